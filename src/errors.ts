@@ -1,0 +1,14 @@
+/** The caller's input cannot be used. Nothing was changed. The command line exits with 2. */
+export class InputError extends Error {
+  override readonly name = 'InputError'
+}
+
+/** The store could not be read or written. The command line exits with 1. */
+export class StoreError extends Error {
+  override readonly name = 'StoreError'
+}
+
+/** The message of anything thrown. */
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error)
+}

@@ -1,0 +1,36 @@
+// Hardwon's advice comes back in results and transcripts. These marks keep it from being learned from.
+
+export const HOLD_OPENING = 'Hardwon held this call:'
+export const NOTE_OPENING = 'Hardwon note:'
+
+/** A host puts its own few words before a hold; further in, the text is output that merely quotes one. */
+const HOLD_WITHIN_CHARS = 160
+const NOTE_LINE = /Hardwon note:[^\n]{0,600}?\(hardwon why [\w-]+\)/g
+const BLOCK_OPEN = '<hardwon>'
+const BLOCK_CLOSE = '</hardwon>'
+
+/** How every piece of advice ends: the command that shows its evidence. */
+export function closing(id: string): string {
+  return `(hardwon why ${id})`
+}
+
+/** Marks context of several lines, such as a session's opening brief, as Hardwon's own. */
+export function ownBlock(text: string): string {
+  return `${BLOCK_OPEN}\n${text}\n${BLOCK_CLOSE}`
+}
+
+/** Whether a call's output is a hold, however the host worded the refusal around it. */
+export function isOwnHold(output: string): boolean {
+  return output.slice(0, HOLD_WITHIN_CHARS + HOLD_OPENING.length).includes(HOLD_OPENING)
+}
+
+/** The text without the notes and blocks that Hardwon added to it. */
+export function withoutOwnWords(text: string): string {
+  if (!text.includes(NOTE_OPENING) && !text.includes(BLOCK_OPEN)) return text
+  const [head = '', ...blocks] = text.split(BLOCK_OPEN)
+  const outside = blocks.map((block) => {
+    const end = block.indexOf(BLOCK_CLOSE)
+    return end < 0 ? BLOCK_OPEN + block : block.slice(end + BLOCK_CLOSE.length)
+  })
+  return (head + outside.join('')).replace(NOTE_LINE, '').trim()
+}

@@ -1,0 +1,40 @@
+import type { Call, Result } from '../ledger/call.js'
+import type { Turn } from '../ledger/turn.js'
+
+/** Where something stands in a log. */
+export interface Place {
+  file: string
+  line?: number
+}
+
+/** A call with its result. */
+export interface CallEntry {
+  type: 'call'
+  /** `id` is always set: a log without ids gets ones made from the call's position in its session. */
+  call: Call & { id: string }
+  result: Result
+  /** How many earlier calls of this log had the same id and input. Some logs reuse ids. */
+  occurrence: number
+  /** The repository's remote, when the log names it. */
+  remote?: string
+  place: Place
+}
+
+/** Words of the person or the agent; never text that a host injected. */
+export interface TurnEntry {
+  type: 'turn'
+  turn: Turn
+  /** The call that the user was refusing when they said this. */
+  refused?: Pick<Call, 'tool' | 'input'>
+  scope?: string
+  cwd?: string
+  remote?: string
+  place: Place
+}
+
+export type Entry = CallEntry | TurnEntry
+
+/** A line that was skipped, and why. */
+export interface Problem extends Place {
+  reason: string
+}
