@@ -1,0 +1,90 @@
+import { isSecret, type Secrecy, secrecyOf } from './secret-names.js'
+import type { Span } from './secret-settings.js'
+import { findSecrets } from './secrets.js'
+
+/** What stands in a secret's place. */
+export const REDACTED = '[redacted]'
+
+/** Removing one secret can change how its neighbours read. Real text settles in two passes; the rest is built not to. */
+const MAX_PASSES = 6
+/** Fields that describe a secret, as in a schema, and do not hold it. */
+const DESCRIPTIVE_FIELD = /^(?:type|name|id|title|description|format|kind|required|path|file|user(?:name)?)$/i
+
+/**
+ * Replaces each secret in `text` with `[redacted]`, and keeps the quotes, names and words around it.
+ * Idempotent, and linear in the length of the text.
+ */
+export function redact(text: string): string {
+  let current = text
+  for (let pass = 0; pass < MAX_PASSES; pass++) {
+    const next = replaceSpans(current, findSecrets(current))
+    if (next === current) return current
+    current = next
+  }
+  return REDACTED
+}
+
+/**
+ * A copy of JSON data without its secrets: those in strings and keys, under secret names, in `{ name, value }` pairs
+ * and in argument lists. The caller bounds the depth.
+ */
+export function redactValue(value: unknown): unknown {
+  return redactUnder(undefined, value)
+}
+
+function redactUnder(secrecy: Secrecy | undefined, value: unknown): unknown {
+  if (typeof value === 'string') return secrecy && isSecret(value, secrecy) ? REDACTED : redact(value)
+  if (typeof value === 'number') return secrecy === 'sure' ? REDACTED : value
+  if (Array.isArray(value)) return redactArguments(value.map((item) => redactUnder(secrecy, item)))
+  return typeof value === 'object' && value !== null ? redactFields(secrecy, Object.entries(value)) : value
+}
+
+function redactFields(inherited: Secrecy | undefined, fields: [string, unknown][]): unknown {
+  const label = fields.find(([key, value]) => /^(?:name|key)$/i.test(key) && typeof value === 'string')?.[1]
+  const copy = new Map<string, unknown>()
+  for (const [key, value] of fields) {
+    const name = typeof label === 'string' && /^value$/i.test(key) ? label : key
+    const secrecy = secrecyOf(name, true) ?? (DESCRIPTIVE_FIELD.test(key) ? undefined : inherited)
+    const redacted = redact(key)
+    // Two secret keys must not become one field.
+    copy.set(copy.has(redacted) ? `${redacted} ${copy.size}` : redacted, redactUnder(secrecy, value))
+  }
+  return Object.fromEntries(copy)
+}
+
+/** Reads a list as one command line, each item a single word, and redacts the items that turn out to hold secrets. */
+function redactArguments(items: unknown[]): unknown[] {
+  const [first, second] = items
+  if (items.length === 2 && typeof first === 'string' && /^\w+[-_][\w-]+$|^Authorization$/.test(first)) {
+    if (secrecyOf(first) === 'sure' && typeof second === 'string' && !secrecyOf(second))
+      return [first, redactUnder('sure', second)]
+  }
+  if (!items.some((item) => typeof item === 'string' && item.startsWith('-'))) return items
+  const words = items.map((item) => (typeof item === 'object' ? '-' : String(item).replace(/[\s"'`;|&\\]/g, '_')))
+  const spans = findSecrets(words.join(' ')).sort((a, b) => b.start - a.start)
+  let offset = 0
+  return words.map((word, index) => {
+    const item = items[index]
+    const wordStart = offset
+    offset += word.length + 1
+    const start = spans.at(-1)?.start ?? offset
+    while ((spans.at(-1)?.start ?? offset) < offset) spans.pop()
+    if (start >= offset || typeof item === 'object') return item
+    // What lies further into an item was judged with that item alone, where its spaces and quotes still count.
+    const lead = String(item).slice(0, start - wordStart)
+    return /^(?:-[a-zA-Z]|(?:--user=)?[\w.@-]*:)?$/.test(lead) && !String(item).startsWith(REDACTED, lead.length)
+      ? lead + REDACTED
+      : item
+  })
+}
+
+function replaceSpans(text: string, spans: Span[]): string {
+  let result = ''
+  let copied = 0
+  for (const { start, end } of spans.sort((a, b) => a.start - b.start)) {
+    if (end <= start) continue
+    if (start >= copied) result += text.slice(copied, start) + REDACTED
+    copied = Math.max(copied, end)
+  }
+  return result + text.slice(copied)
+}

@@ -1,0 +1,190 @@
+import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs'
+import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path'
+import { fileURLToPath } from 'node:url'
+
+/** The repository around a folder. */
+export interface Repository {
+  /** Shared by its worktrees and clones: `github.com/owner/name`, or with no remote the main checkout's real path. */
+  scope: string
+  /** The top of the checkout that holds the folder, spelled as the folder was. */
+  root: string
+  /** The tops of its other checkouts, the main one first. */
+  checkouts: string[]
+}
+
+/** A checkout's real top, and the git folder that it shares with its other worktrees. */
+interface Checkout {
+  top: string
+  shared: string
+}
+
+/** Each listed worktree and each neighbouring folder costs a read, on every tool call. */
+const MAX_FOLDERS = 128
+/** Far above any real git config; a larger file is not read. */
+const MAX_FILE_BYTES = 4 * 1024 * 1024
+/** Where people and agents keep worktrees inside a checkout. Git forgets a worktree once it is removed. */
+const WORKTREE_FOLDER = /^[\\/](?:\.worktrees?|\.trees|worktrees|\.[\w-]+[\\/]worktrees)[\\/][^\\/]+/
+/** A URL or git's scp-like form. One letter before the colon is a Windows drive. */
+const NETWORK_REMOTE = /^(?!file:)[^/\\:]{2,}:/i
+
+/** Finds the repository that holds `cwd`, even a deleted `cwd`, from git's own files. Never throws. */
+export function findRepository(cwd: string): Repository | undefined {
+  return attempt(() => (isAbsolute(cwd) ? locate(resolve(cwd)) : undefined))
+}
+
+/** One name for every way to write a remote, without credentials: `github.com/owner/name`. A local path stays a path. */
+export function scopeOfRemote(url: string): string {
+  const remote = url.trim()
+  if (!NETWORK_REMOTE.test(remote)) return localPath(remote).replace(/(?<=.)[\\/](?:\.git[\\/]?)?$/, '')
+  const scheme = /^(?:\w+::)?[\w+.-]+:\/\//.exec(remote)?.[0] ?? ''
+  // A password may hold `@` and `/`, so all goes up to the last `@` that does not open a path segment.
+  const address = remote.slice(scheme.length).replace(/^.*[^/]@/s, '')
+  const [authority = '', host = ''] =
+    (scheme ? /^(\[[^\]]*\]|[^/:]*)(?::\d*)?/ : /^(\[[^\]]*\]|[^/:]*):?/).exec(address) ?? []
+  const segments = address
+    .slice(authority.length)
+    .replace(/[?#].*/s, '')
+    .split('/')
+  return [host.toLowerCase().replace(/^(?:www|ssh|altssh)\.(?=.*\.)/, ''), ...segments]
+    .filter((segment) => segment !== '' && segment !== '.git')
+    .join('/')
+    .replace(/\.git$/, '')
+    .replace(/^(dev\.azure\.com)\/(?:v3\/|(.*?\/)_git\/)/, '$1/$2')
+}
+
+function locate(cwd: string): Repository | undefined {
+  const existing = ancestors(cwd).find((folder) => existsSync(folder))
+  if (existing === undefined) return undefined
+  const realExisting = realPath(existing)
+  const realCwd = join(realExisting, cwd.slice(existing.length))
+  const around = firstOf(ancestors(realExisting), checkoutAt)
+  const checkout = existing === cwd ? around : (deletedWorktree(realCwd, realExisting, around) ?? around)
+  if (!checkout) return undefined
+  const spelledTop = holds(realExisting, checkout.top)
+    ? resolve(join(existing, checkout.top.slice(realExisting.length)))
+    : ancestors(existing).find((folder) => realPath(folder) === checkout.top)
+  const config = readConfig(checkout.shared)
+  const tops = [mainCheckout(checkout.shared, config) ?? [], linkedWorktrees(checkout.shared)].flat()
+  return {
+    scope: scopeOf(checkout.shared, config),
+    // A link into the middle of a checkout gives its top no other spelling.
+    root: spelledTop ?? checkout.top,
+    checkouts: tops.filter((top) => top !== checkout.top),
+  }
+}
+
+function checkoutAt(top: string): Checkout | undefined {
+  const dotGit = join(top, '.git')
+  const pointer = /^gitdir: (.+)/.exec(readText(dotGit))?.[1]
+  const own = pointer ? resolve(top, pointer) : dotGit
+  const listed = pointer && basename(dirname(own)) === 'worktrees' ? '../..' : '.'
+  const shared = resolve(own, (pointer && readText(join(own, 'commondir'))) || listed)
+  const found = [shared, own, ...(basename(top) === '.git' ? [] : [top])].find(isGitFolder)
+  return found === undefined ? undefined : { top, shared: realPath(found) }
+}
+
+function isGitFolder(folder: string): boolean {
+  return existsSync(join(folder, 'HEAD')) && existsSync(join(folder, 'objects'))
+}
+
+/** A worktree sits inside its repository or beside it, so the neighbours of a deleted folder are asked too. */
+function deletedWorktree(cwd: string, existing: string, around: Checkout | undefined): Checkout | undefined {
+  const listing = (checkout: Checkout | undefined): Checkout | undefined => {
+    const top = checkout && linkedWorktrees(checkout.shared).find((top) => holds(top, cwd) && !holds(top, existing))
+    return top ? { top, shared: checkout.shared } : undefined
+  }
+  if (!around) return firstOf(children(existing), (folder) => listing(checkoutAt(folder)))
+  const usualTop = around.top + (WORKTREE_FOLDER.exec(cwd.slice(around.top.length))?.[0] ?? '')
+  return listing(around) ?? (holds(usualTop, existing) ? undefined : { top: usualTop, shared: around.shared })
+}
+
+function mainCheckout(shared: string, config: Map<string, string>): string | undefined {
+  const worktree = config.get('core.worktree')
+  if (worktree) return realPath(resolve(shared, worktree))
+  return basename(shared) === '.git' && config.get('core.bare') !== 'true' ? dirname(shared) : undefined
+}
+
+function linkedWorktrees(shared: string): string[] {
+  return children(join(shared, 'worktrees')).flatMap((entry) => {
+    const dotGit = readText(join(entry, 'gitdir'))
+    return dotGit ? [dirname(resolve(entry, dotGit))] : []
+  })
+}
+
+function scopeOf(shared: string, config: Map<string, string>, clones: string[] = []): string {
+  const home = mainCheckout(shared, config) ?? shared
+  // Repositories that are each other's remote agree on one of their names.
+  if (clones.includes(home)) return clones.slice(clones.indexOf(home)).sort()[0] ?? home
+  const url = config.get('remote.origin.url') ?? [...config].find(([key]) => /^remote\..*\.url$/.test(key))?.[1]
+  if (!url) return home
+  if (NETWORK_REMOTE.test(url)) return scopeOfRemote(url) || home
+  const path = resolve(home, scopeOfRemote(url))
+  const source = checkoutAt(path) ?? checkoutAt(`${path}.git`)
+  return source ? scopeOf(source.shared, readConfig(source.shared), [...clones, home]) : path
+}
+
+/** The first value of each `section.subsection.key`. Includes are not followed. */
+function readConfig(shared: string): Map<string, string> {
+  const config = new Map<string, string>()
+  let section = ''
+  for (const line of readText(join(shared, 'config')).split('\n')) {
+    const [header = '', name, subsection] = /^\s*\[([\w.-]+)(?:\s+"(.*?)")?\]/.exec(line) ?? []
+    if (name) section = name.toLowerCase() + (subsection ? `.${subsection}` : '')
+    const [, key, written] = /^\s*([\w-]+)\s*=(.*)/.exec(line.slice(header.length)) ?? []
+    const value = written?.replace(/\\(.)|"((?:\\.|[^"\\])*)"?|[#;].*/g, unquote).trim()
+    const path = `${section}.${key?.toLowerCase()}`
+    if (value && !config.has(path)) config.set(path, value)
+  }
+  return config
+}
+
+function unquote(_match: string, escaped?: string, quoted?: string): string {
+  return escaped ?? quoted?.replace(/\\(.)/g, '$1') ?? ''
+}
+
+function localPath(remote: string): string {
+  if (!/^file:/i.test(remote)) return remote
+  return attempt(() => fileURLToPath(remote)) ?? remote.replace(/^file:(?:\/\/[^/]*)?/i, '')
+}
+
+function ancestors(path: string): string[] {
+  const folders = [path]
+  for (let folder = path; dirname(folder) !== folder; folder = dirname(folder)) folders.push(dirname(folder))
+  return folders
+}
+
+function holds(folder: string, path: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep)
+}
+
+function children(folder: string): string[] {
+  const names = existsSync(folder) ? (attempt(() => readdirSync(folder)) ?? []) : []
+  return names.slice(0, MAX_FOLDERS).map((name) => join(folder, name))
+}
+
+/** Empty for whatever is not a readable, regular file: reading a pipe would block the hook. */
+function readText(path: string): string {
+  const stats = attempt(() => statSync(path, { throwIfNoEntry: false }))
+  if (!stats?.isFile() || stats.size > MAX_FILE_BYTES) return ''
+  return attempt(() => readFileSync(path, 'utf8').trim()) ?? ''
+}
+
+function realPath(path: string): string {
+  return attempt(() => realpathSync.native(path)) ?? path
+}
+
+function firstOf<T>(folders: string[], find: (folder: string) => T | undefined): T | undefined {
+  for (const folder of folders) {
+    const found = find(folder)
+    if (found) return found
+  }
+  return undefined
+}
+
+function attempt<T>(action: () => T): T | undefined {
+  try {
+    return action()
+  } catch {
+    return undefined
+  }
+}

@@ -1,0 +1,84 @@
+/**
+ * How much a name says about its value. Under a `sure` name any literal is a secret; under a `likely` one (`token`),
+ * any that is not a plain word; under a `possible` one (`key`), only what looks generated.
+ */
+export type Secrecy = 'sure' | 'likely' | 'possible'
+
+/** What every secret's name holds, as a pattern's source. */
+export const NAME_STEMS = 'pass|pwd|secret|token|key|auth|cred|cookie'
+
+const NAME_STEM = new RegExp(NAME_STEMS, 'i')
+/** Only the end of a name counts, so only this much of it is read. */
+export const MAX_NAME_LENGTH = 64
+/** Enough of a value to judge it. Reading more for every name would make hostile text slow. */
+export const SAMPLE_LENGTH = 160
+
+/** Endings that leave a name's meaning alone: `API_KEY_2`, `SECRET_KEY_BASE`, `DB_PASSWORD_PROD`. */
+const VARIANT =
+  /(?:_?\d{1,3}|_(?:base|base64|b64|hex|value|data|string|confirm(?:ation)?|prod(?:uction)?|staging|dev|test|live|old|new))$/
+const SWITCH =
+  /(?:^|_)(?:no|has|is|use|with|without|ask|show|skip|require|requires|needs?|allow|prompt|using)_[a-z]+$|nopasswd$/
+const COUNTED_TOKEN =
+  /(?:^|_)(?:page|next|continuation|pagination|sync|cancel|cancellation|max|min|num|per|first|last|start|end|stop|eos|bos|pad|unk|sep|cls|mask|unexpected|expected|design|progress)_?token$/
+const STRUCTURAL_KEY =
+  /(?:^|_)(?:primary|foreign|unique|sort|partition|hash|range|cache|index|public|pub|idempotency|object|s3|row|group|order|lookup|issue|project|trailer|metadata)_?key$/
+const SURE =
+  /(?:passw(?:or)?d|pass_?phrase|passcode|secret|(?:^|_)pwd|(?:db|pg|sql|ssh|smtp|mail|ftp|redis|user|admin|root|proxy|store|key)_?pass|[a-z\d]_?token|(?:api|access|secret|private|signing|encryption|master|license|account|subscription|auth|client|app)_?key|(?:^|_)authorization|(?:cli|basic|^npm_config)_+auth|^_auth)$/
+
+/** How far `name` marks its value as a secret. `inEnvironment` is for `NAME=value`, where less is left to doubt. */
+export function secrecyOf(name: string, inEnvironment = false): Secrecy | undefined {
+  const tail = name.slice(-MAX_NAME_LENGTH)
+  if (!NAME_STEM.test(tail)) return undefined
+  const words = tail
+    .replace(/([a-z\d])([A-Z])/g, '$1_$2')
+    .replace(/[-. ]/g, '_')
+    .toLowerCase()
+    .replace(VARIANT, '')
+  if (SWITCH.test(words) || COUNTED_TOKEN.test(words) || STRUCTURAL_KEY.test(words)) return undefined
+  if (SURE.test(words)) return 'sure'
+  const isCapitals = !/[a-z]/.test(tail)
+  if (inEnvironment && isCapitals && /(?:^token|_key|_pass)$/.test(words)) return 'sure'
+  if (/(?:^|_)(?:token|auth|credentials?|creds|cookies?)$/.test(words)) return 'likely'
+  // `PASS` alone is a test runner's verdict.
+  if (/(?:^|_)pass$/.test(words)) return tail === 'PASS' ? undefined : 'likely'
+  if (isCapitals && words.endsWith('_key')) return 'likely'
+  return /(?:(?:^|_)keys?|secrets|passwords|tokens)$/.test(words) ? pluralOrKey(words) : undefined
+}
+
+function pluralOrKey(words: string): Secrecy {
+  return /(?:api_?keys|secrets|passwords)$/.test(words) ? 'likely' : 'possible'
+}
+
+/** Variables, substitutions, template fields and format verbs: they stand for a secret and are not one. */
+const REFERENCE =
+  /\$\(.*|\$?\{\{.*|\$\{[^{}]*\}?|\$env:\w+|\$(?:[A-Z_][A-Z\d_]*|[a-z][a-zA-Z_]*|\d)\b|%\w+%|%(?:\(\w+\))?[svqd]\b|#?\{[a-zA-Z_.]*\}|<[a-zA-Z_ -]+>/gs
+const NON_VALUE = /^(?:true|false|null|nil|none|undefined|yes|no|on|off|required|optional|string|[*x.•…]{3,})$/i
+const PATH =
+  /^(?:~|\.{1,2}|\$\w+|\$\{\w+\})?\/[\w.@ -]*(?:\/[\w.@ -]*)*$|^[A-Za-z]:[\\/]|^[\w./-]+\.(?:pem|key|json|txt|pub|p12|ya?ml)$/
+const HASH_OR_UUID = /^(?:[\da-f]{40}|[\da-f]{64}|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})$/i
+
+/** Whether `value`, found under a name of this secrecy, has to go. */
+export function isSecret(value: string, secrecy: Secrecy): boolean {
+  const sample = value.slice(0, SAMPLE_LENGTH)
+  if (secrecy === 'possible') return looksGenerated(sample) && !HASH_OR_UUID.test(sample) && !isPath(sample)
+  if (NON_VALUE.test(sample) || isPath(sample)) return false
+  const literal = sample.replace(REFERENCE, '')
+  if (!/[\p{L}\p{N}]/u.test(literal)) return secrecy === 'sure' && literal === sample && sample.trim().length > 3
+  if (secrecy === 'sure') return true
+  return (
+    !/\s/.test(literal) &&
+    /[a-z]/i.test(literal) &&
+    (literal.length >= 16 || (literal.length >= 6 && /\d|\w:\w/.test(literal)))
+  )
+}
+
+/** A long run that switches between letters and digits as no word or identifier does. */
+function looksGenerated(value: string): boolean {
+  if (!/^[\w+/=.~-]+$/.test(value)) return false
+  return (value.match(/[A-Za-z\d+]{16,}/g) ?? []).some((run) => (run.match(/\d[A-Za-z]|[A-Za-z]\d/g) ?? []).length >= 2)
+}
+
+/** Base64 may begin with a slash too. */
+function isPath(value: string): boolean {
+  return PATH.test(value) && !(/^[A-Za-z\d/]{32,}$/.test(value) && /[A-Z]{2}/.test(value))
+}

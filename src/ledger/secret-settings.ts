@@ -1,0 +1,238 @@
+import { isSecret, MAX_NAME_LENGTH, NAME_STEMS, SAMPLE_LENGTH, type Secrecy, secrecyOf } from './secret-names.js'
+
+/** Where a secret lies in a text. */
+export interface Span {
+  start: number
+  end: number
+}
+
+/** The end of a name, then what joins it to a value: `=`, `:`, `=>`, `:=`, a tag's `>`, a list's comma or a space. */
+const SETTING = new RegExp(
+  `(?:${NAME_STEMS})([\\w-]{0,24})(?![\\w-])(\\\\{0,7}["']\\]?)?([ \\t]{0,32}(?:=>|[:?]=|={1,3}|:(?!:))[ \\t]{0,32}|>|,\\s{0,32}(?=\\\\{0,7}["'])|[ \\t]{1,32}(?:\\\\\\n\\s{0,32})?)`,
+  'gi',
+)
+const OPENING_QUOTE = /(?:[$bruEN@](?=["']))?(\\{0,7})("""|'''|["'])/y
+/** What ends an unquoted value: a separator of shell or of a query, the next setting, a tag, an escaped line end. */
+const BARE_END = /(?<!\\) |[^\S ]|\\{0,7}["'`]|[;|]|&&|[&,][\w.-]{1,32}[=:]|\$\(|<\/|\\{1,4}[nr]|\\\n/
+const SCHEME = /(?:bearer|basic|token|bot|apikey|key|negotiate|ntlm|ssws)[ \t]{1,8}(?=\S)/iy
+const TYPE =
+  /^(?:str|string|String|int|number|bool|boolean|bytes|any|Any|unknown|object|text|TEXT|SecretStr|await|new|async|function|lambda|typeof|this|self|not|if)$/
+const TYPED_DEFAULT = /[\w&.[\]]{1,32}(?: \| \w{1,16})? = (?=["'])/y
+const EXPRESSION =
+  /^[&*!]{0,2}[A-Za-z_$][\w$]*(?:(?:\??\.|::|->)[A-Za-z_$][\w$]*)*(?:[([<]|(?:\??\.|::|->)[A-Za-z_]+!?$)|^[([{/]|^[&*][A-Za-z_]+$/
+const PROSE =
+  /(?:^|\s)(?:the|an?|is|are|was|be|to|of|for|in|or|and|not|no|must|should|can|with|from|your|flag|option|argument|instead|invalid|missing|expired|failed|error|denied|incorrect|successfully)(?=[\s:.,]|$)/i
+
+/** Finds the values of secret names: variables, YAML, TOML, JSON, XML, headers, query parameters and long options. */
+export function findSettings(text: string): Span[] {
+  const spans: Span[] = []
+  SETTING.lastIndex = 0
+  for (let match = SETTING.exec(text); match; match = SETTING.exec(text)) {
+    const [whole, , quote = '', joint = ''] = match
+    const start = match.index + whole.length
+    const nameEnd = start - joint.length - quote.length
+    let nameStart = match.index
+    while (nameEnd - nameStart < MAX_NAME_LENGTH && /[\w.-]/.test(text.charAt(nameStart - 1))) nameStart--
+    const lead = text.slice(Math.max(0, nameStart - SAMPLE_LENGTH), nameStart)
+    const before = lead.slice(lead.lastIndexOf('\n') + 1)
+    const span = readSetting(text, {
+      before,
+      name: text.slice(nameStart, nameEnd),
+      isQuoted: quote !== '',
+      joint,
+      start,
+    })
+    if (!span) continue
+    spans.push(span)
+    SETTING.lastIndex = Math.max(start, span.end)
+  }
+  return spans
+}
+
+/** Reads one word of a command or one literal at `start`, and gives what lies inside its quotes if that is a secret. */
+export function readSecret(text: string, start: number, secrecy: Secrecy): Span | undefined {
+  const quoted = readQuoted(text, start)
+  if (quoted) {
+    const value = text.slice(quoted.start, quoted.end)
+    // In single quotes a dollar sign is part of the password.
+    const literal = text[quoted.start - 1] === "'" ? value.replace(/\$(?=[a-z\d])/, 'S') : value
+    return isSecret(literal, secrecy) ? quoted : undefined
+  }
+  const sample = bareWord(text.slice(start, start + SAMPLE_LENGTH))
+  if (/^(?:[<>]|\$?\{\{)/.test(sample) || !isSecret(sample, secrecy)) return undefined
+  return { start, end: start + bareWord(text.slice(start)).length }
+}
+
+interface Setting {
+  /** The line up to the name. */
+  before: string
+  name: string
+  isQuoted: boolean
+  joint: string
+  /** Where the value begins. */
+  start: number
+}
+
+function readSetting(text: string, setting: Setting): Span | undefined {
+  const { before, name, isQuoted, joint, start } = setting
+  const sign = joint.trim()
+  const isOption = name.startsWith('--') || /^-(?:password|passwd|token|storepass|keypass)$/i.test(name)
+  const isSpaced = sign === '' || sign === '\\'
+  if (
+    isSpaced &&
+    (isQuoted || !(isOption || /(?:\bset(?:x|env)?(?: -\w+)?|^ENV|\blogin \S+) $/.test(before.slice(-48))))
+  )
+    return undefined
+  if (
+    sign === ',' &&
+    !(
+      isQuoted &&
+      (isOption || /(?:set(?:env|header|default)?|add|getenv|environ\.get)\(["']$/i.test(before.slice(-16)))
+    )
+  )
+    return undefined
+  const secrecy = secrecyOf(name, joint === '=')
+  if (!secrecy || (sign === ':' && before.endsWith('/'))) return undefined
+  if (sign === '>') return before.endsWith('<') ? readElement(text, start, secrecy) : undefined
+  if (closesQuote(text, setting)) return undefined
+  if (/(?:authorization|cookie)$/i.test(name)) {
+    const header = readHeader(text, setting)
+    if (header !== 'other') return header
+  }
+  const isParameter = joint === '=' && /[?&]$/.test(before)
+  const stated = secrecy === 'likely' && (isParameter || (isOption && /token$|pass$/.test(name))) ? 'sure' : secrecy
+  if (isOption) return isSpaced && isProse(text, start) ? undefined : readSecret(text, start, stated)
+  if (before.endsWith('${')) return text[start] === '-' ? readSecret(text, start + 1, stated) : undefined
+  if (matchAt(OPENING_QUOTE, text, start)) return before.endsWith('? "') ? undefined : readSecret(text, start, stated)
+  return isParameter ? readSecret(text, start, stated) : readUnquoted(text, setting, stated)
+}
+
+/** An unquoted value is as often a type, a variable or the start of a sentence as it is a secret. */
+function readUnquoted(text: string, { before, name, joint, start }: Setting, secrecy: Secrecy): Span | undefined {
+  const line = restOfLine(text.slice(start, start + SAMPLE_LENGTH))
+  const word = bareWord(line)
+  const after = line.slice(word.length)
+  if (joint === '=' && !/[a-z]/.test(name) && !/^(?:os|process|settings|self)\./.test(word))
+    return readSecret(text, start, secrecy)
+  const typed = joint.includes(':') && matchAt(TYPED_DEFAULT, text, start)
+  if (typed) return readSecret(text, start + typed[0].length, secrecy)
+  if (secrecy === 'sure' && /^[|>][+-]?$/.test(line)) return readBlock(text, start + line.length, before)
+  if (TYPE.test(word) || EXPRESSION.test(word.replace('[redacted]', 'x')) || /^(?::=|={2,3}|=>)$/.test(joint.trim()))
+    return undefined
+  if (/^[A-Za-z_]+$/.test(word)) {
+    const isVariable = word === name || (/[a-z][A-Z]|_/.test(word) && secrecyOf(word) !== undefined)
+    const isCode =
+      /^(?:[,)]| ?[|?}])/.test(after) ||
+      (joint !== '=' && after.startsWith(';')) ||
+      /\b(?:const|let|var) $/.test(before) ||
+      /^(?:self|this)\./.test(name)
+    if (isVariable || isCode || (joint !== '=' && PROSE.test(line))) return undefined
+    if (joint !== '=' && /^ [A-Za-z]/.test(after) && /\w/.test(before)) return undefined
+  }
+  const span = readSecret(text, start, secrecy)
+  // In YAML and INI files a passphrase runs to the end of its line.
+  const phrase =
+    joint !== '=' && secrecy === 'sure' && !/[^\s-]/.test(before) && /^(?: [\w!@%^*+.-]+)+(?= #|$)/.exec(after)
+  return span && phrase ? { start, end: span.end + phrase[0].length } : span
+}
+
+/** A scheme such as `Bearer` stays. Cookies and signed headers hold several secrets, and go whole. */
+function readHeader(text: string, { name, joint, start }: Setting): Span | undefined | 'other' {
+  const quoted = readQuoted(text, start)
+  const from = quoted?.start ?? start
+  const scheme = matchAt(SCHEME, text, from)
+  if (scheme) {
+    const credential = from + scheme[0].length
+    return closesString(text, credential) || isProse(text, credential)
+      ? undefined
+      : readSecret(text, credential, 'sure')
+  }
+  const sample = text.slice(from, from + SAMPLE_LENGTH)
+  if (/^(?:bearer|basic)(?![\w-])/i.test(sample)) return undefined
+  const isList = (/cookie$/i.test(name) ? /^[\w.-]+=/ : /^[\w-]+ \w+=/).test(sample)
+  if (!isList || !isSecret(bareWord(sample.slice(sample.indexOf('=') + 1).replace(/^\\?"/, '')), 'sure')) return 'other'
+  if (quoted || !joint.includes(':')) return quoted ?? 'other'
+  const list = matchAt(/(?:=\\?"[^"\s]{1,512}"(?=[,;'"\r\n]|$)|[^"'`\\\r\n]){1,16384}/y, text, start)?.[0] ?? ''
+  return { start, end: start + list.length }
+}
+
+function readElement(text: string, start: number, secrecy: Secrecy): Span | undefined {
+  const value = matchAt(/[^<\n]*(?=<\/)/y, text, start)?.[0] ?? ''
+  return isSecret(value, secrecy) ? { start, end: start + value.length } : undefined
+}
+
+/** A YAML block scalar: the lines that are indented deeper than its key. */
+function readBlock(text: string, lineEnd: number, indent: string): Span | undefined {
+  const lines = /\r?\n( +)[^\r\n]*/y
+  let span: Span | undefined
+  for (
+    let line = matchAt(lines, text, lineEnd);
+    line && (line[1]?.length ?? 0) > indent.length;
+    line = lines.exec(text)
+  ) {
+    span = { start: span?.start ?? lines.lastIndex - line[0].trimStart().length, end: lines.lastIndex }
+  }
+  return span
+}
+
+/** The inside of the string that opens at `start`, however many times its quotes were escaped. */
+function readQuoted(text: string, start: number): Span | undefined {
+  const [opening, escapes = '', quote = ''] = matchAt(OPENING_QUOTE, text, start) ?? []
+  if (!opening) return undefined
+  const from = start + opening.length
+  let lineEnd: number | undefined
+  for (let at = from, slashes = 0; at < text.length; at++) {
+    const char = text[at]
+    if (char === '\n') lineEnd ??= at
+    if (char === quote[0] && text.startsWith(quote, at)) {
+      const embedded = quote === "'" && slashes === 0 && matchAt(/'\\''|'"'"'|''(?=\w)/y, text, at)
+      if (embedded) at += embedded[0].length - 1
+      else if (slashes < escapes.length) return { start: from, end: lineEnd ?? at - slashes }
+      else if (slashes % (2 * escapes.length + 2) === escapes.length) {
+        // On a later line, a quote that does not end a word belongs to something else.
+        const isClosing =
+          lineEnd === undefined || quote.length > 1 || (!/[\s=(]/.test(text.charAt(at - 1)) && closesString(text, at))
+        return { start: from, end: isClosing ? at - escapes.length : (lineEnd ?? at) }
+      }
+    }
+    slashes = char === '\\' ? slashes + 1 : 0
+  }
+  return { start: from, end: lineEnd ?? text.length }
+}
+
+/** In `grep "PASSWORD=" .env` the quote ends the string around the name, and opens no value. */
+function closesQuote(text: string, { before, isQuoted, start }: Setting): boolean {
+  const quote = matchAt(OPENING_QUOTE, text, start)?.[2]
+  return quote !== undefined && !isQuoted && closesString(text, start) && before.split(quote).length % 2 === 0
+}
+
+function closesString(text: string, at: number): boolean {
+  return matchAt(/\\{0,7}["'](?:[\s,;)\]}|&+>]|\\n|$)/y, text, at) !== null
+}
+
+/** What follows an option in help and error text, or the next option. */
+function isProse(text: string, start: number): boolean {
+  const word = bareWord(text.slice(start, start + SAMPLE_LENGTH))
+  return (
+    /^(?:[-[(]|(?:TOKEN|PASSWORD|SECRET|KEY|TEXT|VALUE|token|value)$)/.test(word.replace('[redacted]', 'x')) ||
+    (word.length > 1 && PROSE.test(word))
+  )
+}
+
+/** The unquoted word that opens `text`, without the punctuation of whatever surrounds it. */
+function bareWord(text: string): string {
+  const word = text.slice(0, BARE_END.exec(text)?.index)
+  let end = word.length
+  while (end > 0 && ',.&)]}'.includes(word.charAt(end - 1))) end--
+  const opener = '([{'[')]}'.indexOf(word.charAt(end) || ' ')]
+  return word.slice(0, opener && word.includes(opener) ? end + 1 : end)
+}
+
+function restOfLine(text: string): string {
+  return text.slice(0, /[\r\n]/.exec(text)?.index).trimEnd()
+}
+
+function matchAt(sticky: RegExp, text: string, at: number): RegExpExecArray | null {
+  sticky.lastIndex = at
+  return sticky.exec(text)
+}

@@ -1,0 +1,221 @@
+import { isSecret, secrecyOf } from './secret-names.js'
+import { findSettings, readSecret, type Span } from './secret-settings.js'
+
+/** One kind of secret. `find` runs only on text that holds the `hint`, and takes linear time. */
+interface Finder {
+  hint: RegExp
+  find(text: string): Span[]
+}
+
+/** Vendors' tokens: how each begins, and what follows. */
+const TOKENS: [prefix: string, rest: string][] = [
+  ['gh[pousr]_|npm_|hf_|gsk_|r8_|xai-|pplx-|sbp_|whsec_|nfp_|dapi', '[A-Za-z\\d]{20,}'], // GitHub, npm, Hugging Face…
+  ['github_pat_|lin_api_|dckr_pat_|do[opr]_v1_|shp(?:at|ca|pa|ss)_|sb_secret_|lsv2_|ntn_', '[\\w-]{20,}'],
+  ['gl(?:pat|ptt|rt|dt|cbt|oas|soat)-|glsa_|glc_', '[\\w-]{16,}(?:\\.\\w{2}\\.\\w{8,})?'], // GitLab, Grafana
+  ['sk-', '(?:(?:ant|proj|svcacct|admin|or|lf|live|test)-[\\w-]{12,}|[A-Za-z\\d]{20,}[\\w-]*)'], // OpenAI, Anthropic
+  ['[sr]k_(?:live|test)_', '[A-Za-z\\d]{10,}'], // Stripe
+  ['A[KS]IA', '[A-Z\\d]{16,}'], // AWS
+  ['AIza|GOCSPX-|1//0', '[\\w-]{24,}'], // Google
+  ['ya29\\.|SG\\.|hv[sb]\\.|dp\\.(?:pt|st|sa)\\.', '[\\w-]{20}[\\w.-]*'], // Google, SendGrid, Vault, Doppler
+  ['xox[a-z]-|xapp-', '[A-Za-z\\d-]{10,}'], // Slack
+  ['pypi-Ag|ATATT|PMAK-|tskey-|sq0(?:atp|csp)-|sntry[su]_|figd_|tvly-|nvapi-|AGE-SECRET-KEY-', '[\\w=+-]{20,}'],
+  ['eyJ', '[\\w-]{8,}(?:\\.[\\w-]+){0,4}'], // JSON web tokens, and the base64 JSON that vendors pack keys in
+]
+/** A token begins a word, or follows an escape such as `\n`, `%3D` or a terminal's colour. */
+const WORD_START = '(?<=^|[^A-Za-z\\d]|\\\\[nrt]|%[\\dA-F]{2}|[[;]\\d{1,3}m)'
+const TOKEN = new RegExp(`${WORD_START}(?:${TOKENS.map(([prefix, rest]) => `(?:${prefix})${rest}`).join('|')})`, 'g')
+
+const KEY_EDGE = /-----(BEGIN|END) [A-Z\d ]{0,24}PRIVATE KEY(?: BLOCK)?-----/g
+const KEY_CHARACTER = /[\w+/=\s\\:,.…→[\]-]/
+
+/** Programs with a short option for a secret. The option's pattern ends where the secret begins. */
+const PROGRAMS: [program: string, option: RegExp][] = [
+  ['mysql(?:dump|admin|import|show|check|sh)?|mariadb(?:-dump|-admin)?|7z[az]?', /\s-p(?!\d+:\d)/g],
+  [
+    'curl',
+    /\s(?:-[a-zA-Z]{0,6}[uU] {0,8}|--(?:proxy-)?user[ =])(?<quote>\\?["'])?[^\s:"']{0,128}:|\s(?:-b|--cookie) (?=["']?[\w.-]{1,64}=)/g,
+  ],
+  ['sshpass', /^sshpass(?: -v)? {1,8}-p {0,8}/g],
+  [
+    '(?:docker|podman|buildah|skopeo|nerdctl|oras|registry|az|oc|cf) login|mongo(?:sh|dump|restore|export|import)?|twine',
+    /\s-p[ =]{0,8}(?![\d:]+:\d)/g,
+  ],
+  ['(?:redis|valkey)-cli', /\s(?:-a|AUTH|auth) {1,8}/g],
+  ['sqlcmd|bcp|mosquitto_[ps]ub|(?:un)?zip', /\s-P {0,8}/g],
+  ['ldap(?:search|add|modify|delete|whoami)', /\s-w {0,8}/g],
+  ['openssl', /\s(?:pass:|-k )/g],
+  ['gh secret set', /\s(?:-b|--body)[ =]/g],
+]
+/** A piece of one command: plain text, an escape, or a whole quoted argument. */
+const COMMAND_PIECE = /(?<=[\s=]|\s-\w)(?:\\?"[^"]*"|'[^']*')|[^\n;&|'"\\]+|\\[^"]|(?<=\w)&(?=\w)/y
+
+const COMMANDS = PROGRAMS.map(([program, option]): Finder => {
+  const name = new RegExp(`(?<=^|[^\\w/.-]|bin/|\\\\n)(?:${program})(?:\\.exe)?(?=[ \\t])`, 'g')
+  return { hint: new RegExp(program), find: (text) => findOptions(text, name, option) }
+})
+
+const FINDERS: Finder[] = [
+  { hint: new RegExp(TOKENS.map(([prefix]) => prefix).join('|')), find: findTokens },
+  { hint: /PRIVATE KEY/, find: findPrivateKeys },
+  { hint: /:\\?\/\\?\/|@tcp\(/, find: findInUrls },
+  { hint: /Bearer |bearer |Basic /, find: findBareCredentials },
+  { hint: /identified |password[ (]/i, find: findInSql },
+  { hint: /--password-stdin|--with-token|sudo -S/, find: findPiped },
+  { hint: /value\\{0,7}["']? ?[:=]/i, find: findPairs },
+  ...COMMANDS,
+]
+
+/** Every secret in `text`. The spans come in no order and may overlap. */
+export function findSecrets(text: string): Span[] {
+  let spans = findSettings(text)
+  for (const { hint, find } of FINDERS) if (hint.test(text)) spans = spans.concat(find(text))
+  return spans
+}
+
+function findTokens(text: string): Span[] {
+  // A short dotless `eyJ…` is more often a cursor or a digest than a credential.
+  return spansOf(text, TOKEN, (token) => !token.startsWith('eyJ') || token.includes('.'))
+}
+
+/** A key that was cut short has lost one of its edges, and then its base64 lines say how far it reaches. */
+function findPrivateKeys(text: string): Span[] {
+  const edges = [...text.matchAll(KEY_EDGE)]
+  return edges.flatMap((edge, index) => {
+    const [start, end] = [edge.index, edge.index + edge[0].length]
+    const [previous, next] = [edges[index - 1], edges[index + 1]]
+    if (edge[1] === 'END') {
+      const floor = previous ? previous.index + previous[0].length : 0
+      let from = start
+      while (from > floor && KEY_CHARACTER.test(text.charAt(from - 1))) from--
+      if (previous?.[1] === 'BEGIN' && from === floor && /\w{4}/.test(text.slice(from, start)))
+        return [{ start: previous.index, end }]
+      const lines = keyLines(text, from, start)
+      return lines[0] ? [{ start: lines[0].start, end }] : []
+    }
+    const ceiling = next?.index ?? text.length
+    // Quotes within a key, as when source code joins its lines, have to stay.
+    if (next?.[1] === 'END') return keyLines(text, end, ceiling)
+    let to = end
+    while (to < ceiling && KEY_CHARACTER.test(text.charAt(to))) to++
+    const last = keyLines(text, end, to).at(-1)?.end ?? end
+    const stub =
+      /^(?:\r?\n|(?:\\{1,4}[rn]){1,2})[A-Za-z\d+/=]+(?=$|["'…]|\\+["']|\.\.\.|\n\[)/.exec(
+        text.slice(last, last + 32),
+      )?.[0] ?? ''
+    return last + stub.length > end ? [{ start, end: last + stub.length }] : []
+  })
+}
+
+function keyLines(text: string, from: number, to: number): Span[] {
+  const lines = spansOf(text.slice(from, to), /(?<!\\)[A-Za-z\d+/=]{16,}/g, (line) => /[A-Z]/.test(line))
+  return lines.map(({ start, end }) => ({ start: from + start, end: from + end }))
+}
+
+const URL_AUTHORITY = /:\\?\/\\?\/((?:[^\s"'`<>\\:]|:(?!\\?\/\\?\/))+)/dg
+const WEBHOOK =
+  /(?:hooks\.slack\.com\/(?:services|workflows|triggers)\/|discord(?:app)?\.com\/api\/webhooks\/|webhook\.office\.com\/webhook\w{0,2}\/|hooks\.zapier\.com\/hooks\/catch\/|api\.telegram\.org\/bot)([\w/@:-]{12,})/dg
+const SIGNED_PARAMETER =
+  /[?&](?:(?:x-amz-|x-goog-)?signature=|sig=|jwt=|sessionid=|(?:code|key)=(?=[\w%.~+/-]{16}))([\w%.~+/=-]+)/dgi
+const GO_DSN = /\w:([^\s:"'`]{1,128})@tcp\(/dg
+
+function findInUrls(text: string): Span[] {
+  const passwords = spansOf(text, URL_AUTHORITY, () => true).flatMap(({ start, end }) => {
+    const span = userSecret(text.slice(start, end))
+    return span ? [{ start: start + span.start, end: start + span.end }] : []
+  })
+  return [passwords, spansOf(text, WEBHOOK), spansOf(text, SIGNED_PARAMETER), spansOf(text, GO_DSN)].flat()
+}
+
+/** The password in what follows `://`, or a token in the user's place. A password may hold `@`, `/` and `#`. */
+function userSecret(address: string): Span | undefined {
+  const firstAt = address.indexOf('@')
+  if (firstAt < 0) return undefined
+  const hostEnd = address.slice(firstAt).search(/[/?]|[,;|]/)
+  const at = address.lastIndexOf('@', hostEnd < 0 ? address.length : firstAt + hostEnd)
+  const colon = address.slice(0, at).indexOf(':')
+  const user = address.slice(0, colon < 0 ? at : colon)
+  if (/[/?#]|^\[(?!redacted)/.test(user)) return undefined
+  if (/^[\w-]{20,}$/.test(user) && /\d/.test(user)) return { start: 0, end: at }
+  const password = address.slice(colon + 1, at)
+  const isPort = /^(?:\d{1,5}|\$\{?\w+\}?)[/?]/.test(password)
+  return colon >= 0 && !isPort && isSecret(password, 'sure') ? { start: colon + 1, end: at } : undefined
+}
+
+function findBareCredentials(text: string): Span[] {
+  return [
+    spansOf(text, /\b[Bb]earer ([\w.~+/=-]*[\w=])/dg, (token) =>
+      /\d/.test(token) ? token.length >= 6 : token.length >= 20,
+    ),
+    spansOf(text, /\bBasic ([A-Za-z\d+/]{8,}={0,2})/dg, (pair) =>
+      /^[ -9;-~]+:[ -~]*$/.test(Buffer.from(pair, 'base64').toString('latin1')),
+    ),
+  ].flat()
+}
+
+const SQL_PASSWORD =
+  /\b(?:identified (?:with \w{1,32} )?(?:by|as)(?: password)?|password for \S{1,128} ?=|password)(?:\s{1,32}|\()(?=E?\\{0,7}["'][^\s,;)])|\bIDENTIFIED BY (?=\w)(?!password|random)/gi
+
+function findInSql(text: string): Span[] {
+  return valuesAfter(text, SQL_PASSWORD, (match) => !/["']$/.test(text.charAt(match.index - 1)))
+}
+
+function findPiped(text: string): Span[] {
+  return valuesAfter(
+    text,
+    /\b(?:echo(?: -n)?|printf(?: ["']?%s["']?)?) (?=[^|\n]{1,256}\|[^|\n]{0,128}(?:--password-stdin|--with-token|sudo -S))/g,
+  )
+}
+
+/** `name: DB_PASSWORD` and then `value: …`, as Kubernetes, cloud APIs and XML settings write it. */
+const PAIR =
+  /\b(?:name|key)\\{0,7}["']? ?[:=] ?\\{0,7}["']?([\w.-]{1,64})\\{0,7}["']?,?(?:\s|\\n){1,64}?\\{0,7}["']?value\\{0,7}["']? ?[:=] ?|"(?:name|key)\\{0,7}":\\{0,7}"([\w.-]{1,64})\\{0,7}",\\{0,7}"value\\{0,7}":/gi
+
+function findPairs(text: string): Span[] {
+  return valuesAfter(text, PAIR, (match) => secrecyOf(match[1] ?? match[2] ?? '', true) === 'sure')
+}
+
+function findOptions(text: string, program: RegExp, option: RegExp): Span[] {
+  const spans: Span[] = []
+  program.lastIndex = 0
+  for (let name = program.exec(text); name; name = program.exec(text)) {
+    let end = program.lastIndex
+    COMMAND_PIECE.lastIndex = end
+    while (COMMAND_PIECE.test(text)) end = COMMAND_PIECE.lastIndex
+    let covered = 0
+    for (const match of text.slice(name.index, end).matchAll(option)) {
+      const start = name.index + match.index + match[0].length
+      if (start < covered || (match[0].endsWith(' ') && text[start] === '-')) continue
+      const quote = match.groups?.quote
+      const span = readSecret(text, start, 'sure')
+      if (!span || (quote && span.start > start)) continue
+      const closing = quote ? text.slice(start, end).indexOf(quote) : -1
+      covered = closing < 0 ? span.end : start + closing
+      spans.push({ start: span.start, end: covered })
+    }
+    program.lastIndex = Math.max(end, covered)
+  }
+  return spans
+}
+
+/** The value that follows each match. */
+function valuesAfter(text: string, lead: RegExp, applies?: (match: RegExpExecArray) => boolean): Span[] {
+  const spans: Span[] = []
+  lead.lastIndex = 0
+  for (let match = lead.exec(text); match; match = lead.exec(text)) {
+    const span = applies?.(match) === false ? undefined : readSecret(text, lead.lastIndex, 'sure')
+    if (!span) continue
+    spans.push(span)
+    lead.lastIndex = span.end
+  }
+  return spans
+}
+
+/** Each match, or its first group, that is accepted. */
+function spansOf(text: string, pattern: RegExp, accepts = (value: string): boolean => isSecret(value, 'sure')): Span[] {
+  const spans: Span[] = []
+  for (const match of text.matchAll(pattern)) {
+    const [start, end] = match.indices?.[1] ?? [match.index, match.index + match[0].length]
+    if (accepts(text.slice(start, end))) spans.push({ start, end })
+  }
+  return spans
+}
