@@ -7,19 +7,26 @@ export const REDACTED = '[redacted]'
 
 /** Removing one secret can change how its neighbours read. Real text settles in two passes; the rest is built not to. */
 const MAX_PASSES = 6
+/** The first of a pair such as `['X-Api-Key', value]`. A list of two column names is not one. */
+const HEADER_OR_VARIABLE = /^(?:\w+-[\w-]+|[A-Z\d_]+|[Aa]uthorization)$/
 /** Fields that describe a secret, as in a schema, and do not hold it. */
 const DESCRIPTIVE_FIELD = /^(?:type|name|id|title|description|format|kind|required|path|file|user(?:name)?)$/i
 
 /**
  * Replaces each secret in `text` with `[redacted]`, and keeps the quotes, names and words around it.
- * Idempotent, and linear in the length of the text.
+ * Idempotent, and linear in the length of the text. Text that cannot be read through is replaced whole.
  */
 export function redact(text: string): string {
   let current = text
-  for (let pass = 0; pass < MAX_PASSES; pass++) {
-    const next = replaceSpans(current, findSecrets(current))
-    if (next === current) return current
-    current = next
+  try {
+    for (let pass = 0; pass < MAX_PASSES; pass++) {
+      const next = replaceSpans(current, findSecrets(current))
+      if (next === current) return current
+      current = next
+    }
+  } catch (error) {
+    // One word of many megabytes overflows the stack of a regular expression.
+    if (!(error instanceof RangeError)) throw error
   }
   return REDACTED
 }
@@ -35,7 +42,7 @@ export function redactValue(value: unknown): unknown {
 function redactUnder(secrecy: Secrecy | undefined, value: unknown): unknown {
   if (typeof value === 'string') return secrecy && isSecret(value, secrecy) ? REDACTED : redact(value)
   if (typeof value === 'number') return secrecy === 'sure' ? REDACTED : value
-  if (Array.isArray(value)) return redactArguments(value.map((item) => redactUnder(secrecy, item)))
+  if (Array.isArray(value)) return redactItems(value.map((item) => redactUnder(secrecy, item)))
   return typeof value === 'object' && value !== null ? redactFields(secrecy, Object.entries(value)) : value
 }
 
@@ -52,12 +59,22 @@ function redactFields(inherited: Secrecy | undefined, fields: [string, unknown][
   return Object.fromEntries(copy)
 }
 
+function redactItems(items: unknown[]): unknown[] {
+  let current = items
+  for (let pass = 0; pass < MAX_PASSES; pass++) {
+    const next = redactArguments(current)
+    if (next.every((item, index) => item === current[index])) break
+    current = next
+  }
+  return current
+}
+
 /** Reads a list as one command line, each item a single word, and redacts the items that turn out to hold secrets. */
 function redactArguments(items: unknown[]): unknown[] {
   const [first, second] = items
-  if (items.length === 2 && typeof first === 'string' && /^\w+[-_][\w-]+$|^Authorization$/.test(first)) {
+  if (items.length === 2 && typeof first === 'string' && HEADER_OR_VARIABLE.test(first)) {
     if (secrecyOf(first) === 'sure' && typeof second === 'string' && !secrecyOf(second))
-      return [first, redactUnder('sure', second)]
+      return [first, isSecret(second, 'sure') ? REDACTED : second]
   }
   if (!items.some((item) => typeof item === 'string' && item.startsWith('-'))) return items
   const words = items.map((item) => (typeof item === 'object' ? '-' : String(item).replace(/[\s"'`;|&\\]/g, '_')))
@@ -72,13 +89,15 @@ function redactArguments(items: unknown[]): unknown[] {
     if (start >= offset || typeof item === 'object') return item
     // What lies further into an item was judged with that item alone, where its spaces and quotes still count.
     const lead = String(item).slice(0, start - wordStart)
-    return /^(?:-[a-zA-Z]|(?:--user=)?[\w.@-]*:)?$/.test(lead) && !String(item).startsWith(REDACTED, lead.length)
+    return /^(?:-[a-zA-Z]|(?:--user=)?[\w.@-]*:)?$/.test(lead) &&
+      !(lead.endsWith(':') && String(item)[lead.length] === ' ')
       ? lead + REDACTED
       : item
   })
 }
 
 function replaceSpans(text: string, spans: Span[]): string {
+  if (spans.length === 0) return text
   let result = ''
   let copied = 0
   for (const { start, end } of spans.sort((a, b) => a.start - b.start)) {

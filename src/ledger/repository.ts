@@ -37,8 +37,10 @@ export function scopeOfRemote(url: string): string {
   const remote = url.trim()
   if (!NETWORK_REMOTE.test(remote)) return localPath(remote).replace(/(?<=.)[\\/](?:\.git[\\/]?)?$/, '')
   const scheme = /^(?:\w+::)?[\w+.-]+:\/\//.exec(remote)?.[0] ?? ''
-  // A password may hold `@` and `/`, so all goes up to the last `@` that does not open a path segment.
-  const address = remote.slice(scheme.length).replace(/^.*[^/]@/s, '')
+  const written = remote.slice(scheme.length).replace(/\?[\w-]+=[^/?]*$/, '')
+  // A password may hold `@` and `/`. Without one, an `@` that opens a path segment belongs to the path.
+  const hasPassword = scheme !== '' && /^[^/:]*:(?!\d+\/)/.test(written)
+  const address = written.replace(hasPassword ? /^.*@/s : /^.*[^/]@/s, '')
   const [authority = '', host = ''] =
     (scheme ? /^(\[[^\]]*\]|[^/:]*)(?::\d*)?/ : /^(\[[^\]]*\]|[^/:]*):?/).exec(address) ?? []
   const segments = address

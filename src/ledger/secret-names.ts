@@ -4,10 +4,10 @@
  */
 export type Secrecy = 'sure' | 'likely' | 'possible'
 
-/** What every secret's name holds, as a pattern's source. */
-export const NAME_STEMS = 'pass|pwd|secret|token|key|auth|cred|cookie'
+/** What every secret's name holds. */
+export const NAME_STEMS = ['pass', 'pwd', 'secret', 'token', 'key', 'auth', 'cred', 'cookie']
 
-const NAME_STEM = new RegExp(NAME_STEMS, 'i')
+const NAME_STEM = new RegExp(NAME_STEMS.join('|'), 'i')
 /** Only the end of a name counts, so only this much of it is read. */
 export const MAX_NAME_LENGTH = 64
 /** Enough of a value to judge it. Reading more for every name would make hostile text slow. */
@@ -42,17 +42,17 @@ export function secrecyOf(name: string, inEnvironment = false): Secrecy | undefi
   // `PASS` alone is a test runner's verdict.
   if (/(?:^|_)pass$/.test(words)) return tail === 'PASS' ? undefined : 'likely'
   if (isCapitals && words.endsWith('_key')) return 'likely'
-  return /(?:(?:^|_)keys?|secrets|passwords|tokens)$/.test(words) ? pluralOrKey(words) : undefined
-}
-
-function pluralOrKey(words: string): Secrecy {
-  return /(?:api_?keys|secrets|passwords)$/.test(words) ? 'likely' : 'possible'
+  if (/(?:api_?keys|secrets|passwords)$/.test(words)) return 'likely'
+  return /(?:(?:^|_)keys?|tokens)$/.test(words) ? 'possible' : undefined
 }
 
 /** Variables, substitutions, template fields and format verbs: they stand for a secret and are not one. */
 const REFERENCE =
   /\$\(.*|\$?\{\{.*|\$\{[^{}]*\}?|\$env:\w+|\$(?:[A-Z_][A-Z\d_]*|[a-z][a-zA-Z_]*|\d)\b|%\w+%|%(?:\(\w+\))?[svqd]\b|#?\{[a-zA-Z_.]*\}|<[a-zA-Z_ -]+>/gs
-const NON_VALUE = /^(?:true|false|null|nil|none|undefined|yes|no|on|off|required|optional|string|[*x.•…]{3,})$/i
+const NON_VALUE =
+  /^(?:true|false|null|nil|none|undefined|yes|no|on|off|required|optional|string|\[?redacted\]?|[*x.•…]{3,})$/i
+/** A search for a secret, as in `grep 'TOKEN=.*'`. */
+const PATTERN = /^\(?(?:\.[*+]|\\[wSs][*+]|\[\^)/
 const PATH =
   /^(?:~|\.{1,2}|\$\w+|\$\{\w+\})?\/[\w.@ -]*(?:\/[\w.@ -]*)*$|^[A-Za-z]:[\\/]|^[\w./-]+\.(?:pem|key|json|txt|pub|p12|ya?ml)$/
 const HASH_OR_UUID = /^(?:[\da-f]{40}|[\da-f]{64}|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})$/i
@@ -61,10 +61,10 @@ const HASH_OR_UUID = /^(?:[\da-f]{40}|[\da-f]{64}|[\da-f]{8}(?:-[\da-f]{4}){3}-[
 export function isSecret(value: string, secrecy: Secrecy): boolean {
   const sample = value.slice(0, SAMPLE_LENGTH)
   if (secrecy === 'possible') return looksGenerated(sample) && !HASH_OR_UUID.test(sample) && !isPath(sample)
-  if (NON_VALUE.test(sample) || isPath(sample)) return false
+  if (NON_VALUE.test(sample) || PATTERN.test(sample) || isPath(sample)) return false
   const literal = sample.replace(REFERENCE, '')
   if (!/[\p{L}\p{N}]/u.test(literal)) return secrecy === 'sure' && literal === sample && sample.trim().length > 3
-  if (secrecy === 'sure') return true
+  if (secrecy === 'sure' || /^[\w.-]+=[^\s;]+(?:;|$)/.test(literal)) return true
   return (
     !/\s/.test(literal) &&
     /[a-z]/i.test(literal) &&
@@ -80,5 +80,5 @@ function looksGenerated(value: string): boolean {
 
 /** Base64 may begin with a slash too. */
 function isPath(value: string): boolean {
-  return PATH.test(value) && !(/^[A-Za-z\d/]{32,}$/.test(value) && /[A-Z]{2}/.test(value))
+  return PATH.test(value) && !(/^[A-Za-z\d/]{32,}$/.test(value) && /(?:[A-Z][^A-Z]*){8}/.test(value))
 }

@@ -8,16 +8,20 @@ export interface Span {
 
 /** The end of a name, then what joins it to a value: `=`, `:`, `=>`, `:=`, a tag's `>`, a list's comma or a space. */
 const SETTING = new RegExp(
-  `(?:${NAME_STEMS})([\\w-]{0,24})(?![\\w-])(\\\\{0,7}["']\\]?)?([ \\t]{0,32}(?:=>|[:?]=|={1,3}|:(?!:))[ \\t]{0,32}|>|,\\s{0,32}(?=\\\\{0,7}["'])|[ \\t]{1,32}(?:\\\\\\n\\s{0,32})?)`,
+  `(?:${NAME_STEMS.join('|')})[\\w-]{0,24}(?![\\w-])(\\\\{0,7}["']\\]?)?([ \\t]{0,32}(?:=>|[:?]=|={1,3}|:(?!:))[ \\t]{0,32}|>|,\\s{0,32}(?=\\\\{0,7}["'])|[ \\t]{1,32}(?:\\\\\\n\\s{0,32})?)`,
   'gi',
 )
+/** These three look back from a name. Lines may end in an escaped `\n`, whose letter is no part of the next word. */
+const NAME = new RegExp(`(?<=((?:(?!(?<=\\\\)[nt])[\\w.-]){1,${MAX_NAME_LENGTH}}))`, 'y')
+const LINE_BEFORE = new RegExp(`(?<=((?:(?!(?<=\\\\)n).){0,${SAMPLE_LENGTH}}))`, 'y')
+const TAKES_WORD = /(?<=(?:[^\w-]-|^-|\bset(?:x|env)?(?: -\w{1,8})? |ENV |login \S{1,64} )[\w./:-]{1,96})/y
 const OPENING_QUOTE = /(?:[$bruEN@](?=["']))?(\\{0,7})("""|'''|["'])/y
 /** What ends an unquoted value: a separator of shell or of a query, the next setting, a tag, an escaped line end. */
-const BARE_END = /(?<!\\) |[^\S ]|\\{0,7}["'`]|[;|]|&&|[&,][\w.-]{1,32}[=:]|\$\(|<\/|\\{1,4}[nr]|\\\n/
-const SCHEME = /(?:bearer|basic|token|bot|apikey|key|negotiate|ntlm|ssws)[ \t]{1,8}(?=\S)/iy
+const BARE_END = /(?<!\\) |[^\S ]|\\{0,7}["'`]|[;|]|&&|>[>&/.]|[&,][\w.-]{1,32}[=:]|\$\(|<\/|\\{1,4}[nr]|\\\n/
+const SCHEME = /(?:bearer|basic|token|bot|apikey|key|negotiate|ntlm|ssws)\\?[ \t]{1,8}(?=\S)/iy
 const TYPE =
   /^(?:str|string|String|int|number|bool|boolean|bytes|any|Any|unknown|object|text|TEXT|SecretStr|await|new|async|function|lambda|typeof|this|self|not|if)$/
-const TYPED_DEFAULT = /[\w&.[\]]{1,32}(?: \| \w{1,16})? = (?=["'])/y
+const TYPED_DEFAULT = /[\w&.[\]]{1,32}(?: \| \w{1,16})? = (?=\\{0,7}["'])/y
 const EXPRESSION =
   /^[&*!]{0,2}[A-Za-z_$][\w$]*(?:(?:\??\.|::|->)[A-Za-z_$][\w$]*)*(?:[([<]|(?:\??\.|::|->)[A-Za-z_]+!?$)|^[([{/]|^[&*][A-Za-z_]+$/
 const PROSE =
@@ -28,20 +32,15 @@ export function findSettings(text: string): Span[] {
   const spans: Span[] = []
   SETTING.lastIndex = 0
   for (let match = SETTING.exec(text); match; match = SETTING.exec(text)) {
-    const [whole, , quote = '', joint = ''] = match
+    const [whole, quote = '', joint = ''] = match
     const start = match.index + whole.length
     const nameEnd = start - joint.length - quote.length
-    let nameStart = match.index
-    while (nameEnd - nameStart < MAX_NAME_LENGTH && /[\w.-]/.test(text.charAt(nameStart - 1))) nameStart--
-    const lead = text.slice(Math.max(0, nameStart - SAMPLE_LENGTH), nameStart)
-    const before = lead.slice(lead.lastIndexOf('\n') + 1)
-    const span = readSetting(text, {
-      before,
-      name: text.slice(nameStart, nameEnd),
-      isQuoted: quote !== '',
-      joint,
-      start,
-    })
+    if (/^\s/.test(joint) && !/[:=]/.test(joint) && !matchAt(TAKES_WORD, text, nameEnd)) continue
+    const name = matchAt(NAME, text, nameEnd)?.[1] ?? ''
+    const secrecy = secrecyOf(name, joint === '=')
+    if (!secrecy) continue
+    const before = matchAt(LINE_BEFORE, text, nameEnd - name.length)?.[1] ?? ''
+    const span = readSetting(text, { before, name, isQuoted: quote !== '', joint, start }, secrecy)
     if (!span) continue
     spans.push(span)
     SETTING.lastIndex = Math.max(start, span.end)
@@ -73,16 +72,12 @@ interface Setting {
   start: number
 }
 
-function readSetting(text: string, setting: Setting): Span | undefined {
+function readSetting(text: string, setting: Setting, secrecy: Secrecy): Span | undefined {
   const { before, name, isQuoted, joint, start } = setting
   const sign = joint.trim()
   const isOption = name.startsWith('--') || /^-(?:password|passwd|token|storepass|keypass)$/i.test(name)
   const isSpaced = sign === '' || sign === '\\'
-  if (
-    isSpaced &&
-    (isQuoted || !(isOption || /(?:\bset(?:x|env)?(?: -\w+)?|^ENV|\blogin \S+) $/.test(before.slice(-48))))
-  )
-    return undefined
+  if (isSpaced && (isQuoted || (name.startsWith('-') && !isOption))) return undefined
   if (
     sign === ',' &&
     !(
@@ -91,8 +86,7 @@ function readSetting(text: string, setting: Setting): Span | undefined {
     )
   )
     return undefined
-  const secrecy = secrecyOf(name, joint === '=')
-  if (!secrecy || (sign === ':' && before.endsWith('/'))) return undefined
+  if (sign === ':' && before.endsWith('/')) return undefined
   if (sign === '>') return before.endsWith('<') ? readElement(text, start, secrecy) : undefined
   if (closesQuote(text, setting)) return undefined
   if (/(?:authorization|cookie)$/i.test(name)) {
@@ -100,7 +94,10 @@ function readSetting(text: string, setting: Setting): Span | undefined {
     if (header !== 'other') return header
   }
   const isParameter = joint === '=' && /[?&]$/.test(before)
-  const stated = secrecy === 'likely' && (isParameter || (isOption && /token$|pass$/.test(name))) ? 'sure' : secrecy
+  const stated =
+    secrecy === 'likely' && (isParameter || ((isOption || joint === '=') && /token$|-pass$/.test(name)))
+      ? 'sure'
+      : secrecy
   if (isOption) return isSpaced && isProse(text, start) ? undefined : readSecret(text, start, stated)
   if (before.endsWith('${')) return text[start] === '-' ? readSecret(text, start + 1, stated) : undefined
   if (matchAt(OPENING_QUOTE, text, start)) return before.endsWith('? "') ? undefined : readSecret(text, start, stated)
@@ -109,10 +106,12 @@ function readSetting(text: string, setting: Setting): Span | undefined {
 
 /** An unquoted value is as often a type, a variable or the start of a sentence as it is a secret. */
 function readUnquoted(text: string, { before, name, joint, start }: Setting, secrecy: Secrecy): Span | undefined {
+  // In `grep PASSWORD= .env` the value is empty.
+  if (/^=\s/.test(joint)) return undefined
   const line = restOfLine(text.slice(start, start + SAMPLE_LENGTH))
   const word = bareWord(line)
   const after = line.slice(word.length)
-  if (joint === '=' && !/[a-z]/.test(name) && !/^(?:os|process|settings|self)\./.test(word))
+  if (joint === '=' && !/[a-z]/.test(name) && !/^(?:os|process|settings|self)\.|[([]$/.test(word))
     return readSecret(text, start, secrecy)
   const typed = joint.includes(':') && matchAt(TYPED_DEFAULT, text, start)
   if (typed) return readSecret(text, start + typed[0].length, secrecy)
@@ -122,8 +121,7 @@ function readUnquoted(text: string, { before, name, joint, start }: Setting, sec
   if (/^[A-Za-z_]+$/.test(word)) {
     const isVariable = word === name || (/[a-z][A-Z]|_/.test(word) && secrecyOf(word) !== undefined)
     const isCode =
-      /^(?:[,)]| ?[|?}])/.test(after) ||
-      (joint !== '=' && after.startsWith(';')) ||
+      (joint !== '=' && /^(?:[,);]| ?[|?}])/.test(after)) ||
       /\b(?:const|let|var) $/.test(before) ||
       /^(?:self|this)\./.test(name)
     if (isVariable || isCode || (joint !== '=' && PROSE.test(line))) return undefined
@@ -150,7 +148,8 @@ function readHeader(text: string, { name, joint, start }: Setting): Span | undef
   const sample = text.slice(from, from + SAMPLE_LENGTH)
   if (/^(?:bearer|basic)(?![\w-])/i.test(sample)) return undefined
   const isList = (/cookie$/i.test(name) ? /^[\w.-]+=/ : /^[\w-]+ \w+=/).test(sample)
-  if (!isList || !isSecret(bareWord(sample.slice(sample.indexOf('=') + 1).replace(/^\\?"/, '')), 'sure')) return 'other'
+  const values = sample.replace(/(?:^|\s)[\w.-]+=\\?"?/g, ' ').split(/["'\r\n]/)[0] ?? ''
+  if (!isList || !isSecret(values, 'sure')) return 'other'
   if (quoted || !joint.includes(':')) return quoted ?? 'other'
   const list = matchAt(/(?:=\\?"[^"\s]{1,512}"(?=[,;'"\r\n]|$)|[^"'`\\\r\n]){1,16384}/y, text, start)?.[0] ?? ''
   return { start, end: start + list.length }
@@ -222,14 +221,17 @@ function isProse(text: string, start: number): boolean {
 /** The unquoted word that opens `text`, without the punctuation of whatever surrounds it. */
 function bareWord(text: string): string {
   const word = text.slice(0, BARE_END.exec(text)?.index)
-  let end = word.length
-  while (end > 0 && ',.&)]}'.includes(word.charAt(end - 1))) end--
-  const opener = '([{'[')]}'.indexOf(word.charAt(end) || ' ')]
-  return word.slice(0, opener && word.includes(opener) ? end + 1 : end)
+  let end = 0
+  for (let depth = 0; end < word.length; end++) {
+    if ('([{'.includes(word.charAt(end))) depth++
+    else if (')]}'.includes(word.charAt(end)) && --depth < 0 && !/\w/.test(word.charAt(end + 1))) break
+  }
+  while (end > 0 && ',.&\\'.includes(word.charAt(end - 1))) end--
+  return word.slice(0, end)
 }
 
 function restOfLine(text: string): string {
-  return text.slice(0, /[\r\n]/.exec(text)?.index).trimEnd()
+  return text.slice(0, /[\r\n]|\\{1,4}[rn]/.exec(text)?.index).trimEnd()
 }
 
 function matchAt(sticky: RegExp, text: string, at: number): RegExpExecArray | null {

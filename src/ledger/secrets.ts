@@ -1,79 +1,85 @@
-import { isSecret, secrecyOf } from './secret-names.js'
+import { searchByHints } from './secret-hints.js'
+import { isSecret, NAME_STEMS, secrecyOf } from './secret-names.js'
 import { findSettings, readSecret, type Span } from './secret-settings.js'
 
-/** One kind of secret. `find` runs only on text that holds the `hint`, and takes linear time. */
+/** One kind of secret. `find` runs only on text that holds one of the `hints`, and takes linear time. */
 interface Finder {
-  hint: RegExp
+  hints: string[]
   find(text: string): Span[]
 }
 
-/** Vendors' tokens: how each begins, and what follows. */
-const TOKENS: [prefix: string, rest: string][] = [
-  ['gh[pousr]_|npm_|hf_|gsk_|r8_|xai-|pplx-|sbp_|whsec_|nfp_|dapi', '[A-Za-z\\d]{20,}'], // GitHub, npm, Hugging Face…
-  ['github_pat_|lin_api_|dckr_pat_|do[opr]_v1_|shp(?:at|ca|pa|ss)_|sb_secret_|lsv2_|ntn_', '[\\w-]{20,}'],
-  ['gl(?:pat|ptt|rt|dt|cbt|oas|soat)-|glsa_|glc_', '[\\w-]{16,}(?:\\.\\w{2}\\.\\w{8,})?'], // GitLab, Grafana
-  ['sk-', '(?:(?:ant|proj|svcacct|admin|or|lf|live|test)-[\\w-]{12,}|[A-Za-z\\d]{20,}[\\w-]*)'], // OpenAI, Anthropic
-  ['[sr]k_(?:live|test)_', '[A-Za-z\\d]{10,}'], // Stripe
-  ['A[KS]IA', '[A-Z\\d]{16,}'], // AWS
-  ['AIza|GOCSPX-|1//0', '[\\w-]{24,}'], // Google
-  ['ya29\\.|SG\\.|hv[sb]\\.|dp\\.(?:pt|st|sa)\\.', '[\\w-]{20}[\\w.-]*'], // Google, SendGrid, Vault, Doppler
-  ['xox[a-z]-|xapp-', '[A-Za-z\\d-]{10,}'], // Slack
-  ['pypi-Ag|ATATT|PMAK-|tskey-|sq0(?:atp|csp)-|sntry[su]_|figd_|tvly-|nvapi-|AGE-SECRET-KEY-', '[\\w=+-]{20,}'],
-  ['eyJ', '[\\w-]{8,}(?:\\.[\\w-]+){0,4}'], // JSON web tokens, and the base64 JSON that vendors pack keys in
+/** Vendors' tokens: the ways that they begin, and what follows. */
+const TOKENS: [prefixes: string, rest: string][] = [
+  ['ghp_ gho_ ghu_ ghs_ ghr_ npm_ hf_ gsk_ r8_ xai- pplx- sbp_ whsec_ nfp_', '[A-Za-z\\d]{20,}'], // GitHub, Hugging Face…
+  ['github_pat_ lin_api_ dckr_pat_ dop_v1_ doo_v1_ shpat_ shpss_ sb_secret_ lsv2_ ntn_', '[\\w-]{20,}'],
+  ['glpat- glptt- glrt- gldt- glcbt- gloas- glsa_ glc_', '[\\w-]{16,}(?:\\.\\w{2}\\.\\w{8,})?'], // GitLab, Grafana
+  ['sk-', '(?:(?:ant|proj|svcacct|admin|or|lf|live|test)-[\\w-]{12,}|[A-Za-z\\d]{20}[\\w-]*)'], // OpenAI, Anthropic
+  ['sk_live_ sk_test_ rk_live_ rk_test_', '[A-Za-z\\d]{10,}'], // Stripe
+  ['AKIA ASIA', '[A-Z\\d]{16,}'], // AWS
+  ['dapi', '[a-f\\d]{32}'], // Databricks
+  ['AIza GOCSPX- 1//0', '[\\w-]{24,}'], // Google
+  ['ya29. SG. hvs. hvb. dp.pt. dp.st.', '[\\w-]{20}[\\w.-]*'], // Google, SendGrid, Vault, Doppler
+  ['xoxb- xoxp- xoxa- xoxc- xoxe- xoxr- xoxs- xapp-', '[A-Za-z\\d-]{10,}'], // Slack
+  ['pypi-Ag ATATT PMAK- tskey- sq0atp- sq0csp- sntrys_ sntryu_ figd_ tvly- nvapi- AGE-SECRET-KEY-', '[\\w=+-]{20,}'],
+  ['eyJ', '[\\w-]{8,}(?:\\.[\\w-]+){0,4}'], // JSON web tokens
 ]
 /** A token begins a word, or follows an escape such as `\n`, `%3D` or a terminal's colour. */
 const WORD_START = '(?<=^|[^A-Za-z\\d]|\\\\[nrt]|%[\\dA-F]{2}|[[;]\\d{1,3}m)'
-const TOKEN = new RegExp(`${WORD_START}(?:${TOKENS.map(([prefix, rest]) => `(?:${prefix})${rest}`).join('|')})`, 'g')
+const TOKEN = new RegExp(`${WORD_START}(?:${TOKENS.map(([prefixes, rest]) => anyOf(prefixes) + rest).join('|')})`, 'g')
 
 const KEY_EDGE = /-----(BEGIN|END) [A-Z\d ]{0,24}PRIVATE KEY(?: BLOCK)?-----/g
 const KEY_CHARACTER = /[\w+/=\s\\:,.…→[\]-]/
 
-/** Programs with a short option for a secret. The option's pattern ends where the secret begins. */
-const PROGRAMS: [program: string, option: RegExp][] = [
-  ['mysql(?:dump|admin|import|show|check|sh)?|mariadb(?:-dump|-admin)?|7z[az]?', /\s-p(?!\d+:\d)/g],
+/** Programs and subcommands with an option for a secret. The option's pattern ends where the secret begins. */
+const PROGRAMS: [programs: string, option: RegExp][] = [
+  [
+    'mysql mysqldump mysqladmin mysqlimport mysqlshow mysqlcheck mysqlsh mariadb mariadb-dump 7z 7za',
+    /\s-p(?!\d+:\d)/g,
+  ],
   [
     'curl',
-    /\s(?:-[a-zA-Z]{0,6}[uU] {0,8}|--(?:proxy-)?user[ =])(?<quote>\\?["'])?[^\s:"']{0,128}:|\s(?:-b|--cookie) (?=["']?[\w.-]{1,64}=)/g,
+    /\s(?:-[a-zA-Z]{0,6}[uU] {0,8}|--(?:proxy-)?user[ =])(?<quote>\\{0,7}["'])?[^\s:"']{0,128}:|\s(?:-b|--cookie) (?=["']?[\w.-]{1,64}=)/g,
   ],
   ['sshpass', /^sshpass(?: -v)? {1,8}-p {0,8}/g],
-  [
-    '(?:docker|podman|buildah|skopeo|nerdctl|oras|registry|az|oc|cf) login|mongo(?:sh|dump|restore|export|import)?|twine',
-    /\s-p[ =]{0,8}(?![\d:]+:\d)/g,
-  ],
-  ['(?:redis|valkey)-cli', /\s(?:-a|AUTH|auth) {1,8}/g],
-  ['sqlcmd|bcp|mosquitto_[ps]ub|(?:un)?zip', /\s-P {0,8}/g],
-  ['ldap(?:search|add|modify|delete|whoami)', /\s-w {0,8}/g],
+  ['login mongo mongosh mongodump mongorestore mongoexport mongoimport twine', /\s-p[ =]{0,8}(?![\d:]+:\d)/g],
+  ['redis-cli valkey-cli', /\s(?:-a|AUTH|auth) {1,8}/g],
+  ['sqlcmd bcp mosquitto_pub mosquitto_sub zip unzip', /\s-P {0,8}/g],
+  ['ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami', /\s-w {0,8}/g],
   ['openssl', /\s(?:pass:|-k )/g],
-  ['gh secret set', /\s(?:-b|--body)[ =]/g],
+  ['secret', /^secret set \w+(?: \S+){0,4}? (?:-b|--body)[ =]/g],
 ]
 /** A piece of one command: plain text, an escape, or a whole quoted argument. */
-const COMMAND_PIECE = /(?<=[\s=]|\s-\w)(?:\\?"[^"]*"|'[^']*')|[^\n;&|'"\\]+|\\[^"]|(?<=\w)&(?=\w)/y
+const COMMAND_PIECE = /(?<=[\s=]|\s-\w)(?:\\{0,7}"[^"]*"|'[^']*')|[^\n;&|'"\\]+|\\[^"]|(?<=\w)&(?=\w)/y
 
-const COMMANDS = PROGRAMS.map(([program, option]): Finder => {
-  const name = new RegExp(`(?<=^|[^\\w/.-]|bin/|\\\\n)(?:${program})(?:\\.exe)?(?=[ \\t])`, 'g')
-  return { hint: new RegExp(program), find: (text) => findOptions(text, name, option) }
+const COMMANDS = PROGRAMS.map(([programs, option]): Finder => {
+  const name = new RegExp(`(?<=^|[^\\w/.-]|bin/|\\\\n)${anyOf(programs)}(?:\\.exe)?(?=[ \\t])`, 'g')
+  return { hints: programs.split(' ').map((word) => word.padEnd(3)), find: (text) => findOptions(text, name, option) }
 })
 
-const FINDERS: Finder[] = [
-  { hint: new RegExp(TOKENS.map(([prefix]) => prefix).join('|')), find: findTokens },
-  { hint: /PRIVATE KEY/, find: findPrivateKeys },
-  { hint: /:\\?\/\\?\/|@tcp\(/, find: findInUrls },
-  { hint: /Bearer |bearer |Basic /, find: findBareCredentials },
-  { hint: /identified |password[ (]/i, find: findInSql },
-  { hint: /--password-stdin|--with-token|sudo -S/, find: findPiped },
-  { hint: /value\\{0,7}["']? ?[:=]/i, find: findPairs },
+const findersFor = searchByHints<Finder>([
+  { hints: NAME_STEMS, find: findSettings },
+  { hints: TOKENS.flatMap(([prefixes]) => prefixes.split(' ')), find: findTokens },
+  { hints: ['PRIVATE KEY'], find: findPrivateKeys },
+  { hints: ['://', ':\\/', '@tcp('], find: findInUrls },
+  { hints: ['bearer ', 'basic '], find: findBareCredentials },
+  { hints: ['identified ', 'password'], find: findInSql },
+  { hints: ['--password-stdin', '--with-token', 'sudo -S'], find: findPiped },
+  { hints: ['value:', 'value=', 'value =', 'value"', "value'", 'value\\'], find: findPairs },
   ...COMMANDS,
-]
+])
 
 /** Every secret in `text`. The spans come in no order and may overlap. */
 export function findSecrets(text: string): Span[] {
-  let spans = findSettings(text)
-  for (const { hint, find } of FINDERS) if (hint.test(text)) spans = spans.concat(find(text))
-  return spans
+  const finders = findersFor(text)
+  return finders.size === 0 ? [] : [...finders].flatMap(({ find }) => find(text))
+}
+
+function anyOf(words: string): string {
+  return `(?:${words.replaceAll('.', '\\.').replaceAll(' ', '|')})`
 }
 
 function findTokens(text: string): Span[] {
-  // A short dotless `eyJ…` is more often a cursor or a digest than a credential.
+  // A dotless `eyJ…` is more often a cursor or a digest than a credential.
   return spansOf(text, TOKEN, (token) => !token.startsWith('eyJ') || token.includes('.'))
 }
 
@@ -153,7 +159,7 @@ function findBareCredentials(text: string): Span[] {
 }
 
 const SQL_PASSWORD =
-  /\b(?:identified (?:with \w{1,32} )?(?:by|as)(?: password)?|password for \S{1,128} ?=|password)(?:\s{1,32}|\()(?=E?\\{0,7}["'][^\s,;)])|\bIDENTIFIED BY (?=\w)(?!password|random)/gi
+  /\b(?:identified (?:with \w{1,32} )?(?:by|as)(?: password)?|password for \S{1,128} ?=|password)(?:\s{1,32}|\()(?=E?\\{0,7}["'][^\s,;)])|\buser \S{1,128} identified by (?=\w)(?!password|random)/gi
 
 function findInSql(text: string): Span[] {
   return valuesAfter(text, SQL_PASSWORD, (match) => !/["']$/.test(text.charAt(match.index - 1)))
@@ -162,7 +168,7 @@ function findInSql(text: string): Span[] {
 function findPiped(text: string): Span[] {
   return valuesAfter(
     text,
-    /\b(?:echo(?: -n)?|printf(?: ["']?%s["']?)?) (?=[^|\n]{1,256}\|[^|\n]{0,128}(?:--password-stdin|--with-token|sudo -S))/g,
+    /(?:\b|\\n)(?:echo(?: -n)?|printf(?: ["']?%s["']?)?) (?=[^|\n]{1,256}\|[^|\n]{0,128}(?:--password-stdin|--with-token|sudo -S))/g,
   )
 }
 
