@@ -10,10 +10,10 @@ export interface Place {
 /** A call with its result. */
 export interface CallEntry {
   type: 'call'
-  /** `id` is always set: a log without ids gets ones made from the call's position in its session. */
+  /** `id` is always set: a log without ids gets short ones, opening with `#`, made from the call's content. */
   call: Call & { id: string }
   result: Result
-  /** How many earlier calls of this log had the same id and input. Some logs reuse ids. */
+  /** How many earlier calls of this log had the same id and input (and session, unless `isUniqueId`). */
   occurrence: number
   /** The repository's remote, when the log names it. */
   remote?: string

@@ -1,0 +1,54 @@
+import { parseArguments } from '../json/parse.js'
+import { type JsonObject, nameOf, objectOf, objectsOf, outputOf, stringOf, textOf, timeOf } from '../json/values.js'
+import { inferResult } from '../output/infer.js'
+import { noOutcome } from '../output/result.js'
+import { madeUpId, madeUpSession } from '../reading/identity.js'
+import type { Log } from '../reading/log.js'
+import type { Format } from './format.js'
+
+/** The Agent Trajectory Interchange Format: one document a run. */
+export const atif: Format = {
+  name: 'atif',
+  seekable: false,
+  recognises: ({ schema_version, steps }) => Array.isArray(steps) && /^ATIF/i.test(stringOf(schema_version) ?? ''),
+  reader: (log) => ({ read: (record) => readTrajectory(record, log) }),
+}
+
+function readTrajectory(trajectory: JsonObject, log: Log, parent?: string): void {
+  const steps = objectsOf(trajectory.steps)
+  const own = nameOf(trajectory.session_id ?? trajectory.trajectory_id) ?? madeUpSession(openingOf(steps))
+  const session = parent ?? own
+  const agent = parent && (nameOf(trajectory.trajectory_id) ?? own)
+  for (const step of steps.filter(({ is_copied_context }) => is_copied_context !== true)) {
+    const at = timeOf(step.timestamp)
+    if (!agent && (step.source === 'user' || step.source === 'agent')) {
+      log.turn({ role: step.source === 'user' ? 'user' : 'assistant', text: textOf(step.message), session, at })
+    }
+    for (const { use, observed } of pairsOf(step)) {
+      const tool = stringOf(use.function_name)
+      if (!tool) continue
+      const id = nameOf(use.tool_call_id) ?? madeUpId(tool, step.step_id)
+      const call = { tool, input: parseArguments(use.arguments), id, session, agent, at }
+      log.call(call, observed ? inferResult(outputOf(observed.content)) : noOutcome(), log.count(call))
+    }
+  }
+  for (const nested of objectsOf(trajectory.subagent_trajectories)) readTrajectory(nested, log, session)
+}
+
+function openingOf(steps: JsonObject[]): JsonObject[] {
+  return steps.slice(0, steps.findIndex(({ source }) => source === 'agent') + 1 || undefined)
+}
+
+/** Results that name no call go to the last calls: an agent that types several commands reads the screen once. */
+function pairsOf(step: JsonObject): { use: JsonObject; observed?: JsonObject }[] {
+  const results = objectsOf(objectOf(step.observation).results)
+  const named = new Map(results.map((result) => [nameOf(result.source_call_id), result]))
+  named.delete(undefined)
+  const uses = objectsOf(step.tool_calls)
+  const unclaimed = uses.filter((use) => !named.has(nameOf(use.tool_call_id))).length
+  const unnamed = results.filter((result) => nameOf(result.source_call_id) === undefined).slice(0, unclaimed)
+  return uses
+    .toReversed()
+    .map((use) => ({ use, observed: named.get(nameOf(use.tool_call_id)) ?? unnamed.pop() }))
+    .reverse()
+}

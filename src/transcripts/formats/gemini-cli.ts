@@ -1,0 +1,102 @@
+import { readFileSync } from 'node:fs'
+import { basename, dirname, join } from 'node:path'
+import type { Result } from '../../ledger/call.js'
+import {
+  isObject,
+  type JsonObject,
+  nameOf,
+  objectOf,
+  objectsOf,
+  outputOf,
+  stringOf,
+  textOf,
+  timeOf,
+} from '../json/values.js'
+import { workingFolder } from '../output/folder.js'
+import { geminiResult } from '../output/gemini-cli.js'
+import { declined } from '../output/result.js'
+import { madeUpId, madeUpSession } from '../reading/identity.js'
+import type { Log } from '../reading/log.js'
+import type { Format } from './format.js'
+
+const ENDED = new Set<unknown>(['success', 'error', 'cancelled'])
+const WORKSPACE = /(?:\*\*Workspace Directories:\*\*\n {0,8}- |I'm currently working in the directory: )([^\n]+)/
+
+/**
+ * Gemini CLI's chats: one JSON document, or lines in which a message is written again as its calls advance.
+ * `$rewindTo` takes nothing back, because the calls before it did run.
+ */
+export const geminiCli: Format = {
+  name: 'gemini-cli',
+  seekable: true,
+  recognises: (record) => isHeader(record) || isObject(record.$set) || '$rewindTo' in record || isMessage(record),
+  reader: (log) => ({ read: (record) => read(record, log) }),
+}
+
+function isHeader(record: JsonObject): boolean {
+  if (typeof record.sessionId !== 'string' || 'type' in record) return false
+  return 'projectHash' in record || objectsOf(record.messages).some(({ type }) => type === 'gemini')
+}
+
+function isMessage(record: JsonObject): boolean {
+  if (record.type === 'gemini') return true
+  return record.type === 'user' && 'id' in record && 'content' in record && !('role' in record || 'message' in record)
+}
+
+function read(record: JsonObject, log: Log): void {
+  if (isHeader(record)) {
+    const session = nameOf(record.sessionId)
+    log.remember({ session, agent: record.kind === 'subagent' ? session : undefined, cwd: projectRoot(log.file) })
+  }
+  for (const message of isMessage(record) ? [record] : objectsOf(record.messages ?? objectOf(record.$set).messages)) {
+    const session = log.context.session ?? madeUpSession(message.id, message.timestamp)
+    if (log.context.session === undefined) log.remember({ session })
+    readWords(message, session, log)
+    for (const [index, use] of objectsOf(message.toolCalls).entries()) {
+      readCall(use, [message.id ?? message.timestamp, index], timeOf(message.timestamp), session, log)
+    }
+  }
+}
+
+function readWords(message: JsonObject, session: string, log: Log): void {
+  const isUser = message.type === 'user'
+  if (!isUser && message.type !== 'gemini' && message.type !== 'model') return
+  const sent = textOf(message.content ?? message.parts)
+  if (isUser && sent.startsWith('<session_context>'))
+    log.remember({ cwd: WORKSPACE.exec(sent)?.[1] ?? log.context.cwd })
+  const text = textOf(message.displayContent) || sent
+  if (text === '' || log.context.agent !== undefined || !log.isNew(session, message.id, text)) return
+  log.turn({ role: isUser ? 'user' : 'assistant', text, session, at: timeOf(message.timestamp) })
+}
+
+function readCall(use: JsonObject, slot: unknown[], sentAt: string | undefined, session: string, log: Log): void {
+  const tool = stringOf(use.name)
+  if (!tool || !(ENDED.has(use.status) || (use.status === undefined && use.result))) return
+  const input = use.args ?? {}
+  const id = nameOf(use.id) ?? madeUpId(slot)
+  const { dir_path, directory, cwd } = tool === 'run_shell_command' ? objectOf(input) : objectOf(undefined)
+  const folder = workingFolder(dir_path ?? directory ?? cwd, log.context.cwd)
+  const call = { tool, input, id, session, agent: log.context.agent, cwd: folder, at: timeOf(use.timestamp) ?? sentAt }
+  // Sighted even when it is a copy, so that a resumed read keeps the same list.
+  const occurrence = log.sight(call, slot)
+  if (log.isNew(session, id, slot)) log.call(call, resultOf(tool, use), occurrence)
+}
+
+function resultOf(tool: string, use: JsonObject): Result {
+  const parts = objectsOf(Array.isArray(use.result) ? use.result : [use.result])
+  const response = objectOf(objectOf(parts.find((part) => part.functionResponse)?.functionResponse).response)
+  const text = outputOf(response.error ?? response.output ?? response.content) || textOf(use.result)
+  const output = text || (stringOf(use.resultDisplay) ?? '')
+  if (use.status === 'cancelled') return declined(output)
+  return geminiResult(tool, output, use.status === 'error' || Boolean(response.error))
+}
+
+/** A chat seldom names its project's folder, but Gemini CLI notes it beside the `chats` folder. */
+function projectRoot(file: string): string | undefined {
+  const chats = [dirname(file), dirname(dirname(file))].find((folder) => basename(folder) === 'chats')
+  try {
+    return chats && stringOf(readFileSync(join(dirname(chats), '.project_root'), 'utf8').trim())
+  } catch {
+    return undefined
+  }
+}

@@ -1,0 +1,16 @@
+import { decode } from '../../text/encoding.js'
+
+/**
+ * Whether a log that opens with these bytes has one record a line. If not, it is an array or pretty-printed JSON.
+ * The second line has its say, because the first may be the damaged one.
+ */
+export function hasRecordPerLine(head: Buffer): boolean {
+  const [first = '', second = ''] = decode(head)
+    .trimStart()
+    .split(/[\r\n]+/, 2)
+  const ending = first.trimEnd().at(-1) ?? ''
+  if (/^\[\s*(?:[[{\]]|$)/.test(first)) return second.startsWith('[') && !'[,'.includes(ending)
+  if (!first.startsWith('{')) return true
+  const continues = /^\s*"|^\s+[[{]/.test(second) || (ending === '[' && second.trimEnd().endsWith(','))
+  return ending === '}' || !continues
+}

@@ -1,0 +1,31 @@
+import { parseArguments } from '../json/parse.js'
+import { type JsonObject, nameOf, objectOf, outputOf, stringOf } from '../json/values.js'
+import { inferResult } from '../output/infer.js'
+import { flagged } from '../output/result.js'
+import type { Step } from './dialect.js'
+
+/** Items of OpenAI's Responses API, and the Agents SDK's camel-cased copies. */
+export function openAiResponses(item: JsonObject): Step[] {
+  const id = nameOf(item.call_id ?? item.callId ?? item.id)
+  const tool = stringOf(item.name)
+  switch (item.type) {
+    case 'function_call':
+      return [{ type: 'call', id, tool, input: parseArguments(item.arguments) }]
+    case 'custom_tool_call':
+      return [{ type: 'call', id, tool, input: item.input ?? '' }]
+    case 'local_shell_call':
+      return [{ type: 'call', id, tool: 'local_shell', input: objectOf(item.action) }]
+    case 'function_call_output':
+    case 'function_call_result':
+    case 'custom_tool_call_output':
+    case 'local_shell_call_output':
+      return [{ type: 'result', id, result: inferResult(outputOf(objectOf(item.output).text ?? item.output)) }]
+    case 'mcp_call':
+      return [
+        { type: 'call', id, tool, input: parseArguments(item.arguments) },
+        { type: 'result', id, result: flagged(!item.error, outputOf(item.error ?? item.output)) },
+      ]
+    default:
+      return []
+  }
+}

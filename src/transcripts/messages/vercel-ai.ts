@@ -1,0 +1,43 @@
+import type { Result } from '../../ledger/call.js'
+import { type JsonObject, nameOf, objectOf, objectsOf, outputOf, stringOf } from '../json/values.js'
+import { inferResult } from '../output/infer.js'
+import { declined, flagged } from '../output/result.js'
+import type { Step } from './dialect.js'
+
+/** The AI SDK's model messages, and its UI messages, where one part holds both a call and its result. */
+export function vercelAi(message: JsonObject): Step[] {
+  return objectsOf(message.parts ?? message.content).flatMap(stepsOf)
+}
+
+function stepsOf(part: JsonObject): Step[] {
+  const id = nameOf(part.toolCallId)
+  if (id === undefined) return []
+  if (part.type === 'tool-result') return [{ type: 'result', id, result: modelResult(part) }]
+  if (part.type === 'tool-error') return [{ type: 'result', id, result: flagged(false, outputOf(part.error)) }]
+  if (part.type !== 'tool-call' && part.state === undefined) return []
+  const tool = stringOf(part.toolName) ?? stringOf(part.type)?.replace(/^tool-/, '')
+  const call: Step = { type: 'call', id, tool, input: part.input ?? part.args ?? part.rawInput ?? {} }
+  const result = uiResult(part)
+  return result ? [call, { type: 'result', id, result }] : [call]
+}
+
+function modelResult(part: JsonObject): Result {
+  const { type, value, reason } = objectOf(part.output)
+  if (type === 'execution-denied') return declined(outputOf(reason))
+  const output = outputOf(value ?? part.output ?? part.result)
+  return type === 'error-text' || type === 'error-json' || part.isError === true
+    ? flagged(false, output)
+    : returned(output)
+}
+
+function uiResult({ state, output, errorText, approval }: JsonObject): Result | undefined {
+  if (state === 'output-denied') return declined(outputOf(objectOf(approval).reason))
+  if (state === 'output-error') return flagged(false, outputOf(errorText))
+  return state === 'output-available' ? returned(outputOf(output)) : undefined
+}
+
+/** The flag says only that the tool did not throw: a shell tool returns its exit code as a value. */
+function returned(output: string): Result {
+  const result = inferResult(output)
+  return result.inferred ? flagged(true, output) : result
+}

@@ -1,0 +1,29 @@
+import { InputError } from '../../errors.js'
+import { decode, looksBinary } from '../../text/encoding.js'
+import type { Problem } from '../entry.js'
+import type { JsonObject } from '../json/values.js'
+
+/** What was seen of a file in which no format found a record. */
+export interface Sample {
+  head: Buffer
+  stranger?: JsonObject
+  problem?: Problem
+}
+
+const KNOWN = 'Claude Code, Codex, Gemini CLI, ATIF, chat messages or one call a line'
+
+/** The refusal of a file that is no log, naming the cause as closely as it is known. */
+export function unknownFormat(file: string, sample: Sample): InputError {
+  return new InputError(`${file} ${causeOf(sample)}.`)
+}
+
+function causeOf({ head, stranger, problem }: Sample): string {
+  if (stranger?.hook_event_name)
+    return 'holds hook payloads, not a transcript: give the file that their transcript_path names'
+  if (stranger) return `is JSON, but not in a known log format (${KNOWN})`
+  if (looksBinary(head)) return 'holds binary data, not a log'
+  if (!problem) return 'is empty'
+  if (/^\s*[[{]/.test(decode(head)))
+    return `has no readable record: the one at line ${problem.line} is ${problem.reason}`
+  return `is not JSON, so it is not in a known log format (${KNOWN})`
+}
