@@ -1,0 +1,141 @@
+import { isFunctionWord } from '../grammar/words.js'
+import { isProgram, mayBeProgram, takesSubcommand } from './programs.js'
+
+/** A command or a flag that a sentence names. */
+export interface Mention {
+  words: string
+  /** False for `any` or `make`, which are commands only if the sentence says to run them. */
+  sure: boolean
+}
+
+/** A clause in lower case, in which `C0` stands for the command `mentions[0]` and `F1` for the flag `mentions[1]`. */
+export interface Template {
+  text: string
+  mentions: Mention[]
+}
+
+/** `docker compose down` and `git push origin main` are as deep as plain words go. */
+const MAX_PLAIN_ARGUMENTS = 3
+
+const TOKEN = /`[^`]{1,400}`|["“][^"“”]{1,200}["”]|(?<!\w)'[^']{1,200}'(?!\w)|[,()]|[^\s,()]+/g
+const FLAG = /^--?[a-zA-Z][\w-]*(?:=\S+)?$/
+const PLACEHOLDER = /^(?:<.*>|\[.*\]|\{.*\}|\.\.\.|…)$/
+const ENDS_COMMAND =
+  /^(?:\w+ly|needs?|requires?|commands?|flags?|options?|ever|anymore|anywhere|yourself|rather|except|yet|today|passe[sd]|succeeds|exclusively|everywhere|comes|goes|runs|beforehand)$/
+
+/** Things that people do with git and name in plain English. Longer ones come first. */
+const IDIOMS: [RegExp, string][] = [
+  [/\bforce[- ]push(?:ing|es)?\b(?! -)/gi, 'git push --force'],
+  [
+    /(?<=\b(?:before|prior to) (?:you |we |any |every |each |a )?)commit(?:ting|s)?(?: (?:code|changes|anything|your (?:changes|work)))?\b(?! -)/gi,
+    'git commit',
+  ],
+  [
+    /(?<=\b(?:before|prior to) (?:you |we |any |every |each |a )?)push(?:ing|es)?(?: (?:code|changes|anything|your (?:changes|work)))?\b(?! -)/gi,
+    'git push',
+  ],
+  [/(?<=\b(?:never|don't|do not) )commit(?= (?:without|until|unless|before))/gi, 'git commit'],
+  [/(?<=\b(?:never|don't|do not) )push(?= (?:without|until|unless|before))/gi, 'git push'],
+]
+
+/** A marked span, if it is one simple command or a flag. */
+function marked(inner: string): Mention | undefined {
+  const all = inner.replace(/^\$ /, '').trim().split(/\s+/)
+  const words = all.filter((word) => !PLACEHOLDER.test(word))
+  const [program = '', second = ''] = words
+  if (FLAG.test(program)) return words.length <= 2 ? { words: words.join(' '), sure: true } : undefined
+  if (!/^(?:[a-z]|\.{0,2}\/)[\w./+-]*$/.test(program) || /[|;&<>(){}]/.test(words.join(' '))) return undefined
+  const flagged = words.some((word) => FLAG.test(word))
+  // Without its placeholder, `git checkout <file>` would cover every checkout.
+  if (words.length < all.length && words.length > 1 && !flagged) return undefined
+  return { words: words.join(' '), sure: isProgram(program) || flagged || (mayBeProgram(program) && second !== '') }
+}
+
+/** How many tokens make up the unmarked command that starts at `at`; 0 if none does. */
+function bareLength(tokens: readonly string[], at: number): number {
+  const program = tokens[at]?.toLowerCase() ?? ''
+  const next = tokens[at + 1] ?? ''
+  const afterRun = /^(?:run|running|execute)$/i.test(tokens[at - 1] ?? '')
+  const doubtful =
+    mayBeProgram(program) &&
+    (afterRun ||
+      FLAG.test(next) ||
+      takesSubcommand(program, next) ||
+      !/^(?:make|just|go|find|kill|mix|bundle)$/.test(program))
+  const unknown =
+    afterRun &&
+    !isFunctionWord(program) &&
+    /^[a-z][\w./-]*$/.test(program) &&
+    (FLAG.test(next) || /[._/]/.test(program))
+  if (!isProgram(program) && !doubtful && !unknown) return 0
+  let length = 1
+  let plain = 0
+  for (const token of tokens.slice(at + 1)) {
+    const argument = FLAG.test(token) || token === '--' || (/^[\w./:=~*@^-]+$/.test(token) && /[./:=~*@]/.test(token))
+    const word =
+      /^[a-z][a-z0-9-]*$/.test(token) &&
+      (!isFunctionWord(token) || /^(?:up|down|all)$/.test(token)) &&
+      !ENDS_COMMAND.test(token)
+    const wanted =
+      takesSubcommand(program, token) ||
+      program === 'sudo' ||
+      tokens[at + length - 1] === '-m' ||
+      (afterRun && doubtful)
+    if (!argument && !(word && wanted && ++plain <= MAX_PLAIN_ARGUMENTS)) break
+    length++
+  }
+  return length
+}
+
+function tokensOf(text: string): string[] {
+  const spelled = text
+    .replace(/[’‘]/g, "'")
+    .split(/(`[^`]{1,400}`)/)
+    .map((part, index) =>
+      index % 2
+        ? part
+        : IDIOMS.reduce(
+            (said, [idiom, command]) =>
+              said.replace(idiom, (found, at: number) =>
+                said.slice(0, at).endsWith('git ') ? found : `\`${command}\``,
+              ),
+            part,
+          ),
+    )
+  return (spelled.join('').match(TOKEN) ?? []).flatMap((token) => {
+    const names = token.split('/')
+    return names.length > 1 && names.every(isProgram) ? names.flatMap((name) => ['or', name]).slice(1) : token
+  })
+}
+
+/** Finds the commands and flags in a clause, in backticks, in quotes or bare. */
+export function templateOf(text: string): Template {
+  const tokens = tokensOf(text)
+  const mentions: Mention[] = []
+  const parts: string[] = []
+  for (let at = 0; at < tokens.length; at++) {
+    const token = tokens[at] ?? ''
+    const length = bareLength(tokens, at)
+    let mention: Mention | undefined
+    if (/^[`"“'].+[`"”']$/.test(token)) mention = marked(token.slice(1, -1))
+    else if (FLAG.test(token)) mention = { words: token, sure: true }
+    else if (length > 0) {
+      const program = token.includes('.') ? token : token.toLowerCase()
+      mention = {
+        words: [program, ...tokens.slice(at + 1, at + length)].join(' '),
+        sure: isProgram(program) || length > 1,
+      }
+      at += length - 1
+    }
+    parts.push(
+      mention ? `${mention.words.startsWith('-') ? 'F' : 'C'}${mentions.push(mention) - 1}` : token.toLowerCase(),
+    )
+  }
+  return { text: parts.join(' ').replaceAll(' ,', ','), mentions }
+}
+
+/** The commands that a text certainly names. */
+export function commandsIn(text: string): string[] {
+  const { mentions } = templateOf(text)
+  return mentions.filter(({ sure, words }) => sure && !words.startsWith('-')).map(({ words }) => words)
+}

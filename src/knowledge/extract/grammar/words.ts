@@ -1,0 +1,64 @@
+/** A set from words separated by white space. */
+export function setOf(words: string): ReadonlySet<string> {
+  return new Set(words.trim().split(/\s+/))
+}
+
+/** A regular expression from a template in which line breaks and the indentation after them are ignored. */
+export function pattern(template: TemplateStringsArray, ...parts: (string | RegExp)[]): RegExp {
+  const sources = parts.map((part) => `(?:${typeof part === 'string' ? part : part.source})`)
+  return new RegExp(String.raw(template, ...sources).replace(/\n */g, ''))
+}
+
+export const DETERMINERS = setOf(
+  'the a an this that these those my your our their its his her any all every each some no',
+)
+
+export const PREPOSITIONS = setOf(`about across after against along around as at before behind below between by during
+  for from in inside into like near of on onto outside over per than through to under until via with within without`)
+
+export const SUBJECTS = setOf(`i you we he she it they there everything nothing everyone nobody someone people things`)
+
+/** Words that open a clause within a clause. */
+export const SUBORDINATORS = setOf(`if when whenever unless because since while where which who whose that what whether
+  how why once although though so`)
+
+export const AUXILIARIES = setOf(`is are was were am will would can could may might must should shall does did has have
+  had cannot isn't aren't wasn't weren't won't wouldn't can't couldn't doesn't don't didn't hasn't haven't shouldn't
+  mustn't it's that's there's they're we're you're i'm it'll that'll you'll we'll they'll i'll you'd we've you've i've
+  dont doesnt wont cant isnt`)
+
+const OTHER_FUNCTION_WORDS = setOf(`and or but not nor then also just only always never first next last finally now here
+  please up out off down them me us do be been too very most more even still again instead otherwise both either such
+  one step part bit`)
+
+/** Whether a word carries grammar rather than a topic. */
+export function isFunctionWord(word: string): boolean {
+  return [DETERMINERS, PREPOSITIONS, SUBJECTS, SUBORDINATORS, AUXILIARIES, OTHER_FUNCTION_WORDS].some((set) =>
+    set.has(word),
+  )
+}
+
+/** One word of a shape; masked code counts as a word. */
+export const WORD = /[\p{L}\p{N}`"“$@~/_.-][\p{L}\p{N}`"”'$@~/_.=+-]*/gu
+
+/** The words of a shape, in order. */
+export function wordsOf(shape: string): string[] {
+  return Array.from(shape.match(WORD) ?? [], (word) => (word.endsWith('.') ? word.slice(0, -1) : word))
+}
+
+/** A crude stem, enough to see `diffing`, `diffs` and `diff` as one word. */
+function stem(word: string): string {
+  return word.replace(/(?<=.{3})(?:ation|ment|ing|ed|es|s)$/, '').replace(/(?<=.{3})e$|(?<=(.))\1$/, '')
+}
+
+/** The stems of the words that say what a text is about, code included. */
+export function topicOf(text: string): Set<string> {
+  const words = text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []
+  return new Set(words.filter((word) => word.length > 1 && !isFunctionWord(word)).map(stem))
+}
+
+/** How many topic words two texts share. */
+export function sharedTopic(a: string, b: string): number {
+  const other = topicOf(b)
+  return [...topicOf(a)].filter((word) => other.has(word)).length
+}

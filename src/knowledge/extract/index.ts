@@ -1,0 +1,5 @@
+export { bindingsOf } from './bindings/bindings-of.js'
+export { EXTRACTOR, idOf } from './candidate.js'
+export { extract, extractInstructions } from './extract.js'
+export { MAX_INSTRUCTIONS_CHARS, MAX_TURN_CHARS } from './limits.js'
+export type { SpokenTurn } from './read.js'

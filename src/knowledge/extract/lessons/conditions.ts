@@ -1,0 +1,127 @@
+import { finiteVerbAt, forceOf, isStatement, LEAD_IN } from '../grammar/mood.js'
+import { EFFECT, HARM } from '../grammar/signs.js'
+import { DETERMINERS, isFunctionWord, PREPOSITIONS, pattern, SUBJECTS, WORD } from '../grammar/words.js'
+import type { Phrase } from '../text/phrase.js'
+import type { Cue, Reading } from './reason.js'
+
+const PERSON = 'you|we|i|they|someone|somebody|anyone|people|one'
+const WHEN = 'if|when|whenever|(?:the )?(?:last|every|each|any) time|should'
+const SKIP = pattern`skip(?:s|ped)?(?: over)?|forg[eo]ts?(?: to| about)?|omit(?:s|ted)?|miss(?:es|ed)?|(?:leaves?|left) (?:out|off)
+  |ignored?|neglect(?:ed)? to|fail(?:ed)? to|bypass(?:ed)?`
+/** After `if you don't`, these make a courtesy or a branch, not an omission. */
+const STATE_OF_MIND =
+  'mind|know|want|like|think|need|have|see|understand|care|agree|find|feel|remember|get it|believe|hear'
+
+const OMISSION = pattern`\b(?:${WHEN} ${PERSON} (?:ever |do |accidentally )?(?:${SKIP}|(?:don'?t|do not|didn't|doesn't)(?! ${STATE_OF_MIND}\b)(?: do)?
+  |(?:leave|left)(?= (?:it|that|this|them) (?:out|off)))|unless ${PERSON}(?: do)?|without(?: doing)?|if not(?=,))(?![\w'])`
+const PASSIVE_OMISSION = pattern`\b(?:if|when) (.{1,80}?)(?:'s| is| are| gets?| was)(?: ever)?(?: (?:skipped|omitted|forgotten|missed|missing|left out)
+  |(?: not|n't) (?:done|run|set|\w+ed))\b`
+const DARE = pattern`^(?:skip|forget(?: to)?|miss|omit|leave out|leave|ignore) (.{1,80}?)(?: out)?,? and `
+const COMMISSION = pattern`\b${WHEN} ${PERSON} (?!${STATE_OF_MIND}|don'?t|do not|are|can|could|must|\w+ ${STATE_OF_MIND})(?:ever )?`
+const GERUND = pattern`^(?:((?:skipping|forgetting(?: to)?|omitting|missing|leaving out|ignoring|failing to|failure to|not(?= \w+ing)) )
+  |(?!\w*thing|during|existing|string|warning|missing|following|according|pending|remaining)(?=\w{2,}ing ))`
+const SHORT_PRONOUN = /^ ?(?:it|them|(?:that|this)(?: (?:step|part|one|bit|check|flag))?|so)(?: out| off)?(?= |$)/
+
+/** Whether a phrase can be a consequence: it states something and directs nobody. */
+export function isOutcome({ outline }: Phrase): boolean {
+  return !forceOf(outline) && isStatement(outline)
+}
+
+/** Where the condition ends in `it the numbers look fine`, which people often write without a comma. */
+function conditionEnd(rest: Phrase, verbFirst: boolean): number | undefined {
+  const { outline } = rest
+  const marked = [...outline.matchAll(/,(?: then)? | then /g)].find(
+    (mark) => !/^(?:and|or|but|so) /.test(outline.slice(mark.index + 2)),
+  )
+  const pronoun = SHORT_PRONOUN.exec(outline)?.[0].length
+  if (marked && (!pronoun || finiteVerbAt(outline.slice(pronoun, marked.index).trim().split(' ')) < 0))
+    return marked.index
+  const words = [...outline.matchAll(WORD)]
+  const opensSubject = (word = ''): boolean => SUBJECTS.has(word.replace(/'.*/, '')) || DETERMINERS.has(word)
+  if (pronoun && (!/^ ?th(?:at|is)$/.test(outline.slice(0, pronoun)) || opensSubject(words[1]?.[0]))) return pronoun
+  const from = verbFirst ? 2 : 1
+  const subject = words.find(
+    (word, at) =>
+      at >= from &&
+      opensSubject(word[0]) &&
+      !PREPOSITIONS.has(words[at - 1]?.[0] ?? '') &&
+      isOutcome(rest.cut(word.index)),
+  )
+  if (subject) return subject.index
+  const verb = words.findLastIndex((word, at) => at > from && finiteVerbAt([words[at - 1]?.[0] ?? '', word[0]]) === 1)
+  return verb > 0 && !isFunctionWord(words[verb - 2]?.[0] ?? '') ? words[verb - 1]?.index : undefined
+}
+
+/** `[rule,] if you <trigger>, <consequence>`, or `<consequence> if you <trigger>`. */
+function conditional(clause: Phrase, opening: RegExp, cue: Cue): Reading | undefined {
+  const match = opening.exec(clause.outline)
+  if (!match) return undefined
+  const before = clause.outline.slice(0, match.index)
+  const rest = clause.slice(match.index + match[0].length)
+  const link = /(?:,| because| since| as| and| but) $/.exec(before)
+  if (before.replace(LEAD_IN, '').replace(/^(?:because|since) /, '') && !link) {
+    const consequence = clause.cut(0, match.index)
+    const warns = HARM.test(before) || (cue === 'omission' && /\b(?:skip|forg[eo]t|omit)/.test(match[0]))
+    return warns && isOutcome(consequence) && !/\b(?:because|since|so|otherwise|or)\b/.test(before)
+      ? { cue, consequence, trigger: rest.cut().text ? rest.cut() : undefined }
+      : undefined
+  }
+  const bare =
+    /n'?t$|not$/.test(match[0]) &&
+    /^ (?:the|we|you|i|they|your|our|everything|nothing|it(?:'ll| will| \w+s\b))/.test(rest.shape)
+  const end = bare ? 0 : conditionEnd(rest, cue === 'commission' || /(?:n'?t|not|to|unless \w+)$/.test(match[0]))
+  if (end === undefined) return undefined
+  const consequence = rest.cut(end + (/^,? then /.exec(rest.shape.slice(end))?.[0].length ?? 0))
+  if (!isOutcome(consequence)) return undefined
+  const trigger = rest.cut(0, end - (/ (?:out|off)$/.exec(rest.shape.slice(0, end))?.[0].length ?? 0))
+  const rule = clause.cut(0, link?.index ?? 0)
+  return { cue, consequence, trigger: trigger.text ? trigger : undefined, rule: forceOf(rule.outline) && rule }
+}
+
+/** `If it is skipped, Y` and `Skip it and Y`: the trigger is the pattern's first group. */
+function framed(clause: Phrase, frame: RegExp): Reading | undefined {
+  const match = frame.exec(clause.outline)
+  if (!match?.[1]) return undefined
+  const at = match.index + match[0].indexOf(` ${match[1]}`) + 1
+  const consequence =
+    match.index > 0 && isOutcome(clause.cut(0, match.index))
+      ? clause.cut(0, match.index)
+      : clause.cut(match.index + match[0].length)
+  if (!isOutcome(consequence) || (!/skip|forg|missed/.test(match[0]) && !HARM.test(consequence.shape))) return undefined
+  return { cue: 'omission', consequence, trigger: clause.cut(at, at + match[1].length) }
+}
+
+/** `Skipping it leads to Y` and `Editing it by hand breaks Y`. */
+function gerund(clause: Phrase): Reading | undefined {
+  const match = GERUND.exec(clause.outline)
+  if (!match) return undefined
+  const rest = clause.slice(match[0].length)
+  const words = [...rest.outline.matchAll(WORD)]
+  const verb = words.find((word, at) => {
+    const tail = rest.outline.slice(word.index)
+    const telling = EFFECT.exec(tail)?.index === 0 || HARM.exec(tail)?.index === 0 || /^(?:can|may|is) /.test(tail)
+    return (
+      at > 0 &&
+      telling &&
+      (/^(?:silently|can|may) /.test(tail) || finiteVerbAt([words[at - 1]?.[0] ?? '', word[0]]) >= 0)
+    )
+  })
+  if (!verb || forceOf(clause.outline) || rest.outline.slice(0, verb.index).includes(',')) return undefined
+  return {
+    cue: match[1] ? 'omission' : 'commission',
+    consequence: rest.cut(verb.index),
+    trigger: rest.cut(0, verb.index),
+  }
+}
+
+/** Reads a clause that says what happens when something is left undone. */
+export function readOmission(clause: Phrase): Reading | undefined {
+  const subject = gerund(clause)
+  if (subject?.cue === 'omission') return subject
+  return conditional(clause, OMISSION, 'omission') ?? framed(clause, PASSIVE_OMISSION) ?? framed(clause, DARE)
+}
+
+/** Reads a clause that says what happens when something is done. */
+export function readCommission(clause: Phrase): Reading | undefined {
+  return conditional(clause, COMMISSION, 'commission') ?? gerund(clause)
+}

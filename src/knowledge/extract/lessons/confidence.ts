@@ -1,0 +1,60 @@
+import { type Force, forceOf } from '../grammar/mood.js'
+import { EFFECT, HARM, PASSING, POINTS_BACK } from '../grammar/signs.js'
+import type { Cue, Reason } from './reason.js'
+
+/** Below this, a reading is more often a description or a one-off request than a lesson. */
+export const MIN_CONFIDENCE = 50
+
+/** In hundredths: how surely each cue marks a reason. Mere adjacency needs help from the words to pass. */
+const CUE: Record<Cue, number> = {
+  omission: 60,
+  label: 60,
+  otherwise: 55,
+  because: 50,
+  purpose: 45,
+  therefore: 45,
+  dash: 45,
+  commission: 35,
+  splice: 25,
+  aside: 25,
+  next: 20,
+  previous: 20,
+}
+const FORCE: Record<Force, number> = { lasting: 15, firm: 10, task: -20 }
+const NAMES_HARM = 20
+const NAMES_EFFECT = 10
+const POINTS_AT_RULE = 10
+/** Most reasons in a chat justify today's request. */
+const IN_CHAT = -20
+/** Someone who stops a call to explain expects to be remembered. */
+const WHILE_REFUSING = 20
+const SAID_IN_PASSING = -50
+/** Rules alone are never certain. */
+const CEILING = 95
+
+/** Permission and reassurance are not warnings. */
+const HARMLESS =
+  /\b(?:(?:is|are|'s|'re) (?:\w+ )?(?:fine|ok|okay|acceptable|allowed|welcome|optional)|no (?:problem|worries|big deal)|nothing (?:bad|breaks|happens))(?: too| here)?$/
+/** The speaker's own plans and wishes explain a request, not the world. */
+const PERSONAL =
+  /^(?:i(?:'ll|'m|'d| will| want| can| need| am| already| just| have)|we(?:'ll| can| want| already| don't need))\b/
+
+/** How likely a reason is to be a lasting lesson, in hundredths. */
+export function confidenceOf({ cue, consequence, rule, clause, ruleClause }: Omit<Reason, 'confidence'>): number {
+  const { register, refused } = clause.sentence.setting
+  const said = consequence.shape
+  if (HARMLESS.test(said) && !HARM.test(said)) return 0
+  const stated = rule && forceOf(rule.outline)
+  const force = stated === 'task' && register === 'file' ? 'firm' : stated
+  const lasts = force === 'lasting' || register === 'file'
+  const passing = [rule, ruleClause ? undefined : clause.phrase].some((phrase) => phrase && PASSING.test(phrase.shape))
+  let score = CUE[cue]
+  if (force) score += cue === 'omission' ? Math.max(0, FORCE[force]) : FORCE[force]
+  if (HARM.test(said)) score += NAMES_HARM
+  else if (EFFECT.test(said)) score += NAMES_EFFECT
+  if (POINTS_BACK.test(said) && CUE[cue] < CUE.commission) score += POINTS_AT_RULE
+  if (refused) score += WHILE_REFUSING
+  else if (register === 'chat' && !lasts && cue !== 'omission') score += IN_CHAT
+  if (!lasts && (passing || (PERSONAL.test(said) && !HARM.test(said)))) score += SAID_IN_PASSING
+  return Math.min(score, CEILING)
+}

@@ -1,0 +1,123 @@
+import { forceOf, isImperative, LEAD_IN } from '../grammar/mood.js'
+import { HARM } from '../grammar/signs.js'
+import { pattern } from '../grammar/words.js'
+import type { Phrase } from '../text/phrase.js'
+import { isOutcome } from './conditions.js'
+import type { Cue, Reading } from './reason.js'
+
+/** A word that joins a directive to its reason. */
+interface Connective {
+  cue: Cue
+  joint: RegExp
+  /** Whether what follows is a reason, where the joint has other uses too. */
+  accepts: (tail: Phrase) => boolean
+}
+
+const SUBJECT =
+  'it|they|you|we|the|this|that|these|those|there|its|their|your|our|some|most|nothing|everything|things|`'
+
+const anything = ({ text }: Phrase): boolean => text.length > 2
+const harmful = (tail: Phrase): boolean => isOutcome(tail) && HARM.test(tail.shape)
+
+/** In order of preference: the first that fits a clause wins. */
+const CONNECTIVES: Connective[] = [
+  {
+    cue: 'because',
+    joint:
+      /(?:^| )(?:(?:that's|this is|that is) )?(?<!just |not |only )(?:because(?! of)|'?cause(?= it )|cuz|b\/c|bc),? /,
+    accepts: anything,
+  },
+  {
+    cue: 'otherwise',
+    joint:
+      /(?:^|(?<!\b(?:say|says|told|stated|specified|noted|would|or|instructed)) )(?:otherwise|or else|lest),? |(?:^|, )else,? /,
+    accepts: isOutcome,
+  },
+  {
+    cue: 'label',
+    joint: /^(?:the reason(?: for (?:this|that))?(?: is| being)|the (?:problem|risk|danger) is)(?: that)? /,
+    accepts: anything,
+  },
+  { cue: 'because', joint: / since |,? given that /, accepts: isOutcome },
+  {
+    cue: 'because',
+    joint: pattern`, as | as (?=(?:it|they|this|that|these|doing)\b)`,
+    accepts: (tail) =>
+      isOutcome(tail) && !/^(?:it|they) (?:is|are)$|^(?:in|with|well|described|shown)\b/.test(tail.shape),
+  },
+  { cue: 'because', joint: / (?:because of|due to) /, accepts: anything },
+  { cue: 'otherwise', joint: pattern`(?:^| )or (?=(?:it|they|you|we)\b)`, accepts: isOutcome },
+  { cue: 'otherwise', joint: /(?:^|,) ?or /, accepts: (tail) => harmful(tail) && !/^(?:when|if|any)/.test(tail.shape) },
+  {
+    cue: 'otherwise',
+    joint: / or (?=(?:\S+ ){1,4}(?:will|won't|fails|breaks|crashes|hangs|gets|goes|rejects)\b)/,
+    accepts: (tail) =>
+      isOutcome(tail) && !/\b(?:that|which|when|if|or)\b.* (?:will|won't|fails|breaks)/.test(tail.shape),
+  },
+  { cue: 'purpose', joint: /(?<!\b(?:do|doing|say|if)) so(?: that)? (?!far|much|many|on\b)/, accepts: isOutcome },
+  {
+    cue: 'purpose',
+    joint:
+      / (?:in order |so as )?(?=to (?:avoid|prevent|ensure|guarantee|protect|preserve|keep|reduce|catch|stop \S+ from) )/,
+    accepts: anything,
+  },
+  { cue: 'splice', joint: /, which /, accepts: (tail) => HARM.test(tail.shape) },
+  { cue: 'splice', joint: pattern`, (?=${SUBJECT}|last time)`, accepts: isOutcome },
+]
+
+/** `Do X <connective> Y`. With nothing before the connective, the directive is in an earlier clause. */
+function joined(clause: Phrase, { cue, joint, accepts }: Connective): Reading | undefined {
+  const lead = LEAD_IN.exec(clause.outline)?.[0].length ?? 0
+  const match = joint.exec(clause.outline.slice(lead))
+  if (!match) return undefined
+  const rule = clause.cut(lead, lead + match.index)
+  const consequence = clause.cut(lead + match.index + match[0].length)
+  if (rule.text) return forceOf(rule.outline) && accepts(consequence) ? { cue, consequence, rule } : undefined
+  return accepts(consequence) ? { cue, consequence } : undefined
+}
+
+/** `Y, so do X` and `Because Y, do X`. */
+function reasonFirst(clause: Phrase): Reading | undefined {
+  const { outline } = clause
+  const fronted = /^(?:because|since|as(?= (?:the|it|we|this) )|(?=to (?:avoid|prevent) )) ?/.exec(outline)
+  for (const mark of outline.matchAll(
+    fronted ? /, /g : /,? (?:so|therefore|hence|which is why|that's why),? (?!that)/g,
+  )) {
+    const [consequence, rule] = [clause.cut(fronted?.[0].length, mark.index), clause.cut(mark.index + mark[0].length)]
+    const directs =
+      fronted || mark[0].startsWith(',')
+        ? forceOf(rule.outline)
+        : forceOf(rule.outline) === 'lasting' || isImperative(rule.outline) || /^do(?:n'?t| not)/.test(rule.shape)
+    if (directs && (fronted || isOutcome(consequence)))
+      return { cue: fronted ? 'because' : 'therefore', consequence, rule }
+  }
+  return undefined
+}
+
+/** `Do X (Y)`. */
+function aside(clause: Phrase): Reading | undefined {
+  if (!forceOf(clause.outline)) return undefined
+  for (const match of clause.outline.matchAll(/(?<= )\(x{8,}\)/g)) {
+    const inner = clause.cut(match.index + 1, match.index + match[0].length - 1)
+    if (/^(?:e\.g|i\.e|see|for example|such as|like|if|when|unless|not|including)\b/.test(inner.shape)) continue
+    const atEnd = match.index + match[0].length === clause.text.length
+    const rule = atEnd ? clause.cut(0, match.index) : clause
+    const cued = CONNECTIVES.map((connective) => joined(inner, connective)).find((reading) => reading && !reading.rule)
+    if (cued) return { ...cued, rule }
+    if (isOutcome(inner)) return { cue: 'aside', consequence: inner, rule }
+  }
+  return undefined
+}
+
+/** Reads a clause in which a connective, or a pair of brackets, marks the reason. */
+export function readConnective(clause: Phrase): Reading | undefined {
+  const fronted = reasonFirst(clause)
+  if (fronted) return fronted
+  for (const connective of CONNECTIVES) {
+    const reading = joined(clause, connective)
+    if (reading) return reading
+  }
+  const trailing = /(?<!say|says|told|stated|specified|noted) otherwise$/.exec(clause.outline)
+  if (trailing && isOutcome(clause)) return { cue: 'otherwise', consequence: clause.cut(0, trailing.index) }
+  return aside(clause)
+}

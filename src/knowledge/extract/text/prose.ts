@@ -1,0 +1,35 @@
+import { Phrase, type Range, type Source } from './phrase.js'
+
+const CODE = /``[^`]{1,400}``|`[^`]{1,400}`/g
+const QUOTED = /"[^"]{1,200}"|“[^“”]{1,200}”/g
+/** Bold, italics, the brackets and target of a link, and pictographs. A star or underscore inside a word stays. */
+const MARKUP =
+  /\*\*|(?<![\w*])[*_](?=[a-z`])(?=[^*_]{1,200}[*_](?!\w))|(?<=[a-z`.!])[*_](?![\w*.])|\[(?=[^[\]]{1,200}\]\()|\]\([^()\s]{1,300}\)|[\u26a0\u2757\u{1f300}-\u{1faff}]|\ufe0f/giu
+
+function mask(text: string, pattern: RegExp): string {
+  return text.replace(pattern, (found) => found.charAt(0) + 'x'.repeat(found.length - 2) + found.slice(-1))
+}
+
+/** ASCII only, because lowering some other letters changes the length of the string. */
+function lowered(text: string): string {
+  return text.replace(/[A-Z]+/g, (letters) => letters.toLowerCase()).replace(/[’‘ʼ]/g, "'")
+}
+
+/** Reads the lines of one wrapped paragraph as a single phrase. */
+export function proseOf(source: Source, lines: readonly Range[]): Phrase {
+  const raw = lines.map(({ start, end }) => source.text.slice(start, end)).join(' ')
+  const unmarked = mask(raw, CODE).replace(MARKUP, (found) => '\0'.repeat(found.length))
+  const kept: string[] = []
+  const offsets: number[] = []
+  let index = 0
+  for (const { start, end } of lines) {
+    for (let offset = start; offset <= end && index < raw.length; offset++, index++) {
+      const char = /\s/.test(raw.charAt(index)) ? ' ' : raw.charAt(index)
+      if (unmarked[index] === '\0' || (char === ' ' && (kept.at(-1) ?? ' ') === ' ')) continue
+      kept.push(char)
+      offsets.push(offset)
+    }
+  }
+  const text = kept.join('').trimEnd()
+  return new Phrase({ source, text, shape: lowered(mask(mask(text, CODE), QUOTED)), offsets })
+}
