@@ -1,5 +1,5 @@
 import { isObject, type JsonObject, objectOf, objectsOf } from '../json/values.js'
-import { type Message, messageOf, sessionOf, tell } from '../messages/conversation.js'
+import { type Message, readMessage, sessionOf, tell } from '../messages/conversation.js'
 import { openingLength, Sessions } from '../messages/sessions.js'
 import type { Log } from '../reading/log.js'
 import type { Format, Reader } from './format.js'
@@ -60,13 +60,13 @@ class MessageReader implements Reader {
   #readConversation(wrapper: JsonObject): void {
     this.end()
     const { place } = this.#log
-    const conversation = listOf(wrapper).map((record) => messageOf(record, place, wrapper))
+    const conversation = listOf(wrapper).map((record) => readMessage(record, place, wrapper))
     const { session, told } = this.#sessions.place(conversation)
     for (const message of conversation.slice(told)) tell(message, message.session ?? session, this.#log)
   }
 
   #readLoose(record: JsonObject, opensList: boolean): void {
-    const message = messageOf(record, this.#log.place)
+    const message = readMessage(record, this.#log.place)
     const isSystem = record.role === 'system' && sessionOf(record) === undefined
     // The opening instructions, given again, begin the next of several conversations joined into one log.
     if (opensList || (isSystem && message.text === this.#instructions)) this.end()

@@ -5,10 +5,11 @@ import { decode } from '../../text/encoding.js'
  * The second line has its say, because the first may be the damaged one.
  */
 export function hasRecordPerLine(head: Buffer): boolean {
-  const [first = '', second = ''] = decode(head)
-    .trimStart()
-    .split(/[\r\n]+/, 2)
-  const ending = first.trimEnd().at(-1) ?? ''
+  const [opening = '', second = ''] = decode(head)
+    .split(/[\r\n]/)
+    .filter((line) => line.trim() !== '')
+  const first = opening.trim()
+  const ending = first.at(-1) ?? ''
   if (/^\[\s*(?:[[{\]]|$)/.test(first)) return second.startsWith('[') && !'[,'.includes(ending)
   if (!first.startsWith('{')) return true
   const continues = /^\s*"|^\s+[[{]/.test(second) || (ending === '[' && second.trimEnd().endsWith(','))

@@ -1,3 +1,4 @@
+import { messageOf } from '../../errors.js'
 import type { Piece } from '../../text/pieces.js'
 import { isObject, type JsonObject } from './values.js'
 
@@ -10,12 +11,15 @@ export const MAX_DEPTH = 100
 export type Parsed = { value: JsonObject | unknown[] } | { reason: string }
 
 /** The record in a piece of a log, or why there is none. A reason never quotes the log, which may hold secrets. */
-export function parseRecord({ text, unfinished }: Piece): Parsed {
+export function parseRecord({ text, start, unfinished }: Piece): Parsed {
   if (text === undefined) return { reason: `longer than the limit of ${MAX_RECORD_MIB} MiB` }
   const value = parseJson(text)
-  if (value === undefined) return { reason: unfinished ? 'half-written: the log ends inside it' : 'not valid JSON' }
+  if (value === undefined)
+    return {
+      reason: unfinished ? 'half-written: the log ends inside it' : `not valid JSON${faultIn(text, start.line)}`,
+    }
   if (!isObject(value) && !Array.isArray(value)) return { reason: 'not a JSON object' }
-  return nestsPast(value, MAX_DEPTH) ? { reason: `nested deeper than the limit of ${MAX_DEPTH} levels` } : { value }
+  return isTooDeep(value, text) ? { reason: `nested deeper than the limit of ${MAX_DEPTH} levels` } : { value }
 }
 
 /** The value that JSON text spells, or undefined. */
@@ -30,13 +34,34 @@ export function parseJson(text: string): unknown {
 /** The object in text that is one JSON object, or undefined. */
 export function parseObject(text: string): JsonObject | undefined {
   const value = /^\s*\{/.test(text) ? parseJson(text) : undefined
-  return isObject(value) && !nestsPast(value, MAX_DEPTH) ? value : undefined
+  return isObject(value) && !isTooDeep(value, text) ? value : undefined
 }
 
 /** A call's arguments. Models send them as JSON text, which stays text when it is malformed. */
 export function parseArguments(sent: unknown): unknown {
   if (typeof sent !== 'string') return sent ?? {}
   return sent === '' ? {} : (parseObject(sent) ?? sent)
+}
+
+/** Where a record of several lines goes wrong, when the parser says. */
+function faultIn(text: string, firstLine: number): string {
+  try {
+    if (text.includes('\n')) JSON.parse(text)
+  } catch (error) {
+    const position = / at position (\d+)/.exec(messageOf(error))?.[1]
+    if (position) return ` (see line ${firstLine + text.slice(0, Number(position)).split('\n').length - 1})`
+  }
+  return ''
+}
+
+/** Most records have too few brackets to be deep, and counting those is much quicker than walking the value. */
+function isTooDeep(value: object, text: string): boolean {
+  let brackets = 0
+  for (const bracket of ['{', '[']) {
+    for (let at = text.indexOf(bracket); at >= 0 && brackets <= MAX_DEPTH; at = text.indexOf(bracket, at + 1))
+      brackets++
+  }
+  return brackets > MAX_DEPTH && nestsPast(value, MAX_DEPTH)
 }
 
 function nestsPast(value: object, levels: number): boolean {

@@ -4,6 +4,7 @@ import type { Step } from './dialect.js'
 
 /** Anthropic's messages, in which results come back inside a user message. */
 export function anthropic(message: JsonObject): Step[] {
+  if (!Array.isArray(message.content)) return []
   return objectsOf(message.content).flatMap((block): Step[] => {
     if (block.type === 'tool_use' || block.type === 'mcp_tool_use') {
       return [{ type: 'call', id: nameOf(block.id), tool: stringOf(block.name), input: block.input ?? {} }]

@@ -12,13 +12,17 @@ import { vercelAi } from './vercel-ai.js'
 /** A conversation's first messages do not show whose API it is, so each message is put to all of them. */
 const DIALECTS: readonly Dialect[] = [openAiChat, openAiResponses, anthropic, vercelAi]
 
-const ROLES = new Map<unknown, 'user' | 'assistant'>([
+const ROLES = new Map<unknown, Message['role']>([
   ['user', 'user'],
   ['human', 'user'],
   ['assistant', 'assistant'],
   ['ai', 'assistant'],
   ['model', 'assistant'],
   ['agent', 'assistant'],
+  ['system', undefined],
+  ['developer', undefined],
+  ['tool', undefined],
+  ['function', undefined],
 ])
 
 /** One message, whichever API wrote it. */
@@ -32,6 +36,8 @@ export interface Message {
   cwd?: string
   at?: string
   place: Place
+  /** Its role is none that is known, so its words cannot be given to anyone. */
+  stray: boolean
 }
 
 /** The session that a message or its wrapper names. */
@@ -41,16 +47,20 @@ export function sessionOf(record: JsonObject): string | undefined {
 }
 
 /** Reads a message. What it leaves unsaid comes from the `wrapper` around its conversation. */
-export function messageOf(record: JsonObject, place: Place, wrapper: JsonObject = objectOf(undefined)): Message {
+export function readMessage(record: JsonObject, place: Place, wrapper: JsonObject = objectOf(undefined)): Message {
+  const role = stringOf(record.role)?.trim().toLowerCase()
+  const steps: Step[] = []
+  for (const dialect of DIALECTS) for (const step of dialect(record)) steps.push(step)
   return {
-    role: ROLES.get(stringOf(record.role)?.toLowerCase()),
+    role: ROLES.get(role),
     text: textOf(record.content ?? record.text ?? record.parts),
-    steps: DIALECTS.flatMap((dialect) => dialect(record)),
+    steps,
     session: sessionOf(record) ?? sessionOf(wrapper),
     scope: nameOf(record.scope ?? wrapper.scope),
     cwd: stringOf(record.cwd ?? wrapper.cwd),
     at: timeIn(record) ?? timeIn(wrapper),
     place,
+    stray: role !== undefined && !ROLES.has(role),
   }
 }
 
@@ -61,13 +71,14 @@ function timeIn({ at, ts, timestamp, created_at, createdAt }: JsonObject): strin
 /** Writes a message's results, words and calls to the log, in the order in which they happened. */
 export function tell(message: Message, session: string, log: Log): void {
   const { role, text, scope, cwd, at, place } = message
+  if (message.stray) log.problem('a message whose role is not user, assistant, system or tool', place)
   if (role === 'assistant') log.turn({ role, text, session, at }, { scope, cwd, place })
   for (const step of message.steps) {
     if (step.type === 'result') close(step, message, session, log)
     else if (step.tool) {
       const call = { tool: step.tool, input: step.input, id: step.id ?? madeUpId(step.tool), session, scope, cwd, at }
       log.open(call, log.count(call), place)
-    }
+    } else log.problem('a call that names no tool', place)
   }
   if (role === 'user') log.turn({ role, text, session, at }, { scope, cwd, place })
 }

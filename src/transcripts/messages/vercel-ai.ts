@@ -6,7 +6,8 @@ import type { Step } from './dialect.js'
 
 /** The AI SDK's model messages, and its UI messages, where one part holds both a call and its result. */
 export function vercelAi(message: JsonObject): Step[] {
-  return objectsOf(message.parts ?? message.content).flatMap(stepsOf)
+  const parts = message.parts ?? message.content
+  return Array.isArray(parts) ? objectsOf(parts).flatMap(stepsOf) : []
 }
 
 function stepsOf(part: JsonObject): Step[] {

@@ -37,7 +37,7 @@ export function codexFrame(text: string): CodexFrame | undefined {
 }
 
 function jsonFrame(text: string): CodexFrame | undefined {
-  if (!text.includes('"exit_code"') && !text.includes('"chunk_id"')) return undefined
+  if (!/"(?:exit_code|chunk_id)"/.test(text)) return undefined
   const { output, metadata, exit_code, chunk_id, session_id } = parseObject(text) ?? {}
   const exitCode = integerOf(exit_code ?? objectOf(metadata).exit_code)
   if (typeof output !== 'string' || (exitCode === undefined && !chunk_id)) return undefined

@@ -99,7 +99,7 @@ export class Log {
     this.entries.push({ type: 'turn', turn: { ...turn, text }, cwd, remote, place: this.place, ...details })
   }
 
-  problem(reason: string): void {
-    this.problems.push({ ...this.place, reason })
+  problem(reason: string, place: Place = this.place): void {
+    this.problems.push({ ...place, reason })
   }
 }
