@@ -69,9 +69,10 @@ test('a damaged element of an array costs only itself, and so does a missing end
 })
 
 test('a record past the limits of length and depth is skipped and counted', async () => {
+  const brackets = `"${'['.repeat(200)}\\`
   const deep = `{"tool":"x","ok":true,"input":${'['.repeat(50_000)}${']'.repeat(50_000)}}\n`
-  const read = await readContent(`${jsonl([row('a'), row('x'.repeat(2 ** 26))])}${deep}${jsonl([row('b')])}`)
-  expect(outputs(read)).toEqual(['a', 'b'])
+  const read = await readContent(`${jsonl([row('a'), row('x'.repeat(2 ** 26))])}${deep}${jsonl([row(brackets)])}`)
+  expect(outputs(read)).toEqual(['a', brackets])
   expect(read.problems.map(({ reason }) => reason)).toEqual([
     'longer than the limit of 64 MiB',
     'nested deeper than the limit of 100 levels',

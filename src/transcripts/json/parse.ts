@@ -1,5 +1,6 @@
 import { messageOf } from '../../errors.js'
 import type { Piece } from '../../text/pieces.js'
+import { nestsPast } from './depth.js'
 import { isObject, type JsonObject } from './values.js'
 
 const MAX_RECORD_MIB = 64
@@ -13,13 +14,14 @@ export type Parsed = { value: JsonObject | unknown[] } | { reason: string }
 /** The record in a piece of a log, or why there is none. A reason never quotes the log, which may hold secrets. */
 export function parseRecord({ text, start, unfinished }: Piece): Parsed {
   if (text === undefined) return { reason: `longer than the limit of ${MAX_RECORD_MIB} MiB` }
+  if (nestsPast(text, MAX_DEPTH)) return { reason: `nested deeper than the limit of ${MAX_DEPTH} levels` }
   const value = parseJson(text)
   if (value === undefined)
     return {
       reason: unfinished ? 'half-written: the log ends inside it' : `not valid JSON${faultIn(text, start.line)}`,
     }
   if (!isObject(value) && !Array.isArray(value)) return { reason: 'not a JSON object' }
-  return isTooDeep(value, text) ? { reason: `nested deeper than the limit of ${MAX_DEPTH} levels` } : { value }
+  return { value }
 }
 
 /** The value that JSON text spells, or undefined. */
@@ -33,8 +35,8 @@ export function parseJson(text: string): unknown {
 
 /** The object in text that is one JSON object, or undefined. */
 export function parseObject(text: string): JsonObject | undefined {
-  const value = /^\s*\{/.test(text) ? parseJson(text) : undefined
-  return isObject(value) && !isTooDeep(value, text) ? value : undefined
+  const value = /^\s*\{/.test(text) && !nestsPast(text, MAX_DEPTH) ? parseJson(text) : undefined
+  return isObject(value) ? value : undefined
 }
 
 /** A call's arguments. Models send them as JSON text, which stays text when it is malformed. */
@@ -52,22 +54,4 @@ function faultIn(text: string, firstLine: number): string {
     if (position) return ` (see line ${firstLine + text.slice(0, Number(position)).split('\n').length - 1})`
   }
   return ''
-}
-
-/** Most records have too few brackets to be deep, and counting those is much quicker than walking the value. */
-function isTooDeep(value: object, text: string): boolean {
-  let brackets = 0
-  for (const bracket of ['{', '[']) {
-    for (let at = text.indexOf(bracket); at >= 0 && brackets <= MAX_DEPTH; at = text.indexOf(bracket, at + 1))
-      brackets++
-  }
-  return brackets > MAX_DEPTH && nestsPast(value, MAX_DEPTH)
-}
-
-function nestsPast(value: object, levels: number): boolean {
-  if (levels === 0) return true
-  for (const child of Array.isArray(value) ? value : Object.values(value)) {
-    if (typeof child === 'object' && child !== null && nestsPast(child, levels - 1)) return true
-  }
-  return false
 }
