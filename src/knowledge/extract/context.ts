@@ -2,6 +2,7 @@ import type { Binding } from '../types.js'
 import { bindingsOf } from './bindings/bindings-of.js'
 import { commandsIn } from './bindings/mentions.js'
 import { areRivals, programOf } from './bindings/programs.js'
+import { type Clause, clausesOf } from './grammar/clauses.js'
 import { pattern } from './grammar/words.js'
 import { MAX_SENTENCE_CHARS } from './limits.js'
 import type { Sentence, Setting } from './read.js'
@@ -49,10 +50,27 @@ export function isProhibited({ phrase, block, intro, heading }: Sentence): boole
   return PROHIBITING.test((intro ?? heading)?.shape ?? '')
 }
 
+/** Whether a cell stands in a column of things to avoid. */
+export function isProhibitedCell({ column }: Clause): boolean {
+  return PROHIBITING.test(column?.trim() ?? '') || /^(?:instead of|wrong|bad)$/.test(column?.trim() ?? '')
+}
+
+/** A row reads as a sentence once the titles of its `Avoid` and `Use` columns are put before their cells. */
+function rowText(sentence: Sentence): string {
+  const cells = clausesOf(sentence).map((cell) => {
+    const { text, shape } = cell.phrase
+    const verb = shape.startsWith('`') ? 'use ' : ''
+    if (isProhibitedCell(cell)) return NEGATIVE.test(shape) ? text : `Never ${verb}${text}`
+    return /^(?:use|do|prefer|instead|right|good|correct)\b/.test(cell.column?.trim() ?? '') ? verb + text : text
+  })
+  return cells.join(' — ')
+}
+
 /** A sentence as it must read once it is taken from under its heading. */
 export function standalone(sentence: Sentence): string {
   const { phrase, intro, heading, block } = sentence
-  const text = block.kind === 'row' ? phrase.cut().text.replaceAll(' | ', ' — ') : phrase.text
+  if (block.kind === 'row') return rowText(sentence)
+  const { text } = phrase
   if (isProhibited(sentence)) return `Never: ${text.replace(/^❌ ?/, '')}`
   const occasion = [intro, heading].find((label) => label && OCCASION.test(label.cut().shape))
   return occasion ? `${occasion.cut().text}: ${text}` : text

@@ -5,7 +5,7 @@ import { CHATTING } from './grammar/signs.js'
 import { pattern } from './grammar/words.js'
 import { MAX_TURN_CHARS } from './limits.js'
 import { type Block, blocksOf } from './text/blocks.js'
-import { type Line, linesOf } from './text/lines.js'
+import { INJECTED_TAG, type Line, linesOf, OWN_TAG } from './text/lines.js'
 import { withPastesMarked } from './text/pasted.js'
 import type { Phrase, Source } from './text/phrase.js'
 import { proseOf } from './text/prose.js'
@@ -40,9 +40,10 @@ export interface Sentence {
   intro?: Phrase
 }
 
-/** What follows such a line is one job's plan, or a summary that a model wrote. */
-const PLAN_OPENING = pattern`^(?:#{1,3} (?:\w+ )?plan\b|(?:please )?(?:implement|execute|follow|here(?:'s| is))
-   (?:the|this|my) (?:following |approved )?plan\b|this session is being continued)`
+/** What follows such a line is one job's plan, a summary that a model wrote, or a program's prompt. */
+const PLAN_OPENING = pattern`^(?:#{1,3} (?:\w+ )?plan\b|(?:please )?(?:implement|execute|follow|here(?:'s| is)) (?:the|this
+  |my) (?:following |approved )?plan\b|this session is being continued
+  |you are an? (?:\w+ ){0,3}(?:assistant|agent)\b)`
 
 function sentencesIn(source: Source, lines: readonly Line[], setting: Setting): Sentence[] {
   const sentences: Sentence[] = []
@@ -66,7 +67,7 @@ function isChatty({ phrase }: Sentence): boolean {
 
 /** The sentences of a turn that are the speaker's own. */
 export function readTurn(source: Source, around: Omit<Setting, 'register'> = { position: 0 }): Sentence[] {
-  const lines = withPastesMarked(linesOf(source.text.slice(0, MAX_TURN_CHARS)))
+  const lines = withPastesMarked(linesOf(source.text.slice(0, MAX_TURN_CHARS), INJECTED_TAG))
   // A line that the limit cut short could say the opposite of the whole.
   if (source.text.length > MAX_TURN_CHARS) lines.pop()
   const plan = lines.findIndex((line) => line.origin === 'prose' && PLAN_OPENING.test(line.text.toLowerCase()))
@@ -78,7 +79,7 @@ export function readTurn(source: Source, around: Omit<Setting, 'register'> = { p
 
 /** The sentences of an instruction file. */
 export function readFile(source: Source): Sentence[] {
-  return sentencesIn(source, linesOf(source.text), { register: 'file', position: 0 })
+  return sentencesIn(source, linesOf(source.text, OWN_TAG), { register: 'file', position: 0 })
 }
 
 /** The user's sentences, session by session. Sessions may be interleaved; nothing is bound across two of them. */

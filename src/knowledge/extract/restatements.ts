@@ -7,7 +7,7 @@ const STRESS = new Set(
   ['remember', 'really', 'actually', 'said', 'told', 'anymore', 'ever'].flatMap((word) => [...topicOf(word)]),
 )
 
-/** Facts with the same topic words on the same sides of their pivots say the same, in whatever order. */
+/** Facts with the same topic words and pivots, in the same order, say the same. */
 function gist(text: string): string {
   const plain = text
     .toLowerCase()
@@ -16,14 +16,7 @@ function gist(text: string): string {
     .replace(/\b(?:instead of|rather than)\b/g, 'not')
   return plain
     .split(new RegExp(`(${PIVOT.source})`))
-    .map((part, index) =>
-      index % 2
-        ? part
-        : [...topicOf(part)]
-            .filter((word) => !STRESS.has(word))
-            .sort()
-            .join(' '),
-    )
+    .map((part, index) => (index % 2 ? part : [...topicOf(part)].filter((word) => !STRESS.has(word)).join(' ')))
     .join('|')
 }
 

@@ -71,9 +71,10 @@ function matchOf(text: string): Match | undefined {
 
 /** Whether a neighbouring clause narrows this one: `On Fridays: ...` before it, or `Unless ...` after. */
 function isQualified(clauses: readonly Clause[], index: number): boolean {
-  const { sentence } = clauses[index] as Clause
+  const { sentence, phrase } = clauses[index] as Clause
   const [before, after] = [clauses[index - 1], clauses[index + 1]]
   const narrows = (shape: string): boolean => CONDITION.test(bare(shape))
+  if (/ (?:unless|except) /.test(REASON.exec(phrase.outline)?.[0] ?? '')) return true
   if (before?.sentence === sentence && narrows(before.phrase.shape)) return true
   if (sentence.intro && narrows(sentence.intro.cut().shape)) return true
   if (after?.sentence.block !== sentence.block || readOmission(after.phrase)) return false

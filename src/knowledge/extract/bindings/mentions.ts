@@ -17,6 +17,9 @@ export interface Template {
 /** `docker compose down` and `git push origin main` are as deep as plain words go. */
 const MAX_PLAIN_ARGUMENTS = 3
 
+/** Nobody types a longer command into a sentence without backticks. */
+const MAX_COMMAND_WORDS = 20
+
 const TOKEN = /`[^`]{1,400}`|["“][^"“”]{1,200}["”]|(?<!\w)'[^']{1,200}'(?!\w)|[,()]|[^\s,()]+/g
 const FLAG = /^--?[a-zA-Z][\w-]*(?:=\S+)?$/
 const PLACEHOLDER = /^(?:<.*>|\[.*\]|\{.*\}|\.\.\.|…)$/
@@ -70,7 +73,7 @@ function bareLength(tokens: readonly string[], at: number): number {
   if (!isProgram(program) && !doubtful && !unknown) return 0
   let length = 1
   let plain = 0
-  for (const token of tokens.slice(at + 1)) {
+  for (const token of tokens.slice(at + 1, at + MAX_COMMAND_WORDS)) {
     const argument = FLAG.test(token) || token === '--' || (/^[\w./:=~*@^-]+$/.test(token) && /[./:=~*@]/.test(token))
     const word =
       /^[a-z][a-z0-9-]*$/.test(token) &&

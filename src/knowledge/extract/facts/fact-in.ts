@@ -50,7 +50,12 @@ function sentenceKind(sentence: Sentence, bindings: readonly Binding[]): Kind | 
   const above =
     block.kind === 'heading' ? undefined : sentence.setting.register === 'file' ? (intro ?? heading) : heading
   const listed = above && !DEPENDENT.test(phrase.shape) ? labelledKind(above.cut().shape) : undefined
-  const own = clauses.map(clauseKind).find(Boolean)
+  // After a command, `Run the tests` says what the command does.
+  const glossary = /^`x+`$/.test(clauses[0]?.phrase.shape ?? '') || block.kind === 'row'
+  const own = clauses
+    .filter(({ force }) => !glossary || force === 'lasting')
+    .map(clauseKind)
+    .find(Boolean)
   return (
     listed ??
     (isProhibited(sentence) && sentence.setting.register !== 'chat' ? BOUND_RULE : own) ??

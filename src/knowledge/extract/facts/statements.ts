@@ -14,7 +14,7 @@ const ROLE = pattern`engineer|developer|dev|programmer|designer|scientist|analys
   |nurse|doctor|lawyer|writer|maintainer|lead|admin|dba|sre|cto|ceo|beginner|freelancer|professor|accountant`
 const HOW_OFTEN = '(?:(?:really|generally|usually|strongly|much|always|also|do) )?'
 /** An object that is on the screen now, and means nothing next week. */
-const AT_HAND = String.raw`(?!(?:it|this|that|these|those|the|your|what|how|option|you|to (?:see|know|have))\b)`
+const AT_HAND = String.raw`(?!(?:it|this|that|these|those|the|your|what|how|option|you|to (?:see|know|have)|an? \w+ (?:that|which))\b)`
 const WHEN = pattern`last (?:week|month|year|quarter|spring|summer|autumn|fall|winter)|\w+ (?:weeks|months|years) ago
   |in (?:january|february|march|april|may|june|july|august|september|october|november|december|(?:19|20)\d\d|q[1-4])`
 

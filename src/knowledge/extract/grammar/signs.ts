@@ -10,13 +10,17 @@ export const HARM = pattern`\b(?:fail|break|broke|crash|hang(?:s|ing)?\b|hung\b|
   |defeat|violat|bypass(?:es)\b|expos(?:es|ed)\b|orphan|panic|dies?\b|kills\b|killed|blows? up|blew up|falls? over|goes down
   |went down|t(?:akes?|ook) down|goes red|out of (?:sync|date|memory)|too (?:late|long|many|much|large|big)|hard(?:er)? to
   |impossible|false (?:positive|negative)|gone\b|disappear|vanish|garbage|mess|forever|twice|deprecated|rate.limit|complain
-  |irreversibl|unrecoverabl|no effect|no-op|problems\b|trouble|mistakes|oom\b|injection|duplicat(?:es|ed|ion)\b|churn)
+  |irreversibl|unrecoverabl|no effect|no-op|problems\b|trouble|mistakes|oom\b|injection|duplicat(?:es|ed|ion)\b|churn
+  |attack|exploit|ambigu|desync|surpris|error-prone|unbounded|untrusted|hide\b|frozen|obsolete|outdated|unstable|racy|rots?\b|harm
+  |hurts|starv|exhaust|overflow|infinite|clutter|burns|undefined behavio|nondetermin|non-determin|swallow|revert(?:s|ed)\b|angry|furious
+  |(?:looks?|seems?) \w+ (?:and|but|when|even)\b)
   |\b(?:won't|will not|will never|can't|cannot|doesn't|does not|wouldn't|no longer|never (?:gets?|\w+s))\b`
 
 /** One thing brings about, or wards off, another. */
 export const EFFECT = pattern`\b(?:prevent(?:s|ing)?|ensur(?:es|ing)|avoid(?:s|ing)|keeps|guarantees|protects|reduces|eliminates
   |improves|enables|allows|lets|helps|saves|preserves|catches|makes|caus(?:e|es|ed|ing)|leads? to|results? in|triggers
-  |forces|means|requires|relies|depends|expects|would|will|'ll|ends? up|automatically|(?:auto-?|re)?generated)\b`
+  |forces|means|requires|relies|depends|expects|would|will|'ll|ends? up|automatically|gives|provides|easier|faster|safer|cheaper|clearer|source of truth
+  |(?:auto-?|re)?generated)\b`
 
 /** A subject that points back at what was just said. */
 export const POINTS_BACK = /^(?:it|they|this|that|these|those|both|doing (?:so|this|that)|such)\b/

@@ -35,16 +35,28 @@ const TELLING_VERBS = setOf(`break fail crash hang cause lead result mean need e
   hurt bite blow pile suffer risk increase affect indicate represent signal communicate clarify encourage detect
   discard rewrite evaluate interpret inherit succeed land hit exceed spawn mutate shadow bounce charge pay page`)
 
+/** Of the task verbs, those that hardly ever open a standing rule. */
+const JOB_VERBS =
+  setOf(`fix implement refactor rename change make investigate debug show explain tell find look try give
+  remove delete replace move revert simplify convert rewrite switch drop bump upgrade increase`)
+
 const IRREGULAR_PAST = setOf(`broke went got took lost made ran came fell blew hung ate threw wrote overwrote sent
   spent bit found kept left gave became froze brought paid`)
 
+/** Whether a bare imperative with this verb tends to hold next time too. */
 export function isHabitVerb(word: string): boolean {
   return HABIT_VERBS.has(word)
 }
 
+/** Whether a bare imperative with this verb is all but certain to ask for one piece of work. */
+export function isJobVerb(word: string): boolean {
+  return JOB_VERBS.has(word)
+}
+
 /** Whether a word can open a command to someone. */
 export function isCommandVerb(word: string): boolean {
-  return HABIT_VERBS.has(word) || TASK_VERBS.has(word)
+  const bare = word.replace(/^(?:re|pre|hand|un)-/, '')
+  return HABIT_VERBS.has(bare) || TASK_VERBS.has(bare)
 }
 
 /** Whether a word is a verb's plain form. */
@@ -61,6 +73,7 @@ export function verbOfThirdPerson(word: string): string | undefined {
   )
 }
 
+/** Whether a word is a known verb's past form. */
 export function isPast(word: string): boolean {
   if (IRREGULAR_PAST.has(word)) return true
   return word.endsWith('ed') && [1, 2, 3].some((ending) => isVerb(word.slice(0, -ending)))

@@ -1,4 +1,4 @@
-import { callAtHand, isProhibited } from '../context.js'
+import { callAtHand, isProhibited, isProhibitedCell } from '../context.js'
 import { LEAD_IN } from '../grammar/mood.js'
 import { PRONOUN } from '../grammar/signs.js'
 import { sharedTopic } from '../grammar/words.js'
@@ -33,7 +33,7 @@ function isNear(earlier: Sentence, later: Sentence, turns: number): boolean {
 }
 
 function inProcedure(
-  { clause, ruleClause, trigger, rule }: Reason,
+  { clause, ruleClause, trigger, rule, consequence }: Reason,
   { previous, procedure }: Surroundings,
 ): Antecedent | undefined {
   const { sentence } = clause
@@ -48,9 +48,9 @@ function inProcedure(
     const named = stepNamed(trigger.text, steps)
     return named && found(named)
   }
-  // In a sentence of several steps, the reason follows the last.
+  // In a sentence of several steps, a reason follows its own.
   if (within && ruleClause?.sentence === sentence)
-    return found(steps.findLast(({ phrase }) => sentence.phrase.holds(phrase)))
+    return found(steps.findLast(({ phrase }) => sentence.phrase.holds(phrase) && phrase.start < consequence.start))
   if (ruleClause && rule && !sentences.has(ruleClause.sentence) && !VAGUE_RULE.test(rule.shape)) {
     const named = stepNamed(rule.text, steps)
     return named && sharedTopic(rule.text, named.text) > 1 ? found(named) : undefined
@@ -66,8 +66,9 @@ export function antecedentOf(reason: Reason, surroundings: Surroundings): Antece
   const { previous } = surroundings
   const said = rule?.cut(LEAD_IN.exec(rule.shape)?.[0].length)
   if (said && ruleClause && !VAGUE_RULE.test(said.shape)) {
-    const negated = isProhibited(ruleClause.sentence)
-    return { step: negated ? `Never: ${said.text}` : said.text }
+    const negated = isProhibited(ruleClause.sentence) || isProhibitedCell(ruleClause)
+    const stressed = /^(?:never|do|don)/.test(said.shape) ? undefined : stressedIn(said)
+    return { step: negated ? `Never: ${said.text}` : (stressed ?? said).text }
   }
   if (trigger && !PRONOUN.test(trigger.shape)) return { step: trigger.text }
   if (clause.sentence.setting.refused) return { step: callAtHand(clause.sentence.setting) }

@@ -87,7 +87,8 @@ function framed(clause: Phrase, frame: RegExp): Reading | undefined {
     match.index > 0 && isOutcome(clause.cut(0, match.index))
       ? clause.cut(0, match.index)
       : clause.cut(match.index + match[0].length)
-  if (!isOutcome(consequence) || (!/skip|forg|missed/.test(match[0]) && !HARM.test(consequence.shape))) return undefined
+  if (!isOutcome(consequence) || (!/skip|forg|missed|^leave .* out/.test(match[0]) && !HARM.test(consequence.shape)))
+    return undefined
   return { cue: 'omission', consequence, trigger: clause.cut(at, at + match[1].length) }
 }
 
@@ -123,5 +124,6 @@ export function readOmission(clause: Phrase): Reading | undefined {
 
 /** Reads a clause that says what happens when something is done. */
 export function readCommission(clause: Phrase): Reading | undefined {
-  return conditional(clause, COMMISSION, 'commission') ?? gerund(clause)
+  const upshot = clause.split(/, so /g).at(-1) ?? clause
+  return conditional(clause, COMMISSION, 'commission') ?? gerund(upshot)
 }

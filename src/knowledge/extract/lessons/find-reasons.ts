@@ -1,6 +1,6 @@
 import type { Clause } from '../grammar/clauses.js'
-import { isQuestion } from '../grammar/mood.js'
-import { HARM, PRONOUN } from '../grammar/signs.js'
+import { isConvention, isQuestion, LEAD_IN } from '../grammar/mood.js'
+import { HARM, POINTS_BACK, PRONOUN } from '../grammar/signs.js'
 import { sharedTopic } from '../grammar/words.js'
 import { isOutcome, readCommission, readOmission } from './conditions.js'
 import { confidenceOf, MIN_CONFIDENCE } from './confidence.js'
@@ -11,6 +11,8 @@ import type { Cue, Reading, Reason } from './reason.js'
 const REACH = 3
 
 const REASON_LABEL = /^\s?(?:why|why not|reasons?|rationale|because|consequences?|risk|why (?:it|this) matters)\s?$/
+const EXAMPLE =
+  /^(?:e\.g|i\.e|for (?:example|instance)|such as|like|see|that is,|unless|except|but|(?:this|that) includes)\b|^(?:if|when) [^,]*$/
 /** These cues say by themselves that an earlier directive is meant, so they reach into the block or turn before. */
 const REACHING: readonly Cue[] = ['omission', 'otherwise', 'label', 'because', 'commission']
 
@@ -25,7 +27,8 @@ function directiveBefore(clauses: readonly Clause[], index: number, reaching: bo
     return parent || (reaching && !sibling && setting.position - sentence.setting.position <= (setting.refused ? 0 : 1))
   })
   const last = near.findLast((clause) => clause.force)
-  return near.find((clause) => clause.force && clause.sentence === last?.sentence)
+  if (!last) return near.findLast(({ phrase, sentence }) => sentence.block === block && isConvention(phrase.outline))
+  return near.find((clause) => clause.force && clause.sentence === last.sentence)
 }
 
 /** A plain statement is a reason only by where it stands. */
@@ -35,14 +38,17 @@ function byPosition(clauses: readonly Clause[], index: number): Reading | undefi
   if (REASON_LABEL.test(label ?? '') || (joint === 'cell' && REASON_LABEL.test(column?.trim() ?? ''))) {
     return { cue: 'label', consequence }
   }
-  if (force || !isOutcome(consequence) || sentence.block.kind === 'heading') return undefined
-  if (
-    joint === 'stop' ||
-    !clauses.slice(Math.max(0, index - REACH), index).some((clause) => clause.force && clause.sentence === sentence)
-  ) {
-    return { cue: 'next', consequence }
+  if (force || !isOutcome(consequence) || EXAMPLE.test(consequence.shape) || sentence.block.kind === 'heading')
+    return undefined
+  const joined = joint !== 'stop' && directiveBefore(clauses, index, false)?.sentence === sentence
+  const cue = joint === 'dash' ? 'dash' : 'splice'
+  // Of `X is so, so Y`, Y is what follows from it.
+  const upshot = /, so (?:that )?/.exec(consequence.outline)
+  const result = upshot && consequence.cut(upshot.index + upshot[0].length)
+  return {
+    cue: joined ? cue : 'next',
+    consequence: result && consequence.shape.search(HARM) > upshot.index ? result : consequence,
   }
-  return { cue: joint === 'dash' ? 'dash' : 'splice', consequence }
 }
 
 /** A statement with no directive before it may explain the one that follows. */
@@ -60,18 +66,24 @@ function attached(clauses: readonly Clause[], index: number, reading: Reading): 
   const earlier = directiveBefore(clauses, index, REACHING.includes(reading.cue))
   const { trigger } = reading
   const sameBlock = earlier?.sentence.block === clause.sentence.block
+  const later = directiveAfter(clauses, index)
+  const yields = later && !earlier?.force && reading.cue === 'next'
   if (
     earlier &&
+    !yields &&
     (!trigger || sameBlock || PRONOUN.test(trigger.shape) || sharedTopic(trigger.text, earlier.phrase.text) > 0)
   ) {
     return { ...reading, clause, ruleClause: earlier, rule: earlier.phrase }
   }
-  const later = directiveAfter(clauses, index)
   if (later)
     return { ...reading, ...later, ...(trigger ? { cue: reading.cue } : {}), clause, rule: later.ruleClause?.phrase }
-  const row = clause.sentence.block.kind === 'row' ? clauses[index - 1] : undefined
+  const row =
+    clause.sentence.block.kind === 'row'
+      ? clauses.slice(Math.max(0, index - REACH), index).find(({ sentence }) => sentence === clause.sentence)
+      : undefined
   if (row && reading.cue === 'label') return { ...reading, clause, ruleClause: row, rule: row.phrase }
-  const standsAlone = trigger || reading.cue === 'omission' || clause.sentence.setting.refused
+  const aboutCall = reading.cue !== 'next' || POINTS_BACK.test(reading.consequence.shape.replace(LEAD_IN, ''))
+  const standsAlone = trigger || reading.cue === 'omission' || (clause.sentence.setting.refused && aboutCall)
   return standsAlone ? { ...reading, clause } : undefined
 }
 

@@ -2,6 +2,7 @@ import type { Lesson } from '../../types.js'
 import { candidate, idOf } from '../candidate.js'
 import { bindingsInContext, standalone } from '../context.js'
 import { LEAD_IN } from '../grammar/mood.js'
+import { stressedIn } from '../procedures/emphasis.js'
 import { procedureId } from '../procedures/to-procedure.js'
 import type { Sentence } from '../read.js'
 import type { Antecedent } from './antecedent.js'
@@ -18,7 +19,7 @@ function triggerOf({ trigger, rule, clause }: Reason, step: string | undefined):
   if (trigger) return trigger.text
   if (!rule) return step ?? clause.phrase.text
   const said = rule.cut(LEAD_IN.exec(rule.shape)?.[0].length)
-  return said.cut(OPENING.exec(said.shape)?.[0].length).text || said.text
+  return (stressedIn(said) ?? said.cut(OPENING.exec(said.shape)?.[0].length)).text || said.text
 }
 
 /** The lesson that a reason teaches, resting on `sentences`. */

@@ -21,6 +21,7 @@ const HABITUAL = [
   pattern`\b(?:(?:here'?s|here is|this is|that's|(?:teach|show|tell) you|remember|memori[sz]e) how|^how|the way) (?:i|we) (?:always |usually |like to )?(?:do |handle |run )?(${NAME})(?: is(?: this)?(?= |:)|${END})`,
   pattern`\b${ROUTINE} (?:i use |we use |i follow |we follow )?(?:for|to|when) (${NAME})(?: (?:is|are|goes)(?: always| as follows| like this| this| to)?(?= |:)|(?=[:.]|$))`,
   pattern`\b(?:my|our|the) (${NAME}) ${ROUTINE}(?: (?:is|are|goes|works|looks|has \w+ steps)(?: always| as follows| like this| this| to)?(?= |:|\.)|(?=:))`,
+  pattern`\b(?:teach|show|walk) you (?:through )?(?:my|our) (${NAME})(?: ${ROUTINE})?${END}`,
   pattern`^(?:whenever|every time|each time|any ?time) (?:you|we|i) (${NAME})${END}`,
   pattern`^(?:for|before|after|on) (?:every|each|any) (${NAME})${END}`,
   pattern`^((?:every|each) ${PERIOD}(?: morning| evening| night)?)\b`,
@@ -34,7 +35,7 @@ const POSSIBLE = [
 
 /** Says that a sequence is to be kept, wherever in the turn it stands. */
 export const KEEP = pattern`\b(?:memori[sz]e|remember (?:this|these|that order|the order)|for (?:future reference|next time)|from now on|going forward
-  |always|every time|each time|we usually|i usually)\b`
+  |(?<=^|(?:\bi|\bwe|\byou|[,:—-]) )always|every time|each time|we usually|i usually)\b`
 /** Marks the work in hand. */
 export const ONE_OFF = pattern`${PASSING}|\b(?:plan|to-?do|next steps|tasks|reproduce|repro|remaining|what i (?:did|tried)|this (?:bug|issue|pr|ticket|error)|so far)\b`
 /** A heading under which even bullets are in order. */

@@ -20,6 +20,9 @@ import { CLOSING, SEQUENCE, stepNamed, stepsIn } from './steps.js'
 /** A remark on a procedure comes within this many of the user's turns; later, the talk has moved on. */
 export const REMARK_TURNS = 2
 
+/** A list nested deeper is detail. The limit also bounds how often one line is read. */
+const MAX_LIST_INDENT = 4
+
 const AFTERTHOUGHT =
   /^(?:oh,? )?(?:and )?(?:i (?:forgot|missed|left out)(?: (?:a|one) step| one| to say| to mention)?|one more step|there's one more step)[,:—. -]{1,3}/
 const PLACED = pattern`^(?:oh,? )?(?:and |also,? |but )?(?:right |just )?(before|after) ([^,]{1,80}), `
@@ -132,7 +135,7 @@ function begin(sentence: Sentence, previous: Sentence | undefined, withoutReason
     withoutReason,
     announcement?.rest ?? phrase.cut(/^[^:]{0,40}\b(?:this|these|steps|order): /.exec(phrase.shape)?.[0].length),
   )
-  const inSequence = /\bthen\b|\bfirst\b|→|->/.test(phrase.outline) || announcement?.habitual
+  const inSequence = /\bthen\b|\bfirst\b|→|->/.test(phrase.outline) || announcement !== undefined
   if (stepped ? !inSequence : !(announcement?.habitual || (announcement && phrase.shape.endsWith(':'))))
     return undefined
   if (!stepped) include(draft, sentence)
@@ -152,17 +155,18 @@ function isProcedure({ steps, habitual, last, title, sentences }: Draft): boolea
 /** The procedures taught in a session. A list or sequence that nothing marks as a routine is one job, and is left out. */
 export function findProcedures(sentences: readonly Sentence[], withoutReason: WithoutReason): Draft[] {
   const drafts: Draft[] = []
-  let listedUntil = 0
+  const tried = new Set<Sentence['block'] | undefined>()
   for (let at = 0; at < sentences.length; at++) {
     const sentence = sentences[at] as Sentence
     const open = drafts.at(-1)
     const listed = sentence.block.kind === 'item' || numberOf(sentence) !== undefined
-    const items = listed && at >= listedUntil ? listAt(sentences, at, withoutReason) : []
-    listedUntil = Math.max(listedUntil, at + items.reduce((sum, item) => sum + item.sentences.length, 0))
+    const fresh = listed && sentence.block.indent <= MAX_LIST_INDENT && !tried.has(sentence.block)
+    const items = fresh ? listAt(sentences, at, withoutReason) : []
+    for (const item of items) tried.add(item.sentences[0]?.block)
     let draft = items.length > 0 ? draftForList(sentence, items, open) : undefined
     if (draft) {
       addItems(draft, items)
-      at = listedUntil - 1
+      at += items.flatMap((item) => item.sentences).length - 1
     } else if (!isQuestion(sentence.phrase.shape)) {
       const follows =
         open && (!listed || open.last.block === sentence.block) && !announcementIn(sentence.phrase)?.habitual

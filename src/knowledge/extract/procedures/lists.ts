@@ -29,7 +29,7 @@ function stepOf(sentences: readonly Sentence[], withoutReason: WithoutReason): S
     .map((line) => opening.source.text.slice(line.start, line.end).trim())
     .filter((line) => !line.startsWith('#'))
   const commands = code.length <= MAX_COMMAND_LINES ? code.map((line) => `\`${line}\``).join(', ') : ''
-  const text = said.join('. ') || opening.cut().text
+  const text = said.join('. ').replace(/\. (?=`[^`]{1,400}`(?:$|\. `))/g, ': ') || opening.cut().text
   const unnumbered = block.kind === 'heading' ? text.replace(/^step \d{1,2}\W{1,3}/i, '') : text
   const lastLine = commands ? sentences.at(-1)?.block.code.at(-1) : undefined
   const phrase = lastLine ? proseOf(opening.source, [{ start: opening.start, end: lastLine.end }]) : opening
@@ -46,7 +46,12 @@ export function listAt(sentences: readonly Sentence[], from: number, withoutReas
     const { block } = sentence
     const nested = first.block.kind === 'heading' ? block.kind !== 'heading' : block.indent > first.block.indent
     if (at > from && (block === sentences[at - 1]?.block || nested)) groups.at(-1)?.push(sentence)
-    else if (block.kind !== first.block.kind || (numberOf(sentence) !== undefined) !== numbered) break
+    else if (
+      block.kind !== first.block.kind ||
+      block.indent < first.block.indent ||
+      (numberOf(sentence) !== undefined) !== numbered
+    )
+      break
     else if (groups.length > 1 && numberOf(sentence) === 1 && numberOf(groups.at(-1)?.[0] as Sentence) !== 1) break
     else groups.push([sentence])
   }

@@ -25,7 +25,7 @@ const DOER =
 const ORDER_NOTE =
   /(?:,| —| -)? (?:and )?(?:always |strictly )?in (?:that|this) (?:exact )?order.*$|(?:,| —| -) (?:every time|always)$| first$| last$/
 const STRONG_BREAK =
-  /(?:,| and|, and|;)? (?=(?:only )?then |after that,? |finally,? |followed by |\(?\d{1,2}\) )|; | ?(?:→|->|=>) ?/g
+  /(?:,| and|, and|;)? (?=(?:only )?then |after that,? |finally,? |followed by |\(?\d{1,2}[.)] )|; | ?(?:→|->|=>) ?/g
 const WEAK_BREAK = /, (?:and )?/g
 
 /** A part of a sentence without `then I` before it or `in that order` after. */
@@ -47,7 +47,7 @@ export function isAction(phrase: Phrase): boolean {
 }
 
 /** Splits at commas, but only where an action begins: `flag errors, warnings and drift` is one step. */
-function actionsIn(part: Phrase): Phrase[] {
+function actionsIn(part: Phrase, endsList: boolean): Phrase[] {
   const starts = [0]
   const ends: number[] = []
   for (const { index, 0: comma } of part.outline.matchAll(WEAK_BREAK)) {
@@ -64,6 +64,15 @@ function actionsIn(part: Phrase): Phrase[] {
     ends.push(index)
     starts.push(index + comma.length)
   }
+  // In `a, b, c and d` the last `and` stands for a comma; in `tag and push` it joins one step.
+  const and = part.outline.lastIndexOf(' and ')
+  if (endsList && starts.length > 1 && and > (starts.at(-1) ?? 0) && !part.outline.includes(', and ')) {
+    const [before, after] = [part.cut(starts.at(-1), and), part.cut(and + ' and '.length)]
+    if (before.shape.includes(' ') && after.shape.includes(' ') && isAction(after)) {
+      ends.push(and)
+      starts.push(and + ' and '.length)
+    }
+  }
   return starts.map((start, at) => part.cut(start, ends[at]))
 }
 
@@ -72,7 +81,7 @@ export function stepsIn(sentence: Phrase, announced = false): Step[] {
   const parts = sentence.split(STRONG_BREAK)
   const opens = parts[0] && (isAction(parts[0]) || SEQUENCE.test(parts[0].shape) || (announced && parts.length > 2))
   if (!opens) return []
-  const phrases = parts.flatMap((part) => actionsIn(bare(part))).map(bare)
+  const phrases = parts.flatMap((part) => actionsIn(bare(part), parts.length === 1)).map(bare)
   return phrases
     .filter(({ shape }) => shape && !/^(?:in (?:that|this) order|that's (?:it|all)|(?:you're )?done)/.test(shape))
     .map((phrase) => ({ text: phrase.text, phrase }))

@@ -9,15 +9,19 @@ export interface Line extends Range {
 
 const FENCE = /^\s{0,12}(`{3,9}(?!.{0,400}```)|~{3,9})/
 /** Hosts wrap what they inject in tags with compound names; people paste into `<log>` and the like. */
-const WRAPPER = /^\s{0,12}<([a-z]{1,20}[-_][\w-]{1,40}|hardwon|logs?|output|stdout|stderr|error|code|pre|diff|file)[ >]/
+export const INJECTED_TAG =
+  /^\s{0,12}<([a-z]{1,20}[-_][\w-]{1,40}|hardwon|logs?|output|stdout|stderr|error|code|pre|diff|file)[ >]/
+/** An instruction file's tags are its author's, save this one. */
+export const OWN_TAG = /^<(hardwon)>/
+const LONE_TAG = /^\s{0,12}<\/?[\w-]{1,40}(?: [^<>]{0,200})?>$/
 const EXPORTED_BLOCK = /^<!--.{0,20}\bhardwon\b.{0,200}-->/i
 
 /** The text that closes the stretch which this line opens, if it opens one. */
-function closerOf(text: string, index: number): string | RegExp | undefined {
+function closerOf(text: string, index: number, wrapper: RegExp): string | RegExp | undefined {
   if (index === 0 && text === '---') return /^---$/
   if (EXPORTED_BLOCK.test(text)) return EXPORTED_BLOCK
   if (text.trimStart().startsWith('<!--')) return '-->'
-  const tag = WRAPPER.exec(text)?.[1]
+  const tag = wrapper.exec(text)?.[1]
   return tag && !text.endsWith('/>') ? `</${tag}>` : undefined
 }
 
@@ -25,8 +29,8 @@ function closes(text: string, closer: string | RegExp): boolean {
   return typeof closer === 'string' ? text.includes(closer) : closer.test(text)
 }
 
-/** Splits text into lines, marking code fences, front matter, comments, injected tags and Hardwon's own words. */
-export function linesOf(text: string): Line[] {
+/** Splits text into lines, marking code fences, front matter, comments, what a `wrapper` tag holds and Hardwon's own words. */
+export function linesOf(text: string, wrapper: RegExp): Line[] {
   const lines: Line[] = []
   let fence: string | undefined
   let closer: string | RegExp | undefined
@@ -41,8 +45,9 @@ export function linesOf(text: string): Line[] {
       else line.origin = 'fenced'
     } else {
       fence = FENCE.exec(line.text)?.[1]
-      closer = closerOf(line.text, lines.length)
-      if (!fence && !closer && !raw.includes(HOLD_OPENING) && !raw.includes(NOTE_OPENING)) line.origin = 'prose'
+      closer = closerOf(line.text, lines.length, wrapper)
+      const advice = raw.includes(HOLD_OPENING) || raw.includes(NOTE_OPENING)
+      if (!fence && !closer && !advice && !LONE_TAG.test(line.text)) line.origin = 'prose'
       if (typeof closer === 'string' && line.text.includes(closer)) closer = undefined
     }
     lines.push(line)

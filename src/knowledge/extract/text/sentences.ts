@@ -8,6 +8,7 @@ const ABBREVIATION = /\b(?:e\.g|i\.e|dr|mrs?|ms|prof|st|jr|sr|vs|cf|approx|incl|
 /** In `db.ts`, `v1.2`, `.env`, `a?b` and a trailing-off `...` nothing ends. */
 const INNER_MARK = /[.!?](?=[^\s.!?)"'”\]])|\.{2,9}|(?<= )\.(?= )/g
 const ETC_GOING_ON = /\betc\.(?=\)? [a-z(])/g
+const INLINE_LIST = /(?:^| )1\. .{1,300} 2\. /
 const POSSIBLE_END = /[.!?。！？]./
 
 let segmenter: Intl.Segmenter | undefined
@@ -22,7 +23,8 @@ function blank(found: string): string {
  */
 function repaired({ text, outline }: Phrase): string {
   const goingOn = new Set(Array.from(text.matchAll(ETC_GOING_ON), (match) => match.index))
-  return outline
+  const unnumbered = INLINE_LIST.test(outline) ? outline.replace(/(?<!\S)\d{1,2}\./g, blank) : outline
+  return unnumbered
     .replace(/\betc\./g, (found, index: number) => (goingOn.has(index) ? blank(found) : found))
     .replace(ABBREVIATION, blank)
     .replace(INNER_MARK, blank)
