@@ -1,0 +1,41 @@
+import type { Family, Step } from './part.js'
+import type { Layout } from './paths.js'
+
+/** What a family of tools makes of a call that it recognises. */
+export interface Recognised {
+  family: Family
+  text: string
+  /** What makes this call the same as another, whichever host reported it. */
+  essence: unknown
+  /** The folder that the call's meaning depends on, if it does. */
+  folder?(layout: Layout): string
+  steps(layout: Layout): Step[]
+  /** The change to the world after which the same call may end differently. */
+  restsOn?(layout: Layout): string | undefined
+}
+
+/** Recognises one family's calls by tool name and input shape. Must not throw. */
+export type Recogniser = (tool: string, input: unknown) => Recognised | undefined
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value)
+}
+
+/** The first of these fields that holds text. */
+export function textField(input: unknown, names: readonly string[]): string | undefined {
+  if (!isRecord(input)) return undefined
+  for (const name of names) {
+    const value = input[name]
+    if (typeof value === 'string') return value
+  }
+  return undefined
+}
+
+/** The words of a name, in lower case: `mcp__db__runQuery` gives `mcp db run query`. */
+export function wordsOfName(name: string): string[] {
+  return name
+    .replace(/([a-z])([A-Z])/g, '$1 $2')
+    .toLowerCase()
+    .split(/[^\p{L}\p{N}]+/u)
+    .filter(Boolean)
+}

@@ -1,0 +1,109 @@
+export type PartKind =
+  // Any call
+  | 'call'
+  | 'tool'
+  // Shell commands
+  | 'program'
+  | 'command'
+  | 'subcommand'
+  | 'script'
+  | 'flag'
+  | 'option'
+  | 'operand'
+  | 'module'
+  // Files, from any tool: the path exists; is read as a file; is read whole; is edited
+  | 'path'
+  | 'file'
+  | 'whole'
+  | 'edit'
+  // SQL
+  | 'table'
+  | 'column'
+  | 'function'
+  | 'construct'
+  | 'scan'
+  | 'write'
+  | 'shape'
+  // JSON arguments: the field is present; has this type; has this value
+  | 'field'
+  | 'type'
+  | 'argument'
+
+/** Something whose presence on this machine is cheap to look up. */
+export type Premise = { program: string } | { path: string }
+
+/** A piece of a call that an error can name and a rule can be about. */
+export interface Part {
+  kind: PartKind
+  /** Kind and identity. It is equal wherever the same thing is meant: `column singer.name`, `path src/db.ts`. */
+  key: string
+  /** As written in the call, which is how an error names it. */
+  name: string
+  /** What a replacement must share: the command of a flag, the table of a column, the field of an argument. */
+  owner?: string
+  /** Needed by the call but not written in it, like the folders above a file. It is never blamed by name. */
+  implied?: boolean
+  /** An earlier step of the same call may provide it, so no failure can be predicted from it. */
+  unsure?: boolean
+  /** It belongs to the machine rather than to the project. */
+  local?: boolean
+  /** A change to the world, beside one to the part itself, that ends what is known about it. */
+  restsOn?: string
+  premise?: Premise
+}
+
+/**
+ * How a step bears on its call's outcome: `decisive` sets the exit status, `piped` would but for a pipe that hides its
+ * failure, and `incidental` may fail, or never run, unnoticed.
+ */
+export type Role = 'decisive' | 'piped' | 'incidental'
+
+/** One command of a script, one statement of a query, or the whole of any other call. */
+export interface Step {
+  words: string[]
+  parts: Part[]
+  role: Role
+  /** The keys of what its success changes in the world. */
+  changes: string[]
+  /** It only looks around, like `ls` or `DESCRIBE`. */
+  looks: boolean
+  /** Its errors are thrown away, so silence proves nothing. */
+  silenced?: boolean
+  /** Exit status 1 is one of its answers, as with `grep` or `diff`. */
+  answersNo?: boolean
+  /** It builds, tests or lints, so its failures are normal work. */
+  checksWork?: boolean
+}
+
+export type Family = 'shell' | 'sql' | 'file' | 'json'
+
+/** A call, taken apart. */
+export interface ParsedCall {
+  family: Family
+  /** The call on one line, for people. */
+  text: string
+  /** The part that stands for this very call. */
+  exact: Part
+  steps: Step[]
+}
+
+/** Changes to the world that are broader than one part. */
+export const CHANGES = {
+  programs: 'any program',
+  packages: 'any package',
+  scripts: 'any script',
+  workspace: 'any file',
+  schema: 'any schema',
+} as const
+
+export function keyOf(kind: PartKind, identity: string): string {
+  return `${kind} ${identity}`
+}
+
+export function identityOf(part: Pick<Part, 'kind' | 'key'>): string {
+  return part.key.slice(part.kind.length + 1)
+}
+
+export function part(kind: PartKind, identity: string, name: string, traits?: Partial<Part>): Part {
+  return { kind, key: keyOf(kind, identity), name, ...traits }
+}

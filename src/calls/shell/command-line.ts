@@ -1,0 +1,107 @@
+import { posix } from 'node:path'
+import {
+  COMMAND_GROUPS,
+  INTERPRETER,
+  REMOTE_COMMAND,
+  SELECTORS,
+  SUBCOMMAND_DEPTH,
+  SYSTEM_TOOLS,
+  TASK_RUNNERS,
+} from './programs.js'
+import type { Word } from './script.js'
+
+export interface Flag {
+  name: string
+  /** What follows `=`, else the next word, which may as well be an operand. */
+  value?: string
+  /** It follows `--`, so it is meant for another program. */
+  forwarded: boolean
+}
+
+/** A command's words, sorted by what they are. */
+export interface CommandLine {
+  /** The program's file name; for `python -m pytest`, the module. */
+  program: string
+  subcommands: string[]
+  /** The values of flags that choose a project or package, as in `pnpm --filter web`. */
+  selectors: string[]
+  flags: Flag[]
+  operands: Word[]
+  /** What an interpreter runs: a file, a module, or code from the command line. */
+  script?: Word
+  module?: string
+  code?: string
+}
+
+/** An unknown program's leading words may be subcommands. Taking them as such only narrows a rule. */
+const UNKNOWN_DEPTH = 2
+const SUBCOMMAND = /^[\p{L}][\p{L}\p{N}_:-]*$/u
+const FLAG = /^--?[A-Za-z]/
+/** Flags of system tools whose value is no operand. */
+const VALUED_FLAGS: Record<string, RegExp> = {
+  grep: /^-[ABCmef]$|^--(?:include|exclude|exclude-dir)$/,
+  rg: /^-[ABCmefgtTr]$|^--(?:glob|type|max-count|max-depth|context|replace)$/,
+  head: /^-[nc]$/,
+  tail: /^-[nc]$/,
+  tree: /^-[LIP]$/,
+  stat: /^-[cf]$/,
+  sort: /^-[kto]$/,
+  awk: /^-[Fvf]$/,
+  sed: /^-[ef]$/,
+  du: /^-d$/,
+}
+const INTERPRETER_VALUED = /^-[WXrI]$|^--(?:require|import|loader)$/
+
+export function readCommandLine(words: Word[]): CommandLine {
+  const program = posix.basename(words[0]?.value ?? '')
+  const line: CommandLine = { program, subcommands: [], selectors: [], flags: [], operands: [] }
+  const rest = words.slice(1)
+  readArguments(line, INTERPRETER.test(program) ? readInterpreter(line, rest) : rest)
+  return line
+}
+
+/** Reads up to the script, module or code, and returns the words that are meant for it. */
+function readInterpreter(line: CommandLine, words: Word[]): Word[] {
+  for (let index = 0, word = words[0]; word; word = words[++index]) {
+    const next = words[index + 1]?.value
+    if (word.value === '-m' && next) {
+      line.module = line.program = next
+      return words.slice(index + 2)
+    }
+    if (/^(?:-[cep]|--eval|--print)$/.test(word.value)) {
+      line.code = next
+      return []
+    }
+    if (word.value === '-') return []
+    if (!FLAG.test(word.value)) {
+      line.script = word
+      return words.slice(index + 1)
+    }
+    line.flags.push({ name: word.value.split('=')[0] ?? '', forwarded: false })
+    if (INTERPRETER_VALUED.test(word.value)) index++
+  }
+  return []
+}
+
+function readArguments(line: CommandLine, words: Word[]): void {
+  const known = SUBCOMMAND_DEPTH.get(line.program)
+  const valued = Object.hasOwn(VALUED_FLAGS, line.program) ? VALUED_FLAGS[line.program] : undefined
+  let forwarded = false
+  for (let index = 0, word = words[0]; word; word = words[++index]) {
+    const head = [line.program, ...line.subcommands].join(' ')
+    const depth = (known ?? UNKNOWN_DEPTH) + (COMMAND_GROUPS.has(`${line.program} ${line.subcommands[0]}`) ? 1 : 0)
+    const expectsSubcommand = line.subcommands.length < depth && line.operands.length === 0 && !forwarded
+    if (word.value === '--' && !forwarded) forwarded = true
+    else if (FLAG.test(word.value) && !(forwarded && SYSTEM_TOOLS.has(line.program))) {
+      const [name = '', attached] = word.value.split(/=(.*)/s)
+      const value = attached ?? words[index + 1]?.value
+      const selects = SELECTORS.has(name) && known !== undefined && (expectsSubcommand || TASK_RUNNERS.has(line.program))
+      line.flags.push({ name, value: attached ?? (value?.startsWith('-') ? undefined : value), forwarded })
+      if (selects) line.selectors.push(value ?? '')
+      if (attached === undefined && (selects || valued?.test(name))) index++
+    } else if (expectsSubcommand && SUBCOMMAND.test(word.value) && (known !== undefined || line.flags.length === 0)) {
+      line.subcommands.push(word.value)
+    } else if (REMOTE_COMMAND.test(head)) return
+    else if (!/^[-+]\d+$/.test(word.value)) line.operands.push(word)
+  }
+}

@@ -1,0 +1,78 @@
+import { CHANGES, keyOf } from '../part.js'
+import { creationChanges, type Layout, locate } from '../paths.js'
+import type { CommandLine } from './command-line.js'
+import { ANSWERS_NO, CHECKERS, CHECKING_WORD, GIT_LOOKERS, LOOKERS } from './programs.js'
+import type { Word } from './script.js'
+import type { Invocation } from './unwrap.js'
+
+const SYSTEM_INSTALL =
+  /^(?:(?:brew|apt|apt-get|dnf|yum|zypper|snap|choco|winget|scoop|conda|mamba|micromamba|pipx|gem|cargo|go|mise|asdf|volta|nvm|pyenv|uv tool) (?:install|use|link|upgrade)|apk add|corepack enable|rustup|pacman)\b/
+const PACKAGE_INSTALL =
+  /^(?:(?:npm|pnpm|yarn|bun) (?:install|i|ci|add|link|update)|yarn$|(?:pip3?|uv pip|poetry|pipenv|pdm|bundle|composer) (?:install|add|update|require)|uv (?:sync|add)|go (?:get|mod))\b/
+const ACTIVATION = /^(?:source|\.|eval|(?:conda|micromamba|pyenv) activate|(?:nvm|fnm) use|alias)(?: |$)/
+const SEARCH_PATH = /^(?:\w*PATH|VIRTUAL_ENV)=/
+/** A command names few files that it writes; past this it is sweeping a tree. */
+const MAX_WRITTEN_PATHS = 12
+
+/** Whether the command leaves the world as it was. */
+export function onlyLooks(line: CommandLine, invocation: Invocation): boolean {
+  const has = (pattern: RegExp): boolean => line.flags.some(({ name }) => pattern.test(name))
+  if (invocation.writes.length > 0) return false
+  if (line.program === 'git') return GIT_LOOKERS.has(line.subcommands[0] ?? '')
+  if (line.program === 'sed') return !has(/^-[a-zA-Z]?i|^--in-place/)
+  if (line.program === 'find') return !has(/^-(?:delete|exec)/)
+  return invocation.words.length === 0 || LOOKERS.has(line.program) || has(/^--(?:help|version)$/)
+}
+
+export function answersNo({ program, subcommands }: CommandLine): boolean {
+  return ANSWERS_NO.has(program) || (program === 'git' && /^(?:grep|diff|config|check-ignore)$/.test(subcommands[0] ?? ''))
+}
+
+export function checksWork(line: CommandLine): boolean {
+  return CHECKERS.has(line.program) || CHECKING_WORD.test(`${headOf(line)} ${line.script?.value ?? ''}`)
+}
+
+/** What the command does to where later commands find their programs and modules, if anything. */
+export function activation(line: CommandLine, invocation: Invocation): string | undefined {
+  if (ACTIVATION.test(headOf(line))) return invocation.written.join(' ')
+  const exports = line.program === 'export' || invocation.words.length === 0
+  return exports ? invocation.written.find((word) => SEARCH_PATH.test(word)) : undefined
+}
+
+/** The settings before a command that move its search for programs or modules. */
+export function searchPaths(invocation: Invocation): string[] {
+  return invocation.env.filter((setting) => SEARCH_PATH.test(setting))
+}
+
+/** What the success of a command that does more than look may have changed. */
+export function changesOf(line: CommandLine, invocation: Invocation, layout: Layout | undefined): string[] {
+  const head = headOf(line)
+  const changes: string[] = [CHANGES.workspace]
+  const global = line.flags.some(({ name }) => name === '-g' || name === '--global')
+  if (SYSTEM_INSTALL.test(head) || (PACKAGE_INSTALL.test(head) && global)) changes.push(CHANGES.programs)
+  if (SYSTEM_INSTALL.test(head) || PACKAGE_INSTALL.test(head)) {
+    changes.push(CHANGES.packages, ...line.operands.map(({ value }) => keyOf('program', value.split(/[=@<>[]/)[0] ?? '')))
+  }
+  if (/^npm (?:pkg|set-script|init)/.test(head)) changes.push(CHANGES.scripts)
+  if (/migrat/.test(invocation.written.join(' '))) changes.push(CHANGES.schema)
+  if (!layout) return changes
+  const written = writtenPaths(line, invocation).slice(0, MAX_WRITTEN_PATHS)
+  return changes.concat(written.flatMap((path) => creationChanges(locate(path, layout))))
+}
+
+export function headOf({ program, subcommands }: CommandLine): string {
+  return [program, ...subcommands].join(' ')
+}
+
+function writtenPaths(line: CommandLine, invocation: Invocation): string[] {
+  const values = (words: Word[]): string[] => words.filter(({ dynamic }) => !dynamic).map(({ value }) => value)
+  const targets = values(invocation.writes)
+  if (LOOKERS.has(line.program) || /^rm(?:dir)?$/.test(line.program)) return targets
+  const operands = values(line.operands)
+  const folder = operands.at(-1)
+  const copies = /^(?:cp|mv|ln)$/.test(line.program)
+    ? operands.slice(0, -1).map((source) => `${folder}/${source.split('/').at(-1)}`)
+    : []
+  const attached = line.flags.flatMap(({ value }) => (value && /[./]/.test(value) ? [value] : []))
+  return [...new Set([...targets, ...operands, ...copies, ...attached])].filter((path) => /^[^\n]{1,200}$/.test(path))
+}

@@ -1,0 +1,91 @@
+import { isRecord, type Recognised, textField, wordsOfName } from '../family.js'
+import { CHANGES, type Step } from '../part.js'
+import { isAbsolute, type Layout, locate, resolvePath } from '../paths.js'
+import { sqlSteps } from '../sql/index.js'
+import { type CommandLine, readCommandLine } from './command-line.js'
+import { activation, answersNo, changesOf, checksWork, onlyLooks } from './effects.js'
+import { commandParts, type Setting } from './parts.js'
+import { type Invocation, inlineScript, invocationsOf } from './unwrap.js'
+
+const SHELL_WORDS = new Set('bash sh zsh shell terminal exec execute run command cmd process'.split(' '))
+const SQL_CLIENTS = new Set(['psql', 'mysql', 'mariadb', 'sqlite3', 'duckdb'])
+const STATEMENT = /^\s*(?:select|insert|update|delete|with|create|alter|drop)\s/i
+
+/** Tools that run a command line. */
+export function recogniseShell(tool: string, input: unknown): Recognised | undefined {
+  const script = wordsOfName(tool).some((word) => SHELL_WORDS.has(word)) ? scriptOf(input)?.trim() : undefined
+  if (script === undefined) return undefined
+  const folder = textField(input, ['workdir', 'cwd', 'dir_path', 'directory', 'working_directory'])
+  const enter = (layout: Layout): Layout => (folder ? { ...layout, cwd: resolvePath(folder, layout.cwd) } : layout)
+  return {
+    family: 'shell',
+    text: script,
+    essence: script,
+    folder: (layout) => locate('.', enter(layout)).id,
+    restsOn: () => CHANGES.workspace,
+    steps: (layout) => shellSteps(script, enter(layout)),
+  }
+}
+
+function scriptOf(input: unknown): string | undefined {
+  const command = isRecord(input) ? (input.command ?? input.cmd ?? input.keystrokes) : input
+  if (typeof command === 'string') return command
+  if (!Array.isArray(command) || !command.every((word) => typeof word === 'string')) return undefined
+  const quoted = (word: string): string => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)
+  return inlineScript(command) ?? command.map(quoted).join(' ')
+}
+
+function shellSteps(script: string, start: Layout): Step[] {
+  const layouts = new Map<string, Layout | undefined>([['', start]])
+  const setting = { activated: [] as string[], wrote: false, changes: new Set<string>() }
+  return invocationsOf(script).map((invocation) => {
+    const line = readCommandLine(invocation.words)
+    const layout = layoutIn(invocation.subshells, layouts)
+    const step = commandStep(line, invocation, { ...setting, layout: movedBySelector(line, layout) })
+    if (/^(?:cd|pushd|popd)$/.test(line.program)) layouts.set(invocation.subshells.join(), afterCd(line, layout))
+    const activated = activation(line, invocation)
+    if (activated) setting.activated = [...setting.activated, activated]
+    else setting.wrote ||= !step.looks
+    for (const change of step.changes) setting.changes.add(change)
+    return step
+  })
+}
+
+function commandStep(line: CommandLine, invocation: Invocation, setting: Setting): Step {
+  const queries = embeddedSql(line, invocation)
+  const looks = onlyLooks(line, invocation)
+  return {
+    words: invocation.written,
+    parts: [...queries.flatMap(({ parts }) => parts), ...commandParts(line, invocation, setting)],
+    role: invocation.role,
+    changes: looks ? [] : [...changesOf(line, invocation, setting.layout), ...queries.flatMap(({ changes }) => changes)],
+    looks: looks || (queries.length > 0 && queries.every((query) => query.looks)),
+    silenced: invocation.silenced,
+    answersNo: answersNo(line),
+    checksWork: checksWork(line),
+  }
+}
+
+/** SQL given to a database client. The client's other words stand for the database. */
+function embeddedSql(line: CommandLine, { written, stdin }: Invocation): Step[] {
+  const sql = SQL_CLIENTS.has(line.program) && (written.find((word) => STATEMENT.test(word)) ?? stdin)
+  return sql ? sqlSteps(sql, written.filter((word) => word !== sql && !word.startsWith('-')).join(' ')) : []
+}
+
+function layoutIn(subshells: number[], layouts: Map<string, Layout | undefined>): Layout | undefined {
+  for (let depth = subshells.length; ; depth--) {
+    const key = subshells.slice(0, depth).join()
+    if (layouts.has(key)) return layouts.get(key)
+  }
+}
+
+function afterCd({ operands: [target] }: CommandLine, layout: Layout | undefined): Layout | undefined {
+  if (!target || target.dynamic || target.value === '-') return undefined
+  if (!layout && !isAbsolute(target.value)) return undefined
+  return { checkouts: layout?.checkouts ?? [], cwd: resolvePath(target.value, layout?.cwd) }
+}
+
+/** `git -C dir` reads its paths from there. */
+function movedBySelector({ program, selectors: [folder] }: CommandLine, layout: Layout | undefined): Layout | undefined {
+  return program === 'git' && folder && layout ? { ...layout, cwd: resolvePath(folder, layout.cwd) } : layout
+}

@@ -1,0 +1,135 @@
+import { CHANGES, keyOf, type Part, part } from '../part.js'
+import { existingPathParts, type Layout, locate } from '../paths.js'
+import type { CommandLine, Flag } from './command-line.js'
+import { headOf, searchPaths } from './effects.js'
+import { BUILTINS, PATTERN_READERS, READERS, SYSTEM_TOOLS, TASK_RUNNERS } from './programs.js'
+import type { Word } from './script.js'
+import type { Invocation } from './unwrap.js'
+
+/** What the earlier commands of a script mean for this one. */
+export interface Setting {
+  /** Missing after a `cd` to somewhere unknown. */
+  layout: Layout | undefined
+  /** What moved the search for programs and modules, such as an activated environment. */
+  activated: string[]
+  /** An earlier command may have created any file. */
+  wrote: boolean
+  changes: ReadonlySet<string>
+}
+
+/** Bounds the look-ups that one command costs. */
+const MAX_OPERANDS = 12
+const MAX_OPERAND_CHARS = 200
+const IMPORT = /(?:^|;)[ \t]*(?:import|from) +([A-Za-z_]\w*)|(?:require\(|import\(| from )['"]([@\w][\w@/.-]*)['"]/gm
+
+/** The parts of one command. */
+export function commandParts(line: CommandLine, invocation: Invocation, setting: Setting): Part[] {
+  const [first] = invocation.words
+  if (!first || first.dynamic) return []
+  const where = setting.layout ? locate('.', setting.layout).id : '?'
+  const script = line.script && setting.layout ? locate(line.script.value, setting.layout).id : line.script?.value
+  const head = [script ? `${first.value} ${script}` : line.program, ...line.subcommands].join(' ')
+  // A project's own tasks mean something else in each folder and package.
+  const place = [where, ...line.selectors].filter((name) => name !== '.').join(' ')
+  const task = TASK_RUNNERS.has(line.program) && place ? `${head} in ${place}` : head
+  const parts = [
+    ...programParts(first, invocation, setting),
+    ...moduleParts(line, invocation, setting),
+    ...pathParts(line, invocation, setting),
+    ...subcommandParts(line, script, place),
+    ...line.flags.flatMap((flag) => flagParts(flag, line, task)),
+    ...operandParts(line, `${head}${place && ` in ${place}`}`, setting),
+    part('command', place ? `${head} in ${place}` : head, headOf(line), { restsOn: CHANGES.packages }),
+  ]
+  const provided = ({ key, restsOn }: Part): boolean => setting.changes.has(key) || setting.changes.has(restsOn ?? key)
+  return parts.map((each) => (provided(each) ? { ...each, unsure: true } : each))
+}
+
+function programParts(first: Word, invocation: Invocation, setting: Setting): Part[] {
+  const found = (name: string, via: string | undefined): Part[] => {
+    if (BUILTINS.has(name)) return []
+    const context = contextOf(invocation, setting, via)
+    const traits = { local: true, restsOn: via ? CHANGES.packages : CHANGES.programs }
+    return [part('program', name + context, name, context ? traits : { ...traits, premise: { program: name } })]
+  }
+  const wrappers = invocation.wrappers.flatMap((name) => found(name, undefined))
+  if (!first.value.includes('/')) return [...wrappers, ...found(first.value, invocation.via)]
+  if (!setting.layout) return wrappers
+  const { id, outside } = locate(first.value, setting.layout)
+  const traits = { local: outside, restsOn: keyOf('path', id), unsure: setting.wrote }
+  return [...wrappers, part('program', outside || id.includes('/') ? id : `./${id}`, first.value, traits)]
+}
+
+function moduleParts(line: CommandLine, invocation: Invocation, setting: Setting): Part[] {
+  const interpreter = invocation.words[0]?.value ?? ''
+  if (!/python|node|tsx|bun/.test(interpreter)) return []
+  const code = line.code ?? (line.script || line.module ? '' : (invocation.stdin ?? ''))
+  // Code that handles errors may be probing for the module.
+  const imports = /\b(?:try|except|catch)\b/.test(code) ? [] : [...code.matchAll(IMPORT)].map(([, py, js]) => py ?? js ?? '')
+  const where = setting.layout ? locate('.', setting.layout).id : '?'
+  const owner = `${interpreter}${contextOf(invocation, setting, invocation.via)}${where === '.' ? '' : ` in ${where}`}`
+  return [...new Set(line.module ? [line.module] : imports)]
+    .slice(0, MAX_OPERANDS)
+    .map((name) =>
+      part('module', `${name} for ${owner}`, name, { owner, local: true, restsOn: CHANGES.packages, unsure: setting.wrote }),
+    )
+}
+
+function pathParts(line: CommandLine, invocation: Invocation, { layout, wrote }: Setting): Part[] {
+  if (!layout) return []
+  const program = invocation.words.slice(0, 1).filter(({ value }) => value.includes('/'))
+  return [...program, ...(line.script ? [line.script] : []), ...invocation.reads, ...requiredOperands(line)]
+    .filter(({ dynamic, value }) => !dynamic && /^[^-]/.test(value))
+    .slice(0, MAX_OPERANDS)
+    .flatMap(({ value }) => existingPathParts(locate(value, layout), { unsure: wrote }))
+}
+
+function requiredOperands({ program, operands, flags }: CommandLine): Word[] {
+  const has = (pattern: RegExp): boolean => flags.some(({ name }) => pattern.test(name))
+  if (program === 'rm' && has(/^-[a-zA-Z]{0,4}f|^--force/)) return []
+  if (READERS.has(program)) return operands
+  if (program === 'cp' || program === 'mv') return operands.slice(0, -1)
+  if (program === 'find') return operands.slice(0, flags[0]?.value === operands[0]?.value ? 0 : 1)
+  if (!PATTERN_READERS.has(program) || has(/^--(?:arg|raw|slurp)/)) return []
+  // BSD sed takes an empty word after -i.
+  const rest = operands.filter(({ value }) => value !== '')
+  return has(/^-[ef]$|^--files$/) && program !== 'jq' ? rest : rest.slice(1)
+}
+
+function subcommandParts(line: CommandLine, script: string | undefined, place: string): Part[] {
+  const isTask = TASK_RUNNERS.has(line.program)
+  return line.subcommands.map((name, index) => {
+    const owner = [script ?? line.program, ...line.subcommands.slice(0, index)].join(' ')
+    return isTask
+      ? part('script', `${owner} ${name}${place && ` in ${place}`}`, name, { owner, restsOn: CHANGES.scripts })
+      : part('subcommand', `${owner} ${name}`, name, { owner, restsOn: script ? CHANGES.workspace : CHANGES.programs })
+  })
+}
+
+function flagParts({ name, value, forwarded }: Flag, line: CommandLine, head: string): Part[] {
+  const owner = forwarded ? `${head} --` : head
+  const local = SYSTEM_TOOLS.has(line.program)
+  // The project's own scripts gain flags whenever they are edited.
+  const traits = { owner, local, restsOn: line.script ? CHANGES.workspace : CHANGES.programs }
+  const joined = local && line.program !== 'find' && /^-[a-zA-Z]{2,6}$/.test(name)
+  const names = joined ? [name, ...[...name.slice(1)].map((letter) => `-${letter}`)] : [name]
+  const parts = names.map((each) => part('flag', `${owner} ${each}`, each, traits))
+  if (value === undefined || value.length > MAX_OPERAND_CHARS) return parts
+  return [...parts, part('option', `${owner} ${name}=${value}`, value, { ...traits, owner: `${owner} ${name}` })]
+}
+
+function operandParts({ operands }: CommandLine, owner: string, { layout, wrote }: Setting): Part[] {
+  return operands
+    .filter(({ value }) => value !== '' && value.length <= MAX_OPERAND_CHARS && !value.includes('$'))
+    .slice(0, MAX_OPERANDS)
+    .map(({ value }) => {
+      const id = layout && locate(value, layout).id
+      const identity = `${owner} ${value.startsWith('/') ? (id ?? value) : value}`
+      return part('operand', identity, value, { owner, unsure: wrote, restsOn: id && keyOf('path', id) })
+    })
+}
+
+function contextOf(invocation: Invocation, setting: Setting, via: string | undefined): string {
+  const context = [...setting.activated, ...searchPaths(invocation), ...(via ? [via] : [])]
+  return context.length > 0 ? ` under ${context.join(', ')}` : ''
+}

@@ -1,0 +1,87 @@
+// What is known about common programs. An unknown program gets the narrowest reading, so a gap costs only recall.
+
+const set = (names: string): ReadonlySet<string> => new Set(names.trim().split(/\s+/))
+
+/** Part of the shell: never missing. */
+export const BUILTINS = set(`cd pushd popd echo printf export set unset source . eval exec command type test [ true
+  false : pwd read local declare alias exit return wait trap shift time ulimit umask`)
+
+/** They only look around. `sed`, `find` and `git` do when their arguments say so. */
+export const LOOKERS = set(`ls ll tree cat bat head tail less wc grep egrep fgrep rg ag ack fd stat file du df pwd echo
+  printf which whereis type command test [ true false : diff cmp sort uniq cut tr nl awk jq yq xxd od realpath readlink
+  basename dirname date whoami id uname printenv env ps pgrep lsof man sleep cd pushd popd column set export`)
+
+export const GIT_LOOKERS = set('status log diff show blame grep ls-files ls-tree rev-parse cat-file describe shortlog')
+
+/** Exit status 1 means "no" or "they differ". */
+export const ANSWERS_NO = set('grep egrep fgrep rg ag ack diff cmp test [ which whereis type command pgrep pkill lsof')
+
+/** Every operand is a path that must exist. */
+export const READERS = set('ls tree cat bat head tail less wc stat file du nl xxd od diff cmp cd pushd rm rmdir sort')
+
+/** The first operand is a pattern or a mode, and the rest must exist. */
+export const PATTERN_READERS = set('grep egrep fgrep rg ag sed awk jq chmod chown')
+
+/** They move files about, and stand in for nothing else. */
+export const FILE_MOVERS = set('rm rmdir mv cp ln mkdir touch chmod chown tee tar unzip sed git')
+
+/** The first operand is a script that must exist, and later flags are the script's. */
+export const INTERPRETER = /^(?:python[\d.]*|pypy3?|node|tsx|ts-node|ruby|perl|php|lua|Rscript|sh|bash|zsh|dash|source|\.)$/
+
+/** They run tasks that the project defines, so what they accept depends on the folder. */
+export const TASK_RUNNERS = set('npm pnpm yarn bun deno make just task mise turbo nx rake composer gradle gradlew')
+
+/** Their flags differ between systems, and short ones can be joined, as in `-la`. */
+export const SYSTEM_TOOLS = new Set([
+  ...LOOKERS,
+  ...READERS,
+  ...PATTERN_READERS,
+  ...set('cp mv ln mkdir touch tar find xargs base64 curl wget tee kill pkill mktemp'),
+])
+
+/** Build, test and lint programs that take no subcommand. */
+export const CHECKERS = set(`pytest py.test unittest tox nox mypy pyright flake8 pylint black isort tsc eslint prettier
+  jest mocha ava gcc g++ cc clang clang++ rustc javac gofmt shellcheck rspec rubocop phpunit ctest ninja`)
+
+/** A subcommand, script or program that builds, tests or lints. */
+export const CHECKING_WORD =
+  /(?:^|[-:_./\s])(?:tests?|runtests|vitest|lint|check|checks|typecheck|build|compile|vet|clippy|verify|fmt|format|ci|e2e)(?:$|[-:_.\s])/
+
+/** How many words after the program name its subcommand, where that is known. */
+export const SUBCOMMAND_DEPTH = new Map<string, number>([
+  ...[...SYSTEM_TOOLS, ...CHECKERS, 'psql', 'mysql', 'sqlite3', 'ssh'].map((name): [string, number] => [name, 0]),
+  ...[...TASK_RUNNERS, ...set('git go cargo pip pip3 uv poetry docker podman kubectl helm brew apt apt-get terraform')]
+    .concat(...set('ruff biome golangci-lint vitest dotnet mvn systemctl'))
+    .map((name): [string, number] => [name, 1]),
+  ['gh', 2],
+  ['aws', 2],
+  ['gcloud', 3],
+  ['az', 3],
+])
+
+/** Subcommands that have subcommands of their own. */
+export const COMMAND_GROUPS = new Set([
+  ...['stash', 'worktree', 'remote', 'submodule'].map((word) => `git ${word}`),
+  ...['compose', 'image', 'container', 'volume', 'network', 'buildx'].map((word) => `docker ${word}`),
+  ...[...TASK_RUNNERS].flatMap((runner) => [`${runner} run`, `${runner} run-script`, `${runner} task`]),
+  ...['go mod', 'go tool', 'uv pip', 'uv tool', 'kubectl config', 'kubectl rollout'],
+])
+
+/** Flags that take a value and say which project or package a command is for. */
+export const SELECTORS = set('-C --prefix --cwd --dir --filter -F --workspace -w --manifest-path --directory --file')
+
+/** What follows their target runs somewhere else. */
+export const REMOTE_COMMAND = /^(?:ssh|(?:docker|podman|kubectl)(?: compose)? (?:exec|run))\b/
+
+/** Programs that do one job, so one can stand in for another. */
+export const ALTERNATIVES: readonly ReadonlySet<string>[] = [
+  set('npm pnpm yarn bun'),
+  set('npx bunx pnpx'),
+  set('python python2 python3 py uv'),
+  set('pip pip3 uv pipx poetry'),
+  set('node bun deno tsx ts-node'),
+  set('rg grep ag ack'),
+  set('fd find tree'),
+  set('docker podman'),
+  set('curl wget'),
+]

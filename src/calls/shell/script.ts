@@ -1,0 +1,138 @@
+import { type Command, type Statement, type SyntaxNode, type Word as SyntaxWord, parse } from 'unbash'
+import type { Role } from '../part.js'
+
+export interface Word {
+  value: string
+  /** The shell expands it, so what the program receives is not known. */
+  dynamic: boolean
+}
+
+/** One simple command of a script. */
+export interface SimpleCommand {
+  words: Word[]
+  /** `NAME=value` words before the program. */
+  env: string[]
+  reads: Word[]
+  writes: Word[]
+  /** The body of a here-document. */
+  stdin?: string
+  role: Role
+  silenced: boolean
+  /** The subshells that it stands in, outermost first. A `cd` ends with its subshell. */
+  subshells: number[]
+}
+
+interface Position {
+  role: Role
+  subshells: number[]
+}
+
+/** Longer scripts are programs: no one command of theirs predicts the outcome. */
+const MAX_COMMANDS = 64
+const LITERAL_PARTS = new Set(['Literal', 'SingleQuoted', 'AnsiCQuoted'])
+
+/** A script's simple commands in order, each with its bearing on the exit status. None if the script is broken. */
+export function commandsOf(source: string, role: Role = 'decisive'): SimpleCommand[] {
+  const walker = new Walker()
+  try {
+    const script = parse(source)
+    if (script.errors?.length) return []
+    walker.list(script.commands, { role, subshells: [] })
+  } catch {
+    return []
+  }
+  return walker.commands.length > MAX_COMMANDS ? [] : walker.commands
+}
+
+class Walker {
+  readonly commands: SimpleCommand[] = []
+  private exitsOnError = false
+  private pipesFail = false
+
+  list(statements: readonly Statement[], at: Position): void {
+    for (const [index, statement] of statements.entries()) {
+      const counts = !statement.background && (this.exitsOnError || index === statements.length - 1)
+      this.node(statement.command, counts ? at : aside(at))
+    }
+  }
+
+  private node(node: SyntaxNode, at: Position): void {
+    switch (node.type) {
+      case 'Command':
+        this.command(node, at)
+        break
+      case 'AndOr': {
+        // Success proves only the commands that follow the last `||` and its alternative.
+        const lastOr = node.operators.lastIndexOf('||')
+        for (const [index, command] of node.commands.entries()) {
+          this.node(command, lastOr < 0 || index > lastOr + 1 ? at : aside(at))
+        }
+        break
+      }
+      case 'Pipeline': {
+        const last = node.prefixes.some(({ type }) => type === 'Negation') ? aside(at) : at
+        const early: Position = last.role === 'decisive' && !this.pipesFail ? { ...last, role: 'piped' } : last
+        for (const command of node.commands) this.node(command, command === node.commands.at(-1) ? last : early)
+        break
+      }
+      case 'Subshell':
+        this.list(node.body.commands, { ...at, subshells: [...at.subshells, node.pos] })
+        break
+      case 'BraceGroup':
+        this.list(node.body.commands, at)
+        break
+      case 'Redirected':
+        this.node(node.command, at)
+        break
+      default:
+        for (const body of conditionalBodies(node)) this.list(body, aside(at))
+    }
+  }
+
+  private command(node: Command, at: Position): void {
+    const command: SimpleCommand = { words: [], env: [], reads: [], writes: [], silenced: false, ...at }
+    if (node.name) command.words.push(wordOf(node.name))
+    for (const arg of node.args) command.words.push(arg.type === 'Word' ? wordOf(arg) : { value: arg.text, dynamic: true })
+    for (const item of node.prefix) if (item.type === 'Assignment') command.env.push(item.text)
+    for (const redirect of node.redirects) {
+      if (redirect.type === 'HereDoc') command.stdin = redirect.body.text
+      if (redirect.type !== 'Redirect' || !redirect.target || redirect.operator.endsWith('&')) continue
+      const target = wordOf(redirect.target)
+      if (target.value !== '/dev/null') command[redirect.operator === '<' ? 'reads' : 'writes'].push(target)
+      else if (redirect.descriptor || redirect.operator.startsWith('&') || redirect !== node.redirects.at(-1)) {
+        command.silenced = true
+      }
+    }
+    if (command.words[0]?.value === 'set') {
+      this.exitsOnError ||= command.words.some(({ value }) => /^-[a-z]*e|^errexit$/.test(value))
+      this.pipesFail ||= command.words.some(({ value }) => value === 'pipefail')
+    }
+    this.commands.push(command)
+  }
+}
+
+function aside(at: Position): Position {
+  return { ...at, role: 'incidental' }
+}
+
+function conditionalBodies(node: SyntaxNode): (readonly Statement[])[] {
+  switch (node.type) {
+    case 'If':
+      return [node, ...node.elif].flatMap((arm) => [arm.clause.commands, arm.then.commands]).concat([node.else?.commands ?? []])
+    case 'While':
+      return [node.clause.commands, node.body.commands]
+    case 'For':
+    case 'ArithmeticFor':
+      return [node.body.commands]
+    case 'Case':
+      return node.items.map((item) => item.body.commands)
+    default:
+      return []
+  }
+}
+
+function wordOf(word: SyntaxWord): Word {
+  const isLiteral = (piece: SyntaxNode): boolean =>
+    piece.type === 'DoubleQuoted' ? piece.parts.every(isLiteral) : LITERAL_PARTS.has(piece.type)
+  return { value: word.value, dynamic: !(word.parts ?? []).every(isLiteral) }
+}

@@ -1,0 +1,44 @@
+import { tokenize } from './tokens.js'
+
+interface Construct {
+  name: string
+  /** The positions of its first word, and of the last one where a parser that does not know it would trip. */
+  from: number
+  to: number
+}
+
+/** Syntax that some dialects have and others lack, as words in a row. */
+const DIALECT_PHRASES = [
+  ...['select top', 'ilike', '::', 'full outer', 'full join', 'nulls first', 'nulls last', 'distinct on', 'qualify'],
+  ...['returning', 'on conflict', 'on duplicate', 'insert ignore', 'insert or', 'fetch first', 'intersect', 'except'],
+  ...['filter (', 'lateral', 'descending', 'ascending', 'auto_increment', 'autoincrement', 'show tables', 'describe'],
+].map((phrase) => phrase.split(' '))
+const FIRST_WORDS = new Set(DIALECT_PHRASES.map(([first]) => first))
+/** Ordinary names that some dialects reserve. */
+const RESERVED_NAMES = new Set('rank key keys index range rows row groups match condition system user usage'.split(' '))
+
+/** The constructs among a statement's words that a syntax error could be about. */
+export function constructsOf(written: readonly string[]): Construct[] {
+  const words = written.map((word) => word.toLowerCase())
+  return words.flatMap((word, from) => {
+    const phrase = FIRST_WORDS.has(word) && DIALECT_PHRASES.find((each) => each.every((next, at) => words[from + at] === next))
+    if (phrase) return [{ name: phrase.join(' ').toUpperCase(), from, to: from + phrase.length }]
+    const isBareName = RESERVED_NAMES.has(word) && isNamePosition(words[from - 1] ?? '', words[from + 1] ?? '')
+    return isBareName ? [{ name: `${word} as a bare name`, from, to: from + 1 }] : []
+  })
+}
+
+/** The construct at the place that a syntax error quotes, if every place that fits the quote has the same one. */
+export function constructAt(words: readonly string[], quote: string): string | undefined {
+  const quoted = tokenize(quote.replace(/' at line \d+$/, ''))
+    .slice(0, 3)
+    .map(({ type, text }) => (type === 'string' ? `'${text}'` : text))
+  const constructs = constructsOf(words)
+  const places = words.flatMap((_, index) => (quoted.every((word, at) => words[index + at] === word) ? [index] : []))
+  const names = new Set(places.map((place) => constructs.find(({ from, to }) => from <= place && place <= to)?.name))
+  return names.size === 1 ? [...names][0] : undefined
+}
+
+function isNamePosition(before: string, after: string): boolean {
+  return /^(?:select|,|\(|by|where|and|or|as|from|distinct)$/.test(before) && after !== '(' && after !== 'between'
+}

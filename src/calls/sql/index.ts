@@ -1,0 +1,126 @@
+import { digest } from '../../ledger/digest.js'
+import { isRecord, type Recognised, textField, wordsOfName } from '../family.js'
+import { CHANGES, keyOf, type Part, part, type Step } from '../part.js'
+import { constructsOf } from './constructs.js'
+import { type References, referencesOf } from './references.js'
+import { isIdentifier, KEYWORDS, statementsOf, type Token, tokenize } from './tokens.js'
+
+const SQL_TOOL = /sql|^(?:db|database|postgres|postgresql|pg|mariadb|duckdb|bigquery|snowflake|clickhouse)$/
+const SEARCH_TOOL = /^(?:search|web|docs|grep|ask)$/
+const STATEMENT = /^[\s(]*(?:select\s|insert\s+into\s|update\s+\S+\s+set\s|delete\s+from\s|with\s+\S+\s+as\s*\(|(?:create|alter|drop)\s+(?:table|view|index)\s)/i
+const DATABASE_FIELDS = ['database', 'db', 'connection', 'datasource', 'project_id', 'schema']
+const READS_OR_WRITES = /^(?:select|with|insert|update|delete|replace|\()$/
+const LOOKS = /^(?:show|desc|describe|explain|pragma)$/
+const CATALOGUE = /^(?:information_schema|pg_|sqlite_)/i
+const AGGREGATE = /^(?:count|sum|avg|min|max)$/i
+/** A longer script is a migration or a dump; no one statement of it predicts the outcome. */
+const MAX_STATEMENTS = 32
+
+/** Tools that run SQL: known by their name, or by an argument that reads as a statement. */
+export function recogniseSql(tool: string, input: unknown): Recognised | undefined {
+  const sql = typeof input === 'string' ? input : textField(input, ['sql', 'query', 'statement'])
+  if (sql === undefined) return undefined
+  const names = wordsOfName(tool)
+  if (names.some((word) => SEARCH_TOOL.test(word))) return undefined
+  if (!names.some((word) => SQL_TOOL.test(word)) && !STATEMENT.test(sql) && !textField(input, ['sql'])) return undefined
+  // Each MCP server is its own database; other tools share their scope's.
+  const database = [/^mcp__(.+?)__/.exec(tool)?.[1], textField(input, DATABASE_FIELDS)].filter(Boolean).join(' ')
+  const parameters = isRecord(input) ? (input.params ?? input.parameters ?? input.values ?? input.args) : undefined
+  return {
+    family: 'sql',
+    text: sql,
+    essence: [database, tokenize(sql).filter(({ word }) => word !== ';').map(spelling), parameters],
+    restsOn: () => CHANGES.schema,
+    steps: () => sqlSteps(sql, database),
+  }
+}
+
+/** One step for each statement. `database` tells apart the databases that one scope reaches. */
+export function sqlSteps(sql: string, database: string): Step[] {
+  const statements = statementsOf(tokenize(sql))
+  if (statements.length > MAX_STATEMENTS) return []
+  let schemaChanged = false
+  return statements.map((tokens) => {
+    const step = statementStep(tokens, database && ` in ${database}`)
+    if (schemaChanged) step.parts = step.parts.map((each) => ({ ...each, unsure: true }))
+    schemaChanged ||= step.changes.includes(CHANGES.schema)
+    return step
+  })
+}
+
+function statementStep(tokens: Token[], suffix: string): Step {
+  const verb = tokens[0]?.word ?? ''
+  const references = READS_OR_WRITES.test(verb) ? referencesOf(tokens) : describedTable(tokens)
+  const words = tokens.map(written)
+  const parts = [
+    ...nameParts(references, suffix),
+    ...constructsOf(words).map(({ name }) => part('construct', name + suffix, name)),
+    ...shapeParts(tokens, references, suffix),
+  ]
+  const isSample = tokens[1]?.word === '*' && !tokens.some(({ word }) => word === 'where' || word === 'join')
+  return {
+    words,
+    parts: [...new Map(parts.map((each) => [`${each.key} ${each.name}`, each])).values()],
+    role: 'decisive',
+    changes: schemaChanges(tokens, suffix),
+    looks: LOOKS.test(verb) || isSample || references.tables.some(({ name }) => CATALOGUE.test(name)),
+  }
+}
+
+function nameParts({ tables, columns, functions }: References, suffix: string): Part[] {
+  const columnPart = (owners: string[], column: string, name: string): Part =>
+    part('column', `${owners.join('|')}.${column}${suffix}`, name, {
+      owner: owners.join('|'),
+      restsOn: owners.length === 1 ? definitionKey(owners[0] ?? '', suffix) : CHANGES.schema,
+    })
+  return [
+    ...tables.map(({ id, name }) => part('table', id + suffix, name, { restsOn: definitionKey(id, suffix) })),
+    ...columns.map(({ tables: owners, column, name }) => columnPart(owners, column, name)),
+    ...functions.map((name) => part('function', name.toLowerCase() + suffix, name, { restsOn: CHANGES.schema })),
+  ]
+}
+
+/** Parts about what the statement does rather than what it names. */
+function shapeParts(tokens: Token[], { tables, functions }: References, suffix: string): Part[] {
+  const verb = tokens[0]?.word ?? ''
+  const shape = tokens.map((token) => (/^(?:string|number|parameter)$/.test(token.type) ? '?' : spelling(token)))
+  const parts = [part('shape', digest(shape) + suffix, shape.join(' ').slice(0, 200), { restsOn: CHANGES.schema })]
+  const [table] = tables
+  if (!table) return parts
+  const traits = { restsOn: definitionKey(table.id, suffix) }
+  if (/^(?:insert|update|delete)$/.test(verb)) {
+    parts.push(part('write', `${verb.toUpperCase()} on ${table.id}${suffix}`, table.name, traits))
+  }
+  const narrows = tokens.some(({ word }) => /^(?:where|limit|fetch|top|group)$/.test(word))
+  if (verb === 'select' && tables.length === 1 && !narrows && !functions.some((name) => AGGREGATE.test(name))) {
+    parts.push(part('scan', table.id + suffix, table.name, traits))
+  }
+  return parts
+}
+
+function describedTable([verb, name, more]: Token[]): References {
+  const describes = /^desc(?:ribe)?$/.test(verb?.word ?? '') && isIdentifier(name) && !more
+  return { tables: describes ? [{ id: name.text, name: name.text }] : [], columns: [], functions: [] }
+}
+
+function schemaChanges(tokens: Token[], suffix: string): string[] {
+  const verb = tokens[0]?.word ?? ''
+  const selectsInto = verb === 'select' && tokens.some(({ word }) => word === 'into')
+  if (!selectsInto && !/^(?:create|alter|drop|rename|grant|truncate|attach|use)$/.test(verb)) return []
+  return [CHANGES.schema, ...new Set(tokens.filter(isIdentifier).map(({ text }) => definitionKey(text, suffix)))]
+}
+
+/** The change that stands for any DDL that names this table. */
+function definitionKey(table: string, suffix: string): string {
+  return `definition of ${keyOf('table', table.replaceAll('"', '').toLowerCase().split('.').at(-1) ?? '')}${suffix}`
+}
+
+function written({ type, text }: Token): string {
+  if (type === 'string') return `'${text}'`
+  return type === 'name' ? `"${text}"` : text
+}
+
+/** Keywords in one case, so that spelling does not make two queries of one. */
+function spelling(token: Token): string {
+  return KEYWORDS.has(token.word) ? token.word : written(token)
+}

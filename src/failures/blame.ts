@@ -1,0 +1,141 @@
+import { fieldIdentity } from '../calls/json.js'
+import { keyOf, type ParsedCall, type Part, type PartKind, type Step } from '../calls/part.js'
+import { constructAt } from '../calls/sql/constructs.js'
+import { CAUSES, type CauseName } from './causes.js'
+
+/** What a rule is about: one part, perhaps only together with others or in the absence of one. */
+export interface Blame {
+  part: Part
+  step?: Step
+  also?: string[]
+  unless?: string[]
+}
+
+/** What an error says of its culprit. */
+export interface Clue {
+  cause: CauseName
+  line: string
+  name?: string
+}
+
+/** Shorter values, like `1` or `no`, turn up in an error by chance. */
+const MIN_MENTION_CHARS = 3
+/** `./run.sh: line 4:` names who speaks, not what is wrong. */
+const SPEAKER = /^\S{1,200}?:(?: line)? ?\d+: /
+
+/** The part of the call that the error is about, if it is clear. */
+export function blame(parsed: ParsedCall, clue: Clue, steps: Step[] = parsed.steps): Blame | undefined {
+  if (clue.cause === 'field-required') return blameAbsence(steps[0], clue.name)
+  // With several candidates, the program that signs the error is the one that it is about.
+  const speakersFirst = steps.toSorted((a, b) => Number(speaks(b, clue.line)) - Number(speaks(a, clue.line)))
+  for (const kind of CAUSES[clue.cause].blames) {
+    for (const step of speakersFirst) {
+      const parts = step.parts.filter((part) => part.kind === kind && !part.implied)
+      const named = parts.filter((part) => isNamed(part, clue, step))
+      const found = combine(named.length > 0 || kind !== 'argument' ? named : byField(parts, clue.line))
+      if (found) return { ...found, step }
+    }
+  }
+  return undefined
+}
+
+/** The part that an error must be about although it names none, as when a tool takes a single path. */
+export function blameEvident(parsed: ParsedCall, cause: CauseName): Blame | undefined {
+  if (!CAUSES[cause].evident) return undefined
+  const active = parsed.steps.filter((step) => step.role !== 'incidental' && (parsed.family !== 'shell' || !step.looks))
+  const suspects = cause === 'dependencies' ? active.filter((step) => active.length === 1 || step.checksWork) : active
+  const [step] = suspects
+  if (!step || suspects.length > 1 || (parsed.family === 'shell' && cause !== 'dependencies')) return undefined
+  const [part] = CAUSES[cause].blames.flatMap((kind) => step.parts.filter((each) => each.kind === kind && !each.implied))
+  return part && { part, step }
+}
+
+function blameAbsence(step: Step | undefined, name: string | undefined): Blame | undefined {
+  const part = step?.parts.find(({ kind }) => kind === 'tool')
+  if (!step || !part || !name) return undefined
+  const field = keyOf('field', fieldIdentity(part.name, trimmed(name)))
+  // A field that is there was not the one meant, or is needed at another level.
+  if (step.parts.some(({ key }) => key === field)) return undefined
+  return { part: { ...part, local: false }, step, unless: [field] }
+}
+
+function speaks(step: Step, line: string): boolean {
+  return line.startsWith(`${step.words[0]}:`)
+}
+
+function isNamed(part: Part, { name, line, cause }: Clue, step: Step): boolean {
+  if (name === undefined) return isMentioned(part, line.replace(SPEAKER, ''), cause)
+  if (part.kind === 'construct') return constructAt(step.words, name) === part.name
+  return sameName(part.kind, part.name, name) || sameName(part.kind, part.name, trimmed(name))
+}
+
+function sameName(kind: PartKind, written: string, named: string): boolean {
+  if (written === named) return true
+  switch (kind) {
+    case 'flag':
+      return written.replace(/^-+/, '') === named.replace(/^-+|=.*/g, '')
+    case 'table':
+    case 'function':
+      // MySQL puts the database in front; PostgreSQL folds the case.
+      return `.${named}`.toLowerCase().endsWith(`.${written}`.toLowerCase())
+    case 'column':
+      return written.toLowerCase() === named.toLowerCase()
+    case 'module':
+      return written.startsWith(`${named}.`)
+    case 'path':
+      return named.endsWith(`/${written.replace(/^\.\//, '')}`)
+    case 'operand':
+      return named.startsWith(`${written}@`)
+    case 'field':
+    case 'type':
+      return named.endsWith(`/${written}`)
+    default:
+      return false
+  }
+}
+
+function isMentioned({ kind, name }: Part, line: string, cause: CauseName): boolean {
+  const isPath = cause === 'no-path' || cause === 'is-folder'
+  if (kind === 'argument' && (name.length < MIN_MENTION_CHARS || /^(?:[\d.]{1,5}|true|false|null)$/.test(name))) return false
+  if (!isPath && kind !== 'argument' && kind !== 'operand') return false
+  // A path may be reported in full, so it can follow a slash.
+  return mentions(line, isPath ? name.replace(/^(?:\.|~)\/|\/$/g, '') : name, isPath)
+}
+
+/** Whether the text has the name as a whole word or path. */
+export function mentions(text: string, name: string, afterSlash = false): boolean {
+  if (name === '' || name === '.') return false
+  for (let at = text.indexOf(name); at >= 0; at = text.indexOf(name, at + 1)) {
+    const before = text.charAt(at - 1)
+    const continues = /^(?:[\p{L}\p{N}_-]|[./][\p{L}\p{N}_.])/u.test(text.slice(at + name.length, at + name.length + 2))
+    if (!continues && !/[\p{L}\p{N}_.-]/u.test(before) && (afterSlash || before !== '/')) return true
+  }
+  return false
+}
+
+/** An error that names a field is about that field's value. */
+function byField(parts: Part[], line: string): Part[] {
+  const named = parts.filter(({ owner = '' }) => {
+    const field = owner.slice(Math.max(owner.lastIndexOf(' '), owner.lastIndexOf('.')) + 1)
+    return /[_A-Z]/.test(field) ? mentions(line, field) : new RegExp(`['"\`]${field.replace(/\W/g, '')}['"\`]`).test(line)
+  })
+  return named.length === 1 ? named : []
+}
+
+/** Several paths that are named are each missing; several values or columns may be at fault only together. */
+function combine(named: Part[]): Blame | undefined {
+  const [part, ...others] = named.toSorted((a, b) => b.name.length - a.name.length || a.key.length - b.key.length)
+  if (!part) return undefined
+  const together = others.filter((other) => other.key !== part.key && (part.kind === 'argument' || isOtherColumn(part, other)))
+  return together.length > 0 ? { part, also: [...new Set(together.map(({ key }) => key))].sort() } : { part }
+}
+
+/** A column that a subquery lacks, the tables around it lack too. */
+function isOtherColumn(part: Part, other: Part): boolean {
+  const tables = other.owner?.split('|') ?? []
+  return part.kind === 'column' && !part.owner?.split('|').every((table) => tables.includes(table))
+}
+
+function trimmed(name: string): string {
+  return name.replace(/[.,:;)]{1,3}$/, '')
+}

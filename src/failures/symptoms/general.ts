@@ -1,0 +1,45 @@
+import type { Symptom } from './symptom.js'
+
+/** What test runners, compilers, linters and version control say when the work itself is at fault. */
+export const WORK: Symptom[] = [
+  {
+    cause: 'work',
+    patterns: [
+      // Tests
+      /^[ \t]{0,8}(?:--- FAIL|FAIL(?:ED)?\b|not ok \d|\(fail\))|\b[1-9]\d* (?:failed|failing|fail|failures?)\b|AssertionError|test result: FAILED/,
+      /^(?:Ran \d+ tests?|ERROR: \w+ \()|Failures: [1-9]|={5} (?:FAILURES|ERRORS) ={5}|^panic: |panicked at/,
+      // Compilers and linters
+      /\berror(?: (?:TS|CS)\d+|\[E\d+\])|^[^\s:]{1,300}\.\w{1,6}:\d+:\d+:? |^[^\s:]{1,300}\.\w{1,6}:\d+: (?:fatal )?error/,
+      /\d+ problems? \(|Found \d+ errors?|^\d+ issues:|would reformat|Code style issues|undefined reference to|import cycle not allowed/,
+      /could not compile|BUILD FAIL|Build failed|Failed to compile|COMPILATION ERROR/,
+      // A crash of the program under development, and a merge to resolve
+      /^Traceback \(most recent call last\)|^(?:Syntax|Indentation|Type|Reference|Range)Error\b|^Exception in thread/,
+      /^CONFLICT \(|could not apply [\da-f]{7}|Automatic merge failed/,
+    ],
+  },
+]
+
+/** Faults of the surroundings, in any tool's words. */
+export const SURROUNDINGS: Symptom[] = [
+  { cause: 'deadlock', patterns: [/\bdeadlock/i] },
+  { cause: 'lock', patterns: [/\.lock': File exists|Could not get lock|waiting for file lock|is locked|EBUSY|EADDRINUSE|address already in use/i] },
+  {
+    cause: 'transient',
+    patterns: [
+      /rate.?limit|too many requests|temporar(?:il)?y (?:unavailable|failure)|try again (?:later|in)|overloaded|throttl/i,
+      /service unavailable|bad gateway|gateway time-?out|internal server error|(?:status(?: code)?|HTTP(?:\/[\d.]+)?|error):? (?:429|50[0234])\b/i,
+      /ECONNRESET|ECONNREFUSED|ETIMEDOUT|EAI_AGAIN|ENOTFOUND|ENOSPC|No space left on device|socket hang up|fetch failed/,
+      /connection (?:reset|refused|timed out|closed|terminated)|could not resolve host|failed to connect|network (?:is unreachable|error)|handshake timeout|i\/o timeout/i,
+    ],
+  },
+  { cause: 'timeout', patterns: [/timed out|timeout (?:of \S{1,20} )?exceeded|deadline exceeded|exceeded the timeout|TimeoutError/i] },
+  {
+    cause: 'denied',
+    patterns: [/permission denied|access (?:is )?denied|not permitted|EACCES|EPERM|read-only file system|forbidden|unauthori[sz]ed|not authori[sz]ed|(?:status(?: code)?|HTTP):? 40[13]\b/i],
+  },
+  { cause: 'constraint', patterns: [/already exists|must be unique|duplicate key/i] },
+]
+
+/** How hosts say that a call was refused or cancelled. Only the start of an output counts: the rest may quote it. */
+export const DECLINED =
+  /user doesn't want to|Request interrupted|Permission (?:to use|for this).{0,300} denied|requested permissions to|User (?:rejected|denied|cancell?ed|did not allow)|(?:rejected|aborted|cancell?ed) by (?:the )?user|tool use was rejected|Sibling tool call errored|Cancelled: parallel|hook error: |blocked by PreToolUse hook|Tool execution blocked|Operation cancelled/i

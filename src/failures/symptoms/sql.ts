@@ -1,0 +1,56 @@
+import type { Symptom } from './symptom.js'
+
+/** What PostgreSQL, MySQL and SQLite say, and a few of their relatives. */
+export const SQL: Symptom[] = [
+  {
+    cause: 'no-column',
+    patterns: [
+      /Unknown column §/,
+      /no such column: §/,
+      /has no column named §/,
+      /column §(?: of relation \S{1,200})? does not exist/,
+      /Invalid column name §/,
+      /Referenced column § not found/,
+    ],
+  },
+  {
+    cause: 'no-table',
+    patterns: [
+      /Table § doesn't exist/,
+      /no such table: §/,
+      /(?:relation|table|Table with name) § does not exist/,
+      /Invalid object name §/,
+      /Unknown database|(?:database|schema) \S{1,200} does not exist/,
+    ],
+  },
+  // PostgreSQL says the same of a function that exists for other types, so there the whole query is to blame.
+  { cause: 'no-function', patterns: [/no such function: §/, /FUNCTION § does not exist/, /(?:function|operator) .{0,200}does not exist/] },
+  {
+    cause: 'syntax',
+    patterns: [/syntax to use near '(?<name>[^\n]{0,80})/, /syntax error at or near §/, /near §: syntax error/, /syntax error at end of input|incomplete input|unrecognized token/],
+  },
+  { cause: 'deadlock', patterns: [/deadlock (?:detected|found)/i] },
+  {
+    cause: 'lock',
+    patterns: [/due to lock timeout|could not obtain lock|Lock wait timeout|database (?:table )?is locked/],
+  },
+  { cause: 'transient', patterns: [/could not serialize access|server has gone away|Lost connection to|[Tt]oo many (?:connections|clients)/] },
+  { cause: 'timeout', patterns: [/due to statement timeout|maximum statement execution time|exceeded time limit/] },
+  {
+    cause: 'constraint',
+    patterns: [
+      /violates [\w -]{0,20}constraint|constraint (?:failed|fails)|constraint \S{1,200} is violated/i,
+      /Duplicate entry|Column \S{1,200} cannot be null|doesn't have a default value|E11000|Document failed validation/,
+    ],
+  },
+  { cause: 'trigger', patterns: [/PL\/pgSQL function .{1,200} at RAISE|append[- ]only/] },
+  { cause: 'denied', patterns: [/permission denied for|command denied to user|read-?only (?:transaction|database)|must be owner of/i] },
+  {
+    cause: 'misuse',
+    patterns: [
+      /is ambiguous|ambiguous column name|missing FROM-clause entry|Not unique table\/alias|must have (?:an|its own) alias/,
+      /(?:in|without) (?:the )?GROUP BY|Invalid use of group function|misuse of aggregate|aggregate functions are not allowed/,
+      /doesn't yet support|invalid input syntax for|different number of columns|same number of (?:result )?columns|Operand should contain/,
+    ],
+  },
+]

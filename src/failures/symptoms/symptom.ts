@@ -1,0 +1,52 @@
+import type { CauseName } from '../causes.js'
+
+/** Wording that shows a cause. `§` in a pattern stands for the culprit's name, quoted or bare. */
+export interface Symptom {
+  cause: CauseName
+  patterns: RegExp[]
+  /** The cause when the wording is there but names nothing in the call, if that is another one. */
+  otherwise?: CauseName
+}
+
+/** One place in an output where a symptom shows. */
+export interface Sign {
+  symptom: Symptom
+  line: string
+  /** Missing when the pattern has no `§`: the culprit is then whatever the line mentions. */
+  name?: string
+}
+
+const NAME = '[\'"`‘“]?(?<name>[^\\s\'"`‘’“”]{1,200})[\'"`’”]?'
+/** An output repeats an error for each bad argument; the first few are enough. */
+const MAX_SIGNS = 4
+const MAX_LINE_CHARS = 400
+const compiled = new WeakMap<RegExp, RegExp>()
+
+/** Every sign of these symptoms in the text, in the order of the list. */
+export function* signsIn(text: string, symptoms: readonly Symptom[]): Generator<Sign> {
+  for (const symptom of symptoms) {
+    for (const pattern of symptom.patterns) {
+      let count = 0
+      for (const match of text.matchAll(compile(pattern))) {
+        yield { symptom, line: lineAround(text, match.index, match[0].length), name: match.groups?.name }
+        if (++count === MAX_SIGNS) break
+      }
+    }
+  }
+}
+
+function compile(pattern: RegExp): RegExp {
+  const known = compiled.get(pattern)
+  if (known) return known
+  // A name that opens a pattern starts at a word's edge, which also keeps the search linear.
+  const source = pattern.source.replace(/^§/, '(?<!\\S)§').replace('§', NAME)
+  const expanded = new RegExp(source, `gm${pattern.flags}`)
+  compiled.set(pattern, expanded)
+  return expanded
+}
+
+function lineAround(text: string, index: number, length: number): string {
+  const start = Math.max(text.lastIndexOf('\n', index) + 1, index - MAX_LINE_CHARS)
+  const end = text.indexOf('\n', index + length)
+  return text.slice(start, Math.min(end < 0 ? text.length : end, index + length + MAX_LINE_CHARS)).trim()
+}

@@ -1,0 +1,131 @@
+import { stripVTControlCharacters } from 'node:util'
+import type { ParsedCall, Step } from '../calls/part.js'
+import type { Result } from '../ledger/call.js'
+import { isOwnHold } from '../ledger/own-words.js'
+import { type Blame, blame, blameEvident, type Clue } from './blame.js'
+import { CAUSES, type CauseName, type VerdictClass } from './causes.js'
+import { causeOfCode, causeOfExit } from './symptoms/codes.js'
+import { DECLINED, WORK } from './symptoms/general.js'
+import { NAMING_SHELL_SYMPTOMS, SYMPTOMS } from './symptoms/index.js'
+import { DEPENDENCIES } from './symptoms/shell.js'
+import { signsIn } from './symptoms/symptom.js'
+
+/** Why a call failed. */
+export interface Failure {
+  cause: CauseName
+  /** The line of output that shows it. */
+  error: string
+  /** Missing when only the call as a whole is to blame. */
+  blame?: Blame
+}
+
+/** What a result says of its call. */
+export interface Judgement {
+  class: VerdictClass
+  failure?: Failure
+  /** The steps that are known to have got past their program, flags and paths. */
+  proven: Step[]
+}
+
+const DECLINED_WITHIN_CHARS = 400
+const MAX_ERROR_CHARS = 200
+/** Spares a quiet success the search for a hidden failure. */
+const TROUBLE = /not |no such|no match|no module|no rule|no task|unknown|unrec|unexp|invalid|illegal|missing|error|fail|denied|can't|n't exist/i
+
+/** Names a call's outcome from its exit status, error code and error text. */
+export function judge(parsed: ParsedCall, result: Result): Judgement {
+  const output = result.output ?? ''
+  if (isDeclined(result, output)) return { class: 'declined', proven: [] }
+  if (result.ok && (parsed.family !== 'shell' || !TROUBLE.test(output))) return success(parsed, true)
+  const text = output.includes('\u001b') ? stripVTControlCharacters(output) : output
+  const failure = result.ok ? hiddenFailure(parsed, result, text) : diagnose(parsed, result, text)
+  if (!failure) return result.ok ? success(parsed, false) : { class: 'ok', proven: firstToRun(parsed) }
+  return { class: CAUSES[failure.cause].class, failure, proven: provenDespite(parsed, failure) }
+}
+
+function isDeclined(result: Result, output: string): boolean {
+  return result.declined || isOwnHold(output) || (!result.ok && DECLINED.test(output.slice(0, DECLINED_WITHIN_CHARS)))
+}
+
+/** Behind a pipe only the text can tell, so a step there is proven by an output with no hint of trouble. */
+function success({ steps }: ParsedCall, quiet: boolean): Judgement {
+  const isProven = (step: Step): boolean => step.role === 'decisive' || (step.role === 'piped' && !step.silenced && (quiet || step.looks))
+  return { class: 'ok', proven: steps.filter(isProven) }
+}
+
+/** A failure that the exit status does not show. */
+function hiddenFailure(parsed: ParsedCall, result: Result, text: string): Failure | undefined {
+  const hidden = parsed.steps.filter(({ role }) => result.inferred || role !== 'decisive')
+  if (hidden.length === 0) return undefined
+  const named = namedFailure(parsed, text, hidden)
+  if (named || !hidden.some((step) => step.checksWork && !step.looks)) return named
+  const [sign] = signsIn(text, [...DEPENDENCIES, ...WORK])
+  return sign && failureOf(parsed, { cause: sign.symptom.cause, line: sign.line })
+}
+
+function diagnose(parsed: ParsedCall, result: Result, text: string): Failure | undefined {
+  const isShell = parsed.family === 'shell'
+  const named = isShell && namedFailure(parsed, text, parsed.steps)
+  if (named) return named
+  if (isShell && isPlainNo(parsed, result, text)) return undefined
+  const coded = causeOfCode(result.code)
+  for (const { symptom, line, name } of signsIn(text, SYMPTOMS[parsed.family])) {
+    // A code outranks the wording, except that PostgreSQL cancels a wait for a lock with the code of a timeout.
+    if (coded && CAUSES[coded].class !== CAUSES[symptom.cause].class && !(coded === 'timeout' && symptom.cause === 'lock')) continue
+    return failureOf(parsed, { cause: isShell ? unnamedCause(parsed, symptom.otherwise ?? symptom.cause) : symptom.cause, line, name })
+  }
+  const checksWork = parsed.steps.some((step) => step.checksWork && !step.looks)
+  const cause = coded ?? (isShell ? causeOfExit(result.exitCode) : undefined) ?? (checksWork ? 'work' : 'unknown')
+  return failureOf(parsed, { cause, line: errorLine(text) })
+}
+
+function namedFailure(parsed: ParsedCall, text: string, steps: Step[]): Failure | undefined {
+  for (const { symptom, line, name } of signsIn(text, NAMING_SHELL_SYMPTOMS)) {
+    const found = blame(parsed, { cause: symptom.cause, line, name }, steps)
+    // A module that turns out to be a path is the script that Node was asked to run.
+    if (found) return { cause: found.part.kind === 'path' ? 'no-path' : symptom.cause, error: excerpt(line), blame: found }
+  }
+  return undefined
+}
+
+/** A program that a project's own task cannot find is one of its dependencies. */
+function unnamedCause({ steps }: ParsedCall, cause: CauseName): CauseName {
+  const runsTask = steps.some(({ parts }) => parts.some(({ kind }) => kind === 'script'))
+  return cause === 'no-program' && runsTask ? 'dependencies' : cause
+}
+
+function failureOf(parsed: ParsedCall, clue: Clue): Failure {
+  const found = blame(parsed, clue) ?? blameEvident(parsed, clue.cause)
+  return { cause: clue.cause, error: excerpt(clue.line), blame: found }
+}
+
+/** `grep` finding nothing, or `diff` finding something. */
+function isPlainNo({ steps }: ParsedCall, { exitCode }: Result, text: string): boolean {
+  const decisive = steps.filter(({ role }) => role === 'decisive')
+  if (exitCode !== 1 && !(exitCode === undefined && text.trim() === '')) return false
+  if (text.trim() === '') return decisive.some(({ answersNo }) => answersNo)
+  return decisive.some(({ answersNo }) => answersNo) && decisive.every(({ looks, answersNo }) => looks || answersNo)
+}
+
+/** A failure still shows that the chain got as far as it did, and a red test shows that its runner exists. */
+function provenDespite(parsed: ParsedCall, { cause, blame: found }: Failure): Step[] {
+  if (cause === 'work') return firstToRun(parsed)
+  const failedAt = found?.step?.role === 'decisive' ? parsed.steps.indexOf(found.step) : 0
+  return parsed.family === 'shell' ? parsed.steps.slice(0, failedAt).filter(({ role }) => role === 'decisive') : []
+}
+
+/** The steps up to the first that can fail of itself. */
+function firstToRun({ steps }: ParsedCall): Step[] {
+  const counted = steps.filter(({ role, silenced }) => role !== 'incidental' && !silenced)
+  return counted.slice(0, counted.findIndex(({ looks, answersNo }) => !looks || answersNo) + 1)
+}
+
+function errorLine(text: string): string {
+  const lines = text.split('\n').filter((line) => line.trim() !== '')
+  return lines.find((line) => /\b(?:error|fatal|failed)\b/i.test(line)) ?? lines[0] ?? ''
+}
+
+function excerpt(line: string): string {
+  const text = line.replace(/<\/?tool_use_error>/g, '').replace(/\s+/g, ' ').trim()
+  return text.length > MAX_ERROR_CHARS ? `${text.slice(0, MAX_ERROR_CHARS - 1)}…` : text
+}

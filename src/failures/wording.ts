@@ -1,0 +1,83 @@
+import { identityOf, type PartKind } from '../calls/part.js'
+import { closing, HOLD_OPENING, NOTE_OPENING } from '../ledger/own-words.js'
+import { CAUSES, type VerdictClass } from './causes.js'
+import type { Fix } from './fix/fix.js'
+import type { Rule } from './rule.js'
+
+/** One item, short enough to be read at the moment of the call. */
+export const MAX_ADVICE_CHARS = 500
+/** With these bounds the longest message fits, so that the way out and the id are never cut off. */
+const SUBJECT_CHARS = 80
+const FIX_CHARS = 80
+const MIN_ERROR_CHARS = 24
+
+const NOUNS: Partial<Record<PartKind, string>> = {
+  table: 'table',
+  column: 'column',
+  function: 'function',
+  module: 'module',
+  tool: 'tool',
+  whole: 'a whole read of',
+  edit: 'an edit of',
+  scan: 'an unbounded read of',
+}
+const REPORT_THE_LIMIT = 'No way round it is known. If there is none, report the limit rather than a partial answer.'
+
+/** What a rule claims, as a sentence without its full stop. */
+export function claimOf(rule: Rule, exact = code(rule.part.name, SUBJECT_CHARS)): string {
+  const { part, cause, also = [], unless = [] } = rule
+  const named = [identityOf(part), ...also.map((key) => key.slice(key.lastIndexOf(' ') + 1))].join(' with ')
+  const subject = part.kind === 'call' ? exact : code(part.kind === 'shape' ? part.name : named, SUBJECT_CHARS)
+  const without = unless.map((key) => ` without ${code(key.slice(key.lastIndexOf(' ') + 1), MIN_ERROR_CHARS)}`).join('')
+  const says = part.kind === 'call' && CAUSES[cause].blames.length > 0 && cause !== 'timeout' ? 'fails' : CAUSES[cause].says
+  return [NOUNS[part.kind], subject + without, says].filter(Boolean).join(' ')
+}
+
+/** What worked, as a sentence. */
+export function fixSentence({ kind, use, drop, argument }: Fix): string {
+  const what = use === undefined && kind === 'before' ? cut(argument ?? '', FIX_CHARS) : code(use ?? drop ?? argument ?? '', FIX_CHARS)
+  return {
+    replace: `${what} worked instead.`,
+    drop: `It worked without ${what}.`,
+    add: `It worked with ${what}.`,
+    bound: `It worked with ${what}, which cuts the result short.`,
+    before: `It worked after ${what}.`,
+  }[kind]
+}
+
+export function holdMessage(rule: Rule, fix: Fix | undefined): string {
+  const times = rule.failures === 1 ? 'once' : `${rule.failures} times`
+  const opening = `${HOLD_OPENING} ${claimOf(rule, 'this call')}. It failed ${times} here, last on ${rule.last.at.slice(0, 10)}`
+  const ending = `. ${fix ? `${fixSentence(fix)} ` : ''}Repeating the call runs it anyway. ${closing(rule.id)}`
+  const room = MAX_ADVICE_CHARS - opening.length - ending.length - ': ""'.length
+  const error = rule.last.error && room >= MIN_ERROR_CHARS ? `: "${cut(rule.last.error, room)}"` : ''
+  return opening + error + ending
+}
+
+export function fixNote(rule: Rule, fix: Fix): string {
+  return note(`${claimOf(rule, 'this call')}, as seen here before. ${fixSentence(fix)}`, rule.id)
+}
+
+/** For a wall with no known way round. */
+export function limitNote(rule: Rule): string {
+  return note(`${claimOf(rule, 'this call')}. ${REPORT_THE_LIMIT}`, rule.id)
+}
+
+export function passingNote(verdict: VerdictClass, id: string): string {
+  const what = { lock: 'Something else holds a lock', deadlock: 'A deadlock stopped this call' }[verdict as string] ?? 'This looks like a passing fault'
+  return note(`${what}. The call itself is not at fault, and may work unchanged later. If it does not, report that rather than a partial answer.`, id)
+}
+
+function note(text: string, id: string): string {
+  return `${NOTE_OPENING} ${text} ${closing(id)}`
+}
+
+function code(text: string, limit: number): string {
+  return `\`${cut(text.replaceAll('`', "'"), limit)}\``
+}
+
+/** Stored text as one inert line: it goes to a model, and often to a terminal. */
+function cut(text: string, limit: number): string {
+  const line = text.replace(/[\s\p{Cc}\p{Cf}]+/gu, ' ')
+  return line.length > limit ? `${line.slice(0, limit - 1)}…` : line
+}

@@ -1,0 +1,84 @@
+import { InputError } from '../errors.js'
+import type { Call, Result } from './call.js'
+import { digest } from './digest.js'
+import { LOCAL_SOURCE, type StoredCall } from './events.js'
+import { boundInput, clip, LIMITS } from './limits.js'
+import { withoutOwnWords } from './own-words.js'
+import { redact, redactValue } from './redact.js'
+
+// Everything from outside passes through here: checked, bounded and redacted before anything else sees it.
+
+/** A call that is fit to keep, with the header of its event. */
+export interface AcceptedCall {
+  scope: string
+  source: string
+  at: string
+  call: StoredCall
+}
+
+/** Checks, bounds and redacts a call. Its scope is settled by the caller, since that may take the disk. */
+export function acceptCall(call: Call, locate: (call: Call) => { scope: string; checkout?: string }): AcceptedCall {
+  if (typeof call !== 'object' || call === null) throw new InputError('A call must be an object with tool, input and session.')
+  const stored: StoredCall = {
+    tool: acceptName(call.tool, 'tool'),
+    input: redactValue(boundInput(call.input)),
+    session: acceptName(call.session, 'session'),
+    id: optionalName(call.id, 'id'),
+    agent: optionalName(call.agent, 'agent'),
+    machine: optionalName(call.machine, 'machine'),
+    cwd: optionalName(call.cwd, 'cwd'),
+  }
+  const { scope, checkout } = locate(call)
+  return {
+    scope,
+    source: optionalName(call.source, 'source') ?? LOCAL_SOURCE,
+    at: acceptTime(call.at),
+    call: { ...stored, checkout: optionalName(checkout, 'cwd') },
+  }
+}
+
+export function acceptResult(result: Result): Result {
+  if (typeof result?.ok !== 'boolean') throw new InputError('A result must have ok: true or false.')
+  const { ok, output, code } = result
+  if (output != null && typeof output !== 'string') throw new InputError("A result's output must be a string.")
+  const exitCode = optionalNumber(result.exitCode, 'exitCode')
+  const limit = ok && !exitCode ? LIMITS.successChars : LIMITS.failureChars
+  return {
+    ok,
+    output: output ? clip(withoutOwnWords(output), limit) : undefined,
+    exitCode,
+    code: optionalName(typeof code === 'number' ? String(code) : code, 'code'),
+    durationMs: optionalNumber(result.durationMs, 'durationMs'),
+    inferred: result.inferred ? true : undefined,
+    declined: result.declined ? true : undefined,
+  }
+}
+
+/** A name such as a session or a scope. One that held a secret keeps a hash, so that two such names stay two. */
+export function acceptName(name: unknown, field: string): string {
+  if (typeof name !== 'string' || name === '') throw new InputError(`The ${field} must be a string that is not empty.`)
+  if (name.length > LIMITS.nameChars) throw new InputError(`The ${field} is longer than ${LIMITS.nameChars} characters.`)
+  if (name.includes('\0')) throw new InputError(`The ${field} contains a NUL character.`)
+  const safe = redact(name)
+  return safe === name || field === 'scope' ? safe : `${safe} ${digest(name).slice(0, 8)}`
+}
+
+/** An ISO time in UTC, which sorts as text. Now, when none is given. */
+export function acceptTime(at: unknown): string {
+  if (at == null) return new Date().toISOString()
+  const time = typeof at === 'string' && /^\d{4}-\d\d-\d\d/.test(at) ? new Date(at) : undefined
+  if (!time || Number.isNaN(time.getTime())) {
+    throw new InputError(`The time ${JSON.stringify(String(at).slice(0, 40))} is not an ISO time such as 2026-01-31T09:30:00Z.`)
+  }
+  return time.toISOString()
+}
+
+function optionalName(name: unknown, field: string): string | undefined {
+  return name == null || name === '' ? undefined : acceptName(name, field)
+}
+
+function optionalNumber(value: unknown, field: string): number | undefined {
+  if (value == null) return undefined
+  if (typeof value !== 'number' || !Number.isFinite(value)) throw new InputError(`A result's ${field} must be a number.`)
+  return value
+}

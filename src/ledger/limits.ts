@@ -1,0 +1,71 @@
+import { InputError } from '../errors.js'
+import { digest } from './digest.js'
+import { redact } from './redact.js'
+
+export const LIMITS = {
+  /** Nesting of a call's input. Real inputs stay under ten. */
+  inputDepth: 64,
+  /** Values in a call's input, counted before any are dropped. */
+  inputValues: 100_000,
+  /** Items kept of one list or object. */
+  items: 200,
+  /** One string of the input: room for any command or query that can be learned from. */
+  textChars: 8000,
+  /** File contents and prompts in the input, which only have to be told apart. */
+  bulkChars: 400,
+  /** Errors stand at the start or the end of an output. */
+  failureChars: 4000,
+  /** A success is kept only to find a failure that a pipe hid, and to show as evidence. */
+  successChars: 1200,
+  /** A tool, session, scope, source or id. */
+  nameChars: 1000,
+} as const
+
+const BULK_FIELD = /^(?:content|contents|file_text|prompt|plan|body|thought)$|^(?:old|new)_?(?:str|string|text|source)$/i
+/** Redaction sees this much beyond a cut, so that no secret is missed for being cut in two. A private key fits. */
+const REDACTION_MARGIN = 4096
+
+/** Redacted text of about `limit` characters at most, with the middle left out. */
+export function clip(text: string, limit: number, gap = '\n[…]\n'): string {
+  if (text.length <= limit) return redact(text)
+  const half = limit / 2
+  const reach = half + REDACTION_MARGIN
+  const safe = text.length <= 2 * reach ? redact(text) : redact(text.slice(0, reach)) + redact(text.slice(-reach))
+  return safe.length <= limit ? safe : safe.slice(0, half) + gap + safe.slice(-half)
+}
+
+/** A call's input as bounded JSON data. What is left out leaves a hash, so different inputs stay different. */
+export function boundInput(input: unknown): unknown {
+  let values = 0
+  const bound = (value: unknown, depth: number, field: string): unknown => {
+    if (++values > LIMITS.inputValues) throw new InputError(`A call's input has more than ${LIMITS.inputValues} values.`)
+    if (depth > LIMITS.inputDepth) {
+      throw new InputError(`A call's input is circular or nested more than ${LIMITS.inputDepth} levels deep.`)
+    }
+    if (typeof value === 'string') return boundText(value, BULK_FIELD.test(field) ? LIMITS.bulkChars : LIMITS.textChars)
+    if (typeof value === 'bigint') return String(value)
+    if (typeof value === 'number') return Number.isFinite(value) ? value : String(value)
+    if (typeof value === 'boolean') return value
+    if (typeof value !== 'object' || value === null) return null
+    if (ArrayBuffer.isView(value)) return `[${value.byteLength} bytes ${digest(bytesOf(value))}]`
+    if ('toJSON' in value && typeof value.toJSON === 'function') return bound(value.toJSON(), depth + 1, field)
+    if (Array.isArray(value) || value instanceof Set) return firstItems([...value].map((item) => bound(item, depth + 1, field)))
+    const entries = (value instanceof Map ? [...value] : Object.entries(value))
+      .filter(([, inner]) => inner !== undefined)
+      .map(([key, inner]) => [boundText(String(key), LIMITS.bulkChars), bound(inner, depth + 1, String(key))])
+    return Object.fromEntries(entries.length > LIMITS.items ? [...entries.slice(0, LIMITS.items), ['…', digest(entries)]] : entries)
+  }
+  return bound(input, 0, '')
+}
+
+function boundText(text: string, limit: number): string {
+  return text.length <= limit ? text : clip(text, limit, `\n[… ${digest(text)}]\n`)
+}
+
+function firstItems(items: unknown[]): unknown[] {
+  return items.length > LIMITS.items ? [...items.slice(0, LIMITS.items), `[… ${digest(items)}]`] : items
+}
+
+function bytesOf(view: ArrayBufferView): string {
+  return Buffer.from(view.buffer, view.byteOffset, view.byteLength).toString('latin1')
+}

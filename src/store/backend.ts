@@ -1,0 +1,31 @@
+import type { Compilable, DatabaseConnection, Driver, Kysely } from 'kysely'
+import type { Tables } from './schema.js'
+
+/** All that differs between databases. The queries themselves are written once. */
+export interface Backend {
+  /** Where the store is, fit to print. */
+  readonly location: string
+  readonly dialect: 'sqlite' | 'postgres'
+  /** Builds queries; it runs none. */
+  readonly builder: Kysely<Tables>
+  readonly driver: Driver
+  /** Keeps other writers out of a scope until the transaction ends. */
+  lock(link: Link, scope: string): Promise<void>
+  /** The number of migrations that have run. */
+  version(link: Link): Promise<number>
+  setVersion(link: Link, version: number): Promise<void>
+  bytes(link: Link): Promise<number>
+  /** A driver's error as one that names the store and the cause; any other error as it is. */
+  explain(error: unknown): unknown
+}
+
+/** One connection, for the length of a read or a transaction. */
+export interface Link {
+  readonly backend: Backend
+  readonly connection: DatabaseConnection
+}
+
+/** Builds and runs a query. For one that runs on every call, use `prepare`. */
+export async function run<Row>(link: Link, build: (db: Kysely<Tables>) => Compilable<Row>): Promise<Row[]> {
+  return (await link.connection.executeQuery<Row>(build(link.backend.builder).compile())).rows
+}

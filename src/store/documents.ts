@@ -1,0 +1,54 @@
+import type { Link } from './backend.js'
+import { prepare } from './prepare.js'
+import type { Tables } from './schema.js'
+
+/** A kind of document, and what one holds before anything is written to it. */
+export interface Shelf<Document> {
+  name: string
+  empty(): Document
+}
+
+type Row = Tables['documents']
+
+const select = prepare<Omit<Row, 'body'>, Pick<Row, 'body'>>((db, { scope, shelf, id }) =>
+  db.selectFrom('documents').select('body').where('scope', '=', scope).where('shelf', '=', shelf).where('id', '=', id),
+)
+const upsert = prepare<Row>((db, { scope, shelf, id, body }) =>
+  db
+    .insertInto('documents')
+    .values({ scope, shelf, id, body })
+    .onConflict((on) => on.columns(['scope', 'shelf', 'id']).doUpdateSet((eb) => ({ body: eb.ref('excluded.body') }))),
+)
+
+/**
+ * One scope's small derived documents. Change what `get` returns: the transaction writes each changed document once,
+ * at its end.
+ */
+export class Documents {
+  private readonly open = new Map<string, { shelf: string; id: string; stored: string; document: unknown }>()
+
+  constructor(
+    private readonly link: Link,
+    private readonly scope: string,
+  ) {}
+
+  async get<Document>(shelf: Shelf<Document>, id = ''): Promise<Document> {
+    const key = `${shelf.name} ${id}`
+    const known = this.open.get(key)
+    if (known) return known.document as Document
+    const [row] = await select(this.link, { scope: this.scope, shelf: shelf.name, id })
+    const stored = row?.body ?? JSON.stringify(shelf.empty())
+    const document: Document = JSON.parse(stored)
+    this.open.set(key, { shelf: shelf.name, id, stored, document })
+    return document
+  }
+
+  /** Writes what changed and lets go of the rest. Documents fetched before this must be fetched again. */
+  async flush(): Promise<void> {
+    for (const { shelf, id, stored, document } of this.open.values()) {
+      const body = JSON.stringify(document)
+      if (body !== stored) await upsert(this.link, { scope: this.scope, shelf, id, body })
+    }
+    this.open.clear()
+  }
+}

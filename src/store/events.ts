@@ -1,0 +1,106 @@
+import type { EventBody, LedgerEvent, NewEvent } from '../ledger/events.js'
+import { type Link, run } from './backend.js'
+import { prepare } from './prepare.js'
+import type { Tables } from './schema.js'
+
+type Row = Tables['events']
+type At = { scope: string; seq: number }
+
+const PAGE = 500
+
+const lastSeq = prepare<{ scope: string }, { seq: number }>((db, { scope }) =>
+  db.selectFrom('events').select('seq').where('scope', '=', scope).orderBy('seq', 'desc').limit(1),
+)
+const insert = prepare<Row>((db, { scope, seq, at, source, type, key, body }) =>
+  db.insertInto('events').values({ scope, seq, at, source, type, key, body }),
+)
+const bySeq = prepare<At, Row>((db, { scope, seq }) =>
+  db.selectFrom('events').selectAll().where('scope', '=', scope).where('seq', '=', seq),
+)
+const byKey = prepare<{ scope: string; key: string }, Row>((db, { scope, key }) =>
+  db.selectFrom('events').selectAll().where('scope', '=', scope).where('key', '=', key).limit(PAGE),
+)
+const after = prepare<At, Row>((db, { scope, seq }) =>
+  db.selectFrom('events').selectAll().where('scope', '=', scope).where('seq', '>', seq).orderBy('seq').limit(PAGE),
+)
+const rekey = prepare<At & { key: string | null }>((db, { scope, seq, key }) =>
+  db.updateTable('events').set({ key }).where('scope', '=', scope).where('seq', '=', seq),
+)
+const later = prepare<At & { at: string; like: string; among: number; limit: number }, Row>((db, values) =>
+  db
+    .selectFrom(
+      db
+        .selectFrom('events')
+        .selectAll()
+        .where('scope', '=', values.scope)
+        .where('at', '>', values.at)
+        // Arithmetic keeps the planner on the index by time.
+        .where((eb) => eb(eb('seq', '+', 0), '<', values.seq))
+        .orderBy('at', 'desc')
+        .limit(values.among)
+        .as('recent'),
+    )
+    .selectAll()
+    .where('type', '=', 'call')
+    .where('body', 'like', values.like)
+    .limit(values.limit),
+)
+
+/** One scope's ledger. */
+export class Events {
+  private last: number | undefined
+
+  constructor(
+    private readonly link: Link,
+    private readonly scope: string,
+  ) {}
+
+  /** The `seq` of the newest event, which is also their number. */
+  async lastSeq(): Promise<number> {
+    this.last ??= (await lastSeq(this.link, { scope: this.scope }))[0]?.seq ?? 0
+    return this.last
+  }
+
+  async append<Body extends EventBody>(event: NewEvent<Body>, key: string | null = null): Promise<LedgerEvent<Body>> {
+    const { scope } = this
+    const seq = (await this.lastSeq()) + 1
+    if (seq === 1) await run(this.link, (db) => db.insertInto('scopes').values({ scope }).onConflict((on) => on.doNothing()))
+    const { at, source, type, ...body } = event
+    await insert(this.link, { scope, seq, at, source, type, key, body: JSON.stringify(body) })
+    this.last = seq
+    return { ...event, scope, seq } as LedgerEvent<Body>
+  }
+
+  async get(seq: number): Promise<LedgerEvent | undefined> {
+    return (await bySeq(this.link, { scope: this.scope, seq })).map(eventOf)[0]
+  }
+
+  /** The events filed under a key, oldest first. */
+  async withKey(key: string): Promise<LedgerEvent[]> {
+    return (await byKey(this.link, { scope: this.scope, key })).map(eventOf).sort((a, b) => a.seq - b.seq)
+  }
+
+  async setKey(seq: number, key: string | null): Promise<void> {
+    await rekey(this.link, { scope: this.scope, seq, key })
+  }
+
+  /** Calls that arrived before `event` but happened after it, and that contain a word. Only the newest are searched. */
+  async laterCalls(event: LedgerEvent, word: string, bounds: { among: number; limit: number }): Promise<LedgerEvent[]> {
+    return (await later(this.link, { scope: this.scope, seq: event.seq, at: event.at, like: `%${word}%`, ...bounds })).map(eventOf)
+  }
+
+  /** Every event after `seq`, in order of arrival, a page at a time. */
+  async *pages(seq = 0): AsyncGenerator<LedgerEvent[]> {
+    for (let from = seq; ; ) {
+      const page = (await after(this.link, { scope: this.scope, seq: from })).map(eventOf)
+      const last = page.at(-1)
+      if (!last) return
+      yield page
+      from = last.seq
+    }
+  }
+}
+
+function eventOf({ scope, seq, at, source, type, body }: Row): LedgerEvent {
+  return { ...JSON.parse(body), scope, seq, at, source, type }
+}

@@ -1,0 +1,47 @@
+import type { ColumnDefinitionBuilder, Compilable, SchemaModule } from 'kysely'
+
+const required = (column: ColumnDefinitionBuilder): ColumnDefinitionBuilder => column.notNull()
+
+export function ledger(schema: SchemaModule): Compilable[] {
+  return [
+    schema.createTable('scopes').addColumn('scope', 'text', (column) => column.primaryKey()),
+    schema
+      .createTable('events')
+      .addColumn('scope', 'text', required)
+      .addColumn('seq', 'integer', required)
+      .addColumn('at', 'text', required)
+      .addColumn('source', 'text', required)
+      .addColumn('type', 'text', required)
+      .addColumn('key', 'text')
+      .addColumn('body', 'text', required)
+      .addPrimaryKeyConstraint('events_key', ['scope', 'seq']),
+    schema.createIndex('events_by_key').on('events').columns(['scope', 'key']),
+    schema.createIndex('events_by_time').on('events').columns(['scope', 'at']),
+    schema
+      .createTable('readings')
+      .addColumn('log', 'text', required)
+      .addColumn('batch', 'integer', required)
+      .addColumn('body', 'text', required)
+      .addPrimaryKeyConstraint('readings_key', ['log', 'batch']),
+    schema
+      .createTable('rules')
+      .addColumn('scope', 'text', required)
+      .addColumn('id', 'text', required)
+      .addColumn('part', 'text', required)
+      .addColumn('rests_on', 'text')
+      .addColumn('failures', 'integer', required)
+      .addColumn('last_at', 'text', required)
+      .addColumn('body', 'text', required)
+      .addPrimaryKeyConstraint('rules_key', ['scope', 'id']),
+    schema.createIndex('rules_by_part').on('rules').columns(['scope', 'part']),
+    schema.createIndex('rules_by_change').on('rules').columns(['scope', 'rests_on']),
+    schema.createIndex('rules_by_failures').on('rules').columns(['scope', 'failures', 'last_at']),
+    schema
+      .createTable('documents')
+      .addColumn('scope', 'text', required)
+      .addColumn('shelf', 'text', required)
+      .addColumn('id', 'text', required)
+      .addColumn('body', 'text', required)
+      .addPrimaryKeyConstraint('documents_key', ['scope', 'shelf', 'id']),
+  ]
+}

@@ -1,0 +1,102 @@
+import { digest } from '../ledger/digest.js'
+import { type Link, run } from './backend.js'
+import { prepare, prepareList } from './prepare.js'
+import type { Tables } from './schema.js'
+
+/** What a rule is found by. The store does not look inside the rule itself. */
+export interface RuleIndex {
+  id: string
+  part: string
+  restsOn: string | undefined
+  failures: number
+  lastAt: string
+}
+
+type Row = Tables['rules']
+type Body = Pick<Row, 'body'>
+
+/** PostgreSQL cannot index much more, nor store a NUL. */
+const MAX_KEY_CHARS = 300
+
+const byPart = prepareList<Body>((db, scope, keys) =>
+  db.selectFrom('rules').select('body').where('scope', '=', scope).where('part', 'in', keys),
+)
+const byChange = prepareList<Body>((db, scope, keys) =>
+  db.selectFrom('rules').select('body').where('scope', '=', scope).where('rests_on', 'in', keys),
+)
+const byId = prepare<{ scope: string; id: string }, Body>((db, { scope, id }) =>
+  db.selectFrom('rules').select('body').where('scope', '=', scope).where('id', '=', id),
+)
+const upsert = prepare<Row>((db, { scope, id, part, rests_on, failures, last_at, body }) =>
+  db
+    .insertInto('rules')
+    .values({ scope, id, part, rests_on, failures, last_at, body })
+    .onConflict((on) => on.columns(['scope', 'id']).doUpdateSet({ rests_on, failures, last_at, body })),
+)
+
+/** One scope's failure rules. */
+export class Rules {
+  constructor(
+    private readonly link: Link,
+    private readonly scope: string,
+  ) {}
+
+  async get<Rule>(id: string): Promise<Rule | undefined> {
+    return parse<Rule>(await byId(this.link, { scope: this.scope, id }))[0]
+  }
+
+  /** The rules about any of these parts. */
+  async about<Rule>(parts: readonly string[]): Promise<Rule[]> {
+    return parse(await byPart(this.link, this.scope, indexKeys(parts)))
+  }
+
+  /** The rules that any of these changes would suspend. */
+  async restingOn<Rule>(changes: readonly string[]): Promise<Rule[]> {
+    return parse(await byChange(this.link, this.scope, indexKeys(changes)))
+  }
+
+  /** Rules with the most failures first. */
+  async page<Rule>(page: { offset: number; limit: number; minFailures?: number }): Promise<Rule[]> {
+    const rows = await run(this.link, (db) =>
+      db
+        .selectFrom('rules')
+        .select('body')
+        .where('scope', '=', this.scope)
+        .where('failures', '>=', page.minFailures ?? 0)
+        .orderBy('failures', 'desc')
+        .orderBy('last_at', 'desc')
+        .orderBy('id')
+        .limit(page.limit)
+        .offset(page.offset),
+    )
+    return parse(rows)
+  }
+
+  async put({ id, part, restsOn, failures, lastAt }: RuleIndex, rule: object): Promise<void> {
+    await upsert(this.link, {
+      scope: this.scope,
+      id,
+      part: indexKey(part),
+      rests_on: restsOn === undefined ? null : indexKey(restsOn),
+      failures,
+      last_at: lastAt,
+      body: JSON.stringify(rule),
+    })
+  }
+
+  async delete(id: string): Promise<void> {
+    await run(this.link, (db) => db.deleteFrom('rules').where('scope', '=', this.scope).where('id', '=', id))
+  }
+}
+
+function indexKey(key: string): string {
+  return key.length > MAX_KEY_CHARS || key.includes('\0') ? digest(key) : key
+}
+
+function indexKeys(keys: readonly string[]): string[] {
+  return [...new Set(keys)].map(indexKey)
+}
+
+function parse<Rule>(rows: Body[]): Rule[] {
+  return rows.map(({ body }) => JSON.parse(body))
+}

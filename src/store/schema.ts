@@ -1,0 +1,33 @@
+/** The tables, as the newest migration leaves them. Every key leads with the scope. Bodies are JSON text. */
+export interface Tables {
+  scopes: { scope: string }
+  /** The ledger. Everything below `readings` is derived from it. */
+  events: {
+    scope: string
+    seq: number
+    at: string
+    source: string
+    type: string
+    /** Lets a second sighting of the same thing find the first. */
+    key: string | null
+    body: string
+  }
+  /** How far each log has been read, one row for each batch. */
+  readings: { log: string; batch: number; body: string }
+  rules: {
+    scope: string
+    id: string
+    /** The key of the part that the rule is about. */
+    part: string
+    /** The change that would suspend the rule; null once it is silent anyway. */
+    rests_on: string | null
+    failures: number
+    last_at: string
+    body: string
+  }
+  /** Small documents that are only ever fetched by id: a session's progress, a scope's counts. */
+  documents: { scope: string; shelf: string; id: string; body: string }
+}
+
+/** What a rebuild empties. */
+export const DERIVED_TABLES = ['rules', 'documents'] as const

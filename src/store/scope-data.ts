@@ -1,0 +1,29 @@
+import { type Link, run } from './backend.js'
+import { Documents } from './documents.js'
+import { Events } from './events.js'
+import { Rules } from './rules.js'
+import { DERIVED_TABLES } from './schema.js'
+
+/** Everything stored for one scope, as one read or transaction sees it. */
+export class ScopeData {
+  readonly events: Events
+  readonly documents: Documents
+  readonly rules: Rules
+
+  constructor(
+    private readonly link: Link,
+    readonly scope: string,
+  ) {
+    this.events = new Events(link, scope)
+    this.documents = new Documents(link, scope)
+    this.rules = new Rules(link, scope)
+  }
+
+  /** Leaves only the ledger. */
+  async clearDerived(): Promise<void> {
+    await this.documents.flush()
+    for (const table of DERIVED_TABLES) {
+      await run(this.link, (db) => db.deleteFrom(table).where('scope', '=', this.scope))
+    }
+  }
+}

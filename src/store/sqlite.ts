@@ -1,0 +1,100 @@
+import { closeSync, mkdirSync, openSync } from 'node:fs'
+import { dirname, resolve } from 'node:path'
+import Database from 'better-sqlite3'
+import { Kysely, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from 'kysely'
+import { InputError, messageOf, StoreError } from '../errors.js'
+import type { Backend } from './backend.js'
+import { refuseNewer } from './migrate.js'
+import type { Tables } from './schema.js'
+import { SqliteDriver } from './sqlite-driver.js'
+
+export const IN_MEMORY = ':memory:'
+/** "HWON", in the file's header, so that another program's database is never taken for a store. */
+const APPLICATION_ID = 0x48574f4e
+const CAUSES: [RegExp, string][] = [
+  [/BUSY|LOCKED/, 'is locked by another process'],
+  [/FULL|ENOSPC/, 'is on a full disk'],
+  [/READONLY|EROFS|EACCES|EPERM/, 'cannot be written by this user'],
+  [/CORRUPT/, 'is damaged'],
+  [/CANTOPEN|EISDIR|ENOTDIR|EEXIST/, 'cannot be opened as a file'],
+]
+
+/** Opens the SQLite file at `path`, creating it, private to the user, if it is missing. */
+export async function openSqlite(path: string, patienceMs: number): Promise<Backend> {
+  const location = path === IN_MEMORY ? path : resolve(path)
+  let database: Database.Database | undefined
+  try {
+    if (location !== IN_MEMORY) createPrivately(location)
+    database = new Database(location, { timeout: 0 })
+    const driver = new SqliteDriver(database, patienceMs)
+    await refuseStranger(driver, location)
+    await driver.execute('PRAGMA journal_mode = WAL')
+    // With WAL this survives a killed process; a power cut may lose the last moments but tears nothing.
+    await driver.execute('PRAGMA synchronous = NORMAL')
+    return backendOf(driver, location)
+  } catch (error) {
+    database?.close()
+    throw explain(error, location)
+  }
+}
+
+function backendOf(driver: SqliteDriver, location: string): Backend {
+  return {
+    location,
+    dialect: 'sqlite',
+    driver,
+    builder: new Kysely<Tables>({
+      dialect: {
+        createDriver: () => driver,
+        createAdapter: () => new SqliteAdapter(),
+        createIntrospector: (db) => new SqliteIntrospector(db),
+        createQueryCompiler: () => new SqliteQueryCompiler(),
+      },
+    }),
+    // A transaction already holds the whole file.
+    lock: async () => {},
+    version: () => pragma(driver, 'user_version'),
+    async setVersion(_link, version) {
+      await driver.execute(`PRAGMA application_id = ${APPLICATION_ID}`)
+      await driver.execute(`PRAGMA user_version = ${version}`)
+    },
+    bytes: async () => (await pragma(driver, 'page_count')) * (await pragma(driver, 'page_size')),
+    explain: (error) => explain(error, location),
+  }
+}
+
+/** SQLite gives its journal files the mode of the main one. */
+function createPrivately(file: string): void {
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 })
+  try {
+    closeSync(openSync(file, 'wx', 0o600))
+  } catch (error) {
+    // Closing a file that this process has open elsewhere would drop SQLite's locks on it, so `a` will not do.
+    if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error
+  }
+}
+
+/** Runs before anything is written, so that a refused file is left as it was. */
+async function refuseStranger(driver: SqliteDriver, location: string): Promise<void> {
+  const [header] = await driver.execute<{ id: number; version: number; changes: number }>(
+    `SELECT application_id AS id, user_version AS version, schema_version AS changes
+     FROM pragma_application_id, pragma_user_version, pragma_schema_version`,
+  )
+  if (header?.changes && header.id !== APPLICATION_ID) {
+    throw new InputError(`${location} is a database of another program, not a Hardwon store.`)
+  }
+  refuseNewer(header?.version ?? 0, location)
+}
+
+async function pragma(driver: SqliteDriver, name: string): Promise<number> {
+  const [row] = await driver.execute<Record<string, number>>(`PRAGMA ${name}`)
+  return row?.[name] ?? 0
+}
+
+function explain(error: unknown, location: string): unknown {
+  const code = String((error as { code?: unknown } | undefined)?.code)
+  if (code === 'SQLITE_NOTADB') return new InputError(`${location} is not a Hardwon store: it is no SQLite file.`)
+  const cause = CAUSES.find(([pattern]) => pattern.test(code))?.[1]
+  if (!cause && !code.startsWith('SQLITE_')) return error
+  return new StoreError(`The store ${location} ${cause ?? 'failed'} (${messageOf(error)}).`, { cause: error })
+}

@@ -1,0 +1,84 @@
+import { InputError, StoreError } from '../errors.js'
+import { Access } from './access.js'
+import type { Backend, Link } from './backend.js'
+import { migrate, STORE_VERSION } from './migrate.js'
+import { openSqlite } from './sqlite.js'
+
+/** How long a write waits for another process's lock. A batch of `learn` holds it for well under a second. */
+const DEFAULT_PATIENCE_MS = 10_000
+
+/** A database that holds the ledger and what is derived from it. */
+export class Store {
+  private closed = false
+
+  private constructor(private readonly backend: Backend) {}
+
+  static async open(location: string, patienceMs = DEFAULT_PATIENCE_MS): Promise<Store> {
+    if (typeof location !== 'string' || location === '') throw new InputError('The store must be a file path or :memory:.')
+    const scheme = /^([a-z][a-z\d+]+):\/\//i.exec(location)?.[1]
+    if (scheme) throw new InputError(`A store is a file path or :memory:, not a ${scheme}:// URL.`)
+    const store = new Store(await openSqlite(location, patienceMs))
+    try {
+      const version = await store.connect((link) => link.backend.version(link))
+      if (version !== STORE_VERSION) await store.transaction(migrate)
+      return store
+    } catch (error) {
+      await store.close()
+      throw error
+    }
+  }
+
+  get location(): string {
+    return this.backend.location
+  }
+
+  /** Reads without taking a lock. Changes to documents are not saved. */
+  read<T>(work: (access: Access) => Promise<T>): Promise<T> {
+    return this.connect((link) => work(new Access(link, false)))
+  }
+
+  /** Runs `work` in one transaction. It must not call `read` or `write` itself. */
+  write<T>(work: (access: Access) => Promise<T>): Promise<T> {
+    return this.transaction(async (link) => {
+      const access = new Access(link, true)
+      const result = await work(access)
+      await access.flush()
+      return result
+    })
+  }
+
+  /** Waits for the work that has begun. */
+  async close(): Promise<void> {
+    if (this.closed) return
+    this.closed = true
+    await this.backend.driver.destroy()
+  }
+
+  private transaction<T>(work: (link: Link) => Promise<T>): Promise<T> {
+    const { driver } = this.backend
+    return this.connect(async (link) => {
+      await driver.beginTransaction(link.connection, {})
+      try {
+        const result = await work(link)
+        await driver.commitTransaction(link.connection)
+        return result
+      } catch (error) {
+        await driver.rollbackTransaction(link.connection)
+        throw error
+      }
+    })
+  }
+
+  private async connect<T>(work: (link: Link) => Promise<T>): Promise<T> {
+    const { backend } = this
+    if (this.closed) throw new StoreError(`The store ${backend.location} has been closed.`)
+    const connection = await backend.driver.acquireConnection()
+    try {
+      return await work({ backend, connection })
+    } catch (error) {
+      throw backend.explain(error)
+    } finally {
+      await backend.driver.releaseConnection(connection)
+    }
+  }
+}
