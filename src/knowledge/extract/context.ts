@@ -3,7 +3,7 @@ import { bindingsOf } from './bindings/bindings-of.js'
 import { commandsIn } from './bindings/mentions.js'
 import { areRivals, programOf } from './bindings/programs.js'
 import { type Clause, clausesOf } from './grammar/clauses.js'
-import { pattern } from './grammar/words.js'
+import { LETTER, pattern } from './grammar/words.js'
 import { MAX_SENTENCE_CHARS } from './limits.js'
 import type { Sentence, Setting } from './read.js'
 
@@ -43,7 +43,7 @@ export function isProhibited({ phrase, block, intro, heading }: Sentence): boole
   if (
     block.kind !== 'item' ||
     NEGATIVE.test(phrase.shape) ||
-    /\p{L}/u.test(phrase.source.text.slice(block.runs[0]?.[0]?.start, phrase.start))
+    LETTER.test(phrase.source.text.slice(block.runs[0]?.[0]?.start, phrase.start))
   )
     return false
   if (phrase.shape.startsWith('❌')) return !NEGATIVE.test(phrase.shape.slice(1).trimStart())

@@ -1,6 +1,7 @@
 import type { Knowledge, Lesson } from '../types.js'
 import { factIn, RIDER } from './facts/fact-in.js'
 import { clausesOf } from './grammar/clauses.js'
+import { LETTER } from './grammar/words.js'
 import { antecedentOf } from './lessons/antecedent.js'
 import { correctionIn } from './lessons/correction.js'
 import { findReasons } from './lessons/find-reasons.js'
@@ -22,7 +23,7 @@ function bySentence(reasons: readonly Reason[]): Map<Sentence, Reason[]> {
 function reasonCutter(reasons: Map<Sentence, Reason[]>): WithoutReason {
   return (sentence, part = sentence.phrase) => {
     const reason = reasons.get(sentence)?.at(-1)
-    if (!reason || /\p{L}/u.test(sentence.phrase.after(reason.consequence).text)) return part
+    if (!reason || LETTER.test(sentence.phrase.after(reason.consequence).text)) return part
     return reason.rule && reason.ruleClause === reason.clause
       ? part.upTo(reason.rule)
       : part.before(reason.clause.phrase)

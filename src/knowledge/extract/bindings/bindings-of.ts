@@ -19,7 +19,7 @@ interface Match {
   runs: boolean
 }
 
-const REASON = pattern`,? (?:because|since|so that|so|otherwise|or else|as it|or it|or you|or the|to avoid|to prevent|to ensure|which) .*
+const REASON = pattern`,? (?:because|since|so that|so|otherwise|or else|as it|or it|or you|or the|or(?= (?:\S+ ){1,3}(?:will|won't|fails|breaks|crashes))|to avoid|to prevent|to ensure|which) .*
   |, (?:it|it's|it'll|they|that|that's|this|the|we're|last time) .*`
 /** Words that stress a rule or say that it holds everywhere. */
 const STRESS = pattern`(?:^(?:and|but|also|so|no,|nope,|ok|okay|oh|hey|wait,|remember,|actually),? |\b(?:please|just|directly|here|again|anymore

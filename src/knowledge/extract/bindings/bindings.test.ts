@@ -58,6 +58,7 @@ describe('bindingsOf', () => {
     'Always run npm test before git push.',
     'Run `npm test` before you run `git push`.',
     'npm test before git push',
+    'Run npm test before git push or CI will reject it.',
     'Run npm test before pushing.',
     'Before every push, run `npm test`.',
     'Never push without running npm test first.',

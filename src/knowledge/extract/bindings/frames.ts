@@ -11,7 +11,7 @@ export interface Frame {
 }
 
 const ONE = String.raw`(?:the |a |plain |bare |raw )?C\d+(?: commands?| cli)?`
-const MANY = String.raw`${ONE}(?:(?:,| or| nor| and|, or|, and| /) ${ONE}){0,8}`
+const MANY = `${ONE}(?:(?:,| or| nor| and|, or|, and| /) ${ONE}){0,8}`
 const FLAG = String.raw`(?:the |a )?F\d+(?: flag| option)?`
 const FLAGS = `${FLAG}(?:(?:,| or| and) ${FLAG}){0,4}`
 const RUN = 'use|run|call|execute|invoke|do|type|try|using|running|calling|executing|invoking|doing'

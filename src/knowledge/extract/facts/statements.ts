@@ -77,7 +77,7 @@ const STATEMENTS: [RegExp, Kind][] = [
   ],
 ]
 
-const INTRODUCTION = /^I(?:['’]m| am) \p{Lu}\p{Ll}+(?: \p{Lu}\p{Ll}+)?(?:$|,| and | from )/u
+const INTRODUCTION = /^I(?:['’]m| am) [A-ZÀ-Þ][a-zß-ž]+(?: [A-ZÀ-Þ][a-zß-ž]+)?(?:$|,| and | from )/
 
 /** The kind of durable statement that a clause opens with, if any. */
 export function statementKind(text: string, shape: string): Kind | undefined {

@@ -29,9 +29,9 @@ const OPENING_CONDITION = pattern`^(?:if|when|whenever|before|after|once|while|f
 const LASTING_OPENING = /^(?:(?:you|we) )?(?:always|never)\b(?! mind)|^(?:do not|don'?t) ever\b|^under no circ/
 /** `Always fails` and `never seen it` have merely dropped their subject. */
 const REPORTS =
-  /^(?:always|never) (?:\w+[^su]s|\w+[^e]ed|seen|been|done|heard|had|thought|got|knew|saw)\b(?<!embed|alias)/
+  /^(?:always|never) (?:in th(?:is|at) order|\w+[^su]s|\w+[^e]ed|seen|been|done|heard|had|thought|got|knew|saw)\b(?<!embed|alias)/
 /** Calling a step vital is a way of saying not to skip it. */
-const STRESSES_STEP = pattern`\bmatters (?:the )?most\b|\b(?:most important|critical|crucial|key) (?:step|part|bit)\b
+const STRESSES_STEP = pattern`\bmatters (?:the )?most\b|\b(?:step|part|bit) that (?:really )?matters\b|\b(?:most important|critical|crucial|key) (?:step|part|bit)\b
   |\bstep(?: \w+)? (?:really matters|is (?:\w+ ){0,2}(?:important|critical|crucial|essential|vital|key|one that (?:matters|counts)))\b`
 const FIRM_OPENING = pattern`^(?:do not|don'?t|avoid|prefer|make sure|be sure|be careful|take care|remember to|ensure
   |(?:stop|quit) \w+ing|refrain|beware|watch out|try (?:not )?to|no need to|we (?:only )?(?:use|don't|do not|avoid|keep|run|pin)

@@ -1,7 +1,7 @@
 import { pattern } from './words.js'
 
 /** Something goes wrong. */
-export const HARM = pattern`\b(?:fail|break|broke|crash|hang(?:s|ing)?\b|hung\b|corrupt|los(?:e|es|t|s|ing)\b|leak|wip(?:e|ing)
+export const HARM = pattern`\b(?:fail|break(?!point|down|fast)|broke|crash|hang(?:s|ing)?\b|hung\b|corrupt|los(?:e|es|t|s|ing)\b|leak|wip(?:e|ing)
   |overwr|destr[ou]|clobber|eras|nuk|truncat|mangl|silent|stale|drift|diverg|flak|slow|wrong|incorrect|invalid|bug(?:s|gy)\b
   |errors? out|errors\b|throws?\b|raises\b|reject|refus|block(?:s|ed)\b|deadlock|rac(?:e|es|y|ing)\b|conflict|collid|collision
   |times? out|timed out|stall|freez|stuck|confus|mislead|mask(?:s|ed)\b|hid(?:es|den)\b|obscur|wast|expensive|cost(?:s|ly)\b
@@ -9,9 +9,9 @@ export const HARM = pattern`\b(?:fail|break|broke|crash|hang(?:s|ing)?\b|hung\b|
   |downtime|pollut|bloat|nois[ey]|miss(?:es|ed)\b|ignored|dropped|drops\b|deletes\b|deleted|discard|stripped|skipped|skips\b
   |defeat|violat|bypass(?:es)\b|expos(?:es|ed)\b|orphan|panic|dies?\b|kills\b|killed|blows? up|blew up|falls? over|goes down
   |went down|t(?:akes?|ook) down|goes red|out of (?:sync|date|memory)|too (?:late|long|many|much|large|big)|hard(?:er)? to
-  |impossible|false (?:positive|negative)|gone\b|disappear|vanish|garbage|mess|forever|twice|deprecated|rate.limit|complain
+  |impossible|false (?:positive|negative)|gone\b|disappear|vanish|garbage|mess(?:es|ed|y)?\b|forever|twice|deprecated|rate.limit|complain
   |irreversibl|unrecoverabl|no effect|no-op|problems\b|trouble|mistakes|oom\b|injection|duplicat(?:es|ed|ion)\b|churn
-  |attack|exploit|ambigu|desync|surpris|error-prone|unbounded|untrusted|hide\b|frozen|obsolete|outdated|unstable|racy|rots?\b|harm
+  |attack|exploit|ambigu|desync|surpris|error-prone|unbounded|untrusted|hide\b|frozen|obsolete|outdated|unstable|racy|rots?\b|harm(?:s|ful)?\b
   |hurts|starv|exhaust|overflow|infinite|clutter|burns|undefined behavio|nondetermin|non-determin|swallow|revert(?:s|ed)\b|angry|furious
   |(?:looks?|seems?) \w+ (?:and|but|when|even)\b)
   |\b(?:won't|will not|will never|can't|cannot|doesn't|does not|wouldn't|no longer|never (?:gets?|\w+s))\b`

@@ -25,7 +25,7 @@ export const SUBORDINATORS = setOf(`if when whenever unless because since while 
 export const AUXILIARIES = setOf(`is are was were am will would can could may might must should shall does did has have
   had cannot isn't aren't wasn't weren't won't wouldn't can't couldn't doesn't don't didn't hasn't haven't shouldn't
   mustn't it's that's there's they're we're you're i'm it'll that'll you'll we'll they'll i'll you'd we've you've i've
-  dont doesnt wont cant isnt`)
+  dont doesnt wont cant isnt arent`)
 
 const OTHER_FUNCTION_WORDS = setOf(`and or but not nor then also just only always never first next last finally now here
   please up out off down them me us do be been too very most more even still again instead otherwise both either such
@@ -38,12 +38,15 @@ export function isFunctionWord(word: string): boolean {
   )
 }
 
-/** One word of a shape; masked code counts as a word. */
-export const WORD = /[\p{L}\p{N}`"“$@~/_.-][\p{L}\p{N}`"”'$@~/_.=+-]*/gu
+/** One word of a shape; masked code counts as a word. Ranges stand in for `\p{L}`, which is slow to compile. */
+export const WORD = /[\w\u00c0-\u1fff\u3040-\ud7ff`"“$@~/.-][\w\u00c0-\u1fff\u3040-\ud7ff`"”'$@~/.=+-]*/g
+
+/** A letter of any script, near enough. */
+export const LETTER = /[a-zA-Z\u00c0-\u1fff\u3040-\ud7ff]/
 
 /** The words of a shape, in order. */
 export function wordsOf(shape: string): string[] {
-  return Array.from(shape.match(WORD) ?? [], (word) => (word.endsWith('.') ? word.slice(0, -1) : word))
+  return (shape.match(WORD) ?? []).map((word) => (word.endsWith('.') ? word.slice(0, -1) : word))
 }
 
 /** A crude stem, enough to see `diffing`, `diffs` and `diff` as one word. */
@@ -53,7 +56,7 @@ function stem(word: string): string {
 
 /** The stems of the words that say what a text is about, code included. */
 export function topicOf(text: string): Set<string> {
-  const words = text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []
+  const words = text.toLowerCase().match(/[a-z0-9\u00c0-\u1fff\u3040-\ud7ff]+/g) ?? []
   return new Set(words.filter((word) => word.length > 1 && !isFunctionWord(word)).map(stem))
 }
 

@@ -4,7 +4,7 @@ import { DETERMINERS, isFunctionWord, PREPOSITIONS, pattern, SUBJECTS, WORD } fr
 import type { Phrase } from '../text/phrase.js'
 import type { Cue, Reading } from './reason.js'
 
-const PERSON = 'you|we|i|they|someone|somebody|anyone|people|one'
+const PERSON = 'you|u|we|i|they|someone|somebody|anyone|people|one'
 const WHEN = 'if|when|whenever|(?:the )?(?:last|every|each|any) time|should'
 const SKIP = pattern`skip(?:s|ped)?(?: over)?|forg[eo]ts?(?: to| about)?|omit(?:s|ted)?|miss(?:es|ed)?|(?:leaves?|left) (?:out|off)
   |ignored?|neglect(?:ed)? to|fail(?:ed)? to|bypass(?:ed)?`
@@ -17,14 +17,20 @@ const OMISSION = pattern`\b(?:${WHEN} ${PERSON} (?:ever |do |accidentally )?(?:$
 const PASSIVE_OMISSION = pattern`\b(?:if|when) (.{1,80}?)(?:'s| is| are| gets?| was)(?: ever)?(?: (?:skipped|omitted|forgotten|missed|missing|left out)
   |(?: not|n't) (?:done|run|set|\w+ed))\b`
 const DARE = pattern`^(?:skip|forget(?: to)?|miss|omit|leave out|leave|ignore) (.{1,80}?)(?: out)?,? and `
-const COMMISSION = pattern`\b${WHEN} ${PERSON} (?!${STATE_OF_MIND}|don'?t|do not|are|can|could|must|\w+ ${STATE_OF_MIND})(?:ever )?`
+/** `When I save, it hangs` reports a bug; only what anyone might do is warned against. */
+const COMMISSION = pattern`\b(?:${WHEN} (?:you|u|someone|somebody|anyone|people)|if we|(?:the )?last time ${PERSON}) (?!${STATE_OF_MIND}|don'?t|do not|are|can|could|must|\w+ ${STATE_OF_MIND})(?:ever )?`
 const GERUND = pattern`^(?:((?:skipping|forgetting(?: to)?|omitting|missing|leaving out|ignoring|failing to|failure to|not(?= \w+ing)) )
   |(?!\w*thing|during|existing|string|warning|missing|following|according|pending|remaining)(?=\w{2,}ing ))`
+const SKIPS = /\b(?:skip|forg[eo]t|omit)/
 const SHORT_PRONOUN = /^ ?(?:it|them|(?:that|this)(?: (?:step|part|one|bit|check|flag))?|so)(?: out| off)?(?= |$)/
 
 /** Whether a phrase can be a consequence: it states something and directs nobody. */
 export function isOutcome({ outline }: Phrase): boolean {
   return !forceOf(outline) && isStatement(outline)
+}
+
+function joinsOn(word: string): boolean {
+  return PREPOSITIONS.has(word) || /^(?:and|or|but)$/.test(word)
 }
 
 /** Where the condition ends in `it the numbers look fine`, which people often write without a comma. */
@@ -42,14 +48,14 @@ function conditionEnd(rest: Phrase, verbFirst: boolean): number | undefined {
   const from = verbFirst ? 2 : 1
   const subject = words.find(
     (word, at) =>
-      at >= from &&
-      opensSubject(word[0]) &&
-      !PREPOSITIONS.has(words[at - 1]?.[0] ?? '') &&
-      isOutcome(rest.cut(word.index)),
+      at >= from && opensSubject(word[0]) && !joinsOn(words[at - 1]?.[0] ?? '') && isOutcome(rest.cut(word.index)),
   )
   if (subject) return subject.index
-  const verb = words.findLastIndex((word, at) => at > from && finiteVerbAt([words[at - 1]?.[0] ?? '', word[0]]) === 1)
-  return verb > 0 && !isFunctionWord(words[verb - 2]?.[0] ?? '') ? words[verb - 1]?.index : undefined
+  // Failing that, the subject is the one word before the verb: `the tests CI fails`.
+  const said = (at: number): string => words[at]?.[0] ?? ''
+  return words.find(
+    (_, at) => at >= from && !isFunctionWord(said(at - 1)) && finiteVerbAt([said(at), said(at + 1)]) === 1,
+  )?.index
 }
 
 /** `[rule,] if you <trigger>, <consequence>`, or `<consequence> if you <trigger>`. */
@@ -61,7 +67,7 @@ function conditional(clause: Phrase, opening: RegExp, cue: Cue): Reading | undef
   const link = /(?:,| because| since| as| and| but) $/.exec(before)
   if (before.replace(LEAD_IN, '').replace(/^(?:because|since) /, '') && !link) {
     const consequence = clause.cut(0, match.index)
-    const warns = HARM.test(before) || (cue === 'omission' && /\b(?:skip|forg[eo]t|omit)/.test(match[0]))
+    const warns = HARM.test(before) || (cue === 'omission' && SKIPS.test(match[0]))
     return warns && isOutcome(consequence) && !/\b(?:because|since|so|otherwise|or)\b/.test(before)
       ? { cue, consequence, trigger: rest.cut().text ? rest.cut() : undefined }
       : undefined
@@ -72,7 +78,9 @@ function conditional(clause: Phrase, opening: RegExp, cue: Cue): Reading | undef
   const end = bare ? 0 : conditionEnd(rest, cue === 'commission' || /(?:n'?t|not|to|unless \w+)$/.test(match[0]))
   if (end === undefined) return undefined
   const consequence = rest.cut(end + (/^,? then /.exec(rest.shape.slice(end))?.[0].length ?? 0))
-  if (!isOutcome(consequence)) return undefined
+  // `If you skip it` promises a clause, so its verb need not be a known one.
+  const promised = SKIPS.test(match[0]) && consequence.shape.includes(' ') && !forceOf(consequence.outline)
+  if (!promised && !isOutcome(consequence)) return undefined
   const trigger = rest.cut(0, end - (/ (?:out|off)$/.exec(rest.shape.slice(0, end))?.[0].length ?? 0))
   const rule = clause.cut(0, link?.index ?? 0)
   return { cue, consequence, trigger: trigger.text ? trigger : undefined, rule: forceOf(rule.outline) && rule }

@@ -30,7 +30,7 @@ const NAMES_EFFECT = 10
 const POINTS_AT_RULE = 10
 /** Most reasons in a chat justify today's request. */
 const IN_CHAT = -20
-/** Someone who stops a call to explain expects to be remembered. */
+/** Someone who stops a call to object expects to be remembered. */
 const WHILE_REFUSING = 20
 const SAID_IN_PASSING = -50
 /** Rules alone are never certain. */
@@ -45,6 +45,10 @@ const PERSONAL =
 
 /** Names the thing in hand, or a new thing to be made. */
 const PARTICULAR = /\b(?:this|these|my|me|here|bug)\b|^(?:add|create|write|build) an? /
+
+/** `Check the login page. It crashes.` is a bug report: beside an errand, a harm is its occasion, not its reason. */
+const ERRAND =
+  /^(?:please )?(?:check|open|read|review|inspect|verify|run|rerun|restart|rebuild|test|update|add|clear|reset)\b(?!.*\b(?:before|after|when|whenever|every|each|only|instead|first)\b)/
 
 /** Away from a chat, an imperative is a rule unless its words tie it to one job. */
 function forceIn(register: Setting['register'], rule: string): Force | undefined {
@@ -62,6 +66,7 @@ export function confidenceOf({ cue, consequence, rule, clause, ruleClause }: Omi
   if (HARMLESS.test(said) && !HARM.test(said)) return 0
   // After `if ...`, a harmless `otherwise` is the other branch.
   if (cue === 'otherwise' && rule?.shape.startsWith('if ') && !HARM.test(said) && register === 'chat') return 0
+  if ((cue === 'next' || cue === 'previous') && register !== 'file' && ERRAND.test(rule?.outline ?? '')) return 0
   const warns = cue === 'omission' || (cue === 'otherwise' && HARM.test(said))
   const force = rule && forceIn(warns && register === 'chat' ? 'prose' : register, rule.outline)
   const lasts = force === 'lasting' || register === 'file'
@@ -72,7 +77,8 @@ export function confidenceOf({ cue, consequence, rule, clause, ruleClause }: Omi
   if (HARM.test(said)) score += NAMES_HARM
   else if (EFFECT.test(said)) score += NAMES_EFFECT
   if (POINTS_BACK.test(said) && CUE[cue] < CUE.commission) score += POINTS_AT_RULE
-  if (refused) score += WHILE_REFUSING
+  const objects = HARM.test(said) || /^(?:never|do not|don'?t|stop)\b/.test(rule?.shape.replace(LEAD_IN, '') ?? '')
+  if (refused && objects) score += WHILE_REFUSING
   else if (register === 'chat' && !lasts && (!warns || (force === 'task' && cue !== 'omission'))) score += IN_CHAT
   if (!lasts && (passing || (PERSONAL.test(said) && !HARM.test(said)))) score += SAID_IN_PASSING
   return Math.min(score, CEILING)

@@ -18,7 +18,8 @@ const REACHING: readonly Cue[] = ['omission', 'otherwise', 'label', 'because', '
 
 /** The directive that the clause at `index` follows. Of `Avoid X — use Y`, that is the first half. */
 function directiveBefore(clauses: readonly Clause[], index: number, reaching: boolean): Clause | undefined {
-  const { block, setting } = (clauses[index] as Clause).sentence
+  const own = (clauses[index] as Clause).sentence
+  const { block, setting } = own
   const near = clauses.slice(Math.max(0, index - REACH), index).filter(({ sentence }) => {
     if (sentence.block === block) return true
     if (sentence.block.kind === 'heading') return sentence.setting === setting && block.kind === 'paragraph'
@@ -27,7 +28,8 @@ function directiveBefore(clauses: readonly Clause[], index: number, reaching: bo
     return parent || (reaching && !sibling && setting.position - sentence.setting.position <= (setting.refused ? 0 : 1))
   })
   const last = near.findLast((clause) => clause.force)
-  if (!last) return near.findLast(({ phrase, sentence }) => sentence.block === block && isConvention(phrase.outline))
+  const convention = near.findLast(({ phrase, sentence }) => sentence.block === block && isConvention(phrase.outline))
+  if (!last || (convention?.sentence === own && last.sentence !== own)) return convention
   return near.find((clause) => clause.force && clause.sentence === last.sentence)
 }
 

@@ -57,6 +57,7 @@ describe('a reason', () => {
     'Do not merge unless I say otherwise.',
     'Do not publish without approval.',
     'Fix the header because it overlaps the menu.',
+    'Check the login page. It crashes on submit.',
     'add a spinner since the page is slow',
     'the chart looks wrong because the axis is cut off. can you fix it?',
     'Why did it fail? Is it because the cache is stale?',

@@ -12,8 +12,8 @@ export interface Announcement {
 }
 
 const ROUTINE = 'process|procedure|routine|workflow|checklist|runbook|playbook|ritual|drill|recipe|flow|steps'
-const NAME = String.raw`[^,:;.!—]{1,80}?`
-const END = String.raw`(?=[,:;.!]| ?—| - |$)`
+const NAME = '[^,:;.!—]{1,80}?'
+const END = '(?=[,:;.!]| ?—| - | (?:we|i) (?:always|usually) |$)'
 const PERIOD = '(?:mon|tues|wednes|thurs|fri|satur|sun)?day|morning|evening|night|week|month|quarter|sprint|release'
 
 /** The first group is the name. */
@@ -22,10 +22,11 @@ const HABITUAL = [
   pattern`\b${ROUTINE} (?:i use |we use |i follow |we follow )?(?:for|to|when) (${NAME})(?: (?:is|are|goes)(?: always| as follows| like this| this| to)?(?= |:)|(?=[:.]|$))`,
   pattern`\b(?:my|our|the) (${NAME}) ${ROUTINE}(?: (?:is|are|goes|works|looks|has \w+ steps)(?: always| as follows| like this| this| to)?(?= |:|\.)|(?=:))`,
   pattern`\b(?:teach|show|walk) you (?:through )?(?:my|our) (${NAME})(?: ${ROUTINE})?${END}`,
+  pattern`^(?:(?:this is|here'?s|here is|remember|memori[sz]e) )?(?:my|our) (${NAME}) ${ROUTINE}${END}`,
+  pattern`^when(?:ever)? i (?:say|ask for|ask you to) (${NAME})${END}`,
   pattern`^(?:whenever|every time|each time|any ?time) (?:you|we|i) (${NAME})${END}`,
   pattern`^(?:for|before|after|on) (?:every|each|any) (${NAME})${END}`,
   pattern`^((?:every|each) ${PERIOD}(?: morning| evening| night)?)\b`,
-  pattern`^when(?:ever)? i (?:say|ask for|ask you to) (${NAME})${END}`,
   pattern`^(${NAME}) (?:${ROUTINE}(?=:)|(?:always )?(?:goes|go|works?) like this)`,
 ]
 const POSSIBLE = [
@@ -36,6 +37,8 @@ const POSSIBLE = [
 /** Says that a sequence is to be kept, wherever in the turn it stands. */
 export const KEEP = pattern`\b(?:memori[sz]e|remember (?:this|these|that order|the order)|for (?:future reference|next time)|from now on|going forward
   |(?<=^|(?:\bi|\bwe|\byou|[,:—-]) )always|every time|each time|we usually|i usually)\b`
+/** All that may follow an announcement whose steps come later. `The release process is broken` announces nothing. */
+export const PREAMBLE = pattern`^$|${KEEP}|^(?:simple|easy|short|as follows|so you know|for reference|in order|step by step|pay attention|note)\b`
 /** Marks the work in hand. */
 export const ONE_OFF = pattern`${PASSING}|\b(?:plan|to-?do|next steps|tasks|reproduce|repro|remaining|what i (?:did|tried)|this (?:bug|issue|pr|ticket|error)|so far)\b`
 /** A heading under which even bullets are in order. */

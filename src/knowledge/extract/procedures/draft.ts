@@ -27,3 +27,8 @@ export function include(draft: Draft, sentence: Sentence, step?: Step): void {
   draft.sentences.set(sentence, step)
   draft.last = sentence
 }
+
+/** How many of the user's turns have passed since a draft was last spoken of. */
+export function turnsSince(draft: Draft, sentence: Sentence): number {
+  return sentence.setting.position - draft.last.setting.position
+}

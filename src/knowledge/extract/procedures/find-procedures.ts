@@ -1,6 +1,4 @@
 import { isQuestion } from '../grammar/mood.js'
-import { PRONOUN } from '../grammar/signs.js'
-import { pattern, sharedTopic } from '../grammar/words.js'
 import { MAX_STEPS } from '../limits.js'
 import type { Sentence } from '../read.js'
 import {
@@ -8,31 +6,25 @@ import {
   KEEP,
   ONE_OFF,
   ORDERED_HEADING,
+  PREAMBLE,
   ROUTINE_HEADING,
   tidyName,
   UNORDERED_HEADING,
 } from './announcement.js'
-import { type Draft, include, type WithoutReason } from './draft.js'
-import { STRESSED_STEP, stressedIn } from './emphasis.js'
+import { type Draft, include, turnsSince, type WithoutReason } from './draft.js'
+import { STRESSED_STEP } from './emphasis.js'
+import { extend, takeSteps } from './extend.js'
 import { type Item, isActionList, listAt, numberOf } from './lists.js'
-import { CLOSING, SEQUENCE, stepNamed, stepsIn } from './steps.js'
-
-/** A remark on a procedure comes within this many of the user's turns; later, the talk has moved on. */
-export const REMARK_TURNS = 2
+import { CLOSING, SEQUENCE } from './steps.js'
 
 /** A list nested deeper is detail. The limit also bounds how often one line is read. */
 const MAX_LIST_INDENT = 4
 
-const AFTERTHOUGHT =
-  /^(?:oh,? )?(?:and )?(?:i (?:forgot|missed|left out)(?: (?:a|one) step| one| to say| to mention)?|one more step|there's one more step)[,:—. -]{1,3}/
-const PLACED = pattern`^(?:oh,? )?(?:and |also,? |but )?(?:right |just )?(before|after) ([^,]{1,80}), `
+const ASKS_TO_KEEP = /\b(?:memori[sz]e|remember) (?:this|these)\b/
+const LIST_OPENING = /^[^:]{0,40}\b(?:this|these|steps|order): /
 
 function opened(sentence: Sentence, fields: Partial<Draft>): Draft {
   return { steps: [], sentences: new Map(), last: sentence, habitual: false, closed: false, ...fields }
-}
-
-function turnsSince(draft: Draft, sentence: Sentence): number {
-  return sentence.setting.position - draft.last.setting.position
 }
 
 /** The draft that a list belongs to: one that was announced or is being continued, or a new one under a heading. */
@@ -60,84 +52,26 @@ function addItems(draft: Draft, items: readonly Item[]): void {
   }
 }
 
-/** `The diff step matters most.` */
-function takeStress(draft: Draft, sentence: Sentence): boolean {
-  const stressed = stressedIn(sentence.phrase)
-  if (!stressed) return false
-  const step = PRONOUN.test(stressed.shape) ? draft.sentences.get(draft.last) : stepNamed(stressed.text, draft.steps)
-  if (!step) return false
-  draft.critical = step
-  include(draft, sentence, step)
-  return true
-}
-
-/** `Oh, and before you tag it, update the changelog.` */
-function takeInsertion(draft: Draft, sentence: Sentence, withoutReason: WithoutReason): boolean {
-  const afterthought = AFTERTHOUGHT.exec(sentence.phrase.shape)
-  const said = withoutReason(sentence).cut(afterthought?.[0].length)
-  const placed = PLACED.exec(said.shape)
-  const anchor = placed?.[2] ? stepNamed(placed[2], draft.steps) : undefined
-  const steps = anchor || afterthought ? stepsIn(said.cut(anchor && placed?.[0].length)) : []
-  if (steps.length === 0) return false
-  const at = anchor ? draft.steps.indexOf(anchor) + Number(placed?.[1] === 'after') : draft.steps.length
-  draft.steps.splice(at, 0, ...steps)
-  include(draft, sentence, steps.length === 1 ? steps[0] : undefined)
-  return true
-}
-
-/** Steps in prose. A sentence with no `then` continues only the paragraph of an announced routine. */
-function takeSteps(draft: Draft, sentence: Sentence, withoutReason: WithoutReason, from = sentence.phrase): boolean {
-  const announcing = from !== sentence.phrase
-  const awaited = draft.steps.length === 0 && (draft.habitual || announcing)
-  const flowing = draft.habitual && sentence.block === draft.last.block && !KEEP.test(from.shape)
-  if (draft.closed || !(awaited || flowing || SEQUENCE.test(from.shape))) return false
-  const steps = stepsIn(withoutReason(sentence, from), awaited && draft.habitual)
-  draft.steps.push(...steps)
-  if (steps.length > 0) include(draft, sentence, steps.length === 1 ? steps[0] : undefined)
-  return steps.length > 0
-}
-
-function extend(draft: Draft, sentence: Sentence, withoutReason: WithoutReason): boolean {
-  const { phrase, heading } = sentence
-  const since = turnsSince(draft, sentence)
-  if (since > REMARK_TURNS || heading !== draft.last.heading || draft.steps.length > MAX_STEPS) return false
-  if (takeStress(draft, sentence)) return true
-  if (since > 1 || ONE_OFF.test(phrase.shape)) return false
-  const stepped = takeSteps(draft, sentence, withoutReason) || takeInsertion(draft, sentence, withoutReason)
-  const aboutOrder =
-    CLOSING.test(phrase.shape) ||
-    (KEEP.test(phrase.shape) &&
-      /\b(?:this|that|these|order|way)\b/.test(phrase.shape) &&
-      sharedTopic(phrase.text, 'order way remember memorise memorize time future') > 0)
-  if (!stepped && !aboutOrder) return false
-  if (!stepped) include(draft, sentence)
-  draft.habitual ||= KEEP.test(phrase.shape)
-  draft.closed ||= draft.steps.length > 1 && CLOSING.test(phrase.shape)
-  return true
-}
-
 /** A draft opened by an announcement, or by a bare sequence that later words may yet call a routine. */
 function begin(sentence: Sentence, previous: Sentence | undefined, withoutReason: WithoutReason): Draft | undefined {
   const { phrase, heading, setting } = sentence
   if (ONE_OFF.test(phrase.shape) || sentence.block.kind === 'heading' || sentence.block.kind === 'row') return undefined
   const announcement = announcementIn(phrase)
-  const asked =
-    previous?.setting === setting && /\b(?:memori[sz]e|remember) (?:this|these)\b/.test(previous.phrase.shape)
+  const asked = previous?.setting === setting && ASKS_TO_KEEP.test(previous.phrase.shape)
   const habitual = asked || (announcement?.habitual ?? false) || KEEP.test(phrase.shape)
   const draft = opened(sentence, {
     name: announcement?.name ?? (heading && tidyName(heading.cut().text)),
     title: phrase,
     habitual,
   })
-  const stepped = takeSteps(
-    draft,
-    sentence,
-    withoutReason,
-    announcement?.rest ?? phrase.cut(/^[^:]{0,40}\b(?:this|these|steps|order): /.exec(phrase.shape)?.[0].length),
-  )
-  const inSequence = /\bthen\b|\bfirst\b|→|->/.test(phrase.outline) || announcement !== undefined
-  if (stepped ? !inSequence : !(announcement?.habitual || (announcement && phrase.shape.endsWith(':'))))
-    return undefined
+  const rest = announcement?.rest ?? phrase.cut(LIST_OPENING.exec(phrase.shape)?.[0].length)
+  const stepped = !phrase.shape.endsWith(':') && takeSteps(draft, sentence, withoutReason, rest)
+  const inSequence =
+    /\bthen\b|\bfirst\b|→|->/.test(phrase.outline) ||
+    (setting.register === 'file' ? announcement?.habitual : announcement)
+  const promises =
+    announcement && (phrase.shape.endsWith(':') || (announcement.habitual && PREAMBLE.test(announcement.rest.shape)))
+  if (!(stepped ? inSequence : promises)) return undefined
   if (!stepped) include(draft, sentence)
   draft.closed = draft.steps.length > 1 && CLOSING.test(phrase.shape)
   return draft

@@ -1,4 +1,4 @@
-import { MAX_STEPS } from '../limits.js'
+import { MAX_SENTENCE_CHARS, MAX_STEPS } from '../limits.js'
 import type { Sentence } from '../read.js'
 import { proseOf } from '../text/prose.js'
 import type { WithoutReason } from './draft.js'
@@ -23,12 +23,17 @@ export function numberOf({ block, phrase }: Sentence): number | undefined {
 
 function stepOf(sentences: readonly Sentence[], withoutReason: WithoutReason): Step {
   const { block, phrase: opening } = sentences[0] as Sentence
-  const said = sentences.map((sentence) => withoutReason(sentence).cut().text).filter(Boolean)
+  // Past a sentence's length an item is commentary, which the evidence keeps.
+  const leading = sentences.filter(({ phrase }) => phrase.start - opening.start <= MAX_SENTENCE_CHARS)
+  const said = leading.map((sentence) => withoutReason(sentence).cut().text).filter(Boolean)
   const code = [...new Set(sentences.map((sentence) => sentence.block))]
     .flatMap((part) => part.code)
     .map((line) => opening.source.text.slice(line.start, line.end).trim())
     .filter((line) => !line.startsWith('#'))
-  const commands = code.length <= MAX_COMMAND_LINES ? code.map((line) => `\`${line}\``).join(', ') : ''
+  const commands =
+    code.length <= MAX_COMMAND_LINES && code.join('').length <= MAX_SENTENCE_CHARS
+      ? code.map((line) => `\`${line}\``).join(', ')
+      : ''
   const text = said.join('. ').replace(/\. (?=`[^`]{1,400}`(?:$|\. `))/g, ': ') || opening.cut().text
   const unnumbered = block.kind === 'heading' ? text.replace(/^step \d{1,2}\W{1,3}/i, '') : text
   const lastLine = commands ? sentences.at(-1)?.block.code.at(-1) : undefined

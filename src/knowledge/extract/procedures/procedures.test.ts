@@ -42,6 +42,8 @@ describe('a procedure', () => {
     ['The reconcile step matters most: if you skip it, the totals look right and are not.', 'it'],
     ['The reconcile step matters most, because without it the totals look right and are not.', 'it'],
     ['The bank step is the one that counts. Otherwise the totals look right and are not.', 'The bank step'],
+    ['The bank step is the slow one. If you skip it, the totals look right and are not.', 'it'],
+    ['Without the bank check the totals look right and are not.', 'the bank check'],
     ['If you forget to reconcile, the totals look right and are not.', 'reconcile'],
     ['Reconciling is the key part. Leave it out and the totals look right and are not.', 'it'],
   ])('gets its critical step and one lesson from: %s', (remark, trigger) => {
@@ -68,6 +70,17 @@ describe('a procedure', () => {
     expect(procedure?.steps).toEqual(['read the report', 'label bugs, questions and ideas', 'assign it'])
   })
 
+  it('is understood in another trade, with verbs that are not listed', () => {
+    const [procedure] = procedures(
+      'My bread routine, so you know it: weigh the flour, knead it, proof for an hour, then bake it.',
+      'The proof step matters most. If you skip it the loaf tastes flat.',
+    )
+    expect(procedure).toMatchObject({
+      steps: ['weigh the flour', 'knead it', 'proof for an hour', 'bake it'],
+      lessons: [{ step: 'proof for an hour', consequence: 'the loaf tastes flat' }],
+    })
+  })
+
   it('moves a reason out of its step and into a lesson beside it', () => {
     const [procedure] = procedures(
       'Our release process:\n1. Bump the version\n2. Run `npm run build`, otherwise stale files ship\n3. Run `npm publish`',
@@ -81,6 +94,10 @@ describe('a procedure', () => {
     expect(procedure?.bindings).toEqual([{ type: 'order', first: 'npm test', before: 'npm publish' }])
   })
 
+  it('does not take advice that follows the last step for another step', () => {
+    expect(procedures(`${ROUTINE} Keep the summary short.`)[0]?.steps).toEqual(STEPS)
+  })
+
   it('is not extended by the next request', () => {
     expect(procedures(ROUTINE, 'Now fix the login page.', 'Then update the docs.')[0]?.steps).toEqual(STEPS)
   })
@@ -91,6 +108,8 @@ describe('a procedure', () => {
     'Steps to reproduce:\n1. Open the app\n2. Click save\n3. Reload the page',
     'Implement the following plan:\n\n# Release process\n1. Add a script\n2. Run it\n3. Tag it\n\nNever use `npm`.',
     'First read the file, then make it always return a list, then run the tests.',
+    'The release process is broken. Open the workflow. Fix the token. Rerun it.',
+    'Every time I save, the page hangs. Open the file, find the loop, then fix it.',
     'To fix this, open the config, remove the alias, then restart.',
   ])('is not seen in one job: %j', (text) => {
     expect(taught(text)).toEqual([])

@@ -1,6 +1,6 @@
 import { commandsIn } from '../bindings/mentions.js'
-import { forceOf, isImperative } from '../grammar/mood.js'
-import { pattern, sharedTopic } from '../grammar/words.js'
+import { forceOf, isImperative, isStatement } from '../grammar/mood.js'
+import { isFunctionWord, pattern, sharedTopic } from '../grammar/words.js'
 import type { Phrase } from '../text/phrase.js'
 
 /** One step, and the words that it was taught in. */
@@ -26,6 +26,8 @@ const ORDER_NOTE =
   /(?:,| —| -)? (?:and )?(?:always |strictly )?in (?:that|this) (?:exact )?order.*$|(?:,| —| -) (?:every time|always)$| first$| last$/
 const STRONG_BREAK =
   /(?:,| and|, and|;)? (?=(?:only )?then |after that,? |finally,? |followed by |\(?\d{1,2}[.)] )|; | ?(?:→|->|=>) ?/g
+/** Routines come from every trade, so a word before `it` or `for` may pass as a verb that is not listed. */
+const UNKNOWN_VERB = /^[a-z-]{3,}(?<![^s]s|ly|ing|ed) (?:it|them|up|out|off|down|for|against|until|everything)\b/
 const WEAK_BREAK = /, (?:and )?/g
 
 /** A part of a sentence without `then I` before it or `in that order` after. */
@@ -39,6 +41,8 @@ function bare(part: Phrase): Phrase {
 export function isAction(phrase: Phrase): boolean {
   const { outline, text } = bare(phrase)
   if (/^(?:remember|memori[sz]e|note|keep) (?:this|that|these|it)\b/.test(outline)) return false
+  if (UNKNOWN_VERB.test(outline) && !isFunctionWord(outline.split(' ', 1)[0] ?? '') && !isStatement(outline))
+    return true
   if (/^`x+`/.test(outline) || commandsIn(text).some((command) => text.startsWith(command))) return true
   return (
     isImperative(outline) ||

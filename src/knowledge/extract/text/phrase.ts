@@ -1,4 +1,5 @@
 import type { Evidence } from '../../types.js'
+import { LETTER } from '../grammar/words.js'
 
 /** A turn or a file that is being read. */
 export interface Source {
@@ -43,6 +44,7 @@ export class Phrase {
 
   /** The shape with asides in brackets masked as well. */
   get outline(): string {
+    if (!this.shape.includes('(')) return this.shape
     return this.shape.replace(BRACKETED, (aside) => `(${'x'.repeat(aside.length - 2)})`)
   }
 
@@ -119,8 +121,7 @@ export function evidenceOf(phrases: readonly Phrase[]): Evidence[] {
   const runs: (Range & { source: Source })[] = []
   for (const { source, start, end } of phrases.toSorted((a, b) => a.source.turn - b.source.turn || a.start - b.start)) {
     const last = runs.at(-1)
-    if (last?.source === source && !/\p{L}/u.test(source.text.slice(last.end, start)))
-      last.end = Math.max(last.end, end)
+    if (last?.source === source && !LETTER.test(source.text.slice(last.end, start))) last.end = Math.max(last.end, end)
     else runs.push({ source, start, end })
   }
   return runs.map(({ source, start, end }) => ({

@@ -3,8 +3,17 @@ import { Phrase, type Range, type Source } from './phrase.js'
 const CODE = /``[^`]{1,400}``|`[^`]{1,400}`/g
 const QUOTED = /"[^"]{1,200}"|“[^“”]{1,200}”/g
 /** Bold, italics, the brackets and target of a link, and pictographs. A star or underscore inside a word stays. */
-const MARKUP =
-  /\*\*|(?<![\w*])[*_](?=[a-z`])(?=[^*_]{1,200}[*_](?!\w))|(?<=[a-z`.!])[*_](?![\w*.])|\[(?=[^[\]]{1,200}\]\()|\]\([^()\s]{1,300}\)|[\u26a0\u2757\u{1f300}-\u{1faff}]|\ufe0f/giu
+const MARKUP = new RegExp(
+  [
+    /\*\*/,
+    /(?<![\w*])[*_](?=[a-zA-Z`][^*_]{0,200}[*_](?!\w))|(?<=[a-zA-Z`.!])[*_](?![\w*.])/,
+    /\[(?=[^[\]]{1,200}\]\()|\]\([^()\s]{1,300}\)/,
+    /[\u26a0\u2757]|[\ud83c-\ud83e][\udc00-\udfff]|\ufe0f/,
+  ]
+    .map(({ source }) => source)
+    .join('|'),
+  'g',
+)
 
 function mask(text: string, pattern: RegExp): string {
   return text.replace(pattern, (found) => found.charAt(0) + 'x'.repeat(found.length - 2) + found.slice(-1))

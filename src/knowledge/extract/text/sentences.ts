@@ -1,3 +1,4 @@
+import { LETTER } from '../grammar/words.js'
 import { MAX_SENTENCE_CHARS } from '../limits.js'
 import type { Phrase } from './phrase.js'
 
@@ -51,5 +52,5 @@ export function sentencesOf(paragraph: Phrase): Phrase[] {
   return starts
     .map((start, index) => paragraph.slice(start, starts[index + 1]))
     .map((sentence) => sentence.slice(0, sentence.text.trimEnd().length))
-    .filter(({ text }) => text.length <= MAX_SENTENCE_CHARS && /[\p{L}`]/u.test(text))
+    .filter(({ text }) => text.length <= MAX_SENTENCE_CHARS && (LETTER.test(text) || text.includes('`')))
 }
