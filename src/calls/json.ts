@@ -11,7 +11,9 @@ interface Leaf {
 const MAX_VALUE_CHARS = 120
 /** Bounds the look-ups that one call costs. */
 const MAX_LEAVES = 48
-const READING_VERBS = new Set('get list search read find fetch query describe show view lookup think calculate'.split(' '))
+const READING_VERBS = new Set(
+  'get list search read find fetch query describe show view lookup think calculate'.split(' '),
+)
 
 /** Any tool at all: its parts are its arguments. */
 export function recogniseJson(tool: string, input: unknown): Recognised {

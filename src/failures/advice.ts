@@ -54,10 +54,16 @@ export async function forecast(bench: Bench, situation: Situation, probe: Probe 
 }
 
 /** What to show beside a result that has just been recorded. */
-export async function adviseAfter(bench: Bench, situation: Situation, judgement: Judgement, event: LedgerEvent<CallEvent>): Promise<Advice> {
+export async function adviseAfter(
+  bench: Bench,
+  situation: Situation,
+  judgement: Judgement,
+  event: LedgerEvent<CallEvent>,
+): Promise<Advice> {
   const { failure, class: verdict } = judgement
   if (isPassing(verdict)) return spoken('note', eventId(event), passingNote(verdict, eventId(event)))
-  const subject = failure && teaches(verdict) ? subjectOf(situation, failure, hasRedaction(event), bench.features) : undefined
+  const subject =
+    failure && teaches(verdict) ? subjectOf(situation, failure, hasRedaction(event), bench.features) : undefined
   const rule = subject && (await bench.data.rules.get<Rule>(ruleId(event.scope, subject, situation.machine)))
   // An agent that guards a step against failure expects it.
   if (!rule || rule.muted || subject.step?.role === 'incidental') return PASS

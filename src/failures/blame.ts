@@ -46,7 +46,9 @@ export function blameEvident(parsed: ParsedCall, cause: CauseName): Blame | unde
   const suspects = cause === 'dependencies' ? active.filter((step) => active.length === 1 || step.checksWork) : active
   const [step] = suspects
   if (!step || suspects.length > 1 || (parsed.family === 'shell' && cause !== 'dependencies')) return undefined
-  const [part] = CAUSES[cause].blames.flatMap((kind) => step.parts.filter((each) => each.kind === kind && !each.implied))
+  const [part] = CAUSES[cause].blames.flatMap((kind) =>
+    step.parts.filter((each) => each.kind === kind && !each.implied),
+  )
   return part && { part, step }
 }
 
@@ -96,7 +98,8 @@ function sameName(kind: PartKind, written: string, named: string): boolean {
 
 function isMentioned({ kind, name }: Part, line: string, cause: CauseName): boolean {
   const isPath = cause === 'no-path' || cause === 'is-folder'
-  if (kind === 'argument' && (name.length < MIN_MENTION_CHARS || /^(?:[\d.]{1,5}|true|false|null)$/.test(name))) return false
+  if (kind === 'argument' && (name.length < MIN_MENTION_CHARS || /^(?:[\d.]{1,5}|true|false|null)$/.test(name)))
+    return false
   if (!isPath && kind !== 'argument' && kind !== 'operand') return false
   // A path may be reported in full, so it can follow a slash.
   return mentions(line, isPath ? name.replace(/^(?:\.|~)\/|\/$/g, '') : name, isPath)
@@ -117,7 +120,9 @@ export function mentions(text: string, name: string, afterSlash = false): boolea
 function byField(parts: Part[], line: string): Part[] {
   const named = parts.filter(({ owner = '' }) => {
     const field = owner.slice(Math.max(owner.lastIndexOf(' '), owner.lastIndexOf('.')) + 1)
-    return /[_A-Z]/.test(field) ? mentions(line, field) : new RegExp(`['"\`]${field.replace(/\W/g, '')}['"\`]`).test(line)
+    return /[_A-Z]/.test(field)
+      ? mentions(line, field)
+      : new RegExp(`['"\`]${field.replace(/\W/g, '')}['"\`]`).test(line)
   })
   return named.length === 1 ? named : []
 }
@@ -126,7 +131,9 @@ function byField(parts: Part[], line: string): Part[] {
 function combine(named: Part[]): Blame | undefined {
   const [part, ...others] = named.toSorted((a, b) => b.name.length - a.name.length || a.key.length - b.key.length)
   if (!part) return undefined
-  const together = others.filter((other) => other.key !== part.key && (part.kind === 'argument' || isOtherColumn(part, other)))
+  const together = others.filter(
+    (other) => other.key !== part.key && (part.kind === 'argument' || isOtherColumn(part, other)),
+  )
   return together.length > 0 ? { part, also: [...new Set(together.map(({ key }) => key))].sort() } : { part }
 }
 

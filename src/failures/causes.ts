@@ -53,7 +53,10 @@ function cause(verdict: VerdictClass, says: string, blames: PartKind[], prior: P
 
 export const CAUSES = {
   'no-program': cause('missing', 'is not installed or not on PATH', ['program'], CERTAIN, { fragile: true }),
-  'no-path': cause('missing', 'does not exist', ['path', 'operand', 'option'], LIKELY, { evident: true, fragile: true }),
+  'no-path': cause('missing', 'does not exist', ['path', 'operand', 'option'], LIKELY, {
+    evident: true,
+    fragile: true,
+  }),
   'no-script': cause('missing', 'is not defined', ['script', 'subcommand', 'operand'], CERTAIN, { fragile: true }),
   'no-module': cause('missing', 'cannot be imported', ['module', 'path'], LIKELY),
   'no-package': cause('missing', 'is not in the registry', ['operand'], LIKELY, { exactPrior: LIKELY }),
@@ -64,8 +67,12 @@ export const CAUSES = {
   'no-match': cause('missing', 'does not fit the file', [], VAGUE, { fragile: true, exactPrior: PLAUSIBLE }),
   'not-found': cause('missing', 'was not found', ['argument', 'operand'], PLAUSIBLE, { fragile: true }),
   'bad-flag': cause('usage', 'is not accepted', ['flag'], CERTAIN, { exactPrior: PLAUSIBLE }),
-  'bad-command': cause('usage', 'is not a command', ['subcommand', 'script', 'operand'], CERTAIN, { exactPrior: PLAUSIBLE }),
-  'bad-value': cause('usage', 'is not valid', ['option', 'argument', 'subcommand', 'operand'], LIKELY, { exactPrior: LIKELY }),
+  'bad-command': cause('usage', 'is not a command', ['subcommand', 'script', 'operand'], CERTAIN, {
+    exactPrior: PLAUSIBLE,
+  }),
+  'bad-value': cause('usage', 'is not valid', ['option', 'argument', 'subcommand', 'operand'], LIKELY, {
+    exactPrior: LIKELY,
+  }),
   'bad-field': cause('usage', 'is not accepted', ['field'], CERTAIN, { exactPrior: LIKELY }),
   'bad-type': cause('usage', 'has the wrong type', ['type'], CERTAIN, { exactPrior: LIKELY }),
   'field-required': cause('usage', 'is refused', ['tool'], LIKELY, { exactPrior: LIKELY }),

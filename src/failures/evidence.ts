@@ -14,11 +14,20 @@ export interface Bench {
 
 export async function saveRule({ data }: Bench, rule: Rule): Promise<void> {
   const restsOn = isLive(rule) ? rule.part.restsOn : undefined
-  await data.rules.put({ id: rule.id, part: rule.part.key, restsOn, failures: rule.failures, lastAt: rule.last.at }, rule)
+  await data.rules.put(
+    { id: rule.id, part: rule.part.key, restsOn, failures: rule.failures, lastAt: rule.last.at },
+    rule,
+  )
 }
 
 /** Adds an outcome to a rule's history, and scores it if the rule had predicted a failure. */
-export async function witness(bench: Bench, match: Match, situation: Situation, what: 'failed' | 'worked', event: number): Promise<void> {
+export async function witness(
+  bench: Bench,
+  match: Match,
+  situation: Situation,
+  what: 'failed' | 'worked',
+  event: number,
+): Promise<void> {
   const { rule } = match
   const observation: Observation = { what, at: situation.at, event }
   if (situation.at >= rule.last.at && predicts(match, situation)) {
@@ -33,19 +42,28 @@ export async function witness(bench: Bench, match: Match, situation: Situation, 
 }
 
 /** Retires the rules whose parts worked in a call, and suspends those that rested on something that it changed. */
-export async function heedSuccesses(bench: Bench, situation: Situation, judgement: Judgement, event: number, only?: Rule): Promise<void> {
+export async function heedSuccesses(
+  bench: Bench,
+  situation: Situation,
+  judgement: Judgement,
+  event: number,
+  only?: Rule,
+): Promise<void> {
   const { parsed, machine, at } = situation
   const steps = judgement.class === 'ok' ? parsed.steps : judgement.proven
   const changes = steps.flatMap((step) => step.changes)
   const { rules } = bench.data
-  const found = only ? [only] : [...(await rules.about<Rule>([...keysOf(parsed), ...changes])), ...(await rules.restingOn<Rule>(changes))]
+  const found = only
+    ? [only]
+    : [...(await rules.about<Rule>([...keysOf(parsed), ...changes])), ...(await rules.restingOn<Rule>(changes))]
   for (const rule of new Map(found.map((each) => [each.id, each])).values()) {
     // What happened before the latest failure has been overtaken by it.
     if (at < rule.last.at || rule.history.at(-1)?.what === 'worked' || rule.history.at(-1)?.event === event) continue
     const worked = matchesOf(rule, parsed, machine).find((match) => hasWorked(match, judgement))
     const changed = changes.includes(rule.part.key) || changes.includes(rule.part.restsOn ?? '')
     if (worked) await witness(bench, worked, situation, 'worked', event)
-    else if (changed && isLive(rule) && (rule.machine ?? machine ?? '') === (machine ?? '')) observe(rule, { what: 'changed', at, event })
+    else if (changed && isLive(rule) && (rule.machine ?? machine ?? '') === (machine ?? ''))
+      observe(rule, { what: 'changed', at, event })
     else continue
     await saveRule(bench, rule)
   }

@@ -1,14 +1,14 @@
-import type { Journal } from '../governance/journal.js'
+import type { Core, Objector } from '../governance/learner.js'
 import { fileSighting, type Sighting } from '../governance/sightings.js'
 import { type HoldEvent, LOCAL_SOURCE } from '../ledger/events.js'
 import type { AcceptedCall } from '../ledger/intake.js'
 import type { ScopeData } from '../store/scope-data.js'
-import type { Store } from '../store/store.js'
 import { type Advice, adviseAfter, type Forecast, forecast, PASS, type Spoken } from './advice.js'
 import type { VerdictClass } from './causes.js'
 import type { Features } from './features.js'
-import type { Probe } from './probe.js'
-import { type Situation, situationOf } from './situation.js'
+import { probeThisMachine } from './probe.js'
+import { SESSIONS, type Session } from './session.js'
+import { situationOf } from './situation.js'
 import { judge } from './verdict.js'
 
 export interface Verdict {
@@ -24,60 +24,74 @@ export interface Recorded {
 /** The two moments of a call: before it runs, and after. */
 export class Failures {
   constructor(
-    private readonly store: Store,
-    private readonly journal: Journal,
+    private readonly core: Core,
     private readonly features: Features,
-    private readonly probe: Probe | undefined,
+    private readonly objector: Objector,
   ) {}
 
-  /** What `check` would say of a first attempt, without storing anything. */
   async preview(accepted: AcceptedCall): Promise<Advice> {
     return (await this.forecast(accepted)).hold ?? PASS
   }
 
   async check(accepted: AcceptedCall): Promise<Advice> {
-    const { hold, outdated } = await this.forecast(accepted)
+    const { hold, outdated, strict, holdKey } = await this.forecast(accepted)
     if (!hold && outdated.length === 0) return PASS
+    const { store, journal } = this.core
     const { scope, at, source, call } = accepted
-    return this.store.write(async (access) => {
+    return store.write(async (access) => {
       const data = await access.scope(scope)
-      for (const found of outdated) await this.journal.append(data, { type: 'probe', at, source: LOCAL_SOURCE, ...found })
+      for (const found of outdated) await journal.append(data, { type: 'probe', at, source: LOCAL_SOURCE, ...found })
       if (!hold) return PASS
       // Read under the lock: two hooks for one call must give one answer.
-      const earlier = await earlierAnswer(data, await this.situation(data, accepted), call.id)
-      if (earlier) return earlier
+      const earlier = await earlierAnswer(data, await data.documents.get(SESSIONS, call.session), holdKey, call.id)
+      if (earlier && (earlier.action === 'hold' || !strict)) return earlier
       const { action, ...advice } = hold
-      await this.journal.append(data, { type: 'hold', at, source, call, advice })
+      await journal.append(data, { type: 'hold', at, source, call, advice })
       return hold
     })
   }
 
   record(sighting: Sighting): Promise<Recorded> {
-    return this.store.write(async (access) => {
+    const { core, features } = this
+    return core.store.write(async (access) => {
       const data = await access.scope(sighting.scope)
-      const { event } = await fileSighting(this.journal, data, sighting)
-      const situation = await this.situation(data, event)
+      const { event } = await fileSighting(core.journal, data, sighting)
+      const situation = await situationOf(data, event.call, event.at, features)
       const judgement = judge(situation.parsed, event.result)
-      const advice = await adviseAfter({ data, features: this.features }, situation, judgement, event)
-      return { verdict: { class: judgement.class }, advice }
+      return {
+        verdict: { class: judgement.class },
+        advice: await adviseAfter({ data, features }, situation, judgement, event),
+      }
     })
   }
 
-  private forecast(accepted: AcceptedCall): Promise<Forecast> {
-    return this.store.read(async (access) => {
+  /** What a person said about a call comes before what its failures say. */
+  private forecast(accepted: AcceptedCall): Promise<Forecast & { holdKey: string; strict?: boolean }> {
+    const { core, features } = this
+    return core.store.read(async (access) => {
       const data = await access.scope(accepted.scope)
-      return forecast({ data, features: this.features }, await this.situation(data, accepted), this.probe)
+      const situation = await situationOf(data, accepted.call, accepted.at, features)
+      const { holdKey, parsed } = situation
+      const objection = await this.objector(data, parsed, accepted)
+      if (!objection)
+        return {
+          holdKey,
+          ...(await forecast({ data, features }, situation, core.probes ? probeThisMachine : undefined)),
+        }
+      const { strict, ...advice } = objection
+      return { holdKey, strict, outdated: [], hold: { action: 'hold', ...advice } }
     })
-  }
-
-  private situation(data: ScopeData, { call, at }: AcceptedCall): Promise<Situation> {
-    return situationOf(data, call, at, this.features)
   }
 }
 
 /** The same call id gets the same answer; a new one is the agent insisting, and is let through. */
-async function earlierAnswer(data: ScopeData, { state, holdKey }: Situation, id: string | undefined): Promise<Advice | undefined> {
-  const held = state.holds.find(({ key }) => key === holdKey)
+async function earlierAnswer(
+  data: ScopeData,
+  { holds }: Session,
+  holdKey: string,
+  id: string | undefined,
+): Promise<Advice | undefined> {
+  const held = holds.findLast(({ key }) => key === holdKey)
   if (!held) return undefined
   if (id === undefined || held.callId !== id) return PASS
   const { advice } = (await data.events.get(held.event)) as HoldEvent

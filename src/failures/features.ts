@@ -20,6 +20,7 @@ export type Features = ReadonlySet<Feature>
 export function featuresWithout(off: readonly string[] = []): Features {
   const all = Object.keys(FEATURES) as Feature[]
   const unknown = off.find((name) => !Object.hasOwn(FEATURES, name))
-  if (unknown !== undefined) throw new InputError(`There is no feature "${unknown}". The features are ${all.join(', ')}.`)
+  if (unknown !== undefined)
+    throw new InputError(`There is no feature "${unknown}". The features are ${all.join(', ')}.`)
   return new Set(all.filter((name) => !off.includes(name)))
 }

@@ -37,7 +37,8 @@ async function foldCall(bench: Bench, event: LedgerEvent<CallEvent>): Promise<vo
 
   await heedSuccesses(bench, situation, judgement, event.seq)
   const { failure } = judgement
-  const subject = failure && teaches(judgement.class) ? subjectOf(situation, failure, hasRedaction(event), bench.features) : undefined
+  const subject =
+    failure && teaches(judgement.class) ? subjectOf(situation, failure, hasRedaction(event), bench.features) : undefined
   const rule = failure && subject && (await learnFailure(bench, situation, failure, subject, event))
   const opened = subject && rule && openFailure(rule.id, rule.cause, parsed, subject.part, subject.step)
   if (bench.features.has('fixes')) await followUp(bench, situation, judgement, event.seq, opened)
@@ -48,7 +49,8 @@ async function foldCall(bench: Bench, event: LedgerEvent<CallEvent>): Promise<vo
 async function takeBack(bench: Bench, situation: Situation, judgement: Judgement, seq: number): Promise<boolean> {
   let poorer = (await bench.data.events.get(seq)) as LedgerEvent<CallEvent>
   const before = judge(situation.parsed, poorer.result)
-  const gist = ({ class: verdict, failure }: Judgement): string => `${verdict} ${failure?.cause} ${failure?.blame?.part.key}`
+  const gist = ({ class: verdict, failure }: Judgement): string =>
+    `${verdict} ${failure?.cause} ${failure?.blame?.part.key}`
   if (gist(before) === gist(judgement)) return false
   countVerdict(await bench.data.documents.get(TALLY), before.class, -1)
   // An earlier amendment that told nothing new left the evidence under the first copy.

@@ -13,13 +13,21 @@ import { type Failure, judge } from './verdict.js'
 const LATE_SEARCH = { among: 5000, limit: 25 }
 
 /** What a failure's rule is about, or nothing if no rule could tell the call from another. */
-export function subjectOf({ parsed }: Situation, failure: Failure, redacted: boolean, features: Features): Blame | undefined {
+export function subjectOf(
+  { parsed }: Situation,
+  failure: Failure,
+  redacted: boolean,
+  features: Features,
+): Blame | undefined {
   const named = features.has('blame') ? failure.blame : undefined
   if (named && !named.part.key.includes(REDACTED)) return named
   // With its secret gone, the call looks just like one with the right secret.
   if (redacted) return undefined
-  const runsProjectCode = parsed.steps.some((step) => step.checksWork || step.parts.some(({ kind }) => kind === 'script' || kind === 'path'))
-  const fragile = CAUSES[failure.cause].fragile || parsed.family === 'sql' || (runsProjectCode && failure.cause !== 'syntax')
+  const runsProjectCode = parsed.steps.some(
+    (step) => step.checksWork || step.parts.some(({ kind }) => kind === 'script' || kind === 'path'),
+  )
+  const fragile =
+    CAUSES[failure.cause].fragile || parsed.family === 'sql' || (runsProjectCode && failure.cause !== 'syntax')
   return { part: fragile ? parsed.exact : { ...parsed.exact, restsOn: undefined } }
 }
 
@@ -28,7 +36,13 @@ export function hasRedaction({ call }: CallEvent): boolean {
 }
 
 /** Creates or confirms the rule that a failure calls for. */
-export async function learnFailure(bench: Bench, situation: Situation, failure: Failure, subject: Blame, event: LedgerEvent<CallEvent>): Promise<Rule> {
+export async function learnFailure(
+  bench: Bench,
+  situation: Situation,
+  failure: Failure,
+  subject: Blame,
+  event: LedgerEvent<CallEvent>,
+): Promise<Rule> {
   const { at, session, checkout, parsed, machine } = situation
   const { kind, key, name, owner, restsOn, local } = subject.part
   const id = ruleId(event.scope, subject, machine)

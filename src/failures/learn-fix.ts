@@ -8,7 +8,13 @@ import type { Situation } from './situation.js'
 import type { Judgement } from './verdict.js'
 
 /** Relates a call to its session's open failures: it may fix one, or show that a fix did not help. */
-export async function followUp(bench: Bench, situation: Situation, judgement: Judgement, event: number, opened?: OpenFailure): Promise<void> {
+export async function followUp(
+  bench: Bench,
+  situation: Situation,
+  judgement: Judgement,
+  event: number,
+  opened?: OpenFailure,
+): Promise<void> {
   const { state, parsed } = situation
   const stillOpen: OpenFailure[] = []
   for (const open of state.open) {
@@ -18,7 +24,8 @@ export async function followUp(bench: Bench, situation: Situation, judgement: Ju
     }
     // Steps of this very call may be the ones that were missing, as in `npm ci && npm test`.
     const reached = judgement.proven.findIndex(({ parts }) => parts.some(({ key }) => key === open.part.key))
-    if (parsed.exact.key !== open.part.key) noteDone(open, parsed.family, judgement.proven.slice(0, reached < 0 ? undefined : reached))
+    if (parsed.exact.key !== open.part.key)
+      noteDone(open, parsed.family, judgement.proven.slice(0, reached < 0 ? undefined : reached))
     const ran = judgement.class === 'ok' || (judgement.class === 'work' && open.part.kind !== 'call')
     const resolution = ran ? resolve(open, parsed, judgement.proven) : undefined
     if (resolution === undefined) {

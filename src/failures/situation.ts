@@ -21,7 +21,12 @@ export interface Situation extends Occasion {
 }
 
 /** Reads the situation and changes nothing. */
-export async function situationOf(data: ScopeData, call: StoredCall, at: string, features: Features): Promise<Situation> {
+export async function situationOf(
+  data: ScopeData,
+  call: StoredCall,
+  at: string,
+  features: Features,
+): Promise<Situation> {
   const state = await data.documents.get(SESSIONS, call.session)
   const cwd = call.cwd && isAbsolute(call.cwd) ? tidyPath(call.cwd) : state.cwd
   let checkouts = (await data.documents.get(CHECKOUTS)).tops

@@ -16,7 +16,14 @@ export interface Tally {
 
 export const TALLY: Shelf<Tally> = {
   name: 'tally',
-  empty: () => ({ sessions: 0, verdicts: {}, repeats: 0, holds: 0, overridden: { failed: 0, worked: 0 }, latestAt: '' }),
+  empty: () => ({
+    sessions: 0,
+    verdicts: {},
+    repeats: 0,
+    holds: 0,
+    overridden: { failed: 0, worked: 0 },
+    latestAt: '',
+  }),
 }
 
 export function countVerdict(tally: Tally, verdict: VerdictClass, by: number): void {

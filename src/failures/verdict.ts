@@ -30,12 +30,13 @@ export interface Judgement {
 const DECLINED_WITHIN_CHARS = 400
 const MAX_ERROR_CHARS = 200
 /** Spares a quiet success the search for a hidden failure. */
-const TROUBLE = /not |no such|no match|no module|no rule|no task|unknown|unrec|unexp|invalid|illegal|missing|error|fail|denied|can't|n't exist/i
+const TROUBLE =
+  /not |no such|no match|no module|no rule|no task|unknown|unrec|unexp|invalid|illegal|missing|error|fail|denied|can't|n't exist/i
 
 /** Names a call's outcome from its exit status, error code and error text. */
 export function judge(parsed: ParsedCall, result: Result): Judgement {
   const output = result.output ?? ''
-  if (isDeclined(result, output)) return { class: 'declined', proven: [] }
+  if (isDeclined(result)) return { class: 'declined', proven: [] }
   if (result.ok && (parsed.family !== 'shell' || !TROUBLE.test(output))) return success(parsed, true)
   const text = output.includes('\u001b') ? stripVTControlCharacters(output) : output
   const failure = result.ok ? hiddenFailure(parsed, result, text) : diagnose(parsed, result, text)
@@ -43,13 +44,15 @@ export function judge(parsed: ParsedCall, result: Result): Judgement {
   return { class: CAUSES[failure.cause].class, failure, proven: provenDespite(parsed, failure) }
 }
 
-function isDeclined(result: Result, output: string): boolean {
-  return result.declined || isOwnHold(output) || (!result.ok && DECLINED.test(output.slice(0, DECLINED_WITHIN_CHARS)))
+/** Whether the call never ran to its end, and so has no outcome. */
+export function isDeclined({ ok, declined, output = '' }: Result): boolean {
+  return declined || isOwnHold(output) || (!ok && DECLINED.test(output.slice(0, DECLINED_WITHIN_CHARS)))
 }
 
 /** Behind a pipe only the text can tell, so a step there is proven by an output with no hint of trouble. */
 function success({ steps }: ParsedCall, quiet: boolean): Judgement {
-  const isProven = (step: Step): boolean => step.role === 'decisive' || (step.role === 'piped' && !step.silenced && (quiet || step.looks))
+  const isProven = (step: Step): boolean =>
+    step.role === 'decisive' || (step.role === 'piped' && !step.silenced && (quiet || step.looks))
   return { class: 'ok', proven: steps.filter(isProven) }
 }
 
@@ -71,8 +74,17 @@ function diagnose(parsed: ParsedCall, result: Result, text: string): Failure | u
   const coded = causeOfCode(result.code)
   for (const { symptom, line, name } of signsIn(text, SYMPTOMS[parsed.family])) {
     // A code outranks the wording, except that PostgreSQL cancels a wait for a lock with the code of a timeout.
-    if (coded && CAUSES[coded].class !== CAUSES[symptom.cause].class && !(coded === 'timeout' && symptom.cause === 'lock')) continue
-    return failureOf(parsed, { cause: isShell ? unnamedCause(parsed, symptom.otherwise ?? symptom.cause) : symptom.cause, line, name })
+    if (
+      coded &&
+      CAUSES[coded].class !== CAUSES[symptom.cause].class &&
+      !(coded === 'timeout' && symptom.cause === 'lock')
+    )
+      continue
+    return failureOf(parsed, {
+      cause: isShell ? unnamedCause(parsed, symptom.otherwise ?? symptom.cause) : symptom.cause,
+      line,
+      name,
+    })
   }
   const checksWork = parsed.steps.some((step) => step.checksWork && !step.looks)
   const cause = coded ?? (isShell ? causeOfExit(result.exitCode) : undefined) ?? (checksWork ? 'work' : 'unknown')
@@ -83,7 +95,8 @@ function namedFailure(parsed: ParsedCall, text: string, steps: Step[]): Failure 
   for (const { symptom, line, name } of signsIn(text, NAMING_SHELL_SYMPTOMS)) {
     const found = blame(parsed, { cause: symptom.cause, line, name }, steps)
     // A module that turns out to be a path is the script that Node was asked to run.
-    if (found) return { cause: found.part.kind === 'path' ? 'no-path' : symptom.cause, error: excerpt(line), blame: found }
+    if (found)
+      return { cause: found.part.kind === 'path' ? 'no-path' : symptom.cause, error: excerpt(line), blame: found }
   }
   return undefined
 }
@@ -126,6 +139,9 @@ function errorLine(text: string): string {
 }
 
 function excerpt(line: string): string {
-  const text = line.replace(/<\/?tool_use_error>/g, '').replace(/\s+/g, ' ').trim()
+  const text = line
+    .replace(/<\/?tool_use_error>/g, '')
+    .replace(/\s+/g, ' ')
+    .trim()
   return text.length > MAX_ERROR_CHARS ? `${text.slice(0, MAX_ERROR_CHARS - 1)}…` : text
 }

@@ -29,13 +29,17 @@ export function claimOf(rule: Rule, exact = code(rule.part.name, SUBJECT_CHARS))
   const named = [identityOf(part), ...also.map((key) => key.slice(key.lastIndexOf(' ') + 1))].join(' with ')
   const subject = part.kind === 'call' ? exact : code(part.kind === 'shape' ? part.name : named, SUBJECT_CHARS)
   const without = unless.map((key) => ` without ${code(key.slice(key.lastIndexOf(' ') + 1), MIN_ERROR_CHARS)}`).join('')
-  const says = part.kind === 'call' && CAUSES[cause].blames.length > 0 && cause !== 'timeout' ? 'fails' : CAUSES[cause].says
+  const says =
+    part.kind === 'call' && CAUSES[cause].blames.length > 0 && cause !== 'timeout' ? 'fails' : CAUSES[cause].says
   return [NOUNS[part.kind], subject + without, says].filter(Boolean).join(' ')
 }
 
 /** What worked, as a sentence. */
 export function fixSentence({ kind, use, drop, argument }: Fix): string {
-  const what = use === undefined && kind === 'before' ? cut(argument ?? '', FIX_CHARS) : code(use ?? drop ?? argument ?? '', FIX_CHARS)
+  const what =
+    use === undefined && kind === 'before'
+      ? cut(argument ?? '', FIX_CHARS)
+      : code(use ?? drop ?? argument ?? '', FIX_CHARS)
   return {
     replace: `${what} worked instead.`,
     drop: `It worked without ${what}.`,
@@ -64,8 +68,13 @@ export function limitNote(rule: Rule): string {
 }
 
 export function passingNote(verdict: VerdictClass, id: string): string {
-  const what = { lock: 'Something else holds a lock', deadlock: 'A deadlock stopped this call' }[verdict as string] ?? 'This looks like a passing fault'
-  return note(`${what}. The call itself is not at fault, and may work unchanged later. If it does not, report that rather than a partial answer.`, id)
+  const what =
+    { lock: 'Something else holds a lock', deadlock: 'A deadlock stopped this call' }[verdict as string] ??
+    'This looks like a passing fault'
+  return note(
+    `${what}. The call itself is not at fault, and may work unchanged later. If it does not, report that rather than a partial answer.`,
+    id,
+  )
 }
 
 function note(text: string, id: string): string {

@@ -1,5 +1,5 @@
 import { fingerprint } from '../calls/parse.js'
-import type { Result } from '../ledger/call.js'
+import { type Call, isUniqueId, type Result } from '../ledger/call.js'
 import { digest } from '../ledger/digest.js'
 import type { CallEvent, LedgerEvent } from '../ledger/events.js'
 import type { AcceptedCall } from '../ledger/intake.js'
@@ -20,8 +20,6 @@ export interface Filed {
   novelty: 'new' | 'amended' | 'known'
 }
 
-/** An id this long and this random is unique beyond its session, and follows a call when a session is forked. */
-const UNIQUE_ID = /^[\w-]*(?:(?=[A-Za-z]*\d)[A-Za-z\d]{20}|[\da-f]{8}-[\da-f]{4}-[\da-f]{4}-)/
 /** A hook fires as its call ends, and a log dates the call by its start. */
 const SAME_CALL_WITHIN_MS = 60 * 60_000
 
@@ -31,7 +29,7 @@ export async function fileSighting(journal: Journal, data: ScopeData, sighting: 
   const request = fingerprint(call)
   // Keys include the source, so that one source cannot amend or pre-empt another's report.
   const anonymousKey = digest(source, call.session, request)
-  const key = call.id ? digest(source, UNIQUE_ID.test(call.id) ? '' : call.session, call.id, request, sighting.occurrence ?? 0) : anonymousKey
+  const key = call.id ? callKey(source, call, request, sighting.occurrence) : anonymousKey
   const append = (amends?: LedgerEvent): Promise<LedgerEvent<CallEvent>> =>
     journal.append(data, { type: 'call', at: amends?.at ?? at, source, call, result, amends: amends?.seq }, key)
 
@@ -45,11 +43,29 @@ export async function fileSighting(journal: Journal, data: ScopeData, sighting: 
   return { event: await append(copy), key, novelty: 'amended' }
 }
 
-async function findCopy(data: ScopeData, sighting: Sighting, key: string, anonymousKey: string): Promise<LedgerEvent<CallEvent> | undefined> {
+/** The same for every copy of a call that has an id. Ids alone are not keys: some logs reuse them. */
+export function callKey(
+  owner: string,
+  { id = '', session }: Pick<Call, 'id' | 'session'>,
+  request: string,
+  occurrence = 0,
+): string {
+  return digest(owner, isUniqueId(id) ? '' : session, id, request, occurrence)
+}
+
+async function findCopy(
+  data: ScopeData,
+  sighting: Sighting,
+  key: string,
+  anonymousKey: string,
+): Promise<LedgerEvent<CallEvent> | undefined> {
   const copies = (await data.events.withKey(key)) as LedgerEvent<CallEvent>[]
   const fromLog = sighting.occurrence !== undefined
   // A live caller that reuses an id shows it by reporting another outcome just as surely.
-  if (!fromLog) return copies.findLast(({ result }) => result.ok === sighting.result.ok || richness(result) !== richness(sighting.result))
+  if (!fromLog)
+    return copies.findLast(
+      ({ result }) => result.ok === sighting.result.ok || richness(result) !== richness(sighting.result),
+    )
   if (copies.length > 0) return copies[0]
   // Some hosts give their hooks no ids: the log's call is the oldest such report that no other has claimed.
   const unclaimed = (await data.events.withKey(anonymousKey)) as LedgerEvent<CallEvent>[]

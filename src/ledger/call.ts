@@ -31,4 +31,24 @@ export interface Result {
   inferred?: boolean
   /** The call never ran to its end: the user refused it, a hook denied it, or it was cancelled. */
   declined?: boolean
+  /** For a failure: the state of what it rested on. `check` can compare it with the state at a later call. */
+  basis?: Basis
+}
+
+/** The state of the things that a call touches, such as tables, by name. */
+export type Basis = Record<string, ThingState>
+
+export interface ThingState {
+  /** Any text that changes when the thing's definition does. */
+  version: string
+  /** Its size, roughly. */
+  rows?: number
+}
+
+/** A long random run, a UUID or a time in milliseconds. Any other id may be a counter, such as `call_1`. */
+const UNIQUE_ID = /[A-Za-z\d]{20}|[\da-f]{8}-[\da-f]{4}-[\da-f]{4}-|\d{13}/
+
+/** Whether an id names one call in any session, as opposed to being short or made up. */
+export function isUniqueId(id: string): boolean {
+  return !id.startsWith('#') && UNIQUE_ID.test(id)
 }

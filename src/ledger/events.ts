@@ -1,4 +1,6 @@
 import type { Call, Result } from './call.js'
+import type { KnowledgeEvent } from './knowledge-events.js'
+import type { ReflexEvent } from './reflex-events.js'
 
 /** The store's owner. */
 export const LOCAL_SOURCE = 'local'
@@ -9,6 +11,8 @@ export interface EventHeader {
   seq: number
   at: string
   source: string
+  /** Why nothing new may be compiled from it. Settled as it arrives. */
+  barred?: 'untrusted' | 'frozen'
 }
 
 /** A call as the ledger keeps it: bounded and redacted. */
@@ -45,7 +49,7 @@ export interface RuleControlEvent {
   rule: string
 }
 
-export type EventBody = CallEvent | HoldEvent | ProbeEvent | RuleControlEvent
+export type EventBody = CallEvent | HoldEvent | ProbeEvent | RuleControlEvent | KnowledgeEvent | ReflexEvent
 
 export type LedgerEvent<Body extends EventBody = EventBody> = EventHeader & Body
 

@@ -1,7 +1,7 @@
 import { InputError } from '../errors.js'
 import type { Call, Result } from './call.js'
 import { digest } from './digest.js'
-import { LOCAL_SOURCE, type StoredCall } from './events.js'
+import type { StoredCall } from './events.js'
 import { boundInput, clip, LIMITS } from './limits.js'
 import { withoutOwnWords } from './own-words.js'
 import { redact, redactValue } from './redact.js'
@@ -17,8 +17,13 @@ export interface AcceptedCall {
 }
 
 /** Checks, bounds and redacts a call. Its scope is settled by the caller, since that may take the disk. */
-export function acceptCall(call: Call, locate: (call: Call) => { scope: string; checkout?: string }): AcceptedCall {
-  if (typeof call !== 'object' || call === null) throw new InputError('A call must be an object with tool, input and session.')
+export function acceptCall(
+  call: Call,
+  locate: (call: Call) => { scope: string; checkout?: string },
+  source: string,
+): AcceptedCall {
+  if (typeof call !== 'object' || call === null)
+    throw new InputError('A call must be an object with tool, input and session.')
   const stored: StoredCall = {
     tool: acceptName(call.tool, 'tool'),
     input: redactValue(boundInput(call.input)),
@@ -31,7 +36,7 @@ export function acceptCall(call: Call, locate: (call: Call) => { scope: string; 
   const { scope, checkout } = locate(call)
   return {
     scope,
-    source: optionalName(call.source, 'source') ?? LOCAL_SOURCE,
+    source: optionalName(call.source, 'source') ?? source,
     at: acceptTime(call.at),
     call: { ...stored, checkout: optionalName(checkout, 'cwd') },
   }
@@ -57,7 +62,8 @@ export function acceptResult(result: Result): Result {
 /** A name such as a session or a scope. One that held a secret keeps a hash, so that two such names stay two. */
 export function acceptName(name: unknown, field: string): string {
   if (typeof name !== 'string' || name === '') throw new InputError(`The ${field} must be a string that is not empty.`)
-  if (name.length > LIMITS.nameChars) throw new InputError(`The ${field} is longer than ${LIMITS.nameChars} characters.`)
+  if (name.length > LIMITS.nameChars)
+    throw new InputError(`The ${field} is longer than ${LIMITS.nameChars} characters.`)
   if (name.includes('\0')) throw new InputError(`The ${field} contains a NUL character.`)
   const safe = redact(name)
   return safe === name || field === 'scope' ? safe : `${safe} ${digest(name).slice(0, 8)}`
@@ -68,7 +74,9 @@ export function acceptTime(at: unknown): string {
   if (at == null) return new Date().toISOString()
   const time = typeof at === 'string' && /^\d{4}-\d\d-\d\d/.test(at) ? new Date(at) : undefined
   if (!time || Number.isNaN(time.getTime())) {
-    throw new InputError(`The time ${JSON.stringify(String(at).slice(0, 40))} is not an ISO time such as 2026-01-31T09:30:00Z.`)
+    throw new InputError(
+      `The time ${JSON.stringify(String(at).slice(0, 40))} is not an ISO time such as 2026-01-31T09:30:00Z.`,
+    )
   }
   return time.toISOString()
 }
@@ -79,6 +87,7 @@ function optionalName(name: unknown, field: string): string | undefined {
 
 function optionalNumber(value: unknown, field: string): number | undefined {
   if (value == null) return undefined
-  if (typeof value !== 'number' || !Number.isFinite(value)) throw new InputError(`A result's ${field} must be a number.`)
+  if (typeof value !== 'number' || !Number.isFinite(value))
+    throw new InputError(`A result's ${field} must be a number.`)
   return value
 }

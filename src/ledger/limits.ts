@@ -21,7 +21,8 @@ export const LIMITS = {
   nameChars: 1000,
 } as const
 
-const BULK_FIELD = /^(?:content|contents|file_text|prompt|plan|body|thought)$|^(?:old|new)_?(?:str|string|text|source)$/i
+const BULK_FIELD =
+  /^(?:content|contents|file_text|prompt|plan|body|thought)$|^(?:old|new)_?(?:str|string|text|source)$/i
 /** Redaction sees this much beyond a cut, so that no secret is missed for being cut in two. A private key fits. */
 const REDACTION_MARGIN = 4096
 
@@ -38,7 +39,8 @@ export function clip(text: string, limit: number, gap = '\n[…]\n'): string {
 export function boundInput(input: unknown): unknown {
   let values = 0
   const bound = (value: unknown, depth: number, field: string): unknown => {
-    if (++values > LIMITS.inputValues) throw new InputError(`A call's input has more than ${LIMITS.inputValues} values.`)
+    if (++values > LIMITS.inputValues)
+      throw new InputError(`A call's input has more than ${LIMITS.inputValues} values.`)
     if (depth > LIMITS.inputDepth) {
       throw new InputError(`A call's input is circular or nested more than ${LIMITS.inputDepth} levels deep.`)
     }
@@ -49,11 +51,14 @@ export function boundInput(input: unknown): unknown {
     if (typeof value !== 'object' || value === null) return null
     if (ArrayBuffer.isView(value)) return `[${value.byteLength} bytes ${digest(bytesOf(value))}]`
     if ('toJSON' in value && typeof value.toJSON === 'function') return bound(value.toJSON(), depth + 1, field)
-    if (Array.isArray(value) || value instanceof Set) return firstItems([...value].map((item) => bound(item, depth + 1, field)))
+    if (Array.isArray(value) || value instanceof Set)
+      return firstItems([...value].map((item) => bound(item, depth + 1, field)))
     const entries = (value instanceof Map ? [...value] : Object.entries(value))
       .filter(([, inner]) => inner !== undefined)
       .map(([key, inner]) => [boundText(String(key), LIMITS.bulkChars), bound(inner, depth + 1, String(key))])
-    return Object.fromEntries(entries.length > LIMITS.items ? [...entries.slice(0, LIMITS.items), ['…', digest(entries)]] : entries)
+    return Object.fromEntries(
+      entries.length > LIMITS.items ? [...entries.slice(0, LIMITS.items), ['…', digest(entries)]] : entries,
+    )
   }
   return bound(input, 0, '')
 }

@@ -18,9 +18,8 @@ export interface Located {
 const FRESH_MS = 5000
 const MAX_CACHED = 500
 
-/** Settles scopes: the one named, else the default, else the repository around the folder, else the folder. */
-export function createLocator(defaultScope: string | undefined, probes: boolean): (where: Whereabouts) => Located {
-  const fallback = defaultScope === undefined ? undefined : acceptName(defaultScope, 'scope')
+/** Settles scopes: the one named, else the repository around the folder, else the folder. */
+export function createLocator(probes: boolean): (where?: Whereabouts) => Located {
   const cache = new Map<string, { repository: Repository | undefined; until: number }>()
 
   const repositoryAt = (folder: string): Repository | undefined => {
@@ -32,8 +31,8 @@ export function createLocator(defaultScope: string | undefined, probes: boolean)
     return repository
   }
 
-  return ({ scope, cwd, remote }) => {
-    const named = scope == null ? fallback : acceptName(scope, 'scope')
+  return ({ scope, cwd, remote } = {}) => {
+    const named = scope == null ? undefined : acceptName(scope, 'scope')
     if (named !== undefined && !cwd) return { scope: named }
     const folder = cwd || process.cwd()
     const repository = probes ? repositoryAt(folder) : undefined

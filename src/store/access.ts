@@ -35,6 +35,6 @@ export class Access {
   }
 
   async flush(): Promise<void> {
-    for (const data of this.opened.values()) await data.documents.flush()
+    for (const data of this.opened.values()) await data.flush()
   }
 }

@@ -64,7 +64,13 @@ export class Events {
   async append<Body extends EventBody>(event: NewEvent<Body>, key: string | null = null): Promise<LedgerEvent<Body>> {
     const { scope } = this
     const seq = (await this.lastSeq()) + 1
-    if (seq === 1) await run(this.link, (db) => db.insertInto('scopes').values({ scope }).onConflict((on) => on.doNothing()))
+    if (seq === 1)
+      await run(this.link, (db) =>
+        db
+          .insertInto('scopes')
+          .values({ scope })
+          .onConflict((on) => on.doNothing()),
+      )
     const { at, source, type, ...body } = event
     await insert(this.link, { scope, seq, at, source, type, key, body: JSON.stringify(body) })
     this.last = seq
@@ -86,7 +92,9 @@ export class Events {
 
   /** Calls that arrived before `event` but happened after it, and that contain a word. Only the newest are searched. */
   async laterCalls(event: LedgerEvent, word: string, bounds: { among: number; limit: number }): Promise<LedgerEvent[]> {
-    return (await later(this.link, { scope: this.scope, seq: event.seq, at: event.at, like: `%${word}%`, ...bounds })).map(eventOf)
+    return (
+      await later(this.link, { scope: this.scope, seq: event.seq, at: event.at, like: `%${word}%`, ...bounds })
+    ).map(eventOf)
   }
 
   /** Every event after `seq`, in order of arrival, a page at a time. */

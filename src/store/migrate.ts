@@ -2,11 +2,13 @@ import type { Compilable, SchemaModule } from 'kysely'
 import { InputError } from '../errors.js'
 import { type Backend, type Link, run } from './backend.js'
 import { ledger } from './migrations/001-ledger.js'
+import { knowledge } from './migrations/002-knowledge.js'
+import { reflexes } from './migrations/003-reflexes.js'
 
 /** The statements that take a store from one version to the next. A released migration never changes. */
 type Migration = (schema: SchemaModule, dialect: Backend['dialect']) => Compilable[]
 
-const MIGRATIONS: Migration[] = [ledger]
+const MIGRATIONS: Migration[] = [ledger, knowledge, reflexes]
 
 export const STORE_VERSION = MIGRATIONS.length
 

@@ -18,7 +18,9 @@ export function prepare<Values extends object, Row = never>(
   return async ({ backend, connection }, values) => {
     compiled[backend.dialect] ??= build(backend.builder, PLACEHOLDERS as Values).compile()
     const query = compiled[backend.dialect] as CompiledQuery
-    const parameters = query.parameters.map((each) => (each instanceof Placeholder ? values[each.name as keyof Values] : each))
+    const parameters = query.parameters.map((each) =>
+      each instanceof Placeholder ? values[each.name as keyof Values] : each,
+    )
     return (await connection.executeQuery<Row>({ ...query, parameters })).rows
   }
 }
@@ -35,7 +37,13 @@ export function prepareList<Row>(
     const at = (values: string[], index: number): string => values[index] as string
     const known =
       variants.get(size) ??
-      prepare<string[], Row>((db, values) => build(db, at(values, 0), Array.from({ length: size }, (_, i) => at(values, i + 1))))
+      prepare<string[], Row>((db, values) =>
+        build(
+          db,
+          at(values, 0),
+          Array.from({ length: size }, (_, i) => at(values, i + 1)),
+        ),
+      )
     variants.set(size, known)
     return known
   }

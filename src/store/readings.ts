@@ -19,7 +19,9 @@ export class Readings {
   }
 
   async all<Reading>(log: string): Promise<Reading[]> {
-    const rows = await run(this.link, (db) => db.selectFrom('readings').select('body').where('log', '=', log).orderBy('batch'))
+    const rows = await run(this.link, (db) =>
+      db.selectFrom('readings').select('body').where('log', '=', log).orderBy('batch'),
+    )
     return rows.map(({ body }) => JSON.parse(body))
   }
 

@@ -1,5 +1,8 @@
+import { KNOWLEDGE_DERIVED, type KnowledgeTables } from './knowledge.js'
+import { REFLEX_DERIVED, type ReflexTables } from './reflexes.js'
+
 /** The tables, as the newest migration leaves them. Every key leads with the scope. Bodies are JSON text. */
-export interface Tables {
+export interface Tables extends KnowledgeTables, ReflexTables {
   scopes: { scope: string }
   /** The ledger. Everything below `readings` is derived from it. */
   events: {
@@ -30,4 +33,4 @@ export interface Tables {
 }
 
 /** What a rebuild empties. */
-export const DERIVED_TABLES = ['rules', 'documents'] as const
+export const DERIVED_TABLES = ['rules', 'documents', ...KNOWLEDGE_DERIVED, ...REFLEX_DERIVED] as const

@@ -14,7 +14,8 @@ export class Store {
   private constructor(private readonly backend: Backend) {}
 
   static async open(location: string, patienceMs = DEFAULT_PATIENCE_MS): Promise<Store> {
-    if (typeof location !== 'string' || location === '') throw new InputError('The store must be a file path or :memory:.')
+    if (typeof location !== 'string' || location === '')
+      throw new InputError('The store must be a file path or :memory:.')
     const scheme = /^([a-z][a-z\d+]+):\/\//i.exec(location)?.[1]
     if (scheme) throw new InputError(`A store is a file path or :memory:, not a ${scheme}:// URL.`)
     const store = new Store(await openSqlite(location, patienceMs))

@@ -1,6 +1,6 @@
 import type { FileHandle } from 'node:fs/promises'
+import type { Entry, Problem } from '../ledger/entry.js'
 import { fileChunks, openFile } from '../text/file-chunks.js'
-import type { Entry, Problem } from './entry.js'
 import { CURSOR_VERSION, type Cursor, compare, sealAt, stateOf } from './reading/cursor.js'
 import { pass } from './reading/pass.js'
 
@@ -21,6 +21,8 @@ export interface Batch {
   bytesRead: number
   /** Resuming from it yields all that follows this batch. Streams and pipes have none. */
   cursor?: Cursor
+  /** The cursor that was given no longer fits the file, so the reading began again at the top. */
+  restarted?: boolean
 }
 
 /**
@@ -53,12 +55,14 @@ async function* readFile(handle: FileHandle, file: string, cursor?: Cursor): Asy
     return yield { format: cursor.format, entries: [], problems: [], bytesRead: state.bytes, cursor }
   }
   const resume = standing === 'other' ? undefined : cursor
+  let restarted = cursor !== undefined && !resume
   const meter = { bytes: resume?.mark?.offset ?? 0 }
   for await (const stretch of pass(metered(fileChunks(handle, meter.bytes), meter), file, resume)) {
     const { format, entries, problems, offset, mark, finished } = stretch
     const seal = stretch.verbatim ? await sealAt(handle, offset) : undefined
     const next = { version: CURSOR_VERSION, format, offset, mark, seal, file: state, finished }
-    yield { format, entries, problems, bytesRead: meter.bytes, cursor: next }
+    yield { format, entries, problems, bytesRead: meter.bytes, cursor: next, restarted }
+    restarted = false
   }
 }
 

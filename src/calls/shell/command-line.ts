@@ -95,7 +95,8 @@ function readArguments(line: CommandLine, words: Word[]): void {
     else if (FLAG.test(word.value) && !(forwarded && SYSTEM_TOOLS.has(line.program))) {
       const [name = '', attached] = word.value.split(/=(.*)/s)
       const value = attached ?? words[index + 1]?.value
-      const selects = SELECTORS.has(name) && known !== undefined && (expectsSubcommand || TASK_RUNNERS.has(line.program))
+      const selects =
+        SELECTORS.has(name) && known !== undefined && (expectsSubcommand || TASK_RUNNERS.has(line.program))
       line.flags.push({ name, value: attached ?? (value?.startsWith('-') ? undefined : value), forwarded })
       if (selects) line.selectors.push(value ?? '')
       if (attached === undefined && (selects || valued?.test(name))) index++

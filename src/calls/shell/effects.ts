@@ -25,7 +25,9 @@ export function onlyLooks(line: CommandLine, invocation: Invocation): boolean {
 }
 
 export function answersNo({ program, subcommands }: CommandLine): boolean {
-  return ANSWERS_NO.has(program) || (program === 'git' && /^(?:grep|diff|config|check-ignore)$/.test(subcommands[0] ?? ''))
+  return (
+    ANSWERS_NO.has(program) || (program === 'git' && /^(?:grep|diff|config|check-ignore)$/.test(subcommands[0] ?? ''))
+  )
 }
 
 export function checksWork(line: CommandLine): boolean {
@@ -51,7 +53,10 @@ export function changesOf(line: CommandLine, invocation: Invocation, layout: Lay
   const global = line.flags.some(({ name }) => name === '-g' || name === '--global')
   if (SYSTEM_INSTALL.test(head) || (PACKAGE_INSTALL.test(head) && global)) changes.push(CHANGES.programs)
   if (SYSTEM_INSTALL.test(head) || PACKAGE_INSTALL.test(head)) {
-    changes.push(CHANGES.packages, ...line.operands.map(({ value }) => keyOf('program', value.split(/[=@<>[]/)[0] ?? '')))
+    changes.push(
+      CHANGES.packages,
+      ...line.operands.map(({ value }) => keyOf('program', value.split(/[=@<>[]/)[0] ?? '')),
+    )
   }
   if (/^npm (?:pkg|set-script|init)/.test(head)) changes.push(CHANGES.scripts)
   if (/migrat/.test(invocation.written.join(' '))) changes.push(CHANGES.schema)

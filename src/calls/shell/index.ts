@@ -28,7 +28,9 @@ export function recogniseShell(tool: string, input: unknown): Recognised | undef
 }
 
 function scriptOf(input: unknown): string | undefined {
-  const command = isRecord(input) ? (input.command ?? input.cmd ?? input.keystrokes) : input
+  const command = isRecord(input)
+    ? (input.command ?? input.cmd ?? input.keystrokes ?? (input.params ? undefined : input.input))
+    : input
   if (typeof command === 'string') return command
   if (!Array.isArray(command) || !command.every((word) => typeof word === 'string')) return undefined
   const quoted = (word: string): string => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)
@@ -58,7 +60,9 @@ function commandStep(line: CommandLine, invocation: Invocation, setting: Setting
     words: invocation.written,
     parts: [...queries.flatMap(({ parts }) => parts), ...commandParts(line, invocation, setting)],
     role: invocation.role,
-    changes: looks ? [] : [...changesOf(line, invocation, setting.layout), ...queries.flatMap(({ changes }) => changes)],
+    changes: looks
+      ? []
+      : [...changesOf(line, invocation, setting.layout), ...queries.flatMap(({ changes }) => changes)],
     looks: looks || (queries.length > 0 && queries.every((query) => query.looks)),
     silenced: invocation.silenced,
     answersNo: answersNo(line),
@@ -86,6 +90,9 @@ function afterCd({ operands: [target] }: CommandLine, layout: Layout | undefined
 }
 
 /** `git -C dir` reads its paths from there. */
-function movedBySelector({ program, selectors: [folder] }: CommandLine, layout: Layout | undefined): Layout | undefined {
+function movedBySelector(
+  { program, selectors: [folder] }: CommandLine,
+  layout: Layout | undefined,
+): Layout | undefined {
   return program === 'git' && folder && layout ? { ...layout, cwd: resolvePath(folder, layout.cwd) } : layout
 }

@@ -65,13 +65,20 @@ function moduleParts(line: CommandLine, invocation: Invocation, setting: Setting
   if (!/python|node|tsx|bun/.test(interpreter)) return []
   const code = line.code ?? (line.script || line.module ? '' : (invocation.stdin ?? ''))
   // Code that handles errors may be probing for the module.
-  const imports = /\b(?:try|except|catch)\b/.test(code) ? [] : [...code.matchAll(IMPORT)].map(([, py, js]) => py ?? js ?? '')
+  const imports = /\b(?:try|except|catch)\b/.test(code)
+    ? []
+    : [...code.matchAll(IMPORT)].map(([, py, js]) => py ?? js ?? '')
   const where = setting.layout ? locate('.', setting.layout).id : '?'
   const owner = `${interpreter}${contextOf(invocation, setting, invocation.via)}${where === '.' ? '' : ` in ${where}`}`
   return [...new Set(line.module ? [line.module] : imports)]
     .slice(0, MAX_OPERANDS)
     .map((name) =>
-      part('module', `${name} for ${owner}`, name, { owner, local: true, restsOn: CHANGES.packages, unsure: setting.wrote }),
+      part('module', `${name} for ${owner}`, name, {
+        owner,
+        local: true,
+        restsOn: CHANGES.packages,
+        unsure: setting.wrote,
+      }),
     )
 }
 

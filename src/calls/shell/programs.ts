@@ -26,7 +26,8 @@ export const PATTERN_READERS = set('grep egrep fgrep rg ag sed awk jq chmod chow
 export const FILE_MOVERS = set('rm rmdir mv cp ln mkdir touch chmod chown tee tar unzip sed git')
 
 /** The first operand is a script that must exist, and later flags are the script's. */
-export const INTERPRETER = /^(?:python[\d.]*|pypy3?|node|tsx|ts-node|ruby|perl|php|lua|Rscript|sh|bash|zsh|dash|source|\.)$/
+export const INTERPRETER =
+  /^(?:python[\d.]*|pypy3?|node|tsx|ts-node|ruby|perl|php|lua|Rscript|sh|bash|zsh|dash|source|\.)$/
 
 /** They run tasks that the project defines, so what they accept depends on the folder. */
 export const TASK_RUNNERS = set('npm pnpm yarn bun deno make just task mise turbo nx rake composer gradle gradlew')

@@ -1,4 +1,4 @@
-import { type Command, type Statement, type SyntaxNode, type Word as SyntaxWord, parse } from 'unbash'
+import { type Command, parse, type Statement, type SyntaxNode, type Word as SyntaxWord } from 'unbash'
 import type { Role } from '../part.js'
 
 export interface Word {
@@ -92,7 +92,8 @@ class Walker {
   private command(node: Command, at: Position): void {
     const command: SimpleCommand = { words: [], env: [], reads: [], writes: [], silenced: false, ...at }
     if (node.name) command.words.push(wordOf(node.name))
-    for (const arg of node.args) command.words.push(arg.type === 'Word' ? wordOf(arg) : { value: arg.text, dynamic: true })
+    for (const arg of node.args)
+      command.words.push(arg.type === 'Word' ? wordOf(arg) : { value: arg.text, dynamic: true })
     for (const item of node.prefix) if (item.type === 'Assignment') command.env.push(item.text)
     for (const redirect of node.redirects) {
       if (redirect.type === 'HereDoc') command.stdin = redirect.body.text
@@ -118,7 +119,9 @@ function aside(at: Position): Position {
 function conditionalBodies(node: SyntaxNode): (readonly Statement[])[] {
   switch (node.type) {
     case 'If':
-      return [node, ...node.elif].flatMap((arm) => [arm.clause.commands, arm.then.commands]).concat([node.else?.commands ?? []])
+      return [node, ...node.elif]
+        .flatMap((arm) => [arm.clause.commands, arm.then.commands])
+        .concat([node.else?.commands ?? []])
     case 'While':
       return [node.clause.commands, node.body.commands]
     case 'For':

@@ -24,7 +24,18 @@ interface Wrapper {
 
 const PYTHON_RUNNER: Wrapper = {
   runner: true,
-  valued: ['--with', '--from', '--python', '-p', '--group', '--extra', '--project', '--package', '--env-file', '--spec'],
+  valued: [
+    '--with',
+    '--from',
+    '--python',
+    '-p',
+    '--group',
+    '--extra',
+    '--project',
+    '--package',
+    '--env-file',
+    '--spec',
+  ],
 }
 const NODE_RUNNER: Wrapper = { runner: true, valued: ['-p', '--package', '-w', '--workspace'] }
 const AFTER_DASHES: Wrapper = { runner: true, dashes: true }

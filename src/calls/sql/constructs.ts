@@ -21,7 +21,8 @@ const RESERVED_NAMES = new Set('rank key keys index range rows row groups match 
 export function constructsOf(written: readonly string[]): Construct[] {
   const words = written.map((word) => word.toLowerCase())
   return words.flatMap((word, from) => {
-    const phrase = FIRST_WORDS.has(word) && DIALECT_PHRASES.find((each) => each.every((next, at) => words[from + at] === next))
+    const phrase =
+      FIRST_WORDS.has(word) && DIALECT_PHRASES.find((each) => each.every((next, at) => words[from + at] === next))
     if (phrase) return [{ name: phrase.join(' ').toUpperCase(), from, to: from + phrase.length }]
     const isBareName = RESERVED_NAMES.has(word) && isNamePosition(words[from - 1] ?? '', words[from + 1] ?? '')
     return isBareName ? [{ name: `${word} as a bare name`, from, to: from + 1 }] : []

@@ -7,7 +7,8 @@ import { isIdentifier, KEYWORDS, statementsOf, type Token, tokenize } from './to
 
 const SQL_TOOL = /sql|^(?:db|database|postgres|postgresql|pg|mariadb|duckdb|bigquery|snowflake|clickhouse)$/
 const SEARCH_TOOL = /^(?:search|web|docs|grep|ask)$/
-const STATEMENT = /^[\s(]*(?:select\s|insert\s+into\s|update\s+\S+\s+set\s|delete\s+from\s|with\s+\S+\s+as\s*\(|(?:create|alter|drop)\s+(?:table|view|index)\s)/i
+const STATEMENT =
+  /^[\s(]*(?:select\s|insert\s+into\s|update\s+\S+\s+set\s|delete\s+from\s|with\s+\S+\s+as\s*\(|(?:create|alter|drop)\s+(?:table|view|index)\s)/i
 const DATABASE_FIELDS = ['database', 'db', 'connection', 'datasource', 'project_id', 'schema']
 const READS_OR_WRITES = /^(?:select|with|insert|update|delete|replace|\()$/
 const LOOKS = /^(?:show|desc|describe|explain|pragma)$/
@@ -18,7 +19,7 @@ const MAX_STATEMENTS = 32
 
 /** Tools that run SQL: known by their name, or by an argument that reads as a statement. */
 export function recogniseSql(tool: string, input: unknown): Recognised | undefined {
-  const sql = typeof input === 'string' ? input : textField(input, ['sql', 'query', 'statement'])
+  const sql = typeof input === 'string' ? input : textField(input, ['sql', 'query', 'statement', 'input'])
   if (sql === undefined) return undefined
   const names = wordsOfName(tool)
   if (names.some((word) => SEARCH_TOOL.test(word))) return undefined
@@ -29,7 +30,13 @@ export function recogniseSql(tool: string, input: unknown): Recognised | undefin
   return {
     family: 'sql',
     text: sql,
-    essence: [database, tokenize(sql).filter(({ word }) => word !== ';').map(spelling), parameters],
+    essence: [
+      database,
+      tokenize(sql)
+        .filter(({ word }) => word !== ';')
+        .map(spelling),
+      parameters,
+    ],
     restsOn: () => CHANGES.schema,
     steps: () => sqlSteps(sql, database),
   }

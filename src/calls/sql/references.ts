@@ -36,7 +36,9 @@ interface Mention {
   clause: string
 }
 
-const CLAUSES = new Set('select from join on using where group having order limit set values returning into update'.split(' '))
+const CLAUSES = new Set(
+  'select from join on using where group having order limit set values returning into update'.split(' '),
+)
 const SOURCE_CLAUSES = new Set(['from', 'join', 'into', 'update'])
 const SET_OPERATORS = new Set(['union', 'intersect', 'except'])
 const COMPARISONS = new Set(['=', '<>', '!=', '<', '>', '<=', '>=', 'like'])
@@ -174,11 +176,17 @@ function resolve({ query, token, qualifier, clause }: Mention): ColumnReference 
   for (let level: Query | undefined = query; level; level = level.outer) {
     if (!qualifier && clause !== 'select' && clause !== 'where' && level.aliases.has(column)) return undefined
     // An ON clause cannot see the tables that are joined after it.
-    sources.push(...level.sources.filter(({ position }) => level !== query || clause !== 'on' || position < token.start))
+    sources.push(
+      ...level.sources.filter(({ position }) => level !== query || clause !== 'on' || position < token.start),
+    )
   }
   if (qualifier) sources = sources.filter(({ alias }) => alias === qualifier.text).slice(0, 1)
   else if (clause === 'where' && query.aliases.has(column)) return undefined
   const tables = sources.flatMap(({ table }) => table ?? [])
   if (tables.length === 0 || tables.length < sources.length) return undefined
-  return { column, name: qualifier ? `${qualifier.text}.${token.text}` : token.text, tables: [...new Set(tables)].sort() }
+  return {
+    column,
+    name: qualifier ? `${qualifier.text}.${token.text}` : token.text,
+    tables: [...new Set(tables)].sort(),
+  }
 }

@@ -38,7 +38,8 @@ export function tokenize(sql: string): Token[] {
     const literal = string ?? body
     const name = quoted ?? backticked
     if (literal !== undefined) tokens.push({ type: 'string', text: literal, word: '', start })
-    else if (name !== undefined) tokens.push({ type: 'name', text: name, word: '', doubleQuoted: name === quoted, start })
+    else if (name !== undefined)
+      tokens.push({ type: 'name', text: name, word: '', doubleQuoted: name === quoted, start })
     else if (number) tokens.push({ type: 'number', text: number, word: '', start })
     else if (parameter) tokens.push({ type: 'parameter', text: parameter, word: '', start })
     else tokens.push({ type: word ? 'word' : 'symbol', text: match[0], word: match[0].toLowerCase(), start })

@@ -27,7 +27,8 @@ export function diffWords(from: readonly string[], to: readonly string[]): Diff 
       kept.push(a[i++] as string)
       j++
       hunks.push({ removed: [], added: [] })
-    } else if (j === b.length || (i < a.length && common(i + 1, j) >= common(i, j + 1))) hunk.removed.push(a[i++] as string)
+    } else if (j === b.length || (i < a.length && common(i + 1, j) >= common(i, j + 1)))
+      hunk.removed.push(a[i++] as string)
     else hunk.added.push(b[j++] as string)
   }
   return {

@@ -22,9 +22,11 @@ const LITERAL = /^(?:'|-?\d)/
 export function resolve(open: OpenFailure, parsed: ParsedCall, proven: readonly Step[]): Resolution {
   if (parsed.family !== open.family) return undefined
   const { key, kind } = open.part
-  const again = key === parsed.exact.key || (kind !== 'tool' && proven.some(({ parts }) => parts.some((part) => part.key === key)))
+  const again =
+    key === parsed.exact.key || (kind !== 'tool' && proven.some(({ parts }) => parts.some((part) => part.key === key)))
   if (again) return priorStep(open, parsed) ?? 'passed'
-  const whole: Step[] = kind === 'call' && proven[0] ? [{ ...proven[0], words: parsed.steps.flatMap(({ words }) => words) }] : []
+  const whole: Step[] =
+    kind === 'call' && proven[0] ? [{ ...proven[0], words: parsed.steps.flatMap(({ words }) => words) }] : []
   for (const step of kind === 'call' ? whole : proven) {
     if (step.looks && !open.looks && parsed.family !== 'sql') continue
     const diff = diffWords(open.words, comparable(step.words))
@@ -45,7 +47,8 @@ function relate(open: OpenFailure, parsed: ParsedCall, step: Step, diff: Diff): 
 function priorStep(open: OpenFailure, parsed: ParsedCall): SeenFix | undefined {
   const found = { kind: 'before', example: parsed.text, support: SURE } as const
   if (open.cause === 'unread') return { ...found, argument: `a read of ${identityOf(open.part)}` }
-  const mayNeedStep = ['precondition', 'unknown', 'missing'].includes(CAUSES[open.cause].class) || open.cause === 'not-executable'
+  const mayNeedStep =
+    ['precondition', 'unknown', 'missing'].includes(CAUSES[open.cause].class) || open.cause === 'not-executable'
   const installs = open.done.filter((step) => step.installs)
   const candidates = new Map((installs.length > 0 ? installs : open.done).map(({ words }) => [words.join(' '), words]))
   const [[use, words] = ['', []]] = candidates
@@ -62,7 +65,9 @@ function preamble({ steps }: ParsedCall, step: Step): Found | undefined {
 
 function addedArgument({ hunks, overlap }: Diff): Found | undefined {
   const [added, ...more] = hunks.flatMap((hunk) => hunk.added)
-  return added && more.length === 0 && overlap >= SAME_CALL ? { kind: 'add', argument: added.split('=')[0], support: SURE } : undefined
+  return added && more.length === 0 && overlap >= SAME_CALL
+    ? { kind: 'add', argument: added.split('=')[0], support: SURE }
+    : undefined
 }
 
 function amendment(open: OpenFailure, step: Step, diff: Diff): Found | undefined {
@@ -73,7 +78,8 @@ function amendment(open: OpenFailure, step: Step, diff: Diff): Found | undefined
     const bound = boundIn(open, step, diff, added)
     if (bound || open.family !== 'shell') return bound
   }
-  if (open.family === 'file' || open.family === 'json' || added.length + removed.length > MAX_AMENDED_WORDS) return undefined
+  if (open.family === 'file' || open.family === 'json' || added.length + removed.length > MAX_AMENDED_WORDS)
+    return undefined
   if (open.family === 'sql') {
     const clause = diff.hunks.find((hunk) => hunk.removed.length === 0 && hunk.added.length > 0)?.added.join(' ')
     const upsert = clause && SQL_UPSERT.exec(clause)?.[0].toUpperCase()
@@ -83,8 +89,10 @@ function amendment(open: OpenFailure, step: Step, diff: Diff): Found | undefined
   }
   if (diff.hunks.length > 1) return undefined
   const isOption = (word: string): boolean => open.family === 'sql' || /^-|^sudo$|^\w+=/.test(word)
-  if (removed.length === 0) return added.some(isOption) ? { kind: 'add', use: added.join(' '), support: SURE } : undefined
-  if (added.length === 0) return { kind: 'drop', drop: removed.join(' '), support: removed.some(isOption) ? SURE : LOOSE }
+  if (removed.length === 0)
+    return added.some(isOption) ? { kind: 'add', use: added.join(' '), support: SURE } : undefined
+  if (added.length === 0)
+    return { kind: 'drop', drop: removed.join(' '), support: removed.some(isOption) ? SURE : LOOSE }
   return { kind: 'replace', use: added.join(' '), support: CAUSES[open.cause].class === 'usage' ? SURE : LOOSE }
 }
 

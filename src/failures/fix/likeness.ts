@@ -39,7 +39,8 @@ function stems(name: string): string[] {
 
 /** Dice's coefficient over pairs of letters. */
 function sharedPairs(a: string, b: string): number {
-  const pairs = (text: string): Set<string> => new Set([...text.slice(1)].map((_, index) => text.slice(index, index + 2)))
+  const pairs = (text: string): Set<string> =>
+    new Set([...text.slice(1)].map((_, index) => text.slice(index, index + 2)))
   const [first, second] = [pairs(a), pairs(b)]
   const shared = [...first].filter((pair) => second.has(pair)).length
   return (2 * shared) / Math.max(1, first.size + second.size)

@@ -20,7 +20,9 @@ const DROPPABLE = new Set(['flag', 'option', 'field', 'type', 'construct'])
 export function findReplacement(open: OpenFailure, step: Step, diff: Diff): Found | undefined {
   const { kind } = open.part
   if (kind === 'program' || kind === 'module') return otherProgram(open, step, diff) ?? otherPart(open, step, diff)
-  return otherPart(open, step, diff) ?? (kind === 'script' ? otherProgram(open, step, diff) : withoutPart(open, step, diff))
+  return (
+    otherPart(open, step, diff) ?? (kind === 'script' ? otherProgram(open, step, diff) : withoutPart(open, step, diff))
+  )
 }
 
 function otherProgram(open: OpenFailure, step: Step, { hunks, kept }: Diff): Found | undefined {
@@ -29,20 +31,29 @@ function otherProgram(open: OpenFailure, step: Step, { hunks, kept }: Diff): Fou
   if (!program) return undefined
   // The same program, reached another way: `npx tsc`, `python -m pytest`, `bash ./run.sh`.
   const lead = step.words.slice(0, step.words.indexOf(failed) + 1)
-  if (lead.length > open.words.indexOf(failed) + 1 && lead.length <= MAX_PROGRAM_WORDS && hunks[0]?.removed.length === 0) {
-    return /^(?:npx|bunx|uvx?|pipx|poetry|pipenv|pdm|python[\d.]*|py|node|bash|sh|zsh|bundle|pnpm|yarn|bun|npm|mise|sudo|conda|\w+=.*)$/.test(posix.basename(lead[0] ?? ''))
+  if (
+    lead.length > open.words.indexOf(failed) + 1 &&
+    lead.length <= MAX_PROGRAM_WORDS &&
+    hunks[0]?.removed.length === 0
+  ) {
+    return /^(?:npx|bunx|uvx?|pipx|poetry|pipenv|pdm|python[\d.]*|py|node|bash|sh|zsh|bundle|pnpm|yarn|bun|npm|mise|sudo|conda|\w+=.*)$/.test(
+      posix.basename(lead[0] ?? ''),
+    )
       ? { kind: 'replace', use: lead.join(' '), support: SURE }
       : undefined
   }
   const hunk = hunks.find(({ removed }) => removed.includes(failed))
   if (!hunk) return undefined
-  if (hunk.added.length === 0) return hunks.length === 1 && kept.length > 0 ? { kind: 'drop', drop: failed, support: SURE } : undefined
+  if (hunk.added.length === 0)
+    return hunks.length === 1 && kept.length > 0 ? { kind: 'drop', drop: failed, support: SURE } : undefined
   const found = { kind: 'replace', use: program.name, key: program.key } as const
-  const sameRest = hunks.length === 1 && hunk.removed.length === 1 && kept.length > 0 && hunk.added.length <= MAX_PROGRAM_WORDS
+  const sameRest =
+    hunks.length === 1 && hunk.removed.length === 1 && kept.length > 0 && hunk.added.length <= MAX_PROGRAM_WORDS
   if (open.part.kind !== 'program' && !sameRest) return undefined
   const whole = sameRest ? { ...found, use: hunk.added.join(' ') } : found
   if (isVersionOf(failed, program.name)) return { ...found, support: SURE }
-  if (ALTERNATIVES.some((group) => group.has(failed) && group.has(program.name))) return { ...whole, support: kept.length > 0 ? SURE : LOOSE }
+  if (ALTERNATIVES.some((group) => group.has(failed) && group.has(program.name)))
+    return { ...whole, support: kept.length > 0 ? SURE : LOOSE }
   if (!sameRest || FILE_MOVERS.has(program.name)) return undefined
   // Many programs take the same file; one that takes the same subcommand or flags does the same job.
   return { ...whole, support: kept.some((word) => !/[./]/.test(word)) ? SURE : LOOSE }
@@ -56,12 +67,19 @@ function isVersionOf(a: string, b: string): boolean {
 function otherPart(open: OpenFailure, step: Step, diff: Diff): Found | undefined {
   const { kind, owner } = open.part
   const scored = step.parts
-    .filter((part) => part.kind === kind && !part.implied && !open.keys.includes(part.key) && (!OWNED.has(kind) || part.owner === owner))
+    .filter(
+      (part) =>
+        part.kind === kind &&
+        !part.implied &&
+        !open.keys.includes(part.key) &&
+        (!OWNED.has(kind) || part.owner === owner),
+    )
     .map((part) => ({ part, score: relation(open, part, diff) }))
     .filter(({ score }) => score > 0)
     .sort((a, b) => b.score - a.score)
   const [best] = scored
-  if (!best || scored.some(({ part, score }) => score === best.score && shown(part) !== shown(best.part))) return undefined
+  if (!best || scored.some(({ part, score }) => score === best.score && shown(part) !== shown(best.part)))
+    return undefined
   const key = kind === 'column' ? undefined : best.part.key
   return { kind: 'replace', use: shown(best.part), key, support: best.score >= ALIKE ? SURE : LOOSE }
 }
@@ -79,25 +97,40 @@ function relation(open: OpenFailure, part: Part, diff: Diff): number {
   if (likeness >= ALIKE) return likeness + (inPlace ? 1 : 0)
   if (!inPlace) return 0
   // Another task or another record is just the next thing that the agent did.
-  const interchangeable = kind === 'script' || kind === 'subcommand' || kind === 'operand' || (kind === 'argument' && open.cause !== 'bad-value')
+  const interchangeable =
+    kind === 'script' ||
+    kind === 'subcommand' ||
+    kind === 'operand' ||
+    (kind === 'argument' && open.cause !== 'bad-value')
   return interchangeable ? LOOSE : ALIKE
 }
 
 function sharesTable(a: Pick<Part, 'owner'>, b: Part): boolean {
   const tables = a.owner?.toLowerCase().split('|') ?? []
-  return b.owner?.toLowerCase().split('|').some((table) => tables.includes(table)) ?? false
+  return (
+    b.owner
+      ?.toLowerCase()
+      .split('|')
+      .some((table) => tables.includes(table)) ?? false
+  )
 }
 
 function swaps({ removed, added }: Hunk, was: OpenFailure['part'], is: Part): boolean {
   const has = (word: string | undefined, part: OpenFailure['part']): boolean =>
-    word !== undefined && (word === shown(part) || word === part.name || word.endsWith(`=${part.name}`) || word.startsWith(`${part.name}=`))
+    word !== undefined &&
+    (word === shown(part) || word === part.name || word.endsWith(`=${part.name}`) || word.startsWith(`${part.name}=`))
   const index = removed.findIndex((word) => has(word, was))
-  return index >= 0 && (was.kind === 'flag' ? has(added[0], is) : removed.length === added.length && has(added[index], is))
+  return (
+    index >= 0 && (was.kind === 'flag' ? has(added[0], is) : removed.length === added.length && has(added[index], is))
+  )
 }
 
 function withoutPart(open: OpenFailure, step: Step, { hunks, overlap }: Diff): Found | undefined {
   const { kind, name } = open.part
-  const sameCommand = open.family === 'shell' ? step.parts.some((part) => part.kind === 'command' && open.keys.includes(part.key)) : step.words[0] === open.words[0]
+  const sameCommand =
+    open.family === 'shell'
+      ? step.parts.some((part) => part.kind === 'command' && open.keys.includes(part.key))
+      : step.words[0] === open.words[0]
   if (!DROPPABLE.has(kind) || !sameCommand || overlap < SAME_CALL) return undefined
   if (kind === 'construct') return added(hunks)
   const stillThere = kind === 'type' && step.parts.some((part) => part.kind === 'field' && part.name === name)

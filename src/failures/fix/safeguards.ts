@@ -2,7 +2,8 @@
 const OVERRIDES =
   /^(?:sudo|doas|-f|-[a-zA-Z]?(?:rf|fr)|-D|-k|--(?:force|no-verify|no-gpg|insecure|no-check|hard|unsafe|allow-|dangerous|skip-|ignore-|disable-|no-sandbox|break-system|legacy-peer|privileged|admin|overwrite|trusted-host|accept-data-loss)\S*|777|cascade|truncate|drop|rm|reset|clean|(?:SKIP|HUSKY|\w*(?:SSL|TLS|INSECURE)\w*)=.*|\S*(?:force|overwrite|dangerously|skip|unsafe)\w*=true)$/i
 /** Words that are a safeguard. */
-const SAFEGUARDS = /^(?:where|--(?:dry-?run|check|interactive|frozen|locked|immutable|ff-only|verify|force-with-lease|no-clobber)\S*|\S*dry_?run=true)$/i
+const SAFEGUARDS =
+  /^(?:where|--(?:dry-?run|check|interactive|frozen|locked|immutable|ff-only|verify|force-with-lease|no-clobber)\S*|\S*dry_?run=true)$/i
 
 /** The safeguard that a change of words removes, if it does. */
 export function removedSafeguard(before: readonly string[], after: readonly string[]): string | undefined {

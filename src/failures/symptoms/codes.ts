@@ -7,11 +7,17 @@ const CODES: [CauseName, RegExp][] = [
   ['lock', /^(?:55P03|55006|1205|3572|ER_LOCK_\w+|SQLITE_(?:BUSY|LOCKED)\w*|LockTimeout|EBUSY|423)$/],
   ['timeout', /^(?:57014|25P04|3024|ER_QUERY_TIMEOUT|SQLITE_INTERRUPT|50|MaxTimeMSExpired)$/],
   ['trigger', /^(?:P0001|09000|27000|39P01|45000|1644|ER_SIGNAL_EXCEPTION|SQLITE_CONSTRAINT_TRIGGER)$/],
-  ['constraint', /^(?:23[\dP]{3}|1048|1062|145[12]|3819|ER_DUP_ENTRY|SQLITE_CONSTRAINT\w*|11000|121|DuplicateKey|409)$/],
+  [
+    'constraint',
+    /^(?:23[\dP]{3}|1048|1062|145[12]|3819|ER_DUP_ENTRY|SQLITE_CONSTRAINT\w*|11000|121|DuplicateKey|409)$/,
+  ],
   // 25P02 only echoes an earlier failure of its transaction.
   ['transient', /^(?:40001|25P0[23]|08[\dP]{3}|53\d{3}|57P0\d|112|WriteConflict|408|425|429|50[0234])$/],
   ['transient', /^(?:ECONN\w+|ETIMEDOUT|EAI_AGAIN|ENOTFOUND|EPIPE|ENOSPC)$/],
-  ['denied', /^(?:42501|28000|28P01|25006|104[45]|1142|SQLITE_(?:READONLY\w*|AUTH|PERM)|13|EACCES|EPERM|EROFS|40[13])$/],
+  [
+    'denied',
+    /^(?:42501|28000|28P01|25006|104[45]|1142|SQLITE_(?:READONLY\w*|AUTH|PERM)|13|EACCES|EPERM|EROFS|40[13])$/,
+  ],
   ['no-table', /^(?:42P01|3D000|3F000|42S02|1146|1049|ER_NO_SUCH_TABLE|NamespaceNotFound)$/],
   ['no-column', /^(?:42703|42S22|1054|ER_BAD_FIELD_ERROR)$/],
   ['no-function', /^(?:42883|1305)$/],

@@ -18,7 +18,9 @@ export const PATHS: Symptom[] = [
 export const FILE_TOOLS: Symptom[] = [
   {
     cause: 'unread',
-    patterns: [/has not been read yet|has been (?:unexpectedly )?modified since|must read (?:the )?file|read (?:it|the file) (?:first|before)/i],
+    patterns: [
+      /has not been read yet|has been (?:unexpectedly )?modified since|must read (?:the )?file|read (?:it|the file) (?:first|before)/i,
+    ],
   },
   {
     cause: 'no-match',
@@ -32,5 +34,10 @@ export const FILE_TOOLS: Symptom[] = [
 
 /** Limits that any tool may have. */
 export const SIZES: Symptom[] = [
-  { cause: 'too-large', patterns: [/exceeds (?:the )?max(?:imum)?(?: allowed)? (?:size|tokens|length)|(?:file|result|response|payload|entity) (?:is )?too large/i] },
+  {
+    cause: 'too-large',
+    patterns: [
+      /exceeds (?:the )?max(?:imum)?(?: allowed)? (?:size|tokens|length)|(?:file|result|response|payload|entity) (?:is )?too large/i,
+    ],
+  },
 ]

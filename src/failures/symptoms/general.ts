@@ -22,7 +22,12 @@ export const WORK: Symptom[] = [
 /** Faults of the surroundings, in any tool's words. */
 export const SURROUNDINGS: Symptom[] = [
   { cause: 'deadlock', patterns: [/\bdeadlock/i] },
-  { cause: 'lock', patterns: [/\.lock': File exists|Could not get lock|waiting for file lock|is locked|EBUSY|EADDRINUSE|address already in use/i] },
+  {
+    cause: 'lock',
+    patterns: [
+      /\.lock': File exists|Could not get lock|waiting for file lock|is locked|EBUSY|EADDRINUSE|address already in use/i,
+    ],
+  },
   {
     cause: 'transient',
     patterns: [
@@ -32,10 +37,15 @@ export const SURROUNDINGS: Symptom[] = [
       /connection (?:reset|refused|timed out|closed|terminated)|could not resolve host|failed to connect|network (?:is unreachable|error)|handshake timeout|i\/o timeout/i,
     ],
   },
-  { cause: 'timeout', patterns: [/timed out|timeout (?:of \S{1,20} )?exceeded|deadline exceeded|exceeded the timeout|TimeoutError/i] },
+  {
+    cause: 'timeout',
+    patterns: [/timed out|timeout (?:of \S{1,20} )?exceeded|deadline exceeded|exceeded the timeout|TimeoutError/i],
+  },
   {
     cause: 'denied',
-    patterns: [/permission denied|access (?:is )?denied|not permitted|EACCES|EPERM|read-only file system|forbidden|unauthori[sz]ed|not authori[sz]ed|(?:status(?: code)?|HTTP):? 40[13]\b/i],
+    patterns: [
+      /permission denied|access (?:is )?denied|not permitted|EACCES|EPERM|read-only file system|forbidden|unauthori[sz]ed|not authori[sz]ed|(?:status(?: code)?|HTTP):? 40[13]\b/i,
+    ],
   },
   { cause: 'constraint', patterns: [/already exists|must be unique|duplicate key/i] },
 ]

@@ -66,7 +66,11 @@ export const SHELL: Symptom[] = [
   },
   {
     cause: 'bad-value',
-    patterns: [/invalid (?:choice|value|argument):? §/i, /(?:argument|value) § is invalid/, /§ is not (?:one of|a valid)/],
+    patterns: [
+      /invalid (?:choice|value|argument):? §/i,
+      /(?:argument|value) § is invalid/,
+      /§ is not (?:one of|a valid)/,
+    ],
     otherwise: 'misuse',
   },
   {

@@ -24,17 +24,30 @@ export const SQL: Symptom[] = [
     ],
   },
   // PostgreSQL says the same of a function that exists for other types, so there the whole query is to blame.
-  { cause: 'no-function', patterns: [/no such function: §/, /FUNCTION § does not exist/, /(?:function|operator) .{0,200}does not exist/] },
+  {
+    cause: 'no-function',
+    patterns: [/no such function: §/, /FUNCTION § does not exist/, /(?:function|operator) .{0,200}does not exist/],
+  },
   {
     cause: 'syntax',
-    patterns: [/syntax to use near '(?<name>[^\n]{0,80})/, /syntax error at or near §/, /near §: syntax error/, /syntax error at end of input|incomplete input|unrecognized token/],
+    patterns: [
+      /syntax to use near '(?<name>[^\n]{0,80})/,
+      /syntax error at or near §/,
+      /near §: syntax error/,
+      /syntax error at end of input|incomplete input|unrecognized token/,
+    ],
   },
   { cause: 'deadlock', patterns: [/deadlock (?:detected|found)/i] },
   {
     cause: 'lock',
     patterns: [/due to lock timeout|could not obtain lock|Lock wait timeout|database (?:table )?is locked/],
   },
-  { cause: 'transient', patterns: [/could not serialize access|server has gone away|Lost connection to|[Tt]oo many (?:connections|clients)/] },
+  {
+    cause: 'transient',
+    patterns: [
+      /could not serialize access|server has gone away|Lost connection to|[Tt]oo many (?:connections|clients)/,
+    ],
+  },
   { cause: 'timeout', patterns: [/due to statement timeout|maximum statement execution time|exceeded time limit/] },
   {
     cause: 'constraint',
@@ -44,7 +57,10 @@ export const SQL: Symptom[] = [
     ],
   },
   { cause: 'trigger', patterns: [/PL\/pgSQL function .{1,200} at RAISE|append[- ]only/] },
-  { cause: 'denied', patterns: [/permission denied for|command denied to user|read-?only (?:transaction|database)|must be owner of/i] },
+  {
+    cause: 'denied',
+    patterns: [/permission denied for|command denied to user|read-?only (?:transaction|database)|must be owner of/i],
+  },
   {
     cause: 'misuse',
     patterns: [

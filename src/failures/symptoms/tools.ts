@@ -37,13 +37,17 @@ export const ARGUMENTS: Symptom[] = [
   },
   {
     cause: 'bad-value',
-    patterns: [/\binvalid\b|\bmalformed\b|must be one of|is not (?:one of|a valid|valid)|\bnon-[a-z]+ id|validation ?error/i],
+    patterns: [
+      /\binvalid\b|\bmalformed\b|must be one of|is not (?:one of|a valid|valid)|\bnon-[a-z]+ id|validation ?error/i,
+    ],
   },
 ]
 
 export const LOOKUPS: Symptom[] = [
   {
     cause: 'not-found',
-    patterns: [/not found|does(?: not|n't) exist|\bno such\b|\bno \w+ found|could not find|\bunknown \w+: |(?:status(?: code)?|HTTP):? 404/i],
+    patterns: [
+      /not found|does(?: not|n't) exist|\bno such\b|\bno \w+ found|could not find|\bunknown \w+: |(?:status(?: code)?|HTTP):? 404/i,
+    ],
   },
 ]

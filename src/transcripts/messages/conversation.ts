@@ -1,4 +1,4 @@
-import type { Place } from '../entry.js'
+import type { Place } from '../../ledger/entry.js'
 import { type JsonObject, nameOf, objectOf, stringOf, textOf, timeOf } from '../json/values.js'
 import { refusalWords } from '../output/claude-code.js'
 import { madeUpId } from '../reading/identity.js'

@@ -1,16 +1,9 @@
 import { digest } from './digest.js'
 
-/** A long random run, a UUID or a time in milliseconds. Any other id may be a counter, such as `call_1`. */
-const UNIQUE_ID = /[A-Za-z\d]{20}|[\da-f]{8}-[\da-f]{4}-[\da-f]{4}-|\d{13}/
 /** A cursor carries these, so there are few. Only a host whose model numbers its calls has any. */
 const RECENT_SIGHTINGS = 64
 /** Two generations of this many keys take a few megabytes. */
 const TALLY_GENERATION = 100_000
-
-/** Whether an id names one call in any session, as opposed to being short or made up. */
-export function isUniqueId(id: string): boolean {
-  return !id.startsWith('#') && UNIQUE_ID.test(id)
-}
 
 /** A short id for a call that has none. It comes from content, so logs that overlap anywhere agree on it. */
 export function madeUpId(...content: unknown[]): string {

@@ -1,12 +1,13 @@
 import type { Result } from '../../ledger/call.js'
+import { isUniqueId } from '../../ledger/call.js'
+import type { CallEntry, Entry, Place, Problem, TurnEntry } from '../../ledger/entry.js'
 import { withoutOwnWords } from '../../ledger/own-words.js'
 import type { Turn } from '../../ledger/turn.js'
 import type { Position } from '../../text/pieces.js'
-import type { CallEntry, Entry, Place, Problem, TurnEntry } from '../entry.js'
 import { withoutHostWords } from '../output/host-words.js'
 import type { Context, Mark } from './context.js'
 import { digest } from './digest.js'
-import { isUniqueId, Recent, sight } from './identity.js'
+import { Recent, sight } from './identity.js'
 import { type OpenCall, Waiting } from './waiting.js'
 
 /** Hosts repeat a record soon after writing it, or when they save the whole history again. */

@@ -1,6 +1,6 @@
 import { InputError } from '../../errors.js'
+import type { Problem } from '../../ledger/entry.js'
 import { decode, looksBinary } from '../../text/encoding.js'
-import type { Problem } from '../entry.js'
 import type { JsonObject } from '../json/values.js'
 
 /** What was seen of a file in which no format found a record. */

@@ -1,5 +1,5 @@
-import type { Call, Result } from '../ledger/call.js'
-import type { Turn } from '../ledger/turn.js'
+import type { Call, Result } from './call.js'
+import type { Turn } from './turn.js'
 
 /** Where something stands in a log. */
 export interface Place {

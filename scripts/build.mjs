@@ -1,0 +1,23 @@
+// Compiles src/ to JavaScript. `tsc` adds the type declarations.
+import { chmodSync, readdirSync, rmSync } from 'node:fs'
+import { join } from 'node:path'
+import { fileURLToPath } from 'node:url'
+import * as esbuild from 'esbuild'
+
+const SOURCE = fileURLToPath(new URL('../src', import.meta.url))
+
+export async function build(outdir) {
+  const sources = readdirSync(SOURCE, { recursive: true }).filter((file) => /(?<!\.test|\.d)\.ts$/.test(file))
+  rmSync(outdir, { recursive: true, force: true })
+  await esbuild.build({
+    entryPoints: sources.map((file) => join(SOURCE, file)),
+    outbase: SOURCE,
+    outdir,
+    format: 'esm',
+    platform: 'node',
+    target: 'node20',
+  })
+  chmodSync(join(outdir, 'cli/bin.js'), 0o755)
+}
+
+if (process.argv[1] === fileURLToPath(import.meta.url)) await build(process.argv[2] ?? 'dist')

@@ -1,0 +1,25 @@
+import type { Command } from 'commander'
+import { registerCheck } from './check.js'
+import { registerGovernance } from './governance.js'
+import { registerHosts } from './hosts.js'
+import { registerKnowledge } from './knowledge.js'
+import { registerLearn } from './learn.js'
+import { registerMcp } from './mcp.js'
+import { registerReflexes } from './reflexes.js'
+import { registerRules } from './rules.js'
+import { registerSql } from './sql.js'
+import { registerStore } from './store.js'
+
+/** Commands only declare themselves here. Each loads what it needs when it runs. */
+export const COMMAND_GROUPS: [heading: string, register: (program: Command) => void][] = [
+  ['Agents:', registerHosts],
+  ['Agents:', registerMcp],
+  ['Agents:', registerSql],
+  ['Failures:', registerLearn],
+  ['Failures:', registerCheck],
+  ['Failures:', registerRules],
+  ['Knowledge:', registerKnowledge],
+  ['Reflexes:', registerReflexes],
+  ['Control:', registerGovernance],
+  ['Control:', registerStore],
+]

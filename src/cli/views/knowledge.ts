@@ -1,0 +1,5 @@
+import type { KnowledgeExplanation } from '../../knowledge/index.js'
+
+export function renderKnowledgeExplanation(_explanation: KnowledgeExplanation): string {
+  return ''
+}

@@ -1,0 +1,39 @@
+import { basename } from 'node:path'
+import type { Replayed, ReplayedHold } from '../../measure/replay.js'
+import { fields, sections, table } from '../output/layout.js'
+import { count, dim, green, red } from '../output/style.js'
+
+export function renderReplayed(replayed: Replayed, limit: number): string {
+  const { calls, failures, right, wrong, precision, recall, wrongPer1000, fixes, skipped } = replayed
+  const holds = replayed.holds.slice(-limit)
+  return sections(
+    `Of ${count(calls, 'call')} with an outcome, ${failures.toLocaleString('en')} failed. Hardwon would have held ${right + wrong}.`,
+    right + wrong > 0 &&
+      fields([
+        ['right', `${right} (${precision}% of holds, ${recall ?? 0}% of failures)`],
+        ['wrong', `${wrong} (${wrongPer1000} per 1,000 calls)`],
+        [
+          'fixes',
+          fixes.offered > 0 &&
+            `${fixes.offered} offered; the agent went on to reach ${fixes.confirmed} of them by itself`,
+        ],
+      ]),
+    holds.length > 0 &&
+      table<ReplayedHold>(holds, [
+        {
+          title: 'HOLD',
+          cell: (hold) => (hold.right ? 'right' : 'wrong'),
+          paint: (text, hold) => (hold.right ? green : red)(text),
+        },
+        { title: 'CALL', cell: ({ call }) => call, shrinks: true },
+        {
+          title: 'WHERE',
+          cell: ({ file, line }) => [basename(file), line].filter(Boolean).join(':'),
+          paint: dim,
+          shrinks: true,
+        },
+      ]),
+    holds.length < right + wrong && dim(`These are the last ${holds.length}; --limit shows more.`),
+    skipped > 0 && `Skipped ${count(skipped, 'line')} that could not be read.`,
+  )
+}

@@ -1,0 +1,25 @@
+import type { MemoryStatus } from '../../overview.js'
+import { fields } from '../output/layout.js'
+import { count, green, plain, size, yellow } from '../output/style.js'
+
+export function renderStatus(status: MemoryStatus): string {
+  const { state, store, scopes, rules, overridden } = status
+  const insisted = overridden.failed + overridden.worked
+  return fields([
+    ['state', (state === 'running' ? green : yellow)(state)],
+    ['store', `${plain(store.location)} (${size(store.bytes)}, ${count(status.events, 'event')})`],
+    ['scope', scopes.length === 1 ? plain(scopes.join()) : count(scopes.length, 'scope')],
+    [
+      'calls',
+      `${status.calls.toLocaleString('en')} in ${count(status.sessions, 'session')}; ${status.failures.toLocaleString('en')} failed`,
+    ],
+    ['rules', `${rules.active} active, ${rules.watching} watching, ${rules.retired} retired`],
+    [
+      'holds',
+      `${status.holds}${insisted > 0 ? `; ${insisted} ran anyway, and ${overridden.failed} of those failed` : ''}`,
+    ],
+    ['knowledge', count(status.knowledge, 'item')],
+    ['reflexes', String(status.reflexes)],
+    ['to review', String(status.pendingReviews)],
+  ])
+}

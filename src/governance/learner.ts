@@ -1,0 +1,55 @@
+import type { ParsedCall } from '../calls/part.js'
+import type { LedgerEvent } from '../ledger/events.js'
+import type { AcceptedCall } from '../ledger/intake.js'
+import type { Located, Whereabouts } from '../ledger/scope.js'
+import type { Access } from '../store/access.js'
+import type { ScopeData } from '../store/scope-data.js'
+import type { Store } from '../store/store.js'
+import type { Journal } from './journal.js'
+
+// How the three learners plug in. They know these types and never each other.
+
+/** What a learner's public methods work with. */
+export interface Core {
+  store: Store
+  journal: Journal
+  /** Settles the scope of something that may name its own. With no arguments, the memory's scope. */
+  locate(where?: Whereabouts): Located
+  /** The scope that the memory was given, if it was given one. */
+  namedScope: string | undefined
+  /** Who is speaking, for things that name no source. */
+  source: string
+  /** Whether this machine's PATH and files may be looked at. */
+  probes: boolean
+}
+
+/** A reason to hold a call, other than a failure rule. */
+export interface Objection {
+  id: string
+  message: string
+  /** What to run instead, or first. */
+  fix?: { kind: 'replace' | 'add' | 'before'; use: string; example: string }
+  /** Repeating the call does not let it through. */
+  strict?: boolean
+}
+
+/** Asked before every call, so it must be quick. It only reads. */
+export type Objector = (data: ScopeData, parsed: ParsedCall, call: AcceptedCall) => Promise<Objection | undefined>
+
+/** The scopes that a listing covers: the one named; else this folder's, if anything is known of it; else all. */
+export async function scopesInView(core: Core, access: Access, all = false): Promise<string[]> {
+  if (core.namedScope !== undefined) return [core.namedScope]
+  const scopes = await access.scopes()
+  const { scope } = core.locate()
+  return !all && scopes.includes(scope) ? [scope] : scopes
+}
+
+/** The scopes in which to look for an id. */
+export async function scopesInReach(core: Core, access: Access): Promise<string[]> {
+  return scopesInView(core, access, true)
+}
+
+/** Whether an event may add to what is known. A barred one is kept, but nothing new is compiled from it. */
+export function isAdmitted(event: LedgerEvent): boolean {
+  return event.barred === undefined
+}

@@ -1,0 +1,108 @@
+import { InputError } from '../errors.js'
+import type { Result } from '../ledger/call.js'
+import { digest } from '../ledger/digest.js'
+import type { CallEntry, Entry, Problem, TurnEntry } from '../ledger/entry.js'
+import { acceptCall, acceptResult } from '../ledger/intake.js'
+import type { Access } from '../store/access.js'
+import type { ScopeData } from '../store/scope-data.js'
+import type { Core } from './learner.js'
+import { fileSighting } from './sightings.js'
+
+/** A stretch of a log. It is stored whole with its cursor, or not at all. */
+export interface LogBatch {
+  entries: Entry[]
+  /** Where to go on from. It is stored as it is, so it must hold none of the log's text. */
+  cursor?: object
+  /** The log is being read from its top again. */
+  restarted?: boolean
+}
+
+/** A call of a log, in short: enough of its key to count it once, and how it ended. */
+export type CallMark = `${string}${'o' | 'f' | 'd'}`
+
+export interface Absorbed {
+  calls: CallMark[]
+  newCalls: number
+  candidates: number
+  scopes: string[]
+  /** Entries that were refused. */
+  problems: Problem[]
+}
+
+/** The low-level side of `learn`, for readers of logs. */
+export interface Logs {
+  /** Where the last reading of a log stopped. */
+  cursor<Cursor>(log: string): Promise<Cursor | undefined>
+  /** The calls and scopes that earlier readings of a log found. */
+  found(log: string): Promise<Pick<Absorbed, 'calls' | 'scopes'>>
+  add(log: string, batch: LogBatch): Promise<Absorbed>
+}
+
+/** What the learners make of a log's entries. */
+export interface LogLearners {
+  isDeclined(result: Result): boolean
+  absorbTurns(core: Core, data: ScopeData, turns: TurnEntry[]): Promise<number>
+}
+
+interface Reading extends Pick<Absorbed, 'calls' | 'scopes'> {
+  cursor: object
+}
+
+/** 48 bits keep a million calls apart. */
+const MARK_CHARS = 12
+
+export function logMethods(core: Core, learners: LogLearners): Logs {
+  // The same file read into another scope, or for another source, is another reading.
+  const nameOf = (log: string): string => digest(log, core.namedScope, core.source)
+  return {
+    cursor: async <Cursor>(log: string) =>
+      (await core.store.read((access) => access.readings.last<Reading>(nameOf(log))))?.cursor as Cursor | undefined,
+    async found(log) {
+      const readings = await core.store.read((access) => access.readings.all<Reading>(nameOf(log)))
+      return { calls: readings.flatMap(({ calls }) => calls), scopes: readings.flatMap(({ scopes }) => scopes) }
+    },
+    add: (log, { entries, cursor, restarted }) =>
+      core.store.write(async (access) => {
+        const absorbed = await absorb(core, learners, access, entries)
+        const { calls, scopes } = absorbed
+        if (restarted) await access.readings.clear(nameOf(log))
+        if (cursor) await access.readings.add(nameOf(log), { cursor, calls, scopes } satisfies Reading)
+        return absorbed
+      }),
+  }
+}
+
+async function absorb(core: Core, learners: LogLearners, access: Access, entries: Entry[]): Promise<Absorbed> {
+  const absorbed: Absorbed = { calls: [], newCalls: 0, candidates: 0, scopes: [], problems: [] }
+  const turnsByScope = new Map<string, TurnEntry[]>()
+  const turnsOf = (scope: string): TurnEntry[] =>
+    turnsByScope.get(scope) ?? turnsByScope.set(scope, []).get(scope) ?? []
+
+  const absorbCall = async ({ call, result, occurrence, remote }: CallEntry): Promise<void> => {
+    const accepted = acceptCall(
+      { ...call, source: undefined },
+      (where) => core.locate({ ...where, remote }),
+      core.source,
+    )
+    const sighting = { ...accepted, result: acceptResult(result), occurrence }
+    const { key, novelty } = await fileSighting(core.journal, await access.scope(accepted.scope), sighting)
+    const failed = learners.isDeclined(sighting.result) ? 'd' : 'f'
+    absorbed.calls.push(`${key.slice(0, MARK_CHARS)}${result.ok ? 'o' : failed}`)
+    if (novelty === 'new') absorbed.newCalls++
+    turnsOf(accepted.scope)
+  }
+
+  for (const entry of entries) {
+    try {
+      if (entry.type === 'call') await absorbCall(entry)
+      else turnsOf(core.locate(entry).scope).push(entry)
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error
+      absorbed.problems.push({ ...entry.place, reason: error.message })
+    }
+  }
+  for (const [scope, turns] of turnsByScope) {
+    if (turns.length > 0) absorbed.candidates += await learners.absorbTurns(core, await access.scope(scope), turns)
+  }
+  return { ...absorbed, scopes: [...turnsByScope.keys()] }
+}

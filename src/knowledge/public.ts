@@ -1,0 +1,2 @@
+export { extract } from './extract/index.js'
+export type * from './types.js'

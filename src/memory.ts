@@ -1,0 +1,103 @@
+import { InputError } from './errors.js'
+import { type Feature, type Features, featuresWithout } from './failures/features.js'
+import { foldFailures } from './failures/fold.js'
+import { type FailureMethods, failureMethods } from './failures/index.js'
+import { isDeclined } from './failures/verdict.js'
+import { Journal } from './governance/journal.js'
+import { type Core, scopesInReach } from './governance/learner.js'
+import { type Logs, logMethods } from './governance/logs.js'
+import {
+  absorbTurns,
+  foldKnowledge,
+  type KnowledgeMethods,
+  knowledgeMethods,
+  knowledgeObjection,
+} from './knowledge/index.js'
+import { LOCAL_SOURCE } from './ledger/events.js'
+import { acceptName } from './ledger/intake.js'
+import { createLocator } from './ledger/scope.js'
+import { type Explanation, type MemoryStatus, status, why } from './overview.js'
+import { foldReflexes, type ReflexMethods, reflexMethods } from './reflexes/index.js'
+import { defaultStore } from './store/default-location.js'
+import { IN_MEMORY } from './store/sqlite.js'
+import { Store } from './store/store.js'
+
+/** Whose memory it is, and of what. */
+export interface Viewpoint {
+  /** The scope of things that name none. By default, the repository around their folder. */
+  scope?: string
+  /** The source of things that name none. By default `local`, the store's owner. */
+  source?: string
+  /** The folder of things that name none, as far as their scope depends on it. By default the process's. */
+  cwd?: string
+}
+
+export interface OpenOptions extends Viewpoint {
+  /** A file path or `:memory:`. By default `HARDWON_STORE`, else one file in the user's data folder. */
+  store?: string
+  /** With `false`, this machine's PATH and files are never looked at. */
+  probes?: boolean
+  /** How long to wait for another process's lock before giving up with a `StoreError`. */
+  lockTimeoutMs?: number
+  /** Matching features to switch off, to measure them. Only for a store in memory. */
+  without?: readonly Feature[]
+}
+
+export interface Memory extends FailureMethods, KnowledgeMethods, ReflexMethods {
+  /** The scope of things that name neither a scope nor a folder. */
+  readonly scope: string
+  readonly logs: Logs
+  /** The same store from another viewpoint. Closing either closes both. */
+  with(viewpoint: Viewpoint): Memory
+  /** The evidence behind any id that Hardwon has shown. */
+  why(id: string): Promise<Explanation>
+  status(): Promise<MemoryStatus>
+  /** Derives everything afresh from the ledger: the memory's scope if it was given one, else all. */
+  rebuild(): Promise<{ scopes: number; events: number }>
+  close(): Promise<void>
+}
+
+/** Opens a store, creating it if need be. */
+export async function open(options: OpenOptions = {}): Promise<Memory> {
+  const { store: location = defaultStore(), probes = true, without = [] } = options
+  if (without.length > 0 && location !== IN_MEMORY)
+    throw new InputError('Features can be switched off only for the store :memory:.')
+  const features = featuresWithout(without)
+  const viewpoint = acceptViewpoint(options)
+  const journal = new Journal([foldFailures(features), foldKnowledge, foldReflexes])
+  const store = await Store.open(location, options.lockTimeoutMs)
+  return assemble({ store, journal, probes, locate: createLocator(probes) }, features, viewpoint)
+}
+
+function assemble(shared: Omit<Core, 'namedScope' | 'source'>, features: Features, viewpoint: Viewpoint): Memory {
+  const { scope, source = LOCAL_SOURCE, cwd } = viewpoint
+  const core: Core = {
+    ...shared,
+    namedScope: scope,
+    source,
+    locate: (where) => shared.locate({ scope: where?.scope ?? scope, cwd: where?.cwd ?? cwd, remote: where?.remote }),
+  }
+  return {
+    ...failureMethods(core, features, knowledgeObjection),
+    ...knowledgeMethods(core),
+    ...reflexMethods(core),
+    get scope() {
+      return core.locate().scope
+    },
+    logs: logMethods(core, { isDeclined, absorbTurns }),
+    with: (other) => assemble(shared, features, acceptViewpoint(other, viewpoint)),
+    why: (id) => why(core, id),
+    status: () => status(core),
+    rebuild: async () =>
+      core.journal.rebuildEach(core.store, await core.store.read((access) => scopesInReach(core, access))),
+    close: () => core.store.close(),
+  }
+}
+
+function acceptViewpoint({ scope, source, cwd }: Viewpoint, base: Viewpoint = {}): Viewpoint {
+  return {
+    scope: scope === undefined ? base.scope : acceptName(scope, 'scope'),
+    source: source === undefined ? base.source : acceptName(source, 'source'),
+    cwd: cwd ?? base.cwd,
+  }
+}

@@ -1,0 +1,5 @@
+import type { Compilable } from 'kysely'
+
+export function knowledge(): Compilable[] {
+  return []
+}

@@ -1,0 +1,105 @@
+import { realpath } from 'node:fs/promises'
+import type { Absorbed, CallMark } from '../governance/logs.js'
+import type { Problem } from '../ledger/entry.js'
+import type { Memory } from '../memory.js'
+import { type Cursor, type LogSource, readLog } from './read.js'
+import { type Selection, selectLogs } from './select.js'
+
+export interface Progress {
+  file: string
+  bytes: number
+  totalBytes: number
+  calls: number
+}
+
+export interface LearnOptions {
+  onProgress?(progress: Progress): void
+}
+
+export interface Learned {
+  /** Distinct calls in the input, including those that an earlier run read. */
+  calls: number
+  newCalls: number
+  /** Of the calls: those that ran and were reported as failed, and those that were refused or cancelled. */
+  failures: number
+  declined: number
+  /** Failure rules, of any status, in the scopes of the input. */
+  rules: number
+  /** New candidates for review. */
+  candidates: number
+  scopes: string[]
+  files: number
+  /** Files in a given folder that are not logs. */
+  ignoredFiles: string[]
+  /** Lines that could not be read, and the first few of them. */
+  skipped: number
+  problems: Problem[]
+}
+
+export interface LogStep extends Absorbed {
+  log: string
+  bytesRead: number
+}
+
+const MAX_PROBLEMS = 100
+const NOTHING_NEW: Absorbed = { calls: [], newCalls: 0, candidates: 0, scopes: [], problems: [] }
+
+/** Learns from agent logs: files, folders, or `-` for standard input. A log is read from where the last run stopped. */
+export async function learn(
+  memory: Memory,
+  logs: string | readonly string[] | Selection,
+  options: LearnOptions = {},
+): Promise<Learned> {
+  const { sources, ignored } = typeof logs === 'object' && 'sources' in logs ? logs : await selectLogs([logs].flat())
+  const totalBytes = sources.reduce((sum, { bytes }) => sum + bytes, 0)
+  const outcomes = new Map<number, string>()
+  const scopes = new Set<string>()
+  const sums = { newCalls: 0, candidates: 0, skipped: 0, problems: [] as Problem[] }
+  const note = (found: { calls: CallMark[]; scopes: string[] }): void => {
+    for (const mark of found.calls) outcomes.set(Number.parseInt(mark.slice(0, -1), 16), mark.slice(-1))
+    for (const scope of found.scopes) scopes.add(scope)
+  }
+
+  let bytesBefore = 0
+  for (const source of sources) {
+    let isFirst = true
+    for await (const step of learnLog(memory, source)) {
+      if (isFirst && !source.stream) note(await memory.logs.found(step.log))
+      isFirst = false
+      note(step)
+      sums.newCalls += step.newCalls
+      sums.candidates += step.candidates
+      sums.skipped += step.problems.length
+      sums.problems.push(...step.problems.slice(0, MAX_PROBLEMS - sums.problems.length))
+      options.onProgress?.({ file: source.file, bytes: bytesBefore + step.bytesRead, totalBytes, calls: outcomes.size })
+    }
+    bytesBefore += source.bytes
+  }
+
+  const counts = { o: 0, f: 0, d: 0 }
+  for (const outcome of outcomes.values()) counts[outcome as keyof typeof counts]++
+  let rules = 0
+  for (const scope of scopes) rules += (await memory.with({ scope }).rules()).length
+  const { newCalls, candidates, ...trouble } = sums
+  const input = { scopes: [...scopes].sort(), files: sources.length, ignoredFiles: ignored }
+  return {
+    calls: outcomes.size,
+    newCalls,
+    failures: counts.f,
+    declined: counts.d,
+    rules,
+    candidates,
+    ...input,
+    ...trouble,
+  }
+}
+
+/** Learns what is new in one log, a batch at a time. Stopping between batches loses nothing. */
+export async function* learnLog(memory: Memory, source: LogSource): AsyncGenerator<LogStep> {
+  const log = source.stream ? source.file : await realpath(source.file).catch(() => source.file)
+  const resume = source.stream ? undefined : await memory.logs.cursor<Cursor>(log)
+  for await (const batch of readLog(source, { resume })) {
+    const absorbed = batch.cursor && batch.cursor === resume ? NOTHING_NEW : await memory.logs.add(log, batch)
+    yield { ...absorbed, log, bytesRead: batch.bytesRead, problems: [...batch.problems, ...absorbed.problems] }
+  }
+}
