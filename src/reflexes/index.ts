@@ -1,16 +1,72 @@
-import type { Fold } from '../governance/journal.js'
-import type { Core } from '../governance/learner.js'
+import { type Core, scopesInView } from '../governance/learner.js'
 import type { ScopeData } from '../store/scope-data.js'
+import { type Draft, type Drafts, draftsOf } from './drafts.js'
+import { type Named, type ReflexView, viewOf } from './explain.js'
+import { type Feedback, feedback, type Judged } from './feedback.js'
+import type { Teaching } from './intake.js'
+import { type LiveTurn, perceive, type ReflexDraft } from './perceive.js'
+import { type Planner, type RaceOptions, race } from './race.js'
+import { type Answer, respond } from './respond.js'
+import { bootstrap, type Taught, teach, teachAll } from './teach.js'
 
-export type ReflexMethods = {}
-export type ReflexExplanation = never
-export const foldReflexes: Fold = async () => {}
-export function reflexMethods(_core: Core): ReflexMethods {
-  return {}
+export { explainReflex, type ReflexExplanation } from './explain.js'
+export { foldReflexes } from './fold.js'
+export { forgetReflex } from './forget.js'
+
+export interface ReflexQuery {
+  intent?: string
+  /** By default 50. */
+  limit?: number
 }
-export async function explainReflex(_data: ScopeData, _id: string): Promise<ReflexExplanation | undefined> {
-  return undefined
+
+export interface ReflexMethods {
+  /** Adds an example, and compiles what it supports. */
+  teach(example: Teaching): Promise<Taught>
+  /** As `teach`, but quicker for many. If one is unfit, none is stored. */
+  teachAll(examples: readonly Teaching[]): Promise<Taught[]>
+  /** Loads curated examples as the source `bootstrap`. Each answers at once, and loading it again changes nothing. */
+  bootstrap(seeds: readonly Omit<Teaching, 'source'>[]): Promise<Taught[]>
+  /** What a request means, or `undefined` if no reflex is sure. It changes nothing. */
+  respond(text: string): Promise<Answer | undefined>
+  /** Scores the reflexes behind an answer, and retires those that are too often wrong. */
+  feedback(feedback: Feedback): Promise<Judged>
+  /** Takes a live turn. If a reflex answers it, the draft is published on `drafts`, and returned. */
+  perceive(turn: LiveTurn): Promise<ReflexDraft | undefined>
+  readonly drafts: Drafts
+  /** Races the reflexes against a planner, aborts the loser, and publishes and returns the winner's draft. */
+  race(turn: LiveTurn, planner: Planner, options?: RaceOptions): Promise<Draft>
+  /** Active reflexes, the best supported first. */
+  reflexes(query?: ReflexQuery): Promise<ReflexView[]>
 }
-export async function countReflexes(_data: ScopeData): Promise<{ reflexes: number }> {
-  return { reflexes: 0 }
+
+const DEFAULT_LIMIT = 50
+
+export function reflexMethods(core: Core): ReflexMethods {
+  return {
+    teach: (example) => teach(core, example),
+    teachAll: (examples) => teachAll(core, examples),
+    bootstrap: (seeds) => bootstrap(core, seeds),
+    respond: (text) => respond(core, text),
+    feedback: (judgement) => feedback(core, judgement),
+    perceive: (turn) => perceive(core, turn),
+    drafts: draftsOf(core),
+    race: (turn, planner, options) => race(core, turn, planner, options),
+    reflexes: (query) => listReflexes(core, query),
+  }
+}
+
+export async function countReflexes(data: ScopeData): Promise<{ reflexes: number }> {
+  return { reflexes: await data.reflexes.cues.countCompiled() }
+}
+
+function listReflexes(core: Core, { intent, limit = DEFAULT_LIMIT }: ReflexQuery = {}): Promise<ReflexView[]> {
+  return core.store.read(async (access) => {
+    const views: ReflexView[] = []
+    for (const scope of await scopesInView(core, access)) {
+      for (const tally of await (await access.scope(scope)).reflexes.cues.compiled<Named>()) {
+        if (intent === undefined || tally.intent === intent) views.push(viewOf(tally, scope))
+      }
+    }
+    return views.sort((a, b) => b.support - a.support || (a.id < b.id ? -1 : 1)).slice(0, limit)
+  })
 }

@@ -1,1 +1,11 @@
-export {}
+export type { Draft, DraftListener, Drafts } from './drafts.js'
+export type { Example } from './examples.js'
+export type { ReflexExplanation, ReflexView } from './explain.js'
+export type { Feedback, Judged } from './feedback.js'
+export type { ReflexQuery } from './index.js'
+export type { Teaching } from './intake.js'
+export type { Entity, EntityType } from './language/entities.js'
+export type { LiveTurn, ReflexDraft } from './perceive.js'
+export type { Planner, RaceOptions } from './race.js'
+export type { Answer } from './respond.js'
+export type { Taught } from './teach.js'

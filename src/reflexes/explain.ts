@@ -1,0 +1,79 @@
+import { seqOf } from '../ledger/event-id.js'
+import type { EventHeader, LedgerEvent } from '../ledger/events.js'
+import type { ExampleEvent, Reply } from '../ledger/reflex-events.js'
+import type { ScopeData } from '../store/scope-data.js'
+import { isPhraseKey } from './cues.js'
+import type { Compiled } from './decide.js'
+import { type Example, examplesWith, replyOf } from './examples.js'
+import { replyFor } from './respond.js'
+import { countOf, recordOf, totalOf } from './tally.js'
+
+/** A reflex and its standing. */
+export interface ReflexView {
+  id: string
+  scope: string
+  pattern: string
+  intent: string
+  status: 'active' | 'retired'
+  /** The examples for it and against it: different phrases, or repeats if the pattern is a whole phrase. */
+  support: number
+  against: number
+  /** Feedback on its answers. */
+  record: { right: number; wrong: number }
+}
+
+/** The evidence behind the id of a reflex, or of one example. */
+export type ReflexExplanation = { kind: 'reflex' } & (
+  | ({ about: 'rule'; examples: Example[]; counterExamples: Example[] } & ReflexView & Reply)
+  | ({ about: 'example'; id: string; text: string; intent: string } & Omit<EventHeader, 'seq'> & Reply)
+)
+
+/** A tally that is, or was, a reflex. */
+export type Named = Omit<Compiled, 'intent'> & { intent?: string }
+
+/** Enough to judge a rule by. */
+const SHOWN_EXAMPLES = 20
+
+export function viewOf(tally: Named, scope: string): ReflexView {
+  const { id, pattern } = tally
+  const intent = tally.intent ?? tally.was ?? ''
+  const support = countOf(tally, intent)
+  const status = tally.intent === undefined ? 'retired' : 'active'
+  return {
+    id,
+    scope,
+    pattern,
+    intent,
+    status,
+    support,
+    against: totalOf(tally) - support,
+    record: recordOf(tally, intent),
+  }
+}
+
+export async function explainReflex(data: ScopeData, id: string): Promise<ReflexExplanation | undefined> {
+  const event = await exampleEvent(data, id)
+  if (event) {
+    const { scope, at, source, barred, text, intent } = event
+    return { kind: 'reflex', about: 'example', id, scope, at, source, barred, text, intent, ...replyOf(event) }
+  }
+  const tally = await data.reflexes.cues.withId<Named>(id)
+  if (!tally) return undefined
+  const view = viewOf(tally, data.scope)
+  const examples = await examplesWith(data, tally.cue, view.against > 0 ? undefined : view.intent)
+  return {
+    kind: 'reflex',
+    about: 'rule',
+    ...view,
+    ...(await replyFor(data, view.intent, isPhraseKey(tally.cue) ? tally.cue : undefined)),
+    examples: examples.filter(({ intent }) => intent === view.intent).slice(0, SHOWN_EXAMPLES),
+    counterExamples: examples.filter(({ intent }) => intent !== view.intent).slice(0, SHOWN_EXAMPLES),
+  }
+}
+
+/** The example with this id, unless it was forgotten. */
+export async function exampleEvent(data: ScopeData, id: string): Promise<LedgerEvent<ExampleEvent> | undefined> {
+  const seq = seqOf(id, data.scope)
+  const event = seq === undefined ? undefined : await data.events.get(seq)
+  return event?.type === 'example' && !event.erased ? event : undefined
+}

@@ -1,0 +1,74 @@
+import type { Fold } from '../governance/journal.js'
+import { isAdmitted } from '../governance/learner.js'
+import { BOOTSTRAP_SOURCE } from '../governance/trust.js'
+import { digest } from '../ledger/digest.js'
+import type { LedgerEvent } from '../ledger/events.js'
+import type { ExampleEvent, FeedbackEvent } from '../ledger/reflex-events.js'
+import type { ScopeData } from '../store/scope-data.js'
+import { cueKeys, phraseCue, wordCues } from './cues.js'
+import { type Example, fileExample, TOMBSTONES } from './examples.js'
+import { read } from './language/read.js'
+import { addCount, addOutcome, induce, MIN_SUPPORT, type Tally } from './tally.js'
+
+/** 48 bits keep a million reflexes apart. */
+const ID_CHARS = 12
+
+export const foldReflexes: Fold = async (data, event) => {
+  if (event.type === 'example') {
+    if (isAdmitted(event) && !event.erased) await foldExample(data, event)
+  } else if (event.type === 'feedback') {
+    if (isHeeded(event) && !event.erased) await foldFeedback(data, event)
+  } else if (event.type === 'forget-example') {
+    for (const tombstone of event.tombstones) (await data.documents.get(TOMBSTONES, tombstone)).forgotten = true
+  }
+}
+
+/** A freeze stops learning, not retiring. */
+export function isHeeded(event: LedgerEvent<FeedbackEvent>): boolean {
+  return isAdmitted(event) || (event.barred === 'frozen' && !event.good)
+}
+
+async function foldExample(data: ScopeData, event: LedgerEvent<ExampleEvent>): Promise<void> {
+  const reading = read(event.text)
+  const phrase = phraseCue(reading)
+  const earlier = await data.reflexes.examples.ofPhrase<Example>(phrase.key)
+  await fileExample(data, phrase.key, event, earlier)
+
+  // Repeating a phrase says nothing new about which of its words matter.
+  const cues = earlier.some(({ intent }) => intent === event.intent) ? [phrase] : [phrase, ...wordCues(reading)]
+  const tallies = await data.reflexes.cues.get<Tally>(cues.map(({ key }) => key))
+  for (const cue of cues) {
+    const tally = tallies.get(cue.key) ?? { cue: cue.key, counts: [] }
+    addCount(tally, event.intent, cue === phrase && event.source === BOOTSTRAP_SOURCE ? MIN_SUPPORT : 1)
+    compile(data, tally, cue.pattern)
+  }
+}
+
+function compile(data: ScopeData, tally: Tally, pattern?: string): void {
+  const was = tally.intent ?? tally.was
+  tally.intent = induce(tally)
+  tally.was = tally.intent === undefined ? was : undefined
+  if (tally.intent !== undefined) {
+    tally.id ??= `x${digest(data.scope, tally.cue).slice(0, ID_CHARS)}`
+    tally.pattern ??= pattern
+  }
+  data.reflexes.cues.put(tally)
+}
+
+/** Every reflex that speaks for the answer is scored, or the next would repeat the mistake of the one that retired. */
+async function foldFeedback(data: ScopeData, { text, intent, good }: FeedbackEvent): Promise<void> {
+  const reading = read(text)
+  const { key } = phraseCue(reading)
+  const tallies = await data.reflexes.cues.get<Tally>(cueKeys(reading))
+  const speaking = [...tallies.values()].filter((tally) => tally.intent === intent)
+  for (const tally of speaking) {
+    addOutcome(tally, intent, good)
+    // A phrase that was called wrong starts again, so that it can be taught what it does mean.
+    if (tally.cue === key && !good) tally.counts = []
+    compile(data, tally)
+  }
+  if (good) return
+  const phrase = tallies.get(key) ?? { cue: key, counts: [] }
+  phrase.denied = [...new Set(phrase.denied).add(intent)]
+  data.reflexes.cues.put(phrase)
+}

@@ -1,0 +1,31 @@
+import { wordSet } from './lazy.js'
+
+export type EntityType = 'number' | 'money' | 'time' | 'date' | 'email' | 'url'
+
+/** A value in a request. A rule names its type, and so holds for values never seen. */
+export interface Entity {
+  type: EntityType
+  text: string
+}
+
+/** Entities that hold punctuation, and so must be found before words are. Each repeat is bounded. */
+export const ENTITY_PATTERNS: Record<EntityType, string> = {
+  url: String.raw`https?://[!-~]{0,499}[\w/]`,
+  email: String.raw`[\w.+-]{1,64}@[a-z\d-]{1,63}(?:\.[a-z\d-]{1,63}){1,4}`,
+  date: String.raw`(?:\d{4}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{2,4}|\d\d?(?:st|nd|rd|th))\b`,
+  time: String.raw`(?:\d\d?(?::\d\d)? ?[ap]m|\d\d?:\d\d)\b`,
+  money: String.raw`[$€£¥]\d{1,15}(?:[.,]\d{1,3}){0,5}`,
+  number: String.raw`\d{1,30}(?:[.,]\d{1,15}){0,5}\b`,
+}
+
+/** "May" is left out, as is "one": both are more often something else. */
+const dates = wordSet(`monday tuesday wednesday thursday friday saturday sunday today tomorrow yesterday tonight
+  january february march april june july august september october november december`)
+const numbers = wordSet(`two three four five six seven eight nine ten eleven twelve fifteen twenty thirty forty fifty
+  sixty seventy eighty ninety hundred thousand`)
+
+/** The type of an entity that is spelled as a word. */
+export function entityTypeOf(word: string): EntityType | undefined {
+  if (dates().has(word)) return 'date'
+  return numbers().has(word) ? 'number' : undefined
+}

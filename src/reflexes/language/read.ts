@@ -1,0 +1,85 @@
+import { ENTITY_PATTERNS, type Entity, type EntityType, entityTypeOf } from './entities.js'
+import { lazy } from './lazy.js'
+import { fillers, negations, stem } from './vocabulary.js'
+
+export interface Word {
+  /** What it is compared by: a stem or an entity's type, marked if it is negated. */
+  term: string
+  /** How a rule shows it. */
+  shown: string
+  role: 'content' | 'filler' | 'entity' | 'negation'
+  negated?: true
+}
+
+/** A request, taken apart. */
+export interface Reading {
+  /** The text without differences of case, width, spacing and punctuation. */
+  phrase: string
+  words: Word[]
+  entities: Entity[]
+}
+
+interface Token {
+  text: string
+  entity?: EntityType
+  pause?: true
+}
+
+const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}`
+/** A longer run of letters is a hash or the like. Cutting it up keeps keys short. */
+const MAX_WORD_CHARS = 40
+
+const KINDS = [...Object.keys(ENTITY_PATTERNS), 'unspaced', 'word', 'pause'] as const
+const tokenPattern = lazy(() => {
+  const word = String.raw`(?:(?![${UNSPACED}])[\p{L}\p{N}])(?:(?![${UNSPACED}])[\p{L}\p{N}\p{M}]){0,${MAX_WORD_CHARS}}`
+  const patterns = [
+    ...Object.values(ENTITY_PATTERNS),
+    `[${UNSPACED}]+`,
+    String.raw`${word}(?:\+\+|#)?|\p{Extended_Pictographic}|[+*=%<>]`,
+    '[.,;:!?。、]',
+  ]
+  return new RegExp(patterns.map((pattern) => `(${pattern})`).join('|'), 'giu')
+})
+const segmenter = lazy(() => new Intl.Segmenter('en', { granularity: 'word' }))
+
+export function read(text: string): Reading {
+  const plain = text.replace(/['’ʼ`´\u00ad\u200b\ufeff]/g, '').normalize('NFKC')
+  const tokens = tokensOf(plain)
+  const spoken = tokens.filter(({ pause }) => !pause)
+  return {
+    phrase: spoken.map((token) => token.text.toLowerCase()).join(' ') || text.trim(),
+    words: wordsOf(tokens),
+    entities: spoken.flatMap(({ entity, text }) => (entity ? [{ type: entity, text }] : [])),
+  }
+}
+
+function tokensOf(text: string): Token[] {
+  return [...text.matchAll(tokenPattern())].flatMap((match): Token[] => {
+    const [text] = match
+    const kind = KINDS[match.indexOf(text, 1) - 1]
+    if (kind === 'pause') return [{ text, pause: true }]
+    if (kind === 'unspaced') return Array.from(segmenter().segment(text), ({ segment }) => ({ text: segment }))
+    return [{ text, entity: kind === 'word' ? entityTypeOf(text.toLowerCase()) : (kind as EntityType) }]
+  })
+}
+
+/** A negation marks the next word with a meaning in its clause: "don't cancel" is no use of "cancel". */
+function wordsOf(tokens: Token[]): Word[] {
+  const words: Word[] = []
+  let negating = false
+  for (const token of tokens) {
+    const word = token.pause ? undefined : wordOf(token)
+    if (word?.role === 'content' && negating) {
+      words.push({ term: `!${word.term}`, shown: `<not>${word.shown}`, role: 'content', negated: true })
+    } else if (word) words.push(word)
+    negating = word?.role === 'negation' || (negating && word !== undefined && word.role !== 'content')
+  }
+  return words
+}
+
+function wordOf({ text, entity }: Token): Word {
+  if (entity) return { term: `<${entity}>`, shown: `<${entity}>`, role: 'entity' }
+  const shown = text.toLowerCase()
+  if (negations().has(shown)) return { term: '!', shown, role: 'negation' }
+  return fillers().has(shown) ? { term: shown, shown, role: 'filler' } : { term: stem(shown), shown, role: 'content' }
+}

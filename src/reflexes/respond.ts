@@ -1,0 +1,46 @@
+import type { Core } from '../governance/learner.js'
+import { isPinned } from '../governance/trust.js'
+import type { Reply } from '../ledger/reflex-events.js'
+import type { ScopeData } from '../store/scope-data.js'
+import { cueKeys, phraseCue } from './cues.js'
+import { decide } from './decide.js'
+import { type Example, hasReply, replyOf } from './examples.js'
+import { acceptRequest } from './intake.js'
+import type { Entity } from './language/entities.js'
+import { read } from './language/read.js'
+import type { Tally } from './tally.js'
+
+/** What a reflex makes of a request. It is only ever data: acting on it is up to the agent. */
+export interface Answer extends Reply {
+  intent: string
+  /** The reflex that answered, for `why` and `forget`. */
+  id: string
+  /** What it asks of a request, such as `cancel + order`. */
+  pattern: string
+  /** The numbers, dates and the like in the request. */
+  entities: Entity[]
+}
+
+export async function respond(core: Core, text: string): Promise<Answer | undefined> {
+  const request = acceptRequest(text)
+  if (request === undefined) return undefined
+  const reading = read(request)
+  return core.store.read(async (access) => {
+    const data = await access.scope(core.locate().scope)
+    const tallies = await data.reflexes.cues.get<Tally>(cueKeys(reading))
+    const reflex = decide(reading, tallies)
+    if (!reflex) return undefined
+    const { id, intent, pattern } = reflex
+    const { key } = phraseCue(reading)
+    const reply = await replyFor(data, intent, tallies.has(key) ? key : undefined)
+    return { intent, ...reply, id, pattern, entities: reading.entities }
+  })
+}
+
+/** The reply taught with this very phrase, the owner's before others'; else the one on which the intent's examples agree. */
+export async function replyFor(data: ScopeData, intent: string, phraseKey?: string): Promise<Reply> {
+  const { examples } = data.reflexes
+  const taught = phraseKey === undefined ? [] : await examples.ofPhrase<Example>(phraseKey)
+  const own = taught.filter((example) => example.intent === intent && hasReply(example)).sort((a, b) => b.seq - a.seq)
+  return replyOf(own.find(({ source }) => isPinned(source)) ?? own.at(-1) ?? (await examples.withOnlyReply(intent)))
+}

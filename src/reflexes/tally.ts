@@ -1,0 +1,68 @@
+import { isPhraseKey } from './cues.js'
+
+/** What a cue has meant. Counting is all the induction there is, so the order of teaching does not matter. */
+export interface Tally {
+  cue: string
+  /** For each intent, how many different phrases had the cue; for a whole phrase, how often it was taught. */
+  counts: [intent: string, count: number][]
+  /** Feedback on the answers that it had a part in. */
+  records?: [intent: string, right: number, wrong: number][]
+  /** For a whole phrase: the intents that feedback called wrong for it. */
+  denied?: string[]
+  /** The intent that it is a reflex for, now. */
+  intent?: string
+  /** The intent that it was last a reflex for, once it has retired. */
+  was?: string
+  /** Both are set when it first becomes a reflex, and stay. */
+  id?: string
+  pattern?: string
+}
+
+/** Once may be an accident. */
+export const MIN_SUPPORT = 2
+/** A rule about words may have one counter-example in this many, since teachers slip too. A phrase may have none. */
+const MIN_PURITY = 0.8
+/** A rule retires when more than this share of its examples and judged answers are wrong answers. */
+const MAX_WRONG_SHARE = 0.1
+
+export function countOf(tally: Tally | undefined, intent: string): number {
+  return tally?.counts.find(([name]) => name === intent)?.[1] ?? 0
+}
+
+export function totalOf({ counts }: Tally): number {
+  return counts.reduce((sum, [, count]) => sum + count, 0)
+}
+
+export function recordOf({ records }: Tally, intent: string): { right: number; wrong: number } {
+  const [, right = 0, wrong = 0] = records?.find(([name]) => name === intent) ?? []
+  return { right, wrong }
+}
+
+export function addCount(tally: Tally, intent: string, weight = 1): void {
+  const entry = tally.counts.find(([name]) => name === intent)
+  if (entry) entry[1] += weight
+  else tally.counts.push([intent, weight])
+}
+
+export function addOutcome(tally: Tally, intent: string, good: boolean): void {
+  const { right, wrong } = recordOf(tally, intent)
+  const others = tally.records?.filter(([name]) => name !== intent) ?? []
+  tally.records = [...others, [intent, right + Number(good), wrong + Number(!good)]]
+}
+
+/** The intent for which the cue stands up to its counter-examples and its record, if there is one. */
+export function induce(tally: Tally): string | undefined {
+  const total = totalOf(tally)
+  const isPhrase = isPhraseKey(tally.cue)
+  const [intent, support = 0] = tally.counts.find(([, count]) => count >= total * (isPhrase ? 1 : MIN_PURITY)) ?? []
+  if (intent === undefined || support < MIN_SUPPORT) return undefined
+  if (isPhrase) return intent
+  const { right, wrong } = recordOf(tally, intent)
+  return wrong > MAX_WRONG_SHARE * (support + right + wrong) ? undefined : intent
+}
+
+/** How likely the next request with this cue is to mean `intent`, with a doubt that fades as examples mount. */
+export function confidenceOf(tally: Tally, intent: string): number {
+  const { right, wrong } = recordOf(tally, intent)
+  return (countOf(tally, intent) + right) / (totalOf(tally) + right + wrong + 1)
+}

@@ -1,0 +1,88 @@
+import { InputError } from '../errors.js'
+import type { Core } from '../governance/learner.js'
+import { BOOTSTRAP_SOURCE } from '../governance/trust.js'
+import { digest } from '../ledger/digest.js'
+import { eventId } from '../ledger/event-id.js'
+import { type EventHeader, LOCAL_SOURCE } from '../ledger/events.js'
+import type { ScopeData } from '../store/scope-data.js'
+import { phraseCue } from './cues.js'
+import { claimOf, type Example, TOMBSTONES } from './examples.js'
+import { type AcceptedTeaching, acceptTeaching, type Teaching } from './intake.js'
+import { read } from './language/read.js'
+import type { Tally } from './tally.js'
+import { testimonyOf } from './testimony.js'
+
+/** What became of an example. */
+export interface Taught {
+  admitted: boolean
+  /** Why nothing was compiled from it. Only the owner can teach again what was forgotten. */
+  reason?: EventHeader['barred'] | 'forgotten'
+  /** The example, for `why` and `forget`. A forgotten one is not stored, and has none. */
+  id?: string
+  /** The other intents that this very phrase was taught to mean. While there are any, it gets no answer. */
+  conflicts?: string[]
+}
+
+/** Few enough that a transaction never keeps a hook of another process waiting for long. */
+const BATCH = 200
+
+export async function teach(core: Core, teaching: Teaching): Promise<Taught> {
+  const accepted = acceptTeaching(teaching, core.source)
+  return core.store.write(async (access) => teachOne(core, await access.scope(core.locate().scope), accepted))
+}
+
+/** Checks every example before it stores any. */
+export async function teachAll(core: Core, teachings: readonly Teaching[], step = teachOne): Promise<Taught[]> {
+  if (!Array.isArray(teachings)) throw new InputError('The examples must be an array.')
+  const accepted = Array.from(teachings, (teaching, at) => {
+    try {
+      return acceptTeaching(teaching, core.source)
+    } catch (error) {
+      throw error instanceof InputError ? new InputError(`Example ${at + 1}: ${error.message}`) : error
+    }
+  })
+  const taught: Taught[] = []
+  for (let start = 0; start < accepted.length; start += BATCH) {
+    await core.store.write(async (access) => {
+      const data = await access.scope(core.locate().scope)
+      for (const teaching of accepted.slice(start, start + BATCH)) taught.push(await step(core, data, teaching))
+    })
+  }
+  return taught
+}
+
+/** Seeds are loaded at every start, so those that are known already are not stored again. */
+export function bootstrap(core: Core, seeds: readonly Omit<Teaching, 'source'>[]): Promise<Taught[]> {
+  return teachAll({ ...core, source: BOOTSTRAP_SOURCE }, seeds, async (_core, data, seed) => {
+    const earlier = await data.reflexes.examples.ofPhrase<Example>(phraseCue(read(seed.text)).key)
+    const known = earlier.find((example) =>
+      (['source', 'intent', 'response', 'procedure'] as const).every(
+        (field) => seed[field] === undefined || seed[field] === example[field],
+      ),
+    )
+    return known ? { admitted: true, id: known.id } : teachOne(core, data, seed)
+  })
+}
+
+async function teachOne(core: Core, data: ScopeData, teaching: AcceptedTeaching): Promise<Taught> {
+  const { key } = phraseCue(read(teaching.text))
+  if (teaching.source !== LOCAL_SOURCE) {
+    const { forgotten } = await data.documents.get(TOMBSTONES, claimOf(key, teaching.intent))
+    if (forgotten) return { admitted: false, reason: 'forgotten' }
+  }
+  const earlier = await data.reflexes.examples.ofPhrase<Example>(key)
+  const event = await core.journal.append(data, { type: 'example', at: new Date().toISOString(), ...teaching })
+  const id = eventId(event)
+  if (event.barred) return { admitted: false, reason: event.barred, id }
+
+  for (const testimony of testimonyOf(teaching, earlier, (intent) => digest(data.scope, claimOf(key, intent)))) {
+    await core.journal.vouch(data.access, testimony)
+  }
+  const conflicts = earlier.length > 0 ? await conflictsOf(data, key, teaching.intent) : []
+  return { admitted: true, id, ...(conflicts.length > 0 && { conflicts }) }
+}
+
+async function conflictsOf(data: ScopeData, phraseKey: string, intent: string): Promise<string[]> {
+  const tally = (await data.reflexes.cues.get<Tally>([phraseKey])).get(phraseKey)
+  return (tally?.counts ?? []).map(([other]) => other).filter((other) => other !== intent)
+}
