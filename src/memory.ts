@@ -3,9 +3,12 @@ import { type Feature, type Features, featuresWithout } from './failures/feature
 import { foldFailures } from './failures/fold.js'
 import { type FailureMethods, failureMethods } from './failures/index.js'
 import { isDeclined } from './failures/verdict.js'
+import { type CheckpointMethods, checkpointMethods } from './governance/checkpoints.js'
+import { type FreezeMethods, freezeMethods } from './governance/freeze.js'
 import { Journal } from './governance/journal.js'
 import { type Core, scopesInReach } from './governance/learner.js'
 import { type Logs, logMethods } from './governance/logs.js'
+import { type TrustMethods, trustMethods } from './governance/sources.js'
 import {
   absorbTurns,
   foldKnowledge,
@@ -13,10 +16,11 @@ import {
   knowledgeMethods,
   knowledgeObjection,
 } from './knowledge/index.js'
+import type { TrustPolicy } from './ledger/control-events.js'
 import { LOCAL_SOURCE } from './ledger/events.js'
 import { acceptName } from './ledger/intake.js'
 import { createLocator } from './ledger/scope.js'
-import { type Explanation, type MemoryStatus, status, why } from './overview.js'
+import { contentsOf, type Explanation, type MemoryStatus, status, why } from './overview.js'
 import { foldReflexes, type ReflexMethods, reflexMethods } from './reflexes/index.js'
 import { defaultStore } from './store/default-location.js'
 import { IN_MEMORY } from './store/sqlite.js'
@@ -39,13 +43,16 @@ export interface OpenOptions extends Viewpoint {
   probes?: boolean
   /** How long to wait for another process's lock before giving up with a `StoreError`. */
   lockTimeoutMs?: number
+  /** Changes the store's trust policy, for every process that uses it. */
+  trust?: Partial<TrustPolicy>
   /** Matching features to switch off, to measure them. Only for a store in memory. */
   without?: readonly Feature[]
 }
 
-export interface Memory extends FailureMethods, KnowledgeMethods, ReflexMethods {
+export interface Memory extends FailureMethods, KnowledgeMethods, ReflexMethods, FreezeMethods, CheckpointMethods {
   /** The scope of things that name neither a scope nor a folder. */
   readonly scope: string
+  readonly trust: TrustMethods
   readonly logs: Logs
   /** The same store from another viewpoint. Closing either closes both. */
   with(viewpoint: Viewpoint): Memory
@@ -66,7 +73,14 @@ export async function open(options: OpenOptions = {}): Promise<Memory> {
   const viewpoint = acceptViewpoint(options)
   const journal = new Journal([foldFailures(features), foldKnowledge, foldReflexes])
   const store = await Store.open(location, options.lockTimeoutMs)
-  return assemble({ store, journal, probes, locate: createLocator(probes) }, features, viewpoint)
+  const memory = assemble({ store, journal, probes, locate: createLocator(probes) }, features, viewpoint)
+  try {
+    if (options.trust) await memory.trust.policy(options.trust)
+    return memory
+  } catch (error) {
+    await store.close()
+    throw error
+  }
 }
 
 function assemble(shared: Omit<Core, 'namedScope' | 'source'>, features: Features, viewpoint: Viewpoint): Memory {
@@ -81,6 +95,9 @@ function assemble(shared: Omit<Core, 'namedScope' | 'source'>, features: Feature
     ...failureMethods(core, features, knowledgeObjection),
     ...knowledgeMethods(core),
     ...reflexMethods(core),
+    ...freezeMethods(core),
+    ...checkpointMethods(core, contentsOf),
+    trust: trustMethods(core),
     get scope() {
       return core.locate().scope
     },

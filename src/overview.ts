@@ -3,11 +3,16 @@ import { type CallExplanation, explainFailure, type RuleExplanation } from './fa
 import { type Counts, countsOf } from './failures/report.js'
 import type { RuleStatus } from './failures/standing.js'
 import { viewsOf } from './failures/views.js'
+import { fixSentence } from './failures/wording.js'
+import type { Known } from './governance/checkpoints.js'
+import { GATE_COUNTS, SETTINGS } from './governance/gate.js'
 import { type Core, scopesInReach } from './governance/learner.js'
+import { addCounts, gateCounts } from './governance/sources.js'
 import { countKnowledge, explainKnowledge, type KnowledgeExplanation } from './knowledge/index.js'
 import { countReflexes, explainReflex, type ReflexExplanation } from './reflexes/index.js'
+import type { ScopeData } from './store/scope-data.js'
 
-// The two questions that span all three learners.
+// What spans all three learners.
 
 export type Explanation = RuleExplanation | CallExplanation | KnowledgeExplanation | ReflexExplanation
 
@@ -22,6 +27,9 @@ export interface MemoryStatus extends Counts {
   knowledge: number
   /** Candidates, and fixes that remove a safeguard. */
   pendingReviews: number
+  /** Events that could teach something: those that the gate let in, and those that it kept out. */
+  admitted: number
+  rejected: number
   events: number
   scopes: string[]
   store: { location: string; bytes: number }
@@ -57,14 +65,27 @@ export function status(core: Core): Promise<MemoryStatus> {
         if (rule.riskyFix) sums.pendingReviews++
       }
     }
+    const gate = [...(await gateCounts(core, access)).values()].reduce(addCounts, GATE_COUNTS.empty())
     return {
-      state: 'running',
+      state: (await access.control.get(SETTINGS)).frozen ? 'frozen' : 'running',
       compiledRules: rules.active + rules.watching + sums.reflexes,
       rules,
       ...sums,
+      admitted: gate.admitted,
+      rejected: gate.untrusted + gate.frozen,
       ...(await countsOf(all)),
       scopes,
       store: { location: core.store.location, bytes: await access.bytes() },
     }
   })
+}
+
+/** What a scope knows, in short, for comparing one state with another. */
+export async function contentsOf(data: ScopeData): Promise<Known[]> {
+  const known: Known[] = []
+  for await (const { id, status, claim, fix } of viewsOf(data, new Date().toISOString())) {
+    if (status !== 'retired') known.push({ id, kind: 'rule', text: claim })
+    if (status !== 'retired' && fix) known.push({ id, kind: 'fix', text: `${claim}. ${fixSentence(fix)}` })
+  }
+  return known
 }

@@ -1,15 +1,23 @@
-import type { LedgerEvent } from '../ledger/events.js'
+import type { Testimony } from '../governance/journal.js'
+import { LOCAL_SOURCE } from '../ledger/events.js'
 import type { ScopeData } from '../store/scope-data.js'
+import type { Assessment } from './assessment.js'
+import { testify } from './claims.js'
 import type { Features } from './features.js'
 import { isLive, keysOf, type Match, matchesOf, type Observation, observe, type Rule, retract } from './rule.js'
-import type { Situation } from './situation.js'
 import { distanceOf, KIND_RECORDS, kindOf, predicts } from './standing.js'
 import type { Judgement } from './verdict.js'
 
-/** The store as the learner sees it while it folds one event. */
+/** What the learner works with while it handles one event. */
 export interface Bench {
   data: ScopeData
   features: Features
+  /** What the event has shown of other sources' claims. */
+  testimonies: Testimony[]
+}
+
+export function benchOf(data: ScopeData, features: Features): Bench {
+  return { data, features, testimonies: [] }
 }
 
 export async function saveRule({ data }: Bench, rule: Rule): Promise<void> {
@@ -24,13 +32,14 @@ export async function saveRule({ data }: Bench, rule: Rule): Promise<void> {
 export async function witness(
   bench: Bench,
   match: Match,
-  situation: Situation,
+  { situation, event }: Assessment,
   what: 'failed' | 'worked',
-  event: number,
 ): Promise<void> {
   const { rule } = match
-  const observation: Observation = { what, at: situation.at, event }
-  if (situation.at >= rule.last.at && predicts(match, situation)) {
+  const observation: Observation = { what, at: event.at, event: event.seq }
+  if (event.source !== LOCAL_SOURCE) observation.source = event.source
+  const isLatest = event.at >= (rule.history.at(-1)?.at ?? '')
+  if (isLatest && predicts(match, situation)) {
     const distance = bench.features.has('distance') ? distanceOf(rule, situation) : 'far'
     const { right, wrong } = rule.record[distance]
     observation.predicted = distance
@@ -38,46 +47,55 @@ export async function witness(
     if (right + wrong === 0) observation.lent = kindOf(rule, distance)
     await lend(bench, observation, 1)
   }
+  if (isLatest) bench.testimonies.push(...testify(rule, observation))
   observe(rule, observation)
 }
 
-/** Retires the rules whose parts worked in a call, and suspends those that rested on something that it changed. */
-export async function heedSuccesses(
-  bench: Bench,
-  situation: Situation,
-  judgement: Judgement,
-  event: number,
-  only?: Rule,
-): Promise<void> {
-  const { parsed, machine, at } = situation
-  const steps = judgement.class === 'ok' ? parsed.steps : judgement.proven
-  const changes = steps.flatMap((step) => step.changes)
-  const { rules } = bench.data
-  const found = only
-    ? [only]
-    : [...(await rules.about<Rule>([...keysOf(parsed), ...changes])), ...(await rules.restingOn<Rule>(changes))]
-  for (const rule of new Map(found.map((each) => [each.id, each])).values()) {
-    // What happened before the latest failure has been overtaken by it.
-    if (at < rule.last.at || rule.history.at(-1)?.what === 'worked' || rule.history.at(-1)?.event === event) continue
-    const worked = matchesOf(rule, parsed, machine).find((match) => hasWorked(match, judgement))
-    const changed = changes.includes(rule.part.key) || changes.includes(rule.part.restsOn ?? '')
-    if (worked) await witness(bench, worked, situation, 'worked', event)
-    else if (changed && isLive(rule) && (rule.machine ?? machine ?? '') === (machine ?? ''))
-      observe(rule, { what: 'changed', at, event })
-    else continue
-    await saveRule(bench, rule)
-  }
+/** The rules that are about a call's parts, or rest on something that it changed. */
+export async function rulesTouchedBy({ data: { rules } }: Bench, assessment: Assessment): Promise<Rule[]> {
+  const changes = changesOf(assessment)
+  const found = [
+    ...(await rules.about<Rule>([...keysOf(assessment.situation.parsed), ...changes])),
+    ...(await rules.restingOn<Rule>(changes)),
+  ]
+  return [...new Map(found.map((rule) => [rule.id, rule])).values()]
+}
+
+/** Retires a rule if its part worked in the call, and suspends it if the call changed what it rests on. */
+export async function heedSuccess(bench: Bench, assessment: Assessment, rule: Rule): Promise<void> {
+  const { situation, judgement, event } = assessment
+  const { parsed, machine = '' } = situation
+  // What happened before the latest failure has been overtaken by it.
+  if (event.at < rule.last.at || rule.history.at(-1)?.what === 'worked') return
+  const worked = matchesOf(rule, parsed, machine).find((match) => hasWorked(match, judgement))
+  const changed = changesOf(assessment).some((change) => change === rule.part.key || change === rule.part.restsOn)
+  if (worked) await witness(bench, worked, assessment, 'worked')
+  else if (changed && isLive(rule) && (rule.machine ?? machine) === machine)
+    observe(rule, { what: 'changed', at: event.at, event: event.seq })
+  else return
+  await saveRule(bench, rule)
 }
 
 /** Takes back what a call taught, because a richer copy of it tells otherwise. */
-export async function unlearn(bench: Bench, { parsed }: Situation, event: LedgerEvent): Promise<void> {
-  const changes = parsed.steps.flatMap((step) => step.changes)
-  for (const rule of await bench.data.rules.about<Rule>([...keysOf(parsed), ...changes])) {
-    const taken = retract(rule, event.seq)
+export async function unlearn(bench: Bench, poorer: Assessment): Promise<void> {
+  for (const rule of await rulesTouchedBy(bench, poorer)) {
+    const taken = retract(rule, poorer.event.seq)
     for (const observation of taken) await lend(bench, observation, -1)
     if (rule.failures === 0) await bench.data.rules.delete(rule.id)
     else if (taken.length > 0) await saveRule(bench, rule)
   }
+}
+
+/** A chain that fails at its end has still done what came before. */
+function changesOf({ situation: { parsed }, judgement }: Assessment): string[] {
+  const ranInPart = parsed.family === 'shell' && !judgement.failure?.blame?.step
+  const steps =
+    judgement.class === 'ok'
+      ? parsed.steps
+      : ranInPart
+        ? [...judgement.proven, ...parsed.steps.slice(0, -1)]
+        : judgement.proven
+  return steps.flatMap(({ changes }) => changes)
 }
 
 function hasWorked({ step, part }: Match, judgement: Judgement): boolean {

@@ -1,15 +1,18 @@
 import type { Core, Objector } from '../governance/learner.js'
 import { fileSighting, type Sighting } from '../governance/sightings.js'
-import { type HoldEvent, LOCAL_SOURCE } from '../ledger/events.js'
-import type { AcceptedCall } from '../ledger/intake.js'
+import type { Basis } from '../ledger/call.js'
+import type { HoldEvent } from '../ledger/events.js'
+import { type AcceptedCall, acceptBasis } from '../ledger/intake.js'
 import type { ScopeData } from '../store/scope-data.js'
-import { type Advice, adviseAfter, type Forecast, forecast, PASS, type Spoken } from './advice.js'
+import { type Advice, adviseAfter, PASS, type Spoken } from './advice.js'
+import { assess } from './assessment.js'
 import type { VerdictClass } from './causes.js'
+import { benchOf } from './evidence.js'
 import type { Features } from './features.js'
+import { type Forecast, forecast } from './forecast.js'
 import { probeThisMachine } from './probe.js'
-import { SESSIONS, type Session } from './session.js'
+import { sessionOf } from './session.js'
 import { situationOf } from './situation.js'
-import { judge } from './verdict.js'
 
 export interface Verdict {
   class: VerdictClass
@@ -19,6 +22,11 @@ export interface Verdict {
 export interface Recorded {
   verdict: Verdict
   advice: Advice
+}
+
+export interface CheckOptions {
+  /** Looks up the present state of things that a rule rests on. It is asked only before a hold. */
+  inspect?(names: string[]): Promise<Basis>
 }
 
 /** The two moments of a call: before it runs, and after. */
@@ -33,17 +41,19 @@ export class Failures {
     return (await this.forecast(accepted)).hold ?? PASS
   }
 
-  async check(accepted: AcceptedCall): Promise<Advice> {
-    const { hold, outdated, strict, holdKey } = await this.forecast(accepted)
+  async check(accepted: AcceptedCall, { inspect }: CheckOptions = {}): Promise<Advice> {
+    const first = await this.forecast(accepted)
+    const basis = inspect && first.restsOn.length > 0 ? acceptBasis(await inspect(first.restsOn)) : undefined
+    const { hold, outdated, strict, holdKey } = basis ? await this.forecast(accepted, basis) : first
     if (!hold && outdated.length === 0) return PASS
     const { store, journal } = this.core
     const { scope, at, source, call } = accepted
     return store.write(async (access) => {
       const data = await access.scope(scope)
-      for (const found of outdated) await journal.append(data, { type: 'probe', at, source: LOCAL_SOURCE, ...found })
+      for (const found of outdated) await journal.append(data, { type: 'probe', at, source, ...found })
       if (!hold) return PASS
       // Read under the lock: two hooks for one call must give one answer.
-      const earlier = await earlierAnswer(data, await data.documents.get(SESSIONS, call.session), holdKey, call.id)
+      const earlier = await earlierAnswer(data, accepted, holdKey)
       if (earlier && (earlier.action === 'hold' || !strict)) return earlier
       const { action, ...advice } = hold
       await journal.append(data, { type: 'hold', at, source, call, advice })
@@ -56,44 +66,35 @@ export class Failures {
     return core.store.write(async (access) => {
       const data = await access.scope(sighting.scope)
       const { event } = await fileSighting(core.journal, data, sighting)
-      const situation = await situationOf(data, event.call, event.at, features)
-      const judgement = judge(situation.parsed, event.result)
-      return {
-        verdict: { class: judgement.class },
-        advice: await adviseAfter({ data, features }, situation, judgement, event),
-      }
+      const assessment = await assess(benchOf(data, features), event)
+      return { verdict: { class: assessment.judgement.class }, advice: await adviseAfter(data, assessment) }
     })
   }
 
   /** What a person said about a call comes before what its failures say. */
-  private forecast(accepted: AcceptedCall): Promise<Forecast & { holdKey: string; strict?: boolean }> {
+  private forecast(accepted: AcceptedCall, basis?: Basis): Promise<Forecast & { holdKey: string; strict?: boolean }> {
     const { core, features } = this
     return core.store.read(async (access) => {
-      const data = await access.scope(accepted.scope)
-      const situation = await situationOf(data, accepted.call, accepted.at, features)
+      const bench = benchOf(await access.scope(accepted.scope), features)
+      const situation = await situationOf(bench, accepted)
       const { holdKey, parsed } = situation
-      const objection = await this.objector(data, parsed, accepted)
+      const objection = await this.objector(bench.data, parsed, accepted)
       if (!objection)
         return {
           holdKey,
-          ...(await forecast({ data, features }, situation, core.probes ? probeThisMachine : undefined)),
+          ...(await forecast(bench, situation, { basis, probe: core.probes ? probeThisMachine : undefined })),
         }
       const { strict, ...advice } = objection
-      return { holdKey, strict, outdated: [], hold: { action: 'hold', ...advice } }
+      return { holdKey, strict, outdated: [], restsOn: [], hold: { action: 'hold', ...advice } }
     })
   }
 }
 
 /** The same call id gets the same answer; a new one is the agent insisting, and is let through. */
-async function earlierAnswer(
-  data: ScopeData,
-  { holds }: Session,
-  holdKey: string,
-  id: string | undefined,
-): Promise<Advice | undefined> {
-  const held = holds.findLast(({ key }) => key === holdKey)
+async function earlierAnswer(data: ScopeData, accepted: AcceptedCall, holdKey: string): Promise<Advice | undefined> {
+  const held = (await sessionOf(data, accepted)).holds.findLast(({ key }) => key === holdKey)
   if (!held) return undefined
-  if (id === undefined || held.callId !== id) return PASS
+  if (accepted.call.id === undefined || held.callId !== accepted.call.id) return PASS
   const { advice } = (await data.events.get(held.event)) as HoldEvent
   return { action: 'hold', ...advice } as Spoken
 }

@@ -1,67 +1,82 @@
 import type { Fold } from '../governance/journal.js'
 import type { CallEvent, HoldEvent, LedgerEvent, ProbeEvent, RuleControlEvent } from '../ledger/events.js'
-import { teaches } from './causes.js'
-import { type Bench, heedSuccesses, saveRule, unlearn } from './evidence.js'
+import { type Assessment, assess } from './assessment.js'
+import { noteForetelling } from './claims.js'
+import { type Bench, benchOf, heedSuccess, rulesTouchedBy, saveRule, unlearn } from './evidence.js'
 import type { Features } from './features.js'
 import { leadingFix } from './fix/fix.js'
-import { openFailure } from './fix/open-failure.js'
-import { hasRedaction, learnFailure, subjectOf } from './learn-failure.js'
-import { followUp } from './learn-fix.js'
+import { learnFailure } from './learn-failure.js'
+import { learnFixes } from './learn-fix.js'
 import { observe, type Rule } from './rule.js'
 import { CHECKOUTS, MAX_HOLDS } from './session.js'
 import { type Situation, situationOf } from './situation.js'
 import { countVerdict, TALLY } from './tally.js'
-import { type Judgement, judge } from './verdict.js'
 
 /** The failure learner: how each event changes a scope's rules. */
 export function foldFailures(features: Features): Fold {
   return async (data, event) => {
-    const bench = { data, features }
-    if (event.type === 'call') await foldCall(bench, event)
-    else if (event.type === 'hold') await foldHold(bench, event)
-    else if ('rule' in event) await foldRuleEvent(bench, event)
+    const bench = benchOf(data, features)
+    switch (event.type) {
+      case 'call':
+        await foldCall(bench, event)
+        break
+      case 'hold':
+        await foldHold(bench, event)
+        break
+      case 'probe':
+      case 'mute':
+      case 'unmute':
+      case 'approve':
+        await foldRuleEvent(bench, event)
+    }
+    return bench.testimonies
   }
 }
 
 async function foldCall(bench: Bench, event: LedgerEvent<CallEvent>): Promise<void> {
-  const situation = await enter(bench, event)
-  const judgement = judge(situation.parsed, event.result)
-  if (event.amends !== undefined && !(await takeBack(bench, situation, judgement, event.amends))) return
+  const assessment = await assess(bench, event)
+  const { situation, judgement } = assessment
+  if (event.amends !== undefined && (event.barred || !(await takeBack(bench, assessment)))) return
+  const wasHeld = judgement.class !== 'declined' && spendPass(situation)
+  if (event.barred === 'untrusted') return noteForetelling(bench, assessment)
+
   const tally = await bench.data.documents.get(TALLY)
+  await keepSituation(bench, situation)
   countVerdict(tally, judgement.class, 1)
   if (judgement.class === 'declined') return
-
-  const { state, holdKey, parsed } = situation
-  if (state.holds.some(({ key }) => key === holdKey)) tally.overridden[judgement.failure ? 'failed' : 'worked']++
-  state.holds = state.holds.filter(({ key }) => key !== holdKey)
-
-  await heedSuccesses(bench, situation, judgement, event.seq)
-  const { failure } = judgement
-  const subject =
-    failure && teaches(judgement.class) ? subjectOf(situation, failure, hasRedaction(event), bench.features) : undefined
-  const rule = failure && subject && (await learnFailure(bench, situation, failure, subject, event))
-  const opened = subject && rule && openFailure(rule.id, rule.cause, parsed, subject.part, subject.step)
-  if (bench.features.has('fixes')) await followUp(bench, situation, judgement, event.seq, opened)
+  if (wasHeld) tally.overridden[judgement.failure ? 'failed' : 'worked']++
+  for (const rule of await rulesTouchedBy(bench, assessment)) await heedSuccess(bench, assessment, rule)
+  // Frozen, a call may still retire a rule, but teaches nothing.
+  if (!event.barred) await learnFailure(bench, assessment)
+  if (!event.barred && bench.features.has('fixes')) await learnFixes(bench, assessment)
   if (event.at > tally.latestAt) tally.latestAt = event.at
 }
 
 /** Undoes the poorer copy of a call. Returns false when the richer one tells nothing new. */
-async function takeBack(bench: Bench, situation: Situation, judgement: Judgement, seq: number): Promise<boolean> {
-  let poorer = (await bench.data.events.get(seq)) as LedgerEvent<CallEvent>
-  const before = judge(situation.parsed, poorer.result)
-  const gist = ({ class: verdict, failure }: Judgement): string =>
-    `${verdict} ${failure?.cause} ${failure?.blame?.part.key}`
-  if (gist(before) === gist(judgement)) return false
-  countVerdict(await bench.data.documents.get(TALLY), before.class, -1)
-  // An earlier amendment that told nothing new left the evidence under the first copy.
-  for (await unlearn(bench, situation, poorer); poorer.amends !== undefined; await unlearn(bench, situation, poorer)) {
-    poorer = (await bench.data.events.get(poorer.amends)) as LedgerEvent<CallEvent>
+async function takeBack(bench: Bench, richer: Assessment): Promise<boolean> {
+  const copies: Assessment[] = []
+  for (let seq = richer.event.amends; seq !== undefined; seq = copies.at(-1)?.event.amends) {
+    const copy = await bench.data.events.get(seq)
+    if (copy?.type !== 'call') return false
+    copies.push(await assess(bench, copy))
   }
+  const [poorer = richer] = copies
+  if (poorer.judgement.class === richer.judgement.class && poorer.lesson?.rule === richer.lesson?.rule) return false
+  countVerdict(await bench.data.documents.get(TALLY), poorer.judgement.class, -1)
+  // An earlier amendment that told nothing new left the evidence under the copy before it.
+  for (const copy of copies) await unlearn(bench, copy)
   return true
 }
 
+/** An outcome ends the hold on its call, so the next attempt is judged afresh. */
+function spendPass({ state, holdKey }: Situation): boolean {
+  const before = state.holds.length
+  state.holds = state.holds.filter(({ key }) => key !== holdKey)
+  return state.holds.length < before
+}
+
 async function foldHold(bench: Bench, event: LedgerEvent<HoldEvent>): Promise<void> {
-  const { state, holdKey } = await enter(bench, event)
+  const { state, holdKey } = await situationOf(bench, event)
   state.holds = [...state.holds.slice(1 - MAX_HOLDS), { key: holdKey, callId: event.call.id, event: event.seq }]
   const tally = await bench.data.documents.get(TALLY)
   tally.holds++
@@ -69,20 +84,17 @@ async function foldHold(bench: Bench, event: LedgerEvent<HoldEvent>): Promise<vo
 
 async function foldRuleEvent(bench: Bench, event: LedgerEvent<ProbeEvent | RuleControlEvent>): Promise<void> {
   const rule = await bench.data.rules.get<Rule>(event.rule)
-  if (!rule) return
+  if (!rule || event.barred === 'untrusted') return
   const fix = leadingFix(rule.fixes)
-  if (event.type === 'probe') observe(rule, { what: 'found', at: event.at, event: event.seq })
+  if (event.type === 'probe') observe(rule, { what: event.found ? 'found' : 'changed', at: event.at, event: event.seq })
   else if (event.type !== 'approve') rule.muted = event.type === 'mute'
   else if (fix) fix.approved = true
   await saveRule(bench, rule)
 }
 
-/** Reads a call's situation, and keeps what it shows of the session and its checkout. */
-async function enter({ data, features }: Bench, { call, at }: LedgerEvent<CallEvent | HoldEvent>): Promise<Situation> {
-  const situation = await situationOf(data, call, at, features)
-  const { state } = situation
+/** Keeps what a call shows of its session and its checkout. */
+async function keepSituation({ data }: Bench, { state, cwd, checkouts }: Situation): Promise<void> {
   if (!state.seen) (await data.documents.get(TALLY)).sessions++
-  Object.assign(state, { seen: true, cwd: situation.cwd })
-  Object.assign(await data.documents.get(CHECKOUTS), { tops: situation.checkouts })
-  return situation
+  Object.assign(state, { seen: true, cwd })
+  Object.assign(await data.documents.get(CHECKOUTS), { tops: checkouts })
 }

@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto'
 import { InputError } from '../errors.js'
-import { type Core, type Objector, scopesInReach, scopesInView } from '../governance/learner.js'
-import type { Basis, Call, Result } from '../ledger/call.js'
+import { asOwner, type Core, type Objector, scopesInReach, scopesInView } from '../governance/learner.js'
+import type { Call, Result } from '../ledger/call.js'
 import type { RuleControlEvent } from '../ledger/events.js'
 import { type AcceptedCall, acceptCall, acceptResult, acceptTime } from '../ledger/intake.js'
 import type { Access } from '../store/access.js'
 import type { ScopeData } from '../store/scope-data.js'
 import type { Advice } from './advice.js'
-import { Failures, type Recorded } from './failures.js'
+import { type CheckOptions, Failures, type Recorded } from './failures.js'
 import type { Features } from './features.js'
 import { type GuardOptions, guard } from './guard.js'
 import { type Report, reportOf } from './report.js'
@@ -24,11 +24,6 @@ export interface RuleQuery {
   all?: boolean
   /** Just these scopes, unless the memory was given another. */
   scopes?: readonly string[]
-}
-
-export interface CheckOptions {
-  /** Looks up the present state of things that a rule rests on. It is asked only before a hold. */
-  inspect?(names: string[]): Promise<Basis>
 }
 
 export interface FailureMethods {
@@ -66,7 +61,7 @@ export function failureMethods(core: Core, features: Features, objector: Objecto
     return session
   }
   const methods: FailureMethods = {
-    check: async (call) => failures.check(accept(call)),
+    check: async (call, options) => failures.check(accept(call), options),
     preview: async (call) => failures.preview(accept(call)),
     record: async (call, result) => failures.record({ ...accept(call), result: acceptResult(result) }),
     guard: (tool, fn, options) => guard(methods, tool, fn, { ...options, session: options?.session ?? ownSession }),
@@ -102,7 +97,7 @@ async function listRules(
 }
 
 function control(core: Core, type: RuleControlEvent['type'], id: string): Promise<RuleView> {
-  return core.store.write(async (access) => {
+  return asOwner(core, `${type} a rule`, async (access) => {
     const at = acceptTime(undefined)
     for (const scope of await scopesInReach(core, access)) {
       const data = await access.scope(scope)

@@ -1,55 +1,25 @@
-import type { CallEvent, LedgerEvent } from '../ledger/events.js'
-import { REDACTED } from '../ledger/redact.js'
-import type { Blame } from './blame.js'
-import { CAUSES } from './causes.js'
-import { type Bench, heedSuccesses, saveRule, witness } from './evidence.js'
-import type { Features } from './features.js'
-import { type Rule, ruleId } from './rule.js'
-import { type Situation, situationOf } from './situation.js'
+import { currentMask } from '../governance/mask.js'
+import type { LedgerEvent } from '../ledger/events.js'
+import { type Assessment, assess } from './assessment.js'
+import { confirmForetelling } from './claims.js'
+import { type Bench, heedSuccess, saveRule, witness } from './evidence.js'
+import type { Rule } from './rule.js'
 import { TALLY } from './tally.js'
-import { type Failure, judge } from './verdict.js'
 
-/** A failure that arrives late is checked against this many newer events, and parsed against this many of them. */
+/** A failure that arrives late is searched for among this many newer events, and compared with this many of them. */
 const LATE_SEARCH = { among: 5000, limit: 25 }
 
-/** What a failure's rule is about, or nothing if no rule could tell the call from another. */
-export function subjectOf(
-  { parsed }: Situation,
-  failure: Failure,
-  redacted: boolean,
-  features: Features,
-): Blame | undefined {
-  const named = features.has('blame') ? failure.blame : undefined
-  if (named && !named.part.key.includes(REDACTED)) return named
-  // With its secret gone, the call looks just like one with the right secret.
-  if (redacted) return undefined
-  const runsProjectCode = parsed.steps.some(
-    (step) => step.checksWork || step.parts.some(({ kind }) => kind === 'script' || kind === 'path'),
-  )
-  const fragile =
-    CAUSES[failure.cause].fragile || parsed.family === 'sql' || (runsProjectCode && failure.cause !== 'syntax')
-  return { part: fragile ? parsed.exact : { ...parsed.exact, restsOn: undefined } }
-}
-
-export function hasRedaction({ call }: CallEvent): boolean {
-  return JSON.stringify(call.input).includes(REDACTED)
-}
-
 /** Creates or confirms the rule that a failure calls for. */
-export async function learnFailure(
-  bench: Bench,
-  situation: Situation,
-  failure: Failure,
-  subject: Blame,
-  event: LedgerEvent<CallEvent>,
-): Promise<Rule> {
+export async function learnFailure(bench: Bench, assessment: Assessment): Promise<void> {
+  const { event, situation, lesson } = assessment
+  if (!lesson) return
   const { at, session, checkout, parsed, machine } = situation
+  const { failure, subject } = lesson
   const { kind, key, name, owner, restsOn, local } = subject.part
-  const id = ruleId(event.scope, subject, machine)
-  const last = { at, session, checkout, call: parsed.text, error: failure.error }
-  const known = await bench.data.rules.get<Rule>(id)
+  const last = { at, session, checkout, call: parsed.text, error: failure.error, basis: event.result.basis }
+  const known = await bench.data.rules.get<Rule>(lesson.rule)
   const rule: Rule = known ?? {
-    id,
+    id: lesson.rule,
     part: { kind, key, name, owner, restsOn },
     also: subject.also,
     unless: subject.unless,
@@ -65,7 +35,7 @@ export async function learnFailure(
     history: [],
     fixes: [],
   }
-  await witness(bench, { rule, part: subject.part, step: subject.step }, situation, 'failed', event.seq)
+  await witness(bench, { rule, part: subject.part, step: subject.step }, assessment, 'failed')
   if (session !== rule.last.session) rule.sessions++
   if (at >= rule.last.at) Object.assign(rule, { last, cause: failure.cause, part: { ...rule.part, restsOn } })
   if (at < rule.firstAt) rule.firstAt = at
@@ -74,16 +44,19 @@ export async function learnFailure(
 
   const tally = await bench.data.documents.get(TALLY)
   if (known) tally.repeats++
+  else await confirmForetelling(bench, rule.id, event.source)
   if (at < tally.latestAt && at === rule.last.at) await heedLaterCalls(bench, rule, event)
-  return rule
 }
 
 /** Last month's failure must not raise a rule against what worked yesterday. */
 async function heedLaterCalls(bench: Bench, rule: Rule, event: LedgerEvent): Promise<void> {
   const [word = ''] = (rule.part.name.match(/[\p{L}\p{N}]+/gu) ?? []).toSorted((a, b) => b.length - a.length)
-  const later = (await bench.data.events.laterCalls(event, word, LATE_SEARCH)) as LedgerEvent<CallEvent>[]
-  for (const { call, result, at, seq } of later.sort((a, b) => a.at.localeCompare(b.at) || a.seq - b.seq)) {
-    const situation = await situationOf(bench.data, call, at, bench.features)
-    await heedSuccesses(bench, situation, judge(situation.parsed, result), seq, rule)
+  const later = await bench.data.events.laterCalls(event, word, LATE_SEARCH)
+  if (later.length === 0) return
+  const mask = await currentMask(bench.data)
+  for (const call of later.sort((a, b) => a.at.localeCompare(b.at) || a.seq - b.seq).map(mask)) {
+    // The world may have changed between the two, so this is no evidence against the late one's source.
+    if (call?.type === 'call' && call.barred !== 'untrusted')
+      await heedSuccess({ ...bench, testimonies: [] }, await assess(bench, call), rule)
   }
 }

@@ -1,24 +1,17 @@
+import type { Assessment } from './assessment.js'
 import { type Bench, saveRule } from './evidence.js'
 import { resolve } from './fix/find.js'
 import { addFix } from './fix/fix.js'
-import { FIX_WITHIN_CALLS, noteDone, type OpenFailure } from './fix/open-failure.js'
+import { FIX_WITHIN_CALLS, noteDone, type OpenFailure, openFailure } from './fix/open-failure.js'
 import type { Rule } from './rule.js'
 import { MAX_OPEN_FAILURES } from './session.js'
-import type { Situation } from './situation.js'
-import type { Judgement } from './verdict.js'
 
-/** Relates a call to its session's open failures: it may fix one, or show that a fix did not help. */
-export async function followUp(
-  bench: Bench,
-  situation: Situation,
-  judgement: Judgement,
-  event: number,
-  opened?: OpenFailure,
-): Promise<void> {
+/** Relates a call to its session's open failures: it may fix one, show that a fix did not help, or open another. */
+export async function learnFixes(bench: Bench, { situation, judgement, event, lesson }: Assessment): Promise<void> {
   const { state, parsed } = situation
   const stillOpen: OpenFailure[] = []
   for (const open of state.open) {
-    if (open.rule === opened?.rule) {
+    if (open.rule === lesson?.rule) {
       await discredit(bench, open)
       continue
     }
@@ -32,12 +25,13 @@ export async function followUp(
       if (++open.since < FIX_WITHIN_CALLS) stillOpen.push(open)
     } else if (resolution !== 'passed') {
       await update(bench, open.rule, (rule) => {
-        addFix(rule.fixes, resolution, event)
+        addFix(rule.fixes, resolution, event.seq)
         rule.lostCalls += open.since
       })
     }
   }
-  state.open = (opened ? [...stillOpen, opened] : stillOpen).slice(-MAX_OPEN_FAILURES)
+  if (lesson) stillOpen.push(openFailure(lesson.rule, lesson.failure.cause, parsed, lesson.subject))
+  state.open = stillOpen.slice(-MAX_OPEN_FAILURES)
 }
 
 /** The failure came back although a step that used to fix it had been run. */
@@ -45,7 +39,7 @@ async function discredit(bench: Bench, open: OpenFailure): Promise<void> {
   const done = open.done.map(({ words }) => words.join(' '))
   if (done.length === 0) return
   await update(bench, open.rule, (rule) => {
-    for (const fix of rule.fixes) if (fix.kind === 'before' && done.includes(fix.use ?? ' ')) fix.failed++
+    for (const fix of rule.fixes) if (fix.kind === 'before' && fix.use && done.includes(fix.use)) fix.failed++
   })
 }
 

@@ -1,6 +1,10 @@
 import { existsSync } from 'node:fs'
 import { delimiter, isAbsolute, join } from 'node:path'
 import type { Premise } from '../calls/part.js'
+import type { Basis } from '../ledger/call.js'
+
+/** A table this many times smaller may well be read in time. Estimates of size are rough, so less proves nothing. */
+const MUCH_SMALLER = 3
 
 /** Looks for what a rule says is missing. Says nothing when this machine cannot tell. */
 export type Probe = (premise: Premise, cwd: string | undefined) => 'present' | 'absent' | undefined
@@ -16,4 +20,15 @@ function isOnPath(program: string): boolean {
   const endings = process.platform === 'win32' ? ['', ...(process.env.PATHEXT ?? '.EXE;.CMD;.BAT').split(';')] : ['']
   const folders = (process.env.PATH ?? '').split(delimiter).filter(Boolean)
   return folders.some((folder) => endings.some((ending) => existsSync(join(folder, program + ending))))
+}
+
+/** How the things that a failure rested on have changed since, if they have. */
+export function shift(then: Basis | undefined, now: Basis | undefined): string | undefined {
+  for (const [name, before] of Object.entries(then ?? {})) {
+    const after = now && Object.hasOwn(now, name) ? now[name] : undefined
+    if (after && after.version !== before.version) return `the definition of ${name} has changed`
+    if (after?.rows !== undefined && (before.rows ?? 0) > MUCH_SMALLER * after.rows)
+      return `${name} has shrunk to about ${after.rows} rows`
+  }
+  return undefined
 }

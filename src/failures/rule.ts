@@ -1,4 +1,5 @@
 import type { ParsedCall, Part, Step } from '../calls/part.js'
+import type { Basis } from '../ledger/call.js'
 import { digest } from '../ledger/digest.js'
 import type { Blame } from './blame.js'
 import type { CauseName } from './causes.js'
@@ -14,6 +15,8 @@ export interface Observation {
   at: string
   /** The `seq` of the event that shows it. */
   event: number
+  /** Who reported it, unless the owner did. */
+  source?: string
   /** Set when the rule had predicted a failure, so that this counts as right or wrong. */
   predicted?: Distance
   /** The kind whose record it counted for too. */
@@ -36,7 +39,7 @@ export interface Rule {
   machine?: string
   cause: CauseName
   /** The latest failure. */
-  last: { at: string; session: string; checkout?: string; call: string; error: string }
+  last: { at: string; session: string; checkout?: string; call: string; error: string; basis?: Basis }
   firstAt: string
   failures: number
   /** How many times the failure moved on to another session. */

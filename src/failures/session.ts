@@ -1,4 +1,6 @@
+import type { AcceptedCall } from '../ledger/intake.js'
 import type { Shelf } from '../store/documents.js'
+import type { ScopeData } from '../store/scope-data.js'
 import type { OpenFailure } from './fix/open-failure.js'
 
 /** A held call that has not run since. A repeat of it is let through. */
@@ -19,7 +21,7 @@ export interface Session {
   open: OpenFailure[]
 }
 
-export const SESSIONS: Shelf<Session> = { name: 'session', empty: () => ({ seen: false, holds: [], open: [] }) }
+const SESSIONS: Shelf<Session> = { name: 'session', empty: () => ({ seen: false, holds: [], open: [] }) }
 
 /** The tops of a scope's known checkouts. */
 export const CHECKOUTS: Shelf<{ tops: string[] }> = { name: 'checkouts', empty: () => ({ tops: [] }) }
@@ -27,3 +29,8 @@ export const CHECKOUTS: Shelf<{ tops: string[] }> = { name: 'checkouts', empty: 
 /** An agent that obeys never repeats a held call, so the oldest holds are let go. */
 export const MAX_HOLDS = 100
 export const MAX_OPEN_FAILURES = 8
+
+/** Each source has sessions of its own, so that none can spend or plant another's pass. */
+export function sessionOf(data: ScopeData, { source, call }: Pick<AcceptedCall, 'source' | 'call'>): Promise<Session> {
+  return data.documents.get(SESSIONS, JSON.stringify([source, call.session]))
+}

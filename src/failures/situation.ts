@@ -2,10 +2,10 @@ import { checkoutOf, withCheckout, withStartFolder } from '../calls/checkouts.js
 import { parseCall } from '../calls/parse.js'
 import type { ParsedCall, Step } from '../calls/part.js'
 import { isAbsolute, tidyPath } from '../calls/paths.js'
-import type { StoredCall } from '../ledger/events.js'
-import type { ScopeData } from '../store/scope-data.js'
+import type { AcceptedCall } from '../ledger/intake.js'
+import type { Bench } from './evidence.js'
 import type { Features } from './features.js'
-import { CHECKOUTS, SESSIONS, type Session } from './session.js'
+import { CHECKOUTS, type Session, sessionOf } from './session.js'
 import type { Occasion } from './standing.js'
 
 /** A call, taken apart in the light of its session and its scope's checkouts. */
@@ -21,13 +21,9 @@ export interface Situation extends Occasion {
 }
 
 /** Reads the situation and changes nothing. */
-export async function situationOf(
-  data: ScopeData,
-  call: StoredCall,
-  at: string,
-  features: Features,
-): Promise<Situation> {
-  const state = await data.documents.get(SESSIONS, call.session)
+export async function situationOf({ data, features }: Bench, made: Omit<AcceptedCall, 'scope'>): Promise<Situation> {
+  const { call, at } = made
+  const state = await sessionOf(data, made)
   const cwd = call.cwd && isAbsolute(call.cwd) ? tidyPath(call.cwd) : state.cwd
   let checkouts = (await data.documents.get(CHECKOUTS)).tops
   if (call.checkout) checkouts = withCheckout(checkouts, tidyPath(call.checkout))

@@ -50,7 +50,7 @@ const PAGE = 500
 
 export async function viewOf(data: ScopeData, rule: Rule, now: string): Promise<RuleView> {
   const kinds = await data.documents.get(KIND_RECORDS)
-  const fix = await standingFix({ data }, rule)
+  const fix = await standingFix(data, rule)
   const leading = leadingFix(rule.fixes)
   const { near, far } = rule.record
   const [right, wrong] = [near.right + far.right, near.wrong + far.wrong]

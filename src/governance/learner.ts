@@ -1,5 +1,6 @@
 import type { ParsedCall } from '../calls/part.js'
-import type { LedgerEvent } from '../ledger/events.js'
+import { InputError } from '../errors.js'
+import { type LedgerEvent, LOCAL_SOURCE } from '../ledger/events.js'
 import type { AcceptedCall } from '../ledger/intake.js'
 import type { Located, Whereabouts } from '../ledger/scope.js'
 import type { Access } from '../store/access.js'
@@ -47,6 +48,13 @@ export async function scopesInView(core: Core, access: Access, all = false): Pro
 /** The scopes in which to look for an id. */
 export async function scopesInReach(core: Core, access: Access): Promise<string[]> {
   return scopesInView(core, access, true)
+}
+
+/** Runs a transaction that only the store's owner may ask for. */
+export async function asOwner<T>(core: Core, action: string, work: (access: Access) => Promise<T>): Promise<T> {
+  if (core.source !== LOCAL_SOURCE)
+    throw new InputError(`Only the store's owner can ${action}, not the source ${core.source}.`)
+  return core.store.write(work)
 }
 
 /** Whether an event may add to what is known. A barred one is kept, but nothing new is compiled from it. */

@@ -5,6 +5,7 @@ import type { CallEvent, LedgerEvent } from '../ledger/events.js'
 import type { AcceptedCall } from '../ledger/intake.js'
 import type { ScopeData } from '../store/scope-data.js'
 import type { Journal } from './journal.js'
+import { currentMask } from './mask.js'
 
 /** One report of a call. A hook and a transcript may each make one. */
 export interface Sighting extends AcceptedCall {
@@ -35,7 +36,9 @@ export async function fileSighting(journal: Journal, data: ScopeData, sighting: 
 
   const copy = call.id ? await findCopy(data, sighting, key, anonymousKey) : undefined
   if (!copy) return { event: await append(), key, novelty: 'new' }
-  if (richness(result) <= richness(copy.result)) {
+  // What was forgotten, barred or rolled back stays out, whoever brings a better copy.
+  if (copy.type !== 'call') return { event: { ...copy, type: 'call', call, result }, key, novelty: 'known' }
+  if (richness(result) <= richness(copy.result) || !(await counts(data, copy))) {
     if (!copy.call.id) await data.events.setKey(copy.seq, key)
     return { event: copy, key, novelty: 'known' }
   }
@@ -58,20 +61,30 @@ async function findCopy(
   sighting: Sighting,
   key: string,
   anonymousKey: string,
-): Promise<LedgerEvent<CallEvent> | undefined> {
-  const copies = (await data.events.withKey(key)) as LedgerEvent<CallEvent>[]
-  const fromLog = sighting.occurrence !== undefined
-  // A live caller that reuses an id shows it by reporting another outcome just as surely.
-  if (!fromLog)
-    return copies.findLast(
-      ({ result }) => result.ok === sighting.result.ok || richness(result) !== richness(sighting.result),
-    )
+): Promise<LedgerEvent | undefined> {
+  const copies = await data.events.withKey(key)
+  if (sighting.occurrence === undefined) return copies.findLast((copy) => !isAnotherCall(copy, sighting.result))
   if (copies.length > 0) return copies[0]
   // Some hosts give their hooks no ids: the log's call is the oldest such report that no other has claimed.
-  const unclaimed = (await data.events.withKey(anonymousKey)) as LedgerEvent<CallEvent>[]
+  const unclaimed = await data.events.withKey(anonymousKey)
   return unclaimed.find(({ at }) => Math.abs(Date.parse(at) - Date.parse(sighting.at)) < SAME_CALL_WITHIN_MS)
 }
 
+/** A live caller that reuses an id shows it by reporting, for certain, the opposite outcome. */
+function isAnotherCall(copy: LedgerEvent, result: Result): boolean {
+  if (copy.type !== 'call' || copy.result.ok === result.ok) return false
+  const isCertain = ({ inferred, declined }: Result): boolean => !inferred && !declined
+  const addsExitCode = copy.result.ok && copy.result.exitCode === undefined && result.exitCode !== undefined
+  return isCertain(copy.result) && isCertain(result) && !addsExitCode
+}
+
+async function counts(data: ScopeData, event: LedgerEvent): Promise<boolean> {
+  const seen = (await currentMask(data))(event)
+  return seen !== undefined && !seen.barred
+}
+
+/** Certainty counts most; then having an outcome at all, over a guess that there was none. */
 function richness({ inferred, declined, output, exitCode, code }: Result): number {
-  return (inferred ? 0 : 8) + (declined ? 4 : 0) + (output ? 2 : 0) + (exitCode !== undefined || code ? 1 : 0)
+  const certainty = inferred ? (declined ? 0 : 4) : declined ? 12 : 8
+  return certainty + (output ? 2 : 0) + (exitCode !== undefined || code ? 1 : 0)
 }

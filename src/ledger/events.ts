@@ -1,4 +1,5 @@
 import type { Call, Result } from './call.js'
+import type { ControlEvent } from './control-events.js'
 import type { KnowledgeEvent } from './knowledge-events.js'
 import type { ReflexEvent } from './reflex-events.js'
 
@@ -13,6 +14,8 @@ export interface EventHeader {
   source: string
   /** Why nothing new may be compiled from it. Settled as it arrives. */
   barred?: 'untrusted' | 'frozen'
+  /** It arrived during a freeze, and stays out even if its source is admitted. */
+  whileFrozen?: true
 }
 
 /** A call as the ledger keeps it: bounded and redacted. */
@@ -36,11 +39,13 @@ export interface HoldEvent {
   advice: { id: string; message: string; fix?: object }
 }
 
-/** A look at the machine found that a rule's premise is gone. */
+/** A look at the world found that a rule's premise is gone. */
 export interface ProbeEvent {
   type: 'probe'
   rule: string
   saw: string
+  /** What was missing is there, which retires the rule. Any other change suspends it. */
+  found: boolean
 }
 
 /** The owner's word on a rule. */
@@ -49,7 +54,8 @@ export interface RuleControlEvent {
   rule: string
 }
 
-export type EventBody = CallEvent | HoldEvent | ProbeEvent | RuleControlEvent | KnowledgeEvent | ReflexEvent
+export type EventBody =
+  CallEvent | HoldEvent | ProbeEvent | RuleControlEvent | ControlEvent | KnowledgeEvent | ReflexEvent
 
 export type LedgerEvent<Body extends EventBody = EventBody> = EventHeader & Body
 

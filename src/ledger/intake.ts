@@ -1,5 +1,5 @@
 import { InputError } from '../errors.js'
-import type { Call, Result } from './call.js'
+import type { Basis, Call, Result } from './call.js'
 import { digest } from './digest.js'
 import type { StoredCall } from './events.js'
 import { boundInput, clip, LIMITS } from './limits.js'
@@ -56,7 +56,19 @@ export function acceptResult(result: Result): Result {
     durationMs: optionalNumber(result.durationMs, 'durationMs'),
     inferred: result.inferred ? true : undefined,
     declined: result.declined ? true : undefined,
+    basis: ok ? undefined : acceptBasis(result.basis),
   }
+}
+
+export function acceptBasis(basis: Basis | undefined): Basis | undefined {
+  if (basis == null) return undefined
+  const things = Object.entries(basis).slice(0, LIMITS.items)
+  return Object.fromEntries(
+    things.map(([name, state]) => [
+      acceptName(name, 'name in a basis'),
+      { version: digest(state?.version), rows: optionalNumber(state?.rows, 'number of rows') },
+    ]),
+  )
 }
 
 /** A name such as a session or a scope. One that held a secret keeps a hash, so that two such names stay two. */

@@ -1,4 +1,6 @@
+import { CONTROL_SCOPE } from '../ledger/control-events.js'
 import { type Link, run } from './backend.js'
+import type { Documents } from './documents.js'
 import { Readings } from './readings.js'
 import { ScopeData } from './scope-data.js'
 
@@ -6,6 +8,7 @@ import { ScopeData } from './scope-data.js'
 export class Access {
   readonly readings: Readings
   private readonly opened = new Map<string, ScopeData>()
+  private readonly locked = new Set<string>()
 
   constructor(
     private readonly link: Link,
@@ -14,20 +17,26 @@ export class Access {
     this.readings = new Readings(link)
   }
 
+  /** What holds for the whole store, to read. Unlike `scope`, it keeps no other writer waiting. */
+  get control(): Documents {
+    return this.open(CONTROL_SCOPE).documents
+  }
+
   /** In a transaction this also locks the scope. */
   async scope(scope: string): Promise<ScopeData> {
-    const known = this.opened.get(scope)
-    if (known) return known
-    if (this.writes) await this.link.backend.lock(this.link, scope)
-    const data = new ScopeData(this.link, scope)
-    this.opened.set(scope, data)
-    return data
+    if (this.writes && !this.locked.has(scope)) {
+      await this.link.backend.lock(this.link, scope)
+      this.locked.add(scope)
+      // What was read before the lock may be out of date.
+      this.opened.delete(scope)
+    }
+    return this.open(scope)
   }
 
   /** Every scope that has an event. */
   async scopes(): Promise<string[]> {
     const rows = await run(this.link, (db) => db.selectFrom('scopes').select('scope').orderBy('scope'))
-    return rows.map(({ scope }) => scope)
+    return rows.map(({ scope }) => scope).filter((scope) => scope !== CONTROL_SCOPE)
   }
 
   bytes(): Promise<number> {
@@ -36,5 +45,11 @@ export class Access {
 
   async flush(): Promise<void> {
     for (const data of this.opened.values()) await data.flush()
+  }
+
+  private open(scope: string): ScopeData {
+    const data = this.opened.get(scope) ?? new ScopeData(this.link, scope, this)
+    this.opened.set(scope, data)
+    return data
   }
 }

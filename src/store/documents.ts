@@ -13,6 +13,9 @@ type Row = Tables['documents']
 const select = prepare<Omit<Row, 'body'>, Pick<Row, 'body'>>((db, { scope, shelf, id }) =>
   db.selectFrom('documents').select('body').where('scope', '=', scope).where('shelf', '=', shelf).where('id', '=', id),
 )
+const selectShelf = prepare<Pick<Row, 'scope' | 'shelf'>, Pick<Row, 'id' | 'body'>>((db, { scope, shelf }) =>
+  db.selectFrom('documents').select(['id', 'body']).where('scope', '=', scope).where('shelf', '=', shelf),
+)
 const upsert = prepare<Row>((db, { scope, shelf, id, body }) =>
   db
     .insertInto('documents')
@@ -41,6 +44,12 @@ export class Documents {
     const document: Document = JSON.parse(stored)
     this.open.set(key, { shelf: shelf.name, id, stored, document })
     return document
+  }
+
+  /** Every document of a shelf that has been written, by id. Changes to these are not saved. */
+  async all<Document>(shelf: Shelf<Document>): Promise<Map<string, Document>> {
+    const rows = await selectShelf(this.link, { scope: this.scope, shelf: shelf.name })
+    return new Map(rows.map(({ id, body }) => [id, JSON.parse(body)]))
   }
 
   /** Writes what changed and lets go of the rest. Documents fetched before this must be fetched again. */

@@ -1,5 +1,5 @@
 import type { EventBody, LedgerEvent, NewEvent } from '../ledger/events.js'
-import { type Link, run } from './backend.js'
+import type { Link } from './backend.js'
 import { prepare } from './prepare.js'
 import type { Tables } from './schema.js'
 
@@ -14,11 +14,15 @@ const lastSeq = prepare<{ scope: string }, { seq: number }>((db, { scope }) =>
 const insert = prepare<Row>((db, { scope, seq, at, source, type, key, body }) =>
   db.insertInto('events').values({ scope, seq, at, source, type, key, body }),
 )
+const insertScope = prepare<{ scope: string }>((db, { scope }) => db.insertInto('scopes').values({ scope }))
+const replace = prepare<At & Pick<Row, 'type' | 'body'>>((db, { scope, seq, type, body }) =>
+  db.updateTable('events').set({ type, body }).where('scope', '=', scope).where('seq', '=', seq),
+)
 const bySeq = prepare<At, Row>((db, { scope, seq }) =>
   db.selectFrom('events').selectAll().where('scope', '=', scope).where('seq', '=', seq),
 )
 const byKey = prepare<{ scope: string; key: string }, Row>((db, { scope, key }) =>
-  db.selectFrom('events').selectAll().where('scope', '=', scope).where('key', '=', key).limit(PAGE),
+  db.selectFrom('events').selectAll().where('scope', '=', scope).where('key', '=', key),
 )
 const after = prepare<At, Row>((db, { scope, seq }) =>
   db.selectFrom('events').selectAll().where('scope', '=', scope).where('seq', '>', seq).orderBy('seq').limit(PAGE),
@@ -64,13 +68,7 @@ export class Events {
   async append<Body extends EventBody>(event: NewEvent<Body>, key: string | null = null): Promise<LedgerEvent<Body>> {
     const { scope } = this
     const seq = (await this.lastSeq()) + 1
-    if (seq === 1)
-      await run(this.link, (db) =>
-        db
-          .insertInto('scopes')
-          .values({ scope })
-          .onConflict((on) => on.doNothing()),
-      )
+    if (seq === 1) await insertScope(this.link, { scope })
     const { at, source, type, ...body } = event
     await insert(this.link, { scope, seq, at, source, type, key, body: JSON.stringify(body) })
     this.last = seq
@@ -84,6 +82,13 @@ export class Events {
   /** The events filed under a key, oldest first. */
   async withKey(key: string): Promise<LedgerEvent[]> {
     return (await byKey(this.link, { scope: this.scope, key })).map(eventOf).sort((a, b) => a.seq - b.seq)
+  }
+
+  /** Replaces what an event says, to erase it. Its header and its key stay. */
+  async rewrite(seq: number, replacement: EventBody): Promise<void> {
+    const { barred, whileFrozen } = (await this.get(seq)) ?? {}
+    const { type, scope, seq: _seq, at, source, ...body } = replacement as LedgerEvent
+    await replace(this.link, { scope: this.scope, seq, type, body: JSON.stringify({ ...body, barred, whileFrozen }) })
   }
 
   async setKey(seq: number, key: string | null): Promise<void> {

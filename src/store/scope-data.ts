@@ -1,3 +1,4 @@
+import type { Access } from './access.js'
 import { type Link, run } from './backend.js'
 import { Documents } from './documents.js'
 import { Events } from './events.js'
@@ -17,6 +18,8 @@ export class ScopeData {
   constructor(
     private readonly link: Link,
     readonly scope: string,
+    /** The rest of the store, in the same read or transaction. */
+    readonly access: Access,
   ) {
     this.events = new Events(link, scope)
     this.documents = new Documents(link, scope)

@@ -70,16 +70,14 @@ function moduleParts(line: CommandLine, invocation: Invocation, setting: Setting
     : [...code.matchAll(IMPORT)].map(([, py, js]) => py ?? js ?? '')
   const where = setting.layout ? locate('.', setting.layout).id : '?'
   const owner = `${interpreter}${contextOf(invocation, setting, invocation.via)}${where === '.' ? '' : ` in ${where}`}`
-  return [...new Set(line.module ? [line.module] : imports)]
-    .slice(0, MAX_OPERANDS)
-    .map((name) =>
-      part('module', `${name} for ${owner}`, name, {
-        owner,
-        local: true,
-        restsOn: CHANGES.packages,
-        unsure: setting.wrote,
-      }),
-    )
+  return [...new Set(line.module ? [line.module] : imports)].slice(0, MAX_OPERANDS).map((name) =>
+    part('module', `${name} for ${owner}`, name, {
+      owner,
+      local: true,
+      restsOn: CHANGES.packages,
+      unsure: setting.wrote,
+    }),
+  )
 }
 
 function pathParts(line: CommandLine, invocation: Invocation, { layout, wrote }: Setting): Part[] {

@@ -18,6 +18,7 @@ export function renderStatus(status: MemoryStatus): string {
       'holds',
       `${status.holds}${insisted > 0 ? `; ${insisted} ran anyway, and ${overridden.failed} of those failed` : ''}`,
     ],
+    ['gate', `${status.admitted.toLocaleString('en')} admitted, ${status.rejected.toLocaleString('en')} rejected`],
     ['knowledge', count(status.knowledge, 'item')],
     ['reflexes', String(status.reflexes)],
     ['to review', String(status.pendingReviews)],

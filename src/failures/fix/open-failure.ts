@@ -1,4 +1,5 @@
 import { CHANGES, type Family, type ParsedCall, type Part, type Step } from '../../calls/part.js'
+import type { Blame } from '../blame.js'
 import type { CauseName } from '../causes.js'
 import { MAX_DIFF_WORDS } from './diff.js'
 
@@ -22,7 +23,7 @@ export interface OpenFailure {
 export const FIX_WITHIN_CALLS = 12
 const MAX_WORD_CHARS = 200
 
-export function openFailure(rule: string, cause: CauseName, parsed: ParsedCall, part: Part, step?: Step): OpenFailure {
+export function openFailure(rule: string, cause: CauseName, parsed: ParsedCall, { part, step }: Blame): OpenFailure {
   const { kind, key, name, owner } = part
   const steps = step ? [step] : parsed.steps
   return {

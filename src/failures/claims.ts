@@ -1,0 +1,35 @@
+import type { Testimony } from '../governance/journal.js'
+import { isPinned } from '../governance/trust.js'
+import type { Shelf } from '../store/documents.js'
+import type { Assessment } from './assessment.js'
+import type { Bench } from './evidence.js'
+import type { Observation, Rule } from './rule.js'
+
+// A report of an outcome is a claim by its source, which another source's outcome confirms or contradicts.
+
+/** By rule id: the sources below the gate that reported a failure before any rule knew of it. */
+const FORETOLD: Shelf<{ sources: string[] }> = { name: 'foretold', empty: () => ({ sources: [] }) }
+/** A crowd that echoes the first report has foretold nothing. */
+const MAX_FORETELLERS = 1
+
+/** Keeps a stranger's report of a new failure, so that it earns trust if a trusted source meets the same. */
+export async function noteForetelling({ data }: Bench, { event, lesson }: Assessment): Promise<void> {
+  if (!lesson || (await data.rules.get(lesson.rule))) return
+  const { sources } = await data.documents.get(FORETOLD, lesson.rule)
+  if (sources.length < MAX_FORETELLERS) sources.push(event.source)
+}
+
+export async function confirmForetelling({ data, testimonies }: Bench, rule: string, by: string): Promise<void> {
+  const { sources } = await data.documents.get(FORETOLD, rule)
+  for (const source of sources.splice(0)) testimonies.push({ source, by, good: true, claim: `${rule} failed` })
+}
+
+/** What a new outcome says of the sources behind the rule's latest ones. Call it before the outcome is added. */
+export function testify(rule: Rule, { what, source: by, predicted }: Observation): Testimony[] {
+  const latest = rule.history.at(-1)?.what
+  // A success contradicts only a failure that was expected to last.
+  if ((latest !== 'failed' && latest !== 'worked') || (what === 'worked' && !predicted)) return []
+  const run = rule.history.slice(rule.history.findLastIndex((each) => each.what !== latest) + 1)
+  const sources = new Set(run.flatMap(({ source }) => (source && !isPinned(source) ? [source] : [])))
+  return [...sources].map((source) => ({ source, by, good: what === latest, claim: `${rule.id} ${latest}` }))
+}

@@ -1,0 +1,64 @@
+import type { TrustPolicy } from '../ledger/control-events.js'
+import type { EventHeader, LedgerEvent } from '../ledger/events.js'
+import type { Documents, Shelf } from '../store/documents.js'
+import type { ScopeData } from '../store/scope-data.js'
+import { DEFAULT_POLICY, isPinned, moved, PINNED, scored, type Trust, type TrustVector, UNKNOWN } from './trust.js'
+
+/** How many of the events that could teach something were let in, and why the rest were not. */
+export interface GateCounts {
+  admitted: number
+  untrusted: number
+  frozen: number
+}
+
+/** In the control scope. */
+export const SETTINGS: Shelf<{ frozen: boolean; policy: TrustPolicy }> = {
+  name: 'settings',
+  empty: () => ({ frozen: false, policy: DEFAULT_POLICY }),
+}
+/** In the control scope, by source. */
+export const STANDINGS: Shelf<{ vector: TrustVector; good: number; bad: number }> = {
+  name: 'trust',
+  empty: () => ({ vector: UNKNOWN, good: 0, bad: 0 }),
+}
+/** In each scope, by source. */
+export const GATE_COUNTS: Shelf<GateCounts> = { name: 'gate', empty: () => ({ admitted: 0, untrusted: 0, frozen: 0 }) }
+
+/** The events that say something about the world, and so could teach something false. */
+const CLAIMS = new Set<string>(['call', 'probe', 'turn', 'candidate', 'example', 'feedback'])
+
+export function isClaim({ type }: { type: string }): boolean {
+  return CLAIMS.has(type)
+}
+
+export async function trustOf(control: Documents, source: string): Promise<Trust> {
+  return scored(isPinned(source) ? PINNED : (await control.get(STANDINGS, source)).vector)
+}
+
+export async function isTrusted(control: Documents, source: string): Promise<boolean> {
+  return isPinned(source) || (await trustOf(control, source)).score >= (await control.get(SETTINGS)).policy.threshold
+}
+
+/** What the gate says of an event as it arrives. It is stored with the event, so later trust does not rewrite history. */
+export async function admission(
+  control: Documents,
+  event: { type: string; source: string },
+): Promise<Pick<EventHeader, 'barred' | 'whileFrozen'>> {
+  if (!isClaim(event)) return {}
+  const { frozen } = await control.get(SETTINGS)
+  const barred = (await isTrusted(control, event.source)) ? undefined : 'untrusted'
+  return frozen ? { barred: barred ?? 'frozen', whileFrozen: true } : { barred }
+}
+
+/** How control events change the settings and trust, and how claims are counted. */
+export async function foldGate({ documents }: ScopeData, event: LedgerEvent): Promise<undefined> {
+  if (isClaim(event)) (await documents.get(GATE_COUNTS, event.source))[event.barred ?? 'admitted']++
+  else if (event.type === 'freeze' || event.type === 'resume')
+    (await documents.get(SETTINGS)).frozen = event.type === 'freeze'
+  else if (event.type === 'policy') (await documents.get(SETTINGS)).policy = event.policy
+  else if (event.type === 'trust') {
+    const standing = await documents.get(STANDINGS, event.subject)
+    standing.vector = moved(standing.vector, event.good, (await documents.get(SETTINGS)).policy)
+    standing[event.good ? 'good' : 'bad']++
+  }
+}

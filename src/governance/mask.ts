@@ -1,0 +1,52 @@
+import type { MaskEvent } from '../ledger/control-events.js'
+import type { LedgerEvent } from '../ledger/events.js'
+import type { ScopeData } from '../store/scope-data.js'
+import { isClaim } from './gate.js'
+
+/** An event as the learners are to see it: as it is, barred or admitted after the fact, or not at all. */
+export type Mask = (event: LedgerEvent) => LedgerEvent | undefined
+
+type Marker = LedgerEvent<MaskEvent>
+
+/** Mask events are filed under this key, so that they are found without reading the ledger. */
+export const MASK_KEY = 'mask'
+/** A rollback must not bring back what was forgotten. */
+const NEVER_MASKED = new Set<string>(['forget', 'forget-example'])
+
+export async function markersOf(data: ScopeData): Promise<Marker[]> {
+  return (await data.events.withKey(MASK_KEY)) as Marker[]
+}
+
+/** The rollbacks that are in force, newest first. One inside the range of a later one is itself rolled back. */
+export function rollbacksInForce(markers: Marker[]): (Marker & { type: 'rollback' })[] {
+  const inForce: (Marker & { type: 'rollback' })[] = []
+  const undone = new Set<number>()
+  for (const marker of markers.toReversed()) {
+    if (marker.seq > (inForce.at(-1)?.to ?? Infinity)) continue
+    if (marker.type === 'undo-rollback') undone.add(marker.rollback)
+    else if (marker.type === 'rollback' && !undone.has(marker.seq)) inForce.push(marker)
+  }
+  return inForce
+}
+
+export function maskOf(markers: Marker[]): Mask {
+  const rollbacks = rollbacksInForce(markers)
+  const isRolledBack = (seq: number): boolean => rollbacks.some((rollback) => rollback.to < seq && seq < rollback.seq)
+  // The latest ruling on a source covers all that it said before. Lost trust outlasts a rollback.
+  const rulings = new Map<string, Marker>()
+  for (const marker of markers) {
+    if (marker.type === 'withdraw' || (marker.type === 'admit' && !isRolledBack(marker.seq)))
+      rulings.set(marker.subject, marker)
+  }
+  return (event) => {
+    if (isRolledBack(event.seq) && !NEVER_MASKED.has(event.type)) return undefined
+    const ruling = rulings.get(event.source)
+    if (!ruling || ruling.seq < event.seq || !isClaim(event)) return event
+    if (ruling.type === 'withdraw') return { ...event, barred: 'untrusted' }
+    return { ...event, barred: event.whileFrozen ? 'frozen' : undefined }
+  }
+}
+
+export async function currentMask(data: ScopeData): Promise<Mask> {
+  return maskOf(await markersOf(data))
+}

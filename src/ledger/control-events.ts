@@ -1,0 +1,38 @@
+/** The ledger of what holds for the whole store. No caller can name it, since a scope is never empty. */
+export const CONTROL_SCOPE = ''
+
+/** How evidence moves trust, and how much of it admits a source. */
+export interface TrustPolicy {
+  /** How far good evidence moves the vector towards (1, 0, 0). */
+  alpha: number
+  /** How far bad evidence moves it towards (0, 1, 0). */
+  beta: number
+  /** The score at which a source's events are compiled. */
+  threshold: number
+}
+
+/** Evidence about a source. The event's own source is the witness. */
+export interface TrustEvent {
+  type: 'trust'
+  subject: string
+  good: boolean
+  /** The claim that was confirmed or contradicted. The owner's report has none. */
+  claim?: string
+}
+
+/** These stand in the control scope. */
+export type StoreControlEvent = TrustEvent | { type: 'freeze' | 'resume' } | { type: 'policy'; policy: TrustPolicy }
+
+/** These stand in a scope, and decide which of its earlier events count. */
+export type MaskEvent =
+  | { type: 'checkpoint'; name: string }
+  | { type: 'rollback'; to: number }
+  | { type: 'undo-rollback'; rollback: number }
+  | { type: 'withdraw' | 'admit'; subject: string }
+
+/** What is left of an event that was forgotten. Its key stays, so that a log cannot bring it back. */
+export interface ErasedEvent {
+  type: 'erased'
+}
+
+export type ControlEvent = StoreControlEvent | MaskEvent | ErasedEvent
