@@ -1,22 +1,54 @@
-import type { Fold } from '../governance/journal.js'
-import type { Core, Objector } from '../governance/learner.js'
-import type { TurnEntry } from '../ledger/entry.js'
-import type { ScopeData } from '../store/scope-data.js'
+import type { Core } from '../governance/learner.js'
+import type { SpokenTurn } from './extract/index.js'
+import { type Extraction, extractionMethods } from './intake/extraction.js'
+import { ingest } from './intake/ingest.js'
+import { type Instructions, ingestInstructions } from './intake/instructions.js'
+import { proposeStatement, type Remembrance, remember, type Statement } from './intake/remember.js'
+import { type KnowledgeQuery, listKnowledge } from './queries.js'
+import { contextFor, type PromptContext } from './recall/context.js'
+import { type RecallOptions, recall } from './recall/recall.js'
+import { type ReviewAction, type ReviewOptions, review } from './review/review.js'
+import { type Runs, runMethods } from './runs.js'
+import type { KnownItem } from './types.js'
 
-export type KnowledgeMethods = {}
-export type KnowledgeExplanation = never
-export const foldKnowledge: Fold = async () => {}
-export const knowledgeObjection: Objector = async () => undefined
-export function knowledgeMethods(_core: Core): KnowledgeMethods {
-  return {}
+export { knowledgeObjection } from './enforce/objection.js'
+export { foldKnowledge } from './fold.js'
+export { withoutForgotten } from './forget/graveyard.js'
+export { absorbTurns } from './intake/ingest.js'
+export { countKnowledge, explainKnowledge, type KnowledgeExplanation } from './queries.js'
+
+export interface KnowledgeMethods {
+  /** Keeps turns, and returns the new candidates that they give. A turn seen before counts once. */
+  ingest(turns: readonly SpokenTurn[]): Promise<{ candidates: KnownItem[] }>
+  /** The same for an instruction file, such as AGENTS.md. */
+  ingestInstructions(instructions: Instructions): Promise<{ candidates: KnownItem[] }>
+  /** Keeps words exactly: active at once for the owner, and as a candidate for any other source. */
+  remember(remembrance: Remembrance): Promise<KnownItem>
+  /** As `remember`, but never active without a review. */
+  propose(statement: Statement): Promise<KnownItem>
+  /** The owner's decision on an item. Promoting supersedes the older items that it contradicts. */
+  review(id: string, action: ReviewAction, options?: ReviewOptions): Promise<KnownItem>
+  /** Lists items, the surest first. Candidates come with their conflicts. */
+  knowledge(query?: KnowledgeQuery): Promise<KnownItem[]>
+  /** Active items, best first. */
+  recall(query: string, options?: RecallOptions): Promise<KnownItem[]>
+  /** The procedure or few items that a prompt calls for, if any. It never loads a model. */
+  context(prompt: string): Promise<PromptContext | undefined>
+  readonly runs: Runs
+  readonly extraction: Extraction
 }
-/** Takes the turns of one batch of a log, all of one scope, and returns the number of new candidates. */
-export async function absorbTurns(_core: Core, _data: ScopeData, _turns: TurnEntry[]): Promise<number> {
-  return 0
-}
-export async function explainKnowledge(_data: ScopeData, _id: string): Promise<KnowledgeExplanation | undefined> {
-  return undefined
-}
-export async function countKnowledge(_data: ScopeData): Promise<{ knowledge: number; pendingReviews: number }> {
-  return { knowledge: 0, pendingReviews: 0 }
+
+export function knowledgeMethods(core: Core): KnowledgeMethods {
+  return {
+    ingest: (turns) => ingest(core, turns),
+    ingestInstructions: (instructions) => ingestInstructions(core, instructions),
+    remember: (remembrance) => remember(core, remembrance),
+    propose: (statement) => proposeStatement(core, statement),
+    review: (id, action, options) => review(core, id, action, options),
+    knowledge: (query = {}) => listKnowledge(core, query),
+    recall: (query, options) => recall(core, query, options),
+    context: (prompt) => contextFor(core, prompt),
+    runs: runMethods(core),
+    extraction: extractionMethods(core),
+  }
 }

@@ -1,77 +1,29 @@
-/** The words that an item rests on, and where they stand. */
-export interface Evidence {
-  /** Verbatim: `turn.text.slice(start, end)` whenever the place is known. */
-  quote: string
-  session?: string
-  /** Index of the turn in the extractor's input; 0 for an instruction file. */
-  turn?: number
-  /** Offset into the turn's text, in UTF-16 code units. */
-  start?: number
-  /** Exclusive. */
-  end?: number
-}
+import type { Knowledge } from '../ledger/knowledge-items.js'
 
-/** What an item means for calls. A command is its words, such as `git push --force`. */
-export type Binding =
-  | { type: 'forbid'; command: string; instead?: string }
-  | { type: 'require'; command: string; flag: string }
-  | { type: 'order'; first: string; before: string }
+export * from '../ledger/knowledge-items.js'
 
-export type Status = 'candidate' | 'active' | 'superseded' | 'rejected'
-
-/** What every kind of knowledge has. */
-export interface KnowledgeBase {
-  /** A hash of the kind and the normalised content: the same teaching always gets the same id. */
+/** An active item that a candidate seems to contradict. */
+export interface Conflict {
   id: string
   text: string
-  status: Status
-  evidence: Evidence[]
-  /** In [0, 1]. It orders the review queue and is not a calibrated probability. */
-  confidence: number
-  /** Which extractor proposed it, with its version, such as `rules/1`. */
-  extractor: string
-  bindings?: Binding[]
+  /** It was said after the candidate, so promoting the candidate leaves it alone. */
+  newer?: boolean
 }
 
-/** A rule with the reason that was given for it, or a correction made while refusing a call. */
-export interface Lesson extends KnowledgeBase {
-  kind: 'lesson'
-  /** What is done or left undone, as it was said: `it` stays `it`. */
-  trigger: string
-  /** A verbatim span of the evidence, never generated. */
-  consequence?: string
-  /** What the lesson warns about, with pronouns bound. Absent when one could not be. */
-  step?: string
-  /** The id of the procedure that it belongs to. */
-  procedure?: string
+/** An item as a memory holds it. */
+export type KnownItem = Knowledge & {
+  scope: string
+  /** Who proposed it. */
+  source: string
+  /** When it was last said. */
+  at: string
+  /** Its source was below the trust threshold. */
+  untrusted?: boolean
+  /** The owner has reworded it. */
+  edited?: boolean
+  /** Repeating a call that it holds does not let the call through. */
+  strict?: boolean
+  supersededBy?: string
+  /** For a candidate in a listing or an explanation. */
+  conflicts?: Conflict[]
 }
-
-/** Ordered steps, kept whole. */
-export interface Procedure extends KnowledgeBase {
-  kind: 'procedure'
-  name?: string
-  steps: string[]
-  /** One of `steps`. */
-  criticalStep?: string
-  lessons: Lesson[]
-}
-
-/**
- * `identity`: who the user is. `preference`: what they like. `project`: what holds for the work. `episodic`: what
- * happened. `knowledge`: what they asked to have noted. `adaptation`: how the agent should behave towards them.
- */
-export const FACT_TYPES = ['identity', 'preference', 'project', 'episodic', 'knowledge', 'adaptation'] as const
-
-export type FactType = (typeof FACT_TYPES)[number]
-
-/** How a fact bears on the work, when it does more than describe. */
-export type Stance = 'decision' | 'constraint' | 'requirement' | 'preference' | 'recommendation'
-
-/** Something that will still be true in a later session. */
-export interface Fact extends KnowledgeBase {
-  kind: 'fact'
-  type: FactType
-  stance?: Stance
-}
-
-export type Knowledge = Lesson | Procedure | Fact

@@ -1,12 +1,143 @@
-import type { Link } from './backend.js'
+import type { Generated } from 'kysely'
+import type { LedgerEvent } from '../ledger/events.js'
+import { type Link, run } from './backend.js'
+import { purgeFullText } from './knowledge-full-text.js'
+import { KnowledgeSearch } from './knowledge-search.js'
+import { Turns } from './knowledge-turns.js'
+import { prepare, prepareList } from './prepare.js'
 
-export type KnowledgeTables = {}
+/** What an item is found by. The store does not look inside the item itself. */
+export interface KnowledgeIndex {
+  id: string
+  kind: string
+  status: string
+  confidence: number
+  seq: number
+  gist: string | null
+}
 
-export const KNOWLEDGE_DERIVED = [] as const
+export interface KnowledgeTables {
+  knowledge: KnowledgeIndex & { scope: string; body: string }
+  /** The programs whose calls an active item may hold. */
+  bindings: { scope: string; program: string; id: string }
+  /** `talk` names a source's session. `teaches` is 1 for an admitted turn of the user. */
+  turns: { scope: string; seq: number; talk: string; teaches: number }
+  extractions: { scope: string; extractor: string; seq: number }
+  terms: { scope: string; id: string; seq: number; terms: string; number: Generated<number> }
+  /** A cache: what is missing is embedded again when it is next wanted. */
+  vectors: { scope: string; id: string; vector: string }
+}
 
+export const KNOWLEDGE_DERIVED = ['knowledge', 'bindings', 'turns', 'extractions', 'terms', 'vectors'] as const
+
+type Body = { body: string }
+
+const byIds = prepareList<Body & { id: string }>((db, scope, ids) =>
+  db.selectFrom('knowledge').select(['id', 'body']).where('scope', '=', scope).where('id', 'in', ids),
+)
+const byGist = prepare<{ scope: string; gist: string }, Body>((db, { scope, gist }) =>
+  db.selectFrom('knowledge').select('body').where('scope', '=', scope).where('gist', '=', gist).limit(1),
+)
+const byPrograms = prepareList<{ id: string }>((db, scope, programs) =>
+  db.selectFrom('bindings').select('id').where('scope', '=', scope).where('program', 'in', programs),
+)
+const upsert = prepare<KnowledgeTables['knowledge']>((db, { scope, id, kind, status, confidence, seq, gist, body }) =>
+  db
+    .insertInto('knowledge')
+    .values({ scope, id, kind, status, confidence, seq, gist, body })
+    .onConflict((on) => on.columns(['scope', 'id']).doUpdateSet({ kind, status, confidence, gist, body })),
+)
+
+/** One scope's lessons, procedures and facts. */
 export class KnowledgeRows {
+  readonly search: KnowledgeSearch
+  readonly turns: Turns
+
   constructor(
-    readonly link: Link,
-    readonly scope: string,
-  ) {}
+    private readonly link: Link,
+    private readonly scope: string,
+  ) {
+    this.search = new KnowledgeSearch(link, scope)
+    this.turns = new Turns(link, scope)
+  }
+
+  async get<Item>(id: string): Promise<Item | undefined> {
+    return (await this.getAll<Item>([id]))[0]
+  }
+
+  /** Those that exist, in the order asked for. */
+  async getAll<Item>(ids: readonly string[]): Promise<Item[]> {
+    const rows = new Map((await byIds(this.link, this.scope, ids)).map((row) => [row.id, row]))
+    return parse(ids.flatMap((id) => rows.get(id) ?? []))
+  }
+
+  async withGist<Item>(gist: string): Promise<Item | undefined> {
+    return parse<Item>(await byGist(this.link, { scope: this.scope, gist }))[0]
+  }
+
+  /** The active items that are bound to any of these programs. */
+  async boundTo<Item>(programs: readonly string[]): Promise<Item[]> {
+    const rows = await byPrograms(this.link, this.scope, programs)
+    return rows.length === 0 ? [] : this.getAll([...new Set(rows.map(({ id }) => id))].sort())
+  }
+
+  /** The surest first, then the oldest. */
+  async list<Item>({ status, kind, limit }: { status?: string; kind?: string; limit?: number }): Promise<Item[]> {
+    const rows = await run(this.link, (db) => {
+      let query = db.selectFrom('knowledge').select('body').where('scope', '=', this.scope)
+      if (status) query = query.where('status', '=', status)
+      if (kind) query = query.where('kind', '=', kind)
+      if (limit !== undefined) query = query.limit(limit)
+      return query.orderBy('confidence', 'desc').orderBy('seq')
+    })
+    return parse(rows)
+  }
+
+  async count(status: string): Promise<number> {
+    const [row] = await run(this.link, (db) =>
+      db
+        .selectFrom('knowledge')
+        .select(({ fn }) => fn.countAll().as('items'))
+        .where('scope', '=', this.scope)
+        .where('status', '=', status),
+    )
+    return Number(row?.items ?? 0)
+  }
+
+  async put(index: KnowledgeIndex, item: object): Promise<void> {
+    await upsert(this.link, { ...index, scope: this.scope, body: JSON.stringify(item) })
+  }
+
+  async delete(id: string): Promise<void> {
+    await run(this.link, (db) => db.deleteFrom('knowledge').where('scope', '=', this.scope).where('id', '=', id))
+  }
+
+  async bind(id: string, programs: readonly string[]): Promise<void> {
+    const rows = [...new Set(programs)].map((program) => ({ scope: this.scope, program, id }))
+    if (rows.length > 0) await run(this.link, (db) => db.insertInto('bindings').values(rows))
+  }
+
+  async unbind(id: string): Promise<void> {
+    await run(this.link, (db) => db.deleteFrom('bindings').where('scope', '=', this.scope).where('id', '=', id))
+  }
+
+  /** Changes an event where it stands. Only forgetting may, and it must then rebuild the scope and `purge`. */
+  async rewrite({ scope: _scope, at: _at, source: _source, seq, type, ...body }: LedgerEvent): Promise<void> {
+    await run(this.link, (db) =>
+      db
+        .updateTable('events')
+        .set({ type, body: JSON.stringify(body) })
+        .where('scope', '=', this.scope)
+        .where('seq', '=', seq),
+    )
+  }
+
+  /** Takes the words of deleted items out of the full-text index. */
+  purge(): Promise<void> {
+    return purgeFullText(this.link)
+  }
+}
+
+function parse<Item>(rows: Body[]): Item[] {
+  return rows.map(({ body }) => JSON.parse(body))
 }

@@ -31,6 +31,11 @@ function keysOf(item: Knowledge): string[] {
   ]
 }
 
+/** What other wordings of a fact have in common with it. Lessons and procedures have only their ids. */
+export function gistOf(item: Knowledge): string | undefined {
+  return keysOf(item)[1]
+}
+
 function absorb(first: Knowledge, again: Knowledge): void {
   const last = first.evidence.at(-1)
   first.evidence.push(...again.evidence.filter(({ turn, start }) => turn !== last?.turn || start !== last?.start))

@@ -1,0 +1,39 @@
+import { type Compilable, CompiledQuery } from 'kysely'
+import type { Link } from './backend.js'
+
+// All of search that depends on the dialect. Terms arrive stemmed and separated by spaces, so the index only splits.
+
+/** A row of `terms` that matched. A higher score is better. */
+export interface Matched {
+  id: string
+  seq: number
+  terms: string
+  score: number
+}
+
+const MATCH = `SELECT terms.id, terms.seq, terms.terms, best.score
+  FROM (SELECT rowid, -bm25(terms_index) AS score FROM terms_index WHERE terms_index MATCH ?
+    ORDER BY score DESC, rowid DESC LIMIT ?) AS best
+  CROSS JOIN terms ON terms.number = best.rowid WHERE terms.scope = ?`
+
+/** The index, and the triggers that keep it in step with `terms`, whose rows are never updated. */
+export function fullTextSchema(): Compilable[] {
+  return [
+    `CREATE VIRTUAL TABLE terms_index USING fts5(terms, content = terms, content_rowid = number, tokenize = ascii)`,
+    `CREATE TRIGGER terms_added AFTER INSERT ON terms BEGIN
+      INSERT INTO terms_index (rowid, terms) VALUES (new.number, new.terms); END`,
+    `CREATE TRIGGER terms_removed AFTER DELETE ON terms BEGIN
+      INSERT INTO terms_index (terms_index, rowid, terms) VALUES ('delete', old.number, old.terms); END`,
+  ].map((sql) => ({ compile: () => CompiledQuery.raw(sql) }))
+}
+
+/** The best rows that have any of the terms, each of which is letters and digits alone. */
+export async function matchAny(link: Link, scope: string, terms: string[], limit: number): Promise<Matched[]> {
+  const query = terms.map((term) => `"${term}"`).join(' OR ')
+  return (await link.connection.executeQuery<Matched>(CompiledQuery.raw(MATCH, [query, limit, scope]))).rows
+}
+
+/** Writes the index anew. Until then it keeps the terms of deleted rows. */
+export async function purgeFullText(link: Link): Promise<void> {
+  await link.connection.executeQuery(CompiledQuery.raw(`INSERT INTO terms_index (terms_index) VALUES ('rebuild')`))
+}

@@ -1,0 +1,107 @@
+import { digest } from '../ledger/digest.js'
+import { type Link, run } from './backend.js'
+import { matchAny } from './knowledge-full-text.js'
+import { prepare, prepareList } from './prepare.js'
+
+/** An active item as search sees it. `seq` is its place in the ledger. */
+export interface Indexed {
+  id: string
+  seq: number
+  terms: string[]
+}
+
+type Key = { scope: string; id: string }
+type Row = { id: string; seq: number; terms: string }
+
+/** Two scopes that share a tag only cost each other time: rows are checked for their scope too. */
+const TAG_CHARS = 6
+
+const insert = prepare<Key & Row>((db, { scope, id, seq, terms }) =>
+  db.insertInto('terms').values({ scope, id, seq, terms }),
+)
+const remove = (table: 'terms' | 'vectors'): ReturnType<typeof prepare<Key>> =>
+  prepare<Key>((db, { scope, id }) => db.deleteFrom(table).where('scope', '=', scope).where('id', '=', id))
+const REMOVALS = [remove('terms'), remove('vectors')]
+const bySeq = prepareList<Row>((db, scope, seqs) =>
+  db
+    .selectFrom('terms')
+    .select(['id', 'seq', 'terms'])
+    .where('scope', '=', scope)
+    .where('seq', 'in', seqs as unknown as number[]),
+)
+
+/** One scope's active items, by their terms and their vectors. */
+export class KnowledgeSearch {
+  private knownTag: string | undefined
+
+  constructor(
+    private readonly link: Link,
+    private readonly scope: string,
+  ) {}
+
+  /** Terms carry a tag of their scope, so that a search never walks through another scope's items. */
+  private get tag(): string {
+    this.knownTag ??= digest(this.scope).slice(0, TAG_CHARS)
+    return this.knownTag
+  }
+
+  async add({ id, seq, terms }: Indexed): Promise<void> {
+    await insert(this.link, { scope: this.scope, id, seq, terms: terms.map((term) => this.tag + term).join(' ') })
+  }
+
+  async remove(id: string): Promise<void> {
+    for (const removal of REMOVALS) await removal(this.link, { scope: this.scope, id })
+  }
+
+  /** The items that have any of the terms, best first by BM25. */
+  async matching(terms: readonly string[], limit: number): Promise<(Indexed & { score: number })[]> {
+    if (terms.length === 0) return []
+    const tagged = terms.map((term) => this.tag + term)
+    const rows = await matchAny(this.link, this.scope, tagged, limit)
+    return rows.map((row) => ({ ...indexedOf(row), score: row.score })).sort((a, b) => b.score - a.score)
+  }
+
+  /** The items at these places in the ledger. */
+  async at(seqs: readonly number[]): Promise<Indexed[]> {
+    return (await bySeq(this.link, this.scope, seqs.map(String))).map(indexedOf)
+  }
+
+  async vectors(): Promise<{ id: string; seq: number; vector: string }[]> {
+    return run(this.link, (db) =>
+      db
+        .selectFrom('vectors')
+        .innerJoin('terms', (join) =>
+          join.onRef('terms.scope', '=', 'vectors.scope').onRef('terms.id', '=', 'vectors.id'),
+        )
+        .select(['vectors.id', 'terms.seq', 'vector'])
+        .where('vectors.scope', '=', this.scope),
+    )
+  }
+
+  /** The ids of items that have no vector yet, newest first. */
+  async withoutVector(limit: number): Promise<string[]> {
+    const rows = await run(this.link, (db) =>
+      db
+        .selectFrom('terms')
+        .select('id')
+        .where('scope', '=', this.scope)
+        .where('id', 'not in', db.selectFrom('vectors').select('id').where('scope', '=', this.scope))
+        .orderBy('seq', 'desc')
+        .limit(limit),
+    )
+    return rows.map(({ id }) => id)
+  }
+
+  async addVector(id: string, vector: string): Promise<void> {
+    await run(this.link, (db) =>
+      db
+        .insertInto('vectors')
+        .values({ scope: this.scope, id, vector })
+        .onConflict((on) => on.doNothing()),
+    )
+  }
+}
+
+function indexedOf({ id, seq, terms }: Row): Indexed {
+  return { id, seq, terms: terms.split(' ').map((term) => term.slice(TAG_CHARS)) }
+}

@@ -1,0 +1,96 @@
+import type { LedgerEvent } from '../ledger/events.js'
+import type { TurnEvent } from '../ledger/knowledge-events.js'
+import { type Link, run } from './backend.js'
+import { prepare } from './prepare.js'
+import type { Tables } from './schema.js'
+
+export type StoredTurn = LedgerEvent<TurnEvent>
+
+type Row = Tables['events']
+
+const insert = prepare<Tables['turns']>((db, { scope, seq, talk, teaches }) =>
+  db.insertInto('turns').values({ scope, seq, talk, teaches }),
+)
+const earlier = prepare<{ scope: string; talk: string; seq: number; limit: number }, Row>((db, values) =>
+  db
+    .selectFrom('turns')
+    .innerJoin('events', (join) => join.onRef('events.scope', '=', 'turns.scope').onRef('events.seq', '=', 'turns.seq'))
+    .selectAll('events')
+    .where('turns.scope', '=', values.scope)
+    .where('talk', '=', values.talk)
+    .where('turns.seq', '<', values.seq)
+    .orderBy('turns.seq', 'desc')
+    .limit(values.limit),
+)
+const saidAt = prepare<{ scope: string; at: string; limit: number }, Row>((db, { scope, at, limit }) =>
+  db
+    .selectFrom('events')
+    .selectAll()
+    .where('scope', '=', scope)
+    .where('at', '=', at)
+    .where('type', '=', 'turn')
+    .limit(limit),
+)
+
+/** Turns rarely share an instant, but a log with coarse times may give them all the same one. */
+const MAX_AT_ONCE = 20
+
+/** One scope's turns, by conversation, and how far each extractor has got with them. */
+export class Turns {
+  constructor(
+    private readonly link: Link,
+    private readonly scope: string,
+  ) {}
+
+  async add(seq: number, talk: string, teaches: boolean): Promise<void> {
+    await insert(this.link, { scope: this.scope, seq, talk, teaches: Number(teaches) })
+  }
+
+  /** The last turns of a conversation before `seq`, oldest first. */
+  async before(talk: string, seq: number, limit: number): Promise<StoredTurn[]> {
+    return (await earlier(this.link, { scope: this.scope, talk, seq, limit })).map(turnOf).reverse()
+  }
+
+  async saidAt(at: string): Promise<StoredTurn[]> {
+    return (await saidAt(this.link, { scope: this.scope, at, limit: MAX_AT_ONCE })).map(turnOf)
+  }
+
+  /** The places of turns that may teach and that an extractor has not finished, from `seq` on, oldest first. */
+  async pending(extractor: string, limit: number, seq = 0): Promise<number[]> {
+    const rows = await run(this.link, (db) =>
+      db
+        .selectFrom('turns')
+        .select('seq')
+        .where('scope', '=', this.scope)
+        .where('seq', '>=', seq)
+        .where('teaches', '=', 1)
+        .where(({ not, exists, selectFrom }) =>
+          not(
+            exists(
+              selectFrom('extractions')
+                .select('extractions.seq')
+                .where('extractions.scope', '=', this.scope)
+                .where('extractor', '=', extractor)
+                .whereRef('extractions.seq', '=', 'turns.seq'),
+            ),
+          ),
+        )
+        .orderBy('seq')
+        .limit(limit),
+    )
+    return rows.map((row) => row.seq)
+  }
+
+  async finish(extractor: string, seq: number): Promise<void> {
+    await run(this.link, (db) =>
+      db
+        .insertInto('extractions')
+        .values({ scope: this.scope, extractor, seq })
+        .onConflict((on) => on.doNothing()),
+    )
+  }
+}
+
+function turnOf({ scope, seq, at, source, body }: Row): StoredTurn {
+  return { ...JSON.parse(body), type: 'turn', scope, seq, at, source }
+}
