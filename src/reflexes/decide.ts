@@ -1,23 +1,75 @@
-import { phraseCue } from './cues.js'
+import { type Cue, phraseCue, wordCues } from './cues.js'
 import type { Reading } from './language/read.js'
-import { confidenceOf, countOf, type Tally } from './tally.js'
+import { oppositesOf } from './language/vocabulary.js'
+import { confidenceOf, countOf, type Tally, totalOf } from './tally.js'
 
 /** A tally that is a reflex now. */
 export type Compiled = Tally & Required<Pick<Tally, 'id' | 'intent' | 'pattern'>>
 
-/** The share of a request's words that the intent's examples must know. */
-const MIN_FAMILIAR = 0.6
+/** A request, ready to be decided. */
+export interface Request extends Reading {
+  phraseKey: string
+  cues: Cue[]
+  /** The tallies that `decide` must be given, as far as they exist. */
+  keys: string[]
+}
 
-/** The reflex that answers a request, given the tallies of its cues. */
-export function decide(reading: Reading, tallies: Map<string, Tally>): Compiled | undefined {
-  const phrase = tallies.get(phraseCue(reading).key)
-  if (phrase?.intent) return phrase as Compiled
-  const fired = [...tallies.values()].filter((tally): tally is Compiled => tally.intent !== undefined)
-  const [best] = fired.sort((a, b) => confidenceOf(b, b.intent) - confidenceOf(a, a.intent))
-  if (!best || fired.some(({ intent }) => intent !== best.intent)) return undefined
-  if (phrase?.denied?.includes(best.intent) || phrase?.counts.some(([intent]) => intent !== best.intent))
-    return undefined
-  const words = reading.words.filter(({ role }) => role !== 'filler')
-  const known = words.filter(({ term }) => countOf(tallies.get(term), best.intent) > 0)
-  return known.length >= MIN_FAMILIAR * words.length ? best : undefined
+type Tallies = ReadonlyMap<string, Tally>
+
+/**
+ * How far the winning intent must lead the next, over the root of the request's size. Chosen so that, from 5 to 80
+ * examples an intent, about one request in ten is answered whose intent was never taught (`bench/reflexes.mjs`).
+ */
+const MIN_LEAD = 0.5
+
+export function requestOf(reading: Reading): Request {
+  const cues = wordCues(reading)
+  const phraseKey = phraseCue(reading).key
+  const opposites = reading.words.flatMap(({ term, role }) => (role === 'content' ? oppositesOf(term) : []))
+  return { ...reading, phraseKey, cues, keys: [...new Set([phraseKey, ...cues.map(({ key }) => key), ...opposites])] }
+}
+
+/** The reflex that answers a request. A rule proposes the answer, and the rest of the request can only veto it. */
+export function decide(request: Request, tallies: Tallies): Compiled | undefined {
+  const phrase = tallies.get(request.phraseKey)
+  if (isCompiled(phrase)) return phrase
+  const intent = clearLeader(request.cues, tallies)
+  if (intent === undefined || isDisputed(phrase, intent) || isReversed(request, tallies, intent)) return undefined
+  return request.cues
+    .map(({ key }) => tallies.get(key))
+    .filter(isCompiled)
+    .filter((reflex) => reflex.intent === intent)
+    .sort((a, b) => confidenceOf(b, intent) - confidenceOf(a, intent))[0]
+}
+
+function isCompiled(tally: Tally | undefined): tally is Compiled {
+  return tally?.intent !== undefined
+}
+
+/** Each cue shares its weight among the intents that it was seen with. Cues never seen raise the bar. */
+function clearLeader(cues: Cue[], tallies: Tallies): string | undefined {
+  const votes = new Map<string, number>()
+  let size = 0
+  for (const { key, weight } of cues) {
+    size += weight
+    const tally = tallies.get(key)
+    if (!tally) continue
+    const share = weight / (totalOf(tally) + 1)
+    for (const [intent, count] of tally.counts) votes.set(intent, (votes.get(intent) ?? 0) + count * share)
+  }
+  const [first, second] = [...votes].sort((a, b) => b[1] - a[1])
+  return first && first[1] - (second?.[1] ?? 0) > MIN_LEAD * Math.sqrt(size) ? first[0] : undefined
+}
+
+/** This very phrase was taught to mean something else, or the answer was called wrong for it. */
+function isDisputed(phrase: Tally | undefined, intent: string): boolean {
+  return Boolean(phrase?.denied?.includes(intent) || phrase?.counts.some(([other]) => other !== intent))
+}
+
+/** The request negates a word as no example of the intent does, or says "off" where they only ever say "on". */
+function isReversed({ words }: Request, tallies: Tallies, intent: string): boolean {
+  const isKnown = (term: string): boolean => countOf(tallies.get(term), intent) > 0
+  return words.some(
+    ({ term, role, negated }) => role === 'content' && !isKnown(term) && (negated || oppositesOf(term).some(isKnown)),
+  )
 }

@@ -3,8 +3,7 @@ import type { Core } from '../governance/learner.js'
 import { digest } from '../ledger/digest.js'
 import type { EventHeader } from '../ledger/events.js'
 import type { FeedbackEvent } from '../ledger/reflex-events.js'
-import { cueKeys, phraseCue } from './cues.js'
-import { decide } from './decide.js'
+import { decide, requestOf } from './decide.js'
 import { claimOf, examplesWith } from './examples.js'
 import { isHeeded } from './fold.js'
 import { acceptTeaching } from './intake.js'
@@ -33,12 +32,12 @@ export async function feedback(core: Core, judgement: Feedback): Promise<Judged>
     throw new InputError('Feedback must have text, intent, and good: true or false.')
   const { good } = judgement
   const { text, intent, source } = acceptTeaching(judgement, core.source)
-  const reading = read(text)
+  const request = requestOf(read(text))
   return core.store.write(async (access) => {
     const data = await access.scope(core.locate().scope)
-    const tallies = (): Promise<Map<string, Tally>> => data.reflexes.cues.get<Tally>(cueKeys(reading))
+    const tallies = (): Promise<Map<string, Tally>> => data.reflexes.cues.get<Tally>(request.keys)
     const before = await tallies()
-    const reflex = decide(reading, before)
+    const reflex = decide(request, before)
     const behind = reflex?.intent === intent ? await examplesWith(data, reflex.cue, intent) : []
     const speaking = [...before.values()].filter((tally) => tally.intent === intent).map(({ cue }) => cue)
 
@@ -48,7 +47,7 @@ export async function feedback(core: Core, judgement: Feedback): Promise<Judged>
     const retired = [...(await tallies()).values()].filter((tally) => speaking.includes(tally.cue) && !tally.intent)
 
     // One answer is one claim, however many of a source's examples stand behind it.
-    const claim = digest(data.scope, claimOf(phraseCue(reading).key, intent))
+    const claim = digest(data.scope, claimOf(request.phraseKey, intent))
     for (const teacher of new Set(behind.map((example) => example.source))) {
       await core.journal.vouch(access, { source: teacher, by: source, claim, good })
     }

@@ -56,19 +56,21 @@ function compile(data: ScopeData, tally: Tally, pattern?: string): void {
 }
 
 /** Every reflex that speaks for the answer is scored, or the next would repeat the mistake of the one that retired. */
-async function foldFeedback(data: ScopeData, { text, intent, good }: FeedbackEvent): Promise<void> {
-  const reading = read(text)
-  const { key } = phraseCue(reading)
+async function foldFeedback(data: ScopeData, event: LedgerEvent<FeedbackEvent>): Promise<void> {
+  const { intent, good } = event
+  const reading = read(event.text)
   const tallies = await data.reflexes.cues.get<Tally>(cueKeys(reading))
-  const speaking = [...tallies.values()].filter((tally) => tally.intent === intent)
-  for (const tally of speaking) {
+  for (const tally of tallies.values()) {
+    if (tally.intent !== intent) continue
     addOutcome(tally, intent, good)
-    // A phrase that was called wrong starts again, so that it can be taught what it does mean.
-    if (tally.cue === key && !good) tally.counts = []
     compile(data, tally)
   }
   if (good) return
+
+  const { key, pattern } = phraseCue(reading)
   const phrase = tallies.get(key) ?? { cue: key, counts: [] }
   phrase.denied = [...new Set(phrase.denied).add(intent)]
-  data.reflexes.cues.put(phrase)
+  // Dropping the wrong meaning settles a conflict, and so may compile the right one, which a freeze forbids.
+  if (isAdmitted(event) || phrase.intent === intent) phrase.counts = phrase.counts.filter(([other]) => other !== intent)
+  compile(data, phrase, pattern)
 }

@@ -2,8 +2,7 @@ import type { Core } from '../governance/learner.js'
 import { isPinned } from '../governance/trust.js'
 import type { Reply } from '../ledger/reflex-events.js'
 import type { ScopeData } from '../store/scope-data.js'
-import { cueKeys, phraseCue } from './cues.js'
-import { decide } from './decide.js'
+import { decide, requestOf } from './decide.js'
 import { type Example, hasReply, replyOf } from './examples.js'
 import { acceptRequest } from './intake.js'
 import type { Entity } from './language/entities.js'
@@ -22,18 +21,17 @@ export interface Answer extends Reply {
 }
 
 export async function respond(core: Core, text: string): Promise<Answer | undefined> {
-  const request = acceptRequest(text)
-  if (request === undefined) return undefined
-  const reading = read(request)
+  const accepted = acceptRequest(text)
+  if (accepted === undefined) return undefined
+  const request = requestOf(read(accepted))
   return core.store.read(async (access) => {
     const data = await access.scope(core.locate().scope)
-    const tallies = await data.reflexes.cues.get<Tally>(cueKeys(reading))
-    const reflex = decide(reading, tallies)
+    const tallies = await data.reflexes.cues.get<Tally>(request.keys)
+    const reflex = decide(request, tallies)
     if (!reflex) return undefined
     const { id, intent, pattern } = reflex
-    const { key } = phraseCue(reading)
-    const reply = await replyFor(data, intent, tallies.has(key) ? key : undefined)
-    return { intent, ...reply, id, pattern, entities: reading.entities }
+    const reply = await replyFor(data, intent, tallies.has(request.phraseKey) ? request.phraseKey : undefined)
+    return { intent, ...reply, id, pattern, entities: request.entities }
   })
 }
 

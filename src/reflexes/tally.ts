@@ -1,4 +1,4 @@
-import { isPhraseKey } from './cues.js'
+import { isFillerKey, isPhraseKey } from './cues.js'
 
 /** What a cue has meant. Counting is all the induction there is, so the order of teaching does not matter. */
 export interface Tally {
@@ -20,8 +20,8 @@ export interface Tally {
 
 /** Once may be an accident. */
 export const MIN_SUPPORT = 2
-/** A rule about words may have one counter-example in this many, since teachers slip too. A phrase may have none. */
-const MIN_PURITY = 0.8
+/** A rule about words needs two examples for each counter-example; it never answers unless its request agrees. */
+const MIN_PURITY = 2 / 3
 /** A rule retires when more than this share of its examples and judged answers are wrong answers. */
 const MAX_WRONG_SHARE = 0.1
 
@@ -55,7 +55,7 @@ export function induce(tally: Tally): string | undefined {
   const total = totalOf(tally)
   const isPhrase = isPhraseKey(tally.cue)
   const [intent, support = 0] = tally.counts.find(([, count]) => count >= total * (isPhrase ? 1 : MIN_PURITY)) ?? []
-  if (intent === undefined || support < MIN_SUPPORT) return undefined
+  if (intent === undefined || support < MIN_SUPPORT || isFillerKey(tally.cue)) return undefined
   if (isPhrase) return intent
   const { right, wrong } = recordOf(tally, intent)
   return wrong > MAX_WRONG_SHARE * (support + right + wrong) ? undefined : intent

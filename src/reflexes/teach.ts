@@ -9,7 +9,7 @@ import { phraseCue } from './cues.js'
 import { claimOf, type Example, TOMBSTONES } from './examples.js'
 import { type AcceptedTeaching, acceptTeaching, type Teaching } from './intake.js'
 import { read } from './language/read.js'
-import type { Tally } from './tally.js'
+import { countOf, type Tally } from './tally.js'
 import { testimonyOf } from './testimony.js'
 
 /** What became of an example. */
@@ -70,7 +70,7 @@ async function teachOne(core: Core, data: ScopeData, teaching: AcceptedTeaching)
     const { forgotten } = await data.documents.get(TOMBSTONES, claimOf(key, teaching.intent))
     if (forgotten) return { admitted: false, reason: 'forgotten' }
   }
-  const earlier = await data.reflexes.examples.ofPhrase<Example>(key)
+  const earlier = await standingExamples(data, key)
   const event = await core.journal.append(data, { type: 'example', at: new Date().toISOString(), ...teaching })
   const id = eventId(event)
   if (event.barred) return { admitted: false, reason: event.barred, id }
@@ -78,11 +78,16 @@ async function teachOne(core: Core, data: ScopeData, teaching: AcceptedTeaching)
   for (const testimony of testimonyOf(teaching, earlier, (intent) => digest(data.scope, claimOf(key, intent)))) {
     await core.journal.vouch(data.access, testimony)
   }
-  const conflicts = earlier.length > 0 ? await conflictsOf(data, key, teaching.intent) : []
+  // A source that has just lost trust took its examples with it.
+  const standing = earlier.length > 0 ? await standingExamples(data, key) : []
+  const conflicts = [...new Set(standing.map(({ intent }) => intent))].filter((intent) => intent !== teaching.intent)
   return { admitted: true, id, ...(conflicts.length > 0 && { conflicts }) }
 }
 
-async function conflictsOf(data: ScopeData, phraseKey: string, intent: string): Promise<string[]> {
-  const tally = (await data.reflexes.cues.get<Tally>([phraseKey])).get(phraseKey)
-  return (tally?.counts ?? []).map(([other]) => other).filter((other) => other !== intent)
+/** The examples of a phrase, but for those that feedback has overruled. */
+async function standingExamples({ reflexes }: ScopeData, phraseKey: string): Promise<Example[]> {
+  const examples = await reflexes.examples.ofPhrase<Example>(phraseKey)
+  if (examples.length === 0) return []
+  const tally = (await reflexes.cues.get<Tally>([phraseKey])).get(phraseKey)
+  return examples.filter(({ intent }) => countOf(tally, intent) > 0)
 }

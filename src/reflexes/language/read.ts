@@ -1,6 +1,6 @@
 import { ENTITY_PATTERNS, type Entity, type EntityType, entityTypeOf } from './entities.js'
 import { lazy } from './lazy.js'
-import { fillers, negations, stem } from './vocabulary.js'
+import { fillers, NEGATED, negations, stem } from './vocabulary.js'
 
 export interface Word {
   /** What it is compared by: a stem or an entity's type, marked if it is negated. */
@@ -48,7 +48,7 @@ export function read(text: string): Reading {
   const spoken = tokens.filter(({ pause }) => !pause)
   return {
     phrase: spoken.map((token) => token.text.toLowerCase()).join(' ') || text.trim(),
-    words: wordsOf(tokens),
+    words: clausesOf(tokens).flatMap(markNegated),
     entities: spoken.flatMap(({ entity, text }) => (entity ? [{ type: entity, text }] : [])),
   }
 }
@@ -63,23 +63,36 @@ function tokensOf(text: string): Token[] {
   })
 }
 
-/** A negation marks the next word with a meaning in its clause: "don't cancel" is no use of "cancel". */
-function wordsOf(tokens: Token[]): Word[] {
-  const words: Word[] = []
-  let negating = false
+function clausesOf(tokens: Token[]): Word[][] {
+  const clauses: Word[][] = [[]]
   for (const token of tokens) {
-    const word = token.pause ? undefined : wordOf(token)
-    if (word?.role === 'content' && negating) {
-      words.push({ term: `!${word.term}`, shown: `<not>${word.shown}`, role: 'content', negated: true })
-    } else if (word) words.push(word)
-    negating = word?.role === 'negation' || (negating && word !== undefined && word.role !== 'content')
+    if (token.pause) clauses.push([])
+    else clauses.at(-1)?.push(wordOf(token))
   }
-  return words
+  return clauses
+}
+
+/** "Don't cancel" is no use of "cancel". A negation marks the next word with a meaning, or else its clause's last. */
+function markNegated(clause: Word[]): Word[] {
+  const negated = new Set<Word | undefined>()
+  let last: Word | undefined
+  let negating = false
+  for (const word of clause) {
+    if (word.role === 'negation') negating = true
+    if (word.role !== 'content') continue
+    if (negating) negated.add(word)
+    negating = false
+    last = word
+  }
+  if (negating) negated.add(last)
+  return clause.map((word) =>
+    negated.has(word) ? { ...word, term: NEGATED + word.term, shown: `!${word.shown}`, negated: true } : word,
+  )
 }
 
 function wordOf({ text, entity }: Token): Word {
   if (entity) return { term: `<${entity}>`, shown: `<${entity}>`, role: 'entity' }
   const shown = text.toLowerCase()
-  if (negations().has(shown)) return { term: '!', shown, role: 'negation' }
+  if (negations().has(shown)) return { term: NEGATED, shown, role: 'negation' }
   return fillers().has(shown) ? { term: shown, shown, role: 'filler' } : { term: stem(shown), shown, role: 'content' }
 }

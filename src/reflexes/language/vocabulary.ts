@@ -1,4 +1,4 @@
-import { wordSet } from './lazy.js'
+import { lazy, wordSet } from './lazy.js'
 
 // Words are written as `read` leaves them: in lower case, with no apostrophes.
 
@@ -12,7 +12,26 @@ export const fillers = wordSet(`a an the i im ive id me my mine myself you your 
 export const negations = wordSet(`not no never dont doesnt didnt cant cannot wont wouldnt shouldnt couldnt mustnt isnt
   arent wasnt werent havent hasnt hadnt aint neither nor without
   nicht kein keine keinen nie niemals pas jamais nunca não nao non niet geen не нет
-  不 不要 不想 不用 不是 不能 别 別 没 沒 没有 沒有 ない ません せん ไม่ อย่า 안 않아 마세요`)
+  不 不要 不想 不用 不是 不能 别 別 没 沒 没有 沒有 ない ないで なく ません せん ไม่ อย่า 안 않아 마세요`)
+
+/** Each pair shares all its other words, so nothing else would tell its two requests apart. */
+const OPPOSITES = `on/off up/down open/close start/stop add/remove add/delete enable/disable increase/decrease
+  raise/lower more/less show/hide buy/sell accept/reject accept/decline approve/reject allow/block pause/resume
+  connect/disconnect activate/deactivate upgrade/downgrade upload/download import/export deposit/withdraw login/logout`
+
+/** Before the term of a word that is negated. */
+export const NEGATED = '!'
+
+const opposites = lazy(() => {
+  const pairs = OPPOSITES.split(/\s+/).map((pair) => pair.split('/').map(stem))
+  return (term: string): string[] =>
+    pairs.filter((pair) => pair.includes(term)).flatMap((pair) => pair.filter((other) => other !== term))
+})
+
+/** The terms that would turn a request round if they stood in this one's place. */
+export function oppositesOf(term: string): string[] {
+  return [NEGATED + term, term.startsWith('un') ? term.slice(2) : `un${term}`, ...opposites()(term)]
+}
 
 /** Folds the commonest English endings, so that "orders", "ordered" and "ordering" meet. Only ever compared. */
 export function stem(word: string): string {

@@ -1,0 +1,77 @@
+import { existsSync } from 'node:fs'
+import type { Command } from 'commander'
+import { InputError } from '../errors.js'
+import { BOOTSTRAP_SOURCE } from '../governance/trust.js'
+import { redact } from '../ledger/redact.js'
+import { type ExampleFile, readExamples } from '../reflexes/files/read-examples.js'
+import type { Taught, Teaching } from '../reflexes/public.js'
+import { print, withMemory } from './context.js'
+import { EXIT } from './exit.js'
+import { count } from './output/style.js'
+import { renderTaught, renderTaughtFile, type TaughtFile } from './views/reflexes.js'
+
+export interface TeachFlags {
+  response?: string
+  procedure?: string
+  source?: string
+  textColumn?: string
+  intentColumn?: string
+  responseColumn?: string
+  skipBad?: boolean
+}
+
+/** Enough to see what kind of thing is wrong. */
+const SHOWN_PROBLEMS = 3
+
+export async function teachExample(command: Command, text: string, intent: string, flags: TeachFlags): Promise<void> {
+  const { response, procedure, source } = flags
+  const taught = await withMemory(command, async (memory) => {
+    // It refuses an id that names nothing.
+    if (procedure !== undefined) await memory.why(procedure)
+    const taught = await memory.teach({ text, intent, response, procedure, source })
+    return { ...taught, answers: (await memory.respond(text))?.intent === intent.trim() }
+  })
+  await print(command, taught, renderTaught)
+  if (!taught.admitted) process.exitCode = EXIT.failed
+}
+
+export async function teachFile(command: Command, file: string, flags: TeachFlags): Promise<void> {
+  const { examples, problems } = await examplesOf(file, flags)
+  const taught = await withMemory(
+    command,
+    (memory) => (flags.source === BOOTSTRAP_SOURCE ? memory.bootstrap(examples) : memory.teachAll(examples)),
+    { source: flags.source },
+  )
+  const summary = summarise(examples, taught, problems)
+  await print(command, summary, renderTaughtFile)
+  if (summary.admitted < summary.examples) process.exitCode = EXIT.failed
+}
+
+async function examplesOf(file: string, flags: TeachFlags): Promise<ExampleFile> {
+  if (!existsSync(file))
+    throw new InputError(`${file} does not exist. To teach one request, give its intent too: hardwon teach TEXT INTENT`)
+  if (flags.response !== undefined || flags.procedure !== undefined)
+    throw new InputError('With a file, responses and procedures come from its columns, not from options.')
+  const columns = { text: flags.textColumn, intent: flags.intentColumn, response: flags.responseColumn }
+  const { examples, problems } = await readExamples(file, columns)
+  if (problems.length === 0 || (flags.skipBad && examples.length > 0)) return { examples, problems }
+  const advice = examples.length > 0 ? ' To teach the other rows, pass --skip-bad.' : ''
+  const shown = problems.slice(0, SHOWN_PROBLEMS).join(' ')
+  throw new InputError(`Nothing was taught, as ${file} has ${count(problems.length, 'bad row')}. ${shown}${advice}`)
+}
+
+function summarise(examples: Teaching[], taught: Taught[], skipped: string[]): TaughtFile {
+  const rejected: TaughtFile['rejected'] = {}
+  for (const { reason } of taught) if (reason) rejected[reason] = (rejected[reason] ?? 0) + 1
+  return {
+    examples: examples.length,
+    intents: new Set(examples.map(({ intent }) => intent.trim())).size,
+    admitted: taught.filter(({ admitted }) => admitted).length,
+    rejected,
+    conflicts: examples.flatMap(({ text, intent }, at) => {
+      const others = taught[at]?.conflicts
+      return others ? [{ text: redact(text), intents: [...others, redact(intent.trim())] }] : []
+    }),
+    skipped,
+  }
+}

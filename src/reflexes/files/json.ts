@@ -1,0 +1,47 @@
+import { type Columns, locateFields, NAME_THEM, pick, type Row } from './columns.js'
+
+/** How a JSON file of examples opens, and a table does not. */
+export function looksLikeJson(text: string): boolean {
+  return /^(?:\{\s*["}]|\[\s*[[{"\]])/.test(text.trimStart())
+}
+
+/** The records of JSON Lines, of one array, or of the one array in an object. */
+export function jsonRows(text: string, columns: Columns): Row[] {
+  const whole = parsed(text)
+  const list = listIn(whole, columns)
+  if (list) return list.map((record, at) => rowOf(record, `record ${at + 1}`, columns))
+  if (whole !== undefined) return [rowOf(whole, 'record 1', columns)]
+  return text
+    .split('\n')
+    .flatMap((line, at) => (line.trim() === '' ? [] : [rowOf(parsed(line), `line ${at + 1}`, columns)]))
+}
+
+function listIn(value: unknown, columns: Columns): unknown[] | undefined {
+  if (Array.isArray(value)) return typeof value[0] === 'string' ? undefined : value
+  if (!isObject(value) || locateFields(Object.keys(value), columns)) return undefined
+  const lists = Object.values(value).filter(Array.isArray)
+  return lists.length === 1 ? lists[0] : undefined
+}
+
+function rowOf(record: unknown, place: string, columns: Columns): Row {
+  if (record === undefined) return { place, problem: 'It is not valid JSON.' }
+  if (!isObject(record)) return { place, problem: 'It is not an object with text and intent.' }
+  const names = Array.isArray(record) ? ['text', 'intent', 'response'] : Object.keys(record)
+  const places = locateFields(names, columns)
+  if (!places) return { place, problem: `It lacks the field text or intent. ${NAME_THEM}` }
+  // Data sets number their labels.
+  const cells = Object.values(record).map((value) => (typeof value === 'number' ? String(value) : value))
+  return { place, values: pick(cells, places) }
+}
+
+function parsed(text: string): unknown {
+  try {
+    return JSON.parse(text)
+  } catch {
+    return undefined
+  }
+}
+
+function isObject(value: unknown): value is object {
+  return typeof value === 'object' && value !== null
+}
