@@ -1,0 +1,47 @@
+import { InputError } from '../errors.js'
+import { redact } from '../ledger/redact.js'
+
+const LOOPBACK = /^(?:127\.0\.0\.1|\[?::1\]?)$/
+const SECRET_OPTION = /[?&]\w{0,40}password=([^&]*)/gi
+
+/** A bare `/`, `?` or `#` in a password ends the host early, and the rest would be shown as a database's name. */
+export function refuseAmbiguousUrl(url: string): void {
+  const afterHost = /[/?#][\s\S]*/.exec(afterScheme(url))?.[0] ?? ''
+  const [path = '', ...options] = afterHost.split(/[?&]/)
+  if ([path, ...options.map((option) => option.split('=')[0] ?? '')].some((piece) => piece.includes('@')))
+    throw invalidUrl()
+}
+
+export function invalidUrl(): InputError {
+  return new InputError('The database URL is not valid. In a password, characters such as @ / ? # must be %-encoded.')
+}
+
+/** One spelling for each host, so that a database has one scope. */
+export function hostAndPort(host: string, port: number | undefined): string {
+  const name = LOOPBACK.test(host) ? 'localhost' : host.startsWith('/') ? host : host.toLowerCase()
+  return port === undefined ? name : `${name}:${port}`
+}
+
+/** A driver's message about a connection, without the URL's passwords. */
+export function withoutCredentials(message: string, url: string): string {
+  const [authority = ''] = afterScheme(url).split(/[/?#]/, 1)
+  const userInfo = authority.slice(0, Math.max(0, authority.lastIndexOf('@')))
+  const written = [
+    userInfo.split(':').slice(1).join(':'),
+    ...[...url.matchAll(SECRET_OPTION)].map(([, value]) => value),
+  ]
+  const secrets = written.flatMap((secret) => (secret ? [secret, decoded(secret)] : []))
+  return redact(secrets.reduce((text, secret) => text.replaceAll(secret, '***'), message))
+}
+
+function afterScheme(url: string): string {
+  return url.slice(url.indexOf('//') + 2)
+}
+
+function decoded(text: string): string {
+  try {
+    return decodeURIComponent(text)
+  } catch {
+    return text
+  }
+}

@@ -1,0 +1,129 @@
+import { randomUUID } from 'node:crypto'
+import { parseCall } from '../calls/parse.js'
+import { InputError } from '../errors.js'
+import { PASS } from '../failures/advice.js'
+import { isPassing, teaches } from '../failures/causes.js'
+import { shield } from '../failures/guard.js'
+import { judge } from '../failures/verdict.js'
+import type { Basis, Call } from '../ledger/call.js'
+import type { Memory } from '../memory.js'
+import { type Answer, type Outcome, remembered, shown } from './answer.js'
+import { ACCESS, basisOf, tablesOf } from './basis.js'
+import type { Database, Statement } from './database.js'
+import { openDatabase } from './databases.js'
+import { acceptLimits, acceptStatement, type GatewayOptions, type QueryOptions } from './options.js'
+import { QueryError } from './query-error.js'
+import type { Schema } from './schema.js'
+
+/** A database behind a memory. */
+export interface Gateway {
+  /** Where its lessons hold: the memory's scope if that was given one, else the database. */
+  readonly scope: string
+  readonly dialect: Schema['dialect']
+  /** Checks, runs, judges and records one statement. A failure is an answer; only bad input throws. */
+  query(sql: string, options?: QueryOptions): Promise<Answer>
+  /** Throws a `QueryError` if the database cannot be read. */
+  schema(): Promise<Schema>
+  /** Waits for the queries that have begun. The memory stays open. */
+  close(): Promise<void>
+}
+
+/** Opens a gateway, which connects on first use. With no memory, queries get verdicts but no advice. */
+export async function openGateway(
+  memory: Memory | undefined,
+  url: string,
+  options: GatewayOptions = {},
+): Promise<Gateway> {
+  acceptLimits(options)
+  return new OpenGateway(memory, await openDatabase(url, options.write === true), options)
+}
+
+class OpenGateway implements Gateway {
+  readonly scope: string
+  readonly dialect: Schema['dialect']
+  private readonly session: string
+  private readonly safely: ReturnType<typeof shield>
+  private readonly running = new Set<Promise<unknown>>()
+  private closing: Promise<void> | undefined
+
+  constructor(
+    private readonly memory: Memory | undefined,
+    private readonly database: Database,
+    private readonly options: GatewayOptions,
+  ) {
+    this.scope = (memory && givenScope(memory)) ?? database.name
+    this.dialect = database.dialect
+    this.session = options.session ?? randomUUID()
+    this.safely = shield(options.onError)
+  }
+
+  query(sql: string, { params, session = this.session, timeoutMs }: QueryOptions = {}): Promise<Answer> {
+    return this.whileOpen(() => {
+      const limits = { maxRows: this.options.maxRows, timeoutMs: timeoutMs ?? this.options.timeoutMs }
+      const statement = acceptStatement(sql, { ...limits, params, session })
+      const input = params?.length ? { sql, params } : { sql }
+      return this.answer({ tool: 'sql', input, session, id: randomUUID(), scope: this.scope }, statement)
+    })
+  }
+
+  schema(): Promise<Schema> {
+    return this.whileOpen(async () => ({ dialect: this.dialect, tables: await this.database.tables() }))
+  }
+
+  close(): Promise<void> {
+    this.closing ??= Promise.allSettled(this.running).then(() => this.database.close())
+    return this.closing
+  }
+
+  private async answer(call: Call, statement: Statement): Promise<Answer> {
+    const { memory, safely } = this
+    const before = await safely(() => memory?.check(call, { inspect: (names) => this.inspect(names) }))
+    if (before?.action === 'hold') return { advice: before }
+
+    const started = performance.now()
+    const outcome = await this.run(statement)
+    const durationMs = Math.round(performance.now() - started)
+    const result = remembered(outcome, durationMs)
+    // Named here as well as by the memory, which may be absent or broken.
+    const verdict = result.ok ? 'ok' : judge(parseCall(call, { checkouts: [] }), result).class
+
+    const recorded = await safely(async () => {
+      // A wrong password must not be held against the query that met it.
+      if (!memory || (outcome instanceof QueryError && !outcome.reached && !isPassing(verdict))) return undefined
+      if (!teaches(verdict)) return memory.record(call, result)
+      const basis = await this.inspect([...tablesOf(statement.sql), ...(verdict === 'permission' ? [ACCESS] : [])])
+      return memory.record(call, { ...result, basis })
+    })
+    return { ...shown(outcome), durationMs, verdict: { class: verdict }, advice: recorded?.advice ?? PASS }
+  }
+
+  private async run(statement: Statement): Promise<Outcome> {
+    try {
+      return await this.database.run(statement)
+    } catch (error) {
+      if (error instanceof QueryError) return error
+      throw error
+    }
+  }
+
+  private inspect(names: string[]): Promise<Basis> {
+    return basisOf(this.database, this.options.write === true, names)
+  }
+
+  private async whileOpen<T>(work: () => Promise<T>): Promise<T> {
+    if (this.closing) throw new InputError('The gateway has been closed.')
+    const running = work()
+    this.running.add(running)
+    try {
+      return await running
+    } finally {
+      this.running.delete(running)
+    }
+  }
+}
+
+/** A scope that the memory was given is the same from every folder. */
+function givenScope(memory: Memory): string | undefined {
+  const [one, other] = ['/dev/null/a', '/dev/null/b'].map((cwd) => memory.with({ cwd }).scope)
+  return one === other ? one : undefined
+}

@@ -1,0 +1,8 @@
+export type { Answer } from './answer.js'
+export type { Column, Table } from './database.js'
+export { type Gateway, openGateway } from './gateway.js'
+export type { GatewayOptions, QueryOptions } from './options.js'
+export { QueryError } from './query-error.js'
+export type { Row } from './rows.js'
+export type { Schema } from './schema.js'
+export type { Json } from './values.js'

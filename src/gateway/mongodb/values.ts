@@ -1,0 +1,30 @@
+import { Binary, BSON, Decimal128, Long, ObjectId, UUID } from 'mongodb'
+import { RowCollector, type Rows } from '../rows.js'
+import { fromBytes, fromDecimal, fromFloat, fromInteger, type Json } from '../values.js'
+
+type Document = Record<string, unknown>
+
+/** The translator's result in the gateway's terms. Documents differ, so the columns are those of any row. */
+export function rowsOf(result: { rows: Document[]; rowCount: number; truncated: boolean }): Rows {
+  const names = [...new Set(result.rows.flatMap((row) => Object.keys(row)))]
+  const valuesOf = (row: Document): Json[] =>
+    names.map((name) => (Object.hasOwn(row, name) ? fromBson(row[name]) : null))
+  const collector = new RowCollector(names, Infinity, valuesOf)
+  for (const row of result.rows) collector.add(row)
+  const kept = collector.result()
+  return { ...kept, rowCount: result.rowCount, truncated: result.truncated || kept.truncated }
+}
+
+function fromBson(value: unknown): Json {
+  if (typeof value === 'number') return fromFloat(value)
+  if (typeof value === 'bigint' || value instanceof Long) return fromInteger(value.toString())
+  if (typeof value !== 'object' || value === null) return (value as Json | undefined) ?? null
+  if (value instanceof Date) return Number.isNaN(value.getTime()) ? String(value) : value.toISOString()
+  if (value instanceof Decimal128) return fromDecimal(value.toString())
+  if (value instanceof ObjectId || value instanceof UUID || value instanceof RegExp) return value.toString()
+  if (value instanceof Binary) return fromBytes(value.value())
+  if (value instanceof Uint8Array) return fromBytes(value)
+  if (value instanceof BSON.BSONValue) return BSON.EJSON.serialize({ value }).value
+  if (Array.isArray(value)) return value.map(fromBson)
+  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, fromBson(inner)]))
+}

@@ -1,0 +1,72 @@
+import { InputError } from '../errors.js'
+import { acceptName } from '../ledger/intake.js'
+import type { Statement } from './database.js'
+
+export interface QueryOptions {
+  /** Bound to `$1`, `$2` and so on; on SQLite also to `?`. */
+  params?: readonly unknown[]
+  /** Repeating a held query in the same session runs it. By default, one session for the gateway's life. */
+  session?: string
+  timeoutMs?: number
+}
+
+export interface GatewayOptions extends Omit<QueryOptions, 'params'> {
+  /** Without it, the database refuses every write. */
+  write?: boolean
+  /** The most rows that an answer carries. The statement still runs to its end. */
+  maxRows?: number
+  /** Receives the memory's errors, which never stop a query. By default the first becomes a process warning. */
+  onError?(error: unknown): void
+}
+
+/** Long enough for an honest report, short enough that an agent is not left hanging. */
+export const DEFAULT_TIMEOUT_MS = 10_000
+export const DEFAULT_MAX_ROWS = 1000
+/** A day; timers and PostgreSQL's settings overflow at 24. */
+const MAX_TIMEOUT_MS = 86_400_000
+const MAX_ROWS = 1_000_000
+/** Data belongs in parameters, and the parsers on the way are not made for more. */
+const MAX_SQL_CHARS = 1_000_000
+/** PostgreSQL's protocol counts them in 16 bits. */
+const MAX_PARAMS = 65_535
+
+/** Checks the limits that a gateway or a query names, and fills in the rest. */
+export function acceptLimits(options: GatewayOptions): Pick<Statement, 'timeoutMs' | 'maxRows'> {
+  if (options.session !== undefined) acceptName(options.session, 'session')
+  return {
+    timeoutMs: wholeNumber(options.timeoutMs ?? DEFAULT_TIMEOUT_MS, 'timeout in milliseconds', MAX_TIMEOUT_MS),
+    maxRows: wholeNumber(options.maxRows ?? DEFAULT_MAX_ROWS, 'row cap', MAX_ROWS),
+  }
+}
+
+export function acceptStatement(sql: string, options: GatewayOptions & QueryOptions): Statement {
+  const { params = [] } = options
+  if (typeof sql !== 'string' || sql.trim() === '')
+    throw new InputError('The query must be SQL text that is not empty.')
+  if (sql.length > MAX_SQL_CHARS) throw new InputError(`The query is longer than ${MAX_SQL_CHARS} characters.`)
+  if (sql.includes('\0')) throw new InputError('The query contains a NUL character.')
+  if (!Array.isArray(params) || params.length > MAX_PARAMS)
+    throw new InputError(`The parameters must be a list of at most ${MAX_PARAMS} values.`)
+  for (const [at, value] of params.entries()) acceptParameter(value, at + 1, 0)
+  return { sql, params, ...acceptLimits(options) }
+}
+
+/** As deep as a call's input may be, less the levels around a parameter. */
+const MAX_PARAMETER_DEPTH = 60
+
+function acceptParameter(value: unknown, position: number, depth: number): void {
+  const refuse = (reason: string): never => {
+    throw new InputError(`Parameter ${position} ${reason}.`)
+  }
+  if (depth > MAX_PARAMETER_DEPTH) refuse(`is circular or nested more than ${MAX_PARAMETER_DEPTH} levels deep`)
+  if (typeof value === 'function' || typeof value === 'symbol') refuse(`holds a ${typeof value}`)
+  if (value === undefined && depth === 0) refuse('is undefined; NULL is null')
+  if (value instanceof Date && Number.isNaN(value.getTime())) refuse('holds an invalid date')
+  if (typeof value !== 'object' || value === null || ArrayBuffer.isView(value)) return
+  for (const inner of Object.values(value)) acceptParameter(inner, position, depth + 1)
+}
+
+function wholeNumber(value: number, what: string, most: number): number {
+  if (Number.isInteger(value) && value >= 1 && value <= most) return value
+  throw new InputError(`The ${what} must be a whole number from 1 to ${most}.`)
+}

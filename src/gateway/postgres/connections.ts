@@ -1,0 +1,86 @@
+import pg from 'pg'
+import { hostAndPort, invalidUrl, refuseAmbiguousUrl } from '../address.js'
+import { CONNECT_TIMEOUT_MS, GRACE_MS } from '../database.js'
+import { within } from '../deadline.js'
+import { connectionFailure } from './failure.js'
+
+/** An agent runs a handful of calls side by side; more wait their turn. */
+const MAX_CONNECTIONS = 8
+
+/** The connections to one database. Each goes back to the pool as it was when new. */
+export class Connections {
+  readonly name: string
+  readonly user: string | undefined
+  private readonly pool: pg.Pool
+  /** For looking at a running statement, which must not queue behind others. */
+  private readonly side: pg.Pool
+
+  constructor(private readonly url: string) {
+    const config = { connectionString: url, fallback_application_name: 'hardwon', keepAlive: true }
+    const { host, port, database, user } = settle(config)
+    this.name = `postgres://${hostAndPort(host, port)}/${database}`
+    this.user = user
+    // The pool's own timeout would also cut short a wait for a free connection.
+    const Client = class extends pg.Client {
+      constructor() {
+        super({ ...config, connectionTimeoutMillis: CONNECT_TIMEOUT_MS })
+        this.on('error', ignore)
+      }
+    }
+    this.pool = new pg.Pool({ Client, max: MAX_CONNECTIONS, allowExitOnIdle: true }).on('error', ignore)
+    this.side = new pg.Pool({ Client, max: 1, allowExitOnIdle: true }).on('error', ignore)
+  }
+
+  async acquire(): Promise<pg.PoolClient> {
+    try {
+      return await this.pool.connect()
+    } catch (error) {
+      throw connectionFailure(error, this.name, this.url)
+    }
+  }
+
+  /** Drops what outlives a transaction: advisory locks, temporary tables, settings. Nobody needs to wait for it. */
+  async release(client: pg.PoolClient, failed: boolean): Promise<void> {
+    const reset = async (): Promise<void> => {
+      if (failed) await client.query('ROLLBACK')
+      await client.query('DISCARD ALL')
+    }
+    await within(GRACE_MS, reset()).then(
+      () => client.release(),
+      () => client.release(true),
+    )
+  }
+
+  async isBlocked(client: pg.PoolClient): Promise<boolean> {
+    return this.askAbout(client, 'cardinality(pg_catalog.pg_blocking_pids($1)) > 0')
+  }
+
+  /** Ends a statement that has outlived its timeout, as one that catches the cancel can. */
+  async terminate(client: pg.PoolClient): Promise<void> {
+    await this.askAbout(client, 'pg_catalog.pg_terminate_backend($1)').catch(ignore)
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.pool.end(), this.side.end()])
+  }
+
+  private async askAbout(client: pg.PoolClient, question: string): Promise<boolean> {
+    const { processID } = client as pg.PoolClient & { processID: number }
+    const query = { text: `SELECT ${question} AS answer`, values: [processID], query_timeout: GRACE_MS }
+    return (await this.side.query<{ answer: boolean }>(query)).rows[0]?.answer === true
+  }
+}
+
+/** The driver fills in what the URL leaves out, from PGHOST and the like. */
+function settle(config: pg.ClientConfig & { connectionString: string }): pg.Client {
+  refuseAmbiguousUrl(config.connectionString)
+  try {
+    return new pg.Client(config)
+  } catch (error) {
+    // A certificate that cannot be read is worth naming; a parser's error would repeat the URL.
+    throw (error as NodeJS.ErrnoException).syscall ? error : invalidUrl()
+  }
+}
+
+/** A lost connection also fails the query that is using it, which is where it is reported. */
+function ignore(): void {}

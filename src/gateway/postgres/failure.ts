@@ -1,0 +1,49 @@
+import pg from 'pg'
+import { messageOf } from '../../errors.js'
+import { withoutCredentials } from '../address.js'
+import { CODES, QueryError, withDoubt } from '../query-error.js'
+
+/** What the gateway saw while the statement ran. */
+export interface Circumstances {
+  ranOutOfTime: boolean
+  wasWaiting: boolean
+  write: boolean
+}
+
+const WAITING_FOR_ROW = /^while (?:updating|deleting|locking|rechecking updated|inserting index) tuple/
+
+/** Why a statement failed. */
+export function failureOf(error: unknown, circumstances: Circumstances): QueryError {
+  if (error instanceof QueryError) return error
+  if (!(error instanceof pg.DatabaseError)) {
+    const message = `The connection was lost: ${messageOf(error)}`
+    return new QueryError(CODES.connectionLost, withDoubt(message, circumstances.write))
+  }
+  const code = codeOf(error, circumstances)
+  const waited = code === CODES.lock && error.code === CODES.timeout
+  const lines = [
+    waited ? 'canceling statement due to lock timeout: it was waiting for another transaction' : error.message,
+    error.detail && `DETAIL: ${error.detail}`,
+    error.hint && `HINT: ${error.hint}`,
+    error.where && `CONTEXT: ${error.where}`,
+    error.constraint && `CONSTRAINT: ${error.constraint}`,
+  ]
+  return new QueryError(code, lines.filter(Boolean).join('\n'))
+}
+
+/** Why no connection could be made. */
+export function connectionFailure(error: unknown, name: string, url: string): QueryError {
+  // A host with several addresses fails with one error for each, and no message of its own.
+  const cause = error instanceof AggregateError ? error.errors[0] : error
+  const code = (cause instanceof pg.DatabaseError && cause.code) || CODES.noConnection
+  return new QueryError(code, `Could not connect to ${name}: ${withoutCredentials(messageOf(cause), url)}`, false)
+}
+
+/** 57014 stands for a slow statement, a wait for a lock, and a cancel. The clock decides where messages are translated. */
+function codeOf({ code, message, where = '' }: pg.DatabaseError, { ranOutOfTime, wasWaiting }: Circumstances): string {
+  // The protocol's own complaint, but about the caller's parameters rather than the connection.
+  if (code === '08P01' && message.startsWith('bind message')) return '42601'
+  if (code !== CODES.timeout) return code ?? CODES.connectionLost
+  if (message.includes('user request') || !(ranOutOfTime || message.includes('timeout'))) return CODES.cancelled
+  return wasWaiting || WAITING_FOR_ROW.test(where) ? CODES.lock : code
+}
