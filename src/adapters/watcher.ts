@@ -1,0 +1,115 @@
+import { randomUUID } from 'node:crypto'
+import { StoreError } from '../errors.js'
+import type { Spoken } from '../failures/advice.js'
+import { shield } from '../failures/guard.js'
+import { resultOfError, resultOfValue } from '../failures/outcome.js'
+import { type Call, isUniqueId, type Result } from '../ledger/call.js'
+import type { Memory } from '../memory.js'
+
+type Recorder = Pick<Memory, 'check' | 'record'>
+
+/** What every wrapper takes. `Context` is what its framework tells a tool about the call. */
+export interface WrapOptions<Context = unknown> extends Pick<Call, 'scope' | 'source' | 'machine' | 'cwd' | 'agent'> {
+  /** By default the user's store, opened at the first call. If the promise rejects, calls run unguarded. */
+  memory?: Recorder | Promise<Recorder>
+  /** The conversation that a call belongs to. By default the wrapper works it out. */
+  session?: string | ((context: Context) => string | undefined)
+  /** Reads a returned value, for a tool that reports failure in a way of its own. `undefined` leaves it to Hardwon. */
+  result?(value: unknown, tool: string): Result | undefined
+  /** Sees each hold and each note. */
+  onAdvice?(advice: Spoken, call: Call): void
+  /** Receives Hardwon's own errors, which never reach the agent. By default the first becomes a process warning. */
+  onError?(error: unknown): void
+}
+
+/** A call, as a framework shows it. */
+export interface Request<Context> extends Pick<Call, 'tool' | 'input' | 'id'> {
+  context: Context
+  /** False where a hold could not reach the model. Such a call is only recorded. */
+  holdable?: boolean
+}
+
+/** One call on its way. None of this throws. Each ending is recorded, and resolves to the note that it earned. */
+export interface Attempt {
+  hold?: Spoken
+  returned(value: unknown, read?: (value: unknown) => Result): Promise<Spoken | undefined>
+  threw(error: unknown): Promise<Spoken | undefined>
+}
+
+/** Checks a call. Never rejects. */
+export type Watcher<Context> = (request: Request<Context>) => Promise<Attempt>
+
+/** A check or a record takes milliseconds. One that takes this long is waiting for a lock, and the agent should not. */
+export const PATIENCE_MS = 1000
+/** For calls that show no sign of a conversation. */
+const PROCESS_SESSION = randomUUID()
+
+/** The check and the record that the wrappers and the proxy share. `sessionOf` finds a call's conversation. */
+export function createWatcher<Context>(
+  options: WrapOptions<Context>,
+  sessionOf: (context: Context) => string | undefined,
+): Watcher<Context> {
+  const { scope, source, machine, cwd, agent, session } = options
+  const safely = shield(options.onError)
+  const given = options.memory && safely(() => options.memory)
+
+  const describe = ({ tool, input, id, context }: Request<Context>): Call => ({
+    ...{ tool, scope, source, machine, cwd, agent },
+    input: snapshot(input),
+    // Some providers call every call `call_0`, and a repeat with the held call's id would be held again.
+    id: id && isUniqueId(id) ? id : undefined,
+    session: (typeof session === 'function' ? session(context) : session) ?? sessionOf(context) ?? PROCESS_SESSION,
+  })
+
+  return async (request) => {
+    const [call, memory] = await Promise.all([safely(() => describe(request)), given ?? safely(defaultMemory)])
+    if (!call || !memory) return { returned: async () => undefined, threw: async () => undefined }
+
+    const heed = async (ask: () => ReturnType<Recorder['check']>): Promise<Spoken | undefined> => {
+      const advice = await safely(() => inTime(ask()))
+      if (!advice || advice.action === 'pass') return undefined
+      await safely(() => options.onAdvice?.(advice, call))
+      return advice
+    }
+    const before = request.holdable === false ? undefined : await heed(() => memory.check(call))
+    const started = performance.now()
+    const record = (read: () => Result): Promise<Spoken | undefined> =>
+      heed(async () => {
+        const durationMs = Math.round(performance.now() - started)
+        return (await memory.record(call, { durationMs, ...read() })).advice
+      })
+    return {
+      hold: before?.action === 'hold' ? before : undefined,
+      returned: (value, read = resultOfValue) => record(() => options.result?.(value, call.tool) ?? read(value)),
+      threw: (error) => record(() => resultOfError(error)),
+    }
+  }
+}
+
+let opening: Promise<Memory> | undefined
+
+function defaultMemory(): Promise<Memory> {
+  opening ??= import('../memory.js')
+    .then(({ open }) => open({ lockTimeoutMs: PATIENCE_MS }))
+    .catch((error) => {
+      opening = undefined
+      throw error
+    })
+  return opening
+}
+
+function inTime<T>(work: Promise<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => reject(new StoreError(`The store took over ${PATIENCE_MS} ms.`)), PATIENCE_MS)
+    work.then(resolve, reject).finally(() => clearTimeout(timer))
+  })
+}
+
+/** A copy, since the tool may change its arguments. */
+function snapshot(input: unknown): unknown {
+  try {
+    return structuredClone(input)
+  } catch {
+    return input
+  }
+}
