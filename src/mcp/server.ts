@@ -1,0 +1,38 @@
+import { McpServer } from '@modelcontextprotocol/server'
+import { InputError } from '../errors.js'
+import type { Memory } from '../memory.js'
+import { version } from '../version.js'
+import { registerFailureTools } from './failure-tools.js'
+import { connectionSession } from './session.js'
+
+export interface McpServerOptions {
+  /** Whose claims the agent's reports and proposals are. By default `mcp`. It replaces the memory's own source. */
+  source?: string
+  /** By default one for this server, renewed after a long pause. Give it where each request makes a new server. */
+  session?: string
+  /** The folder that the agent works in, for relative paths. */
+  cwd?: string
+  /** Where the agent's calls run, if not on the machine that holds the store. */
+  machine?: string
+}
+
+export const MCP_SOURCE = 'mcp'
+/** What these say takes effect unreviewed, so no model may speak as one. */
+const ALWAYS_TRUSTED = ['local', 'bootstrap']
+
+const INSTRUCTIONS =
+  'Hardwon remembers what earlier sessions learned in this project. Before a task, `recall` what the user has said ' +
+  'about it. Before a slow or unfamiliar call, `check` it. When a call fails, `record` it, and then the call that ' +
+  'worked. When the user corrects you or states a lasting rule, `propose` it. `why` shows the evidence behind any id.'
+
+/** An MCP server over a memory, for any transport. No tool reviews, forgets, or names a source or a scope. */
+export function createMcpServer(memory: Memory, options: McpServerOptions = {}): McpServer {
+  const { source = MCP_SOURCE, session, cwd, machine } = options
+  if (ALWAYS_TRUSTED.includes(source)) throw new InputError(`An agent cannot report as the source ${source}.`)
+  const agents = memory.with({ source, cwd })
+  const sessionNow = session === undefined ? connectionSession() : (): string => session
+
+  const server = new McpServer({ name: 'hardwon', version: version() }, { instructions: INSTRUCTIONS })
+  registerFailureTools(server, agents, () => ({ session: sessionNow(), cwd, machine }))
+  return server
+}
