@@ -1,5 +1,6 @@
 import type { Core } from '../governance/learner.js'
 import type { SpokenTurn } from './extract/index.js'
+import { type Forgotten, forget } from './forget/forget.js'
 import { type Extraction, extractionMethods } from './intake/extraction.js'
 import { ingest } from './intake/ingest.js'
 import { type Instructions, ingestInstructions } from './intake/instructions.js'
@@ -7,6 +8,7 @@ import { proposeStatement, type Remembrance, remember, type Statement } from './
 import { type KnowledgeQuery, listKnowledge } from './queries.js'
 import { contextFor, type PromptContext } from './recall/context.js'
 import { type RecallOptions, recall } from './recall/recall.js'
+import { embedAll } from './recall/vectors.js'
 import { type ReviewAction, type ReviewOptions, review } from './review/review.js'
 import { type Runs, runMethods } from './runs.js'
 import type { KnownItem } from './types.js'
@@ -34,6 +36,10 @@ export interface KnowledgeMethods {
   recall(query: string, options?: RecallOptions): Promise<KnownItem[]>
   /** The procedure or few items that a prompt calls for, if any. It never loads a model. */
   context(prompt: string): Promise<PromptContext | undefined>
+  /** Erases an item and the words that it came from, from every byte of the store and for good. */
+  forget(id: string): Promise<Forgotten>
+  /** Fetches the embedding model if need be, and embeds every active item. Recall is hybrid from then on. */
+  embed(): Promise<{ model: string; embedded: number }>
   readonly runs: Runs
   readonly extraction: Extraction
 }
@@ -48,6 +54,8 @@ export function knowledgeMethods(core: Core): KnowledgeMethods {
     knowledge: (query = {}) => listKnowledge(core, query),
     recall: (query, options) => recall(core, query, options),
     context: (prompt) => contextFor(core, prompt),
+    forget: (id) => forget(core, id),
+    embed: () => embedAll(core),
     runs: runMethods(core),
     extraction: extractionMethods(core),
   }

@@ -1,6 +1,7 @@
 export type { Edit } from '../ledger/knowledge-events.js'
 export type { Decision } from './dossier.js'
 export { extract } from './extract/index.js'
+export type { Forgotten } from './forget/forget.js'
 export type { Extraction, PendingTurn } from './intake/extraction.js'
 export type { Instructions } from './intake/instructions.js'
 export type { Remembrance, Statement } from './intake/remember.js'

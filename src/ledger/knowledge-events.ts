@@ -58,6 +58,7 @@ export interface Tombstone {
 
 export interface ForgetEvent {
   type: 'forget'
+  /** Ids and gists. */
   ids: string[]
   tombstones: Tombstone[]
 }

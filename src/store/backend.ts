@@ -15,6 +15,8 @@ export interface Backend {
   version(link: Link): Promise<number>
   setVersion(link: Link, version: number): Promise<void>
   bytes(link: Link): Promise<number>
+  /** Leaves no trace of deleted or overwritten rows. It runs outside any transaction. */
+  scrub(link: Link): Promise<void>
   /** A driver's error as one that names the store and the cause; any other error as it is. */
   explain(error: unknown): unknown
 }

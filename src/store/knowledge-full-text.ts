@@ -34,6 +34,4 @@ export async function matchAny(link: Link, scope: string, terms: string[], limit
 }
 
 /** Writes the index anew. Until then it keeps the terms of deleted rows. */
-export async function purgeFullText(link: Link): Promise<void> {
-  await link.connection.executeQuery(CompiledQuery.raw(`INSERT INTO terms_index (terms_index) VALUES ('rebuild')`))
-}
+export const PURGE_FULL_TEXT = `INSERT INTO terms_index (terms_index) VALUES ('rebuild')`

@@ -1,7 +1,5 @@
 import type { Generated } from 'kysely'
-import type { LedgerEvent } from '../ledger/events.js'
 import { type Link, run } from './backend.js'
-import { purgeFullText } from './knowledge-full-text.js'
 import { KnowledgeSearch } from './knowledge-search.js'
 import { Turns } from './knowledge-turns.js'
 import { prepare, prepareList } from './prepare.js'
@@ -121,20 +119,13 @@ export class KnowledgeRows {
     await run(this.link, (db) => db.deleteFrom('bindings').where('scope', '=', this.scope).where('id', '=', id))
   }
 
-  /** Changes an event where it stands. Only forgetting may, and it must then rebuild the scope and `purge`. */
-  async rewrite({ scope: _scope, at: _at, source: _source, seq, type, ...body }: LedgerEvent): Promise<void> {
-    await run(this.link, (db) =>
-      db
-        .updateTable('events')
-        .set({ type, body: JSON.stringify(body) })
-        .where('scope', '=', this.scope)
-        .where('seq', '=', seq),
+  /** What the ledger's events of one type say, masked or not. */
+  async eventsOfType(type: 'candidate' | 'review'): Promise<unknown[]> {
+    return parse(
+      await run(this.link, (db) =>
+        db.selectFrom('events').select('body').where('scope', '=', this.scope).where('type', '=', type),
+      ),
     )
-  }
-
-  /** Takes the words of deleted items out of the full-text index. */
-  purge(): Promise<void> {
-    return purgeFullText(this.link)
   }
 }
 

@@ -7,6 +7,7 @@ import type { Backend } from './backend.js'
 import { refuseNewer } from './migrate.js'
 import type { Tables } from './schema.js'
 import { SqliteDriver } from './sqlite-driver.js'
+import { scrubSqlite } from './sqlite-scrub.js'
 
 export const IN_MEMORY = ':memory:'
 /** "HWON", in the file's header, so that another program's database is never taken for a store. */
@@ -31,14 +32,14 @@ export async function openSqlite(path: string, patienceMs: number): Promise<Back
     await driver.execute('PRAGMA journal_mode = WAL')
     // With WAL this survives a killed process; a power cut may lose the last moments but tears nothing.
     await driver.execute('PRAGMA synchronous = NORMAL')
-    return backendOf(driver, location)
+    return backendOf(driver, location, patienceMs)
   } catch (error) {
     database?.close()
     throw explain(error, location)
   }
 }
 
-function backendOf(driver: SqliteDriver, location: string): Backend {
+function backendOf(driver: SqliteDriver, location: string, patienceMs: number): Backend {
   return {
     location,
     dialect: 'sqlite',
@@ -59,6 +60,7 @@ function backendOf(driver: SqliteDriver, location: string): Backend {
       await driver.execute(`PRAGMA user_version = ${version}`)
     },
     bytes: async () => (await pragma(driver, 'page_count')) * (await pragma(driver, 'page_size')),
+    scrub: () => scrubSqlite(driver, location, patienceMs),
     explain: (error) => explain(error, location),
   }
 }

@@ -48,6 +48,11 @@ export class Store {
     })
   }
 
+  /** Clears what was deleted out of indexes, free pages and logs. It rewrites the whole store. */
+  scrub(): Promise<void> {
+    return this.connect((link) => link.backend.scrub(link))
+  }
+
   /** Waits for the work that has begun. */
   async close(): Promise<void> {
     if (this.closed) return

@@ -4,6 +4,7 @@ import type { ScopeData } from '../../store/scope-data.js'
 import { type Dossier, lastRuling, statusOf } from '../dossier.js'
 import { save } from '../save.js'
 import type { Evidence } from '../types.js'
+import { isFrozen } from './turns.js'
 
 type Proposal = LedgerEvent<CandidateEvent>
 
@@ -28,7 +29,7 @@ export function newEvidence({ item }: Dossier, evidence: readonly Evidence[]): E
 }
 
 export async function foldCandidate(data: ScopeData, event: Proposal): Promise<void> {
-  if (event.barred === 'frozen') return
+  if (isFrozen(event)) return
   const known = await dossierFor(data, event)
   const outgrows = await dropShorter(data, event)
   if (!known || takesOver(event, known)) await save(data, { ...opened(event, outgrows), seq: known?.seq ?? event.seq })

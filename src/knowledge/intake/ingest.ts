@@ -8,7 +8,7 @@ import type { SpokenTurn } from '../extract/index.js'
 import { withoutForgotten } from '../forget/graveyard.js'
 import type { Evidence, Knowledge, KnownItem } from '../types.js'
 import { cite, type Extractor, loadExtractor, type Proposal, proposalOf, propose } from './propose.js'
-import { acceptTurn, checkTurn, type HeardTurn, isKnownTurn, type NewTurn, talkOf, turnKey } from './turns.js'
+import { acceptTurn, checkTurn, type HeardTurn, isFrozen, isKnownTurn, type NewTurn, talkOf, turnKey } from './turns.js'
 
 /** How much of a session is read again with its new turns: room for a procedure told one step a turn. */
 const CONTEXT = { turns: 24, chars: 30_000 }
@@ -65,9 +65,10 @@ async function keep(core: Core, data: ScopeData, session: readonly HeardTurn[]):
   }
   const append = async (turn: NewTurn | undefined): Promise<void> => {
     if (!turn) return
-    const { text, refused } = await withoutForgotten(data, { text: turn.text, refused: turn.refused })
+    const text = await withoutForgotten(data, turn.text)
+    const refused = turn.refused && { ...turn.refused, input: await withoutForgotten(data, turn.refused.input) }
     const event = await core.journal.append<TurnEvent>(data, { ...turn, text, refused }, turnKey(turn))
-    if (event.barred !== 'frozen') kept.push(event)
+    if (!isFrozen(event)) kept.push(event)
   }
   let reply: HeardTurn | undefined
   for (const heard of session) {

@@ -8,6 +8,7 @@ import { GRAVEYARD } from '../forget/graveyard.js'
 import { BLANK } from '../forget/tombstones.js'
 import type { Evidence, Knowledge } from '../types.js'
 import { dossierFor, newEvidence } from './fold-candidate.js'
+import { isFrozen } from './turns.js'
 
 export type Proposal = Omit<CandidateEvent, 'type'> & { at: string; source: string }
 
@@ -37,7 +38,8 @@ export async function propose(core: Core, data: ScopeData, proposals: readonly P
   const forgotten = new Set((await data.documents.get(GRAVEYARD)).ids)
   for (const proposal of proposals) {
     const { id, evidence } = proposal.item
-    if (forgotten.has(id) || evidence.some(({ quote }) => quote.includes(BLANK))) continue
+    if (forgotten.has(id) || forgotten.has(proposal.gist ?? id) || evidence.some(({ quote }) => quote.includes(BLANK)))
+      continue
     const known = await dossierFor(data, proposal)
     if (known && !known.untrusted && newEvidence(known, evidence).length === 0) continue
     await append(core, data, proposal)
@@ -48,7 +50,6 @@ export async function propose(core: Core, data: ScopeData, proposals: readonly P
 
 /** Appends one candidate. Throws while frozen, which takes the whole transaction back. */
 export async function append(core: Core, data: ScopeData, proposal: Proposal): Promise<void> {
-  const { barred } = await core.journal.append<CandidateEvent>(data, { type: 'candidate', ...proposal })
-  if (barred === 'frozen')
+  if (isFrozen(await core.journal.append<CandidateEvent>(data, { type: 'candidate', ...proposal })))
     throw new InputError('The memory is frozen, so nothing new can be kept. Run `hardwon resume` first.')
 }

@@ -2,7 +2,7 @@ import { InputError } from '../../errors.js'
 import { isAdmitted } from '../../governance/learner.js'
 import { digest } from '../../ledger/digest.js'
 import type { TurnEntry } from '../../ledger/entry.js'
-import type { NewEvent } from '../../ledger/events.js'
+import type { EventHeader, NewEvent } from '../../ledger/events.js'
 import { acceptName, acceptTime } from '../../ledger/intake.js'
 import type { TurnEvent } from '../../ledger/knowledge-events.js'
 import { boundInput, clip } from '../../ledger/limits.js'
@@ -70,7 +70,12 @@ export function talkOf({ source, session }: Pick<NewTurn, 'source' | 'session'>)
   return digest(source, session)
 }
 
+/** Whether an event arrived during a freeze. One from an untrusted source is barred as that, though it did. */
+export function isFrozen({ barred, whileFrozen }: EventHeader): boolean {
+  return barred === 'frozen' || whileFrozen === true
+}
+
 export async function foldTurn(data: ScopeData, event: StoredTurn): Promise<void> {
-  if (event.barred === 'frozen') return
+  if (isFrozen(event)) return
   await data.knowledge.turns.add(event.seq, talkOf(event), event.role === 'user' && isAdmitted(event))
 }

@@ -1,0 +1,57 @@
+import type { EventBody, LedgerEvent } from '../../ledger/events.js'
+import { closing, HOLD_OPENING } from '../../ledger/own-words.js'
+import type { Evidence } from '../types.js'
+import type { Plan } from './plan.js'
+import { blanked, blankSpans } from './tombstones.js'
+
+/** The fields that hold what somebody wrote. The rest are names and ids, which must outlive any word. */
+const PROSE = new Set(
+  'text quote trigger consequence step steps name criticalStep input output message fix response saw'.split(' '),
+)
+
+/** An event as it is to read once a plan has been carried out. */
+export function erased(event: LedgerEvent, plan: Plan): EventBody {
+  if (event.type === 'candidate' && plan.ids.has(event.item.id)) return { type: 'erased' }
+  return withProseBlanked(withoutQuotes(event, plan), plan) as EventBody
+}
+
+function withoutQuotes(event: LedgerEvent, { ids, spans }: Plan): LedgerEvent {
+  const within = ({ event: seq, start = 0 }: Partial<Evidence>): { start: number; end: number }[] =>
+    spans
+      .filter((span) => seq !== undefined && span.event === seq)
+      .map((span) => ({ start: Math.max(0, (span.start ?? 0) - start), end: Math.max(0, (span.end ?? 0) - start) }))
+  // Advice may have cut a quote short, and then no tombstone knows it.
+  const advised = (text: string | undefined): string | undefined => {
+    const id = text?.includes(HOLD_OPENING) ? [...ids].find((each) => text.includes(closing(each))) : undefined
+    return id && `${HOLD_OPENING} its reason has been forgotten. ${closing(id)}`
+  }
+  switch (event.type) {
+    case 'turn':
+      return { ...event, text: blankSpans(event.text, within({ event: event.seq })) }
+    case 'candidate': {
+      const evidence = event.item.evidence.map((each) => ({ ...each, quote: blankSpans(each.quote, within(each)) }))
+      return { ...event, item: { ...event.item, evidence } }
+    }
+    case 'review':
+      return ids.has(event.id) ? { ...event, edit: undefined } : event
+    case 'hold': {
+      const message = advised(event.advice.message)
+      return message ? { ...event, advice: { id: event.advice.id, message } } : event
+    }
+    case 'call':
+      return { ...event, result: { ...event.result, output: advised(event.result.output) ?? event.result.output } }
+    default:
+      return event
+  }
+}
+
+function withProseBlanked(value: unknown, plan: Plan): unknown {
+  if (Array.isArray(value)) return value.map((each) => withProseBlanked(each, plan))
+  if (typeof value !== 'object' || value === null) return value
+  return Object.fromEntries(
+    Object.entries(value).map(([key, each]) => [
+      key,
+      PROSE.has(key) ? blanked(each, plan.tombstones) : withProseBlanked(each, plan),
+    ]),
+  )
+}
