@@ -4,7 +4,7 @@ import { InputError } from '../errors.js'
 import { BOOTSTRAP_SOURCE } from '../governance/trust.js'
 import { redact } from '../ledger/redact.js'
 import { type ExampleFile, readExamples } from '../reflexes/files/read-examples.js'
-import type { Taught, Teaching } from '../reflexes/public.js'
+import type { Taught } from '../reflexes/public.js'
 import { print, withMemory } from './context.js'
 import { EXIT } from './exit.js'
 import { count } from './output/style.js'
@@ -36,13 +36,14 @@ export async function teachExample(command: Command, text: string, intent: strin
 }
 
 export async function teachFile(command: Command, file: string, flags: TeachFlags): Promise<void> {
-  const { examples, problems } = await examplesOf(file, flags)
+  const found = await examplesOf(file, flags)
+  const { examples } = found
   const taught = await withMemory(
     command,
     (memory) => (flags.source === BOOTSTRAP_SOURCE ? memory.bootstrap(examples) : memory.teachAll(examples)),
     { source: flags.source },
   )
-  const summary = summarise(examples, taught, problems)
+  const summary = summarise(found, taught)
   await print(command, summary, renderTaughtFile)
   if (summary.admitted < summary.examples) process.exitCode = EXIT.failed
 }
@@ -53,25 +54,27 @@ async function examplesOf(file: string, flags: TeachFlags): Promise<ExampleFile>
   if (flags.response !== undefined || flags.procedure !== undefined)
     throw new InputError('With a file, responses and procedures come from its columns, not from options.')
   const columns = { text: flags.textColumn, intent: flags.intentColumn, response: flags.responseColumn }
-  const { examples, problems } = await readExamples(file, columns)
-  if (problems.length === 0 || (flags.skipBad && examples.length > 0)) return { examples, problems }
+  const found = await readExamples(file, columns)
+  const { examples, problems } = found
+  if (problems.length === 0 || (flags.skipBad && examples.length > 0)) return found
   const advice = examples.length > 0 ? ' To teach the other rows, pass --skip-bad.' : ''
   const shown = problems.slice(0, SHOWN_PROBLEMS).join(' ')
   throw new InputError(`Nothing was taught, as ${file} has ${count(problems.length, 'bad row')}. ${shown}${advice}`)
 }
 
-function summarise(examples: Teaching[], taught: Taught[], skipped: string[]): TaughtFile {
+function summarise({ examples, problems, respelled }: ExampleFile, taught: Taught[]): TaughtFile {
   const rejected: TaughtFile['rejected'] = {}
   for (const { reason } of taught) if (reason) rejected[reason] = (rejected[reason] ?? 0) + 1
   return {
     examples: examples.length,
-    intents: new Set(examples.map(({ intent }) => intent.trim())).size,
+    intents: new Set(examples.map(({ intent }) => intent)).size,
     admitted: taught.filter(({ admitted }) => admitted).length,
     rejected,
     conflicts: examples.flatMap(({ text, intent }, at) => {
       const others = taught[at]?.conflicts
-      return others ? [{ text: redact(text), intents: [...others, redact(intent.trim())] }] : []
+      return others ? [{ text: redact(text), intents: [...others, redact(intent)] }] : []
     }),
-    skipped,
+    respelled,
+    skipped: problems,
   }
 }

@@ -20,7 +20,7 @@ type Tallies = ReadonlyMap<string, Tally>
  * How far the winning intent must lead the next, over the root of the request's size. Chosen so that, from 5 to 80
  * examples an intent, about one request in ten is answered whose intent was never taught (`bench/reflexes.mjs`).
  */
-const MIN_LEAD = 0.5
+const MIN_LEAD = 0.45
 
 export function requestOf(reading: Reading): Request {
   const cues = wordCues(reading)
@@ -57,8 +57,14 @@ function clearLeader(cues: Cue[], tallies: Tallies): string | undefined {
     const share = weight / (totalOf(tally) + 1)
     for (const [intent, count] of tally.counts) votes.set(intent, (votes.get(intent) ?? 0) + count * share)
   }
-  const [first, second] = [...votes].sort((a, b) => b[1] - a[1])
-  return first && first[1] - (second?.[1] ?? 0) > MIN_LEAD * Math.sqrt(size) ? first[0] : undefined
+  let leader: string | undefined
+  let [most, next] = [0, 0]
+  for (const [intent, vote] of votes) {
+    if (vote > most) leader = intent
+    next = Math.max(next, Math.min(most, vote))
+    most = Math.max(most, vote)
+  }
+  return most - next > MIN_LEAD * Math.sqrt(size) ? leader : undefined
 }
 
 /** This very phrase was taught to mean something else, or the answer was called wrong for it. */

@@ -1,3 +1,4 @@
+import { currentMask } from '../governance/mask.js'
 import { seqOf } from '../ledger/event-id.js'
 import type { EventHeader, LedgerEvent } from '../ledger/events.js'
 import type { ExampleEvent, Reply } from '../ledger/reflex-events.js'
@@ -25,7 +26,10 @@ export interface ReflexView {
 /** The evidence behind the id of a reflex, or of one example. */
 export type ReflexExplanation = { kind: 'reflex' } & (
   | ({ about: 'rule'; examples: Example[]; counterExamples: Example[] } & ReflexView & Reply)
-  | ({ about: 'example'; id: string; text: string; intent: string } & Omit<EventHeader, 'seq'> & Reply)
+  | ({ about: 'example'; scope: string; barred?: EventHeader['barred'] | 'rolled back' } & Omit<
+      Example,
+      'seq' | 'times'
+    >)
 )
 
 /** A tally that is, or was, a reflex. */
@@ -54,7 +58,9 @@ export function viewOf(tally: Named, scope: string): ReflexView {
 export async function explainReflex(data: ScopeData, id: string): Promise<ReflexExplanation | undefined> {
   const event = await exampleEvent(data, id)
   if (event) {
-    const { scope, at, source, barred, text, intent } = event
+    const { scope, at, source, text, intent } = event
+    const seen = (await currentMask(data))(event)
+    const barred = seen ? seen.barred : 'rolled back'
     return { kind: 'reflex', about: 'example', id, scope, at, source, barred, text, intent, ...replyOf(event) }
   }
   const tally = await data.reflexes.cues.withId<Named>(id)

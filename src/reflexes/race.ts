@@ -9,7 +9,7 @@ export type Planner = (signal: AbortSignal) => Promise<Partial<Draft>> | Partial
 export interface RaceOptions {
   /** Whether a reflex's draft is enough to call off the planner. By default any is. */
   accept?(draft: ReflexDraft): boolean
-  /** Aborts the planner from outside. */
+  /** Ends the race from outside, and aborts the planner. */
   signal?: AbortSignal
 }
 
@@ -23,13 +23,15 @@ export async function race(core: Core, turn: LiveTurn, planner: Planner, options
 
   const fast = acceptedDraft(core, turn, options)
   const slow = plan(turn, planner, signal)
-  const winner = await Promise.race([
-    fast.then((draft) => draft ?? slow),
-    slow.catch(async (error: unknown) => (await fast) ?? Promise.reject(error)),
-  ])
+  const winner = await unlessAborted(
+    Promise.race([
+      fast.then((draft) => draft ?? slow),
+      slow.catch(async (error: unknown) => (await fast) ?? Promise.reject(error)),
+    ]),
+    options.signal,
+  )
   // A planner that won may still be streaming under its signal.
   if (winner.by === 'reflex') loser.abort()
-  options.signal?.throwIfAborted()
   draftsOf(core).publish(winner)
   return winner
 }
@@ -50,4 +52,12 @@ async function acceptedDraft(core: Core, turn: LiveTurn, { accept }: RaceOptions
     process.emitWarning(`The fast path failed, so the planner answers: ${messageOf(error)}`, 'HardwonWarning')
     return undefined
   }
+}
+
+function unlessAborted<T>(work: Promise<T>, signal?: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(signal?.reason)
+    signal?.addEventListener('abort', abort)
+    work.then(resolve, reject).finally(() => signal?.removeEventListener('abort', abort))
+  })
 }

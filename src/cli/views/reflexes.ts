@@ -1,3 +1,4 @@
+import type { Respelling } from '../../reflexes/files/spellings.js'
 import type { Answer, Example, Judged, ReflexExplanation, ReflexView, Taught } from '../../reflexes/public.js'
 import { fields, sections, table } from '../output/layout.js'
 import { bold, count, dim, plain, plainLines, time } from '../output/style.js'
@@ -12,6 +13,7 @@ export interface TaughtFile {
   rejected: Partial<Record<Reason, number>>
   /** Phrases with more than one meaning, which get no answer. */
   conflicts: { text: string; intents: string[] }[]
+  respelled: Respelling[]
   skipped: string[]
 }
 
@@ -29,13 +31,16 @@ export function renderTaught({ reason, conflicts, answers, id }: Taught & { answ
   return `Taught (${id}). ${answers ? 'A reflex answers it.' : 'It will be answered once it is taught again.'}`
 }
 
-export function renderTaughtFile({ examples, intents, admitted, rejected, conflicts, skipped }: TaughtFile): string {
+export function renderTaughtFile(file: TaughtFile): string {
+  const { examples, intents, admitted, rejected, conflicts, respelled, skipped } = file
+  const spellings = respelled.map(({ from, to }) => `${from} as ${to}`)
   const refusals = Object.entries(rejected).map(([reason, n]) => `${n} not admitted: ${REASONS[reason as Reason]}.`)
   const disputed = conflicts.map(({ text, intents }) => `${text}: ${intents.join(', ')}`)
   const read = `${count(examples, 'example')} of ${count(intents, 'intent')}`
   return sections(
     [admitted === examples ? `Taught ${read}.` : `Taught ${admitted} of ${read}.`, ...refusals].join('\n'),
     list(`${count(conflicts.length, 'phrase')} with more than one meaning, and so no answer:`, disputed),
+    list('Intents read in their commoner spelling:', spellings),
     list(`${count(skipped.length, 'row')} skipped:`, skipped),
   )
 }

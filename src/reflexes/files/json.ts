@@ -1,8 +1,13 @@
 import { type Columns, locateFields, NAME_THEM, pick, type Row } from './columns.js'
 
+const OPENING_LINES = 30
+/** A line between records that is empty or a comment. */
+const REMARK = /^(?:$|#|\/\/)/
+
 /** How a JSON file of examples opens, and a table does not. */
 export function looksLikeJson(text: string): boolean {
-  return /^(?:\{\s*["}]|\[\s*[[{"\]])/.test(text.trimStart())
+  const opening = text.split('\n', OPENING_LINES).filter((line) => !REMARK.test(line.trim()))
+  return /^(?:\{\s*["}]|\[\s*[[{"\]])/.test(opening.join('').trimStart())
 }
 
 /** The records of JSON Lines, of one array, or of the one array in an object. */
@@ -11,9 +16,10 @@ export function jsonRows(text: string, columns: Columns): Row[] {
   const list = listIn(whole, columns)
   if (list) return list.map((record, at) => rowOf(record, `record ${at + 1}`, columns))
   if (whole !== undefined) return [rowOf(whole, 'record 1', columns)]
-  return text
-    .split('\n')
-    .flatMap((line, at) => (line.trim() === '' ? [] : [rowOf(parsed(line), `line ${at + 1}`, columns)]))
+  return text.split('\n').flatMap((padded, at) => {
+    const line = padded.trim().replace(/,$/, '')
+    return REMARK.test(line) ? [] : [rowOf(parsed(line), `line ${at + 1}`, columns)]
+  })
 }
 
 function listIn(value: unknown, columns: Columns): unknown[] | undefined {
@@ -24,7 +30,7 @@ function listIn(value: unknown, columns: Columns): unknown[] | undefined {
 }
 
 function rowOf(record: unknown, place: string, columns: Columns): Row {
-  if (record === undefined) return { place, problem: 'It is not valid JSON.' }
+  if (record === undefined) return { place, problem: 'It is not valid JSON. Look for a stray comma or quote.' }
   if (!isObject(record)) return { place, problem: 'It is not an object with text and intent.' }
   const names = Array.isArray(record) ? ['text', 'intent', 'response'] : Object.keys(record)
   const places = locateFields(names, columns)

@@ -5,12 +5,15 @@ import { acceptTeaching, type Teaching } from '../intake.js'
 import type { Columns, Row } from './columns.js'
 import { csvRows } from './csv.js'
 import { jsonRows, looksLikeJson } from './json.js'
+import { type Respelling, withOneSpelling } from './spellings.js'
 
 export interface ExampleFile {
   /** A file never names their source: whoever loads it does. */
   examples: Omit<Teaching, 'source'>[]
   /** The rows that are no examples, each as "line 7: why". */
   problems: string[]
+  /** Intents that were taken for a commoner spelling in the file. */
+  respelled: Respelling[]
 }
 
 /** Several hundred thousand examples. */
@@ -18,17 +21,23 @@ const MAX_FILE_BYTES = 32 * 1024 * 1024
 
 /** Reads a CSV, TSV, JSON Lines or JSON file of examples. */
 export async function readExamples(file: string, columns: Columns = {}): Promise<ExampleFile> {
-  const text = await readText(file, MAX_FILE_BYTES)
+  const text = unfenced(await readText(file, MAX_FILE_BYTES))
   if (text.trim() === '') throw new InputError(`${file} is empty.`)
   const rows = looksLikeJson(text) ? jsonRows(text, columns) : csvRows(text, file, columns)
   if (rows.length === 0) throw new InputError(`${file} holds no examples.`)
-  const found: ExampleFile = { examples: [], problems: [] }
+  const examples: Teaching[] = []
+  const problems: string[] = []
   for (const row of rows) {
     const outcome = exampleOf(row)
-    if (typeof outcome === 'string') found.problems.push(`${row.place}: ${outcome}`)
-    else found.examples.push(outcome)
+    if (typeof outcome === 'string') problems.push(`${row.place}: ${outcome}`)
+    else examples.push(outcome)
   }
-  return found
+  return { ...withOneSpelling(examples), problems }
+}
+
+/** Text copied from a chat or a README comes between fences. Their lines stay, so that numbers still hold. */
+function unfenced(text: string): string {
+  return text.trimStart().startsWith('```') ? text.replace(/^```.*$/gm, '') : text
 }
 
 function exampleOf(row: Row): Teaching | string {

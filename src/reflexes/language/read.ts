@@ -1,6 +1,6 @@
 import { ENTITY_PATTERNS, type Entity, type EntityType, entityTypeOf } from './entities.js'
 import { lazy } from './lazy.js'
-import { fillers, NEGATED, negations, stem } from './vocabulary.js'
+import { isFiller, isNegation, NEGATED, stem } from './vocabulary.js'
 
 export interface Word {
   /** What it is compared by: a stem or an entity's type, marked if it is negated. */
@@ -93,6 +93,6 @@ function markNegated(clause: Word[]): Word[] {
 function wordOf({ text, entity }: Token): Word {
   if (entity) return { term: `<${entity}>`, shown: `<${entity}>`, role: 'entity' }
   const shown = text.toLowerCase()
-  if (negations().has(shown)) return { term: NEGATED, shown, role: 'negation' }
-  return fillers().has(shown) ? { term: shown, shown, role: 'filler' } : { term: stem(shown), shown, role: 'content' }
+  if (isNegation(shown)) return { term: NEGATED, shown, role: 'negation' }
+  return isFiller(shown) ? { term: shown, shown, role: 'filler' } : { term: stem(shown), shown, role: 'content' }
 }

@@ -3,16 +3,28 @@ import { lazy, wordSet } from './lazy.js'
 // Words are written as `read` leaves them: in lower case, with no apostrophes.
 
 /** They say little about what is wanted. In other languages such words are found by their spread over intents. */
-export const fillers = wordSet(`a an the i im ive id me my mine myself you your youre yours we us our it its this that
+const fillers = wordSet(`a an the i im ive id me my mine myself you your youre yours we us our it its this that
   these those there is am are was were be been being do does did have has had can could would will shall should may
   might must to of for in at with from by as about and or but if so then than just please pls kindly some any
   what whats which how hows want wanna need like know tell let lets get give
-  的 了 吗 呢 吧 啊 我 你 请 は が を に の で と も です ます か ください ครับ ค่ะ`)
+  的 了 吗 呢 吧 啊 我 你 请 ครับ ค่ะ`)
 
-export const negations = wordSet(`not no never dont doesnt didnt cant cannot wont wouldnt shouldnt couldnt mustnt isnt
+const negations = wordSet(`not no never dont doesnt didnt cant cannot wont wouldnt shouldnt couldnt mustnt isnt
   arent wasnt werent havent hasnt hadnt aint neither nor without
   nicht kein keine keinen nie niemals pas jamais nunca não nao non niet geen не нет
-  不 不要 不想 不用 不是 不能 别 別 没 沒 没有 沒有 ない ないで なく ません せん ไม่ อย่า 안 않아 마세요`)
+  不 不要 不想 不用 不是 不能 别 別 没 沒 没有 沒有 ไม่ อย่า 안 않아 마 마세요`)
+
+/** Japanese particles and endings, which come as scraps of hiragana. */
+const PARTICLE = /^(?:[ぁ-ゖ]{1,2}|ください)$/
+const NEGATIVE_ENDING = /^[ぁ-ゖ]{0,3}(?:ない|せん)で?$/
+
+export function isFiller(word: string): boolean {
+  return fillers().has(word) || PARTICLE.test(word)
+}
+
+export function isNegation(word: string): boolean {
+  return negations().has(word) || NEGATIVE_ENDING.test(word)
+}
 
 /** Each pair shares all its other words, so nothing else would tell its two requests apart. */
 const OPPOSITES = `on/off up/down open/close start/stop add/remove add/delete enable/disable increase/decrease
@@ -24,13 +36,16 @@ export const NEGATED = '!'
 
 const opposites = lazy(() => {
   const pairs = OPPOSITES.split(/\s+/).map((pair) => pair.split('/').map(stem))
-  return (term: string): string[] =>
-    pairs.filter((pair) => pair.includes(term)).flatMap((pair) => pair.filter((other) => other !== term))
+  const byTerm = new Map<string, string[]>()
+  for (const pair of pairs) {
+    for (const term of pair) byTerm.set(term, [...(byTerm.get(term) ?? []), ...pair.filter((other) => other !== term)])
+  }
+  return byTerm
 })
 
 /** The terms that would turn a request round if they stood in this one's place. */
 export function oppositesOf(term: string): string[] {
-  return [NEGATED + term, term.startsWith('un') ? term.slice(2) : `un${term}`, ...opposites()(term)]
+  return [NEGATED + term, term.startsWith('un') ? term.slice(2) : `un${term}`, ...(opposites().get(term) ?? [])]
 }
 
 /** Folds the commonest English endings, so that "orders", "ordered" and "ordering" meet. Only ever compared. */
