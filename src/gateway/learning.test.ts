@@ -85,10 +85,10 @@ for (const { name, available, create, dropTrigger } of DATABASES) {
 
     it('learns an upsert, and leaves other inserts alone', async () => {
       const { later, teach } = await setUp()
-      const insert = "INSERT INTO users VALUES (1, 'b@example.com')"
+      const insert = "INSERT INTO users (id, email) VALUES (1, 'b@example.com')"
       await teach(insert, 'constraint', `${insert} ON CONFLICT (id) DO UPDATE SET email = excluded.email`)
       expect(await later(insert)).toMatchObject(held(/ON CONFLICT/i))
-      expect(await later("INSERT INTO users VALUES (2, 'c@example.com')")).toMatchObject(ran)
+      expect(await later("INSERT INTO users (id, email) VALUES (2, 'c@example.com')")).toMatchObject(ran)
       expect(await later("INSERT INTO users (id, email) VALUES (1, 'd@example.com')")).toMatchObject(
         held(/ON CONFLICT/i),
       )

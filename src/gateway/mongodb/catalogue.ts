@@ -5,12 +5,6 @@ import { CATALOGUE_TIMEOUT_MS, type Column, type Table, type TableState } from '
 const SAMPLE_DOCUMENTS = 100
 const LIMIT = { timeoutMS: CATALOGUE_TIMEOUT_MS }
 
-export async function collectionExists(db: Db, name: string): Promise<boolean> {
-  // Asked this way, it needs no right beyond reading the collection.
-  const options = { ...LIMIT, nameOnly: true, authorizedCollections: true }
-  return (await db.listCollections({ name }, options).toArray()).length > 0
-}
-
 export async function tablesOf(db: Db): Promise<Table[]> {
   const tables: Table[] = []
   for (const info of await collections(db, {})) {

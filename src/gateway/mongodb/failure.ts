@@ -1,9 +1,9 @@
 import { MongoNetworkError, MongoOperationTimeoutError, MongoServerError, MongoServerSelectionError } from 'mongodb'
-import { InputError, messageOf } from '../../errors.js'
+import { messageOf } from '../../errors.js'
 import { withoutCredentials } from '../address.js'
 import { Overdue } from '../deadline.js'
 import { CODES, QueryError, withDoubt } from '../query-error.js'
-import { Refusal, SqlError } from '../translate/index.js'
+import { PartialWrite, Refusal, SqlError } from '../translate/index.js'
 
 /** What the gateway knows of the statement that failed. */
 export interface Circumstances {
@@ -14,38 +14,44 @@ export interface Circumstances {
 
 const AUTHENTICATION_FAILED = 18
 const TIME_LIMIT = 50
+const WRITE_CONFLICT = 112
 /** Someone ran `killOp`, or killed the cursor. */
 const KILLED = [11601, 237]
 /** The server is shutting down, or is no longer the primary. */
 const STEPPING_DOWN = [91, 189, 10107, 11600, 11602, 13435, 13436]
+const WAITED = 'canceled due to lock timeout: it was waiting for another transaction'
 
 /** Why a statement failed. */
-export function failureOf(error: unknown, { url, writes = false, wasWaiting }: Circumstances): Error {
-  if (error instanceof QueryError || error instanceof InputError) return error
+export function failureOf(error: unknown, circumstances: Circumstances): QueryError {
+  if (error instanceof QueryError) return error
   if (error instanceof Refusal) return new QueryError(CODES.untranslatable, error.message)
-  if (error instanceof SqlError) return new QueryError(error.code, error.message)
-  const code = error instanceof MongoServerError ? Number(error.code) : Number.NaN
-  if (code === TIME_LIMIT || error instanceof Overdue || error instanceof MongoOperationTimeoutError) {
-    const message = wasWaiting
-      ? 'canceled due to lock timeout: it was waiting for another transaction'
-      : messageOf(error)
-    return new QueryError(wasWaiting ? CODES.lock : String(TIME_LIMIT), withDoubt(message, writes))
+  if (error instanceof PartialWrite) {
+    const { code, message } = failureOf(error.cause, { ...circumstances, writes: false })
+    return new QueryError(code, `${message}\nThe write stopped part-way, and some rows may have been changed.`)
   }
-  if (KILLED.includes(code)) return new QueryError(CODES.cancelled, withDoubt(messageOf(error), writes))
+  const { url, writes = false, wasWaiting } = circumstances
+  const code = error instanceof MongoServerError ? Number(error.code) : Number.NaN
+  const message = messageOf(error)
+  // The translator retries a conflict for as long as there is time, so one that arrives here was a wait.
+  if (code === WRITE_CONFLICT) return new QueryError(CODES.lock, WAITED)
+  if (code === TIME_LIMIT || isOutOfTime(error))
+    return new QueryError(
+      wasWaiting ? CODES.lock : String(TIME_LIMIT),
+      withDoubt(wasWaiting ? WAITED : message, writes),
+    )
+  if (error instanceof SqlError) return new QueryError(error.code, message)
+  if (KILLED.includes(code)) return new QueryError(CODES.cancelled, withDoubt(message, writes))
   if (
     STEPPING_DOWN.includes(code) ||
     error instanceof MongoNetworkError ||
     error instanceof MongoServerSelectionError
   ) {
-    const message = `The connection was lost: ${withoutCredentials(messageOf(error), url)}`
-    return new QueryError(CODES.connectionLost, withDoubt(message, writes))
+    const lost = `The connection was lost: ${withoutCredentials(message, url)}`
+    return new QueryError(CODES.connectionLost, withDoubt(lost, writes))
   }
-  if (!(error instanceof MongoServerError)) return new QueryError(CODES.unsupported, messageOf(error))
+  if (!(error instanceof MongoServerError)) return new QueryError(CODES.unsupported, message)
   const details = error.errInfo?.details
-  return new QueryError(
-    String(error.code),
-    details ? `${error.message}\nDETAIL: ${JSON.stringify(details)}` : error.message,
-  )
+  return new QueryError(String(error.code), details ? `${message}\nDETAIL: ${JSON.stringify(details)}` : message)
 }
 
 /** Why no connection could be made. */
@@ -53,4 +59,10 @@ export function connectionFailure(error: unknown, name: string, url: string): Qu
   const isRefused = error instanceof MongoServerError && error.code === AUTHENTICATION_FAILED
   const message = `Could not connect to ${name}: ${withoutCredentials(messageOf(error), url)}`
   return new QueryError(isRefused ? CODES.wrongPassword : CODES.noConnection, message, false)
+}
+
+/** The gateway, the driver and the translator each watch the clock too. */
+function isOutOfTime(error: unknown): boolean {
+  if (error instanceof SqlError) return error.code === CODES.timeout
+  return error instanceof Overdue || error instanceof MongoOperationTimeoutError
 }

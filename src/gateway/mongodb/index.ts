@@ -4,16 +4,13 @@ import { hostAndPort, invalidUrl, refuseAmbiguousUrl } from '../address.js'
 import { CONNECT_TIMEOUT_MS, type Database, GRACE_MS, type Statement } from '../database.js'
 import { within } from '../deadline.js'
 import { watchForLocks } from '../lock-watch.js'
-import { QueryError, readOnlyError } from '../query-error.js'
+import { readOnlyError } from '../query-error.js'
 import type { Rows } from '../rows.js'
 import { type Plan, runPlan, translate } from '../translate/index.js'
 import { refusePointless, verbOf } from '../verb.js'
-import { collectionExists, stateOf, tablesOf } from './catalogue.js'
+import { stateOf, tablesOf } from './catalogue.js'
 import { connectionFailure, failureOf } from './failure.js'
 import { rowsOf } from './values.js'
-
-/** How long a collection that was seen is taken to exist, which spares a run of lookups a second round trip each. */
-const SEEN_FOR_MS = 1000
 
 /** MongoDB, through the official driver and the SQL translator. */
 export function openMongo(url: string, write: boolean): Database {
@@ -24,21 +21,12 @@ export function openMongo(url: string, write: boolean): Database {
   const { srvHost, hosts, credentials } = client.options
   const where = srvHost ?? hosts.map(({ host, port, socketPath }) => hostAndPort(socketPath ?? host ?? '', port)).sort()
   const name = `mongodb://${where}/${db.databaseName}`
-  const seenAt = new Map<string, number>()
 
   const connect = async (): Promise<void> => {
     await client.connect().catch((error) => Promise.reject(connectionFailure(error, name, url)))
   }
 
-  /** MongoDB answers for a mistyped collection as for an empty one. */
-  const refuseMissing = async (collection: string): Promise<void> => {
-    if (performance.now() < (seenAt.get(collection) ?? -Infinity) + SEEN_FOR_MS) return
-    if (!(await collectionExists(db, collection).catch(() => true)))
-      throw new QueryError('NamespaceNotFound', `relation "${collection}" does not exist: there is no such collection`)
-    seenAt.set(collection, performance.now())
-  }
-
-  /** A write behind another transaction retries until its time is up, and then reports only that. */
+  /** An operation that waits for a lock until its time is up reports only the time. */
   const isBlocked = async ({ collection }: Plan): Promise<boolean> => {
     const waiting = { $or: [{ waitingForLock: true }, { writeConflicts: { $gt: 0 } }] }
     const ours = { appName, ns: { $in: [collection, '$cmd'].map((each) => `${db.databaseName}.${each}`) } }
@@ -48,13 +36,8 @@ export function openMongo(url: string, write: boolean): Database {
 
   const execute = async (plan: Plan, { timeoutMs, maxRows }: Statement): Promise<Rows> => {
     const watch = watchForLocks(timeoutMs, () => isBlocked(plan))
-    const work = async (): Promise<Rows> => {
-      const result = await runPlan(db, plan, { maxTimeMS: timeoutMs, maxRows })
-      if (result.rowCount <= 1) await refuseMissing(plan.collection)
-      return rowsOf(result)
-    }
     try {
-      return await within(timeoutMs + GRACE_MS, work())
+      return rowsOf(await within(timeoutMs + GRACE_MS, runPlan(db, plan, { maxTimeMS: timeoutMs, maxRows })))
     } catch (error) {
       throw failureOf(error, { url, writes: plan.writes, wasWaiting: watch.wasWaiting() })
     } finally {

@@ -1,6 +1,6 @@
 import { Binary, Decimal128, Long, MongoClient, ObjectId } from 'mongodb'
-import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest'
-import { gatewayTo } from '../../../test/support/gateway.js'
+import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest'
+import { gatewayTo, PATIENTLY } from '../../../test/support/gateway.js'
 import { openMemory } from '../../../test/support/memory.js'
 import { hasMongo, startMongo } from '../../../test/support/mongodb.js'
 import type { Server } from '../../../test/support/server.js'
@@ -71,6 +71,22 @@ describe.skipIf(!hasMongo)('the gateway on MongoDB', () => {
     expect((await gateway.query(update, { timeoutMs: 1000 })).verdict).toEqual({ class: 'lock' })
     await session.commitTransaction()
     expect(await gateway.query(update)).toMatchObject({ rowCount: 1, advice: { action: 'pass' } })
+  })
+
+  it("sees an insert that waits for the collection's lock", async () => {
+    const { url, db, items } = await shop()
+    const session = client.startSession()
+    session.startTransaction()
+    await items.updateOne({ id: 1 }, { $set: { stock: 1 } }, { session })
+    // Queued behind the transaction, it makes every later write of the collection wait too.
+    const change = db.command({ collMod: 'items', validationLevel: 'moderate' })
+    const waiting = () => client.db('admin').command({ currentOp: 1, waitingForLock: true })
+    await vi.waitUntil(async () => (await waiting()).inprog.length > 0, PATIENTLY)
+    const writer = await gatewayTo(url, { write: true, timeoutMs: 1000 })
+    const { verdict } = await writer.query('INSERT INTO items (id, stock) VALUES (9, 1)')
+    await session.endSession()
+    await change
+    expect(verdict).toEqual({ class: 'lock' })
   })
 
   it('learns the equivalent of a refused query', async () => {

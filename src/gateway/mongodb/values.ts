@@ -12,7 +12,10 @@ export function rowsOf(result: { rows: Document[]; rowCount: number; truncated: 
   const collector = new RowCollector(names, Infinity, valuesOf)
   for (const row of result.rows) collector.add(row)
   const kept = collector.result()
-  return { ...kept, rowCount: result.rowCount, truncated: result.truncated || kept.truncated }
+  // The server stops at the cap, so the full count of a cut result is unknown.
+  return result.truncated
+    ? { ...kept, rowCount: kept.rows.length, truncated: true }
+    : { ...kept, rowCount: result.rowCount }
 }
 
 function fromBson(value: unknown): Json {
