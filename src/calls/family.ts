@@ -11,7 +11,7 @@ export interface Recognised {
   folder?(layout: Layout): string
   steps(layout: Layout): Step[]
   /** The change to the world after which the same call may end differently. */
-  restsOn?(layout: Layout): string | undefined
+  restsOn?(layout: Layout, steps: Step[]): string | undefined
 }
 
 /** Recognises one family's calls by tool name and input shape. Must not throw. */

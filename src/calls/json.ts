@@ -60,6 +60,7 @@ function argumentPart(tool: string, { path, value }: Leaf): Part | undefined {
   const owner = fieldIdentity(tool, path)
   return part('argument', `${owner}=${text}`, text, {
     owner,
+    generated: /\d/.test(text),
     restsOn: typeof value === 'string' ? `value ${text}` : undefined,
   })
 }

@@ -19,8 +19,9 @@ const MAX_TEXT_CHARS = 200
 export function parseCall(call: Request, layout: Layout): ParsedCall {
   const { family, essence, folder, restsOn, steps, text } = recognise(call)
   const line = oneLine(text)
-  const exact = part('call', digest(family, essence, folder?.(layout)), line, { restsOn: restsOn?.(layout) })
-  return { family, text: line, exact, steps: steps(layout) }
+  const found = steps(layout)
+  const exact = part('call', digest(family, essence, folder?.(layout)), line, { restsOn: restsOn?.(layout, found) })
+  return { family, text: line, exact, steps: found }
 }
 
 /** Equal for two reports of the same request, though hosts name tools and arguments differently. */

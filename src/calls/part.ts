@@ -11,9 +11,10 @@ export type PartKind =
   | 'option'
   | 'operand'
   | 'module'
-  // Files, from any tool: the path exists; is read as a file; is read whole; is edited
+  // Files, from any tool: the path exists; is read as a file; is a folder, yet read so; is read whole; is edited
   | 'path'
   | 'file'
+  | 'folder'
   | 'whole'
   | 'edit'
   // SQL
@@ -24,6 +25,7 @@ export type PartKind =
   | 'scan'
   | 'write'
   | 'shape'
+  | 'value'
   // JSON arguments: the field is present; has this type; has this value
   | 'field'
   | 'type'
@@ -37,6 +39,8 @@ export interface Part {
   kind: PartKind
   /** Kind and identity. It is equal wherever the same thing is meant: `column singer.name`, `path src/db.ts`. */
   key: string
+  /** For a column that may belong to several tables: its bare name as a key, and those tables. */
+  among?: { key: string; tables: string[] }
   /** As written in the call, which is how an error names it. */
   name: string
   /** What a replacement must share: the command of a flag, the table of a column, the field of an argument. */
@@ -47,6 +51,8 @@ export interface Part {
   unsure?: boolean
   /** It belongs to the machine rather than to the project. */
   local?: boolean
+  /** A build, an install or another call makes it, so it comes and goes. */
+  generated?: boolean
   /** A change to the world, beside one to the part itself, that ends what is known about it. */
   restsOn?: string
   premise?: Premise
@@ -67,6 +73,8 @@ export interface Step {
   changes: string[]
   /** It only looks around, like `ls` or `DESCRIBE`. */
   looks: boolean
+  /** It edits files, like `sed -i` or `cat > file`, so running it again is no remedy for anything. */
+  edits?: boolean
   /** Its errors are thrown away, so silence proves nothing. */
   silenced?: boolean
   /** Exit status 1 is one of its answers, as with `grep` or `diff`. */

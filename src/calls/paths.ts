@@ -21,6 +21,7 @@ export interface Location {
 /** Deeper paths are real but rare, and each folder costs a look-up. */
 const MAX_FOLDERS = 12
 const WINDOWS_PATH = /^[a-z]:[\\/]/i
+const GENERATED = /(?:^|\/)(?:node_modules|dist|build|out|target|coverage|\.?venv|\.next|tmp)(?:\/|$)/
 const SCRIPT_FILES =
   /^(?:package\.json|deno\.jsonc?|composer\.json|pyproject\.toml|turbo\.json|(?:gnu)?makefile|.*\.mk|\.?justfile|taskfile\.ya?ml|\.?mise\.toml|rakefile|build\.gradle(?:\.kts)?)$/i
 
@@ -54,6 +55,8 @@ export function existingPathParts(location: Location, traits?: Partial<Part>): P
     part('path', path, index === 0 ? name : path, {
       implied: index > 0,
       local: outside,
+      generated: GENERATED.test(path),
+      restsOn: GENERATED.test(path) ? CHANGES.workspace : undefined,
       premise: absolute ? { path: absolute.slice(0, absolute.length - (id.length - path.length)) } : undefined,
       ...traits,
     }),

@@ -20,8 +20,10 @@ export interface Clue {
 
 /** Shorter values, like `1` or `no`, turn up in an error by chance. */
 const MIN_MENTION_CHARS = 3
-/** `./run.sh: line 4:` names who speaks, not what is wrong. */
-const SPEAKER = /^\S{1,200}?:(?: line)? ?\d+: /
+/** `grep:` or `./run.sh: line 4:` names who speaks, not what is wrong. */
+const SPEAKER = /^\S{1,200}?:(?:(?: line)? ?\d+:| (?=.*: )) ?/
+
+const REFUSES_ALL = /append[- ]only|immutable|read-?only|permission denied for|command denied/i
 
 /** The part of the call that the error is about, if it is clear. */
 export function blame(parsed: ParsedCall, clue: Clue, steps: Step[] = parsed.steps): Blame | undefined {
@@ -31,7 +33,7 @@ export function blame(parsed: ParsedCall, clue: Clue, steps: Step[] = parsed.ste
   for (const kind of CAUSES[clue.cause].blames) {
     for (const step of speakersFirst) {
       const parts = step.parts.filter((part) => part.kind === kind && !part.implied)
-      const named = parts.filter((part) => isNamed(part, clue, step))
+      const named = kind === 'value' ? duplicates(parts, clue.line) : parts.filter((part) => isNamed(part, clue, step))
       const found = combine(named.length > 0 || kind !== 'argument' ? named : byField(parts, clue.line))
       if (found) return { ...found, step }
     }
@@ -40,7 +42,7 @@ export function blame(parsed: ParsedCall, clue: Clue, steps: Step[] = parsed.ste
 }
 
 /** The part that an error must be about although it names none, as when a tool takes a single path. */
-export function blameEvident(parsed: ParsedCall, cause: CauseName): Blame | undefined {
+export function blameEvident(parsed: ParsedCall, { cause, line }: Clue): Blame | undefined {
   if (!CAUSES[cause].evident) return undefined
   const active = parsed.steps.filter((step) => step.role !== 'incidental' && (parsed.family !== 'shell' || !step.looks))
   const suspects = cause === 'dependencies' ? active.filter((step) => active.length === 1 || step.checksWork) : active
@@ -49,6 +51,8 @@ export function blameEvident(parsed: ParsedCall, cause: CauseName): Blame | unde
   const [part] = CAUSES[cause].blames.flatMap((kind) =>
     step.parts.filter((each) => each.kind === kind && !each.implied),
   )
+  // A trigger or a policy may object to one row's values; only some refusals are about every write of a kind.
+  if (part?.kind === 'write' && !part.key.startsWith('write DELETE') && !REFUSES_ALL.test(line)) return undefined
   return part && { part, step }
 }
 
@@ -67,6 +71,8 @@ function speaks(step: Step, line: string): boolean {
 
 function isNamed(part: Part, { name, line, cause }: Clue, step: Step): boolean {
   if (name === undefined) return isMentioned(part, line.replace(SPEAKER, ''), cause)
+  // MySQL's HAVING sees only what was selected, so the table may well have the column.
+  if (part.kind === 'column' && line.includes('having clause')) return false
   if (part.kind === 'construct') return constructAt(step.words, name) === part.name
   return sameName(part.kind, part.name, name) || sameName(part.kind, part.name, trimmed(name))
 }
@@ -116,6 +122,17 @@ export function mentions(text: string, name: string, afterSlash = false): boolea
   return false
 }
 
+/** PostgreSQL and MongoDB name the column and the value, MySQL only the value, SQLite only the column. */
+function duplicates(values: Part[], line: string): Part[] {
+  const inColumn = ({ owner = '' }: Part): boolean => mentions(line.replaceAll('.', ' '), owner)
+  const byValue = values.filter(
+    ({ name }) => ["'", '"', '(', ' '].some((mark) => line.includes(mark + name)) && mentions(line, name),
+  )
+  const byBoth = byValue.filter(inColumn)
+  if (byBoth.length > 0) return byBoth
+  return line.includes('constraint failed') ? values.filter(inColumn) : byValue
+}
+
 /** An error that names a field is about that field's value. */
 function byField(parts: Part[], line: string): Part[] {
   const named = parts.filter(({ owner = '' }) => {
@@ -132,15 +149,15 @@ function combine(named: Part[]): Blame | undefined {
   const [part, ...others] = named.toSorted((a, b) => b.name.length - a.name.length || a.key.length - b.key.length)
   if (!part) return undefined
   const together = others.filter(
-    (other) => other.key !== part.key && (part.kind === 'argument' || isOtherColumn(part, other)),
+    (other) =>
+      other.key !== part.key && (part.kind === 'argument' || part.kind === 'value' || isOtherColumn(part, other)),
   )
   return together.length > 0 ? { part, also: [...new Set(together.map(({ key }) => key))].sort() } : { part }
 }
 
 /** A column that a subquery lacks, the tables around it lack too. */
 function isOtherColumn(part: Part, other: Part): boolean {
-  const tables = other.owner?.split('|') ?? []
-  return part.kind === 'column' && !part.owner?.split('|').every((table) => tables.includes(table))
+  return part.among?.tables.some((table) => !other.among?.tables.includes(table)) ?? false
 }
 
 function trimmed(name: string): string {

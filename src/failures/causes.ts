@@ -21,6 +21,8 @@ export type VerdictClass =
 export interface Prior {
   near: number
   far: number
+  /** How many outcomes it is worth against the record of its kind. */
+  weight: number
 }
 
 /** A reason for failure, finer than its class. */
@@ -39,13 +41,17 @@ export interface Cause {
   fragile?: boolean
 }
 
-const CERTAIN: Prior = { near: 0.97, far: 0.97 }
-const LIKELY: Prior = { near: 0.9, far: 0.86 }
+const CERTAIN: Prior = { near: 0.97, far: 0.97, weight: 12 }
+const LIKELY: Prior = { near: 0.9, far: 0.86, weight: 12 }
 /** Speaks only with a fix, or once it has proved itself. */
-const PLAUSIBLE: Prior = { near: 0.75, far: 0.7 }
+const PLAUSIBLE: Prior = { near: 0.75, far: 0.7, weight: 4 }
 /** True for now, but gone after a restart or a step that no call shows. */
-const PASSING: Prior = { near: 0.88, far: 0.3 }
-const VAGUE: Prior = { near: 0.5, far: 0.4 }
+const PASSING: Prior = { near: 0.88, far: 0.3, weight: 8 }
+const VAGUE: Prior = { near: 0.5, far: 0.5, weight: 2 }
+/** An API that refuses in words of its own mostly means it. Still, it takes a second refusal to speak. */
+export const REFUSAL: Prior = { near: 0.75, far: 0.7, weight: 2 }
+/** For what comes and goes: a path that has existed here before, a build's output, a record with an id. */
+export const FICKLE: Prior = { near: 0.7, far: 0.4, weight: 6 }
 
 function cause(verdict: VerdictClass, says: string, blames: PartKind[], prior: Prior, more?: Partial<Cause>): Cause {
   return { class: verdict, says, blames, prior, exactPrior: VAGUE, ...more }
@@ -57,6 +63,7 @@ export const CAUSES = {
     evident: true,
     fragile: true,
   }),
+  'no-glob': cause('missing', 'matches no file', [], VAGUE, { fragile: true }),
   'no-script': cause('missing', 'is not defined', ['script', 'subcommand', 'operand'], CERTAIN, { fragile: true }),
   'no-module': cause('missing', 'cannot be imported', ['module', 'path'], LIKELY),
   'no-package': cause('missing', 'is not in the registry', ['operand'], LIKELY, { exactPrior: LIKELY }),
@@ -65,7 +72,7 @@ export const CAUSES = {
   'no-function': cause('missing', 'does not exist', ['function'], CERTAIN, { fragile: true, exactPrior: CERTAIN }),
   'no-tool': cause('missing', 'is not available', ['tool'], PASSING, { evident: true }),
   'no-match': cause('missing', 'does not fit the file', [], VAGUE, { fragile: true, exactPrior: PLAUSIBLE }),
-  'not-found': cause('missing', 'was not found', ['argument', 'operand'], PLAUSIBLE, { fragile: true }),
+  'not-found': cause('missing', 'was not found', ['argument', 'operand'], LIKELY, { fragile: true }),
   'bad-flag': cause('usage', 'is not accepted', ['flag'], CERTAIN, { exactPrior: PLAUSIBLE }),
   'bad-command': cause('usage', 'is not a command', ['subcommand', 'script', 'operand'], CERTAIN, {
     exactPrior: PLAUSIBLE,
@@ -76,7 +83,7 @@ export const CAUSES = {
   'bad-field': cause('usage', 'is not accepted', ['field'], CERTAIN, { exactPrior: LIKELY }),
   'bad-type': cause('usage', 'has the wrong type', ['type'], CERTAIN, { exactPrior: LIKELY }),
   'field-required': cause('usage', 'is refused', ['tool'], LIKELY, { exactPrior: LIKELY }),
-  'is-folder': cause('usage', 'is a folder', ['file', 'operand'], CERTAIN, { evident: true }),
+  'is-folder': cause('usage', 'is a folder', ['folder', 'file', 'operand'], CERTAIN, { evident: true }),
   'too-large': cause('usage', 'is too large', ['whole', 'scan'], LIKELY, { evident: true, exactPrior: LIKELY }),
   syntax: cause('usage', 'is not valid syntax', ['construct'], LIKELY, { exactPrior: CERTAIN }),
   misuse: cause('usage', 'is not valid', [], VAGUE, { exactPrior: LIKELY }),
@@ -85,9 +92,13 @@ export const CAUSES = {
   unprepared: cause('precondition', 'needs a step before it', [], VAGUE, { fragile: true, exactPrior: PLAUSIBLE }),
   'not-executable': cause('permission', 'is not executable', ['program'], LIKELY),
   denied: cause('permission', 'is not permitted', ['write'], LIKELY, { evident: true, exactPrior: LIKELY }),
+  duplicate: cause('constraint', 'is already taken', ['value'], LIKELY, { exactPrior: LIKELY }),
   constraint: cause('constraint', 'violates a constraint', [], VAGUE, { exactPrior: LIKELY }),
-  trigger: cause('trigger', 'is refused by a trigger', [], VAGUE, { exactPrior: LIKELY }),
-  untranslatable: cause('translation_refusal', 'cannot run on this database', [], VAGUE, { exactPrior: CERTAIN }),
+  trigger: cause('trigger', 'is refused by a trigger', ['write'], LIKELY, { evident: true, exactPrior: LIKELY }),
+  untranslatable: cause('translation_refusal', 'cannot run on this database', ['shape'], CERTAIN, {
+    evident: true,
+    exactPrior: CERTAIN,
+  }),
   timeout: cause('timeout', 'times out', ['scan', 'shape'], LIKELY, { evident: true, exactPrior: PLAUSIBLE }),
   lock: cause('lock', 'waited on a lock', [], VAGUE),
   deadlock: cause('deadlock', 'met a deadlock', [], VAGUE),

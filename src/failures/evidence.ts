@@ -4,8 +4,18 @@ import type { ScopeData } from '../store/scope-data.js'
 import type { Assessment } from './assessment.js'
 import { testify } from './claims.js'
 import type { Features } from './features.js'
-import { isLive, keysOf, type Match, matchesOf, type Observation, observe, type Rule, retract } from './rule.js'
-import { distanceOf, KIND_RECORDS, kindOf, predicts } from './standing.js'
+import {
+  isLive,
+  keysOf,
+  lookupKey,
+  type Match,
+  matchesOf,
+  type Observation,
+  observe,
+  type Rule,
+  retract,
+} from './rule.js'
+import { bearingOf, KIND_RECORDS, kindOf, predicts } from './standing.js'
 import type { Judgement } from './verdict.js'
 
 /** What the learner works with while it handles one event. */
@@ -23,7 +33,7 @@ export function benchOf(data: ScopeData, features: Features): Bench {
 export async function saveRule({ data }: Bench, rule: Rule): Promise<void> {
   const restsOn = isLive(rule) ? rule.part.restsOn : undefined
   await data.rules.put(
-    { id: rule.id, part: rule.part.key, restsOn, failures: rule.failures, lastAt: rule.last.at },
+    { id: rule.id, part: lookupKey(rule.part), restsOn, failures: rule.failures, lastAt: rule.last.at },
     rule,
   )
 }
@@ -32,19 +42,23 @@ export async function saveRule({ data }: Bench, rule: Rule): Promise<void> {
 export async function witness(
   bench: Bench,
   match: Match,
-  { situation, event }: Assessment,
+  { situation, event, lesson }: Assessment,
   what: 'failed' | 'worked',
 ): Promise<void> {
   const { rule } = match
   const observation: Observation = { what, at: event.at, event: event.seq }
   if (event.source !== LOCAL_SOURCE) observation.source = event.source
   const isLatest = event.at >= (rule.history.at(-1)?.at ?? '')
-  if (isLatest && predicts(match, situation)) {
-    const distance = bench.features.has('distance') ? distanceOf(rule, situation) : 'far'
+  // With no cause known, only the same words show the same failure.
+  const isAnotherFailure =
+    what === 'failed' && lesson?.failure.cause === 'unknown' && gist(lesson.failure.error) !== gist(rule.last.error)
+  if (isLatest && !isAnotherFailure && predicts(match, situation)) {
+    const bearing = bearingOf(rule, situation, bench.features)
+    const { distance } = bearing
     const { right, wrong } = rule.record[distance]
     observation.predicted = distance
     // A kind stands for how new rules fare, so one much-repeated rule must not speak for it.
-    if (right + wrong === 0) observation.lent = kindOf(rule, distance)
+    if (right + wrong === 0) observation.lent = kindOf(rule, bearing)
     await lend(bench, observation, 1)
   }
   if (isLatest) bench.testimonies.push(...testify(rule, observation))
@@ -103,6 +117,10 @@ function hasWorked({ step, part }: Match, judgement: Judgement): boolean {
   // A command that ran and failed has shown that its program, flags and paths exist, and no more.
   const provesLess = judgement.class === 'work' && part.kind === 'operand'
   return judgement.proven.includes(step) && !provesLess
+}
+
+function gist(error: string): string {
+  return error.replace(/\S+/g, (word) => (/\d/.test(word) ? '' : word))
 }
 
 async function lend({ data }: Bench, { lent, what }: Observation, by: number): Promise<void> {

@@ -5,6 +5,8 @@ export const FEATURES = {
   blame: 'rules about the part that an error names, not only the exact call',
   checkouts: 'a path means the same in every worktree',
   folders: 'a missing folder covers what is inside it',
+  'known-paths': 'a missing path that has existed before, or is generated, has to earn its holds',
+  'known-folders': 'one read of a folder as a file covers every folder in which files have been seen',
   changes: 'a rule falls silent when what it rests on changes',
   roles: 'a command counts only as far as it decides the exit status',
   'kind-records': "a new rule borrows its kind's record",

@@ -5,6 +5,7 @@ import { noteForetelling } from './claims.js'
 import { type Bench, benchOf, heedSuccess, rulesTouchedBy, saveRule, unlearn } from './evidence.js'
 import type { Features } from './features.js'
 import { leadingFix } from './fix/fix.js'
+import { notePaths } from './known-paths.js'
 import { learnFailure } from './learn-failure.js'
 import { learnFixes } from './learn-fix.js'
 import { observe, type Rule } from './rule.js'
@@ -47,6 +48,7 @@ async function foldCall(bench: Bench, event: LedgerEvent<CallEvent>): Promise<vo
   if (wasHeld) tally.overridden[judgement.failure ? 'failed' : 'worked']++
   for (const rule of await rulesTouchedBy(bench, assessment)) await heedSuccess(bench, assessment, rule)
   // Frozen, a call may still retire a rule, but teaches nothing.
+  if (!event.barred) await notePaths(bench.data, judgement.proven)
   if (!event.barred) await learnFailure(bench, assessment)
   if (!event.barred && bench.features.has('fixes')) await learnFixes(bench, assessment)
   if (event.at > tally.latestAt) tally.latestAt = event.at

@@ -7,7 +7,7 @@ import type { Fix } from './fix/fix.js'
 import { type Probe, shift } from './probe.js'
 import { keysOf, type Match, matchesOf, type Rule } from './rule.js'
 import type { Situation } from './situation.js'
-import { confidenceOf, distanceOf, hasLapsed, KIND_RECORDS, mayHold, predicts } from './standing.js'
+import { bearingOf, confidenceOf, hasLapsed, KIND_RECORDS, mayHold, predicts } from './standing.js'
 import { holdMessage } from './wording.js'
 
 /** What may be known of the world beside the ledger. */
@@ -38,8 +38,8 @@ export async function forecast(bench: Bench, situation: Situation, senses: Sense
     if (saw) outdated.push({ rule: rule.id, saw, found: seen === 'present' })
     // A probe that finds the thing still missing confirms the rule, however old it is.
     if (saw || (seen !== 'absent' && features.has('lapse') && hasLapsed(rule, situation.at))) continue
-    const distance = features.has('distance') ? distanceOf(rule, situation) : 'far'
-    const confidence = confidenceOf(rule, distance, await data.documents.get(KIND_RECORDS), features)
+    const bearing = bearingOf(rule, situation, features)
+    const confidence = confidenceOf(rule, bearing, await data.documents.get(KIND_RECORDS), features)
     // A folder's fix is no fix for a file inside it.
     const fix = match.part.implied ? undefined : await standingFix(data, rule)
     if (mayHold(rule, confidence, fix !== undefined)) holding.push({ rule, fix, rank: confidence + (fix ? 1 : 0) })

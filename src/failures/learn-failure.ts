@@ -1,13 +1,16 @@
 import { currentMask } from '../governance/mask.js'
 import type { LedgerEvent } from '../ledger/events.js'
 import { type Assessment, assess } from './assessment.js'
+import { CAUSES } from './causes.js'
 import { confirmForetelling } from './claims.js'
 import { type Bench, heedSuccess, saveRule, witness } from './evidence.js'
+import { hasExisted } from './known-paths.js'
 import type { Rule } from './rule.js'
 import { TALLY } from './tally.js'
 
 /** A failure that arrives late is searched for among this many newer events, and compared with this many of them. */
 const LATE_SEARCH = { among: 5000, limit: 25 }
+const MAX_CALLS = 6
 
 /** Creates or confirms the rule that a failure calls for. */
 export async function learnFailure(bench: Bench, assessment: Assessment): Promise<void> {
@@ -15,17 +18,19 @@ export async function learnFailure(bench: Bench, assessment: Assessment): Promis
   if (!lesson) return
   const { at, session, checkout, parsed, machine } = situation
   const { failure, subject } = lesson
-  const { kind, key, name, owner, restsOn, local } = subject.part
+  const { kind, key, name, owner, restsOn, among, local } = subject.part
   const last = { at, session, checkout, call: parsed.text, error: failure.error, basis: event.result.basis }
   const known = await bench.data.rules.get<Rule>(lesson.rule)
   const rule: Rule = known ?? {
     id: lesson.rule,
-    part: { kind, key, name, owner, restsOn },
+    part: { kind, key, name, owner, restsOn, among },
     also: subject.also,
     unless: subject.unless,
     machine: local ? (machine ?? '') : undefined,
+    family: parsed.family,
     cause: failure.cause,
     last,
+    calls: [],
     firstAt: at,
     failures: 0,
     sessions: 1,
@@ -38,6 +43,9 @@ export async function learnFailure(bench: Bench, assessment: Assessment): Promis
   await witness(bench, { rule, part: subject.part, step: subject.step }, assessment, 'failed')
   if (session !== rule.last.session) rule.sessions++
   if (at >= rule.last.at) Object.assign(rule, { last, cause: failure.cause, part: { ...rule.part, restsOn } })
+  const couldBeFickle = CAUSES[failure.cause].class === 'missing' && bench.features.has('known-paths')
+  rule.fickle = couldBeFickle && (subject.part.generated || (await hasExisted(bench.data, rule.part)))
+  rule.calls = [...rule.calls.filter((each) => each !== parsed.exact.key), parsed.exact.key].slice(-MAX_CALLS)
   if (at < rule.firstAt) rule.firstAt = at
   rule.lostMs += event.result.durationMs ?? 0
   await saveRule(bench, rule)

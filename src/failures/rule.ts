@@ -1,4 +1,4 @@
-import type { ParsedCall, Part, Step } from '../calls/part.js'
+import type { Family, ParsedCall, Part, Step } from '../calls/part.js'
 import type { Basis } from '../ledger/call.js'
 import { digest } from '../ledger/digest.js'
 import type { Blame } from './blame.js'
@@ -31,15 +31,20 @@ export interface Score {
 /** "Calls with this part fail", with the evidence for it and its record since. */
 export interface Rule {
   id: string
-  part: Pick<Part, 'kind' | 'key' | 'name' | 'owner' | 'restsOn'>
+  part: Pick<Part, 'kind' | 'key' | 'name' | 'owner' | 'restsOn' | 'among'>
   /** The keys of parts that a call must have as well, and must not have. */
   also?: string[]
   unless?: string[]
   /** For a rule about a machine: which, with '' for the store's own. */
   machine?: string
+  family: Family
   cause: CauseName
+  /** It is about something that comes and goes. */
+  fickle?: boolean
   /** The latest failure. */
   last: { at: string; session: string; checkout?: string; call: string; error: string; basis?: Basis }
+  /** The keys of the latest distinct calls that failed. */
+  calls: string[]
   firstAt: string
   failures: number
   /** How many times the failure moved on to another session. */
@@ -97,14 +102,24 @@ export function matchesOf(rule: Rule, parsed: ParsedCall, machine: string | unde
   if (rule.part.key === parsed.exact.key) return [{ rule, part: parsed.exact }]
   return parsed.steps.flatMap((step) => {
     const has = (key: string): boolean => step.parts.some((part) => part.key === key)
-    const part = step.parts.find(({ key }) => key === rule.part.key)
+    const part = step.parts.find((each) => covers(rule.part, each))
     return part && (rule.also ?? []).every(has) && !rule.unless?.some(has) ? [{ rule, part, step }] : []
   })
 }
 
 /** The keys under which a call's rules are found. */
 export function keysOf(parsed: ParsedCall): string[] {
-  return [parsed.exact.key, ...parsed.steps.flatMap(({ parts }) => parts.map(({ key }) => key))]
+  return [parsed.exact.key, ...parsed.steps.flatMap(({ parts }) => parts.map(lookupKey))]
+}
+
+export function lookupKey({ key, among }: Pick<Part, 'key' | 'among'>): string {
+  return among?.key ?? key
+}
+
+/** A column that none of several tables has, each of them lacks. */
+function covers({ key, among }: Rule['part'], part: Part): boolean {
+  if (!among || among.key !== part.among?.key) return key === part.key
+  return part.among.tables.every((table) => among.tables.includes(table))
 }
 
 function count(rule: Rule, { what, predicted }: Observation, by: number): void {

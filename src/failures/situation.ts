@@ -5,11 +5,14 @@ import { isAbsolute, tidyPath } from '../calls/paths.js'
 import type { AcceptedCall } from '../ledger/intake.js'
 import type { Bench } from './evidence.js'
 import type { Features } from './features.js'
+import { markFolders } from './known-paths.js'
 import { CHECKOUTS, type Session, sessionOf } from './session.js'
-import type { Occasion } from './standing.js'
 
 /** A call, taken apart in the light of its session and its scope's checkouts. */
-export interface Situation extends Occasion {
+export interface Situation {
+  at: string
+  session: string
+  checkout?: string
   parsed: ParsedCall
   machine?: string
   /** The same for a repeat of the call by the same agent. */
@@ -29,6 +32,7 @@ export async function situationOf({ data, features }: Bench, made: Omit<Accepted
   if (call.checkout) checkouts = withCheckout(checkouts, tidyPath(call.checkout))
   else if (cwd && !state.cwd) checkouts = withStartFolder(checkouts, cwd)
   const parsed = parseCall(call, { cwd, checkouts: features.has('checkouts') ? checkouts : [] })
+  if (features.has('known-folders')) await markFolders(data, parsed.steps)
   return {
     at,
     session: call.session,

@@ -1,8 +1,9 @@
 import { isSubfolder } from '../calls/checkouts.js'
 import type { Shelf } from '../store/documents.js'
-import { CAUSES, needsAlternative } from './causes.js'
+import { CAUSES, FICKLE, needsAlternative, type Prior, REFUSAL } from './causes.js'
 import type { Features } from './features.js'
 import { type Distance, isLive, type Match, type Rule, type Score } from './rule.js'
+import type { Situation } from './situation.js'
 
 export type RuleStatus = 'watching' | 'active' | 'retired'
 
@@ -11,39 +12,43 @@ export type KindRecords = Record<string, Score>
 
 export const KIND_RECORDS: Shelf<KindRecords> = { name: 'kinds', empty: () => ({}) }
 
-/** Where and when a call is made. */
-export interface Occasion {
-  at: string
-  session: string
-  checkout?: string
-}
-
 /** With a fix to offer, a wrong hold still hands the agent something that works. */
 export const ACTIVE_CONFIDENCE = 0.68
 /** Without one, a hold must be all but certain. */
 export const CERTAIN_CONFIDENCE = 0.8
-/** How many outcomes the built-in prior is worth against a kind's record, and that against a rule's own. */
-const PRIOR_WEIGHT = 8
+/** How many outcomes a kind's record is worth, at most, against a rule's own. */
 const KIND_WEIGHT = 5
 const NEAR_MS = 60 * 60_000
 /** A held call yields no evidence, so a rule that nothing has confirmed for this long has to prove itself again. */
 export const LAPSE_DAYS = 30
 const DAY_MS = 86_400_000
 
-export function distanceOf({ last }: Rule, { at, session }: Occasion): Distance {
-  return session === last.session && Date.parse(at) - Date.parse(last.at) < NEAR_MS ? 'near' : 'far'
+/** How a call stands to a rule's past failures. */
+export interface Bearing {
+  distance: Distance
+  /** It is one of the very calls that failed. */
+  identical: boolean
 }
 
-export function kindOf(rule: Rule, distance: Distance): string {
-  return `${rule.cause} ${rule.part.kind} ${distance}`
+export function bearingOf({ last, calls }: Rule, { at, session, parsed }: Situation, features: Features): Bearing {
+  const isNear = session === last.session && Date.parse(at) - Date.parse(last.at) < NEAR_MS
+  return { distance: isNear && features.has('distance') ? 'near' : 'far', identical: calls.includes(parsed.exact.key) }
+}
+
+/** The kind of prediction that a rule makes. With no cause known, what matters is how far it generalises. */
+export function kindOf(rule: Rule, { distance, identical }: Bearing): string {
+  const isExact = identical || rule.part.kind === 'call'
+  if (rule.cause === 'unknown') return `unknown ${rule.family} ${isExact ? 'call' : rule.part.kind} ${distance}`
+  return `${rule.cause} ${isFickle(rule) ? 'fickle' : rule.part.kind} ${distance}`
 }
 
 /** The chance that the rule's next prediction is right. A new rule borrows it from its kind, and then earns its own. */
-export function confidenceOf(rule: Rule, distance: Distance, kinds: KindRecords, features: Features): number {
-  const cause = CAUSES[rule.cause]
-  const prior = (rule.part.kind === 'call' ? cause.exactPrior : cause.prior)[distance]
-  const borrowed = blend(features.has('kind-records') ? kinds[kindOf(rule, distance)] : undefined, prior, PRIOR_WEIGHT)
-  return blend(features.has('rule-records') ? rule.record[distance] : undefined, borrowed, KIND_WEIGHT)
+export function confidenceOf(rule: Rule, bearing: Bearing, kinds: KindRecords, features: Features): number {
+  const prior = priorOf(rule, bearing)
+  const kind = features.has('kind-records') ? kinds[kindOf(rule, bearing)] : undefined
+  const borrowed = blend(kind, prior[bearing.distance], prior.weight)
+  const own = features.has('rule-records') ? rule.record[bearing.distance] : undefined
+  return blend(own, borrowed, Math.min(prior.weight, KIND_WEIGHT))
 }
 
 export function hasLapsed(rule: Rule, at: string): boolean {
@@ -51,7 +56,7 @@ export function hasLapsed(rule: Rule, at: string): boolean {
 }
 
 /** Whether a match amounts to a prediction that the call will fail. */
-export function predicts({ rule, part, step }: Match, { checkout }: Occasion): boolean {
+export function predicts({ rule, part, step }: Match, { checkout }: Situation): boolean {
   if (!isLive(rule) || part.unsure || step?.role === 'incidental') return false
   const then = rule.last.checkout
   if (!then || !checkout || then === checkout) return true
@@ -64,6 +69,18 @@ export function mayHold(rule: Rule, confidence: number, hasFix: boolean): boolea
   if (rule.muted) return false
   if (hasFix) return confidence >= ACTIVE_CONFIDENCE
   return confidence >= CERTAIN_CONFIDENCE && !needsAlternative(CAUSES[rule.cause].class)
+}
+
+function priorOf(rule: Rule, { identical }: Bearing): Prior {
+  const isExact = rule.part.kind === 'call'
+  if (rule.cause === 'unknown' && rule.family === 'json' && (isExact || identical)) return REFUSAL
+  if (isFickle(rule)) return FICKLE
+  return isExact ? CAUSES[rule.cause].exactPrior : CAUSES[rule.cause].prior
+}
+
+/** What could come and go, but has stayed away into another session and never come back, is gone. */
+function isFickle({ fickle, record: { near, far } }: Rule): boolean {
+  return fickle === true && (far.right === 0 || near.wrong + far.wrong > 0)
 }
 
 function blend(score: Score | undefined, prior: number, weight: number): number {

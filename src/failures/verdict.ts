@@ -28,6 +28,8 @@ export interface Judgement {
 }
 
 const DECLINED_WITHIN_CHARS = 400
+/** When a build or a test speaks of these and names nothing, it speaks of the code under test. */
+const SAID_OF_WORK = new Set<VerdictClass>(['missing', 'constraint', 'trigger'])
 const MAX_ERROR_CHARS = 200
 /** Spares a quiet success the search for a hidden failure. */
 const TROUBLE =
@@ -52,13 +54,18 @@ export function isDeclined({ ok, declined, output = '' }: Result): boolean {
 /** Behind a pipe only the text can tell, so a step there is proven by an output with no hint of trouble. */
 function success({ steps }: ParsedCall, quiet: boolean): Judgement {
   const isProven = (step: Step): boolean =>
-    step.role === 'decisive' || (step.role === 'piped' && !step.silenced && (quiet || step.looks))
+    isReported(step) || (step.role !== 'incidental' && !step.silenced && (quiet || step.looks))
   return { class: 'ok', proven: steps.filter(isProven) }
+}
+
+/** Whether a step's failure would show in the result. Hosts report a `find` that exits with 1 as a success. */
+function isReported({ role, answersNo }: Step): boolean {
+  return role === 'decisive' && !answersNo
 }
 
 /** A failure that the exit status does not show. */
 function hiddenFailure(parsed: ParsedCall, result: Result, text: string): Failure | undefined {
-  const hidden = parsed.steps.filter(({ role }) => result.inferred || role !== 'decisive')
+  const hidden = parsed.steps.filter((step) => result.inferred || !isReported(step))
   if (hidden.length === 0) return undefined
   const named = namedFailure(parsed, text, hidden)
   if (named || !hidden.some((step) => step.checksWork && !step.looks)) return named
@@ -72,7 +79,9 @@ function diagnose(parsed: ParsedCall, result: Result, text: string): Failure | u
   if (named) return named
   if (isShell && isPlainNo(parsed, result, text)) return undefined
   const coded = causeOfCode(result.code)
+  const checksWork = parsed.steps.some((step) => step.checksWork && !step.looks)
   for (const { symptom, line, name } of signsIn(text, SYMPTOMS[parsed.family])) {
+    if (checksWork && SAID_OF_WORK.has(CAUSES[symptom.cause].class) && !name) continue
     // A code outranks the wording, except that PostgreSQL cancels a wait for a lock with the code of a timeout.
     if (
       coded &&
@@ -86,7 +95,6 @@ function diagnose(parsed: ParsedCall, result: Result, text: string): Failure | u
       name,
     })
   }
-  const checksWork = parsed.steps.some((step) => step.checksWork && !step.looks)
   const cause = coded ?? (isShell ? causeOfExit(result.exitCode) : undefined) ?? (checksWork ? 'work' : 'unknown')
   return failureOf(parsed, { cause, line: errorLine(text) })
 }
@@ -108,7 +116,7 @@ function unnamedCause({ steps }: ParsedCall, cause: CauseName): CauseName {
 }
 
 function failureOf(parsed: ParsedCall, clue: Clue): Failure {
-  const found = blame(parsed, clue) ?? blameEvident(parsed, clue.cause)
+  const found = blame(parsed, clue) ?? blameEvident(parsed, clue)
   return { cause: clue.cause, error: excerpt(clue.line), blame: found }
 }
 

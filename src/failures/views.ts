@@ -72,7 +72,7 @@ export async function viewOf(data: ScopeData, rule: Rule, now: string): Promise<
     call: last.call,
     error: last.error,
     record: { predicted: right + wrong, right, wrong },
-    confidence: Math.round(100 * confidenceOf(rule, 'far', kinds, ALL_FEATURES)) / 100,
+    confidence: Math.round(100 * confidenceOf(rule, { distance: 'far', identical: true }, kinds, ALL_FEATURES)) / 100,
     fix,
     riskyFix: leading?.risk && !leading.approved ? { ...publicFix(leading), risk: leading.risk } : undefined,
   }
@@ -90,7 +90,7 @@ export async function* viewsOf(data: ScopeData, now: string): AsyncGenerator<Rul
 function statusOf(rule: Rule, kinds: KindRecords, hasFix: boolean, now: string): Pick<RuleView, 'status' | 'reason'> {
   const watching = (reason: string): Pick<RuleView, 'status' | 'reason'> => ({ status: 'watching', reason })
   const holdsAt = (distance: 'near' | 'far'): boolean =>
-    mayHold(rule, confidenceOf(rule, distance, kinds, ALL_FEATURES), hasFix)
+    mayHold(rule, confidenceOf(rule, { distance, identical: true }, kinds, ALL_FEATURES), hasFix)
   const latest = rule.history.at(-1)?.what
   if (latest === 'worked') return { status: 'retired', reason: 'it has worked since it last failed' }
   if (latest === 'found') return { status: 'retired', reason: 'what was missing has been found on this machine' }

@@ -9,6 +9,7 @@ export const MAX_ADVICE_CHARS = 500
 /** With these bounds the longest message fits, so that the way out and the id are never cut off. */
 const SUBJECT_CHARS = 80
 const FIX_CHARS = 80
+const EXAMPLE_CHARS = 180
 const MIN_ERROR_CHARS = 24
 
 const NOUNS: Partial<Record<PartKind, string>> = {
@@ -19,6 +20,7 @@ const NOUNS: Partial<Record<PartKind, string>> = {
   tool: 'tool',
   whole: 'a whole read of',
   edit: 'an edit of',
+  shape: 'a query like',
   scan: 'an unbounded read of',
 }
 const REPORT_THE_LIMIT = 'No way round it is known. If there is none, report the limit rather than a partial answer.'
@@ -31,11 +33,13 @@ export function claimOf(rule: Rule, exact = code(rule.part.name, SUBJECT_CHARS))
   const without = unless.map((key) => ` without ${code(key.slice(key.lastIndexOf(' ') + 1), MIN_ERROR_CHARS)}`).join('')
   const says =
     part.kind === 'call' && CAUSES[cause].blames.length > 0 && cause !== 'timeout' ? 'fails' : CAUSES[cause].says
-  return [NOUNS[part.kind], subject + without, says].filter(Boolean).join(' ')
+  const rows = Math.max(0, ...Object.values(rule.last.basis ?? {}).map((thing) => thing.rows ?? 0))
+  const size = cause === 'timeout' && rows > 0 && `at about ${roughly(rows)} rows`
+  return [NOUNS[part.kind], subject + without, says, size].filter(Boolean).join(' ')
 }
 
 /** What worked, as a sentence. */
-export function fixSentence({ kind, use, drop, argument }: Fix): string {
+export function fixSentence({ kind, use, drop, argument, example }: Fix): string {
   const what =
     use === undefined && kind === 'before'
       ? cut(argument ?? '', FIX_CHARS)
@@ -46,6 +50,7 @@ export function fixSentence({ kind, use, drop, argument }: Fix): string {
     add: `It worked with ${what}.`,
     bound: `It worked with ${what}, which cuts the result short.`,
     before: `It worked after ${what}.`,
+    rewrite: `This worked in its place: ${code(example, EXAMPLE_CHARS)}.`,
   }[kind]
 }
 
@@ -75,6 +80,12 @@ export function passingNote(verdict: VerdictClass, id: string): string {
     `${what}. The call itself is not at fault, and may work unchanged later. If it does not, report that rather than a partial answer.`,
     id,
   )
+}
+
+function roughly(amount: number): string {
+  const rounded = Number(amount.toPrecision(2))
+  if (rounded >= 1e6) return `${rounded / 1e6}M`
+  return rounded >= 1e3 ? `${rounded / 1e3}k` : String(rounded)
 }
 
 function note(text: string, id: string): string {

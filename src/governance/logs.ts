@@ -6,7 +6,7 @@ import { acceptCall, acceptResult } from '../ledger/intake.js'
 import type { Access } from '../store/access.js'
 import type { ScopeData } from '../store/scope-data.js'
 import type { Core } from './learner.js'
-import { fileSighting } from './sightings.js'
+import { fileSighting, scopeWithCopy } from './sightings.js'
 
 /** A stretch of a log. It is stored whole with its cursor, or not at all. */
 export interface LogBatch {
@@ -78,6 +78,8 @@ async function absorb(core: Core, learners: LogLearners, access: Access, entries
   const turnsOf = (scope: string): TurnEntry[] =>
     turnsByScope.get(scope) ?? turnsByScope.set(scope, []).get(scope) ?? []
 
+  const allScopes = await access.scopes()
+
   const absorbCall = async ({ call, result, occurrence, remote }: CallEntry): Promise<void> => {
     const accepted = acceptCall(
       { ...call, source: undefined },
@@ -85,11 +87,13 @@ async function absorb(core: Core, learners: LogLearners, access: Access, entries
       core.source,
     )
     const sighting = { ...accepted, result: acceptResult(result), occurrence }
-    const { key, novelty } = await fileSighting(core.journal, await access.scope(accepted.scope), sighting)
+    const placed = call.scope ?? call.cwd ?? remote ?? core.namedScope
+    const scope = placed ? accepted.scope : ((await scopeWithCopy(access, sighting, allScopes)) ?? accepted.scope)
+    const { key, novelty } = await fileSighting(core.journal, await access.scope(scope), sighting)
     const failed = learners.isDeclined(sighting.result) ? 'd' : 'f'
     absorbed.calls.push(`${key.slice(0, MARK_CHARS)}${result.ok ? 'o' : failed}`)
     if (novelty === 'new') absorbed.newCalls++
-    turnsOf(accepted.scope)
+    turnsOf(scope)
   }
 
   for (const entry of entries) {

@@ -3,6 +3,7 @@ import { type Call, isUniqueId, type Result } from '../ledger/call.js'
 import { digest } from '../ledger/digest.js'
 import type { CallEvent, LedgerEvent } from '../ledger/events.js'
 import type { AcceptedCall } from '../ledger/intake.js'
+import type { Access } from '../store/access.js'
 import type { ScopeData } from '../store/scope-data.js'
 import type { Journal } from './journal.js'
 import { currentMask } from './mask.js'
@@ -54,6 +55,18 @@ export function callKey(
   occurrence = 0,
 ): string {
   return digest(owner, isUniqueId(id) ? '' : session, id, request, occurrence)
+}
+
+/** A log that says nothing of where it ran may repeat one that did. Only a unique id can show that. */
+export async function scopeWithCopy(
+  access: Access,
+  { call, source, occurrence }: Sighting,
+  scopes: string[],
+): Promise<string | undefined> {
+  if (!isUniqueId(call.id ?? '')) return undefined
+  const key = callKey(source, call, fingerprint(call), occurrence)
+  for (const scope of scopes) if ((await (await access.scope(scope)).events.withKey(key)).length > 0) return scope
+  return undefined
 }
 
 async function findCopy(

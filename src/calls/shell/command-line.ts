@@ -14,8 +14,8 @@ export interface Flag {
   name: string
   /** What follows `=`, else the next word, which may as well be an operand. */
   value?: string
-  /** It follows `--`, so it is meant for another program. */
-  forwarded: boolean
+  /** Who reads it: the interpreter, the command, or whatever the command hands on to after `--`. */
+  reader: 'interpreter' | 'command' | 'next'
 }
 
 /** A command's words, sorted by what they are. */
@@ -57,7 +57,14 @@ export function readCommandLine(words: Word[]): CommandLine {
   const line: CommandLine = { program, subcommands: [], selectors: [], flags: [], operands: [] }
   const rest = words.slice(1)
   readArguments(line, INTERPRETER.test(program) ? readInterpreter(line, rest) : rest)
+  if (isImpliedRun(line)) line.subcommands.unshift('run')
   return line
+}
+
+/** `npm test` is `npm run test`. */
+function isImpliedRun({ program, subcommands: [first = ''] }: CommandLine): boolean {
+  if (program === 'npm') return first === 'test' || first === 'start'
+  return (program === 'pnpm' || program === 'yarn') && /^(?:test|start|build|lint|dev|typecheck)$|:/.test(first)
 }
 
 /** Reads up to the script, module or code, and returns the words that are meant for it. */
@@ -77,7 +84,7 @@ function readInterpreter(line: CommandLine, words: Word[]): Word[] {
       line.script = word
       return words.slice(index + 1)
     }
-    line.flags.push({ name: word.value.split('=')[0] ?? '', forwarded: false })
+    line.flags.push({ name: word.value.split('=')[0] ?? '', reader: 'interpreter' })
     if (INTERPRETER_VALUED.test(word.value)) index++
   }
   return []
@@ -97,7 +104,11 @@ function readArguments(line: CommandLine, words: Word[]): void {
       const value = attached ?? words[index + 1]?.value
       const selects =
         SELECTORS.has(name) && known !== undefined && (expectsSubcommand || TASK_RUNNERS.has(line.program))
-      line.flags.push({ name, value: attached ?? (value?.startsWith('-') ? undefined : value), forwarded })
+      line.flags.push({
+        name,
+        value: attached ?? (value?.startsWith('-') ? undefined : value),
+        reader: forwarded ? 'next' : 'command',
+      })
       if (selects) line.selectors.push(value ?? '')
       if (attached === undefined && (selects || valued?.test(name))) index++
     } else if (expectsSubcommand && SUBCOMMAND.test(word.value) && (known !== undefined || line.flags.length === 0)) {

@@ -64,6 +64,8 @@ function commandStep(line: CommandLine, invocation: Invocation, setting: Setting
       ? []
       : [...changesOf(line, invocation, setting.layout), ...queries.flatMap(({ changes }) => changes)],
     looks: looks || (queries.length > 0 && queries.every((query) => query.looks)),
+    edits:
+      invocation.writes.length > 0 || invocation.stdin !== undefined || /^(?:sed|touch|tee|rm|mv)$/.test(line.program),
     silenced: invocation.silenced,
     answersNo: answersNo(line),
     checksWork: checksWork(line),

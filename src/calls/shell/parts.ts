@@ -37,7 +37,7 @@ export function commandParts(line: CommandLine, invocation: Invocation, setting:
     ...moduleParts(line, invocation, setting),
     ...pathParts(line, invocation, setting),
     ...subcommandParts(line, script, place),
-    ...line.flags.flatMap((flag) => flagParts(flag, line, task)),
+    ...line.flags.flatMap((flag) => flagParts(flag, line, flag.reader === 'interpreter' ? first.value : task)),
     ...operandParts(line, `${head}${place && ` in ${place}`}`, setting),
     part('command', place ? `${head} in ${place}` : head, headOf(line), { restsOn: CHANGES.packages }),
   ]
@@ -49,7 +49,7 @@ function programParts(first: Word, invocation: Invocation, setting: Setting): Pa
   const found = (name: string, via: string | undefined): Part[] => {
     if (BUILTINS.has(name)) return []
     const context = contextOf(invocation, setting, via)
-    const traits = { local: true, restsOn: via ? CHANGES.packages : CHANGES.programs }
+    const traits = { local: true, generated: via !== undefined, restsOn: via ? CHANGES.packages : CHANGES.programs }
     return [part('program', name + context, name, context ? traits : { ...traits, premise: { program: name } })]
   }
   const wrappers = invocation.wrappers.flatMap((name) => found(name, undefined))
@@ -82,11 +82,13 @@ function moduleParts(line: CommandLine, invocation: Invocation, setting: Setting
 
 function pathParts(line: CommandLine, invocation: Invocation, { layout, wrote }: Setting): Part[] {
   if (!layout) return []
+  // These ask whether the path is there.
+  const probing = invocation.silenced || line.program === 'find'
   const program = invocation.words.slice(0, 1).filter(({ value }) => value.includes('/'))
   return [...program, ...(line.script ? [line.script] : []), ...invocation.reads, ...requiredOperands(line)]
     .filter(({ dynamic, value }) => !dynamic && /^[^-]/.test(value))
     .slice(0, MAX_OPERANDS)
-    .flatMap(({ value }) => existingPathParts(locate(value, layout), { unsure: wrote }))
+    .flatMap(({ value }) => existingPathParts(locate(value, layout), { unsure: wrote || probing }))
 }
 
 function requiredOperands({ program, operands, flags }: CommandLine): Word[] {
@@ -111,11 +113,15 @@ function subcommandParts(line: CommandLine, script: string | undefined, place: s
   })
 }
 
-function flagParts({ name, value, forwarded }: Flag, line: CommandLine, head: string): Part[] {
-  const owner = forwarded ? `${head} --` : head
+function flagParts({ name, value, reader }: Flag, line: CommandLine, head: string): Part[] {
+  const owner = reader === 'next' ? `${head} --` : head
   const local = SYSTEM_TOOLS.has(line.program)
   // The project's own scripts gain flags whenever they are edited.
-  const traits = { owner, local, restsOn: line.script ? CHANGES.workspace : CHANGES.programs }
+  const traits = {
+    owner,
+    local,
+    restsOn: line.script && reader !== 'interpreter' ? CHANGES.workspace : CHANGES.programs,
+  }
   const joined = local && line.program !== 'find' && /^-[a-zA-Z]{2,6}$/.test(name)
   const names = joined ? [name, ...[...name.slice(1)].map((letter) => `-${letter}`)] : [name]
   const parts = names.map((each) => part('flag', `${owner} ${each}`, each, traits))
@@ -123,7 +129,9 @@ function flagParts({ name, value, forwarded }: Flag, line: CommandLine, head: st
   return [...parts, part('option', `${owner} ${name}=${value}`, value, { ...traits, owner: `${owner} ${name}` })]
 }
 
-function operandParts({ operands }: CommandLine, owner: string, { layout, wrote }: Setting): Part[] {
+function operandParts({ program, operands }: CommandLine, owner: string, { layout, wrote }: Setting): Part[] {
+  // What these name need not exist.
+  if (/^(?:touch|mkdir|tee|ln|cp|mv|xargs)$/.test(program)) return []
   return operands
     .filter(({ value }) => value !== '' && value.length <= MAX_OPERAND_CHARS && !value.includes('$'))
     .slice(0, MAX_OPERANDS)

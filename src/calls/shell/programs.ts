@@ -14,7 +14,9 @@ export const LOOKERS = set(`ls ll tree cat bat head tail less wc grep egrep fgre
 export const GIT_LOOKERS = set('status log diff show blame grep ls-files ls-tree rev-parse cat-file describe shortlog')
 
 /** Exit status 1 means "no" or "they differ". */
-export const ANSWERS_NO = set('grep egrep fgrep rg ag ack diff cmp test [ which whereis type command pgrep pkill lsof')
+export const ANSWERS_NO = set(
+  'grep egrep fgrep rg ag ack find diff cmp test [ which whereis type command pgrep pkill lsof',
+)
 
 /** Every operand is a path that must exist. */
 export const READERS = set('ls tree cat bat head tail less wc stat file du nl xxd od diff cmp cd pushd rm rmdir sort')

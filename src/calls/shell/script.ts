@@ -18,6 +18,8 @@ export interface SimpleCommand {
   stdin?: string
   role: Role
   silenced: boolean
+  /** It has `2>&1`. */
+  mergesErrors: boolean
   /** The subshells that it stands in, outermost first. A `cd` ends with its subshell. */
   subshells: number[]
 }
@@ -72,7 +74,9 @@ class Walker {
       case 'Pipeline': {
         const last = node.prefixes.some(({ type }) => type === 'Negation') ? aside(at) : at
         const early: Position = last.role === 'decisive' && !this.pipesFail ? { ...last, role: 'piped' } : last
+        const start = this.commands.length
         for (const command of node.commands) this.node(command, command === node.commands.at(-1) ? last : early)
+        silenceFiltered(this.commands.slice(start))
         break
       }
       case 'Subshell':
@@ -90,13 +94,22 @@ class Walker {
   }
 
   private command(node: Command, at: Position): void {
-    const command: SimpleCommand = { words: [], env: [], reads: [], writes: [], silenced: false, ...at }
+    const command: SimpleCommand = {
+      words: [],
+      env: [],
+      reads: [],
+      writes: [],
+      silenced: false,
+      mergesErrors: false,
+      ...at,
+    }
     if (node.name) command.words.push(wordOf(node.name))
     for (const arg of node.args)
       command.words.push(arg.type === 'Word' ? wordOf(arg) : { value: arg.text, dynamic: true })
     for (const item of node.prefix) if (item.type === 'Assignment') command.env.push(item.text)
     for (const redirect of node.redirects) {
       if (redirect.type === 'HereDoc') command.stdin = redirect.body.text
+      if (redirect.type === 'Redirect' && redirect.operator === '>&') command.mergesErrors = true
       if (redirect.type !== 'Redirect' || !redirect.target || redirect.operator.endsWith('&')) continue
       const target = wordOf(redirect.target)
       if (target.value !== '/dev/null') command[redirect.operator === '<' ? 'reads' : 'writes'].push(target)
@@ -110,6 +123,12 @@ class Walker {
     }
     this.commands.push(command)
   }
+}
+
+/** Errors that are sent into a pipe survive `head` or `tail`, but seldom `grep`. */
+function silenceFiltered(pipeline: SimpleCommand[]): void {
+  const lastFilter = pipeline.findLastIndex(({ words }) => !/^(?:head|tail|cat|tee|sort)$/.test(words[0]?.value ?? ''))
+  for (const command of pipeline.slice(0, Math.max(0, lastFilter))) command.silenced ||= command.mergesErrors
 }
 
 function aside(at: Position): Position {

@@ -11,8 +11,10 @@ interface Construct {
 const DIALECT_PHRASES = [
   ...['select top', 'ilike', '::', 'full outer', 'full join', 'nulls first', 'nulls last', 'distinct on', 'qualify'],
   ...['returning', 'on conflict', 'on duplicate', 'insert ignore', 'insert or', 'fetch first', 'intersect', 'except'],
-  ...['filter (', 'lateral', 'descending', 'ascending', 'auto_increment', 'autoincrement', 'show tables', 'describe'],
+  ...['filter (', 'lateral', 'descending', 'ascending', 'auto_increment', 'autoincrement', 'from <', 'join <'],
 ].map((phrase) => phrase.split(' '))
+/** A parser takes these for a name, and trips on the word after. */
+const TAKEN_FOR_NAME = new Set(['top', 'qualify', 'intersect', 'except', 'full', 'join'])
 const FIRST_WORDS = new Set(DIALECT_PHRASES.map(([first]) => first))
 /** Ordinary names that some dialects reserve. */
 const RESERVED_NAMES = new Set('rank key keys index range rows row groups match condition system user usage'.split(' '))
@@ -20,10 +22,21 @@ const RESERVED_NAMES = new Set('rank key keys index range rows row groups match 
 /** The constructs among a statement's words that a syntax error could be about. */
 export function constructsOf(written: readonly string[]): Construct[] {
   const words = written.map((word) => word.toLowerCase())
+  let depth = 0
   return words.flatMap((word, from) => {
+    if (word === '(') depth++
+    if (word === ')' && depth-- === 0) return [{ name: 'an unopened )', from, to: from }]
+    if (from === 0 && (word === 'show' || word === 'describe')) return [{ name: word.toUpperCase(), from, to: from }]
     const phrase =
       FIRST_WORDS.has(word) && DIALECT_PHRASES.find((each) => each.every((next, at) => words[from + at] === next))
-    if (phrase) return [{ name: phrase.join(' ').toUpperCase(), from, to: from + phrase.length }]
+    if (phrase)
+      return [
+        {
+          name: phrase.join(' ').toUpperCase(),
+          from,
+          to: from + phrase.length - (TAKEN_FOR_NAME.has(phrase.at(-1) ?? '') ? 0 : 1),
+        },
+      ]
     const isBareName = RESERVED_NAMES.has(word) && isNamePosition(words[from - 1] ?? '', words[from + 1] ?? '')
     return isBareName ? [{ name: `${word} as a bare name`, from, to: from + 1 }] : []
   })

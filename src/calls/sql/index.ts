@@ -2,6 +2,7 @@ import { digest } from '../../ledger/digest.js'
 import { isRecord, type Recognised, textField, wordsOfName } from '../family.js'
 import { CHANGES, keyOf, type Part, part, type Step } from '../part.js'
 import { constructsOf } from './constructs.js'
+import { insertedValues } from './inserted.js'
 import { type References, referencesOf } from './references.js'
 import { isIdentifier, KEYWORDS, statementsOf, type Token, tokenize } from './tokens.js'
 
@@ -37,40 +38,43 @@ export function recogniseSql(tool: string, input: unknown): Recognised | undefin
         .map(spelling),
       parameters,
     ],
-    restsOn: () => CHANGES.schema,
-    steps: () => sqlSteps(sql, database),
+    restsOn: (_layout, [step]) => step?.parts.find(({ kind }) => kind === 'value')?.restsOn ?? CHANGES.schema,
+    steps: () => sqlSteps(sql, database, Array.isArray(parameters) ? parameters.flat() : []),
   }
 }
 
 /** One step for each statement. `database` tells apart the databases that one scope reaches. */
-export function sqlSteps(sql: string, database: string): Step[] {
+export function sqlSteps(sql: string, database: string, parameters: readonly unknown[] = []): Step[] {
   const statements = statementsOf(tokenize(sql))
   if (statements.length > MAX_STATEMENTS) return []
   let schemaChanged = false
   return statements.map((tokens) => {
-    const step = statementStep(tokens, database && ` in ${database}`)
+    const step = statementStep(tokens, database && ` in ${database}`, parameters)
     if (schemaChanged) step.parts = step.parts.map((each) => ({ ...each, unsure: true }))
     schemaChanged ||= step.changes.includes(CHANGES.schema)
     return step
   })
 }
 
-function statementStep(tokens: Token[], suffix: string): Step {
+function statementStep(tokens: Token[], suffix: string, parameters: readonly unknown[]): Step {
   const verb = tokens[0]?.word ?? ''
   const references = READS_OR_WRITES.test(verb) ? referencesOf(tokens) : describedTable(tokens)
+  const table = references.tables[0]?.id ?? ''
   const words = tokens.map(written)
   const parts = [
     ...nameParts(references, suffix),
     ...constructsOf(words).map(({ name }) => part('construct', name + suffix, name)),
     ...shapeParts(tokens, references, suffix),
+    ...insertedValues(tokens, parameters).map(({ column, value }) =>
+      part('value', `${table}.${column}=${value}${suffix}`, value, { owner: column, restsOn: rowsKey(table, suffix) }),
+    ),
   ]
-  const isSample = tokens[1]?.word === '*' && !tokens.some(({ word }) => word === 'where' || word === 'join')
   return {
     words,
     parts: [...new Map(parts.map((each) => [`${each.key} ${each.name}`, each])).values()],
     role: 'decisive',
-    changes: schemaChanges(tokens, suffix),
-    looks: LOOKS.test(verb) || isSample || references.tables.some(({ name }) => CATALOGUE.test(name)),
+    changes: verb === 'delete' ? [rowsKey(table, suffix)] : schemaChanges(tokens, suffix),
+    looks: LOOKS.test(verb) || references.tables.some(({ name }) => CATALOGUE.test(name)),
   }
 }
 
@@ -78,6 +82,7 @@ function nameParts({ tables, columns, functions }: References, suffix: string): 
   const columnPart = (owners: string[], column: string, name: string): Part =>
     part('column', `${owners.join('|')}.${column}${suffix}`, name, {
       owner: owners.join('|'),
+      among: { key: keyOf('column', column + suffix), tables: owners },
       restsOn: owners.length === 1 ? definitionKey(owners[0] ?? '', suffix) : CHANGES.schema,
     })
   return [
@@ -114,12 +119,22 @@ function schemaChanges(tokens: Token[], suffix: string): string[] {
   const verb = tokens[0]?.word ?? ''
   const selectsInto = verb === 'select' && tokens.some(({ word }) => word === 'into')
   if (!selectsInto && !/^(?:create|alter|drop|rename|grant|truncate|attach|use)$/.test(verb)) return []
-  return [CHANGES.schema, ...new Set(tokens.filter(isIdentifier).map(({ text }) => definitionKey(text, suffix)))]
+  const names = new Set(tokens.filter(isIdentifier).map(({ text }) => text))
+  return [CHANGES.schema, ...[...names].flatMap((name) => [definitionKey(name, suffix), rowsKey(name, suffix)])]
 }
 
 /** The change that stands for any DDL that names this table. */
 function definitionKey(table: string, suffix: string): string {
-  return `definition of ${keyOf('table', table.replaceAll('"', '').toLowerCase().split('.').at(-1) ?? '')}${suffix}`
+  return `definition of ${bareName(table)}${suffix}`
+}
+
+/** The change that stands for rows leaving this table. */
+function rowsKey(table: string, suffix: string): string {
+  return `rows of ${bareName(table)}${suffix}`
+}
+
+function bareName(table: string): string {
+  return table.replaceAll('"', '').toLowerCase().split('.').at(-1) ?? ''
 }
 
 function written({ type, text }: Token): string {

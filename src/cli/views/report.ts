@@ -24,7 +24,7 @@ export function renderReport(report: Report): string {
       'Worth a real repair',
       defects.map(
         ({ rule, repair }) =>
-          `  ${line(`${rule.claim}, in ${count(rule.sessions, 'session')}`)}\n${INDENT}${line(repair)}`,
+          `  ${line(`${rule.claim}, in ${count(rule.sessions, 'session')}${scopes.length > 1 ? ` of ${rule.scope}` : ''}`)}\n${INDENT}${line(repair)}`,
       ),
     ),
     list(

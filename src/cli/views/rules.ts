@@ -81,7 +81,7 @@ export function renderCall(call: CallExplanation): string {
   )
 }
 
-export function shortFix({ kind, use, drop, argument }: Fix): string {
-  const lead = { replace: 'use', drop: 'drop', add: 'add', bound: 'add', before: 'first' }[kind]
-  return `${lead} ${use ?? drop ?? argument}`
+export function shortFix({ kind, use, drop, argument, example }: Fix): string {
+  const lead = { replace: 'use', drop: 'drop', add: 'add', bound: 'add', before: 'first', rewrite: 'as in' }[kind]
+  return `${lead} ${kind === 'rewrite' ? example : (use ?? drop ?? argument)}`
 }

@@ -6,17 +6,15 @@ import { LOOSE, type SeenFix, SURE } from './fix.js'
 import { comparable, type OpenFailure } from './open-failure.js'
 import { type Found, findReplacement, SAME_CALL } from './replacement.js'
 import { removedSafeguard } from './safeguards.js'
+import { sqlAmendment } from './sql-amendment.js'
 
 /** How a success bears on an open failure: it shows a fix, it just ends the failure, or it is about something else. */
 export type Resolution = SeenFix | 'passed' | undefined
 
 /** These stand for a whole call or a way of making it, so they are amended rather than replaced. */
-const AMENDABLE = new Set(['call', 'whole', 'scan', 'shape', 'write', 'command'])
+const AMENDABLE = new Set(['call', 'whole', 'scan', 'shape', 'write', 'value', 'command'])
 /** More than this is another call, not an amendment. */
-const MAX_AMENDED_WORDS = 24
-const SQL_BOUND = /^(?:limit|top|fetch)$/i
-const SQL_UPSERT = /^(?:ON CONFLICT|ON DUPLICATE KEY|OR IGNORE|OR REPLACE|IGNORE)\b/i
-const LITERAL = /^(?:'|-?\d)/
+const MAX_AMENDED_WORDS = 6
 
 /** Relates a call that worked to a failure before it. Error text is never consulted. */
 export function resolve(open: OpenFailure, parsed: ParsedCall, proven: readonly Step[]): Resolution {
@@ -28,9 +26,8 @@ export function resolve(open: OpenFailure, parsed: ParsedCall, proven: readonly 
   const whole: Step[] =
     kind === 'call' && proven[0] ? [{ ...proven[0], words: parsed.steps.flatMap(({ words }) => words) }] : []
   for (const step of kind === 'call' ? whole : proven) {
-    if (step.looks && !open.looks && parsed.family !== 'sql') continue
+    if (step.looks && !open.looks) continue
     const diff = diffWords(open.words, comparable(step.words))
-    if (step.looks && !open.looks && diff.overlap < 1) continue
     const found = relate(open, parsed, step, diff)
     if (found) return { ...found, example: parsed.text, risk: removedSafeguard(open.words, step.words) }
   }
@@ -40,7 +37,8 @@ export function resolve(open: OpenFailure, parsed: ParsedCall, proven: readonly 
 function relate(open: OpenFailure, parsed: ParsedCall, step: Step, diff: Diff): Found | undefined {
   if (diff.hunks.length === 0) return preamble(parsed, step)
   if (open.cause === 'field-required') return addedArgument(diff)
-  return AMENDABLE.has(open.part.kind) ? amendment(open, step, diff) : findReplacement(open, step, diff)
+  if (!AMENDABLE.has(open.part.kind)) return findReplacement(open, step, diff)
+  return open.family === 'sql' ? sqlAmendment(open, step, diff) : amendment(open, diff)
 }
 
 /** The one step between a failure and the same call passing. */
@@ -70,38 +68,21 @@ function addedArgument({ hunks, overlap }: Diff): Found | undefined {
     : undefined
 }
 
-function amendment(open: OpenFailure, step: Step, diff: Diff): Found | undefined {
-  const added = diff.hunks.flatMap((hunk) => hunk.added)
-  const removed = diff.hunks.flatMap((hunk) => hunk.removed)
-  if (diff.overlap < SAME_CALL) return undefined
-  if (open.cause === 'timeout' || open.cause === 'too-large') {
-    const bound = boundIn(open, step, diff, added)
-    if (bound || open.family !== 'shell') return bound
+function amendment(open: OpenFailure, { hunks, kept, overlap }: Diff): Found | undefined {
+  const [{ added, removed } = { added: [], removed: [] }, ...others] = hunks
+  if (open.family !== 'shell') {
+    const argument = hunks
+      .flatMap((hunk) => hunk.added.map((word) => word.split('=')[0] ?? ''))
+      .find((field) => BOUND_FIELDS.includes(field))
+    const bounds =
+      argument && kept.length === open.words.length && (open.cause === 'timeout' || open.cause === 'too-large')
+    return bounds ? { kind: 'bound', argument, support: SURE } : undefined
   }
-  if (open.family === 'file' || open.family === 'json' || added.length + removed.length > MAX_AMENDED_WORDS)
-    return undefined
-  if (open.family === 'sql') {
-    const clause = diff.hunks.find((hunk) => hunk.removed.length === 0 && hunk.added.length > 0)?.added.join(' ')
-    const upsert = clause && SQL_UPSERT.exec(clause)?.[0].toUpperCase()
-    if (upsert) return { kind: 'add', use: upsert, support: SURE }
-    // Other values make another request, which is no way round the first.
-    if ([...added, ...removed].every((word) => LITERAL.test(word))) return undefined
-  }
-  if (diff.hunks.length > 1) return undefined
-  const isOption = (word: string): boolean => open.family === 'sql' || /^-|^sudo$|^\w+=/.test(word)
+  if (overlap < SAME_CALL || others.length > 0 || added.length + removed.length > MAX_AMENDED_WORDS) return undefined
+  const isOption = (word: string): boolean => /^-|^sudo$|^\w+=/.test(word)
   if (removed.length === 0)
     return added.some(isOption) ? { kind: 'add', use: added.join(' '), support: SURE } : undefined
   if (added.length === 0)
     return { kind: 'drop', drop: removed.join(' '), support: removed.some(isOption) ? SURE : LOOSE }
   return { kind: 'replace', use: added.join(' '), support: CAUSES[open.cause].class === 'usage' ? SURE : LOOSE }
-}
-
-function boundIn(open: OpenFailure, step: Step, { kept }: Diff, added: string[]): Found | undefined {
-  if (open.family === 'sql') {
-    const table = step.parts.find(({ kind }) => kind === 'table')?.name
-    const word = added.find((each) => SQL_BOUND.test(each))
-    return word && table && kept.includes(table) ? { kind: 'bound', use: word.toUpperCase(), support: SURE } : undefined
-  }
-  const argument = added.map((word) => word.split('=')[0] ?? '').find((field) => BOUND_FIELDS.includes(field))
-  return argument && kept.length === open.words.length ? { kind: 'bound', argument, support: SURE } : undefined
 }

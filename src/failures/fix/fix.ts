@@ -1,7 +1,7 @@
 /** What worked in place of a failed call. */
 export interface Fix {
-  /** It replaced the culprit, dropped it, added something, bounded the result, or ran a step first. */
-  kind: 'replace' | 'drop' | 'add' | 'bound' | 'before'
+  /** It replaced the culprit, dropped it, added something, bounded the result, ran a step first, or put it another way. */
+  kind: 'replace' | 'drop' | 'add' | 'bound' | 'before' | 'rewrite'
   /** What worked in place of the culprit, or before it: `python3`, `singer`, `LIMIT`, `bun install`. */
   use?: string
   /** What was left out. */

@@ -3,6 +3,7 @@ import { wordsOfName } from '../../calls/family.js'
 
 /** Names this alike are one name misremembered. */
 export const ALIKE = 0.7
+const MIN_ABBREVIATION = 4
 
 /** How alike two names are, from 0 to 1: `singers` and `singer`, `id` and `owner_id`, `test` and `test:unit`. */
 export function nameLikeness(a: string, b: string): number {
@@ -11,7 +12,13 @@ export function nameLikeness(a: string, b: string): number {
   if (x === y) return x ? 1 : 0
   const [fewer, more] = first.length <= second.length ? [first, second] : [second, first]
   const contained = fewer.length > 0 && fewer.every((word) => more.includes(word))
-  return Math.max(contained ? ALIKE + (0.2 * fewer.length) / more.length : 0, 0.9 * sharedPairs(x, y))
+  // `handedness` and `hand`, `destination` and `DestAirport`.
+  const abbreviated = fewer.some((word) => more.some((other) => abbreviates(word, other) || abbreviates(other, word)))
+  return Math.max(
+    abbreviated ? ALIKE : 0,
+    contained ? ALIKE + (0.2 * fewer.length) / more.length : 0,
+    0.9 * sharedPairs(x, y),
+  )
 }
 
 /** How alike two paths are: the same name somewhere else, or nearly the same name in the same folder. */
@@ -21,6 +28,10 @@ export function pathLikeness(a: string, b: string): number {
   if (first.dir !== second.dir) return 0
   if (stems(first.name).join('') === stems(second.name).join('')) return 1
   return 0
+}
+
+function abbreviates(short: string, long: string): boolean {
+  return short.length >= MIN_ABBREVIATION && long.length > short.length && long.startsWith(short)
 }
 
 function isCommonName(name: string): boolean {

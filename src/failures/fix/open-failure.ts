@@ -33,7 +33,7 @@ export function openFailure(rule: string, cause: CauseName, parsed: ParsedCall, 
     part: { kind, key, name, owner },
     words: comparable(steps.flatMap(({ words }) => words)),
     keys: steps.flatMap(({ parts }) =>
-      parts.filter((each) => each.kind === kind || each.kind === 'command').map((each) => each.key),
+      parts.filter((each) => [kind, 'command', 'table'].includes(each.kind)).map((each) => each.key),
     ),
     looks: steps.every(({ looks }) => looks),
     since: 0,
@@ -43,10 +43,10 @@ export function openFailure(rule: string, cause: CauseName, parsed: ParsedCall, 
 
 /** Notes steps that succeeded, any of which may turn out to be the one that was missing. */
 export function noteDone(open: OpenFailure, family: Family, steps: readonly Step[]): void {
-  for (const { words, changes, looks } of steps) {
+  for (const { words, changes, looks, edits } of steps) {
     if (looks || changes.length === 0 || open.done.length >= FIX_WITHIN_CALLS) continue
     // Only a command or a statement can be offered to run again; an edit just makes the others doubtful.
-    const repeatable = family === 'shell' || family === 'sql'
+    const repeatable = (family === 'shell' || family === 'sql') && !edits
     open.done.push({ words: repeatable ? comparable(words) : [], installs: changes.includes(CHANGES.packages) })
   }
 }

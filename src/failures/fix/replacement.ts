@@ -102,7 +102,13 @@ function relation(open: OpenFailure, part: Part, diff: Diff): number {
     kind === 'subcommand' ||
     kind === 'operand' ||
     (kind === 'argument' && open.cause !== 'bad-value')
-  return interchangeable ? LOOSE : ALIKE
+  // Nothing but its place ties the new name to the old, so the rest of the call must have stayed as it was.
+  const otherChanges = diff.hunks.filter((hunk) => !swaps(hunk, open.part, part) || hunk.removed.length > 2)
+  const isOnlyChange = otherChanges.every(
+    ({ removed, added }) =>
+      removed.length === 1 && added.length === 1 && nameLikeness(removed.join(), added.join()) >= ALIKE,
+  )
+  return !interchangeable && isOnlyChange ? ALIKE : LOOSE
 }
 
 function sharesTable(a: Pick<Part, 'owner'>, b: Part): boolean {
@@ -132,21 +138,23 @@ function withoutPart(open: OpenFailure, step: Step, { hunks, overlap }: Diff): F
       ? step.parts.some((part) => part.kind === 'command' && open.keys.includes(part.key))
       : step.words[0] === open.words[0]
   if (!DROPPABLE.has(kind) || !sameCommand || overlap < SAME_CALL) return undefined
-  if (kind === 'construct') return added(hunks)
+  if (kind === 'construct') return otherSyntax(hunks)
   const stillThere = kind === 'type' && step.parts.some((part) => part.kind === 'field' && part.name === name)
   return stillThere ? undefined : { kind: 'drop', drop: name, support: SURE }
 }
 
-function added([hunk, ...others]: Hunk[]): Found | undefined {
-  const words = [hunk, ...others].flatMap((each) => each?.added ?? [])
-  if (words.length > MAX_PROGRAM_WORDS) return undefined
-  if (words.length === 0) return { kind: 'drop', drop: hunk?.removed.join(' '), support: SURE }
-  return { kind: 'replace', use: words.filter((word) => !/^\d/.test(word)).join(' '), support: SURE }
+/** `LIMIT` for `TOP`, `LIKE` for `ILIKE`, or a name in quotes. */
+function otherSyntax(hunks: Hunk[]): Found | undefined {
+  const distinct = (words: string[]): string[] => [...new Set(words.filter((word) => !/^\d/.test(word)))]
+  const [use, ...more] = distinct(hunks.flatMap(({ added }) => added))
+  if (more.length > 0) return undefined
+  if (use) return { kind: 'replace', use, support: SURE }
+  return { kind: 'drop', drop: distinct(hunks.flatMap(({ removed }) => removed)).join(' '), support: SURE }
 }
 
 /** A part's name as it holds wherever the call is made: a path from the checkout's top, a column without its alias. */
 function shown(part: OpenFailure['part']): string {
-  if (part.kind === 'path') return identityOf(part)
+  if (part.kind === 'path' || part.kind === 'file') return identityOf(part)
   if (part.kind === 'type') return identityOf(part).split(' ').slice(1).join(' ')
   return part.kind === 'column' ? (part.name.split('.').at(-1) ?? '') : part.name
 }

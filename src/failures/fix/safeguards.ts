@@ -11,6 +11,9 @@ export function removedSafeguard(before: readonly string[], after: readonly stri
   const [had, has] = [lower(before), lower(after)]
   const added = after.find((word) => OVERRIDES.test(word) && !had.includes(word.toLowerCase()))
   if (added) return `adds ${added}`
+  // An insert has no WHERE to keep.
+  if (had[0] !== 'insert' && has[0] === 'insert') return undefined
   const dropped = before.find((word) => SAFEGUARDS.test(word) && !has.includes(word.toLowerCase()))
-  return dropped && `drops ${dropped}`
+  const swapped = after.some((word) => SAFEGUARDS.test(word) && !had.includes(word.toLowerCase()))
+  return dropped && !swapped ? `drops ${dropped}` : undefined
 }

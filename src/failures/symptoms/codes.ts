@@ -7,10 +7,8 @@ const CODES: [CauseName, RegExp][] = [
   ['lock', /^(?:55P03|55006|1205|3572|ER_LOCK_\w+|SQLITE_(?:BUSY|LOCKED)\w*|LockTimeout|EBUSY|423)$/],
   ['timeout', /^(?:57014|25P04|3024|ER_QUERY_TIMEOUT|SQLITE_INTERRUPT|50|MaxTimeMSExpired)$/],
   ['trigger', /^(?:P0001|09000|27000|39P01|45000|1644|ER_SIGNAL_EXCEPTION|SQLITE_CONSTRAINT_TRIGGER)$/],
-  [
-    'constraint',
-    /^(?:23[\dP]{3}|1048|1062|145[12]|3819|ER_DUP_ENTRY|SQLITE_CONSTRAINT\w*|11000|121|DuplicateKey|409)$/,
-  ],
+  ['duplicate', /^(?:23505|1062|ER_DUP_ENTRY|SQLITE_CONSTRAINT_(?:UNIQUE|PRIMARYKEY)|11000|DuplicateKey)$/],
+  ['constraint', /^(?:23[\dP]{3}|1048|145[12]|3819|SQLITE_CONSTRAINT\w*|121|409)$/],
   // 25P02 only echoes an earlier failure of its transaction.
   ['transient', /^(?:40001|25P0[23]|08[\dP]{3}|53\d{3}|57P0\d|112|WriteConflict|408|425|429|50[0234])$/],
   ['transient', /^(?:ECONN\w+|ETIMEDOUT|EAI_AGAIN|ENOTFOUND|EPIPE|ENOSPC)$/],

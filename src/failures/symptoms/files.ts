@@ -5,7 +5,7 @@ export const PATHS: Symptom[] = [
   {
     cause: 'no-path',
     patterns: [
-      /no such file or directory|ENOENT|FileNotFoundError|no matches found: /i,
+      /no such file or directory|ENOENT|FileNotFoundError/i,
       /(?:file|path|directory|folder)(?: or directory)? (?:does not exist|not found)|no file was found/i,
       /can't (?:cd to|open)|cannot open \S{1,200}: No such|Could not open input file|directory not found/,
       /cannot find (?:the )?(?:path|file)|pathspec .{1,200} did not match|unknown revision or path not in the working tree/i,

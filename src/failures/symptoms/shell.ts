@@ -102,6 +102,7 @@ export const SHELL: Symptom[] = [
 
 /** Shown only after the signs of normal work have been ruled out, since a test's output may quote any of them. */
 export const SHELL_VAGUE: Symptom[] = [
+  { cause: 'no-glob', patterns: [/no matches found: |No matches for wildcard/] },
   {
     cause: 'unprepared',
     patterns: [

@@ -50,10 +50,14 @@ export const SQL: Symptom[] = [
   },
   { cause: 'timeout', patterns: [/due to statement timeout|maximum statement execution time|exceeded time limit/] },
   {
+    cause: 'duplicate',
+    patterns: [/Key \(.{1,400}\) already exists/, /duplicate key|UNIQUE constraint failed|Duplicate entry|E11000/],
+  },
+  {
     cause: 'constraint',
     patterns: [
       /violates [\w -]{0,20}constraint|constraint (?:failed|fails)|constraint \S{1,200} is violated/i,
-      /Duplicate entry|Column \S{1,200} cannot be null|doesn't have a default value|E11000|Document failed validation/,
+      /Column \S{1,200} cannot be null|doesn't have a default value|Document failed validation/,
     ],
   },
   { cause: 'trigger', patterns: [/PL\/pgSQL function .{1,200} at RAISE|append[- ]only/] },

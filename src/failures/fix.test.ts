@@ -1,0 +1,115 @@
+import { describe, expect, it } from 'vitest'
+import { agent, NO_PYTHON, sql } from '../../test/support/agent.js'
+import { openMemory } from '../../test/support/memory.js'
+
+const NO_PYTEST = 'bash: pytest: command not found'
+
+async function fixAfter(failed: string, error: string, ...then: string[]) {
+  const memory = await openMemory()
+  const session = agent(memory, { cwd: '/app' })
+  await session.fails(failed, error)
+  for (const command of then) await session.works(command)
+  return (await memory.rules())[0]?.fix
+}
+
+describe('a fix', () => {
+  it.each([
+    ['python a.py', NO_PYTHON, ['which python3', 'ls', 'python3 a.py'], { use: 'python3' }],
+    ['pytest -q tests', NO_PYTEST, ['python3 -m pytest -q tests'], { use: 'python3 -m pytest' }],
+    ['pytest tests', NO_PYTEST, ['uv run pytest tests'], { use: 'uv run pytest' }],
+    ['pytest tests', NO_PYTEST, ['source .venv/bin/activate && pytest tests'], { use: 'source .venv/bin/activate' }],
+    ['yarn install', 'bash: yarn: command not found', ['pnpm install'], { use: 'pnpm' }],
+    ['timeout 9 make', 'bash: timeout: command not found', ['make'], { drop: 'timeout' }],
+    [
+      'git show --no-stat HEAD',
+      'fatal: unrecognized argument: --no-stat',
+      ['git show --no-patch HEAD'],
+      { use: '--no-patch' },
+    ],
+    ['npm run build', 'Missing script: "build"', ['cd web && npm run build'], { use: 'cd web' }],
+    ['bun test', "error: Cannot find package 'zod'", ['git status', 'bun install', 'bun test'], { use: 'bun install' }],
+    ['npm test', 'sh: 1: vitest: not found', ['npm ci && npm test'], { use: 'npm ci' }],
+  ])('for %j is what related work showed', async (failed, error, then, fix) => {
+    expect(await fixAfter(failed, error, ...then)).toMatchObject(fix)
+  })
+
+  it.each([
+    ['python a.py', NO_PYTHON, ['cat a.py', 'git add a.py', 'rm a.py']],
+    ['python a.py', `${NO_PYTHON}. Did you mean python3?`, []],
+    ['pytest tests/', NO_PYTEST, ['ruff check tests/']],
+    ['npm run lint', 'Missing script: "lint"', ['npm run build']],
+    ['cat a.md', 'cat: a.md: No such file or directory', ['cat b.md']],
+    ['python a.py', NO_PYTHON, [...Array(12).fill('ls'), 'python3 a.py']],
+  ])('for %j is not whatever came next', async (failed, error, then) => {
+    expect(await fixAfter(failed, error, ...then)).toBeUndefined()
+  })
+
+  it('is shown beside the next such failure', async () => {
+    const memory = await openMemory()
+    const first = agent(memory)
+    expect((await first.fails('python a.py', NO_PYTHON)).advice).toEqual({ action: 'pass' })
+    await first.works('python3 a.py')
+    expect((await agent(memory).fails('python b.py', NO_PYTHON)).advice).toMatchObject({
+      action: 'note',
+      fix: { use: 'python3' },
+    })
+  })
+
+  it('is not offered when fixes conflict', async () => {
+    const memory = await openMemory()
+    for (const program of ['python3', 'python2']) {
+      const session = agent(memory)
+      await session.fails('python a.py', NO_PYTHON)
+      await session.works(`${program} a.py`)
+    }
+    expect(await agent(memory).advice('python a.py')).toEqual({
+      action: 'hold',
+      id: expect.any(String),
+      message: expect.any(String),
+    })
+  })
+
+  it('is withdrawn when it fails itself', async () => {
+    const memory = await openMemory()
+    const session = agent(memory)
+    await session.fails('python a.py', NO_PYTHON)
+    await session.works('python3 a.py')
+    await agent(memory).fails('python3 b.py', 'bash: python3: command not found')
+    expect(await agent(memory).fixFor('python a.py')).toBeUndefined()
+  })
+
+  it.each([
+    ['apt-get update', 'E: Permission denied', 'sudo apt-get update', 'adds sudo'],
+    ['git push', 'hint: Updates were rejected', 'git push --force', 'adds --force'],
+    ['git gc --dry-run', "error: unknown option `dry-run'", 'git gc', 'drops --dry-run'],
+    [sql('DELETE FROM t WHERE a ILIKE b'), 'near "ILIKE": syntax error', sql('DELETE FROM t'), 'drops WHERE'],
+  ])('for %j that removes a safeguard waits for approval', async (failed, error, worked, risk) => {
+    const memory = await openMemory()
+    const session = agent(memory)
+    await session.fails(failed, error)
+    await session.works(worked)
+    expect((await agent(memory).fails(failed, error)).advice).toEqual({ action: 'pass' })
+    const [rule] = await memory.rules()
+    expect(rule).toMatchObject({ fix: undefined, riskyFix: { risk } })
+    await memory.approve(rule.id)
+    expect(await agent(memory).fixFor(failed)).toBeDefined()
+  })
+})
+
+describe('a precondition', () => {
+  it('holds only between its failure and its fix, in the checkout that failed', async () => {
+    const memory = await openMemory()
+    const error = "error: Cannot find package 'zod'"
+    const first = agent(memory, { cwd: '/trees/a' })
+    await first.fails('bun test', error)
+    await first.works('bun install')
+    await first.works('bun test')
+    const second = agent(memory, { cwd: '/trees/b' })
+    expect((await second.fails('bun test', error)).advice).toMatchObject({ fix: { use: 'bun install' } })
+    expect(await second.isHeld('bun test src')).toBe(true)
+    expect(await second.isHeld('bun install && bun test')).toBe(false)
+    expect(await first.isHeld('bun test')).toBe(false)
+    await second.works('bun install')
+    expect(await second.isHeld('bun test')).toBe(false)
+  })
+})

@@ -1,0 +1,51 @@
+import { posix } from 'node:path'
+import { identityOf, type Part, part, type Step } from '../calls/part.js'
+import type { Shelf } from '../store/documents.js'
+import type { ScopeData } from '../store/scope-data.js'
+
+// A path that an agent made up stays missing. One that has been here before comes and goes with branches and builds.
+
+/** By folder: the names in it that have been read or written. */
+const FOLDERS: Shelf<{ names: string[] }> = { name: 'folder', empty: () => ({ names: [] }) }
+/** A folder with more holds logs or data. The oldest name is dropped first. */
+const MAX_NAMES = 400
+
+/** Notes the paths that these steps have shown to exist. */
+export async function notePaths(data: ScopeData, steps: readonly Step[]): Promise<void> {
+  for (const { parts } of steps) {
+    for (const part of parts)
+      if ((part.kind === 'path' || part.kind === 'edit') && !part.implied) await notePath(data, identityOf(part))
+  }
+}
+
+export async function hasExisted(data: ScopeData, part: Pick<Part, 'kind' | 'key'>): Promise<boolean> {
+  if (part.kind !== 'path') return false
+  const path = identityOf(part)
+  return (await data.documents.get(FOLDERS, folderId(path))).names.includes(posix.basename(path))
+}
+
+/** Marks a read of a folder in which files have been seen, so that one such mistake covers every known folder. */
+export async function markFolders(data: ScopeData, steps: readonly Step[]): Promise<void> {
+  for (const {
+    parts,
+    words: [tool = ''],
+  } of steps) {
+    const file = parts.find(({ kind }) => kind === 'file')
+    const isFolder = file && (await data.documents.get(FOLDERS, folderId(`${identityOf(file)}/x`))).names.length > 0
+    if (isFolder) parts.unshift(part('folder', tool, file.name))
+  }
+}
+
+async function notePath(data: ScopeData, path: string): Promise<void> {
+  const [folder, name] = [posix.dirname(path), posix.basename(path)]
+  if (folder === path) return
+  const { names } = await data.documents.get(FOLDERS, folderId(path))
+  if (names.includes(name)) return
+  if (names.push(name) > MAX_NAMES) names.shift()
+  await notePath(data, folder)
+}
+
+/** Bounded, since it is indexed. */
+function folderId(path: string): string {
+  return posix.dirname(path).slice(-300).replaceAll('\0', '')
+}
