@@ -1,14 +1,19 @@
 import type { Command } from 'commander'
 import { InputError } from '../errors.js'
+import type { ModelExtractor } from '../knowledge/model/extractor.js'
+import type { ModelRun } from '../knowledge/model/read-pending.js'
 import type { Memory } from '../memory.js'
 import { knownLogFolders } from '../transcripts/known-places.js'
 import { learn } from '../transcripts/learn.js'
 import type { Selection } from '../transcripts/select.js'
 import { isInteractive, print } from './context.js'
+import { EXIT } from './exit.js'
 import { sections } from './output/layout.js'
 import { withProgress } from './output/progress.js'
+import { withStatusLine } from './output/status-line.js'
 import { count, plain, size } from './output/style.js'
 import { renderLearned } from './views/learned.js'
+import { renderModelRun } from './views/model-run.js'
 import { renderReport } from './views/report.js'
 
 /** Enough to show what was learned on one screen. */
@@ -39,13 +44,34 @@ export async function chooseLogs(command: Command, yes = false): Promise<string[
   return isCancel(chosen) ? [] : chosen
 }
 
-/** Learns under a progress bar, then shows what was read and what it taught. */
-export async function learnAndShow(command: Command, memory: Memory, selection: Selection): Promise<void> {
+/** Learns under a progress bar, then shows what was read and what it taught. A `model` reads after the rules. */
+export async function learnAndShow(
+  command: Command,
+  memory: Memory,
+  selection: Selection,
+  model?: ModelExtractor,
+): Promise<void> {
   const learned = await withProgress((onProgress) => learn(memory, selection, { onProgress }))
-  await print(command, learned, async () =>
+  const run = model && (await readByModel(memory, learned.scopes, model))
+  const result = run ? { ...learned, candidates: learned.candidates + run.candidates, model: run } : learned
+  await print(command, result, async () =>
     sections(
       renderLearned(learned),
+      run && renderModelRun(run),
       learned.calls > 0 && renderReport(await memory.report({ scopes: learned.scopes, limit: REPORT_ROWS })),
     ),
   )
+}
+
+async function readByModel(memory: Memory, scopes: string[], model: ModelExtractor): Promise<ModelRun> {
+  const { readPending } = await import('../knowledge/model/read-pending.js')
+  const memories = scopes.map((scope) => memory.with({ scope }))
+  const run = await withStatusLine((show) =>
+    readPending(memories, model, {
+      onProgress: ({ calls }) => show(`${calls} of at most ${model.maxCalls} model calls`),
+    }),
+  )
+  for (const { message } of run.errors) process.stderr.write(`hardwon: ${plain(message)}\n`)
+  if (run.failed > 0) process.exitCode = EXIT.failed
+  return run
 }

@@ -1,5 +1,6 @@
 import type { Command } from 'commander'
 import { registerCheck } from './check.js'
+import { registerExtraction } from './extraction.js'
 import { registerGovernance } from './governance.js'
 import { registerHosts } from './hosts.js'
 import { registerKnowledge } from './knowledge.js'
@@ -19,6 +20,7 @@ export const COMMAND_GROUPS: [heading: string, register: (program: Command) => v
   ['Failures:', registerCheck],
   ['Failures:', registerRules],
   ['Knowledge:', registerKnowledge],
+  ['Knowledge:', registerExtraction],
   ['Reflexes:', registerReflexes],
   ['Control:', registerGovernance],
   ['Control:', registerStore],

@@ -1,6 +1,7 @@
 import type { Command } from 'commander'
 import type { Feature } from '../../failures/features.js'
 import { globalsOf, positiveInteger, print, withMemory } from '../context.js'
+import { chosenModel, type ModeFlags, withModeOptions } from './extraction.js'
 
 interface ReplayFlags {
   withhold?: boolean
@@ -11,12 +12,12 @@ interface ReplayFlags {
 const SHOWN_HOLDS = 20
 
 export function registerLearn(program: Command): void {
-  program
+  const learn = program
     .command('learn')
     .description('learn from agent logs')
     .argument('[paths...]', 'files, folders, or - for standard input (default: look for logs, and ask)')
     .option('-y, --yes', 'with no path, read every log that is found without asking')
-    .action(runLearn)
+  withModeOptions(learn, 'with llm, a model also reads what you said').action(runLearn)
 
   program
     .command('replay')
@@ -28,14 +29,15 @@ export function registerLearn(program: Command): void {
     .action(runReplay)
 }
 
-async function runLearn(named: string[], { yes }: { yes?: boolean }, command: Command): Promise<void> {
+async function runLearn(named: string[], flags: ModeFlags & { yes?: boolean }, command: Command): Promise<void> {
   const { chooseLogs, learnAndShow } = await import('../learning.js')
   const { selectLogs } = await import('../../transcripts/select.js')
-  const paths = named.length > 0 ? named : await chooseLogs(command, yes)
+  const model = await chosenModel(flags)
+  const paths = named.length > 0 ? named : await chooseLogs(command, flags.yes)
   if (paths.length === 0) return
   // Before the store is opened, so that a refused input changes nothing.
   const selection = await selectLogs(paths)
-  await withMemory(command, (memory) => learnAndShow(command, memory, selection))
+  await withMemory(command, (memory) => learnAndShow(command, memory, selection, model))
 }
 
 async function runReplay(paths: string[], { withhold, without, limit }: ReplayFlags, command: Command): Promise<void> {

@@ -1,0 +1,77 @@
+import type { Extraction, PendingTurn } from '../intake/extraction.js'
+import type { Dropped, ModelExtractor } from './extractor.js'
+import { type ModelFailure, Patience } from './failure.js'
+import { withoutTwins } from './twins.js'
+
+/** The slice of a `Memory` that a run needs. Its scope is the scope of every candidate. */
+export interface Backlog {
+  readonly extraction: Extraction
+}
+
+/** What a run of the model came to. */
+export interface ModelRun {
+  extractor: string
+  calls: number
+  /** Turns that were read, and will not be sent again. */
+  read: number
+  /** Turns that could not be read. They stay pending. */
+  failed: number
+  /** New candidates for review. */
+  candidates: number
+  dropped: Dropped
+  /** Each distinct failure once. */
+  errors: ModelFailure[]
+  /** Why the run ended with turns still untried. */
+  stopped?: ModelFailure
+}
+
+const PAGE_TURNS = 50
+
+/**
+ * Has a model read the stored turns that it has not read yet, oldest first, and proposes what it finds for review.
+ * Each turn is saved as it is read, so stopping loses nothing.
+ *
+ * @param memories One for each scope to read.
+ */
+export async function readPending(
+  memories: Backlog | readonly Backlog[],
+  extractor: ModelExtractor,
+  options: { onProgress?(run: ModelRun): void } = {},
+): Promise<ModelRun> {
+  const dropped: Dropped = { malformed: 0, unquoted: 0 }
+  const run: ModelRun = { extractor: extractor.name, calls: 0, read: 0, failed: 0, candidates: 0, dropped, errors: [] }
+  const callsBefore = extractor.calls
+  const patience = new Patience()
+  for (const { extraction } of [memories].flat()) {
+    for await (const { id, turn, before } of eachPending(extraction, extractor.name)) {
+      const { candidates, error, dropped: lost } = await extractor.extractVerbose(turn, before)
+      run.calls = extractor.calls - callsBefore
+      if (!error) {
+        const added = await extraction.complete(id, extractor.name, withoutTwins(candidates, turn, before))
+        run.read++
+        run.candidates += added.candidates.length
+        dropped.malformed += lost.malformed
+        dropped.unquoted += lost.unquoted
+      } else if (error.kind !== 'cap') {
+        run.failed++
+        if (!run.errors.some(({ message }) => message === error.message)) run.errors.push(error)
+      }
+      if (patience.endsWith(error)) return { ...run, stopped: error }
+      options.onProgress?.(run)
+    }
+  }
+  return run
+}
+
+/** Each pending turn once, though one that fails stays at the head of the list. */
+async function* eachPending(extraction: Extraction, extractor: string): AsyncGenerator<PendingTurn> {
+  const tried = new Set<string>()
+  for (let limit = PAGE_TURNS; ; ) {
+    const page = await extraction.pending(extractor, { limit })
+    const fresh = page.filter(({ id }) => !tried.has(id))
+    for (const { id } of fresh) tried.add(id)
+    yield* fresh
+    if (page.length < limit) return
+    limit = PAGE_TURNS + page.length - fresh.length
+  }
+}

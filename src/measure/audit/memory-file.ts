@@ -1,0 +1,68 @@
+import { redact } from '../../ledger/redact.js'
+import { readText } from '../../text/read-text.js'
+import { recordsOf, type Token, tokensOf } from '../json-records.js'
+import { type Note, notesIn, type Passage } from './notes.js'
+
+/** Hundreds of times what a host loads into a prompt, and room for a memory service's export. */
+const MAX_MEMORY_BYTES = 10_000_000
+/** Enough to name a topic. A heading is repeated in every note beneath it. */
+const HEADING_CHARS = 200
+
+const JSON_NAME = /\.(?:json[cl]?|ndjson)(?:\.gz)?$/i
+const JSON_OPENING = /^\s*(?:\[\s*)?(?:\{\s*"|\[\s*")/
+const HEADING = /^#{1,6} /
+const ITEM = /^(?:[-*+•|]|\d{1,3}[.)]) /
+/** A shorter line was ended by its writer, as in a file of one note a line; a longer one may have been wrapped. */
+const WRAPPED_CHARS = 60
+
+/**
+ * What a memory file says: Markdown or any other text, or every string of a JSON file of any shape.
+ *
+ * @throws InputError if it cannot be read, or names the line where its JSON is broken.
+ */
+export async function readMemoryFile(file: string): Promise<Note[]> {
+  const text = await readText(file, MAX_MEMORY_BYTES)
+  const passages = JSON_NAME.test(file) || JSON_OPENING.test(text) ? jsonPassages(text, file) : textPassages(text, file)
+  return notesIn(passages.map((passage) => ({ ...passage, text: redact(passage.text) })))
+}
+
+function textPassages(text: string, file: string, fixedLine?: number): Passage[] {
+  const passages: Passage[] = []
+  let [heading, previous] = ['', '']
+  for (const [index, raw] of text.split('\n').entries()) {
+    const line = raw.trim()
+    const last = passages.at(-1)
+    if (HEADING.test(line)) heading = line.slice(0, HEADING_CHARS)
+    if (last && runsOn(previous, line)) last.text += ` ${line}`
+    else if (line) {
+      const words = line.replace(HEADING, '').replace(ITEM, '')
+      passages.push({ text: words, heading, where: { file, line: fixedLine ?? index + 1 } })
+    }
+    previous = line
+  }
+  return passages
+}
+
+function runsOn(previous: string, line: string): boolean {
+  if (!previous || !line || HEADING.test(previous) || HEADING.test(line) || ITEM.test(line)) return false
+  return !/[.!?]$/.test(previous) && (previous.length >= WRAPPED_CHARS || /^\p{Ll}/u.test(line))
+}
+
+function jsonPassages(text: string, file: string): Passage[] {
+  recordsOf(text, file)
+  const passages: Passage[][] = []
+  let [key, previous]: [string, Token | undefined] = ['', undefined]
+  for (const token of tokensOf(text)) {
+    if (previous?.mark === '"' && token.mark === ':') key = previous.value.slice(0, HEADING_CHARS)
+    // Ids, dates and field names are single words, and would only push a rule and its reason apart.
+    if (token.mark === '"' && /\s/.test(token.value.trim()))
+      passages.push(
+        textPassages(token.value, file, token.line).map((one) => ({
+          ...one,
+          heading: `${key} ${one.heading}`.replaceAll('_', ' '),
+        })),
+      )
+    previous = token
+  }
+  return passages.flat()
+}

@@ -1,0 +1,71 @@
+import type { Note } from './notes.js'
+import { coverage, denies, termsOf } from './terms.js'
+
+/** A retelling keeps most of a reason's words. Half would let "the numbers are in the doc" pass for it. */
+const MIN_REASON_COVERAGE = 0.6
+/** With this many words of its own, a reason that is all there is recognised away from its rule. */
+const DISTINCTIVE_TERMS = 4
+/** A rule is often kept as a summary: "the diff step matters most" for "diff against last week". */
+const MIN_RULE_COVERAGE = 0.5
+
+/** A rule in the ways that it was put, and the reason given for it. */
+export interface Teaching {
+  wordings: string[]
+  reason?: string
+}
+
+interface Shelved {
+  note: Note
+  terms: Set<string>
+}
+
+/** A memory's notes, indexed by their words. */
+export class Shelf {
+  readonly #byTerm = new Map<string, Shelved[]>()
+
+  constructor(notes: readonly Note[]) {
+    for (const note of notes) {
+      const shelved = { note, terms: termsOf(note.text) }
+      for (const term of shelved.terms) this.#byTerm.get(term)?.push(shelved) ?? this.#byTerm.set(term, [shelved])
+    }
+  }
+
+  /** The note that gives this reason for this rule, word for word or closely. */
+  reasonFor({ wordings, reason = '' }: Teaching): Note | undefined {
+    const rule = termsOf(wordings.join(' '))
+    const all = termsOf(reason)
+    // Words that the rule has too prove nothing: a note of the bare rule holds them.
+    const own = new Set([...all].filter((term) => !rule.has(term)))
+    const isExact = ({ note }: Shelved): boolean => plain(note.text).includes(plain(reason))
+    if (own.size === 0) return this.#holding(rule).find(isExact)?.note
+    return this.#best(own, MIN_REASON_COVERAGE).find(({ note, terms }) => {
+      if (denies(reason) && !denies(note.text)) return false
+      const standsAlone = all.size >= DISTINCTIVE_TERMS && coverage(all, terms) === 1
+      return standsAlone || rule.size === 0 || coverage(rule, termsOf(note.context)) > 0
+    })?.note
+  }
+
+  /** The note that best states the rule, with or without a reason. */
+  ruleOf({ wordings }: Teaching): Note | undefined {
+    return wordings.flatMap((wording) => this.#best(termsOf(wording), MIN_RULE_COVERAGE))[0]?.note
+  }
+
+  #holding(terms: ReadonlySet<string>): Shelved[] {
+    return [...new Set([...terms].flatMap((term) => this.#byTerm.get(term) ?? []))]
+  }
+
+  /** The notes that hold at least a share of some terms, the fullest first. */
+  #best(wanted: ReadonlySet<string>, least: number): Shelved[] {
+    const hits = new Map<Shelved, number>()
+    for (const term of wanted)
+      for (const each of this.#byTerm.get(term) ?? []) hits.set(each, (hits.get(each) ?? 0) + 1)
+    return [...hits]
+      .filter(([, count]) => count >= least * wanted.size)
+      .sort(([, a], [, b]) => b - a)
+      .map(([each]) => each)
+  }
+}
+
+function plain(text: string): string {
+  return text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, '')
+}

@@ -1,0 +1,76 @@
+import { existsSync } from 'node:fs'
+import { mkdir, writeFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import { InputError, messageOf } from '../../errors.js'
+import { digest } from '../../ledger/digest.js'
+import type { Problem } from '../../ledger/entry.js'
+import { type LoggedTurn, readConversation } from '../conversation.js'
+import { LABELS_FILE } from './labels.js'
+import { type FrozenTurn, SNAPSHOT_FILE } from './snapshot.js'
+import { drawStratified, type Stratum } from './strata.js'
+
+export interface SampleOptions {
+  /** Where the snapshot and the label file go. Neither is ever overwritten. */
+  folder: string
+  /** How many of the user's turns to draw. */
+  size?: number
+  seed?: string | number
+}
+
+export interface Sampled {
+  snapshot: string
+  labels: string
+  /** The user's distinct turns, and how many of them were drawn. */
+  turns: number
+  drawn: number
+  seed: string
+  strata: Stratum[]
+  skipped: number
+  problems: Problem[]
+}
+
+/** An hour's labelling, and within the model's default cap. */
+const DEFAULT_SIZE = 100
+/** 48 bits, as for every other id. */
+const ID_CHARS = 12
+/** They hold what a person said, redacted only of what looks like a secret. */
+const PRIVATE_NEW_FILE = { flag: 'wx', mode: 0o600 }
+
+/** Freezes the conversation in some logs, redacted, and writes a label file for a sample of the user's turns. */
+export async function sample(logs: string | readonly string[], options: SampleOptions): Promise<Sampled> {
+  const { folder, size = DEFAULT_SIZE } = options
+  const seed = String(options.seed ?? 1)
+  if (!Number.isInteger(size) || size < 1) throw new InputError('The size must be a whole number above 0.')
+  const [snapshot, labels] = [join(folder, SNAPSHOT_FILE), join(folder, LABELS_FILE)]
+  const taken = [snapshot, labels].find((file) => existsSync(file))
+  if (taken) throw new InputError(`${taken} already exists, and may hold someone's work. Name another folder.`)
+
+  const { turns: logged, skipped, problems } = await readConversation(logs)
+  const turns = frozen(logged)
+  // Labelling "continue" twenty times measures nothing.
+  const distinct = [...new Map(turns.filter(({ role }) => role === 'user').map((turn) => [turn.text, turn])).values()]
+  const { drawn, strata } = drawStratified(distinct, size, seed)
+  try {
+    await mkdir(folder, { recursive: true })
+    await writeFile(snapshot, jsonLines(turns), PRIVATE_NEW_FILE)
+    await writeFile(labels, jsonLines(drawn.map(({ id, text }) => ({ id, labels: null, text }))), PRIVATE_NEW_FILE)
+  } catch (error) {
+    throw new Error(`The sample could not be written to ${folder}: ${messageOf(error)}`, { cause: error })
+  }
+  return { snapshot, labels, turns: distinct.length, drawn: drawn.length, seed, strata, skipped, problems }
+}
+
+/** Ids come from the content, so labels outlive a new snapshot of logs that have grown. */
+function frozen(turns: readonly LoggedTurn[]): FrozenTurn[] {
+  const occurrences = new Map<string, number>()
+  return turns.map(({ session, role, text, refused }) => {
+    const key = digest(session, role, text)
+    const occurrence = occurrences.get(key) ?? 0
+    occurrences.set(key, occurrence + 1)
+    return { id: digest(key, occurrence).slice(0, ID_CHARS), session, role, text, refused }
+  })
+}
+
+function jsonLines(rows: readonly object[]): string {
+  return rows.map((row) => `${JSON.stringify(row)}\n`).join('')
+}

@@ -1,0 +1,19 @@
+// The subpath `hardwon/extraction`. It stands apart from the main entry, which must never lead to a model.
+
+export {
+  type Dropped,
+  type ModelExtractor,
+  type ModelExtractorOptions,
+  modelExtractor,
+  type Reading,
+} from '../knowledge/model/extractor.js'
+export type { ModelFailure } from '../knowledge/model/failure.js'
+export { type ParsedReply, type Proposal, parseReply } from '../knowledge/model/parse.js'
+export { type Backlog, type ModelRun, readPending } from '../knowledge/model/read-pending.js'
+export type { ModelOptions, Provider } from '../models/index.js'
+export { type Audit, type AuditOptions, audit } from './audit/audit.js'
+export type { Fate, Finding } from './audit/findings.js'
+export { type EvaluateOptions, type Evaluation, evaluate } from './evaluation/evaluate.js'
+export type { LabelClass } from './evaluation/labels.js'
+export { type Sampled, type SampleOptions, sample } from './evaluation/sample.js'
+export type { ClassScore, Mistake, Thresholds } from './evaluation/score.js'
