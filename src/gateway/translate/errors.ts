@@ -23,3 +23,23 @@ export class SqlError extends Error {
     super(message)
   }
 }
+
+/** A write failed on a server without transactions, and some of its rows may have been changed. */
+export class PartialWrite extends Error {
+  override readonly name = 'PartialWrite'
+  /** The code of the error that stopped the write. */
+  readonly code: unknown
+
+  constructor(cause: Error & { code?: unknown }) {
+    super(`the write stopped part-way and some rows may have been changed: ${cause.message}`, { cause })
+    this.code = cause.code
+  }
+}
+
+/** Enough to recognise a name or a value, and short enough to keep a message to one line. */
+const QUOTED_LENGTH = 70
+
+/** A user's text as it appears in a message. */
+export function quoted(text: string): string {
+  return JSON.stringify(text.length > QUOTED_LENGTH ? `${text.slice(0, QUOTED_LENGTH)}…` : text)
+}

@@ -1,0 +1,77 @@
+// An index cannot serve `$expr`. So a filter has two parts: bounds that an index can serve, which may let too much
+// through, and the exact condition.
+import { type Document, Double } from 'mongodb'
+import type { Comparison, Expression, Type } from '../statement.js'
+import { compile } from './expression.js'
+import { prefixOf } from './like.js'
+import { literal } from './literals.js'
+import { COMPARISONS } from './logic.js'
+import { BSON_TYPES, type Schema } from './schema.js'
+import { coerce, commonType, isNumber } from './value.js'
+
+const MIRRORED = { '=': '=', '<>': '<>', '<': '>', '<=': '>=', '>': '<', '>=': '<=' } as const
+const NUMBERS = ['int', 'long', 'double', 'decimal']
+/** Asking for arrays would widen every index scan to the whole index. */
+const SCALARS = [...NUMBERS, 'string', 'bool', 'date', 'objectId', 'object', 'binData']
+
+/** The filter for the documents on which a condition is true. */
+export function compileFilter(where: Expression | undefined, schema: Schema): Document {
+  if (!where) return {}
+  const exact = { $expr: coerce(compile(where, { schema }), 'boolean') }
+  return { $and: [...boundsOf(where, schema), exact] }
+}
+
+/** Whether a field has a value in every document on which the condition is true. */
+export function rulesOutNull(where: Expression | undefined, field: string): boolean {
+  const isField = (operand: Expression): boolean => operand.kind === 'field' && operand.name === field
+  if (where?.kind === 'and') return where.args.some((part) => rulesOutNull(part, field))
+  if (where?.kind === 'not') return where.args[0].kind === 'is null' && isField(where.args[0].args[0])
+  if (where?.kind === 'in' || where?.kind === 'like') return isField(where.args[0])
+  return where?.kind === 'compare' && where.args.some(isField)
+}
+
+/** Filters that every document passes on which the condition is true. */
+function boundsOf(condition: Expression, schema: Schema): Document[] {
+  if (condition.kind === 'and') return condition.args.flatMap((part) => boundsOf(part, schema))
+  if (condition.kind === 'or') {
+    const branches = condition.args.map((part) => boundsOf(part, schema))
+    return branches.every((bounds) => bounds.length > 0) ? [{ $or: branches.map(($and) => ({ $and })) }] : []
+  }
+  if (condition.kind === 'field') return fieldBounds(condition.name, 'boolean', [{ $eq: true }])
+  const [subject, ...others] = 'args' in condition ? condition.args : []
+  if (condition.kind === 'compare' && subject?.kind !== 'field' && others[0]?.kind === 'field') {
+    return valueBounds(others[0].name, MIRRORED[condition.operator], [condition.args[0]], schema)
+  }
+  if (subject?.kind !== 'field') return []
+  if (condition.kind === 'compare') return valueBounds(subject.name, condition.operator, others, schema)
+  if (condition.kind === 'in') return valueBounds(subject.name, '=', others, schema)
+  if (condition.kind === 'is null') return [{ [subject.name]: { $eq: null } }]
+  const prefix = condition.kind === 'like' && prefixOf(condition)
+  return prefix ? fieldBounds(subject.name, 'text', [{ $regex: prefix }]) : []
+}
+
+function valueBounds(field: string, operator: Comparison, operands: Expression[], schema: Schema): Document[] {
+  const values = operands.map((operand) => compile(operand, { schema })).filter(({ type }) => type !== 'null')
+  const type = schema.typeOf(field)
+  if (operator === '<>' || type === 'null' || values.some(({ text }) => text === undefined)) return []
+  const common = commonType([{ type, code: null }, ...values])
+  const spellings = values.flatMap(({ text = '' }) => spellingsOf(text, common))
+  const tests = operator === '=' ? [{ $in: spellings }] : spellings.map((value) => ({ [COMPARISONS[operator]]: value }))
+  return fieldBounds(field, type, tests)
+}
+
+/** A field that looks whole may hold doubles, and MongoDB tells the decimal 0.1 from the double 0.1. */
+function spellingsOf(text: string, type: Type): unknown[] {
+  const value = literal(text, type)
+  return isNumber(type) && !Number.isSafeInteger(Number(text)) ? [value, new Double(Number(text))] : [value]
+}
+
+/** Values of other types pass too, so that the exact condition meets and refuses them rather than missing them. */
+function fieldBounds(field: string, type: Type, tests: Document[]): Document[] {
+  const own = isNumber(type) ? NUMBERS : BSON_TYPES[type]
+  const strays = [
+    { $type: SCALARS.filter((each) => !own.includes(each)) },
+    ...(isNumber(type) ? [{ $eq: Number.NaN }] : []),
+  ]
+  return [{ $or: [...tests, ...strays].map((test) => ({ [field]: test })) }]
+}

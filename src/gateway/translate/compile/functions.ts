@@ -1,0 +1,101 @@
+import { Refusal } from '../errors.js'
+import type { FunctionName } from '../statement.js'
+import { checked } from './arithmetic.js'
+import { cast, printsAlike } from './casts.js'
+import { bind, type Code, same, strict, when } from './code.js'
+import { roundDecimal } from './decimal.js'
+import { raise } from './raise.js'
+import { coerce, commonType, isWhole, mismatch, requireNumber, resolved, type Value } from './value.js'
+
+type Apply = (first: Value, rest: Value[]) => Value
+
+/** Within what `$trunc` takes, and what a Decimal128 holds. */
+const MAX_PLACES = 20
+
+/** Each function, by name. */
+export const APPLY: Record<FunctionName, Apply> = {
+  coalesce: combining((codes) => ({ $ifNull: [...codes, null] })),
+  greatest: combining((codes) => ({ $max: [...codes, null] })),
+  least: combining((codes) => ({ $min: [...codes, null] })),
+  nullif,
+  negate: signed('-', (code) => ({ $multiply: [code, -1] })),
+  abs: signed('abs', (code) => when({ $lt: [code, 0] }, { $multiply: [code, -1] }, code)),
+  ceil: (value) => rounding(value, 'ceil', (code) => ({ $ceil: code })),
+  floor: (value) => rounding(value, 'floor', (code) => ({ $floor: code })),
+  round,
+  concat,
+  length: (value) => ({ type: 'integer', code: ofText(value, (text) => ({ $strLenCP: text })) }),
+  lower: recasing('$toLower', '(?![A-Z])[\\p{Lu}\\p{Lt}]'),
+  upper: recasing('$toUpper', '(?![a-z])[\\p{Ll}\\p{Lt}]'),
+  btrim: trimming('$trim'),
+  ltrim: trimming('$ltrim'),
+  rtrim: trimming('$rtrim'),
+}
+
+function combining(combine: (codes: Code[]) => Code): Apply {
+  return (first, rest) => {
+    const type = commonType([first, ...rest])
+    return { type, code: combine([first, ...rest].map((value) => coerce(value, type))) }
+  }
+}
+
+function nullif(first: Value, [second = first]: Value[]): Value {
+  const common = commonType([first, second])
+  const operands = { a: coerce(first, common), b: coerce(second, common) }
+  // PostgreSQL compares the two whole-number types directly, so the first keeps its own.
+  const type = isWhole(first.type) && isWhole(common) ? first.type : common
+  return { type, code: bind(operands, ({ a, b }) => when(same(a, b), null, a)) }
+}
+
+function signed(name: string, apply: (code: Code) => Code): Apply {
+  return (value) => {
+    const { type, code } = resolved(value)
+    requireNumber(type, name)
+    return {
+      type,
+      code: checked(
+        strict({ n: code }, ({ n }) => apply(n)),
+        type,
+      ),
+    }
+  }
+}
+
+/** As in PostgreSQL, a numeric stays one and any other number becomes a double. */
+function rounding(value: Value, name: string, apply: (code: Code) => Code): Value {
+  requireNumber(value.type, name)
+  const type = value.type === 'numeric' ? 'numeric' : 'double'
+  return { type, code: apply(coerce(value, type)) }
+}
+
+function round(value: Value, [places]: Value[]): Value {
+  if (!places && value.type !== 'numeric') return rounding(value, 'round', (code) => ({ $round: [code, 0] }))
+  if (value.type === 'double') throw mismatch('double', 'round() to a number of places')
+  const text = places ? (places.text ?? '') : '0'
+  if (!/^\d+$/.test(text) || Number(text) > MAX_PLACES) {
+    throw new Refusal('function', `the places of round() are not a constant from 0 to ${MAX_PLACES}`)
+  }
+  return { type: 'numeric', code: roundDecimal(coerce(value, 'numeric'), Number(text)) }
+}
+
+function concat(first: Value, rest: Value[]): Value {
+  const values = [first, ...rest]
+  const canPrint = !values.every(({ type }) => printsAlike(type))
+  const parts = values.map((value) => (canPrint ? cast(value, 'text').code : coerce(value, 'text')))
+  return { type: 'text', code: { $concat: parts } }
+}
+
+/** MongoDB changes the case of ASCII only, so text with any other letter to change is refused. */
+function recasing(operator: string, otherLetter: string): Apply {
+  const recase = (input: Code): Code =>
+    when({ $regexMatch: { input, regex: otherLetter } }, raise('letters'), { [operator]: input })
+  return (value) => ({ type: 'text', code: ofText(value, recase) })
+}
+
+function trimming(operator: string): Apply {
+  return (value) => ({ type: 'text', code: ofText(value, (input) => ({ [operator]: { input, chars: ' ' } })) })
+}
+
+function ofText(value: Value, apply: (text: Code) => Code): Code {
+  return strict({ text: coerce(value, 'text') }, ({ text }) => apply(text))
+}

@@ -1,0 +1,116 @@
+import type { Node, SelectStmt } from 'libpg-query'
+import { quoted, Refusal, SqlError } from '../errors.js'
+import { MAX_SORT_KEYS, tooLarge } from '../limits.js'
+import { type Column, type Expression, fieldsOf, keyOf, type Ordering, type Select } from '../statement.js'
+import { columnName } from './column-name.js'
+import type { Context } from './context.js'
+import { readCount, readExpression, readWhere, unqualified } from './expression.js'
+import { fieldName, only, open, unknown, word } from './tree.js'
+
+/** A selected column, or `*`. Its node is kept so that each reference to it is read, and counted, afresh. */
+type Target = (Column & { node: Node | undefined }) | '*'
+
+const CLAUSES = [
+  'op',
+  'distinctClause',
+  'targetList',
+  'fromClause',
+  'whereClause',
+  'groupClause',
+  'havingClause',
+  'sortClause',
+  'limitOffset',
+  'limitCount',
+  'limitOption',
+] as const
+
+/** A SELECT from one collection. */
+export function readSelect(node: SelectStmt, context: Context): Select {
+  if (node.op !== 'SETOP_NONE') throw new Refusal(String(node.op).replace('SETOP_', ''))
+  const select = only(node, ...CLAUSES)
+  const { distinctClause, targetList = [], groupClause = [], sortClause = [] } = select
+  if (select.limitOption === 'LIMIT_OPTION_WITH_TIES') throw new Refusal('WITH TIES')
+  if (distinctClause?.some((key) => Object.keys(key).length > 0)) throw new Refusal('DISTINCT ON')
+  if (sortClause.length > MAX_SORT_KEYS) throw tooLarge(MAX_SORT_KEYS, 'keys in ORDER BY')
+  readFrom(select.fromClause, context)
+
+  const targets = targetList.map((target) => readTarget(target, context))
+  return {
+    kind: 'select',
+    everyField: targets.includes('*'),
+    columns: withoutRepeats(targets),
+    distinct: distinctClause !== undefined,
+    where: readWhere(select.whereClause, context),
+    groupBy: groupClause.map((key) => readGroupKey(key, targets, context)),
+    having: readWhere(select.havingClause, context),
+    orderBy: sortClause.map((key) => readOrdering(key, targets, context)),
+    offset: readCount(select.limitOffset, 'OFFSET', context),
+    limit: readCount(select.limitCount, 'LIMIT', context),
+  }
+}
+
+function readFrom([table, ...others]: Node[] = [], context: Context): void {
+  if (!table) throw new Refusal('SELECT without FROM')
+  if (others.length > 0) throw new Refusal('JOIN')
+  if (!('RangeVar' in table)) throw unknown(table)
+  context.useTable(table.RangeVar)
+}
+
+function readTarget(target: Node, context: Context): Target {
+  const { name, val: node } = open(target, 'ResTarget', 'name', 'val')
+  if (node && 'ColumnRef' in node && 'A_Star' in (unqualified(node.ColumnRef, context) ?? {})) return '*'
+  const value = readExpression(node, context)
+  return { name: name ?? columnName(node), value, node }
+}
+
+/** A row is an object, so two different columns of one name would silently become one. */
+function withoutRepeats(targets: Target[]): Column[] {
+  const columns = new Map<string, Column>()
+  for (const target of targets) {
+    if (target === '*') continue
+    const { name, value } = target
+    const earlier = columns.get(name)
+    if (earlier && keyOf(earlier.value) !== keyOf(value)) {
+      throw new Refusal('duplicate column name', `two different columns are named ${quoted(name)}`)
+    }
+    columns.set(name, { name, value })
+  }
+  if (targets.length === 0) throw new Refusal('empty select list')
+  return [...columns.values()]
+}
+
+function readOrdering(key: Node, targets: Target[], context: Context): Ordering {
+  const { node, sortby_dir, sortby_nulls } = open(key, 'SortBy', 'node', 'sortby_dir', 'sortby_nulls')
+  const descending = sortby_dir === 'SORTBY_DESC'
+  return {
+    value: readExpression(byPosition(node, targets, 'ORDER BY') ?? byName(node, targets) ?? node, context),
+    descending,
+    nullsFirst: sortby_nulls === 'SORTBY_NULLS_DEFAULT' ? descending : sortby_nulls === 'SORTBY_NULLS_FIRST',
+  }
+}
+
+function readGroupKey(key: Node, targets: Target[], context: Context): { value: Expression; alias?: Expression } {
+  const named = byName(key, targets)
+  if (!named) return { value: readExpression(byPosition(key, targets, 'GROUP BY') ?? key, context) }
+  const value: Expression = { kind: 'field', name: fieldName(columnName(key)) }
+  const alias = readExpression(named, context)
+  return fieldsOf(alias).includes(value.name) ? { value } : { value, alias }
+}
+
+function byName(key: Node | undefined, targets: Target[]): Node | undefined {
+  const [name, ...path] = key && 'ColumnRef' in key ? (key.ColumnRef.fields ?? []) : []
+  if (!name || path.length > 0) return undefined
+  return targets.filter((target) => target !== '*').find((target) => target.name === word(name))?.node
+}
+
+function byPosition(key: Node | undefined, targets: Target[], clause: string): Node | undefined {
+  if (!key || !('A_Const' in key)) return undefined
+  if (!key.A_Const.ival) throw new SqlError('42601', `non-integer constant in ${clause}`)
+  const position = key.A_Const.ival.ival ?? 0
+  const target = targets[position - 1]
+  if (target === '*' || targets.slice(0, position).includes('*')) {
+    throw new Refusal('position after *', 'the fields of a collection have no order')
+  }
+  if (!target) throw new SqlError('42P10', `${clause} position ${position} is not in select list`)
+  return target.node
+}

@@ -1,0 +1,37 @@
+import type { Collection, Db } from 'mongodb'
+import { depthOf } from '../compile/code.js'
+import { SqlError } from '../errors.js'
+import { MAX_COMMAND_DEPTH, tooLarge } from '../limits.js'
+
+/** One statement being run. It may take several commands, which share its deadline. */
+export interface Job {
+  db: Db
+  collection: Collection
+  /** On the clock of `performance.now()`. */
+  deadline: number
+}
+
+/** What a statement gave. For a write, `rowCount` is the number of rows that it matched or inserted. */
+export interface Outcome {
+  rows: Record<string, unknown>[]
+  rowCount: number
+  truncated: boolean
+}
+
+/** The time that is left, as an option of the next command. */
+export function timeLeft({ deadline }: Job): { maxTimeMS?: number } {
+  const left = Math.ceil(deadline - performance.now())
+  if (left <= 0) throw new SqlError('57014', 'canceling statement due to statement timeout')
+  return Number.isFinite(left) ? { maxTimeMS: left } : {}
+}
+
+/** Options for a command that compares values. A collection's own collation would change what `=` means. */
+export function comparing(job: Job): { maxTimeMS?: number; collation: { locale: 'simple' } } {
+  return { ...timeLeft(job), collation: { locale: 'simple' } }
+}
+
+/** The part of a command, if MongoDB will accept its nesting. */
+export function shallow<T>(part: T): T {
+  if (depthOf(part) > MAX_COMMAND_DEPTH) throw tooLarge(MAX_COMMAND_DEPTH, 'levels of nesting once translated')
+  return part
+}

@@ -1,0 +1,127 @@
+// The SQL that can be translated, as plain data. `read/` produces it and `compile/` consumes it.
+
+/** A field's type. Numbers are listed from narrowest to widest. `null` is the type of a field that holds no value. */
+export type Type = 'null' | 'boolean' | 'text' | 'timestamp' | 'objectId' | 'integer' | 'bigint' | 'numeric' | 'double'
+
+export type Comparison = '=' | '<>' | '<' | '<=' | '>' | '>='
+export type Arithmetic = '+' | '-' | '*' | '/' | '%'
+
+export const AGGREGATES = ['count', 'sum', 'avg', 'min', 'max', 'bool_and', 'bool_or'] as const
+export type AggregateName = (typeof AGGREGATES)[number]
+
+/** Each function, with the most arguments that it takes. */
+export const FUNCTIONS = {
+  abs: 1,
+  ceil: 1,
+  floor: 1,
+  round: 2,
+  length: 1,
+  lower: 1,
+  upper: 1,
+  btrim: 1,
+  ltrim: 1,
+  rtrim: 1,
+} as const
+export type FunctionName = keyof typeof FUNCTIONS | 'coalesce' | 'nullif' | 'greatest' | 'least' | 'negate' | 'concat'
+
+/** A literal or a parameter. A quoted one is `untyped` until it meets a type, as in PostgreSQL. */
+export interface Constant {
+  kind: 'constant'
+  type: Type | 'untyped'
+  text: string
+}
+
+export interface Aggregate {
+  kind: 'aggregate'
+  name: AggregateName
+  distinct: boolean
+  args: [Expression]
+}
+
+export type Expression =
+  | Constant
+  | Aggregate
+  | { kind: 'field'; name: string }
+  | { kind: 'and' | 'or'; args: Expression[] }
+  | { kind: 'not' | 'is null'; args: [Expression] }
+  | { kind: 'compare'; operator: Comparison; args: [Expression, Expression] }
+  | { kind: 'not distinct'; args: [Expression, Expression] }
+  | { kind: 'in'; args: [Expression, ...Expression[]] }
+  | { kind: 'like'; pattern: string; escape: string; ignoreCase: boolean; args: [Expression] }
+  | { kind: 'arithmetic'; operator: Arithmetic; args: [Expression, Expression] }
+  | { kind: 'cast'; type: Type; args: [Expression] }
+  | { kind: 'call'; name: FunctionName; args: [Expression, ...Expression[]] }
+  /** Pairs of condition and result, then the result when none holds. */
+  | { kind: 'case'; args: Expression[] }
+
+export interface Column {
+  name: string
+  value: Expression
+}
+
+export interface Ordering {
+  value: Expression
+  descending: boolean
+  nullsFirst: boolean
+}
+
+export interface Select {
+  kind: 'select'
+  /** Whether `*` is selected beside `columns`. */
+  everyField: boolean
+  columns: Column[]
+  distinct: boolean
+  where?: Expression
+  /** A bare name means the field of that name if there is one, and otherwise `alias`. */
+  groupBy: { value: Expression; alias?: Expression }[]
+  having?: Expression
+  orderBy: Ordering[]
+  offset?: number
+  limit?: number
+}
+
+export interface Insert {
+  kind: 'insert'
+  rows: Column[][]
+}
+
+export interface Update {
+  kind: 'update'
+  set: Column[]
+  where?: Expression
+}
+
+export interface Delete {
+  kind: 'delete'
+  where?: Expression
+}
+
+export type Statement = Select | Insert | Update | Delete
+
+/** A statement that has been read, with its parameters bound. It can be run any number of times. */
+export interface Plan {
+  collection: string
+  writes: boolean
+  /** What the statement calls the collection. */
+  qualifier: string
+  /** Every field that the statement names. */
+  fields: string[]
+  statement: Statement
+}
+
+export const NULL: Constant = { kind: 'constant', type: 'null', text: '' }
+
+/** An expression and everything inside it. */
+export function termsOf(expression: Expression): Expression[] {
+  return 'args' in expression ? [expression, ...expression.args.flatMap(termsOf)] : [expression]
+}
+
+/** The names of the fields that an expression reads. */
+export function fieldsOf(expression: Expression): string[] {
+  return termsOf(expression).flatMap((term) => (term.kind === 'field' ? [term.name] : []))
+}
+
+/** Equal for expressions that are written alike. */
+export function keyOf(expression: Expression): string {
+  return JSON.stringify(expression)
+}
