@@ -3,6 +3,7 @@ import { chmodSync, readdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import * as esbuild from 'esbuild'
+import { bundleHook } from './hook/bundle.mjs'
 
 const SOURCE = fileURLToPath(new URL('../src', import.meta.url))
 
@@ -17,7 +18,8 @@ export async function build(outdir) {
     platform: 'node',
     target: 'node20',
   })
-  chmodSync(join(outdir, 'cli/bin.js'), 0o755)
+  await bundleHook(outdir)
+  for (const bin of ['cli/bin.js', 'cli/bin.cjs']) chmodSync(join(outdir, bin), 0o755)
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) await build(process.argv[2] ?? 'dist')

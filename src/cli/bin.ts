@@ -1,10 +1,21 @@
 #!/usr/bin/env node
-import { main } from './main.js'
+import { createRequire } from 'node:module'
+import { join } from 'node:path'
+import { hookArguments } from '../hosts/launch/arguments.js'
+import { launchHook } from '../hosts/launch/index.js'
 
-// A reader such as `head` may close the pipe early.
-process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code === 'EPIPE') process.exit()
-  throw error
-})
+// The package's bin is this file bundled as CommonJS: a hook runs twice for every tool call, and Node's loader
+// of ES modules alone would add a quarter to its time.
 
-await main(process.argv)
+const hook = hookArguments(process.argv.slice(2))
+if (hook?.host || (hook && !process.stdin.isTTY)) {
+  const bundle = join(import.meta.dirname, '../hook.bundle.js')
+  void launchHook(hook, bundle, createRequire(bundle))
+} else {
+  // A reader such as `head` may close the pipe early.
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code === 'EPIPE') process.exit()
+    throw error
+  })
+  void import('./main.js').then(({ main }) => main(process.argv))
+}

@@ -1,0 +1,92 @@
+// Builds what a hook runs: the package's bin as CommonJS, and the bundle that it loads from V8's code cache.
+import { createHash } from 'node:crypto'
+import { writeFileSync } from 'node:fs'
+import { createRequire } from 'node:module'
+import { join } from 'node:path'
+import { fileURLToPath } from 'node:url'
+import * as esbuild from 'esbuild'
+
+const require = createRequire(import.meta.url)
+const at = (path) => fileURLToPath(new URL(path, import.meta.url))
+
+/** The packages on a tool call's path. Any other is loaded from node_modules, if it is ever needed. */
+const BUNDLED = /^(?:kysely|unbash|better-sqlite3\/lib)(?:\/|$)/
+const COMMON = { bundle: true, format: 'cjs', platform: 'node', target: 'node20', logLevel: 'error' }
+
+export async function bundleHook(outdir) {
+  await Promise.all([bundleBin(outdir), bundleBody(outdir)])
+}
+
+function bundleBin(outdir) {
+  return esbuild.build({
+    ...COMMON,
+    entryPoints: [at('../../src/cli/bin.ts')],
+    outfile: join(outdir, 'cli/bin.cjs'),
+    external: ['./main.js'],
+    define: { 'import.meta.dirname': '__dirname' },
+    plugins: [namedBuiltins],
+  })
+}
+
+async function bundleBody(outdir) {
+  const { outputFiles } = await esbuild.build({
+    ...COMMON,
+    entryPoints: [at('../../src/hosts/hook/index.ts')],
+    write: false,
+    minify: !process.env.HARDWON_DEBUG,
+    legalComments: 'none',
+    // A script that is run from a code cache cannot use import().
+    supported: { 'dynamic-import': false },
+    define: {
+      hostRequire: 'require',
+      BUNDLED_SQLITE: JSON.stringify(require('better-sqlite3/package.json').version),
+    },
+    plugins: [packages, namedBuiltins],
+  })
+  // The launcher reads the file as Latin-1, which needs no decoding. esbuild leaves regular expressions unescaped.
+  const code = outputFiles[0].text.replace(/[^\0-\x7f]/g, (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, '0')}`)
+  const version = createHash('sha256').update(code).digest('hex').slice(0, 16)
+  const script = `// ${version}\n(function (require) { const module = {}; ${code}\nreturn module.exports })\n`
+  writeFileSync(join(outdir, 'hook.bundle.js'), script)
+}
+
+const packages = {
+  name: 'packages',
+  setup(build) {
+    build.onResolve({ filter: /^[@a-z]/ }, ({ path, kind }) => {
+      if (kind === 'entry-point') return undefined
+      if (path === 'better-sqlite3') return { path: at('sqlite.cjs') }
+      return path.startsWith('node:') || BUNDLED.test(path) ? undefined : { path, external: true }
+    })
+  },
+}
+
+/** esbuild copies every property of a built-in module for each file that imports it. This takes only those in use. */
+const namedBuiltins = {
+  name: 'named-builtins',
+  setup(build) {
+    build.onResolve({ filter: /^node:/ }, ({ path, kind }) =>
+      kind === 'import-statement' ? { path, namespace: 'builtin' } : undefined,
+    )
+    build.onLoad({ filter: /./, namespace: 'builtin' }, ({ path }) => ({
+      contents: builtinSource(path),
+      resolveDir: at('../../src/hosts/hook'),
+    }))
+  },
+}
+
+function builtinSource(path) {
+  const builtin = require(path)
+  const exportOf = (name) => {
+    if (path !== 'node:crypto') return `export const ${name} = /* @__PURE__ */ load(${JSON.stringify(name)})`
+    if (name === 'createHash') return "export { createHash } from './light-hash.ts'"
+    // It is slow to load, so that waits for the first call.
+    if (typeof builtin[name] === 'function') return `export const ${name} = (...args) => load('${name}')(...args)`
+    return `export const ${name} = /* @__PURE__ */ load('${name}')`
+  }
+  return [
+    `const load = (name) => process.getBuiltinModule('${path}')[name]`,
+    `export default /* @__PURE__ */ process.getBuiltinModule('${path}')`,
+    ...Object.keys(builtin).map(exportOf),
+  ].join('\n')
+}

@@ -1,0 +1,98 @@
+import { resolve } from 'node:path'
+import type { Command } from 'commander'
+import { InputError } from '../errors.js'
+import type { Host, Level, Places } from '../hosts/host.js'
+import { viewOf } from '../hosts/setup/change.js'
+import { install, planInstall } from '../hosts/setup/install.js'
+import { currentPrograms } from '../hosts/setup/launchers.js'
+import { currentPlaces, hostsInUse, hostsNamed, targetsOf } from '../hosts/setup/places.js'
+import type { Memory } from '../memory.js'
+import { knownLogFolders } from '../transcripts/known-places.js'
+import { learn } from '../transcripts/learn.js'
+import { selectLogs } from '../transcripts/select.js'
+import { globalsOf, isInteractive, print, withMemory } from './context.js'
+import { withProgress } from './output/progress.js'
+import { type Initialised, renderInitialised, renderPlan } from './views/hosts.js'
+
+export interface InitFlags {
+  host?: string[]
+  project?: boolean
+  dryRun?: boolean
+  yes?: boolean
+  learn: boolean
+  followLinks?: boolean
+}
+
+/** Enough to show what was found on one screen. */
+const REPORT_ROWS = 5
+
+/** `hardwon init`: shows the plan, asks, installs, learns, and shows what was found. */
+export async function runInit(flags: InitFlags, command: Command): Promise<void> {
+  const { store, scope, json } = globalsOf(command)
+  const places = currentPlaces()
+  const level = flags.project ? 'project' : 'user'
+  const hosts = chooseHosts(flags, places)
+  // A hook runs in whatever folder the agent is in.
+  const fixedStore = store === undefined || store.includes('://') ? store : resolve(store)
+  const options = { store: fixedStore, scope, followLinks: flags.followLinks }
+  const plan = planInstall(targetsOf(hosts, [level], places), places, options)
+  const history = flags.learn ? await knownLogFolders() : []
+  const shown: Initialised = {
+    applied: false,
+    changes: plan.changes.map(viewOf),
+    launchers: plan.launchers.map(({ file }) => file),
+    history: history.filter((logs) => hosts.some(({ name }) => name === logs.host)),
+    notes: notesFor(hosts, level, store),
+  }
+  if (flags.dryRun) return print(command, shown, () => `${renderPlan(shown)}\n\nNothing was changed.`)
+
+  const changesSomething = plan.launchers.length > 0 || plan.changes.some(({ before, after }) => before !== after)
+  if (!json) process.stdout.write(`${renderPlan(shown)}\n\n`)
+  if (changesSomething && !(await agrees('Make these changes?', flags, command))) {
+    if (isInteractive(command)) return print(command, shown, () => 'Nothing was changed.')
+    throw new InputError('Nothing was changed. Pass --yes to make the changes, or --dry-run to see them.')
+  }
+  // A store that cannot be used is refused before any setting is touched.
+  await withMemory(command, async (memory) => {
+    install(plan, places)
+    const done: Initialised = { ...shown, applied: true }
+    if (shown.history.length > 0 && (await agrees('Learn from that history now?', flags, command))) {
+      const folders = shown.history.map(({ folder }) => folder)
+      Object.assign(done, await learnFrom(folders, memory))
+    }
+    await print(command, done, renderInitialised)
+  })
+}
+
+function chooseHosts({ host }: InitFlags, places: Places): Host[] {
+  const hosts = host ? hostsNamed(host) : hostsInUse(places)
+  if (hosts.length > 0) return hosts
+  throw new InputError('No agent was found on PATH or in your settings. Name one: hardwon init --host claude-code')
+}
+
+async function agrees(message: string, { yes }: InitFlags, command: Command): Promise<boolean> {
+  if (yes || !isInteractive(command)) return Boolean(yes)
+  const { confirm } = await import('@clack/prompts')
+  return (await confirm({ message })) === true
+}
+
+async function learnFrom(folders: string[], memory: Memory): Promise<Pick<Initialised, 'learned' | 'report'>> {
+  // The folders may hold no log that can be read, and the hooks are in place all the same.
+  const selection = await selectLogs(folders).catch((error) => {
+    if (!(error instanceof InputError)) throw error
+  })
+  if (!selection) return {}
+  const learned = await withProgress((onProgress) => learn(memory, selection, { onProgress }))
+  return { learned, report: await memory.report({ scopes: learned.scopes, limit: REPORT_ROWS }) }
+}
+
+function notesFor(hosts: Host[], level: Level, store: string | undefined): string[] {
+  const isShared = level === 'project'
+  return [
+    ...hosts.map(({ setup }) => setup.nextStep?.(level)),
+    isShared && 'These files can be committed. They do nothing for a teammate until they run `hardwon init --project`.',
+    isShared && store !== undefined && 'They name your store by its path, which a teammate may not have.',
+    /[\\/](?:_npx|dlx)[\\/]/.test(currentPrograms().bin) &&
+      'Hardwon is running from a temporary download. Install it for good and run init again, or the hooks will fall silent when that is cleared.',
+  ].filter((note) => typeof note === 'string')
+}

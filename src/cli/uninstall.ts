@@ -1,0 +1,25 @@
+import type { Command } from 'commander'
+import { HOSTS } from '../hosts/index.js'
+import { viewOf } from '../hosts/setup/change.js'
+import { currentPlaces, hostsNamed, LEVELS, targetsOf } from '../hosts/setup/places.js'
+import { planUninstall, uninstall } from '../hosts/setup/uninstall.js'
+import { print } from './context.js'
+import { renderUninstalled } from './views/hosts.js'
+
+export interface UninstallFlags {
+  host?: string[]
+  user?: boolean
+  project?: boolean
+  dryRun?: boolean
+}
+
+/** `hardwon uninstall`: the user's settings and this project's, unless one level is named. */
+export async function runUninstall(flags: UninstallFlags, command: Command): Promise<void> {
+  const places = currentPlaces()
+  const named = LEVELS.filter((level) => flags[level])
+  const targets = targetsOf(flags.host ? hostsNamed(flags.host) : HOSTS, named.length > 0 ? named : LEVELS, places)
+  const plan = planUninstall(targets, places, flags.project === true)
+  const changes = plan.changes.filter(({ before, after }) => before !== after).map(viewOf)
+  if (!flags.dryRun) uninstall(plan, places)
+  await print(command, { ...plan, changes, applied: !flags.dryRun }, renderUninstalled)
+}

@@ -1,0 +1,30 @@
+const CURES: [RegExp, string][] = [
+  [/locked by another/, 'Let the other process finish, such as a long `hardwon learn` or an open SQLite shell.'],
+  [/full disk|ENOSPC/, 'Free some space on that disk.'],
+  [/cannot be written|EACCES|EROFS/, 'Make the file and its folder writable, or set HARDWON_STORE to another file.'],
+  [
+    /is damaged|not a Hardwon store/,
+    'Move the file away, or set HARDWON_STORE to another; `hardwon learn` then refills a new store from your logs.',
+  ],
+  [/cannot be opened/, 'Set HARDWON_STORE to the path of a file, in a folder that you can write.'],
+  [/newer Hardwon/, 'Upgrade Hardwon, then run `hardwon init`.'],
+  [
+    /NODE_MODULE_VERSION|bindings file|better.sqlite3|self-register/,
+    'SQLite was built for another Node. Reinstall Hardwon with the Node that you use now, then run `hardwon init`.',
+  ],
+  [/hook\.bundle|Cannot find module/, 'Reinstall Hardwon, then run `hardwon init`.'],
+  [
+    /deadline/,
+    'The call ran unchecked. If it recurs, look for a slow disk under the store, or a host that sends no input.',
+  ],
+  [/is no host/, "Run `hardwon init` to rewrite the hook's command."],
+  [
+    /hook's input|must be|known format|longer than|nested/,
+    'The host sent something that Hardwon cannot read, and the call ran. If it recurs, upgrade Hardwon.',
+  ],
+]
+
+/** What to do about an error of the store or of a hook. */
+export function cureFor(message: string): string {
+  return CURES.find(([pattern]) => pattern.test(message))?.[1] ?? 'If it recurs, report it as a bug, with this message.'
+}

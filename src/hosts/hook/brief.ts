@@ -1,0 +1,31 @@
+import { probeThisMachine } from '../../failures/probe.js'
+import type { RuleView } from '../../failures/views.js'
+import { fixSentence } from '../../failures/wording.js'
+import { closing, ownBlock } from '../../ledger/own-words.js'
+import type { Memory } from '../../memory.js'
+
+/** Every session pays for these lines, and a longer list is skimmed. */
+const MAX_LINES = 5
+/** Only the rules with the most failures are looked at, so that the time does not grow with the store. */
+const RULES_CONSIDERED = 60
+
+/** A few lines on the failures that repeat most in the memory's scope and still hold; else nothing. */
+export async function brief(memory: Memory): Promise<string | undefined> {
+  // Without a named scope, a repository that is new to the store would be shown every other one's rules.
+  const rules = await memory.with({ scope: memory.scope }).rules({ limit: RULES_CONSIDERED })
+  const lines = rules.filter(isWorthSaying).slice(0, MAX_LINES).map(lineOf)
+  if (lines.length === 0) return undefined
+  return ownBlock(['These calls have failed repeatedly in this project:', ...lines].join('\n'))
+}
+
+function isWorthSaying({ status, failures, class: verdict, culprit }: RuleView): boolean {
+  if (status !== 'active' || failures < 2) return false
+  const isMissingProgram = verdict === 'missing' && culprit.kind === 'program'
+  return !isMissingProgram || probeThisMachine({ program: culprit.name }, undefined) !== 'present'
+}
+
+function lineOf({ id, claim, failures, fix }: RuleView): string {
+  const line = `- ${claim} (${failures} times). ${fix ? `${fixSentence(fix)} ` : ''}${closing(id)}`
+  // Stored text must not be able to close the block that it stands in.
+  return line.replace(/<(?=\/?hardwon>)/g, '‹')
+}

@@ -1,0 +1,63 @@
+import { InputError, messageOf } from '../../errors.js'
+import { redact } from '../../ledger/redact.js'
+import { parseObject } from '../../transcripts/json/parse.js'
+import type { Moment } from '../host.js'
+import { HOSTS } from '../index.js'
+import type { HookArguments } from '../launch/arguments.js'
+import { SELF_TEST } from './self-test.js'
+
+// The entry of the hook's bundle.
+
+export interface Response {
+  /** Nothing means no opinion. */
+  answer?: object
+  /** Names the way that was taken through the code, in one of a few dozen words. */
+  path: string
+}
+
+/** An outcome is lost if the wait ends, so it waits longer than the moments that only have something to say. */
+const LOCK_WAIT_MS: Record<Moment['kind'], number> = { start: 500, prompt: 500, before: 1000, after: 3000, rest: 1000 }
+
+/** Answers one event. `report` takes the errors that do not spoil the answer; the rest are thrown. */
+export async function respond(args: HookArguments, input: string, report: (error: unknown) => void): Promise<Response> {
+  const named = HOSTS.find(({ name }) => name === args.host)
+  if (!named)
+    throw new InputError(`"${args.host}" is no host. Use one of: ${HOSTS.map(({ name }) => name).join(', ')}.`)
+  // Cursor on Windows opens its input with a byte order mark.
+  const payload = parseObject(input.trim())
+  if (!payload) throw new InputError("The hook's input is not a JSON object.")
+  if (payload.hook_event_name === SELF_TEST.event) return selfTest()
+  const host = named.actualHost ? named.actualHost(payload) : named
+  const moment = host?.read(payload)
+  if (!host || !moment) return { path: 'ignored' }
+
+  const [{ open }, { meet }] = await Promise.all([import('../../memory.js'), import('./meet.js')])
+  const { store, scope } = args
+  const memory = await open({ store, scope, cwd: moment.cwd, lockTimeoutMs: LOCK_WAIT_MS[moment.kind] })
+  try {
+    const speech = await meet(memory, moment, report)
+    return {
+      answer: speech && host.answer(speech, payload),
+      path: [host.name, ...shapeOf(moment), speech?.kind].join('-'),
+    }
+  } finally {
+    await memory.close()
+  }
+}
+
+/** An error as it may be logged. */
+export function describe(error: unknown): string {
+  return redact(messageOf(error))
+}
+
+async function selfTest(): Promise<Response> {
+  const { open } = await import('../../memory.js')
+  await (await open({ store: ':memory:' })).close()
+  return { answer: SELF_TEST.answer, path: 'ignored' }
+}
+
+function shapeOf(moment: Moment): unknown[] {
+  if (moment.kind !== 'before' && moment.kind !== 'after') return [moment.kind]
+  const { call, result } = moment.kind === 'before' ? { ...moment, result: undefined } : (moment.outcomes[0] ?? {})
+  return [moment.kind, 'command' in Object(call?.input), result?.ok]
+}

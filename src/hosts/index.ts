@@ -1,0 +1,9 @@
+import { claudeCode } from './claude-code/index.js'
+import { codex } from './codex/index.js'
+import { cursor } from './cursor.js'
+import { gemini } from './gemini/index.js'
+import type { Host } from './host.js'
+import { opencode } from './opencode/index.js'
+
+/** Every host. A new one is a file or folder beside this one, and a line here. */
+export const HOSTS: readonly Host[] = [claudeCode, codex, gemini, cursor, opencode]

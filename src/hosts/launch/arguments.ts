@@ -1,0 +1,22 @@
+/** A `hardwon hook` command line. */
+export interface HookArguments {
+  host: string
+  store?: string
+  scope?: string
+}
+
+/** Reads `hook HOST`, with the global options anywhere. Nothing for another command, or for a person's `--help`. */
+export function hookArguments(words: readonly string[]): HookArguments | undefined {
+  const options: Record<string, string | undefined> = {}
+  const names: string[] = []
+  for (let at = 0; at < words.length; at++) {
+    const word = words[at] as string
+    if (word === '--help' || word === '-h') return undefined
+    if (word === '--store' || word === '--scope') options[word] = words[++at]
+    else if (word.startsWith('--store=') || word.startsWith('--scope=')) options[word.slice(0, 7)] = word.slice(8)
+    // An unknown option is passed over: exit code 2, for bad usage, would deny the agent's call.
+    else if (!word.startsWith('-')) names.push(word)
+  }
+  const [command, host = ''] = names
+  return command === 'hook' ? { host, store: options['--store'], scope: options['--scope'] } : undefined
+}

@@ -1,0 +1,42 @@
+import { writeSync } from 'node:fs'
+import { messageOf } from '../../errors.js'
+import { logHookError } from '../error-log.js'
+import type { HookArguments } from './arguments.js'
+import { type Bundle, loadBundle } from './bundle.js'
+import { readInput } from './input.js'
+
+/** Past the longest wait for a lock, and well inside the timeout that hosts are given. */
+const DEADLINE_MS = 4000
+/** Valid JSON that decides nothing, on every host. Empty output blocks the call in Cursor. */
+const NO_OPINION = {}
+
+/** Is one hook process. Whatever happens, it prints one JSON object and exits with 0 by the deadline. */
+export async function launchHook(args: HookArguments, bundleFile: string, require: NodeJS.Require): Promise<never> {
+  let bundle: Bundle | undefined
+  const report = (error: unknown): void => logHookError(args.host, bundle?.hook.describe(error) ?? messageOf(error))
+  const giveUp = (error: unknown): never => {
+    report(error)
+    print(NO_OPINION)
+    process.exit(0)
+  }
+  process.on('uncaughtException', giveUp)
+  setTimeout(() => giveUp(new Error(`The hook reached its deadline of ${DEADLINE_MS} ms.`)), DEADLINE_MS)
+  try {
+    const input = await readInput()
+    bundle = loadBundle(bundleFile, input.includes('"tool_name"') ? 'call' : 'session', require)
+    const { answer, path } = await bundle.hook.respond(args, input, report)
+    print(answer ?? NO_OPINION)
+    bundle.remember(path)
+  } catch (error) {
+    giveUp(error)
+  }
+  process.exit(0)
+}
+
+function print(answer: object): void {
+  try {
+    writeSync(1, `${JSON.stringify(answer)}\n`)
+  } catch {
+    // The host has stopped listening.
+  }
+}

@@ -1,0 +1,92 @@
+import { exec } from 'node:child_process'
+
+// `hardwon init` copies this file alone into OpenCode, which runs it under Bun and takes every export for a plugin.
+// So it imports nothing of Hardwon's, and talks to the same hook program as the other hosts.
+
+const COMMAND = 'hardwon hook opencode'
+const TIMEOUT_MS = 10_000
+
+interface ToolUse {
+  tool: string
+  sessionID: string
+  callID: string
+  args?: unknown
+}
+
+/** A built-in tool's result has `output`; an MCP tool's has `content`. */
+interface ToolOutput {
+  output?: string
+  metadata?: { exit?: number | null }
+  content?: object[]
+  isError?: boolean
+}
+
+interface Part extends Partial<ToolUse> {
+  type: string
+  text?: string
+  synthetic?: boolean
+  state?: { status: string; input?: unknown; error?: string }
+}
+
+/** The slice of OpenCode's plugin interface that is used here. */
+interface Hooks {
+  'tool.execute.before'(use: ToolUse, output: { args: unknown }): Promise<void>
+  'tool.execute.after'(use: ToolUse, output?: ToolOutput): Promise<void>
+  'chat.message'(input: { sessionID: string }, output: { parts?: Part[] }): Promise<void>
+  'experimental.chat.system.transform'(input: { sessionID?: string }, output: { system: string[] }): Promise<void>
+  event(input: { event: { type: string; properties?: { part?: Part; info?: { id: string } } } }): Promise<void>
+}
+
+type Answer = { hold?: string; context?: string }
+
+export async function Hardwon({ directory }: { directory: string }): Promise<Hooks> {
+  const sessions = new Map<string, { brief?: string; forPrompt?: string }>()
+  const tell = (event: string, session: string | undefined, fields?: object): Promise<Answer> =>
+    ask({ hook_event_name: event, session_id: session, cwd: directory, ...fields })
+  const tellCall = (event: string, use: Partial<ToolUse>, fields?: object): Promise<Answer> =>
+    tell(event, use.sessionID, { tool_name: use.tool, tool_input: use.args, tool_use_id: use.callID, ...fields })
+
+  return {
+    async 'tool.execute.before'(use, { args }) {
+      const { hold } = await tellCall('before', { ...use, args })
+      if (hold) throw new Error(hold)
+    },
+    async 'tool.execute.after'(use, result = {}) {
+      const { output, content, metadata, isError } = result
+      const fields = { output: output ?? content, exit_code: metadata?.exit, is_error: isError }
+      const { context } = await tellCall('after', use, fields)
+      if (context && typeof output === 'string') result.output = `${output}\n\n${context}`
+      else if (context) content?.push({ type: 'text', text: context })
+    },
+    async 'chat.message'({ sessionID }, { parts = [] }) {
+      const prompt = parts.flatMap(({ type, text, synthetic }) => (type === 'text' && !synthetic ? [text] : []))
+      const { brief } = sessions.get(sessionID) ?? { brief: (await tell('start', sessionID)).context }
+      const { context } = await tell('prompt', sessionID, { prompt: prompt.join('\n') })
+      sessions.set(sessionID, { brief, forPrompt: context })
+    },
+    async 'experimental.chat.system.transform'({ sessionID = '' }, { system }) {
+      for (const text of Object.values(sessions.get(sessionID) ?? {})) if (text) system.push(text)
+    },
+    async event({ event: { type, properties } }) {
+      if (type === 'session.deleted') sessions.delete(properties?.info?.id ?? '')
+      // The after hook is not called for a tool that throws.
+      const part = type === 'message.part.updated' ? properties?.part : undefined
+      if (part?.type !== 'tool' || part.state?.status !== 'error') return
+      await tellCall('after', { ...part, args: part.state.input }, { output: part.state.error, is_error: true })
+    },
+  }
+}
+
+/** Never rejects: in OpenCode any throw blocks the call. */
+async function ask(payload: object): Promise<Answer> {
+  try {
+    const input = JSON.stringify(payload)
+    const output = await new Promise<string>((resolve) => {
+      const child = exec(COMMAND, { timeout: TIMEOUT_MS, windowsHide: true }, (_error, stdout) => resolve(stdout))
+      child.stdin?.on('error', () => {}).end(input)
+    })
+    return JSON.parse(output) ?? {}
+  } catch {
+    return {}
+  }
+}

@@ -1,0 +1,33 @@
+import { readFileSync, realpathSync } from 'node:fs'
+import { isAbsolute, relative, resolve, sep } from 'node:path'
+import { parse } from 'jsonc-parser'
+import { type JsonObject, objectOf } from '../../transcripts/json/values.js'
+
+/** A host's settings, as far as they can be read. A missing or broken file has none. */
+export function peekSettings(file: string, parseText: (text: string) => unknown = parse): JsonObject {
+  try {
+    return objectOf(parseText(readFileSync(file, 'utf8').replace(/^\ufeff/, '')))
+  } catch {
+    return {}
+  }
+}
+
+export function isSameFile(one: string, other: string): boolean {
+  return realPath(one) === realPath(other)
+}
+
+/** Whether `path` is `folder` or lies under it, once links are followed. */
+export function isWithin(path: string, folder: string): boolean {
+  const way = relative(realPath(folder), realPath(path))
+  return way.split(sep)[0] !== '..' && !isAbsolute(way)
+}
+
+/** The path with its links followed, as far as it exists. */
+export function realPath(path: string): string {
+  try {
+    return realpathSync(path)
+  } catch {
+    const parent = resolve(path, '..')
+    return parent === resolve(path) ? parent : resolve(realPath(parent), relative(parent, path))
+  }
+}
