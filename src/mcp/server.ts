@@ -1,8 +1,10 @@
 import { McpServer } from '@modelcontextprotocol/server'
 import { InputError } from '../errors.js'
+import { isPinned } from '../governance/trust.js'
 import type { Memory } from '../memory.js'
 import { version } from '../version.js'
 import { registerFailureTools } from './failure-tools.js'
+import { registerKnowledgeTools } from './knowledge-tools.js'
 import { connectionSession } from './session.js'
 
 export interface McpServerOptions {
@@ -17,8 +19,6 @@ export interface McpServerOptions {
 }
 
 export const MCP_SOURCE = 'mcp'
-/** What these say takes effect unreviewed, so no model may speak as one. */
-const ALWAYS_TRUSTED = ['local', 'bootstrap']
 
 const INSTRUCTIONS =
   'Hardwon remembers what earlier sessions learned in this project. Before a task, `recall` what the user has said ' +
@@ -28,11 +28,12 @@ const INSTRUCTIONS =
 /** An MCP server over a memory, for any transport. No tool reviews, forgets, or names a source or a scope. */
 export function createMcpServer(memory: Memory, options: McpServerOptions = {}): McpServer {
   const { source = MCP_SOURCE, session, cwd, machine } = options
-  if (ALWAYS_TRUSTED.includes(source)) throw new InputError(`An agent cannot report as the source ${source}.`)
+  if (isPinned(source)) throw new InputError(`An agent cannot report as ${source}, which is always trusted.`)
   const agents = memory.with({ source, cwd })
   const sessionNow = session === undefined ? connectionSession() : (): string => session
 
   const server = new McpServer({ name: 'hardwon', version: version() }, { instructions: INSTRUCTIONS })
   registerFailureTools(server, agents, () => ({ session: sessionNow(), cwd, machine }))
+  registerKnowledgeTools(server, agents, sessionNow)
   return server
 }

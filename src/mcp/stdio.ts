@@ -1,8 +1,8 @@
-import { finished } from 'node:stream/promises'
 import type { McpServer } from '@modelcontextprotocol/server'
 import { serveStdio } from '@modelcontextprotocol/server/stdio'
 import type { Memory } from '../memory.js'
 import type { DatabaseToolOptions } from './database-tools.js'
+import { DrainingTransport } from './draining-transport.js'
 import { createMcpServer } from './server.js'
 
 /** Serves one client of either protocol era on stdin and stdout, until it leaves. */
@@ -19,10 +19,13 @@ export async function serveOnStdio(memory: Memory, database?: DatabaseToolOption
   }
   // The first is built at once, so that a bad option stops the command. A client that probes the era takes two.
   const ready = [await build()]
+  const transport = new DrainingTransport()
   const handle = serveStdio(() => ready.pop() ?? build(), {
+    transport,
     onerror: (error) => process.stderr.write(`hardwon: ${error.message}\n`),
   })
-  await finished(process.stdin).catch(() => {})
+  await transport.ended
+  process.stdin.destroy()
   await handle.close()
   await Promise.all(opened.map((each) => each.close()))
 }
