@@ -10,7 +10,13 @@ export interface LockWatch {
 /** A timeout has one code whether the time went on work or on waiting, so the statement is looked at while it runs. */
 export function watchForLocks(timeoutMs: number, isWaiting: () => Promise<boolean>): LockWatch {
   const seen: boolean[] = []
-  const look = (): Promise<unknown> => isWaiting().then((waiting) => seen.push(waiting), ignore)
+  let looking = false
+  const look = async (): Promise<void> => {
+    if (looking) return
+    looking = true
+    await isWaiting().then((waiting) => seen.push(waiting), ignore)
+    looking = false
+  }
   const timers = LOOKS.map((share) => setTimeout(look, share * timeoutMs))
   return {
     wasWaiting: () => seen.length > 0 && (seen.at(-1) === true || 2 * seen.filter(Boolean).length >= seen.length),

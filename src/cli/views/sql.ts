@@ -9,7 +9,8 @@ export function renderAnswer(answer: Answer): string {
   return sections(
     rows && columns.length > 0 && table(rows, columns.map(columnOf)),
     rows && (notice ? yellow(notice) : dim(`${tally} in ${durationMs} ms`)),
-    error && [red(`${verdict?.class} (${plain(error.code)})`), ...plainLines(error.message)].join('\n'),
+    error &&
+      [red([...new Set([verdict?.class, plain(error.code)])].join(': ')), ...plainLines(error.message)].join('\n'),
     advice.action !== 'pass' && yellow(plain(advice.message)),
   )
 }

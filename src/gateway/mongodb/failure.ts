@@ -43,6 +43,7 @@ export function failureOf(error: unknown, circumstances: Circumstances): QueryEr
   if (KILLED.includes(code)) return new QueryError(CODES.cancelled, withDoubt(message, writes))
   if (
     STEPPING_DOWN.includes(code) ||
+    error instanceof Overdue ||
     error instanceof MongoNetworkError ||
     error instanceof MongoServerSelectionError
   ) {
@@ -61,8 +62,8 @@ export function connectionFailure(error: unknown, name: string, url: string): Qu
   return new QueryError(isRefused ? CODES.wrongPassword : CODES.noConnection, message, false)
 }
 
-/** The gateway, the driver and the translator each watch the clock too. */
+/** The driver and the translator watch the clock too. */
 function isOutOfTime(error: unknown): boolean {
   if (error instanceof SqlError) return error.code === CODES.timeout
-  return error instanceof Overdue || error instanceof MongoOperationTimeoutError
+  return error instanceof MongoOperationTimeoutError
 }

@@ -20,13 +20,7 @@ export class Connections {
     const { host, port, database, user } = settle(config)
     this.name = `postgres://${hostAndPort(host, port)}/${database}`
     this.user = user
-    // The pool's own timeout would also cut short a wait for a free connection.
-    const Client = class extends pg.Client {
-      constructor() {
-        super({ ...config, connectionTimeoutMillis: CONNECT_TIMEOUT_MS })
-        this.on('error', ignore)
-      }
-    }
+    const Client = clientClass(config)
     this.pool = new pg.Pool({ Client, max: MAX_CONNECTIONS, allowExitOnIdle: true }).on('error', ignore)
     this.side = new pg.Pool({ Client, max: 1, allowExitOnIdle: true }).on('error', ignore)
   }
@@ -55,9 +49,9 @@ export class Connections {
     return this.askAbout(client, 'cardinality(pg_catalog.pg_blocking_pids($1)) > 0')
   }
 
-  /** Ends a statement that has outlived its timeout, as one that catches the cancel can. */
-  async terminate(client: pg.PoolClient): Promise<void> {
-    await this.askAbout(client, 'pg_catalog.pg_terminate_backend($1)').catch(ignore)
+  /** Ends a statement that has outlived its timeout, as one that catches the cancel can. False if that cannot be done. */
+  terminate(client: pg.PoolClient): Promise<boolean> {
+    return within(GRACE_MS, this.askAbout(client, 'pg_catalog.pg_terminate_backend($1)')).catch(() => false)
   }
 
   async close(): Promise<void> {
@@ -68,6 +62,19 @@ export class Connections {
     const { processID } = client as pg.PoolClient & { processID: number }
     const query = { text: `SELECT ${question} AS answer`, values: [processID], query_timeout: GRACE_MS }
     return (await this.side.query<{ answer: boolean }>(query)).rows[0]?.answer === true
+  }
+}
+
+/** The timeout is the client's, since the pool's would also cut short a wait for a free connection. */
+function clientClass(config: pg.ClientConfig): new () => pg.Client {
+  return class extends pg.Client {
+    constructor() {
+      super({ ...config, connectionTimeoutMillis: CONNECT_TIMEOUT_MS })
+      this.on('error', ignore)
+      // A login that the driver itself gives up on leaves its socket open, which would keep the process alive.
+      const hangUp = (): void => void this.connection.stream.destroy()
+      this.connection.once('error', hangUp)
+    }
   }
 }
 

@@ -35,6 +35,8 @@ export function failureOf(error: unknown, circumstances: Circumstances): QueryEr
 export function connectionFailure(error: unknown, name: string, url: string): QueryError {
   // A host with several addresses fails with one error for each, and no message of its own.
   const cause = error instanceof AggregateError ? error.errors[0] : error
+  if (/client password must be/.test(messageOf(cause)))
+    return new QueryError(CODES.wrongPassword, `Could not connect to ${name}: it needs a password.`, false)
   const code = (cause instanceof pg.DatabaseError && cause.code) || CODES.noConnection
   return new QueryError(code, `Could not connect to ${name}: ${withoutCredentials(messageOf(cause), url)}`, false)
 }

@@ -62,10 +62,12 @@ class Runner {
     } catch (error) {
       const wasWaiting = watch.wasWaiting()
       if (error instanceof Overdue) {
-        await connections.terminate(client)
+        const wasRunning = await connections.terminate(client)
         client.release(true)
         const message = `The server had not answered ${GRACE_MS} ms after the timeout, so the connection was ended.`
-        throw new QueryError(wasWaiting ? CODES.lock : CODES.timeout, withDoubt(message, write))
+        const code = wasWaiting ? CODES.lock : CODES.timeout
+        // Silence alone may be the network's fault, and must not become a rule about the statement.
+        throw new QueryError(wasRunning ? code : CODES.connectionLost, withDoubt(message, write))
       }
       const failure = failureOf(error, { ranOutOfTime: performance.now() - started >= timeoutMs, wasWaiting, write })
       await connections.release(client, true)

@@ -1,6 +1,8 @@
-import { readdirSync, readFileSync } from 'node:fs'
+import { once } from 'node:events'
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { type AddressInfo, connect, createServer } from 'node:net'
 import { dirname, join } from 'node:path'
-import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest'
+import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest'
 import { connectTo, gatewayTo, PATIENTLY, postgresWith } from '../../../test/support/gateway.js'
 import { openMemory, scratchStore } from '../../../test/support/memory.js'
 import { hasPostgres, startPostgres } from '../../../test/support/postgres.js'
@@ -112,6 +114,40 @@ describe.skipIf(!hasPostgres)('verdicts on PostgreSQL', () => {
     await exec(`SELECT pg_terminate_backend(${await backend("wait_event = 'PgSleep'")})`)
     expect((await answer).verdict).toEqual({ class: 'transient' })
     expect((await gateway.query('SELECT 1 AS one')).rows).toEqual([{ one: 1 }])
+  })
+
+  it('takes a network that falls silent for a lost connection, not for a slow statement', async () => {
+    const { url } = await bank()
+    let silent = false
+    const relay = createServer((near) => {
+      if (silent) return void near.destroy()
+      const far = connect(Number(new URL(url).port), '127.0.0.1').on('error', () => {})
+      near.on('close', () => far.destroy())
+      near.on('data', (bytes) => {
+        silent ||= bytes.includes(UPDATE)
+        if (!silent) far.write(bytes)
+      })
+      far.pipe(near.on('error', () => {}))
+    })
+    await once(relay.listen(0, '127.0.0.1'), 'listening')
+    onTestFinished(() => void relay.close())
+    const gateway = await gatewayTo(url.replace(/:\d+/, `:${(relay.address() as AddressInfo).port}`), { write: true })
+    const { verdict, error } = await gateway.query(UPDATE, { timeoutMs: 100 })
+    expect(verdict).toEqual({ class: 'transient' })
+    expect(error?.message).toMatch(/had not answered.*took effect is unknown/s)
+  })
+
+  it('says that a password is needed, and takes one from the URL', async () => {
+    const { url, exec, value } = await bank()
+    const rules = String(await value('SHOW hba_file'))
+    writeFileSync(rules, `host all teller 127.0.0.1/32 scram-sha-256\n${readFileSync(rules)}`)
+    await exec("CREATE ROLE teller LOGIN PASSWORD 'hunter2'; SELECT pg_reload_conf()")
+    const gateway = await gatewayTo(url.replace('postgres@', 'teller@'))
+    await expect
+      .poll(async () => (await gateway.query('SELECT 1')).error?.message, PATIENTLY)
+      .toMatch('needs a password')
+    const known = await gatewayTo(url.replace('postgres@', 'teller:hunter2@'))
+    expect((await known.query('SELECT 1')).verdict).toEqual({ class: 'ok' })
   })
 
   it('blames no query for a connection that fails, and keeps the password out of everything', async () => {
