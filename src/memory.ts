@@ -15,12 +15,13 @@ import {
   type KnowledgeMethods,
   knowledgeMethods,
   knowledgeObjection,
+  withoutForgotten,
 } from './knowledge/index.js'
 import type { TrustPolicy } from './ledger/control-events.js'
 import { LOCAL_SOURCE } from './ledger/events.js'
 import { acceptName } from './ledger/intake.js'
 import { createLocator } from './ledger/scope.js'
-import { contentsOf, type Explanation, type MemoryStatus, status, why } from './overview.js'
+import { contentsOf, type Explanation, forgetCompiled, type MemoryStatus, status, why } from './overview.js'
 import { foldReflexes, type ReflexMethods, reflexMethods } from './reflexes/index.js'
 import { defaultStore } from './store/default-location.js'
 import { IN_MEMORY } from './store/sqlite.js'
@@ -56,6 +57,8 @@ export interface Memory extends FailureMethods, KnowledgeMethods, ReflexMethods,
   readonly logs: Logs
   /** The same store from another viewpoint. Closing either closes both. */
   with(viewpoint: Viewpoint): Memory
+  /** Erases an item, a rule or a reflex, with the words that it came from, from every byte of the store. */
+  forget: KnowledgeMethods['forget']
   /** The evidence behind any id that Hardwon has shown. */
   why(id: string): Promise<Explanation>
   status(): Promise<MemoryStatus>
@@ -71,7 +74,7 @@ export async function open(options: OpenOptions = {}): Promise<Memory> {
     throw new InputError('Features can be switched off only for the store :memory:.')
   const features = featuresWithout(without)
   const viewpoint = acceptViewpoint(options)
-  const journal = new Journal([foldFailures(features), foldKnowledge, foldReflexes])
+  const journal = new Journal([foldFailures(features), foldKnowledge, foldReflexes], withoutForgotten)
   const store = await Store.open(location, options.lockTimeoutMs)
   const memory = assemble({ store, journal, probes, locate: createLocator(probes) }, features, viewpoint)
   try {
@@ -91,9 +94,10 @@ function assemble(shared: Omit<Core, 'namedScope' | 'source'>, features: Feature
     source,
     locate: (where) => shared.locate({ scope: where?.scope ?? scope, cwd: where?.cwd ?? cwd, remote: where?.remote }),
   }
+  const knowledge = knowledgeMethods(core)
   return {
     ...failureMethods(core, features, knowledgeObjection),
-    ...knowledgeMethods(core),
+    ...knowledge,
     ...reflexMethods(core),
     ...freezeMethods(core),
     ...checkpointMethods(core, contentsOf),
@@ -103,6 +107,7 @@ function assemble(shared: Omit<Core, 'namedScope' | 'source'>, features: Feature
     },
     logs: logMethods(core, { isDeclined, absorbTurns }),
     with: (other) => assemble(shared, features, acceptViewpoint(other, viewpoint)),
+    forget: async (id) => (await forgetCompiled(core, String(id))) ?? knowledge.forget(id),
     why: (id) => why(core, id),
     status: () => status(core),
     rebuild: async () =>

@@ -1,15 +1,19 @@
 import { InputError } from './errors.js'
 import { type CallExplanation, explainFailure, type RuleExplanation } from './failures/explain.js'
+import { forgetRule } from './failures/forget.js'
 import { type Counts, countsOf } from './failures/report.js'
 import type { RuleStatus } from './failures/standing.js'
 import { viewsOf } from './failures/views.js'
 import { fixSentence } from './failures/wording.js'
 import type { Known } from './governance/checkpoints.js'
 import { GATE_COUNTS, SETTINGS } from './governance/gate.js'
-import { type Core, scopesInReach } from './governance/learner.js'
+import { asOwner, type Core, scopesInReach } from './governance/learner.js'
 import { addCounts, gateCounts } from './governance/sources.js'
+import type { Dossier } from './knowledge/dossier.js'
+import type { Forgotten } from './knowledge/forget/forget.js'
 import { countKnowledge, explainKnowledge, type KnowledgeExplanation } from './knowledge/index.js'
-import { countReflexes, explainReflex, type ReflexExplanation } from './reflexes/index.js'
+import { type Named, viewOf as reflexViewOf } from './reflexes/explain.js'
+import { countReflexes, explainReflex, forgetReflex, type ReflexExplanation } from './reflexes/index.js'
 import type { ScopeData } from './store/scope-data.js'
 
 // What spans all three learners.
@@ -87,5 +91,28 @@ export async function contentsOf(data: ScopeData): Promise<Known[]> {
     if (status !== 'retired') known.push({ id, kind: 'rule', text: claim })
     if (status !== 'retired' && fix) known.push({ id, kind: 'fix', text: `${claim}. ${fixSentence(fix)}` })
   }
+  for (const { item } of await data.knowledge.list<Dossier>({ status: 'active' }))
+    known.push({ id: item.id, kind: item.kind, text: item.text })
+  for (const { item } of await data.knowledge.list<Dossier>({ status: 'candidate' }))
+    known.push({ id: item.id, kind: 'candidate', text: item.text })
+  for (const tally of await data.reflexes.cues.compiled<Named>()) {
+    const { id, pattern, intent } = reflexViewOf(tally, data.scope)
+    known.push({ id, kind: 'reflex', text: `${pattern} → ${intent}` })
+  }
   return known
+}
+
+/** Forgets a rule or a reflex. Returns nothing if the id is neither's. */
+export async function forgetCompiled(core: Core, id: string): Promise<Forgotten | undefined> {
+  const forgotten = await asOwner(core, 'forget', async (access) => {
+    for (const scope of await scopesInReach(core, access)) {
+      const data = await access.scope(scope)
+      if (!(await forgetRule(data, id)) && !(await forgetReflex(core, access, data, id))) continue
+      await core.journal.rebuild(data)
+      return { ids: [id], events: data.events.rewritten }
+    }
+    return undefined
+  })
+  if (forgotten) await core.store.scrub()
+  return forgotten
 }

@@ -1,6 +1,6 @@
 import { CONTROL_SCOPE, type MaskEvent } from '../ledger/control-events.js'
 import { digest } from '../ledger/digest.js'
-import { type EventBody, type LedgerEvent, LOCAL_SOURCE, type NewEvent } from '../ledger/events.js'
+import { type CallEvent, type EventBody, type LedgerEvent, LOCAL_SOURCE, type NewEvent } from '../ledger/events.js'
 import type { Access } from '../store/access.js'
 import type { ScopeData } from '../store/scope-data.js'
 import type { Store } from '../store/store.js'
@@ -29,7 +29,11 @@ export type Fold = (data: ScopeData, event: LedgerEvent) => Promise<Testimony[] 
 export class Journal {
   private readonly folds: Fold[]
 
-  constructor(folds: readonly Fold[]) {
+  constructor(
+    folds: readonly Fold[],
+    /** Blanks out words that the scope has forgotten. */
+    private readonly sieve: <Value>(data: ScopeData, value: Value) => Promise<Value>,
+  ) {
     this.folds = [foldGate, ...folds]
   }
 
@@ -38,7 +42,9 @@ export class Journal {
     event: NewEvent<Body>,
     key?: string,
   ): Promise<LedgerEvent<Body>> {
-    const appended = await data.events.append<Body>({ ...event, ...(await admission(data.access.control, event)) }, key)
+    // A refusal carries the user's words, and another log may bring them again.
+    const kept = isRefusal(event) ? { ...event, result: await this.sieve(data, event.result) } : event
+    const appended = await data.events.append<Body>({ ...kept, ...(await admission(data.access.control, event)) }, key)
     for (const testimony of await this.fold(data, appended)) await this.vouch(data.access, testimony)
     return appended
   }
@@ -106,4 +112,8 @@ export class Journal {
     for (const fold of this.folds) testimonies.push(...((await fold(data, event)) ?? []))
     return testimonies
   }
+}
+
+function isRefusal(event: EventBody): event is CallEvent {
+  return event.type === 'call' && !event.result.ok
 }

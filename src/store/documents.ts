@@ -16,6 +16,9 @@ const select = prepare<Omit<Row, 'body'>, Pick<Row, 'body'>>((db, { scope, shelf
 const selectShelf = prepare<Pick<Row, 'scope' | 'shelf'>, Pick<Row, 'id' | 'body'>>((db, { scope, shelf }) =>
   db.selectFrom('documents').select(['id', 'body']).where('scope', '=', scope).where('shelf', '=', shelf),
 )
+const remove = prepare<Omit<Row, 'body'>>((db, { scope, shelf, id }) =>
+  db.deleteFrom('documents').where('scope', '=', scope).where('shelf', '=', shelf).where('id', '=', id),
+)
 const upsert = prepare<Row>((db, { scope, shelf, id, body }) =>
   db
     .insertInto('documents')
@@ -28,7 +31,7 @@ const upsert = prepare<Row>((db, { scope, shelf, id, body }) =>
  * at its end.
  */
 export class Documents {
-  private readonly open = new Map<string, { shelf: string; id: string; stored: string; document: unknown }>()
+  private readonly open = new Map<string, { shelf: Shelf<unknown>; id: string; stored: string; document: unknown }>()
 
   constructor(
     private readonly link: Link,
@@ -42,7 +45,7 @@ export class Documents {
     const [row] = await select(this.link, { scope: this.scope, shelf: shelf.name, id })
     const stored = row?.body ?? JSON.stringify(shelf.empty())
     const document: Document = JSON.parse(stored)
-    this.open.set(key, { shelf: shelf.name, id, stored, document })
+    this.open.set(key, { shelf, id, stored, document })
     return document
   }
 
@@ -56,7 +59,10 @@ export class Documents {
   async flush(): Promise<void> {
     for (const { shelf, id, stored, document } of this.open.values()) {
       const body = JSON.stringify(document)
-      if (body !== stored) await upsert(this.link, { scope: this.scope, shelf, id, body })
+      if (body === stored) continue
+      const key = { scope: this.scope, shelf: shelf.name, id }
+      if (body === JSON.stringify(shelf.empty())) await remove(this.link, key)
+      else await upsert(this.link, { ...key, body })
     }
     this.open.clear()
   }

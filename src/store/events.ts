@@ -52,6 +52,8 @@ const later = prepare<At & { at: string; like: string; among: number; limit: num
 
 /** One scope's ledger. */
 export class Events {
+  /** How many events this transaction has rewritten. */
+  rewritten = 0
   private last: number | undefined
 
   constructor(
@@ -86,6 +88,7 @@ export class Events {
 
   /** Replaces what an event says, to erase it. Its header and its key stay. */
   async rewrite(seq: number, replacement: EventBody): Promise<void> {
+    this.rewritten++
     const { barred, whileFrozen } = (await this.get(seq)) ?? {}
     const { type, scope, seq: _seq, at, source, ...body } = replacement as LedgerEvent
     await replace(this.link, { scope: this.scope, seq, type, body: JSON.stringify({ ...body, barred, whileFrozen }) })

@@ -6,6 +6,5 @@ import { renderCall, renderRule } from './rules.js'
 export function renderExplanation(explanation: Explanation): string {
   if (explanation.kind === 'rule') return renderRule(explanation)
   if (explanation.kind === 'call') return renderCall(explanation)
-  // @ts-expect-error until both kinds exist
   return explanation.kind === 'reflex' ? renderReflexExplanation(explanation) : renderKnowledgeExplanation(explanation)
 }

@@ -1,0 +1,93 @@
+import { readFileSync } from 'node:fs'
+import fc from 'fast-check'
+import { describe, expect, it } from 'vitest'
+import { agent } from '../../test/support/agent.js'
+import { control, learnedBy, play, teaching } from '../../test/support/histories.js'
+import { openMemory, scratchStore } from '../../test/support/memory.js'
+import type { Memory } from '../index.js'
+
+const learn = (memory: Memory, name: string, context = {}) =>
+  agent(memory, context).fails(name, `bash: ${name}: command not found`)
+const known = async (memory: Memory) => (await memory.rules()).map(({ culprit }) => culprit.name).sort()
+
+describe('a rollback', () => {
+  it('returns to the state at the checkpoint, and undoing it to the state before', async () => {
+    const early = fc.array(fc.oneof({ weight: 5, arbitrary: teaching }, { weight: 1, arbitrary: control }), {
+      maxLength: 25,
+    })
+    // Forgets and lost trust outlast a rollback, so they are left out here and tested below.
+    const keepsTrust = teaching.filter(
+      (step) => ('call' in step ? step.call.source : 'source' in step && step.source) !== 'ci',
+    )
+    const later = fc.oneof(
+      { weight: 6, arbitrary: keepsTrust },
+      { weight: 1, arbitrary: control.filter(({ act }) => act !== 'forget' && act !== 'report') },
+    )
+    await fc.assert(
+      fc.asyncProperty(early, fc.array(later, { minLength: 5, maxLength: 25 }), async (before, after) => {
+        const memory = await openMemory({ trust: { beta: 0.0001 } })
+        await play(memory, before)
+        await memory.checkpoint('here')
+        const atCheckpoint = await learnedBy(memory)
+        await play(memory, after)
+        const atEnd = await learnedBy(memory)
+        await memory.rollback('here')
+        expect(await learnedBy(memory)).toEqual(atCheckpoint)
+        await memory.undoRollback()
+        expect(await learnedBy(memory)).toEqual(atEnd)
+      }),
+      { seed: 5, numRuns: 40 },
+    )
+  })
+
+  it('is seen at once by another open memory, and a preview changes nothing', async () => {
+    const store = scratchStore()
+    const [owner, other] = [await openMemory({ store }), await openMemory({ store })]
+    await learn(owner, 'python')
+    await owner.checkpoint('good')
+    await learn(other, 'ruby')
+    await learn(other, 'perl', { scope: 'elsewhere' })
+    await other.bootstrap([{ text: 'hello', intent: 'greeting' }])
+    await other.remember({ text: 'We use tabs.' })
+    const preview = await owner.rollback('good', { preview: true })
+    expect(preview.removed.map(({ kind }) => kind).sort()).toEqual(['fact', 'reflex', 'rule'])
+    expect(await other.respond('hello')).toBeDefined()
+    expect(await owner.rollback('good')).toEqual({ ...preview, applied: true })
+    expect([await known(other), await other.respond('hello'), await other.recall('tabs')]).toEqual([
+      ['python'],
+      undefined,
+      [],
+    ])
+    expect(await known(other.with({ scope: 'elsewhere' }))).toEqual(['perl'])
+    await learn(other, 'lua')
+    await owner.undoRollback()
+    expect(await known(other)).toEqual(['lua', 'python', 'ruby'])
+  })
+
+  it('keeps what was forgotten forgotten, and lost trust lost', async () => {
+    const store = scratchStore()
+    const memory = await openMemory({ store })
+    for (const _time of [1, 2]) await memory.trust.report('ci', 'good')
+    await learn(memory, 'secretive')
+    const [rule] = await memory.rules()
+    await learn(memory, 'ruby', { source: 'ci' })
+    const fact = await memory.remember({ text: 'The vault is behind the painting.' })
+    await memory.bootstrap([{ text: 'open sesame', intent: 'unlock' }])
+    const [reflex] = await memory.reflexes()
+    await memory.checkpoint('before')
+    for (const { id } of [rule, fact, reflex]) await memory.forget(id)
+    await memory.trust.report('ci', 'bad')
+    await memory.rollback('before')
+    expect(await memory.status()).toMatchObject({ compiledRules: 0, knowledge: 0 })
+    expect((await memory.trust.get('ci')).score).toBeLessThan(0)
+    expect(readFileSync(store, 'latin1') + readFileSync(`${store}-wal`, 'latin1')).not.toMatch(
+      /secretive|painting|sesame/,
+    )
+  })
+
+  it('names the checkpoint that it cannot find', async () => {
+    const memory = await openMemory()
+    await expect(memory.rollback('nowhere')).rejects.toThrow('The scope test has no checkpoint "nowhere".')
+    await expect(memory.undoRollback()).rejects.toThrow('no rollback to undo')
+  })
+})
