@@ -1,5 +1,6 @@
 export type { Edit } from '../ledger/knowledge-events.js'
 export type { Decision } from './dossier.js'
+export { agentsBlock, skillOf } from './export/documents.js'
 export { extract } from './extract/index.js'
 export type { Forgotten } from './forget/forget.js'
 export type { Extraction, PendingTurn } from './intake/extraction.js'

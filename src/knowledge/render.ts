@@ -3,13 +3,17 @@ import type { Knowledge, Lesson, Procedure } from './types.js'
 /** An item as text for a model. A procedure is whole and numbered, with each warning under its step. */
 export function renderKnowledge(item: Knowledge): string {
   if (item.kind !== 'procedure') return item.text
-  const steps = item.steps.flatMap((step, index) => [
-    `${index + 1}. ${step}${step === item.criticalStep ? ' (critical)' : ''}`,
-    ...lessonsAt(item, step).map((lesson) => `   Warning: ${warningOf(lesson, item)}`),
+  return `Procedure${item.name ? ` "${item.name}"` : ''}, in this order:\n${renderSteps(item)}`
+}
+
+export function renderSteps(procedure: Procedure): string {
+  const { steps, criticalStep, lessons } = procedure
+  const numbered = steps.flatMap((step, index) => [
+    `${index + 1}. ${step}${step === criticalStep ? ' (critical)' : ''}`,
+    ...lessonsAt(procedure, step).map((lesson) => `   Warning: ${warningOf(lesson, procedure)}`),
   ])
-  const general = item.lessons.filter(({ step }) => !item.steps.includes(step ?? ''))
-  const title = `Procedure${item.name ? ` "${item.name}"` : ''}, in this order:`
-  return [title, ...steps, ...general.map((lesson) => `Warning: ${lesson.text}`)].join('\n')
+  const general = lessons.filter(({ step }) => !steps.includes(step ?? ''))
+  return [...numbered, ...general.map(({ text }) => `Warning: ${text}`)].join('\n')
 }
 
 export function lessonsAt({ lessons }: Procedure, step: string): Lesson[] {
@@ -20,4 +24,9 @@ export function lessonsAt({ lessons }: Procedure, step: string): Lesson[] {
 export function warningOf({ text, step }: Lesson, { name }: Procedure): string {
   const note = [`${name}: ${step}`, step, name].map((about) => ` (${about})`).find((each) => text.endsWith(each))
   return note ? text.slice(0, -note.length) : text
+}
+
+/** An item's words must not be able to close the block that marks them as Hardwon's. */
+export function withoutMarks(text: string): string {
+  return text.replace(/<(\/?hardwon)>/g, '[$1]')
 }

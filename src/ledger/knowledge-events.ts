@@ -63,11 +63,6 @@ export interface ForgetEvent {
   tombstones: Tombstone[]
 }
 
-/** What `forget` leaves of a candidate. */
-export interface ErasedEvent {
-  type: 'erased'
-}
-
 /** An extractor has finished with a turn. */
 export interface ExtractionEvent {
   type: 'extraction'
@@ -83,5 +78,4 @@ export interface RunEvent {
   step?: number
 }
 
-export type KnowledgeEvent =
-  TurnEvent | CandidateEvent | ReviewEvent | ForgetEvent | ErasedEvent | ExtractionEvent | RunEvent
+export type KnowledgeEvent = TurnEvent | CandidateEvent | ReviewEvent | ForgetEvent | ExtractionEvent | RunEvent

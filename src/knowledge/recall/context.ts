@@ -3,10 +3,9 @@ import type { Core } from '../../governance/learner.js'
 import { closing, ownBlock, withoutOwnWords } from '../../ledger/own-words.js'
 import type { ScopeData } from '../../store/scope-data.js'
 import { wholeItems } from '../dossier.js'
-import { renderKnowledge } from '../render.js'
+import { renderKnowledge, withoutMarks } from '../render.js'
 import type { KnownItem } from '../types.js'
-import { relevanceOf } from './relevance.js'
-import { queryTerms } from './terms.js'
+import { relevanceOf, requestsIn } from './relevance.js'
 
 /** What to add to a prompt, and the items in it. */
 export interface PromptContext {
@@ -25,8 +24,8 @@ const OPENING = 'The user said this earlier, and approved keeping it:'
 /** The few items that a prompt calls for. Full text alone: it is on a hook's path. */
 export async function contextFor(core: Core, prompt: string): Promise<PromptContext | undefined> {
   if (typeof prompt !== 'string') throw new InputError('The prompt must be a string.')
-  const terms = queryTerms(withoutOwnWords(prompt).slice(0, PROMPT_CHARS))
-  const items = await core.store.read(async (access) => calledFor(await access.scope(core.locate().scope), terms))
+  const requests = requestsIn(withoutOwnWords(prompt).slice(0, PROMPT_CHARS))
+  const items = await core.store.read(async (access) => calledFor(await access.scope(core.locate().scope), requests))
   const ids: string[] = []
   const blocks = [OPENING]
   const fits = (block: string): boolean => ownBlock([...blocks, block].join('\n\n')).length <= MAX_CONTEXT_CHARS
@@ -41,14 +40,14 @@ export async function contextFor(core: Core, prompt: string): Promise<PromptCont
 }
 
 /** Procedures first, so that their lessons are told inside them. */
-async function calledFor(data: ScopeData, terms: string[]): Promise<KnownItem[]> {
-  const hits = await data.knowledge.search.matching(terms, POOL)
+async function calledFor(data: ScopeData, requests: string[][]): Promise<KnownItem[]> {
+  const hits = await data.knowledge.search.matching([...new Set(requests.flat())], POOL)
   const items = await wholeItems(
     data,
     hits.map(({ id }) => id),
   )
   return items
-    .map((item) => ({ item, relevance: relevanceOf(item, terms) }))
+    .map((item) => ({ item, relevance: relevanceOf(item, requests) }))
     .filter(({ relevance }) => relevance > 0)
     .sort(
       (a, b) => Number(b.item.kind === 'procedure') - Number(a.item.kind === 'procedure') || b.relevance - a.relevance,
@@ -56,9 +55,8 @@ async function calledFor(data: ScopeData, terms: string[]): Promise<KnownItem[]>
     .map(({ item }) => item)
 }
 
-/** An item's words must not be able to close the block that marks them as ours. */
 function blockOf(item: KnownItem): string {
-  const text = renderKnowledge(item).replace(/<(\/?hardwon)>/g, '[$1]')
+  const text = withoutMarks(renderKnowledge(item))
   return `${text}${item.kind === 'procedure' ? '\n' : ' '}${closing(item.id)}`
 }
 

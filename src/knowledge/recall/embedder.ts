@@ -53,7 +53,9 @@ async function load(download: boolean): Promise<Embedder> {
   const transformers: Transformers = await import(PACKAGE).catch((error: unknown) => {
     throw new InputError(`Embeddings need the optional package: npm install ${PACKAGE} (${messageOf(error)}).`)
   })
-  const options = { dtype: 'q8', cache_dir: modelFolder(), local_files_only: !download }
+  // More threads only spin on a model this small, and starve the agent beside it.
+  const session_options = { intraOpNumThreads: 1 }
+  const options = { dtype: 'q8', session_options, cache_dir: modelFolder(), local_files_only: !download }
   const model = await transformers.pipeline('feature-extraction', EMBEDDING_MODEL, options).catch((error: unknown) => {
     throw new Error(`The model ${EMBEDDING_MODEL} could not be loaded into ${modelFolder()} (${messageOf(error)}).`)
   })

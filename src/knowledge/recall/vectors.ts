@@ -11,8 +11,9 @@ export interface Likeness {
   cosine: number
 }
 
-/** A second or two of work. A recall that meets more new items than this finds the rest by full text for now. */
 const BATCH = 256
+/** A recall that meets more new items than it can embed in this time finds the rest by full text for now. */
+const PATIENCE_MS = 1000
 /** A unit vector's 384 components stay well within ±0.5, so a byte each loses next to nothing. */
 const SCALE = 254
 
@@ -27,21 +28,21 @@ export async function embedAll(core: Core): Promise<{ model: string; embedded: n
 
 /** How like the query each embedded item is. */
 export async function likenesses(core: Core, scope: string, query: string, embedder: Embedder): Promise<Likeness[]> {
-  await embedSome(core, scope, embedder)
+  await embedSome(core, scope, embedder, Date.now() + PATIENCE_MS)
   const wanted = await embedder(query)
   const rows = await core.store.read(async (access) => (await access.scope(scope)).knowledge.search.vectors())
   return rows.map(({ id, seq, vector }) => ({ id, seq, cosine: dot(wanted, Buffer.from(vector, 'base64')) }))
 }
 
 /** The model runs outside the transaction, so an item may have been edited or forgotten by the time it is done. */
-async function embedSome(core: Core, scope: string, embedder: Embedder): Promise<number> {
+async function embedSome(core: Core, scope: string, embedder: Embedder, until = Infinity): Promise<number> {
   const items = await core.store.read(async (access) => {
     const data = await access.scope(scope)
     return itemsOf(data, await data.knowledge.search.withoutVector(BATCH))
   })
   if (items.length === 0) return 0
   const vectors = new Map<string, string>()
-  for (const { text } of items) vectors.set(text, encode(await embedder(text)))
+  for (const { text } of items) if (Date.now() < until) vectors.set(text, encode(await embedder(text)))
   await core.store.write(async (access) => {
     const data = await access.scope(scope)
     for (const { id, text, status } of await itemsOf(
