@@ -5,6 +5,7 @@ import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import * as esbuild from 'esbuild'
+import { deferConstants } from './defer.mjs'
 
 const require = createRequire(import.meta.url)
 const at = (path) => fileURLToPath(new URL(path, import.meta.url))
@@ -33,7 +34,6 @@ async function bundleBody(outdir) {
     ...COMMON,
     entryPoints: [at('../../src/hosts/hook/index.ts')],
     write: false,
-    minify: !process.env.HARDWON_DEBUG,
     legalComments: 'none',
     // A script that is run from a code cache cannot use import().
     supported: { 'dynamic-import': false },
@@ -43,10 +43,11 @@ async function bundleBody(outdir) {
     },
     plugins: [packages, namedBuiltins],
   })
-  // The launcher reads the file as Latin-1, which needs no decoding. esbuild leaves regular expressions unescaped.
-  const code = outputFiles[0].text.replace(/[^\0-\x7f]/g, (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, '0')}`)
-  const version = createHash('sha256').update(code).digest('hex').slice(0, 16)
-  const script = `// ${version}\n(function (require) { const module = {}; ${code}\nreturn module.exports })\n`
+  const body = `(function (require, __dirname) { const module = {}; ${deferConstants(outputFiles[0].text)}; return module.exports })`
+  const options = { minify: true, target: 'node20', supported: { 'template-literal': false } }
+  const { code } = await esbuild.transform(`globalThis.hardwonHook = ${body}`, options)
+  if (/\P{ASCII}/u.test(code)) throw new Error("The hook's bundle must be ASCII: it is read without decoding.")
+  const script = `// ${createHash('sha256').update(code).digest('hex').slice(0, 16)}\n${code}`
   writeFileSync(join(outdir, 'hook.bundle.js'), script)
 }
 

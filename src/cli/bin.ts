@@ -1,5 +1,4 @@
 #!/usr/bin/env node
-import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import { hookArguments } from '../hosts/launch/arguments.js'
 import { launchHook } from '../hosts/launch/index.js'
@@ -9,8 +8,7 @@ import { launchHook } from '../hosts/launch/index.js'
 
 const hook = hookArguments(process.argv.slice(2))
 if (hook?.host || (hook && !process.stdin.isTTY)) {
-  const bundle = join(import.meta.dirname, '../hook.bundle.js')
-  void launchHook(hook, bundle, createRequire(bundle))
+  void launchHook(hook, join(import.meta.dirname, '../hook.bundle.js'))
 } else {
   // A reader such as `head` may close the pipe early.
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {

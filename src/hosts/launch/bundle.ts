@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
 import { Script } from 'node:vm'
 import { dataFolder } from '../../store/default-location.js'
 import type * as Hook from '../hook/index.js'
@@ -18,7 +18,7 @@ const VERSION_SPAN = [3, 19] as const
  * Runs the hook's bundle from V8's code cache. A cache holds the functions that have run, and loading it takes time
  * in proportion, so each `profile` has its own: a tool call does not pay for the code that reads transcripts.
  */
-export function loadBundle(file: string, profile: string, require: NodeJS.Require): Bundle {
+export function loadBundle(file: string, profile: string): Bundle {
   const source = readFileSync(file, 'latin1')
   const folder = join(dataFolder(), 'code-cache')
   const name = [profile, source.slice(...VERSION_SPAN), process.version, process.arch].join('-')
@@ -26,10 +26,15 @@ export function loadBundle(file: string, profile: string, require: NodeJS.Requir
   const script = new Script(source, { filename: file, cachedData: cache?.code })
   const paths = cache && !script.cachedDataRejected ? cache.paths : []
   return {
-    hook: script.runInThisContext()(require),
+    hook: script.runInThisContext()(requireFrom(file), dirname(file)),
     remember(path) {
       if (paths.includes(path)) return
       writeCodeCache(folder, name, { code: script.createCachedData(), paths: [...paths, path] })
     },
   }
+}
+
+/** A tool call needs only built-in modules, so the module loader is not set up until a package is asked for. */
+function requireFrom(file: string): (id: string) => unknown {
+  return (id) => process.getBuiltinModule(id) ?? process.getBuiltinModule('node:module').createRequire(file)(id)
 }

@@ -11,7 +11,7 @@ const DEADLINE_MS = 4000
 const NO_OPINION = {}
 
 /** Is one hook process. Whatever happens, it prints one JSON object and exits with 0 by the deadline. */
-export async function launchHook(args: HookArguments, bundleFile: string, require: NodeJS.Require): Promise<never> {
+export async function launchHook(args: HookArguments, bundleFile: string): Promise<never> {
   let bundle: Bundle | undefined
   const report = (error: unknown): void => logHookError(args.host, bundle?.hook.describe(error) ?? messageOf(error))
   const giveUp = (error: unknown): never => {
@@ -23,7 +23,7 @@ export async function launchHook(args: HookArguments, bundleFile: string, requir
   setTimeout(() => giveUp(new Error(`The hook reached its deadline of ${DEADLINE_MS} ms.`)), DEADLINE_MS)
   try {
     const input = await readInput()
-    bundle = loadBundle(bundleFile, input.includes('"tool_name"') ? 'call' : 'session', require)
+    bundle = loadBundle(bundleFile, input.includes('"tool_name"') ? 'call' : 'session')
     const { answer, path } = await bundle.hook.respond(args, input, report)
     print(answer ?? NO_OPINION)
     bundle.remember(path)

@@ -1,0 +1,60 @@
+import fc from 'fast-check'
+import { parse } from 'jsonc-parser'
+import { expect, it } from 'vitest'
+import { claudeCode } from '../claude-code/index.js'
+import { hookCommands } from './command.js'
+import { wiringOf } from './wiring.js'
+
+const wiring = wiringOf(claudeCode)
+const commands = hookCommands({ host: 'claude-code' })
+const THEIRS = '{"hooks": [{"type": "command", "command": "lint, ] }"}]}'
+
+const gap = fc.constantFrom('', ' ', '\n  ', '\r\n\t', ' // note, }\n', ' /* note, ] */ ')
+const container = (open: string, close: string, members: fc.Arbitrary<string[]>) =>
+  fc.tuple(members, fc.infiniteStream(gap), fc.boolean()).map(([items, gaps, trailing]) => {
+    const next = () => gaps.next().value
+    const body = items.map((item) => next() + item + next()).join(',')
+    return `${open}${body}${trailing && body ? ',' : ''}${next()}${close}`
+  })
+const named = (name: string, value: fc.Arbitrary<string>) => value.map((text) => `"${name}": ${text}`)
+const someOf = (...members: fc.Arbitrary<string>[]) => fc.tuple(...members).chain((all) => fc.shuffledSubarray(all))
+const list = container('[', ']', fc.array(fc.constant(THEIRS), { maxLength: 2 }))
+const hooks = container('{', '}', someOf(named('Stop', list), named('Notification', list)))
+const settings = container('{', '}', someOf(named('hooks', hooks), named('model', fc.constant('"a//b"'))))
+
+it('adds once, and removes without a receipt, keeping every setting and comment of any file', () => {
+  const notes = (text = '') => text.split('note,').length
+  const property = fc.property(settings, (text) => {
+    const added = wiring.add(text, commands)
+    expect(wiring.inspect(added).missing).toEqual([])
+    expect(wiring.add(added, commands)).toBe(added)
+    const removed = wiring.remove(added, text) ?? ''
+    expect(wiring.inspect(removed).events).toEqual([])
+    expect([parse(removed), notes(added), notes(removed)]).toEqual([parse(text), notes(text), notes(text)])
+  })
+  fc.assert(property, { seed: 1, numRuns: 200 })
+})
+
+it('keeps strict JSON strict, in the indentation and line endings of the file', () => {
+  const text = '{\r\n\t"model": "x"\r\n}\r\n'
+  const added = wiring.add(text, commands)
+  expect(added).toBe(`${JSON.stringify(JSON.parse(added), null, '\t')}\n`.replaceAll('\n', '\r\n'))
+  expect(wiring.remove(added, text)).toBe(text)
+})
+
+it("leaves a hook that the user put in Hardwon's group", () => {
+  const text = JSON.stringify({ hooks: { Stop: [{ hooks: [{ command: commands[0] }, { command: 'mine' }] }] } })
+  expect(wiring.remove(text, undefined)).toBe('{"hooks":{"Stop":[{"hooks":[{"command":"mine"}]}]}}')
+})
+
+it("accepts the command that a teammate's other platform wrote", () => {
+  const theirs = wiring.add('{}', hookCommands({ host: 'claude-code' }, 'win32'))
+  expect(wiring.add(theirs, hookCommands({ host: 'claude-code' }, 'linux'))).toBe(theirs)
+})
+
+it('quotes a Windows path, and refuses what a shell would act on or a password', () => {
+  const commandFor = (store: string) => hookCommands({ host: 'codex', store }, 'win32')[0]
+  expect(commandFor('C:\\My Files\\m.db')).toMatch(/ hook codex --store "C:\/My Files\/m.db"$/)
+  expect(() => commandFor('C:\\$x\\m.db')).toThrow(/cannot/)
+  expect(() => commandFor('postgres://me:secret@db/m')).toThrow(/password/)
+})
