@@ -1,4 +1,5 @@
-const OPENS_RECORDS = /\{\s*"|\[\s*(?:\{\s*"|\])/g
+/** Keys in single quotes or in none open a value too, so that it is seen to be damaged. `[ ]` is a checkbox. */
+const OPENS_RECORDS = /(?:\[\s*)?\{\s*(?:["']|\w{1,40}:)|\[\]/g
 
 /** The offset just past the bracket that closes the one at `start`. */
 function endOfValue(text: string, start: number): number | undefined {

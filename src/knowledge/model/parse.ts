@@ -41,7 +41,7 @@ function withoutThinking(raw: string): string {
   return end < 0 ? '' : raw.slice(end + END_OF_THINKING.length)
 }
 
-/** Prose may echo the empty form, or hold a checkbox, so the last list with anything in it is the answer. */
+/** Prose may echo the empty form, so the last list with anything in it is the answer. */
 function itemsIn(values: unknown[]): unknown[] | undefined {
   const loose = values.filter((value) => isFields(value) && 'type' in value && 'content' in value)
   const lists = values.map((value) => (isFields(value) ? value.items : value)).filter(Array.isArray)

@@ -1,12 +1,15 @@
 import type { Note } from './notes.js'
-import { coverage, denies, termsOf } from './terms.js'
+import { coverage, denies, subjectOf, termsOf } from './terms.js'
 
 /** A retelling keeps most of a reason's words. Half would let "the numbers are in the doc" pass for it. */
 const MIN_REASON_COVERAGE = 0.6
 /** With this many words of its own, a reason that is all there is recognised away from its rule. */
 const DISTINCTIVE_TERMS = 4
-/** A rule is often kept as a summary: "the diff step matters most" for "diff against last week". */
-const MIN_RULE_COVERAGE = 0.5
+/**
+ * Two wordings are of one rule when they share more than this of the shorter, which is often a summary: "the diff step
+ * matters most" for "diff against last week". Exactly half is "never rebase main" and "never force-push main".
+ */
+const RULE_OVERLAP = 0.5
 
 /** A rule in the ways that it was put, and the reason given for it. */
 export interface Teaching {
@@ -17,6 +20,7 @@ export interface Teaching {
 interface Shelved {
   note: Note
   terms: Set<string>
+  subjectSize: number
 }
 
 /** A memory's notes, indexed by their words. */
@@ -25,7 +29,7 @@ export class Shelf {
 
   constructor(notes: readonly Note[]) {
     for (const note of notes) {
-      const shelved = { note, terms: termsOf(note.text) }
+      const shelved = { note, terms: termsOf(note.text), subjectSize: subjectOf(note.text).size }
       for (const term of shelved.terms) this.#byTerm.get(term)?.push(shelved) ?? this.#byTerm.set(term, [shelved])
     }
   }
@@ -37,8 +41,8 @@ export class Shelf {
     // Words that the rule has too prove nothing: a note of the bare rule holds them.
     const own = new Set([...all].filter((term) => !rule.has(term)))
     const isExact = ({ note }: Shelved): boolean => plain(note.text).includes(plain(reason))
-    if (own.size === 0) return this.#holding(rule).find(isExact)?.note
-    return this.#best(own, MIN_REASON_COVERAGE).find(({ note, terms }) => {
+    if (own.size === 0) return this.#sharing(rule, () => true).find(isExact)?.note
+    return this.#sharing(own, (shared) => shared >= MIN_REASON_COVERAGE * own.size).find(({ note, terms }) => {
       if (denies(reason) && !denies(note.text)) return false
       const standsAlone = all.size >= DISTINCTIVE_TERMS && coverage(all, terms) === 1
       return standsAlone || rule.size === 0 || coverage(rule, termsOf(note.context)) > 0
@@ -47,20 +51,21 @@ export class Shelf {
 
   /** The note that best states the rule, with or without a reason. */
   ruleOf({ wordings }: Teaching): Note | undefined {
-    return wordings.flatMap((wording) => this.#best(termsOf(wording), MIN_RULE_COVERAGE))[0]?.note
+    const matches = wordings
+      .map(subjectOf)
+      .flatMap((subject) =>
+        this.#sharing(subject, (shared, note) => shared > RULE_OVERLAP * Math.min(subject.size, note.subjectSize)),
+      )
+    return matches[0]?.note
   }
 
-  #holding(terms: ReadonlySet<string>): Shelved[] {
-    return [...new Set([...terms].flatMap((term) => this.#byTerm.get(term) ?? []))]
-  }
-
-  /** The notes that hold at least a share of some terms, the fullest first. */
-  #best(wanted: ReadonlySet<string>, least: number): Shelved[] {
+  /** The notes that share enough of some terms, the fullest first. */
+  #sharing(wanted: ReadonlySet<string>, isEnough: (shared: number, note: Shelved) => boolean): Shelved[] {
     const hits = new Map<Shelved, number>()
     for (const term of wanted)
       for (const each of this.#byTerm.get(term) ?? []) hits.set(each, (hits.get(each) ?? 0) + 1)
     return [...hits]
-      .filter(([, count]) => count >= least * wanted.size)
+      .filter(([each, shared]) => isEnough(shared, each))
       .sort(([, a], [, b]) => b - a)
       .map(([each]) => each)
   }

@@ -1,4 +1,5 @@
 import { extract, extractInstructions } from '../../knowledge/extract/index.js'
+import { STRESSED_STEP } from '../../knowledge/extract/procedures/emphasis.js'
 import type { Evidence, Knowledge } from '../../knowledge/types.js'
 import type { Place } from '../../ledger/entry.js'
 import type { LoggedTurn } from '../conversation.js'
@@ -32,7 +33,7 @@ export function standingOf(note: Note): 'explained' | 'bare' | 'no rule' {
   const teachings = (text: string): Stated[] => extractInstructions(text, '').flatMap((item) => teachingOf(item) ?? [])
   const own = teachings(note.text)
   if (own.some(({ reason }) => reason)) return 'explained'
-  if (own.length === 0) return 'no rule'
+  if (own.length === 0 && !STRESSED_STEP.test(note.text.toLowerCase())) return 'no rule'
   const isAboutNote = ({ reason, wordings }: Stated): boolean =>
     Boolean(reason) && wordings.some((wording) => note.text.includes(wording))
   return teachings(note.context).some(isAboutNote) ? 'explained' : 'bare'

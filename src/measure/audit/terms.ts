@@ -30,6 +30,10 @@ const LIGHT = topicOf(`get gets got getting make makes made go goes went end end
 /** "They aren't", "they are wrong" and "it fails to" all deny something. */
 const DENIAL = /n['’]t\b|\b(?:not?|never|nothing|nobody|none|cannot|without|unable|wrong|incorrect|fails? to|stops?)\b/i
 
+/** Words that say how much a rule matters, and nothing of what it is about. */
+const STRESS =
+  /\b(?:matters|important|critical|crucial|essential|vital|mandatory|skip(?:ped|ping)?|forget|remember)\b/gi
+
 const FIRST_SYNONYM = new Map(
   SYNONYMS.flatMap((line) => {
     const stems = [...topicOf(line)]
@@ -41,6 +45,11 @@ const FIRST_SYNONYM = new Map(
 export function termsOf(text: string): Set<string> {
   const stems = [...topicOf(text.normalize('NFKC'))].filter((stem) => !LIGHT.has(stem))
   return new Set(stems.map((stem) => FIRST_SYNONYM.get(stem) ?? stem.replace(/(?<=.{3})y$/, 'i')))
+}
+
+/** The terms that name what a rule is about: `diff` in "the diff step matters most". */
+export function subjectOf(rule: string): Set<string> {
+  return termsOf(rule.replace(STRESS, ' '))
 }
 
 export function denies(text: string): boolean {
