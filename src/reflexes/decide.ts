@@ -1,5 +1,5 @@
 import { type Cue, phraseCue, wordCues } from './cues.js'
-import type { Reading } from './language/read.js'
+import type { Reading, Word } from './language/read.js'
 import { oppositesOf } from './language/vocabulary.js'
 import { confidenceOf, countOf, type Tally, totalOf } from './tally.js'
 
@@ -21,6 +21,8 @@ type Tallies = ReadonlyMap<string, Tally>
  * examples an intent, about one request in ten is answered whose intent was never taught (`bench/reflexes.mjs`).
  */
 const MIN_LEAD = 0.45
+/** Words new to the intent may outnumber those it knows by this many, as a name does in "weather in New York". */
+const SPARE_STRANGE_WORDS = 1
 
 export function requestOf(reading: Reading): Request {
   const cues = wordCues(reading)
@@ -34,7 +36,12 @@ export function decide(request: Request, tallies: Tallies): Compiled | undefined
   const phrase = tallies.get(request.phraseKey)
   if (isCompiled(phrase)) return phrase
   const intent = clearLeader(request.cues, tallies)
-  if (intent === undefined || isDisputed(phrase, intent) || isReversed(request, tallies, intent)) return undefined
+  if (intent === undefined || isDisputed(phrase, intent)) return undefined
+  const meaningful = request.words.filter(({ role }) => role === 'content')
+  const isKnown = (term: string): boolean => countOf(tallies.get(term), intent) > 0
+  const strange = meaningful.filter(({ term }) => !isKnown(term))
+  if (strange.length > meaningful.length - strange.length + SPARE_STRANGE_WORDS) return undefined
+  if (strange.some((word) => isReversed(word, isKnown))) return undefined
   return request.cues
     .map(({ key }) => tallies.get(key))
     .filter(isCompiled)
@@ -72,10 +79,7 @@ function isDisputed(phrase: Tally | undefined, intent: string): boolean {
   return Boolean(phrase?.denied?.includes(intent) || phrase?.counts.some(([other]) => other !== intent))
 }
 
-/** The request negates a word as no example of the intent does, or says "off" where they only ever say "on". */
-function isReversed({ words }: Request, tallies: Tallies, intent: string): boolean {
-  const isKnown = (term: string): boolean => countOf(tallies.get(term), intent) > 0
-  return words.some(
-    ({ term, role, negated }) => role === 'content' && !isKnown(term) && (negated || oppositesOf(term).some(isKnown)),
-  )
+/** A word that is new to the intent is negated, or says "off" where the examples only ever say "on". */
+function isReversed({ term, negated }: Word, isKnown: (term: string) => boolean): boolean {
+  return negated === true || oppositesOf(term).some(isKnown)
 }

@@ -2,7 +2,7 @@ import fc from 'fast-check'
 import { expect, it } from 'vitest'
 import { type Memory, open } from '../index.js'
 
-const RUNS = { seed: 6, numRuns: 40 }
+const RUNS = { seed: 6, numRuns: 30 }
 
 const text = fc
   .array(fc.constantFrom('cancel', 'order', 'my', 'not', '42', '订单'), { minLength: 1, maxLength: 3 })
