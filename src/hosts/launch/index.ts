@@ -4,9 +4,12 @@ import { logHookError } from '../error-log.js'
 import type { HookArguments } from './arguments.js'
 import { type Bundle, loadBundle } from './bundle.js'
 import { readInput } from './input.js'
+import { asShortRun } from './short-run.js'
 
 /** Past the longest wait for a lock, and well inside the timeout that hosts are given. */
 const DEADLINE_MS = 4000
+/** A larger call may load more of Node's modules, which is slow while V8's flags are not its defaults. */
+const SMALL_CALL_CHARS = 4096
 /** Valid JSON that decides nothing, on every host. Empty output blocks the call in Cursor. */
 const NO_OPINION = {}
 
@@ -23,8 +26,11 @@ export async function launchHook(args: HookArguments, bundleFile: string): Promi
   setTimeout(() => giveUp(new Error(`The hook reached its deadline of ${DEADLINE_MS} ms.`)), DEADLINE_MS)
   try {
     const input = await readInput()
-    bundle = loadBundle(bundleFile, input.includes('"tool_name"') ? 'call' : 'session')
-    const { answer, path } = await bundle.hook.respond(args, input, report)
+    const isCall = input.includes('"tool_name"')
+    bundle = loadBundle(bundleFile, isCall ? 'call' : 'session')
+    const { hook } = bundle
+    const respond = (): ReturnType<typeof hook.respond> => hook.respond(args, input, report)
+    const { answer, path } = await (isCall && input.length < SMALL_CALL_CHARS ? asShortRun(respond) : respond())
     print(answer ?? NO_OPINION)
     bundle.remember(path)
   } catch (error) {

@@ -1,5 +1,6 @@
-import { fstatSync, readSync } from 'node:fs'
+import { readSync } from 'node:fs'
 import { InputError } from '../../errors.js'
+import { legacyBinding } from './legacy-binding.js'
 
 /** Hosts send whole files with an edit. Past this, parsing alone would be felt. */
 const MAX_INPUT_BYTES = 32 * 1024 * 1024
@@ -12,7 +13,7 @@ type PipeBinding = { Pipe: new (type: number) => { open(descriptor: number): num
 export async function readInput(): Promise<string> {
   const chunks: Buffer[] = []
   let bytes = 0
-  for await (const chunk of fstatSync(0).isFile() || unblock() ? directChunks() : process.stdin) {
+  for await (const chunk of unblock() ? directChunks() : process.stdin) {
     bytes += chunk.length
     if (bytes > MAX_INPUT_BYTES) throw new InputError(`The hook's input is larger than ${MAX_INPUT_BYTES} bytes.`)
     chunks.push(chunk)
@@ -22,15 +23,11 @@ export async function readInput(): Promise<string> {
   return Buffer.concat(chunks).toString()
 }
 
-/**
- * Makes a pipe non-blocking, as `process.stdin` would, without loading the stream and network modules: they cost
- * a quarter of Node's own start. The binding is a legacy one, so where it fails `process.stdin` is used after all.
- */
+/** Makes standard input non-blocking, as `process.stdin` would. */
 function unblock(): boolean {
-  if (process.platform === 'win32' || fstatSync(0).isCharacterDevice()) return false
+  const { Pipe } = legacyBinding<PipeBinding>('pipe_wrap')
   try {
-    const { Pipe } = (process as unknown as { binding(name: string): PipeBinding }).binding('pipe_wrap')
-    return new Pipe(0).open(0) === 0
+    return process.platform !== 'win32' && Pipe !== undefined && new Pipe(0).open(0) === 0
   } catch {
     return false
   }

@@ -99,16 +99,15 @@ describe.for(['linux', 'win32'] as const)('the command for %s', (platform) => {
     await teach()
     await json('init', '--yes', '--host', 'gemini')
     const [command] = hookCommands({ host: 'gemini' }, platform)
-    const before = (session_id: string) =>
-      shell(command, { input: event('BeforeTool', { ...bash('frob'), session_id }) })
+    const ask = (session_id: string) => shell(command, { input: event('BeforeTool', { ...bash('frob'), session_id }) })
     const edit = (from: string) => {
       for (const file of ['.hardwon/launch', '.hardwon/launch.cjs'])
         write(file, read(file)?.replace(from, '/gone') ?? '')
     }
     edit(process.execPath)
-    expect(JSON.parse((await before('a')).stdout).decision).toBe('deny')
+    expect(JSON.parse((await ask('a')).stdout).decision).toBe('deny')
     edit('/bin.cjs')
-    expect(await before('b')).toEqual({ code: 0, stdout: '{}\n', stderr: '' })
+    expect(await ask('b')).toEqual({ code: 0, stdout: '{}\n', stderr: '' })
     expect((await json('doctor')).checks).toContainEqual(
       expect.objectContaining({ subject: 'launcher', status: 'problem' }),
     )
