@@ -53,6 +53,8 @@ export interface OpenOptions extends Viewpoint {
 export interface Memory extends FailureMethods, KnowledgeMethods, ReflexMethods, FreezeMethods, CheckpointMethods {
   /** The scope of things that name neither a scope nor a folder. */
   readonly scope: string
+  /** The scope that the memory was given, if it was given one. */
+  readonly namedScope: string | undefined
   readonly trust: TrustMethods
   readonly logs: Logs
   /** The same store from another viewpoint. Closing either closes both. */
@@ -102,6 +104,7 @@ function assemble(shared: Omit<Core, 'namedScope' | 'source'>, features: Feature
     ...freezeMethods(core),
     ...checkpointMethods(core, contentsOf),
     trust: trustMethods(core),
+    namedScope: scope,
     get scope() {
       return core.locate().scope
     },

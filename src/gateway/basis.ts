@@ -1,25 +1,34 @@
 import { referencesOf } from '../calls/sql/references.js'
 import { tokenize } from '../calls/sql/tokens.js'
+import type { VerdictClass } from '../failures/causes.js'
 import type { Basis } from '../ledger/call.js'
 import { digest } from '../ledger/digest.js'
 import type { Database } from './database.js'
 
 /** Stands in a basis beside the tables: a refusal for lack of rights rests on who asked, and in which mode. */
-export const ACCESS = '(access)'
+const ACCESS = '(access)'
+/** Likewise, a timeout rests on how long the query was given. */
+const TIME_LIMIT = '(time limit)'
 /** Each costs a look at the catalogue, and a failure seldom rests on more. */
 const MAX_TABLES = 16
 
-/** The tables that a query names. */
-export function tablesOf(sql: string): string[] {
-  return [...new Set(referencesOf(tokenize(sql)).tables.map(({ id }) => id))].slice(0, MAX_TABLES)
+/** What a failure of this class rests on: the query's tables, and perhaps the terms on which it ran. */
+export function namesBehind(verdict: VerdictClass, sql: string): string[] {
+  const tables = [...new Set(referencesOf(tokenize(sql)).tables.map(({ id }) => id))].slice(0, MAX_TABLES)
+  if (verdict === 'permission') return [...tables, ACCESS]
+  return verdict === 'timeout' ? [...tables, TIME_LIMIT] : tables
 }
 
 /** The present state of some tables. One that cannot be looked at is left out, since unknown is not absent. */
-export async function basisOf(database: Database, write: boolean, names: string[]): Promise<Basis> {
+export async function basisOf(
+  database: Database,
+  terms: { write: boolean; timeoutMs: number },
+  names: string[],
+): Promise<Basis> {
   const entries: [string, Basis[string]][] = []
   for (const name of names) {
-    if (name === ACCESS) {
-      entries.push([name, { version: digest(database.user, write) }])
+    if (name === ACCESS || name === TIME_LIMIT) {
+      entries.push([name, { version: name === ACCESS ? digest(database.user, terms.write) : String(terms.timeoutMs) }])
       continue
     }
     const state = await database.stateOf(name).catch(() => null)

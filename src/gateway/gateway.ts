@@ -8,7 +8,7 @@ import { judge } from '../failures/verdict.js'
 import type { Basis, Call } from '../ledger/call.js'
 import type { Memory } from '../memory.js'
 import { type Answer, type Outcome, remembered, shown } from './answer.js'
-import { ACCESS, basisOf, tablesOf } from './basis.js'
+import { basisOf, namesBehind } from './basis.js'
 import type { Database, Statement } from './database.js'
 import { openDatabase } from './databases.js'
 import { acceptLimits, acceptStatement, type GatewayOptions, type QueryOptions } from './options.js'
@@ -51,7 +51,7 @@ class OpenGateway implements Gateway {
     private readonly database: Database,
     private readonly options: GatewayOptions,
   ) {
-    this.scope = (memory && givenScope(memory)) ?? database.name
+    this.scope = memory?.namedScope ?? database.name
     this.dialect = database.dialect
     this.session = options.session ?? randomUUID()
     this.safely = shield(options.onError)
@@ -77,7 +77,7 @@ class OpenGateway implements Gateway {
 
   private async answer(call: Call, statement: Statement): Promise<Answer> {
     const { memory, safely } = this
-    const before = await safely(() => memory?.check(call, { inspect: (names) => this.inspect(names) }))
+    const before = await safely(() => memory?.check(call, { inspect: (names) => this.inspect(names, statement) }))
     if (before?.action === 'hold') return { advice: before }
 
     const started = performance.now()
@@ -91,7 +91,7 @@ class OpenGateway implements Gateway {
       // A wrong password must not be held against the query that met it.
       if (!memory || (outcome instanceof QueryError && !outcome.reached && !isPassing(verdict))) return undefined
       if (!teaches(verdict)) return memory.record(call, result)
-      const basis = await this.inspect([...tablesOf(statement.sql), ...(verdict === 'permission' ? [ACCESS] : [])])
+      const basis = await this.inspect(namesBehind(verdict, statement.sql), statement)
       return memory.record(call, { ...result, basis })
     })
     return { ...shown(outcome), durationMs, verdict: { class: verdict }, advice: recorded?.advice ?? PASS }
@@ -106,8 +106,8 @@ class OpenGateway implements Gateway {
     }
   }
 
-  private inspect(names: string[]): Promise<Basis> {
-    return basisOf(this.database, this.options.write === true, names)
+  private inspect(names: string[], { timeoutMs }: Statement): Promise<Basis> {
+    return basisOf(this.database, { write: this.options.write === true, timeoutMs }, names)
   }
 
   private async whileOpen<T>(work: () => Promise<T>): Promise<T> {
@@ -120,10 +120,4 @@ class OpenGateway implements Gateway {
       this.running.delete(running)
     }
   }
-}
-
-/** A scope that the memory was given is the same from every folder. */
-function givenScope(memory: Memory): string | undefined {
-  const [one, other] = ['/dev/null/a', '/dev/null/b'].map((cwd) => memory.with({ cwd }).scope)
-  return one === other ? one : undefined
 }

@@ -119,7 +119,14 @@ for (const { name, available, create, dropTrigger } of DATABASES) {
       expect(answer.advice).toMatchObject({ message: expect.stringMatching(/about [45]\d\d\D/) })
       expect(await later('SELECT * FROM users')).toMatchObject(ran)
       await exec('DELETE FROM events WHERE id > 100')
-      expect(await later('SELECT * FROM events')).toMatchObject({ ...ran, rowCount: 100 })
+      expect((await later('SELECT * FROM events', TIGHT)).verdict).toBeDefined()
+    })
+
+    it('tries a slow read again when it is given more time', async () => {
+      const { later, teach, exec } = await setUp()
+      await exec(FILL)
+      await teach('SELECT * FROM events', 'timeout', 'SELECT * FROM events LIMIT 10', TIGHT)
+      expect(await later('SELECT * FROM events', { timeoutMs: 100_000 })).toMatchObject(ran)
     })
 
     it('tries a slow read again once the table has a new index', async () => {

@@ -6,7 +6,7 @@ import type { ScopeData } from '../store/scope-data.js'
 import type { Store } from '../store/store.js'
 import { admission, foldGate, GATE_COUNTS, isTrusted, trustOf } from './gate.js'
 import { currentMask, MASK_KEY } from './mask.js'
-import { isPinned } from './trust.js'
+import { isPinned, MCP_SOURCE } from './trust.js'
 
 /** Evidence about a source. */
 export interface Testimony {
@@ -58,6 +58,8 @@ export class Journal {
   /** Moves a source's trust. If it falls below the gate, what the source taught is withdrawn. */
   async vouch(access: Access, { source, good, claim, by = LOCAL_SOURCE }: Testimony): Promise<void> {
     if (isPinned(source) || source === by) return
+    // An agent can bring about whatever it has foretold, so only the owner's own word raises its trust.
+    if (source === MCP_SOURCE && good && claim !== undefined) return
     const control = await access.scope(CONTROL_SCOPE)
     const { documents } = control
     if (!(await isTrusted(documents, by))) return

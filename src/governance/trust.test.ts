@@ -116,6 +116,12 @@ describe('the gate', () => {
     expect((await memory.trust.get('echo')).score).toBe(0)
   })
 
+  it('does not let an agent earn trust over MCP by foretelling its own failures', async () => {
+    const memory = await openMemory()
+    for (const source of ['mcp', 'local']) await agent(memory, { source }).fails('python', NO_PYTHON)
+    expect((await memory.trust.get('mcp')).score).toBe(0)
+  })
+
   it('does not let a source with a lesser record drag down a better one', async () => {
     const memory = await openMemory()
     await vouchFor(memory, 'honest', 5)

@@ -21,6 +21,9 @@ export const PINNED: TrustVector = { positive: 1, negative: 0, uncertainty: 0 }
 /** Curated examples that come with an agent. */
 export const BOOTSTRAP_SOURCE = 'bootstrap'
 
+/** What an agent says through the MCP server. */
+export const MCP_SOURCE = 'mcp'
+
 export function isPinned(source: string): boolean {
   return source === LOCAL_SOURCE || source === BOOTSTRAP_SOURCE
 }

@@ -1,6 +1,6 @@
 import { McpServer } from '@modelcontextprotocol/server'
 import { InputError } from '../errors.js'
-import { isPinned } from '../governance/trust.js'
+import { isPinned, MCP_SOURCE } from '../governance/trust.js'
 import type { Memory } from '../memory.js'
 import { version } from '../version.js'
 import { registerFailureTools } from './failure-tools.js'
@@ -17,8 +17,6 @@ export interface McpServerOptions {
   /** Where the agent's calls run, if not on the machine that holds the store. */
   machine?: string
 }
-
-export const MCP_SOURCE = 'mcp'
 
 const INSTRUCTIONS =
   'Hardwon remembers what earlier sessions learned in this project. Before a task, `recall` what the user has said ' +

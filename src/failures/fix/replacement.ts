@@ -59,9 +59,11 @@ function otherProgram(open: OpenFailure, step: Step, { hunks, kept }: Diff): Fou
   return { ...whole, support: kept.some((word) => !/[./]/.test(word)) ? SURE : LOOSE }
 }
 
+/** `python3` or `pyhton` for `python`, `gtimeout` for `timeout`, `gradlew` for `gradle`. */
 function isVersionOf(a: string, b: string): boolean {
   const bare = (program: string): string => posix.basename(program).replace(/[\d.]+$|\.exe$/, '')
-  return bare(a) === bare(b) || `g${bare(a)}` === bare(b) || `${bare(a)}w` === bare(b)
+  const letters = (program: string): string => [...bare(program)].sort().join('')
+  return letters(a) === letters(b) || `g${bare(a)}` === bare(b) || `${bare(a)}w` === bare(b)
 }
 
 function otherPart(open: OpenFailure, step: Step, diff: Diff): Found | undefined {
