@@ -19,9 +19,15 @@ export interface Token {
   line: number
 }
 
+/** The code fence around JSON that was copied from a chat. */
+const FENCE = /^```[a-z]{0,10} {0,10}$/gm
+
 /** The tokens of JSON text, sound or not. */
 export function* tokensOf(text: string): Generator<Token> {
-  const scanner = createScanner(text, true)
+  const scanner = createScanner(
+    text.replace(FENCE, (fence) => ' '.repeat(fence.length)),
+    true,
+  )
   for (scanner.scan(); scanner.getTokenOffset() < text.length; scanner.scan()) {
     const start = scanner.getTokenOffset()
     const line = scanner.getTokenStartLine() + 1

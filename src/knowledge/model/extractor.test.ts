@@ -128,6 +128,12 @@ test("a fact that its quote does not bear out is put in the user's words", async
   expect(await extractor.extract(said('I like tabs.'))).toMatchObject([{ text: 'I like tabs.' }])
 })
 
+test('a quote is found however its accents were saved', async () => {
+  const { extractor } = await scripted(() => [{ ...LESSON, consequence: 'ça casse le café' }])
+  const reason = 'ça casse le café'.normalize('NFD')
+  expect(await extractor.extract(said(`Jamais le vendredi, ${reason}.`))).toMatchObject([{ consequence: reason }])
+})
+
 test('a long turn is read to its end, and one failed part fails it all', async () => {
   const turn = said(`${'This is one more remark. '.repeat(200)}${TURN.text}`)
   const sound = await scripted(({ question }) => (question.includes('wipes') ? [LESSON] : []))

@@ -4,7 +4,7 @@ import type { Range } from '../extract/text/phrase.js'
 const IGNORED = '*`"“”'
 const APOSTROPHES = '’‘ʼ'
 const CLOSING = ' .,;:!'
-const WORD_CHARACTER = /[a-z0-9\u00c0-\u024f\u0370-\u04ff]/
+const WORD_CHARACTER = /[a-z0-9\u00c0-\u024f\u0370-\u04ff]|[\u0300-\u036f]/
 
 /** Text in one case and with single spaces, and where each of its characters came from. */
 function folded(text: string): { text: string; offsets: number[] } {
@@ -14,8 +14,11 @@ function folded(text: string): { text: string; offsets: number[] } {
     const char = text.charAt(at)
     const plain = /\s/.test(char) ? ' ' : APOSTROPHES.includes(char) ? "'" : char.toLowerCase().charAt(0)
     if (IGNORED.includes(char) || (plain === ' ' && (chars.at(-1) ?? ' ') === ' ')) continue
-    chars.push(plain)
-    offsets.push(at)
+    // An accent is one character or two, depending on who saved it.
+    for (const part of plain.normalize('NFD')) {
+      chars.push(part)
+      offsets.push(at)
+    }
   }
   while (chars.length > 0 && CLOSING.includes(chars.at(-1) ?? '')) chars.pop()
   return { text: chars.join(''), offsets }

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util'
 import { redact } from '../../ledger/redact.js'
 import { readText } from '../../text/read-text.js'
 import { recordsOf, type Token, tokensOf } from '../json-records.js'
@@ -23,7 +24,7 @@ const WRAPPED_CHARS = 60
 export async function readMemoryFile(file: string): Promise<Note[]> {
   const text = await readText(file, MAX_MEMORY_BYTES)
   const passages = JSON_NAME.test(file) || JSON_OPENING.test(text) ? jsonPassages(text, file) : textPassages(text, file)
-  return notesIn(passages.map((passage) => ({ ...passage, text: redact(passage.text) })))
+  return notesIn(passages.map((passage) => ({ ...passage, text: redact(stripVTControlCharacters(passage.text)) })))
 }
 
 function textPassages(text: string, file: string, fixedLine?: number): Passage[] {

@@ -63,6 +63,7 @@ test('a candidate answers one label, and only with the right words', async () =>
 
 test.each([
   JSON.stringify(MIXED, null, 2),
+  `\`\`\`json\n${lines(MIXED)}\n\`\`\`\n`,
   MIXED.map((row) => JSON.stringify(row, null, '\t')).join('\n\n'),
   `// mine\n${lines(MIXED).replaceAll('\n', ', // checked\r\n').replace('"}]', '",},]').replace('lesson', 'Lesson')}`,
   Buffer.from(`\ufeff${lines(MIXED)}`, 'utf16le'),
