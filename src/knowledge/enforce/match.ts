@@ -48,7 +48,7 @@ export function covers(pattern: string, command: string): boolean {
 export function onlyAsks({ layers }: Command): boolean {
   const { flags = [], subcommands = [], operands = [] } = layers.at(-1) ?? {}
   const isBare = subcommands.length + operands.length === 0
-  return flags.some(({ name, forwarded }) => !forwarded && (name === '--help' || (name === '--version' && isBare)))
+  return flags.some(({ name, reader }) => reader !== 'next' && (name === '--help' || (name === '--version' && isBare)))
 }
 
 /** A word as a shell would need it. */
