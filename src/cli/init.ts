@@ -32,6 +32,7 @@ export async function runInit(flags: InitFlags, command: Command): Promise<void>
   const places = currentPlaces()
   const level = flags.project ? 'project' : 'user'
   const hosts = chooseHosts(flags, places)
+  if (store === ':memory:') throw new InputError('Each hook is a new process, so its store cannot be :memory:.')
   // A hook runs in whatever folder the agent is in.
   const fixedStore = store === undefined || store.includes('://') ? store : resolve(store)
   const options = { store: fixedStore, scope, followLinks: flags.followLinks }

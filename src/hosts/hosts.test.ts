@@ -45,6 +45,17 @@ describe('Claude Code', () => {
     expect(await verdicts()).toEqual({ declined: 2 })
   })
 
+  it('retires a rule on a success that is reported from the folder it moved into', async () => {
+    const { hook, write, memory, project } = hookUser()
+    write('my project/web app/README.md', '')
+    const command = 'cd "web app" && cat notes.txt'
+    const error = 'Exit code 1\ncat: notes.txt: No such file or directory'
+    await hook('claude-code', 'PostToolUseFailure', { ...bash(command, 't1'), error })
+    const moved = { cwd: `${project}/web app`, tool_response: { stdout: 'notes' } }
+    await hook('claude-code', 'PostToolUse', { ...bash(command, 't2'), ...moved })
+    expect(await (await memory()).rules()).toMatchObject([{ status: 'retired' }])
+  })
+
   it('reads the transcript at a stop, says nothing, and counts a call once', async () => {
     const { hook, write, project, verdicts, errors } = hookUser()
     const [here, error] = [{ cwd: project }, `Exit code 127\n${NOT_FOUND}`]

@@ -1,21 +1,31 @@
-import type { Result } from '../../ledger/call.js'
+import type { Call, Result } from '../../ledger/call.js'
 import { isObject, type JsonObject, objectOf, objectsOf, outputOf, stringOf } from '../../transcripts/json/values.js'
 import { claudeCodeResult } from '../../transcripts/output/claude-code.js'
 import { declined, noOutcome } from '../../transcripts/output/result.js'
 import type { Moment } from '../host.js'
 import { after, before, callOf, prompt, rest, start } from '../protocol.js'
 
+/** A command's opening `cd` into a folder below. */
+const LEADING_CD = /^\s*cd +(["']?)(?:\.\/)?([^\n"'$;&|/~][^\n"'$;&|]{0,300}?)\/?\1 {0,8}(?:&&|;|\n|$)/
+
 export const EVENTS = new Map<string, (payload: JsonObject) => Moment | undefined>([
   ['SessionStart', start],
   ['UserPromptSubmit', (payload) => prompt(payload, payload.source !== 'system')],
   ['PreToolUse', before],
-  ['PostToolUse', (payload) => after(callOf(payload), success(payload.tool_response), payload.duration_ms)],
+  ['PostToolUse', (payload) => after(asStarted(callOf(payload)), success(payload.tool_response), payload.duration_ms)],
   ['PostToolUseFailure', (payload) => after(callOf(payload), failure(payload), payload.duration_ms)],
   ['PostToolBatch', unreported],
   ['Stop', rest],
   ['SubagentStop', (payload) => rest(payload, payload.agent_transcript_path ?? null)],
   ['SessionEnd', rest],
 ])
+
+/** After a success, `cwd` is where the command left the shell. Its own `cd` must not be followed twice. */
+function asStarted(call: Call): Call {
+  const entered = LEADING_CD.exec(stringOf(objectOf(call.input).command) ?? '')?.[2]
+  if (!entered || !call.cwd?.replaceAll('\\', '/').endsWith(`/${entered}`)) return call
+  return { ...call, cwd: call.cwd.slice(0, -entered.length - 1) || '/' }
+}
 
 function success(response: unknown): Result {
   const { stdout, stderr, file, interrupted, backgroundTaskId } = objectOf(response)

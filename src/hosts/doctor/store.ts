@@ -5,7 +5,7 @@ import { requireWritable } from '../setup/files.js'
 import type { Check } from './check.js'
 import { cureFor } from './cures.js'
 
-/** As long as a hook would wait. */
+/** Longer than any write of Hardwon's own takes. */
 const LOCK_WAIT_MS = 3000
 
 /** Whether the store can be read and written. One that does not exist is not created. */

@@ -6,8 +6,8 @@ import { type Bundle, loadBundle } from './bundle.js'
 import { readInput } from './input.js'
 import { asShortRun } from './short-run.js'
 
-/** Past the longest wait for a lock, and well inside the timeout that hosts are given. */
-const DEADLINE_MS = 4000
+/** Inside the timeout that hosts are given. Each wait has a shorter limit; this is for a machine that crawls. */
+const DEADLINE_MS = 8000
 /** A larger call may load more of Node's modules, which is slow while V8's flags are not its defaults. */
 const SMALL_CALL_CHARS = 4096
 /** Valid JSON that decides nothing, on every host. Empty output blocks the call in Cursor. */

@@ -6,6 +6,8 @@ import { legacyBinding } from './legacy-binding.js'
 const MAX_INPUT_BYTES = 32 * 1024 * 1024
 const CHUNK_BYTES = 64 * 1024
 const PAUSE_MS = 1
+/** A host writes its event as it starts the hook. */
+const INPUT_DEADLINE_MS = 2000
 
 type PipeBinding = { Pipe: new (type: number) => { open(descriptor: number): number } }
 
@@ -35,12 +37,14 @@ function unblock(): boolean {
 
 async function* directChunks(): AsyncGenerator<Buffer> {
   const buffer = Buffer.allocUnsafe(CHUNK_BYTES)
+  const giveUpAt = Date.now() + INPUT_DEADLINE_MS
   for (let length = -1; length !== 0; ) {
     try {
       length = readSync(0, buffer)
       yield Buffer.from(buffer.subarray(0, length))
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code !== 'EAGAIN') throw error
+      if (Date.now() > giveUpAt) throw new InputError("The hook's input did not end by its deadline.")
       await new Promise((resolve) => setTimeout(resolve, PAUSE_MS))
     }
   }
