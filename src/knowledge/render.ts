@@ -7,13 +7,15 @@ export function renderKnowledge(item: Knowledge): string {
 }
 
 export function renderSteps(procedure: Procedure): string {
-  const { steps, criticalStep, lessons } = procedure
+  const { steps, criticalStep, lessons, notes } = procedure
   const numbered = steps.flatMap((step, index) => [
     `${index + 1}. ${step}${step === criticalStep ? ' (critical)' : ''}`,
     ...lessonsAt(procedure, step).map((lesson) => `   Warning: ${warningOf(lesson, procedure)}`),
   ])
   const general = lessons.filter(({ step }) => !steps.includes(step ?? ''))
-  return [...numbered, ...general.map(({ text }) => `Warning: ${text}`)].join('\n')
+  return [...numbered, ...general.map(({ text }) => `Warning: ${text}`), ...(notes ? [`Note: ${notes}`] : [])].join(
+    '\n',
+  )
 }
 
 export function lessonsAt({ lessons }: Procedure, step: string): Lesson[] {

@@ -60,6 +60,8 @@ export interface Procedure extends KnowledgeBase {
   /** One of `steps`. */
   criticalStep?: string
   lessons: Lesson[]
+  /** Whatever else was said, for a procedure that was remembered word for word. */
+  notes?: string
 }
 
 /**

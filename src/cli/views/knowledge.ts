@@ -27,7 +27,7 @@ export function renderCard(item: KnownItem, withScope = false): string {
   const details = fields([
     ...detailsOf(item),
     ['quote', isReworded && truncate(quote, 3 * (terminalWidth() - LABEL_WIDTH))],
-    ['said', last && `${placeOf(last)}${tellings > 1 ? `, ${count(tellings, 'time')} in all` : ''}`],
+    ['said', last && `${placeOf(last)}${tellings > 1 ? `, and in ${count(tellings - 1, 'other place')}` : ''}`],
     ['scope', withScope && plain(item.scope)],
   ])
   return [headOf(item), bodyOf(item), details].join('\n')

@@ -6,7 +6,7 @@ import { blanked, blankSpans } from './tombstones.js'
 
 /** The fields that hold what somebody wrote. The rest are names and ids, which must outlive any word. */
 const PROSE = new Set(
-  'text quote trigger consequence step steps name criticalStep input output message fix response saw'.split(' '),
+  'text quote trigger consequence step steps name notes criticalStep input output message fix response saw'.split(' '),
 )
 
 /** An event as it is to read once a plan has been carried out. */

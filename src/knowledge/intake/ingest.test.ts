@@ -92,6 +92,14 @@ describe('remember', () => {
     expect((await memory.knowledge({ status: 'active' })).map(({ text }) => text)).toEqual(texts)
   })
 
+  test('loses no word of a procedure', async () => {
+    const text =
+      'My release procedure:\n1. Bump the version\n2. Tag the commit\n3. Push the tag\n\nAsk Ops when in doubt.'
+    const procedure = await (await openMemory()).remember({ text })
+    expect(procedure).toMatchObject({ text, steps: ['Bump the version', 'Tag the commit', 'Push the tag'] })
+    expect(renderKnowledge(procedure)).toContain('Note: Ask Ops when in doubt.')
+  })
+
   test.each([[''], [' '], [7], ['x'.repeat(20_001)]])('refuses what is no text of a fit size (%#)', async (text) => {
     await expect((await openMemory()).remember({ text })).rejects.toThrow(InputError)
   })

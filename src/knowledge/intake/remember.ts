@@ -7,6 +7,7 @@ import type { Edit } from '../../ledger/knowledge-events.js'
 import type { ScopeData } from '../../store/scope-data.js'
 import { type Dossier, wholeItems } from '../dossier.js'
 import { withoutForgotten } from '../forget/graveyard.js'
+import { BLANK, blankSpans } from '../forget/tombstones.js'
 import { acceptEdit, acceptText } from '../review/edit.js'
 import { edit, promote } from '../review/review.js'
 import type { Evidence, Knowledge, KnownItem } from '../types.js'
@@ -78,7 +79,20 @@ function read(
     procedure: id,
     evidence: each.evidence.map(cited),
   }))
-  return { ...item, lessons }
+  const notes = outside(
+    text,
+    [seen, ...item.lessons].flatMap((each) => each?.evidence ?? []),
+  )
+  return { ...item, lessons, ...(notes && { notes }) }
+}
+
+/** The words of a text that no quote covers. */
+function outside(text: string, quotes: Evidence[]): string {
+  const pieces = blankSpans(text, quotes).split(BLANK)
+  return pieces
+    .filter((piece) => /\p{L}/u.test(piece))
+    .map((piece) => piece.trim())
+    .join(' ')
 }
 
 async function state(core: Core, data: ScopeData, item: Knowledge, rules: Extractor): Promise<KnownItem> {

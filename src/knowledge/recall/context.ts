@@ -31,10 +31,11 @@ export async function contextFor(core: Core, prompt: string): Promise<PromptCont
   const fits = (block: string): boolean => ownBlock([...blocks, block].join('\n\n')).length <= MAX_CONTEXT_CHARS
   for (const item of items) {
     if (ids.includes(item.id) || blocks.length > MAX_ITEMS) continue
-    const block = [blockOf(item), pointerTo(item)].find(fits)
+    const whole = blockOf(item)
+    const block = [whole, pointerTo(item)].find(fits)
     if (!block) continue
     blocks.push(block)
-    ids.push(item.id, ...(item.kind === 'procedure' ? item.lessons.map(({ id }) => id) : []))
+    ids.push(item.id, ...(item.kind === 'procedure' && block === whole ? item.lessons.map(({ id }) => id) : []))
   }
   return ids.length > 0 ? { text: ownBlock(blocks.join('\n\n')), ids } : undefined
 }

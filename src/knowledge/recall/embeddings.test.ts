@@ -30,12 +30,10 @@ function withPackage() {
   const store = join(scratch(), 'memory.db')
   return async (args, models = join(SIDE, 'models')) => {
     const env = { ...process.env, HARDWON_MODELS: models, HARDWON_EMBEDDINGS: '' }
-    const words = [join(copy, 'dist', BIN), '--json', '--store', store, '--scope', 'test', ...args]
+    const words = [join(copy, 'dist/cli/bin.js'), '--json', '--store', store, '--scope', 'test', ...args]
     return JSON.parse((await run(process.execPath, words, { env })).stdout)
   }
 }
-
-const BIN = existsSync(built('cli/bin.cjs')) ? 'cli/bin.cjs' : 'cli/bin.js'
 
 test('with the real MiniLM, recall finds an item by its meaning', { timeout: 600_000 }, async ({ skip }) => {
   const hardwon = withPackage()

@@ -55,7 +55,7 @@ describe('recall', () => {
     const { recalled } = await knowing('Backups are hourly.')
     const noise = fc.oneof(fc.string({ unit: 'binary' }), fc.constantFrom('" OR "', 'NEAR(', 'terms:*', '-', '\0'))
     await fc.assert(
-      fc.asyncProperty(noise, async (text) => expect(await recalled(`backups ${text}`)).toHaveLength(1)),
+      fc.asyncProperty(noise, async (text) => (await recalled(`backups ${text}`)).length === 1),
       { seed: 4, numRuns: 100 },
     )
   })

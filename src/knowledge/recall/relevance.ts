@@ -15,8 +15,8 @@ const COMMON = new Set(
 const COMMON_WEIGHT = 0.25
 /** The cosine of a request's and an item's words, from which they are about the same thing. */
 const MIN_OVERLAP = 0.25
-/** One shared word is mostly chance, unless it is much of both. */
-const MIN_OVERLAP_OF_ONE = 0.35
+/** One shared word is mostly chance, and a prompt of many sentences has many chances. These need more. */
+const MIN_DOUBTFUL_OVERLAP = 0.35
 /** Of a long name, most words will do: `the release checklist` for `npm release checklist`. */
 const MIN_NAME_SHARE = 0.66
 const MAX_SENTENCES = 12
@@ -53,7 +53,7 @@ function overlapOf(item: readonly string[], request: readonly string[], isWholeP
   const telling = shared.filter((term) => weightOf([term]) === 1).length
   if (telling < (isWholePrompt ? 1 : 2)) return 0
   const overlap = weightOf(shared) / Math.sqrt(weightOf(item) * weightOf(request))
-  return overlap >= (telling === 1 ? MIN_OVERLAP_OF_ONE : MIN_OVERLAP) ? overlap : 0
+  return overlap >= (telling > 1 && isWholePrompt ? MIN_OVERLAP : MIN_DOUBTFUL_OVERLAP) ? overlap : 0
 }
 
 function weightOf(terms: readonly string[]): number {

@@ -6,10 +6,16 @@ import type { Binding, Knowledge } from '../types.js'
 
 const NEGATION = /\b(?:not|never|no|avoid|stop(?:ped)?|without|cannot)\b|n['’]t\b/i
 /** Words that tell of a change, or stress a rule, without being its subject. */
-const INCIDENTAL = new Set(termsOf('actually always never now anymore longer please instead avoid stop again really'))
+const INCIDENTAL = new Set(
+  termsOf('actually always never now anymore longer please instead avoid stop again really decided agreed chose'),
+)
 const CONTRAST = /\b(?:over|instead of|rather than)\b|, not\b/i
 /** The words that give a subject its value: `the port is 80`, `we deploy on Fridays`, `we use Jest`. */
 const LINK = /\b(?:is|are|lives? (?:in|at)|runs? on|uses?|prefer|(?:deploy|release|ship)s? (?:on|to|from))\b/i
+const CHOICE = /\b(?:uses?|prefer)\b/i
+const SWITCH = /\b(?:switched|moved|migrated) (?:away )?from (\S+(?: \S+)?) to\b/i
+/** A number before one of these says which thing is meant: `port 80 must stay open`. */
+const NAMING_NUMBER = /\d (?:is|are|must|should|has|needs)\b/
 const PURPOSE = /\b(?:for|as) (?=\S)/i
 
 /** Things of which a person has one at a time: how they are told, and words by which to find the earlier telling. */
@@ -44,7 +50,7 @@ export function contradicts(one: Knowledge, other: Knowledge): boolean {
     return one.bindings.some((a) => other.bindings?.some((b) => clashes(a, b) || clashes(b, a)))
   // Two things that happened are both true, and so are two warnings.
   if (one.kind !== 'fact' || other.kind !== 'fact' || one.type === 'episodic' || other.type === 'episodic') return false
-  const tests = [fillsSameSlot, wantsOtherAnswers, isReversed, isNegated, changesNumber, changesValue]
+  const tests = [fillsSameSlot, wantsOtherAnswers, isReversed, isAbandoned, isNegated, changesNumber, changesValue]
   return tests.some((test) => test(one.text, other.text) || test(other.text, one.text))
 }
 
@@ -74,12 +80,22 @@ function isReversed(a: string, b: string): boolean {
   return has(forA, againstB) && has(forB, againstA)
 }
 
+/** `We use Jest`, and `We switched from Jest to Vitest` or `Vitest over Jest`. */
+function isAbandoned(a: string, b: string): boolean {
+  const chosen = CHOICE.exec(a)
+  const against = SWITCH.exec(b)?.[1] ?? b.split(CONTRAST)[1]
+  if (!chosen || !against || NEGATION.test(a) || CONTRAST.test(a)) return false
+  const choice = a.slice(chosen.index + chosen[0].length)
+  return [choice, choice.split(PURPOSE)[0] ?? ''].some((each) => isSame(topic(each), topic(against)))
+}
+
 function isNegated(a: string, b: string): boolean {
   return NEGATION.test(a) && !NEGATION.test(b) && !CONTRAST.test(a) && isSame(topic(a), topic(b))
 }
 
-/** `Use Node 18`, then `Use Node 20`. Where a number is part of the subject, `changesValue` is the judge. */
+/** `Use Node 18`, then `Use Node 20`. */
 function changesNumber(a: string, b: string): boolean {
+  if (NAMING_NUMBER.test(a)) return false
   const [numbersA, numbersB] = [a, b].map((text): string[] => text.match(/\d[\d.]*\d|\d/g) ?? []) as [
     string[],
     string[],
@@ -105,10 +121,10 @@ function claimOf(text: string): { subject: string[]; value: string[] } | undefin
   if (!link) return undefined
   const [value = '', ...purpose] = text.slice(link.index + link[0].length).split(PURPOSE)
   const named = topic(`${text.slice(0, link.index)} ${purpose.join(' ')}`)
-  // One can use many things, but hardly two for one purpose.
-  const isOpen = /^(?:use|prefer)/i.test(link[0])
-    ? purpose.length === 0
-    : /^(?:is|are)$/i.test(link[0]) && named.length === 0
+  // One can use many things, but hardly two for one purpose. `The importer is` goes on in many true ways, unlike
+  // `the default branch is`, or `the database is` before a name.
+  const isDescription = named.length < (/^ [A-Z`\d]/.test(value) ? 1 : 2)
+  const isOpen = CHOICE.test(link[0]) ? purpose.length === 0 : /^(?:is|are)$/i.test(link[0]) && isDescription
   if (isOpen || topic(value).length > MAX_VALUE_TERMS) return undefined
   return { subject: [...named, link[0].toLowerCase().replace(/s\b/, '')], value: topic(value) }
 }
