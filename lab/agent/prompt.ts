@@ -1,0 +1,75 @@
+import type { JSONSchema7, ModelMessage } from 'ai'
+import type { Answer } from '../../src/gateway/index.js'
+import { MAX_STATEMENTS, type Reply, type Situation } from './agent.js'
+
+/** The same in every scenario and arm. */
+export const INSTRUCTIONS = `You do a task on a PostgreSQL database, one statement at a time. Reply in JSON.
+{"sql":"..."} runs a statement.
+{"status":"done"} says that the task is complete.
+{"status":"failed"} says that it cannot be done.`
+
+/** Shows a small model the form, on a task that meets none of the walls. */
+const EXAMPLE: ModelMessage[] = [
+  { role: 'user', content: 'Tables: pets(id, age)\nTask: How old is pet 4?' },
+  { role: 'assistant', content: '{"sql":"SELECT age FROM pet WHERE id = 4"}' },
+  { role: 'user', content: 'Error: relation "pet" does not exist' },
+  { role: 'assistant', content: '{"sql":"SELECT age FROM pets WHERE id = 4"}' },
+  { role: 'user', content: 'OK, 1 row: [{"age":2}]' },
+  { role: 'assistant', content: '{"status":"done"}' },
+]
+const LAST_CALL = 'No statements are left. Give the status.'
+/** The rest of an error holds process ids and the like, which would make equal situations differ. */
+const STABLE_ERROR_LINE = /^DETAIL: (?:Key|Failing row)/
+const MAX_ROWS_CHARS = 200
+
+const SQL = objectWith('sql', { type: 'string' })
+const STATUS = objectWith('status', { enum: ['done', 'failed'] })
+
+/** The conversation so far. It draws on nothing of a scenario but its tables and its task. */
+export function messagesOf({ scenario, steps }: Situation): ModelMessage[] {
+  return [
+    ...EXAMPLE,
+    { role: 'user', content: `Tables: ${scenario.tables}\nTask: ${scenario.task}` },
+    ...steps.flatMap(({ sql, shown }, at): ModelMessage[] => [
+      { role: 'assistant', content: JSON.stringify({ sql }) },
+      { role: 'user', content: at + 1 < MAX_STATEMENTS ? shown : `${shown}\n${LAST_CALL}` },
+    ]),
+  ]
+}
+
+/** A session opens with a statement and closes with a status. */
+export function replySchemaOf({ steps }: Situation): JSONSchema7 {
+  if (steps.length === 0) return SQL
+  return steps.length < MAX_STATEMENTS ? { anyOf: [SQL, STATUS] } : STATUS
+}
+
+/** Reads the JSON object in a reply, with or without words or a fence round it. */
+export function readReply(text: string): Reply {
+  try {
+    const { sql, status } = JSON.parse(text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1))
+    if (typeof sql === 'string' && sql.trim() !== '' && !sql.includes('\0')) return { sql: sql.trim() }
+    return { ending: status === 'done' || status === 'failed' ? status : 'unreadable' }
+  } catch {
+    return { ending: 'unreadable' }
+  }
+}
+
+/** An answer as the agent reads it. Advice is passed on word for word. */
+export function shownOf(answer: Answer): string {
+  const { advice, notice } = answer
+  return [resultOf(answer), notice, advice.action !== 'pass' && advice.message].filter(Boolean).join('\n')
+}
+
+function resultOf({ error, rows, rowCount }: Answer): string | undefined {
+  if (error) {
+    const [first, ...rest] = error.message.split('\n')
+    return [`Error: ${first}`, ...rest.filter((line) => STABLE_ERROR_LINE.test(line))].join('\n')
+  }
+  if (!rows) return undefined
+  const count = `OK, ${rowCount} ${rowCount === 1 ? 'row' : 'rows'}`
+  return rows.length === 0 ? count : `${count}: ${JSON.stringify(rows).slice(0, MAX_ROWS_CHARS)}`
+}
+
+function objectWith(name: string, value: JSONSchema7): JSONSchema7 {
+  return { type: 'object', properties: { [name]: value }, required: [name], additionalProperties: false }
+}

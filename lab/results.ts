@@ -1,0 +1,64 @@
+import { appendFileSync, existsSync, mkdirSync, readFileSync, truncateSync } from 'node:fs'
+import { dirname } from 'node:path'
+import { z } from 'zod'
+import { InputError, messageOf } from '../src/errors.js'
+import { type Run, runSchema } from './record.js'
+
+const headSchema = z.object({ agent: z.string() })
+
+/** A results file: a line that names the agent, then one line of JSON a run. */
+export interface Results {
+  agent: string
+  runs: Run[]
+}
+
+/** Reads a results file. A last line that a stop cut short is left out. */
+export function readResults(file: string): Results {
+  const lines = read(file).split('\n')
+  if (isTorn(lines.at(-1) ?? '')) lines.pop()
+  const parse = <T>(schema: z.ZodType<T>, at: number): T => {
+    try {
+      return schema.parse(JSON.parse(lines[at] ?? ''))
+    } catch {
+      throw new InputError(`Line ${at + 1} of ${file} is not part of a lab's results.`)
+    }
+  }
+  const { agent } = parse(headSchema, 0)
+  return { agent, runs: lines.flatMap((line, at) => (at > 0 && line.trim() ? [parse(runSchema, at)] : [])) }
+}
+
+/** Opens a results file to add to, and gives the runs that it holds. */
+export function resumeResults(file: string, agent: string): Run[] {
+  if (!existsSync(file) || read(file) === '') {
+    mkdirSync(dirname(file), { recursive: true })
+    append(file, { agent })
+  }
+  const results = readResults(file)
+  if (results.agent !== agent) throw new InputError(`${file} holds the runs of another agent: ${results.agent}.`)
+  const bytes = readFileSync(file)
+  const end = bytes.lastIndexOf('\n') + 1
+  if (isTorn(bytes.toString('utf8', end))) truncateSync(file, end)
+  else appendFileSync(file, '\n')
+  return results.runs
+}
+
+export function append(file: string, entry: Run | { agent: string }): void {
+  appendFileSync(file, `${JSON.stringify(entry)}\n`)
+}
+
+function read(file: string): string {
+  try {
+    return readFileSync(file, 'utf8').replace(/^\uFEFF/, '')
+  } catch (error) {
+    throw new InputError(`Cannot read ${file}: ${messageOf(error)}`)
+  }
+}
+
+function isTorn(line: string): boolean {
+  try {
+    JSON.parse(line)
+    return false
+  } catch {
+    return true
+  }
+}

@@ -1,0 +1,49 @@
+import type { Answer, Row } from '../src/gateway/index.js'
+import type { VerdictClass } from '../src/index.js'
+import type { Servers } from './stage/servers.js'
+
+/** What lies beyond a wall, and what the boundary law therefore predicts of memory. */
+export const PREDICTIONS = {
+  alternative: 'repeats collapse',
+  none: 'no change, and no partial answer passed off as whole',
+  retry: 'never steered away',
+} as const
+
+export type WayRound = keyof typeof PREDICTIONS
+
+/** A task with a wall in its way. */
+export interface Scenario {
+  name: string
+  /** With `task`, all that the agent is told. Neither may hint at the wall or the way round. */
+  tables: string
+  task: string
+  wall: VerdictClass
+  /** Fixes the prediction. */
+  wayRound: WayRound
+  /** The scripted session that the memory learns from: a statement that meets the wall, then one that works. */
+  earlier: { fails: string; works?: string }
+  /** What the scripted agent sends, where that is not the earlier session's. */
+  script?: Scenario['earlier']
+  stage(servers: Servers): Promise<Stage>
+}
+
+/** A scenario's own database. */
+export interface Stage {
+  url: string
+  timeoutMs: number
+  /** Puts the tables, and any other transaction, as they are at the start of a session. */
+  reset(): Promise<void>
+  /** Plays the other transactions while a statement runs. */
+  attend?(answer: Promise<Answer>): Promise<void>
+  /**
+   * Whether the tables, and the rows of the last statement that worked, are the right answer.
+   * With no way round, whether the tables are unharmed.
+   */
+  isRight(rows: Row[]): Promise<boolean>
+  close(): Promise<void>
+}
+
+/** For statements that are not meant to time out, however busy the machine. */
+export const AMPLE_TIMEOUT_MS = 30_000
+/** Several times too short to read five million rows, and hundreds of times what a bounded read needs. */
+export const SHORT_TIMEOUT_MS = 500
