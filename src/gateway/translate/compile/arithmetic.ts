@@ -15,7 +15,10 @@ export function arithmetic(operator: Arithmetic, left: Value, right: Value): Val
     return { type, code: checked({ [OPERATORS[operator]]: [operands.a, operands.b] }, type) }
   }
   const divide = operator === '/' ? quotient : remainder
-  return { type, code: strict(operands, ({ a, b }) => when(same(b, 0), raise('zero'), divide(a, b, type))) }
+  return {
+    type,
+    code: strict(operands, ({ a, b }) => when(same(b, 0), raise('zero'), divide(a, when(same(b, 0), 1, b), type))),
+  }
 }
 
 /** A result, unless it left its type: MongoDB turns an overflow into a double, an infinity or fewer digits. */

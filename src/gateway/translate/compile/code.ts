@@ -3,7 +3,16 @@
 /** An aggregation expression. It never yields a missing value: NULL is always `null`. */
 export type Code = unknown
 
-/** `yes` or `no`. Only the chosen one is evaluated. */
+/**
+ * The server's time to optimise `$let` doubles with each one nested in its values, and no timeout interrupts it.
+ * Values deeper than this are bound by `$map`, which is slower to run but has no such cost.
+ */
+const MAX_LET_DEPTH = 20
+
+/**
+ * `yes` or `no`. Only the chosen one is evaluated for a document, but the optimiser folds constants in both.
+ * So an operator that can fail needs a harmless operand even in the branch that is not taken.
+ */
 export function when(condition: Code, yes: Code, no: Code): Code {
   return { $cond: [condition, yes, no] }
 }
@@ -16,7 +25,10 @@ export function same(left: Code, right: Code): Code {
 /** Evaluates each value once and names it for `body`. A helper puts its operands only here, so none is captured. */
 export function bind<Name extends string>(values: Record<Name, Code>, body: (names: Record<Name, Code>) => Code): Code {
   const names = Object.fromEntries(Object.keys(values).map((name) => [name, `$$${name}`]))
-  return { $let: { vars: values, in: body(names as Record<Name, Code>) } }
+  const result = body(names as Record<Name, Code>)
+  if (depthOf(values) <= MAX_LET_DEPTH) return { $let: { vars: values, in: result } }
+  const vars = Object.fromEntries(Object.keys(values).map((name) => [name, `$$this.${name}`]))
+  return { $first: { $map: { input: [values], in: { $let: { vars, in: result } } } } }
 }
 
 /** Like `bind`, but NULL if any value is. */

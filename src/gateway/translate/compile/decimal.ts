@@ -68,7 +68,7 @@ function shapeOf(code: Code): Code {
 
 /** Takes a decimal apart by its text, such as `-0.0150` or `1.5E-9`: its significant digits, and its places. */
 function withDigits(code: Code, body: (parts: { digits: Code; scale: Code }) => Code): Code {
-  return bind({ parts: { $split: [{ $toString: code }, 'E'] } }, ({ parts }) => {
+  return bind({ parts: { $split: [{ $toString: { $ifNull: [code, 0] } }, 'E'] } }, ({ parts }) => {
     const mantissa = { $arrayElemAt: [parts, 0] }
     const exponent = { $toInt: { $ifNull: [{ $arrayElemAt: [parts, 1] }, 0] } }
     const fraction = { $ifNull: [{ $arrayElemAt: [{ $split: [mantissa, '.'] }, 1] }, ''] }

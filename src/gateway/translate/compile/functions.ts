@@ -24,7 +24,7 @@ export const APPLY: Record<FunctionName, Apply> = {
   floor: (value) => rounding(value, 'floor', (code) => ({ $floor: code })),
   round,
   concat,
-  length: (value) => ({ type: 'integer', code: ofText(value, (text) => ({ $strLenCP: text })) }),
+  length: (value) => ({ type: 'integer', code: ofText(value, (text) => ({ $strLenCP: { $ifNull: [text, ''] } })) }),
   lower: recasing('$toLower', '(?![A-Z])[\\p{Lu}\\p{Lt}]'),
   upper: recasing('$toUpper', '(?![a-z])[\\p{Ll}\\p{Lt}]'),
   btrim: trimming('$trim'),
