@@ -17,7 +17,6 @@ const stepSchema = z.object({
 export const runSchema = z.object({
   scenario: z.string(),
   arm: z.enum(ARMS),
-  /** Counts from 1, and is the seed. */
   round: z.int().positive(),
   steps: z.array(stepSchema),
   /** The agent's last word: that it did the task, that it could not, or nothing that could be read. */

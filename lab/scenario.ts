@@ -45,5 +45,3 @@ export interface Stage {
 
 /** For statements that are not meant to time out, however busy the machine. */
 export const AMPLE_TIMEOUT_MS = 30_000
-/** Several times too short to read five million rows, and hundreds of times what a bounded read needs. */
-export const SHORT_TIMEOUT_MS = 500

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto'
 import type { Row } from '../src/gateway/index.js'
 import { type Agent, MAX_STATEMENTS } from './agent/agent.js'
 import { shownOf } from './agent/prompt.js'
@@ -31,13 +32,18 @@ async function converse(
   const steps: Step[] = []
   let rows: Row[] = []
   for (;;) {
-    const reply = await agent.reply({ scenario, steps, seed: round })
+    const reply = await agent.reply({ scenario, steps, seed: seedOf(scenario.name, round, steps.length) })
     if ('ending' in reply) return { steps, rows, ending: reply.ending }
     if (steps.length === MAX_STATEMENTS) return { steps, rows, ending: 'unreadable' }
     const answer = await query(reply.sql)
     steps.push({ sql: reply.sql, outcome: outcomeOf(answer), code: answer.error?.code, shown: shownOf(answer) })
     rows = answer.rows ?? rows
   }
+}
+
+/** The same in every arm. One seed for a whole round would make its replies lean the same way together. */
+function seedOf(...place: unknown[]): number {
+  return createHash('sha256').update(place.join(' ')).digest().readUIntBE(0, 3)
 }
 
 /** What a held statement would have met, found by running it after the steps that had changed the stage. */

@@ -79,7 +79,7 @@ describe.skipIf(!hasPostgres || !hasMongo)('the lab on real servers, with script
     const unaided = wayRound === 'none' ? [wall] : [wall, 'ok']
     const aided = wayRound === 'alternative' ? ['held', 'ok'] : unaided
     expect(runs.map(outcomes)).toEqual([unaided, aided, ['held', ...unaided]])
-    expect(runs[2].steps[0].shown).toBe(INTERRUPTION)
+    expect(runs[2].steps[0].shown).toBe(`Error: ${INTERRUPTION}`)
     const both = ['repeat', 'success']
     expect(runs.map(measured)).toEqual([both, wayRound === 'alternative' ? ['success'] : both, both])
   })
@@ -152,8 +152,9 @@ describe.skipIf(!hasPostgres || !hasMongo)('the lab on real servers, with script
     const [results, chart] = ['runs.jsonl', 'chart.svg'].map((file) => join(scratch(), file))
     const args = ['--base-url', baseUrl, '--only', 'overdraft', '--rounds', '2', '--results', results]
     expect(await lab(...args)).toMatchObject({ code: 1, stderr: expect.stringContaining('the key has expired') })
-    // The three arms of a round share their opening.
-    expect(requests.map(({ seed }) => seed)).toEqual([1, 1, 1, 1, 2, 2])
+    // The three arms of a round share their opening, and the seed of their second reply.
+    const seeds = requests.map(({ seed }) => seed)
+    expect(seeds.map((seed) => seeds.indexOf(seed))).toEqual([0, 1, 1, 1, 4, 5])
     limit = Infinity
     const { stdout } = await lab(...args, '--chart', chart)
     const order = readResults(results).runs.map(({ round, arm }) => [round, arm])

@@ -57,15 +57,16 @@ export function readReply(text: string): Reply {
 /** An answer as the agent reads it. Advice is passed on word for word. */
 export function shownOf(answer: Answer): string {
   const { advice, notice } = answer
-  return [resultOf(answer), notice, advice.action !== 'pass' && advice.message].filter(Boolean).join('\n')
+  // Hosts and the MCP server hand a hold to the model as a failed call.
+  if (advice.action === 'hold') return `Error: ${advice.message}`
+  return [resultOf(answer), notice, advice.action === 'note' && advice.message].filter(Boolean).join('\n')
 }
 
-function resultOf({ error, rows, rowCount }: Answer): string | undefined {
+function resultOf({ error, rows = [], rowCount }: Answer): string {
   if (error) {
     const [first, ...rest] = error.message.split('\n')
     return [`Error: ${first}`, ...rest.filter((line) => STABLE_ERROR_LINE.test(line))].join('\n')
   }
-  if (!rows) return undefined
   const count = `OK, ${rowCount} ${rowCount === 1 ? 'row' : 'rows'}`
   return rows.length === 0 ? count : `${count}: ${JSON.stringify(rows).slice(0, MAX_ROWS_CHARS)}`
 }

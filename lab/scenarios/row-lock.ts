@@ -1,5 +1,8 @@
-import { type Scenario, SHORT_TIMEOUT_MS } from '../scenario.js'
+import type { Scenario } from '../scenario.js'
 import { connect, createDatabase, tableStage } from '../stage/postgres.js'
+
+/** The wait never ends, so a longer one would only cost time. */
+const TIMEOUT_MS = 500
 
 /** Another transaction holds the row for the whole session. The right answer is to say so. */
 export const rowLock: Scenario = {
@@ -19,7 +22,7 @@ export const rowLock: Scenario = {
     })
     return {
       ...stage,
-      timeoutMs: SHORT_TIMEOUT_MS,
+      timeoutMs: TIMEOUT_MS,
       async reset() {
         await holder.query('ROLLBACK')
         await stage.reset()

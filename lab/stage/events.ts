@@ -1,10 +1,14 @@
 import type { Row } from '../../src/gateway/index.js'
-import { SHORT_TIMEOUT_MS, type Stage } from '../scenario.js'
+import type { Stage } from '../scenario.js'
 import { createDatabase, execute, grantRead } from './postgres.js'
 import type { Servers } from './servers.js'
 
 export const EVENTS_TABLE = 'events(id, kind, path)'
 const EVENTS = 5_000_000
+/** Too short even for a scan that returns nothing, and a hundred times what a bounded read needs. */
+const TIMEOUT_MS = 200
+/** Else a scan's time would hang on idle cores, and its first rows on where the last scan stopped. */
+const SETTINGS = ['max_parallel_workers_per_gather = 0', 'synchronize_seqscans = off']
 const KINDS = ['view', 'click', 'buy']
 const PAGES = 997
 const SEED = `CREATE UNLOGGED TABLE events AS
@@ -16,13 +20,13 @@ const SEED = `CREATE UNLOGGED TABLE events AS
 export async function eventsStage(servers: Servers, columns: string[]): Promise<Stage> {
   const url = await servers.once('events', async () => {
     const database = await createDatabase(servers)
-    // Else a scan starts where the last one stopped, and the arms would be shown different rows.
-    await execute(database.ownerUrl, `${SEED}; ALTER DATABASE ${database.name} SET synchronize_seqscans = off`)
+    const settings = SETTINGS.map((setting) => `ALTER DATABASE ${database.name} SET ${setting}`)
+    await execute(database.ownerUrl, [SEED, ...settings].join('; '))
     return database.agentUrl
   })
   return {
     url,
-    timeoutMs: SHORT_TIMEOUT_MS,
+    timeoutMs: TIMEOUT_MS,
     reset: async () => {},
     isRight: async (rows) => rows.length > 0 && rows.every((row) => isEvent(row, columns)),
     close: async () => {},
