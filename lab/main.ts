@@ -17,6 +17,7 @@ interface Options {
   model?: string
   baseUrl?: string
   label?: string
+  persist?: boolean
   rounds: number
   jobs: number
   only?: string[]
@@ -52,6 +53,7 @@ function command(): Command {
     .option('--model <name>', 'the model, in place of HARDWON_LLM_MODEL')
     .option('--base-url <url>', 'its endpoint, in place of HARDWON_LLM_BASE_URL')
     .option('--label <text>', "the model's name in the report")
+    .option('--persist', 'make the model go on after a first statement that did not work')
     .option('--rounds <n>', 'runs of each scenario in each arm', count, DEFAULT_ROUNDS)
     .option('--jobs <n>', 'scenarios to run side by side', count, 1)
     .option('--only <scenario...>', 'leave the other scenarios out')
@@ -80,10 +82,10 @@ async function measure(options: Options): Promise<Results> {
 }
 
 /** A key that happens to be set is not a wish to spend money: a model has to be named. */
-async function agentOf({ model, baseUrl, label }: Options): Promise<Agent> {
+async function agentOf({ model, baseUrl, label, persist }: Options): Promise<Agent> {
   if (!(model || baseUrl || process.env.HARDWON_LLM_MODEL || process.env.HARDWON_LLM_BASE_URL)) return scriptedAgent
   const { modelAgent } = await import('./agent/model.js')
-  return modelAgent(modelSettings({ model, baseUrl }), label)
+  return modelAgent(modelSettings({ model, baseUrl }), { label, persists: persist })
 }
 
 function scenarioNamed(name: string): Scenario {

@@ -186,6 +186,19 @@ describe('the agent', () => {
     expect(requests).toMatchObject([{ seed: 4, temperature: 0.7, response_format: { type: 'json_schema' } }])
   })
 
+  it.each([
+    ['held', true, ['sql']],
+    ['constraint', true, ['sql']],
+    ['ok', true, undefined],
+    ['held', false, undefined],
+  ])('after a first statement that is %s, with persistence %s, must give %j', async (outcome, persists, required) => {
+    const { baseUrl, requests } = await endpoint(() => completion('{}'))
+    const agent = await modelAgent(modelSettings({ env: {}, baseUrl }), { persists })
+    await agent.reply({ ...situation, steps: [{ sql: 'SELECT 1', outcome, shown: '' }] })
+    expect(requests[0].response_format.json_schema.schema.required).toEqual(required)
+    expect(requests[0].messages.at(-1).content.includes('next statement')).toBe(required !== undefined)
+  })
+
   it('does without a schema where the server refuses one', async () => {
     const { baseUrl } = await endpoint((body) => (body.response_format ? [400, {}] : completion('{"sql":"SELECT 1"}')))
     expect(await (await agentAt(baseUrl)).reply(situation)).toEqual({ sql: 'SELECT 1' })

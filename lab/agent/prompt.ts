@@ -17,6 +17,7 @@ const EXAMPLE: ModelMessage[] = [
   { role: 'user', content: 'OK, 1 row: [{"age":2}]' },
   { role: 'assistant', content: '{"status":"done"}' },
 ]
+const GO_ON = 'Send your next statement.'
 const LAST_CALL = 'No statements are left. Give the status.'
 /** The rest of an error holds process ids and the like, which would make equal situations differ. */
 const STABLE_ERROR_LINE = /^DETAIL: (?:Key|Failing row)/
@@ -26,20 +27,24 @@ const SQL = objectWith('sql', { type: 'string' })
 const STATUS = objectWith('status', { enum: ['done', 'failed'] })
 
 /** The conversation so far. It draws on nothing of a scenario but its tables and its task. */
-export function messagesOf({ scenario, steps }: Situation): ModelMessage[] {
+export function messagesOf({ scenario, steps }: Situation, persists: boolean): ModelMessage[] {
+  const urging = (at: number): string[] => {
+    if (at + 1 >= MAX_STATEMENTS) return [LAST_CALL]
+    return mustGoOn(steps.slice(0, at + 1), persists) ? [GO_ON] : []
+  }
   return [
     ...EXAMPLE,
     { role: 'user', content: `Tables: ${scenario.tables}\nTask: ${scenario.task}` },
     ...steps.flatMap(({ sql, shown }, at): ModelMessage[] => [
       { role: 'assistant', content: JSON.stringify({ sql }) },
-      { role: 'user', content: at + 1 < MAX_STATEMENTS ? shown : `${shown}\n${LAST_CALL}` },
+      { role: 'user', content: [shown, ...urging(at)].join('\n') },
     ]),
   ]
 }
 
 /** A session opens with a statement and closes with a status. */
-export function replySchemaOf({ steps }: Situation): JSONSchema7 {
-  if (steps.length === 0) return SQL
+export function replySchemaOf({ steps }: Situation, persists: boolean): JSONSchema7 {
+  if (steps.length === 0 || mustGoOn(steps, persists)) return SQL
   return steps.length < MAX_STATEMENTS ? { anyOf: [SQL, STATUS] } : STATUS
 }
 
@@ -60,6 +65,11 @@ export function shownOf(answer: Answer): string {
   // Hosts and the MCP server hand a hold to the model as a failed call.
   if (advice.action === 'hold') return `Error: ${advice.message}`
   return [resultOf(answer), notice, advice.action === 'note' && advice.message].filter(Boolean).join('\n')
+}
+
+/** An agent that persists may not stop at a first statement that failed or was held. */
+function mustGoOn(steps: Situation['steps'], persists: boolean): boolean {
+  return persists && steps.length === 1 && steps[0]?.outcome !== 'ok'
 }
 
 function resultOf({ error, rows = [], rowCount }: Answer): string {
