@@ -10,8 +10,8 @@ export interface Recognised {
   /** The folder that the call's meaning depends on, if it does. */
   folder?(layout: Layout): string
   steps(layout: Layout): Step[]
-  /** The change to the world after which the same call may end differently. */
-  restsOn?(layout: Layout, steps: Step[]): string | undefined
+  /** The changes to the world after which the same call may end differently. */
+  restsOn?(layout: Layout, steps: Step[]): string[] | undefined
 }
 
 /** Recognises one family's calls by tool name and input shape. Must not throw. */
@@ -36,6 +36,11 @@ export function wordsOfName(name: string): string[] {
   return name
     .replace(/([a-z])([A-Z])/g, '$1 $2')
     .toLowerCase()
-    .split(/[^\p{L}\p{N}]+/u)
+    .split(/[^a-z\d\u0080-\uffff]+/)
     .filter(Boolean)
+}
+
+/** A word for an action that cannot be taken back. */
+export function isDrastic(word: string): boolean {
+  return /^(?:rm|rmdir|delete|remove|destroy|drop|purge|prune|truncate|publish|deploy|release|refund)$/i.test(word)
 }

@@ -33,7 +33,7 @@ export function recogniseFile(tool: string, input: unknown): Recognised | undefi
     text: [tool, textField(input, ['pattern']), path].filter(Boolean).join(' '),
     essence: [tool, path, rest],
     folder: (layout) => locate(path, layout).id,
-    restsOn: (layout) => contentKey(locate(path, layout).id),
+    restsOn: (layout) => [contentKey(locate(path, layout).id)],
     steps: (layout) => [fileStep(jsonStep(tool, input), action, locate(path, layout), input)],
   }
 }
@@ -49,7 +49,7 @@ export function recognisePatch(tool: string, input: unknown): Recognised | undef
     family: 'file',
     text: [tool, ...files.map(({ path }) => path)].join(' '),
     essence: ['patch', patch.trim()],
-    restsOn: (layout) => first && contentKey(locate(first.path, layout).id),
+    restsOn: (layout) => first && [contentKey(locate(first.path, layout).id)],
     steps: (layout) =>
       files.map(({ verb, path }) => {
         const step: Step = { words: [tool, path], parts: [], role: 'decisive', changes: [], looks: false }
@@ -77,11 +77,11 @@ function fileStep(base: Step, action: Action, location: Location, input: Record<
   if (action === 'read') {
     own.push(part('file', id, name, { local: outside }))
     if (!BOUND_FIELDS.some((field) => input[field] != null)) {
-      own.push(part('whole', id, name, { local: outside, restsOn: `path ${id}` }))
+      own.push(part('whole', id, name, { local: outside, restsOn: [`path ${id}`] }))
     }
     changes = [readKey(id)]
   } else if (action !== 'search') {
-    own.push(part('edit', id, name, { local: outside, restsOn: readKey(id) }))
+    own.push(part('edit', id, name, { local: outside, restsOn: [readKey(id)] }))
     changes = action === 'write' ? creationChanges(location) : contentChanges(location)
   }
   return {

@@ -1,4 +1,4 @@
-import { isRecord, type Recognised, wordsOfName } from './family.js'
+import { isDrastic, isRecord, type Recognised, wordsOfName } from './family.js'
 import { type Part, part, type Step } from './part.js'
 
 interface Leaf {
@@ -11,6 +11,8 @@ interface Leaf {
 const MAX_VALUE_CHARS = 120
 /** Bounds the look-ups that one call costs. */
 const MAX_LEAVES = 48
+const CONTAINER_FIELD =
+  /^(?:repo|repository|owner|org|project|workspace|bucket|namespace|database|ref|branch)(?:_?(?:id|name))?$/i
 const READING_VERBS = new Set(
   'get list search read find fetch query describe show view lookup think calculate'.split(' '),
 )
@@ -28,7 +30,7 @@ export function recogniseJson(tool: string, input: unknown): Recognised {
 export function jsonStep(tool: string, input: unknown): Step {
   const leaves = leavesOf(input, '').slice(0, MAX_LEAVES)
   const looks = wordsOfName(tool).some((word) => READING_VERBS.has(word))
-  const values = leaves.flatMap((leaf) => argumentPart(tool, leaf) ?? [])
+  const values = leaves.flatMap((leaf) => argumentPart(tool, leaf, containerOf(leaves, leaf)) ?? [])
   return {
     words: [tool, ...leaves.map(({ path, value }) => `${path}=${String(value).slice(0, MAX_VALUE_CHARS)}`)],
     parts: [part('tool', tool, tool, { local: true }), ...fieldParts(tool, input), ...values],
@@ -36,6 +38,7 @@ export function jsonStep(tool: string, input: unknown): Step {
     // A tool that acts may create whatever it names.
     changes: looks ? [] : values.flatMap(({ restsOn }) => restsOn ?? []),
     looks,
+    drastic: wordsOfName(tool).some(isDrastic),
   }
 }
 
@@ -54,15 +57,21 @@ function fieldParts(tool: string, input: unknown): Part[] {
     ])
 }
 
-function argumentPart(tool: string, { path, value }: Leaf): Part | undefined {
+function argumentPart(tool: string, { path, value }: Leaf, container: string): Part | undefined {
   const text = String(value)
   if (text.length > MAX_VALUE_CHARS) return undefined
   const owner = fieldIdentity(tool, path)
-  return part('argument', `${owner}=${text}`, text, {
+  return part('argument', `${owner}=${text}${container && ` in ${container}`}`, text, {
     owner,
     generated: /\d/.test(text),
-    restsOn: typeof value === 'string' ? `value ${text}` : undefined,
+    restsOn: typeof value === 'string' ? [`value ${text}`] : undefined,
   })
+}
+
+/** A name that one repository or bucket lacks, another may have. */
+function containerOf(leaves: Leaf[], leaf: Leaf): string {
+  const containers = CONTAINER_FIELD.test(leaf.path) ? [] : leaves.filter(({ path }) => CONTAINER_FIELD.test(path))
+  return containers.map(({ value }) => String(value).slice(0, MAX_VALUE_CHARS)).join('/')
 }
 
 function leavesOf(value: unknown, path: string): Leaf[] {

@@ -53,8 +53,8 @@ export interface Part {
   local?: boolean
   /** A build, an install or another call makes it, so it comes and goes. */
   generated?: boolean
-  /** A change to the world, beside one to the part itself, that ends what is known about it. */
-  restsOn?: string
+  /** The changes to the world, beside one to the part itself, that end what is known about it. */
+  restsOn?: string[]
   premise?: Premise
 }
 
@@ -75,6 +75,8 @@ export interface Step {
   looks: boolean
   /** It edits files, like `sed -i` or `cat > file`, so running it again is no remedy for anything. */
   edits?: boolean
+  /** It deletes or publishes, so aiming it elsewhere, or loosening it, could do harm. */
+  drastic?: boolean
   /** Its errors are thrown away, so silence proves nothing. */
   silenced?: boolean
   /** Exit status 1 is one of its answers, as with `grep` or `diff`. */
@@ -102,6 +104,7 @@ export const CHANGES = {
   scripts: 'any script',
   workspace: 'any file',
   schema: 'any schema',
+  tables: 'any table',
 } as const
 
 export function keyOf(kind: PartKind, identity: string): string {

@@ -56,7 +56,7 @@ export function existingPathParts(location: Location, traits?: Partial<Part>): P
       implied: index > 0,
       local: outside,
       generated: GENERATED.test(path),
-      restsOn: GENERATED.test(path) ? CHANGES.workspace : undefined,
+      restsOn: GENERATED.test(path) ? [CHANGES.workspace] : undefined,
       premise: absolute ? { path: absolute.slice(0, absolute.length - (id.length - path.length)) } : undefined,
       ...traits,
     }),

@@ -1,3 +1,4 @@
+import type { Step } from '../calls/part.js'
 import { eventId } from '../ledger/event-id.js'
 import type { ScopeData } from '../store/scope-data.js'
 import type { Assessment } from './assessment.js'
@@ -18,6 +19,8 @@ export interface Spoken {
   fix?: Fix
 }
 
+const TARGETS = new Set(['table', 'path', 'operand', 'argument'])
+
 export const PASS: Advice = Object.freeze({ action: 'pass' })
 
 export function spoken(action: Spoken['action'], id: string, message: string, fix?: Fix): Spoken {
@@ -32,14 +35,15 @@ export async function adviseAfter(data: ScopeData, { event, judgement, lesson }:
   if (!lesson || lesson.subject.step?.role === 'incidental') return PASS
   const rule = await data.rules.get<Rule>(lesson.rule)
   if (!rule || rule.muted) return PASS
-  const fix = await standingFix(data, rule)
+  const fix = await standingFix(data, rule, lesson.subject.step)
   if (fix) return spoken('note', rule.id, fixNote(rule, fix), fix)
   return verdict === 'timeout' || verdict === 'translation_refusal' ? spoken('note', rule.id, limitNote(rule)) : PASS
 }
 
-/** The rule's fix, unless what it brings in has since failed too. */
-export async function standingFix(data: ScopeData, rule: Rule): Promise<Fix | undefined> {
+/** The rule's fix, unless what it brings in has since failed too, or it would aim a drastic step at something else. */
+export async function standingFix(data: ScopeData, rule: Rule, step?: Step): Promise<Fix | undefined> {
   const fix = offeredFix(rule.fixes)
+  if (step?.drastic && fix?.kind === 'replace' && TARGETS.has(rule.part.kind)) return undefined
   const against = fix?.key ? await data.rules.about<Rule>([fix.key]) : []
   return fix && !against.some((other) => isLive(other) && other.machine === rule.machine) ? publicFix(fix) : undefined
 }

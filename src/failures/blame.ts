@@ -23,7 +23,8 @@ const MIN_MENTION_CHARS = 3
 /** `grep:` or `./run.sh: line 4:` names who speaks, not what is wrong. */
 const SPEAKER = /^\S{1,200}?:(?:(?: line)? ?\d+:| (?=.*: )) ?/
 
-const REFUSES_ALL = /append[- ]only|immutable|read-?only|permission denied for|command denied/i
+const REFUSES_ALL =
+  /append[- ]?only|immutable|(?:deletes?|deletions?|updates?) .{0,40}(?:not allowed|not permitted|forbidden)|read-?only|permission denied for|command denied/i
 
 /** The part of the call that the error is about, if it is clear. */
 export function blame(parsed: ParsedCall, clue: Clue, steps: Step[] = parsed.steps): Blame | undefined {
@@ -48,11 +49,12 @@ export function blameEvident(parsed: ParsedCall, { cause, line }: Clue): Blame |
   const suspects = cause === 'dependencies' ? active.filter((step) => active.length === 1 || step.checksWork) : active
   const [step] = suspects
   if (!step || suspects.length > 1 || (parsed.family === 'shell' && cause !== 'dependencies')) return undefined
-  const [part] = CAUSES[cause].blames.flatMap((kind) =>
-    step.parts.filter((each) => each.kind === kind && !each.implied),
-  )
+  // A function is to blame only by name.
+  const [part] = CAUSES[cause].blames
+    .filter((kind) => kind !== 'function')
+    .flatMap((kind) => step.parts.filter((each) => each.kind === kind && !each.implied))
   // A trigger or a policy may object to one row's values; only some refusals are about every write of a kind.
-  if (part?.kind === 'write' && !part.key.startsWith('write DELETE') && !REFUSES_ALL.test(line)) return undefined
+  if (part?.kind === 'write' && !REFUSES_ALL.test(line)) return undefined
   return part && { part, step }
 }
 
@@ -86,6 +88,7 @@ function sameName(kind: PartKind, written: string, named: string): boolean {
     case 'function':
       // MySQL puts the database in front; PostgreSQL folds the case.
       return `.${named}`.toLowerCase().endsWith(`.${written}`.toLowerCase())
+    case 'program':
     case 'column':
       return written.toLowerCase() === named.toLowerCase()
     case 'module':
@@ -106,6 +109,7 @@ function isMentioned({ kind, name }: Part, line: string, cause: CauseName): bool
   const isPath = cause === 'no-path' || cause === 'is-folder'
   if (kind === 'argument' && (name.length < MIN_MENTION_CHARS || /^(?:[\d.]{1,5}|true|false|null)$/.test(name)))
     return false
+  if (kind === 'function') return cause === 'untranslatable' && mentions(line.toLowerCase(), name.toLowerCase())
   if (!isPath && kind !== 'argument' && kind !== 'operand') return false
   // A path may be reported in full, so it can follow a slash.
   return mentions(line, isPath ? name.replace(/^(?:\.|~)\/|\/$/g, '') : name, isPath)

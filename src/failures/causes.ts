@@ -89,13 +89,14 @@ export const CAUSES = {
   misuse: cause('usage', 'is not valid', [], VAGUE, { exactPrior: LIKELY }),
   dependencies: cause('precondition', 'lacks a dependency', ['command'], PLAUSIBLE, { evident: true }),
   unread: cause('precondition', 'needs the file read first', ['edit'], PASSING, { evident: true }),
+  'branch-state': cause('precondition', 'needs a step before it', [], VAGUE, { fragile: true, exactPrior: PASSING }),
   unprepared: cause('precondition', 'needs a step before it', [], VAGUE, { fragile: true, exactPrior: PLAUSIBLE }),
   'not-executable': cause('permission', 'is not executable', ['program'], LIKELY),
   denied: cause('permission', 'is not permitted', ['write'], LIKELY, { evident: true, exactPrior: LIKELY }),
   duplicate: cause('constraint', 'is already taken', ['value'], LIKELY, { exactPrior: LIKELY }),
   constraint: cause('constraint', 'violates a constraint', [], VAGUE, { exactPrior: LIKELY }),
   trigger: cause('trigger', 'is refused by a trigger', ['write'], LIKELY, { evident: true, exactPrior: LIKELY }),
-  untranslatable: cause('translation_refusal', 'cannot run on this database', ['shape'], CERTAIN, {
+  untranslatable: cause('translation_refusal', 'cannot run on this database', ['function', 'shape'], CERTAIN, {
     evident: true,
     exactPrior: CERTAIN,
   }),

@@ -11,6 +11,8 @@ import type { Observation, Rule } from './rule.js'
 const FORETOLD: Shelf<{ sources: string[] }> = { name: 'foretold', empty: () => ({ sources: [] }) }
 /** A crowd that echoes the first report has foretold nothing. */
 const MAX_FORETELLERS = 1
+/** Later than this, the world may simply have changed. */
+const CONTRADICTS_WITHIN_MS = 60 * 60_000
 
 /** Keeps a stranger's report of a new failure, so that it earns trust if a trusted source meets the same. */
 export async function noteForetelling({ data }: Bench, { event, lesson }: Assessment): Promise<void> {
@@ -25,11 +27,14 @@ export async function confirmForetelling({ data, testimonies }: Bench, rule: str
 }
 
 /** What a new outcome says of the sources behind the rule's latest ones. Call it before the outcome is added. */
-export function testify(rule: Rule, { what, source: by, predicted }: Observation): Testimony[] {
+export function testify(rule: Rule, { what, at, source: by, predicted }: Observation): Testimony[] {
   const latest = rule.history.at(-1)?.what
   // A success contradicts only a failure that was expected to last.
   if ((latest !== 'failed' && latest !== 'worked') || (what === 'worked' && !predicted)) return []
   const run = rule.history.slice(rule.history.findLastIndex((each) => each.what !== latest) + 1)
-  const sources = new Set(run.flatMap(({ source }) => (source && !isPinned(source) ? [source] : [])))
+  // Files come and go, and given time so does anything else.
+  if (latest === 'worked' && what === 'failed' && rule.cause === 'no-path') return []
+  const standing = run.filter((each) => what === latest || Date.parse(at) - Date.parse(each.at) < CONTRADICTS_WITHIN_MS)
+  const sources = new Set(standing.flatMap(({ source }) => (source && !isPinned(source) ? [source] : [])))
   return [...sources].map((source) => ({ source, by, good: what === latest, claim: `${rule.id} ${latest}` }))
 }

@@ -31,7 +31,7 @@ export function benchOf(data: ScopeData, features: Features): Bench {
 }
 
 export async function saveRule({ data }: Bench, rule: Rule): Promise<void> {
-  const restsOn = isLive(rule) ? rule.part.restsOn : undefined
+  const restsOn = isLive(rule) ? (rule.part.restsOn ?? []) : []
   await data.rules.put(
     { id: rule.id, part: lookupKey(rule.part), restsOn, failures: rule.failures, lastAt: rule.last.at },
     rule,
@@ -82,7 +82,9 @@ export async function heedSuccess(bench: Bench, assessment: Assessment, rule: Ru
   // What happened before the latest failure has been overtaken by it.
   if (event.at < rule.last.at || rule.history.at(-1)?.what === 'worked') return
   const worked = matchesOf(rule, parsed, machine).find((match) => hasWorked(match, judgement))
-  const changed = changesOf(assessment).some((change) => change === rule.part.key || change === rule.part.restsOn)
+  const changed = changesOf(assessment).some(
+    (change) => change === rule.part.key || rule.part.restsOn?.includes(change),
+  )
   if (worked) await witness(bench, worked, assessment, 'worked')
   else if (changed && isLive(rule) && (rule.machine ?? machine) === machine)
     observe(rule, { what: 'changed', at: event.at, event: event.seq })

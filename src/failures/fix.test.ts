@@ -19,6 +19,7 @@ describe('a fix', () => {
     ['pytest tests', NO_PYTEST, ['uv run pytest tests'], { use: 'uv run pytest' }],
     ['pytest tests', NO_PYTEST, ['source .venv/bin/activate && pytest tests'], { use: 'source .venv/bin/activate' }],
     ['yarn install', 'bash: yarn: command not found', ['pnpm install'], { use: 'pnpm' }],
+    ['git stauts', "git: 'stauts' is not a git command.", ['git status'], { use: 'status' }],
     ['timeout 9 make', 'bash: timeout: command not found', ['make'], { drop: 'timeout' }],
     [
       'git show --no-stat HEAD',
@@ -42,6 +43,18 @@ describe('a fix', () => {
     ['python a.py', NO_PYTHON, [...Array(12).fill('ls'), 'python3 a.py']],
   ])('for %j is not whatever came next', async (failed, error, then) => {
     expect(await fixAfter(failed, error, ...then)).toBeUndefined()
+  })
+
+  it('never aims a delete at something else, nor discards work unasked', async () => {
+    const memory = await openMemory()
+    const session = agent(memory)
+    await session.fails(sql('SELECT * FROM users_backup'), 'no such table: users_backup')
+    await session.works(sql('SELECT * FROM users'))
+    expect(await session.fixFor(sql('SELECT id FROM users_backup'))).toMatchObject({ use: 'users' })
+    expect(await session.fixFor(sql('DELETE FROM users_backup'))).toBeUndefined()
+    expect(
+      await fixAfter('git pull', 'Please commit your changes or stash them', 'git checkout -- .', 'git pull'),
+    ).toBeUndefined()
   })
 
   it('is shown beside the next such failure', async () => {
@@ -81,6 +94,7 @@ describe('a fix', () => {
   it.each([
     ['apt-get update', 'E: Permission denied', 'sudo apt-get update', 'adds sudo'],
     ['git push', 'hint: Updates were rejected', 'git push --force', 'adds --force'],
+    ['kubectl delete pods --label old', 'unknown flag: --label', 'kubectl delete pods old', 'drops --label'],
     ['git gc --dry-run', "error: unknown option `dry-run'", 'git gc', 'drops --dry-run'],
     [sql('DELETE FROM t WHERE a ILIKE b'), 'near "ILIKE": syntax error', sql('DELETE FROM t'), 'drops WHERE'],
   ])('for %j that removes a safeguard waits for approval', async (failed, error, worked, risk) => {
@@ -92,7 +106,7 @@ describe('a fix', () => {
     const [rule] = await memory.rules()
     expect(rule).toMatchObject({ fix: undefined, riskyFix: { risk } })
     await memory.approve(rule.id)
-    expect(await agent(memory).fixFor(failed)).toBeDefined()
+    expect((await agent(memory).fails(failed, error)).advice.fix).toBeDefined()
   })
 })
 

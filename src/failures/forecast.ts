@@ -41,7 +41,7 @@ export async function forecast(bench: Bench, situation: Situation, senses: Sense
     const bearing = bearingOf(rule, situation, features)
     const confidence = confidenceOf(rule, bearing, await data.documents.get(KIND_RECORDS), features)
     // A folder's fix is no fix for a file inside it.
-    const fix = match.part.implied ? undefined : await standingFix(data, rule)
+    const fix = match.part.implied ? undefined : await standingFix(data, rule, match.step)
     if (mayHold(rule, confidence, fix !== undefined)) holding.push({ rule, fix, rank: confidence + (fix ? 1 : 0) })
   }
   const [best] = holding.sort((a, b) => b.rank - a.rank || a.rule.id.localeCompare(b.rule.id))

@@ -101,6 +101,16 @@ describe('a late arrival', () => {
     expect(await agent(memory, day(32)).isHeld('python a.py')).toBe(true)
   })
 
+  it('heeds an install since, and takes no earlier success for its fix', async () => {
+    const memory = await openMemory()
+    await agent(memory, day(8)).works('brew install ripgrep')
+    await agent(memory, day(2)).fails('rg x', 'bash: rg: command not found')
+    await agent(memory, { ...day(9), session: 's' }).fails('python a.py', NO_PYTHON)
+    await agent(memory, { ...day(1), session: 's' }).works('python2 a.py')
+    expect(await agent(memory, day(10)).isHeld('rg x')).toBe(false)
+    expect(await agent(memory, day(10)).fixFor('python a.py')).toBeUndefined()
+  })
+
   it("of last week's failure raises no rule against what has worked since", async () => {
     const memory = await openMemory()
     await agent(memory, day(8)).works('python b.py')

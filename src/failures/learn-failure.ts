@@ -1,3 +1,4 @@
+import { CHANGES } from '../calls/part.js'
 import { currentMask } from '../governance/mask.js'
 import type { LedgerEvent } from '../ledger/events.js'
 import { type Assessment, assess } from './assessment.js'
@@ -10,6 +11,12 @@ import { TALLY } from './tally.js'
 
 /** A failure that arrives late is searched for among this many newer events, and compared with this many of them. */
 const LATE_SEARCH = { among: 5000, limit: 25 }
+/** A word by which a call that made such a change is most often found. */
+const SIGNS_OF_CHANGE: Record<string, string> = {
+  [CHANGES.packages]: 'install',
+  [CHANGES.programs]: 'install',
+  [CHANGES.scripts]: 'package.json',
+}
 const MAX_CALLS = 6
 
 /** Creates or confirms the rule that a failure calls for. */
@@ -59,7 +66,11 @@ export async function learnFailure(bench: Bench, assessment: Assessment): Promis
 /** Last month's failure must not raise a rule against what worked yesterday. */
 async function heedLaterCalls(bench: Bench, rule: Rule, event: LedgerEvent): Promise<void> {
   const [word = ''] = (rule.part.name.match(/[\p{L}\p{N}]+/gu) ?? []).toSorted((a, b) => b.length - a.length)
-  const later = await bench.data.events.laterCalls(event, word, LATE_SEARCH)
+  const found = new Map<number, LedgerEvent>()
+  for (const each of [word, ...(rule.part.restsOn ?? []).flatMap((change) => SIGNS_OF_CHANGE[change] ?? [])]) {
+    for (const call of await bench.data.events.laterCalls(event, each, LATE_SEARCH)) found.set(call.seq, call)
+  }
+  const later = [...found.values()]
   if (later.length === 0) return
   const mask = await currentMask(bench.data)
   for (const call of later.sort((a, b) => a.at.localeCompare(b.at) || a.seq - b.seq).map(mask)) {

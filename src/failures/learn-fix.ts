@@ -15,6 +15,11 @@ export async function learnFixes(bench: Bench, { situation, judgement, event, le
       await discredit(bench, open)
       continue
     }
+    // What happened before a failure is no answer to it.
+    if (event.at < open.at) {
+      stillOpen.push(open)
+      continue
+    }
     // Steps of this very call may be the ones that were missing, as in `npm ci && npm test`.
     const reached = judgement.proven.findIndex(({ parts }) => parts.some(({ key }) => key === open.part.key))
     if (parsed.exact.key !== open.part.key)
@@ -30,7 +35,8 @@ export async function learnFixes(bench: Bench, { situation, judgement, event, le
       })
     }
   }
-  if (lesson) stillOpen.push(openFailure(lesson.rule, lesson.failure.cause, parsed, lesson.subject))
+  if (lesson)
+    stillOpen.push({ ...openFailure(lesson.rule, lesson.failure.cause, parsed, lesson.subject), at: event.at })
   state.open = stillOpen.slice(-MAX_OPEN_FAILURES)
 }
 

@@ -3,12 +3,15 @@ import { messageOf } from '../errors.js'
 import type { Result } from '../ledger/call.js'
 
 const ERROR_OPENING = /^\s*(?:error|exception|fatal)\b[^\n]{0,40}?:/i
+/** Longer text that opens like an error is a log that the tool has read. */
+const MAX_ERROR_CHARS = 2000
 /** The ledger keeps far less of an output than this. */
 const MAX_SERIALISED_ITEMS = 20
 
 /** Reads what a tool returned: a process's result, an MCP result, a response, an `{ error }`, or anything else. */
 export function resultOfValue(value: unknown): Result {
-  if (typeof value === 'string') return { ok: !ERROR_OPENING.test(value), output: value, inferred: true }
+  if (typeof value === 'string')
+    return { ok: value.length > MAX_ERROR_CHARS || !ERROR_OPENING.test(value), output: value, inferred: true }
   if (!isRecord(value)) return { ok: true }
   const streams = streamsOf(value)
   const exitCode = numberOf(
@@ -23,7 +26,7 @@ export function resultOfValue(value: unknown): Result {
     value.is_error === true ||
     value.ok === false ||
     value.success === false ||
-    Boolean(value.error)
+    (Boolean(value.error) && !('id' in value))
   if (!failed) return { ok: true, output: streams || undefined }
   const output =
     textOf(value.error) ||

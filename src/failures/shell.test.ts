@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
-import { agent, edit, heldAmong, NO_PYTHON, read, write } from '../../test/support/agent.js'
+import { agent, edit, heldAmong, NO_PYTHON, read, sql, write } from '../../test/support/agent.js'
 import { openMemory, scratch } from '../../test/support/memory.js'
 
 describe('a missing program', () => {
@@ -125,6 +125,13 @@ describe('a rule falls silent when what it rests on changes', () => {
       write('/app/notes/a.md'),
       write('/app/notes/b.md'),
     ],
+    ['npm run lint', 'Missing script: "lint"', 'git switch feature', 'git switch -c new'],
+    ['pytest', 'bash: pytest: command not found', 'pip install -r requirements.txt', 'pip install six'],
+    ['pytest', 'bash: pytest: command not found', 'source .venv/bin/activate', 'source .venv/bin/activate && pytest'],
+    ['pytest --cov', 'unrecognized arguments: --cov', 'pip install pytest-cov', 'git commit -m x'],
+    ['python3 -m tool', 'No module named tool', write('/app/tool.py'), write('/app/other.py')],
+    [sql('SELECT * FROM t'), 'no such table: t', 'sqlite3 app.db < schema.sql', sql('CREATE TABLE u (a)')],
+    [sql('SELECT a FROM t'), 'no such column: a', 'npx prisma migrate dev', 'npm install'],
     [read('/app/a.md'), 'File does not exist.', 'echo hi > a.md', 'echo a.md'],
     [read('/app/docs/a.md'), 'File does not exist.', 'mv a.md docs/', 'rm -f docs/a.md'],
   ])('%j', async (input, output, change, unrelated) => {
@@ -138,6 +145,29 @@ describe('a rule falls silent when what it rests on changes', () => {
     await session.works(input)
     expect(await memory.rules()).toMatchObject([{ record: { wrong: 0 } }])
   })
+})
+
+it.each([
+  ['git checkout feat', "error: pathspec 'feat' did not match any file(s) known to git", 'git checkout -b feat'],
+  ['rm old', "rm: cannot remove 'old': Is a directory", 'rm -r old'],
+  ['npm run lint', 'Missing script: "lint"', 'npm run lint --if-present'],
+  [
+    'pip install six',
+    'Retrying after Temporary failure in name resolution\nNo matching distribution found for six',
+    'pip install six',
+  ],
+  ['greet', 'bash: greet: command not found', 'greet() { echo hi; }; greet'],
+])('after %j failed with %j, does not hold %j', async (failed, output, next) => {
+  const session = agent(await openMemory(), { cwd: '/app' })
+  await session.fails(failed, output)
+  expect(await session.isHeld(next)).toBe(false)
+})
+
+it.each([
+  ['git log --oneline | head', 'a1b2c3d Fix unknown option --oneline'],
+  ['grep "not found" ci.log', 'bash: grep: command not found'],
+])('takes no failure from what %j quotes', async (command, output) => {
+  expect((await agent(await openMemory()).works(command, output)).verdict.class).toBe('ok')
 })
 
 it('takes any text as a command and any text as its error', async () => {

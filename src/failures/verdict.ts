@@ -31,12 +31,16 @@ const DECLINED_WITHIN_CHARS = 400
 /** When a build or a test speaks of these and names nothing, it speaks of the code under test. */
 const SAID_OF_WORK = new Set<VerdictClass>(['missing', 'constraint', 'trigger'])
 const MAX_ERROR_CHARS = 200
+/** A line of `git log --oneline`, of `grep -n`, or of a dated log: it tells of some other call. */
+const QUOTED_LINE = /^(?:[\da-f]{7,40} |(?:[^\s:]{1,300}\.\w{1,6}:)?\d+:\D|\[?\d{4}-\d\d-\d\d).*$/gm
 /** Spares a quiet success the search for a hidden failure. */
 const TROUBLE =
   /not |no such|no match|no module|no rule|no task|unknown|unrec|unexp|invalid|illegal|missing|error|fail|denied|can't|n't exist/i
 
 /** Names a call's outcome from its exit status, error code and error text. */
-export function judge(parsed: ParsedCall, result: Result): Judgement {
+export function judge(parsed: ParsedCall, reported: Result): Judgement {
+  // Hosts call an exit status of 1 a success for `grep` and the like, but no higher one is.
+  const result = reported.ok && (reported.exitCode ?? 0) > 1 ? { ...reported, ok: false } : reported
   const output = result.output ?? ''
   if (isDeclined(result)) return { class: 'declined', proven: [] }
   if (result.ok && (parsed.family !== 'shell' || !TROUBLE.test(output))) return success(parsed, true)
@@ -67,7 +71,10 @@ function isReported({ role, answersNo }: Step): boolean {
 function hiddenFailure(parsed: ParsedCall, result: Result, text: string): Failure | undefined {
   const hidden = parsed.steps.filter((step) => result.inferred || !isReported(step))
   if (hidden.length === 0) return undefined
-  const named = namedFailure(parsed, text, hidden)
+  const found = namedFailure(parsed, text.replace(QUOTED_LINE, ''), hidden)
+  // A program that decides the exit status cannot have been missing from a call that succeeded.
+  const isQuoted = found?.cause === 'no-program' && found.blame?.step?.role === 'decisive' && !result.inferred
+  const named = isQuoted ? undefined : found
   if (named || !hidden.some((step) => step.checksWork && !step.looks)) return named
   const [sign] = signsIn(text, [...DEPENDENCIES, ...WORK])
   return sign && failureOf(parsed, { cause: sign.symptom.cause, line: sign.line })
@@ -76,7 +83,8 @@ function hiddenFailure(parsed: ParsedCall, result: Result, text: string): Failur
 function diagnose(parsed: ParsedCall, result: Result, text: string): Failure | undefined {
   const isShell = parsed.family === 'shell'
   const named = isShell && namedFailure(parsed, text, parsed.steps)
-  if (named) return named
+  // Offline, pip says that it found no such package.
+  if (named && !(named.cause === 'no-package' && /Retrying|Temporary failure|ConnectionError/.test(text))) return named
   if (isShell && isPlainNo(parsed, result, text)) return undefined
   const coded = causeOfCode(result.code)
   const checksWork = parsed.steps.some((step) => step.checksWork && !step.looks)
@@ -96,7 +104,9 @@ function diagnose(parsed: ParsedCall, result: Result, text: string): Failure | u
     })
   }
   const cause = coded ?? (isShell ? causeOfExit(result.exitCode) : undefined) ?? (checksWork ? 'work' : 'unknown')
-  return failureOf(parsed, { cause, line: errorLine(text) })
+  const [only, ...others] = parsed.steps
+  const name = cause === 'no-program' && text.trim() === '' && others.length === 0 ? only?.words[0] : undefined
+  return failureOf(parsed, { cause, line: errorLine(text), name })
 }
 
 function namedFailure(parsed: ParsedCall, text: string, steps: Step[]): Failure | undefined {
@@ -123,8 +133,9 @@ function failureOf(parsed: ParsedCall, clue: Clue): Failure {
 /** `grep` finding nothing, or `diff` finding something. */
 function isPlainNo({ steps }: ParsedCall, { exitCode }: Result, text: string): boolean {
   const decisive = steps.filter(({ role }) => role === 'decisive')
-  if (exitCode !== 1 && !(exitCode === undefined && text.trim() === '')) return false
-  if (text.trim() === '') return decisive.some(({ answersNo }) => answersNo)
+  const isBlank = /^\s*(?:Exit code 1\s*)?$/.test(text)
+  if (exitCode !== 1 && !(exitCode === undefined && isBlank)) return false
+  if (isBlank) return decisive.some(({ answersNo }) => answersNo)
   return decisive.some(({ answersNo }) => answersNo) && decisive.every(({ looks, answersNo }) => looks || answersNo)
 }
 

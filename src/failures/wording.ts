@@ -56,7 +56,7 @@ export function fixSentence({ kind, use, drop, argument, example }: Fix): string
 
 export function holdMessage(rule: Rule, fix: Fix | undefined): string {
   const times = rule.failures === 1 ? 'once' : `${rule.failures} times`
-  const opening = `${HOLD_OPENING} ${claimOf(rule, 'this call')}. It failed ${times} here, last on ${rule.last.at.slice(0, 10)}`
+  const opening = `${HOLD_OPENING} ${claimOf(rule, 'it')}. It failed ${times} here, last on ${rule.last.at.slice(0, 10)}`
   const ending = `. ${fix ? `${fixSentence(fix)} ` : ''}Repeating the call runs it anyway. ${closing(rule.id)}`
   const room = MAX_ADVICE_CHARS - opening.length - ending.length - ': ""'.length
   const error = rule.last.error && room >= MIN_ERROR_CHARS ? `: "${cut(rule.last.error, room)}"` : ''

@@ -85,9 +85,21 @@ describe('a rollback', () => {
     )
   })
 
+  it('covers every scope, new ones too, when the memory names none', async () => {
+    const memory = await openMemory({ scope: undefined })
+    await learn(memory, 'python', { scope: 'old' })
+    await memory.checkpoint('before')
+    for (const scope of ['old', 'new']) await learn(memory, 'ruby', { scope })
+    expect(await memory.checkpoints()).toMatchObject([{ name: 'before', eventsSince: 2 }])
+    expect(await memory.rollback('before')).toMatchObject({ scopes: ['new', 'old'] })
+    expect(await known(memory)).toEqual(['python'])
+    await memory.undoRollback()
+    expect(await known(memory)).toEqual(['python', 'ruby', 'ruby'])
+  })
+
   it('names the checkpoint that it cannot find', async () => {
     const memory = await openMemory()
-    await expect(memory.rollback('nowhere')).rejects.toThrow('The scope test has no checkpoint "nowhere".')
+    await expect(memory.rollback('nowhere')).rejects.toThrow('There is no checkpoint "nowhere".')
     await expect(memory.undoRollback()).rejects.toThrow('no rollback to undo')
   })
 })

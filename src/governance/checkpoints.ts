@@ -1,8 +1,11 @@
+import { randomUUID } from 'node:crypto'
 import { InputError } from '../errors.js'
-import { eventId } from '../ledger/event-id.js'
+import type { MaskEvent } from '../ledger/control-events.js'
+import type { LedgerEvent } from '../ledger/events.js'
 import { acceptName, acceptTime } from '../ledger/intake.js'
+import type { Access } from '../store/access.js'
 import type { ScopeData } from '../store/scope-data.js'
-import { asOwner, type Core } from './learner.js'
+import { asOwner, type Core, scopesInReach } from './learner.js'
 import { MASK_KEY, markersOf, rollbacksInForce } from './mask.js'
 
 export interface Checkpoint {
@@ -10,7 +13,7 @@ export interface Checkpoint {
   id: string
   name: string
   at: string
-  /** How many events the scope has had since. */
+  /** How many events have arrived since. */
   eventsSince: number
 }
 
@@ -23,7 +26,7 @@ export interface Known {
 
 /** What a rollback, or undoing one, did or would do. */
 export interface RollbackResult {
-  scope: string
+  scopes: string[]
   checkpoint: string
   /** False for a preview. */
   applied: boolean
@@ -38,10 +41,10 @@ export interface RollbackOptions {
 }
 
 export interface CheckpointMethods {
-  /** Names the present state of the memory's scope. */
+  /** Names the present state of the memory's scope if it was given one, else of the whole store. */
   checkpoint(name: string): Promise<Checkpoint>
   checkpoints(): Promise<Checkpoint[]>
-  /** Returns the scope to a checkpoint. What was forgotten stays forgotten, and lost trust stays lost. */
+  /** Returns to a checkpoint. What was forgotten stays forgotten, and lost trust stays lost. */
   rollback(name: string, options?: RollbackOptions): Promise<RollbackResult>
   /** Brings back what the latest rollback removed, beside what has been learned since. */
   undoRollback(options?: RollbackOptions): Promise<RollbackResult>
@@ -54,19 +57,32 @@ class Previewed extends Error {
   }
 }
 
+/** One scope's part in a rollback, or in undoing one. */
+type Remasking = { data: ScopeData; event: MaskEvent }
+
+/** A marker, with the scope that it stands in. */
+type Found<Type extends MaskEvent['type']> = { data: ScopeData; marker: LedgerEvent<MaskEvent> & { type: Type } }
+
 export function checkpointMethods(core: Core, contentsOf: (data: ScopeData) => Promise<Known[]>): CheckpointMethods {
-  const change = (preview: boolean, remask: (data: ScopeData) => Promise<string>): Promise<RollbackResult> =>
+  const change = (
+    preview: boolean,
+    plan: (scopes: ScopeData[]) => Promise<[checkpoint: string, Remasking[]]>,
+  ): Promise<RollbackResult> =>
     asOwner(core, 'roll back', async (access) => {
-      const data = await access.scope(core.locate().scope)
-      const before = await contentsOf(data)
-      const checkpoint = await remask(data)
-      const after = await contentsOf(data)
-      const result = {
-        scope: data.scope,
+      const [checkpoint, steps] = await plan(await inReach(core, access))
+      const result: RollbackResult = {
+        scopes: steps.map(({ data }) => data.scope),
         checkpoint,
         applied: !preview,
-        removed: without(before, after),
-        restored: without(after, before),
+        removed: [],
+        restored: [],
+      }
+      for (const { data, event } of steps) {
+        const before = await contentsOf(data)
+        await core.journal.remask(data, event)
+        const after = await contentsOf(data)
+        result.removed = result.removed.concat(without(before, after))
+        result.restored = result.restored.concat(without(after, before))
       }
       if (preview) throw new Previewed(result)
       return result
@@ -75,44 +91,92 @@ export function checkpointMethods(core: Core, contentsOf: (data: ScopeData) => P
   return {
     checkpoint: (name) =>
       asOwner(core, 'make a checkpoint', async (access) => {
-        const body = {
+        const made = { id: newId(), name: acceptName(name, "checkpoint's name"), at: acceptTime(undefined) }
+        const event = {
           type: 'checkpoint',
-          name: acceptName(name, "checkpoint's name"),
-          at: acceptTime(undefined),
+          ...made,
+          wholeStore: core.namedScope === undefined,
           source: core.source,
         } as const
-        const event = await core.journal.append(await access.scope(core.locate().scope), body, MASK_KEY)
-        return { id: eventId(event), name: body.name, at: event.at, eventsSince: 0 }
+        const scopes = await inReach(core, access)
+        for (const data of scopes.length > 0 ? scopes : [await access.scope(core.locate().scope)])
+          await core.journal.append(data, event, MASK_KEY)
+        return { ...made, eventsSince: 0 }
       }),
-    checkpoints: () =>
-      core.store.read(async (access) =>
-        (await checkpointsOf(await access.scope(core.locate().scope))).map(({ seq, ...shown }) => shown),
-      ),
-    rollback: (name, { preview = false } = {}) =>
-      change(preview, async (data) => {
-        const wanted = acceptName(name, "checkpoint's name")
-        const found = (await checkpointsOf(data)).findLast((each) => each.name === wanted || each.id === wanted)
-        if (!found) throw new InputError(`The scope ${data.scope} has no checkpoint "${wanted}".`)
-        await core.journal.remask(data, { type: 'rollback', to: found.seq })
-        return found.name
-      }),
-    undoRollback: ({ preview = false } = {}) =>
-      change(preview, async (data) => {
-        const [latest] = rollbacksInForce(await markersOf(data))
-        if (!latest) throw new InputError(`The scope ${data.scope} has no rollback to undo.`)
-        await core.journal.remask(data, { type: 'undo-rollback', rollback: latest.seq })
-        return (await checkpointsOf(data)).find(({ seq }) => seq === latest.to)?.name ?? ''
-      }),
+    checkpoints: () => core.store.read(async (access) => listCheckpoints(await inReach(core, access))),
+    rollback: (name, options) =>
+      change(options?.preview ?? false, (scopes) => planRollback(scopes, acceptName(name, "checkpoint's name"))),
+    undoRollback: (options) => change(options?.preview ?? false, planUndo),
   }
 }
 
-async function checkpointsOf(data: ScopeData): Promise<(Checkpoint & { seq: number })[]> {
-  const last = await data.events.lastSeq()
-  return (await markersOf(data)).flatMap((event) =>
-    event.type === 'checkpoint'
-      ? [{ id: eventId(event), name: event.name, at: event.at, eventsSince: last - event.seq, seq: event.seq }]
-      : [],
-  )
+async function inReach(core: Core, access: Access): Promise<ScopeData[]> {
+  const scopes: ScopeData[] = []
+  for (const scope of await scopesInReach(core, access)) scopes.push(await access.scope(scope))
+  return scopes
+}
+
+/** Oldest first. */
+async function checkpointsIn(scopes: ScopeData[]): Promise<Found<'checkpoint'>[]> {
+  const found: Found<'checkpoint'>[] = []
+  for (const data of scopes) {
+    for (const marker of await markersOf(data)) if (marker.type === 'checkpoint') found.push({ data, marker })
+  }
+  return found.sort((a, b) => a.marker.at.localeCompare(b.marker.at))
+}
+
+/** Each scope that a checkpoint covers, and how far its ledger had come. One that began later had not begun. */
+function extentOf(
+  id: string,
+  checkpoints: Found<'checkpoint'>[],
+  scopes: ScopeData[],
+): { data: ScopeData; seq: number }[] {
+  const marks = checkpoints.filter(({ marker }) => marker.id === id)
+  return scopes.flatMap((data) => {
+    const seq = marks.find((mark) => mark.data === data)?.marker.seq ?? (marks[0]?.marker.wholeStore ? 0 : undefined)
+    return seq === undefined ? [] : [{ data, seq }]
+  })
+}
+
+async function listCheckpoints(scopes: ScopeData[]): Promise<Checkpoint[]> {
+  const checkpoints = await checkpointsIn(scopes)
+  const listed: Checkpoint[] = []
+  for (const { id, name, at } of new Map(checkpoints.map(({ marker }) => [marker.id, marker])).values()) {
+    let eventsSince = 0
+    for (const { data, seq } of extentOf(id, checkpoints, scopes)) eventsSince += (await data.events.lastSeq()) - seq
+    listed.push({ id, name, at, eventsSince })
+  }
+  return listed
+}
+
+async function planRollback(scopes: ScopeData[], wanted: string): Promise<[string, Remasking[]]> {
+  const checkpoints = await checkpointsIn(scopes)
+  const found = checkpoints.findLast(({ marker }) => marker.name === wanted || marker.id === wanted)?.marker
+  if (!found) throw new InputError(`There is no checkpoint "${wanted}".`)
+  const rollback = { type: 'rollback', id: newId(), checkpoint: found.name } as const
+  return [
+    found.name,
+    extentOf(found.id, checkpoints, scopes).map(({ data, seq }) => ({ data, event: { ...rollback, to: seq } })),
+  ]
+}
+
+async function planUndo(scopes: ScopeData[]): Promise<[string, Remasking[]]> {
+  const newest: Found<'rollback'>[] = []
+  for (const data of scopes) {
+    const [marker] = rollbacksInForce(await markersOf(data))
+    if (marker) newest.push({ data, marker })
+  }
+  const latest = newest.toSorted((a, b) => a.marker.at.localeCompare(b.marker.at)).at(-1)?.marker
+  if (!latest) throw new InputError('There is no rollback to undo.')
+  const parts = newest.filter(({ marker }) => marker.id === latest.id)
+  return [
+    latest.checkpoint,
+    parts.map(({ data, marker }) => ({ data, event: { type: 'undo-rollback', rollback: marker.seq } })),
+  ]
+}
+
+function newId(): string {
+  return `c${randomUUID().slice(0, 8)}`
 }
 
 function without(items: Known[], others: Known[]): Known[] {

@@ -7,7 +7,9 @@ import { openMemory, scratchStore } from '../../test/support/memory.js'
 /** The failure learner's and the gate's rows, byte for byte. */
 function derivedRows(store: string) {
   const database = new Database(store, { readonly: true })
-  const rows = ['rules', 'documents'].map((table) => database.prepare(`SELECT * FROM ${table} ORDER BY 1, 2, 3`).all())
+  const rows = ['rules', 'rule_changes', 'documents'].map((table) =>
+    database.prepare(`SELECT * FROM ${table} ORDER BY 1, 2, 3`).all(),
+  )
   database.close()
   return rows
 }

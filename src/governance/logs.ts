@@ -5,6 +5,7 @@ import type { CallEntry, Entry, Problem, TurnEntry } from '../ledger/entry.js'
 import { acceptCall, acceptResult } from '../ledger/intake.js'
 import type { Access } from '../store/access.js'
 import type { ScopeData } from '../store/scope-data.js'
+import { SETTINGS } from './gate.js'
 import type { Core } from './learner.js'
 import { fileSighting, scopeWithCopy } from './sightings.js'
 
@@ -31,6 +32,8 @@ export interface Absorbed {
 
 /** The low-level side of `learn`, for readers of logs. */
 export interface Logs {
+  /** What is read during a freeze stays out for good. */
+  isFrozen(): Promise<boolean>
   /** Where the last reading of a log stopped. */
   cursor<Cursor>(log: string): Promise<Cursor | undefined>
   /** The calls and scopes that earlier readings of a log found. */
@@ -55,6 +58,7 @@ export function logMethods(core: Core, learners: LogLearners): Logs {
   // The same file read into another scope, or for another source, is another reading.
   const nameOf = (log: string): string => digest(log, core.namedScope, core.source)
   return {
+    isFrozen: () => core.store.read(async (access) => (await access.control.get(SETTINGS)).frozen),
     cursor: async <Cursor>(log: string) =>
       (await core.store.read((access) => access.readings.last<Reading>(nameOf(log))))?.cursor as Cursor | undefined,
     async found(log) {

@@ -76,7 +76,7 @@ async function findCopy(
   anonymousKey: string,
 ): Promise<LedgerEvent | undefined> {
   const copies = await data.events.withKey(key)
-  if (sighting.occurrence === undefined) return copies.findLast((copy) => !isAnotherCall(copy, sighting.result))
+  if (sighting.occurrence === undefined) return copies.slice(-1).find((copy) => !isAnotherCall(copy, sighting.result))
   if (copies.length > 0) return copies[0]
   // Some hosts give their hooks no ids: the log's call is the oldest such report that no other has claimed.
   const unclaimed = await data.events.withKey(anonymousKey)

@@ -23,10 +23,10 @@ export interface TrustEvent {
 /** These stand in the control scope. */
 export type StoreControlEvent = TrustEvent | { type: 'freeze' | 'resume' } | { type: 'policy'; policy: TrustPolicy }
 
-/** These stand in a scope, and decide which of its earlier events count. */
+/** These stand in a scope, and decide which of its earlier events count. One act on several scopes has one `id`. */
 export type MaskEvent =
-  | { type: 'checkpoint'; name: string }
-  | { type: 'rollback'; to: number }
+  | { type: 'checkpoint'; id: string; name: string; wholeStore: boolean }
+  | { type: 'rollback'; id: string; checkpoint: string; to: number }
   | { type: 'undo-rollback'; rollback: number }
   | { type: 'withdraw' | 'admit'; subject: string }
 

@@ -7,7 +7,7 @@ import type { Tables } from './schema.js'
 export interface RuleIndex {
   id: string
   part: string
-  restsOn: string | undefined
+  restsOn: readonly string[]
   failures: number
   lastAt: string
 }
@@ -22,16 +22,28 @@ const byPart = prepareList<Body>((db, scope, keys) =>
   db.selectFrom('rules').select('body').where('scope', '=', scope).where('part', 'in', keys),
 )
 const byChange = prepareList<Body>((db, scope, keys) =>
-  db.selectFrom('rules').select('body').where('scope', '=', scope).where('rests_on', 'in', keys),
+  db
+    .selectFrom('rule_changes')
+    .innerJoin('rules', (join) => join.onRef('rules.scope', '=', 'rule_changes.scope').onRef('id', '=', 'rule'))
+    .select('body')
+    .where('rule_changes.scope', '=', scope)
+    .where('change', 'in', keys),
 )
 const byId = prepare<{ scope: string; id: string }, Body>((db, { scope, id }) =>
   db.selectFrom('rules').select('body').where('scope', '=', scope).where('id', '=', id),
 )
-const upsert = prepare<Row>((db, { scope, id, part, rests_on, failures, last_at, body }) =>
+const upsert = prepare<Row>((db, { scope, id, part, failures, last_at, body }) =>
   db
     .insertInto('rules')
-    .values({ scope, id, part, rests_on, failures, last_at, body })
-    .onConflict((on) => on.columns(['scope', 'id']).doUpdateSet({ rests_on, failures, last_at, body })),
+    .values({ scope, id, part, failures, last_at, body })
+    .onConflict((on) => on.columns(['scope', 'id']).doUpdateSet({ failures, last_at, body })),
+)
+
+const addChange = prepare<Tables['rule_changes']>((db, { scope, change, rule }) =>
+  db.insertInto('rule_changes').values({ scope, change, rule }),
+)
+const clearChanges = prepare<{ scope: string; rule: string }>((db, { scope, rule }) =>
+  db.deleteFrom('rule_changes').where('scope', '=', scope).where('rule', '=', rule),
 )
 
 /** One scope's failure rules. */
@@ -77,14 +89,16 @@ export class Rules {
       scope: this.scope,
       id,
       part: indexKey(part),
-      rests_on: restsOn === undefined ? null : indexKey(restsOn),
       failures,
       last_at: lastAt,
       body: JSON.stringify(rule),
     })
+    await clearChanges(this.link, { scope: this.scope, rule: id })
+    for (const change of indexKeys(restsOn)) await addChange(this.link, { scope: this.scope, change, rule: id })
   }
 
   async delete(id: string): Promise<void> {
+    await clearChanges(this.link, { scope: this.scope, rule: id })
     await run(this.link, (db) => db.deleteFrom('rules').where('scope', '=', this.scope).where('id', '=', id))
   }
 }

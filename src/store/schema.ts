@@ -22,15 +22,15 @@ export interface Tables extends KnowledgeTables, ReflexTables {
     id: string
     /** The key of the part that the rule is about. */
     part: string
-    /** The change that would suspend the rule; null once it is silent anyway. */
-    rests_on: string | null
     failures: number
     last_at: string
     body: string
   }
+  /** The changes that would suspend each rule. A rule that is silent anyway has none. */
+  rule_changes: { scope: string; change: string; rule: string }
   /** Small documents that are only ever fetched by id: a session's progress, a scope's counts. */
   documents: { scope: string; shelf: string; id: string; body: string }
 }
 
 /** What a rebuild empties. */
-export const DERIVED_TABLES = ['rules', 'documents', ...KNOWLEDGE_DERIVED, ...REFLEX_DERIVED] as const
+export const DERIVED_TABLES = ['rules', 'rule_changes', 'documents', ...KNOWLEDGE_DERIVED, ...REFLEX_DERIVED] as const

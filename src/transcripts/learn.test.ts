@@ -70,6 +70,15 @@ describe('learn', () => {
     })
   })
 
+  it('reads nothing while frozen, so that nothing is lost', async () => {
+    const memory = await openMemory()
+    const log = saved(jsonl(failing(1)))
+    await memory.freeze()
+    await expect(learn(memory, log)).rejects.toThrow('frozen')
+    await memory.resume()
+    expect(await learn(memory, log)).toMatchObject({ rules: 1 })
+  })
+
   it('does not bring back a rule that was forgotten', async () => {
     const memory = await openMemory()
     const records = failing(1)

@@ -1,4 +1,5 @@
 import { realpath } from 'node:fs/promises'
+import { InputError } from '../errors.js'
 import type { Absorbed, CallMark } from '../governance/logs.js'
 import type { Problem } from '../ledger/entry.js'
 import type { Memory } from '../memory.js'
@@ -51,6 +52,8 @@ export async function learn(
   options: LearnOptions = {},
 ): Promise<Learned> {
   const { sources, ignored } = typeof logs === 'object' && 'sources' in logs ? logs : await selectLogs([logs].flat())
+  if (await memory.logs.isFrozen())
+    throw new InputError('The memory is frozen, so nothing was read. Resume it first: hardwon resume')
   const totalBytes = sources.reduce((sum, { bytes }) => sum + bytes, 0)
   const outcomes = new Map<number, string>()
   const scopes = new Set<string>()

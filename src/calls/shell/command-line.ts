@@ -35,7 +35,7 @@ export interface CommandLine {
 
 /** An unknown program's leading words may be subcommands. Taking them as such only narrows a rule. */
 const UNKNOWN_DEPTH = 2
-const SUBCOMMAND = /^[\p{L}][\p{L}\p{N}_:-]*$/u
+const SUBCOMMAND = /^[A-Za-z\u0080-\uffff][\w:\u0080-\uffff-]*$/
 const FLAG = /^--?[A-Za-z]/
 /** Flags of system tools whose value is no operand. */
 const VALUED_FLAGS: Record<string, RegExp> = {

@@ -1,14 +1,19 @@
 import { CHANGES, keyOf } from '../part.js'
 import { creationChanges, type Layout, locate } from '../paths.js'
 import type { CommandLine } from './command-line.js'
-import { ANSWERS_NO, CHECKERS, CHECKING_WORD, GIT_LOOKERS, LOOKERS } from './programs.js'
+import { ANSWERS_NO, CHECKERS, CHECKING_WORD, GIT_LOOKERS, LOOKERS, SQL_CLIENTS } from './programs.js'
 import type { Word } from './script.js'
 import type { Invocation } from './unwrap.js'
 
 const SYSTEM_INSTALL =
-  /^(?:(?:brew|apt|apt-get|dnf|yum|zypper|snap|choco|winget|scoop|conda|mamba|micromamba|pipx|gem|cargo|go|mise|asdf|volta|nvm|pyenv|uv tool) (?:install|use|link|upgrade)|apk add|corepack enable|rustup|pacman)\b/
+  /^(?:(?:brew|apt|apt-get|dnf|yum|zypper|snap|choco|winget|scoop|conda|mamba|micromamba|pipx|gem|cargo|go|mise|asdf|volta|nvm|pyenv|uv tool) (?:install|use|link|upgrade|update|local|global)|apk add|corepack enable|rustup|pacman)\b/
 const PACKAGE_INSTALL =
   /^(?:(?:npm|pnpm|yarn|bun) (?:install|i|ci|add|link|update)|yarn$|(?:pip3?|uv pip|poetry|pipenv|pdm|bundle|composer) (?:install|add|update|require)|uv (?:sync|add)|go (?:get|mod))\b/
+const CHANGES_TASKS =
+  /^npm (?:pkg|set-script|init)|^git (?:checkout|switch) (?!-[bc] )|^git (?:merge|pull|rebase|reset|cherry-pick|stash)|^(?:node|jq|python3?) .*package\.json/s
+const CHANGES_TABLES =
+  /migrat|alembic|\b(?:init|create|setup|seed)[-_]?(?:db|database|tables)|\bdb[: ](?:push|init|setup|reset|schema)/
+const ADDS_COMMANDS = /^git config .*alias\.|^gh (?:extension|alias) |^(?:sudo )?(?:ln|install|cp|mv) .*\/bin\b/
 const ACTIVATION = /^(?:source|\.|eval|(?:conda|micromamba|pyenv) activate|(?:nvm|fnm) use|alias)(?: |$)/
 const SEARCH_PATH = /^(?:\w*PATH|VIRTUAL_ENV)=/
 /** A command names few files that it writes; past this it is sweeping a tree. */
@@ -48,21 +53,35 @@ export function searchPaths(invocation: Invocation): string[] {
 
 /** What the success of a command that does more than look may have changed. */
 export function changesOf(line: CommandLine, invocation: Invocation, layout: Layout | undefined): string[] {
-  const head = headOf(line)
-  const changes: string[] = [CHANGES.workspace]
-  const global = line.flags.some(({ name }) => name === '-g' || name === '--global')
-  if (SYSTEM_INSTALL.test(head) || (PACKAGE_INSTALL.test(head) && global)) changes.push(CHANGES.programs)
-  if (SYSTEM_INSTALL.test(head) || PACKAGE_INSTALL.test(head)) {
-    changes.push(
-      CHANGES.packages,
-      ...line.operands.map(({ value }) => keyOf('program', value.split(/[=@<>[]/)[0] ?? '')),
-    )
-  }
-  if (/^npm (?:pkg|set-script|init)/.test(head)) changes.push(CHANGES.scripts)
-  if (/migrat/.test(invocation.written.join(' '))) changes.push(CHANGES.schema)
+  const changes: string[] = [CHANGES.workspace, ...installChanges(line)]
+  const text = invocation.written.join(' ')
+  if (CHANGES_TASKS.test(text)) changes.push(CHANGES.scripts)
+  if (CHANGES_TABLES.test(text) || isSqlScript(line, invocation)) changes.push(CHANGES.schema, CHANGES.tables)
+  if (ADDS_COMMANDS.test(text) || isPipedInstaller(line, invocation)) changes.push(CHANGES.programs)
   if (!layout) return changes
   const written = writtenPaths(line, invocation).slice(0, MAX_WRITTEN_PATHS)
   return changes.concat(written.flatMap((path) => creationChanges(locate(path, layout))))
+}
+
+function installChanges(line: CommandLine): string[] {
+  const head = headOf(line)
+  if (!SYSTEM_INSTALL.test(head) && !PACKAGE_INSTALL.test(head)) return []
+  // Python's packages put programs on PATH, and a list of them does not say which.
+  const unnamed =
+    /^(?:pip|uv pip)/.test(head) && line.flags.some(({ name }) => /^(?:-[re]|--requirement|--editable)$/.test(name))
+  const global =
+    unnamed || SYSTEM_INSTALL.test(head) || line.flags.some(({ name }) => name === '-g' || name === '--global')
+  const named = line.operands.map(({ value }) => keyOf('program', value.split(/[=@<>[]/)[0] ?? ''))
+  return [CHANGES.packages, ...named, ...(global ? [CHANGES.programs] : [])]
+}
+
+function isSqlScript({ program, flags }: CommandLine, { reads }: Invocation): boolean {
+  return SQL_CLIENTS.has(program) && (reads.length > 0 || flags.some(({ name }) => name === '-f' || name === '--file'))
+}
+
+/** The `sh` of `curl … | sh`. */
+function isPipedInstaller({ program, script }: CommandLine, { stdin }: Invocation): boolean {
+  return /^(?:ba|z)?sh$/.test(program) && !script && stdin === undefined
 }
 
 export function headOf({ program, subcommands }: CommandLine): string {

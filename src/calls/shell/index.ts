@@ -1,14 +1,14 @@
-import { isRecord, type Recognised, textField, wordsOfName } from '../family.js'
+import { isDrastic, isRecord, type Recognised, textField, wordsOfName } from '../family.js'
 import { CHANGES, type Step } from '../part.js'
 import { isAbsolute, type Layout, locate, resolvePath } from '../paths.js'
 import { sqlSteps } from '../sql/index.js'
 import { type CommandLine, readCommandLine } from './command-line.js'
 import { activation, answersNo, changesOf, checksWork, onlyLooks } from './effects.js'
 import { commandParts, type Setting } from './parts.js'
+import { SQL_CLIENTS } from './programs.js'
 import { type Invocation, inlineScript, invocationsOf } from './unwrap.js'
 
 const SHELL_WORDS = new Set('bash sh zsh shell terminal exec execute run command cmd process'.split(' '))
-const SQL_CLIENTS = new Set(['psql', 'mysql', 'mariadb', 'sqlite3', 'duckdb'])
 const STATEMENT = /^\s*(?:select|insert|update|delete|with|create|alter|drop)\s/i
 
 /** Tools that run a command line. */
@@ -22,7 +22,7 @@ export function recogniseShell(tool: string, input: unknown): Recognised | undef
     text: script,
     essence: script,
     folder: (layout) => locate('.', enter(layout)).id,
-    restsOn: () => CHANGES.workspace,
+    restsOn: () => [CHANGES.workspace],
     steps: (layout) => shellSteps(script, enter(layout)),
   }
 }
@@ -40,12 +40,14 @@ function scriptOf(input: unknown): string | undefined {
 function shellSteps(script: string, start: Layout): Step[] {
   const layouts = new Map<string, Layout | undefined>([['', start]])
   const setting = { activated: [] as string[], wrote: false, changes: new Set<string>() }
-  return invocationsOf(script).map((invocation) => {
+  return invocationsOf(script).map((invocation, index, all) => {
     const line = readCommandLine(invocation.words)
     const layout = layoutIn(invocation.subshells, layouts)
     const step = commandStep(line, invocation, { ...setting, layout: movedBySelector(line, layout) })
     if (/^(?:cd|pushd|popd)$/.test(line.program)) layouts.set(invocation.subshells.join(), afterCd(line, layout))
     const activated = activation(line, invocation)
+    // On its own it is meant for the calls to come, in a shell that lasts.
+    if (activated && index === all.length - 1) step.changes.push(CHANGES.programs, CHANGES.packages)
     if (activated) setting.activated = [...setting.activated, activated]
     else setting.wrote ||= !step.looks
     for (const change of step.changes) setting.changes.add(change)
@@ -66,6 +68,7 @@ function commandStep(line: CommandLine, invocation: Invocation, setting: Setting
     looks: looks || (queries.length > 0 && queries.every((query) => query.looks)),
     edits:
       invocation.writes.length > 0 || invocation.stdin !== undefined || /^(?:sed|touch|tee|rm|mv)$/.test(line.program),
+    drastic: [line.program, ...line.subcommands].some(isDrastic),
     silenced: invocation.silenced,
     answersNo: answersNo(line),
     checksWork: checksWork(line),
@@ -75,7 +78,7 @@ function commandStep(line: CommandLine, invocation: Invocation, setting: Setting
 /** SQL given to a database client. The client's other words stand for the database. */
 function embeddedSql(line: CommandLine, { written, stdin }: Invocation): Step[] {
   const sql = SQL_CLIENTS.has(line.program) && (written.find((word) => STATEMENT.test(word)) ?? stdin)
-  return sql ? sqlSteps(sql, written.filter((word) => word !== sql && !word.startsWith('-')).join(' ')) : []
+  return sql ? sqlSteps(sql, written.filter((word) => word !== sql && !/^-[^=]*$/.test(word)).join(' ')) : []
 }
 
 function layoutIn(subshells: number[], layouts: Map<string, Layout | undefined>): Layout | undefined {

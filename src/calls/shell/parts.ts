@@ -1,8 +1,9 @@
+import { posix } from 'node:path'
 import { CHANGES, keyOf, type Part, part } from '../part.js'
 import { existingPathParts, type Layout, locate } from '../paths.js'
 import type { CommandLine, Flag } from './command-line.js'
 import { headOf, searchPaths } from './effects.js'
-import { BUILTINS, PATTERN_READERS, READERS, SYSTEM_TOOLS, TASK_RUNNERS } from './programs.js'
+import { BUILTINS, PATTERN_READERS, READERS, STANDALONE, SYSTEM_TOOLS, TASK_RUNNERS } from './programs.js'
 import type { Word } from './script.js'
 import type { Invocation } from './unwrap.js'
 
@@ -32,31 +33,49 @@ export function commandParts(line: CommandLine, invocation: Invocation, setting:
   // A project's own tasks mean something else in each folder and package.
   const place = [where, ...line.selectors].filter((name) => name !== '.').join(' ')
   const task = TASK_RUNNERS.has(line.program) && place ? `${head} in ${place}` : head
+  const upgrades = upgradesOf(line, first)
   const parts = [
     ...programParts(first, invocation, setting),
     ...moduleParts(line, invocation, setting),
     ...pathParts(line, invocation, setting),
-    ...subcommandParts(line, script, place),
-    ...line.flags.flatMap((flag) => flagParts(flag, line, flag.reader === 'interpreter' ? first.value : task)),
+    ...subcommandParts(line, script, place, upgrades),
+    ...line.flags.flatMap((flag) =>
+      flag.reader === 'interpreter'
+        ? flagParts(flag, line, first.value, [CHANGES.programs])
+        : flagParts(flag, line, task, upgrades),
+    ),
     ...operandParts(line, `${head}${place && ` in ${place}`}`, setting),
-    part('command', place ? `${head} in ${place}` : head, headOf(line), { restsOn: CHANGES.packages }),
+    part('command', place ? `${head} in ${place}` : head, headOf(line), { restsOn: [CHANGES.packages] }),
   ]
-  const provided = ({ key, restsOn }: Part): boolean => setting.changes.has(key) || setting.changes.has(restsOn ?? key)
+  const provided = ({ key, restsOn = [] }: Part): boolean =>
+    [key, ...restsOn].some((change) => setting.changes.has(change))
   return parts.map((each) => (provided(each) ? { ...each, unsure: true } : each))
+}
+
+/** The changes after which a program may accept other flags and subcommands. */
+function upgradesOf({ program, script }: CommandLine, first: Word): string[] {
+  if (script || /^(?!\/).*\//.test(first.value)) return [CHANGES.workspace]
+  if (SYSTEM_TOOLS.has(program) || STANDALONE.has(program)) return [CHANGES.programs]
+  // Plugins add flags, and a task's flags are those of whatever it runs.
+  return [CHANGES.programs, CHANGES.packages, ...(TASK_RUNNERS.has(program) ? [CHANGES.scripts] : [])]
 }
 
 function programParts(first: Word, invocation: Invocation, setting: Setting): Part[] {
   const found = (name: string, via: string | undefined): Part[] => {
     if (BUILTINS.has(name)) return []
     const context = contextOf(invocation, setting, via)
-    const traits = { local: true, generated: via !== undefined, restsOn: via ? CHANGES.packages : CHANGES.programs }
+    const traits = {
+      local: true,
+      generated: via !== undefined,
+      restsOn: context ? [CHANGES.programs, CHANGES.packages] : [CHANGES.programs],
+    }
     return [part('program', name + context, name, context ? traits : { ...traits, premise: { program: name } })]
   }
   const wrappers = invocation.wrappers.flatMap((name) => found(name, undefined))
   if (!first.value.includes('/')) return [...wrappers, ...found(first.value, invocation.via)]
   if (!setting.layout) return wrappers
   const { id, outside } = locate(first.value, setting.layout)
-  const traits = { local: outside, restsOn: keyOf('path', id), unsure: setting.wrote }
+  const traits = { local: outside, restsOn: [keyOf('path', id)], unsure: setting.wrote }
   return [...wrappers, part('program', outside || id.includes('/') ? id : `./${id}`, first.value, traits)]
 }
 
@@ -74,7 +93,11 @@ function moduleParts(line: CommandLine, invocation: Invocation, setting: Setting
     part('module', `${name} for ${owner}`, name, {
       owner,
       local: true,
-      restsOn: CHANGES.packages,
+      // It may as well be a file of the project.
+      restsOn: [
+        CHANGES.packages,
+        ...['', '.py'].map((ending) => keyOf('path', posix.join(where, name.replaceAll('.', '/') + ending))),
+      ],
       unsure: setting.wrote,
     }),
   )
@@ -103,25 +126,24 @@ function requiredOperands({ program, operands, flags }: CommandLine): Word[] {
   return has(/^-[ef]$|^--files$/) && program !== 'jq' ? rest : rest.slice(1)
 }
 
-function subcommandParts(line: CommandLine, script: string | undefined, place: string): Part[] {
+function subcommandParts(line: CommandLine, script: string | undefined, place: string, restsOn: string[]): Part[] {
+  if (line.flags.some(({ name }) => name === '--if-present')) return []
   const isTask = TASK_RUNNERS.has(line.program)
   return line.subcommands.map((name, index) => {
     const owner = [script ?? line.program, ...line.subcommands.slice(0, index)].join(' ')
     return isTask
-      ? part('script', `${owner} ${name}${place && ` in ${place}`}`, name, { owner, restsOn: CHANGES.scripts })
-      : part('subcommand', `${owner} ${name}`, name, { owner, restsOn: script ? CHANGES.workspace : CHANGES.programs })
+      ? part('script', `${owner} ${name}${place && ` in ${place}`}`, name, {
+          owner,
+          restsOn: index > 0 ? [CHANGES.scripts] : restsOn,
+        })
+      : part('subcommand', `${owner} ${name}`, name, { owner, restsOn })
   })
 }
 
-function flagParts({ name, value, reader }: Flag, line: CommandLine, head: string): Part[] {
+function flagParts({ name, value, reader }: Flag, line: CommandLine, head: string, restsOn: string[]): Part[] {
   const owner = reader === 'next' ? `${head} --` : head
   const local = SYSTEM_TOOLS.has(line.program)
-  // The project's own scripts gain flags whenever they are edited.
-  const traits = {
-    owner,
-    local,
-    restsOn: line.script && reader !== 'interpreter' ? CHANGES.workspace : CHANGES.programs,
-  }
+  const traits = { owner, local, restsOn }
   const joined = local && line.program !== 'find' && /^-[a-zA-Z]{2,6}$/.test(name)
   const names = joined ? [name, ...[...name.slice(1)].map((letter) => `-${letter}`)] : [name]
   const parts = names.map((each) => part('flag', `${owner} ${each}`, each, traits))
@@ -129,16 +151,23 @@ function flagParts({ name, value, reader }: Flag, line: CommandLine, head: strin
   return [...parts, part('option', `${owner} ${name}=${value}`, value, { ...traits, owner: `${owner} ${name}` })]
 }
 
-function operandParts({ program, operands }: CommandLine, owner: string, { layout, wrote }: Setting): Part[] {
+function operandParts({ program, operands, flags }: CommandLine, owner: string, { layout, wrote }: Setting): Part[] {
   // What these name need not exist.
   if (/^(?:touch|mkdir|tee|ln|cp|mv|xargs)$/.test(program)) return []
+  // A flag can change what an operand is for, as in `git checkout -b` or `rm -r`.
+  const command = [owner, ...flags.map(({ name }) => name).sort()].join(' ').slice(0, MAX_OPERAND_CHARS)
   return operands
     .filter(({ value }) => value !== '' && value.length <= MAX_OPERAND_CHARS && !value.includes('$'))
     .slice(0, MAX_OPERANDS)
     .map(({ value }) => {
-      const id = layout && locate(value, layout).id
-      const identity = `${owner} ${value.startsWith('/') ? (id ?? value) : value}`
-      return part('operand', identity, value, { owner, unsure: wrote, restsOn: id && keyOf('path', id) })
+      const { id = value, absolute } = layout ? locate(value, layout) : {}
+      return part('operand', `${command} ${value.startsWith('/') ? id : value}`, value, {
+        owner,
+        unsure: wrote,
+        // Git's operands are branches and commits too, which most of its commands can make.
+        restsOn: program === 'git' ? [CHANGES.workspace] : [keyOf('path', id), CHANGES.packages],
+        premise: absolute ? { path: absolute } : undefined,
+      })
     })
 }
 

@@ -4,7 +4,8 @@ const set = (names: string): ReadonlySet<string> => new Set(names.trim().split(/
 
 /** Part of the shell: never missing. */
 export const BUILTINS = set(`cd pushd popd echo printf export set unset source . eval exec command type test [ true
-  false : pwd read local declare alias exit return wait trap shift time ulimit umask`)
+  false : pwd read local declare alias exit return wait trap shift time ulimit umask shopt mapfile readarray let
+  typeset readonly getopts hash jobs disown builtin kill`)
 
 /** They only look around. `sed`, `find` and `git` do when their arguments say so. */
 export const LOOKERS = set(`ls ll tree cat bat head tail less wc grep egrep fgrep rg ag ack fd stat file du df pwd echo
@@ -41,6 +42,9 @@ export const SYSTEM_TOOLS = new Set([
   ...PATTERN_READERS,
   ...set('cp mv ln mkdir touch tar find xargs base64 curl wget tee kill pkill mktemp'),
 ])
+
+/** No package of a project changes what they accept. */
+export const STANDALONE = set('git gh docker podman kubectl helm go terraform aws gcloud az brew')
 
 /** Build, test and lint programs that take no subcommand. */
 export const CHECKERS = set(`pytest py.test unittest tox nox mypy pyright flake8 pylint black isort tsc eslint prettier
@@ -88,3 +92,5 @@ export const ALTERNATIVES: readonly ReadonlySet<string>[] = [
   set('docker podman'),
   set('curl wget'),
 ]
+
+export const SQL_CLIENTS = set('psql mysql mariadb sqlite3 duckdb')

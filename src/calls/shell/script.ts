@@ -48,6 +48,7 @@ export function commandsOf(source: string, role: Role = 'decisive'): SimpleComma
 
 class Walker {
   readonly commands: SimpleCommand[] = []
+  private readonly functions = new Set<string>()
   private exitsOnError = false
   private pipesFail = false
 
@@ -85,6 +86,9 @@ class Walker {
       case 'BraceGroup':
         this.list(node.body.commands, at)
         break
+      case 'Function':
+        this.functions.add(node.name.value)
+        break
       case 'Redirected':
         this.node(node.command, at)
         break
@@ -103,7 +107,8 @@ class Walker {
       mergesErrors: false,
       ...at,
     }
-    if (node.name) command.words.push(wordOf(node.name))
+    if (node.name)
+      command.words.push({ ...wordOf(node.name), ...(this.functions.has(node.name.value) && { dynamic: true }) })
     for (const arg of node.args)
       command.words.push(arg.type === 'Word' ? wordOf(arg) : { value: arg.text, dynamic: true })
     for (const item of node.prefix) if (item.type === 'Assignment') command.env.push(item.text)

@@ -1,5 +1,5 @@
 import { digest } from '../../ledger/digest.js'
-import { isRecord, type Recognised, textField, wordsOfName } from '../family.js'
+import { isDrastic, isRecord, type Recognised, textField, wordsOfName } from '../family.js'
 import { CHANGES, keyOf, type Part, part, type Step } from '../part.js'
 import { constructsOf } from './constructs.js'
 import { insertedValues } from './inserted.js'
@@ -38,7 +38,7 @@ export function recogniseSql(tool: string, input: unknown): Recognised | undefin
         .map(spelling),
       parameters,
     ],
-    restsOn: (_layout, [step]) => step?.parts.find(({ kind }) => kind === 'value')?.restsOn ?? CHANGES.schema,
+    restsOn: (_layout, [step]) => step?.parts.find(({ kind }) => kind === 'value')?.restsOn ?? [CHANGES.schema],
     steps: () => sqlSteps(sql, database, Array.isArray(parameters) ? parameters.flat() : []),
   }
 }
@@ -66,13 +66,17 @@ function statementStep(tokens: Token[], suffix: string, parameters: readonly unk
     ...constructsOf(words).map(({ name }) => part('construct', name + suffix, name)),
     ...shapeParts(tokens, references, suffix),
     ...insertedValues(tokens, parameters).map(({ column, value }) =>
-      part('value', `${table}.${column}=${value}${suffix}`, value, { owner: column, restsOn: rowsKey(table, suffix) }),
+      part('value', `${table}.${column}=${value}${suffix}`, value, {
+        owner: column,
+        restsOn: [rowsKey(table, suffix), CHANGES.tables],
+      }),
     ),
   ]
   return {
     words,
     parts: [...new Map(parts.map((each) => [`${each.key} ${each.name}`, each])).values()],
     role: 'decisive',
+    drastic: verb === 'update' || isDrastic(verb),
     changes: verb === 'delete' ? [rowsKey(table, suffix)] : schemaChanges(tokens, suffix),
     looks: LOOKS.test(verb) || references.tables.some(({ name }) => CATALOGUE.test(name)),
   }
@@ -83,12 +87,14 @@ function nameParts({ tables, columns, functions }: References, suffix: string): 
     part('column', `${owners.join('|')}.${column}${suffix}`, name, {
       owner: owners.join('|'),
       among: { key: keyOf('column', column + suffix), tables: owners },
-      restsOn: owners.length === 1 ? definitionKey(owners[0] ?? '', suffix) : CHANGES.schema,
+      restsOn: [...owners.map((owner) => definitionKey(owner, suffix)), CHANGES.tables],
     })
   return [
-    ...tables.map(({ id, name }) => part('table', id + suffix, name, { restsOn: definitionKey(id, suffix) })),
+    ...tables.map(({ id, name }) =>
+      part('table', id + suffix, name, { restsOn: [definitionKey(id, suffix), CHANGES.tables] }),
+    ),
     ...columns.map(({ tables: owners, column, name }) => columnPart(owners, column, name)),
-    ...functions.map((name) => part('function', name.toLowerCase() + suffix, name, { restsOn: CHANGES.schema })),
+    ...functions.map((name) => part('function', name.toLowerCase() + suffix, name, { restsOn: [CHANGES.schema] })),
   ]
 }
 
@@ -96,10 +102,10 @@ function nameParts({ tables, columns, functions }: References, suffix: string): 
 function shapeParts(tokens: Token[], { tables, functions }: References, suffix: string): Part[] {
   const verb = tokens[0]?.word ?? ''
   const shape = tokens.map((token) => (/^(?:string|number|parameter)$/.test(token.type) ? '?' : spelling(token)))
-  const parts = [part('shape', digest(shape) + suffix, shape.join(' ').slice(0, 200), { restsOn: CHANGES.schema })]
+  const parts = [part('shape', digest(shape) + suffix, shape.join(' ').slice(0, 200), { restsOn: [CHANGES.schema] })]
   const [table] = tables
   if (!table) return parts
-  const traits = { restsOn: definitionKey(table.id, suffix) }
+  const traits = { restsOn: [definitionKey(table.id, suffix), CHANGES.tables] }
   if (/^(?:insert|update|delete)$/.test(verb)) {
     parts.push(part('write', `${verb.toUpperCase()} on ${table.id}${suffix}`, table.name, traits))
   }
@@ -117,8 +123,11 @@ function describedTable([verb, name, more]: Token[]): References {
 
 function schemaChanges(tokens: Token[], suffix: string): string[] {
   const verb = tokens[0]?.word ?? ''
+  // Every name now means something else.
+  if (verb === 'use' || (verb === 'set' && tokens.some(({ word }) => word === 'search_path')))
+    return [CHANGES.schema, CHANGES.tables]
   const selectsInto = verb === 'select' && tokens.some(({ word }) => word === 'into')
-  if (!selectsInto && !/^(?:create|alter|drop|rename|grant|truncate|attach|use)$/.test(verb)) return []
+  if (!selectsInto && !/^(?:create|alter|drop|rename|grant|truncate|attach)$/.test(verb)) return []
   const names = new Set(tokens.filter(isIdentifier).map(({ text }) => text))
   return [CHANGES.schema, ...[...names].flatMap((name) => [definitionKey(name, suffix), rowsKey(name, suffix)])]
 }

@@ -81,7 +81,7 @@ function registerTrust(trust: Command): void {
 function registerCheckpoints(program: Command): void {
   program
     .command('checkpoint')
-    .description("name this scope's present state; `checkpoint list` shows the names")
+    .description('name the present state; `checkpoint list` shows the names')
     .argument('[name]', 'a name, or list', 'list')
     .action(async (name: string, _flags: object, command: Command) => {
       if (name === 'list') {
@@ -97,7 +97,7 @@ function registerCheckpoints(program: Command): void {
 
   program
     .command('rollback')
-    .description('return this scope to a checkpoint')
+    .description('return to a checkpoint')
     .argument('[name]', "the checkpoint's name or id")
     .option('--preview', 'only show what would change')
     .option('--undo', 'bring back what the latest rollback removed')

@@ -47,7 +47,7 @@ export function renderSource(detail: SourceDetail): string {
 }
 
 export function renderCheckpoints(checkpoints: Checkpoint[]): string {
-  if (checkpoints.length === 0) return 'This scope has no checkpoints. `hardwon checkpoint NAME` makes one.'
+  if (checkpoints.length === 0) return 'No checkpoints. `hardwon checkpoint NAME` makes one.'
   return table(checkpoints, [
     { title: 'NAME', cell: ({ name }) => name, shrinks: true },
     { title: 'ID', cell: ({ id }) => id, paint: dim },

@@ -26,18 +26,30 @@ export function resolve(open: OpenFailure, parsed: ParsedCall, proven: readonly 
   const whole: Step[] =
     kind === 'call' && proven[0] ? [{ ...proven[0], words: parsed.steps.flatMap(({ words }) => words) }] : []
   for (const step of kind === 'call' ? whole : proven) {
-    if (step.looks && !open.looks) continue
+    // A misspelt subcommand does not show that it was only meant to look.
+    const strays = step.looks && !open.looks
+    if (strays && kind !== 'subcommand') continue
     const diff = diffWords(open.words, comparable(step.words))
     const found = relate(open, parsed, step, diff)
-    if (found) return { ...found, example: parsed.text, risk: removedSafeguard(open.words, step.words) }
+    if (found && (!strays || found.support === SURE))
+      return {
+        ...found,
+        example: parsed.text,
+        risk: removedSafeguard(open.words, step.words) ?? loosening(found, step),
+      }
   }
   return undefined
+}
+
+/** Any word may be the one that narrows a delete, or makes a release a rehearsal. */
+function loosening({ drop }: Found, { drastic }: Step): string | undefined {
+  return drastic && drop ? `drops ${drop}` : undefined
 }
 
 function relate(open: OpenFailure, parsed: ParsedCall, step: Step, diff: Diff): Found | undefined {
   if (diff.hunks.length === 0) return preamble(parsed, step)
   if (open.cause === 'field-required') return addedArgument(diff)
-  if (!AMENDABLE.has(open.part.kind)) return findReplacement(open, step, diff)
+  if (!AMENDABLE.has(open.part.kind) && open.cause !== 'untranslatable') return findReplacement(open, step, diff)
   return open.family === 'sql' ? sqlAmendment(open, step, diff) : amendment(open, diff)
 }
 

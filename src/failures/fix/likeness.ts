@@ -10,6 +10,7 @@ export function nameLikeness(a: string, b: string): number {
   const [first, second] = [stems(a), stems(b)]
   const [x, y] = [first.join(''), second.join('')]
   if (x === y) return x ? 1 : 0
+  if (isTypo(x, y)) return 0.9
   const [fewer, more] = first.length <= second.length ? [first, second] : [second, first]
   const contained = fewer.length > 0 && fewer.every((word) => more.includes(word))
   // `handedness` and `hand`, `destination` and `DestAirport`.
@@ -28,6 +29,16 @@ export function pathLikeness(a: string, b: string): number {
   if (first.dir !== second.dir) return 0
   if (stems(first.name).join('') === stems(second.name).join('')) return 1
   return 0
+}
+
+/** Two letters swapped, or one left out. */
+function isTypo(a: string, b: string): boolean {
+  const [short, long] = a.length <= b.length ? [a, b] : [b, a]
+  const at = [...long].findIndex((letter, index) => letter !== short[index])
+  const swapped = long.slice(0, at) + long.charAt(at + 1) + long.charAt(at) + long.slice(at + 2)
+  return (
+    short.length >= 3 && !/\d/.test(long) && (short === swapped || short === long.slice(0, at) + long.slice(at + 1))
+  )
 }
 
 function abbreviates(short: string, long: string): boolean {

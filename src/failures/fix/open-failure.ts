@@ -6,6 +6,7 @@ import { MAX_DIFF_WORDS } from './diff.js'
 /** A failure that its session has not got past yet. */
 export interface OpenFailure {
   rule: string
+  at: string
   cause: CauseName
   family: Family
   part: Pick<Part, 'kind' | 'key' | 'name' | 'owner'>
@@ -23,7 +24,12 @@ export interface OpenFailure {
 export const FIX_WITHIN_CALLS = 12
 const MAX_WORD_CHARS = 200
 
-export function openFailure(rule: string, cause: CauseName, parsed: ParsedCall, { part, step }: Blame): OpenFailure {
+export function openFailure(
+  rule: string,
+  cause: CauseName,
+  parsed: ParsedCall,
+  { part, step }: Blame,
+): Omit<OpenFailure, 'at'> {
   const { kind, key, name, owner } = part
   const steps = step ? [step] : parsed.steps
   return {

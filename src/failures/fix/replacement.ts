@@ -95,7 +95,7 @@ function relation(open: OpenFailure, part: Part, diff: Diff): number {
   // One id is not the fix for another, however alike they look.
   if (kind === 'argument' && /\d/.test(was)) return was.toLowerCase() === is.toLowerCase() ? SURE : 0
   if (kind === 'column' && (was.toLowerCase() === is.toLowerCase() || !sharesTable(open.part, part))) return 0
-  const likeness = nameLikeness(was, is)
+  const likeness = [was, is].every((name) => /^(?:origin\/)?(?:main|master)$/.test(name)) ? 1 : nameLikeness(was, is)
   if (likeness >= ALIKE) return likeness + (inPlace ? 1 : 0)
   if (!inPlace) return 0
   // Another task or another record is just the next thing that the agent did.

@@ -7,7 +7,7 @@ export const PATHS: Symptom[] = [
     patterns: [
       /no such file or directory|ENOENT|FileNotFoundError/i,
       /(?:file|path|directory|folder)(?: or directory)? (?:does not exist|not found)|no file was found/i,
-      /can't (?:cd to|open)|cannot open \S{1,200}: No such|Could not open input file|directory not found/,
+      /can't (?:cd to|open)|cannot open \S{1,200}: No such|Could not open input file|Unable to access jarfile|fatal: invalid reference|directory not found/,
       /cannot find (?:the )?(?:path|file)|pathspec .{1,200} did not match|unknown revision or path not in the working tree/i,
     ],
   },

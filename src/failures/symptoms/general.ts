@@ -44,7 +44,7 @@ export const SURROUNDINGS: Symptom[] = [
   {
     cause: 'denied',
     patterns: [
-      /permission denied|access (?:is )?denied|not permitted|EACCES|EPERM|read-only file system|forbidden|unauthori[sz]ed|not authori[sz]ed|(?:status(?: code)?|HTTP):? 40[13]\b/i,
+      /invalid (?:api.?key|token|credentials?|password)|permission denied|access (?:is )?denied|not permitted|EACCES|EPERM|read-only file system|forbidden|unauthori[sz]ed|not authori[sz]ed|(?:status(?: code)?|HTTP):? 40[13]\b/i,
     ],
   },
   { cause: 'constraint', patterns: [/already exists|must be unique|duplicate key/i] },

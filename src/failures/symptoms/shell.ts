@@ -12,6 +12,7 @@ export const SHELL: Symptom[] = [
       /Command §,? (?:was )?not found/i, // Ubuntu, pnpm, yarn, poetry
       /^(?:\S*\/)?env: §: No such file/,
       /failed to (?:run|execute) (?:command )?§: No such file/, // timeout, nohup
+      /^§ was not found; run without arguments/, // Windows' stand-in for Python
       /Failed to spawn: §/, // uv
       /§: executable file not found/,
       /spawn §\s+ENOENT/,
@@ -104,10 +105,16 @@ export const SHELL: Symptom[] = [
 export const SHELL_VAGUE: Symptom[] = [
   { cause: 'no-glob', patterns: [/no matches found: |No matches for wildcard/] },
   {
+    cause: 'branch-state',
+    patterns: [
+      /has no upstream branch|no tracking information|Updates were rejected/,
+      /commit (?:your changes )?or stash|You have unstaged changes|resolve your current index/i,
+    ],
+  },
+  {
     cause: 'unprepared',
     patterns: [
-      /not a git repository|has no upstream branch|no tracking information|Please tell me who you are|dubious ownership/,
-      /Updates were rejected|commit (?:your changes )?or stash|You have unstaged changes|resolve your current index/,
+      /not a git repository|No configured push destination|can only install with an existing|Please tell me who you are|dubious ownership/,
       /not logged in|auth login|please log ?in|authentication required|Unable to locate credentials|ENEEDAUTH/i,
       /are not trusted|Cannot connect to the Docker daemon|externally-managed-environment|terraform init/,
       /unapplied migration|Migrations are pending|environment variable \S{1,80} (?:is )?(?:not set|required)/i,
@@ -117,7 +124,7 @@ export const SHELL_VAGUE: Symptom[] = [
     cause: 'misuse',
     patterns: [
       /^usage: /i,
-      /accepts (?:at most )?\d+ arg|too (?:many|few) arguments|missing (?:required )?(?:operand|argument)|requires an argument|arguments are required/i,
+      /accepts (?:at most )?\d+ arg|too (?:many|few) arguments|missing (?:required )?(?:operand|argument)|requires an argument|expected one argument|-r not specified|Unknown JSON field|does not (?:have|contain) the(?:se)? features?|arguments are required/i,
       /Try '.{1,60} --help'|not a (?:tty|terminal)|mutually exclusive|EUSAGE/,
     ],
   },
@@ -125,6 +132,12 @@ export const SHELL_VAGUE: Symptom[] = [
 
 /** A project that has not been set up. These come before the signs of work, which a test runner prints as well. */
 export const DEPENDENCIES: Symptom[] = [
+  {
+    cause: 'unprepared',
+    patterns: [
+      /Could not read package\.json|could not find `Cargo\.toml`|go\.mod file not found|does not contain main module|no makefile found/,
+    ],
+  },
   {
     cause: 'dependencies',
     patterns: [

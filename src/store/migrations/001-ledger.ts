@@ -28,14 +28,19 @@ export function ledger(schema: SchemaModule): Compilable[] {
       .addColumn('scope', 'text', required)
       .addColumn('id', 'text', required)
       .addColumn('part', 'text', required)
-      .addColumn('rests_on', 'text')
       .addColumn('failures', 'integer', required)
       .addColumn('last_at', 'text', required)
       .addColumn('body', 'text', required)
       .addPrimaryKeyConstraint('rules_key', ['scope', 'id']),
     schema.createIndex('rules_by_part').on('rules').columns(['scope', 'part']),
-    schema.createIndex('rules_by_change').on('rules').columns(['scope', 'rests_on']),
     schema.createIndex('rules_by_failures').on('rules').columns(['scope', 'failures', 'last_at']),
+    schema
+      .createTable('rule_changes')
+      .addColumn('scope', 'text', required)
+      .addColumn('change', 'text', required)
+      .addColumn('rule', 'text', required)
+      .addPrimaryKeyConstraint('rule_changes_key', ['scope', 'change', 'rule']),
+    schema.createIndex('rule_changes_by_rule').on('rule_changes').columns(['scope', 'rule']),
     schema
       .createTable('documents')
       .addColumn('scope', 'text', required)
