@@ -6,6 +6,7 @@ import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import * as esbuild from 'esbuild'
 import { deferConstants } from './defer.mjs'
+import { compiledQueries } from './queries.mjs'
 
 const require = createRequire(import.meta.url)
 const at = (path) => fileURLToPath(new URL(path, import.meta.url))
@@ -41,7 +42,7 @@ async function bundleBody(outdir) {
       hostRequire: 'require',
       BUNDLED_SQLITE: JSON.stringify(require('better-sqlite3/package.json').version),
     },
-    plugins: [packages, namedBuiltins],
+    plugins: [packages, namedBuiltins, await compiledQueries(join(outdir, 'store/prepare.js'))],
   })
   const body = `(function (require, __dirname) { const module = {}; ${deferConstants(outputFiles[0].text)}; return module.exports })`
   const options = { minify: true, target: 'node20', supported: { 'template-literal': false } }

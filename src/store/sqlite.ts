@@ -1,4 +1,4 @@
-import { closeSync, mkdirSync, openSync } from 'node:fs'
+import { closeSync, existsSync, mkdirSync, openSync, statSync } from 'node:fs'
 import { dirname, resolve } from 'node:path'
 import Database from 'better-sqlite3'
 import { Kysely, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from 'kysely'
@@ -12,6 +12,8 @@ import { scrubSqlite } from './sqlite-scrub.js'
 export const IN_MEMORY = ':memory:'
 /** "HWON", in the file's header, so that another program's database is never taken for a store. */
 const APPLICATION_ID = 0x48574f4e
+/** About twenty recorded calls. Whoever opens the store next reads the whole log, so it is kept short. */
+const SHORT_LOG_BYTES = 512 * 1024
 const CAUSES: [RegExp, string][] = [
   [/BUSY|LOCKED/, 'is locked by another process'],
   [/FULL|ENOSPC/, 'is on a full disk'],
@@ -25,7 +27,7 @@ export async function openSqlite(path: string, patienceMs: number): Promise<Back
   const location = path === IN_MEMORY ? path : resolve(path)
   let database: Database.Database | undefined
   try {
-    if (location !== IN_MEMORY) createPrivately(location)
+    if (location !== IN_MEMORY && !existsSync(location)) createPrivately(location)
     database = new Database(location, { timeout: 0 })
     const driver = new SqliteDriver(database, patienceMs)
     await refuseStranger(driver, location)
@@ -39,19 +41,27 @@ export async function openSqlite(path: string, patienceMs: number): Promise<Back
   }
 }
 
+/**
+ * Whether a process that is about to exit may skip closing the store at `path`. What it committed is in the write-ahead
+ * log either way; closing also copies the log into the file, which waits for the disk several times.
+ */
+export function mayExitUnclosed(path: string): boolean {
+  const sizeOf = (file: string): number => statSync(file, { throwIfNoEntry: false })?.size ?? Number.NaN
+  // A new store is nearly all log, and should not be left so.
+  return sizeOf(`${path}-wal`) < Math.min(SHORT_LOG_BYTES, sizeOf(path))
+}
+
 function backendOf(driver: SqliteDriver, location: string, patienceMs: number): Backend {
+  let builder: Kysely<Tables> | undefined
   return {
     location,
     dialect: 'sqlite',
     driver,
-    builder: new Kysely<Tables>({
-      dialect: {
-        createDriver: () => driver,
-        createAdapter: () => new SqliteAdapter(),
-        createIntrospector: (db) => new SqliteIntrospector(db),
-        createQueryCompiler: () => new SqliteQueryCompiler(),
-      },
-    }),
+    // A hook's queries come compiled, so it seldom needs one.
+    get builder() {
+      builder ??= builderFor(driver)
+      return builder
+    },
     // A transaction already holds the whole file.
     lock: async () => {},
     version: () => pragma(driver, 'user_version'),
@@ -63,6 +73,17 @@ function backendOf(driver: SqliteDriver, location: string, patienceMs: number): 
     scrub: () => scrubSqlite(driver, location, patienceMs),
     explain: (error) => explain(error, location),
   }
+}
+
+function builderFor(driver: SqliteDriver): Kysely<Tables> {
+  return new Kysely<Tables>({
+    dialect: {
+      createDriver: () => driver,
+      createAdapter: () => new SqliteAdapter(),
+      createIntrospector: (db) => new SqliteIntrospector(db),
+      createQueryCompiler: () => new SqliteQueryCompiler(),
+    },
+  })
 }
 
 /** SQLite gives its journal files the mode of the main one. */

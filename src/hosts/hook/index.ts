@@ -1,5 +1,8 @@
+import { existsSync } from 'node:fs'
 import { InputError, messageOf } from '../../errors.js'
 import { redact } from '../../ledger/redact.js'
+import { defaultStore } from '../../store/default-location.js'
+import { mayExitUnclosed } from '../../store/sqlite.js'
 import { parseObject } from '../../transcripts/json/parse.js'
 import type { Moment } from '../host.js'
 import { HOSTS } from '../index.js'
@@ -11,14 +14,17 @@ import { SELF_TEST } from './self-test.js'
 export interface Response {
   /** Nothing means no opinion. */
   answer?: object
-  /** Names the way that was taken through the code, in one of a few dozen words. */
-  path: string
+  /** Names the way that was taken through the code, in one of a few dozen words. Nothing if it is not worth caching. */
+  path?: string
 }
 
 /** An outcome is lost if the wait ends, so it waits longer than the moments that only have something to say. */
 const LOCK_WAIT_MS: Record<Moment['kind'], number> = { start: 500, prompt: 500, before: 1000, after: 4000, rest: 1000 }
 
-/** Answers one event. `report` takes the errors that do not spoil the answer; the rest are thrown. */
+/**
+ * Answers one event, in a process that exits next. `report` takes the errors that do not spoil the answer; the rest
+ * are thrown.
+ */
 export async function respond(args: HookArguments, input: string, report: (error: unknown) => void): Promise<Response> {
   const named = HOSTS.find(({ name }) => name === args.host)
   if (!named)
@@ -32,16 +38,19 @@ export async function respond(args: HookArguments, input: string, report: (error
   if (!host || !moment) return { path: 'ignored' }
 
   const [{ open }, { meet }] = await Promise.all([import('../../memory.js'), import('./meet.js')])
-  const { store, scope } = args
+  const { store = defaultStore(), scope } = args
+  const isFile = existsSync(store)
+  const isNewStore = !isFile && !store.includes('://')
   const memory = await open({ store, scope, cwd: moment.cwd, lockTimeoutMs: LOCK_WAIT_MS[moment.kind] })
   try {
     const speech = await meet(memory, moment, report)
     return {
       answer: speech && host.answer(speech, payload),
-      path: [host.name, ...shapeOf(moment), speech?.kind].join('-'),
+      path: isNewStore ? undefined : [host.name, ...shapeOf(moment), speech?.kind].join('-'),
     }
   } finally {
-    await memory.close()
+    const isCall = moment.kind === 'before' || moment.kind === 'after'
+    if (!(isCall && isFile && mayExitUnclosed(store))) await memory.close()
   }
 }
 

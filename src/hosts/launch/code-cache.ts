@@ -8,7 +8,7 @@ export interface CodeCache {
 }
 
 /** Several versions of Node or Hardwon may be in use side by side. */
-const KEPT_FILES = 6
+const KEPT_FILES = 9
 const NEWLINE = 0x0a
 
 /** Nothing for a cache that is missing, damaged, or open to other users: V8 runs it without checking. */

@@ -26,17 +26,24 @@ export async function launchHook(args: HookArguments, bundleFile: string): Promi
   setTimeout(() => giveUp(new Error(`The hook reached its deadline of ${DEADLINE_MS} ms.`)), DEADLINE_MS)
   try {
     const input = await readInput()
-    const isCall = input.includes('"tool_name"')
-    bundle = loadBundle(bundleFile, isCall ? 'call' : 'session')
+    const profile = profileOf(input)
+    const isCall = profile !== 'session'
+    bundle = loadBundle(bundleFile, profile)
     const { hook } = bundle
     const respond = (): ReturnType<typeof hook.respond> => hook.respond(args, input, report)
     const { answer, path } = await (isCall && input.length < SMALL_CALL_CHARS ? asShortRun(respond) : respond())
     print(answer ?? NO_OPINION)
-    bundle.remember(path)
+    if (path) bundle.remember(path)
   } catch (error) {
     giveUp(error)
   }
   process.exit(0)
+}
+
+/** Which code cache suits an event. A wrong guess only costs time. */
+function profileOf(input: string): 'session' | 'before' | 'after' {
+  if (!input.includes('"tool_name"')) return 'session'
+  return input.includes('reToolUse"') || input.includes('"BeforeTool"') ? 'before' : 'after'
 }
 
 function print(answer: object): void {

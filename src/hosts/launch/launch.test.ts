@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import Database from 'better-sqlite3'
 import { describe, expect, it, onTestFinished } from 'vitest'
@@ -76,7 +76,8 @@ describe('a hook', () => {
 
   it('keeps its code cache private, reuses it, and replaces a damaged one', async () => {
     const { hook, data, verdicts } = hookUser()
-    await hook('claude-code', 'PostToolUse', ran('t1'))
+    // The first makes the store, with code that no later hook needs, and so caches nothing.
+    for (const id of ['t0', 't1']) await hook('claude-code', 'PostToolUse', ran(id))
     const file = join(data, 'code-cache', readdirSync(join(data, 'code-cache'))[0])
     const { ino, mode } = statSync(file)
     await hook('claude-code', 'PostToolUse', ran('t2'))
@@ -84,7 +85,35 @@ describe('a hook', () => {
     writeFileSync(file, readFileSync(file).fill(7, 5000, 90_000))
     await hook('claude-code', 'PostToolUse', ran('t3'))
     expect(statSync(file).ino).not.toBe(ino)
-    expect(await verdicts()).toEqual({ ok: 3 })
+    expect(await verdicts()).toEqual({ ok: 4 })
+  })
+
+  it('leaves a short write-ahead log after a call, and folds it in when the turn ends', async () => {
+    const { hook, store, write, verdicts } = hookUser()
+    const logBytes = () => statSync(`${store}-wal`, { throwIfNoEntry: false })?.size ?? 0
+    const sizes = []
+    for (let n = 0; n < 14; n++) {
+      await hook('claude-code', 'PostToolUse', ran(`t${n}`))
+      sizes.push(logBytes())
+    }
+    expect(sizes.slice(0, 2).map(Boolean)).toEqual([false, true])
+    expect(Math.max(...sizes)).toBeLessThan(statSync(store).size)
+    await hook('claude-code', 'Stop', { transcript_path: write('log.jsonl', '') })
+    expect([logBytes(), await verdicts()]).toEqual([0, { ok: 14 }])
+  })
+
+  it('starts afresh when the store is deleted and its log is not', async () => {
+    const { hook, store, verdicts, errors } = hookUser()
+    for (const id of ['t1', 't2']) await hook('claude-code', 'PostToolUse', ran(id))
+    expect(statSync(`${store}-wal`).size).toBeGreaterThan(0)
+    rmSync(store)
+    await hook('claude-code', 'PostToolUse', ran('t3'))
+    expect([await verdicts(), errors()]).toEqual([{ ok: 1 }, ''])
+  })
+
+  it('has the queries of a call compiled into its bundle', () => {
+    const bundle = readFileSync(built('hook.bundle.js'), 'utf8')
+    expect([bundle.includes('insert into "events"'), bundle.includes('"part" in (?, ?)')]).toEqual([true, true])
   })
 
   it('opens no store for an event that it has no use for', async () => {
