@@ -8,7 +8,7 @@ import { inferResult } from '../output/infer.js'
 import { declined, exited, flagged, noOutcome } from '../output/result.js'
 import type { Log } from '../reading/log.js'
 import type { OpenCall } from '../reading/waiting.js'
-import { codexToolUse, commandUse, soleUse, type ToolUse } from './codex-tools.js'
+import { codexToolUse, commandUse, runsCommands, soleUse, type ToolUse } from './codex-tools.js'
 
 /** When and in which session a record was written. */
 export interface Moment {
@@ -28,7 +28,10 @@ export function readCall(item: JsonObject, moment: Moment, log: Log): void {
   const { workdir, working_directory } = objectOf(sent)
   const server = stringOf(item.namespace)
   const tool = server?.startsWith('mcp__') ? `${server.replace(/__$/, '')}__${name}` : name
-  const call = callOf(codexToolUse(tool, sent), id, workdir ?? working_directory, moment, log)
+  const use = codexToolUse(tool, sent)
+  // An input that is kept as it was sent still names its folder, which must not be entered twice.
+  const folder = use.input === sent ? undefined : (workdir ?? working_directory)
+  const call = callOf(use, id, folder, moment, log)
   log.open(call, log.sight(call, moment.at))
 }
 
@@ -120,5 +123,7 @@ function closeScript(script: OpenCall, text: string, log: Log): void {
   if (sole && inner && !inner.inferred) {
     script.call = { ...script.call, ...sole }
     log.close(script, inner)
-  } else log.close(script, failure ?? flagged(true, printed))
+  } else if (failure) log.close(script, failure)
+  // Its commands left no record: they may have been denied, or have failed, and the script caught that.
+  else log.close(script, runsCommands(script.call.input) ? noOutcome(printed) : flagged(true, printed))
 }

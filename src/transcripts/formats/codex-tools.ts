@@ -37,6 +37,11 @@ export function soleUse(script: unknown): ToolUse | undefined {
   return match?.[1] ? patch(text) : commandUse(text)
 }
 
+/** Whether an `exec` script calls on the shell or on a patch. */
+export function runsCommands(script: unknown): boolean {
+  return /\btools\.(?:exec_command|shell_command|apply_patch)\(/.test(stringOf(script) ?? '')
+}
+
 /** The string literal that opens `source`, unless it is only part of an expression. */
 function leadingString(source: string): string | undefined {
   let end = 1

@@ -78,6 +78,26 @@ test("a script gives its commands under their hooks' ids, and a failed patch tha
   ])
 })
 
+test('a script that catches a denial has no outcome, and one that only computes has worked', async () => {
+  const { calls } = await readRecords([
+    codex.header(),
+    script('a', 'try { await tools.exec_command({cmd:"frob"}) } catch { text("skipped") }'),
+    scriptOutput('a', 'completed', 'skipped'),
+    script('b', 'text(1 + 1)'),
+    scriptOutput('b', 'completed', '2'),
+  ])
+  expect(calls.map(({ result }) => result.declined ?? result.output)).toEqual([true, '2'])
+})
+
+test('a folder that stays in the input is not entered as well', async () => {
+  const { calls } = await readRecords([
+    codex.header(),
+    codex.call('a', 'mcp__box__run_command', { command: 'make', workdir: 'lib' }),
+    codex.output('a', 'done'),
+  ])
+  expect(calls).toMatchObject([{ call: { cwd: '/app', input: { workdir: 'lib' } } }])
+})
+
 test('each turn comes once, without what the host put in', async () => {
   const { said } = await readRecords([
     codex.header(),

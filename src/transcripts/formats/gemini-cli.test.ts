@@ -35,7 +35,9 @@ test('a message that is written again and again counts once, and a rewind takes 
     { $rewindTo: 'm1' },
   ])
   expect(format).toBe('gemini-cli')
-  expect(calls).toMatchObject([{ call: { id: 'c1', session: 's1', cwd: '/app/lib' }, occurrence: 0 }])
+  expect(calls).toMatchObject([
+    { call: { id: 'c1', session: 's1', cwd: '/app', input: { dir_path: 'lib' } }, occurrence: 0 },
+  ])
   expect(said).toEqual(['user: build', 'assistant: Building.'])
 })
 
@@ -71,5 +73,5 @@ test('the folder comes from beside the chats when the chat does not name it', as
     'chats/session.jsonl': jsonl([header, shell('success', { output: '' })]),
   })
   const { calls } = await readAll(join(folder, 'chats', 'session.jsonl'))
-  expect(calls[0]?.call.cwd).toBe('/app/lib')
+  expect(calls[0]?.call.cwd).toBe('/app')
 })

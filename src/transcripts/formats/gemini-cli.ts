@@ -74,9 +74,11 @@ function readCall(use: JsonObject, slot: unknown[], sentAt: string | undefined, 
   if (!tool || !(ENDED.has(use.status) || (use.status === undefined && use.result))) return
   const input = use.args ?? {}
   const id = nameOf(use.id) ?? madeUpId(slot)
-  const { dir_path, directory, cwd } = tool === 'run_shell_command' ? objectOf(input) : objectOf(undefined)
-  const folder = workingFolder(dir_path ?? directory ?? cwd, log.context.cwd)
-  const call = { tool, input, id, session, agent: log.context.agent, cwd: folder, at: timeOf(use.timestamp) ?? sentAt }
+  // A command's `dir_path` stays in its input, and is followed when the call is parsed. An absolute one, which
+  // may be followed twice, stands in for a session's folder that is not known.
+  const { dir_path, directory } = tool === 'run_shell_command' ? objectOf(input) : objectOf(undefined)
+  const { agent, cwd = workingFolder(dir_path ?? directory, undefined) } = log.context
+  const call = { tool, input, id, session, agent, cwd, at: timeOf(use.timestamp) ?? sentAt }
   // Sighted even when it is a copy, so that a resumed read keeps the same list.
   const occurrence = log.sight(call, slot)
   if (log.isNew(session, id, slot)) log.call(call, resultOf(tool, use), occurrence)
