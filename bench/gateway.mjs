@@ -1,4 +1,5 @@
 // The gateway, with a memory on disk, against each bare driver. Both take turns on the same query.
+// On MongoDB the bare driver also runs the translator's own pipeline, which parts the translation's cost from the rest.
 // Usage: node bench/gateway.mjs [postgres] [sqlite] [mongodb]
 import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
@@ -49,12 +50,30 @@ const DATABASES = {
     await items.createIndex({ id: 1 }, { unique: true })
     return {
       url: server.url,
+      translated: async (sql, id) => {
+        const { pipeline, collation } = await commandOf(server.url, sql, id)
+        return () => items.aggregate(pipeline, { collation, allowDiskUse: true }).toArray()
+      },
       byKey: (id) => items.find({ id }, { projection: { _id: 0 } }).toArray(),
       scan: (id) =>
         items.aggregate([{ $match: { id: { $lte: id }, name: { $nin: ['none', null] } } }, { $count: 'n' }]).toArray(),
       stop: () => client.close().then(server.stop),
     }
   },
+}
+
+/** The last command that the translator sends for a read: its pipeline, without the sampling before it. */
+async function commandOf(url, sql, id) {
+  const { runPlan, translate } = await load('gateway/translate/index.js')
+  const client = new MongoClient(url, { monitorCommands: true })
+  const commands = []
+  client.on('commandStarted', ({ command }) => commands.push(command))
+  try {
+    await runPlan(client.db(), await translate(sql, [id]), { maxTimeMS: 0, maxRows: 1000 })
+    return commands.findLast((command) => command.pipeline)
+  } finally {
+    await client.close()
+  }
 }
 
 /** The tests' way of starting a server, compiled for plain Node. */
@@ -94,7 +113,7 @@ async function calibrate(scan) {
 }
 
 async function measure(name) {
-  const { url, byKey, scan, stop } = await DATABASES[name]()
+  const { url, byKey, scan, translated, stop } = await DATABASES[name]()
   const memory = await open({ store: join(folder, `${name}-memory.db`) })
   const gateways = [await openGateway(memory, url), await openGateway(undefined, url)]
   const through = (sql, fixed) =>
@@ -102,20 +121,29 @@ async function measure(name) {
       const answer = await gateway.query(sql, { params: [fixed ?? id] })
       if (answer.rows?.length !== 1) throw new Error(JSON.stringify(answer))
     })
-  const report = (query, [bare, gateway, alone]) => ({
+  const report = (query, [bare, gateway, alone, pipeline]) => ({
     database: name,
     query,
     'bare ms': Number(bare.toFixed(3)),
     'gateway ms': Number(gateway.toFixed(3)),
     ratio: Number((gateway / bare).toFixed(3)),
     'ratio with no memory': Number((alone / bare).toFixed(3)),
+    ...(pipeline && {
+      'pipeline / bare': Number((pipeline / bare).toFixed(3)),
+      'gateway / pipeline': Number((gateway / pipeline).toFixed(3)),
+    }),
   })
+  const pipelineArm = async (sql, id) => (translated ? [await translated(sql, id)] : [])
   try {
     for (let rule = 0; rule < RULES; rule++)
       await gateways[0].query(`SELECT * FROM gone${rule}`, { session: 'earlier' })
-    const key = await race(ROUNDS.key, [byKey, ...through(BY_KEY)])
+    const key = await race(ROUNDS.key, [byKey, ...through(BY_KEY), ...(await pipelineArm(BY_KEY, 1))])
     const extent = await calibrate(scan)
-    const slow = await race(ROUNDS.slow, [() => scan(extent), ...through(SCAN, extent)])
+    const slow = await race(ROUNDS.slow, [
+      () => scan(extent),
+      ...through(SCAN, extent),
+      ...(await pipelineArm(SCAN, extent)),
+    ])
     return [report(`${SLOW_MS} ms scan`, slow), report('by key', key)]
   } finally {
     await Promise.all(gateways.map((gateway) => gateway.close()))

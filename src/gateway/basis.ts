@@ -22,7 +22,7 @@ export function namesBehind(verdict: VerdictClass, sql: string): string[] {
 /** The present state of some tables. One that cannot be looked at is left out, since unknown is not absent. */
 export async function basisOf(
   database: Database,
-  terms: { write: boolean; timeoutMs: number },
+  terms: { write: boolean; timeoutMs: number; sql: string },
   names: string[],
 ): Promise<Basis> {
   const entries: [string, Basis[string]][] = []
@@ -31,7 +31,7 @@ export async function basisOf(
       entries.push([name, { version: name === ACCESS ? digest(database.user, terms.write) : String(terms.timeoutMs) }])
       continue
     }
-    const state = await database.stateOf(name).catch(() => null)
+    const state = await database.stateOf(name, terms.sql).catch(() => null)
     if (state === null) continue
     entries.push([name, state ? { version: digest(state.definition), rows: state.rows } : { version: 'absent' }])
   }

@@ -44,8 +44,8 @@ export interface Database {
   /** Who is connected, where the database has users. */
   readonly user?: string
   run(statement: Statement): Promise<Rows>
-  /** The state of a table, named as a query would name it; nothing if there is no such table. */
-  stateOf(table: string): Promise<TableState | undefined>
+  /** The state of a table, named as the statement `sql` names it; nothing if that would find no such table. */
+  stateOf(table: string, sql: string): Promise<TableState | undefined>
   tables(): Promise<Table[]>
   close(): Promise<void>
 }

@@ -2,10 +2,10 @@ import { randomUUID } from 'node:crypto'
 import { parseCall } from '../calls/parse.js'
 import { InputError } from '../errors.js'
 import { PASS } from '../failures/advice.js'
-import { isPassing, teaches } from '../failures/causes.js'
+import { isPassing, teaches, type VerdictClass } from '../failures/causes.js'
 import { shield } from '../failures/guard.js'
 import { judge } from '../failures/verdict.js'
-import type { Basis, Call } from '../ledger/call.js'
+import type { Basis, Call, Result } from '../ledger/call.js'
 import type { Memory } from '../memory.js'
 import { type Answer, type Outcome, remembered, shown } from './answer.js'
 import { basisOf, namesBehind } from './basis.js'
@@ -85,7 +85,7 @@ class OpenGateway implements Gateway {
     const durationMs = Math.round(performance.now() - started)
     const result = remembered(outcome, durationMs)
     // Named here as well as by the memory, which may be absent or broken.
-    const verdict = result.ok ? 'ok' : judge(parseCall(call, { checkouts: [] }), result).class
+    const verdict = result.ok ? 'ok' : classOf(statement, result)
 
     const recorded = await safely(async () => {
       // A wrong password must not be held against the query that met it.
@@ -106,8 +106,8 @@ class OpenGateway implements Gateway {
     }
   }
 
-  private inspect(names: string[], { timeoutMs }: Statement): Promise<Basis> {
-    return basisOf(this.database, { write: this.options.write === true, timeoutMs }, names)
+  private inspect(names: string[], { sql, timeoutMs }: Statement): Promise<Basis> {
+    return basisOf(this.database, { write: this.options.write === true, timeoutMs, sql }, names)
   }
 
   private async whileOpen<T>(work: () => Promise<T>): Promise<T> {
@@ -120,4 +120,9 @@ class OpenGateway implements Gateway {
       this.running.delete(running)
     }
   }
+}
+
+/** The parameters are left out: they have no say in it, and need not be JSON. */
+function classOf({ sql }: Statement, result: Result): VerdictClass {
+  return judge(parseCall({ tool: 'sql', input: { sql } }, { checkouts: [] }), result).class
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { MongoClient } from 'mongodb'
 import { hostAndPort, invalidUrl, refuseAmbiguousUrl } from '../address.js'
-import { CONNECT_TIMEOUT_MS, type Database, GRACE_MS, type Statement } from '../database.js'
+import { CONNECT_TIMEOUT_MS, type Database, GRACE_MS, type Statement, type TableState } from '../database.js'
 import { within } from '../deadline.js'
 import { watchForLocks } from '../lock-watch.js'
 import { readOnlyError } from '../query-error.js'
@@ -11,6 +11,9 @@ import { refusePointless, verbOf } from '../verb.js'
 import { stateOf, tablesOf } from './catalogue.js'
 import { connectionFailure, failureOf } from './failure.js'
 import { rowsOf } from './values.js'
+
+/** An INSERT creates its collection, so it must not be held because a read found none. */
+const MADE_BY_INSERT: TableState = { definition: 'made by the insert' }
 
 /** MongoDB, through the official driver and the SQL translator. */
 export function openMongo(url: string, write: boolean): Database {
@@ -62,7 +65,10 @@ export function openMongo(url: string, write: boolean): Database {
       await connect()
       return execute(plan, statement)
     },
-    stateOf: (table) => connected(() => stateOf(db, table)),
+    async stateOf(table, sql) {
+      const state = await connected(() => stateOf(db, table))
+      return state ?? (write && verbOf(sql, 'postgres') === 'insert' ? MADE_BY_INSERT : undefined)
+    },
     tables: () => connected(() => tablesOf(db)),
     close: () => client.close(),
   }

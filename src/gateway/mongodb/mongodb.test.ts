@@ -41,6 +41,28 @@ describe.skipIf(!hasMongo)('the gateway on MongoDB', () => {
     expect(await items.countDocuments({ stock: 3 })).toBe(5)
   })
 
+  it('names the columns as the other databases do, even with no rows', async () => {
+    const { gateway } = await shop()
+    expect((await gateway.query('SELECT stock, id AS "1" FROM items WHERE id = 9')).columns).toEqual(['stock', '1'])
+    expect((await gateway.query('SELECT sum(id), sum(stock) FROM items')).rows).toEqual([{ sum: 15, sum_2: 50 }])
+  })
+
+  it('does not hold the insert that creates a collection which a read found missing', async () => {
+    const { gateway } = await shop({ write: true })
+    await gateway.query('SELECT a FROM notes')
+    expect((await gateway.query('SELECT a FROM notes', { session: 'later' })).advice.action).toBe('hold')
+    expect((await gateway.query('INSERT INTO notes (a) VALUES (1)')).rowCount).toBe(1)
+    expect((await gateway.query('SELECT a FROM notes', { session: 'last' })).rows).toEqual([{ a: 1 }])
+  })
+
+  it('changes nothing on the word of a misspelt field, and still fills in a new one', async () => {
+    const { gateway, items } = await shop({ write: true })
+    for (const sql of ['DELETE FROM items WHERE stok IS NULL', 'UPDATE items SET id = stok WHERE id = 1'])
+      expect((await gateway.query(sql)).error?.message, sql).toContain('"stok"')
+    expect(await items.distinct('id')).toEqual([1, 2, 3, 4, 5])
+    expect((await gateway.query('UPDATE items SET sold = 0 WHERE sold IS NULL')).rowCount).toBe(5)
+  })
+
   it('names the class of each error', async () => {
     const { gateway } = await shop({ write: true })
     const verdicts = {

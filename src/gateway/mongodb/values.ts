@@ -1,15 +1,12 @@
 import { Binary, BSON, Decimal128, Long, ObjectId, UUID } from 'mongodb'
 import { RowCollector, type Rows } from '../rows.js'
+import type { Outcome } from '../translate/index.js'
 import { fromBytes, fromDecimal, fromFloat, fromInteger, type Json } from '../values.js'
 
-type Document = Record<string, unknown>
-
-/** The translator's result in the gateway's terms. Documents differ, so the columns are those of any row. */
-export function rowsOf(result: { rows: Document[]; rowCount: number; truncated: boolean }): Rows {
-  const names = [...new Set(result.rows.flatMap((row) => Object.keys(row)))]
-  const valuesOf = (row: Document): Json[] =>
-    names.map((name) => (Object.hasOwn(row, name) ? fromBson(row[name]) : null))
-  const collector = new RowCollector(names, Infinity, valuesOf)
+/** The translator's result in the gateway's terms. */
+export function rowsOf(result: Outcome): Rows {
+  const valuesOf = (row: Record<string, unknown>): Json[] => result.columns.map((name) => fromBson(row[name]))
+  const collector = new RowCollector(result.columns, Infinity, valuesOf)
   for (const row of result.rows) collector.add(row)
   const kept = collector.result()
   // The server stops at the cap, so the full count of a cut result is unknown.

@@ -9,7 +9,7 @@ import { stateOf, tablesOf } from './catalogue.js'
 import { Connections } from './connections.js'
 import { exchange } from './exchange.js'
 import { failureOf } from './failure.js'
-import { type Mode, scriptOf, settingsOf } from './script.js'
+import { type Mode, mayLiftReadOnly, scriptOf, settingsOf } from './script.js'
 
 /** The statement cannot run in a transaction block, or is a procedure that commits. */
 const NEEDS_NO_TRANSACTION = ['25001', '2D000']
@@ -31,6 +31,7 @@ export function openPostgres(url: string, write: boolean): Database {
     dialect: 'PostgreSQL',
     async run(statement) {
       refusePointless(verbOf(statement.sql, 'postgres'))
+      if (!write && mayLiftReadOnly(statement.sql)) throw readOnlyError()
       return runner.run(statement, write ? 'write' : 'read').catch((error: QueryError) => {
         if (!NEEDS_NO_TRANSACTION.includes(error.code)) throw error
         if (!write) throw readOnlyError()

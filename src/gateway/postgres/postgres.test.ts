@@ -31,6 +31,9 @@ describe.skipIf(!hasPostgres)('the gateway on PostgreSQL', () => {
       "SELECT set_config('transaction_read_only', 'off', true), add_item(99)": 'permission',
       'DO $$ BEGIN COMMIT; INSERT INTO items VALUES (99); END $$': 'permission',
       'DO $$ BEGIN RESET transaction_read_only; INSERT INTO items VALUES (99); END $$': /permission|usage/,
+      "SELECT set_config('transaction_read_only', NULL, true), setval('tickets', 500)": 'permission',
+      "DO $$ BEGIN RESET transaction_read_only; PERFORM nextval('tickets'); END $$": 'permission',
+      'SHOW transaction_read_only': 'ok',
       'COMMIT; INSERT INTO items VALUES (99)': 'usage',
       'SELECT 1; COMMIT; INSERT INTO items VALUES (99)': 'usage',
       'SET TRANSACTION READ WRITE': 'usage',
@@ -103,6 +106,11 @@ describe.skipIf(!hasPostgres)('the gateway on PostgreSQL', () => {
         '"day":"2024-02-29","__proto__":true,"local":"2024-02-29T01:02:03.123456","instant":"2024-02-29T00:00:00Z",' +
         '"bytes":"\\\\x00ff","doc":{"n":"9007199254740993","s":"1e999"},"grid":[[1,null]],"null":null}]',
     )
+  })
+
+  it('gives every digit of a float, whatever the server prefers', async () => {
+    const gateway = await gatewayTo(`${(await shop()).url}?options=-c%20extra_float_digits%3D-3`)
+    expect((await gateway.query('SELECT 1234567::float4 AS n')).rows).toEqual([{ n: 1234567 }])
   })
 
   it('binds parameters as values', async () => {

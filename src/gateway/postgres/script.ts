@@ -7,6 +7,17 @@ const DEADLOCK_SHARE = 0.5
 /** How a statement is wrapped. `bare` is for the few, such as VACUUM, that refuse to run in a transaction. */
 export type Mode = 'read' | 'write' | 'bare'
 
+const CHANGES_A_SETTING = /\b(?:set_config|set|reset)\b/i
+const LIFTS_READ_ONLY = /\b(?:transaction_read_only|setval|nextval)\b/i
+
+/**
+ * Before version 16 a statement can reset READ ONLY, and no rollback undoes what it then does to a sequence.
+ * The server cannot prevent that, so the plain ways of writing it are not sent.
+ */
+export function mayLiftReadOnly(sql: string): boolean {
+  return CHANGES_A_SETTING.test(sql) && LIFTS_READ_ONLY.test(sql)
+}
+
 /** A statement in a transaction of its own, under its timeouts. */
 export function scriptOf(statement: Statement, mode: Mode, settings: string): Script {
   if (mode === 'bare') return { before: [], statement, after: [] }
@@ -29,6 +40,7 @@ export function settingsOf(timeoutMs: number, mode: Mode, deadlockMs: number | u
     ...(deadlockMs !== undefined && deadlockMs > deadlockLimit && { deadlock_timeout: deadlockLimit }),
     datestyle: 'ISO',
     bytea_output: 'hex',
+    extra_float_digits: 3,
   }
   const isLocal = mode !== 'bare'
   const calls = Object.entries(settings).map(

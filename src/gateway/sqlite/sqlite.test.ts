@@ -20,6 +20,13 @@ function childrenOf(parent: number | undefined) {
 }
 
 describe('the gateway on SQLite', () => {
+  it('answers with an error where a parameter would be changed or ignored', async () => {
+    const gateway = await gatewayTo(sqliteWith(SHOP).url)
+    for (const params of [[Number.NaN], [2n ** 70n], [1, 2]])
+      expect((await gateway.query('SELECT $1', { params })).verdict, String(params)).toEqual({ class: 'usage' })
+    expect((await gateway.query('SELECT $1 FROM gone', { params: [1n] })).verdict).toEqual({ class: 'missing' })
+  })
+
   it('writes nothing and makes no file without `write`', async () => {
     const { url, file } = sqliteWith(SHOP)
     const other = join(dirname(file), 'other.db')

@@ -34,7 +34,7 @@ describe('translate', () => {
     ['operator', "SELECT x FROM a WHERE x ~ 'y'"],
     ['BETWEEN SYMMETRIC', 'SELECT x FROM a WHERE x BETWEEN SYMMETRIC 2 AND 1'],
     ['computed LIKE pattern', 'SELECT x FROM a WHERE x LIKE y'],
-    ['duplicate column name', 'SELECT sum(x), sum(y) FROM a'],
+    ['duplicate column name', 'SELECT sum(x), sum(y) FROM a ORDER BY sum'],
     ['position after *', 'SELECT * FROM a ORDER BY 2'],
     ['nested field', 'SELECT address.city FROM a'],
     ['field name', 'SELECT "address.city" FROM a'],

@@ -2,12 +2,13 @@
 // through, and the exact condition.
 import { type Document, Double } from 'mongodb'
 import type { Comparison, Expression, Type } from '../statement.js'
+import { compileCondition } from './condition.js'
 import { compile } from './expression.js'
 import { prefixOf } from './like.js'
 import { literal } from './literals.js'
 import { COMPARISONS } from './logic.js'
 import { BSON_TYPES, type Schema } from './schema.js'
-import { coerce, commonType, isNumber } from './value.js'
+import { commonType, isNumber } from './value.js'
 
 const MIRRORED = { '=': '=', '<>': '<>', '<': '>', '<=': '>=', '>': '<', '>=': '<=' } as const
 const NUMBERS = ['int', 'long', 'double', 'decimal']
@@ -17,7 +18,7 @@ const SCALARS = [...NUMBERS, 'string', 'bool', 'date', 'objectId', 'object', 'bi
 /** The filter for the documents on which a condition is true. */
 export function compileFilter(where: Expression | undefined, schema: Schema): Document {
   if (!where) return {}
-  const exact = { $expr: coerce(compile(where, { schema }), 'boolean') }
+  const exact = { $expr: compileCondition(where, schema) }
   return { $and: [...boundsOf(where, schema), exact] }
 }
 

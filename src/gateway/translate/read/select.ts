@@ -1,4 +1,5 @@
 import type { Node, SelectStmt } from 'libpg-query'
+import { distinctNames } from '../../rows.js'
 import { quoted, Refusal, SqlError } from '../errors.js'
 import { MAX_SORT_KEYS, tooLarge } from '../limits.js'
 import { type Column, type Expression, fieldsOf, keyOf, type Ordering, type Select } from '../statement.js'
@@ -38,7 +39,7 @@ export function readSelect(node: SelectStmt, context: Context): Select {
   return {
     kind: 'select',
     everyField: targets.includes('*'),
-    columns: withoutRepeats(targets),
+    columns: columnsOf(targets),
     distinct: distinctClause !== undefined,
     where: readWhere(select.whereClause, context),
     groupBy: groupClause.map((key) => readGroupKey(key, targets, context)),
@@ -63,20 +64,12 @@ function readTarget(target: Node, context: Context): Target {
   return { name: name ?? columnName(node), value, node }
 }
 
-/** A row is an object, so two different columns of one name would silently become one. */
-function withoutRepeats(targets: Target[]): Column[] {
-  const columns = new Map<string, Column>()
-  for (const target of targets) {
-    if (target === '*') continue
-    const { name, value } = target
-    const earlier = columns.get(name)
-    if (earlier && keyOf(earlier.value) !== keyOf(value)) {
-      throw new Refusal('duplicate column name', `two different columns are named ${quoted(name)}`)
-    }
-    columns.set(name, { name, value })
-  }
+/** A row is an object, so `sum(a), sum(b)` become `sum` and `sum_2`, as on the other databases. */
+function columnsOf(targets: Target[]): Column[] {
   if (targets.length === 0) throw new Refusal('empty select list')
-  return [...columns.values()]
+  const columns = targets.filter((target) => target !== '*')
+  const names = distinctNames(columns.map(({ name }) => name))
+  return columns.map(({ name, value }, at) => ({ name: names[at] ?? name, value }))
 }
 
 function readOrdering(key: Node, targets: Target[], context: Context): Ordering {
@@ -100,7 +93,11 @@ function readGroupKey(key: Node, targets: Target[], context: Context): { value: 
 function byName(key: Node | undefined, targets: Target[]): Node | undefined {
   const [name, ...path] = key && 'ColumnRef' in key ? (key.ColumnRef.fields ?? []) : []
   if (!name || path.length > 0) return undefined
-  return targets.filter((target) => target !== '*').find((target) => target.name === word(name))?.node
+  const [first, ...others] = targets.filter((target) => target !== '*').filter((target) => target.name === word(name))
+  if (first && others.some(({ value }) => keyOf(value) !== keyOf(first.value))) {
+    throw new Refusal('duplicate column name', `two different columns are named ${quoted(first.name)}`)
+  }
+  return first?.node
 }
 
 function byPosition(key: Node | undefined, targets: Target[], clause: string): Node | undefined {

@@ -3,12 +3,13 @@ import { compileAssignment } from '../compile/assignment.js'
 import { compileFilter } from '../compile/filter.js'
 import type { Schema } from '../compile/schema.js'
 import { quoted, Refusal } from '../errors.js'
-import type { Delete, Update } from '../statement.js'
+import { type Delete, fieldsOf, type Update } from '../statement.js'
 import { comparing, type Job, shallow, timeLeft } from './job.js'
 import { hasTransactions, inTransaction, mayBePartial } from './transaction.js'
 
 /** Runs an UPDATE or a DELETE on every matching row or none, and gives their number. */
 export async function runChange(job: Job, change: Update | Delete, schema: Schema): Promise<number> {
+  refuseUnknownFields(change, schema)
   const filter = shallow(compileFilter(change.where, schema))
   const columns = change.kind === 'update' ? change.set : []
   // One `$set` stage, so that every value is computed from the old document.
@@ -22,6 +23,15 @@ export async function runChange(job: Job, change: Update | Delete, schema: Schem
   const matches = await rehearse(job, filter, Object.values($set))
   if (matches > 1 && change.kind === 'update') await refuseIfRejectable(job, Object.keys($set))
   return write(comparing(job)).catch((error) => Promise.reject(matches > 1 ? mayBePartial(error) : error))
+}
+
+/** A misspelt name would be NULL in every row, so `WHERE nmae IS NULL` would change them all. A backfill names what it sets. */
+function refuseUnknownFields(change: Update | Delete, schema: Schema): void {
+  if (schema.fields.length === 0) return
+  const columns = change.kind === 'update' ? change.set : []
+  const read = [...(change.where ? [change.where] : []), ...columns.map(({ value }) => value)].flatMap(fieldsOf)
+  const unknown = read.find((field) => !columns.some(({ name }) => name === field) && !schema.has(field))
+  if (unknown) throw new Refusal('unknown field in a write', `no document has a value in ${quoted(unknown)}`)
 }
 
 /** Evaluates the write without making it, so that an error in any row comes before a change to the first. */

@@ -13,6 +13,7 @@ export interface Job {
 
 /** What a statement gave. For a write, `rowCount` is the number of rows that it matched or inserted. */
 export interface Outcome {
+  columns: string[]
   rows: Record<string, unknown>[]
   rowCount: number
   truncated: boolean

@@ -40,5 +40,5 @@ export async function runPlan(db: Db, plan: Plan, { maxTimeMS, maxRows }: RunLim
 async function attempt(job: Job, statement: Statement, schema: Schema, maxRows: number): Promise<Outcome> {
   if (statement.kind === 'select') return runSelect(job, statement, schema, maxRows)
   const written = statement.kind === 'insert' ? runInsert(job, statement, schema) : runChange(job, statement, schema)
-  return { rows: [], rowCount: await written, truncated: false }
+  return { columns: [], rows: [], rowCount: await written, truncated: false }
 }

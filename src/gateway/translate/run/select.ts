@@ -24,7 +24,8 @@ export async function runSelect(job: Job, select: Select, schema: Schema, maxRow
       ...columns.map(({ name, key, rounded }) => [name, plain(result[key], rounded)]),
     ])
   })
-  return { rows, rowCount: rows.length, truncated: results.length > maxRows }
+  const names = [...new Set([...fields, ...columns.map(({ name }) => name)])]
+  return { columns: names, rows, rowCount: rows.length, truncated: results.length > maxRows }
 }
 
 /** The columns of `*`, which every row has, as NULL where its document does not. */
