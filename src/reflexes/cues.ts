@@ -38,9 +38,7 @@ export function wordCues({ words }: Reading): Cue[] {
   words.forEach((word, at) => {
     if (word.role !== 'filler') add(word.term, word.shown, word.role === 'content' ? WORD_WEIGHT : 1)
     const next = words[at + 1]
-    if (!next) return
-    const mark = word.role === 'filler' && next.role === 'filler' ? FILLER_MARK : ''
-    add(`${mark}${word.term} ${next.term}`, `${word.shown} ${next.shown}`)
+    if (next) add(neighboursKey(word, next), `${word.shown} ${next.shown}`)
   })
   const telling = words.filter(isTelling)
   telling.forEach((word, at) => {
@@ -49,6 +47,12 @@ export function wordCues({ words }: Reading): Cue[] {
     }
   })
   return [...cues.values()]
+}
+
+/** The key of the cue that two neighbours make. */
+export function neighboursKey(word: Word, next: Word): string {
+  const mark = word.role === 'filler' && next.role === 'filler' ? FILLER_MARK : ''
+  return `${mark}${word.term} ${next.term}`
 }
 
 /** The keys of all of a request's cues. */

@@ -1,6 +1,6 @@
-import { type Cue, phraseCue, wordCues } from './cues.js'
+import { type Cue, neighboursKey, phraseCue, wordCues } from './cues.js'
 import type { Reading, Word } from './language/read.js'
-import { oppositesOf } from './language/vocabulary.js'
+import { isUndoing, oppositesOf } from './language/vocabulary.js'
 import { confidenceOf, countOf, type Tally, totalOf } from './tally.js'
 
 /** A tally that is a reflex now. */
@@ -24,11 +24,15 @@ const MIN_LEAD = 0.45
 /** Words new to the intent may outnumber those it knows by this many, as a name does in "weather in New York". */
 const SPARE_STRANGE_WORDS = 1
 
+const IN: Word = { term: 'in', shown: 'in', role: 'filler' }
+const OUT: Word = { term: 'out', shown: 'out', role: 'content' }
+
 export function requestOf(reading: Reading): Request {
   const cues = wordCues(reading)
   const phraseKey = phraseCue(reading).key
   const opposites = reading.words.flatMap(({ term, role }) => (role === 'content' ? oppositesOf(term) : []))
-  return { ...reading, phraseKey, cues, keys: [...new Set([phraseKey, ...cues.map(({ key }) => key), ...opposites])] }
+  const keys = [phraseKey, ...cues.map(({ key }) => key), ...opposites, ...directionsOf(reading).flat()]
+  return { ...reading, phraseKey, cues, keys: [...new Set(keys)] }
 }
 
 /** The reflex that answers a request. A rule proposes the answer, and the rest of the request can only veto it. */
@@ -42,6 +46,7 @@ export function decide(request: Request, tallies: Tallies): Compiled | undefined
   const strange = meaningful.filter(({ term }) => !isKnown(term))
   if (strange.length > meaningful.length - strange.length + SPARE_STRANGE_WORDS) return undefined
   if (strange.some((word) => isReversed(word, isKnown))) return undefined
+  if (directionsOf(request).some(([said, opposite]) => !isKnown(said) && isKnown(opposite))) return undefined
   return request.cues
     .map(({ key }) => tallies.get(key))
     .filter(isCompiled)
@@ -79,7 +84,16 @@ function isDisputed(phrase: Tally | undefined, intent: string): boolean {
   return Boolean(phrase?.denied?.includes(intent) || phrase?.counts.some(([other]) => other !== intent))
 }
 
-/** A word that is new to the intent is negated, or says "off" where the examples only ever say "on". */
+/** A word that is new to the intent is negated, undoes it, or says "off" where the examples only ever say "on". */
 function isReversed({ term, negated }: Word, isKnown: (term: string) => boolean): boolean {
-  return negated === true || oppositesOf(term).some(isKnown)
+  return negated === true || isUndoing(term) || oppositesOf(term).some(isKnown)
+}
+
+/** "In" alone is filler, so "log in" is told from "log out" by the keys of both with the word before. */
+function directionsOf({ words }: Reading): [said: string, opposite: string][] {
+  return words.flatMap((word, at) => {
+    const before = words[at - 1]
+    if (!before || (word.term !== IN.term && word.term !== OUT.term)) return []
+    return [[neighboursKey(before, word), neighboursKey(before, word.term === IN.term ? OUT : IN)]]
+  })
 }

@@ -13,6 +13,34 @@ const SHOP = {
   track: ['where is my parcel', 'track my parcel', 'can you track the parcel'],
 }
 
+describe('a request that only looks like a taught one', () => {
+  it.each([
+    ['6 / 2', '6 - 2'],
+    ['set it to 5', 'set it to -5'],
+    ['🇫🇷 news', '🇩🇪 news'],
+  ])('is another phrase: %s, %s', async (phrase, other) => {
+    const { meaning } = await taught({ known: [phrase, phrase] })
+    expect([await meaning(phrase), await meaning(other)]).toEqual(['known', undefined])
+  })
+
+  it('keeps the sign and the currency of its values', async () => {
+    const { memory } = await taught({ adjust: ['adjust the balance by 5', 'please adjust my balance'] })
+    const values = async (text) => (await memory.respond(`adjust the balance ${text}`))?.entities.map((e) => e.text)
+    expect([await values('by -5'), await values('by -₹5'), await values('3-5')]).toEqual([['-5'], ['-₹5'], ['3', '5']])
+  })
+
+  it('gets no answer if it undoes, reverses or takes back what was taught', async () => {
+    const { meaning } = await taught({
+      ...SHOP,
+      login: ['log in to my account', 'help me log in', 'log in now'],
+      checkout: ['check out of the hotel', 'hotel check out please'],
+    })
+    const turned = ['stop tracking my parcel', 'undo cancel order', 'cancel my order? No!', 'log out of my account']
+    for (const text of [...turned, 'check in at the hotel']) expect(await meaning(text), text).toBeUndefined()
+    expect([await meaning('No, cancel my order'), await meaning('log in please')]).toEqual(['cancel', 'login'])
+  })
+})
+
 describe('a phrase', () => {
   it('answers once it has been taught twice, however it is typed', async () => {
     const { memory, meaning } = await taught({ thanks: ['Many thanks'] })

@@ -8,14 +8,17 @@ export interface Entity {
   text: string
 }
 
+/** A hyphen is a sign only where it joins nothing: in `-5`, but not in `A-5` or `3-5`. */
+const SIGN = String.raw`(?:(?<![\da-z-])[-−])?`
+
 /** Entities that hold punctuation, and so must be found before words are. Each repeat is bounded. */
 export const ENTITY_PATTERNS: Record<EntityType, string> = {
   url: String.raw`https?://[!-~]{0,499}[\w/]`,
   email: String.raw`[\w.+-]{1,64}@[a-z\d-]{1,63}(?:\.[a-z\d-]{1,63}){1,4}`,
   date: String.raw`(?:\d{4}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{2,4}|\d\d?(?:st|nd|rd|th))\b`,
   time: String.raw`(?:\d\d?(?::\d\d)? ?[ap]m|\d\d?:\d\d)\b`,
-  money: String.raw`[$€£¥]\d{1,15}(?:[.,]\d{1,3}){0,5}`,
-  number: String.raw`\d{1,30}(?:[.,]\d{1,15}){0,5}\b`,
+  money: String.raw`${SIGN}\p{Sc}\d{1,15}(?:[.,]\d{1,3}){0,5}`,
+  number: String.raw`${SIGN}\d{1,30}(?:[.,]\d{1,15}){0,5}\b`,
 }
 
 /** "May" is left out, as is "one": both are more often something else. */

@@ -29,13 +29,16 @@ const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー\p{sc=Tha
 /** A longer run of letters is a hash or the like. Cutting it up keeps keys short. */
 const MAX_WORD_CHARS = 40
 
+/** Between numbers, a slash or a spaced dash is no mere punctuation: `6 / 2` is not `6 - 2`. */
+const OPERATOR = String.raw`[+*=%<>×÷^]|(?<=\d ?)/(?= ?\d)|(?<=\d )[-−](?= \d)`
+
 const KINDS = [...Object.keys(ENTITY_PATTERNS), 'unspaced', 'word', 'pause'] as const
 const tokenPattern = lazy(() => {
   const word = String.raw`(?:(?![${UNSPACED}])[\p{L}\p{N}])(?:(?![${UNSPACED}])[\p{L}\p{N}\p{M}]){0,${MAX_WORD_CHARS}}`
   const patterns = [
     ...Object.values(ENTITY_PATTERNS),
     `[${UNSPACED}]+`,
-    String.raw`${word}(?:\+\+|#)?|\p{Extended_Pictographic}|[+*=%<>]`,
+    String.raw`${word}(?:\+\+|#)?|\p{Extended_Pictographic}|\p{RI}{2}|${OPERATOR}`,
     '[.,;:!?。、]',
   ]
   return new RegExp(patterns.map((pattern) => `(${pattern})`).join('|'), 'giu')
@@ -69,7 +72,10 @@ function clausesOf(tokens: Token[]): Word[][] {
     if (token.pause) clauses.push([])
     else clauses.at(-1)?.push(wordOf(token))
   }
-  return clauses
+  const spoken = clauses.filter((clause) => clause.length > 0)
+  // "Cancel it? No!": a bare negation at the end takes back what came before.
+  const endsInRefusal = spoken.at(-1)?.every(({ role }) => role === 'negation')
+  return endsInRefusal ? [...spoken.slice(0, -2), spoken.slice(-2).flat()] : spoken
 }
 
 /** "Don't cancel" is no use of "cancel". A negation marks the next word with a meaning, or else its clause's last. */

@@ -48,6 +48,13 @@ export function oppositesOf(term: string): string[] {
   return [NEGATED + term, term.startsWith('un') ? term.slice(2) : `un${term}`, ...(opposites().get(term) ?? [])]
 }
 
+const undoings = lazy(() => new Set('undo cancel stop revert reverse abort'.split(' ').map(stem)))
+
+/** Whether the term calls off whatever else a request names, as in "cancel the transfer". */
+export function isUndoing(term: string): boolean {
+  return undoings().has(term)
+}
+
 /** Folds the commonest English endings, so that "orders", "ordered" and "ordering" meet. Only ever compared. */
 export function stem(word: string): string {
   if (word.length < 4 || !/^[a-z]+$/.test(word)) return word
