@@ -1,4 +1,4 @@
-import { closeSync, existsSync, mkdirSync, openSync, statSync } from 'node:fs'
+import { closeSync, mkdirSync, openSync, statSync } from 'node:fs'
 import { dirname, resolve } from 'node:path'
 import Database from 'better-sqlite3'
 import { Kysely, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from 'kysely'
@@ -27,7 +27,7 @@ export async function openSqlite(path: string, patienceMs: number): Promise<Back
   const location = path === IN_MEMORY ? path : resolve(path)
   let database: Database.Database | undefined
   try {
-    if (location !== IN_MEMORY && !existsSync(location)) createPrivately(location)
+    if (location !== IN_MEMORY) requireFile(location)
     database = new Database(location, { timeout: 0 })
     const driver = new SqliteDriver(database, patienceMs)
     await refuseStranger(driver, location)
@@ -86,6 +86,13 @@ function builderFor(driver: SqliteDriver): Kysely<Tables> {
   })
 }
 
+/** SQLite would open a device or a pipe, and leave a journal beside it. */
+function requireFile(location: string): void {
+  const stats = statSync(location, { throwIfNoEntry: false })
+  if (!stats) createPrivately(location)
+  else if (!stats.isFile()) throw new StoreError(`The store ${location} cannot be opened as a file.`)
+}
+
 /** SQLite gives its journal files the mode of the main one. */
 function createPrivately(file: string): void {
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 })
@@ -99,14 +106,12 @@ function createPrivately(file: string): void {
 
 /** Runs before anything is written, so that a refused file is left as it was. */
 async function refuseStranger(driver: SqliteDriver, location: string): Promise<void> {
-  const [header] = await driver.execute<{ id: number; version: number; changes: number }>(
-    `SELECT application_id AS id, user_version AS version, schema_version AS changes
-     FROM pragma_application_id, pragma_user_version, pragma_schema_version`,
-  )
-  if (header?.changes && header.id !== APPLICATION_ID) {
+  // In this order: a store gets its id in the transaction that makes its first table.
+  const hasTables = (await pragma(driver, 'schema_version')) > 0
+  if (hasTables && (await pragma(driver, 'application_id')) !== APPLICATION_ID) {
     throw new InputError(`${location} is a database of another program, not a Hardwon store.`)
   }
-  refuseNewer(header?.version ?? 0, location)
+  refuseNewer(await pragma(driver, 'user_version'), location)
 }
 
 async function pragma(driver: SqliteDriver, name: string): Promise<number> {

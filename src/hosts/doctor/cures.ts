@@ -6,7 +6,10 @@ const CURES: [RegExp, string][] = [
     /is damaged|not a Hardwon store/,
     'Move the file away, or set HARDWON_STORE to another; `hardwon learn` then refills a new store from your logs.',
   ],
-  [/cannot be opened/, 'Set HARDWON_STORE to the path of a file, in a folder that you can write.'],
+  [
+    /cannot be opened|store must be|store is a file path/,
+    'Set HARDWON_STORE to the path of a file, in a folder that you can write.',
+  ],
   [/newer Hardwon/, 'Upgrade Hardwon, then run `hardwon init`.'],
   [
     /NODE_MODULE_VERSION|bindings file|better.sqlite3|self-register/,

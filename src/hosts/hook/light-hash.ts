@@ -36,16 +36,15 @@ export function createHash(algorithm: string): Hash {
 /** FIPS 180-4. */
 export function sha256(message: Uint8Array): Buffer {
   constants ??= { initial: rootFractions(8, Math.sqrt), rounds: rootFractions(64, Math.cbrt) }
-  const padded = Buffer.alloc(Math.ceil((message.length + 9) / BLOCK_BYTES) * BLOCK_BYTES)
+  const padded = new Uint8Array(Math.ceil((message.length + 9) / BLOCK_BYTES) * BLOCK_BYTES)
   padded.set(message)
   padded[message.length] = 0x80
-  padded.writeUIntBE(message.length * 8, padded.length - 6, 6)
+  const view = new DataView(padded.buffer)
+  view.setBigUint64(padded.length - 8, BigInt(message.length * 8))
   const state = constants.initial.slice()
-  const view = new DataView(padded.buffer, padded.byteOffset)
   for (let offset = 0; offset < padded.length; offset += BLOCK_BYTES) compress(state, view, offset, constants.rounds)
-  const sum = Buffer.alloc(32)
-  for (const [at, word] of state.entries()) sum.writeInt32BE(word, 4 * at)
-  return sum
+  for (let at = 0; at < state.length; at++) view.setInt32(4 * at, state[at] as number)
+  return Buffer.from(padded.subarray(0, state.byteLength))
 }
 
 /** Rotations are written out: this runs too briefly for V8 to inline a helper. */

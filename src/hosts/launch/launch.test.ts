@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process'
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import Database from 'better-sqlite3'
@@ -50,6 +51,15 @@ describe('a hook', () => {
     const { checks, errors } = await json('doctor')
     const cure = expect.stringMatching(/Move the file/)
     expect([checks[0], errors]).toMatchObject([{ status: 'problem', cure }, [{ host: 'claude-code', count: 1, cure }]])
+  })
+
+  it('refuses a store that is a pipe, and doctor gives the cure', async () => {
+    const { run, event, home, json } = hookUser()
+    execFileSync('mkfifo', [join(home, 'pipe')])
+    for (const store of [join(home, 'pipe'), ''])
+      expect(await run(['hook', 'codex', '--store', store], { input: event('SessionStart') })).toEqual(NO_OPINION)
+    const cure = expect.stringMatching(/the path of a file/)
+    expect((await json('doctor')).errors).toMatchObject([{ cure }, { cure }])
   })
 
   it('gives up on a locked store', async () => {
