@@ -2,12 +2,14 @@ import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { InputError, messageOf } from '../../errors.js'
 import { dataFolder } from '../../store/default-location.js'
+import { briefly, type Network, wasTriedLately } from './first-download.js'
 
 /** Turns a text into a vector of length 1. */
 export type Embedder = (text: string) => Promise<Float32Array>
 
 /** The slice of the optional package that is used. */
 interface Transformers {
+  env: Network
   pipeline(
     task: string,
     model: string,
@@ -18,21 +20,23 @@ interface Transformers {
 export const EMBEDDING_MODEL = 'Xenova/all-MiniLM-L6-v2'
 /** In a constant, so that neither a bundler nor the compiler looks for it. */
 const PACKAGE = '@huggingface/transformers'
-const WEIGHTS = 'onnx/model_quantized.onnx'
+const MODEL_FILES = ['config.json', 'tokenizer.json', 'tokenizer_config.json', 'onnx/model_quantized.onnx']
 /** The model was trained on 256 tokens, which is about this much. */
 const MAX_TEXT_CHARS = 1200
 
 let loaded: Promise<Embedder | undefined> | undefined
 
 /**
- * The embedder for a recall, if there is one to be had. It never throws, and it downloads only when
- * `HARDWON_EMBEDDINGS` is `on`. A failure is not tried again in the same process.
+ * The embedder for a recall, if the optional package is installed and `HARDWON_EMBEDDINGS` is not `off`. It never
+ * throws, and a failure is not tried again in the same process.
  */
 export async function availableEmbedder(): Promise<Embedder | undefined> {
   const wish = process.env.HARDWON_EMBEDDINGS
-  if (wish === 'off' || (wish !== 'on' && !existsSync(join(modelFolder(), EMBEDDING_MODEL, WEIGHTS)))) return undefined
-  loaded ??= load(wish === 'on').catch((error: unknown) => {
-    if (wish === 'on') process.emitWarning(`Recall is by full text alone. ${messageOf(error)}`)
+  if (wish === 'off') return undefined
+  loaded ??= (wish === 'on' ? loadFully() : loadUnasked()).catch((error: unknown) => {
+    // Having no package is the usual case, and no news.
+    if (wish === 'on' || !(error instanceof InputError))
+      process.emitWarning(`Recall is by full text alone. ${messageOf(error)} \`hardwon knowledge embed\` tries again.`)
     return undefined
   })
   return loaded
@@ -40,19 +44,37 @@ export async function availableEmbedder(): Promise<Embedder | undefined> {
 
 /** The embedder, downloaded if need be. Throws if it cannot be had. */
 export async function fetchEmbedder(): Promise<Embedder> {
-  const embedder = await load(true)
+  const embedder = await loadFully()
   loaded = Promise.resolve(embedder)
   return embedder
+}
+
+async function loadFully(): Promise<Embedder> {
+  return load(await importPackage(), !isOnDisk())
+}
+
+async function loadUnasked(): Promise<Embedder | undefined> {
+  if (isOnDisk()) return load(await importPackage(), false)
+  if (wasTriedLately(modelFolder())) return undefined
+  const transformers = await importPackage()
+  return briefly(modelFolder(), transformers.env, () => load(transformers, true))
 }
 
 function modelFolder(): string {
   return process.env.HARDWON_MODELS || join(dataFolder(), 'models')
 }
 
-async function load(download: boolean): Promise<Embedder> {
-  const transformers: Transformers = await import(PACKAGE).catch((error: unknown) => {
+function isOnDisk(): boolean {
+  return MODEL_FILES.every((file) => existsSync(join(modelFolder(), EMBEDDING_MODEL, file)))
+}
+
+function importPackage(): Promise<Transformers> {
+  return import(PACKAGE).catch((error: unknown) => {
     throw new InputError(`Embeddings need the optional package: npm install ${PACKAGE} (${messageOf(error)}).`)
   })
+}
+
+async function load(transformers: Transformers, download: boolean): Promise<Embedder> {
   // More threads only spin on a model this small, and starve the agent beside it.
   const session_options = { intraOpNumThreads: 1 }
   const options = { dtype: 'q8', session_options, cache_dir: modelFolder(), local_files_only: !download }

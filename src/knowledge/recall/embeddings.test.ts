@@ -28,8 +28,8 @@ function withPackage() {
   cpSync(built('..'), copy, { recursive: true })
   symlinkSync(join(SIDE, 'node_modules'), join(copy, 'node_modules'))
   const store = join(scratch(), 'memory.db')
-  return async (args, models = join(SIDE, 'models')) => {
-    const env = { ...process.env, HARDWON_MODELS: models, HARDWON_EMBEDDINGS: '' }
+  return async (args, settings = {}) => {
+    const env = { ...process.env, HARDWON_MODELS: join(SIDE, 'models'), HARDWON_EMBEDDINGS: '', ...settings }
     const words = [join(copy, 'dist/cli/bin.js'), '--json', '--store', store, '--scope', 'test', ...args]
     return JSON.parse((await run(process.execPath, words, { env })).stdout)
   }
@@ -47,14 +47,29 @@ test('with the real MiniLM, recall finds an item by its meaning', { timeout: 600
   }
   await hardwon(['remember', 'I do not eat meat.'])
   await hardwon(['remember', 'The compiler targets ES2022.'])
-  const texts = async (args, models?) => (await hardwon(['recall', ...args], models)).map(({ text }) => text)
+  const texts = async (args, settings?) => (await hardwon(['recall', ...args], settings)).map(({ text }) => text)
 
-  const noModels = join(scratch(), 'models')
-  expect(await texts(['vegetarian diet'], noModels)).toEqual([])
-  expect(existsSync(noModels)).toBe(false)
+  expect(await texts(['vegetarian diet'], { HARDWON_EMBEDDINGS: 'off' })).toEqual([])
   expect(await texts(['vegetarian diet'])).toEqual(['I do not eat meat.'])
   expect(await texts(['football results'])).toEqual([])
 })
+
+test('with the package but no network, recall answers by full text and tries the download once', async ({ skip }) => {
+  if (!existsSync(INSTALLED)) skip()
+  const hardwon = withPackage()
+  const folder = scratch()
+  const [offline, attempts] = [join(folder, 'offline.cjs'), join(folder, 'attempts')]
+  const refuse = `require('fs').appendFileSync(${JSON.stringify(attempts)}, '.'); throw new Error('offline')`
+  writeFileSync(offline, `globalThis.fetch = async () => { ${refuse} }`)
+  const settings = { HARDWON_MODELS: join(folder, 'models'), NODE_OPTIONS: `--require ${JSON.stringify(offline)}` }
+  await hardwon(['remember', 'Backups are hourly.'], settings)
+  expect(existsSync(attempts)).toBe(false)
+
+  expect(await hardwon(['recall', 'backups'], settings)).toHaveLength(1)
+  rmSync(attempts)
+  expect(await hardwon(['recall', 'backups'], settings)).toHaveLength(1)
+  expect(existsSync(attempts)).toBe(false)
+}, 60_000)
 
 test('without the package, recall is by full text even when embeddings are asked for', async () => {
   const { run: hardwon } = cliUser()
