@@ -3,10 +3,10 @@ import type { Core } from '../../governance/learner.js'
 import { eventId, seqOf } from '../../ledger/event-id.js'
 import { acceptName, acceptTime } from '../../ledger/intake.js'
 import { redactValue } from '../../ledger/redact.js'
-import type { Turn } from '../../ledger/turn.js'
 import type { StoredTurn } from '../../store/knowledge-turns.js'
 import type { ScopeData } from '../../store/scope-data.js'
 import { wholeItems } from '../dossier.js'
+import type { SpokenTurn } from '../extract/read.js'
 import { acceptLimit } from '../queries.js'
 import type { Evidence, Knowledge, KnownItem } from '../types.js'
 import { cite, loadExtractor, proposalOf, propose } from './propose.js'
@@ -15,9 +15,10 @@ import { talkOf } from './turns.js'
 /** A turn of the user that an extractor has yet to read. */
 export interface PendingTurn {
   id: string
-  turn: Turn
+  /** With the call that it refused, if any. */
+  turn: SpokenTurn
   /** A few earlier turns of its session, oldest first. */
-  before: Turn[]
+  before: SpokenTurn[]
 }
 
 /** The work list of an extractor that runs apart from `ingest`, such as a model. */
@@ -42,7 +43,13 @@ export function extractionMethods(core: Core): Extraction {
 }
 
 async function pendingTurns(data: ScopeData, extractor: string, limit: number | undefined): Promise<PendingTurn[]> {
-  const said = ({ role, text, session, at }: StoredTurn): Turn => ({ role, text, session, at })
+  const said = ({ role, text, session, at, refused }: StoredTurn): SpokenTurn => ({
+    role,
+    text,
+    session,
+    at,
+    ...(refused && { refused }),
+  })
   const pending: PendingTurn[] = []
   for (const seq of await data.knowledge.turns.pending(extractor, acceptLimit(limit) ?? DEFAULT_PENDING)) {
     const turn = (await data.events.get(seq)) as StoredTurn

@@ -156,3 +156,10 @@ test("another extractor's turn stays pending until it is completed, and only rea
   expect(await memory.extraction.pending('model/1')).toEqual([first])
   expect(await memory.extraction.pending('model/2')).toHaveLength(2)
 })
+
+test('a pending turn comes with the call that it refused', async () => {
+  const memory = await openMemory()
+  const refused = { tool: 'Bash', input: { command: 'make wipe' } }
+  await memory.ingest([{ ...user('not that one'), refused }])
+  expect(await memory.extraction.pending('model/1')).toMatchObject([{ turn: { refused } }])
+})
