@@ -59,3 +59,12 @@ test('an instruction file is read, bound, exported back and forgotten', async ()
   expect(await json(['forget', id])).toMatchObject({ ids: [id] })
   expect(await json(['recall', 'signing'])).toEqual([])
 })
+
+test('learn, given an instruction file, names the command that reads one', async () => {
+  const { home, run } = cliUser()
+  writeFileSync(join(home, 'AGENTS.md'), '# Rules\n\n- Never run `make wipe`.\n')
+  expect(await run(['learn', 'AGENTS.md'])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('hardwon knowledge read AGENTS.md'),
+  })
+})

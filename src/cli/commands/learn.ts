@@ -32,11 +32,14 @@ export function registerLearn(program: Command): void {
 async function runLearn(named: string[], flags: ModeFlags & { yes?: boolean }, command: Command): Promise<void> {
   const { chooseLogs, learnAndShow } = await import('../learning.js')
   const { selectLogs } = await import('../../transcripts/select.js')
+  const { withInstructionsHint } = await import('../review/instructions-hint.js')
   const model = await chosenModel(flags)
   const paths = named.length > 0 ? named : await chooseLogs(command, flags.yes)
   if (paths.length === 0) return
   // Before the store is opened, so that a refused input changes nothing.
-  const selection = await selectLogs(paths)
+  const selection = await selectLogs(paths).catch((error: unknown) => {
+    throw withInstructionsHint(error, paths)
+  })
   await withMemory(command, (memory) => learnAndShow(command, memory, selection, model))
 }
 
