@@ -2,7 +2,7 @@ import { posix } from 'node:path'
 import { type CommandLine, readCommandLine } from '../../calls/shell/command-line.js'
 import { TASK_RUNNERS } from '../../calls/shell/programs.js'
 import { invocationsOf } from '../../calls/shell/unwrap.js'
-import { canonicalFlags, canonicalSubcommand } from './spellings.js'
+import { canonicalFlags, canonicalQuery, canonicalSubcommand, isBuiltIn } from './spellings.js'
 
 /** One command of a call: its words, and each program that it runs. `sudo npm ci` runs both `sudo` and `npm`. */
 export interface Command {
@@ -46,9 +46,10 @@ export function covers(pattern: string, command: string): boolean {
 
 /** `npm --version` and `git push --help` do nothing. */
 export function onlyAsks({ layers }: Command): boolean {
-  const { flags = [], subcommands = [], operands = [] } = layers.at(-1) ?? {}
+  const { program = '', flags = [], subcommands = [], operands = [] } = layers.at(-1) ?? {}
   const isBare = subcommands.length + operands.length === 0
-  return flags.some(({ name, reader }) => reader !== 'next' && (name === '--help' || (name === '--version' && isBare)))
+  const own = flags.filter(({ reader }) => reader !== 'next').map(({ name }) => canonicalQuery(program, name))
+  return own.includes('--help') || (isBare && own.includes('--version'))
 }
 
 /** A word as a shell would need it. */
@@ -95,7 +96,7 @@ function argumentsOf({ program, subcommands, operands }: Layer): string[] {
   const words = [...subcommands, ...operands.map(({ value }) => posix.normalize(value).replace(/(?<=.)\/$/, ''))]
   // As in `git -c core.pager=cat push`.
   while (program === 'git' && words[0]?.includes('=')) words.shift()
-  if (TASK_RUNNERS.has(program) && words[0] === 'run' && words.length > 1) words.shift()
+  if (TASK_RUNNERS.has(program) && words[0] === 'run' && words[1] && !isBuiltIn(program, words[1])) words.shift()
   return words.map((word, at) => (at === 0 ? canonicalSubcommand(program, word) : word))
 }
 

@@ -11,6 +11,15 @@ async function ruledBy(text, options = {}) {
 }
 
 test.each([
+  ['Use `bun run test`, not `bun test`.', ['bun test a.ts'], ['bun run test', 'bun run build']],
+  ['Use `npm run test`, not `npm test`.', ['npm test'], ['npm run test']],
+  ['Never run `npm publish`.', ['npm publish'], ['npm run publish', 'npm publish -h']],
+  ['Never use yarn.', ['yarn', 'yarn add -v left-pad'], ['yarn -v']],
+  ['Always pass --runInBand to jest.', ['jest -v'], ['jest -i']],
+  ['Never run terraform apply without running terraform plan first.', ['terraform apply'], ['terraform plan']],
+  ['Never push directly to main.', ['git push -u origin main'], ['git push origin topic', 'git pull origin main']],
+  ['Never force-push to main.', ['git push -f origin main'], ['git push -f origin topic', 'git push origin main']],
+  ['Run `make check` before opening a pull request.', ['gh pr create --fill'], ['gh pr list', 'make check']],
   [
     'Use pnpm, not npm.',
     [

@@ -43,9 +43,17 @@ function offenderOf(binding: Binding, commands: Command[], met: readonly string[
       : undefined
   }
   const right = binding.type === 'require' ? withFlag(binding) : binding.instead
-  // `git push` in place of `git push --force` is no excuse: the forbidden call is a case of it too.
-  const excused = right && !covers(right, binding.command) ? matching(right, commands) : []
+  const excused = right ? excusedBy(right, binding.command, commands) : []
   return matching(binding.command, commands).find((command) => !excused.includes(command))
+}
+
+function excusedBy(right: string, wrong: string, commands: Command[]): Command[] {
+  if (!covers(right, wrong)) return matching(right, commands)
+  // `git push` in place of `git push --force` is no excuse: the forbidden call is a case of it too.
+  if (!covers(wrong, right)) return []
+  // `npm run test` and `npm test` do the same, so the rule is about the spelling.
+  const spells = (command: Command, text: string): boolean => ` ${command.words.join(' ')} `.includes(` ${text} `)
+  return commands.filter((command) => spells(command, right) || !spells(command, wrong))
 }
 
 function withFlag({ command, flag }: Extract<Binding, { type: 'require' }>): string {

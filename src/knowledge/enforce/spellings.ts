@@ -16,10 +16,29 @@ const LONG_FLAGS: [command: RegExp, short: string, long: string][] = [
   [/^rm /, '-R', '--recursive'],
   [/^(?:npm|pnpm|bun) /, '-g', '--global'],
   [/^(?:npm|pnpm) /, '-D', '--save-dev'],
+  [/^jest /, '-i', '--runInBand'],
+  [/^pytest /, '-x', '--exitfirst'],
+  [/^(?:kubectl|helm) /, '-n', '--namespace'],
+  [/^(?:docker compose|docker-compose down)$/, '-v', '--volumes'],
 ]
 
 /** Their long flags have one dash, so `-race` is not four short ones. */
 const ONE_DASH = /^(?:find|go|java|javac|terraform|tofu|xcodebuild|gcc|g\+\+|clang|ffmpeg|openssl|mvn) /
+
+/** Commands of a package manager itself, which a script of the same name does not replace. */
+const BUILT_IN =
+  /^(?:(?:npm|pnpm|bun|yarn) (?:install|ci|add|remove|update|publish|pack|version|audit|link)|bun (?:test|build)|pnpm deploy)$/
+
+/** Whether `bun run test` and `bun test` are different things. */
+export function isBuiltIn(program: string, word: string): boolean {
+  return BUILT_IN.test(`${program} ${word}`)
+}
+
+/** Whether a short flag asks for help or the version. To most programs `-v` means verbose, and `-h` may be a host. */
+export function canonicalQuery(program: string, flag: string): string {
+  if (!PACKAGE_MANAGERS.test(program) && program !== 'git') return flag
+  return flag === '-h' ? '--help' : flag === '-v' ? '--version' : flag
+}
 
 export function canonicalSubcommand(program: string, word: string): string {
   return (PACKAGE_MANAGERS.test(program) && SUBCOMMANDS.get(word)) || word

@@ -1,5 +1,6 @@
 import type { Call } from '../../ledger/call.js'
 import type { Turn } from '../../ledger/turn.js'
+import { dictatedIn } from './dictation.js'
 import { isQuestion } from './grammar/mood.js'
 import { CHATTING } from './grammar/signs.js'
 import { pattern } from './grammar/words.js'
@@ -38,6 +39,8 @@ export interface Sentence {
   parent?: Phrase
   /** For a list item, the sentence that introduces the list with a colon. */
   intro?: Phrase
+  /** Whether the user asked to have it written down, which makes it last. */
+  dictated?: boolean
 }
 
 /** What follows such a line is one job's plan, a summary that a model wrote, or a program's prompt. */
@@ -74,7 +77,10 @@ export function readTurn(source: Source, around: Omit<Setting, 'register'> = { p
   const setting: Setting = { ...around, register: 'prose' }
   const sentences = sentencesIn(source, plan < 0 ? lines : lines.slice(0, plan), setting)
   if (sentences.some(isChatty)) setting.register = 'chat'
-  return sentences
+  return sentences.map((sentence) => {
+    const phrase = dictatedIn(sentence.phrase)
+    return phrase ? { ...sentence, phrase, dictated: true } : sentence
+  })
 }
 
 /** The sentences of an instruction file. */

@@ -27,8 +27,14 @@ const STRESS = pattern`(?:^(?:and|but|also|so|no,|nope,|ok|okay|oh|hey|wait,|rem
   |under any circumstances|for any reason|for anything|instead(?! of)|(?:in|for|on) (?:this|the|our) (?:repo|repository|project|codebase|monorepo))\b|,? (?:ever|always|only)$)`
 const CONDITION =
   /^(?:if|when|whenever|while|unless|except|but|only (?:if|when|on|in|for)|until|during|on|in|for|inside|exceptions?)\b/
-const EXCEPTION =
-  /^(?:unless|except|exceptions?|the (?:only|one) exception|but|only (?:if|when|on|in|for))\b|\b(?:is|are|it's) (?:fine|ok|okay|allowed) (?:if|when|on|in|for)\b/
+/** Limits the rule just given: `This only applies to the docs folder`. */
+export const NARROWS = pattern`^(?:this|that|it)(?: rule)?(?: only (?:applies|holds|matters|goes)| (?:applies|holds|matters) only
+  |(?: is|'s) (?:only|just) (?:for|in|on|when)| (?:does not|doesn't) apply)\b`
+const EXCEPTION = pattern`^(?:unless|except|exceptions?|the (?:only|one) exception|but|(?:only|just|at least) (?:if|when|on|in|for))\b
+  |\b(?:is|are|it's) (?:fine|ok|okay|allowed) (?:if|when|on|in|for)\b|${NARROWS}
+  |^(?:if|when) .{1,80}\b(?:fine|ok|okay|allowed|go ahead)\b`
+/** A reason that holds an exception, or is true only at this moment. */
+const UNBINDING_REASON = / (?:unless|except) | already (?:running|up|done|installed|built)\b/
 /** Flags that belong to one well-known command even when it goes unsaid. */
 const OWNERS = new Map([['--no-verify', ['git commit', 'git push']]])
 
@@ -52,6 +58,8 @@ function matchOf(text: string): Match | undefined {
   for (const { type, wording } of FRAMES) {
     const groups = wording.exec(clause)?.groups
     if (!groups) continue
+    // Either of `A or B before C` will do, and a binding for each would demand both.
+    if (/ (?:or|\/) /.test(groups.first ?? '')) return undefined
     const [commands, firsts, flags] = [
       named(groups.command),
       named(groups.first),
@@ -74,7 +82,7 @@ function isQualified(clauses: readonly Clause[], index: number): boolean {
   const { sentence, phrase } = clauses[index] as Clause
   const [before, after] = [clauses[index - 1], clauses[index + 1]]
   const narrows = (shape: string): boolean => CONDITION.test(bare(shape))
-  if (/ (?:unless|except) /.test(REASON.exec(phrase.outline)?.[0] ?? '')) return true
+  if (UNBINDING_REASON.test(REASON.exec(phrase.outline)?.[0] ?? '')) return true
   if (before?.sentence === sentence && narrows(before.phrase.shape)) return true
   if (sentence.intro && narrows(sentence.intro.cut().shape)) return true
   if (after?.sentence.block !== sentence.block || readOmission(after.phrase)) return false
@@ -113,6 +121,16 @@ function bindingsFrom(match: Match, neighbours: (Match | undefined)[], context: 
   )
 }
 
+/** Forbidding `pytest` would also hold the `pytest -k unit` that the same words go on to ask for. */
+function holdsItsOwnAdvice(binding: Binding, text: string): boolean {
+  if (binding.type !== 'forbid' || binding.instead) return false
+  const advised = Array.from(
+    text.matchAll(/[,;.—] (?:just |so )?(?:run|use) `?([^`,;\n]{1,200})/gi),
+    ([, words]) => words,
+  )
+  return advised.some((words = '') => commandsIn(`run ${words}`)[0]?.startsWith(`${binding.command} `))
+}
+
 /** Bindings without repeats, in order. */
 export function distinct(bindings: readonly Binding[]): Binding[] {
   return [...new Map(bindings.map((binding) => [JSON.stringify(binding), binding])).values()]
@@ -131,9 +149,8 @@ export function bindingsOf(text: string, about?: string): Binding[] {
   )
   if (!matches.some(Boolean)) return []
   const context = about ? [about] : [...new Set(clauses.flatMap(({ phrase }) => commandsIn(phrase.text)))]
-  return distinct(
-    matches.flatMap((match, index) =>
-      match ? bindingsFrom(match, [matches[index + 1], matches[index - 1]], context) : [],
-    ),
+  const bindings = matches.flatMap((match, index) =>
+    match ? bindingsFrom(match, [matches[index + 1], matches[index - 1]], context) : [],
   )
+  return distinct(bindings).filter((binding) => !holdsItsOwnAdvice(binding, text))
 }

@@ -109,3 +109,12 @@ describe('bindingsOf', () => {
     expect(bindingsOf(text)).toEqual([])
   })
 })
+
+it.each([
+  'Always run `make test` or `make quick` before `git push`.',
+  "Don't run `pytest` because it is slow, run `pytest -k unit`.",
+  "Never run `git commit`; if I ask, it's fine.",
+  "Don't run `docker compose up`, it's already running.",
+])('binds nothing where a hold could go against the words: %s', (text) => {
+  expect(bindingsOf(text)).toEqual([])
+})

@@ -18,7 +18,7 @@ const RUN = 'use|run|call|execute|invoke|do|type|try|using|running|calling|execu
 const PASS = 'pass|use|add|include|specify|set|supply|append|give|passing|using|adding'
 const NEVER = pattern`(?:(?:you|we|agents?) )?(?:never(?: ever)?|(?:do not|don'?t)(?: ever)?|(?:must|should|may|can) ?(?:not|never)|mustn't|shouldn't|can't
   |avoid|stop|quit|no more|no|refrain from|under no circumstances(?: should you)?|i (?:don't|never) want you(?: to)?)`
-const ALWAYS = pattern`(?:(?:you|we|i) )?(?:(?:always|only|must|should|need to|have to|make sure (?:to|you)|be sure to|remember to
+const ALWAYS = pattern`(?:(?:you|we|i) )?(?:(?:always|only|must|should|need to|have to|want to|make sure (?:to|you)|be sure to|remember to
   |(?:don't|do not|never) forget to) ){0,3}`
 const CHOOSE = pattern`${ALWAYS}(?:${RUN}|prefer|stick (?:to|with)|go with|switch to|install with|(?:this|the|our) (?:repo|project|codebase|team) uses|we're on|it's) `
 const TO = '(?:to|with|on|for|in|(?:when|whenever)(?: you)?)'
@@ -28,6 +28,9 @@ const FOR_ALL = pattern`(?: (?:for|as|to) (?:everything|all \w+(?: \w+)?|(?:the 
 const NOT = '(?:,? (?:and |but )?(?:not|never)|,? instead of|,? rather than| over| in place of)'
 const DOING = `(?:(?:you|we|any|every|each) )?(?:(?:${RUN}) )?`
 const DONE = `(?:(?:you|we)(?:'ve| have)? )?(?:first |having )?(?:(?:${RUN}|ran|done) )?`
+
+/** An order is met only by a success anyway. */
+const PASSES = '(?:,? and (?:make sure|ensure|check)(?: that)? it (?:passes|succeeds|is green))?'
 
 const COMMAND = `(?<command>${ONE})`
 const COMMANDS = `(?<command>${MANY})`
@@ -63,8 +66,8 @@ export const FRAMES: Frame[] = [
   ),
   ...frames(
     'order',
-    pattern`${ALWAYS}(?:${RUN} )?${FIRST}(?: first)?,? (?:before|prior to) ${DOING}${COMMANDS}`,
-    pattern`(?:before|prior to) ${DOING}${COMMANDS},? ${ALWAYS}(?:${RUN} )?${FIRST}(?: first)?`,
+    pattern`${ALWAYS}(?:${RUN} )?${FIRST}(?: first)?${PASSES},? (?:before|prior to) ${DOING}${COMMANDS}`,
+    pattern`(?:before|prior to) ${DOING}${COMMANDS},? ${ALWAYS}(?:${RUN} )?${FIRST}(?: first)?${PASSES}(?: before ${ONE})?`,
     pattern`${NEVER} (?:${RUN} )?${COMMANDS} (?:without|until|unless|before) ${DONE}${FIRST}(?: first| passes| has (?:run|passed)| succeeds)?`,
     pattern`(?:only (?:${RUN} )?|${RUN} (?=C\d+ only))${COMMANDS} (?:only )?(?:after|once) ${DONE}${FIRST}(?: passes| has (?:run|passed)| succeeds)?`,
     pattern`${FIRST} (?:(?:must|should|has to|needs to) (?:always )?(?:be )?(?:run|come|pass|happen)|(?:always )?(?:comes|goes|runs)) before ${DOING}${COMMANDS}`,

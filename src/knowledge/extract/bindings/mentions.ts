@@ -24,10 +24,18 @@ const TOKEN = /`[^`]{1,400}`|["“][^"“”]{1,200}["”]|(?<!\w)'[^']{1,200}'(
 const FLAG = /^--?[a-zA-Z][\w-]*(?:=\S+)?$/
 const PLACEHOLDER = /^(?:<.*>|\[.*\]|\{.*\}|\.\.\.|…)$/
 const ENDS_COMMAND =
-  /^(?:\w+ly|needs?|requires?|commands?|flags?|options?|ever|anymore|anywhere|yourself|rather|except|yet|today|passe[sd]|succeeds|exclusively|everywhere|comes|goes|runs|beforehand)$/
+  /^(?:(?!(?:re)?apply$|assembly$)\w+ly|needs?|requires?|commands?|flags?|options?|ever|anymore|anywhere|yourself|rather|except|yet|today|passe[sd]|succeeds|exclusively|everywhere|comes|goes|runs|beforehand)$/
 
 /** Things that people do with git and name in plain English. Longer ones come first. */
 const IDIOMS: [RegExp, string][] = [
+  [/\bforce[- ]push(?:ing)? (?:directly |straight )?to main\b(?! (?:or|and)\b)/gi, 'git push --force origin main'],
+  [/\bforce[- ]push(?:ing)? (?:directly |straight )?to master\b(?! (?:or|and)\b)/gi, 'git push --force origin master'],
+  [/(?<=\b(?:never|don't|do not) )push (?:directly |straight )?to main\b/gi, 'git push origin main'],
+  [/(?<=\b(?:never|don't|do not) )push (?:directly |straight )?to master\b/gi, 'git push origin master'],
+  [
+    /(?<=\b(?:before|prior to|never|don't|do not) (?:you |we )?)(?:creat|open|rais|submit|mak)(?:e|t?ing)? (?:an?|the|any|your) (?:pr|pull request)\b/gi,
+    'gh pr create',
+  ],
   [/\bforce[- ]push(?:ing|es)?\b(?! -)/gi, 'git push --force'],
   [
     /(?<=\b(?:before|prior to) (?:you |we |any |every |each |a )?)commit(?:ting|s)?(?: (?:code|changes|anything|your (?:changes|work)))?\b(?! -)/gi,

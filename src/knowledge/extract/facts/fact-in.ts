@@ -1,4 +1,5 @@
 import type { Binding, Fact } from '../../types.js'
+import { NARROWS } from '../bindings/bindings-of.js'
 import { candidate, idOf } from '../candidate.js'
 import { bindingsInContext, isProhibited, standalone } from '../context.js'
 import { type Clause, clausesOf } from '../grammar/clauses.js'
@@ -22,10 +23,10 @@ const UNSURE =
 const DEPENDENT = pattern`^(?:it|this|that|they|these|those)\b(?! (?:repo|repository|project|codebase|monorepo|is recommended|was decided)|'s (?:recommended|best))
   |^(?:always|never|do not|don'?t) \w+ (?:it|that|this|them)(?: again)?$|:$`
 /** These go on from the sentence before, and stay with it. */
-export const RIDER =
-  /^(?:unless|except|the (?:only|one) exception|but )|^(?:use|run|prefer) .{1,120} instead\.?$|^instead,? /
+export const RIDER = pattern`^(?:unless|except|the (?:only|one) exception|but )|^(?:use|run|prefer) .{1,120} instead\.?$|^instead,? |${NARROWS}`
 
 const BOUND_RULE: Kind = { type: 'project', stance: 'constraint', confidence: 75 }
+const DICTATED: Kind = { type: 'project', confidence: 70 }
 
 function clauseKind(clause: Clause): Kind | undefined {
   const { phrase } = clause
@@ -78,13 +79,15 @@ export function factIn(sentence: Sentence, rider?: Sentence): Fact | undefined {
   if (setting.register !== 'file' && (PASSING.test(shape) || UNSURE.test(shape))) return undefined
   const text = rider ? `${standalone(sentence)} ${rider.phrase.text}` : standalone(sentence)
   const bindings = bindingsInContext(text, sentence)
+  // An exception unbinds a rule, but leaves it a rule.
+  const stated = rider && bindings.length === 0 ? bindingsInContext(standalone(sentence), sentence) : bindings
   // "Run the build first, then push" and "pass -v to pytest" are as likely today's task as a rule.
-  const lasting = bindings.filter(
+  const lasting = stated.filter(
     ({ type }) =>
       type === 'forbid' ||
       setting.register === 'file' ||
       !/^(?:\w+ )?(?:run|pass|add)\b(?!.*\bbefore (?:\w+ing|every|each|any))/.test(shape),
   )
-  const kind = sentenceKind(sentence, lasting)
+  const kind = sentenceKind(sentence, lasting) ?? (sentence.dictated ? DICTATED : undefined)
   return kind && fact(text, kind, bindings, rider ? [phrase, rider.phrase] : [phrase])
 }

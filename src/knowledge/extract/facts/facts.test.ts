@@ -98,3 +98,32 @@ describe("the assistant's recommendation", () => {
     expect(answered(`${offer} I suggest an index too.`, "Let's go with that.")).toEqual([])
   })
 })
+
+describe('words that the user wants written down', () => {
+  it.each([
+    ['Make a note that staging is read-only.', 'staging is read-only'],
+    ['could you add to AGENTS.md that tickets are closed by QA?', 'tickets are closed by QA'],
+    ['Update CLAUDE.md to say that we use pnpm, not npm', 'we use pnpm, not npm'],
+  ])('are the fact in: %s', (said, text) => {
+    expect(taught(said)).toMatchObject([{ kind: 'fact', text, evidence: [{ quote: text }] }])
+  })
+
+  it('bind to calls', () => {
+    const said =
+      "I'd like it put in claude.md that before opening a PR we want to run `make check` and ensure it passes"
+    expect(taught(said)).toMatchObject([{ bindings: [{ type: 'order', first: 'make check', before: 'gh pr create' }] }])
+  })
+
+  it.each([
+    'Add a line to the README that the API is in beta.',
+    "Don't write in AGENTS.md that staging is read-only.",
+    'I read in CLAUDE.md that staging is read-only.',
+  ])('are not found in: %s', (said) => {
+    expect(taught(said)).toEqual([])
+  })
+})
+
+it('keeps the sentence that narrows a rule, and binds no call', () => {
+  const text = 'Use yarn, not npm. This only applies to the docs folder.'
+  expect(taught(text).map((fact) => [fact.text, fact.bindings ?? []])).toEqual([[text, []]])
+})

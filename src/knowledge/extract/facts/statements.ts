@@ -41,7 +41,8 @@ const STATEMENTS: [RegExp, Kind][] = [
     { type: 'preference', stance: 'preference', confidence: 70 },
   ],
   [
-    pattern`^my (?:preference is|(?:favou?rite|preferred) \w+(?: \w+)? is)|^i(?:'m| am) (?:not )?a (?:big )?fan of ${AT_HAND}`,
+    pattern`^my (?:preference is|(?:favou?rite|preferred) \w+(?: \w+)? is)|^i(?:'m| am) (?:not )?a (?:big )?fan of ${AT_HAND}
+    |^i(?:'d| would) (?:much |always )?rather (?:have|use|see|read) ${AT_HAND}.* than `,
     { type: 'preference', stance: 'preference', confidence: 70 },
   ],
   [
@@ -54,7 +55,7 @@ const STATEMENTS: [RegExp, Kind][] = [
     { type: 'project', stance: 'decision', confidence: 80 },
   ],
   [
-    pattern`^we (?:only )?(?:use|deploy (?:to|on|with|from)|host|target|support|follow|don't (?:use|support|allow)|do not (?:use|support|allow)) ${AT_HAND}
+    pattern`^we (?:only )?(?:use|deploy (?:to|on|with|from)|host|target|support|follow|don't (?:use|support|allow)|do not (?:use|support|allow)|(?:can't|cannot|may not) (?:use|ship|store|depend on)) ${AT_HAND}
     |^(?:this|our|the) (?:repo|repository|project|codebase|monorepo|team|stack|backend|frontend) (?:uses|runs on|targets|requires|supports|follows|is (?:written in|built (?:on|with)|hosted|deployed))\b`,
     { type: 'project', confidence: 65 },
   ],

@@ -22,6 +22,8 @@ const COMMISSION = pattern`\b(?:${WHEN} (?:you|u|someone|somebody|anyone|people)
 const GERUND = pattern`^(?:((?:skipping|forgetting(?: to)?|omitting|missing|leaving out|ignoring|failing to|failure to|not(?= \w+ing)) )
   |(?!\w*thing|during|existing|string|warning|missing|following|according|pending|remaining)(?=\w{2,}ing ))`
 const SKIPS = /\b(?:skip|forg[eo]t|omit)/
+/** `the script talks to ...`: by its shape a clause, whatever the verb. */
+const SUBJECT_AND_VERB = /^(?:the|your|our|every) (?:[\w-]+ ){1,2}[a-z]{2,}[^su\W]s \S/
 const SHORT_PRONOUN = /^ ?(?:it|them|(?:that|this)(?: (?:step|part|one|bit|check|flag))?|so)(?: out| off)?(?= |$)/
 
 /** Whether a phrase can be a consequence: it states something and directs nobody. */
@@ -79,7 +81,8 @@ function conditional(clause: Phrase, opening: RegExp, cue: Cue): Reading | undef
   if (end === undefined) return undefined
   const consequence = rest.cut(end + (/^,? then /.exec(rest.shape.slice(end))?.[0].length ?? 0))
   // `If you skip it` promises a clause, so its verb need not be a known one.
-  const promised = SKIPS.test(match[0]) && consequence.shape.includes(' ') && !forceOf(consequence.outline)
+  const promises = SKIPS.test(match[0]) || (cue === 'omission' && SUBJECT_AND_VERB.test(consequence.outline))
+  const promised = promises && consequence.shape.includes(' ') && !forceOf(consequence.outline)
   if (!promised && !isOutcome(consequence)) return undefined
   const trigger = rest.cut(0, end - (/ (?:out|off)$/.exec(rest.shape.slice(0, end))?.[0].length ?? 0))
   const rule = clause.cut(0, link?.index ?? 0)
@@ -95,7 +98,10 @@ function framed(clause: Phrase, frame: RegExp): Reading | undefined {
     match.index > 0 && isOutcome(clause.cut(0, match.index))
       ? clause.cut(0, match.index)
       : clause.cut(match.index + match[0].length)
-  if (!isOutcome(consequence) || (!/skip|forg|missed|^leave .* out/.test(match[0]) && !HARM.test(consequence.shape)))
+  if (
+    !isOutcome(consequence) ||
+    (!/skip|forg|missed|^miss |^leave .* out/.test(match[0]) && !HARM.test(consequence.shape))
+  )
     return undefined
   return { cue: 'omission', consequence, trigger: clause.cut(at, at + match[1].length) }
 }

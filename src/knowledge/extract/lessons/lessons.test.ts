@@ -8,6 +8,8 @@ const lessons = (...turns: (string | SpokenTurn)[]) =>
 
 describe('a reason', () => {
   it.each([
+    ['Source the env file, without it the script talks to production.', 'the script talks to production'],
+    ['Always round last. Miss that step and the totals are off.', 'the totals are off'],
     ['Always warm the cache. If you skip it, the first request times out.', 'the first request times out'],
     ['Always warm the cache. If you skip it the first request times out.', 'the first request times out'],
     ["Always warm the cache. If you don't, the first request times out.", 'the first request times out'],

@@ -30,6 +30,7 @@ const HABITUAL = [
   pattern`^(${NAME}) (?:${ROUTINE}(?=:)|(?:always )?(?:goes|go|works?) like this)`,
 ]
 const POSSIBLE = [
+  pattern`^when (?:i|we) (?:do|run) (${NAME})(?=,? (?:i|we) )`,
   pattern`^(?:to|how to|when(?: you| we| i)?|for) (${NAME})${END}`,
   pattern`^((?:before|after) ${NAME})${END}`,
 ]

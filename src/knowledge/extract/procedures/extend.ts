@@ -2,7 +2,7 @@ import { PRONOUN } from '../grammar/signs.js'
 import { pattern } from '../grammar/words.js'
 import { MAX_STEPS } from '../limits.js'
 import type { Sentence } from '../read.js'
-import { KEEP, ONE_OFF } from './announcement.js'
+import { announcementIn, KEEP, ONE_OFF } from './announcement.js'
 import { type Draft, include, turnsSince, type WithoutReason } from './draft.js'
 import { stressedIn } from './emphasis.js'
 import { CLOSING, SEQUENCE, stepNamed, stepsIn } from './steps.js'
@@ -23,6 +23,8 @@ function takeStress(draft: Draft, sentence: Sentence): boolean {
   const step = PRONOUN.test(stressed.shape) ? draft.sentences.get(draft.last) : stepNamed(stressed.text, draft.steps)
   if (!step) return false
   draft.critical = step
+  // Naming a sequence and then its vital step is teaching it, though no word says `always`.
+  draft.habitual ||= draft.title !== undefined && announcementIn(draft.title) !== undefined
   include(draft, sentence, step)
   return true
 }

@@ -115,3 +115,14 @@ describe('a procedure', () => {
     expect(taught(text)).toEqual([])
   })
 })
+
+describe('a named sequence whose vital step is pointed out', () => {
+  it.each([
+    `To close the month: first ${A}, then ${B}, then ${C}, and finally ${D}. Don't skip the reconciliation — gaps get lost.`,
+    `When I do the month-end close I ${A}, ${B}, ${C} and ${D}. The reconcile is the key bit, otherwise gaps get lost.`,
+  ])('is a procedure in: %s', (text) => {
+    expect(procedures(text)).toMatchObject([
+      { steps: STEPS, criticalStep: B, lessons: [{ step: B, consequence: 'gaps get lost' }] },
+    ])
+  })
+})

@@ -28,6 +28,7 @@ const STRONG_BREAK =
   /(?:,| and|, and|;)? (?=(?:only )?then |after that,? |finally,? |followed by |\(?\d{1,2}[.)] )|; | ?(?:→|->|=>) ?/g
 /** Routines come from every trade, so a word before `it` or `for` may pass as a verb that is not listed. */
 const UNKNOWN_VERB = /^[a-z-]{3,}(?<![^s]s|ly|ing|ed) (?:it|them|up|out|off|down|for|against|until|everything)\b/
+const NOUN_ENDING = /^(?:ison|ion|iation|ication|al|ance|ence|ure|ery|sis)s?$/
 const WEAK_BREAK = /, (?:and )?/g
 
 /** A part of a sentence without `then I` before it or `in that order` after. */
@@ -91,6 +92,13 @@ export function stepsIn(sentence: Phrase, announced = false): Step[] {
     .map((phrase) => ({ text: phrase.text, phrase }))
 }
 
+/** How many nouns of `words` are made from the step's verb: `comparison` from `compare`. */
+function sharedRoots(words: string, step: string): number {
+  const root = /^[a-z]{4,}?(?=[ey]?\b)/.exec(step.toLowerCase())?.[0]
+  const nouns = words.toLowerCase().split(/[^a-z]+/)
+  return root ? nouns.filter((noun) => noun.startsWith(root) && NOUN_ENDING.test(noun.slice(root.length))).length : 0
+}
+
 /** The step that some words refer to: `step 2`, `the last step`, `the diff step`. None if two fit equally. */
 export function stepNamed(words: string, steps: readonly Step[]): Step | undefined {
   const lower = words.toLowerCase()
@@ -104,7 +112,8 @@ export function stepNamed(words: string, steps: readonly Step[]): Step | undefin
     )
     if (at >= 0) return steps[at]
   }
-  const scores = steps.map(({ text }) => sharedTopic(words, text))
+  const exact = steps.map(({ text }) => sharedTopic(words, text))
+  const scores = exact.some(Boolean) ? exact : steps.map(({ text }) => sharedRoots(words, text))
   const best = Math.max(...scores)
   return best > 0 && scores.indexOf(best) === scores.lastIndexOf(best) ? steps[scores.indexOf(best)] : undefined
 }
