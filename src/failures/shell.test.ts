@@ -149,6 +149,7 @@ describe('a rule falls silent when what it rests on changes', () => {
 
 it.each([
   ['git checkout feat', "error: pathspec 'feat' did not match any file(s) known to git", 'git checkout -b feat'],
+  ['git commit --quick', "error: unknown option `quick'", "git commit -m '--quick'"],
   ['rm old', "rm: cannot remove 'old': Is a directory", 'rm -r old'],
   ['npm run lint', 'Missing script: "lint"', 'npm run lint --if-present'],
   [

@@ -37,7 +37,7 @@ export interface CommandLine {
 const UNKNOWN_DEPTH = 2
 const SUBCOMMAND = /^[A-Za-z\u0080-\uffff][\w:\u0080-\uffff-]*$/
 const FLAG = /^--?[A-Za-z]/
-/** Flags of system tools whose value is no operand. */
+/** Flags whose value is no operand. */
 const VALUED_FLAGS: Record<string, RegExp> = {
   grep: /^-[ABCmef]$|^--(?:include|exclude|exclude-dir)$/,
   rg: /^-[ABCmefgtTr]$|^--(?:glob|type|max-count|max-depth|context|replace)$/,
@@ -49,6 +49,7 @@ const VALUED_FLAGS: Record<string, RegExp> = {
   awk: /^-[Fvf]$/,
   sed: /^-[ef]$/,
   du: /^-d$/,
+  git: /^-a?m$|^--message$/,
 }
 const INTERPRETER_VALUED = /^-[WXrI]$|^--(?:require|import|loader)$/
 
