@@ -26,7 +26,7 @@ const DATABASES = [
     available: true,
     create: async () =>
       sqliteWith(`${TABLES}
-        CREATE TRIGGER keep BEFORE DELETE ON entries BEGIN SELECT RAISE(ABORT, 'entries are never removed'); END`),
+        CREATE TRIGGER keep BEFORE DELETE ON entries BEGIN SELECT RAISE(ABORT, 'entries are append-only'); END`),
     dropTrigger: 'DROP TRIGGER keep',
   },
   {
@@ -36,7 +36,7 @@ const DATABASES = [
       postgresWith(
         server.url,
         `${TABLES}
-        CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE 'entries are never removed'; END $$;
+        CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE 'entries are append-only'; END $$;
         CREATE TRIGGER keep BEFORE DELETE ON entries FOR EACH ROW EXECUTE FUNCTION refuse()`,
       ),
     dropTrigger: 'ALTER TABLE entries DISABLE TRIGGER keep',
