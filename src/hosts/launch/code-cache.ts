@@ -7,8 +7,8 @@ export interface CodeCache {
   paths: string[]
 }
 
-/** Several versions of Node or Hardwon may be in use side by side. */
-const KEPT_FILES = 9
+/** Four profiles each, for the few versions of Node or Hardwon that may be in use side by side. */
+const KEPT_FILES = 12
 const NEWLINE = 0x0a
 
 /** Nothing for a cache that is missing, damaged, or open to other users: V8 runs it without checking. */

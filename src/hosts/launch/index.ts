@@ -27,11 +27,11 @@ export async function launchHook(args: HookArguments, bundleFile: string): Promi
   try {
     const input = await readInput()
     const profile = profileOf(input)
-    const isCall = profile !== 'session'
+    const isShort = profile !== 'turn' && input.length < SMALL_CALL_CHARS
     bundle = loadBundle(bundleFile, profile)
     const { hook } = bundle
     const respond = (): ReturnType<typeof hook.respond> => hook.respond(args, input, report)
-    const { answer, path } = await (isCall && input.length < SMALL_CALL_CHARS ? asShortRun(respond) : respond())
+    const { answer, path } = await (isShort ? asShortRun(respond) : respond())
     print(answer ?? NO_OPINION)
     if (path) bundle.remember(path)
   } catch (error) {
@@ -41,9 +41,10 @@ export async function launchHook(args: HookArguments, bundleFile: string): Promi
 }
 
 /** Which code cache suits an event. A wrong guess only costs time. */
-function profileOf(input: string): 'session' | 'before' | 'after' {
-  if (!input.includes('"tool_name"')) return 'session'
-  return input.includes('reToolUse"') || input.includes('"BeforeTool"') ? 'before' : 'after'
+function profileOf(input: string): 'start' | 'turn' | 'before' | 'after' {
+  const mentions = (...names: string[]): boolean => names.some((name) => input.includes(`"${name}"`))
+  if (mentions('tool_name')) return mentions('PreToolUse', 'preToolUse', 'BeforeTool') ? 'before' : 'after'
+  return mentions('SessionStart', 'sessionStart') ? 'start' : 'turn'
 }
 
 function print(answer: object): void {
