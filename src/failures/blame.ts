@@ -54,8 +54,14 @@ export function blameEvident(parsed: ParsedCall, { cause, line }: Clue): Blame |
     .filter((kind) => kind !== 'function')
     .flatMap((kind) => step.parts.filter((each) => each.kind === kind && !each.implied))
   // A trigger or a policy may object to one row's values; only some refusals are about every write of a kind.
-  if (part?.kind === 'write' && !REFUSES_ALL.test(line)) return undefined
+  if (part?.kind === 'write' && !refusesAll(part, line)) return undefined
   return part && { part, step }
+}
+
+/** A refusal of a delete that speaks of the table, or of its rows in general, is not about one row. */
+function refusesAll({ key, name }: Part, line: string): boolean {
+  const isGeneral = /\b(?:never|rows|entries|records|deletes)\b/i.test(line) || mentions(line, name)
+  return REFUSES_ALL.test(line) || (key.startsWith('write DELETE') && isGeneral)
 }
 
 function blameAbsence(step: Step | undefined, name: string | undefined): Blame | undefined {

@@ -39,7 +39,9 @@ export async function forecast(bench: Bench, situation: Situation, senses: Sense
     // A probe that finds the thing still missing confirms the rule, however old it is.
     if (saw || (seen !== 'absent' && features.has('lapse') && hasLapsed(rule, situation.at))) continue
     const bearing = bearingOf(rule, situation, features)
-    const confidence = confidenceOf(rule, bearing, await data.documents.get(KIND_RECORDS), features)
+    // The agent's shell may have another PATH than ours, but it has the same disk.
+    const isProved = seen === 'absent' && match.part.kind === 'path'
+    const confidence = isProved ? 1 : confidenceOf(rule, bearing, await data.documents.get(KIND_RECORDS), features)
     // A folder's fix is no fix for a file inside it.
     const fix = match.part.implied ? undefined : await standingFix(data, rule, match.step)
     if (mayHold(rule, confidence, fix !== undefined)) holding.push({ rule, fix, rank: confidence + (fix ? 1 : 0) })

@@ -120,6 +120,14 @@ describe('a late arrival', () => {
 })
 
 describe('a probe', () => {
+  it('makes certain of a path that comes and goes', async () => {
+    const cwd = scratch()
+    const memory = await openMemory({ probes: true })
+    await agent(memory, { cwd }).fails('cat dist/a.js', 'cat: dist/a.js: No such file or directory')
+    expect(await agent(memory, { cwd }).isHeld('cat dist/a.js')).toBe(true)
+    expect(await agent(memory, { cwd, machine: 'another machine' }).isHeld('cat dist/a.js')).toBe(false)
+  })
+
   it('confirms an old rule while the program is missing, and retires it once it is there', async () => {
     const bin = scratch()
     vi.stubEnv('PATH', `${bin}${delimiter}${process.env.PATH}`)

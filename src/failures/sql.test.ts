@@ -132,6 +132,17 @@ describe('a wall', () => {
     expect(await memory.rules()).toMatchObject([{ status: 'watching' }])
   })
 
+  it.each([
+    ['entries are never removed', true],
+    ['cannot delete from ledger', true],
+    ['order 1 has shipped', false],
+  ])('of a trigger that says %j covers other rows: %s', async (error, covers) => {
+    const session = agent(await openMemory())
+    await session.fails(sql('DELETE FROM ledger WHERE id = 1'), error, { code: 'P0001' })
+    await session.works(sql('INSERT INTO ledger (amount) VALUES (-5)'))
+    expect(await session.isHeld(sql('DELETE FROM ledger WHERE id = 2'))).toBe(covers)
+  })
+
   it('is not got round by asking for less', async () => {
     const memory = await openMemory()
     const session = agent(memory)

@@ -32,6 +32,19 @@ const byChange = prepareList<Body>((db, scope, keys) =>
 const byId = prepare<{ scope: string; id: string }, Body>((db, { scope, id }) =>
   db.selectFrom('rules').select('body').where('scope', '=', scope).where('id', '=', id),
 )
+const byFailures = prepare<{ scope: string; offset: number; limit: number; minFailures: number }, Body>(
+  (db, { scope, offset, limit, minFailures }) =>
+    db
+      .selectFrom('rules')
+      .select('body')
+      .where('scope', '=', scope)
+      .where('failures', '>=', minFailures)
+      .orderBy('failures', 'desc')
+      .orderBy('last_at', 'desc')
+      .orderBy('id')
+      .limit(limit)
+      .offset(offset),
+)
 const upsert = prepare<Row>((db, { scope, id, part, failures, last_at, body }) =>
   db
     .insertInto('rules')
@@ -69,19 +82,7 @@ export class Rules {
 
   /** Rules with the most failures first. */
   async page<Rule>(page: { offset: number; limit: number; minFailures?: number }): Promise<Rule[]> {
-    const rows = await run(this.link, (db) =>
-      db
-        .selectFrom('rules')
-        .select('body')
-        .where('scope', '=', this.scope)
-        .where('failures', '>=', page.minFailures ?? 0)
-        .orderBy('failures', 'desc')
-        .orderBy('last_at', 'desc')
-        .orderBy('id')
-        .limit(page.limit)
-        .offset(page.offset),
-    )
-    return parse(rows)
+    return parse(await byFailures(this.link, { scope: this.scope, minFailures: 0, ...page }))
   }
 
   async put({ id, part, restsOn, failures, lastAt }: RuleIndex, rule: object): Promise<void> {

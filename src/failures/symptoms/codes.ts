@@ -22,7 +22,7 @@ const CODES: [CauseName, RegExp][] = [
   ['syntax', /^(?:42601|1064|ER_PARSE_ERROR)$/],
   ['not-found', /^(?:42704|404|410)$/],
   ['too-large', /^413$/],
-  ['misuse', /^(?:22P02|2200[17]|42[78][\dP]{2}|0A000)$/],
+  ['misuse', /^(?:21000|22P02|2200[17]|42[78][\dP]{2}|0A000)$/],
 ]
 
 export function causeOfCode(code: string | undefined): CauseName | undefined {

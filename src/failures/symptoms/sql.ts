@@ -70,7 +70,7 @@ export const SQL: Symptom[] = [
     patterns: [
       /is ambiguous|ambiguous column name|missing FROM-clause entry|Not unique table\/alias|must have (?:an|its own) alias/,
       /(?:in|without) (?:the )?GROUP BY|Invalid use of group function|misuse of aggregate|aggregate functions are not allowed/,
-      /doesn't yet support|invalid input syntax for|different number of columns|same number of (?:result )?columns|Operand should contain/,
+      /doesn't yet support|invalid input syntax for|different number of columns|same number of (?:result )?columns|Operand should contain|columns but \d+ values/,
     ],
   },
 ]
