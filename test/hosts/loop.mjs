@@ -91,10 +91,9 @@ for (const name of names) {
     assert.match(opening, /failed repeatedly in this project/)
     assert.match(opening, /Regenerate the invoice snapshots/)
 
-    // Hooks and transcripts have both reported the three calls that ran. In Codex, the script that caught the
-    // denial is a fourth.
+    // Hooks and transcripts have both reported the three calls that ran.
     const { verdicts, holds } = await hardwon('report')
-    assert.deepEqual([verdicts.missing, verdicts.ok, holds], [2, name === 'codex' ? 2 : 1, 1], JSON.stringify(verdicts))
+    assert.deepEqual([verdicts.missing, verdicts.ok, holds], [2, 1, 1], JSON.stringify(verdicts))
     const { checks, errors, ok } = await hardwon('doctor')
     assert.deepEqual(errors, [])
     assert.ok(ok, JSON.stringify(checks))
