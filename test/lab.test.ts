@@ -6,7 +6,7 @@ import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { json } from 'node:stream/consumers'
 import fc from 'fast-check'
-import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest'
+import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest'
 import { modelAgent } from '../lab/agent/model.js'
 import { INSTRUCTIONS, messagesOf } from '../lab/agent/prompt.js'
 import { scriptedAgent } from '../lab/agent/scripted.js'
@@ -18,11 +18,13 @@ import { rateOf } from '../lab/report/rate.js'
 import { summarise } from '../lab/report/summary.js'
 import { tablesOf } from '../lab/report/tables.js'
 import { readResults, resumeResults } from '../lab/results.js'
+import { runRounds } from '../lab/rounds.js'
 import { SCENARIOS } from '../lab/scenarios/index.js'
 import { inSession } from '../lab/session.js'
 import { Servers } from '../lab/stage/servers.js'
 import { runTrial } from '../lab/trial.js'
 import { modelSettings } from '../src/models/index.js'
+import { PATIENTLY } from './support/gateway.js'
 import { openMemory, scratch } from './support/memory.js'
 import { hasMongo } from './support/mongodb.js'
 import { hasPostgres } from './support/postgres.js'
@@ -140,6 +142,24 @@ describe.skipIf(!hasPostgres || !hasMongo)('the lab on real servers, with script
       seen.push([first.error?.code, retry.advice.action, retry.rowCount, await stage.isRight([])])
     }
     expect(seen).toEqual(Array(100).fill(['40P01', 'pass', 1, true]))
+  })
+
+  it('keeps a quick scenario within a round of a slow one that runs beside it', async () => {
+    const scenarios = ['overdraft', 'append-only'].map((name) => ({
+      ...named(name),
+      stage: async () => ({ ...stages.get(name), close: async () => {} }),
+    }))
+    const finished = []
+    const agent = {
+      async reply({ scenario }) {
+        if (scenario === scenarios[0]) await vi.waitUntil(() => finished.length >= 6, PATIENTLY)
+        return { ending: 'failed' }
+      },
+    }
+    const onRun = ({ scenario, round }) => finished.push(`${scenario} ${round}`)
+    await runRounds({ agent, scenarios, rounds: 3, jobs: 2, finished: [], onRun })
+    expect(finished).toHaveLength(18)
+    expect(finished.indexOf('append-only 3')).toBeGreaterThan(finished.lastIndexOf('overdraft 1'))
   })
 
   it('stops at an outage without scoring it, then resumes round by round', async () => {
