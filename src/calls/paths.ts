@@ -21,7 +21,7 @@ export interface Location {
 /** Deeper paths are real but rare, and each folder costs a look-up. */
 const MAX_FOLDERS = 12
 const WINDOWS_PATH = /^[a-z]:[\\/]/i
-const GENERATED = /(?:^|\/)(?:node_modules|dist|build|out|target|coverage|\.?venv|\.next)(?:\/|$)/
+const GENERATED = /(?:^|\/)(?:node_modules|dist|build|out|target|coverage|\.?venv|\.next|tmp)(?:\/|$)/
 const SCRIPT_FILES =
   /^(?:package\.json|deno\.jsonc?|composer\.json|pyproject\.toml|turbo\.json|(?:gnu)?makefile|.*\.mk|\.?justfile|taskfile\.ya?ml|\.?mise\.toml|rakefile|build\.gradle(?:\.kts)?)$/i
 

@@ -2,6 +2,7 @@ import { isSubfolder } from '../calls/checkouts.js'
 import type { Shelf } from '../store/documents.js'
 import { CAUSES, FICKLE, needsAlternative, type Prior, REFUSAL } from './causes.js'
 import type { Features } from './features.js'
+import { offeredFix } from './fix/fix.js'
 import { type Distance, isLive, type Match, type Rule, type Score } from './rule.js'
 import type { Situation } from './situation.js'
 
@@ -78,9 +79,10 @@ function priorOf(rule: Rule, { identical }: Bearing): Prior {
   return isExact ? CAUSES[rule.cause].exactPrior : CAUSES[rule.cause].prior
 }
 
-/** What could come and go, but has stayed away into another session and never come back, is gone. */
-function isFickle({ fickle, record: { near, far } }: Rule): boolean {
-  return fickle === true && (far.right === 0 || near.wrong + far.wrong > 0)
+/** What could come and go is not expected back once it has stayed away into another session, or was found elsewhere. */
+function isFickle({ fickle, fixes, record: { near, far } }: Rule): boolean {
+  const isGone = far.right > 0 || offeredFix(fixes)?.kind === 'replace'
+  return fickle === true && (!isGone || near.wrong + far.wrong > 0)
 }
 
 function blend(score: Score | undefined, prior: number, weight: number): number {

@@ -59,6 +59,15 @@ describe('paths', () => {
     expect(await session().isHeld(read('/app/a.ts'))).toBe(true)
   })
 
+  it('that could come and go are held at once if the file was found under another name', async () => {
+    const memory = await openMemory()
+    const session = agent(memory)
+    await session.fails(read('/tmp/job/notes.txt'), MISSING)
+    expect(await agent(memory).isHeld(read('/tmp/job/notes.txt'))).toBe(false)
+    await session.works(read('/tmp/job/notes.md'))
+    expect(await agent(memory).fixFor(read('/tmp/job/notes.txt'))).toMatchObject({ use: '/tmp/job/notes.md' })
+  })
+
   it('that are known folders are not read as files twice', async () => {
     const memory = await openMemory()
     const session = agent(memory, { cwd: '/app' })

@@ -9,7 +9,7 @@ export const MAX_ADVICE_CHARS = 500
 /** With these bounds the longest message fits, so that the way out and the id are never cut off. */
 const SUBJECT_CHARS = 80
 const FIX_CHARS = 80
-const EXAMPLE_CHARS = 180
+const EXAMPLE_CHARS = 160
 const MIN_ERROR_CHARS = 24
 
 const NOUNS: Partial<Record<PartKind, string>> = {
@@ -57,7 +57,7 @@ export function fixSentence({ kind, use, drop, argument, example }: Fix): string
 export function holdMessage(rule: Rule, fix: Fix | undefined): string {
   const times = rule.failures === 1 ? 'once' : `${rule.failures} times`
   const opening = `${HOLD_OPENING} ${claimOf(rule, 'it')}. It failed ${times} here, last on ${rule.last.at.slice(0, 10)}`
-  const ending = `. ${fix ? `${fixSentence(fix)} ` : ''}Repeating the call runs it anyway. ${closing(rule.id)}`
+  const ending = `. ${fix ? `${fixSentence(fix)} ` : ''}Nothing ran. Repeating the call runs it anyway. ${closing(rule.id)}`
   const room = MAX_ADVICE_CHARS - opening.length - ending.length - ': ""'.length
   const error = rule.last.error && room >= MIN_ERROR_CHARS ? `: "${cut(rule.last.error, room)}"` : ''
   return opening + error + ending
@@ -73,9 +73,13 @@ export function limitNote(rule: Rule): string {
 }
 
 export function passingNote(verdict: VerdictClass, id: string): string {
-  const what =
-    { lock: 'Something else holds a lock', deadlock: 'A deadlock stopped this call' }[verdict as string] ??
-    'This looks like a passing fault'
+  if (verdict === 'deadlock') {
+    return note(
+      'A deadlock stopped this call. The call itself is not at fault, and usually works if it is run again unchanged.',
+      id,
+    )
+  }
+  const what = verdict === 'lock' ? 'Something else holds a lock' : 'This looks like a passing fault'
   return note(
     `${what}. The call itself is not at fault, and may work unchanged later. If it does not, report that rather than a partial answer.`,
     id,
