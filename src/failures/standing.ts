@@ -80,8 +80,9 @@ function priorOf(rule: Rule, { identical }: Bearing): Prior {
 }
 
 /** What could come and go is not expected back once it has stayed away into another session, or was found elsewhere. */
-function isFickle({ fickle, fixes, record: { near, far } }: Rule): boolean {
-  const isGone = far.right > 0 || offeredFix(fixes)?.kind === 'replace'
+function isFickle({ fickle, fixes, machine, record: { near, far } }: Rule): boolean {
+  // Within the project, a file that has moved is still in its old place on other branches.
+  const isGone = far.right > 0 || (machine !== undefined && offeredFix(fixes)?.kind === 'replace')
   return fickle === true && (!isGone || near.wrong + far.wrong > 0)
 }
 
