@@ -66,12 +66,15 @@ function locate(cwd: string): Repository | undefined {
     ? resolve(join(existing, checkout.top.slice(realExisting.length)))
     : ancestors(existing).find((folder) => realPath(folder) === checkout.top)
   const config = readConfig(checkout.shared)
-  const tops = [mainCheckout(checkout.shared, config) ?? [], linkedWorktrees(checkout.shared)].flat()
   return {
     scope: scopeOf(checkout.shared, config),
     // A link into the middle of a checkout gives its top no other spelling.
     root: spelledTop ?? checkout.top,
-    checkouts: tops.filter((top) => top !== checkout.top),
+    // Listing them reads a file for each worktree, which a tool call should not wait for.
+    get checkouts() {
+      const tops = [mainCheckout(checkout.shared, config) ?? [], linkedWorktrees(checkout.shared)].flat()
+      return tops.filter((top) => top !== checkout.top)
+    },
   }
 }
 
