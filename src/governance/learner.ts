@@ -50,10 +50,13 @@ export async function scopesInReach(core: Core, access: Access): Promise<string[
   return scopesInView(core, access, true)
 }
 
+export function requireOwner({ source }: Core, action: string): void {
+  if (source !== LOCAL_SOURCE) throw new InputError(`Only the store's owner can ${action}, not the source ${source}.`)
+}
+
 /** Runs a transaction that only the store's owner may ask for. */
 export async function asOwner<T>(core: Core, action: string, work: (access: Access) => Promise<T>): Promise<T> {
-  if (core.source !== LOCAL_SOURCE)
-    throw new InputError(`Only the store's owner can ${action}, not the source ${core.source}.`)
+  requireOwner(core, action)
   return core.store.write(work)
 }
 

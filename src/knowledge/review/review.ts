@@ -1,6 +1,5 @@
 import { InputError } from '../../errors.js'
-import type { Core } from '../../governance/learner.js'
-import { LOCAL_SOURCE } from '../../ledger/events.js'
+import { type Core, requireOwner } from '../../governance/learner.js'
 import { acceptTime } from '../../ledger/intake.js'
 import type { Edit, ReviewEvent } from '../../ledger/knowledge-events.js'
 import type { ScopeData } from '../../store/scope-data.js'
@@ -19,10 +18,6 @@ export type ReviewAction = (typeof REVIEW_ACTIONS)[number]
 export interface ReviewOptions extends Edit {
   /** For `supersede`, the items that this one replaces. `promote` defaults to its conflicts; `[]` keeps them all. */
   supersedes?: readonly string[]
-}
-
-export function requireOwner({ source }: Core, verb: string): void {
-  if (source !== LOCAL_SOURCE) throw new InputError(`Only the store's owner can ${verb}, and ${source} is not.`)
 }
 
 /** Applies the owner's decision, and returns the item as it then stands. */
