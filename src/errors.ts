@@ -3,6 +3,12 @@ export class InputError extends Error {
   override readonly name = 'InputError'
 }
 
+/** An id or a name stands for nothing within reach. */
+export class NotFoundError extends InputError {}
+
+/** The caller's role or scopes do not allow it, or a server refused its token. */
+export class AccessError extends InputError {}
+
 /** The store could not be read or written. The command line exits with 1. */
 export class StoreError extends Error {
   override readonly name = 'StoreError'

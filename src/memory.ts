@@ -3,12 +3,14 @@ import { type Feature, type Features, featuresWithout } from './failures/feature
 import { foldFailures } from './failures/fold.js'
 import { type FailureMethods, failureMethods } from './failures/index.js'
 import { isDeclined } from './failures/verdict.js'
+import { requireRank, requireReach } from './governance/authority.js'
 import { type CheckpointMethods, checkpointMethods } from './governance/checkpoints.js'
 import { type FreezeMethods, freezeMethods } from './governance/freeze.js'
 import { Journal } from './governance/journal.js'
 import { type Core, scopesInReach } from './governance/learner.js'
 import { type Logs, logMethods } from './governance/logs.js'
 import { type TrustMethods, trustMethods } from './governance/sources.js'
+import { type TokenMethods, tokenMethods } from './governance/tokens.js'
 import {
   absorbTurns,
   foldKnowledge,
@@ -19,27 +21,22 @@ import {
 } from './knowledge/index.js'
 import type { TrustPolicy } from './ledger/control-events.js'
 import { LOCAL_SOURCE } from './ledger/events.js'
-import { acceptName } from './ledger/intake.js'
 import { createLocator } from './ledger/scope.js'
+import { acceptViewpoint, type Viewpoint } from './ledger/viewpoint.js'
 import { contentsOf, type Explanation, forgetCompiled, type MemoryStatus, status, why } from './overview.js'
 import { foldReflexes, type ReflexMethods, reflexMethods } from './reflexes/index.js'
-import { defaultStore } from './store/default-location.js'
 import { IN_MEMORY } from './store/sqlite.js'
 import { Store } from './store/store.js'
-
-/** Whose memory it is, and of what. */
-export interface Viewpoint {
-  /** The scope of things that name none. By default, the repository around their folder. */
-  scope?: string
-  /** The source of things that name none. By default `local`, the store's owner. */
-  source?: string
-  /** The folder of things that name none, as far as their scope depends on it. By default the process's. */
-  cwd?: string
-}
+import { foldUpkeep, type UpkeepMethods, upkeepMethods } from './upkeep/index.js'
 
 export interface OpenOptions extends Viewpoint {
-  /** A file path or `:memory:`. By default `HARDWON_STORE`, else one file in the user's data folder. */
+  /**
+   * A file path, `:memory:`, a `postgres://` URL, or the `https://` URL of a server. By default `HARDWON_STORE`, else
+   * one file in the user's data folder.
+   */
   store?: string
+  /** For a server. By default `HARDWON_TOKEN`. */
+  token?: string
   /** With `false`, this machine's PATH and files are never looked at. */
   probes?: boolean
   /** How long to wait for another process's lock before giving up with a `StoreError`. */
@@ -50,12 +47,19 @@ export interface OpenOptions extends Viewpoint {
   without?: readonly Feature[]
 }
 
-export interface Memory extends FailureMethods, KnowledgeMethods, ReflexMethods, FreezeMethods, CheckpointMethods {
+export interface Memory
+  extends FailureMethods,
+    KnowledgeMethods,
+    ReflexMethods,
+    FreezeMethods,
+    CheckpointMethods,
+    UpkeepMethods {
   /** The scope of things that name neither a scope nor a folder. */
   readonly scope: string
   /** The scope that the memory was given, if it was given one. */
   readonly namedScope: string | undefined
   readonly trust: TrustMethods
+  readonly tokens: TokenMethods
   readonly logs: Logs
   /** The same store from another viewpoint. Closing either closes both. */
   with(viewpoint: Viewpoint): Memory
@@ -69,14 +73,14 @@ export interface Memory extends FailureMethods, KnowledgeMethods, ReflexMethods,
   close(): Promise<void>
 }
 
-/** Opens a store, creating it if need be. */
-export async function open(options: OpenOptions = {}): Promise<Memory> {
-  const { store: location = defaultStore(), probes = true, without = [] } = options
+/** Opens a database, creating its tables if need be. */
+export async function openDatabase(location: string, options: OpenOptions): Promise<Memory> {
+  const { probes = true, without = [] } = options
   if (without.length > 0 && location !== IN_MEMORY)
     throw new InputError('Features can be switched off only for the store :memory:.')
   const features = featuresWithout(without)
   const viewpoint = acceptViewpoint(options)
-  const journal = new Journal([foldFailures(features), foldKnowledge, foldReflexes], withoutForgotten)
+  const journal = new Journal([foldFailures(features), foldKnowledge, foldReflexes, foldUpkeep], withoutForgotten)
   const store = await Store.open(location, options.lockTimeoutMs)
   const memory = assemble({ store, journal, probes, locate: createLocator(probes) }, features, viewpoint)
   try {
@@ -88,13 +92,25 @@ export async function open(options: OpenOptions = {}): Promise<Memory> {
   }
 }
 
-function assemble(shared: Omit<Core, 'namedScope' | 'source'>, features: Features, viewpoint: Viewpoint): Memory {
-  const { scope, source = LOCAL_SOURCE, cwd } = viewpoint
+function assemble(
+  shared: Pick<Core, 'store' | 'journal' | 'probes' | 'locate'>,
+  features: Features,
+  viewpoint: Viewpoint,
+): Memory {
+  const { scope, home, source = LOCAL_SOURCE, scopes: reach, cwd } = viewpoint
+  if (scope !== undefined) requireReach({ source, reach }, scope)
   const core: Core = {
     ...shared,
     namedScope: scope,
     source,
-    locate: (where) => shared.locate({ scope: where?.scope ?? scope, cwd: where?.cwd ?? cwd, remote: where?.remote }),
+    role: viewpoint.role ?? (source === LOCAL_SOURCE ? 'owner' : 'agent'),
+    reach,
+    locate(where = {}) {
+      const named = where.scope ?? scope ?? (where.remote ? undefined : home)
+      const located = shared.locate({ scope: named, cwd: where.cwd ?? cwd, remote: where.remote })
+      requireReach(core, located.scope)
+      return located
+    },
   }
   const knowledge = knowledgeMethods(core)
   return {
@@ -103,7 +119,9 @@ function assemble(shared: Omit<Core, 'namedScope' | 'source'>, features: Feature
     ...reflexMethods(core),
     ...freezeMethods(core),
     ...checkpointMethods(core, contentsOf),
+    ...upkeepMethods(core),
     trust: trustMethods(core),
+    tokens: tokenMethods(core),
     namedScope: scope,
     get scope() {
       return core.locate().scope
@@ -113,16 +131,10 @@ function assemble(shared: Omit<Core, 'namedScope' | 'source'>, features: Feature
     forget: async (id) => (await forgetCompiled(core, String(id))) ?? knowledge.forget(id),
     why: (id) => why(core, id),
     status: () => status(core),
-    rebuild: async () =>
-      core.journal.rebuildEach(core.store, await core.store.read((access) => scopesInReach(core, access))),
+    async rebuild() {
+      requireRank(core, 'owner', 'rebuild')
+      return core.journal.rebuildEach(core.store, await core.store.read((access) => scopesInReach(core, access)))
+    },
     close: () => core.store.close(),
-  }
-}
-
-function acceptViewpoint({ scope, source, cwd }: Viewpoint, base: Viewpoint = {}): Viewpoint {
-  return {
-    scope: scope === undefined ? base.scope : acceptName(scope, 'scope'),
-    source: source === undefined ? base.source : acceptName(source, 'source'),
-    cwd: cwd ?? base.cwd,
   }
 }

@@ -1,13 +1,15 @@
-import { InputError } from './errors.js'
+import { NotFoundError } from './errors.js'
+import { censusOf } from './failures/census.js'
 import { type CallExplanation, explainFailure, type RuleExplanation } from './failures/explain.js'
 import { forgetRule } from './failures/forget.js'
+import { viewsOf } from './failures/listing.js'
 import { type Counts, countsOf } from './failures/report.js'
-import type { RuleStatus } from './failures/standing.js'
-import { viewsOf } from './failures/views.js'
+import { RULE_STATUSES, type RuleStatus } from './failures/standing.js'
 import { fixSentence } from './failures/wording.js'
+import { writeAs } from './governance/authority.js'
 import type { Known } from './governance/checkpoints.js'
 import { GATE_COUNTS, SETTINGS } from './governance/gate.js'
-import { asOwner, type Core, scopesInReach } from './governance/learner.js'
+import { type Core, scopesInReach } from './governance/learner.js'
 import { addCounts, gateCounts } from './governance/sources.js'
 import type { Dossier } from './knowledge/dossier.js'
 import type { Forgotten } from './knowledge/forget/forget.js'
@@ -47,7 +49,7 @@ export function why(core: Core, id: string): Promise<Explanation> {
         if (explanation) return explanation
       }
     }
-    throw new InputError(`Nothing has the id ${id}.`)
+    throw new NotFoundError(`Nothing has the id ${id}.`)
   })
 }
 
@@ -64,10 +66,9 @@ export function status(core: Core): Promise<MemoryStatus> {
         events: await data.events.lastSeq(),
       }
       for (const name of Object.keys(sums) as (keyof typeof sums)[]) sums[name] += counts[name]
-      for await (const rule of viewsOf(data, new Date().toISOString())) {
-        rules[rule.status]++
-        if (rule.riskyFix) sums.pendingReviews++
-      }
+      const census = await censusOf(data, new Date().toISOString())
+      for (const name of RULE_STATUSES) rules[name] += census.counts[name]
+      sums.pendingReviews += census.risky
     }
     const gate = [...(await gateCounts(core, access)).values()].reduce(addCounts, GATE_COUNTS.empty())
     return {
@@ -104,7 +105,7 @@ export async function contentsOf(data: ScopeData): Promise<Known[]> {
 
 /** Forgets a rule or a reflex. Returns nothing if the id is neither's. */
 export async function forgetCompiled(core: Core, id: string): Promise<Forgotten | undefined> {
-  const forgotten = await asOwner(core, 'forget', async (access) => {
+  const forgotten = await writeAs(core, 'owner', 'forget', async (access) => {
     for (const scope of await scopesInReach(core, access)) {
       const data = await access.scope(scope)
       if (!(await forgetRule(data, id)) && !(await forgetReflex(core, access, data, id))) continue

@@ -89,7 +89,7 @@ export function createWatcher<Context>(
 let opening: Promise<Memory> | undefined
 
 function defaultMemory(): Promise<Memory> {
-  opening ??= import('../memory.js')
+  opening ??= import('../open.js')
     .then(({ open }) => open({ lockTimeoutMs: PATIENCE_MS }))
     .catch((error) => {
       opening = undefined

@@ -19,7 +19,7 @@ export async function withMemory<T>(
   options?: OpenOptions,
 ): Promise<T> {
   const { store, scope } = globalsOf(command)
-  const { open } = await import('../memory.js')
+  const { open } = await import('../open.js')
   const memory = await open({ store, scope, ...options })
   try {
     return await work(memory)

@@ -4,17 +4,8 @@ import type { ScopeData } from '../store/scope-data.js'
 import type { Assessment } from './assessment.js'
 import { testify } from './claims.js'
 import type { Features } from './features.js'
-import {
-  isLive,
-  keysOf,
-  lookupKey,
-  type Match,
-  matchesOf,
-  type Observation,
-  observe,
-  type Rule,
-  retract,
-} from './rule.js'
+import { isLive, keysOf, type Match, matchesOf, type Observation, observe, type Rule, retract } from './rule.js'
+import { indexOf } from './rule-index.js'
 import { bearingOf, KIND_RECORDS, kindOf, predicts } from './standing.js'
 import type { Judgement } from './verdict.js'
 
@@ -31,11 +22,7 @@ export function benchOf(data: ScopeData, features: Features): Bench {
 }
 
 export async function saveRule({ data }: Bench, rule: Rule): Promise<void> {
-  const restsOn = isLive(rule) ? (rule.part.restsOn ?? []) : []
-  await data.rules.put(
-    { id: rule.id, part: lookupKey(rule.part), restsOn, failures: rule.failures, lastAt: rule.last.at },
-    rule,
-  )
+  await data.rules.put(indexOf(rule), rule)
 }
 
 /** Adds an outcome to a rule's history, and scores it if the rule had predicted a failure. */

@@ -3,14 +3,15 @@ import { fileSighting, type Sighting } from '../governance/sightings.js'
 import type { Basis } from '../ledger/call.js'
 import type { HoldEvent } from '../ledger/events.js'
 import { type AcceptedCall, acceptBasis } from '../ledger/intake.js'
+import { thisMachine } from '../ledger/machine.js'
 import type { ScopeData } from '../store/scope-data.js'
 import { type Advice, adviseAfter, PASS, type Spoken } from './advice.js'
 import { assess } from './assessment.js'
 import type { VerdictClass } from './causes.js'
 import { benchOf } from './evidence.js'
 import type { Features } from './features.js'
-import { type Forecast, forecast } from './forecast.js'
-import { probeThisMachine } from './probe.js'
+import { type Forecast, forecast, type Senses } from './forecast.js'
+import { type Finding, probeOf, probeThisMachine, type Sought } from './probe.js'
 import { sessionOf } from './session.js'
 import { situationOf } from './situation.js'
 
@@ -27,6 +28,13 @@ export interface Recorded {
 export interface CheckOptions {
   /** Looks up the present state of things that a rule rests on. It is asked only before a hold. */
   inspect?(names: string[]): Promise<Basis>
+  /** Looks for programs and paths on the call's machine, where the memory cannot. It is asked only if a rule applies. */
+  look?(sought: Sought[]): Promise<Finding[]>
+}
+
+export interface RecordOptions {
+  /** Names this report, so that sending it again counts once. */
+  delivery?: string
 }
 
 /** The two moments of a call: before it runs, and after. */
@@ -38,13 +46,21 @@ export class Failures {
   ) {}
 
   async preview(accepted: AcceptedCall): Promise<Advice> {
-    return (await this.forecast(accepted)).hold ?? PASS
+    return (await this.forecast(accepted, this.sensesFor(accepted))).hold ?? PASS
   }
 
-  async check(accepted: AcceptedCall, { inspect }: CheckOptions = {}): Promise<Advice> {
-    const first = await this.forecast(accepted)
-    const basis = inspect && first.restsOn.length > 0 ? acceptBasis(await inspect(first.restsOn)) : undefined
-    const { hold, outdated, strict, holdKey } = basis ? await this.forecast(accepted, basis) : first
+  async check(accepted: AcceptedCall, { inspect, look }: CheckOptions = {}): Promise<Advice> {
+    const senses = this.sensesFor(accepted)
+    let foreseen = await this.forecast(accepted, senses)
+    if (look && foreseen.sought.length > 0) {
+      senses.probe = probeOf(await look(foreseen.sought))
+      foreseen = await this.forecast(accepted, senses)
+    }
+    if (inspect && foreseen.restsOn.length > 0) {
+      senses.basis = acceptBasis(await inspect(foreseen.restsOn))
+      foreseen = await this.forecast(accepted, senses)
+    }
+    const { hold, outdated, strict, holdKey } = foreseen
     if (!hold && outdated.length === 0) return PASS
     const { store, journal } = this.core
     const { scope, at, source, call } = accepted
@@ -71,21 +87,22 @@ export class Failures {
     })
   }
 
+  private sensesFor({ call }: AcceptedCall): Senses {
+    const { probes, store } = this.core
+    return { probe: probes && (call.machine ?? store.home) === thisMachine() ? probeThisMachine : undefined }
+  }
+
   /** What a person said about a call comes before what its failures say. */
-  private forecast(accepted: AcceptedCall, basis?: Basis): Promise<Forecast & { holdKey: string; strict?: boolean }> {
+  private forecast(accepted: AcceptedCall, senses: Senses): Promise<Forecast & { holdKey: string; strict?: boolean }> {
     const { core, features } = this
     return core.store.read(async (access) => {
       const bench = benchOf(await access.scope(accepted.scope), features)
       const situation = await situationOf(bench, accepted)
       const { holdKey, parsed } = situation
       const objection = await this.objector(bench.data, parsed, accepted)
-      if (!objection)
-        return {
-          holdKey,
-          ...(await forecast(bench, situation, { basis, probe: core.probes ? probeThisMachine : undefined })),
-        }
+      if (!objection) return { holdKey, ...(await forecast(bench, situation, senses)) }
       const { strict, ...advice } = objection
-      return { holdKey, strict, outdated: [], restsOn: [], hold: { action: 'hold', ...advice } }
+      return { holdKey, strict, outdated: [], restsOn: [], sought: [], hold: { action: 'hold', ...advice } }
     })
   }
 }

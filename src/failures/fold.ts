@@ -11,7 +11,7 @@ import { learnFixes } from './learn-fix.js'
 import { observe, type Rule } from './rule.js'
 import { CHECKOUTS, MAX_HOLDS } from './session.js'
 import { type Situation, situationOf } from './situation.js'
-import { countVerdict, TALLY } from './tally.js'
+import { countOne, countVerdict, TALLY } from './tally.js'
 
 /** The failure learner: how each event changes a scope's rules. */
 export function foldFailures(features: Features): Fold {
@@ -43,7 +43,7 @@ async function foldCall(bench: Bench, event: LedgerEvent<CallEvent>): Promise<vo
 
   const tally = await bench.data.documents.get(TALLY)
   await keepSituation(bench, situation)
-  countVerdict(tally, judgement.class, 1)
+  await countVerdict(bench.data.documents, event.at, judgement.class, 1)
   if (judgement.class === 'declined') return
   if (wasHeld) tally.overridden[judgement.failure ? 'failed' : 'worked']++
   for (const rule of await rulesTouchedBy(bench, assessment)) await heedSuccess(bench, assessment, rule)
@@ -64,7 +64,7 @@ async function takeBack(bench: Bench, richer: Assessment): Promise<boolean> {
   }
   const [poorer = richer] = copies
   if (poorer.judgement.class === richer.judgement.class && poorer.lesson?.rule === richer.lesson?.rule) return false
-  countVerdict(await bench.data.documents.get(TALLY), poorer.judgement.class, -1)
+  await countVerdict(bench.data.documents, poorer.event.at, poorer.judgement.class, -1)
   // An earlier amendment that told nothing new left the evidence under the copy before it.
   for (const copy of copies) await unlearn(bench, copy)
   return true
@@ -80,8 +80,7 @@ function spendPass({ state, holdKey }: Situation): boolean {
 async function foldHold(bench: Bench, event: LedgerEvent<HoldEvent>): Promise<void> {
   const { state, holdKey } = await situationOf(bench, event)
   state.holds = [...state.holds.slice(1 - MAX_HOLDS), { key: holdKey, callId: event.call.id, event: event.seq }]
-  const tally = await bench.data.documents.get(TALLY)
-  tally.holds++
+  await countOne(bench.data.documents, event.at, 'holds')
 }
 
 async function foldRuleEvent(bench: Bench, event: LedgerEvent<ProbeEvent | RuleControlEvent>): Promise<void> {

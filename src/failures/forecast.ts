@@ -1,10 +1,10 @@
-import { hostname } from 'node:os'
+import type { Premise } from '../calls/part.js'
 import type { Basis } from '../ledger/call.js'
 import type { ProbeEvent } from '../ledger/events.js'
 import { type Spoken, spoken, standingFix } from './advice.js'
 import type { Bench } from './evidence.js'
 import type { Fix } from './fix/fix.js'
-import { type Probe, shift } from './probe.js'
+import { type Probe, type Sought, shift } from './probe.js'
 import { keysOf, type Match, matchesOf, type Rule } from './rule.js'
 import type { Situation } from './situation.js'
 import { bearingOf, confidenceOf, hasLapsed, KIND_RECORDS, mayHold, predicts } from './standing.js'
@@ -12,6 +12,7 @@ import { holdMessage } from './wording.js'
 
 /** What may be known of the world beside the ledger. */
 export interface Senses {
+  /** Looks at the machine that makes the call. */
   probe?: Probe
   /** The present state of things that rules rest on, as far as it has been looked up. */
   basis?: Basis
@@ -21,6 +22,8 @@ export interface Forecast {
   hold?: Spoken
   /** The things whose state the holding rules rest on. */
   restsOn: string[]
+  /** What rules say is missing from the call's machine. */
+  sought: Sought[]
   /** What a look at the world found against a rule's premise. */
   outdated: Omit<ProbeEvent, 'type'>[]
 }
@@ -29,11 +32,14 @@ export interface Forecast {
 export async function forecast(bench: Bench, situation: Situation, senses: Senses): Promise<Forecast> {
   const { data, features } = bench
   const outdated: Forecast['outdated'] = []
+  const sought: Sought[] = []
   const holding: { rule: Rule; fix?: Fix; rank: number }[] = []
   for (const rule of await data.rules.about<Rule>(keysOf(situation.parsed))) {
     const match = matchesOf(rule, situation.parsed, situation.machine).find((each) => predicts(each, situation))
     if (!match || rule.muted) continue
-    const seen = look(match, situation, senses.probe)
+    const premise = premiseOf(match)
+    if (premise) sought.push({ ...premise, cwd: situation.cwd })
+    const seen = premise && senses.probe?.(premise, situation.cwd)
     const saw = seen === 'present' ? `${match.part.name} exists` : shift(rule.last.basis, senses.basis)
     if (saw) outdated.push({ rule: rule.id, saw, found: seen === 'present' })
     // A probe that finds the thing still missing confirms the rule, however old it is.
@@ -50,12 +56,11 @@ export async function forecast(bench: Bench, situation: Situation, senses: Sense
   return {
     hold: best && spoken('hold', best.rule.id, holdMessage(best.rule, best.fix), best.fix),
     restsOn: [...new Set(holding.flatMap(({ rule }) => Object.keys(rule.last.basis ?? {})))],
+    sought,
     outdated,
   }
 }
 
-function look({ rule, part }: Match, { machine, cwd }: Situation, probe: Probe | undefined): ReturnType<Probe> {
-  const saysMissing = rule.cause === 'no-program' || rule.cause === 'no-path'
-  if (!probe || !part.premise || !saysMissing || (machine !== undefined && machine !== hostname())) return undefined
-  return probe(part.premise, cwd)
+function premiseOf({ rule, part }: Match): Premise | undefined {
+  return rule.cause === 'no-program' || rule.cause === 'no-path' ? part.premise : undefined
 }

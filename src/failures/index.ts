@@ -1,30 +1,21 @@
 import { randomUUID } from 'node:crypto'
-import { InputError } from '../errors.js'
-import { asOwner, type Core, type Objector, scopesInReach, scopesInView } from '../governance/learner.js'
+import { InputError, NotFoundError } from '../errors.js'
+import { writeAs } from '../governance/authority.js'
+import { acceptFrom, type Core, type Objector, scopesInReach, scopesInView } from '../governance/learner.js'
 import type { Call, Result } from '../ledger/call.js'
 import type { RuleControlEvent } from '../ledger/events.js'
-import { type AcceptedCall, acceptCall, acceptResult, acceptTime } from '../ledger/intake.js'
+import { type AcceptedCall, acceptResult, acceptTime, optionalName } from '../ledger/intake.js'
 import type { Access } from '../store/access.js'
 import type { ScopeData } from '../store/scope-data.js'
+import { activityOf, type Day } from './activity.js'
 import type { Advice } from './advice.js'
-import { type CheckOptions, Failures, type Recorded } from './failures.js'
+import { type CheckOptions, Failures, type Recorded, type RecordOptions } from './failures.js'
 import type { Features } from './features.js'
 import { type GuardOptions, guard } from './guard.js'
+import { listRules, pageOfRules, type RulePage, type RuleQuery } from './listing.js'
 import { type Report, reportOf } from './report.js'
 import type { Rule } from './rule.js'
-import type { RuleStatus } from './standing.js'
-import { type RuleView, viewOf, viewsOf } from './views.js'
-
-export interface RuleQuery {
-  status?: RuleStatus
-  /** Text that the rule's claim, call, error or fix must contain. */
-  search?: string
-  limit?: number
-  /** Every scope of the store, unless the memory was given one. */
-  all?: boolean
-  /** Just these scopes, unless the memory was given another. */
-  scopes?: readonly string[]
-}
+import { type RuleView, viewOf } from './views.js'
 
 export interface FailureMethods {
   /** Asks before a call. A `hold` means that it should not run; asking again with a new `id` lets it through. */
@@ -32,7 +23,7 @@ export interface FailureMethods {
   /** What `check` would say of a first attempt. Nothing is stored. */
   preview(call: Call): Promise<Advice>
   /** Tells how a call ended. */
-  record(call: Call, result: Result): Promise<Recorded>
+  record(call: Call, result: Result, options?: RecordOptions): Promise<Recorded>
   /** `fn` with `check` before it and `record` after. It keeps working if the store does not. */
   guard<Args extends unknown[], Value>(
     tool: string,
@@ -41,6 +32,10 @@ export interface FailureMethods {
   ): (...args: Args) => Promise<Awaited<Value>>
   /** Failure rules, those with the most failures first. */
   rules(query?: RuleQuery): Promise<RuleView[]>
+  /** The same a page at a time, by default 50, with their number. */
+  rulePage(query?: RuleQuery): Promise<RulePage>
+  /** Calls, failures, repeats and holds for each day that had any. */
+  activity(options?: Pick<RuleQuery, 'all' | 'scopes'>): Promise<Day[]>
   /** The costliest repeats, their fixes, and what deserves a real repair. */
   report(options?: Pick<RuleQuery, 'limit' | 'all' | 'scopes'>): Promise<Report>
   /** Silences a rule. It is still scored. */
@@ -54,7 +49,7 @@ const DEFAULT_REPORT_ROWS = 10
 
 export function failureMethods(core: Core, features: Features, objector: Objector): FailureMethods {
   const failures = new Failures(core, features, objector)
-  const accept = (call: Call): AcceptedCall => acceptCall(call, core.locate, core.source)
+  const accept = (call: Call): AcceptedCall => acceptFrom(core, call)
   let session: string | undefined
   const ownSession = (): string => {
     session ??= randomUUID()
@@ -63,9 +58,18 @@ export function failureMethods(core: Core, features: Features, objector: Objecto
   const methods: FailureMethods = {
     check: async (call, options) => failures.check(accept(call), options),
     preview: async (call) => failures.preview(accept(call)),
-    record: async (call, result) => failures.record({ ...accept(call), result: acceptResult(result) }),
+    record: async (call, result, options) =>
+      failures.record({
+        ...accept(call),
+        result: acceptResult(result),
+        delivery: optionalName(options?.delivery, 'delivery'),
+      }),
     guard: (tool, fn, options) => guard(methods, tool, fn, { ...options, session: options?.session ?? ownSession }),
-    rules: (query = {}) => core.store.read(async (access) => listRules(await inView(core, access, query), query)),
+    rules: (query = {}) =>
+      core.store.read(async (access) => listRules(await inView(core, access, query), query, acceptTime(undefined))),
+    rulePage: (query = {}) =>
+      core.store.read(async (access) => pageOfRules(await inView(core, access, query), query, acceptTime(undefined))),
+    activity: (query = {}) => core.store.read(async (access) => activityOf(await inView(core, access, query))),
     report: ({ limit = DEFAULT_REPORT_ROWS, ...query } = {}) =>
       core.store.read(async (access) => reportOf(await inView(core, access, query), limit, acceptTime(undefined))),
     mute: (id) => control(core, 'mute', id),
@@ -80,24 +84,8 @@ async function inView(core: Core, access: Access, { all, scopes }: RuleQuery): P
   return Promise.all(inReach.filter((scope) => scopes?.includes(scope) ?? true).map((scope) => access.scope(scope)))
 }
 
-async function listRules(
-  scopes: ScopeData[],
-  { status, search = '', limit = Infinity }: RuleQuery,
-): Promise<RuleView[]> {
-  const found: RuleView[] = []
-  for (const data of scopes) {
-    const before = found.length
-    for await (const rule of viewsOf(data, acceptTime(undefined))) {
-      if (found.length - before >= limit) break
-      const text = [rule.claim, rule.call, rule.error, rule.fix?.use].join('\n').toLowerCase()
-      if ((status ?? rule.status) === rule.status && text.includes(search.toLowerCase())) found.push(rule)
-    }
-  }
-  return found.sort((a, b) => b.failures - a.failures || b.lastAt.localeCompare(a.lastAt)).slice(0, limit)
-}
-
 function control(core: Core, type: RuleControlEvent['type'], id: string): Promise<RuleView> {
-  return asOwner(core, `${type} a rule`, async (access) => {
+  return writeAs(core, 'reviewer', `${type} a rule`, async (access) => {
     const at = acceptTime(undefined)
     for (const scope of await scopesInReach(core, access)) {
       const data = await access.scope(scope)
@@ -108,6 +96,6 @@ function control(core: Core, type: RuleControlEvent['type'], id: string): Promis
       await core.journal.append(data, { type, at, source: core.source, rule: id })
       return viewOf(data, (await data.rules.get<Rule>(id)) ?? rule, at)
     }
-    throw new InputError(`There is no rule ${id}.`)
+    throw new NotFoundError(`There is no rule ${id}.`)
   })
 }

@@ -7,7 +7,7 @@ import { confirmForetelling } from './claims.js'
 import { type Bench, heedSuccess, saveRule, witness } from './evidence.js'
 import { hasExisted } from './known-paths.js'
 import type { Rule } from './rule.js'
-import { TALLY } from './tally.js'
+import { countOne, TALLY } from './tally.js'
 
 /** A failure that arrives late is searched for among this many newer events, and compared with this many of them. */
 const LATE_SEARCH = { among: 5000, limit: 25 }
@@ -58,7 +58,7 @@ export async function learnFailure(bench: Bench, assessment: Assessment): Promis
   await saveRule(bench, rule)
 
   const tally = await bench.data.documents.get(TALLY)
-  if (known) tally.repeats++
+  if (known) await countOne(bench.data.documents, at, 'repeats')
   else await confirmForetelling(bench, rule.id, event.source)
   if (at < tally.latestAt && at === rule.last.at) await heedLaterCalls(bench, rule, event)
 }

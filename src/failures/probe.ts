@@ -9,6 +9,29 @@ const MUCH_SMALLER = 3
 /** Looks for what a rule says is missing. Says nothing when this machine cannot tell. */
 export type Probe = (premise: Premise, cwd: string | undefined) => 'present' | 'absent' | undefined
 
+/** Something to look for on the machine that makes a call. */
+export type Sought = Premise & { cwd?: string }
+
+/** What a look has shown. */
+export type Finding = Premise & { present: boolean }
+
+/** Looks on this machine, on behalf of a store that is elsewhere. */
+export function lookHere(sought: readonly Sought[]): Finding[] {
+  return sought.flatMap(({ cwd, ...premise }) => {
+    const seen = probeThisMachine(premise, cwd)
+    return seen ? [{ ...premise, present: seen === 'present' }] : []
+  })
+}
+
+/** A probe that knows only what it has been told. */
+export function probeOf(findings: readonly Finding[]): Probe {
+  const nameOf = (premise: Premise): string => ('program' in premise ? premise.program : `/${premise.path}`)
+  return (premise) => {
+    const finding = findings.find((each) => nameOf(each) === nameOf(premise))
+    return finding && (finding.present ? 'present' : 'absent')
+  }
+}
+
 export const probeThisMachine: Probe = (premise, cwd) => {
   if ('program' in premise) return isOnPath(premise.program) ? 'present' : 'absent'
   // A folder that is not here belongs to another machine, or to a container.

@@ -1,7 +1,10 @@
+import type { RuleFilter } from '../store/rule-listing.js'
 import type { ScopeData } from '../store/scope-data.js'
 import { teaches, type VerdictClass } from './causes.js'
-import { TALLY } from './tally.js'
-import { type RuleView, viewsOf } from './views.js'
+import { censusOf } from './census.js'
+import type { Rule } from './rule.js'
+import { isFailure, TALLY } from './tally.js'
+import { type RuleView, viewOf } from './views.js'
 
 /** What has been seen, in counts. */
 export interface Counts {
@@ -38,6 +41,7 @@ export interface Report extends Counts {
 
 /** One session's mistake is the agent's; the same one in this many sessions is the project's. */
 const DEFECT_SESSIONS = 3
+const READ_AT_ONCE = 100
 
 export async function countsOf(scopes: ScopeData[]): Promise<Counts> {
   const overridden = { failed: 0, worked: 0 }
@@ -58,7 +62,7 @@ export async function countsOf(scopes: ScopeData[]): Promise<Counts> {
     for (const [verdict, count] of Object.entries(tally.verdicts) as [VerdictClass, number][]) {
       if (count > 0) counts.verdicts[verdict] = (counts.verdicts[verdict] ?? 0) + count
       counts.calls += count
-      if (verdict !== 'ok' && verdict !== 'declined') counts.failures += count
+      if (isFailure(verdict)) counts.failures += count
       if (teaches(verdict)) counts.lasting += count
     }
   }
@@ -66,24 +70,53 @@ export async function countsOf(scopes: ScopeData[]): Promise<Counts> {
 }
 
 export async function reportOf(scopes: ScopeData[], limit: number, now: string): Promise<Report> {
-  const rules: RuleView[] = []
-  for (const data of scopes) {
-    for await (const rule of viewsOf(data, now)) if (rule.failures > 1 || rule.fix || rule.riskyFix) rules.push(rule)
+  const lists: Record<'costliest' | 'fixed' | 'defects' | 'risky', RuleView[]> = {
+    costliest: [],
+    fixed: [],
+    defects: [],
+    risky: [],
   }
-  rules.sort((a, b) => cost(b) - cost(a) || b.lostMs - a.lostMs || b.lastAt.localeCompare(a.lastAt))
-  const first = (wanted: (rule: RuleView) => unknown): RuleView[] => rules.filter(wanted).slice(0, limit)
-  const defects = first((rule) => rule.sessions >= DEFECT_SESSIONS && rule.status !== 'retired' && repairOf(rule))
+  for (const data of scopes) {
+    const { withProfile } = await censusOf(data, now)
+    const first = (filter: RuleFilter, wanted?: (rule: RuleView) => unknown): Promise<RuleView[]> =>
+      costliestOf(data, { filter, wanted, limit }, now)
+    const standing = withProfile(({ state }) => state !== 'retired')
+    const withFix = withProfile(({ state, hasFix }) => state !== 'retired' && hasFix)
+    lists.costliest.push(...(await first({ minFailures: 2 })))
+    lists.fixed.push(...(await first({ within: withFix, maxFailures: 1 }, (rule) => rule.fix)))
+    lists.defects.push(...(await first({ within: standing, minSessions: DEFECT_SESSIONS }, repairOf)))
+    lists.risky.push(...(await first({ within: withProfile(({ isRisky }) => isRisky) })))
+  }
+  const top = (rules: RuleView[]): RuleView[] =>
+    rules.sort((a, b) => cost(b) - cost(a) || b.lostMs - a.lostMs || b.lastAt.localeCompare(a.lastAt)).slice(0, limit)
   return {
     scopes: scopes.map(({ scope }) => scope),
     ...(await countsOf(scopes)),
-    costliest: first((rule) => rule.failures > 1),
-    fixed: first((rule) => rule.failures === 1 && rule.fix && rule.status !== 'retired'),
-    defects: defects.map((rule) => ({ rule, repair: repairOf(rule) ?? '' })),
-    awaitingApproval: first((rule) => rule.riskyFix),
+    costliest: top(lists.costliest),
+    fixed: top(lists.fixed),
+    defects: top(lists.defects).map((rule) => ({ rule, repair: repairOf(rule) ?? '' })),
+    awaitingApproval: top(lists.risky),
   }
 }
 
-/** In calls: each failure, and each call spent on the way to its fix. */
+/** At least `limit` of a scope's costliest rules that are wanted, if it has so many. */
+async function costliestOf(
+  data: ScopeData,
+  { filter, wanted, limit }: { filter: RuleFilter; wanted?: (rule: RuleView) => unknown; limit: number },
+  now: string,
+): Promise<RuleView[]> {
+  const found: RuleView[] = []
+  for (let offset = 0; found.length < limit; offset += READ_AT_ONCE) {
+    const rules = await data.rules.listing.costliest<Rule>(filter, READ_AT_ONCE, offset)
+    for (const rule of rules) {
+      const view = await viewOf(data, rule, now)
+      if (!wanted || wanted(view)) found.push(view)
+    }
+    if (rules.length < READ_AT_ONCE) break
+  }
+  return found
+}
+
 function cost({ failures, lostCalls }: RuleView): number {
   return failures + lostCalls
 }

@@ -6,7 +6,9 @@ import { offeredFix } from './fix/fix.js'
 import { type Distance, isLive, type Match, type Rule, type Score } from './rule.js'
 import type { Situation } from './situation.js'
 
-export type RuleStatus = 'watching' | 'active' | 'retired'
+export const RULE_STATUSES = ['watching', 'active', 'retired'] as const
+
+export type RuleStatus = (typeof RULE_STATUSES)[number]
 
 /** How the first predictions of each kind of rule have turned out in a scope. */
 export type KindRecords = Record<string, Score>
@@ -43,17 +45,38 @@ export function kindOf(rule: Rule, { distance, identical }: Bearing): string {
   return `${rule.cause} ${isFickle(rule) ? 'fickle' : rule.part.kind} ${distance}`
 }
 
-/** The chance that the rule's next prediction is right. A new rule borrows it from its kind, and then earns its own. */
+/** What a rule's confidence is made of. */
+export interface Grounds {
+  kind: string
+  prior: number
+  weight: number
+  own?: Score
+}
+
+export function groundsOf(rule: Rule, bearing: Bearing): Grounds {
+  const { weight, [bearing.distance]: prior } = priorOf(rule, bearing)
+  return { kind: kindOf(rule, bearing), prior, weight, own: rule.record[bearing.distance] }
+}
+
+/** A new rule borrows its confidence from its kind, and then earns its own. */
+export function blendOf({ kind, prior, weight, own }: Grounds, kinds: KindRecords): number {
+  return blend(own, blend(kinds[kind], prior, weight), Math.min(weight, KIND_WEIGHT))
+}
+
+/** The chance that the rule's next prediction is right. */
 export function confidenceOf(rule: Rule, bearing: Bearing, kinds: KindRecords, features: Features): number {
-  const prior = priorOf(rule, bearing)
-  const kind = features.has('kind-records') ? kinds[kindOf(rule, bearing)] : undefined
-  const borrowed = blend(kind, prior[bearing.distance], prior.weight)
-  const own = features.has('rule-records') ? rule.record[bearing.distance] : undefined
-  return blend(own, borrowed, Math.min(prior.weight, KIND_WEIGHT))
+  const grounds = groundsOf(rule, bearing)
+  if (!features.has('rule-records')) grounds.own = undefined
+  return blendOf(grounds, features.has('kind-records') ? kinds : {})
+}
+
+/** A rule that last failed before this time has lapsed. */
+export function lapsedBefore(at: string): string {
+  return new Date(Date.parse(at) - LAPSE_DAYS * DAY_MS).toISOString()
 }
 
 export function hasLapsed(rule: Rule, at: string): boolean {
-  return Date.parse(at) - Date.parse(rule.last.at) > LAPSE_DAYS * DAY_MS
+  return rule.last.at < lapsedBefore(at)
 }
 
 /** Whether a match amounts to a prediction that the call will fail. */
@@ -67,9 +90,11 @@ export function predicts({ rule, part, step }: Match, { checkout }: Situation): 
 
 /** Whether a rule of this confidence may hold a call. */
 export function mayHold(rule: Rule, confidence: number, hasFix: boolean): boolean {
-  if (rule.muted) return false
-  if (hasFix) return confidence >= ACTIVE_CONFIDENCE
-  return confidence >= CERTAIN_CONFIDENCE && !needsAlternative(CAUSES[rule.cause].class)
+  return !rule.muted && suffices(confidence, hasFix, needsAlternative(CAUSES[rule.cause].class))
+}
+
+export function suffices(confidence: number, hasFix: boolean, needsFix: boolean): boolean {
+  return hasFix ? confidence >= ACTIVE_CONFIDENCE : confidence >= CERTAIN_CONFIDENCE && !needsFix
 }
 
 function priorOf(rule: Rule, { identical }: Bearing): Prior {

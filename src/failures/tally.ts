@@ -1,4 +1,4 @@
-import type { Shelf } from '../store/documents.js'
+import type { Documents, Shelf } from '../store/documents.js'
 import type { VerdictClass } from './causes.js'
 
 /** A scope's counts. */
@@ -12,7 +12,21 @@ export interface Tally {
   overridden: { failed: number; worked: number }
   /** The time of the latest call. */
   latestAt: string
+  /** The day that was counted last. It stands here, so that a call seldom writes a second document. */
+  current?: { day: string; counts: DayCounts }
 }
+
+/** What happened on one day, in UTC. */
+export interface DayCounts {
+  calls: number
+  /** Red tests included. */
+  failures: number
+  repeats: number
+  holds: number
+}
+
+/** By day, as `2026-01-31`. The tally's current day is newer than its copy here. */
+export const DAYS: Shelf<DayCounts> = { name: 'day', empty: () => ({ calls: 0, failures: 0, repeats: 0, holds: 0 }) }
 
 export const TALLY: Shelf<Tally> = {
   name: 'tally',
@@ -26,6 +40,27 @@ export const TALLY: Shelf<Tally> = {
   }),
 }
 
-export function countVerdict(tally: Tally, verdict: VerdictClass, by: number): void {
-  tally.verdicts[verdict] = (tally.verdicts[verdict] ?? 0) + by
+export async function countVerdict(documents: Documents, at: string, verdict: VerdictClass, by: number): Promise<void> {
+  const { verdicts } = await documents.get(TALLY)
+  verdicts[verdict] = (verdicts[verdict] ?? 0) + by
+  const day = await dayOf(documents, at)
+  day.calls += by
+  if (isFailure(verdict)) day.failures += by
+}
+
+export async function countOne(documents: Documents, at: string, what: 'repeats' | 'holds'): Promise<void> {
+  for (const counts of [await documents.get(TALLY), await dayOf(documents, at)]) counts[what]++
+}
+
+export function isFailure(verdict: VerdictClass): boolean {
+  return verdict !== 'ok' && verdict !== 'declined'
+}
+
+async function dayOf(documents: Documents, at: string): Promise<DayCounts> {
+  const tally = await documents.get(TALLY)
+  const day = at.slice(0, 10)
+  if (tally.current?.day === day) return tally.current.counts
+  if (tally.current) Object.assign(await documents.get(DAYS, tally.current.day), tally.current.counts)
+  tally.current = { day, counts: { ...(await documents.get(DAYS, day)) } }
+  return tally.current.counts
 }

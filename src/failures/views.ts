@@ -5,6 +5,7 @@ import { CAUSES, needsAlternative, type VerdictClass } from './causes.js'
 import { featuresWithout } from './features.js'
 import { type Fix, leadingFix, publicFix } from './fix/fix.js'
 import type { Rule } from './rule.js'
+import { FRESH } from './rule-index.js'
 import {
   confidenceOf,
   hasLapsed,
@@ -46,7 +47,6 @@ export interface RuleView {
 }
 
 const ALL_FEATURES = featuresWithout()
-const PAGE = 500
 
 export async function viewOf(data: ScopeData, rule: Rule, now: string): Promise<RuleView> {
   const kinds = await data.documents.get(KIND_RECORDS)
@@ -72,18 +72,9 @@ export async function viewOf(data: ScopeData, rule: Rule, now: string): Promise<
     call: last.call,
     error: last.error,
     record: { predicted: right + wrong, right, wrong },
-    confidence: Math.round(100 * confidenceOf(rule, { distance: 'far', identical: true }, kinds, ALL_FEATURES)) / 100,
+    confidence: Math.round(100 * confidenceOf(rule, FRESH, kinds, ALL_FEATURES)) / 100,
     fix,
     riskyFix: leading?.risk && !leading.approved ? { ...publicFix(leading), risk: leading.risk } : undefined,
-  }
-}
-
-/** Every rule of a scope, those with the most failures first. */
-export async function* viewsOf(data: ScopeData, now: string): AsyncGenerator<RuleView> {
-  for (let offset = 0; ; offset += PAGE) {
-    const rules = await data.rules.page<Rule>({ offset, limit: PAGE })
-    for (const rule of rules) yield await viewOf(data, rule, now)
-    if (rules.length < PAGE) return
   }
 }
 

@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto'
-import { InputError } from '../errors.js'
+import { InputError, NotFoundError } from '../errors.js'
 import type { MaskEvent } from '../ledger/control-events.js'
 import type { LedgerEvent } from '../ledger/events.js'
 import { acceptName, acceptTime } from '../ledger/intake.js'
 import type { Access } from '../store/access.js'
 import type { ScopeData } from '../store/scope-data.js'
-import { asOwner, type Core, scopesInReach } from './learner.js'
+import { writeAs } from './authority.js'
+import { type Core, scopesInReach } from './learner.js'
 import { MASK_KEY, markersOf, rollbacksInForce } from './mask.js'
 
 export interface Checkpoint {
@@ -68,7 +69,7 @@ export function checkpointMethods(core: Core, contentsOf: (data: ScopeData) => P
     preview: boolean,
     plan: (scopes: ScopeData[]) => Promise<[checkpoint: string, Remasking[]]>,
   ): Promise<RollbackResult> =>
-    asOwner(core, 'roll back', async (access) => {
+    writeAs(core, 'owner', 'roll back', async (access) => {
       const [checkpoint, steps] = await plan(await inReach(core, access))
       const result: RollbackResult = {
         scopes: steps.map(({ data }) => data.scope),
@@ -90,12 +91,12 @@ export function checkpointMethods(core: Core, contentsOf: (data: ScopeData) => P
 
   return {
     checkpoint: (name) =>
-      asOwner(core, 'make a checkpoint', async (access) => {
+      writeAs(core, 'owner', 'make a checkpoint', async (access) => {
         const made = { id: newId(), name: acceptName(name, "checkpoint's name"), at: acceptTime(undefined) }
         const event = {
           type: 'checkpoint',
           ...made,
-          wholeStore: core.namedScope === undefined,
+          wholeStore: core.namedScope === undefined && core.reach === undefined,
           source: core.source,
         } as const
         const scopes = await inReach(core, access)
@@ -152,7 +153,7 @@ async function listCheckpoints(scopes: ScopeData[]): Promise<Checkpoint[]> {
 async function planRollback(scopes: ScopeData[], wanted: string): Promise<[string, Remasking[]]> {
   const checkpoints = await checkpointsIn(scopes)
   const found = checkpoints.findLast(({ marker }) => marker.name === wanted || marker.id === wanted)?.marker
-  if (!found) throw new InputError(`There is no checkpoint "${wanted}".`)
+  if (!found) throw new NotFoundError(`There is no checkpoint "${wanted}".`)
   const rollback = { type: 'rollback', id: newId(), checkpoint: found.name } as const
   return [
     found.name,

@@ -1,7 +1,8 @@
 import { CONTROL_SCOPE } from '../ledger/control-events.js'
 import { acceptTime } from '../ledger/intake.js'
+import { writeAs } from './authority.js'
 import { SETTINGS } from './gate.js'
-import { asOwner, type Core } from './learner.js'
+import type { Core } from './learner.js'
 
 export interface FreezeMethods {
   /** Stops all learning in the whole store, for every process. Answering, retiring and forgetting go on. */
@@ -12,7 +13,7 @@ export interface FreezeMethods {
 
 export function freezeMethods(core: Core): FreezeMethods {
   const set = (type: 'freeze' | 'resume'): Promise<void> =>
-    asOwner(core, type, async (access) => {
+    writeAs(core, 'administrator', type, async (access) => {
       const control = await access.scope(CONTROL_SCOPE)
       if ((await control.documents.get(SETTINGS)).frozen === (type === 'freeze')) return
       await core.journal.append(control, { type, at: acceptTime(undefined), source: core.source })

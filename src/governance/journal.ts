@@ -4,8 +4,10 @@ import { type CallEvent, type EventBody, type LedgerEvent, LOCAL_SOURCE, type Ne
 import type { Access } from '../store/access.js'
 import type { ScopeData } from '../store/scope-data.js'
 import type { Store } from '../store/store.js'
+import { foldDelivery } from './deliveries.js'
 import { admission, foldGate, GATE_COUNTS, isTrusted, trustOf } from './gate.js'
 import { currentMask, MASK_KEY } from './mask.js'
+import { foldTokens } from './token-shelf.js'
 import { isPinned, MCP_SOURCE } from './trust.js'
 
 /** Evidence about a source. */
@@ -34,7 +36,7 @@ export class Journal {
     /** Blanks out words that the scope has forgotten. */
     private readonly sieve: <Value>(data: ScopeData, value: Value) => Promise<Value>,
   ) {
-    this.folds = [foldGate, ...folds]
+    this.folds = [foldGate, foldDelivery, foldTokens, ...folds]
   }
 
   async append<Body extends EventBody>(

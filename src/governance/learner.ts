@@ -1,7 +1,9 @@
 import type { ParsedCall } from '../calls/part.js'
-import { InputError } from '../errors.js'
-import { type LedgerEvent, LOCAL_SOURCE } from '../ledger/events.js'
-import type { AcceptedCall } from '../ledger/intake.js'
+import type { Call } from '../ledger/call.js'
+import type { Role } from '../ledger/control-events.js'
+import type { LedgerEvent } from '../ledger/events.js'
+import { type AcceptedCall, acceptCall } from '../ledger/intake.js'
+import { thisMachine } from '../ledger/machine.js'
 import type { Located, Whereabouts } from '../ledger/scope.js'
 import type { Access } from '../store/access.js'
 import type { ScopeData } from '../store/scope-data.js'
@@ -20,6 +22,9 @@ export interface Core {
   namedScope: string | undefined
   /** Who is speaking, for things that name no source. */
   source: string
+  role: Role
+  /** The only scopes that may be read or written, if not all. */
+  reach: readonly string[] | undefined
   /** Whether this machine's PATH and files may be looked at. */
   probes: boolean
 }
@@ -40,9 +45,10 @@ export type Objector = (data: ScopeData, parsed: ParsedCall, call: AcceptedCall)
 /** The scopes that a listing covers: the one named; else this folder's, if anything is known of it; else all. */
 export async function scopesInView(core: Core, access: Access, all = false): Promise<string[]> {
   if (core.namedScope !== undefined) return [core.namedScope]
-  const scopes = await access.scopes()
+  const scopes = (await access.scopes()).filter((scope) => core.reach?.includes(scope) ?? true)
+  if (all) return scopes
   const { scope } = core.locate()
-  return !all && scopes.includes(scope) ? [scope] : scopes
+  return scopes.includes(scope) ? [scope] : scopes
 }
 
 /** The scopes in which to look for an id. */
@@ -50,14 +56,12 @@ export async function scopesInReach(core: Core, access: Access): Promise<string[
   return scopesInView(core, access, true)
 }
 
-export function requireOwner({ source }: Core, action: string): void {
-  if (source !== LOCAL_SOURCE) throw new InputError(`Only the store's owner can ${action}, not the source ${source}.`)
-}
-
-/** Runs a transaction that only the store's owner may ask for. */
-export async function asOwner<T>(core: Core, action: string, work: (access: Access) => Promise<T>): Promise<T> {
-  requireOwner(core, action)
-  return core.store.write(work)
+/** A call, checked and placed. `remote` is its repository's, when a log names that. */
+export function acceptFrom(core: Core, call: Call, remote?: string): AcceptedCall {
+  const accepted = acceptCall(call, ({ scope, cwd }) => core.locate({ scope, cwd, remote }), core.source)
+  const machine = accepted.call.machine ?? (core.probes ? thisMachine() : undefined)
+  accepted.call.machine = machine === core.store.home ? undefined : machine
+  return accepted
 }
 
 /** Whether an event may add to what is known. A barred one is kept, but nothing new is compiled from it. */

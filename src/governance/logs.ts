@@ -2,11 +2,11 @@ import { InputError } from '../errors.js'
 import type { Result } from '../ledger/call.js'
 import { digest } from '../ledger/digest.js'
 import type { CallEntry, Entry, Problem, TurnEntry } from '../ledger/entry.js'
-import { acceptCall, acceptResult } from '../ledger/intake.js'
+import { acceptResult } from '../ledger/intake.js'
 import type { Access } from '../store/access.js'
 import type { ScopeData } from '../store/scope-data.js'
 import { SETTINGS } from './gate.js'
-import type { Core } from './learner.js'
+import { acceptFrom, type Core, scopesInReach } from './learner.js'
 import { fileSighting, scopeWithCopy } from './sightings.js'
 
 /** A stretch of a log. It is stored whole with its cursor, or not at all. */
@@ -82,14 +82,10 @@ async function absorb(core: Core, learners: LogLearners, access: Access, entries
   const turnsOf = (scope: string): TurnEntry[] =>
     turnsByScope.get(scope) ?? turnsByScope.set(scope, []).get(scope) ?? []
 
-  const allScopes = await access.scopes()
+  const allScopes = await scopesInReach(core, access)
 
   const absorbCall = async ({ call, result, occurrence, remote }: CallEntry): Promise<void> => {
-    const accepted = acceptCall(
-      { ...call, source: undefined },
-      (where) => core.locate({ ...where, remote }),
-      core.source,
-    )
+    const accepted = acceptFrom(core, { ...call, source: undefined }, remote)
     const sighting = { ...accepted, result: acceptResult(result), occurrence }
     const placed = call.scope ?? call.cwd ?? remote ?? core.namedScope
     const scope = placed ? accepted.scope : ((await scopeWithCopy(access, sighting, allScopes)) ?? accepted.scope)

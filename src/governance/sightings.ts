@@ -5,6 +5,7 @@ import type { CallEvent, LedgerEvent } from '../ledger/events.js'
 import type { AcceptedCall } from '../ledger/intake.js'
 import type { Access } from '../store/access.js'
 import type { ScopeData } from '../store/scope-data.js'
+import { deliveredBefore } from './deliveries.js'
 import type { Journal } from './journal.js'
 import { currentMask } from './mask.js'
 
@@ -13,6 +14,8 @@ export interface Sighting extends AcceptedCall {
   result: Result
   /** For a call from a log: how many earlier calls of that log had the same id and input. */
   occurrence?: number
+  /** Names this report, so that it counts once however often it is delivered. */
+  delivery?: string
 }
 
 export interface Filed {
@@ -27,14 +30,20 @@ const SAME_CALL_WITHIN_MS = 60 * 60_000
 
 /** Puts a call in the ledger unless it is there already; a richer copy amends the poorer. */
 export async function fileSighting(journal: Journal, data: ScopeData, sighting: Sighting): Promise<Filed> {
-  const { call, result, at, source } = sighting
+  const { call, result, at, source, delivery } = sighting
   const request = fingerprint(call)
   // Keys include the source, so that one source cannot amend or pre-empt another's report.
   const anonymousKey = digest(source, call.session, request)
   const key = call.id ? callKey(source, call, request, sighting.occurrence) : anonymousKey
   const append = (amends?: LedgerEvent): Promise<LedgerEvent<CallEvent>> =>
-    journal.append(data, { type: 'call', at: amends?.at ?? at, source, call, result, amends: amends?.seq }, key)
+    journal.append(
+      data,
+      { type: 'call', at: amends?.at ?? at, source, call, result, amends: amends?.seq, delivery },
+      key,
+    )
 
+  const delivered = await deliveredBefore(data, sighting)
+  if (delivered) return { event: { ...delivered, type: 'call', call, result }, key, novelty: 'known' }
   const copy = call.id ? await findCopy(data, sighting, key, anonymousKey) : undefined
   if (!copy) return { event: await append(), key, novelty: 'new' }
   // What was forgotten, barred or rolled back stays out, whoever brings a better copy.

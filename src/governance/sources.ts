@@ -2,8 +2,9 @@ import { InputError } from '../errors.js'
 import { CONTROL_SCOPE, type TrustPolicy } from '../ledger/control-events.js'
 import { acceptName, acceptTime } from '../ledger/intake.js'
 import type { Access } from '../store/access.js'
+import { writeAs } from './authority.js'
 import { GATE_COUNTS, type GateCounts, isTrusted, SETTINGS, STANDINGS, trustOf } from './gate.js'
-import { asOwner, type Core, scopesInReach } from './learner.js'
+import { type Core, scopesInReach } from './learner.js'
 import { amendPolicy, isPinned, type Trust } from './trust.js'
 
 /** A source, its trust, and what became of its events. */
@@ -39,18 +40,20 @@ export function trustMethods(core: Core): TrustMethods {
   return {
     get: async (source) => core.store.read((access) => trustOf(access.control, name(source))),
     report: (source, verdict) =>
-      asOwner(core, 'change trust', async (access) => {
+      writeAs(core, 'administrator', 'change trust', async (access) => {
         if (verdict !== 'good' && verdict !== 'bad') throw new InputError("A report on a source is 'good' or 'bad'.")
         await core.journal.vouch(access, { source: name(source), good: verdict === 'good' })
         return trustOf(access.control, name(source))
       }),
     list: () => core.store.read((access) => listSources(core, access)),
     show: async (source) => core.store.read((access) => showSource(core, access, name(source))),
-    admit: (source) => asOwner(core, 'admit a source', (access) => admit(core, access, name(source))),
+    admit: (source) => writeAs(core, 'administrator', 'admit a source', (access) => admit(core, access, name(source))),
     async policy(changes = {}) {
       const { policy } = await core.store.read((access) => access.control.get(SETTINGS))
       const unchanged = JSON.stringify(amendPolicy(policy, changes)) === JSON.stringify(policy)
-      return unchanged ? policy : asOwner(core, 'change the trust policy', (access) => setPolicy(core, access, changes))
+      return unchanged
+        ? policy
+        : writeAs(core, 'administrator', 'change the trust policy', (access) => setPolicy(core, access, changes))
     },
   }
 }

@@ -9,6 +9,7 @@ import { type KnowledgeQuery, listKnowledge } from './queries.js'
 import { contextFor, type PromptContext } from './recall/context.js'
 import { type RecallOptions, recall } from './recall/recall.js'
 import { embedAll } from './recall/vectors.js'
+import { type Background, backgroundOf } from './review/background.js'
 import { type ReviewAction, type ReviewOptions, review } from './review/review.js'
 import { type Runs, runMethods } from './runs.js'
 import type { KnownItem } from './types.js'
@@ -32,6 +33,8 @@ export interface KnowledgeMethods {
   review(id: string, action: ReviewAction, options?: ReviewOptions): Promise<KnownItem>
   /** Lists items, the surest first. Candidates come with their conflicts. */
   knowledge(query?: KnowledgeQuery): Promise<KnownItem[]>
+  /** The conversation around an item's quotes, and the recent calls that it would hold. */
+  background(id: string): Promise<Background>
   /** Active items, best first. */
   recall(query: string, options?: RecallOptions): Promise<KnownItem[]>
   /** The procedure or few items that a prompt calls for, if any. It never loads a model. */
@@ -52,6 +55,7 @@ export function knowledgeMethods(core: Core): KnowledgeMethods {
     propose: (statement) => proposeStatement(core, statement),
     review: (id, action, options) => review(core, id, action, options),
     knowledge: (query = {}) => listKnowledge(core, query),
+    background: (id) => backgroundOf(core, id),
     recall: (query, options) => recall(core, query, options),
     context: (prompt) => contextFor(core, prompt),
     forget: (id) => forget(core, id),

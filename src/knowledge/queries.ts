@@ -1,4 +1,4 @@
-import { InputError } from '../errors.js'
+import { InputError, NotFoundError } from '../errors.js'
 import { type Core, scopesInReach } from '../governance/learner.js'
 import type { Access } from '../store/access.js'
 import type { ScopeData } from '../store/scope-data.js'
@@ -10,6 +10,8 @@ export interface KnowledgeQuery {
   status?: Status
   kind?: Knowledge['kind']
   limit?: number
+  /** How many to skip. */
+  offset?: number
   /** Every scope of the store, unless the memory was given one. */
   all?: boolean
 }
@@ -17,9 +19,9 @@ export interface KnowledgeQuery {
 /** An item with its quotes, their places, and every decision made about it. */
 export type KnowledgeExplanation = KnownItem & { history: Decision[] }
 
-export function acceptLimit(limit: number | undefined): number | undefined {
+export function acceptLimit(limit: number | undefined, name = 'limit'): number | undefined {
   if (limit == null || limit === Infinity) return undefined
-  if (!Number.isSafeInteger(limit) || limit < 0) throw new InputError('The limit must be a whole number.')
+  if (!Number.isSafeInteger(limit) || limit < 0) throw new InputError(`The ${name} must be a whole number.`)
   return limit
 }
 
@@ -30,19 +32,27 @@ export async function findItem(core: Core, access: Access, id: string): Promise<
     const dossier = await data.knowledge.get<Dossier>(String(id))
     if (dossier) return { data, dossier }
   }
-  throw new InputError(`There is no lesson, procedure or fact with the id ${id}.`)
+  throw new NotFoundError(`There is no lesson, procedure or fact with the id ${id}.`)
 }
 
 export function listKnowledge(core: Core, { all, ...query }: KnowledgeQuery): Promise<KnownItem[]> {
   return core.store.read(async (access) => {
     const limit = acceptLimit(query.limit)
-    const items: KnownItem[] = []
-    for (const scope of all ? await scopesInReach(core, access) : [core.locate().scope]) {
+    const offset = acceptLimit(query.offset, 'offset') ?? 0
+    const scopes = all ? await scopesInReach(core, access) : [core.locate().scope]
+    // Among several scopes, what is skipped is known only once they are merged.
+    const skipped = scopes.length === 1 ? offset : 0
+    const end = limit === undefined ? undefined : offset - skipped + limit
+    const found: { data: ScopeData; dossier: Dossier }[] = []
+    for (const scope of scopes) {
       const data = await access.scope(scope)
-      for (const dossier of await data.knowledge.list<Dossier>({ ...query, limit }))
-        items.push(await withConflicts(data, dossier))
+      for (const dossier of await data.knowledge.list<Dossier>({ ...query, limit: end, offset: skipped }))
+        found.push({ data, dossier })
     }
-    return items.sort((a, b) => b.confidence - a.confidence).slice(0, limit)
+    found.sort((a, b) => b.dossier.item.confidence - a.dossier.item.confidence)
+    const items: KnownItem[] = []
+    for (const { data, dossier } of found.slice(offset - skipped, end)) items.push(await withConflicts(data, dossier))
+    return items
   })
 }
 

@@ -1,4 +1,4 @@
-import { InputError } from '../errors.js'
+import { InputError, NotFoundError } from '../errors.js'
 import { type Core, scopesInReach } from '../governance/learner.js'
 import { eventId } from '../ledger/event-id.js'
 import { acceptTime } from '../ledger/intake.js'
@@ -83,7 +83,7 @@ async function findRun(core: Core, access: Access, id: string): Promise<{ data: 
     const run = await runIn(data, String(id))
     if (run) return { data, run }
   }
-  throw new InputError(`There is no run ${id}.`)
+  throw new NotFoundError(`There is no run ${id}.`)
 }
 
 async function runIn(data: ScopeData, id: string): Promise<Run | undefined> {

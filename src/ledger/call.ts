@@ -12,9 +12,11 @@ export interface Call {
   scope?: string
   /** Who reports the call. Defaults to `local`, the store's owner. */
   source?: string
-  /** Where the call ran. Leave it out for the machine that holds the store. */
+  /** Where the call ran. Defaults to this machine. */
   machine?: string
   cwd?: string
+  /** The top of the checkout that holds `cwd`. Defaults to what the disk shows, where it may be asked. */
+  checkout?: string
   /** ISO time. Defaults to now. */
   at?: string
 }

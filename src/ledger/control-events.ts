@@ -20,8 +20,30 @@ export interface TrustEvent {
   claim?: string
 }
 
+/** Each may do all that the one before it may. */
+export const ROLES = ['agent', 'reviewer', 'owner'] as const
+
+export type Role = (typeof ROLES)[number]
+
+/** A token has been issued. Only its hash is kept. */
+export interface TokenEvent {
+  type: 'token'
+  id: string
+  hash: string
+  /** The source that its bearer speaks as. */
+  subject: string
+  role: Role
+  scopes?: string[]
+  expiresAt?: string
+}
+
 /** These stand in the control scope. */
-export type StoreControlEvent = TrustEvent | { type: 'freeze' | 'resume' } | { type: 'policy'; policy: TrustPolicy }
+export type StoreControlEvent =
+  | TrustEvent
+  | TokenEvent
+  | { type: 'revoke'; id: string }
+  | { type: 'freeze' | 'resume' }
+  | { type: 'policy'; policy: TrustPolicy }
 
 /** These stand in a scope, and decide which of its earlier events count. One act on several scopes has one `id`. */
 export type MaskEvent =

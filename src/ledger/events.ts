@@ -18,11 +18,8 @@ export interface EventHeader {
   whileFrozen?: true
 }
 
-/** A call as the ledger keeps it: bounded and redacted. */
-export interface StoredCall extends Omit<Call, 'scope' | 'source' | 'at'> {
-  /** The top of the checkout that held `cwd`, when the disk was asked. */
-  checkout?: string
-}
+/** A call as the ledger keeps it: bounded and redacted. It names no machine if it ran on the store's own. */
+export type StoredCall = Omit<Call, 'scope' | 'source' | 'at'>
 
 export interface CallEvent {
   type: 'call'
@@ -30,6 +27,8 @@ export interface CallEvent {
   result: Result
   /** The `seq` of a poorer copy of the same call, which this one replaces. */
   amends?: number
+  /** The reporter's name for this report, by which a second delivery of it is known. */
+  delivery?: string
 }
 
 export interface HoldEvent {

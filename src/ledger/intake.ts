@@ -38,7 +38,7 @@ export function acceptCall(
     scope,
     source: optionalName(call.source, 'source') ?? source,
     at: acceptTime(call.at),
-    call: { ...stored, checkout: optionalName(checkout, 'cwd') },
+    call: { ...stored, checkout: optionalName(call.checkout ?? checkout, 'checkout') },
   }
 }
 
@@ -85,7 +85,7 @@ export function acceptName(name: unknown, field: string): string {
 export function acceptTime(at: unknown): string {
   if (at == null) return new Date().toISOString()
   const time = typeof at === 'string' && /^\d{4}-\d\d-\d\d/.test(at) ? new Date(at) : undefined
-  if (!time || Number.isNaN(time.getTime())) {
+  if (!time || Number.isNaN(time.getTime()) || !isRealDay(String(at).slice(0, 10))) {
     throw new InputError(
       `The time ${JSON.stringify(String(at).slice(0, 40))} is not an ISO time such as 2026-01-31T09:30:00Z.`,
     )
@@ -93,7 +93,12 @@ export function acceptTime(at: unknown): string {
   return time.toISOString()
 }
 
-function optionalName(name: unknown, field: string): string | undefined {
+/** `Date` takes the 31st of February for a day in March. */
+function isRealDay(day: string): boolean {
+  return day.slice(8) < '29' || new Date(day).toISOString().startsWith(day)
+}
+
+export function optionalName(name: unknown, field: string): string | undefined {
   return name == null || name === '' ? undefined : acceptName(name, field)
 }
 

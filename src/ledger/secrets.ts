@@ -11,7 +11,7 @@ interface Finder {
 /** Vendors' tokens: the ways that they begin, and what follows. */
 const TOKENS: [prefixes: string, rest: string][] = [
   ['ghp_ gho_ ghu_ ghs_ ghr_ npm_ hf_ gsk_ r8_ xai- pplx- sbp_ whsec_ nfp_', '[A-Za-z\\d]{20,}'], // GitHub, Hugging Face…
-  ['github_pat_ lin_api_ dckr_pat_ dop_v1_ doo_v1_ shpat_ shpss_ sb_secret_ lsv2_ ntn_', '[\\w-]{20,}'],
+  ['hardwon_token_ github_pat_ lin_api_ dckr_pat_ dop_v1_ doo_v1_ shpat_ shpss_ sb_secret_ lsv2_ ntn_', '[\\w-]{20,}'],
   ['glpat- glptt- glrt- gldt- glcbt- gloas- glsa_ glc_', '[\\w-]{16,}(?:\\.\\w{2}\\.\\w{8,})?'], // GitLab, Grafana
   ['sk-', '(?:(?:ant|proj|svcacct|admin|or|lf|live|test)-[\\w-]{12,}|[A-Za-z\\d]{20}[\\w-]*)'], // OpenAI, Anthropic
   ['sk_live_ sk_test_ rk_live_ rk_test_', '[A-Za-z\\d]{10,}'], // Stripe

@@ -5,6 +5,8 @@ import type { Tables } from './schema.js'
 export interface Backend {
   /** Where the store is, fit to print. */
   readonly location: string
+  /** The store's own machine, which its events do not name. */
+  readonly home: string
   readonly dialect: 'sqlite' | 'postgres'
   /** Builds queries; it runs none. */
   readonly builder: Kysely<Tables>

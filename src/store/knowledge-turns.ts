@@ -1,3 +1,4 @@
+import type { Kysely, SelectQueryBuilder } from 'kysely'
 import type { LedgerEvent } from '../ledger/events.js'
 import type { TurnEvent } from '../ledger/knowledge-events.js'
 import { type Link, run } from './backend.js'
@@ -12,15 +13,10 @@ const insert = prepare<Tables['turns']>((db, { scope, seq, talk, teaches }) =>
   db.insertInto('turns').values({ scope, seq, talk, teaches }),
 )
 const earlier = prepare<{ scope: string; talk: string; seq: number; limit: number }, Row>((db, values) =>
-  db
-    .selectFrom('turns')
-    .innerJoin('events', (join) => join.onRef('events.scope', '=', 'turns.scope').onRef('events.seq', '=', 'turns.seq'))
-    .selectAll('events')
-    .where('turns.scope', '=', values.scope)
-    .where('talk', '=', values.talk)
-    .where('turns.seq', '<', values.seq)
-    .orderBy('turns.seq', 'desc')
-    .limit(values.limit),
+  turnsOf(db, values).where('turns.seq', '<', values.seq).orderBy('turns.seq', 'desc').limit(values.limit),
+)
+const following = prepare<{ scope: string; talk: string; seq: number; limit: number }, Row>((db, values) =>
+  turnsOf(db, values).where('turns.seq', '>', values.seq).orderBy('turns.seq').limit(values.limit),
 )
 const saidAt = prepare<{ scope: string; at: string; limit: number }, Row>((db, { scope, at, limit }) =>
   db
@@ -49,6 +45,11 @@ export class Turns {
   /** The last turns of a conversation before `seq`, oldest first. */
   async before(talk: string, seq: number, limit: number): Promise<StoredTurn[]> {
     return (await earlier(this.link, { scope: this.scope, talk, seq, limit })).map(turnOf).reverse()
+  }
+
+  /** The turns of a conversation that follow `seq`. */
+  async after(talk: string, seq: number, limit: number): Promise<StoredTurn[]> {
+    return (await following(this.link, { scope: this.scope, talk, seq, limit })).map(turnOf)
   }
 
   async saidAt(at: string): Promise<StoredTurn[]> {
@@ -89,6 +90,18 @@ export class Turns {
         .onConflict((on) => on.doNothing()),
     )
   }
+}
+
+function turnsOf(
+  db: Kysely<Tables>,
+  { scope, talk }: { scope: string; talk: string },
+): SelectQueryBuilder<Tables, 'turns' | 'events', Row> {
+  return db
+    .selectFrom('turns')
+    .innerJoin('events', (join) => join.onRef('events.scope', '=', 'turns.scope').onRef('events.seq', '=', 'turns.seq'))
+    .selectAll('events')
+    .where('turns.scope', '=', scope)
+    .where('talk', '=', talk)
 }
 
 function turnOf({ scope, seq, at, source, body }: Row): StoredTurn {

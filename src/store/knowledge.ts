@@ -14,6 +14,13 @@ export interface KnowledgeIndex {
   gist: string | null
 }
 
+export interface KnowledgeFilter {
+  status?: string
+  kind?: string
+  limit?: number
+  offset?: number
+}
+
 export interface KnowledgeTables {
   knowledge: KnowledgeIndex & { scope: string; body: string }
   /** The programs whose calls an active item may hold. */
@@ -80,12 +87,13 @@ export class KnowledgeRows {
   }
 
   /** The surest first, then the oldest. */
-  async list<Item>({ status, kind, limit }: { status?: string; kind?: string; limit?: number }): Promise<Item[]> {
+  async list<Item>({ status, kind, limit, offset }: KnowledgeFilter): Promise<Item[]> {
     const rows = await run(this.link, (db) => {
       let query = db.selectFrom('knowledge').select('body').where('scope', '=', this.scope)
       if (status) query = query.where('status', '=', status)
       if (kind) query = query.where('kind', '=', kind)
       if (limit !== undefined) query = query.limit(limit)
+      if (offset) query = query.limit(limit ?? Number.MAX_SAFE_INTEGER).offset(offset)
       return query.orderBy('confidence', 'desc').orderBy('seq')
     })
     return parse(rows)

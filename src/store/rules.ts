@@ -1,6 +1,7 @@
 import { digest } from '../ledger/digest.js'
 import { type Link, run } from './backend.js'
 import { prepare, prepareList } from './prepare.js'
+import { RuleListing } from './rule-listing.js'
 import type { Tables } from './schema.js'
 
 /** What a rule is found by. The store does not look inside the rule itself. */
@@ -10,6 +11,14 @@ export interface RuleIndex {
   restsOn: readonly string[]
   failures: number
   lastAt: string
+  cost: number
+  sessions: number
+  /** Rules with one profile have one status, until they lapse or their fix fails. */
+  profile: string
+  /** The key of the part that its fix brings in. */
+  fixPart?: string
+  /** What a search looks in, in lower case. */
+  words: string
 }
 
 type Row = Tables['rules']
@@ -32,24 +41,14 @@ const byChange = prepareList<Body>((db, scope, keys) =>
 const byId = prepare<{ scope: string; id: string }, Body>((db, { scope, id }) =>
   db.selectFrom('rules').select('body').where('scope', '=', scope).where('id', '=', id),
 )
-const byFailures = prepare<{ scope: string; offset: number; limit: number; minFailures: number }, Body>(
-  (db, { scope, offset, limit, minFailures }) =>
-    db
-      .selectFrom('rules')
-      .select('body')
-      .where('scope', '=', scope)
-      .where('failures', '>=', minFailures)
-      .orderBy('failures', 'desc')
-      .orderBy('last_at', 'desc')
-      .orderBy('id')
-      .limit(limit)
-      .offset(offset),
-)
-const upsert = prepare<Row>((db, { scope, id, part, failures, last_at, body }) =>
-  db
-    .insertInto('rules')
-    .values({ scope, id, part, failures, last_at, body })
-    .onConflict((on) => on.columns(['scope', 'id']).doUpdateSet({ failures, last_at, body })),
+const upsert = prepare<Row>(
+  (db, { scope, id, part, failures, last_at, cost, sessions, profile, fix_part, words, body }) => {
+    const changing = { failures, last_at, cost, sessions, profile, fix_part, words, body }
+    return db
+      .insertInto('rules')
+      .values({ scope, id, part, ...changing })
+      .onConflict((on) => on.columns(['scope', 'id']).doUpdateSet(changing))
+  },
 )
 
 const addChange = prepare<Tables['rule_changes']>((db, { scope, change, rule }) =>
@@ -66,6 +65,10 @@ export class Rules {
     private readonly scope: string,
   ) {}
 
+  get listing(): RuleListing {
+    return new RuleListing(this.link, this.scope)
+  }
+
   async get<Rule>(id: string): Promise<Rule | undefined> {
     return parse<Rule>(await byId(this.link, { scope: this.scope, id }))[0]
   }
@@ -80,18 +83,15 @@ export class Rules {
     return parse(await byChange(this.link, this.scope, indexKeys(changes)))
   }
 
-  /** Rules with the most failures first. */
-  async page<Rule>(page: { offset: number; limit: number; minFailures?: number }): Promise<Rule[]> {
-    return parse(await byFailures(this.link, { scope: this.scope, minFailures: 0, ...page }))
-  }
-
-  async put({ id, part, restsOn, failures, lastAt }: RuleIndex, rule: object): Promise<void> {
+  async put({ id, part, restsOn, lastAt, fixPart, words, ...rest }: RuleIndex, rule: object): Promise<void> {
     await upsert(this.link, {
       scope: this.scope,
       id,
       part: indexKey(part),
-      failures,
+      ...rest,
       last_at: lastAt,
+      fix_part: fixPart === undefined ? null : indexKey(fixPart),
+      words: words.replaceAll('\0', ' '),
       body: JSON.stringify(rule),
     })
     await clearChanges(this.link, { scope: this.scope, rule: id })

@@ -24,6 +24,11 @@ export interface Tables extends KnowledgeTables, ReflexTables {
     part: string
     failures: number
     last_at: string
+    cost: number
+    sessions: number
+    profile: string
+    fix_part: string | null
+    words: string
     body: string
   }
   /** The changes that would suspend each rule. A rule that is silent anyway has none. */

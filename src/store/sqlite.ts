@@ -3,6 +3,7 @@ import { dirname, resolve } from 'node:path'
 import Database from 'better-sqlite3'
 import { Kysely, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from 'kysely'
 import { InputError, messageOf, StoreError } from '../errors.js'
+import { thisMachine } from '../ledger/machine.js'
 import type { Backend } from './backend.js'
 import { refuseNewer } from './migrate.js'
 import type { Tables } from './schema.js'
@@ -55,6 +56,9 @@ function backendOf(driver: SqliteDriver, location: string, patienceMs: number): 
   let builder: Kysely<Tables> | undefined
   return {
     location,
+    get home() {
+      return thisMachine()
+    },
     dialect: 'sqlite',
     driver,
     // A hook's queries come compiled, so it seldom needs one.

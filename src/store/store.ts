@@ -33,6 +33,10 @@ export class Store {
     return this.backend.location
   }
 
+  get home(): string {
+    return this.backend.home
+  }
+
   /** Reads without taking a lock. Changes to documents are not saved. */
   read<T>(work: (access: Access) => Promise<T>): Promise<T> {
     return this.connect((link) => work(new Access(link, false)))

@@ -8,8 +8,11 @@ import { registerLearn } from './learn.js'
 import { registerMcp } from './mcp.js'
 import { registerReflexes } from './reflexes.js'
 import { registerRules } from './rules.js'
+import { registerServer } from './server.js'
 import { registerSql } from './sql.js'
 import { registerStore } from './store.js'
+import { registerUi } from './ui.js'
+import { registerUpkeep } from './upkeep.js'
 
 /** Commands only declare themselves here. Each loads what it needs when it runs. */
 export const COMMAND_GROUPS: [heading: string, register: (program: Command) => void][] = [
@@ -23,5 +26,8 @@ export const COMMAND_GROUPS: [heading: string, register: (program: Command) => v
   ['Knowledge:', registerExtraction],
   ['Reflexes:', registerReflexes],
   ['Control:', registerGovernance],
-  ['Control:', registerStore],
+  ['Control:', registerUi],
+  ['Store:', registerStore],
+  ['Store:', registerUpkeep],
+  ['Team:', registerServer],
 ]

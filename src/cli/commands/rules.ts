@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander'
-import type { RuleQuery } from '../../failures/index.js'
+import type { RuleQuery } from '../../failures/listing.js'
 import type { RuleView } from '../../failures/views.js'
 import { positiveInteger, print, withMemory } from '../context.js'
 import { plain } from '../output/style.js'

@@ -62,7 +62,7 @@ async function paramsOf(text: string | undefined): Promise<unknown[] | undefined
 
 async function openIfPossible(command: Command): Promise<Memory | undefined> {
   const { store, scope } = globalsOf(command)
-  const { open } = await import('../../memory.js')
+  const { open } = await import('../../open.js')
   return open({ store, scope, lockTimeoutMs: STORE_PATIENCE_MS }).catch(warn)
 }
 

@@ -16,7 +16,7 @@ export async function checkStore(store = defaultStore()): Promise<Check> {
       requireWritable(store)
       return { subject, status: 'ok', detail: `${store} will be created by the first hook.` }
     }
-    const { open } = await import('../../memory.js')
+    const { open } = await import('../../open.js')
     const memory = await open({ store, lockTimeoutMs: LOCK_WAIT_MS })
     try {
       // An empty batch takes the write lock and changes nothing.

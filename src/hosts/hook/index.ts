@@ -37,7 +37,7 @@ export async function respond(args: HookArguments, input: string, report: (error
   const moment = host?.read(payload)
   if (!host || !moment) return { path: 'ignored' }
 
-  const [{ open }, { meet }] = await Promise.all([import('../../memory.js'), import('./meet.js')])
+  const [{ open }, { meet }] = await Promise.all([import('../../open.js'), import('./meet.js')])
   const { store = defaultStore(), scope } = args
   const isFile = existsSync(store)
   const isNewStore = !isFile && !store.includes('://')
@@ -60,7 +60,7 @@ export function describe(error: unknown): string {
 }
 
 async function selfTest(): Promise<Response> {
-  const { open } = await import('../../memory.js')
+  const { open } = await import('../../open.js')
   await (await open({ store: ':memory:' })).close()
   return { answer: SELF_TEST.answer, path: 'ignored' }
 }

@@ -35,7 +35,8 @@ export const knowledgeObjection: Objector = async (data, { family, steps }, { so
   return undefined
 }
 
-function offenderOf(binding: Binding, commands: Command[], met: readonly string[]): Command | undefined {
+/** The command that goes against a binding, if one does. `met` are the commands that have already run. */
+export function offenderOf(binding: Binding, commands: Command[], met: readonly string[]): Command | undefined {
   if (binding.type === 'order') {
     const [later] = met.includes(binding.first) ? [] : matching(binding.before, commands)
     return later && matching(binding.first, commands.slice(0, commands.indexOf(later) + 1)).length === 0

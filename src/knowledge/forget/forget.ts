@@ -1,5 +1,6 @@
-import { InputError } from '../../errors.js'
-import { type Core, requireOwner, scopesInReach } from '../../governance/learner.js'
+import { NotFoundError } from '../../errors.js'
+import { requireRank } from '../../governance/authority.js'
+import { type Core, scopesInReach } from '../../governance/learner.js'
 import { acceptTime } from '../../ledger/intake.js'
 import type { CandidateEvent, ReviewEvent } from '../../ledger/knowledge-events.js'
 import type { ScopeData } from '../../store/scope-data.js'
@@ -16,14 +17,14 @@ export interface Forgotten {
 
 /** Forgets an item in every scope within reach. Forgetting it twice only scrubs the store again. */
 export async function forget(core: Core, id: string): Promise<Forgotten> {
-  requireOwner(core, 'forget')
+  requireRank(core, 'owner', 'forget')
   const forgotten = await core.store.write(async (access) => {
     const found: Forgotten[] = []
     for (const scope of await scopesInReach(core, access)) {
       const inScope = await forgetIn(core, await access.scope(scope), String(id))
       if (inScope) found.push(inScope)
     }
-    if (found.length === 0) throw new InputError(`There is no lesson, procedure or fact with the id ${id}.`)
+    if (found.length === 0) throw new NotFoundError(`There is no lesson, procedure or fact with the id ${id}.`)
     return {
       ids: [...new Set(found.flatMap(({ ids }) => ids))],
       events: found.reduce((sum, { events }) => sum + events, 0),

@@ -1,4 +1,4 @@
-import { InputError } from '../../errors.js'
+import { InputError, NotFoundError } from '../../errors.js'
 import type { Core } from '../../governance/learner.js'
 import { eventId, seqOf } from '../../ledger/event-id.js'
 import { acceptName, acceptTime } from '../../ledger/intake.js'
@@ -72,7 +72,7 @@ async function complete(
     const data = await access.scope(core.locate().scope)
     const seq = seqOf(String(id), data.scope)
     const turn = seq ? await data.events.get(seq) : undefined
-    if (turn?.type !== 'turn') throw new InputError(`There is no turn ${id}.`)
+    if (turn?.type !== 'turn') throw new NotFoundError(`There is no turn ${id}.`)
     if ((await data.knowledge.turns.pending(extractor, 1, turn.seq))[0] !== turn.seq) return { candidates: [] }
     const proposals = candidates
       .flatMap((item: Knowledge): Knowledge[] => (item.kind === 'procedure' ? [item, ...item.lessons] : [item]))

@@ -1,7 +1,6 @@
 import { InputError } from '../../errors.js'
 import type { Core } from '../../governance/learner.js'
 import { digest } from '../../ledger/digest.js'
-import { LOCAL_SOURCE } from '../../ledger/events.js'
 import { acceptName, acceptTime } from '../../ledger/intake.js'
 import type { Edit } from '../../ledger/knowledge-events.js'
 import type { ScopeData } from '../../store/scope-data.js'
@@ -29,7 +28,7 @@ const PROPOSED_CONFIDENCE = 0.5
 
 /** Active at once for the owner, and a candidate from anyone else. */
 export async function remember(core: Core, remembrance: Remembrance): Promise<KnownItem> {
-  if (core.source !== LOCAL_SOURCE) return proposeStatement(core, remembrance)
+  if (core.role !== 'owner') return proposeStatement(core, remembrance)
   const { statement, rules } = await accept(remembrance)
   const { bindings, strict } = remembrance
   return core.store.write(async (access) => {

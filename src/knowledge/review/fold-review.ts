@@ -1,4 +1,4 @@
-import { type LedgerEvent, LOCAL_SOURCE } from '../../ledger/events.js'
+import type { LedgerEvent } from '../../ledger/events.js'
 import type { ReviewEvent } from '../../ledger/knowledge-events.js'
 import type { ScopeData } from '../../store/scope-data.js'
 import type { Decision, Dossier } from '../dossier.js'
@@ -8,7 +8,7 @@ import { save } from '../save.js'
 export async function foldReview(data: ScopeData, event: LedgerEvent<ReviewEvent>): Promise<void> {
   const { id, action, at, edit, lessons = [], supersedes = [] } = event
   const dossier = await data.knowledge.get<Dossier>(id)
-  if (!dossier || event.source !== LOCAL_SOURCE) return
+  if (!dossier) return
   if (action === 'undo') return undo(data, event)
   const note = (each: Dossier, decision: Omit<Decision, 'event' | 'at'>): Promise<void> =>
     save(data, each, () => each.history.push({ ...decision, event: event.seq, at }))

@@ -1,5 +1,6 @@
 import { InputError } from '../../errors.js'
-import { type Core, requireOwner } from '../../governance/learner.js'
+import { requireRank } from '../../governance/authority.js'
+import type { Core } from '../../governance/learner.js'
 import { acceptTime } from '../../ledger/intake.js'
 import type { Edit, ReviewEvent } from '../../ledger/knowledge-events.js'
 import type { ScopeData } from '../../store/scope-data.js'
@@ -27,7 +28,7 @@ export async function review(
   action: ReviewAction,
   options: ReviewOptions = {},
 ): Promise<KnownItem> {
-  requireOwner(core, 'review')
+  requireRank(core, 'reviewer', 'review')
   if (!REVIEW_ACTIONS.includes(action)) throw new InputError(`A review is one of: ${REVIEW_ACTIONS.join(', ')}.`)
   const { supersedes, ...changes } = options
   if (supersedes !== undefined && !Array.isArray(supersedes)) throw new InputError('Supersedes must be a list of ids.')

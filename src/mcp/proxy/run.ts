@@ -50,7 +50,7 @@ export async function runProxy(command: string[], options: ProxyOptions): Promis
 
 /** Paths and commands are known by what they are, whichever tool names them, so each server needs its own scope. */
 async function openFor(name: string, { store, scope }: ProxyOptions): Promise<Memory> {
-  const { open } = await import('../../memory.js')
+  const { open } = await import('../../open.js')
   const memory = await open({ store, scope, lockTimeoutMs: PATIENCE_MS })
   return scope === undefined ? memory.with({ scope: `${memory.scope} mcp:${name}` }) : memory
 }

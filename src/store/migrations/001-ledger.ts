@@ -30,10 +30,17 @@ export function ledger(schema: SchemaModule): Compilable[] {
       .addColumn('part', 'text', required)
       .addColumn('failures', 'integer', required)
       .addColumn('last_at', 'text', required)
+      .addColumn('cost', 'integer', required)
+      .addColumn('sessions', 'integer', required)
+      .addColumn('profile', 'text', required)
+      .addColumn('fix_part', 'text')
+      .addColumn('words', 'text', required)
       .addColumn('body', 'text', required)
       .addPrimaryKeyConstraint('rules_key', ['scope', 'id']),
     schema.createIndex('rules_by_part').on('rules').columns(['scope', 'part']),
-    schema.createIndex('rules_by_failures').on('rules').columns(['scope', 'failures', 'last_at']),
+    schema.createIndex('rules_by_failures').on('rules').columns(['scope', 'failures', 'last_at', 'id']),
+    schema.createIndex('rules_by_profile').on('rules').columns(['scope', 'profile', 'last_at']),
+    schema.createIndex('rules_by_fix').on('rules').columns(['scope', 'fix_part']).where('fix_part', 'is not', null),
     schema
       .createTable('rule_changes')
       .addColumn('scope', 'text', required)

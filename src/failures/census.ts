@@ -1,0 +1,44 @@
+import type { RuleFilter, RuleGroup } from '../store/rule-listing.js'
+import type { ScopeData } from '../store/scope-data.js'
+import type { Rule } from './rule.js'
+import { decode, isActive, type Profile } from './rule-index.js'
+import { KIND_RECORDS, lapsedBefore, type RuleStatus } from './standing.js'
+import { viewOf } from './views.js'
+
+/** A scope's rules by status, as counts and as filters. */
+export interface Census {
+  counts: Record<RuleStatus, number>
+  /** Rules whose fix waits for approval. */
+  risky: number
+  withStatus(status: RuleStatus): RuleFilter
+  withProfile(wanted: (profile: Profile) => boolean): RuleGroup
+}
+
+export async function censusOf(data: ScopeData, now: string): Promise<Census> {
+  const since = lapsedBefore(now)
+  const kinds = await data.documents.get(KIND_RECORDS)
+  const groups = (await data.rules.listing.profiles(since)).map((group) => ({ ...group, ...decode(group.profile) }))
+  const sum = (wanted: (profile: Profile) => boolean, field: 'rules' | 'recent' = 'rules'): number =>
+    groups.filter(wanted).reduce((total, group) => total + group[field], 0)
+  const withProfile: Census['withProfile'] = (wanted) => ({
+    profiles: groups.filter(wanted).map(({ profile }) => profile),
+  })
+  const mayHold = (profile: Profile): boolean => isActive(profile, kinds)
+  const isRetired = ({ state }: Profile): boolean => state === 'retired'
+
+  const active = { ...withProfile(mayHold), since }
+  const retired = withProfile(isRetired)
+  // A profile cannot show that a rule's fix has since failed itself.
+  const demoted: string[] = []
+  for (const rule of await data.rules.listing.withDoubtedFix<Rule>(active)) {
+    if ((await viewOf(data, rule, now)).status !== 'active') demoted.push(rule.id)
+  }
+  const filters: Record<RuleStatus, RuleFilter> = {
+    active: { within: { ...active, except: demoted } },
+    watching: { outside: { groups: [active, retired], besides: demoted } },
+    retired: { within: retired },
+  }
+  const counts = { active: sum(mayHold, 'recent') - demoted.length, watching: 0, retired: sum(isRetired) }
+  counts.watching = sum(() => true) - counts.active - counts.retired
+  return { counts, risky: sum(({ isRisky }) => isRisky), withStatus: (status) => filters[status], withProfile }
+}

@@ -1,0 +1,96 @@
+import { InputError } from '../errors.js'
+import type { RuleFilter, RulePlace } from '../store/rule-listing.js'
+import type { ScopeData } from '../store/scope-data.js'
+import { censusOf } from './census.js'
+import type { Rule } from './rule.js'
+import { RULE_STATUSES, type RuleStatus } from './standing.js'
+import { type RuleView, viewOf } from './views.js'
+
+export interface RuleQuery {
+  status?: RuleStatus
+  /** Text that the rule's claim, call, error or fix must contain. */
+  search?: string
+  limit?: number
+  /** Where to go on from: the `next` of the page before. */
+  after?: string
+  /** Every scope of the store, unless the memory was given one. */
+  all?: boolean
+  /** Just these scopes, unless the memory was given another. */
+  scopes?: readonly string[]
+}
+
+export interface RulePage {
+  rules: RuleView[]
+  /** How many match, on all pages together. */
+  total: number
+  /** Absent on the last page. */
+  next?: string
+}
+
+const DEFAULT_PAGE = 50
+const READ_AT_ONCE = 500
+/** No rule has more words, and SQLite refuses a much longer pattern. */
+const MAX_SEARCH_CHARS = 2000
+
+export async function listRules(scopes: ScopeData[], query: RuleQuery, now: string): Promise<RuleView[]> {
+  return merged(await filtered(scopes, query, now), query, now)
+}
+
+export async function pageOfRules(scopes: ScopeData[], query: RuleQuery, now: string): Promise<RulePage> {
+  const { limit = DEFAULT_PAGE, after } = query
+  const searches = await filtered(scopes, query, now)
+  const found = await merged(searches, { limit: limit + 1, after }, now)
+  let total = 0
+  for (const { data, filter } of searches) total += await data.rules.listing.count(filter)
+  const last = found.length > limit ? found[limit - 1] : undefined
+  return { rules: found.slice(0, limit), total, next: last && placeOf(last).join('_') }
+}
+
+/** Every rule of a scope, those with the most failures first. */
+export async function* viewsOf(data: ScopeData, now: string): AsyncGenerator<RuleView> {
+  for (let after: RulePlace | undefined; ; ) {
+    const rules = await data.rules.listing.page<Rule>({}, READ_AT_ONCE, after)
+    for (const rule of rules) {
+      const view = await viewOf(data, rule, now)
+      after = placeOf(view)
+      yield view
+    }
+    if (rules.length < READ_AT_ONCE) return
+  }
+}
+
+type Search = { data: ScopeData; filter: RuleFilter }
+
+async function filtered(scopes: ScopeData[], { status, search }: RuleQuery, now: string): Promise<Search[]> {
+  if (status !== undefined && !RULE_STATUSES.includes(status))
+    throw new InputError(`A rule's status is one of: ${RULE_STATUSES.join(', ')}.`)
+  const words = search ? search.toLowerCase().replaceAll('\0', ' ').slice(0, MAX_SEARCH_CHARS) : undefined
+  const searches: Search[] = []
+  for (const data of scopes)
+    searches.push({ data, filter: { ...(status && (await censusOf(data, now)).withStatus(status)), words } })
+  return searches
+}
+
+async function merged(searches: Search[], { limit = Infinity, after }: RuleQuery, now: string): Promise<RuleView[]> {
+  const place = after === undefined ? undefined : parsePlace(after)
+  const most = Math.min(limit, Number.MAX_SAFE_INTEGER)
+  const found: { data: ScopeData; rule: Rule }[] = []
+  for (const { data, filter } of searches) {
+    for (const rule of await data.rules.listing.page<Rule>(filter, most, place)) found.push({ data, rule })
+  }
+  const later = (a: string, b: string): number => Number(b > a) - Number(b < a)
+  found.sort(({ rule: a }, { rule: b }) => b.failures - a.failures || later(a.last.at, b.last.at) || later(a.id, b.id))
+  const views: RuleView[] = []
+  for (const { data, rule } of found.slice(0, most)) views.push(await viewOf(data, rule, now))
+  return views
+}
+
+function placeOf({ failures, lastAt, id }: RuleView): RulePlace {
+  return [failures, lastAt, id]
+}
+
+function parsePlace(text: string): RulePlace {
+  const [, failures, lastAt, id] = /^(\d{1,9})_([\d:.TZ-]+)_(\w+)$/.exec(text) ?? []
+  if (!lastAt || !id) throw new InputError('After must be the next of an earlier page.')
+  return [Number(failures), lastAt, id]
+}

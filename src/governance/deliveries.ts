@@ -1,0 +1,22 @@
+import { digest } from '../ledger/digest.js'
+import type { LedgerEvent } from '../ledger/events.js'
+import type { Shelf } from '../store/documents.js'
+import type { ScopeData } from '../store/scope-data.js'
+
+// A reporter that has heard no answer cannot know whether its report arrived, and so sends it again.
+
+const DELIVERIES: Shelf<{ seq?: number }> = { name: 'delivery', empty: () => ({}) }
+
+export async function foldDelivery({ documents }: ScopeData, event: LedgerEvent): Promise<undefined> {
+  if (event.type === 'call' && event.delivery)
+    (await documents.get(DELIVERIES, digest(event.source, event.delivery))).seq = event.seq
+}
+
+/** The event that an earlier delivery of a report became. */
+export async function deliveredBefore(
+  { documents, events }: ScopeData,
+  { source, delivery }: { source: string; delivery?: string },
+): Promise<LedgerEvent | undefined> {
+  const seq = delivery && (await documents.get(DELIVERIES, digest(source, delivery))).seq
+  return seq ? events.get(seq) : undefined
+}

@@ -1,0 +1,20 @@
+import type { TokenEvent } from '../ledger/control-events.js'
+import type { LedgerEvent } from '../ledger/events.js'
+import type { Shelf } from '../store/documents.js'
+import type { ScopeData } from '../store/scope-data.js'
+
+export type StoredToken = Omit<TokenEvent, 'type'> & { issuedAt: string; revokedAt?: string }
+
+/** In the control scope, by id. No rollback reaches it, so none brings a revoked token back. */
+export const TOKENS: Shelf<{ token?: StoredToken }> = { name: 'token', empty: () => ({}) }
+
+export async function foldTokens({ documents }: ScopeData, event: LedgerEvent): Promise<undefined> {
+  if (event.type === 'token') {
+    const { id, hash, subject, role, scopes, expiresAt, at } = event
+    const place = await documents.get(TOKENS, id)
+    place.token = { id, hash, subject, role, scopes, expiresAt, issuedAt: at }
+  } else if (event.type === 'revoke') {
+    const { token } = await documents.get(TOKENS, event.id)
+    if (token) token.revokedAt = event.at
+  }
+}

@@ -1,0 +1,125 @@
+import { createHash, randomBytes, timingSafeEqual } from 'node:crypto'
+import { InputError, NotFoundError } from '../errors.js'
+import { CONTROL_SCOPE, ROLES, type Role } from '../ledger/control-events.js'
+import { acceptName, acceptTime } from '../ledger/intake.js'
+import type { Access } from '../store/access.js'
+import { requireRank, writeAs } from './authority.js'
+import { isTrusted } from './gate.js'
+import type { Core } from './learner.js'
+import { type StoredToken, TOKENS } from './token-shelf.js'
+import { isPinned } from './trust.js'
+
+/** What a token lets its bearer be. */
+export interface Grant {
+  /** Whose events the bearer's are. Tokens may share a source, and with it their trust. */
+  source: string
+  role: Role
+  /** The only scopes that it can read or write. Absent for all. */
+  scopes?: string[]
+}
+
+export interface TokenView extends Grant {
+  id: string
+  issuedAt: string
+  expiresAt?: string
+  revokedAt?: string
+}
+
+export interface TokenRequest extends Partial<Grant> {
+  source: string
+  expiresAt?: string
+  /** Raises the source's trust until what it reports is compiled. */
+  vouch?: boolean
+}
+
+export interface TokenMethods {
+  /** By default for an agent, in every scope. The token is shown this once: only its hash is stored. */
+  issue(request: TokenRequest): Promise<TokenView & { token: string; trusted: boolean }>
+  list(): Promise<TokenView[]>
+  revoke(id: string): Promise<TokenView>
+  /** What a token grants now, if anything. */
+  verify(token: string): Promise<TokenView | undefined>
+}
+
+const ID_BYTES = 6
+const SECRET_BYTES = 32
+/** The prefix lets redaction, and scanners for secrets, know one. */
+const TOKEN = /^hardwon_token_([\da-f]{12})_[\w-]{43}$/
+const MAX_SCOPES = 1000
+/** Enough good reports to lift the worst record over the default threshold, several times over. */
+const MAX_VOUCHES = 100
+
+export function tokenMethods(core: Core): TokenMethods {
+  return {
+    issue: (request) => writeAs(core, 'administrator', 'issue a token', (access) => issue(core, access, request)),
+    async list() {
+      requireRank(core, 'administrator', 'list tokens')
+      const places = await core.store.read((access) => access.control.all(TOKENS))
+      const views = [...places.values()].flatMap(({ token }) => (token ? [viewOf(token)] : []))
+      return views.sort((a, b) => a.issuedAt.localeCompare(b.issuedAt))
+    },
+    revoke: (id) =>
+      writeAs(core, 'administrator', 'revoke a token', async (access) => {
+        const control = await access.scope(CONTROL_SCOPE)
+        // Whoever has found a leaked token has the token at hand, and not its id.
+        const { token } = await control.documents.get(TOKENS, idOf(id) ?? acceptName(id, "token's id"))
+        if (!token) throw new NotFoundError(`There is no token ${idOf(id) ?? acceptName(id, "token's id")}.`)
+        const event = { type: 'revoke', at: acceptTime(undefined), source: core.source, id: token.id } as const
+        if (!token.revokedAt) await core.journal.append(control, event)
+        return viewOf(token)
+      }),
+    async verify(secret) {
+      const id = idOf(secret)
+      const token = id && (await core.store.read((access) => access.control.get(TOKENS, id))).token
+      if (!token || token.revokedAt || !hasHash(secret, token.hash)) return undefined
+      return token.expiresAt && token.expiresAt <= acceptTime(undefined) ? undefined : viewOf(token)
+    },
+  }
+}
+
+/** A token is too long to guess, so its hash needs no salt and need not be slow. */
+export function mintToken(): { id: string; token: string; hash: string } {
+  const id = randomBytes(ID_BYTES).toString('hex')
+  const token = `hardwon_token_${id}_${randomBytes(SECRET_BYTES).toString('base64url')}`
+  return { id, token, hash: hashOf(token) }
+}
+
+export function hasHash(token: string, hash: string): boolean {
+  return timingSafeEqual(Buffer.from(hashOf(token)), Buffer.from(hash))
+}
+
+export function idOf(token: string): string | undefined {
+  return TOKEN.exec(token)?.[1]
+}
+
+async function issue(core: Core, access: Access, request: TokenRequest): ReturnType<TokenMethods['issue']> {
+  const { source: subject, role, scopes } = acceptGrant(request)
+  const at = acceptTime(undefined)
+  const expiresAt = request.expiresAt == null ? undefined : acceptTime(request.expiresAt)
+  if (expiresAt && expiresAt <= at) throw new InputError('A token cannot expire before it is issued.')
+  const { id, token, hash } = mintToken()
+  const issued = { id, hash, subject, role, scopes, expiresAt }
+  await core.journal.append(await access.scope(CONTROL_SCOPE), { type: 'token', at, source: core.source, ...issued })
+  for (let left = request.vouch ? MAX_VOUCHES : 0; left > 0 && !(await isTrusted(access.control, subject)); left--)
+    await core.journal.vouch(access, { source: subject, good: true })
+  return { ...viewOf({ ...issued, issuedAt: at }), token, trusted: await isTrusted(access.control, subject) }
+}
+
+function acceptGrant(request: TokenRequest): Grant {
+  const source = acceptName(request?.source, 'source')
+  const { role = 'agent', scopes } = request
+  if (!ROLES.includes(role)) throw new InputError(`A role is one of: ${ROLES.join(', ')}.`)
+  if (isPinned(source) && role !== 'owner')
+    throw new InputError(`The source ${source} is always trusted, so only an owner's token can have it.`)
+  if (scopes !== undefined && !(Array.isArray(scopes) && scopes.length > 0 && scopes.length <= MAX_SCOPES))
+    throw new InputError(`A token's scopes are a list of 1 to ${MAX_SCOPES} names. Leave it out for every scope.`)
+  return { source, role, scopes: scopes && [...new Set(scopes.map((scope) => acceptName(scope, 'scope')))] }
+}
+
+function hashOf(token: string): string {
+  return createHash('sha256').update(token).digest('hex')
+}
+
+function viewOf({ id, subject, role, scopes, issuedAt, expiresAt, revokedAt }: StoredToken): TokenView {
+  return { id, source: subject, role, scopes, issuedAt, expiresAt, revokedAt }
+}

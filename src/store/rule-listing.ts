@@ -1,0 +1,171 @@
+import { type Expression, type ExpressionBuilder, type SqlBool, sql } from 'kysely'
+import { type Link, run } from './backend.js'
+import { prepare } from './prepare.js'
+import type { Tables } from './schema.js'
+
+/** A rule is in the group if it has one of the profiles and, where `since` is given, failed then or later. */
+export interface RuleGroup {
+  profiles: readonly string[]
+  since?: string
+}
+
+export interface RuleFilter {
+  /** Rules of this group, but for those in `except`. */
+  within?: RuleGroup & { except?: readonly string[] }
+  /** Rules of neither group, and those in `besides`. */
+  outside?: { groups: RuleGroup[]; besides: readonly string[] }
+  /** In lower case. */
+  words?: string
+  minFailures?: number
+  maxFailures?: number
+  minSessions?: number
+}
+
+/** A place in the order of most failures, then latest, then id. */
+export type RulePlace = [failures: number, lastAt: string, id: string]
+
+export interface ProfileCount {
+  profile: string
+  rules: number
+  /** Those that failed at the given time or later. */
+  recent: number
+}
+
+type Body = { body: string }
+type Builder = ExpressionBuilder<Tables, 'rules'>
+
+const mostFailed = prepare<{ scope: string; limit: number }, Body>((db, { scope, limit }) =>
+  db
+    .selectFrom('rules')
+    .select('body')
+    .where('scope', '=', scope)
+    .orderBy('failures', 'desc')
+    .orderBy('last_at', 'desc')
+    .orderBy('id', 'desc')
+    .limit(limit),
+)
+
+/** Finds and counts one scope's rules by their index, so that a listing reads only the rules that it shows. */
+export class RuleListing {
+  constructor(
+    private readonly link: Link,
+    private readonly scope: string,
+  ) {}
+
+  /** Those with the most failures first. */
+  async page<Rule>(filter: RuleFilter, limit: number, after?: RulePlace): Promise<Rule[]> {
+    // A hook asks for this at the start of each session, and should not have to build it.
+    if (!after && Object.values(filter).every((value) => value === undefined))
+      return parse(await mostFailed(this.link, { scope: this.scope, limit }))
+    return parse(
+      await run(this.link, (db) =>
+        db
+          .selectFrom('rules')
+          .select('body')
+          .where((eb) => this.matching(eb, filter))
+          .$if(after !== undefined, (query) =>
+            query.where(({ eb, refTuple, tuple }) =>
+              eb(refTuple('failures', 'last_at', 'id'), '<', tuple(...(after as RulePlace))),
+            ),
+          )
+          .orderBy('failures', 'desc')
+          .orderBy('last_at', 'desc')
+          .orderBy('id', 'desc')
+          .limit(limit),
+      ),
+    )
+  }
+
+  /** Those that cost the most first. */
+  async costliest<Rule>(filter: RuleFilter, limit: number, offset: number): Promise<Rule[]> {
+    return parse(
+      await run(this.link, (db) =>
+        db
+          .selectFrom('rules')
+          .select('body')
+          .where((eb) => this.matching(eb, filter))
+          .orderBy('cost', 'desc')
+          .orderBy('last_at', 'desc')
+          .orderBy('id')
+          .limit(limit)
+          .offset(offset),
+      ),
+    )
+  }
+
+  async count(filter: RuleFilter): Promise<number> {
+    const [row] = await run(this.link, (db) =>
+      db
+        .selectFrom('rules')
+        .select(({ fn }) => fn.countAll().as('rules'))
+        .where((eb) => this.matching(eb, filter)),
+    )
+    return Number(row?.rules ?? 0)
+  }
+
+  async profiles(since: string): Promise<ProfileCount[]> {
+    const rows = await run(this.link, (db) =>
+      db
+        .selectFrom('rules')
+        .select(({ fn }) => [
+          'profile',
+          fn.countAll().as('rules'),
+          fn.countAll().filterWhere('last_at', '>=', since).as('recent'),
+        ])
+        .where('scope', '=', this.scope)
+        .groupBy('profile'),
+    )
+    return rows.map(({ profile, rules, recent }) => ({ profile, rules: Number(rules), recent: Number(recent) }))
+  }
+
+  /** The rules of a group whose fix brings in a part that has a rule of its own. */
+  async withDoubtedFix<Rule>(group: RuleGroup): Promise<Rule[]> {
+    return parse(
+      await run(this.link, (db) =>
+        db
+          .selectFrom('rules')
+          .select('body')
+          .where('scope', '=', this.scope)
+          .where('fix_part', 'is not', null)
+          .where(({ exists, selectFrom }) =>
+            exists(
+              selectFrom('rules as other')
+                .select('other.id')
+                .where('other.scope', '=', this.scope)
+                .whereRef('other.part', '=', 'rules.fix_part'),
+            ),
+          )
+          .where((eb) => inGroup(eb, group)),
+      ),
+    )
+  }
+
+  private matching(eb: Builder, filter: RuleFilter): Expression<SqlBool> {
+    const { within, outside, words, minFailures, maxFailures, minSessions } = filter
+    const terms: Expression<SqlBool>[] = [eb('scope', '=', this.scope)]
+    if (within) terms.push(inGroup(eb, within), eb.not(among(eb, 'id', within.except ?? [])))
+    if (outside) {
+      const inNone = eb.not(eb.or(outside.groups.map((group) => inGroup(eb, group))))
+      terms.push(eb.or([inNone, among(eb, 'id', outside.besides)]))
+    }
+    if (words) terms.push(sql<SqlBool>`words like ${`%${words.replace(/[%_!]/g, '!$&')}%`} escape '!'`)
+    if (minFailures !== undefined) terms.push(eb('failures', '>=', minFailures))
+    if (maxFailures !== undefined) terms.push(eb('failures', '<=', maxFailures))
+    if (minSessions !== undefined) terms.push(eb('sessions', '>=', minSessions))
+    return eb.and(terms)
+  }
+}
+
+function inGroup(eb: Builder, { profiles, since }: RuleGroup): Expression<SqlBool> {
+  return eb.and([among(eb, 'profile', profiles), ...(since ? [eb('last_at', '>=', since)] : [])])
+}
+
+/** As literals, since there may be more than a query can have parameters. */
+function among(eb: Builder, column: 'id' | 'profile', values: readonly string[]): Expression<SqlBool> {
+  if (values.length === 0) return eb.lit(false)
+  return sql<SqlBool>`${sql.ref(column)} in (${sql.join(values.map((value) => sql.lit(value)))})`
+}
+
+function parse<Rule>(rows: Body[]): Rule[] {
+  return rows.map(({ body }) => JSON.parse(body))
+}
