@@ -1,0 +1,100 @@
+import { type Context, type Handler, Hono } from 'hono'
+import { requireRank } from '../governance/authority.js'
+import type { Memory } from '../memory.js'
+import { version } from '../version.js'
+import { type Caller, type Callers, isAdministrator } from './callers.js'
+import { inputOf } from './input.js'
+import { Metrics } from './metrics.js'
+import type { Operation } from './operation.js'
+import { mountPage } from './page.js'
+import { json, PROBLEMS, Problem, problemOf, refusal } from './problem.js'
+import { rateLimiter } from './rate.js'
+import { operationsOf } from './routes/index.js'
+import { shared } from './share.js'
+
+export interface AppOptions {
+  memory: Memory
+  callers: Callers
+  rate: number
+  /** Aborted when the server begins to stop. */
+  draining: AbortSignal
+  /** Takes the errors that are not the caller's fault. */
+  report(error: unknown): void
+}
+
+/** Every route. Only health, the OpenAPI document and the page's files, which hold no data, need no token. */
+export function createApp(options: AppOptions): Hono {
+  const metrics = new Metrics()
+  const groups = operationsOf({ metrics, draining: options.draining })
+  const handlerOf = handlers(options, metrics)
+  const app = new Hono()
+  const methods = new Map<string, string[]>()
+  for (const operation of Object.values(groups).flat()) {
+    const path = operation.path.replace(/\{(\w+)\}/g, ':$1')
+    app.on(operation.method, path, handlerOf(operation))
+    methods.set(path, [...(methods.get(path) ?? []), operation.method.toUpperCase()])
+  }
+  app.get('/health', health(options))
+  let document: Promise<object> | undefined
+  app.get('/openapi.json', async () => {
+    document ??= import('./openapi.js').then(({ openApiDocument }) => openApiDocument(groups))
+    return json(await document)
+  })
+  mountPage(app)
+  app.notFound((context) => refusal(missed(methods, context)))
+  app.onError((error) => {
+    options.report(error)
+    return refusal(problemOf(error, false))
+  })
+  return app
+}
+
+/** The one way into an operation. Nothing of a body is read until the caller has a right to send it. */
+function handlers({ callers, rate, report }: AppOptions, metrics: Metrics): (operation: Operation) => Handler {
+  const spend = rateLimiter(rate)
+  return (operation) => async (context) => {
+    const started = performance.now()
+    let caller: Caller | undefined
+    let response: Response
+    try {
+      caller = await callers.identify(context.req.header('authorization'))
+      spend(caller.id)
+      requireRank({ ...caller, reach: caller.scopes }, operation.rank, `use ${operation.name}`)
+      const { scope, home } = context.req.query()
+      const visit = { caller, memory: callers.viewOf(caller, { scope, home }) }
+      const input = await inputOf(operation, context)
+      const request = context.req.raw
+      response =
+        'run' in operation
+          ? json(await operation.run(visit, input, request))
+          : await operation.respond(visit, input, request)
+    } catch (error) {
+      const problem = problemOf(error, isAdministrator(caller))
+      if (PROBLEMS[problem.code].status >= 500) report(error)
+      response = refusal(problem)
+    }
+    metrics.observe(operation.name, response.status, performance.now() - started)
+    return response
+  }
+}
+
+function health({ memory, draining }: AppOptions): Handler {
+  const about = { version: version() }
+  // Anyone may ask, so a flood of them must cost the store no more than one.
+  const reachStore = shared(() => memory.logs.isFrozen())
+  return async () => {
+    if (draining.aborted) return json({ status: 'draining', ...about }, 503)
+    return reachStore('').then(
+      () => json({ status: 'ok', ...about }),
+      () => json({ status: 'unavailable', ...about }, 503),
+    )
+  }
+}
+
+function missed(methods: Map<string, string[]>, { req }: Context): Problem {
+  for (const [path, taken] of methods) {
+    if (!new RegExp(`^${path.replace(/:\w+/g, '[^/]+')}$`).test(req.path)) continue
+    return new Problem('method_not_allowed', `This route takes ${taken.join(' or ')}.`, { allow: taken.join(', ') })
+  }
+  return new Problem('not_found', 'There is no such route. GET /openapi.json lists them.')
+}

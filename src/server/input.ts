@@ -1,0 +1,72 @@
+import type { Context } from 'hono'
+import type { z } from 'zod'
+import { InputError, messageOf } from '../errors.js'
+import { redact } from '../ledger/redact.js'
+import { nestsPast } from '../transcripts/json/depth.js'
+import { SERVER_LIMITS } from './limits.js'
+import { hasJsonBody, type Operation } from './operation.js'
+import { Problem } from './problem.js'
+
+const { bodyBytes, bodyDepth } = SERVER_LIMITS
+const MAX_ISSUES = 3
+const MAX_MESSAGE_CHARS = 600
+
+/** A request's input, checked against its operation's schema. */
+export async function inputOf(operation: Operation, context: Context): Promise<Record<string, unknown>> {
+  const given = hasJsonBody(operation) ? await jsonBody(context.req.raw) : queryOf(context)
+  const parsed = operation.input.safeParse(operation.path.includes('{') ? { ...given, ...context.req.param() } : given)
+  if (parsed.success) return parsed.data
+  throw new InputError(
+    redact(parsed.error.issues.slice(0, MAX_ISSUES).map(describe).join(' ')).slice(0, MAX_MESSAGE_CHARS),
+  )
+}
+
+/** An empty body is an empty object. Size and depth are checked before parsing, which is where they would cost. */
+export async function jsonBody(request: Request): Promise<object> {
+  const text = (await boundedText(request)).replace(/^\ufeff/, '')
+  if (text === '') return {}
+  if (nestsPast(text, bodyDepth)) throw new InputError(`The body is nested more than ${bodyDepth} levels deep.`)
+  let value: unknown
+  try {
+    value = JSON.parse(text)
+  } catch (error) {
+    throw new InputError(`The body is not JSON: ${redact(messageOf(error))}`)
+  }
+  if (typeof value !== 'object' || value === null) throw new InputError('The body must be a JSON object.')
+  return value
+}
+
+async function boundedText(request: Request): Promise<string> {
+  const declared = request.headers.get('content-length')
+  if (declared !== null) {
+    if (Number(declared) > bodyBytes) throw tooLarge()
+    return request.text().catch(cutShort)
+  }
+  const chunks: Uint8Array[] = []
+  let bytes = 0
+  const reader = request.body?.getReader()
+  for (;;) {
+    const chunk = (await reader?.read().catch(cutShort))?.value
+    if (!chunk) return Buffer.concat(chunks).toString()
+    bytes += chunk.length
+    if (bytes > bodyBytes) throw tooLarge()
+    chunks.push(chunk)
+  }
+}
+
+function queryOf(context: Context): object {
+  const { scope, home, ...rest } = context.req.queries()
+  return Object.fromEntries(Object.entries(rest).map(([name, all]) => [name, all.length === 1 ? all[0] : all]))
+}
+
+function describe({ path, message }: z.core.$ZodIssue): string {
+  return `${path.length > 0 ? `${path.map(String).join('.')}: ` : ''}${message}.`
+}
+
+function tooLarge(): Problem {
+  return new Problem('too_large', `The body is larger than ${bodyBytes / 2 ** 20} MiB.`)
+}
+
+function cutShort(): never {
+  throw new InputError('The body was cut short.')
+}

@@ -1,0 +1,55 @@
+import { AccessError, InputError, messageOf, NotFoundError, StoreError } from '../errors.js'
+
+export const PROBLEMS = {
+  bad_request: { status: 400, meaning: 'The input cannot be used. Nothing was changed.' },
+  unauthorized: { status: 401, meaning: 'The token is missing, unknown, expired or revoked.' },
+  forbidden: {
+    status: 403,
+    meaning: "The token's role, scopes or source do not allow it, or the Host or Origin is foreign.",
+  },
+  not_found: { status: 404, meaning: 'Nothing within reach has that id or name.' },
+  method_not_allowed: { status: 405, meaning: 'The route takes another method.' },
+  too_large: { status: 413, meaning: 'The body is over the limit.' },
+  rate_limited: { status: 429, meaning: 'The token has made too many requests. See Retry-After.' },
+  internal: { status: 500, meaning: 'A fault in the server.' },
+  unavailable: {
+    status: 503,
+    meaning: 'The store could not be read or written. A write may or may not have happened.',
+  },
+} as const
+
+export type ProblemCode = keyof typeof PROBLEMS
+
+/** A refusal that only HTTP knows. */
+export class Problem extends Error {
+  constructor(
+    readonly code: ProblemCode,
+    message: string,
+    readonly headers: Record<string, string> = {},
+  ) {
+    super(message)
+  }
+}
+
+export const HEADERS = { 'cache-control': 'no-store', 'x-content-type-options': 'nosniff' }
+const JSON_HEADERS = { ...HEADERS, 'content-type': 'application/json' }
+
+export function json(value: unknown, status = 200, headers?: Record<string, string>): Response {
+  return new Response(JSON.stringify(value ?? null), { status, headers: { ...JSON_HEADERS, ...headers } })
+}
+
+/** Where the store is, and what went wrong inside the server, are told only to those who run it. */
+export function problemOf(error: unknown, isInsider: boolean): Problem {
+  if (error instanceof Problem) return error
+  if (error instanceof AccessError) return new Problem('forbidden', error.message)
+  if (error instanceof NotFoundError) return new Problem('not_found', error.message)
+  if (error instanceof InputError) return new Problem('bad_request', error.message)
+  if (!(error instanceof StoreError))
+    return new Problem('internal', isInsider ? messageOf(error) : 'The server failed. Its log has the cause.')
+  const message = isInsider ? error.message : "The server's store is unavailable. Its log has the cause."
+  return new Problem('unavailable', message, { 'retry-after': '1' })
+}
+
+export function refusal({ code, message, headers }: Problem): Response {
+  return json({ error: { code, message } }, PROBLEMS[code].status, headers)
+}

@@ -1,0 +1,74 @@
+import { z } from 'zod'
+import type { CheckOptions } from '../../failures/failures.js'
+import { type Operation, operation } from '../operation.js'
+import { Advice, Basis, Call, Findings, Question, Recorded, Result } from '../schemas/calls.js'
+import { text } from '../schemas/common.js'
+import { own } from './own-source.js'
+
+/** Stops a check, before it has stored anything, for what only the caller can see. */
+class Unanswered {
+  constructor(readonly question: z.output<typeof Question>) {}
+}
+
+const Check = z.strictObject({
+  call: Call,
+  asks: z
+    .array(z.enum(['findings', 'basis']))
+    .optional()
+    .describe(
+      'What the caller can look up. The server never looks at its own disk, so before a hold it may ask for these.',
+    ),
+  findings: Findings.optional(),
+  basis: Basis.optional(),
+})
+
+export const CALLS: Operation[] = [
+  operation({
+    name: 'check',
+    method: 'post',
+    path: '/v1/check',
+    rank: 'agent',
+    summary: 'Ask before a call. Asking again about a held call, with a new id, lets it through',
+    input: Check,
+    output: z.union([Advice, Question]),
+    run: (visit, request) =>
+      visit.memory
+        .check(own(visit, request.call), sensesOf(request))
+        .catch((error: unknown) => (error instanceof Unanswered ? error.question : Promise.reject(error))),
+  }),
+  operation({
+    name: 'preview',
+    method: 'post',
+    path: '/v1/preview',
+    rank: 'agent',
+    summary: 'What check would say of a first attempt. Nothing is stored',
+    input: z.strictObject({ call: Call }),
+    output: Advice,
+    run: (visit, { call }) => visit.memory.preview(own(visit, call)),
+  }),
+  operation({
+    name: 'record',
+    method: 'post',
+    path: '/v1/record',
+    rank: 'agent',
+    summary: 'Tell how a call ended',
+    input: z.strictObject({
+      call: Call,
+      result: Result,
+      delivery: text
+        .optional()
+        .describe('Names this report, such as with a UUID, so that sending it again counts once.'),
+    }),
+    output: Recorded,
+    run: (visit, { call, result, delivery }) => visit.memory.record(own(visit, call), result, { delivery }),
+  }),
+]
+
+function sensesOf({ asks = [], findings, basis }: z.output<typeof Check>): CheckOptions {
+  const senses: CheckOptions = {}
+  if (findings || asks.includes('findings'))
+    senses.look = async (sought) => findings ?? Promise.reject(new Unanswered({ action: 'ask', sought }))
+  if (basis || asks.includes('basis'))
+    senses.inspect = async (names) => basis ?? Promise.reject(new Unanswered({ action: 'ask', names }))
+  return senses
+}

@@ -1,0 +1,79 @@
+import { z } from 'zod'
+import { type Operation, operation } from '../operation.js'
+import { count, Nothing, text } from '../schemas/common.js'
+import { Checkpoint, Rollback, State } from '../schemas/control.js'
+
+const preview = z.boolean().optional().describe('Only tell what would change.')
+
+export const CONTROL: Operation[] = [
+  operation({
+    name: 'freeze',
+    method: 'post',
+    path: '/v1/freeze',
+    rank: 'administrator',
+    summary: 'Stop all learning. Answering, retiring and forgetting go on',
+    input: Nothing,
+    output: z.object({ state: State }),
+    run: ({ memory }) => memory.freeze().then(() => ({ state: 'frozen' }) as const),
+  }),
+  operation({
+    name: 'resume',
+    method: 'post',
+    path: '/v1/resume',
+    rank: 'administrator',
+    summary: 'Learn again. What arrived meanwhile stays out',
+    input: Nothing,
+    output: z.object({ state: State }),
+    run: ({ memory }) => memory.resume().then(() => ({ state: 'running' }) as const),
+  }),
+  operation({
+    name: 'checkpoints',
+    method: 'get',
+    path: '/v1/checkpoints',
+    rank: 'reviewer',
+    summary: 'Every checkpoint, oldest first',
+    input: Nothing,
+    output: z.array(Checkpoint),
+    run: ({ memory }) => memory.checkpoints(),
+  }),
+  operation({
+    name: 'checkpoint',
+    method: 'post',
+    path: '/v1/checkpoints',
+    rank: 'owner',
+    summary: 'Name the present state of the scope if one is named, else of all within reach',
+    input: z.strictObject({ name: text }),
+    output: Checkpoint,
+    run: ({ memory }, { name }) => memory.checkpoint(name),
+  }),
+  operation({
+    name: 'rollback',
+    method: 'post',
+    path: '/v1/rollback',
+    rank: 'owner',
+    summary: 'Return to a checkpoint',
+    input: z.strictObject({ name: text.describe('Its name or its id.'), preview }),
+    output: Rollback,
+    run: ({ memory }, { name, ...options }) => memory.rollback(name, options),
+  }),
+  operation({
+    name: 'undoRollback',
+    method: 'post',
+    path: '/v1/rollback/undo',
+    rank: 'owner',
+    summary: 'Bring back what the latest rollback removed',
+    input: z.strictObject({ preview }),
+    output: Rollback,
+    run: ({ memory }, options) => memory.undoRollback(options),
+  }),
+  operation({
+    name: 'rebuild',
+    method: 'post',
+    path: '/v1/rebuild',
+    rank: 'owner',
+    summary: 'Derive everything afresh from the ledger',
+    input: Nothing,
+    output: z.object({ scopes: count, events: count }),
+    run: ({ memory }) => memory.rebuild(),
+  }),
+]

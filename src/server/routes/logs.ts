@@ -1,0 +1,68 @@
+import { z } from 'zod'
+import { type Operation, operation } from '../operation.js'
+import { Call, Result } from '../schemas/calls.js'
+import { count, text } from '../schemas/common.js'
+import { Refused, Turn } from '../schemas/knowledge.js'
+import { own } from './own-source.js'
+
+// What `hardwon learn` and the hooks need to read logs into a remote store.
+
+const ByLog = z.strictObject({ log: text.describe("The reader's name for the log.") })
+const Cursor = z.record(text, z.unknown())
+const Found = z.object({ calls: z.array(text), scopes: z.array(text) })
+const Place = z.strictObject({ file: text, line: count.optional() })
+const placed = { remote: text.optional().describe("The repository's remote, when the log names it."), place: Place }
+
+const Entry = z.discriminatedUnion('type', [
+  z.strictObject({
+    type: z.literal('call'),
+    call: Call.extend({ id: text }),
+    result: Result,
+    occurrence: count,
+    ...placed,
+  }),
+  z.strictObject({
+    type: z.literal('turn'),
+    turn: Turn,
+    refused: Refused.optional(),
+    scope: text.optional(),
+    cwd: text.optional(),
+    ...placed,
+  }),
+])
+
+export const LOGS: Operation[] = [
+  operation({
+    name: 'logCursor',
+    method: 'get',
+    path: '/v1/logs/cursor',
+    rank: 'agent',
+    summary: "Where this source's last reading of a log stopped",
+    input: ByLog,
+    output: Cursor.nullable(),
+    run: ({ memory }, { log }) => memory.logs.cursor<Record<string, unknown>>(log),
+  }),
+  operation({
+    name: 'logFindings',
+    method: 'get',
+    path: '/v1/logs/found',
+    rank: 'agent',
+    summary: 'The calls and scopes that earlier readings of a log found',
+    input: ByLog,
+    output: Found,
+    run: ({ memory }, { log }) => memory.logs.found(log),
+  }),
+  operation({
+    name: 'addLog',
+    method: 'post',
+    path: '/v1/logs',
+    rank: 'agent',
+    summary: 'Store a stretch of a log with its cursor, whole or not at all',
+    input: ByLog.extend({ entries: z.array(Entry), cursor: Cursor.optional(), restarted: z.boolean().optional() }),
+    output: Found.extend({ newCalls: count, candidates: count, problems: z.array(Place.extend({ reason: text })) }),
+    run: (visit, { log, ...batch }) => {
+      for (const entry of batch.entries) if (entry.type === 'call') own(visit, entry.call)
+      return visit.memory.logs.add(log, batch)
+    },
+  }),
+]

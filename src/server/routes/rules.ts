@@ -1,0 +1,73 @@
+import { z } from 'zod'
+import { type Operation, operation } from '../operation.js'
+import { ById, Extent, queryLimit, text } from '../schemas/common.js'
+import { Day, Report, Rule, RulePage, RuleStatus } from '../schemas/rules.js'
+
+export const RULES: Operation[] = [
+  operation({
+    name: 'rules',
+    method: 'get',
+    path: '/v1/rules',
+    rank: 'agent',
+    summary: 'A page of failure rules, those with the most failures first',
+    input: z.strictObject({
+      status: RuleStatus.optional(),
+      search: text.optional().describe('Text in the claim, call, error or fix.'),
+      limit: queryLimit(50),
+      after: text.optional(),
+      ...Extent,
+    }),
+    output: RulePage,
+    run: ({ memory }, query) => memory.rulePage(query),
+  }),
+  operation({
+    name: 'report',
+    method: 'get',
+    path: '/v1/report',
+    rank: 'agent',
+    summary: 'The costliest repeats, their fixes, and what deserves a real repair',
+    input: z.strictObject({ limit: queryLimit(10), ...Extent }),
+    output: Report,
+    run: ({ memory }, query) => memory.report(query),
+  }),
+  operation({
+    name: 'activity',
+    method: 'get',
+    path: '/v1/activity',
+    rank: 'agent',
+    summary: 'Calls, failures, repeats and holds for each day that had any',
+    input: z.strictObject(Extent),
+    output: z.array(Day),
+    run: ({ memory }, query) => memory.activity(query),
+  }),
+  operation({
+    name: 'mute',
+    method: 'post',
+    path: '/v1/rules/{id}/mute',
+    rank: 'reviewer',
+    summary: 'Silence a rule. It is still scored',
+    input: ById,
+    output: Rule,
+    run: ({ memory }, { id }) => memory.mute(id),
+  }),
+  operation({
+    name: 'unmute',
+    method: 'post',
+    path: '/v1/rules/{id}/unmute',
+    rank: 'reviewer',
+    summary: 'Let a muted rule speak again',
+    input: ById,
+    output: Rule,
+    run: ({ memory }, { id }) => memory.unmute(id),
+  }),
+  operation({
+    name: 'approve',
+    method: 'post',
+    path: '/v1/rules/{id}/approve',
+    rank: 'reviewer',
+    summary: 'Let a rule offer a fix that removes a safeguard',
+    input: ById,
+    output: Rule,
+    run: ({ memory }, { id }) => memory.approve(id),
+  }),
+]

@@ -1,0 +1,91 @@
+import { z } from 'zod'
+import { CAUSES, type VerdictClass } from '../../failures/causes.js'
+import { count, OwnSource, text, time } from './common.js'
+
+export const Call = z
+  .strictObject({
+    tool: text,
+    input: z.unknown().describe('As the agent sent it. Shell, SQL and file tools are recognised by name and shape.'),
+    session: text,
+    id: text.optional().describe('The same call reported twice under one id counts once.'),
+    agent: text.optional().describe('The subagent that made the call.'),
+    scope: text.optional(),
+    source: OwnSource,
+    machine: text
+      .optional()
+      .describe("Where it ran. A missing program is missing only there. By default the store's own."),
+    cwd: text.optional(),
+    checkout: text.optional().describe('The top of the checkout that holds `cwd`.'),
+    at: time.optional(),
+  })
+  .meta({ id: 'Call' })
+
+export const Basis = z
+  .record(text, z.strictObject({ version: text, rows: z.number().optional() }))
+  .meta({ id: 'Basis', description: 'The state of the things that a call touches, such as tables, by name.' })
+
+export const Result = z
+  .strictObject({
+    ok: z.boolean(),
+    output: text.optional(),
+    exitCode: z.number().optional(),
+    code: text.optional().describe('An error code, such as a SQLSTATE.'),
+    durationMs: z.number().optional(),
+    inferred: z.boolean().optional().describe('`ok` was guessed from the text.'),
+    declined: z.boolean().optional().describe('The call was refused or cancelled.'),
+    basis: Basis.optional(),
+  })
+  .meta({ id: 'Result' })
+
+export const Fix = z
+  .object({
+    kind: z.enum(['replace', 'drop', 'add', 'bound', 'before', 'rewrite']),
+    use: text.optional().describe('What worked in place of the culprit, or before it.'),
+    drop: text.optional(),
+    argument: text.optional(),
+    example: text.describe('The call that worked.'),
+  })
+  .meta({ id: 'Fix' })
+
+export const Advice = z
+  .union([
+    z.object({ action: z.literal('pass') }),
+    z.object({ action: z.enum(['note', 'hold']), id: text, message: text, fix: Fix.optional() }),
+  ])
+  .meta({ id: 'Advice', description: 'A `hold` means that the call should not run. A `note` goes beside its result.' })
+
+const CLASSES = new Set<VerdictClass>(['ok', 'work', 'declined', ...Object.values(CAUSES).map((cause) => cause.class)])
+export const Verdict = z.enum([...CLASSES]).meta({ id: 'VerdictClass' })
+
+export const Recorded = z.object({ verdict: z.object({ class: Verdict }), advice: Advice }).meta({ id: 'Recorded' })
+
+export const Findings = z.array(
+  z.union([
+    z.strictObject({ program: text, present: z.boolean() }),
+    z.strictObject({ path: text, present: z.boolean() }),
+  ]),
+)
+
+export const Question = z
+  .object({
+    action: z.literal('ask'),
+    sought: z
+      .array(z.object({ program: text.optional(), path: text.optional(), cwd: text.optional() }))
+      .optional()
+      .describe('Look for these, and ask again with `findings`.'),
+    names: z.array(text).optional().describe('Look up the state of these, and ask again with `basis`.'),
+  })
+  .meta({ id: 'Question', description: 'Only for a request with `asks`. Nothing was stored.' })
+
+export const CountFields = {
+  sessions: count,
+  calls: count,
+  failures: count,
+  lasting: count.describe('Failures that say something lasting about the call.'),
+  repeats: count,
+  holds: count,
+  overridden: z
+    .object({ failed: count, worked: count })
+    .describe('Held calls that were run anyway, by how they ended.'),
+  verdicts: z.partialRecord(Verdict, count),
+}
