@@ -5,7 +5,7 @@ import { pattern } from '../grammar/words.js'
 import { readOmission } from '../lessons/conditions.js'
 import { readTurn } from '../read.js'
 import { FRAMES, type Frame } from './frames.js'
-import { commandsIn, type Mention, templateOf } from './mentions.js'
+import { commandsIn, type Mention, mayMention, templateOf } from './mentions.js'
 import { areRivals, programOf } from './programs.js'
 
 /** What one clause says about calls. */
@@ -25,6 +25,7 @@ const REASON = pattern`,? (?:because|since|so that|so|otherwise|or else|as it|or
 const STRESS = pattern`(?:^(?:and|but|also|so|no,|nope,|ok|okay|oh|hey|wait,|remember,|actually),? |\b(?:please|just|directly|here|again|anymore
   |anywhere|everywhere|yourself|exclusively|manually|at all(?: times)?|from now on|going forward|in (?:the )?future|every time$|by hand
   |under any circumstances|for any reason|for anything|instead(?! of)|(?:in|for|on) (?:this|the|our) (?:repo|repository|project|codebase|monorepo))\b|,? (?:ever|always|only)$)`
+const EVERY_STRESS = new RegExp(STRESS, 'g')
 const CONDITION =
   /^(?:if|when|whenever|while|unless|except|but|only (?:if|when|on|in|for)|until|during|on|in|for|inside|exceptions?)\b/
 /** Limits the rule just given: `This only applies to the docs folder`. */
@@ -44,7 +45,7 @@ function bare(template: string): string {
     .replace(/ \( ([^()]{1,400}) \)/g, (aside, inner: string) => (CONDITION.test(inner) ? aside : ''))
   return unbracketed
     .replace(REASON, '')
-    .replace(new RegExp(STRESS, 'g'), '')
+    .replace(EVERY_STRESS, '')
     .replace(/ {2,}/g, ' ')
     .replace(/ (?=,)|^[ ,]+|[ ,]{1,4}$/g, '')
 }
@@ -143,10 +144,12 @@ export function distinct(bindings: readonly Binding[]): Binding[] {
  * @param about The command under discussion, for a rule that names only a flag.
  */
 export function bindingsOf(text: string, about?: string): Binding[] {
+  if (!mayMention(text)) return []
   const clauses = readTurn({ text, session: '', turn: 0 }).flatMap(clausesOf)
-  const matches = clauses.map(({ phrase, sentence }, index) =>
-    isQuestion(sentence.phrase.shape) || isQualified(clauses, index) ? undefined : matchOf(phrase.text),
-  )
+  const matches = clauses.map(({ phrase, sentence }, index) => {
+    const match = isQuestion(sentence.phrase.shape) ? undefined : matchOf(phrase.text)
+    return match && !isQualified(clauses, index) ? match : undefined
+  })
   if (!matches.some(Boolean)) return []
   const context = about ? [about] : [...new Set(clauses.flatMap(({ phrase }) => commandsIn(phrase.text)))]
   const bindings = matches.flatMap((match, index) =>

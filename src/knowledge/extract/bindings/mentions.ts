@@ -49,6 +49,18 @@ const IDIOMS: [RegExp, string][] = [
   [/(?<=\b(?:never|don't|do not) )push(?= (?:without|until|unless|before))/gi, 'git push'],
 ]
 
+const IDIOM_HINT = /push|commit|\bpr\b|pull request/i
+/** A mark that may open a command, a flag or emphasis; a script's name; a word that makes a command of the next. */
+const MENTION_HINT = /[`"“*_[]|(?<!\w)(?:['‘’]|--?[a-z])|\.\/|\.sh\b|\b(?:run|running|execute)\b/i
+const RUNS = /^(?:run|running|execute)$/i
+
+/** False for most prose, and never for a text in which `templateOf` would find something. Far quicker than that. */
+export function mayMention(text: string): boolean {
+  if (MENTION_HINT.test(text) || IDIOM_HINT.test(text)) return true
+  const words = text.toLowerCase().match(/\w(?:[\w.+-]{0,40}[\w+])?/g) ?? []
+  return words.some((word) => isProgram(word) || mayBeProgram(word))
+}
+
 /** A marked span, if it is one simple command or a flag. */
 function marked(inner: string): Mention | undefined {
   const all = inner.replace(/^\$ /, '').trim().split(/\s+/)
@@ -66,7 +78,7 @@ function marked(inner: string): Mention | undefined {
 function bareLength(tokens: readonly string[], at: number): number {
   const program = tokens[at]?.toLowerCase() ?? ''
   const next = tokens[at + 1] ?? ''
-  const afterRun = /^(?:run|running|execute)$/i.test(tokens[at - 1] ?? '')
+  const afterRun = RUNS.test(tokens[at - 1] ?? '')
   const doubtful =
     mayBeProgram(program) &&
     (afterRun ||
@@ -98,22 +110,18 @@ function bareLength(tokens: readonly string[], at: number): number {
   return length
 }
 
+function withIdiomsSpelled(text: string): string {
+  if (!IDIOM_HINT.test(text)) return text
+  const spell = (said: string, [idiom, command]: [RegExp, string]): string =>
+    said.replace(idiom, (found, at: number) => (said.endsWith('git ', at) ? found : `\`${command}\``))
+  const parts = text.split(/(`[^`]{1,400}`)/)
+  return parts.map((part, index) => (index % 2 ? part : IDIOMS.reduce(spell, part))).join('')
+}
+
 function tokensOf(text: string): string[] {
-  const spelled = text
-    .replace(/[’‘]/g, "'")
-    .split(/(`[^`]{1,400}`)/)
-    .map((part, index) =>
-      index % 2
-        ? part
-        : IDIOMS.reduce(
-            (said, [idiom, command]) =>
-              said.replace(idiom, (found, at: number) =>
-                said.slice(0, at).endsWith('git ') ? found : `\`${command}\``,
-              ),
-            part,
-          ),
-    )
-  return (spelled.join('').match(TOKEN) ?? []).flatMap((token) => {
+  const tokens = withIdiomsSpelled(text.replace(/[’‘]/g, "'")).match(TOKEN) ?? []
+  if (!text.includes('/')) return tokens
+  return tokens.flatMap((token) => {
     const names = token.split('/')
     return names.length > 1 && names.every(isProgram) ? names.flatMap((name) => ['or', name]).slice(1) : token
   })
@@ -147,6 +155,6 @@ export function templateOf(text: string): Template {
 
 /** The commands that a text certainly names. */
 export function commandsIn(text: string): string[] {
-  const { mentions } = templateOf(text)
+  const mentions = mayMention(text) ? templateOf(text).mentions : []
   return mentions.filter(({ sure, words }) => sure && !words.startsWith('-')).map(({ words }) => words)
 }

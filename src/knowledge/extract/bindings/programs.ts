@@ -48,9 +48,11 @@ const RIVALS = [
   'curl wget',
 ].map(setOf)
 
+const SCRIPT = /^\.\/\S|^[\w./-]{1,80}\.sh$/
+
 /** Whether a word names a program and hardly anything else. */
 export function isProgram(word: string): boolean {
-  return WITH_SUBCOMMANDS.has(word) || WITHOUT_SUBCOMMANDS.has(word) || /^\.\/\S|^[\w./-]{1,80}\.sh$/.test(word)
+  return WITH_SUBCOMMANDS.has(word) || WITHOUT_SUBCOMMANDS.has(word) || (word.includes('.') && SCRIPT.test(word))
 }
 
 /** Whether a word is a program only in some sentences, such as `make`. */

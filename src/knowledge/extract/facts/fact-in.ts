@@ -5,7 +5,7 @@ import { bindingsInContext, isProhibited, standalone } from '../context.js'
 import { type Clause, clausesOf } from '../grammar/clauses.js'
 import { isQuestion, isStatement, LEAD_IN, STANDING } from '../grammar/mood.js'
 import { PASSING } from '../grammar/signs.js'
-import { pattern, topicOf } from '../grammar/words.js'
+import { hasTopic, pattern } from '../grammar/words.js'
 import type { Sentence } from '../read.js'
 import type { Phrase } from '../text/phrase.js'
 import { adoptedBy } from './accepted.js'
@@ -74,7 +74,7 @@ export function factIn(sentence: Sentence, rider?: Sentence): Fact | undefined {
   const adopted = adoptedBy(sentence)
   if (adopted) return fact(adopted.text, { type: 'project', stance: 'decision', confidence: 60 }, [], [adopted, phrase])
   const { shape, text: said } = phrase
-  if (said.length > MAX_FACT_CHARS || shape.endsWith(':') || topicOf(said).size === 0) return undefined
+  if (said.length > MAX_FACT_CHARS || shape.endsWith(':')) return undefined
   if (isQuestion(shape) && !(STANDING.test(shape) && /\b(?:can|could|would) you\b/.test(shape))) return undefined
   if (setting.register !== 'file' && (PASSING.test(shape) || UNSURE.test(shape))) return undefined
   const text = rider ? `${standalone(sentence)} ${rider.phrase.text}` : standalone(sentence)
@@ -89,5 +89,6 @@ export function factIn(sentence: Sentence, rider?: Sentence): Fact | undefined {
       !/^(?:\w+ )?(?:run|pass|add)\b(?!.*\bbefore (?:\w+ing|every|each|any))/.test(shape),
   )
   const kind = sentenceKind(sentence, lasting) ?? (sentence.dictated ? DICTATED : undefined)
-  return kind && fact(text, kind, bindings, rider ? [phrase, rider.phrase] : [phrase])
+  if (!kind || !hasTopic(said)) return undefined
+  return fact(text, kind, bindings, rider ? [phrase, rider.phrase] : [phrase])
 }

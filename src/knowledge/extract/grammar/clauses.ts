@@ -29,8 +29,17 @@ function isArgument(outline: string, mark: RegExpExecArray): boolean {
   return mark[0] === ' -- ' && /^(?:-|\S{0,80}[./]\w|\.)/.test(outline.slice(mark.index + mark[0].length))
 }
 
+/** Lessons and facts each ask for a sentence's clauses. */
+const known = new WeakMap<Sentence, readonly Clause[]>()
+
 /** Splits a sentence at dashes, semicolons, colons and the bars of a table row. */
-export function clausesOf(sentence: Sentence): Clause[] {
+export function clausesOf(sentence: Sentence): readonly Clause[] {
+  const clauses = known.get(sentence) ?? split(sentence)
+  known.set(sentence, clauses)
+  return clauses
+}
+
+function split(sentence: Sentence): Clause[] {
   const { phrase: whole, block } = sentence
   const { outline } = whole
   const marks = [...outline.matchAll(JOINT)].filter(

@@ -3,6 +3,7 @@ import {
   AUXILIARIES,
   DETERMINERS,
   isFunctionWord,
+  openingWords,
   PREPOSITIONS,
   pattern,
   SUBJECTS,
@@ -83,7 +84,7 @@ function opensWithNoun(words: readonly string[]): boolean {
 
 /** Whether a shape opens with a bare verb that tells someone to do something. */
 export function isImperative(shape: string): boolean {
-  const words = wordsOf(shape.replace(LEAD_IN, ''))
+  const words = openingWords(shape.replace(LEAD_IN, ''), SUBJECT_WORDS)
   const [first = '', second = ''] = words
   if (isCommandVerb(first)) return !opensWithNoun(words)
   if (isVerb(first) && /^(?:if|when|unless|early|fast|loudly)$/.test(second)) return true
@@ -100,24 +101,23 @@ function plainForce(shape: string): Force | undefined {
   if (LASTING_OPENING.test(bare)) return REPORTS.test(bare) ? undefined : 'lasting'
   if (STRESSES_STEP.test(bare)) return 'lasting'
   if (FIRM_OPENING.test(bare)) return 'firm'
-  const words = wordsOf(bare)
+  const words = openingWords(bare, SUBJECT_WORDS)
   if (isImperative(bare)) return isHabitVerb(words[0] ?? '') || RECURRING.test(bare) ? 'firm' : 'task'
   const main = bare.split(/ (?:because|since|so|otherwise) |, (?:and|but|which) /, 1)[0] ?? ''
   if (SUBORDINATORS.has(words[0] ?? '') && words[0] !== 'that') return undefined
   if (OBLIGATION.test(main)) return /\bmust (?:have been|be something)/.test(main) ? undefined : 'lasting'
   if (ADVICE.test(main)) return /^(?:i|it|this|that|they)\b/.test(main) ? 'task' : 'firm'
-  return words[0] === 'no' && words.length > 1 && finiteVerbAt(words.slice(0, SUBJECT_WORDS)) < 0 ? 'firm' : undefined
+  return words[0] === 'no' && words.length > 1 && finiteVerbAt(words) < 0 ? 'firm' : undefined
 }
 
 /** The force of a directive, or `undefined` if the shape directs nobody. It looks past an opening `When ...,`. */
 export function forceOf(shape: string): Force | undefined {
   const bare = shape.replace(LEAD_IN, '')
   let force: Force | undefined
-  if (OPENING_CONDITION.test(bare) || !isImperative(bare)) {
+  if (OPENING_CONDITION.test(bare)) {
     const parts = bare.split(/, | (?=(?:always|never) )(?<=^(?:from now on|going forward|in future) )/).slice(1)
     const later = parts.map(plainForce).find(Boolean)
-    if (OPENING_CONDITION.test(bare))
-      force = later === 'task' && /^(?:when|before|after|for|to)/.test(bare) ? 'firm' : later
+    force = later === 'task' && /^(?:when|before|after|for|to)/.test(bare) ? 'firm' : later
   }
   force ??= plainForce(bare.replace(/^(?:from now on|going forward|in (?:the )?future|next time) /, ''))
   return force && STANDING.test(shape) ? 'lasting' : force

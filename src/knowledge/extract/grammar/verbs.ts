@@ -55,13 +55,13 @@ export function isJobVerb(word: string): boolean {
 
 /** Whether a word can open a command to someone. */
 export function isCommandVerb(word: string): boolean {
-  const bare = word.replace(/^(?:re|pre|hand|un)-/, '')
+  const bare = word.includes('-') ? word.replace(/^(?:re|pre|hand|un)-/, '') : word
   return HABIT_VERBS.has(bare) || TASK_VERBS.has(bare)
 }
 
 /** Whether a word is a verb's plain form. */
 export function isVerb(word: string): boolean {
-  const bare = word.replace(/^(?:auto-?|re-|un-)/, '')
+  const bare = word.includes('-') || word.startsWith('auto') ? word.replace(/^(?:auto-?|re-|un-)/, '') : word
   return isCommandVerb(bare) || TELLING_VERBS.has(bare)
 }
 

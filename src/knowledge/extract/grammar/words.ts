@@ -31,22 +31,38 @@ const OTHER_FUNCTION_WORDS = setOf(`and or but not nor then also just only alway
   please up out off down them me us do be been too very most more even still again instead otherwise both either such
   one step part bit`)
 
+const FUNCTION_WORDS = new Set(
+  [DETERMINERS, PREPOSITIONS, SUBJECTS, SUBORDINATORS, AUXILIARIES, OTHER_FUNCTION_WORDS].flatMap((set) => [...set]),
+)
+
 /** Whether a word carries grammar rather than a topic. */
 export function isFunctionWord(word: string): boolean {
-  return [DETERMINERS, PREPOSITIONS, SUBJECTS, SUBORDINATORS, AUXILIARIES, OTHER_FUNCTION_WORDS].some((set) =>
-    set.has(word),
-  )
+  return FUNCTION_WORDS.has(word)
 }
 
 /** One word of a shape; masked code counts as a word. Ranges stand in for `\p{L}`, which is slow to compile. */
 export const WORD = /[\w\u00c0-\u1fff\u3040-\ud7ff`"“$@~/.-][\w\u00c0-\u1fff\u3040-\ud7ff`"”'$@~/.=+-]*/g
+const NEXT_WORD = new RegExp(WORD)
 
 /** A letter of any script, near enough. */
 export const LETTER = /[a-zA-Z\u00c0-\u1fff\u3040-\ud7ff]/
 
 /** The words of a shape, in order. */
 export function wordsOf(shape: string): string[] {
-  return (shape.match(WORD) ?? []).map((word) => (word.endsWith('.') ? word.slice(0, -1) : word))
+  return (shape.match(WORD) ?? []).map(undotted)
+}
+
+/** The first few words of a shape, without the cost of finding the rest. */
+export function openingWords(shape: string, count: number): string[] {
+  const words: string[] = []
+  for (let match = NEXT_WORD.exec(shape); match; match = words.length < count ? NEXT_WORD.exec(shape) : null)
+    words.push(undotted(match[0]))
+  NEXT_WORD.lastIndex = 0
+  return words
+}
+
+function undotted(word: string): string {
+  return word.endsWith('.') ? word.slice(0, -1) : word
 }
 
 /** A crude stem, enough to see `diffing`, `diffs` and `diff` as one word. */
@@ -54,10 +70,19 @@ function stem(word: string): string {
   return word.replace(/(?<=.{3})(?:ation|ment|ing|ed|es|s)$/, '').replace(/(?<=.{3})e$|(?<=(.))\1$/, '')
 }
 
+function topicWords(text: string): string[] {
+  const words = text.toLowerCase().match(/[a-z0-9\u00c0-\u1fff\u3040-\ud7ff]+/g) ?? []
+  return words.filter((word) => word.length > 1 && !isFunctionWord(word))
+}
+
 /** The stems of the words that say what a text is about, code included. */
 export function topicOf(text: string): Set<string> {
-  const words = text.toLowerCase().match(/[a-z0-9\u00c0-\u1fff\u3040-\ud7ff]+/g) ?? []
-  return new Set(words.filter((word) => word.length > 1 && !isFunctionWord(word)).map(stem))
+  return new Set(topicWords(text).map(stem))
+}
+
+/** Whether a text is about anything. */
+export function hasTopic(text: string): boolean {
+  return topicWords(text).length > 0
 }
 
 /** How many topic words two texts share. */

@@ -61,7 +61,7 @@ const CONNECTIVES: Connective[] = [
   },
   { cue: 'because', joint: / (?:because of|due to) /, accepts: anything },
   { cue: 'otherwise', joint: pattern`(?:^| )or (?=(?:it|they|you|we)\b)`, accepts: isOutcome },
-  { cue: 'otherwise', joint: /(?:^|(?<=^[^,]*), )or (?!when|if|any)/, accepts: harmful },
+  { cue: 'otherwise', joint: /(?:^|, (?<=^[^,]*, ))or (?!when|if|any)/, accepts: harmful },
   {
     cue: 'otherwise',
     joint:
@@ -70,7 +70,7 @@ const CONNECTIVES: Connective[] = [
   },
   {
     cue: 'purpose',
-    joint: /(?<!\b(?:do|doing|say|if)) so(?: that)? (?!far|much|many|on\b)/,
+    joint: / so(?<!\b(?:do|doing|say|if) so)(?: that)? (?!far|much|many|on\b)/,
     accepts: (tail) => clausal(tail) && isStatement(tail.outline),
   },
   {
@@ -87,9 +87,12 @@ const CONNECTIVES: Connective[] = [
   },
 ]
 
+function leadOf({ outline }: Phrase): number {
+  return LEAD_IN.exec(outline)?.[0].length ?? 0
+}
+
 /** `Do X <connective> Y`. With nothing before the connective, the directive is in an earlier clause. */
-function joined(clause: Phrase, { cue, joint, accepts }: Connective): Reading | undefined {
-  const lead = LEAD_IN.exec(clause.outline)?.[0].length ?? 0
+function joined(clause: Phrase, lead: number, { cue, joint, accepts }: Connective): Reading | undefined {
   const match = joint.exec(clause.outline.slice(lead))
   if (!match) return undefined
   const rule = clause.cut(lead, lead + match.index)
@@ -120,14 +123,16 @@ function reasonFirst(clause: Phrase): Reading | undefined {
 
 /** `Do X (Y)`. */
 function aside(clause: Phrase): Reading | undefined {
-  if (!forceOf(clause.outline)) return undefined
+  if (!clause.shape.includes('(') || !forceOf(clause.outline)) return undefined
   for (const match of clause.outline.matchAll(/(?<= )\(x{8,}\)/g)) {
     const inner = clause.cut(match.index + 1, match.index + match[0].length - 1)
     const atEnd = match.index + match[0].length === clause.text.length
     const rule = atEnd ? clause.cut(0, match.index) : clause
     const cued =
       readOmission(inner) ??
-      CONNECTIVES.map((connective) => joined(inner, connective)).find((reading) => reading && !reading.rule)
+      CONNECTIVES.map((connective) => joined(inner, leadOf(inner), connective)).find(
+        (reading) => reading && !reading.rule,
+      )
     if (cued) return { ...cued, rule }
     if (isOutcome(inner) && !DETAIL.test(inner.shape)) return { cue: 'aside', consequence: inner, rule }
   }
@@ -138,8 +143,9 @@ function aside(clause: Phrase): Reading | undefined {
 export function readConnective(clause: Phrase): Reading | undefined {
   const fronted = reasonFirst(clause)
   if (fronted) return fronted
+  const lead = leadOf(clause)
   for (const connective of CONNECTIVES) {
-    const reading = joined(clause, connective)
+    const reading = joined(clause, lead, connective)
     if (reading) return reading
   }
   const trailing = /(?<!say|says|told|stated|specified|noted) otherwise$/.exec(clause.outline)

@@ -34,6 +34,7 @@ const POSSIBLE = [
   pattern`^(?:to|how to|when(?: you| we| i)?|for) (${NAME})${END}`,
   pattern`^((?:before|after) ${NAME})${END}`,
 ]
+const OPENINGS = [...HABITUAL, ...POSSIBLE]
 
 /** Says that a sequence is to be kept, wherever in the turn it stands. */
 export const KEEP = pattern`\b(?:memori[sz]e|remember (?:this|these|that order|the order)|for (?:future reference|next time)|from now on|going forward
@@ -57,7 +58,7 @@ export function tidyName(name: string): string | undefined {
 
 /** Reads a sentence as the opening of a procedure. */
 export function announcementIn(sentence: Phrase): Announcement | undefined {
-  for (const opening of [...HABITUAL, ...POSSIBLE]) {
+  for (const opening of OPENINGS) {
     const match = opening.exec(sentence.shape)
     if (!match?.[1]) continue
     const at = match.index + match[0].lastIndexOf(match[1])

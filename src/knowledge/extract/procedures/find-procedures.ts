@@ -57,6 +57,12 @@ function begin(sentence: Sentence, previous: Sentence | undefined, withoutReason
   const { phrase, heading, setting } = sentence
   if (ONE_OFF.test(phrase.shape) || sentence.block.kind === 'heading' || sentence.block.kind === 'row') return undefined
   const announcement = announcementIn(phrase)
+  const inSequence =
+    /\bthen\b|\bfirst\b|→|->/.test(phrase.outline) ||
+    (setting.register === 'file' ? announcement?.habitual : announcement)
+  const promises =
+    announcement && (phrase.shape.endsWith(':') || (announcement.habitual && PREAMBLE.test(announcement.rest.shape)))
+  if (!inSequence && !promises) return undefined
   const asked = previous?.setting === setting && ASKS_TO_KEEP.test(previous.phrase.shape)
   const habitual = asked || (announcement?.habitual ?? false) || KEEP.test(phrase.shape)
   const draft = opened(sentence, {
@@ -66,11 +72,6 @@ function begin(sentence: Sentence, previous: Sentence | undefined, withoutReason
   })
   const rest = announcement?.rest ?? phrase.cut(LIST_OPENING.exec(phrase.shape)?.[0].length)
   const stepped = !phrase.shape.endsWith(':') && takeSteps(draft, sentence, withoutReason, rest)
-  const inSequence =
-    /\bthen\b|\bfirst\b|→|->/.test(phrase.outline) ||
-    (setting.register === 'file' ? announcement?.habitual : announcement)
-  const promises =
-    announcement && (phrase.shape.endsWith(':') || (announcement.habitual && PREAMBLE.test(announcement.rest.shape)))
   if (!(stepped ? inSequence : promises)) return undefined
   if (!stepped) include(draft, sentence)
   draft.closed = draft.steps.length > 1 && CLOSING.test(phrase.shape)

@@ -32,6 +32,7 @@ export class Phrase {
   readonly text: string
   /** For patterns: as long as `text`, in lower case, with the inside of code and quotations masked by `x`. */
   readonly shape: string
+  private outlined: string | undefined
 
   constructor(
     private readonly prose: Prose,
@@ -44,8 +45,10 @@ export class Phrase {
 
   /** The shape with asides in brackets masked as well. */
   get outline(): string {
-    if (!this.shape.includes('(')) return this.shape
-    return this.shape.replace(BRACKETED, (aside) => `(${'x'.repeat(aside.length - 2)})`)
+    this.outlined ??= this.shape.includes('(')
+      ? this.shape.replace(BRACKETED, (aside) => `(${'x'.repeat(aside.length - 2)})`)
+      : this.shape
+    return this.outlined
   }
 
   get source(): Source {

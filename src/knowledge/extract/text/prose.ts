@@ -1,5 +1,6 @@
 import { Phrase, type Range, type Source } from './phrase.js'
 
+const SPACE = 0x20
 const CODE = /``[^`]{1,400}``|`[^`]{1,400}`/g
 const QUOTED = /"[^"]{1,200}"|“[^“”]{1,200}”/g
 /** Bold, italics, the brackets and target of a link, and pictographs. A star or underscore inside a word stays. */
@@ -28,17 +29,21 @@ function lowered(text: string): string {
 export function proseOf(source: Source, lines: readonly Range[]): Phrase {
   const raw = lines.map(({ start, end }) => source.text.slice(start, end)).join(' ')
   const unmarked = mask(raw, CODE).replace(MARKUP, (found) => '\0'.repeat(found.length))
-  const kept: string[] = []
+  const spaced = raw.replace(/[^\S ]/g, ' ')
   const offsets: number[] = []
-  let index = 0
+  let [kept, runStart, index, previous] = ['', 0, 0, SPACE]
   for (const { start, end } of lines) {
     for (let offset = start; offset <= end && index < raw.length; offset++, index++) {
-      const char = /\s/.test(raw.charAt(index)) ? ' ' : raw.charAt(index)
-      if (unmarked[index] === '\0' || (char === ' ' && (kept.at(-1) ?? ' ') === ' ')) continue
-      kept.push(char)
-      offsets.push(offset)
+      const code = spaced.charCodeAt(index)
+      if (unmarked.charCodeAt(index) === 0 || (code === SPACE && previous === SPACE)) {
+        kept += spaced.slice(runStart, index)
+        runStart = index + 1
+      } else {
+        offsets.push(offset)
+        previous = code
+      }
     }
   }
-  const text = kept.join('').trimEnd()
+  const text = (kept + spaced.slice(runStart)).trimEnd()
   return new Phrase({ source, text, shape: lowered(mask(mask(text, CODE), QUOTED)), offsets })
 }

@@ -23,7 +23,7 @@ function blank(found: string): string {
  * before a lower-case word, and people type prompts in lower case.
  */
 function repaired({ text, outline }: Phrase): string {
-  const goingOn = new Set(Array.from(text.matchAll(ETC_GOING_ON), (match) => match.index))
+  const goingOn = new Set(text.includes('etc.') ? Array.from(text.matchAll(ETC_GOING_ON), (match) => match.index) : [])
   const unnumbered = INLINE_LIST.test(outline) ? outline.replace(/(?<!\S)\d{1,2}\./g, blank) : outline
   return unnumbered
     .replace(/\betc\./g, (found, index: number) => (goingOn.has(index) ? blank(found) : found))
@@ -48,7 +48,7 @@ function boundaries(text: string): number[] {
 
 /** The sentences of a paragraph, each with its closing punctuation. Overlong ones are left out. */
 export function sentencesOf(paragraph: Phrase): Phrase[] {
-  const starts = [0, ...boundaries(repaired(paragraph))]
+  const starts = POSSIBLE_END.test(paragraph.shape) ? [0, ...boundaries(repaired(paragraph))] : [0]
   return starts
     .map((start, index) => paragraph.slice(start, starts[index + 1]))
     .map((sentence) => sentence.slice(0, sentence.text.trimEnd().length))
