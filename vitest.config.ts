@@ -1,11 +1,35 @@
-import { defineConfig } from 'vitest/config'
+import { configDefaults, defineConfig } from 'vitest/config'
+import { hasPostgres } from './test/support/postgres.js'
+
+// Many tests start real processes, which a busy machine starts slowly.
+const limits = { testTimeout: 120_000, hookTimeout: 120_000 }
+const POSTGRES_ONLY = 'src/store/postgres/*.test.ts'
+
+const sqlite = {
+  ...limits,
+  name: 'sqlite',
+  include: ['{src,test,web}/**/*.test.ts'],
+  exclude: [...configDefaults.exclude, POSTGRES_ONLY],
+}
+
+/** The suites that face the store, again, with `openMemory()` on a real server. */
+const postgres = {
+  ...limits,
+  name: 'postgres',
+  globalSetup: 'test/support/shared-postgres.ts',
+  include: [
+    POSTGRES_ONLY,
+    'src/{failures,governance,reflexes,store,upkeep}/*.test.ts',
+    'src/knowledge/*.test.ts',
+    'src/knowledge/{enforce,forget,intake,review}/*.test.ts',
+    'src/knowledge/{model/read-pending,recall/recall}.test.ts',
+    'src/transcripts/learn.test.ts',
+  ],
+}
 
 export default defineConfig({
   test: {
     globalSetup: 'test/support/build.ts',
-    include: ['src/**/*.test.ts', 'test/*.test.ts'],
-    // Many tests start real processes, which a busy machine starts slowly.
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
+    projects: (hasPostgres ? [sqlite, postgres] : [sqlite]).map((test) => ({ test })),
   },
 })

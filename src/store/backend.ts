@@ -13,6 +13,10 @@ export interface Backend {
   readonly driver: Driver
   /** Keeps other writers out of a scope until the transaction ends. */
   lock(link: Link, scope: string): Promise<void>
+  /** Keeps every other writer out until the transaction ends. Absent where each transaction does so anyway. */
+  lockAll?(link: Link): Promise<void>
+  /** Makes a place for the first migration's tables. */
+  create?(link: Link): Promise<void>
   /** The number of migrations that have run. */
   version(link: Link): Promise<number>
   setVersion(link: Link, version: number): Promise<void>
@@ -27,6 +31,16 @@ export interface Backend {
 export interface Link {
   readonly backend: Backend
   readonly connection: DatabaseConnection
+}
+
+/** Ends a transaction that has changed nothing, and that may succeed if it is run again. */
+export class Interrupted extends Error {
+  constructor(
+    readonly reason: 'contended' | 'disconnected',
+    cause?: unknown,
+  ) {
+    super(`The transaction was ${reason}.`, { cause })
+  }
 }
 
 /** Builds and runs a query. For one that runs on every call, use `prepare`. */

@@ -1,5 +1,6 @@
 import { type Compilable, CompiledQuery } from 'kysely'
-import type { Link } from './backend.js'
+import type { Backend, Link } from './backend.js'
+import { POSTGRES_FULL_TEXT, POSTGRES_MATCH } from './postgres/full-text.js'
 
 // All of search that depends on the dialect. Terms arrive stemmed and separated by spaces, so the index only splits.
 
@@ -17,20 +18,27 @@ const MATCH = `SELECT terms.id, terms.seq, terms.terms, best.score
   CROSS JOIN terms ON terms.number = best.rowid WHERE terms.scope = ?`
 
 /** The index, and the triggers that keep it in step with `terms`, whose rows are never updated. */
-export function fullTextSchema(): Compilable[] {
-  return [
-    `CREATE VIRTUAL TABLE terms_index USING fts5(terms, content = terms, content_rowid = number, tokenize = ascii)`,
-    `CREATE TRIGGER terms_added AFTER INSERT ON terms BEGIN
+const FULL_TEXT = [
+  `CREATE VIRTUAL TABLE terms_index USING fts5(terms, content = terms, content_rowid = number, tokenize = ascii)`,
+  `CREATE TRIGGER terms_added AFTER INSERT ON terms BEGIN
       INSERT INTO terms_index (rowid, terms) VALUES (new.number, new.terms); END`,
-    `CREATE TRIGGER terms_removed AFTER DELETE ON terms BEGIN
+  `CREATE TRIGGER terms_removed AFTER DELETE ON terms BEGIN
       INSERT INTO terms_index (terms_index, rowid, terms) VALUES ('delete', old.number, old.terms); END`,
-  ].map((sql) => ({ compile: () => CompiledQuery.raw(sql) }))
+]
+
+export function fullTextSchema(dialect: Backend['dialect']): Compilable[] {
+  return (dialect === 'sqlite' ? FULL_TEXT : POSTGRES_FULL_TEXT).map((sql) => ({
+    compile: () => CompiledQuery.raw(sql),
+  }))
 }
 
 /** The best rows that have any of the terms, each of which is letters and digits alone. */
 export async function matchAny(link: Link, scope: string, terms: string[], limit: number): Promise<Matched[]> {
-  const query = terms.map((term) => `"${term}"`).join(' OR ')
-  return (await link.connection.executeQuery<Matched>(CompiledQuery.raw(MATCH, [query, limit, scope]))).rows
+  const [sql, query] =
+    link.backend.dialect === 'sqlite'
+      ? [MATCH, terms.map((term) => `"${term}"`).join(' OR ')]
+      : [POSTGRES_MATCH, terms.join(' ')]
+  return (await link.connection.executeQuery<Matched>(CompiledQuery.raw(sql, [query, limit, scope]))).rows
 }
 
 /** Writes the index anew. Until then it keeps the terms of deleted rows. */

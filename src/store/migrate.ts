@@ -22,9 +22,11 @@ export function refuseNewer(version: number, location: string): void {
 /** Brings the store up to date. Call it in a transaction, so that it happens whole and once. */
 export async function migrate(link: Link): Promise<void> {
   const { backend } = link
-  await backend.lock(link, '')
+  await backend.lockAll?.(link)
   const version = await backend.version(link)
   refuseNewer(version, backend.location)
+  if (version === STORE_VERSION) return
+  if (version === 0) await backend.create?.(link)
   for (const migration of MIGRATIONS.slice(version)) {
     for (const statement of migration(backend.builder.schema, backend.dialect)) await run(link, () => statement)
   }

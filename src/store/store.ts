@@ -1,6 +1,6 @@
 import { InputError, StoreError } from '../errors.js'
 import { Access } from './access.js'
-import type { Backend, Link } from './backend.js'
+import { type Backend, Interrupted, type Link } from './backend.js'
 import { migrate, STORE_VERSION } from './migrate.js'
 import { openSqlite } from './sqlite.js'
 
@@ -14,14 +14,10 @@ export class Store {
   private constructor(private readonly backend: Backend) {}
 
   static async open(location: string, patienceMs = DEFAULT_PATIENCE_MS): Promise<Store> {
-    if (typeof location !== 'string' || location === '')
-      throw new InputError('The store must be a file path or :memory:.')
-    const scheme = /^([a-z][a-z\d+]+):\/\//i.exec(location)?.[1]
-    if (scheme) throw new InputError(`A store is a file path or :memory:, not a ${scheme}:// URL.`)
-    const store = new Store(await openSqlite(location, patienceMs))
+    const store = new Store(await backendAt(location, patienceMs))
+    const version = (): Promise<number> => store.connect((link) => link.backend.version(link))
     try {
-      const version = await store.connect((link) => link.backend.version(link))
-      if (version !== STORE_VERSION) await store.transaction(migrate)
+      while ((await version()) !== STORE_VERSION) await store.transaction(migrate)
       return store
     } catch (error) {
       await store.close()
@@ -42,7 +38,10 @@ export class Store {
     return this.connect((link) => work(new Access(link, false)))
   }
 
-  /** Runs `work` in one transaction. It must not call `read` or `write` itself. */
+  /**
+   * Runs `work` in one transaction. It must not call `read` or `write` itself, nor change anything outside the store:
+   * on PostgreSQL it may be undone and run again.
+   */
   write<T>(work: (access: Access) => Promise<T>): Promise<T> {
     return this.transaction(async (link) => {
       const access = new Access(link, true)
@@ -67,14 +66,18 @@ export class Store {
   private transaction<T>(work: (link: Link) => Promise<T>): Promise<T> {
     const { driver } = this.backend
     return this.connect(async (link) => {
-      await driver.beginTransaction(link.connection, {})
-      try {
-        const result = await work(link)
-        await driver.commitTransaction(link.connection)
-        return result
-      } catch (error) {
-        await driver.rollbackTransaction(link.connection)
-        throw error
+      // It is run again once for each reason. After meeting another writer it runs alone, and so meets none.
+      for (const met = new Set<Interrupted['reason']>(); ; ) {
+        await driver.beginTransaction(link.connection, met.has('contended') ? { isolationLevel: 'serializable' } : {})
+        try {
+          const result = await work(link)
+          await driver.commitTransaction(link.connection)
+          return result
+        } catch (error) {
+          await driver.rollbackTransaction(link.connection)
+          if (!(error instanceof Interrupted) || met.has(error.reason)) throw error
+          met.add(error.reason)
+        }
       }
     })
   }
@@ -91,4 +94,15 @@ export class Store {
       await backend.driver.releaseConnection(connection)
     }
   }
+}
+
+async function backendAt(location: string, patienceMs: number): Promise<Backend> {
+  if (typeof location !== 'string' || location === '')
+    throw new InputError('The store must be a file path, :memory: or a postgres:// URL.')
+  const scheme = /^([a-z][a-z\d+]+):\/\//i.exec(location)?.[1]
+  if (!scheme) return openSqlite(location, patienceMs)
+  if (!/^postgres(?:ql)?$/i.test(scheme))
+    throw new InputError(`A store is a file path, :memory: or a postgres:// URL, not a ${scheme}:// URL.`)
+  const { openPostgres } = await import('./postgres/backend.js')
+  return openPostgres(location, patienceMs)
 }

@@ -1,8 +1,14 @@
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { onTestFinished } from 'vitest'
+import { inject, onTestFinished } from 'vitest'
 import { type OpenOptions, open } from '../../src/index.js'
+import { freshStore } from './fresh-store.js'
+
+/** Set in the project `postgres`, which runs the suites again on one shared server. */
+const database = inject('postgres')
+
+export const onPostgres = database !== undefined
 
 /** An empty folder that is removed after the test. Its name has a space, as users' folders do. */
 export function scratch() {
@@ -13,9 +19,13 @@ export function scratch() {
 
 export const scratchStore = () => join(scratch(), 'memory.db')
 
-/** A memory that is closed after the test. By default it is in memory, has one scope, and looks at nothing. */
+/** A new store of the kind under test, which several memories or processes can open. */
+export const sharedStore = () => (database ? freshStore(database) : scratchStore())
+
+/** A memory that is closed after the test. By default it has a new store and one scope, and looks at nothing. */
 export async function openMemory(options: OpenOptions = {}) {
-  const memory = await open({ store: ':memory:', scope: 'test', probes: false, ...options })
+  const store = database && !options.without ? freshStore(database) : ':memory:'
+  const memory = await open({ store, scope: 'test', probes: false, ...options })
   onTestFinished(() => memory.close())
   return memory
 }

@@ -3,19 +3,20 @@ import { chownSync, existsSync, mkdtempSync, readdirSync, realpathSync, rmSync }
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { promisify } from 'node:util'
-import { findProgram, launch, type Server, shouldRun } from './server.js'
+import { findProgram, launch, type RestartableServer, shouldRun } from './server.js'
 
 const MISSING = 'PostgreSQL was not found. Run .ci/servers.sh, or set HARDWON_POSTGRES_BIN to the folder of initdb.'
 const DEBIAN = '/usr/lib/postgresql'
-/** Nothing here has to survive a crash, and nothing but loopback TCP may reach it. */
-const SETTINGS = [
-  'listen_addresses=127.0.0.1',
-  'unix_socket_directories=',
-  'fsync=off',
-  'synchronous_commit=off',
-  'full_page_writes=off',
-  'dynamic_shared_memory_type=mmap',
-]
+/** Nothing but loopback TCP may reach it. */
+const SETTINGS = ['listen_addresses=127.0.0.1', 'unix_socket_directories=', 'dynamic_shared_memory_type=mmap']
+const CARELESS = ['fsync=off', 'synchronous_commit=off', 'full_page_writes=off']
+
+export interface PostgresOptions {
+  /** Keeps PostgreSQL's own defaults, so that what was committed survives `restart`. */
+  durable?: boolean
+  /** Such as `max_connections=200`. */
+  settings?: string[]
+}
 
 const versions = existsSync(DEBIAN) ? readdirSync(DEBIAN).sort((a, b) => Number(b) - Number(a)) : []
 const initdb = findProgram(
@@ -28,7 +29,7 @@ const initdb = findProgram(
 export const hasPostgres = shouldRun(initdb, MISSING)
 
 /** An empty PostgreSQL server of the caller's own, in UTF-8 and the C locale. The URL is a superuser's. */
-export async function startPostgres(): Promise<Server> {
+export async function startPostgres({ durable, settings = [] }: PostgresOptions = {}): Promise<RestartableServer> {
   if (!initdb) throw new Error(MISSING)
   const user = unprivilegedUser()
   const folder = mkdtempSync(join(tmpdir(), 'hardwon-postgres-'))
@@ -41,15 +42,28 @@ export async function startPostgres(): Promise<Server> {
     rmSync(folder, { recursive: true, force: true })
     throw error
   }
+  const all = [...SETTINGS, ...(durable ? [] : CARELESS), ...settings]
   return launch({
     program: join(dirname(realpathSync(initdb)), 'postgres'),
-    args: (port) => ['-D', data, '-p', String(port), ...SETTINGS.flatMap((setting) => ['-c', setting])],
+    args: (port) => ['-D', data, '-p', String(port), ...all.flatMap((setting) => ['-c', setting])],
     url: (port) => `postgres://postgres@127.0.0.1:${port}/postgres`,
     ready: 'ready to accept connections',
     signal: 'QUIT',
     folder,
     user,
   })
+}
+
+/** Runs SQL on a connection of its own, and returns the rows. */
+export async function query(url: string, sql: string, values?: unknown[]) {
+  const { default: pg } = await import('pg')
+  const client = new pg.Client(url)
+  await client.connect()
+  try {
+    return (await client.query(sql, values)).rows
+  } finally {
+    await client.end()
+  }
 }
 
 /** PostgreSQL refuses to run as root. */

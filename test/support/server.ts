@@ -11,6 +11,11 @@ export interface Server {
   stop(): Promise<void>
 }
 
+export interface RestartableServer extends Server {
+  /** Ends the server as a crash would, and starts it again on the same port and files. `meanwhile` runs in between. */
+  restart(meanwhile?: () => unknown): Promise<void>
+}
+
 export interface Launch {
   program: string
   args(port: number): string[]
@@ -35,7 +40,7 @@ signal=$1 folder=$2; shift 2
 trap '' INT TERM HUP PIPE
 exec 3<&0
 "$@" </dev/null 2>&1 & server=$!
-(read -r _ <&3; kill -s "$signal" "$server"; while kill -0 "$server"; do sleep 0.05; done; rm -rf "$folder") >/dev/null 2>&1 &
+(read -r _ <&3; kill -s "$signal" "$server"; while kill -0 "$server"; do sleep 0.05; done; [ -e "$folder/restarting" ] || rm -rf "$folder") >/dev/null 2>&1 &
 watcher=$!
 wait "$server"
 [ -e "$folder/started" ] || kill -s KILL "$watcher"
@@ -56,15 +61,38 @@ export function shouldRun(program: string | undefined, missing: string): boolean
 }
 
 /** Starts a server on a free loopback port and waits until it accepts connections. */
-export async function launch(server: Launch): Promise<Server> {
+export async function launch(server: Launch): Promise<RestartableServer> {
   for (let attempt = 1; ; attempt++) {
     try {
-      return await launchOn(await freePort(), server)
+      const port = await freePort()
+      return restartable(await launchOn(port, server), port, server)
     } catch (error) {
       if (attempt < PORT_ATTEMPTS && String(error).includes('already in use')) continue
       rmSync(server.folder, { recursive: true, force: true })
       throw error
     }
+  }
+}
+
+function restartable(first: Server, port: number, server: Launch): RestartableServer {
+  let running = first
+  return {
+    url: first.url,
+    async stop() {
+      await running.stop()
+      rmSync(server.folder, { recursive: true, force: true })
+    },
+    async restart(meanwhile) {
+      const mark = join(server.folder, 'restarting')
+      writeFileSync(mark, '')
+      await running.stop()
+      for (const file of [mark, join(server.folder, 'started')]) rmSync(file)
+      try {
+        await meanwhile?.()
+      } finally {
+        running = await launchOn(port, server)
+      }
+    },
   }
 }
 

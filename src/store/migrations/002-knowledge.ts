@@ -1,11 +1,16 @@
 import type { ColumnDefinitionBuilder, Compilable, CreateTableBuilder, SchemaModule } from 'kysely'
+import type { Backend } from '../backend.js'
 import { fullTextSchema } from '../knowledge-full-text.js'
 
 const required = (column: ColumnDefinitionBuilder): ColumnDefinitionBuilder => column.notNull()
 
-export function knowledge(schema: SchemaModule): Compilable[] {
+export function knowledge(schema: SchemaModule, dialect: Backend['dialect']): Compilable[] {
   const table = (name: string): CreateTableBuilder<string, string> =>
     schema.createTable(name).addColumn('scope', 'text', required)
+  const terms = table('terms')
+    .addColumn('id', 'text', required)
+    .addColumn('seq', 'integer', required)
+    .addColumn('terms', 'text', required)
   return [
     table('knowledge')
       .addColumn('id', 'text', required)
@@ -36,14 +41,15 @@ export function knowledge(schema: SchemaModule): Compilable[] {
       .addColumn('id', 'text', required)
       .addColumn('vector', 'text', required)
       .addPrimaryKeyConstraint('vectors_key', ['scope', 'id']),
-    table('terms')
-      .addColumn('id', 'text', required)
-      .addColumn('seq', 'integer', required)
-      .addColumn('terms', 'text', required)
-      // The full-text index refers to rows by number, and a vacuum keeps only numbers that are declared.
-      .addColumn('number', 'integer', (column) => column.primaryKey())
-      .addUniqueConstraint('terms_key', ['scope', 'id']),
+    dialect === 'sqlite'
+      ? // The full-text index refers to rows by number, and a vacuum keeps only numbers that are declared.
+        terms
+          .addColumn('number', 'integer', (column) => column.primaryKey())
+          .addUniqueConstraint('terms_key', ['scope', 'id'])
+      : terms
+          .addColumn('number', 'integer', (column) => column.generatedAlwaysAsIdentity())
+          .addPrimaryKeyConstraint('terms_key', ['scope', 'id']),
     schema.createIndex('terms_by_seq').on('terms').columns(['scope', 'seq']),
-    ...fullTextSchema(),
+    ...fullTextSchema(dialect),
   ]
 }

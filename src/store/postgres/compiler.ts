@@ -1,0 +1,95 @@
+import {
+  type BinaryOperationNode,
+  ColumnNode,
+  type ColumnUpdateNode,
+  type DataTypeNode,
+  type Driver,
+  type InsertQueryNode,
+  Kysely,
+  type OperationNode,
+  OperatorNode,
+  PostgresAdapter,
+  PostgresIntrospector,
+  PostgresQueryCompiler,
+  PrimitiveValueListNode,
+  ReferenceNode,
+  type ValuesNode,
+} from 'kysely'
+import type { Tables } from '../schema.js'
+import { KEY_MARK, SCHEMA_MARK } from './statement.js'
+import { escaped } from './text.js'
+
+/** The types that behave as SQLite's do: 64 bits, and text in the order of its bytes whatever the locale. */
+const TYPES: Record<string, string> = { text: 'text collate "C"', integer: 'bigint', real: 'double precision' }
+/** Text that no B-tree holds. Any other column may be part of a key. */
+const PAYLOADS = new Set(['body', 'terms', 'vector', 'words'])
+
+/** Builds SQL that suits any store: `statementOf` fits it to one. */
+export function builderFor(driver: Driver): Kysely<Tables> {
+  return new Kysely<Tables>({
+    dialect: {
+      createDriver: () => driver,
+      createAdapter: () => new PostgresAdapter(),
+      createIntrospector: (db) => new PostgresIntrospector(db),
+      createQueryCompiler: () => new Compiler(),
+    },
+  }).withSchema(SCHEMA_MARK)
+}
+
+/** Makes a query mean what it means to SQLite, and marks the parameters that are keys. */
+class Compiler extends PostgresQueryCompiler {
+  /** The column that the values now being compiled are compared with or written to. */
+  private column: string | undefined
+  private inserted: readonly ColumnNode[] = []
+
+  protected override visitDataType(node: DataTypeNode): void {
+    this.append(TYPES[node.dataType] ?? node.dataType)
+  }
+
+  protected override sanitizeStringLiteral(value: string): string {
+    return super.sanitizeStringLiteral(escaped(value))
+  }
+
+  protected override getCurrentParameterPlaceholder(): string {
+    const isKey = this.column !== undefined && !PAYLOADS.has(this.column)
+    return super.getCurrentParameterPlaceholder() + (isKey ? KEY_MARK : '')
+  }
+
+  protected override visitBinaryOperation(node: BinaryOperationNode): void {
+    if (OperatorNode.is(node.operator) && node.operator.operator === 'like') {
+      // SQLite's ignores the case of ASCII letters, and gives a backslash no meaning.
+      super.visitBinaryOperation({ ...node, operator: OperatorNode.create('ilike') })
+      this.append(` escape ''`)
+    } else this.forColumn(node.leftOperand, () => super.visitBinaryOperation(node))
+  }
+
+  protected override visitColumnUpdate(node: ColumnUpdateNode): void {
+    this.forColumn(node.column, () => super.visitColumnUpdate(node))
+  }
+
+  protected override visitInsertQuery(node: InsertQueryNode): void {
+    this.inserted = node.columns ?? []
+    super.visitInsertQuery(node)
+  }
+
+  protected override visitValues(node: ValuesNode): void {
+    for (const [index, row] of node.values.entries()) {
+      this.append(index === 0 ? 'values (' : ', (')
+      for (const [at, value] of row.values.entries()) {
+        if (at > 0) this.append(', ')
+        this.forColumn(this.inserted[at], () =>
+          PrimitiveValueListNode.is(row) ? this.appendValue(value) : this.visitNode(value as OperationNode),
+        )
+      }
+      this.append(')')
+    }
+  }
+
+  private forColumn(node: OperationNode | undefined, visit: () => void): void {
+    const outer = this.column
+    const named = node && ReferenceNode.is(node) ? node.column : node
+    this.column = named && ColumnNode.is(named) ? named.column.name : undefined
+    visit()
+    this.column = outer
+  }
+}

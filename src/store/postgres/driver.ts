@@ -1,0 +1,73 @@
+import type { DatabaseConnection, Driver, TransactionSettings } from 'kysely'
+import { StoreError } from '../../errors.js'
+import type { Address } from './address.js'
+import { Locks } from './locks.js'
+import { Pool } from './pool.js'
+import { Session } from './session.js'
+import { Statements } from './statement.js'
+
+/** Hands out sessions, which take a connection when they first need one. */
+export class PostgresDriver implements Driver {
+  private readonly pool: Pool
+  private readonly statements: Statements
+  private readonly locks = new WeakMap<DatabaseConnection, Locks>()
+  private lastCommitAt = 0
+  private sessions = 0
+  private onIdle: (() => void) | undefined
+
+  constructor(
+    private readonly address: Address,
+    private readonly patienceMs: number,
+  ) {
+    this.pool = new Pool(address)
+    this.statements = new Statements(address.schema)
+  }
+
+  async init(): Promise<void> {}
+
+  async acquireConnection(): Promise<Session> {
+    this.sessions++
+    return new Session(this.pool, this.statements)
+  }
+
+  async releaseConnection(session: Session): Promise<void> {
+    await session.release()
+    if (--this.sessions === 0) this.onIdle?.()
+  }
+
+  /** A serializable transaction has the whole store to itself. */
+  async beginTransaction(session: Session, { isolationLevel }: TransactionSettings): Promise<void> {
+    const askedAt = performance.now()
+    const queued = await session.begin()
+    const locks = new Locks(session, this.address.schema, isolationLevel === 'serializable')
+    this.locks.set(session, locks)
+    // Time in the queue counts while the writers ahead are stuck, so that each does not wait its whole time in turn.
+    const stuckMs = queued ? performance.now() - Math.max(askedAt, this.lastCommitAt) : 0
+    await locks.enter(this.patienceMs - stuckMs)
+  }
+
+  async commitTransaction(session: Session): Promise<void> {
+    if (!(await session.commit()))
+      throw new StoreError(
+        `The store ${this.address.location} lost its connection while committing, so the change may or may not have been made.`,
+      )
+    this.lastCommitAt = performance.now()
+  }
+
+  rollbackTransaction(session: Session): Promise<void> {
+    return session.rollback()
+  }
+
+  async destroy(): Promise<void> {
+    if (this.sessions > 0)
+      await new Promise<void>((resolve) => {
+        this.onIdle = resolve
+      })
+    await this.pool.end()
+  }
+
+  /** Those of the connection's transaction. */
+  locksOf(connection: DatabaseConnection): Locks {
+    return this.locks.get(connection) as Locks
+  }
+}

@@ -1,0 +1,44 @@
+import { messageOf, StoreError } from '../../errors.js'
+import { Interrupted } from '../backend.js'
+
+/** By SQLSTATE, or by the system's code. */
+const CAUSES: [RegExp, string][] = [
+  [/^28/, 'refused the user or the password'],
+  [/^3D000/, 'names a database that does not exist'],
+  [/^42501/, 'needs a privilege that this user lacks'],
+  [/^25006/, 'is read-only, as a replica is'],
+  [/^55P03/, 'is locked by another process'],
+  [/^53100/, 'is on a full disk'],
+  [/^53300/, 'has no connection to spare'],
+  [/^(?:42P01|3F000)/, 'has lost its tables'],
+  [/^XX00[12]/, 'is damaged'],
+  [/CERT|SSL/, 'has no TLS certificate that can be trusted'],
+]
+/** The server is going away, or has ended the session. */
+const SESSION_ENDED = /^(?:08|57P0|25P03)/
+
+/** Whatever the driver threw, so that it is never taken for an error of the work that ran the query. */
+export class Failure extends Error {
+  readonly code: string
+  /** The connection is of no more use, or was never made. */
+  readonly disconnected: boolean
+
+  constructor(cause: unknown) {
+    const { code = '', severity } = cause as { code?: string; severity?: string }
+    // Node reports a host with several addresses as one error without a message.
+    super(messageOf(cause) || code, { cause })
+    this.code = code
+    this.disconnected = severity === undefined || SESSION_ENDED.test(code)
+  }
+}
+
+export function explain(error: unknown, location: string): unknown {
+  const failure = error instanceof Interrupted ? error.cause : error
+  if (!(failure instanceof Failure)) return error
+  return new StoreError(`The store ${location} ${causeOf(failure)} (${failure.message}).`, { cause: failure.cause })
+}
+
+function causeOf({ code, message, disconnected }: Failure): string {
+  if (message.startsWith('SASL: ') && message.includes('password')) return 'needs a password'
+  return CAUSES.find(([pattern]) => pattern.test(code))?.[1] ?? (disconnected ? 'cannot be reached' : 'failed')
+}

@@ -1,0 +1,61 @@
+import { CONTROL_SCOPE } from '../../ledger/control-events.js'
+import { digest } from '../../ledger/digest.js'
+import { Interrupted } from '../backend.js'
+import type { Session } from './session.js'
+
+/** A client that hangs in a transaction would otherwise hold its locks for as long as its connection lives. */
+const MAX_IDLE_MS = 60_000
+/** All sessions share one table of locks, which by default has room for 64 each. */
+const MAX_LOCKS = 32
+
+const enter = (lock: string): string => `select set_config('lock_timeout', $1, true),
+  set_config('idle_in_transaction_session_timeout', '${MAX_IDLE_MS}', true), ${lock}($2)`
+const ENTER_BESIDE_OTHERS = enter('pg_advisory_xact_lock_shared')
+const ENTER_ALONE = enter('pg_advisory_xact_lock')
+const WAIT = 'select pg_advisory_xact_lock($1)'
+const TRY = 'select pg_try_advisory_xact_lock($1) as taken'
+
+/**
+ * One transaction's advisory locks. Each writer shares the lock of the store, and has its scopes' to itself.
+ *
+ * None can deadlock. A transaction waits only for its first scope and for the control scope, whose holder waits for
+ * nothing. If any other lock is taken, it starts again with the whole store to itself.
+ */
+export class Locks {
+  private readonly held = new Set<string>()
+
+  constructor(
+    private readonly session: Session,
+    private readonly schema: string,
+    private alone: boolean,
+  ) {}
+
+  enter(patienceMs: number): Promise<void> {
+    // To PostgreSQL, 0 means for ever, and more than 31 bits is an error.
+    const timeout = String(Math.min(Math.max(1, Math.ceil(patienceMs)), 2 ** 31 - 1))
+    return this.session.post(this.alone ? ENTER_ALONE : ENTER_BESIDE_OTHERS, [timeout, keyOf(this.schema)])
+  }
+
+  async scope(scope: string): Promise<void> {
+    if (this.alone || this.held.has(scope)) return
+    if (this.held.size >= MAX_LOCKS) return this.store()
+    const key = keyOf(this.schema, scope)
+    if (this.held.size === 0 || scope === CONTROL_SCOPE) await this.session.post(WAIT, [key])
+    else await this.seize(key)
+    this.held.add(scope)
+  }
+
+  async store(): Promise<void> {
+    if (!this.alone) await this.seize(keyOf(this.schema))
+    this.alone = true
+  }
+
+  private async seize(key: string): Promise<void> {
+    const [answer] = await this.session.ask<{ taken: boolean }>(TRY, [key])
+    if (!answer?.taken) throw new Interrupted('contended')
+  }
+}
+
+function keyOf(...names: string[]): string {
+  return String(BigInt.asIntN(64, BigInt(`0x${digest('hardwon', ...names)}`)))
+}

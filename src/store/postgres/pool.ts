@@ -1,0 +1,92 @@
+import pg from 'pg'
+import type { Address } from './address.js'
+import { Failure } from './errors.js'
+
+/** Writers that wait for a lock hold a connection each. The rest are kept for readers, who never wait. */
+const WRITERS_SHARE = 0.6
+/** A firewall may silently drop a connection that is idle for much longer. */
+const IDLE_MS = 60_000
+const KEEP_ALIVE_MS = 10_000
+
+const { INT8, NUMERIC } = pg.types.builtins
+/** Counts and sums come as strings by default. The driver's own parsers are the application's too, so they stay. */
+const TYPES = new pg.TypeOverrides()
+for (const type of [INT8, NUMERIC]) TYPES.setTypeParser(type, Number)
+
+export function clientConfig({ url, connectTimeoutMs }: Address): pg.ClientConfig {
+  return {
+    connectionString: url,
+    connectionTimeoutMillis: connectTimeoutMs,
+    fallback_application_name: 'hardwon',
+    keepAlive: true,
+    keepAliveInitialDelayMillis: KEEP_ALIVE_MS,
+    types: TYPES,
+    pipeline: true,
+  }
+}
+
+/** One store's connections. Idle ones keep no process alive. */
+export class Pool {
+  private readonly pool: pg.Pool
+  /** The connections that were made since one was last lost. */
+  private fresh = new WeakSet<pg.PoolClient>()
+  private readonly waiting: (() => void)[] = []
+  private freeTurns: number
+
+  constructor(address: Address) {
+    this.freeTurns = Math.max(1, Math.floor(address.connections * WRITERS_SHARE))
+    const config = clientConfig(address)
+    this.pool = new pg.Pool({
+      // Given to the pool, the time limit would also end a wait for a connection that is merely in use.
+      Client: class extends pg.Client {
+        constructor() {
+          super(config)
+        }
+      },
+      max: address.connections,
+      idleTimeoutMillis: IDLE_MS,
+      allowExitOnIdle: true,
+    })
+    // A lost connection fails its queries, and the pool drops it. Unheard, the event would end the process.
+    this.pool.on('error', () => {})
+    this.pool.on('connect', (client) => this.fresh.add(client.on('error', () => {})))
+  }
+
+  async take(): Promise<pg.PoolClient> {
+    for (;;) {
+      const client = await this.pool.connect().catch((error: unknown) => Promise.reject(new Failure(error)))
+      if (this.fresh.has(client)) return client
+      discard(client)
+    }
+  }
+
+  /** What ended one connection has probably ended the others, whether or not they know it yet. */
+  lose(client: pg.PoolClient): void {
+    if (this.fresh.has(client)) this.fresh = new WeakSet()
+    discard(client)
+  }
+
+  /** Waits until there is room for one more writer, and returns whether it had to. */
+  async awaitTurn(): Promise<boolean> {
+    const isFull = this.freeTurns === 0
+    if (isFull) await new Promise<void>((resolve) => this.waiting.push(resolve))
+    else this.freeTurns--
+    return isFull
+  }
+
+  endTurn(): void {
+    const next = this.waiting.shift()
+    if (next) next()
+    else this.freeTurns++
+  }
+
+  end(): Promise<void> {
+    return this.pool.end()
+  }
+}
+
+/** With no goodbye, which a dead server would never answer. */
+function discard(client: pg.PoolClient): void {
+  client.connection.stream.destroy()
+  client.release(true)
+}

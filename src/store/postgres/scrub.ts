@@ -1,0 +1,62 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import { StoreError } from '../../errors.js'
+import type { Address } from './address.js'
+import { textColumns } from './catalog.js'
+import type { PostgresDriver } from './driver.js'
+import type { Session } from './session.js'
+import { SCHEMA } from './statement.js'
+import { CUT } from './text.js'
+
+const PAUSE_MS = 20
+
+/** Whatever may still see what was deleted before a transaction: this database's sessions, and replicas. */
+const OLDER_SNAPSHOTS = `select from pg_stat_activity where (datname = current_database() or datname is null)
+    and greatest(age(backend_xmin), age(backend_xid)) > age($1::xid)
+  union all select from pg_replication_slots where age(xmin) > age($1::xid)`
+const PRIMARY_KEYS = `select tables.relname as "table", keys.relname as key from pg_index
+  join pg_class as tables on tables.oid = indrelid join pg_class as keys on keys.oid = indexrelid
+  where indisprimary and tables.relkind = 'r' and tables.relnamespace = $1::regnamespace order by 1`
+
+/**
+ * A plain vacuum only marks space as free, so each table is written anew, with its indexes. That keeps the rows that
+ * an open transaction may still see, so it waits for those first. It cannot reach the write-ahead log, or a backup.
+ */
+export async function scrubPostgres(
+  driver: PostgresDriver,
+  session: Session,
+  address: Address,
+  patienceMs: number,
+): Promise<void> {
+  const alone = async (work: () => Promise<void>): Promise<void> => {
+    await driver.beginTransaction(session, { isolationLevel: 'serializable' })
+    await work()
+    await driver.commitTransaction(session)
+  }
+  await alone(() => dropUnusedKeys(session, address))
+  const [now] = await session.ask<{ xid: string }>('select pg_current_xact_id()::xid::text as xid')
+  for (const giveUpAt = Date.now() + patienceMs; (await session.ask(OLDER_SNAPSHOTS, [now?.xid])).length > 0; ) {
+    if (Date.now() >= giveUpAt)
+      throw new StoreError(
+        `It is forgotten, but its bytes stay in ${address.location} while an older transaction is open. Forget it again once that has finished.`,
+      )
+    await sleep(PAUSE_MS)
+  }
+  // Unlike VACUUM FULL, CLUSTER runs in a transaction, where waits are limited, and fails for want of a privilege.
+  for (const { table, key } of await session.ask(PRIMARY_KEYS, [`"${address.schema}"`]))
+    await alone(() => session.post(`cluster ${SCHEMA}."${table}" using "${key}"`))
+}
+
+async function dropUnusedKeys(session: Session, address: Address): Promise<void> {
+  if ((await session.ask(`select from ${SCHEMA}.long_keys limit 1`)).length === 0) return
+  const tables = await textColumns(session, address)
+  tables.delete('long_keys')
+  const used = [...tables].map(
+    ([table, columns]) =>
+      `select unnest(array[${columns.map((column) => `"${column}"::text`)}]) from ${SCHEMA}."${table}"`,
+  )
+  await session.post(
+    `delete from ${SCHEMA}.long_keys where short not in
+      (select key from (${used.join(' union all ')}) as used (key) where strpos(key, $1) > 0)`,
+    [CUT],
+  )
+}
