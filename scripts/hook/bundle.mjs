@@ -13,6 +13,7 @@ const at = (path) => fileURLToPath(new URL(path, import.meta.url))
 
 /** The packages on a tool call's path. Any other is loaded from node_modules, if it is ever needed. */
 const BUNDLED = /^(?:kysely|unbash|better-sqlite3\/lib)(?:\/|$)/
+const ONE_SHOT_HASH = 'export const hash = (name, data, encoding = "hex") => start(name).update(data).digest(encoding)'
 const COMMON = { bundle: true, format: 'cjs', platform: 'node', target: 'node20', logLevel: 'error' }
 
 export async function bundleHook(outdir) {
@@ -82,6 +83,7 @@ function builtinSource(path) {
   const exportOf = (name) => {
     if (path !== 'node:crypto') return `export const ${name} = /* @__PURE__ */ load(${JSON.stringify(name)})`
     if (name === 'createHash') return "export { createHash } from './light-hash.ts'"
+    if (name === 'hash') return `import { createHash as start } from './light-hash.ts'\n${ONE_SHOT_HASH}`
     // It is slow to load, so that waits for the first call.
     if (typeof builtin[name] === 'function') return `export const ${name} = (...args) => load('${name}')(...args)`
     return `export const ${name} = /* @__PURE__ */ load('${name}')`

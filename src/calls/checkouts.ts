@@ -1,4 +1,5 @@
 import { posix } from 'node:path'
+import { memoized } from '../ledger/memo.js'
 
 // A path means the same in every checkout of a project, so rules are keyed by what follows the checkout's top.
 
@@ -9,8 +10,10 @@ const FARM_SIZE = 3
 const NESTED_WORKTREE = /^(?!\.git\/)(?:[^/]+\/)?\.?worktrees\/[^/]+/
 const NOT_A_PROJECT = /^(?:[a-z]:)?\/(?:(?:Users|home)(?:\/[^/]+)?|root|tmp|private\/tmp)?$/
 
+const parentOf = memoized(posix.dirname)
+
 export function isWithin(path: string, folder: string): boolean {
-  return path === folder || (path.startsWith(folder) && path[folder.length] === '/')
+  return path === folder || (path[folder.length] === '/' && path.startsWith(folder))
 }
 
 /** The top of the checkout that holds an absolute path. */
@@ -49,10 +52,12 @@ function innermost(path: string, checkouts: readonly string[]): string | undefin
 }
 
 function siblingCheckout(path: string, checkouts: readonly string[]): string | undefined {
-  const parents = checkouts.map((top) => posix.dirname(top))
+  if (checkouts.length < FARM_SIZE) return undefined
+  const parents = checkouts.map((top) => parentOf(top))
   const farm = parents.find(
     (parent) =>
-      path.startsWith(`${parent}/`) &&
+      path !== parent &&
+      isWithin(path, parent) &&
       !NOT_A_PROJECT.test(parent) &&
       parents.filter((other) => other === parent).length >= FARM_SIZE,
   )

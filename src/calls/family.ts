@@ -1,3 +1,4 @@
+import { memoized } from '../ledger/memo.js'
 import type { Family, Step } from './part.js'
 import type { Layout } from './paths.js'
 
@@ -32,13 +33,13 @@ export function textField(input: unknown, names: readonly string[]): string | un
 }
 
 /** The words of a name, in lower case: `mcp__db__runQuery` gives `mcp db run query`. */
-export function wordsOfName(name: string): string[] {
-  return name
+export const wordsOfName = memoized((name): readonly string[] =>
+  name
     .replace(/([a-z])([A-Z])/g, '$1 $2')
     .toLowerCase()
     .split(/[^a-z\d\u0080-\uffff]+/)
-    .filter(Boolean)
-}
+    .filter(Boolean),
+)
 
 /** A word for an action that cannot be taken back. */
 export function isDrastic(word: string): boolean {

@@ -1,3 +1,4 @@
+import { memoized } from '../ledger/memo.js'
 import { isRecord, type Recognised, textField, wordsOfName } from './family.js'
 import { jsonStep } from './json.js'
 import { type Part, part, type Step } from './part.js'
@@ -21,17 +22,25 @@ const ACTIONS: [Action, RegExp][] = [
 ]
 const PATCH_HEADER = /^\*\*\* (Add File|Update File|Delete File|Move to): (.+)$/gm
 
+const actionNamed = memoized((name) => {
+  const words = wordsOfName(name).join(' ')
+  return ACTIONS.find(([, pattern]) => pattern.test(words))?.[0] ?? null
+})
+
 /** Tools that read, search, edit or write one path. */
 export function recogniseFile(tool: string, input: unknown): Recognised | undefined {
   if (!isRecord(input) || REMOTE_FIELDS.some((field) => field in input)) return undefined
   const action = actionOf(tool, input)
   const path = textField(input, PATH_FIELDS)
   if (!action || !path) return undefined
-  const rest = Object.fromEntries(Object.entries(input).filter(([, value]) => value !== path))
+  const pattern = textField(input, ['pattern'])
+  const rest = Object.keys(input)
+    .filter((field) => input[field] !== path)
+    .sort()
   return {
     family: 'file',
-    text: [tool, textField(input, ['pattern']), path].filter(Boolean).join(' '),
-    essence: [tool, path, rest],
+    text: pattern ? `${tool} ${pattern} ${path}` : `${tool} ${path}`,
+    essence: [tool, path, rest, rest.map((field) => input[field])],
     folder: (layout) => locate(path, layout).id,
     restsOn: (layout) => [contentKey(locate(path, layout).id)],
     steps: (layout) => [fileStep(jsonStep(tool, input), action, locate(path, layout), input)],
@@ -63,11 +72,10 @@ export function readKey(id: string): string {
   return `read ${id}`
 }
 
-function actionOf(tool: string, input: Record<string, unknown>): Action | undefined {
+function actionOf(tool: string, input: Record<string, unknown>): Action | null {
   // An editor tool names its action in `command`; an edit of nothing creates the file.
-  const words = wordsOfName(textField(input, ['command']) ?? tool).join(' ')
   if (input.old_string === '' || input.oldString === '') return 'write'
-  return ACTIONS.find(([, pattern]) => pattern.test(words))?.[0]
+  return actionNamed(textField(input, ['command']) ?? tool)
 }
 
 function fileStep(base: Step, action: Action, location: Location, input: Record<string, unknown>): Step {
@@ -84,11 +92,13 @@ function fileStep(base: Step, action: Action, location: Location, input: Record<
     own.push(part('edit', id, name, { local: outside, restsOn: [readKey(id)] }))
     changes = action === 'write' ? creationChanges(location) : contentChanges(location)
   }
+  const naming = `=${name}`
   return {
-    ...base,
-    words: base.words.map((word) => (word.endsWith(`=${name}`) ? id : word)),
+    words: base.words.map((word) => (word.endsWith(naming) ? id : word)),
     parts: [...own, ...base.parts.filter((other) => other.kind !== 'argument' || other.name !== name)],
+    role: base.role,
     changes,
     looks: action === 'read' || action === 'search',
+    drastic: base.drastic,
   }
 }

@@ -1,3 +1,4 @@
+import { memoized } from '../ledger/memo.js'
 import { isDrastic, isRecord, type Recognised, wordsOfName } from './family.js'
 import { type Part, part, type Step } from './part.js'
 
@@ -17,6 +18,11 @@ const READING_VERBS = new Set(
   'get list search read find fetch query describe show view lookup think calculate'.split(' '),
 )
 
+const natureOf = memoized((tool) => ({
+  looks: wordsOfName(tool).some((word) => READING_VERBS.has(word)),
+  drastic: wordsOfName(tool).some(isDrastic),
+}))
+
 /** Any tool at all: its parts are its arguments. */
 export function recogniseJson(tool: string, input: unknown): Recognised {
   return {
@@ -28,18 +34,22 @@ export function recogniseJson(tool: string, input: unknown): Recognised {
 }
 
 export function jsonStep(tool: string, input: unknown): Step {
-  const leaves = leavesOf(input, '').slice(0, MAX_LEAVES)
-  const looks = wordsOfName(tool).some((word) => READING_VERBS.has(word))
-  const values = leaves.flatMap((leaf) => argumentPart(tool, leaf, containerOf(leaves, leaf)) ?? [])
-  return {
-    words: [tool, ...leaves.map(({ path, value }) => `${path}=${String(value).slice(0, MAX_VALUE_CHARS)}`)],
-    parts: [part('tool', tool, tool, { local: true }), ...fieldParts(tool, input), ...values],
-    role: 'decisive',
+  const { looks, drastic } = natureOf(tool)
+  const leaves = leavesOf(input, '', [])
+  const containers = leaves.filter(({ path }) => CONTAINER_FIELD.test(path))
+  // A name that one repository or bucket lacks, another may have.
+  const container = containers.map(({ value }) => String(value).slice(0, MAX_VALUE_CHARS)).join('/')
+  const words = [tool]
+  const parts = [part('tool', tool, tool, { local: true }), ...fieldParts(tool, input)]
+  const changes: string[] = []
+  for (const leaf of leaves) {
+    words.push(`${leaf.path}=${String(leaf.value).slice(0, MAX_VALUE_CHARS)}`)
+    const argument = argumentPart(tool, leaf, containers.includes(leaf) ? '' : container)
+    if (argument) parts.push(argument)
     // A tool that acts may create whatever it names.
-    changes: looks ? [] : values.flatMap(({ restsOn }) => restsOn ?? []),
-    looks,
-    drastic: wordsOfName(tool).some(isDrastic),
+    if (argument?.restsOn && !looks) changes.push(...argument.restsOn)
   }
+  return { words, parts, role: 'decisive', changes, looks, drastic }
 }
 
 /** The identity of a tool's field, whether or not a call has it. */
@@ -49,12 +59,15 @@ export function fieldIdentity(tool: string, field: string): string {
 
 function fieldParts(tool: string, input: unknown): Part[] {
   if (!isRecord(input)) return []
-  return Object.entries(input)
-    .slice(0, MAX_LEAVES)
-    .flatMap(([field, value]) => [
-      part('field', fieldIdentity(tool, field), field, { owner: tool }),
-      part('type', `${fieldIdentity(tool, field)} as ${typeOf(value)}`, field, { owner: fieldIdentity(tool, field) }),
-    ])
+  const parts: Part[] = []
+  for (const field of Object.keys(input).slice(0, MAX_LEAVES)) {
+    const identity = fieldIdentity(tool, field)
+    parts.push(
+      part('field', identity, field, { owner: tool }),
+      part('type', `${identity} as ${typeOf(input[field])}`, field, { owner: identity }),
+    )
+  }
+  return parts
 }
 
 function argumentPart(tool: string, { path, value }: Leaf, container: string): Part | undefined {
@@ -68,18 +81,15 @@ function argumentPart(tool: string, { path, value }: Leaf, container: string): P
   })
 }
 
-/** A name that one repository or bucket lacks, another may have. */
-function containerOf(leaves: Leaf[], leaf: Leaf): string {
-  const containers = CONTAINER_FIELD.test(leaf.path) ? [] : leaves.filter(({ path }) => CONTAINER_FIELD.test(path))
-  return containers.map(({ value }) => String(value).slice(0, MAX_VALUE_CHARS)).join('/')
-}
-
-function leavesOf(value: unknown, path: string): Leaf[] {
-  if (Array.isArray(value)) return value.slice(0, MAX_LEAVES).flatMap((item) => leavesOf(item, `${path}[]`))
-  if (!isRecord(value)) return value === undefined ? [] : [{ path, value }]
-  return Object.entries(value)
-    .slice(0, MAX_LEAVES)
-    .flatMap(([field, inner]) => leavesOf(inner, path ? `${path}.${field}` : field))
+/** Adds a value's leaves to a list, until that is full. */
+function leavesOf(value: unknown, path: string, leaves: Leaf[]): Leaf[] {
+  if (leaves.length >= MAX_LEAVES || value === undefined) return leaves
+  if (Array.isArray(value)) for (const item of value.slice(0, MAX_LEAVES)) leavesOf(item, `${path}[]`, leaves)
+  else if (isRecord(value)) {
+    for (const field of Object.keys(value).slice(0, MAX_LEAVES))
+      leavesOf(value[field], path ? `${path}.${field}` : field, leaves)
+  } else leaves.push({ path, value })
+  return leaves
 }
 
 function typeOf(value: unknown): string {

@@ -14,25 +14,64 @@ type Request = Pick<Call, 'tool' | 'input'>
 const FAMILIES: Recogniser[] = [recognisePatch, recogniseSql, recogniseShell, recogniseFile]
 /** Enough to recognise a call in a table or a message. */
 const MAX_TEXT_CHARS = 200
+/** Those that are running: a call is taken apart when it is checked, and is met again when it is recorded. */
+const MAX_RECENT = 32
 
-/** Takes a call apart. Never throws: a call that cannot be parsed has only its exact part. */
+/** What has been worked out of one request. */
+interface Reading extends Request {
+  recognised: Recognised
+  fingerprint: string
+  latest?: { layout: Layout; parsed: ParsedCall }
+}
+
+const recent = new Map<string, Reading>()
+let current: Reading | undefined
+
+/**
+ * Takes a call apart. Never throws: a call that cannot be parsed has only its exact part. The result may be shared with
+ * other callers, so neither it nor the call's input may be changed afterwards.
+ */
 export function parseCall(call: Request, layout: Layout): ParsedCall {
-  const { family, essence, folder, restsOn, steps, text } = recognise(call)
+  const reading = readingOf(call)
+  if (reading.latest && isSameLayout(reading.latest.layout, layout)) return reading.latest.parsed
+  const { family, folder, restsOn, steps, text } = reading.recognised
   const line = oneLine(text)
   const found = steps(layout)
-  const exact = part('call', digest(family, essence, folder?.(layout)), line, { restsOn: restsOn?.(layout, found) })
-  return { family, text: line, exact, steps: found }
+  const identity = folder ? digest(reading.fingerprint, folder(layout)) : reading.fingerprint
+  const exact = part('call', identity, line, { restsOn: restsOn?.(layout, found) })
+  reading.latest = { layout, parsed: { family, text: line, exact, steps: found } }
+  return reading.latest.parsed
 }
 
 /** Equal for two reports of the same request, though hosts name tools and arguments differently. */
 export function fingerprint(call: Request): string {
-  const { family, essence } = recognise(call)
-  return digest(family, essence)
+  return readingOf(call).fingerprint
 }
 
 /** The call on one line, for people. */
 export function describeCall(call: Request): string {
   return oneLine(recognise(call).text)
+}
+
+function readingOf({ tool, input }: Request): Reading {
+  if (current?.tool === tool && current.input === input) return current
+  const key = JSON.stringify([tool, input])
+  current = recent.get(key)
+  if (current) current.input = input
+  else {
+    const recognised = recognise({ tool, input })
+    current = { tool, input, recognised, fingerprint: digest(recognised.family, recognised.essence), latest: undefined }
+    if (recent.size >= MAX_RECENT) recent.clear()
+    recent.set(key, current)
+  }
+  return current
+}
+
+function isSameLayout(a: Layout, b: Layout): boolean {
+  const { checkouts } = b
+  return (
+    a.cwd === b.cwd && a.checkouts.length === checkouts.length && a.checkouts.every((top, at) => top === checkouts[at])
+  )
 }
 
 function recognise({ tool, input }: Request): Recognised {
@@ -46,7 +85,7 @@ function recognise({ tool, input }: Request): Recognised {
 function oneLine(text: string): string {
   const line = text
     .slice(0, 2 * MAX_TEXT_CHARS)
-    .replace(/\s+/g, ' ')
+    .replace(/\s{2,}|[^\S ]/g, ' ')
     .trim()
   return line.length > MAX_TEXT_CHARS ? `${line.slice(0, MAX_TEXT_CHARS - 1)}…` : line
 }

@@ -107,6 +107,10 @@ export const CHANGES = {
   tables: 'any table',
 } as const
 
+type Traits = Omit<Part, 'kind' | 'key' | 'name'>
+
+const NO_TRAITS: Traits = {}
+
 export function keyOf(kind: PartKind, identity: string): string {
   return `${kind} ${identity}`
 }
@@ -115,6 +119,8 @@ export function identityOf(part: Pick<Part, 'kind' | 'key'>): string {
   return part.key.slice(part.kind.length + 1)
 }
 
-export function part(kind: PartKind, identity: string, name: string, traits?: Partial<Part>): Part {
-  return { kind, key: keyOf(kind, identity), name, ...traits }
+export function part(kind: PartKind, identity: string, name: string, traits: Traits = NO_TRAITS): Part {
+  // Every part has every field, in one order: a call has dozens, and V8 is far quicker with objects of one shape.
+  const { among, owner, implied, unsure, local, generated, restsOn, premise } = traits
+  return { kind, key: keyOf(kind, identity), name, among, owner, implied, unsure, local, generated, restsOn, premise }
 }

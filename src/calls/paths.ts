@@ -21,6 +21,7 @@ export interface Location {
 /** Deeper paths are real but rare, and each folder costs a look-up. */
 const MAX_FOLDERS = 12
 const WINDOWS_PATH = /^[a-z]:[\\/]/i
+const UNTIDY = /(?:^|\/)\.{0,2}$|(?:^|\/)\.{1,2}\/|\/\//
 const GENERATED = /(?:^|\/)(?:node_modules|dist|build|out|target|coverage|\.?venv|\.next|tmp)(?:\/|$)/
 const SCRIPT_FILES =
   /^(?:package\.json|deno\.jsonc?|composer\.json|pyproject\.toml|turbo\.json|(?:gnu)?makefile|.*\.mk|\.?justfile|taskfile\.ya?ml|\.?mise\.toml|rakefile|build\.gradle(?:\.kts)?)$/i
@@ -32,11 +33,13 @@ export function isAbsolute(path: string): boolean {
 /** One spelling for a path: forward slashes, no dots, no trailing slash. */
 export function tidyPath(path: string): string {
   const slashed = WINDOWS_PATH.test(path) ? path.charAt(0).toLowerCase() + path.slice(1).replaceAll('\\', '/') : path
+  if (!UNTIDY.test(slashed)) return slashed
   const normal = posix.normalize(slashed)
   return normal.length > 1 && normal.endsWith('/') ? normal.slice(0, -1) : normal
 }
 
 export function resolvePath(path: string, cwd: string | undefined): string {
+  if (path === '.' && cwd) return tidyPath(cwd)
   return tidyPath(cwd === undefined || isAbsolute(path) ? path : `${cwd}/${path}`)
 }
 
@@ -48,19 +51,19 @@ export function locate(name: string, layout: Layout): Location {
 }
 
 /** The parts of a path that must exist: itself, and the folders above it. */
-export function existingPathParts(location: Location, traits?: Partial<Part>): Part[] {
-  const { id, name, absolute, outside } = location
+export function existingPathParts({ id, name, absolute, outside }: Location, unsure?: boolean): Part[] {
   if (id === '.') return []
-  return [id, ...foldersAbove(id)].map((path, index) =>
-    part('path', path, index === 0 ? name : path, {
+  return [id, ...foldersAbove(id)].map((path, index) => {
+    const generated = GENERATED.test(path)
+    return part('path', path, index === 0 ? name : path, {
       implied: index > 0,
+      unsure,
       local: outside,
-      generated: GENERATED.test(path),
-      restsOn: GENERATED.test(path) ? [CHANGES.workspace] : undefined,
+      generated,
+      restsOn: generated ? [CHANGES.workspace] : undefined,
       premise: absolute ? { path: absolute.slice(0, absolute.length - (id.length - path.length)) } : undefined,
-      ...traits,
-    }),
-  )
+    })
+  })
 }
 
 /** What changes when a file's content does. */

@@ -1,3 +1,4 @@
+import type { Step } from '../calls/part.js'
 import type { Testimony } from '../governance/journal.js'
 import { LOCAL_SOURCE } from '../ledger/events.js'
 import type { ScopeData } from '../store/scope-data.js'
@@ -55,11 +56,9 @@ export async function witness(
 /** The rules that are about a call's parts, or rest on something that it changed. */
 export async function rulesTouchedBy({ data: { rules } }: Bench, assessment: Assessment): Promise<Rule[]> {
   const changes = changesOf(assessment)
-  const found = [
-    ...(await rules.about<Rule>([...keysOf(assessment.situation.parsed), ...changes])),
-    ...(await rules.restingOn<Rule>(changes)),
-  ]
-  return [...new Map(found.map((rule) => [rule.id, rule])).values()]
+  const about = await rules.about<Rule>(keysOf(assessment.situation.parsed).concat(changes))
+  const resting = changes.length > 0 ? await rules.restingOn<Rule>(changes) : []
+  return resting.length === 0 ? about : [...new Map([...about, ...resting].map((rule) => [rule.id, rule])).values()]
 }
 
 /** Retires a rule if its part worked in the call, and suspends it if the call changed what it rests on. */
@@ -98,7 +97,7 @@ function changesOf({ situation: { parsed }, judgement }: Assessment): string[] {
       : ranInPart
         ? [...judgement.proven, ...parsed.steps.slice(0, -1)]
         : judgement.proven
-  return steps.flatMap(({ changes }) => changes)
+  return steps.length === 1 ? (steps[0] as Step).changes : steps.flatMap(({ changes }) => changes)
 }
 
 function hasWorked({ step, part }: Match, judgement: Judgement): boolean {

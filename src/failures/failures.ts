@@ -11,7 +11,7 @@ import type { VerdictClass } from './causes.js'
 import { benchOf } from './evidence.js'
 import type { Features } from './features.js'
 import { type Forecast, forecast, type Senses } from './forecast.js'
-import { type Finding, probeOf, probeThisMachine, type Sought } from './probe.js'
+import { type Finding, type Probe, probeOf, probeThisMachine, type Sought } from './probe.js'
 import { sessionOf } from './session.js'
 import { situationOf } from './situation.js'
 
@@ -89,18 +89,20 @@ export class Failures {
 
   private sensesFor({ call }: AcceptedCall): Senses {
     const { probes, store } = this.core
-    return { probe: probes && (call.machine ?? store.home) === thisMachine() ? probeThisMachine : undefined }
+    const probe: Probe = (premise, cwd) =>
+      (call.machine ?? store.home) === thisMachine() ? probeThisMachine(premise, cwd) : undefined
+    return { probe: probes ? probe : undefined }
   }
 
   /** What a person said about a call comes before what its failures say. */
-  private forecast(accepted: AcceptedCall, senses: Senses): Promise<Forecast & { holdKey: string; strict?: boolean }> {
+  private forecast(accepted: AcceptedCall, senses: Senses): Promise<Forecast> {
     const { core, features } = this
     return core.store.read(async (access) => {
       const bench = benchOf(await access.scope(accepted.scope), features)
       const situation = await situationOf(bench, accepted)
       const { holdKey, parsed } = situation
       const objection = await this.objector(bench.data, parsed, accepted)
-      if (!objection) return { holdKey, ...(await forecast(bench, situation, senses)) }
+      if (!objection) return forecast(bench, situation, senses)
       const { strict, ...advice } = objection
       return { holdKey, strict, outdated: [], restsOn: [], sought: [], hold: { action: 'hold', ...advice } }
     })

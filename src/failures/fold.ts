@@ -96,6 +96,8 @@ async function foldRuleEvent(bench: Bench, event: LedgerEvent<ProbeEvent | RuleC
 /** Keeps what a call shows of its session and its checkout. */
 async function keepSituation({ data }: Bench, { state, cwd, checkouts }: Situation): Promise<void> {
   if (!state.seen) (await data.documents.get(TALLY)).sessions++
-  Object.assign(state, { seen: true, cwd })
-  Object.assign(await data.documents.get(CHECKOUTS), { tops: checkouts })
+  state.seen = true
+  state.cwd = cwd
+  const known = await data.documents.get(CHECKOUTS)
+  known.tops = checkouts
 }

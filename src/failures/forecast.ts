@@ -20,6 +20,9 @@ export interface Senses {
 
 export interface Forecast {
   hold?: Spoken
+  /** Repeating the call does not let it through. */
+  strict?: boolean
+  holdKey: Situation['holdKey']
   /** The things whose state the holding rules rest on. */
   restsOn: string[]
   /** What rules say is missing from the call's machine. */
@@ -55,7 +58,8 @@ export async function forecast(bench: Bench, situation: Situation, senses: Sense
   const [best] = holding.sort((a, b) => b.rank - a.rank || a.rule.id.localeCompare(b.rule.id))
   return {
     hold: best && spoken('hold', best.rule.id, holdMessage(best.rule, best.fix), best.fix),
-    restsOn: [...new Set(holding.flatMap(({ rule }) => Object.keys(rule.last.basis ?? {})))],
+    holdKey: situation.holdKey,
+    restsOn: best ? [...new Set(holding.flatMap(({ rule }) => Object.keys(rule.last.basis ?? {})))] : [],
     sought,
     outdated,
   }

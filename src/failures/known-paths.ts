@@ -1,5 +1,5 @@
 import { posix } from 'node:path'
-import { identityOf, type Part, part, type Step } from '../calls/part.js'
+import { identityOf, type ParsedCall, type Part, part, type Step } from '../calls/part.js'
 import type { Shelf } from '../store/documents.js'
 import type { ScopeData } from '../store/scope-data.js'
 
@@ -25,15 +25,14 @@ export async function hasExisted(data: ScopeData, part: Pick<Part, 'kind' | 'key
 }
 
 /** Marks a read of a folder in which files have been seen, so that one such mistake covers every known folder. */
-export async function markFolders(data: ScopeData, steps: readonly Step[]): Promise<void> {
-  for (const {
-    parts,
-    words: [tool = ''],
-  } of steps) {
-    const file = parts.find(({ kind }) => kind === 'file')
-    const isFolder = file && (await data.documents.get(FOLDERS, folderId(`${identityOf(file)}/x`))).names.length > 0
-    if (isFolder) parts.unshift(part('folder', tool, file.name))
-  }
+export async function withFoldersMarked(data: ScopeData, parsed: ParsedCall): Promise<ParsedCall> {
+  // Only a tool that reads one path has such a part.
+  const [step] = parsed.steps
+  const file = step?.parts.find(({ kind }) => kind === 'file')
+  if (!step || !file) return parsed
+  const { names } = await data.documents.get(FOLDERS, folderId(`${identityOf(file)}/x`))
+  if (names.length === 0) return parsed
+  return { ...parsed, steps: [{ ...step, parts: [part('folder', step.words[0] ?? '', file.name), ...step.parts] }] }
 }
 
 async function notePath(data: ScopeData, path: string): Promise<void> {

@@ -109,7 +109,9 @@ export function matchesOf(rule: Rule, parsed: ParsedCall, machine: string | unde
 
 /** The keys under which a call's rules are found. */
 export function keysOf(parsed: ParsedCall): string[] {
-  return [parsed.exact.key, ...parsed.steps.flatMap(({ parts }) => parts.map(lookupKey))]
+  const keys = [parsed.exact.key]
+  for (const { parts } of parsed.steps) for (const part of parts) keys.push(lookupKey(part))
+  return keys
 }
 
 export function lookupKey({ key, among }: Pick<Part, 'key' | 'among'>): string {

@@ -21,7 +21,7 @@ export interface Session {
   open: OpenFailure[]
 }
 
-const SESSIONS: Shelf<Session> = { name: 'session', empty: () => ({ seen: false, holds: [], open: [] }) }
+export const SESSIONS: Shelf<Session> = { name: 'session', empty: () => ({ seen: false, holds: [], open: [] }) }
 
 /** The tops of a scope's known checkouts. */
 export const CHECKOUTS: Shelf<{ tops: string[] }> = { name: 'checkouts', empty: () => ({ tops: [] }) }
@@ -31,6 +31,10 @@ export const MAX_HOLDS = 100
 export const MAX_OPEN_FAILURES = 8
 
 /** Each source has sessions of its own, so that none can spend or plant another's pass. */
-export function sessionOf(data: ScopeData, { source, call }: Pick<AcceptedCall, 'source' | 'call'>): Promise<Session> {
-  return data.documents.get(SESSIONS, JSON.stringify([source, call.session]))
+export function sessionId({ source, call }: Pick<AcceptedCall, 'source' | 'call'>): string {
+  return JSON.stringify([source, call.session])
+}
+
+export function sessionOf(data: ScopeData, made: Pick<AcceptedCall, 'source' | 'call'>): Promise<Session> {
+  return data.documents.get(SESSIONS, sessionId(made))
 }

@@ -5,8 +5,8 @@ import { isAbsolute, tidyPath } from '../calls/paths.js'
 import type { AcceptedCall } from '../ledger/intake.js'
 import type { Bench } from './evidence.js'
 import type { Features } from './features.js'
-import { markFolders } from './known-paths.js'
-import { CHECKOUTS, type Session, sessionOf } from './session.js'
+import { withFoldersMarked } from './known-paths.js'
+import { CHECKOUTS, SESSIONS, type Session, sessionId } from './session.js'
 
 /** A call, taken apart in the light of its session and its scope's checkouts. */
 export interface Situation {
@@ -23,22 +23,26 @@ export interface Situation {
   checkouts: string[]
 }
 
+const STEP_FEATURES = ['folders', 'roles', 'changes'] as const
+
 /** Reads the situation and changes nothing. */
 export async function situationOf({ data, features }: Bench, made: Omit<AcceptedCall, 'scope'>): Promise<Situation> {
   const { call, at } = made
-  const state = await sessionOf(data, made)
+  const [state, { tops }] = await data.documents.getBoth(SESSIONS, sessionId(made), CHECKOUTS)
   const cwd = call.cwd && isAbsolute(call.cwd) ? tidyPath(call.cwd) : state.cwd
-  let checkouts = (await data.documents.get(CHECKOUTS)).tops
+  let checkouts = tops
   if (call.checkout) checkouts = withCheckout(checkouts, tidyPath(call.checkout))
   else if (cwd && !state.cwd) checkouts = withStartFolder(checkouts, cwd)
-  const parsed = parseCall(call, { cwd, checkouts: features.has('checkouts') ? checkouts : [] })
-  if (features.has('known-folders')) await markFolders(data, parsed.steps)
+  let parsed = parseCall(call, { cwd, checkouts: features.has('checkouts') ? checkouts : [] })
+  if (parsed.family === 'file' && features.has('known-folders')) parsed = await withFoldersMarked(data, parsed)
+  if (!STEP_FEATURES.every((feature) => features.has(feature)))
+    parsed = { ...parsed, steps: parsed.steps.map((step) => ablate(step, features)) }
   return {
     at,
     session: call.session,
     checkout: cwd && checkoutOf(cwd, checkouts),
     machine: call.machine,
-    parsed: { ...parsed, steps: parsed.steps.map((step) => ablate(step, features)) },
+    parsed,
     holdKey: `${call.agent ?? ''} ${parsed.exact.key}`,
     state,
     cwd,
@@ -47,8 +51,10 @@ export async function situationOf({ data, features }: Bench, made: Omit<Accepted
 }
 
 function ablate(step: Step, features: Features): Step {
-  if (!features.has('folders')) step.parts = step.parts.filter(({ implied }) => !implied)
-  if (!features.has('roles')) step.role = 'decisive'
-  if (!features.has('changes')) step.changes = []
-  return step
+  return {
+    ...step,
+    parts: features.has('folders') ? step.parts : step.parts.filter(({ implied }) => !implied),
+    role: features.has('roles') ? step.role : 'decisive',
+    changes: features.has('changes') ? step.changes : [],
+  }
 }

@@ -15,8 +15,9 @@ export async function foldDelivery({ documents }: ScopeData, event: LedgerEvent)
 /** The event that an earlier delivery of a report became. */
 export async function deliveredBefore(
   { documents, events }: ScopeData,
-  { source, delivery }: { source: string; delivery?: string },
+  source: string,
+  delivery: string,
 ): Promise<LedgerEvent | undefined> {
-  const seq = delivery && (await documents.get(DELIVERIES, digest(source, delivery))).seq
+  const { seq } = await documents.get(DELIVERIES, digest(source, delivery))
   return seq ? events.get(seq) : undefined
 }

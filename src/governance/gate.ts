@@ -39,15 +39,15 @@ export async function isTrusted(control: Documents, source: string): Promise<boo
   return isPinned(source) || (await trustOf(control, source)).score >= (await control.get(SETTINGS)).policy.threshold
 }
 
-/** What the gate says of an event as it arrives. It is stored with the event, so later trust does not rewrite history. */
+/** Why the gate bars an event, if it does. That is stored with the event, so later trust does not rewrite history. */
 export async function admission(
   control: Documents,
   event: { type: string; source: string },
-): Promise<Pick<EventHeader, 'barred' | 'whileFrozen'>> {
-  if (!isClaim(event)) return {}
+): Promise<Pick<EventHeader, 'barred' | 'whileFrozen'> | undefined> {
+  if (!isClaim(event)) return undefined
   const { frozen } = await control.get(SETTINGS)
   const barred = (await isTrusted(control, event.source)) ? undefined : 'untrusted'
-  return frozen ? { barred: barred ?? 'frozen', whileFrozen: true } : { barred }
+  return frozen ? { barred: barred ?? 'frozen', whileFrozen: true } : barred && { barred }
 }
 
 /** How control events change the settings and trust, and how claims are counted. */

@@ -46,7 +46,8 @@ export class Journal {
   ): Promise<LedgerEvent<Body>> {
     // A refusal carries the user's words, and another log may bring them again.
     const kept = isRefusal(event) ? { ...event, result: await this.sieve(data, event.result) } : event
-    const appended = await data.events.append<Body>({ ...kept, ...(await admission(data.access.control, event)) }, key)
+    const bar = await admission(data.access.control, event)
+    const appended = await data.events.append<Body>(bar ? { ...kept, ...bar } : kept, key)
     for (const testimony of await this.fold(data, appended)) await this.vouch(data.access, testimony)
     return appended
   }
@@ -113,7 +114,10 @@ export class Journal {
 
   private async fold(data: ScopeData, event: LedgerEvent): Promise<Testimony[]> {
     const testimonies: Testimony[] = []
-    for (const fold of this.folds) testimonies.push(...((await fold(data, event)) ?? []))
+    for (const fold of this.folds) {
+      const shown = await fold(data, event)
+      if (shown) testimonies.push(...shown)
+    }
     return testimonies
   }
 }

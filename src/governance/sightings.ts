@@ -33,8 +33,8 @@ export async function fileSighting(journal: Journal, data: ScopeData, sighting: 
   const { call, result, at, source, delivery } = sighting
   const request = fingerprint(call)
   // Keys include the source, so that one source cannot amend or pre-empt another's report.
-  const anonymousKey = digest(source, call.session, request)
-  const key = call.id ? callKey(source, call, request, sighting.occurrence) : anonymousKey
+  const anonymousKey = (): string => digest(source, call.session, request)
+  const key = call.id ? callKey(source, call, request, sighting.occurrence) : anonymousKey()
   const append = (amends?: LedgerEvent): Promise<LedgerEvent<CallEvent>> =>
     journal.append(
       data,
@@ -42,7 +42,7 @@ export async function fileSighting(journal: Journal, data: ScopeData, sighting: 
       key,
     )
 
-  const delivered = await deliveredBefore(data, sighting)
+  const delivered = delivery && (await deliveredBefore(data, source, delivery))
   if (delivered) return { event: { ...delivered, type: 'call', call, result }, key, novelty: 'known' }
   const copy = call.id ? await findCopy(data, sighting, key, anonymousKey) : undefined
   if (!copy) return { event: await append(), key, novelty: 'new' }
@@ -82,13 +82,15 @@ async function findCopy(
   data: ScopeData,
   sighting: Sighting,
   key: string,
-  anonymousKey: string,
+  anonymousKey: () => string,
 ): Promise<LedgerEvent | undefined> {
-  const copies = await data.events.withKey(key)
-  if (sighting.occurrence === undefined) return copies.slice(-1).find((copy) => !isAnotherCall(copy, sighting.result))
+  if (sighting.occurrence === undefined) {
+    const latest = (await data.events.withKey(key)).at(-1)
+    return latest && !isAnotherCall(latest, sighting.result) ? latest : undefined
+  }
+  const [copies, unclaimed] = await data.events.withKeys(key, anonymousKey())
   if (copies.length > 0) return copies[0]
   // Some hosts give their hooks no ids: the log's call is the oldest such report that no other has claimed.
-  const unclaimed = await data.events.withKey(anonymousKey)
   return unclaimed.find(({ at }) => Math.abs(Date.parse(at) - Date.parse(sighting.at)) < SAME_CALL_WITHIN_MS)
 }
 

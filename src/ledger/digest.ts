@@ -1,14 +1,20 @@
-import { createHash } from 'node:crypto'
+import { hash } from 'node:crypto'
+import { setField } from './fields.js'
 
 /** 96 bits: no collision to be expected among billions of calls. */
 const DIGEST_CHARS = 24
 
 /** A stable hash of JSON data, whatever the order of its keys. */
 export function digest(...values: unknown[]): string {
-  return createHash('sha256').update(JSON.stringify(values, sortKeys)).digest('hex').slice(0, DIGEST_CHARS)
+  return hash('sha256', JSON.stringify(withSortedKeys(values)), 'hex').slice(0, DIGEST_CHARS)
 }
 
-function sortKeys(_key: string, value: unknown): unknown {
-  if (typeof value !== 'object' || value === null || Array.isArray(value)) return value
-  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
+function withSortedKeys(value: unknown): unknown {
+  if (typeof value !== 'object' || value === null) return value
+  if (Array.isArray(value)) return value.map(withSortedKeys)
+  const fields = value as Record<string, unknown>
+  if (typeof fields.toJSON === 'function') return withSortedKeys(fields.toJSON())
+  const sorted = {}
+  for (const key of Object.keys(fields).sort()) setField(sorted, key, withSortedKeys(fields[key]))
+  return sorted
 }

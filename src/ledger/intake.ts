@@ -4,9 +4,12 @@ import { digest } from './digest.js'
 import type { StoredCall } from './events.js'
 import { boundInput, clip, LIMITS } from './limits.js'
 import { withoutOwnWords } from './own-words.js'
-import { redact, redactValue } from './redact.js'
+import { redact, redactName, redactValue } from './redact.js'
 
 // Everything from outside passes through here: checked, bounded and redacted before anything else sees it.
+
+/** A time as the ledger writes it, on a day that every month has. It needs no `Date` to check it. */
+const PLAIN_TIME = /^\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d\.\d{3}Z$/
 
 /** A call that is fit to keep, with the header of its event. */
 export interface AcceptedCall {
@@ -32,14 +35,11 @@ export function acceptCall(
     agent: optionalName(call.agent, 'agent'),
     machine: optionalName(call.machine, 'machine'),
     cwd: optionalName(call.cwd, 'cwd'),
+    checkout: undefined,
   }
   const { scope, checkout } = locate(call)
-  return {
-    scope,
-    source: optionalName(call.source, 'source') ?? source,
-    at: acceptTime(call.at),
-    call: { ...stored, checkout: optionalName(call.checkout ?? checkout, 'checkout') },
-  }
+  stored.checkout = optionalName(call.checkout ?? checkout, 'checkout')
+  return { scope, source: optionalName(call.source, 'source') ?? source, at: acceptTime(call.at), call: stored }
 }
 
 export function acceptResult(result: Result): Result {
@@ -77,13 +77,15 @@ export function acceptName(name: unknown, field: string): string {
   if (name.length > LIMITS.nameChars)
     throw new InputError(`The ${field} is longer than ${LIMITS.nameChars} characters.`)
   if (name.includes('\0')) throw new InputError(`The ${field} contains a NUL character.`)
-  const safe = redact(name)
+  // An id is the one name that never recurs.
+  const safe = field === 'id' ? redact(name) : redactName(name)
   return safe === name || field === 'scope' ? safe : `${safe} ${digest(name).slice(0, 8)}`
 }
 
 /** An ISO time in UTC, which sorts as text. Now, when none is given. */
 export function acceptTime(at: unknown): string {
   if (at == null) return new Date().toISOString()
+  if (typeof at === 'string' && PLAIN_TIME.test(at)) return at
   const time = typeof at === 'string' && /^\d{4}-\d\d-\d\d/.test(at) ? new Date(at) : undefined
   if (!time || Number.isNaN(time.getTime()) || !isRealDay(String(at).slice(0, 10))) {
     throw new InputError(

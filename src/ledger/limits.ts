@@ -1,5 +1,6 @@
 import { InputError } from '../errors.js'
 import { digest } from './digest.js'
+import { setField } from './fields.js'
 import { redact } from './redact.js'
 
 export const LIMITS = {
@@ -44,7 +45,10 @@ export function boundInput(input: unknown): unknown {
     if (depth > LIMITS.inputDepth) {
       throw new InputError(`A call's input is circular or nested more than ${LIMITS.inputDepth} levels deep.`)
     }
-    if (typeof value === 'string') return boundText(value, BULK_FIELD.test(field) ? LIMITS.bulkChars : LIMITS.textChars)
+    if (typeof value === 'string') {
+      if (value.length <= LIMITS.bulkChars) return value
+      return boundText(value, BULK_FIELD.test(field) ? LIMITS.bulkChars : LIMITS.textChars)
+    }
     if (typeof value === 'bigint') return String(value)
     if (typeof value === 'number') return Number.isFinite(value) ? value : String(value)
     if (typeof value === 'boolean') return value
@@ -53,12 +57,15 @@ export function boundInput(input: unknown): unknown {
     if ('toJSON' in value && typeof value.toJSON === 'function') return bound(value.toJSON(), depth + 1, field)
     if (Array.isArray(value) || value instanceof Set)
       return firstItems([...value].map((item) => bound(item, depth + 1, field)))
-    const entries = (value instanceof Map ? [...value] : Object.entries(value))
-      .filter(([, inner]) => inner !== undefined)
-      .map(([key, inner]) => [boundText(String(key), LIMITS.bulkChars), bound(inner, depth + 1, String(key))])
-    return Object.fromEntries(
-      entries.length > LIMITS.items ? [...entries.slice(0, LIMITS.items), ['…', digest(entries)]] : entries,
-    )
+    const entries: [string, unknown][] = []
+    for (const [key, inner] of value instanceof Map ? value : Object.entries(value)) {
+      if (inner !== undefined)
+        entries.push([boundText(String(key), LIMITS.bulkChars), bound(inner, depth + 1, String(key))])
+    }
+    if (entries.length > LIMITS.items) entries.splice(LIMITS.items, Infinity, ['…', digest(entries)])
+    const fields = {}
+    for (const [key, inner] of entries) setField(fields, key, inner)
+    return fields
   }
   return bound(input, 0, '')
 }

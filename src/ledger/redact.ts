@@ -1,3 +1,5 @@
+import { setField } from './fields.js'
+import { memoized } from './memo.js'
 import { isSecret, type Secrecy, secrecyOf } from './secret-names.js'
 import type { Span } from './secret-settings.js'
 import { findSecrets } from './secrets.js'
@@ -31,6 +33,18 @@ export function redact(text: string): string {
   return REDACTED
 }
 
+/** `redact` for short texts that recur, such as the names of sessions and folders. */
+export const redactName = memoized(redact)
+
+/** What a field's name says of its value. */
+const fieldOf = memoized((name) => ({
+  name: redact(name),
+  secrecy: secrecyOf(name, true),
+  isDescriptive: DESCRIPTIVE_FIELD.test(name),
+  isLabel: /^(?:name|key)$/i.test(name),
+  isValue: /^value$/i.test(name),
+}))
+
 /**
  * A copy of JSON data without its secrets: those in strings and keys, under secret names, in `{ name, value }` pairs
  * and in argument lists. The caller bounds the depth.
@@ -43,20 +57,21 @@ function redactUnder(secrecy: Secrecy | undefined, value: unknown): unknown {
   if (typeof value === 'string') return secrecy && isSecret(value, secrecy) ? REDACTED : redact(value)
   if (typeof value === 'number') return secrecy === 'sure' ? REDACTED : value
   if (Array.isArray(value)) return redactItems(value.map((item) => redactUnder(secrecy, item)))
-  return typeof value === 'object' && value !== null ? redactFields(secrecy, Object.entries(value)) : value
+  return typeof value === 'object' && value !== null ? redactFields(secrecy, value as Record<string, unknown>) : value
 }
 
-function redactFields(inherited: Secrecy | undefined, fields: [string, unknown][]): unknown {
-  const label = fields.find(([key, value]) => /^(?:name|key)$/i.test(key) && typeof value === 'string')?.[1]
-  const copy = new Map<string, unknown>()
-  for (const [key, value] of fields) {
-    const name = typeof label === 'string' && /^value$/i.test(key) ? label : key
-    const secrecy = secrecyOf(name, true) ?? (DESCRIPTIVE_FIELD.test(key) ? undefined : inherited)
-    const redacted = redact(key)
+function redactFields(inherited: Secrecy | undefined, fields: Record<string, unknown>): unknown {
+  const keys = Object.keys(fields)
+  const label = keys.find((key) => fieldOf(key).isLabel && typeof fields[key] === 'string')
+  const copy = {}
+  for (const [index, key] of keys.entries()) {
+    const { name, secrecy, isDescriptive, isValue } = fieldOf(key)
+    const stated = isValue && label !== undefined ? secrecyOf(fields[label] as string, true) : secrecy
+    const value = redactUnder(stated ?? (isDescriptive ? undefined : inherited), fields[key])
     // Two secret keys must not become one field.
-    copy.set(copy.has(redacted) ? `${redacted} ${copy.size}` : redacted, redactUnder(secrecy, value))
+    setField(copy, Object.hasOwn(copy, name) ? `${name} ${index}` : name, value)
   }
-  return Object.fromEntries(copy)
+  return copy
 }
 
 function redactItems(items: unknown[]): unknown[] {

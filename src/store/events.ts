@@ -24,6 +24,10 @@ const bySeq = prepare<At, Row>((db, { scope, seq }) =>
 const byKey = prepare<{ scope: string; key: string }, Row>((db, { scope, key }) =>
   db.selectFrom('events').selectAll().where('scope', '=', scope).where('key', '=', key),
 )
+const byEitherKey = prepare<{ scope: string; key: string; other: string }, Row>((db, { scope, key, other }) => {
+  const events = db.selectFrom('events').selectAll().where('scope', '=', scope)
+  return events.where('key', '=', key).unionAll(events.where('key', '=', other))
+})
 const after = prepare<At, Row>((db, { scope, seq }) =>
   db.selectFrom('events').selectAll().where('scope', '=', scope).where('seq', '>', seq).orderBy('seq').limit(PAGE),
 )
@@ -74,7 +78,7 @@ export class Events {
     const { at, source, type, ...body } = event
     await insert(this.link, { scope, seq, at, source, type, key, body: JSON.stringify(body) })
     this.last = seq
-    return { ...event, scope, seq } as LedgerEvent<Body>
+    return Object.assign(body, { scope, seq, at, source, type }) as unknown as LedgerEvent<Body>
   }
 
   async get(seq: number): Promise<LedgerEvent | undefined> {
@@ -83,7 +87,13 @@ export class Events {
 
   /** The events filed under a key, oldest first. */
   async withKey(key: string): Promise<LedgerEvent[]> {
-    return (await byKey(this.link, { scope: this.scope, key })).map(eventOf).sort((a, b) => a.seq - b.seq)
+    return inOrder(await byKey(this.link, { scope: this.scope, key }))
+  }
+
+  /** The same for two keys, in one round trip. */
+  async withKeys(key: string, other: string): Promise<[LedgerEvent[], LedgerEvent[]]> {
+    const rows = await byEitherKey(this.link, { scope: this.scope, key, other })
+    return [inOrder(rows.filter((row) => row.key === key)), inOrder(rows.filter((row) => row.key === other))]
   }
 
   /** Replaces what an event says, to erase it. Its header and its key stay. */
@@ -118,5 +128,9 @@ export class Events {
 }
 
 function eventOf({ scope, seq, at, source, type, body }: Row): LedgerEvent {
-  return { ...JSON.parse(body), scope, seq, at, source, type }
+  return Object.assign(JSON.parse(body), { scope, seq, at, source, type })
+}
+
+function inOrder(rows: Row[]): LedgerEvent[] {
+  return rows.map(eventOf).sort((a, b) => a.seq - b.seq)
 }

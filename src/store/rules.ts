@@ -3,6 +3,8 @@ import { type Link, run } from './backend.js'
 import { prepare, prepareList } from './prepare.js'
 import { RuleListing } from './rule-listing.js'
 import type { Tables } from './schema.js'
+import { amend } from './sqlite-cache.js'
+import { KeyFilter } from './sqlite-key-filter.js'
 
 /** What a rule is found by. The store does not look inside the rule itself. */
 export interface RuleIndex {
@@ -58,6 +60,19 @@ const clearChanges = prepare<{ scope: string; rule: string }>((db, { scope, rule
   db.deleteFrom('rule_changes').where('scope', '=', scope).where('rule', '=', rule),
 )
 
+const parts = new KeyFilter(
+  'rules',
+  prepare((db, { scope, limit }) =>
+    db.selectFrom('rules').select('part as key').where('scope', '=', scope).limit(limit),
+  ),
+)
+const changes = new KeyFilter(
+  'rule_changes',
+  prepare((db, { scope, limit }) =>
+    db.selectFrom('rule_changes').select('change as key').where('scope', '=', scope).limit(limit),
+  ),
+)
+
 /** One scope's failure rules. */
 export class Rules {
   constructor(
@@ -74,28 +89,46 @@ export class Rules {
   }
 
   /** The rules about any of these parts. */
-  async about<Rule>(parts: readonly string[]): Promise<Rule[]> {
-    return parse(await byPart(this.link, this.scope, indexKeys(parts)))
+  async about<Rule>(keys: readonly string[]): Promise<Rule[]> {
+    const wanted = await parts.sift(this.link, this.scope, keys.map(indexKey))
+    return wanted.length === 0 ? [] : parse(await byPart(this.link, this.scope, [...new Set(wanted)]))
   }
 
   /** The rules that any of these changes would suspend. */
-  async restingOn<Rule>(changes: readonly string[]): Promise<Rule[]> {
-    return parse(await byChange(this.link, this.scope, indexKeys(changes)))
+  async restingOn<Rule>(keys: readonly string[]): Promise<Rule[]> {
+    const { link, scope } = this
+    const wanted = await changes.sift(link, scope, keys.map(indexKey))
+    if (wanted.length === 0) return []
+    const rows = await byChange(link, scope, [...new Set(wanted)])
+    if (rows.length === 0) changes.remove(link, scope, wanted)
+    return parse(rows)
   }
 
-  async put({ id, part, restsOn, lastAt, fixPart, words, ...rest }: RuleIndex, rule: object): Promise<void> {
-    await upsert(this.link, {
-      scope: this.scope,
+  async put(index: RuleIndex, rule: object): Promise<void> {
+    const { link, scope } = this
+    const { id, failures, cost, sessions, profile, fixPart } = index
+    const row: Row = {
+      scope,
       id,
-      part: indexKey(part),
-      ...rest,
-      last_at: lastAt,
+      part: indexKey(index.part),
+      failures,
+      last_at: index.lastAt,
+      cost,
+      sessions,
+      profile,
       fix_part: fixPart === undefined ? null : indexKey(fixPart),
-      words: words.replaceAll('\0', ' '),
+      words: index.words.replaceAll('\0', ' '),
       body: JSON.stringify(rule),
+    }
+    parts.add(link, scope, row.part)
+    await amend(link, 'rules', () => upsert(link, row))
+    await amend(link, 'rule_changes', async () => {
+      await clearChanges(link, { scope, rule: id })
+      for (const change of new Set(index.restsOn.map(indexKey))) {
+        changes.add(link, scope, change)
+        await addChange(link, { scope, change, rule: id })
+      }
     })
-    await clearChanges(this.link, { scope: this.scope, rule: id })
-    for (const change of indexKeys(restsOn)) await addChange(this.link, { scope: this.scope, change, rule: id })
   }
 
   async delete(id: string): Promise<void> {
@@ -106,10 +139,6 @@ export class Rules {
 
 function indexKey(key: string): string {
   return key.length > MAX_KEY_CHARS || key.includes('\0') ? digest(key) : key
-}
-
-function indexKeys(keys: readonly string[]): string[] {
-  return [...new Set(keys)].map(indexKey)
 }
 
 function parse<Rule>(rows: Body[]): Rule[] {

@@ -1,17 +1,28 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Database, Statement } from 'better-sqlite3'
 import type { CompiledQuery, DatabaseConnection, Driver, QueryResult } from 'kysely'
+import { TableCache } from './sqlite-cache.js'
 
 /** Prepared queries are few; this bounds the ones that are built on the spot. */
 const MAX_STATEMENTS = 200
 const MAX_PAUSE_MS = 12
+const WRITES_TO = /^(?:insert into|update|delete from) "(\w+)" /
+const CHANGES_NO_ROW = /^(?:select |BEGIN IMMEDIATE$|COMMIT$)/
+
+interface Ready {
+  statement: Statement
+  returnsRows: boolean
+  /** The table that it writes, `any` if that is not plain to see, or nothing. */
+  changes?: string
+}
 
 /**
  * Runs Kysely's queries on one SQLite connection. Unlike Kysely's own driver it keeps statements prepared, takes the
  * write lock when a transaction begins, and waits for that lock without blocking the process.
  */
 export class SqliteDriver implements Driver, DatabaseConnection {
-  private readonly statements = new Map<string, Statement>()
+  readonly cache = new TableCache(() => this.dataVersion())
+  private readonly statements = new Map<string, Ready>()
   private readonly waiting: (() => void)[] = []
   private taken = false
 
@@ -25,6 +36,7 @@ export class SqliteDriver implements Driver, DatabaseConnection {
   async acquireConnection(): Promise<DatabaseConnection> {
     if (this.taken) await new Promise<void>((resolve) => this.waiting.push(resolve))
     this.taken = true
+    this.cache.doubt()
     return this
   }
 
@@ -37,6 +49,7 @@ export class SqliteDriver implements Driver, DatabaseConnection {
   async beginTransaction(): Promise<void> {
     // A deferred BEGIN fails outright when it later meets another writer.
     await this.execute('BEGIN IMMEDIATE')
+    this.cache.doubt()
   }
 
   async commitTransaction(): Promise<void> {
@@ -44,6 +57,7 @@ export class SqliteDriver implements Driver, DatabaseConnection {
   }
 
   async rollbackTransaction(): Promise<void> {
+    this.cache.clear()
     // SQLite has already rolled back after some errors, such as a full disk.
     if (this.database.inTransaction) await this.execute('ROLLBACK')
   }
@@ -55,21 +69,10 @@ export class SqliteDriver implements Driver, DatabaseConnection {
   }
 
   async executeQuery<Row>({ sql, parameters }: CompiledQuery): Promise<QueryResult<Row>> {
-    return { rows: await this.execute<Row>(sql, parameters) }
-  }
-
-  async *streamQuery<Row>(query: CompiledQuery): AsyncIterableIterator<QueryResult<Row>> {
-    yield await this.executeQuery<Row>(query)
-  }
-
-  async execute<Row>(sql: string, parameters: readonly unknown[] = []): Promise<Row[]> {
     let giveUpAt: number | undefined
     for (;;) {
       try {
-        const statement = this.statement(sql)
-        if (statement.reader) return statement.all(parameters) as Row[]
-        statement.run(parameters)
-        return []
+        return { rows: this.attempt<Row>(sql, parameters) }
       } catch (error) {
         giveUpAt ??= Date.now() + this.patienceMs
         if (!isBusy(error) || Date.now() >= giveUpAt) throw error
@@ -78,13 +81,41 @@ export class SqliteDriver implements Driver, DatabaseConnection {
     }
   }
 
-  private statement(sql: string): Statement {
+  async *streamQuery<Row>(query: CompiledQuery): AsyncIterableIterator<QueryResult<Row>> {
+    yield await this.executeQuery<Row>(query)
+  }
+
+  async execute<Row>(sql: string, parameters: readonly unknown[] = []): Promise<Row[]> {
+    return (await this.executeQuery<Row>({ sql, parameters } as CompiledQuery)).rows
+  }
+
+  private attempt<Row>(sql: string, parameters: readonly unknown[]): Row[] {
+    const { statement, returnsRows, changes } = this.ready(sql)
+    if (changes === 'any') this.cache.clear()
+    else if (changes) this.cache.written(changes)
+    if (returnsRows) return statement.all(...parameters) as Row[]
+    statement.run(...parameters)
+    return []
+  }
+
+  /** Nothing if it cannot be read just now. The query that follows will wait, or tell why. */
+  private dataVersion(): unknown {
+    try {
+      return this.ready('PRAGMA data_version').statement.pluck().get()
+    } catch {
+      return undefined
+    }
+  }
+
+  private ready(sql: string): Ready {
     const known = this.statements.get(sql)
     if (known) return known
     if (this.statements.size >= MAX_STATEMENTS) this.statements.clear()
     const statement = this.database.prepare(sql)
-    this.statements.set(sql, statement)
-    return statement
+    const changes = CHANGES_NO_ROW.test(sql) ? undefined : (WRITES_TO.exec(sql)?.[1] ?? 'any')
+    const ready = { statement, returnsRows: statement.reader, changes }
+    this.statements.set(sql, ready)
+    return ready
   }
 }
 

@@ -94,14 +94,16 @@ function readInterpreter(line: CommandLine, words: Word[]): Word[] {
 function readArguments(line: CommandLine, words: Word[]): void {
   const known = SUBCOMMAND_DEPTH.get(line.program)
   const valued = Object.hasOwn(VALUED_FLAGS, line.program) ? VALUED_FLAGS[line.program] : undefined
+  let head = line.program
+  let depth = known ?? UNKNOWN_DEPTH
   let forwarded = false
   for (let index = 0, word = words[0]; word; word = words[++index]) {
-    const head = [line.program, ...line.subcommands].join(' ')
-    const depth = (known ?? UNKNOWN_DEPTH) + (COMMAND_GROUPS.has(`${line.program} ${line.subcommands[0]}`) ? 1 : 0)
     const expectsSubcommand = line.subcommands.length < depth && line.operands.length === 0 && !forwarded
     if (word.value === '--' && !forwarded) forwarded = true
     else if (FLAG.test(word.value) && !(forwarded && SYSTEM_TOOLS.has(line.program))) {
-      const [name = '', attached] = word.value.split(/=(.*)/s)
+      const sign = word.value.indexOf('=')
+      const name = sign < 0 ? word.value : word.value.slice(0, sign)
+      const attached = sign < 0 ? undefined : word.value.slice(sign + 1)
       const value = attached ?? words[index + 1]?.value
       const selects =
         SELECTORS.has(name) && known !== undefined && (expectsSubcommand || TASK_RUNNERS.has(line.program))
@@ -113,7 +115,8 @@ function readArguments(line: CommandLine, words: Word[]): void {
       if (selects) line.selectors.push(value ?? '')
       if (attached === undefined && (selects || valued?.test(name))) index++
     } else if (expectsSubcommand && SUBCOMMAND.test(word.value) && (known !== undefined || line.flags.length === 0)) {
-      line.subcommands.push(word.value)
+      head += ` ${word.value}`
+      if (line.subcommands.push(word.value) === 1 && COMMAND_GROUPS.has(head)) depth++
     } else if (REMOTE_COMMAND.test(head)) return
     else if (!/^[-+]\d+$/.test(word.value)) line.operands.push(word)
   }

@@ -59,8 +59,9 @@ export function changesOf(line: CommandLine, invocation: Invocation, layout: Lay
   if (CHANGES_TABLES.test(text) || isSqlScript(line, invocation)) changes.push(CHANGES.schema, CHANGES.tables)
   if (ADDS_COMMANDS.test(text) || isPipedInstaller(line, invocation)) changes.push(CHANGES.programs)
   if (!layout) return changes
-  const written = writtenPaths(line, invocation).slice(0, MAX_WRITTEN_PATHS)
-  return changes.concat(written.flatMap((path) => creationChanges(locate(path, layout))))
+  for (const path of writtenPaths(line, invocation).slice(0, MAX_WRITTEN_PATHS))
+    changes.push(...creationChanges(locate(path, layout)))
+  return changes
 }
 
 function installChanges(line: CommandLine): string[] {
@@ -85,7 +86,7 @@ function isPipedInstaller({ program, script }: CommandLine, { stdin }: Invocatio
 }
 
 export function headOf({ program, subcommands }: CommandLine): string {
-  return [program, ...subcommands].join(' ')
+  return subcommands.reduce((head, word) => `${head} ${word}`, program)
 }
 
 function writtenPaths(line: CommandLine, invocation: Invocation): string[] {
@@ -97,6 +98,6 @@ function writtenPaths(line: CommandLine, invocation: Invocation): string[] {
   const copies = /^(?:cp|mv|ln)$/.test(line.program)
     ? operands.slice(0, -1).map((source) => `${folder}/${source.split('/').at(-1)}`)
     : []
-  const attached = line.flags.flatMap(({ value }) => (value && /[./]/.test(value) ? [value] : []))
+  const attached = line.flags.map(({ value = '' }) => value).filter((value) => /[./]/.test(value))
   return [...new Set([...targets, ...operands, ...copies, ...attached])].filter((path) => /^[^\n]{1,200}$/.test(path))
 }

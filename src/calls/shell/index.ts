@@ -2,6 +2,7 @@ import { isDrastic, isRecord, type Recognised, textField, wordsOfName } from '..
 import { CHANGES, type Step } from '../part.js'
 import { isAbsolute, type Layout, locate, resolvePath } from '../paths.js'
 import { sqlSteps } from '../sql/index.js'
+import { tokenize } from '../sql/tokens.js'
 import { type CommandLine, readCommandLine } from './command-line.js'
 import { activation, answersNo, changesOf, checksWork, onlyLooks } from './effects.js'
 import { commandParts, type Setting } from './parts.js'
@@ -16,7 +17,7 @@ export function recogniseShell(tool: string, input: unknown): Recognised | undef
   const script = wordsOfName(tool).some((word) => SHELL_WORDS.has(word)) ? scriptOf(input)?.trim() : undefined
   if (script === undefined) return undefined
   const folder = textField(input, ['workdir', 'cwd', 'dir_path', 'directory', 'working_directory'])
-  const enter = (layout: Layout): Layout => (folder ? { ...layout, cwd: resolvePath(folder, layout.cwd) } : layout)
+  const enter = (layout: Layout): Layout => (folder ? within(folder, layout) : layout)
   return {
     family: 'shell',
     text: script,
@@ -39,32 +40,38 @@ function scriptOf(input: unknown): string | undefined {
 
 function shellSteps(script: string, start: Layout): Step[] {
   const layouts = new Map<string, Layout | undefined>([['', start]])
-  const setting = { activated: [] as string[], wrote: false, changes: new Set<string>() }
+  const changes = new Set<string>()
+  const setting: Setting = { layout: start, activated: [], wrote: false, changes }
   return invocationsOf(script).map((invocation, index, all) => {
     const line = readCommandLine(invocation.words)
     const layout = layoutIn(invocation.subshells, layouts)
-    const step = commandStep(line, invocation, { ...setting, layout: movedBySelector(line, layout) })
+    setting.layout = movedBySelector(line, layout)
+    const step = commandStep(line, invocation, setting)
     if (/^(?:cd|pushd|popd)$/.test(line.program)) layouts.set(invocation.subshells.join(), afterCd(line, layout))
     const activated = activation(line, invocation)
     // On its own it is meant for the calls to come, in a shell that lasts.
     if (activated && index === all.length - 1) step.changes.push(CHANGES.programs, CHANGES.packages)
     if (activated) setting.activated = [...setting.activated, activated]
     else setting.wrote ||= !step.looks
-    for (const change of step.changes) setting.changes.add(change)
+    for (const change of step.changes) changes.add(change)
     return step
   })
 }
 
 function commandStep(line: CommandLine, invocation: Invocation, setting: Setting): Step {
-  const queries = embeddedSql(line, invocation)
   const looks = onlyLooks(line, invocation)
+  const queries = embeddedSql(line, invocation)
+  const parts = commandParts(line, invocation, setting)
+  const changes = looks ? [] : changesOf(line, invocation, setting.layout)
+  if (queries.length > 0) {
+    parts.unshift(...queries.flatMap((query) => query.parts))
+    if (!looks) changes.push(...queries.flatMap((query) => query.changes))
+  }
   return {
     words: invocation.written,
-    parts: [...queries.flatMap(({ parts }) => parts), ...commandParts(line, invocation, setting)],
+    parts,
     role: invocation.role,
-    changes: looks
-      ? []
-      : [...changesOf(line, invocation, setting.layout), ...queries.flatMap(({ changes }) => changes)],
+    changes,
     looks: looks || (queries.length > 0 && queries.every((query) => query.looks)),
     edits:
       invocation.writes.length > 0 || invocation.stdin !== undefined || /^(?:sed|touch|tee|rm|mv)$/.test(line.program),
@@ -78,7 +85,8 @@ function commandStep(line: CommandLine, invocation: Invocation, setting: Setting
 /** SQL given to a database client. The client's other words stand for the database. */
 function embeddedSql(line: CommandLine, { written, stdin }: Invocation): Step[] {
   const sql = SQL_CLIENTS.has(line.program) && (written.find((word) => STATEMENT.test(word)) ?? stdin)
-  return sql ? sqlSteps(sql, written.filter((word) => word !== sql && !/^-[^=]*$/.test(word)).join(' ')) : []
+  if (!sql) return []
+  return sqlSteps(tokenize(sql), written.filter((word) => word !== sql && !/^-[^=]*$/.test(word)).join(' '))
 }
 
 function layoutIn(subshells: number[], layouts: Map<string, Layout | undefined>): Layout | undefined {
@@ -91,7 +99,7 @@ function layoutIn(subshells: number[], layouts: Map<string, Layout | undefined>)
 function afterCd({ operands: [target] }: CommandLine, layout: Layout | undefined): Layout | undefined {
   if (!target || target.dynamic || target.value === '-') return undefined
   if (!layout && !isAbsolute(target.value)) return undefined
-  return { checkouts: layout?.checkouts ?? [], cwd: resolvePath(target.value, layout?.cwd) }
+  return within(target.value, layout ?? { checkouts: [] })
 }
 
 /** `git -C dir` reads its paths from there. */
@@ -99,5 +107,9 @@ function movedBySelector(
   { program, selectors: [folder] }: CommandLine,
   layout: Layout | undefined,
 ): Layout | undefined {
-  return program === 'git' && folder && layout ? { ...layout, cwd: resolvePath(folder, layout.cwd) } : layout
+  return program === 'git' && folder && layout ? within(folder, layout) : layout
+}
+
+function within(folder: string, { cwd, checkouts }: Layout): Layout {
+  return { cwd: resolvePath(folder, cwd), checkouts }
 }

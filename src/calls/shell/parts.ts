@@ -39,17 +39,23 @@ export function commandParts(line: CommandLine, invocation: Invocation, setting:
     ...moduleParts(line, invocation, setting),
     ...pathParts(line, invocation, setting),
     ...subcommandParts(line, script, place, upgrades),
-    ...line.flags.flatMap((flag) =>
-      flag.reader === 'interpreter'
-        ? flagParts(flag, line, first.value, [CHANGES.programs])
-        : flagParts(flag, line, task, upgrades),
-    ),
-    ...operandParts(line, `${head}${place && ` in ${place}`}`, setting),
-    part('command', place ? `${head} in ${place}` : head, headOf(line), { restsOn: [CHANGES.packages] }),
   ]
-  const provided = ({ key, restsOn = [] }: Part): boolean =>
-    [key, ...restsOn].some((change) => setting.changes.has(change))
-  return parts.map((each) => (provided(each) ? { ...each, unsure: true } : each))
+  for (const flag of line.flags) {
+    const isInterpreters = flag.reader === 'interpreter'
+    parts.push(
+      ...flagParts(flag, line, isInterpreters ? first.value : task, isInterpreters ? [CHANGES.programs] : upgrades),
+    )
+  }
+  const placed = place ? `${head} in ${place}` : head
+  parts.push(
+    ...operandParts(line, placed, setting),
+    part('command', placed, headOf(line), { restsOn: [CHANGES.packages] }),
+  )
+  const { changes } = setting
+  if (changes.size === 0) return parts
+  for (const each of parts)
+    if (changes.has(each.key) || each.restsOn?.some((change) => changes.has(change))) each.unsure = true
+  return parts
 }
 
 /** The changes after which a program may accept other flags and subcommands. */
@@ -64,12 +70,14 @@ function programParts(first: Word, invocation: Invocation, setting: Setting): Pa
   const found = (name: string, via: string | undefined): Part[] => {
     if (BUILTINS.has(name)) return []
     const context = contextOf(invocation, setting, via)
-    const traits = {
-      local: true,
-      generated: via !== undefined,
-      restsOn: context ? [CHANGES.programs, CHANGES.packages] : [CHANGES.programs],
-    }
-    return [part('program', name + context, name, context ? traits : { ...traits, premise: { program: name } })]
+    return [
+      part('program', name + context, name, {
+        local: true,
+        generated: via !== undefined,
+        restsOn: context ? [CHANGES.programs, CHANGES.packages] : [CHANGES.programs],
+        premise: context ? undefined : { program: name },
+      }),
+    ]
   }
   const wrappers = invocation.wrappers.flatMap((name) => found(name, undefined))
   if (!first.value.includes('/')) return [...wrappers, ...found(first.value, invocation.via)]
@@ -108,10 +116,12 @@ function pathParts(line: CommandLine, invocation: Invocation, { layout, wrote }:
   // These ask whether the path is there.
   const probing = invocation.silenced || line.program === 'find'
   const program = invocation.words.slice(0, 1).filter(({ value }) => value.includes('/'))
-  return [...program, ...(line.script ? [line.script] : []), ...invocation.reads, ...requiredOperands(line)]
+  const paths = [...program, ...(line.script ? [line.script] : []), ...invocation.reads, ...requiredOperands(line)]
     .filter(({ dynamic, value }) => !dynamic && /^[^-]/.test(value))
     .slice(0, MAX_OPERANDS)
-    .flatMap(({ value }) => existingPathParts(locate(value, layout), { unsure: wrote || probing }))
+  const parts: Part[] = []
+  for (const { value } of paths) parts.push(...existingPathParts(locate(value, layout), wrote || probing))
+  return parts
 }
 
 function requiredOperands({ program, operands, flags }: CommandLine): Word[] {
@@ -148,12 +158,12 @@ function flagParts({ name, value, reader }: Flag, line: CommandLine, head: strin
   const names = joined ? [name, ...[...name.slice(1)].map((letter) => `-${letter}`)] : [name]
   const parts = names.map((each) => part('flag', `${owner} ${each}`, each, traits))
   if (value === undefined || value.length > MAX_OPERAND_CHARS) return parts
-  return [...parts, part('option', `${owner} ${name}=${value}`, value, { ...traits, owner: `${owner} ${name}` })]
+  return [...parts, part('option', `${owner} ${name}=${value}`, value, { owner: `${owner} ${name}`, local, restsOn })]
 }
 
 function operandParts({ program, operands, flags }: CommandLine, owner: string, { layout, wrote }: Setting): Part[] {
   // What these name need not exist.
-  if (/^(?:touch|mkdir|tee|ln|cp|mv|xargs)$/.test(program)) return []
+  if (operands.length === 0 || /^(?:touch|mkdir|tee|ln|cp|mv|xargs)$/.test(program)) return []
   // A flag can change what an operand is for, as in `git checkout -b` or `rm -r`.
   const command = [owner, ...flags.map(({ name }) => name).sort()].join(' ').slice(0, MAX_OPERAND_CHARS)
   return operands

@@ -74,7 +74,8 @@ class Walker {
       }
       case 'Pipeline': {
         const last = node.prefixes.some(({ type }) => type === 'Negation') ? aside(at) : at
-        const early: Position = last.role === 'decisive' && !this.pipesFail ? { ...last, role: 'piped' } : last
+        const early: Position =
+          last.role === 'decisive' && !this.pipesFail ? { role: 'piped', subshells: last.subshells } : last
         const start = this.commands.length
         for (const command of node.commands) this.node(command, command === node.commands.at(-1) ? last : early)
         silenceFiltered(this.commands.slice(start))
@@ -105,10 +106,12 @@ class Walker {
       writes: [],
       silenced: false,
       mergesErrors: false,
-      ...at,
+      stdin: undefined,
+      role: at.role,
+      subshells: at.subshells,
     }
-    if (node.name)
-      command.words.push({ ...wordOf(node.name), ...(this.functions.has(node.name.value) && { dynamic: true }) })
+    const name = node.name && wordOf(node.name)
+    if (name) command.words.push(this.functions.has(name.value) ? { value: name.value, dynamic: true } : name)
     for (const arg of node.args)
       command.words.push(arg.type === 'Word' ? wordOf(arg) : { value: arg.text, dynamic: true })
     for (const item of node.prefix) if (item.type === 'Assignment') command.env.push(item.text)
@@ -137,7 +140,7 @@ function silenceFiltered(pipeline: SimpleCommand[]): void {
 }
 
 function aside(at: Position): Position {
-  return { ...at, role: 'incidental' }
+  return { role: 'incidental', subshells: at.subshells }
 }
 
 function conditionalBodies(node: SyntaxNode): (readonly Statement[])[] {
@@ -158,8 +161,10 @@ function conditionalBodies(node: SyntaxNode): (readonly Statement[])[] {
   }
 }
 
-function wordOf(word: SyntaxWord): Word {
-  const isLiteral = (piece: SyntaxNode): boolean =>
-    piece.type === 'DoubleQuoted' ? piece.parts.every(isLiteral) : LITERAL_PARTS.has(piece.type)
-  return { value: word.value, dynamic: !(word.parts ?? []).every(isLiteral) }
+function wordOf({ value, parts }: SyntaxWord): Word {
+  return { value, dynamic: parts !== undefined && !parts.every(isLiteral) }
+}
+
+function isLiteral(piece: SyntaxNode): boolean {
+  return piece.type === 'DoubleQuoted' ? piece.parts.every(isLiteral) : LITERAL_PARTS.has(piece.type)
 }

@@ -1,4 +1,3 @@
-import { posix } from 'node:path'
 import { commandsOf, type SimpleCommand, type Word } from './script.js'
 
 /** A command with its wrappers taken off. */
@@ -51,19 +50,21 @@ const WRAPPERS = new Map<string, Wrapper>([
   ...each(['bundle exec', 'conda run', 'micromamba run'], { runner: true, valued: ['-n', '-p'] }),
   ...each(['mise exec', 'mise x', 'doppler run', 'dotenv', 'op run', 'infisical run'], AFTER_DASHES),
 ])
-const SHELLS = new Set(['sh', 'bash', 'zsh', 'dash', 'ksh'])
+const SHELL = /(?:^|\/)(?:ba|z|da|k)?sh$/
 /** Real commands nest a shell once or twice. */
 const MAX_NESTED_SHELLS = 3
 const ASSIGNMENT = /^[A-Za-z_]\w*=/
 
 /** What a script really runs: wrappers are taken off, and the script of a `bash -c` is opened. */
 export function invocationsOf(script: string): Invocation[] {
-  return commandsOf(script).flatMap((command) => open(command, 0))
+  const invocations: Invocation[] = []
+  for (const command of commandsOf(script)) invocations.push(...open(command, 0))
+  return invocations
 }
 
 /** The script in an argument list such as `bash -lc SCRIPT`. */
 export function inlineScript(words: readonly string[]): string | undefined {
-  if (!SHELLS.has(posix.basename(words[0] ?? ''))) return undefined
+  if (!SHELL.test(words[0] ?? '')) return undefined
   const flag = words.findIndex((word, index) => index > 0 && !/^(?:-[abd-z]+|--[a-z-]+|pipefail)$/.test(word))
   return /^-[a-z]{0,4}c[a-z]{0,4}$/.test(words[flag] ?? '') ? words[flag + 1] : undefined
 }
@@ -84,9 +85,10 @@ function open(command: SimpleCommand, depth: number): Invocation[] {
     }))
 }
 
+/** Makes the command itself into its invocation. */
 function unwrap(command: SimpleCommand): Invocation {
   const written = [...command.env, ...command.words.map(({ value }) => value)]
-  const invocation: Invocation = { ...command, env: [...command.env], written, wrappers: [] }
+  const invocation: Invocation = Object.assign(command, { written, wrappers: [], via: undefined })
   for (let found = wrapperOf(invocation.words); found; found = wrapperOf(invocation.words)) {
     const { name, wrapper, start } = found
     const taken = invocation.words.slice(0, start).map(({ value }) => value)
@@ -99,7 +101,8 @@ function unwrap(command: SimpleCommand): Invocation {
 }
 
 function wrapperOf(words: Word[]): { name: string; wrapper: Wrapper; start: number } | undefined {
-  const [first = '', second] = words.map(({ value }) => value)
+  const first = words[0]?.value ?? ''
+  const second = words[1]?.value
   const name = WRAPPERS.has(`${first} ${second}`) ? `${first} ${second}` : first
   const wrapper = WRAPPERS.get(name)
   // `command -v x` asks whether x exists; it does not run it.

@@ -22,24 +22,27 @@ const RESERVED_NAMES = new Set('rank key keys index range rows row groups match 
 /** The constructs among a statement's words that a syntax error could be about. */
 export function constructsOf(written: readonly string[]): Construct[] {
   const words = written.map((word) => word.toLowerCase())
+  const constructs: Construct[] = []
   let depth = 0
-  return words.flatMap((word, from) => {
+  for (const [from, word] of words.entries()) {
     if (word === '(') depth++
-    if (word === ')' && depth-- === 0) return [{ name: 'an unopened )', from, to: from }]
-    if (from === 0 && (word === 'show' || word === 'describe')) return [{ name: word.toUpperCase(), from, to: from }]
-    const phrase =
-      FIRST_WORDS.has(word) && DIALECT_PHRASES.find((each) => each.every((next, at) => words[from + at] === next))
-    if (phrase)
-      return [
-        {
-          name: phrase.join(' ').toUpperCase(),
-          from,
-          to: from + phrase.length - (TAKEN_FOR_NAME.has(phrase.at(-1) ?? '') ? 0 : 1),
-        },
-      ]
-    const isBareName = RESERVED_NAMES.has(word) && isNamePosition(words[from - 1] ?? '', words[from + 1] ?? '')
-    return isBareName ? [{ name: `${word} as a bare name`, from, to: from + 1 }] : []
-  })
+    const found = word === ')' && depth-- === 0 ? { name: 'an unopened )', from, to: from } : constructFrom(words, from)
+    if (found) constructs.push(found)
+  }
+  return constructs
+}
+
+function constructFrom(words: readonly string[], from: number): Construct | undefined {
+  const word = words[from] ?? ''
+  if (from === 0 && (word === 'show' || word === 'describe')) return { name: word.toUpperCase(), from, to: from }
+  const phrase =
+    FIRST_WORDS.has(word) && DIALECT_PHRASES.find((each) => each.every((next, at) => words[from + at] === next))
+  if (phrase) {
+    const to = from + phrase.length - (TAKEN_FOR_NAME.has(phrase.at(-1) ?? '') ? 0 : 1)
+    return { name: phrase.join(' ').toUpperCase(), from, to }
+  }
+  const isBareName = RESERVED_NAMES.has(word) && isNamePosition(words[from - 1] ?? '', words[from + 1] ?? '')
+  return isBareName ? { name: `${word} as a bare name`, from, to: from + 1 } : undefined
 }
 
 /** The construct at the place that a syntax error quotes, if every place that fits the quote has the same one. */

@@ -15,6 +15,8 @@ const READS_OR_WRITES = /^(?:select|with|insert|update|delete|replace|\()$/
 const LOOKS = /^(?:show|desc|describe|explain|pragma)$/
 const CATALOGUE = /^(?:information_schema|pg_|sqlite_)/i
 const AGGREGATE = /^(?:count|sum|avg|min|max)$/i
+const VALUES = new Set<Token['type']>(['string', 'number', 'parameter'])
+const NARROWING = new Set(['where', 'limit', 'fetch', 'top', 'group'])
 /** A longer script is a migration or a dump; no one statement of it predicts the outcome. */
 const MAX_STATEMENTS = 32
 
@@ -28,24 +30,19 @@ export function recogniseSql(tool: string, input: unknown): Recognised | undefin
   // Each MCP server is its own database; other tools share their scope's.
   const database = [/^mcp__(.+?)__/.exec(tool)?.[1], textField(input, DATABASE_FIELDS)].filter(Boolean).join(' ')
   const parameters = isRecord(input) ? (input.params ?? input.parameters ?? input.values ?? input.args) : undefined
+  const tokens = tokenize(sql)
   return {
     family: 'sql',
     text: sql,
-    essence: [
-      database,
-      tokenize(sql)
-        .filter(({ word }) => word !== ';')
-        .map(spelling),
-      parameters,
-    ],
+    essence: [database, tokens.filter(({ word }) => word !== ';').map(spelling), parameters],
     restsOn: (_layout, [step]) => step?.parts.find(({ kind }) => kind === 'value')?.restsOn ?? [CHANGES.schema],
-    steps: () => sqlSteps(sql, database, Array.isArray(parameters) ? parameters.flat() : []),
+    steps: () => sqlSteps(tokens, database, Array.isArray(parameters) ? parameters.flat() : []),
   }
 }
 
 /** One step for each statement. `database` tells apart the databases that one scope reaches. */
-export function sqlSteps(sql: string, database: string, parameters: readonly unknown[] = []): Step[] {
-  const statements = statementsOf(tokenize(sql))
+export function sqlSteps(script: Token[], database: string, parameters: readonly unknown[] = []): Step[] {
+  const statements = statementsOf(script)
   if (statements.length > MAX_STATEMENTS) return []
   let schemaChanged = false
   return statements.map((tokens) => {
@@ -101,7 +98,7 @@ function nameParts({ tables, columns, functions }: References, suffix: string): 
 /** Parts about what the statement does rather than what it names. */
 function shapeParts(tokens: Token[], { tables, functions }: References, suffix: string): Part[] {
   const verb = tokens[0]?.word ?? ''
-  const shape = tokens.map((token) => (/^(?:string|number|parameter)$/.test(token.type) ? '?' : spelling(token)))
+  const shape = tokens.map((token) => (VALUES.has(token.type) ? '?' : spelling(token)))
   const parts = [part('shape', digest(shape) + suffix, shape.join(' ').slice(0, 200), { restsOn: [CHANGES.schema] })]
   const [table] = tables
   if (!table) return parts
@@ -109,7 +106,7 @@ function shapeParts(tokens: Token[], { tables, functions }: References, suffix: 
   if (/^(?:insert|update|delete)$/.test(verb)) {
     parts.push(part('write', `${verb.toUpperCase()} on ${table.id}${suffix}`, table.name, traits))
   }
-  const narrows = tokens.some(({ word }) => /^(?:where|limit|fetch|top|group)$/.test(word))
+  const narrows = tokens.some(({ word }) => NARROWING.has(word))
   if (verb === 'select' && tables.length === 1 && !narrows && !functions.some((name) => AGGREGATE.test(name))) {
     parts.push(part('scan', table.id + suffix, table.name, traits))
   }

@@ -10,41 +10,46 @@ export interface Token {
   start: number
 }
 
+/** Groups are numbered, not named: V8 builds an object for the names at every match. */
 const TOKEN = new RegExp(
   [
-    /(?<skip>\s+|--[^\n]*|\/\*[\s\S]*?(?:\*\/|$))/,
-    /'(?<string>(?:[^'\\]|\\[\s\S]|'')*)'?/,
-    /\$(?<tag>[A-Za-z_]*)\$(?<body>[\s\S]*?)(?:\$\k<tag>\$|$)/,
-    /"(?<quoted>(?:[^"]|"")*)"?/,
-    /`(?<backticked>[^`]*)`?/,
-    /(?<number>\d+(?:\.\d+)?(?![\p{L}\d_]))/u,
-    /(?<word>[\p{L}\d_][\p{L}\p{N}_$]*)/u,
-    /(?<symbol>::|<>|!=|<=|>=|\|\||->>?)/,
-    /(?<parameter>\?|[$:@]+\w+|%s)/,
-  ]
-    .map(({ source }) => source)
-    .concat('[^]')
-    .join('|'),
-  'gu',
+    /(\s+|--[^\n]*|\/\*[\s\S]*?(?:\*\/|$))/.source,
+    /'((?:[^'\\]|\\[\s\S]|'')*)'?/.source,
+    String.raw`\$([A-Za-z_]*)\$([\s\S]*?)(?:\$\3\$|$)`,
+    /"((?:[^"]|"")*)"?/.source,
+    /`([^`]*)`?/.source,
+    /(\d+(?:\.\d+)?(?![\p{L}\d_]))/u.source,
+    /([\p{L}\d_][\p{L}\p{N}_$]*)/u.source,
+    /::|<>|!=|<=|>=|\|\||->>?/.source,
+    /(\?|[$:@]+\w+|%s)/.source,
+    '[^]',
+  ].join('|'),
+  'yu',
 )
 
 /** Splits SQL of any dialect, however broken, into tokens. An unclosed quote or comment runs to the end. */
 export function tokenize(sql: string): Token[] {
   const tokens: Token[] = []
-  for (const match of sql.matchAll(TOKEN)) {
-    const { skip, string, body, quoted, backticked, number, word, parameter } = match.groups ?? {}
-    if (skip !== undefined) continue
-    const start = match.index
-    const literal = string ?? body
-    const name = quoted ?? backticked
-    if (literal !== undefined) tokens.push({ type: 'string', text: literal, word: '', start })
-    else if (name !== undefined)
-      tokens.push({ type: 'name', text: name, word: '', doubleQuoted: name === quoted, start })
-    else if (number) tokens.push({ type: 'number', text: number, word: '', start })
-    else if (parameter) tokens.push({ type: 'parameter', text: parameter, word: '', start })
-    else tokens.push({ type: word ? 'word' : 'symbol', text: match[0], word: match[0].toLowerCase(), start })
+  for (let start = 0; start < sql.length; ) {
+    if (sql[start] === ' ') start++
+    else {
+      TOKEN.lastIndex = start
+      const match = TOKEN.exec(sql) as RegExpExecArray
+      if (match[1] === undefined) tokens.push(tokenOf(match, start))
+      start = TOKEN.lastIndex
+    }
   }
   return tokens
+}
+
+function tokenOf(match: RegExpExecArray, start: number): Token {
+  const { 0: text, 2: string, 4: dollarQuoted, 5: quoted, 6: backticked, 7: number, 8: word, 9: parameter } = match
+  const literal = string ?? dollarQuoted
+  const name = quoted ?? backticked
+  if (literal !== undefined) return { type: 'string', text: literal, word: '', start }
+  if (name !== undefined) return { type: 'name', text: name, word: '', start, doubleQuoted: name === quoted }
+  if (number || parameter) return { type: number ? 'number' : 'parameter', text, word: '', start }
+  return { type: word ? 'word' : 'symbol', text, word: text.toLowerCase(), start }
 }
 
 /** The tokens of each statement. */

@@ -12,11 +12,14 @@ const MAX_PROGRAM_CHARS = 100
 /** Holds a shell call that goes against an active item. With nothing bound to its programs, that is one look-up. */
 export const knowledgeObjection: Objector = async (data, { family, steps }, { source, call }) => {
   if (family !== 'shell') return undefined
-  const names = steps
-    .flatMap(({ words }) => words.slice(0, LEADING_WORDS))
-    .map((word) => word.slice(word.lastIndexOf('/') + 1))
-    .filter((name) => name.length <= MAX_PROGRAM_CHARS && !name.includes('\0'))
-  const bound = await data.knowledge.boundTo<Dossier>([...new Set(names)])
+  const names = new Set<string>()
+  for (const { words } of steps) {
+    for (const word of words.slice(0, LEADING_WORDS)) {
+      const name = word.slice(word.lastIndexOf('/') + 1)
+      if (name.length <= MAX_PROGRAM_CHARS && !name.includes('\0')) names.add(name)
+    }
+  }
+  const bound = await data.knowledge.boundTo<Dossier>([...names])
   if (bound.length === 0) return undefined
 
   const commands = steps.map(({ words }) => commandOf(words)).filter((command) => !onlyAsks(command))

@@ -24,7 +24,7 @@ export async function prerequisitesMet(data: ScopeData, source: string, session:
 
 /** A prerequisite is met from its success until it next fails. */
 export async function noteCall(data: ScopeData, { call, result, source }: LedgerEvent<CallEvent>): Promise<void> {
-  const watched = Object.values(await data.documents.get(WATCHED)).flat()
+  const watched = Object.values(await data.documents.get(WATCHED))
   if (watched.length === 0 || result.declined) return
   const { family, steps } = parseCall(call, { cwd: undefined, checkouts: [] })
   if (family !== 'shell') return
@@ -33,7 +33,7 @@ export async function noteCall(data: ScopeData, { call, result, source }: Ledger
   const blamed = steps.filter(({ role, looks }) => role === 'decisive' && !looks)
   const judged = succeeded ? steps : blamed.length === 1 ? blamed : []
   const commands = judged.map(({ words }) => commandOf(words)).filter((command) => !onlyAsks(command))
-  const ran = watched.filter((pattern) => matching(pattern, commands).length > 0)
+  const ran = watched.flat().filter((pattern) => matching(pattern, commands).length > 0)
   if (ran.length === 0) return
   const met = await data.documents.get(MET, digest(source, call.session))
   met.commands = succeeded

@@ -1,0 +1,69 @@
+import type { Link } from './backend.js'
+
+/** A busy server meets sessions and folders without end. Past this many entries a table's cache starts afresh. */
+const MAX_ENTRIES = 5000
+
+/**
+ * What a connection remembers of its tables from one transaction to the next. A table's entries go as soon as it may
+ * have changed: by a statement of this connection, by a rollback, or by a commit of any other process.
+ */
+export class TableCache {
+  private readonly tables = new Map<string, Map<string, unknown>>()
+  private version: unknown
+  private isConfirmed = false
+  private amending: string | undefined
+
+  /** `dataVersion` gives another value once another connection has committed. */
+  constructor(private readonly dataVersion: () => unknown) {}
+
+  /** The entries for a table. They hold for the present read or transaction; do not keep them across an `await`. */
+  of<Value>(table: string): Map<string, Value> {
+    if (!this.isConfirmed) this.confirm()
+    let entries = this.tables.get(table)
+    if (!entries || entries.size > MAX_ENTRIES) {
+      entries = new Map()
+      this.tables.set(table, entries)
+    }
+    return entries as Map<string, Value>
+  }
+
+  /** Runs a write without dropping the table's entries, since the caller keeps them true. */
+  async amend(table: string, write: () => Promise<unknown>): Promise<void> {
+    this.amending = table
+    try {
+      await write()
+    } finally {
+      this.amending = undefined
+    }
+  }
+
+  /** Another process may have written since the cache was last used. */
+  doubt(): void {
+    this.isConfirmed = false
+  }
+
+  written(table: string): void {
+    if (table !== this.amending) this.tables.delete(table)
+  }
+
+  clear(): void {
+    this.tables.clear()
+  }
+
+  private confirm(): void {
+    const version = this.dataVersion()
+    if (version === undefined || version !== this.version) this.clear()
+    this.version = version
+    this.isConfirmed = true
+  }
+}
+
+/** Nothing for a database that cannot cheaply tell when it has changed. */
+export function cacheOf({ connection }: Link): TableCache | undefined {
+  return (connection as { cache?: TableCache }).cache
+}
+
+/** Runs a write whose effect on the table's cache the caller makes itself. */
+export function amend(link: Link, table: string, write: () => Promise<unknown>): Promise<unknown> {
+  return cacheOf(link)?.amend(table, write) ?? write()
+}
