@@ -10,8 +10,8 @@ type Marker = LedgerEvent<MaskEvent>
 
 /** Mask events are filed under this key, so that they are found without reading the ledger. */
 export const MASK_KEY = 'mask'
-/** A rollback must not bring back what was forgotten. */
-const NEVER_MASKED = new Set<string>(['forget', 'forget-example'])
+/** A rollback must not bring back what was forgotten or let go. */
+const NEVER_MASKED = new Set<string>(['forget', 'forget-example', 'expire'])
 
 export async function markersOf(data: ScopeData): Promise<Marker[]> {
   return (await data.events.withKey(MASK_KEY)) as Marker[]

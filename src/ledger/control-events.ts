@@ -44,6 +44,7 @@ export type StoreControlEvent =
   | { type: 'revoke'; id: string }
   | { type: 'freeze' | 'resume' }
   | { type: 'policy'; policy: TrustPolicy }
+  | { type: 'retention'; days: number | null }
 
 /** These stand in a scope, and decide which of its earlier events count. One act on several scopes has one `id`. */
 export type MaskEvent =
@@ -52,9 +53,15 @@ export type MaskEvent =
   | { type: 'undo-rollback'; rollback: number }
   | { type: 'withdraw' | 'admit'; subject: string }
 
-/** What is left of an event that was forgotten. Its key stays, so that a log cannot bring it back. */
+/** Sessions have been idle for so long that they are followed no further. One that goes on starts afresh. */
+export interface ExpireEvent {
+  type: 'expire'
+  sessions: [source: string, session: string][]
+}
+
+/** What is left of an event that was forgotten, or lost to damage. Its key stays, so that a log cannot bring it back. */
 export interface ErasedEvent {
   type: 'erased'
 }
 
-export type ControlEvent = StoreControlEvent | MaskEvent | ErasedEvent
+export type ControlEvent = StoreControlEvent | MaskEvent | ExpireEvent | ErasedEvent

@@ -4,6 +4,9 @@ import type { Tables } from './schema.js'
 
 type Row = Tables['readings']
 
+/** A row may list the calls of a whole batch. */
+const PAGE = 50
+
 const newest = prepare<Pick<Row, 'log'>, Row>((db, { log }) =>
   db.selectFrom('readings').selectAll().where('log', '=', log).orderBy('batch', 'desc').limit(1),
 )
@@ -29,6 +32,29 @@ export class Readings {
     await this.link.backend.lock(this.link, log)
     const [last] = await newest(this.link, { log })
     await insert(this.link, { log, batch: (last?.batch ?? 0) + 1, body: JSON.stringify(reading) })
+  }
+
+  /** The next rows of all logs, as they are stored. */
+  page(after: Omit<Row, 'body'> = { log: '', batch: 0 }): Promise<Row[]> {
+    return run(this.link, (db) =>
+      db
+        .selectFrom('readings')
+        .select(['log', 'batch', 'body'])
+        .where((eb) => eb(eb.refTuple('log', 'batch'), '>', eb.tuple(after.log, after.batch)))
+        .orderBy('log')
+        .orderBy('batch')
+        .limit(PAGE),
+    )
+  }
+
+  /** Stores a row of `page`, over any that is in its place. */
+  async load(row: Row): Promise<void> {
+    await run(this.link, (db) =>
+      db
+        .insertInto('readings')
+        .values(row)
+        .onConflict((on) => on.columns(['log', 'batch']).doUpdateSet({ body: row.body })),
+    )
   }
 
   async clear(log: string): Promise<void> {

@@ -3,9 +3,11 @@ import { type Link, run } from './backend.js'
 import { Documents } from './documents.js'
 import { Events } from './events.js'
 import { KnowledgeRows } from './knowledge.js'
+import { LedgerRows } from './ledger-rows.js'
 import { ReflexRows } from './reflexes.js'
 import { Rules } from './rules.js'
 import { DERIVED_TABLES } from './schema.js'
+import { ERASURES, KEPT_SHELVES } from './upkeep-shelves.js'
 
 /** Everything stored for one scope, as one read or transaction sees it. */
 export class ScopeData {
@@ -14,6 +16,7 @@ export class ScopeData {
   readonly rules: Rules
   readonly knowledge: KnowledgeRows
   readonly reflexes: ReflexRows
+  private erasuresCounted = 0
 
   constructor(
     private readonly link: Link,
@@ -28,17 +31,29 @@ export class ScopeData {
     this.reflexes = new ReflexRows(link, scope)
   }
 
+  get rows(): LedgerRows {
+    return new LedgerRows(this.link, this.scope)
+  }
+
   /** Writes what was kept back. */
   async flush(): Promise<void> {
+    if (this.events.rewritten > this.erasuresCounted) {
+      ;(await this.documents.get(ERASURES)).count++
+      this.erasuresCounted = this.events.rewritten
+    }
     await this.documents.flush()
     await this.reflexes.flush()
   }
 
-  /** Leaves only the ledger. */
+  /** Leaves only the ledger, and the notes on its upkeep. */
   async clearDerived(): Promise<void> {
     await this.flush()
     for (const table of DERIVED_TABLES) {
-      await run(this.link, (db) => db.deleteFrom(table).where('scope', '=', this.scope))
+      await run(this.link, (db) =>
+        table === 'documents'
+          ? db.deleteFrom('documents').where('scope', '=', this.scope).where('shelf', 'not in', KEPT_SHELVES)
+          : db.deleteFrom(table).where('scope', '=', this.scope),
+      )
     }
   }
 }

@@ -1,1 +1,1 @@
-export type { UpkeepMethods } from './index.js'
+export type { Imported, ImportOptions } from './types.js'

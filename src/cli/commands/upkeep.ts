@@ -1,3 +1,49 @@
 import type { Command } from 'commander'
+import { InputError } from '../../errors.js'
+import { print, withMemory } from '../context.js'
+import { count, plain } from '../output/style.js'
 
-export function registerUpkeep(_program: Command): void {}
+const files = (): Promise<typeof import('../../upkeep/transfer/files.js')> => import('../../upkeep/transfer/files.js')
+const views = (): Promise<typeof import('../views/upkeep.js')> => import('../views/upkeep.js')
+
+export function registerUpkeep(program: Command): void {
+  program
+    .command('export')
+    .description('write the ledger as JSON Lines, to back it up, move it or share it')
+    .argument('[file]', 'a file, compressed if it ends in .gz (default: standard output)')
+    .action((file: string | undefined, _flags: object, command: Command) =>
+      file === undefined || file === '-' ? exportToOutput(command) : exportToFile(command, file),
+    )
+
+  program
+    .command('import')
+    .description("restore your own export into an empty store, or take in someone else's")
+    .argument('<file>', 'an export, or - for standard input')
+    .option('--source <name>', 'whose export it is; its claims come in under that name, behind the trust gate')
+    .action(async (file: string, { source }: { source?: string }, command: Command) => {
+      const { readLines } = await files()
+      const imported = await withMemory(command, (memory) => memory.import(readLines(file), { source }))
+      await print(command, imported, (await views()).renderImported)
+    })
+}
+
+async function exportToOutput(command: Command): Promise<void> {
+  const [{ inChunks }, { pipeline }] = await Promise.all([files(), import('node:stream/promises')])
+  await withMemory(command, (memory) => pipeline(inChunks(memory.export()), process.stdout, { end: false }))
+}
+
+async function exportToFile(command: Command, file: string): Promise<void> {
+  const { exportTarget, writeLines } = await files()
+  const target = await exportTarget(file)
+  let trailer = ''
+  async function* noteLast(lines: AsyncIterable<string>): AsyncGenerator<string> {
+    for await (trailer of lines) yield trailer
+  }
+  await withMemory(command, async (memory) => {
+    // A store that did not exist has only now been created.
+    if (target === (await memory.status()).store.location) throw new InputError(`${file} is the store itself.`)
+    await writeLines(target, noteLast(memory.export()))
+  })
+  const { events }: { events: number } = JSON.parse(trailer)
+  await print(command, { file, events }, () => `Exported ${count(events, 'event')} to ${plain(file)}.`)
+}

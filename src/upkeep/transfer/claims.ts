@@ -1,0 +1,94 @@
+import { InputError } from '../../errors.js'
+import type { Core } from '../../governance/learner.js'
+import { withoutForgotten } from '../../knowledge/forget/graveyard.js'
+import { acceptTurn } from '../../knowledge/intake/turns.js'
+import { digest } from '../../ledger/digest.js'
+import type { CallEvent, EventBody, LedgerEvent } from '../../ledger/events.js'
+import { acceptCall, acceptName, acceptResult } from '../../ledger/intake.js'
+import type { TurnEvent } from '../../ledger/knowledge-events.js'
+import type { ExampleEvent, FeedbackEvent } from '../../ledger/reflex-events.js'
+import { phraseCue } from '../../reflexes/cues.js'
+import { claimOf, TOMBSTONES } from '../../reflexes/examples.js'
+import { acceptTeaching } from '../../reflexes/intake.js'
+import { read } from '../../reflexes/language/read.js'
+import type { ScopeData } from '../../store/scope-data.js'
+import { candidateOf } from './candidate.js'
+
+const TAKEN = new Set(['call', 'turn', 'candidate', 'example', 'feedback'])
+
+/** Makes the claims of one scope of another store into claims of a source, by the checks that live ones pass. */
+export class Claims {
+  /** Our `seq` for each of their turns. */
+  private readonly turns = new Map<number, number>()
+
+  constructor(
+    private readonly core: Core,
+    private readonly source: string,
+  ) {}
+
+  /** Returns the count that the event belongs to. */
+  async take(data: ScopeData, theirs: LedgerEvent): Promise<'events' | 'known' | 'skipped'> {
+    if (!TAKEN.has(theirs.type)) return 'skipped'
+    const key = this.keyOf(theirs)
+    const [known] = await data.events.withKey(key)
+    const body = known ? undefined : await this.accept(data, theirs).catch(unlessRefused)
+    // A failure dated in the future could never be retired.
+    const header = { at: new Date(Math.min(Date.parse(theirs.at), Date.now())).toISOString(), source: this.source }
+    const ours = body ? await this.core.journal.append(data, { ...body, ...header }, key) : known
+    if (ours?.type === 'turn') this.turns.set(theirs.seq, ours.seq)
+    return known ? 'known' : ours ? 'events' : 'skipped'
+  }
+
+  /** The same in every export of their store, even once the event has been pruned there. */
+  private keyOf({ scope, seq, at }: LedgerEvent): string {
+    return digest('import', this.source, scope, seq, at)
+  }
+
+  private async accept(data: ScopeData, event: LedgerEvent): Promise<EventBody | undefined> {
+    if (event.type === 'call') return this.callOf(data, event)
+    if (event.type === 'turn') return this.turnOf(data, event)
+    if (event.type === 'candidate') return candidateOf(data, event, this.source, this.turns)
+    return event.type === 'example' || event.type === 'feedback' ? this.teachingOf(data, event) : undefined
+  }
+
+  private async callOf(data: ScopeData, event: LedgerEvent<CallEvent>): Promise<CallEvent | undefined> {
+    const [poorer] = event.amends ? await data.events.withKey(this.keyOf({ ...event, seq: event.amends })) : []
+    if (event.amends && poorer?.type !== 'call') return undefined
+    // No host name has a slash, so what their machine lacks is never held against ours.
+    const machine = `${this.source}/${event.call.machine ?? 'local'}`
+    const { call } = acceptCall({ ...event.call, machine }, () => ({ scope: data.scope }), this.source)
+    const result = acceptResult(event.result)
+    // Their versions are hashes already.
+    for (const [name, state] of Object.entries(result.basis ?? {}))
+      state.version = acceptName(event.result.basis?.[name]?.version ?? state.version, 'version')
+    return {
+      type: 'call',
+      call: { ...call, input: await withoutForgotten(data, call.input) },
+      result: { ...result, output: await withoutForgotten(data, result.output) },
+      amends: poorer?.seq,
+    }
+  }
+
+  private async turnOf(data: ScopeData, event: LedgerEvent<TurnEvent>): Promise<TurnEvent | undefined> {
+    const place = event.file === undefined ? undefined : { file: acceptName(event.file, 'file'), line: event.line }
+    const turn = acceptTurn({ turn: event, refused: event.refused, place }, this.source)
+    if (turn.text.trim() === '') return undefined
+    const refused = turn.refused && { ...turn.refused, input: await withoutForgotten(data, turn.refused.input) }
+    return { ...turn, text: await withoutForgotten(data, turn.text), refused }
+  }
+
+  private async teachingOf(data: ScopeData, event: ExampleEvent | FeedbackEvent): Promise<EventBody | undefined> {
+    const { text, intent, response, procedure } = acceptTeaching(event, this.source)
+    const { forgotten } = await data.documents.get(TOMBSTONES, claimOf(phraseCue(read(text)).key, intent))
+    const words = [text, response]
+    if (forgotten || String(await withoutForgotten(data, words)) !== String(words)) return undefined
+    return event.type === 'example'
+      ? { type: 'example', text, intent, response, procedure }
+      : { type: 'feedback', text, intent, good: event.good }
+  }
+}
+
+/** What would be refused from a live caller is left out. */
+function unlessRefused(error: unknown): undefined {
+  if (!(error instanceof InputError)) throw error
+}

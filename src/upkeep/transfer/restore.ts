@@ -1,0 +1,65 @@
+import { InputError } from '../../errors.js'
+import type { Core } from '../../governance/learner.js'
+import { CONTROL_SCOPE } from '../../ledger/control-events.js'
+import type { Access } from '../../store/access.js'
+import type { Imported } from '../types.js'
+import type { Staged } from './staged.js'
+
+/**
+ * Takes an export as the store's own history, with its trust, tokens and reviews. Only an empty store can take one,
+ * so that nobody's file can slip those into a store in use. It is one transaction.
+ */
+export async function restore(core: Core, staged: Staged): Promise<Imported> {
+  const scopes = [...staged.scopes.keys()].filter((scope) => scope !== CONTROL_SCOPE)
+  const other = scopes.find((scope) => scope !== (core.namedScope ?? scope))
+  if (other !== undefined)
+    throw new InputError(`An export is restored whole, and this one holds the scope ${other}. Name no scope.`)
+  const outcome = { scopes, events: 0, known: 0, skipped: 0 }
+  if (!(await core.store.read(isEmpty))) return { ...outcome, known: await requireKnown(core, staged) }
+
+  return core.store.write(async (access) => {
+    await access.scope(CONTROL_SCOPE)
+    for (const scope of scopes) await access.scope(scope)
+    if (!(await isEmpty(access))) throw refusal('This store has just come into use')
+    for await (const { scope, records } of staged.pages()) {
+      const rows = records.map(({ seq, at, source, type, key, body }) => {
+        return { scope, seq, at, source, type, key, body: JSON.stringify(body) }
+      })
+      await (await access.scope(scope)).rows.load(rows)
+      outcome.events += rows.length
+    }
+    for await (const { log, batch, body } of staged.readings())
+      await access.readings.load({ log, batch, body: JSON.stringify(body) })
+    for (const scope of [CONTROL_SCOPE, ...scopes]) await core.journal.rebuild(await access.scope(scope))
+    return outcome
+  })
+}
+
+async function isEmpty(access: Access): Promise<boolean> {
+  return (await (await access.scope(CONTROL_SCOPE)).rows.extents()).size === 0
+}
+
+/** Counts the export's events, all of which the store must have. What they say may since have been pruned or erased. */
+async function requireKnown({ store }: Core, staged: Staged): Promise<number> {
+  let known = 0
+  for await (const { scope, records } of staged.pages()) {
+    const after = (records[0]?.seq ?? 1) - 1
+    const ours = await store.read(async (access) => (await access.scope(scope)).rows.page(after))
+    const stranger = records.find(({ at, source, type }, index) => {
+      const row = ours[index]
+      return row?.at !== at || row.source !== source || (row.type !== type && ![row.type, type].includes('erased'))
+    })
+    if (stranger) {
+      const differs = scope !== CONTROL_SCOPE && stranger.seq <= after + ours.length
+      throw refusal(differs ? `The scope ${scope} has a different history in this store` : 'This store is in use')
+    }
+    known += records.length
+  }
+  return known
+}
+
+function refusal(cause: string): InputError {
+  return new InputError(
+    `${cause}, so nothing was imported. Name a source (--source NAME) to take in the export's claims behind the trust gate, or restore it whole into a new store (--store PATH).`,
+  )
+}
