@@ -12,7 +12,7 @@ import { createLocator } from '../ledger/scope.js'
 import type { Memory } from '../memory.js'
 import { open } from '../open.js'
 import type { LearnOptions } from '../transcripts/learn.js'
-import { readLog } from '../transcripts/read.js'
+import { readLogs } from '../transcripts/many/index.js'
 import { selectLogs } from '../transcripts/select.js'
 import { FixWatch } from './fix-watch.js'
 
@@ -58,37 +58,28 @@ const MAX_HOLDS = 1000
 /** Plays logs through an empty memory, and tells what it would have held and how often that was right. */
 export async function replay(paths: string | readonly string[], options: ReplayOptions = {}): Promise<Replayed> {
   const { sources } = await selectLogs([paths].flat())
-  const totalBytes = sources.reduce((sum, { bytes }) => sum + bytes, 0)
   // Today's PATH and files say nothing of the past, but the disk still knows which folders are one repository.
   const memory = await open({ store: ':memory:', probes: false, without: options.without })
   const locate = createLocator(true)
   const tally: Tally = { calls: 0, failures: 0, right: 0, wrong: 0, needlessNotes: 0, skipped: 0, holds: [] }
   const fixes = new FixWatch()
   const seen = new Set<string>()
-  let bytesBefore = 0
   try {
-    for (const source of sources) {
-      for await (const { entries, problems, bytesRead } of readLog(source)) {
-        tally.skipped += problems.length
-        for (const entry of entries) {
-          if (entry.type !== 'call') continue
-          try {
-            const { scope } = locate({
-              scope: entry.call.scope ?? options.scope,
-              cwd: entry.call.cwd,
-              remote: entry.remote,
-            })
-            const key = callKey(scope, entry.call, fingerprint(entry.call), entry.occurrence)
-            if (seen.size < seen.add(key).size)
-              await play(memory.with({ scope }), entry, tally, fixes, options.withhold)
-          } catch (error) {
-            if (!(error instanceof InputError)) throw error
-            tally.skipped++
-          }
+    for await (const { batch, extent } of readLogs(sources)) {
+      tally.skipped += batch.problems.length
+      for (const entry of batch.entries) {
+        if (entry.type !== 'call') continue
+        const { call, remote, occurrence } = entry
+        try {
+          const { scope } = locate({ scope: call.scope ?? options.scope, cwd: call.cwd, remote })
+          const key = callKey(scope, call, fingerprint(call), occurrence)
+          if (seen.size < seen.add(key).size) await play(memory.with({ scope }), entry, tally, fixes, options.withhold)
+        } catch (error) {
+          if (!(error instanceof InputError)) throw error
+          tally.skipped++
         }
-        options.onProgress?.({ file: source.file, bytes: bytesBefore + bytesRead, totalBytes, calls: seen.size })
       }
-      bytesBefore += source.bytes
+      options.onProgress?.({ ...extent, calls: seen.size })
     }
   } finally {
     await memory.close()

@@ -15,6 +15,7 @@ export function encodingOf(head: Buffer): Encoding {
   if (head[0] === 0xff && head[1] === 0xfe) return 'utf-16le'
   if (head[0] === 0xfe && head[1] === 0xff) return 'utf-16be'
   const sample = head.subarray(0, SAMPLE_BYTES)
+  if (!sample.includes(0)) return 'utf-8'
   const even = sample.filter((byte, index) => byte === 0 && index % 2 === 0).length
   const odd = sample.filter((byte, index) => byte === 0 && index % 2 === 1).length
   const least = Math.max((sample.length / 2) * LEAST_ASCII_SHARE, 4 * Math.min(even, odd), 1)

@@ -30,12 +30,20 @@ export async function openFile(file: string): Promise<FileHandle> {
 }
 
 /** The bytes of an open file. Leave `start` out for a pipe, which cannot seek. */
-export async function* fileChunks(handle: FileHandle, start?: number): AsyncGenerator<Buffer> {
+export async function* fileChunks(
+  handle: FileHandle,
+  start?: number,
+  chunkBytes = CHUNK_BYTES,
+): AsyncGenerator<Buffer> {
   let position = start ?? null
+  let room = Buffer.alloc(0)
   for (;;) {
-    const { buffer, bytesRead } = await handle.read(Buffer.allocUnsafe(CHUNK_BYTES), 0, CHUNK_BYTES, position)
+    // What a short read leaves is used by the next, which most often only finds the end.
+    if (room.length === 0) room = Buffer.allocUnsafe(chunkBytes)
+    const { bytesRead } = await handle.read(room, 0, room.length, position)
     if (bytesRead === 0) return
     if (position !== null) position += bytesRead
-    yield buffer.subarray(0, bytesRead)
+    yield room.subarray(0, bytesRead)
+    room = room.subarray(bytesRead)
   }
 }

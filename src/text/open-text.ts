@@ -10,7 +10,7 @@ export interface Text {
   verbatim: boolean
 }
 
-const HEAD_BYTES = 64 * 1024
+export const HEAD_BYTES = 64 * 1024
 const GZIP = '1f8b'
 const UNPACK = 'so unpack it first'
 const FOREIGN: [signature: string, cause: string][] = [
@@ -54,18 +54,21 @@ async function peek(source: AsyncIterable<Uint8Array>, verbatim: boolean): Promi
     opening.push(next.value)
     size += next.value.length
   }
-  const first = Buffer.concat(opening)
+  const first = opening.length === 1 ? bufferOf(opening[0] as Uint8Array) : Buffer.concat(opening)
   async function* chunks(): AsyncGenerator<Buffer> {
     try {
       yield first
-      for await (const chunk of { [Symbol.asyncIterator]: () => iterator }) {
-        yield Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length)
-      }
+      for await (const chunk of { [Symbol.asyncIterator]: () => iterator }) yield bufferOf(chunk)
     } finally {
       await iterator.return?.()
     }
   }
   return { head: first.subarray(0, HEAD_BYTES), chunks: chunks(), verbatim }
+}
+
+/** The same bytes, not a copy. */
+export function bufferOf(chunk: Uint8Array): Buffer {
+  return Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length)
 }
 
 async function* gunzip(chunks: AsyncIterable<Buffer>, file: string): AsyncGenerator<Buffer> {

@@ -2,9 +2,10 @@ import { access, constants, realpath, stat } from 'node:fs/promises'
 import { InputError } from '../errors.js'
 import { decode } from '../text/encoding.js'
 import { fileChunks, openFile, unreadable } from '../text/file-chunks.js'
-import { openText } from '../text/open-text.js'
+import { HEAD_BYTES, openText } from '../text/open-text.js'
 import { timeOf } from './json/values.js'
 import { pass } from './reading/pass.js'
+import { mapSeveral } from './several.js'
 import { type Found, walk } from './walk.js'
 
 /** A file to read as a log. */
@@ -33,15 +34,14 @@ export async function findLogs(paths: string[]): Promise<LogFile[]> {
       found.set(real, { file: path, real, stats, named: true })
     }
   }
-  const dated: { log: LogFile; time: number }[] = []
-  for (const { file, stats, named } of found.values()) {
+  const dated = await mapSeveral([...found.values()], async ({ file, stats, named }) => {
     // A look into a pipe would use up its bytes.
     const startedAt = stats.isFile() ? await firstTime(file) : undefined
-    dated.push({
+    return {
       log: { file, bytes: stats.size, named, startedAt },
       time: startedAt ? Date.parse(startedAt) : stats.mtimeMs,
-    })
-  }
+    }
+  })
   return dated.sort((one, other) => one.time - other.time).map(({ log }) => log)
 }
 
@@ -53,7 +53,7 @@ export async function detectFormat(file: string): Promise<string | undefined> {
   const stats = await stat(file).catch(() => undefined)
   if (stats?.isFIFO() || stats?.isSocket()) return 'stream'
   return peekAt(file, async (bytes) => {
-    for await (const { format } of pass(bytes, file)) return format
+    for await (const { format } of pass(bytes, file, { eager: true })) return format
     return undefined
   })
 }
@@ -75,7 +75,7 @@ async function peekAt(
 ): Promise<string | undefined> {
   try {
     const handle = await openFile(file)
-    return await look(fileChunks(handle, 0)).finally(() => handle.close())
+    return await look(fileChunks(handle, 0, HEAD_BYTES)).finally(() => handle.close())
   } catch (error) {
     if (error instanceof InputError) return undefined
     throw error

@@ -2,6 +2,7 @@ import { appendFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, it } from 'vitest'
 import { agent, NO_PYTHON } from '../../test/support/agent.js'
+import { cliUser } from '../../test/support/cli.js'
 import { chat, claude, folderWith, jsonl, saved } from '../../test/support/logs.js'
 import { openMemory } from '../../test/support/memory.js'
 import { learn, replay } from '../index.js'
@@ -109,6 +110,19 @@ describe('a call seen by a hook and again in a log', () => {
     await learn(memory, saved(jsonl(failing(1))))
     expect(await memory.rules()).toMatchObject([{ failures: 2, record: { right: 1, wrong: 0 } }])
     expect(await memory.status()).toMatchObject({ calls: 2, verdicts: { missing: 2 } })
+  })
+
+  it('reads large logs on a second thread to the same effect, and again finds nothing new', async () => {
+    const padding = { type: 'progress', sessionId: 's1', data: 'x'.repeat(3_000_000) }
+    const log = (from: number) =>
+      `${jsonl([...failing(from), padding, padding, padding, ...working(from + 1)])}torn\n${jsonl(failing(from + 2))}`
+    const folder = folderWith({ 'a.jsonl': log(1), 'b.jsonl': log(4) })
+    const user = cliUser()
+    const learned = await user.json(['learn', folder])
+    expect(learned).toMatchObject({ calls: 6, newCalls: 6, failures: 4, skipped: 2 })
+    // Run from its sources, the library has no thread to start.
+    expect(learned).toEqual(await learn(await openMemory({ scope: undefined }), folder))
+    expect(await user.json(['learn', folder])).toMatchObject({ calls: 6, newCalls: 0 })
   })
 })
 

@@ -3,13 +3,12 @@ import { InputError } from '../errors.js'
 import type { Absorbed, CallMark } from '../governance/logs.js'
 import type { Problem } from '../ledger/entry.js'
 import type { Memory } from '../memory.js'
-import { type Cursor, type LogSource, readLog } from './read.js'
+import type { Job } from './many/in-turn.js'
+import { type Extent, readLogs } from './many/index.js'
+import { type Batch, type Cursor, type LogSource, readLog } from './read.js'
 import { type Selection, selectLogs } from './select.js'
 
-export interface Progress {
-  file: string
-  bytes: number
-  totalBytes: number
+export interface Progress extends Extent {
   calls: number
 }
 
@@ -37,11 +36,6 @@ export interface Learned {
   problems: Problem[]
 }
 
-export interface LogStep extends Absorbed {
-  log: string
-  bytesRead: number
-}
-
 const MAX_PROBLEMS = 100
 const NOTHING_NEW: Absorbed = { calls: [], newCalls: 0, candidates: 0, scopes: [], problems: [] }
 
@@ -54,7 +48,6 @@ export async function learn(
   const { sources, ignored } = typeof logs === 'object' && 'sources' in logs ? logs : await selectLogs([logs].flat())
   if (await memory.logs.isFrozen())
     throw new InputError('The memory is frozen, so nothing was read. Resume it first: hardwon resume')
-  const totalBytes = sources.reduce((sum, { bytes }) => sum + bytes, 0)
   const outcomes = new Map<number, string>()
   const scopes = new Set<string>()
   const sums = { newCalls: 0, candidates: 0, skipped: 0, problems: [] as Problem[] }
@@ -63,20 +56,19 @@ export async function learn(
     for (const scope of found.scopes) scopes.add(scope)
   }
 
-  let bytesBefore = 0
-  for (const source of sources) {
-    let isFirst = true
-    for await (const step of learnLog(memory, source)) {
-      if (isFirst && !source.stream) note(await memory.logs.found(step.log))
-      isFirst = false
-      note(step)
-      sums.newCalls += step.newCalls
-      sums.candidates += step.candidates
-      sums.skipped += step.problems.length
-      sums.problems.push(...step.problems.slice(0, MAX_PROBLEMS - sums.problems.length))
-      options.onProgress?.({ file: source.file, bytes: bytesBefore + step.bytesRead, totalBytes, calls: outcomes.size })
-    }
-    bytesBefore += source.bytes
+  const jobs: (Job & { name: string })[] = []
+  for (const source of sources) jobs.push({ ...source, ...(await bookmarkOf(memory, source)) })
+  let current: Job | undefined
+  for await (const { log, batch, extent } of readLogs(jobs)) {
+    const absorbed = await absorb(memory, log.name, batch)
+    if (log !== current && log.resume) note(await memory.logs.found(log.name))
+    current = log
+    note(absorbed)
+    sums.newCalls += absorbed.newCalls
+    sums.candidates += absorbed.candidates
+    sums.skipped += absorbed.problems.length
+    sums.problems.push(...absorbed.problems.slice(0, MAX_PROBLEMS - sums.problems.length))
+    options.onProgress?.({ ...extent, calls: outcomes.size })
   }
 
   const counts = { o: 0, f: 0, d: 0 }
@@ -98,11 +90,19 @@ export async function learn(
 }
 
 /** Learns what is new in one log, a batch at a time. Stopping between batches loses nothing. */
-export async function* learnLog(memory: Memory, source: LogSource): AsyncGenerator<LogStep> {
-  const log = source.stream ? source.file : await realpath(source.file).catch(() => source.file)
-  const resume = source.stream ? undefined : await memory.logs.cursor<Cursor>(log)
-  for await (const batch of readLog(source, { resume })) {
-    const absorbed = batch.cursor && batch.cursor === resume ? NOTHING_NEW : await memory.logs.add(log, batch)
-    yield { ...absorbed, log, bytesRead: batch.bytesRead, problems: [...batch.problems, ...absorbed.problems] }
-  }
+export async function* learnLog(memory: Memory, source: LogSource): AsyncGenerator<Absorbed> {
+  const { name, resume } = await bookmarkOf(memory, source)
+  for await (const batch of readLog(source, { resume })) yield absorb(memory, name, batch)
+}
+
+/** The name that the store knows a log by, and where its last reading stopped. */
+async function bookmarkOf(memory: Memory, { file, stream }: LogSource): Promise<{ name: string; resume?: Cursor }> {
+  if (stream) return { name: file }
+  const name = await realpath(file).catch(() => file)
+  return { name, resume: await memory.logs.cursor<Cursor>(name) }
+}
+
+async function absorb(memory: Memory, name: string, batch: Batch): Promise<Absorbed> {
+  const absorbed = batch.unchanged ? NOTHING_NEW : await memory.logs.add(name, batch)
+  return { ...absorbed, problems: [...batch.problems, ...absorbed.problems] }
 }

@@ -1,6 +1,7 @@
 import type { FileHandle } from 'node:fs/promises'
 import type { Entry, Problem } from '../ledger/entry.js'
 import { fileChunks, openFile } from '../text/file-chunks.js'
+import { bufferOf } from '../text/open-text.js'
 import { CURSOR_VERSION, type Cursor, compare, sealAt, stateOf } from './reading/cursor.js'
 import { pass } from './reading/pass.js'
 
@@ -23,6 +24,8 @@ export interface Batch {
   cursor?: Cursor
   /** The cursor that was given no longer fits the file, so the reading began again at the top. */
   restarted?: boolean
+  /** The file is as the cursor that was given left it. */
+  unchanged?: boolean
 }
 
 /**
@@ -52,12 +55,12 @@ async function* readFile(handle: FileHandle, file: string, cursor?: Cursor): Asy
   const state = stateOf(stats)
   const standing = cursor ? await compare(cursor, handle, state) : 'other'
   if (cursor?.finished && standing === 'same') {
-    return yield { format: cursor.format, entries: [], problems: [], bytesRead: state.bytes, cursor }
+    return yield { format: cursor.format, entries: [], problems: [], bytesRead: state.bytes, cursor, unchanged: true }
   }
   const resume = standing === 'other' ? undefined : cursor
   let restarted = cursor !== undefined && !resume
   const meter = { bytes: resume?.mark?.offset ?? 0 }
-  for await (const stretch of pass(metered(fileChunks(handle, meter.bytes), meter), file, resume)) {
+  for await (const stretch of pass(metered(fileChunks(handle, meter.bytes), meter), file, { resume })) {
     const { format, entries, problems, offset, mark, finished } = stretch
     const seal = stretch.verbatim ? await sealAt(handle, offset) : undefined
     const next = { version: CURSOR_VERSION, format, offset, mark, seal, file: state, finished }
@@ -69,6 +72,6 @@ async function* readFile(handle: FileHandle, file: string, cursor?: Cursor): Asy
 async function* metered(chunks: AsyncIterable<Uint8Array>, meter: { bytes: number }): AsyncGenerator<Buffer> {
   for await (const chunk of chunks) {
     meter.bytes += chunk.length
-    yield Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length)
+    yield bufferOf(chunk)
   }
 }

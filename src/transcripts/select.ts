@@ -1,6 +1,7 @@
 import { InputError } from '../errors.js'
 import { detectFormat, findLogs } from './find.js'
 import { type LogSource, readLog } from './read.js'
+import { mapSeveral } from './several.js'
 
 /** The logs among some paths, oldest first. */
 export interface Selection {
@@ -14,8 +15,10 @@ export const STDIN = '-'
 /** Finds the logs, and refuses a named file of unknown format before anything is learned. */
 export async function selectLogs(paths: readonly string[]): Promise<Selection> {
   const selection: Selection = { sources: [], ignored: [] }
-  for (const { file, bytes, named } of await findLogs(paths.filter((path) => path !== STDIN))) {
-    if (await detectFormat(file)) selection.sources.push({ file, bytes })
+  const found = await findLogs(paths.filter((path) => path !== STDIN))
+  const formats = await mapSeveral(found, ({ file }) => detectFormat(file))
+  for (const [index, { file, bytes, named }] of found.entries()) {
+    if (formats[index]) selection.sources.push({ file, bytes })
     // The reader's refusal names the cause.
     else if (named) await readLog({ file }).next()
     else selection.ignored.push(file)

@@ -5,13 +5,17 @@ import { decode } from '../../text/encoding.js'
  * The second line has its say, because the first may be the damaged one.
  */
 export function hasRecordPerLine(head: Buffer): boolean {
-  const [opening = '', second = ''] = decode(head)
-    .split(/[\r\n]/)
-    .filter((line) => line.trim() !== '')
+  const [opening = '', second = ''] = firstLines(decode(head), 2)
   const first = opening.trim()
   const ending = first.at(-1) ?? ''
   if (/^\[\s*(?:[[{\]]|$)/.test(first)) return second.startsWith('[') && !'[,'.includes(ending)
   if (!first.startsWith('{')) return true
   const continues = /^\s*"|^\s+[[{]/.test(second) || (ending === '[' && second.trimEnd().endsWith(','))
   return ending === '}' || !continues
+}
+
+function firstLines(text: string, count: number): string[] {
+  const lines: string[] = []
+  for (const [line] of text.matchAll(/[^\r\n]+/g)) if (line.trim() !== '' && lines.push(line) === count) break
+  return lines
 }

@@ -27,8 +27,19 @@ const BATCH_BYTES = 4 * 1024 * 1024
 /** A file with this many records and none recognised is not a log, however long it goes on. */
 const MOST_STRANGERS = 1000
 
-/** Reads a log's bytes once. With a cursor that has a mark, the bytes must begin at that mark. */
-export async function* pass(bytes: AsyncIterable<Buffer>, file: string, resume?: Cursor): AsyncGenerator<Stretch> {
+interface PassOptions {
+  /** If it has a mark, the bytes must begin at that mark. */
+  resume?: Cursor
+  /** Yield as soon as the format is known. */
+  eager?: boolean
+}
+
+/** Reads a log's bytes once. */
+export async function* pass(
+  bytes: AsyncIterable<Buffer>,
+  file: string,
+  { resume, eager = false }: PassOptions = {},
+): AsyncGenerator<Stretch> {
   const mark = resume?.mark
   const text = mark ? { head: Buffer.alloc(0), chunks: bytes, verbatim: true } : await openText(bytes, file)
   const lineEnd = mark?.lineEnd ?? lineEndOf(text.head)
@@ -41,6 +52,9 @@ export async function* pass(bytes: AsyncIterable<Buffer>, file: string, resume?:
 
   const refusal = (): InputError =>
     unknownFormat(file, { head: text.head, stranger: records.stranger, problem: log.problems[0] })
+
+  const isFull = (): boolean =>
+    log.entries.length + log.problems.length >= BATCH_ENTRIES || reached.offset - yielded >= BATCH_BYTES
 
   function* drain(finished: boolean): Generator<Stretch> {
     if (!records.format) throw refusal()
@@ -68,9 +82,7 @@ export async function* pass(bytes: AsyncIterable<Buffer>, file: string, resume?:
         log.problems = []
       } else if (!records.format) {
         if (log.problems.length >= MOST_STRANGERS) throw refusal()
-      } else if (log.entries.length + log.problems.length >= BATCH_ENTRIES || reached.offset - yielded >= BATCH_BYTES) {
-        yield* drain(false)
-      }
+      } else if (eager || isFull()) yield* drain(false)
     }
   }
   records.end()
