@@ -3,15 +3,15 @@
 // Usage: node bench/gateway.mjs [postgres] [sqlite] [mongodb]
 import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { join, resolve } from 'node:path'
+import { join } from 'node:path'
 import { fileURLToPath, pathToFileURL } from 'node:url'
 import Sqlite from 'better-sqlite3'
 import * as esbuild from 'esbuild'
 import { MongoClient } from 'mongodb'
 import pg from 'pg'
+import { load, median } from './support.mjs'
 
-const load = (file) => import(pathToFileURL(resolve(process.env.HARDWON_DIST ?? 'dist', file)))
-const { open } = await load('index.js')
+const { open } = await load()
 const { openGateway } = await load('gateway/index.js')
 
 const ROWS = 400_000
@@ -102,7 +102,7 @@ async function race(rounds, arms) {
       if (round >= rounds * 0.1) times[arm].push(performance.now() - started)
     }
   }
-  return times.map((each) => each.sort((a, b) => a - b)[each.length >> 1])
+  return times.map(median)
 }
 
 /** How many rows the bare driver scans in about 20 ms. */

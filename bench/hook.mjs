@@ -1,72 +1,90 @@
-// A hook's time as a multiple of `node -e 0`, by wall clock, with the runs interleaved.
-// Usage: node bench/hook.mjs [RUNS]. HARDWON_STORE names a store to use in place of a small new one; it is written to.
+// A hook on the largest store as a multiple of `node -e 0`, by wall clock, with the runs interleaved.
 import { spawnSync } from 'node:child_process'
-import { mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs'
-import { tmpdir } from 'node:os'
-import { join, resolve } from 'node:path'
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { copyOfStore, sizesFor } from './fixtures.mjs'
+import { BIN, count, duration, inScratchFolder, median } from './support.mjs'
+import { SCOPE } from './workload.mjs'
 
-const RUNS = Number(process.argv[2] ?? 40)
 /** These fill the code cache. */
 const WARM_UPS = 2
-const bin = resolve(process.env.HARDWON_DIST ?? 'dist', 'cli/bin.cjs')
-const home = mkdtempSync(join(tmpdir(), 'hardwon-bench-'))
-const cwd = join(home, 'project')
-// Nothing else is inherited: NODE_EXTRA_CA_CERTS would slow both sides and flatter the ratio.
-const env = { HOME: home, PATH: process.env.PATH, HARDWON_STORE: process.env.HARDWON_STORE }
+const TARGET = 'at most 1.7'
+const HOOK = [process.execPath, BIN, 'hook', 'claude-code']
 
-function run([program, ...args], payload) {
-  const input = payload && JSON.stringify({ session_id: 'bench', cwd, ...payload })
-  const started = performance.now()
-  const { stdout, status } = spawnSync(program, args, { cwd, env, input, encoding: 'utf8' })
-  if (status !== 0) throw new Error(`${program} exited with ${status}`)
-  return { ms: performance.now() - started, stdout }
-}
-
-const call = (hook_event_name, command, n, fields) => ({
+const event = (hook_event_name, command, n, fields) => ({
   hook_event_name,
   tool_name: 'Bash',
   tool_input: { command },
   tool_use_id: `t${n} ${command}`,
   ...fields,
 })
-const passes = (n) => call('PreToolUse', `npm test -- part${n} | tail -5`, n)
-const worked = (command, n) => call('PostToolUse', command, n, { tool_response: { stdout: '12 tests passed' } })
+const passes = (n) => event('PreToolUse', `npm test -- part${n} | tail -5`, n)
+const held = (n) => event('PreToolUse', 'frob --all', n, { session_id: `s${n}` })
+const worked = (command, n) => event('PostToolUse', command, n, { tool_response: { stdout: '12 tests passed' } })
 const failed = (n) =>
-  call('PostToolUseFailure', 'frob --all', n, { error: 'Exit code 127\nbash: frob: command not found' })
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1]
+  event('PostToolUseFailure', 'frob --all', n, { error: 'Exit code 127\nbash: frob: command not found' })
 
-try {
-  mkdirSync(join(cwd, '.git'), { recursive: true })
-  run([process.execPath, bin, 'init', '--yes', '--host', 'claude-code'])
-  const { hooks } = JSON.parse(readFileSync(join(home, '.claude/settings.json'), 'utf8'))
-  const installed = ['/bin/sh', '-c', hooks.PreToolUse[0].hooks[0].command]
-  const hook = [process.execPath, bin, 'hook', 'claude-code']
-  for (const payload of [failed(-1), worked('frob3 --all', -1)]) run(hook, payload)
+export const fixtures = ({ quick }) => [`events:${sizesFor(quick).events.at(-1)}`]
 
-  const cases = [
-    ['node -e 0', [process.execPath, '-e', '0'], () => undefined, ''],
-    ['before a call, passed', hook, passes, '{}'],
-    ['before a call, held', hook, (n) => call('PreToolUse', 'frob --all', n, { session_id: `s${n}` }), 'deny'],
-    ['after a success', hook, (n) => worked(`npm test -- part${n} | tail -5`, n), '{}'],
-    ['after a failure', hook, failed, 'Hardwon note'],
-    ['after a batch', hook, () => ({ hook_event_name: 'PostToolBatch', tool_calls: [] }), '{}'],
-    ['session start', hook, () => ({ hook_event_name: 'SessionStart' }), '{'],
-    ['before a call, passed, installed command', installed, passes, '{}'],
-  ].map(([name, command, payload, expected]) => ({ name, command, payload, expected, times: [] }))
-  for (let n = 0; n < WARM_UPS + RUNS; n++) {
-    for (const { name, command, payload, expected, times } of cases) {
-      const { ms, stdout } = run(command, payload(n))
-      if (!stdout.includes(expected)) throw new Error(`"${name}" answered ${stdout}`)
-      if (n >= WARM_UPS) times.push(ms)
+export function run({ quick }) {
+  return inScratchFolder(async (home) => {
+    const size = sizesFor(quick).events.at(-1)
+    const start = starter(home, await copyOfStore('events', size, home))
+    start([process.execPath, BIN, 'init', '--yes', '--host', 'claude-code'])
+    const { hooks } = JSON.parse(readFileSync(join(home, '.claude/settings.json'), 'utf8'))
+    const installed = ['/bin/sh', '-c', hooks.PreToolUse[0].hooks[0].command]
+    for (const payload of [failed(-1), worked('frob3 --all', -1)]) start(HOOK, payload)
+
+    const cases = [
+      ['node -e 0', [process.execPath, '-e', '0'], () => undefined, ''],
+      ['before a call that passes', HOOK, passes, '{}'],
+      ['the same, as installed', installed, passes, '{}'],
+      ['before a call that is held', HOOK, held, 'deny'],
+      ['after a success', HOOK, (n) => worked(`npm test -- part${n} | tail -5`, n), '{}'],
+      ['after a failure', HOOK, failed, 'Hardwon note'],
+      ['at the start of a session', HOOK, () => ({ hook_event_name: 'SessionStart' }), 'hardwon', ''],
+    ].map(([name, command, payload, expected, target = TARGET]) => ({
+      name,
+      command,
+      payload,
+      expected,
+      target,
+      times: [],
+    }))
+    for (let n = 0; n < WARM_UPS + (quick ? 7 : 41); n++) {
+      for (const { name, command, payload, expected, times } of cases) {
+        const { ms, stdout } = start(command, payload(n))
+        if (!stdout.includes(expected)) throw new Error(`"${name}" answered ${stdout}`)
+        if (n >= WARM_UPS) times.push(ms)
+      }
     }
+    // A hook that fails is quick too.
+    const { errors } = JSON.parse(start([process.execPath, BIN, '--json', 'doctor']).stdout)
+    if (errors.length > 0) throw new Error(errors[0].message)
+    const bare = median(cases[0].times)
+    return cases.slice(1).map(({ name, times, target }) => ({
+      work: `hook, ${count(size)} events: ${name}`,
+      measured: duration(median(times)),
+      against: `node -e 0, ${duration(bare)}`,
+      ratio: median(times) / bare,
+      target,
+    }))
+  })
+}
+
+/** Runs programs in a new repository whose scope is the store's. */
+function starter(home, store) {
+  const cwd = join(home, 'project')
+  mkdirSync(join(cwd, '.git/objects'), { recursive: true })
+  writeFileSync(join(cwd, '.git/HEAD'), 'ref: refs/heads/main\n')
+  writeFileSync(join(cwd, '.git/config'), `[remote "origin"]\n\turl = https://${SCOPE}.git\n`)
+  // Nothing else is inherited: NODE_EXTRA_CA_CERTS would slow both sides and flatter the ratio.
+  const env = { HOME: home, PATH: process.env.PATH, HARDWON_STORE: store }
+  return ([program, ...args], payload) => {
+    const input = payload && JSON.stringify({ session_id: 'bench', cwd, ...payload })
+    const started = performance.now()
+    const { stdout, stderr, status } = spawnSync(program, args, { cwd, env, input, encoding: 'utf8' })
+    if (status !== 0) throw new Error(`${args.join(' ')} exited with ${status}: ${stderr}`)
+    return { ms: performance.now() - started, stdout }
   }
-  // A hook that fails is quick too.
-  const { errors } = JSON.parse(run([process.execPath, bin, '--json', 'doctor']).stdout)
-  if (errors.length > 0) throw new Error(errors[0].message)
-  for (const { name, times } of cases) {
-    const ratio = median(times) / median(cases[0].times)
-    console.log(`${name.padEnd(42)}${median(times).toFixed(1).padStart(7)} ms${ratio.toFixed(2).padStart(7)}`)
-  }
-} finally {
-  rmSync(home, { recursive: true, force: true })
 }

@@ -4,13 +4,12 @@
 import { spawnSync } from 'node:child_process'
 import { mkdtempSync, rmSync, statSync } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { join, resolve } from 'node:path'
-import { pathToFileURL } from 'node:url'
+import { join } from 'node:path'
 import Database from 'better-sqlite3'
+import { BIN, load } from './support.mjs'
 
-const dist = resolve(process.env.HARDWON_DIST ?? 'dist')
-const { open } = await import(pathToFileURL(join(dist, 'index.js')))
-const { readExamples } = await import(pathToFileURL(join(dist, 'reflexes/files/read-examples.js')))
+const { open } = await load()
+const { readExamples } = await load('reflexes/files/read-examples.js')
 
 const [file, only] = process.argv.slice(2)
 if (!file) throw new Error('usage: node bench/reflexes.mjs EXAMPLES [accuracy | speed]')
@@ -79,7 +78,7 @@ async function speed() {
 
     const cli = (name) => () => {
       const args = ['--store', join(folder, name), '--scope', 'bench', 'respond', examples[0].text]
-      spawnSync(process.execPath, [join(dist, 'cli/bin.js'), ...args])
+      spawnSync(process.execPath, [BIN, ...args])
     }
     const megabytes = rounded(statSync(join(folder, 'full.db')).size / 1e6)
     console.log(`${examples.length} examples, ${reflexes} reflexes, ${megabytes} MB`)

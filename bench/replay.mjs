@@ -1,10 +1,8 @@
 // What each matching feature is worth: replays logs with everything on, then with one feature off at a time.
 // usage: node bench/replay.mjs LOG...
-import { resolve } from 'node:path'
-import { pathToFileURL } from 'node:url'
+import { load } from './support.mjs'
 
-const load = (file) => import(pathToFileURL(resolve(process.env.HARDWON_DIST ?? 'dist', file)).href)
-const { replay } = await load('index.js')
+const { replay } = await load()
 const { FEATURES } = await load('failures/features.js')
 
 const runs = [

@@ -63,7 +63,7 @@ describe('findRepository', () => {
   it('finds the checkout from any folder in it', () => {
     create('app', REMOTE)
     for (const path of ['app', 'app/', 'app/src', 'app/.git/refs', 'app/src/deleted/too']) {
-      expect(findRepository(at(path))).toEqual({ scope: SCOPE, root: at('app'), checkouts: [] })
+      expect(findRepository(at(path))).toEqual({ scope: SCOPE, root: at('app') })
     }
   })
 
@@ -91,9 +91,8 @@ describe('findRepository', () => {
     expect(findRepository(at('one'))).toEqual({
       scope: at('a/app'),
       root: at('one'),
-      checkouts: [at('a/app'), at('two')],
     })
-    expect(findRepository(at('a/app'))?.checkouts).toEqual([at('one'), at('two')])
+    expect(scopeAt('two')).toBe(at('a/app'))
   })
 
   it('gives a local clone the scope of its source', () => {
@@ -119,7 +118,7 @@ describe('findRepository', () => {
     git('.', 'clone', '--bare', 'app', 'bare.git')
     addWorktree('bare.git', 'one')
     addWorktree('bare.git', 'two')
-    expect(findRepository(at('one'))).toEqual({ scope: SCOPE, root: at('one'), checkouts: [at('two')] })
+    expect(findRepository(at('one'))).toEqual({ scope: SCOPE, root: at('one') })
     git('bare.git', 'remote', 'remove', 'origin')
     expect([scopeAt('one'), scopeAt('bare.git')]).toEqual([at('bare.git'), at('bare.git')])
   })
@@ -128,7 +127,7 @@ describe('findRepository', () => {
     create('library', REMOTE)
     create('app')
     git('app', 'submodule', 'add', at('library'), 'vendor')
-    expect(findRepository(at('app/vendor'))).toEqual({ scope: SCOPE, root: at('app/vendor'), checkouts: [] })
+    expect(findRepository(at('app/vendor'))).toEqual({ scope: SCOPE, root: at('app/vendor') })
     git('app/vendor', 'remote', 'remove', 'origin')
     expect(scopeAt('app/vendor')).toBe(at('app/vendor'))
   })
@@ -137,7 +136,7 @@ describe('findRepository', () => {
     create('app')
     symlinkSync(at('app'), at('link'))
     symlinkSync(at('app/src'), at('inner'))
-    expect(findRepository(at('link/src'))).toEqual({ scope: at('app'), root: at('link'), checkouts: [] })
+    expect(findRepository(at('link/src'))).toEqual({ scope: at('app'), root: at('link') })
     expect(findRepository(at('link/.worktrees/gone/src'))?.root).toBe(at('link/.worktrees/gone'))
     expect(findRepository(at('inner'))?.root).toBe(at('app'))
   })
@@ -146,14 +145,14 @@ describe('findRepository', () => {
     create('app', REMOTE)
     addWorktree('app', path)
     git('app', 'worktree', 'remove', at(path))
-    expect(findRepository(at(`${path}/src`))).toEqual({ scope: SCOPE, root: at(path), checkouts: [at('app')] })
+    expect(findRepository(at(`${path}/src`))).toEqual({ scope: SCOPE, root: at(path) })
   })
 
   it.each(['app/tmp/x', 'app-x'])('knows the deleted worktree %s while git lists it', (path) => {
     create('app', REMOTE)
     addWorktree('app', path)
     rmSync(at(path), { recursive: true })
-    expect(findRepository(at(`${path}/src`))).toEqual({ scope: SCOPE, root: at(path), checkouts: [at('app')] })
+    expect(findRepository(at(`${path}/src`))).toEqual({ scope: SCOPE, root: at(path) })
   })
 
   it('looks past a broken .git', () => {

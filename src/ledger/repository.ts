@@ -8,8 +8,6 @@ export interface Repository {
   scope: string
   /** The top of the checkout that holds the folder, spelled as the folder was. */
   root: string
-  /** The tops of its other checkouts, the main one first. */
-  checkouts: string[]
 }
 
 /** A checkout's real top, and the git folder that it shares with its other worktrees. */
@@ -65,16 +63,10 @@ function locate(cwd: string): Repository | undefined {
   const spelledTop = holds(realExisting, checkout.top)
     ? resolve(join(existing, checkout.top.slice(realExisting.length)))
     : ancestors(existing).find((folder) => realPath(folder) === checkout.top)
-  const config = readConfig(checkout.shared)
   return {
-    scope: scopeOf(checkout.shared, config),
+    scope: scopeOf(checkout.shared, readConfig(checkout.shared)),
     // A link into the middle of a checkout gives its top no other spelling.
     root: spelledTop ?? checkout.top,
-    // Listing them reads a file for each worktree, which a tool call should not wait for.
-    get checkouts() {
-      const tops = [mainCheckout(checkout.shared, config) ?? [], linkedWorktrees(checkout.shared)].flat()
-      return tops.filter((top) => top !== checkout.top)
-    },
   }
 }
 

@@ -7,7 +7,7 @@ import { TableCache } from './sqlite-cache.js'
 const MAX_STATEMENTS = 200
 const MAX_PAUSE_MS = 12
 const WRITES_TO = /^(?:insert into|update|delete from) "(\w+)" /
-const CHANGES_NO_ROW = /^(?:select |BEGIN IMMEDIATE$|COMMIT$)/
+const CHANGES_NO_ROW = /^(?:select |BEGIN IMMEDIATE$|COMMIT$)/i
 
 interface Ready {
   statement: Statement
