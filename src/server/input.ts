@@ -2,18 +2,24 @@ import type { Context } from 'hono'
 import type { z } from 'zod'
 import { InputError, messageOf } from '../errors.js'
 import { redact } from '../ledger/redact.js'
-import { nestsPast } from '../transcripts/json/depth.js'
+import { excessOf } from '../text/json-limits.js'
 import { SERVER_LIMITS } from './limits.js'
 import { hasJsonBody, type Operation } from './operation.js'
 import { Problem } from './problem.js'
 
-const { bodyBytes, bodyDepth } = SERVER_LIMITS
+const { bodyBytes } = SERVER_LIMITS
 const MAX_ISSUES = 3
 const MAX_MESSAGE_CHARS = 600
 
 /** A request's input, checked against its operation's schema. */
 export async function inputOf(operation: Operation, context: Context): Promise<Record<string, unknown>> {
-  const given = hasJsonBody(operation) ? await jsonBody(context.req.raw) : queryOf(context)
+  const query = queryOf(context)
+  const isInBody = hasJsonBody(operation)
+  // Ignoring `?preview=true` would turn a preview into the act itself.
+  const [stray] = isInBody ? Object.keys(query) : []
+  if (stray)
+    throw new InputError(`This route takes no ${redact(stray.slice(0, 40))} in its query. Its input is a JSON body.`)
+  const given = isInBody ? await jsonBody(context.req.raw) : query
   const parsed = operation.input.safeParse(operation.path.includes('{') ? { ...given, ...context.req.param() } : given)
   if (parsed.success) return parsed.data
   throw new InputError(
@@ -25,7 +31,8 @@ export async function inputOf(operation: Operation, context: Context): Promise<R
 export async function jsonBody(request: Request): Promise<object> {
   const text = (await boundedText(request)).replace(/^\ufeff/, '')
   if (text === '') return {}
-  if (nestsPast(text, bodyDepth)) throw new InputError(`The body is nested more than ${bodyDepth} levels deep.`)
+  const excess = excessOf(text)
+  if (excess) throw new InputError(`The body is ${excess}.`)
   let value: unknown
   try {
     value = JSON.parse(text)

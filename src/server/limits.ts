@@ -1,10 +1,6 @@
-import { LIMITS } from '../ledger/limits.js'
-
 export const SERVER_LIMITS = {
   /** Room for a long conversation, or a batch of a log. Only an import may be larger. */
   bodyBytes: 4 * 1024 * 1024,
-  /** The deepest input of a call, inside the deepest request. */
-  bodyDepth: LIMITS.inputDepth + 8,
   /** Rows in one page of a listing. */
   pageRows: 1000,
   /** Requests a second for each token: far more than a fleet of agents makes, and less than a runaway loop. */
