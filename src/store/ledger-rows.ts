@@ -1,3 +1,4 @@
+import type { LedgerEvent } from '../ledger/events.js'
 import { type Link, run } from './backend.js'
 import type { Tables } from './schema.js'
 
@@ -46,4 +47,44 @@ export class LedgerRows {
     if (rows[0]?.seq === 1) await run(this.link, (db) => db.insertInto('scopes').values({ scope: this.scope }))
     await run(this.link, (db) => db.insertInto('events').values(rows))
   }
+
+  /** Gives rows of one page shorter bodies, and returns those that nobody had changed since they were read. */
+  async shrink<Change extends { row: EventRow; body: string }>(changes: Change[]): Promise<Change[]> {
+    const seqs = changes.map(({ row }) => row.seq)
+    if (seqs.length === 0) return []
+    // SQLite would never use the room that an update leaves in an old page. It does use an emptied page.
+    const removed = await run(this.link, (db) =>
+      db.deleteFrom('events').where('scope', '=', this.scope).where('seq', 'in', seqs).returning(COLUMNS),
+    )
+    const present = new Map(removed.map((row) => [row.seq, row]))
+    const made = changes.filter(({ row }) => present.get(row.seq)?.body === row.body)
+    for (const { row, body } of made) Object.assign(present.get(row.seq) as EventRow, { body })
+    await run(this.link, (db) => db.insertInto('events').values(removed))
+    return made
+  }
+
+  /** The events that rules and knowledge cite, among those whose `seq` opens with some digits. There may be others. */
+  async cited(digits: string): Promise<number[]> {
+    const seqs: number[] = []
+    for (const table of ['rules', 'knowledge'] as const) {
+      const rows = await run(this.link, (db) =>
+        db
+          .selectFrom(table)
+          .select('body')
+          .where('scope', '=', this.scope)
+          .where('body', 'like', `%"event":${digits}%`),
+      )
+      for (const { body } of rows) for (const [, seq] of body.matchAll(/"event":(\d+)/g)) seqs.push(Number(seq))
+    }
+    return seqs
+  }
+
+  /** Takes a turn out of its conversation, and off the extractors' lists. */
+  async unlistTurn(seq: number): Promise<void> {
+    await run(this.link, (db) => db.deleteFrom('turns').where('scope', '=', this.scope).where('seq', '=', seq))
+  }
+}
+
+export function eventOf({ scope, seq, at, source, type, body }: EventRow): LedgerEvent {
+  return Object.assign(JSON.parse(body), { scope, seq, at, source, type })
 }

@@ -11,18 +11,21 @@ export interface Tidiness {
   dueAt: string
   /** Every event up to `seq` had arrived by `at`. Oldest first. */
   arrivals: { at: string; seq: number }[]
-  /** The last event whose session has been noted. */
-  noted: number
+  /** The last event that has been surveyed for the two shelves below. */
+  surveyed: number
   /** The last event that has been considered for pruning. */
   pruned: number
 }
 
 export const TIDINESS: Shelf<Tidiness> = {
   name: 'tidiness',
-  empty: () => ({ dueAt: '', arrivals: [], noted: 0, pruned: 0 }),
+  empty: () => ({ dueAt: '', arrivals: [], surveyed: 0, pruned: 0 }),
 }
 
-/** The last event of each session that has not expired. */
-export const SESSION_ENDS: Shelf<{ seq?: number }> = { name: 'session end', empty: () => ({}) }
+/** By source and session: the last arrival and the latest time of each that has not expired. */
+export const SESSION_ENDS: Shelf<{ end?: { seq: number; at: string } }> = { name: 'session end', empty: () => ({}) }
 
-export const KEPT_SHELVES = [ERASURES.name, TIDINESS.name, SESSION_ENDS.name]
+/** By fingerprint: long requests that have failed or been held, which a success answers only word for word. */
+export const DISPUTED: Shelf<{ disputed?: true }> = { name: 'disputed', empty: () => ({}) }
+
+export const KEPT_SHELVES = [ERASURES.name, TIDINESS.name, SESSION_ENDS.name, DISPUTED.name]

@@ -1,16 +1,26 @@
 import { requireRank } from '../governance/authority.js'
-import type { Fold } from '../governance/journal.js'
-import type { Core } from '../governance/learner.js'
-import type { Imported, ImportOptions } from './types.js'
+import { type Core, scopesInReach } from '../governance/learner.js'
+import { TIDINESS } from '../store/upkeep-shelves.js'
+import { RETENTION, retention } from './retention.js'
+import type { Imported, ImportOptions, Pruned, PruneOptions, Retention } from './types.js'
+
+export { foldUpkeep } from './fold.js'
 
 export interface UpkeepMethods {
   /** The ledger as lines of JSON, without their endings: the memory's scope if it was given one, else all in reach. */
   export(): AsyncIterable<string>
   /** Restores an export into an empty store or, given a source, takes in its claims behind the trust gate. */
   import(lines: AsyncIterable<string> | Iterable<string>, options?: ImportOptions): Promise<Imported>
+  /** Drops old payloads that nothing cites. What has been learned stays, and so does what it follows from. */
+  prune(options?: PruneOptions): Promise<Pruned>
+  /** The store's retention, after changing it if one is given. */
+  retention(change?: Retention): Promise<Retention>
+  /** Applies the retention, once a day. It begins no new batch after `budgetMs`, and goes on when it is next called. */
+  tidy(options?: { budgetMs?: number }): Promise<{ done: boolean }>
 }
 
-export const foldUpkeep: Fold = async () => {}
+/** Too short to be felt at the end of an agent's turn. */
+const DEFAULT_BUDGET_MS = 50
 
 /** The work is loaded when it is wanted, since every hook loads this file. */
 export function upkeepMethods(core: Core): UpkeepMethods {
@@ -23,5 +33,26 @@ export function upkeepMethods(core: Core): UpkeepMethods {
       requireRank(core, 'owner', 'import')
       return (await import('./transfer/import.js')).importLines(core, lines, options)
     },
+    async prune(options = {}) {
+      requireRank(core, 'owner', 'prune')
+      return (await import('./prune/prune.js')).prune(core, options)
+    },
+    retention: (change) => retention(core, change),
+    async tidy({ budgetMs = DEFAULT_BUDGET_MS } = {}) {
+      const { days } = await core.store.read((access) => access.control.get(RETENTION))
+      const scopes = days === null ? [] : await scopesDue(core)
+      if (days === null || scopes.length === 0) return { done: true }
+      return { done: await (await import('./prune/prune.js')).tidy(core, scopes, days, budgetMs) }
+    },
   }
+}
+
+function scopesDue(core: Core): Promise<string[]> {
+  const now = new Date().toISOString()
+  return core.store.read(async (access) => {
+    const due: string[] = []
+    for (const scope of await scopesInReach(core, access))
+      if ((await (await access.scope(scope)).documents.get(TIDINESS)).dueAt <= now) due.push(scope)
+    return due
+  })
 }

@@ -1,1 +1,1 @@
-export type { Imported, ImportOptions } from './types.js'
+export type { Imported, ImportOptions, Pruned, PruneOptions, Retention } from './types.js'

@@ -16,3 +16,29 @@ export interface Imported {
   /** Events of another source that were no claims, no longer counted, or held something forgotten. */
   skipped: number
 }
+
+export interface PruneOptions {
+  /** How old a payload must be. By default the store's retention, or 30 if that is switched off. */
+  days?: number
+  /** Only tell what would go. */
+  preview?: boolean
+}
+
+export interface Pruned {
+  days: number
+  /** False for a preview. */
+  applied: boolean
+  /** Calls that lost their output, and the parts of their input that no rule can be about. */
+  calls: number
+  /** Turns that lost their text. */
+  turns: number
+  /** Idle sessions that are followed no further. */
+  sessions: number
+  /** How much text went. */
+  bytes: number
+}
+
+export interface Retention {
+  /** How long a payload that nothing cites is kept. With `null`, until `prune` is called. */
+  days: number | null
+}

@@ -1,7 +1,10 @@
-import type { Command } from 'commander'
+import { type Command, InvalidArgumentError, Option } from 'commander'
 import { InputError } from '../../errors.js'
+import type { PruneOptions } from '../../upkeep/types.js'
 import { print, withMemory } from '../context.js'
 import { count, plain } from '../output/style.js'
+
+const FOREVER = 'forever'
 
 const files = (): Promise<typeof import('../../upkeep/transfer/files.js')> => import('../../upkeep/transfer/files.js')
 const views = (): Promise<typeof import('../views/upkeep.js')> => import('../views/upkeep.js')
@@ -25,6 +28,24 @@ export function registerUpkeep(program: Command): void {
       const imported = await withMemory(command, (memory) => memory.import(readLines(file), { source }))
       await print(command, imported, (await views()).renderImported)
     })
+
+  program
+    .command('prune')
+    .description('drop old outputs and turns that nothing cites')
+    .option('--days <number>', "how old they must be (default: the store's retention)", days)
+    .option('--preview', 'only show what would go')
+    .addOption(
+      new Option('--retain <days>', 'prune nothing now, but set the retention: days, or forever (at first: 30)')
+        .argParser((text) => (text === FOREVER ? text : days(text)))
+        .conflicts(['days', 'preview']),
+    )
+    .action(async ({ retain, ...options }: PruneOptions & { retain?: number | typeof FOREVER }, command: Command) => {
+      const { renderPruned, renderRetention } = await views()
+      if (retain === undefined)
+        return print(command, await withMemory(command, (memory) => memory.prune(options)), renderPruned)
+      const change = { days: retain === FOREVER ? null : retain }
+      await print(command, await withMemory(command, (memory) => memory.retention(change)), renderRetention)
+    })
 }
 
 async function exportToOutput(command: Command): Promise<void> {
@@ -46,4 +67,9 @@ async function exportToFile(command: Command, file: string): Promise<void> {
   })
   const { events }: { events: number } = JSON.parse(trailer)
   await print(command, { file, events }, () => `Exported ${count(events, 'event')} to ${plain(file)}.`)
+}
+
+function days(text: string): number {
+  if (!/^\d{1,9}$/.test(text)) throw new InvalidArgumentError('It must be a whole number of days.')
+  return Number(text)
 }

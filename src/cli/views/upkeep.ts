@@ -1,5 +1,5 @@
-import type { Imported } from '../../upkeep/types.js'
-import { count, plain } from '../output/style.js'
+import type { Imported, Pruned, Retention } from '../../upkeep/types.js'
+import { count, plain, size } from '../output/style.js'
 
 export function renderImported({ source, trusted, scopes, events, known, skipped }: Imported): string {
   const added = `${count(events, 'event')} in ${count(scopes.length, 'scope')}`
@@ -18,4 +18,15 @@ export function renderImported({ source, trusted, scopes, events, known, skipped
     : `They count for nothing until you run \`hardwon trust admit ${/^[\w.@-]+$/.test(name) ? name : JSON.stringify(name)}\`.`
   const summary = `${[`Imported ${added} from ${name}`, ...others].filter(Boolean).join('; ')}.`
   return events === 0 ? summary : `${summary}\n${next} Its lessons, procedures and facts wait for \`hardwon review\`.`
+}
+
+export function renderPruned({ days, applied, calls, turns, sessions, bytes }: Pruned): string {
+  if (calls + turns + sessions === 0) return `Nothing older than ${count(days, 'day')} is left to prune.`
+  const idle = sessions > 0 ? `, and ${count(sessions, 'idle session')}` : ''
+  return `${applied ? 'Dropped' : 'Would drop'} ${size(bytes)} from ${count(calls, 'call')} and ${count(turns, 'turn')} older than ${count(days, 'day')}${idle}.`
+}
+
+export function renderRetention({ days }: Retention): string {
+  if (days === null) return 'Everything is kept until you run `hardwon prune`.'
+  return `Outputs and turns that nothing cites are kept for ${count(days, 'day')}.`
 }

@@ -9,7 +9,7 @@ import type { LedgerEvent } from '../../ledger/events.js'
 import { acceptName } from '../../ledger/intake.js'
 import { checkEvent } from '../event-schema.js'
 import type { Imported } from '../types.js'
-import { Claims } from './claims.js'
+import { Claims, type Outcome } from './claims.js'
 import type { Staged } from './staged.js'
 
 /** The source under which someone else's export may come in. */
@@ -36,15 +36,19 @@ export async function adopt(core: Core, staged: Staged, source: string): Promise
       imported.skipped += records.length
       continue
     }
-    await core.store.write(async (access) => {
+    const checks = records.map(checkEvent)
+    const outcomes = await core.store.write(async (access) => {
       const data = await access.scope(target)
       if ((await access.control.get(SETTINGS)).frozen)
         throw new InputError('The memory is frozen, so nothing new can be kept. Run `hardwon resume` first.')
-      for (const checked of records.map(checkEvent)) {
-        const isClaim = 'event' in checked && origin.stands(checked.event)
-        imported[isClaim ? await origin.claims.take(data, checked.event) : 'skipped']++
+      const taken: Outcome[] = []
+      for (const checked of checks) {
+        const stands = 'event' in checked && origin.stands(checked.event)
+        taken.push(stands ? await origin.claims.take(data, checked.event) : 'skipped')
       }
+      return taken
     })
+    for (const outcome of outcomes) imported[outcome]++
   }
   return { ...imported, trusted: await core.store.read((access) => isTrusted(access.control, source)) }
 }

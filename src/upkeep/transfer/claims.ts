@@ -14,6 +14,9 @@ import { read } from '../../reflexes/language/read.js'
 import type { ScopeData } from '../../store/scope-data.js'
 import { candidateOf } from './candidate.js'
 
+/** The count that an event adds to. */
+export type Outcome = 'events' | 'known' | 'skipped'
+
 const TAKEN = new Set(['call', 'turn', 'candidate', 'example', 'feedback'])
 
 /** Makes the claims of one scope of another store into claims of a source, by the checks that live ones pass. */
@@ -26,8 +29,7 @@ export class Claims {
     private readonly source: string,
   ) {}
 
-  /** Returns the count that the event belongs to. */
-  async take(data: ScopeData, theirs: LedgerEvent): Promise<'events' | 'known' | 'skipped'> {
+  async take(data: ScopeData, theirs: LedgerEvent): Promise<Outcome> {
     if (!TAKEN.has(theirs.type)) return 'skipped'
     const key = this.keyOf(theirs)
     const [known] = await data.events.withKey(key)

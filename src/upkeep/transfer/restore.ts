@@ -21,17 +21,18 @@ export async function restore(core: Core, staged: Staged): Promise<Imported> {
     await access.scope(CONTROL_SCOPE)
     for (const scope of scopes) await access.scope(scope)
     if (!(await isEmpty(access))) throw refusal('This store has just come into use')
+    let events = 0
     for await (const { scope, records } of staged.pages()) {
       const rows = records.map(({ seq, at, source, type, key, body }) => {
         return { scope, seq, at, source, type, key, body: JSON.stringify(body) }
       })
       await (await access.scope(scope)).rows.load(rows)
-      outcome.events += rows.length
+      events += rows.length
     }
     for await (const { log, batch, body } of staged.readings())
       await access.readings.load({ log, batch, body: JSON.stringify(body) })
     for (const scope of [CONTROL_SCOPE, ...scopes]) await core.journal.rebuild(await access.scope(scope))
-    return outcome
+    return { ...outcome, events }
   })
 }
 

@@ -1,20 +1,15 @@
 import { createHash } from 'node:crypto'
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
-import { agent, NO_PYTHON } from '../../../test/support/agent.js'
-import { control, learnedBy, play, teaching } from '../../../test/support/histories.js'
-import { openMemory } from '../../../test/support/memory.js'
-import { AccessError, type Memory } from '../../index.js'
+import { agent, NO_PYTHON } from '../../test/support/agent.js'
+import { control, learnedBy, play, teaching } from '../../test/support/histories.js'
+import { openMemory } from '../../test/support/memory.js'
+import { exported } from '../../test/support/upkeep.js'
+import { AccessError, type Memory } from '../index.js'
 
 const LESSON = 'Never run `git push --force`, because it rewrites the history of the whole team.'
 const whole = () => openMemory({ scope: undefined, home: 'test' })
 const says = (memory: Memory, text: string) => memory.ingest([{ role: 'user', text, session: 'talk' }])
-
-async function linesOf(memory: Memory) {
-  const lines: string[] = []
-  for await (const line of memory.export()) lines.push(line)
-  return lines
-}
 
 /** An export with its events changed, and a trailer that matches. */
 function forged(lines: string[], change: (record: ReturnType<typeof JSON.parse>) => void) {
@@ -44,9 +39,9 @@ describe('an export of my own', () => {
         async (steps) => {
           const [original, copy] = [await whole(), await whole()]
           await play(original, steps)
-          const lines = await linesOf(original)
+          const lines = await exported(original)
           await copy.import(lines)
-          expect(await linesOf(copy)).toEqual(lines)
+          expect(await exported(copy)).toEqual(lines)
           expect(await learnedBy(copy)).toEqual(await learnedBy(original))
           expect(await copy.trust.list()).toEqual(await original.trust.list())
           expect(await copy.import(lines)).toMatchObject({ events: 0, known: lines.length - 2 })
@@ -64,13 +59,13 @@ describe('an export of my own', () => {
     expect(await copy.tokens.verify(token)).toMatchObject({ source: 'ci' })
 
     for (const narrow of [memory.with({ scope: 'test' }), memory.with({ scopes: ['test'] })]) {
-      const lines = await linesOf(narrow)
+      const lines = await exported(narrow)
       expect(lines.join()).not.toMatch(/"hash"|echo private/)
       const part = await whole()
       expect(await part.import(lines)).toMatchObject({ scopes: ['test'] })
       expect(await part.trust.get('ci')).toEqual(await memory.trust.get('ci'))
     }
-    await expect(linesOf(memory.with({ role: 'reviewer' }))).rejects.toThrow(AccessError)
+    await expect(exported(memory.with({ role: 'reviewer' }))).rejects.toThrow(AccessError)
     await expect(copy.with({ scopes: ['test'] }).import([])).rejects.toThrow(AccessError)
   })
 
@@ -78,7 +73,7 @@ describe('an export of my own', () => {
     const memory = await whole()
     const call = (id: number) => ({ tool: 'Bash', input: { command: `echo ${id}` }, session: 's', id: `c${id}` })
     for (let id = 0; id < 210; id++) await memory.record(call(id), { ok: true, inferred: true })
-    const before = await linesOf(memory)
+    const before = await exported(memory)
     const during: string[] = []
     for await (const line of memory.export()) {
       if (during.push(line) !== 3) continue
@@ -99,7 +94,7 @@ describe('an export of my own', () => {
   })
 
   it('is refused whole when a line is lost, changed or malformed', async () => {
-    const lines = await linesOf(await taught(await whole()))
+    const lines = await exported(await taught(await whole()))
     const copy = await whole()
     const faults: [string[], RegExp][] = [
       [[], /is empty/],
@@ -120,7 +115,7 @@ describe('an export of my own', () => {
   })
 
   it('never enters a store that is in use', async () => {
-    const lines = await linesOf(await taught(await whole()))
+    const lines = await exported(await taught(await whole()))
     for (const [scope, message] of [
       ['test', /scope test has a different history.*--source/],
       ['other', /in use.*--source/],
@@ -178,24 +173,24 @@ describe("someone else's export", () => {
     await mine.forget((await says(mine, LESSON)).candidates[0]?.id ?? '')
     await mine.forget((await mine.teach({ text: 'check my balance', intent: 'balance' })).id ?? '')
     await mine.import(theirs.export(), { source: 'ada' })
-    const stored = (await linesOf(mine)).join()
+    const stored = (await exported(mine)).join()
     expect(stored).toContain('npm run tests')
     expect(stored).not.toMatch(/echo barred|echo undone|rejected builds|rewrites the history|my balance/)
   })
 
   it('is checked, bounded and redacted like anything else from outside', async () => {
-    const lines = forged(await linesOf(await taught(await whole())), (event) => {
+    const lines = forged(await exported(await taught(await whole())), (event) => {
       event.at = '2999-01-01T00:00:00.000Z'
       if (event.type === 'call') event.body.result.output = `PGPASSWORD=hunter2hunter2 ${'x'.repeat(50_000)}`
       if (event.type === 'candidate') Object.assign(event.body.item, { status: 'active', strict: true })
     })
     const mine = await whole()
     await mine.import(lines, { source: 'ada' })
-    expect((await linesOf(mine)).join()).not.toMatch(/hunter2|x{5000}|2999-|strict|"active"/)
+    expect((await exported(mine)).join()).not.toMatch(/hunter2|x{5000}|2999-|strict|"active"/)
   })
 
   it('goes into the named scope, and into none that is out of reach', async () => {
-    const lines = await linesOf(await taught(await whole()))
+    const lines = await exported(await taught(await whole()))
     const mine = await whole()
     await expect(mine.with({ scopes: ['a'] }).import(lines, { source: 'ada' })).rejects.toThrow(AccessError)
     await mine.with({ scope: 'a', scopes: ['a'] }).import(lines, { source: 'ada' })
