@@ -1,5 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander'
+import { messageOf } from '../errors.js'
 import type { Memory, OpenOptions } from '../memory.js'
+import { plain } from './output/style.js'
 
 /** The options that every command takes. */
 export interface GlobalOptions {
@@ -12,20 +14,31 @@ export function globalsOf(command: Command): GlobalOptions {
   return command.optsWithGlobals<GlobalOptions>()
 }
 
-/** Opens the command's memory for the length of `work`. The library loads only now, so that `--help` stays quick. */
+/**
+ * Opens the command's memory for the length of `work`. The library loads only now, so that `--help` stays quick.
+ * A server's absence is an error, unless the command serves an agent, which must carry on.
+ */
 export async function withMemory<T>(
   command: Command,
   work: (memory: Memory) => Promise<T>,
-  options?: OpenOptions,
+  { servesAgent, ...options }: OpenOptions & { servesAgent?: boolean } = {},
 ): Promise<T> {
   const { store, scope } = globalsOf(command)
-  const { open } = await import('../open.js')
-  const memory = await open({ store, scope, ...options })
+  const { openAs } = await import('../open.js')
+  const memory = await openAs(
+    { caller: servesAgent ? undefined : 'command', report: warn },
+    { store, scope, ...options },
+  )
   try {
     return await work(memory)
   } finally {
     await memory.close()
   }
+}
+
+/** Tells of trouble that does not stop the command. */
+export function warn(error: unknown): void {
+  process.stderr.write(`hardwon: ${plain(messageOf(error))}\n`)
 }
 
 /** Prints a result as JSON, or as `render` words it. */

@@ -1,4 +1,3 @@
-import { resolve } from 'node:path'
 import type { Command } from 'commander'
 import { InputError } from '../errors.js'
 import type { Host, Level, Places } from '../hosts/host.js'
@@ -7,10 +6,13 @@ import { install, planInstall } from '../hosts/setup/install.js'
 import { currentPrograms } from '../hosts/setup/launchers.js'
 import { currentPlaces, hostsInUse, hostsNamed, targetsOf } from '../hosts/setup/places.js'
 import type { Memory } from '../memory.js'
+import { isServer } from '../remote/address.js'
+import { defaultStore } from '../store/default-location.js'
 import { knownLogFolders } from '../transcripts/known-places.js'
 import { learn } from '../transcripts/learn.js'
 import { selectLogs } from '../transcripts/select.js'
 import { globalsOf, isInteractive, print, withMemory } from './context.js'
+import { hookStoreOf } from './hook-store.js'
 import { withProgress } from './output/progress.js'
 import { type Initialised, renderInitialised, renderPlan } from './views/hosts.js'
 
@@ -32,32 +34,39 @@ export async function runInit(flags: InitFlags, command: Command): Promise<void>
   const places = currentPlaces()
   const level = flags.project ? 'project' : 'user'
   const hosts = chooseHosts(flags, places)
-  if (store === ':memory:') throw new InputError('Each hook is a new process, so its store cannot be :memory:.')
-  // A hook runs in whatever folder the agent is in.
-  const fixedStore = store === undefined || store.includes('://') ? store : resolve(store)
-  const options = { store: fixedStore, scope, followLinks: flags.followLinks }
+  const hookStore = hookStoreOf(store, command)
+  const options = { store: hookStore.name, scope, followLinks: flags.followLinks }
   const plan = planInstall(targetsOf(hosts, [level], places), places, options)
   const history = flags.learn ? await knownLogFolders() : []
   const shown: Initialised = {
     applied: false,
     changes: plan.changes.map(viewOf),
     launchers: plan.launchers.map(({ file }) => file),
+    credentials: hookStore.credentials,
     history: history.filter((logs) => hosts.some(({ name }) => name === logs.host)),
-    notes: notesFor(hosts, level, store),
+    notes: [...notesFor(hosts, level, store), ...hookStore.notes],
   }
   if (flags.dryRun) return print(command, shown, () => `${renderPlan(shown)}\n\nNothing was changed.`)
 
-  const changesSomething = plan.launchers.length > 0 || plan.changes.some(({ before, after }) => before !== after)
+  const changesSomething =
+    plan.launchers.length > 0 ||
+    shown.credentials !== undefined ||
+    plan.changes.some(({ before, after }) => before !== after)
   if (!json) process.stdout.write(`${renderPlan(shown)}\n\n`)
   if (changesSomething && !(await agrees('Make these changes?', flags, command))) {
     if (isInteractive(command)) return print(command, shown, () => 'Nothing was changed.')
     throw new InputError('Nothing was changed. Pass --yes to make the changes, or --dry-run to see them.')
   }
   // A store that cannot be used is refused before any setting is touched.
+  await hookStore.admit?.()
   await withMemory(command, async (memory) => {
+    hookStore.keep?.()
     install(plan, places)
     const done: Initialised = { ...shown, applied: true }
-    if (shown.history.length > 0 && (await agrees('Learn from that history now?', flags, command))) {
+    const question = isServer(store ?? defaultStore())
+      ? 'Send that history, redacted, to the server now?'
+      : 'Learn from that history now?'
+    if (shown.history.length > 0 && (await agrees(question, flags, command))) {
       const folders = shown.history.map(({ folder }) => folder)
       Object.assign(done, await learnFrom(folders, memory))
     }
@@ -92,7 +101,11 @@ function notesFor(hosts: Host[], level: Level, store: string | undefined): strin
   return [
     ...hosts.map(({ setup }) => setup.nextStep?.(level)),
     isShared && 'These files can be committed. They do nothing for a teammate until they run `hardwon init --project`.',
-    isShared && store !== undefined && 'They name your store by its path, which a teammate may not have.',
+    isShared &&
+      store !== undefined &&
+      (store.includes('://')
+        ? 'They hold no secret: each teammate gives init the same --store, with credentials of their own.'
+        : 'They name your store by its path, which a teammate may not have.'),
     /[\\/](?:_npx|dlx)[\\/]/.test(currentPrograms().bin) &&
       'Hardwon is running from a temporary download. Install it for good and run init again, or the hooks will fall silent when that is cleared.',
   ].filter((note) => typeof note === 'string')

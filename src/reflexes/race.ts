@@ -1,6 +1,6 @@
 import { InputError, messageOf } from '../errors.js'
 import type { Core } from '../governance/learner.js'
-import { type Draft, draftsOf } from './drafts.js'
+import { type Draft, type Drafts, draftsOf } from './drafts.js'
 import { checkTurn, draftFor, type LiveTurn, type ReflexDraft } from './perceive.js'
 
 /** The slow path. Hand `signal` to the model call: it is aborted when a reflex wins. */
@@ -13,15 +13,31 @@ export interface RaceOptions {
   signal?: AbortSignal
 }
 
+/** A memory's side of a race. */
+export interface FastPath {
+  draftFor(turn: LiveTurn): Promise<ReflexDraft | undefined>
+  drafts: Drafts
+}
+
+/** A race against the reflexes of a store. */
+export function race(core: Core, turn: LiveTurn, planner: Planner, options?: RaceOptions): Promise<Draft> {
+  return raceAgainst({ draftFor: (live) => draftFor(core, live), drafts: draftsOf(core) }, turn, planner, options)
+}
+
 /** Starts both paths at once, and publishes the first draft alone. It fails only if the planner does and no reflex answers. */
-export async function race(core: Core, turn: LiveTurn, planner: Planner, options: RaceOptions = {}): Promise<Draft> {
+export async function raceAgainst(
+  path: FastPath,
+  turn: LiveTurn,
+  planner: Planner,
+  options: RaceOptions = {},
+): Promise<Draft> {
   checkTurn(turn)
   if (typeof planner !== 'function') throw new InputError('A planner must be a function.')
   options.signal?.throwIfAborted()
   const loser = new AbortController()
   const signal = options.signal ? AbortSignal.any([options.signal, loser.signal]) : loser.signal
 
-  const fast = acceptedDraft(core, turn, options)
+  const fast = acceptedDraft(path, turn, options)
   const slow = plan(turn, planner, signal)
   const winner = await unlessAborted(
     Promise.race([
@@ -32,7 +48,7 @@ export async function race(core: Core, turn: LiveTurn, planner: Planner, options
   )
   // A planner that won may still be streaming under its signal.
   if (winner.by === 'reflex') loser.abort()
-  draftsOf(core).publish(winner)
+  path.drafts.publish(winner)
   return winner
 }
 
@@ -44,9 +60,13 @@ async function plan({ text, session }: LiveTurn, planner: Planner, signal: Abort
 }
 
 /** A broken store must not cost the agent its turn. */
-async function acceptedDraft(core: Core, turn: LiveTurn, { accept }: RaceOptions): Promise<ReflexDraft | undefined> {
+async function acceptedDraft(
+  path: FastPath,
+  turn: LiveTurn,
+  { accept }: RaceOptions,
+): Promise<ReflexDraft | undefined> {
   try {
-    const draft = await draftFor(core, turn)
+    const draft = await path.draftFor(turn)
     return draft && (accept?.(draft) ?? true) ? draft : undefined
   } catch (error) {
     process.emitWarning(`The fast path failed, so the planner answers: ${messageOf(error)}`, 'HardwonWarning')

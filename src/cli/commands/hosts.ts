@@ -34,9 +34,25 @@ export function registerHosts(program: Command): void {
     )
 
   program
+    .command('login')
+    .description("save a server's token for hooks and commands; it is read from standard input, or asked for")
+    .argument('[url]', 'the server (default: the store)')
+    .action(async (url: string | undefined, _flags: object, command: Command) =>
+      (await import('../login.js')).runLogin(url, command),
+    )
+
+  program
+    .command('logout')
+    .description("forget a server's token, or a database's password")
+    .argument('[url]', 'the server or the database (default: the store)')
+    .action(async (url: string | undefined, _flags: object, command: Command) =>
+      (await import('../login.js')).runLogout(url, command),
+    )
+
+  program
     .command('doctor')
     .description("check the store, the hooks and the hosts' trust in them")
-    .option('--clear', 'forget the hook errors once they are shown')
+    .option('--clear', 'forget the hook errors and the counts of dropped outcomes once they are shown')
     .action(runDoctor)
 
   // The bin starts a hook itself, before any of this loads. This is for help, and for a person who names no host.
@@ -53,9 +69,8 @@ async function runDoctor({ clear }: { clear?: boolean }, command: Command): Prom
   const { diagnose } = await import('../../hosts/doctor/index.js')
   const { currentPlaces } = await import('../../hosts/setup/places.js')
   const { renderDiagnosis } = await import('../views/hosts-doctor.js')
-  const diagnosis = await diagnose(currentPlaces(), globalsOf(command).store)
+  const diagnosis = await diagnose(currentPlaces(), { ...globalsOf(command), clear })
   await print(command, diagnosis, renderDiagnosis)
-  if (clear) (await import('../../hosts/error-log.js')).clearHookErrors()
   if (!diagnosis.ok) process.exitCode = EXIT.failed
 }
 

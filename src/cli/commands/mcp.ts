@@ -18,7 +18,8 @@ export function registerMcp(program: Command): void {
     .action(async ({ database: url, write, timeout: timeoutMs }: McpFlags, command: Command) => {
       if (url === undefined && (write || timeoutMs)) throw new InputError('--write and --timeout need --database.')
       const { serveOnStdio } = await import('../../mcp/stdio.js')
-      await withMemory(command, (memory) => serveOnStdio(memory, url === undefined ? url : { url, write, timeoutMs }))
+      const database = url === undefined ? url : { url, write, timeoutMs }
+      await withMemory(command, (memory) => serveOnStdio(memory, database), { servesAgent: true })
     })
 
   program

@@ -1,9 +1,8 @@
 import type { Command } from 'commander'
 import { InputError, messageOf } from '../../errors.js'
 import type { Memory } from '../../memory.js'
-import { globalsOf, positiveInteger, print } from '../context.js'
+import { globalsOf, positiveInteger, print, warn } from '../context.js'
 import { EXIT } from '../exit.js'
-import { plain } from '../output/style.js'
 
 interface SqlFlags {
   write?: boolean
@@ -36,7 +35,7 @@ export function registerSql(program: Command): void {
       const params = await paramsOf(flags.params)
       const memory = await openIfPossible(command)
       try {
-        const gateway = await openGateway(memory, url, { write, timeoutMs, maxRows, session, onError: warn })
+        const gateway = await openGateway(memory, url, { write, timeoutMs, maxRows, session, onError: warnUnguarded })
         const answer = await gateway.query(sql, { params }).finally(() => gateway.close())
         await print(command, answer, renderAnswer)
         if (!answer.rows) process.exitCode = EXIT.failed
@@ -62,10 +61,10 @@ async function paramsOf(text: string | undefined): Promise<unknown[] | undefined
 
 async function openIfPossible(command: Command): Promise<Memory | undefined> {
   const { store, scope } = globalsOf(command)
-  const { open } = await import('../../open.js')
-  return open({ store, scope, lockTimeoutMs: STORE_PATIENCE_MS }).catch(warn)
+  const { openAs } = await import('../../open.js')
+  return openAs({ report: warn }, { store, scope, lockTimeoutMs: STORE_PATIENCE_MS }).catch(warnUnguarded)
 }
 
-function warn(error: unknown): undefined {
-  process.stderr.write(`hardwon: the query runs without memory. ${plain(messageOf(error))}\n`)
+function warnUnguarded(error: unknown): undefined {
+  warn(`the query runs without memory. ${messageOf(error)}`)
 }

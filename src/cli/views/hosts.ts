@@ -12,6 +12,8 @@ export interface Initialised {
   applied: boolean
   changes: ChangeView[]
   launchers: string[]
+  /** The private file for a token or a password, if it is to be written. */
+  credentials?: string
   /** The logs that can be learned from. */
   history: LogFolder[]
   notes: string[]
@@ -26,7 +28,7 @@ export interface Uninstalled {
   remaining: string[]
 }
 
-export function renderPlan({ changes, launchers, history }: Initialised): string {
+export function renderPlan({ changes, launchers, credentials, history }: Initialised): string {
   return sections(
     ...changes.map(({ title, action, file, events, commands }) =>
       action === 'none'
@@ -38,6 +40,7 @@ export function renderPlan({ changes, launchers, history }: Initialised): string
           ].join('\n'),
     ),
     launchers.length > 0 && `${bold('Launchers')}: write ${launchers.map(plain).join(' and ')}`,
+    credentials && `${bold('Credentials')}: write ${plain(credentials)}, which only you can read`,
     history
       .map(
         ({ folder, files, bytes }) => `${bold('History')}: ${count(files, 'log')}, ${size(bytes)}, in ${plain(folder)}`,

@@ -1,4 +1,24 @@
 const CURES: [RegExp, string][] = [
+  [
+    /refused the token|There is no token|A token is one word|Other users can read/,
+    "Get a token from the server's owner, and save it with `hardwon login`.",
+  ],
+  [/refused the name/, 'Start the server with --allow-host and the name by which you reach it.'],
+  [/has no access to the scope/, 'Ask for a token with that scope, or name one of its own with --scope.'],
+  [/certificate/, "Set NODE_EXTRA_CA_CERTS to the file of its authority's certificate, then run `hardwon login`."],
+  [
+    /no such route|not a Hardwon server|A redirect|server's URL/,
+    "Check the server's URL, with its scheme and any path.",
+  ],
+  [
+    /server at .* did not answer/,
+    'Calls ran unchecked, and outcomes wait in the spool. For a distant server, raise HARDWON_TIMEOUT_MS.',
+  ],
+  [
+    /server at |wait in the spool/,
+    'Calls ran unchecked, and outcomes wait in the spool. Check the server and the way to it.',
+  ],
+  [/spool was refused/, 'If it recurs, bring this Hardwon and the server to the same version.'],
   [/locked by another/, 'Let the other process finish, such as a long `hardwon learn` or an open SQLite shell.'],
   [/full disk|ENOSPC/, 'Free some space on that disk.'],
   [/cannot be written|EACCES|EROFS/, 'Make the file and its folder writable, or set HARDWON_STORE to another file.'],

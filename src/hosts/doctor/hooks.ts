@@ -10,10 +10,15 @@ import { hostsInUse, LEVELS, type Target, targetsOf } from '../setup/places.js'
 import { wiringOf } from '../setup/wiring.js'
 import type { Check } from './check.js'
 
+export interface NamedStore {
+  store: string
+  scope?: string
+}
+
 const SELF_TEST_TIMEOUT_MS = 20_000
 
 /** Whether each host has the hooks and would run them, and the stores that their commands name. */
-export async function checkHooks(places: Places): Promise<{ checks: Check[]; stores: string[] }> {
+export async function checkHooks(places: Places): Promise<{ checks: Check[]; stores: NamedStore[] }> {
   const inUse = hostsInUse(places)
   const checks: Check[] = []
   const commands: string[] = []
@@ -28,7 +33,12 @@ export async function checkHooks(places: Places): Promise<{ checks: Check[]; sto
     if (inUse.includes(host) && found.every((file) => file.checks.length === 0)) checks.push(absent(host))
   }
   checks.unshift(installed ? checkLauncher(installed, places) : noHooks())
-  return { checks, stores: commands.flatMap((command) => / --store "([^"]+)"/.exec(command)?.[1] ?? []) }
+  return { checks, stores: commands.flatMap(storeIn) }
+}
+
+function storeIn(command: string): NamedStore[] {
+  const [store, scope] = [/ --store "([^"]+)"/, / --scope "([^"]+)"/].map((option) => option.exec(command)?.[1])
+  return store === undefined ? [] : [{ store, scope }]
 }
 
 async function checkFile(target: Target, places: Places): Promise<{ checks: Check[]; commands: string[] }> {

@@ -37,11 +37,12 @@ export async function respond(args: HookArguments, input: string, report: (error
   const moment = host?.read(payload)
   if (!host || !moment) return { path: 'ignored' }
 
-  const [{ open }, { meet }] = await Promise.all([import('../../open.js'), import('./meet.js')])
+  const [{ openAs }, { meet }] = await Promise.all([import('../../open.js'), import('./meet.js')])
   const { store = defaultStore(), scope } = args
   const isFile = existsSync(store)
   const isNewStore = !isFile && !store.includes('://')
-  const memory = await open({ store, scope, cwd: moment.cwd, lockTimeoutMs: LOCK_WAIT_MS[moment.kind] })
+  const options = { store, scope, cwd: moment.cwd, lockTimeoutMs: LOCK_WAIT_MS[moment.kind] }
+  const memory = await openAs({ caller: 'hook', report }, options)
   try {
     const speech = await meet(memory, moment, report)
     return {

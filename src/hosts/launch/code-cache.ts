@@ -7,7 +7,7 @@ export interface CodeCache {
   paths: string[]
 }
 
-/** Four profiles each, for the few versions of Node or Hardwon that may be in use side by side. */
+/** Four profiles each, for the few versions of Node or Hardwon, or kinds of store, that may be in use side by side. */
 const KEPT_FILES = 12
 const NEWLINE = 0x0a
 

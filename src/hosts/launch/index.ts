@@ -27,8 +27,10 @@ export async function launchHook(args: HookArguments, bundleFile: string): Promi
   try {
     const input = await readInput()
     const profile = profileOf(input)
-    const isShort = profile !== 'turn' && input.length < SMALL_CALL_CHARS
-    bundle = loadBundle(bundleFile, profile)
+    // A network takes many of Node's modules, and other code of ours.
+    const isNetworked = (args.store ?? process.env.HARDWON_STORE)?.includes('://')
+    const isShort = profile !== 'turn' && input.length < SMALL_CALL_CHARS && !isNetworked
+    bundle = loadBundle(bundleFile, isNetworked ? `${profile}-network` : profile)
     const { hook } = bundle
     const respond = (): ReturnType<typeof hook.respond> => hook.respond(args, input, report)
     const { answer, path } = await (isShort ? asShortRun(respond) : respond())

@@ -1,0 +1,101 @@
+import { randomUUID } from 'node:crypto'
+import type { Advice } from '../failures/advice.js'
+import type { CheckOptions, Recorded } from '../failures/failures.js'
+import { guard } from '../failures/guard.js'
+import { lookHere, type Sought } from '../failures/probe.js'
+import { MCP_SOURCE } from '../governance/trust.js'
+import type { Call } from '../ledger/call.js'
+import { acceptBasis, acceptCall, acceptResult, optionalName } from '../ledger/intake.js'
+import { thisMachine } from '../ledger/machine.js'
+import { redactValue } from '../ledger/redact.js'
+import type { Memory } from '../memory.js'
+import type { Explanation } from '../overview.js'
+import type { Report } from './courier.js'
+import { foreignAnswer } from './trouble.js'
+import { segment, type View } from './view.js'
+
+type CallMethods = Pick<Memory, 'check' | 'preview' | 'record' | 'guard'>
+
+/** What the server asks before a hold, since it cannot see this machine. */
+type Question = { action: 'ask'; sought?: Sought[]; names?: string[] }
+
+const PASS = { action: 'pass' } as const
+/** A check gives the backlog this share of its patience first: the outcome that retires a rule may be in it. */
+const BACKLOG_SHARE = 0.25
+
+export function callMethods(view: View): CallMethods {
+  const { link, courier } = view
+  let session: string | undefined
+  const ownSession = (): string => {
+    session ??= randomUUID()
+    return session
+  }
+  const methods: CallMethods = {
+    async check(given, options = {}) {
+      const call = unclaimed(sendable(view, given))
+      await courier.catchUp(link.patienceMs * BACKLOG_SHARE)
+      return link.orElse(PASS, () => check(view, call, options))
+    },
+    async preview(given) {
+      const call = unclaimed(sendable(view, given))
+      await courier.catchUp(link.patienceMs)
+      const advice = await link.send<Advice>({ method: 'POST', path: '/v1/preview', body: { call }, repeatable: true })
+      return advice.action === 'hold' && isHere(view, call) && (await isInstalledNow(view, advice.id)) ? PASS : advice
+    },
+    async record(given, result, options) {
+      const call = sendable(view, given)
+      const report = { call, result: acceptResult(result), delivery: optionalName(options?.delivery, 'delivery') }
+      call.source = await view.reporter(call.source)
+      return (await courier.deliver(report)) ?? judgeHere(report)
+    },
+    guard: (tool, fn, options) => guard(methods, tool, fn, { ...options, session: options?.session ?? ownSession }),
+  }
+  return methods
+}
+
+/** A call as it may leave this machine: bounded, redacted, and with all that the server cannot see filled in. */
+export function sendable(view: View, given: Call, remote?: string): Call {
+  const locate = ({ scope, cwd }: Call): ReturnType<View['locate']> => view.locate({ scope, cwd, remote })
+  const { call, scope, source, at } = acceptCall(given, locate, view.viewpoint.source ?? '')
+  const machine = call.machine ?? (view.probes ? thisMachine() : undefined)
+  return { ...call, scope, at, machine, source: source || undefined }
+}
+
+/** A model's question claims nothing, so it goes under any token. */
+function unclaimed(call: Call): Call {
+  return call.source === MCP_SOURCE ? { ...call, source: undefined } : call
+}
+
+function isHere({ probes }: View, { machine }: Call): boolean {
+  return probes && machine === thisMachine()
+}
+
+async function check(view: View, call: Call, options: CheckOptions): Promise<Advice> {
+  const { link } = view
+  const { inspect, look = isHere(view, call) ? lookHere : undefined } = options
+  const asks = [look && 'findings', inspect && 'basis'].filter(Boolean)
+  const seen: { findings?: unknown; basis?: unknown } = {}
+  for (;;) {
+    const request = { method: 'POST', path: '/v1/check', body: { call, asks, ...seen }, repeatable: true } as const
+    const answer = await link.send<Advice | Question | undefined>(request, 'quick')
+    if (answer?.action === 'pass' || answer?.action === 'note' || answer?.action === 'hold') return answer
+    const { sought, names } = answer?.action === 'ask' ? answer : ({} as Question)
+    if (look && sought && !seen.findings) seen.findings = redactValue(await look(sought))
+    else if (inspect && names && !seen.basis) seen.basis = acceptBasis(await inspect(names)) ?? {}
+    else throw foreignAnswer(link.url)
+  }
+}
+
+/** A preview asks no questions, so the rule is fetched to see whether it is about a program that is here by now. */
+async function isInstalledNow({ link }: View, id: string): Promise<boolean> {
+  const rule = await link.send<Explanation>({ method: 'GET', path: `/v1/why/${segment(id)}` })
+  if (rule.kind !== 'rule' || rule.class !== 'missing' || rule.culprit.kind !== 'program') return false
+  return lookHere([{ program: rule.culprit.name }]).some(({ present }) => present)
+}
+
+/** The verdict needs no store. Advice does, so there is none. */
+async function judgeHere({ call, result }: Report): Promise<Recorded> {
+  const [{ parseCall }, { judge }] = await Promise.all([import('../calls/parse.js'), import('../failures/verdict.js')])
+  const parsed = parseCall(call, { cwd: call.cwd, checkouts: call.checkout ? [call.checkout] : [] })
+  return { verdict: { class: judge(parsed, result).class }, advice: PASS }
+}

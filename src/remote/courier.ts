@@ -1,0 +1,173 @@
+import { randomUUID } from 'node:crypto'
+import { InputError, messageOf } from '../errors.js'
+import type { Recorded } from '../failures/failures.js'
+import type { Call, Result } from '../ledger/call.js'
+import { digest } from '../ledger/digest.js'
+import { encode } from './connection.js'
+import type { Link } from './link.js'
+import { nextStamp, type Spooled } from './spool.js'
+import { Fault, foreignAnswer, isTrouble, Outage } from './trouble.js'
+import { within } from './within.js'
+
+/** The body of `POST /v1/record`, bounded and redacted. */
+export interface Report {
+  call: Call
+  result: Result
+  delivery?: string
+}
+
+const RETRY_MS = 5000
+/** Closing waits this many times a call's patience, for as long as reports keep arriving. */
+const CLOSING_ROUNDS = 5
+/** With more faults in a row than this, it is the server that is broken and not the reports. */
+const MAX_SUSPECTS = 3
+
+/** Gets each report to the server once and in order: at once if it can, and else by way of the spool. */
+export class Courier {
+  private draining: Promise<boolean> | undefined
+  private timer: NodeJS.Timeout | undefined
+  private settled = 0
+  private isClosed = false
+  /** How much longer this process may wait for the backlog, in all. */
+  private allowanceMs: number
+
+  constructor(private readonly link: Link) {
+    this.allowanceMs = link.manner.caller === 'hook' ? link.patienceMs : Infinity
+  }
+
+  /** The server's answer, or nothing if the report has been spooled. */
+  async deliver(given: Report): Promise<Recorded | undefined> {
+    const { link } = this
+    link.requireOpen()
+    const [stamp, id] = [nextStamp(), randomUUID()]
+    const report = { ...given, delivery: given.delivery ?? id }
+    try {
+      if (await this.catchUp(link.patienceMs)) return await this.send(report, false)
+    } catch (error) {
+      if (!isTrouble(error)) throw error
+      link.report(error)
+    }
+    link.spool.add(
+      { stamp, delivery: id, token: link.bearers.ownTag, scope: digest(report.call.scope) },
+      encode(report),
+    )
+    this.retryLater()
+    return undefined
+  }
+
+  /** Delivers the backlog, waiting for it only so long. Tells whether it is gone. */
+  async catchUp(budgetMs: number): Promise<boolean> {
+    if (!this.hasBacklog()) return true
+    const { breaker, manner } = this.link
+    if (manner.caller === 'command' || !breaker.isOpen) return this.waitForDrain(budgetMs)
+    this.retryLater()
+    return false
+  }
+
+  async close(): Promise<void> {
+    const { breaker, manner, patienceMs } = this.link
+    for (let round = 0; round < CLOSING_ROUNDS && !this.isClosed; round++) {
+      if (!(this.draining || this.hasBacklog()) || (manner.caller === 'hook' && breaker.isOpen)) break
+      const before = this.settled
+      if ((await this.waitForDrain(patienceMs)) || this.settled === before) break
+    }
+    this.isClosed = true
+    clearTimeout(this.timer)
+  }
+
+  /** Until it knows its own source, a token cannot tell that another's reports are not its to deliver. */
+  private hasBacklog(): boolean {
+    const { spool, bearers } = this.link
+    const reports = spool.list()
+    return reports.length > 0 && (!bearers.own || bearers.deliverable(reports).length > 0)
+  }
+
+  private async waitForDrain(budgetMs: number): Promise<boolean> {
+    const waitMs = Math.min(budgetMs, this.allowanceMs)
+    if (waitMs <= 0) return false
+    const [started, before] = [Date.now(), this.settled]
+    const isDone = await within(waitMs, this.drain())
+    this.allowanceMs -= Date.now() - started
+    if (isDone === undefined && this.settled === before && waitMs >= this.link.patienceMs) {
+      this.link.breaker.trip()
+      this.link.report(new Outage(`The server at ${this.link.url} did not answer within ${waitMs} ms.`))
+    }
+    return isDone ?? false
+  }
+
+  /** One at a time in a process. It never rejects. */
+  private drain(): Promise<boolean> {
+    this.draining ??= this.sendBacklog()
+      .then(
+        () => true,
+        (error) => {
+          this.link.report(error)
+          this.retryLater()
+          return false
+        },
+      )
+      .finally(() => (this.draining = undefined))
+    return this.draining
+  }
+
+  private async sendBacklog(): Promise<void> {
+    const { link } = this
+    if (!link.bearers.own) await link.identify({ background: true })
+    const tried = new Set<string>()
+    const untried = (): Spooled[] => link.bearers.deliverable(link.spool.list()).filter(({ name }) => !tried.has(name))
+    for (let reports = untried(); reports.length > 0; reports = untried()) {
+      for (const { name } of reports) tried.add(name)
+      await this.sendInOrder(reports)
+    }
+  }
+
+  /** A report that the server keeps failing on, though it takes a later one, is given up. */
+  private async sendInOrder(reports: Spooled[]): Promise<void> {
+    const suspects: Spooled[] = []
+    for (const report of reports) {
+      try {
+        if (!(await this.settle(report, false))) continue
+      } catch (error) {
+        if (error instanceof Fault && suspects.push(report) <= MAX_SUSPECTS) continue
+        throw error
+      }
+      for (const suspect of suspects.splice(0)) await this.settle(suspect, true)
+    }
+  }
+
+  /** Takes a report out of the spool, as delivered or as refused for good, or throws. Tells whether the server took it. */
+  private async settle(report: Spooled, isLastChance: boolean): Promise<boolean> {
+    const { spool } = this.link
+    const body = spool.read(report)
+    try {
+      if (body) await this.send(body, true)
+      if (body) spool.remove(report)
+      this.settled++
+      return body !== undefined
+    } catch (error) {
+      if (isTrouble(error) ? !(isLastChance && error instanceof Fault) : !(error instanceof InputError)) throw error
+      spool.drop(report, 'refused')
+      this.link.report(new InputError(`An outcome from the spool was refused, and is dropped: ${messageOf(error)}`))
+      this.settled++
+      return false
+    }
+  }
+
+  private async send(body: object, background: boolean): Promise<Recorded> {
+    const { link } = this
+    const request = { method: 'POST', path: '/v1/record', body, background, repeatable: true } as const
+    const answer = await link.send<Recorded>(request, 'quick')
+    if (!answer?.verdict?.class || !answer.advice) throw foreignAnswer(link.url)
+    // Now, while the token is good, is the time to learn whose it is.
+    if (!link.bearers.own) void this.drain()
+    return answer
+  }
+
+  private retryLater(): void {
+    if (this.isClosed || this.timer) return
+    this.timer = setTimeout(() => {
+      this.timer = undefined
+      void this.drain()
+    }, RETRY_MS).unref()
+  }
+}

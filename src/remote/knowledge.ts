@@ -1,0 +1,103 @@
+import { InputError } from '../errors.js'
+import type { SpokenTurn } from '../knowledge/extract/index.js'
+import type { KnowledgeMethods } from '../knowledge/index.js'
+import type { Remembrance } from '../knowledge/intake/remember.js'
+import { acceptTurn, checkTurn, type HeardTurn } from '../knowledge/intake/turns.js'
+import type { KnowledgeQuery } from '../knowledge/queries.js'
+import type { KnownItem } from '../knowledge/types.js'
+import { acceptName, optionalName } from '../ledger/intake.js'
+import { withoutOwnWords } from '../ledger/own-words.js'
+import { redact, redactValue } from '../ledger/redact.js'
+import { batchesOf, onePage, pageSize, wanted } from './batches.js'
+import { segment, type View } from './view.js'
+
+type Candidates = { candidates: KnownItem[] }
+
+/** A server reads half of this at most, so a secret that is cut in two at the end is redacted whole and then dropped. */
+const QUERY_CHARS = 20_000
+
+export function knowledgeMethods(view: View): KnowledgeMethods {
+  const item = (id: string): string => `/v1/knowledge/${segment(id)}`
+  return {
+    ingest: (turns) => ingest(view, turns),
+    ingestInstructions: async (instructions) => {
+      const file = acceptName(instructions?.file, 'file')
+      return view.post('/v1/instructions', { file, text: safeText(instructions.text, `text of ${file}`) }, 'bulk')
+    },
+    remember: async (given) =>
+      view.post('/v1/remember', { ...statementOf(given), bindings: redactValue(given.bindings), strict: given.strict }),
+    propose: async (given) => view.post('/v1/propose', statementOf(given)),
+    review: async (id, action, options = {}) =>
+      view.post(`${item(id)}/review`, { ...(redactValue(options) as object), action }),
+    knowledge: (query = {}) => list(view, query),
+    background: (id) => view.get(`${item(id)}/background`),
+    recall: (query, { limit, embeddings } = {}) =>
+      onePage(limit, (rows) => view.post('/v1/recall', { query: opening(query, 'query'), limit: rows, embeddings })),
+    context: async (prompt) => view.consult('/v1/context', { prompt: opening(prompt, 'prompt') }),
+    forget: (id) => view.post('/v1/forget', { id: redact(String(id)) }, 'long'),
+    embed: () => view.post('/v1/embed', {}, 'long'),
+    runs: {
+      start: (procedure) => view.post('/v1/runs', { procedure: redact(String(procedure)) }),
+      step: (run, step, { force } = {}) => view.post(`/v1/runs/${segment(run)}/steps`, { step, force }),
+      get: (run) => view.get(`/v1/runs/${segment(run)}`),
+    },
+    extraction: {
+      pending: (extractor, { limit } = {}) =>
+        onePage(limit, (rows) =>
+          view.get('/v1/extraction/pending', { extractor: acceptName(extractor, 'extractor'), limit: rows }),
+        ),
+      complete: async (id, extractor, candidates) =>
+        view.post('/v1/extraction/complete', {
+          id: redact(String(id)),
+          extractor: acceptName(extractor, 'extractor'),
+          candidates: redactValue(candidates),
+        }),
+    },
+  }
+}
+
+/** A turn as it may leave this machine. One without a time stays so, since that is part of how it counts once. */
+export function sendableTurn(heard: HeardTurn): SpokenTurn {
+  checkTurn(heard)
+  const { role, text, session, at, refused } = acceptTurn(heard, '')
+  return { role, text, session, at: heard.turn.at == null ? undefined : at, refused }
+}
+
+async function ingest(view: View, given: readonly SpokenTurn[]): Promise<Candidates> {
+  if (!Array.isArray(given)) throw new InputError('The turns must be an array.')
+  const candidates: KnownItem[] = []
+  for (const turns of batchesOf(given.map((turn) => sendableTurn({ turn, refused: turn?.refused }))))
+    candidates.push(...(await view.post<Candidates>('/v1/ingest', { turns }, paceOf(view))).candidates)
+  return { candidates }
+}
+
+/** A hook hands over one prompt, and someone is waiting at it. */
+function paceOf({ link }: View): 'usual' | 'bulk' {
+  return link.manner.caller === 'hook' ? 'usual' : 'bulk'
+}
+
+async function list(view: View, { status, kind, all, limit, offset }: KnowledgeQuery): Promise<KnownItem[]> {
+  const most = wanted(limit)
+  const items: KnownItem[] = []
+  while (items.length < most) {
+    const page = { limit: pageSize(most - items.length), offset: (offset ?? 0) + items.length }
+    const found = await view.get<KnownItem[]>('/v1/knowledge', { status, kind, all, ...page })
+    items.push(...found)
+    if (found.length < page.limit) break
+  }
+  return items
+}
+
+function statementOf(given: Remembrance): object {
+  return { text: safeText(given?.text, 'text'), session: optionalName(given.session, 'session') }
+}
+
+function opening(text: unknown, field: string): string {
+  const start = typeof text === 'string' ? withoutOwnWords(text).slice(0, QUERY_CHARS) : text
+  return safeText(start, field).slice(0, QUERY_CHARS / 2)
+}
+
+function safeText(text: unknown, field: string): string {
+  if (typeof text !== 'string') throw new InputError(`The ${field} must be a string.`)
+  return redact(text)
+}

@@ -1,0 +1,21 @@
+export const REMOTE_LIMITS = {
+  /** How long an agent's call waits for the server: room for a TLS handshake across an ocean. */
+  patienceMs: 1000,
+  /** For a request that no call is waiting on. */
+  usualMs: 30_000,
+  /** For a batch of a log or of examples. */
+  bulkMs: 5 * 60_000,
+  /** For work on a whole store. The server allows no more. */
+  longMs: 60 * 60_000,
+  /** After a wait in vain, nobody waits for the server for this long. */
+  restMs: 15_000,
+  /** The largest body that a server takes. */
+  bodyBytes: 4 * 1024 * 1024,
+  /** The most rows that a server lists at once. */
+  pageRows: 1000,
+  /** Far above any page of a listing. */
+  answerBytes: 256 * 1024 * 1024,
+} as const
+
+/** For each server: days of an agent's work, in little room. */
+export const SPOOL_LIMITS = { reports: 5000, bytes: 32 * 1024 * 1024, ageMs: 7 * 24 * 60 * 60_000 }

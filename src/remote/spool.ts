@@ -1,0 +1,122 @@
+import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync, statSync, unlinkSync } from 'node:fs'
+import { join } from 'node:path'
+import { messageOf, StoreError } from '../errors.js'
+import { SPOOL_LIMITS } from './limits.js'
+import { attempt, writePrivate } from './private-file.js'
+
+// One file for each report, whose name holds all that order and bounds need. Files are only ever created whole and
+// removed, and the server counts a report once however many send it. So there is no lock for a killed process to leave.
+
+/** What is known of a report without reading it. */
+export interface Label {
+  /** When it was made, in microseconds. */
+  stamp: number
+  /** Hashes of the token that it was made under, and of its scope. */
+  token: string
+  scope: string
+  delivery: string
+}
+
+export interface Spooled extends Label {
+  name: string
+  bytes: number
+}
+
+const DROP_CAUSES = ['full', 'old', 'refused'] as const
+export type DropCause = (typeof DROP_CAUSES)[number]
+
+const NAME = /^(\d{16})_(\w+)_(\w+)_(\d+)_([\w-]+)\.json$/
+/** No process takes this long to write a file, so its writer was killed. */
+const ABANDONED_MS = 60_000
+
+let lastStamp = 0
+
+/** Later than any before it in this process. */
+export function nextStamp(): number {
+  lastStamp = Math.max(lastStamp + 1, Date.now() * 1000)
+  return lastStamp
+}
+
+/** The reports that wait for one server. */
+export class Spool {
+  constructor(
+    private readonly folder: string,
+    private readonly limits = SPOOL_LIMITS,
+  ) {}
+
+  /** Keeps a report on disk, and drops the oldest to make room. */
+  add({ stamp, token, scope, delivery }: Label, text: string): void {
+    try {
+      writePrivate(join(this.folder, `${stamp}_${token}_${scope}_${Buffer.byteLength(text)}_${delivery}.json`), text)
+    } catch (error) {
+      throw new StoreError(`An outcome is lost, since the spool cannot be written: ${messageOf(error)}`)
+    }
+    const reports = this.list()
+    let count = reports.length
+    let bytes = reports.reduce((sum, report) => sum + report.bytes, 0)
+    for (const oldest of reports) {
+      if (count-- <= this.limits.reports && bytes <= this.limits.bytes) return
+      bytes -= oldest.bytes
+      this.drop(oldest, 'full')
+    }
+  }
+
+  /** Oldest first. What has grown too old is dropped on the way. */
+  list(): Spooled[] {
+    const names = (existsSync(this.folder) && attempt(() => readdirSync(this.folder))) || []
+    const reports: Spooled[] = []
+    for (const name of names.sort()) {
+      if (name.endsWith('.tmp')) this.sweep(name)
+      const report = parseName(name)
+      if (report && Date.now() - report.stamp / 1000 > this.limits.ageMs) this.drop(report, 'old')
+      else if (report) reports.push(report)
+    }
+    return reports
+  }
+
+  /** Nothing if it is gone, or is dropped for being damaged. */
+  read(report: Spooled): object | undefined {
+    const text = attempt(() => readFileSync(join(this.folder, report.name), 'utf8'))
+    const body = text === undefined ? undefined : attempt(() => JSON.parse(text))
+    if (text !== undefined && !body) this.drop(report, 'refused')
+    return body
+  }
+
+  /** Whether it was this process that removed it. */
+  remove({ name }: Spooled): boolean {
+    try {
+      unlinkSync(join(this.folder, name))
+      return true
+    } catch {
+      return false
+    }
+  }
+
+  /** Each drop adds one byte to its cause's file, which any number of processes can do at once. */
+  drop(report: Spooled, cause: DropCause): void {
+    if (this.remove(report)) attempt(() => appendFileSync(this.tally(cause), '.', { mode: 0o600 }))
+  }
+
+  dropped(): Record<DropCause, number> {
+    const count = (cause: DropCause): number => attempt(() => statSync(this.tally(cause)).size) ?? 0
+    return { full: count('full'), old: count('old'), refused: count('refused') }
+  }
+
+  forgetDrops(): void {
+    for (const cause of DROP_CAUSES) rmSync(this.tally(cause), { force: true })
+  }
+
+  private tally(cause: DropCause): string {
+    return join(this.folder, `dropped-${cause}`)
+  }
+
+  private sweep(name: string): void {
+    const file = join(this.folder, name)
+    attempt(() => Date.now() - statSync(file).mtimeMs > ABANDONED_MS && unlinkSync(file))
+  }
+}
+
+function parseName(name: string): Spooled | undefined {
+  const [, stamp, token = '', scope = '', bytes, delivery] = NAME.exec(name) ?? []
+  return delivery ? { name, stamp: Number(stamp), token, scope, delivery, bytes: Number(bytes) } : undefined
+}
