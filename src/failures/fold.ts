@@ -9,7 +9,7 @@ import { notePaths } from './known-paths.js'
 import { learnFailure } from './learn-failure.js'
 import { learnFixes } from './learn-fix.js'
 import { observe, type Rule } from './rule.js'
-import { CHECKOUTS, MAX_HOLDS } from './session.js'
+import { CHECKOUTS, MAX_HOLDS, type Session, sessionOf } from './session.js'
 import { type Situation, situationOf } from './situation.js'
 import { countOne, countVerdict, TALLY } from './tally.js'
 
@@ -38,11 +38,12 @@ async function foldCall(bench: Bench, event: LedgerEvent<CallEvent>): Promise<vo
   const assessment = await assess(bench, event)
   const { situation, judgement } = assessment
   if (event.amends !== undefined && (event.barred || !(await takeBack(bench, assessment)))) return
-  const wasHeld = judgement.class !== 'declined' && spendPass(situation)
+  const state = await sessionOf(bench.data, event)
+  const wasHeld = judgement.class !== 'declined' && spendPass(state, situation)
   if (event.barred === 'untrusted') return noteForetelling(bench, assessment)
 
   const tally = await bench.data.documents.get(TALLY)
-  await keepSituation(bench, situation)
+  await keepSituation(bench, state, situation)
   await countVerdict(bench.data.documents, event.at, judgement.class, 1)
   if (judgement.class === 'declined') return
   if (wasHeld) tally.overridden[judgement.failure ? 'failed' : 'worked']++
@@ -50,7 +51,7 @@ async function foldCall(bench: Bench, event: LedgerEvent<CallEvent>): Promise<vo
   // Frozen, a call may still retire a rule, but teaches nothing.
   if (!event.barred) await notePaths(bench.data, judgement.proven)
   if (!event.barred) await learnFailure(bench, assessment)
-  if (!event.barred && bench.features.has('fixes')) await learnFixes(bench, assessment)
+  if (!event.barred && bench.features.has('fixes')) await learnFixes(bench, state, assessment)
   if (event.at > tally.latestAt) tally.latestAt = event.at
 }
 
@@ -71,14 +72,15 @@ async function takeBack(bench: Bench, richer: Assessment): Promise<boolean> {
 }
 
 /** An outcome ends the hold on its call, so the next attempt is judged afresh. */
-function spendPass({ state, holdKey }: Situation): boolean {
+function spendPass(state: Session, { holdKey }: Situation): boolean {
   const before = state.holds.length
   state.holds = state.holds.filter(({ key }) => key !== holdKey)
   return state.holds.length < before
 }
 
 async function foldHold(bench: Bench, event: LedgerEvent<HoldEvent>): Promise<void> {
-  const { state, holdKey } = await situationOf(bench, event)
+  const { holdKey } = await situationOf(bench, event)
+  const state = await sessionOf(bench.data, event)
   state.holds = [...state.holds.slice(1 - MAX_HOLDS), { key: holdKey, callId: event.call.id, event: event.seq }]
   await countOne(bench.data.documents, event.at, 'holds')
 }
@@ -94,10 +96,9 @@ async function foldRuleEvent(bench: Bench, event: LedgerEvent<ProbeEvent | RuleC
 }
 
 /** Keeps what a call shows of its session and its checkout. */
-async function keepSituation({ data }: Bench, { state, cwd, checkouts }: Situation): Promise<void> {
+async function keepSituation({ data }: Bench, state: Session, { cwd, checkouts }: Situation): Promise<void> {
   if (!state.seen) (await data.documents.get(TALLY)).sessions++
   state.seen = true
   state.cwd = cwd
-  const known = await data.documents.get(CHECKOUTS)
-  known.tops = checkouts
+  if (checkouts !== (await data.documents.peek(CHECKOUTS)).tops) (await data.documents.get(CHECKOUTS)).tops = checkouts
 }

@@ -21,7 +21,7 @@ export async function notePaths(data: ScopeData, steps: readonly Step[]): Promis
 export async function hasExisted(data: ScopeData, part: Pick<Part, 'kind' | 'key'>): Promise<boolean> {
   if (part.kind !== 'path') return false
   const path = identityOf(part)
-  return (await data.documents.get(FOLDERS, folderId(path))).names.includes(posix.basename(path))
+  return (await data.documents.peek(FOLDERS, folderId(posix.dirname(path)))).names.includes(posix.basename(path))
 }
 
 /** Marks a read of a folder in which files have been seen, so that one such mistake covers every known folder. */
@@ -30,7 +30,7 @@ export async function withFoldersMarked(data: ScopeData, parsed: ParsedCall): Pr
   const [step] = parsed.steps
   const file = step?.parts.find(({ kind }) => kind === 'file')
   if (!step || !file) return parsed
-  const { names } = await data.documents.get(FOLDERS, folderId(`${identityOf(file)}/x`))
+  const { names } = await data.documents.peek(FOLDERS, folderId(identityOf(file)))
   if (names.length === 0) return parsed
   return { ...parsed, steps: [{ ...step, parts: [part('folder', step.words[0] ?? '', file.name), ...step.parts] }] }
 }
@@ -38,13 +38,13 @@ export async function withFoldersMarked(data: ScopeData, parsed: ParsedCall): Pr
 async function notePath(data: ScopeData, path: string): Promise<void> {
   const [folder, name] = [posix.dirname(path), posix.basename(path)]
   if (folder === path) return
-  const { names } = await data.documents.get(FOLDERS, folderId(path))
-  if (names.includes(name)) return
+  if ((await data.documents.peek(FOLDERS, folderId(folder))).names.includes(name)) return
+  const { names } = await data.documents.get(FOLDERS, folderId(folder))
   if (names.push(name) > MAX_NAMES) names.shift()
   await notePath(data, folder)
 }
 
 /** Bounded, since it is indexed. */
-function folderId(path: string): string {
-  return posix.dirname(path).slice(-300).replaceAll('\0', '')
+function folderId(folder: string): string {
+  return folder.slice(-300).replaceAll('\0', '')
 }

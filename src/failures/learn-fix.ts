@@ -4,11 +4,12 @@ import { resolve } from './fix/find.js'
 import { addFix } from './fix/fix.js'
 import { FIX_WITHIN_CALLS, noteDone, type OpenFailure, openFailure } from './fix/open-failure.js'
 import type { Rule } from './rule.js'
-import { MAX_OPEN_FAILURES } from './session.js'
+import { MAX_OPEN_FAILURES, type Session } from './session.js'
 
 /** Relates a call to its session's open failures: it may fix one, show that a fix did not help, or open another. */
-export async function learnFixes(bench: Bench, { situation, judgement, event, lesson }: Assessment): Promise<void> {
-  const { state, parsed } = situation
+export async function learnFixes(bench: Bench, state: Session, assessment: Assessment): Promise<void> {
+  const { situation, judgement, event, lesson } = assessment
+  const { parsed } = situation
   const stillOpen: OpenFailure[] = []
   for (const open of state.open) {
     if (open.rule === lesson?.rule) {

@@ -6,7 +6,7 @@ import type { AcceptedCall } from '../ledger/intake.js'
 import type { Bench } from './evidence.js'
 import type { Features } from './features.js'
 import { withFoldersMarked } from './known-paths.js'
-import { CHECKOUTS, SESSIONS, type Session, sessionId } from './session.js'
+import { CHECKOUTS, SESSIONS, sessionId } from './session.js'
 
 /** A call, taken apart in the light of its session and its scope's checkouts. */
 export interface Situation {
@@ -17,7 +17,6 @@ export interface Situation {
   machine?: string
   /** The same for a repeat of the call by the same agent. */
   holdKey: string
-  state: Session
   cwd?: string
   /** The scope's checkouts, with this call's. */
   checkouts: string[]
@@ -28,7 +27,7 @@ const STEP_FEATURES = ['folders', 'roles', 'changes'] as const
 /** Reads the situation and changes nothing. */
 export async function situationOf({ data, features }: Bench, made: Omit<AcceptedCall, 'scope'>): Promise<Situation> {
   const { call, at } = made
-  const [state, { tops }] = await data.documents.getBoth(SESSIONS, sessionId(made), CHECKOUTS)
+  const [state, { tops }] = await data.documents.peekBoth(SESSIONS, sessionId(made), CHECKOUTS)
   const cwd = call.cwd && isAbsolute(call.cwd) ? tidyPath(call.cwd) : state.cwd
   let checkouts = tops
   if (call.checkout) checkouts = withCheckout(checkouts, tidyPath(call.checkout))
@@ -44,7 +43,6 @@ export async function situationOf({ data, features }: Bench, made: Omit<Accepted
     machine: call.machine,
     parsed,
     holdKey: `${call.agent ?? ''} ${parsed.exact.key}`,
-    state,
     cwd,
     checkouts,
   }

@@ -36,7 +36,7 @@ export async function trustOf(control: Documents, source: string): Promise<Trust
 }
 
 export async function isTrusted(control: Documents, source: string): Promise<boolean> {
-  return isPinned(source) || (await trustOf(control, source)).score >= (await control.get(SETTINGS)).policy.threshold
+  return isPinned(source) || (await trustOf(control, source)).score >= (await control.peek(SETTINGS)).policy.threshold
 }
 
 /** Why the gate bars an event, if it does. That is stored with the event, so later trust does not rewrite history. */
@@ -45,7 +45,7 @@ export async function admission(
   event: { type: string; source: string },
 ): Promise<Pick<EventHeader, 'barred' | 'whileFrozen'> | undefined> {
   if (!isClaim(event)) return undefined
-  const { frozen } = await control.get(SETTINGS)
+  const { frozen } = await control.peek(SETTINGS)
   const barred = (await isTrusted(control, event.source)) ? undefined : 'untrusted'
   return frozen ? { barred: barred ?? 'frozen', whileFrozen: true } : barred && { barred }
 }

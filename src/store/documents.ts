@@ -11,11 +11,17 @@ export interface Shelf<Document> {
 
 type Row = Tables['documents']
 
+/** A document as the store has it. */
+interface Stored {
+  text: string
+  /** Parsed once, for all who only look. */
+  shared?: unknown
+}
+
 interface Opened {
   shelf: Shelf<unknown>
   id: string
-  /** The JSON text that the store has for it. */
-  stored: string
+  stored: Stored
   document: unknown
 }
 
@@ -50,6 +56,8 @@ const upsert = prepare<Row>((db, { scope, shelf, id, body }) =>
  */
 export class Documents {
   private readonly open = new Map<string, Opened>()
+  /** For a database whose connections remember nothing. */
+  private fetched: Map<string, Stored> | undefined
 
   constructor(
     private readonly link: Link,
@@ -57,19 +65,31 @@ export class Documents {
   ) {}
 
   async get<Document>(shelf: Shelf<Document>, id = ''): Promise<Document> {
-    const known = this.known(shelf, id)
-    if (known) return known
-    const [row] = await select(this.link, { scope: this.scope, shelf: shelf.name, id })
-    return this.take(shelf, id, row?.body)
+    const key = this.keyOf(shelf, id)
+    const opened = this.open.get(key)
+    if (opened) return opened.document as Document
+    const stored = this.remembered().get(key) ?? (await this.fetch(shelf, id))
+    const document: Document = JSON.parse(stored.text)
+    this.open.set(key, { shelf, id, stored, document })
+    return document
   }
 
-  /** Two documents of different shelves, in one round trip. */
-  async getBoth<A, B>(shelf: Shelf<A>, id: string, shelf2: Shelf<B>, id2 = ''): Promise<[A, B]> {
-    const [first, second] = [this.known(shelf, id), this.known(shelf2, id2)]
+  /** A cheaper `get` for a document that is only looked at. It may be shared, so no part of it may be changed. */
+  async peek<Document>(shelf: Shelf<Document>, id = ''): Promise<Readonly<Document>> {
+    return this.glimpse(shelf, id) ?? sharedOf(await this.fetch(shelf, id))
+  }
+
+  /** Peeks at documents of two shelves in one round trip. */
+  async peekBoth<A, B>(shelf: Shelf<A>, id: string, shelf2: Shelf<B>, id2 = ''): Promise<[Readonly<A>, Readonly<B>]> {
+    const first = this.glimpse(shelf, id)
+    const second = this.glimpse(shelf2, id2)
     if (first && second) return [first, second]
     const rows = await selectTwo(this.link, { scope: this.scope, shelf: shelf.name, id, shelf2: shelf2.name, id2 })
-    const bodyOf = ({ name }: Shelf<unknown>): string | undefined => rows.find((row) => row.shelf === name)?.body
-    return [first ?? this.take(shelf, id, bodyOf(shelf)), second ?? this.take(shelf2, id2, bodyOf(shelf2))]
+    const textOf = ({ name }: Shelf<unknown>): string | undefined => rows.find((row) => row.shelf === name)?.body
+    return [
+      first ?? sharedOf(this.remember(shelf, id, textOf(shelf))),
+      second ?? sharedOf(this.remember(shelf2, id2, textOf(shelf2))),
+    ]
   }
 
   /** Every document of a shelf that has been written, by id. Changes to these are not saved. */
@@ -80,44 +100,58 @@ export class Documents {
 
   /** Writes what changed and lets go of the rest. Documents fetched before this must be fetched again. */
   async flush(): Promise<void> {
-    for (const [key, { shelf, id, stored, document }] of this.open) {
+    for (const { shelf, id, stored, document } of this.open.values()) {
       const body = JSON.stringify(document)
-      if (body === stored) continue
-      const row = { scope: this.scope, shelf: shelf.name, id, body }
-      const write = body === JSON.stringify(shelf.empty()) ? remove : upsert
-      await amend(this.link, 'documents', () => write(this.link, row))
-      this.remembered()?.set(key, body)
+      if (body === stored.text) continue
+      const write = body === emptyText(shelf) ? remove : upsert
+      await amend(this.link, 'documents', () => write(this.link, { scope: this.scope, shelf: shelf.name, id, body }))
+      this.remember(shelf, id, body)
     }
     this.open.clear()
+    this.fetched = undefined
   }
 
-  /** The document, if it takes no query. */
-  private known<Document>(shelf: Shelf<Document>, id: string): Document | undefined {
+  private glimpse<Document>(shelf: Shelf<Document>, id: string): Document | undefined {
     const key = this.keyOf(shelf, id)
     const opened = this.open.get(key)
     if (opened) return opened.document as Document
-    const stored = this.remembered()?.get(key)
-    if (stored === undefined) return undefined
-    const document: Document = JSON.parse(stored)
-    this.open.set(key, { shelf, id, stored, document })
-    return document
+    const stored = this.remembered().get(key)
+    return stored && sharedOf(stored)
   }
 
-  private take<Document>(shelf: Shelf<Document>, id: string, stored = JSON.stringify(shelf.empty())): Document {
-    const key = this.keyOf(shelf, id)
-    const document: Document = JSON.parse(stored)
-    this.open.set(key, { shelf, id, stored, document })
-    this.remembered()?.set(key, stored)
-    return document
+  private async fetch(shelf: Shelf<unknown>, id: string): Promise<Stored> {
+    const [row] = await select(this.link, { scope: this.scope, shelf: shelf.name, id })
+    return this.remember(shelf, id, row?.body)
+  }
+
+  private remember(shelf: Shelf<unknown>, id: string, text = emptyText(shelf)): Stored {
+    const stored = { text, shared: undefined }
+    this.remembered().set(this.keyOf(shelf, id), stored)
+    return stored
+  }
+
+  private remembered(): Map<string, Stored> {
+    const cache = cacheOf(this.link)
+    if (cache) return cache.of('documents')
+    this.fetched ??= new Map()
+    return this.fetched
   }
 
   /** No scope has a NUL in it. */
   private keyOf({ name }: Shelf<unknown>, id: string): string {
     return `${this.scope}\0${name}\0${id}`
   }
+}
 
-  /** The text of documents that earlier transactions have read or written. */
-  private remembered(): Map<string, string> | undefined {
-    return cacheOf(this.link)?.of('documents')
-  }
+function sharedOf<Document>(stored: Stored): Document {
+  stored.shared ??= JSON.parse(stored.text)
+  return stored.shared as Document
+}
+
+const EMPTY_TEXTS = new WeakMap<Shelf<unknown>, string>()
+
+function emptyText(shelf: Shelf<unknown>): string {
+  const text = EMPTY_TEXTS.get(shelf) ?? JSON.stringify(shelf.empty())
+  EMPTY_TEXTS.set(shelf, text)
+  return text
 }

@@ -2,6 +2,7 @@ import type { EventBody, LedgerEvent, NewEvent } from '../ledger/events.js'
 import type { Link } from './backend.js'
 import { prepare } from './prepare.js'
 import type { Tables } from './schema.js'
+import { amend, cacheOf } from './sqlite-cache.js'
 
 type Row = Tables['events']
 type At = { scope: string; seq: number }
@@ -67,16 +68,18 @@ export class Events {
 
   /** The `seq` of the newest event, which is also their number. */
   async lastSeq(): Promise<number> {
-    this.last ??= (await lastSeq(this.link, { scope: this.scope }))[0]?.seq ?? 0
+    const { link, scope } = this
+    this.last ??= cacheOf(link)?.of<number>('events').get(scope) ?? (await lastSeq(link, { scope }))[0]?.seq ?? 0
     return this.last
   }
 
   async append<Body extends EventBody>(event: NewEvent<Body>, key: string | null = null): Promise<LedgerEvent<Body>> {
-    const { scope } = this
-    const seq = (await this.lastSeq()) + 1
-    if (seq === 1) await insertScope(this.link, { scope })
+    const { link, scope } = this
+    const seq = (this.last ?? (await this.lastSeq())) + 1
+    if (seq === 1) await insertScope(link, { scope })
     const { at, source, type, ...body } = event
-    await insert(this.link, { scope, seq, at, source, type, key, body: JSON.stringify(body) })
+    await amend(link, 'events', () => insert(link, { scope, seq, at, source, type, key, body: JSON.stringify(body) }))
+    cacheOf(link)?.of('events').set(scope, seq)
     this.last = seq
     return Object.assign(body, { scope, seq, at, source, type }) as unknown as LedgerEvent<Body>
   }

@@ -24,7 +24,7 @@ export async function prerequisitesMet(data: ScopeData, source: string, session:
 
 /** A prerequisite is met from its success until it next fails. */
 export async function noteCall(data: ScopeData, { call, result, source }: LedgerEvent<CallEvent>): Promise<void> {
-  const watched = Object.values(await data.documents.get(WATCHED))
+  const watched = Object.values(await data.documents.peek(WATCHED))
   if (watched.length === 0 || result.declined) return
   const { family, steps } = parseCall(call, { cwd: undefined, checkouts: [] })
   if (family !== 'shell') return
