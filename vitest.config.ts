@@ -19,7 +19,8 @@ const postgres = {
   globalSetup: 'test/support/shared-postgres.ts',
   include: [
     POSTGRES_ONLY,
-    'src/{failures,governance,reflexes,store,upkeep}/*.test.ts',
+    'src/{failures,governance,reflexes}/*.test.ts',
+    'src/upkeep/**/*.test.ts',
     'src/knowledge/*.test.ts',
     'src/knowledge/{enforce,forget,intake,review}/*.test.ts',
     'src/knowledge/{model/read-pending,recall/recall}.test.ts',

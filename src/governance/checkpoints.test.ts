@@ -1,9 +1,9 @@
-import { readFileSync } from 'node:fs'
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
 import { agent } from '../../test/support/agent.js'
+import { bytesOf } from '../../test/support/contents.js'
 import { control, learnedBy, play, teaching } from '../../test/support/histories.js'
-import { openMemory, scratchStore } from '../../test/support/memory.js'
+import { openMemory, runs, sharedStore } from '../../test/support/memory.js'
 import type { Memory } from '../index.js'
 
 const learn = (memory: Memory, name: string, context = {}) =>
@@ -36,12 +36,12 @@ describe('a rollback', () => {
         await memory.undoRollback()
         expect(await learnedBy(memory)).toEqual(atEnd)
       }),
-      { seed: 5, numRuns: 40 },
+      { seed: 5, numRuns: runs(40) },
     )
   })
 
   it('is seen at once by another open memory, and a preview changes nothing', async () => {
-    const store = scratchStore()
+    const store = sharedStore()
     const [owner, other] = [await openMemory({ store }), await openMemory({ store })]
     await learn(owner, 'python')
     await owner.checkpoint('good')
@@ -65,7 +65,7 @@ describe('a rollback', () => {
   })
 
   it('keeps what was forgotten forgotten, and lost trust lost', async () => {
-    const store = scratchStore()
+    const store = sharedStore()
     const memory = await openMemory({ store })
     for (const _time of [1, 2]) await memory.trust.report('ci', 'good')
     await learn(memory, 'secretive')
@@ -80,9 +80,7 @@ describe('a rollback', () => {
     await memory.rollback('before')
     expect(await memory.status()).toMatchObject({ compiledRules: 0, knowledge: 0 })
     expect((await memory.trust.get('ci')).score).toBeLessThan(0)
-    expect(readFileSync(store, 'latin1') + readFileSync(`${store}-wal`, 'latin1')).not.toMatch(
-      /secretive|painting|sesame/,
-    )
+    expect(await bytesOf(store)).not.toMatch(/secretive|painting|sesame/)
   })
 
   it('covers every scope, new ones too, when the memory names none', async () => {

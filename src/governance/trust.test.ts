@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
 import { agent, NO_PYTHON } from '../../test/support/agent.js'
-import { openMemory, scratchStore } from '../../test/support/memory.js'
+import { openMemory, runs, sharedStore } from '../../test/support/memory.js'
 import type { Memory } from '../index.js'
 
 async function vouchFor(memory: Memory, source: string, times = 2) {
@@ -43,7 +43,7 @@ describe('the trust vector', () => {
           expect(await memory.trust.get('ci')).toEqual(before)
         },
       ),
-      { seed: 1, numRuns: 25 },
+      { seed: 1, numRuns: runs(25) },
     )
   })
 
@@ -203,7 +203,7 @@ describe('poisoning', () => {
 
 describe('a freeze', () => {
   it('stops all three learners in every open memory, while answering and retiring go on', async () => {
-    const store = scratchStore()
+    const store = sharedStore()
     const [owner, other] = [await openMemory({ store }), await openMemory({ store })]
     for (const name of ['python', 'ruby']) await agent(other).fails(name, noProgram(name))
     await owner.freeze()

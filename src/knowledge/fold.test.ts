@@ -1,7 +1,7 @@
-import Database from 'better-sqlite3'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { scratchStore } from '../../test/support/memory.js'
+import { rowsOf } from '../../test/support/contents.js'
+import { runs, sharedStore } from '../../test/support/memory.js'
 import { InputError, open } from '../index.js'
 
 const text = fc.constantFrom(
@@ -38,32 +38,27 @@ async function act(memory, { verb, text, source, session, pick }) {
   return memory.review(id, verb, { edit: { text }, supersede: { supersedes: [other] } }[verb])
 }
 
-function derived(store) {
-  const database = new Database(store)
-  database.exec(`INSERT INTO terms_index (terms_index, rank) VALUES ('integrity-check', 1)`)
-  const rows = [
+const derived = (store) =>
+  rowsOf(store, [
     ...['knowledge', 'bindings', 'turns'].map((table) => `SELECT * FROM ${table} ORDER BY 1, 2, 3`),
     'SELECT id, seq, terms FROM terms ORDER BY id',
     `SELECT * FROM documents WHERE shelf IN ('run', 'forgotten', 'prerequisites met') ORDER BY shelf, id`,
-  ].map((sql) => database.prepare(sql).all())
-  database.close()
-  return rows
-}
+  ])
 
 test('a rebuild arrives at the same state after any history', async () => {
   const property = fc.asyncProperty(fc.array(action, { minLength: 10, maxLength: 30 }), async (actions) => {
-    const store = scratchStore()
+    const store = sharedStore()
     const memory = await open({ store, scope: 'test', probes: false })
     for (const each of actions) {
       await act(memory, each).catch((error) => {
         if (!(error instanceof InputError)) throw error
       })
     }
-    const before = derived(store)
+    const before = await derived(store)
     await memory.rebuild()
-    const after = derived(store)
+    const after = await derived(store)
     await memory.close()
     expect(after).toEqual(before)
   })
-  await fc.assert(property, { seed: 4, numRuns: 40 })
+  await fc.assert(property, { seed: 4, numRuns: runs(40) })
 })

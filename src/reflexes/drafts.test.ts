@@ -4,7 +4,7 @@ import { copyFileSync } from 'node:fs'
 import { promisify } from 'node:util'
 import { describe, expect, it } from 'vitest'
 import { built } from '../../test/support/cli.js'
-import { openMemory, scratchStore } from '../../test/support/memory.js'
+import { openMemory, sharedStore } from '../../test/support/memory.js'
 import type { Draft } from '../index.js'
 
 const SEEDS = Object.entries({
@@ -74,7 +74,7 @@ describe('drafts', () => {
   })
 
   it('follow what another connection teaches and rolls back', async () => {
-    const store = scratchStore()
+    const store = sharedStore()
     const [reader, writer] = [await openMemory({ store }), await openMemory({ store })]
     await writer.checkpoint('empty')
     expect(await reader.perceive(HI)).toBeUndefined()

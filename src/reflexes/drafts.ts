@@ -1,5 +1,6 @@
 import { InputError, messageOf } from '../errors.js'
 import type { Core } from '../governance/learner.js'
+import type { Store } from '../store/store.js'
 import type { Answer } from './respond.js'
 
 /** A proposed answer to a turn. A planner's may carry fields of its own. */
@@ -14,12 +15,20 @@ export interface Draft extends Partial<Answer> {
 /** Whatever it throws or rejects with becomes a process warning, and reaches no publisher or other listener. */
 export type DraftListener = (draft: Draft) => unknown
 
-/** The one topic for a scope's drafts, whoever makes them. It lives in this process, and nothing on it is stored. */
+/**
+ * The one topic for a scope's drafts, whoever makes them. Nothing on it is stored. With SQLite it lives in this process;
+ * with PostgreSQL it spans all that have the store open.
+ */
 export interface Drafts {
   /** Returns the function that ends the subscription. */
   subscribe(listener: DraftListener): () => void
-  /** Calls every subscriber before it returns. */
+  /** Calls every subscriber of this memory before it returns. */
   publish<Own extends object>(draft: Partial<Draft> & Own): void
+}
+
+interface Published {
+  scope: string
+  draft: Draft
 }
 
 interface Subscription {
@@ -27,34 +36,64 @@ interface Subscription {
   listener: DraftListener
 }
 
-/** By open store, so that all views of one memory share a topic. */
-const topics = new WeakMap<object, Set<Subscription>>()
+/** By open store, so that all views of one memory share their subscribers. */
+const topics = new WeakMap<Store, Topics>()
 
 export function draftsOf(core: Core): Drafts {
-  const subscriptions = topics.get(core.store) ?? new Set()
-  topics.set(core.store, subscriptions)
+  const own = topics.get(core.store) ?? new Topics(core.store)
+  topics.set(core.store, own)
   return {
     subscribe(listener) {
       if (typeof listener !== 'function') throw new InputError('A listener must be a function.')
-      const subscription = { scope: core.locate().scope, listener }
-      subscriptions.add(subscription)
-      return () => void subscriptions.delete(subscription)
+      return own.subscribe({ scope: core.locate().scope, listener })
     },
     publish(draft) {
       if (typeof draft !== 'object' || draft === null) throw new InputError('A draft must be an object.')
-      const { scope } = core.locate()
-      for (const subscription of [...subscriptions]) {
-        if (subscription.scope === scope && subscriptions.has(subscription))
-          void deliver(subscription.listener, { ...draft, by: draft.by ?? 'planner' })
-      }
+      own.publish({ scope: core.locate().scope, draft: { ...draft, by: draft.by ?? 'planner' } })
     },
   }
 }
 
-async function deliver(listener: DraftListener, draft: Draft): Promise<void> {
+/** The topics of one open store. It listens to other processes only while it has a subscriber. */
+class Topics {
+  private readonly subscriptions = new Set<Subscription>()
+  private stopListening: (() => void) | undefined
+
+  constructor(private readonly store: Store) {}
+
+  subscribe(subscription: Subscription): () => void {
+    if (this.subscriptions.size === 0)
+      this.stopListening = this.store.channel?.listen((message) => void this.hear(message))
+    this.subscriptions.add(subscription)
+    return () => {
+      if (this.subscriptions.delete(subscription) && this.subscriptions.size === 0) this.stopListening?.()
+    }
+  }
+
+  publish(published: Published): void {
+    const { channel } = this.store
+    // First, so that what a subscriber publishes in answer follows it everywhere.
+    if (channel)
+      void warnIfFails('A draft did not reach other processes', () => channel.send(JSON.stringify(published)))
+    this.deliver(published)
+  }
+
+  private hear(message: string): Promise<void> {
+    return warnIfFails('A draft of another process could not be read', () => this.deliver(JSON.parse(message)))
+  }
+
+  private deliver({ scope, draft }: Published): void {
+    for (const subscription of [...this.subscriptions]) {
+      if (subscription.scope === scope && this.subscriptions.has(subscription))
+        void warnIfFails('A listener to drafts failed', () => subscription.listener({ ...draft }))
+    }
+  }
+}
+
+async function warnIfFails(warning: string, work: () => unknown): Promise<void> {
   try {
-    await listener(draft)
+    await work()
   } catch (error) {
-    process.emitWarning(`A listener to drafts failed: ${messageOf(error)}`, 'HardwonWarning')
+    process.emitWarning(`${warning}: ${messageOf(error)}`, 'HardwonWarning')
   }
 }

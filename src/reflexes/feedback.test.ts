@@ -1,6 +1,6 @@
-import { readFileSync } from 'node:fs'
 import { describe, expect, it } from 'vitest'
-import { openMemory, scratchStore } from '../../test/support/memory.js'
+import { bytesOf } from '../../test/support/contents.js'
+import { openMemory, sharedStore } from '../../test/support/memory.js'
 import type { Memory } from '../index.js'
 
 const CANCELS = ['cancel my order', 'please cancel the order', 'I want to cancel this order']
@@ -89,7 +89,7 @@ describe('a source', () => {
 
 describe('forgetting', () => {
   it('erases the examples behind a reflex, for good', async () => {
-    const store = scratchStore()
+    const store = sharedStore()
     const memory = await openMemory({ store })
     const seeds = ['open the zanzibar vault', 'unseal zanzibar vault'].map((text) => ({ text, intent: 'vault' }))
     await memory.bootstrap([HI, ...seeds])
@@ -101,7 +101,7 @@ describe('forgetting', () => {
     expect(await memory.bootstrap(seeds)).toEqual(seeds.map(() => ({ admitted: false, reason: 'forgotten' })))
     expect(await memory.reflexes()).toMatchObject([{ pattern: '"hi"' }])
     await memory.close()
-    expect(readFileSync(store, 'latin1')).not.toContain('zanzibar')
+    expect(await bytesOf(store)).not.toContain('zanzibar')
   })
 
   it('takes one mistaken example out, which the owner may teach again', async () => {

@@ -1,8 +1,9 @@
 import fc from 'fast-check'
 import { expect, it } from 'vitest'
-import { type Memory, open } from '../index.js'
+import { openMemory, runs } from '../../test/support/memory.js'
+import type { Memory } from '../index.js'
 
-const RUNS = { seed: 6, numRuns: 30 }
+const RUNS = { seed: 6, numRuns: runs(30) }
 
 const text = fc
   .array(fc.constantFrom('cancel', 'order', 'my', 'not', '42', '订单'), { minLength: 1, maxLength: 3 })
@@ -40,7 +41,7 @@ const step = fc.oneof(
 )
 
 async function withMemory<T>(work: (memory: Memory) => Promise<T>) {
-  const memory = await open({ store: ':memory:', scope: 'test', probes: false })
+  const memory = await openMemory()
   return work(memory).finally(() => memory.close())
 }
 
@@ -65,7 +66,7 @@ it('holds the same reflexes and answers after a rebuild', async () => {
     ),
     RUNS,
   )
-  expect(answered).toBeGreaterThan(20)
+  expect(answered).toBeGreaterThan(runs(20))
 })
 
 it('answers the same whatever the order of teaching', async () => {

@@ -1,5 +1,5 @@
 import { CONTROL_SCOPE } from '../ledger/control-events.js'
-import { type Link, run } from './backend.js'
+import { Interrupted, type Link, run } from './backend.js'
 import type { Documents } from './documents.js'
 import { Readings } from './readings.js'
 import { ScopeData } from './scope-data.js'
@@ -9,6 +9,10 @@ export class Access {
   readonly readings: Readings
   private readonly opened = new Map<string, ScopeData>()
   private readonly locked = new Set<string>()
+  /** The scopes that there were when they were first listed. */
+  private listed: string[] | undefined
+  /** How long the control scope's ledger was when it was locked. */
+  private controlSeq: number | undefined
 
   constructor(
     private readonly link: Link,
@@ -17,7 +21,7 @@ export class Access {
     this.readings = new Readings(link)
   }
 
-  /** What holds for the whole store, to read. Unlike `scope`, it keeps no other writer waiting. */
+  /** What holds for the whole store, to read. It needs no lock: no other writer can change it during a transaction. */
   get control(): Documents {
     return this.open(CONTROL_SCOPE).documents
   }
@@ -27,8 +31,7 @@ export class Access {
     if (this.writes && !this.locked.has(scope)) {
       await this.link.backend.lock(this.link, scope)
       this.locked.add(scope)
-      // What was read before the lock may be out of date.
-      this.opened.delete(scope)
+      if (scope === CONTROL_SCOPE) this.controlSeq ??= await this.open(scope).events.lastSeq()
     }
     return this.open(scope)
   }
@@ -36,7 +39,9 @@ export class Access {
   /** Every scope that has an event. */
   async scopes(): Promise<string[]> {
     const rows = await run(this.link, (db) => db.selectFrom('scopes').select('scope').orderBy('scope'))
-    return rows.map(({ scope }) => scope).filter((scope) => scope !== CONTROL_SCOPE)
+    const scopes = rows.map(({ scope }) => scope).filter((scope) => scope !== CONTROL_SCOPE)
+    this.listed ??= scopes
+    return scopes
   }
 
   bytes(): Promise<number> {
@@ -45,6 +50,19 @@ export class Access {
 
   async flush(): Promise<void> {
     for (const data of this.opened.values()) await data.flush()
+  }
+
+  /** The last step of a transaction. */
+  async finish(): Promise<void> {
+    await this.flush()
+    const { backend } = this.link
+    if (!backend.lockAll) return
+    // A freeze or a change of trust must not overtake a writer that has passed the gate and has yet to commit.
+    if (this.controlSeq !== undefined && this.controlSeq !== (await this.open(CONTROL_SCOPE).events.lastSeq()))
+      await backend.lockAll(this.link)
+    // Work on every scope, such as a checkpoint or a withdrawal, must not miss one that began meanwhile.
+    const isLocked = (scope: string): boolean => this.locked.has(scope)
+    if (this.listed?.every(isLocked) && !(await this.scopes()).every(isLocked)) throw new Interrupted('contended')
   }
 
   private open(scope: string): ScopeData {

@@ -10,7 +10,10 @@ export interface Backend {
   readonly dialect: 'sqlite' | 'postgres'
   /** Builds queries; it runs none. */
   readonly builder: Kysely<Tables>
+  /** A transaction that it is asked to make `serializable` has the whole store to itself. */
   readonly driver: Driver
+  /** Absent where processes cannot reach each other through the store. */
+  readonly channel?: Channel
   /** Keeps other writers out of a scope until the transaction ends. */
   lock(link: Link, scope: string): Promise<void>
   /** Keeps every other writer out until the transaction ends. Absent where each transaction does so anyway. */
@@ -25,6 +28,15 @@ export interface Backend {
   scrub(link: Link): Promise<void>
   /** A driver's error as one that names the store and the cause; any other error as it is. */
   explain(error: unknown): unknown
+}
+
+/** Carries messages to the others that have the store open. Nothing is kept for one that is not listening. */
+export interface Channel {
+  send(message: string): Promise<void>
+  /** For one listener at a time. Returns the function that stops it. */
+  listen(hear: (message: string) => void): () => void
+  /** Stops listening, and waits for what is being sent. */
+  close(): Promise<void>
 }
 
 /** One connection, for the length of a read or a transaction. */

@@ -25,6 +25,7 @@ const saidAt = prepare<{ scope: string; at: string; limit: number }, Row>((db, {
     .where('scope', '=', scope)
     .where('at', '=', at)
     .where('type', '=', 'turn')
+    .orderBy('seq')
     .limit(limit),
 )
 

@@ -41,7 +41,7 @@ const byIds = prepareList<Body & { id: string }>((db, scope, ids) =>
   db.selectFrom('knowledge').select(['id', 'body']).where('scope', '=', scope).where('id', 'in', ids),
 )
 const byGist = prepare<{ scope: string; gist: string }, Body>((db, { scope, gist }) =>
-  db.selectFrom('knowledge').select('body').where('scope', '=', scope).where('gist', '=', gist).limit(1),
+  db.selectFrom('knowledge').select('body').where('scope', '=', scope).where('gist', '=', gist).orderBy('seq').limit(1),
 )
 const byPrograms = prepareList<{ id: string }>((db, scope, programs) =>
   db.selectFrom('bindings').select('id').where('scope', '=', scope).where('program', 'in', programs),
@@ -131,7 +131,7 @@ export class KnowledgeRows {
   async eventsOfType(type: 'candidate' | 'review'): Promise<unknown[]> {
     return parse(
       await run(this.link, (db) =>
-        db.selectFrom('events').select('body').where('scope', '=', this.scope).where('type', '=', type),
+        db.selectFrom('events').select('body').where('scope', '=', this.scope).where('type', '=', type).orderBy('seq'),
       ),
     )
   }

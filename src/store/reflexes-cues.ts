@@ -62,7 +62,12 @@ export class Cues {
   async compiled<Cue extends CueIndex>(): Promise<Cue[]> {
     await this.flush()
     const rows = await run(this.link, (db) =>
-      db.selectFrom('cues').select(COLUMNS).where('scope', '=', this.scope).where('intent', 'is not', null),
+      db
+        .selectFrom('cues')
+        .select(COLUMNS)
+        .where('scope', '=', this.scope)
+        .where('intent', 'is not', null)
+        .orderBy('cue'),
     )
     return rows.map(parse<Cue>)
   }

@@ -1,6 +1,6 @@
 import { InputError, StoreError } from '../errors.js'
 import { Access } from './access.js'
-import { type Backend, Interrupted, type Link } from './backend.js'
+import { type Backend, type Channel, Interrupted, type Link } from './backend.js'
 import { migrate, STORE_VERSION } from './migrate.js'
 import { openSqlite } from './sqlite.js'
 
@@ -33,6 +33,10 @@ export class Store {
     return this.backend.home
   }
 
+  get channel(): Channel | undefined {
+    return this.closed ? undefined : this.backend.channel
+  }
+
   /** Reads without taking a lock. Changes to documents are not saved. */
   read<T>(work: (access: Access) => Promise<T>): Promise<T> {
     return this.connect((link) => work(new Access(link, false)))
@@ -46,7 +50,7 @@ export class Store {
     return this.transaction(async (link) => {
       const access = new Access(link, true)
       const result = await work(access)
-      await access.flush()
+      await access.finish()
       return result
     })
   }
@@ -60,6 +64,7 @@ export class Store {
   async close(): Promise<void> {
     if (this.closed) return
     this.closed = true
+    await this.backend.channel?.close()
     await this.backend.driver.destroy()
   }
 

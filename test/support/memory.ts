@@ -10,6 +10,9 @@ const database = inject('postgres')
 
 export const onPostgres = database !== undefined
 
+/** How often a property test runs. On PostgreSQL, a new store alone costs as much as a whole run does on SQLite. */
+export const runs = (usual: number) => (onPostgres ? Math.ceil(usual / 4) : usual)
+
 /** An empty folder that is removed after the test. Its name has a space, as users' folders do. */
 export function scratch() {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'hardwon test-')))
@@ -24,7 +27,8 @@ export const sharedStore = () => (database ? freshStore(database) : scratchStore
 
 /** A memory that is closed after the test. By default it has a new store and one scope, and looks at nothing. */
 export async function openMemory(options: OpenOptions = {}) {
-  const store = database && !options.without ? freshStore(database) : ':memory:'
+  // A property test has a hundred memories open at once, and each connection is a process.
+  const store = database && !options.without ? `${freshStore(database)}&connections=2` : ':memory:'
   const memory = await open({ store, scope: 'test', probes: false, ...options })
   onTestFinished(() => memory.close())
   return memory

@@ -47,7 +47,7 @@ export async function startPostgres({ durable, settings = [] }: PostgresOptions 
     program: join(dirname(realpathSync(initdb)), 'postgres'),
     args: (port) => ['-D', data, '-p', String(port), ...all.flatMap((setting) => ['-c', setting])],
     url: (port) => `postgres://postgres@127.0.0.1:${port}/postgres`,
-    ready: 'ready to accept connections',
+    ready: 'database system is ready to accept',
     signal: 'QUIT',
     folder,
     user,

@@ -1,7 +1,6 @@
-import { readdirSync, readFileSync } from 'node:fs'
-import { dirname, join } from 'node:path'
 import { expect, test } from 'vitest'
-import { openMemory, scratchStore } from '../../../test/support/memory.js'
+import { bytesOf } from '../../../test/support/contents.js'
+import { openMemory, sharedStore } from '../../../test/support/memory.js'
 import { InputError } from '../../index.js'
 
 const RULE = 'Never run `make clean`, because it wipes the zanzibar quokka cache.'
@@ -9,12 +8,8 @@ const user = (text, session = 's') => ({ role: 'user', text, session })
 const bash = (command, id) => ({ tool: 'Bash', input: { command }, session: 's', id })
 
 async function onDisk() {
-  const store = scratchStore()
-  const folder = dirname(store)
-  const bytes = () =>
-    readdirSync(folder)
-      .map((file) => readFileSync(join(folder, file), 'latin1'))
-      .join('')
+  const store = sharedStore()
+  const bytes = () => bytesOf(store)
   return { memory: await openMemory({ store }), store, bytes }
 }
 
@@ -32,10 +27,10 @@ test('the words are in no byte of an open store, wherever they had spread', asyn
   await memory.record(bash('make clean', '2'), { ok: false, output: message })
   await memory.record(bash('cat notes.json', '3'), { ok: true, output: JSON.stringify(`Notes\n${RULE}`) })
   await memory.review(id, 'edit', { text: 'Never run `make clean`: the xylophone burns.' })
-  expect(bytes()).toMatch(/zanzibar/)
+  expect(await bytes()).toMatch(/zanzibar/)
 
   await memory.forget(id)
-  expect(bytes()).not.toMatch(/zanzibar|quokka|xylophon/i)
+  expect(await bytes()).not.toMatch(/zanzibar|quokka|xylophon/i)
   expect(await memory.check(bash('make clean', '4'))).toEqual({ action: 'pass' })
   expect(await memory.knowledge()).toMatchObject([{ evidence: [{ quote: 'I prefer tabs over spaces.' }] }])
 })
@@ -51,7 +46,7 @@ test('neither a log, a file, a model, a rebuild nor a rollback brings them back'
   await expect(memory.propose({ text: RULE })).rejects.toThrow(/forgotten/)
   await memory.rebuild()
   expect(await memory.knowledge()).toEqual([])
-  expect(bytes()).not.toMatch(/zanzibar/i)
+  expect(await bytes()).not.toMatch(/zanzibar/i)
 })
 
 test('the owner can still remember them on purpose', async () => {
@@ -68,8 +63,8 @@ test('an item that is rolled back can be forgotten too', async () => {
   const { id } = await memory.remember({ text: 'Zanzibar 東京の住所' })
   await memory.rollback('empty')
   await memory.forget(id)
-  expect(bytes()).not.toMatch(/zanzibar/i)
-  expect(bytes()).not.toContain(Buffer.from('住所').toString('latin1'))
+  expect(await bytes()).not.toMatch(/zanzibar/i)
+  expect(await bytes()).not.toContain(Buffer.from('住所').toString('latin1'))
 })
 
 test('a procedure takes its lessons and shorter tellings with it, but outlives one of its lessons', async () => {
@@ -87,12 +82,12 @@ test('a procedure takes its lessons and shorter tellings with it, but outlives o
   }
   const whole = await teach()
   await whole.memory.forget(await whole.idOf('procedure'))
-  expect(whole.bytes()).not.toMatch(/krill|quokka|aviary|zanzibar/)
+  expect(await whole.bytes()).not.toMatch(/krill|quokka|aviary|zanzibar/)
 
   const part = await teach()
   const [{ steps }] = await part.memory.knowledge({ kind: 'procedure' })
   await part.memory.forget(await part.idOf('lesson'))
-  expect(part.bytes()).not.toMatch(/zanzibar/)
+  expect(await part.bytes()).not.toMatch(/zanzibar/)
   expect(await part.memory.knowledge()).toMatchObject([{ steps, lessons: [] }])
 })
 

@@ -22,7 +22,7 @@ export function knowledge(schema: SchemaModule, dialect: Backend['dialect']): Co
       .addColumn('body', 'text', required)
       .addPrimaryKeyConstraint('knowledge_key', ['scope', 'id']),
     schema.createIndex('knowledge_by_status').on('knowledge').columns(['scope', 'status', 'confidence']),
-    schema.createIndex('knowledge_by_gist').on('knowledge').columns(['scope', 'gist']),
+    schema.createIndex('knowledge_by_gist').on('knowledge').columns(['scope', 'gist', 'seq']),
     table('bindings')
       .addColumn('program', 'text', required)
       .addColumn('id', 'text', required)

@@ -9,6 +9,8 @@ export interface Address {
   schema: string
   connections: number
   connectTimeoutMs: number
+  /** Off behind a pooler that cannot keep track of them. */
+  preparedStatements: boolean
 }
 
 const DEFAULT_SCHEMA = 'hardwon'
@@ -23,15 +25,18 @@ const MAX_SETTING = 1000
 export function addressOf(store: string): Address {
   const url = URL.canParse(store) ? new URL(store) : undefined
   // An unescaped `/`, `?` or `#` in a password pushes the rest of it, and the `@`, out of the authority.
-  if (!url || url.hash || url.pathname.includes('@') || [...url.searchParams.keys()].some((key) => key.includes('@')))
+  if (!url || url.hash || (url.pathname + url.search).includes('@'))
     throw new InputError(
-      "The store's URL is not of the form postgres://USER:PASSWORD@HOST:PORT/DATABASE. Percent-encode any / ? # in the password.",
+      "The store's URL is not of the form postgres://USER:PASSWORD@HOST:PORT/DATABASE. Percent-encode any @ / ? # in the password.",
     )
   const schema = url.searchParams.get('schema') ?? DEFAULT_SCHEMA
   if (!SCHEMA.test(schema))
     throw new InputError(
       "The store's schema must be 1 to 63 lower-case letters, digits and underscores, and begin with no digit or pg_.",
     )
+  const prepared = url.searchParams.get('prepared_statements') ?? 'true'
+  if (prepared !== 'true' && prepared !== 'false')
+    throw new InputError("In the store's URL, prepared_statements must be true or false.")
   const user = url.username && `${url.username}@`
   return {
     url: url.href,
@@ -39,6 +44,7 @@ export function addressOf(store: string): Address {
     schema,
     connections: settingOf(url, 'connections', DEFAULT_CONNECTIONS),
     connectTimeoutMs: 1000 * settingOf(url, 'connect_timeout', DEFAULT_CONNECT_SECONDS),
+    preparedStatements: prepared === 'true',
   }
 }
 

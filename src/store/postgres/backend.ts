@@ -3,16 +3,22 @@ import type { Backend, Link } from '../backend.js'
 import type { Tables } from '../schema.js'
 import { addressOf } from './address.js'
 import { bytesOf, create, identify, setVersion } from './catalog.js'
+import { PostgresChannel } from './channel.js'
 import { builderFor } from './compiler.js'
 import { PostgresDriver } from './driver.js'
 import { explain } from './errors.js'
 import { scrubPostgres } from './scrub.js'
 import type { Session } from './session.js'
 
-/** The store at a `postgres://` URL. It connects when it is first used, and knows its home once asked its version. */
-export function openPostgres(url: string, patienceMs: number): Backend {
+/** Three weeks. Neither PostgreSQL's timers nor Node's go past 31 bits. */
+const MAX_PATIENCE_MS = 21 * 24 * 3_600_000
+
+/** The store at a `postgres://` URL. It connects when it is first used, and knows itself once asked its version. */
+export function openPostgres(url: string, lockTimeoutMs: number): Backend {
+  const patienceMs = Math.min(lockTimeoutMs, MAX_PATIENCE_MS)
   const address = addressOf(url)
   const driver = new PostgresDriver(address, patienceMs)
+  const channel = new PostgresChannel(driver, address)
   const sessionOf = (link: Link): Session => link.connection as Session
   let builder: Kysely<Tables> | undefined
   let home = ''
@@ -23,6 +29,7 @@ export function openPostgres(url: string, patienceMs: number): Backend {
     },
     dialect: 'postgres',
     driver,
+    channel,
     get builder() {
       builder ??= builderFor(driver)
       return builder
@@ -32,6 +39,7 @@ export function openPostgres(url: string, patienceMs: number): Backend {
     async version(link) {
       const identity = await identify(sessionOf(link), address)
       home = identity?.home ?? ''
+      channel.name = identity?.channel ?? ''
       return identity?.version ?? 0
     },
     create: (link) => create(sessionOf(link), address),

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto'
 import { InputError } from '../../errors.js'
 import { thisMachine } from '../../ledger/machine.js'
 import { refuseNewer } from '../migrate.js'
@@ -10,6 +11,7 @@ import { SCHEMA } from './statement.js'
 export interface Identity {
   version: number
   home: string
+  channel: string
 }
 
 const IDENTITY = 'hardwon_store'
@@ -43,7 +45,7 @@ export async function identify(session: Session, { schema, location }: Address):
       `The schema ${schema} of ${location} holds another program's tables. Name an empty one with ?schema=NAME.`,
     )
   }
-  const [identity] = await session.ask<Identity>(`select version, home from ${SCHEMA}.${IDENTITY}`)
+  const [identity] = await session.ask<Identity>(`select version, home, channel from ${SCHEMA}.${IDENTITY}`)
   refuseNewer(identity?.version ?? 0, location)
   return identity
 }
@@ -53,8 +55,10 @@ export async function create(session: Session, { schema }: Address): Promise<voi
   const [survey] = await session.ask<Survey>(SURVEY, [schema])
   // With `if not exists`, a user who was given a schema would still need the right to create one.
   if (!survey?.hasSchema) await session.post(`create schema ${SCHEMA}`)
-  await session.post(`create table ${SCHEMA}.${IDENTITY} (version integer primary key, home text not null)`)
-  await session.post(`insert into ${SCHEMA}.${IDENTITY} values (0, $1)`, [thisMachine()])
+  await session.post(
+    `create table ${SCHEMA}.${IDENTITY} (version integer primary key, home text not null, channel text not null)`,
+  )
+  await session.post(`insert into ${SCHEMA}.${IDENTITY} values (0, $1, $2)`, [thisMachine(), randomUUID()])
   await session.post(CREATE_LONG_KEYS)
 }
 

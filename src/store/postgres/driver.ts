@@ -13,20 +13,22 @@ export class PostgresDriver implements Driver {
   private readonly locks = new WeakMap<DatabaseConnection, Locks>()
   private lastCommitAt = 0
   private sessions = 0
+  private held: Promise<void> | undefined
   private onIdle: (() => void) | undefined
 
   constructor(
     private readonly address: Address,
     private readonly patienceMs: number,
   ) {
-    this.pool = new Pool(address)
-    this.statements = new Statements(address.schema)
+    this.pool = new Pool(address, patienceMs)
+    this.statements = new Statements(address)
   }
 
   async init(): Promise<void> {}
 
   async acquireConnection(): Promise<Session> {
     this.sessions++
+    await this.held
     return new Session(this.pool, this.statements)
   }
 
@@ -64,6 +66,11 @@ export class PostgresDriver implements Driver {
         this.onIdle = resolve
       })
     await this.pool.end()
+  }
+
+  /** Keeps new sessions waiting for something, so that whoever sees one finish knows that it has happened. */
+  holdUntil(done: Promise<void>): void {
+    this.held = done
   }
 
   /** Those of the connection's transaction. */

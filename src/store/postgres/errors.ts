@@ -11,6 +11,7 @@ const CAUSES: [RegExp, string][] = [
   [/^53100/, 'is on a full disk'],
   [/^53300/, 'has no connection to spare'],
   [/^(?:42P01|3F000)/, 'has lost its tables'],
+  [/^(?:26000|42P05)/, 'lost track of a prepared statement: behind a pooler, add ?prepared_statements=false'],
   [/^XX00[12]/, 'is damaged'],
   [/CERT|SSL/, 'has no TLS certificate that can be trusted'],
 ]
@@ -20,6 +21,7 @@ const SESSION_ENDED = /^(?:08|57P0|25P03)/
 /** Whatever the driver threw, so that it is never taken for an error of the work that ran the query. */
 export class Failure extends Error {
   readonly code: string
+  readonly fromServer: boolean
   /** The connection is of no more use, or was never made. */
   readonly disconnected: boolean
 
@@ -28,7 +30,8 @@ export class Failure extends Error {
     // Node reports a host with several addresses as one error without a message.
     super(messageOf(cause) || code, { cause })
     this.code = code
-    this.disconnected = severity === undefined || SESSION_ENDED.test(code)
+    this.fromServer = severity !== undefined
+    this.disconnected = !this.fromServer || SESSION_ENDED.test(code)
   }
 }
 

@@ -1,4 +1,4 @@
-import { SCHEMA } from './statement.js'
+import { KEY_MARK, SCHEMA } from './statement.js'
 
 /** FTS5's constants, so that both stores rank alike. */
 const [K1, B, MIN_RARITY] = [1.2, 0.75, 1e-6]
@@ -15,7 +15,7 @@ export const POSTGRES_FULL_TEXT = [
 
 /** BM25 over one scope. Its values are the terms with spaces between, the limit and the scope. */
 export const POSTGRES_MATCH = `with totals as materialized (
-    select count(*)::float8 as items, avg(length)::float8 as usual from ${SCHEMA}.terms where scope = $3
+    select count(*)::float8 as items, avg(length)::float8 as usual from ${SCHEMA}.terms where scope = $3${KEY_MARK}
   ), hits as materialized (
     select place, scope, id, number, length, cardinality(array_positions(list, term))::float8 as times
     from unnest(string_to_array($1, ' ')) with ordinality as wanted (term, place),

@@ -31,14 +31,15 @@ export class Locks {
   ) {}
 
   enter(patienceMs: number): Promise<void> {
-    // To PostgreSQL, 0 means for ever, and more than 31 bits is an error.
-    const timeout = String(Math.min(Math.max(1, Math.ceil(patienceMs)), 2 ** 31 - 1))
+    // To PostgreSQL, 0 means for ever.
+    const timeout = String(Math.max(1, Math.ceil(patienceMs)))
     return this.session.post(this.alone ? ENTER_ALONE : ENTER_BESIDE_OTHERS, [timeout, keyOf(this.schema)])
   }
 
   async scope(scope: string): Promise<void> {
     if (this.alone || this.held.has(scope)) return
-    if (this.held.size >= MAX_LOCKS) return this.store()
+    // Work that begins with the control scope is about to change it, and had better find out now if it must wait.
+    if (this.held.size >= MAX_LOCKS || (this.held.size === 0 && scope === CONTROL_SCOPE)) return this.store()
     const key = keyOf(this.schema, scope)
     if (this.held.size === 0 || scope === CONTROL_SCOPE) await this.session.post(WAIT, [key])
     else await this.seize(key)

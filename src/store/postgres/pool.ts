@@ -1,11 +1,15 @@
 import pg from 'pg'
+import { InputError, messageOf } from '../../errors.js'
 import type { Address } from './address.js'
 import { Failure } from './errors.js'
+import { socketOf } from './wire.js'
 
 /** Writers that wait for a lock hold a connection each. The rest are kept for readers, who never wait. */
 const WRITERS_SHARE = 0.6
-/** A firewall may silently drop a connection that is idle for much longer. */
-const IDLE_MS = 60_000
+/** An idle connection is closed after this. */
+const IDLE_MS = 20_000
+/** A server that says nothing for this long, beyond any wait for a lock, is taken for dead. */
+const SILENCE_MS = 30_000
 const KEEP_ALIVE_MS = 10_000
 
 const { INT8, NUMERIC } = pg.types.builtins
@@ -33,9 +37,12 @@ export class Pool {
   private readonly waiting: (() => void)[] = []
   private freeTurns: number
 
-  constructor(address: Address) {
+  constructor(
+    address: Address,
+    private readonly patienceMs: number,
+  ) {
     this.freeTurns = Math.max(1, Math.floor(address.connections * WRITERS_SHARE))
-    const config = clientConfig(address)
+    const config = usable(clientConfig(address), address)
     this.pool = new pg.Pool({
       // Given to the pool, the time limit would also end a wait for a connection that is merely in use.
       Client: class extends pg.Client {
@@ -49,13 +56,19 @@ export class Pool {
     })
     // A lost connection fails its queries, and the pool drops it. Unheard, the event would end the process.
     this.pool.on('error', () => {})
-    this.pool.on('connect', (client) => this.fresh.add(client.on('error', () => {})))
+    this.pool.on('connect', (client) => {
+      this.fresh.add(client.on('error', () => {}))
+      socketOf(client).on('timeout', () => socketOf(client).destroy(new Error('it has stopped answering')))
+    })
   }
 
   async take(): Promise<pg.PoolClient> {
     for (;;) {
       const client = await this.pool.connect().catch((error: unknown) => Promise.reject(new Failure(error)))
-      if (this.fresh.has(client)) return client
+      if (this.fresh.has(client)) {
+        socketOf(client).setTimeout(this.patienceMs + SILENCE_MS)
+        return client
+      }
       discard(client)
     }
   }
@@ -85,8 +98,18 @@ export class Pool {
   }
 }
 
+/** The driver reads the URL, and any certificate that it names, as it makes a client. */
+function usable(config: pg.ClientConfig, { location }: Address): pg.ClientConfig {
+  try {
+    new pg.Client(config)
+    return config
+  } catch (error) {
+    throw new InputError(`The URL of the store ${location} cannot be used (${messageOf(error)}).`)
+  }
+}
+
 /** With no goodbye, which a dead server would never answer. */
 function discard(client: pg.PoolClient): void {
-  client.connection.stream.destroy()
+  socketOf(client).destroy()
   client.release(true)
 }

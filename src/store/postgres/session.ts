@@ -5,7 +5,7 @@ import type { Failure } from './errors.js'
 import { decode, encode, FIND_LONG_KEYS, KEEP_LONG_KEY, type LongKey, type Row } from './long-keys.js'
 import type { Pool } from './pool.js'
 import type { Statement, Statements } from './statement.js'
-import { send } from './wire.js'
+import { send, socketOf } from './wire.js'
 
 /** Bounds the memory of a long run of writes. */
 const MAX_UNANSWERED = 256
@@ -55,6 +55,11 @@ export class Session implements DatabaseConnection {
     return this.dispatch(this.statements.prepared(sql), values)
   }
 
+  /** For work whose time grows with the store: however long the server is silent, it is not taken for dead. */
+  async bePatient(): Promise<void> {
+    socketOf(await this.connected()).setTimeout(0)
+  }
+
   /** Returns whether it had to queue behind this process's other writers. */
   async begin(): Promise<boolean> {
     const queued = await this.pool.awaitTurn()
@@ -72,15 +77,13 @@ export class Session implements DatabaseConnection {
       () => undefined,
       (failure: Failure) => failure,
     )
-    // An aborted transaction answers a commit by rolling back, with no error.
-    const failure = (this.failure as Failure | undefined) ?? own
-    if (!failure) {
-      this.endTransaction()
-      return true
-    }
-    this.failure = failure
-    if (failure.disconnected) return false
-    throw interruption(failure)
+    // The server answers in order, and it answers the commit of an aborted transaction by rolling back, with no error.
+    const earlier = this.failure as Failure | undefined
+    if (!earlier?.fromServer && own?.disconnected) return false
+    const failure = earlier ?? own
+    if (failure) throw interruption(failure)
+    this.endTransaction()
+    return true
   }
 
   async rollback(): Promise<void> {

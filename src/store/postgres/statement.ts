@@ -1,4 +1,5 @@
 import { digest } from '../../ledger/digest.js'
+import type { Address } from './address.js'
 
 // Compiled SQL is shared by all the stores of a process, so it carries marks. No SQL or literal can hold their NUL.
 
@@ -25,11 +26,11 @@ export interface Statement {
 export class Statements {
   private readonly named = new Map<string, Statement>()
 
-  constructor(private readonly schema: string) {}
+  constructor(private readonly address: Address) {}
 
   /** For SQL that is built on the spot. */
   once(sql: string): Statement {
-    const text = sql.replaceAll(KEY_MARK, '').replaceAll(SCHEMA_MARK, this.schema)
+    const text = sql.replaceAll(KEY_MARK, '').replaceAll(SCHEMA_MARK, this.address.schema)
     const keys = [...sql.matchAll(KEYS)].map(([, number]) => Number(number) - 1)
     return { text, keys, writes: /^(?:insert|update|delete) /.test(text) && !text.includes(' returning ') }
   }
@@ -39,7 +40,7 @@ export class Statements {
     const known = this.named.get(sql)
     if (known) return known
     const statement = this.once(sql)
-    statement.name = `hardwon_${digest(statement.text)}`
+    if (this.address.preparedStatements) statement.name = `hardwon_${digest(statement.text)}`
     this.named.set(sql, statement)
     return statement
   }

@@ -1,17 +1,22 @@
+import type { Socket } from 'node:net'
 import type pg from 'pg'
 import { Failure } from './errors.js'
 import type { Row } from './long-keys.js'
 import type { Statement } from './statement.js'
+
+export function socketOf(client: pg.Client | pg.PoolClient): Socket {
+  return client.connection.stream as Socket
+}
 
 /**
  * Sends a statement without waiting for the answers to earlier ones. Those sent in one turn of the event loop leave
  * in one write.
  */
 export function send(client: pg.PoolClient, { text, name }: Statement, values: unknown[]): Promise<Row[]> {
-  const { stream } = client.connection
-  if (!stream.writableCorked) {
-    stream.cork()
-    process.nextTick(() => stream.uncork())
+  const socket = socketOf(client)
+  if (!socket.writableCorked) {
+    socket.cork()
+    process.nextTick(() => socket.uncork())
   }
   return new Promise((resolve, reject) => {
     client.query({ text, name, values }, (error, result) => (error ? reject(new Failure(error)) : resolve(result.rows)))
