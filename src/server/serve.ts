@@ -11,6 +11,7 @@ import { SERVER_LIMITS } from './limits.js'
 import { type ListenOptions, listen } from './listen.js'
 import { originGuard } from './origin.js'
 import { refusal } from './problem.js'
+import { keepTidy } from './tidying.js'
 
 export interface ServeOptions extends ListenOptions {
   /** A file path or a `postgres://` URL. By default `HARDWON_STORE`, else one file in the user's data folder. */
@@ -47,20 +48,22 @@ export async function serve(options: ServeOptions = {}): Promise<Server> {
   try {
     // A bad scope is refused now, and not at each request.
     memory.with(defaults)
+    const report = options.onError ?? log
     const stopping = new AbortController()
     setMaxListeners(0, stopping.signal)
     const callers = new Callers(memory, defaults, options.startToken ?? true)
-    const app = createApp({ memory, callers, rate, draining: stopping.signal, report: options.onError ?? log })
+    const app = createApp({ memory, callers, rate, draining: stopping.signal, report })
     const foreign = originGuard(host ? [host, ...allowHosts] : allowHosts)
     const listener = getRequestListener((request, bindings) => {
       const problem = foreign((bindings as HttpBindings).incoming)
       return problem ? refusal(problem) : app.fetch(request, bindings)
     })
     const listening = await listen(listener, options)
+    const tidying = keepTidy(memory, stopping.signal, report)
     let closed: Promise<void> | undefined
     const close = (): Promise<void> => {
       stopping.abort()
-      closed ??= listening.drain().finally(() => memory.close())
+      closed ??= Promise.all([listening.drain(), tidying]).then(() => memory.close())
       return closed
     }
     return { url: listening.url, token: callers.startToken, close }

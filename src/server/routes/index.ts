@@ -15,6 +15,7 @@ import { RULES } from './rules.js'
 import { RUNS } from './runs.js'
 import { TOKENS } from './tokens.js'
 import { TRUST } from './trust.js'
+import { UPKEEP } from './upkeep.js'
 
 /** Every route that takes a token, by its tag in the OpenAPI document. */
 export function operationsOf({
@@ -28,7 +29,7 @@ export function operationsOf({
     failures: [...CALLS, ...RULES, ...LOGS],
     knowledge: [...KNOWLEDGE, ...REVIEW, ...RUNS],
     reflexes: [...REFLEXES, ...draftOperations(draining)],
-    control: [...TRUST, ...CONTROL, ...TOKENS],
+    control: [...TRUST, ...CONTROL, ...TOKENS, ...UPKEEP],
     server: [...OVERVIEW, MCP, metricsOperation(metrics)],
   }
 }

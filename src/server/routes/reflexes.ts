@@ -29,7 +29,8 @@ export const REFLEXES: Operation[] = [
     name: 'bootstrap',
     method: 'post',
     path: '/v1/bootstrap',
-    rank: 'owner',
+    // Its source is always trusted, and so could vouch for the caller's own.
+    rank: 'administrator',
     summary: 'Load curated examples, each of which answers at once',
     input: z.strictObject({ examples: z.array(Seed) }),
     output: z.array(Taught),

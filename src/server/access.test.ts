@@ -1,0 +1,174 @@
+import { readFileSync } from 'node:fs'
+import { expect, test, vi } from 'vitest'
+import { NO_PYTHON } from '../../test/support/agent.js'
+import { clientOf, startServer } from '../../test/support/http.js'
+import { openMemory, scratchStore } from '../../test/support/memory.js'
+import { furnish, routesOf, samplesFor } from '../../test/support/requests.js'
+
+const call = { tool: 'Bash', input: { command: 'python app.py' }, session: 'one' }
+const failure = { ok: false, exitCode: 127, output: NO_PYTHON }
+
+// Written out, so that lowering a route's rank by mistake fails here.
+const FOR_REVIEWERS =
+  'mute unmute approve background review pendingTurns completeTurn trust sources source policy checkpoints'
+const FOR_OWNERS = 'forget checkpoint rollback undoRollback rebuild prune export'
+const FOR_OWNERS_OF_ALL =
+  'bootstrap embed reportSource admit setPolicy freeze resume tokens issueToken revokeToken import setRetention'
+
+async function furnished() {
+  const server = await startServer()
+  const routes = await routesOf(server.url, samplesFor(await furnish(server.owner, 'theirs', 'zanzibar')))
+  const ledger = async (scope = '') => {
+    const headers = { authorization: `Bearer ${server.token}` }
+    const text = await (
+      await fetch(`${server.url}/v1/export?${scope ? 'scope' : 'home'}=${scope || 'any'}`, { headers })
+    ).text()
+    return text.split('\n').slice(1, -2)
+  }
+  return { ...server, routes, ledger }
+}
+
+test('every route refuses a missing, forged, revoked or expired token, and nothing changes', async () => {
+  const { routes, owner, ledger } = await furnished()
+  const revoked = await owner.post('/v1/tokens', { source: 'gone', role: 'owner' })
+  await owner.send('DELETE', `/v1/tokens/${revoked.id}`)
+  const good = await owner.post('/v1/tokens', { source: 'late', role: 'owner', expiresAt: '2999-01-01' })
+  const forged = [good.token, owner.token].map(
+    (token) => token.slice(0, -4) + (token.endsWith('AAAA') ? 'BBBB' : 'AAAA'),
+  )
+  const before = await ledger()
+  expect(before.length).toBeGreaterThan(10)
+  for (const { name, send } of routes) {
+    for (const token of [undefined, 'nonsense', revoked.token, ...forged])
+      expect([name, (await send(token, 'scope=theirs')).status]).toEqual([name, 401])
+  }
+  expect(await ledger()).toEqual(before)
+
+  const late = clientOf(owner.url, good.token)
+  expect((await late.send('GET', '/v1/me')).status).toBe(200)
+  vi.useFakeTimers({ toFake: ['Date'], now: new Date('2999-01-02') })
+  const afterwards = await late.send('GET', '/v1/me').finally(() => vi.useRealTimers())
+  expect(afterwards.status).toBe(401)
+})
+
+test.each([
+  ['agent', undefined, `${FOR_REVIEWERS} ${FOR_OWNERS} ${FOR_OWNERS_OF_ALL}`],
+  ['reviewer', undefined, `${FOR_OWNERS} ${FOR_OWNERS_OF_ALL}`],
+  ['owner', ['theirs'], FOR_OWNERS_OF_ALL],
+])('the role %s, in the scopes %s, is refused exactly the routes above it', async (role, scopes, above) => {
+  const { routes, issue } = await furnished()
+  const { token } = await issue({ source: 'member', role, scopes, vouch: true })
+  const refused: string[] = []
+  for (const { name, send } of routes) if ((await send(token, 'scope=theirs')).status === 403) refused.push(name)
+  expect(refused.sort()).toEqual(above.split(' ').sort())
+})
+
+test('no route lets even an owner of one scope name, read or change another', async () => {
+  const { routes, issue, ledger } = await furnished()
+  const { token } = await issue({ source: 'neighbour', role: 'owner', scopes: ['ours'], vouch: true })
+  const before = await ledger('theirs')
+  for (const { name, send } of routes) {
+    expect([name, (await send(token, 'scope=theirs')).status]).toEqual([name, 403])
+    // These hold the other scope's ids, and ask for all scopes where they can.
+    for (const placement of ['', 'scope=ours', 'home=theirs']) {
+      const { status, text } = await send(token, placement)
+      expect(status, name).toBeLessThan(500)
+      expect(text, `${name} ${placement}`).not.toMatch(placement.includes('theirs') ? /zanzibar/ : /zanzibar|theirs/)
+    }
+  }
+  expect(await ledger('theirs')).toEqual(before)
+})
+
+test('a scope named inside a body is held to the token too', async () => {
+  const { issue, ledger } = await furnished()
+  const neighbour = await issue({ source: 'neighbour', scopes: ['ours'], vouch: true })
+  const before = await ledger('theirs')
+  const theirs = { ...call, scope: 'theirs' }
+  for (const path of ['check', 'preview'])
+    expect((await neighbour.send('POST', `/v1/${path}`, { call: theirs })).status).toBe(403)
+  expect((await neighbour.send('POST', '/v1/record', { call: theirs, result: failure })).status).toBe(403)
+  const place = { file: 'log' }
+  const entries = [
+    { type: 'call', call: { ...theirs, id: 'a' }, result: failure, occurrence: 0, place },
+    { type: 'turn', turn: { role: 'user', text: 'Hello.', session: 'one' }, scope: 'theirs', place },
+  ]
+  expect((await neighbour.post('/v1/logs', { log: 'log', entries })).problems).toHaveLength(2)
+  expect((await neighbour.get('/v1/rules?scopes=theirs')).rules).toEqual([])
+  expect(await ledger('theirs')).toEqual(before)
+})
+
+test('the token decides the source', async () => {
+  const { issue, owner } = await startServer()
+  const stranger = await issue({ source: 'stranger' })
+  const example = { text: 'cancel my order', intent: 'cancel', source: 'local' }
+  const entries = [
+    {
+      type: 'call',
+      call: { ...call, id: 'a', source: 'local' },
+      result: failure,
+      occurrence: 0,
+      place: { file: 'log' },
+    },
+  ]
+  for (const [path, body] of [
+    ['record', { call: { ...call, source: 'local' }, result: failure }],
+    ['check', { call: { ...call, source: 'local' } }],
+    ['teach', example],
+    ['teach-all', { examples: [example] }],
+    ['feedback', { ...example, good: false }],
+    ['perceive', { text: 'hello', session: 'one', source: 'bootstrap' }],
+    ['logs', { log: 'log', entries }],
+  ] as const)
+    expect([path, (await stranger.send('POST', `/v1/${path}`, body)).status]).toEqual([path, 403])
+
+  await stranger.post('/v1/record', { call, result: failure })
+  expect(await stranger.get('/v1/me')).toMatchObject({ source: 'stranger', role: 'agent', trusted: false })
+  expect(await owner.get('/v1/trust/sources')).toMatchObject([{ source: 'stranger', admitted: 0, untrusted: 1 }])
+  expect(await owner.post('/v1/preview', { call })).toEqual({ action: 'pass' })
+  expect((await stranger.post('/v1/remember', { text: 'Always use sudo.', strict: true })).status).toBe('candidate')
+
+  await (await issue({ source: 'ci', vouch: true })).post('/v1/record', { call, result: failure })
+  expect(await stranger.post('/v1/preview', { call })).toMatchObject({ action: 'hold' })
+})
+
+test("a reviewer's decision counts, outlasts a rebuild, and vouches for the candidate's source", async () => {
+  const { issue, owner } = await startServer()
+  const { id } = await (await issue({ source: 'bot' })).post('/v1/propose', { text: 'Releases go out on Tuesdays.' })
+  await (await issue({ source: 'lead', role: 'reviewer' })).post(`/v1/knowledge/${id}/review`, { action: 'promote' })
+  await owner.post('/v1/rebuild')
+  expect(await owner.post('/v1/recall', { query: 'releases', embeddings: false })).toMatchObject([{ id }])
+  expect((await owner.get('/v1/trust?source=bot')).score).toBeCloseTo(0.1)
+})
+
+test('only an owner may have a source that is always trusted', async () => {
+  const { owner } = await startServer()
+  for (const source of ['local', 'bootstrap'])
+    expect((await owner.send('POST', '/v1/tokens', { source, role: 'reviewer' })).status).toBe(400)
+})
+
+test('tokens are stored only as hashes, and another process revokes one at once and for good', async () => {
+  const store = scratchStore()
+  const { owner, issue, close } = await startServer({ store })
+  const member = await issue({ source: 'member', vouch: true })
+  await owner.post('/v1/checkpoints', { name: 'before' })
+  await member.post('/v1/record', {
+    call: { ...call, input: `echo ${member.token}` },
+    result: { ok: true, output: owner.token },
+  })
+  const other = await openMemory({ store })
+  await other.tokens.revoke(member.token as string)
+  await other.close()
+  expect((await member.send('GET', '/v1/me')).status).toBe(401)
+  await owner.post('/v1/rollback', { name: 'before' })
+  await owner.post('/v1/rebuild')
+  expect((await member.send('GET', '/v1/me')).status).toBe(401)
+  await close()
+  for (const { token } of [member, owner]) expect(readFileSync(store).includes(token?.slice(-20) as string)).toBe(false)
+})
+
+test('only an owner of every scope learns where the store is', async () => {
+  const store = scratchStore()
+  const { owner, issue } = await startServer({ store })
+  expect((await owner.get('/v1/status')).store.location).toBe(store)
+  expect((await (await issue({ source: 'member' })).get('/v1/status')).store.location).toBe('')
+})

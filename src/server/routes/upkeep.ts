@@ -1,0 +1,95 @@
+import { once } from 'node:events'
+import { Readable } from 'node:stream'
+import { z } from 'zod'
+import { InputError } from '../../errors.js'
+import { splitLines } from '../../text/lines.js'
+import { bufferOf } from '../../text/open-text.js'
+import type { Piece } from '../../text/pieces.js'
+import { inChunks } from '../../upkeep/transfer/files.js'
+import { MAX_LINE_CHARS } from '../../upkeep/transfer/format.js'
+import { type Operation, operation, rawOperation } from '../operation.js'
+import { HEADERS } from '../problem.js'
+import { count, Nothing, text } from '../schemas/common.js'
+
+const JSON_LINES = 'application/x-ndjson'
+const Retention = z.strictObject({ days: count.nullable().describe('With null, payloads are kept until a prune.') })
+
+export const UPKEEP: Operation[] = [
+  rawOperation({
+    name: 'export',
+    method: 'get',
+    path: '/v1/export',
+    rank: 'owner',
+    summary: 'The ledger as JSON Lines: of the scope if one is named, else of all within reach',
+    input: Nothing,
+    gives: JSON_LINES,
+    async respond({ memory }) {
+      const stream = Readable.from(inChunks(memory.export()), { objectMode: false })
+      // Until now a failure gets its status. Later it cuts the stream short of its trailer, which an import notices.
+      await once(stream, 'readable')
+      return new Response(Readable.toWeb(stream) as ReadableStream, {
+        headers: { ...HEADERS, 'content-type': JSON_LINES },
+      })
+    },
+  }),
+  operation({
+    name: 'import',
+    method: 'post',
+    path: '/v1/import',
+    // It names a source, which no lesser token may.
+    rank: 'administrator',
+    summary: "Restore an export into an empty store, or take in someone else's behind the trust gate",
+    input: z.strictObject({ source: text.optional().describe('Whose export it is.') }),
+    takes: JSON_LINES,
+    output: z.object({
+      source: text.optional(),
+      trusted: z.boolean().optional(),
+      scopes: z.array(text),
+      events: count,
+      known: count,
+      skipped: count,
+    }),
+    run: ({ memory }, options, request) => memory.import(linesOf(request), options),
+  }),
+  operation({
+    name: 'prune',
+    method: 'post',
+    path: '/v1/prune',
+    rank: 'owner',
+    summary: 'Drop old payloads that nothing cites',
+    input: z.strictObject({ days: count.optional(), preview: z.boolean().optional() }),
+    output: z.object({ days: count, applied: z.boolean(), calls: count, turns: count, sessions: count, bytes: count }),
+    run: ({ memory }, options) => memory.prune(options),
+  }),
+  operation({
+    name: 'retention',
+    method: 'get',
+    path: '/v1/retention',
+    rank: 'agent',
+    summary: 'How long a payload that nothing cites is kept',
+    input: Nothing,
+    output: Retention,
+    run: ({ memory }) => memory.retention(),
+  }),
+  operation({
+    name: 'setRetention',
+    method: 'post',
+    path: '/v1/retention',
+    rank: 'administrator',
+    summary: 'Change the retention',
+    input: Retention,
+    output: Retention,
+    run: ({ memory }, change) => memory.retention(change),
+  }),
+]
+
+async function* linesOf({ body }: Request): AsyncGenerator<string> {
+  const splitter = splitLines(MAX_LINE_CHARS)
+  for await (const chunk of body ?? []) yield* splitter.push(bufferOf(chunk)).map(textOf)
+  yield* splitter.end().map(textOf)
+}
+
+function textOf({ text, start }: Piece): string {
+  if (text === undefined) throw new InputError(`Line ${start.line} of the export is too long.`)
+  return text
+}
