@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs the database servers that the tests and the lab start for themselves. Does nothing if they are there.
+# Installs the database servers and the browser that the tests and the lab start for themselves. Does nothing if they are there.
 set -eu
 
 # True if test/support/server.ts would find program $1: in folder $2 if that is set, else on PATH or in the folders after it.
@@ -23,6 +23,11 @@ as_root() {
 if ! installed initdb "${HARDWON_POSTGRES_BIN:-}" /usr/lib/postgresql/*/bin; then
   as_root apt-get update -qq
   as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq postgresql
+fi
+
+if ! installed chromium "${HARDWON_CHROMIUM_BIN:-}"; then
+  as_root apt-get update -qq
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends chromium fonts-dejavu-core
 fi
 
 mongodb="${XDG_CACHE_HOME:-$HOME/.cache}/hardwon/mongodb"

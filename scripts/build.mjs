@@ -1,9 +1,10 @@
-// Compiles src/ to JavaScript. `tsc` adds the type declarations.
+// Compiles src/ to JavaScript, and bundles web/. `tsc` adds the type declarations.
 import { chmodSync, readdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import * as esbuild from 'esbuild'
 import { bundleHook } from './hook/bundle.mjs'
+import { bundlePage } from './page.mjs'
 
 const SOURCE = fileURLToPath(new URL('../src', import.meta.url))
 
@@ -19,6 +20,7 @@ export async function build(outdir) {
     target: 'node20',
   })
   await bundleHook(outdir)
+  await bundlePage(join(outdir, 'web'))
   for (const bin of ['cli/bin.js', 'cli/bin.cjs']) chmodSync(join(outdir, bin), 0o755)
 }
 

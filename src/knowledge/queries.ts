@@ -2,13 +2,15 @@ import { InputError, NotFoundError } from '../errors.js'
 import { type Core, scopesInReach } from '../governance/learner.js'
 import type { Access } from '../store/access.js'
 import type { ScopeData } from '../store/scope-data.js'
-import { type Decision, type Dossier, wholeItem } from './dossier.js'
+import { type Decision, type Dossier, itemOf, wholeItem } from './dossier.js'
 import { conflictsOf } from './review/conflicts.js'
 import type { Knowledge, KnownItem, Status } from './types.js'
 
 export interface KnowledgeQuery {
   status?: Status
   kind?: Knowledge['kind']
+  /** Text that the item's words must contain, in any case. To rank active items by meaning, use `recall`. */
+  search?: string
   limit?: number
   /** How many to skip. */
   offset?: number
@@ -35,19 +37,22 @@ export async function findItem(core: Core, access: Access, id: string): Promise<
   throw new NotFoundError(`There is no lesson, procedure or fact with the id ${id}.`)
 }
 
-export function listKnowledge(core: Core, { all, ...query }: KnowledgeQuery): Promise<KnownItem[]> {
+export function listKnowledge(core: Core, { all, search, ...query }: KnowledgeQuery): Promise<KnownItem[]> {
   return core.store.read(async (access) => {
     const limit = acceptLimit(query.limit)
     const offset = acceptLimit(query.offset, 'offset') ?? 0
     const scopes = all ? await scopesInReach(core, access) : [core.locate().scope]
-    // Among several scopes, what is skipped is known only once they are merged.
-    const skipped = scopes.length === 1 ? offset : 0
+    const words = search ? String(search).toLowerCase() : undefined
+    // Among several scopes, or in a search, what is skipped is known only once they are merged.
+    const skipped = scopes.length === 1 && !words ? offset : 0
     const end = limit === undefined ? undefined : offset - skipped + limit
     const found: { data: ScopeData; dossier: Dossier }[] = []
     for (const scope of scopes) {
       const data = await access.scope(scope)
-      for (const dossier of await data.knowledge.list<Dossier>({ ...query, limit: end, offset: skipped }))
-        found.push({ data, dossier })
+      const page = { limit: words ? undefined : end, offset: skipped }
+      for (const dossier of await data.knowledge.list<Dossier>({ ...query, ...page })) {
+        if (!words || itemOf(dossier, scope).text.toLowerCase().includes(words)) found.push({ data, dossier })
+      }
     }
     found.sort((a, b) => b.dossier.item.confidence - a.dossier.item.confidence)
     const items: KnownItem[] = []

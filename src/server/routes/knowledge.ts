@@ -92,6 +92,7 @@ export const KNOWLEDGE: Operation[] = [
     input: z.strictObject({
       status: Status.optional(),
       kind: z.enum(['lesson', 'procedure', 'fact']).optional(),
+      search: text.optional().describe("Text in the item's words."),
       limit: queryLimit(100),
       offset: queryNumber.optional(),
       all: Extent.all,

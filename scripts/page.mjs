@@ -1,0 +1,26 @@
+// Bundles the review page into the files that src/server/page.ts serves.
+import { readFileSync, writeFileSync } from 'node:fs'
+import { join, resolve } from 'node:path'
+import { fileURLToPath } from 'node:url'
+import * as esbuild from 'esbuild'
+
+const ROOT = fileURLToPath(new URL('..', import.meta.url))
+/** The packages whose code or font is copied into the page, and whose licences must go with it. */
+const BUNDLED = ['preact', '@fontsource-variable/inter']
+
+export async function bundlePage(outdir) {
+  await esbuild.build({
+    absWorkingDir: join(ROOT, 'web'),
+    entryPoints: ['index.html', 'icon.svg', 'main.tsx', 'styles/style.css'],
+    loader: { '.html': 'copy', '.svg': 'copy', '.woff2': 'file' },
+    entryNames: '[name]',
+    assetNames: '[name]',
+    outdir: resolve(outdir),
+    bundle: true,
+    minify: true,
+    format: 'esm',
+    target: 'es2022',
+  })
+  const licences = BUNDLED.map((name) => `${name}\n\n${readFileSync(join(ROOT, 'node_modules', name, 'LICENSE'))}`)
+  writeFileSync(join(outdir, 'licences.txt'), licences.join('\n\n'))
+}

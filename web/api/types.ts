@@ -1,0 +1,32 @@
+import type { Grant } from '../../src/governance/tokens.js'
+
+export type { Day } from '../../src/failures/activity.js'
+export type { Advice } from '../../src/failures/advice.js'
+export type { RuleExplanation } from '../../src/failures/explain.js'
+export type { Fix } from '../../src/failures/fix/fix.js'
+export type { RulePage } from '../../src/failures/listing.js'
+export type { Counts, Report } from '../../src/failures/report.js'
+export type { RuleView as Rule } from '../../src/failures/views.js'
+export type { Rank } from '../../src/governance/authority.js'
+export type { Checkpoint, Known, RollbackResult } from '../../src/governance/checkpoints.js'
+export type { SourceView as Source } from '../../src/governance/sources.js'
+export type { Trust } from '../../src/governance/trust.js'
+export type { KnowledgeExplanation } from '../../src/knowledge/queries.js'
+export type { Background, Passage, PassageTurn } from '../../src/knowledge/review/background.js'
+export type { ReviewAction, ReviewOptions } from '../../src/knowledge/review/review.js'
+export type { Binding, Evidence, KnownItem as Item, Lesson, Procedure } from '../../src/knowledge/types.js'
+export type { TrustPolicy } from '../../src/ledger/control-events.js'
+export type { Explanation, MemoryStatus as Status } from '../../src/overview.js'
+export type { Answer, Example, ReflexView as Reflex } from '../../src/reflexes/public.js'
+
+export interface Me extends Grant {
+  /** Where things go that name no scope. */
+  scope: string
+  state: 'running' | 'frozen'
+}
+
+/** The same id may be in several scopes, so a thing is named by both. */
+export interface Ref {
+  id: string
+  scope?: string
+}

@@ -1,0 +1,56 @@
+import { useLayoutEffect, useState } from 'preact/hooks'
+import { cell, useCell } from '../state/cell.js'
+import type { Request } from './request.js'
+
+export interface Query<Result> {
+  data?: Result
+  error?: string
+  /** A request is under way. Any `data` is from before it. */
+  isLoading: boolean
+  retry(): void
+}
+
+interface QueryOptions {
+  /** Shows the last request's answer until this one's comes, so that a list does not blink. */
+  keep?: boolean
+  /** Does not ask again after a `refresh`. For what is costly. */
+  once?: boolean
+}
+
+type Outcome<Result> = { key?: string; round?: string; data?: Result; error?: string }
+
+const revision = cell(0)
+
+/** Reads everything that is shown again. */
+export function refresh(): void {
+  revision.set(revision.get() + 1)
+}
+
+/** The answer to a request. One that has been overtaken is aborted, and can never replace a newer one. */
+export function useQuery<Result>(request: Request<Result> | undefined, options: QueryOptions = {}): Query<Result> {
+  const [outcome, setOutcome] = useState<Outcome<Result>>({})
+  const [attempt, setAttempt] = useState(0)
+  const revised = useCell(revision)
+  const key = request?.key
+  const round = `${options.once ? 0 : revised} ${attempt} ${key}`
+
+  useLayoutEffect(() => {
+    const controller = new AbortController()
+    const { signal } = controller
+    request?.send(signal).then(
+      (data) => signal.aborted || setOutcome({ key, round, data }),
+      // What was read before stays, and with it any form that is open.
+      ({ message: error }: Error) =>
+        signal.aborted || setOutcome((last) => ({ key, round, error, data: last.key === key ? last.data : undefined })),
+    )
+    return () => controller.abort()
+  }, [round])
+
+  const isSettled = outcome.round === round
+  return {
+    data: outcome.key === key || options.keep ? outcome.data : undefined,
+    error: isSettled ? outcome.error : undefined,
+    isLoading: request !== undefined && !isSettled,
+    retry: () => setAttempt(attempt + 1),
+  }
+}

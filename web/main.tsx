@@ -1,0 +1,12 @@
+import { render } from 'preact'
+import { refresh } from './api/use-query.js'
+import { App } from './shell/app.js'
+import { followAddress } from './state/route.js'
+import { obeyShortcut } from './state/shortcuts.js'
+
+followAddress()
+addEventListener('hashchange', followAddress)
+addEventListener('keydown', obeyShortcut)
+// Agents go on working while the tab is hidden.
+document.addEventListener('visibilitychange', () => document.hidden || refresh())
+render(<App />, document.getElementById('app') as HTMLElement)

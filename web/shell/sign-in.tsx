@@ -1,0 +1,39 @@
+import type { VNode } from 'preact'
+import { useLayoutEffect, useRef, useState } from 'preact/hooks'
+import { useCell } from '../state/cell.js'
+import { refusal, token } from '../state/token.js'
+import { Button } from '../ui/button.js'
+import { Field, Form } from '../ui/form.js'
+import { Brand } from './brand.js'
+
+/** Asks for a token. The address is left alone, so signing in leads to the place that was asked for. */
+export function SignIn(): VNode {
+  const [typed, setTyped] = useState('')
+  const reason = useCell(refusal)
+  const page = useRef<HTMLElement>(null)
+  useLayoutEffect(() => {
+    document.title = 'Sign in · Hardwon'
+    page.current?.querySelector('input')?.focus()
+  }, [])
+  // People paste the whole link as often as the token in it.
+  const submit = (): void => token.set(/[?&]token=([^&\s]+)/.exec(typed)?.[1] ?? typed.trim())
+  return (
+    <main class="sign-in" ref={page}>
+      <Form label="Sign in" class="form card" onSubmit={submit}>
+        <Brand />
+        <h1>Sign in</h1>
+        {reason && (
+          <p class="failure" role="alert">
+            {reason}
+          </p>
+        )}
+        <Field label="Token" value={typed} onChange={setTyped} isCode isSecret />
+        <Button tone="primary">Sign in</Button>
+        <p class="quiet">
+          On your own machine, <code>hardwon ui</code> opens this page signed in. For a shared server, its owner makes
+          you a token with <code>hardwon token issue</code>.
+        </p>
+      </Form>
+    </main>
+  )
+}

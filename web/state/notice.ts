@@ -1,0 +1,16 @@
+import { cell } from './cell.js'
+
+const SHOWN_MS = 4000
+
+/** The latest thing that was done. The serial number has a screen reader say the same words again. */
+export const notice = cell<{ text: string; serial: number } | undefined>(undefined)
+
+let serial = 0
+let timer: number | undefined
+
+/** Tells what has just been done, to the eye and to a screen reader. */
+export function announce(text: string): void {
+  notice.set({ text, serial: serial++ })
+  clearTimeout(timer)
+  timer = window.setTimeout(() => notice.set(undefined), SHOWN_MS)
+}

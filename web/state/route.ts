@@ -1,0 +1,66 @@
+import type { Ref } from '../api/types.js'
+import { cell, useCell } from './cell.js'
+import { token } from './token.js'
+
+export type Params = Record<string, string | undefined>
+
+/** All that a link holds. It stands in the fragment, so no server or proxy logs what was searched for. */
+export interface Route {
+  view: string
+  params: Params
+}
+
+const HOME = 'overview'
+const current = cell<Route>({ view: HOME, params: {} })
+
+export function useRoute(): Route {
+  return useCell(current)
+}
+
+/** Reads the address. A token in it is put away, and struck out at once. */
+export function followAddress(): void {
+  const [, view, query] = /^#?\/?([^?]*)\??(.*)$/s.exec(location.hash) ?? []
+  const { token: given, ...params } = Object.fromEntries([...new URLSearchParams(query)].filter(([, value]) => value))
+  const route = { view: view || HOME, params }
+  if (given) {
+    history.replaceState(null, '', hrefOf(route))
+    token.set(given)
+  }
+  current.set(route)
+}
+
+/** A link to a view, in the same scope. */
+export function linkTo(view: string, params: Params = {}): string {
+  return hrefOf({ view, params: { scope: current.get().params.scope, ...params } })
+}
+
+/** A link to this view, with some parameters changed. */
+export function linkWith(changes: Params): string {
+  const { view, params } = current.get()
+  return hrefOf({ view, params: { ...params, ...changes } })
+}
+
+/** Follows a link. With `replace`, Back skips the place that is left. */
+export function go(href: string, { replace = false } = {}): void {
+  history[replace ? 'replaceState' : 'pushState'](null, '', href)
+  followAddress()
+}
+
+/** The parameters that select a thing, or nothing. */
+export function selecting(ref: Ref | undefined): Params {
+  return { id: ref?.id, in: ref?.scope }
+}
+
+export function selectionOf({ id, in: within, scope }: Params): Ref | undefined {
+  return id ? { id, scope: within ?? scope } : undefined
+}
+
+/** A parameter that counts rows. Anyone may have typed it. */
+export function wholeNumber(text: string | undefined): number {
+  return /^\d{1,9}$/.test(text ?? '') ? Number(text) : 0
+}
+
+function hrefOf({ view, params }: Route): string {
+  const query = new URLSearchParams(Object.entries(params).flatMap(([name, value]) => (value ? [[name, value]] : [])))
+  return `#/${view}${query.size > 0 ? `?${query}` : ''}`
+}

@@ -1,0 +1,31 @@
+import { createContext } from 'preact'
+import { useContext } from 'preact/hooks'
+import type { Me, Rank, Status } from '../api/types.js'
+import type { Query } from '../api/use-query.js'
+
+/** What every view knows. */
+export interface Session {
+  me: Me
+  /** The chosen scope. Absent for all of them. */
+  scope: string | undefined
+  /** Every scope within the token's reach. */
+  scopes: string[]
+  status: Query<Status>
+}
+
+const RANKS: Rank[] = ['agent', 'reviewer', 'owner', 'administrator']
+
+export const SessionContext = createContext<Session | undefined>(undefined)
+
+export function useSession(): Session {
+  return useContext(SessionContext) as Session
+}
+
+/** Decides only what is offered. The server decides what is allowed. */
+export function hasRank({ role, scopes }: Me, rank: Rank): boolean {
+  return RANKS.indexOf(role === 'owner' && !scopes ? 'administrator' : role) >= RANKS.indexOf(rank)
+}
+
+export function useRank(rank: Rank): boolean {
+  return hasRank(useSession().me, rank)
+}

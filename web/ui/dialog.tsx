@@ -1,0 +1,75 @@
+import type { ComponentChildren, VNode } from 'preact'
+import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks'
+import { useAction } from '../api/use-action.js'
+import { Button } from './button.js'
+import { Failure } from './loaded.js'
+
+interface DialogProps {
+  title: ComponentChildren
+  children: ComponentChildren
+  onClose(): void
+}
+
+/** A modal dialog, open for as long as it is rendered. */
+export function Dialog({ title, children, onClose }: DialogProps): VNode {
+  const element = useRef<HTMLDialogElement>(null)
+  const id = useId()
+  useLayoutEffect(() => {
+    const dialog = element.current
+    dialog?.showModal()
+    // Closing is what hands the focus back.
+    return () => dialog?.close()
+  }, [])
+  return (
+    <dialog ref={element} aria-labelledby={id} onClose={onClose}>
+      <h2 id={id}>{title}</h2>
+      {children}
+    </dialog>
+  )
+}
+
+interface ConfirmProps extends DialogProps {
+  verb: string
+  isReady?: boolean
+  /** Returns the words that announce it. */
+  act(): Promise<string>
+}
+
+/** Asks before an act that is hard to take back. Cancel comes first, and so has the focus. */
+export function Confirm({ title, children, verb, isReady = true, act, onClose }: ConfirmProps): VNode {
+  const action = useAction(async () => {
+    const done = await act()
+    onClose()
+    return done
+  })
+  return (
+    <Dialog title={title} onClose={onClose}>
+      {children}
+      <Failure of={action} />
+      <footer class="actions">
+        <Button onPress={onClose}>Cancel</Button>
+        <Button tone="danger" onPress={action.run} isOff={action.isBusy || !isReady}>
+          {verb}
+        </Button>
+      </footer>
+    </Dialog>
+  )
+}
+
+interface OpenerProps extends Pick<Parameters<typeof Button>[0], 'tone' | 'shortcut' | 'label'> {
+  name: string
+  children(close: () => void): VNode
+}
+
+/** A button that opens a dialog. */
+export function Opener({ name, children, ...look }: OpenerProps): VNode {
+  const [isOpen, setOpen] = useState(false)
+  return (
+    <>
+      <Button {...look} onPress={() => setOpen(true)}>
+        {name}
+      </Button>
+      {isOpen && children(() => setOpen(false))}
+    </>
+  )
+}

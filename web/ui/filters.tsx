@@ -1,0 +1,70 @@
+import type { VNode } from 'preact'
+import { useLayoutEffect, useRef, useState } from 'preact/hooks'
+import { go, linkWith, type Params, useRoute } from '../state/route.js'
+import { Key } from './button.js'
+import { number } from './format.js'
+
+/** Longer than the gap between two keys of a word. */
+const TYPING_PAUSE_MS = 200
+const FIRST_PAGE: Params = { from: undefined, after: undefined }
+
+export interface Choice {
+  name: string
+  /** Absent for the default. */
+  value?: string
+  amount?: number
+}
+
+interface ChoicesProps {
+  label: string
+  param: string
+  choices: Choice[]
+  /** Other parameters that a choice changes. */
+  also?: Params
+}
+
+/** Links that set one parameter of the address. */
+export function Choices({ label, param, choices, also }: ChoicesProps): VNode {
+  const chosen = useRoute().params[param]
+  return (
+    <nav class="choices" aria-label={label}>
+      {choices.map(({ name, value, amount }) => (
+        <a key={name} href={linkWith({ ...FIRST_PAGE, ...also, [param]: value })} aria-current={value === chosen}>
+          {name} {amount !== undefined && <span class="amount">{number(amount)}</span>}
+        </a>
+      ))}
+    </nav>
+  )
+}
+
+/** Writes what is typed to the address. A whole search is one step of history. */
+export function Search({ label }: { label: string }): VNode {
+  const { search = '' } = useRoute().params
+  const [typed, setTyped] = useState<string>()
+  const timer = useRef<number | undefined>(undefined)
+  useLayoutEffect(() => () => clearTimeout(timer.current), [])
+
+  function type(text: string): void {
+    setTyped(text)
+    clearTimeout(timer.current)
+    timer.current = window.setTimeout(() => {
+      go(linkWith({ ...FIRST_PAGE, search: text }), { replace: search !== '' })
+      setTyped(undefined)
+    }, TYPING_PAUSE_MS)
+  }
+
+  return (
+    <search class="search">
+      <input
+        type="search"
+        aria-label={label}
+        aria-keyshortcuts="/"
+        placeholder={label}
+        value={typed ?? search}
+        onInput={(event) => type(event.currentTarget.value)}
+        onKeyDown={(event) => event.key === 'Enter' && event.currentTarget.blur()}
+      />
+      <Key name="/" />
+    </search>
+  )
+}

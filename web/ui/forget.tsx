@@ -1,0 +1,29 @@
+import type { VNode } from 'preact'
+import { api } from '../api/index.js'
+import type { Ref } from '../api/types.js'
+import { go, linkWith, selecting } from '../state/route.js'
+import { useRank } from '../state/session.js'
+import { Confirm, Opener } from './dialog.js'
+import { Prose } from './text.js'
+
+/** Erases the selected thing, once its owner has confirmed. */
+export function Forget({ target, noun, words }: { target: Ref; noun: string; words: string }): VNode | null {
+  if (!useRank('owner')) return null
+  async function forget(): Promise<string> {
+    await api.forget(target).send()
+    go(linkWith(selecting(undefined)), { replace: true })
+    return `The ${noun} was forgotten.`
+  }
+  return (
+    <Opener name="Forget…" tone="ghost">
+      {(close) => (
+        <Confirm title={`Forget this ${noun}?`} verb="Forget for good" act={forget} onClose={close}>
+          <blockquote class="clamped">
+            <Prose>{words}</Prose>
+          </blockquote>
+          <p>It is erased from the store, with the words that it came from. Not even a rollback brings it back.</p>
+        </Confirm>
+      )}
+    </Opener>
+  )
+}

@@ -1,0 +1,61 @@
+import type { ComponentChildren, VNode } from 'preact'
+
+interface FormProps {
+  label: string
+  class?: string
+  children: ComponentChildren
+  onSubmit(): void
+  onCancel?(): void
+}
+
+/** A form that stays on the page. Ctrl+Enter submits it from a text area, and Escape cancels it. */
+export function Form({ label, class: look = 'form', children, onSubmit, onCancel }: FormProps): VNode {
+  return (
+    <form
+      class={look}
+      aria-label={label}
+      onSubmit={(event) => {
+        event.preventDefault()
+        onSubmit()
+      }}
+      onKeyDown={({ key, ctrlKey, metaKey, isComposing, currentTarget }) => {
+        if (key === 'Enter' && (ctrlKey || metaKey)) currentTarget.requestSubmit()
+        if (key === 'Escape' && !isComposing) onCancel?.()
+      }}
+    >
+      {children}
+    </form>
+  )
+}
+
+interface FieldProps {
+  label: string
+  value: string
+  onChange(value: string): void
+  placeholder?: string
+  isCode?: boolean
+  isOptional?: boolean
+  isSecret?: boolean
+  /** Makes it a text area. */
+  rows?: number
+}
+
+export function Field({ label, value, onChange, placeholder, isCode, isOptional, isSecret, rows }: FieldProps): VNode {
+  const shared = {
+    value,
+    placeholder,
+    class: isCode ? 'mono' : undefined,
+    required: !isOptional,
+    spellcheck: !isCode,
+    autocomplete: 'off',
+    onInput: (event: Event) => onChange((event.currentTarget as HTMLInputElement).value),
+  }
+  const line = isSecret ? <input {...shared} type="password" /> : <input {...shared} type="text" />
+  return (
+    // biome-ignore lint/a11y/noLabelWithoutControl: either branch is one
+    <label class="field">
+      <span>{label}</span>
+      {rows ? <textarea {...shared} rows={rows} dir="auto" /> : line}
+    </label>
+  )
+}

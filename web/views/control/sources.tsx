@@ -1,0 +1,74 @@
+import type { VNode } from 'preact'
+import { api } from '../../api/index.js'
+import type { Source } from '../../api/types.js'
+import { useQuery } from '../../api/use-query.js'
+import { useRank, useSession } from '../../state/session.js'
+import { capital, count, number } from '../../ui/format.js'
+import { Badge, Card, Meta, Shares, type Tone } from '../../ui/layout.js'
+import { Failure, Loaded } from '../../ui/loaded.js'
+import { Text } from '../../ui/text.js'
+import { SourceActions } from './source-actions.js'
+
+const TONES: Record<Source['standing'], Tone> = {
+  pinned: 'good',
+  trusted: 'good',
+  unknown: 'plain',
+  mixed: 'warn',
+  distrusted: 'bad',
+}
+
+export function Sources(): VNode {
+  const sources = useQuery(api.sources(useSession().scope))
+  const policy = useQuery(api.policy())
+  return (
+    <Card title="Sources">
+      <p class="quiet">
+        A source’s score is the positive part of its trust, less the negative.
+        {policy.data && ` Below ${policy.data.threshold}, what it reports is kept but teaches nothing.`}
+      </p>
+      <Failure of={policy} />
+      <Loaded query={sources}>
+        {(all) =>
+          all.length === 0 ? (
+            <p>No source has reported anything yet.</p>
+          ) : (
+            <ul class="sources">
+              {all.map((source) => (
+                <SourceRow key={source.source} source={source} />
+              ))}
+            </ul>
+          )
+        }
+      </Loaded>
+    </Card>
+  )
+}
+
+function SourceRow({ source }: { source: Source }): VNode {
+  const { standing, score, positive, negative, uncertainty, admitted, untrusted, frozen } = source
+  const mayJudge = useRank('administrator') && standing !== 'pinned'
+  return (
+    <li>
+      <div class="who">
+        <h3>
+          <Text>{source.source}</Text>
+        </h3>
+        <Meta>
+          <Badge tone={TONES[standing]}>{capital(standing)}</Badge>
+          {`Score ${score.toFixed(2).replace('-', '−')}`}
+          {`${count(admitted, 'event')} admitted`}
+          {untrusted + frozen > 0 && `${number(untrusted + frozen)} kept out`}
+        </Meta>
+        {mayJudge && <SourceActions source={source} />}
+      </div>
+      <div class="trust">
+        <Shares parts={{ good: positive, bad: negative, plain: uncertainty }} />
+        <p class="legend">
+          <span class="swatch good">{positive.toFixed(2)} positive</span>
+          <span class="swatch bad">{negative.toFixed(2)} negative</span>
+          <span class="swatch plain">{uncertainty.toFixed(2)} uncertain</span>
+        </p>
+      </div>
+    </li>
+  )
+}

@@ -1,0 +1,27 @@
+import type { VNode } from 'preact'
+import { api } from '../api/index.js'
+import type { Explanation, Ref } from '../api/types.js'
+import { useQuery } from '../api/use-query.js'
+import { Empty } from '../ui/layout.js'
+import { Loaded } from '../ui/loaded.js'
+import { ItemDetails } from './knowledge/item-details.js'
+import { ReflexDetails } from './knowledge/reflex-details.js'
+import { RuleDetails } from './rules/rule-details.js'
+
+/** Whatever an id stands for, with its evidence. */
+export function Details({ of }: { of: Ref }): VNode {
+  return <Loaded query={useQuery(api.why(of))}>{(thing) => <Explained thing={thing} />}</Loaded>
+}
+
+function Explained({ thing }: { thing: Explanation }): VNode {
+  if (thing.kind === 'rule') return <RuleDetails rule={thing} />
+  if (thing.kind === 'reflex' && thing.about === 'rule') return <ReflexDetails reflex={thing} />
+  if (thing.kind !== 'reflex' && thing.kind !== 'call') return <ItemDetails item={thing} />
+  return (
+    <Empty title="This id is of a single event">
+      <p>
+        <code>hardwon why {thing.id}</code> shows it.
+      </p>
+    </Empty>
+  )
+}

@@ -1,0 +1,68 @@
+import type { VNode } from 'preact'
+import { api } from '../../api/index.js'
+import { useQuery } from '../../api/use-query.js'
+import { go, linkWith, selectionOf, useRoute, wholeNumber } from '../../state/route.js'
+import { useSession } from '../../state/session.js'
+import { Search } from '../../ui/filters.js'
+import { Empty } from '../../ui/layout.js'
+import { Loaded } from '../../ui/loaded.js'
+import { OffsetPager, PAGE_ROWS } from '../../ui/pager.js'
+import { Rows } from '../../ui/rows.js'
+import { Split } from '../../ui/split.js'
+import { Details } from '../details.js'
+import { ItemSummary } from './summary.js'
+
+/** Procedures, lessons and facts. */
+export function Items({ kinds }: { kinds: VNode }): VNode {
+  const { params } = useRoute()
+  const { kind, search, status = 'active' } = params
+  const from = wholeNumber(params.from)
+  const asked = { status, kind, search, offset: from, limit: PAGE_ROWS + 1 }
+  const query = useQuery(api.knowledge(useSession().scope, asked), { keep: true })
+  const rows = query.data?.slice(0, PAGE_ROWS) ?? []
+  const selected = selectionOf(params) ?? rows[0]
+  const list = (
+    <>
+      <div class="filters">
+        <Search label="Search knowledge" />
+        <select
+          aria-label="Status"
+          value={status}
+          onChange={(event) => go(linkWith({ status: event.currentTarget.value, from: undefined }))}
+        >
+          <option value="active">Active</option>
+          <option value="superseded">Superseded</option>
+          <option value="rejected">Rejected</option>
+        </select>
+        {kinds}
+      </div>
+      <Loaded query={query}>
+        {(found) => (
+          <>
+            {rows.length === 0 && <NoItems isFiltered={search !== undefined || status !== 'active'} />}
+            <Rows rows={rows} selected={selected} isLoading={query.isLoading}>
+              {(item) => <ItemSummary item={item} />}
+            </Rows>
+            <OffsetPager from={from} rows={found.length} isLoading={query.isLoading} />
+          </>
+        )}
+      </Loaded>
+    </>
+  )
+  return (
+    <Split name="Knowledge" list={list} rows={rows} selected={selected}>
+      {selected && <Details of={selected} />}
+    </Split>
+  )
+}
+
+function NoItems({ isFiltered }: { isFiltered: boolean }): VNode {
+  if (isFiltered) return <Empty title="Nothing matches" />
+  return (
+    <Empty title="Nothing here yet">
+      <p>
+        Promote a candidate under Review, or keep your own words with <code>hardwon remember</code>.
+      </p>
+    </Empty>
+  )
+}

@@ -1,0 +1,58 @@
+import type { VNode } from 'preact'
+import type { Background, Binding, Item } from '../../api/types.js'
+import { linkTo, selecting } from '../../state/route.js'
+import { count } from '../../ui/format.js'
+import { Meta, Part } from '../../ui/layout.js'
+import { Prose, Text, Time } from '../../ui/text.js'
+
+/** The active items that promoting a candidate would replace, or would stand against. */
+export function Conflicts({ item: { conflicts = [], scope } }: { item: Item }): VNode {
+  return (
+    <>
+      {conflicts.map(({ id, text, newer }) => (
+        <Part key={id} title={newer ? 'Contradicts something said later' : 'Would supersede'} tone="warn">
+          <a class="verbatim" href={linkTo('knowledge', selecting({ id, scope }))}>
+            <Prose>{text}</Prose>
+          </a>
+        </Part>
+      ))}
+    </>
+  )
+}
+
+/** What an item means for calls, and the recent ones that it matches. */
+export function WouldHold({ item, calls }: { item: Item; calls: Background['wouldHold'] | undefined }): VNode | null {
+  const parts = [item, ...(item.kind === 'procedure' ? item.lessons : [])]
+  const sentences = new Set(parts.flatMap(({ bindings = [] }) => bindings.map(sentenceOf)))
+  if (sentences.size === 0) return null
+  return (
+    <Part title={item.status === 'active' ? 'Holds' : 'Would hold'} tone="plain">
+      {[...sentences].map((sentence) => (
+        <p key={sentence}>
+          <Prose>{sentence}</Prose>
+        </p>
+      ))}
+      {item.strict && <p>It is strict: repeating the call does not let it through.</p>}
+      {calls?.length === 0 && <p class="quiet">No recent call matches.</p>}
+      <ul class="ruled">
+        {calls?.map(({ call, times, lastAt }) => (
+          <li key={call}>
+            <span class="clamped mono">
+              <Text>{call}</Text>
+            </span>
+            <Meta>
+              {`Run ${count(times, 'time')}`}
+              <Time at={lastAt} />
+            </Meta>
+          </li>
+        ))}
+      </ul>
+    </Part>
+  )
+}
+
+function sentenceOf(binding: Binding): string {
+  if (binding.type === 'order') return `\`${binding.before}\`, until \`${binding.first}\` has run.`
+  if (binding.type === 'require') return `\`${binding.command}\` without \`${binding.flag}\`.`
+  return `\`${binding.command}\`${binding.instead ? `, offering \`${binding.instead}\` instead` : ''}.`
+}

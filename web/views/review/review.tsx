@@ -1,0 +1,89 @@
+import type { VNode } from 'preact'
+import { useLayoutEffect, useState } from 'preact/hooks'
+import { api } from '../../api/index.js'
+import type { Item, Ref } from '../../api/types.js'
+import { useQuery } from '../../api/use-query.js'
+import { go, linkWith, selecting, selectionOf, useRoute, wholeNumber } from '../../state/route.js'
+import { useSession } from '../../state/session.js'
+import { number } from '../../ui/format.js'
+import { Empty } from '../../ui/layout.js'
+import { Failure, Loaded } from '../../ui/loaded.js'
+import { OffsetPager, PAGE_ROWS } from '../../ui/pager.js'
+import { indexOf, Rows } from '../../ui/rows.js'
+import { Split } from '../../ui/split.js'
+import { Details } from '../details.js'
+import { ItemSummary } from '../knowledge/summary.js'
+import { RiskSummary } from '../rules/summary.js'
+import { Advance } from './decisions.js'
+import { type Entry, isItem, ordered, successor } from './queue.js'
+import { Undo } from './undo.js'
+
+export function Review(): VNode {
+  const { params } = useRoute()
+  const { scope, status } = useSession()
+  const from = wholeNumber(params.from)
+  const query = useQuery(api.knowledge(scope, { status: 'candidate', offset: from, limit: PAGE_ROWS + 1 }), {
+    keep: true,
+  })
+  const candidates = query.data ?? []
+  // Risky fixes come after the last candidate.
+  const report = useQuery(query.data && candidates.length <= PAGE_ROWS ? api.report(scope) : undefined)
+  const rows: Entry[] = [...ordered(candidates.slice(0, PAGE_ROWS)), ...(report.data?.awaitingApproval ?? [])]
+  const first = useFirst(rows, query.isLoading)
+  const selected = selectionOf(params) ?? first.ref
+
+  function advance(outcome: Item): void {
+    first.release()
+    go(linkWith(selecting(successor(rows, indexOf(rows, outcome), outcome))), { replace: true })
+  }
+
+  const list = (
+    <>
+      <div class="filters">
+        <h2>Awaiting review {status.data && <span class="amount">{number(status.data.pendingReviews)}</span>}</h2>
+        <Undo />
+      </div>
+      <Failure of={report} />
+      <Loaded query={query}>
+        {() => (
+          <>
+            {rows.length === 0 && !report.isLoading && <NothingWaits />}
+            <Rows rows={rows} selected={selected} isLoading={query.isLoading}>
+              {(entry) => (isItem(entry) ? <ItemSummary item={entry} /> : <RiskSummary rule={entry} />)}
+            </Rows>
+            {(from > 0 || candidates.length > PAGE_ROWS) && (
+              <OffsetPager from={from} rows={candidates.length} isLoading={query.isLoading} />
+            )}
+          </>
+        )}
+      </Loaded>
+    </>
+  )
+  return (
+    <Advance.Provider value={advance}>
+      <Split name="Queue" list={list} rows={rows} selected={selected} tools={<Undo />}>
+        {selected && <Details of={selected} />}
+      </Split>
+    </Advance.Provider>
+  )
+}
+
+/** The first entry, held steady: a key meant for it must not land on one that has arrived since. */
+function useFirst(rows: Entry[], isLoading: boolean): { ref: Ref | undefined; release(): void } {
+  const [held, setHeld] = useState<Ref>()
+  const isListed = indexOf(rows, held) >= 0
+  useLayoutEffect(() => {
+    if (!isListed && !isLoading) setHeld(rows[0])
+  })
+  return { ref: isListed ? held : undefined, release: () => setHeld(undefined) }
+}
+
+function NothingWaits(): VNode {
+  return (
+    <Empty title="Nothing is waiting">
+      <p>
+        Lessons, procedures and facts that are found in conversations wait here. None has any effect until promoted.
+      </p>
+    </Empty>
+  )
+}

@@ -1,0 +1,58 @@
+import type { VNode } from 'preact'
+import type { Rule } from '../../api/types.js'
+import { capital, count, number } from '../../ui/format.js'
+import { Badge, Meta } from '../../ui/layout.js'
+import { Prose, Time } from '../../ui/text.js'
+import { STATUSES, shortFix } from './wording.js'
+
+export function RuleStatus({ rule: { status, muted } }: { rule: Rule }): VNode {
+  return <Badge tone={STATUSES[status].tone}>{muted && status !== 'retired' ? 'Muted' : capital(status)}</Badge>
+}
+
+/** In calls: each failure, and each call spent on the way to its fix. */
+export function costOf({ failures, lostCalls }: Rule): number {
+  return failures + lostCalls
+}
+
+/** A rule as a row. */
+export function RuleSummary({ rule, hasCost }: { rule: Rule; hasCost?: boolean }): VNode {
+  return (
+    <span class="counted">
+      <span class="times">
+        {number(rule.failures)}
+        <span aria-hidden="true">×</span>
+        <span class="unseen"> {rule.failures === 1 ? 'failure' : 'failures'}: </span>
+      </span>
+      <span class="clamped">
+        <Prose>{capital(rule.claim)}</Prose>
+      </span>
+      {rule.fix && (
+        <span class="clamped remedy">
+          <Prose>{shortFix(rule.fix)}</Prose>
+        </span>
+      )}
+      <Meta scope={rule.scope}>
+        <RuleStatus rule={rule} />
+        {rule.riskyFix && <Badge tone="bad">Risky fix</Badge>}
+        {hasCost && <strong>{count(costOf(rule), 'call')} lost</strong>}
+        {count(rule.sessions, 'session')}
+        <Time at={rule.lastAt} />
+      </Meta>
+    </span>
+  )
+}
+
+/** A fix that waits for approval, as a row. */
+export function RiskSummary({ rule }: { rule: Rule }): VNode {
+  return (
+    <>
+      <span class="clamped">
+        <Prose>{capital(rule.claim)}</Prose>
+      </span>
+      <Meta scope={rule.scope}>
+        <Badge tone="bad">Risky fix</Badge>
+        <Prose>{rule.riskyFix?.risk ?? ''}</Prose>
+      </Meta>
+    </>
+  )
+}

@@ -1,0 +1,59 @@
+import type { VNode } from 'preact'
+import { useState } from 'preact/hooks'
+import { api } from '../../api/index.js'
+import type { Advice } from '../../api/types.js'
+import { linkWith, selecting } from '../../state/route.js'
+import { Field } from '../../ui/form.js'
+import { Part } from '../../ui/layout.js'
+import { useScopeField } from '../../ui/scope-field.js'
+import { Prose } from '../../ui/text.js'
+import { Trial } from '../../ui/trial.js'
+
+export function TryCall(): VNode {
+  const [text, setText] = useState('')
+  const [tool, setTool] = useState('Bash')
+  const [cwd, setCwd] = useState('')
+  const [scope, scopeField] = useScopeField()
+  return (
+    <Trial
+      title="Try a call"
+      purpose="See what an agent in a new session would be told. Nothing is run, and nothing is stored."
+      request={api.preview(scope, { tool, input: inputOf(text), cwd: cwd || undefined })}
+      show={(advice) => <Outcome advice={advice} scope={scope} />}
+    >
+      <Field label="Command, query or JSON input" value={text} onChange={setText} placeholder="npm run test" isCode />
+      <div class="fields">
+        <Field label="Tool" value={tool} onChange={setTool} isCode />
+        <Field label="Folder (optional)" value={cwd} onChange={setCwd} isCode isOptional />
+        {scopeField}
+      </div>
+    </Trial>
+  )
+}
+
+function Outcome({ advice, scope }: { advice: Advice; scope: string }): VNode {
+  if (advice.action === 'pass') {
+    return (
+      <Part title="Passes" tone="good">
+        <p>The call would run, and the agent would hear nothing.</p>
+      </Part>
+    )
+  }
+  return (
+    <Part title={advice.action === 'hold' ? 'Held' : 'Noted'} tone="warn">
+      <p>
+        <Prose>{advice.message}</Prose>
+      </p>
+      <a href={linkWith(selecting({ id: advice.id, scope }))}>See the evidence</a>
+    </Part>
+  )
+}
+
+/** What is not a JSON object is the tool's input as it stands, as a shell command is. */
+function inputOf(text: string): unknown {
+  try {
+    return text.trimStart().startsWith('{') ? JSON.parse(text) : text
+  } catch {
+    return text
+  }
+}
