@@ -16,6 +16,7 @@ const CHANGES_TABLES =
 const ADDS_COMMANDS = /^git config .*alias\.|^gh (?:extension|alias) |^(?:sudo )?(?:ln|install|cp|mv) .*\/bin\b/
 const ACTIVATION = /^(?:source|\.|eval|(?:conda|micromamba|pyenv) activate|(?:nvm|fnm) use|alias)(?: |$)/
 const SEARCH_PATH = /^(?:\w*PATH|VIRTUAL_ENV)=/
+const PLAIN_PATH = /^[^\n]{1,200}$/
 /** A command names few files that it writes; past this it is sweeping a tree. */
 const MAX_WRITTEN_PATHS = 12
 
@@ -94,10 +95,11 @@ function writtenPaths(line: CommandLine, invocation: Invocation): string[] {
   const targets = values(invocation.writes)
   if (LOOKERS.has(line.program) || /^rm(?:dir)?$/.test(line.program)) return targets
   const operands = values(line.operands)
-  const folder = operands.at(-1)
-  const copies = /^(?:cp|mv|ln)$/.test(line.program)
-    ? operands.slice(0, -1).map((source) => `${folder}/${source.split('/').at(-1)}`)
-    : []
+  const folder = operands.at(-1) ?? ''
+  const copies =
+    /^(?:cp|mv|ln)$/.test(line.program) && PLAIN_PATH.test(folder)
+      ? operands.slice(0, -1).map((source) => `${folder}/${source.split('/').at(-1)}`)
+      : []
   const attached = line.flags.map(({ value = '' }) => value).filter((value) => /[./]/.test(value))
-  return [...new Set([...targets, ...operands, ...copies, ...attached])].filter((path) => /^[^\n]{1,200}$/.test(path))
+  return [...new Set([...targets, ...operands, ...copies, ...attached].filter((path) => PLAIN_PATH.test(path)))]
 }

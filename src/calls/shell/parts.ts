@@ -18,7 +18,8 @@ export interface Setting {
   changes: ReadonlySet<string>
 }
 
-/** Bounds the look-ups that one command costs. */
+/** These bound the look-ups that one command costs. */
+const MAX_FLAGS = 48
 const MAX_OPERANDS = 12
 const MAX_OPERAND_CHARS = 200
 const IMPORT = /(?:^|;)[ \t]*(?:import|from) +([A-Za-z_]\w*)|(?:require\(|import\(| from )['"]([@\w][\w@/.-]*)['"]/gm
@@ -40,7 +41,7 @@ export function commandParts(line: CommandLine, invocation: Invocation, setting:
     ...pathParts(line, invocation, setting),
     ...subcommandParts(line, script, place, upgrades),
   ]
-  for (const flag of line.flags) {
+  for (const flag of line.flags.slice(0, MAX_FLAGS)) {
     const isInterpreters = flag.reader === 'interpreter'
     parts.push(
       ...flagParts(flag, line, isInterpreters ? first.value : task, isInterpreters ? [CHANGES.programs] : upgrades),

@@ -31,10 +31,14 @@ interface Position {
 
 /** Longer scripts are programs: no one command of theirs predicts the outcome. */
 const MAX_COMMANDS = 64
+/** So are those with more substitutions. The parser reads the rest of a script again for each that is not closed. */
+const MAX_SUBSTITUTIONS = 32
+const SUBSTITUTION = /[$<>]\(/g
 const LITERAL_PARTS = new Set(['Literal', 'SingleQuoted', 'AnsiCQuoted'])
 
 /** A script's simple commands in order, each with its bearing on the exit status. None if the script is broken. */
 export function commandsOf(source: string, role: Role = 'decisive'): SimpleCommand[] {
+  if ((source.match(SUBSTITUTION)?.length ?? 0) > MAX_SUBSTITUTIONS) return []
   const walker = new Walker()
   try {
     const script = parse(source)

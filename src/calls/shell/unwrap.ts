@@ -53,6 +53,8 @@ const WRAPPERS = new Map<string, Wrapper>([
 const SHELL = /(?:^|\/)(?:ba|z|da|k)?sh$/
 /** Real commands nest a shell once or twice. */
 const MAX_NESTED_SHELLS = 3
+/** Real commands stand behind two or three. Past this, the next wrapper counts as the program. */
+const MAX_WRAPPERS = 8
 const ASSIGNMENT = /^[A-Za-z_]\w*=/
 
 /** What a script really runs: wrappers are taken off, and the script of a `bash -c` is opened. */
@@ -89,7 +91,9 @@ function open(command: SimpleCommand, depth: number): Invocation[] {
 function unwrap(command: SimpleCommand): Invocation {
   const written = [...command.env, ...command.words.map(({ value }) => value)]
   const invocation: Invocation = Object.assign(command, { written, wrappers: [], via: undefined })
-  for (let found = wrapperOf(invocation.words); found; found = wrapperOf(invocation.words)) {
+  for (let layers = 0; layers < MAX_WRAPPERS; layers++) {
+    const found = wrapperOf(invocation.words)
+    if (!found) break
     const { name, wrapper, start } = found
     const taken = invocation.words.slice(0, start).map(({ value }) => value)
     if (!invocation.via) invocation.wrappers.push(name.split(' ')[0] ?? name)

@@ -50,9 +50,11 @@ export function constructAt(words: readonly string[], quote: string): string | u
   const quoted = tokenize(quote.replace(/' at line \d+$/, ''))
     .slice(0, 3)
     .map(({ type, text }) => (type === 'string' ? `'${text}'` : text))
-  const constructs = constructsOf(words)
+  const nameAt = new Map<number, string>()
+  for (const { name, from, to } of constructsOf(words).reverse())
+    for (let at = from; at <= to; at++) nameAt.set(at, name)
   const places = words.flatMap((_, index) => (quoted.every((word, at) => words[index + at] === word) ? [index] : []))
-  const names = new Set(places.map((place) => constructs.find(({ from, to }) => from <= place && place <= to)?.name))
+  const names = new Set(places.map((place) => nameAt.get(place)))
   return names.size === 1 ? [...names][0] : undefined
 }
 

@@ -43,6 +43,10 @@ const SOURCE_CLAUSES = new Set(['from', 'join', 'into', 'update'])
 const SET_OPERATORS = new Set(['union', 'intersect', 'except'])
 const COMPARISONS = new Set(['=', '<>', '!=', '<', '>', '<=', '>=', 'like'])
 
+/** Each column is weighed against each table in sight, so past these a statement's columns are let go. */
+const MAX_TABLES = 64
+const MAX_MENTIONS = 400
+
 /** Finds the tables, columns and functions of one statement, with aliases resolved. It tolerates broken SQL. */
 export function referencesOf(tokens: Token[]): References {
   return new Reader(tokens).read()
@@ -69,7 +73,11 @@ class Reader {
         this.query.clause = 'from'
       } else if (isIdentifier(token)) this.identifier(token)
     }
-    this.found.columns = this.mentions.flatMap((mention) => resolve(mention) ?? [])
+    if (this.found.tables.length > MAX_TABLES) return this.found
+    for (const mention of this.mentions.slice(0, MAX_MENTIONS)) {
+      const column = resolve(mention)
+      if (column) this.found.columns.push(column)
+    }
     return this.found
   }
 

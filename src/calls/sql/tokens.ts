@@ -21,7 +21,7 @@ const TOKEN = new RegExp(
     /(\d+(?:\.\d+)?(?![\p{L}\d_]))/u.source,
     /([\p{L}\d_][\p{L}\p{N}_$]*)/u.source,
     /::|<>|!=|<=|>=|\|\||->>?/.source,
-    /(\?|[$:@]+\w+|%s)/.source,
+    /(\?|[$:@]{1,3}\w+|%s)/.source,
     '[^]',
   ].join('|'),
   'yu',

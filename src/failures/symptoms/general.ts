@@ -10,7 +10,7 @@ export const WORK: Symptom[] = [
       /^(?:Ran \d+ tests?|ERROR: \w+ \()|Failures: [1-9]|={5} (?:FAILURES|ERRORS) ={5}|^panic: |panicked at/,
       // Compilers and linters
       /\berror(?: (?:TS|CS)\d+|\[E\d+\])|^[^\s:]{1,300}\.\w{1,6}:\d+:\d+:? |^[^\s:]{1,300}\.\w{1,6}:\d+: (?:fatal )?error/,
-      /\d+ problems? \(|Found \d+ errors?|^\d+ issues:|would reformat|Code style issues|undefined reference to|import cycle not allowed/,
+      /\d problems? \(|Found \d+ errors?|^\d+ issues:|would reformat|Code style issues|undefined reference to|import cycle not allowed/,
       /could not compile|BUILD FAIL|Build failed|Failed to compile|COMPILATION ERROR/,
       // A crash of the program under development, and a merge to resolve
       /^Traceback \(most recent call last\)|^(?:Syntax|Indentation|Type|Reference|Range)Error\b|^Exception in thread/,
