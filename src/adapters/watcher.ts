@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { StoreError } from '../errors.js'
 import type { Spoken } from '../failures/advice.js'
-import { shield } from '../failures/guard.js'
+import { shield, snapshot, watchCall } from '../failures/guard.js'
 import { resultOfError, resultOfValue } from '../failures/outcome.js'
 import { type Call, isUniqueId, type Result } from '../ledger/call.js'
 import type { Memory } from '../memory.js'
@@ -63,24 +63,14 @@ export function createWatcher<Context>(
 
   return async (request) => {
     const [call, memory] = await Promise.all([safely(() => describe(request)), given ?? safely(defaultMemory)])
-    if (!call || !memory) return { returned: async () => undefined, threw: async () => undefined }
-
-    const heed = async (ask: () => ReturnType<Recorder['check']>): Promise<Spoken | undefined> => {
-      const advice = await safely(() => inTime(ask()))
-      if (!advice || advice.action === 'pass') return undefined
-      await safely(() => options.onAdvice?.(advice, call))
-      return advice
-    }
-    const before = request.holdable === false ? undefined : await heed(() => memory.check(call))
-    const started = performance.now()
-    const record = (read: () => Result): Promise<Spoken | undefined> =>
-      heed(async () => {
-        const durationMs = Math.round(performance.now() - started)
-        return (await memory.record(call, { durationMs, ...read() })).advice
-      })
+    const { hold, record } = await watchCall(memory && impatient(memory), call, {
+      safely,
+      onAdvice: (advice, made) => options.onAdvice?.(advice, made),
+      holdable: request.holdable,
+    })
     return {
-      hold: before?.action === 'hold' ? before : undefined,
-      returned: (value, read = resultOfValue) => record(() => options.result?.(value, call.tool) ?? read(value)),
+      hold,
+      returned: (value, read = resultOfValue) => record(() => options.result?.(value, request.tool) ?? read(value)),
       threw: (error) => record(() => resultOfError(error)),
     }
   }
@@ -98,18 +88,13 @@ function defaultMemory(): Promise<Memory> {
   return opening
 }
 
+function impatient(memory: Recorder): Recorder {
+  return { check: (call) => inTime(memory.check(call)), record: (call, result) => inTime(memory.record(call, result)) }
+}
+
 function inTime<T>(work: Promise<T>): Promise<T> {
   return new Promise((resolve, reject) => {
     const timer = setTimeout(() => reject(new StoreError(`The store took over ${PATIENCE_MS} ms.`)), PATIENCE_MS)
     work.then(resolve, reject).finally(() => clearTimeout(timer))
   })
-}
-
-/** A copy, since the tool may change its arguments. */
-function snapshot(input: unknown): unknown {
-  try {
-    return structuredClone(input)
-  } catch {
-    return input
-  }
 }

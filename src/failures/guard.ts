@@ -34,6 +34,21 @@ interface Recorder {
   record(call: Call, result: Result): Promise<Recorded>
 }
 
+interface WatchOptions {
+  safely: ReturnType<typeof shield>
+  /** Sees each hold and each note. */
+  onAdvice?(advice: Spoken, call: Call): void
+  /** With `false` the call is only recorded. */
+  holdable?: boolean
+}
+
+/** A call that has been checked. */
+interface Watched {
+  hold?: Spoken
+  /** Resolves to the note that the call's ending earned. */
+  record(read: () => Result): Promise<Spoken | undefined>
+}
+
 /** Wraps a tool. Unless the call is held, it returns or throws exactly what the tool did. */
 export function guard<Args extends unknown[], Value>(
   memory: Recorder,
@@ -43,35 +58,19 @@ export function guard<Args extends unknown[], Value>(
 ): (...args: Args) => Promise<Awaited<Value>> {
   const { scope, source, machine, cwd, agent, session } = options
   const safely = shield(options.onError)
+  const onAdvice = (advice: Spoken): void => (advice.action === 'note' ? options.onNote?.(advice) : undefined)
 
   return async function guarded(this: unknown, ...args: Args): Promise<Awaited<Value>> {
-    const call = await safely(() => {
-      // A copy, since the tool may change its arguments.
-      const input = snapshot(options.input ? options.input(...args) : inputOf(args))
-      return {
-        tool,
-        input,
-        session: typeof session === 'string' ? session : session(),
-        scope,
-        source,
-        machine,
-        cwd,
-        agent,
-      }
-    })
-    const advice = call && (await safely(() => memory.check(call)))
-    if (advice?.action === 'hold') {
-      if (options.onHold) return await options.onHold(advice)
-      throw new HoldError(advice)
+    const call = await safely(() => ({
+      ...{ tool, scope, source, machine, cwd, agent },
+      input: snapshot(options.input ? options.input(...args) : inputOf(args)),
+      session: typeof session === 'string' ? session : session(),
+    }))
+    const { hold, record } = await watchCall(memory, call, { safely, onAdvice })
+    if (hold) {
+      if (options.onHold) return await options.onHold(hold)
+      throw new HoldError(hold)
     }
-
-    const started = performance.now()
-    const record = (read: () => Result): Promise<void> =>
-      safely(async () => {
-        const durationMs = Math.round(performance.now() - started)
-        const after = call && (await memory.record(call, { durationMs, ...read() })).advice
-        if (after?.action === 'note') options.onNote?.(after)
-      })
     try {
       const value = await fn.apply(this, args)
       await record(() => (options.result ?? resultOfValue)(value))
@@ -80,6 +79,31 @@ export function guard<Args extends unknown[], Value>(
       await record(() => resultOfError(error))
       throw error
     }
+  }
+}
+
+/** Checks a call, and gives the means to record it. Without a memory or a call it does neither. It never rejects. */
+export async function watchCall(
+  memory: Recorder | undefined,
+  call: Call | undefined,
+  { safely, onAdvice, holdable = true }: WatchOptions,
+): Promise<Watched> {
+  if (!memory || !call) return { record: async () => undefined }
+  const heed = async (ask: () => Promise<Advice>): Promise<Spoken | undefined> => {
+    const advice = await safely(ask)
+    if (!advice || advice.action === 'pass') return undefined
+    await safely(() => onAdvice?.(advice, call))
+    return advice
+  }
+  const before = holdable ? await heed(() => memory.check(call)) : undefined
+  const started = performance.now()
+  return {
+    hold: before?.action === 'hold' ? before : undefined,
+    record: (read) =>
+      heed(async () => {
+        const durationMs = Math.round(performance.now() - started)
+        return (await memory.record(call, { durationMs, ...read() })).advice
+      }),
   }
 }
 
@@ -109,7 +133,8 @@ function inputOf([first, ...rest]: unknown[]): unknown {
   return params.length > 0 ? { input: first, params } : first
 }
 
-function snapshot(input: unknown): unknown {
+/** A copy, since the tool may change its arguments. */
+export function snapshot(input: unknown): unknown {
   try {
     return structuredClone(input)
   } catch {

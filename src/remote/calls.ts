@@ -39,8 +39,11 @@ export function callMethods(view: View): CallMethods {
     async preview(given) {
       const call = unclaimed(sendable(view, given))
       await courier.catchUp(link.patienceMs)
-      const advice = await link.send<Advice>({ method: 'POST', path: '/v1/preview', body: { call }, repeatable: true })
-      return advice.action === 'hold' && isHere(view, call) && (await isInstalledNow(view, advice.id)) ? PASS : advice
+      const request = { method: 'POST', path: '/v1/preview', body: { call }, repeatable: true } as const
+      const advice = await link.send<Advice>(request, 'quick')
+      return advice.action === 'hold' && isHere(view, call) && (await isInstalledNow(view, call, advice.id))
+        ? PASS
+        : advice
     },
     async record(given, result, options) {
       const call = sendable(view, given)
@@ -87,8 +90,8 @@ async function check(view: View, call: Call, options: CheckOptions): Promise<Adv
 }
 
 /** A preview asks no questions, so the rule is fetched to see whether it is about a program that is here by now. */
-async function isInstalledNow({ link }: View, id: string): Promise<boolean> {
-  const rule = await link.send<Explanation>({ method: 'GET', path: `/v1/why/${segment(id)}` })
+async function isInstalledNow({ link }: View, { scope }: Call, id: string): Promise<boolean> {
+  const rule = await link.send<Explanation>({ method: 'GET', path: `/v1/why/${segment(id)}`, query: { scope } })
   if (rule.kind !== 'rule' || rule.class !== 'missing' || rule.culprit.kind !== 'program') return false
   return lookHere([{ program: rule.culprit.name }]).some(({ present }) => present)
 }

@@ -26,6 +26,8 @@ const MAX_SUSPECTS = 3
 export class Courier {
   private draining: Promise<boolean> | undefined
   private timer: NodeJS.Timeout | undefined
+  /** Reports that the server failed on. If it takes a later one, they get one more try and are then given up. */
+  private suspects: Spooled[] = []
   private settled = 0
   private isClosed = false
   /** How much longer this process may wait for the backlog, in all. */
@@ -42,7 +44,7 @@ export class Courier {
     const [stamp, id] = [nextStamp(), randomUUID()]
     const report = { ...given, delivery: given.delivery ?? id }
     try {
-      if (await this.catchUp(link.patienceMs)) return await this.send(report, false)
+      if (await this.catchUp(link.patienceMs)) return await this.sendNow(report)
     } catch (error) {
       if (!isTrouble(error)) throw error
       link.report(error)
@@ -113,53 +115,72 @@ export class Courier {
   private async sendBacklog(): Promise<void> {
     const { link } = this
     if (!link.bearers.own) await link.identify({ background: true })
+    this.suspects = []
     const tried = new Set<string>()
     const untried = (): Spooled[] => link.bearers.deliverable(link.spool.list()).filter(({ name }) => !tried.has(name))
     for (let reports = untried(); reports.length > 0; reports = untried()) {
-      for (const { name } of reports) tried.add(name)
-      await this.sendInOrder(reports)
+      for (const report of reports) {
+        tried.add(report.name)
+        await this.sendInTurn(report)
+      }
+    }
+    if (this.suspects.length > 0) this.retryLater()
+  }
+
+  private async sendInTurn(report: Spooled): Promise<void> {
+    try {
+      if (await this.settle(report)) await this.settleSuspects()
+    } catch (error) {
+      if (!(error instanceof Fault) || this.suspects.push(report) > MAX_SUSPECTS) throw error
     }
   }
 
-  /** A report that the server keeps failing on, though it takes a later one, is given up. */
-  private async sendInOrder(reports: Spooled[]): Promise<void> {
-    const suspects: Spooled[] = []
-    for (const report of reports) {
-      try {
-        if (!(await this.settle(report, false))) continue
-      } catch (error) {
-        if (error instanceof Fault && suspects.push(report) <= MAX_SUSPECTS) continue
-        throw error
-      }
-      for (const suspect of suspects.splice(0)) await this.settle(suspect, true)
-    }
+  private async settleSuspects(): Promise<void> {
+    for (const suspect of this.suspects.splice(0))
+      await this.settle(suspect).catch((error) =>
+        error instanceof Fault ? this.giveUp(suspect, error) : Promise.reject(error),
+      )
   }
 
   /** Takes a report out of the spool, as delivered or as refused for good, or throws. Tells whether the server took it. */
-  private async settle(report: Spooled, isLastChance: boolean): Promise<boolean> {
-    const { spool } = this.link
-    const body = spool.read(report)
+  private async settle(report: Spooled): Promise<boolean> {
+    const body = this.link.spool.read(report)
+    if (!body) return false
     try {
-      if (body) await this.send(body, true)
-      if (body) spool.remove(report)
-      this.settled++
-      return body !== undefined
+      await this.send(body, true)
     } catch (error) {
-      if (isTrouble(error) ? !(isLastChance && error instanceof Fault) : !(error instanceof InputError)) throw error
-      spool.drop(report, 'refused')
-      this.link.report(new InputError(`An outcome from the spool was refused, and is dropped: ${messageOf(error)}`))
-      this.settled++
-      return false
+      if (isTrouble(error) || !(error instanceof InputError)) throw error
+      return this.giveUp(report, error)
     }
+    this.link.spool.remove(report)
+    this.settled++
+    return true
+  }
+
+  private giveUp(report: Spooled, error: unknown): false {
+    this.link.spool.drop(report, 'refused')
+    this.link.report(new InputError(`An outcome from the spool was refused, and is dropped: ${messageOf(error)}`))
+    this.settled++
+    return false
+  }
+
+  private async sendNow(report: Report): Promise<Recorded> {
+    const { link } = this
+    const answer = await this.send(report, false)
+    // Now, while the token is good, is the time to learn whose it is.
+    if (!link.bearers.own) void this.drain()
+    if (this.suspects.length > 0)
+      await within(
+        link.patienceMs,
+        this.settleSuspects().catch((error) => link.report(error)),
+      )
+    return answer
   }
 
   private async send(body: object, background: boolean): Promise<Recorded> {
-    const { link } = this
     const request = { method: 'POST', path: '/v1/record', body, background, repeatable: true } as const
-    const answer = await link.send<Recorded>(request, 'quick')
-    if (!answer?.verdict?.class || !answer.advice) throw foreignAnswer(link.url)
-    // Now, while the token is good, is the time to learn whose it is.
-    if (!link.bearers.own) void this.drain()
+    const answer = await this.link.send<Recorded>(request, 'quick')
+    if (!answer?.verdict?.class || !answer.advice) throw foreignAnswer(this.link.url)
     return answer
   }
 

@@ -13,8 +13,8 @@ import { segment, type View } from './view.js'
 
 type Candidates = { candidates: KnownItem[] }
 
-/** A server reads half of this at most, so a secret that is cut in two at the end is redacted whole and then dropped. */
-const QUERY_CHARS = 20_000
+/** A server reads no more of a query or a prompt. Twice as much is redacted, so that the cut splits no secret. */
+const QUERY_CHARS = 10_000
 
 export function knowledgeMethods(view: View): KnowledgeMethods {
   const item = (id: string): string => `/v1/knowledge/${segment(id)}`
@@ -93,8 +93,8 @@ function statementOf(given: Remembrance): object {
 }
 
 function opening(text: unknown, field: string): string {
-  const start = typeof text === 'string' ? withoutOwnWords(text).slice(0, QUERY_CHARS) : text
-  return safeText(start, field).slice(0, QUERY_CHARS / 2)
+  const start = typeof text === 'string' ? withoutOwnWords(text).slice(0, 2 * QUERY_CHARS) : text
+  return safeText(start, field).slice(0, QUERY_CHARS)
 }
 
 function safeText(text: unknown, field: string): string {

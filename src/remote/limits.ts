@@ -1,6 +1,8 @@
 export const REMOTE_LIMITS = {
   /** How long an agent's call waits for the server: room for a TLS handshake across an ocean. */
   patienceMs: 1000,
+  /** A person who asks the same question waits longer, but not for long. */
+  askedMs: 5000,
   /** For a request that no call is waiting on. */
   usualMs: 30_000,
   /** For a batch of a log or of examples. */

@@ -52,9 +52,10 @@ export class Link {
     this.spool = spoolOf(this.url)
   }
 
-  async send<T>(request: Request, pace: Pace = 'usual'): Promise<T> {
+  async send<T>(request: Request, given: Pace = 'usual'): Promise<T> {
     this.requireOpen()
     const { caller } = this.manner
+    const pace = request.background ? 'usual' : given
     const isHurried = !request.background && (caller === 'hook' || (pace === 'quick' && caller !== 'command'))
     if (isHurried && this.breaker.isOpen) throw new Resting(`The server at ${this.url} did not answer a moment ago.`)
     const started = Date.now()
@@ -70,8 +71,9 @@ export class Link {
     }
   }
 
-  async identify(request: Pick<Request, 'query' | 'background'> = {}): Promise<Identity> {
-    const identity = await this.send<Identity>({ method: 'GET', path: '/v1/me', ...request })
+  async identify({ background }: Pick<Request, 'background'> = {}): Promise<Identity> {
+    const pace = this.manner.caller === 'command' ? 'quick' : 'usual'
+    const identity = await this.send<Identity>({ method: 'GET', path: '/v1/me', background }, pace)
     if (typeof identity?.source !== 'string') throw foreignAnswer(this.url)
     this.bearers.note(identity)
     return identity
@@ -107,7 +109,9 @@ export class Link {
 
   private timeoutOf(pace: Pace, isHurried: boolean): number {
     if (pace === 'bulk' || pace === 'long') return REMOTE_LIMITS[`${pace}Ms`]
-    return isHurried ? this.patienceMs : Math.max(this.patienceMs, REMOTE_LIMITS.usualMs)
+    return isHurried
+      ? this.patienceMs
+      : Math.max(this.patienceMs, REMOTE_LIMITS[pace === 'quick' ? 'askedMs' : 'usualMs'])
   }
 }
 

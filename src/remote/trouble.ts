@@ -16,7 +16,7 @@ export class Lockout extends AccessError {}
 const MAX_MESSAGE_CHARS = 1000
 
 /** Whether a call's request failed through no fault of the call. Its routes lack nothing, so a 404 is a wrong URL. */
-export function isTrouble(error: unknown): error is Error {
+export function isTrouble(error: unknown): boolean {
   return error instanceof Outage || error instanceof Lockout || error instanceof NotFoundError
 }
 

@@ -26,7 +26,9 @@ export async function runProxy(command: string[], options: ProxyOptions): Promis
   const name = serverName(command, options.name)
   const [program = '', ...args] = command
   if (program === '') throw new InputError('Give the command that starts the server.')
-  const server = spawn(program, args, { stdio: ['pipe', 'pipe', 'inherit'] }) as Server
+  // The token is the proxy's, and the server is someone else's program.
+  const { HARDWON_TOKEN, ...env } = process.env
+  const server = spawn(program, args, { env, stdio: ['pipe', 'pipe', 'inherit'] }) as Server
   const exited = new Promise((resolve) => server.once('exit', resolve))
   const stopForwarding = forwardSignals(server)
   await once(server, 'spawn').catch((error) => {
