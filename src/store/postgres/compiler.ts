@@ -13,6 +13,7 @@ import {
   PostgresQueryCompiler,
   PrimitiveValueListNode,
   ReferenceNode,
+  ValueNode,
   type ValuesNode,
 } from 'kysely'
 import type { Tables } from '../schema.js'
@@ -56,7 +57,14 @@ class Compiler extends PostgresQueryCompiler {
   }
 
   protected override visitBinaryOperation(node: BinaryOperationNode): void {
-    if (OperatorNode.is(node.operator) && node.operator.operator === 'like') {
+    const operator = OperatorNode.is(node.operator) ? node.operator.operator : undefined
+    if (operator === '=' && columnOf(node.leftOperand) === 'scope' && ValueNode.is(node.rightOperand)) {
+      // Shown a scope that is new since the last analysis, the planner expects no rows, and takes any index at all.
+      this.visitNode(node.leftOperand)
+      this.append(' = (select ')
+      this.forColumn(node.leftOperand, () => this.visitNode(node.rightOperand))
+      this.append('::text)')
+    } else if (operator === 'like') {
       // SQLite's ignores the case of ASCII letters, and gives a backslash no meaning.
       super.visitBinaryOperation({ ...node, operator: OperatorNode.create('ilike') })
       this.append(` escape ''`)
@@ -87,9 +95,13 @@ class Compiler extends PostgresQueryCompiler {
 
   private forColumn(node: OperationNode | undefined, visit: () => void): void {
     const outer = this.column
-    const named = node && ReferenceNode.is(node) ? node.column : node
-    this.column = named && ColumnNode.is(named) ? named.column.name : undefined
+    this.column = columnOf(node)
     visit()
     this.column = outer
   }
+}
+
+function columnOf(node: OperationNode | undefined): string | undefined {
+  const named = node && ReferenceNode.is(node) ? node.column : node
+  return named && ColumnNode.is(named) ? named.column.name : undefined
 }

@@ -3,12 +3,14 @@ import { StoreError } from '../../errors.js'
 import type { Address } from './address.js'
 import { Locks } from './locks.js'
 import { Pool } from './pool.js'
+import { Reads } from './reads.js'
 import { Session } from './session.js'
 import { Statements } from './statement.js'
 
-/** Hands out sessions, which take a connection when they first need one. */
+/** Hands out sessions, and gives each transaction its locks. */
 export class PostgresDriver implements Driver {
   private readonly pool: Pool
+  private readonly reads: Reads
   private readonly statements: Statements
   private readonly locks = new WeakMap<DatabaseConnection, Locks>()
   private lastCommitAt = 0
@@ -21,6 +23,7 @@ export class PostgresDriver implements Driver {
     private readonly patienceMs: number,
   ) {
     this.pool = new Pool(address, patienceMs)
+    this.reads = new Reads(this.pool)
     this.statements = new Statements(address)
   }
 
@@ -29,11 +32,11 @@ export class PostgresDriver implements Driver {
   async acquireConnection(): Promise<Session> {
     this.sessions++
     await this.held
-    return new Session(this.pool, this.statements)
+    return new Session(this.pool, this.reads, this.statements)
   }
 
   async releaseConnection(session: Session): Promise<void> {
-    await session.release()
+    await session.rollback()
     if (--this.sessions === 0) this.onIdle?.()
   }
 

@@ -74,9 +74,15 @@ export class Pool {
   }
 
   /** What ended one connection has probably ended the others, whether or not they know it yet. */
-  lose(client: pg.PoolClient): void {
-    if (this.fresh.has(client)) this.fresh = new WeakSet()
-    discard(client)
+  distrust(lost: pg.PoolClient): void {
+    if (this.fresh.has(lost)) this.fresh = new WeakSet()
+  }
+
+  giveBack(client: pg.PoolClient, lost: boolean): void {
+    if (lost) {
+      this.distrust(client)
+      discard(client)
+    } else client.release()
   }
 
   /** Waits until there is room for one more writer, and returns whether it had to. */

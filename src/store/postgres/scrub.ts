@@ -29,7 +29,7 @@ export async function scrubPostgres(
 ): Promise<void> {
   const alone = async (work: () => Promise<void>): Promise<void> => {
     await driver.beginTransaction(session, { isolationLevel: 'serializable' })
-    await session.bePatient()
+    session.bePatient()
     await work()
     await driver.commitTransaction(session)
   }

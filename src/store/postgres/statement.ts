@@ -20,6 +20,8 @@ export interface Statement {
   keys: number[]
   /** It changes rows, and returns none. */
   writes: boolean
+  /** It is one of the fixed set, which find their rows by key. */
+  quick?: true
 }
 
 /** One store's statements. */
@@ -39,7 +41,7 @@ export class Statements {
   prepared(sql: string): Statement {
     const known = this.named.get(sql)
     if (known) return known
-    const statement = this.once(sql)
+    const statement: Statement = { ...this.once(sql), quick: true }
     if (this.address.preparedStatements) statement.name = `hardwon_${digest(statement.text)}`
     this.named.set(sql, statement)
     return statement
