@@ -1,0 +1,86 @@
+"""The two moments of a call: before it runs, and after."""
+
+from __future__ import annotations
+
+import math
+import uuid
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timezone
+from typing import Any, Literal
+
+from .._machine import checkout_of, look_for, this_machine
+from .._plain import clip, plain
+from .._request import Plan
+from ..models import Advice, Call, Recorded, Result, ThingState
+from .section import Mode, Section, operation
+
+PASS = Advice(action="pass")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Question:
+    """Before a hold, the server asks whether what was missing still is."""
+
+    action: Literal["ask"]
+    sought: list[dict[str, str]] = field(default_factory=list)
+
+
+class CallOperations(Section[Mode]):
+    """Checking and recording."""
+
+    @operation
+    def check(self, call: Call, *, basis: Mapping[str, ThingState] | None = None) -> Plan[Advice]:
+        """Asks before a call. Asking again about a held call lets it through. A server that is away gives `pass`.
+
+        Args:
+            call: The call that is about to run.
+            basis: The present state of what it touches. A rule that rested on another state is retired.
+        """
+        return self._check(call, basis)
+
+    @operation
+    def record(self, call: Call, result: Result) -> Plan[Recorded]:
+        """Tells how a call ended. If the server is away, the outcome waits in memory and is sent later."""
+        return self._record(call, result)
+
+    @operation
+    def preview(self, call: Call) -> Plan[Advice]:
+        """What `check` would say of a first attempt. Nothing is stored, and this machine is not looked at."""
+        return self._post("/v1/preview", Advice, {"call": self._describe(call)})
+
+    @operation
+    def flush(self) -> Plan[int]:
+        """Tries now to send the outcomes that wait, and returns how many still do."""
+        return self._connection.spool.flush(math.inf)
+
+    def _check(self, call: Call, basis: Mapping[str, ThingState] | None = None) -> Plan[Advice]:
+        spool = self._connection.spool
+        body = {"call": self._describe(call), "basis": basis}
+        # Another machine's programs and files cannot be looked for from here.
+        asks = ["findings"] if call.machine in (None, this_machine()) else []
+        answer = yield from spool.ask(self._posting("/v1/check", Question | Advice, {**body, "asks": asks}))
+        if isinstance(answer, Question):
+            findings = list(look_for(answer.sought))
+            answer = yield from spool.ask(self._posting("/v1/check", Advice, {**body, "findings": findings}))
+        return answer or PASS
+
+    def _record(self, call: Call, result: Result) -> Plan[Recorded]:
+        if isinstance(result.output, str):
+            result = replace(result, output=clip(result.output))
+        body = {"call": self._describe(call), "result": result, "delivery": str(uuid.uuid4())}
+        answer = yield from self._connection.spool.deliver(self._posting("/v1/record", Recorded, body))
+        return answer or Recorded(advice=PASS)
+
+    def _describe(self, call: Call) -> dict[str, Any]:
+        machine = this_machine() if call.machine is None else call.machine
+        defaults = {
+            "session": self._connection.session,
+            "machine": machine,
+            "at": datetime.now(timezone.utc),
+            "checkout": checkout_of(call.cwd) if call.cwd and machine == this_machine() else None,
+        }
+        given = {
+            name: value for fields in (defaults, vars(call)) for name, value in fields.items() if value is not None
+        }
+        return {**given, "input": plain(call.input)}

@@ -1,0 +1,72 @@
+"""What makes one definition a blocking method of `Memory` and a coroutine of `AsyncMemory`."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Coroutine, Mapping
+from types import MethodType
+from typing import Any, Concatenate, Generic, Literal, ParamSpec, TypeVar, overload
+from urllib.parse import quote
+
+from .._connection import Connection
+from .._request import Plan, Request, T, to_json
+from .._wire import encode_fields
+from ..errors import InputError
+
+Blocking = Literal["blocking"]
+Async = Literal["async"]
+Mode = TypeVar("Mode", Blocking, Async)
+P = ParamSpec("P")
+
+
+class Section(Generic[Mode]):
+    """A group of operations, seen from one scope."""
+
+    def __init__(self, connection: Connection, scope: str | None) -> None:
+        self._connection = connection
+        self._scope = scope
+
+    def _get(self, path: str, gives: object, query: Mapping[str, object] = {}, **options: Any) -> Plan[Any]:
+        return (yield Request("GET", path, gives, query=self._query(**query), **options))
+
+    def _post(self, path: str, gives: object, body: Mapping[str, object] = {}, **options: Any) -> Plan[Any]:
+        return (yield self._posting(path, gives, body, **options))
+
+    def _posting(self, path: str, gives: object, body: Mapping[str, object], **options: Any) -> Request:
+        return Request("POST", path, gives, query=self._query(), body=to_json(encode_fields(body)), **options)
+
+    def _query(self, **fields: object) -> dict[str, Any]:
+        return encode_fields({"scope": self._scope, **fields})
+
+
+def segment(id: str) -> str:
+    """An id as one segment of a path, whatever it holds."""
+    if not id.strip("."):
+        raise InputError(f"{id!r} is not an id.")
+    return quote(id, safe="", errors="replace")
+
+
+class operation(Generic[P, T]):  # noqa: N801 - a decorator, like `property`
+    """Turns a method that returns a plan into one that carries it out."""
+
+    def __init__(self, plan: Callable[Concatenate[Any, P], Plan[T]]) -> None:
+        @functools.wraps(plan)
+        def blocking(section: Section[Any], /, *args: P.args, **kwargs: P.kwargs) -> T:
+            return section._connection.run(plan(section, *args, **kwargs))
+
+        @functools.wraps(plan)
+        async def awaiting(section: Section[Any], /, *args: P.args, **kwargs: P.kwargs) -> T:
+            return await section._connection.arun(plan(section, *args, **kwargs))
+
+        self._blocking, self._awaiting = blocking, awaiting
+
+    @overload
+    def __get__(self, section: None, owner: type) -> Callable[..., Any]: ...
+    @overload
+    def __get__(self, section: Section[Blocking], owner: type) -> Callable[P, T]: ...
+    @overload
+    def __get__(self, section: Section[Async], owner: type) -> Callable[P, Coroutine[Any, Any, T]]: ...
+    def __get__(self, section: Section[Any] | None, owner: type) -> Callable[..., Any]:
+        if section is None:
+            return self._blocking
+        return MethodType(self._awaiting if section._connection.is_async else self._blocking, section)

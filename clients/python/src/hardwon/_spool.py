@@ -1,0 +1,120 @@
+"""Keeps a server that is down or slow out of an agent's way."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections import deque
+from dataclasses import replace
+from typing import Any
+
+from ._log import log
+from ._request import FaultError, Plan, Request
+from .errors import HardwonError, StoreError
+
+#: An hour or so of a busy agent's calls.
+MAX_OUTCOMES = 1000
+#: The spool is in memory, because only the server redacts secrets.
+MAX_BYTES = 16 << 20
+#: After a failure the server is left alone for this long, so that a slow one delays one call and not each.
+PAUSE_S = 5.0
+
+
+class Spool:
+    """Sends checks and outcomes. Outcomes that cannot be sent wait, and go first once the server answers again."""
+
+    def __init__(self, timeout: float) -> None:
+        self._timeout = timeout
+        self._waiting: deque[tuple[Request, int]] = deque()
+        self._bytes = 0
+        # Never held across a request, so a coroutine may take it.
+        self._lock = threading.Lock()
+        self._is_draining = False
+        self._paused_until: float | None = None
+        self._has_overflowed = False
+
+    def ask(self, request: Request) -> Plan[Any]:
+        """The answer to a request, or `None` if the server is away."""
+        yield from self._catch_up()
+        return None if self._is_paused() else (yield from self._attempt(request))
+
+    def deliver(self, request: Request) -> Plan[Any]:
+        """The answer to an outcome, or `None` if it has to wait. It carries an id, so a second copy counts once."""
+        answer = None
+        try:
+            yield from self._catch_up()
+            if not self._waiting and not self._is_paused():
+                answer = yield from self._attempt(request)
+        except HardwonError:
+            raise
+        except BaseException:
+            # The caller was cancelled, but its call did end.
+            self._keep(request)
+            raise
+        if answer is None:
+            self._keep(request)
+        return answer
+
+    def flush(self, seconds: float) -> Plan[int]:
+        """Sends what waits, oldest first, for about `seconds` at most. Returns how many still wait."""
+        deadline = time.monotonic() + seconds
+        while time.monotonic() < deadline and (oldest := self._oldest()):
+            try:
+                if (yield from self._attempt(oldest, has_waited=True)) is None:
+                    break
+            except HardwonError as error:
+                log.warning("The server refused an outcome that had waited: %s", error)
+            self._remove(oldest)
+        return len(self._waiting)
+
+    def _catch_up(self) -> Plan[None]:
+        """One caller at a time pays for the backlog. A `flush` may overlap it, since both start from the oldest."""
+        with self._lock:
+            if not self._waiting or self._is_draining or self._is_paused():
+                return
+            self._is_draining = True
+        try:
+            yield from self.flush(self._timeout)
+        finally:
+            self._is_draining = False
+
+    def _attempt(self, request: Request, *, has_waited: bool = False) -> Plan[Any]:
+        try:
+            answer = yield replace(request, timeout=self._timeout)
+        except StoreError as error:
+            # One outcome that always fails must not stand before all the others for good.
+            if has_waited and isinstance(error, FaultError):
+                raise
+            if self._paused_until is None:
+                log.warning("Calls run unguarded, and their outcomes wait to be sent. %s", error)
+            self._paused_until = time.monotonic() + PAUSE_S
+            return None
+        if self._paused_until is not None:
+            log.info("The server answers again.")
+            self._paused_until, self._has_overflowed = None, False
+        return answer
+
+    def _is_paused(self) -> bool:
+        return time.monotonic() < (self._paused_until or 0)
+
+    def _oldest(self) -> Request | None:
+        with self._lock:
+            return self._waiting[0][0] if self._waiting else None
+
+    def _remove(self, request: Request) -> None:
+        with self._lock:
+            if self._waiting and self._waiting[0][0] is request:
+                self._bytes -= self._waiting.popleft()[1]
+
+    def _keep(self, request: Request) -> None:
+        """The oldest give way: without a later success, an old failure would teach something stale."""
+        size = len(request.body) if isinstance(request.body, bytes) else 0
+        with self._lock:
+            had_overflowed = self._has_overflowed
+            self._waiting.append((request, size))
+            self._bytes += size
+            while len(self._waiting) > MAX_OUTCOMES or self._bytes > MAX_BYTES:
+                self._bytes -= self._waiting.popleft()[1]
+                self._has_overflowed = True
+        if self._has_overflowed and not had_overflowed:
+            log.warning("Too many outcomes wait to be sent, so the oldest are being dropped.")

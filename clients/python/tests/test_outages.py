@@ -1,0 +1,157 @@
+import asyncio
+import socket
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime, timezone
+
+import pytest
+from support import WORKED, Server, bash, learn_typo, ledger, run_script
+
+import hardwon
+from hardwon import _spool
+
+
+@pytest.fixture
+def relayed(relay, server):
+    return Server(relay.url, server.token)
+
+
+@pytest.fixture
+def _no_pause(monkeypatch):
+    monkeypatch.setattr(_spool, "PAUSE_S", 0)
+
+
+def commands(memory, folder):
+    return [event["call"]["input"]["command"] for event in ledger(memory, folder)]
+
+
+@pytest.mark.parametrize("fault", ["hangs", "hangs up", "is unavailable", "is another program", "redirects"])
+def test_calls_run_and_only_the_first_waits_for_a_server_that(fault, relay, relayed, scope, caplog, monkeypatch):
+    monkeypatch.setattr(_spool, "PAUSE_S", 3600)
+    relay.fault = fault
+    with relayed.open(scope=scope, timeout=0.2) as client:
+        double = client.guard(lambda n: 2 * n)
+        assert [double(n) for n in range(5)] == [0, 2, 4, 6, 8]
+        relay.reached.wait()
+        assert [path.split("?")[0] for path, _ in relay.requests] == ["/v1/check"]
+        assert ["run unguarded" in record.message for record in caplog.records] == [True]
+    assert "5 outcomes" in caplog.text
+
+
+def test_a_server_that_is_not_there_gives_pass():
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        with hardwon.open(f"http://127.0.0.1:{unused.getsockname()[1]}", token="t") as client:
+            assert client.check(bash("ls")).action == "pass"
+            assert client.record(bash("ls"), WORKED).verdict is None
+            assert client.flush() == 1
+            with pytest.raises(hardwon.StoreError, match="did not answer"):
+                client.recall("anything")
+
+
+@pytest.mark.usefixtures("_no_pause")
+@pytest.mark.parametrize("fault", ["hangs up", "loses the answer"])
+def test_outcomes_arrive_once_in_order_and_at_their_own_time_after_a_server(
+    fault, relay, relayed, memory, scope, tmp_path
+):
+    with relayed.open(scope=scope) as client:
+        relay.fault = fault
+        learn_typo(client)
+        client.record(bash("ls"), WORKED)
+        client.record(bash("ls"), WORKED)
+        back_at = datetime.now(timezone.utc).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+        relay.fault = None
+        assert client.check(bash("pyhton b.py")).action == "hold"
+    assert commands(memory, tmp_path) == ["pyhton build.py", "python3 build.py", "ls", "ls"]
+    assert all(event["at"] <= back_at for event in ledger(memory, tmp_path))
+
+
+@pytest.mark.usefixtures("_no_pause")
+def test_each_threads_outcomes_keep_their_order_through_outages(relay, relayed, memory, scope, tmp_path):
+    def work(thread):
+        for n in range(15):
+            if thread == 0:
+                relay.fault = [None, "loses the answer", "hangs up"][n % 3]
+            client.record(bash(f"echo {thread} {n}"), WORKED)
+
+    with relayed.open(scope=scope) as client, ThreadPoolExecutor(4) as pool:
+        list(pool.map(work, range(4)))
+        relay.fault = None
+    arrived = commands(memory, tmp_path)
+    for thread in range(4):
+        assert [each for each in arrived if each.startswith(f"echo {thread}")] == [
+            f"echo {thread} {n}" for n in range(15)
+        ]
+
+
+@pytest.mark.parametrize(("limit", "value"), [("MAX_OUTCOMES", 3), ("MAX_BYTES", 35_000)])
+def test_a_full_spool_drops_its_oldest(limit, value, relay, relayed, memory, scope, tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr(_spool, limit, value)
+    relay.fault = "hangs up"
+    with relayed.open(scope=scope) as client:
+        for n in range(6):
+            client.record(bash(f"echo {n}"), hardwon.Result(ok=True, output="x" * 10_000))
+        relay.fault = None
+    assert commands(memory, tmp_path) == ["echo 3", "echo 4", "echo 5"]
+    assert caplog.text.count("being dropped") == 1
+
+
+def test_an_outcome_that_is_refused_does_not_block_the_rest(relay, relayed, memory, scope, tmp_path, caplog):
+    relay.fault = "hangs up"
+    with relayed.open(scope=scope) as client:
+        client.record(hardwon.Call("", {}), WORKED)
+        client.record(bash("echo poison"), WORKED)
+        client.record(bash("ls"), WORKED)
+        relay.fault = "chokes on poison"
+        assert client.flush() == 0
+    assert commands(memory, tmp_path) == ["ls"]
+    assert caplog.text.count("refused an outcome") == 2
+
+
+def test_an_outcome_survives_the_cancelling_of_its_task(relay, relayed, memory, scope, tmp_path):
+    async def main():
+        async with relayed.open(hardwon.open_async, scope=scope) as client:
+            relay.fault = "hangs"
+            recording = asyncio.create_task(client.record(bash("ls"), WORKED))
+            await asyncio.to_thread(relay.reached.wait)
+            recording.cancel()
+            with pytest.raises(asyncio.CancelledError):
+                await recording
+            relay.fault = None
+
+    asyncio.run(main())
+    assert commands(memory, tmp_path) == ["ls"]
+
+
+def test_what_waits_is_sent_at_exit_and_by_the_parent_of_a_fork_alone(server, relay, memory, scope, tmp_path):
+    script = run_script(f"""
+        import os, sys, hardwon
+        from unittest import mock
+
+        memory = hardwon.open({relay.url!r}, token={server.token!r}, scope={scope!r}, timeout=60)
+        record = lambda command: memory.record(hardwon.Call("shell", {{"command": command}}), hardwon.Result(ok=True))
+        record("first")
+        with mock.patch("httpx.Client.send", side_effect=hardwon.StoreError):
+            assert record("parent").verdict is None
+        if os.fork() == 0:
+            sys.exit(record("child").verdict is None)
+        assert os.wait()[1] == 0
+    """)
+    assert script.returncode == 0, script.stderr
+    sent = [body["call"] for body in relay.bodies("/v1/record")]
+    assert [call["input"]["command"] for call in sent] == commands(memory, tmp_path) == ["first", "child", "parent"]
+    assert sent[0]["session"] == sent[2]["session"] != sent[1]["session"]
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", "localhost"])
+def test_loopback_never_goes_through_a_proxy(server, relay, monkeypatch, host):
+    for name in ("http_proxy", "all_proxy"):
+        monkeypatch.setenv(name, relay.url)
+    local = Server(server.url.replace("127.0.0.1", host), server.token)
+
+    async def main():
+        async with local.open(hardwon.open_async) as client:
+            return await client.me()
+
+    with local.open() as client:
+        assert client.me() == asyncio.run(main())
+    assert relay.requests == []
