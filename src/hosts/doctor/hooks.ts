@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process'
 import { messageOf } from '../../errors.js'
+import { isServer } from '../../remote/address.js'
 import { SELF_TEST } from '../hook/self-test.js'
 import type { Host, Places } from '../host.js'
 import { HOSTS } from '../index.js'
@@ -32,8 +33,12 @@ export async function checkHooks(places: Places): Promise<{ checks: Check[]; sto
     if (levels > 1) checks.push(twice(host))
     if (inUse.includes(host) && found.every((file) => file.checks.length === 0)) checks.push(absent(host))
   }
-  checks.unshift(installed ? checkLauncher(installed, places) : noHooks())
-  return { checks, stores: commands.flatMap(storeIn) }
+  const stores = commands.flatMap(storeIn)
+  // The self-test opens no store. It only has to know whether any hook needs SQLite.
+  const servers = stores.filter(({ store }) => isServer(store))
+  const env = servers.length === commands.length ? { ...places.env, HARDWON_STORE: 'https://' } : places.env
+  checks.unshift(installed ? checkLauncher(installed, { ...places, env }) : noHooks())
+  return { checks, stores }
 }
 
 function storeIn(command: string): NamedStore[] {

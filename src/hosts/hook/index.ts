@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs'
 import { InputError, messageOf } from '../../errors.js'
 import { redact } from '../../ledger/redact.js'
+import { isServer } from '../../remote/address.js'
 import { defaultStore } from '../../store/default-location.js'
 import { mayExitUnclosed } from '../../store/sqlite.js'
 import { parseObject } from '../../transcripts/json/parse.js'
@@ -32,7 +33,7 @@ export async function respond(args: HookArguments, input: string, report: (error
   // Cursor on Windows opens its input with a byte order mark.
   const payload = parseObject(input.trim())
   if (!payload) throw new InputError("The hook's input is not a JSON object.")
-  if (payload.hook_event_name === SELF_TEST.event) return selfTest()
+  if (payload.hook_event_name === SELF_TEST.event) return selfTest(args.store ?? defaultStore())
   const host = named.actualHost ? named.actualHost(payload) : named
   const moment = host?.read(payload)
   if (!host || !moment) return { path: 'ignored' }
@@ -60,9 +61,9 @@ export function describe(error: unknown): string {
   return redact(messageOf(error))
 }
 
-async function selfTest(): Promise<Response> {
+async function selfTest(store: string): Promise<Response> {
   const { open } = await import('../../open.js')
-  await (await open({ store: ':memory:' })).close()
+  if (!isServer(store)) await (await open({ store: ':memory:' })).close()
   return { answer: SELF_TEST.answer, path: 'ignored' }
 }
 
