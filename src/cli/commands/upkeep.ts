@@ -1,7 +1,9 @@
+import { resolve } from 'node:path'
 import { type Command, InvalidArgumentError, Option } from 'commander'
 import { InputError } from '../../errors.js'
+import { defaultStore } from '../../store/default-location.js'
 import type { PruneOptions } from '../../upkeep/types.js'
-import { print, withMemory } from '../context.js'
+import { globalsOf, print, withMemory } from '../context.js'
 import { count, plain } from '../output/style.js'
 
 const FOREVER = 'forever'
@@ -46,6 +48,14 @@ export function registerUpkeep(program: Command): void {
       const change = { days: retain === FOREVER ? null : retain }
       await print(command, await withMemory(command, (memory) => memory.retention(change)), renderRetention)
     })
+
+  program
+    .command('recover')
+    .description('replace a damaged store with what is readable of it, and keep the damaged file')
+    .action(async (_flags: object, command: Command) => {
+      const { recover } = await import('../recover.js')
+      await print(command, await recover(storeOf(command)), (await views()).renderRecovered)
+    })
 }
 
 async function exportToOutput(command: Command): Promise<void> {
@@ -56,17 +66,19 @@ async function exportToOutput(command: Command): Promise<void> {
 async function exportToFile(command: Command, file: string): Promise<void> {
   const { exportTarget, writeLines } = await files()
   const target = await exportTarget(file)
+  // A store that is yet to be created cannot be told by its contents.
+  if (target === resolve(storeOf(command))) throw new InputError(`${file} is the store itself.`)
   let trailer = ''
   async function* noteLast(lines: AsyncIterable<string>): AsyncGenerator<string> {
     for await (trailer of lines) yield trailer
   }
-  await withMemory(command, async (memory) => {
-    // A store that did not exist has only now been created.
-    if (target === (await memory.status()).store.location) throw new InputError(`${file} is the store itself.`)
-    await writeLines(target, noteLast(memory.export()))
-  })
+  await withMemory(command, (memory) => writeLines(target, noteLast(memory.export())))
   const { events }: { events: number } = JSON.parse(trailer)
   await print(command, { file, events }, () => `Exported ${count(events, 'event')} to ${plain(file)}.`)
+}
+
+function storeOf(command: Command): string {
+  return globalsOf(command).store ?? defaultStore()
 }
 
 function days(text: string): number {

@@ -7,8 +7,10 @@ import { cureFor } from './cures.js'
 
 /** Longer than any write of Hardwon's own takes. */
 const LOCK_WAIT_MS = 3000
+const RECOVER =
+  'Run `hardwon recover`, which saves what is readable and keeps the damaged file. Move the file away if it was never a store.'
 
-/** Whether the store can be read and written. One that does not exist is not created. */
+/** Whether the store is whole, and can be read and written. One that does not exist is not created. */
 export async function checkStore(store = defaultStore()): Promise<Check> {
   const subject = 'store'
   try {
@@ -16,6 +18,9 @@ export async function checkStore(store = defaultStore()): Promise<Check> {
       requireWritable(store)
       return { subject, status: 'ok', detail: `${store} will be created by the first hook.` }
     }
+    const damage = (await import('../../store/sqlite-damage.js')).damageOf(store)
+    if (damage)
+      return { subject, status: 'problem', detail: `The store ${store} is damaged (${damage}).`, cure: RECOVER }
     const { open } = await import('../../open.js')
     const memory = await open({ store, lockTimeoutMs: LOCK_WAIT_MS })
     try {

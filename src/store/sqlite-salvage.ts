@@ -1,0 +1,78 @@
+import Database from 'better-sqlite3'
+import type { EventRow } from './ledger-rows.js'
+import { refuseNewer } from './migrate.js'
+import type { Tables } from './schema.js'
+import { Pages } from './sqlite-pages.js'
+import { recordsOf, type Value } from './sqlite-records.js'
+
+/** The id of a rule, a reflex or an item. */
+const ID = /^[rx]?[\da-f]{12}$/
+/** No event takes less room, so a `seq` beyond what the file could hold is itself damage. */
+const LEAST_EVENT_BYTES = 60
+
+/** What can be read of a damaged store, page by page. Records are told apart by their shapes. */
+export class Salvage {
+  /** How far each scope's ledger reached, by its rows or by any index of them. */
+  readonly extents = new Map<string, number>()
+  /** The ids of what the store had derived, but for rejected and superseded items. */
+  readonly derived = new Set<string>()
+  /** The documents of the shelves that were asked for. */
+  readonly documents: Tables['documents'][] = []
+  private readonly dismissed: string[] = []
+  private readonly indexed = new Map<string, number>()
+  /** A temporary file, to sort the rows in. */
+  private readonly sorted = new Database('')
+  private readonly insert: Database.Statement
+  private readonly select: Database.Statement
+
+  constructor(
+    path: string,
+    private readonly shelves: string[],
+  ) {
+    this.sorted.exec('CREATE TABLE found (scope, seq, at, source, type, key, body, stale); BEGIN')
+    this.insert = this.sorted.prepare('INSERT INTO found VALUES (?, ?, ?, ?, ?, ?, ?, ?)')
+    const pages = new Pages(path)
+    try {
+      refuseNewer(pages.version ?? 0, path)
+      const free = pages.free()
+      const maxSeq = (pages.count * pages.size) / LEAST_EVENT_BYTES
+      for (let number = 2; number <= pages.count; number++)
+        for (const record of recordsOf(pages, number)) this.take(record, free.has(number), maxSeq)
+    } finally {
+      pages.close()
+    }
+    this.sorted.exec('CREATE INDEX found_in_order ON found (scope, seq); COMMIT')
+    this.select = this.sorted.prepare(`SELECT scope, seq, at, source, type, key, body FROM found
+      WHERE scope = ? AND seq = ? ORDER BY stale, length(body), key IS NOT NULL`)
+    for (const id of this.dismissed) this.derived.delete(id)
+    for (const [scope, seq] of this.extents) this.extents.set(scope, Math.max(seq, this.indexed.get(scope) ?? 0))
+  }
+
+  /** The copies of one event, the likeliest to be current first. Pruning and erasing only ever shorten one. */
+  copiesOf(scope: string, seq: number): EventRow[] {
+    return this.select.all(scope, seq) as EventRow[]
+  }
+
+  close(): void {
+    this.sorted.close()
+  }
+
+  private take(record: Value[], isStale: boolean, maxSeq: number): void {
+    const [scope, second, third, fourth] = record
+    if (typeof scope !== 'string') return
+    const reach = (ends: Map<string, number>, seq: number): unknown =>
+      ends.set(scope, Math.max(seq, ends.get(scope) ?? 0))
+    if (typeof second === 'number' && second <= maxSeq) {
+      if (record.length === 3 && typeof third === 'number') reach(this.indexed, second)
+      if (record.length !== 7 || typeof third !== 'string') return
+      this.insert.run(...record, Number(isStale))
+      reach(this.extents, second)
+    } else if (!isStale) {
+      if (record.length === 1) reach(this.extents, 0)
+      for (const value of [second, third]) if (typeof value === 'string' && ID.test(value)) this.derived.add(value)
+      if (fourth === 'rejected' || fourth === 'superseded') this.dismissed.push(String(second))
+      if (record.length === 4 && this.shelves.includes(String(second)) && typeof fourth === 'string')
+        this.documents.push({ scope, shelf: String(second), id: String(third), body: fourth })
+    }
+  }
+}

@@ -1,0 +1,36 @@
+import Database from 'better-sqlite3'
+import { expect } from 'vitest'
+import { type Memory, open } from '../../src/index.js'
+import { callAt } from './workload.mjs'
+
+export async function withStore<T>(store: string, work: (memory: Memory) => Promise<T>) {
+  const memory = await open({ store, home: 'test', probes: false })
+  try {
+    return await work(memory)
+  } finally {
+    await memory.close()
+  }
+}
+
+export async function recordRange(memory: Memory, from: number, to: number) {
+  for (let index = from; index < to; index++) await memory.record(callAt(index).call, callAt(index).result)
+}
+
+/** All that a store has learned. */
+export async function stateOf(memory: Memory) {
+  const { store, events, ...status } = await memory.status()
+  return { status, rules: await memory.rules(), knowledge: await memory.knowledge(), days: await memory.activity() }
+}
+
+/** The state of a store that must be whole, and must equal its own rebuild. */
+export async function soundState(store: string) {
+  const database = new Database(store)
+  expect(database.pragma('integrity_check', { simple: true })).toBe('ok')
+  database.close()
+  return withStore(store, async (memory) => {
+    const state = await stateOf(memory)
+    await memory.rebuild()
+    expect(await stateOf(memory)).toEqual(state)
+    return state
+  })
+}

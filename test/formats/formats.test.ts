@@ -1,0 +1,63 @@
+import { copyFileSync, readdirSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { describe, expect, it } from 'vitest'
+import type { Memory } from '../../src/index.js'
+import { openMemory, scratchStore } from '../support/memory.js'
+import { exported } from '../support/upkeep.js'
+
+// Each folder was made by scripts/freeze-format.mjs in a release, and must never be made again.
+const FORMATS = readdirSync(import.meta.dirname).filter((name) => /^\d+$/.test(name))
+const VIEWPOINT = { scope: undefined, home: 'shop' }
+
+async function expectContents(memory: Memory) {
+  const advice = (command: string) =>
+    memory.preview({ tool: 'Bash', input: { command }, session: 'new', cwd: '/shop', at: '2026-01-10T00:00:00Z' })
+  expect(await advice('python other.py')).toMatchObject({ action: 'hold', fix: { use: 'python3' } })
+  expect(await advice('terraform destroy')).toMatchObject({ action: 'hold' })
+  for (const command of ['jq .', 'frob']) expect(await advice(command)).toEqual({ action: 'pass' })
+  expect(await memory.status()).toMatchObject({ state: 'running', scopes: ['shop'], calls: 11, holds: 1, knowledge: 2 })
+  expect(await memory.recall('how do we release')).toMatchObject([{ kind: 'procedure', steps: { length: 3 } }])
+  expect(await memory.recall('deploy Fridays')).toEqual([])
+  await expect(memory.propose({ text: 'The spare key is under the flowerpot.' })).rejects.toThrow(/forgotten/)
+  expect(await memory.respond('check my balance')).toMatchObject({ intent: 'balance', response: 'Here it is.' })
+  expect(await memory.trust.show('ci')).toMatchObject({ standing: 'mixed', good: 2, bad: 1 })
+  expect(await memory.tokens.list()).toMatchObject([{ source: 'ci', revokedAt: '2026-01-09T00:00:00.000Z' }])
+  expect(await memory.checkpoints()).toMatchObject([{ name: 'calm' }])
+  expect(await memory.retention()).toEqual({ days: 7 })
+  expect(await memory.logs.cursor('log')).toEqual({ offset: 1 })
+}
+
+/** A call that the store has must still be known by its key. */
+async function expectKeys(memory: Memory) {
+  const { events } = await memory.status()
+  await memory.record({ tool: 'Bash', input: { command: 'ls' }, session: 'h', id: 'c2', cwd: '/shop' }, { ok: true })
+  expect((await memory.status()).events).toBe(events)
+}
+
+it('has a format to open', () => expect(FORMATS).toContain('1'))
+
+describe.each(FORMATS)('format %s', (format) => {
+  const lines = readFileSync(join(import.meta.dirname, format, 'export.jsonl'), 'utf8')
+    .trim()
+    .split('\n')
+
+  it('opens as a store, and rebuilds to the same', async () => {
+    const store = scratchStore()
+    copyFileSync(join(import.meta.dirname, format, 'store.sqlite'), store)
+    const memory = await openMemory({ store, ...VIEWPOINT })
+    await expectContents(memory)
+    await memory.rebuild()
+    await expectContents(memory)
+    await expectKeys(memory)
+    expect(await exported(memory)).toHaveLength(lines.length)
+  })
+
+  it("is imported as one's own, and as a stranger's", async () => {
+    const [own, other] = [await openMemory(VIEWPOINT), await openMemory(VIEWPOINT)]
+    await own.import(lines)
+    await expectContents(own)
+    await expectKeys(own)
+    await other.import(lines, { source: 'ada' })
+    expect(await other.knowledge({ status: 'candidate' })).toHaveLength(2)
+  })
+})
