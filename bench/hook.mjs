@@ -1,6 +1,6 @@
 // A hook on the largest store as a multiple of `node -e 0`, by wall clock, with the runs interleaved.
 import { spawnSync } from 'node:child_process'
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { copyOfStore, sizesFor } from './fixtures.mjs'
 import { BIN, count, duration, inScratchFolder, median } from './support.mjs'
@@ -59,8 +59,8 @@ export function run({ quick }) {
       }
     }
     // A hook that fails is quick too.
-    const { errors } = JSON.parse(start([process.execPath, BIN, '--json', 'doctor']).stdout)
-    if (errors.length > 0) throw new Error(errors[0].message)
+    const errors = join(home, 'hardwon/hook-errors.jsonl')
+    if (existsSync(errors)) throw new Error(readFileSync(errors, 'utf8'))
     const bare = median(cases[0].times)
     return cases.slice(1).map(({ name, times, target }) => ({
       work: `hook, ${count(size)} events: ${name}`,
@@ -79,7 +79,7 @@ function starter(home, store) {
   writeFileSync(join(cwd, '.git/HEAD'), 'ref: refs/heads/main\n')
   writeFileSync(join(cwd, '.git/config'), `[remote "origin"]\n\turl = https://${SCOPE}.git\n`)
   // Nothing else is inherited: NODE_EXTRA_CA_CERTS would slow both sides and flatter the ratio.
-  const env = { HOME: home, PATH: process.env.PATH, HARDWON_STORE: store }
+  const env = { HOME: home, XDG_DATA_HOME: home, PATH: process.env.PATH, HARDWON_STORE: store }
   return ([program, ...args], payload) => {
     const input = payload && JSON.stringify({ session_id: 'bench', cwd, ...payload })
     const started = performance.now()

@@ -6,6 +6,7 @@ import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import * as esbuild from 'esbuild'
 import { deferConstants } from './defer.mjs'
+import { encloseGroups } from './enclose.mjs'
 import { compiledQueries } from './queries.mjs'
 
 const require = createRequire(import.meta.url)
@@ -13,6 +14,8 @@ const at = (path) => fileURLToPath(new URL(path, import.meta.url))
 
 /** The packages on a tool call's path. Any other is loaded from node_modules, if it is ever needed. */
 const BUNDLED = /^(?:kysely|unbash|better-sqlite3\/lib)(?:\/|$)/
+/** What every tool call on a SQLite store loads. The first is the bundle's entry. */
+const ROOTS = ['src/hosts/hook/index.ts', 'src/hosts/hook/meet.ts', 'src/open.ts', 'src/memory.ts']
 const ONE_SHOT_HASH = 'export const hash = (name, data, encoding = "hex") => start(name).update(data).digest(encoding)'
 const COMMON = { bundle: true, format: 'cjs', platform: 'node', target: 'node20', logLevel: 'error' }
 
@@ -32,9 +35,11 @@ function bundleBin(outdir) {
 }
 
 async function bundleBody(outdir) {
-  const { outputFiles } = await esbuild.build({
+  const { outputFiles, metafile } = await esbuild.build({
     ...COMMON,
-    entryPoints: [at('../../src/hosts/hook/index.ts')],
+    absWorkingDir: at('../..'),
+    entryPoints: [ROOTS[0]],
+    metafile: true,
     write: false,
     legalComments: 'none',
     // A script that is run from a code cache cannot use import().
@@ -45,12 +50,24 @@ async function bundleBody(outdir) {
     },
     plugins: [packages, namedBuiltins, await compiledQueries(join(outdir, 'store/prepare.js'))],
   })
-  const body = `(function (require, __dirname) { const module = {}; ${deferConstants(outputFiles[0].text)}; return module.exports })`
+  const lazy = encloseGroups(deferConstants(outputFiles[0].text), groupsOf(metafile.inputs))
+  const body = `(function (require, __dirname) { const module = {}; ${lazy}; return module.exports })`
   const options = { minify: true, target: 'node20', supported: { 'template-literal': false } }
   const { code } = await esbuild.transform(`globalThis.hardwonHook = ${body}`, options)
   if (/\P{ASCII}/u.test(code)) throw new Error("The hook's bundle must be ASCII: it is read without decoding.")
   const script = `// ${createHash('sha256').update(code).digest('hex').slice(0, 16)}\n${code}`
   writeFileSync(join(outdir, 'hook.bundle.js'), script)
+}
+
+/** Each module's group: its package, or its folder if it is only imported on demand. The rest have none. */
+function groupsOf(inputs) {
+  const always = new Set(ROOTS)
+  for (const module of always)
+    for (const { path, kind } of inputs[module]?.imports ?? []) if (kind !== 'dynamic-import') always.add(path)
+  const groupOf = (path) =>
+    /node_modules\/(kysely|unbash)\//.exec(path)?.[1] ??
+    (always.has(path) ? undefined : /^src\/(store\/postgres|\w+(?=\/))/.exec(path)?.[1])
+  return new Map(Object.keys(inputs).map((path) => [path, groupOf(path)?.replace(/^|\W/g, 'part$')]))
 }
 
 const packages = {

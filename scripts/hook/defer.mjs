@@ -4,6 +4,7 @@
 // side effect that another part counts on.
 import { parse } from 'acorn'
 import { full, simple } from 'acorn-walk'
+import { applyEdits } from './edits.mjs'
 
 /** Takes and returns a bundle as esbuild writes it unminified. */
 export function deferConstants(code) {
@@ -64,13 +65,4 @@ function countWrites(program) {
 
 function isCheap({ type, regex }) {
   return type === 'Literal' ? !regex : type.endsWith('FunctionExpression')
-}
-
-function applyEdits(code, edits) {
-  let [result, position] = ['', 0]
-  for (const [start, end, text] of edits.sort((a, b) => a[0] - b[0] || a[1] - b[1])) {
-    result += code.slice(position, start) + text
-    position = end
-  }
-  return result + code.slice(position)
 }

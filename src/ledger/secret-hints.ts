@@ -2,28 +2,44 @@
 const TRIGRAMS = 1 << 15
 
 /**
- * Builds a search that gives the items whose hints occur in a text, in any case. It reads the text once, several
- * times faster than a regular expression of as many alternatives. A hint is at least three ASCII characters.
+ * Builds a search that gives the items whose hints occur in a text, in any case, each with the places where they do.
+ * It reads the text once, several times faster than a regular expression of as many alternatives. A hint is at least
+ * three ASCII characters.
  */
-export function searchByHints<T extends { hints: string[] }>(items: T[]): (text: string) => Set<T> {
+export function searchByHints<T extends { hints: string[] }>(items: T[]): (text: string) => Map<T, number[]> {
   const opensHint = new Uint8Array(TRIGRAMS)
   const candidates = new Map<number, { hint: string; item: T }[]>()
   for (const item of items) {
     for (const hint of item.hints) {
-      const trigram = [0, 1, 2].reduce((sum, at) => roll(sum, hint.charCodeAt(at)), 0)
+      const trigram = trigramAt(hint, 0)
       opensHint[trigram] = 1
       candidates.set(trigram, [...(candidates.get(trigram) ?? []), { hint, item }])
     }
   }
   return (text) => {
-    const found = new Set<T>()
-    for (let at = 0, trigram = 0; at < text.length; at++) {
-      trigram = roll(trigram, text.charCodeAt(at))
-      if (opensHint[trigram] === 0) continue
-      for (const { hint, item } of candidates.get(trigram) ?? []) if (standsAt(text, at - 2, hint)) found.add(item)
+    const found = new Map<T, number[]>()
+    // Bytes are read several times faster than characters, and a trigram needs only the low bits of each.
+    const bytes = Buffer.from(text, 'latin1')
+    for (let at = nextOpening(bytes, 0, opensHint); at >= 0; at = nextOpening(bytes, at + 1, opensHint)) {
+      for (const { hint, item } of candidates.get(trigramAt(text, at)) ?? []) {
+        if (standsAt(text, at, hint)) (found.get(item) ?? found.set(item, []).get(item))?.push(at)
+      }
     }
     return found
   }
+}
+
+function nextOpening(bytes: Uint8Array, from: number, opensHint: Uint8Array): number {
+  let trigram = roll(roll(0, bytes[from] ?? 0), bytes[from + 1] ?? 0)
+  for (let at = from + 2; at < bytes.length; at++) {
+    trigram = roll(trigram, bytes[at] as number)
+    if (opensHint[trigram] === 1) return at - 2
+  }
+  return -1
+}
+
+function trigramAt(text: string, at: number): number {
+  return roll(roll(roll(0, text.charCodeAt(at)), text.charCodeAt(at + 1)), text.charCodeAt(at + 2))
 }
 
 function roll(trigram: number, code: number): number {

@@ -9,7 +9,7 @@ export interface Span {
 /** The end of a name, then what joins it to a value: `=`, `:`, `=>`, `:=`, a tag's `>`, a list's comma or a space. */
 const SETTING = new RegExp(
   `(?:${NAME_STEMS.join('|')})[\\w-]{0,24}(?![\\w-])(\\\\{0,7}["']\\]?)?([ \\t]{0,32}(?:=>|[:?]=|={1,3}|:(?!:))[ \\t]{0,32}|>|,\\s{0,32}(?=\\\\{0,7}["'])|[ \\t]{1,32}(?:\\\\\\n\\s{0,32})?)`,
-  'gi',
+  'iy',
 )
 /** These three look back from a name. Lines may end in an escaped `\n`, whose letter is no part of the next word. */
 const NAME = new RegExp(`(?<=((?:(?!(?<=\\\\)[nt])[\\w.-]){1,${MAX_NAME_LENGTH}}))`, 'y')
@@ -27,13 +27,19 @@ const EXPRESSION =
 const PROSE =
   /(?:^|\s)(?:the|an?|is|are|was|be|to|of|for|in|or|and|not|no|must|should|can|with|from|your|flag|option|argument|instead|invalid|missing|expired|failed|error|denied|incorrect|successfully)(?=[\s:.,]|$)/i
 
-/** Finds the values of secret names: variables, YAML, TOML, JSON, XML, headers, query parameters and long options. */
-export function findSettings(text: string): Span[] {
+/**
+ * Finds the values of secret names: variables, YAML, TOML, JSON, XML, headers, query parameters and long options.
+ * `stems` are the places where one of `NAME_STEMS` stands, in order.
+ */
+export function findSettings(text: string, stems: number[]): Span[] {
   const spans: Span[] = []
-  SETTING.lastIndex = 0
-  for (let match = SETTING.exec(text); match; match = SETTING.exec(text)) {
+  let read = 0
+  for (const stem of stems) {
+    const match = stem >= read && matchAt(SETTING, text, stem)
+    if (!match) continue
     const [whole, quote = '', joint = ''] = match
     const start = match.index + whole.length
+    read = start
     const nameEnd = start - joint.length - quote.length
     if (/^\s/.test(joint) && !/[:=]/.test(joint) && !matchAt(TAKES_WORD, text, nameEnd)) continue
     const name = matchAt(NAME, text, nameEnd)?.[1] ?? ''
@@ -43,7 +49,7 @@ export function findSettings(text: string): Span[] {
     const span = readSetting(text, { before, name, isQuoted: quote !== '', joint, start }, secrecy)
     if (!span) continue
     spans.push(span)
-    SETTING.lastIndex = Math.max(start, span.end)
+    read = Math.max(start, span.end)
   }
   return spans
 }

@@ -5,7 +5,8 @@ import { findSettings, readSecret, type Span } from './secret-settings.js'
 /** One kind of secret. `find` runs only on text that holds one of the `hints`, and takes linear time. */
 interface Finder {
   hints: string[]
-  find(text: string): Span[]
+  /** `places` are where the hints stand, in order. */
+  find(text: string, places: number[]): Span[]
 }
 
 /** Vendors' tokens: the ways that they begin, and what follows. */
@@ -70,8 +71,9 @@ const findersFor = searchByHints<Finder>([
 
 /** Every secret in `text`. The spans come in no order and may overlap. */
 export function findSecrets(text: string): Span[] {
-  const finders = findersFor(text)
-  return finders.size === 0 ? [] : [...finders].flatMap(({ find }) => find(text))
+  let spans: Span[] = []
+  for (const [{ find }, places] of findersFor(text)) spans = spans.concat(find(text, places))
+  return spans
 }
 
 function anyOf(words: string): string {
@@ -129,7 +131,7 @@ function findInUrls(text: string): Span[] {
     const span = userSecret(text.slice(start, end))
     return span ? [{ start: start + span.start, end: start + span.end }] : []
   })
-  return [passwords, spansOf(text, WEBHOOK), spansOf(text, SIGNED_PARAMETER), spansOf(text, GO_DSN)].flat()
+  return passwords.concat(spansOf(text, WEBHOOK), spansOf(text, SIGNED_PARAMETER), spansOf(text, GO_DSN))
 }
 
 /** The password in what follows `://`, or a token in the user's place. A password may hold `@`, `/` and `#`. */
