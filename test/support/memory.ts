@@ -29,7 +29,9 @@ export const sharedStore = () => (database ? freshStore(database) : scratchStore
 export async function openMemory(options: OpenOptions = {}) {
   // A property test has a hundred memories open at once, and each connection is a process.
   const store = database && !options.without ? `${freshStore(database)}&connections=2` : ':memory:'
-  const memory = await open({ store, scope: 'test', probes: false, ...options })
+  // There `forget` waits for the transactions of whatever other tests are running.
+  const lockTimeoutMs = database ? 60_000 : undefined
+  const memory = await open({ store, lockTimeoutMs, scope: 'test', probes: false, ...options })
   onTestFinished(() => memory.close())
   return memory
 }

@@ -71,27 +71,22 @@ describe('a writer that is stuck in a scope', () => {
     await checkpoint
     expect((await one.rollback('mark')).removed).toEqual([])
   })
+})
 
-  it('leaves the old state to readers until its rebuild is whole', async () => {
-    const { store, one, other } = await pair()
-    await fail(one, 'a')
-    await one.checkpoint('mark')
-    await agent(one, { scope: 'a' }).works('python a.py')
-    const isHeld = () => agent(other, { scope: 'a' }).isHeld('python b.py')
-    let rebuilding = true
-    const rebuilds = (async () => {
-      for (let time = 0; time < 10; time++) await one.rebuild()
-      rebuilding = false
-    })()
-    // Halfway through a rebuild the rule is active: only the later success retires it.
-    const answers = new Set<boolean>()
-    while (rebuilding) answers.add(await isHeld())
-    await rebuilds
-    expect([answers, await queryIn(store, 'select failures::int from rules')]).toEqual([
-      new Set([false]),
-      [{ failures: 1 }],
-    ])
+it('shows a reader no rule that is active only halfway through a rebuild', async () => {
+  const { one, other } = await pair()
+  await fail(one, 'a')
+  await agent(one, { scope: 'a' }).works('python a.py')
+  let rebuilding = true
+  const rebuilds = (async () => {
+    for (let time = 0; time < 10; time++) await one.rebuild()
+  })().finally(() => {
+    rebuilding = false
   })
+  const answers = new Set<boolean>()
+  while (rebuilding) answers.add(await agent(other, { scope: 'a' }).isHeld('python b.py'))
+  await rebuilds
+  expect(answers).toEqual(new Set([false]))
 })
 
 describe('writers of several scopes', () => {

@@ -9,8 +9,9 @@ import { CUT } from './text.js'
 
 const PAUSE_MS = 20
 
-/** Whatever may still see what was deleted before a transaction: this database's sessions, and replicas. */
+/** Whatever may still see what was deleted before a transaction: this database's sessions but for vacuums, and replicas. */
 const OLDER_SNAPSHOTS = `select from pg_stat_activity where (datname = current_database() or datname is null)
+    and pid not in (select pid from pg_stat_progress_vacuum)
     and greatest(age(backend_xmin), age(backend_xid)) > age($1::xid)
   union all select from pg_replication_slots where age(xmin) > age($1::xid)`
 const PRIMARY_KEYS = `select tables.relname as "table", keys.relname as key from pg_index
