@@ -1,6 +1,7 @@
 import { createScanner, getNodeValue, type ParseError, parseTree } from 'jsonc-parser'
 import { InputError } from '../errors.js'
-import { MAX_DEPTH, parseJson } from '../transcripts/json/parse.js'
+import { excessOf, MAX_DEPTH } from '../text/json-limits.js'
+import { parseJson } from '../transcripts/json/parse.js'
 
 /** A top-level value of a file, or an element of a top-level list. */
 export interface JsonRecord {
@@ -18,6 +19,9 @@ export interface Token {
   end: number
   line: number
 }
+
+/** They are held in memory together. */
+const MAX_RECORDS = 1_000_000
 
 /** The code fence around JSON that was copied from a chat. */
 const FENCE = /^```[a-z]{0,10} {0,10}$/gm
@@ -57,6 +61,7 @@ export function recordsOf(text: string, file: string): JsonRecord[] {
     if (closers.length > MAX_DEPTH)
       throw new InputError(`${file}:${first.line}: never closed, or nested deeper than ${MAX_DEPTH} levels.`)
     if (closers.length > 0 && !isStray) continue
+    if (records.length === MAX_RECORDS) throw new InputError(`${file} has more than the limit of ${MAX_RECORDS} rows.`)
     records.push(recordOf(text.slice(first.start, token.end), first.line, file))
     first = undefined
   }
@@ -66,6 +71,8 @@ export function recordsOf(text: string, file: string): JsonRecord[] {
 }
 
 function recordOf(source: string, line: number, file: string): JsonRecord {
+  const excess = excessOf(source)
+  if (excess) throw new InputError(`${file}:${line}: ${excess}.`)
   const strict = parseJson(source)
   if (strict !== undefined) return { value: strict, line }
   const errors: ParseError[] = []

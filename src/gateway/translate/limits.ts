@@ -2,6 +2,8 @@ import { Refusal } from './errors.js'
 
 /** Characters of SQL. Parsing blocks the event loop, and long values belong in parameters. */
 export const MAX_SQL_LENGTH = 200_000
+/** Signs such as `+` and `/*` in a row. The parser reads such a run again from each sign in it. */
+export const MAX_SIGNS = 256
 /** Values and operations in a statement. With their checks, they still fit MongoDB's 16 MB command. */
 export const MAX_TERMS = 10_000
 /** Characters in all constants and parameters, counted at each use, for the same reason. */

@@ -80,6 +80,7 @@ describe('translate', () => {
     ['long', `SELECT '${'a'.repeat(200_000)}' FROM a`],
     ['deep', `SELECT ${'1 + '.repeat(50)}1 FROM a`],
     ['too deep to parse', `SELECT ${'1+'.repeat(90_000)}1 FROM a`],
+    ['a run of signs', `SELECT ${'/*'.repeat(129)} FROM a`],
     ['wide', `SELECT x FROM a WHERE x IN (${'1,'.repeat(10_000)}1)`],
     ['doubling at each level', `SELECT ${'('.repeat(30)}x${' BETWEEN x AND x)'.repeat(30)} FROM a`],
     ['named past the length that the parser keeps', `SELECT ${'x'.repeat(70)} FROM a`],

@@ -23,7 +23,8 @@ const ONLY_CHOICE =
 function commandOf(input: unknown): string | undefined {
   const fields = typeof input === 'object' && input !== null ? (input as Record<string, unknown>) : { command: input }
   const given = fields.command ?? fields.cmd
-  const command = Array.isArray(given) ? (/^-l?c$/.test(String(given[1])) ? given[2] : given.join(' ')) : given
+  const words = Array.isArray(given) ? given.filter((word) => typeof word !== 'object') : undefined
+  const command = words ? (/^-l?c$/.test(String(words[1])) ? words[2] : words.join(' ')) : given
   return typeof command === 'string' && command.trim() ? command.trim().slice(0, MAX_SENTENCE_CHARS) : undefined
 }
 
@@ -40,12 +41,9 @@ export function callAtHand({ refused, reply }: Setting): string | undefined {
 
 /** Whether a list item is a prohibition only by its heading, its introduction or a cross before it. */
 export function isProhibited({ phrase, block, intro, heading }: Sentence): boolean {
-  if (
-    block.kind !== 'item' ||
-    NEGATIVE.test(phrase.shape) ||
-    LETTER.test(phrase.source.text.slice(block.runs[0]?.[0]?.start, phrase.start))
-  )
-    return false
+  if (block.kind !== 'item' || NEGATIVE.test(phrase.shape)) return false
+  const before = phrase.source.text.slice(block.runs[0]?.[0]?.start, phrase.start)
+  if (before.length > MAX_SENTENCE_CHARS || LETTER.test(before)) return false
   if (phrase.shape.startsWith('❌')) return !NEGATIVE.test(phrase.shape.slice(1).trimStart())
   return PROHIBITING.test((intro ?? heading)?.shape ?? '')
 }

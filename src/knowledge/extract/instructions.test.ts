@@ -111,3 +111,12 @@ describe('extractInstructions', () => {
     expect(refuse).toThrow(/AGENTS\.md.*limit/)
   })
 })
+
+it('reads list marks that a no-break space or a tab follows, as when they were copied from a page', () => {
+  const file =
+    '## Release steps\n\n1. Run the build\n2. Tag the commit\n\n## Rules\n\n- Never rebase, because it loses work.'
+  const read = (text: string) => extractInstructions(text, 'AGENTS.md').map(({ kind, text }) => [kind, text])
+  expect(read(file).map(([kind]) => kind)).toEqual(['procedure', 'lesson'])
+  expect(read(file.replaceAll(' ', '\u00a0'))).toEqual(read(file))
+  expect(read(file.replace(/^(-|\d\.) /gm, '$1\t'))).toEqual(read(file))
+})

@@ -21,10 +21,11 @@ export type NewTurn = NewEvent<TurnEvent>
 const MAX_REPLY_CHARS = 2000
 
 /** Checks a turn without reading its text, since most of an assistant's are never kept. */
-export function checkTurn({ turn }: HeardTurn): void {
+export function checkTurn({ turn, refused }: HeardTurn): void {
   if (turn?.role !== 'user' && turn?.role !== 'assistant')
     throw new InputError('The role of a turn must be "user" or "assistant".')
   if (typeof turn.text !== 'string') throw new InputError('The text of a turn must be a string.')
+  if (refused && typeof refused.tool !== 'string') throw new InputError('A refused call must name its tool.')
   acceptName(turn.session, 'session')
   acceptTime(turn.at)
 }
@@ -39,7 +40,7 @@ export function acceptTurn({ turn, refused, place }: HeardTurn, source: string):
     role: turn.role,
     session: acceptName(turn.session, 'session'),
     text: turn.role === 'user' ? opening(said) : clip(said, MAX_REPLY_CHARS),
-    refused: refused && { tool: redact(String(refused.tool)), input: redactValue(boundInput(refused.input)) },
+    refused: refused && { tool: redact(refused.tool), input: redactValue(boundInput(refused.input)) },
     file: place && redact(place.file),
     line: place?.line,
   }

@@ -6,34 +6,46 @@ const APOSTROPHES = '’‘ʼ'
 const CLOSING = ' .,;:!'
 const WORD_CHARACTER = /[a-z0-9\u00c0-\u024f\u0370-\u04ff]|[\u0300-\u036f]/
 
+/** Stands at both ends of each word, so that a plain search finds whole words only. */
+const EDGE = '\0'
+
 /** Text in one case and with single spaces, and where each of its characters came from. */
 function folded(text: string): { text: string; offsets: number[] } {
   const chars: string[] = []
   const offsets: number[] = []
+  let inWord = false
+  const add = (char: string, at: number): void => {
+    if (inWord !== WORD_CHARACTER.test(char)) {
+      chars.push(EDGE)
+      offsets.push(inWord ? (offsets.at(-1) ?? at) : at)
+      inWord = !inWord
+    }
+    chars.push(char)
+    offsets.push(at)
+  }
   for (let at = 0; at < text.length; at++) {
     const char = text.charAt(at)
     const plain = /\s/.test(char) ? ' ' : APOSTROPHES.includes(char) ? "'" : char.toLowerCase().charAt(0)
-    if (IGNORED.includes(char) || (plain === ' ' && (chars.at(-1) ?? ' ') === ' ')) continue
+    if (IGNORED.includes(char) || char === EDGE || (plain === ' ' && (chars.at(-1) ?? ' ') === ' ')) continue
     // An accent is one character or two, depending on who saved it.
-    for (const part of plain.normalize('NFD')) {
-      chars.push(part)
-      offsets.push(at)
-    }
+    for (const part of plain.normalize('NFD')) add(part, at)
   }
+  add(' ', text.length)
   while (chars.length > 0 && CLOSING.includes(chars.at(-1) ?? '')) chars.pop()
   return { text: chars.join(''), offsets }
 }
 
-/** Where the words of `quote` stand in `text`, as whole words, whatever their case, spacing and emphasis. */
-export function findQuote(text: string, quote: string): Range | undefined {
-  const [haystack, needle] = [folded(text), folded(quote).text]
-  if (!/[\p{L}\p{N}]/u.test(needle)) return undefined
-  const splitsWord = (at: number): boolean =>
-    WORD_CHARACTER.test(haystack.text.charAt(at - 1)) && WORD_CHARACTER.test(haystack.text.charAt(at))
-  let at = haystack.text.indexOf(needle)
-  while (at >= 0 && (splitsWord(at) || splitsWord(at + needle.length))) at = haystack.text.indexOf(needle, at + 1)
-  if (at < 0) return undefined
-  return withTicks(text, { start: haystack.offsets[at] ?? 0, end: (haystack.offsets[at + needle.length - 1] ?? 0) + 1 })
+/** Finds where the words of a quote stand in `text`, as whole words, whatever their case, spacing and emphasis. */
+export function quoteFinder(text: string): (quote: string) => Range | undefined {
+  let haystack: ReturnType<typeof folded> | undefined
+  return (quote) => {
+    haystack ??= folded(text)
+    const needle = folded(quote).text
+    const at = /[\p{L}\p{N}]/u.test(needle) ? haystack.text.indexOf(needle) : -1
+    if (at < 0) return undefined
+    const { offsets } = haystack
+    return withTicks(text, { start: offsets[at] ?? 0, end: (offsets[at + needle.length - 1] ?? 0) + 1 })
+  }
 }
 
 /** A quote that opens or ends with code takes its backticks along. */

@@ -18,6 +18,8 @@ export interface ParsedReply {
 
 /** Twenty times what a reply is allowed, in case a server ignores the limit. */
 const MAX_REPLY_CHARS = 100_000
+/** More than fit in a reply of the allowed length. Each is looked for in the whole turn. */
+const MAX_ITEMS = 100
 /** For an item that gives none: in the middle of the review queue. */
 const DEFAULT_CONFIDENCE = 0.5
 const END_OF_THINKING = '</think>'
@@ -31,6 +33,7 @@ export function parseReply(raw: string): ParsedReply {
   if (raw.length > MAX_REPLY_CHARS) return refusal(`The reply is longer than ${MAX_REPLY_CHARS} characters.`)
   const items = itemsIn(jsonIn(withoutThinking(raw)) ?? [])
   if (!items) return refusal('The reply holds no valid JSON list of items.')
+  if (items.length > MAX_ITEMS) return refusal(`The reply lists more than ${MAX_ITEMS} items.`)
   const proposals = items.flatMap((item) => (isFields(item) && proposalOf(item)) || [])
   return { proposals, malformed: items.length - proposals.length }
 }

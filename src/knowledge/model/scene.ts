@@ -4,7 +4,7 @@ import { MAX_TURN_CHARS } from '../extract/limits.js'
 import { readTurn, type SpokenTurn } from '../extract/read.js'
 import type { Range } from '../extract/text/phrase.js'
 import type { Evidence } from '../types.js'
-import { findQuote } from './find-quote.js'
+import { quoteFinder } from './find-quote.js'
 import { type Message, question } from './prompt.js'
 
 /** How many turns before a turn are shown with it: a pronoun seldom reaches further back. */
@@ -13,10 +13,16 @@ export const CONTEXT_TURNS = 4
 const PASSAGE_CHARS = 4000
 const CONTEXT_CHARS = 600
 
+/** An unbroken run of the speaker's sentences. Only list marks and the like lie between two of them. */
+interface Stretch extends Range {
+  find: ReturnType<typeof quoteFinder>
+}
+
 /** A redacted turn, and the sentences in it that are the speaker's own rather than pasted or injected. */
 interface Spoken extends SpokenTurn {
   index: number
   sentences: Range[]
+  stretches: Stretch[]
   /** Nothing was redacted or cut, so offsets hold for the caller's text too. */
   isIntact: boolean
 }
@@ -82,23 +88,22 @@ function spoken(turn: SpokenTurn, index: number): Spoken {
     start,
     end,
   }))
-  return { ...turn, text, index, sentences, isIntact: text === turn.text }
+  return { ...turn, text, index, sentences, stretches: stretchesOf(text, sentences), isIntact: text === turn.text }
 }
 
-/** Unbroken stretches of the speaker's sentences. Only list marks and the like lie between two sentences of one. */
-function stretchesOf({ text, sentences }: Spoken): Range[] {
+function stretchesOf(text: string, sentences: readonly Range[]): Stretch[] {
   const stretches: Range[] = []
   for (const { start, end } of sentences) {
     const last = stretches.at(-1)
     if (last && end - last.start <= PASSAGE_CHARS && !/\p{L}/u.test(text.slice(last.end, start))) last.end = end
     else stretches.push({ start, end })
   }
-  return stretches
+  return stretches.map(({ start, end }) => ({ start, end, find: quoteFinder(text.slice(start, end)) }))
 }
 
 function passagesOf(turn: Spoken): string[] {
   const passages: string[] = []
-  for (const { start, end } of stretchesOf(turn)) {
+  for (const { start, end } of turn.stretches) {
     const [last, stretch] = [passages.at(-1), turn.text.slice(start, end)]
     if (last && last.length + stretch.length <= PASSAGE_CHARS) passages[passages.length - 1] = `${last}\n\n${stretch}`
     else passages.push(stretch)
@@ -107,8 +112,8 @@ function passagesOf(turn: Spoken): string[] {
 }
 
 function findIn(turn: Spoken, quote: string): Found | undefined {
-  for (const stretch of stretchesOf(turn)) {
-    const range = findQuote(turn.text.slice(stretch.start, stretch.end), quote)
+  for (const stretch of turn.stretches) {
+    const range = stretch.find(quote)
     if (!range) continue
     const [from, to] = [stretch.start + range.start, stretch.start + range.end]
     const start = Math.min(from, turn.sentences.find(({ end }) => end > from)?.start ?? from)

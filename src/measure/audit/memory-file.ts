@@ -1,18 +1,26 @@
 import { stripVTControlCharacters } from 'node:util'
+import { InputError } from '../../errors.js'
 import { redact } from '../../ledger/redact.js'
+import { matchesPast } from '../../text/count.js'
 import { readText } from '../../text/read-text.js'
 import { recordsOf, type Token, tokensOf } from '../json-records.js'
 import { type Note, notesIn, type Passage } from './notes.js'
 
 /** Hundreds of times what a host loads into a prompt, and room for a memory service's export. */
 const MAX_MEMORY_BYTES = 10_000_000
+/** Each is indexed in memory, with its neighbours. */
+const MAX_BREAKS = 300_000
+/** Where a note may end: at a line's end, in JSON text too, at a sentence's, or at a JSON string's. */
+const BREAK = /\n|\\n|[.!?。][^\S\n]|"\s{0,8}[,\]}]/g
 /** Enough to name a topic. A heading is repeated in every note beneath it. */
 const HEADING_CHARS = 200
 
 const JSON_NAME = /\.(?:json[cl]?|ndjson)(?:\.gz)?$/i
 const JSON_OPENING = /^\s*(?:\[\s*)?(?:\{\s*"|\[\s*")/
-const HEADING = /^#{1,6} /
-const ITEM = /^(?:[-*+•|]|\d{1,3}[.)]) /
+const HEADING = /^#{1,6}\s/
+const ITEM = /^(?:[-*+•|]|\d{1,3}[.)])\s/
+/** Chinese, Japanese and Thai put no spaces between words. */
+const SEVERAL_WORDS = /[\s\u0e00-\u0e7f\u3040-\u9fff]/
 /** A shorter line was ended by its writer, as in a file of one note a line; a longer one may have been wrapped. */
 const WRAPPED_CHARS = 60
 
@@ -23,6 +31,8 @@ const WRAPPED_CHARS = 60
  */
 export async function readMemoryFile(file: string): Promise<Note[]> {
   const text = await readText(file, MAX_MEMORY_BYTES)
+  if (matchesPast(text, BREAK, MAX_BREAKS))
+    throw new InputError(`${file} has more than the limit of ${MAX_BREAKS} lines and sentences. Split it.`)
   const passages = JSON_NAME.test(file) || JSON_OPENING.test(text) ? jsonPassages(text, file) : textPassages(text, file)
   return notesIn(passages.map((passage) => ({ ...passage, text: redact(stripVTControlCharacters(passage.text)) })))
 }
@@ -56,7 +66,7 @@ function jsonPassages(text: string, file: string): Passage[] {
   for (const token of tokensOf(text)) {
     if (previous?.mark === '"' && token.mark === ':') key = previous.value.slice(0, HEADING_CHARS)
     // Ids, dates and field names are single words, and would only push a rule and its reason apart.
-    if (token.mark === '"' && /\s/.test(token.value.trim()))
+    if (token.mark === '"' && SEVERAL_WORDS.test(token.value.trim()))
       passages.push(
         textPassages(token.value, file, token.line).map((one) => ({
           ...one,

@@ -1,5 +1,5 @@
 import type { Range } from '../../knowledge/extract/text/phrase.js'
-import { findQuote } from '../../knowledge/model/find-quote.js'
+import { quoteFinder } from '../../knowledge/model/find-quote.js'
 import type { Knowledge } from '../../knowledge/types.js'
 import type { Label, LabelClass } from './labels.js'
 
@@ -24,14 +24,15 @@ const MIN_OVERLAP = 0.5
 
 /** The claim that a candidate makes about the turn with this number and text; none if it rests on other turns. */
 export function claimOf(item: Knowledge, turn: number, text: string): Claim | undefined {
+  const find = quoteFinder(text)
   const own = item.evidence.filter((evidence) => evidence.turn === turn)
   const evidence = own.flatMap(({ start, end, quote }) =>
-    start !== undefined && end !== undefined ? { start, end } : (findQuote(text, quote) ?? []),
+    start !== undefined && end !== undefined ? { start, end } : (find(quote) ?? []),
   )
   if (own.length === 0) return undefined
   const claim = { class: item.kind === 'fact' ? item.type : item.kind, text: item.text, evidence }
   if (item.kind !== 'lesson' || !item.consequence) return claim
-  const reason = findQuote(text, item.consequence)
+  const reason = find(item.consequence)
   return reason && { ...claim, reason }
 }
 

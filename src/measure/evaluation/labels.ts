@@ -1,6 +1,6 @@
 import { InputError } from '../../errors.js'
 import type { Range } from '../../knowledge/extract/text/phrase.js'
-import { findQuote } from '../../knowledge/model/find-quote.js'
+import { quoteFinder } from '../../knowledge/model/find-quote.js'
 import { FACT_TYPES } from '../../knowledge/types.js'
 import { readText } from '../../text/read-text.js'
 import { isObject, nameOf, objectOf } from '../../transcripts/json/values.js'
@@ -47,7 +47,8 @@ export async function readLabels(file: string, turns: readonly FrozenTurn[]): Pr
     if (typeof text === 'string' && squeezed(text) !== squeezed(turn.text))
       refuse(`the "text" of "${name}" is not the snapshot's. One of the two was changed after sampling.`)
     if (labels === undefined) refuse(`this row has no "labels". ${FORM}`)
-    labelled.set(name, labels === null ? null : [labels].flat().map((label) => labelOf(label, turn, refuse)))
+    const quoted = { id: name, find: quoteFinder(turn.text) }
+    labelled.set(name, labels === null ? null : [labels].flat().map((label) => labelOf(label, quoted, refuse)))
   }
   return labelled
 }
@@ -57,7 +58,7 @@ export function classNamed(name: unknown): LabelClass | undefined {
   return CLASSES.find((known) => typeof name === 'string' && known === name.trim().toLowerCase())
 }
 
-function labelOf(label: unknown, turn: FrozenTurn, refuse: Refuse): Label {
+function labelOf(label: unknown, turn: { id: string; find: ReturnType<typeof quoteFinder> }, refuse: Refuse): Label {
   const { class: name, quote, ...others } = isObject(label) ? label : { class: label, quote: undefined }
   // A misspelt "quote" would silently loosen the label.
   const unknown = Object.keys(others).find((key) => key !== 'note')
@@ -67,7 +68,7 @@ function labelOf(label: unknown, turn: FrozenTurn, refuse: Refuse): Label {
     refuse(`${JSON.stringify(name ?? '')} is no class. Use ${CLASSES.join(', ')}, or [] for nothing.`)
   if (quote === undefined || quote === null || quote === '') return { class: known }
   if (typeof quote !== 'string') refuse('"quote" must be text.')
-  const span = findQuote(turn.text, quote) ?? refuse(`the quote "${quote}" is not in the turn "${turn.id}".`)
+  const span = turn.find(quote) ?? refuse(`the quote "${quote}" is not in the turn "${turn.id}".`)
   return { class: known, quote, span }
 }
 

@@ -30,7 +30,7 @@ function turnOf({ value, line }: JsonRecord, file: string): FrozenTurn {
   const { id, role = 'user', text, session, refused } = objectOf(value)
   const name = nameOf(id)?.trim()
   if (!name || typeof text !== 'string') throw new InputError(`${file}:${line}: a turn needs an "id" and a "text".`)
-  const speaker = String(role).trim().toLowerCase()
+  const speaker = nameOf(role)?.trim().toLowerCase()
   if (speaker !== 'user' && speaker !== 'assistant')
     throw new InputError(`${file}:${line}: "role" must be "user" or "assistant".`)
   return {
@@ -39,6 +39,6 @@ function turnOf({ value, line }: JsonRecord, file: string): FrozenTurn {
     text,
     // With no session, a turn stands alone.
     session: nameOf(session) ?? name,
-    ...(isObject(refused) && { refused: { tool: String(refused.tool), input: refused.input } }),
+    ...(isObject(refused) && { refused: { tool: nameOf(refused.tool) ?? '', input: refused.input } }),
   }
 }

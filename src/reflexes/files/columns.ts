@@ -1,3 +1,5 @@
+import { InputError } from '../../errors.js'
+
 export type Field = 'text' | 'intent' | 'response' | 'procedure'
 
 /** For fields whose column has an unusual name, or none: its name, or its number from 1. */
@@ -16,6 +18,15 @@ const NAMES: Record<Field, string[]> = {
 
 export const FIELDS = Object.keys(NAMES) as Field[]
 export const NAME_THEM = 'Name them with --text-column and --intent-column, by header or by number.'
+
+/** A file is held in memory whole. CLINC150 has about a tenth as many. */
+export const MAX_ROWS = 200_000
+
+/** The rows as they are, unless there are too many. */
+export function withinLimit<Item>(rows: Item[], file: string): Item[] {
+  if (rows.length > MAX_ROWS) throw new InputError(`${file} has more than the limit of ${MAX_ROWS} rows. Split it.`)
+  return rows
+}
 
 /** Where each field stands, if the text and the intent are there, and every column that was asked for. */
 export function locateFields(header: string[], columns: Columns): Map<Field, number> | undefined {

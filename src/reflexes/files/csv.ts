@@ -1,6 +1,17 @@
 import { CsvError, type Info, type Options, parse } from 'csv-parse/sync'
 import { InputError } from '../../errors.js'
-import { type Columns, type Field, isNumber, locateFields, NAME_THEM, pick, type Row, simplified } from './columns.js'
+import {
+  type Columns,
+  type Field,
+  isNumber,
+  locateFields,
+  MAX_ROWS,
+  NAME_THEM,
+  pick,
+  type Row,
+  simplified,
+  withinLimit,
+} from './columns.js'
 
 interface Line {
   cells: string[]
@@ -25,13 +36,14 @@ export function csvRows(text: string, file: string, columns: Columns): Row[] {
   const layout = DELIMITERS.map((delimiter) => layoutOf(text, delimiter, columns)).find(Boolean)
   if (!layout) throw new InputError(`${file} has no header with the columns text and intent. ${NAME_THEM}`)
   const { delimiter, places, top, hasHeader } = layout
-  const { lines, broken } = linesOf(text, { delimiter })
+  const { lines, broken } = linesOf(text, { delimiter, to: MAX_ROWS + 1 })
   if (broken) throw new InputError(`${file} has a quote that is never closed, after line ${lines.at(-1)?.line ?? 0}.`)
 
   const width = hasHeader ? top.cells.length : widthOf(top.cells)
+  const titles = Array.from(places.values(), (at) => ({ at, title: simplified(top.cells[at] ?? '') }))
   const isHeader = (cells: string[]): boolean =>
-    hasHeader && [...places.values()].every((at) => simplified(cells[at] ?? '') === simplified(top.cells[at] ?? ''))
-  return lines
+    hasHeader && titles.every(({ at, title }) => simplified(cells[at] ?? '') === title)
+  return withinLimit(lines, file)
     .filter(({ cells, line }) => line >= top.line && !isHeader(cells) && !isRemark(cells))
     .map(({ cells, line }) => {
       const place = `line ${line}`

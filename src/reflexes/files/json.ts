@@ -1,8 +1,13 @@
-import { type Columns, locateFields, NAME_THEM, pick, type Row } from './columns.js'
+import { InputError } from '../../errors.js'
+import { excessOf } from '../../text/json-limits.js'
+import { type Columns, locateFields, NAME_THEM, pick, type Row, withinLimit } from './columns.js'
 
 const OPENING_LINES = 30
 /** A line between records that is empty or a comment. */
 const REMARK = /^(?:$|#|\/\/)/
+/** No JSON string spans lines, so this cannot be part of one. */
+const COMMENT_LINE = /(?<=^|\n)[ \t]*(?:#|\/\/)[^\n]*/g
+const OPENS_LIST = /^\s*\[\s*[[{]/
 
 /** How a JSON file of examples opens, and a table does not. */
 export function looksLikeJson(text: string): boolean {
@@ -11,15 +16,23 @@ export function looksLikeJson(text: string): boolean {
 }
 
 /** The records of JSON Lines, of one array, or of the one array in an object. */
-export function jsonRows(text: string, columns: Columns): Row[] {
-  const whole = parsed(text)
+export function jsonRows(text: string, file: string, columns: Columns): Row[] {
+  const excess = excessOf(text)
+  if (excess && OPENS_LIST.test(text)) throw new InputError(`${file} is ${excess}.`)
+  const whole = excess ? undefined : parsed(text.replace(COMMENT_LINE, ''))
   const list = listIn(whole, columns)
-  if (list) return list.map((record, at) => rowOf(record, `record ${at + 1}`, columns))
+  if (list) return withinLimit(list, file).map((record, at) => rowOf(record, `record ${at + 1}`, columns))
   if (whole !== undefined) return [rowOf(whole, 'record 1', columns)]
-  return text.split('\n').flatMap((padded, at) => {
+  const lines = text.split('\n').flatMap((padded, at) => {
     const line = padded.trim().replace(/,$/, '')
-    return REMARK.test(line) ? [] : [rowOf(parsed(line), `line ${at + 1}`, columns)]
+    return REMARK.test(line) ? [] : [{ line, place: `line ${at + 1}` }]
   })
+  return withinLimit(lines, file).map(({ line, place }) => rowOnLine(line, place, columns))
+}
+
+function rowOnLine(line: string, place: string, columns: Columns): Row {
+  const excess = excessOf(line)
+  return excess ? { place, problem: `It is ${excess}.` } : rowOf(parsed(line), place, columns)
 }
 
 function listIn(value: unknown, columns: Columns): unknown[] | undefined {

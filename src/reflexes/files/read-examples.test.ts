@@ -31,6 +31,7 @@ it.each<[string, string | Buffer, Columns?]>([
   ['no header', 'order,"a café, please"\n7,bye', { text: '2', intent: '1' }],
   ['JSON Lines in a fence', `\`\`\`json\n// seeds\n${ONE},\n\n${TWO}\n\`\`\`\n`],
   ['a JSON array', `[\n${ONE},\n${TWO}\n]`],
+  ['a JSON array under a comment', `// seeds\n[${ONE}, ${TWO}]`],
   ['pairs in an object', '{"rows": [["a café, please", "order"], ["bye", 7]]}'],
 ])('reads %s', async (_form, content, columns) => {
   expect(await read(content, columns)).toEqual({ examples: EXAMPLES, problems: [], respelled: [] })

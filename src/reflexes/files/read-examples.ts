@@ -1,8 +1,9 @@
 import { InputError } from '../../errors.js'
 import { LOCAL_SOURCE } from '../../ledger/events.js'
+import { matchesPast } from '../../text/count.js'
 import { readText } from '../../text/read-text.js'
 import { acceptTeaching, type Teaching } from '../intake.js'
-import type { Columns, Row } from './columns.js'
+import { type Columns, MAX_ROWS, type Row } from './columns.js'
 import { csvRows } from './csv.js'
 import { jsonRows, looksLikeJson } from './json.js'
 import { type Respelling, withOneSpelling } from './spellings.js'
@@ -16,14 +17,17 @@ export interface ExampleFile {
   respelled: Respelling[]
 }
 
-/** Several hundred thousand examples. */
 const MAX_FILE_BYTES = 32 * 1024 * 1024
+/** Each line, cell or value takes memory before it is known to be of use. This is ten for each row that is allowed. */
+const MAX_BREAKS = 10 * MAX_ROWS
 
 /** Reads a CSV, TSV, JSON Lines or JSON file of examples. */
 export async function readExamples(file: string, columns: Columns = {}): Promise<ExampleFile> {
   const text = unfenced(await readText(file, MAX_FILE_BYTES))
   if (text.trim() === '') throw new InputError(`${file} is empty.`)
-  const rows = looksLikeJson(text) ? jsonRows(text, columns) : csvRows(text, file, columns)
+  if (matchesPast(text, /[\n\t;,|]/g, MAX_BREAKS))
+    throw new InputError(`${file} has more than the limit of ${MAX_BREAKS} lines and cells. Split it.`)
+  const rows = looksLikeJson(text) ? jsonRows(text, file, columns) : csvRows(text, file, columns)
   if (rows.length === 0) throw new InputError(`${file} holds no examples.`)
   const examples: Teaching[] = []
   const problems: string[] = []

@@ -27,7 +27,7 @@ function readTrajectory(trajectory: JsonObject, log: Log, parent?: string): void
     for (const { use, observed } of pairsOf(step)) {
       const tool = stringOf(use.function_name)
       if (!tool) continue
-      const id = nameOf(use.tool_call_id) ?? madeUpId(tool, step.step_id)
+      const id = nameOf(use.tool_call_id) ?? madeUpId(tool, nameOf(step.step_id))
       const call = { tool, input: parseArguments(use.arguments), id, session, agent, at }
       log.call(call, observed ? inferResult(outputOf(observed.content)) : noOutcome(), log.count(call))
     }
@@ -42,13 +42,18 @@ function openingOf(steps: JsonObject[]): JsonObject[] {
 /** Results that name no call go to the last calls: an agent that types several commands reads the screen once. */
 function pairsOf(step: JsonObject): { use: JsonObject; observed?: JsonObject }[] {
   const results = objectsOf(objectOf(step.observation).results)
-  const named = new Map(results.map((result) => [nameOf(result.source_call_id), result]))
-  named.delete(undefined)
-  const uses = objectsOf(step.tool_calls)
-  const unclaimed = uses.filter((use) => !named.has(nameOf(use.tool_call_id))).length
-  const unnamed = results.filter((result) => nameOf(result.source_call_id) === undefined).slice(0, unclaimed)
-  return uses
-    .toReversed()
-    .map((use) => ({ use, observed: named.get(nameOf(use.tool_call_id)) ?? unnamed.pop() }))
+  const byCall = new Map<string | undefined, JsonObject[]>()
+  for (const result of results) {
+    const id = nameOf(result.source_call_id)
+    byCall.get(id)?.push(result) ?? byCall.set(id, [result])
+  }
+  const unnamed = byCall.get(undefined) ?? []
+  byCall.delete(undefined)
+  const pairs = objectsOf(step.tool_calls)
     .reverse()
+    .map((use) => ({ use, observed: byCall.get(nameOf(use.tool_call_id))?.pop() }))
+  const unclaimed = pairs.filter(({ observed }) => !observed)
+  unnamed.splice(unclaimed.length)
+  for (const pair of unclaimed) pair.observed = unnamed.pop()
+  return pairs.reverse()
 }

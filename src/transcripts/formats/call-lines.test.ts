@@ -36,3 +36,8 @@ test('a row with no usable outcome is reported, and turns may stand between rows
   expect(said).toEqual(['user: again'])
   expect(problems.map(({ line }) => line)).toEqual([2, 3, 6])
 })
+
+test('flags and numbers may be written as text, as exports write them', async () => {
+  const { calls } = await readRecords([{ tool: ' Bash ', ok: 'FALSE', declined: 'true', durationMs: '12' }])
+  expect(calls).toMatchObject([{ call: { tool: 'Bash' }, result: { ok: false, declined: true, durationMs: 12 } }])
+})

@@ -35,7 +35,7 @@ export const callLines: Format = {
 
 function read(row: JsonObject, sessionFor: (row: JsonObject) => string, log: Log): void {
   const fields = isObject(row.call) ? row.call : row
-  const tool = stringOf(fields.tool)
+  const tool = stringOf(fields.tool)?.trim()
   const result = resultOf(isObject(row.result) && !('ok' in row) ? row.result : row)
   if (!tool || typeof result === 'string') {
     log.problem(typeof result === 'string' ? result : 'a call with no "tool"')
@@ -56,11 +56,16 @@ function read(row: JsonObject, sessionFor: (row: JsonObject) => string, log: Log
   log.call(call, result, log.count(call))
 }
 
+/** Exports write a flag as text or as a number. */
+function flagOf(value: unknown): boolean | undefined {
+  return typeof value === 'boolean' ? value : FLAGS.get(outputOf(value).trim().toLowerCase())
+}
+
 /** The result, or why the row has none. */
 function resultOf(fields: JsonObject): Result | string {
   const exitCode = integerOf(fields.exitCode ?? fields.exit_code)
   const stated = fields.ok ?? undefined
-  const flag = typeof stated === 'boolean' ? stated : FLAGS.get(outputOf(stated).toLowerCase())
+  const flag = flagOf(stated)
   if (stated !== undefined && flag === undefined) return 'a call whose "ok" is neither true nor false'
   const ok = flag ?? (exitCode === undefined ? (fields.error ? false : undefined) : exitCode === 0)
   const printed = (ok === false && fields.error && !fields.output ? fields.error : fields.output) ?? fields.result
@@ -69,8 +74,9 @@ function resultOf(fields: JsonObject): Result | string {
   const result = ok === undefined ? inferResult(outputOf(printed)) : claudeCodeResult(outputOf(printed), !ok)
   if (exitCode !== undefined) result.exitCode = exitCode
   if (fields.code) result.code = nameOf(fields.code)
-  if (typeof fields.durationMs === 'number') result.durationMs = fields.durationMs
-  if (fields.declined === true) result.declined = true
-  if (fields.inferred === true) result.inferred = true
+  const durationMs = typeof fields.durationMs === 'number' ? fields.durationMs : integerOf(fields.durationMs)
+  if (durationMs !== undefined) result.durationMs = durationMs
+  if (flagOf(fields.declined)) result.declined = true
+  if (flagOf(fields.inferred)) result.inferred = true
   return result
 }

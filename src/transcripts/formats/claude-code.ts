@@ -1,6 +1,7 @@
 import {
   isObject,
   type JsonObject,
+  labelOf,
   nameOf,
   objectOf,
   objectsOf,
@@ -48,9 +49,9 @@ function read(record: JsonObject, log: Log): void {
 function envelopeOf(record: JsonObject, log: Log): Envelope {
   const known = log.context
   const session = nameOf(record.sessionId ?? record.session_id) ?? known.session ?? madeUpSession(record)
-  const cwd = stringOf(record.cwd) ?? (session === known.session ? known.cwd : undefined)
+  const cwd = labelOf(record.cwd) ?? (session === known.session ? known.cwd : undefined)
   if (session !== known.session || cwd !== known.cwd) log.remember({ session, cwd })
-  const agent = record.isSidechain ? (nameOf(record.agentId) ?? 'sidechain') : stringOf(record.parent_tool_use_id)
+  const agent = record.isSidechain ? (nameOf(record.agentId) ?? 'sidechain') : labelOf(record.parent_tool_use_id)
   return { session, agent, cwd, at: timeOf(record.timestamp) }
 }
 

@@ -73,7 +73,9 @@ function executedUse(item: JsonObject, script: OpenCall | undefined): ToolUse | 
   if (item.type === 'McpToolCall')
     return { tool: `mcp__${nameOf(item.server)}__${nameOf(item.tool)}`, input: item.arguments ?? {} }
   if (item.type !== 'FileChange') return commandUse(item.command)
-  const sole = soleUse(script?.call.input)
+  if (!script || script.patched) return undefined
+  script.patched = true
+  const sole = soleUse(script.call.input)
   return sole?.tool === 'apply_patch' ? sole : undefined
 }
 

@@ -1,4 +1,14 @@
-import { isObject, type JsonObject, nameOf, objectOf, objectsOf, stringOf, textOf, timeOf } from '../json/values.js'
+import {
+  isObject,
+  type JsonObject,
+  labelOf,
+  nameOf,
+  objectOf,
+  objectsOf,
+  stringOf,
+  textOf,
+  timeOf,
+} from '../json/values.js'
 import { withoutHostWords } from '../output/host-words.js'
 import { digest } from '../reading/digest.js'
 import { madeUpSession } from '../reading/identity.js'
@@ -9,6 +19,7 @@ import type { Format } from './format.js'
 type ItemReader = (item: JsonObject, moment: Moment, log: Log) => void
 
 const RECORD_TYPES = new Set<unknown>(['session_meta', 'response_item', 'event_msg', 'turn_context', 'compacted'])
+const ENVIRONMENT = /^<environment_context>\s*(?:<cwd>|Current working directory: )([^<\n]+)/
 
 /** By an item's type, in the model's layer (`response_item`) and in the host's (`event_msg`). */
 const ITEM_READERS = new Map<unknown, ItemReader>([
@@ -45,7 +56,7 @@ function isBareHeader(record: JsonObject): boolean {
 function read(record: JsonObject, log: Log): void {
   const payload = isObject(record.payload) ? record.payload : record
   if (record.type === 'session_meta' || isBareHeader(record)) readHeader(payload, log)
-  else if (record.type === 'turn_context') log.remember({ cwd: stringOf(payload.cwd) ?? log.context.cwd })
+  else if (record.type === 'turn_context') log.remember({ cwd: labelOf(payload.cwd) ?? log.context.cwd })
   const session = log.context.session ?? nameOf(payload.thread_id) ?? madeUpSession(record)
   if (log.context.session === undefined) log.remember({ session })
   const item = payload.type === 'item_completed' ? objectOf(payload.item) : payload
@@ -62,9 +73,9 @@ function readHeader(header: JsonObject, log: Log): void {
   log.remember({
     session: nameOf(header.session_id) ?? id,
     agent: isSubagent ? id : undefined,
-    cwd: stringOf(header.cwd),
+    cwd: labelOf(header.cwd),
     // The cursor is stored as it is, so a password in the address must not reach it.
-    remote: stringOf(objectOf(header.git).repository_url)?.replace(/^(\w+:\/\/)[^/]*@/, '$1'),
+    remote: labelOf(stringOf(objectOf(header.git).repository_url)?.replace(/^(\w+:\/\/)[^/]*@/, '$1')),
     forkedFrom: nameOf(header.forked_from_id ?? header.parent_thread_id),
     lastTurn: undefined,
   })
@@ -75,9 +86,7 @@ function readMessage(item: JsonObject, moment: Moment, log: Log): void {
   if (item.role === 'assistant') say('assistant', parts, moment, log)
   if (item.role !== 'user') return
   if (log.context.cwd === undefined) {
-    log.remember({
-      cwd: /^<environment_context>\s*(?:<cwd>|Current working directory: )([^<\n]+)/.exec(textOf(parts))?.[1],
-    })
+    log.remember({ cwd: labelOf(ENVIRONMENT.exec(textOf(parts))?.[1]) })
   }
   const kinds = objectOf(item.internal_chat_message_metadata_passthrough).content_item_kinds
   const isTyped = (_: unknown, index: number): boolean => {

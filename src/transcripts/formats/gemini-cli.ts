@@ -4,6 +4,7 @@ import type { Result } from '../../ledger/call.js'
 import {
   isObject,
   type JsonObject,
+  labelOf,
   nameOf,
   objectOf,
   objectsOf,
@@ -53,7 +54,7 @@ function read(record: JsonObject, log: Log): void {
     if (log.context.session === undefined) log.remember({ session })
     readWords(message, session, log)
     for (const [index, use] of objectsOf(message.toolCalls).entries()) {
-      readCall(use, [message.id ?? message.timestamp, index], timeOf(message.timestamp), session, log)
+      readCall(use, [nameOf(message.id ?? message.timestamp), index], timeOf(message.timestamp), session, log)
     }
   }
 }
@@ -63,7 +64,7 @@ function readWords(message: JsonObject, session: string, log: Log): void {
   if (!isUser && message.type !== 'gemini' && message.type !== 'model') return
   const sent = textOf(message.content ?? message.parts)
   if (isUser && sent.startsWith('<session_context>'))
-    log.remember({ cwd: WORKSPACE.exec(sent)?.[1] ?? log.context.cwd })
+    log.remember({ cwd: labelOf(WORKSPACE.exec(sent)?.[1]) ?? log.context.cwd })
   const text = textOf(message.displayContent) || sent
   if (text === '' || log.context.agent !== undefined || !log.isNew(session, message.id, text)) return
   log.turn({ role: isUser ? 'user' : 'assistant', text, session, at: timeOf(message.timestamp) })
@@ -97,7 +98,7 @@ function resultOf(tool: string, use: JsonObject): Result {
 function projectRoot(file: string): string | undefined {
   const chats = [dirname(file), dirname(dirname(file))].find((folder) => basename(folder) === 'chats')
   try {
-    return chats && stringOf(readFileSync(join(dirname(chats), '.project_root'), 'utf8').trim())
+    return chats && labelOf(readFileSync(join(dirname(chats), '.project_root'), 'utf8').trim())
   } catch {
     return undefined
   }

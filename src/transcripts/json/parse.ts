@@ -1,20 +1,19 @@
 import { messageOf } from '../../errors.js'
+import { excessOf } from '../../text/json-limits.js'
 import type { Piece } from '../../text/pieces.js'
-import { nestsPast } from './depth.js'
 import { isObject, type JsonObject } from './values.js'
 
 const MAX_RECORD_MIB = 64
 /** Room for a line of pasted images or a long conversation, and still safe to parse in one go. */
 export const MAX_RECORD_BYTES = MAX_RECORD_MIB * 1024 * 1024
-/** Far deeper than any real call, and shallow enough for code that recurses over one. */
-export const MAX_DEPTH = 100
 
 export type Parsed = { value: JsonObject | unknown[] } | { reason: string }
 
 /** The record in a piece of a log, or why there is none. A reason never quotes the log, which may hold secrets. */
 export function parseRecord({ text, start, unfinished }: Piece): Parsed {
   if (text === undefined) return { reason: `longer than the limit of ${MAX_RECORD_MIB} MiB` }
-  if (nestsPast(text, MAX_DEPTH)) return { reason: `nested deeper than the limit of ${MAX_DEPTH} levels` }
+  const excess = excessOf(text)
+  if (excess) return { reason: excess }
   const value = parseJson(text)
   if (value === undefined)
     return {
@@ -35,7 +34,7 @@ export function parseJson(text: string): unknown {
 
 /** The object in text that is one JSON object, or undefined. */
 export function parseObject(text: string): JsonObject | undefined {
-  const value = /^\s*\{/.test(text) && !nestsPast(text, MAX_DEPTH) ? parseJson(text) : undefined
+  const value = /^\s*\{/.test(text) && !excessOf(text) ? parseJson(text) : undefined
   return isObject(value) ? value : undefined
 }
 

@@ -1,4 +1,5 @@
 // Logs are written by other programs, so every field is checked as it is read.
+import { LIMITS } from '../../ledger/limits.js'
 
 export type JsonObject = Record<string, unknown>
 
@@ -29,9 +30,17 @@ export function stringOf(value: unknown): string | undefined {
   return typeof value === 'string' && value !== '' ? value : undefined
 }
 
+/**
+ * A string that names something, such as a folder. One record may name it for all that follow, so an overlong one is
+ * cut, to a length that the ledger still refuses.
+ */
+export function labelOf(value: unknown): string | undefined {
+  return stringOf(value)?.slice(0, LIMITS.nameChars + 1)
+}
+
 /** An identifier, which some logs write as a number. */
 export function nameOf(value: unknown): string | undefined {
-  return typeof value === 'number' ? String(value) : stringOf(value)
+  return typeof value === 'number' ? String(value) : labelOf(value)
 }
 
 /** A whole number, also when it is written as text. */

@@ -1,5 +1,5 @@
 import type { Place } from '../../ledger/entry.js'
-import { type JsonObject, nameOf, objectOf, stringOf, textOf, timeOf } from '../json/values.js'
+import { type JsonObject, labelOf, nameOf, objectOf, stringOf, textOf, timeOf } from '../json/values.js'
 import { refusalWords } from '../output/claude-code.js'
 import { madeUpId } from '../reading/identity.js'
 import type { Log } from '../reading/log.js'
@@ -57,7 +57,7 @@ export function readMessage(record: JsonObject, place: Place, wrapper: JsonObjec
     steps,
     session: sessionOf(record) ?? sessionOf(wrapper),
     scope: nameOf(record.scope ?? wrapper.scope),
-    cwd: stringOf(record.cwd ?? wrapper.cwd),
+    cwd: labelOf(record.cwd ?? wrapper.cwd),
     at: timeIn(record) ?? timeIn(wrapper),
     place,
     stray: role !== undefined && !ROLES.has(role),

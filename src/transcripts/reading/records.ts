@@ -52,8 +52,8 @@ export class Records {
     for (const [index, element] of list.entries()) {
       if (Array.isArray(element)) this.#dispatchList(element)
       else if (isObject(element)) this.#dispatch(element, index === 0)
-      else this.#log.problem('not a JSON object')
     }
+    if (list.some((element) => typeof element !== 'object' || element === null)) this.#log.problem('not a JSON object')
   }
 
   #formatOf(record: JsonObject): Format | undefined {

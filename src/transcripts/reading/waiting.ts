@@ -11,6 +11,8 @@ export interface OpenCall extends Omit<CallEntry, 'type' | 'result'> {
   running?: { process: string; result: Result }
   /** Calls made from inside this one were read, so it is only their wrapper. */
   wraps?: boolean
+  /** A change of files was read, which is all that a script with one patch can make. */
+  patched?: boolean
 }
 
 /** A call that this many later calls have overtaken will get no result. Parallel batches are far smaller. */
@@ -33,7 +35,7 @@ export class Waiting {
   /** Adds a call. One from an earlier record with the same id is given up: its result would have come by now. */
   add(open: OpenCall): void {
     const stale = this.find(({ call, mark, running }) => {
-      return call.id === open.call.id && call.session === open.call.session && mark !== open.mark && !running
+      return mark !== open.mark && !running && call.id === open.call.id && call.session === open.call.session
     })
     if (stale) this.#calls = this.#calls.filter((waiting) => waiting.open !== stale)
     this.#calls.push({ open, record: this.#record })

@@ -1,6 +1,6 @@
 import { hasSqlDetails, type Node, parse } from 'libpg-query'
 import { SqlError } from '../errors.js'
-import { MAX_DEPTH, MAX_SQL_LENGTH, tooLarge } from '../limits.js'
+import { MAX_DEPTH, MAX_SIGNS, MAX_SQL_LENGTH, tooLarge } from '../limits.js'
 import type { Plan, Statement } from '../statement.js'
 import { Context, checkedText } from './context.js'
 import { readSelect } from './select.js'
@@ -9,6 +9,7 @@ import { readDelete, readInsert, readUpdate } from './write.js'
 
 /** The parser quotes the rest of the SQL after an open quote, which may be long. */
 const MESSAGE_LENGTH = 200
+const SIGNS = /[~!@#^&|`?+\-*/%<>=]+/g
 
 /**
  * Reads one SQL statement and binds its parameters, without touching a database.
@@ -27,6 +28,7 @@ export async function translate(sql: string, params: readonly unknown[] = []): P
 
 async function parseOne(sql: string): Promise<Node> {
   if (sql.length > MAX_SQL_LENGTH) throw tooLarge(MAX_SQL_LENGTH, 'characters of SQL')
+  if (sql.match(SIGNS)?.some((run) => run.length > MAX_SIGNS)) throw tooLarge(MAX_SIGNS, 'operator signs in a row')
   const { stmts = [] } = checkedText(sql).trim() ? await parse(sql).catch(explain) : {}
   if (stmts.length > 1) throw new SqlError('42601', 'cannot run more than one statement in a call')
   if (!stmts[0]?.stmt) throw new SqlError('42601', 'the statement is empty')

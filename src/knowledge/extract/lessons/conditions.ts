@@ -25,6 +25,8 @@ const SKIPS = /\b(?:skip|forg[eo]t|omit)/
 /** `the script talks to ...`: by its shape a clause, whatever the verb. */
 const SUBJECT_AND_VERB = /^(?:the|your|our|every) (?:[\w-]+ ){1,2}[a-z]{2,}[^su\W]s \S/
 const SHORT_PRONOUN = /^ ?(?:it|them|(?:that|this)(?: (?:step|part|one|bit|check|flag))?|so)(?: out| off)?(?= |$)/
+/** Nobody writes a longer condition without a comma after it, and each word is tried as its end. */
+const CONDITION_WORDS = 30
 
 /** Whether a phrase can be a consequence: it states something and directs nobody. */
 export function isOutcome({ outline }: Phrase): boolean {
@@ -44,7 +46,7 @@ function conditionEnd(rest: Phrase, verbFirst: boolean): number | undefined {
   const pronoun = SHORT_PRONOUN.exec(outline)?.[0].length
   if (marked && (!pronoun || finiteVerbAt(outline.slice(pronoun, marked.index).trim().split(' ')) < 0))
     return marked.index
-  const words = [...outline.matchAll(WORD)]
+  const words = [...outline.matchAll(WORD)].slice(0, CONDITION_WORDS)
   const opensSubject = (word = ''): boolean => SUBJECTS.has(word.replace(/'.*/, '')) || DETERMINERS.has(word)
   if (pronoun && (!/^ ?th(?:at|is)$/.test(outline.slice(0, pronoun)) || opensSubject(words[1]?.[0]))) return pronoun
   const from = verbFirst ? 2 : 1

@@ -19,7 +19,7 @@ export interface Block {
 const WRAPPED_LINE_CHARS = 60
 
 const QUOTE_MARKS = /^(?:> ?){1,4}(?:\[![A-Z]{1,12}\])?/
-const MARKER = /^(?:(#{1,6}) |[-*+•] (?:\[[ xX]\] )?|(?:\*\*)?\(?(\d{1,3})[.)] |(\|))/
+const MARKER = /^(?:(#{1,6})[ \t]|[-*+•][ \t](?:\[[ xX]\] )?|(?:\*\*)?\(?(\d{1,3})[.)][ \t]|(\|))/
 const TABLE_RULE = /^\|? ?:?-{2}[-|: ]*$/
 const DANGLING = /(?:,|\b(?:the|an?|and|or|to|of|in|on|for|with|because|that|is|are|if))$/
 

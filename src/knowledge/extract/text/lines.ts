@@ -7,6 +7,8 @@ export interface Line extends Range {
   origin: 'prose' | 'fenced' | 'foreign'
 }
 
+/** Text copied from a web page or a word processor has these after its list marks. */
+const FIXED_SPACE = /[\u00a0\u2007\u202f]/g
 const FENCE = /^\s{0,12}(`{3,9}(?!.{0,400}```)|~{3,9})/
 /** Hosts wrap what they inject in tags with compound names; people paste into `<log>` and the like. */
 export const INJECTED_TAG =
@@ -35,7 +37,7 @@ export function linesOf(text: string, wrapper: RegExp): Line[] {
   let fence: string | undefined
   let closer: string | RegExp | undefined
   let next = text.startsWith('\ufeff') ? 1 : 0
-  for (const raw of text.slice(next).split('\n')) {
+  for (const raw of text.slice(next).replace(FIXED_SPACE, ' ').split('\n')) {
     const line: Line = { text: raw.trimEnd(), start: next, end: next + raw.trimEnd().length, origin: 'foreign' }
     next += raw.length + 1
     if (closer) {
