@@ -1,0 +1,121 @@
+// `hardwon learn` into an empty store, against a program that only parses the same lines. Both are whole processes,
+// timed by the wall clock.
+// Usage: node bench/learn.mjs [--quick | FOLDER]. FOLDER holds .jsonl logs of your own, which are only read.
+import { spawnSync } from 'node:child_process'
+import { readdirSync, statSync } from 'node:fs'
+import { join, resolve } from 'node:path'
+import { fileURLToPath } from 'node:url'
+import { writeLogs } from './claude-logs.mjs'
+import { BIN, count, duration, inScratchFolder, median } from './support.mjs'
+
+const MB = 1_000_000
+const SIZES = { full: [100 * MB, 1000 * MB], quick: [4 * MB, 40 * MB] }
+const BASELINE_RUNS = 3
+const MOST_RESIDENT_MB = 300
+
+const PARSE_LINES = `
+  import { createReadStream, readdirSync } from 'node:fs'
+  import { join } from 'node:path'
+  import { createInterface } from 'node:readline'
+  for (const name of readdirSync(process.argv[1], { recursive: true }).filter((name) => name.endsWith('.jsonl'))) {
+    const input = createReadStream(join(process.argv[1], name))
+    for await (const line of createInterface({ input, crlfDelay: Infinity })) try { JSON.parse(line) } catch {}
+  }`
+/** On Linux, `maxRSS` starts from the parent's, so the kernel's own figure is read. Both are in KiB. */
+const REPORT_USAGE = `
+  import { existsSync, readFileSync, writeSync } from 'node:fs'
+  process.on('exit', () => {
+    const { maxRSS, userCPUTime, systemCPUTime } = process.resourceUsage()
+    const status = existsSync('/proc/self/status') ? readFileSync('/proc/self/status', 'utf8') : ''
+    const peak = /VmHWM:\\s*(\\d+)/.exec(status)?.[1] ?? maxRSS
+    writeSync(3, JSON.stringify({ resident: 1024 * peak, cpuMs: (userCPUTime + systemCPUTime) / 1000 }))
+  })`
+
+function node(args, home) {
+  const started = performance.now()
+  const { status, output } = spawnSync(
+    process.execPath,
+    ['--import', `data:text/javascript,${encodeURIComponent(REPORT_USAGE)}`, ...args],
+    { cwd: home, env: { PATH: process.env.PATH, HOME: home }, stdio: ['ignore', 'pipe', 'inherit', 'pipe'] },
+  )
+  if (status !== 0) throw new Error(`A process exited with ${status}.`)
+  return { ms: performance.now() - started, stdout: String(output[1]), ...JSON.parse(output[3]) }
+}
+
+function measure(logs, bytes) {
+  return inScratchFolder((home) => {
+    const parsings = Array.from({ length: BASELINE_RUNS }, () =>
+      node(['--input-type=module', '-e', PARSE_LINES, logs], home),
+    )
+    const { stdout, ...usage } = node([BIN, 'learn', logs, '--json', '--store', join(home, 'memory.db')], home)
+    const size = `${Number((bytes / MB).toPrecision(2))} MB`
+    return { ...usage, bytes, size, parseMs: median(parsings.map(({ ms }) => ms)), calls: JSON.parse(stdout).newCalls }
+  })
+}
+
+function measureGenerated(bytes, layout) {
+  return inScratchFolder(async (logs) => {
+    const written = writeLogs(logs, bytes, layout)
+    const measured = await measure(logs, written.bytes)
+    if (measured.calls !== written.calls) throw new Error(`${measured.calls} of ${written.calls} calls were learned.`)
+    return measured
+  })
+}
+
+function timeRow({ size, calls, ms, cpuMs, parseMs }, target = '') {
+  return {
+    work: `learn, ${size} with ${count(calls)} calls`,
+    measured: `${duration(ms)}, ${duration(cpuMs)} of CPU`,
+    against: `readline and JSON.parse, ${duration(parseMs)}`,
+    ratio: ms / parseMs,
+    target,
+  }
+}
+
+function memoryRow({ size, resident }, layout) {
+  return {
+    work: `learn, peak memory, ${size} ${layout}`,
+    measured: `${Math.round(resident / MB)} MB resident`,
+    against: `${MOST_RESIDENT_MB} MB`,
+    ratio: resident / MB / MOST_RESIDENT_MB,
+    target: 'at most 1',
+  }
+}
+
+export async function run({ quick = false } = {}) {
+  const [tenth, whole] = quick ? SIZES.quick : SIZES.full
+  const small = await measureGenerated(tenth)
+  const large = await measureGenerated(whole)
+  const perMb = ({ ms, bytes }) => (ms * MB) / bytes
+  return [
+    timeRow(small),
+    timeRow(large, 'at most 5'),
+    {
+      work: `learn, time a megabyte at ${large.size}`,
+      measured: duration(perMb(large)),
+      against: `at ${small.size}, ${duration(perMb(small))}`,
+      ratio: perMb(large) / perMb(small),
+      target: 'at most 1.2',
+    },
+    memoryRow(large, 'as a file a session'),
+    memoryRow(await measureGenerated(tenth, { oneFile: true }), 'in one file'),
+    memoryRow(await measureGenerated(tenth, { callsPerSession: 3 }), 'in small files'),
+  ]
+}
+
+async function runOn(logs) {
+  const files = readdirSync(logs, { recursive: true }).filter((name) => name.endsWith('.jsonl'))
+  const measured = await measure(
+    logs,
+    files.reduce((sum, name) => sum + statSync(join(logs, name)).size, 0),
+  )
+  return [timeRow(measured), memoryRow(measured, `in ${count(files.length)} files`)]
+}
+
+if (process.argv[1] === fileURLToPath(import.meta.url)) {
+  const [argument] = process.argv.slice(2)
+  const quick = argument === '--quick'
+  const rows = argument && !quick ? await runOn(resolve(argument)) : await run({ quick })
+  for (const { work, measured, against, ratio } of rows)
+    console.log(`${work}: ${measured}, against ${against}: ${ratio.toFixed(2)}`)
+}
