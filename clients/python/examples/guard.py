@@ -10,8 +10,8 @@ def shell(command: str) -> subprocess.CompletedProcess[str]:
     return subprocess.run(command, shell=True, capture_output=True, text=True)
 
 
-# Without an argument, it opens the store that the command line and the hooks use.
-with hardwon.open(":memory:") as memory:
+# With no arguments, it opens the store that the hooks use, and waits a second at most for an answer.
+with hardwon.open(":memory:", timeout=30) as memory:
     monday = memory.guard(shell, session="monday")
     print(monday("nodejs20 --version").stderr, end="")
     print(monday("node --version").stdout, end="")

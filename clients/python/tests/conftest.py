@@ -11,6 +11,8 @@ import hardwon
 REPOSITORY = Path(__file__).parents[3]
 cases = {}
 
+pytest.register_assert_rewrite("tour")
+
 
 @pytest.fixture(scope="session", autouse=True)
 def _environment(tmp_path_factory):

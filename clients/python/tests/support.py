@@ -103,6 +103,8 @@ class _Forwarder(BaseHTTPRequestHandler):
             self.answer(502, b"<h1>Bad Gateway</h1>")
         elif fault == "chokes on poison" and b"poison" in body:
             self.answer(500, b'{"error": {"code": "internal", "message": "It choked."}}')
+        elif fault == "cuts the answer short":
+            self.answer(200, b'event: draft\ndata: {"by": "me"}\n\n', **{"content-length": 1000})
         elif fault == "is another program":
             self.answer(200, b'{"hello": "world"}')
         elif fault != "hangs up":

@@ -127,6 +127,7 @@ def test_running_out_of_time_is_a_timeout(memory, function_tool):
     async def shell(command: str) -> str:
         await asyncio.Event().wait()
 
+    assert memory.status().calls == 0
     assert "timed out" in converse(shell, "make all")[0]
     assert memory.status().verdicts["timeout"] == 1
 

@@ -57,12 +57,12 @@ class LocalServer:
         process, self._process = self._process, None
         if process is None or process.stdin is None:
             return
+        if self._is_own and sys.platform != "win32":
+            # A forked child may hold its input open. The signal goes first: once it is stopping, one would kill it.
+            process.terminate()
         process.stdin.close()
         if not self._is_own:
             return
-        if sys.platform != "win32":
-            # A forked child may still hold its input open.
-            process.terminate()
         try:
             process.wait(_STOP_S)
         except subprocess.TimeoutExpired:

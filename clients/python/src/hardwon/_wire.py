@@ -57,7 +57,8 @@ def decode(kind: Any, data: Any) -> Any:
 @functools.cache
 def fields_of(kind: type) -> dict[str, tuple[str, Any]]:
     """The name and type of each field of a dataclass, by its name in JSON."""
-    return {wire_name(name): (name, hint) for name, hint in get_type_hints(kind).items()}
+    hints = get_type_hints(kind)
+    return {wire_name(field.name): (field.name, hints[field.name]) for field in dataclasses.fields(kind)}
 
 
 def _instance(kind: type, data: Mapping[str, Any]) -> Any:
