@@ -9,7 +9,10 @@ export function createProgram(): Command {
   const program = new Command('hardwon')
     .description('A memory that stops AI agents making the same mistake twice.')
     .version(version())
-    .option('--store <path>', 'the store (default: $HARDWON_STORE, else one file in your data folder)')
+    .option(
+      '--store <location>',
+      'a file, or a postgres:// or https:// URL (default: $HARDWON_STORE, else one file in your data folder)',
+    )
     .option('--scope <name>', 'where lessons hold (default: the repository around the current folder)')
     .option('--json', 'print JSON')
     .configureHelp({ showGlobalOptions: true })

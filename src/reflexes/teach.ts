@@ -43,10 +43,13 @@ export async function teachAll(core: Core, teachings: readonly Teaching[], step 
   })
   const taught: Taught[] = []
   for (let start = 0; start < accepted.length; start += BATCH) {
-    await core.store.write(async (access) => {
+    const batch = await core.store.write(async (access) => {
       const data = await access.scope(core.locate().scope)
-      for (const teaching of accepted.slice(start, start + BATCH)) taught.push(await step(core, data, teaching))
+      const results: Taught[] = []
+      for (const teaching of accepted.slice(start, start + BATCH)) results.push(await step(core, data, teaching))
+      return results
     })
+    taught.push(...batch)
   }
   return taught
 }

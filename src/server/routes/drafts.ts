@@ -78,9 +78,11 @@ function streamOf({ memory, caller }: Visit, draining: AbortSignal, onEnd: () =>
     if (!hasEnded) controller.close()
     end()
   }
-  const start = (given: typeof controller): void => {
+  const start = async (given: typeof controller): Promise<void> => {
     controller = given
     draining.addEventListener('abort', close)
+    // Once the store has answered anything, it is listening for other replicas' drafts.
+    await memory.logs.isFrozen().catch(() => undefined)
     send(': subscribed\n\n')
     if (draining.aborted) close()
   }
