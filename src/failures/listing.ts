@@ -29,6 +29,8 @@ export interface RulePage {
 
 const DEFAULT_PAGE = 50
 const READ_AT_ONCE = 500
+/** With more, even among 100,000 rules, a page's worth turns up early in the index. */
+const FEW_MATCHES = 1000
 /** No rule has more words, and SQLite refuses a much longer pattern. */
 const MAX_SEARCH_CHARS = 2000
 
@@ -41,7 +43,7 @@ export async function pageOfRules(scopes: ScopeData[], query: RuleQuery, now: st
   const searches = await filtered(scopes, query, now)
   const found = await merged(searches, { limit: limit + 1, after }, now)
   let total = 0
-  for (const { data, filter } of searches) total += await data.rules.listing.count(filter)
+  for (const { data, filter, matches } of searches) total += matches ?? (await data.rules.listing.count(filter))
   const last = found.length > limit ? found[limit - 1] : undefined
   return { rules: found.slice(0, limit), total, next: last && placeOf(last).join('_') }
 }
@@ -59,16 +61,32 @@ export async function* viewsOf(data: ScopeData, now: string): AsyncGenerator<Rul
   }
 }
 
-type Search = { data: ScopeData; filter: RuleFilter }
+/** `matches` is their number, where finding the filter has already told it. */
+type Search = { data: ScopeData; filter: RuleFilter; matches?: number }
 
 async function filtered(scopes: ScopeData[], { status, search }: RuleQuery, now: string): Promise<Search[]> {
   if (status !== undefined && !RULE_STATUSES.includes(status))
     throw new InputError(`A rule's status is one of: ${RULE_STATUSES.join(', ')}.`)
   const words = search ? search.toLowerCase().replaceAll('\0', ' ').slice(0, MAX_SEARCH_CHARS) : undefined
   const searches: Search[] = []
-  for (const data of scopes)
-    searches.push({ data, filter: { ...(status && (await censusOf(data, now)).withStatus(status)), words } })
+  for (const data of scopes) {
+    const whole = status ? await withStatus(data, status, now) : { data, filter: {} }
+    searches.push(words ? await withWords(whole, words) : whole)
+  }
   return searches
+}
+
+async function withStatus(data: ScopeData, status: RuleStatus, now: string): Promise<Search> {
+  const census = await censusOf(data, now)
+  return { data, filter: census.withStatus(status), matches: census.counts[status] }
+}
+
+/** Rare words cost a reading of every rule, so their matches are named, and then counted and paged without another. */
+async function withWords({ data, filter }: Search, words: string): Promise<Search> {
+  const ids = await data.rules.listing.ids({ ...filter, words }, FEW_MATCHES + 1)
+  return ids.length > FEW_MATCHES
+    ? { data, filter: { ...filter, words } }
+    : { data, filter: { ids }, matches: ids.length }
 }
 
 async function merged(searches: Search[], { limit = Infinity, after }: RuleQuery, now: string): Promise<RuleView[]> {

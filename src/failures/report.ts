@@ -84,7 +84,9 @@ export async function reportOf(scopes: ScopeData[], limit: number, now: string):
     const withFix = withProfile(({ state, hasFix }) => state !== 'retired' && hasFix)
     lists.costliest.push(...(await first({ minFailures: 2 })))
     lists.fixed.push(...(await first({ within: withFix, maxFailures: 1 }, (rule) => rule.fix)))
-    lists.defects.push(...(await first({ within: standing, minSessions: DEFECT_SESSIONS }, repairOf)))
+    // Each session has a failure, and failures have an index.
+    const widespread = { minSessions: DEFECT_SESSIONS, minFailures: DEFECT_SESSIONS }
+    lists.defects.push(...(await first({ within: standing, ...widespread }, repairOf)))
     lists.risky.push(...(await first({ within: withProfile(({ isRisky }) => isRisky) })))
   }
   const top = (rules: RuleView[]): RuleView[] =>
@@ -109,6 +111,8 @@ async function costliestOf(
   for (let offset = 0; found.length < limit; offset += READ_AT_ONCE) {
     const rules = await data.rules.listing.costliest<Rule>(filter, READ_AT_ONCE, offset)
     for (const rule of rules) {
+      const cheapest = found[limit - 1]
+      if (cheapest && cost(rule) < cost(cheapest)) break
       const view = await viewOf(data, rule, now)
       if (!wanted || wanted(view)) found.push(view)
     }
@@ -117,7 +121,7 @@ async function costliestOf(
   return found
 }
 
-function cost({ failures, lostCalls }: RuleView): number {
+function cost({ failures, lostCalls }: Rule | RuleView): number {
   return failures + lostCalls
 }
 

@@ -52,13 +52,14 @@ export async function viewOf(data: ScopeData, rule: Rule, now: string): Promise<
   const kinds = await data.documents.get(KIND_RECORDS)
   const fix = await standingFix(data, rule)
   const leading = leadingFix(rule.fixes)
+  const riskyFix = leading?.risk && !leading.approved ? { ...publicFix(leading), risk: leading.risk } : undefined
   const { near, far } = rule.record
   const [right, wrong] = [near.right + far.right, near.wrong + far.wrong]
   const { id, failures, sessions, lostCalls, lostMs, firstAt, last } = rule
   return {
     id,
     scope: data.scope,
-    ...statusOf(rule, kinds, fix !== undefined, now),
+    ...statusOf(rule, kinds, { fix, riskyFix }, now),
     muted: rule.muted ?? false,
     class: CAUSES[rule.cause].class,
     claim: claimOf(rule),
@@ -74,11 +75,17 @@ export async function viewOf(data: ScopeData, rule: Rule, now: string): Promise<
     record: { predicted: right + wrong, right, wrong },
     confidence: Math.round(100 * confidenceOf(rule, FRESH, kinds, ALL_FEATURES)) / 100,
     fix,
-    riskyFix: leading?.risk && !leading.approved ? { ...publicFix(leading), risk: leading.risk } : undefined,
+    riskyFix,
   }
 }
 
-function statusOf(rule: Rule, kinds: KindRecords, hasFix: boolean, now: string): Pick<RuleView, 'status' | 'reason'> {
+function statusOf(
+  rule: Rule,
+  kinds: KindRecords,
+  { fix, riskyFix }: Pick<RuleView, 'fix' | 'riskyFix'>,
+  now: string,
+): Pick<RuleView, 'status' | 'reason'> {
+  const hasFix = fix !== undefined
   const watching = (reason: string): Pick<RuleView, 'status' | 'reason'> => ({ status: 'watching', reason })
   const holdsAt = (distance: 'near' | 'far'): boolean =>
     mayHold(rule, confidenceOf(rule, { distance, identical: true }, kinds, ALL_FEATURES), hasFix)
@@ -94,6 +101,7 @@ function statusOf(rule: Rule, kinds: KindRecords, hasFix: boolean, now: string):
       reason: hasFix ? 'it has a fix and a good record' : 'its record makes the failure all but certain',
     }
   if (holdsAt('near')) return watching('its record is good only within the session that saw it fail')
+  if (riskyFix) return watching('its fix waits for approval')
   const lacksWayRound = !hasFix && needsAlternative(CAUSES[rule.cause].class)
   return watching(lacksWayRound ? 'no way round the failure is known' : 'its record is not good enough yet')
 }

@@ -16,6 +16,7 @@ export interface RuleFilter {
   outside?: { groups: RuleGroup[]; besides: readonly string[] }
   /** In lower case. */
   words?: string
+  ids?: readonly string[]
   minFailures?: number
   maxFailures?: number
   minSessions?: number
@@ -33,6 +34,7 @@ export interface ProfileCount {
 
 type Body = { body: string }
 type Builder = ExpressionBuilder<Tables, 'rules'>
+type Column = Expression<string>
 
 const mostFailed = prepare<{ scope: string; limit: number }, Body>((db, { scope, limit }) =>
   db
@@ -68,7 +70,8 @@ export class RuleListing {
               eb(refTuple('failures', 'last_at', 'id'), '<', tuple(...(after as RulePlace))),
             ),
           )
-          .orderBy('failures', 'desc')
+          // Named rules are few, and sorting them beats walking the index until they turn up.
+          .orderBy(filter.ids ? sql`failures + 0` : 'failures', 'desc')
           .orderBy('last_at', 'desc')
           .orderBy('id', 'desc')
           .limit(limit),
@@ -93,12 +96,24 @@ export class RuleListing {
     )
   }
 
+  /** Some of the matches, in no order. */
+  async ids(filter: RuleFilter, limit: number): Promise<string[]> {
+    const rows = await run(this.link, (db) =>
+      db
+        .selectFrom('rules')
+        .select('id')
+        .where((eb) => this.sweeping(eb, filter))
+        .limit(limit),
+    )
+    return rows.map(({ id }) => id)
+  }
+
   async count(filter: RuleFilter): Promise<number> {
     const [row] = await run(this.link, (db) =>
       db
         .selectFrom('rules')
         .select(({ fn }) => fn.countAll().as('rules'))
-        .where((eb) => this.matching(eb, filter)),
+        .where((eb) => this.sweeping(eb, filter)),
     )
     return Number(row?.rules ?? 0)
   }
@@ -127,43 +142,62 @@ export class RuleListing {
           .select('body')
           .where('scope', '=', this.scope)
           .where('fix_part', 'is not', null)
-          .where(({ exists, selectFrom }) =>
-            exists(
-              selectFrom('rules as other')
-                .select('other.id')
-                .where('other.scope', '=', this.scope)
-                .whereRef('other.part', '=', 'rules.fix_part'),
-            ),
+          // As a query of its own, this reads only indexes.
+          .where('fix_part', 'in', ({ selectFrom }) =>
+            selectFrom('rules as fixed')
+              .innerJoin('rules as other', (join) =>
+                join.onRef('other.scope', '=', 'fixed.scope').onRef('other.part', '=', 'fixed.fix_part'),
+              )
+              .select('fixed.fix_part')
+              .where('fixed.scope', '=', this.scope)
+              .where('fixed.fix_part', 'is not', null),
           )
-          .where((eb) => inGroup(eb, group)),
+          // Few rules have such a fix, so the planner is kept off the index of profiles.
+          .where((eb) => inGroup(eb, group, sql`profile || ''`)),
       ),
     )
   }
 
-  private matching(eb: Builder, filter: RuleFilter): Expression<SqlBool> {
-    const { within, outside, words, minFailures, maxFailures, minSessions } = filter
-    const terms: Expression<SqlBool>[] = [eb('scope', '=', this.scope)]
-    if (within) terms.push(inGroup(eb, within), eb.not(among(eb, 'id', within.except ?? [])))
+  /** A search reads whole rows. SQLite would take them in an index's order, at thrice the cost of the file's. */
+  private sweeping(eb: Builder, filter: RuleFilter): Expression<SqlBool> {
+    if (!filter.words || filter.within || this.link.backend.dialect !== 'sqlite') return this.matching(eb, filter)
+    return this.matching(eb, filter, sql`rowid in (select rowid from rules where scope = ${this.scope})`)
+  }
+
+  private matching(
+    eb: Builder,
+    filter: RuleFilter,
+    inScope: Expression<SqlBool> = eb('scope', '=', this.scope),
+  ): Expression<SqlBool> {
+    const { within, outside, words, ids, minFailures, maxFailures, minSessions } = filter
+    const terms = [inScope]
+    if (ids) terms.push(among(eb, eb.ref('id'), ids))
+    if (within) terms.push(inGroup(eb, within), eb.not(among(eb, eb.ref('id'), within.except ?? [])))
     if (outside) {
       const inNone = eb.not(eb.or(outside.groups.map((group) => inGroup(eb, group))))
-      terms.push(eb.or([inNone, among(eb, 'id', outside.besides)]))
+      terms.push(eb.or([inNone, among(eb, eb.ref('id'), outside.besides)]))
     }
     if (words) terms.push(sql<SqlBool>`words like ${`%${words.replace(/[%_!]/g, '!$&')}%`} escape '!'`)
     if (minFailures !== undefined) terms.push(eb('failures', '>=', minFailures))
-    if (maxFailures !== undefined) terms.push(eb('failures', '<=', maxFailures))
+    // The sum keeps the planner off the index of failures, since nearly every rule is under such a bound.
+    if (maxFailures !== undefined) terms.push(sql<SqlBool>`failures + 0 <= ${maxFailures}`)
     if (minSessions !== undefined) terms.push(eb('sessions', '>=', minSessions))
     return eb.and(terms)
   }
 }
 
-function inGroup(eb: Builder, { profiles, since }: RuleGroup): Expression<SqlBool> {
-  return eb.and([among(eb, 'profile', profiles), ...(since ? [eb('last_at', '>=', since)] : [])])
+function inGroup(
+  eb: Builder,
+  { profiles, since }: RuleGroup,
+  profile: Column = eb.ref('profile'),
+): Expression<SqlBool> {
+  return eb.and([among(eb, profile, profiles), ...(since ? [eb('last_at', '>=', since)] : [])])
 }
 
 /** As literals, since there may be more than a query can have parameters. */
-function among(eb: Builder, column: 'id' | 'profile', values: readonly string[]): Expression<SqlBool> {
+function among(eb: Builder, column: Column, values: readonly string[]): Expression<SqlBool> {
   if (values.length === 0) return eb.lit(false)
-  return sql<SqlBool>`${sql.ref(column)} in (${sql.join(values.map((value) => sql.lit(value)))})`
+  return sql<SqlBool>`${column} in (${sql.join(values.map((value) => sql.lit(value)))})`
 }
 
 function parse<Rule>(rows: Body[]): Rule[] {
