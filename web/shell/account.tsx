@@ -45,12 +45,12 @@ export function Account({ onClose }: { onClose(): void }): VNode {
       <p class="quiet">
         Signed in as <Text>{me.source}</Text>, with the role of {me.role}.
       </p>
-      <footer class="actions">
+      <div class="actions">
         <Button onPress={() => signOut()}>Sign out</Button>
         <Button tone="primary" onPress={onClose}>
           Close
         </Button>
-      </footer>
+      </div>
     </Dialog>
   )
 }

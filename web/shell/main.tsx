@@ -19,7 +19,7 @@ export function Main(): VNode {
     shown.current = name
   }, [name, title])
   return (
-    <main>
+    <main tabIndex={-1}>
       <h1 class="unseen" ref={heading} tabIndex={-1}>
         {title}
       </h1>

@@ -46,12 +46,12 @@ export function Confirm({ title, children, verb, isReady = true, act, onClose }:
     <Dialog title={title} onClose={onClose}>
       {children}
       <Failure of={action} />
-      <footer class="actions">
+      <div class="actions">
         <Button onPress={onClose}>Cancel</Button>
         <Button tone="danger" onPress={action.run} isOff={action.isBusy || !isReady}>
           {verb}
         </Button>
-      </footer>
+      </div>
     </Dialog>
   )
 }

@@ -62,7 +62,7 @@ export function Search({ label }: { label: string }): VNode {
         placeholder={label}
         value={typed ?? search}
         onInput={(event) => type(event.currentTarget.value)}
-        onKeyDown={(event) => event.key === 'Enter' && event.currentTarget.blur()}
+        onKeyDown={(event) => event.key === 'Enter' && !event.isComposing && event.currentTarget.blur()}
       />
       <Key name="/" />
     </search>

@@ -1,5 +1,4 @@
 import type { VNode } from 'preact'
-import { useLayoutEffect, useRef } from 'preact/hooks'
 import { api } from '../../api/index.js'
 import type { KnowledgeExplanation } from '../../api/types.js'
 import { useQuery } from '../../api/use-query.js'
@@ -31,13 +30,8 @@ export function ItemDetails({ item }: { item: KnowledgeExplanation }): VNode {
   const mayReview = useRank('reviewer')
   const background = useQuery(mayReview ? api.background(item) : undefined)
   const [draft, setDraft] = useDraft<Draft>(keyOf(item))
-  const article = useRef<HTMLElement>(null)
-  useLayoutEffect(() => {
-    // Closing the editor removes the element that had the focus.
-    if (!draft && document.activeElement === document.body) article.current?.focus({ preventScroll: true })
-  }, [draft])
   return (
-    <article class="pair item" ref={article} tabIndex={-1}>
+    <article class="pair item">
       <div class="stack">
         <header class="heading">
           <Meta scope={item.scope}>

@@ -28,7 +28,7 @@ function Plot({ unit, periods }: Series): VNode {
   if (!first || !last) return <p class="quiet">No call has been recorded.</p>
   const sum = (name: 'failures' | 'repeats', among: Period[]): number =>
     among.reduce((total, period) => total + period[name], 0)
-  const span = `${nameOf(first, unit)} to ${nameOf(last, unit).replace('Week', 'week')}`
+  const span = `${nameOf(first, unit)} to ${nameOf(last, unit).replace('Week of ', '')}`.replace('Week', 'Weeks')
   const summary = `${span}: ${count(sum('failures', periods), 'failure')}, with ${count(sum('repeats', periods), 'repeat')} among them.`
   const read = pointed ? [pointed] : periods
   return (

@@ -52,7 +52,7 @@ export function WouldHold({ item, calls }: { item: Item; calls: Background['woul
 }
 
 function sentenceOf(binding: Binding): string {
-  if (binding.type === 'order') return `\`${binding.before}\`, until \`${binding.first}\` has run.`
-  if (binding.type === 'require') return `\`${binding.command}\` without \`${binding.flag}\`.`
-  return `\`${binding.command}\`${binding.instead ? `, offering \`${binding.instead}\` instead` : ''}.`
+  if (binding.type === 'order') return `Any \`${binding.before}\`, until \`${binding.first}\` has run.`
+  if (binding.type === 'require') return `Any \`${binding.command}\` without \`${binding.flag}\`.`
+  return `Any \`${binding.command}\`${binding.instead ? `, offering \`${binding.instead}\` instead` : ''}.`
 }

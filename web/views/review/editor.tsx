@@ -18,9 +18,12 @@ interface EditorProps {
 
 export function Editor({ item, draft, onChange }: EditorProps): VNode {
   const frame = useRef<HTMLDivElement>(null)
-  useLayoutEffect(() => frame.current?.querySelector('textarea')?.focus(), [])
   const changes = changesOf(draft, item)
   const isChanged = Object.keys(changes).length > 0
+  useLayoutEffect(() => {
+    // Passing an unfinished edit in the list must not type the next key into it.
+    if (!isChanged) frame.current?.querySelector('textarea')?.focus()
+  }, [])
   const close = (): void => onChange(undefined)
   const save = useAction(async () => {
     if (isChanged) await decide(item, 'edit', changes)

@@ -47,7 +47,7 @@ export function Review(): VNode {
       <Loaded query={query}>
         {() => (
           <>
-            {rows.length === 0 && !report.isLoading && <NothingWaits />}
+            {rows.length === 0 && !report.isLoading && <NothingWaits isPastEnd={from > 0} />}
             <Rows rows={rows} selected={selected} isLoading={query.isLoading}>
               {(entry) => (isItem(entry) ? <ItemSummary item={entry} /> : <RiskSummary rule={entry} />)}
             </Rows>
@@ -78,7 +78,8 @@ function useFirst(rows: Entry[], isLoading: boolean): { ref: Ref | undefined; re
   return { ref: isListed ? held : undefined, release: () => setHeld(undefined) }
 }
 
-function NothingWaits(): VNode {
+function NothingWaits({ isPastEnd }: { isPastEnd: boolean }): VNode {
+  if (isPastEnd) return <Empty title="That was the last page" />
   return (
     <Empty title="Nothing is waiting">
       <p>

@@ -28,9 +28,9 @@ export function Undo(): VNode {
       {action.error !== undefined && (
         <Dialog title="The decision was not undone" onClose={action.clear}>
           <Failure of={action} />
-          <footer class="actions">
+          <div class="actions">
             <Button onPress={skip}>Let it stand</Button>
-          </footer>
+          </div>
         </Dialog>
       )}
     </>

@@ -2,6 +2,7 @@ import type { VNode } from 'preact'
 import { useContext } from 'preact/hooks'
 import type { KnowledgeExplanation, ReviewOptions } from '../../api/types.js'
 import { useAction } from '../../api/use-action.js'
+import { go, linkWith, selecting } from '../../state/route.js'
 import { Button } from '../../ui/button.js'
 import { Forget } from '../../ui/forget.js'
 import { Failure } from '../../ui/loaded.js'
@@ -16,7 +17,8 @@ export function Verdicts({ item, onEdit }: { item: KnowledgeExplanation; onEdit(
     if (verdict === 'undo') await undo(item)
     else {
       const outcome = await decide(item, verdict, options)
-      advance?.(outcome)
+      if (advance) advance(outcome)
+      else go(linkWith(selecting(outcome)), { replace: true })
     }
     return DONE[verdict]
   })
