@@ -1,4 +1,7 @@
-"""The frozen dataclasses that operations take and return."""
+"""The frozen dataclasses that operations take and return.
+
+Their annotations are not postponed, since Python 3.10 cannot then resolve one that is `KW_ONLY`.
+"""
 
 from .calls import Advice, Call, Fix, Recorded, Result, ThingState, Verdict
 from .control import (

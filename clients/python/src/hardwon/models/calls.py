@@ -1,7 +1,5 @@
 """A tool call, how it ended, and what Hardwon says of it."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass

@@ -1,7 +1,5 @@
 """Trust, tokens, checkpoints and the state of the store."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal

@@ -1,7 +1,5 @@
 """What people have said: lessons, procedures and facts."""
 
-from __future__ import annotations
-
 from dataclasses import KW_ONLY, dataclass, field
 from datetime import datetime
 from typing import Literal

@@ -1,7 +1,5 @@
 """Examples of what requests mean, and the reflexes that they give."""
 
-from __future__ import annotations
-
 from dataclasses import KW_ONLY, dataclass, field
 from datetime import datetime
 from typing import Any, Literal

@@ -1,7 +1,5 @@
 """What failures have taught."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal

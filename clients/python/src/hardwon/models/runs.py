@@ -1,7 +1,5 @@
 """A procedure, as it is being followed."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 

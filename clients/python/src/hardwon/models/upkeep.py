@@ -1,7 +1,5 @@
 """What moving and trimming the ledger did."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 
