@@ -1,16 +1,18 @@
 // Large stores, filled through the public API and kept between runs. Run as a program, this fills those that it names:
 // node bench/fixtures.mjs events:10000 items:10000
-import { createHash } from 'node:crypto'
+import { hash } from 'node:crypto'
 import * as fs from 'node:fs'
 import { tmpdir, userInfo } from 'node:os'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { DIST, load } from './support.mjs'
+import Database from 'better-sqlite3'
+import { inScratchFolder, load } from './support.mjs'
 import { memories, SCOPE, take, workload } from './workload.mjs'
 
 const CACHE = join(tmpdir(), `hardwon-bench-fixtures-${userInfo().username}`)
-/** The parts of the package that decide what a store holds. A change to any makes the fixtures stale. */
-const WRITERS = /^(?:calls|failures|governance|knowledge|ledger|store|upkeep)[\\/].*\.js$/
+/** Enough of each kind to meet every tool and every mistake of the workload. */
+const SAMPLES = { events: 1000, items: 50 }
+const TIME = /\d{4}-\d\d-\d\dT[\d:.]+Z/g
 const BATCH = 5000
 
 const FILLERS = {
@@ -49,25 +51,34 @@ export async function copyOfStore(kind, count, folder) {
 
 async function filledStore(kind, count) {
   const name = `${kind}-${count}-`
-  const store = join(CACHE, `${name}${versionOfWriters()}.db`)
+  const store = join(CACHE, `${name}${await versionOf(kind)}.db`)
   if (fs.existsSync(store)) return store
   fs.mkdirSync(CACHE, { recursive: true, mode: 0o700 })
   for (const stale of fs.readdirSync(CACHE)) if (stale.startsWith(name)) fs.rmSync(join(CACHE, stale))
   const unfinished = `${store}.${process.pid}`
-  const { open } = await load()
-  const memory = await open({ store: unfinished, scope: SCOPE, probes: false })
-  await FILLERS[kind](memory, count)
-  await memory.close()
+  await fill(unfinished, kind, count)
   fs.renameSync(unfinished, store)
   return store
 }
 
-function versionOfWriters() {
-  const built = fs.readdirSync(DIST, { recursive: true }).filter((file) => WRITERS.test(file))
-  const own = ['fixtures.mjs', 'workload.mjs', 'support.mjs'].map((file) => new URL(file, import.meta.url))
-  const hash = createHash('sha256')
-  for (const file of [...built.sort().map((each) => join(DIST, each)), ...own]) hash.update(fs.readFileSync(file))
-  return hash.digest('hex').slice(0, 16)
+async function fill(store, kind, count) {
+  const { open } = await load()
+  const memory = await open({ store, scope: SCOPE, probes: false })
+  await FILLERS[kind](memory, count)
+  await memory.close()
+}
+
+/** A hash of all that a small store of this kind holds. A kept store is stale once this build would write another. */
+function versionOf(kind) {
+  return inScratchFolder(async (folder) => {
+    await fill(join(folder, 'sample.db'), kind, SAMPLES[kind])
+    const database = new Database(join(folder, 'sample.db'))
+    const tables = database.prepare("SELECT name FROM sqlite_schema WHERE type = 'table'").pluck().all()
+    const rows = ['sqlite_schema', ...tables].map((table) => database.prepare(`SELECT * FROM "${table}"`).all())
+    const version = database.pragma('user_version')
+    database.close()
+    return hash('sha256', JSON.stringify([version, rows]).replace(TIME, '')).slice(0, 16)
+  })
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {

@@ -4,12 +4,11 @@
 import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { fileURLToPath, pathToFileURL } from 'node:url'
 import Sqlite from 'better-sqlite3'
-import * as esbuild from 'esbuild'
 import { MongoClient } from 'mongodb'
 import pg from 'pg'
 import { load, median } from './support.mjs'
+import { testServer } from './test-servers.mjs'
 
 const { open } = await load()
 const { openGateway } = await load('gateway/index.js')
@@ -30,7 +29,7 @@ const folder = mkdtempSync(join(tmpdir(), 'hardwon-bench-'))
 /** Each gives the URL, the bare driver's form of both queries, and the way to stop. */
 const DATABASES = {
   async postgres() {
-    const server = await (await support('postgres')).startPostgres()
+    const server = await (await testServer('postgres')).startPostgres()
     const client = new pg.Client(server.url)
     await client.connect()
     await client.query(`${FILL}; ANALYZE`)
@@ -43,7 +42,7 @@ const DATABASES = {
     return { url: `sqlite:${database.name}`, byKey: bare(BY_KEY), scan: bare(SCAN), stop: () => database.close() }
   },
   async mongodb() {
-    const server = await (await support('mongodb')).startMongo({ standalone: true })
+    const server = await (await testServer('mongodb')).startMongo({ standalone: true })
     const client = new MongoClient(server.url)
     const items = client.db().collection('items')
     await items.insertMany(Array.from({ length: ROWS / 4 }, (_, at) => ({ id: at + 1, name: `item ${at + 1}` })))
@@ -74,21 +73,6 @@ async function commandOf(url, sql, id) {
   } finally {
     await client.close()
   }
-}
-
-/** The tests' way of starting a server, compiled for plain Node. */
-async function support(name) {
-  const entry = fileURLToPath(new URL(`../test/support/${name}.ts`, import.meta.url))
-  const outfile = fileURLToPath(new URL(`../.scratch/bench-${name}.mjs`, import.meta.url))
-  await esbuild.build({
-    entryPoints: [entry],
-    outfile,
-    bundle: true,
-    packages: 'external',
-    format: 'esm',
-    platform: 'node',
-  })
-  return import(pathToFileURL(outfile))
 }
 
 /** The median time of each arm. The arms take turns at going first, and the first tenth of the rounds warms up. */
