@@ -1,19 +1,32 @@
-// Makes a small agent history by really running commands in a throwaway project. Only the choice of commands is scripted.
+// Makes a small agent history by really running commands in a throwaway project.
+// Only the commands and their times are scripted.
 import { spawnSync } from 'node:child_process'
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
+
+const MINUTE_MS = 60_000
+const DAY_MS = 86_400_000
 
 const PROJECT = {
   'package.json': JSON.stringify({ name: 'shop', private: true, scripts: { 'test:unit': 'node cart.test.js' } }),
   'cart.js': 'exports.total = (prices) => prices.reduce((sum, price) => sum + price, 0)\n',
   'cart.test.js': "require('node:assert').equal(require('./cart.js').total([2, 3]), 5)\n",
   'config/app.yaml': 'currency: EUR\n',
+  'scripts/seed.mjs': "console.log('Seeded 3 products.')\n",
 }
 
 /** An agent that starts every session knowing nothing. */
 const SESSIONS = {
   monday: ['cat config/app.yml', 'ls config', 'cat config/app.yaml', 'npm run test', 'npm run', 'npm run test:unit'],
-  tuesday: ['grep -n discount cart.js', 'npm run test 2>&1 | tail -20', 'npm run test:unit'],
+  tuesday: [
+    'grep -n discount cart.js',
+    'npm run test 2>&1 | tail -20',
+    'npm run test:unit',
+    'node scripts/seed.js',
+    'node scripts/seed.mjs',
+    'grep --line-numbers total cart.js',
+    'grep --line-number total cart.js',
+  ],
   wednesday: [
     'grep currency config/app.yml',
     'grep currency config/app.yaml',
@@ -32,9 +45,9 @@ export function makeHistory(folder) {
     writeFileSync(join(cwd, name), text)
   }
   const env = { ...process.env, LC_ALL: 'C', npm_config_loglevel: 'notice', npm_config_logs_max: '0' }
-  const calls = Object.entries(SESSIONS).flatMap(([session, commands]) =>
-    commands.map((command) => {
-      const at = new Date().toISOString()
+  const calls = Object.entries(SESSIONS).flatMap(([session, commands], day, days) =>
+    commands.map((command, minute) => {
+      const at = new Date(Date.now() - (days.length - day) * DAY_MS + minute * MINUTE_MS).toISOString()
       const { status, stdout, stderr } = spawnSync(command, { cwd, env, shell: true, encoding: 'utf8' })
       return {
         session,
