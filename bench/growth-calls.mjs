@@ -106,7 +106,7 @@ export async function run({ quick }) {
   ]
   return readers.flatMap(([reader, shapes, read]) => {
     const all = Object.entries(shapes).map(([shape, make]) => {
-      const [small, large] = [CHARS, FACTOR * CHARS].map((size) => leastTime(read, make(size), quick ? 1 : 3))
+      const [small, large] = [CHARS, FACTOR * CHARS].map((size) => leastTime(read, make(size), quick ? 3 : 7))
       const exponent = large < NOISE_MS ? 1 : Math.log(large / small) / Math.log(FACTOR)
       return { shape, small, large, exponent }
     })

@@ -28,6 +28,7 @@ if (process.send) {
     await step(name, () => runChild('run.mjs', [name, ...(quick ? ['--quick'] : [])], (found) => rows.push(...found)))
   }
   console.log(tableOf(rows))
+  if (quick) console.log('\nThe targets are set for the full sizes, so a quick run may miss them.')
 }
 
 function readArguments() {
