@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8'
 import type { Command } from 'commander'
 import { InputError } from '../errors.js'
 import type { ModelExtractor } from '../knowledge/model/extractor.js'
@@ -18,6 +19,8 @@ import { renderReport } from './views/report.js'
 
 /** Enough to show what was learned on one screen. */
 const REPORT_ROWS = 5
+/** On a machine with much memory, V8 lets garbage grow to three times what is live before it collects. */
+const HEAP_GROWTH = '--heap-growing-percent=30'
 
 /** Lists the hosts' log folders on this machine, and asks which to read. Nothing is read without a yes. */
 export async function chooseLogs(command: Command, yes = false): Promise<string[]> {
@@ -51,6 +54,7 @@ export async function learnAndShow(
   selection: Selection,
   model?: ModelExtractor,
 ): Promise<void> {
+  setFlagsFromString(HEAP_GROWTH)
   const learned = await withProgress((onProgress) => learn(memory, selection, { onProgress }))
   const run = model && (await readByModel(memory, learned.scopes, model))
   const result = run ? { ...learned, candidates: learned.candidates + run.candidates, model: run } : learned

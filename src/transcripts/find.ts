@@ -63,7 +63,8 @@ function firstTime(file: string): Promise<string | undefined> {
     const { head } = await openText(bytes, file)
     for (const match of decode(head).matchAll(TIME_FIELD)) {
       const time = timeOf(match[1]?.trim())
-      if (time) return time
+      // A match would keep the whole head of every log in memory, so the time is spelled afresh.
+      if (time) return new Date(time).toISOString()
     }
     return undefined
   })

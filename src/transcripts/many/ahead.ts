@@ -1,6 +1,7 @@
 import { on } from 'node:events'
 import { existsSync } from 'node:fs'
 import { availableParallelism } from 'node:os'
+import { setImmediate } from 'node:timers/promises'
 import { InputError } from '../../errors.js'
 import type { Delivery, Job } from './in-turn.js'
 
@@ -41,6 +42,8 @@ export async function* readAhead(jobs: readonly Job[]): AsyncGenerator<Delivery>
         return
       }
       thread.postMessage('more')
+      // Messages that keep coming are delivered in one go, and would keep the caller's timers and sockets waiting.
+      await setImmediate()
       yield report
     }
   } finally {
