@@ -6,10 +6,12 @@ import { join } from 'node:path'
 import { createInterface } from 'node:readline'
 import fc from 'fast-check'
 import { afterAll, beforeAll, expect, it } from 'vitest'
+import { learn } from '../../src/index.js'
 import { built } from '../support/cli.js'
 import { scratchStore } from '../support/memory.js'
 import { exported } from '../support/upkeep.js'
-import { recordRange, soundState, withStore } from './stores.js'
+import { jobsOn } from './jobs.mjs'
+import { recordRange, soundState, stateOf, withStore } from './stores.js'
 import { logOf } from './workload.mjs'
 
 /** `npm run test:kills` runs the full number. */
@@ -38,6 +40,8 @@ beforeAll(async () => {
 })
 afterAll(() => rmSync(folder, { recursive: true }))
 
+const inputOf = (job: Job) => (job === 'learn' ? log : backup)
+
 function storeFor(job: Job) {
   const store = scratchStore()
   if (job === 'rollback' || job === 'prune') copyFileSync(used, store)
@@ -45,7 +49,7 @@ function storeFor(job: Job) {
 }
 
 async function run(job: Job, store: string, death = {}) {
-  const orders = { library: built('index.js'), job, store, file: job === 'learn' ? log : backup, ...death }
+  const orders = { library: built('index.js'), job, store, file: inputOf(job), ...death }
   const child = spawn(process.execPath, [join(import.meta.dirname, 'victim.mjs'), JSON.stringify(orders)], {
     stdio: ['ignore', 'pipe', 'inherit'],
   })
@@ -92,8 +96,11 @@ it.each(JOBS)(
       const stored = (await claimsOf(store)).join()
       expect(acknowledged.filter((id) => !stored.includes(`"id":"${id}"`))).toEqual([])
 
-      await run(job, store)
-      expect(await soundState(store)).toEqual(after)
+      const resumed = await withStore(store, async (memory) => {
+        await jobsOn(memory, { learn, file: inputOf(job), acknowledge() {} })[job]()
+        return stateOf(memory)
+      })
+      expect(resumed).toEqual(after)
       expect(await claimsOf(store)).toEqual(claims)
     }
   },
