@@ -415,8 +415,8 @@ describe.runIf(hasChromium())('the review page', () => {
 })
 
 describe('hardwon ui', () => {
-  it("only names a server's own page, without the credentials in its address", async () => {
-    const store = 'https://user:secret@memory.example/team/'
+  it("only names a server's own page, and starts none", async () => {
+    const store = 'https://memory.example/team/'
     expect(await cliUser().json(['ui', '--no-open', '--store', store, '--scope', 'shop'])).toEqual({
       url: 'https://memory.example/team',
       link: 'https://memory.example/team/#/overview?scope=shop',

@@ -16,7 +16,7 @@ export const api = {
   me: (): Request<T.Me> => get('me'),
   status: (scope?: Scope): Request<T.Status> => get('status', { scope }),
   activity: (scope: Scope): Request<T.Day[]> => get('activity', { scope, all: true }),
-  report: (scope: Scope): Request<T.Report> => get('report', { scope, all: true }),
+  report: (scope: Scope, limit?: number): Request<T.Report> => get('report', { scope, all: true, limit }),
   why: ({ id, scope }: T.Ref): Request<T.Explanation> => get(`why/${segment(id)}`, { scope }),
   forget: ({ id, scope }: T.Ref): Request<unknown> => post('forget', scope, { id }),
 

@@ -11,6 +11,11 @@ export function count(amount: number, noun: string, plural = `${noun}s`): string
   return `${number(amount)} ${amount === 1 ? noun : plural}`
 }
 
+/** "once", "3 times". */
+export function times(amount: number): string {
+  return amount === 1 ? 'once' : `${number(amount)} times`
+}
+
 /** A share that is neither none nor all is never rounded to look so. */
 export function percent(part: number, whole = 1): string {
   const share = whole === 0 ? 0 : (100 * part) / whole

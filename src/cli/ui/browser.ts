@@ -22,21 +22,21 @@ export async function launch(target: string): Promise<void> {
 
 /**
  * Opens a link that holds a secret. Any user can read a command line, so the browser is given a file that only this
- * user can read, and that leads on to the link. Returns the way to remove the file early.
+ * user can read, and that leads on to the link.
  */
-export async function launchPrivately(link: string): Promise<(() => void) | undefined> {
+export async function launchPrivately(link: string): Promise<void> {
   try {
     // A snap has a /tmp of its own, and may read nothing hidden in the home folder.
     const folder = mkdtempSync(join(existsSync(join(homedir(), 'snap')) ? homedir() : tmpdir(), 'hardwon-ui-'))
     const remove = (): void => rmSync(folder, { recursive: true, force: true })
     setTimeout(remove, REDIRECT_LIFE_MS).unref()
+    // At the first signal, since a second one, such as npx passes on, ends the process at once.
+    for (const signal of ['SIGINT', 'SIGTERM'] as const) process.prependOnceListener(signal, remove)
     const file = join(folder, 'open.html')
     writeFileSync(file, redirectTo(link), { mode: 0o600 })
     await launch(file)
-    return remove
   } catch (error) {
     warn(error)
-    return undefined
   }
 }
 

@@ -1,4 +1,4 @@
-import { InputError } from '../../errors.js'
+import { isServer, serverUrl } from '../../remote/address.js'
 import { serve } from '../../server/index.js'
 import { defaultStore } from '../../store/default-location.js'
 import type { GlobalOptions } from '../context.js'
@@ -19,8 +19,8 @@ export async function showPage({ port, open }: UiFlags, options: GlobalOptions):
   const say = (facts: object, words: string): unknown =>
     process.stdout.write(`${json ? JSON.stringify(facts) : words}\n`)
 
-  if (/^https?:\/\//i.test(store)) {
-    const url = pageOf(store)
+  if (isServer(store)) {
+    const url = serverUrl(store)
     const link = linkTo(url, { scope })
     say({ url, link }, `That server's page is at ${bold(link)}\nSign in there with your token.`)
     if (opens) await launch(link)
@@ -31,21 +31,14 @@ export async function showPage({ port, open }: UiFlags, options: GlobalOptions):
   const stopped = untilStopped(server)
   const link = linkTo(server.url, { scope, token: server.token })
   say({ url: server.url, link }, announcement(link, opens))
-  const tidy = opens ? await launchPrivately(link) : undefined
-  await stopped.finally(tidy)
+  if (opens) await launchPrivately(link)
+  await stopped
 }
 
 /** A browser sends no fragment to any server, and the page strikes the token out as it loads. */
 function linkTo(url: string, params: { scope?: string; token?: string }): string {
   const query = String(new URLSearchParams(Object.entries(params).filter(([, value]) => value !== undefined)))
   return `${url}/${query && `#/overview?${query}`}`
-}
-
-/** Without any credentials that the address holds. */
-function pageOf(store: string): string {
-  if (!URL.canParse(store)) throw new InputError("The store's address is not a valid URL.")
-  const { origin, pathname } = new URL(store)
-  return origin + pathname.replace(/\/+$/, '')
 }
 
 function announcement(link: string, opens: boolean): string {

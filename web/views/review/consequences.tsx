@@ -1,7 +1,7 @@
 import type { VNode } from 'preact'
 import type { Background, Binding, Item } from '../../api/types.js'
 import { linkTo, selecting } from '../../state/route.js'
-import { count } from '../../ui/format.js'
+import { times } from '../../ui/format.js'
 import { Meta, Part } from '../../ui/layout.js'
 import { Prose, Text, Time } from '../../ui/text.js'
 
@@ -35,13 +35,13 @@ export function WouldHold({ item, calls }: { item: Item; calls: Background['woul
       {item.strict && <p>It is strict: repeating the call does not let it through.</p>}
       {calls?.length === 0 && <p class="quiet">No recent call matches.</p>}
       <ul class="ruled">
-        {calls?.map(({ call, times, lastAt }) => (
+        {calls?.map(({ call, times: runs, lastAt }) => (
           <li key={call}>
             <span class="clamped mono">
               <Text>{call}</Text>
             </span>
             <Meta>
-              {`Run ${count(times, 'time')}`}
+              {`Run ${times(runs)}`}
               <Time at={lastAt} />
             </Meta>
           </li>

@@ -27,7 +27,7 @@ export function Review(): VNode {
   })
   const candidates = query.data ?? []
   // Risky fixes come after the last candidate.
-  const report = useQuery(query.data && candidates.length <= PAGE_ROWS ? api.report(scope) : undefined)
+  const report = useQuery(query.data && candidates.length <= PAGE_ROWS ? api.report(scope, PAGE_ROWS) : undefined)
   const rows: Entry[] = [...ordered(candidates.slice(0, PAGE_ROWS)), ...(report.data?.awaitingApproval ?? [])]
   const first = useFirst(rows, query.isLoading)
   const selected = selectionOf(params) ?? first.ref

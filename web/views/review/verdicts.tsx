@@ -14,12 +14,10 @@ const DONE = { promote: 'Promoted.', reject: 'Rejected.', undo: 'Undone.' }
 export function Verdicts({ item, onEdit }: { item: KnowledgeExplanation; onEdit(): void }): VNode {
   const advance = useContext(Advance)
   const action = useAction(async (verdict: keyof typeof DONE, options?: ReviewOptions) => {
-    if (verdict === 'undo') await undo(item)
-    else {
-      const outcome = await decide(item, verdict, options)
-      if (advance) advance(outcome)
-      else go(linkWith(selecting(outcome)), { replace: true })
-    }
+    const outcome = await (verdict === 'undo' ? undo(item) : decide(item, verdict, options))
+    if (advance) advance(outcome)
+    // It may leave the list, and should stay in view to be undone.
+    else go(linkWith(selecting(outcome)), { replace: true })
     return DONE[verdict]
   })
   const { run, isBusy } = action

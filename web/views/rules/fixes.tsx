@@ -3,7 +3,7 @@ import { api } from '../../api/index.js'
 import type { Rule, RuleExplanation } from '../../api/types.js'
 import { useRank } from '../../state/session.js'
 import { Confirm, Opener } from '../../ui/dialog.js'
-import { count } from '../../ui/format.js'
+import { times } from '../../ui/format.js'
 import { Meta, Part } from '../../ui/layout.js'
 import { Code, Prose } from '../../ui/text.js'
 import { shortFix } from './wording.js'
@@ -71,8 +71,8 @@ export function OtherFixes({ rule: { fix, riskyFix, fixes } }: { rule: RuleExpla
               <Prose>{shortFix(each)}</Prose>
             </span>
             <Meta>
-              {`Worked ${count(each.worked, 'time')}`}
-              {each.failed > 0 && `Failed ${count(each.failed, 'time')}`}
+              {`Worked ${times(each.worked)}`}
+              {each.failed > 0 && `Failed ${times(each.failed)}`}
             </Meta>
           </li>
         ))}
