@@ -1,15 +1,21 @@
-// Compiles src/ to JavaScript, and bundles web/. `tsc` adds the type declarations.
+// Compiles the library module by module, and bundles the command line, the hook and the page. `tsc` adds the type declarations.
 import { chmodSync, readdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import * as esbuild from 'esbuild'
+import { bundleCli } from './bundle-cli.mjs'
 import { bundleHook } from './hook/bundle.mjs'
+import { writeNotices } from './notices.mjs'
 import { bundlePage } from './page.mjs'
 
 const SOURCE = fileURLToPath(new URL('../src', import.meta.url))
+/** The packages that the bundles of the hook and the command line hold copies of. */
+const COPIED = ['better-sqlite3', 'commander', 'kysely', 'unbash']
 
 export async function build(outdir) {
-  const sources = readdirSync(SOURCE, { recursive: true }).filter((file) => /(?<!\.test|\.d)\.ts$/.test(file))
+  const sources = readdirSync(SOURCE, { recursive: true }).filter(
+    (file) => /(?<!\.test|\.d)\.ts$/.test(file) && !/^cli[\\/]/.test(file),
+  )
   rmSync(outdir, { recursive: true, force: true })
   await esbuild.build({
     entryPoints: sources.map((file) => join(SOURCE, file)),
@@ -19,9 +25,9 @@ export async function build(outdir) {
     platform: 'node',
     target: 'node20',
   })
-  await bundleHook(outdir)
-  await bundlePage(join(outdir, 'web'))
-  for (const bin of ['cli/bin.js', 'cli/bin.cjs']) chmodSync(join(outdir, bin), 0o755)
+  await Promise.all([bundleHook(outdir), bundleCli(outdir), bundlePage(join(outdir, 'web'))])
+  writeNotices(join(outdir, 'licences.txt'), COPIED)
+  chmodSync(join(outdir, 'cli/bin.cjs'), 0o755)
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) await build(process.argv[2] ?? 'dist')

@@ -19,6 +19,7 @@ const LAYERS = [
   ['calls', 'models'],
   ['ledger'],
   ['text'],
+  ['optional'],
   ['errors', 'version'],
 ]
 /** Packages that only these parts may use, so that storage SQL stays in one place. */

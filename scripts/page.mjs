@@ -1,8 +1,8 @@
 // Bundles the review page into the files that src/server/page.ts serves.
-import { readFileSync, writeFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import * as esbuild from 'esbuild'
+import { writeNotices } from './notices.mjs'
 
 const ROOT = fileURLToPath(new URL('..', import.meta.url))
 /** The packages whose code or font is copied into the page, and whose licences must go with it. */
@@ -21,6 +21,5 @@ export async function bundlePage(outdir) {
     format: 'esm',
     target: 'es2022',
   })
-  const licences = BUNDLED.map((name) => `${name}\n\n${readFileSync(join(ROOT, 'node_modules', name, 'LICENSE'))}`)
-  writeFileSync(join(outdir, 'licences.txt'), licences.join('\n\n'))
+  writeNotices(join(outdir, 'licences.txt'), BUNDLED)
 }

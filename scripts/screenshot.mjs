@@ -37,7 +37,7 @@ const folder = mkdtempSync(join(tmpdir(), 'hardwon-screenshot-'))
 try {
   const store = join(folder, 'memory.db')
   const { log } = makeHistory(folder)
-  execFileSync(process.execPath, [join(DIST, 'cli/bin.js'), 'learn', log, '--store', store, '--scope', SCOPE])
+  execFileSync(process.execPath, [join(DIST, 'cli/bin.cjs'), 'learn', log, '--store', store, '--scope', SCOPE])
   const { serve } = await import(pathToFileURL(join(DIST, 'server/index.js')))
   const server = await serve({ store, port: 0 })
   await photograph(server, folder).finally(server.close)

@@ -35,7 +35,7 @@ export interface OpenOptions extends Viewpoint {
    * one file in the user's data folder.
    */
   store?: string
-  /** For a server. By default `HARDWON_TOKEN`. */
+  /** For a server. By default `HARDWON_TOKEN`, else the one that `hardwon login` saved. */
   token?: string
   /** With `false`, this machine's PATH and files are never looked at. */
   probes?: boolean

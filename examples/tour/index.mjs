@@ -6,7 +6,7 @@ import { join, resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { makeHistory } from './history.mjs'
 
-const BIN = resolve(process.env.HARDWON_DIST ?? fileURLToPath(new URL('../../dist', import.meta.url)), 'cli/bin.js')
+const BIN = resolve(process.env.HARDWON_DIST ?? fileURLToPath(new URL('../../dist', import.meta.url)), 'cli/bin.cjs')
 const folder = mkdtempSync(join(tmpdir(), 'hardwon-tour-'))
 const store = ['--store', join(folder, 'memory.db')]
 

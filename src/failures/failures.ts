@@ -45,22 +45,12 @@ export class Failures {
     private readonly objector: Objector,
   ) {}
 
-  async preview(accepted: AcceptedCall): Promise<Advice> {
-    return (await this.forecast(accepted, this.sensesFor(accepted))).hold ?? PASS
+  async preview(accepted: AcceptedCall, options?: CheckOptions): Promise<Advice> {
+    return (await this.foresee(accepted, options)).hold ?? PASS
   }
 
-  async check(accepted: AcceptedCall, { inspect, look }: CheckOptions = {}): Promise<Advice> {
-    const senses = this.sensesFor(accepted)
-    let foreseen = await this.forecast(accepted, senses)
-    if (look && foreseen.sought.length > 0) {
-      senses.probe = probeOf(await look(foreseen.sought))
-      foreseen = await this.forecast(accepted, senses)
-    }
-    if (inspect && foreseen.restsOn.length > 0) {
-      senses.basis = acceptBasis(await inspect(foreseen.restsOn))
-      foreseen = await this.forecast(accepted, senses)
-    }
-    const { hold, outdated, strict, holdKey } = foreseen
+  async check(accepted: AcceptedCall, options?: CheckOptions): Promise<Advice> {
+    const { hold, outdated, strict, holdKey } = await this.foresee(accepted, options)
     if (!hold && outdated.length === 0) return PASS
     const { store, journal } = this.core
     const { scope, at, source, call } = accepted
@@ -85,6 +75,21 @@ export class Failures {
       const assessment = await assess(benchOf(data, features), event)
       return { verdict: { class: assessment.judgement.class }, advice: await adviseAfter(data, assessment) }
     })
+  }
+
+  /** The forecast, after the caller has looked up whatever a hold would rest on. */
+  private async foresee(accepted: AcceptedCall, { inspect, look }: CheckOptions = {}): Promise<Forecast> {
+    const senses = this.sensesFor(accepted)
+    let foreseen = await this.forecast(accepted, senses)
+    if (look && foreseen.sought.length > 0) {
+      senses.probe = probeOf(await look(foreseen.sought))
+      foreseen = await this.forecast(accepted, senses)
+    }
+    if (inspect && foreseen.restsOn.length > 0) {
+      senses.basis = acceptBasis(await inspect(foreseen.restsOn))
+      foreseen = await this.forecast(accepted, senses)
+    }
+    return foreseen
   }
 
   private sensesFor({ call }: AcceptedCall): Senses {

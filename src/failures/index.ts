@@ -21,7 +21,7 @@ export interface FailureMethods {
   /** Asks before a call. A `hold` means that it should not run; asking again with a new `id` lets it through. */
   check(call: Call, options?: CheckOptions): Promise<Advice>
   /** What `check` would say of a first attempt. Nothing is stored. */
-  preview(call: Call): Promise<Advice>
+  preview(call: Call, options?: CheckOptions): Promise<Advice>
   /** Tells how a call ended. */
   record(call: Call, result: Result, options?: RecordOptions): Promise<Recorded>
   /** `fn` with `check` before it and `record` after. It keeps working if the store does not. */
@@ -57,7 +57,7 @@ export function failureMethods(core: Core, features: Features, objector: Objecto
   }
   const methods: FailureMethods = {
     check: async (call, options) => failures.check(accept(call), options),
-    preview: async (call) => failures.preview(accept(call)),
+    preview: async (call, options) => failures.preview(accept(call), options),
     record: async (call, result, options) =>
       failures.record({
         ...accept(call),

@@ -1,6 +1,7 @@
+import { parseCall } from '../calls/parse.js'
 import { CHANGES } from '../calls/part.js'
 import { currentMask } from '../governance/mask.js'
-import type { LedgerEvent } from '../ledger/events.js'
+import type { LedgerEvent, StoredCall } from '../ledger/events.js'
 import { type Assessment, assess } from './assessment.js'
 import { CAUSES } from './causes.js'
 import { confirmForetelling } from './claims.js'
@@ -68,7 +69,8 @@ async function heedLaterCalls(bench: Bench, rule: Rule, event: LedgerEvent): Pro
   const [word = ''] = (rule.part.name.match(/[\p{L}\p{N}]+/gu) ?? []).toSorted((a, b) => b.length - a.length)
   const found = new Map<number, LedgerEvent>()
   for (const each of [word, ...(rule.part.restsOn ?? []).flatMap((change) => SIGNS_OF_CHANGE[change] ?? [])]) {
-    for (const call of await bench.data.events.laterCalls(event, each, LATE_SEARCH)) found.set(call.seq, call)
+    const calls = await bench.data.events.laterCalls(event, each, LATE_SEARCH, (call) => mentions(call, each))
+    for (const call of calls) found.set(call.seq, call)
   }
   const later = [...found.values()]
   if (later.length === 0) return
@@ -78,4 +80,10 @@ async function heedLaterCalls(bench: Bench, rule: Rule, event: LedgerEvent): Pro
     if (call?.type === 'call' && call.barred !== 'untrusted')
       await heedSuccess({ ...bench, testimonies: [] }, await assess(bench, call), rule)
   }
+}
+
+/** Only the words that a call is parsed into count, since pruning may drop any others. */
+function mentions(call: StoredCall, word: string): boolean {
+  const { text, steps } = parseCall(call, { checkouts: [] })
+  return text.includes(word) || steps.some(({ words }) => words.some((each) => each.includes(word)))
 }

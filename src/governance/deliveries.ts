@@ -5,7 +5,8 @@ import type { ScopeData } from '../store/scope-data.js'
 
 // A reporter that has heard no answer cannot know whether its report arrived, and so sends it again.
 
-const DELIVERIES: Shelf<{ seq?: number }> = { name: 'delivery', empty: () => ({}) }
+/** By a digest of the source and its name for the report. */
+export const DELIVERIES: Shelf<{ seq?: number }> = { name: 'delivery', empty: () => ({}) }
 
 export async function foldDelivery({ documents }: ScopeData, event: LedgerEvent): Promise<undefined> {
   if (event.type === 'call' && event.delivery)

@@ -8,7 +8,7 @@ import { foldDelivery } from './deliveries.js'
 import { admission, foldGate, GATE_COUNTS, isTrusted, trustOf } from './gate.js'
 import { currentMask, MASK_KEY } from './mask.js'
 import { foldTokens } from './token-shelf.js'
-import { isPinned, MCP_SOURCE } from './trust.js'
+import { isModel, isPinned } from './trust.js'
 
 /** Evidence about a source. */
 export interface Testimony {
@@ -62,7 +62,7 @@ export class Journal {
   async vouch(access: Access, { source, good, claim, by = LOCAL_SOURCE }: Testimony): Promise<void> {
     if (isPinned(source) || source === by) return
     // An agent can bring about whatever it has foretold, so only the owner's own word raises its trust.
-    if (source === MCP_SOURCE && good && claim !== undefined) return
+    if (isModel(source) && good && claim !== undefined) return
     const control = await access.scope(CONTROL_SCOPE)
     const { documents } = control
     if (!(await isTrusted(documents, by))) return

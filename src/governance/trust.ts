@@ -24,6 +24,11 @@ export const BOOTSTRAP_SOURCE = 'bootstrap'
 /** What an agent says through the MCP server. */
 export const MCP_SOURCE = 'mcp'
 
+/** Whether a source is a model speaking for itself: `mcp`, or `mcp:` and the source whose token it borrows. */
+export function isModel(source: string): boolean {
+  return source === MCP_SOURCE || source.startsWith(`${MCP_SOURCE}:`)
+}
+
 export function isPinned(source: string): boolean {
   return source === LOCAL_SOURCE || source === BOOTSTRAP_SOURCE
 }

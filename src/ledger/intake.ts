@@ -66,9 +66,14 @@ export function acceptBasis(basis: Basis | undefined): Basis | undefined {
   return Object.fromEntries(
     things.map(([name, state]) => [
       acceptName(name, 'name in a basis'),
-      { version: digest(state?.version), rows: optionalNumber(state?.rows, 'number of rows') },
+      { version: hashed(state?.version), rows: optionalNumber(state?.rows, 'number of rows') },
     ]),
   )
+}
+
+/** A remote client has hashed it already. */
+function hashed(version: unknown): string {
+  return typeof version === 'string' && /^[\da-f]{24}$/.test(version) ? version : digest(version)
 }
 
 /** A name such as a session or a scope. One that held a secret keeps a hash, so that two such names stay two. */

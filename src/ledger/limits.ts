@@ -26,6 +26,10 @@ const BULK_FIELD =
   /^(?:content|contents|file_text|prompt|plan|body|thought)$|^(?:old|new)_?(?:str|string|text|source)$/i
 /** Redaction sees this much beyond a cut, so that no secret is missed for being cut in two. A private key fits. */
 const REDACTION_MARGIN = 4096
+/** What stands for the part that was left out. A client bounds a call, and its server must not cut it again. */
+const GAP = /\[… [\da-f]{24}\]/
+/** Room for a gap, and for a secret at the cut to be replaced by something longer. */
+const GAP_CHARS = 64
 
 /** Redacted text of about `limit` characters at most, with the middle left out. */
 export function clip(text: string, limit: number, gap = '\n[…]\n'): string {
@@ -62,7 +66,8 @@ export function boundInput(input: unknown): unknown {
       if (inner !== undefined)
         entries.push([boundText(String(key), LIMITS.bulkChars), bound(inner, depth + 1, String(key))])
     }
-    if (entries.length > LIMITS.items) entries.splice(LIMITS.items, Infinity, ['…', digest(entries)])
+    const isCut = entries.length === LIMITS.items + 1 && entries.at(-1)?.[0] === '…'
+    if (entries.length > LIMITS.items && !isCut) entries.splice(LIMITS.items, Infinity, ['…', digest(entries)])
     const fields = {}
     for (const [key, inner] of entries) setField(fields, key, inner)
     return fields
@@ -71,11 +76,14 @@ export function boundInput(input: unknown): unknown {
 }
 
 function boundText(text: string, limit: number): string {
-  return text.length <= limit ? text : clip(text, limit, `\n[… ${digest(text)}]\n`)
+  if (text.length <= limit || (text.length <= limit + GAP_CHARS && GAP.test(text))) return text
+  return clip(text, limit, `\n[… ${digest(text)}]\n`)
 }
 
 function firstItems(items: unknown[]): unknown[] {
-  return items.length > LIMITS.items ? [...items.slice(0, LIMITS.items), `[… ${digest(items)}]`] : items
+  const last = items.at(-1)
+  const isCut = items.length === LIMITS.items + 1 && typeof last === 'string' && GAP.test(last)
+  return items.length > LIMITS.items && !isCut ? [...items.slice(0, LIMITS.items), `[… ${digest(items)}]`] : items
 }
 
 function bytesOf(view: ArrayBufferView): string {

@@ -3,16 +3,14 @@ import type { Advice } from '../failures/advice.js'
 import type { CheckOptions, Recorded } from '../failures/failures.js'
 import { guard } from '../failures/guard.js'
 import { lookHere, type Sought } from '../failures/probe.js'
-import { MCP_SOURCE } from '../governance/trust.js'
 import type { Call } from '../ledger/call.js'
 import { acceptBasis, acceptCall, acceptResult, optionalName } from '../ledger/intake.js'
 import { thisMachine } from '../ledger/machine.js'
 import { redactValue } from '../ledger/redact.js'
 import type { Memory } from '../memory.js'
-import type { Explanation } from '../overview.js'
 import type { Report } from './courier.js'
 import { foreignAnswer } from './trouble.js'
-import { segment, type View } from './view.js'
+import type { View } from './view.js'
 
 type CallMethods = Pick<Memory, 'check' | 'preview' | 'record' | 'guard'>
 
@@ -32,23 +30,18 @@ export function callMethods(view: View): CallMethods {
   }
   const methods: CallMethods = {
     async check(given, options = {}) {
-      const call = unclaimed(sendable(view, given))
+      const call = sendable(view, given)
       await courier.catchUp(link.patienceMs * BACKLOG_SHARE)
-      return link.orElse(PASS, () => check(view, call, options))
+      return link.orElse(PASS, () => ask(view, '/v1/check', call, options))
     },
-    async preview(given) {
-      const call = unclaimed(sendable(view, given))
+    async preview(given, options = {}) {
+      const call = sendable(view, given)
       await courier.catchUp(link.patienceMs)
-      const request = { method: 'POST', path: '/v1/preview', body: { call }, repeatable: true } as const
-      const advice = await link.send<Advice>(request, 'quick')
-      return advice.action === 'hold' && isHere(view, call) && (await isInstalledNow(view, call, advice.id))
-        ? PASS
-        : advice
+      return ask(view, '/v1/preview', call, options)
     },
     async record(given, result, options) {
       const call = sendable(view, given)
       const report = { call, result: acceptResult(result), delivery: optionalName(options?.delivery, 'delivery') }
-      call.source = await view.reporter(call.source)
       return (await courier.deliver(report)) ?? judgeHere(report)
     },
     guard: (tool, fn, options) => guard(methods, tool, fn, { ...options, session: options?.session ?? ownSession }),
@@ -64,22 +57,18 @@ export function sendable(view: View, given: Call, remote?: string): Call {
   return { ...call, scope, at, machine, source: source || undefined }
 }
 
-/** A model's question claims nothing, so it goes under any token. */
-function unclaimed(call: Call): Call {
-  return call.source === MCP_SOURCE ? { ...call, source: undefined } : call
-}
-
 function isHere({ probes }: View, { machine }: Call): boolean {
   return probes && machine === thisMachine()
 }
 
-async function check(view: View, call: Call, options: CheckOptions): Promise<Advice> {
+/** Asks about a call, and answers the server's questions about this machine. */
+async function ask(view: View, path: string, call: Call, options: CheckOptions): Promise<Advice> {
   const { link } = view
   const { inspect, look = isHere(view, call) ? lookHere : undefined } = options
   const asks = [look && 'findings', inspect && 'basis'].filter(Boolean)
   const seen: { findings?: unknown; basis?: unknown } = {}
   for (;;) {
-    const request = { method: 'POST', path: '/v1/check', body: { call, asks, ...seen }, repeatable: true } as const
+    const request = { method: 'POST', path, body: { call, asks, ...seen }, repeatable: true } as const
     const answer = await link.send<Advice | Question | undefined>(request, 'quick')
     if (answer?.action === 'pass' || answer?.action === 'note' || answer?.action === 'hold') return answer
     const { sought, names } = answer?.action === 'ask' ? answer : ({} as Question)
@@ -87,13 +76,6 @@ async function check(view: View, call: Call, options: CheckOptions): Promise<Adv
     else if (inspect && names && !seen.basis) seen.basis = acceptBasis(await inspect(names)) ?? {}
     else throw foreignAnswer(link.url)
   }
-}
-
-/** A preview asks no questions, so the rule is fetched to see whether it is about a program that is here by now. */
-async function isInstalledNow({ link }: View, { scope }: Call, id: string): Promise<boolean> {
-  const rule = await link.send<Explanation>({ method: 'GET', path: `/v1/why/${segment(id)}`, query: { scope } })
-  if (rule.kind !== 'rule' || rule.class !== 'missing' || rule.culprit.kind !== 'program') return false
-  return lookHere([{ program: rule.culprit.name }]).some(({ present }) => present)
 }
 
 /** The verdict needs no store. Advice does, so there is none. */

@@ -1,5 +1,5 @@
 import { AccessError } from '../errors.js'
-import { isPinned, MCP_SOURCE } from '../governance/trust.js'
+import { MCP_SOURCE } from '../governance/trust.js'
 import { redact } from '../ledger/redact.js'
 import type { Located, Whereabouts } from '../ledger/scope.js'
 import type { Viewpoint } from '../ledger/viewpoint.js'
@@ -71,11 +71,6 @@ export class View {
     const actual = source === undefined || source === MCP_SOURCE ? source : await this.tokenSource()
     if (actual !== source) throw new AccessError(`This token speaks as the source ${actual}, and cannot name another.`)
     return { ...request, query: { ...this.placement(), ...request.query } }
-  }
-
-  /** A model's claims are its token's, as on the server's own MCP route, but never those of a source that is always trusted. */
-  async reporter(source: string | undefined): Promise<string | undefined> {
-    return source !== MCP_SOURCE || isPinned(await this.tokenSource()) ? source : undefined
   }
 
   private async tokenSource(): Promise<string> {

@@ -131,6 +131,19 @@ test('the token decides the source', async () => {
   expect(await stranger.post('/v1/preview', { call })).toMatchObject({ action: 'hold' })
 })
 
+test("what a model claims through a trusted token borrows none of that token's trust", async () => {
+  const { issue, owner } = await startServer()
+  for (const client of [owner, await issue({ source: 'ci', vouch: true })])
+    await client.post('/v1/record', { call: { ...call, source: 'mcp' }, result: failure })
+  expect(await owner.post('/v1/preview', { call })).toEqual({ action: 'pass' })
+  await owner.post('/v1/record', { call, result: failure })
+  const claimants = (await owner.get('/v1/trust/sources')).filter(({ untrusted }) => untrusted > 0)
+  expect(claimants).toMatchObject([
+    { source: 'mcp', score: 0 },
+    { source: 'mcp:ci', score: 0 },
+  ])
+})
+
 test("a reviewer's decision counts, outlasts a rebuild, and vouches for the candidate's source", async () => {
   const { issue, owner } = await startServer()
   const { id } = await (await issue({ source: 'bot' })).post('/v1/propose', { text: 'Releases go out on Tuesdays.' })

@@ -1,5 +1,6 @@
-import type { EventBody, LedgerEvent, NewEvent } from '../ledger/events.js'
+import type { EventBody, LedgerEvent, NewEvent, StoredCall } from '../ledger/events.js'
 import type { Link } from './backend.js'
+import { eventOf } from './ledger-rows.js'
 import { prepare } from './prepare.js'
 import type { Tables } from './schema.js'
 import { amend, cacheOf } from './sqlite-cache.js'
@@ -46,12 +47,15 @@ const later = prepare<At & { at: string; like: string; among: number; limit: num
         // Arithmetic keeps the planner on the index by time.
         .where((eb) => eb(eb('seq', '+', 0), '<', values.seq))
         .orderBy('at', 'desc')
+        .orderBy('seq', 'desc')
         .limit(values.among)
         .as('recent'),
     )
     .selectAll()
     .where('type', '=', 'call')
     .where('body', 'like', values.like)
+    .orderBy('at', 'desc')
+    .orderBy('seq', 'desc')
     .limit(values.limit),
 )
 
@@ -111,11 +115,23 @@ export class Events {
     await rekey(this.link, { scope: this.scope, seq, key })
   }
 
-  /** Calls that arrived before `event` but happened after it, and that contain a word. Only the newest are searched. */
-  async laterCalls(event: LedgerEvent, word: string, bounds: { among: number; limit: number }): Promise<LedgerEvent[]> {
-    return (
-      await later(this.link, { scope: this.scope, seq: event.seq, at: event.at, like: `%${word}%`, ...bounds })
-    ).map(eventOf)
+  /** Calls that arrived before `event` but happened after it, and that have a word. Only the newest are searched. */
+  async laterCalls(
+    { seq, at }: LedgerEvent,
+    word: string,
+    { among, limit }: { among: number; limit: number },
+    hasWord: (call: StoredCall) => boolean,
+  ): Promise<LedgerEvent[]> {
+    const search = { scope: this.scope, seq, at, like: `%${word}%"result":%`, among }
+    const calls: LedgerEvent[] = []
+    for (let [seen, rows] = [0, limit]; calls.length < limit; rows *= 4) {
+      const found = (await later(this.link, { ...search, limit: rows })).map(eventOf)
+      for (const event of found.slice(seen))
+        if (calls.length < limit && event.type === 'call' && hasWord(event.call)) calls.push(event)
+      if (found.length < rows) break
+      seen = rows
+    }
+    return calls
   }
 
   /** Every event after `seq`, in order of arrival, a page at a time. */
@@ -128,10 +144,6 @@ export class Events {
       from = last.seq
     }
   }
-}
-
-function eventOf({ scope, seq, at, source, type, body }: Row): LedgerEvent {
-  return Object.assign(JSON.parse(body), { scope, seq, at, source, type })
 }
 
 function inOrder(rows: Row[]): LedgerEvent[] {

@@ -25,7 +25,8 @@ const saidAt = prepare<{ scope: string; at: string; limit: number }, Row>((db, {
     .where('scope', '=', scope)
     .where('at', '=', at)
     .where('type', '=', 'turn')
-    .orderBy('seq')
+    // Arithmetic keeps the planner on the index by time.
+    .orderBy((eb) => eb('seq', '+', eb.lit(0)))
     .limit(limit),
 )
 

@@ -3,6 +3,7 @@ import { type Link, run } from './backend.js'
 import { KnowledgeSearch } from './knowledge-search.js'
 import { Turns } from './knowledge-turns.js'
 import { prepare, prepareList } from './prepare.js'
+import { KeyFilter } from './sqlite-key-filter.js'
 
 /** What an item is found by. The store does not look inside the item itself. */
 export interface KnowledgeIndex {
@@ -46,6 +47,12 @@ const byGist = prepare<{ scope: string; gist: string }, Body>((db, { scope, gist
 const byPrograms = prepareList<{ id: string }>((db, scope, programs) =>
   db.selectFrom('bindings').select('id').where('scope', '=', scope).where('program', 'in', programs),
 )
+const boundPrograms = new KeyFilter(
+  'bindings',
+  prepare((db, { scope, limit }) =>
+    db.selectFrom('bindings').select('program as key').where('scope', '=', scope).limit(limit),
+  ),
+)
 const upsert = prepare<KnowledgeTables['knowledge']>((db, { scope, id, kind, status, confidence, seq, gist, body }) =>
   db
     .insertInto('knowledge')
@@ -82,7 +89,7 @@ export class KnowledgeRows {
 
   /** The active items that are bound to any of these programs. */
   async boundTo<Item>(programs: readonly string[]): Promise<Item[]> {
-    const rows = await byPrograms(this.link, this.scope, programs)
+    const rows = await byPrograms(this.link, this.scope, await boundPrograms.sift(this.link, this.scope, programs))
     return rows.length === 0 ? [] : this.getAll([...new Set(rows.map(({ id }) => id))].sort())
   }
 

@@ -15,6 +15,7 @@ export const IN_MEMORY = ':memory:'
 const APPLICATION_ID = 0x48574f4e
 /** About twenty recorded calls. Whoever opens the store next reads the whole log, so it is kept short. */
 const SHORT_LOG_BYTES = 512 * 1024
+const RECOVERY = '`hardwon recover` salvages what can be read.'
 const CAUSES: [RegExp, string][] = [
   [/BUSY|LOCKED/, 'is locked by another process'],
   [/FULL|ENOSPC/, 'is on a full disk'],
@@ -124,9 +125,13 @@ async function pragma(driver: SqliteDriver, name: string): Promise<number> {
 }
 
 function explain(error: unknown, location: string): unknown {
-  const code = String((error as { code?: unknown } | undefined)?.code)
-  if (code === 'SQLITE_NOTADB') return new InputError(`${location} is not a Hardwon store: it is no SQLite file.`)
+  // Stored JSON that does not parse is damage that SQLite cannot see.
+  const isGarbled = error instanceof SyntaxError && error.message.includes('JSON')
+  const code = isGarbled ? 'CORRUPT' : String((error as { code?: unknown } | undefined)?.code)
+  if (code === 'SQLITE_NOTADB')
+    return new InputError(`${location} is not a Hardwon store: it is no SQLite file. If it was one, ${RECOVERY}`)
   const cause = CAUSES.find(([pattern]) => pattern.test(code))?.[1]
   if (!cause && !code.startsWith('SQLITE_')) return error
-  return new StoreError(`The store ${location} ${cause ?? 'failed'} (${messageOf(error)}).`, { cause: error })
+  const cure = code.includes('CORRUPT') ? ` ${RECOVERY}` : ''
+  return new StoreError(`The store ${location} ${cause ?? 'failed'} (${messageOf(error)}).${cure}`, { cause: error })
 }

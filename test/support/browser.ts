@@ -22,7 +22,7 @@ export const launchBrowser = () => chromium.launch({ executablePath, args: ['--d
 /** `hardwon ui --json` as a process with a home of its own, once it has printed its line. */
 export async function spawnUi(args: string[], env: Record<string, string> = {}) {
   const home = mkdtempSync(join(tmpdir(), 'hardwon ui-'))
-  const child = spawn(process.execPath, [built('cli/bin.js'), 'ui', '--json', '--port', '0', ...args], {
+  const child = spawn(process.execPath, [built('cli/bin.cjs'), 'ui', '--json', '--port', '0', ...args], {
     cwd: home,
     env: { PATH: process.env.PATH, HOME: home, ...env },
     stdio: ['ignore', 'pipe', 'inherit'],

@@ -18,7 +18,7 @@ export function cliUser() {
   const run = (args: string[], { input = '', cwd = home, env = {} }: RunOptions = {}) =>
     new Promise<{ code: number; stdout: string; stderr: string }>((resolve) => {
       const options = { cwd, env: { PATH: process.env.PATH, HOME: home, ...env }, maxBuffer: 2 ** 26 }
-      const child = execFile(process.execPath, [built('cli/bin.js'), ...args], options, (_error, stdout, stderr) =>
+      const child = execFile(process.execPath, [built('cli/bin.cjs'), ...args], options, (_error, stdout, stderr) =>
         resolve({ code: child.exitCode ?? -1, stdout, stderr }),
       )
       child.stdin?.on('error', () => {}).end(input)

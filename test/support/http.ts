@@ -44,7 +44,7 @@ export async function startServer(options: ServeOptions = {}) {
 /** `hardwon serve` as a process of its own, killed after the test. */
 export async function spawnServer(args: string[]) {
   const home = scratch()
-  const child = spawn(process.execPath, [built('cli/bin.js'), 'serve', '--json', ...args], {
+  const child = spawn(process.execPath, [built('cli/bin.cjs'), 'serve', '--json', ...args], {
     cwd: home,
     env: { PATH: process.env.PATH, HOME: home },
   })

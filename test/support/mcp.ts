@@ -6,7 +6,7 @@ import { built } from './cli.js'
 /** How the official client is made to speak each era of the protocol. */
 export const ERAS = { legacy: 'legacy', modern: { pin: '2026-07-28' } } as const
 
-export const hardwon = (...args: string[]) => [process.execPath, built('cli/bin.js'), ...args]
+export const hardwon = (...args: string[]) => [process.execPath, built('cli/bin.cjs'), ...args]
 
 /** The official client, connected to a command that runs for a user whose home folder is `home`. */
 export async function connect([command = '', ...args]: string[], home: string, mode: unknown = 'legacy', options = {}) {

@@ -106,7 +106,7 @@ describe('the gateway on SQLite', () => {
   it('ends a busy child whose parent is killed', async () => {
     const { url, file } = sqliteWith(SHOP)
     const args = ['sql', url, ENDLESS_WRITE, '--write', '--timeout', '60000', '--store', ':memory:']
-    const parent = spawn(process.execPath, [built('cli/bin.js'), ...args], {
+    const parent = spawn(process.execPath, [built('cli/bin.cjs'), ...args], {
       env: { HOME: scratch() },
       stdio: 'ignore',
     })

@@ -22,9 +22,11 @@ const CURES: [RegExp, string][] = [
   [/locked by another/, 'Let the other process finish, such as a long `hardwon learn` or an open SQLite shell.'],
   [/full disk|ENOSPC/, 'Free some space on that disk.'],
   [/cannot be written|EACCES|EROFS/, 'Make the file and its folder writable, or set HARDWON_STORE to another file.'],
+  [/is damaged|no SQLite file/, 'Run `hardwon recover`, which keeps the file and salvages what can be read.'],
+  [/not a Hardwon store/, 'Set HARDWON_STORE to another file, or another schema.'],
   [
-    /is damaged|not a Hardwon store/,
-    'Move the file away, or set HARDWON_STORE to another; `hardwon learn` then refills a new store from your logs.',
+    /postgres(?:ql)?:\/\//,
+    "Check the database and its URL. `hardwon init --store URL` saves the URL's password for hooks.",
   ],
   [
     /cannot be opened|store must be|store is a file path/,

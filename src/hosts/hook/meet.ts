@@ -28,6 +28,7 @@ export async function meet(
     case 'rest':
       // Anything said here would make the agent go on working.
       await catchUp(memory, moment.log, READING_MS.rest)
+      await memory.tidy().catch(report)
       return undefined
   }
 }

@@ -30,7 +30,7 @@ function withPackage() {
   const store = join(scratch(), 'memory.db')
   return async (args, settings = {}) => {
     const env = { ...process.env, HARDWON_MODELS: join(SIDE, 'models'), HARDWON_EMBEDDINGS: '', ...settings }
-    const words = [join(copy, 'dist/cli/bin.js'), '--json', '--store', store, '--scope', 'test', ...args]
+    const words = [join(copy, 'dist/cli/bin.cjs'), '--json', '--store', store, '--scope', 'test', ...args]
     return JSON.parse((await run(process.execPath, words, { env })).stdout)
   }
 }

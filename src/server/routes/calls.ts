@@ -3,7 +3,7 @@ import type { CheckOptions } from '../../failures/failures.js'
 import { type Operation, operation } from '../operation.js'
 import { Advice, Basis, Call, Findings, Question, Recorded, Result } from '../schemas/calls.js'
 import { text } from '../schemas/common.js'
-import { own } from './own-source.js'
+import { ownCall } from './own-source.js'
 
 /** Stops a check, before it has stored anything, for what only the caller can see. */
 class Unanswered {
@@ -31,10 +31,7 @@ export const CALLS: Operation[] = [
     summary: 'Ask before a call. Asking again about a held call, with a new id, lets it through',
     input: Check,
     output: z.union([Advice, Question]),
-    run: (visit, request) =>
-      visit.memory
-        .check(own(visit, request.call), sensesOf(request))
-        .catch((error: unknown) => (error instanceof Unanswered ? error.question : Promise.reject(error))),
+    run: (visit, request) => visit.memory.check(ownCall(visit, request.call), sensesOf(request)).catch(questionOf),
   }),
   operation({
     name: 'preview',
@@ -42,9 +39,9 @@ export const CALLS: Operation[] = [
     path: '/v1/preview',
     rank: 'agent',
     summary: 'What check would say of a first attempt. Nothing is stored',
-    input: z.strictObject({ call: Call }),
-    output: Advice,
-    run: (visit, { call }) => visit.memory.preview(own(visit, call)),
+    input: Check,
+    output: z.union([Advice, Question]),
+    run: (visit, request) => visit.memory.preview(ownCall(visit, request.call), sensesOf(request)).catch(questionOf),
   }),
   operation({
     name: 'record',
@@ -60,7 +57,7 @@ export const CALLS: Operation[] = [
         .describe('Names this report, such as with a UUID, so that sending it again counts once.'),
     }),
     output: Recorded,
-    run: (visit, { call, result, delivery }) => visit.memory.record(own(visit, call), result, { delivery }),
+    run: (visit, { call, result, delivery }) => visit.memory.record(ownCall(visit, call), result, { delivery }),
   }),
 ]
 
@@ -71,4 +68,9 @@ function sensesOf({ asks = [], findings, basis }: z.output<typeof Check>): Check
   if (basis || asks.includes('basis'))
     senses.inspect = async (names) => basis ?? Promise.reject(new Unanswered({ action: 'ask', names }))
   return senses
+}
+
+function questionOf(error: unknown): z.output<typeof Question> {
+  if (error instanceof Unanswered) return error.question
+  throw error
 }

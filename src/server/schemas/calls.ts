@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { CAUSES, type VerdictClass } from '../../failures/causes.js'
-import { count, OwnSource, text, time } from './common.js'
+import { count, text, time } from './common.js'
 
 export const Call = z
   .strictObject({
@@ -10,7 +10,7 @@ export const Call = z
     id: text.optional().describe('The same call reported twice under one id counts once.'),
     agent: text.optional().describe('The subagent that made the call.'),
     scope: text.optional(),
-    source: OwnSource,
+    source: text.optional().describe("The token's, or `mcp` for what a model claims, which borrows none of its trust."),
     machine: text
       .optional()
       .describe("Where it ran. A missing program is missing only there. By default the store's own."),

@@ -1,10 +1,10 @@
 import { fingerprint } from '../../calls/parse.js'
 import { CHECKOUTS } from '../../failures/session.js'
+import { DELIVERIES } from '../../governance/deliveries.js'
 import type { Core } from '../../governance/learner.js'
 import { currentMask } from '../../governance/mask.js'
 import { digest } from '../../ledger/digest.js'
 import type { CallEvent, EventBody, LedgerEvent } from '../../ledger/events.js'
-import type { Shelf } from '../../store/documents.js'
 import { type EventRow, eventOf } from '../../store/ledger-rows.js'
 import type { ScopeData } from '../../store/scope-data.js'
 import { DISPUTED, SESSION_ENDS } from '../../store/upkeep-shelves.js'
@@ -24,7 +24,6 @@ interface Change {
   body: string
 }
 
-const DELIVERIES: Shelf<{ seq?: number }> = { name: 'delivery', empty: () => ({}) }
 /** Even a prune of everything leaves alone the sessions that may be running. */
 const LEAST_IDLE_MS = 24 * 60 * 60_000
 const SESSIONS_AT_ONCE = 200
