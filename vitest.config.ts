@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os'
 import { configDefaults, defineConfig } from 'vitest/config'
 import { hasPostgres } from './test/support/postgres.js'
 
@@ -31,6 +32,8 @@ const postgres = {
 export default defineConfig({
   test: {
     globalSetup: 'test/support/build.ts',
+    // Most tests wait for processes, so two cores have room for two.
+    maxWorkers: Math.max(2, availableParallelism() - 1),
     projects: (hasPostgres ? [sqlite, postgres] : [sqlite]).map((test) => ({ test })),
   },
 })

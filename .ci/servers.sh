@@ -30,6 +30,11 @@ if ! installed chromium "${HARDWON_CHROMIUM_BIN:-}"; then
   as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends chromium fonts-dejavu-core
 fi
 
+if ! python3 -c 'import ensurepip, venv' 2>/dev/null; then
+  as_root apt-get update -qq
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq python3-venv
+fi
+
 mongodb="${XDG_CACHE_HOME:-$HOME/.cache}/hardwon/mongodb"
 if ! installed mongod "${HARDWON_MONGODB_BIN:-}" "$mongodb/bin"; then
   if ! command -v micromamba >/dev/null; then

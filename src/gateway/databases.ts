@@ -1,10 +1,15 @@
 import { InputError } from '../errors.js'
+import { withOptional } from '../optional.js'
 import type { Database, OpenDatabase } from './database.js'
 
 /** A driver loads only when its scheme is asked for. */
 const DATABASES: [scheme: RegExp, load: () => Promise<OpenDatabase>][] = [
   [/^postgres(?:ql)?:\/\//, async () => (await import('./postgres/index.js')).openPostgres],
-  [/^mongodb(?:\+srv)?:\/\//, async () => (await import('./mongodb/index.js')).openMongo],
+  [
+    /^mongodb(?:\+srv)?:\/\//,
+    async () =>
+      (await withOptional('MongoDB', 'mongodb@7 libpg-query@18', () => import('./mongodb/index.js'))).openMongo,
+  ],
   [/^sqlite:/, async () => (await import('./sqlite/index.js')).openSqlite],
 ]
 

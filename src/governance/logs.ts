@@ -85,8 +85,9 @@ async function absorb(core: Core, learners: LogLearners, access: Access, entries
   const allScopes = await scopesInReach(core, access)
 
   const absorbCall = async ({ call, result, occurrence, remote }: CallEntry): Promise<void> => {
-    const accepted = acceptFrom(core, { ...call, source: undefined }, remote)
-    const sighting = { ...accepted, result: acceptResult(result), occurrence }
+    // A log cannot name its own source.
+    const accepted = acceptFrom(core, call.source === undefined ? call : { ...call, source: undefined }, remote)
+    const sighting = Object.assign(accepted, { result: acceptResult(result), occurrence })
     const placed = call.scope ?? call.cwd ?? remote ?? core.namedScope
     const scope = placed ? accepted.scope : ((await scopeWithCopy(access, sighting, allScopes)) ?? accepted.scope)
     const { key, novelty } = await fileSighting(core.journal, await access.scope(scope), sighting)

@@ -1,2 +1,2 @@
-export { languageModel } from './language-model.js'
+export { languageModel, withModelPackages } from './language-model.js'
 export { type ModelOptions, type ModelSettings, modelSettings, type Provider } from './settings.js'

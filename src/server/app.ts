@@ -59,7 +59,8 @@ function handlers({ callers, rate, report }: AppOptions, metrics: Metrics): (ope
     try {
       caller = await callers.identify(context.req.header('authorization'))
       spend(caller.id)
-      requireRank({ ...caller, reach: caller.scopes }, operation.rank, `use ${operation.name}`)
+      const { source, role, scopes } = caller
+      requireRank({ source, role, reach: scopes }, operation.rank, `use ${operation.name}`)
       const { scope, home } = context.req.query()
       const visit = { caller, memory: callers.viewOf(caller, { scope, home }) }
       const input = await inputOf(operation, context)

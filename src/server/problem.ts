@@ -35,7 +35,10 @@ export const HEADERS = { 'cache-control': 'no-store', 'x-content-type-options': 
 const JSON_HEADERS = { ...HEADERS, 'content-type': 'application/json' }
 
 export function json(value: unknown, status = 200, headers?: Record<string, string>): Response {
-  return new Response(JSON.stringify(value ?? null), { status, headers: { ...JSON_HEADERS, ...headers } })
+  return new Response(JSON.stringify(value ?? null), {
+    status,
+    headers: headers ? { ...JSON_HEADERS, ...headers } : JSON_HEADERS,
+  })
 }
 
 /** Where the store is, and what went wrong inside the server, are told only to those who run it. */

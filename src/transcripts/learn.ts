@@ -37,6 +37,8 @@ export interface Learned {
 }
 
 const MAX_PROBLEMS = 100
+/** Little beside the reading itself. What is left is done next time. */
+const TIDY_MS = 1000
 const NOTHING_NEW: Absorbed = { calls: [], newCalls: 0, candidates: 0, scopes: [], problems: [] }
 
 /** Learns from agent logs: files, folders, or `-` for standard input. A log is read from where the last run stopped. */
@@ -74,7 +76,8 @@ export async function learn(
   const counts = { o: 0, f: 0, d: 0 }
   for (const outcome of outcomes.values()) counts[outcome as keyof typeof counts]++
   let rules = 0
-  for (const scope of scopes) rules += (await memory.with({ scope }).rules()).length
+  for (const scope of scopes) rules += (await memory.with({ scope }).rulePage({ limit: 1 })).total
+  await memory.tidy({ budgetMs: TIDY_MS })
   const { newCalls, candidates, ...trouble } = sums
   const input = { scopes: [...scopes].sort(), files: sources.length, ignoredFiles: ignored }
   return {

@@ -1,4 +1,4 @@
-import { languageModel, type ModelSettings } from '../../models/index.js'
+import { languageModel, type ModelSettings, withModelPackages } from '../../models/index.js'
 import { failureOf, type ModelFailure, statusOf } from './failure.js'
 import { EXAMPLES, INSTRUCTIONS, type Message, REPLY_SCHEMA } from './prompt.js'
 
@@ -40,7 +40,7 @@ export class ModelClient {
 
   async #send(question: Message, bare: boolean): Promise<Answer> {
     const model = await languageModel(this.settings)
-    const { generateText, Output } = await import('ai')
+    const { generateText, Output } = await withModelPackages(() => import('ai'))
     if (this.calls >= this.maxCalls)
       return { raw: '', error: { kind: 'cap', message: `The cap of ${this.maxCalls} model calls was reached.` } }
     this.calls++

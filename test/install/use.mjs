@@ -1,0 +1,74 @@
+// What a user does first, in a project that has Hardwon installed, with a home folder of its own.
+import assert from 'node:assert/strict'
+import { execFileSync, spawn, spawnSync } from 'node:child_process'
+import { once } from 'node:events'
+import { existsSync, mkdirSync, readFileSync } from 'node:fs'
+import { delimiter, join } from 'node:path'
+import { createInterface } from 'node:readline'
+import { chromium } from 'playwright-core'
+
+const COMMAND = 'frobnicate --all'
+const LIBRARY = `
+  import { execSync } from 'node:child_process'
+  import { open } from 'hardwon'
+  const { exports } = (await import('hardwon/package.json', { with: { type: 'json' } })).default
+  for (const name of Object.keys(exports)) if (!/package|langchain/.test(name)) await import('hardwon' + name.slice(1))
+  const memory = await open()
+  const shell = memory.guard('shell', (command) => execSync(command, { stdio: 'pipe' }))
+  for (const attempt of [1, 2]) await shell('${COMMAND} ' + attempt).catch((error) => console.log(error.name))
+  await memory.close()`
+
+export async function useInstalled(project) {
+  const home = join(project, 'home')
+  mkdirSync(home)
+  const options = { cwd: project, env: { PATH: process.env.PATH, HOME: home }, encoding: 'utf8' }
+  const bin = join(project, 'node_modules/.bin/hardwon')
+  const hardwon = (...args) => execFileSync(bin, args, options)
+  execFileSync('git', ['init', '--quiet'], options)
+
+  assert.equal(execFileSync(process.execPath, ['--input-type=module', '-e', LIBRARY], options), 'Error\nHoldError\n')
+  assert.match(hardwon('rules'), /`frobnicate` is not installed/)
+  assert.deepEqual(
+    JSON.parse(hardwon('sql', `sqlite:${join(home, '.local/share/hardwon/memory.db')}`, 'SELECT 1 AS one', '--json'))
+      .rows,
+    [{ one: 1 }],
+  )
+
+  hardwon('init', '--host', 'claude-code', '--yes', '--no-learn')
+  const { hooks } = JSON.parse(readFileSync(join(home, '.claude/settings.json'), 'utf8'))
+  const event = {
+    hook_event_name: 'PreToolUse',
+    session_id: 'a',
+    cwd: project,
+    tool_name: 'Bash',
+    tool_input: { command: COMMAND },
+  }
+  const answer = spawnSync(hooks.PreToolUse[0].hooks[0].command, {
+    ...options,
+    shell: true,
+    input: JSON.stringify(event),
+  })
+  assert.equal(answer.stderr, '')
+  assert.equal(JSON.parse(answer.stdout).hookSpecificOutput.permissionDecision, 'deny')
+
+  await usePage(spawn(bin, ['ui', '--no-open', '--json', '--port', '0'], options))
+}
+
+async function usePage(server) {
+  const executablePath = [process.env.HARDWON_CHROMIUM_BIN ?? '', ...process.env.PATH.split(delimiter)]
+    .map((folder) => join(folder, 'chromium'))
+    .find(existsSync)
+  let browser
+  try {
+    assert.ok(executablePath, 'Chromium is missing. Put it on PATH, or set HARDWON_CHROMIUM_BIN to its folder.')
+    const [line] = await once(createInterface(server.stdout), 'line', { signal: AbortSignal.timeout(60_000) })
+    browser = await chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] })
+    const page = await browser.newPage()
+    await page.goto(JSON.parse(line).link)
+    await page.getByRole('link', { name: 'Rules' }).first().click()
+    await page.getByText('is not installed').first().waitFor()
+  } finally {
+    server.kill()
+    await browser?.close()
+  }
+}
