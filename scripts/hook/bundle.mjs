@@ -28,9 +28,10 @@ function bundleBin(outdir) {
     ...COMMON,
     entryPoints: [at('../../src/cli/bin.ts')],
     outfile: join(outdir, 'cli/bin.cjs'),
-    external: ['./main.js'],
+    // Its `import()` becomes a `require`, which spares `--help` the loader of ES modules.
+    supported: { 'dynamic-import': false },
     define: { 'import.meta.dirname': '__dirname' },
-    plugins: [namedBuiltins],
+    plugins: [bundledMain, namedBuiltins],
   })
 }
 
@@ -68,6 +69,11 @@ function groupsOf(inputs) {
     /node_modules\/(kysely|unbash)\//.exec(path)?.[1] ??
     (always.has(path) ? undefined : /^src\/(store\/postgres|\w+(?=\/))/.exec(path)?.[1])
   return new Map(Object.keys(inputs).map((path) => [path, groupOf(path)?.replace(/^|\W/g, 'part$')]))
+}
+
+const bundledMain = {
+  name: 'bundled-main',
+  setup: (build) => build.onResolve({ filter: /^\.\/main\.js$/ }, () => ({ path: './main.cjs', external: true })),
 }
 
 const packages = {

@@ -1,5 +1,5 @@
 import { Command, CommanderError } from 'commander'
-import { InputError, messageOf } from '../errors.js'
+import { messageOf } from '../errors.js'
 import { version } from '../version.js'
 import { COMMAND_GROUPS } from './commands/index.js'
 import { EXIT } from './exit.js'
@@ -33,6 +33,7 @@ export async function main(argv: string[]): Promise<void> {
     }
     process.stderr.write(`hardwon: ${plain(messageOf(error))}\n`)
     if (process.env.HARDWON_DEBUG) console.error(error)
-    process.exitCode = error instanceof InputError ? EXIT.badInput : EXIT.failed
+    // By name, since this file's bundle has a copy of the class.
+    process.exitCode = Object(error).name === 'InputError' ? EXIT.badInput : EXIT.failed
   }
 }

@@ -2,9 +2,10 @@
 import assert from 'node:assert/strict'
 import { execFileSync, spawn, spawnSync } from 'node:child_process'
 import { once } from 'node:events'
-import { existsSync, mkdirSync, readFileSync } from 'node:fs'
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { delimiter, join } from 'node:path'
 import { createInterface } from 'node:readline'
+import { fileURLToPath } from 'node:url'
 import { chromium } from 'playwright-core'
 
 const COMMAND = 'frobnicate --all'
@@ -27,6 +28,7 @@ export async function useInstalled(project) {
   execFileSync('git', ['init', '--quiet'], options)
 
   assert.equal(execFileSync(process.execPath, ['--input-type=module', '-e', LIBRARY], options), 'Error\nHoldError\n')
+  checkTypes(project)
   assert.match(hardwon('rules'), /`frobnicate` is not installed/)
   assert.deepEqual(
     JSON.parse(hardwon('sql', `sqlite:${join(home, '.local/share/hardwon/memory.db')}`, 'SELECT 1 AS one', '--json'))
@@ -52,6 +54,18 @@ export async function useInstalled(project) {
   assert.equal(JSON.parse(answer.stdout).hookSpecificOutput.permissionDecision, 'deny')
 
   await usePage(spawn(bin, ['ui', '--no-open', '--json', '--port', '0'], options))
+}
+
+/** The declarations must stand without Hardwon's own development packages. */
+function checkTypes(project) {
+  const entries = ['', '/ai', '/mcp', '/openai-agents', '/server', '/sql']
+  const own = (path) => fileURLToPath(new URL(`../../node_modules/${path}`, import.meta.url))
+  writeFileSync(join(project, 'use.ts'), entries.map((entry) => `import 'hardwon${entry}'\n`).join(''))
+  const flags = ['--noEmit', '--strict', '--module', 'nodenext', '--typeRoots', own('@types'), '--types', 'node']
+  const { stdout, status } = spawnSync(process.execPath, [own('typescript/bin/tsc'), ...flags, 'use.ts'], {
+    cwd: project,
+  })
+  assert.equal(status, 0, String(stdout))
 }
 
 async function usePage(server) {
