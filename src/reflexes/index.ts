@@ -1,9 +1,10 @@
-import { type Core, scopesInView } from '../governance/learner.js'
+import type { Core } from '../governance/learner.js'
 import type { ScopeData } from '../store/scope-data.js'
 import { type Draft, type Drafts, draftsOf } from './drafts.js'
-import { type Named, type ReflexView, viewOf } from './explain.js'
+import type { ReflexView } from './explain.js'
 import { type Feedback, feedback, type Judged } from './feedback.js'
 import type { Teaching } from './intake.js'
+import { listReflexes, type ReflexQuery } from './listing.js'
 import { type LiveTurn, perceive, type ReflexDraft } from './perceive.js'
 import { type Planner, type RaceOptions, race } from './race.js'
 import { type Answer, respond } from './respond.js'
@@ -12,12 +13,7 @@ import { bootstrap, type Taught, teach, teachAll } from './teach.js'
 export { explainReflex, type ReflexExplanation } from './explain.js'
 export { foldReflexes } from './fold.js'
 export { forgetReflex } from './forget.js'
-
-export interface ReflexQuery {
-  intent?: string
-  /** By default 50. */
-  limit?: number
-}
+export type { ReflexQuery } from './listing.js'
 
 export interface ReflexMethods {
   /** Adds an example, and compiles what it supports. */
@@ -39,8 +35,6 @@ export interface ReflexMethods {
   reflexes(query?: ReflexQuery): Promise<ReflexView[]>
 }
 
-const DEFAULT_LIMIT = 50
-
 export function reflexMethods(core: Core): ReflexMethods {
   return {
     teach: (example) => teach(core, example),
@@ -57,16 +51,4 @@ export function reflexMethods(core: Core): ReflexMethods {
 
 export async function countReflexes(data: ScopeData): Promise<{ reflexes: number }> {
   return { reflexes: await data.reflexes.cues.countCompiled() }
-}
-
-function listReflexes(core: Core, { intent, limit = DEFAULT_LIMIT }: ReflexQuery = {}): Promise<ReflexView[]> {
-  return core.store.read(async (access) => {
-    const views: ReflexView[] = []
-    for (const scope of await scopesInView(core, access)) {
-      for (const tally of await (await access.scope(scope)).reflexes.cues.compiled<Named>()) {
-        if (intent === undefined || tally.intent === intent) views.push(viewOf(tally, scope))
-      }
-    }
-    return views.sort((a, b) => b.support - a.support || (a.id < b.id ? -1 : 1)).slice(0, limit)
-  })
 }

@@ -7,7 +7,8 @@ import { acceptRequest, acceptTeaching, type Teaching } from '../reflexes/intake
 import type { LiveTurn, ReflexDraft } from '../reflexes/perceive.js'
 import type { Answer } from '../reflexes/respond.js'
 import type { Taught } from '../reflexes/teach.js'
-import { batchesOf, onePage } from './batches.js'
+import { batchesOf } from './batches.js'
+import { acrossPages } from './pages.js'
 import type { View } from './view.js'
 
 export function reflexMethods(view: View, drafts: Drafts): ReflexMethods {
@@ -40,8 +41,12 @@ export function reflexMethods(view: View, drafts: Drafts): ReflexMethods {
       const { raceAgainst } = await import('../reflexes/race.js')
       return raceAgainst({ draftFor, drafts }, turn, planner, options)
     },
-    reflexes: ({ intent, limit } = {}) =>
-      onePage(limit, (rows) => view.get('/v1/reflexes', { intent: intent && redact(intent), limit: rows })),
+    async reflexes(query = {}) {
+      const { acceptRange } = await import('../reflexes/listing.js')
+      const { intent, search, all } = query
+      const filter = { intent: intent && redact(intent), search: search && redact(String(search)), all }
+      return acrossPages(acceptRange(query), (page) => view.get('/v1/reflexes', { ...filter, ...page }))
+    },
   }
 }
 

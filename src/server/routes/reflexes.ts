@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { type Operation, operation } from '../operation.js'
-import { OwnSource, queryLimit, text } from '../schemas/common.js'
+import { Extent, OwnSource, queryLimit, queryNumber, text } from '../schemas/common.js'
 import { Answer, Judged, Reflex, Seed, Taught, Teaching } from '../schemas/reflexes.js'
 import { own } from './own-source.js'
 
@@ -72,7 +72,13 @@ export const REFLEXES: Operation[] = [
     path: '/v1/reflexes',
     rank: 'agent',
     summary: 'Active reflexes, the best supported first',
-    input: z.strictObject({ intent: text.optional(), limit: queryLimit(50) }),
+    input: z.strictObject({
+      intent: text.optional(),
+      search: text.optional().describe('Text in the pattern or the intent.'),
+      limit: queryLimit(50),
+      offset: queryNumber.optional(),
+      all: Extent.all,
+    }),
     output: z.array(Reflex),
     run: ({ memory }, query) => memory.reflexes(query),
   }),
