@@ -179,6 +179,7 @@ describe.runIf(hasChromium())('the review page', () => {
 
     await page.keyboard.press('r')
     await says(details(page), 'Would supersede\nWe deploy on Tuesdays.')
+    await says(page.locator('h2:focus'), 'Thursdays')
     await says(page.locator('.notice'), 'Rejected.')
     await page.keyboard.press('p')
     await says(title(page), 'touch')
@@ -196,7 +197,7 @@ describe.runIf(hasChromium())('the review page', () => {
     await says(title(page), 'Thursdays')
     await page.keyboard.press('b')
     await poll(states).toEqual(['candidate', 'active', 'active'])
-    expect(await page.evaluate('document.activeElement.closest(".details") !== null')).toBe(true)
+    await says(page.locator('h2:focus'), 'touch')
   })
 
   it('acts on the item of the scope that is shown, where several scopes have its id', async () => {
@@ -220,6 +221,16 @@ describe.runIf(hasChromium())('the review page', () => {
     await page.keyboard.press('Control+Enter')
     await says(page.getByRole('alert'), 'could not be reached')
     await expectAccessible(page)
+
+    await page.route('**/v1/**', (route) => route.abort())
+    await page.evaluate('document.dispatchEvent(new Event("visibilitychange"))')
+    await page.locator('.app > .failure').waitFor()
+    await page.locator('.rows[aria-busy=false]').waitFor()
+    await poll(() => page.getByRole('alert').count()).toBe(2)
+    await page.unroute('**/v1/**')
+    await button(page.locator('.app > .failure'), 'Try again').click()
+    await page.locator('.app > .failure').waitFor({ state: 'detached' })
+    expect(await page.getByRole('alert').count()).toBe(1)
 
     await link(page, 'Rules').click()
     await page.goBack()
@@ -303,6 +314,8 @@ describe.runIf(hasChromium())('the review page', () => {
     await page.keyboard.type('5')
     await dropped
     await says(pager, '1–10 of 10')
+    await page.keyboard.press('Enter')
+    await page.locator('.rows:focus').waitFor()
     await page.goBack()
     await says(pager, '51–100 of 120')
     expect(await page.getByRole('searchbox').inputValue()).toBe('')
@@ -328,6 +341,8 @@ describe.runIf(hasChromium())('the review page', () => {
     await page.getByRole('textbox', { name: 'Request' }).fill('show the logs')
     await page.keyboard.press('Enter')
     await says(details(page), 'Answered')
+    await page.getByRole('searchbox').fill('unheard of')
+    await says(page.getByRole('main'), 'No reflex matches')
   })
 
   it('shows trust as three parts, freezes, and previews a rollback before making it', async () => {

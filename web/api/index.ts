@@ -1,13 +1,11 @@
-import { get, joined, post, type Request } from './request.js'
+import { get, post, type Request } from './request.js'
 import type * as T from './types.js'
 
 /** Absent for every scope within reach. */
 type Scope = string | undefined
 type RuleQuery = { status?: string; search?: string; after?: string; limit: number }
-type ItemQuery = { status: string; kind?: string; search?: string; offset?: number; limit: number }
-
-/** The most rows that the server gives at once. */
-export const MAX_ROWS = 1000
+type Listing = { search?: string; offset?: number; limit: number }
+type ItemQuery = Listing & { status: string; kind?: string }
 
 const segment = encodeURIComponent
 
@@ -30,8 +28,7 @@ export const api = {
   background: ({ id, scope }: T.Ref): Request<T.Background> => get(`knowledge/${segment(id)}/background`, { scope }),
   review: ({ id, scope }: T.Ref, action: T.ReviewAction, options?: T.ReviewOptions): Request<T.Item> =>
     post(`knowledge/${segment(id)}/review`, scope, { action, ...options }),
-  reflexes: (scopes: string[]): Request<T.Reflex[]> =>
-    joined(scopes.map((scope) => get('reflexes', { scope, limit: MAX_ROWS }))),
+  reflexes: (scope: Scope, query: Listing): Request<T.Reflex[]> => get('reflexes', { scope, all: true, ...query }),
   respond: (scope: Scope, text: string): Request<T.Answer | null> => post('respond', scope, { text }),
 
   sources: (scope: Scope): Request<T.Source[]> => get('trust/sources', { scope }),

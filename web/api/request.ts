@@ -21,14 +21,6 @@ export function post<Result>(path: string, scope: string | undefined, fields: ob
   return { key: `${url} ${body}`, send: (signal) => exchange(url, { method: 'POST', body, signal }) }
 }
 
-/** Several listings as one. */
-export function joined<Row>(requests: Request<Row[]>[]): Request<Row[]> {
-  return {
-    key: requests.map(({ key }) => key).join(' '),
-    send: async (signal) => (await Promise.all(requests.map(({ send }) => send(signal)))).flat(),
-  }
-}
-
 /** Relative, so that the page works under a proxy's prefix. */
 function urlOf(path: string, query: Query): string {
   const given = Object.entries(query).flatMap(([name, value]) => (value === undefined ? [] : [[name, String(value)]]))

@@ -51,6 +51,7 @@ export function useQuery<Result>(request: Request<Result> | undefined, options: 
     data: outcome.key === key || options.keep ? outcome.data : undefined,
     error: isSettled ? outcome.error : undefined,
     isLoading: request !== undefined && !isSettled,
-    retry: () => setAttempt(attempt + 1),
+    // What failed for one request has most likely failed for the others.
+    retry: options.once ? () => setAttempt(attempt + 1) : refresh,
   }
 }

@@ -8,7 +8,7 @@ import { useRoute } from '../state/route.js'
 import { SessionContext } from '../state/session.js'
 import { shortcutsOff } from '../state/shortcuts.js'
 import { token } from '../state/token.js'
-import { Loaded } from '../ui/loaded.js'
+import { Loaded, Outage } from '../ui/loaded.js'
 import { Header } from './header.js'
 import { Main } from './main.js'
 import { SignIn } from './sign-in.js'
@@ -27,7 +27,16 @@ export function App(): VNode {
 }
 
 function SignedIn(): VNode {
-  return <Loaded query={useQuery(api.me())}>{(me) => <Workspace me={me} />}</Loaded>
+  const query = useQuery(api.me())
+  return (
+    <Loaded query={query}>
+      {(me) => (
+        <Outage.Provider value={query.error}>
+          <Workspace me={me} />
+        </Outage.Provider>
+      )}
+    </Loaded>
+  )
 }
 
 function Workspace({ me }: { me: Me }): VNode {

@@ -15,3 +15,11 @@ export function keepFocus(root: HTMLElement): void {
     around.find((each) => each.isConnected && each.matches(REGION))?.focus({ preventScroll: true })
   }).observe(root, { childList: true, subtree: true })
 }
+
+/** Moves the focus on from the details to their title, so that a screen reader says what the next key will act on. */
+export function focusTitle(): void {
+  const title = document.activeElement?.matches('.details') && document.activeElement.querySelector('h2')
+  if (!title) return
+  title.tabIndex = -1
+  title.focus({ preventScroll: true })
+}

@@ -62,9 +62,14 @@ export function Search({ label }: { label: string }): VNode {
         placeholder={label}
         value={typed ?? search}
         onInput={(event) => type(event.currentTarget.value)}
-        onKeyDown={(event) => event.key === 'Enter' && !event.isComposing && event.currentTarget.blur()}
+        onKeyDown={(event) => event.key === 'Enter' && !event.isComposing && leave(event.currentTarget)}
       />
       <Key name="/" />
     </search>
   )
+}
+
+/** To the results, where single keys work again and Tab reaches the first row. */
+function leave(box: HTMLElement): void {
+  box.closest('.index')?.querySelector<HTMLElement>('.rows')?.focus()
 }

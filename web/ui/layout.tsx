@@ -55,7 +55,9 @@ export function Meta({ children, scope }: { children: ComponentChildren; scope?:
   return (
     <span class="meta">
       {facts.map((fact, at) => (
-        <span key={at}>{fact} </span>
+        <span key={at} class={isAmbiguous && at === facts.length - 1 ? 'scope' : undefined}>
+          {fact}{' '}
+        </span>
       ))}
     </span>
   )

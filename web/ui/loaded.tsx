@@ -1,11 +1,16 @@
-import type { ComponentChildren, VNode } from 'preact'
+import { type ComponentChildren, createContext, type VNode } from 'preact'
+import { useContext } from 'preact/hooks'
 import type { Query } from '../api/use-query.js'
 import { Button } from './button.js'
 import { Text } from './text.js'
 
+/** The failure that stands above the whole page. Parts that still show their last answer do not repeat it. */
+export const Outage = createContext<string | undefined>(undefined)
+
 /** A failed request, with the way to send it again. */
-export function Failure({ of: { error, retry } }: { of: { error?: string; retry(): void } }): VNode | null {
-  if (error === undefined) return null
+export function Failure({ of: { data, error, retry } }: { of: Omit<Query<unknown>, 'isLoading'> }): VNode | null {
+  const outage = useContext(Outage)
+  if (error === undefined || (error === outage && data !== undefined)) return null
   return (
     <div class="failure" role="alert">
       <p>

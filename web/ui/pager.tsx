@@ -23,7 +23,7 @@ export function Pager({ from, shown, total, previous, next, isLoading }: PagerPr
   })
   const range = shown === 0 ? 'None' : `${number(from + 1)}–${number(from + shown)}`
   return (
-    <nav class="pager" aria-label="Pages">
+    <nav class={from + shown > 0 ? 'pager' : 'unseen'} aria-label="Pages">
       <span role="status">{total === undefined || shown === 0 ? range : `${range} of ${number(total)}`}</span>
       {from > 0 && (
         <Button tone="ghost" {...turn({})}>
@@ -44,8 +44,10 @@ export function Pager({ from, shown, total, previous, next, isLoading }: PagerPr
   )
 }
 
+type OffsetPagerProps = Pick<PagerProps, 'from' | 'total' | 'isLoading'> & { rows: number }
+
 /** Pages by offset. `rows` run from `from`, and go past the page's end if there is more. */
-export function OffsetPager({ from, rows, ...rest }: { rows: number } & Omit<PagerProps, 'shown'>): VNode {
+export function OffsetPager({ from, rows, total, isLoading }: OffsetPagerProps): VNode {
   const at = (offset: number): Params => ({ from: offset > 0 ? String(offset) : undefined })
   const shown = Math.min(rows, PAGE_ROWS)
   const hasMore = rows > PAGE_ROWS
@@ -53,10 +55,10 @@ export function OffsetPager({ from, rows, ...rest }: { rows: number } & Omit<Pag
     <Pager
       from={from}
       shown={shown}
-      total={hasMore ? undefined : from + shown}
+      total={hasMore ? total : from + shown}
       previous={from > 0 ? at(from - PAGE_ROWS) : undefined}
       next={hasMore ? at(from + PAGE_ROWS) : undefined}
-      {...rest}
+      isLoading={isLoading}
     />
   )
 }

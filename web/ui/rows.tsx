@@ -29,7 +29,7 @@ export function Rows<Row extends Ref>({ rows, selected, isLoading, children }: R
     list.current?.children[at]?.scrollIntoView({ block: 'nearest' })
   }, [at, first])
   return (
-    <ul class="rows" ref={list} aria-busy={isLoading}>
+    <ul class="rows" ref={list} aria-busy={isLoading} tabIndex={-1}>
       {rows.map((row, index) => (
         <li key={keyOf(row)}>
           <a href={linkWith(selecting(row))} aria-current={index === at}>

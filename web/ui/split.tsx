@@ -37,12 +37,16 @@ export function Split({ name, list, rows, selected, tools, children }: SplitProp
             <span aria-hidden="true">← </span>
             {name}
           </a>
-          <Button tone="ghost" shortcut="k" repeats {...step(rows[at - 1])}>
-            Up
-          </Button>
-          <Button tone="ghost" shortcut="j" repeats {...step(rows[at + 1])}>
-            Down
-          </Button>
+          {rows.length > 0 && (
+            <>
+              <Button tone="ghost" shortcut="k" repeats {...step(rows[at - 1])}>
+                Up
+              </Button>
+              <Button tone="ghost" shortcut="j" repeats {...step(rows[at + 1])}>
+                Down
+              </Button>
+            </>
+          )}
           <span class="tools">{tools}</span>
         </div>
         <div class="sheet" key={selected && keyOf(selected)}>

@@ -18,7 +18,7 @@ interface TrialProps<Result> {
 /** A question to the memory that changes nothing. An answer is shown only beside the fields that asked it. */
 export function Trial<Result>({ title, purpose, request, show, children }: TrialProps<Result>): VNode {
   const [asked, setAsked] = useState<string>()
-  const query = useQuery(asked === request.key ? request : undefined)
+  const query = useQuery(asked === request.key ? request : undefined, { once: true })
   const sheet = useRef<HTMLDivElement>(null)
   useEffect(() => sheet.current?.querySelector('input')?.focus(), [])
   function ask(): void {

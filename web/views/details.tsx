@@ -1,7 +1,9 @@
 import type { VNode } from 'preact'
+import { useLayoutEffect } from 'preact/hooks'
 import { api } from '../api/index.js'
 import type { Explanation, Ref } from '../api/types.js'
 import { useQuery } from '../api/use-query.js'
+import { focusTitle } from '../state/focus.js'
 import { Empty } from '../ui/layout.js'
 import { Loaded } from '../ui/loaded.js'
 import { ItemDetails } from './knowledge/item-details.js'
@@ -14,6 +16,7 @@ export function Details({ of }: { of: Ref }): VNode {
 }
 
 function Explained({ thing }: { thing: Explanation }): VNode {
+  useLayoutEffect(focusTitle, [])
   if (thing.kind === 'rule') return <RuleDetails rule={thing} />
   if (thing.kind === 'reflex' && thing.about === 'rule') return <ReflexDetails reflex={thing} />
   if (thing.kind !== 'reflex' && thing.kind !== 'call') return <ItemDetails item={thing} />

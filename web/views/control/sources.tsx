@@ -59,7 +59,6 @@ function SourceRow({ source }: { source: Source }): VNode {
           {`${count(admitted, 'event')} admitted`}
           {untrusted + frozen > 0 && `${number(untrusted + frozen)} kept out`}
         </Meta>
-        {mayJudge && <SourceActions source={source} />}
       </div>
       <div class="trust">
         <Shares parts={{ good: positive, bad: negative, plain: uncertainty }} />
@@ -69,6 +68,7 @@ function SourceRow({ source }: { source: Source }): VNode {
           <span class="swatch plain">{uncertainty.toFixed(2)} uncertain</span>
         </p>
       </div>
+      {mayJudge && <SourceActions source={source} />}
     </li>
   )
 }

@@ -39,7 +39,7 @@ export function Items({ kinds }: { kinds: VNode }): VNode {
       <Loaded query={query}>
         {(found) => (
           <>
-            {rows.length === 0 && <NoItems isFiltered={search !== undefined || status !== 'active'} />}
+            {rows.length === 0 && <NoItems kind={kind} isFiltered={Boolean(search || from) || status !== 'active'} />}
             <Rows rows={rows} selected={selected} isLoading={query.isLoading}>
               {(item) => <ItemSummary item={item} />}
             </Rows>
@@ -56,10 +56,10 @@ export function Items({ kinds }: { kinds: VNode }): VNode {
   )
 }
 
-function NoItems({ isFiltered }: { isFiltered: boolean }): VNode {
+function NoItems({ kind, isFiltered }: { kind?: string; isFiltered: boolean }): VNode {
   if (isFiltered) return <Empty title="Nothing matches" />
   return (
-    <Empty title="Nothing here yet">
+    <Empty title={kind ? `No ${kind}s yet` : 'Nothing here yet'}>
       <p>
         Promote a candidate under Review, or keep your own words with <code>hardwon remember</code>.
       </p>

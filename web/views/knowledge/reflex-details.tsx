@@ -8,7 +8,10 @@ import { Text, Time } from '../../ui/text.js'
 export function ReflexTitle({ reflex }: { reflex: Pick<Reflex, 'pattern' | 'intent'> }): VNode {
   return (
     <>
-      “<Text>{reflex.pattern}</Text>” <span class="quiet">means</span>{' '}
+      <strong>
+        <Text>{reflex.pattern}</Text>
+      </strong>{' '}
+      <span class="quiet">means</span>{' '}
       <code>
         <Text>{reflex.intent}</Text>
       </code>

@@ -1,14 +1,13 @@
 import type { VNode } from 'preact'
-import { api, MAX_ROWS } from '../../api/index.js'
-import type { Reflex } from '../../api/types.js'
+import { api } from '../../api/index.js'
 import { useQuery } from '../../api/use-query.js'
 import { go, linkWith, selecting, selectionOf, useRoute, wholeNumber } from '../../state/route.js'
 import { useSession } from '../../state/session.js'
 import { Button } from '../../ui/button.js'
 import { Search } from '../../ui/filters.js'
-import { count, number } from '../../ui/format.js'
+import { count } from '../../ui/format.js'
 import { Empty, Meta } from '../../ui/layout.js'
-import { Failure, Loaded } from '../../ui/loaded.js'
+import { Loaded } from '../../ui/loaded.js'
 import { OffsetPager, PAGE_ROWS } from '../../ui/pager.js'
 import { Rows } from '../../ui/rows.js'
 import { Split } from '../../ui/split.js'
@@ -18,11 +17,12 @@ import { TryRequest } from './try-request.js'
 
 export function Reflexes({ kinds }: { kinds: VNode }): VNode {
   const { params } = useRoute()
-  const { status } = useSession()
-  const query = useQuery(status.data && api.reflexes(status.data.scopes))
+  const { search } = params
+  const { scope, status } = useSession()
   const from = wholeNumber(params.from)
-  const found = matching(query.data ?? [], params.search)
-  const rows = found.slice(from, from + PAGE_ROWS)
+  const query = useQuery(api.reflexes(scope, { search, offset: from, limit: PAGE_ROWS + 1 }), { keep: true })
+  const rows = query.data?.slice(0, PAGE_ROWS) ?? []
+  const total = search ? undefined : status.data?.reflexes
   const selected = selectionOf(params) ?? (params.try ? undefined : rows[0])
   const list = (
     <>
@@ -33,11 +33,10 @@ export function Reflexes({ kinds }: { kinds: VNode }): VNode {
         </Button>
         {kinds}
       </div>
-      <Failure of={status} />
       <Loaded query={query}>
-        {(all) => (
+        {(found) => (
           <>
-            {rows.length === 0 && <NoReflexes isFiltered={all.length > 0} />}
+            {rows.length === 0 && <NoReflexes isFiltered={search !== undefined || from > 0} />}
             <Rows rows={rows} selected={selected} isLoading={query.isLoading}>
               {(reflex) => (
                 <>
@@ -48,10 +47,7 @@ export function Reflexes({ kinds }: { kinds: VNode }): VNode {
                 </>
               )}
             </Rows>
-            {all.length < (status.data?.reflexes ?? 0) && (
-              <p class="footnote">Only each scope’s {number(MAX_ROWS)} best supported are listed and searched.</p>
-            )}
-            <OffsetPager from={from} rows={Math.max(0, found.length - from)} total={found.length} isLoading={false} />
+            <OffsetPager from={from} rows={found.length} total={total} isLoading={query.isLoading} />
           </>
         )}
       </Loaded>
@@ -62,12 +58,6 @@ export function Reflexes({ kinds }: { kinds: VNode }): VNode {
       {selected ? <Details of={selected} /> : params.try && <TryRequest />}
     </Split>
   )
-}
-
-function matching(reflexes: Reflex[], search = ''): Reflex[] {
-  return reflexes
-    .filter(({ pattern, intent }) => `${pattern}\n${intent}`.toLowerCase().includes(search.toLowerCase()))
-    .sort((a, b) => b.support - a.support)
 }
 
 function NoReflexes({ isFiltered }: { isFiltered: boolean }): VNode {

@@ -19,6 +19,7 @@ describe("the chart's periods", () => {
 
   it.each([
     ['2026-01-01', 'week', 'Week of 29 Dec 2025'],
+    ['2025-06-01', 'month', 'Jun 2025'],
     ['2022-01-31', 'month', 'Jan 2022'],
     ['1970-01-01', 'year', '1970'],
   ])('from %s on are by %s', (first, unit, name) => {

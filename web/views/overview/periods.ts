@@ -13,10 +13,10 @@ export interface Series {
 }
 
 const DAY_MS = 86_400_000
-/** The longest span for each unit, in days, that leaves bars wide enough for a phone. */
+/** The longest span for each unit, in days. Bars must fit a phone, and the axis gives a day no year. */
 const LONGEST: [Unit, number][] = [
   ['day', 92],
-  ['week', 106 * 7],
+  ['week', 365],
   ['month', 106 * 30],
 ]
 /** One day alone would be a single slab. */

@@ -19,7 +19,7 @@ export function Remedy({ rule }: { rule: RuleExplanation }): VNode {
         <p class="quiet">
           {fixes.length > 0
             ? 'The fixes that have been seen disagree, or have since failed.'
-            : 'No related call has worked after this failure.'}
+            : 'No change to the call has been seen to fix it.'}
         </p>
       </Part>
     )

@@ -14,14 +14,14 @@ export function costOf({ failures, lostCalls }: Rule): number {
   return failures + lostCalls
 }
 
-/** A rule as a row. */
+/** A rule as a row. It leads with what its list is sorted by: its failures or, with `hasCost`, its cost. */
 export function RuleSummary({ rule, hasCost }: { rule: Rule; hasCost?: boolean }): VNode {
   return (
-    <span class="counted">
+    <span class={hasCost ? 'counted costed' : 'counted'}>
       <span class="times">
-        {number(rule.failures)}
-        <span aria-hidden="true">×</span>
-        <span class="unseen"> {rule.failures === 1 ? 'failure' : 'failures'}: </span>
+        {number(hasCost ? costOf(rule) : rule.failures)}
+        <span aria-hidden="true">{hasCost ? ' calls' : '×'}</span>
+        <span class="unseen"> {hasCost ? 'calls lost' : rule.failures === 1 ? 'failure' : 'failures'}: </span>
       </span>
       <span class="clamped">
         <Prose>{capital(rule.claim)}</Prose>
@@ -34,7 +34,7 @@ export function RuleSummary({ rule, hasCost }: { rule: Rule; hasCost?: boolean }
       <Meta scope={rule.scope}>
         <RuleStatus rule={rule} />
         {rule.riskyFix && <Badge tone="bad">Risky fix</Badge>}
-        {hasCost && <strong>{count(costOf(rule), 'call')} lost</strong>}
+        {hasCost && count(rule.failures, 'failure')}
         {count(rule.sessions, 'session')}
         <Time at={rule.lastAt} />
       </Meta>
