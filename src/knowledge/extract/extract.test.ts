@@ -28,6 +28,30 @@ describe('pasted text', () => {
   })
 })
 
+describe('an emoji', () => {
+  const PUSH = 'Never run `git push --force`, because it rewrites shared history.'
+
+  it.each([
+    `Good morning 🙂. ${PUSH} Carry on.`,
+    `Good morning 🙂 ${PUSH}`,
+    `Good morning ☀️ 👨‍👩‍👧 ${PUSH}`,
+    `Good morning :) . ${PUSH}`,
+    `✨ ${PUSH}`,
+    `🚫 ${PUSH}`,
+    `❌ ${PUSH}`,
+    'Never 🙂 run `git push --force` 🙏, because it rewrites shared history 😱.',
+  ])('hides nothing in %j', (text) => {
+    const found = extract([user(text)])
+    expect(found).toMatchObject([{ text: PUSH, consequence: 'it rewrites shared history', bindings: { length: 1 } }])
+    expect(found[0].evidence[0].quote.isWellFormed()).toBe(true)
+  })
+
+  it.each(['⛔', '🚫'])('%s forbids as a cross does', (sign) => {
+    const texts = (mark) => extractInstructions(`- ${mark} Commit the dump`, 'AGENTS.md').map(({ text }) => text)
+    expect(texts(sign)).toEqual(['Never: Commit the dump'])
+  })
+})
+
 describe('extract', () => {
   it('gives the same id to the same teaching in any session, case or emphasis', () => {
     const [plain] = extract([user(RULE)])

@@ -92,6 +92,15 @@ describe('remember', () => {
     expect((await memory.knowledge({ status: 'active' })).map(({ text }) => text)).toEqual(texts)
   })
 
+  test('takes steps for a procedure though nothing calls them a routine, and still binds their rules', async () => {
+    const memory = await openMemory()
+    const text = 'To release the app:\n1. Run the tests.\n2. Tag the commit.\n3. Push the tag.'
+    for (const each of [text, text.replaceAll('\n', ' ')])
+      expect(await memory.remember({ text: each })).toMatchObject({ text: each, steps: { length: 3 } })
+    expect((await memory.remember({ text: '1. Use pnpm, not npm.\n2. Run the tests.' })).bindings).toHaveLength(1)
+    expect((await memory.remember({ text: 'Environments:\n1. staging\n2. production' })).kind).toBe('fact')
+  })
+
   test('loses no word of a procedure', async () => {
     const text =
       'My release procedure:\n1. Bump the version\n2. Tag the commit\n3. Push the tag\n\nAsk Ops when in doubt.'

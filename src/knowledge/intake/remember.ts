@@ -63,11 +63,9 @@ function read(
   rules: Extractor,
   origin: Pick<Knowledge, 'confidence' | 'extractor'>,
 ): Knowledge {
-  const found = rules.extract([{ role: 'user', text, session: '' }])
-  const [seen] = ['procedure', 'lesson', 'fact'].flatMap((kind) => found.filter((item) => item.kind === kind))
+  const { seen, bindings } = rules.readStatement(text)
   const id = digest('statement', text).slice(0, ID_CHARS)
   const cited = ({ quote }: Pick<Evidence, 'quote'>): Evidence => ({ quote, session, at: acceptTime(undefined) })
-  const bindings = seen?.kind === 'procedure' ? (seen.bindings ?? []) : rules.bindingsOf(text)
   const base = { id, text, status: 'candidate' as const, evidence: [cited({ quote: text })], ...origin }
   const item: Knowledge = seen ? { ...seen, ...base } : { ...base, kind: 'fact', type: 'knowledge' }
   if (bindings.length > 0) item.bindings = bindings

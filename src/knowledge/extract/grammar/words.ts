@@ -9,6 +9,10 @@ export function pattern(template: TemplateStringsArray, ...parts: (string | RegE
   return new RegExp(String.raw(template, ...sources).replace(/\n */g, ''))
 }
 
+/** A space and a word whose capital shows that a sentence begins, where the punctuation leaves that in doubt. */
+export const SENTENCE_OPENER = pattern`^ (?:Never|NEVER|Always|ALWAYS|Do|Don|Please|Remember|Avoid|Use|Run|Make|Also|But
+  |I|We|You|It|The|This|That|If|When|Before|After|From)\b`
+
 export const DETERMINERS = setOf(
   'the a an this that these those my your our their its his her any all every each some no',
 )

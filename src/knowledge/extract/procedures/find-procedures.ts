@@ -21,6 +21,7 @@ import { CLOSING, SEQUENCE } from './steps.js'
 const MAX_LIST_INDENT = 4
 
 const ASKS_TO_KEEP = /\b(?:memori[sz]e|remember) (?:this|these)\b/
+const IN_SEQUENCE = /\bthen\b|\bfirst\b|→|->|: 1[.)] /
 const LIST_OPENING = /^[^:]{0,40}\b(?:this|these|steps|order): /
 
 function opened(sentence: Sentence, fields: Partial<Draft>): Draft {
@@ -58,8 +59,7 @@ function begin(sentence: Sentence, previous: Sentence | undefined, withoutReason
   if (ONE_OFF.test(phrase.shape) || sentence.block.kind === 'heading' || sentence.block.kind === 'row') return undefined
   const announcement = announcementIn(phrase)
   const inSequence =
-    /\bthen\b|\bfirst\b|→|->/.test(phrase.outline) ||
-    (setting.register === 'file' ? announcement?.habitual : announcement)
+    IN_SEQUENCE.test(phrase.outline) || (setting.register === 'file' ? announcement?.habitual : announcement)
   const promises =
     announcement && (phrase.shape.endsWith(':') || (announcement.habitual && PREAMBLE.test(announcement.rest.shape)))
   if (!inSequence && !promises) return undefined

@@ -1,15 +1,15 @@
 import { Phrase, type Range, type Source } from './phrase.js'
+import { DROPPED, withoutPictographs } from './pictographs.js'
 
 const SPACE = 0x20
 const CODE = /``[^`]{1,400}``|`[^`]{1,400}`/g
 const QUOTED = /"[^"]{1,200}"|“[^“”]{1,200}”/g
-/** Bold, italics, the brackets and target of a link, and pictographs. A star or underscore inside a word stays. */
+/** Bold, italics, and the brackets and target of a link. A star or underscore inside a word stays. */
 const MARKUP = new RegExp(
   [
     /\*\*/,
     /(?<![\w*])[*_](?=[a-zA-Z`][^*_]{0,200}[*_](?!\w))|(?<=[a-zA-Z`.!])[*_](?![\w*.])/,
     /\[(?=[^[\]]{1,200}\]\()|\]\([^()\s]{1,300}\)/,
-    /[\u26a0\u2757]|[\ud83c-\ud83e][\udc00-\udfff]|\ufe0f/,
   ]
     .map(({ source }) => source)
     .join('|'),
@@ -27,15 +27,15 @@ function lowered(text: string): string {
 
 /** Reads the lines of one wrapped paragraph as a single phrase. */
 export function proseOf(source: Source, lines: readonly Range[]): Phrase {
-  const raw = lines.map(({ start, end }) => source.text.slice(start, end)).join(' ')
-  const unmarked = mask(raw, CODE).replace(MARKUP, (found) => '\0'.repeat(found.length))
+  const raw = withoutPictographs(lines.map(({ start, end }) => source.text.slice(start, end)).join(' '))
+  const unmarked = mask(raw, CODE).replace(MARKUP, (found) => DROPPED.repeat(found.length))
   const spaced = raw.replace(/[^\S ]/g, ' ')
   const offsets: number[] = []
   let [kept, runStart, index, previous] = ['', 0, 0, SPACE]
   for (const { start, end } of lines) {
     for (let offset = start; offset <= end && index < raw.length; offset++, index++) {
       const code = spaced.charCodeAt(index)
-      if (unmarked.charCodeAt(index) === 0 || (code === SPACE && previous === SPACE)) {
+      if (unmarked[index] === DROPPED || (code === SPACE && previous === SPACE)) {
         kept += spaced.slice(runStart, index)
         runStart = index + 1
       } else {

@@ -1,4 +1,4 @@
-import { LETTER } from '../grammar/words.js'
+import { LETTER, SENTENCE_OPENER } from '../grammar/words.js'
 import { MAX_SENTENCE_CHARS } from '../limits.js'
 import type { Phrase } from './phrase.js'
 
@@ -7,7 +7,9 @@ const WINDOW_CHARS = 2 * MAX_SENTENCE_CHARS
 
 const ABBREVIATION = /\b(?:e\.g|i\.e|dr|mrs?|ms|prof|st|jr|sr|vs|cf|approx|incl|esp|fig|resp|a\.k\.a)\./g
 /** In `db.ts`, `v1.2`, `.env`, `a?b` and a trailing-off `...` nothing ends. */
-const INNER_MARK = /[.!?](?=[^\s.!?)"'”\]])|\.{2,9}|(?<= )\.(?= )/g
+const INNER_MARK = /[.!?](?=[^\s.!?)"'”\]])|\.{2,9}/g
+/** The folder in `git add . first`, unless a sentence begins after it. */
+const LONE_DOT = /(?<= )\.(?= )/g
 const ETC_GOING_ON = /\betc\.(?=\)? [a-z(])/g
 const INLINE_LIST = /(?:^| )1\. .{1,300} 2\. /
 const POSSIBLE_END = /[.!?。！？]./
@@ -29,6 +31,7 @@ function repaired({ text, outline }: Phrase): string {
     .replace(/\betc\./g, (found, index: number) => (goingOn.has(index) ? blank(found) : found))
     .replace(ABBREVIATION, blank)
     .replace(INNER_MARK, blank)
+    .replace(LONE_DOT, (dot, index: number) => (SENTENCE_OPENER.test(text.slice(index + 1)) ? dot : blank(dot)))
     .replace(/[a-z`_-]/g, 'X')
 }
 
