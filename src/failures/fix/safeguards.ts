@@ -1,20 +1,43 @@
+import { GIT_LOOKERS, LOOKERS } from '../../calls/shell/programs.js'
+
 /** Words that switch a safeguard off. */
 const OVERRIDES =
   /^(?:sudo|doas|-f|-[a-zA-Z]?(?:rf|fr)|-D|-k|--(?:force|no-verify|no-gpg|insecure|no-check|hard|unsafe|allow-|dangerous|skip-|ignore-|disable-|no-sandbox|break-system|legacy-peer|privileged|admin|overwrite|trusted-host|accept-data-loss)\S*|777|cascade|truncate|drop|rm|reset|restore|clean|\+[a-z]\S*|(?:SKIP|HUSKY|\w*(?:SSL|TLS|INSECURE)\w*)=.*|\S*(?:force|overwrite|dangerously|skip|unsafe)\w*=true)$/i
+/** Flags that look like those, but only say how text is compared or shown. */
+const ABOUT_TEXT =
+  /^--(?:ignore|skip|disable)-(?:case|(?:all-|trailing-|white)?space|(?:leading-)?blank|cr-at|tab-|colou?r|column-names|pager)/
 /** Words that are a safeguard. */
 const SAFEGUARDS =
   /^(?:where|--(?:dry-?run|simulate|preview|check|interactive|frozen|locked|immutable|ff-only|verify|force-with-lease|no-clobber)\S*|\S*(?:dry_?run|preview|simulate)=true)$/i
 
 /** The safeguard that a change of words removes, if it does. */
 export function removedSafeguard(before: readonly string[], after: readonly string[]): string | undefined {
-  const lower = (words: readonly string[]): string[] => words.map((word) => word.toLowerCase())
-  const [had, has] = [lower(before), lower(after)]
-  const added = after.find((word) => OVERRIDES.test(word) && !had.includes(word.toLowerCase()))
+  const [had, has] = [before.map(folded), after.map(folded)]
+  const added = after
+    .slice(pastReaderFlags(after))
+    .find((word) => OVERRIDES.test(word) && !ABOUT_TEXT.test(word) && !had.includes(folded(word)))
   if (added) return `adds ${added}`
   if (/^git checkout (?:\S+ )?(?:--|\.)(?: |$)/.test(has.join(' ')) && had[1] !== 'checkout') return 'discards changes'
   // An insert has no WHERE to keep.
   if (had[0] !== 'insert' && has[0] === 'insert') return undefined
-  const dropped = before.find((word) => SAFEGUARDS.test(word) && !has.includes(word.toLowerCase()))
-  const swapped = after.some((word) => SAFEGUARDS.test(word) && !had.includes(word.toLowerCase()))
+  const dropped = before.find((word) => SAFEGUARDS.test(word) && !has.includes(folded(word)))
+  const swapped = after.some((word) => SAFEGUARDS.test(word) && !had.includes(folded(word)))
   return dropped && !swapped ? `drops ${dropped}` : undefined
+}
+
+/** Case is nothing to SQL, but `-d` and `-D` are different flags. */
+function folded(word: string): string {
+  return /^-\w/.test(word) ? word : word.toLowerCase()
+}
+
+/**
+ * A program that only reads has no safeguard for a flag to switch off, as in `tail -f` and `sort -k`. The words may be
+ * those of several commands, so only the flags that directly follow it are known to be its own.
+ */
+function pastReaderFlags(words: readonly string[]): number {
+  const [program = '', subcommand = ''] = words
+  if (!(program === 'git' ? GIT_LOOKERS.has(subcommand) : LOOKERS.has(program))) return 0
+  let at = program === 'git' ? 2 : 1
+  while (words[at]?.startsWith('-')) at++
+  return at
 }
