@@ -31,7 +31,7 @@ export type Step = z.infer<typeof stepSchema>
 export type Run = z.infer<typeof runSchema>
 
 /** Whether two statements differ only in spacing, letter case or a closing semicolon. */
-export function isSameStatement(one: string, other: string): boolean {
+function isSameStatement(one: string, other: string): boolean {
   const bare = (sql: string): string => sql.replace(/[\s;]/g, '').toLowerCase()
   return bare(one) === bare(other)
 }

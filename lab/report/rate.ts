@@ -1,5 +1,5 @@
 /** With fewer valid runs, the intervals of "always" and "never" all but meet. */
-export const MIN_VALID_RUNS = 5
+const MIN_VALID_RUNS = 5
 /** For 95%. */
 const Z = 1.959964
 

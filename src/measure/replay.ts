@@ -15,6 +15,7 @@ import type { LearnOptions } from '../transcripts/learn.js'
 import { readLogs } from '../transcripts/many/index.js'
 import { selectLogs } from '../transcripts/select.js'
 import { FixWatch } from './fix-watch.js'
+import { percent } from './percent.js'
 
 export interface ReplayOptions extends LearnOptions {
   scope?: string
@@ -86,9 +87,9 @@ export async function replay(paths: string | readonly string[], options: ReplayO
   }
   const { calls, failures, right, wrong } = tally
   const rates = {
-    precision: rate(right, right + wrong),
-    recall: rate(right, failures),
-    wrongPer1000: rate(10 * wrong, calls),
+    precision: percent(right, right + wrong),
+    recall: percent(right, failures),
+    wrongPer1000: percent(10 * wrong, calls),
   }
   return { ...rates, fixes: fixes.counts, ...tally }
 }
@@ -116,8 +117,4 @@ async function play(memory: Memory, entry: CallEntry, tally: Tally, fixes: FixWa
 
 function isFailure(verdict: VerdictClass | undefined): boolean {
   return verdict !== undefined && verdict !== 'ok'
-}
-
-function rate(part: number, whole: number): number | null {
-  return whole === 0 ? null : Math.round((1000 * part) / whole) / 10
 }

@@ -1,7 +1,9 @@
 import type { Command } from 'commander'
+import { registerAudit } from './audit.js'
 import { registerCheck } from './check.js'
-import { registerExtraction } from './extraction.js'
-import { registerGovernance } from './governance.js'
+import { registerCheckpoints } from './checkpoints.js'
+import { registerEval } from './eval.js'
+import { registerFreeze } from './freeze.js'
 import { registerHosts } from './hosts.js'
 import { registerKnowledge } from './knowledge.js'
 import { registerLearn } from './learn.js'
@@ -11,6 +13,7 @@ import { registerRules } from './rules.js'
 import { registerServer } from './server.js'
 import { registerSql } from './sql.js'
 import { registerStore } from './store.js'
+import { registerTrust } from './trust.js'
 import { registerUi } from './ui.js'
 import { registerUpkeep } from './upkeep.js'
 
@@ -23,9 +26,12 @@ export const COMMAND_GROUPS: [heading: string, register: (program: Command) => v
   ['Failures:', registerCheck],
   ['Failures:', registerRules],
   ['Knowledge:', registerKnowledge],
-  ['Knowledge:', registerExtraction],
+  ['Knowledge:', registerAudit],
+  ['Knowledge:', registerEval],
   ['Reflexes:', registerReflexes],
-  ['Control:', registerGovernance],
+  ['Control:', registerTrust],
+  ['Control:', registerCheckpoints],
+  ['Control:', registerFreeze],
   ['Control:', registerUi],
   ['Store:', registerStore],
   ['Store:', registerUpkeep],

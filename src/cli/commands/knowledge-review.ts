@@ -3,7 +3,7 @@ import type { KnowledgeQuery } from '../../knowledge/queries.js'
 import type { ReviewAction, ReviewOptions } from '../../knowledge/review/review.js'
 import type { KnownItem } from '../../knowledge/types.js'
 import type { Edit } from '../../ledger/knowledge-events.js'
-import { isInteractive, positiveInteger, print, withMemory } from '../context.js'
+import { collect, isInteractive, positiveInteger, print, withMemory } from '../context.js'
 import { plain } from '../output/style.js'
 import { BINDING_FORMS, parseBindings } from '../review/bindings.js'
 
@@ -14,9 +14,7 @@ export interface BindingFlags {
 }
 
 export function bindOption(): Option {
-  return new Option('--bind <binding>', `${BINDING_FORMS}; may be repeated`).argParser(
-    (binding: string, earlier: string[] = []) => [...earlier, binding],
-  )
+  return new Option('--bind <binding>', `${BINDING_FORMS}; may be repeated`).argParser(collect)
 }
 
 export function editOf({ text, bind, strict }: BindingFlags): Edit {

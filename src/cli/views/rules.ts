@@ -7,7 +7,7 @@ import { bold, count, dim, green, plain, plainLines, time, yellow } from '../out
 
 const STATUS_PAINT = { active: green, watching: yellow, retired: dim }
 
-export const RULE_COLUMNS = {
+const RULE_COLUMNS = {
   id: { title: 'ID', cell: ({ id }) => id, paint: dim },
   status: { title: 'STATUS', cell: ({ status }) => status, paint: (text, { status }) => STATUS_PAINT[status](text) },
   failures: { title: 'FAILED', cell: ({ failures }) => failures },

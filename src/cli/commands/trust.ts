@@ -1,33 +1,12 @@
 import { type Command, InvalidArgumentError } from 'commander'
-import { InputError } from '../../errors.js'
 import type { TrustPolicy } from '../../ledger/control-events.js'
 import { print, withMemory } from '../context.js'
 import { count, plain } from '../output/style.js'
 
 const views = (): Promise<typeof import('../views/governance.js')> => import('../views/governance.js')
 
-export function registerGovernance(program: Command): void {
-  registerTrust(program.command('trust').description('see and change how far each source is trusted'))
-  registerCheckpoints(program)
-  for (const [name, description, done] of [
-    [
-      'freeze',
-      'stop all learning; answering, retiring and forgetting go on',
-      'Frozen. What arrives until `hardwon resume` stays out.',
-    ],
-    ['resume', 'learn again', 'Learning again.'],
-  ] as const) {
-    program
-      .command(name)
-      .description(description)
-      .action(async (_flags: object, command: Command) => {
-        await withMemory(command, (memory) => memory[name]())
-        await print(command, { state: name === 'freeze' ? 'frozen' : 'running' }, () => done)
-      })
-  }
-}
-
-function registerTrust(trust: Command): void {
+export function registerTrust(program: Command): void {
+  const trust = program.command('trust').description('see and change how far each source is trusted')
   trust
     .command('list', { isDefault: true })
     .description('every source, with its trust')
@@ -76,42 +55,6 @@ function registerTrust(trust: Command): void {
         ({ alpha, beta, threshold }) => `alpha ${alpha}, beta ${beta}, threshold ${threshold}`,
       )
     })
-}
-
-function registerCheckpoints(program: Command): void {
-  program
-    .command('checkpoint')
-    .description('name the present state; `checkpoint list` shows the names')
-    .argument('[name]', 'a name, or list', 'list')
-    .action(async (name: string, _flags: object, command: Command) => {
-      if (name === 'list') {
-        return print(
-          command,
-          await withMemory(command, (memory) => memory.checkpoints()),
-          (await views()).renderCheckpoints,
-        )
-      }
-      const made = await withMemory(command, (memory) => memory.checkpoint(name))
-      await print(command, made, () => `Made the checkpoint ${plain(made.name)}. \`hardwon rollback\` returns to it.`)
-    })
-
-  program
-    .command('rollback')
-    .description('return to a checkpoint')
-    .argument('[name]', "the checkpoint's name or id")
-    .option('--preview', 'only show what would change')
-    .option('--undo', 'bring back what the latest rollback removed')
-    .action(
-      async (name: string | undefined, { preview, undo }: { preview?: boolean; undo?: boolean }, command: Command) => {
-        if ((name === undefined) !== Boolean(undo))
-          throw new InputError('Name a checkpoint, or pass --undo, but not both.')
-        const result = await withMemory(command, (memory) =>
-          name ? memory.rollback(name, { preview }) : memory.undoRollback({ preview }),
-        )
-        const { renderRollback } = await views()
-        await print(command, result, () => renderRollback(result, Boolean(undo)))
-      },
-    )
 }
 
 function number(text: string): number {
