@@ -141,12 +141,12 @@ it("serves MCP and the SQL gateway from a server, and never passes a model's cla
   const claim = { tool: 'Bash', input: { command: 'frob' }, ok: false, output: NOT_FOUND }
   expect((await call('record', claim)).isError).toBeFalsy()
   await user.run(['sql', `sqlite:${user.write('empty.db', '')}`, 'SELECT 1 FROM nowhere', ...options], { env: PATIENT })
-  await agent(owner.with({ source: 'mcp' }))
-    .works('ls')
-    .catch(() => {})
+  await agent(owner.with({ source: 'mcp' })).works('ls')
   await owner.close()
-  expect(await server.owner.get('/v1/trust/evidence?source=carol')).toMatchObject({ admitted: 2 })
-  expect(await server.owner.get('/v1/trust/evidence?source=local')).toMatchObject({ admitted: 0 })
+  const heardFrom = (source: string) => server.owner.get(`/v1/trust/evidence?source=${source}`)
+  expect(await heardFrom('carol')).toMatchObject({ admitted: 1, untrusted: 0 })
+  expect(await heardFrom('mcp:carol')).toMatchObject({ admitted: 0, untrusted: 1 })
+  expect(await heardFrom('local')).toMatchObject({ admitted: 0 })
   expect(spooledIn(home)).toEqual([])
 })
 

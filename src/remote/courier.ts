@@ -67,11 +67,11 @@ export class Courier {
   }
 
   async close(): Promise<void> {
-    const { breaker, manner, patienceMs } = this.link
+    const { breaker, manner } = this.link
     for (let round = 0; round < CLOSING_ROUNDS && !this.isClosed; round++) {
       if (!(this.draining || this.hasBacklog()) || (manner.caller === 'hook' && breaker.isOpen)) break
       const before = this.settled
-      if ((await this.waitForDrain(patienceMs)) || this.settled === before) break
+      if ((await this.waitForDrain(this.link.patienceMs)) || this.settled === before) break
     }
     this.isClosed = true
     clearTimeout(this.timer)

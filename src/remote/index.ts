@@ -22,6 +22,7 @@ export async function openServer(store: string, options: OpenOptions, manner: Ma
   const { probes = true, without = [] } = options
   if (without.length > 0) throw new InputError('Features can be switched off only for the store :memory:.')
   const link = new Link(credentialFor(serverUrl(store), options.token), manner)
+  if (manner.caller === 'hook') hurryResolver(link.patienceMs)
   const shared = { link, courier: new Courier(link), topics: new Topics(link), probes, locate: createLocator(probes) }
   const memory = assemble(shared, acceptViewpoint(options))
   // A hook would say it at every call. `init` and `doctor` say it instead.
@@ -34,6 +35,11 @@ export async function openServer(store: string, options: OpenOptions, manner: Ma
     link.close()
     throw error
   }
+}
+
+/** Node cannot exit while a name is being looked up, and glibc by default waits 10 s for each silent name server. */
+function hurryResolver(patienceMs: number): void {
+  process.env.RES_OPTIONS = `${process.env.RES_OPTIONS ?? ''} timeout:${Math.ceil(patienceMs / 1000)} attempts:1`
 }
 
 function assemble(shared: Shared & { topics: Topics }, viewpoint: Viewpoint): Memory {

@@ -8,7 +8,8 @@ import type { KnownItem } from '../knowledge/types.js'
 import { acceptName, optionalName } from '../ledger/intake.js'
 import { withoutOwnWords } from '../ledger/own-words.js'
 import { redact, redactValue } from '../ledger/redact.js'
-import { batchesOf, onePage, pageSize, wanted } from './batches.js'
+import { batchesOf, onePage, wanted } from './batches.js'
+import { acrossPages } from './pages.js'
 import { segment, type View } from './view.js'
 
 type Candidates = { candidates: KnownItem[] }
@@ -76,16 +77,10 @@ function paceOf({ link }: View): 'usual' | 'bulk' {
   return link.manner.caller === 'hook' ? 'usual' : 'bulk'
 }
 
-async function list(view: View, { status, kind, all, limit, offset }: KnowledgeQuery): Promise<KnownItem[]> {
-  const most = wanted(limit)
-  const items: KnownItem[] = []
-  while (items.length < most) {
-    const page = { limit: pageSize(most - items.length), offset: (offset ?? 0) + items.length }
-    const found = await view.get<KnownItem[]>('/v1/knowledge', { status, kind, all, ...page })
-    items.push(...found)
-    if (found.length < page.limit) break
-  }
-  return items
+async function list(view: View, { status, kind, search, all, limit, offset }: KnowledgeQuery): Promise<KnownItem[]> {
+  const filter = { status, kind, search: search && redact(String(search)), all }
+  const range = { limit: wanted(limit), offset: offset ?? 0 }
+  return acrossPages(range, (page) => view.get('/v1/knowledge', { ...filter, ...page }))
 }
 
 function statementOf(given: Remembrance): object {

@@ -32,11 +32,11 @@ export interface Identity extends Grant {
 /** One server under one token, shared by all views of a memory. */
 export class Link {
   readonly url: string
-  readonly patienceMs = patience()
   readonly connection: Connection
   readonly breaker: Breaker
   readonly bearers: Bearers
   readonly spool: Spool
+  private readonly givenPatienceMs = patience()
   /** Each trouble is told once, until the server answers again. */
   private readonly told = new Set<string>()
   private isClosed = false
@@ -50,6 +50,12 @@ export class Link {
     this.breaker = new Breaker(join(folderOf(this.url), 'unanswered'))
     this.bearers = new Bearers(join(folderOf(this.url), 'bearers'), credential.secret)
     this.spool = spoolOf(this.url)
+  }
+
+  /** How long an agent's call may now wait for one answer. */
+  get patienceMs(): number {
+    if (this.manner.caller !== 'hook') return this.givenPatienceMs
+    return Math.min(this.givenPatienceMs, Math.max(1, Math.round(REMOTE_LIMITS.hookMs - process.uptime() * 1000)))
   }
 
   async send<T>(request: Request, given: Pace = 'usual'): Promise<T> {

@@ -103,6 +103,7 @@ it('lets no secret onto the wire or into the spool', async () => {
   await memory.ingestInstructions({ file: SECRET, text })
   await memory.review((await memory.remember({ text })).id, 'edit', { text: `${text} Really.` })
   await Promise.all([memory.recall(text), memory.context(text), memory.rules({ search: text }), memory.respond(text)])
+  await memory.knowledge({ search: text })
   await memory.teach({ text, intent: 'key', response: text })
   await memory.why(SECRET).catch(() => {})
   memory.drafts.publish({ response: text })

@@ -1,9 +1,11 @@
-import { expect, it, vi } from 'vitest'
+import { expect, it, onTestFinished, vi } from 'vitest'
 import { agent, NO_PYTHON } from '../../test/support/agent.js'
 import { spawnServer, startServer } from '../../test/support/http.js'
 import { scratchStore } from '../../test/support/memory.js'
 import { answering, clientHome, frontOf, openRemote, PATIENT, passing } from '../../test/support/remote.js'
 import { type Draft, type Memory, StoreError } from '../index.js'
+import { openAs } from '../open.js'
+import { REMOTE_LIMITS } from './limits.js'
 import { spoolOf } from './link.js'
 
 const PASS = { action: 'pass' }
@@ -22,6 +24,18 @@ async function behindFront() {
   const front = await frontOf(server.url)
   return { server, front, owner: await openRemote(server), memory: await openRemote({ ...server, url: front.url }) }
 }
+
+it("spools a hook's outcome before its deadline, however patient it is told to be", async () => {
+  const { spooled } = clientHome({ HARDWON_TIMEOUT_MS: '9999999', RES_OPTIONS: '' })
+  const front = await frontOf('')
+  front.meddle = () => 'hang'
+  const uptime = vi.spyOn(process, 'uptime').mockReturnValue((REMOTE_LIMITS.hookMs - 50) / 1000)
+  onTestFinished(() => uptime.mockRestore())
+  const memory = await openAs({ caller: 'hook' }, { store: front.url, token: 't', scope: 'test' })
+  await agent(memory).works('ls')
+  await memory.close()
+  expect(spooled()).toHaveLength(1)
+})
 
 it('lets calls run while a server is stopped or hung, and delivers their outcomes once and in order', async () => {
   const { spooled, warnings } = clientHome()

@@ -85,6 +85,7 @@ it('answers every method as a local store does', async () => {
     await note(m.runs.step(run.id, 2))
     await note(m.runs.get(run.id))
     await note(m.knowledge({ offset: 1 }))
+    await note(m.knowledge({ search: 'tuesdays' }))
     await note(m.recall('force push', { embeddings: false }))
     await note(m.context('How do I release?'))
     await note(m.context('hello'))
