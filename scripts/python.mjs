@@ -7,6 +7,8 @@ import { fileURLToPath } from 'node:url'
 
 export const CLIENT = fileURLToPath(new URL('../clients/python', import.meta.url))
 export const MISSING = 'Python 3.10 or later, with its venv module, was not found. Install it, or set HARDWON_PYTHON.'
+/** Nothing is compiled when it is installed, so without its bytecode each run and subprocess would compile it anew. */
+export const ENVIRONMENT = { ...process.env, PYTHONDONTWRITEBYTECODE: '' }
 
 const VENV = join(CLIENT, '.venv')
 const PYTHON = join(VENV, process.platform === 'win32' ? 'Scripts/python.exe' : 'bin/python')
@@ -41,7 +43,8 @@ export function preparePython() {
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
   const given = process.argv.slice(2)
   const python = preparePython()
+  const options = { cwd: CLIENT, env: ENVIRONMENT, stdio: 'inherit' }
   for (const args of given[0] === 'lint' ? LINT : [given]) {
-    if (spawnSync(python, ['-m', ...args], { cwd: CLIENT, stdio: 'inherit' }).status !== 0) process.exitCode = 1
+    if (spawnSync(python, ['-m', ...args], options).status !== 0) process.exitCode = 1
   }
 }

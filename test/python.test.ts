@@ -4,7 +4,8 @@ import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { describe, expect, it } from 'vitest'
-import { CLIENT, findPython, MISSING, preparePython } from '../scripts/python.mjs'
+import { CLIENT, ENVIRONMENT, findPython, MISSING, preparePython } from '../scripts/python.mjs'
+import { scopeOfRemote } from '../src/ledger/repository.js'
 import { built } from './support/cli.js'
 import { hasPostgres, startPostgres } from './support/postgres.js'
 import { shouldRun } from './support/server.js'
@@ -19,6 +20,12 @@ interface Case {
 const SUITE_TIMEOUT_MS = 10 * 60_000
 
 const run = shouldRun(findPython(), MISSING) ? await pytest() : undefined
+
+it('names remotes as the Python client does', () => {
+  const table: Record<string, string[]> = JSON.parse(readFileSync(join(CLIENT, 'tests/remotes.json'), 'utf8'))
+  for (const [scope, remotes] of Object.entries(table))
+    for (const remote of remotes) expect(scopeOfRemote(remote), remote).toBe(scope)
+})
 
 describe.skipIf(!run)('the Python client', () => {
   it('runs its whole suite', () => {
@@ -37,7 +44,7 @@ async function pytest(): Promise<{ cases: Case[]; failure?: string }> {
   const folder = mkdtempSync(join(tmpdir(), 'hardwon-python-'))
   const report = join(folder, 'report.json')
   const env = {
-    ...process.env,
+    ...ENVIRONMENT,
     HARDWON_BIN: built('cli/bin.cjs'),
     HARDWON_TEST_POSTGRES: postgres?.url,
     HARDWON_TEST_REPORT: report,

@@ -33,6 +33,13 @@ def command_line(*args):
     return ["node", os.environ["HARDWON_BIN"], *args]
 
 
+def claude_hook(command, cwd, *options):
+    """What Claude Code's hook says before a command."""
+    event = {"hook_event_name": "PreToolUse", "session_id": "s", "cwd": str(cwd), "tool_name": "Bash"}
+    event["tool_input"] = {"command": command}
+    return subprocess.check_output(command_line("hook", "claude-code", *options), input=json.dumps(event), text=True)
+
+
 @contextmanager
 def serve(store):
     command = command_line("serve", "--store", store, "--port", "0", "--json", "--attached")
@@ -101,6 +108,8 @@ class _Forwarder(BaseHTTPRequestHandler):
             self.answer(307, b"", location=f"{relay.url}/elsewhere")
         elif fault == "is unavailable":
             self.answer(502, b"<h1>Bad Gateway</h1>")
+        elif fault == "shuts us out":
+            self.answer(403, b"<h1>Connect to the VPN</h1>")
         elif fault == "chokes on poison" and b"poison" in body:
             self.answer(500, b'{"error": {"code": "internal", "message": "It choked."}}')
         elif fault == "cuts the answer short":

@@ -127,7 +127,8 @@ def test_results_have_the_documented_fields(document, requests):
             schema = variants(schema)[0]["properties"][request.key]
         found.update(mismatches(request.gives, schema, operation["operationId"]))
     # A second check carries its findings, so it gets no question; and the client never offers to look up `names`.
-    assert found == {"check.action may be ask", "check.sought is missing", "check.names is missing"}
+    gaps = ("action may be ask", "sought is missing", "names is missing")
+    assert found == {f"{name}.{gap}" for name in ("check", "preview") for gap in gaps}
 
 
 def test_results_are_frozen_and_ignore_fields_that_a_newer_server_adds():

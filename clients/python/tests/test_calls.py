@@ -39,6 +39,7 @@ def test_installing_a_program_ends_its_hold(memory, tmp_path, monkeypatch):
     assert memory.check(bash("pyhton a.py", session="before")).action == "hold"
     (tmp_path / "pyhton").touch(0o755)
     monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    assert memory.preview(bash("pyhton a.py")).action == "pass"
     assert memory.check(bash("pyhton a.py", session="after")).action == "pass"
     assert memory.rules(status="active").total == 0
 
@@ -75,6 +76,7 @@ def test_a_changed_basis_ends_a_hold(memory):
         failure = Result(ok=False, code="42703", output='column "nickname" does not exist', basis=before)
         memory.record(query(session), failure)
     assert memory.check(query("c"), basis=before).action == "hold"
+    assert memory.preview(query("d"), basis=after).action == "pass"
     assert memory.check(query("d"), basis=after).action == "pass"
 
 
@@ -153,6 +155,12 @@ def test_opening_refuses_unfit_settings_without_quoting_a_secret(store, options,
     with pytest.raises(hardwon.InputError, match=cause) as refused:
         hardwon.open(store, **options)
     assert "hunter2" not in str(refused.value)
+
+
+def test_plain_http_beyond_this_machine_earns_a_warning(caplog):
+    for url in ("http://localhost:1", "https://memory.test", "http://memory.test"):
+        hardwon.open(url, token="t").close()
+    assert [record.message.split(",")[0] for record in caplog.records] == ["http://memory.test is plain HTTP"]
 
 
 def test_the_environment_can_name_the_server(server, monkeypatch):

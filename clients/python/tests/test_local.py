@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 import pytest
-from support import PATIENT, bash, command_line, learn_typo, run_script
+from support import PATIENT, bash, claude_hook, command_line, learn_typo, run_script
 
 import hardwon
 
@@ -52,10 +52,7 @@ def test_with_no_set_up_it_shares_the_store_and_scope_of_the_command_line(tmp_pa
     monkeypatch.chdir(tmp_path / "src")
     with hardwon.open(timeout=PATIENT) as memory:
         learn_typo(memory)
-    event = {"hook_event_name": "PreToolUse", "session_id": "s", "cwd": str(tmp_path), "tool_name": "Bash"}
-    event["tool_input"] = {"command": "pyhton b.py"}
-    hook = subprocess.run(command_line("hook", "claude-code"), input=json.dumps(event), capture_output=True, text=True)
-    assert "`python3` worked" in hook.stdout
+    assert "`python3` worked" in claude_hook("pyhton b.py", tmp_path)
 
 
 def test_a_forked_child_shares_the_server_which_only_the_parent_stops(server_pid, tmp_path):

@@ -2,6 +2,7 @@ import asyncio
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timezone
+from types import SimpleNamespace
 
 import pytest
 from support import WORKED, Server, bash, learn_typo, ledger, run_script
@@ -37,6 +38,23 @@ def test_calls_run_and_only_the_first_waits_for_a_server_that(fault, relay, rela
     assert "5 outcomes" in caplog.text
 
 
+def test_a_slow_look_up_of_the_servers_name_earns_a_longer_pause(monkeypatch):
+    now, looked_up_at = 0, []
+
+    def look_up(*_):
+        nonlocal now
+        looked_up_at.append(now)
+        now += 10
+        raise socket.gaierror
+
+    monkeypatch.setattr(socket, "getaddrinfo", look_up)
+    monkeypatch.setattr(_spool, "time", SimpleNamespace(monotonic=lambda: now))
+    with hardwon.open("http://localhost:1", token="t") as client:
+        while (now := now + 1) < 100:
+            assert client.check(bash("ls")).action == "pass"
+    assert looked_up_at == [1, 61]
+
+
 def test_a_server_that_is_not_there_gives_pass():
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
@@ -49,7 +67,7 @@ def test_a_server_that_is_not_there_gives_pass():
 
 
 @pytest.mark.usefixtures("_no_pause")
-@pytest.mark.parametrize("fault", ["hangs up", "loses the answer"])
+@pytest.mark.parametrize("fault", ["hangs up", "loses the answer", "shuts us out"])
 def test_outcomes_arrive_once_in_order_and_at_their_own_time_after_a_server(
     fault, relay, relayed, memory, scope, tmp_path
 ):

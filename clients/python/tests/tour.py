@@ -74,6 +74,7 @@ async def tour_knowledge(memory):
     assert kept.id in (await memory.forget(kept.id)).ids
     proposed = await memory.propose("The staging database is read-only.")
     assert proposed.id in [item.id for item in await memory.knowledge(status="candidate")]
+    assert [item.id for item in await memory.knowledge(search="staging")] == [proposed.id]
     [written] = await memory.ingest_instructions("- Never use npm, always use pnpm.", file="AGENTS.md")
     assert written.evidence[0].file == "AGENTS.md"
 

@@ -9,6 +9,7 @@ import uuid
 from typing import Any
 
 from ._log import log
+from ._repository import current_scope
 from ._request import Plan, T
 from ._spool import Spool
 from ._transport import Transport
@@ -26,6 +27,8 @@ class Connection:
         self.transport = transport
         self.is_async = is_async
         self.timeout = timeout
+        #: The scope of a view that names none. A server that this script starts finds it by itself.
+        self.home = None if transport.is_local else current_scope()
         self.spool = Spool(timeout)
         self.session = str(uuid.uuid4())
         _open.add(self)

@@ -30,6 +30,11 @@ class Endpoint:
             raise InputError("A server needs a token, in printable ASCII. Pass token=, or set HARDWON_TOKEN.")
 
     @property
+    def is_secure(self) -> bool:
+        """Whether it is reached over TLS."""
+        return httpx.URL(self.url).scheme == "https"
+
+    @property
     def is_loopback(self) -> bool:
         """Whether the server is on this machine."""
         host = httpx.URL(self.url).host.rstrip(".")

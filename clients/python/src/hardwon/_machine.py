@@ -6,19 +6,11 @@ import os
 import shutil
 import socket
 from collections.abc import Iterable, Iterator, Mapping
-from pathlib import Path
 
 
 def this_machine() -> str:
     """The name that the hooks give this machine too."""
     return os.environ.get("HARDWON_MACHINE") or socket.gethostname()
-
-
-def checkout_of(folder: str | os.PathLike[str]) -> str | None:
-    """The top of the git checkout that holds a folder."""
-    path = Path(folder)
-    tops = (path, *path.parents) if path.is_absolute() else ()
-    return next((str(top) for top in tops if os.path.exists(top / ".git")), None)
 
 
 def look_for(sought: Iterable[Mapping[str, str]]) -> Iterator[dict[str, object]]:

@@ -22,6 +22,7 @@ from ._connection import Connection
 from ._endpoint import Endpoint
 from ._guard import Guard, GuardOptions
 from ._local import LocalServer
+from ._log import log
 from ._transport import Transport
 from .errors import InputError
 
@@ -132,8 +133,8 @@ def open(
         store: A server's URL; or a file, `:memory:` or a `postgres://` URL, for which a server is started. By default
             `HARDWON_STORE`, else the file that the command line and the hooks use.
         token: For a server's URL. By default `HARDWON_TOKEN`.
-        scope: Where lessons hold. By default, for a server that is started, the repository around the current folder;
-            for any other, the token's first scope, else the server's.
+        scope: Where lessons hold. By default the repository around the current folder, as for the hooks. Outside
+            one, a server's URL gives the token's first scope, else the server's.
         timeout: Seconds that `check` and `record` wait for the server before the call goes on without it.
 
     Raises:
@@ -163,7 +164,10 @@ def _transport_to(store: str | os.PathLike[str] | None, token: str | None, timeo
         raise InputError("The store is empty. Give None for the default one.")
     location = os.environ.get("HARDWON_STORE", "") if store is None else os.fspath(store)
     if re.match(r"https?://", location, re.IGNORECASE):
-        return Transport(Endpoint(location, (token or os.environ.get("HARDWON_TOKEN", "")).strip()))
+        endpoint = Endpoint(location, (token or os.environ.get("HARDWON_TOKEN", "")).strip())
+        if not (endpoint.is_secure or endpoint.is_loopback):
+            log.warning("%s is plain HTTP, so anyone on the way can read the token and the unredacted calls.", location)
+        return Transport(endpoint)
     if token is not None:
         raise InputError("A token is for a server, so the store must be an http:// or https:// URL.")
     return Transport(LocalServer(location or None))

@@ -69,6 +69,11 @@ class Request:
 Plan = Generator[Request, Any, T]
 
 
+def send(request: Request) -> Plan[Any]:
+    """The plan of one request."""
+    return (yield request)
+
+
 def to_json(value: object) -> bytes:
     """A body. It is ASCII, which can carry even a lone surrogate."""
     try:

@@ -18,6 +18,8 @@ MAX_OUTCOMES = 1000
 MAX_BYTES = 16 << 20
 #: After a failure the server is left alone for this long, so that a slow one delays one call and not each.
 PAUSE_S = 5.0
+#: Any server that is well answers this.
+_PROBE = Request("GET", "/v1/me", dict)
 
 
 class Spool:
@@ -79,15 +81,19 @@ class Spool:
             self._is_draining = False
 
     def _attempt(self, request: Request, *, has_waited: bool = False) -> Plan[Any]:
+        started = time.monotonic()
         try:
             answer = yield replace(request, timeout=self._timeout)
         except StoreError as error:
-            # One outcome that always fails must not stand before all the others for good.
-            if has_waited and isinstance(error, FaultError):
+            # One outcome that always fails must not stand before all the others for good. If every request fails,
+            # as behind a proxy that has shut us out, the outcome is not to blame.
+            if has_waited and isinstance(error, FaultError) and (yield from self._attempt(_PROBE)) is not None:
                 raise
             if self._paused_until is None:
                 log.warning("Calls run unguarded, and their outcomes wait to be sent. %s", error)
-            self._paused_until = time.monotonic() + PAUSE_S
+            # Looking up a name cannot be cut short. A wait that overran earns a longer pause.
+            now = time.monotonic()
+            self._paused_until = now + PAUSE_S * max(1, (now - started) // self._timeout)
             return None
         if self._paused_until is not None:
             log.info("The server answers again.")

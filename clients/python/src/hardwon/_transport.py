@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import ssl
 import threading
 from collections.abc import AsyncIterator, Iterator
 from contextlib import aclosing, asynccontextmanager, closing, contextmanager
@@ -23,6 +24,7 @@ class Transport:
 
     def __init__(self, server: Endpoint | LocalServer) -> None:
         self._server = server
+        self.is_local = isinstance(server, LocalServer)
         self._is_closed = False
         self._start_afresh()
 
@@ -122,12 +124,14 @@ class Transport:
 
     def _settings(self, direct: type[httpx.HTTPTransport | httpx.AsyncHTTPTransport]) -> dict[str, Any]:
         endpoint = self.endpoint()
+        # Loading the usual authorities costs more than many checks. Without TLS, a context that trusts none will do.
+        verify = endpoint.is_secure or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         return {
             "base_url": endpoint.url,
             "headers": {"authorization": f"Bearer {endpoint.token}"},
             "follow_redirects": False,
             # Given a transport, httpx takes no proxy from the environment.
-            "transport": direct() if endpoint.is_loopback else None,
+            "transport": direct(verify=verify) if endpoint.is_loopback else None,
         }
 
     def _require_open(self) -> None:

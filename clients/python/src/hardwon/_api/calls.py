@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import math
 import uuid
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timezone
 from typing import Any, Literal
 
-from .._machine import checkout_of, look_for, this_machine
+from .._machine import look_for, this_machine
 from .._plain import clip, plain
-from .._request import Plan
+from .._repository import checkout_of
+from .._request import Plan, Request, send
 from ..models import Advice, Call, Recorded, Result, ThingState
 from .section import Mode, Section, operation
 
@@ -45,9 +46,9 @@ class CallOperations(Section[Mode]):
         return self._record(call, result)
 
     @operation
-    def preview(self, call: Call) -> Plan[Advice]:
-        """What `check` would say of a first attempt. Nothing is stored, and this machine is not looked at."""
-        return self._post("/v1/preview", Advice, {"call": self._describe(call)})
+    def preview(self, call: Call, *, basis: Mapping[str, ThingState] | None = None) -> Plan[Advice]:
+        """What `check` would say of a first attempt. Nothing is stored, and a server that is away is an error."""
+        return self._consult("/v1/preview", call, basis, send)
 
     @operation
     def flush(self) -> Plan[int]:
@@ -55,14 +56,19 @@ class CallOperations(Section[Mode]):
         return self._connection.spool.flush(math.inf)
 
     def _check(self, call: Call, basis: Mapping[str, ThingState] | None = None) -> Plan[Advice]:
-        spool = self._connection.spool
+        return self._consult("/v1/check", call, basis, self._connection.spool.ask)
+
+    def _consult(
+        self, path: str, call: Call, basis: Mapping[str, ThingState] | None, ask: Callable[[Request], Plan[Any]]
+    ) -> Plan[Advice]:
+        """Asks about a call, and answers the server's question about this machine."""
         body = {"call": self._describe(call), "basis": basis}
         # Another machine's programs and files cannot be looked for from here.
         asks = ["findings"] if call.machine in (None, this_machine()) else []
-        answer = yield from spool.ask(self._posting("/v1/check", Question | Advice, {**body, "asks": asks}))
+        answer = yield from ask(self._posting(path, Question | Advice, {**body, "asks": asks}))
         if isinstance(answer, Question):
             findings = list(look_for(answer.sought))
-            answer = yield from spool.ask(self._posting("/v1/check", Advice, {**body, "findings": findings}))
+            answer = yield from ask(self._posting(path, Advice, {**body, "findings": findings}))
         return answer or PASS
 
     def _record(self, call: Call, result: Result) -> Plan[Recorded]:

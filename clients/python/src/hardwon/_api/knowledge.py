@@ -63,12 +63,13 @@ class KnowledgeOperations(Section[Mode]):
         *,
         status: KnowledgeStatus | None = None,
         kind: Literal["lesson", "procedure", "fact"] | None = None,
+        search: str | None = None,
         limit: int | None = None,
         offset: int | None = None,
         all: bool | None = None,
     ) -> Plan[list[Knowledge]]:
-        """A page of items, the surest first."""
-        query = {"status": status, "kind": kind, "limit": limit, "offset": offset, "all": all}
+        """A page of items, the surest first. `search` is text in an item's words."""
+        query = {"status": status, "kind": kind, "search": search, "limit": limit, "offset": offset, "all": all}
         return self._get("/v1/knowledge", list[Knowledge], query)
 
     @operation

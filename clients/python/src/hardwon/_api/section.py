@@ -36,7 +36,8 @@ class Section(Generic[Mode]):
         return Request("POST", path, gives, query=self._query(), body=to_json(encode_fields(body)), **options)
 
     def _query(self, **fields: object) -> dict[str, Any]:
-        return encode_fields({"scope": self._scope, **fields})
+        placement = {"home": self._connection.home} if self._scope is None else {"scope": self._scope}
+        return encode_fields({**placement, **fields})
 
 
 def segment(id: str) -> str:
