@@ -153,6 +153,51 @@ test("a reviewer's decision counts, outlasts a rebuild, and vouches for the cand
   expect((await owner.get('/v1/trust?source=bot')).score).toBeCloseTo(0.1)
 })
 
+test('a token cannot date a failure beyond the reach of later successes', async () => {
+  const { issue, owner } = await startServer()
+  const ahead = { call: { ...call, id: 'a', at: '2999-01-01' }, result: failure }
+  const entries = [{ type: 'call', ...ahead, occurrence: 0, place: { file: 'log' } }]
+  for (const [scope, body] of Object.entries({ record: ahead, logs: { log: 'log', entries } })) {
+    await (await issue({ source: scope, vouch: true })).post(`/v1/${scope}?scope=${scope}`, body)
+    expect(await owner.post(`/v1/preview?scope=${scope}`, { call })).toMatchObject({ action: 'hold' })
+    await owner.post(`/v1/record?scope=${scope}`, { call, result: { ok: true } })
+    expect(await owner.post(`/v1/preview?scope=${scope}`, { call })).toEqual({ action: 'pass' })
+  }
+})
+
+test("a token cannot pass its draft off as a reflex's", async () => {
+  const stranger = await (await startServer()).issue({ source: 'stranger' })
+  expect((await stranger.send('POST', '/v1/drafts', { draft: { by: 'reflex', intent: 'refund' } })).status).toBe(403)
+})
+
+test('nothing that a token gets stored makes the backup unfit to restore', async () => {
+  const { issue, url, token } = await startServer()
+  const member = await issue({ source: 'member', role: 'reviewer', vouch: true })
+  const turn = { role: 'user', text: 'We ship on Mondays.', session: 'one' }
+  await member.post('/v1/ingest', { turns: [{ ...turn, at: '9999-12-31T23:59:59-10:00' }] })
+  await member.post('/v1/logs', {
+    log: 'a',
+    entries: [],
+    cursor: JSON.parse(`${'{"a":'.repeat(99)}1${'}'.repeat(99)}`),
+  })
+  const entries = [{ type: 'turn', turn, place: { file: 'log', line: -1 } }]
+  expect((await member.send('POST', '/v1/logs', { log: 'b', entries })).status).toBe(400)
+  const [{ id }] = await member.get('/v1/extraction/pending?extractor=model')
+  const fact = { id: 'a', kind: 'fact', type: 'project', text: turn.text, status: 'candidate', confidence: 1 }
+  for (const [odd, status] of [
+    [{ id: '' }, 400],
+    [{ confidence: 90 }, 400],
+    [{}, 200],
+  ] as const) {
+    const candidates = [{ ...fact, extractor: 'model', evidence: [{ quote: turn.text }], ...odd }]
+    const answer = await member.send('POST', '/v1/extraction/complete', { id, extractor: 'model', candidates })
+    expect(answer.status).toBe(status)
+  }
+  const backup = await fetch(`${url}/v1/export?home=any`, { headers: { authorization: `Bearer ${token}` } })
+  const copy = await openMemory({ scope: undefined })
+  expect(await copy.import((await backup.text()).split('\n'))).toMatchObject({ scopes: ['test'] })
+})
+
 test('only an owner may have a source that is always trusted', async () => {
   const { owner } = await startServer()
   for (const source of ['local', 'bootstrap'])

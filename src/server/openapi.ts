@@ -78,6 +78,7 @@ function describe(operation: Operation): RouteConfig {
     'not_found',
     'too_large',
     'rate_limited',
+    'internal',
     'unavailable',
   ]
   return {

@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { gzipSync } from 'node:zlib'
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client'
 import { expect, onTestFinished, test } from 'vitest'
 import { NO_PYTHON } from '../../test/support/agent.js'
@@ -44,13 +45,13 @@ test('every route answers, with exactly the fields that its document promises', 
   }
 })
 
-test('an export from one server is imported by another', async () => {
+test('an export from one server is imported by another, even gzipped', async () => {
   const [from, to] = [await startServer(), await startServer()]
   await furnish(from.owner, 'test', 'zanzibar')
   const exported = await fetch(`${from.url}/v1/export`, { headers: { authorization: `Bearer ${from.token}` } })
   const headers = { authorization: `Bearer ${to.token}` }
   const imported = await (
-    await fetch(`${to.url}/v1/import`, { method: 'POST', headers, body: await exported.text() })
+    await fetch(`${to.url}/v1/import`, { method: 'POST', headers, body: gzipSync(await exported.text()) })
   ).json()
   expect(outputOf('import')?.parse(imported)).toEqual(imported)
   for (const path of ['/v1/rules', '/v1/knowledge', '/v1/reflexes'])

@@ -4,8 +4,10 @@ import type { EventBody, LedgerEvent } from '../ledger/events.js'
 import { FACT_TYPES } from '../ledger/knowledge-items.js'
 import { LIMITS } from '../ledger/limits.js'
 import type { EventRow } from '../store/ledger-rows.js'
+import { MAX_DEPTH } from '../text/json-limits.js'
 
-// What an event must be before it may enter a ledger by any way but the journal.
+// What an event must be before it may enter a ledger by any way but the journal. Nothing here may be stricter than what a
+// live caller meets, or one odd report would make a whole backup useless.
 
 /** A name that held a secret has grown by a hash. */
 const name = z
@@ -14,13 +16,14 @@ const name = z
   .max(2 * LIMITS.nameChars)
   .regex(/^[^\0]*$/, 'must not contain a NUL character')
 const text = z.string()
-const time = z.iso.datetime({ precision: 3 })
+/** An offset can carry a time past the years of four digits. */
+const time = text.refine((at) => new Date(at).toJSON() === at, 'must be a time such as 2026-01-31T09:30:00.000Z')
 const whole = z.int().min(0)
 const seq = z.int32().min(1)
 const share = z.number().gt(0).max(1)
 const names = z.array(name)
-/** Any data, with room for a call's input within the fields that hold it. */
-export const shallow = z.unknown().refine((value) => isShallow(value, LIMITS.inputDepth + 3), 'is nested too deeply')
+/** Any data that a request can hold. */
+export const shallow = z.unknown().refine((value) => isShallow(value, MAX_DEPTH), 'is nested too deeply')
 
 const call = z.object({
   tool: name,

@@ -1,4 +1,6 @@
 import { z } from 'zod'
+import { AccessError } from '../../errors.js'
+import { isPinned } from '../../governance/trust.js'
 import { SERVER_LIMITS } from '../limits.js'
 import { type Operation, operation, rawOperation, type Visit } from '../operation.js'
 import { HEADERS, Problem } from '../problem.js'
@@ -42,7 +44,10 @@ export function draftOperations(draining: AbortSignal): Operation[] {
         draft: z.looseObject({ by: text.optional(), text: text.optional(), session: text.optional() }),
       }),
       output: z.object({}),
-      async run({ memory }, { draft }) {
+      async run({ memory, caller }, { draft }) {
+        // Subscribers take such a draft to have passed the trust gate.
+        if (draft.by === 'reflex' && !isPinned(caller.source))
+          throw new AccessError('Only a reflex publishes as reflex. Give the planner a name of its own.')
         if (JSON.stringify(draft).length > MAX_DRAFT_CHARS)
           throw new Problem('too_large', `A draft may be ${MAX_DRAFT_CHARS} characters of JSON.`)
         memory.drafts.publish(draft)

@@ -3,14 +3,14 @@ import { type Operation, operation } from '../operation.js'
 import { Call, Result } from '../schemas/calls.js'
 import { count, text } from '../schemas/common.js'
 import { Refused, Turn } from '../schemas/knowledge.js'
-import { own } from './own-source.js'
+import { own, upToNow } from './own-source.js'
 
 // What `hardwon learn` and the hooks need to read logs into a remote store.
 
 const ByLog = z.strictObject({ log: text.describe("The reader's name for the log.") })
 const Cursor = z.record(text, z.unknown())
 const Found = z.object({ calls: z.array(text), scopes: z.array(text) })
-const Place = z.strictObject({ file: text, line: count.optional() })
+const Place = z.strictObject({ file: text, line: count.min(0).optional() })
 const placed = { remote: text.optional().describe("The repository's remote, when the log names it."), place: Place }
 
 const Entry = z.discriminatedUnion('type', [
@@ -60,9 +60,12 @@ export const LOGS: Operation[] = [
     summary: 'Store a stretch of a log with its cursor, whole or not at all',
     input: ByLog.extend({ entries: z.array(Entry), cursor: Cursor.optional(), restarted: z.boolean().optional() }),
     output: Found.extend({ newCalls: count, candidates: count, problems: z.array(Place.extend({ reason: text })) }),
-    run: (visit, { log, ...batch }) => {
-      for (const entry of batch.entries) if (entry.type === 'call') own(visit, entry.call)
-      return visit.memory.logs.add(log, batch)
-    },
+    run: (visit, { log, entries, ...progress }) =>
+      visit.memory.logs.add(log, {
+        ...progress,
+        entries: entries.map((entry) =>
+          entry.type === 'call' ? { ...entry, call: upToNow(visit, own(visit, entry.call)) } : entry,
+        ),
+      }),
   }),
 ]

@@ -1,12 +1,7 @@
 import { once } from 'node:events'
 import { Readable } from 'node:stream'
 import { z } from 'zod'
-import { InputError } from '../../errors.js'
-import { splitLines } from '../../text/lines.js'
-import { bufferOf } from '../../text/open-text.js'
-import type { Piece } from '../../text/pieces.js'
-import { inChunks } from '../../upkeep/transfer/files.js'
-import { MAX_LINE_CHARS } from '../../upkeep/transfer/format.js'
+import { inChunks, linesOf } from '../../upkeep/transfer/files.js'
 import { type Operation, operation, rawOperation } from '../operation.js'
 import { HEADERS } from '../problem.js'
 import { count, Nothing, text } from '../schemas/common.js'
@@ -49,7 +44,7 @@ export const UPKEEP: Operation[] = [
       known: count,
       skipped: count,
     }),
-    run: ({ memory }, options, request) => memory.import(linesOf(request), options),
+    run: ({ memory }, options, { body }) => memory.import(body ? linesOf(body, 'The body') : [], options),
   }),
   operation({
     name: 'prune',
@@ -82,14 +77,3 @@ export const UPKEEP: Operation[] = [
     run: ({ memory }, change) => memory.retention(change),
   }),
 ]
-
-async function* linesOf({ body }: Request): AsyncGenerator<string> {
-  const splitter = splitLines(MAX_LINE_CHARS)
-  for await (const chunk of body ?? []) yield* splitter.push(bufferOf(chunk)).map(textOf)
-  yield* splitter.end().map(textOf)
-}
-
-function textOf({ text, start }: Piece): string {
-  if (text === undefined) throw new InputError(`Line ${start.line} of the export is too long.`)
-  return text
-}

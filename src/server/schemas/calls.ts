@@ -5,7 +5,10 @@ import { count, text, time } from './common.js'
 export const Call = z
   .strictObject({
     tool: text,
-    input: z.unknown().describe('As the agent sent it. Shell, SQL and file tools are recognised by name and shape.'),
+    input: z
+      .unknown()
+      .default(null)
+      .describe('As the agent sent it. Shell, SQL and file tools are recognised by name and shape.'),
     session: text,
     id: text.optional().describe('The same call reported twice under one id counts once.'),
     agent: text.optional().describe('The subagent that made the call.'),

@@ -17,7 +17,7 @@ export const queryLimit = (fallback: number): z.ZodDefault<z.ZodCoercedNumber> =
   queryNumber.min(1).max(SERVER_LIMITS.pageRows).default(fallback)
 
 export const Extent = {
-  all: queryFlag.describe('Every scope within reach, unless `scope` names one.'),
+  all: queryFlag.describe('With `true`, every scope within reach, unless `scope` names one.'),
   scopes: z
     .union([text.transform((scope) => [scope]), z.array(text)])
     .optional()

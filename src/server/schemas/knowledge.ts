@@ -1,10 +1,17 @@
 import { z } from 'zod'
 import { FACT_TYPES } from '../../ledger/knowledge-items.js'
+import { LIMITS } from '../../ledger/limits.js'
 import { count, text, time } from './common.js'
+
+/** An extractor chooses the ids of its candidates. */
+const itemId = text
+  .min(1)
+  .max(LIMITS.nameChars)
+  .regex(/^[^\0]*$/)
 
 export const Role = z.enum(['user', 'assistant'])
 export const Refused = z
-  .strictObject({ tool: text, input: z.unknown() })
+  .strictObject({ tool: text, input: z.unknown().default(null) })
   .describe('The call that the user was refusing.')
 
 export const Turn = z
@@ -45,11 +52,11 @@ const Evidence = z
   .meta({ id: 'Evidence' })
 
 const base = {
-  id: text,
+  id: itemId,
   text,
   status: Status,
   evidence: z.array(Evidence),
-  confidence: z.number(),
+  confidence: z.number().min(0).max(1),
   extractor: text,
   bindings: z.array(Binding).optional(),
   // The rest is there once an item is stored.
@@ -70,7 +77,7 @@ const Lesson = z
     trigger: text,
     consequence: text.optional(),
     step: text.optional(),
-    procedure: text.optional(),
+    procedure: itemId.optional(),
   })
   .meta({ id: 'Lesson' })
 

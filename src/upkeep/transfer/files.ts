@@ -16,18 +16,24 @@ const CHUNK_CHARS = 64 * 1024
 /** The lines of a file, or of standard input for `-`, however it was saved. */
 export async function* readLines(file: string): AsyncGenerator<string> {
   const handle = file === '-' ? undefined : await openFile(file)
-  const textOf = ({ text, start }: Piece): string => {
-    if (text === undefined) throw new InputError(`Line ${start.line} is longer than ${MAX_LINE_CHARS} characters.`)
-    return text
-  }
   try {
-    const { head, chunks } = await openText(handle ? fileChunks(handle) : process.stdin, handle ? file : 'The input')
-    const splitter = splitLines(MAX_LINE_CHARS, lineEndOf(head))
-    for await (const chunk of chunks) yield* splitter.push(chunk).map(textOf)
-    yield* splitter.end().map(textOf)
+    yield* handle ? linesOf(fileChunks(handle), file) : linesOf(process.stdin, 'The input')
   } finally {
     await handle?.close()
   }
+}
+
+/** The lines of a stream, which may be gzipped or in UTF-16. Errors call it `name`. */
+export async function* linesOf(bytes: AsyncIterable<Uint8Array>, name: string): AsyncGenerator<string> {
+  const { head, chunks } = await openText(bytes, name)
+  const splitter = splitLines(MAX_LINE_CHARS, lineEndOf(head))
+  for await (const chunk of chunks) yield* splitter.push(chunk).map(textOf)
+  yield* splitter.end().map(textOf)
+}
+
+function textOf({ text, start }: Piece): string {
+  if (text === undefined) throw new InputError(`Line ${start.line} is longer than ${MAX_LINE_CHARS} characters.`)
+  return text
 }
 
 /** Lines with their endings, joined so that each is not a write of its own. */
