@@ -40,11 +40,7 @@ export function trustMethods(core: Core): TrustMethods {
   return {
     get: async (source) => core.store.read((access) => trustOf(access.control, name(source))),
     report: (source, verdict) =>
-      writeAs(core, 'administrator', 'change trust', async (access) => {
-        if (verdict !== 'good' && verdict !== 'bad') throw new InputError("A report on a source is 'good' or 'bad'.")
-        await core.journal.vouch(access, { source: name(source), good: verdict === 'good' })
-        return trustOf(access.control, name(source))
-      }),
+      writeAs(core, 'administrator', 'change trust', (access) => report(core, access, name(source), verdict)),
     list: () => core.store.read((access) => listSources(core, access)),
     show: async (source) => core.store.read((access) => showSource(core, access, name(source))),
     admit: (source) => writeAs(core, 'administrator', 'admit a source', (access) => admit(core, access, name(source))),
@@ -102,6 +98,16 @@ async function viewOf({ control }: Access, source: string, counts = GATE_COUNTS.
   const below = bad === 0 ? 'unknown' : good === 0 ? 'distrusted' : 'mixed'
   const above = isPinned(source) ? 'pinned' : 'trusted'
   return { source, standing: (await isTrusted(control, source)) ? above : below, ...trust, good, bad, ...counts }
+}
+
+async function report({ journal }: Core, access: Access, source: string, verdict: 'good' | 'bad'): Promise<Trust> {
+  if (verdict !== 'good' && verdict !== 'bad') throw new InputError("A report on a source is 'good' or 'bad'.")
+  // The store is locked before the source's standing is read.
+  const wasTrusted = await isTrusted((await access.scope(CONTROL_SCOPE)).documents, source)
+  await journal.vouch(access, { source, good: verdict === 'good' })
+  // A source that was only admitted has no gate to fall through.
+  if (verdict === 'bad' && !wasTrusted) await journal.withdraw(access, source)
+  return trustOf(access.control, source)
 }
 
 async function admit(core: Core, access: Access, subject: string): Promise<{ admitted: number }> {

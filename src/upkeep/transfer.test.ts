@@ -86,11 +86,14 @@ describe('an export of my own', () => {
 
   it('fails rather than hand over what was forgotten meanwhile', async () => {
     const memory = await taught(await whole())
-    const reading = async () => {
-      for await (const line of memory.export())
-        if (line.includes('"seq":1,')) await memory.forget((await memory.rules())[0]?.id ?? '')
+    await agent(memory, { scope: 'written last' }).works('ls')
+    for (const scope of ['test', 'written last']) {
+      const reading = async () => {
+        for await (const line of memory.export())
+          if (line.includes(`"${scope}","seq":1,`)) await memory.forget((await memory.rules())[0]?.id ?? '')
+      }
+      await expect(reading()).rejects.toThrow(/forgotten during the export/)
     }
-    await expect(reading()).rejects.toThrow(/forgotten during the export/)
   })
 
   it('is refused whole when a line is lost, changed or malformed', async () => {
@@ -125,6 +128,9 @@ describe('an export of my own', () => {
       await expect(mine.import(lines)).rejects.toThrow(message)
       expect((await mine.status()).events).toBe(1)
     }
+    const served = await whole()
+    await served.tokens.issue({ source: 'ci' })
+    await expect(served.import(lines)).rejects.toThrow(/has tokens.*issue tokens afterwards/)
   })
 })
 
@@ -149,6 +155,15 @@ describe("someone else's export", () => {
     expect([await mine.tokens.list(), await mine.checkpoints()]).toEqual([[], []])
     expect((await mine.trust.list()).map(({ source }) => source)).toEqual(['local', 'ada'])
     await expect(mine.import(theirs.export(), { source: 'local' })).rejects.toThrow(/always trusted/)
+  })
+
+  it('is withdrawn by a bad report, though its source was admitted and never trusted', async () => {
+    const mine = await whole()
+    await mine.import((await taught(await whole())).export(), { source: 'ada' })
+    await mine.trust.admit('ada')
+    expect((await mine.status()).compiledRules).toBeGreaterThan(0)
+    await mine.trust.report('ada', 'bad')
+    expect(await mine.status()).toMatchObject({ compiledRules: 0, admitted: 0 })
   })
 
   it('comes in once, and a later export adds only what is new', async () => {

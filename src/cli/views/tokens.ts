@@ -31,7 +31,7 @@ export function renderIssued(issued: TokenView & { token: string; trusted: boole
 }
 
 export function renderRevoked({ id, source }: TokenView): string {
-  return `Revoked the token ${id}. What ${plain(source)} taught stays; \`hardwon trust bad\` withdraws that.`
+  return `Revoked the token ${id}. What ${plain(source)} taught stays; \`hardwon trust bad\`, once or twice, withdraws that.`
 }
 
 function scopesOf({ scopes }: TokenView): string {

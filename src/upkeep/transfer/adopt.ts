@@ -26,13 +26,12 @@ export async function acceptStranger(core: Core, given: string): Promise<string>
 export async function adopt(core: Core, staged: Staged, source: string): Promise<Imported> {
   const targets = targetsOf(core, staged)
   const imported = { source, scopes: [...new Set(targets.values())], events: 0, known: 0, skipped: 0 }
-  const origins = new Map<string, { stands: (event: LedgerEvent) => boolean; claims: Claims }>()
-  for (const [scope, rulings] of staged.scopes)
-    origins.set(scope, { stands: standingOf(rulings), claims: new Claims(core, source) })
+  const standings = new Map([...staged.scopes].map(([scope, rulings]) => [scope, standingOf(rulings)]))
+  const claims = new Claims(core, source)
 
   for await (const { scope, records } of staged.pages()) {
-    const [target, origin] = [targets.get(scope), origins.get(scope)]
-    if (target === undefined || !origin) {
+    const [target, stands] = [targets.get(scope), standings.get(scope)]
+    if (target === undefined || !stands) {
       imported.skipped += records.length
       continue
     }
@@ -42,10 +41,8 @@ export async function adopt(core: Core, staged: Staged, source: string): Promise
       if ((await access.control.get(SETTINGS)).frozen)
         throw new InputError('The memory is frozen, so nothing new can be kept. Run `hardwon resume` first.')
       const taken: Outcome[] = []
-      for (const checked of checks) {
-        const stands = 'event' in checked && origin.stands(checked.event)
-        taken.push(stands ? await origin.claims.take(data, checked.event) : 'skipped')
-      }
+      for (const checked of checks)
+        taken.push('event' in checked && stands(checked.event) ? await claims.take(data, checked.event) : 'skipped')
       return taken
     })
     for (const outcome of outcomes) imported[outcome]++

@@ -19,7 +19,7 @@ export async function candidateOf(
   data: ScopeData,
   event: LedgerEvent<CandidateEvent>,
   source: string,
-  turns: ReadonlyMap<number, number>,
+  turnOf: (evidence: Evidence) => Promise<LedgerEvent | undefined>,
 ): Promise<CandidateEvent | undefined> {
   const { item: given, lessons, verbatim, replaces = [] } = event
   const ids = [given.id, ...(lessons ?? []), ...replaces]
@@ -28,7 +28,7 @@ export async function candidateOf(
   const rules = await loadExtractor()
   const safe = redactValue(given) as Knowledge
   const evidence: Evidence[] = []
-  for (const each of safe.evidence) evidence.push(await regrounded(data, each, turns))
+  for (const each of safe.evidence) evidence.push(regrounded(each, await turnOf(each)))
   const { item, gist } = proposalOf(
     {
       ...safe,
@@ -50,10 +50,8 @@ export async function candidateOf(
 }
 
 /** A quote points into our copy of its turn, if that has the words. */
-async function regrounded(data: ScopeData, evidence: Evidence, turns: ReadonlyMap<number, number>): Promise<Evidence> {
-  const { quote, session, at, file, line, event = 0, start: claimed = 0 } = evidence
-  const seq = turns.get(event)
-  const turn = seq === undefined ? undefined : await data.events.get(seq)
+function regrounded(evidence: Evidence, turn: LedgerEvent | undefined): Evidence {
+  const { quote, session, at, file, line, start: claimed = 0 } = evidence
   if (turn?.type !== 'turn' || !turn.text.includes(quote)) return { quote, session, at, file, line }
   const start = turn.text.startsWith(quote, claimed) ? claimed : turn.text.indexOf(quote)
   return cite({ quote, start, end: start + quote.length }, turn)

@@ -17,13 +17,13 @@ import { candidateOf } from './candidate.js'
 /** The count that an event adds to. */
 export type Outcome = 'events' | 'known' | 'skipped'
 
+/** Where an event stands in their ledger. */
+type Place = { scope: string; seq?: number; at?: string }
+
 const TAKEN = new Set(['call', 'turn', 'candidate', 'example', 'feedback'])
 
-/** Makes the claims of one scope of another store into claims of a source, by the checks that live ones pass. */
+/** Makes another store's claims into claims of a source, by the checks that live ones pass. It keeps no state. */
 export class Claims {
-  /** Our `seq` for each of their turns. */
-  private readonly turns = new Map<number, number>()
-
   constructor(
     private readonly core: Core,
     private readonly source: string,
@@ -31,30 +31,34 @@ export class Claims {
 
   async take(data: ScopeData, theirs: LedgerEvent): Promise<Outcome> {
     if (!TAKEN.has(theirs.type)) return 'skipped'
-    const key = this.keyOf(theirs)
-    const [known] = await data.events.withKey(key)
-    const body = known ? undefined : await this.accept(data, theirs).catch(unlessRefused)
+    if (await this.copyOf(data, theirs)) return 'known'
+    const body = await this.accept(data, theirs).catch(unlessRefused)
+    if (!body) return 'skipped'
     // A failure dated in the future could never be retired.
     const header = { at: new Date(Math.min(Date.parse(theirs.at), Date.now())).toISOString(), source: this.source }
-    const ours = body ? await this.core.journal.append(data, { ...body, ...header }, key) : known
-    if (ours?.type === 'turn') this.turns.set(theirs.seq, ours.seq)
-    return known ? 'known' : ours ? 'events' : 'skipped'
+    await this.core.journal.append(data, { ...body, ...header }, this.keyOf(theirs))
+    return 'events'
+  }
+
+  private async copyOf({ events }: ScopeData, theirs: Place): Promise<LedgerEvent | undefined> {
+    return (await events.withKey(this.keyOf(theirs)))[0]
   }
 
   /** The same in every export of their store, even once the event has been pruned there. */
-  private keyOf({ scope, seq, at }: LedgerEvent): string {
+  private keyOf({ scope, seq, at }: Place): string {
     return digest('import', this.source, scope, seq, at)
   }
 
   private async accept(data: ScopeData, event: LedgerEvent): Promise<EventBody | undefined> {
     if (event.type === 'call') return this.callOf(data, event)
     if (event.type === 'turn') return this.turnOf(data, event)
-    if (event.type === 'candidate') return candidateOf(data, event, this.source, this.turns)
+    if (event.type === 'candidate')
+      return candidateOf(data, event, this.source, ({ event: seq, at }) => this.copyOf(data, { ...event, seq, at }))
     return event.type === 'example' || event.type === 'feedback' ? this.teachingOf(data, event) : undefined
   }
 
   private async callOf(data: ScopeData, event: LedgerEvent<CallEvent>): Promise<CallEvent | undefined> {
-    const [poorer] = event.amends ? await data.events.withKey(this.keyOf({ ...event, seq: event.amends })) : []
+    const poorer = event.amends ? await this.copyOf(data, { ...event, seq: event.amends }) : undefined
     if (event.amends && poorer?.type !== 'call') return undefined
     // No host name has a slash, so what their machine lacks is never held against ours.
     const machine = `${this.source}/${event.call.machine ?? 'local'}`

@@ -5,6 +5,9 @@ import type { Access } from '../../store/access.js'
 import type { Imported } from '../types.js'
 import type { Staged } from './staged.js'
 
+const ALREADY_SET_UP =
+  'This store has tokens, trust or settings of its own, so nothing was imported. Restore into a new file, database or ?schema= first, and issue tokens afterwards. A server of a new store can take the export with the token that it prints.'
+
 /**
  * Takes an export as the store's own history, with its trust, tokens and reviews. Only an empty store can take one,
  * so that nobody's file can slip those into a store in use. It is one transaction.
@@ -15,12 +18,13 @@ export async function restore(core: Core, staged: Staged): Promise<Imported> {
   if (other !== undefined)
     throw new InputError(`An export is restored whole, and this one holds the scope ${other}. Name no scope.`)
   const outcome = { scopes, events: 0, known: 0, skipped: 0 }
-  if (!(await core.store.read(isEmpty))) return { ...outcome, known: await requireKnown(core, staged) }
+  const used = await core.store.read(usedScopes)
+  if (used.length > 0) return { ...outcome, known: await requireKnown(core, staged, used) }
 
   return core.store.write(async (access) => {
     await access.scope(CONTROL_SCOPE)
     for (const scope of scopes) await access.scope(scope)
-    if (!(await isEmpty(access))) throw refusal('This store has just come into use')
+    if ((await usedScopes(access)).length > 0) throw refusal('This store has just come into use')
     let events = 0
     for await (const { scope, records } of staged.pages()) {
       const rows = records.map(({ seq, at, source, type, key, body }) => {
@@ -36,12 +40,12 @@ export async function restore(core: Core, staged: Staged): Promise<Imported> {
   })
 }
 
-async function isEmpty(access: Access): Promise<boolean> {
-  return (await (await access.scope(CONTROL_SCOPE)).rows.extents()).size === 0
+async function usedScopes(access: Access): Promise<string[]> {
+  return [...(await (await access.scope(CONTROL_SCOPE)).rows.extents()).keys()]
 }
 
 /** Counts the export's events, all of which the store must have. What they say may since have been pruned or erased. */
-async function requireKnown({ store }: Core, staged: Staged): Promise<number> {
+async function requireKnown({ store }: Core, staged: Staged, used: string[]): Promise<number> {
   let known = 0
   for await (const { scope, records } of staged.pages()) {
     const after = (records[0]?.seq ?? 1) - 1
@@ -50,6 +54,7 @@ async function requireKnown({ store }: Core, staged: Staged): Promise<number> {
       const row = ours[index]
       return row?.at !== at || row.source !== source || (row.type !== type && ![row.type, type].includes('erased'))
     })
+    if (stranger && used.every((each) => each === CONTROL_SCOPE)) throw new InputError(ALREADY_SET_UP)
     if (stranger) {
       const differs = scope !== CONTROL_SCOPE && stranger.seq <= after + ours.length
       throw refusal(differs ? `The scope ${scope} has a different history in this store` : 'This store is in use')
