@@ -36,7 +36,7 @@ export class Rescue {
     const summary = new Summary()
     yield summary.add(HEADER)
     for (const [scope, end] of this.salvage.extents)
-      for (const record of this.ledgerOf(scope, end)) yield summary.add(record)
+      if (isScope(scope)) for (const record of this.ledgerOf(scope, end)) yield summary.add(record)
     yield JSON.stringify(summary.trailer())
   }
 
@@ -94,6 +94,11 @@ export class Rescue {
     this.revoked.push(...ids('token').filter((id) => !ids('revoke').includes(id) && !isGood(id)))
     return this.revoked.map((id) => ({ type: 'revoke', id }))
   }
+}
+
+/** A blot on a row's scope can make a name that none could have. The row counts as lost from the scope it was in. */
+function isScope(name: string): boolean {
+  return 'event' in checkEvent(recordOf(name, 1, { type: 'erased' }))
 }
 
 function readable(row: EventRow): { record: EventRecord; event: LedgerEvent }[] {

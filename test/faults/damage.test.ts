@@ -97,6 +97,12 @@ it('does not silently bring back what lost events had forgotten, rolled back or 
   })
 })
 
+it('loses only that event when zeros fall on the name of its scope', async () => {
+  const store = damaged((bytes) => bytes)
+  withSql(store, (database) => database.prepare('UPDATE events SET scope = ? WHERE seq = 50').run('te\0\0'))
+  expect(await recover(store)).toMatchObject({ events: events - 1, lost: [{ scope: 'test', events: 1 }] })
+})
+
 it('reads what is still in the write-ahead log', async () => {
   const [live, store] = [damaged((bytes) => bytes), scratchStore()]
   await withStore(live, async (memory) => {
