@@ -40,6 +40,7 @@ function compile(examples: Map<string, { code: string }>) {
   const { options: own } = ts.parseJsonConfigFileContent(JSON.parse(read('tsconfig.json')), ts.sys, '.')
   const options = { ...own, paths, rootDir: undefined, declaration: false, noEmit: true }
   const host = ts.createCompilerHost(options)
+  host.jsDocParsingMode = ts.JSDocParsingMode.ParseNone
   host.readFile = (file) => examples.get(file)?.code ?? ts.sys.readFile(file)
   const roots = [resolve('test/types/docs.ts'), ...examples.keys()]
   const program = ts.createProgram(roots, options, host)
