@@ -4,12 +4,12 @@
 import { createHash } from 'node:crypto'
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { join, resolve } from 'node:path'
-import { pathToFileURL } from 'node:url'
+import { join } from 'node:path'
 import { isDeepStrictEqual, parseArgs } from 'node:util'
 import { gunzipSync } from 'node:zlib'
+import { load } from './support.mjs'
 
-const { open } = await import(pathToFileURL(resolve(process.env.HARDWON_DIST ?? 'dist', 'index.js')).href)
+const { open } = await load()
 const { values, positionals } = parseArgs({ options: { late: { type: 'boolean' } }, allowPositionals: true })
 const rows = positionals.flatMap((file) => gunzipSync(readFileSync(file)).toString().trim().split('\n').map(JSON.parse))
 if (values.late) {

@@ -12,7 +12,7 @@ const NOT_A_PROJECT = /^(?:[a-z]:)?\/(?:(?:Users|home)(?:\/[^/]+)?|root|tmp|priv
 
 const parentOf = memoized(posix.dirname)
 
-export function isWithin(path: string, folder: string): boolean {
+function isWithin(path: string, folder: string): boolean {
   return path === folder || (path[folder.length] === '/' && path.startsWith(folder))
 }
 

@@ -68,7 +68,7 @@ export function recognisePatch(tool: string, input: unknown): Recognised | undef
 }
 
 /** The change that a read makes: the host now lets the agent edit the file. */
-export function readKey(id: string): string {
+function readKey(id: string): string {
   return `read ${id}`
 }
 

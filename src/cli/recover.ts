@@ -31,9 +31,14 @@ export async function recover(location: string): Promise<Recovered> {
   const [kept, fresh] = [`${store}.damaged-${stamp}`, `${store}.recovering-${stamp}`]
   let isReplaced = false
   try {
-    copyStore(store, kept)
     const isDamaged = damageOf(store) !== undefined
-    const rescued = await whileAlone(store, () => rescueInto(fresh, kept))
+    // It cannot be copied under the lock: closing a file drops the process's locks on it.
+    const copied = stateOf(store)
+    copyStore(store, kept)
+    const rescued = await whileAlone(store, () => {
+      if (stateOf(store) === copied) return rescueInto(fresh, kept)
+      throw new StoreError(`${store} was written to meanwhile. Stop whatever uses it, and try again.`)
+    })
     if (!isDamaged && rescued.lost.length === 0) return { store, ...rescued, revoked: [] }
     if (rescued.events === 0)
       throw new InputError(`No event of a Hardwon store can be read in ${store}. It was left alone.`)
@@ -69,12 +74,18 @@ async function inForce(memory: Memory): Promise<Known[]> {
   return [
     ...rules.map(({ id, claim }) => ({ id, kind: 'rule', text: claim })),
     ...(await memory.knowledge({ status: 'active' })).map(({ id, kind, text }) => ({ id, kind, text })),
-    ...(await memory.reflexes()).map(({ id, pattern, intent }) => ({
+    ...(await memory.reflexes({ limit: Infinity })).map(({ id, pattern, intent }) => ({
       id,
       kind: 'reflex',
       text: `${pattern} → ${intent}`,
     })),
   ]
+}
+
+/** Changes with any write. */
+function stateOf(store: string): string {
+  const log = statSync(`${store}-wal`, { throwIfNoEntry: false })
+  return [statSync(store).mtimeMs, log?.size ? log.mtimeMs : 0].join()
 }
 
 function copyStore(from: string, to: string): void {

@@ -39,7 +39,7 @@ export function indexOf(rule: Rule): RuleIndex {
   }
 }
 
-export function stateOf(rule: Rule): Profile['state'] {
+function stateOf(rule: Rule): Profile['state'] {
   const latest = rule.history.at(-1)?.what
   if (latest === 'worked' || latest === 'found') return 'retired'
   return rule.muted || latest === 'changed' ? 'silent' : 'live'

@@ -16,9 +16,9 @@ export type KindRecords = Record<string, Score>
 export const KIND_RECORDS: Shelf<KindRecords> = { name: 'kinds', empty: () => ({}) }
 
 /** With a fix to offer, a wrong hold still hands the agent something that works. */
-export const ACTIVE_CONFIDENCE = 0.68
+const ACTIVE_CONFIDENCE = 0.68
 /** Without one, a hold must be all but certain. */
-export const CERTAIN_CONFIDENCE = 0.8
+const CERTAIN_CONFIDENCE = 0.8
 /** How many outcomes a kind's record is worth, at most, against a rule's own. */
 const KIND_WEIGHT = 5
 const NEAR_MS = 60 * 60_000

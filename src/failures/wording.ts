@@ -5,7 +5,7 @@ import type { Fix } from './fix/fix.js'
 import type { Rule } from './rule.js'
 
 /** One item, short enough to be read at the moment of the call. */
-export const MAX_ADVICE_CHARS = 500
+const MAX_ADVICE_CHARS = 500
 /** With these bounds the longest message fits, so that the way out and the id are never cut off. */
 const SUBJECT_CHARS = 80
 const FIX_CHARS = 80
@@ -28,6 +28,8 @@ const REPORT_THE_LIMIT = 'No way round it is known. If there is none, report the
 /** What a rule claims, as a sentence without its full stop. */
 export function claimOf(rule: Rule, exact = code(rule.part.name, SUBJECT_CHARS)): string {
   const { part, cause, also = [], unless = [] } = rule
+  // This part is a tool's reading of any folder, so it names the tool.
+  if (part.kind === 'folder') return `${code(identityOf(part), SUBJECT_CHARS)} cannot read a folder`
   const named = [identityOf(part), ...also.map((key) => key.slice(key.lastIndexOf(' ') + 1))].join(' with ')
   const subject = part.kind === 'call' ? exact : code(part.kind === 'shape' ? part.name : named, SUBJECT_CHARS)
   const without = unless.map((key) => ` without ${code(key.slice(key.lastIndexOf(' ') + 1), MIN_ERROR_CHARS)}`).join('')

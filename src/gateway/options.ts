@@ -20,8 +20,8 @@ export interface GatewayOptions extends Omit<QueryOptions, 'params'> {
 }
 
 /** Long enough for an honest report, short enough that an agent is not left hanging. */
-export const DEFAULT_TIMEOUT_MS = 10_000
-export const DEFAULT_MAX_ROWS = 1000
+const DEFAULT_TIMEOUT_MS = 10_000
+const DEFAULT_MAX_ROWS = 1000
 /** A day; timers and PostgreSQL's settings overflow at 24. */
 const MAX_TIMEOUT_MS = 86_400_000
 const MAX_ROWS = 1_000_000

@@ -55,8 +55,8 @@ interface Reading extends Pick<Absorbed, 'calls' | 'scopes'> {
 const MARK_CHARS = 12
 
 export function logMethods(core: Core, learners: LogLearners): Logs {
-  // The same file read into another scope, or for another source, is another reading.
-  const nameOf = (log: string): string => digest(log, core.namedScope, core.source)
+  // The same file read into another scope, or for another source or token, is another reading.
+  const nameOf = (log: string): string => digest(log, core.namedScope, core.source, ...(core.reach ?? []))
   return {
     isFrozen: () => core.store.read(async (access) => (await access.control.get(SETTINGS)).frozen),
     cursor: async <Cursor>(log: string) =>

@@ -1,4 +1,4 @@
-import { createHash, randomBytes, timingSafeEqual } from 'node:crypto'
+import { hash as hashWith, randomBytes, timingSafeEqual } from 'node:crypto'
 import { InputError, NotFoundError } from '../errors.js'
 import { CONTROL_SCOPE, ROLES, type Role } from '../ledger/control-events.js'
 import { acceptName, acceptTime } from '../ledger/intake.js'
@@ -70,7 +70,7 @@ export function tokenMethods(core: Core): TokenMethods {
       }),
     async verify(secret) {
       const id = idOf(secret)
-      const token = id && (await core.store.read((access) => access.control.get(TOKENS, id))).token
+      const token = id && (await core.store.read((access) => access.control.peek(TOKENS, id))).token
       if (!token || token.revokedAt || !hasHash(secret, token.hash)) return undefined
       return token.expiresAt && token.expiresAt <= acceptTime(undefined) ? undefined : viewOf(token)
     },
@@ -117,7 +117,7 @@ function acceptGrant(request: TokenRequest): Grant {
 }
 
 function hashOf(token: string): string {
-  return createHash('sha256').update(token).digest('hex')
+  return hashWith('sha256', token, 'hex')
 }
 
 function viewOf({ id, subject, role, scopes, issuedAt, expiresAt, revokedAt }: StoredToken): TokenView {

@@ -10,6 +10,18 @@ async function vouchFor(memory: Memory, source: string, times = 2) {
 
 const noProgram = (name: string) => `bash: ${name}: command not found`
 
+it.each([
+  ['the same checkout contradicts it', 'one', 'mixed'],
+  ['another machine only retires the rule', 'two', 'trusted'],
+])("a teammate's success in %s", async (_name, machine, standing) => {
+  const memory = await openMemory()
+  for (const source of ['a', 'b']) await vouchFor(memory, source)
+  await agent(memory, { source: 'a', machine: 'one' }).fails('npm run e2e', 'npm error Missing script: "e2e"')
+  await agent(memory, { source: 'b', machine }).works('npm run e2e')
+  expect(await memory.trust.show('a')).toMatchObject({ standing })
+  expect(await agent(memory).isHeld('npm run e2e')).toBe(false)
+})
+
 describe('the trust vector', () => {
   it('starts uncertain, and moves a tenth of the way for good evidence and three tenths for bad', async () => {
     const { trust } = await openMemory()

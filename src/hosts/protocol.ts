@@ -7,7 +7,7 @@ import type { Moment, Speech } from './host.js'
 /** The host's own limit. It is far past the hook's deadline, so that only a stalled machine reaches it. */
 export const HOST_TIMEOUT_S = 10
 
-export function sessionOf(payload: JsonObject): string {
+function sessionOf(payload: JsonObject): string {
   return nameOf(payload.session_id) ?? 'unnamed'
 }
 

@@ -13,7 +13,7 @@ export interface Teaching extends Reply {
 
 export type AcceptedTeaching = Teaching & { source: string }
 
-export const REFLEX_LIMITS = {
+const REFLEX_LIMITS = {
   /** A longer request is never routine: it cannot be taught, and gets no answer. */
   textChars: 1000,
   /** An intent is a label, and is stored with every cue. */

@@ -147,10 +147,15 @@ test("what a model claims through a trusted token borrows none of that token's t
 test("a reviewer's decision counts, outlasts a rebuild, and vouches for the candidate's source", async () => {
   const { issue, owner } = await startServer()
   const { id } = await (await issue({ source: 'bot' })).post('/v1/propose', { text: 'Releases go out on Tuesdays.' })
-  await (await issue({ source: 'lead', role: 'reviewer' })).post(`/v1/knowledge/${id}/review`, { action: 'promote' })
+  const lead = await issue({ source: 'lead', role: 'reviewer' })
+  await lead.post(`/v1/knowledge/${id}/review`, { action: 'promote' })
   await owner.post('/v1/rebuild')
   expect(await owner.post('/v1/recall', { query: 'releases', embeddings: false })).toMatchObject([{ id }])
   expect((await owner.get('/v1/trust?source=bot')).score).toBeCloseTo(0.1)
+
+  const own = await lead.post('/v1/propose', { text: 'The team prefers short commits.' })
+  await lead.post(`/v1/knowledge/${own.id}/review`, { action: 'promote' })
+  expect((await owner.get('/v1/trust?source=lead')).score).toBe(0)
 })
 
 test('a token cannot date a failure beyond the reach of later successes', async () => {

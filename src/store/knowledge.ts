@@ -1,5 +1,6 @@
 import type { Generated } from 'kysely'
 import { type Link, run } from './backend.js'
+import { type Body, parseBodies } from './bodies.js'
 import { KnowledgeSearch } from './knowledge-search.js'
 import { Turns } from './knowledge-turns.js'
 import { prepare, prepareList } from './prepare.js'
@@ -35,8 +36,6 @@ export interface KnowledgeTables {
 }
 
 export const KNOWLEDGE_DERIVED = ['knowledge', 'bindings', 'turns', 'extractions', 'terms', 'vectors'] as const
-
-type Body = { body: string }
 
 const byIds = prepareList<Body & { id: string }>((db, scope, ids) =>
   db.selectFrom('knowledge').select(['id', 'body']).where('scope', '=', scope).where('id', 'in', ids),
@@ -80,11 +79,11 @@ export class KnowledgeRows {
   /** Those that exist, in the order asked for. */
   async getAll<Item>(ids: readonly string[]): Promise<Item[]> {
     const rows = new Map((await byIds(this.link, this.scope, ids)).map((row) => [row.id, row]))
-    return parse(ids.flatMap((id) => rows.get(id) ?? []))
+    return parseBodies(ids.flatMap((id) => rows.get(id) ?? []))
   }
 
   async withGist<Item>(gist: string): Promise<Item | undefined> {
-    return parse<Item>(await byGist(this.link, { scope: this.scope, gist }))[0]
+    return parseBodies<Item>(await byGist(this.link, { scope: this.scope, gist }))[0]
   }
 
   /** The active items that are bound to any of these programs. */
@@ -103,7 +102,7 @@ export class KnowledgeRows {
       if (offset) query = query.limit(limit ?? Number.MAX_SAFE_INTEGER).offset(offset)
       return query.orderBy('confidence', 'desc').orderBy('seq')
     })
-    return parse(rows)
+    return parseBodies(rows)
   }
 
   async count(status: string): Promise<number> {
@@ -136,14 +135,10 @@ export class KnowledgeRows {
 
   /** What the ledger's events of one type say, masked or not. */
   async eventsOfType(type: 'candidate' | 'review'): Promise<unknown[]> {
-    return parse(
+    return parseBodies(
       await run(this.link, (db) =>
         db.selectFrom('events').select('body').where('scope', '=', this.scope).where('type', '=', type).orderBy('seq'),
       ),
     )
   }
-}
-
-function parse<Item>(rows: Body[]): Item[] {
-  return rows.map(({ body }) => JSON.parse(body))
 }

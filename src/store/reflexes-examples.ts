@@ -1,9 +1,9 @@
 import { type Link, run } from './backend.js'
+import { type Body, parseBodies } from './bodies.js'
 import { prepare } from './prepare.js'
 import type { Tables } from './schema.js'
 
 type Row = Tables['examples']
-type Body = Pick<Row, 'body'>
 
 const byPhrase = prepare<Pick<Row, 'scope' | 'phrase'>, Body>((db, { scope, phrase }) =>
   db.selectFrom('examples').select('body').where('scope', '=', scope).where('phrase', '=', phrase).orderBy('id'),
@@ -33,7 +33,7 @@ export class Examples {
   ) {}
 
   async ofPhrase<Example>(phrase: string): Promise<Example[]> {
-    return parse(await byPhrase(this.link, { scope: this.scope, phrase }))
+    return parseBodies(await byPhrase(this.link, { scope: this.scope, phrase }))
   }
 
   /** The examples of one intent, or of all. */
@@ -42,7 +42,7 @@ export class Examples {
       const query = db.selectFrom('examples').select('body').where('scope', '=', this.scope)
       return intent === undefined ? query : query.where('intent', '=', intent)
     })
-    return parse(rows)
+    return parseBodies(rows)
   }
 
   /** An example of the intent that has a reply, provided that no other has a different one. */
@@ -56,8 +56,4 @@ export class Examples {
   async put(index: Omit<Row, 'scope' | 'body'>, example: object): Promise<void> {
     await upsert(this.link, { ...index, scope: this.scope, body: JSON.stringify(example) })
   }
-}
-
-function parse<Example>(rows: Body[]): Example[] {
-  return rows.map(({ body }) => JSON.parse(body))
 }

@@ -1,5 +1,6 @@
 import { type Expression, type ExpressionBuilder, type SqlBool, sql } from 'kysely'
 import { type Link, run } from './backend.js'
+import { type Body, parseBodies } from './bodies.js'
 import { prepare } from './prepare.js'
 import type { Tables } from './schema.js'
 
@@ -32,7 +33,6 @@ export interface ProfileCount {
   recent: number
 }
 
-type Body = { body: string }
 type Builder = ExpressionBuilder<Tables, 'rules'>
 type Column = Expression<string>
 
@@ -58,8 +58,8 @@ export class RuleListing {
   async page<Rule>(filter: RuleFilter, limit: number, after?: RulePlace): Promise<Rule[]> {
     // A hook asks for this at the start of each session, and should not have to build it.
     if (!after && Object.values(filter).every((value) => value === undefined))
-      return parse(await mostFailed(this.link, { scope: this.scope, limit }))
-    return parse(
+      return parseBodies(await mostFailed(this.link, { scope: this.scope, limit }))
+    return parseBodies(
       await run(this.link, (db) =>
         db
           .selectFrom('rules')
@@ -81,7 +81,7 @@ export class RuleListing {
 
   /** Those that cost the most first. */
   async costliest<Rule>(filter: RuleFilter, limit: number, offset: number): Promise<Rule[]> {
-    return parse(
+    return parseBodies(
       await run(this.link, (db) =>
         db
           .selectFrom('rules')
@@ -135,7 +135,7 @@ export class RuleListing {
 
   /** The rules of a group whose fix brings in a part that has a rule of its own. */
   async withDoubtedFix<Rule>(group: RuleGroup): Promise<Rule[]> {
-    return parse(
+    return parseBodies(
       await run(this.link, (db) =>
         db
           .selectFrom('rules')
@@ -198,8 +198,4 @@ function inGroup(
 function among(eb: Builder, column: Column, values: readonly string[]): Expression<SqlBool> {
   if (values.length === 0) return eb.lit(false)
   return sql<SqlBool>`${column} in (${sql.join(values.map((value) => sql.lit(value)))})`
-}
-
-function parse<Rule>(rows: Body[]): Rule[] {
-  return rows.map(({ body }) => JSON.parse(body))
 }

@@ -1,5 +1,6 @@
 import { digest } from '../ledger/digest.js'
 import { type Link, run } from './backend.js'
+import { type Body, parseBodies } from './bodies.js'
 import { prepare, prepareList } from './prepare.js'
 import { RuleListing } from './rule-listing.js'
 import type { Tables } from './schema.js'
@@ -24,7 +25,6 @@ export interface RuleIndex {
 }
 
 type Row = Tables['rules']
-type Body = Pick<Row, 'body'>
 
 /** PostgreSQL cannot index much more, nor store a NUL. */
 const MAX_KEY_CHARS = 300
@@ -85,13 +85,13 @@ export class Rules {
   }
 
   async get<Rule>(id: string): Promise<Rule | undefined> {
-    return parse<Rule>(await byId(this.link, { scope: this.scope, id }))[0]
+    return parseBodies<Rule>(await byId(this.link, { scope: this.scope, id }))[0]
   }
 
   /** The rules about any of these parts. */
   async about<Rule>(keys: readonly string[]): Promise<Rule[]> {
     const wanted = await parts.sift(this.link, this.scope, keys.map(indexKey))
-    return wanted.length === 0 ? [] : parse(await byPart(this.link, this.scope, [...new Set(wanted)]))
+    return wanted.length === 0 ? [] : parseBodies(await byPart(this.link, this.scope, [...new Set(wanted)]))
   }
 
   /** The rules that any of these changes would suspend. */
@@ -101,7 +101,7 @@ export class Rules {
     if (wanted.length === 0) return []
     const rows = await byChange(link, scope, [...new Set(wanted)])
     if (rows.length === 0) changes.remove(link, scope, wanted)
-    return parse(rows)
+    return parseBodies(rows)
   }
 
   async put(index: RuleIndex, rule: object): Promise<void> {
@@ -139,8 +139,4 @@ export class Rules {
 
 function indexKey(key: string): string {
   return key.length > MAX_KEY_CHARS || key.includes('\0') ? digest(key) : key
-}
-
-function parse<Rule>(rows: Body[]): Rule[] {
-  return rows.map(({ body }) => JSON.parse(body))
 }

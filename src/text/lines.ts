@@ -1,7 +1,7 @@
 import { Gatherer, type Piece, type Position, type Splitter, TOP } from './pieces.js'
 
 export const LF = 0x0a
-export const CR = 0x0d
+const CR = 0x0d
 
 /** The byte that ends lines in text that opens this way: CR only when there is no LF to be seen. */
 export function lineEndOf(head: Buffer): number {

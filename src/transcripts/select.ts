@@ -10,7 +10,7 @@ export interface Selection {
   ignored: string[]
 }
 
-export const STDIN = '-'
+const STDIN = '-'
 
 /** Finds the logs, and refuses a named file of unknown format before anything is learned. */
 export async function selectLogs(paths: readonly string[]): Promise<Selection> {

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander'
 import type { Role } from '../../ledger/control-events.js'
-import { globalsOf, positiveInteger, print, withMemory } from '../context.js'
+import { collect, globalsOf, positiveInteger, print, withMemory } from '../context.js'
 import type { ServeFlags } from '../serving.js'
 
 const views = (): Promise<typeof import('../views/tokens.js')> => import('../views/tokens.js')
@@ -75,8 +75,4 @@ interface IssueFlags {
 export function port(text: string): number {
   if (!/^\d{1,5}$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError('It must be from 0 to 65535.')
   return Number(text)
-}
-
-function collect(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value]
 }

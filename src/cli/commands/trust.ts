@@ -1,4 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander'
+import { InputError } from '../../errors.js'
+import { isPinned } from '../../governance/trust.js'
 import type { TrustPolicy } from '../../ledger/control-events.js'
 import { print, withMemory } from '../context.js'
 import { count, plain } from '../output/style.js'
@@ -24,6 +26,10 @@ export function registerTrust(program: Command): void {
       .description(description)
       .argument('<source>')
       .action(async (source: string, _flags: object, command: Command) => {
+        if (name !== 'show' && isPinned(source))
+          throw new InputError(
+            `The source ${source} is always trusted. \`forget\` and \`rollback\` undo what it taught.`,
+          )
         const detail = await withMemory(command, async (memory) => {
           if (name !== 'show') await memory.trust.report(source, name)
           return memory.trust.show(source)

@@ -25,7 +25,7 @@ const CURES: [RegExp, string][] = [
   [/is damaged|no SQLite file/, 'Run `hardwon recover`, which keeps the file and salvages what can be read.'],
   [/not a Hardwon store/, 'Set HARDWON_STORE to another file, or another schema.'],
   [
-    /postgres(?:ql)?:\/\//,
+    /store postgres(?:ql)?:\/\//,
     "Check the database and its URL. `hardwon init --store URL` saves the URL's password for hooks.",
   ],
   [

@@ -20,7 +20,7 @@ export interface Response {
 }
 
 /** An outcome is lost if the wait ends, so it waits longer than the moments that only have something to say. */
-const LOCK_WAIT_MS: Record<Moment['kind'], number> = { start: 500, prompt: 500, before: 1000, after: 4000, rest: 1000 }
+const LOCK_WAIT_MS: Record<Moment['kind'], number> = { start: 500, prompt: 500, before: 1000, after: 6000, rest: 1000 }
 
 /**
  * Answers one event, in a process that exits next. `report` takes the errors that do not spoil the answer; the rest

@@ -49,7 +49,7 @@ describe('a hook', () => {
     expect(await hook('claude-code', 'PostToolUse', ran('t1'))).toEqual({})
     expect(read('.local/share/hardwon/memory.db')).toBe('not a database, whatever its name')
     const { checks, errors } = await json('doctor')
-    const cure = expect.stringMatching(/Move the file/)
+    const cure = expect.stringMatching(/hardwon recover/)
     expect([checks[0], errors]).toMatchObject([{ status: 'problem', cure }, [{ host: 'claude-code', count: 1, cure }]])
   })
 

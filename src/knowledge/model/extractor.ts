@@ -47,7 +47,7 @@ export interface ModelExtractor {
 }
 
 /** A hundred calls are minutes and cents, so a first run on a year of logs holds no surprise. */
-export const DEFAULT_MAX_CALLS = 100
+const DEFAULT_MAX_CALLS = 100
 
 /**
  * An extractor that asks a language model. Nothing is loaded or sent until it reads a turn.

@@ -43,7 +43,9 @@ export async function review(
       action === 'reject'
         ? await reject(core, data, item)
         : await promote(core, data, item, supersedes ?? (await outdatedBy(data, dossier, item)))
-    await core.journal.vouch(access, { source: item.source, claim: item.id, good: action !== 'reject' })
+    // A reviewer's own candidates are no evidence about the reviewer.
+    if (item.source !== core.source)
+      await core.journal.vouch(access, { source: item.source, claim: item.id, good: action !== 'reject' })
     return decided
   })
 }

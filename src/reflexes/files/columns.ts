@@ -16,7 +16,7 @@ const NAMES: Record<Field, string[]> = {
   procedure: ['procedure', 'procedureid'],
 }
 
-export const FIELDS = Object.keys(NAMES) as Field[]
+const FIELDS = Object.keys(NAMES) as Field[]
 export const NAME_THEM = 'Name them with --text-column and --intent-column, by header or by number.'
 
 /** A file is held in memory whole. CLINC150 has about a tenth as many. */

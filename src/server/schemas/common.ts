@@ -11,7 +11,7 @@ export const time = z.string().describe('An ISO time.')
 export const OwnSource = z.string().optional().describe("If given, it must be the token's.")
 
 // A query holds only text.
-export const queryFlag = z.stringbool().optional()
+const queryFlag = z.stringbool().optional()
 export const queryNumber = z.coerce.number().int().min(0)
 export const queryLimit = (fallback: number): z.ZodDefault<z.ZodCoercedNumber> =>
   queryNumber.min(1).max(SERVER_LIMITS.pageRows).default(fallback)

@@ -9,7 +9,7 @@ const itemId = text
   .max(LIMITS.nameChars)
   .regex(/^[^\0]*$/)
 
-export const Role = z.enum(['user', 'assistant'])
+const Role = z.enum(['user', 'assistant'])
 export const Refused = z
   .strictObject({ tool: text, input: z.unknown().default(null) })
   .describe('The call that the user was refusing.')
@@ -18,7 +18,7 @@ export const Turn = z
   .strictObject({ role: Role, text, session: text, at: time.optional(), refused: Refused.optional() })
   .meta({ id: 'Turn' })
 
-export const Binding = z
+const Binding = z
   .union([
     z.strictObject({ type: z.literal('forbid'), command: text, instead: text.optional() }),
     z.strictObject({ type: z.literal('require'), command: text, flag: text }),

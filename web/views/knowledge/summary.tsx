@@ -12,7 +12,7 @@ export function kindOf(item: Item): string {
   return item.kind === 'lesson' ? 'Lesson' : `Fact: ${item.stance ?? item.type}`
 }
 
-export function titleOf(item: Item): string {
+function titleOf(item: Item): string {
   return item.kind === 'procedure' ? capital(item.name ?? item.steps.join(' → ')) : item.text
 }
 

@@ -8,7 +8,7 @@ export function isItem(entry: Entry): entry is Item {
 }
 
 /** Whether promoting `outer` settles `inner` too. */
-export function includes(outer: Entry, inner: Entry): boolean {
+function includes(outer: Entry, inner: Entry): boolean {
   if (!isItem(outer) || outer.kind !== 'procedure') return false
   return outer.scope === inner.scope && outer.lessons.some(({ id }) => id === inner.id)
 }

@@ -45,6 +45,15 @@ class ReflexOperations(Section[Mode]):
         return self._post("/v1/perceive", Draft | None, {"text": text, "session": session or self._connection.session})
 
     @operation
-    def reflexes(self, *, intent: str | None = None, limit: int | None = None) -> Plan[list[Reflex]]:
-        """Active reflexes, the best supported first."""
-        return self._get("/v1/reflexes", list[Reflex], {"intent": intent, "limit": limit})
+    def reflexes(
+        self,
+        *,
+        intent: str | None = None,
+        search: str | None = None,
+        limit: int | None = None,
+        offset: int | None = None,
+        all: bool | None = None,
+    ) -> Plan[list[Reflex]]:
+        """A page of active reflexes, the best supported first. `search` is text in a pattern or an intent."""
+        query = {"intent": intent, "search": search, "limit": limit, "offset": offset, "all": all}
+        return self._get("/v1/reflexes", list[Reflex], query)
