@@ -1,4 +1,5 @@
 import { InputError } from '../errors.js'
+import { acceptTime } from '../ledger/intake.js'
 import type { RuleFilter, RulePlace } from '../store/rule-listing.js'
 import type { ScopeData } from '../store/scope-data.js'
 import { censusOf } from './census.js'
@@ -10,6 +11,8 @@ export interface RuleQuery {
   status?: RuleStatus
   /** Text that the rule's claim, call, error or fix must contain. */
   search?: string
+  /** Only rules that last failed at this ISO time or later. */
+  since?: string
   limit?: number
   /** Where to go on from: the `next` of the page before. */
   after?: string
@@ -64,14 +67,15 @@ export async function* viewsOf(data: ScopeData, now: string): AsyncGenerator<Rul
 /** `matches` is their number, where finding the filter has already told it. */
 type Search = { data: ScopeData; filter: RuleFilter; matches?: number }
 
-async function filtered(scopes: ScopeData[], { status, search }: RuleQuery, now: string): Promise<Search[]> {
+async function filtered(scopes: ScopeData[], { status, search, since }: RuleQuery, now: string): Promise<Search[]> {
   if (status !== undefined && !RULE_STATUSES.includes(status))
     throw new InputError(`A rule's status is one of: ${RULE_STATUSES.join(', ')}.`)
   const words = search ? search.toLowerCase().replaceAll('\0', ' ').slice(0, MAX_SEARCH_CHARS) : undefined
   const searches: Search[] = []
   for (const data of scopes) {
     const whole = status ? await withStatus(data, status, now) : { data, filter: {} }
-    searches.push(words ? await withWords(whole, words) : whole)
+    const recent = since === undefined ? whole : { data, filter: { ...whole.filter, since: acceptTime(since) } }
+    searches.push(words ? await withWords(recent, words) : recent)
   }
   return searches
 }

@@ -25,7 +25,8 @@ export function ruleMethods(view: View): RuleMethods {
 /** As many of the server's pages as the limit takes. */
 async function gather(view: View, query: RuleQuery): Promise<RulePage> {
   const most = wanted(query.limit)
-  const filter = { ...extentOf(query), status: query.status, search: query.search && redact(query.search) }
+  const { status, since, search } = query
+  const filter = { ...extentOf(query), status, since, search: search && redact(search) }
   const rules: RulePage['rules'] = []
   for (let { after } = query; ; ) {
     const page = await view.get<RulePage>('/v1/rules', { ...filter, after, limit: pageSize(most - rules.length) })

@@ -18,6 +18,7 @@ export interface RuleFilter {
   /** In lower case. */
   words?: string
   ids?: readonly string[]
+  since?: string
   minFailures?: number
   maxFailures?: number
   minSessions?: number
@@ -36,11 +37,12 @@ export interface ProfileCount {
 type Builder = ExpressionBuilder<Tables, 'rules'>
 type Column = Expression<string>
 
-const mostFailed = prepare<{ scope: string; limit: number }, Body>((db, { scope, limit }) =>
+const mostFailed = prepare<{ scope: string; since: string; limit: number }, Body>((db, { scope, since, limit }) =>
   db
     .selectFrom('rules')
     .select('body')
     .where('scope', '=', scope)
+    .where('last_at', '>=', since)
     .orderBy('failures', 'desc')
     .orderBy('last_at', 'desc')
     .orderBy('id', 'desc')
@@ -57,8 +59,9 @@ export class RuleListing {
   /** Those with the most failures first. */
   async page<Rule>(filter: RuleFilter, limit: number, after?: RulePlace): Promise<Rule[]> {
     // A hook asks for this at the start of each session, and should not have to build it.
-    if (!after && Object.values(filter).every((value) => value === undefined))
-      return parseBodies(await mostFailed(this.link, { scope: this.scope, limit }))
+    const { since = '', ...others } = filter
+    if (!after && Object.values(others).every((value) => value === undefined))
+      return parseBodies(await mostFailed(this.link, { scope: this.scope, since, limit }))
     return parseBodies(
       await run(this.link, (db) =>
         db
@@ -169,7 +172,7 @@ export class RuleListing {
     filter: RuleFilter,
     inScope: Expression<SqlBool> = eb('scope', '=', this.scope),
   ): Expression<SqlBool> {
-    const { within, outside, words, ids, minFailures, maxFailures, minSessions } = filter
+    const { within, outside, words, since, ids, minFailures, maxFailures, minSessions } = filter
     const terms = [inScope]
     if (ids) terms.push(among(eb, eb.ref('id'), ids))
     if (within) terms.push(inGroup(eb, within), eb.not(among(eb, eb.ref('id'), within.except ?? [])))
@@ -178,6 +181,7 @@ export class RuleListing {
       terms.push(eb.or([inNone, among(eb, eb.ref('id'), outside.besides)]))
     }
     if (words) terms.push(sql<SqlBool>`words like ${`%${words.replace(/[%_!]/g, '!$&')}%`} escape '!'`)
+    if (since) terms.push(eb('last_at', '>=', since))
     if (minFailures !== undefined) terms.push(eb('failures', '>=', minFailures))
     // The sum keeps the planner off the index of failures, since nearly every rule is under such a bound.
     if (maxFailures !== undefined) terms.push(sql<SqlBool>`failures + 0 <= ${maxFailures}`)

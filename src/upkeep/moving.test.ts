@@ -23,35 +23,38 @@ it('moves every type of event from SQLite to this store and back, and loses noth
   expect(await learnedBy(between)).toEqual(await learnedBy(first))
 })
 
-it.skipIf(onPostgres)('reads an export as Windows, an editor or gzip saved it', async () => {
-  const crlf = `\ufeff${text.replaceAll('\n', '\r\n')}`
-  const unescaped = lines.map((line) => `${JSON.stringify(JSON.parse(line))}\n\n`).join('')
-  for (const content of [crlf, Buffer.from(crlf, 'utf16le'), gzipSync(text), unescaped]) {
-    const [file, memory] = [join(scratch(), 'export'), await openMemory(viewpoint)]
-    writeFileSync(file, content)
-    await memory.import(readLines(file))
-    expect(await exported(memory)).toEqual(lines)
-  }
-})
+// Files are the same whatever the store.
+if (!onPostgres) {
+  it('reads an export as Windows, an editor or gzip saved it', async () => {
+    const crlf = `\ufeff${text.replaceAll('\n', '\r\n')}`
+    const unescaped = lines.map((line) => `${JSON.stringify(JSON.parse(line))}\n\n`).join('')
+    for (const content of [crlf, Buffer.from(crlf, 'utf16le'), gzipSync(text), unescaped]) {
+      const [file, memory] = [join(scratch(), 'export'), await openMemory(viewpoint)]
+      writeFileSync(file, content)
+      await memory.import(readLines(file))
+      expect(await exported(memory)).toEqual(lines)
+    }
+  })
 
-it.skipIf(onPostgres)('leaves an earlier export in place when the next one fails', async () => {
-  const folder = scratch()
-  writeFileSync(join(folder, 'backup'), text)
-  async function* failing() {
-    yield* lines
-    throw new Error('the server went away')
-  }
-  await expect(writeLines(join(folder, 'backup'), failing())).rejects.toThrow('went away')
-  expect([readdirSync(folder), readFileSync(join(folder, 'backup'), 'utf8')]).toEqual([['backup'], text])
-})
+  it('leaves an earlier export in place when the next one fails', async () => {
+    const folder = scratch()
+    writeFileSync(join(folder, 'backup'), text)
+    async function* failing() {
+      yield* lines
+      throw new Error('the server went away')
+    }
+    await expect(writeLines(join(folder, 'backup'), failing())).rejects.toThrow('went away')
+    expect([readdirSync(folder), readFileSync(join(folder, 'backup'), 'utf8')]).toEqual([['backup'], text])
+  })
 
-it.skipIf(onPostgres)('is done from the command line, privately and never over the store', async () => {
-  const { run, home, store } = cliUser()
-  expect((await run(['import', '-'], { input: text })).stdout).toMatch(/^Restored \d+ events in 1 scope as your own/)
-  expect(await run(['export', store])).toMatchObject({ code: 2, stderr: expect.stringContaining('left alone') })
-  expect((await run(['export'])).stdout).toBe(text)
-  await run(['export', 'backup.gz'])
-  expect(statSync(join(home, 'backup.gz')).mode & 0o777).toBe(0o600)
-  expect((await run(['import', 'backup.gz', '--source', 'ada'])).stdout).toContain('hardwon trust admit ada')
-  expect((await run(['prune', '--days', '0', '--preview'])).stdout).toMatch(/^Would drop/)
-})
+  it('is done from the command line, privately and never over the store', async () => {
+    const { run, home, store } = cliUser()
+    expect((await run(['import', '-'], { input: text })).stdout).toMatch(/^Restored \d+ events in 1 scope as your own/)
+    expect(await run(['export', store])).toMatchObject({ code: 2, stderr: expect.stringContaining('left alone') })
+    expect((await run(['export'])).stdout).toBe(text)
+    await run(['export', 'backup.gz'])
+    expect(statSync(join(home, 'backup.gz')).mode & 0o777).toBe(0o600)
+    expect((await run(['import', 'backup.gz', '--source', 'ada'])).stdout).toContain('hardwon trust admit ada')
+    expect((await run(['prune', '--days', '0', '--preview'])).stdout).toMatch(/^Would drop/)
+  })
+}

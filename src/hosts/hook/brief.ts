@@ -1,4 +1,5 @@
 import { probeThisMachine } from '../../failures/probe.js'
+import { lapsedBefore } from '../../failures/standing.js'
 import type { RuleView } from '../../failures/views.js'
 import { fixSentence } from '../../failures/wording.js'
 import { closing, ownBlock } from '../../ledger/own-words.js'
@@ -6,13 +7,14 @@ import type { Memory } from '../../memory.js'
 
 /** Every session pays for these lines, and a longer list is skimmed. */
 const MAX_LINES = 5
-/** Only the rules with the most failures are looked at, so that the time does not grow with the store. */
+/** Only the recent rules with the most failures are looked at, so that the time does not grow with the store. */
 const RULES_CONSIDERED = 60
 
 /** A few lines on the failures that repeat most in the memory's scope and still hold; else nothing. */
 export async function brief(memory: Memory): Promise<string | undefined> {
   // Without a named scope, a repository that is new to the store would be shown every other one's rules.
-  const rules = await memory.with({ scope: memory.scope }).rules({ limit: RULES_CONSIDERED })
+  const since = lapsedBefore(new Date().toISOString())
+  const rules = await memory.with({ scope: memory.scope }).rules({ since, limit: RULES_CONSIDERED })
   const lines = rules.filter(isWorthSaying).slice(0, MAX_LINES).map(lineOf)
   if (lines.length === 0) return undefined
   return ownBlock(['These calls have failed repeatedly in this project:', ...lines].join('\n'))

@@ -13,6 +13,7 @@ export const RULES: Operation[] = [
     input: z.strictObject({
       status: RuleStatus.optional(),
       search: text.optional().describe('Text in the claim, call, error or fix.'),
+      since: text.optional().describe('Only rules that last failed at this ISO time or later.'),
       limit: queryLimit(50),
       after: text.optional(),
       ...Extent,

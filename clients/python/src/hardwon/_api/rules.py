@@ -16,12 +16,13 @@ class RuleOperations(Section[Mode]):
         *,
         status: RuleStatus | None = None,
         search: str | None = None,
+        since: str | None = None,
         limit: int | None = None,
         after: str | None = None,
         all: bool | None = None,
     ) -> Plan[RulePage]:
         """A page of rules, those with the most failures first. `search` looks in the claim, call, error and fix."""
-        query = {"status": status, "search": search, "limit": limit, "after": after, "all": all}
+        query = {"status": status, "search": search, "since": since, "limit": limit, "after": after, "all": all}
         return self._get("/v1/rules", RulePage, query)
 
     @operation
