@@ -149,10 +149,9 @@ const SCOPE_EVENTS = {
 }
 
 /** It fails to compile when a type of event has no schema. */
-const BODIES = {
-  store: bodiesOf(STORE_EVENTS),
-  scope: bodiesOf(SCOPE_EVENTS satisfies Record<Exclude<EventBody['type'], keyof typeof STORE_EVENTS>, object>),
-}
+export const EVENT_TYPES = Object.keys({ ...STORE_EVENTS, ...SCOPE_EVENTS } satisfies Record<EventBody['type'], object>)
+
+const BODIES = { store: bodiesOf(STORE_EVENTS), scope: bodiesOf(SCOPE_EVENTS) }
 const HEADER = z.strictObject({
   scope: name.or(z.literal(CONTROL_SCOPE)),
   seq,
