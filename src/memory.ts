@@ -22,7 +22,7 @@ import {
 import type { TrustPolicy } from './ledger/control-events.js'
 import { LOCAL_SOURCE } from './ledger/events.js'
 import { createLocator } from './ledger/scope.js'
-import { acceptViewpoint, type Viewpoint } from './ledger/viewpoint.js'
+import { acceptViewpoint, seenFrom, type Viewpoint } from './ledger/viewpoint.js'
 import { contentsOf, type Explanation, forgetCompiled, type MemoryStatus, status, why } from './overview.js'
 import { foldReflexes, type ReflexMethods, reflexMethods } from './reflexes/index.js'
 import { IN_MEMORY } from './store/sqlite.js'
@@ -97,7 +97,7 @@ function assemble(
   features: Features,
   viewpoint: Viewpoint,
 ): Memory {
-  const { scope, home, source = LOCAL_SOURCE, scopes: reach, cwd } = viewpoint
+  const { scope, source = LOCAL_SOURCE, scopes: reach } = viewpoint
   if (scope !== undefined) requireReach({ source, reach }, scope)
   const core: Core = {
     ...shared,
@@ -105,9 +105,8 @@ function assemble(
     source,
     role: viewpoint.role ?? (source === LOCAL_SOURCE ? 'owner' : 'agent'),
     reach,
-    locate(where = {}) {
-      const named = where.scope ?? scope ?? (where.remote ? undefined : home)
-      const located = shared.locate({ scope: named, cwd: where.cwd ?? cwd, remote: where.remote })
+    locate(where) {
+      const located = shared.locate(seenFrom(viewpoint, where))
       requireReach(core, located.scope)
       return located
     },

@@ -1,5 +1,6 @@
-import { InputError, NotFoundError } from '../errors.js'
+import { NotFoundError } from '../errors.js'
 import { type Core, scopesInReach } from '../governance/learner.js'
+import { acceptLimit } from '../ledger/intake.js'
 import type { Access } from '../store/access.js'
 import type { ScopeData } from '../store/scope-data.js'
 import { type Decision, type Dossier, itemOf, wholeItem } from './dossier.js'
@@ -20,12 +21,6 @@ export interface KnowledgeQuery {
 
 /** An item with its quotes, their places, and every decision made about it. */
 export type KnowledgeExplanation = KnownItem & { history: Decision[] }
-
-export function acceptLimit(limit: number | undefined, name = 'limit'): number | undefined {
-  if (limit == null || limit === Infinity) return undefined
-  if (!Number.isSafeInteger(limit) || limit < 0) throw new InputError(`The ${name} must be a whole number.`)
-  return limit
-}
 
 /** The same words have the same id in every scope, so the memory's own is asked first. */
 export async function findItem(core: Core, access: Access, id: string): Promise<{ data: ScopeData; dossier: Dossier }> {

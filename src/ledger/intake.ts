@@ -87,6 +87,13 @@ export function acceptName(name: unknown, field: string): string {
   return safe === name || field === 'scope' ? safe : `${safe} ${digest(name).slice(0, 8)}`
 }
 
+/** A number of rows. Nothing means no limit. */
+export function acceptLimit(limit: number | undefined, name = 'limit'): number | undefined {
+  if (limit == null || limit === Infinity) return undefined
+  if (!Number.isSafeInteger(limit) || limit < 0) throw new InputError(`The ${name} must be a whole number.`)
+  return limit
+}
+
 /** An ISO time in UTC, which sorts as text. Now, when none is given. */
 export function acceptTime(at: unknown): string {
   if (at == null) return new Date().toISOString()

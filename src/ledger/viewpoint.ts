@@ -1,6 +1,7 @@
 import { InputError } from '../errors.js'
 import { ROLES, type Role } from './control-events.js'
 import { acceptName } from './intake.js'
+import type { Whereabouts } from './scope.js'
 
 /** Whose memory it is, and of what. */
 export interface Viewpoint {
@@ -32,4 +33,9 @@ export function acceptViewpoint(given: Viewpoint, base: Viewpoint = {}): Viewpoi
     scopes: given.scopes ?? base.scopes,
     cwd: given.cwd ?? base.cwd,
   }
+}
+
+/** Where something is, with what it leaves unsaid taken from a viewpoint. A log's remote comes before `home`. */
+export function seenFrom(own: Viewpoint, { scope, cwd, remote }: Whereabouts = {}): Whereabouts {
+  return { scope: scope ?? own.scope ?? (remote ? undefined : own.home), cwd: cwd ?? own.cwd, remote }
 }

@@ -1,4 +1,4 @@
-import { InputError } from '../errors.js'
+import { acceptLimit } from '../ledger/intake.js'
 import { REMOTE_LIMITS } from './limits.js'
 
 /** Well under the largest body, which leaves room for what goes with the items. */
@@ -28,9 +28,7 @@ export function batchesOf<Item extends object>(items: readonly Item[]): Item[][]
 
 /** How many rows a caller wants. No limit means all. */
 export function wanted(limit: number | undefined): number {
-  if (limit == null || limit === Infinity) return Infinity
-  if (!Number.isSafeInteger(limit) || limit < 0) throw new InputError('The limit must be a whole number.')
-  return limit
+  return acceptLimit(limit) ?? Infinity
 }
 
 /** As many of them as one page can hold. A server lists at least one. */

@@ -2,7 +2,7 @@ import { AccessError } from '../errors.js'
 import { MCP_SOURCE } from '../governance/trust.js'
 import { redact } from '../ledger/redact.js'
 import type { Located, Whereabouts } from '../ledger/scope.js'
-import type { Viewpoint } from '../ledger/viewpoint.js'
+import { seenFrom, type Viewpoint } from '../ledger/viewpoint.js'
 import type { Query, Request } from './connection.js'
 import type { Courier } from './courier.js'
 import type { Link, Pace } from './link.js'
@@ -33,13 +33,8 @@ export class View {
     this.probes = shared.probes
   }
 
-  locate({ scope, cwd, remote }: Whereabouts = {}): Located {
-    const own = this.viewpoint
-    return this.shared.locate({
-      scope: scope ?? own.scope ?? (remote ? undefined : own.home),
-      cwd: cwd ?? own.cwd,
-      remote,
-    })
+  locate(where?: Whereabouts): Located {
+    return this.shared.locate(seenFrom(this.viewpoint, where))
   }
 
   /** The query that tells the server this view's scope. */

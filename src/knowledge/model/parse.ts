@@ -1,3 +1,4 @@
+import { isRecord } from '../../calls/family.js'
 import { FACT_TYPES, type FactType } from '../types.js'
 import { jsonIn } from './json-in.js'
 
@@ -34,7 +35,7 @@ export function parseReply(raw: string): ParsedReply {
   const items = itemsIn(jsonIn(withoutThinking(raw)) ?? [])
   if (!items) return refusal('The reply holds no valid JSON list of items.')
   if (items.length > MAX_ITEMS) return refusal(`The reply lists more than ${MAX_ITEMS} items.`)
-  const proposals = items.flatMap((item) => (isFields(item) && proposalOf(item)) || [])
+  const proposals = items.flatMap((item) => (isRecord(item) && proposalOf(item)) || [])
   return { proposals, malformed: items.length - proposals.length }
 }
 
@@ -46,8 +47,8 @@ function withoutThinking(raw: string): string {
 
 /** Prose may echo the empty form, so the last list with anything in it is the answer. */
 function itemsIn(values: unknown[]): unknown[] | undefined {
-  const loose = values.filter((value) => isFields(value) && 'type' in value && 'content' in value)
-  const lists = values.map((value) => (isFields(value) ? value.items : value)).filter(Array.isArray)
+  const loose = values.filter((value) => isRecord(value) && 'type' in value && 'content' in value)
+  const lists = values.map((value) => (isRecord(value) ? value.items : value)).filter(Array.isArray)
   return lists.findLast((list) => list.length > 0) ?? (loose.length > 0 ? loose : lists[0])
 }
 
@@ -73,8 +74,4 @@ function confidenceOf(value: unknown): number {
 
 function textOf(value: unknown): string {
   return typeof value === 'string' ? value.replace(/\s+/g, ' ').trim() : ''
-}
-
-function isFields(value: unknown): value is Fields {
-  return typeof value === 'object' && value !== null && !Array.isArray(value)
 }

@@ -1,7 +1,7 @@
 import { InputError } from '../../errors.js'
 import type { Core } from '../../governance/learner.js'
+import { acceptLimit } from '../../ledger/intake.js'
 import { wholeItems } from '../dossier.js'
-import { acceptLimit } from '../queries.js'
 import type { KnownItem } from '../types.js'
 import { availableEmbedder } from './embedder.js'
 import { fuse, POOL, rank, surroundings } from './rank.js'
