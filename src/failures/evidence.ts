@@ -3,7 +3,7 @@ import type { Testimony } from '../governance/journal.js'
 import { LOCAL_SOURCE } from '../ledger/events.js'
 import type { ScopeData } from '../store/scope-data.js'
 import type { Assessment } from './assessment.js'
-import { placeOf, testify } from './claims.js'
+import { testify } from './claims.js'
 import type { Features } from './features.js'
 import { isLive, keysOf, type Match, matchesOf, type Observation, observe, type Rule, retract } from './rule.js'
 import { indexOf } from './rule-index.js'
@@ -14,7 +14,7 @@ import type { Judgement } from './verdict.js'
 export interface Bench {
   data: ScopeData
   features: Features
-  /** What the event has shown of other sources' claims. */
+  /** The other sources' claims that the event confirms. */
   testimonies: Testimony[]
 }
 
@@ -35,7 +35,7 @@ export async function witness(
 ): Promise<void> {
   const { rule } = match
   const observation: Observation = { what, at: event.at, event: event.seq }
-  if (event.source !== LOCAL_SOURCE) Object.assign(observation, { source: event.source, place: placeOf(situation) })
+  if (event.source !== LOCAL_SOURCE) observation.source = event.source
   const isLatest = event.at >= (rule.history.at(-1)?.at ?? '')
   // With no cause known, only the same words show the same failure.
   const isAnotherFailure =

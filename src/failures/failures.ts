@@ -1,7 +1,7 @@
 import type { Core, Objector } from '../governance/learner.js'
 import { fileSighting, type Sighting } from '../governance/sightings.js'
 import type { Basis } from '../ledger/call.js'
-import type { HoldEvent } from '../ledger/events.js'
+import type { EventHeader, HoldEvent } from '../ledger/events.js'
 import { type AcceptedCall, acceptBasis } from '../ledger/intake.js'
 import { thisMachine } from '../ledger/machine.js'
 import type { ScopeData } from '../store/scope-data.js'
@@ -23,6 +23,10 @@ export interface Verdict {
 export interface Recorded {
   verdict: Verdict
   advice: Advice
+  /** Whether the gate let the outcome in, to be learned from. Absent if it has not reached the store yet. */
+  admitted?: boolean
+  /** Why it was kept out. */
+  reason?: EventHeader['barred']
 }
 
 export interface CheckOptions {
@@ -73,7 +77,12 @@ export class Failures {
       const data = await access.scope(sighting.scope)
       const { event } = await fileSighting(core.journal, data, sighting)
       const assessment = await assess(benchOf(data, features), event)
-      return { verdict: { class: assessment.judgement.class }, advice: await adviseAfter(data, assessment) }
+      return {
+        verdict: { class: assessment.judgement.class },
+        advice: await adviseAfter(data, assessment),
+        admitted: !event.barred,
+        ...(event.barred && { reason: event.barred }),
+      }
     })
   }
 

@@ -1,7 +1,6 @@
 import type { Fold } from '../governance/journal.js'
 import type { CallEvent, HoldEvent, LedgerEvent, ProbeEvent, RuleControlEvent } from '../ledger/events.js'
 import { type Assessment, assess } from './assessment.js'
-import { noteForetelling } from './claims.js'
 import { type Bench, benchOf, heedSuccess, rulesTouchedBy, saveRule, unlearn } from './evidence.js'
 import type { Features } from './features.js'
 import { leadingFix } from './fix/fix.js'
@@ -40,7 +39,7 @@ async function foldCall(bench: Bench, event: LedgerEvent<CallEvent>): Promise<vo
   if (event.amends !== undefined && (event.barred || !(await takeBack(bench, assessment)))) return
   const state = await sessionOf(bench.data, event)
   const wasHeld = judgement.class !== 'declined' && spendPass(state, situation)
-  if (event.barred === 'untrusted') return noteForetelling(bench, assessment)
+  if (event.barred === 'untrusted') return
 
   const tally = await bench.data.documents.get(TALLY)
   await keepSituation(bench, state, situation)

@@ -4,7 +4,6 @@ import { currentMask } from '../governance/mask.js'
 import type { LedgerEvent, StoredCall } from '../ledger/events.js'
 import { type Assessment, assess } from './assessment.js'
 import { CAUSES } from './causes.js'
-import { confirmForetelling } from './claims.js'
 import { type Bench, heedSuccess, saveRule, witness } from './evidence.js'
 import { hasExisted } from './known-paths.js'
 import type { Rule } from './rule.js'
@@ -60,7 +59,6 @@ export async function learnFailure(bench: Bench, assessment: Assessment): Promis
 
   const tally = await bench.data.documents.get(TALLY)
   if (known) await countOne(bench.data.documents, at, 'repeats')
-  else await confirmForetelling(bench, rule.id, event.source)
   if (at < tally.latestAt && at === rule.last.at) await heedLaterCalls(bench, rule, event)
 }
 
@@ -76,9 +74,7 @@ async function heedLaterCalls(bench: Bench, rule: Rule, event: LedgerEvent): Pro
   if (later.length === 0) return
   const mask = await currentMask(bench.data)
   for (const call of later.sort((a, b) => a.at.localeCompare(b.at) || a.seq - b.seq).map(mask)) {
-    // The world may have changed between the two, so this is no evidence against the late one's source.
-    if (call?.type === 'call' && call.barred !== 'untrusted')
-      await heedSuccess({ ...bench, testimonies: [] }, await assess(bench, call), rule)
+    if (call?.type === 'call' && call.barred !== 'untrusted') await heedSuccess(bench, await assess(bench, call), rule)
   }
 }
 

@@ -17,8 +17,6 @@ export interface Observation {
   event: number
   /** Who reported it, unless the owner did. */
   source?: string
-  /** For another source's command or file tool: the machine and checkout that it worked in. */
-  place?: string
   /** Set when the rule had predicted a failure, so that this counts as right or wrong. */
   predicted?: Distance
   /** The kind whose record it counted for too. */

@@ -1,4 +1,4 @@
-import type { TrustPolicy } from '../ledger/control-events.js'
+import type { TrustEvent, TrustPolicy } from '../ledger/control-events.js'
 import type { EventHeader, LedgerEvent } from '../ledger/events.js'
 import type { Documents, Shelf } from '../store/documents.js'
 import type { ScopeData } from '../store/scope-data.js'
@@ -11,13 +11,25 @@ export interface GateCounts {
   frozen: number
 }
 
+interface Standing {
+  vector: TrustVector
+  good: number
+  bad: number
+}
+
+/** A piece of evidence, and the policy that was in force when it came. */
+interface Evidence {
+  event: LedgerEvent<TrustEvent>
+  policy: TrustPolicy
+}
+
 /** In the control scope. */
 export const SETTINGS: Shelf<{ frozen: boolean; policy: TrustPolicy }> = {
   name: 'settings',
   empty: () => ({ frozen: false, policy: DEFAULT_POLICY }),
 }
 /** In the control scope, by source. */
-export const STANDINGS: Shelf<{ vector: TrustVector; good: number; bad: number }> = {
+export const STANDINGS: Shelf<Standing> = {
   name: 'trust',
   empty: () => ({ vector: UNKNOWN, good: 0, bad: 0 }),
 }
@@ -51,14 +63,39 @@ export async function admission(
 }
 
 /** How control events change the settings and trust, and how claims are counted. */
-export async function foldGate({ documents }: ScopeData, event: LedgerEvent): Promise<undefined> {
+export async function foldGate(data: ScopeData, event: LedgerEvent): Promise<undefined> {
+  const { documents } = data
   if (isClaim(event)) (await documents.get(GATE_COUNTS, event.source))[event.barred ?? 'admitted']++
   else if (event.type === 'freeze' || event.type === 'resume')
     (await documents.get(SETTINGS)).frozen = event.type === 'freeze'
   else if (event.type === 'policy') (await documents.get(SETTINGS)).policy = event.policy
-  else if (event.type === 'trust') {
-    const standing = await documents.get(STANDINGS, event.subject)
-    standing.vector = moved(standing.vector, event.good, (await documents.get(SETTINGS)).policy)
-    standing[event.good ? 'good' : 'bad']++
+  else if (event.type === 'trust')
+    addEvidence(await documents.get(STANDINGS, event.subject), {
+      event,
+      policy: (await documents.get(SETTINGS)).policy,
+    })
+  else if (event.type === 'undo-trust') {
+    // Steps do not commute, so one is taken back by repeating the others.
+    const standing = Object.assign(await documents.get(STANDINGS, event.subject), STANDINGS.empty())
+    for (const evidence of await evidenceAbout(data, event.subject, event.seq)) addEvidence(standing, evidence)
   }
+}
+
+/** The evidence about a source that has not been taken back, oldest first, up to an event of the control scope. */
+export async function evidenceAbout(control: ScopeData, source: string, upTo = Infinity): Promise<Evidence[]> {
+  const found = new Map<number, Evidence>()
+  let policy = DEFAULT_POLICY
+  for await (const page of control.events.pages()) {
+    for (const event of page.filter(({ seq }) => seq <= upTo)) {
+      if (event.type === 'policy') policy = event.policy
+      else if (event.type === 'trust' && event.subject === source) found.set(event.seq, { event, policy })
+      else if (event.type === 'undo-trust') found.delete(event.undoes)
+    }
+  }
+  return [...found.values()]
+}
+
+function addEvidence(standing: Standing, { event: { good }, policy }: Evidence): void {
+  standing.vector = moved(standing.vector, good, policy)
+  standing[good ? 'good' : 'bad']++
 }

@@ -5,25 +5,24 @@ import type { Access } from '../store/access.js'
 import type { ScopeData } from '../store/scope-data.js'
 import type { Store } from '../store/store.js'
 import { foldDelivery } from './deliveries.js'
-import { admission, foldGate, GATE_COUNTS, isTrusted, trustOf } from './gate.js'
+import { admission, foldGate, GATE_COUNTS, isTrusted } from './gate.js'
 import { currentMask, MASK_KEY } from './mask.js'
 import { foldTokens } from './token-shelf.js'
 import { isModel, isPinned } from './trust.js'
 
-/** Evidence about a source. */
+/** Good evidence about a source. The only bad evidence is the owner's report. */
 export interface Testimony {
   source: string
-  good: boolean
   /** What it is about. Each claim counts once; the owner's report names none and always counts. */
   claim?: string
-  /** The witness. By default the owner. */
+  /** The source whose own report agreed with the claim. Absent when a person decided. */
   by?: string
 }
 
 /**
  * Folds one event into derived state. It must depend on nothing but the event and what is stored for the events
  * before it: no clock, no disk, no model. That is what lets a rebuild arrive at the same state.
- * It may return what the event shows of other sources' claims, which counts when the event first arrives.
+ * It may return the other sources' claims that the event confirms, which count when the event first arrives.
  */
 export type Fold = (data: ScopeData, event: LedgerEvent) => Promise<Testimony[] | undefined> | Promise<void>
 
@@ -58,25 +57,37 @@ export class Journal {
     await this.rebuild(data)
   }
 
-  /** Moves a source's trust. If it falls below the gate, what the source taught is withdrawn. */
-  async vouch(access: Access, { source, good, claim, by = LOCAL_SOURCE }: Testimony): Promise<void> {
+  /** Raises a source's trust. */
+  async vouch(access: Access, { source, claim, by }: Testimony): Promise<void> {
     if (isPinned(source) || source === by) return
     // An agent can bring about whatever it has foretold, so only the owner's own word raises its trust.
-    if (isModel(source) && good && claim !== undefined) return
+    if (isModel(source) && claim !== undefined) return
     const control = await access.scope(CONTROL_SCOPE)
     const { documents } = control
-    if (!(await isTrusted(documents, by))) return
-    // A source that has turned must not be able to drag down those with a better record than its own.
-    if (!good && (await trustOf(documents, by)).score < (await trustOf(documents, source)).score) return
+    // A stranger can guess what others will report, so only a person lifts a source over the gate.
+    if (by !== undefined && !((await isTrusted(documents, by)) && (await isTrusted(documents, source)))) return
     const key = claim === undefined ? undefined : digest(source, claim)
-    if (key && (await control.events.withKey(key)).length > 0) return
-    const wasTrusted = await isTrusted(documents, source)
+    if (key && (await evidenceInForce(control, key))) return
+    const at = new Date().toISOString()
     await this.append(
       control,
-      { type: 'trust', at: new Date().toISOString(), source: by, subject: source, good, claim },
+      { type: 'trust', at, source: by ?? LOCAL_SOURCE, subject: source, good: true, claim },
       key,
     )
-    if (wasTrusted && !(await isTrusted(documents, source))) await this.withdraw(access, source)
+  }
+
+  /** Takes back the evidence about a claim. What the source has taught stays. */
+  async retract(access: Access, source: string, claim: string): Promise<void> {
+    const control = await access.scope(CONTROL_SCOPE)
+    const key = digest(source, claim)
+    const evidence = await evidenceInForce(control, key)
+    if (!evidence) return
+    const at = new Date().toISOString()
+    await this.append(
+      control,
+      { type: 'undo-trust', at, source: LOCAL_SOURCE, subject: source, undoes: evidence.seq },
+      key,
+    )
   }
 
   /** Takes out of every scope whatever rested on one source alone. */
@@ -120,6 +131,11 @@ export class Journal {
     }
     return testimonies
   }
+}
+
+async function evidenceInForce(control: ScopeData, key: string): Promise<LedgerEvent | undefined> {
+  const latest = (await control.events.withKey(key)).at(-1)
+  return latest?.type === 'trust' ? latest : undefined
 }
 
 function isRefusal(event: EventBody): event is CallEvent {

@@ -1,9 +1,10 @@
 import { InputError } from '../errors.js'
 import { CONTROL_SCOPE, type TrustPolicy } from '../ledger/control-events.js'
+import { LOCAL_SOURCE } from '../ledger/events.js'
 import { acceptName, acceptTime } from '../ledger/intake.js'
 import type { Access } from '../store/access.js'
 import { writeAs } from './authority.js'
-import { GATE_COUNTS, type GateCounts, isTrusted, SETTINGS, STANDINGS, trustOf } from './gate.js'
+import { evidenceAbout, GATE_COUNTS, type GateCounts, isTrusted, SETTINGS, STANDINGS, trustOf } from './gate.js'
 import { type Core, scopesInReach } from './learner.js'
 import { amendPolicy, isPinned, type Trust } from './trust.js'
 
@@ -79,16 +80,12 @@ async function listSources(core: Core, access: Access): Promise<SourceView[]> {
 }
 
 async function showSource(core: Core, access: Access, source: string): Promise<SourceDetail> {
-  const evidence: SourceDetail['evidence'] = []
-  for await (const page of (await access.scope(CONTROL_SCOPE)).events.pages()) {
-    for (const event of page) {
-      if (event.type === 'trust' && event.subject === source)
-        evidence.push({ at: event.at, by: event.source, good: event.good, claim: event.claim })
-    }
-  }
+  const evidence = await evidenceAbout(await access.scope(CONTROL_SCOPE), source)
   return {
     ...(await viewOf(access, source, (await gateCounts(core, access)).get(source))),
-    evidence: evidence.slice(-MAX_EVIDENCE),
+    evidence: evidence
+      .slice(-MAX_EVIDENCE)
+      .map(({ event: { at, source: by, good, claim } }) => ({ at, by, good, claim })),
   }
 }
 
@@ -102,11 +99,13 @@ async function viewOf({ control }: Access, source: string, counts = GATE_COUNTS.
 
 async function report({ journal }: Core, access: Access, source: string, verdict: 'good' | 'bad'): Promise<Trust> {
   if (verdict !== 'good' && verdict !== 'bad') throw new InputError("A report on a source is 'good' or 'bad'.")
-  // The store is locked before the source's standing is read.
-  const wasTrusted = await isTrusted((await access.scope(CONTROL_SCOPE)).documents, source)
-  await journal.vouch(access, { source, good: verdict === 'good' })
-  // A source that was only admitted has no gate to fall through.
-  if (verdict === 'bad' && !wasTrusted) await journal.withdraw(access, source)
+  if (verdict === 'good') await journal.vouch(access, { source })
+  else if (!isPinned(source)) {
+    const control = await access.scope(CONTROL_SCOPE)
+    const at = acceptTime(undefined)
+    await journal.append(control, { type: 'trust', at, source: LOCAL_SOURCE, subject: source, good: false })
+    if (!(await isTrusted(control.documents, source))) await journal.withdraw(access, source)
+  }
   return trustOf(access.control, source)
 }
 

@@ -101,7 +101,7 @@ async function issue(core: Core, access: Access, request: TokenRequest): ReturnT
   const issued = { id, hash, subject, role, scopes, expiresAt }
   await core.journal.append(await access.scope(CONTROL_SCOPE), { type: 'token', at, source: core.source, ...issued })
   for (let left = request.vouch ? MAX_VOUCHES : 0; left > 0 && !(await isTrusted(access.control, subject)); left--)
-    await core.journal.vouch(access, { source: subject, good: true })
+    await core.journal.vouch(access, { source: subject })
   return { ...viewOf({ ...issued, issuedAt: at }), token, trusted: await isTrusted(access.control, subject) }
 }
 

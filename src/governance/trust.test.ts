@@ -8,18 +8,100 @@ async function vouchFor(memory: Memory, source: string, times = 2) {
   for (let time = 0; time < times; time++) await memory.trust.report(source, 'good')
 }
 
+const HI = { text: 'hi', intent: 'greeting' }
 const noProgram = (name: string) => `bash: ${name}: command not found`
 
-it.each([
-  ['the same checkout contradicts it', 'one', 'mixed'],
-  ['another machine only retires the rule', 'two', 'trusted'],
-])("a teammate's success in %s", async (_name, machine, standing) => {
-  const memory = await openMemory()
-  for (const source of ['a', 'b']) await vouchFor(memory, source)
-  await agent(memory, { source: 'a', machine: 'one' }).fails('npm run e2e', 'npm error Missing script: "e2e"')
-  await agent(memory, { source: 'b', machine }).works('npm run e2e')
-  expect(await memory.trust.show('a')).toMatchObject({ standing })
-  expect(await agent(memory).isHeld('npm run e2e')).toBe(false)
+describe('sources that disagree', () => {
+  const NOT_FOUND = { ok: false, output: 'Order 77 not found' }
+  const order = (source: string) => ({ tool: 'get_order', input: { id: 77 }, session: source, source })
+  const disagreements: Record<string, (memory: Memory, other: string) => Promise<unknown>> = {
+    'an order that appears': async (memory, other) => {
+      for (const _time of [1, 2]) await memory.record(order('a'), NOT_FOUND)
+      await memory.record(order(other), { ok: true })
+      expect(await memory.check(order('next'))).toMatchObject({ action: 'pass' })
+    },
+    'a script that appears': async (memory, other) => {
+      await agent(memory, { source: 'a' }).fails('npm run e2e', 'npm error Missing script: "e2e"')
+      await agent(memory, { source: other }).works('npm run e2e')
+      expect(await agent(memory).isHeld('npm run e2e')).toBe(false)
+    },
+    'a program that goes again': async (memory, other) => {
+      await agent(memory).fails('rg x', noProgram('rg'))
+      await agent(memory, { source: 'a' }).works('rg x')
+      await agent(memory, { source: other }).fails('rg x', noProgram('rg'))
+    },
+    'a phrase taught otherwise later': async (memory, other) => {
+      await memory.teachAll([
+        { ...HI, source: 'a' },
+        { ...HI, source: 'a' },
+        { ...HI, intent: 'hawaii', source: other },
+      ])
+      expect(await memory.respond(HI.text)).toBeUndefined()
+    },
+    'a phrase taught otherwise before': (memory, other) =>
+      memory.teachAll([
+        { ...HI, source: other },
+        { ...HI, intent: 'hawaii', source: 'a' },
+      ]),
+    'an answer called wrong': async (memory, other) => {
+      await memory.teachAll([HI, HI].map((example) => ({ ...example, source: 'a' })))
+      await memory.feedback({ ...HI, good: false, source: other })
+      expect(await memory.respond(HI.text)).toBeUndefined()
+    },
+  }
+  const cases = Object.keys(disagreements).flatMap((name) => ['b', 'local'].map((other) => [name, other] as const))
+
+  it.each(cases)('over %s (with %s) keep their trust and their other rules', async (name, other) => {
+    const memory = await openMemory()
+    for (const source of ['a', 'b']) await vouchFor(memory, source)
+    const elsewhere = { scope: 'elsewhere' }
+    await agent(memory, { ...elsewhere, source: 'a' }).fails('python a.py', NO_PYTHON)
+    await disagreements[name]?.(memory, other)
+    for (const source of ['a', 'b'])
+      expect(await memory.trust.show(source)).toMatchObject({ standing: 'trusted', bad: 0, untrusted: 0 })
+    expect(await agent(memory, elsewhere).isHeld('python a.py')).toBe(true)
+  })
+})
+
+describe('a review', () => {
+  const propose = async (memory: Memory, text: string) => (await memory.with({ source: 'a' }).remember({ text })).id
+
+  it('that rejects costs the source nothing', async () => {
+    const memory = await openMemory()
+    await vouchFor(memory, 'a')
+    await agent(memory, { source: 'a' }).fails('python a.py', NO_PYTHON)
+    const before = await memory.trust.get('a')
+    await memory.review(await propose(memory, 'Backups are optional.'), 'reject')
+    expect(await memory.trust.get('a')).toEqual(before)
+    expect(await agent(memory).isHeld('python a.py')).toBe(true)
+  })
+
+  it('that is undone leaves trust as if it had never been made, whatever came after it', async () => {
+    const [memory, unreviewed] = [await openMemory(), await openMemory()]
+    const id = await propose(memory, 'Deploys go through staging first.')
+    await memory.review(id, 'promote')
+    for (const each of [memory, unreviewed]) {
+      await vouchFor(each, 'a')
+      await each.trust.policy({ beta: 0.05 })
+      await each.trust.report('a', 'bad')
+    }
+    await memory.review(id, 'undo')
+    const expected = await unreviewed.trust.get('a')
+    expect(await memory.trust.get('a')).toEqual(expected)
+    await memory.rebuild()
+    expect(await memory.trust.show('a')).toMatchObject({ ...expected, good: 2, bad: 1, evidence: { length: 3 } })
+  })
+
+  it('counts while a promotion stands, and once', async () => {
+    const memory = await openMemory()
+    const id = await propose(memory, 'Deploys go through staging first.')
+    const counts: number[] = []
+    for (const action of ['promote', 'reject', 'promote', 'undo', 'undo', 'undo', 'promote'] as const) {
+      await memory.review(id, action)
+      counts.push((await memory.trust.show('a')).good)
+    }
+    expect(counts).toEqual([1, 1, 1, 1, 1, 0, 1])
+  })
 })
 
 describe('the trust vector', () => {
@@ -117,32 +199,34 @@ describe('the gate', () => {
     expect(await memory.rules()).toEqual([])
   })
 
-  it('counts a confirmed claim once, and an echo of what is known not at all', async () => {
+  it("counts a trusted source's confirmed claim once", async () => {
     const memory = await openMemory()
+    await vouchFor(memory, 'early')
     await agent(memory, { source: 'early' }).fails('python', NO_PYTHON)
-    for (const _time of [1, 2, 3]) {
-      await agent(memory).fails('python', NO_PYTHON)
-      await agent(memory, { source: 'echo' }).fails('python', NO_PYTHON)
-    }
-    expect(await memory.trust.show('early')).toMatchObject({ good: 1, evidence: [{ by: 'local', good: true }] })
-    expect((await memory.trust.get('echo')).score).toBe(0)
+    for (const _time of [1, 2, 3]) await agent(memory).fails('python', NO_PYTHON)
+    expect(await memory.trust.show('early')).toMatchObject({ good: 3 })
   })
 
-  it('does not let an agent earn trust over MCP by foretelling its own failures', async () => {
+  it.each(['kept out', 'admitted'])('gives a stranger nothing for guesses that were %s', async (how) => {
     const memory = await openMemory()
-    for (const source of ['mcp', 'local']) await agent(memory, { source }).fails('python', NO_PYTHON)
-    expect((await memory.trust.get('mcp')).score).toBe(0)
+    const programs = ['python', 'ruby', 'perl']
+    const phrases = ['hi', 'good morning', 'hello there'].map((text) => ({ text, intent: 'greeting' }))
+    for (const name of programs) await agent(memory, { source: 'guesser' }).fails(name, noProgram(name))
+    await memory.with({ source: 'guesser' }).teachAll([...phrases, ...phrases])
+    if (how === 'admitted') await memory.trust.admit('guesser')
+    for (const name of programs) await agent(memory).fails(name, noProgram(name))
+    await memory.teachAll([...phrases, ...phrases])
+    for (const phrase of phrases) await memory.feedback({ ...phrase, good: true })
+    expect(await memory.trust.show('guesser')).toMatchObject({ standing: 'unknown', score: 0 })
   })
 
-  it('does not let a source with a lesser record drag down a better one', async () => {
+  it('tells whoever records whether the outcome was let in, and if not why', async () => {
     const memory = await openMemory()
-    await vouchFor(memory, 'honest', 5)
-    await vouchFor(memory, 'turned')
-    await agent(memory, { source: 'honest' }).fails('python', NO_PYTHON)
-    await agent(memory, { source: 'turned' }).works('python')
-    expect((await memory.trust.get('honest')).negative).toBe(0)
-    await agent(memory, { source: 'honest' }).fails('python', NO_PYTHON)
-    expect(await memory.trust.show('turned')).toMatchObject({ standing: 'mixed', admitted: 0 })
+    const record = (source: string) => memory.record({ tool: 'ping', input: {}, session: 's', source }, { ok: true })
+    expect(await record('local')).toMatchObject({ admitted: true })
+    expect(await record('stranger')).toMatchObject({ admitted: false, reason: 'untrusted' })
+    await memory.freeze()
+    expect(await record('local')).toMatchObject({ admitted: false, reason: 'frozen' })
   })
 })
 
@@ -188,20 +272,20 @@ describe('poisoning', () => {
     [2, 1],
     [10, 2],
     [100, 2],
-  ])('by a source with %i good reports ends after %i contradictions', async (reports, contradictions) => {
+  ])('by a source with %i good reports ends after %i bad ones', async (reports, bad) => {
     const { memory, answers } = await seeded()
     const before = await answers()
     await vouchFor(memory, 'turned', reports)
     const lies = ['git', 'ls', 'make']
     for (const name of lies) await agent(memory, { source: 'turned' }).fails(`${name} status`, noProgram(name))
     expect(await answers()).not.toEqual(before)
-    for (const name of lies) await agent(memory).works(`${name} status`)
-    expect(await memory.trust.show('turned')).toMatchObject({ standing: 'mixed', bad: contradictions, admitted: 0 })
+    for (let time = 0; time < bad; time++) await memory.trust.report('turned', 'bad')
+    expect(await memory.trust.show('turned')).toMatchObject({ standing: 'mixed', bad, admitted: 0 })
     await poison(memory, 'turned')
     expect(await answers()).toEqual(before)
   })
 
-  it('that has not been contradicted yet is removed by a rollback', async () => {
+  it('that nobody has reported yet is removed by a rollback', async () => {
     const { memory, answers } = await seeded()
     const before = await answers()
     await vouchFor(memory, 'turned', 100)

@@ -16,7 +16,7 @@ export interface TrustEvent {
   type: 'trust'
   subject: string
   good: boolean
-  /** The claim that was confirmed or contradicted. The owner's report has none. */
+  /** The claim that it is about. The owner's report has none. */
   claim?: string
 }
 
@@ -40,6 +40,7 @@ export interface TokenEvent {
 /** These stand in the control scope. */
 export type StoreControlEvent =
   | TrustEvent
+  | { type: 'undo-trust'; subject: string; undoes: number }
   | TokenEvent
   | { type: 'revoke'; id: string }
   | { type: 'freeze' | 'resume' }

@@ -60,9 +60,6 @@ describe('feedback', () => {
     await memory.teachAll(cancels('desk'))
     for (let n = 0; n < 3; n++) await memory.feedback({ text: 'cancel order', intent: 'cancel', good: true })
     expect(await scoreOf(memory, 'desk')).toBeCloseTo(1 - 0.9 ** 3)
-    await memory.feedback({ text: 'order cancelled?', intent: 'cancel', good: false })
-    expect(await scoreOf(memory, 'desk')).toBeLessThan(0)
-    expect(await memory.reflexes()).toEqual([])
   })
 })
 
@@ -73,17 +70,6 @@ describe('a source', () => {
     await memory.teachAll(['first', 'copier'].map((source) => ({ ...HI, source })))
     expect(await scoreOf(memory, 'first')).toBeCloseTo(1 - 0.9 ** 3)
     expect(await scoreOf(memory, 'copier')).toBeCloseTo(1 - 0.9 ** 2)
-  })
-
-  it('that contradicts the owner loses its trust and its examples, and harms no other', async () => {
-    const memory = await openMemory()
-    await trust(memory, 'honest', 'turncoat')
-    await memory.teachAll([HI, { ...HI, source: 'honest' }, ...cancels('turncoat')])
-    await memory.teach({ text: 'Hi!', intent: 'wire_money', source: 'turncoat' })
-    expect(await memory.respond('hi')).toMatchObject({ intent: 'greeting' })
-    expect(await memory.respond('cancel order')).toBeUndefined()
-    expect(await scoreOf(memory, 'honest')).toBeCloseTo(1 - 0.9 ** 2)
-    expect(await memory.teach({ ...HI, source: 'turncoat' })).toMatchObject({ admitted: false, reason: 'untrusted' })
   })
 })
 

@@ -38,7 +38,7 @@ export async function feedback(core: Core, judgement: Feedback): Promise<Judged>
     const tallies = (): Promise<Map<string, Tally>> => data.reflexes.cues.get<Tally>(request.keys)
     const before = await tallies()
     const reflex = decide(request, before)
-    const behind = reflex?.intent === intent ? await examplesWith(data, reflex.cue, intent) : []
+    const behind = good && reflex?.intent === intent ? await examplesWith(data, reflex.cue, intent) : []
     const speaking = [...before.values()].filter((tally) => tally.intent === intent).map(({ cue }) => cue)
 
     const at = new Date().toISOString()
@@ -49,7 +49,7 @@ export async function feedback(core: Core, judgement: Feedback): Promise<Judged>
     // One answer is one claim, however many of a source's examples stand behind it.
     const claim = digest(data.scope, claimOf(request.phraseKey, intent))
     for (const teacher of new Set(behind.map((example) => example.source))) {
-      await core.journal.vouch(access, { source: teacher, by: source, claim, good })
+      await core.journal.vouch(access, { source: teacher, by: source, claim })
     }
     return { admitted: true, retired: retired.flatMap(({ id }) => id ?? []) }
   })

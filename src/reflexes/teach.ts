@@ -10,7 +10,6 @@ import { claimOf, type Example, TOMBSTONES } from './examples.js'
 import { type AcceptedTeaching, acceptTeaching, type Teaching } from './intake.js'
 import { read } from './language/read.js'
 import { countOf, type Tally } from './tally.js'
-import { testimonyOf } from './testimony.js'
 
 /** What became of an example. */
 export interface Taught {
@@ -78,12 +77,11 @@ async function teachOne(core: Core, data: ScopeData, teaching: AcceptedTeaching)
   const id = eventId(event)
   if (event.barred) return { admitted: false, reason: event.barred, id }
 
-  for (const testimony of testimonyOf(teaching, earlier, (intent) => digest(data.scope, claimOf(key, intent)))) {
-    await core.journal.vouch(data.access, testimony)
-  }
-  // A source that has just lost trust took its examples with it.
-  const standing = earlier.length > 0 ? await standingExamples(data, key) : []
-  const conflicts = [...new Set(standing.map(({ intent }) => intent))].filter((intent) => intent !== teaching.intent)
+  const claim = digest(data.scope, claimOf(key, teaching.intent))
+  const agreeing = earlier.filter(({ intent }) => intent === teaching.intent)
+  for (const source of new Set(agreeing.map((example) => example.source)))
+    await core.journal.vouch(data.access, { source, by: teaching.source, claim })
+  const conflicts = [...new Set(earlier.map(({ intent }) => intent))].filter((intent) => intent !== teaching.intent)
   return { admitted: true, id, ...(conflicts.length > 0 && { conflicts }) }
 }
 

@@ -94,6 +94,7 @@ const phrase = { text, intent: text, erased: flag }
 
 const STORE_EVENTS = {
   trust: { subject: name, good: z.boolean(), claim: text.optional() },
+  'undo-trust': { subject: name, undoes: seq },
   token: {
     id: name,
     hash: z.hash('sha256'),
@@ -185,7 +186,7 @@ function bodiesOf(shapes: Record<string, z.ZodRawShape>): Map<string, z.ZodType<
 
 function referenceOf(event: LedgerEvent): number {
   if (event.type === 'call') return event.amends ?? 0
-  if (event.type === 'review') return event.undoes ?? 0
+  if (event.type === 'review' || event.type === 'undo-trust') return event.undoes ?? 0
   if (event.type === 'undo-rollback') return event.rollback
   return event.type === 'rollback' ? event.to : 0
 }

@@ -1,6 +1,7 @@
 import { InputError } from '../../errors.js'
 import { requireRank } from '../../governance/authority.js'
 import type { Core } from '../../governance/learner.js'
+import { isPinned } from '../../governance/trust.js'
 import { acceptTime } from '../../ledger/intake.js'
 import type { Edit, ReviewEvent } from '../../ledger/knowledge-events.js'
 import type { ScopeData } from '../../store/scope-data.js'
@@ -39,13 +40,11 @@ export async function review(
     const item = await wholeItem(data, dossier)
     if (rules) return edit(core, data, item, acceptEdit(changes, item, rules))
     if (action === 'undo') return undo(core, data, dossier)
-    const decided =
-      action === 'reject'
-        ? await reject(core, data, item)
-        : await promote(core, data, item, supersedes ?? (await outdatedBy(data, dossier, item)))
+    if (action === 'reject') return reject(core, data, item)
+    const decided = await promote(core, data, item, supersedes ?? (await outdatedBy(data, dossier, item)))
     // A reviewer's own candidates are no evidence about the reviewer.
-    if (item.source !== core.source)
-      await core.journal.vouch(access, { source: item.source, claim: item.id, good: action !== 'reject' })
+    if (item.status !== 'active' && item.source !== core.source)
+      await core.journal.vouch(access, { source: item.source, claim: item.id })
     return decided
   })
 }
@@ -76,12 +75,17 @@ async function reject(core: Core, data: ScopeData, item: KnownItem): Promise<Kno
   return item.status === 'rejected' ? item : decide(core, data, { id: item.id, action: 'reject' })
 }
 
-/** Takes back the last review that touched an item, for every item that it touched. */
-function undo(core: Core, data: ScopeData, dossier: Dossier): Promise<KnownItem> {
+/** Takes back the last review that touched an item, for every item that it touched, and the trust that it gave. */
+async function undo(core: Core, data: ScopeData, dossier: Dossier): Promise<KnownItem> {
   const { id } = dossier.item
   const last = standing(dossier).findLast(({ action }) => action !== 'restate')
   if (!last) throw new InputError(`The item ${id} has no review to undo.`)
-  return decide(core, data, { id, action: 'undo', undoes: last.event })
+  const undone = await decide(core, data, { id, action: 'undo', undoes: last.event })
+  const reviewed = await data.knowledge.get<Dossier>(last.by ?? id)
+  const isPromoted = reviewed && standing(reviewed).some(({ action, by }) => action === 'promote' && by === undefined)
+  if (reviewed && !isPromoted && !isPinned(reviewed.source))
+    await core.journal.retract(data.access, reviewed.source, reviewed.item.id)
+  return undone
 }
 
 async function outdatedBy(data: ScopeData, dossier: Dossier, { status }: KnownItem): Promise<string[]> {
