@@ -14,6 +14,17 @@ export class StoreError extends Error {
   override readonly name = 'StoreError'
 }
 
+/** A write was not made, and can be made later: the store is locked, or its disk takes no more. */
+export class UnwritableError extends StoreError {
+  constructor(
+    message: string,
+    readonly reason: 'locked' | 'disk',
+    options?: ErrorOptions,
+  ) {
+    super(message, options)
+  }
+}
+
 /** The message of anything thrown. */
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error)

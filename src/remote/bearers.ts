@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Grant } from '../governance/tokens.js'
 import { digest } from '../ledger/digest.js'
-import { attempt, writePrivate } from './private-file.js'
-import type { Label } from './spool.js'
+import { attempt, writePrivate } from '../store/private-file.js'
+import type { Label } from '../store/spool.js'
 
 export type Bearer = Pick<Grant, 'source' | 'scopes'>
 

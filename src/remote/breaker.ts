@@ -1,6 +1,6 @@
 import { rmSync, statSync } from 'node:fs'
+import { attempt, writePrivate } from '../store/private-file.js'
 import { REMOTE_LIMITS } from './limits.js'
-import { attempt, writePrivate } from './private-file.js'
 
 /** Remembers a wait in vain, as a file's time, so that the next calls and hook processes do not wait too. */
 export class Breaker {

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs'
 import type { Agent, AgentOptions, ClientRequest, IncomingMessage } from 'node:http'
 import { InputError, messageOf, StoreError } from '../errors.js'
+import { attempt } from '../store/private-file.js'
 import type { Credential } from './credentials.js'
 import { REMOTE_LIMITS } from './limits.js'
-import { attempt } from './private-file.js'
 import { errorOf, foreignAnswer, Outage } from './trouble.js'
 
 export type Query = Record<string, string | number | boolean | readonly string[] | undefined>

@@ -3,8 +3,8 @@ import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { AccessError, InputError } from '../errors.js'
 import { digest } from '../ledger/digest.js'
+import { attempt, writePrivate } from '../store/private-file.js'
 import { sharedDatabaseUrl } from './address.js'
-import { attempt, writePrivate } from './private-file.js'
 
 // Hosts often start hooks without the shell's environment, and their settings get committed. So secrets are kept
 // here, in a place that depends on the home folder alone.

@@ -20,6 +20,3 @@ export const REMOTE_LIMITS = {
   /** Far above any page of a listing. */
   answerBytes: 256 * 1024 * 1024,
 } as const
-
-/** For each server: days of an agent's work, in little room. */
-export const SPOOL_LIMITS = { reports: 5000, bytes: 32 * 1024 * 1024, ageMs: 7 * 24 * 60 * 60_000 }

@@ -3,12 +3,12 @@ import { InputError, messageOf, StoreError } from '../errors.js'
 import type { Grant } from '../governance/tokens.js'
 import { digest } from '../ledger/digest.js'
 import { dataFolder } from '../store/default-location.js'
+import { Spool } from '../store/spool.js'
 import { Bearers } from './bearers.js'
 import { Breaker } from './breaker.js'
 import { Connection, type Request } from './connection.js'
 import type { Credential } from './credentials.js'
 import { REMOTE_LIMITS } from './limits.js'
-import { Spool } from './spool.js'
 import { foreignAnswer, isTrouble, Outage, Resting } from './trouble.js'
 
 /** Who is using a server, which decides how its absence is met. By default a program that must carry on. */

@@ -1,5 +1,5 @@
 import { AccessError, InputError, NotFoundError, StoreError } from '../errors.js'
-import { attempt } from './private-file.js'
+import { attempt } from '../store/private-file.js'
 
 /** The server could not be reached, or could not answer. A write may or may not have happened. */
 export class Outage extends StoreError {}

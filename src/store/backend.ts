@@ -1,4 +1,4 @@
-import type { Compilable, DatabaseConnection, Driver, Kysely } from 'kysely'
+import type { Compilable, DatabaseConnection, Driver, Kysely, TransactionSettings } from 'kysely'
 import type { Tables } from './schema.js'
 
 /** All that differs between databases. The queries themselves are written once. */
@@ -10,8 +10,7 @@ export interface Backend {
   readonly dialect: 'sqlite' | 'postgres'
   /** Builds queries; it runs none. */
   readonly builder: Kysely<Tables>
-  /** A transaction that it is asked to make `serializable` has the whole store to itself. */
-  readonly driver: Driver
+  readonly driver: StoreDriver
   /** Absent where processes cannot reach each other through the store. */
   readonly channel?: Channel
   /** Keeps other writers out of a scope until the transaction ends. */
@@ -28,6 +27,16 @@ export interface Backend {
   scrub(link: Link): Promise<void>
   /** A driver's error as one that names the store and the cause; any other error as it is. */
   explain(error: unknown): unknown
+}
+
+export interface StoreDriver extends Driver {
+  /** A transaction that it is asked to make `serializable` has the whole store to itself. */
+  beginTransaction(connection: DatabaseConnection, settings: WriteSettings): Promise<void>
+}
+
+export interface WriteSettings extends TransactionSettings {
+  /** How long to wait for another process's lock. By default as long as the store was opened with. */
+  waitMs?: number
 }
 
 /** Carries messages to the others that have the store open. Nothing is kept for one that is not listening. */

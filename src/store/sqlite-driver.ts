@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Database, Statement } from 'better-sqlite3'
-import type { CompiledQuery, DatabaseConnection, Driver, QueryResult } from 'kysely'
+import type { CompiledQuery, DatabaseConnection, QueryResult } from 'kysely'
+import type { StoreDriver, WriteSettings } from './backend.js'
 import { TableCache } from './sqlite-cache.js'
 
 /** Prepared queries are few; this bounds the ones that are built on the spot. */
@@ -20,11 +21,13 @@ interface Ready {
  * Runs Kysely's queries on one SQLite connection. Unlike Kysely's own driver it keeps statements prepared, takes the
  * write lock when a transaction begins, and waits for that lock without blocking the process.
  */
-export class SqliteDriver implements Driver, DatabaseConnection {
+export class SqliteDriver implements StoreDriver, DatabaseConnection {
   readonly cache = new TableCache(() => this.dataVersion())
   private readonly statements = new Map<string, Ready>()
   private readonly waiting: (() => void)[] = []
   private taken = false
+  /** Writers that have given up the connection until their next try for the lock. */
+  private paused = 0
 
   constructor(
     private readonly database: Database,
@@ -46,9 +49,13 @@ export class SqliteDriver implements Driver, DatabaseConnection {
     else this.taken = false
   }
 
-  async beginTransaction(): Promise<void> {
+  async beginTransaction(_connection: DatabaseConnection, { waitMs = this.patienceMs }: WriteSettings): Promise<void> {
     // A deferred BEGIN fails outright when it later meets another writer.
-    await this.execute('BEGIN IMMEDIATE')
+    await whileBusy(
+      waitMs,
+      () => this.attempt('BEGIN IMMEDIATE', []),
+      () => this.stepAside(),
+    )
     this.cache.doubt()
   }
 
@@ -64,21 +71,17 @@ export class SqliteDriver implements Driver, DatabaseConnection {
 
   async destroy(): Promise<void> {
     await this.acquireConnection()
+    while (this.paused > 0) {
+      await this.releaseConnection()
+      await pause()
+      await this.acquireConnection()
+    }
     this.database.close()
     await this.releaseConnection()
   }
 
-  async executeQuery<Row>({ sql, parameters }: CompiledQuery): Promise<QueryResult<Row>> {
-    let giveUpAt: number | undefined
-    for (;;) {
-      try {
-        return { rows: this.attempt<Row>(sql, parameters) }
-      } catch (error) {
-        giveUpAt ??= Date.now() + this.patienceMs
-        if (!isBusy(error) || Date.now() >= giveUpAt) throw error
-        await sleep(1 + Math.random() * MAX_PAUSE_MS)
-      }
-    }
+  executeQuery<Row>({ sql, parameters }: CompiledQuery): Promise<QueryResult<Row>> {
+    return whileBusy(this.patienceMs, () => ({ rows: this.attempt<Row>(sql, parameters) }), pause)
   }
 
   async *streamQuery<Row>(query: CompiledQuery): AsyncIterableIterator<QueryResult<Row>> {
@@ -87,6 +90,15 @@ export class SqliteDriver implements Driver, DatabaseConnection {
 
   async execute<Row>(sql: string, parameters: readonly unknown[] = []): Promise<Row[]> {
     return (await this.executeQuery<Row>({ sql, parameters } as CompiledQuery)).rows
+  }
+
+  /** This process's readers must not queue behind a writer that is waiting for another process. */
+  private async stepAside(): Promise<void> {
+    this.paused++
+    await this.releaseConnection()
+    await pause()
+    await this.acquireConnection()
+    this.paused--
   }
 
   private attempt<Row>(sql: string, parameters: readonly unknown[]): Row[] {
@@ -117,6 +129,23 @@ export class SqliteDriver implements Driver, DatabaseConnection {
     this.statements.set(sql, ready)
     return ready
   }
+}
+
+async function whileBusy<T>(waitMs: number, attempt: () => T, wait: () => Promise<void>): Promise<T> {
+  let giveUpAt: number | undefined
+  for (;;) {
+    try {
+      return attempt()
+    } catch (error) {
+      giveUpAt ??= Date.now() + waitMs
+      if (!isBusy(error) || Date.now() >= giveUpAt) throw error
+      await wait()
+    }
+  }
+}
+
+function pause(): Promise<void> {
+  return sleep(1 + Math.random() * MAX_PAUSE_MS)
 }
 
 function isBusy(error: unknown): boolean {

@@ -2,7 +2,7 @@ import { closeSync, mkdirSync, openSync, statSync } from 'node:fs'
 import { dirname, resolve } from 'node:path'
 import Database from 'better-sqlite3'
 import { Kysely, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from 'kysely'
-import { InputError, messageOf, StoreError } from '../errors.js'
+import { InputError, messageOf, StoreError, UnwritableError } from '../errors.js'
 import { thisMachine } from '../ledger/machine.js'
 import type { Backend } from './backend.js'
 import { refuseNewer } from './migrate.js'
@@ -16,8 +16,11 @@ const APPLICATION_ID = 0x48574f4e
 /** About twenty recorded calls. Whoever opens the store next reads the whole log, so it is kept short. */
 const SHORT_LOG_BYTES = 512 * 1024
 const RECOVERY = '`hardwon recover` salvages what can be read.'
+const LOCKED = /BUSY|LOCKED/
+/** A quota or a limit on a file's size shows as a failed write. */
+const NO_ROOM = /FULL|ENOSPC|IOERR_(?:WRITE|SHMSIZE)/
 const CAUSES: [RegExp, string][] = [
-  [/BUSY|LOCKED/, 'is locked by another process'],
+  [LOCKED, 'is locked by another process'],
   [/FULL|ENOSPC/, 'is on a full disk'],
   [/READONLY|EROFS|EACCES|EPERM/, 'cannot be written by this user'],
   [/CORRUPT/, 'is damaged'],
@@ -133,5 +136,8 @@ function explain(error: unknown, location: string): unknown {
   const cause = CAUSES.find(([pattern]) => pattern.test(code))?.[1]
   if (!cause && !code.startsWith('SQLITE_')) return error
   const cure = code.includes('CORRUPT') ? ` ${RECOVERY}` : ''
-  return new StoreError(`The store ${location} ${cause ?? 'failed'} (${messageOf(error)}).${cure}`, { cause: error })
+  const message = `The store ${location} ${cause ?? 'failed'} (${messageOf(error)}).${cure}`
+  if (LOCKED.test(code)) return new UnwritableError(message, 'locked', { cause: error })
+  if (NO_ROOM.test(code)) return new UnwritableError(message, 'disk', { cause: error })
+  return new StoreError(message, { cause: error })
 }

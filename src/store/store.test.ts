@@ -4,7 +4,7 @@ import Database from 'better-sqlite3'
 import { describe, expect, it, onTestFinished } from 'vitest'
 import { agent, NO_PYTHON } from '../../test/support/agent.js'
 import { openMemory, scratch, scratchStore } from '../../test/support/memory.js'
-import { InputError, open, StoreError } from '../index.js'
+import { InputError, open } from '../index.js'
 
 function withDatabase(file: string, statement: string) {
   const database = new Database(file)
@@ -39,7 +39,7 @@ describe('a store', () => {
     onTestFinished(() => void other.close())
     other.exec('BEGIN IMMEDIATE')
     await expect(agent(memory).works('ls')).rejects.toThrow(
-      new StoreError(`The store ${store} is locked by another process (database is locked).`),
+      `The store ${store} is locked by another process (database is locked).`,
     )
     expect(await agent(memory).check('ls')).toEqual({ action: 'pass' })
   })

@@ -7,11 +7,21 @@ import { openSqlite } from './sqlite.js'
 /** How long a write waits for another process's lock. A batch of `learn` holds it for well under a second. */
 const DEFAULT_PATIENCE_MS = 10_000
 
+/** How one user of a store goes about it. */
+export interface Usage {
+  /** How long its writes wait for another process's lock, if not as long as the store was opened with. */
+  waitMs?: number
+  /** Runs before each of its reads and writes. */
+  before?(use: 'read' | 'write'): Promise<void> | undefined
+}
+
 /** A database that holds the ledger and what is derived from it. */
 export class Store {
-  private closed = false
-
-  private constructor(private readonly backend: Backend) {}
+  private constructor(
+    private readonly backend: Backend,
+    private readonly state = { closed: false },
+    private readonly usage: Usage = {},
+  ) {}
 
   static async open(location: string, patienceMs = DEFAULT_PATIENCE_MS): Promise<Store> {
     const store = new Store(await backendAt(location, patienceMs))
@@ -25,6 +35,11 @@ export class Store {
     }
   }
 
+  /** The same connections for another usage. Closing either closes both. */
+  with(usage: Usage): Store {
+    return new Store(this.backend, this.state, { ...this.usage, ...usage })
+  }
+
   get location(): string {
     return this.backend.location
   }
@@ -34,12 +49,12 @@ export class Store {
   }
 
   get channel(): Channel | undefined {
-    return this.closed ? undefined : this.backend.channel
+    return this.state.closed ? undefined : this.backend.channel
   }
 
   /** Reads without taking a lock. Changes to documents are not saved. */
   read<T>(work: (access: Access) => Promise<T>): Promise<T> {
-    return this.connect((link) => work(new Access(link, false)))
+    return this.prepared('read', () => this.connect((link) => work(new Access(link, false))))
   }
 
   /**
@@ -47,12 +62,14 @@ export class Store {
    * on PostgreSQL it may be undone and run again.
    */
   write<T>(work: (access: Access) => Promise<T>): Promise<T> {
-    return this.transaction(async (link) => {
-      const access = new Access(link, true)
-      const result = await work(access)
-      await access.finish()
-      return result
-    })
+    return this.prepared('write', () =>
+      this.transaction(async (link) => {
+        const access = new Access(link, true)
+        const result = await work(access)
+        await access.finish()
+        return result
+      }),
+    )
   }
 
   /** Clears what was deleted out of indexes, free pages and logs. It rewrites the whole store. */
@@ -62,10 +79,14 @@ export class Store {
 
   /** Waits for the work that has begun. */
   async close(): Promise<void> {
-    if (this.closed) return
-    this.closed = true
+    if (this.state.closed) return
+    this.state.closed = true
     await this.backend.channel?.close()
     await this.backend.driver.destroy()
+  }
+
+  private prepared<T>(use: 'read' | 'write', work: () => Promise<T>): Promise<T> {
+    return this.usage.before?.(use)?.then(work) ?? work()
   }
 
   private transaction<T>(work: (link: Link) => Promise<T>): Promise<T> {
@@ -73,7 +94,8 @@ export class Store {
     return this.connect(async (link) => {
       // It is run again once for each reason. After meeting another writer it runs alone, and so meets none.
       for (const met = new Set<Interrupted['reason']>(); ; ) {
-        await driver.beginTransaction(link.connection, met.has('contended') ? { isolationLevel: 'serializable' } : {})
+        const isolationLevel = met.has('contended') ? 'serializable' : undefined
+        await driver.beginTransaction(link.connection, { isolationLevel, waitMs: this.usage.waitMs })
         try {
           const result = await work(link)
           await driver.commitTransaction(link.connection)
@@ -89,7 +111,7 @@ export class Store {
 
   private async connect<T>(work: (link: Link) => Promise<T>): Promise<T> {
     const { backend } = this
-    if (this.closed) throw new StoreError(`The store ${backend.location} has been closed.`)
+    if (this.state.closed) throw new StoreError(`The store ${backend.location} has been closed.`)
     const connection = await backend.driver.acquireConnection()
     try {
       return await work({ backend, connection })

@@ -1,5 +1,6 @@
-import type { DatabaseConnection, Driver, TransactionSettings } from 'kysely'
+import type { DatabaseConnection } from 'kysely'
 import { StoreError } from '../../errors.js'
+import type { StoreDriver, WriteSettings } from '../backend.js'
 import type { Address } from './address.js'
 import { Locks } from './locks.js'
 import { Pool } from './pool.js'
@@ -8,7 +9,7 @@ import { Session } from './session.js'
 import { Statements } from './statement.js'
 
 /** Hands out sessions, and gives each transaction its locks. */
-export class PostgresDriver implements Driver {
+export class PostgresDriver implements StoreDriver {
   private readonly pool: Pool
   private readonly reads: Reads
   private readonly statements: Statements
@@ -41,14 +42,15 @@ export class PostgresDriver implements Driver {
   }
 
   /** A serializable transaction has the whole store to itself. */
-  async beginTransaction(session: Session, { isolationLevel }: TransactionSettings): Promise<void> {
+  async beginTransaction(session: Session, { isolationLevel, waitMs = Infinity }: WriteSettings): Promise<void> {
     const askedAt = performance.now()
-    const queued = await session.begin()
+    const patienceMs = Math.min(waitMs, this.patienceMs)
+    // Time in the queue counts while the writers ahead are stuck, so that each does not wait its whole time in turn.
+    const leftMs = (): number => Math.max(0, patienceMs - (performance.now() - Math.max(askedAt, this.lastCommitAt)))
+    const queued = await session.begin(leftMs)
     const locks = new Locks(session, this.address.schema, isolationLevel === 'serializable')
     this.locks.set(session, locks)
-    // Time in the queue counts while the writers ahead are stuck, so that each does not wait its whole time in turn.
-    const stuckMs = queued ? performance.now() - Math.max(askedAt, this.lastCommitAt) : 0
-    await locks.enter(this.patienceMs - stuckMs)
+    await locks.enter(queued ? leftMs() : patienceMs)
   }
 
   async commitTransaction(session: Session): Promise<void> {

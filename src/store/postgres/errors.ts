@@ -1,6 +1,8 @@
-import { messageOf, StoreError } from '../../errors.js'
+import { messageOf, StoreError, UnwritableError } from '../../errors.js'
 import { Interrupted } from '../backend.js'
 
+export const LOCK_TIMEOUT = '55P03'
+const DISK_FULL = '53100'
 /** By SQLSTATE, or by the system's code. */
 const CAUSES: [RegExp, string][] = [
   [/^28/, 'refused the user or the password'],
@@ -38,7 +40,10 @@ export class Failure extends Error {
 export function explain(error: unknown, location: string): unknown {
   const failure = error instanceof Interrupted ? error.cause : error
   if (!(failure instanceof Failure)) return error
-  return new StoreError(`The store ${location} ${causeOf(failure)} (${failure.message}).`, { cause: failure.cause })
+  const { code, cause } = failure
+  const message = `The store ${location} ${causeOf(failure)} (${failure.message}).`
+  if (code === LOCK_TIMEOUT) return new UnwritableError(message, 'locked', { cause })
+  return code === DISK_FULL ? new UnwritableError(message, 'disk', { cause }) : new StoreError(message, { cause })
 }
 
 function causeOf({ code, message, disconnected }: Failure): string {

@@ -1,7 +1,7 @@
 import pg from 'pg'
 import { InputError, messageOf } from '../../errors.js'
 import type { Address } from './address.js'
-import { Failure } from './errors.js'
+import { Failure, LOCK_TIMEOUT } from './errors.js'
 import { socketOf } from './wire.js'
 
 /** Writers that wait for a lock hold a connection each. The rest are kept for readers, who never wait. */
@@ -85,12 +85,28 @@ export class Pool {
     } else client.release()
   }
 
-  /** Waits until there is room for one more writer, and returns whether it had to. */
-  async awaitTurn(): Promise<boolean> {
-    const isFull = this.freeTurns === 0
-    if (isFull) await new Promise<void>((resolve) => this.waiting.push(resolve))
-    else this.freeTurns--
-    return isFull
+  /** Waits until there is room for one more writer, and returns whether it had to. `leftMs` says how much longer it may. */
+  async awaitTurn(leftMs: () => number): Promise<boolean> {
+    if (this.freeTurns > 0) {
+      this.freeTurns--
+      return false
+    }
+    return new Promise((resolve, reject) => {
+      const admit = (): void => {
+        clearTimeout(timer)
+        resolve(true)
+      }
+      const expire = (): void => {
+        if (leftMs() > 0) {
+          timer = setTimeout(expire, leftMs())
+          return
+        }
+        this.waiting.splice(this.waiting.indexOf(admit), 1)
+        reject(new Failure(Object.assign(new Error('every writer is waiting'), { code: LOCK_TIMEOUT })))
+      }
+      let timer = setTimeout(expire, leftMs())
+      this.waiting.push(admit)
+    })
   }
 
   endTurn(): void {

@@ -50,8 +50,8 @@ export class Session implements DatabaseConnection {
   }
 
   /** Returns whether it had to queue behind this process's other writers. */
-  async begin(): Promise<boolean> {
-    const queued = await this.pool.awaitTurn()
+  async begin(leftMs: () => number): Promise<boolean> {
+    const queued = await this.pool.awaitTurn(leftMs)
     try {
       this.transaction = new Transaction(await this.pool.take())
     } catch (error) {

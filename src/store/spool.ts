@@ -1,17 +1,19 @@
 import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync, statSync, unlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { messageOf, StoreError } from '../errors.js'
-import { SPOOL_LIMITS } from './limits.js'
 import { attempt, writePrivate } from './private-file.js'
 
 // One file for each report, whose name holds all that order and bounds need. Files are only ever created whole and
-// removed, and the server counts a report once however many send it. So there is no lock for a killed process to leave.
+// removed, and the store counts a report once however many send it. So there is no lock for a killed process to leave.
+
+/** For each server: days of an agent's work, in little room. */
+export const SPOOL_LIMITS = { reports: 5000, bytes: 32 * 1024 * 1024, ageMs: 7 * 24 * 60 * 60_000 }
 
 /** What is known of a report without reading it. */
 export interface Label {
   /** When it was made, in microseconds. */
   stamp: number
-  /** Hashes of the token that it was made under, and of its scope. */
+  /** Hashes of who made it (a server's token, or a local session), and of its scope. */
   token: string
   scope: string
   delivery: string
@@ -29,6 +31,9 @@ const NAME = /^(\d{16})_(\w+)_(\w+)_(\d+)_([\w-]+)\.json$/
 /** No process takes this long to write a file, so its writer was killed. */
 const ABANDONED_MS = 60_000
 
+/** Other processes add reports too, so the folder is measured again after this long. */
+const RECOUNT_MS = 1000
+
 let lastStamp = 0
 
 /** Later than any before it in this process. */
@@ -37,28 +42,31 @@ export function nextStamp(): number {
   return lastStamp
 }
 
-/** The reports that wait for one server. */
+/** The reports that wait for one store or server. */
 export class Spool {
+  /** The size at the last count, with what this process has added since. Listing at each addition would be quadratic. */
+  private size = { reports: 0, bytes: 0, countedAt: 0 }
+
   constructor(
     private readonly folder: string,
     private readonly limits = SPOOL_LIMITS,
+    /** With `false`, adding does not wait for the disk, so a power cut may lose the last reports. */
+    private readonly flush = true,
   ) {}
 
   /** Keeps a report on disk, and drops the oldest to make room. */
   add({ stamp, token, scope, delivery }: Label, text: string): void {
+    const { folder, limits, flush, size } = this
+    const bytes = Buffer.byteLength(text)
     try {
-      writePrivate(join(this.folder, `${stamp}_${token}_${scope}_${Buffer.byteLength(text)}_${delivery}.json`), text)
+      writePrivate(join(folder, `${stamp}_${token}_${scope}_${bytes}_${delivery}.json`), text, { flush })
     } catch (error) {
       throw new StoreError(`An outcome is lost, since the spool cannot be written: ${messageOf(error)}`)
     }
-    const reports = this.list()
-    let count = reports.length
-    let bytes = reports.reduce((sum, report) => sum + report.bytes, 0)
-    for (const oldest of reports) {
-      if (count-- <= this.limits.reports && bytes <= this.limits.bytes) return
-      bytes -= oldest.bytes
-      this.drop(oldest, 'full')
-    }
+    size.reports++
+    size.bytes += bytes
+    if (size.reports > limits.reports || size.bytes > limits.bytes || Date.now() - size.countedAt > RECOUNT_MS)
+      this.trim()
   }
 
   /** Oldest first. What has grown too old is dropped on the way. */
@@ -104,6 +112,19 @@ export class Spool {
 
   forgetDrops(): void {
     for (const cause of DROP_CAUSES) rmSync(this.tally(cause), { force: true })
+  }
+
+  private trim(): void {
+    const reports = this.list()
+    const bytes = reports.reduce((sum, report) => sum + report.bytes, 0)
+    const size = { reports: reports.length, bytes, countedAt: Date.now() }
+    for (const oldest of reports) {
+      if (size.reports <= this.limits.reports && size.bytes <= this.limits.bytes) break
+      size.reports--
+      size.bytes -= oldest.bytes
+      this.drop(oldest, 'full')
+    }
+    this.size = size
   }
 
   private tally(cause: DropCause): string {
