@@ -1,6 +1,6 @@
-import { InputError, NotFoundError } from '../errors.js'
+import { AccessError, InputError, NotFoundError } from '../errors.js'
 import { type Core, scopesInReach } from '../governance/learner.js'
-import { eventId } from '../ledger/event-id.js'
+import { eventId, seqOf } from '../ledger/event-id.js'
 import { acceptTime } from '../ledger/intake.js'
 import type { RunEvent } from '../ledger/knowledge-events.js'
 import type { Access } from '../store/access.js'
@@ -37,7 +37,7 @@ export type StepResult = Run & { accepted: boolean; skipped: RunStep[] }
 export interface Runs {
   /** Begins a run of an active procedure. */
   start(procedure: string): Promise<Run>
-  /** Marks a step, counted from 1, as done. */
+  /** Marks a step, counted from 1, as done. Only the source that began the run may. */
   step(run: string, step: number, options?: { force?: boolean }): Promise<StepResult>
   get(run: string): Promise<Run>
 }
@@ -67,6 +67,9 @@ export function runMethods(core: Core): Runs {
     step: (id, step, { force = false } = {}) =>
       core.store.write(async (access) => {
         const { data, run } = await findRun(core, access, id)
+        const start = await data.events.get(seqOf(run.id, data.scope) ?? 0)
+        if (start?.source !== core.source)
+          throw new AccessError(`Only the source that began the run ${id} can step it, not the source ${core.source}.`)
         if (!Number.isInteger(step) || step < 1 || step > run.steps.length)
           throw new InputError(`The step must be a number from 1 to ${run.steps.length}.`)
         const skipped = run.steps.slice(0, step - 1).filter(({ done }) => !done)

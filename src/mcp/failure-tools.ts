@@ -51,7 +51,7 @@ export function registerFailureTools(server: McpServer, memory: Memory, circumst
         'Report a call that failed, and afterwards the call that worked in its place, so that later sessions can be ' +
         'spared the failure. Report only calls that really ran, and copy their output word for word. Returns the kind ' +
         'of failure, and a fix if one is known. A report is kept as your claim: it changes no advice unless the ' +
-        'user trusts reports made this way.',
+        'user trusts reports made this way. `admitted` says whether it was learned from, and `reason` why not.',
       inputSchema: z.strictObject({
         ...CALL,
         ok: z.boolean().describe('Whether the call succeeded.'),
@@ -59,12 +59,17 @@ export function registerFailureTools(server: McpServer, memory: Memory, circumst
         exitCode: z.int().optional(),
         code: z.string().optional().describe('An error code, such as a SQLSTATE or an HTTP status.'),
       }),
-      outputSchema: z.object({ verdict: z.string(), ...ADVICE }),
+      outputSchema: z.object({
+        verdict: z.string(),
+        admitted: z.boolean().optional(),
+        reason: z.enum(['untrusted', 'frozen']).optional(),
+        ...ADVICE,
+      }),
       annotations: ADDS,
     },
     async ({ tool, input, ...result }) => {
-      const { verdict, advice } = await memory.record({ tool, input, ...circumstances() }, result)
-      return structuredReply({ verdict: verdict.class, ...flat(advice) })
+      const { verdict, advice, admitted, reason } = await memory.record({ tool, input, ...circumstances() }, result)
+      return structuredReply({ verdict: verdict.class, admitted, reason, ...flat(advice) })
     },
   )
 

@@ -67,7 +67,12 @@ it('offers five tools, none destructive, each described within what hosts keep',
 it("compiles nothing from an agent's reports until the owner admits them", async () => {
   const memory = await openMemory()
   const { data } = await mounted(memory)
-  expect(await data('record', FAILURE)).toEqual({ verdict: 'missing', action: 'pass' })
+  expect(await data('record', FAILURE)).toEqual({
+    verdict: 'missing',
+    action: 'pass',
+    admitted: false,
+    reason: 'untrusted',
+  })
   await data('record', SUCCESS)
   expect(await memory.rules()).toEqual([])
   await memory.trust.admit('mcp')

@@ -60,7 +60,8 @@ test.each([
   const { token } = await issue({ source: 'member', role, scopes, vouch: true })
   const refused: string[] = []
   for (const { name, send } of routes) if ((await send(token, 'scope=theirs')).status === 403) refused.push(name)
-  expect(refused.sort()).toEqual(above.split(' ').sort())
+  // The run is the start token's.
+  expect(refused.sort()).toEqual([...above.split(' '), 'stepRun'].sort())
 })
 
 test('no route lets even an owner of one scope name, read or change another', async () => {
@@ -234,4 +235,33 @@ test('only an owner of every scope learns where the store is', async () => {
   const { owner, issue } = await startServer({ store })
   expect((await owner.get('/v1/status')).store.location).toBe(store)
   expect((await (await issue({ source: 'member' })).get('/v1/status')).store.location).toBe('')
+})
+
+test('a token that is kept out is told so each time, and the log says so once', async () => {
+  const warnings: string[] = []
+  const { owner, issue } = await startServer({ onWarning: (message) => warnings.push(message) })
+  const [stranger, member] = [await issue({ source: 'stranger' }), await issue({ source: 'member', vouch: true })]
+  const report = { call, result: failure }
+  expect(await member.post('/v1/record', report)).toMatchObject({ admitted: true })
+  for (const _time of [1, 2, 3])
+    expect(await stranger.post('/v1/record', report)).toMatchObject({ admitted: false, reason: 'untrusted' })
+  await owner.post('/v1/freeze')
+  for (const client of [member, owner])
+    expect(await client.post('/v1/record', report)).toMatchObject({ admitted: false, reason: 'frozen' })
+  expect(warnings).toEqual([expect.stringContaining('"stranger" is below'), expect.stringContaining('frozen')])
+})
+
+test("a token cannot step another source's run", async () => {
+  const { owner, issue } = await startServer()
+  const text = 'Here is how we release:\n1. Run the tests.\n2. Tag the commit.\n3. Push the tag.'
+  const { candidates } = await owner.post('/v1/ingest', { turns: [{ role: 'user', session: 's', text }] })
+  const procedure = candidates[0].id
+  await owner.post(`/v1/knowledge/${procedure}/review`, { action: 'promote' })
+  const starter = await issue({ source: 'starter' })
+  const { id } = await starter.post('/v1/runs', { procedure })
+  for (const role of ['agent', 'reviewer', 'owner']) {
+    const other = await issue({ source: `another ${role}`, role, vouch: true })
+    expect((await other.send('POST', `/v1/runs/${id}/steps`, { step: 2, force: true })).status).toBe(403)
+  }
+  expect(await starter.post(`/v1/runs/${id}/steps`, { step: 1 })).toMatchObject({ accepted: true, next: 2 })
 })

@@ -4,6 +4,7 @@ import type { Memory } from '../memory.js'
 import { version } from '../version.js'
 import { type Caller, type Callers, isAdministrator } from './callers.js'
 import { inputOf } from './input.js'
+import { keptOutLog } from './kept-out.js'
 import { Metrics } from './metrics.js'
 import type { Operation } from './operation.js'
 import { mountPage } from './page.js'
@@ -20,6 +21,7 @@ export interface AppOptions {
   draining: AbortSignal
   /** Takes the errors that are not the caller's fault. */
   report(error: unknown): void
+  warn(message: string): void
 }
 
 /** Every route. Only health, the OpenAPI document and the page's files, which hold no data, need no token. */
@@ -50,8 +52,9 @@ export function createApp(options: AppOptions): Hono {
 }
 
 /** The one way into an operation. Nothing of a body is read until the caller has a right to send it. */
-function handlers({ callers, rate, report }: AppOptions, metrics: Metrics): (operation: Operation) => Handler {
+function handlers({ callers, rate, report, warn }: AppOptions, metrics: Metrics): (operation: Operation) => Handler {
   const spend = rateLimiter(rate)
+  const logKeptOut = keptOutLog(warn)
   return (operation) => async (context) => {
     const started = performance.now()
     let caller: Caller | undefined
@@ -62,7 +65,7 @@ function handlers({ callers, rate, report }: AppOptions, metrics: Metrics): (ope
       const { source, role, scopes } = caller
       requireRank({ source, role, reach: scopes }, operation.rank, `use ${operation.name}`)
       const { scope, home } = context.req.query()
-      const visit = { caller, memory: callers.viewOf(caller, { scope, home }) }
+      const visit = { caller, memory: callers.viewOf(caller, { scope, home }), logKeptOut }
       const input = await inputOf(operation, context)
       const request = context.req.raw
       response =

@@ -2,12 +2,14 @@ import type { z } from 'zod'
 import type { Rank } from '../governance/authority.js'
 import type { Memory } from '../memory.js'
 import type { Caller } from './callers.js'
+import type { KeptOutLog } from './kept-out.js'
 
 /** What an operation works with. */
 export interface Visit {
   /** The store as the caller may see it: with its source, its role and its scopes. */
   memory: Memory
   caller: Caller
+  logKeptOut: KeptOutLog
 }
 
 interface Route<Input extends z.ZodObject> {

@@ -26,6 +26,8 @@ export interface ServeOptions extends ListenOptions {
   startToken?: boolean
   /** Takes the errors that are not a caller's fault. By default they go to stderr. */
   onError?(error: unknown): void
+  /** Takes what the owner should know, such as that a source is being kept out. By default it goes to stderr. */
+  onWarning?(message: string): void
 }
 
 export interface Server {
@@ -49,10 +51,11 @@ export async function serve(options: ServeOptions = {}): Promise<Server> {
     // A bad scope is refused now, and not at each request.
     memory.with(defaults)
     const report = options.onError ?? log
+    const warn = options.onWarning ?? log
     const stopping = new AbortController()
     setMaxListeners(0, stopping.signal)
     const callers = new Callers(memory, defaults, options.startToken ?? true)
-    const app = createApp({ memory, callers, rate, draining: stopping.signal, report })
+    const app = createApp({ memory, callers, rate, draining: stopping.signal, report, warn })
     const foreign = originGuard(host ? [host, ...allowHosts] : allowHosts)
     const listener = getRequestListener((request, bindings) => {
       const problem = foreign((bindings as HttpBindings).incoming)

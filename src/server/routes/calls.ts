@@ -57,7 +57,12 @@ export const CALLS: Operation[] = [
         .describe('Names this report, such as with a UUID, so that sending it again counts once.'),
     }),
     output: Recorded,
-    run: (visit, { call, result, delivery }) => visit.memory.record(ownCall(visit, call), result, { delivery }),
+    async run(visit, { call: given, result, delivery }) {
+      const call = ownCall(visit, given)
+      const recorded = await visit.memory.record(call, result, { delivery })
+      if (recorded.reason) visit.logKeptOut(call.source ?? visit.caller.source, recorded.reason)
+      return recorded
+    },
   }),
 ]
 

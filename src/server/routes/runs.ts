@@ -29,7 +29,7 @@ export const RUNS: Operation[] = [
     method: 'post',
     path: '/v1/runs/{id}/steps',
     rank: 'agent',
-    summary: 'Mark a step as done. Unless forced, one that skips any is not accepted',
+    summary: 'Mark a step of a run that this source began as done. Unless forced, one that skips any is not accepted',
     input: ById.extend({ step: count, force: z.boolean().optional() }),
     output: Run.extend({ accepted: z.boolean(), skipped: z.array(RunStep) }),
     run: ({ memory }, { id, step, force }) => memory.runs.step(id, step, { force }),

@@ -98,7 +98,12 @@ class Verdict:
 
 @dataclass(frozen=True, kw_only=True)
 class Recorded:
-    """What `record` made of a result. There is no verdict while the outcome waits to be sent."""
+    """What `record` made of a result. There is only advice while the outcome waits to be sent.
+
+    `admitted` says whether the trust gate let the outcome in, to be learned from, and `reason` why not.
+    """
 
     advice: Advice
     verdict: Verdict | None = None
+    admitted: bool | None = None
+    reason: Literal["untrusted", "frozen"] | None = None
