@@ -3,7 +3,7 @@ import { fileSighting, type Sighting } from '../governance/sightings.js'
 import type { Basis } from '../ledger/call.js'
 import type { EventHeader, HoldEvent } from '../ledger/events.js'
 import { type AcceptedCall, acceptBasis } from '../ledger/intake.js'
-import { thisMachine } from '../ledger/machine.js'
+import { isThisMachine } from '../ledger/machine.js'
 import type { ScopeData } from '../store/scope-data.js'
 import { type Advice, adviseAfter, PASS, type Spoken } from './advice.js'
 import { assess } from './assessment.js'
@@ -104,7 +104,7 @@ export class Failures {
   private sensesFor({ call }: AcceptedCall): Senses {
     const { probes, store } = this.core
     const probe: Probe = (premise, cwd) =>
-      (call.machine ?? store.home) === thisMachine() ? probeThisMachine(premise, cwd) : undefined
+      isThisMachine(call.machine ?? store.home) ? probeThisMachine(premise, cwd) : undefined
     return { probe: probes ? probe : undefined }
   }
 

@@ -3,7 +3,7 @@ import type { Call } from '../ledger/call.js'
 import type { Role } from '../ledger/control-events.js'
 import type { LedgerEvent } from '../ledger/events.js'
 import { type AcceptedCall, acceptCall } from '../ledger/intake.js'
-import { thisMachine } from '../ledger/machine.js'
+import { isThisMachine, thisMachine } from '../ledger/machine.js'
 import type { Located, Whereabouts } from '../ledger/scope.js'
 import type { Access } from '../store/access.js'
 import type { ScopeData } from '../store/scope-data.js'
@@ -59,9 +59,14 @@ export async function scopesInReach(core: Core, access: Access): Promise<string[
 /** A call, checked and placed. `remote` is its repository's, when a log names that. */
 export function acceptFrom(core: Core, call: Call, remote?: string): AcceptedCall {
   const accepted = acceptCall(call, ({ scope, cwd }) => core.locate({ scope, cwd, remote }), core.source)
-  const machine = accepted.call.machine ?? (core.probes ? thisMachine() : undefined)
-  accepted.call.machine = machine === core.store.home ? undefined : machine
+  accepted.call.machine = machineOf(core, accepted.call.machine)
   return accepted
+}
+
+/** The machine that a call is stored with: none for the store's own, under whichever of its names. */
+function machineOf({ store: { home }, probes }: Core, named: string | undefined): string | undefined {
+  if (named === undefined) return probes && !isThisMachine(home) ? thisMachine() : undefined
+  return named === home || (isThisMachine(home) && isThisMachine(named)) ? undefined : named
 }
 
 /** Whether an event may add to what is known. A barred one is kept, but nothing new is compiled from it. */

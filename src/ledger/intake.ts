@@ -39,7 +39,7 @@ export function acceptCall(
   }
   const { scope, checkout } = locate(call)
   stored.checkout = optionalName(call.checkout ?? checkout, 'checkout')
-  return { scope, source: optionalName(call.source, 'source') ?? source, at: acceptTime(call.at), call: stored }
+  return { scope, source: optionalName(call.source, 'source') ?? source, at: acceptEventTime(call.at), call: stored }
 }
 
 export function acceptResult(result: Result): Result {
@@ -105,6 +105,12 @@ export function acceptTime(at: unknown): string {
     )
   }
   return time.toISOString()
+}
+
+/** When a thing happened. A future time counts as now, since no later outcome could answer it and it would never age. */
+export function acceptEventTime(at: unknown): string {
+  const time = acceptTime(at)
+  return Date.parse(time) > Date.now() ? acceptTime(undefined) : time
 }
 
 /** `Date` takes the 31st of February for a day in March. */

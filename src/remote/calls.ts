@@ -5,7 +5,7 @@ import { guard } from '../failures/guard.js'
 import { lookHere, type Sought } from '../failures/probe.js'
 import type { Call } from '../ledger/call.js'
 import { acceptBasis, acceptCall, acceptResult, optionalName } from '../ledger/intake.js'
-import { thisMachine } from '../ledger/machine.js'
+import { isThisMachine, thisMachine } from '../ledger/machine.js'
 import { redactValue } from '../ledger/redact.js'
 import type { Memory } from '../memory.js'
 import type { Report } from './courier.js'
@@ -58,7 +58,7 @@ export function sendable(view: View, given: Call, remote?: string): Call {
 }
 
 function isHere({ probes }: View, { machine }: Call): boolean {
-  return probes && machine === thisMachine()
+  return probes && machine !== undefined && isThisMachine(machine)
 }
 
 /** Asks about a call, and answers the server's questions about this machine. */

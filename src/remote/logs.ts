@@ -3,7 +3,7 @@ import type { Absorbed, LogBatch, Logs } from '../governance/logs.js'
 import { digest } from '../ledger/digest.js'
 import type { Entry, Problem } from '../ledger/entry.js'
 import { acceptResult } from '../ledger/intake.js'
-import { thisMachine } from '../ledger/machine.js'
+import { givenName } from '../ledger/machine.js'
 import { redact } from '../ledger/redact.js'
 import { BATCH_BYTES, batchesOf, bytesOf } from './batches.js'
 import { sendable } from './calls.js'
@@ -23,7 +23,7 @@ export function logMethods(view: View): Logs {
 
 /** Two machines of one source may each have a log at the same path. */
 function nameOf(log: string): string {
-  return digest(thisMachine(), log)
+  return digest(givenName(), log)
 }
 
 /** A batch that is too large goes in parts. The new cursor goes with the last, so after a failure all are read again. */

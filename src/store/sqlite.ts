@@ -3,7 +3,7 @@ import { dirname, resolve } from 'node:path'
 import Database from 'better-sqlite3'
 import { Kysely, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from 'kysely'
 import { InputError, messageOf, StoreError, UnwritableError } from '../errors.js'
-import { thisMachine } from '../ledger/machine.js'
+import { givenName } from '../ledger/machine.js'
 import type { Backend } from './backend.js'
 import { refuseNewer } from './migrate.js'
 import type { Tables } from './schema.js'
@@ -61,7 +61,7 @@ function backendOf(driver: SqliteDriver, location: string, patienceMs: number): 
   return {
     location,
     get home() {
-      return thisMachine()
+      return givenName()
     },
     dialect: 'sqlite',
     driver,

@@ -3,7 +3,7 @@ import { isAdmitted } from '../../governance/learner.js'
 import { digest } from '../../ledger/digest.js'
 import type { TurnEntry } from '../../ledger/entry.js'
 import type { EventHeader, NewEvent } from '../../ledger/events.js'
-import { acceptName, acceptTime } from '../../ledger/intake.js'
+import { acceptEventTime, acceptName, acceptTime } from '../../ledger/intake.js'
 import type { TurnEvent } from '../../ledger/knowledge-events.js'
 import { boundInput, clip } from '../../ledger/limits.js'
 import { withoutOwnWords } from '../../ledger/own-words.js'
@@ -35,7 +35,7 @@ export function acceptTurn({ turn, refused, place }: HeardTurn, source: string):
   const said = withoutOwnWords(turn.text)
   return {
     type: 'turn',
-    at: acceptTime(turn.at),
+    at: acceptEventTime(turn.at),
     source,
     role: turn.role,
     session: acceptName(turn.session, 'session'),

@@ -3,7 +3,7 @@ import { type Operation, operation } from '../operation.js'
 import { Call, Result } from '../schemas/calls.js'
 import { count, text } from '../schemas/common.js'
 import { Refused, Turn } from '../schemas/knowledge.js'
-import { own, upToNow } from './own-source.js'
+import { own } from './own-source.js'
 
 // What `hardwon learn` and the hooks need to read logs into a remote store.
 
@@ -63,9 +63,7 @@ export const LOGS: Operation[] = [
     run: (visit, { log, entries, ...progress }) =>
       visit.memory.logs.add(log, {
         ...progress,
-        entries: entries.map((entry) =>
-          entry.type === 'call' ? { ...entry, call: upToNow(visit, own(visit, entry.call)) } : entry,
-        ),
+        entries: entries.map((entry) => (entry.type === 'call' ? { ...entry, call: own(visit, entry.call) } : entry)),
       }),
   }),
 ]

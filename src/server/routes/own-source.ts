@@ -11,15 +11,8 @@ export function own<Given extends { source?: string }>({ caller }: Visit, given:
 }
 
 /** A call may also be marked `mcp`, as a model's own claim. That is kept apart from the token's, and borrows none of its trust. */
-export function ownCall(visit: Visit, given: Call): Call {
+export function ownCall(visit: Visit, call: Call): Call {
   const { source } = visit.caller
-  const call = upToNow(visit, given)
   if (call.source !== MCP_SOURCE) return own(visit, call)
   return isPinned(source) || source === MCP_SOURCE ? call : { ...call, source: `${MCP_SOURCE}:${source}` }
-}
-
-/** Nobody's later outcome could answer a call that is dated in the future, so only the owner's clock is believed. */
-export function upToNow<Given extends { at?: string }>({ caller }: Visit, given: Given): Given {
-  const isAhead = given.at !== undefined && Date.parse(given.at) > Date.now()
-  return isAhead && !isPinned(caller.source) ? { ...given, at: undefined } : given
 }

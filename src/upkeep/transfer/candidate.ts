@@ -5,6 +5,7 @@ import { BLANK } from '../../knowledge/forget/tombstones.js'
 import { cite, loadExtractor, proposalOf } from '../../knowledge/intake/propose.js'
 import { acceptEdit, MAX_ITEM_CHARS } from '../../knowledge/review/edit.js'
 import type { LedgerEvent } from '../../ledger/events.js'
+import { acceptEventTime } from '../../ledger/intake.js'
 import type { CandidateEvent } from '../../ledger/knowledge-events.js'
 import type { Evidence, Knowledge } from '../../ledger/knowledge-items.js'
 import { redactValue } from '../../ledger/redact.js'
@@ -51,7 +52,8 @@ export async function candidateOf(
 
 /** A quote points into our copy of its turn, if that has the words. */
 function regrounded(evidence: Evidence, turn: LedgerEvent | undefined): Evidence {
-  const { quote, session, at, file, line, start: claimed = 0 } = evidence
+  const { quote, session, file, line, start: claimed = 0 } = evidence
+  const at = evidence.at && acceptEventTime(evidence.at)
   if (turn?.type !== 'turn' || !turn.text.includes(quote)) return { quote, session, at, file, line }
   const start = turn.text.startsWith(quote, claimed) ? claimed : turn.text.indexOf(quote)
   return cite({ quote, start, end: start + quote.length }, turn)

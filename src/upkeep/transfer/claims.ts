@@ -4,7 +4,7 @@ import { withoutForgotten } from '../../knowledge/forget/graveyard.js'
 import { acceptTurn } from '../../knowledge/intake/turns.js'
 import { digest } from '../../ledger/digest.js'
 import type { CallEvent, EventBody, LedgerEvent } from '../../ledger/events.js'
-import { acceptCall, acceptName, acceptResult } from '../../ledger/intake.js'
+import { acceptCall, acceptEventTime, acceptName, acceptResult } from '../../ledger/intake.js'
 import type { TurnEvent } from '../../ledger/knowledge-events.js'
 import type { ExampleEvent, FeedbackEvent } from '../../ledger/reflex-events.js'
 import { phraseCue } from '../../reflexes/cues.js'
@@ -34,8 +34,7 @@ export class Claims {
     if (await this.copyOf(data, theirs)) return 'known'
     const body = await this.accept(data, theirs).catch(unlessRefused)
     if (!body) return 'skipped'
-    // A failure dated in the future could never be retired.
-    const header = { at: new Date(Math.min(Date.parse(theirs.at), Date.now())).toISOString(), source: this.source }
+    const header = { at: acceptEventTime(theirs.at), source: this.source }
     await this.core.journal.append(data, { ...body, ...header }, this.keyOf(theirs))
     return 'events'
   }
