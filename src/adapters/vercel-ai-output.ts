@@ -1,3 +1,4 @@
+import { isRecord } from '../calls/family.js'
 import type { Spoken } from '../failures/advice.js'
 import { textWithNote } from './notes.js'
 
@@ -5,6 +6,11 @@ import { textWithNote } from './notes.js'
 export interface ModelOutput {
   type: string
   value?: unknown
+}
+
+/** Whether `toModelOutput` was given a call with its output, as by version 6 of the SDK, and not the output alone. */
+export function isToolResult(value: unknown): value is { toolCallId: string; output: unknown } {
+  return isRecord(value) && typeof value.toolCallId === 'string' && 'input' in value && 'output' in value
 }
 
 /** What the AI SDK sends for a tool that has no `toModelOutput`. */
