@@ -107,7 +107,7 @@ def test_a_full_spool_drops_its_oldest(limit, value, relay, relayed, memory, sco
     relay.fault = "hangs up"
     with relayed.open(scope=scope) as client:
         for n in range(6):
-            client.record(bash(f"echo {n}"), hardwon.Result(ok=True, output="x" * 10_000))
+            client.record(bash(f"echo {n}"), hardwon.Result(ok=False, output="x" * 10_000))
         relay.fault = None
     assert commands(memory, tmp_path) == ["echo 3", "echo 4", "echo 5"]
     assert caplog.text.count("being dropped") == 1

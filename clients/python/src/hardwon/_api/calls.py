@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timezone
 from typing import Any, Literal
 
+from .._contents import needed_output, without_contents
 from .._machine import look_for, this_machine
 from .._plain import clip, plain
 from .._repository import checkout_of
@@ -62,7 +63,7 @@ class CallOperations(Section[Mode]):
         self, path: str, call: Call, basis: Mapping[str, ThingState] | None, ask: Callable[[Request], Plan[Any]]
     ) -> Plan[Advice]:
         """Asks about a call, and answers the server's question about this machine."""
-        body = {"call": self._describe(call), "basis": basis}
+        body = {"call": self._describe(call, []), "basis": basis}
         # Another machine's programs and files cannot be looked for from here.
         asks = ["findings"] if call.machine in (None, this_machine()) else []
         answer = yield from ask(self._posting(path, Question | Advice, {**body, "asks": asks}))
@@ -72,13 +73,17 @@ class CallOperations(Section[Mode]):
         return answer or PASS
 
     def _record(self, call: Call, result: Result) -> Plan[Recorded]:
+        dropped: list[str] = []
+        described = self._describe(call, dropped)
         if isinstance(result.output, str):
             result = replace(result, output=clip(result.output))
-        body = {"call": self._describe(call), "result": result, "delivery": str(uuid.uuid4())}
+            result = replace(result, output=needed_output(str(call.tool), described["input"], result, dropped))
+        body = {"call": described, "result": result, "delivery": str(uuid.uuid4())}
         answer = yield from self._connection.spool.deliver(self._posting("/v1/record", Recorded, body))
         return answer or Recorded(advice=PASS)
 
-    def _describe(self, call: Call) -> dict[str, Any]:
+    def _describe(self, call: Call, dropped: list[str]) -> dict[str, Any]:
+        """A call as it is sent. The file contents that it leaves out are added to `dropped`."""
         machine = this_machine() if call.machine is None else call.machine
         defaults = {
             "session": self._connection.session,
@@ -89,4 +94,4 @@ class CallOperations(Section[Mode]):
         given = {
             name: value for fields in (defaults, vars(call)) for name, value in fields.items() if value is not None
         }
-        return {**given, "input": plain(call.input)}
+        return {**given, "input": without_contents(str(call.tool), plain(call.input), dropped)}

@@ -18,7 +18,7 @@ class Call:
         id: The same call reported twice under one id counts once.
         agent: The subagent that made the call.
         scope: Where a lesson from it holds. By default the memory's.
-        machine: Where it ran. By default `HARDWON_MACHINE`, else the host's name.
+        machine: Where it ran. By default `HARDWON_MACHINE`, else the host's name or the container's image.
         cwd: The folder that it ran in.
         at: By default, now.
     """
