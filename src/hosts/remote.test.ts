@@ -121,7 +121,9 @@ it('tells of a refused token, a scope out of reach and an untrusted source', asy
   const [user, server] = [hookUser(), await startServer()]
   const { token = '' } = await server.issue({ source: 'bob', scopes: ['elsewhere'] })
   const env = { HARDWON_TOKEN: token }
-  expect(await hookOf(user, server.url, env, 'PreToolUse', bash('ls'))).toEqual({})
+  expect(await hookOf(user, server.url, env, 'PreToolUse', bash('ls'))).toEqual({
+    systemMessage: expect.stringMatching(/no access to the scope/),
+  })
   expect(await hookOf(user, server.url, { HARDWON_TOKEN: 'wrong' }, 'PreToolUse', bash('ls'))).toEqual({})
   expect(user.errors()).toMatch(/no access to the scope.*\n.*refused the token \(401\)/)
   await server.owner.post('/v1/freeze')

@@ -52,7 +52,10 @@ it('a full disk stops a write with a clear message, lets calls run, and costs no
   fill()
   expect(run(['export', join(disk, 'backup.jsonl')]).status).toBe(1)
   expect(readdirSync(disk).filter((file) => file.startsWith('backup'))).toEqual([])
-  expect(run(['hook', 'claude-code'], CALL)).toMatchObject({ status: 0, stdout: expect.stringMatching(/^{}\s*$/) })
+  expect(run(['hook', 'claude-code'], CALL)).toMatchObject({
+    status: 0,
+    stdout: expect.stringMatching(/^{(?:}|"systemMessage":)/),
+  })
 
   enlarge()
   expect(await withStore(store, (memory) => memory.with({ scope: 'test' }).rules())).toEqual(before.rules)
@@ -70,7 +73,10 @@ it('a folder that cannot be written gives a clear message, lets calls run, and i
 
   const refusal = { status: 1, stderr: expect.stringMatching(/The store .* cannot be written by this user/) }
   expect(run(['remember', 'We deploy on Fridays.'])).toMatchObject(refusal)
-  expect(run(['hook', 'claude-code'], CALL)).toMatchObject({ status: 0, stdout: expect.stringMatching(/^{}\s*$/) })
+  expect(run(['hook', 'claude-code'], CALL)).toMatchObject({
+    status: 0,
+    stdout: expect.stringMatching(/^{"systemMessage":/),
+  })
   expect(run(['doctor']).stdout).toContain('Make the file and its folder writable')
   expect(readFileSync(store).equals(bytes)).toBe(true)
 })

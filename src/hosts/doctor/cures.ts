@@ -1,4 +1,5 @@
-const CURES: [RegExp, string][] = [
+/** A `passing` error concerns one event, and the next hook is likely to work. */
+const CURES: [pattern: RegExp, cure: string, kind?: 'passing'][] = [
   [
     /refused the token|There is no token|A token is one word|Other users can read/,
     "Get a token from the server's owner, and save it with `hardwon login`.",
@@ -18,8 +19,13 @@ const CURES: [RegExp, string][] = [
     /server at |wait in the spool/,
     'Calls ran unchecked, and outcomes wait in the spool. Check the server and the way to it.',
   ],
-  [/spool was refused/, 'If it recurs, bring this Hardwon and the server to the same version.'],
-  [/locked by another/, 'Let the other process finish, such as a long `hardwon learn` or an open SQLite shell.'],
+  [/spool was refused/, 'If it recurs, bring this Hardwon and the server to the same version.', 'passing'],
+  [
+    /locked by another/,
+    'Let the other process finish, such as a long `hardwon learn` or an open SQLite shell.',
+    'passing',
+  ],
+  [/spool is full/, 'End the process that keeps the store locked, or free some space on its disk.'],
   [/full disk|ENOSPC/, 'Free some space on that disk.'],
   [/cannot be written|EACCES|EROFS/, 'Make the file and its folder writable, or set HARDWON_STORE to another file.'],
   [/is damaged|no SQLite file/, 'Run `hardwon recover`, which keeps the file and salvages what can be read.'],
@@ -41,13 +47,21 @@ const CURES: [RegExp, string][] = [
   [
     /deadline/,
     'The call ran unchecked. If it recurs, look for a slow disk under the store, or a host that sends no input.',
+    'passing',
   ],
   [/is no host/, "Run `hardwon init` to rewrite the hook's command."],
+  [/HARDWON_\w+ must be/, 'Correct that variable where the host is started.'],
   [
-    /hook's input|must be|known format|longer than|nested/,
+    /hook's input|must be|known format|longer than|nested|NUL character|not an ISO time/,
     'The host sent something that Hardwon cannot read, and the call ran. If it recurs, upgrade Hardwon.',
+    'passing',
   ],
 ]
+
+/** Whether an error is likely to recur at every hook until a person does something. */
+export function isBreakage(message: string): boolean {
+  return CURES.find(([pattern]) => pattern.test(message))?.[2] !== 'passing'
+}
 
 /** What to do about an error of the store or of a hook. */
 export function cureFor(message: string): string {

@@ -5,6 +5,7 @@ import type { HookArguments } from './arguments.js'
 import { type Bundle, loadBundle } from './bundle.js'
 import { readInput } from './input.js'
 import { asShortRun } from './short-run.js'
+import { warningFor } from './warning.js'
 
 /** Inside the timeout that hosts are given. Each wait has a shorter limit; this is for a machine that crawls. */
 const DEADLINE_MS = 8000
@@ -16,16 +17,23 @@ const NO_OPINION = {}
 /** Is one hook process. Whatever happens, it prints one JSON object and exits with 0 by the deadline. */
 export async function launchHook(args: HookArguments, bundleFile: string): Promise<never> {
   let bundle: Bundle | undefined
-  const report = (error: unknown): void => logHookError(args.host, bundle?.hook.describe(error) ?? messageOf(error))
+  let input = ''
+  const errors: string[] = []
+  const report = (error: unknown): void => {
+    const message = bundle?.hook.describe(error) ?? messageOf(error)
+    errors.push(message)
+    logHookError(args.host, message)
+  }
+  const reply = (answer: object): void => print({ ...warningFor(args.host, input, errors), ...answer })
   const giveUp = (error: unknown): never => {
     report(error)
-    print(NO_OPINION)
+    reply(NO_OPINION)
     process.exit(0)
   }
   process.on('uncaughtException', giveUp)
   setTimeout(() => giveUp(new Error(`The hook reached its deadline of ${DEADLINE_MS} ms.`)), DEADLINE_MS)
   try {
-    const input = await readInput()
+    input = await readInput()
     const profile = profileOf(input)
     // A network takes many of Node's modules, and other code of ours.
     const isNetworked = (args.store ?? process.env.HARDWON_STORE)?.includes('://')
@@ -34,7 +42,7 @@ export async function launchHook(args: HookArguments, bundleFile: string): Promi
     const { hook } = bundle
     const respond = (): ReturnType<typeof hook.respond> => hook.respond(args, input, report)
     const { answer, path } = await (isShort ? asShortRun(respond) : respond())
-    print(answer ?? NO_OPINION)
+    reply(answer ?? NO_OPINION)
     if (path) bundle.remember(path)
   } catch (error) {
     giveUp(error)

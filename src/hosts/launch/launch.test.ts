@@ -46,7 +46,9 @@ describe('a hook', () => {
   it('leaves a damaged store as it is, and doctor gives the cure', async () => {
     const { hook, write, read, json } = hookUser()
     write('.local/share/hardwon/memory.db', 'not a database, whatever its name')
-    expect(await hook('claude-code', 'PostToolUse', ran('t1'))).toEqual({})
+    expect(await hook('claude-code', 'PostToolUse', ran('t1'))).toEqual({
+      systemMessage: expect.stringMatching(/recover/),
+    })
     expect(read('.local/share/hardwon/memory.db')).toBe('not a database, whatever its name')
     const { checks, errors } = await json('doctor')
     const cure = expect.stringMatching(/hardwon recover/)
@@ -56,9 +58,13 @@ describe('a hook', () => {
   it('refuses a store that is a pipe, and doctor gives the cure', async () => {
     const { run, event, home, json } = hookUser()
     execFileSync('mkfifo', [join(home, 'pipe')])
-    for (const store of [join(home, 'pipe'), ''])
-      expect(await run(['hook', 'codex', '--store', store], { input: event('SessionStart') })).toEqual(NO_OPINION)
     const cure = expect.stringMatching(/the path of a file/)
+    for (const store of [join(home, 'pipe'), '']) {
+      const input = event('SessionStart', { session_id: `at ${store}` })
+      expect(JSON.parse((await run(['hook', 'codex', '--store', store], { input })).stdout)).toEqual({
+        systemMessage: cure,
+      })
+    }
     expect((await json('doctor')).errors).toMatchObject([{ cure }, { cure }])
   })
 
@@ -74,7 +80,8 @@ describe('a hook', () => {
   it('survives a disk that takes no more', async () => {
     const { shell, event } = hookUser()
     const input = event('PostToolUse', ran('t1'))
-    expect(await shell(`ulimit -f 0; node '${built('cli/bin.cjs')}' hook claude-code`, { input })).toEqual(NO_OPINION)
+    const { code, stdout } = await shell(`ulimit -f 0; node '${built('cli/bin.cjs')}' hook claude-code`, { input })
+    expect([code, Object.keys(JSON.parse(stdout))]).toEqual([0, ['systemMessage']])
   })
 
   it('keeps its log of errors small', async () => {

@@ -5,6 +5,8 @@ import { exec } from 'node:child_process'
 
 const COMMAND = 'hardwon hook opencode'
 const TIMEOUT_MS = 10_000
+/** Long enough to read a cause and its cure. */
+const TOAST_MS = 20_000
 
 interface ToolUse {
   tool: string
@@ -37,12 +39,24 @@ interface Hooks {
   event(input: { event: { type: string; properties?: { part?: Part; info?: { id: string } } } }): Promise<void>
 }
 
-type Answer = { hold?: string; context?: string }
+interface PluginInput {
+  directory: string
+  client?: {
+    tui: { showToast(toast: { body: { message: string; variant: 'warning'; duration: number } }): Promise<unknown> }
+  }
+}
 
-export async function Hardwon({ directory }: { directory: string }): Promise<Hooks> {
+type Answer = { hold?: string; context?: string; warning?: string }
+
+export async function Hardwon({ directory, client }: PluginInput): Promise<Hooks> {
   const sessions = new Map<string, { brief?: string; forPrompt?: string }>()
-  const tell = (event: string, session: string | undefined, fields?: object): Promise<Answer> =>
-    ask({ hook_event_name: event, session_id: session, cwd: directory, ...fields })
+  const warn = async (message: string): Promise<unknown> =>
+    client?.tui.showToast({ body: { message, variant: 'warning', duration: TOAST_MS } })
+  const tell = async (event: string, session: string | undefined, fields?: object): Promise<Answer> => {
+    const answer = await ask({ hook_event_name: event, session_id: session, cwd: directory, ...fields })
+    if (answer.warning) warn(answer.warning).catch(() => {})
+    return answer
+  }
   const tellCall = (event: string, use: Partial<ToolUse>, fields?: object): Promise<Answer> =>
     tell(event, use.sessionID, { tool_name: use.tool, tool_input: use.args, tool_use_id: use.callID, ...fields })
 

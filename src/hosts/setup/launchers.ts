@@ -1,11 +1,24 @@
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
+import { CURSOR_EVENTS, START_EVENTS, UNHEARD_EVENT, warningFields } from '../launch/warning.js'
 import { LAUNCHER_FOLDER } from '../own-command.js'
 
 /** The programs that a hook needs, where they are on this machine. */
 export interface Programs {
   node: string
   bin: string
+}
+
+/** Beside the launchers: the sessions that they have warned, one a line. */
+export const WARNED_FILE = 'warned'
+
+const REINSTALL = 'Install Hardwon with the Node that you use now, then run `hardwon init`.'
+/** Where a launcher puts the cause into a warning. */
+const CAUSE = '@cause@'
+const CAUSES = {
+  bin: 'Hardwon is no longer where its hooks were set up to find it, as can happen when Node is upgraded.',
+  node: 'Node is no longer where the hooks were set up to find it, and is not on PATH.',
+  start: 'Node cannot start Hardwon: one of them is damaged, or that Node is too old.',
 }
 
 export function currentPrograms(): Programs {
@@ -30,19 +43,83 @@ export function launchers(home: string, { node, bin }: Programs): { file: string
     'case "$HARDWON_STORE $*" in *://*) ;; *) unset NODE_EXTRA_CA_CERTS ;; esac',
     "# The project's own options, such as a preloaded module or a debugger, are not meant for a hook.",
     'unset NODE_OPTIONS',
-    '[ -f "$bin" ] && exec "$node" "$bin" "$@"',
-    'exec hardwon "$@"',
+    'if [ -f "$bin" ]; then "$node" "$bin" "$@"; else hardwon "$@"; fi && exit',
+    ...shellWarning(),
   ]
   const script = [
     '// Written by `hardwon init`. Starts a hook from `node -e`.',
     `const bin = ${JSON.stringify(bin)}`,
     'process.argv.splice(1, 0, bin)',
-    'require(bin)',
+    'try {',
+    '  require(bin)',
+    '} catch {',
+    ...scriptWarning().map((line) => `  ${line}`),
+    '}',
   ]
   return [
     { file: join(launcherFolder(home), 'launch'), text: `${shell.join('\n')}\n` },
     { file: join(launcherFolder(home), 'launch.cjs'), text: `${script.join('\n')}\n` },
   ]
+}
+
+/** Tells the person, once a session, that no hook could start. It uses only the shell's built-in commands. */
+function shellWarning(): string[] {
+  const say = (host: string): string => `printf '%s\\n' ${warningJson(host).split(CAUSE).map(quoted).join('"$cause"')}`
+  const anyOf = (events: string[]): string => events.map((event) => `*'"${event}"'*`).join('|')
+  return [
+    '# No hook could start. The call runs, and the person is told once a session.',
+    `cause=${quoted(CAUSES.start)}`,
+    `[ -f "$bin" ] || cause=${quoted(CAUSES.bin)}`,
+    `command -v "$node" >/dev/null || cause=${quoted(CAUSES.node)}`,
+    "silent() { echo '{}'; exit; }",
+    'input= host=$2 key=session_id',
+    'while IFS= read -r line || [ -n "$line" ]; do input=$input$line; done',
+    `case $input in *'"cursor_version"'*) host=cursor ;; esac`,
+    `case $input in *'"conversation_id"'*) key=conversation_id ;; esac`,
+    `case $input in ${anyOf([UNHEARD_EVENT])}) silent ;; *"\\"$key\\""*) ;; *) silent ;; esac`,
+    `[ "$host" != cursor ] || case $input in ${anyOf(CURSOR_EVENTS)}) ;; *) silent ;; esac`,
+    '# Cutting a long text by pattern takes quadratic time, and the session is named near the start.',
+    `session=$(printf '%.4096s' "$input")`,
+    `session=\${session#*"\\"$key\\""*\\"}`,
+    `session=\${session%%\\"*}`,
+    `warned=\${0%/*}/${WARNED_FILE}`,
+    '[ -f "$warned" ] && while IFS= read -r line; do [ "$line" = "$session" ] && silent; done <"$warned"',
+    `printf '%s\\n' "$session" >>"$warned" || case $input in ${anyOf(START_EVENTS)}) ;; *) silent ;; esac`,
+    'case $host in',
+    `  cursor) ${say('cursor')} ;;`,
+    `  opencode) ${say('opencode')} ;;`,
+    `  *) ${say('claude-code')} ;;`,
+    'esac',
+  ]
+}
+
+/** The same for Node. If it throws, the installed command answers with no opinion. */
+function scriptWarning(): string[] {
+  const json = JSON.stringify
+  const answers = {
+    cursor: warningJson('cursor'),
+    opencode: warningJson('opencode'),
+    other: warningJson('claude-code'),
+  }
+  return [
+    '// No hook could start. The call runs, and the person is told once a session.',
+    "const fs = require('fs')",
+    "const payload = JSON.parse(fs.readFileSync(0, 'utf8').trim())",
+    "const host = payload.cursor_version ? 'cursor' : process.argv[3]",
+    'const session = payload.conversation_id || payload.session_id',
+    'const event = payload.hook_event_name',
+    `const warned = __dirname + '/${WARNED_FILE}'`,
+    `const isHeard = host === 'cursor' ? ${json(CURSOR_EVENTS)}.includes(event) : event !== ${json(UNHEARD_EVENT)}`,
+    "const isNew = session && !(fs.existsSync(warned) && fs.readFileSync(warned, 'utf8').split('\\n').includes(session))",
+    "if (isHeard && isNew) fs.appendFileSync(warned, session + '\\n')",
+    `const answers = ${json(answers)}`,
+    `const cause = fs.existsSync(bin) ? ${json(CAUSES.start)} : ${json(CAUSES.bin)}`,
+    `console.log(isHeard && isNew ? (answers[host] || answers.other).split(${json(CAUSE)}).join(cause) : '{}')`,
+  ]
+}
+
+function warningJson(host: string): string {
+  return JSON.stringify(warningFields(host, CAUSE, REINSTALL))
 }
 
 function quoted(word: string): string {

@@ -107,7 +107,7 @@ describe.for(['linux', 'win32'] as const)('the command for %s', (platform) => {
     edit(process.execPath)
     expect(JSON.parse((await ask('a')).stdout).decision).toBe('deny')
     edit('/bin.cjs')
-    expect(await ask('b')).toEqual({ code: 0, stdout: '{}\n', stderr: '' })
+    expect(await ask('b')).toEqual({ code: 0, stdout: expect.stringMatching(/^{"systemMessage":/), stderr: '' })
     expect((await json('doctor')).checks).toContainEqual(
       expect.objectContaining({ subject: 'launcher', status: 'problem' }),
     )

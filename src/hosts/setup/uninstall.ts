@@ -1,9 +1,10 @@
-import { existsSync, readFileSync, statSync } from 'node:fs'
+import { existsSync, readFileSync, rmSync, statSync } from 'node:fs'
+import { join } from 'node:path'
 import type { Places } from '../host.js'
 import { isOwnCommand } from '../own-command.js'
 import { type Change, requireUnchanged, withoutHardwon } from './change.js'
 import { about, readExact, removeFile, requireWritable, writeExact } from './files.js'
-import { currentPrograms, launcherFolder, launchers } from './launchers.js'
+import { currentPrograms, launcherFolder, launchers, WARNED_FILE } from './launchers.js'
 import { isSameFile } from './peek.js'
 import type { Target } from './places.js'
 import { allReceipts, readReceipt, removeReceipt } from './receipts.js'
@@ -47,6 +48,7 @@ export function uninstall({ changes, remaining }: Removal, { home }: Places): vo
   }
   if (remaining.length > 0) return
   for (const { file } of allReceipts(home)) removeReceipt(home, file)
+  rmSync(join(launcherFolder(home), WARNED_FILE), { force: true })
   for (const { file } of launchers(home, currentPrograms())) removeFile(file, launcherFolder(home))
 }
 
