@@ -15,7 +15,7 @@ const PAIR_REACH = 4
 /** A word is in several pairs, which would drown it. */
 const WORD_WEIGHT = 2
 const PHRASE_MARK = '"'
-const FILLER_MARK = '~'
+export const FILLER_MARK = '~'
 
 /** The cue that only this very phrase has. */
 export function phraseCue({ phrase }: Reading): Cue {

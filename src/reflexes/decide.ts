@@ -2,6 +2,7 @@ import { type Cue, neighboursKey, phraseCue, wordCues } from './cues.js'
 import type { Reading, Word } from './language/read.js'
 import { isUndoing, oppositesOf } from './language/vocabulary.js'
 import { confidenceOf, countOf, type Tally, totalOf } from './tally.js'
+import { fitsUsage, usageKeysToCheck } from './usage.js'
 
 /** A tally that is a reflex now. */
 export type Compiled = Tally & Required<Pick<Tally, 'id' | 'intent' | 'pattern'>>
@@ -32,7 +33,7 @@ export function requestOf(reading: Reading): Request {
   const phraseKey = phraseCue(reading).key
   const opposites = reading.words.flatMap(({ term, role }) => (role === 'content' ? oppositesOf(term) : []))
   const keys = [phraseKey, ...cues.map(({ key }) => key), ...opposites, ...directionsOf(reading).flat()]
-  return { ...reading, phraseKey, cues, keys: [...new Set(keys)] }
+  return { ...reading, phraseKey, cues, keys: [...new Set([...keys, ...usageKeysToCheck(reading)])] }
 }
 
 /** The reflex that answers a request. A rule proposes the answer, and the rest of the request can only veto it. */
@@ -47,6 +48,7 @@ export function decide(request: Request, tallies: Tallies): Compiled | undefined
   if (strange.length > meaningful.length - strange.length + SPARE_STRANGE_WORDS) return undefined
   if (strange.some((word) => isReversed(word, isKnown))) return undefined
   if (directionsOf(request).some(([said, opposite]) => !isKnown(said) && isKnown(opposite))) return undefined
+  if (!fitsUsage(request, (key) => countOf(tallies.get(key), intent))) return undefined
   return request.cues
     .map(({ key }) => tallies.get(key))
     .filter(isCompiled)

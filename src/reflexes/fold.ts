@@ -9,6 +9,7 @@ import { cueKeys, phraseCue, wordCues } from './cues.js'
 import { type Example, fileExample, TOMBSTONES } from './examples.js'
 import { read } from './language/read.js'
 import { addCount, addOutcome, induce, MIN_SUPPORT, type Tally } from './tally.js'
+import { usageKeys } from './usage.js'
 
 /** 48 bits keep a million reflexes apart. */
 const ID_CHARS = 12
@@ -35,7 +36,10 @@ async function foldExample(data: ScopeData, event: LedgerEvent<ExampleEvent>): P
   await fileExample(data, phrase.key, event, earlier)
 
   // Repeating a phrase says nothing new about which of its words matter.
-  const cues = earlier.some(({ intent }) => intent === event.intent) ? [phrase] : [phrase, ...wordCues(reading)]
+  const isRepeat = earlier.some(({ intent }) => intent === event.intent)
+  const cues: { key: string; pattern?: string }[] = isRepeat
+    ? [phrase]
+    : [phrase, ...wordCues(reading), ...usageKeys(reading).map((key) => ({ key }))]
   const tallies = await data.reflexes.cues.get<Tally>(cues.map(({ key }) => key))
   for (const cue of cues) {
     const tally = tallies.get(cue.key) ?? { cue: cue.key, counts: [] }

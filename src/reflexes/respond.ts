@@ -6,7 +6,8 @@ import { decide, requestOf } from './decide.js'
 import { type Example, hasReply, replyOf } from './examples.js'
 import { acceptRequest } from './intake.js'
 import type { Entity } from './language/entities.js'
-import { read } from './language/read.js'
+import { type Reading, read } from './language/read.js'
+import { isAboutOthers, mayBeAboutOthers } from './private-response.js'
 import type { Tally } from './tally.js'
 
 /** What a reflex makes of a request. It is only ever data: acting on it is up to the agent. */
@@ -30,15 +31,24 @@ export async function respond(core: Core, text: string): Promise<Answer | undefi
     const reflex = decide(request, tallies)
     if (!reflex) return undefined
     const { id, intent, pattern } = reflex
-    const reply = await replyFor(data, intent, tallies.has(request.phraseKey) ? request.phraseKey : undefined)
+    const reply = await replyFor(data, intent, tallies.has(request.phraseKey) ? request.phraseKey : undefined, request)
     return { intent, ...reply, id, pattern, entities: request.entities }
   })
 }
 
-/** The reply taught with this very phrase, the owner's before others'; else the one on which the intent's examples agree. */
-export async function replyFor(data: ScopeData, intent: string, phraseKey?: string): Promise<Reply> {
+/**
+ * The reply taught with this very phrase, the owner's before others'; else the one on which the intent's examples
+ * agree. Given the `request`, it leaves out a response that was written for another request's values.
+ */
+export async function replyFor(data: ScopeData, intent: string, phraseKey?: string, request?: Reading): Promise<Reply> {
   const { examples } = data.reflexes
   const taught = phraseKey === undefined ? [] : await examples.ofPhrase<Example>(phraseKey)
   const own = taught.filter((example) => example.intent === intent && hasReply(example)).sort((a, b) => b.seq - a.seq)
-  return replyOf(own.find(({ source }) => isPinned(source)) ?? own.at(-1) ?? (await examples.withOnlyReply(intent)))
+  if (own.length > 0) return replyOf(own.find(({ source }) => isPinned(source)) ?? own.at(-1))
+
+  const shared = await examples.withOnlyReply<Example>(intent)
+  if (!request || shared?.response === undefined || !mayBeAboutOthers(shared.response, shared.text))
+    return replyOf(shared)
+  const texts = (await examples.all<Example>(intent)).filter(hasReply).map(({ text }) => text)
+  return replyOf(isAboutOthers(shared.response, texts, request) ? { procedure: shared.procedure } : shared)
 }

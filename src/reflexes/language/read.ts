@@ -1,4 +1,5 @@
-import { ENTITY_PATTERNS, type Entity, type EntityType, entityTypeOf } from './entities.js'
+import { ENTITY_PATTERNS, type Entity, type EntityType, entityTypeOf, ID_CANDIDATE, isId } from './entities.js'
+import { type Form, formOf, startsClause } from './forms.js'
 import { lazy } from './lazy.js'
 import { isFiller, isNegation, NEGATED, stem } from './vocabulary.js'
 
@@ -11,16 +12,26 @@ export interface Word {
   negated?: true
 }
 
+export interface Clause {
+  form: Form
+  words: Word[]
+  /** In a request, the first word of what is asked for. */
+  action?: Word
+}
+
 /** A request, taken apart. */
 export interface Reading {
   /** The text without differences of case, width, spacing and punctuation. */
   phrase: string
   words: Word[]
+  clauses: Clause[]
   entities: Entity[]
 }
 
 interface Token {
   text: string
+  /** Where its match starts in the text. */
+  at: number
   entity?: EntityType
   pause?: true
 }
@@ -49,21 +60,56 @@ export function read(text: string): Reading {
   const plain = text.replace(/['’ʼ`´\u00ad\u200b\ufeff]/g, '').normalize('NFKC')
   const tokens = tokensOf(plain)
   const spoken = tokens.filter(({ pause }) => !pause)
+  const joined = withIds(tokens, plain)
+  const parts = clausesOf(joined).map(markNegated)
   return {
     phrase: spoken.map((token) => token.text.toLowerCase()).join(' ') || text.trim(),
-    words: clausesOf(tokens).flatMap(markNegated),
-    entities: spoken.flatMap(({ entity, text }) => (entity ? [{ type: entity, text }] : [])),
+    words: parts.flat(),
+    clauses: parts.flatMap(splitAtConjunctions).map(clauseOf),
+    entities: joined.flatMap(({ entity, text }) => (entity ? [{ type: entity, text }] : [])),
   }
 }
 
 function tokensOf(text: string): Token[] {
   return [...text.matchAll(tokenPattern())].flatMap((match): Token[] => {
-    const [text] = match
+    const { 0: text, index: at } = match
     const kind = KINDS[match.indexOf(text, 1) - 1]
-    if (kind === 'pause') return [{ text, pause: true }]
-    if (kind === 'unspaced') return Array.from(segmenter().segment(text), ({ segment }) => ({ text: segment }))
-    return [{ text, entity: kind === 'word' ? entityTypeOf(text.toLowerCase()) : (kind as EntityType) }]
+    if (kind === 'pause') return [{ text, at, pause: true }]
+    if (kind === 'unspaced') return Array.from(segmenter().segment(text), ({ segment }) => ({ text: segment, at }))
+    return [{ text, at, entity: kind === 'word' ? entityTypeOf(text.toLowerCase()) : (kind as EntityType) }]
   })
+}
+
+/** Joins the tokens of each identifier. A whole word in one, as in "covid-19", also stays a word. */
+function withIds(tokens: Token[], text: string): Token[] {
+  let joined = tokens
+  for (const { 0: id, index: at } of text.matchAll(ID_CANDIDATE)) {
+    if (!isId(id)) continue
+    const end = at + id.length
+    const inside = joined.filter((token) => token.at < end && token.at + token.text.length > at)
+    const isOtherEntity = inside.some(
+      (token) => token.at < at || token.entity === 'time' || (token.entity && token.text.length >= id.length),
+    )
+    const last = inside.at(-1)
+    if (!last || isOtherEntity) continue
+    const whole: Token = { text: text.slice(at, Math.max(end, last.at + last.text.length)), at, entity: 'id' }
+    const words = inside.filter((token) => !token.entity && /^[a-z]{4,}$/i.test(token.text))
+    joined = joined.toSpliced(joined.indexOf(last) + 1 - inside.length, inside.length, ...words, whole)
+  }
+  return joined
+}
+
+function splitAtConjunctions(words: Word[]): Word[][] {
+  const starts = words.flatMap((word, at) =>
+    at === 0 || startsClause(word.shown, words[at + 1]?.shown ?? '') ? [at] : [],
+  )
+  return starts.map((start, index) => words.slice(start, starts[index + 1]))
+}
+
+function clauseOf(words: Word[]): Clause {
+  const { form, from } = formOf(words.map(({ shown, negated }) => (negated ? shown.slice(1) : shown)))
+  const action = form === 'request' ? words.slice(from).find(({ role }) => role === 'content') : undefined
+  return { form, words, action }
 }
 
 function clausesOf(tokens: Token[]): Word[][] {
@@ -97,7 +143,11 @@ function markNegated(clause: Word[]): Word[] {
 }
 
 function wordOf({ text, entity }: Token): Word {
-  if (entity) return { term: `<${entity}>`, shown: `<${entity}>`, role: 'entity' }
+  if (entity) {
+    // A rule about "order 991" also holds for "order A-991".
+    const term = `<${entity === 'id' ? 'number' : entity}>`
+    return { term, shown: term, role: 'entity' }
+  }
   const shown = text.toLowerCase()
   if (isNegation(shown)) return { term: NEGATED, shown, role: 'negation' }
   return isFiller(shown) ? { term: shown, shown, role: 'filler' } : { term: stem(shown), shown, role: 'content' }

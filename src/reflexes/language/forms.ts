@@ -1,0 +1,152 @@
+// Tells a request for an action from a question or a report about it. Words come in lower case, with no apostrophes.
+import { lazy } from './lazy.js'
+
+/** Questions that ask for a fact. An intent that was taught with one of them may be asked with another. */
+export const QUESTIONS = ['what', 'where', 'when', 'who', 'how', 'yes-no', 'did'] as const
+
+/** What a clause does with the action that it names. */
+export type Form =
+  | (typeof QUESTIONS)[number]
+  | 'request'
+  | 'report'
+  | 'how-to'
+  | 'permission'
+  | 'advice'
+  | 'why'
+  | 'condition'
+  | 'doubt'
+  | 'hearsay'
+  | 'refusal'
+
+const SUBJECT =
+  'i|im|ive|ill|id|we|weve|you|youre|youve|youll|u|he|hes|she|shes|they|theyre|theyve|it|its|someone|somebody|nobody|there|theres'
+const DETERMINER = 'my|our|your|his|her|their|the|this|that|these|those|an?'
+const AUXILIARY = 'am|is|are|was|were|has|had|been|got|gets|does|did|will|would|can|could|seems?|looks|keeps|kept'
+const NEGATIVE_AUXILIARY = '(?:is|are|was|were|has|have|had|do|does|did|wo|would|ca|could|should)nt'
+const PAST_VERB = '[a-z]{2,}[a-df-z]ed'
+const BEFORE_QUESTION =
+  '^(?:(?:at|by|for|from|in|on|to) )?|(?:tell (?:me|us)|know|ask|explain|out|see|check|wonder|wondering) '
+
+/** Words that open a clause and change nothing in it. */
+const LEAD_IN =
+  '(?:please|pls|kindly|hi|hello|hey|ok|okay|yes|yeah|no|oh|um|so|and|but|then|now|also|just|actually|sorry|thanks|because|since|already|yesterday|today)'
+
+/** Politeness that is worded as a condition, a doubt or a question. */
+const COURTESY = [
+  '(?:i (?:was |am )?|im )?(?:just )?(?:wonder|wondering|wondered|hoping) (?:if |whether |that )?you (?:could|can|would|might)',
+  '(?:it would be|itd be|i would be|id be|i would|id) (?:great|nice|grateful|appreciate|love|like)(?: it)? if you(?: could| would)?',
+  '(?:do you think you (?:could|can)|would you mind|do you mind|(?:would you be|are you) able to)',
+  '(?:is it|would it be) possible for you to',
+  '(?:is there )?any (?:chance|way) (?:that )?you (?:could|can)',
+].join('|')
+const POLITE_ASIDE =
+  'if (?:at all )?possible|(?:if|when) you (?:can|could|would|please|(?:get|have) a (?:chance|moment|minute))$'
+
+/** How a request opens, up to its verb. */
+const ASKING = [
+  '(?:can|could|would|will) (?:you|u|someone|somebody)',
+  '(?:can|could|may) (?:i|we) (?:please|get|have)',
+  '(?:i|we|id|wed)(?: would| really| just| still| urgently| also| do)* (?:want|wanna|need|like|love|wish|must|have to|gotta|demand|request)',
+  '(?:i am|im|we are) (?:asking|requesting|looking|writing|calling|ready)',
+  '(?:i have|ive|i) decided to',
+  'you (?:can|may|should|must|need to|have to)',
+  'lets|help(?: me| us)?|go ahead',
+].join('|')
+
+/** The first that fits a clause is its form. Each has English patterns, then single words of other languages. */
+const PATTERNS: [Form, ...string[]][] = [
+  [
+    'hearsay',
+    `(?:said|says|told|tells|wrote|claims|claimed|heard|suggested|suggests|recommended|advised|asked|asks|threatened|according to)`,
+    '(?:he|she|they|wife|husband|boss|friend) wants?',
+    'sagte|gesagt|dijo|disse|сказала?|他说|她说|听说',
+  ],
+  [
+    'refusal',
+    '(?:instead of|rather than|hold off|avoid|refuse to|(?:changed?|changing) my mind about|forget about|nevermind|no longer (?:want|need) to)',
+  ],
+  [
+    'why',
+    'why|whyd|whys|how come|what made|warum|wieso|weshalb|pourquoi|por qué|perché|waarom|почему|зачем|为什么|為什麼|为何|なぜ|どうして|ทำไม|왜',
+  ],
+  ['yes-no', '(?:tell (?:me|us)|know|ask|out|see|check|wonder|wondering) (?:if|whether)'],
+  [
+    'condition',
+    'if|whether|unless|suppose(?! to)|supposing|imagine|assuming|hypothetically|in case|as long as|provided that|lets say|^say i|were i to',
+    `(?:before|after|once|until) (?:${SUBJECT}|${DETERMINER}|[a-z]+ing)|(?<=[a-z] )(?<!(?:me|us|know|out|see|check) )when(?:ever)? (?:${SUBJECT}|${DETERMINER})`,
+    'wenn|falls(?= ich)|^si|если|如果|要是|假如|もし|ถ้า|만약',
+  ],
+  [
+    'advice',
+    '(?:should|shall|must|ought) (?:i|we)|(?:do|would|will) (?:i|we) (?:really )?(?:need|have) to|(?:do )?you (?:think|recommend|suggest|advise)',
+    '(?:is it|would it be) (?:an? )?(?:ok|okay|wise|safe|better|best|worth|good|bad|too late)|would you ever',
+    'sollt?e? ich|debería|debo|dois je|devrais|стоит ли|应该|该不该|要不要|べき',
+  ],
+  [
+    'doubt',
+    'maybe|perhaps|might|(?:i|we) (?:may|could)|thinking (?:of|about)|considering|tempted|almost|nearly|unsure|not sure|wish (?:i|you|we)|(?:would|should|could) have|wouldve|shouldve',
+    'vielleicht|quizás?|也许|可能',
+  ],
+  [
+    'how-to',
+    'how (?:to|(?:do|can|could|would|does|might) (?:i|we|you|one))|(?:way|steps) to|wie kann|cómo|comment (?:puis|faire)|как|怎么|如何',
+  ],
+  [
+    'permission',
+    '^(?:can|could|may) (?:i|we)(?! please| get| have)|(?:is it|would it be) possible|am i (?:able|allowed)|kann ich|puedo|puis je',
+  ],
+  ['who', `(?:${BEFORE_QUESTION})(?:who|whos|whom|whose)|^wer|quién|кто|谁|誰`],
+  ['where', `(?:${BEFORE_QUESTION})(?:where|wheres)|^wo|dónde|^où|где|哪里|哪儿|どこ`],
+  ['when', `(?:${BEFORE_QUESTION})(?:when|whens)|wann|cuándo|^quand|когда|时候|いつ`],
+  ['how', 'how|hows'],
+  ['what', `what|whats|(?:${BEFORE_QUESTION})which|什么`],
+  [
+    'did',
+    `^(?:did|was|has|had|(?:did|was|has|have|had|were)nt|(?:have|were) (?:${SUBJECT}|my|our|the))|^(?:hast du|haben sie)|了 吗|是否`,
+  ],
+]
+
+const patterns = lazy(() => {
+  const words = (...sources: string[]): RegExp => new RegExp(`(?<![^ ])(?:${sources.join('|')})(?![^ ])`, 'u')
+  return {
+    forms: PATTERNS.map(([form, ...sources]) => ({ form, pattern: words(...sources) })),
+    leadIn: new RegExp(`^(?:${LEAD_IN}(?: |$))+`),
+    courtesy: words(`^(?:${COURTESY})`),
+    aside: words(POLITE_ASIDE),
+    asking: words(`^(?:${ASKING})`),
+    yesNo: words(
+      `^(?:am|is|are|does|will|would|can|could|should|${NEGATIVE_AUXILIARY} (?:${SUBJECT}|${DETERMINER})|do (?:i|we|you|they))`,
+    ),
+    passiveRequest: words('(?:needs?|has|have) to be|(?:should|must) be'),
+    /** Where an order ends and a clause that only describes its object begins: "cancel the order I placed". */
+    description: new RegExp(` (?:that|which|who|as|${SUBJECT}) .*`),
+    report: words(
+      `^(?:${SUBJECT})|${AUXILIARY}|(?<=. )(?:have|${NEGATIVE_AUXILIARY})|^${PAST_VERB}|${PAST_VERB}(?:$| (?:${DETERMINER}|by|it|me|already|again|<date>$))`,
+      `^(?:${DETERMINER}) .*(?:s|ing) (?:my|our|the)|^(?:thank you |thank u )?for [a-z]+ing|^(?:that|this) .*${PAST_VERB}`,
+      'wurde|wurden|fue|été|已经|已經|已|被|ま ?した|れ ?た',
+    ),
+    clauseStart: words(
+      `^(?:because|since|but|so|and) (?:${SUBJECT}|please|can|could|will|would|why|what|how|when|where)`,
+    ),
+  }
+})
+
+/** Whether these words, though no punctuation comes before them, open a new clause: "and I want". */
+export function startsClause(word: string, next: string): boolean {
+  return patterns().clauseStart.test(`${word} ${next}`)
+}
+
+/** A clause's form. For a request, `from` is the index of the word at which what is asked for begins. */
+export function formOf(words: readonly string[]): { form: Form; from: number } {
+  const { forms, leadIn, courtesy, aside, asking, yesNo, passiveRequest, description, report } = patterns()
+  const text = words.join(' ').replace(leadIn, '').replace(courtesy, 'can you')
+  const asked = text.replace(asking, '')
+  const from = words.length - asked.split(' ').filter(Boolean).length
+  const plain = text.replace(aside, '').trim()
+  const marked = forms.find(({ pattern }) => pattern.test(plain))?.form
+  if (marked) return { form: marked, from }
+  if (asked !== text) return { form: 'request', from }
+  if (yesNo.test(plain)) return { form: 'yes-no', from }
+  const isReport = !passiveRequest.test(plain) && report.test(plain.replace(description, ''))
+  return { form: isReport ? 'report' : 'request', from }
+}
