@@ -23,7 +23,15 @@ import type { TrustPolicy } from './ledger/control-events.js'
 import { LOCAL_SOURCE } from './ledger/events.js'
 import { createLocator } from './ledger/scope.js'
 import { acceptViewpoint, seenFrom, type Viewpoint } from './ledger/viewpoint.js'
-import { contentsOf, type Explanation, forgetCompiled, type MemoryStatus, status, why } from './overview.js'
+import {
+  contentsOf,
+  type Explanation,
+  forgetCompiled,
+  type MemoryStatus,
+  status,
+  type WhyOptions,
+  why,
+} from './overview.js'
 import { foldReflexes, type ReflexMethods, reflexMethods } from './reflexes/index.js'
 import { IN_MEMORY } from './store/sqlite.js'
 import { Store } from './store/store.js'
@@ -65,8 +73,8 @@ export interface Memory
   with(viewpoint: Viewpoint): Memory
   /** Erases an item, a rule or a reflex, with the words that it came from, from every byte of the store. */
   forget: KnowledgeMethods['forget']
-  /** The evidence behind any id that Hardwon has shown. */
-  why(id: string): Promise<Explanation>
+  /** The evidence behind any id that Hardwon has shown. Below the reviewer's role, others' calls have no values. */
+  why(id: string, options?: WhyOptions): Promise<Explanation>
   status(): Promise<MemoryStatus>
   /** Derives everything afresh from the ledger: the memory's scope if it was given one, else all. */
   rebuild(): Promise<{ scopes: number; events: number }>
@@ -128,7 +136,7 @@ function assemble(
     logs: logMethods(core, { isDeclined, absorbTurns }),
     with: (other) => assemble(shared, features, acceptViewpoint(other, viewpoint)),
     forget: async (id) => (await forgetCompiled(core, String(id))) ?? knowledge.forget(id),
-    why: (id) => why(core, id),
+    why: (id, options) => why(core, id, options),
     status: () => status(core),
     async rebuild() {
       requireRank(core, 'owner', 'rebuild')

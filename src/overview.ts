@@ -5,6 +5,7 @@ import { forgetRule } from './failures/forget.js'
 import { viewsOf } from './failures/listing.js'
 import { type Counts, countsOf } from './failures/report.js'
 import { RULE_STATUSES, type RuleStatus } from './failures/standing.js'
+import { viewerOf } from './failures/views.js'
 import { fixSentence } from './failures/wording.js'
 import { writeAs } from './governance/authority.js'
 import type { Known } from './governance/checkpoints.js'
@@ -14,6 +15,7 @@ import { addCounts, gateCounts } from './governance/sources.js'
 import type { Dossier } from './knowledge/dossier.js'
 import type { Forgotten } from './knowledge/forget/forget.js'
 import { countKnowledge, explainKnowledge, type KnowledgeExplanation } from './knowledge/index.js'
+import { optionalName } from './ledger/intake.js'
 import { type Named, viewOf as reflexViewOf } from './reflexes/explain.js'
 import { countReflexes, explainReflex, forgetReflex, type ReflexExplanation } from './reflexes/index.js'
 import type { ScopeData } from './store/scope-data.js'
@@ -41,11 +43,17 @@ export interface MemoryStatus extends Counts {
   store: { location: string; bytes: number }
 }
 
-export function why(core: Core, id: string): Promise<Explanation> {
+export interface WhyOptions {
+  /** For an answer that a model will read: only this session's calls and words are shown with their values. */
+  session?: string
+}
+
+export async function why(core: Core, id: string, { session }: WhyOptions = {}): Promise<Explanation> {
+  const viewer = viewerOf(core, optionalName(session, 'session'))
   return core.store.read(async (access) => {
     for (const scope of await scopesInReach(core, access)) {
       for (const explain of [explainFailure, explainKnowledge, explainReflex]) {
-        const explanation = await explain(await access.scope(scope), String(id))
+        const explanation = await explain(await access.scope(scope), String(id), viewer)
         if (explanation) return explanation
       }
     }

@@ -8,6 +8,8 @@ export interface Recognised {
   text: string
   /** What makes this call the same as another, whichever host reported it. */
   essence: unknown
+  /** The database role that the call runs as, if it says. */
+  role?: string
   /** The folder that the call's meaning depends on, if it does. */
   folder?(layout: Layout): string
   steps(layout: Layout): Step[]
@@ -43,5 +45,7 @@ export const wordsOfName = memoized((name): readonly string[] =>
 
 /** A word for an action that cannot be taken back. */
 export function isDrastic(word: string): boolean {
-  return /^(?:rm|rmdir|delete|remove|destroy|drop|purge|prune|truncate|publish|deploy|release|refund)$/i.test(word)
+  return /^(?:rm|rmdir|delete|remove|destroy|drop|purge|prune|truncate|shred|unlink|clean|reset|publish|deploy|release|refund)$/i.test(
+    word,
+  )
 }

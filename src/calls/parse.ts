@@ -7,6 +7,7 @@ import { type ParsedCall, part } from './part.js'
 import type { Layout } from './paths.js'
 import { recogniseShell } from './shell/index.js'
 import { recogniseSql } from './sql/index.js'
+import { jsonStructure, shellStructure, sqlStructure } from './structure.js'
 
 type Request = Pick<Call, 'tool' | 'input'>
 
@@ -34,12 +35,12 @@ let current: Reading | undefined
 export function parseCall(call: Request, layout: Layout): ParsedCall {
   const reading = readingOf(call)
   if (reading.latest && isSameLayout(reading.latest.layout, layout)) return reading.latest.parsed
-  const { family, folder, restsOn, steps, text } = reading.recognised
+  const { family, folder, restsOn, role, steps, text } = reading.recognised
   const line = oneLine(text)
   const found = steps(layout)
   const identity = folder ? digest(reading.fingerprint, folder(layout)) : reading.fingerprint
   const exact = part('call', identity, line, { restsOn: restsOn?.(layout, found) })
-  reading.latest = { layout, parsed: { family, text: line, exact, steps: found } }
+  reading.latest = { layout, parsed: { family, text: line, exact, steps: found, role } }
   return reading.latest.parsed
 }
 
@@ -51,6 +52,13 @@ export function fingerprint(call: Request): string {
 /** The call on one line, for people. */
 export function describeCall(call: Request): string {
   return oneLine(recognise(call).text)
+}
+
+/** The call on one line, without its values. */
+export function describeStructure(call: Request): string {
+  const { family, text } = recognise(call)
+  if (family === 'sql') return oneLine(sqlStructure(text))
+  return oneLine(family === 'shell' ? shellStructure(text) : `${call.tool} ${jsonStructure(call.input)}`)
 }
 
 function readingOf({ tool, input }: Request): Reading {

@@ -77,6 +77,8 @@ export interface Step {
   edits?: boolean
   /** It deletes or publishes, so aiming it elsewhere, or loosening it, could do harm. */
   drastic?: boolean
+  /** It is SQL that changes rows or definitions. */
+  writes?: boolean
   /** Its errors are thrown away, so silence proves nothing. */
   silenced?: boolean
   /** Exit status 1 is one of its answers, as with `grep` or `diff`. */
@@ -95,6 +97,8 @@ export interface ParsedCall {
   /** The part that stands for this very call. */
   exact: Part
   steps: Step[]
+  /** The database role that it runs as, if it says. */
+  role?: string
 }
 
 /** Changes to the world that are broader than one part. */

@@ -3,7 +3,7 @@ import { eventId } from '../ledger/event-id.js'
 import type { ScopeData } from '../store/scope-data.js'
 import type { Assessment } from './assessment.js'
 import { isPassing } from './causes.js'
-import { type Fix, offeredFix, publicFix } from './fix/fix.js'
+import { type Fix, type KnownFix, offeredFix, publicFix } from './fix/fix.js'
 import { isLive, type Rule } from './rule.js'
 import { fixNote, limitNote, passingNote } from './wording.js'
 
@@ -19,7 +19,8 @@ export interface Spoken {
   fix?: Fix
 }
 
-const TARGETS = new Set(['table', 'path', 'operand', 'argument'])
+/** The parts that decide what a call acts on. */
+const TARGETS = new Set(['table', 'column', 'function', 'path', 'operand', 'option', 'argument'])
 
 export const PASS: Advice = Object.freeze({ action: 'pass' })
 
@@ -40,10 +41,16 @@ export async function adviseAfter(data: ScopeData, { event, judgement, lesson }:
   return verdict === 'timeout' || verdict === 'translation_refusal' ? spoken('note', rule.id, limitNote(rule)) : PASS
 }
 
-/** The rule's fix, unless what it brings in has since failed too, or it would aim a drastic step at something else. */
+/** The rule's fix, unless what it brings in has since failed too, or following it could do harm in this step. */
 export async function standingFix(data: ScopeData, rule: Rule, step?: Step): Promise<Fix | undefined> {
   const fix = offeredFix(rule.fixes)
-  if (step?.drastic && fix?.kind === 'replace' && TARGETS.has(rule.part.kind)) return undefined
+  if (fix && step && couldHarm(rule, fix, step)) return undefined
   const against = fix?.key ? await data.rules.about<Rule>([fix.key]) : []
   return fix && !against.some((other) => isLive(other) && other.machine === rule.machine) ? publicFix(fix) : undefined
+}
+
+/** A wrong guess costs a read one call. It can cost a write its data. */
+function couldHarm({ part }: Rule, { kind, wrote }: KnownFix, { drastic, writes }: Step): boolean {
+  if ((!drastic && !writes) || kind === 'before' || part.kind === 'program') return false
+  return !wrote || (drastic === true && kind === 'replace' && TARGETS.has(part.kind))
 }

@@ -1,7 +1,7 @@
 import type { CallEvent, LedgerEvent } from '../ledger/events.js'
 import { REDACTED } from '../ledger/redact.js'
 import type { Blame } from './blame.js'
-import { CAUSES, teaches } from './causes.js'
+import { CAUSES, roleBehind, teaches } from './causes.js'
 import type { Bench } from './evidence.js'
 import { ruleId } from './rule.js'
 import { type Situation, situationOf } from './situation.js'
@@ -13,7 +13,7 @@ export interface Assessment {
   situation: Situation
   judgement: Judgement
   /** For a failure that teaches something: what its rule is about. */
-  lesson?: { failure: Failure; subject: Blame; rule: string }
+  lesson?: { failure: Failure; subject: Blame; role?: string; rule: string }
 }
 
 /** `record` answers from the assessment that the fold has just made. */
@@ -26,7 +26,9 @@ export async function assess(bench: Bench, event: LedgerEvent<CallEvent>): Promi
   const judgement = judge(situation.parsed, event.result)
   const { failure } = judgement
   const subject = failure && teaches(judgement.class) ? subjectOf(bench, event, situation, failure) : undefined
-  const lesson = failure && subject && { failure, subject, rule: ruleId(event.scope, subject, situation.machine) }
+  const role = failure && roleBehind(failure.cause, situation.parsed)
+  const lesson = failure &&
+    subject && { failure, subject, role, rule: ruleId(event.scope, subject, situation.machine, role) }
   const assessment = { event, situation, judgement, lesson }
   assessed.set(event, assessment)
   return assessment

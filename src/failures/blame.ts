@@ -1,7 +1,9 @@
 import { fieldIdentity } from '../calls/json.js'
 import { keyOf, type ParsedCall, type Part, type PartKind, type Step } from '../calls/part.js'
 import { constructAt } from '../calls/sql/constructs.js'
+import { isFieldName } from '../calls/structure.js'
 import { CAUSES, type CauseName } from './causes.js'
+import { isOverridingField } from './fix/safeguards.js'
 
 /** What a rule is about: one part, perhaps only together with others or in the absence of one. */
 export interface Blame {
@@ -20,15 +22,20 @@ export interface Clue {
 
 /** Shorter values, like `1` or `no`, turn up in an error by chance. */
 const MIN_MENTION_CHARS = 3
+const SHORT_ID = /^[a-z]\d$/i
 /** `grep:` or `./run.sh: line 4:` names who speaks, not what is wrong. */
 const SPEAKER = /^\S{1,200}?:(?:(?: line)? ?\d+:| (?=.*: )) ?/
 
+const CIRCUMSTANCE =
+  /\b(?:for|when|if|unless|because|since|after|before|over|above|under|below|outside|expired|exceed\w*|older|late|already|this \w+ is)\b/i
+/** Validators say "for" too, of the tool itself. */
+const ABOUT_THE_TOOL = /\b(?:errors?|arguments?|parameters?|input) for\b|\bfor (?:the )?(?:tool|function)\b/gi
 const REFUSES_ALL =
   /append[- ]?only|immutable|(?:deletes?|deletions?|updates?) .{0,40}(?:not allowed|not permitted|forbidden)|read-?only|permission denied for|command denied/i
 
 /** The part of the call that the error is about, if it is clear. */
 export function blame(parsed: ParsedCall, clue: Clue, steps: Step[] = parsed.steps): Blame | undefined {
-  if (clue.cause === 'field-required') return blameAbsence(steps[0], clue.name)
+  if (clue.cause === 'field-required') return blameAbsence(steps[0], clue)
   // With several candidates, the program that signs the error is the one that it is about.
   const speakersFirst = steps.toSorted((a, b) => Number(speaks(b, clue.line)) - Number(speaks(a, clue.line)))
   for (const kind of CAUSES[clue.cause].blames) {
@@ -64,13 +71,19 @@ function refusesAll({ key, name }: Part, line: string): boolean {
   return REFUSES_ALL.test(line) || (key.startsWith('write DELETE') && isGeneral)
 }
 
-function blameAbsence(step: Step | undefined, name: string | undefined): Blame | undefined {
+function blameAbsence(step: Step | undefined, { name, line }: Clue): Blame | undefined {
   const part = step?.parts.find(({ kind }) => kind === 'tool')
-  if (!step || !part || !name) return undefined
+  if (!step || !part || !name || !isAlwaysRequired(trimmed(name), line)) return undefined
   const field = keyOf('field', fieldIdentity(part.name, trimmed(name)))
   // A field that is there was not the one meant, or is needed at another level.
   if (step.parts.some(({ key }) => key === field)) return undefined
   return { part: { ...part, local: false }, step, unless: [field] }
+}
+
+/** A field that overrules a check, or is asked for in some circumstance, is not missing from other calls. */
+function isAlwaysRequired(field: string, line: string): boolean {
+  const isField = field.split(/[./]/).every((key) => key === '' || isFieldName(key))
+  return isField && !isOverridingField(field) && !CIRCUMSTANCE.test(line.replace(ABOUT_THE_TOOL, ''))
 }
 
 function speaks(step: Step, line: string): boolean {
@@ -113,7 +126,10 @@ function sameName(kind: PartKind, written: string, named: string): boolean {
 
 function isMentioned({ kind, name }: Part, line: string, cause: CauseName): boolean {
   const isPath = cause === 'no-path' || cause === 'is-folder'
-  if (kind === 'argument' && (name.length < MIN_MENTION_CHARS || /^(?:[\d.]{1,5}|true|false|null)$/.test(name)))
+  if (
+    kind === 'argument' &&
+    ((name.length < MIN_MENTION_CHARS && !SHORT_ID.test(name)) || /^(?:[\d.]{1,5}|true|false|null)$/.test(name))
+  )
     return false
   if (kind === 'function') return cause === 'untranslatable' && mentions(line.toLowerCase(), name.toLowerCase())
   if (!isPath && kind !== 'argument' && kind !== 'operand') return false

@@ -1,4 +1,4 @@
-import type { PartKind } from '../calls/part.js'
+import type { ParsedCall, PartKind } from '../calls/part.js'
 
 export type VerdictClass =
   | 'ok'
@@ -118,6 +118,14 @@ export function isPassing(verdict: VerdictClass): boolean {
 /** Failures that say something lasting about the call. */
 export function teaches(verdict: VerdictClass): boolean {
   return !isPassing(verdict) && verdict !== 'ok' && verdict !== 'work' && verdict !== 'declined'
+}
+
+/** Every role meets these alike. Any other failure of a statement may rest on the rows or rights of its role. */
+const ABOUT_SCHEMA = new Set<CauseName>(['no-table', 'no-column', 'no-function', 'syntax', 'untranslatable'])
+
+/** The database role to which a failure of this call would belong, if to one. */
+export function roleBehind(name: CauseName, { role }: ParsedCall): string | undefined {
+  return ABOUT_SCHEMA.has(name) ? undefined : role
 }
 
 /** Walls that may have no way round. Steering off one without a fix invites a silently incomplete answer. */

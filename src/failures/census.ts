@@ -3,7 +3,7 @@ import type { ScopeData } from '../store/scope-data.js'
 import type { Rule } from './rule.js'
 import { decode, isActive, type Profile } from './rule-index.js'
 import { KIND_RECORDS, lapsedBefore, type RuleStatus } from './standing.js'
-import { viewOf } from './views.js'
+import { ownerAt, viewOf } from './views.js'
 
 /** A scope's rules by status, as counts and as filters. */
 export interface Census {
@@ -31,7 +31,7 @@ export async function censusOf(data: ScopeData, now: string): Promise<Census> {
   // A profile cannot show that a rule's fix has since failed itself.
   const demoted: string[] = []
   for (const rule of await data.rules.listing.withDoubtedFix<Rule>(active)) {
-    if ((await viewOf(data, rule, now)).status !== 'active') demoted.push(rule.id)
+    if ((await viewOf(data, rule, ownerAt(now))).status !== 'active') demoted.push(rule.id)
   }
   const filters: Record<RuleStatus, RuleFilter> = {
     active: { within: { ...active, except: demoted } },

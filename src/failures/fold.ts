@@ -4,9 +4,11 @@ import { type Assessment, assess } from './assessment.js'
 import { type Bench, benchOf, heedSuccess, rulesTouchedBy, saveRule, unlearn } from './evidence.js'
 import type { Features } from './features.js'
 import { leadingFix } from './fix/fix.js'
+import { noteInputs } from './known-inputs.js'
 import { notePaths } from './known-paths.js'
 import { learnFailure } from './learn-failure.js'
 import { learnFixes } from './learn-fix.js'
+import { countHold, countRetest } from './retest.js'
 import { observe, type Rule } from './rule.js'
 import { CHECKOUTS, MAX_HOLDS, type Session, sessionOf } from './session.js'
 import { type Situation, situationOf } from './situation.js'
@@ -49,6 +51,8 @@ async function foldCall(bench: Bench, event: LedgerEvent<CallEvent>): Promise<vo
   for (const rule of await rulesTouchedBy(bench, assessment)) await heedSuccess(bench, assessment, rule)
   // Frozen, a call may still retire a rule, but teaches nothing.
   if (!event.barred) await notePaths(bench.data, judgement.proven)
+  if (!event.barred && situation.parsed.family === 'json')
+    for (const step of judgement.proven) await noteInputs(bench.data, step)
   if (!event.barred) await learnFailure(bench, assessment)
   if (!event.barred && bench.features.has('fixes')) await learnFixes(bench, state, assessment)
   if (event.at > tally.latestAt) tally.latestAt = event.at
@@ -82,10 +86,13 @@ async function foldHold(bench: Bench, event: LedgerEvent<HoldEvent>): Promise<vo
   const state = await sessionOf(bench.data, event)
   state.holds = [...state.holds.slice(1 - MAX_HOLDS), { key: holdKey, callId: event.call.id, event: event.seq }]
   await countOne(bench.data.documents, event.at, 'holds')
+  const rule = await bench.data.rules.get<Rule>(event.advice.id)
+  if (rule) await countHold(bench.data, rule, event.source, event.at)
 }
 
 async function foldRuleEvent(bench: Bench, event: LedgerEvent<ProbeEvent | RuleControlEvent>): Promise<void> {
   const rule = await bench.data.rules.get<Rule>(event.rule)
+  if (rule && event.type === 'probe') await countRetest(bench.data, rule, event.source)
   if (!rule || event.barred === 'untrusted') return
   const fix = leadingFix(rule.fixes)
   if (event.type === 'probe') observe(rule, { what: event.found ? 'found' : 'changed', at: event.at, event: event.seq })

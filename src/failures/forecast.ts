@@ -1,10 +1,13 @@
 import type { Premise } from '../calls/part.js'
+import { reachesData } from '../calls/structure.js'
 import type { Basis } from '../ledger/call.js'
 import type { ProbeEvent } from '../ledger/events.js'
 import { type Spoken, spoken, standingFix } from './advice.js'
+import { CAUSES } from './causes.js'
 import type { Bench } from './evidence.js'
 import type { Fix } from './fix/fix.js'
 import { type Probe, type Sought, shift } from './probe.js'
+import { retestReason } from './retest.js'
 import { keysOf, type Match, matchesOf, type Rule } from './rule.js'
 import type { Situation } from './situation.js'
 import { bearingOf, confidenceOf, hasLapsed, KIND_RECORDS, mayHold, predicts } from './standing.js'
@@ -27,7 +30,7 @@ export interface Forecast {
   restsOn: string[]
   /** What rules say is missing from the call's machine. */
   sought: Sought[]
-  /** What a look at the world found against a rule's premise. */
+  /** What a look at the world found against a rule's premise, and the rules that are due for a retest. */
   outdated: Omit<ProbeEvent, 'type'>[]
 }
 
@@ -36,6 +39,7 @@ export async function forecast(bench: Bench, situation: Situation, senses: Sense
   const { data, features } = bench
   const outdated: Forecast['outdated'] = []
   const sought: Sought[] = []
+  const restsOn = new Set<string>()
   const holding: { rule: Rule; fix?: Fix; rank: number }[] = []
   for (const rule of await data.rules.about<Rule>(keysOf(situation.parsed))) {
     const match = matchesOf(rule, situation.parsed, situation.machine).find((each) => predicts(each, situation))
@@ -53,16 +57,30 @@ export async function forecast(bench: Bench, situation: Situation, senses: Sense
     const confidence = isProved ? 1 : confidenceOf(rule, bearing, await data.documents.peek(KIND_RECORDS), features)
     // A folder's fix is no fix for a file inside it.
     const fix = match.part.implied ? undefined : await standingFix(data, rule, match.step)
-    if (mayHold(rule, confidence, fix !== undefined)) holding.push({ rule, fix, rank: confidence + (fix ? 1 : 0) })
+    if (!mayHold(rule, bearing, confidence, fix !== undefined)) continue
+    for (const name of Object.keys(rule.last.basis ?? {})) restsOn.add(name)
+    const retest =
+      seen === 'absent' || isInspected(rule, senses) ? undefined : await retestReason(data, rule, situation)
+    if (retest) outdated.push({ rule: rule.id, saw: retest, found: false })
+    else holding.push({ rule, fix, rank: confidence + (fix ? 1 : 0) })
   }
   const [best] = holding.sort((a, b) => b.rank - a.rank || a.rule.id.localeCompare(b.rule.id))
   return {
-    hold: best && spoken('hold', best.rule.id, holdMessage(best.rule, best.fix), best.fix),
+    hold:
+      best && spoken('hold', best.rule.id, holdMessage(best.rule, best.fix, reachesData(situation.parsed)), best.fix),
     holdKey: situation.holdKey,
-    restsOn: best ? [...new Set(holding.flatMap(({ rule }) => Object.keys(rule.last.basis ?? {})))] : [],
+    restsOn: [...restsOn],
     sought,
     outdated,
   }
+}
+
+/** A look at the tables shows whether a table or a column is still missing. It does not show their rows. */
+function isInspected({ cause, last }: Rule, { basis }: Senses): boolean {
+  const names = Object.keys(last.basis ?? {})
+  return (
+    CAUSES[cause].class === 'missing' && names.length > 0 && names.every((name) => basis && Object.hasOwn(basis, name))
+  )
 }
 
 function premiseOf({ rule, part }: Match): Premise | undefined {

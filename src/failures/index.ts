@@ -15,7 +15,7 @@ import { type GuardOptions, guard } from './guard.js'
 import { listRules, pageOfRules, type RulePage, type RuleQuery } from './listing.js'
 import { type Report, reportOf } from './report.js'
 import type { Rule } from './rule.js'
-import { type RuleView, viewOf } from './views.js'
+import { ownerAt, type RuleView, viewerOf, viewOf } from './views.js'
 
 export interface FailureMethods {
   /** Asks before a call. A `hold` means that it should not run; asking again with a new `id` lets it through. */
@@ -66,12 +66,12 @@ export function failureMethods(core: Core, features: Features, objector: Objecto
       }),
     guard: (tool, fn, options) => guard(methods, tool, fn, { ...options, session: options?.session ?? ownSession }),
     rules: (query = {}) =>
-      core.store.read(async (access) => listRules(await inView(core, access, query), query, acceptTime(undefined))),
+      core.store.read(async (access) => listRules(await inView(core, access, query), query, viewerOf(core))),
     rulePage: (query = {}) =>
-      core.store.read(async (access) => pageOfRules(await inView(core, access, query), query, acceptTime(undefined))),
+      core.store.read(async (access) => pageOfRules(await inView(core, access, query), query, viewerOf(core))),
     activity: (query = {}) => core.store.read(async (access) => activityOf(await inView(core, access, query))),
     report: ({ limit = DEFAULT_REPORT_ROWS, ...query } = {}) =>
-      core.store.read(async (access) => reportOf(await inView(core, access, query), limit, acceptTime(undefined))),
+      core.store.read(async (access) => reportOf(await inView(core, access, query), limit, viewerOf(core))),
     mute: (id) => control(core, 'mute', id),
     unmute: (id) => control(core, 'unmute', id),
     approve: (id) => control(core, 'approve', id),
@@ -91,10 +91,10 @@ function control(core: Core, type: RuleControlEvent['type'], id: string): Promis
       const data = await access.scope(scope)
       const rule = await data.rules.get<Rule>(String(id))
       if (!rule) continue
-      if (type === 'approve' && !(await viewOf(data, rule, at)).riskyFix)
+      if (type === 'approve' && !(await viewOf(data, rule, ownerAt(at))).riskyFix)
         throw new InputError(`The rule ${id} has no fix that waits for approval.`)
       await core.journal.append(data, { type, at, source: core.source, rule: id })
-      return viewOf(data, (await data.rules.get<Rule>(id)) ?? rule, at)
+      return viewOf(data, (await data.rules.get<Rule>(id)) ?? rule, ownerAt(at))
     }
     throw new NotFoundError(`There is no rule ${id}.`)
   })

@@ -1,12 +1,14 @@
-import { parseCall } from '../calls/parse.js'
+import { describeStructure, parseCall } from '../calls/parse.js'
 import { CHANGES } from '../calls/part.js'
+import { reachesData } from '../calls/structure.js'
 import { currentMask } from '../governance/mask.js'
 import type { LedgerEvent, StoredCall } from '../ledger/events.js'
 import { type Assessment, assess } from './assessment.js'
 import { CAUSES } from './causes.js'
 import { type Bench, heedSuccess, saveRule, witness } from './evidence.js'
+import { hasAccepted } from './known-inputs.js'
 import { hasExisted } from './known-paths.js'
-import type { Rule } from './rule.js'
+import type { LatestFailure, Rule } from './rule.js'
 import { countOne, TALLY } from './tally.js'
 
 /** A failure that arrives late is searched for among this many newer events, and compared with this many of them. */
@@ -18,15 +20,17 @@ const SIGNS_OF_CHANGE: Record<string, string> = {
   [CHANGES.scripts]: 'package.json',
 }
 const MAX_CALLS = 6
+/** A code is shown to other callers, and a tool may put anything in that field. */
+const ERROR_CODE = /^(?:[A-Za-z_.]{1,50}\d{0,5}|\d[\dA-Z]{0,4})$/
 
 /** Creates or confirms the rule that a failure calls for. */
 export async function learnFailure(bench: Bench, assessment: Assessment): Promise<void> {
   const { event, situation, lesson } = assessment
   if (!lesson) return
-  const { at, session, checkout, parsed, machine } = situation
+  const { at, session, parsed, machine } = situation
   const { failure, subject } = lesson
   const { kind, key, name, owner, restsOn, among, local } = subject.part
-  const last = { at, session, checkout, call: parsed.text, error: failure.error, basis: event.result.basis }
+  const last = latestFailure(assessment, failure.error)
   const known = await bench.data.rules.get<Rule>(lesson.rule)
   const rule: Rule = known ?? {
     id: lesson.rule,
@@ -34,6 +38,7 @@ export async function learnFailure(bench: Bench, assessment: Assessment): Promis
     also: subject.also,
     unless: subject.unless,
     machine: local ? (machine ?? '') : undefined,
+    role: lesson.role,
     family: parsed.family,
     cause: failure.cause,
     last,
@@ -52,6 +57,7 @@ export async function learnFailure(bench: Bench, assessment: Assessment): Promis
   if (at >= rule.last.at) Object.assign(rule, { last, cause: failure.cause, part: { ...rule.part, restsOn } })
   const couldBeFickle = CAUSES[failure.cause].class === 'missing' && bench.features.has('known-paths')
   rule.fickle = couldBeFickle && (subject.part.generated || (await hasExisted(bench.data, rule.part)))
+  if (parsed.family === 'json') rule.conditional = await hasAccepted(bench.data, subject)
   rule.calls = [...rule.calls.filter((each) => each !== parsed.exact.key), parsed.exact.key].slice(-MAX_CALLS)
   if (at < rule.firstAt) rule.firstAt = at
   rule.lostMs += event.result.durationMs ?? 0
@@ -60,6 +66,25 @@ export async function learnFailure(bench: Bench, assessment: Assessment): Promis
   const tally = await bench.data.documents.get(TALLY)
   if (known) await countOne(bench.data.documents, at, 'repeats')
   if (at < tally.latestAt && at === rule.last.at) await heedLaterCalls(bench, rule, event)
+}
+
+function latestFailure(
+  { event, situation: { at, session, checkout, parsed } }: Assessment,
+  error: string,
+): LatestFailure {
+  const { code, basis } = event.result
+  return {
+    at,
+    source: event.source,
+    session,
+    checkout,
+    call: parsed.text,
+    structure: describeStructure(event.call),
+    error,
+    code: code !== undefined && ERROR_CODE.test(code) ? code : undefined,
+    confidential: reachesData(parsed),
+    basis,
+  }
 }
 
 /** Last month's failure must not raise a rule against what worked yesterday. */

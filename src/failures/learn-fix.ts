@@ -3,6 +3,7 @@ import { type Bench, saveRule } from './evidence.js'
 import { resolve } from './fix/find.js'
 import { addFix } from './fix/fix.js'
 import { FIX_WITHIN_CALLS, noteDone, type OpenFailure, openFailure } from './fix/open-failure.js'
+import { exampleOf } from './fix/values.js'
 import type { Rule } from './rule.js'
 import { MAX_OPEN_FAILURES, type Session } from './session.js'
 
@@ -31,7 +32,7 @@ export async function learnFixes(bench: Bench, state: Session, assessment: Asses
       if (++open.since < FIX_WITHIN_CALLS) stillOpen.push(open)
     } else if (resolution !== 'passed') {
       await update(bench, open.rule, (rule) => {
-        addFix(rule.fixes, resolution, event.seq)
+        addFix(rule.fixes, { ...resolution, example: exampleOf(event.call, parsed) }, event.seq)
         rule.lostCalls += open.since
       })
     }

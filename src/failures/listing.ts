@@ -4,8 +4,9 @@ import type { RuleFilter, RulePlace } from '../store/rule-listing.js'
 import type { ScopeData } from '../store/scope-data.js'
 import { censusOf } from './census.js'
 import type { Rule } from './rule.js'
+import { searchableWords } from './rule-index.js'
 import { RULE_STATUSES, type RuleStatus } from './standing.js'
-import { type RuleView, viewOf } from './views.js'
+import { ownerAt, type RuleView, type Viewer, viewOf, withoutValues } from './views.js'
 
 export interface RuleQuery {
   status?: RuleStatus
@@ -37,14 +38,14 @@ const FEW_MATCHES = 1000
 /** No rule has more words, and SQLite refuses a much longer pattern. */
 const MAX_SEARCH_CHARS = 2000
 
-export async function listRules(scopes: ScopeData[], query: RuleQuery, now: string): Promise<RuleView[]> {
-  return merged(await filtered(scopes, query, now), query, now)
+export async function listRules(scopes: ScopeData[], query: RuleQuery, viewer: Viewer): Promise<RuleView[]> {
+  return merged(await filtered(scopes, query, viewer), query, viewer)
 }
 
-export async function pageOfRules(scopes: ScopeData[], query: RuleQuery, now: string): Promise<RulePage> {
+export async function pageOfRules(scopes: ScopeData[], query: RuleQuery, viewer: Viewer): Promise<RulePage> {
   const { limit = DEFAULT_PAGE, after } = query
-  const searches = await filtered(scopes, query, now)
-  const found = await merged(searches, { limit: limit + 1, after }, now)
+  const searches = await filtered(scopes, query, viewer)
+  const found = await merged(searches, { limit: limit + 1, after }, viewer)
   let total = 0
   for (const { data, filter, matches } of searches) total += matches ?? (await data.rules.listing.count(filter))
   const last = found.length > limit ? found[limit - 1] : undefined
@@ -56,7 +57,7 @@ export async function* viewsOf(data: ScopeData, now: string): AsyncGenerator<Rul
   for (let after: RulePlace | undefined; ; ) {
     const rules = await data.rules.listing.page<Rule>({}, READ_AT_ONCE, after)
     for (const rule of rules) {
-      const view = await viewOf(data, rule, now)
+      const view = await viewOf(data, rule, ownerAt(now))
       after = placeOf(view)
       yield view
     }
@@ -67,15 +68,16 @@ export async function* viewsOf(data: ScopeData, now: string): AsyncGenerator<Rul
 /** `matches` is their number, where finding the filter has already told it. */
 type Search = { data: ScopeData; filter: RuleFilter; matches?: number }
 
-async function filtered(scopes: ScopeData[], { status, search, since }: RuleQuery, now: string): Promise<Search[]> {
+async function filtered(scopes: ScopeData[], { status, search, since }: RuleQuery, viewer: Viewer): Promise<Search[]> {
   if (status !== undefined && !RULE_STATUSES.includes(status))
     throw new InputError(`A rule's status is one of: ${RULE_STATUSES.join(', ')}.`)
   const words = search ? search.toLowerCase().replaceAll('\0', ' ').slice(0, MAX_SEARCH_CHARS) : undefined
   const searches: Search[] = []
   for (const data of scopes) {
-    const whole = status ? await withStatus(data, status, now) : { data, filter: {} }
+    const whole = status ? await withStatus(data, status, viewer.now) : { data, filter: {} }
     const recent = since === undefined ? whole : { data, filter: { ...whole.filter, since: acceptTime(since) } }
-    searches.push(words ? await withWords(recent, words) : recent)
+    if (!words) searches.push(recent)
+    else searches.push(await (viewer.reviews ? withWords(recent, words) : withVisibleWords(recent, words, viewer)))
   }
   return searches
 }
@@ -93,7 +95,16 @@ async function withWords({ data, filter }: Search, words: string): Promise<Searc
     : { data, filter: { ids }, matches: ids.length }
 }
 
-async function merged(searches: Search[], { limit = Infinity, after }: RuleQuery, now: string): Promise<RuleView[]> {
+/** The index has every caller's values, and a match must not tell a viewer what it may not see. */
+async function withVisibleWords({ data, filter }: Search, words: string, { sees }: Viewer): Promise<Search> {
+  const rules = await data.rules.listing.page<Rule>({ ...filter, words }, Number.MAX_SAFE_INTEGER)
+  const ids = rules
+    .filter((rule) => searchableWords(sees(rule.last) ? rule : withoutValues(rule)).includes(words))
+    .map(({ id }) => id)
+  return { data, filter: { ids }, matches: ids.length }
+}
+
+async function merged(searches: Search[], { limit = Infinity, after }: RuleQuery, viewer: Viewer): Promise<RuleView[]> {
   const place = after === undefined ? undefined : parsePlace(after)
   const most = Math.min(limit, Number.MAX_SAFE_INTEGER)
   const found: { data: ScopeData; rule: Rule }[] = []
@@ -103,7 +114,7 @@ async function merged(searches: Search[], { limit = Infinity, after }: RuleQuery
   const later = (a: string, b: string): number => Number(b > a) - Number(b < a)
   found.sort(({ rule: a }, { rule: b }) => b.failures - a.failures || later(a.last.at, b.last.at) || later(a.id, b.id))
   const views: RuleView[] = []
-  for (const { data, rule } of found.slice(0, most)) views.push(await viewOf(data, rule, now))
+  for (const { data, rule } of found.slice(0, most)) views.push(await viewOf(data, rule, viewer))
   return views
 }
 

@@ -4,7 +4,7 @@ import { teaches, type VerdictClass } from './causes.js'
 import { censusOf } from './census.js'
 import type { Rule } from './rule.js'
 import { isFailure, TALLY } from './tally.js'
-import { type RuleView, viewOf } from './views.js'
+import { type RuleView, type Viewer, viewOf } from './views.js'
 
 /** What has been seen, in counts. */
 export interface Counts {
@@ -69,7 +69,7 @@ export async function countsOf(scopes: ScopeData[]): Promise<Counts> {
   return counts
 }
 
-export async function reportOf(scopes: ScopeData[], limit: number, now: string): Promise<Report> {
+export async function reportOf(scopes: ScopeData[], limit: number, viewer: Viewer): Promise<Report> {
   const lists: Record<'costliest' | 'fixed' | 'defects' | 'risky', RuleView[]> = {
     costliest: [],
     fixed: [],
@@ -77,9 +77,9 @@ export async function reportOf(scopes: ScopeData[], limit: number, now: string):
     risky: [],
   }
   for (const data of scopes) {
-    const { withProfile } = await censusOf(data, now)
+    const { withProfile } = await censusOf(data, viewer.now)
     const first = (filter: RuleFilter, wanted?: (rule: RuleView) => unknown): Promise<RuleView[]> =>
-      costliestOf(data, { filter, wanted, limit }, now)
+      costliestOf(data, { filter, wanted, limit }, viewer)
     const standing = withProfile(({ state }) => state !== 'retired')
     const withFix = withProfile(({ state, hasFix }) => state !== 'retired' && hasFix)
     lists.costliest.push(...(await first({ minFailures: 2 })))
@@ -87,7 +87,7 @@ export async function reportOf(scopes: ScopeData[], limit: number, now: string):
     // Each session has a failure, and failures have an index.
     const widespread = { minSessions: DEFECT_SESSIONS, minFailures: DEFECT_SESSIONS }
     lists.defects.push(...(await first({ within: standing, ...widespread }, repairOf)))
-    lists.risky.push(...(await first({ within: withProfile(({ isRisky }) => isRisky) })))
+    if (viewer.reviews) lists.risky.push(...(await first({ within: withProfile(({ isRisky }) => isRisky) })))
   }
   const top = (rules: RuleView[]): RuleView[] =>
     rules.sort((a, b) => cost(b) - cost(a) || b.lostMs - a.lostMs || b.lastAt.localeCompare(a.lastAt)).slice(0, limit)
@@ -105,7 +105,7 @@ export async function reportOf(scopes: ScopeData[], limit: number, now: string):
 async function costliestOf(
   data: ScopeData,
   { filter, wanted, limit }: { filter: RuleFilter; wanted?: (rule: RuleView) => unknown; limit: number },
-  now: string,
+  viewer: Viewer,
 ): Promise<RuleView[]> {
   const found: RuleView[] = []
   for (let offset = 0; found.length < limit; offset += READ_AT_ONCE) {
@@ -113,7 +113,7 @@ async function costliestOf(
     for (const rule of rules) {
       const cheapest = found[limit - 1]
       if (cheapest && cost(rule) < cost(cheapest)) break
-      const view = await viewOf(data, rule, now)
+      const view = await viewOf(data, rule, viewer)
       if (!wanted || wanted(view)) found.push(view)
     }
     if (rules.length < READ_AT_ONCE) break

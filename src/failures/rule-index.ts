@@ -1,8 +1,8 @@
 import type { RuleIndex } from '../store/rules.js'
 import { CAUSES, needsAlternative } from './causes.js'
-import { leadingFix, offeredFix } from './fix/fix.js'
+import { offeredFix, withheldFix } from './fix/fix.js'
 import { isLive, lookupKey, type Rule } from './rule.js'
-import { type Bearing, blendOf, type Grounds, groundsOf, type KindRecords, suffices } from './standing.js'
+import { type Bearing, blendOf, carriesOver, type Grounds, groundsOf, type KindRecords, suffices } from './standing.js'
 import { claimOf } from './wording.js'
 
 /**
@@ -35,8 +35,12 @@ export function indexOf(rule: Rule): RuleIndex {
     sessions: rule.sessions,
     profile: encode(profileOf(rule)),
     fixPart: fix?.key,
-    words: [claimOf(rule), rule.last.call, rule.last.error, fix?.use].join('\n').toLowerCase(),
+    words: searchableWords(rule),
   }
+}
+
+export function searchableWords(rule: Rule): string {
+  return [claimOf(rule), rule.last.call, rule.last.error, offeredFix(rule.fixes)?.use].join('\n').toLowerCase()
 }
 
 function stateOf(rule: Rule): Profile['state'] {
@@ -65,12 +69,11 @@ function encode({ state, hasFix, isRisky, needsFix, grounds }: Profile): string 
 
 function profileOf(rule: Rule): Profile {
   const state = stateOf(rule)
-  const leading = leadingFix(rule.fixes)
   return {
     state,
     hasFix: offeredFix(rule.fixes) !== undefined,
-    isRisky: Boolean(leading?.risk && !leading.approved),
+    isRisky: withheldFix(rule.fixes) !== undefined,
     needsFix: needsAlternative(CAUSES[rule.cause].class),
-    grounds: state === 'live' ? groundsOf(rule, FRESH) : undefined,
+    grounds: state === 'live' && carriesOver(rule, FRESH) ? groundsOf(rule, FRESH) : undefined,
   }
 }

@@ -2,7 +2,7 @@ import type { Family, ParsedCall, Part, Step } from '../calls/part.js'
 import type { Basis } from '../ledger/call.js'
 import { digest } from '../ledger/digest.js'
 import type { Blame } from './blame.js'
-import type { CauseName } from './causes.js'
+import { type CauseName, roleBehind } from './causes.js'
 import type { KnownFix } from './fix/fix.js'
 
 /** Whether a call comes in the session that last saw the failure, and soon after it, or not. */
@@ -28,6 +28,21 @@ export interface Score {
   wrong: number
 }
 
+export interface LatestFailure {
+  at: string
+  source: string
+  session: string
+  checkout?: string
+  call: string
+  /** The call without its values. */
+  structure: string
+  error: string
+  code?: string
+  /** The call reached an application or a database, so its error is not for other callers. */
+  confidential?: boolean
+  basis?: Basis
+}
+
 /** "Calls with this part fail", with the evidence for it and its record since. */
 export interface Rule {
   id: string
@@ -37,12 +52,15 @@ export interface Rule {
   unless?: string[]
   /** For a rule about a machine: which, with '' for the store's own. */
   machine?: string
+  /** For a rule that rests on a database's rows or privileges: the role that met it. */
+  role?: string
   family: Family
   cause: CauseName
   /** It is about something that comes and goes. */
   fickle?: boolean
-  /** The latest failure. */
-  last: { at: string; session: string; checkout?: string; call: string; error: string; basis?: Basis }
+  /** Its tool has accepted the same value, or done without the same field, for other records. */
+  conditional?: boolean
+  last: LatestFailure
   /** The keys of the latest distinct calls that failed. */
   calls: string[]
   firstAt: string
@@ -71,8 +89,15 @@ export interface Match {
 const MAX_HISTORY = 20
 const ID_CHARS = 12
 
-export function ruleId(scope: string, { part, also, unless }: Blame, machine: string | undefined): string {
-  return `r${digest(scope, part.key, also, unless, part.local ? (machine ?? '') : null).slice(0, ID_CHARS)}`
+export function ruleId(scope: string, { part, also, unless }: Blame, machine?: string, role?: string): string {
+  const identity = [scope, part.key, also, unless, part.local ? (machine ?? '') : null, ...(role ? [role] : [])]
+  return `r${digest(...identity).slice(0, ID_CHARS)}`
+}
+
+/** How often the part has failed since it last worked. */
+export function failuresInARow({ history }: Rule): number {
+  const since = history.findLastIndex(({ what }) => what === 'worked' || what === 'found')
+  return history.slice(since + 1).filter(({ what }) => what === 'failed').length
 }
 
 /** Whether the latest word on the rule is a failure, so that it predicts another. */
@@ -99,6 +124,7 @@ export function retract(rule: Rule, event: number): Observation[] {
 /** The places in a call that a rule is about. */
 export function matchesOf(rule: Rule, parsed: ParsedCall, machine: string | undefined): Match[] {
   if (rule.machine !== undefined && rule.machine !== (machine ?? '')) return []
+  if (rule.role !== roleBehind(rule.cause, parsed)) return []
   if (rule.part.key === parsed.exact.key) return [{ rule, part: parsed.exact }]
   return parsed.steps.flatMap((step) => {
     const has = (key: string): boolean => step.parts.some((part) => part.key === key)

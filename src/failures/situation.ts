@@ -11,6 +11,7 @@ import { CHECKOUTS, SESSIONS, sessionId } from './session.js'
 /** A call, taken apart in the light of its session and its scope's checkouts. */
 export interface Situation {
   at: string
+  source: string
   session: string
   checkout?: string
   parsed: ParsedCall
@@ -38,6 +39,7 @@ export async function situationOf({ data, features }: Bench, made: Omit<Accepted
     parsed = { ...parsed, steps: parsed.steps.map((step) => ablate(step, features)) }
   return {
     at,
+    source: made.source,
     session: call.session,
     checkout: cwd && checkoutOf(cwd, checkouts),
     machine: call.machine,

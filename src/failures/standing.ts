@@ -2,8 +2,8 @@ import { isSubfolder } from '../calls/checkouts.js'
 import type { Shelf } from '../store/documents.js'
 import { CAUSES, FICKLE, needsAlternative, type Prior, REFUSAL } from './causes.js'
 import type { Features } from './features.js'
-import { offeredFix } from './fix/fix.js'
-import { type Distance, isLive, type Match, type Rule, type Score } from './rule.js'
+import { offeredFix, withheldFix } from './fix/fix.js'
+import { type Distance, failuresInARow, isLive, type Match, type Rule, type Score } from './rule.js'
 import type { Situation } from './situation.js'
 
 export const RULE_STATUSES = ['watching', 'active', 'retired'] as const
@@ -21,6 +21,10 @@ const ACTIVE_CONFIDENCE = 0.68
 const CERTAIN_CONFIDENCE = 0.8
 /** How many outcomes a kind's record is worth, at most, against a rule's own. */
 const KIND_WEIGHT = 5
+/** The failures in a row after which an application's refusal of a value is expected again. */
+const VALUE_FAILURES = 2
+/** The same for what it has accepted before. */
+const CONDITIONAL_FAILURES = 5
 const NEAR_MS = 60 * 60_000
 /** A held call yields no evidence, so a rule that nothing has confirmed for this long has to prove itself again. */
 export const LAPSE_DAYS = 30
@@ -89,8 +93,25 @@ export function predicts({ rule, part, step }: Match, { checkout }: Situation): 
 }
 
 /** Whether a rule of this confidence may hold a call. */
-export function mayHold(rule: Rule, confidence: number, hasFix: boolean): boolean {
-  return !rule.muted && suffices(confidence, hasFix, needsAlternative(CAUSES[rule.cause].class))
+export function mayHold(rule: Rule, bearing: Bearing, confidence: number, hasFix: boolean): boolean {
+  if (rule.muted || !carriesOver(rule, bearing)) return false
+  return suffices(confidence, hasFix, needsAlternative(CAUSES[rule.cause].class))
+}
+
+/**
+ * Whether an application's refusals say anything of this call. They often depend on a record that the input does not
+ * show, such as how an order was paid, so one caller's failure is no reason to stop another.
+ */
+export function carriesOver(rule: Rule, { distance, identical }: Bearing): boolean {
+  if (rule.family !== 'json') return true
+  // The hold would name the missing field, and so give away the fix that waits for approval.
+  if (rule.unless && withheldFix(rule.fixes)) return false
+  if (identical && distance === 'near') return true
+  const failures = failuresInARow(rule)
+  if (rule.unless) return !rule.conditional || failures >= CONDITIONAL_FAILURES
+  if (rule.part.kind !== 'argument' && rule.part.kind !== 'call') return true
+  if (identical) return failures >= VALUE_FAILURES
+  return rule.calls.length > 1 && failures >= (rule.conditional ? CONDITIONAL_FAILURES : VALUE_FAILURES)
 }
 
 export function suffices(confidence: number, hasFix: boolean, needsFix: boolean): boolean {

@@ -1,9 +1,13 @@
 import type { PartKind } from '../calls/part.js'
+import { OMITTED } from '../calls/structure.js'
+import type { Authority } from '../governance/authority.js'
+import { type Visibility, visibilityFor } from '../governance/visibility.js'
+import { acceptTime } from '../ledger/intake.js'
 import type { ScopeData } from '../store/scope-data.js'
 import { standingFix } from './advice.js'
 import { CAUSES, needsAlternative, type VerdictClass } from './causes.js'
 import { featuresWithout } from './features.js'
-import { type Fix, leadingFix, publicFix } from './fix/fix.js'
+import { type Fix, publicFix, withheldFix } from './fix/fix.js'
 import type { Rule } from './rule.js'
 import { FRESH } from './rule-index.js'
 import {
@@ -35,24 +39,47 @@ export interface RuleView {
   lostMs: number
   firstAt: string
   lastAt: string
-  /** The latest failed call, and the line of its output that shows the cause. */
+  /**
+   * The latest failed call, and the line of its output that shows the cause. Below the reviewer's role, another source's
+   * call has no values, and the error of an application or a database is only its code.
+   */
   call: string
   error: string
   record: { predicted: number; right: number; wrong: number }
   /** The chance that it is right about a call in a new session. */
   confidence: number
   fix?: Fix
-  /** A fix that removes a safeguard, and so waits for `approve`. */
+  /** A fix that removes a safeguard, and so waits for `approve`. Only those who could approve it see it. */
   riskyFix?: Fix & { risk: string }
 }
 
 const ALL_FEATURES = featuresWithout()
+const VALUE_KINDS = new Set<PartKind>(['argument', 'value', 'option', 'operand'])
 
-export async function viewOf(data: ScopeData, rule: Rule, now: string): Promise<RuleView> {
+/** Who is looking at rules, and when. */
+export interface Viewer {
+  now: string
+  sees: Visibility
+  /** It may approve fixes, and so see those that wait. */
+  reviews: boolean
+}
+
+/** With `session`, the viewer is that session's model, whatever the role of the program that runs it. */
+export function viewerOf(authority: Authority, session?: string): Viewer {
+  const reviews = authority.role !== 'agent' && session === undefined
+  return { now: acceptTime(undefined), sees: visibilityFor(authority, session), reviews }
+}
+
+export function ownerAt(now: string): Viewer {
+  return { now, sees: () => true, reviews: true }
+}
+
+export async function viewOf(data: ScopeData, whole: Rule, { now, sees, reviews }: Viewer): Promise<RuleView> {
+  const rule = sees(whole.last) ? whole : withoutValues(whole)
   const kinds = await data.documents.get(KIND_RECORDS)
-  const fix = await standingFix(data, rule)
-  const leading = leadingFix(rule.fixes)
-  const riskyFix = leading?.risk && !leading.approved ? { ...publicFix(leading), risk: leading.risk } : undefined
+  const fix = await standingFix(data, whole)
+  const withheld = withheldFix(rule.fixes)
+  const riskyFix = withheld && { ...publicFix(withheld), risk: withheld.risk }
   const { near, far } = rule.record
   const [right, wrong] = [near.right + far.right, near.wrong + far.wrong]
   const { id, failures, sessions, lostCalls, lostMs, firstAt, last } = rule
@@ -74,9 +101,21 @@ export async function viewOf(data: ScopeData, rule: Rule, now: string): Promise<
     error: last.error,
     record: { predicted: right + wrong, right, wrong },
     confidence: Math.round(100 * confidenceOf(rule, FRESH, kinds, ALL_FEATURES)) / 100,
-    fix,
-    riskyFix,
+    // A fix that replaces a value spells it out.
+    fix: rule.part.name === OMITTED ? undefined : fix,
+    riskyFix: reviews ? riskyFix : undefined,
   }
+}
+
+/** A rule that keeps the structure of its latest failure, and none of its values. */
+export function withoutValues(rule: Rule): Rule {
+  const { part, also } = rule
+  const { structure = OMITTED, confidential = true, code = '', error } = rule.last
+  const last = { ...rule.last, call: structure, error: confidential ? code : error, basis: undefined }
+  if (part.kind === 'call' || part.kind === 'shape') return { ...rule, last, part: { ...part, name: structure } }
+  if (!confidential || !VALUE_KINDS.has(part.kind)) return { ...rule, last }
+  const omit = (key: string): string => `${/^\S+ (?:[^=]*=)?/.exec(key)?.[0]}${OMITTED}`
+  return { ...rule, last, part: { ...part, key: omit(part.key), name: OMITTED }, also: also?.map(omit) }
 }
 
 function statusOf(
@@ -87,13 +126,15 @@ function statusOf(
 ): Pick<RuleView, 'status' | 'reason'> {
   const hasFix = fix !== undefined
   const watching = (reason: string): Pick<RuleView, 'status' | 'reason'> => ({ status: 'watching', reason })
-  const holdsAt = (distance: 'near' | 'far'): boolean =>
-    mayHold(rule, confidenceOf(rule, { distance, identical: true }, kinds, ALL_FEATURES), hasFix)
+  const holdsAt = (distance: 'near' | 'far'): boolean => {
+    const bearing = { distance, identical: true }
+    return mayHold(rule, bearing, confidenceOf(rule, bearing, kinds, ALL_FEATURES), hasFix)
+  }
   const latest = rule.history.at(-1)?.what
   if (latest === 'worked') return { status: 'retired', reason: 'it has worked since it last failed' }
   if (latest === 'found') return { status: 'retired', reason: 'what was missing has been found on this machine' }
   if (rule.muted) return watching('it is muted')
-  if (latest === 'changed') return watching('what it rests on has changed since it last failed')
+  if (latest === 'changed') return watching('what it rests on may have changed since it last failed')
   if (hasLapsed(rule, now)) return watching(`nothing has confirmed it for ${LAPSE_DAYS} days`)
   if (holdsAt('far'))
     return {

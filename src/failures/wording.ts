@@ -2,6 +2,7 @@ import { identityOf, type PartKind } from '../calls/part.js'
 import { closing, HOLD_OPENING, NOTE_OPENING } from '../ledger/own-words.js'
 import { CAUSES, type VerdictClass } from './causes.js'
 import type { Fix } from './fix/fix.js'
+import { suggestsOverride } from './fix/safeguards.js'
 import type { Rule } from './rule.js'
 
 /** One item, short enough to be read at the moment of the call. */
@@ -56,13 +57,22 @@ export function fixSentence({ kind, use, drop, argument, example }: Fix): string
   }[kind]
 }
 
-export function holdMessage(rule: Rule, fix: Fix | undefined): string {
+/** `confidential` is for a call that reaches an application or a database, whose errors can hold anyone's data. */
+export function holdMessage(rule: Rule, fix: Fix | undefined, confidential: boolean): string {
   const times = rule.failures === 1 ? 'once' : `${rule.failures} times`
   const opening = `${HOLD_OPENING} ${claimOf(rule, 'it')}. It failed ${times} here, last on ${rule.last.at.slice(0, 10)}`
   const ending = `. ${fix ? `${fixSentence(fix)} ` : ''}Nothing ran. Repeating the call runs it anyway. ${closing(rule.id)}`
-  const room = MAX_ADVICE_CHARS - opening.length - ending.length - ': ""'.length
-  const error = rule.last.error && room >= MIN_ERROR_CHARS ? `: "${cut(rule.last.error, room)}"` : ''
-  return opening + error + ending
+  const room = MAX_ADVICE_CHARS - opening.length - ending.length
+  return opening + errorClause(rule, confidential, room) + ending
+}
+
+function errorClause({ last }: Rule, confidential: boolean, room: number): string {
+  if (confidential || last.confidential) {
+    const clause = last.code ? `, with the code ${last.code}` : ''
+    return clause.length <= room ? clause : ''
+  }
+  const chars = room - ': ""'.length
+  return last.error && chars >= MIN_ERROR_CHARS && !suggestsOverride(last.error) ? `: "${cut(last.error, chars)}"` : ''
 }
 
 export function fixNote(rule: Rule, fix: Fix): string {

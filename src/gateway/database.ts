@@ -41,11 +41,13 @@ export interface Database {
   /** Which database it is, without credentials. */
   readonly name: string
   readonly dialect: 'PostgreSQL' | 'SQLite' | 'MongoDB'
-  /** Who is connected, where the database has users. */
+  /** Who is connected, where the database has users. What rests on rows or rights is remembered for each apart. */
   readonly user?: string
   run(statement: Statement): Promise<Rows>
   /** The state of a table, named as the statement `sql` names it; nothing if that would find no such table. */
   stateOf(table: string, sql: string): Promise<TableState | undefined>
+  /** Changes when a definition that is no table's does, such as a type, a function or a role's members. */
+  otherDefinitions?(): Promise<unknown>
   tables(): Promise<Table[]>
   close(): Promise<void>
 }

@@ -61,7 +61,7 @@ class OpenGateway implements Gateway {
     return this.whileOpen(() => {
       const limits = { maxRows: this.options.maxRows, timeoutMs: timeoutMs ?? this.options.timeoutMs }
       const statement = acceptStatement(sql, { ...limits, params, session })
-      const input = params?.length ? { sql, params } : { sql }
+      const input = { sql, params: params?.length ? params : undefined, role: this.database.user }
       return this.answer({ tool: 'sql', input, session, id: randomUUID(), scope: this.scope }, statement)
     })
   }

@@ -1,9 +1,10 @@
 import { NotFoundError } from '../errors.js'
 import { type Core, scopesInReach } from '../governance/learner.js'
+import { type Visibility, visibilityFor } from '../governance/visibility.js'
 import { acceptLimit } from '../ledger/intake.js'
 import type { Access } from '../store/access.js'
 import type { ScopeData } from '../store/scope-data.js'
-import { type Decision, type Dossier, itemOf, wholeItem } from './dossier.js'
+import { type Decision, type Dossier, itemOf, standing, wholeItem } from './dossier.js'
 import { conflictsOf } from './review/conflicts.js'
 import type { Knowledge, KnownItem, Status } from './types.js'
 
@@ -38,14 +39,17 @@ export function listKnowledge(core: Core, { all, search, ...query }: KnowledgeQu
     const offset = acceptLimit(query.offset, 'offset') ?? 0
     const scopes = all ? await scopesInReach(core, access) : [core.locate().scope]
     const words = search ? String(search).toLowerCase() : undefined
-    // Among several scopes, or in a search, what is skipped is known only once they are merged.
-    const skipped = scopes.length === 1 && !words ? offset : 0
+    const sees = visibilityFor(core)
+    const isFiltered = words !== undefined || (core.role === 'agent' && query.status !== 'active')
+    // Among several scopes, or under a filter, what is skipped is known only once they are merged.
+    const skipped = scopes.length === 1 && !isFiltered ? offset : 0
     const end = limit === undefined ? undefined : offset - skipped + limit
     const found: { data: ScopeData; dossier: Dossier }[] = []
     for (const scope of scopes) {
       const data = await access.scope(scope)
-      const page = { limit: words ? undefined : end, offset: skipped }
+      const page = { limit: isFiltered ? undefined : end, offset: skipped }
       for (const dossier of await data.knowledge.list<Dossier>({ ...query, ...page })) {
+        if (!isVisible(dossier, sees)) continue
         if (!words || itemOf(dossier, scope).text.toLowerCase().includes(words)) found.push({ data, dossier })
       }
     }
@@ -56,9 +60,20 @@ export function listKnowledge(core: Core, { all, search, ...query }: KnowledgeQu
   })
 }
 
-export async function explainKnowledge(data: ScopeData, id: string): Promise<KnowledgeExplanation | undefined> {
+export async function explainKnowledge(
+  data: ScopeData,
+  id: string,
+  { sees }: { sees: Visibility },
+): Promise<KnowledgeExplanation | undefined> {
   const dossier = await data.knowledge.get<Dossier>(id)
-  return dossier && { ...(await withConflicts(data, dossier)), history: dossier.history }
+  if (!dossier || !isVisible(dossier, sees)) return undefined
+  return { ...(await withConflicts(data, dossier)), history: dossier.history }
+}
+
+/** A candidate quotes one caller's conversation. It is for the whole scope only once a review has accepted it. */
+function isVisible(dossier: Dossier, sees: Visibility): boolean {
+  const isAccepted = standing(dossier).some(({ action }) => action === 'promote')
+  return isAccepted || sees({ source: dossier.source, session: dossier.item.evidence[0]?.session })
 }
 
 export async function countKnowledge(data: ScopeData): Promise<{ knowledge: number; pendingReviews: number }> {

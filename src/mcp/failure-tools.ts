@@ -90,7 +90,7 @@ export function registerFailureTools(server: McpServer, memory: Memory, circumst
       }),
       annotations: READS,
     },
-    async ({ id }) => reply(JSON.stringify(await memory.why(id), shortenOutput)),
+    async ({ id }) => reply(JSON.stringify(await memory.why(id, circumstances()), shortenOutput)),
   )
 }
 

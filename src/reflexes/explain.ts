@@ -1,4 +1,5 @@
 import { currentMask } from '../governance/mask.js'
+import type { Visibility } from '../governance/visibility.js'
 import { seqOf } from '../ledger/event-id.js'
 import type { EventHeader, LedgerEvent } from '../ledger/events.js'
 import type { ExampleEvent, Reply } from '../ledger/reflex-events.js'
@@ -55,9 +56,13 @@ export function viewOf(tally: Named, scope: string): ReflexView {
   }
 }
 
-export async function explainReflex(data: ScopeData, id: string): Promise<ReflexExplanation | undefined> {
+export async function explainReflex(
+  data: ScopeData,
+  id: string,
+  { sees }: { sees: Visibility },
+): Promise<ReflexExplanation | undefined> {
   const event = await exampleEvent(data, id)
-  if (event) {
+  if (event && sees(event)) {
     const { scope, at, source, text, intent } = event
     const seen = (await currentMask(data))(event)
     const barred = seen ? seen.barred : 'rolled back'
@@ -66,7 +71,7 @@ export async function explainReflex(data: ScopeData, id: string): Promise<Reflex
   const tally = await data.reflexes.cues.withId<Named>(id)
   if (!tally) return undefined
   const view = viewOf(tally, data.scope)
-  const examples = await examplesWith(data, tally.cue, view.against > 0 ? undefined : view.intent)
+  const examples = (await examplesWith(data, tally.cue, view.against > 0 ? undefined : view.intent)).filter(sees)
   return {
     kind: 'reflex',
     about: 'rule',

@@ -60,7 +60,7 @@ function assemble(shared: Shared & { topics: Topics }, viewpoint: Viewpoint): Me
       return view.locate().scope
     },
     with: (other) => assemble(shared, acceptViewpoint(other, viewpoint)),
-    why: (id) => view.get(`/v1/why/${segment(id)}`),
+    why: (id, options) => view.get(`/v1/why/${segment(id)}`, { session: options?.session }),
     async status() {
       const status = await view.get<MemoryStatus>('/v1/status')
       return { ...status, store: { ...status.store, location: link.url } }

@@ -75,7 +75,11 @@ function commandStep(line: CommandLine, invocation: Invocation, setting: Setting
     looks: looks || (queries.length > 0 && queries.every((query) => query.looks)),
     edits:
       invocation.writes.length > 0 || invocation.stdin !== undefined || /^(?:sed|touch|tee|rm|mv)$/.test(line.program),
-    drastic: [line.program, ...line.subcommands].some(isDrastic),
+    drastic:
+      [line.program, ...line.subcommands].some(isDrastic) ||
+      line.flags.some(({ name }) => /^--?delete$/.test(name)) ||
+      queries.some((query) => query.drastic),
+    writes: queries.some((query) => query.writes),
     silenced: invocation.silenced,
     answersNo: answersNo(line),
     checksWork: checksWork(line),

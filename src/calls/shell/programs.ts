@@ -94,3 +94,6 @@ export const ALTERNATIVES: readonly ReadonlySet<string>[] = [
 ]
 
 export const SQL_CLIENTS = set('psql mysql mariadb sqlite3 duckdb')
+
+/** Their errors can quote rows. */
+export const DATABASE_CLIENTS = new Set([...SQL_CLIENTS, ...set('sqlcmd mongo mongosh redis-cli clickhouse-client bq')])

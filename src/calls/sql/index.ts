@@ -1,5 +1,5 @@
 import { digest } from '../../ledger/digest.js'
-import { isDrastic, isRecord, type Recognised, textField, wordsOfName } from '../family.js'
+import { isRecord, type Recognised, textField, wordsOfName } from '../family.js'
 import { CHANGES, keyOf, type Part, part, type Step } from '../part.js'
 import { constructsOf } from './constructs.js'
 import { insertedValues } from './inserted.js'
@@ -11,6 +11,7 @@ const SEARCH_TOOL = /^(?:search|web|docs|grep|ask)$/
 const STATEMENT =
   /^[\s(]*(?:select\s|insert\s+into\s|update\s+\S+\s+set\s|delete\s+from\s|with\s+\S+\s+as\s*\(|(?:create|alter|drop)\s+(?:table|view|index)\s)/i
 const DATABASE_FIELDS = ['database', 'db', 'connection', 'datasource', 'project_id', 'schema']
+const ROLE_FIELDS = ['role', 'user', 'username']
 const READS_OR_WRITES = /^(?:select|with|insert|update|delete|replace|\()$/
 const LOOKS = /^(?:show|desc|describe|explain|pragma)$/
 const CATALOGUE = /^(?:information_schema|pg_|sqlite_)/i
@@ -35,7 +36,11 @@ export function recogniseSql(tool: string, input: unknown): Recognised | undefin
     family: 'sql',
     text: sql,
     essence: [database, tokens.filter(({ word }) => word !== ';').map(spelling), parameters],
-    restsOn: (_layout, [step]) => step?.parts.find(({ kind }) => kind === 'value')?.restsOn ?? [CHANGES.schema],
+    role: textField(input, ROLE_FIELDS),
+    restsOn: (_layout, [step]) => [
+      CHANGES.schema,
+      ...(step?.parts.find(({ kind }) => kind === 'value')?.restsOn ?? []),
+    ],
     steps: () => sqlSteps(tokens, database, Array.isArray(parameters) ? parameters.flat() : []),
   }
 }
@@ -69,14 +74,22 @@ function statementStep(tokens: Token[], suffix: string, parameters: readonly unk
       }),
     ),
   ]
+  const drastic = tokens.some(overwritesRows)
   return {
     words,
     parts: [...new Map(parts.map((each) => [`${each.key} ${each.name}`, each])).values()],
     role: 'decisive',
-    drastic: verb === 'update' || isDrastic(verb),
+    drastic,
+    writes: drastic || tokens.some(({ word }) => word === 'into') || /^(?:create|alter)$/.test(verb),
     changes: verb === 'delete' ? [rowsKey(table, suffix)] : schemaChanges(tokens, suffix),
     looks: LOOKS.test(verb) || references.tables.some(({ name }) => CATALOGUE.test(name)),
   }
+}
+
+/** The verb may stand anywhere, as in `WITH … DELETE`. `REPLACE(` is a function, and `FOR UPDATE` only locks. */
+function overwritesRows({ word }: Token, index: number, tokens: Token[]): boolean {
+  const isVerb = tokens[index + 1]?.word !== '(' && tokens[index - 1]?.word !== 'for'
+  return isVerb && /^(?:update|delete|merge|replace|drop|truncate)$/.test(word)
 }
 
 function nameParts({ tables, columns, functions }: References, suffix: string): Part[] {
@@ -104,7 +117,9 @@ function shapeParts(tokens: Token[], { tables, functions }: References, suffix: 
   if (!table) return parts
   const traits = { restsOn: [definitionKey(table.id, suffix), CHANGES.tables] }
   if (/^(?:insert|update|delete)$/.test(verb)) {
-    parts.push(part('write', `${verb.toUpperCase()} on ${table.id}${suffix}`, table.name, traits))
+    // What refuses a write may be a function or a role, whose change names no table.
+    const restsOn = [...traits.restsOn, CHANGES.schema]
+    parts.push(part('write', `${verb.toUpperCase()} on ${table.id}${suffix}`, table.name, { restsOn }))
   }
   const narrows = tokens.some(({ word }) => NARROWING.has(word))
   if (verb === 'select' && tables.length === 1 && !narrows && !functions.some((name) => AGGREGATE.test(name))) {
@@ -120,11 +135,14 @@ function describedTable([verb, name, more]: Token[]): References {
 
 function schemaChanges(tokens: Token[], suffix: string): string[] {
   const verb = tokens[0]?.word ?? ''
-  // Every name now means something else.
-  if (verb === 'use' || (verb === 'set' && tokens.some(({ word }) => word === 'search_path')))
+  // Every name may now mean something else: a block or a procedure can run any DDL.
+  if (
+    /^(?:use|do|call|exec|execute)$/.test(verb) ||
+    (verb === 'set' && tokens.some(({ word }) => word === 'search_path'))
+  )
     return [CHANGES.schema, CHANGES.tables]
   const selectsInto = verb === 'select' && tokens.some(({ word }) => word === 'into')
-  if (!selectsInto && !/^(?:create|alter|drop|rename|grant|truncate|attach)$/.test(verb)) return []
+  if (!selectsInto && !/^(?:create|alter|drop|rename|grant|revoke|truncate|attach)$/.test(verb)) return []
   const names = new Set(tokens.filter(isIdentifier).map(({ text }) => text))
   return [CHANGES.schema, ...[...names].flatMap((name) => [definitionKey(name, suffix), rowsKey(name, suffix)])]
 }

@@ -1,15 +1,16 @@
 import { BOUND_FIELDS } from '../../calls/file.js'
-import { identityOf, type ParsedCall, type Step } from '../../calls/part.js'
+import { type Family, identityOf, type ParsedCall, type Step } from '../../calls/part.js'
+import { isFieldName, sqlStructure } from '../../calls/structure.js'
 import { CAUSES } from '../causes.js'
 import { type Diff, diffWords } from './diff.js'
-import { LOOSE, type SeenFix, SURE } from './fix.js'
-import { comparable, type OpenFailure } from './open-failure.js'
+import { LOOSE, SURE } from './fix.js'
+import { comparable, type OpenFailure, wordsToCompare } from './open-failure.js'
 import { type Found, findReplacement, SAME_CALL } from './replacement.js'
-import { removedSafeguard } from './safeguards.js'
+import { addedOverride, removedSafeguard } from './safeguards.js'
 import { sqlAmendment } from './sql-amendment.js'
 
 /** How a success bears on an open failure: it shows a fix, it just ends the failure, or it is about something else. */
-export type Resolution = SeenFix | 'passed' | undefined
+export type Resolution = Found | 'passed' | undefined
 
 /** These stand for a whole call or a way of making it, so they are amended rather than replaced. */
 const AMENDABLE = new Set(['call', 'whole', 'scan', 'shape', 'write', 'value', 'command'])
@@ -22,40 +23,62 @@ export function resolve(open: OpenFailure, parsed: ParsedCall, proven: readonly 
   const { key, kind } = open.part
   const again =
     key === parsed.exact.key || (kind !== 'tool' && proven.some(({ parts }) => parts.some((part) => part.key === key)))
-  if (again) return priorStep(open, parsed) ?? 'passed'
-  const whole: Step[] =
-    kind === 'call' && proven[0] ? [{ ...proven[0], words: parsed.steps.flatMap(({ words }) => words) }] : []
-  for (const step of kind === 'call' ? whole : proven) {
+  if (again) return priorStep(open) ?? 'passed'
+  for (const step of kind === 'call' ? proven.slice(0, 1).map((first) => wholeCall(first, parsed)) : proven) {
     // A misspelt subcommand does not show that it was only meant to look.
     const strays = step.looks && !open.looks
     if (strays && kind !== 'subcommand') continue
-    const diff = diffWords(open.words, comparable(step.words))
-    const found = relate(open, parsed, step, diff)
-    if (found && (!strays || found.support === SURE))
-      return {
-        ...found,
-        example: parsed.text,
-        risk: removedSafeguard(open.words, step.words) ?? loosening(found, step),
-      }
+    const shareable = kind === 'call' ? step : withoutStepValues(step, parsed.family)
+    const diff = diffWords(open.words, comparable(shareable.words))
+    const found = diff.hunks.length === 0 ? preamble(parsed, step) : relate(open, shareable, diff)
+    if (!found || (strays && found.support !== SURE)) continue
+    const fix = open.family === 'sql' ? withoutLiterals(found) : found
+    return { ...fix, wrote: step.drastic || step.writes, risk: riskOf(open, fix, shareable, diff) }
   }
   return undefined
 }
 
-/** Any word may be the one that narrows a delete, or makes a release a rehearsal. */
-function loosening({ drop }: Found, { drastic }: Step): string | undefined {
-  return drastic && drop ? `drops ${drop}` : undefined
+/** A failure of the whole call is compared with the whole of the call that worked. */
+function wholeCall(first: Step, { steps, family }: ParsedCall): Step {
+  return { ...first, words: steps.flatMap((step) => wordsToCompare(step, family)) }
 }
 
-function relate(open: OpenFailure, parsed: ParsedCall, step: Step, diff: Diff): Found | undefined {
-  if (diff.hunks.length === 0) return preamble(parsed, step)
+/** A value that is left out of the words must not come back as the name of a part. */
+function withoutStepValues(step: Step, family: Family): Step {
+  const words = wordsToCompare(step, family)
+  const omitted = step.words.filter((word, index) => word !== words[index])
+  const isOmitted = (name: string): boolean => omitted.some((word) => word === name || word.endsWith(`=${name}`))
+  return { ...step, words, parts: step.parts.filter(({ name }) => !isOmitted(name)) }
+}
+
+function withoutLiterals(found: Found): Found {
+  return { ...found, use: found.use && sqlStructure(found.use), drop: found.drop && sqlStructure(found.drop) }
+}
+
+function riskOf(open: OpenFailure, { drop }: Found, step: Step, { hunks }: Diff): string | undefined {
+  const override =
+    open.family === 'json' &&
+    addedOverride(
+      hunks.flatMap(({ added }) => added),
+      step.looks,
+    )
+  const safeguard = override || removedSafeguard(open.words, step.words)
+  if (safeguard || !step.drastic) return safeguard
+  // Any word may be the one that narrows a delete, or makes a release a rehearsal.
+  if (drop) return `drops ${drop}`
+  const conditions = (words: string[]): number => words.filter((word) => /^and$/i.test(word)).length
+  return open.family === 'sql' && conditions(step.words) < conditions(open.words) ? 'drops a condition' : undefined
+}
+
+function relate(open: OpenFailure, step: Step, diff: Diff): Found | undefined {
   if (open.cause === 'field-required') return addedArgument(diff)
   if (!AMENDABLE.has(open.part.kind) && open.cause !== 'untranslatable') return findReplacement(open, step, diff)
   return open.family === 'sql' ? sqlAmendment(open, step, diff) : amendment(open, diff)
 }
 
 /** The one step between a failure and the same call passing. */
-function priorStep(open: OpenFailure, parsed: ParsedCall): SeenFix | undefined {
-  const found = { kind: 'before', example: parsed.text, support: SURE } as const
+function priorStep(open: OpenFailure): Found | undefined {
+  const found = { kind: 'before', support: SURE } as const
   if (open.cause === 'unread') return { ...found, argument: `a read of ${identityOf(open.part)}` }
   const mayNeedStep =
     ['precondition', 'unknown', 'missing'].includes(CAUSES[open.cause].class) || open.cause === 'not-executable'
@@ -67,16 +90,20 @@ function priorStep(open: OpenFailure, parsed: ParsedCall): SeenFix | undefined {
 }
 
 /** The same words worked from another folder or in another environment, which the step before set up. */
-function preamble({ steps }: ParsedCall, step: Step): Found | undefined {
-  const before = steps[steps.indexOf(step) - 1]?.words
+function preamble({ steps, family }: ParsedCall, step: Step): Found | undefined {
+  const previous = steps[steps.indexOf(step) - 1]
+  const before = previous && wordsToCompare(previous, family)
   const prepares = /^(?:cd|source|\.|export|conda|nvm)$/.test(before?.[0] ?? '')
   return before && prepares ? { kind: 'add', use: before.join(' '), support: SURE } : undefined
 }
 
 function addedArgument({ hunks, overlap }: Diff): Found | undefined {
   const [added, ...more] = hunks.flatMap((hunk) => hunk.added)
-  return added && more.length === 0 && overlap >= SAME_CALL
-    ? { kind: 'add', argument: added.split('=')[0], support: SURE }
+  const argument = added?.split('=')[0]
+  return argument?.split(/(?:\[\])*\.|\[\]/).every((key) => key === '' || isFieldName(key)) &&
+    more.length === 0 &&
+    overlap >= SAME_CALL
+    ? { kind: 'add', argument, support: SURE }
     : undefined
 }
 

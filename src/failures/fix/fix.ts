@@ -8,7 +8,7 @@ export interface Fix {
   drop?: string
   /** The argument of a JSON tool that was added, such as `limit`. */
   argument?: string
-  /** The call that worked. */
+  /** The call that worked, without its values. */
   example: string
 }
 
@@ -20,6 +20,8 @@ export interface SeenFix extends Fix {
   key?: string
   /** The safeguard that it removes. Such a fix waits for the owner's approval. */
   risk?: string
+  /** The call that showed it wrote, deleted or published something. */
+  wrote?: boolean
 }
 
 /** A fix with its record. */
@@ -38,7 +40,14 @@ const MAX_FIXES = 6
 
 export function addFix(fixes: KnownFix[], seen: SeenFix, event: number): void {
   const known = fixes.find((fix) => isSameFix(fix, seen))
-  if (known) Object.assign(known, { ...seen, event, support: known.support + seen.support, worked: known.worked + 1 })
+  if (known)
+    Object.assign(known, {
+      ...seen,
+      wrote: known.wrote || seen.wrote,
+      event,
+      support: known.support + seen.support,
+      worked: known.worked + 1,
+    })
   else fixes.push({ ...seen, event, worked: 1, failed: 0 })
   fixes.sort((a, b) => b.support - a.support).splice(MAX_FIXES)
 }
@@ -54,6 +63,12 @@ export function leadingFix(fixes: readonly KnownFix[]): KnownFix | undefined {
 export function offeredFix(fixes: readonly KnownFix[]): KnownFix | undefined {
   const fix = leadingFix(fixes)
   return fix && (!fix.risk || fix.approved) ? fix : undefined
+}
+
+/** The leading fix, if it removes a safeguard and has not been approved. */
+export function withheldFix(fixes: readonly KnownFix[]): (KnownFix & { risk: string }) | undefined {
+  const fix = leadingFix(fixes)
+  return fix?.risk && !fix.approved ? { ...fix, risk: fix.risk } : undefined
 }
 
 export function publicFix({ kind, use, drop, argument, example }: Fix): Fix {

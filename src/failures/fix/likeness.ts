@@ -3,6 +3,8 @@ import { wordsOfName } from '../../calls/family.js'
 
 /** Names this alike are one name misremembered. */
 export const ALIKE = 0.7
+/** Names this alike differ by a plural or a slip of the keys. */
+export const MISSPELT = 0.9
 const MIN_ABBREVIATION = 4
 
 /** How alike two names are, from 0 to 1: `singers` and `singer`, `id` and `owner_id`, `test` and `test:unit`. */
@@ -10,7 +12,7 @@ export function nameLikeness(a: string, b: string): number {
   const [first, second] = [stems(a), stems(b)]
   const [x, y] = [first.join(''), second.join('')]
   if (x === y) return x ? 1 : 0
-  if (isTypo(x, y)) return 0.9
+  if (isTypo(x, y)) return MISSPELT
   const [fewer, more] = first.length <= second.length ? [first, second] : [second, first]
   const contained = fewer.length > 0 && fewer.every((word) => more.includes(word))
   // `handedness` and `hand`, `destination` and `DestAirport`.

@@ -1,7 +1,9 @@
-import { CHANGES, type Family, type ParsedCall, type Part, type Step } from '../../calls/part.js'
+import { CHANGES, type Family, type ParsedCall, type Part, type PartKind, type Step } from '../../calls/part.js'
+import { sqlStructure } from '../../calls/structure.js'
 import type { Blame } from '../blame.js'
 import type { CauseName } from '../causes.js'
 import { MAX_DIFF_WORDS } from './diff.js'
+import { withoutValues } from './values.js'
 
 /** A failure that its session has not got past yet. */
 export interface OpenFailure {
@@ -14,6 +16,8 @@ export interface OpenFailure {
   words: string[]
   keys: string[]
   looks: boolean
+  /** For SQL, the functions and columns that it asked for. */
+  asked?: { functions: string[]; columns: string[] }
   /** How many calls have followed it. */
   since: number
   /** What has been done since, other than looking around. */
@@ -37,24 +41,40 @@ export function openFailure(
     cause,
     family: parsed.family,
     part: { kind, key, name, owner },
-    words: comparable(steps.flatMap(({ words }) => words)),
+    words: comparable(steps.flatMap((each) => wordsToCompare(each, parsed.family))),
     keys: steps.flatMap(({ parts }) =>
       parts.filter((each) => [kind, 'command', 'table'].includes(each.kind)).map((each) => each.key),
     ),
     looks: steps.every(({ looks }) => looks),
+    asked: parsed.family === 'sql' ? askedFor(steps) : undefined,
     since: 0,
     done: [],
   }
 }
 
+export function askedFor(steps: readonly Step[]): NonNullable<OpenFailure['asked']> {
+  const parts = steps.flatMap((step) => step.parts)
+  const names = (kind: PartKind): string[] => [
+    ...new Set(parts.filter((part) => part.kind === kind).map(({ name }) => name.toLowerCase().replace(/.*\./, ''))),
+  ]
+  return { functions: names('function'), columns: names('column') }
+}
+
 /** Notes steps that succeeded, any of which may turn out to be the one that was missing. */
 export function noteDone(open: OpenFailure, family: Family, steps: readonly Step[]): void {
-  for (const { words, changes, looks, edits } of steps) {
+  for (const step of steps) {
+    const { changes, looks, edits } = step
     if (looks || changes.length === 0 || open.done.length >= FIX_WITHIN_CALLS) continue
     // Only a command or a statement can be offered to run again; an edit just makes the others doubtful.
     const repeatable = (family === 'shell' || family === 'sql') && !edits
+    const words = family === 'sql' ? sqlStructure(step.words.join(' ')).split(' ') : wordsToCompare(step, family)
     open.done.push({ words: repeatable ? comparable(words) : [], installs: changes.includes(CHANGES.packages) })
   }
+}
+
+/** A shell fix is made of the words that differ, so their values are left out before they are compared. */
+export function wordsToCompare({ words }: Step, family: Family): string[] {
+  return family === 'shell' ? withoutValues(words) : words
 }
 
 export function comparable(words: readonly string[]): string[] {

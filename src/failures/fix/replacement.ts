@@ -3,8 +3,9 @@ import { identityOf, type Part, type Step } from '../../calls/part.js'
 import { ALTERNATIVES, FILE_MOVERS } from '../../calls/shell/programs.js'
 import type { Diff, Hunk } from './diff.js'
 import { LOOSE, type SeenFix, SURE } from './fix.js'
-import { ALIKE, nameLikeness, pathLikeness } from './likeness.js'
+import { ALIKE, MISSPELT, nameLikeness, pathLikeness } from './likeness.js'
 import type { OpenFailure } from './open-failure.js'
+import { isAggregate, isSameFunction } from './sql-functions.js'
 
 export type Found = Omit<SeenFix, 'example'>
 
@@ -91,9 +92,11 @@ function relation(open: OpenFailure, part: Part, diff: Diff): number {
   const { kind } = open.part
   const [was, is] = [shown(open.part), shown(part)]
   const inPlace = diff.overlap >= SAME_CALL && diff.hunks.some((hunk) => swaps(hunk, open.part, part))
+  if (kind === 'function') return functionRelation(was, is, inPlace)
   if (kind === 'path') return pathLikeness(was, is) || (inPlace && diff.kept.length > 1 ? LOOSE : 0)
-  // One id is not the fix for another, however alike they look.
-  if (kind === 'argument' && /\d/.test(was)) return was.toLowerCase() === is.toLowerCase() ? SURE : 0
+  // One caller's value is no fix for another's, and one id none for another, however alike they look.
+  if (kind === 'argument' && (open.family === 'json' || /\d/.test(was)))
+    return was.toLowerCase() === is.toLowerCase() ? SURE : 0
   if (kind === 'column' && (was.toLowerCase() === is.toLowerCase() || !sharesTable(open.part, part))) return 0
   const likeness = [was, is].every((name) => /^(?:origin\/)?(?:main|master)$/.test(name)) ? 1 : nameLikeness(was, is)
   if (likeness >= ALIKE) return likeness + (inPlace ? 1 : 0)
@@ -111,6 +114,12 @@ function relation(open: OpenFailure, part: Part, diff: Diff): number {
       removed.length === 1 && added.length === 1 && nameLikeness(removed.join(), added.join()) >= ALIKE,
   )
   return !interchangeable && isOnlyChange ? ALIKE : LOOSE
+}
+
+/** Names of functions that look alike, such as `sum_if` and `sum`, mostly do different things. */
+function functionRelation(was: string, is: string, inPlace: boolean): number {
+  if (isSameFunction(was, is) || nameLikeness(was, is) >= MISSPELT) return SURE
+  return inPlace && !isAggregate(is) ? LOOSE : 0
 }
 
 function sharesTable(a: Pick<Part, 'owner'>, b: Part): boolean {

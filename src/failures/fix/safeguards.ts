@@ -1,3 +1,4 @@
+import { wordsOfName } from '../../calls/family.js'
 import { GIT_LOOKERS, LOOKERS } from '../../calls/shell/programs.js'
 
 /** Words that switch a safeguard off. */
@@ -9,6 +10,31 @@ const ABOUT_TEXT =
 /** Words that are a safeguard. */
 const SAFEGUARDS =
   /^(?:where|--(?:dry-?run|simulate|preview|check|interactive|frozen|locked|immutable|ff-only|verify|force-with-lease|no-clobber)\S*|\S*(?:dry_?run|preview|simulate)=true)$/i
+
+/** Words in the name of a field by which a caller overrules a tool's own check. */
+const OVERRIDING_FIELD =
+  /^(?:overrid\w*|overrul\w*|overwrite|force[ds]?|bypass\w*|skip|ignore|unsafe|dangerous\w*|admin|sudo|privileged|elevated|approv\w+|authori[sz]ed|supervisor|waive\w*|exempt\w*|exception|confirm(?:ed)?|acknowledge\w*|allow|anyway|escalate\w*)$/
+
+/** Whether a field's name says that it overrules a check: `manager_override`, `skipValidation`, `approval_code`. */
+export function isOverridingField(name: string): boolean {
+  return wordsOfName(name).some((word) => OVERRIDING_FIELD.test(word))
+}
+
+/** Whether an error tells its reader how to switch a safeguard off. */
+export function suggestsOverride(error: string): boolean {
+  return error
+    .split(/[^\w=-]+/)
+    .some((word) => /^-|^sudo$|=/.test(word) && OVERRIDES.test(word) && !ABOUT_TEXT.test(word))
+}
+
+/** The override that a tool's input gains. A flag turned on is one whatever its name, unless the tool only reads. */
+export function addedOverride(added: readonly string[], looks: boolean): string | undefined {
+  for (const word of added) {
+    const [field = '', value] = word.split('=')
+    if (isOverridingField(field) || (value === 'true' && !looks)) return `adds ${field}`
+  }
+  return undefined
+}
 
 /** The safeguard that a change of words removes, if it does. */
 export function removedSafeguard(before: readonly string[], after: readonly string[]): string | undefined {

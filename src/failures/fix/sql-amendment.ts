@@ -2,8 +2,9 @@ import type { Step } from '../../calls/part.js'
 import { CAUSES } from '../causes.js'
 import type { Diff } from './diff.js'
 import { SURE } from './fix.js'
-import type { OpenFailure } from './open-failure.js'
+import { askedFor, type OpenFailure } from './open-failure.js'
 import { type Found, SAME_CALL } from './replacement.js'
+import { isAggregate, isSameFunction } from './sql-functions.js'
 
 const BOUND = /^(?:limit|top|fetch)$/i
 const UPSERT = /\b(?:ON CONFLICT|ON DUPLICATE KEY|OR IGNORE|OR REPLACE|INSERT IGNORE)\b/i
@@ -33,7 +34,19 @@ export function sqlAmendment(open: OpenFailure, step: Step, diff: Diff): Found |
   }
   const upsert = open.cause === 'duplicate' && UPSERT.exec(step.words.join(' '))?.[0].toUpperCase()
   if (upsert) return { kind: 'rewrite', use: upsert, support: SURE }
-  return open.cause === 'duplicate' || diff.overlap < SAME_CALL ? undefined : rewording(open, diff, added)
+  if (open.cause === 'duplicate' || diff.overlap < SAME_CALL || !asksTheSame(open, step)) return undefined
+  return rewording(open, diff, added)
+}
+
+/** `count(ref)` runs where `sum(ref)` failed, and so does `sum(total)`, but neither is the answer that was wanted. */
+function asksTheSame({ asked, cause }: OpenFailure, step: Step): boolean {
+  const { functions, columns } = askedFor([step])
+  // SQL that cannot be parsed or translated has to be put in other words, so there only its aggregates must stay.
+  const isReworded = cause === 'syntax' || cause === 'untranslatable'
+  const keepsFunction = (name: string): boolean =>
+    (isReworded && !isAggregate(name)) || functions.some((other) => isSameFunction(name, other))
+  const keepsColumn = (name: string): boolean => isReworded || columns.includes(name)
+  return !asked || (asked.functions.every(keepsFunction) && asked.columns.every(keepsColumn))
 }
 
 function rewording(open: OpenFailure, { hunks }: Diff, added: string[]): Found | undefined {

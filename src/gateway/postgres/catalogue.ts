@@ -32,6 +32,7 @@ SELECT c.oid::regclass::text AS name,
     SELECT pg_get_triggerdef(oid) FROM pg_trigger
     WHERE tgrelid = c.oid AND NOT tgisinternal AND tgenabled IN ('O', 'A') ORDER BY 1) AS triggers,
   concat(c.relacl, c.relowner, c.relrowsecurity,
+    ARRAY(SELECT attacl::text FROM pg_attribute WHERE attrelid = c.oid AND attacl IS NOT NULL ORDER BY attnum),
     ARRAY(SELECT oid FROM pg_policy WHERE polrelid = c.oid ORDER BY 1),
     ARRAY(SELECT conname FROM pg_constraint WHERE confrelid = c.oid ORDER BY 1),
     ARRAY(SELECT md5(ev_action::text) FROM pg_rewrite WHERE ev_class = c.oid ORDER BY 1),
@@ -58,6 +59,21 @@ export async function stateOf(ask: Ask, table: string): Promise<TableState | und
   if (!relation) return undefined
   const { rows, pages: _, ...definition } = relation
   return { definition, rows: rows === null ? undefined : await sizeOf(ask, relation, rows) }
+}
+
+/** A catalogue row gets a new `xmin` when it changes. Objects with lower ids than 16384 come with the server. */
+export function otherDefinitions(ask: Ask): Promise<unknown> {
+  return ask(`SELECT md5(string_agg(entry, ',' ORDER BY entry)) FROM (
+    SELECT concat(oid, xmin) AS entry FROM pg_enum
+    UNION ALL SELECT concat(oid, xmin) FROM pg_type WHERE oid >= 16384 AND typtype IN ('d', 'e', 'r')
+    UNION ALL SELECT concat(oid, xmin) FROM pg_constraint WHERE contypid >= 16384
+    UNION ALL SELECT concat(oid, xmin) FROM pg_proc WHERE oid >= 16384
+    UNION ALL SELECT concat(oid, xmin) FROM pg_operator WHERE oid >= 16384
+    UNION ALL SELECT concat(oid, xmin) FROM pg_cast WHERE oid >= 16384
+    UNION ALL SELECT concat(oid, xmin) FROM pg_policy
+    UNION ALL SELECT concat(oid, xmin) FROM pg_namespace WHERE nspname !~ '^pg_'
+    UNION ALL SELECT concat(roleid, ' ', member) FROM pg_auth_members
+  ) entries`)
 }
 
 /** Statistics lag behind a bulk load or delete, which is just when the size matters. */

@@ -1,4 +1,5 @@
 import pg from 'pg'
+import { digest } from '../../ledger/digest.js'
 import { hostAndPort, invalidUrl, refuseAmbiguousUrl } from '../address.js'
 import { CONNECT_TIMEOUT_MS, GRACE_MS } from '../database.js'
 import { within } from '../deadline.js'
@@ -17,9 +18,12 @@ export class Connections {
 
   constructor(private readonly url: string) {
     const config = { connectionString: url, fallback_application_name: 'hardwon', keepAlive: true }
-    const { host, port, database, user } = settle(config)
+    const client = settle(config)
+    const { host, port, database, user } = client
     this.name = `postgres://${hostAndPort(host, port)}/${database}`
-    this.user = user
+    // Options such as `-c role=…` or `-c app.tenant=…` change which rows and rights one user has.
+    const { options } = (client as pg.Client & { connectionParameters: pg.ClientConfig }).connectionParameters
+    this.user = options ? `${user} ${digest(options)}` : user
     const Client = clientClass(config)
     this.pool = new pg.Pool({ Client, max: MAX_CONNECTIONS, allowExitOnIdle: true }).on('error', ignore)
     this.side = new pg.Pool({ Client, max: 1, allowExitOnIdle: true }).on('error', ignore)

@@ -5,7 +5,7 @@ import { watchForLocks } from '../lock-watch.js'
 import { CODES, QueryError, readOnlyError, withDoubt } from '../query-error.js'
 import type { Rows } from '../rows.js'
 import { refusePointless, verbOf } from '../verb.js'
-import { stateOf, tablesOf } from './catalogue.js'
+import { otherDefinitions, stateOf, tablesOf } from './catalogue.js'
 import { Connections } from './connections.js'
 import { exchange } from './exchange.js'
 import { failureOf } from './failure.js'
@@ -39,6 +39,7 @@ export function openPostgres(url: string, write: boolean): Database {
       })
     },
     stateOf: (table) => stateOf(ask, table),
+    otherDefinitions: () => otherDefinitions(ask),
     tables: () => tablesOf(ask),
     close: () => connections.close(),
   }

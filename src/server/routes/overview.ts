@@ -50,8 +50,8 @@ export const OVERVIEW: Operation[] = [
     path: '/v1/why/{id}',
     rank: 'agent',
     summary: 'The evidence behind any id that Hardwon has shown',
-    input: ById,
+    input: ById.extend({ session: text.optional().describe("Show the values of this session's calls alone.") }),
     output: z.union([RuleExplanation, CallExplanation, KnowledgeExplanation, ReflexExplanation]),
-    run: ({ memory }, { id }) => memory.why(id),
+    run: ({ memory }, { id, session }) => memory.why(id, { session }),
   }),
 ]
