@@ -57,6 +57,50 @@ describe('a fix', () => {
     ).toBeUndefined()
   })
 
+  it.each([
+    'DELETE FROM orders WHERE ended < 5',
+    'UPDATE orders SET ended = 5',
+    'INSERT INTO orders (ended) VALUES (5)',
+    'WITH old AS (SELECT 1) DELETE FROM orders WHERE ended < 5',
+  ])('from a read is not offered to %j', async (write) => {
+    const session = agent(await openMemory())
+    await session.fails(sql('SELECT id FROM orders WHERE ended < 5'), 'no such column: ended')
+    await session.works(sql('SELECT id FROM orders WHERE began < 5'))
+    expect(await session.fixFor(sql('SELECT ended FROM orders'))).toMatchObject({ use: 'began' })
+    const answers = [
+      await session.advice(sql(write)),
+      (await session.fails(sql(write), 'no such column: ended')).advice,
+    ]
+    expect(JSON.stringify(answers)).not.toContain('began')
+  })
+
+  it('from a delete points no delete at another column, and one from an insert helps an insert', async () => {
+    const session = agent(await openMemory())
+    await session.fails(sql('DELETE FROM orders WHERE ended < 5'), 'no such column: ended')
+    await session.works(sql('DELETE FROM orders WHERE began < 5'))
+    expect(await session.advice(sql('DELETE FROM orders WHERE ended < 9'))).not.toHaveProperty('fix')
+    await session.fails(sql('INSERT INTO carts VALUES (1)'), 'no such table: carts')
+    await session.works(sql('INSERT INTO cart VALUES (1)'))
+    expect(await session.fixFor(sql('INSERT INTO carts VALUES (2)'))).toMatchObject({ use: 'cart' })
+  })
+
+  it.each([
+    ['sum(ref)', 'function sum(text) does not exist', 'max(ref)', false],
+    ['sum(ref)', 'function sum(text) does not exist', 'sum(total)', false],
+    ['sum(ref)', 'function sum(text) does not exist', 'sum(ref::int)', true],
+    ['median(ref)', 'no such function: median', 'avg(ref)', false],
+    ['sum_if(ref)', 'no such function: sum_if', 'sum(ref)', false],
+    ['average(ref)', 'no such function: average', 'avg(ref)', true],
+    ['nvl(ref, 0)', 'no such function: nvl', 'coalesce(ref, 0)', true],
+  ])('for %s (%s) by %s asks the same question: %s', async (failed, error, worked, isFix) => {
+    const memory = await openMemory()
+    for (const session of [agent(memory), agent(memory)]) {
+      await session.fails(sql(`SELECT ${failed} FROM orders`), error)
+      await session.works(sql(`SELECT ${worked} FROM orders`))
+    }
+    expect((await memory.rules())[0].fix !== undefined).toBe(isFix)
+  })
+
   it('is shown beside the next such failure', async () => {
     const memory = await openMemory()
     const first = agent(memory)

@@ -15,7 +15,7 @@ import { type GuardOptions, guard } from './guard.js'
 import { listRules, pageOfRules, type RulePage, type RuleQuery } from './listing.js'
 import { type Report, reportOf } from './report.js'
 import type { Rule } from './rule.js'
-import { ownerAt, type RuleView, viewerOf, viewOf } from './views.js'
+import { type RuleView, viewerOf, viewOf } from './views.js'
 
 export interface FailureMethods {
   /** Asks before a call. A `hold` means that it should not run; asking again with a new `id` lets it through. */
@@ -91,10 +91,10 @@ function control(core: Core, type: RuleControlEvent['type'], id: string): Promis
       const data = await access.scope(scope)
       const rule = await data.rules.get<Rule>(String(id))
       if (!rule) continue
-      if (type === 'approve' && !(await viewOf(data, rule, ownerAt(at))).riskyFix)
+      if (type === 'approve' && !(await viewOf(data, rule, viewerOf(core))).riskyFix)
         throw new InputError(`The rule ${id} has no fix that waits for approval.`)
       await core.journal.append(data, { type, at, source: core.source, rule: id })
-      return viewOf(data, (await data.rules.get<Rule>(id)) ?? rule, ownerAt(at))
+      return viewOf(data, (await data.rules.get<Rule>(id)) ?? rule, viewerOf(core))
     }
     throw new NotFoundError(`There is no rule ${id}.`)
   })

@@ -69,7 +69,7 @@ export async function learnFailure(bench: Bench, assessment: Assessment): Promis
 }
 
 function latestFailure(
-  { event, situation: { at, session, checkout, parsed } }: Assessment,
+  { event, situation: { at, session, machine, checkout, parsed } }: Assessment,
   error: string,
 ): LatestFailure {
   const { code, basis } = event.result
@@ -77,6 +77,7 @@ function latestFailure(
     at,
     source: event.source,
     session,
+    machine,
     checkout,
     call: parsed.text,
     structure: describeStructure(event.call),

@@ -32,6 +32,8 @@ export interface LatestFailure {
   at: string
   source: string
   session: string
+  /** Absent for the store's own. */
+  machine?: string
   checkout?: string
   call: string
   /** The call without its values. */

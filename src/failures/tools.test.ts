@@ -108,10 +108,9 @@ describe('JSON tools', () => {
 
   it('blame the argument that the error names, whatever the others are', async () => {
     const memory = await openMemory()
-    const session = agent(memory)
-    await session.fails(ticket({ title: 'one', priority: 'urgent' }), "Invalid value 'urgent'")
-    await session.works(ticket({ title: 'one', priority: 'high' }))
-    expect(await agent(memory).fixFor(ticket({ title: 'two', priority: 'urgent' }))).toMatchObject({ use: 'high' })
+    for (const title of ['one', 'two'])
+      await agent(memory).fails(ticket({ title, priority: 'urgent' }), "Invalid value 'urgent'")
+    expect(await agent(memory).isHeld(ticket({ title: 'three', priority: 'urgent' }))).toBe(true)
     expect(await agent(memory).isHeld(ticket({ title: 'urgent', priority: 'low' }))).toBe(false)
   })
 

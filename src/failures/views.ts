@@ -1,6 +1,6 @@
 import type { PartKind } from '../calls/part.js'
 import { OMITTED } from '../calls/structure.js'
-import type { Authority } from '../governance/authority.js'
+import type { Core } from '../governance/learner.js'
 import { type Visibility, visibilityFor } from '../governance/visibility.js'
 import { acceptTime } from '../ledger/intake.js'
 import type { ScopeData } from '../store/scope-data.js'
@@ -33,6 +33,10 @@ export interface RuleView {
   /** What it claims, such as "`python` is not installed or not on PATH". */
   claim: string
   culprit: { kind: PartKind; name: string }
+  /** Where it last failed. */
+  machine: string
+  /** The database role that it holds for, if it rests on one's rows or rights. */
+  role?: string
   failures: number
   sessions: number
   lostCalls: number
@@ -59,22 +63,25 @@ const VALUE_KINDS = new Set<PartKind>(['argument', 'value', 'option', 'operand']
 /** Who is looking at rules, and when. */
 export interface Viewer {
   now: string
+  /** The store's own machine, which its events do not name. */
+  home: string
   sees: Visibility
   /** It may approve fixes, and so see those that wait. */
   reviews: boolean
 }
 
 /** With `session`, the viewer is that session's model, whatever the role of the program that runs it. */
-export function viewerOf(authority: Authority, session?: string): Viewer {
-  const reviews = authority.role !== 'agent' && session === undefined
-  return { now: acceptTime(undefined), sees: visibilityFor(authority, session), reviews }
+export function viewerOf(core: Core, session?: string): Viewer {
+  const reviews = core.role !== 'agent' && session === undefined
+  return { now: acceptTime(undefined), home: core.store.home, sees: visibilityFor(core, session), reviews }
 }
 
+/** For working out statuses and claims, where no caller sees the view itself. */
 export function ownerAt(now: string): Viewer {
-  return { now, sees: () => true, reviews: true }
+  return { now, home: '', sees: () => true, reviews: true }
 }
 
-export async function viewOf(data: ScopeData, whole: Rule, { now, sees, reviews }: Viewer): Promise<RuleView> {
+export async function viewOf(data: ScopeData, whole: Rule, { now, home, sees, reviews }: Viewer): Promise<RuleView> {
   const rule = sees(whole.last) ? whole : withoutValues(whole)
   const kinds = await data.documents.get(KIND_RECORDS)
   const fix = await standingFix(data, whole)
@@ -91,6 +98,8 @@ export async function viewOf(data: ScopeData, whole: Rule, { now, sees, reviews 
     class: CAUSES[rule.cause].class,
     claim: claimOf(rule),
     culprit: { kind: rule.part.kind, name: rule.part.name },
+    machine: (last.machine ?? rule.machine) || home,
+    role: rule.role && (rule === whole ? rule.role : OMITTED),
     failures,
     sessions,
     lostCalls,

@@ -39,7 +39,10 @@ describe.each(Object.entries(ERAS))('in the %s era', (era, mode) => {
     expect(advice).toMatchObject({ action: 'hold', use: 'python3', message: expect.stringMatching(HOLD) })
     expect(JSON.parse(await text('check', { tool: 'shell', input: BAD }))).toEqual(advice)
     expect(await data('check', { tool: 'shell', input: GOOD })).toEqual({ action: 'pass' })
-    expect(JSON.parse(await text('why', { id: advice.id })).evidence[0].output).toBe(NOT_FOUND)
+    expect(JSON.parse(await text('why', { id: advice.id }))).toMatchObject({
+      error: NOT_FOUND,
+      evidence: [{ what: 'failed', text: 'python …' }],
+    })
   })
 
   it('serves on stdio, with the tools of a database that is read-only', async () => {

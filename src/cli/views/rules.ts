@@ -35,6 +35,8 @@ export function renderRule(rule: RuleExplanation): string {
       ['status', `${STATUS_PAINT[rule.status](rule.status)}: ${rule.reason}`],
       ['class', rule.class],
       ['scope', plain(rule.scope)],
+      ['machine', plain(rule.machine)],
+      ['role', rule.role && plain(rule.role)],
       [
         'failures',
         `${rule.failures} in ${count(rule.sessions, 'session')}, ${time(rule.firstAt)} to ${time(rule.lastAt)} UTC`,

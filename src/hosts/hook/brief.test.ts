@@ -16,3 +16,17 @@ it('is not crowded out by any number of rules that failed more, long ago', async
     total: 1,
   })
 })
+
+it("states no other machine's failure and no caller's value, but what holds for the whole project", async () => {
+  const memory = await openMemory()
+  for (const _time of [1, 2, 3]) {
+    const teammate = agent(memory, { machine: 'another machine' })
+    await teammate.fails('frobnicate', 'bash: frobnicate: command not found')
+    await teammate.fails('sed -z p a.txt', 'sed: illegal option -- z')
+    await teammate.fails('rg --pcre3 x', 'rg: unrecognized flag --pcre3')
+    await teammate.fails('npm run lint', 'Missing script: "lint"')
+    await agent(memory).fails({ tool: 'find_customer', input: { name: 'alto' } }, "Customer 'alto' not found")
+  }
+  expect((await memory.rules({ status: 'active' })).length).toBe(5)
+  expect((await brief(memory))?.match(/^- .*?`(.*?)`/gm)).toEqual(['- `npm run lint`'])
+})

@@ -2,6 +2,7 @@ import { probeThisMachine } from '../../failures/probe.js'
 import { lapsedBefore } from '../../failures/standing.js'
 import type { RuleView } from '../../failures/views.js'
 import { fixSentence } from '../../failures/wording.js'
+import { isThisMachine } from '../../ledger/machine.js'
 import { closing, ownBlock } from '../../ledger/own-words.js'
 import type { Memory } from '../../memory.js'
 
@@ -9,6 +10,20 @@ import type { Memory } from '../../memory.js'
 const MAX_LINES = 5
 /** Only the recent rules with the most failures are looked at, so that the time does not grow with the store. */
 const RULES_CONSIDERED = 60
+/** The claims of such rules spell out what another session's call held. */
+const ABOUT_VALUES = new Set(['call', 'shape', 'argument', 'value'])
+/** These belong to the project, its database or its tools. Anything else may differ from one machine to the next. */
+const SAME_EVERYWHERE = new Set([
+  'script',
+  'table',
+  'column',
+  'function',
+  'construct',
+  'scan',
+  'write',
+  'field',
+  'type',
+])
 
 /** A few lines on the failures that repeat most in the memory's scope and still hold; else nothing. */
 export async function brief(memory: Memory): Promise<string | undefined> {
@@ -20,8 +35,12 @@ export async function brief(memory: Memory): Promise<string | undefined> {
   return ownBlock(['These calls have failed repeatedly in this project:', ...lines].join('\n'))
 }
 
-function isWorthSaying({ status, failures, class: verdict, culprit }: RuleView): boolean {
-  if (status !== 'active' || failures < 2) return false
+function isWorthSaying({ status, failures, class: verdict, culprit, machine, role }: RuleView): boolean {
+  // A precondition is the state of one checkout, and a role's rule says nothing to a session that may use another.
+  if (status !== 'active' || failures < 2 || verdict === 'precondition' || role !== undefined) return false
+  if (ABOUT_VALUES.has(culprit.kind)) return false
+  if (SAME_EVERYWHERE.has(culprit.kind)) return true
+  if (!isThisMachine(machine)) return false
   const isMissingProgram = verdict === 'missing' && culprit.kind === 'program'
   return !isMissingProgram || probeThisMachine({ program: culprit.name }, undefined) !== 'present'
 }

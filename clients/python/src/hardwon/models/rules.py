@@ -45,6 +45,8 @@ class Rule:
     class_: str
     claim: str
     culprit: Culprit
+    machine: str
+    role: str | None = None
     failures: int
     sessions: int
     lost_calls: int
