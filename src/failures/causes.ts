@@ -1,4 +1,5 @@
 import type { ParsedCall, PartKind } from '../calls/part.js'
+import { reachesData } from '../calls/structure.js'
 
 export type VerdictClass =
   | 'ok'
@@ -118,6 +119,13 @@ export function isPassing(verdict: VerdictClass): boolean {
 /** Failures that say something lasting about the call. */
 export function teaches(verdict: VerdictClass): boolean {
   return !isPassing(verdict) && verdict !== 'ok' && verdict !== 'work' && verdict !== 'declined'
+}
+
+const ABOUT_FILES = new Set<CauseName>(['no-path', 'no-match', 'is-folder', 'too-large', 'unread'])
+
+/** Whether a failure's error may hold a customer's data. An application's tool may take a path, as file tools do. */
+export function isConfidential(name: CauseName, parsed: ParsedCall): boolean {
+  return reachesData(parsed) || (parsed.family === 'file' && !ABOUT_FILES.has(name))
 }
 
 /** Every role meets these alike. Any other failure of a statement may rest on the rows or rights of its role. */

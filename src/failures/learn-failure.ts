@@ -1,15 +1,15 @@
 import { describeStructure, parseCall } from '../calls/parse.js'
 import { CHANGES } from '../calls/part.js'
-import { reachesData } from '../calls/structure.js'
 import { currentMask } from '../governance/mask.js'
 import type { LedgerEvent, StoredCall } from '../ledger/events.js'
 import { type Assessment, assess } from './assessment.js'
-import { CAUSES } from './causes.js'
+import { CAUSES, isConfidential } from './causes.js'
 import { type Bench, heedSuccess, saveRule, witness } from './evidence.js'
 import { hasAccepted } from './known-inputs.js'
 import { hasExisted } from './known-paths.js'
 import type { LatestFailure, Rule } from './rule.js'
 import { countOne, TALLY } from './tally.js'
+import type { Failure } from './verdict.js'
 
 /** A failure that arrives late is searched for among this many newer events, and compared with this many of them. */
 const LATE_SEARCH = { among: 5000, limit: 25 }
@@ -30,7 +30,7 @@ export async function learnFailure(bench: Bench, assessment: Assessment): Promis
   const { at, session, parsed, machine } = situation
   const { failure, subject } = lesson
   const { kind, key, name, owner, restsOn, among, local } = subject.part
-  const last = latestFailure(assessment, failure.error)
+  const last = latestFailure(assessment, failure)
   const known = await bench.data.rules.get<Rule>(lesson.rule)
   const rule: Rule = known ?? {
     id: lesson.rule,
@@ -70,7 +70,7 @@ export async function learnFailure(bench: Bench, assessment: Assessment): Promis
 
 function latestFailure(
   { event, situation: { at, session, machine, checkout, parsed } }: Assessment,
-  error: string,
+  { cause, error }: Failure,
 ): LatestFailure {
   const { code, basis } = event.result
   return {
@@ -83,7 +83,7 @@ function latestFailure(
     structure: describeStructure(event.call),
     error,
     code: code !== undefined && ERROR_CODE.test(code) ? code : undefined,
-    confidential: reachesData(parsed),
+    confidential: isConfidential(cause, parsed),
     basis,
   }
 }

@@ -19,6 +19,17 @@ describe("an application's refusal of a value", () => {
     expect(await memory.rules({ status: 'active' })).toEqual([])
   })
 
+  it('is treated alike if the tool takes a path, as a file tool does', async () => {
+    const memory = await openMemory()
+    const receipt = (file: string) => ({ tool: 'create_receipt', input: { file, method: 'voucher' } })
+    await agent(memory).fails(receipt('a.pdf'), refused)
+    expect(await heldAmong(memory, [receipt('b.pdf')])).toEqual([])
+    await agent(memory).fails(receipt('b.pdf'), refused)
+    const advice = await agent(memory).advice(receipt('c.pdf'))
+    expect(advice.action).toBe('hold')
+    expect(advice.message).not.toContain('4000')
+  })
+
   it('is about the record that it names too, however often it recurs', async () => {
     const memory = await openMemory()
     for (const order of ['k1', 'k2', 'k3'])
@@ -212,7 +223,7 @@ it("no advice about a tool or a database has a value of another session's call, 
     sql(`SELECT age FROM people WHERE who = "${value}" LIMIT 5 -- ${value}`),
     sql("INSERT INTO people (id) VALUES ('x')"),
     sql(`INSERT INTO people (id) VALUES ('x') ON CONFLICT DO UPDATE SET who = '${value}'`),
-    sql(`ALTER TABLE people ADD age text DEFAULT '${value}'`),
+    sql(`ALTER TABLE people ADD age text DEFAULT $$it's ${value}$$`),
   ]
   const step = fc.tuple(fc.nat(9), fc.option(fc.constantFrom(...errors), { freq: 2 }))
   let spoken = 0

@@ -103,7 +103,7 @@ export function mayHold(rule: Rule, bearing: Bearing, confidence: number, hasFix
  * show, such as how an order was paid, so one caller's failure is no reason to stop another.
  */
 export function carriesOver(rule: Rule, { distance, identical }: Bearing): boolean {
-  if (rule.family !== 'json') return true
+  if (rule.family !== 'json' && !(rule.family === 'file' && rule.last.confidential)) return true
   // The hold would name the missing field, and so give away the fix that waits for approval.
   if (rule.unless && withheldFix(rule.fixes)) return false
   if (identical && distance === 'near') return true

@@ -57,7 +57,7 @@ function withoutLiterals(found: Found): Found {
 
 function riskOf(open: OpenFailure, { drop }: Found, step: Step, { hunks }: Diff): string | undefined {
   const override =
-    open.family === 'json' &&
+    (open.family === 'json' || open.family === 'file') &&
     addedOverride(
       hunks.flatMap(({ added }) => added),
       step.looks,

@@ -67,16 +67,24 @@ export function noteDone(open: OpenFailure, family: Family, steps: readonly Step
     if (looks || changes.length === 0 || open.done.length >= FIX_WITHIN_CALLS) continue
     // Only a command or a statement can be offered to run again; an edit just makes the others doubtful.
     const repeatable = (family === 'shell' || family === 'sql') && !edits
-    const words = family === 'sql' ? sqlStructure(step.words.join(' ')).split(' ') : wordsToCompare(step, family)
+    const compared = wordsToCompare(step, family)
+    const words = family === 'sql' ? sqlStructure(compared.join(' ')).split(' ') : compared
     open.done.push({ words: repeatable ? comparable(words) : [], installs: changes.includes(CHANGES.packages) })
   }
 }
 
 /** A shell fix is made of the words that differ, so their values are left out before they are compared. */
 export function wordsToCompare({ words }: Step, family: Family): string[] {
+  // A quote inside a string would end it early, when the words are joined and their literals are taken out.
+  if (family === 'sql') return words.map((word) => (word.startsWith("'") ? `'${word.replace(/['\\]/g, '')}'` : word))
   return family === 'shell' ? withoutValues(words) : words
 }
 
 export function comparable(words: readonly string[]): string[] {
-  return words.slice(0, MAX_DIFF_WORDS).map((word) => word.slice(0, MAX_WORD_CHARS))
+  return words.slice(0, MAX_DIFF_WORDS).map((word) => cutWord(word))
+}
+
+/** A string keeps its closing quote. */
+function cutWord(word: string): string {
+  return word.length > MAX_WORD_CHARS ? word.slice(0, MAX_WORD_CHARS - 1) + word.slice(-1) : word
 }

@@ -95,18 +95,13 @@ function relation(open: OpenFailure, part: Part, diff: Diff): number {
   if (kind === 'function') return functionRelation(was, is, inPlace)
   if (kind === 'path') return pathLikeness(was, is) || (inPlace && diff.kept.length > 1 ? LOOSE : 0)
   // One caller's value is no fix for another's, and one id none for another, however alike they look.
-  if (kind === 'argument' && (open.family === 'json' || /\d/.test(was)))
-    return was.toLowerCase() === is.toLowerCase() ? SURE : 0
+  if (kind === 'argument') return was.toLowerCase() === is.toLowerCase() ? SURE : 0
   if (kind === 'column' && (was.toLowerCase() === is.toLowerCase() || !sharesTable(open.part, part))) return 0
   const likeness = [was, is].every((name) => /^(?:origin\/)?(?:main|master)$/.test(name)) ? 1 : nameLikeness(was, is)
   if (likeness >= ALIKE) return likeness + (inPlace ? 1 : 0)
   if (!inPlace) return 0
   // Another task or another record is just the next thing that the agent did.
-  const interchangeable =
-    kind === 'script' ||
-    kind === 'subcommand' ||
-    kind === 'operand' ||
-    (kind === 'argument' && open.cause !== 'bad-value')
+  const interchangeable = kind === 'script' || kind === 'subcommand' || kind === 'operand'
   // Nothing but its place ties the new name to the old, so the rest of the call must have stayed as it was.
   const otherChanges = diff.hunks.filter((hunk) => !swaps(hunk, open.part, part) || hunk.removed.length > 2)
   const isOnlyChange = otherChanges.every(
