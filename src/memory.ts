@@ -1,6 +1,7 @@
 import { InputError } from './errors.js'
 import { type Feature, type Features, featuresWithout } from './failures/features.js'
 import { foldFailures } from './failures/fold.js'
+import { RULE_ERASER } from './failures/forget.js'
 import { type FailureMethods, failureMethods } from './failures/index.js'
 import { isDeclined } from './failures/verdict.js'
 import { requireRank, requireReach } from './governance/authority.js'
@@ -9,11 +10,13 @@ import { type FreezeMethods, freezeMethods } from './governance/freeze.js'
 import { Journal } from './governance/journal.js'
 import { type Core, scopesInReach } from './governance/learner.js'
 import { type Logs, logMethods } from './governance/logs.js'
+import { rebuild, resumeWork } from './governance/pending-work.js'
 import { type TrustMethods, trustMethods } from './governance/sources.js'
 import { type TokenMethods, tokenMethods } from './governance/tokens.js'
 import {
   absorbTurns,
   foldKnowledge,
+  KNOWLEDGE_ERASER,
   type KnowledgeMethods,
   knowledgeMethods,
   knowledgeObjection,
@@ -32,7 +35,7 @@ import {
   type WhyOptions,
   why,
 } from './overview.js'
-import { foldReflexes, type ReflexMethods, reflexMethods } from './reflexes/index.js'
+import { foldReflexes, REFLEX_ERASER, type ReflexMethods, reflexMethods } from './reflexes/index.js'
 import { IN_MEMORY } from './store/sqlite.js'
 import { Store } from './store/store.js'
 import { foldUpkeep, type UpkeepMethods, upkeepMethods } from './upkeep/index.js'
@@ -81,18 +84,31 @@ export interface Memory
   close(): Promise<void>
 }
 
+/** How long opening waits for a rebuild that is due. A small store is done by then, and a large one goes on meanwhile. */
+const REBUILD_WAIT_MS = { command: 1000, program: 100 }
+
 /** Opens a database, creating its tables if need be. */
-export async function openDatabase(location: string, options: OpenOptions): Promise<Memory> {
+export async function openDatabase(
+  location: string,
+  options: OpenOptions,
+  caller?: 'command' | 'hook',
+): Promise<Memory> {
   const { probes = true, without = [] } = options
   if (without.length > 0 && location !== IN_MEMORY)
     throw new InputError('Features can be switched off only for the store :memory:.')
   const features = featuresWithout(without)
   const viewpoint = acceptViewpoint(options)
-  const journal = new Journal([foldFailures(features), foldKnowledge, foldReflexes, foldUpkeep], withoutForgotten)
+  const journal = new Journal([foldFailures(features), foldKnowledge, foldReflexes, foldUpkeep], withoutForgotten, [
+    RULE_ERASER,
+    KNOWLEDGE_ERASER,
+    REFLEX_ERASER,
+  ])
   const store = await Store.open(location, options.lockTimeoutMs)
   const memory = assemble({ store, journal, probes, locate: createLocator(probes) }, features, viewpoint)
   try {
     if (options.trust) await memory.trust.policy(options.trust)
+    // A hook may be on a call's path. Those at the end of a turn do their share through `tidy`.
+    if (caller !== 'hook') await resumeWork({ store, journal }, REBUILD_WAIT_MS[caller ?? 'program'])
     return memory
   } catch (error) {
     await store.close()
@@ -140,7 +156,7 @@ function assemble(
     status: () => status(core),
     async rebuild() {
       requireRank(core, 'owner', 'rebuild')
-      return core.journal.rebuildEach(core.store, await core.store.read((access) => scopesInReach(core, access)))
+      return rebuild(core, await core.store.read((access) => scopesInReach(core, access)))
     },
     close: () => core.store.close(),
   }

@@ -13,5 +13,5 @@ export async function openAs(manner: Manner, options: OpenOptions): Promise<Memo
   const { store = defaultStore() } = options
   if (isServer(store)) return (await import('./remote/index.js')).openServer(store, options, manner)
   const location = /^postgres/i.test(store) ? (await import('./remote/credentials.js')).withSavedSecret(store) : store
-  return (await import('./memory.js')).openDatabase(location, options)
+  return (await import('./memory.js')).openDatabase(location, options, manner.caller)
 }

@@ -1,26 +1,34 @@
+import { setImmediate as pause } from 'node:timers/promises'
 import { NotFoundError } from './errors.js'
 import { censusOf } from './failures/census.js'
 import { type CallExplanation, explainFailure, type RuleExplanation } from './failures/explain.js'
-import { forgetRule } from './failures/forget.js'
-import { viewsOf } from './failures/listing.js'
+import { copyOfRule, hideRule } from './failures/forget.js'
+import { listRules } from './failures/listing.js'
 import { type Counts, countsOf } from './failures/report.js'
+import type { Rule } from './failures/rule.js'
 import { RULE_STATUSES, type RuleStatus } from './failures/standing.js'
-import { viewerOf } from './failures/views.js'
+import { ownerAt, viewerOf } from './failures/views.js'
 import { fixSentence } from './failures/wording.js'
-import { writeAs } from './governance/authority.js'
+import { requireRank } from './governance/authority.js'
 import type { Known } from './governance/checkpoints.js'
 import { GATE_COUNTS, SETTINGS } from './governance/gate.js'
 import { type Core, scopesInReach } from './governance/learner.js'
+import { erase } from './governance/pending-work.js'
+import type { Erasure } from './governance/rebuild.js'
 import { addCounts, gateCounts } from './governance/sources.js'
 import type { Dossier } from './knowledge/dossier.js'
 import type { Forgotten } from './knowledge/forget/forget.js'
 import { countKnowledge, explainKnowledge, type KnowledgeExplanation } from './knowledge/index.js'
 import { optionalName } from './ledger/intake.js'
-import { type Named, viewOf as reflexViewOf } from './reflexes/explain.js'
-import { countReflexes, explainReflex, forgetReflex, type ReflexExplanation } from './reflexes/index.js'
+import { meaningOf, type Named, viewOf as reflexViewOf } from './reflexes/explain.js'
+import { erasureOfMeaning, hasMeaning } from './reflexes/forget.js'
+import { countReflexes, explainReflex, type ReflexExplanation } from './reflexes/index.js'
 import type { ScopeData } from './store/scope-data.js'
+import type { Store } from './store/store.js'
 
 // What spans all three learners.
+
+const PAGE = 200
 
 export type Explanation = RuleExplanation | CallExplanation | KnowledgeExplanation | ReflexExplanation
 
@@ -93,35 +101,69 @@ export function status(core: Core): Promise<MemoryStatus> {
   })
 }
 
-/** What a scope knows, in short, for comparing one state with another. */
-export async function contentsOf(data: ScopeData): Promise<Known[]> {
+/** What a scope knows, in short, for comparing one state with another. It lets other work run between its pages. */
+export async function contentsOf(store: Store, scope: string): Promise<Known[]> {
+  const read = <T>(work: (data: ScopeData) => Promise<T>): Promise<T> =>
+    pause().then(() => store.read(async (access) => work(await access.scope(scope))))
+  const viewer = ownerAt(new Date().toISOString())
   const known: Known[] = []
-  for await (const { id, status, claim, fix } of viewsOf(data, new Date().toISOString())) {
-    if (status !== 'retired') known.push({ id, kind: 'rule', text: claim })
-    if (status !== 'retired' && fix) known.push({ id, kind: 'fix', text: `${claim}. ${fixSentence(fix)}` })
+  for (let after: string | undefined, isLeft = true; isLeft; ) {
+    const rules = await read((data) => listRules([data], { limit: PAGE, after }, viewer))
+    for (const { id, status, claim, fix, failures, lastAt } of rules) {
+      if (status !== 'retired') known.push({ id, kind: 'rule', text: claim })
+      if (status !== 'retired' && fix) known.push({ id, kind: 'fix', text: `${claim}. ${fixSentence(fix)}` })
+      after = [failures, lastAt, id].join('_')
+    }
+    isLeft = rules.length === PAGE
   }
-  for (const { item } of await data.knowledge.list<Dossier>({ status: 'active' }))
+  for (const { item } of await read((data) => data.knowledge.list<Dossier>({ status: 'active' })))
     known.push({ id: item.id, kind: item.kind, text: item.text })
-  for (const { item } of await data.knowledge.list<Dossier>({ status: 'candidate' }))
+  for (const { item } of await read((data) => data.knowledge.list<Dossier>({ status: 'candidate' })))
     known.push({ id: item.id, kind: 'candidate', text: item.text })
-  for (const tally of await data.reflexes.cues.compiled<Named>()) {
-    const { id, pattern, intent } = reflexViewOf(tally, data.scope)
+  for (const tally of await read((data) => data.reflexes.cues.compiled<Named>())) {
+    const { id, pattern, intent } = reflexViewOf(tally, scope)
     known.push({ id, kind: 'reflex', text: `${pattern} → ${intent}` })
   }
   return known
 }
 
-/** Forgets a rule or a reflex. Returns nothing if the id is neither's. */
+/** Forgets a rule or a reflex, with its copies in every scope within reach. Returns nothing if the id is neither's. */
 export async function forgetCompiled(core: Core, id: string): Promise<Forgotten | undefined> {
-  const forgotten = await writeAs(core, 'owner', 'forget', async (access) => {
-    for (const scope of await scopesInReach(core, access)) {
-      const data = await access.scope(scope)
-      if (!(await forgetRule(data, id)) && !(await forgetReflex(core, access, data, id))) continue
-      await core.journal.rebuild(data)
-      return { ids: [id], events: data.events.rewritten }
-    }
-    return undefined
+  requireRank(core, 'owner', 'forget')
+  const copies = await core.store.read(async (access) => {
+    const scopes: ScopeData[] = []
+    for (const scope of await scopesInReach(core, access)) scopes.push(await access.scope(scope))
+    return (await copiesOfRule(scopes, id)) ?? copiesOfReflex(scopes, id)
   })
-  if (forgotten) await core.store.scrub()
-  return forgotten
+  if (!copies) return undefined
+  const { events } = await erase(core, [...copies.keys()], async (data) => copies.get(data.scope)?.hide(data))
+  return { ids: [...new Set([id, ...[...copies.values()].map((copy) => copy.id)])], events }
+}
+
+/** By scope: a copy's id, and how its erasure begins. */
+type Copies = Map<string, { id: string; hide(data: ScopeData): Erasure | Promise<Erasure> }>
+
+async function copiesOfRule(scopes: ScopeData[], id: string): Promise<Copies | undefined> {
+  let original: Rule | undefined
+  for (const data of scopes) original ??= await data.rules.get<Rule>(id)
+  if (!original) return undefined
+  const copies: Copies = new Map()
+  for (const data of scopes) {
+    const rule = await copyOfRule(data, original)
+    if (rule) copies.set(data.scope, { id: rule.id, hide: (locked) => hideRule(locked, rule) })
+  }
+  return copies
+}
+
+async function copiesOfReflex(scopes: ScopeData[], id: string): Promise<Copies | undefined> {
+  for (const home of scopes) {
+    const meaning = await meaningOf(home, id)
+    if (!meaning) continue
+    const copies: Copies = new Map()
+    for (const data of scopes)
+      if (data === home || (await hasMeaning(data, meaning)))
+        copies.set(data.scope, { id, hide: () => erasureOfMeaning(meaning) })
+    return copies
+  }
+  return undefined
 }

@@ -1,27 +1,52 @@
+import type { Eraser, Erasure } from '../governance/rebuild.js'
+import type { LedgerEvent } from '../ledger/events.js'
 import type { ScopeData } from '../store/scope-data.js'
 import { assess } from './assessment.js'
 import { benchOf } from './evidence.js'
 import { featuresWithout } from './features.js'
-import type { Rule } from './rule.js'
+import { lookupKey, type Rule } from './rule.js'
 
-/** Erases the failures behind a rule, and the holds that it made. Returns false if the scope has no such rule. */
-export async function forgetRule(data: ScopeData, id: string): Promise<boolean> {
-  const rule = await data.rules.get<Rule>(id)
-  if (!rule) return false
-  const bench = benchOf(data, featuresWithout())
-  const cited = new Set(rule.history.filter(({ what }) => what === 'failed').map(({ event }) => event))
-  const erased = new Set<number>()
-  for await (const page of data.events.pages()) {
-    for (const event of page) {
-      const taught = event.type === 'call' && (cited.has(event.seq) || (await assess(bench, event)).lesson?.rule === id)
-      const followed =
-        (event.type === 'hold' && event.advice.id === id) || (event.type === 'probe' && event.rule === id)
-      if (taught || followed) erased.add(event.seq)
+interface Target {
+  id: string
+  /** The failures in the rule's history. */
+  cited: number[]
+}
+
+const ALL_FEATURES = featuresWithout()
+
+/** Erases the failures behind a rule, and the holds that it made. */
+export const RULE_ERASER: Eraser<Target> = {
+  name: 'rule',
+  async erase(event, { data, target, until }) {
+    if (event.seq <= until && (await restsOn(data, event, target))) {
       // Every copy of a call goes, or none.
-      if (event.type === 'call' && event.amends !== undefined && (taught || erased.has(event.amends)))
-        erased.add(event.amends).add(event.seq)
-    }
-  }
-  for (const seq of erased) await data.events.rewrite(seq, { type: 'erased' })
-  return true
+      for (let copy: LedgerEvent | undefined = event; copy && copy.type !== 'erased'; copy = await amended(data, copy))
+        await data.events.rewrite(copy.seq, { type: 'erased' })
+    } else if ((await amended(data, event))?.type === 'erased') await data.events.rewrite(event.seq, { type: 'erased' })
+  },
+}
+
+/** A scope's rule about the same thing as `original`. Its id differs, since an id covers the scope. */
+export async function copyOfRule(data: ScopeData, original: Rule): Promise<Rule | undefined> {
+  const subjectOf = ({ part, also, unless, machine }: Rule): string => JSON.stringify([part.key, also, unless, machine])
+  const rules = await data.rules.about<Rule>([lookupKey(original.part)])
+  return rules.find(({ id }) => id === original.id) ?? rules.find((rule) => subjectOf(rule) === subjectOf(original))
+}
+
+/** Stops a rule from answering, and says what to erase of it. */
+export async function hideRule(data: ScopeData, { id, history }: Rule): Promise<Erasure<Target>> {
+  await data.rules.delete(id)
+  const cited = history.filter(({ what }) => what === 'failed').map(({ event }) => event)
+  return { eraser: RULE_ERASER, target: { id, cited } }
+}
+
+async function restsOn(data: ScopeData, event: LedgerEvent, { id, cited }: Target): Promise<boolean> {
+  if (event.type === 'hold') return event.advice.id === id
+  if (event.type === 'probe') return event.rule === id
+  if (event.type !== 'call') return false
+  return cited.includes(event.seq) || (await assess(benchOf(data, ALL_FEATURES), event)).lesson?.rule === id
+}
+
+async function amended(data: ScopeData, event: LedgerEvent): Promise<LedgerEvent | undefined> {
+  return event.type === 'call' && event.amends !== undefined ? data.events.get(event.amends) : undefined
 }

@@ -2,6 +2,7 @@ import { AccessError } from '../errors.js'
 import { ROLES, type Role } from '../ledger/control-events.js'
 import type { Access } from '../store/access.js'
 import type { Core } from './learner.js'
+import { finishWork } from './pending-work.js'
 
 /** Who is asking. */
 export type Authority = Pick<Core, 'source' | 'role' | 'reach'>
@@ -27,7 +28,7 @@ export function requireReach({ source, reach }: Pick<Authority, 'source' | 'reac
     throw new AccessError(`The source ${source} has no access to the scope ${scope}.`)
 }
 
-/** Runs a transaction that takes a rank. */
+/** Runs a transaction that takes a rank, and then any rebuild that it has asked for. */
 export async function writeAs<T>(
   core: Core,
   rank: Rank,
@@ -35,5 +36,9 @@ export async function writeAs<T>(
   work: (access: Access) => Promise<T>,
 ): Promise<T> {
   requireRank(core, rank, action)
-  return core.store.write(work)
+  const [result, scopes] = await core.store.write(
+    async (access) => [await work(access), access.rebuildsRequested] as const,
+  )
+  if (scopes.size > 0) await finishWork(core, scopes)
+  return result
 }

@@ -5,9 +5,11 @@ import type { LedgerEvent } from '../ledger/events.js'
 import { acceptName, acceptTime } from '../ledger/intake.js'
 import type { Access } from '../store/access.js'
 import type { ScopeData } from '../store/scope-data.js'
-import { writeAs } from './authority.js'
+import type { Store } from '../store/store.js'
+import { requireRank, writeAs } from './authority.js'
 import { type Core, scopesInReach } from './learner.js'
 import { MASK_KEY, markersOf, rollbacksInForce } from './mask.js'
+import { withMaskedCopy } from './preview.js'
 
 export interface Checkpoint {
   /** Names may be used again, and then mean the latest. The id always means this one. */
@@ -51,43 +53,45 @@ export interface CheckpointMethods {
   undoRollback(options?: RollbackOptions): Promise<RollbackResult>
 }
 
-/** Carries a preview's result out of its transaction, which is thereby rolled back. */
-class Previewed extends Error {
-  constructor(readonly result: RollbackResult) {
-    super('preview')
-  }
-}
-
 /** One scope's part in a rollback, or in undoing one. */
 type Remasking = { data: ScopeData; event: MaskEvent }
 
 /** A marker, with the scope that it stands in. */
 type Found<Type extends MaskEvent['type']> = { data: ScopeData; marker: LedgerEvent<MaskEvent> & { type: Type } }
 
-export function checkpointMethods(core: Core, contentsOf: (data: ScopeData) => Promise<Known[]>): CheckpointMethods {
-  const change = (
-    preview: boolean,
-    plan: (scopes: ScopeData[]) => Promise<[checkpoint: string, Remasking[]]>,
-  ): Promise<RollbackResult> =>
-    writeAs(core, 'owner', 'roll back', async (access) => {
-      const [checkpoint, steps] = await plan(await inReach(core, access))
-      const result: RollbackResult = {
-        scopes: steps.map(({ data }) => data.scope),
-        checkpoint,
-        applied: !preview,
-        removed: [],
-        restored: [],
-      }
-      for (const { data, event } of steps) {
-        const before = await contentsOf(data)
-        await core.journal.remask(data, event)
-        const after = await contentsOf(data)
-        result.removed = result.removed.concat(without(before, after))
-        result.restored = result.restored.concat(without(after, before))
-      }
-      if (preview) throw new Previewed(result)
-      return result
-    }).catch((error: unknown) => (error instanceof Previewed ? error.result : Promise.reject(error)))
+type Plan = (scopes: ScopeData[]) => Promise<[checkpoint: string, Remasking[]]>
+
+export function checkpointMethods(
+  core: Core,
+  contentsOf: (store: Store, scope: string) => Promise<Known[]>,
+): CheckpointMethods {
+  async function change(preview: boolean, plan: Plan): Promise<RollbackResult> {
+    requireRank(core, 'owner', 'roll back')
+    const planned = async (access: Access): ReturnType<Plan> => plan(await inReach(core, access))
+    let [checkpoint, steps] = await core.store.read(planned)
+    const before = new Map<string, Known[]>()
+    for (const { data } of steps) before.set(data.scope, await contentsOf(core.store, data.scope))
+    if (!preview) {
+      // Planned again under the lock, since a scope or another rollback may have begun meanwhile.
+      ;[checkpoint, steps] = await writeAs(core, 'owner', 'roll back', async (access) => {
+        const locked = await planned(access)
+        for (const { data, event } of locked[1]) await core.journal.remask(data, event)
+        return locked
+      })
+    }
+    const result: RollbackResult = { scopes: [], checkpoint, applied: !preview, removed: [], restored: [] }
+    for (const { data, event } of steps) {
+      const look = (store: Store): Promise<Known[]> => contentsOf(store, data.scope)
+      const [was = [], is] = [
+        before.get(data.scope),
+        await (preview ? withMaskedCopy(core, data.scope, event, look) : look(core.store)),
+      ]
+      result.scopes.push(data.scope)
+      result.removed = result.removed.concat(without(was, is))
+      result.restored = result.restored.concat(without(is, was))
+    }
+    return result
+  }
 
   return {
     checkpoint: (name) =>

@@ -4,12 +4,15 @@ import { rowsOf } from '../../test/support/contents.js'
 import { control, learnedBy, play, teaching } from '../../test/support/histories.js'
 import { openMemory, runs, sharedStore } from '../../test/support/memory.js'
 
-/** The failure learner's and the gate's rows, byte for byte. */
-const derivedRows = (store: string) =>
-  rowsOf(
+/** The failure learner's and the gate's rows, byte for byte, but for the generation in their scope. */
+async function derivedRows(store: string) {
+  const tables = ['rules', 'rule_changes', 'documents']
+  const rows = await rowsOf(
     store,
-    ['rules', 'rule_changes', 'documents'].map((table) => `SELECT * FROM ${table} ORDER BY 1, 2, 3`),
+    tables.map((table) => `SELECT * FROM ${table} ORDER BY 2, 3, 1`),
   )
+  return JSON.stringify(rows, (column, value) => (column === 'scope' ? undefined : value), 1)
+}
 
 it('rebuilds exactly the state that was derived event by event, whatever happened', async () => {
   const step = fc.oneof({ weight: 4, arbitrary: teaching }, { weight: 1, arbitrary: control })

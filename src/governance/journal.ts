@@ -2,11 +2,12 @@ import { CONTROL_SCOPE, type MaskEvent } from '../ledger/control-events.js'
 import { digest } from '../ledger/digest.js'
 import { type CallEvent, type EventBody, type LedgerEvent, LOCAL_SOURCE, type NewEvent } from '../ledger/events.js'
 import type { Access } from '../store/access.js'
+import { DERIVED_VERSION } from '../store/generations.js'
 import type { ScopeData } from '../store/scope-data.js'
-import type { Store } from '../store/store.js'
 import { foldDelivery } from './deliveries.js'
 import { admission, foldGate, GATE_COUNTS, isTrusted } from './gate.js'
 import { currentMask, MASK_KEY } from './mask.js'
+import { type Eraser, isStale, requestRebuild } from './rebuild.js'
 import { foldTokens } from './token-shelf.js'
 import { isModel, isPinned } from './trust.js'
 
@@ -34,6 +35,7 @@ export class Journal {
     folds: readonly Fold[],
     /** Blanks out words that the scope has forgotten. */
     private readonly sieve: <Value>(data: ScopeData, value: Value) => Promise<Value>,
+    readonly erasers: readonly Eraser[],
   ) {
     this.folds = [foldGate, foldDelivery, foldTokens, ...folds]
   }
@@ -51,10 +53,10 @@ export class Journal {
     return appended
   }
 
-  /** Appends an event that changes which of the earlier ones count, and derives the scope afresh. */
+  /** Appends an event that changes which of the earlier ones count, and asks for a rebuild. */
   async remask(data: ScopeData, event: MaskEvent): Promise<void> {
     await this.append(data, { ...event, at: new Date().toISOString(), source: LOCAL_SOURCE }, MASK_KEY)
-    await this.rebuild(data)
+    await requestRebuild(data)
   }
 
   /** Raises a source's trust. */
@@ -95,35 +97,28 @@ export class Journal {
     for (const scope of await access.scopes()) {
       const data = await access.scope(scope)
       const { admitted, frozen } = await data.documents.get(GATE_COUNTS, subject)
-      // What is rolled back is not counted, yet could return.
+      // What is rolled back, or is just being admitted, is not counted, yet could return.
       const mayHaveTaught =
-        admitted + frozen > 0 || (await data.events.withKey(MASK_KEY)).some(({ type }) => type === 'rollback')
+        admitted + frozen > 0 ||
+        (await isStale(data)) ||
+        (await data.events.withKey(MASK_KEY)).some(({ type }) => type === 'rollback')
       if (mayHaveTaught) await this.remask(data, { type: 'withdraw', subject })
     }
   }
 
-  /** Derives a scope's state afresh, and returns the number of events. */
-  async rebuild(data: ScopeData): Promise<number> {
-    await data.clearDerived()
+  /** Derives a scope afresh within one transaction. For the control scope, and for a store that nobody uses yet. */
+  async rebuildInPlace(data: ScopeData): Promise<void> {
+    for await (const _batch of data.deleteDerived());
     const mask = await currentMask(data)
-    let events = 0
     for await (const page of data.events.pages()) {
       for (const event of page.flatMap((each) => mask(each) ?? [])) await this.fold(data, event)
       await data.flush()
-      events += page.length
     }
-    return events
+    await data.saveState({ live: data.generation, version: DERIVED_VERSION })
   }
 
-  /** Rebuilds scopes, each in a transaction of its own, and the store's trust with them. */
-  async rebuildEach(store: Store, scopes: string[]): Promise<{ scopes: number; events: number }> {
-    let events = 0
-    for (const scope of [CONTROL_SCOPE, ...scopes])
-      events += await store.write(async (access) => this.rebuild(await access.scope(scope)))
-    return { scopes: scopes.length, events }
-  }
-
-  private async fold(data: ScopeData, event: LedgerEvent): Promise<Testimony[]> {
+  /** Hands an event to every learner. */
+  async fold(data: ScopeData, event: LedgerEvent): Promise<Testimony[]> {
     const testimonies: Testimony[] = []
     for (const fold of this.folds) {
       const shown = await fold(data, event)

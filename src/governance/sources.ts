@@ -6,6 +6,7 @@ import type { Access } from '../store/access.js'
 import { writeAs } from './authority.js'
 import { evidenceAbout, GATE_COUNTS, type GateCounts, isTrusted, SETTINGS, STANDINGS, trustOf } from './gate.js'
 import { type Core, scopesInReach } from './learner.js'
+import { isStale } from './rebuild.js'
 import { amendPolicy, isPinned, type Trust } from './trust.js'
 
 /** A source, its trust, and what became of its events. */
@@ -44,7 +45,7 @@ export function trustMethods(core: Core): TrustMethods {
       writeAs(core, 'administrator', 'change trust', (access) => report(core, access, name(source), verdict)),
     list: () => core.store.read((access) => listSources(core, access)),
     show: async (source) => core.store.read((access) => showSource(core, access, name(source))),
-    admit: (source) => writeAs(core, 'administrator', 'admit a source', (access) => admit(core, access, name(source))),
+    admit: async (source) => admit(core, name(source)),
     async policy(changes = {}) {
       const { policy } = await core.store.read((access) => access.control.get(SETTINGS))
       const unchanged = JSON.stringify(amendPolicy(policy, changes)) === JSON.stringify(policy)
@@ -109,18 +110,27 @@ async function report({ journal }: Core, access: Access, source: string, verdict
   return trustOf(access.control, source)
 }
 
-async function admit(core: Core, access: Access, subject: string): Promise<{ admitted: number }> {
-  if ((await access.control.get(SETTINGS)).frozen)
-    throw new InputError('The memory is frozen, so nothing can be admitted. Resume it first.')
-  let admitted = 0
-  for (const scope of await scopesInReach(core, access)) {
-    const data = await access.scope(scope)
-    const before = { ...(await data.documents.get(GATE_COUNTS, subject)) }
-    if (before.untrusted === 0) continue
-    await core.journal.remask(data, { type: 'admit', subject })
-    admitted += (await data.documents.get(GATE_COUNTS, subject)).admitted - before.admitted
-  }
-  return { admitted }
+async function admit(core: Core, subject: string): Promise<{ admitted: number }> {
+  const before = await writeAs(core, 'administrator', 'admit a source', async (access) => {
+    if ((await access.control.get(SETTINGS)).frozen)
+      throw new InputError('The memory is frozen, so nothing can be admitted. Resume it first.')
+    const counts = new Map<string, number>()
+    for (const scope of await scopesInReach(core, access)) {
+      const data = await access.scope(scope)
+      const { admitted, untrusted } = await data.documents.peek(GATE_COUNTS, subject)
+      // A withdrawal that is under way does not show in the counts yet.
+      if (untrusted === 0 && !(admitted > 0 && (await isStale(data)))) continue
+      await core.journal.remask(data, { type: 'admit', subject })
+      counts.set(scope, admitted)
+    }
+    return counts
+  })
+  return core.store.read(async (access) => {
+    let admitted = 0
+    for (const [scope, count] of before)
+      admitted += (await (await access.scope(scope)).documents.peek(GATE_COUNTS, subject)).admitted - count
+    return { admitted }
+  })
 }
 
 async function setPolicy(core: Core, access: Access, changes: Partial<TrustPolicy>): Promise<TrustPolicy> {

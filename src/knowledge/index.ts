@@ -16,6 +16,7 @@ import type { KnownItem } from './types.js'
 
 export { knowledgeObjection } from './enforce/objection.js'
 export { foldKnowledge } from './fold.js'
+export { KNOWLEDGE_ERASER } from './forget/erase.js'
 export { withoutForgotten } from './forget/graveyard.js'
 export { absorbTurns } from './intake/ingest.js'
 export { countKnowledge, explainKnowledge, type KnowledgeExplanation } from './queries.js'
@@ -58,7 +59,7 @@ export function knowledgeMethods(core: Core): KnowledgeMethods {
     background: (id) => backgroundOf(core, id),
     recall: (query, options) => recall(core, query, options),
     context: (prompt) => contextFor(core, prompt),
-    forget: (id) => forget(core, id),
+    forget: (id) => forget(core, String(id)),
     embed: () => embedAll(core),
     runs: runMethods(core),
     extraction: extractionMethods(core),

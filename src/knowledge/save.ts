@@ -17,6 +17,13 @@ export async function save(data: ScopeData, dossier: Dossier, change?: () => voi
   if (after.status === 'active') await enact(data, after, dossier.seq)
 }
 
+/** Takes an item out of the scope's knowledge. */
+export async function discard(data: ScopeData, dossier: Dossier): Promise<void> {
+  const item = itemOf(dossier, data.scope)
+  if (item.status === 'active') await withdraw(data, item)
+  await data.knowledge.delete(item.id)
+}
+
 function effectOf({ status, text, bindings }: KnownItem): string {
   return status === 'active' ? JSON.stringify([text, bindings]) : ''
 }

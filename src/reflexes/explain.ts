@@ -4,9 +4,11 @@ import { seqOf } from '../ledger/event-id.js'
 import type { EventHeader, LedgerEvent } from '../ledger/events.js'
 import type { ExampleEvent, Reply } from '../ledger/reflex-events.js'
 import type { ScopeData } from '../store/scope-data.js'
-import { isPhraseKey } from './cues.js'
+import { isPhraseKey, phraseCue } from './cues.js'
 import type { Compiled } from './decide.js'
 import { type Example, examplesWith, replyOf } from './examples.js'
+import { hiddenIntents, type Meaning } from './forget.js'
+import { read } from './language/read.js'
 import { replyFor } from './respond.js'
 import { countOf, recordOf, totalOf } from './tally.js'
 
@@ -62,7 +64,8 @@ export async function explainReflex(
   { sees }: { sees: Visibility },
 ): Promise<ReflexExplanation | undefined> {
   const event = await exampleEvent(data, id)
-  if (event && sees(event)) {
+  const isHidden = await hiddenIntents(data)
+  if (event && sees(event) && !isHidden(event.intent)) {
     const { scope, at, source, text, intent } = event
     const seen = (await currentMask(data))(event)
     const barred = seen ? seen.barred : 'rolled back'
@@ -71,6 +74,7 @@ export async function explainReflex(
   const tally = await data.reflexes.cues.withId<Named>(id)
   if (!tally) return undefined
   const view = viewOf(tally, data.scope)
+  if (isHidden(view.intent)) return undefined
   const examples = (await examplesWith(data, tally.cue, view.against > 0 ? undefined : view.intent)).filter(sees)
   return {
     kind: 'reflex',
@@ -82,8 +86,16 @@ export async function explainReflex(
   }
 }
 
+/** What the reflex or the example with this id says. */
+export async function meaningOf(data: ScopeData, id: string): Promise<Meaning | undefined> {
+  const example = await exampleEvent(data, id)
+  if (example) return { cue: phraseCue(read(example.text)).key, intent: example.intent }
+  const tally = await data.reflexes.cues.withId<Named>(id)
+  return tally && { cue: tally.cue, intent: viewOf(tally, data.scope).intent }
+}
+
 /** The example with this id, unless it was forgotten. */
-export async function exampleEvent(data: ScopeData, id: string): Promise<LedgerEvent<ExampleEvent> | undefined> {
+async function exampleEvent(data: ScopeData, id: string): Promise<LedgerEvent<ExampleEvent> | undefined> {
   const seq = seqOf(id, data.scope)
   const event = seq === undefined ? undefined : await data.events.get(seq)
   return event?.type === 'example' && !event.erased ? event : undefined

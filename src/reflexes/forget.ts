@@ -1,40 +1,50 @@
-import type { Core } from '../governance/learner.js'
+import { type Eraser, type Erasure, pendingTargets } from '../governance/rebuild.js'
+import { digest } from '../ledger/digest.js'
 import { LOCAL_SOURCE } from '../ledger/events.js'
 import type { ExampleEvent, FeedbackEvent } from '../ledger/reflex-events.js'
-import type { Access } from '../store/access.js'
 import type { ScopeData } from '../store/scope-data.js'
 import { cueKeys, phraseCue } from './cues.js'
-import { claimOf } from './examples.js'
-import { exampleEvent, type Named, viewOf } from './explain.js'
+import { claimOf, TOMBSTONES } from './examples.js'
 import { read } from './language/read.js'
+import { countOf, type Tally } from './tally.js'
+
+/** What a reflex or an example says: that a cue means an intent. */
+export interface Meaning {
+  cue: string
+  intent: string
+}
 
 /**
  * Erases the examples behind a reflex, or one example with its repeats, and the feedback that quotes them. Those that
- * are barred or rolled back go too, since they could return. The caller rebuilds the scope.
+ * are barred or rolled back go too, since they could return. Its target holds hashes of the cue and the intent.
  */
-export async function forgetReflex(core: Core, _access: Access, data: ScopeData, id: string): Promise<boolean> {
-  const target = await targetOf(data, id)
-  if (!target) return false
-  const tombstones = new Set<string>()
-  for await (const page of data.events.pages()) {
-    for (const event of page) {
-      if ((event.type !== 'example' && event.type !== 'feedback') || event.intent !== target.intent) continue
-      const reading = read(event.text)
-      if (!cueKeys(reading).includes(target.cue)) continue
-      tombstones.add(claimOf(phraseCue(reading).key, event.intent))
-      await data.events.rewrite(event.seq, erased(event))
-    }
-  }
-  const at = new Date().toISOString()
-  await core.journal.append(data, { type: 'forget-example', at, source: LOCAL_SOURCE, tombstones: [...tombstones] })
-  return true
+export const REFLEX_ERASER: Eraser<Meaning> = {
+  name: 'reflex',
+  async erase(event, { data, journal, target }) {
+    if ((event.type !== 'example' && event.type !== 'feedback') || digest(event.intent) !== target.intent) return
+    const reading = read(event.text)
+    if (!cueKeys(reading).some((cue) => digest(cue) === target.cue)) return
+    await data.events.rewrite(event.seq, erased(event))
+    const tombstone = claimOf(phraseCue(reading).key, event.intent)
+    if ((await data.documents.peek(TOMBSTONES, tombstone)).forgotten) return
+    const at = new Date().toISOString()
+    await journal.append(data, { type: 'forget-example', at, source: LOCAL_SOURCE, tombstones: [tombstone] })
+  },
 }
 
-async function targetOf(data: ScopeData, id: string): Promise<{ cue: string; intent: string } | undefined> {
-  const example = await exampleEvent(data, id)
-  if (example) return { cue: phraseCue(read(example.text)).key, intent: example.intent }
-  const tally = await data.reflexes.cues.withId<Named>(id)
-  return tally && { cue: tally.cue, intent: viewOf(tally, data.scope).intent }
+/** Whether a scope has been taught the same. */
+export async function hasMeaning(data: ScopeData, { cue, intent }: Meaning): Promise<boolean> {
+  return countOf((await data.reflexes.cues.get<Tally>([cue])).get(cue), intent) > 0
+}
+
+export function erasureOfMeaning({ cue, intent }: Meaning): Erasure<Meaning> {
+  return { eraser: REFLEX_ERASER, target: { cue: digest(cue), intent: digest(intent) } }
+}
+
+/** Any reflex of an intent may rest on the examples being erased, so none is used or shown until that is done. */
+export async function hiddenIntents(data: ScopeData): Promise<(intent: string) => boolean> {
+  const targets = await pendingTargets(data, REFLEX_ERASER)
+  return (intent) => targets.some((target) => target.intent === digest(intent))
 }
 
 function erased(event: ExampleEvent | FeedbackEvent): ExampleEvent | FeedbackEvent {

@@ -12,7 +12,7 @@ import { bootstrap, type Taught, teach, teachAll } from './teach.js'
 
 export { explainReflex, type ReflexExplanation } from './explain.js'
 export { foldReflexes } from './fold.js'
-export { forgetReflex } from './forget.js'
+export { REFLEX_ERASER } from './forget.js'
 export type { ReflexQuery } from './listing.js'
 
 export interface ReflexMethods {

@@ -1,6 +1,7 @@
 import { InputError } from '../errors.js'
 import { type Core, scopesInView } from '../governance/learner.js'
 import { type Named, type ReflexView, viewOf } from './explain.js'
+import { hiddenIntents } from './forget.js'
 
 export interface ReflexQuery {
   intent?: string
@@ -34,8 +35,11 @@ export async function listReflexes(core: Core, query: ReflexQuery = {}): Promise
   return core.store.read(async (access) => {
     const views: ReflexView[] = []
     for (const scope of await scopesInView(core, access, query.all)) {
-      for (const tally of await (await access.scope(scope)).reflexes.cues.compiled<Named>()) {
-        views.push(viewOf(tally, scope))
+      const data = await access.scope(scope)
+      const isHidden = await hiddenIntents(data)
+      for (const tally of await data.reflexes.cues.compiled<Named>()) {
+        const view = viewOf(tally, scope)
+        if (!isHidden(view.intent)) views.push(view)
       }
     }
     const found = views.filter(isWanted)

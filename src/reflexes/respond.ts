@@ -4,6 +4,7 @@ import type { Reply } from '../ledger/reflex-events.js'
 import type { ScopeData } from '../store/scope-data.js'
 import { decide, requestOf } from './decide.js'
 import { type Example, hasReply, replyOf } from './examples.js'
+import { hiddenIntents } from './forget.js'
 import { acceptRequest } from './intake.js'
 import type { Entity } from './language/entities.js'
 import { type Reading, read } from './language/read.js'
@@ -29,7 +30,7 @@ export async function respond(core: Core, text: string): Promise<Answer | undefi
     const data = await access.scope(core.locate().scope)
     const tallies = await data.reflexes.cues.get<Tally>(request.keys)
     const reflex = decide(request, tallies)
-    if (!reflex) return undefined
+    if (!reflex || (await hiddenIntents(data))(reflex.intent)) return undefined
     const { id, intent, pattern } = reflex
     const reply = await replyFor(data, intent, tallies.has(request.phraseKey) ? request.phraseKey : undefined, request)
     return { intent, ...reply, id, pattern, entities: request.entities }

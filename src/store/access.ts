@@ -1,12 +1,20 @@
 import { CONTROL_SCOPE } from '../ledger/control-events.js'
 import { Interrupted, type Link, run } from './backend.js'
 import type { Documents } from './documents.js'
+import { generationOf, unfinishedScopes } from './generations.js'
 import { Readings } from './readings.js'
 import { ScopeData } from './scope-data.js'
+import { requestScrub } from './scrub.js'
+import { cacheOf } from './sqlite-cache.js'
+
+/** A server may be asked about any number of scopes. */
+const MAX_REMEMBERED = 5000
 
 /** The store, for the length of one read or one transaction. */
 export class Access {
   readonly readings: Readings
+  /** The scopes that this transaction has asked to have rebuilt. */
+  readonly rebuildsRequested = new Set<string>()
   private readonly opened = new Map<string, ScopeData>()
   private readonly locked = new Set<string>()
   /** The scopes that there were when they were first listed. */
@@ -17,6 +25,8 @@ export class Access {
   constructor(
     private readonly link: Link,
     private readonly writes: boolean,
+    /** Each scope's live generation, as last seen. A read starts from this, and checks it at its end. */
+    private readonly lastLive: Map<string, number>,
   ) {
     this.readings = new Readings(link)
   }
@@ -33,7 +43,27 @@ export class Access {
       this.locked.add(scope)
       if (scope === CONTROL_SCOPE) this.controlSeq ??= await this.open(scope).events.lastSeq()
     }
-    return this.open(scope)
+    if (this.opened.has(scope) || scope === CONTROL_SCOPE) return this.open(scope)
+    return this.open(scope, (this.writes ? undefined : this.lastLive.get(scope)) ?? (await this.liveOf(scope)))
+  }
+
+  /** The last step of a read. If a rebuild has replaced a generation that it used, it may have missed rows. */
+  async wasOvertaken(): Promise<boolean> {
+    cacheOf(this.link)?.doubt()
+    let moved = false
+    for (const { scope, generation } of this.opened.values())
+      if (scope !== CONTROL_SCOPE && generation !== (await this.liveOf(scope))) moved = true
+    return moved
+  }
+
+  /** The scopes, the control scope among them, that are outdated or have work pending. */
+  unfinishedScopes(): Promise<string[]> {
+    return unfinishedScopes(this.link)
+  }
+
+  /** Notes that what has been deleted so far is to be cleared out of the store's files. */
+  requestScrub(): Promise<void> {
+    return requestScrub(this.link)
   }
 
   /** Every scope that has an event. */
@@ -65,8 +95,15 @@ export class Access {
     if (this.listed?.every(isLocked) && !(await this.scopes()).every(isLocked)) throw new Interrupted('contended')
   }
 
-  private open(scope: string): ScopeData {
-    const data = this.opened.get(scope) ?? new ScopeData(this.link, scope, this)
+  private async liveOf(scope: string): Promise<number> {
+    const { live } = await generationOf(this.link, scope)
+    if (this.lastLive.size >= MAX_REMEMBERED) this.lastLive.clear()
+    this.lastLive.set(scope, live)
+    return live
+  }
+
+  private open(scope: string, generation = 0): ScopeData {
+    const data = this.opened.get(scope) ?? new ScopeData(this.link, scope, this, generation)
     this.opened.set(scope, data)
     return data
   }

@@ -1,5 +1,6 @@
 import type { Compilable, DatabaseConnection, Driver, Kysely, TransactionSettings } from 'kysely'
 import type { Tables } from './schema.js'
+import type { Scrubber } from './scrub.js'
 
 /** All that differs between databases. The queries themselves are written once. */
 export interface Backend {
@@ -8,6 +9,8 @@ export interface Backend {
   /** The store's own machine, which its events do not name. */
   readonly home: string
   readonly dialect: 'sqlite' | 'postgres'
+  /** How long to wait for another process. */
+  readonly patienceMs: number
   /** Builds queries; it runs none. */
   readonly builder: Kysely<Tables>
   readonly driver: StoreDriver
@@ -23,8 +26,10 @@ export interface Backend {
   version(link: Link): Promise<number>
   setVersion(link: Link, version: number): Promise<void>
   bytes(link: Link): Promise<number>
-  /** Leaves no trace of deleted or overwritten rows. It runs outside any transaction. */
-  scrub(link: Link): Promise<void>
+  /** Writes every table anew while writers wait, which leaves no trace of old rows. It runs outside any transaction. */
+  rewrite(link: Link): Promise<void>
+  /** The same in short steps. */
+  scrubber(): Promise<Scrubber>
   /** A driver's error as one that names the store and the cause; any other error as it is. */
   explain(error: unknown): unknown
 }

@@ -2,6 +2,7 @@ import type { Link } from './backend.js'
 import { prepare } from './prepare.js'
 import type { Tables } from './schema.js'
 import { amend, cacheOf } from './sqlite-cache.js'
+import { KEPT_SHELVES } from './upkeep-shelves.js'
 
 /** A kind of document, and what one holds before anything is written to it. */
 export interface Shelf<Document> {
@@ -62,6 +63,7 @@ export class Documents {
   constructor(
     private readonly link: Link,
     private readonly scope: string,
+    private readonly generationKey: string,
   ) {}
 
   async get<Document>(shelf: Shelf<Document>, id = ''): Promise<Document> {
@@ -79,12 +81,18 @@ export class Documents {
     return this.glimpse(shelf, id) ?? sharedOf(await this.fetch(shelf, id))
   }
 
-  /** Peeks at documents of two shelves in one round trip. */
+  /** Peeks at documents of two derived shelves in one round trip. */
   async peekBoth<A, B>(shelf: Shelf<A>, id: string, shelf2: Shelf<B>, id2 = ''): Promise<[Readonly<A>, Readonly<B>]> {
     const first = this.glimpse(shelf, id)
     const second = this.glimpse(shelf2, id2)
     if (first && second) return [first, second]
-    const rows = await selectTwo(this.link, { scope: this.scope, shelf: shelf.name, id, shelf2: shelf2.name, id2 })
+    const rows = await selectTwo(this.link, {
+      scope: this.generationKey,
+      shelf: shelf.name,
+      id,
+      shelf2: shelf2.name,
+      id2,
+    })
     const textOf = ({ name }: Shelf<unknown>): string | undefined => rows.find((row) => row.shelf === name)?.body
     return [
       first ?? sharedOf(this.remember(shelf, id, textOf(shelf))),
@@ -94,7 +102,7 @@ export class Documents {
 
   /** Every document of a shelf that has been written, by id. Changes to these are not saved. */
   async all<Document>(shelf: Shelf<Document>): Promise<Map<string, Document>> {
-    const rows = await selectShelf(this.link, { scope: this.scope, shelf: shelf.name })
+    const rows = await selectShelf(this.link, { scope: this.ownerOf(shelf), shelf: shelf.name })
     return new Map(rows.map(({ id, body }) => [id, JSON.parse(body)]))
   }
 
@@ -104,7 +112,9 @@ export class Documents {
       const body = JSON.stringify(document)
       if (body === stored.text) continue
       const write = body === emptyText(shelf) ? remove : upsert
-      await amend(this.link, 'documents', () => write(this.link, { scope: this.scope, shelf: shelf.name, id, body }))
+      await amend(this.link, 'documents', () =>
+        write(this.link, { scope: this.ownerOf(shelf), shelf: shelf.name, id, body }),
+      )
       this.remember(shelf, id, body)
     }
     this.open.clear()
@@ -120,7 +130,7 @@ export class Documents {
   }
 
   private async fetch(shelf: Shelf<unknown>, id: string): Promise<Stored> {
-    const [row] = await select(this.link, { scope: this.scope, shelf: shelf.name, id })
+    const [row] = await select(this.link, { scope: this.ownerOf(shelf), shelf: shelf.name, id })
     return this.remember(shelf, id, row?.body)
   }
 
@@ -137,9 +147,14 @@ export class Documents {
     return this.fetched
   }
 
-  /** No scope has a NUL in it. */
-  private keyOf({ name }: Shelf<unknown>, id: string): string {
-    return `${this.scope}\0${name}\0${id}`
+  /** Notes on the ledger's upkeep belong to no generation. */
+  private ownerOf({ name }: Shelf<unknown>): string {
+    return KEPT_SHELVES.includes(name) ? this.scope : this.generationKey
+  }
+
+  /** No scope has a NUL in it, and no shelf is named like a generation. */
+  private keyOf(shelf: Shelf<unknown>, id: string): string {
+    return `${this.ownerOf(shelf)}\0${shelf.name}\0${id}`
   }
 }
 

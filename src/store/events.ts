@@ -1,5 +1,6 @@
 import type { EventBody, LedgerEvent, NewEvent, StoredCall } from '../ledger/events.js'
 import type { Link } from './backend.js'
+import { DERIVED_VERSION, saveGeneration } from './generations.js'
 import { eventOf } from './ledger-rows.js'
 import { prepare } from './prepare.js'
 import type { Tables } from './schema.js'
@@ -61,7 +62,7 @@ const later = prepare<At & { at: string; like: string; among: number; limit: num
 
 /** One scope's ledger. */
 export class Events {
-  /** How many events this transaction has rewritten. */
+  /** How many events have been rewritten since the last flush. */
   rewritten = 0
   private last: number | undefined
 
@@ -80,7 +81,10 @@ export class Events {
   async append<Body extends EventBody>(event: NewEvent<Body>, key: string | null = null): Promise<LedgerEvent<Body>> {
     const { link, scope } = this
     const seq = (this.last ?? (await this.lastSeq())) + 1
-    if (seq === 1) await insertScope(link, { scope })
+    if (seq === 1) {
+      await insertScope(link, { scope })
+      await saveGeneration(link, scope, { live: 0, version: DERIVED_VERSION })
+    }
     const { at, source, type, ...body } = event
     await amend(link, 'events', () => insert(link, { scope, seq, at, source, type, key, body: JSON.stringify(body) }))
     cacheOf(link)?.of('events').set(scope, seq)

@@ -17,17 +17,20 @@ const MATCH = `SELECT terms.id, terms.seq, terms.terms, best.score
     ORDER BY score DESC, rowid DESC LIMIT ?) AS best
   CROSS JOIN terms ON terms.number = best.rowid WHERE terms.scope = ?`
 
-/** The index, and the triggers that keep it in step with `terms`, whose rows are never updated. */
-const FULL_TEXT = [
-  `CREATE VIRTUAL TABLE terms_index USING fts5(terms, content = terms, content_rowid = number, tokenize = ascii)`,
-  `CREATE TRIGGER terms_added AFTER INSERT ON terms BEGIN
-      INSERT INTO terms_index (rowid, terms) VALUES (new.number, new.terms); END`,
-  `CREATE TRIGGER terms_removed AFTER DELETE ON terms BEGIN
-      INSERT INTO terms_index (terms_index, rowid, terms) VALUES ('delete', old.number, old.terms); END`,
-]
+/** SQLite's index of a table of terms, and the triggers that keep it in step. The rows are never updated. */
+export function fullTextOf(table: string): string[] {
+  const index = `${table}_index`
+  return [
+    `CREATE VIRTUAL TABLE ${index} USING fts5(terms, content = ${table}, content_rowid = number, tokenize = ascii)`,
+    `CREATE TRIGGER ${table}_added AFTER INSERT ON ${table} BEGIN
+      INSERT INTO ${index} (rowid, terms) VALUES (new.number, new.terms); END`,
+    `CREATE TRIGGER ${table}_removed AFTER DELETE ON ${table} BEGIN
+      INSERT INTO ${index} (${index}, rowid, terms) VALUES ('delete', old.number, old.terms); END`,
+  ]
+}
 
 export function fullTextSchema(dialect: Backend['dialect']): Compilable[] {
-  return (dialect === 'sqlite' ? FULL_TEXT : POSTGRES_FULL_TEXT).map((sql) => ({
+  return (dialect === 'sqlite' ? fullTextOf('terms') : POSTGRES_FULL_TEXT).map((sql) => ({
     compile: () => CompiledQuery.raw(sql),
   }))
 }

@@ -12,10 +12,10 @@ type Row = Tables['events']
 const insert = prepare<Tables['turns']>((db, { scope, seq, talk, teaches }) =>
   db.insertInto('turns').values({ scope, seq, talk, teaches }),
 )
-const earlier = prepare<{ scope: string; talk: string; seq: number; limit: number }, Row>((db, values) =>
+const earlier = prepare<{ scope: string; key: string; talk: string; seq: number; limit: number }, Row>((db, values) =>
   turnsOf(db, values).where('turns.seq', '<', values.seq).orderBy('turns.seq', 'desc').limit(values.limit),
 )
-const following = prepare<{ scope: string; talk: string; seq: number; limit: number }, Row>((db, values) =>
+const following = prepare<{ scope: string; key: string; talk: string; seq: number; limit: number }, Row>((db, values) =>
   turnsOf(db, values).where('turns.seq', '>', values.seq).orderBy('turns.seq').limit(values.limit),
 )
 const saidAt = prepare<{ scope: string; at: string; limit: number }, Row>((db, { scope, at, limit }) =>
@@ -38,20 +38,22 @@ export class Turns {
   constructor(
     private readonly link: Link,
     private readonly scope: string,
+    /** Names the scope and the generation. */
+    private readonly key: string,
   ) {}
 
   async add(seq: number, talk: string, teaches: boolean): Promise<void> {
-    await insert(this.link, { scope: this.scope, seq, talk, teaches: Number(teaches) })
+    await insert(this.link, { scope: this.key, seq, talk, teaches: Number(teaches) })
   }
 
   /** The last turns of a conversation before `seq`, oldest first. */
   async before(talk: string, seq: number, limit: number): Promise<StoredTurn[]> {
-    return (await earlier(this.link, { scope: this.scope, talk, seq, limit })).map(turnOf).reverse()
+    return (await earlier(this.link, { scope: this.scope, key: this.key, talk, seq, limit })).map(turnOf).reverse()
   }
 
   /** The turns of a conversation that follow `seq`. */
   async after(talk: string, seq: number, limit: number): Promise<StoredTurn[]> {
-    return (await following(this.link, { scope: this.scope, talk, seq, limit })).map(turnOf)
+    return (await following(this.link, { scope: this.scope, key: this.key, talk, seq, limit })).map(turnOf)
   }
 
   async saidAt(at: string): Promise<StoredTurn[]> {
@@ -64,7 +66,7 @@ export class Turns {
       db
         .selectFrom('turns')
         .select('seq')
-        .where('scope', '=', this.scope)
+        .where('scope', '=', this.key)
         .where('seq', '>=', seq)
         .where('teaches', '=', 1)
         .where(({ not, exists, selectFrom }) =>
@@ -72,7 +74,7 @@ export class Turns {
             exists(
               selectFrom('extractions')
                 .select('extractions.seq')
-                .where('extractions.scope', '=', this.scope)
+                .where('extractions.scope', '=', this.key)
                 .where('extractor', '=', extractor)
                 .whereRef('extractions.seq', '=', 'turns.seq'),
             ),
@@ -88,7 +90,7 @@ export class Turns {
     await run(this.link, (db) =>
       db
         .insertInto('extractions')
-        .values({ scope: this.scope, extractor, seq })
+        .values({ scope: this.key, extractor, seq })
         .onConflict((on) => on.doNothing()),
     )
   }
@@ -96,13 +98,13 @@ export class Turns {
 
 function turnsOf(
   db: Kysely<Tables>,
-  { scope, talk }: { scope: string; talk: string },
+  { scope, key, talk }: { scope: string; key: string; talk: string },
 ): SelectQueryBuilder<Tables, 'turns' | 'events', Row> {
   return db
     .selectFrom('turns')
-    .innerJoin('events', (join) => join.onRef('events.scope', '=', 'turns.scope').onRef('events.seq', '=', 'turns.seq'))
+    .innerJoin('events', (join) => join.on('events.scope', '=', scope).onRef('events.seq', '=', 'turns.seq'))
     .selectAll('events')
-    .where('turns.scope', '=', scope)
+    .where('turns.scope', '=', key)
     .where('talk', '=', talk)
 }
 

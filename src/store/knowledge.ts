@@ -66,10 +66,12 @@ export class KnowledgeRows {
 
   constructor(
     private readonly link: Link,
-    private readonly scope: string,
+    scope: string,
+    /** Names the scope and the generation. */
+    private readonly key: string,
   ) {
-    this.search = new KnowledgeSearch(link, scope)
-    this.turns = new Turns(link, scope)
+    this.search = new KnowledgeSearch(link, key)
+    this.turns = new Turns(link, scope, key)
   }
 
   async get<Item>(id: string): Promise<Item | undefined> {
@@ -78,24 +80,24 @@ export class KnowledgeRows {
 
   /** Those that exist, in the order asked for. */
   async getAll<Item>(ids: readonly string[]): Promise<Item[]> {
-    const rows = new Map((await byIds(this.link, this.scope, ids)).map((row) => [row.id, row]))
+    const rows = new Map((await byIds(this.link, this.key, ids)).map((row) => [row.id, row]))
     return parseBodies(ids.flatMap((id) => rows.get(id) ?? []))
   }
 
   async withGist<Item>(gist: string): Promise<Item | undefined> {
-    return parseBodies<Item>(await byGist(this.link, { scope: this.scope, gist }))[0]
+    return parseBodies<Item>(await byGist(this.link, { scope: this.key, gist }))[0]
   }
 
   /** The active items that are bound to any of these programs. */
   async boundTo<Item>(programs: readonly string[]): Promise<Item[]> {
-    const rows = await byPrograms(this.link, this.scope, await boundPrograms.sift(this.link, this.scope, programs))
+    const rows = await byPrograms(this.link, this.key, await boundPrograms.sift(this.link, this.key, programs))
     return rows.length === 0 ? [] : this.getAll([...new Set(rows.map(({ id }) => id))].sort())
   }
 
   /** The surest first, then the oldest. */
   async list<Item>({ status, kind, limit, offset }: KnowledgeFilter): Promise<Item[]> {
     const rows = await run(this.link, (db) => {
-      let query = db.selectFrom('knowledge').select('body').where('scope', '=', this.scope)
+      let query = db.selectFrom('knowledge').select('body').where('scope', '=', this.key)
       if (status) query = query.where('status', '=', status)
       if (kind) query = query.where('kind', '=', kind)
       if (limit !== undefined) query = query.limit(limit)
@@ -110,35 +112,26 @@ export class KnowledgeRows {
       db
         .selectFrom('knowledge')
         .select(({ fn }) => fn.countAll().as('items'))
-        .where('scope', '=', this.scope)
+        .where('scope', '=', this.key)
         .where('status', '=', status),
     )
     return Number(row?.items ?? 0)
   }
 
   async put(index: KnowledgeIndex, item: object): Promise<void> {
-    await upsert(this.link, { ...index, scope: this.scope, body: JSON.stringify(item) })
+    await upsert(this.link, { ...index, scope: this.key, body: JSON.stringify(item) })
   }
 
   async delete(id: string): Promise<void> {
-    await run(this.link, (db) => db.deleteFrom('knowledge').where('scope', '=', this.scope).where('id', '=', id))
+    await run(this.link, (db) => db.deleteFrom('knowledge').where('scope', '=', this.key).where('id', '=', id))
   }
 
   async bind(id: string, programs: readonly string[]): Promise<void> {
-    const rows = [...new Set(programs)].map((program) => ({ scope: this.scope, program, id }))
+    const rows = [...new Set(programs)].map((program) => ({ scope: this.key, program, id }))
     if (rows.length > 0) await run(this.link, (db) => db.insertInto('bindings').values(rows))
   }
 
   async unbind(id: string): Promise<void> {
-    await run(this.link, (db) => db.deleteFrom('bindings').where('scope', '=', this.scope).where('id', '=', id))
-  }
-
-  /** What the ledger's events of one type say, masked or not. */
-  async eventsOfType(type: 'candidate' | 'review'): Promise<unknown[]> {
-    return parseBodies(
-      await run(this.link, (db) =>
-        db.selectFrom('events').select('body').where('scope', '=', this.scope).where('type', '=', type).orderBy('seq'),
-      ),
-    )
+    await run(this.link, (db) => db.deleteFrom('bindings').where('scope', '=', this.key).where('id', '=', id))
   }
 }

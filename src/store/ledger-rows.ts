@@ -14,6 +14,7 @@ export class LedgerRows {
   constructor(
     private readonly link: Link,
     private readonly scope: string,
+    private readonly generationKey: string,
   ) {}
 
   /** The next rows after one `seq`, up to and including another. */
@@ -22,6 +23,21 @@ export class LedgerRows {
       const rows = db.selectFrom('events').select(COLUMNS).where('scope', '=', this.scope).where('seq', '>', after)
       return (until === undefined ? rows : rows.where('seq', '<=', until)).orderBy('seq').limit(PAGE_ROWS)
     })
+  }
+
+  /** The events of some types between two `seq`s, the second included. No index helps, so keep the range short. */
+  async ofTypes(types: readonly string[], after: number, until: number): Promise<LedgerEvent[]> {
+    const rows = await run(this.link, (db) =>
+      db
+        .selectFrom('events')
+        .select(COLUMNS)
+        .where('scope', '=', this.scope)
+        .where('seq', '>', after)
+        .where('seq', '<=', until)
+        .where('type', 'in', types)
+        .orderBy('seq'),
+    )
+    return rows.map(eventOf)
   }
 
   /** The last `seq` of every scope in the store. It is one query, so all stand for the same instant. */
@@ -71,7 +87,7 @@ export class LedgerRows {
         db
           .selectFrom(table)
           .select('body')
-          .where('scope', '=', this.scope)
+          .where('scope', '=', this.generationKey)
           .where('body', 'like', `%"event":${digits}%`),
       )
       for (const { body } of rows) for (const [, seq] of body.matchAll(/"event":(\d+)/g)) seqs.push(Number(seq))
@@ -81,7 +97,7 @@ export class LedgerRows {
 
   /** Takes a turn out of its conversation, and off the extractors' lists. */
   async unlistTurn(seq: number): Promise<void> {
-    await run(this.link, (db) => db.deleteFrom('turns').where('scope', '=', this.scope).where('seq', '=', seq))
+    await run(this.link, (db) => db.deleteFrom('turns').where('scope', '=', this.generationKey).where('seq', '=', seq))
   }
 }
 

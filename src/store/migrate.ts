@@ -1,14 +1,16 @@
-import type { Compilable, SchemaModule } from 'kysely'
+import type { Compilable, Kysely, SchemaModule } from 'kysely'
 import { InputError } from '../errors.js'
 import { type Backend, type Link, run } from './backend.js'
 import { ledger } from './migrations/001-ledger.js'
 import { knowledge } from './migrations/002-knowledge.js'
 import { reflexes } from './migrations/003-reflexes.js'
+import { generations } from './migrations/004-generations.js'
+import type { Tables } from './schema.js'
 
 /** The statements that take a store from one version to the next. A released migration never changes. */
-type Migration = (schema: SchemaModule, dialect: Backend['dialect']) => Compilable[]
+type Migration = (schema: SchemaModule, dialect: Backend['dialect'], db: Kysely<Tables>) => Compilable[]
 
-const MIGRATIONS: Migration[] = [ledger, knowledge, reflexes]
+const MIGRATIONS: Migration[] = [ledger, knowledge, reflexes, generations]
 
 export const STORE_VERSION = MIGRATIONS.length
 
@@ -28,7 +30,8 @@ export async function migrate(link: Link): Promise<void> {
   if (version === STORE_VERSION) return
   if (version === 0) await backend.create?.(link)
   for (const migration of MIGRATIONS.slice(version)) {
-    for (const statement of migration(backend.builder.schema, backend.dialect)) await run(link, () => statement)
+    for (const statement of migration(backend.builder.schema, backend.dialect, backend.builder))
+      await run(link, () => statement)
   }
   await backend.setVersion(link, STORE_VERSION)
 }

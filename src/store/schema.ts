@@ -1,9 +1,24 @@
 import { KNOWLEDGE_DERIVED, type KnowledgeTables } from './knowledge.js'
 import { REFLEX_DERIVED, type ReflexTables } from './reflexes.js'
 
-/** The tables, as the newest migration leaves them. Every key leads with the scope. Bodies are JSON text. */
+/**
+ * The tables, as the newest migration leaves them. Every key leads with the scope, which in a derived
+ * table also names the generation. Bodies are JSON text.
+ */
 export interface Tables extends KnowledgeTables, ReflexTables {
   scopes: { scope: string }
+  /** Which generation of a scope's derived rows is live, and the work that is pending on it. */
+  generations: { scope: string; live: number; version: number; body: string | null }
+  /** One row. Requests are counted; a scrub covers those made before it started, and has got to a `part` of the store. */
+  scrubs: {
+    id: number
+    requested: number
+    started: number
+    finished: number
+    format: number
+    part: number
+    place: string
+  }
   /** The ledger. Everything below `readings` is derived from it. */
   events: {
     scope: string
@@ -37,5 +52,8 @@ export interface Tables extends KnowledgeTables, ReflexTables {
   documents: { scope: string; shelf: string; id: string; body: string }
 }
 
-/** What a rebuild empties. */
+/** What a rebuild fills anew. */
 export const DERIVED_TABLES = ['rules', 'rule_changes', 'documents', ...KNOWLEDGE_DERIVED, ...REFLEX_DERIVED] as const
+
+/** The tables that may hold what is erased. */
+export const SCRUBBED_TABLES = ['scopes', 'generations', 'events', 'readings', ...DERIVED_TABLES] as const

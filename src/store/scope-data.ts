@@ -1,7 +1,9 @@
+import { sql } from 'kysely'
 import type { Access } from './access.js'
 import { type Link, run } from './backend.js'
 import { Documents } from './documents.js'
 import { Events } from './events.js'
+import { type GenerationState, generationKey, generationOf, saveGeneration } from './generations.js'
 import { KnowledgeRows } from './knowledge.js'
 import { LedgerRows } from './ledger-rows.js'
 import { ReflexRows } from './reflexes.js'
@@ -9,51 +11,84 @@ import { Rules } from './rules.js'
 import { DERIVED_TABLES } from './schema.js'
 import { ERASURES, KEPT_SHELVES } from './upkeep-shelves.js'
 
-/** Everything stored for one scope, as one read or transaction sees it. */
+const DELETED_AT_ONCE = 200
+
+/** One scope's ledger and one generation of what is derived from it, as one read or transaction sees them. */
 export class ScopeData {
-  readonly events: Events
   readonly documents: Documents
   readonly rules: Rules
   readonly knowledge: KnowledgeRows
   readonly reflexes: ReflexRows
-  private erasuresCounted = 0
+  private readonly key: string
 
   constructor(
     private readonly link: Link,
     readonly scope: string,
     /** The rest of the store, in the same read or transaction. */
     readonly access: Access,
+    readonly generation: number,
+    readonly events = new Events(link, scope),
   ) {
-    this.events = new Events(link, scope)
-    this.documents = new Documents(link, scope)
-    this.rules = new Rules(link, scope)
-    this.knowledge = new KnowledgeRows(link, scope)
-    this.reflexes = new ReflexRows(link, scope)
+    this.key = generationKey(scope, generation)
+    this.documents = new Documents(link, scope, this.key)
+    this.rules = new Rules(link, this.key)
+    this.knowledge = new KnowledgeRows(link, scope, this.key)
+    this.reflexes = new ReflexRows(link, this.key)
   }
 
   get rows(): LedgerRows {
-    return new LedgerRows(this.link, this.scope)
+    return new LedgerRows(this.link, this.scope, this.key)
+  }
+
+  /** Another generation of the same scope. The caller flushes what it changes there. */
+  inGeneration(generation: number): ScopeData {
+    return new ScopeData(this.link, this.scope, this.access, generation, this.events)
+  }
+
+  state(): Promise<GenerationState> {
+    return generationOf(this.link, this.scope)
+  }
+
+  saveState(state: GenerationState): Promise<void> {
+    return saveGeneration(this.link, this.scope, state)
   }
 
   /** Writes what was kept back. */
   async flush(): Promise<void> {
-    if (this.events.rewritten > this.erasuresCounted) {
-      ;(await this.documents.get(ERASURES)).count++
-      this.erasuresCounted = this.events.rewritten
+    if (this.events.rewritten > 0) {
+      ;(await this.documents.get(ERASURES)).count += this.events.rewritten
+      this.events.rewritten = 0
     }
     await this.documents.flush()
     await this.reflexes.flush()
   }
 
-  /** Leaves only the ledger, and the notes on its upkeep. */
-  async clearDerived(): Promise<void> {
+  /** Deletes this generation's rows, a batch at each turn. The notes on the ledger's upkeep stay. */
+  async *deleteDerived(): AsyncGenerator<void> {
+    const { link, key } = this
+    const rowId = sql.ref(link.backend.dialect === 'sqlite' ? 'scope' : 'ctid')
     await this.flush()
     for (const table of DERIVED_TABLES) {
-      await run(this.link, (db) =>
-        table === 'documents'
-          ? db.deleteFrom('documents').where('scope', '=', this.scope).where('shelf', 'not in', KEPT_SHELVES)
-          : db.deleteFrom(table).where('scope', '=', this.scope),
-      )
+      const isKept = table === 'documents' ? sql<boolean>`shelf in (${sql.join(KEPT_SHELVES)})` : sql<boolean>`false`
+      const batch = link.backend.builder
+        .selectFrom(table)
+        .select(rowId.as('id'))
+        .where('scope', '=', key)
+        .where(({ not }) => not(isKept))
+        .limit(DELETED_AT_ONCE)
+      while ((await run(link, () => batch)).length > 0) {
+        await run(link, (db) =>
+          // PostgreSQL's `delete` takes no limit.
+          link.backend.dialect === 'postgres'
+            ? db.deleteFrom(table).where(sql<boolean>`ctid = any(array${batch})`)
+            : db
+                .deleteFrom(table)
+                .where('scope', '=', key)
+                .where(({ not }) => not(isKept))
+                .limit(DELETED_AT_ONCE),
+        )
+        yield
+      }
     }
   }
 }

@@ -92,6 +92,16 @@ export class SqliteDriver implements StoreDriver, DatabaseConnection {
     return (await this.executeQuery<Row>({ sql, parameters } as CompiledQuery)).rows
   }
 
+  /** Runs statements that write to `sqlite_schema`, within a transaction, and reads the schema again. */
+  editSchema(statements: string[]): void {
+    this.database.unsafeMode(true).exec('PRAGMA writable_schema = ON')
+    try {
+      for (const sql of statements) this.database.exec(sql)
+    } finally {
+      this.database.exec('PRAGMA writable_schema = RESET').unsafeMode(false)
+    }
+  }
+
   /** This process's readers must not queue behind a writer that is waiting for another process. */
   private async stepAside(): Promise<void> {
     this.paused++

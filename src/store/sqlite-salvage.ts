@@ -1,4 +1,5 @@
 import Database from 'better-sqlite3'
+import { scopeOfKey } from './generations.js'
 import type { EventRow } from './ledger-rows.js'
 import { refuseNewer } from './migrate.js'
 import type { Tables } from './schema.js'
@@ -72,7 +73,7 @@ export class Salvage {
       for (const value of [second, third]) if (typeof value === 'string' && ID.test(value)) this.derived.add(value)
       if (fourth === 'rejected' || fourth === 'superseded') this.dismissed.push(String(second))
       if (record.length === 4 && this.shelves.includes(String(second)) && typeof fourth === 'string')
-        this.documents.push({ scope, shelf: String(second), id: String(third), body: fourth })
+        this.documents.push({ scope: scopeOfKey(scope), shelf: String(second), id: String(third), body: fourth })
     }
   }
 }

@@ -8,7 +8,6 @@ import type { Backend } from './backend.js'
 import { refuseNewer } from './migrate.js'
 import type { Tables } from './schema.js'
 import { SqliteDriver } from './sqlite-driver.js'
-import { scrubSqlite } from './sqlite-scrub.js'
 
 export const IN_MEMORY = ':memory:'
 /** "HWON", in the file's header, so that another program's database is never taken for a store. */
@@ -39,6 +38,8 @@ export async function openSqlite(path: string, patienceMs: number): Promise<Back
     await driver.execute('PRAGMA journal_mode = WAL')
     // With WAL this survives a killed process; a power cut may lose the last moments but tears nothing.
     await driver.execute('PRAGMA synchronous = NORMAL')
+    // A scrub relies on every process zeroing the pages that it frees.
+    await driver.execute('PRAGMA secure_delete = ON')
     return backendOf(driver, location, patienceMs)
   } catch (error) {
     database?.close()
@@ -64,6 +65,7 @@ function backendOf(driver: SqliteDriver, location: string, patienceMs: number): 
       return givenName()
     },
     dialect: 'sqlite',
+    patienceMs,
     driver,
     // A hook's queries come compiled, so it seldom needs one.
     get builder() {
@@ -78,7 +80,8 @@ function backendOf(driver: SqliteDriver, location: string, patienceMs: number): 
       await driver.execute(`PRAGMA user_version = ${version}`)
     },
     bytes: async () => (await pragma(driver, 'page_count')) * (await pragma(driver, 'page_size')),
-    scrub: () => scrubSqlite(driver, location, patienceMs),
+    rewrite: async () => (await import('./sqlite-scrub.js')).rewriteSqlite(driver),
+    scrubber: async () => (await import('./sqlite-scrub.js')).sqliteScrubber(driver),
     explain: (error) => explain(error, location),
   }
 }

@@ -2,7 +2,8 @@ import { InputError, StoreError } from '../errors.js'
 import { Access } from './access.js'
 import { type Backend, type Channel, Interrupted, type Link } from './backend.js'
 import { migrate, STORE_VERSION } from './migrate.js'
-import { openSqlite } from './sqlite.js'
+import { pendingScrub, type ScrubStep } from './scrub.js'
+import { IN_MEMORY, openSqlite } from './sqlite.js'
 
 /** How long a write waits for another process's lock. A batch of `learn` holds it for well under a second. */
 const DEFAULT_PATIENCE_MS = 10_000
@@ -19,7 +20,7 @@ export interface Usage {
 export class Store {
   private constructor(
     private readonly backend: Backend,
-    private readonly state = { closed: false },
+    private readonly state = { closed: false, lastLive: new Map<string, number>() },
     private readonly usage: Usage = {},
   ) {}
 
@@ -35,6 +36,11 @@ export class Store {
     }
   }
 
+  /** An empty store that no other process can see, and that is gone once it is closed. */
+  static temporary(): Promise<Store> {
+    return Store.open(IN_MEMORY)
+  }
+
   /** The same connections for another usage. Closing either closes both. */
   with(usage: Usage): Store {
     return new Store(this.backend, this.state, { ...this.usage, ...usage })
@@ -48,13 +54,30 @@ export class Store {
     return this.backend.home
   }
 
+  get isClosed(): boolean {
+    return this.state.closed
+  }
+
   get channel(): Channel | undefined {
     return this.state.closed ? undefined : this.backend.channel
   }
 
-  /** Reads without taking a lock. Changes to documents are not saved. */
+  /** Reads without taking a lock. Changes to documents are not saved. If a rebuild ends meanwhile, `work` runs again. */
   read<T>(work: (access: Access) => Promise<T>): Promise<T> {
-    return this.prepared('read', () => this.connect((link) => work(new Access(link, false))))
+    return this.prepared('read', () =>
+      this.connect(async (link) => {
+        for (;;) {
+          const access = new Access(link, false, this.state.lastLive)
+          try {
+            const result = await work(access)
+            if (!(await access.wasOvertaken())) return result
+          } catch (error) {
+            // What was not found may have moved. After trouble with the database itself, nothing more is asked of it.
+            if (link.backend.explain(error) !== error || !(await access.wasOvertaken())) throw error
+          }
+        }
+      }),
+    )
   }
 
   /**
@@ -64,7 +87,7 @@ export class Store {
   write<T>(work: (access: Access) => Promise<T>): Promise<T> {
     return this.prepared('write', () =>
       this.transaction(async (link) => {
-        const access = new Access(link, true)
+        const access = new Access(link, true, this.state.lastLive)
         const result = await work(access)
         await access.finish()
         return result
@@ -72,9 +95,14 @@ export class Store {
     )
   }
 
-  /** Clears what was deleted out of indexes, free pages and logs. It rewrites the whole store. */
-  scrub(): Promise<void> {
-    return this.connect((link) => link.backend.scrub(link))
+  /** Gives back the room of what was deleted. Writers wait while the whole store is written anew. */
+  compact(): Promise<void> {
+    return this.connect((link) => link.backend.rewrite(link))
+  }
+
+  /** The function that takes the next step of a scrub, if one has been requested and is not finished. */
+  pendingScrub(): Promise<ScrubStep | undefined> {
+    return pendingScrub({ connect: (work) => this.connect(work), transaction: (work) => this.transaction(work) })
   }
 
   /** Waits for the work that has begun. */

@@ -2,7 +2,7 @@ import type { Shelf } from './documents.js'
 
 // Notes about a scope's ledger that do not follow from it. No learner reads them, and a rebuild leaves them alone.
 
-/** How often events have been erased in place, by which a slow reader can tell that it missed nothing. */
+/** How many events have been erased in place, by which a slow reader can tell that it missed nothing. */
 export const ERASURES: Shelf<{ count: number }> = { name: 'erasures', empty: () => ({ count: 0 }) }
 
 /** How far tidying has got with a scope. */

@@ -1,5 +1,6 @@
 import { requireRank } from '../governance/authority.js'
 import { type Core, scopesInReach } from '../governance/learner.js'
+import { continueWork } from '../governance/pending-work.js'
 import { TIDINESS } from '../store/upkeep-shelves.js'
 import { RETENTION, retention } from './retention.js'
 import type { Imported, ImportOptions, Pruned, PruneOptions, Retention } from './types.js'
@@ -15,7 +16,10 @@ export interface UpkeepMethods {
   prune(options?: PruneOptions): Promise<Pruned>
   /** The store's retention, after changing it if one is given. */
   retention(change?: Retention): Promise<Retention>
-  /** Applies the retention, once a day. It begins no new batch after `budgetMs`, and goes on when it is next called. */
+  /**
+   * Goes on with any rebuild or erasure that is pending, and applies the retention once a day. It begins no new batch
+   * after `budgetMs`, and goes on when it is next called.
+   */
   tidy(options?: { budgetMs?: number }): Promise<{ done: boolean }>
 }
 
@@ -39,6 +43,7 @@ export function upkeepMethods(core: Core): UpkeepMethods {
     },
     retention: (change) => retention(core, change),
     async tidy({ budgetMs = DEFAULT_BUDGET_MS } = {}) {
+      if (!(await continueWork(core, budgetMs))) return { done: false }
       const { days } = await core.store.read((access) => access.control.get(RETENTION))
       const scopes = days === null ? [] : await scopesDue(core)
       if (days === null || scopes.length === 0) return { done: true }

@@ -11,7 +11,7 @@ const VIEWPOINT = { scope: undefined, home: 'shop' }
 
 async function expectContents(memory: Memory) {
   const advice = (command: string) =>
-    memory.preview({ tool: 'Bash', input: { command }, session: 'new', cwd: '/shop', at: '2026-01-10T00:00:00Z' })
+    memory.preview({ tool: 'Bash', input: { command }, session: 'new', cwd: '/shop', at: '2026-01-09T12:00:00Z' })
   expect(await advice('python other.py')).toMatchObject({ action: 'hold', fix: { use: 'python3' } })
   expect(await advice('terraform destroy')).toMatchObject({ action: 'hold' })
   for (const command of ['jq .', 'frob']) expect(await advice(command)).toEqual({ action: 'pass' })

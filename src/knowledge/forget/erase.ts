@@ -1,7 +1,8 @@
+import type { Eraser } from '../../governance/rebuild.js'
 import type { EventBody, LedgerEvent } from '../../ledger/events.js'
+import type { Tombstone } from '../../ledger/knowledge-events.js'
 import { closing, HOLD_OPENING } from '../../ledger/own-words.js'
 import type { Evidence } from '../types.js'
-import type { Plan } from './plan.js'
 import { blanked, blankSpans } from './tombstones.js'
 
 /** The fields that hold what somebody wrote. The rest are names and ids, which must outlive any word. */
@@ -9,20 +10,34 @@ const PROSE = new Set(
   'text quote trigger consequence step steps name notes criticalStep input output message fix response saw'.split(' '),
 )
 
-/** An event as it is to read once a plan has been carried out. */
-export function erased(event: LedgerEvent, plan: Plan): EventBody {
-  if (event.type === 'candidate' && plan.ids.has(event.item.id)) return { type: 'erased' }
-  return withProseBlanked(withoutQuotes(event, plan), plan) as EventBody
+/** Where forgotten words stand and how to know them, without the words themselves. */
+export interface Target {
+  ids: string[]
+  spans: Pick<Evidence, 'event' | 'start' | 'end'>[]
+  tombstones: Tombstone[]
 }
 
-function withoutQuotes(event: LedgerEvent, { ids, spans }: Plan): LedgerEvent {
+export const KNOWLEDGE_ERASER: Eraser<Target> = {
+  name: 'knowledge',
+  async erase(event, { data, target }) {
+    const left = erased(event, target)
+    if (JSON.stringify(left) !== JSON.stringify(event)) await data.events.rewrite(event.seq, left)
+  },
+}
+
+function erased(event: LedgerEvent, target: Target): EventBody {
+  if (event.type === 'candidate' && target.ids.includes(event.item.id)) return { type: 'erased' }
+  return withProseBlanked(withoutQuotes(event, target), target) as EventBody
+}
+
+function withoutQuotes(event: LedgerEvent, { ids, spans }: Target): LedgerEvent {
   const within = ({ event: seq, start = 0 }: Partial<Evidence>): { start: number; end: number }[] =>
     spans
       .filter((span) => seq !== undefined && span.event === seq)
       .map((span) => ({ start: Math.max(0, (span.start ?? 0) - start), end: Math.max(0, (span.end ?? 0) - start) }))
   // Advice may have cut a quote short, and then no tombstone knows it.
   const advised = (text: string | undefined): string | undefined => {
-    const id = text?.includes(HOLD_OPENING) ? [...ids].find((each) => text.includes(closing(each))) : undefined
+    const id = text?.includes(HOLD_OPENING) ? ids.find((each) => text.includes(closing(each))) : undefined
     return id && `${HOLD_OPENING} its reason has been forgotten. ${closing(id)}`
   }
   switch (event.type) {
@@ -33,7 +48,7 @@ function withoutQuotes(event: LedgerEvent, { ids, spans }: Plan): LedgerEvent {
       return { ...event, item: { ...event.item, evidence } }
     }
     case 'review':
-      return ids.has(event.id) ? { ...event, edit: undefined } : event
+      return ids.includes(event.id) ? { ...event, edit: undefined } : event
     case 'hold': {
       const message = advised(event.advice.message)
       return message ? { ...event, advice: { id: event.advice.id, message } } : event
@@ -45,13 +60,13 @@ function withoutQuotes(event: LedgerEvent, { ids, spans }: Plan): LedgerEvent {
   }
 }
 
-function withProseBlanked(value: unknown, plan: Plan): unknown {
-  if (Array.isArray(value)) return value.map((each) => withProseBlanked(each, plan))
+function withProseBlanked(value: unknown, target: Target): unknown {
+  if (Array.isArray(value)) return value.map((each) => withProseBlanked(each, target))
   if (typeof value !== 'object' || value === null) return value
   return Object.fromEntries(
     Object.entries(value).map(([key, each]) => [
       key,
-      PROSE.has(key) ? blanked(each, plan.tombstones) : withProseBlanked(each, plan),
+      PROSE.has(key) ? blanked(each, target.tombstones) : withProseBlanked(each, target),
     ]),
   )
 }

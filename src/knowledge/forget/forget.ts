@@ -1,12 +1,17 @@
+import { setImmediate as pause } from 'node:timers/promises'
 import { NotFoundError } from '../../errors.js'
 import { requireRank } from '../../governance/authority.js'
 import { type Core, scopesInReach } from '../../governance/learner.js'
+import { erase } from '../../governance/pending-work.js'
+import type { Erasure } from '../../governance/rebuild.js'
+import type { LedgerEvent } from '../../ledger/events.js'
 import { acceptTime } from '../../ledger/intake.js'
-import type { CandidateEvent, ReviewEvent } from '../../ledger/knowledge-events.js'
 import type { ScopeData } from '../../store/scope-data.js'
-import { erased } from './erase.js'
+import type { Dossier } from '../dossier.js'
+import { discard } from '../save.js'
+import { KNOWLEDGE_ERASER, type Target } from './erase.js'
 import { GRAVEYARD } from './graveyard.js'
-import { planOf } from './plan.js'
+import { type Plan, planOf } from './plan.js'
 
 export interface Forgotten {
   /** The item, and whatever rested on its words alone. */
@@ -15,42 +20,68 @@ export interface Forgotten {
   events: number
 }
 
-/** Forgets an item in every scope within reach. Forgetting it twice only scrubs the store again. */
-export async function forget(core: Core, id: string): Promise<Forgotten> {
-  requireRank(core, 'owner', 'forget')
-  const forgotten = await core.store.write(async (access) => {
-    const found: Forgotten[] = []
-    for (const scope of await scopesInReach(core, access)) {
-      const inScope = await forgetIn(core, await access.scope(scope), String(id))
-      if (inScope) found.push(inScope)
-    }
-    if (found.length === 0) throw new NotFoundError(`There is no lesson, procedure or fact with the id ${id}.`)
-    return {
-      ids: [...new Set(found.flatMap(({ ids }) => ids))],
-      events: found.reduce((sum, { events }) => sum + events, 0),
-    }
-  })
-  await core.store.scrub()
-  return forgotten
+/** A scope's candidates and reviews up to `seq`, masked or not. */
+interface Proposals {
+  seq: number
+  events: LedgerEvent[]
 }
 
-async function forgetIn(core: Core, data: ScopeData, id: string): Promise<Forgotten | undefined> {
-  const candidates = (await data.knowledge.eventsOfType('candidate')) as CandidateEvent[]
-  const plan = planOf(id, candidates, (await data.knowledge.eventsOfType('review')) as ReviewEvent[])
-  if (!plan) return (await data.documents.get(GRAVEYARD)).ids.includes(id) ? { ids: [id], events: 0 } : undefined
-  let events = 0
-  for await (const page of data.events.pages()) {
-    for (const event of page) {
-      const left = erased(event, plan)
-      if (JSON.stringify(left) === JSON.stringify(event)) continue
-      await data.events.rewrite(event.seq, left)
-      events++
-    }
+const PROPOSAL_TYPES = ['candidate', 'review']
+const SEARCHED_AT_ONCE = 2000
+
+/** Forgets an item in every scope within reach. Forgetting it twice only finishes what was left undone. */
+export async function forget(core: Core, id: string): Promise<Forgotten> {
+  requireRank(core, 'owner', 'forget')
+  const found = new Map<string, Proposals>()
+  for (const scope of await core.store.read((access) => scopesInReach(core, access))) {
+    const proposals = await proposalsIn(core, scope)
+    const { ids } = await core.store.read(async (access) => (await access.scope(scope)).documents.peek(GRAVEYARD))
+    if (ids.includes(id) || planFrom(id, proposals.events)) found.set(scope, proposals)
   }
-  const { ids, gists, tombstones } = plan
+  if (found.size === 0) throw new NotFoundError(`There is no lesson, procedure or fact with the id ${id}.`)
+  const ids = new Set([id])
+  const { events } = await erase(core, [...found.keys()], async (data) => {
+    const { seq, events } = found.get(data.scope) as Proposals
+    const since = await data.rows.ofTypes(PROPOSAL_TYPES, seq, await data.events.lastSeq())
+    const plan = planFrom(id, events.concat(since))
+    for (const each of plan?.ids ?? []) ids.add(each)
+    return plan && hide(core, data, plan)
+  })
+  return { ids: [...ids], events }
+}
+
+/** Searches the ledger without the lock, and lets other work run between its parts. */
+async function proposalsIn({ store }: Core, scope: string): Promise<Proposals> {
+  const last = await store.read(async (access) => (await access.scope(scope)).events.lastSeq())
+  const events: LedgerEvent[] = []
+  for (let seq = 0; seq < last; seq += SEARCHED_AT_ONCE, await pause()) {
+    const until = Math.min(seq + SEARCHED_AT_ONCE, last)
+    events.push(
+      ...(await store.read(async (access) => (await access.scope(scope)).rows.ofTypes(PROPOSAL_TYPES, seq, until))),
+    )
+  }
+  return { seq: last, events }
+}
+
+function planFrom(id: string, events: LedgerEvent[]): Plan | undefined {
+  const candidates = events.filter((event) => event.type === 'candidate')
+  return planOf(
+    id,
+    candidates,
+    events.filter((event) => event.type === 'review'),
+  )
+}
+
+/** From here on the items do not answer, their quotes are blank, and their words are refused if they come again. */
+async function hide(core: Core, data: ScopeData, { ids, gists, spans, tombstones }: Plan): Promise<Erasure<Target>> {
   const header = { at: acceptTime(undefined), source: core.source }
   await core.journal.append(data, { type: 'forget', ...header, ids: [...ids, ...gists], tombstones })
-  // Any learner may have derived something from the words.
-  await core.journal.rebuild(data)
-  return { ids: [...ids], events }
+  for (const dossier of await data.knowledge.getAll<Dossier>([...ids])) await discard(data, dossier)
+  const target = { ids: [...ids], spans: spans.map(({ event, start, end }) => ({ event, start, end })), tombstones }
+  const context = { data, journal: core.journal, target, until: await data.events.lastSeq() }
+  for (const seq of new Set(spans.flatMap(({ event }) => event ?? []))) {
+    const quoted = await data.events.get(seq)
+    if (quoted) await KNOWLEDGE_ERASER.erase(quoted, context)
+  }
+  return { eraser: KNOWLEDGE_ERASER, target }
 }

@@ -7,7 +7,7 @@ import { PostgresChannel } from './channel.js'
 import { builderFor } from './compiler.js'
 import { PostgresDriver } from './driver.js'
 import { explain } from './errors.js'
-import { scrubPostgres } from './scrub.js'
+import { postgresScrubber, rewritePostgres } from './scrub.js'
 import type { Session } from './session.js'
 
 /** Three weeks. Neither PostgreSQL's timers nor Node's go past 31 bits. */
@@ -28,6 +28,7 @@ export function openPostgres(url: string, lockTimeoutMs: number): Backend {
       return home
     },
     dialect: 'postgres',
+    patienceMs,
     driver,
     channel,
     get builder() {
@@ -45,7 +46,8 @@ export function openPostgres(url: string, lockTimeoutMs: number): Backend {
     create: (link) => create(sessionOf(link), address),
     setVersion: (link, version) => setVersion(sessionOf(link), address, version),
     bytes: (link) => bytesOf(sessionOf(link), address),
-    scrub: (link) => scrubPostgres(driver, sessionOf(link), address, patienceMs),
+    rewrite: (link) => rewritePostgres(driver, sessionOf(link), address, patienceMs),
+    scrubber: async () => postgresScrubber(address),
     explain: (error) => explain(error, address.location),
   }
 }

@@ -63,12 +63,17 @@ export async function create(session: Session, { schema }: Address): Promise<voi
 }
 
 export async function setVersion(session: Session, address: Address, version: number): Promise<void> {
-  // The planner's statistics quote rows, in a catalog that `scrub` cannot rewrite.
+  await omitStatistics(session, address)
+  await session.post(`update ${SCHEMA}.${IDENTITY} set version = $1`, [version])
+}
+
+/** The planner's statistics quote rows, in a catalog that no scrub can rewrite. For one table, or all. */
+export async function omitStatistics(session: Session, address: Address, only?: string): Promise<void> {
   for (const [table, columns] of await textColumns(session, address)) {
     const changes = columns.filter((name) => !SAMPLED.includes(name)).map((name) => `alter "${name}" set statistics 0`)
-    if (changes.length > 0) await session.post(`alter table ${SCHEMA}."${table}" ${changes.join(', ')}`)
+    if (changes.length > 0 && table === (only ?? table))
+      await session.post(`alter table ${SCHEMA}."${table}" ${changes.join(', ')}`)
   }
-  await session.post(`update ${SCHEMA}.${IDENTITY} set version = $1`, [version])
 }
 
 /** By table. */

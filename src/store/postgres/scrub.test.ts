@@ -40,6 +40,7 @@ it('erases a forgotten key that was too long to index, and keeps the others', as
   const { id = '' } = await memory.teach({ text: 'open the vault', intent })
   expect(await queryIn(store, 'select from long_keys')).toHaveLength(2)
   await memory.forget(id)
-  expect(await queryIn(store, 'select whole from long_keys')).toEqual([{ whole: scope }])
+  // The scope, and the key of its new generation.
+  expect(await queryIn(store, 'select left(whole, 1000) from long_keys')).toEqual([{ left: scope }, { left: scope }])
   expect(await bytesOf(store)).not.toContain('zanzibar')
 })

@@ -10,8 +10,11 @@ const SHOWN = { before: 2, after: 1 }
 /** Which events of one scope `why` and `background` show. */
 export class Citations {
   private readonly blocks = new Map<number, Set<number>>()
+  private generation = 0
 
   async has(data: ScopeData, seq: number): Promise<boolean> {
+    if (data.generation !== this.generation) this.blocks.clear()
+    this.generation = data.generation
     const block = Math.floor(seq / BLOCK)
     const cited = this.blocks.get(block) ?? new Set(await data.rows.cited(block === 0 ? '' : String(block)))
     this.blocks.set(block, cited)

@@ -85,5 +85,5 @@ function amend({ store }: Core, scope: string, change: (notes: Tidiness) => void
 async function compact({ store }: Core): Promise<void> {
   if ((await store.read((access) => access.bytes())) > MAX_COMPACTED_BYTES) return
   // With a reader in the way, or no room for a copy, the file keeps its size and the pruning stands.
-  await store.scrub().catch((error: unknown) => (error instanceof StoreError ? undefined : Promise.reject(error)))
+  await store.compact().catch((error: unknown) => (error instanceof StoreError ? undefined : Promise.reject(error)))
 }

@@ -3,6 +3,8 @@ import { CHECKOUTS } from '../../failures/session.js'
 import { DELIVERIES } from '../../governance/deliveries.js'
 import type { Core } from '../../governance/learner.js'
 import { currentMask } from '../../governance/mask.js'
+import { continueWork } from '../../governance/pending-work.js'
+import { isStale } from '../../governance/rebuild.js'
 import { digest } from '../../ledger/digest.js'
 import type { CallEvent, EventBody, LedgerEvent } from '../../ledger/events.js'
 import { type EventRow, eventOf } from '../../store/ledger-rows.js'
@@ -27,6 +29,7 @@ interface Change {
 /** Even a prune of everything leaves alone the sessions that may be running. */
 const LEAST_IDLE_MS = 24 * 60 * 60_000
 const SESSIONS_AT_ONCE = 200
+const REBUILD_MS = 50
 
 /** One pass over a scope's old events. It decides outside the lock, and takes that only to write a page. */
 export class Sweep {
@@ -43,11 +46,23 @@ export class Sweep {
   /** Prunes the next page after one `seq`, up to another, and returns the `seq` that it reached. */
   async page(after: number, until: number): Promise<number> {
     const { store } = this.core
-    const { last, changes } = await store.read(async (access) =>
-      this.plan(await access.scope(this.scope), after, until),
-    )
-    const isIdle = this.preview || changes.length === 0
-    const made = isIdle ? changes : await store.write(async (access) => apply(await access.scope(this.scope), changes))
+    const plan = await store.read(async (access) => {
+      const data = await access.scope(this.scope)
+      return (await isStale(data))
+        ? undefined
+        : { generation: data.generation, ...(await this.plan(data, after, until)) }
+    })
+    // What a rebuild is about to cite is not known yet, and the rows that it has built would miss the change.
+    if (!plan) return continueWork(this.core, REBUILD_MS).then(() => after)
+    const { generation, last, changes } = plan
+    const made =
+      this.preview || changes.length === 0
+        ? changes
+        : await store.write(async (access) => {
+            const data = await access.scope(this.scope)
+            return data.generation !== generation || (await isStale(data)) ? undefined : apply(data, changes)
+          })
+    if (!made) return after
     for (const { row, body } of made) {
       this.counts[row.type === 'turn' ? 'turns' : 'calls']++
       this.counts.bytes += Buffer.byteLength(row.body) - Buffer.byteLength(body)

@@ -1,5 +1,6 @@
 import { StoreError } from '../../errors.js'
 import type { Core } from '../../governance/learner.js'
+import { finishErasures } from '../../governance/pending-work.js'
 import { CONTROL_SCOPE } from '../../ledger/control-events.js'
 import { HEADER, inAscii, type ReadingRecord, Summary } from './format.js'
 import { type Reader, Snapshot } from './snapshot.js'
@@ -16,6 +17,8 @@ export async function* exportLines(core: Core): AsyncGenerator<string> {
     (work) =>
       core.store.read(async (access) => work(await access.scope(scope)))
 
+  // An erasure that is under way, or was interrupted, has left forgotten words in the ledger.
+  await finishErasures(core)
   yield line(HEADER)
   // First, so that no log counts as read beyond the events that follow.
   if (isWhole) for await (const reading of readingsOf(core)) yield line(reading)

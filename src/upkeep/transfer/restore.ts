@@ -35,7 +35,7 @@ export async function restore(core: Core, staged: Staged): Promise<Imported> {
     }
     for await (const { log, batch, body } of staged.readings())
       await access.readings.load({ log, batch, body: JSON.stringify(body) })
-    for (const scope of [CONTROL_SCOPE, ...scopes]) await core.journal.rebuild(await access.scope(scope))
+    for (const scope of [CONTROL_SCOPE, ...scopes]) await core.journal.rebuildInPlace(await access.scope(scope))
     return { ...outcome, events }
   })
 }

@@ -1,0 +1,137 @@
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises'
+import { CONTROL_SCOPE } from '../ledger/control-events.js'
+import type { Access } from '../store/access.js'
+import type { ScopeData } from '../store/scope-data.js'
+import { ERASURES } from '../store/upkeep-shelves.js'
+import type { Core } from './learner.js'
+import { advanceRebuild, type Erasure, requestRebuild } from './rebuild.js'
+
+// Runs rebuilds and scrubs in short transactions, with gaps for other writers. Progress is in the store, so any
+// number of processes may work at once, and any may stop at any point.
+
+export type Worker = Pick<Core, 'store' | 'journal'>
+
+/** How long a step holds the lock, but for its last event and its commit. */
+const STEP_MS = 25
+/** A writer that waits for SQLite's lock tries again within 13 ms. */
+const GAP_MS = 15
+const MAX_GAP_MS = 300
+const RETRY_MS = 30_000
+
+/** Resolves once nothing is pending in these scopes, and the store has been scrubbed if that is due. */
+export async function finishWork(worker: Worker, scopes: Iterable<string>): Promise<void> {
+  for await (const gapMs of steps(worker, scopes)) await pause(gapMs)
+}
+
+/** As `finishWork`, for the scopes that have an erasure pending. */
+export async function finishErasures(worker: Worker): Promise<void> {
+  const scopes = await worker.store.read(async (access) => {
+    const erasing: string[] = []
+    for (const scope of await access.unfinishedScopes())
+      if ((await (await access.scope(scope)).state()).pending?.erasures.length) erasing.push(scope)
+    return erasing
+  })
+  if (scopes.length > 0) await finishWork(worker, scopes)
+}
+
+/** Takes steps of whatever is pending in the store, and begins none after `budgetMs`. Returns whether all is done. */
+export async function continueWork(worker: Worker, budgetMs: number): Promise<boolean> {
+  const stopAt = performance.now() + budgetMs
+  for await (const gapMs of steps(worker, await worker.store.read((access) => access.unfinishedScopes()))) {
+    if (performance.now() + gapMs >= stopAt) return false
+    await pause(gapMs)
+  }
+  return true
+}
+
+/** Goes on with whatever is pending until it is done or the store is closed, and waits for that at most `waitMs`. */
+export async function resumeWork(worker: Worker, waitMs: number): Promise<void> {
+  const done = new AbortController()
+  void workInBackground(worker).then(() => done.abort())
+  await sleep(waitMs, undefined, { signal: done.signal }).catch(() => {})
+}
+
+/** It does not keep the process alive. */
+async function workInBackground(worker: Worker): Promise<void> {
+  while (!worker.store.isClosed) {
+    try {
+      const scopes = await worker.store.read((access) => access.unfinishedScopes())
+      for await (const gapMs of steps(worker, scopes)) await sleep(gapMs, undefined, { ref: false })
+      return
+    } catch {
+      // The old state still answers. `tidy` and `rebuild` meet the same trouble, and have someone to tell.
+      await sleep(RETRY_MS, undefined, { ref: false })
+    }
+  }
+}
+
+/**
+ * Erases from some scopes, and resolves once no byte is left. `begin` runs for each of them in one transaction: it hides
+ * what the live generation shows of the thing, and says what to erase, if anything. It must be quick.
+ */
+export async function erase(
+  worker: Worker,
+  scopes: readonly string[],
+  begin: (data: ScopeData) => Promise<Erasure | undefined>,
+): Promise<{ events: number }> {
+  const erasedSoFar = async (access: Access): Promise<number> => {
+    let count = 0
+    for (const scope of scopes) count += (await (await access.scope(scope)).documents.get(ERASURES)).count
+    return count
+  }
+  const before = await worker.store.write(async (access) => {
+    const count = await erasedSoFar(access)
+    for (const scope of scopes) {
+      const data = await access.scope(scope)
+      const erasure = await begin(data)
+      if (erasure) await requestRebuild(data, erasure)
+    }
+    return count
+  })
+  await finishWork(worker, scopes)
+  return { events: (await worker.store.read(erasedSoFar)) - before }
+}
+
+/** Derives scopes afresh, and the store's trust with them. */
+export async function rebuild(worker: Worker, scopes: string[]): Promise<{ scopes: number; events: number }> {
+  let events = 0
+  for (const scope of [CONTROL_SCOPE, ...scopes]) {
+    events += await worker.store.write(async (access) => {
+      const data = await access.scope(scope)
+      const last = await data.events.lastSeq()
+      // A rebuild that is under way serves as well.
+      if (last > 0 && !(await data.state()).pending?.next) await requestRebuild(data)
+      return last
+    })
+    await finishWork(worker, [scope])
+  }
+  return { scopes: scopes.length, events }
+}
+
+/** After each step, yields how long to leave the lock alone. */
+async function* steps({ store, journal }: Worker, scopes: Iterable<string>): AsyncGenerator<number> {
+  for (const scope of scopes) {
+    yield* repeated(() =>
+      store.write(async (access) => {
+        const data = await access.scope(scope)
+        return advanceRebuild(journal, data, performance.now() + STEP_MS)
+      }),
+    )
+  }
+  const scrub = await store.pendingScrub()
+  if (scrub) yield* repeated(() => scrub(STEP_MS))
+}
+
+async function* repeated(step: () => Promise<boolean>): AsyncGenerator<number> {
+  for (let isLeft = true; isLeft; ) {
+    const startedAt = performance.now()
+    isLeft = await step()
+    const tookMs = performance.now() - startedAt
+    // A step that ran over has had to wait for the lock, so others want it: perhaps another worker.
+    yield Math.min(Math.min(tookMs, GAP_MS) + 2 * Math.max(0, tookMs - STEP_MS), MAX_GAP_MS)
+  }
+}
+
+function pause(ms: number): Promise<void> {
+  return ms < 2 ? setImmediate() : sleep(ms)
+}

@@ -1,0 +1,27 @@
+import { setImmediate as pause } from 'node:timers/promises'
+import type { MaskEvent } from '../ledger/control-events.js'
+import { Store } from '../store/store.js'
+import { finishWork, type Worker } from './pending-work.js'
+
+/** Tries a mask on a private copy of a scope's ledger, so that the store itself is neither locked nor changed. */
+export async function withMaskedCopy<T>(
+  { store, journal }: Worker,
+  scope: string,
+  event: MaskEvent,
+  look: (copy: Store) => Promise<T>,
+): Promise<T> {
+  const copy = await Store.temporary()
+  try {
+    for (let seq = 0; ; await pause()) {
+      const rows = await store.read(async (access) => (await access.scope(scope)).rows.page(seq))
+      if (rows.length === 0) break
+      await copy.write(async (access) => (await access.scope(scope)).rows.load(rows))
+      seq += rows.length
+    }
+    await copy.write(async (access) => journal.remask(await access.scope(scope), event))
+    await finishWork({ store: copy, journal }, [scope])
+    return await look(copy)
+  } finally {
+    await copy.close()
+  }
+}

@@ -1,0 +1,146 @@
+import { CONTROL_SCOPE } from '../ledger/control-events.js'
+import type { LedgerEvent } from '../ledger/events.js'
+import { DERIVED_VERSION, type GenerationState, type PendingErasure, type PendingWork } from '../store/generations.js'
+import { eventOf } from '../store/ledger-rows.js'
+import type { ScopeData } from '../store/scope-data.js'
+import type { Journal } from './journal.js'
+import { currentMask } from './mask.js'
+
+// A rebuild is asked for in one transaction and carried out in many short ones: erase what is to be erased, fold the
+// ledger into a new generation, make that the live one, delete the old one, and ask for a scrub.
+
+/** Erases one kind of thing from a ledger. */
+export interface Eraser<Target = unknown> {
+  /** Stored with each pending erasure. */
+  name: string
+  /**
+   * Is shown every event of the scope once, in order, and rewrites what it must with `data.events.rewrite`.
+   * That includes the events after `until`, which arrived while the old generation was still answering.
+   */
+  erase(event: LedgerEvent, context: ErasureContext<Target>): Promise<void>
+}
+
+export interface ErasureContext<Target> {
+  /** The live generation. */
+  data: ScopeData
+  journal: Journal
+  target: Target
+  until: number
+}
+
+export interface Erasure<Target = unknown> {
+  eraser: Eraser<Target>
+  /** JSON data. It stays in the store until the erasure is done, so it holds ids and hashes, never the words. */
+  target: Target
+}
+
+/** Notes that a scope is to be derived afresh, after an erasure if one is given. `finishWork` carries it out. */
+export async function requestRebuild(data: ScopeData, erasure?: Erasure): Promise<void> {
+  const state = await data.state()
+  const pending = startOver(state)
+  if (erasure) {
+    const { eraser, target } = erasure
+    pending.erasures.push({ eraser: eraser.name, target, until: await data.events.lastSeq(), seq: 0 })
+    pending.scrub = true
+  }
+  await data.saveState(state)
+  data.access.rebuildsRequested.add(data.scope)
+}
+
+/** Whether the live generation is about to be replaced. */
+export async function isStale(data: ScopeData): Promise<boolean> {
+  const { version, pending } = await data.state()
+  return version < DERIVED_VERSION || pending?.next !== undefined
+}
+
+/** What an eraser has been asked to erase, and the live generation may still show. */
+export async function pendingTargets<Target>(data: ScopeData, { name }: Eraser<Target>): Promise<Target[]> {
+  const erasures = (await data.state()).pending?.erasures ?? []
+  return erasures.filter(({ eraser }) => eraser === name).map(({ target }) => target as Target)
+}
+
+/** Works on a scope, within a transaction, until `stopAt` by `performance.now()`. Returns whether work is left. */
+export async function advanceRebuild(journal: Journal, data: ScopeData, stopAt: number): Promise<boolean> {
+  const state = await data.state()
+  if (state.version < DERIVED_VERSION && !state.pending) startOver(state)
+  const { pending } = state
+  if (!pending) return false
+  // The gate reads this small scope without looking for its generation.
+  if (data.scope === CONTROL_SCOPE) return journal.rebuildInPlace(data).then(() => false)
+  for await (const _ of rebuilding(journal, data, state, pending)) if (performance.now() >= stopAt) break
+  await data.saveState(state)
+  return state.pending !== undefined || state.version < DERIVED_VERSION
+}
+
+/** Gives up what has been built so far. Numbers only rise, so that a reader can tell that the pointer has moved. */
+function startOver(state: GenerationState): PendingWork {
+  state.pending ??= { erasures: [], obsolete: [], scrub: false }
+  const { next, obsolete } = state.pending
+  if (next) obsolete.push(next.generation)
+  state.pending.next = { generation: (next?.generation ?? state.live) + 1, version: DERIVED_VERSION, seq: 0 }
+  return state.pending
+}
+
+/** Yields wherever the transaction may end. By then `state` says how far it has got. */
+async function* rebuilding(
+  journal: Journal,
+  live: ScopeData,
+  state: GenerationState,
+  pending: PendingWork,
+): AsyncGenerator<void> {
+  yield* deleting(live, pending)
+  if (pending.next) {
+    for (const erasure of pending.erasures) yield* erasing(journal, live, erasure)
+    yield* folding(journal, live.inGeneration(pending.next.generation), pending.next)
+    // The scope is locked and the new generation has seen its last event, so none is missed.
+    Object.assign(state, { live: pending.next.generation, version: pending.next.version })
+    Object.assign(pending, { next: undefined, erasures: [], obsolete: [live.generation] })
+    await live.flush()
+    yield* deleting(live, pending)
+  }
+  if (pending.scrub) await live.access.requestScrub()
+  state.pending = undefined
+}
+
+async function* erasing(journal: Journal, data: ScopeData, erasure: PendingErasure): AsyncGenerator<void> {
+  const eraser = journal.erasers.find(({ name }) => name === erasure.eraser)
+  if (!eraser) throw new Error(`A newer Hardwon began to erase a ${erasure.eraser}, so upgrade Hardwon to finish that.`)
+  for await (const event of eventsAfter(data, erasure.seq)) {
+    await eraser.erase(event, { data, journal, target: erasure.target, until: erasure.until })
+    erasure.seq = event.seq
+    yield
+  }
+}
+
+async function* folding(
+  journal: Journal,
+  data: ScopeData,
+  next: NonNullable<PendingWork['next']>,
+): AsyncGenerator<void> {
+  // During a rolling upgrade, processes of two versions may take turns.
+  next.version = Math.min(next.version, DERIVED_VERSION)
+  const mask = await currentMask(data)
+  try {
+    for await (const event of eventsAfter(data, next.seq)) {
+      const seen = mask(event)
+      if (seen) await journal.fold(data, seen)
+      next.seq = event.seq
+      yield
+    }
+  } finally {
+    await data.flush()
+  }
+}
+
+async function* deleting(data: ScopeData, { obsolete }: PendingWork): AsyncGenerator<void> {
+  for (const generation of [...obsolete]) {
+    yield* data.inGeneration(generation).deleteDerived()
+    obsolete.shift()
+  }
+}
+
+/** Parses only the events that are taken. */
+async function* eventsAfter({ rows }: ScopeData, seq: number): AsyncGenerator<LedgerEvent> {
+  for (let page = await rows.page(seq); page.length > 0; page = await rows.page(page.at(-1)?.seq ?? seq))
+    for (const row of page) yield eventOf(row)
+}

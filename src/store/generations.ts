@@ -1,0 +1,90 @@
+import type { Link } from './backend.js'
+import { prepare } from './prepare.js'
+import type { Tables } from './schema.js'
+import { cacheOf } from './sqlite-cache.js'
+
+// A scope's derived rows belong to a generation. A rebuild fills a new one while the live one answers, and then moves
+// the pointer.
+
+/**
+ * The version of what the learners derive. Raise it whenever the same ledger would now give other rows: every store
+ * then rebuilds by itself. `test/derived-version.test.ts` notices most such changes.
+ */
+export const DERIVED_VERSION = 1
+
+export interface GenerationState {
+  /** The generation that answers. */
+  live: number
+  /** The `DERIVED_VERSION` that built it. */
+  version: number
+  pending?: PendingWork
+}
+
+/** What is left of a rebuild. It is saved with every step, so that any process can take the next. */
+export interface PendingWork {
+  /** The generation being built, and the last event that it has seen. Absent once it is live. */
+  next?: { generation: number; version: number; seq: number }
+  erasures: PendingErasure[]
+  /** Generations whose rows are still to be deleted. */
+  obsolete: number[]
+  /** Whether the store's files are to be scrubbed afterwards. */
+  scrub: boolean
+}
+
+export interface PendingErasure {
+  eraser: string
+  /** What to erase, in the eraser's own terms. */
+  target: unknown
+  /** The last event that there was when it was asked for. */
+  until: number
+  /** The last event that it has been applied to. */
+  seq: number
+}
+
+type Row = Tables['generations']
+
+const select = prepare<{ scope: string }, Row>((db, { scope }) =>
+  db.selectFrom('generations').selectAll().where('scope', '=', scope),
+)
+const upsert = prepare<Row>((db, { scope, live, version, body }) =>
+  db
+    .insertInto('generations')
+    .values({ scope, live, version, body })
+    .onConflict((on) => on.column('scope').doUpdateSet({ live, version, body })),
+)
+const unfinished = prepare<{ version: number }, Pick<Row, 'scope'>>((db, { version }) =>
+  db
+    .selectFrom('generations')
+    .select('scope')
+    .where((eb) => eb.or([eb('version', '<', version), eb('body', 'is not', null)]))
+    .orderBy('scope'),
+)
+
+/** A scope without events has nothing derived, and so is up to date. */
+export async function generationOf(link: Link, scope: string): Promise<GenerationState> {
+  let row = cacheOf(link)?.of<Row>('generations').get(scope)
+  if (!row) {
+    row = (await select(link, { scope }))[0] ?? { scope, live: 0, version: DERIVED_VERSION, body: null }
+    cacheOf(link)?.of('generations').set(scope, row)
+  }
+  return { live: row.live, version: row.version, pending: row.body === null ? undefined : JSON.parse(row.body) }
+}
+
+export async function saveGeneration(link: Link, scope: string, state: GenerationState): Promise<void> {
+  const { live, version, pending } = state
+  await upsert(link, { scope, live, version, body: pending ? JSON.stringify(pending) : null })
+}
+
+/** The scopes, the control scope among them, that are outdated or have work pending. */
+export async function unfinishedScopes(link: Link): Promise<string[]> {
+  return (await unfinished(link, { version: DERIVED_VERSION })).map(({ scope }) => scope)
+}
+
+/** What a generation's rows have in their `scope` column. No scope has a NUL in its name. */
+export function generationKey(scope: string, generation: number): string {
+  return generation === 0 ? scope : `${scope}\0${generation}`
+}
+
+export function scopeOfKey(key: string): string {
+  return key.replace(/\0\d+$/, '')
+}

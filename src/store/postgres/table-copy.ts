@@ -1,0 +1,121 @@
+import type { Address } from './address.js'
+import { omitStatistics } from './catalog.js'
+import type { Session } from './session.js'
+import { SCHEMA } from './statement.js'
+
+// Writes a table anew while it is in use: a trigger repeats every write in a copy, the older rows are copied in
+// batches, and the copy takes the table's place.
+
+const COPY_NAME = 'scrub_copy'
+const COPY = `${SCHEMA}.${COPY_NAME}`
+const MIRROR = `${SCHEMA}.scrub_mirror`
+const BLOCKS_AT_ONCE = 8
+/** Whoever wants a table queues behind a request for its lock, so the request is soon given up. */
+const LOCK_WAIT_MS = 50
+
+const COLUMNS = `select quote_ident(attname) as name, attidentity <> '' as "isIdentity",
+    attnum = any(select unnest(indkey) from pg_index where indrelid = attrelid and indisprimary) as "isKey"
+  from pg_attribute where attrelid = $1::regclass and attnum > 0 and not attisdropped and attgenerated = '' order by attnum`
+const GRANTS = `select format('alter table %s owner to %s', $2::text, relowner::regrole) as sql from pg_class where oid = $1::regclass
+  union all select format('grant %s on %s to %s', privilege_type, $2::text, case grantee when 0 then 'public' else grantee::regrole::text end)
+  from pg_class, aclexplode(relacl) where oid = $1::regclass and grantee <> relowner`
+const FILE = `select pg_relation_filenode($1::regclass)::text as file,
+  pg_relation_size($1::regclass) / current_setting('block_size')::integer as blocks`
+const INDEX_RENAMES = `select distinct on (copy.indexrelid)
+    format('alter index %s rename to %I', copy.indexrelid::regclass, relname) as sql
+  from pg_index as copy, pg_index as original join pg_class on oid = original.indexrelid
+  where original.indrelid = $1::regclass and copy.indrelid = $2::regclass
+    and split_part(pg_get_indexdef(original.indexrelid), ' USING ', 2) = split_part(pg_get_indexdef(copy.indexrelid), ' USING ', 2)`
+
+type Column = { name: string; isIdentity: boolean; isKey: boolean }
+
+/** Each method is one part of a scrub, and runs in a transaction. */
+export class TableCopy {
+  private readonly original: string
+  /** The two tables' names, as parameters. */
+  private readonly names: [string, string]
+
+  constructor(
+    private readonly session: Session,
+    private readonly address: Address,
+    private readonly table: string,
+  ) {
+    this.original = `${SCHEMA}."${table}"`
+    this.names = [`"${address.schema}"."${table}"`, `"${address.schema}".${COPY_NAME}`]
+  }
+
+  /** Also drops what an abandoned scrub has left. */
+  async create(): Promise<boolean> {
+    const { session, original } = this
+    const columns = await this.columns()
+    const list = (row: string, wanted = columns): string => wanted.map(({ name }) => row + name).join()
+    const key = columns.filter(({ isKey }) => isKey)
+    await this.lock('share row exclusive')
+    await session.post(`drop function if exists ${MIRROR} cascade`)
+    await session.post(`drop table if exists ${COPY}`)
+    await session.post(`create table ${COPY} (like ${original} including all)`)
+    await omitStatistics(session, this.address, COPY_NAME)
+    for (const { sql } of await session.ask<{ sql: string }>(GRANTS, this.names)) await session.post(sql)
+    await session.post(`create function ${MIRROR}() returns trigger language plpgsql as $mirror$ begin
+      if tg_op <> 'INSERT' then delete from ${COPY} where (${list('', key)}) = (${list('old.', key)}); end if;
+      if tg_op <> 'DELETE' then insert into ${COPY} (${list('')}) overriding system value values (${list('new.')}); end if;
+      return null; end $mirror$`)
+    await session.post(
+      `create trigger scrub_mirror after insert or update or delete on ${original} for each row execute function ${MIRROR}()`,
+    )
+    return true
+  }
+
+  /** A row that has not changed since the trigger was made has stayed in its block, unless the table has a new file. */
+  async fill(progress: { place: string }): Promise<boolean> {
+    const { session } = this
+    await this.lock('share')
+    const [{ file, blocks } = { file: '', blocks: 0 }] = await session.ask<{ file: string; blocks: number }>(FILE, [
+      this.names[0],
+    ])
+    const [lastFile, lastBlock] = progress.place.split(' ')
+    const from = lastFile === file ? Number(lastBlock) : 0
+    const to = from + BLOCKS_AT_ONCE
+    const columns = (await this.columns()).map(({ name }) => name)
+    await session.ask(
+      `insert into ${COPY} (${columns}) overriding system value
+        select ${columns} from ${this.original} where ctid >= $1::tid and ctid < $2::tid on conflict do nothing`,
+      [`(${from},0)`, `(${to},0)`],
+    )
+    progress.place = `${file} ${to}`
+    return to >= blocks
+  }
+
+  async analyse(): Promise<boolean> {
+    await this.session.post(`analyze ${COPY}`)
+    return true
+  }
+
+  async swap(): Promise<boolean> {
+    const { session, original, names } = this
+    const renames = await session.ask<{ sql: string }>(INDEX_RENAMES, names)
+    await session.post(`lock table ${COPY} in share update exclusive mode`)
+    await this.lock('access exclusive')
+    for (const { name } of (await this.columns()).filter(({ isIdentity }) => isIdentity))
+      await session.post('select setval(pg_get_serial_sequence($2, $3), nextval(pg_get_serial_sequence($1, $3)))', [
+        ...names,
+        name,
+      ])
+    await session.post(`drop table ${original}`)
+    await session.post(`drop function ${MIRROR}`)
+    await session.post(`alter table ${COPY} rename to "${this.table}"`)
+    for (const { sql } of renames) await session.post(sql)
+    return true
+  }
+
+  private async lock(mode: string): Promise<void> {
+    // The first lock keeps out no reader or writer, so it can wait until an autovacuum has given way.
+    await this.session.post(`lock table ${this.original} in share update exclusive mode`)
+    await this.session.post(`set local lock_timeout = ${LOCK_WAIT_MS}`)
+    await this.session.post(`lock table ${this.original} in ${mode} mode`)
+  }
+
+  private columns(): Promise<Column[]> {
+    return this.session.ask<Column>(COLUMNS, [this.names[0]])
+  }
+}
