@@ -9,7 +9,7 @@ import { recogniseShell } from './shell/index.js'
 import { recogniseSql } from './sql/index.js'
 import { jsonStructure, shellStructure, sqlStructure } from './structure.js'
 
-type Request = Pick<Call, 'tool' | 'input'>
+type Request = Pick<Call, 'tool' | 'input' | 'fingerprint'>
 
 /** Tried in order. Whatever none of them knows is a JSON tool. */
 const FAMILIES: Recogniser[] = [recognisePatch, recogniseSql, recogniseShell, recogniseFile]
@@ -21,7 +21,7 @@ const MAX_RECENT = 32
 /** What has been worked out of one request. */
 interface Reading extends Request {
   recognised: Recognised
-  fingerprint: string
+  identity: string
   latest?: { layout: Layout; parsed: ParsedCall }
 }
 
@@ -38,7 +38,7 @@ export function parseCall(call: Request, layout: Layout): ParsedCall {
   const { family, folder, restsOn, role, steps, text } = reading.recognised
   const line = oneLine(text)
   const found = steps(layout)
-  const identity = folder ? digest(reading.fingerprint, folder(layout)) : reading.fingerprint
+  const identity = folder ? digest(reading.identity, folder(layout)) : reading.identity
   const exact = part('call', identity, line, { restsOn: restsOn?.(layout, found) })
   reading.latest = { layout, parsed: { family, text: line, exact, steps: found, role } }
   return reading.latest.parsed
@@ -46,7 +46,7 @@ export function parseCall(call: Request, layout: Layout): ParsedCall {
 
 /** Equal for two reports of the same request, though hosts name tools and arguments differently. */
 export function fingerprint(call: Request): string {
-  return readingOf(call).fingerprint
+  return call.fingerprint ?? readingOf(call).identity
 }
 
 /** The call on one line, for people. */
@@ -61,14 +61,15 @@ export function describeStructure(call: Request): string {
   return oneLine(family === 'shell' ? shellStructure(text) : `${call.tool} ${jsonStructure(call.input)}`)
 }
 
-function readingOf({ tool, input }: Request): Reading {
-  if (current?.tool === tool && current.input === input) return current
-  const key = JSON.stringify([tool, input])
+function readingOf({ tool, input, fingerprint }: Request): Reading {
+  if (current?.tool === tool && current.input === input && current.fingerprint === fingerprint) return current
+  const key = JSON.stringify([tool, input, fingerprint])
   current = recent.get(key)
   if (current) current.input = input
   else {
     const recognised = recognise({ tool, input })
-    current = { tool, input, recognised, fingerprint: digest(recognised.family, recognised.essence), latest: undefined }
+    const identity = fingerprint ?? digest(recognised.family, recognised.essence)
+    current = { tool, input, fingerprint, recognised, identity, latest: undefined }
     if (recent.size >= MAX_RECENT) recent.clear()
     recent.set(key, current)
   }

@@ -4,7 +4,7 @@ import { writeAs } from '../governance/authority.js'
 import { acceptFrom, type Core, type Objector, scopesInReach, scopesInView } from '../governance/learner.js'
 import type { Call, Result } from '../ledger/call.js'
 import type { RuleControlEvent } from '../ledger/events.js'
-import { type AcceptedCall, acceptResult, acceptTime, optionalName } from '../ledger/intake.js'
+import { type AcceptedCall, acceptTime, optionalName } from '../ledger/intake.js'
 import type { Access } from '../store/access.js'
 import type { ScopeData } from '../store/scope-data.js'
 import { activityOf, type Day } from './activity.js'
@@ -12,6 +12,7 @@ import type { Advice } from './advice.js'
 import { type CheckOptions, Failures, type Recorded, type RecordOptions } from './failures.js'
 import type { Features } from './features.js'
 import { type GuardOptions, guard } from './guard.js'
+import { acceptOutcome } from './kept-output.js'
 import { listRules, pageOfRules, type RulePage, type RuleQuery } from './listing.js'
 import { type Report, reportOf } from './report.js'
 import type { Rule } from './rule.js'
@@ -58,12 +59,14 @@ export function failureMethods(core: Core, features: Features, objector: Objecto
   const methods: FailureMethods = {
     check: async (call, options) => failures.check(accept(call), options),
     preview: async (call, options) => failures.preview(accept(call), options),
-    record: async (call, result, options) =>
-      failures.record({
-        ...accept(call),
-        result: acceptResult(result),
+    async record(call, result, options) {
+      const accepted = accept(call)
+      return failures.record({
+        ...accepted,
+        result: acceptOutcome(call, accepted.call, result),
         delivery: optionalName(options?.delivery, 'delivery'),
-      }),
+      })
+    },
     guard: (tool, fn, options) => guard(methods, tool, fn, { ...options, session: options?.session ?? ownSession }),
     rules: (query = {}) =>
       core.store.read(async (access) => listRules(await inView(core, access, query), query, viewerOf(core))),

@@ -3,6 +3,8 @@ export interface Call {
   tool: string
   /** As the agent sent it. Shell, SQL and file tools are recognised by name and shape. */
   input: unknown
+  /** Set by Hardwon when it drops file contents from `input`: a hash of the request as it was. Leave it out. */
+  fingerprint?: string
   session: string
   /** The host's id for the call. It lets a second sighting of the same call count once. */
   id?: string

@@ -1,10 +1,10 @@
 import { InputError } from '../errors.js'
-import type { Basis, Call, Result } from './call.js'
+import type { Basis, Result } from './call.js'
 import { digest } from './digest.js'
 import type { StoredCall } from './events.js'
-import { boundInput, clip, LIMITS } from './limits.js'
+import { clip, LIMITS } from './limits.js'
 import { withoutOwnWords } from './own-words.js'
-import { redact, redactName, redactValue } from './redact.js'
+import { redact, redactName } from './redact.js'
 
 // Everything from outside passes through here: checked, bounded and redacted before anything else sees it.
 
@@ -19,29 +19,7 @@ export interface AcceptedCall {
   call: StoredCall
 }
 
-/** Checks, bounds and redacts a call. Its scope is settled by the caller, since that may take the disk. */
-export function acceptCall(
-  call: Call,
-  locate: (call: Call) => { scope: string; checkout?: string },
-  source: string,
-): AcceptedCall {
-  if (typeof call !== 'object' || call === null)
-    throw new InputError('A call must be an object with tool, input and session.')
-  const stored: StoredCall = {
-    tool: acceptName(call.tool, 'tool'),
-    input: redactValue(boundInput(call.input)),
-    session: acceptName(call.session, 'session'),
-    id: optionalName(call.id, 'id'),
-    agent: optionalName(call.agent, 'agent'),
-    machine: optionalName(call.machine, 'machine'),
-    cwd: optionalName(call.cwd, 'cwd'),
-    checkout: undefined,
-  }
-  const { scope, checkout } = locate(call)
-  stored.checkout = optionalName(call.checkout ?? checkout, 'checkout')
-  return { scope, source: optionalName(call.source, 'source') ?? source, at: acceptEventTime(call.at), call: stored }
-}
-
+/** Checks, bounds and redacts a result. `acceptOutcome` also drops the output that is not needed. */
 export function acceptResult(result: Result): Result {
   if (typeof result?.ok !== 'boolean') throw new InputError('A result must have ok: true or false.')
   const { ok, output, code } = result

@@ -16,7 +16,7 @@ export const LIMITS = {
   bulkChars: 400,
   /** Errors stand at the start or the end of an output. */
   failureChars: 4000,
-  /** A success is kept only to find a failure that a pipe hid, and to show as evidence. */
+  /** How much of a success is searched for a failure that a pipe hid. */
   successChars: 1200,
   /** A tool, session, scope, source or id. */
   nameChars: 1000,
@@ -41,7 +41,7 @@ export function clip(text: string, limit: number, gap = '\n[…]\n'): string {
 }
 
 /** A call's input as bounded JSON data. What is left out leaves a hash, so different inputs stay different. */
-export function boundInput(input: unknown): unknown {
+export function boundInput(input: unknown, { cutsText = true } = {}): unknown {
   let values = 0
   const bound = (value: unknown, depth: number, field: string): unknown => {
     if (++values > LIMITS.inputValues)
@@ -50,7 +50,7 @@ export function boundInput(input: unknown): unknown {
       throw new InputError(`A call's input is circular or nested more than ${LIMITS.inputDepth} levels deep.`)
     }
     if (typeof value === 'string') {
-      if (value.length <= LIMITS.bulkChars) return value
+      if (!cutsText || value.length <= LIMITS.bulkChars) return value
       return boundText(value, BULK_FIELD.test(field) ? LIMITS.bulkChars : LIMITS.textChars)
     }
     if (typeof value === 'bigint') return String(value)

@@ -1,10 +1,14 @@
 import { randomUUID } from 'node:crypto'
+import { acceptCall } from '../calls/accept.js'
+import { parseCall } from '../calls/parse.js'
 import type { Advice } from '../failures/advice.js'
 import type { CheckOptions, Recorded } from '../failures/failures.js'
 import { guard } from '../failures/guard.js'
+import { acceptOutcome } from '../failures/kept-output.js'
 import { lookHere, type Sought } from '../failures/probe.js'
+import { judge } from '../failures/verdict.js'
 import type { Call } from '../ledger/call.js'
-import { acceptBasis, acceptCall, acceptResult, optionalName } from '../ledger/intake.js'
+import { acceptBasis, optionalName } from '../ledger/intake.js'
 import { isThisMachine, thisMachine } from '../ledger/machine.js'
 import { redactValue } from '../ledger/redact.js'
 import type { Memory } from '../memory.js'
@@ -41,7 +45,11 @@ export function callMethods(view: View): CallMethods {
     },
     async record(given, result, options) {
       const call = sendable(view, given)
-      const report = { call, result: acceptResult(result), delivery: optionalName(options?.delivery, 'delivery') }
+      const report = {
+        call,
+        result: acceptOutcome(given, call, result),
+        delivery: optionalName(options?.delivery, 'delivery'),
+      }
       return (await courier.deliver(report)) ?? judgeHere(report)
     },
     guard: (tool, fn, options) => guard(methods, tool, fn, { ...options, session: options?.session ?? ownSession }),
@@ -79,8 +87,7 @@ async function ask(view: View, path: string, call: Call, options: CheckOptions):
 }
 
 /** The verdict needs no store. Advice does, so there is none. */
-async function judgeHere({ call, result }: Report): Promise<Recorded> {
-  const [{ parseCall }, { judge }] = await Promise.all([import('../calls/parse.js'), import('../failures/verdict.js')])
+function judgeHere({ call, result }: Report): Recorded {
   const parsed = parseCall(call, { cwd: call.cwd, checkouts: call.checkout ? [call.checkout] : [] })
   return { verdict: { class: judge(parsed, result).class }, advice: PASS }
 }

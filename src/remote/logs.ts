@@ -1,8 +1,8 @@
 import { InputError } from '../errors.js'
+import { acceptOutcome } from '../failures/kept-output.js'
 import type { Absorbed, LogBatch, Logs } from '../governance/logs.js'
 import { digest } from '../ledger/digest.js'
 import type { Entry, Problem } from '../ledger/entry.js'
-import { acceptResult } from '../ledger/intake.js'
 import { givenName } from '../ledger/machine.js'
 import { redact } from '../ledger/redact.js'
 import { BATCH_BYTES, batchesOf, bytesOf } from './batches.js'
@@ -78,5 +78,5 @@ function contentOf(view: View, entry: Entry): object {
   const { scope, source, ...sent } = sendable(view, call, remote)
   // For a call that says nothing of where it ran, the server looks for a copy that did.
   const isPlaced = (call.scope ?? call.cwd ?? remote) !== undefined
-  return { call: isPlaced ? { ...sent, scope } : sent, result: acceptResult(result), occurrence }
+  return { call: isPlaced ? { ...sent, scope } : sent, result: acceptOutcome(call, sent, result), occurrence }
 }

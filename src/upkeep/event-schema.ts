@@ -28,6 +28,7 @@ export const shallow = z.unknown().refine((value) => isShallow(value, MAX_DEPTH)
 const call = z.object({
   tool: name,
   input: z.unknown(),
+  fingerprint: name.optional(),
   session: name,
   id: name.optional(),
   agent: name.optional(),

@@ -10,7 +10,7 @@ const DAY_MS = 24 * 60 * 60_000
 const START = Date.UTC(2026, 0, 2)
 const LESSON = 'Never run `git push --force`, because it rewrites the history of the whole team.'
 const prose = (word: string) => `${`${word} `.repeat(70)}last-${word}`
-const bash = (command: string) => ({ tool: 'Bash', input: { command, description: prose('why') } })
+const bash = (command: string, word = 'why') => ({ tool: 'Bash', input: { command, description: prose(word) } })
 
 /** Calls whose outputs and long inputs bear on what is learned, each with the ways in which it may end. */
 const BULKY: [Pick<Call, 'tool' | 'input'>, ...Result[]][] = [
@@ -86,7 +86,7 @@ describe('prune', () => {
       }),
       { seed: 11, numRuns: Number(process.env.PRUNE_RUNS ?? 12) },
     )
-    expect(bytes).toBeGreaterThan(20_000)
+    expect(bytes).toBeGreaterThan(10_000)
   })
 
   it('drops outputs and long inputs, keeps evidence, and leaves what is recent', async () => {
@@ -94,10 +94,10 @@ describe('prune', () => {
     const memory = await openMemory()
     const session = agent(memory)
     await session.fails('python a.py', NO_PYTHON)
-    await session.works('python3 a.py', 'the fix spoke')
-    await session.works(edit('/work/a.ts', prose('old')), prose('bulk'))
+    await session.works(bash('python3 a.py', 'fix'))
+    await session.fails(bash('npm test /work/a.ts', 'old'), `${prose('bulk')}\nTests: 1 failed`, { exitCode: 1 })
     setDay(31)
-    await agent(memory).works('ls', prose('recent'))
+    await agent(memory).works(bash('ls', 'recent'))
     const before = await stored(memory)
     const preview = await memory.prune({ preview: true })
     expect(await stored(memory)).toBe(before)
@@ -105,7 +105,7 @@ describe('prune', () => {
 
     const after = await stored(memory)
     expect(after).not.toMatch(/bulk|last-old/)
-    for (const kept of [NO_PYTHON, 'the fix spoke', 'last-recent', '/work/a.ts']) expect(after).toContain(kept)
+    for (const kept of [NO_PYTHON, 'last-fix', 'last-recent', '/work/a.ts']) expect(after).toContain(kept)
     expect(await memory.prune()).toMatchObject({ calls: 0, bytes: 0 })
     await expect(memory.with({ role: 'reviewer' }).prune()).rejects.toThrow(AccessError)
     await expect(memory.prune({ days: -1 })).rejects.toThrow(/whole number/)
@@ -116,13 +116,13 @@ describe('prune', () => {
     const texts = ['Hello there.', 'How is it going?', 'Look at this.', LESSON, 'Thanks.', 'Bye for now.']
     const turns = texts.map((text) => ({ role: 'user' as const, text, session: 'talk' }))
     const id = (await memory.ingest(turns)).candidates[0]?.id ?? ''
-    const call = agent(memory).call('ls', { id: 'c1' })
-    await memory.record(call, { ok: true, output: prose('bulk') })
+    const call = agent(memory).call(bash('ls', 'bulk'), { id: 'c1' })
+    await memory.record(call, { ok: true })
     const background = await memory.background(id)
 
     expect(await memory.prune({ days: 0 })).toMatchObject({ turns: 2, calls: 1 })
     await memory.ingest(turns)
-    await memory.record(call, { ok: true, output: prose('bulk') })
+    await memory.record(call, { ok: true })
     expect(await stored(memory)).not.toMatch(/Hello there|Bye for now|bulk/)
     for (const _ of ['as pruned', 'as rebuilt']) {
       expect(await memory.background(id)).toEqual(background)
@@ -135,7 +135,7 @@ describe('prune', () => {
 
   it('stays within the scopes in reach', async () => {
     const memory = await openMemory({ scope: undefined })
-    for (const scope of ['a', 'b']) await agent(memory, { scope }).works('ls', prose(`in${scope}`))
+    for (const scope of ['a', 'b']) await agent(memory, { scope }).works(bash('ls', `in${scope}`))
     await memory.with({ scopes: ['a'] }).prune({ days: 0 })
     expect((await stored(memory)).match(/last-in\w/g)).toEqual(['last-inb'])
   })
@@ -154,7 +154,7 @@ describe('retention', () => {
     const at = '2025-01-01T00:00:00Z'
     await memory.ingest([{ role: 'user', text: 'Unread by the model.', session: 'talk', at }])
     await memory.prune({ preview: true })
-    for (let n = 0; n < 220; n++) await agent(memory, { at, session: 's' }).works(`echo ${n}`, prose('bulk'))
+    for (let n = 0; n < 220; n++) await agent(memory, { at, session: 's' }).works(bash(`echo ${n}`, 'bulk'))
     await finish(memory)
     expect(await finish(memory)).toBe(1)
     setDay(29)
@@ -162,7 +162,7 @@ describe('retention', () => {
     expect((await stored(memory)).match(/last-bulk/g)).toHaveLength(220)
     await memory.prune({ days: 300 })
     expect(await memory.extraction.pending('model')).toHaveLength(1)
-    await agent(memory, { at }).works('echo late', prose('late'))
+    await agent(memory, { at }).works(bash('echo late', 'late'))
 
     setDay(31)
     expect(await finish(memory)).toBeGreaterThan(3)
@@ -192,7 +192,7 @@ describe('retention', () => {
   it('can be changed or switched off, by an owner of every scope', async () => {
     const setDay = calendar()
     const memory = await openMemory()
-    await agent(memory).works('ls', prose('bulk'))
+    await agent(memory).works(bash('ls', 'bulk'))
     await finish(memory)
     await memory.retention({ days: null })
     setDay(100)

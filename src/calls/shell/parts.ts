@@ -88,17 +88,18 @@ function programParts(first: Word, invocation: Invocation, setting: Setting): Pa
   return [...wrappers, part('program', outside || id.includes('/') ? id : `./${id}`, first.value, traits)]
 }
 
+/** The modules that a program needs. One that handles errors may only be probing for them. */
+export function importsOf(code: string): string[] {
+  return /\b(?:try|except|catch)\b/.test(code) ? [] : [...code.matchAll(IMPORT)].map(([, py, js]) => py ?? js ?? '')
+}
+
 function moduleParts(line: CommandLine, invocation: Invocation, setting: Setting): Part[] {
   const interpreter = invocation.words[0]?.value ?? ''
   if (!/python|node|tsx|bun/.test(interpreter)) return []
   const code = line.code ?? (line.script || line.module ? '' : (invocation.stdin ?? ''))
-  // Code that handles errors may be probing for the module.
-  const imports = /\b(?:try|except|catch)\b/.test(code)
-    ? []
-    : [...code.matchAll(IMPORT)].map(([, py, js]) => py ?? js ?? '')
   const where = setting.layout ? locate('.', setting.layout).id : '?'
   const owner = `${interpreter}${contextOf(invocation, setting, invocation.via)}${where === '.' ? '' : ` in ${where}`}`
-  return [...new Set(line.module ? [line.module] : imports)].slice(0, MAX_OPERANDS).map((name) =>
+  return [...new Set(line.module ? [line.module] : importsOf(code))].slice(0, MAX_OPERANDS).map((name) =>
     part('module', `${name} for ${owner}`, name, {
       owner,
       local: true,

@@ -38,7 +38,7 @@ const LITERAL_PARTS = new Set(['Literal', 'SingleQuoted', 'AnsiCQuoted'])
 
 /** A script's simple commands in order, each with its bearing on the exit status. None if the script is broken. */
 export function commandsOf(source: string, role: Role = 'decisive'): SimpleCommand[] {
-  if ((source.match(SUBSTITUTION)?.length ?? 0) > MAX_SUBSTITUTIONS) return []
+  if (hasTooManySubstitutions(source)) return []
   const walker = new Walker()
   try {
     const script = parse(source)
@@ -48,6 +48,10 @@ export function commandsOf(source: string, role: Role = 'decisive'): SimpleComma
     return []
   }
   return walker.commands.length > MAX_COMMANDS ? [] : walker.commands
+}
+
+export function hasTooManySubstitutions(source: string): boolean {
+  return (source.match(SUBSTITUTION)?.length ?? 0) > MAX_SUBSTITUTIONS
 }
 
 class Walker {

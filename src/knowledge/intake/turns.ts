@@ -1,3 +1,4 @@
+import { acceptRequest } from '../../calls/accept.js'
 import { InputError } from '../../errors.js'
 import { isAdmitted } from '../../governance/learner.js'
 import { digest } from '../../ledger/digest.js'
@@ -5,9 +6,9 @@ import type { TurnEntry } from '../../ledger/entry.js'
 import type { EventHeader, NewEvent } from '../../ledger/events.js'
 import { acceptEventTime, acceptName, acceptTime } from '../../ledger/intake.js'
 import type { TurnEvent } from '../../ledger/knowledge-events.js'
-import { boundInput, clip } from '../../ledger/limits.js'
+import { clip } from '../../ledger/limits.js'
 import { withoutOwnWords } from '../../ledger/own-words.js'
-import { redact, redactValue } from '../../ledger/redact.js'
+import { redact } from '../../ledger/redact.js'
 import type { StoredTurn } from '../../store/knowledge-turns.js'
 import type { ScopeData } from '../../store/scope-data.js'
 import { MAX_TURN_CHARS } from '../extract/limits.js'
@@ -40,7 +41,10 @@ export function acceptTurn({ turn, refused, place }: HeardTurn, source: string):
     role: turn.role,
     session: acceptName(turn.session, 'session'),
     text: turn.role === 'user' ? opening(said) : clip(said, MAX_REPLY_CHARS),
-    refused: refused && { tool: redact(refused.tool), input: redactValue(boundInput(refused.input)) },
+    refused: refused && {
+      tool: redact(refused.tool),
+      input: acceptRequest({ tool: refused.tool, input: refused.input }).input,
+    },
     file: place && redact(place.file),
     line: place?.line,
   }
@@ -63,7 +67,8 @@ export async function isKnownTurn(data: ScopeData, turn: NewTurn, isDated: boole
   const key = turnKey(turn)
   if ((await data.events.withKey(key)).length > 0) return true
   const others = isDated ? await data.knowledge.turns.saidAt(turn.at) : []
-  return others.some((other) => turnKey({ ...other, session: turn.session }) === key)
+  // An older store has the refused call with its file contents.
+  return others.some((other) => turnKey({ ...other, session: turn.session, refused: turn.refused }) === key)
 }
 
 /** Names a conversation. One source's words never give the context for another's. */

@@ -9,6 +9,9 @@ export const Call = z
       .unknown()
       .default(null)
       .describe('As the agent sent it. Shell, SQL and file tools are recognised by name and shape.'),
+    fingerprint: text
+      .optional()
+      .describe('Set by a client that has dropped file contents: a hash of the whole request.'),
     session: text,
     id: text.optional().describe('The same call reported twice under one id counts once.'),
     agent: text.optional().describe('The subagent that made the call.'),

@@ -1,10 +1,12 @@
+import { acceptCall } from '../../calls/accept.js'
 import { InputError } from '../../errors.js'
+import { acceptOutcome } from '../../failures/kept-output.js'
 import type { Core } from '../../governance/learner.js'
 import { withoutForgotten } from '../../knowledge/forget/graveyard.js'
 import { acceptTurn } from '../../knowledge/intake/turns.js'
 import { digest } from '../../ledger/digest.js'
 import type { CallEvent, EventBody, LedgerEvent } from '../../ledger/events.js'
-import { acceptCall, acceptEventTime, acceptName, acceptResult } from '../../ledger/intake.js'
+import { acceptEventTime, acceptName } from '../../ledger/intake.js'
 import type { TurnEvent } from '../../ledger/knowledge-events.js'
 import type { ExampleEvent, FeedbackEvent } from '../../ledger/reflex-events.js'
 import { phraseCue } from '../../reflexes/cues.js'
@@ -62,7 +64,7 @@ export class Claims {
     // No host name has a slash, so what their machine lacks is never held against ours.
     const machine = `${this.source}/${event.call.machine ?? 'local'}`
     const { call } = acceptCall({ ...event.call, machine }, () => ({ scope: data.scope }), this.source)
-    const result = acceptResult(event.result)
+    const result = acceptOutcome(event.call, call, event.result)
     // Their versions are hashes already.
     for (const [name, state] of Object.entries(result.basis ?? {}))
       state.version = acceptName(event.result.basis?.[name]?.version ?? state.version, 'version')

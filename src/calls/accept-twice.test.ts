@@ -1,6 +1,7 @@
 import fc from 'fast-check'
 import { expect, it } from 'vitest'
-import { acceptBasis, acceptCall } from './intake.js'
+import { acceptBasis } from '../ledger/intake.js'
+import { acceptCall } from './accept.js'
 
 it('changes nothing of what a remote client has accepted already', () => {
   const accept = (input: unknown) =>

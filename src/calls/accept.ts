@@ -1,0 +1,75 @@
+import { InputError } from '../errors.js'
+import type { Call } from '../ledger/call.js'
+import { digest } from '../ledger/digest.js'
+import type { StoredCall } from '../ledger/events.js'
+import { type AcceptedCall, acceptEventTime, acceptName, optionalName } from '../ledger/intake.js'
+import { boundInput, LIMITS } from '../ledger/limits.js'
+import { REDACTED, redact, redactValue } from '../ledger/redact.js'
+import { mapContents } from './contents.js'
+import { fingerprint } from './parse.js'
+
+type Request = Pick<Call, 'tool' | 'input' | 'fingerprint'>
+
+/** What stands in the place of a file's contents. */
+const PLACEHOLDER = /^\[(?:… [\da-f]{12,24}|redacted)\]$/
+const PLACEHOLDER_HASH_CHARS = 12
+
+/** Checks, bounds and redacts a call, and drops file contents. The caller settles its scope, since that may take the disk. */
+export function acceptCall(
+  call: Call,
+  locate: (call: Call) => { scope: string; checkout?: string },
+  source: string,
+): AcceptedCall {
+  if (typeof call !== 'object' || call === null)
+    throw new InputError('A call must be an object with tool, input and session.')
+  const tool = acceptName(call.tool, 'tool')
+  const request = acceptRequest({ tool, input: call.input, fingerprint: optionalName(call.fingerprint, 'fingerprint') })
+  const stored: StoredCall = {
+    tool,
+    input: request.input,
+    fingerprint: request.fingerprint,
+    session: acceptName(call.session, 'session'),
+    id: optionalName(call.id, 'id'),
+    agent: optionalName(call.agent, 'agent'),
+    machine: optionalName(call.machine, 'machine'),
+    cwd: optionalName(call.cwd, 'cwd'),
+    checkout: undefined,
+  }
+  const { scope, checkout } = locate(call)
+  stored.checkout = optionalName(call.checkout ?? checkout, 'checkout')
+  return { scope, source: optionalName(call.source, 'source') ?? source, at: acceptEventTime(call.at), call: stored }
+}
+
+/**
+ * A request that is fit to keep or send. If it had file contents, it carries the fingerprint that it had with them, so
+ * different edits stay different calls, and a copy that was stored whole is still recognised. Idempotent.
+ */
+export function acceptRequest({ tool, input, fingerprint: given }: Request): Request {
+  const whole = redactValue(boundInput(input))
+  // Contents are sought in the uncut text, since a cut could fall across the end of a here-document.
+  const uncut = boundInput(input, { cutsText: false })
+  let hasSecret: boolean | undefined
+  const lean = mapContents({ tool, input: uncut }, (contents) => {
+    if (contents.trim() === '' || PLACEHOLDER.test(contents)) return contents
+    // A call with a secret makes no rule about itself, so the sign of the secret must stay.
+    hasSecret ??= JSON.stringify(whole).includes(REDACTED)
+    return hasSecret ? REDACTED : placeholderOf(contents)
+  })
+  if (lean === uncut) return { tool, input: whole, fingerprint: given }
+  return { tool, input: redactValue(boundInput(lean)), fingerprint: given ?? fingerprint({ tool, input: whole }) }
+}
+
+/** The texts that `acceptRequest` drops from a request, or the placeholders that it has for them. */
+export function contentsOf({ tool, input }: Request): string[] {
+  const found: string[] = []
+  mapContents({ tool, input: boundInput(input, { cutsText: false }) }, (contents) => {
+    found.push(contents)
+    return contents
+  })
+  return found
+}
+
+/** Equal texts get equal placeholders, by which an edit is recognised when it is retried at another path. */
+function placeholderOf(contents: string): string {
+  return `[… ${digest(redact(contents.slice(0, LIMITS.bulkChars)), contents.length).slice(0, PLACEHOLDER_HASH_CHARS)}]`
+}
