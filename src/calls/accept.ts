@@ -2,7 +2,14 @@ import { InputError } from '../errors.js'
 import type { Call } from '../ledger/call.js'
 import { digest } from '../ledger/digest.js'
 import type { StoredCall } from '../ledger/events.js'
-import { type AcceptedCall, acceptEventTime, acceptName, optionalName } from '../ledger/intake.js'
+import {
+  type AcceptedCall,
+  acceptEventTime,
+  acceptName,
+  acceptTime,
+  latestPlausibleTime,
+  optionalName,
+} from '../ledger/intake.js'
 import { boundInput, LIMITS } from '../ledger/limits.js'
 import { REDACTED, redact, redactValue } from '../ledger/redact.js'
 import { mapContents } from './contents.js'
@@ -34,6 +41,7 @@ export function acceptCall(
     machine: optionalName(call.machine, 'machine'),
     cwd: optionalName(call.cwd, 'cwd'),
     checkout: undefined,
+    misdated: call.at != null && acceptTime(call.at) > latestPlausibleTime() ? true : undefined,
   }
   const { scope, checkout } = locate(call)
   stored.checkout = optionalName(call.checkout ?? checkout, 'checkout')

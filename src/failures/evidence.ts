@@ -62,7 +62,10 @@ export async function rulesTouchedBy({ data: { rules } }: Bench, assessment: Ass
 }
 
 /** Retires a rule if its part worked in the call, and suspends it if the call changed what it rests on. */
-export async function heedSuccess(bench: Bench, assessment: Assessment, rule: Rule): Promise<void> {
+export async function heedSuccess(bench: Bench, given: Assessment, rule: Rule): Promise<void> {
+  // When a misdated failure happened is not known, so any call that arrives after it counts as later.
+  const isLater = rule.last.misdated && given.event.at < rule.last.at
+  const assessment = isLater ? { ...given, event: { ...given.event, at: rule.last.at } } : given
   const { situation, judgement, event } = assessment
   const { parsed, machine = '' } = situation
   // What happened before the latest failure has been overtaken by it.

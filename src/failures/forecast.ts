@@ -2,6 +2,7 @@ import type { Premise } from '../calls/part.js'
 import { reachesData } from '../calls/structure.js'
 import type { Basis } from '../ledger/call.js'
 import type { ProbeEvent } from '../ledger/events.js'
+import { latestPlausibleTime } from '../ledger/intake.js'
 import { type Spoken, spoken, standingFix } from './advice.js'
 import { CAUSES } from './causes.js'
 import type { Bench } from './evidence.js'
@@ -43,7 +44,8 @@ export async function forecast(bench: Bench, situation: Situation, senses: Sense
   const holding: { rule: Rule; fix?: Fix; rank: number }[] = []
   for (const rule of await data.rules.about<Rule>(keysOf(situation.parsed))) {
     const match = matchesOf(rule, situation.parsed, situation.machine).find((each) => predicts(each, situation))
-    if (!match || rule.muted) continue
+    // No success can retire a rule that is dated in the future, so it is silent until its events are redated.
+    if (!match || rule.muted || rule.last.at > latestPlausibleTime()) continue
     const premise = premiseOf(match)
     if (premise) sought.push({ ...premise, cwd: situation.cwd })
     const seen = premise && senses.probe?.(premise, situation.cwd)

@@ -75,6 +75,7 @@ function latestFailure(
   const { code, basis } = event.result
   return {
     at,
+    misdated: event.call.misdated,
     source: event.source,
     session,
     machine,

@@ -30,6 +30,8 @@ export interface Score {
 
 export interface LatestFailure {
   at: string
+  /** It was dated in the future, and `at` is when it arrived. */
+  misdated?: true
   source: string
   session: string
   /** Absent for the store's own. */

@@ -3,6 +3,7 @@ import type { LedgerEvent } from '../ledger/events.js'
 import { DERIVED_VERSION, type GenerationState, type PendingErasure, type PendingWork } from '../store/generations.js'
 import { eventOf } from '../store/ledger-rows.js'
 import type { ScopeData } from '../store/scope-data.js'
+import { redating } from './future-events.js'
 import type { Journal } from './journal.js'
 import { currentMask } from './mask.js'
 
@@ -91,6 +92,7 @@ async function* rebuilding(
   yield* deleting(live, pending)
   if (pending.next) {
     for (const erasure of pending.erasures) yield* erasing(journal, live, erasure)
+    if (pending.next.seq === 0) yield* redating(live)
     yield* folding(journal, live.inGeneration(pending.next.generation), pending.next)
     // The scope is locked and the new generation has seen its last event, so none is missed.
     Object.assign(state, { live: pending.next.generation, version: pending.next.version })

@@ -19,7 +19,10 @@ export interface EventHeader {
 }
 
 /** A call as the ledger keeps it: bounded and redacted. It names no machine if it ran on the store's own. */
-export type StoredCall = Omit<Call, 'scope' | 'source' | 'at'>
+export type StoredCall = Omit<Call, 'scope' | 'source' | 'at'> & {
+  /** It was dated in the future, so its event has the time of its arrival. */
+  misdated?: true
+}
 
 export interface CallEvent {
   type: 'call'

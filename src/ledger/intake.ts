@@ -10,6 +10,7 @@ import { redact, redactName } from './redact.js'
 
 /** A time as the ledger writes it, on a day that every month has. It needs no `Date` to check it. */
 const PLAIN_TIME = /^\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d\.\d{3}Z$/
+const CLOCK_SKEW_MS = 5 * 60_000
 
 /** A call that is fit to keep, with the header of its event. */
 export interface AcceptedCall {
@@ -89,6 +90,11 @@ export function acceptTime(at: unknown): string {
 export function acceptEventTime(at: unknown): string {
   const time = acceptTime(at)
   return Date.parse(time) > Date.now() ? acceptTime(undefined) : time
+}
+
+/** The latest time that a stored event can rightly have. The clocks of machines that share a store differ a little. */
+export function latestPlausibleTime(): string {
+  return new Date(Date.now() + CLOCK_SKEW_MS).toISOString()
 }
 
 /** `Date` takes the 31st of February for a day in March. */

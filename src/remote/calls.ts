@@ -8,7 +8,7 @@ import { acceptOutcome } from '../failures/kept-output.js'
 import { lookHere, type Sought } from '../failures/probe.js'
 import { judge } from '../failures/verdict.js'
 import type { Call } from '../ledger/call.js'
-import { acceptBasis, optionalName } from '../ledger/intake.js'
+import { acceptBasis, acceptTime, optionalName } from '../ledger/intake.js'
 import { isThisMachine, thisMachine } from '../ledger/machine.js'
 import { redactValue } from '../ledger/redact.js'
 import type { Memory } from '../memory.js'
@@ -62,7 +62,9 @@ export function sendable(view: View, given: Call, remote?: string): Call {
   const locate = ({ scope, cwd }: Call): ReturnType<View['locate']> => view.locate({ scope, cwd, remote })
   const { call, scope, source, at } = acceptCall(given, locate, view.viewpoint.source ?? '')
   const machine = call.machine ?? (view.probes ? thisMachine() : undefined)
-  return { ...call, scope, at, machine, source: source || undefined }
+  const { misdated, ...sent } = call
+  // The server has to see a future time for itself, to know that it is not the call's.
+  return { ...sent, scope, at: misdated ? acceptTime(given.at) : at, machine, source: source || undefined }
 }
 
 function isHere({ probes }: View, { machine }: Call): boolean {

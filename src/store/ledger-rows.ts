@@ -40,6 +40,27 @@ export class LedgerRows {
     return rows.map(eventOf)
   }
 
+  /** The `seq`s of the last events to arrive among those that are dated after a time, last first. */
+  async datedAfter(at: string): Promise<number[]> {
+    const rows = await run(this.link, (db) =>
+      db
+        .selectFrom('events')
+        .select('seq')
+        .where('scope', '=', this.scope)
+        .where('at', '>', at)
+        // Arithmetic keeps the planner on the index by time.
+        .orderBy((eb) => eb('seq', '+', 0), 'desc')
+        .limit(PAGE_ROWS),
+    )
+    return rows.map(({ seq }) => seq)
+  }
+
+  async setTime(seq: number, at: string): Promise<void> {
+    await run(this.link, (db) =>
+      db.updateTable('events').set({ at }).where('scope', '=', this.scope).where('seq', '=', seq),
+    )
+  }
+
   /** The last `seq` of every scope in the store. It is one query, so all stand for the same instant. */
   async extents(): Promise<Map<string, number>> {
     const rows = await run(this.link, (db) =>

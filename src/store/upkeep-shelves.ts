@@ -11,7 +11,7 @@ export interface Tidiness {
   dueAt: string
   /** Every event up to `seq` had arrived by `at`. Oldest first. */
   arrivals: { at: string; seq: number }[]
-  /** The last event that has been surveyed for the two shelves below. */
+  /** The last event that has been surveyed for the shelf below. */
   surveyed: number
   /** The last event that has been considered for pruning. */
   pruned: number
@@ -25,7 +25,4 @@ export const TIDINESS: Shelf<Tidiness> = {
 /** By source and session: the last arrival and the latest time of each that has not expired. */
 export const SESSION_ENDS: Shelf<{ end?: { seq: number; at: string } }> = { name: 'session end', empty: () => ({}) }
 
-/** By fingerprint: long requests that have failed or been held, which a success answers only word for word. */
-export const DISPUTED: Shelf<{ disputed?: true }> = { name: 'disputed', empty: () => ({}) }
-
-export const KEPT_SHELVES = [ERASURES.name, TIDINESS.name, SESSION_ENDS.name, DISPUTED.name]
+export const KEPT_SHELVES = [ERASURES.name, TIDINESS.name, SESSION_ENDS.name]

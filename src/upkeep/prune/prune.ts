@@ -1,6 +1,9 @@
 import { setImmediate as pause } from 'node:timers/promises'
 import { StoreError } from '../../errors.js'
+import { futureEvents } from '../../governance/future-events.js'
 import { type Core, scopesInReach } from '../../governance/learner.js'
+import { continueWork, finishWork } from '../../governance/pending-work.js'
+import { requestRebuild } from '../../governance/rebuild.js'
 import { TIDINESS, type Tidiness } from '../../store/upkeep-shelves.js'
 import { acceptDays, DEFAULT_DAYS, RETENTION } from '../retention.js'
 import type { Pruned, PruneOptions } from '../types.js'
@@ -18,6 +21,7 @@ export async function prune(core: Core, { days: given, preview = false }: PruneO
   const days = acceptDays(given ?? retained ?? DEFAULT_DAYS, 0)
   const pruned: Pruned = { days, applied: !preview, calls: 0, turns: 0, sessions: 0, bytes: 0 }
   for (const scope of await store.read((access) => scopesInReach(core, access))) {
+    if (!preview && (await requestRedating(core, scope))) await finishWork(core, [scope])
     while (await survey(core, scope)) await pause()
     const tidiness = await noteArrivals(core, scope)
     const sweep = new Sweep(core, scope, horizonOf(tidiness, days), preview)
@@ -25,7 +29,7 @@ export async function prune(core: Core, { days: given, preview = false }: PruneO
     await sweep.expireSessions()
     for (const name of ['calls', 'turns', 'sessions', 'bytes'] as const) pruned[name] += sweep.counts[name]
   }
-  if (!preview && pruned.bytes > 0 && !core.reach) await compact(core)
+  if (!preview && pruned.calls + pruned.turns > 0 && !core.reach) await compact(core)
   return pruned
 }
 
@@ -43,6 +47,7 @@ export async function tidy(core: Core, scopes: string[], days: number, budgetMs:
 
 /** Yields after each batch, when all its progress has been saved. */
 async function* tidying(core: Core, scope: string, days: number): AsyncGenerator<void> {
+  if (await requestRedating(core, scope)) while (!(await continueWork(core, 0))) yield
   while (await survey(core, scope)) yield
   const tidiness = await noteArrivals(core, scope)
   const horizon = horizonOf(tidiness, days)
@@ -57,6 +62,13 @@ async function* tidying(core: Core, scope: string, days: number): AsyncGenerator
     notes.arrivals = notes.arrivals.filter(({ seq }) => seq >= notes.pruned)
   })
   yield
+}
+
+/** An event that is dated in the future would never age. The rebuild that this asks for redates it. */
+async function requestRedating({ store }: Core, scope: string): Promise<boolean> {
+  if ((await store.read(async (access) => futureEvents(await access.scope(scope)))).length === 0) return false
+  await store.write(async (access) => requestRebuild(await access.scope(scope)))
+  return true
 }
 
 /** An event tells when it happened and not when it arrived, so that is noted here, to the day. */

@@ -1,22 +1,16 @@
-import { fingerprint, parseCall } from '../../calls/parse.js'
-import { teaches } from '../../failures/causes.js'
-import { judge } from '../../failures/verdict.js'
 import type { Core } from '../../governance/learner.js'
 import type { CallEvent, HoldEvent, LedgerEvent } from '../../ledger/events.js'
 import { eventOf } from '../../store/ledger-rows.js'
 import type { ScopeData } from '../../store/scope-data.js'
-import { DISPUTED, SESSION_ENDS, TIDINESS } from '../../store/upkeep-shelves.js'
-import { isLong } from './thin-call.js'
+import { SESSION_ENDS, TIDINESS } from '../../store/upkeep-shelves.js'
 
-/** Notes what pruning must know of the events that follow an old one, for one more page. Returns false at the end. */
+/** Notes where each session ends, for one more page. Returns false at the end. */
 export async function survey({ store }: Core, scope: string): Promise<boolean> {
   const events = await store.read(async (access) => unsurveyed(await access.scope(scope)))
-  const disputes = events.flatMap((event) => (hasCall(event) && isDispute(event) ? fingerprint(event.call) : []))
   if (events.length === 0) return false
   await store.write(async (access) => {
     const { documents } = await access.scope(scope)
     const tidiness = await documents.get(TIDINESS)
-    for (const dispute of disputes) (await documents.get(DISPUTED, dispute)).disputed = true
     for (const event of events.filter(({ seq }) => seq > tidiness.surveyed)) {
       tidiness.surveyed = event.seq
       if (hasCall(event)) {
@@ -36,10 +30,4 @@ async function unsurveyed({ documents, rows }: ScopeData): Promise<LedgerEvent[]
 
 function hasCall(event: LedgerEvent): event is LedgerEvent<CallEvent | HoldEvent> {
   return event.type === 'call' || event.type === 'hold'
-}
-
-function isDispute(event: CallEvent | HoldEvent): boolean {
-  if (!isLong(event.call)) return false
-  if (event.type === 'hold') return true
-  return teaches(judge(parseCall(event.call, { cwd: event.call.cwd, checkouts: [] }), event.result).class)
 }

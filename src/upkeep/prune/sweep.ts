@@ -1,4 +1,4 @@
-import { fingerprint } from '../../calls/parse.js'
+import type { Layout } from '../../calls/paths.js'
 import { CHECKOUTS } from '../../failures/session.js'
 import { DELIVERIES } from '../../governance/deliveries.js'
 import type { Core } from '../../governance/learner.js'
@@ -7,11 +7,12 @@ import { continueWork } from '../../governance/pending-work.js'
 import { isStale } from '../../governance/rebuild.js'
 import { digest } from '../../ledger/digest.js'
 import type { CallEvent, EventBody, LedgerEvent } from '../../ledger/events.js'
+import { latestPlausibleTime } from '../../ledger/intake.js'
 import { type EventRow, eventOf } from '../../store/ledger-rows.js'
 import type { ScopeData } from '../../store/scope-data.js'
-import { DISPUTED, SESSION_ENDS } from '../../store/upkeep-shelves.js'
+import { SESSION_ENDS } from '../../store/upkeep-shelves.js'
 import { Citations } from './citations.js'
-import { isLong, thinCall } from './thin-call.js'
+import { thinCall, withoutContents } from './thin-call.js'
 
 /** What counts as old in one scope. */
 export interface Horizon {
@@ -65,7 +66,7 @@ export class Sweep {
     if (!made) return after
     for (const { row, body } of made) {
       this.counts[row.type === 'turn' ? 'turns' : 'calls']++
-      this.counts.bytes += Buffer.byteLength(row.body) - Buffer.byteLength(body)
+      this.counts.bytes += Math.max(0, Buffer.byteLength(row.body) - Buffer.byteLength(body))
     }
     return last
   }
@@ -76,7 +77,11 @@ export class Sweep {
     const { before, settled } = this.horizon
     const idleSince = Math.min(Date.parse(before), Date.now() - LEAST_IDLE_MS)
     const notes = await store.read(async (access) => (await access.scope(this.scope)).documents.all(SESSION_ENDS))
-    const idle = [...notes].filter(([, { end }]) => end && end.seq <= settled && Date.parse(end.at) < idleSince)
+    // A future time says nothing, so such a session goes by its last arrival alone.
+    const latest = latestPlausibleTime()
+    const idle = [...notes].filter(
+      ([, { end }]) => end && end.seq <= settled && (Date.parse(end.at) < idleSince || end.at > latest),
+    )
     this.counts.sessions = idle.length
     while (!this.preview && idle.length > 0) {
       const ids = idle.splice(0, SESSIONS_AT_ONCE).map(([id]) => id)
@@ -100,16 +105,18 @@ export class Sweep {
       if (!left) continue
       const { scope, seq, at, source, type, ...rest } = left as LedgerEvent
       const body = JSON.stringify(rest)
-      if (body.length < row.body.length) changes.push({ row, body })
+      if (body !== row.body) changes.push({ row, body })
     }
     return { last: rows.at(-1)?.seq ?? until, changes }
   }
 
   private async leftOf(data: ScopeData, event: LedgerEvent): Promise<EventBody | undefined> {
     const isSettled = event.seq <= this.horizon.settled
+    if (event.type === 'hold') return withoutContents(event)
     if (event.type === 'call') {
-      const thinner = (await this.citations.has(data, event.seq)) ? undefined : await thinned(data, event)
-      return { ...(thinner ?? event), ...(isSettled && { delivery: undefined }) }
+      const lean = withoutContents(event)
+      const thinner = (await this.citations.has(data, event.seq)) ? lean : thinCall(lean, await layoutOf(data, event))
+      return { ...thinner, ...(isSettled && { delivery: undefined }) }
     }
     if (event.type !== 'turn' || event.text === '' || !isSettled) return undefined
     const isShown = await this.citations.shows(data, event)
@@ -117,10 +124,8 @@ export class Sweep {
   }
 }
 
-async function thinned({ documents }: ScopeData, event: CallEvent): Promise<CallEvent | undefined> {
-  const { call } = event
-  const isDisputed = isLong(call) && (await documents.get(DISPUTED, fingerprint(call))).disputed === true
-  return thinCall(event, { cwd: call.cwd, checkouts: (await documents.get(CHECKOUTS)).tops }, isDisputed)
+async function layoutOf({ documents }: ScopeData, { call }: CallEvent): Promise<Layout> {
+  return { cwd: call.cwd, checkouts: (await documents.get(CHECKOUTS)).tops }
 }
 
 /** Changes what is derived as a rebuild of the pruned events would. */

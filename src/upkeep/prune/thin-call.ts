@@ -1,61 +1,48 @@
 import { isDeepStrictEqual } from 'node:util'
+import { acceptRequest } from '../../calls/accept.js'
 import { isRecord } from '../../calls/family.js'
-import { parseCall } from '../../calls/parse.js'
+import { fingerprint, parseCall } from '../../calls/parse.js'
 import type { ParsedCall } from '../../calls/part.js'
 import type { Layout } from '../../calls/paths.js'
 import { teaches } from '../../failures/causes.js'
-import { type Judgement, judge } from '../../failures/verdict.js'
-import type { Result } from '../../ledger/call.js'
-import type { CallEvent, StoredCall } from '../../ledger/events.js'
+import { withKeptOutput } from '../../failures/kept-output.js'
+import { judge } from '../../failures/verdict.js'
+import type { CallEvent, HoldEvent, StoredCall } from '../../ledger/events.js'
 
 // A success may retire a rule, fix a failure, show that a path exists or meet a prerequisite, and which of these it
 // does changes with every rollback and change of trust. So nothing here asks whether a call has mattered. Text goes
 // only if the learners, asked with it and without it, take the call for the same parts with the same outcome.
 
 const PRUNED = '[pruned]'
-/** For an output that left in doubt the steps behind a pipe. */
-const PRUNED_DOUBTFUL = '[pruned; not clean]'
 /** Just past what a call's parts, and then what its description, read of a string. */
 const CUTS = [121, 401]
 
-/** A call with no more text than learning needs. Nothing for a failure that teaches, which is evidence as a whole. */
-export function thinCall(event: CallEvent, layout: Layout, isDisputed: boolean): CallEvent | undefined {
+/** An event without the file contents and outputs that stores of format 1 kept. */
+export function withoutContents<Event extends CallEvent | HoldEvent>(event: Event): Event {
+  const request = acceptRequest(event.call)
+  const call = request.fingerprint === event.call.fingerprint ? event.call : { ...event.call, ...request }
+  return { ...event, call, ...(event.type === 'call' && { result: withKeptOutput(event.call, call, event.result) }) }
+}
+
+/** A call with no more text than learning needs. A failure that teaches is evidence as a whole, and stays so. */
+export function thinCall(event: CallEvent, layout: Layout): CallEvent {
   const parsed = parseCall(event.call, layout)
-  const judgement = judge(parsed, event.result)
-  if (teaches(judgement.class)) return undefined
-  const input = thinInput(event.call, layout, parsed, isDisputed)
-  const result = thinResult(event.result, parsed, judgement)
-  return { ...event, call: { ...event.call, id: undefined, input }, result }
+  if (teaches(judge(parsed, event.result).class)) return event
+  const result = withKeptOutput(event.call, event.call, event.result, { isEvidence: false })
+  const call = thinRequest(event.call, layout, parsed)
+  return { ...event, call: { ...call, id: undefined }, result: { ...result, durationMs: undefined } }
 }
 
-/** Whether pruning could cut any of a call's input. */
-export function isLong({ input }: StoredCall): boolean {
-  return !isDeepStrictEqual(cut(input, Math.min(...CUTS)), input)
-}
-
-function thinInput({ tool, input }: StoredCall, layout: Layout, parsed: ParsedCall, isDisputed: boolean): unknown {
-  const readsAlike = (other: unknown): boolean => {
-    const { exact, ...rest } = parseCall({ tool, input: other }, layout)
-    return isDeepStrictEqual({ ...rest, exact: { ...exact, key: isDisputed ? exact.key : parsed.exact.key } }, parsed)
-  }
+function thinRequest(call: StoredCall, layout: Layout, parsed: ParsedCall): StoredCall {
+  const { tool, input } = call
+  const whole = fingerprint(call)
+  const readsAlike = (other: unknown): boolean =>
+    isDeepStrictEqual(parseCall({ tool, input: other, fingerprint: whole }, layout), parsed)
   // A shell tool's other fields are mostly a description.
   const shapes = isRecord(input) && 'command' in input ? [{ command: input.command }, input] : [input]
   const trials = shapes.flatMap((shape) => [...CUTS.map((limit) => cut(shape, limit)), shape])
-  return trials.find((trial) => isDeepStrictEqual(trial, input) || readsAlike(trial))
-}
-
-function thinResult(result: Result, parsed: ParsedCall, judgement: Judgement): Result {
-  const outcomeOf = ({ class: verdict, failure, proven }: Judgement): unknown => {
-    return [verdict, failure?.cause, failure?.blame, proven]
-  }
-  const lean = { ...result, durationMs: undefined }
-  // Some output stays where there was any, or the log's copy of the call would pass for a richer one.
-  const output = [PRUNED, PRUNED_DOUBTFUL, `${judgement.failure?.error}\n${PRUNED}`].find(
-    (each) =>
-      Boolean(result.output) &&
-      isDeepStrictEqual(outcomeOf(judge(parsed, { ...lean, output: each })), outcomeOf(judgement)),
-  )
-  return { ...lean, output: output ?? result.output }
+  const thin = { ...call, input: trials.find((trial) => isDeepStrictEqual(trial, input) || readsAlike(trial)) }
+  return fingerprint(thin) === whole ? thin : { ...thin, fingerprint: whole }
 }
 
 function cut(value: unknown, limit: number): unknown {

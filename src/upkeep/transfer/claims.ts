@@ -63,7 +63,7 @@ export class Claims {
     if (event.amends && poorer?.type !== 'call') return undefined
     // No host name has a slash, so what their machine lacks is never held against ours.
     const machine = `${this.source}/${event.call.machine ?? 'local'}`
-    const { call } = acceptCall({ ...event.call, machine }, () => ({ scope: data.scope }), this.source)
+    const { call } = acceptCall({ ...event.call, machine, at: event.at }, () => ({ scope: data.scope }), this.source)
     const result = acceptOutcome(event.call, call, event.result)
     // Their versions are hashes already.
     for (const [name, state] of Object.entries(result.basis ?? {}))

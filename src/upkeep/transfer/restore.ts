@@ -1,6 +1,7 @@
 import { InputError } from '../../errors.js'
 import type { Core } from '../../governance/learner.js'
 import { CONTROL_SCOPE } from '../../ledger/control-events.js'
+import { latestPlausibleTime } from '../../ledger/intake.js'
 import type { Access } from '../../store/access.js'
 import type { Imported } from '../types.js'
 import type { Staged } from './staged.js'
@@ -52,7 +53,9 @@ async function requireKnown({ store }: Core, staged: Staged, used: string[]): Pr
     const ours = await store.read(async (access) => (await access.scope(scope)).rows.page(after))
     const stranger = records.find(({ at, source, type }, index) => {
       const row = ours[index]
-      return row?.at !== at || row.source !== source || (row.type !== type && ![row.type, type].includes('erased'))
+      // An event that was dated in the future has been redated here.
+      const isSameTime = row?.at === at || at > latestPlausibleTime()
+      return !row || !isSameTime || row.source !== source || (row.type !== type && ![row.type, type].includes('erased'))
     })
     if (stranger && used.every((each) => each === CONTROL_SCOPE)) throw new InputError(ALREADY_SET_UP)
     if (stranger) {
