@@ -17,6 +17,7 @@ export interface TeachFlags {
   textColumn?: string
   intentColumn?: string
   responseColumn?: string
+  encoding?: string
   skipBad?: boolean
 }
 
@@ -54,7 +55,7 @@ async function examplesOf(file: string, flags: TeachFlags): Promise<ExampleFile>
   if (flags.response !== undefined || flags.procedure !== undefined)
     throw new InputError('With a file, responses and procedures come from its columns, not from options.')
   const columns = { text: flags.textColumn, intent: flags.intentColumn, response: flags.responseColumn }
-  const found = await readExamples(file, columns)
+  const found = await readExamples(file, columns, flags.encoding)
   const { examples, problems } = found
   if (problems.length === 0 || (flags.skipBad && examples.length > 0)) return found
   const advice = examples.length > 0 ? ' To teach the other rows, pass --skip-bad.' : ''

@@ -2,6 +2,7 @@ import type { Context } from 'hono'
 import type { z } from 'zod'
 import { InputError, messageOf } from '../errors.js'
 import { redact } from '../ledger/redact.js'
+import { decode } from '../text/encoding.js'
 import { excessOf } from '../text/json-limits.js'
 import { SERVER_LIMITS } from './limits.js'
 import { hasJsonBody, type Operation } from './operation.js'
@@ -29,7 +30,8 @@ export async function inputOf(operation: Operation, context: Context): Promise<R
 
 /** An empty body is an empty object. Size and depth are checked before parsing, which is where they would cost. */
 export async function jsonBody(request: Request): Promise<object> {
-  const text = (await boundedText(request)).replace(/^\ufeff/, '')
+  const text = decode(await boundedBytes(request))
+  if (text === undefined) throw new InputError('The body is not UTF-8 text. Send it as UTF-8.')
   if (text === '') return {}
   const excess = excessOf(text)
   if (excess) throw new InputError(`The body is ${excess}.`)
@@ -43,18 +45,18 @@ export async function jsonBody(request: Request): Promise<object> {
   return value
 }
 
-async function boundedText(request: Request): Promise<string> {
+async function boundedBytes(request: Request): Promise<Uint8Array> {
   const declared = request.headers.get('content-length')
   if (declared !== null) {
     if (Number(declared) > bodyBytes) throw tooLarge()
-    return request.text().catch(cutShort)
+    return new Uint8Array(await request.arrayBuffer().catch(cutShort))
   }
   const chunks: Uint8Array[] = []
   let bytes = 0
   const reader = request.body?.getReader()
   for (;;) {
     const chunk = (await reader?.read().catch(cutShort))?.value
-    if (!chunk) return Buffer.concat(chunks).toString()
+    if (!chunk) return Buffer.concat(chunks)
     bytes += chunk.length
     if (bytes > bodyBytes) throw tooLarge()
     chunks.push(chunk)

@@ -18,10 +18,11 @@ export function splitLines(maxBytes: number, lineEnd: number = LF, from: Positio
       const lines: Piece[] = []
       let index = 0
       for (let stop = chunk.indexOf(lineEnd); stop >= 0; stop = chunk.indexOf(lineEnd, index)) {
-        const text = gatherer.take(chunk, index, stop)
+        const { text, fault } = gatherer.take(chunk, index, stop)
         index = stop + 1
         lines.push({
           text: text?.endsWith('\r') ? text.slice(0, -1) : text,
+          fault,
           start,
           end: offset + index,
           unfinished: false,
@@ -32,7 +33,6 @@ export function splitLines(maxBytes: number, lineEnd: number = LF, from: Positio
       offset += chunk.length
       return lines
     },
-    end: (): Piece[] =>
-      offset > start.offset ? [{ text: gatherer.take(), start, end: offset, unfinished: true }] : [],
+    end: (): Piece[] => (offset > start.offset ? [{ ...gatherer.take(), start, end: offset, unfinished: true }] : []),
   }
 }

@@ -1,7 +1,7 @@
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js'
 import { InputError, messageOf } from '../errors.js'
-import { type Encoding, encodingOf } from './encoding.js'
 
-/** Text as a stream of UTF-8, however it was saved. */
+/** Text as a stream of bytes that should be UTF-8. */
 export interface Text {
   /** The opening bytes, to tell the format by. `chunks` begins with them too. */
   head: Buffer
@@ -15,25 +15,26 @@ const GZIP = '1f8b'
 const UNPACK = 'so unpack it first'
 const FOREIGN: [signature: string, cause: string][] = [
   ['28b52ffd', `is compressed with zstd, ${UNPACK} (zstd -d)`],
-  ['504b0304', `is a zip archive, ${UNPACK}`],
+  ['504b0304', `is a zip archive or a workbook, ${UNPACK} or save it as "CSV UTF-8"`],
   ['425a6839', `is compressed with bzip2, ${UNPACK}`],
   ['fd377a585a00', `is compressed with xz, ${UNPACK}`],
   ['377abcaf271c', `is a 7-Zip archive, ${UNPACK}`],
   ['53514c69746520666f726d6174203300', 'is a SQLite database, not text'],
   ['255044462d', 'is a PDF document, not text'],
-  ['fffe0000', 'is in UTF-32, so save it as UTF-8 first'],
-  ['0000feff', 'is in UTF-32, so save it as UTF-8 first'],
 ]
 const TAR = { offset: 257, mark: 'ustar' }
 
-/** Undoes gzip and UTF-16. Throws an `InputError` that names `file` for archives and other known containers. */
-export async function openText(source: AsyncIterable<Uint8Array>, file: string): Promise<Text> {
+/**
+ * Undoes gzip, and the encoding that a byte order mark or else the caller names. Throws an `InputError` that names
+ * `file` for archives and other known containers.
+ */
+export async function openText(source: AsyncIterable<Uint8Array>, file: string, named = 'utf-8'): Promise<Text> {
   let text = await peek(source, true)
   if (opensWith(text.head, GZIP)) text = await peek(gunzip(text.chunks, file), false)
   const cause = foreignCause(text.head)
   if (cause) throw new InputError(`${file} ${cause}.`)
-  const encoding = encodingOf(text.head)
-  return encoding === 'utf-8' ? text : peek(transcode(text.chunks, encoding), false)
+  const encoding = getBOMEncoding(text.head) ?? named
+  return encoding === 'utf-8' ? text : peek(transcode(text.chunks, encoding, file), false)
 }
 
 function opensWith(head: Buffer, signature: string): boolean {
@@ -83,7 +84,14 @@ async function* gunzip(chunks: AsyncIterable<Buffer>, file: string): AsyncGenera
   }
 }
 
-async function* transcode(chunks: AsyncIterable<Buffer>, encoding: Encoding): AsyncGenerator<Buffer> {
-  const decoder = new TextDecoder(encoding)
-  for await (const chunk of chunks) yield Buffer.from(decoder.decode(chunk, { stream: true }))
+async function* transcode(chunks: AsyncIterable<Buffer>, encoding: string, file: string): AsyncGenerator<Buffer> {
+  try {
+    const decoder = new TextDecoder(encoding, { fatal: true })
+    for await (const chunk of chunks) yield Buffer.from(decoder.decode(chunk, { stream: true }))
+    decoder.decode()
+  } catch (error) {
+    if (error instanceof RangeError)
+      throw new InputError(`There is no encoding called ${encoding}. Name one such as windows-1252, shift_jis or gbk.`)
+    throw error instanceof TypeError ? new InputError(`${file} is not valid ${encoding} text.`) : error
+  }
 }

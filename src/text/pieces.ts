@@ -8,8 +8,9 @@ export interface Position {
 
 /** A stretch of text, such as a line. */
 export interface Piece {
-  /** Absent when the piece was longer than the limit. */
-  text: string | undefined
+  /** Absent when the piece has a `fault`. */
+  text?: string
+  fault?: 'too long' | 'not UTF-8'
   start: Position
   /** The offset just past the piece. */
   end: number
@@ -41,13 +42,14 @@ export class Gatherer {
     else if (part.length > 0) this.#parts.push(part)
   }
 
-  /** The text gathered so far, ending with the given range of `chunk`; undefined when it is too long. */
-  take(chunk: Buffer = Buffer.alloc(0), start = 0, end = 0): string | undefined {
-    if (this.#size === 0) return end - start > this.#maxBytes ? undefined : decode(chunk, start, end)
-    this.add(chunk.subarray(start, end))
-    const text = this.#size > this.#maxBytes ? undefined : decode(Buffer.concat(this.#parts))
+  /** The text gathered so far, ending with the given range of `chunk`. */
+  take(chunk: Buffer = Buffer.alloc(0), start = 0, end = 0): Pick<Piece, 'text' | 'fault'> {
+    const [parts, last] = [this.#parts, chunk.subarray(start, end)]
+    const isTooLong = this.#size + last.length > this.#maxBytes
     this.#parts = []
     this.#size = 0
-    return text
+    if (isTooLong) return { fault: 'too long' }
+    const text = decode(parts.length === 0 ? last : Buffer.concat([...parts, last]))
+    return text === undefined ? { fault: 'not UTF-8' } : { text }
   }
 }

@@ -1,14 +1,16 @@
 import { InputError } from '../errors.js'
-import { decode, looksBinary } from './encoding.js'
+import { decode, NOT_UTF8 } from './encoding.js'
 import { fileChunks, openFile } from './file-chunks.js'
 import { openText } from './open-text.js'
 
-/** A whole text file, however it was saved, with LF line endings. Throws an `InputError` past `maxBytes`. */
-export async function readText(file: string, maxBytes: number): Promise<string> {
+/** A file holds bytes that are not UTF-8. */
+export class EncodingError extends InputError {}
+
+/** A whole text file, with LF line endings. Throws an `InputError` past `maxBytes`, or if it is not text. */
+export async function readText(file: string, maxBytes: number, encoding?: string): Promise<string> {
   const handle = await openFile(file)
   try {
-    const text = await openText(fileChunks(handle), file)
-    if (looksBinary(text.head)) throw new InputError(`${file} holds binary data, not text.`)
+    const text = await openText(fileChunks(handle), file, encoding)
     const parts: Buffer[] = []
     let size = 0
     for await (const chunk of text.chunks) {
@@ -16,7 +18,10 @@ export async function readText(file: string, maxBytes: number): Promise<string> 
       if (size > maxBytes) throw new InputError(`${file} is larger than the limit of ${maxBytes} bytes.`)
       parts.push(chunk)
     }
-    return decode(Buffer.concat(parts)).replace(/\r\n?/g, '\n')
+    const decoded = decode(Buffer.concat(parts))
+    // Binary data, and UTF-16 with no byte order mark, can be valid UTF-8 that is full of NULs.
+    if (decoded === undefined || decoded.includes('\0')) throw new EncodingError(`${file} is ${NOT_UTF8}.`)
+    return decoded.replace(/\r\n?/g, '\n')
   } finally {
     await handle.close()
   }

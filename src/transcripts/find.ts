@@ -1,9 +1,8 @@
 import { access, constants, realpath, stat } from 'node:fs/promises'
 import { InputError } from '../errors.js'
-import { decode } from '../text/encoding.js'
 import { fileChunks, openFile, unreadable } from '../text/file-chunks.js'
 import { HEAD_BYTES, openText } from '../text/open-text.js'
-import { timeOf } from './json/values.js'
+import { parseTime } from './json/times.js'
 import { pass } from './reading/pass.js'
 import { mapSeveral } from './several.js'
 import { type Found, walk } from './walk.js'
@@ -61,10 +60,9 @@ export async function detectFormat(file: string): Promise<string | undefined> {
 function firstTime(file: string): Promise<string | undefined> {
   return peekAt(file, async (bytes) => {
     const { head } = await openText(bytes, file)
-    for (const match of decode(head).matchAll(TIME_FIELD)) {
-      const time = timeOf(match[1]?.trim())
-      // A match would keep the whole head of every log in memory, so the time is spelled afresh.
-      if (time) return new Date(time).toISOString()
+    for (const match of head.toString().matchAll(TIME_FIELD)) {
+      const time = parseTime(match[1]?.trim() ?? '')
+      if (time) return time
     }
     return undefined
   })

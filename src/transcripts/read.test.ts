@@ -22,8 +22,6 @@ const SAVINGS = [
   (text: string) => Buffer.from(text.replaceAll('\n', '\r')),
   (text: string) => Buffer.from(text.replaceAll('\n', '\n  \n')),
   (text: string) => utf16(`\ufeff${text}`),
-  (text: string) => utf16(text),
-  (text: string) => utf16(text).swap16(),
   (text: string) => gzipSync(utf16(`\ufeff${text}`).swap16()),
   (text: string) => gzipSync(text),
 ]
@@ -68,6 +66,12 @@ test('a damaged element of an array costs only itself, and so does a missing end
   expect(read.problems).toMatchObject([{ line: 11 }, { line: 29, reason: expect.stringContaining('half-written') }])
 })
 
+test.each(LAYOUTS)('a record that is not UTF-8 is reported, and costs only itself (%#)', async (layout) => {
+  const read = await readContent(Buffer.from(layout(['a', 'café', 'b'].map(row)), 'latin1'))
+  expect(outputs(read)).toEqual(['a', 'b'])
+  expect(read.problems).toMatchObject([{ reason: expect.stringContaining('not UTF-8') }])
+})
+
 test('a record past the limits of length and depth is skipped and counted', async () => {
   const brackets = `"${'['.repeat(200)}\\`
   const deep = `{"tool":"x","ok":true,"input":${'['.repeat(50_000)}${']'.repeat(50_000)}}\n`
@@ -106,6 +110,8 @@ test.each([
   ['{"messages":[{"role":"us', 'half-written'],
   ['{\n "messages": [],\n "a": 1,\n}', 'see line 4'],
   ['{"hook_event_name":"Stop","session_id":"s"}', 'hook payloads'],
+  [utf16(jsonl([row('a')])), 'not UTF-8'],
+  [Buffer.from(jsonl([row('café')]), 'latin1'), 'not UTF-8'],
   [Buffer.from('28b52ffd0000', 'hex'), 'zstd'],
   [Buffer.from('504b03041400', 'hex'), 'zip archive'],
   [Buffer.from('1f8b99999999999999999999', 'hex'), 'damaged gzip'],

@@ -18,6 +18,7 @@ export function registerReflexes(program: Command): void {
     .option('--text-column <name>', "the file's column of requests, by header or number")
     .option('--intent-column <name>', "the file's column of intents")
     .option('--response-column <name>', "the file's column of responses")
+    .option('--encoding <name>', "the file's encoding, such as windows-1252 (default: UTF-8)")
     .option('--skip-bad', 'teach the rest of a file in which some rows are no examples')
     .action(async (subject: string, intent: string | undefined, flags: TeachFlags, command: Command) => {
       const { teachExample, teachFile } = await import('../reflexes.js')

@@ -5,10 +5,10 @@ import { scratch } from '../../../test/support/memory.js'
 import type { Columns } from './columns.js'
 import { readExamples } from './read-examples.js'
 
-function read(content: string | Buffer, columns?: Columns) {
+function read(content: string | Buffer, columns?: Columns, encoding?: string) {
   const file = join(scratch(), 'examples')
   writeFileSync(file, content)
-  return readExamples(file, columns)
+  return readExamples(file, columns, encoding)
 }
 
 const EXAMPLES = [
@@ -20,7 +20,6 @@ const [ONE, TWO] = ['{"text":"a café, please","intent":"order"}', '{"text":"bye
 
 it.each<[string, string | Buffer, Columns?]>([
   ['CSV with a mark and CRLF', `\ufeff${CSV.replaceAll('\n', '\r\n')}`],
-  ['Windows-1252', Buffer.from(CSV, 'latin1')],
   ['UTF-16 with tabs', Buffer.from('\ufefftext\tintent\na café, please\torder\nbye\t7', 'utf16le')],
   [
     'semicolons under a title',
@@ -35,6 +34,12 @@ it.each<[string, string | Buffer, Columns?]>([
   ['pairs in an object', '{"rows": [["a café, please", "order"], ["bye", 7]]}'],
 ])('reads %s', async (_form, content, columns) => {
   expect(await read(content, columns)).toEqual({ examples: EXAMPLES, problems: [], respelled: [] })
+})
+
+it('reads a regional encoding only when it is named', async () => {
+  const bytes = Buffer.from(CSV, 'latin1')
+  await expect(read(bytes)).rejects.toThrow(/not UTF-8.*--encoding/)
+  expect(await read(bytes, {}, 'windows-1252')).toMatchObject({ examples: EXAMPLES })
 })
 
 it('takes responses from a file, but never a source', async () => {

@@ -1,7 +1,7 @@
 import { InputError } from '../../errors.js'
 import { LOCAL_SOURCE } from '../../ledger/events.js'
 import { matchesPast } from '../../text/count.js'
-import { readText } from '../../text/read-text.js'
+import { EncodingError, readText } from '../../text/read-text.js'
 import { acceptTeaching, type Teaching } from '../intake.js'
 import { type Columns, MAX_ROWS, type Row } from './columns.js'
 import { csvRows } from './csv.js'
@@ -22,8 +22,8 @@ const MAX_FILE_BYTES = 32 * 1024 * 1024
 const MAX_BREAKS = 10 * MAX_ROWS
 
 /** Reads a CSV, TSV, JSON Lines or JSON file of examples. */
-export async function readExamples(file: string, columns: Columns = {}): Promise<ExampleFile> {
-  const text = unfenced(await readText(file, MAX_FILE_BYTES))
+export async function readExamples(file: string, columns: Columns = {}, encoding?: string): Promise<ExampleFile> {
+  const text = unfenced(await readText(file, MAX_FILE_BYTES, encoding).catch(offerEncoding))
   if (text.trim() === '') throw new InputError(`${file} is empty.`)
   if (matchesPast(text, /[\n\t;,|]/g, MAX_BREAKS))
     throw new InputError(`${file} has more than the limit of ${MAX_BREAKS} lines and cells. Split it.`)
@@ -37,6 +37,11 @@ export async function readExamples(file: string, columns: Columns = {}): Promise
     else examples.push(outcome)
   }
   return { ...withOneSpelling(examples), problems }
+}
+
+function offerEncoding(error: unknown): never {
+  if (!(error instanceof EncodingError)) throw error
+  throw new InputError(`${error.message} Or name its encoding, such as --encoding windows-1252, shift_jis or gbk.`)
 }
 
 /** Text copied from a chat or a README comes between fences. Their lines stay, so that numbers still hold. */

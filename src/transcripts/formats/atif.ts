@@ -1,16 +1,24 @@
 import { parseArguments } from '../json/parse.js'
-import { type JsonObject, nameOf, objectOf, objectsOf, outputOf, stringOf, textOf, timeOf } from '../json/values.js'
+import { timeOf } from '../json/times.js'
+import { type JsonObject, keywordOf, nameOf, objectOf, objectsOf, outputOf, stringOf, textOf } from '../json/values.js'
 import { inferResult } from '../output/infer.js'
+import { flagOf, unlessSucceeded } from '../output/outcome.js'
 import { noOutcome } from '../output/result.js'
 import { madeUpId, madeUpSession } from '../reading/identity.js'
 import type { Log } from '../reading/log.js'
 import type { Format } from './format.js'
 
+const ROLES = new Map<unknown, 'user' | 'assistant'>([
+  ['user', 'user'],
+  ['agent', 'assistant'],
+  ['assistant', 'assistant'],
+])
+
 /** The Agent Trajectory Interchange Format: one document a run. */
 export const atif: Format = {
   name: 'atif',
   seekable: false,
-  recognises: ({ schema_version, steps }) => Array.isArray(steps) && /^ATIF/i.test(stringOf(schema_version) ?? ''),
+  recognises: ({ schema_version, steps }) => Array.isArray(steps) && /^\s*ATIF/i.test(stringOf(schema_version) ?? ''),
   reader: (log) => ({ read: (record) => readTrajectory(record, log) }),
 }
 
@@ -19,24 +27,33 @@ function readTrajectory(trajectory: JsonObject, log: Log, parent?: string): void
   const own = nameOf(trajectory.session_id ?? trajectory.trajectory_id) ?? madeUpSession(openingOf(steps))
   const session = parent ?? own
   const agent = parent && (nameOf(trajectory.trajectory_id) ?? own)
-  for (const step of steps.filter(({ is_copied_context }) => is_copied_context !== true)) {
+  for (const step of steps.filter(({ is_copied_context }) => !flagOf(is_copied_context))) {
     const at = timeOf(step.timestamp)
-    if (!agent && (step.source === 'user' || step.source === 'agent')) {
-      log.turn({ role: step.source === 'user' ? 'user' : 'assistant', text: textOf(step.message), session, at })
-    }
+    const source = keywordOf(step.source)
+    const role = ROLES.get(source)
+    if (role && !agent) log.turn({ role, text: textOf(step.message), session, at })
+    if (!role && source !== 'system' && step.message) log.problem('a step whose source is not user, agent or system')
     for (const { use, observed } of pairsOf(step)) {
       const tool = stringOf(use.function_name)
-      if (!tool) continue
+      if (!tool) {
+        log.problem('a call that names no tool')
+        continue
+      }
       const id = nameOf(use.tool_call_id) ?? madeUpId(tool, nameOf(step.step_id))
       const call = { tool, input: parseArguments(use.arguments), id, session, agent, at }
-      log.call(call, observed ? inferResult(outputOf(observed.content)) : noOutcome(), log.count(call))
+      const output = outputOf(observed?.content)
+      log.call(
+        call,
+        observed ? (unlessSucceeded(observed, output) ?? inferResult(output)) : noOutcome(),
+        log.count(call),
+      )
     }
   }
   for (const nested of objectsOf(trajectory.subagent_trajectories)) readTrajectory(nested, log, session)
 }
 
 function openingOf(steps: JsonObject[]): JsonObject[] {
-  return steps.slice(0, steps.findIndex(({ source }) => source === 'agent') + 1 || undefined)
+  return steps.slice(0, steps.findIndex(({ source }) => keywordOf(source) === 'agent') + 1 || undefined)
 }
 
 /** Results that name no call go to the last calls: an agent that types several commands reads the screen once. */

@@ -1,16 +1,16 @@
+import { timeOf } from '../json/times.js'
 import {
   isObject,
   type JsonObject,
+  keywordOf,
   labelOf,
   nameOf,
   objectOf,
   objectsOf,
-  outputOf,
   stringOf,
   textOf,
-  timeOf,
 } from '../json/values.js'
-import { claudeCodeResult, refusalWords } from '../output/claude-code.js'
+import { blockResult, refusalWords } from '../output/claude-code.js'
 import { madeUpSession } from '../reading/identity.js'
 import type { Log } from '../reading/log.js'
 import type { Format } from './format.js'
@@ -28,7 +28,7 @@ export const claudeCode: Format = {
   name: 'claude-code',
   seekable: true,
   recognises(record): boolean {
-    const { type } = record
+    const type = keywordOf(record.type)
     if (typeof type !== 'string' || 'role' in record || 'tool' in record) return false
     if (type === 'user' || type === 'assistant') return isObject(record.message)
     if (type === 'system' && record.subtype === 'init') return true
@@ -39,7 +39,7 @@ export const claudeCode: Format = {
 }
 
 function read(record: JsonObject, log: Log): void {
-  const { type } = record
+  const type = keywordOf(record.type)
   if (type === 'assistant') readAssistant(record, envelopeOf(record, log), log)
   else if (type === 'user') readUser(record, envelopeOf(record, log), log)
   else if (type === 'attachment') readQueuedPrompt(objectOf(record.attachment), envelopeOf(record, log), log)
@@ -61,7 +61,7 @@ function readAssistant(record: JsonObject, envelope: Envelope, log: Log): void {
   for (const block of objectsOf(content)) {
     const id = nameOf(block.id)
     const tool = stringOf(block.name)
-    if (block.type !== 'tool_use' || !id || !tool) continue
+    if (keywordOf(block.type) !== 'tool_use' || !id || !tool) continue
     const call = { tool, input: block.input ?? {}, id, ...envelope }
     log.open(call, log.sight(call, record.uuid))
   }
@@ -70,7 +70,7 @@ function readAssistant(record: JsonObject, envelope: Envelope, log: Log): void {
 function readUser(record: JsonObject, envelope: Envelope, log: Log): void {
   const { content } = objectOf(record.message)
   for (const block of objectsOf(content)) {
-    if (block.type === 'tool_result') readResult(block, record, envelope, log)
+    if (keywordOf(block.type) === 'tool_result') readResult(block, record, envelope, log)
   }
   const isHostText = record.isMeta || record.isCompactSummary || record.isSynthetic || record.promptSource === 'system'
   if (isHostText || !isHuman(record.origin)) return
@@ -80,7 +80,7 @@ function readUser(record: JsonObject, envelope: Envelope, log: Log): void {
 function readResult(block: JsonObject, record: JsonObject, envelope: Envelope, log: Log): void {
   const open = log.waiting.withId(nameOf(block.tool_use_id), envelope.session)
   if (!open) return
-  const result = claudeCodeResult(outputOf(block.content), block.is_error === true)
+  const result = blockResult(block)
   const denied = !result.ok && (record.toolDenialKind || objectOf(record.permissionDecision).decision === 'reject')
   if (denied || objectOf(record.toolUseResult).interrupted === true) result.declined = true
   log.close(open, result)
@@ -91,7 +91,7 @@ function readResult(block: JsonObject, record: JsonObject, envelope: Envelope, l
 }
 
 function readQueuedPrompt(attachment: JsonObject, envelope: Envelope, log: Log): void {
-  const isPrompt = attachment.type === 'queued_command' && (attachment.commandMode ?? 'prompt') === 'prompt'
+  const isPrompt = keywordOf(attachment.type) === 'queued_command' && (attachment.commandMode ?? 'prompt') === 'prompt'
   if (isPrompt && isHuman(attachment.origin) && !attachment.isMeta)
     say('user', textOf(attachment.prompt), envelope, log)
 }

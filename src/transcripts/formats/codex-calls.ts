@@ -1,10 +1,11 @@
 import type { Result } from '../../ledger/call.js'
 import type { CallEntry } from '../../ledger/entry.js'
 import { parseArguments } from '../json/parse.js'
-import { integerOf, type JsonObject, nameOf, objectOf, outputOf, stringOf } from '../json/values.js'
+import { integerOf, type JsonObject, keywordOf, nameOf, objectOf, outputOf, stringOf } from '../json/values.js'
 import { codexFrame, codexResult } from '../output/codex.js'
 import { workingFolder } from '../output/folder.js'
 import { inferResult } from '../output/infer.js'
+import { flagOf } from '../output/outcome.js'
 import { declined, exited, flagged, noOutcome } from '../output/result.js'
 import type { Log } from '../reading/log.js'
 import type { OpenCall } from '../reading/waiting.js'
@@ -22,9 +23,9 @@ const RUNNING_OUTPUT_CHARS = 100_000
 /** Reads a call as the model made it. */
 export function readCall(item: JsonObject, moment: Moment, log: Log): void {
   const id = nameOf(item.call_id ?? item.id)
-  const name = item.type === 'local_shell_call' ? 'local_shell' : stringOf(item.name)
+  const name = keywordOf(item.type) === 'local_shell_call' ? 'local_shell' : stringOf(item.name)
   if (!id || !name) return
-  const sent = item.type === 'custom_tool_call' ? item.input : parseArguments(item.arguments ?? item.action)
+  const sent = keywordOf(item.type) === 'custom_tool_call' ? item.input : parseArguments(item.arguments ?? item.action)
   const { workdir, working_directory } = objectOf(sent)
   const server = stringOf(item.namespace)
   const tool = server?.startsWith('mcp__') ? `${server.replace(/__$/, '')}__${name}` : name
@@ -70,9 +71,9 @@ function callOf({ tool, input }: ToolUse, id: string, folder: unknown, moment: M
 }
 
 function executedUse(item: JsonObject, script: OpenCall | undefined): ToolUse | undefined {
-  if (item.type === 'McpToolCall')
+  if (keywordOf(item.type) === 'mcptoolcall')
     return { tool: `mcp__${nameOf(item.server)}__${nameOf(item.tool)}`, input: item.arguments ?? {} }
-  if (item.type !== 'FileChange') return commandUse(item.command)
+  if (keywordOf(item.type) !== 'filechange') return commandUse(item.command)
   if (!script || script.patched) return undefined
   script.patched = true
   const sole = soleUse(script.call.input)
@@ -83,11 +84,11 @@ function executionResult(item: JsonObject): Result | undefined {
   const { content, isError } = objectOf(item.result)
   const printed = [item.stdout, item.stderr, objectOf(item.error).message, outputOf(content)].filter(stringOf)
   const output = stringOf(item.aggregated_output) ?? printed.join('\n')
-  if (item.status === 'declined') return declined(output)
+  if (keywordOf(item.status) === 'declined') return declined(output)
   const exitCode = integerOf(item.exit_code)
   if (exitCode !== undefined) return { ...exited(exitCode, output), durationMs: durationOf(item.duration) }
-  if (item.status !== 'completed' && item.status !== 'failed') return undefined
-  return flagged(item.status === 'completed' && isError !== true, output)
+  if (keywordOf(item.status) !== 'completed' && keywordOf(item.status) !== 'failed') return undefined
+  return flagged(keywordOf(item.status) === 'completed' && !flagOf(isError), output)
 }
 
 function durationOf(duration: unknown): number | undefined {

@@ -1,13 +1,14 @@
+import { timeOf } from '../json/times.js'
 import {
   isObject,
   type JsonObject,
+  keywordOf,
   labelOf,
   nameOf,
   objectOf,
   objectsOf,
   stringOf,
   textOf,
-  timeOf,
 } from '../json/values.js'
 import { withoutHostWords } from '../output/host-words.js'
 import { digest } from '../reading/digest.js'
@@ -21,7 +22,7 @@ type ItemReader = (item: JsonObject, moment: Moment, log: Log) => void
 const RECORD_TYPES = new Set<unknown>(['session_meta', 'response_item', 'event_msg', 'turn_context', 'compacted'])
 const ENVIRONMENT = /^<environment_context>\s*(?:<cwd>|Current working directory: )([^<\n]+)/
 
-/** By an item's type, in the model's layer (`response_item`) and in the host's (`event_msg`). */
+/** By an item's type in lower case, in the model's layer (`response_item`) and in the host's (`event_msg`). */
 const ITEM_READERS = new Map<unknown, ItemReader>([
   ['function_call', readCall],
   ['custom_tool_call', readCall],
@@ -30,22 +31,23 @@ const ITEM_READERS = new Map<unknown, ItemReader>([
   ['custom_tool_call_output', readOutput],
   ['local_shell_call_output', readOutput],
   ['exec_command_end', readExecution],
-  ['CommandExecution', readExecution],
-  ['FileChange', readExecution],
-  ['McpToolCall', readExecution],
+  ['commandexecution', readExecution],
+  ['filechange', readExecution],
+  ['mcptoolcall', readExecution],
   ['message', readMessage],
   ['user_message', (item, moment, log) => say('user', [item.message], moment, log)],
   ['agent_message', (item, moment, log) => say('assistant', [item.message], moment, log)],
-  ['UserMessage', (item, moment, log) => say('user', objectsOf(item.content), moment, log)],
-  ['AgentMessage', (item, moment, log) => say('assistant', objectsOf(item.content), moment, log)],
+  ['usermessage', (item, moment, log) => say('user', objectsOf(item.content), moment, log)],
+  ['agentmessage', (item, moment, log) => say('assistant', objectsOf(item.content), moment, log)],
 ])
 
 /** Codex's rollouts. The first generation has a bare header and bare items; later ones wrap each in a `payload`. */
 export const codex: Format = {
   name: 'codex',
   seekable: true,
-  recognises: (record) => (RECORD_TYPES.has(record.type) && isObject(record.payload)) || isBareHeader(record),
-  keeps: (record) => ITEM_READERS.has(record.type) && !isObject(record.message),
+  recognises: (record) =>
+    (RECORD_TYPES.has(keywordOf(record.type)) && isObject(record.payload)) || isBareHeader(record),
+  keeps: (record) => ITEM_READERS.has(keywordOf(record.type)) && !isObject(record.message),
   reader: (log) => ({ read: (record) => read(record, log) }),
 }
 
@@ -55,12 +57,12 @@ function isBareHeader(record: JsonObject): boolean {
 
 function read(record: JsonObject, log: Log): void {
   const payload = isObject(record.payload) ? record.payload : record
-  if (record.type === 'session_meta' || isBareHeader(record)) readHeader(payload, log)
-  else if (record.type === 'turn_context') log.remember({ cwd: labelOf(payload.cwd) ?? log.context.cwd })
+  if (keywordOf(record.type) === 'session_meta' || isBareHeader(record)) readHeader(payload, log)
+  else if (keywordOf(record.type) === 'turn_context') log.remember({ cwd: labelOf(payload.cwd) ?? log.context.cwd })
   const session = log.context.session ?? nameOf(payload.thread_id) ?? madeUpSession(record)
   if (log.context.session === undefined) log.remember({ session })
-  const item = payload.type === 'item_completed' ? objectOf(payload.item) : payload
-  const reader = ITEM_READERS.get(item.type)
+  const item = keywordOf(payload.type) === 'item_completed' ? objectOf(payload.item) : payload
+  const reader = ITEM_READERS.get(keywordOf(item.type))
   if (!reader) return
   if (log.context.forkedFrom) log.remember({ forkedFrom: undefined })
   reader(item, { session, at: timeOf(record.timestamp) }, log)
@@ -83,8 +85,8 @@ function readHeader(header: JsonObject, log: Log): void {
 
 function readMessage(item: JsonObject, moment: Moment, log: Log): void {
   const parts = Array.isArray(item.content) ? item.content : [item.content]
-  if (item.role === 'assistant') say('assistant', parts, moment, log)
-  if (item.role !== 'user') return
+  if (keywordOf(item.role) === 'assistant') say('assistant', parts, moment, log)
+  if (keywordOf(item.role) !== 'user') return
   if (log.context.cwd === undefined) {
     log.remember({ cwd: labelOf(ENVIRONMENT.exec(textOf(parts))?.[1]) })
   }

@@ -1,9 +1,11 @@
 import { readFileSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import type { Result } from '../../ledger/call.js'
+import { timeOf } from '../json/times.js'
 import {
   isObject,
   type JsonObject,
+  keywordOf,
   labelOf,
   nameOf,
   objectOf,
@@ -11,16 +13,16 @@ import {
   outputOf,
   stringOf,
   textOf,
-  timeOf,
 } from '../json/values.js'
 import { workingFolder } from '../output/folder.js'
 import { geminiResult } from '../output/gemini-cli.js'
+import { statedOutcome } from '../output/outcome.js'
 import { declined } from '../output/result.js'
 import { madeUpId, madeUpSession } from '../reading/identity.js'
 import type { Log } from '../reading/log.js'
 import type { Format } from './format.js'
 
-const ENDED = new Set<unknown>(['success', 'error', 'cancelled'])
+const IN_PROGRESS = new Set<unknown>(['validating', 'scheduled', 'awaiting_approval', 'executing'])
 const WORKSPACE = /(?:\*\*Workspace Directories:\*\*\n {0,8}- |I'm currently working in the directory: )([^\n]+)/
 
 /**
@@ -36,18 +38,27 @@ export const geminiCli: Format = {
 
 function isHeader(record: JsonObject): boolean {
   if (typeof record.sessionId !== 'string' || 'type' in record) return false
-  return 'projectHash' in record || objectsOf(record.messages).some(({ type }) => type === 'gemini')
+  return 'projectHash' in record || objectsOf(record.messages).some(({ type }) => keywordOf(type) === 'gemini')
 }
 
 function isMessage(record: JsonObject): boolean {
-  if (record.type === 'gemini') return true
-  return record.type === 'user' && 'id' in record && 'content' in record && !('role' in record || 'message' in record)
+  if (keywordOf(record.type) === 'gemini') return true
+  return (
+    keywordOf(record.type) === 'user' &&
+    'id' in record &&
+    'content' in record &&
+    !('role' in record || 'message' in record)
+  )
 }
 
 function read(record: JsonObject, log: Log): void {
   if (isHeader(record)) {
     const session = nameOf(record.sessionId)
-    log.remember({ session, agent: record.kind === 'subagent' ? session : undefined, cwd: projectRoot(log.file) })
+    log.remember({
+      session,
+      agent: keywordOf(record.kind) === 'subagent' ? session : undefined,
+      cwd: projectRoot(log.file),
+    })
   }
   for (const message of isMessage(record) ? [record] : objectsOf(record.messages ?? objectOf(record.$set).messages)) {
     const session = log.context.session ?? madeUpSession(message.id, message.timestamp)
@@ -60,8 +71,9 @@ function read(record: JsonObject, log: Log): void {
 }
 
 function readWords(message: JsonObject, session: string, log: Log): void {
-  const isUser = message.type === 'user'
-  if (!isUser && message.type !== 'gemini' && message.type !== 'model') return
+  const type = keywordOf(message.type)
+  const isUser = type === 'user'
+  if (!isUser && type !== 'gemini' && type !== 'model') return
   const sent = textOf(message.content ?? message.parts)
   if (isUser && sent.startsWith('<session_context>'))
     log.remember({ cwd: labelOf(WORKSPACE.exec(sent)?.[1]) ?? log.context.cwd })
@@ -72,7 +84,12 @@ function readWords(message: JsonObject, session: string, log: Log): void {
 
 function readCall(use: JsonObject, slot: unknown[], sentAt: string | undefined, session: string, log: Log): void {
   const tool = stringOf(use.name)
-  if (!tool || !(ENDED.has(use.status) || (use.status === undefined && use.result))) return
+  if (!tool || IN_PROGRESS.has(keywordOf(use.status)) || (use.status === undefined && !use.result)) return
+  const outcome = statedOutcome({ status: use.status })?.outcome
+  if (outcome === 'unreadable') {
+    log.problem('a call whose status is not success, error or cancelled')
+    return
+  }
   const input = use.args ?? {}
   const id = nameOf(use.id) ?? madeUpId(slot)
   // A command's `dir_path` stays in its input, and is followed when the call is parsed. An absolute one, which
@@ -82,16 +99,16 @@ function readCall(use: JsonObject, slot: unknown[], sentAt: string | undefined, 
   const call = { tool, input, id, session, agent, cwd, at: timeOf(use.timestamp) ?? sentAt }
   // Sighted even when it is a copy, so that a resumed read keeps the same list.
   const occurrence = log.sight(call, slot)
-  if (log.isNew(session, id, slot)) log.call(call, resultOf(tool, use), occurrence)
+  if (log.isNew(session, id, slot)) log.call(call, resultOf(tool, use, outcome), occurrence)
 }
 
-function resultOf(tool: string, use: JsonObject): Result {
+function resultOf(tool: string, use: JsonObject, outcome?: string): Result {
   const parts = objectsOf(Array.isArray(use.result) ? use.result : [use.result])
   const response = objectOf(objectOf(parts.find((part) => part.functionResponse)?.functionResponse).response)
   const text = outputOf(response.error ?? response.output ?? response.content) || textOf(use.result)
   const output = text || (stringOf(use.resultDisplay) ?? '')
-  if (use.status === 'cancelled') return declined(output)
-  return geminiResult(tool, output, use.status === 'error' || Boolean(response.error))
+  if (outcome === 'declined') return declined(output)
+  return geminiResult(tool, output, outcome === 'failed' || Boolean(response.error))
 }
 
 /** A chat seldom names its project's folder, but Gemini CLI notes it beside the `chats` folder. */

@@ -123,7 +123,6 @@ test('plain turns keep their session numbers and times, and an unknown role is r
   expect(turns.map(({ turn }) => [turn.session, turn.at])).toEqual([
     ['1', '2025-03-04T09:12:00.000Z'],
     ['2', '2025-03-04T09:12:00.000Z'],
-    ['2', undefined],
   ])
-  expect(problems).toMatchObject([{ line: 4 }])
+  expect(problems).toMatchObject([{ line: 3 }, { line: 4 }])
 })

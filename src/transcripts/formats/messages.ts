@@ -1,4 +1,4 @@
-import { isObject, type JsonObject, objectOf, objectsOf } from '../json/values.js'
+import { isObject, type JsonObject, keywordOf, objectOf, objectsOf } from '../json/values.js'
 import { type Message, readMessage, sessionOf, tell } from '../messages/conversation.js'
 import { openingLength, Sessions } from '../messages/sessions.js'
 import type { Log } from '../reading/log.js'
@@ -19,7 +19,7 @@ export const messages: Format = {
 
 function isMessage(record: JsonObject): boolean {
   if (typeof record.role === 'string') return BODY_FIELDS.some((field) => field in record)
-  return typeof record.type === 'string' && RESPONSES_ITEM.test(record.type) && !('tool' in record)
+  return RESPONSES_ITEM.test(keywordOf(record.type) ?? '') && !('tool' in record)
 }
 
 /** The messages in a wrapper, or in a logged request followed by its response. */
@@ -67,7 +67,7 @@ class MessageReader implements Reader {
 
   #readLoose(record: JsonObject, opensList: boolean): void {
     const message = readMessage(record, this.#log.place)
-    const isSystem = record.role === 'system' && sessionOf(record) === undefined
+    const isSystem = keywordOf(record.role) === 'system' && sessionOf(record) === undefined
     // The opening instructions, given again, begin the next of several conversations joined into one log.
     if (opensList || (isSystem && message.text === this.#instructions)) this.end()
     if (isSystem && this.#session === undefined && this.#opening.length === 0) this.#instructions = message.text

@@ -1,4 +1,5 @@
 import { messageOf } from '../../errors.js'
+import { NOT_UTF8 } from '../../text/encoding.js'
 import { excessOf } from '../../text/json-limits.js'
 import type { Piece } from '../../text/pieces.js'
 import { isObject, type JsonObject } from './values.js'
@@ -7,18 +8,22 @@ const MAX_RECORD_MIB = 64
 /** Room for a line of pasted images or a long conversation, and still safe to parse in one go. */
 export const MAX_RECORD_BYTES = MAX_RECORD_MIB * 1024 * 1024
 
+const HALF_WRITTEN = 'half-written: the log ends inside it'
+
 export type Parsed = { value: JsonObject | unknown[] } | { reason: string }
 
 /** The record in a piece of a log, or why there is none. A reason never quotes the log, which may hold secrets. */
-export function parseRecord({ text, start, unfinished }: Piece): Parsed {
+export function parseRecord({ text, fault, start, unfinished }: Piece): Parsed {
+  // A log that is being written may end inside a character.
+  if (fault === 'not UTF-8') return { reason: unfinished ? `half-written, or ${NOT_UTF8}` : NOT_UTF8 }
   if (text === undefined) return { reason: `longer than the limit of ${MAX_RECORD_MIB} MiB` }
   const excess = excessOf(text)
   if (excess) return { reason: excess }
   const value = parseJson(text)
-  if (value === undefined)
-    return {
-      reason: unfinished ? 'half-written: the log ends inside it' : `not valid JSON${faultIn(text, start.line)}`,
-    }
+  if (value === undefined) {
+    if (text.includes('\0')) return { reason: `damaged, or ${NOT_UTF8}` }
+    return { reason: unfinished ? HALF_WRITTEN : `not valid JSON${faultIn(text, start.line)}` }
+  }
   if (!isObject(value) && !Array.isArray(value)) return { reason: 'not a JSON object' }
   return { value }
 }

@@ -114,7 +114,7 @@ export class ValueSplitter implements Splitter {
 
   #take(chunk: Buffer, stop: number): Item {
     const item = {
-      text: this.#gatherer.take(chunk, this.#itemIndex(), stop),
+      ...this.#gatherer.take(chunk, this.#itemIndex(), stop),
       start: this.#item?.start ?? { offset: this.#offset, line: this.#line },
       end: this.#offset + stop,
       unfinished: false,

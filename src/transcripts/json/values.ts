@@ -4,12 +4,8 @@ import { LIMITS } from '../../ledger/limits.js'
 export type JsonObject = Record<string, unknown>
 
 const NOTHING: JsonObject = Object.freeze({})
-const ISO_TIME = /^\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?( ?(?:Z|UTC|[+-]\d\d(?::?\d\d)?))?)?$/i
-const CANONICAL_TIME = /^\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d\.\d{3}Z$/
-/** Epoch times from 1973 to 5138, in milliseconds. A smaller number is a counter, not a time. */
-const EPOCH_RANGE = { least: 1e11, most: 1e14 }
-/** What turns seconds, milliseconds, microseconds and nanoseconds into milliseconds. */
-const EPOCH_SCALES = [1e3, 1, 1e-3, 1e-6]
+/** Longer text is no keyword, and not worth copying in lower case. */
+const MAX_KEYWORD_CHARS = 60
 
 export function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value)
@@ -45,24 +41,13 @@ export function nameOf(value: unknown): string | undefined {
 
 /** A whole number, also when it is written as text. */
 export function integerOf(value: unknown): number | undefined {
-  if (typeof value === 'string') return /^-?\d{1,10}$/.test(value) ? Number(value) : undefined
+  if (typeof value === 'string') return /^\s*[+-]?\d{1,10}(?:\.0+)?\s*$/.test(value) ? Number(value) : undefined
   return Number.isInteger(value) ? (value as number) : undefined
 }
 
-/** ISO time from ISO text or an epoch number. A time with no zone is UTC, so that every machine reads it alike. */
-export function timeOf(value: unknown): string | undefined {
-  if (typeof value === 'number') return epochTime(value)
-  if (typeof value !== 'string') return undefined
-  if (CANONICAL_TIME.test(value)) return value
-  const match = ISO_TIME.exec(value)
-  if (!match) return /^\d{9,19}(?:\.\d{1,9})?$/.test(value) ? epochTime(Number(value)) : undefined
-  const time = Date.parse(match[1] ? value.replace(/(:\d\d(?:\.\d+)?[+-]\d\d)$/, '$1:00') : `${value}Z`)
-  return Number.isNaN(time) ? undefined : new Date(time).toISOString()
-}
-
-function epochTime(value: number): string | undefined {
-  const time = EPOCH_SCALES.map((scale) => value * scale).find((ms) => ms >= EPOCH_RANGE.least && ms < EPOCH_RANGE.most)
-  return time === undefined ? undefined : new Date(time).toISOString()
+/** A word such as a type, a role or a status, in lower case and without padding. */
+export function keywordOf(value: unknown): string | undefined {
+  return typeof value === 'string' && value.length <= MAX_KEYWORD_CHARS ? value.trim().toLowerCase() : undefined
 }
 
 /** The words of a message's content: a string, or the text parts of a list. */
@@ -76,7 +61,8 @@ export function textOf(content: unknown): string {
 
 function partText(part: unknown): string {
   if (typeof part === 'string') return part
-  const { text, type, thought } = objectOf(part)
+  const { text, thought } = objectOf(part)
+  const type = keywordOf(objectOf(part).type)
   const isThought = thought || type === 'reasoning' || type === 'thinking'
   return typeof text === 'string' && !isThought ? text : ''
 }
@@ -89,6 +75,6 @@ export function outputOf(content: unknown): string {
 }
 
 function isPart(value: unknown): boolean {
-  const { type } = objectOf(value)
+  const type = keywordOf(objectOf(value).type)
   return typeof type === 'string' && /(?:text|image|image_url|audio|file|media|document|resource|reference)$/.test(type)
 }

@@ -1,5 +1,6 @@
 import type { Place } from '../../ledger/entry.js'
-import { type JsonObject, labelOf, nameOf, objectOf, stringOf, textOf, timeOf } from '../json/values.js'
+import { timeOf } from '../json/times.js'
+import { type JsonObject, labelOf, nameOf, objectOf, stringOf, textOf } from '../json/values.js'
 import { refusalWords } from '../output/claude-code.js'
 import { madeUpId } from '../reading/identity.js'
 import type { Log } from '../reading/log.js'

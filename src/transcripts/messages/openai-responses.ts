@@ -1,6 +1,7 @@
 import { parseArguments } from '../json/parse.js'
-import { type JsonObject, nameOf, objectOf, outputOf, stringOf } from '../json/values.js'
+import { type JsonObject, keywordOf, nameOf, objectOf, outputOf, stringOf } from '../json/values.js'
 import { inferResult } from '../output/infer.js'
+import { unlessSucceeded } from '../output/outcome.js'
 import { flagged } from '../output/result.js'
 import type { Step } from './dialect.js'
 
@@ -8,7 +9,7 @@ import type { Step } from './dialect.js'
 export function openAiResponses(item: JsonObject): Step[] {
   const id = nameOf(item.call_id ?? item.callId ?? item.id)
   const tool = stringOf(item.name)
-  switch (item.type) {
+  switch (keywordOf(item.type)) {
     case 'function_call':
       return [{ type: 'call', id, tool, input: parseArguments(item.arguments) }]
     case 'custom_tool_call':
@@ -18,13 +19,17 @@ export function openAiResponses(item: JsonObject): Step[] {
     case 'function_call_output':
     case 'function_call_result':
     case 'custom_tool_call_output':
-    case 'local_shell_call_output':
-      return [{ type: 'result', id, result: inferResult(outputOf(objectOf(item.output).text ?? item.output)) }]
-    case 'mcp_call':
+    case 'local_shell_call_output': {
+      const output = outputOf(objectOf(item.output).text ?? item.output)
+      return [{ type: 'result', id, result: unlessSucceeded(item, output) ?? inferResult(output) }]
+    }
+    case 'mcp_call': {
+      const output = outputOf(item.error ?? item.output)
       return [
         { type: 'call', id, tool, input: parseArguments(item.arguments) },
-        { type: 'result', id, result: flagged(!item.error, outputOf(item.error ?? item.output)) },
+        { type: 'result', id, result: unlessSucceeded(item, output) ?? flagged(true, output) },
       ]
+    }
     default:
       return []
   }

@@ -1,6 +1,7 @@
 import type { Result } from '../../ledger/call.js'
-import { type JsonObject, nameOf, objectOf, objectsOf, outputOf, stringOf } from '../json/values.js'
+import { type JsonObject, keywordOf, nameOf, objectOf, objectsOf, outputOf, stringOf } from '../json/values.js'
 import { inferResult } from '../output/infer.js'
+import { flagOf } from '../output/outcome.js'
 import { declined, flagged } from '../output/result.js'
 import type { Step } from './dialect.js'
 
@@ -13,9 +14,10 @@ export function vercelAi(message: JsonObject): Step[] {
 function stepsOf(part: JsonObject): Step[] {
   const id = nameOf(part.toolCallId)
   if (id === undefined) return []
-  if (part.type === 'tool-result') return [{ type: 'result', id, result: modelResult(part) }]
-  if (part.type === 'tool-error') return [{ type: 'result', id, result: flagged(false, outputOf(part.error)) }]
-  if (part.type !== 'tool-call' && part.state === undefined) return []
+  if (keywordOf(part.type) === 'tool-result') return [{ type: 'result', id, result: modelResult(part) }]
+  if (keywordOf(part.type) === 'tool-error')
+    return [{ type: 'result', id, result: flagged(false, outputOf(part.error)) }]
+  if (keywordOf(part.type) !== 'tool-call' && part.state === undefined) return []
   const tool = stringOf(part.toolName) ?? stringOf(part.type)?.replace(/^tool-/, '')
   const call: Step = { type: 'call', id, tool, input: part.input ?? part.args ?? part.rawInput ?? {} }
   const result = uiResult(part)
@@ -23,15 +25,18 @@ function stepsOf(part: JsonObject): Step[] {
 }
 
 function modelResult(part: JsonObject): Result {
-  const { type, value, reason } = objectOf(part.output)
+  const { value, reason } = objectOf(part.output)
+  const type = keywordOf(objectOf(part.output).type)
   if (type === 'execution-denied') return declined(outputOf(reason))
   const output = outputOf(value ?? part.output ?? part.result)
-  return type === 'error-text' || type === 'error-json' || part.isError === true
+  return type === 'error-text' || type === 'error-json' || flagOf(part.isError)
     ? flagged(false, output)
     : returned(output)
 }
 
-function uiResult({ state, output, errorText, approval }: JsonObject): Result | undefined {
+function uiResult(part: JsonObject): Result | undefined {
+  const { output, errorText, approval } = part
+  const state = keywordOf(part.state)
   if (state === 'output-denied') return declined(outputOf(objectOf(approval).reason))
   if (state === 'output-error') return flagged(false, outputOf(errorText))
   return state === 'output-available' ? returned(outputOf(output)) : undefined

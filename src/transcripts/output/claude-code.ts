@@ -1,6 +1,8 @@
 import type { Result } from '../../ledger/call.js'
+import { type JsonObject, outputOf } from '../json/values.js'
 import { unwrapElement, withoutElements } from './host-words.js'
-import { declined, exited, flagged } from './result.js'
+import { statedOutcome } from './outcome.js'
+import { declined, exited, flagged, noOutcome } from './result.js'
 
 const REMINDER = /<(system-reminder)>/g
 const EXIT_HEADER = /^(?:Error: )?Exit code (-?\d{1,10})(?:\r?\n|$)/
@@ -27,6 +29,13 @@ export function claudeCodeResult(text: string, isError: boolean): Result {
   if (!header) return isRefusal(output) ? declined(output) : flagged(false, output)
   const printed = output.slice(header[0].length)
   return printed.startsWith(INTERRUPTED) ? declined(printed) : { ...exited(Number(header[1]), printed), ok: false }
+}
+
+/** The result in a `tool_result` block. */
+export function blockResult(block: JsonObject): Result {
+  const [text, outcome] = [outputOf(block.content), statedOutcome(block)?.outcome]
+  if (outcome === 'unreadable') return noOutcome(text)
+  return outcome === 'declined' ? declined(text) : claudeCodeResult(text, outcome === 'failed')
 }
 
 /** What the user typed when refusing a call. Output that merely quotes a refusal gives nothing. */

@@ -1,9 +1,10 @@
 import type { Result } from '../../ledger/call.js'
 import { isOwnHold } from '../../ledger/own-words.js'
 import { parseObject } from '../json/parse.js'
-import { integerOf, type JsonObject, nameOf, objectOf, outputOf, stringOf } from '../json/values.js'
+import { integerOf, type JsonObject, keywordOf, nameOf, objectOf, outputOf, stringOf } from '../json/values.js'
 import { claudeCodeResult } from './claude-code.js'
 import { codexResult } from './codex.js'
+import { flagOf } from './outcome.js'
 import { declined, exited, flagged } from './result.js'
 
 /** How a tool's text opens when it reports an error. Further in, such words are only content. */
@@ -45,9 +46,13 @@ function dataResult(data: JsonObject, text: string): Result {
     const printed = [data.output, data.stdout, data.stderr, data.error].filter(stringOf)
     return exited(exitCode, printed.length > 0 || 'stdout' in data ? printed.join('\n') : text)
   }
-  const isError = data.isError === true || data.is_error === true
+  const isError = flagOf(data.isError ?? data.is_error)
   if (isError && data.content) return flagged(false, outputOf(data.content))
   const hasError = typeof data.error === 'object' ? Object.keys(data.error ?? {}).length > 0 : Boolean(data.error)
-  const failed = isError || hasError || data.success === false || data.ok === false || data.status === 'error'
+  const failed =
+    isError ||
+    hasError ||
+    [data.success, data.ok].some((flag) => flagOf(flag) === false) ||
+    keywordOf(data.status) === 'error'
   return { ...flagged(!failed, text), code: failed ? nameOf(objectOf(data.error).code) : undefined, inferred: true }
 }

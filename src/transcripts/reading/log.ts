@@ -4,6 +4,7 @@ import type { CallEntry, Entry, Place, Problem, TurnEntry } from '../../ledger/e
 import { withoutOwnWords } from '../../ledger/own-words.js'
 import type { Turn } from '../../ledger/turn.js'
 import type { Position } from '../../text/pieces.js'
+import { timeFault } from '../json/times.js'
 import { withoutHostWords } from '../output/host-words.js'
 import type { Context, Mark } from './context.js'
 import { digest } from './digest.js'
@@ -79,17 +80,17 @@ export class Log {
   close(open: OpenCall, result: Result): void {
     this.waiting.remove(open)
     const { call, occurrence, remote, place } = open
-    this.entries.push({ type: 'call', call, result, occurrence, remote, place })
+    this.#add({ type: 'call', call, result, occurrence, remote, place })
   }
 
   /** Stops waiting. A command that was seen to start still counts, as a call with no outcome. */
   giveUp({ call, occurrence, remote, place, running }: OpenCall): void {
-    if (running) this.entries.push({ type: 'call', call, result: running.result, occurrence, remote, place })
+    if (running) this.#add({ type: 'call', call, result: running.result, occurrence, remote, place })
   }
 
   /** Adds a call that came with its result. */
   call(call: CallEntry['call'], result: Result, occurrence: number): void {
-    this.entries.push({ type: 'call', call, result, occurrence, remote: this.context.remote, place: this.place })
+    this.#add({ type: 'call', call, result, occurrence, remote: this.context.remote, place: this.place })
   }
 
   /** Adds a turn, unless nothing is left of it without the host's words and our own. */
@@ -97,10 +98,17 @@ export class Log {
     const text = withoutOwnWords(turn.role === 'user' ? withoutHostWords(turn.text) : turn.text).trim()
     if (text === '') return
     const { cwd, remote } = this.context
-    this.entries.push({ type: 'turn', turn: { ...turn, text }, cwd, remote, place: this.place, ...details })
+    this.#add({ type: 'turn', turn: { ...turn, text }, cwd, remote, place: this.place, ...details })
   }
 
   problem(reason: string, place: Place = this.place): void {
     this.problems.push({ ...place, reason })
+  }
+
+  /** An entry with no time counts as new, so one whose time cannot be read is reported instead. */
+  #add(entry: Entry): void {
+    const fault = timeFault((entry.type === 'call' ? entry.call : entry.turn).at)
+    if (fault) this.problem(fault, entry.place)
+    else this.entries.push(entry)
   }
 }

@@ -95,6 +95,6 @@ async function* itemsOf(text: Text, splitter: Splitter, log: Log): AsyncGenerato
     yield splitter.end()
   } catch (error) {
     if (!(error instanceof InputError)) throw error
-    log.problem('the gzip data is damaged after this line, and the rest could not be read')
+    log.problem('the gzip or UTF-16 data is damaged after this line, and the rest could not be read')
   }
 }

@@ -1,6 +1,6 @@
 import { InputError } from '../../errors.js'
 import type { Problem } from '../../ledger/entry.js'
-import { decode, looksBinary } from '../../text/encoding.js'
+import { NOT_UTF8 } from '../../text/encoding.js'
 import type { JsonObject } from '../json/values.js'
 
 /** What was seen of a file in which no format found a record. */
@@ -21,9 +21,9 @@ function causeOf({ head, stranger, problem }: Sample): string {
   if (stranger?.hook_event_name)
     return 'holds hook payloads, not a transcript: give the file that their transcript_path names'
   if (stranger) return `is JSON, but not in a known log format (${KNOWN})`
-  if (looksBinary(head)) return 'holds binary data, not a log'
+  if (head.includes(0)) return `holds binary data, or is ${NOT_UTF8}`
   if (!problem) return 'is empty'
-  if (/^\s*[[{]/.test(decode(head)))
+  if (/^\s*[[{]/.test(head.toString()))
     return `has no readable record: the one at line ${problem.line} is ${problem.reason}`
   return `is not JSON, so it is not in a known log format (${KNOWN})`
 }

@@ -5,6 +5,7 @@ import { resolve } from 'node:path'
 import { pipeline } from 'node:stream/promises'
 import { createGzip } from 'node:zlib'
 import { InputError, messageOf, StoreError } from '../../errors.js'
+import { NOT_UTF8 } from '../../text/encoding.js'
 import { fileChunks, openFile } from '../../text/file-chunks.js'
 import { lineEndOf, splitLines } from '../../text/lines.js'
 import { openText } from '../../text/open-text.js'
@@ -31,7 +32,8 @@ export async function* linesOf(bytes: AsyncIterable<Uint8Array>, name: string): 
   yield* splitter.end().map(textOf)
 }
 
-function textOf({ text, start }: Piece): string {
+function textOf({ text, fault, start }: Piece): string {
+  if (fault === 'not UTF-8' || text?.includes('\0')) throw new InputError(`Line ${start.line} is ${NOT_UTF8}.`)
   if (text === undefined) throw new InputError(`Line ${start.line} is longer than ${MAX_LINE_CHARS} characters.`)
   return text
 }
