@@ -130,6 +130,17 @@ it('lets a repeat run though each approval resumes from saved state', async () =
   expect(seen()).toEqual([expect.stringMatching(HOLD), expect.stringContaining('"exitCode":127')])
 })
 
+it("keeps one caller's approved call out of another's session", async () => {
+  const wrapped = withHardwon(tool, { memory: await taughtMemory() })
+  for (const input of [BAD, { command: 'python other.py' }]) {
+    const { agent, seen } = agentOf(wrapped, { execute: shell, needsApproval: true }, [input])
+    const { state } = await runner.run(agent, 'Run it.')
+    state.approve(state.getInterruptions()[0])
+    await runner.run(agent, state)
+    expect(seen()).toEqual([expect.stringMatching(HOLD)])
+  }
+})
+
 const untilAborted = (signal) =>
   new Promise((_, reject) => signal.addEventListener('abort', () => reject(signal.reason)))
 

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import type { Spoken } from '../failures/advice.js'
 import { HoldError } from '../failures/guard.js'
+import { digest } from '../ledger/digest.js'
 import { rethrowWithNote, valueWithNote } from './notes.js'
 import { runWatched } from './run.js'
 import { createWatcher, type WrapOptions } from './watcher.js'
@@ -14,7 +15,7 @@ export interface RunContext {
 }
 
 interface CallDetails {
-  toolCall?: { name: string; callId: string }
+  toolCall?: { name: string; callId: string; arguments?: string }
   signal?: AbortSignal
 }
 
@@ -38,8 +39,6 @@ interface Tool {
 
 type MakeTool = (definition: Definition & Record<string, unknown>) => Tool
 
-/** A run that waited for approval resumes with a new context, perhaps in another process. Its repeat must still run. */
-const APPROVED_SESSION = 'approved calls'
 const NO_PARAMETERS = { type: 'object', properties: {}, required: [], additionalProperties: false }
 const sessionsOfRuns = new WeakMap<RunContext, string>()
 
@@ -111,7 +110,10 @@ function defaultAnswer(make: MakeTool, name: string, error: unknown, runContext?
 /** One run is one session. */
 function sessionOf({ runContext, toolCall }: ToolCallContext): string | undefined {
   if (!runContext || !toolCall) return undefined
-  if (runContext.isToolApproved?.({ toolName: toolCall.name, callId: toolCall.callId })) return APPROVED_SESSION
+  // A run that waited for approval resumes with a new context, perhaps in another process. Its repeat must still run,
+  // and other callers' approved calls must not share its session, so the session is named after the call.
+  if (runContext.isToolApproved?.({ toolName: toolCall.name, callId: toolCall.callId }))
+    return `approved ${digest(toolCall.name, JSON.parse(toolCall.arguments || '{}'))}`
   const session = sessionsOfRuns.get(runContext) ?? randomUUID()
   sessionsOfRuns.set(runContext, session)
   return session

@@ -1,4 +1,4 @@
-import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js'
+import { isAscii } from 'node:buffer'
 import { InputError, messageOf } from '../errors.js'
 
 /** Text as a stream of bytes that should be UTF-8. */
@@ -33,8 +33,14 @@ export async function openText(source: AsyncIterable<Uint8Array>, file: string, 
   if (opensWith(text.head, GZIP)) text = await peek(gunzip(text.chunks, file), false)
   const cause = foreignCause(text.head)
   if (cause) throw new InputError(`${file} ${cause}.`)
-  const encoding = getBOMEncoding(text.head) ?? named
+  const encoding = (await markedEncoding(text.head)) ?? named
   return encoding === 'utf-8' ? text : peek(transcode(text.chunks, encoding, file), false)
+}
+
+/** No mark opens with ASCII, so a hook that reads its host's log does not wait for this package to load. */
+async function markedEncoding(head: Buffer): Promise<string | null> {
+  if (isAscii(head.subarray(0, 1))) return null
+  return (await import('@exodus/bytes/encoding-lite.js')).getBOMEncoding(head)
 }
 
 function opensWith(head: Buffer, signature: string): boolean {

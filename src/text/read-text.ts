@@ -19,8 +19,9 @@ export async function readText(file: string, maxBytes: number, encoding?: string
       parts.push(chunk)
     }
     const decoded = decode(Buffer.concat(parts))
-    // Binary data, and UTF-16 with no byte order mark, can be valid UTF-8 that is full of NULs.
-    if (decoded === undefined || decoded.includes('\0')) throw new EncodingError(`${file} is ${NOT_UTF8}.`)
+    if (decoded === undefined) throw new EncodingError(`${file} is ${NOT_UTF8}.`)
+    // Binary data, and UTF-16 with no byte order mark, can be valid UTF-8.
+    if (decoded.includes('\0')) throw new EncodingError(`${file} holds NUL bytes, so it is binary or ${NOT_UTF8}.`)
     return decoded.replace(/\r\n?/g, '\n')
   } finally {
     await handle.close()

@@ -143,6 +143,8 @@ describe('a keyword', () => {
   })
 
   test.each([
+    gemini({ type: 'customer', content: 'hi' }),
+    gemini({ type: 'gemini', toolCalls: [{ status: 'error' }] }),
     atif({ source: 'customer', message: 'hi' }),
     gemini({ type: 'gemini', toolCalls: [{ name: 'ls', status: 'odd' }] }),
   ])('that is unknown is reported (%#)', async (record) =>

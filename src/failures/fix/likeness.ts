@@ -34,7 +34,7 @@ export function pathLikeness(a: string, b: string): number {
 }
 
 /** Two letters swapped, or one left out. */
-function isTypo(a: string, b: string): boolean {
+export function isTypo(a: string, b: string): boolean {
   const [short, long] = a.length <= b.length ? [a, b] : [b, a]
   const at = [...long].findIndex((letter, index) => letter !== short[index])
   const swapped = long.slice(0, at) + long.charAt(at + 1) + long.charAt(at) + long.slice(at + 2)

@@ -97,6 +97,13 @@ describe.skipIf(!hasMongo)('runPlan', () => {
     expect((await stored()).map(({ price }) => price)).toEqual([3, 9.99])
   })
 
+  it('does not pass off a misspelt field as NULL, unless a later document has it', async () => {
+    const { rows } = await table([...Array.from({ length: 100 }, () => ({ total: 1, createdAt: 1 })), { totals: 5 }])
+    for (const sql of ['SELECT sum(totl) FROM t', 'SELECT total FROM t WHERE created_at IS NULL', 'SELECT id FROM t'])
+      await expect(rows(sql)).rejects.toMatchObject({ code: '42703' })
+    expect(await rows('SELECT max(totals) AS most FROM t')).toEqual([{ most: 5 }])
+  })
+
   it('does not pass off a field whose case was folded as NULL', async () => {
     const { rows } = await table([{ createdAt: 1 }])
     await expect(rows('SELECT createdAt FROM t')).rejects.toMatchObject({ code: '42703' })

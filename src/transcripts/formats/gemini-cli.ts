@@ -23,6 +23,8 @@ import type { Log } from '../reading/log.js'
 import type { Format } from './format.js'
 
 const IN_PROGRESS = new Set<unknown>(['validating', 'scheduled', 'awaiting_approval', 'executing'])
+/** The types of message in which the host itself speaks. */
+const NOTICES = new Set<unknown>(['info', 'error', 'warning', 'system'])
 const WORKSPACE = /(?:\*\*Workspace Directories:\*\*\n {0,8}- |I'm currently working in the directory: )([^\n]+)/
 
 /**
@@ -73,7 +75,10 @@ function read(record: JsonObject, log: Log): void {
 function readWords(message: JsonObject, session: string, log: Log): void {
   const type = keywordOf(message.type)
   const isUser = type === 'user'
-  if (!isUser && type !== 'gemini' && type !== 'model') return
+  if (!isUser && type !== 'gemini' && type !== 'model') {
+    if (!NOTICES.has(type)) log.problem('a message whose type is not user or gemini')
+    return
+  }
   const sent = textOf(message.content ?? message.parts)
   if (isUser && sent.startsWith('<session_context>'))
     log.remember({ cwd: labelOf(WORKSPACE.exec(sent)?.[1]) ?? log.context.cwd })
@@ -84,10 +89,10 @@ function readWords(message: JsonObject, session: string, log: Log): void {
 
 function readCall(use: JsonObject, slot: unknown[], sentAt: string | undefined, session: string, log: Log): void {
   const tool = stringOf(use.name)
-  if (!tool || IN_PROGRESS.has(keywordOf(use.status)) || (use.status === undefined && !use.result)) return
+  if (IN_PROGRESS.has(keywordOf(use.status)) || (use.status === undefined && !use.result)) return
   const outcome = statedOutcome({ status: use.status })?.outcome
-  if (outcome === 'unreadable') {
-    log.problem('a call whose status is not success, error or cancelled')
+  if (!tool || outcome === 'unreadable') {
+    log.problem(tool ? 'a call whose status is not success, error or cancelled' : 'a call that names no tool')
     return
   }
   const input = use.args ?? {}

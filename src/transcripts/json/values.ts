@@ -45,9 +45,10 @@ export function integerOf(value: unknown): number | undefined {
   return Number.isInteger(value) ? (value as number) : undefined
 }
 
-/** A word such as a type, a role or a status, in lower case and without padding. */
+/** A word such as a type, a role or a status, in lower case, without padding or a full stop. */
 export function keywordOf(value: unknown): string | undefined {
-  return typeof value === 'string' && value.length <= MAX_KEYWORD_CHARS ? value.trim().toLowerCase() : undefined
+  if (typeof value !== 'string' || value.length > MAX_KEYWORD_CHARS) return undefined
+  return value.normalize('NFKC').trim().replace(/\.$/, '').toLowerCase()
 }
 
 /** The words of a message's content: a string, or the text parts of a list. */

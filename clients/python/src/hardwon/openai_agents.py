@@ -27,8 +27,6 @@ _Make = TypeVar("_Make", bound=Callable[..., Any])
 _Value = TypeVar("_Value")
 _Session = str | Callable[[ToolContext[Any]], str | None] | None
 
-#: A run that waited for approval resumes with a new context, perhaps in another process. Its repeat must still run.
-_APPROVED_SESSION = "approved calls"
 _CONTEXT_PARAMETER = "hardwon_context"
 
 
@@ -112,14 +110,17 @@ def _watched(
 def _describe(context: ToolContext[Any], session: _Session) -> Call:
     chosen = session(context) if callable(session) else session
     arguments = json.loads(context.tool_arguments or "{}")
-    return Call(context.tool_name, arguments, id=context.tool_call_id, session=chosen or _session_of(context))
+    return Call(context.tool_name, arguments, id=context.tool_call_id, session=chosen or _session_of(context, arguments))
 
 
-def _session_of(context: ToolContext[Any]) -> str:
+def _session_of(context: ToolContext[Any], arguments: object) -> str:
     if context.run_config and context.run_config.group_id:
         return context.run_config.group_id
     if context.is_tool_approved(context.tool_name, context.tool_call_id):
-        return _APPROVED_SESSION
+        # The run resumes with a new context, perhaps in another process. Its repeat must still run, and other callers'
+        # approved calls must not share its session, so the session is named after the call.
+        call = json.dumps([context.tool_name, arguments], sort_keys=True)
+        return f"approved {uuid.uuid5(uuid.NAMESPACE_OID, call)}"
     # Each call has a context of its own, but those of one run share their `usage`.
     return _runs.setdefault(context.usage, str(uuid.uuid4()))
 

@@ -1,4 +1,5 @@
 // Finds out the types of a collection's fields, which SQL needs and MongoDB does not declare.
+import { isTypo } from '../../../failures/fix/likeness.js'
 import { BSON_TYPES, type OpenQuestion, Schema } from '../compile/schema.js'
 import { quoted, Refusal, SqlError } from '../errors.js'
 import type { Plan } from '../statement.js'
@@ -21,6 +22,7 @@ export async function survey(job: Job, plan: Plan): Promise<Schema> {
   shapes.sort((a, b) => b._id.length - a._id.length || (String(a._id) < String(b._id) ? -1 : 1))
   for (const [field, bsonType] of shapes.flatMap(({ _id }) => _id)) schema.note(field, bsonType)
   checkNames(plan, schema.fields)
+  if (plan.statement.kind === 'select') await checkSpelling(job, plan, schema.fields)
   return schema
 }
 
@@ -49,5 +51,19 @@ function checkNames({ fields, qualifier, statement }: Plan, stored: string[]): v
     if (meant)
       throw new SqlError('42703', `column ${quoted(field)} does not exist; there is ${quoted(meant)}, in quotes`)
     if (field === qualifier && statement.kind === 'select') throw new Refusal('whole-row reference')
+  }
+}
+
+/** A name that no document has is NULL, which for a misspelling of a stored name would be a wrong answer. */
+async function checkSpelling(job: Job, { fields }: Plan, stored: string[]): Promise<void> {
+  const plain = (name: string): string => name.toLowerCase().replaceAll('_', '')
+  for (const field of fields.filter((name) => !stored.includes(name))) {
+    const meant = stored.find((name) => plain(name) === plain(field) || isTypo(plain(name), plain(field)))
+    if (!meant) continue
+    const found = await job.collection.findOne(
+      { [field]: { $exists: true } },
+      { projection: { _id: 1 }, ...comparing(job) },
+    )
+    if (!found) throw new SqlError('42703', `column ${quoted(field)} does not exist; there is ${quoted(meant)}`)
   }
 }
