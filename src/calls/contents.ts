@@ -6,10 +6,10 @@ import { recogniseShell } from './shell/index.js'
 
 /** These hold a file's text in any tool. Names are compared in lower case, without `_` and `-`. */
 const CONTENT_FIELD =
-  /^(?:(?:old|new|original|file|target|replacement|code|stream|insert)(?:str|string|text|source|contents?|code|lines)|codeedit|originalfile|patchtext|unifieddiff)$/
+  /^(?:(?:old|new|original|file|target|replacement|code|stream|insert)(?:str|string|text|source|contents?|lines)|codeedit|originalfile|patchtext|unifieddiff)$/
 /** These do in a tool that writes files. Elsewhere they may be a message, a query or a discount code. */
 const TEXT_FIELD =
-  /^(?:contents?|text|data|body|code|source|lines|patch|diff|old|new|search|find|replace|replacement|base64|contentbase64)$/
+  /^(?:contents?|text|data|body|(?:old|new)?code|source|lines|patch|diff|old|new|search|find|replace|replacement|base64|contentbase64)$/
 const FILE_WORD = /^(?:files?|notebook|cell|editor|diff|gist|blob)$/
 const WRITING_WORD = /^(?:write|create|save|edit|editor|replace|insert|append|update|put|push|upload|add|apply|patch)$/
 const PATH_FIELD = /^(?:(?:target|relative|absolute)?(?:file|notebook)?(?:path)?|filename)$/
@@ -31,8 +31,11 @@ export function mapContents({ tool, input }: Pick<Call, 'tool' | 'input'>, repla
     if (SCRIPT_FIELD.test(field) || (isShell && /^(?:input)?$/.test(field)))
       return isPatcher ? mapPatch(text, replace) : mapScriptContents(mapPatches(text, replace), replace)
     if (CONTENT_FIELD.test(field) && !isPatcher) return replace(text)
-    const isContent = isEditor ? TEXT_FIELD.test(field) || text.includes('\n') : besidePath && /^contents?$/.test(field)
-    if (isPatcher && (isContent || CONTENT_FIELD.test(field) || text.includes('\n'))) return mapPatch(text, replace)
+    const isContent = isEditor
+      ? TEXT_FIELD.test(field) || (field === '' && text.startsWith('{')) || text.includes('\n')
+      : besidePath && /^contents?$/.test(field)
+    if (isPatcher && (isContent || /^(?:patch|diff)$/.test(field) || CONTENT_FIELD.test(field) || text.includes('\n')))
+      return mapPatch(text, replace)
     if (isContent) return replace(text)
     return field === 'code' ? mapCodeContents(mapPatches(text, replace), replace) : mapPatches(text, replace)
   }
@@ -47,11 +50,14 @@ export function mapContents({ tool, input }: Pick<Call, 'tool' | 'input'>, repla
             value.map((word) => mapPatches(word, replace)),
             replace,
           )
-        : value.map((item) => mapValue(item, field, besidePath))
+        : // Of a function's arguments, the first is the path.
+          value.map((item, at) => mapValue(item, isEditor && field === '' && at > 0 ? 'content' : field, besidePath))
       return items.every((item, at) => item === value[at]) ? value : items
     }
     if (!isRecord(value)) return value
     const isPlaced = hasPath(value)
+    // A file may be given as JSON data.
+    if (isEditor && besidePath && /^(?:contents?|data)$/.test(field)) return replace(JSON.stringify(value))
     const entries = Object.entries(value).map(
       ([name, inner]) => [name, mapValue(inner, plainName(name), isPlaced)] as const,
     )
@@ -62,6 +68,7 @@ export function mapContents({ tool, input }: Pick<Call, 'tool' | 'input'>, repla
 
 function writesFiles(tool: string, input: unknown): boolean {
   const words = wordsOfName(tool)
+  if (/^(?:write|edit)$/i.test(tool)) return true
   const namesFiles = words.some((word) => FILE_WORD.test(word)) || (isRecord(input) && hasPath(input))
   if (namesFiles && words.some((word) => WRITING_WORD.test(word))) return true
   return recogniseFile(tool, input)?.steps({ checkouts: [] })[0]?.looks === false

@@ -18,6 +18,7 @@ const OMITTED_DECLINED = '[omitted; the tool use was rejected]'
 const MASK = '[…]'
 /** A shorter run of characters is shared by an error and a file by chance. */
 const MIN_QUOTE_CHARS = 8
+const MIN_WHOLE_QUOTE_CHARS = 4
 const FILE_PRINTER = /^(?:cat|bat|head|tail|less|sed|awk|[ef]?grep|rg|jq|yq|nl|diff|xxd|od|sort)$/
 const DATA_PRINTER = /^(?:printenv\b|env$|git (?:show|diff|blame|grep)\b)/
 /** `fatal: …`, or `sed: …`. */
@@ -48,7 +49,9 @@ export function withKeptOutput(
     return { ...result, output: [OMITTED, OMITTED_DOUBTFUL, OMITTED_DECLINED, HOLD_OPENING].find(isAlike) ?? output }
 
   const contents = contentsOf(given)
-  const printsFile = parsed.family === 'shell' && parsed.steps.some(printsData)
+  // A read is taken for a failure when the file opens like an error.
+  const printsFile =
+    parsed.family === 'shell' ? parsed.steps.some(printsData) : parsed.family === 'file' && result.inferred
   const hasFailed = !result.ok || (result.exitCode ?? 0) > 1
   if (isEvidence && hasFailed && contents.length === 0 && !printsFile) return result
   // With no known wording, the line that was taken for the error may be any line of the file.
@@ -92,6 +95,7 @@ function withoutQuotes(error: string, contents: string[], isAlike: (output: stri
   const texts = contents.map((text) => text.replace(/\s+/g, ' ').trim())
   const quotable = texts.flatMap((text) => [text, JSON.stringify(text)]).join('\n')
   const quotes = texts.flatMap((text) => (text === '' ? [] : ['`', '"', "'"].map((mark) => mark + text + mark)))
+  quotes.push(...texts.filter((text) => text.length >= MIN_WHOLE_QUOTE_CHARS))
   for (let start = 0; start + MIN_QUOTE_CHARS <= error.length; start++) {
     let end = start + MIN_QUOTE_CHARS
     if (!quotable.includes(error.slice(start, end))) continue

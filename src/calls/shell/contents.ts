@@ -24,7 +24,9 @@ const FILE_WRITER = /^(?:tee|dd|sponge|patch|Out-File|(?:Set|Add)-Content)$/i
 const MESSAGE_TAKER = /^(?:git|gh|glab|jj|hg)$/
 const WRITING_CODE =
   /\bopen\([^\n]{0,300}?,\s*(?:mode\s*=\s*)?['"][wax>]|\.write_(?:text|bytes)\(|\b(?:write|append)(?:Text)?File(?:Sync)?\(|\b(?:File|Bun)\.write\(|\bfile_put_contents\(/
-const HERE_DOCUMENT = /((?<!<)<<-?[ \t]*\\?['"]?([A-Za-z_]\w{0,80})[^\n]{0,1000}\n)([\s\S]*?)(\n\t*\2(?=\n|$)|$)/g
+const HERE_DOCUMENT = /(?<!<)<<-? ?\\?['"]?([A-Za-z_][\w-]*)/
+/** Some scripts cost the parser more than linear time, and a longer one is cut before it is stored anyway. */
+const MAX_PARSED_CHARS = 32_000
 /** The fields of a syntax node that can lead to a command. */
 const CHILDREN = 'commands command body clause then elif else items prefix suffix value parts script'.split(' ')
 /** Real commands nest a shell once or twice. */
@@ -37,10 +39,7 @@ export function mapScriptContents(script: string, replace: Replace, depth = 0): 
   const parsed = mapParsed(script, replace, depth)
   if (parsed !== undefined) return parsed
   // The script is broken or too large to parse, so patterns stand in for the parser.
-  const shorter = script.replace(
-    HERE_DOCUMENT,
-    (_all, opening, _name, body, closing) => opening + replace(body) + closing,
-  )
+  const shorter = mapHereDocuments(script, replace)
   return (shorter === script ? undefined : mapParsed(shorter, replace, depth)) ?? mapPrinted(shorter, replace)
 }
 
@@ -65,7 +64,7 @@ export function mapCodeContents(code: string, replace: Replace): string {
 }
 
 function mapParsed(script: string, replace: Replace, depth: number): string | undefined {
-  if (hasTooManySubstitutions(script)) return undefined
+  if (script.length > MAX_PARSED_CHARS || hasTooManySubstitutions(script)) return undefined
   const finder = new ContentFinder(script, replace, depth)
   try {
     const tree = parse(script)
@@ -84,8 +83,23 @@ function mapParsed(script: string, replace: Replace, depth: number): string | un
   return mapped + script.slice(copied)
 }
 
-/** Takes everything between the first `echo` and the last redirection for contents. */
+function mapHereDocuments(script: string, replace: Replace): string {
+  const lines = script.split('\n')
+  const mapped: string[] = []
+  for (let at = 0; at < lines.length; ) {
+    const line = lines[at++] ?? ''
+    mapped.push(line)
+    const delimiter = HERE_DOCUMENT.exec(line)?.[1]
+    const start = at
+    while (delimiter && at < lines.length && lines[at]?.trim() !== delimiter) at++
+    if (at > start) mapped.push(replace(lines.slice(start, at).join('\n')))
+  }
+  return mapped.join('\n')
+}
+
+/** Takes everything between the first `echo` and the last redirection for contents, or all if code writes a file. */
 function mapPrinted(script: string, replace: Replace): string {
+  if (WRITING_CODE.test(script)) return replace(script)
   const opening = /\b(?:echo|printf) /.exec(script)
   const end = [...script.matchAll(/(?<![\d>])>>? ?(?!&|\/dev\/)|\| ?(?:sudo )?tee /g)].at(-1)?.index ?? 0
   const start = opening ? opening.index + opening[0].length : end

@@ -14,7 +14,7 @@ from .models import Result
 
 #: These hold a file's text in any tool. Names are compared in lower case, without `_` and `-`.
 _CONTENT_FIELD = re.compile(
-    r"(?:old|new|original|file|target|replacement|code|stream|insert)(?:str|string|text|source|contents?|code|lines)"
+    r"(?:old|new|original|file|target|replacement|code|stream|insert)(?:str|string|text|source|contents?|lines)"
     r"|codeedit|originalfile|patchtext|unifieddiff"
 )
 #: These do in a tool that writes files. Elsewhere they may be a message, a query or a discount code.
@@ -35,9 +35,10 @@ _READS_REQUEST = re.compile(
     r"(?:^|[\s;&|(])(?:psql|mysql|mariadb|sqlite3|duckdb|python[\d.]*|node|git commit|gh|apply_patch)\s"
 )
 _WRITING_CODE = re.compile(r"""\bopen\([^\n]{0,300}?['"][wa]b?['"]|\.write_(?:text|bytes)\(|(?:write|append)File""")
-_ECHO_TO_FILE = re.compile(
+#: The last group is optional so that the search never backtracks.
+_ECHO = re.compile(
     r"""(\b(?:echo|printf) +(?:-[neE]+ )?)((?:'[^']*'|"(?:[^"\\]|\\.)*"|\\.|[^'"\\;&|<>\n])+)"""
-    r"""(?=(?<!2)>(?!&|>? ?/dev/)|\| ?(?:sudo )?tee )""",
+    r"""((?<! 2)>(?!&|>? ?/dev/)|\| ?(?:sudo )?tee )?""",
     re.DOTALL,
 )
 
@@ -139,7 +140,7 @@ def _without_written(script: str, drop: Callable[[str], str]) -> str:
         return match[0] if is_request and not _WRITING_CODE.search(match[3]) else match[1] + drop(match[3])
 
     script = _HERE_DOCUMENT.sub(here_document, script)
-    return _ECHO_TO_FILE.sub(lambda echo: f"{echo[1]}'{drop(echo[2].strip())}' ", script)
+    return _ECHO.sub(lambda echo: f"{echo[1]}'{drop(echo[2].strip())}' {echo[3]}" if echo[3] else echo[0], script)
 
 
 def _without_hunks(patch: str, drop: Callable[[str], str]) -> str:
