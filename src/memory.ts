@@ -38,7 +38,7 @@ import {
 import { foldReflexes, REFLEX_ERASER, type ReflexMethods, reflexMethods } from './reflexes/index.js'
 import { IN_MEMORY } from './store/sqlite.js'
 import { Store } from './store/store.js'
-import { foldUpkeep, type UpkeepMethods, upkeepMethods } from './upkeep/index.js'
+import { foldUpkeep, forgetCall, SESSION_ERASER, type UpkeepMethods, upkeepMethods } from './upkeep/index.js'
 
 export interface OpenOptions extends Viewpoint {
   /**
@@ -74,7 +74,7 @@ export interface Memory
   readonly logs: Logs
   /** The same store from another viewpoint. Closing either closes both. */
   with(viewpoint: Viewpoint): Memory
-  /** Erases an item, a rule or a reflex, with the words that it came from, from every byte of the store. */
+  /** Erases an item, a rule, a reflex or a call, with the words that it came from, from every byte of the store. */
   forget: KnowledgeMethods['forget']
   /** The evidence behind any id that Hardwon has shown. Below the reviewer's role, others' calls have no values. */
   why(id: string, options?: WhyOptions): Promise<Explanation>
@@ -102,6 +102,7 @@ export async function openDatabase(
     RULE_ERASER,
     KNOWLEDGE_ERASER,
     REFLEX_ERASER,
+    SESSION_ERASER,
   ])
   const store = await Store.open(location, options.lockTimeoutMs)
   const memory = assemble({ store, journal, probes, locate: createLocator(probes) }, features, viewpoint)
@@ -151,7 +152,8 @@ function assemble(
     },
     logs: logMethods(core, { isDeclined, absorbTurns }),
     with: (other) => assemble(shared, features, acceptViewpoint(other, viewpoint)),
-    forget: async (id) => (await forgetCompiled(core, String(id))) ?? knowledge.forget(id),
+    forget: async (id) =>
+      (await forgetCompiled(core, String(id))) ?? (await forgetCall(core, String(id))) ?? knowledge.forget(id),
     why: (id, options) => why(core, id, options),
     status: () => status(core),
     async rebuild() {

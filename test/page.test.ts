@@ -275,6 +275,12 @@ describe.runIf(hasChromium())('the review page', () => {
     await button(page, 'Forget for good').click()
     await poll(() => rows(page).count()).toBe(1)
     expect(await memory.rules()).toHaveLength(1)
+
+    await link(page, /python/).click()
+    await page.locator('.timeline summary').first().click()
+    await page.locator('.timeline details[open]').getByRole('button', { name: 'Forget this call…' }).click()
+    await button(page, 'Forget for good').click()
+    await poll(async () => (await memory.rules())[0]?.failures).toBe(1)
   })
 
   it('keeps filter, search, page and selection in links and in history, and drops an overtaken answer', async () => {

@@ -5,6 +5,7 @@ import type { CallEntry, Entry, Problem, TurnEntry } from '../ledger/entry.js'
 import { acceptResult } from '../ledger/intake.js'
 import type { Access } from '../store/access.js'
 import type { ScopeData } from '../store/scope-data.js'
+import { wasCallErased } from './erasures.js'
 import { SETTINGS } from './gate.js'
 import { acceptFrom, type Core, scopesInReach } from './learner.js'
 import { fileSighting, scopeWithCopy } from './sightings.js'
@@ -47,7 +48,7 @@ export interface LogLearners {
   absorbTurns(core: Core, data: ScopeData, turns: TurnEntry[]): Promise<number>
 }
 
-interface Reading extends Pick<Absorbed, 'calls' | 'scopes'> {
+export interface Reading extends Pick<Absorbed, 'calls' | 'scopes'> {
   cursor: object
 }
 
@@ -90,6 +91,7 @@ async function absorb(core: Core, learners: LogLearners, access: Access, entries
     const sighting = Object.assign(accepted, { result: acceptResult(result), occurrence })
     const placed = call.scope ?? call.cwd ?? remote ?? core.namedScope
     const scope = placed ? accepted.scope : ((await scopeWithCopy(access, sighting, allScopes)) ?? accepted.scope)
+    if (await wasCallErased(access.control, { ...accepted, scope }, call.at)) return
     const { key, novelty } = await fileSighting(core.journal, await access.scope(scope), sighting)
     const failed = learners.isDeclined(sighting.result) ? 'd' : 'f'
     absorbed.calls.push(`${key.slice(0, MARK_CHARS)}${result.ok ? 'o' : failed}`)

@@ -108,6 +108,11 @@ export async function rebuild(worker: Worker, scopes: string[]): Promise<{ scope
   return { scopes: scopes.length, events }
 }
 
+/** Repeats a short transaction for as long as it returns true, with gaps for other writers. */
+export async function inSteps(step: () => Promise<boolean>): Promise<void> {
+  for await (const gapMs of repeated(step)) await pause(gapMs)
+}
+
 /** After each step, yields how long to leave the lock alone. */
 async function* steps({ store, journal }: Worker, scopes: Iterable<string>): AsyncGenerator<number> {
   for (const scope of scopes) {

@@ -6,6 +6,7 @@ import type { AcceptedCall } from '../ledger/intake.js'
 import type { Access } from '../store/access.js'
 import type { ScopeData } from '../store/scope-data.js'
 import { deliveredBefore } from './deliveries.js'
+import { wasCallErased } from './erasures.js'
 import type { Journal } from './journal.js'
 import { currentMask } from './mask.js'
 
@@ -44,6 +45,9 @@ export async function fileSighting(journal: Journal, data: ScopeData, sighting: 
 
   const delivered = delivery && (await deliveredBefore(data, source, delivery))
   if (delivered) return { event: { ...delivered, type: 'call', call, result }, key, novelty: 'known' }
+  // A report may have waited in a spool while its session was erased.
+  if (delivery && (await wasCallErased(data.access.control, sighting, at)))
+    return { event: { scope: data.scope, seq: 0, at, source, type: 'call', call, result }, key, novelty: 'known' }
   const copy = call.id ? await findCopy(data, sighting, key, anonymousKey) : undefined
   if (!copy) return { event: await append(), key, novelty: 'new' }
   // What was forgotten, barred or rolled back stays out, whoever brings a better copy.

@@ -37,11 +37,18 @@ export interface TokenEvent {
   expiresAt?: string
 }
 
+/** Calls, sessions or a scope have been erased. The hashes keep them out if a log or a spool brings them again. */
+export interface ErasureEvent {
+  type: 'erasure'
+  hashes: string[]
+}
+
 /** These stand in the control scope. */
 export type StoreControlEvent =
   | TrustEvent
   | { type: 'undo-trust'; subject: string; undoes: number }
   | TokenEvent
+  | ErasureEvent
   | { type: 'revoke'; id: string }
   | { type: 'freeze' | 'resume' }
   | { type: 'policy'; policy: TrustPolicy }

@@ -75,7 +75,9 @@ function contentOf(view: View, entry: Entry): object {
     return { turn, refused, scope: view.locate(entry).scope }
   }
   const { call, result, occurrence, remote } = entry
-  const { scope, source, ...sent } = sendable(view, call, remote)
+  const { scope, source, at, ...rest } = sendable(view, call, remote)
+  // The server must be able to tell an undated call from one that came after an erasure.
+  const sent = call.at == null ? rest : { ...rest, at }
   // For a call that says nothing of where it ran, the server looks for a copy that did.
   const isPlaced = (call.scope ?? call.cwd ?? remote) !== undefined
   return { call: isPlaced ? { ...sent, scope } : sent, result: acceptOutcome(call, sent, result), occurrence }

@@ -1,5 +1,5 @@
 import { InputError } from '../errors.js'
-import { optionalName } from '../ledger/intake.js'
+import { acceptName, optionalName } from '../ledger/intake.js'
 import type { UpkeepMethods } from '../upkeep/index.js'
 import { unreachable } from './connection.js'
 import { REMOTE_LIMITS } from './limits.js'
@@ -17,6 +17,13 @@ export function upkeepMethods(view: View): UpkeepMethods {
       return view.send({ method: 'POST', path: '/v1/import', query, lines }, 'long')
     },
     prune: ({ days, preview } = {}) => view.post('/v1/prune', { days, preview }, 'long'),
+    forgetSession: async (session, options) =>
+      view.post(
+        '/v1/forget/session',
+        { session: acceptName(session, 'session'), source: optionalName(options?.source, 'source') },
+        'long',
+      ),
+    forgetScope: async (scope) => view.post('/v1/forget/scope', { name: acceptName(scope, 'scope') }, 'long'),
     retention: (change) => (change === undefined ? view.get('/v1/retention') : view.post('/v1/retention', change)),
     // A server tidies its store itself.
     tidy: async () => ({ done: true }),

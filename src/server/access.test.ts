@@ -11,7 +11,7 @@ const failure = { ok: false, exitCode: 127, output: NO_PYTHON }
 // Written out, so that lowering a route's rank by mistake fails here.
 const FOR_REVIEWERS =
   'mute unmute approve background review pendingTurns completeTurn trust sources source policy checkpoints'
-const FOR_OWNERS = 'forget checkpoint rollback undoRollback rebuild prune export'
+const FOR_OWNERS = 'forget forgetSession forgetScope checkpoint rollback undoRollback rebuild prune export'
 const FOR_OWNERS_OF_ALL =
   'bootstrap embed reportSource admit setPolicy freeze resume tokens issueToken revokeToken import setRetention'
 
@@ -74,10 +74,13 @@ test('no route lets even an owner of one scope name, read or change another', as
     for (const placement of ['', 'scope=ours', 'home=theirs']) {
       const { status, text } = await send(token, placement)
       expect(status, name).toBeLessThan(500)
-      expect(text, `${name} ${placement}`).not.toMatch(placement.includes('theirs') ? /zanzibar/ : /zanzibar|theirs/)
+      const namesTheirs = placement.includes('theirs') || name === 'forgetScope'
+      expect(text, `${name} ${placement}`).not.toMatch(namesTheirs ? /zanzibar/ : /zanzibar|theirs/)
     }
   }
-  expect(await ledger('theirs')).toEqual(before)
+  // The neighbour has erased a session of its own, which leaves a blank in the store's shared ledger.
+  const isBlank = (line: string) => /^{"scope":"",.*"source":"neighbour","type":"erased"/.test(line)
+  expect((await ledger('theirs')).filter((line) => !isBlank(line))).toEqual(before)
 })
 
 test('a scope named inside a body is held to the token too', async () => {

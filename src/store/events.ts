@@ -1,5 +1,5 @@
 import type { EventBody, LedgerEvent, NewEvent, StoredCall } from '../ledger/events.js'
-import type { Link } from './backend.js'
+import { type Link, run } from './backend.js'
 import { DERIVED_VERSION, saveGeneration } from './generations.js'
 import { eventOf } from './ledger-rows.js'
 import { prepare } from './prepare.js'
@@ -113,6 +113,19 @@ export class Events {
     const { barred, whileFrozen } = (await this.get(seq)) ?? {}
     const { type, scope, seq: _seq, at, source, ...body } = replacement as LedgerEvent
     await replace(this.link, { scope: this.scope, seq, type, body: JSON.stringify({ ...body, barred, whileFrozen }) })
+  }
+
+  /** Deletes a batch of the oldest events, and returns whether there may be more. The newest stays, to number the next. */
+  async deleteOldest(): Promise<boolean> {
+    const { link, scope } = this
+    const [oldest] = await run(link, (db) =>
+      db.selectFrom('events').select('seq').where('scope', '=', scope).orderBy('seq').limit(1),
+    )
+    const last = await this.lastSeq()
+    const end = Math.min((oldest?.seq ?? last) + PAGE, last)
+    await run(link, (db) => db.deleteFrom('events').where('scope', '=', scope).where('seq', '<', end))
+    this.rewritten += end - (oldest?.seq ?? last)
+    return end < last
   }
 
   async setKey(seq: number, key: string | null): Promise<void> {

@@ -57,6 +57,13 @@ export class Readings {
     )
   }
 
+  /** Replaces each of a log's readings. */
+  async change<Reading>(log: string, changed: (reading: Reading) => Reading): Promise<void> {
+    await this.link.backend.lock(this.link, log)
+    const rows = await run(this.link, (db) => db.selectFrom('readings').selectAll().where('log', '=', log))
+    for (const row of rows) await this.load({ ...row, body: JSON.stringify(changed(JSON.parse(row.body))) })
+  }
+
   async clear(log: string): Promise<void> {
     await run(this.link, (db) => db.deleteFrom('readings').where('log', '=', log))
   }

@@ -63,6 +63,16 @@ export class ScopeData {
     await this.reflexes.flush()
   }
 
+  /** Deletes every row of the scope at once, so it must be small by now. Nothing may use it afterwards. */
+  async deleteScope(): Promise<void> {
+    const { link, scope } = this
+    const { live, pending } = await this.state()
+    const generations = [0, live, ...(pending?.obsolete ?? []), pending?.next?.generation ?? live]
+    const keys = generations.map((generation) => generationKey(scope, generation))
+    for (const table of [...DERIVED_TABLES, 'events', 'generations', 'scopes'] as const)
+      await run(link, (db) => db.deleteFrom(table).where('scope', 'in', keys))
+  }
+
   /** Deletes this generation's rows, a batch at each turn. The notes on the ledger's upkeep stay. */
   async *deleteDerived(): AsyncGenerator<void> {
     const { link, key } = this

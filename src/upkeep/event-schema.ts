@@ -105,6 +105,7 @@ const STORE_EVENTS = {
     expiresAt: time.optional(),
   },
   revoke: { id: name },
+  erasure: { hashes: names },
   freeze: {},
   resume: {},
   policy: { policy: z.object({ alpha: share, beta: share, threshold: share }) },

@@ -1,4 +1,5 @@
 import { SESSIONS, sessionOf } from '../failures/session.js'
+import { foldErasure } from '../governance/erasures.js'
 import type { Fold } from '../governance/journal.js'
 import { prerequisitesMet } from '../knowledge/enforce/prerequisites.js'
 import type { ExpireEvent } from '../ledger/control-events.js'
@@ -9,6 +10,7 @@ import { RETENTION } from './retention.js'
 export const foldUpkeep: Fold = async (data, event) => {
   if (event.type === 'retention') (await data.documents.get(RETENTION)).days = event.days
   else if (event.type === 'turn' && event.text === '') await data.rows.unlistTurn(event.seq)
+  else if (event.type === 'erasure') await foldErasure(data, event)
   else if (event.type === 'expire') await expire(data, event)
 }
 

@@ -1,11 +1,13 @@
 import { requireRank } from '../governance/authority.js'
 import { type Core, scopesInReach } from '../governance/learner.js'
 import { continueWork } from '../governance/pending-work.js'
+import type { Forgotten } from '../knowledge/forget/forget.js'
 import { TIDINESS } from '../store/upkeep-shelves.js'
 import { RETENTION, retention } from './retention.js'
 import type { Imported, ImportOptions, Pruned, PruneOptions, Retention } from './types.js'
 
 export { foldUpkeep } from './fold.js'
+export { SESSION_ERASER } from './forget/eraser.js'
 
 export interface UpkeepMethods {
   /** The ledger as lines of JSON, without their endings: the memory's scope if it was given one, else all in reach. */
@@ -14,6 +16,13 @@ export interface UpkeepMethods {
   import(lines: AsyncIterable<string> | Iterable<string>, options?: ImportOptions): Promise<Imported>
   /** Drops old payloads that nothing cites. What has been learned stays, and so does what it follows from. */
   prune(options?: PruneOptions): Promise<Pruned>
+  /**
+   * Erases a session's calls, holds and turns, with all that rests on them or quotes them: from the memory's scope if it
+   * was given one, else from all in reach. Without `source`, it takes every source's session of that name.
+   */
+  forgetSession(session: string, options?: { source?: string }): Promise<Forgotten>
+  /** Erases a scope, with everything in it. */
+  forgetScope(scope: string): Promise<Forgotten>
   /** The store's retention, after changing it if one is given. */
   retention(change?: Retention): Promise<Retention>
   /**
@@ -41,6 +50,9 @@ export function upkeepMethods(core: Core): UpkeepMethods {
       requireRank(core, 'owner', 'prune')
       return (await import('./prune/prune.js')).prune(core, options)
     },
+    forgetSession: async (session, options) =>
+      (await import('./forget/forget.js')).forgetSession(core, session, options),
+    forgetScope: async (scope) => (await import('./forget/forget.js')).forgetScope(core, scope),
     retention: (change) => retention(core, change),
     async tidy({ budgetMs = DEFAULT_BUDGET_MS } = {}) {
       if (!(await continueWork(core, budgetMs))) return { done: false }
@@ -50,6 +62,11 @@ export function upkeepMethods(core: Core): UpkeepMethods {
       return { done: await (await import('./prune/prune.js')).tidy(core, scopes, days, budgetMs) }
     },
   }
+}
+
+/** Forgets a call. Returns nothing if the id is no call's. */
+export async function forgetCall(core: Core, id: string): Promise<Forgotten | undefined> {
+  return (await import('./forget/forget.js')).forgetCall(core, id)
 }
 
 function scopesDue(core: Core): Promise<string[]> {

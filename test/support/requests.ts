@@ -29,6 +29,7 @@ export async function furnish(owner: Client, scope: string, word: string) {
   const { rules } = await owner.get(`/v1/rules?scope=${scope}`)
   const [turn] = await owner.get(`/v1/extraction/pending?scope=${scope}&extractor=model`)
   return {
+    scope,
     rule: rules.find((rule) => rule.fix).id,
     risky: rules.find((rule) => rule.riskyFix).id,
     candidate: candidates[0].id,
@@ -115,6 +116,7 @@ export function samplesFor(ids: Awaited<ReturnType<typeof furnish>>): Record<str
     checkpoint: { body: { name: 'later' } },
     checkpoints: {},
     forget: { body: { id: ids.fact } },
+    forgetSession: { body: { session: 'second' } },
     rollback: { body: { name: 'start' } },
     undoRollback: { body: {} },
     rebuild: {},
@@ -123,6 +125,7 @@ export function samplesFor(ids: Awaited<ReturnType<typeof furnish>>): Record<str
     retention: {},
     export: {},
     import: { query: 'source=spare', body: 'This is no export.' },
+    forgetScope: { body: { name: ids.scope } },
   }
 }
 

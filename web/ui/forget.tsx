@@ -6,8 +6,15 @@ import { useRank } from '../state/session.js'
 import { Confirm, Opener } from './dialog.js'
 import { Prose } from './text.js'
 
-/** Erases the selected thing, once its owner has confirmed. */
-export function Forget({ target, noun, words }: { target: Ref; noun: string; words: string }): VNode | null {
+interface ForgetProps {
+  target: Ref
+  noun: string
+  words: string
+  name?: string
+}
+
+/** Erases the selected thing or a part of it, once its owner has confirmed. */
+export function Forget({ target, noun, words, name = 'Forget…' }: ForgetProps): VNode | null {
   if (!useRank('owner')) return null
   async function forget(): Promise<string> {
     await api.forget(target).send()
@@ -15,7 +22,7 @@ export function Forget({ target, noun, words }: { target: Ref; noun: string; wor
     return `The ${noun} was forgotten.`
   }
   return (
-    <Opener name="Forget…" tone="ghost">
+    <Opener name={name} tone="ghost">
       {(close) => (
         <Confirm title={`Forget this ${noun}?`} verb="Forget for good" act={forget} onClose={close}>
           <blockquote class="clamped">

@@ -28,6 +28,11 @@ async def tour(memory, empty, folder):
     assert (await empty.import_(folder / "all.jsonl")).events > 0
     assert (await empty.status()).calls == (await memory.status()).calls == 2
     assert (await empty.import_(folder / "all.jsonl", source="friend")).source == "friend"
+    await memory.record(bash("ls", session="brief"), WORKED)
+    assert (await memory.forget_session("brief", source="local")).events == 1
+    [scope] = (await memory.status()).scopes
+    await memory.forget_scope(scope)
+    assert (await memory.status()).events == 0
 
 
 async def tour_failures(memory):

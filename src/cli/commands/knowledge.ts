@@ -1,9 +1,16 @@
 import type { Command } from 'commander'
+import { InputError } from '../../errors.js'
 import { positiveInteger, print, withMemory } from '../context.js'
-import { count } from '../output/style.js'
+import { count, plain } from '../output/style.js'
 import { registerKnowledgeGroup } from './knowledge-group.js'
 import { registerProcedure } from './knowledge-procedure.js'
 import { type BindingFlags, bindOption, editOf, registerReview } from './knowledge-review.js'
+
+interface ForgetFlags {
+  session?: string
+  source?: string
+  wholeScope?: string
+}
 
 export function registerKnowledge(program: Command): void {
   registerReview(program)
@@ -35,16 +42,30 @@ export function registerKnowledge(program: Command): void {
   program
     .command('forget')
     .description('erase something and its source from every byte of the store, for good')
-    .argument('<id>')
-    .action(async (id: string, _flags: object, command: Command) => {
-      const forgotten = await withMemory(command, (memory) => memory.forget(id))
-      await print(
-        command,
-        forgotten,
-        ({ ids, events }) => `Forgot ${ids.join(', ')}, and erased it from ${count(events, 'event')}.`,
-      )
-    })
+    .argument('[id]', 'of a call, a rule, a reflex or a piece of knowledge')
+    .option('--session <id>', 'erase a whole session instead')
+    .option('--source <name>', "with --session: only this source's")
+    .option('--whole-scope <name>', 'erase a whole scope instead')
+    .action(runForget)
 
   registerKnowledgeGroup(program)
   registerProcedure(program)
+}
+
+async function runForget(id: string | undefined, flags: ForgetFlags, command: Command): Promise<void> {
+  const { session, source, wholeScope } = flags
+  if ([id, session, wholeScope].filter((given) => given !== undefined).length !== 1)
+    throw new InputError('Name one thing to forget: an id, --session ID or --whole-scope NAME.')
+  if (source !== undefined && session === undefined) throw new InputError('--source goes only with --session.')
+  const forgotten = await withMemory(command, (memory) => {
+    if (session !== undefined) return memory.forgetSession(session, { source })
+    return wholeScope === undefined ? memory.forget(id as string) : memory.forgetScope(wholeScope)
+  })
+  const whole = session ? [`the session ${session}`] : wholeScope ? [`the scope ${wholeScope}`] : []
+  await print(
+    command,
+    forgotten,
+    ({ ids, events }) =>
+      `Forgot ${plain([...whole, ...ids].join(', '))}, and erased it from ${count(events, 'event')}.`,
+  )
 }

@@ -1,4 +1,5 @@
 import { InputError } from '../../errors.js'
+import { wasTurnErased } from '../../governance/erasures.js'
 import type { Core } from '../../governance/learner.js'
 import type { TurnEvent } from '../../ledger/knowledge-events.js'
 import type { StoredTurn } from '../../store/knowledge-turns.js'
@@ -61,7 +62,8 @@ async function keep(core: Core, data: ScopeData, session: readonly HeardTurn[]):
   const kept: StoredTurn[] = []
   const ifNew = async (heard: HeardTurn | undefined): Promise<NewTurn | undefined> => {
     const turn = heard && acceptTurn(heard, core.source)
-    return turn?.text.trim() && !(await isKnownTurn(data, turn, heard?.turn.at != null)) ? turn : undefined
+    if (!heard || !turn?.text.trim() || (await isKnownTurn(data, turn, heard.turn.at != null))) return undefined
+    return heard.place && (await wasTurnErased(data, turn, heard.turn.at)) ? undefined : turn
   }
   const append = async (turn: NewTurn | undefined): Promise<void> => {
     if (!turn) return

@@ -4,6 +4,8 @@ import { type Operation, operation } from '../operation.js'
 import { ById, count, queryLimit, text } from '../schemas/common.js'
 import { Background, Candidates, EditFields, Knowledge, Turn } from '../schemas/knowledge.js'
 
+const Forgotten = z.object({ ids: z.array(text), events: count })
+
 export const REVIEW: Operation[] = [
   operation({
     name: 'background',
@@ -34,10 +36,33 @@ export const REVIEW: Operation[] = [
     method: 'post',
     path: '/v1/forget',
     rank: 'owner',
-    summary: 'Erase an item, a rule or a reflex, with the words that it came from',
+    summary: 'Erase an item, a rule, a reflex or a call, with the words that it came from',
     input: ById,
-    output: z.object({ ids: z.array(text), events: count }),
+    output: Forgotten,
     run: ({ memory }, { id }) => memory.forget(id),
+  }),
+  operation({
+    name: 'forgetSession',
+    method: 'post',
+    path: '/v1/forget/session',
+    rank: 'owner',
+    summary: 'Erase a session, with all that rests on it: from the scope if one is named, else from all within reach',
+    input: z.strictObject({
+      session: text,
+      source: text.optional().describe("Whose session. By default every source's."),
+    }),
+    output: Forgotten,
+    run: ({ memory }, { session, source }) => memory.forgetSession(session, { source }),
+  }),
+  operation({
+    name: 'forgetScope',
+    method: 'post',
+    path: '/v1/forget/scope',
+    rank: 'owner',
+    summary: 'Erase a scope, with everything in it',
+    input: z.strictObject({ name: text }),
+    output: Forgotten,
+    run: ({ memory }, { name }) => memory.forgetScope(name),
   }),
   operation({
     name: 'pendingTurns',

@@ -5,7 +5,8 @@ import { CONTROL_SCOPE } from '../../ledger/control-events.js'
 import { HEADER, inAscii, type ReadingRecord, Summary } from './format.js'
 import { type Reader, Snapshot } from './snapshot.js'
 
-const TOKEN_EVENTS = new Set(['token', 'revoke'])
+/** These tell of other scopes, so only an export of the whole store has them. */
+const WHOLE_STORE_EVENTS = new Set(['token', 'revoke', 'erasure'])
 
 /** The ledger as it stood at one instant. Since it only grows, that takes no lock: a note of each scope's end will do. */
 export async function* exportLines(core: Core): AsyncGenerator<string> {
@@ -27,7 +28,7 @@ export async function* exportLines(core: Core): AsyncGenerator<string> {
   const snapshots = scopes.map((scope) => new Snapshot(readerOf(scope), extents.get(scope) ?? 0))
   for (const snapshot of snapshots) {
     for await (const record of snapshot.events())
-      yield line(isWhole || !TOKEN_EVENTS.has(record.type) ? record : { ...record, type: 'erased', body: {} })
+      yield line(isWhole || !WHOLE_STORE_EVENTS.has(record.type) ? record : { ...record, type: 'erased', body: {} })
   }
   for (const snapshot of snapshots) {
     if (await snapshot.holdsForgotten())

@@ -42,6 +42,8 @@ export class Snapshot {
 
   private async catchUp(): Promise<void> {
     const last = await this.read(({ events }) => events.lastSeq())
+    // Only erasing the whole scope makes a ledger shorter.
+    if (last < this.seen) this.hasForgotten = true
     while (this.seen < last) {
       const page = await this.read(({ rows }) => rows.page(this.seen))
       for (const { seq, type, key, body } of page) {

@@ -62,7 +62,7 @@ export function RuleDetails({ rule }: { rule: RuleExplanation }): VNode {
         />
         <Figure name="Confidence" value={percent(rule.confidence)} note="in a new session" />
       </Figures>
-      <Timeline evidence={rule.evidence} />
+      <Timeline evidence={rule.evidence} scope={rule.scope} />
       <OtherFixes rule={rule} />
     </article>
   )

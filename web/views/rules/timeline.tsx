@@ -1,5 +1,6 @@
 import type { VNode } from 'preact'
 import type { RuleExplanation } from '../../api/types.js'
+import { Forget } from '../../ui/forget.js'
 import { Meta, Part, type Tone } from '../../ui/layout.js'
 import { Code, Text, Time } from '../../ui/text.js'
 
@@ -14,7 +15,7 @@ const EVENTS: Record<Observation['what'], { name: string; tone: Tone }> = {
 const PREDICTIONS = { right: 'As the rule predicted', wrong: 'Against the rule’s prediction' }
 
 /** A rule's latest evidence, newest first. Each entry opens to the whole call and its output. */
-export function Timeline({ evidence }: Pick<RuleExplanation, 'evidence'>): VNode {
+export function Timeline({ evidence, scope }: Pick<RuleExplanation, 'evidence' | 'scope'>): VNode {
   return (
     <Part title="Record">
       <ol class="timeline">
@@ -35,6 +36,9 @@ export function Timeline({ evidence }: Pick<RuleExplanation, 'evidence'>): VNode
               <Code isQuiet>
                 {[output?.trimEnd() || 'No output.', exitCode ? `\nExit code ${exitCode}` : ''].join('')}
               </Code>
+              {(what === 'failed' || what === 'worked') && (
+                <Forget target={{ id, scope }} noun="call" words={text} name="Forget this call…" />
+              )}
             </details>
           </li>
         ))}

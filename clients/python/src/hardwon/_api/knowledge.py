@@ -87,8 +87,18 @@ class KnowledgeOperations(Section[Mode]):
 
     @operation
     def forget(self, id: str) -> Plan[Forgotten]:
-        """Erases an item, a rule or a reflex, with the words that it came from."""
+        """Erases an item, a rule, a reflex or a call, with the words that it came from."""
         return self._post("/v1/forget", Forgotten, {"id": id}, timeout=None)
+
+    @operation
+    def forget_session(self, session: str, *, source: str | None = None) -> Plan[Forgotten]:
+        """Erases a session, with all that rests on it. Without `source`, every source's session of that name goes."""
+        return self._post("/v1/forget/session", Forgotten, {"session": session, "source": source}, timeout=None)
+
+    @operation
+    def forget_scope(self, scope: str) -> Plan[Forgotten]:
+        """Erases a scope, with everything in it."""
+        return self._post("/v1/forget/scope", Forgotten, {"name": scope}, timeout=None)
 
     def _in_session(self, turns: Iterable[Turn]) -> list[Turn]:
         return [replace(turn, session=self._connection.session) if turn.session is None else turn for turn in turns]

@@ -1,0 +1,70 @@
+import { fingerprint } from '../calls/parse.js'
+import type { Call } from '../ledger/call.js'
+import type { ErasureEvent } from '../ledger/control-events.js'
+import { digest } from '../ledger/digest.js'
+import type { LedgerEvent, NewEvent } from '../ledger/events.js'
+import type { AcceptedCall } from '../ledger/intake.js'
+import type { TurnEvent } from '../ledger/knowledge-events.js'
+import type { Documents, Shelf } from '../store/documents.js'
+import type { ScopeData } from '../store/scope-data.js'
+
+// A log holds more of a session than was ever stored, so the keys of erased events cannot keep all of it out.
+// The control scope keeps a hash of each erased call and session, which outlives the scope that they were in.
+
+/** When something was erased, by its hash. Under no id, when anything last was. */
+const ERASED: Shelf<{ at?: string }> = { name: 'erased', empty: () => ({}) }
+
+export function sessionHash(scope: string, source: string, session: string): string {
+  return digest('session', scope, source, session)
+}
+
+/** Covers the attempts at a call that were held or refused, which a log has under other ids. */
+export function requestHash(
+  scope: string,
+  source: string,
+  call: Pick<Call, 'session' | 'tool' | 'input' | 'fingerprint'>,
+): string {
+  return digest('request', scope, source, call.session, fingerprint(call))
+}
+
+/** Leaves out the session, since a resumed session's log repeats earlier turns under its own name. */
+export function turnHash(scope: string, { source, role, at, text }: NewEvent<TurnEvent>): string {
+  return digest('turn', scope, source, role, at, text.trim())
+}
+
+export async function foldErasure({ documents }: ScopeData, event: LedgerEvent<ErasureEvent>): Promise<void> {
+  for (const hash of ['', ...event.hashes]) (await documents.get(ERASED, hash)).at = event.at
+}
+
+/** Whether something was erased after it happened. With no time, or one in the future, it may have been. */
+export async function wasErased(control: Documents, hash: string, at?: string): Promise<boolean> {
+  const time = Date.parse(at ?? '')
+  const covers = ({ at: erasedAt }: { at?: string }): boolean =>
+    erasedAt !== undefined && !(Date.parse(erasedAt) < time && time <= Date.now())
+  return covers(await control.peek(ERASED)) && covers(await control.peek(ERASED, hash))
+}
+
+/** Whether a call, or its session, was erased after it ran. */
+export async function wasCallErased(
+  control: Documents,
+  { scope, source, call }: Pick<AcceptedCall, 'scope' | 'source' | 'call'>,
+  at: string | undefined,
+): Promise<boolean> {
+  return (
+    (await wasErased(control, sessionHash(scope, source, call.session), at)) ||
+    wasErased(control, requestHash(scope, source, call), at)
+  )
+}
+
+/** Whether a turn, its session or the call that it refused was erased after it was said. */
+export async function wasTurnErased(
+  { scope, access }: ScopeData,
+  turn: NewEvent<TurnEvent>,
+  at: string | undefined,
+): Promise<boolean> {
+  const { source, session, refused } = turn
+  const hashes = [sessionHash(scope, source, session), turnHash(scope, turn)]
+  if (refused) hashes.push(requestHash(scope, source, { session, ...refused }))
+  for (const hash of hashes) if (await wasErased(access.control, hash, at)) return true
+  return false
+}

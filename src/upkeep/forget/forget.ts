@@ -1,0 +1,156 @@
+import { setImmediate } from 'node:timers/promises'
+import { NotFoundError } from '../../errors.js'
+import { requireRank, requireReach } from '../../governance/authority.js'
+import { requestHash, sessionHash, turnHash, wasErased } from '../../governance/erasures.js'
+import { type Core, scopesInReach } from '../../governance/learner.js'
+import { erase, finishWork, inSteps } from '../../governance/pending-work.js'
+import { requestRebuild } from '../../governance/rebuild.js'
+import type { Forgotten } from '../../knowledge/forget/forget.js'
+import { CONTROL_SCOPE } from '../../ledger/control-events.js'
+import { digest } from '../../ledger/digest.js'
+import { seqOf } from '../../ledger/event-id.js'
+import type { LedgerEvent } from '../../ledger/events.js'
+import { acceptName, acceptTime, optionalName } from '../../ledger/intake.js'
+import { eventOf } from '../../store/ledger-rows.js'
+import type { ScopeData } from '../../store/scope-data.js'
+import { SESSION_ENDS } from '../../store/upkeep-shelves.js'
+import { hide, SESSION_ERASER } from './eraser.js'
+import { belongsTo, callTarget, type Plan, Planner, sessionTarget } from './plan.js'
+import { dropScopeFromReadings, dropSessionFromReadings } from './readings.js'
+
+const HASHES_AT_ONCE = 200
+
+/** Returns nothing if the id is no call's. Forgetting a call twice only finishes what was left undone. */
+export async function forgetCall(core: Core, id: string): Promise<Forgotten | undefined> {
+  requireRank(core, 'owner', 'forget')
+  const event = await core.store.read(async (access) => {
+    for (const scope of await scopesInReach(core, access)) {
+      const seq = seqOf(id, scope)
+      if (seq) return (await access.scope(scope)).events.get(seq)
+    }
+    return undefined
+  })
+  if (event?.type !== 'call' && event?.type !== 'erased') return undefined
+  const plans = new Map<string, Plan | undefined>([[event.scope, undefined]])
+  if (event.type === 'call') {
+    const planner = new Planner(callTarget(event))
+    await scan(core, event.scope, (data, each) => planner.read(data, each))
+    plans.set(event.scope, planner.plan)
+    await keepOut(core, new Set([requestHash(event.scope, event.source, event.call)]))
+  }
+  const { ids, events } = await carryOut(core, plans)
+  return { ids: [id, ...ids], events }
+}
+
+export async function forgetSession(core: Core, name: string, options?: { source?: string }): Promise<Forgotten> {
+  requireRank(core, 'owner', 'forget')
+  const session = acceptName(name, 'session')
+  const target = sessionTarget(session, optionalName(options?.source, 'source'))
+  const plans = new Map<string, Plan | undefined>()
+  for (const scope of await core.store.read((access) => scopesInReach(core, access))) {
+    const planner = new Planner(target)
+    const request = digest('forget session', scope, session)
+    const hashes = new Set([request])
+    await scan(core, scope, (data, event) => {
+      if (belongsTo(target, event)) addHashes(hashes, event)
+      return planner.read(data, event)
+    })
+    const { plan } = planner
+    if (plan) await keepOut(core, hashes)
+    if (plan || (await wasRequested(core, request))) plans.set(scope, plan)
+  }
+  if (plans.size === 0) throw new NotFoundError(`There is no session ${session}.`)
+  await dropSessionFromReadings(core, session)
+  return carryOut(core, plans, async ({ documents }) => {
+    for (const id of (await documents.all(SESSION_ENDS)).keys()) {
+      const [source, each] = JSON.parse(id)
+      if (each === session && source === (target.source ?? source)) delete (await documents.get(SESSION_ENDS, id)).end
+    }
+  })
+}
+
+export async function forgetScope(core: Core, name: string): Promise<Forgotten> {
+  requireRank(core, 'owner', 'forget')
+  const scope = acceptName(name, 'scope')
+  requireReach(core, scope)
+  const request = digest('forget scope', scope)
+  const hashes = new Set([request])
+  let events = 0
+  await scan(core, scope, async (_data, event) => {
+    addHashes(hashes, event)
+    events++
+  })
+  const exists = (await core.store.read((access) => access.scopes())).includes(scope)
+  if (exists) await keepOut(core, hashes)
+  else if (!(await wasRequested(core, request))) throw new NotFoundError(`There is no scope ${scope}.`)
+  const write = <T>(work: (data: ScopeData) => Promise<T>): Promise<T> =>
+    core.store.write(async (access) => work(await access.scope(scope)))
+  await inSteps(() => write((data) => data.events.deleteOldest()))
+  // With the ledger gone, a rebuild deletes what was derived in short transactions, and leaves little for the last.
+  await write(requestRebuild)
+  await finishWork(core, [scope])
+  await dropScopeFromReadings(core, scope)
+  await write(async (data) => {
+    await data.deleteScope()
+    await data.access.requestScrub()
+  })
+  await finishWork(core, [])
+  return { ids: [], events }
+}
+
+/** A scope without a plan has been erased from already, perhaps by a process that did not finish. */
+async function carryOut(
+  core: Core,
+  plans: Map<string, Plan | undefined>,
+  begin?: (data: ScopeData) => Promise<void>,
+): Promise<Forgotten> {
+  const { events } = await erase(core, [...plans.keys()], async (data) => {
+    await begin?.(data)
+    const target = plans.get(data.scope)
+    if (target) await hide(data, target)
+    return target && { eraser: SESSION_ERASER, target }
+  })
+  return { ids: [...new Set([...plans.values()].flatMap((plan) => plan?.items ?? []))], events }
+}
+
+/** Reads a ledger without a lock, and lets the process do other work between pages. */
+async function scan(
+  { store }: Core,
+  scope: string,
+  visit: (data: ScopeData, event: LedgerEvent) => Promise<void>,
+): Promise<void> {
+  for (let seq: number | undefined = 0; seq !== undefined; await setImmediate()) {
+    const after: number = seq
+    seq = await store.read(async (access) => {
+      const data = await access.scope(scope)
+      const page = await data.rows.page(after)
+      for (const row of page) await visit(data, eventOf(row))
+      return page.at(-1)?.seq
+    })
+  }
+}
+
+function addHashes(hashes: Set<string>, event: LedgerEvent): void {
+  const { scope, source } = event
+  if (event.type === 'call' || event.type === 'hold') hashes.add(sessionHash(scope, source, event.call.session))
+  else if (event.type === 'turn') hashes.add(sessionHash(scope, source, event.session)).add(turnHash(scope, event))
+}
+
+/** Comes before the erasure, so that no log brings back what has just gone. */
+function keepOut({ store, journal, source }: Core, hashes: Set<string>): Promise<void> {
+  const left = [...hashes]
+  return inSteps(async () => {
+    const event = {
+      type: 'erasure',
+      at: acceptTime(undefined),
+      source,
+      hashes: left.splice(0, HASHES_AT_ONCE),
+    } as const
+    await store.write(async (access) => journal.append(await access.scope(CONTROL_SCOPE), event))
+    return left.length > 0
+  })
+}
+
+function wasRequested({ store }: Core, request: string): Promise<boolean> {
+  return store.read((access) => wasErased(access.control, request))
+}
