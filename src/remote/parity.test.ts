@@ -131,6 +131,9 @@ it('answers every method as a local store does', async () => {
     for await (const line of m.export()) lines.push(line)
     await note(m.import(lines, { source: 'guest' }))
     seen.push(lines.length, { ...(await m.status()), store: undefined })
+    await note(m.record({ tool: 'ping', input: {}, session: 'brief' }, { ok: true }))
+    await note(m.forgetSession('brief'))
+    await note(m.forgetScope(m.scope))
     await m.close()
     await expect(m.status()).rejects.toThrow(StoreError)
     const names = Object.entries(memory).flatMap(([name, value]) =>

@@ -52,6 +52,13 @@ describe.each(FORMATS)('format %s', (format) => {
     expect(await exported(memory)).toHaveLength(lines.length)
   })
 
+  it('lets the owner restore a source that was withdrawn', async () => {
+    const memory = await openMemory(VIEWPOINT)
+    await memory.import(lines)
+    while ((await memory.trust.show('ci')).standing !== 'trusted') await memory.trust.report('ci', 'good')
+    expect(await memory.trust.admit('ci')).toEqual({ admitted: 1 })
+  })
+
   it("is imported as one's own, and as a stranger's", async () => {
     const [own, other] = [await openMemory(VIEWPOINT), await openMemory(VIEWPOINT)]
     await own.import(lines)
