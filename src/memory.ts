@@ -3,6 +3,7 @@ import { type Feature, type Features, featuresWithout } from './failures/feature
 import { foldFailures } from './failures/fold.js'
 import { RULE_ERASER } from './failures/forget.js'
 import { type FailureMethods, failureMethods } from './failures/index.js'
+import { acceptOutcome } from './failures/kept-output.js'
 import { isDeclined } from './failures/verdict.js'
 import { requireRank, requireReach } from './governance/authority.js'
 import { type CheckpointMethods, checkpointMethods } from './governance/checkpoints.js'
@@ -150,7 +151,7 @@ function assemble(
     get scope() {
       return core.locate().scope
     },
-    logs: logMethods(core, { isDeclined, absorbTurns }),
+    logs: logMethods(core, { acceptOutcome, isDeclined, absorbTurns }),
     with: (other) => assemble(shared, features, acceptViewpoint(other, viewpoint)),
     forget: async (id) =>
       (await forgetCompiled(core, String(id))) ?? (await forgetCall(core, String(id))) ?? knowledge.forget(id),

@@ -99,6 +99,12 @@ describe('file contents and the outputs of successes', () => {
     expect(await exported(memory)).toEqual(before)
   })
 
+  it('are not stored from a log', async () => {
+    const memory = await openMemory()
+    expect(await memory.logs.add('log', { entries })).toMatchObject({ newCalls: entries.length })
+    expect(await stored(memory)).not.toContain('orchard')
+  })
+
   it('are not sent, and the server stores what a local memory does', async () => {
     const { owner } = await startServer()
     const front = await frontOf(owner.url)

@@ -1,8 +1,8 @@
 import { InputError } from '../errors.js'
-import type { Result } from '../ledger/call.js'
+import type { Call, Result } from '../ledger/call.js'
 import { digest } from '../ledger/digest.js'
 import type { CallEntry, Entry, Problem, TurnEntry } from '../ledger/entry.js'
-import { acceptResult } from '../ledger/intake.js'
+import type { StoredCall } from '../ledger/events.js'
 import type { Access } from '../store/access.js'
 import type { ScopeData } from '../store/scope-data.js'
 import { wasCallErased } from './erasures.js'
@@ -44,6 +44,7 @@ export interface Logs {
 
 /** What the learners make of a log's entries. */
 export interface LogLearners {
+  acceptOutcome(given: Call, call: StoredCall, result: Result): Result
   isDeclined(result: Result): boolean
   absorbTurns(core: Core, data: ScopeData, turns: TurnEntry[]): Promise<number>
 }
@@ -88,7 +89,10 @@ async function absorb(core: Core, learners: LogLearners, access: Access, entries
   const absorbCall = async ({ call, result, occurrence, remote }: CallEntry): Promise<void> => {
     // A log cannot name its own source.
     const accepted = acceptFrom(core, call.source === undefined ? call : { ...call, source: undefined }, remote)
-    const sighting = Object.assign(accepted, { result: acceptResult(result), occurrence })
+    const sighting = Object.assign(accepted, {
+      result: learners.acceptOutcome(call, accepted.call, result),
+      occurrence,
+    })
     const placed = call.scope ?? call.cwd ?? remote ?? core.namedScope
     const scope = placed ? accepted.scope : ((await scopeWithCopy(access, sighting, allScopes)) ?? accepted.scope)
     if (await wasCallErased(access.control, { ...accepted, scope }, call.at)) return

@@ -29,6 +29,7 @@ const call = z.object({
   tool: name,
   input: z.unknown(),
   fingerprint: name.optional(),
+  misdated: z.literal(true).optional(),
   session: name,
   id: name.optional(),
   agent: name.optional(),

@@ -111,6 +111,17 @@ describe('an event that is dated in the future', () => {
     expect(await stored(memory)).toContain('"type":"expire"')
   })
 
+  it('does not put retention off when a clock that ran ahead is set right', async () => {
+    setClock('2999-01-01')
+    const memory = await openMemory()
+    await memory.ingest([{ role: 'user', text: 'A remark.', session: 's' }])
+    for (const day of ['2999-01-01', '2026-01-03', '2026-03-01']) {
+      setClock(day)
+      await tidy(memory)
+    }
+    expect(await stored(memory)).not.toContain('A remark')
+  })
+
   it('is not what a clock that has been reset makes of every event', async () => {
     const memory = await restored()
     setClock('1970-01-02')

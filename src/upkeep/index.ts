@@ -34,6 +34,8 @@ export interface UpkeepMethods {
 
 /** Too short to be felt at the end of an agent's turn. */
 const DEFAULT_BUDGET_MS = 50
+/** Retention is due a day after it last ran. */
+const MAX_WAIT_MS = 25 * 60 * 60_000
 
 /** The work is loaded when it is wanted, since every hook loads this file. */
 export function upkeepMethods(core: Core): UpkeepMethods {
@@ -73,8 +75,11 @@ function scopesDue(core: Core): Promise<string[]> {
   const now = new Date().toISOString()
   return core.store.read(async (access) => {
     const due: string[] = []
-    for (const scope of await scopesInReach(core, access))
-      if ((await (await access.scope(scope)).documents.get(TIDINESS)).dueAt <= now) due.push(scope)
+    for (const scope of await scopesInReach(core, access)) {
+      const { dueAt } = await (await access.scope(scope)).documents.get(TIDINESS)
+      // A later time was set by a clock that ran ahead.
+      if (dueAt <= now || Date.parse(dueAt) > Date.now() + MAX_WAIT_MS) due.push(scope)
+    }
     return due
   })
 }

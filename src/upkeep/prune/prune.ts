@@ -75,6 +75,8 @@ async function requestRedating({ store }: Core, scope: string): Promise<boolean>
 function noteArrivals(core: Core, scope: string): Promise<Tidiness> {
   return amend(core, scope, ({ arrivals, surveyed: seq }) => {
     const at = new Date().toISOString()
+    // These were noted by a clock that ran ahead.
+    while ((arrivals.at(-1)?.at ?? '') > at) arrivals.pop()
     if (arrivals.at(-1)?.seq === seq) return
     if (arrivals.at(-1)?.at.slice(0, 10) === at.slice(0, 10)) arrivals.pop()
     arrivals.push({ at, seq })
