@@ -26,6 +26,7 @@ const ABOUT_CANCELLING = {
     'can you tell me why you cancel my order',
     'could you check whether you cancelled my order',
     'do I need to cancel my order?',
+    'tell me about cancelling my order',
     'what does cancel my order mean',
   ],
   reports: [
@@ -33,6 +34,7 @@ const ABOUT_CANCELLING = {
     'I cancelled my order',
     'you cancelled my order!',
     'order cancelled',
+    'I want to see my cancelled order',
     'my order got canceled',
     'I tried to cancel my order',
     'I will cancel my order',
@@ -52,7 +54,12 @@ const ABOUT_CANCELLING = {
     'maybe cancel my order',
     "I'm thinking about cancelling my order",
   ],
-  refusals: ['I never asked to cancel my order', 'no need to cancel my order', 'avoid cancelling my order'],
+  refusals: [
+    'I never asked to cancel my order',
+    'no need to cancel my order',
+    'avoid cancelling my order',
+    'cancel my order, or not',
+  ],
   hearsay: ['she said, cancel my order', 'they told me to cancel my order', 'my wife wants to cancel my order'],
 }
 

@@ -29,7 +29,8 @@ export function usageKeys({ clauses }: Reading): string[] {
 /** The keys that `fitsUsage` may ask for, beside those of the words themselves. */
 export function usageKeysToCheck(reading: Reading): string[] {
   const uses = reading.clauses.flatMap((clause) => {
-    if (clause.form === 'request') return clause.action ? [keyOf('past', clause.action.term)] : []
+    if (clause.form === 'request')
+      return contentOf(clause).flatMap(({ term }) => [keyOf('past', term), keyOf('action', term)])
     return contentOf(clause).flatMap(({ term }) => [
       keyOf('action', term),
       ...relatedForms(clause.form).map((form) => keyOf(form, term)),
@@ -44,6 +45,7 @@ export function fitsUsage({ clauses }: Reading, count: Count): boolean {
   const asksForIt = clauses.some(({ action }) => action && isAction(action))
   return clauses.every((clause) => {
     const { form, action } = clause
+    if (adjectivesOf(clause).some((word) => isAction(word) && count(keyOf('past', word.term)) === 0)) return false
     // "Cancel my order" is not "my order was cancelled" either.
     if (form === 'request') return !action || isPast(action) || !isOnlyPast(action, count)
     // A report beside a request gives its reason: "it is late, cancel it".
@@ -61,6 +63,11 @@ function relatedForms(form: Form): readonly Form[] {
 
 function isOnlyPast({ term }: Word, count: Count): boolean {
   return count(term) > 0 && count(keyOf('past', term)) === count(term)
+}
+
+/** The past forms that describe a thing, as in "my cancelled order". */
+function adjectivesOf({ words }: Clause): Word[] {
+  return words.filter((word, at) => isPast(word) && /^(?:my|our|the|an?)$/.test(words[at - 1]?.shown ?? ''))
 }
 
 function isPast({ shown }: Word): boolean {

@@ -63,7 +63,7 @@ const PATTERNS: [Form, ...string[]][] = [
   ],
   [
     'refusal',
-    '(?:instead of|rather than|hold off|avoid|refuse to|(?:changed?|changing) my mind about|forget about|nevermind|no longer (?:want|need) to)',
+    '(?:instead of|rather than|hold off|avoid|refuse to|(?:changed?|changing) my mind about|forget about|nevermind|no longer (?:want|need) to|^or not|kidding|joking)',
   ],
   [
     'why',
@@ -84,7 +84,7 @@ const PATTERNS: [Form, ...string[]][] = [
   ],
   [
     'doubt',
-    'maybe|perhaps|might|(?:i|we) (?:may|could)|thinking (?:of|about)|considering|tempted|almost|nearly|unsure|not sure|wish (?:i|you|we)|(?:would|should|could) have|wouldve|shouldve',
+    'maybe|perhaps|might|(?:i|we) (?:may|could)|thinking (?:of|about)|considering|tempted|almost|nearly|unsure|not sure|wish (?:i|you|we)|(?:would|should|could) have|(?:could|would) you have|wouldve|shouldve',
     'vielleicht|quizás?|也许|可能',
   ],
   [
@@ -99,7 +99,10 @@ const PATTERNS: [Form, ...string[]][] = [
   ['where', `(?:${BEFORE_QUESTION})(?:where|wheres)|^wo|dónde|^où|где|哪里|哪儿|どこ`],
   ['when', `(?:${BEFORE_QUESTION})(?:when|whens)|wann|cuándo|^quand|когда|时候|いつ`],
   ['how', 'how|hows'],
-  ['what', `what|whats|(?:${BEFORE_QUESTION})which|什么`],
+  [
+    'what',
+    `what|whats|(?:^|(?:tell (?:me|us)|ask|know|questions?|info|information) )about|(?:${BEFORE_QUESTION})which|什么`,
+  ],
   [
     'did',
     `^(?:did|was|has|had|(?:did|was|has|have|had|were)nt|(?:have|were) (?:${SUBJECT}|my|our|the))|^(?:hast du|haben sie)|了 吗|是否`,
@@ -121,8 +124,8 @@ const patterns = lazy(() => {
     /** Where an order ends and a clause that only describes its object begins: "cancel the order I placed". */
     description: new RegExp(` (?:that|which|who|as|${SUBJECT}) .*`),
     report: words(
-      `^(?:${SUBJECT})|${AUXILIARY}|(?<=. )(?:have|${NEGATIVE_AUXILIARY})|^${PAST_VERB}|${PAST_VERB}(?:$| (?:${DETERMINER}|by|it|me|already|again|<date>$))`,
-      `^(?:${DETERMINER}) .*(?:s|ing) (?:my|our|the)|^(?:thank you |thank u )?for [a-z]+ing|^(?:that|this) .*${PAST_VERB}`,
+      `^(?:${SUBJECT})|${AUXILIARY}|(?<=. )(?:have|${NEGATIVE_AUXILIARY})|^${PAST_VERB}|${PAST_VERB}(?:$| (?:${DETERMINER}|by|it|itself|me|already|again|<date>$))`,
+      `^(?:${DETERMINER}) .*(?:s|ing) (?:my|our|the)|^(?:thank you |thank u )?for (?:[a-z]+ing|${DETERMINER})|^(?:that|this) .*${PAST_VERB}`,
       'wurde|wurden|fue|été|已经|已經|已|被|ま ?した|れ ?た',
     ),
     clauseStart: words(

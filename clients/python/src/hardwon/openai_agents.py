@@ -110,7 +110,9 @@ def _watched(
 def _describe(context: ToolContext[Any], session: _Session) -> Call:
     chosen = session(context) if callable(session) else session
     arguments = json.loads(context.tool_arguments or "{}")
-    return Call(context.tool_name, arguments, id=context.tool_call_id, session=chosen or _session_of(context, arguments))
+    return Call(
+        context.tool_name, arguments, id=context.tool_call_id, session=chosen or _session_of(context, arguments)
+    )
 
 
 def _session_of(context: ToolContext[Any], arguments: object) -> str:
