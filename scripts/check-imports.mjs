@@ -12,7 +12,7 @@ const LAYERS = [
   ['open'],
   ['remote'],
   ['memory'],
-  ['overview', 'upkeep'],
+  ['overview', 'spooled', 'upkeep'],
   ['failures', 'knowledge', 'reflexes'],
   ['governance'],
   ['store'],

@@ -1,4 +1,4 @@
-import { InputError } from './errors.js'
+import { InputError, messageOf } from './errors.js'
 import { type Feature, type Features, featuresWithout } from './failures/features.js'
 import { foldFailures } from './failures/fold.js'
 import { RULE_ERASER } from './failures/forget.js'
@@ -6,6 +6,7 @@ import { type FailureMethods, failureMethods } from './failures/index.js'
 import { acceptOutcome } from './failures/kept-output.js'
 import { isDeclined } from './failures/verdict.js'
 import { requireRank, requireReach } from './governance/authority.js'
+import { Backlog } from './governance/backlog.js'
 import { type CheckpointMethods, checkpointMethods } from './governance/checkpoints.js'
 import { type FreezeMethods, freezeMethods } from './governance/freeze.js'
 import { Journal } from './governance/journal.js'
@@ -37,9 +38,11 @@ import {
   why,
 } from './overview.js'
 import { foldReflexes, REFLEX_ERASER, type ReflexMethods, reflexMethods } from './reflexes/index.js'
+import { spoolFiler } from './spooled.js'
 import { IN_MEMORY } from './store/sqlite.js'
 import { Store } from './store/store.js'
 import { foldUpkeep, forgetCall, SESSION_ERASER, type UpkeepMethods, upkeepMethods } from './upkeep/index.js'
+import { TidySchedule } from './upkeep/schedule.js'
 
 export interface OpenOptions extends Viewpoint {
   /**
@@ -51,12 +54,29 @@ export interface OpenOptions extends Viewpoint {
   token?: string
   /** With `false`, this machine's PATH and files are never looked at. */
   probes?: boolean
-  /** How long to wait for another process's lock before giving up with a `StoreError`. */
+  /**
+   * How long to wait for another process's lock. Then `check` and `record` use the spool, by default after 100 ms, and
+   * other methods give up with a `StoreError`, by default after 10 s.
+   */
   lockTimeoutMs?: number
+  /** With `false`, the retention is applied only when the program calls `tidy`. */
+  autoTidy?: boolean
   /** Changes the store's trust policy, for every process that uses it. */
   trust?: Partial<TrustPolicy>
   /** Matching features to switch off, to measure them. Only for a store in memory. */
   without?: readonly Feature[]
+}
+
+/** Who is using a store, which decides how its trouble is met. By default a program that must carry on. */
+export interface Manner {
+  /** A `command` is asked by a person, who is told of any failure. All of a `hook` is on an agent's path. */
+  caller?: 'command' | 'hook'
+  /** The process ends after one call, as a hook's and a command's do. */
+  exits?: boolean
+  /** The process serves many callers. */
+  isShared?: boolean
+  /** Takes the trouble that is not thrown. By default it becomes a process warning. */
+  report?(error: unknown): void
 }
 
 export interface Memory
@@ -88,13 +108,17 @@ export interface Memory
 /** How long opening waits for a rebuild that is due. A small store is done by then, and a large one goes on meanwhile. */
 const REBUILD_WAIT_MS = { command: 1000, program: 100 }
 
+/** Longer than any transaction of Hardwon's own, and too short to be felt in a call. */
+const CALL_WAIT_MS = 100
+/** How long a program that opens a store spends on the reports that wait for it. */
+const OPENING_DELIVERY_MS = 1000
+
+type Shared = Pick<Core, 'store' | 'journal' | 'backlog' | 'isShared' | 'probes' | 'locate'> & Pick<Memory, 'close'>
+
 /** Opens a database, creating its tables if need be. */
-export async function openDatabase(
-  location: string,
-  options: OpenOptions,
-  caller?: 'command' | 'hook',
-): Promise<Memory> {
-  const { probes = true, without = [] } = options
+export async function openDatabase(location: string, options: OpenOptions, manner: Manner): Promise<Memory> {
+  const { caller, report = warn } = manner
+  const { probes = true, without = [], autoTidy = caller === undefined } = options
   if (without.length > 0 && location !== IN_MEMORY)
     throw new InputError('Features can be switched off only for the store :memory:.')
   const features = featuresWithout(without)
@@ -105,24 +129,56 @@ export async function openDatabase(
     REFLEX_ERASER,
     SESSION_ERASER,
   ])
-  const store = await Store.open(location, options.lockTimeoutMs)
-  const memory = assemble({ store, journal, probes, locate: createLocator(probes) }, features, viewpoint)
+  const opened = await Store.open(location, options.lockTimeoutMs)
+  const backlog: Backlog = new Backlog(
+    opened,
+    spoolFiler((source) => coreOf(shared, { source }), features),
+    {
+      waitMs: caller === 'hook' ? CALL_WAIT_MS : (options.lockTimeoutMs ?? CALL_WAIT_MS),
+      livesOn: caller === undefined && !manner.exits,
+      keepsTurns: caller === 'hook',
+      report,
+    },
+  )
+  const store = opened.with({ before: (use) => backlog.before(use) })
+  let schedule: TidySchedule | undefined
+  const close = async (): Promise<void> => {
+    await schedule?.close()
+    await backlog.close()
+    await store.close()
+  }
+  const shared: Shared = {
+    store,
+    journal,
+    backlog,
+    isShared: manner.isShared === true,
+    probes,
+    locate: createLocator(probes),
+    close,
+  }
   try {
+    const memory = assemble(shared, features, viewpoint)
+    if (caller !== 'hook') await backlog.deliverAll(0, OPENING_DELIVERY_MS)
     if (options.trust) await memory.trust.policy(options.trust)
     // A hook may be on a call's path. Those at the end of a turn do their share through `tidy`.
     if (caller !== 'hook') await resumeWork({ store, journal }, REBUILD_WAIT_MS[caller ?? 'program'])
+    if (autoTidy) {
+      // Upkeep is the whole store's, and gives way to whoever has the lock.
+      const { tidy } = assemble({ ...shared, store: opened.with({ waitMs: CALL_WAIT_MS }) }, features, {})
+      schedule = new TidySchedule(tidy, report, location === IN_MEMORY)
+    }
     return memory
   } catch (error) {
-    await store.close()
+    await close()
     throw error
   }
 }
 
-function assemble(
-  shared: Pick<Core, 'store' | 'journal' | 'probes' | 'locate'>,
-  features: Features,
-  viewpoint: Viewpoint,
-): Memory {
+function warn(error: unknown): void {
+  process.emitWarning(messageOf(error), 'HardwonWarning')
+}
+
+function coreOf(shared: Shared, viewpoint: Viewpoint): Core {
   const { scope, source = LOCAL_SOURCE, scopes: reach } = viewpoint
   if (scope !== undefined) requireReach({ source, reach }, scope)
   const core: Core = {
@@ -137,6 +193,11 @@ function assemble(
       return located
     },
   }
+  return core
+}
+
+function assemble(shared: Shared, features: Features, viewpoint: Viewpoint): Memory {
+  const core = coreOf(shared, viewpoint)
   const knowledge = knowledgeMethods(core)
   return {
     ...failureMethods(core, features, knowledgeObjection),
@@ -147,7 +208,7 @@ function assemble(
     ...upkeepMethods(core),
     trust: trustMethods(core),
     tokens: tokenMethods(core),
-    namedScope: scope,
+    namedScope: core.namedScope,
     get scope() {
       return core.locate().scope
     },
@@ -161,6 +222,6 @@ function assemble(
       requireRank(core, 'owner', 'rebuild')
       return rebuild(core, await core.store.read((access) => scopesInReach(core, access)))
     },
-    close: () => core.store.close(),
+    close: shared.close,
   }
 }

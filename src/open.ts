@@ -1,6 +1,5 @@
-import type { Memory, OpenOptions } from './memory.js'
+import type { Manner, Memory, OpenOptions } from './memory.js'
 import { isServer } from './remote/address.js'
-import type { Manner } from './remote/link.js'
 import { defaultStore } from './store/default-location.js'
 
 /** Opens a store, creating it if need be, or a server's memory. */
@@ -8,10 +7,10 @@ export function open(options: OpenOptions = {}): Promise<Memory> {
   return openAs({}, options)
 }
 
-/** As `open`, for a door that meets a server's absence in its own way. Each kind of store loads only its own code. */
+/** As `open`, for a door that meets trouble in its own way. Each kind of store loads only its own code. */
 export async function openAs(manner: Manner, options: OpenOptions): Promise<Memory> {
   const { store = defaultStore() } = options
   if (isServer(store)) return (await import('./remote/index.js')).openServer(store, options, manner)
   const location = /^postgres/i.test(store) ? (await import('./remote/credentials.js')).withSavedSecret(store) : store
-  return (await import('./memory.js')).openDatabase(location, options, manner.caller)
+  return (await import('./memory.js')).openDatabase(location, options, manner)
 }

@@ -39,8 +39,8 @@ export interface Attempt {
 /** Checks a call. Never rejects. */
 export type Watcher<Context> = (request: Request<Context>) => Promise<Attempt>
 
-/** A check or a record takes milliseconds. One that takes this long is waiting for a lock, and the agent should not. */
-export const PATIENCE_MS = 1000
+/** A check or a record takes milliseconds. One that takes this long is stuck, and the agent should not be. */
+const PATIENCE_MS = 1000
 /** For calls that show no sign of a conversation. */
 const PROCESS_SESSION = randomUUID()
 
@@ -80,7 +80,7 @@ let opening: Promise<Memory> | undefined
 
 function defaultMemory(): Promise<Memory> {
   opening ??= import('../open.js')
-    .then(({ open }) => open({ lockTimeoutMs: PATIENCE_MS }))
+    .then(({ open }) => open())
     .catch((error) => {
       opening = undefined
       throw error

@@ -1,5 +1,6 @@
+import { StoreError } from '../errors.js'
 import type { Core, Objector } from '../governance/learner.js'
-import { fileSighting, type Sighting } from '../governance/sightings.js'
+import type { Sighting } from '../governance/sightings.js'
 import type { Basis } from '../ledger/call.js'
 import type { EventHeader, HoldEvent } from '../ledger/events.js'
 import { type AcceptedCall, acceptBasis } from '../ledger/intake.js'
@@ -8,6 +9,7 @@ import type { ScopeData } from '../store/scope-data.js'
 import { type Advice, adviseAfter, PASS, type Spoken } from './advice.js'
 import { assess } from './assessment.js'
 import type { VerdictClass } from './causes.js'
+import { fileOutcome, lastDeferred, verdictWithoutStore } from './deferred.js'
 import { benchOf } from './evidence.js'
 import type { Features } from './features.js'
 import { type Forecast, forecast, type Senses } from './forecast.js'
@@ -54,28 +56,33 @@ export class Failures {
   }
 
   async check(accepted: AcceptedCall, options?: CheckOptions): Promise<Advice> {
-    const { hold, outdated, strict, holdKey } = await this.foresee(accepted, options)
+    const foreseen = await this.foresee(accepted, options)
+    const { hold, outdated, strict, holdKey } = foreseen
     if (!hold && outdated.length === 0) return PASS
-    const { store, journal } = this.core
+    const { backlog, journal } = this.core
     const { scope, at, source, call } = accepted
-    return store.write(async (access) => {
-      const data = await access.scope(scope)
-      for (const found of outdated) await journal.append(data, { type: 'probe', at, source, ...found })
-      if (!hold) return PASS
-      // Read under the lock: two hooks for one call must give one answer.
-      const earlier = await earlierAnswer(data, accepted, holdKey)
-      if (earlier && (earlier.action === 'hold' || !strict)) return earlier
-      const { action, ...advice } = hold
-      await journal.append(data, { type: 'hold', at, source, call, advice })
-      return hold
-    })
+    const answer = await backlog
+      .tryWrite(scope, async (access) => {
+        const data = await access.scope(scope)
+        for (const found of outdated) await journal.append(data, { type: 'probe', at, source, ...found })
+        if (!hold) return PASS
+        // Read under the lock: two hooks for one call must give one answer.
+        const earlier = await earlierAnswer(data, accepted, holdKey)
+        if (earlier && (earlier.action === 'hold' || !strict)) return earlier
+        const { action, ...advice } = hold
+        await journal.append(data, { type: 'hold', at, source, call, advice })
+        return hold
+      })
+      .catch((error: unknown) => (error instanceof StoreError ? backlog.tell(error) : Promise.reject(error)))
+    // What a probe found needs no spool: the next check finds it again.
+    return answer ?? (hold ? this.holdWithoutWriting(accepted, hold, foreseen) : PASS)
   }
 
-  record(sighting: Sighting): Promise<Recorded> {
+  async record(sighting: Sighting): Promise<Recorded> {
     const { core, features } = this
-    return core.store.write(async (access) => {
+    const recorded = await core.backlog.tryWrite(sighting.scope, async (access): Promise<Recorded> => {
       const data = await access.scope(sighting.scope)
-      const { event } = await fileSighting(core.journal, data, sighting)
+      const event = await fileOutcome(core.journal, benchOf(data, features), sighting)
       const assessment = await assess(benchOf(data, features), event)
       return {
         verdict: { class: assessment.judgement.class },
@@ -84,6 +91,37 @@ export class Failures {
         ...(event.barred && { reason: event.barred }),
       }
     })
+    if (recorded) return recorded
+    core.backlog.add({ type: 'call', ...sighting })
+    return { verdict: { class: verdictWithoutStore(sighting) }, advice: PASS }
+  }
+
+  /** Answers as `check` would, from the store and the spool together, and spools a new hold for its repeat to find. */
+  private async holdWithoutWriting(
+    accepted: AcceptedCall,
+    hold: Spoken,
+    { holdKey, strict }: Forecast,
+  ): Promise<Advice> {
+    const { store, backlog } = this.core
+    // In this order: a report leaves the spool only once it is in the store.
+    const pending = backlog.ofSession(accepted)
+    const earlier = await store.read(async (access) => {
+      const data = await access.scope(accepted.scope)
+      const last = await lastDeferred(benchOf(data, this.features), pending, holdKey)
+      if (!last) return earlierAnswer(data, accepted, holdKey)
+      if (last.type === 'hold') return accepted.call.id !== undefined && last.call.id === accepted.call.id ? hold : PASS
+      // A success will retire the rule as it arrives. After any other outcome the call is judged afresh.
+      return verdictWithoutStore(last) === 'ok' && (await data.rules.get(hold.id)) ? PASS : undefined
+    })
+    if (earlier && (earlier.action === 'hold' || !strict)) return earlier
+    const { action, ...advice } = hold
+    try {
+      backlog.add({ type: 'hold', ...accepted, advice })
+    } catch (error) {
+      // With no trace of the hold, its repeat would be held too, for ever. That is right only for a strict one.
+      if (!strict) throw error
+    }
+    return hold
   }
 
   /** The forecast, after the caller has looked up whatever a hold would rest on. */

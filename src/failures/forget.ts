@@ -1,6 +1,8 @@
 import type { Eraser, Erasure } from '../governance/rebuild.js'
+import { digest } from '../ledger/digest.js'
 import type { LedgerEvent } from '../ledger/events.js'
 import type { ScopeData } from '../store/scope-data.js'
+import { FORGOTTEN_RULES } from '../store/upkeep-shelves.js'
 import { assess } from './assessment.js'
 import { benchOf } from './evidence.js'
 import { featuresWithout } from './features.js'
@@ -36,6 +38,8 @@ export async function copyOfRule(data: ScopeData, original: Rule): Promise<Rule 
 /** Stops a rule from answering, and says what to erase of it. */
 export async function hideRule(data: ScopeData, { id, history }: Rule): Promise<Erasure<Target>> {
   await data.rules.delete(id)
+  const forgotten = await data.documents.get(FORGOTTEN_RULES)
+  forgotten[digest(id)] = new Date().toISOString()
   const cited = history.filter(({ what }) => what === 'failed').map(({ event }) => event)
   return { eraser: RULE_ERASER, target: { id, cited } }
 }

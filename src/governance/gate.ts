@@ -23,8 +23,17 @@ interface Evidence {
   policy: TrustPolicy
 }
 
+interface Settings {
+  frozen: boolean
+  policy: TrustPolicy
+  /** The latest freezes, oldest first, for reports that arrive late. */
+  freezes?: { from: string; until?: string }[]
+}
+
+const MAX_FREEZES = 50
+
 /** In the control scope. */
-export const SETTINGS: Shelf<{ frozen: boolean; policy: TrustPolicy }> = {
+export const SETTINGS: Shelf<Settings> = {
   name: 'settings',
   empty: () => ({ frozen: false, policy: DEFAULT_POLICY }),
 }
@@ -62,12 +71,17 @@ export async function admission(
   return frozen ? { barred: barred ?? 'frozen', whileFrozen: true } : barred && { barred }
 }
 
+/** Whether a time falls within a freeze that has since ended. */
+export async function wasFrozenAt(control: Documents, at: string): Promise<boolean> {
+  const { freezes = [] } = await control.peek(SETTINGS)
+  return freezes.some(({ from, until = from }) => from <= at && at < until)
+}
+
 /** How control events change the settings and trust, and how claims are counted. */
 export async function foldGate(data: ScopeData, event: LedgerEvent): Promise<undefined> {
   const { documents } = data
   if (isClaim(event)) (await documents.get(GATE_COUNTS, event.source))[event.barred ?? 'admitted']++
-  else if (event.type === 'freeze' || event.type === 'resume')
-    (await documents.get(SETTINGS)).frozen = event.type === 'freeze'
+  else if (event.type === 'freeze' || event.type === 'resume') applyFreeze(await documents.get(SETTINGS), event)
   else if (event.type === 'policy') (await documents.get(SETTINGS)).policy = event.policy
   else if (event.type === 'trust')
     addEvidence(await documents.get(STANDINGS, event.subject), {
@@ -93,6 +107,14 @@ export async function evidenceAbout(control: ScopeData, source: string, upTo = I
     }
   }
   return [...found.values()]
+}
+
+function applyFreeze(settings: Settings, { type, at }: LedgerEvent): void {
+  const { freezes = [] } = settings
+  settings.frozen = type === 'freeze'
+  settings.freezes = settings.frozen
+    ? [...freezes.slice(1 - MAX_FREEZES), { from: at }]
+    : freezes.map((freeze) => ({ until: at, ...freeze }))
 }
 
 function addEvidence(standing: Standing, { event: { good }, policy }: Evidence): void {

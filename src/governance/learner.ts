@@ -9,6 +9,7 @@ import type { Located, Whereabouts } from '../ledger/scope.js'
 import type { Access } from '../store/access.js'
 import type { ScopeData } from '../store/scope-data.js'
 import type { Store } from '../store/store.js'
+import type { Backlog } from './backlog.js'
 import type { Journal } from './journal.js'
 
 // How the three learners plug in. They know these types and never each other.
@@ -17,6 +18,9 @@ import type { Journal } from './journal.js'
 export interface Core {
   store: Store
   journal: Journal
+  backlog: Backlog
+  /** Whether the process serves many callers, so that no one's large input may keep the others waiting. */
+  isShared: boolean
   /** Settles the scope of something that may name its own. With no arguments, the memory's scope. */
   locate(where?: Whereabouts): Located
   /** The scope that the memory was given, if it was given one. */
@@ -65,7 +69,10 @@ export function acceptFrom(core: Core, call: Call, remote?: string): AcceptedCal
 }
 
 /** The machine that a call is stored with: none for the store's own, under whichever of its names. */
-function machineOf({ store: { home }, probes }: Core, named: string | undefined): string | undefined {
+export function machineOf(
+  { store: { home }, probes }: Pick<Core, 'store' | 'probes'>,
+  named: string | undefined,
+): string | undefined {
   if (named === undefined) return probes && !isThisMachine(home) ? thisMachine() : undefined
   return named === home || (isThisMachine(home) && isThisMachine(named)) ? undefined : named
 }

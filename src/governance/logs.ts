@@ -4,13 +4,13 @@ import { digest } from '../ledger/digest.js'
 import type { CallEntry, Entry, Problem, TurnEntry } from '../ledger/entry.js'
 import type { StoredCall } from '../ledger/events.js'
 import type { Access } from '../store/access.js'
-import type { ScopeData } from '../store/scope-data.js'
+import { atOnce, type Batch, inSteps } from './batch.js'
 import { wasCallErased } from './erasures.js'
 import { SETTINGS } from './gate.js'
 import { acceptFrom, type Core, scopesInReach } from './learner.js'
 import { fileSighting, scopeWithCopy } from './sightings.js'
 
-/** A stretch of a log. It is stored whole with its cursor, or not at all. */
+/** A stretch of a log. Its cursor is stored only once all its entries are, and an entry that comes again counts once. */
 export interface LogBatch {
   entries: Entry[]
   /** Where to go on from. It is stored as it is, so it must hold none of the log's text. */
@@ -46,11 +46,19 @@ export interface Logs {
 export interface LogLearners {
   acceptOutcome(given: Call, call: StoredCall, result: Result): Result
   isDeclined(result: Result): boolean
-  absorbTurns(core: Core, data: ScopeData, turns: TurnEntry[]): Promise<number>
+  absorbTurns(core: Core, batch: Batch, scope: string, turns: TurnEntry[]): Promise<number>
 }
 
 export interface Reading extends Pick<Absorbed, 'calls' | 'scopes'> {
   cursor: object
+}
+
+/** An entry that was taken: a call that has been filed, or a turn that is yet to be. */
+interface Placed {
+  scope: string
+  call?: CallMark
+  isNew?: boolean
+  turn?: TurnEntry
 }
 
 /** 48 bits keep a million calls apart. */
@@ -68,25 +76,28 @@ export function logMethods(core: Core, learners: LogLearners): Logs {
       return { calls: readings.flatMap(({ calls }) => calls), scopes: readings.flatMap(({ scopes }) => scopes) }
     },
     add: (log, { entries, cursor, restarted }) =>
-      core.store.write(async (access) => {
-        const absorbed = await absorb(core, learners, access, entries)
+      (core.isShared ? inSteps : atOnce)(core.store, async (batch) => {
+        const absorbed = await absorb(core, learners, batch, entries)
         const { calls, scopes } = absorbed
-        if (restarted) await access.readings.clear(nameOf(log))
-        if (cursor) await access.readings.add(nameOf(log), { cursor, calls, scopes } satisfies Reading)
+        await batch.write([nameOf(log)], async ({ readings }, name) => {
+          if (restarted) await readings.clear(name)
+          if (cursor) await readings.add(name, { cursor, calls, scopes } satisfies Reading)
+        })
         return absorbed
       }),
   }
 }
 
-async function absorb(core: Core, learners: LogLearners, access: Access, entries: Entry[]): Promise<Absorbed> {
+async function absorb(core: Core, learners: LogLearners, batch: Batch, entries: Entry[]): Promise<Absorbed> {
   const absorbed: Absorbed = { calls: [], newCalls: 0, candidates: 0, scopes: [], problems: [] }
   const turnsByScope = new Map<string, TurnEntry[]>()
-  const turnsOf = (scope: string): TurnEntry[] =>
-    turnsByScope.get(scope) ?? turnsByScope.set(scope, []).get(scope) ?? []
+  let allScopes: string[] | undefined
 
-  const allScopes = await scopesInReach(core, access)
-
-  const absorbCall = async ({ call, result, occurrence, remote }: CallEntry): Promise<void> => {
+  const absorbCall = async (
+    access: Access,
+    { call, result, occurrence, remote }: CallEntry,
+  ): Promise<Placed | undefined> => {
+    allScopes ??= await scopesInReach(core, access)
     // A log cannot name its own source.
     const accepted = acceptFrom(core, call.source === undefined ? call : { ...call, source: undefined }, remote)
     const sighting = Object.assign(accepted, {
@@ -95,25 +106,34 @@ async function absorb(core: Core, learners: LogLearners, access: Access, entries
     })
     const placed = call.scope ?? call.cwd ?? remote ?? core.namedScope
     const scope = placed ? accepted.scope : ((await scopeWithCopy(access, sighting, allScopes)) ?? accepted.scope)
-    if (await wasCallErased(access.control, { ...accepted, scope }, call.at)) return
+    if (await wasCallErased(access.control, { ...accepted, scope }, call.at)) return undefined
     const { key, novelty } = await fileSighting(core.journal, await access.scope(scope), sighting)
     const failed = learners.isDeclined(sighting.result) ? 'd' : 'f'
-    absorbed.calls.push(`${key.slice(0, MARK_CHARS)}${result.ok ? 'o' : failed}`)
-    if (novelty === 'new') absorbed.newCalls++
-    turnsOf(scope)
+    return { scope, call: `${key.slice(0, MARK_CHARS)}${result.ok ? 'o' : failed}`, isNew: novelty === 'new' }
   }
 
-  for (const entry of entries) {
+  // A step may be undone and run again, so what it found is counted afterwards.
+  const found = await batch.write(entries, async (access, entry): Promise<Placed | Problem | undefined> => {
     try {
-      if (entry.type === 'call') await absorbCall(entry)
-      else turnsOf(core.locate(entry).scope).push(entry)
+      return entry.type === 'call' ? await absorbCall(access, entry) : { scope: core.locate(entry).scope, turn: entry }
     } catch (error) {
       if (!(error instanceof InputError)) throw error
-      absorbed.problems.push({ ...entry.place, reason: error.message })
+      return { ...entry.place, reason: error.message }
     }
+  })
+  for (const each of found.filter((entry) => entry !== undefined)) {
+    if ('reason' in each) {
+      absorbed.problems.push(each)
+      continue
+    }
+    const turns = turnsByScope.get(each.scope) ?? []
+    turnsByScope.set(each.scope, turns)
+    if (each.turn) turns.push(each.turn)
+    if (each.call) absorbed.calls.push(each.call)
+    if (each.isNew) absorbed.newCalls++
   }
   for (const [scope, turns] of turnsByScope) {
-    if (turns.length > 0) absorbed.candidates += await learners.absorbTurns(core, await access.scope(scope), turns)
+    if (turns.length > 0) absorbed.candidates += await learners.absorbTurns(core, batch, scope, turns)
   }
   return { ...absorbed, scopes: [...turnsByScope.keys()] }
 }

@@ -7,6 +7,7 @@ import type { Access } from '../store/access.js'
 import type { ScopeData } from '../store/scope-data.js'
 import { deliveredBefore } from './deliveries.js'
 import { wasCallErased } from './erasures.js'
+import { wasFrozenAt } from './gate.js'
 import type { Journal } from './journal.js'
 import { currentMask } from './mask.js'
 
@@ -17,6 +18,8 @@ export interface Sighting extends AcceptedCall {
   occurrence?: number
   /** Names this report, so that it counts once however often it is delivered. */
   delivery?: string
+  /** When a delivered report was made, if that is not its call's time. It may have waited in a spool since. */
+  madeAt?: string
 }
 
 export interface Filed {
@@ -36,10 +39,13 @@ export async function fileSighting(journal: Journal, data: ScopeData, sighting: 
   // Keys include the source, so that one source cannot amend or pre-empt another's report.
   const anonymousKey = (): string => digest(source, call.session, request)
   const key = call.id ? callKey(source, call, request, sighting.occurrence) : anonymousKey()
+  // What was reported during a freeze stays out, however late it arrives.
+  const isFrozen = delivery !== undefined && (await wasFrozenAt(data.access.control, sighting.madeAt ?? at))
+  const bar = isFrozen ? ({ barred: 'frozen', whileFrozen: true } as const) : undefined
   const append = (amends?: LedgerEvent): Promise<LedgerEvent<CallEvent>> =>
     journal.append(
       data,
-      { type: 'call', at: amends?.at ?? at, source, call, result, amends: amends?.seq, delivery },
+      { type: 'call', at: amends?.at ?? at, source, call, result, amends: amends?.seq, delivery, ...bar },
       key,
     )
 

@@ -34,6 +34,7 @@ export const cursor: Host = {
   },
   answer: ({ kind, text }) =>
     kind === 'hold' ? { permission: 'deny', agent_message: text, user_message: text } : { additional_context: text },
+  tidiesAt: ['start', 'prompt'],
   setup: {
     programs: ['cursor', 'cursor-agent'],
     folder: (level, { home, project }) => join(level === 'user' ? home : project, '.cursor'),

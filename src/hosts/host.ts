@@ -12,6 +12,8 @@ export interface Host {
   answer(speech: Speech, payload: JsonObject): object
   /** The host whose rules apply, when another one is running this one's hooks. Nothing means: stay silent. */
   actualHost?(payload: JsonObject): Host | undefined
+  /** When the store's upkeep is done: at the end of a turn if the host tells of that, and never at a call. */
+  tidiesAt: Moment['kind'][]
   setup: Setup
 }
 
@@ -26,7 +28,7 @@ export type Moment = { cwd?: string } & (
   | { kind: 'prompt'; prompt: string; session: string; log?: string; takesContext: boolean }
   | { kind: 'before'; call: Call }
   | { kind: 'after'; outcomes: Outcome[] }
-  | { kind: 'rest'; log: string }
+  | { kind: 'rest'; log?: string }
 )
 
 /** A `hold` stops the call and gives its reason; `context` is only shown to the model. */

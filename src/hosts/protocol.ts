@@ -48,9 +48,8 @@ export function after(call: Call, result: Result, duration?: unknown): Moment {
   return { kind: 'after', outcomes: [{ call, result: { ...result, durationMs } }], cwd: call.cwd }
 }
 
-export function rest(payload: JsonObject, transcript = payload.transcript_path): Moment | undefined {
-  const log = stringOf(transcript)
-  return log === undefined ? undefined : { kind: 'rest', log, cwd: stringOf(payload.cwd) }
+export function rest(payload: JsonObject, transcript = payload.transcript_path): Moment {
+  return { kind: 'rest', log: stringOf(transcript), cwd: stringOf(payload.cwd) }
 }
 
 /** A denial or a piece of context, as Claude Code takes them. */

@@ -1,4 +1,5 @@
 import { InputError } from '../errors.js'
+import { inSteps } from '../governance/batch.js'
 import type { Core } from '../governance/learner.js'
 import { BOOTSTRAP_SOURCE } from '../governance/trust.js'
 import { digest } from '../ledger/digest.js'
@@ -22,9 +23,6 @@ export interface Taught {
   conflicts?: string[]
 }
 
-/** Few enough that a transaction never keeps a hook of another process waiting for long. */
-const BATCH = 200
-
 export async function teach(core: Core, teaching: Teaching): Promise<Taught> {
   const accepted = acceptTeaching(teaching, core.source)
   return core.store.write(async (access) => teachOne(core, await access.scope(core.locate().scope), accepted))
@@ -33,24 +31,19 @@ export async function teach(core: Core, teaching: Teaching): Promise<Taught> {
 /** Checks every example before it stores any. */
 export async function teachAll(core: Core, teachings: readonly Teaching[], step = teachOne): Promise<Taught[]> {
   if (!Array.isArray(teachings)) throw new InputError('The examples must be an array.')
-  const accepted = Array.from(teachings, (teaching, at) => {
-    try {
-      return acceptTeaching(teaching, core.source)
-    } catch (error) {
-      throw error instanceof InputError ? new InputError(`Example ${at + 1}: ${error.message}`) : error
+  const { scope } = core.locate()
+  return inSteps(core.store, async (batch) => {
+    const accepted: AcceptedTeaching[] = []
+    for (const [at, teaching] of teachings.entries()) {
+      try {
+        accepted.push(acceptTeaching(teaching, core.source))
+      } catch (error) {
+        throw error instanceof InputError ? new InputError(`Example ${at + 1}: ${error.message}`) : error
+      }
+      await batch.rest()
     }
+    return batch.write(accepted, async (access, teaching) => step(core, await access.scope(scope), teaching))
   })
-  const taught: Taught[] = []
-  for (let start = 0; start < accepted.length; start += BATCH) {
-    const batch = await core.store.write(async (access) => {
-      const data = await access.scope(core.locate().scope)
-      const results: Taught[] = []
-      for (const teaching of accepted.slice(start, start + BATCH)) results.push(await step(core, data, teaching))
-      return results
-    })
-    taught.push(...batch)
-  }
-  return taught
 }
 
 /** Seeds are loaded at every start, so those that are known already are not stored again. */

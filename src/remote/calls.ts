@@ -1,12 +1,11 @@
 import { randomUUID } from 'node:crypto'
 import { acceptCall } from '../calls/accept.js'
-import { parseCall } from '../calls/parse.js'
 import type { Advice } from '../failures/advice.js'
+import { verdictWithoutStore } from '../failures/deferred.js'
 import type { CheckOptions, Recorded } from '../failures/failures.js'
 import { guard } from '../failures/guard.js'
 import { acceptOutcome } from '../failures/kept-output.js'
 import { lookHere, type Sought } from '../failures/probe.js'
-import { judge } from '../failures/verdict.js'
 import type { Call } from '../ledger/call.js'
 import { acceptBasis, acceptTime, optionalName } from '../ledger/intake.js'
 import { isThisMachine, thisMachine } from '../ledger/machine.js'
@@ -89,7 +88,6 @@ async function ask(view: View, path: string, call: Call, options: CheckOptions):
 }
 
 /** The verdict needs no store. Advice does, so there is none. */
-function judgeHere({ call, result }: Report): Recorded {
-  const parsed = parseCall(call, { cwd: call.cwd, checkouts: call.checkout ? [call.checkout] : [] })
-  return { verdict: { class: judge(parsed, result).class }, advice: PASS }
+function judgeHere(report: Report): Recorded {
+  return { verdict: { class: verdictWithoutStore(report) }, advice: PASS }
 }

@@ -2,6 +2,7 @@ import { join } from 'node:path'
 import { InputError, messageOf, StoreError } from '../errors.js'
 import type { Grant } from '../governance/tokens.js'
 import { digest } from '../ledger/digest.js'
+import type { Manner } from '../memory.js'
 import { dataFolder } from '../store/default-location.js'
 import { Spool } from '../store/spool.js'
 import { Bearers } from './bearers.js'
@@ -10,14 +11,6 @@ import { Connection, type Request } from './connection.js'
 import type { Credential } from './credentials.js'
 import { REMOTE_LIMITS } from './limits.js'
 import { foreignAnswer, isTrouble, Outage, Resting } from './trouble.js'
-
-/** Who is using a server, which decides how its absence is met. By default a program that must carry on. */
-export interface Manner {
-  /** A `command` is asked by a person, who is told of any failure. All of a `hook` is on an agent's path. */
-  caller?: 'command' | 'hook'
-  /** Takes the trouble that is not thrown. By default it becomes a process warning. */
-  report?(error: unknown): void
-}
 
 /** How long a request may take. A `quick` one has an agent's call waiting on it. */
 export type Pace = 'quick' | 'usual' | 'bulk' | 'long'

@@ -3,7 +3,7 @@ import { getRequestListener, type HttpBindings } from '@hono/node-server'
 import { InputError, messageOf } from '../errors.js'
 import { redact } from '../ledger/redact.js'
 import { createLocator } from '../ledger/scope.js'
-import { open } from '../open.js'
+import { openAs } from '../open.js'
 import { defaultStore } from '../store/default-location.js'
 import { createApp } from './app.js'
 import { Callers } from './callers.js'
@@ -11,7 +11,6 @@ import { SERVER_LIMITS } from './limits.js'
 import { type ListenOptions, listen } from './listen.js'
 import { originGuard } from './origin.js'
 import { refusal } from './problem.js'
-import { keepTidy } from './tidying.js'
 
 export interface ServeOptions extends ListenOptions {
   /** A file path or a `postgres://` URL. By default `HARDWON_STORE`, else one file in the user's data folder. */
@@ -46,11 +45,11 @@ export async function serve(options: ServeOptions = {}): Promise<Server> {
   if (!(rate >= 1)) throw new InputError('The rate must be at least 1.')
   // Its own folder is asked about once, now. No client's call ever makes it look at this machine.
   const defaults = scope === undefined ? { home: createLocator(true)().scope } : { scope }
-  const memory = await open({ store, probes: false })
+  const report = options.onError ?? log
+  const memory = await openAs({ report, isShared: true }, { store, probes: false })
   try {
     // A bad scope is refused now, and not at each request.
     memory.with(defaults)
-    const report = options.onError ?? log
     const warn = options.onWarning ?? log
     const stopping = new AbortController()
     setMaxListeners(0, stopping.signal)
@@ -62,11 +61,10 @@ export async function serve(options: ServeOptions = {}): Promise<Server> {
       return problem ? refusal(problem) : app.fetch(request, bindings)
     })
     const listening = await listen(listener, options)
-    const tidying = keepTidy(memory, stopping.signal, report)
     let closed: Promise<void> | undefined
     const close = (): Promise<void> => {
       stopping.abort()
-      closed ??= Promise.all([listening.drain(), tidying]).then(() => memory.close())
+      closed ??= listening.drain().then(() => memory.close())
       return closed
     }
     return { url: listening.url, token: callers.startToken, close }

@@ -38,7 +38,7 @@ describe('a store', () => {
     const other = new Database(store)
     onTestFinished(() => void other.close())
     other.exec('BEGIN IMMEDIATE')
-    await expect(agent(memory).works('ls')).rejects.toThrow(
+    await expect(memory.freeze()).rejects.toThrow(
       `The store ${store} is locked by another process (database is locked).`,
     )
     expect(await agent(memory).check('ls')).toEqual({ action: 'pass' })

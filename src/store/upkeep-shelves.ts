@@ -25,4 +25,7 @@ export const TIDINESS: Shelf<Tidiness> = {
 /** By source and session: the last arrival and the latest time of each that has not expired. */
 export const SESSION_ENDS: Shelf<{ end?: { seq: number; at: string } }> = { name: 'session end', empty: () => ({}) }
 
-export const KEPT_SHELVES = [ERASURES.name, TIDINESS.name, SESSION_ENDS.name]
+/** When each rule was last forgotten, by a hash of its id, so that a report that was in a spool cannot bring it back. */
+export const FORGOTTEN_RULES: Shelf<Record<string, string>> = { name: 'forgotten rules', empty: () => ({}) }
+
+export const KEPT_SHELVES = [FORGOTTEN_RULES.name, ERASURES.name, TIDINESS.name, SESSION_ENDS.name]

@@ -31,7 +31,7 @@ export async function openMemory(options: OpenOptions = {}) {
   const store = database && !options.without ? `${freshStore(database)}&connections=2` : ':memory:'
   // There `forget` waits for the transactions of whatever other tests are running.
   const lockTimeoutMs = database ? 60_000 : undefined
-  const memory = await open({ store, lockTimeoutMs, scope: 'test', probes: false, ...options })
+  const memory = await open({ store, lockTimeoutMs, autoTidy: false, scope: 'test', probes: false, ...options })
   onTestFinished(() => memory.close())
   return memory
 }

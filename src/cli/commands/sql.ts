@@ -12,9 +12,6 @@ interface SqlFlags {
   maxRows?: number
 }
 
-/** A store that another process keeps locked must not keep the query waiting for long. */
-const STORE_PATIENCE_MS = 2000
-
 export function registerSql(program: Command): void {
   program
     .command('sql')
@@ -62,7 +59,7 @@ async function paramsOf(text: string | undefined): Promise<unknown[] | undefined
 async function openIfPossible(command: Command): Promise<Memory | undefined> {
   const { store, scope } = globalsOf(command)
   const { openAs } = await import('../../open.js')
-  return openAs({ report: warn }, { store, scope, lockTimeoutMs: STORE_PATIENCE_MS }).catch(warnUnguarded)
+  return openAs({ report: warn, exits: true }, { store, scope }).catch(warnUnguarded)
 }
 
 function warnUnguarded(error: unknown): undefined {

@@ -14,6 +14,7 @@ export const claudeCode: Host = {
     if (!('cursor_version' in payload)) return claudeCode
     return hasOwnHooks(payload) ? undefined : cursor
   },
+  tidiesAt: ['rest'],
   setup: {
     programs: ['claude'],
     folder: (level, { home, project, env }) =>

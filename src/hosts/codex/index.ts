@@ -22,6 +22,7 @@ export const codex: Host = {
   read: (payload) => EVENTS.get(payload.hook_event_name as string)?.(payload),
   // A denial is thrown inside the model's script, which may catch it. Context arrives even then.
   answer: (speech, payload) => hookSpecificOutput(speech, payload, { additionalContext: speech.text }),
+  tidiesAt: ['rest'],
   setup: {
     programs: ['codex'],
     folder: (level, { home, project, env }) =>

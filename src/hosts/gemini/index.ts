@@ -31,6 +31,7 @@ export const gemini: Host = {
   read: (payload) => EVENTS.get(payload.hook_event_name as string)?.(payload),
   answer: (speech, payload) =>
     speech.kind === 'hold' ? { decision: 'deny', reason: speech.text } : hookSpecificOutput(speech, payload),
+  tidiesAt: ['rest'],
   setup: {
     programs: ['gemini'],
     folder: (level, { home, project, env }) =>

@@ -19,8 +19,12 @@ export interface Response {
   path?: string
 }
 
-/** An outcome is lost if the wait ends, so it waits longer than the moments that only have something to say. */
-const LOCK_WAIT_MS: Record<Moment['kind'], number> = { start: 500, prompt: 500, before: 1000, after: 6000, rest: 1000 }
+/**
+ * What cannot be written is spooled, or read from the transcript later. A check waits longer only for a store that
+ * cannot even be read, as while another process migrates it.
+ */
+const LOCK_WAIT_MS: Record<Moment['kind'], number> = { start: 150, prompt: 70, before: 1000, after: 150, rest: 70 }
+const TIDY_MS = 150
 
 /**
  * Answers one event, in a process that exits next. `report` takes the errors that do not spoil the answer; the rest
@@ -43,9 +47,13 @@ export async function respond(args: HookArguments, input: string, report: (error
   const isFile = existsSync(store)
   const isNewStore = !isFile && !store.includes('://')
   const options = { store, scope, cwd: moment.cwd, lockTimeoutMs: LOCK_WAIT_MS[moment.kind] }
-  const memory = await openAs({ caller: 'hook', report }, options)
+  const memory = await openAs({ caller: 'hook', report }, options).catch(async (error: unknown) => {
+    if (moment.kind === 'after') await (await import('./unopened.js')).spoolUnopened(options, moment.outcomes, error)
+    throw error
+  })
   try {
     const speech = await meet(memory, moment, report)
+    if (host.tidiesAt.includes(moment.kind)) await memory.tidy({ budgetMs: TIDY_MS }).catch(report)
     return {
       answer: speech && host.answer(speech, payload),
       path: isNewStore ? undefined : [host.name, ...shapeOf(moment), speech?.kind].join('-'),

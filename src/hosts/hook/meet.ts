@@ -27,8 +27,7 @@ export async function meet(
       return context(await record(memory, moment.outcomes, report))
     case 'rest':
       // Anything said here would make the agent go on working.
-      await catchUp(memory, moment.log, READING_MS.rest)
-      await memory.tidy().catch(report)
+      if (moment.log) await catchUp(memory, moment.log, READING_MS.rest).catch(report)
       return undefined
   }
 }

@@ -1,8 +1,7 @@
 import { execFileSync } from 'node:child_process'
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import Database from 'better-sqlite3'
-import { describe, expect, it, onTestFinished } from 'vitest'
+import { describe, expect, it } from 'vitest'
 import { built } from '../../../test/support/cli.js'
 import { bash, hookUser } from '../../../test/support/hooks.js'
 import { claude, jsonl } from '../../../test/support/logs.js'
@@ -66,15 +65,6 @@ describe('a hook', () => {
       })
     }
     expect((await json('doctor')).errors).toMatchObject([{ cure }, { cure }])
-  })
-
-  it('gives up on a locked store', async () => {
-    const { hook, teach, store, errors } = hookUser()
-    await teach()
-    const other = new Database(store).exec('BEGIN EXCLUSIVE')
-    onTestFinished(() => void other.close())
-    expect(await hook('claude-code', 'PreToolUse', bash('frob', 't1'))).toEqual({})
-    expect(errors()).toMatch(/locked/)
   })
 
   it('survives a disk that takes no more', async () => {

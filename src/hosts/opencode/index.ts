@@ -20,6 +20,7 @@ export const opencode: Host = {
   title: 'OpenCode',
   read: (payload) => EVENTS.get(payload.hook_event_name)?.(payload),
   answer: ({ kind, text }) => ({ [kind]: text }),
+  tidiesAt: ['start', 'prompt'],
   setup: {
     programs: ['opencode'],
     folder: (level, { home, project, env }) =>

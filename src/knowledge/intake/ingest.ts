@@ -1,33 +1,75 @@
-import { InputError } from '../../errors.js'
+import { InputError, UnwritableError } from '../../errors.js'
+import { atOnce, type Batch, inSteps } from '../../governance/batch.js'
 import { wasTurnErased } from '../../governance/erasures.js'
 import type { Core } from '../../governance/learner.js'
+import { acceptName } from '../../ledger/intake.js'
 import type { TurnEvent } from '../../ledger/knowledge-events.js'
+import type { Shelf } from '../../store/documents.js'
 import type { StoredTurn } from '../../store/knowledge-turns.js'
 import type { ScopeData } from '../../store/scope-data.js'
-import { wholeItems } from '../dossier.js'
+import { ERASURES } from '../../store/upkeep-shelves.js'
 import type { SpokenTurn } from '../extract/index.js'
 import { withoutForgotten } from '../forget/graveyard.js'
-import type { Evidence, Knowledge, KnownItem } from '../types.js'
-import { cite, type Extractor, loadExtractor, type Proposal, proposalOf, propose } from './propose.js'
+import type { KnownItem } from '../types.js'
+import { extractFor, SHORT_CHARS } from './extract-aside.js'
+import type { Conversation } from './proposals.js'
+import { itemsOf, type Proposal, propose } from './propose.js'
 import { acceptTurn, checkTurn, type HeardTurn, isFrozen, isKnownTurn, type NewTurn, talkOf, turnKey } from './turns.js'
+
+/** A user's turn with the reply that it answers, or a session's last reply, which the user may yet answer. */
+interface Exchange {
+  talk: string
+  reply?: HeardTurn
+  said?: HeardTurn
+}
+
+interface Unread extends Conversation {
+  talk: string
+  /** The scope's count of erasures when the turns were fetched. */
+  erasures: number
+}
 
 /** How much of a session is read again with its new turns: room for a procedure told one step a turn. */
 const CONTEXT = { turns: 24, chars: 30_000 }
+/** The most that are stored before the rules read them. */
+const EXCHANGES_AT_ONCE = 1000
+const FEW_TURNS = 100
+
+/**
+ * By conversation: the turns that are stored and whose candidates are not yet. If work in steps is cut short between
+ * the two, the conversation's next turns, or the same ones sent again, finish it.
+ */
+const UNREAD: Shelf<{ from: number; turns: number }> = { name: 'unread turns', empty: () => ({ from: 0, turns: 0 }) }
 
 /** Stores turns and proposes what they teach. */
 export async function ingest(core: Core, turns: readonly SpokenTurn[]): Promise<{ candidates: KnownItem[] }> {
   if (!Array.isArray(turns)) throw new InputError('The turns must be an array.')
   const heard = turns.map((turn) => ({ turn, refused: turn?.refused }))
-  heard.forEach(checkTurn)
-  return core.store.write(async (access) => {
-    const data = await access.scope(core.locate().scope)
-    return { candidates: await wholeItems(data, await hear(core, data, heard)) }
+  const isSmall = turns.length <= FEW_TURNS && turns.reduce((sum, turn) => sum + turn?.text?.length, 0) <= SHORT_CHARS
+  const { scope } = core.locate()
+  const ingested = (isSmall && !core.isShared ? atOnce : inSteps)(core.store, async (batch) => {
+    for (const turn of heard) {
+      checkTurn(turn)
+      await batch.rest()
+    }
+    return { candidates: await itemsOf(batch, scope, await hear(core, batch, scope, heard)) }
+  })
+  return ingested.catch((error: unknown) => {
+    if (!(error instanceof UnwritableError && core.backlog.options.keepsTurns)) throw error
+    heard.forEach(checkTurn)
+    for (const turn of heard) core.backlog.add({ ...acceptTurn(turn, core.source), scope })
+    return { candidates: [] }
   })
 }
 
 /** Takes the turns of one batch of a log, all of one scope, and returns the number of new candidates. */
-export async function absorbTurns(core: Core, data: ScopeData, turns: readonly HeardTurn[]): Promise<number> {
-  return (await hear(core, data, turns.filter(isSound))).length
+export async function absorbTurns(
+  core: Core,
+  batch: Batch,
+  scope: string,
+  turns: readonly HeardTurn[],
+): Promise<number> {
+  return (await hear(core, batch, scope, turns.filter(isSound))).length
 }
 
 /** One bad line must not cost a log the rest of its batch. */
@@ -40,26 +82,61 @@ function isSound(turn: HeardTurn): boolean {
   }
 }
 
-async function hear(core: Core, data: ScopeData, turns: readonly HeardTurn[]): Promise<string[]> {
+async function hear(core: Core, batch: Batch, scope: string, turns: readonly HeardTurn[]): Promise<string[]> {
   const sessions = new Map<string, HeardTurn[]>()
   for (const heard of turns) {
     const { session } = heard.turn
     sessions.get(session)?.push(heard) ?? sessions.set(session, [heard])
   }
-  const added: string[] = []
-  for (const session of sessions.values()) {
-    const fresh = await keep(core, data, session)
-    const [first] = fresh
-    if (!first || !fresh.some(({ role }) => role === 'user')) continue
-    const earlier = lastFew(await data.knowledge.turns.before(talkOf(first), first.seq, CONTEXT.turns))
-    added.push(...(await propose(core, data, taught(await loadExtractor(), earlier, fresh))))
+  const exchanges: Exchange[] = []
+  for (const [session, heard] of sessions) {
+    const talk = talkOf({ source: core.source, session: acceptName(session, 'session') })
+    for (const exchange of exchangesOf(talk, heard)) exchanges.push(exchange)
+    await batch.rest()
   }
-  return added
+  const added: string[][] = []
+  for (let start = 0; start < exchanges.length; start += EXCHANGES_AT_ONCE)
+    added.push(await hearSome(core, batch, scope, exchanges.slice(start, start + EXCHANGES_AT_ONCE)))
+  return added.flat()
 }
 
-/** Appends a session's new turns. Of the assistant's, only one that the user answered, or may yet answer, is kept. */
-async function keep(core: Core, data: ScopeData, session: readonly HeardTurn[]): Promise<StoredTurn[]> {
-  const kept: StoredTurn[] = []
+/** Of the assistant's turns, only one that the user answered, or may yet answer, is kept. */
+function* exchangesOf(talk: string, session: readonly HeardTurn[]): Generator<Exchange> {
+  let reply: HeardTurn | undefined
+  for (const heard of session) {
+    if (heard.turn.role === 'user') yield { talk, reply, said: heard }
+    reply = heard.turn.role === 'assistant' ? heard : undefined
+  }
+  if (reply) yield { talk, reply }
+}
+
+/** Stores the turns, reads them between transactions, and stores what they teach. */
+async function hearSome(core: Core, batch: Batch, scope: string, exchanges: Exchange[]): Promise<string[]> {
+  const ends = new Set(exchanges.filter(({ talk }, at) => talk !== exchanges[at + 1]?.talk))
+  const conversations = await batch.write(exchanges, async (access, exchange) => {
+    const data = await access.scope(scope)
+    await keep(core, data, exchange)
+    return ends.has(exchange) ? unreadOf(data, exchange.talk) : undefined
+  })
+  // A conversation's last step has no proposal, and marks it as read.
+  const steps: { unread: Unread; proposal?: Proposal }[] = []
+  for (const unread of conversations.filter((each) => each !== undefined)) {
+    await batch.rest()
+    for (const proposal of await extractFor(core, unread)) steps.push({ unread, proposal })
+    steps.push({ unread })
+  }
+  const added = await batch.write(steps, async (access, { unread, proposal }) => {
+    const data = await access.scope(scope)
+    if (proposal) return (await isStillQuoted(data, unread, proposal)) ? propose(core, data, [proposal]) : []
+    const mark = await data.documents.get(UNREAD, unread.talk)
+    // Turns that have arrived since are their own sender's to finish.
+    if (mark.turns <= unread.fresh.length) Object.assign(mark, UNREAD.empty())
+    return []
+  })
+  return added.flat()
+}
+
+async function keep(core: Core, data: ScopeData, { talk, reply, said }: Exchange): Promise<void> {
   const ifNew = async (heard: HeardTurn | undefined): Promise<NewTurn | undefined> => {
     const turn = heard && acceptTurn(heard, core.source)
     if (!heard || !turn?.text.trim() || (await isKnownTurn(data, turn, heard.turn.at != null))) return undefined
@@ -70,17 +147,36 @@ async function keep(core: Core, data: ScopeData, session: readonly HeardTurn[]):
     const text = await withoutForgotten(data, turn.text)
     const refused = turn.refused && { ...turn.refused, input: await withoutForgotten(data, turn.refused.input) }
     const event = await core.journal.append<TurnEvent>(data, { ...turn, text, refused }, turnKey(turn))
-    if (!isFrozen(event)) kept.push(event)
+    if (isFrozen(event)) return
+    const mark = await data.documents.get(UNREAD, talk)
+    mark.from ||= event.seq
+    mark.turns++
   }
-  let reply: HeardTurn | undefined
-  for (const heard of session) {
-    const said = heard.turn.role === 'user' ? await ifNew(heard) : undefined
-    if (said) await append(await ifNew(reply))
-    await append(said)
-    reply = heard.turn.role === 'assistant' ? heard : undefined
-  }
+  const answer = await ifNew(said)
+  if (said && !answer) return
   await append(await ifNew(reply))
-  return kept
+  await append(answer)
+}
+
+/** Nothing unless the user has said something new. */
+async function unreadOf(data: ScopeData, talk: string): Promise<Unread | undefined> {
+  const { turns } = data.knowledge
+  const mark = await data.documents.get(UNREAD, talk)
+  const fresh = mark.turns > 0 ? await turns.after(talk, mark.from - 1, mark.turns) : []
+  if (!fresh.some(({ role }) => role === 'user')) return void Object.assign(mark, UNREAD.empty())
+  mark.turns = fresh.length
+  const earlier = lastFew(await turns.before(talk, mark.from, CONTEXT.turns))
+  return { talk, earlier, fresh, erasures: (await data.documents.get(ERASURES)).count }
+}
+
+/** A forget may have run while the turns were being read. */
+async function isStillQuoted(data: ScopeData, { erasures }: Unread, { item }: Proposal): Promise<boolean> {
+  if ((await data.documents.get(ERASURES)).count === erasures) return true
+  for (const { event = 0, quote } of item.evidence) {
+    const turn = await data.events.get(event)
+    if (turn?.type !== 'turn' || !turn.text.includes(quote)) return false
+  }
+  return true
 }
 
 function lastFew(turns: StoredTurn[]): StoredTurn[] {
@@ -90,30 +186,4 @@ function lastFew(turns: StoredTurn[]): StoredTurn[] {
     return chars > CONTEXT.chars
   })
   return turns.slice(tooFar + 1)
-}
-
-/** What the fresh turns teach, read after the earlier ones. */
-function taught(rules: Extractor, earlier: StoredTurn[], fresh: StoredTurn[]): Proposal[] {
-  const turns = [...earlier, ...fresh]
-  const turnOf = ({ turn = 0 }: Evidence): StoredTurn => turns[turn] as StoredTurn
-  const isFresh = ({ turn = 0 }: Evidence): boolean => turn >= earlier.length
-  const all = rules.extract(turns)
-  const ids = new Set(all.map(({ id }) => id))
-  const before = all.length > 0 ? rules.extract(earlier) : []
-  const outgrown = before.filter(({ id }) => !ids.has(id))
-  const oldIds = new Set(before.map(({ id }) => id))
-  // An adopted recommendation may quote only the reply, which came earlier.
-  const isNews = (item: Knowledge): boolean => item.evidence.some(isFresh) || !oldIds.has(item.id)
-  return all.filter(isNews).map((item) => {
-    const evidence = item.evidence.map((each) => cite(each, turnOf(each)))
-    const replaces = outgrown.filter((shorter) => sharesWords(shorter, item)).map(({ id }) => id)
-    const proposal = proposalOf({ ...item, evidence }, rules, turnOf(item.evidence.at(-1) as Evidence))
-    return replaces.length > 0 ? { ...proposal, replaces } : proposal
-  })
-}
-
-function sharesWords(one: Knowledge, other: Knowledge): boolean {
-  return one.evidence.some(({ turn, start = 0, end = 0 }) =>
-    other.evidence.some((each) => each.turn === turn && (each.start ?? 0) < end && start < (each.end ?? 0)),
-  )
 }

@@ -1,18 +1,22 @@
 import { InputError } from '../../errors.js'
+import type { Batch } from '../../governance/batch.js'
 import type { Core } from '../../governance/learner.js'
 import { digest } from '../../ledger/digest.js'
 import type { CandidateEvent } from '../../ledger/knowledge-events.js'
 import type { StoredTurn } from '../../store/knowledge-turns.js'
 import type { ScopeData } from '../../store/scope-data.js'
+import { wholeItems } from '../dossier.js'
 import { GRAVEYARD } from '../forget/graveyard.js'
 import { BLANK } from '../forget/tombstones.js'
-import type { Evidence, Knowledge } from '../types.js'
+import type { Evidence, Knowledge, KnownItem } from '../types.js'
 import { dossierFor, newEvidence } from './fold-candidate.js'
 import { isFrozen } from './turns.js'
 
 export type Proposal = Omit<CandidateEvent, 'type'> & { at: string; source: string }
 
 export type Extractor = typeof import('../extract/index.js')
+
+const ITEMS_AT_ONCE = 100
 
 /** The rules take tens of milliseconds to load, which a tool call must not pay. */
 export function loadExtractor(): Promise<Extractor> {
@@ -46,6 +50,15 @@ export async function propose(core: Core, data: ScopeData, proposals: readonly P
     if (!known) added.push(id)
   }
   return added
+}
+
+/** The items that a batch has added, whole and in order. */
+export async function itemsOf(batch: Batch, scope: string, ids: readonly string[]): Promise<KnownItem[]> {
+  const pages = Array.from({ length: Math.ceil(ids.length / ITEMS_AT_ONCE) }, (_, page) => page * ITEMS_AT_ONCE)
+  const items = await batch.write(pages, async (access, start) =>
+    wholeItems(await access.scope(scope), ids.slice(start, start + ITEMS_AT_ONCE)),
+  )
+  return items.flat()
 }
 
 /** Appends one candidate. Throws while frozen, which takes the whole transaction back. */

@@ -3,7 +3,6 @@ import { once } from 'node:events'
 import { constants } from 'node:os'
 import type { Readable, Writable } from 'node:stream'
 import spawn from 'cross-spawn'
-import { PATIENCE_MS } from '../../adapters/watcher.js'
 import { InputError, messageOf } from '../../errors.js'
 import type { Memory } from '../../memory.js'
 import { relay } from './relay.js'
@@ -53,7 +52,7 @@ export async function runProxy(command: string[], options: ProxyOptions): Promis
 /** Paths and commands are known by what they are, whichever tool names them, so each server needs its own scope. */
 async function openFor(name: string, { store, scope }: ProxyOptions): Promise<Memory> {
   const { open } = await import('../../open.js')
-  const memory = await open({ store, scope, lockTimeoutMs: PATIENCE_MS })
+  const memory = await open({ store, scope })
   return scope === undefined ? memory.with({ scope: `${memory.scope} mcp:${name}` }) : memory
 }
 

@@ -57,7 +57,7 @@ export const LOGS: Operation[] = [
     method: 'post',
     path: '/v1/logs',
     rank: 'agent',
-    summary: 'Store a stretch of a log with its cursor, whole or not at all',
+    summary: 'Store a stretch of a log and then its cursor. An entry that is sent again counts once',
     input: ByLog.extend({ entries: z.array(Entry), cursor: Cursor.optional(), restarted: z.boolean().optional() }),
     output: Found.extend({ newCalls: count, candidates: count, problems: z.array(Place.extend({ reason: text })) }),
     run: (visit, { log, entries, ...progress }) =>

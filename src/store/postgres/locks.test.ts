@@ -23,7 +23,9 @@ describe('a writer that is stuck in a scope', () => {
     const release = await stalling(store, `new.scope = 'a'`)
     const stuck = fail(one, 'a')
     await waiters(store, 1)
-    await expect(fail(other, 'a')).rejects.toThrow(`The store ${store} is locked by another process`)
+    await expect(other.with({ scope: 'a' }).remember({ text: 'We deploy on Fridays.' })).rejects.toThrow(
+      `The store ${store} is locked by another process`,
+    )
     await fail(other, 'b')
 
     // More than the pool has connections.

@@ -1,5 +1,6 @@
 import { AccessError, InputError } from '../../errors.js'
 import { requireReach } from '../../governance/authority.js'
+import { atOnce, inSteps } from '../../governance/batch.js'
 import { isTrusted, SETTINGS } from '../../governance/gate.js'
 import type { Core } from '../../governance/learner.js'
 import { maskOf } from '../../governance/mask.js'
@@ -22,7 +23,7 @@ export async function acceptStranger(core: Core, given: string): Promise<string>
   return source
 }
 
-/** Takes in the claims of someone else's export, a page in each transaction. Each has a key, so a second run resumes. */
+/** Takes in the claims of someone else's export, in short transactions. Each has a key, so a second run resumes. */
 export async function adopt(core: Core, staged: Staged, source: string): Promise<Imported> {
   const targets = targetsOf(core, staged)
   const imported = { source, scopes: [...new Set(targets.values())], events: 0, known: 0, skipped: 0 }
@@ -36,15 +37,14 @@ export async function adopt(core: Core, staged: Staged, source: string): Promise
       continue
     }
     const checks = records.map(checkEvent)
-    const outcomes = await core.store.write(async (access) => {
-      const data = await access.scope(target)
-      if ((await access.control.get(SETTINGS)).frozen)
-        throw new InputError('The memory is frozen, so nothing new can be kept. Run `hardwon resume` first.')
-      const taken: Outcome[] = []
-      for (const checked of checks)
-        taken.push('event' in checked && stands(checked.event) ? await claims.take(data, checked.event) : 'skipped')
-      return taken
-    })
+    const outcomes = await (core.isShared ? inSteps : atOnce)(core.store, (batch) =>
+      batch.write(checks, async (access, checked): Promise<Outcome> => {
+        const data = await access.scope(target)
+        if ((await access.control.get(SETTINGS)).frozen)
+          throw new InputError('The memory is frozen, so nothing new can be kept. Run `hardwon resume` first.')
+        return 'event' in checked && stands(checked.event) ? claims.take(data, checked.event) : 'skipped'
+      }),
+    )
     for (const outcome of outcomes) imported[outcome]++
   }
   return { ...imported, trusted: await core.store.read((access) => isTrusted(access.control, source)) }

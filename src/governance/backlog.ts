@@ -1,0 +1,270 @@
+import { join } from 'node:path'
+import { setImmediate as yieldToOthers } from 'node:timers/promises'
+import { messageOf, StoreError, UnwritableError } from '../errors.js'
+import { digest } from '../ledger/digest.js'
+import type { HoldEvent, NewEvent } from '../ledger/events.js'
+import type { AcceptedCall } from '../ledger/intake.js'
+import type { TurnEvent } from '../ledger/knowledge-events.js'
+import type { Access } from '../store/access.js'
+import { dataFolder } from '../store/default-location.js'
+import type { ScopeData } from '../store/scope-data.js'
+import { type Label, nextStamp, SPOOL_LIMITS, Spool } from '../store/spool.js'
+import { IN_MEMORY } from '../store/sqlite.js'
+import type { Store } from '../store/store.js'
+import type { Sighting } from './sightings.js'
+
+export type DeferredCall = (Sighting & { type: 'call' }) | (AcceptedCall & HoldEvent)
+
+/** A write on an agent's path that the store could not take. It has been bounded and redacted. */
+export type Deferred = DeferredCall | (NewEvent<TurnEvent> & { scope: string })
+
+/** Puts a deferred write in the ledger. Two processes may both deliver it, so it must count once for each `delivery`. */
+export type Filer = (
+  data: ScopeData,
+  deferred: Deferred,
+  spooled: { delivery: string; madeAt: string },
+) => Promise<void>
+
+export interface BacklogOptions {
+  /** How long a write on a call's path waits for another process's lock. */
+  waitMs: number
+  /** Whether the process goes on to further calls, so that what no disk takes is worth keeping in memory. */
+  livesOn: boolean
+  /** Whether a turn is kept too. A hook's prompt will not be sent again, and nobody awaits its candidates. */
+  keepsTurns: boolean
+  report(error: unknown): void
+}
+
+interface Pending extends Label {
+  bytes: number
+  /** Nothing if another process has delivered it. */
+  read(): Deferred | undefined
+  remove(): void
+  refuse(): void
+}
+
+/** A server's callers share one spool, so it has more room than a client's. */
+const LIMITS = { ...SPOOL_LIMITS, reports: 20_000, bytes: 64 * 1024 * 1024 }
+/** How long one delivery holds the lock, and so the most that it adds to a call. */
+const BATCH_MS = 30
+const CLOSING_MS = 1000
+const RETRY_MS = 500
+
+/**
+ * A store's spools, in the order in which they are tried. Beside a SQLite file every process that opens it finds the
+ * spool, whatever its home. The data folder serves PostgreSQL, and a file whose own disk is full.
+ */
+export function spoolsOf(location: string): Spool[] {
+  if (location === IN_MEMORY) return []
+  const beside = location.includes('://') ? [] : [`${location}-spool`]
+  return [...beside, join(dataFolder(), 'spools', digest(location))].map((folder) => new Spool(folder, LIMITS, false))
+}
+
+/** Writes to the first spool that takes it. */
+export function spool(spools: Spool[], deferred: Deferred, label = labelOf(deferred)): void {
+  for (const each of spools) {
+    try {
+      each.add(label, JSON.stringify(deferred))
+      return
+    } catch (error) {
+      if (each === spools.at(-1)) throw error
+    }
+  }
+}
+
+/** Keeps the holds, outcomes and prompts that a local store cannot take now, and delivers each once, oldest first. */
+export class Backlog {
+  private readonly spools: Spool[]
+  private readonly inMemory = new Set<Pending>()
+  /** The last listing, and what this process has added since. A long one is too dear to repeat at each call. */
+  private known: Pick<Pending, 'scope' | 'bytes'>[] = []
+  private delivering: Promise<void> | undefined
+  private timer: NodeJS.Timeout | undefined
+  private isClosed = false
+  private readonly told = new Set<string>()
+
+  constructor(
+    private readonly store: Store,
+    private readonly file: Filer,
+    readonly options: BacklogOptions,
+  ) {
+    this.spools = spoolsOf(store.location)
+  }
+
+  /** Runs a write on a call's path. Gives nothing if the store cannot take it now, or must take earlier ones first. */
+  async tryWrite<T>(scope: string, work: (access: Access) => Promise<T>): Promise<T | undefined> {
+    if (!this.isClosed && this.has(scope)) {
+      await this.deliverSome()
+      if (this.has(scope)) return undefined
+    }
+    try {
+      return await this.store.with({ waitMs: this.options.waitMs }).write(work)
+    } catch (error) {
+      if (!(error instanceof UnwritableError)) throw error
+      if (error.reason !== 'locked') this.tell(error)
+      return undefined
+    }
+  }
+
+  /** Throws if it can be kept nowhere. A full spool refuses, so that a server's client keeps the outcome itself. */
+  add(deferred: Deferred): void {
+    const label = labelOf(deferred)
+    const bytes = Buffer.byteLength(JSON.stringify(deferred))
+    const { known } = this
+    if (known.length >= LIMITS.reports || known.reduce((sum, each) => sum + each.bytes, bytes) > LIMITS.bytes)
+      throw new StoreError(`The store ${this.store.location} cannot be written, and its spool is full.`)
+    try {
+      spool(this.spools, deferred, label)
+    } catch (error) {
+      if (!this.options.livesOn) throw error
+      const remove = (): void => void this.inMemory.delete(pending)
+      const pending: Pending = { ...label, bytes, read: () => deferred, remove, refuse: remove }
+      this.inMemory.add(pending)
+    }
+    known.push({ scope: label.scope, bytes })
+    this.deliverLater(RETRY_MS)
+  }
+
+  /** What waits of a call's session, oldest first. */
+  ofSession(made: AcceptedCall): DeferredCall[] {
+    const [scope, session] = [digest(made.scope), sessionTag(made)]
+    const pending = this.list().filter((each) => each.scope === scope && each.token === session)
+    return pending.flatMap((each) => each.read() ?? []).filter((deferred) => deferred.type !== 'turn')
+  }
+
+  /**
+   * A read sees the backlog if the lock is free. Any other write comes after all of it, so that a freeze, a rollback or
+   * a forget covers what was reported before it, and a log finds the hook's report of its call.
+   */
+  before(use: 'read' | 'write'): Promise<void> | undefined {
+    if (this.isClosed || !this.has()) return undefined
+    return use === 'read' ? this.deliverSome() : this.deliverAll(undefined)
+  }
+
+  /** Delivers what waits now, in short transactions, until the store refuses or `budgetMs` is spent. */
+  async deliverAll(waitMs: number | undefined, budgetMs = Infinity): Promise<void> {
+    const stopAt = performance.now() + budgetMs
+    const until = this.list().at(-1)?.stamp ?? 0
+    while (until > 0 && (await this.deliverBatch(waitMs, until)) && performance.now() < stopAt) await yieldToOthers()
+  }
+
+  /** Reports trouble that no call is to fail for, once. */
+  tell(error: unknown): undefined {
+    if (!this.told.has(messageOf(error))) this.options.report(error)
+    this.told.add(messageOf(error))
+  }
+
+  async close(): Promise<void> {
+    if (this.isClosed) return
+    this.isClosed = true
+    clearTimeout(this.timer)
+    await this.delivering
+    if (this.options.livesOn && this.has()) await this.deliverAll(0, CLOSING_MS)
+    if (this.inMemory.size > 0)
+      this.tell(new StoreError(`${this.inMemory.size} reports are lost, since no disk took them.`))
+  }
+
+  private has(scope?: string): boolean {
+    const known = this.known.length > 0 ? this.known : this.list()
+    if (known.length === 0 || scope === undefined) return known.length > 0
+    const tag = digest(scope)
+    return known.some((each) => each.scope === tag)
+  }
+
+  private list(): Pending[] {
+    const pending = [...this.inMemory]
+    for (const from of this.spools) {
+      for (const report of from.list()) {
+        pending.push({
+          ...report,
+          read: () => from.read(report) as Deferred | undefined,
+          remove: () => void from.remove(report),
+          refuse: () => from.drop(report, 'refused'),
+        })
+      }
+    }
+    this.known = [...pending]
+    return pending.sort((a, b) => a.stamp - b.stamp)
+  }
+
+  /** One batch if the lock is free, shared by all who ask meanwhile. */
+  private deliverSome(): Promise<void> {
+    this.delivering ??= this.deliverBatch(0).then(() => {
+      this.delivering = undefined
+    })
+    return this.delivering
+  }
+
+  /** Tells whether it made progress, and has more to do. It never rejects. */
+  private async deliverBatch(waitMs: number | undefined, until = Infinity): Promise<boolean> {
+    let settled = 0
+    let spentMs = 0
+    // PostgreSQL locks each scope apart, and one that is stuck must not keep back the others.
+    for (const scope of new Set(this.known.map((each) => each.scope))) {
+      const started = performance.now()
+      const count = await this.deliverScope(scope, waitMs, until)
+      settled += count
+      if (count > 0) spentMs += performance.now() - started
+      if (spentMs >= BATCH_MS) break
+    }
+    const left = settled > 0 ? this.list() : undefined
+    if (this.known.length > 0) this.deliverLater(settled > 0 ? BATCH_MS : RETRY_MS)
+    return left?.some(({ stamp }) => stamp <= until) ?? false
+  }
+
+  /** Returns how many left the spool. A file goes only after its transaction has committed. */
+  private async deliverScope(scope: string, waitMs: number | undefined, until: number): Promise<number> {
+    let current: Pending | undefined
+    try {
+      const filed = await this.store.with({ waitMs }).write(async (access) => {
+        const due = this.list().filter((each) => each.scope === scope && each.stamp <= until)
+        const taken: Pending[] = []
+        let stopAt: number | undefined
+        for (current of due) {
+          const deferred = current.read()
+          const spooled = { delivery: current.delivery, madeAt: new Date(current.stamp / 1000).toISOString() }
+          if (deferred) await this.file(await access.scope(deferred.scope), deferred, spooled)
+          taken.push(current)
+          stopAt ??= performance.now() + BATCH_MS
+          if (performance.now() >= stopAt) break
+        }
+        current = undefined
+        return taken
+      })
+      for (const each of filed) each.remove()
+      return filed.length
+    } catch (error) {
+      if (error instanceof UnwritableError && error.reason === 'locked') return 0
+      if (error instanceof StoreError || !current) {
+        this.tell(error)
+        return 0
+      }
+      current.refuse()
+      this.tell(new StoreError(`A report from the spool was refused, and is dropped: ${messageOf(error)}`))
+      return 1
+    }
+  }
+
+  private deliverLater(delayMs: number): void {
+    if (this.isClosed || this.timer) return
+    this.timer = setTimeout(() => {
+      this.timer = undefined
+      void this.deliverSome()
+    }, delayMs).unref()
+  }
+}
+
+function labelOf(deferred: Deferred): Label {
+  const stamp = nextStamp()
+  const delivery = digest(stamp, process.pid, Math.random())
+  return {
+    stamp,
+    token: deferred.type === 'turn' ? 'turn' : sessionTag(deferred),
+    scope: digest(deferred.scope),
+    delivery,
+  }
+}
+
+function sessionTag({ source, call }: AcceptedCall): string {
+  return digest(source, call.session)
+}

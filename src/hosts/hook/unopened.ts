@@ -1,0 +1,31 @@
+import { statSync } from 'node:fs'
+import { resolve } from 'node:path'
+import { acceptCall } from '../../calls/accept.js'
+import { InputError } from '../../errors.js'
+import { acceptOutcome } from '../../failures/kept-output.js'
+import { spool, spoolsOf } from '../../governance/backlog.js'
+import { LOCAL_SOURCE } from '../../ledger/events.js'
+import { thisMachine } from '../../ledger/machine.js'
+import { createLocator } from '../../ledger/scope.js'
+import { acceptViewpoint, seenFrom, type Viewpoint } from '../../ledger/viewpoint.js'
+import { withSavedSecret } from '../../remote/credentials.js'
+import { addressOf } from '../../store/postgres/address.js'
+import type { Outcome } from '../host.js'
+
+/** Spools outcomes for a database that could not be opened: it is locked, full or away, or SQLite does not load. */
+export function spoolUnopened(options: Viewpoint & { store: string }, outcomes: Outcome[], error: unknown): void {
+  const location = locationOf(options.store)
+  // What was refused as no store of ours will never take them.
+  if (location === undefined || error instanceof InputError) return
+  const [viewpoint, locate] = [acceptViewpoint(options), createLocator(true)]
+  for (const { call, result } of outcomes) {
+    const here = { ...call, machine: thisMachine() }
+    const accepted = acceptCall(here, ({ cwd }) => locate(seenFrom(viewpoint, { cwd })), LOCAL_SOURCE)
+    spool(spoolsOf(location), { type: 'call', ...accepted, result: acceptOutcome(call, accepted.call, result) })
+  }
+}
+
+function locationOf(store: string): string | undefined {
+  if (/^postgres(?:ql)?:\/\//i.test(store)) return addressOf(withSavedSecret(store)).location
+  return statSync(store, { throwIfNoEntry: false })?.isFile() ? resolve(store) : undefined
+}

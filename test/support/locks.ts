@@ -1,0 +1,11 @@
+import Database from 'better-sqlite3'
+import { onTestFinished } from 'vitest'
+import { holding } from './stores.js'
+
+/** Keeps every writer out of a store, as another process would, until the returned function is called. */
+export async function lock(store: string): Promise<() => unknown> {
+  if (store.includes('://')) return holding(store, 'lock table events in exclusive mode')
+  const other = new Database(store).exec('BEGIN IMMEDIATE')
+  onTestFinished(() => void other.close())
+  return () => other.exec('COMMIT')
+}
