@@ -118,7 +118,7 @@ describe.skipIf(!hasMongo)('the gateway on MongoDB', () => {
     expect((await gateway.query('SELECT DISTINCT id FROM items WHERE id = 1 OR id = 2')).rowCount).toBe(2)
     expect((await gateway.query(refused, { session: 'later' })).advice).toMatchObject({
       action: 'hold',
-      message: expect.stringContaining('id = 1 OR id = 2'),
+      message: expect.stringContaining('id = ? OR id = ?'),
     })
   })
 
