@@ -8,23 +8,40 @@ import { findSecrets } from './secrets.js'
 export const REDACTED = '[redacted]'
 
 /** Removing one secret can change how its neighbours read. Real text settles in two passes; the rest is built not to. */
-const MAX_PASSES = 6
+export const MAX_PASSES = 6
 /** The first of a pair such as `['X-Api-Key', value]`. A list of two column names is not one. */
-const HEADER_OR_VARIABLE = /^(?:\w+-[\w-]+|[A-Z\d_]+|[Aa]uthorization)$/
+export const HEADER_OR_VARIABLE = /^(?:\w+-[\w-]+|[A-Z\d_]+|[Aa]uthorization)$/
 /** Fields that describe a secret, as in a schema, and do not hold it. */
-const DESCRIPTIVE_FIELD = /^(?:type|name|id|title|description|format|kind|required|path|file|user(?:name)?)$/i
+export const DESCRIPTIVE_FIELD = /^(?:type|name|id|title|description|format|kind|required|path|file|user(?:name)?)$/i
+/** Within one text, only a secret with letters and a digit is looked for again. A word may have been code. */
+export const DISTINCTIVE = /^(?=\D{0,64}\d)(?=[^A-Za-z]{0,64}[A-Za-z])[^\s[(<]{7,256}$/
+export const PLAIN_WORD = /^[A-Za-z_ .-]{0,19}$/
+/** Stock passwords, which errors also use as ordinary words. */
+export const STOCK_PASSWORD = /^(?:password|secret\d?|postgres(?:ql)?|mariadb|mongodb|rabbitmq|default|example|docker|invalid|testing|localhost)$/i
+/** A shorter secret would be found in text that does not repeat it. */
+export const MIN_REPEAT_LENGTH = 6
+/** Each secret costs a reading of the text, so their number is bounded. */
+export const MAX_REPEATS = 32
 
 /**
  * Replaces each secret in `text` with `[redacted]`, and keeps the quotes, names and words around it.
  * Idempotent, and linear in the length of the text. Text that cannot be read through is replaced whole.
  */
 export function redact(text: string): string {
+  return redactText(text)
+}
+
+/** `found` collects the secrets that were removed. */
+function redactText(text: string, found?: Set<string>): string {
   let current = text
   try {
     for (let pass = 0; pass < MAX_PASSES; pass++) {
-      const next = replaceSpans(current, findSecrets(current))
+      const spans = findSecrets(current)
+      const next = replaceSpans(current, spans)
       if (next === current) return current
-      current = next
+      const secrets = spans.map(({ start, end }) => current.slice(start, end))
+      for (const secret of secrets) found?.add(secret)
+      current = withoutRepeats(next, secrets.filter((secret) => DISTINCTIVE.test(secret)))
     }
   } catch (error) {
     // One word of many megabytes overflows the stack of a regular expression.
@@ -53,33 +70,65 @@ export function redactValue(value: unknown): unknown {
   return redactUnder(undefined, value)
 }
 
-function redactUnder(secrecy: Secrecy | undefined, value: unknown): unknown {
-  if (typeof value === 'string') return secrecy && isSecret(value, secrecy) ? REDACTED : redact(value)
-  if (typeof value === 'number') return secrecy === 'sure' ? REDACTED : value
-  if (Array.isArray(value)) return redactItems(value.map((item) => redactUnder(secrecy, item)))
-  return typeof value === 'object' && value !== null ? redactFields(secrecy, value as Record<string, unknown>) : value
+/** An output without the secrets of its call's input, which an error may repeat with nothing to mark them. */
+export function withoutSecretsOf(input: unknown, output: string): string {
+  const found = new Set<string>()
+  const safe = redactUnder(undefined, input, found)
+  if (found.size === 0) return output
+  // A word that the call also uses openly, as for its user or database, is needed to read the error.
+  const open = JSON.stringify(safe)
+  return withoutRepeats(output, [...found].filter((secret) => !(PLAIN_WORD.test(secret) && open.includes(secret))))
 }
 
-function redactFields(inherited: Secrecy | undefined, fields: Record<string, unknown>): unknown {
+function withoutRepeats(text: string, secrets: string[]): string {
+  const distinct = new Set(secrets.filter((secret) => secret.length >= MIN_REPEAT_LENGTH && !STOCK_PASSWORD.test(secret) && !REDACTED.includes(secret) && !secret.includes(REDACTED)))
+  const spans: Span[] = []
+  for (const secret of [...distinct].slice(0, MAX_REPEATS)) {
+    // A word or a number counts only as a whole.
+    const isWord = /^(?:[A-Za-z]+|\d+)$/.test(secret)
+    for (let start = text.indexOf(secret); start >= 0; start = text.indexOf(secret, start + secret.length)) {
+      const end = start + secret.length
+      if (!isWord || !/[A-Za-z\d]/.test(text.charAt(start - 1) + text.charAt(end))) spans.push({ start, end })
+    }
+  }
+  return replaceSpans(text, spans)
+}
+
+function redactUnder(secrecy: Secrecy | undefined, value: unknown, found?: Set<string>): unknown {
+  if (typeof value === 'string' || typeof value === 'number') {
+    const isWhole = typeof value === 'number' && secrecy !== 'numeric' ? secrecy === 'sure' : secrecy && isSecret(String(value), secrecy)
+    if (!isWhole) return typeof value === 'string' ? redactText(value, found) : value
+    // Of `Bearer …`, an error repeats only the last word.
+    found?.add(String(value)).add(String(value).replace(/^(?:bearer|basic|token) /i, ''))
+    return REDACTED
+  }
+  if (Array.isArray(value)) return redactItems(value.map((item) => redactUnder(secrecy, item, found)), found)
+  return typeof value === 'object' && value !== null ? redactFields(secrecy, value as Record<string, unknown>, found) : value
+}
+
+function redactFields(inherited: Secrecy | undefined, fields: Record<string, unknown>, found?: Set<string>): unknown {
   const keys = Object.keys(fields)
   const label = keys.find((key) => fieldOf(key).isLabel && typeof fields[key] === 'string')
   const copy = {}
   for (const [index, key] of keys.entries()) {
     const { name, secrecy, isDescriptive, isValue } = fieldOf(key)
     const stated = isValue && label !== undefined ? secrecyOf(fields[label] as string, true) : secrecy
-    const value = redactUnder(stated ?? (isDescriptive ? undefined : inherited), fields[key])
+    const value = redactUnder(stated ?? (isDescriptive ? undefined : inherited), fields[key], found)
     // Two secret keys must not become one field.
     setField(copy, Object.hasOwn(copy, name) ? `${name} ${index}` : name, value)
   }
   return copy
 }
 
-function redactItems(items: unknown[]): unknown[] {
+function redactItems(items: unknown[], found?: Set<string>): unknown[] {
   let current = items
   for (let pass = 0; pass < MAX_PASSES; pass++) {
     const next = redactArguments(current)
     if (next.every((item, index) => item === current[index])) break
     current = next
+  }
+  for (const [index, item] of current.entries()) {
+    if (item !== items[index]) found?.add(String(items[index]).slice(String(item).length - REDACTED.length))
   }
   return current
 }

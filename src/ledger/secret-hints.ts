@@ -4,16 +4,19 @@ const TRIGRAMS = 1 << 15
 /**
  * Builds a search that gives the items whose hints occur in a text, in any case, each with the places where they do.
  * It reads the text once, several times faster than a regular expression of as many alternatives. A hint is at least
- * three ASCII characters.
+ * two characters. Only the case of ASCII letters is sure to be folded.
  */
 export function searchByHints<T extends { hints: string[] }>(items: T[]): (text: string) => Map<T, number[]> {
   const opensHint = new Uint8Array(TRIGRAMS)
   const candidates = new Map<number, { hint: string; item: T }[]>()
   for (const item of items) {
     for (const hint of item.hints) {
-      const trigram = trigramAt(hint, 0)
-      opensHint[trigram] = 1
-      candidates.set(trigram, [...(candidates.get(trigram) ?? []), { hint, item }])
+      const first = trigramAt(hint, 0)
+      // Any character may follow a hint of two.
+      for (let trigram = first; trigram < first + (hint.length < 3 ? 32 : 1); trigram++) {
+        opensHint[trigram] = 1
+        candidates.set(trigram, [...(candidates.get(trigram) ?? []), { hint, item }])
+      }
     }
   }
   return (text) => {
@@ -35,7 +38,8 @@ function nextOpening(bytes: Uint8Array, from: number, opensHint: Uint8Array): nu
     trigram = roll(trigram, bytes[at] as number)
     if (opensHint[trigram] === 1) return at - 2
   }
-  return -1
+  const last = bytes.length - 2
+  return from <= last && opensHint[roll(trigram, 0)] === 1 ? last : -1
 }
 
 function trigramAt(text: string, at: number): number {

@@ -7,24 +7,33 @@ export interface Span {
 }
 
 /** The end of a name, then what joins it to a value: `=`, `:`, `=>`, `:=`, a tag's `>`, a list's comma or a space. */
-const SETTING = new RegExp(
-  `(?:${NAME_STEMS.join('|')})[\\w-]{0,24}(?![\\w-])(\\\\{0,7}["']\\]?)?([ \\t]{0,32}(?:=>|[:?]=|={1,3}|:(?!:))[ \\t]{0,32}|>|,\\s{0,32}(?=\\\\{0,7}["'])|[ \\t]{1,32}(?:\\\\\\n\\s{0,32})?)`,
+export const SETTING = new RegExp(
+  `(?:${NAME_STEMS.join('|')})[\\w-]{0,24}(?![\\w-])(\\\\{0,7}["']\\]?|\\}(?= ?= ?\\\\{0,7}["']))?([ \\t]{0,32}(?:=>|[:?]=|={1,3}|:(?!:))[ \\t]{0,32}|>|,\\s{0,32}(?=\\\\{0,7}["'])|[ \\t]{1,32}(?:[\\\\\`^]\\r?\\n\\s{0,32})?)`,
   'iy',
 )
-/** These three look back from a name. Lines may end in an escaped `\n`, whose letter is no part of the next word. */
-const NAME = new RegExp(`(?<=((?:(?!(?<=\\\\)[nt])[\\w.-]){1,${MAX_NAME_LENGTH}}))`, 'y')
-const LINE_BEFORE = new RegExp(`(?<=((?:(?!(?<=\\\\)n).){0,${SAMPLE_LENGTH}}))`, 'y')
-const TAKES_WORD = /(?<=(?:[^\w-]-|^-|\bset(?:x|env)?(?: -\w{1,8})? |ENV |login \S{1,64} )[\w./:-]{1,96})/y
-const OPENING_QUOTE = /(?:[$bruEN@](?=["']))?(\\{0,7})("""|'''|["'])/y
+/** What stands before a name whose value follows after a space. */
+export const TAKES_WORD =
+  /(?:(?:^|[^\w-])-|\b(?:[Ss]et|SET)(?:[xX]|env)?(?: [-/]\w{1,8})? \\{0,7}["']?|ENV |login \S{1,64} |\b[Ee]nv:\\{0,4})[\w./:-]{0,96}$/
+/** A function whose first argument names a setting, and whose second is its value. */
+export const SETTER = /(?:set(?:env|header|default|property|EnvironmentVariable)?|add|getenv|environ\.get)\(\\{0,7}["']$/i
+/** One dash and a whole word, as PowerShell, Java and Go write an option. */
+export const WORD_OPTION = /^-(?:[A-Z][a-z][A-Za-z]*|[A-Z]{2,5}[a-z]+|[a-z][A-Za-z-]+)$/
+export const OPENING_QUOTE = /(?:[$bruEN@](?=["']))?(\\{0,7})("""|'''|["'])/y
+/** A quote within a string, as the shell, SQL and PowerShell escape it. */
+export const EMBEDDED_QUOTE = /'\\''|'"'"'|''(?=\w)|""(?=\w)|(?<=`)"(?=\w)/y
 /** What ends an unquoted value: a separator of shell or of a query, the next setting, a tag, an escaped line end. */
-const BARE_END = /(?<!\\) |[^\S ]|\\{0,7}["'`]|[;|]|&&|>[>&/.]|[&,][\w.-]{1,32}[=:]|\$\(|<\/|\\{1,4}[nr]|\\\n/
-const SCHEME = /(?:bearer|basic|token|bot|apikey|key|negotiate|ntlm|ssws)\\?[ \t]{1,8}(?=\S)/iy
-const TYPE =
-  /^(?:str|string|String|int|number|bool|boolean|bytes|any|Any|unknown|object|text|TEXT|SecretStr|await|new|async|function|lambda|typeof|this|self|not|if)$/
-const TYPED_DEFAULT = /[\w&.[\]]{1,32}(?: \| \w{1,16})? = (?=\\{0,7}["'])/y
-const EXPRESSION =
+export const BARE_END = /(?<!\\) |[^\S ]|\\{0,7}["'`]|[;|]|&&|>[>&/.]|[&,][\w.-]{1,32}[=:]|\$\(|<\/|\\{1,4}[nr]|\\\n/
+export const SCHEME = /(?:bearer|basic|token|bot|apikey|key|negotiate|ntlm|ssws)\\?[ \t]{1,8}(?=\S)/iy
+export const TYPE =
+  /^(?:str|string|String|int|number|bool|boolean|bytes|any|Any|unknown|object|text|TEXT|SecretStr|Uint8Array|await|new|async|function|lambda|typeof|this|self|not|if)$/
+export const TYPED_DEFAULT = /[\w&.[\]]{1,32}(?: \| \w{1,16})? = (?=\\{0,7}["'])/y
+export const EXPRESSION =
   /^[&*!]{0,2}[A-Za-z_$][\w$]*(?:(?:\??\.|::|->)[A-Za-z_$][\w$]*)*(?:[([<]|(?:\??\.|::|->)[A-Za-z_]+!?$)|^[([{/]|^[&*][A-Za-z_]+$/
-const PROSE =
+/** A dotted word is code if it starts from a usual object, or reads a field that is named for a secret. */
+export const MEMBER = new RegExp(
+  `^(?:self|this|process|os|env|var|local|data|module|settings|config|cfg|conf|opts|options|args|params|props|req|request|input|values?|form|body|user|ctx|z|t|[a-z]+[A-Z]\\w*)\\.|\\.(?:value|text|string|data)$|[sS]tr|${NAME_STEMS.join('|')}|[A-Z_]{3}|Pass|Secret|Key|Token`,
+)
+export const PROSE =
   /(?:^|\s)(?:the|an?|is|are|was|be|to|of|for|in|or|and|not|no|must|should|can|with|from|your|flag|option|argument|instead|invalid|missing|expired|failed|error|denied|incorrect|successfully)(?=[\s:.,]|$)/i
 
 /**
@@ -41,17 +50,31 @@ export function findSettings(text: string, stems: number[]): Span[] {
     const start = match.index + whole.length
     read = start
     const nameEnd = start - joint.length - quote.length
-    if (/^\s/.test(joint) && !/[:=]/.test(joint) && !matchAt(TAKES_WORD, text, nameEnd)) continue
-    const name = matchAt(NAME, text, nameEnd)?.[1] ?? ''
+    const name = nameBefore(text, nameEnd)
     const secrecy = secrecyOf(name, joint === '=')
     if (!secrecy) continue
-    const before = matchAt(LINE_BEFORE, text, nameEnd - name.length)?.[1] ?? ''
+    const before = lineBefore(text, nameEnd - name.length)
+    if (/^\s/.test(joint) && !/[:=]/.test(joint) && !TAKES_WORD.test(before + name)) continue
     const span = readSetting(text, { before, name, isQuoted: quote !== '', joint, start }, secrecy)
     if (!span) continue
     spans.push(span)
     read = Math.max(start, span.end)
   }
   return spans
+}
+
+/** The line up to `end`, or enough of it. Lines may end in an escaped `\n`. */
+export function lineBefore(text: string, end: number): string {
+  const sample = text.slice(Math.max(0, end - SAMPLE_LENGTH), end)
+  const escaped = sample.lastIndexOf('\\n')
+  return sample.slice(Math.max(sample.lastIndexOf('\n') + 1, sample.lastIndexOf('\r') + 1, escaped < 0 ? 0 : escaped + 2))
+}
+
+/** The letter of an escaped `\n` or `\t` is no part of the next word. */
+function nameBefore(text: string, end: number): string {
+  let start = end
+  while (start > end - MAX_NAME_LENGTH && /[\w.-]/.test(text.charAt(start - 1))) start--
+  return text.slice(text[start - 1] === '\\' && /[nt]/.test(text.charAt(start)) ? start + 1 : start, end)
 }
 
 /** Reads one word of a command or one literal at `start`, and gives what lies inside its quotes if that is a secret. */
@@ -81,18 +104,20 @@ interface Setting {
 function readSetting(text: string, setting: Setting, secrecy: Secrecy): Span | undefined {
   const { before, name, isQuoted, joint, start } = setting
   const sign = joint.trim()
-  const isOption = name.startsWith('--') || /^-(?:password|passwd|token|storepass|keypass)$/i.test(name)
-  const isSpaced = sign === '' || sign === '\\'
-  if (isSpaced && (isQuoted || (name.startsWith('-') && !isOption))) return undefined
+  const isOption = name.startsWith('--') || (WORD_OPTION.test(name) && !/\S$/.test(before.replace(/["'`]$/, '')))
+  const isSpaced = /^[\\`^]?$/.test(sign)
+  if (isSpaced && (isQuoted ? !/\bset(?:x)? \\{0,7}["'][\w:]*$/i.test(before) : name.startsWith('-') && !isOption)) return undefined
   if (
     sign === ',' &&
     !(
       isQuoted &&
-      (isOption || /(?:set(?:env|header|default)?|add|getenv|environ\.get)\(["']$/i.test(before.slice(-16)))
+      (isOption || SETTER.test(before))
     )
   )
     return undefined
-  if (sign === ':' && before.endsWith('/')) return undefined
+  // `/pass:word` is an option of a Windows program, and `/etc/passwd:` a path.
+  if (sign === ':' && before.endsWith('/'))
+    return joint === ':' && before.endsWith(' /') && secrecy !== 'possible' ? readSecret(text, start, 'sure') : undefined
   if (sign === '>') return before.endsWith('<') ? readElement(text, start, secrecy) : undefined
   if (closesQuote(text, setting)) return undefined
   if (/(?:authorization|cookie)$/i.test(name)) {
@@ -101,10 +126,14 @@ function readSetting(text: string, setting: Setting, secrecy: Secrecy): Span | u
   }
   const isParameter = joint === '=' && /[?&]$/.test(before)
   const stated =
-    secrecy === 'likely' && (isParameter || ((isOption || joint === '=') && /token$|-pass$/.test(name)))
+    secrecy === 'likely' && (isParameter || ((isOption || joint === '=') && /token$|-pass$|-pw$/i.test(name)))
       ? 'sure'
       : secrecy
-  if (isOption) return isSpaced && isProse(text, start) ? undefined : readSecret(text, start, stated)
+  if (isSpaced && (isOption || /env:\\*$/i.test(before)) && isProse(text, start)) return undefined
+  if (isOption) return readSecret(text, start, stated)
+  // In cmd's `set "NAME=two words"` the quotes stand around the name too.
+  const wrapped = joint === '=' && /\bset \\{0,7}"$/i.test(before) && matchAt(/[^"\r\n]{0,256}[^"\\\r\n](?=\\{0,7}")/y, text, start)
+  if (wrapped) return isSecret(wrapped[0], stated) ? { start, end: start + wrapped[0].length } : undefined
   if (before.endsWith('${')) return text[start] === '-' ? readSecret(text, start + 1, stated) : undefined
   if (matchAt(OPENING_QUOTE, text, start)) return before.endsWith('? "') ? undefined : readSecret(text, start, stated)
   return isParameter ? readSecret(text, start, stated) : readUnquoted(text, setting, stated)
@@ -122,6 +151,8 @@ function readUnquoted(text: string, { before, name, joint, start }: Setting, sec
   const typed = joint.includes(':') && matchAt(TYPED_DEFAULT, text, start)
   if (typed) return readSecret(text, start + typed[0].length, secrecy)
   if (secrecy === 'sure' && /^[|>][+-]?$/.test(line)) return readBlock(text, start + line.length, before)
+  const isDotted = /^[\w-]+(?:\.[\w-]+)+$/.test(line) && !MEMBER.test(line)
+  if (isDotted && secrecy === 'sure' && /^(?:=|: +)$/.test(joint)) return readSecret(text, start, secrecy)
   if (TYPE.test(word) || EXPRESSION.test(word.replace('[redacted]', 'x')) || /^(?::=|={2,3}|=>)$/.test(joint.trim()))
     return undefined
   if (/^[A-Za-z_]+$/.test(word)) {
@@ -185,12 +216,15 @@ function readQuoted(text: string, start: number): Span | undefined {
   const [opening, escapes = '', quote = ''] = matchAt(OPENING_QUOTE, text, start) ?? []
   if (!opening) return undefined
   const from = start + opening.length
+  // PowerShell's here-string has its quotes on lines of their own.
+  const here = opening.startsWith('@') && matchAt(/(\r?\n)([^\r\n]{1,4096})\r?\n["']@/y, text, from)
+  if (here) return { start: from + (here[1]?.length ?? 0), end: from + (here[1]?.length ?? 0) + (here[2]?.length ?? 0) }
   let lineEnd: number | undefined
   for (let at = from, slashes = 0; at < text.length; at++) {
     const char = text[at]
     if (char === '\n') lineEnd ??= at
     if (char === quote[0] && text.startsWith(quote, at)) {
-      const embedded = quote === "'" && slashes === 0 && matchAt(/'\\''|'"'"'|''(?=\w)/y, text, at)
+      const embedded = quote.length === 1 && slashes === 0 && matchAt(EMBEDDED_QUOTE, text, at)
       if (embedded) at += embedded[0].length - 1
       else if (slashes < escapes.length) return { start: from, end: lineEnd ?? at - slashes }
       else if (slashes % (2 * escapes.length + 2) === escapes.length) {
@@ -240,7 +274,7 @@ function restOfLine(text: string): string {
   return text.slice(0, /[\r\n]|\\{1,4}[rn]/.exec(text)?.index).trimEnd()
 }
 
-function matchAt(sticky: RegExp, text: string, at: number): RegExpExecArray | null {
+export function matchAt(sticky: RegExp, text: string, at: number): RegExpExecArray | null {
   sticky.lastIndex = at
   return sticky.exec(text)
 }

@@ -1,6 +1,8 @@
+import { COMMANDS, findAfterShortOptions, findOptions, LEADS, SHORT_OPTION_HINTS } from './secret-commands.js'
 import { searchByHints } from './secret-hints.js'
-import { isSecret, NAME_STEMS, secrecyOf } from './secret-names.js'
-import { findSettings, readSecret, type Span } from './secret-settings.js'
+import { isSecret, looksRandom, NAME_STEMS, secrecyOf } from './secret-names.js'
+import { findInProse, PROSE_HINTS } from './secret-prose.js'
+import { findSettings, matchAt, readSecret, type Span } from './secret-settings.js'
 
 /** One kind of secret. `find` runs only on text that holds one of the `hints`, and takes linear time. */
 interface Finder {
@@ -10,7 +12,7 @@ interface Finder {
 }
 
 /** Vendors' tokens: the ways that they begin, and what follows. */
-const TOKENS: [prefixes: string, rest: string][] = [
+export const TOKENS: [prefixes: string, rest: string][] = [
   ['ghp_ gho_ ghu_ ghs_ ghr_ npm_ hf_ gsk_ r8_ xai- pplx- sbp_ whsec_ nfp_', '[A-Za-z\\d]{20,}'], // GitHub, Hugging Face…
   ['hardwon_token_ github_pat_ lin_api_ dckr_pat_ dop_v1_ doo_v1_ shpat_ shpss_ sb_secret_ lsv2_ ntn_', '[\\w-]{20,}'],
   ['glpat- glptt- glrt- gldt- glcbt- gloas- glsa_ glc_', '[\\w-]{16,}(?:\\.\\w{2}\\.\\w{8,})?'], // GitLab, Grafana
@@ -25,48 +27,34 @@ const TOKENS: [prefixes: string, rest: string][] = [
   ['eyJ', '[\\w-]{8,}(?:\\.[\\w-]+){0,4}'], // JSON web tokens
 ]
 /** A token begins a word, or follows an escape such as `\n`, `%3D` or a terminal's colour. */
-const WORD_START = '(?<=^|[^A-Za-z\\d]|\\\\[nrt]|%[\\dA-F]{2}|[[;]\\d{1,3}m)'
-const TOKEN = new RegExp(`${WORD_START}(?:${TOKENS.map(([prefixes, rest]) => anyOf(prefixes) + rest).join('|')})`, 'g')
+export const WORD_START = '(?:(?<![A-Za-z\\d])|(?<=\\\\[nrt])|(?<=%[\\dA-F]{2}|[[;]\\dm)|(?<=[[;]\\d\\dm)|(?<=[[;]\\d{3}m))'
+export const TOKEN = new RegExp(`${WORD_START}(?:${TOKENS.map(([prefixes, rest]) => anyOf(prefixes) + rest).join('|')})`, 'g')
 
-const KEY_EDGE = /-----(BEGIN|END) [A-Z\d ]{0,24}PRIVATE KEY(?: BLOCK)?-----/g
-const KEY_CHARACTER = /[\w+/=\s\\:,.…→[\]-]/
+export const KEY_EDGE = /-----(BEGIN|END) [A-Z\d ]{0,24}PRIVATE KEY(?: BLOCK)?-----/g
+export const KEY_CHARACTER = /[\w+/=\s\\:,.…→[\]-]/
 
-/** Programs and subcommands with an option for a secret. The option's pattern ends where the secret begins. */
-const PROGRAMS: [programs: string, option: RegExp][] = [
-  [
-    'mysql mysqldump mysqladmin mysqlimport mysqlshow mysqlcheck mysqlsh mariadb mariadb-dump 7z 7za',
-    /\s-p(?!\d+:\d)/g,
-  ],
-  [
-    'curl',
-    /\s(?:-[a-zA-Z]{0,6}[uU] {0,8}|--(?:proxy-)?user[ =])(?<quote>\\{0,7}["'])?[^\s:"']{0,128}:|\s(?:-b|--cookie) (?=["']?[\w.-]{1,64}=)/g,
-  ],
-  ['sshpass', /^sshpass(?: -v)? {1,8}-p {0,8}/g],
-  ['login mongo mongosh mongodump mongorestore mongoexport mongoimport twine', /\s-p[ =]{0,8}(?![\d:]+:\d)/g],
-  ['redis-cli valkey-cli', /\s(?:-a|AUTH|auth) {1,8}/g],
-  ['sqlcmd bcp mosquitto_pub mosquitto_sub zip unzip', /\s-P {0,8}/g],
-  ['ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami', /\s-w {0,8}/g],
-  ['openssl', /\s(?:pass:|-k )/g],
-  ['secret', /^secret set \w+(?: \S+){0,4}? (?:-b|--body)[ =]/g],
-]
-/** A piece of one command: plain text, an escape, or a whole quoted argument. */
-const COMMAND_PIECE = /(?<=[\s=]|\s-\w)(?:\\{0,7}"[^"]*"|'[^']*')|[^\n;&|'"\\]+|\\[^"]|(?<=\w)&(?=\w)/y
-
-const COMMANDS = PROGRAMS.map(([programs, option]): Finder => {
-  const name = new RegExp(`(?<=^|[^\\w/.-]|bin/|\\\\n)${anyOf(programs)}(?:\\.exe)?(?=[ \\t])`, 'g')
-  return { hints: programs.split(' ').map((word) => word.padEnd(3)), find: (text) => findOptions(text, name, option) }
-})
+/** The words that a text must hold for each finder to run. */
+export const HINTS = {
+  tokens: TOKENS.flatMap(([prefixes]) => prefixes.split(' ')),
+  privateKeys: ['PRIVATE KEY'],
+  urls: ['://', ':\\/', '@tcp('],
+  bareCredentials: ['bearer ', 'basic '],
+  rows: ['insert ', 'replace into'],
+  pairs: ['value:', 'value=', 'value =', 'value"', "value'", 'value\\', '-value ', ' /d '],
+}
 
 const findersFor = searchByHints<Finder>([
   { hints: NAME_STEMS, find: findSettings },
-  { hints: TOKENS.flatMap(([prefixes]) => prefixes.split(' ')), find: findTokens },
-  { hints: ['PRIVATE KEY'], find: findPrivateKeys },
-  { hints: ['://', ':\\/', '@tcp('], find: findInUrls },
-  { hints: ['bearer ', 'basic '], find: findBareCredentials },
-  { hints: ['identified ', 'password'], find: findInSql },
-  { hints: ['--password-stdin', '--with-token', 'sudo -S'], find: findPiped },
-  { hints: ['value:', 'value=', 'value =', 'value"', "value'", 'value\\'], find: findPairs },
-  ...COMMANDS,
+  { hints: PROSE_HINTS, find: findInProse },
+  { hints: SHORT_OPTION_HINTS, find: findAfterShortOptions },
+  { hints: HINTS.tokens, find: findTokens },
+  { hints: HINTS.privateKeys, find: findPrivateKeys },
+  { hints: HINTS.urls, find: findInUrls },
+  { hints: HINTS.bareCredentials, find: findBareCredentials },
+  { hints: HINTS.rows, find: findInRows },
+  { hints: HINTS.pairs, find: findPairs },
+  ...LEADS.map(({ hints, lead }) => ({ hints, find: (text: string) => valuesAfter(text, lead) })),
+  ...COMMANDS.map(({ hints, name, option }) => ({ hints, find: (text: string) => findOptions(text, name, option) })),
 ])
 
 /** Every secret in `text`. The spans come in no order and may overlap. */
@@ -119,23 +107,23 @@ function keyLines(text: string, from: number, to: number): Span[] {
   return lines.map(({ start, end }) => ({ start: from + start, end: from + end }))
 }
 
-const URL_AUTHORITY = /:\\?\/\\?\/((?:[^\s"'`<>\\:]|:(?!\\?\/\\?\/))+)/dg
-const WEBHOOK =
+export const URL_AUTHORITY = /:\\?\/\\?\/((?:[^\s"'`<>\\:]|:(?!\\?\/\\?\/))+)/dg
+export const WEBHOOK =
   /(?:hooks\.slack\.com\/(?:services|workflows|triggers)\/|discord(?:app)?\.com\/api\/webhooks\/|webhook\.office\.com\/webhook\w{0,2}\/|hooks\.zapier\.com\/hooks\/catch\/|api\.telegram\.org\/bot)([\w/@:-]{12,})/dg
-const SIGNED_PARAMETER =
+export const SIGNED_PARAMETER =
   /[?&](?:(?:x-amz-|x-goog-)?signature=|sig=|jwt=|sessionid=|(?:code|key)=(?=[\w%.~+/-]{16}))([\w%.~+/=-]+)/dgi
-const GO_DSN = /\w:([^\s:"'`]{1,128})@tcp\(/dg
+export const GO_DSN = /\w:([^\s:"'`]{1,128})@tcp\(/dg
 
 function findInUrls(text: string): Span[] {
   const passwords = spansOf(text, URL_AUTHORITY, () => true).flatMap(({ start, end }) => {
-    const span = userSecret(text.slice(start, end))
+    const span = userSecret(text.slice(start, end), /https?:[\\/]+$/.test(text.slice(Math.max(0, start - 10), start)))
     return span ? [{ start: start + span.start, end: start + span.end }] : []
   })
   return passwords.concat(spansOf(text, WEBHOOK), spansOf(text, SIGNED_PARAMETER), spansOf(text, GO_DSN))
 }
 
 /** The password in what follows `://`, or a token in the user's place. A password may hold `@`, `/` and `#`. */
-function userSecret(address: string): Span | undefined {
+function userSecret(address: string, isWeb: boolean): Span | undefined {
   const firstAt = address.indexOf('@')
   if (firstAt < 0) return undefined
   const hostEnd = address.slice(firstAt).search(/[/?]|[,;|]/)
@@ -145,6 +133,10 @@ function userSecret(address: string): Span | undefined {
   if (/[/?#]|^\[(?!redacted)/.test(user)) return undefined
   if (/^[\w-]{20,}$/.test(user) && /\d/.test(user)) return { start: 0, end: at }
   const password = address.slice(colon + 1, at)
+  // On the web, a user with no real password is most often a token. A short name is taken for a person's.
+  const isAlone = isWeb && (colon < 0 || /^(?:x-oauth-basic|x|api_token)?$/i.test(password))
+  const isName = user.length < 16 && !looksRandom(user) && !/\d.*[A-Za-z].*\d/.test(user)
+  if (isAlone && !isName && isSecret(user, 'sure')) return { start: 0, end: user.length }
   const isPort = /^(?:\d{1,5}|\$\{?\w+\}?)[/?]/.test(password)
   return colon >= 0 && !isPort && isSecret(password, 'sure') ? { start: colon + 1, end: at } : undefined
 }
@@ -160,49 +152,38 @@ function findBareCredentials(text: string): Span[] {
   ].flat()
 }
 
-const SQL_PASSWORD =
-  /\b(?:identified (?:with \w{1,32} )?(?:by|as)(?: password)?|password for \S{1,128} ?=|password)(?:\s{1,32}|\()(?=E?\\{0,7}["'][^\s,;)])|\buser \S{1,128} identified by (?=\w)(?!password|random)/gi
+export const INSERT = /\binto [\w."`[\]]{1,128} ?\(([^()]{1,1024})\)\s{0,32}values\s{0,32}(?=\()/gi
+/** A string, a bracket, a comma or what lies between them. */
+export const SQL_PIECE = /'(?:[^']|''){0,4096}'|[(),]|[^'(),;]{1,256}/y
 
-function findInSql(text: string): Span[] {
-  return valuesAfter(text, SQL_PASSWORD, (match) => !/["']$/.test(text.charAt(match.index - 1)))
-}
-
-function findPiped(text: string): Span[] {
-  return valuesAfter(
-    text,
-    /(?:\b|\\n)(?:echo(?: -n)?|printf(?: ["']?%s["']?)?) (?=[^|\n]{1,256}\|[^|\n]{0,128}(?:--password-stdin|--with-token|sudo -S))/g,
-  )
-}
-
-/** `name: DB_PASSWORD` and then `value: …`, as Kubernetes, cloud APIs and XML settings write it. */
-const PAIR =
-  /\b(?:name|key)\\{0,7}["']? ?[:=] ?\\{0,7}["']?([\w.-]{1,64})\\{0,7}["']?,?(?:\s|\\n){1,64}?\\{0,7}["']?value\\{0,7}["']? ?[:=] ?|"(?:name|key)\\{0,7}":\\{0,7}"([\w.-]{1,64})\\{0,7}",\\{0,7}"value\\{0,7}":/gi
-
-function findPairs(text: string): Span[] {
-  return valuesAfter(text, PAIR, (match) => secrecyOf(match[1] ?? match[2] ?? '', true) === 'sure')
-}
-
-function findOptions(text: string, program: RegExp, option: RegExp): Span[] {
+/** The literals that an `INSERT` puts in columns with secret names. */
+function findInRows(text: string): Span[] {
   const spans: Span[] = []
-  program.lastIndex = 0
-  for (let name = program.exec(text); name; name = program.exec(text)) {
-    let end = program.lastIndex
-    COMMAND_PIECE.lastIndex = end
-    while (COMMAND_PIECE.test(text)) end = COMMAND_PIECE.lastIndex
-    let covered = 0
-    for (const match of text.slice(name.index, end).matchAll(option)) {
-      const start = name.index + match.index + match[0].length
-      if (start < covered || (match[0].endsWith(' ') && text[start] === '-')) continue
-      const quote = match.groups?.quote
-      const span = readSecret(text, start, 'sure')
-      if (!span || (quote && span.start > start)) continue
-      const closing = quote ? text.slice(start, end).indexOf(quote) : -1
-      covered = closing < 0 ? span.end : start + closing
-      spans.push({ start: span.start, end: covered })
+  INSERT.lastIndex = 0
+  for (let insert = INSERT.exec(text); insert; insert = INSERT.exec(text)) {
+    const columns = (insert[1] ?? '').split(',').map((column) => secrecyOf(column.replace(/\W/g, '')))
+    let [at, depth, column] = [INSERT.lastIndex, 0, 0]
+    for (let match = matchAt(SQL_PIECE, text, at); match; match = matchAt(SQL_PIECE, text, at)) {
+      const [piece, secrecy] = [match[0], columns[column]]
+      if (piece === '(') depth++
+      else if (depth === 0 && !/^(?:,|\s+)$/.test(piece)) break
+      else if (piece === ')') depth--
+      else if (piece === ',' && depth < 2) column = depth === 0 ? 0 : column + 1
+      else if (piece.startsWith("'") && depth < 3 && secrecy && isSecret(piece.slice(1, -1), secrecy))
+        spans.push({ start: at + 1, end: at + piece.length - 1 })
+      at += piece.length
     }
-    program.lastIndex = Math.max(end, covered)
+    INSERT.lastIndex = at
   }
   return spans
+}
+
+/** `name: DB_PASSWORD` and then `value: …`, as Kubernetes, cloud APIs, XML settings, PowerShell and `reg` write it. */
+export const PAIR =
+  /\b(?:name|key)\\{0,7}["']? ?[:=] ?\\{0,7}["']?([\w.-]{1,64})\\{0,7}["']?,?(?:\s|\\n){1,64}?\\{0,7}["']?value\\{0,7}["']? ?[:=] ?|"(?:name|key)\\{0,7}":\\{0,7}"([\w.-]{1,64})\\{0,7}",\\{0,7}"value\\{0,7}":|(?:-name |\benv:\\{0,4}|-variable |\/v )\\{0,7}["']?([\w.-]{1,64})\\{0,7}["']?(?: \/t \w{1,16})? (?:-value|\/d) /gi
+
+function findPairs(text: string): Span[] {
+  return valuesAfter(text, PAIR, (match) => secrecyOf(match[1] ?? match[2] ?? match[3] ?? '', true) === 'sure')
 }
 
 /** The value that follows each match. */
@@ -211,9 +192,9 @@ function valuesAfter(text: string, lead: RegExp, applies?: (match: RegExpExecArr
   lead.lastIndex = 0
   for (let match = lead.exec(text); match; match = lead.exec(text)) {
     const span = applies?.(match) === false ? undefined : readSecret(text, lead.lastIndex, 'sure')
-    if (!span) continue
-    spans.push(span)
-    lead.lastIndex = span.end
+    if (span) spans.push(span)
+    // A lead may match no text at all.
+    lead.lastIndex = Math.max(span?.end ?? lead.lastIndex, match.index + 1)
   }
   return spans
 }
