@@ -6,7 +6,9 @@ import type { ParsedCall, Step } from '../calls/part.js'
 import type { Call, Result } from '../ledger/call.js'
 import type { StoredCall } from '../ledger/events.js'
 import { acceptResult } from '../ledger/intake.js'
+import { boundInput } from '../ledger/limits.js'
 import { HOLD_OPENING } from '../ledger/own-words.js'
+import { REDACTED, withoutSecretsOf } from '../ledger/redact.js'
 import { type Judgement, judge } from './verdict.js'
 
 /** Some output stays where there was any, so that a copy of the call with its output is no richer than this one. */
@@ -26,7 +28,11 @@ const ERROR_OPENING = /^(?:error|fatal)\b|^[\w./-]+: .*\b(?:error|fatal|failed)\
 
 /** A result that is fit to keep or send. `call` is what `acceptCall` made of `given`. Idempotent. */
 export function acceptOutcome(given: Pick<Call, 'tool' | 'input'>, call: StoredCall, result: Result): Result {
-  return withKeptOutput(given, call, acceptResult(result))
+  const mayRepeatSecret = typeof result?.output === 'string' && JSON.stringify(call.input).includes(REDACTED)
+  const safe = mayRepeatSecret
+    ? { ...result, output: withoutSecretsOf(boundInput(given.input, { cutsText: false }), result.output ?? '') }
+    : result
+  return withKeptOutput(given, call, acceptResult(safe))
 }
 
 /**

@@ -1,7 +1,17 @@
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
+import {
+  AWKWARD,
+  body,
+  edge,
+  HIDDEN,
+  ORDINARY,
+  PASSWORD,
+  PLACES,
+  SENTENCES,
+  TOKENS,
+} from '../../test/support/secrets.js'
 import { redact, redactValue } from './redact.js'
-import { AWKWARD, body, edge, HIDDEN, ORDINARY, PASSWORD, PLACES, SENTENCES, TOKENS } from '../../test/support/secrets.js'
 
 describe('redact', () => {
   it.each([...PLACES, ...SENTENCES])('removes the secret and nothing else from %j', (place) => {

@@ -17,7 +17,8 @@ export const DESCRIPTIVE_FIELD = /^(?:type|name|id|title|description|format|kind
 export const DISTINCTIVE = /^(?=\D{0,64}\d)(?=[^A-Za-z]{0,64}[A-Za-z])[^\s[(<]{7,256}$/
 export const PLAIN_WORD = /^[A-Za-z_ .-]{0,19}$/
 /** Stock passwords, which errors also use as ordinary words. */
-export const STOCK_PASSWORD = /^(?:password|secret\d?|postgres(?:ql)?|mariadb|mongodb|rabbitmq|default|example|docker|invalid|testing|localhost)$/i
+export const STOCK_PASSWORD =
+  /^(?:password|secret\d?|postgres(?:ql)?|mariadb|mongodb|rabbitmq|default|example|docker|invalid|testing|localhost)$/i
 /** A shorter secret would be found in text that does not repeat it. */
 export const MIN_REPEAT_LENGTH = 6
 /** Each secret costs a reading of the text, so their number is bounded. */
@@ -39,9 +40,14 @@ function redactText(text: string, found?: Set<string>): string {
       const spans = findSecrets(current)
       const next = replaceSpans(current, spans)
       if (next === current) return current
-      const secrets = spans.map(({ start, end }) => current.slice(start, end))
+      const secrets = spans
+        .sort((a, b) => a.start - b.start || a.end - b.end)
+        .map(({ start, end }) => current.slice(start, end))
       for (const secret of secrets) found?.add(secret)
-      current = withoutRepeats(next, secrets.filter((secret) => DISTINCTIVE.test(secret)))
+      current = withoutRepeats(
+        next,
+        secrets.filter((secret) => DISTINCTIVE.test(secret)),
+      )
     }
   } catch (error) {
     // One word of many megabytes overflows the stack of a regular expression.
@@ -77,11 +83,22 @@ export function withoutSecretsOf(input: unknown, output: string): string {
   if (found.size === 0) return output
   // A word that the call also uses openly, as for its user or database, is needed to read the error.
   const open = JSON.stringify(safe)
-  return withoutRepeats(output, [...found].filter((secret) => !(PLAIN_WORD.test(secret) && open.includes(secret))))
+  return withoutRepeats(
+    output,
+    [...found].filter((secret) => !(PLAIN_WORD.test(secret) && open.includes(secret))),
+  )
 }
 
 function withoutRepeats(text: string, secrets: string[]): string {
-  const distinct = new Set(secrets.filter((secret) => secret.length >= MIN_REPEAT_LENGTH && !STOCK_PASSWORD.test(secret) && !REDACTED.includes(secret) && !secret.includes(REDACTED)))
+  const distinct = new Set(
+    secrets.filter(
+      (secret) =>
+        secret.length >= MIN_REPEAT_LENGTH &&
+        !STOCK_PASSWORD.test(secret) &&
+        !REDACTED.includes(secret) &&
+        !secret.includes(REDACTED),
+    ),
+  )
   const spans: Span[] = []
   for (const secret of [...distinct].slice(0, MAX_REPEATS)) {
     // A word or a number counts only as a whole.
@@ -96,14 +113,23 @@ function withoutRepeats(text: string, secrets: string[]): string {
 
 function redactUnder(secrecy: Secrecy | undefined, value: unknown, found?: Set<string>): unknown {
   if (typeof value === 'string' || typeof value === 'number') {
-    const isWhole = typeof value === 'number' && secrecy !== 'numeric' ? secrecy === 'sure' : secrecy && isSecret(String(value), secrecy)
+    const isWhole =
+      typeof value === 'number' && secrecy !== 'numeric'
+        ? secrecy === 'sure'
+        : secrecy && isSecret(String(value), secrecy)
     if (!isWhole) return typeof value === 'string' ? redactText(value, found) : value
     // Of `Bearer …`, an error repeats only the last word.
     found?.add(String(value)).add(String(value).replace(/^(?:bearer|basic|token) /i, ''))
     return REDACTED
   }
-  if (Array.isArray(value)) return redactItems(value.map((item) => redactUnder(secrecy, item, found)), found)
-  return typeof value === 'object' && value !== null ? redactFields(secrecy, value as Record<string, unknown>, found) : value
+  if (Array.isArray(value))
+    return redactItems(
+      value.map((item) => redactUnder(secrecy, item, found)),
+      found,
+    )
+  return typeof value === 'object' && value !== null
+    ? redactFields(secrecy, value as Record<string, unknown>, found)
+    : value
 }
 
 function redactFields(inherited: Secrecy | undefined, fields: Record<string, unknown>, found?: Set<string>): unknown {

@@ -22,7 +22,10 @@ const PROGRAMS: [programs: string, option: RegExp][] = [
   ],
   ['redis-cli valkey-cli keydb-cli redis-benchmark', /\s(?:-a|AUTH|auth) {1,8}/g],
   ['sqlcmd osql isql tsql bcp mssql-cli mosquitto_pub mosquitto_sub ipmitool zip unzip', /\s-P {0,8}(?!assword)/g],
-  ['ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami ldappasswd add-generic-password add-internet-password', /\s-w {0,8}/g],
+  [
+    'ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami ldappasswd add-generic-password add-internet-password',
+    /\s-w {0,8}/g,
+  ],
   ['unlock-keychain create-keychain', /\s-p {1,8}/g],
   ['openssl', /\s(?:pass:|-k )/g],
   ['ssh-keygen', /\s-[NP] {1,8}/g],
@@ -116,7 +119,7 @@ export function findOptions(text: string, program: RegExp, option: RegExp): Span
 
 export const SHORT_OPTION_HINTS = [' -t', ' -k', ' -p']
 export const SHORT_OPTION = / -([tkp])(?: {1,8}|=)(?=\\{0,7}["']?[^\s"'-])/gi
-/** Programs whose `-t`, `-k` and `-p` take the names and ids of things, however random these look. */
+/** Programs whose `-t`, `-k` and `-p` take the names and ids of things, which may look random but have no capitals. */
 export const TAKES_IDS =
   /\b(?:git|docker|podman|nerdctl|buildah|kubectl|tmux|screen|mkdir|mktemp|pytest|jest|vitest|cargo|ssh|scp|cp|mv|ls|grep|rg|claude|journalctl)\s[^|;&]*$/
 export const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/
@@ -131,8 +134,9 @@ export function findAfterShortOptions(text: string): Span[] {
     if (!span) continue
     const [value, before] = [text.slice(span.start, span.end), lineBefore(text, option.index)]
     SHORT_OPTION.lastIndex = span.end
-    if (/[\s/:]|\.[a-z]{1,5}$/.test(value) || TAKES_IDS.test(before)) continue
-    const isPassword = /p/i.test(option[1] ?? '') && USER_OPTION.test(before) && /^(?=.*[A-Za-z])(?=.*[\d!@#]).{6}/.test(value)
+    if (/[\s/:]|\.[a-z]{1,5}$/.test(value) || (!/[A-Z]/.test(value) && TAKES_IDS.test(before))) continue
+    const isPassword =
+      /p/i.test(option[1] ?? '') && USER_OPTION.test(before) && /^(?=.*[A-Za-z])(?=.*[\d!@#]).{6}/.test(value)
     if (isPassword || looksRandom(value) || (!/p/i.test(option[1] ?? '') && UUID.test(value))) spans.push(span)
   }
   return spans

@@ -6,7 +6,8 @@
 export type Secrecy = 'sure' | 'likely' | 'possible' | 'numeric'
 
 /** What every secret's name holds. */
-export const NAME_STEMS = 'pass pw psw psk secret tok key auth cred cookie _pat pin otp kennwort senha contrasen wachtwoord'.split(' ')
+export const NAME_STEMS =
+  'pass pw psw psk secret tok key auth cred cookie _pat pin otp kennwort senha contrasen wachtwoord'.split(' ')
 
 export const NAME_STEM = new RegExp(NAME_STEMS.join('|'), 'i')
 /** Only the end of a name counts, so only this much of it is read. */
@@ -26,7 +27,8 @@ export const STRUCTURAL_KEY =
 export const SURE =
   /(?:passw(?:or[dt]|d)?|pass_?phrase|passcode|secret|(?:^|_)(?:pwd|pswd?|pword|psk)|[a-z\d]_pw|kennwort|(?:^|_)senha|contrasena|wachtwoord|mot_?de_?passe|(?:db|pg|sql|ssh|smtp|mail|ftp|redis|user|admin|root|proxy|store|key|bind)_?(?:pass|pwd?)|[a-z\d]_?token|(?:api|access|secret|private|signing|encryption|master|license|account|subscription|auth|client|app)_?key|(?:^|_)authorization|(?:cli|basic|^npm_config)_+auth|^_auth)$/
 export const SURE_IN_ENVIRONMENT = /(?:^token|^pw|_key|_pass)$/
-export const LIKELY = /(?:^|_)(?:token|auth|credentials?|creds|cookies?|pass|pw)$|_(?:pat|tok)$|(?:api_?keys|secrets|passwords)$/
+export const LIKELY =
+  /(?:^|_)(?:token|auth|credentials?|creds|cookies?|pass|pw)$|_(?:pat|tok)$|(?:api_?keys|secrets|passwords)$/
 export const POSSIBLE = /(?:(?:^|_)keys?|tokens)$/
 export const NUMERIC = /(?:^|_)(?:pin|t?otp)(?:_?code)?$/
 
@@ -82,7 +84,8 @@ export function looksRandom(value: string): boolean {
   const runs = value.slice(0, SAMPLE_LENGTH).match(/[A-Za-z\d]{8,}/g) ?? []
   const count = (run: string, pattern: RegExp): number => run.match(pattern)?.length ?? 0
   return runs.some(
-    (run) => count(run, /\d(?=[A-Za-z])|[A-Za-z](?=\d)/g) >= 3 || count(run, /[a-z][A-Z]/g) > Math.max(3, run.length / 4),
+    (run) =>
+      count(run, /\d(?=[A-Za-z])|[A-Za-z](?=\d)/g) >= 3 || count(run, /[a-z][A-Z]/g) > Math.max(3, run.length / 4),
   )
 }
 

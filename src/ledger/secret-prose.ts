@@ -13,12 +13,15 @@ const PASSWORD = anyOf(`password passphrase pass_phrase passcode passwort kennwo
   palavra-passe wachtwoord has[łl]o heslo l[öo]senord(?:et)? adgangskoden? passord(?:et)? salasana jelsz[óo] parola
   [şs]ifre(?:si|m|miz|niz)? kata_sandi(?:nya)? mật_khẩu парол[ья] паролем κωδικός 密码 密碼 口令 パスワード 비밀번호 암호
   पासवर्ड รหัสผ่าน كلمة_المرور كلمة_السر סיסמה`)
-const TOKEN = anyOf(`token secret credential (?:api|access|secret|private|license|licence|signing|encryption|master|auth)[-\\s\\x5f]?key
+const TOKEN =
+  anyOf(`token secret credential (?:api|access|secret|private|license|licence|signing|encryption|master|auth)[-\\s\\x5f]?key
   api-schl[üu]ssel cl[ée]_(?:d['’])?api clave_(?:de_(?:la_)?)?api chave_(?:d[ae]_)?api chiave_api jeton токен ключ_api
   api-ключ 令牌 密钥 密鑰 秘钥 トークン apiキー シークレット 토큰 api_키`)
 /** Words that name a password in some sentences, and something else in most. */
 const SHORT = anyOf('pw pwd passwd pass mdp clave')
-const LOGIN = anyOf('credentials creds login zugangsdaten identifiants credenciales credenciais (?:log|sign)(?:ged|ed)?_in')
+const LOGIN = anyOf(
+  'credentials creds login zugangsdaten identifiants credenciales credenciais (?:log|sign)(?:ged|ed)?_in',
+)
 const KEY = anyOf('key pat schl[üu]ssel cl[ée] chave chiave ключ')
 
 /** A word for a secret. Its groups are the kinds in `KINDS`. */
@@ -36,12 +39,15 @@ export const PROSE_HINTS = `pass kennwort contrase senha wachtwoord hasło haslo
   .split(/\s+/)
   .concat('log in', 'sign in', 'gged in', 'gned in', 'api 키', 'cle ', 'pin ', 'pin:', 'pat ', 'pat:')
 
-const IS = anyOf(`is was are will_be should_be would_be must_be remains reads becomes ist lautet war est sera c['’]est es
+const IS =
+  anyOf(`is was are will_be should_be would_be must_be remains reads becomes ist lautet war est sera c['’]est es
   era ser[áa] é è luidt`)
 /** "Is" in languages whose ordinary words are not listed below, and words for "to". */
 const IS_OR_TO = anyOf('to as auf zu en à a por para in naar на это jest je är er on adalah là هي היא')
 const SET = anyOf('set reset changed? updated? rotated?')
-const ADVERB = anyOf('now still just simply always currently actually literally jetzt nun maintenant ahora agora ora nu')
+const ADVERB = anyOf(
+  'now still just simply always currently actually literally jetzt nun maintenant ahora agora ora nu',
+)
 const OF = anyOf(`for of to on in at from that which i we you used here für fuer von vom des der zum zur de du pour para
   del da do per di della van voor от для к dla för till til untuk của`)
 const PARTICLE = anyOf('(?:就?是|[为為]|改成|改[为為]|设置?[为成]|設定?[為成]) [はがを]、? [는은이가를을] คือ')
@@ -53,7 +59,10 @@ const COLON = '(?: ?[:：](?:\\s|\\\\n){0,4}| {1,3})'
 
 /** What joins a noun to its value, and whether it states outright that the value is the secret. */
 export const LINKS: { link: RegExp; isStated: boolean }[] = [
-  { link: `${OWNER}(?:(?:,? (?:which |it )?${IS}|['’]s)(?: ${ADVERB})?| (?:is|was|has been|got)(?: ${ADVERB})? ${SET} to)${COLON}`, isStated: true },
+  {
+    link: `${OWNER}(?:(?:,? (?:which |it )?${IS}|['’]s)(?: ${ADVERB})?| (?:is|was|has been|got)(?: ${ADVERB})? ${SET} to)${COLON}`,
+    isStated: true,
+  },
   { link: ` ?(?:${PARTICLE}[ :：]{0,3}|： {0,3})`, isStated: true },
   { link: `${OWNER} ${IS_OR_TO}${COLON}`, isStated: false },
   { link: `${OWNER}(?:(?<= \\S{2})|(?<=\\S{3}))(?: [—–→-] | [-=]> )`, isStated: false },
@@ -70,7 +79,8 @@ export const ACCOUNT = new RegExp(
 )
 /** Words before a noun that make the next word its value: "change the …", "as admin with …". */
 export const AFTER_SET = new RegExp(`\\b${SET} (?:${WORD} ){0,3}$`, 'i')
-export const AFTER_USER = /\b(?:as|user(?:name)?:?|login:?) (?!(?:name|id|and|or|an?|the|with)\b)[^\s,]{2,64}(?:, (?:and )?| and | with | \/ | )(?:the )?$/i
+export const AFTER_USER =
+  /\b(?:as|user(?:name)?:?|login:?) (?!(?:name|id|and|or|an?|the|with)\b)[^\s,]{2,64}(?:, (?:and )?| and | with | \/ | )(?:the )?$/i
 /** Words before a noun that make it something else, or the object of a search. */
 export const OTHER_SENSE =
   /\b(?:page|next|unexpected|expected|design|primary|foreign|sort|partition|cache|public|idempotency|object|host|gpg|grep(?: -\w{1,8})?|rg)[ _-]?$/i
@@ -79,19 +89,23 @@ export const VALUE_FIRST = new RegExp(
   `(?: (?:${IS}|as|for|als|comme|como|come|как)(?: (?:the|my|our|your|its|das|mein|unser|le|mon|la|mi|a|minha|o|el|il|het)(?: [\\w'-]{1,24}){0,3})? | ?(?:是|作为|が)[^\\s!-~]{0,8})$`,
   'i',
 )
-export const LAST_WORD = /(?:^|[\s(，：])(\\{0,7}["'`“‘«„「]|\*\*)?([^\s"'`“‘«„「，：\\]{4,}?)(?:\\{0,7}["'`”’»“」]|\*\*)?$/
+export const LAST_WORD =
+  /(?:^|[\s(，：])(\\{0,7}["'`“‘«„「]|\*\*)?([^\s"'`“‘«„「，：\\]{4,}?)(?:\\{0,7}["'`”’»“」]|\*\*)?$/
 export const CLAUSE_END =
   /[.,;!)]?(?:\s{0,8}$|\r?\n|\\n|\\{0,7}["'](?![A-Za-z]))|[.,;!] |[^ -ӿ]| (?:and|but|so|for|on|if|in|when|now|btw|und|et|y|e|[—–-]|\()(?![A-Za-z])/y
 
 export const QUOTED =
   /(\\{0,7}["'`]|\*\*`?|[“‘„「『]|« ?)([^\s"'`\\](?:(?:[^\n"'`”’»“」』\\*]|\*(?!\*)){0,126}[^\s"'`”’»“」』\\*])?)(?:\\{0,7}["'`]|\*\*|[”’“」』]| ?»)/y
 export const BARE = /[!#-&(-[\]-_a-~À-ɏЀ-ӿ]{0,1024}[!#-&*+/-9=@-Z^_a-z~À-ɏЀ-ӿ]/y
+/** The first word later in the sentence that has capitals, small letters and digits, as hashes and most ids do not. */
+export const LATER_WORD =
+  /(?:['’]s|,)? (?:[^\s.;=|&"'`\\]{1,32} ){0,12}?[("'`]?((?=[^\s\d]{0,64}\d)(?=[^\sa-z]{0,64}[a-z])(?=[^\sA-Z]{0,64}[A-Z])[\w!@#$%^&*+-]{8,256})(?![\w/=(-]|\.\w)/y
 export const PHRASE = /[a-z]{2,16}(?: [a-z]{2,16}){2,7}/y
 
 /** Words with digits or signs that are not secrets: addresses, files, code, sizes, dates, versions and algorithms. */
 export const TECHNICAL = new RegExp(
   [
-    '^[-<[({/\\\\]|^[#@]\\w+$|^\\w+://|^[\\w.+-]+@[\\w-]+\\.[a-z.]+$|\\[redacted|\\.\\.\\.|…',
+    '^[-<[({/\\\\]|^#\\d+$|^@[a-z]+\\d*$|^\\w+://|^[\\w.+-]+@[\\w-]+\\.[a-z.]+$|\\[redacted|\\.\\.\\.|…',
     '^[\\w./-]+\\.[a-z]{1,5}(?::\\d+){0,2}$|^[a-z.\\d_-]+(?:/[a-z.\\d_-]*)+$|^[\\w.]+[(<[]|^[\\w.-]+=[^=]',
     '^[A-Z][A-Z\\d]*(?:_[A-Z\\d]+)+$|^0x[\\da-fA-F]{40}$|^[~v]?\\d+(?:[.,:-]\\d+)+(?:T[\\d:.]+Z?)?\\+?$',
     '^~?[\\d.-]+\\+?-?(?:bits?|bytes?|char(?:acter)?s?|digits?|words?|[kKmMgG][bB]|ms|sec(?:ond)?s?|min(?:ute)?s?|hours?|days?)$',
@@ -148,17 +162,23 @@ function valueAfter(text: string, noun: RegExpExecArray, kind: Kind, before: str
   const end = noun.index + noun[0].length
   const account = (kind === 'password' || kind === 'login') && matchAt(ACCOUNT, text, end)
   // After "the password is", the first word is the password itself.
-  if (account && (kind === 'login' || account[0].includes(' are '))) return readValue(text, end + account[0].length, 'password', false)
-  const label = (noun[0].includes(' ') || !secrecyOf(noun[0]) || text.slice(end, end + 2).includes('*')) && matchAt(LABEL, text, end)
+  if (account && (kind === 'login' || account[0].includes(' are ')))
+    return readValue(text, end + account[0].length, 'password', false)
+  const label =
+    (noun[0].includes(' ') || !secrecyOf(noun[0]) || text.slice(end, end + 2).includes('*')) &&
+    matchAt(LABEL, text, end)
   if (label) return kind === 'short' ? undefined : readValue(text, end + label[0].length, kind, true)
   for (const { link, isStated } of LINKS) {
     const joint = matchAt(link, text, end)?.[0]
     if (joint === undefined) continue
-    const isTold = isStated || (joint === ' to ' && AFTER_SET.test(before)) || (joint === ' ' && AFTER_USER.test(before))
+    const isTold =
+      isStated || (joint === ' to ' && AFTER_SET.test(before)) || (joint === ' ' && AFTER_USER.test(before))
     const span = readValue(text, end + joint.length, kind, isTold)
     if (span) return span
   }
-  return undefined
+  const [stretch = '', word = ''] = (kind !== 'short' && matchAt(LATER_WORD, text, end)) || []
+  const isFound = looksRandom(word) && isMixed(word, kind, true)
+  return isFound ? { start: end + stretch.length - word.length, end: end + stretch.length } : undefined
 }
 
 function valueBefore(text: string, noun: RegExpExecArray, kind: Kind, before: string): Span | undefined {
@@ -177,7 +197,8 @@ function readValue(text: string, at: number, kind: Kind, isStated: boolean): Spa
   const [, quote, quoted] = matchAt(QUOTED, text, at) ?? []
   if (quote && quoted) {
     const start = at + quote.length
-    const isWords = mayBeWords && (quoted.includes(' ') ? isSecret(quoted, 'sure') && !TECHNICAL.test(quoted) : isChosenWord(quoted))
+    const isWords =
+      mayBeWords && (quoted.includes(' ') ? isSecret(quoted, 'sure') && !TECHNICAL.test(quoted) : isChosenWord(quoted))
     return isWords || isMixed(quoted, kind, isStated) ? { start, end: start + quoted.length } : undefined
   }
   const bare = matchAt(BARE, text, at)?.[0] ?? ''
@@ -192,7 +213,8 @@ function readValue(text: string, at: number, kind: Kind, isStated: boolean): Spa
 
 /** Whether a value mixes letters, digits and signs enough to be a secret of this kind. */
 function isMixed(value: string, kind: Kind, isStated: boolean): boolean {
-  if (/^\d+$/.test(value)) return kind === 'pin' ? value.length >= 4 : kind === 'password' && value.length >= (isStated ? 4 : 6)
+  if (/^\d+$/.test(value))
+    return kind === 'pin' ? value.length >= 4 : kind === 'password' && value.length >= (isStated ? 4 : 6)
   if (kind === 'pin' || value.length < (isStated ? 4 : 6) || /\s/.test(value)) return false
   const sample = value.slice(0, 160)
   if (TECHNICAL.test(sample) || ALGORITHM.test(sample) || !isSecret(value, 'sure')) return false
@@ -209,5 +231,7 @@ function isChosenWord(value: string): boolean {
   if (/[a-z][A-Z]|[_.]/.test(value)) return !secrecyOf(value) && !/^[a-z]+[A-Z.]/.test(value)
   const words = value.split(/[ -]/)
   const allowed = words.length > (value.includes(' ') ? 3 : 2) ? 1 : 0
-  return !words.some((word) => FUNCTION_WORD.test(word)) && words.filter((word) => PREDICATE.test(word)).length <= allowed
+  return (
+    !words.some((word) => FUNCTION_WORD.test(word)) && words.filter((word) => PREDICATE.test(word)).length <= allowed
+  )
 }

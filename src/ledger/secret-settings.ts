@@ -15,14 +15,15 @@ export const SETTING = new RegExp(
 export const TAKES_WORD =
   /(?:(?:^|[^\w-])-|\b(?:[Ss]et|SET)(?:[xX]|env)?(?: [-/]\w{1,8})? \\{0,7}["']?|ENV |login \S{1,64} |\b[Ee]nv:\\{0,4})[\w./:-]{0,96}$/
 /** A function whose first argument names a setting, and whose second is its value. */
-export const SETTER = /(?:set(?:env|header|default|property|EnvironmentVariable)?|add|getenv|environ\.get)\(\\{0,7}["']$/i
+export const SETTER =
+  /(?:set(?:env|header|default|property|EnvironmentVariable)?|add|getenv|environ\.get)\(\\{0,7}["']$/i
 /** One dash and a whole word, as PowerShell, Java and Go write an option. */
 export const WORD_OPTION = /^-(?:[A-Z][a-z][A-Za-z]*|[A-Z]{2,5}[a-z]+|[a-z][A-Za-z-]+)$/
 export const OPENING_QUOTE = /(?:[$bruEN@](?=["']))?(\\{0,7})("""|'''|["'])/y
 /** A quote within a string, as the shell, SQL and PowerShell escape it. */
 export const EMBEDDED_QUOTE = /'\\''|'"'"'|''(?=\w)|""(?=\w)|(?<=`)"(?=\w)/y
 /** What ends an unquoted value: a separator of shell or of a query, the next setting, a tag, an escaped line end. */
-export const BARE_END = /(?<!\\) |[^\S ]|\\{0,7}["'`]|[;|]|&&|>[>&/.]|[&,][\w.-]{1,32}[=:]|\$\(|<\/|\\{1,4}[nr]|\\\n/
+export const BARE_END = /(?<!\\) |(?! )\s|\\{0,7}["'`]|[;|]|&&|>[>&/.]|[&,][\w.-]{1,32}[=:]|\$\(|<\/|\\{1,4}[nr]|\\\n/
 export const SCHEME = /(?:bearer|basic|token|bot|apikey|key|negotiate|ntlm|ssws)\\?[ \t]{1,8}(?=\S)/iy
 export const TYPE =
   /^(?:str|string|String|int|number|bool|boolean|bytes|any|Any|unknown|object|text|TEXT|SecretStr|Uint8Array|await|new|async|function|lambda|typeof|this|self|not|if)$/
@@ -67,7 +68,9 @@ export function findSettings(text: string, stems: number[]): Span[] {
 export function lineBefore(text: string, end: number): string {
   const sample = text.slice(Math.max(0, end - SAMPLE_LENGTH), end)
   const escaped = sample.lastIndexOf('\\n')
-  return sample.slice(Math.max(sample.lastIndexOf('\n') + 1, sample.lastIndexOf('\r') + 1, escaped < 0 ? 0 : escaped + 2))
+  return sample.slice(
+    Math.max(sample.lastIndexOf('\n') + 1, sample.lastIndexOf('\r') + 1, escaped < 0 ? 0 : escaped + 2),
+  )
 }
 
 /** The letter of an escaped `\n` or `\t` is no part of the next word. */
@@ -106,18 +109,14 @@ function readSetting(text: string, setting: Setting, secrecy: Secrecy): Span | u
   const sign = joint.trim()
   const isOption = name.startsWith('--') || (WORD_OPTION.test(name) && !/\S$/.test(before.replace(/["'`]$/, '')))
   const isSpaced = /^[\\`^]?$/.test(sign)
-  if (isSpaced && (isQuoted ? !/\bset(?:x)? \\{0,7}["'][\w:]*$/i.test(before) : name.startsWith('-') && !isOption)) return undefined
-  if (
-    sign === ',' &&
-    !(
-      isQuoted &&
-      (isOption || SETTER.test(before))
-    )
-  )
+  if (isSpaced && (isQuoted ? !/\bset(?:x)? \\{0,7}["'][\w:]*$/i.test(before) : name.startsWith('-') && !isOption))
     return undefined
+  if (sign === ',' && !(isQuoted && (isOption || SETTER.test(before)))) return undefined
   // `/pass:word` is an option of a Windows program, and `/etc/passwd:` a path.
   if (sign === ':' && before.endsWith('/'))
-    return joint === ':' && before.endsWith(' /') && secrecy !== 'possible' ? readSecret(text, start, 'sure') : undefined
+    return joint === ':' && before.endsWith(' /') && secrecy !== 'possible'
+      ? readSecret(text, start, 'sure')
+      : undefined
   if (sign === '>') return before.endsWith('<') ? readElement(text, start, secrecy) : undefined
   if (closesQuote(text, setting)) return undefined
   if (/(?:authorization|cookie)$/i.test(name)) {
@@ -132,7 +131,8 @@ function readSetting(text: string, setting: Setting, secrecy: Secrecy): Span | u
   if (isSpaced && (isOption || /env:\\*$/i.test(before)) && isProse(text, start)) return undefined
   if (isOption) return readSecret(text, start, stated)
   // In cmd's `set "NAME=two words"` the quotes stand around the name too.
-  const wrapped = joint === '=' && /\bset \\{0,7}"$/i.test(before) && matchAt(/[^"\r\n]{0,256}[^"\\\r\n](?=\\{0,7}")/y, text, start)
+  const wrapped =
+    joint === '=' && /\bset \\{0,7}"$/i.test(before) && matchAt(/[^"\r\n]{0,256}[^"\\\r\n](?=\\{0,7}")/y, text, start)
   if (wrapped) return isSecret(wrapped[0], stated) ? { start, end: start + wrapped[0].length } : undefined
   if (before.endsWith('${')) return text[start] === '-' ? readSecret(text, start + 1, stated) : undefined
   if (matchAt(OPENING_QUOTE, text, start)) return before.endsWith('? "') ? undefined : readSecret(text, start, stated)

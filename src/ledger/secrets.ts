@@ -27,8 +27,12 @@ export const TOKENS: [prefixes: string, rest: string][] = [
   ['eyJ', '[\\w-]{8,}(?:\\.[\\w-]+){0,4}'], // JSON web tokens
 ]
 /** A token begins a word, or follows an escape such as `\n`, `%3D` or a terminal's colour. */
-export const WORD_START = '(?:(?<![A-Za-z\\d])|(?<=\\\\[nrt])|(?<=%[\\dA-F]{2}|[[;]\\dm)|(?<=[[;]\\d\\dm)|(?<=[[;]\\d{3}m))'
-export const TOKEN = new RegExp(`${WORD_START}(?:${TOKENS.map(([prefixes, rest]) => anyOf(prefixes) + rest).join('|')})`, 'g')
+export const WORD_START =
+  '(?:(?<![A-Za-z\\d])|(?<=\\\\[nrt])|(?<=%[\\dA-F]{2}|[[;]\\dm)|(?<=[[;]\\d\\dm)|(?<=[[;]\\d{3}m))'
+export const TOKEN = new RegExp(
+  `${WORD_START}(?:${TOKENS.map(([prefixes, rest]) => anyOf(prefixes) + rest).join('|')})`,
+  'g',
+)
 
 export const KEY_EDGE = /-----(BEGIN|END) [A-Z\d ]{0,24}PRIVATE KEY(?: BLOCK)?-----/g
 export const KEY_CHARACTER = /[\w+/=\s\\:,.…→[\]-]/

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import uuid
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import pytest
 from support import Relay, serve
 
 import hardwon
+from hardwon._backlog import spool_folder
 
 REPOSITORY = Path(__file__).parents[3]
 cases = {}
@@ -33,6 +35,12 @@ def _environment(tmp_path_factory):
         patch.setenv("OPENAI_AGENTS_DISABLE_TRACING", "1")
         patch.chdir(home)
         yield
+
+
+@pytest.fixture(autouse=True)
+def _empty_spool(_environment):
+    """A relay may get the port of an earlier one, and with it the outcomes that were left for that."""
+    shutil.rmtree(spool_folder(), ignore_errors=True)
 
 
 @pytest.fixture(scope="session")

@@ -8,7 +8,7 @@ import pytest
 from support import WORKED, Server, bash, learn_typo, ledger, run_script
 
 import hardwon
-from hardwon import _spool
+from hardwon import _backlog, _spool
 
 
 @pytest.fixture
@@ -103,7 +103,7 @@ def test_each_threads_outcomes_keep_their_order_through_outages(relay, relayed, 
 
 @pytest.mark.parametrize(("limit", "value"), [("MAX_OUTCOMES", 3), ("MAX_BYTES", 35_000)])
 def test_a_full_spool_drops_its_oldest(limit, value, relay, relayed, memory, scope, tmp_path, monkeypatch, caplog):
-    monkeypatch.setattr(_spool, limit, value)
+    monkeypatch.setattr(_backlog, limit, value)
     relay.fault = "hangs up"
     with relayed.open(scope=scope) as client:
         for n in range(6):
@@ -140,7 +140,7 @@ def test_an_outcome_survives_the_cancelling_of_its_task(relay, relayed, memory, 
     assert commands(memory, tmp_path) == ["ls"]
 
 
-def test_what_waits_is_sent_at_exit_and_by_the_parent_of_a_fork_alone(server, relay, memory, scope, tmp_path):
+def test_what_waits_is_sent_once_after_a_fork(server, relay, memory, scope, tmp_path):
     script = run_script(f"""
         import os, sys, hardwon
         from unittest import mock
@@ -156,8 +156,58 @@ def test_what_waits_is_sent_at_exit_and_by_the_parent_of_a_fork_alone(server, re
     """)
     assert script.returncode == 0, script.stderr
     sent = [body["call"] for body in relay.bodies("/v1/record")]
-    assert [call["input"]["command"] for call in sent] == commands(memory, tmp_path) == ["first", "child", "parent"]
-    assert sent[0]["session"] == sent[2]["session"] != sent[1]["session"]
+    assert [call["input"]["command"] for call in sent] == commands(memory, tmp_path) == ["first", "parent", "child"]
+    assert sent[0]["session"] == sent[1]["session"] != sent[2]["session"]
+
+
+def test_outcomes_of_a_killed_process_wait_privately_and_arrive_once(relay, relayed, memory, scope, tmp_path):
+    relay.fault = "loses the answer"
+    script = run_script(f"""
+        import os, signal, hardwon
+
+        memory = hardwon.open({relay.url!r}, token={relayed.token!r}, scope={scope!r}, timeout=60)
+        for command in ("first", "DB_PW=tulip-77 second", "third"):
+            memory.record(hardwon.Call("shell", {{"command": command}}), hardwon.Result(ok=False, output="tulip-77?"))
+        os.kill(os.getpid(), signal.SIGKILL)
+    """)
+    assert script.returncode == -9, script.stderr
+    folder = _backlog.spool_folder()
+    files = sorted(folder.iterdir())
+    assert [path.stat().st_mode & 0o777 for path in (folder, *files)] == [0o700, 0o600, 0o600, 0o600]
+    assert b"tulip" not in files[1].read_bytes()
+    assert not any(relayed.token.encode() in path.read_bytes() + bytes(path) for path in files)
+
+    relay.fault = None
+    with relayed.open(token="another") as stranger:
+        assert stranger.flush() == 0
+    assert sorted(folder.iterdir()) == files
+    with relayed.open(scope="elsewhere") as one, relayed.open() as other, ThreadPoolExecutor(2) as pool:
+        assert list(pool.map(lambda client: client.flush(), (one, other))) == [0, 0]
+    assert commands(memory, tmp_path) == ["first", "DB_PW=[redacted] second", "third"]
+    assert list(folder.iterdir()) == []
+
+
+def test_damaged_and_old_outcomes_do_not_block_the_rest(relay, relayed, memory, scope, tmp_path, caplog):
+    relay.fault = "hangs up"
+    with relayed.open(scope=scope) as client:
+        for command in ("old", "damaged", "ls"):
+            client.record(bash(command), WORKED)
+        old, damaged, _ = sorted(_backlog.spool_folder().iterdir())
+        old.rename(old.with_name("0" * 20 + old.name[20:]))
+        damaged.write_bytes(b"\0\0")
+        relay.fault = None
+    assert commands(memory, tmp_path) == ["ls"]
+    assert caplog.text.count("is dropped") == 2
+
+
+def test_outcomes_wait_in_memory_where_nothing_can_be_written(relay, relayed, memory, scope, tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "file"))
+    relay.fault = "hangs up"
+    with relayed.open(scope=scope) as client:
+        client.record(bash("ls"), WORKED)
+        relay.fault = None
+    assert commands(memory, tmp_path) == ["ls"]
 
 
 @pytest.mark.parametrize("host", ["127.0.0.1", "localhost"])

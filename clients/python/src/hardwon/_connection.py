@@ -29,7 +29,7 @@ class Connection:
         self.timeout = timeout
         #: The scope of a view that names none. A server that this script starts finds it by itself.
         self.home = None if transport.is_local else current_scope()
-        self.spool = Spool(timeout)
+        self.spool = Spool(timeout, transport.destination)
         self.session = str(uuid.uuid4())
         _open.add(self)
 
@@ -72,15 +72,18 @@ class Connection:
         except KeyError:
             return
         try:
-            if lost := self.run(self.spool.flush(_CLOSING_S)):
-                log.warning("Closing with %d outcomes that could not be sent. They are lost.", lost)
+            waiting = self.run(self.spool.flush(_CLOSING_S))
+            if lost := len(self.spool.backlog.in_memory):
+                log.warning("Closing with %d outcomes that could not be sent or written. They are lost.", lost)
+            elif waiting:
+                log.warning("Closing with %d outcomes that could not be sent. They wait on disk.", waiting)
         finally:
             self.transport.close()
 
     def after_fork(self) -> None:
-        """A child is a conversation of its own, and leaves the parent to send what the parent spooled."""
+        """A child is a conversation of its own, with connections and locks of its own."""
         self.transport.after_fork()
-        self.spool = Spool(self.timeout)
+        self.spool = Spool(self.timeout, self.transport.destination)
         self.session = str(uuid.uuid4())
 
 

@@ -30,6 +30,11 @@ class Endpoint:
             raise InputError("A server needs a token, in printable ASCII. Pass token=, or set HARDWON_TOKEN.")
 
     @property
+    def destination(self) -> str:
+        """The token counts, since an outcome sent with another would be another source's."""
+        return f"{self.url.rstrip('/')} {self.token}"
+
+    @property
     def is_secure(self) -> bool:
         """Whether it is reached over TLS."""
         return httpx.URL(self.url).scheme == "https"

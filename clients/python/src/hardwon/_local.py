@@ -32,6 +32,8 @@ class LocalServer:
         self._cwd = Path.cwd()
         # In the environment and not among the arguments, where any user could read a password.
         self._environment = {**os.environ, **({"HARDWON_STORE": store} if store else {})}
+        #: The folder counts, since it gives the default scope and the place of a relative path.
+        self.destination = None if store == ":memory:" else f"{store or ''} {self._cwd}"
         self._lock = threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
         self._is_own = True

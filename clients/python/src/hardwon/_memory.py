@@ -166,7 +166,7 @@ def _transport_to(store: str | os.PathLike[str] | None, token: str | None, timeo
     if re.match(r"https?://", location, re.IGNORECASE):
         endpoint = Endpoint(location, (token or os.environ.get("HARDWON_TOKEN", "")).strip())
         if not (endpoint.is_secure or endpoint.is_loopback):
-            log.warning("%s is plain HTTP, so anyone on the way can read the token and the unredacted calls.", location)
+            log.warning("%s is plain HTTP, so anyone on the way can read the token and the calls.", location)
         return Transport(endpoint)
     if token is not None:
         raise InputError("A token is for a server, so the store must be an http:// or https:// URL.")

@@ -14,10 +14,14 @@ from collections.abc import Set as AbstractSet
 from itertools import islice
 from typing import Any
 
+from ._redaction import redact
+
 #: The server takes 64 levels. Real inputs stay under ten.
 MAX_DEPTH = 32
-#: The server keeps far less of a text. It never sees the cut, so no secret escapes it by being cut in two.
+#: The server keeps far less of a text.
 MAX_TEXT_CHARS = 20_000
+#: Redaction sees this much beyond a cut, so that no secret is missed for being cut in two. A private key fits.
+_REDACTION_MARGIN = 4096
 #: At 12 bytes of JSON for the widest character, this and an output fit the server's 4 MiB.
 MAX_TOTAL_CHARS = 200_000
 #: What a value costs beside its text, which keeps the count of values far below the server's 100,000.
@@ -37,7 +41,8 @@ def clip(text: str) -> str:
     if len(text) <= MAX_TEXT_CHARS:
         return text
     half = MAX_TEXT_CHARS // 2
-    return f"{text[:half]}\n[… {_digest(text.encode(errors='surrogatepass'))}]\n{text[-half:]}"
+    start, end = redact(text[: half + _REDACTION_MARGIN]), redact(text[-half - _REDACTION_MARGIN :])
+    return f"{start[:half]}\n[… {_digest(text.encode(errors='surrogatepass'))}]\n{end[-half:]}"
 
 
 class _Copier:

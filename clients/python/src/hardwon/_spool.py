@@ -4,18 +4,14 @@ from __future__ import annotations
 
 import threading
 import time
-from collections import deque
 from dataclasses import replace
 from typing import Any
 
+from ._backlog import Backlog
 from ._log import log
 from ._request import FaultError, Plan, Request
 from .errors import HardwonError, StoreError
 
-#: An hour or so of a busy agent's calls.
-MAX_OUTCOMES = 1000
-#: The spool is in memory, because only the server redacts secrets.
-MAX_BYTES = 16 << 20
 #: After a failure the server is left alone for this long, so that a slow one delays one call and not each.
 PAUSE_S = 5.0
 #: Any server that is well answers this.
@@ -25,10 +21,9 @@ _PROBE = Request("GET", "/v1/me", dict)
 class Spool:
     """Sends checks and outcomes. Outcomes that cannot be sent wait, and go first once the server answers again."""
 
-    def __init__(self, timeout: float) -> None:
+    def __init__(self, timeout: float, destination: str | None) -> None:
         self._timeout = timeout
-        self._waiting: deque[tuple[Request, int]] = deque()
-        self._bytes = 0
+        self.backlog = Backlog(destination)
         # Never held across a request, so a coroutine may take it.
         self._lock = threading.Lock()
         self._is_draining = False
@@ -45,7 +40,7 @@ class Spool:
         answer = None
         try:
             yield from self._catch_up()
-            if not self._waiting and not self._is_paused():
+            if not self._is_paused() and not self.backlog.names():
                 answer = yield from self._attempt(request)
         except HardwonError:
             raise
@@ -60,19 +55,28 @@ class Spool:
     def flush(self, seconds: float) -> Plan[int]:
         """Sends what waits, oldest first, for about `seconds` at most. Returns how many still wait."""
         deadline = time.monotonic() + seconds
-        while time.monotonic() < deadline and (oldest := self._oldest()):
-            try:
-                if (yield from self._attempt(oldest, has_waited=True)) is None:
-                    break
-            except HardwonError as error:
-                log.warning("The server refused an outcome that had waited: %s", error)
-            self._remove(oldest)
-        return len(self._waiting)
+        tried: set[str] = set()
+        while names := [name for name in self.backlog.names() if name not in tried]:
+            for name in names:
+                if time.monotonic() >= deadline or not (yield from self._settle(name)):
+                    return len(self.backlog.names())
+                tried.add(name)
+        return 0
+
+    def _settle(self, name: str) -> Plan[bool]:
+        """Sends an outcome that waits. Tells whether it is done with, as sent or as refused."""
+        try:
+            if (request := self.backlog.read(name)) and (yield from self._attempt(request, has_waited=True)) is None:
+                return False
+        except HardwonError as error:
+            log.warning("The server refused an outcome that had waited: %s", error)
+        self.backlog.remove(name)
+        return True
 
     def _catch_up(self) -> Plan[None]:
         """One caller at a time pays for the backlog. A `flush` may overlap it, since both start from the oldest."""
         with self._lock:
-            if not self._waiting or self._is_draining or self._is_paused():
+            if self._is_draining or self._is_paused() or not self.backlog.names():
                 return
             self._is_draining = True
         try:
@@ -103,24 +107,7 @@ class Spool:
     def _is_paused(self) -> bool:
         return time.monotonic() < (self._paused_until or 0)
 
-    def _oldest(self) -> Request | None:
-        with self._lock:
-            return self._waiting[0][0] if self._waiting else None
-
-    def _remove(self, request: Request) -> None:
-        with self._lock:
-            if self._waiting and self._waiting[0][0] is request:
-                self._bytes -= self._waiting.popleft()[1]
-
     def _keep(self, request: Request) -> None:
-        """The oldest give way: without a later success, an old failure would teach something stale."""
-        size = len(request.body) if isinstance(request.body, bytes) else 0
-        with self._lock:
-            had_overflowed = self._has_overflowed
-            self._waiting.append((request, size))
-            self._bytes += size
-            while len(self._waiting) > MAX_OUTCOMES or self._bytes > MAX_BYTES:
-                self._bytes -= self._waiting.popleft()[1]
-                self._has_overflowed = True
-        if self._has_overflowed and not had_overflowed:
+        if self.backlog.add(request) and not self._has_overflowed:
+            self._has_overflowed = True
             log.warning("Too many outcomes wait to be sent, so the oldest are being dropped.")

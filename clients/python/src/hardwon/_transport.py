@@ -25,6 +25,8 @@ class Transport:
     def __init__(self, server: Endpoint | LocalServer) -> None:
         self._server = server
         self.is_local = isinstance(server, LocalServer)
+        #: Only a process with the same destination may send the outcomes that wait.
+        self.destination = server.destination
         self._is_closed = False
         self._start_afresh()
 

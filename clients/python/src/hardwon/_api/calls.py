@@ -12,6 +12,7 @@ from typing import Any, Literal
 from .._contents import needed_output, without_contents
 from .._machine import look_for, this_machine
 from .._plain import clip, plain
+from .._redaction import without_secrets_of
 from .._repository import checkout_of
 from .._request import Plan, Request, send
 from ..models import Advice, Call, Recorded, Result, ThingState
@@ -43,7 +44,7 @@ class CallOperations(Section[Mode]):
 
     @operation
     def record(self, call: Call, result: Result) -> Plan[Recorded]:
-        """Tells how a call ended. If the server is away, the outcome waits in memory and is sent later."""
+        """Tells how a call ended. If the server is away, the outcome waits on disk and is sent later."""
         return self._record(call, result)
 
     @operation
@@ -76,7 +77,7 @@ class CallOperations(Section[Mode]):
         dropped: list[str] = []
         described = self._describe(call, dropped)
         if isinstance(result.output, str):
-            result = replace(result, output=clip(result.output))
+            result = replace(result, output=clip(without_secrets_of(plain(call.input), result.output)))
             result = replace(result, output=needed_output(str(call.tool), described["input"], result, dropped))
         body = {"call": described, "result": result, "delivery": str(uuid.uuid4())}
         answer = yield from self._connection.spool.deliver(self._posting("/v1/record", Recorded, body))

@@ -9,6 +9,8 @@ from typing import Any, Concatenate, Generic, Literal, ParamSpec, TypeVar, overl
 from urllib.parse import quote
 
 from .._connection import Connection
+from .._outgoing import redacted
+from .._redaction import redact
 from .._request import Plan, Request, T, to_json
 from .._wire import encode_fields
 from ..errors import InputError
@@ -33,18 +35,19 @@ class Section(Generic[Mode]):
         return (yield self._posting(path, gives, body, **options))
 
     def _posting(self, path: str, gives: object, body: Mapping[str, object], **options: Any) -> Request:
-        return Request("POST", path, gives, query=self._query(), body=to_json(encode_fields(body)), **options)
+        safe = to_json(redacted(encode_fields(body)))
+        return Request("POST", path, gives, query=self._query(), body=safe, **options)
 
     def _query(self, **fields: object) -> dict[str, Any]:
         placement = {"home": self._connection.home} if self._scope is None else {"scope": self._scope}
-        return encode_fields({**placement, **fields})
+        return dict(redacted(encode_fields({**placement, **fields})))
 
 
 def segment(id: str) -> str:
     """An id as one segment of a path, whatever it holds."""
     if not id.strip("."):
         raise InputError(f"{id!r} is not an id.")
-    return quote(id, safe="", errors="replace")
+    return quote(redact(id), safe="", errors="replace")
 
 
 class operation(Generic[P, T]):  # noqa: N801 - a decorator, like `property`
