@@ -1,17 +1,13 @@
 import { expect, it } from 'vitest'
+import { openMemory } from '../../test/support/memory.js'
 import { HIDDEN, PASSWORD } from '../../test/support/secrets.js'
-import { openMemory } from '../index.js'
 
 async function storedError(input: unknown, output: string): Promise<string> {
-  const memory = await openMemory({ store: ':memory:', scope: 'shop' })
-  try {
-    await memory.record({ tool: 'bash', input, session: 's' }, { ok: false, exitCode: 1, output })
-    const lines: string[] = []
-    for await (const line of memory.export()) lines.push(line)
-    return lines.map((line) => JSON.parse(line)).find(({ type }) => type === 'call').body.result.output
-  } finally {
-    await memory.close()
-  }
+  const memory = await openMemory({ scope: 'shop' })
+  await memory.record({ tool: 'bash', input, session: 's' }, { ok: false, exitCode: 1, output })
+  const lines: string[] = []
+  for await (const line of memory.export()) lines.push(line)
+  return lines.map((line) => JSON.parse(line)).find(({ type }) => type === 'call').body.result.output
 }
 
 it.each([
