@@ -59,7 +59,8 @@ function isContainer(root: string): boolean {
 
 /** A container cannot see its image's id, so the name is a hash of the system and of the software that is installed. */
 function imageName(root: string): string {
-  const software = SOFTWARE_FOLDERS.flatMap((folder) => expand(root, '', `${folder}/*`.split('/').slice(1)))
+  const folders = SOFTWARE_FOLDERS.flatMap((folder) => expand(root, '', folder.split('/').slice(1)))
+  const software = folders.flatMap((folder) => namesIn(join(root, folder)).map((name) => `${folder}/${name}`))
   // Python writes the caches as it runs. Other names may be decoded or sorted differently in the two languages.
   const stable = software.filter((path) => /^[ -~]+$/.test(path) && !path.endsWith('/__pycache__')).sort()
   const release = textOf(join(root, 'etc/os-release')).replace(/[^ -~]/g, '')

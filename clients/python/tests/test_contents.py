@@ -46,3 +46,9 @@ def test_different_edits_stay_different_calls(memory):
     for old in ("one", "two", "two"):
         memory.record(Call("Edit", {"file_path": "a", "old_string": old}, id="1"), WROTE)
     assert memory.status().calls == 2
+
+
+def test_sends_no_hash_of_a_short_secret(server, relay, scope):
+    with Server(relay.url, server.token).open(scope=scope) as memory:
+        memory.record(bash("echo PGPASSWORD=hunter2hunter2 > .env"), WROTE)
+    assert relay.bodies("/v1/record")[0]["call"]["input"] == {"command": "echo '[redacted]' > .env"}

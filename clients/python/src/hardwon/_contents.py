@@ -10,6 +10,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from ._redaction import redact
 from .models import Result
 
 #: These hold a file's text in any tool. Names are compared in lower case, without `_` and `-`.
@@ -64,6 +65,7 @@ _MAX_LINES = 8
 _MAX_LINE_CHARS = 400
 #: A shorter line is shared by an error and a file by chance.
 _MIN_QUOTE_CHARS = 8
+_MAX_GUESSABLE_CHARS = 400
 
 
 def without_contents(tool: str, value: Any, dropped: list[str]) -> Any:
@@ -73,6 +75,9 @@ def without_contents(tool: str, value: Any, dropped: list[str]) -> Any:
         if not text.strip():
             return text
         dropped.append(text)
+        # A short secret could be guessed from its hash.
+        if len(text) <= _MAX_GUESSABLE_CHARS and redact(text) != text:
+            return "[redacted]"
         return f"[… {hashlib.sha256(text.encode(errors='surrogatepass')).hexdigest()[:16]}]"
 
     is_editor = bool(_WRITING_TOOL.search(tool) and (_FILE_TOOL.search(tool) or _has_path(value)))
