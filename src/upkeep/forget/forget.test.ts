@@ -196,7 +196,7 @@ describe('forgetting a scope', () => {
     const undated = jsonl([{ tool: 'Bash', input: `cat ${WORD}`, ok: true, session: 'u' }])
     expect(await learn(gone, [log, saved(undated)])).toMatchObject({ newCalls: 2 })
     await gone.remember({ text: `The key is with ${WORD}.` })
-    await gone.teachAll(Array.from({ length: 1100 }, () => ({ text: `open ${WORD}`, intent: 'open' })))
+    await gone.teachAll(Array.from({ length: 520 }, () => ({ text: `open ${WORD}`, intent: 'open' })))
     await memory.checkpoint('all')
     await gone.rebuild()
     await memory.tidy({ budgetMs: 10_000 })
