@@ -1,4 +1,5 @@
 import { availableParallelism } from 'node:os'
+import { resolve } from 'node:path'
 import { configDefaults, defineConfig } from 'vitest/config'
 import { hasPostgres } from './test/support/postgres.js'
 
@@ -18,6 +19,8 @@ const postgres = {
   ...limits,
   name: 'postgres',
   globalSetup: 'test/support/shared-postgres.ts',
+  // A PostgreSQL store's spool is in the data folder, which must not be the developer's own.
+  env: { XDG_DATA_HOME: resolve('.scratch/data') },
   include: [
     POSTGRES_ONLY,
     'src/{failures,governance,reflexes}/*.test.ts',

@@ -1,19 +1,30 @@
-import Database from 'better-sqlite3'
-import { expect, it, onTestFinished, vi } from 'vitest'
+import { expect, it, vi } from 'vitest'
+import { lock } from '../../test/support/locks.js'
 import { openMemory, scratchStore } from '../../test/support/memory.js'
 import { BAD, GOOD, NOT_FOUND, NOTE, shell, taughtMemory } from '../../test/support/tools.js'
 import { withHardwon } from './vercel-ai.js'
 
 const wrap = (execute, options) => withHardwon({ shell: { execute } }, options).shell.execute
 
-it('gives up on a store that another process has locked', async () => {
+it('holds a call and runs its repeat while another process has the lock', async () => {
   const store = scratchStore()
   const memory = await openMemory({ store })
-  const other = new Database(store).exec('BEGIN IMMEDIATE')
-  onTestFinished(() => void other.close())
+  await wrap(shell, { memory, session: 'first' })(BAD).catch(() => {})
+  await lock(store)
+  const [onAdvice, onError, run] = [vi.fn(), vi.fn(), vi.fn(shell)]
+  const execute = wrap(run, { memory, onAdvice, onError })
+  for (const _time of [1, 2]) await execute(BAD).catch(() => {})
+  expect([onAdvice.mock.calls.length, run.mock.calls.length, onError.mock.calls]).toEqual([1, 1, []])
+})
+
+it('gives up on a store that takes too long', async () => {
+  const store = scratchStore()
+  const memory = await openMemory({ store, lockTimeoutMs: 60_000 })
+  const unlock = await lock(store)
   const onError = vi.fn()
   expect(await wrap(shell, { memory, onError })(GOOD)).toEqual(shell(GOOD))
   expect(onError.mock.calls[0][0].message).toContain('took over')
+  unlock()
 })
 
 it('runs the call though every callback throws', async () => {

@@ -37,6 +37,17 @@ describe('while the store is locked', () => {
     expect(await verdicts()).toEqual({ missing: 1, ok: 2 })
   })
 
+  it('doctor counts what waits', async () => {
+    const { hook, teach, store, json } = hookUser()
+    await teach()
+    await lock(store)
+    await hook('claude-code', 'PreToolUse', bash('frob', 't1'))
+    expect((await json('doctor')).checks[1]).toMatchObject({
+      subject: 'spool',
+      detail: expect.stringContaining('waiting: 1'),
+    })
+  })
+
   it('`hardwon sql` holds a query, and runs its repeat', async () => {
     const { run, json, store, write } = hookUser()
     const url = `sqlite:${write('app.db', '')}`

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises'
 import type { Context } from 'hono'
 import type { z } from 'zod'
 import { InputError, messageOf } from '../errors.js'
@@ -8,12 +9,15 @@ import { SERVER_LIMITS } from './limits.js'
 import { hasJsonBody, type Operation } from './operation.js'
 import { Problem } from './problem.js'
 
+type Input = Record<string, unknown>
+
+const SLICE = 1000
 const { bodyBytes } = SERVER_LIMITS
 const MAX_ISSUES = 3
 const MAX_MESSAGE_CHARS = 600
 
 /** A request's input, checked against its operation's schema. */
-export async function inputOf(operation: Operation, context: Context): Promise<Record<string, unknown>> {
+export async function inputOf(operation: Operation, context: Context): Promise<Input> {
   const query = queryOf(context)
   const isInBody = hasJsonBody(operation)
   // Ignoring `?preview=true` would turn a preview into the act itself.
@@ -21,11 +25,31 @@ export async function inputOf(operation: Operation, context: Context): Promise<R
   if (stray)
     throw new InputError(`This route takes no ${redact(stray.slice(0, 40))} in its query. Its input is a JSON body.`)
   const given = isInBody ? await jsonBody(context.req.raw) : query
-  const parsed = operation.input.safeParse(operation.path.includes('{') ? { ...given, ...context.req.param() } : given)
-  if (parsed.success) return parsed.data
-  throw new InputError(
-    redact(parsed.error.issues.slice(0, MAX_ISSUES).map(describe).join(' ')).slice(0, MAX_MESSAGE_CHARS),
+  const input: Input = operation.path.includes('{') ? { ...given, ...context.req.param() } : (given as Input)
+  const long = Object.keys(operation.input.shape).find(
+    (name) => Array.isArray(input[name]) && input[name].length > SLICE,
   )
+  return long === undefined ? checked(operation, input) : checkedInSlices(operation, input, long)
+}
+
+/** Checking a long list takes several times as long as parsing it, so other requests are served in between. */
+async function checkedInSlices(operation: Operation, input: Input, name: string): Promise<Input> {
+  const list = input[name] as unknown[]
+  const slices: Input[] = []
+  for (let start = 0; start < list.length; start += SLICE) {
+    await setImmediate()
+    slices.push(checked(operation, { ...input, [name]: list.slice(start, start + SLICE) }, { name, start }))
+  }
+  return { ...slices[0], [name]: slices.flatMap((slice) => slice[name]) }
+}
+
+function checked(operation: Operation, input: Input, slice?: { name: string; start: number }): Input {
+  const parsed = operation.input.safeParse(input)
+  if (parsed.success) return parsed.data
+  const issues = parsed.error.issues.slice(0, MAX_ISSUES)
+  for (const { path } of issues)
+    if (slice && path[0] === slice.name && typeof path[1] === 'number') path[1] += slice.start
+  throw new InputError(redact(issues.map(describe).join(' ')).slice(0, MAX_MESSAGE_CHARS))
 }
 
 /** An empty body is an empty object. Size and depth are checked before parsing, which is where they would cost. */

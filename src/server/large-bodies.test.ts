@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest'
-import { spawnServer } from '../../test/support/http.js'
+import { spawnServer, startServer } from '../../test/support/http.js'
 import { openMemory, scratchStore } from '../../test/support/memory.js'
 
 const RULES = 600
@@ -44,6 +44,13 @@ it.for<[string, string, object, number]>([
     .split('\n')
     .map((line) => (line.includes('"other"') ? 'o' : /echo \d|sync/.test(line) ? 'L' : ''))
   expect(writers.join('')).toMatch(/Lo+L/)
+})
+
+it('a fault far down a long list is named by its place, and nothing is stored', async () => {
+  const { owner } = await startServer()
+  const turns = Array.from({ length: 2500 }, (_, n) => (n === 2345 ? { role: 'user', session: 's' } : said(rule(n))))
+  expect((await owner.send('POST', '/v1/ingest', { turns })).body.error.message).toMatch(/^turns\.2345\.text/)
+  expect(await owner.get('/v1/knowledge?status=candidate')).toEqual([])
 })
 
 it('turns that are sent again after a crash give every candidate, once', async () => {

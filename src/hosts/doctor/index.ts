@@ -9,7 +9,7 @@ import type { Check } from './check.js'
 import { cureFor } from './cures.js'
 import { checkHooks, type NamedStore } from './hooks.js'
 import { checkServer } from './server.js'
-import { checkStore } from './store.js'
+import { checkSpools, checkStore } from './store.js'
 
 export interface Diagnosis {
   /** No check found a problem. Past errors do not count: their cause may be gone. */
@@ -38,7 +38,9 @@ export async function diagnose(places: Places, { store, scope, clear }: DoctorOp
     // A project's settings are other people's text, so no address in them is contacted unless the user has logged in to it.
     if (named.length > 0 && each.store.includes('://') && !existsSync(credentialFile(each.store)))
       return [unvisited(each)]
-    return isServer(each.store) ? checkServer(each.store, scope ?? each.scope, clear) : [await checkStore(each.store)]
+    return isServer(each.store)
+      ? checkServer(each.store, scope ?? each.scope, clear)
+      : [await checkStore(each.store), ...checkSpools(each.store, clear)]
   }
   const checks = [...(await Promise.all(stores.map(checkOne))).flat(), ...hooks.checks]
   const errors = recentErrors()

@@ -7,9 +7,9 @@ import { type Identity, Link } from '../../remote/link.js'
 import { SPOOL_LIMITS } from '../../store/spool.js'
 import type { Check } from './check.js'
 import { cureFor } from './cures.js'
+import { checkDrops } from './store.js'
 
 const DAY_MS = 24 * 60 * 60_000
-const CLEAR = '`hardwon doctor --clear` forgets the count.'
 
 /** Whether a server answers, what it makes of the token, and what still waits for it after a try at delivering that. */
 export async function checkServer(store: string, scope: string | undefined, clear = false): Promise<Check[]> {
@@ -86,8 +86,5 @@ function checkSpool({ spool, bearers }: Link): Check[] {
           detail: `Outcomes waiting: ${reports.length} (${kib} KiB)${others > 0 ? `, ${others} of them for another token` : ''}.`,
           cure: `They are sent once the server takes their source's token, if that is within ${SPOOL_LIMITS.ageMs / DAY_MS} days.`,
         }
-  const { full, old, refused } = spool.dropped()
-  const detail = `Outcomes dropped: ${full} for lack of room, ${old} for their age, ${refused} refused or damaged.`
-  const cure = `\`hardwon learn\` recovers those that are in your agents' logs. ${CLEAR}`
-  return full + old + refused > 0 ? [waiting, { subject, status: 'warning', detail, cure }] : [waiting]
+  return [waiting, ...checkDrops(spool)]
 }

@@ -1,6 +1,10 @@
 import { existsSync } from 'node:fs'
 import { messageOf } from '../../errors.js'
+import { spoolsOf } from '../../governance/backlog.js'
 import { defaultStore } from '../../store/default-location.js'
+import type { Spool } from '../../store/spool.js'
+import { IN_MEMORY } from '../../store/sqlite.js'
+import { locationOf } from '../hook/unopened.js'
 import { requireWritable } from '../setup/files.js'
 import type { Check } from './check.js'
 import { cureFor } from './cures.js'
@@ -22,7 +26,7 @@ export async function checkStore(store = defaultStore()): Promise<Check> {
     if (damage)
       return { subject, status: 'problem', detail: `The store ${store} is damaged (${damage}).`, cure: RECOVER }
     const { open } = await import('../../open.js')
-    const memory = await open({ store, lockTimeoutMs: LOCK_WAIT_MS })
+    const memory = await open({ store, lockTimeoutMs: LOCK_WAIT_MS, autoTidy: false })
     try {
       // An empty batch takes the write lock and changes nothing.
       await memory.logs.add('doctor', { entries: [] })
@@ -41,4 +45,23 @@ export async function checkStore(store = defaultStore()): Promise<Check> {
   } catch (error) {
     return { subject, status: 'problem', detail: messageOf(error), cure: cureFor(messageOf(error)) }
   }
+}
+
+/** What a local store has yet to take, and what it never will. It says nothing if there is neither. */
+export function checkSpools(store: string, clear = false): Check[] {
+  const spools = spoolsOf(locationOf(store) ?? IN_MEMORY)
+  const count = spools.reduce((sum, spool) => sum + spool.list().length, 0)
+  const drops = spools.flatMap(checkDrops)
+  if (clear) for (const spool of spools) spool.forgetDrops()
+  const cure = 'They arrive once the store can be written.'
+  const waiting: Check = { subject: 'spool', status: 'warning', detail: `Holds and outcomes waiting: ${count}.`, cure }
+  return count > 0 ? [waiting, ...drops] : drops
+}
+
+export function checkDrops(spool: Spool): Check[] {
+  const { full, old, refused } = spool.dropped()
+  const detail = `Outcomes dropped: ${full} for lack of room, ${old} for their age, ${refused} refused or damaged.`
+  const cure =
+    "`hardwon learn` recovers those that are in your agents' logs. `hardwon doctor --clear` forgets the count."
+  return full + old + refused > 0 ? [{ subject: 'spool', status: 'warning', detail, cure }] : []
 }

@@ -10,6 +10,7 @@ import { createLocator } from '../../ledger/scope.js'
 import { acceptViewpoint, seenFrom, type Viewpoint } from '../../ledger/viewpoint.js'
 import { withSavedSecret } from '../../remote/credentials.js'
 import { addressOf } from '../../store/postgres/address.js'
+import { attempt } from '../../store/private-file.js'
 import type { Outcome } from '../host.js'
 
 /** Spools outcomes for a database that could not be opened: it is locked, full or away, or SQLite does not load. */
@@ -25,7 +26,8 @@ export function spoolUnopened(options: Viewpoint & { store: string }, outcomes: 
   }
 }
 
-function locationOf(store: string): string | undefined {
-  if (/^postgres(?:ql)?:\/\//i.test(store)) return addressOf(withSavedSecret(store)).location
-  return statSync(store, { throwIfNoEntry: false })?.isFile() ? resolve(store) : undefined
+/** A database's location as an open store gives it. Nothing for what cannot be one. */
+export function locationOf(store: string): string | undefined {
+  if (/^postgres(?:ql)?:\/\//i.test(store)) return attempt(() => addressOf(withSavedSecret(store)).location)
+  return attempt(() => statSync(store).isFile()) ? resolve(store) : undefined
 }

@@ -7,6 +7,7 @@ import { built, cliUser } from '../../../test/support/cli.js'
 import { hookUser, NOT_FOUND } from '../../../test/support/hooks.js'
 import { openMemory, sharedStore } from '../../../test/support/memory.js'
 import { query } from '../../../test/support/postgres.js'
+import { clientHome } from '../../../test/support/remote.js'
 import { database, onAppend, queryIn, schemaOf } from '../../../test/support/stores.js'
 import { InputError, open, StoreError } from '../../index.js'
 
@@ -142,11 +143,13 @@ describe('what is refused', () => {
 
   it('a write to a full disk, which leaves nothing half done', async () => {
     const store = sharedStore()
+    const { warnings } = clientHome()
     const memory = await openMemory({ store })
-    await onAppend(store, `if nextval('appends') = 1 then raise disk_full; end if`)
-    await expect(agent(memory).fails('python a.py', NO_PYTHON)).rejects.toThrow(`${store} is on a full disk`)
-    expect(await memory.status()).toMatchObject({ events: 0, compiledRules: 0 })
+    await onAppend(store, `if nextval('appends') <= 2 then raise disk_full; end if`)
+    await expect(memory.remember({ text: 'We deploy on Fridays.' })).rejects.toThrow(`${store} is on a full disk`)
+    expect(await memory.status()).toMatchObject({ events: 0 })
     await agent(memory).fails('python a.py', NO_PYTHON)
+    expect(warnings).toEqual([expect.stringContaining('is on a full disk')])
     expect(await agent(memory).isHeld('python b.py')).toBe(true)
   })
 })
