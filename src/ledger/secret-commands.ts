@@ -51,10 +51,7 @@ export const COMMAND_PIECE =
 /** Windows takes a program's name in any case, and its path may be quoted. */
 export const COMMANDS = PROGRAMS.map(([programs, option]) => ({
   hints: programs.split(' ').flatMap((word) => (word.length < 5 ? [`${word} `, `${word}.exe`] : word)),
-  name: new RegExp(
-    `(?:(?<![\\w/.-])|(?<=bin/)|(?<=\\./|\\\\n))(?:${programs.replaceAll(' ', '|')})(?:\\.exe(?:\\\\{0,7}["'])?)?(?=[ \\t])`,
-    'gi',
-  ),
+  name: `(?:(?<![\\w/.-])|(?<=bin/)|(?<=\\./|\\\\n))(?:${programs.replaceAll(' ', '|')})(?:\\.exe(?:\\\\{0,7}["'])?)?(?=[ \\t])`,
   option,
 }))
 
@@ -93,10 +90,10 @@ export const LEADS: { hints: string[]; lead: RegExp }[] = [
   },
 ]
 
-/** Finds the secrets among the options of each run of `program`. */
-export function findOptions(text: string, program: RegExp, option: RegExp): Span[] {
+/** Finds the secrets among the options of each run of a program. Its pattern is compiled only now, so hooks start sooner. */
+export function findOptions(text: string, pattern: string, option: RegExp): Span[] {
   const spans: Span[] = []
-  program.lastIndex = 0
+  const program = new RegExp(pattern, 'gi')
   for (let name = program.exec(text); name; name = program.exec(text)) {
     let end = program.lastIndex
     COMMAND_PIECE.lastIndex = end

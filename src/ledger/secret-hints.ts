@@ -11,12 +11,12 @@ export function searchByHints<T extends { hints: string[] }>(items: T[]): (text:
   const candidates = new Map<number, { hint: string; item: T }[]>()
   for (const item of items) {
     for (const hint of item.hints) {
-      const first = trigramAt(hint, 0)
-      // Any character may follow a hint of two.
-      for (let trigram = first; trigram < first + (hint.length < 3 ? 32 : 1); trigram++) {
-        opensHint[trigram] = 1
-        candidates.set(trigram, [...(candidates.get(trigram) ?? []), { hint, item }])
-      }
+      const trigram = trigramAt(hint, 0)
+      // Any character may follow a hint of two, so candidates are filed under their first two.
+      opensHint.fill(1, trigram, trigram + (hint.length < 3 ? 32 : 1))
+      const filed = candidates.get(trigram >> 5)
+      if (filed) filed.push({ hint, item })
+      else candidates.set(trigram >> 5, [{ hint, item }])
     }
   }
   return (text) => {
@@ -24,7 +24,7 @@ export function searchByHints<T extends { hints: string[] }>(items: T[]): (text:
     // Bytes are read several times faster than characters, and a trigram needs only the low bits of each.
     const bytes = Buffer.from(text, 'latin1')
     for (let at = nextOpening(bytes, 0, opensHint); at >= 0; at = nextOpening(bytes, at + 1, opensHint)) {
-      for (const { hint, item } of candidates.get(trigramAt(text, at)) ?? []) {
+      for (const { hint, item } of candidates.get(trigramAt(text, at) >> 5) ?? []) {
         if (standsAt(text, at, hint)) (found.get(item) ?? found.set(item, []).get(item))?.push(at)
       }
     }

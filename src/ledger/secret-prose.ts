@@ -1,4 +1,4 @@
-import { isSecret, looksRandom, secrecyOf } from './secret-names.js'
+import { isSecret, looksRandom, SAMPLE_LENGTH, secrecyOf } from './secret-names.js'
 import { lineBefore, matchAt, type Span } from './secret-settings.js'
 
 // Secrets that a sentence tells: "the staging password is …", "use … as the token", "密码是…".
@@ -40,7 +40,7 @@ export const PROSE_HINTS = `pass kennwort contrase senha wachtwoord hasło haslo
   .concat('log in', 'sign in', 'gged in', 'gned in', 'api 키', 'cle ', 'pin ', 'pin:', 'pat ', 'pat:')
 
 const IS =
-  anyOf(`is was are will_be should_be would_be must_be remains reads becomes ist lautet war est sera c['’]est es
+  anyOf(`is Is IS was are will_be should_be would_be must_be remains reads becomes ist lautet war est sera c['’]est es
   era ser[áa] é è luidt`)
 /** "Is" in languages whose ordinary words are not listed below, and words for "to". */
 const IS_OR_TO = anyOf('to as auf zu en à a por para in naar на это jest je är er on adalah là هي היא')
@@ -48,16 +48,21 @@ const SET = anyOf('set reset changed? updated? rotated?')
 const ADVERB = anyOf(
   'now still just simply always currently actually literally jetzt nun maintenant ahora agora ora nu',
 )
-const OF = anyOf(`for of to on in at from that which i we you used here für fuer von vom des der zum zur de du pour para
+const OF =
+  anyOf(`for For FOR of to on in at from that which i we you used here für fuer von vom des der zum zur de du pour para
   del da do per di della van voor от для к dla för till til untuk của`)
 const PARTICLE = anyOf('(?:就?是|[为為]|改成|改[为為]|设置?[为成]|設定?[為成]) [はがを]、? [는은이가를을] คือ')
 const CLOSING = `(?:\\\\{0,7}["'\`*]{1,3})?(?: \\([^()\\n]{1,40}\\))?`
-const WORD = `(?:[^\\s.,;:!?=|&(){}]|[.:](?=[\\w/])){1,48}`
+const WORD = `[^\\s,;!?=|&(){}]{1,48}(?<![.:])`
+const CLAUSE = '(?:[^\\n.,;:!?=|&(){}]|[.:](?=\\w)){1,64}?'
 /** Whose secret it is: "for the staging database". */
-const OWNER = `(?: ${OF}(?: ${WORD}){0,6}?)?`
+const OWNER = `(?: ${OF} ${CLAUSE})?`
 const COLON = '(?: ?[:：](?:\\s|\\\\n){0,4}| {1,3})'
 
-/** What joins a noun to its value, and whether it states outright that the value is the secret. */
+/**
+ * What joins a noun to its value, and whether it states outright that the value is the secret. Ignoring case would make
+ * these many times slower to compile, which every hook would pay for.
+ */
 export const LINKS: { link: RegExp; isStated: boolean }[] = [
   {
     link: `${OWNER}(?:(?:,? (?:which |it )?${IS}|['’]s)(?: ${ADVERB})?| (?:is|was|has been|got)(?: ${ADVERB})? ${SET} to)${COLON}`,
@@ -66,10 +71,10 @@ export const LINKS: { link: RegExp; isStated: boolean }[] = [
   { link: ` ?(?:${PARTICLE}[ :：]{0,3}|： {0,3})`, isStated: true },
   { link: `${OWNER} ${IS_OR_TO}${COLON}`, isStated: false },
   { link: `${OWNER}(?:(?<= \\S{2})|(?<=\\S{3}))(?: [—–→-] | [-=]> )`, isStated: false },
-  { link: ` ${OF}(?: ${WORD}){1,6}?(?:: {1,3}| = |\\? (?:it['’]s |it is )?)`, isStated: false },
+  { link: ` ${OF} ${CLAUSE}(?:: {1,3}| = |\\? (?:[Ii]t['’]s |[Ii]t is )?)`, isStated: false },
   { link: ` (?:от|для|к)(?: [а-яё]{1,24}| [a-z]{1,24}){1,3} `, isStated: false },
   { link: '(?: {1,3}|(?<=[^ -ӿ]))', isStated: false },
-].map(({ link, isStated }) => ({ link: new RegExp(CLOSING + link, 'iy'), isStated }))
+].map(({ link, isStated }) => ({ link: new RegExp(CLOSING + link, 'y'), isStated }))
 /** A label. Those that a program could use as a name are read as settings instead. */
 export const LABEL = /(?:\\{0,7}["'*]{1,2})? ?[:=]\*{0,2} {0,3}/y
 /** A user's name before the password: "the credentials are admin / …", "log in as admin with …". */
@@ -97,9 +102,11 @@ export const CLAUSE_END =
 export const QUOTED =
   /(\\{0,7}["'`]|\*\*`?|[“‘„「『]|« ?)([^\s"'`\\](?:(?:[^\n"'`”’»“」』\\*]|\*(?!\*)){0,126}[^\s"'`”’»“」』\\*])?)(?:\\{0,7}["'`]|\*\*|[”’“」』]| ?»)/y
 export const BARE = /[!#-&(-[\]-_a-~À-ɏЀ-ӿ]{0,1024}[!#-&*+/-9=@-Z^_a-z~À-ɏЀ-ӿ]/y
-/** The first word later in the sentence that has capitals, small letters and digits, as hashes and most ids do not. */
+/** The first word later in the sentence that has capitals, small letters and digits, and is no name made of words. */
 export const LATER_WORD =
-  /(?:['’]s|,)? (?:[^\s.;=|&"'`\\]{1,32} ){0,12}?[("'`]?((?=[^\s\d]{0,64}\d)(?=[^\sa-z]{0,64}[a-z])(?=[^\sA-Z]{0,64}[A-Z])[\w!@#$%^&*+-]{8,256})(?![\w/=(-]|\.\w)/y
+  /(?:['’]s|,)? (?:[^\s.;=|&"'`\\]{1,32} ){0,12}?[("'`]?(?!\w{0,32}[A-Z][a-z]{3}\w{0,32}[A-Z][a-z]{3})((?=[^\s\d]{0,64}\d)(?=[^\sa-z]{0,64}[a-z])(?=[^\sA-Z]{0,64}[A-Z])[\w!@#$%^&*+-]{8,256})(?![\w/=(-]|\.\w)/y
+/** Every value but a password in plain words has something like this. Most nouns have none near them. */
+export const MIXTURE = /[A-Za-z][\d!@#$%^&*]|[\d!@#$%^&*][A-Za-z]|\d{4}|[a-z][A-Z][a-z]{0,2}[A-Z]/
 export const PHRASE = /[a-z]{2,16}(?: [a-z]{2,16}){2,7}/y
 
 /** Words with digits or signs that are not secrets: addresses, files, code, sizes, dates, versions and algorithms. */
@@ -135,6 +142,10 @@ export const PREDICATE = new RegExp(
   numeric alphanumeric ascii unicode lowercase uppercase bcrypt scrypt argon salt fields? inputs? forms? auth login
   prompts? checks? rules? policy manager length strength box(?:es)? pairs? values? placeholder variable user mine yours
   ours theirs whatever nonempty overwritten thrown drawn rewritten unused intact complete incomplete adequate accurate
+  bogus similar whitespace overkill stupid silly tricky ugly messy funny weird odd strange dumb lame awful great nice
+  better best worse worst easier harder simpler safer newer older rare standard constant
+  poor robust solid tough huge tiny extra spare legacy corrupt unsure certain sure alone
+  apart back down away around already anyway indeed instead maybe perhaps rather quite
   falsch richtig korrekt leer sicher unsicher schwach stark kurz lang neu alt geheim (?:un)?bekannt weg optional
   requis faux vide bon mauvais faible fort court (?:in)?valide secreta segura insegura nueva nova corta curta larga longa
   fraca forte fuerte mala vazia vuota debole breve richiesta nuova verplicht vereist onjuist juist fout verkeerd leeg
@@ -150,7 +161,10 @@ export function findInProse(text: string): Span[] {
     const kind = KINDS[noun.slice(1).findIndex(Boolean)] as Kind
     const before = lineBefore(text, noun.index)
     if (OTHER_SENSE.test(before.slice(-24))) continue
-    const span = valueAfter(text, noun, kind, before) ?? valueBefore(text, noun, kind, before)
+    const after = text.slice(noun.index, noun.index + SAMPLE_LENGTH).split(/(?<![:\s])\r?\n/, 1)[0] ?? ''
+    const span =
+      (kind === 'password' || MIXTURE.test(after) ? valueAfter(text, noun, kind, before) : undefined) ??
+      (kind === 'password' || MIXTURE.test(before) ? valueBefore(text, noun, kind, before) : undefined)
     if (!span) continue
     spans.push(span)
     NOUN.lastIndex = Math.max(NOUN.lastIndex, span.end)
@@ -216,7 +230,7 @@ function isMixed(value: string, kind: Kind, isStated: boolean): boolean {
   if (/^\d+$/.test(value))
     return kind === 'pin' ? value.length >= 4 : kind === 'password' && value.length >= (isStated ? 4 : 6)
   if (kind === 'pin' || value.length < (isStated ? 4 : 6) || /\s/.test(value)) return false
-  const sample = value.slice(0, 160)
+  const sample = value.slice(0, SAMPLE_LENGTH)
   if (TECHNICAL.test(sample) || ALGORITHM.test(sample) || !isSecret(value, 'sure')) return false
   if (kind === 'key') return isSecret(value, 'possible')
   if (looksRandom(value)) return isStated || kind === 'password' || kind === 'token'

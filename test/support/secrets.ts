@@ -201,6 +201,7 @@ The password is $DB_PASSWORD, the token is GITHUB_TOKEN, and the secret is in .e
 the token is base64-encoded, the key is AES-256-GCM, the secret is 32-byte, the token is HS256
 The key is simplicity. The secret is patience. The password field is input2.
 Change the password to something else. Reset the password to continue using it.
+The password is bogus, and the token comes from S3Client2Wrapper.
 Here is the password. What is the password for user123? Use OAuth2 for the token.
 the password reset commit is a1b2c3d4, the cache key is 9f8e7d6c5b4a39281706
 Log in with Google/Auth0 or sign in as admin with 2FA. --- PASS: TestLogin/case_12

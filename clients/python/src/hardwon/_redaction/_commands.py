@@ -12,7 +12,7 @@ from ._settings import line_before, read_secret
 def find_options(text: str, program: str, option: str) -> Iterator[Span]:
     """The secrets among the options of each run of a program. Both are given as JavaScript patterns."""
     read = 0
-    while name := js(program).search(text, read):
+    while name := js(f"/{program}/i").search(text, read):
         end, covered = name.end(), 0
         while piece := shared("COMMAND_PIECE").match(text, end):
             end = piece.end()

@@ -19,7 +19,11 @@ def find_in_prose(text: str) -> Iterator[Span]:
         before = line_before(text, noun.start())
         if shared("OTHER_SENSE").search(before[-24:]):
             continue
-        if span := _value_after(text, noun, kind, before) or _value_before(text, noun, kind, before):
+        after = js(r"/(?<![:\s])\r?\n/").split(text[noun.start() : noun.start() + SAMPLE_LENGTH])[0]
+        span = _value_after(text, noun, kind, before) if kind == "password" or shared("MIXTURE").search(after) else None
+        if not span and (kind == "password" or shared("MIXTURE").search(before)):
+            span = _value_before(text, noun, kind, before)
+        if span:
             yield span
             read = max(read, span.end)
 
