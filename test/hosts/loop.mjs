@@ -100,7 +100,10 @@ for (const name of names) {
 
     renameSync(copy, `${copy} removed`)
     try {
-      assert.match((await session(['echo 4"2"-ran']))[1], /42-ran/)
+      const [, ran] = await session(['echo 4"2"-ran'])
+      assert.match(ran, /42-ran/)
+      assert.ok(!ran.includes('Hardwon is not working'), 'the warning is for the person, and not for the model')
+      assert.equal(readFileSync(join(person.home, '.hardwon/warned'), 'utf8').trim().split('\n').length, 1)
     } finally {
       renameSync(`${copy} removed`, copy)
     }
