@@ -72,14 +72,19 @@ export function run({ quick }) {
   })
 }
 
-/** Runs programs in a new repository whose scope is the store's. */
-function starter(home, store) {
+/** A repository whose scope is the store's, and the environment for programs that run in it. */
+export function checkoutIn(home, store) {
   const cwd = join(home, 'project')
   mkdirSync(join(cwd, '.git/objects'), { recursive: true })
   writeFileSync(join(cwd, '.git/HEAD'), 'ref: refs/heads/main\n')
   writeFileSync(join(cwd, '.git/config'), `[remote "origin"]\n\turl = https://${SCOPE}.git\n`)
   // Nothing else is inherited: NODE_EXTRA_CA_CERTS would slow both sides and flatter the ratio.
   const env = { HOME: home, XDG_DATA_HOME: home, PATH: process.env.PATH, HARDWON_STORE: store }
+  return { cwd, env }
+}
+
+function starter(home, store) {
+  const { cwd, env } = checkoutIn(home, store)
   return ([program, ...args], payload) => {
     const input = payload && JSON.stringify({ session_id: 'bench', cwd, ...payload })
     const started = performance.now()

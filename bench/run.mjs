@@ -9,7 +9,7 @@ import { DIST, duration, timed } from './support.mjs'
 
 const PARTS = ['calls', 'recall', 'hook', 'startup', 'learn', 'server', 'page']
 /** These run only when they are named. */
-const EXTRAS = ['growth-calls', 'growth-text', 'proxy']
+const EXTRAS = ['growth-calls', 'growth-text', 'proxy', 'locks']
 const NEED_PEERS = ['calls', 'recall']
 
 const here = (file) => fileURLToPath(new URL(file, import.meta.url))
