@@ -2,7 +2,7 @@ import type { VNode } from 'preact'
 import { api } from '../api/index.js'
 import type { Ref } from '../api/types.js'
 import { go, linkWith, selecting } from '../state/route.js'
-import { useRank } from '../state/session.js'
+import { useRank, useSession } from '../state/session.js'
 import { Confirm, Opener } from './dialog.js'
 import { Prose } from './text.js'
 
@@ -15,9 +15,11 @@ interface ForgetProps {
 
 /** Erases the selected thing or a part of it, once its owner has confirmed. */
 export function Forget({ target, noun, words, name = 'Forget…' }: ForgetProps): VNode | null {
+  // Under "All scopes" none is named, and so every copy goes.
+  const { scope } = useSession()
   if (!useRank('owner')) return null
   async function forget(): Promise<string> {
-    await api.forget(target).send()
+    await api.forget(scope === undefined ? { id: target.id } : target).send()
     go(linkWith(selecting(undefined)), { replace: true })
     return `The ${noun} was forgotten.`
   }
