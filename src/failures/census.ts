@@ -1,3 +1,4 @@
+import { DERIVED_VERSION } from '../store/generations.js'
 import type { RuleFilter, RuleGroup } from '../store/rule-listing.js'
 import type { ScopeData } from '../store/scope-data.js'
 import type { Rule } from './rule.js'
@@ -23,6 +24,7 @@ export async function censusOf(data: ScopeData, now: string): Promise<Census> {
   const withProfile: Census['withProfile'] = (wanted) => ({
     profiles: groups.filter(wanted).map(({ profile }) => profile),
   })
+  if ((await data.state()).version !== DERIVED_VERSION) return { ...(await countedOneByOne(data, now)), withProfile }
   const mayHold = (profile: Profile): boolean => isActive(profile, kinds)
   const isRetired = ({ state }: Profile): boolean => state === 'retired'
 
@@ -41,4 +43,17 @@ export async function censusOf(data: ScopeData, now: string): Promise<Census> {
   const counts = { active: sum(mayHold, 'recent') - demoted.length, watching: 0, retired: sum(isRetired) }
   counts.watching = sum(() => true) - counts.active - counts.retired
   return { counts, risky: sum(({ isRisky }) => isRisky), withStatus: (status) => filters[status], withProfile }
+}
+
+/** Profiles that other learners wrote may not give the status that each rule shows now. */
+async function countedOneByOne(data: ScopeData, now: string): Promise<Omit<Census, 'withProfile'>> {
+  const ids: Record<RuleStatus, string[]> = { active: [], watching: [], retired: [] }
+  let risky = 0
+  for (const rule of await data.rules.listing.page<Rule>({}, Number.MAX_SAFE_INTEGER)) {
+    const { status, riskyFix } = await viewOf(data, rule, ownerAt(now))
+    ids[status].push(rule.id)
+    if (riskyFix) risky++
+  }
+  const counts = { active: ids.active.length, watching: ids.watching.length, retired: ids.retired.length }
+  return { counts, risky, withStatus: (status) => ({ ids: ids[status] }) }
 }

@@ -6,7 +6,7 @@ import { censusOf } from './census.js'
 import type { Rule } from './rule.js'
 import { searchableWords } from './rule-index.js'
 import { RULE_STATUSES, type RuleStatus } from './standing.js'
-import { ownerAt, type RuleView, type Viewer, viewOf, withoutValues } from './views.js'
+import { type RuleView, type Viewer, viewOf, withoutValues } from './views.js'
 
 export interface RuleQuery {
   status?: RuleStatus
@@ -32,7 +32,6 @@ export interface RulePage {
 }
 
 const DEFAULT_PAGE = 50
-const READ_AT_ONCE = 500
 /** With more, even among 100,000 rules, a page's worth turns up early in the index. */
 const FEW_MATCHES = 1000
 /** No rule has more words, and SQLite refuses a much longer pattern. */
@@ -50,19 +49,6 @@ export async function pageOfRules(scopes: ScopeData[], query: RuleQuery, viewer:
   for (const { data, filter, matches } of searches) total += matches ?? (await data.rules.listing.count(filter))
   const last = found.length > limit ? found[limit - 1] : undefined
   return { rules: found.slice(0, limit), total, next: last && placeOf(last).join('_') }
-}
-
-/** Every rule of a scope, those with the most failures first. */
-export async function* viewsOf(data: ScopeData, now: string): AsyncGenerator<RuleView> {
-  for (let after: RulePlace | undefined; ; ) {
-    const rules = await data.rules.listing.page<Rule>({}, READ_AT_ONCE, after)
-    for (const rule of rules) {
-      const view = await viewOf(data, rule, ownerAt(now))
-      after = placeOf(view)
-      yield view
-    }
-    if (rules.length < READ_AT_ONCE) return
-  }
 }
 
 /** `matches` is their number, where finding the filter has already told it. */

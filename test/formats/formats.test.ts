@@ -1,7 +1,10 @@
 import { copyFileSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { describe, expect, it } from 'vitest'
+import { describe, expect, it, onTestFinished } from 'vitest'
 import type { Memory } from '../../src/index.js'
+import { openAs } from '../../src/open.js'
+import { DERIVED_VERSION } from '../../src/store/generations.js'
+import { rowsOf } from '../support/contents.js'
 import { openMemory, scratchStore } from '../support/memory.js'
 import { exported } from '../support/upkeep.js'
 
@@ -40,6 +43,24 @@ describe.each(FORMATS)('format %s', (format) => {
   const lines = readFileSync(join(import.meta.dirname, format, 'export.jsonl'), 'utf8')
     .trim()
     .split('\n')
+
+  it('answers from what it had derived, until that has been rebuilt', async () => {
+    const store = scratchStore()
+    copyFileSync(join(import.meta.dirname, format, 'store.sqlite'), store)
+    // A hook does no such work until it tidies.
+    const memory = await openAs({ caller: 'hook' }, { store, probes: false, ...VIEWPOINT })
+    onTestFinished(() => memory.close())
+    const outdated = () =>
+      rowsOf(store, [`SELECT scope FROM generations WHERE version < ${DERIVED_VERSION} ORDER BY 1`])
+    await expectContents(memory)
+    const [rules, counts] = [await memory.rules(), (await memory.status()).rules]
+    for (const [status, count] of Object.entries(counts))
+      expect(rules.filter((rule) => rule.status === status)).toHaveLength(count)
+    if (format === '1') expect(await outdated()).toEqual([[{ scope: '' }, { scope: 'shop' }]])
+    await memory.tidy({ budgetMs: 60_000 })
+    expect(await outdated()).toEqual([[]])
+    await expectContents(memory)
+  })
 
   it('opens as a store, and rebuilds to the same', async () => {
     const store = scratchStore()
