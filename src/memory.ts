@@ -13,6 +13,7 @@ import { Journal } from './governance/journal.js'
 import { type Core, scopesInReach } from './governance/learner.js'
 import { type Logs, logMethods } from './governance/logs.js'
 import { rebuild, resumeWork } from './governance/pending-work.js'
+import { concealing } from './governance/rebuild.js'
 import { type TrustMethods, trustMethods } from './governance/sources.js'
 import { type TokenMethods, tokenMethods } from './governance/tokens.js'
 import {
@@ -129,7 +130,7 @@ export async function openDatabase(location: string, options: OpenOptions, manne
     REFLEX_ERASER,
     SESSION_ERASER,
   ])
-  const opened = await Store.open(location, options.lockTimeoutMs)
+  const opened = (await Store.open(location, options.lockTimeoutMs)).with({ conceal: concealing(journal.erasers) })
   const backlog: Backlog = new Backlog(
     opened,
     spoolFiler((source) => coreOf(shared, { source }), features),

@@ -9,7 +9,9 @@ import type { Store } from '../store/store.js'
 import { requireRank, writeAs } from './authority.js'
 import { type Core, scopesInReach } from './learner.js'
 import { MASK_KEY, markersOf, rollbacksInForce } from './mask.js'
+import { buildBeside, finishWork } from './pending-work.js'
 import { withMaskedCopy } from './preview.js'
+import { isStale } from './rebuild.js'
 
 export interface Checkpoint {
   /** Names may be used again, and then mean the latest. The id always means this one. */
@@ -69,11 +71,11 @@ export function checkpointMethods(
     requireRank(core, 'owner', 'roll back')
     const planned = async (access: Access): ReturnType<Plan> => plan(await inReach(core, access))
     let [checkpoint, steps] = await core.store.read(planned)
-    const before = new Map<string, Known[]>()
-    for (const { data } of steps) before.set(data.scope, await contentsOf(core.store, data.scope))
+    const atStart = new Map<string, Known[]>()
+    for (const { data } of steps) atStart.set(data.scope, await contentsOf(core.store, data.scope))
     if (!preview) {
       // Planned again under the lock, since a scope or another rollback may have begun meanwhile.
-      ;[checkpoint, steps] = await writeAs(core, 'owner', 'roll back', async (access) => {
+      ;[checkpoint, steps] = await core.store.write(async (access) => {
         const locked = await planned(access)
         for (const { data, event } of locked[1]) await core.journal.remask(data, event)
         return locked
@@ -81,16 +83,27 @@ export function checkpointMethods(
     }
     const result: RollbackResult = { scopes: [], checkpoint, applied: !preview, removed: [], restored: [] }
     for (const { data, event } of steps) {
-      const look = (store: Store): Promise<Known[]> => contentsOf(store, data.scope)
-      const [was = [], is] = [
-        before.get(data.scope),
-        await (preview ? withMaskedCopy(core, data.scope, event, look) : look(core.store)),
-      ]
-      result.scopes.push(data.scope)
-      result.removed = result.removed.concat(without(was, is))
-      result.restored = result.restored.concat(without(is, was))
+      const { scope } = data
+      const look = (store: Store): Promise<Known[]> => contentsOf(store, scope)
+      const before = (preview ? undefined : await justBeforeSwap(scope)) ?? atStart.get(scope) ?? []
+      const after = await (preview ? withMaskedCopy(core, scope, event, look) : look(core.store))
+      result.scopes.push(scope)
+      result.removed = result.removed.concat(without(before, after))
+      result.restored = result.restored.concat(without(after, before))
     }
     return result
+  }
+
+  /**
+   * Carries out a scope's rebuild, and returns what the old generation knew at its end, so that what was learned
+   * meanwhile does not count as restored. Nothing if another process made the swap first.
+   */
+  async function justBeforeSwap(scope: string): Promise<Known[] | undefined> {
+    await buildBeside(core, scope)
+    const known = await contentsOf(core.store, scope)
+    const isOld = await core.store.read(async (access) => isStale(await access.scope(scope)))
+    await finishWork(core, [scope])
+    return isOld ? known : undefined
   }
 
   return {

@@ -11,16 +11,27 @@ import { advanceRebuild, type Erasure, requestRebuild } from './rebuild.js'
 
 export type Worker = Pick<Core, 'store' | 'journal'>
 
+/** A short transaction. Once it has the lock, `deadline` tells it when to stop. It returns whether another must follow. */
+type Step = (deadline: () => number) => Promise<boolean>
+
 /** How long a step holds the lock, but for its last event and its commit. */
-const STEP_MS = 25
+const STEP_MS = 40
 /** A writer that waits for SQLite's lock tries again within 13 ms. */
 const GAP_MS = 15
-const MAX_GAP_MS = 300
+/** With longer gaps, busy writers could add events faster than they are folded. */
+const MAX_GAP_MS = 60
 const RETRY_MS = 30_000
 
 /** Resolves once nothing is pending in these scopes, and the store has been scrubbed if that is due. */
 export async function finishWork(worker: Worker, scopes: Iterable<string>): Promise<void> {
   for await (const gapMs of steps(worker, scopes)) await pause(gapMs)
+}
+
+/** Fills a scope's new generation, and leaves the swap to `finishWork`. */
+export function buildBeside({ store, journal }: Worker, scope: string): Promise<void> {
+  return inSteps((deadline) =>
+    store.write(async (access) => advanceRebuild(journal, await access.scope(scope), deadline(), true)),
+  )
 }
 
 /** As `finishWork`, for the scopes that have an erasure pending. */
@@ -109,31 +120,35 @@ export async function rebuild(worker: Worker, scopes: string[]): Promise<{ scope
 }
 
 /** Repeats a short transaction for as long as it returns true, with gaps for other writers. */
-export async function inSteps(step: () => Promise<boolean>): Promise<void> {
+export async function inSteps(step: Step): Promise<void> {
   for await (const gapMs of repeated(step)) await pause(gapMs)
 }
 
 /** After each step, yields how long to leave the lock alone. */
 async function* steps({ store, journal }: Worker, scopes: Iterable<string>): AsyncGenerator<number> {
   for (const scope of scopes) {
-    yield* repeated(() =>
+    yield* repeated((deadline) =>
       store.write(async (access) => {
         const data = await access.scope(scope)
-        return advanceRebuild(journal, data, performance.now() + STEP_MS)
+        return advanceRebuild(journal, data, deadline())
       }),
     )
   }
   const scrub = await store.pendingScrub()
-  if (scrub) yield* repeated(() => scrub(STEP_MS))
+  if (scrub) yield* repeated(scrub)
 }
 
-async function* repeated(step: () => Promise<boolean>): AsyncGenerator<number> {
+async function* repeated(step: Step): AsyncGenerator<number> {
   for (let isLeft = true; isLeft; ) {
-    const startedAt = performance.now()
-    isLeft = await step()
-    const tookMs = performance.now() - startedAt
-    // A step that ran over has had to wait for the lock, so others want it: perhaps another worker.
-    yield Math.min(Math.min(tookMs, GAP_MS) + 2 * Math.max(0, tookMs - STEP_MS), MAX_GAP_MS)
+    const askedAt = performance.now()
+    let lockedAt = askedAt
+    isLeft = await step(() => {
+      lockedAt = performance.now()
+      return lockedAt + STEP_MS
+    })
+    // After a wait for the lock, others want it too: perhaps another worker, which would fill a short gap.
+    const gapMs = isLeft ? GAP_MS : Math.min(performance.now() - lockedAt, GAP_MS)
+    yield Math.min(gapMs + 2 * (lockedAt - askedAt), MAX_GAP_MS)
   }
 }
 

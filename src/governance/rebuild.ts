@@ -1,5 +1,6 @@
 import { CONTROL_SCOPE } from '../ledger/control-events.js'
 import type { LedgerEvent } from '../ledger/events.js'
+import type { Conceal } from '../store/access.js'
 import { DERIVED_VERSION, type GenerationState, type PendingErasure, type PendingWork } from '../store/generations.js'
 import { eventOf } from '../store/ledger-rows.js'
 import type { ScopeData } from '../store/scope-data.js'
@@ -19,6 +20,8 @@ export interface Eraser<Target = unknown> {
    * That includes the events after `until`, which arrived while the old generation was still answering.
    */
   erase(event: LedgerEvent, context: ErasureContext<Target>): Promise<void>
+  /** Until the swap, reads see the body of every event and derived row of the scope as this returns it. */
+  conceal?(body: unknown, target: Target): unknown
 }
 
 export interface ErasureContext<Target> {
@@ -60,17 +63,38 @@ export async function pendingTargets<Target>(data: ScopeData, { name }: Eraser<T
   return erasures.filter(({ eraser }) => eraser === name).map(({ target }) => target as Target)
 }
 
-/** Works on a scope, within a transaction, until `stopAt` by `performance.now()`. Returns whether work is left. */
-export async function advanceRebuild(journal: Journal, data: ScopeData, stopAt: number): Promise<boolean> {
+export function concealing(erasers: readonly Eraser[]): Conceal {
+  return (body, erasures) =>
+    erasures.reduce(
+      (left, { eraser, target }) => erasers.find(({ name }) => name === eraser)?.conceal?.(left, target) ?? left,
+      body,
+    )
+}
+
+/**
+ * Works on a scope, within a transaction, until `stopAt` by `performance.now()`. Returns whether work is left. With
+ * `beforeSwap`, the work ends once the new generation has seen every event.
+ */
+export async function advanceRebuild(
+  journal: Journal,
+  data: ScopeData,
+  stopAt: number,
+  beforeSwap = false,
+): Promise<boolean> {
   const state = await data.state()
   if (state.version < DERIVED_VERSION && !state.pending) startOver(state)
   const { pending } = state
   if (!pending) return false
   // The gate reads this small scope without looking for its generation.
   if (data.scope === CONTROL_SCOPE) return journal.rebuildInPlace(data).then(() => false)
-  for await (const _ of rebuilding(journal, data, state, pending)) if (performance.now() >= stopAt) break
+  const work = beforeSwap ? building(journal, data, pending) : rebuilding(journal, data, state, pending)
+  let isOutOfTime = false
+  for await (const _ of work) {
+    isOutOfTime = performance.now() >= stopAt
+    if (isOutOfTime) break
+  }
   await data.saveState(state)
-  return state.pending !== undefined || state.version < DERIVED_VERSION
+  return isOutOfTime || (!beforeSwap && state.version < DERIVED_VERSION)
 }
 
 /** Gives up what has been built so far. Numbers only rise, so that a reader can tell that the pointer has moved. */
@@ -89,11 +113,8 @@ async function* rebuilding(
   state: GenerationState,
   pending: PendingWork,
 ): AsyncGenerator<void> {
-  yield* deleting(live, pending)
+  yield* building(journal, live, pending)
   if (pending.next) {
-    for (const erasure of pending.erasures) yield* erasing(journal, live, erasure)
-    if (pending.next.seq === 0) yield* redating(live)
-    yield* folding(journal, live.inGeneration(pending.next.generation), pending.next)
     // The scope is locked and the new generation has seen its last event, so none is missed.
     Object.assign(state, { live: pending.next.generation, version: pending.next.version })
     Object.assign(pending, { next: undefined, erasures: [], obsolete: [live.generation] })
@@ -102,6 +123,14 @@ async function* rebuilding(
   }
   if (pending.scrub) await live.access.requestScrub()
   state.pending = undefined
+}
+
+async function* building(journal: Journal, live: ScopeData, pending: PendingWork): AsyncGenerator<void> {
+  yield* deleting(live, pending)
+  if (!pending.next) return
+  for (const erasure of pending.erasures) yield* erasing(journal, live, erasure)
+  if (pending.next.seq === 0) yield* redating(live)
+  yield* folding(journal, live.inGeneration(pending.next.generation), pending.next)
 }
 
 async function* erasing(journal: Journal, data: ScopeData, erasure: PendingErasure): AsyncGenerator<void> {

@@ -1,7 +1,8 @@
+import type { CompiledQuery, DatabaseConnection } from 'kysely'
 import { CONTROL_SCOPE } from '../ledger/control-events.js'
 import { Interrupted, type Link, run } from './backend.js'
 import type { Documents } from './documents.js'
-import { generationOf, unfinishedScopes } from './generations.js'
+import { generationOf, type PendingErasure, unfinishedScopes } from './generations.js'
 import { Readings } from './readings.js'
 import { ScopeData } from './scope-data.js'
 import { requestScrub } from './scrub.js'
@@ -10,12 +11,22 @@ import { cacheOf } from './sqlite-cache.js'
 /** A server may be asked about any number of scopes. */
 const MAX_REMEMBERED = 5000
 
+/** Blanks out of a row's parsed body what some erasures are about to erase. */
+export type Conceal = (body: unknown, erasures: PendingErasure[]) => unknown
+
+/** What a read needs to know of a scope before it begins. */
+export interface ScopeVersion {
+  live: number
+  erasures: PendingErasure[]
+}
+
 /** The store, for the length of one read or one transaction. */
 export class Access {
   readonly readings: Readings
   /** The scopes that this transaction has asked to have rebuilt. */
   readonly rebuildsRequested = new Set<string>()
   private readonly opened = new Map<string, ScopeData>()
+  private readonly assumed = new Map<string, ScopeVersion>()
   private readonly locked = new Set<string>()
   /** The scopes that there were when they were first listed. */
   private listed: string[] | undefined
@@ -25,8 +36,9 @@ export class Access {
   constructor(
     private readonly link: Link,
     private readonly writes: boolean,
-    /** Each scope's live generation, as last seen. A read starts from this, and checks it at its end. */
-    private readonly lastLive: Map<string, number>,
+    /** Each scope as last seen. A read starts from this, and checks it at its end. */
+    private readonly lastSeen: Map<string, ScopeVersion>,
+    private readonly conceal?: Conceal,
   ) {
     this.readings = new Readings(link)
   }
@@ -44,15 +56,19 @@ export class Access {
       if (scope === CONTROL_SCOPE) this.controlSeq ??= await this.open(scope).events.lastSeq()
     }
     if (this.opened.has(scope) || scope === CONTROL_SCOPE) return this.open(scope)
-    return this.open(scope, (this.writes ? undefined : this.lastLive.get(scope)) ?? (await this.liveOf(scope)))
+    const version = (this.writes ? undefined : this.lastSeen.get(scope)) ?? (await this.versionOf(scope))
+    if (!this.assumed.has(scope)) this.assumed.set(scope, version)
+    return this.open(scope, version)
   }
 
-  /** The last step of a read. If a rebuild has replaced a generation that it used, it may have missed rows. */
+  /** The last step of a read. After a swap it may have missed rows, and after a forget it may have read the words. */
   async wasOvertaken(): Promise<boolean> {
     cacheOf(this.link)?.doubt()
     let moved = false
-    for (const { scope, generation } of this.opened.values())
-      if (scope !== CONTROL_SCOPE && generation !== (await this.liveOf(scope))) moved = true
+    for (const [scope, assumed] of this.assumed) {
+      const { live, erasures } = await this.versionOf(scope)
+      if (live !== assumed.live || erasures.length !== assumed.erasures.length) moved = true
+    }
     return moved
   }
 
@@ -95,16 +111,37 @@ export class Access {
     if (this.listed?.every(isLocked) && !(await this.scopes()).every(isLocked)) throw new Interrupted('contended')
   }
 
-  private async liveOf(scope: string): Promise<number> {
-    const { live } = await generationOf(this.link, scope)
-    if (this.lastLive.size >= MAX_REMEMBERED) this.lastLive.clear()
-    this.lastLive.set(scope, live)
-    return live
+  private async versionOf(scope: string): Promise<ScopeVersion> {
+    const { live, pending } = await generationOf(this.link, scope)
+    const version = { live, erasures: pending?.erasures ?? [] }
+    if (this.lastSeen.size >= MAX_REMEMBERED) this.lastSeen.clear()
+    this.lastSeen.set(scope, version)
+    return version
   }
 
-  private open(scope: string, generation = 0): ScopeData {
-    const data = this.opened.get(scope) ?? new ScopeData(this.link, scope, this, generation)
-    this.opened.set(scope, data)
+  private open(scope: string, version?: ScopeVersion): ScopeData {
+    let data = this.opened.get(scope)
+    if (!data) {
+      const { live = 0, erasures = [] } = version ?? {}
+      const { link, conceal } = this
+      const seen = conceal && erasures.length > 0 ? withBodies(link, (body) => conceal(body, erasures)) : link
+      data = new ScopeData(seen, scope, this, live)
+      this.opened.set(scope, data)
+    }
     return data
   }
+}
+
+/** A link that changes the body of each row that it reads. It has no cache, so that no writer is given such a row. */
+function withBodies({ backend, connection }: Link, change: (body: unknown) => unknown): Link {
+  const changing: DatabaseConnection = {
+    async executeQuery<Row>(query: CompiledQuery) {
+      const result = await connection.executeQuery<Row>(query)
+      for (const row of result.rows as { body?: string | null }[])
+        if (row.body) row.body = JSON.stringify(change(JSON.parse(row.body)))
+      return result
+    },
+    streamQuery: (query) => connection.streamQuery(query),
+  }
+  return { backend, connection: changing }
 }

@@ -18,11 +18,18 @@ export class LedgerRows {
   ) {}
 
   /** The next rows after one `seq`, up to and including another. */
-  page(after: number, until?: number): Promise<EventRow[]> {
-    return run(this.link, (db) => {
-      const rows = db.selectFrom('events').select(COLUMNS).where('scope', '=', this.scope).where('seq', '>', after)
-      return (until === undefined ? rows : rows.where('seq', '<=', until)).orderBy('seq').limit(PAGE_ROWS)
-    })
+  page(after: number, until = Infinity): Promise<EventRow[]> {
+    // A ledger has no gaps. Given a limit in place of a range, PostgreSQL may sort all the rest of a new one.
+    const last = Math.min(until, after + PAGE_ROWS)
+    return run(this.link, (db) =>
+      db
+        .selectFrom('events')
+        .select(COLUMNS)
+        .where('scope', '=', this.scope)
+        .where('seq', '>', after)
+        .where('seq', '<=', last)
+        .orderBy('seq'),
+    )
   }
 
   /** The events of some types between two `seq`s, the second included. No index helps, so keep the range short. */

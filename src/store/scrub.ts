@@ -17,8 +17,8 @@ export interface Scrubber {
 /** Does a few milliseconds of work, and returns whether the part is done. `progress.place` is saved for it. */
 export type ScrubPart = (link: Link, progress: { place: string }) => Promise<boolean>
 
-/** Works for about so long, and returns whether the scrub needs more steps. */
-export type ScrubStep = (stepMs: number) => Promise<boolean>
+/** Asks for its deadline once it has the lock, and returns whether the scrub needs more steps. */
+export type ScrubStep = (deadline: () => number) => Promise<boolean>
 
 export interface Connections {
   connect<T>(work: (link: Link) => Promise<T>): Promise<T>
@@ -44,10 +44,10 @@ export async function pendingScrub(store: Connections): Promise<ScrubStep | unde
   if (finished >= requested) return undefined
   const scrubber = await backend.scrubber()
   let advancedAt = performance.now()
-  return async (stepMs) => {
+  return async (deadline) => {
     const state = await store.connect(stateOf)
     if (state.finished >= requested) return false
-    const advanced = await advance(store, scrubber, state, stepMs).catch((error: unknown) =>
+    const advanced = await advance(store, scrubber, state, deadline).catch((error: unknown) =>
       error instanceof UnwritableError && error.reason === 'locked' ? false : Promise.reject(error),
     )
     if (advanced) advancedAt = performance.now()
@@ -59,7 +59,7 @@ export async function pendingScrub(store: Connections): Promise<ScrubStep | unde
 }
 
 /** Returns false if another process was in the way. */
-async function advance(store: Connections, scrubber: Scrubber, seen: State, stepMs: number): Promise<boolean> {
+async function advance(store: Connections, scrubber: Scrubber, seen: State, deadline: () => number): Promise<boolean> {
   const { parts, finish } = scrubber
   /** Changes the state, unless another process has gone on to another scrub. */
   const update = (change: (state: State, link: Link) => unknown): Promise<boolean> =>
@@ -84,7 +84,7 @@ async function advance(store: Connections, scrubber: Scrubber, seen: State, step
   if (seen.part < parts.length) {
     return update(async (state, link) => {
       const part = parts[state.part]
-      for (const stopAt = performance.now() + stepMs; part; ) {
+      for (const stopAt = deadline(); part; ) {
         if (await part(link, state)) return Object.assign(state, { part: state.part + 1, place: '' })
         if (performance.now() >= stopAt) break
       }

@@ -1,5 +1,5 @@
 import { InputError, StoreError } from '../errors.js'
-import { Access } from './access.js'
+import { Access, type Conceal, type ScopeVersion } from './access.js'
 import { type Backend, type Channel, Interrupted, type Link } from './backend.js'
 import { migrate, STORE_VERSION } from './migrate.js'
 import { pendingScrub, type ScrubStep } from './scrub.js'
@@ -10,6 +10,8 @@ const DEFAULT_PATIENCE_MS = 10_000
 
 /** How one user of a store goes about it. */
 export interface Usage {
+  /** Applied to what its reads find in a scope that has an erasure pending. */
+  conceal?: Conceal
   /** How long its writes wait for another process's lock, if not as long as the store was opened with. */
   waitMs?: number
   /** Runs before each of its reads and writes. */
@@ -20,7 +22,7 @@ export interface Usage {
 export class Store {
   private constructor(
     private readonly backend: Backend,
-    private readonly state = { closed: false, lastLive: new Map<string, number>() },
+    private readonly state = { closed: false, lastSeen: new Map<string, ScopeVersion>() },
     private readonly usage: Usage = {},
   ) {}
 
@@ -67,7 +69,7 @@ export class Store {
     return this.prepared('read', () =>
       this.connect(async (link) => {
         for (;;) {
-          const access = new Access(link, false, this.state.lastLive)
+          const access = new Access(link, false, this.state.lastSeen, this.usage.conceal)
           try {
             const result = await work(access)
             if (!(await access.wasOvertaken())) return result
@@ -87,7 +89,7 @@ export class Store {
   write<T>(work: (access: Access) => Promise<T>): Promise<T> {
     return this.prepared('write', () =>
       this.transaction(async (link) => {
-        const access = new Access(link, true, this.state.lastLive)
+        const access = new Access(link, true, this.state.lastSeen)
         const result = await work(access)
         await access.finish()
         return result

@@ -15,6 +15,7 @@ export function jobsOn(memory, { learn, file, acknowledge }) {
     },
     learn: () => learn(memory, file),
     rollback: () => memory.rollback('halfway'),
+    forget: () => memory.forget(file),
     restore: () => memory.import(lines()),
     import: () => memory.import(lines(), { source: 'ada' }),
     prune: () => memory.prune({ days: 0 }),

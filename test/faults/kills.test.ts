@@ -4,10 +4,12 @@ import { copyFileSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { createInterface } from 'node:readline'
+import Database from 'better-sqlite3'
 import fc from 'fast-check'
 import { afterAll, beforeAll, expect, it } from 'vitest'
 import { learn } from '../../src/index.js'
 import { built } from '../support/cli.js'
+import { bytesOf } from '../support/contents.js'
 import { scratchStore } from '../support/memory.js'
 import { exported } from '../support/upkeep.js'
 import { jobsOn } from './jobs.mjs'
@@ -15,19 +17,19 @@ import { recordRange, soundState, stateOf, withStore } from './stores.js'
 import { logOf } from './workload.mjs'
 
 /** `npm run test:kills` runs the full number. */
-const KILLS = process.env.npm_lifecycle_event === 'test:kills' ? 100 : 14
-const JOBS = ['record', 'learn', 'migration', 'rollback', 'restore', 'import', 'prune'] as const
+const KILLS = process.env.npm_lifecycle_event === 'test:kills' ? 100 : 16
+const JOBS = ['record', 'learn', 'migration', 'rollback', 'restore', 'import', 'prune', 'forget'] as const
 /** These leave a store as it was or as they would have, and nothing in between. */
-const ATOMIC = ['migration', 'rollback', 'restore', 'prune']
+const ATOMIC = ['migration', 'rollback', 'restore', 'prune', 'forget']
 
 type Job = (typeof JOBS)[number]
 
 const folder = mkdtempSync(join(tmpdir(), 'hardwon kills-'))
-const [used, log, backup] = ['used.db', 'log.jsonl', 'export.jsonl'].map((name) => join(folder, name)) as [
-  string,
-  string,
-  string,
-]
+const [used, large, log, backup] = ['used.db', 'large.db', 'log.jsonl', 'export.jsonl'].map((name) =>
+  join(folder, name),
+) as [string, string, string, string]
+const SECRET = 'The quokka vault opens with the blue key.'
+let secretId = ''
 
 beforeAll(async () => {
   writeFileSync(log, logOf(1100))
@@ -37,14 +39,19 @@ beforeAll(async () => {
     await recordRange(memory, 250, 500)
     writeFileSync(backup, (await exported(memory)).join('\n'))
   })
+  copyFileSync(used, large)
+  secretId = (await withStore(large, (memory) => memory.remember({ text: SECRET }))).id
+  // Free pages make the store large enough to be scrubbed in steps.
+  new Database(large).exec('CREATE TABLE padding AS SELECT zeroblob(5e6); DROP TABLE padding').close()
 })
 afterAll(() => rmSync(folder, { recursive: true }))
 
-const inputOf = (job: Job) => (job === 'learn' ? log : backup)
+const inputOf = (job: Job) => (job === 'learn' ? log : job === 'forget' ? secretId : backup)
 
 function storeFor(job: Job) {
   const store = scratchStore()
   if (job === 'rollback' || job === 'prune') copyFileSync(used, store)
+  if (job === 'forget') copyFileSync(large, store)
   return store
 }
 
@@ -93,6 +100,7 @@ it.each(JOBS)(
       const { store, acknowledged } = await interrupt(job, fatal, round % 2 === 0 ? 'parent' : 'self')
       const state = await soundState(store)
       if (ATOMIC.includes(job)) expect([before, after]).toContainEqual(state)
+      if (job === 'forget') expect((await bytesOf(store)).includes('quokka')).toBe(state.knowledge.length > 0)
       const stored = (await claimsOf(store)).join()
       expect(acknowledged.filter((id) => !stored.includes(`"id":"${id}"`))).toEqual([])
 

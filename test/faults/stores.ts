@@ -1,5 +1,5 @@
 import Database from 'better-sqlite3'
-import { expect } from 'vitest'
+import { expect, vi } from 'vitest'
 import { type Memory, open } from '../../src/index.js'
 import { callAt } from './workload.mjs'
 
@@ -22,12 +22,23 @@ export async function stateOf(memory: Memory) {
   return { status, rules: await memory.rules(), knowledge: await memory.knowledge(), days: await memory.activity() }
 }
 
-/** The state of a store that must be whole, and must equal its own rebuild. */
+function hasPendingWork(store: string) {
+  const database = new Database(store)
+  try {
+    const sql = 'SELECT 1 FROM generations WHERE body NOTNULL UNION SELECT 1 FROM scrubs WHERE finished < requested'
+    return database.prepare(sql).get() !== undefined
+  } finally {
+    database.close()
+  }
+}
+
+/** The state of a store that must be whole, must finish by itself what was begun, and must then equal its own rebuild. */
 export async function soundState(store: string) {
   const database = new Database(store)
   expect(database.pragma('integrity_check', { simple: true })).toBe('ok')
   database.close()
   return withStore(store, async (memory) => {
+    await vi.waitUntil(() => !hasPendingWork(store), { timeout: 60_000 })
     const state = await stateOf(memory)
     await memory.rebuild()
     expect(await stateOf(memory)).toEqual(state)

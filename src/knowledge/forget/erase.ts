@@ -10,6 +10,9 @@ const PROSE = new Set(
   'text quote trigger consequence step steps name notes criticalStep input output message fix response saw'.split(' '),
 )
 
+/** Those in which a failure rule quotes a call. */
+const RULE_PROSE = new Set(['call', 'error', 'use', 'drop', 'example'])
+
 /** Where forgotten words stand and how to know them, without the words themselves. */
 export interface Target {
   ids: string[]
@@ -23,6 +26,7 @@ export const KNOWLEDGE_ERASER: Eraser<Target> = {
     const left = erased(event, target)
     if (JSON.stringify(left) !== JSON.stringify(event)) await data.events.rewrite(event.seq, left)
   },
+  conceal: withProseBlanked,
 }
 
 function erased(event: LedgerEvent, target: Target): EventBody {
@@ -66,7 +70,9 @@ function withProseBlanked(value: unknown, target: Target): unknown {
   return Object.fromEntries(
     Object.entries(value).map(([key, each]) => [
       key,
-      PROSE.has(key) ? blanked(each, target.tombstones) : withProseBlanked(each, target),
+      PROSE.has(key) || (RULE_PROSE.has(key) && typeof each === 'string')
+        ? blanked(each, target.tombstones)
+        : withProseBlanked(each, target),
     ]),
   )
 }
