@@ -1,5 +1,5 @@
 import { setImmediate as pause } from 'node:timers/promises'
-import { NotFoundError } from './errors.js'
+import { InputError, NotFoundError } from './errors.js'
 import { censusOf } from './failures/census.js'
 import { type CallExplanation, explainFailure, type RuleExplanation } from './failures/explain.js'
 import { copyOfRule, hideRule } from './failures/forget.js'
@@ -19,6 +19,7 @@ import { addCounts, gateCounts } from './governance/sources.js'
 import type { Dossier } from './knowledge/dossier.js'
 import type { Forgotten } from './knowledge/forget/forget.js'
 import { countKnowledge, explainKnowledge, type KnowledgeExplanation } from './knowledge/index.js'
+import { seqOf } from './ledger/event-id.js'
 import { optionalName } from './ledger/intake.js'
 import { meaningOf, type Named, viewOf as reflexViewOf } from './reflexes/explain.js'
 import { erasureOfMeaning, hasMeaning } from './reflexes/forget.js'
@@ -133,11 +134,23 @@ export async function forgetCompiled(core: Core, id: string): Promise<Forgotten 
   const copies = await core.store.read(async (access) => {
     const scopes: ScopeData[] = []
     for (const scope of await scopesInReach(core, access)) scopes.push(await access.scope(scope))
+    await requireUnambiguous(scopes, id)
     return (await copiesOfRule(scopes, id)) ?? copiesOfReflex(scopes, id)
   })
   if (!copies) return undefined
   const { events } = await erase(core, [...copies.keys()], async (data) => copies.get(data.scope)?.hide(data))
   return { ids: [...new Set([id, ...[...copies.values()].map((copy) => copy.id)])], events }
+}
+
+/** An event's id has a short hash of its scope, and among thousands of scopes two will have the same. */
+async function requireUnambiguous(scopes: ScopeData[], id: string): Promise<void> {
+  const homes: string[] = []
+  for (const { scope, events } of scopes) {
+    const seq = seqOf(id, scope)
+    if (seq && (await events.get(seq))) homes.push(scope)
+  }
+  if (homes.length > 1)
+    throw new InputError(`The scopes ${homes.join(' and ')} each have the id ${id}, so nothing was erased. Name one.`)
 }
 
 /** By scope: a copy's id, and how its erasure begins. */

@@ -12,7 +12,7 @@ import type { ScopeData } from '../store/scope-data.js'
 // The control scope keeps a hash of each erased call and session, which outlives the scope that they were in.
 
 /** When something was erased, by its hash. Under no id, when anything last was. */
-const ERASED: Shelf<{ at?: string }> = { name: 'erased', empty: () => ({}) }
+export const ERASED: Shelf<{ at?: string }> = { name: 'erased', empty: () => ({}) }
 
 export function sessionHash(scope: string, source: string, session: string): string {
   return digest('session', scope, source, session)
@@ -33,7 +33,11 @@ export function turnHash(scope: string, { source, role, at, text }: NewEvent<Tur
 }
 
 export async function foldErasure({ documents }: ScopeData, event: LedgerEvent<ErasureEvent>): Promise<void> {
-  for (const hash of ['', ...event.hashes]) (await documents.get(ERASED, hash)).at = event.at
+  for (const hash of ['', ...event.hashes]) {
+    const erased = await documents.get(ERASED, hash)
+    // A recovery appends lost erasures after later ones.
+    if (event.at > (erased.at ?? '')) erased.at = event.at
+  }
 }
 
 /** Whether something was erased after it happened. With no time, or one in the future, it may have been. */

@@ -38,8 +38,10 @@ export function buildBeside({ store, journal }: Worker, scope: string): Promise<
 export async function finishErasures(worker: Worker): Promise<void> {
   const scopes = await worker.store.read(async (access) => {
     const erasing: string[] = []
-    for (const scope of await access.unfinishedScopes())
-      if ((await (await access.scope(scope)).state()).pending?.erasures.length) erasing.push(scope)
+    for (const scope of await access.unfinishedScopes()) {
+      const { pending } = await (await access.scope(scope)).state()
+      if (pending?.deletesScope || pending?.erasures.length) erasing.push(scope)
+    }
     return erasing
   })
   if (scopes.length > 0) await finishWork(worker, scopes)

@@ -11,6 +11,8 @@ import { currentMask } from './mask.js'
 // A rebuild is asked for in one transaction and carried out in many short ones: erase what is to be erased, fold the
 // ledger into a new generation, make that the live one, delete the old one, and ask for a scrub.
 
+type NextGeneration = NonNullable<PendingWork['next']>
+
 /** Erases one kind of thing from a ledger. */
 export interface Eraser<Target = unknown> {
   /** Stored with each pending erasure. */
@@ -51,6 +53,17 @@ export async function requestRebuild(data: ScopeData, erasure?: Erasure): Promis
   data.access.rebuildsRequested.add(data.scope)
 }
 
+/** Notes that a scope is to be deleted whole. From now on an empty generation answers. `finishWork` carries it out. */
+export async function requestDeletion(data: ScopeData): Promise<void> {
+  const state = await data.state()
+  const { next, ...pending } = startOver(state)
+  await data.saveState({
+    live: next.generation,
+    version: next.version,
+    pending: { ...pending, obsolete: [...pending.obsolete, state.live], deletesScope: true },
+  })
+}
+
 /** Whether the live generation is about to be replaced. */
 export async function isStale(data: ScopeData): Promise<boolean> {
   const { version, pending } = await data.state()
@@ -87,6 +100,7 @@ export async function advanceRebuild(
   if (!pending) return false
   // The gate reads this small scope without looking for its generation.
   if (data.scope === CONTROL_SCOPE) return journal.rebuildInPlace(data).then(() => false)
+  if (pending.deletesScope) return advanceDeletion(data, pending, stopAt)
   const work = beforeSwap ? building(journal, data, pending) : rebuilding(journal, data, state, pending)
   let isOutOfTime = false
   for await (const _ of work) {
@@ -97,13 +111,24 @@ export async function advanceRebuild(
   return isOutOfTime || (!beforeSwap && state.version < DERIVED_VERSION)
 }
 
+/** Keeps no note of its progress, since what is left shows that. Events that arrive meanwhile go too. */
+async function advanceDeletion(data: ScopeData, { obsolete }: PendingWork, stopAt: number): Promise<boolean> {
+  while (await data.events.deleteOldest()) if (performance.now() >= stopAt) return true
+  for (const generation of obsolete)
+    for await (const _batch of data.inGeneration(generation).deleteDerived())
+      if (performance.now() >= stopAt) return true
+  await data.deleteScope()
+  await data.access.requestScrub()
+  return false
+}
+
 /** Gives up what has been built so far. Numbers only rise, so that a reader can tell that the pointer has moved. */
-function startOver(state: GenerationState): PendingWork {
+function startOver(state: GenerationState): PendingWork & { next: NextGeneration } {
   state.pending ??= { erasures: [], obsolete: [], scrub: false }
   const { next, obsolete } = state.pending
   if (next) obsolete.push(next.generation)
-  state.pending.next = { generation: (next?.generation ?? state.live) + 1, version: DERIVED_VERSION, seq: 0 }
-  return state.pending
+  const generation = (next?.generation ?? state.live) + 1
+  return Object.assign(state.pending, { next: { generation, version: DERIVED_VERSION, seq: 0 } })
 }
 
 /** Yields wherever the transaction may end. By then `state` says how far it has got. */
@@ -143,11 +168,7 @@ async function* erasing(journal: Journal, data: ScopeData, erasure: PendingErasu
   }
 }
 
-async function* folding(
-  journal: Journal,
-  data: ScopeData,
-  next: NonNullable<PendingWork['next']>,
-): AsyncGenerator<void> {
+async function* folding(journal: Journal, data: ScopeData, next: NextGeneration): AsyncGenerator<void> {
   // During a rolling upgrade, processes of two versions may take turns.
   next.version = Math.min(next.version, DERIVED_VERSION)
   const mask = await currentMask(data)

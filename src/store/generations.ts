@@ -29,6 +29,8 @@ export interface PendingWork {
   obsolete: number[]
   /** Whether the store's files are to be scrubbed afterwards. */
   scrub: boolean
+  /** The whole scope is being deleted, so nothing is rebuilt. */
+  deletesScope?: true
 }
 
 export interface PendingErasure {

@@ -66,6 +66,7 @@ export class ScopeData {
   /** Deletes every row of the scope at once, so it must be small by now. Nothing may use it afterwards. */
   async deleteScope(): Promise<void> {
     const { link, scope } = this
+    await this.flush()
     const { live, pending } = await this.state()
     const generations = [0, live, ...(pending?.obsolete ?? []), pending?.next?.generation ?? live]
     const keys = generations.map((generation) => generationKey(scope, generation))

@@ -1,3 +1,4 @@
+import { ERASED } from '../governance/erasures.js'
 import { TOKENS } from '../governance/token-shelf.js'
 import { GRAVEYARD } from '../knowledge/forget/graveyard.js'
 import { CONTROL_SCOPE } from '../ledger/control-events.js'
@@ -29,7 +30,7 @@ export class Rescue {
   readonly salvage: Salvage
 
   constructor(path: string) {
-    this.salvage = new Salvage(path, [GRAVEYARD.name, TOMBSTONES.name, TOKENS.name])
+    this.salvage = new Salvage(path, [GRAVEYARD.name, TOMBSTONES.name, TOKENS.name, ERASED.name])
   }
 
   *lines(): Generator<string> {
@@ -49,7 +50,7 @@ export class Rescue {
       if (found) {
         const { record, event } = found
         if (gaps.has(seq - 1)) loss.before = event.at
-        if (/^(?:forget|token|revoke)/.test(event.type)) safeguards.push(event)
+        if (/^(?:forget|token|revoke|erasure)/.test(event.type)) safeguards.push(event)
         at = event.at
         this.events++
         // With its poorer copy lost, an amendment is the call itself.
@@ -62,7 +63,10 @@ export class Rescue {
     }
     if (loss.events > 0) this.lost.push(loss)
     const repairs = scope === CONTROL_SCOPE ? this.revocations(safeguards) : this.forgettings(scope, safeguards)
-    const records = repairs.map((body) => recordOf(scope, 1, body)).filter((record) => 'event' in checkEvent(record))
+    const records = repairs
+      .map((body) => recordOf(scope, 1, body))
+      .concat(scope === CONTROL_SCOPE ? this.erasures(safeguards) : [])
+      .filter((record) => 'event' in checkEvent(record))
     yield* records.map((record, index) => ({ ...record, seq: end + index + 1 }))
   }
 
@@ -79,6 +83,17 @@ export class Rescue {
         return kept.has(document.id) ? [] : [{ type: 'forget-example', tombstones: [document.id] }]
       const { ids = [], tombstones = [] } = parsed<ReturnType<typeof GRAVEYARD.empty>>(document.body) ?? {}
       return ids.every((id) => kept.has(id)) ? [] : [{ type: 'forget', ids, tombstones }]
+    })
+  }
+
+  /** The same for the hashes of erased calls and sessions. Each keeps its time, since what came after it may be stored. */
+  private erasures(events: LedgerEvent[]): EventRecord[] {
+    const kept = new Set(
+      events.flatMap((event) => (event.type === 'erasure' ? event.hashes.map((hash) => hash + event.at) : [])),
+    )
+    return this.salvage.documents.flatMap(({ shelf, id, body }) => {
+      const at = shelf === ERASED.name && id !== '' && parsed<{ at?: string }>(body)?.at
+      return at && !kept.has(id + at) ? [recordOf(CONTROL_SCOPE, 1, { type: 'erasure', hashes: [id] }, at)] : []
     })
   }
 

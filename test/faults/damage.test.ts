@@ -6,7 +6,9 @@ import fc from 'fast-check'
 import { afterAll, beforeAll, expect, it } from 'vitest'
 import { recover } from '../../src/cli/recover.js'
 import { checkStore } from '../../src/hosts/doctor/store.js'
+import { learn } from '../../src/index.js'
 import { bash, hookUser } from '../support/hooks.js'
+import { jsonl, saved } from '../support/logs.js'
 import { scratchStore } from '../support/memory.js'
 import { recordRange, soundState, withStore } from './stores.js'
 
@@ -95,6 +97,21 @@ it('does not silently bring back what lost events had forgotten, rolled back or 
     expect(await memory.tokens.verify(token)).toBeUndefined()
     await expect(memory.propose({ text: SECRET })).rejects.toThrow(/forgotten/)
   })
+})
+
+it('keeps an erased session out of its log though the record of the erasure is lost', async () => {
+  const store = scratchStore()
+  const call = (session: string) => ({ tool: 'Bash', input: `ls ${session}`, ok: true, session })
+  const log = saved(jsonl([call('first'), call('second')]))
+  await withStore(store, async (memory) => {
+    await learn(memory, log)
+    for (const session of ['first', 'second']) await memory.forgetSession(session)
+    await memory.forgetScope('test')
+    await memory.record({ tool: 'Bash', input: 'pwd', session: 'third' }, { ok: true })
+  })
+  withSql(store, (database) => database.exec(`UPDATE events SET body = '{"x' WHERE type = 'erasure' AND seq = 1`))
+  expect(await recover(store)).toMatchObject({ lost: [{ scope: '', events: 1 }] })
+  expect(await withStore(store, (memory) => learn(memory, log))).toMatchObject({ newCalls: 0 })
 })
 
 it('loses only that event when zeros fall on the name of its scope', async () => {

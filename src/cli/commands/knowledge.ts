@@ -1,6 +1,6 @@
 import type { Command } from 'commander'
 import { InputError } from '../../errors.js'
-import { positiveInteger, print, withMemory } from '../context.js'
+import { isInteractive, positiveInteger, print, withMemory } from '../context.js'
 import { count, plain } from '../output/style.js'
 import { registerKnowledgeGroup } from './knowledge-group.js'
 import { registerProcedure } from './knowledge-procedure.js'
@@ -10,6 +10,7 @@ interface ForgetFlags {
   session?: string
   source?: string
   wholeScope?: string
+  yes?: boolean
 }
 
 export function registerKnowledge(program: Command): void {
@@ -46,6 +47,7 @@ export function registerKnowledge(program: Command): void {
     .option('--session <id>', 'erase a whole session instead')
     .option('--source <name>', "with --session: only this source's")
     .option('--whole-scope <name>', 'erase a whole scope instead')
+    .option('-y, --yes', 'erase a session or a scope without asking')
     .action(runForget)
 
   registerKnowledgeGroup(program)
@@ -57,11 +59,17 @@ async function runForget(id: string | undefined, flags: ForgetFlags, command: Co
   if ([id, session, wholeScope].filter((given) => given !== undefined).length !== 1)
     throw new InputError('Name one thing to forget: an id, --session ID or --whole-scope NAME.')
   if (source !== undefined && session === undefined) throw new InputError('--source goes only with --session.')
+  const whole = session ? [`the session ${session}`] : wholeScope ? [`the scope ${wholeScope}`] : []
+  if (whole[0] && !flags.yes && isInteractive(command)) {
+    const { confirm } = await import('@clack/prompts')
+    const message = `Erase ${plain(whole[0])}, with everything in it? This cannot be undone.`
+    if ((await confirm({ message, initialValue: false })) !== true)
+      return print(command, {}, () => 'Nothing was erased.')
+  }
   const forgotten = await withMemory(command, (memory) => {
     if (session !== undefined) return memory.forgetSession(session, { source })
     return wholeScope === undefined ? memory.forget(id as string) : memory.forgetScope(wholeScope)
   })
-  const whole = session ? [`the session ${session}`] : wholeScope ? [`the scope ${wholeScope}`] : []
   await print(
     command,
     forgotten,

@@ -1,5 +1,5 @@
 import { appendFileSync } from 'node:fs'
-import { describe, expect, it } from 'vitest'
+import { describe, expect, it, onTestFinished, vi } from 'vitest'
 import { agent, NO_PYTHON } from '../../../test/support/agent.js'
 import { cliUser } from '../../../test/support/cli.js'
 import { bytesOf } from '../../../test/support/contents.js'
@@ -10,6 +10,7 @@ import { onPostgres, openMemory, sharedStore } from '../../../test/support/memor
 import { clientHome, openRemote } from '../../../test/support/remote.js'
 import { exported } from '../../../test/support/upkeep.js'
 import { AccessError, learn, type Memory, NotFoundError } from '../../index.js'
+import { openAs } from '../../open.js'
 
 const WORD = 'zanzibar'
 const RULE = 'Never run `git push --force` here, because it wipes the history.'
@@ -87,6 +88,19 @@ describe('forgetting a call', () => {
     )
     expect(await learn(memory, log)).toMatchObject({ newCalls: 1 })
     await expectGone(WORD)
+  })
+
+  it('erases nothing if two scopes have its id, until one is named', async () => {
+    const { memory, expectGone } = await opened({})
+    // The hashes of these names begin alike.
+    const [one, other] = [memory.with({ scope: 'customer-2879' }), memory.with({ scope: 'customer-4273' })]
+    await agent(one).fails('ruby', noProgram('ruby'))
+    await agent(other).fails(WORD, noProgram(WORD))
+    const id = (await lastCallOf(other, WORD)).evidence[0]?.id ?? ''
+    await expect(memory.forget(id)).rejects.toThrow(/each have the id/)
+    await other.forget(id)
+    await expectGone(WORD)
+    expect(await one.rules()).toHaveLength(1)
   })
 
   it("takes it out of the user's refusal, and the lesson that named it", async () => {
@@ -212,6 +226,39 @@ describe('forgetting a scope', () => {
     await agent(gone).fails('ruby', noProgram('ruby'))
     expect(await gone.status()).toMatchObject({ events: 1, compiledRules: 1 })
   })
+
+  it.each(['open', 'export'])(
+    'answers nothing once begun, and after a kill is finished by the next %s',
+    async (next) => {
+      const store = sharedStore()
+      // A hook's memory takes up no pending work by itself.
+      const asHook = async () => {
+        const memory = await openAs({ caller: 'hook' }, { store, scope: 'madagascar', probes: false })
+        onTestFinished(() => memory.close())
+        return memory
+      }
+      const [victim, witness] = [await asHook(), await asHook()]
+      await agent(victim).fails(WORD, noProgram(WORD))
+      await victim.teachAll(Array.from({ length: 520 }, () => ({ text: `open ${WORD}`, intent: 'open' })))
+      // Every step ends after its first batch.
+      let now = performance.now()
+      const clock = vi.spyOn(performance, 'now').mockImplementation(() => (now += 50))
+      onTestFinished(() => clock.mockRestore())
+      const outcome = victim.forgetScope('madagascar').catch((error) => error.message)
+      await vi.waitUntil(async () => (await witness.rules()).length === 0, { interval: 1, timeout: 60_000 })
+      await victim.close()
+      clock.mockRestore()
+      expect(await outcome).toContain('has been closed')
+      expect((await witness.status()).scopes).toEqual(['madagascar'])
+
+      if (next === 'export') expect((await exported(witness)).join()).not.toContain(WORD)
+      else await openMemory({ store })
+      await vi.waitUntil(async () => !/zanzibar|madagascar/.test(await bytesOf(store)), {
+        interval: 200,
+        timeout: 60_000,
+      })
+    },
+  )
 
   it('fails an export that is under way', async () => {
     const memory = await openMemory()

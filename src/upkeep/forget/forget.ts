@@ -4,7 +4,7 @@ import { requireRank, requireReach } from '../../governance/authority.js'
 import { requestHash, sessionHash, turnHash, wasErased } from '../../governance/erasures.js'
 import { type Core, scopesInReach } from '../../governance/learner.js'
 import { erase, finishWork, inSteps } from '../../governance/pending-work.js'
-import { requestRebuild } from '../../governance/rebuild.js'
+import { requestDeletion } from '../../governance/rebuild.js'
 import type { Forgotten } from '../../knowledge/forget/forget.js'
 import { CONTROL_SCOPE } from '../../ledger/control-events.js'
 import { digest } from '../../ledger/digest.js'
@@ -26,7 +26,8 @@ export async function forgetCall(core: Core, id: string): Promise<Forgotten | un
   const event = await core.store.read(async (access) => {
     for (const scope of await scopesInReach(core, access)) {
       const seq = seqOf(id, scope)
-      if (seq) return (await access.scope(scope)).events.get(seq)
+      const found = seq && (await (await access.scope(scope)).events.get(seq))
+      if (found) return found
     }
     return undefined
   })
@@ -83,18 +84,9 @@ export async function forgetScope(core: Core, name: string): Promise<Forgotten> 
   const exists = (await core.store.read((access) => access.scopes())).includes(scope)
   if (exists) await keepOut(core, hashes)
   else if (!(await wasRequested(core, request))) throw new NotFoundError(`There is no scope ${scope}.`)
-  const write = <T>(work: (data: ScopeData) => Promise<T>): Promise<T> =>
-    core.store.write(async (access) => work(await access.scope(scope)))
-  await inSteps(() => write((data) => data.events.deleteOldest()))
-  // With the ledger gone, a rebuild deletes what was derived in short transactions, and leaves little for the last.
-  await write(requestRebuild)
-  await finishWork(core, [scope])
   await dropScopeFromReadings(core, scope)
-  await write(async (data) => {
-    await data.deleteScope()
-    await data.access.requestScrub()
-  })
-  await finishWork(core, [])
+  await core.store.write(async (access) => requestDeletion(await access.scope(scope)))
+  await finishWork(core, [scope])
   return { ids: [], events }
 }
 
