@@ -2,6 +2,7 @@ import type { TrustEvent, TrustPolicy } from '../ledger/control-events.js'
 import type { EventHeader, LedgerEvent } from '../ledger/events.js'
 import type { Documents, Shelf } from '../store/documents.js'
 import type { ScopeData } from '../store/scope-data.js'
+import type { Store } from '../store/store.js'
 import { DEFAULT_POLICY, isPinned, moved, PINNED, scored, type Trust, type TrustVector, UNKNOWN } from './trust.js'
 
 /** How many of the events that could teach something were let in, and why the rest were not. */
@@ -69,6 +70,17 @@ export async function admission(
   const { frozen } = await control.peek(SETTINGS)
   const barred = (await isTrusted(control, event.source)) ? undefined : 'untrusted'
   return frozen ? { barred: barred ?? 'frozen', whileFrozen: true } : barred && { barred }
+}
+
+/** What an answer tells a source whose reports the gate bars now. */
+export interface KeptOut {
+  /** Why what was sent teaches nothing by itself. Absent if it was let in. */
+  keptOut?: EventHeader['barred']
+}
+
+export async function keptOutNote(store: Store, source: string): Promise<KeptOut> {
+  const bar = await store.read((access) => admission(access.control, { type: 'call', source }))
+  return bar ? { keptOut: bar.barred } : {}
 }
 
 /** Whether a time falls within a freeze that has since ended. */

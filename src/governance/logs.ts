@@ -6,7 +6,7 @@ import type { StoredCall } from '../ledger/events.js'
 import type { Access } from '../store/access.js'
 import { atOnce, type Batch, inSteps } from './batch.js'
 import { wasCallErased } from './erasures.js'
-import { SETTINGS } from './gate.js'
+import { type KeptOut, keptOutNote, SETTINGS } from './gate.js'
 import { acceptFrom, type Core, scopesInReach } from './learner.js'
 import { fileSighting, scopeWithCopy } from './sightings.js'
 
@@ -22,7 +22,7 @@ export interface LogBatch {
 /** A call of a log, in short: enough of its key to count it once, and how it ended. */
 export type CallMark = `${string}${'o' | 'f' | 'd'}`
 
-export interface Absorbed {
+export interface Absorbed extends KeptOut {
   calls: CallMark[]
   newCalls: number
   candidates: number
@@ -75,8 +75,8 @@ export function logMethods(core: Core, learners: LogLearners): Logs {
       const readings = await core.store.read((access) => access.readings.all<Reading>(nameOf(log)))
       return { calls: readings.flatMap(({ calls }) => calls), scopes: readings.flatMap(({ scopes }) => scopes) }
     },
-    add: (log, { entries, cursor, restarted }) =>
-      (core.isShared ? inSteps : atOnce)(core.store, async (batch) => {
+    async add(log, { entries, cursor, restarted }) {
+      const added = await (core.isShared ? inSteps : atOnce)(core.store, async (batch) => {
         const absorbed = await absorb(core, learners, batch, entries)
         const { calls, scopes } = absorbed
         await batch.write([nameOf(log)], async ({ readings }, name) => {
@@ -84,7 +84,9 @@ export function logMethods(core: Core, learners: LogLearners): Logs {
           if (cursor) await readings.add(name, { cursor, calls, scopes } satisfies Reading)
         })
         return absorbed
-      }),
+      })
+      return entries.length > 0 ? { ...added, ...(await keptOutNote(core.store, core.source)) } : added
+    },
   }
 }
 

@@ -1,3 +1,4 @@
+import { type KeptOut, keptOutNote } from '../governance/gate.js'
 import type { Core } from '../governance/learner.js'
 import type { SpokenTurn } from './extract/index.js'
 import { type Forgotten, forget } from './forget/forget.js'
@@ -23,7 +24,7 @@ export { countKnowledge, explainKnowledge, type KnowledgeExplanation } from './q
 
 export interface KnowledgeMethods {
   /** Keeps turns, and returns the new candidates that they give. A turn seen before counts once. */
-  ingest(turns: readonly SpokenTurn[]): Promise<{ candidates: KnownItem[] }>
+  ingest(turns: readonly SpokenTurn[]): Promise<{ candidates: KnownItem[] } & KeptOut>
   /** The same for an instruction file, such as AGENTS.md. */
   ingestInstructions(instructions: Instructions): Promise<{ candidates: KnownItem[] }>
   /** Keeps words exactly: active at once for the owner, and as a candidate for any other source. */
@@ -50,7 +51,7 @@ export interface KnowledgeMethods {
 
 export function knowledgeMethods(core: Core): KnowledgeMethods {
   return {
-    ingest: (turns) => ingest(core, turns),
+    ingest: async (turns) => ({ ...(await ingest(core, turns)), ...(await keptOutNote(core.store, core.source)) }),
     ingestInstructions: (instructions) => ingestInstructions(core, instructions),
     remember: (remembrance) => remember(core, remembrance),
     propose: (statement) => proposeStatement(core, statement),

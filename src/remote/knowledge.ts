@@ -1,4 +1,5 @@
 import { InputError } from '../errors.js'
+import type { KeptOut } from '../governance/gate.js'
 import type { SpokenTurn } from '../knowledge/extract/index.js'
 import type { KnowledgeMethods } from '../knowledge/index.js'
 import type { Remembrance } from '../knowledge/intake/remember.js'
@@ -12,7 +13,7 @@ import { batchesOf, onePage, wanted } from './batches.js'
 import { acrossPages } from './pages.js'
 import { segment, type View } from './view.js'
 
-type Candidates = { candidates: KnownItem[] }
+type Candidates = { candidates: KnownItem[] } & KeptOut
 
 /** A server reads no more of a query or a prompt. Twice as much is redacted, so that the cut splits no secret. */
 const QUERY_CHARS = 10_000
@@ -66,10 +67,12 @@ export function sendableTurn(heard: HeardTurn): SpokenTurn {
 
 async function ingest(view: View, given: readonly SpokenTurn[]): Promise<Candidates> {
   if (!Array.isArray(given)) throw new InputError('The turns must be an array.')
-  const candidates: KnownItem[] = []
-  for (const turns of batchesOf(given.map((turn) => sendableTurn({ turn, refused: turn?.refused }))))
-    candidates.push(...(await view.post<Candidates>('/v1/ingest', { turns }, paceOf(view))).candidates)
-  return { candidates }
+  let all: Candidates = { candidates: [] }
+  for (const turns of batchesOf(given.map((turn) => sendableTurn({ turn, refused: turn?.refused })))) {
+    const part = await view.post<Candidates>('/v1/ingest', { turns }, paceOf(view))
+    all = { ...all, ...part, candidates: [...all.candidates, ...part.candidates] }
+  }
+  return all
 }
 
 /** A hook hands over one prompt, and someone is waiting at it. */

@@ -49,6 +49,7 @@ async function add(view: View, log: string, { entries, cursor, restarted }: LogB
     all.candidates += absorbed.candidates
     all.scopes = [...new Set([...all.scopes, ...absorbed.scopes])]
     all.problems.push(...absorbed.problems)
+    if (absorbed.keptOut) all.keptOut = absorbed.keptOut
   }
   return all
 }

@@ -254,6 +254,24 @@ test('a token that is kept out is told so each time, and the log says so once', 
   expect(warnings).toEqual([expect.stringContaining('"stranger" is below'), expect.stringContaining('frozen')])
 })
 
+test.each([
+  ['ingest', { turns: [{ role: 'user', session: 's', text: 'Good morning.' }] }],
+  [
+    'logs',
+    {
+      log: 'log',
+      entries: [{ type: 'call', call: { ...call, id: 'a' }, result: failure, occurrence: 0, place: { file: 'log' } }],
+    },
+  ],
+])('/v1/%s also tells a token that it is kept out, and the log', async (path, body) => {
+  const warnings: string[] = []
+  const { issue } = await startServer({ onWarning: (message) => warnings.push(message) })
+  const [stranger, member] = [await issue({ source: 'stranger' }), await issue({ source: 'member', vouch: true })]
+  expect(await member.post(`/v1/${path}`, body)).not.toHaveProperty('keptOut')
+  expect(await stranger.post(`/v1/${path}`, body)).toMatchObject({ keptOut: 'untrusted' })
+  expect(warnings).toEqual([expect.stringContaining('"stranger" is below')])
+})
+
 test("a token cannot step another source's run", async () => {
   const { owner, issue } = await startServer()
   const text = 'Here is how we release:\n1. Run the tests.\n2. Tag the commit.\n3. Push the tag.'

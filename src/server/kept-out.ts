@@ -1,6 +1,6 @@
 import type { EventHeader } from '../ledger/events.js'
 
-export type KeptOutLog = (source: string, reason: NonNullable<EventHeader['barred']>) => void
+export type KeptOutLog = (source: string, reason: EventHeader['barred']) => void
 
 const QUIET_MS = 60 * 60_000
 
@@ -8,6 +8,7 @@ const QUIET_MS = 60 * 60_000
 export function keptOutLog(warn: (message: string) => void): KeptOutLog {
   const loggedAt = new Map<string, number>()
   return (source, reason) => {
+    if (!reason) return
     const message =
       reason === 'frozen'
         ? 'The store is frozen, so outcomes teach nothing until `hardwon resume`.'

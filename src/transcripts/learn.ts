@@ -1,5 +1,6 @@
 import { realpath } from 'node:fs/promises'
 import { InputError } from '../errors.js'
+import type { KeptOut } from '../governance/gate.js'
 import type { Absorbed, CallMark } from '../governance/logs.js'
 import type { Problem } from '../ledger/entry.js'
 import type { Memory } from '../memory.js'
@@ -16,7 +17,7 @@ export interface LearnOptions {
   onProgress?(progress: Progress): void
 }
 
-export interface Learned {
+export interface Learned extends KeptOut {
   /** Distinct calls in the input, including those that an earlier run read. */
   calls: number
   newCalls: number
@@ -52,7 +53,12 @@ export async function learn(
     throw new InputError('The memory is frozen, so nothing was read. Resume it first: hardwon resume')
   const outcomes = new Map<number, string>()
   const scopes = new Set<string>()
-  const sums = { newCalls: 0, candidates: 0, skipped: 0, problems: [] as Problem[] }
+  const sums: Pick<Learned, 'newCalls' | 'candidates' | 'skipped' | 'problems' | 'keptOut'> = {
+    newCalls: 0,
+    candidates: 0,
+    skipped: 0,
+    problems: [],
+  }
   const note = (found: { calls: CallMark[]; scopes: string[] }): void => {
     for (const mark of found.calls) outcomes.set(Number.parseInt(mark.slice(0, -1), 16), mark.slice(-1))
     for (const scope of found.scopes) scopes.add(scope)
@@ -68,6 +74,7 @@ export async function learn(
     note(absorbed)
     sums.newCalls += absorbed.newCalls
     sums.candidates += absorbed.candidates
+    if (absorbed.keptOut) sums.keptOut = absorbed.keptOut
     sums.skipped += absorbed.problems.length
     sums.problems.push(...absorbed.problems.slice(0, MAX_PROBLEMS - sums.problems.length))
     options.onProgress?.({ ...extent, calls: outcomes.size })

@@ -17,7 +17,7 @@ export interface TaughtFile {
   skipped: string[]
 }
 
-const REASONS: Record<Reason, string> = {
+export const REASONS: Record<Reason, string> = {
   untrusted: 'the source is not trusted (hardwon trust)',
   frozen: 'the memory is frozen (hardwon resume)',
   forgotten: 'forgotten earlier, so only the owner can teach it again',

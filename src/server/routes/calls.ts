@@ -60,7 +60,7 @@ export const CALLS: Operation[] = [
     async run(visit, { call: given, result, delivery }) {
       const call = ownCall(visit, given)
       const recorded = await visit.memory.record(call, result, { delivery })
-      if (recorded.reason) visit.logKeptOut(call.source ?? visit.caller.source, recorded.reason)
+      visit.logKeptOut(call.source ?? visit.caller.source, recorded.reason)
       return recorded
     },
   }),

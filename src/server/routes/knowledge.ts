@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { extract } from '../../knowledge/extract/index.js'
 import { SERVER_LIMITS } from '../limits.js'
 import { type Operation, operation } from '../operation.js'
+import { KeptOut } from '../schemas/calls.js'
 import { count, Extent, Nothing, queryLimit, queryNumber, text } from '../schemas/common.js'
 import { Candidates, EditFields, Knowledge, Status, Turn } from '../schemas/knowledge.js'
 
@@ -26,8 +27,12 @@ export const KNOWLEDGE: Operation[] = [
     rank: 'agent',
     summary: 'Keep turns, and get the new candidates that they give',
     input: Turns,
-    output: Candidates,
-    run: ({ memory }, { turns }) => memory.ingest(turns),
+    output: Candidates.extend({ keptOut: KeptOut }),
+    async run({ memory, caller, logKeptOut }, { turns }) {
+      const ingested = await memory.ingest(turns)
+      logKeptOut(caller.source, ingested.keptOut)
+      return ingested
+    },
   }),
   operation({
     name: 'ingestInstructions',

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { type Operation, operation } from '../operation.js'
-import { Call, Result } from '../schemas/calls.js'
+import { Call, KeptOut, Result } from '../schemas/calls.js'
 import { count, text } from '../schemas/common.js'
 import { Refused, Turn } from '../schemas/knowledge.js'
 import { own } from './own-source.js'
@@ -59,11 +59,19 @@ export const LOGS: Operation[] = [
     rank: 'agent',
     summary: 'Store a stretch of a log and then its cursor. An entry that is sent again counts once',
     input: ByLog.extend({ entries: z.array(Entry), cursor: Cursor.optional(), restarted: z.boolean().optional() }),
-    output: Found.extend({ newCalls: count, candidates: count, problems: z.array(Place.extend({ reason: text })) }),
-    run: (visit, { log, entries, ...progress }) =>
-      visit.memory.logs.add(log, {
+    output: Found.extend({
+      newCalls: count,
+      candidates: count,
+      problems: z.array(Place.extend({ reason: text })),
+      keptOut: KeptOut,
+    }),
+    async run(visit, { log, entries, ...progress }) {
+      const absorbed = await visit.memory.logs.add(log, {
         ...progress,
         entries: entries.map((entry) => (entry.type === 'call' ? { ...entry, call: own(visit, entry.call) } : entry)),
-      }),
+      })
+      visit.logKeptOut(visit.caller.source, absorbed.keptOut)
+      return absorbed
+    },
   }),
 ]

@@ -63,12 +63,14 @@ export const Advice = z
 const CLASSES = new Set<VerdictClass>(['ok', 'work', 'declined', ...Object.values(CAUSES).map((cause) => cause.class)])
 export const Verdict = z.enum([...CLASSES]).meta({ id: 'VerdictClass' })
 
+export const KeptOut = z.enum(['untrusted', 'frozen']).optional().describe('Why it was kept out.')
+
 export const Recorded = z
   .object({
     verdict: z.object({ class: Verdict }),
     advice: Advice,
     admitted: z.boolean().optional().describe('Whether the trust gate let the outcome in, to be learned from.'),
-    reason: z.enum(['untrusted', 'frozen']).optional().describe('Why it was kept out.'),
+    reason: KeptOut,
   })
   .meta({ id: 'Recorded' })
 
