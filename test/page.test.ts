@@ -283,6 +283,16 @@ describe.runIf(hasChromium())('the review page', () => {
     await poll(async () => (await memory.rules())[0]?.failures).toBe(1)
   })
 
+  it('forgets every copy under All scopes', async () => {
+    for (const scope of ['copy 1', 'copy 2'])
+      await agent(store.with({ scope })).fails('zanzibar up', 'bash: zanzibar: command not found')
+    const page = await visit('rules?search=zanzibar')
+    await poll(() => rows(page).count()).toBe(2)
+    await button(page, 'Forget…').click()
+    await button(page, 'Forget for good').click()
+    await poll(() => store.rules({ all: true, search: 'zanzibar' })).toEqual([])
+  })
+
   it('keeps filter, search, page and selection in links and in history, and drops an overtaken answer', async () => {
     const memory = store.with({ scope: 'many' })
     for (let at = 100; at < 220; at++) await agent(memory).fails(`tool${at}`, `bash: tool${at}: command not found`)

@@ -29,6 +29,8 @@ type State = Tables['scrubs']
 
 /** A store this small is written anew in less time than two steps take. */
 const SMALL_BYTES = 4 * 1024 * 1024
+/** Of a step's time. Copying touches pages all over the indexes, so the commit takes the rest. */
+const WORKING_SHARE = 0.25
 /** Keeps scrubbing processes apart. No scope has a NUL in its name. */
 const LOCK = '\0scrub'
 
@@ -84,7 +86,8 @@ async function advance(store: Connections, scrubber: Scrubber, seen: State, dead
   if (seen.part < parts.length) {
     return update(async (state, link) => {
       const part = parts[state.part]
-      for (const stopAt = deadline(); part; ) {
+      const stopAt = performance.now() + WORKING_SHARE * (deadline() - performance.now())
+      while (part) {
         if (await part(link, state)) return Object.assign(state, { part: state.part + 1, place: '' })
         if (performance.now() >= stopAt) break
       }
