@@ -5,6 +5,7 @@ import type { Basis } from '../ledger/call.js'
 import type { EventHeader, HoldEvent } from '../ledger/events.js'
 import { type AcceptedCall, acceptBasis } from '../ledger/intake.js'
 import { isThisMachine } from '../ledger/machine.js'
+import type { Access } from '../store/access.js'
 import type { ScopeData } from '../store/scope-data.js'
 import { type Advice, adviseAfter, PASS, type Spoken } from './advice.js'
 import { assess } from './assessment.js'
@@ -43,6 +44,9 @@ export interface RecordOptions {
   delivery?: string
 }
 
+/** Within the time after which a client takes the server for absent. */
+const REPLICA_WAIT_MS = 200
+
 /** The two moments of a call: before it runs, and after. */
 export class Failures {
   constructor(
@@ -80,7 +84,7 @@ export class Failures {
 
   async record(sighting: Sighting): Promise<Recorded> {
     const { core, features } = this
-    const recorded = await core.backlog.tryWrite(sighting.scope, async (access): Promise<Recorded> => {
+    const write = async (access: Access): Promise<Recorded> => {
       const data = await access.scope(sighting.scope)
       const event = await fileOutcome(core.journal, benchOf(data, features), sighting)
       const assessment = await assess(benchOf(data, features), event)
@@ -90,7 +94,11 @@ export class Failures {
         admitted: !event.barred,
         ...(event.barred && { reason: event.barred }),
       }
-    })
+    }
+    // A replica's disk may go with it. A client that names its reports sends them again, which is safer than our spool.
+    if (core.isShared && sighting.delivery !== undefined && core.store.location.includes('://'))
+      return core.store.with({ waitMs: REPLICA_WAIT_MS, before: () => core.backlog.before('read') }).write(write)
+    const recorded = await core.backlog.tryWrite(sighting.scope, write)
     if (recorded) return recorded
     core.backlog.add({ type: 'call', ...sighting })
     return { verdict: { class: verdictWithoutStore(sighting) }, advice: PASS }

@@ -2,9 +2,10 @@ import { cpSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, it } from 'vitest'
 import { agent, NO_PYTHON } from '../../test/support/agent.js'
+import { startServer } from '../../test/support/http.js'
 import { lock } from '../../test/support/locks.js'
 import { onPostgres, openMemory, sharedStore } from '../../test/support/memory.js'
-import { clientHome, filesUnder } from '../../test/support/remote.js'
+import { clientHome, filesUnder, openRemote } from '../../test/support/remote.js'
 import { exported } from '../../test/support/upkeep.js'
 import { HoldError, type Memory } from '../index.js'
 
@@ -80,6 +81,18 @@ describe('while another process has the lock', () => {
     await unlock()
     expect(await waiting).toMatchObject({ status: 'active' })
   })
+})
+
+it.runIf(onPostgres)('a replica leaves a named outcome to its client, whose own spool delivers it once', async () => {
+  const { store, memory, folder } = await taught()
+  const server = await startServer({ store, onError() {} })
+  const client = await openRemote(server)
+  const unlock = await lock(store)
+  expect(await agent(client).works('ls')).toMatchObject({ verdict: { class: 'ok' } })
+  expect(filesUnder(folder)).toEqual([])
+  await unlock()
+  await client.close()
+  expect(await callsIn(memory)).toBe(2)
 })
 
 describe('a spooled outcome', () => {

@@ -77,7 +77,7 @@ export class Backlog {
   private readonly spools: Spool[]
   private readonly inMemory = new Set<Pending>()
   /** The last listing, and what this process has added since. A long one is too dear to repeat at each call. */
-  private known: Pick<Pending, 'scope' | 'bytes'>[] = []
+  private known: Pick<Pending, 'scope' | 'bytes' | 'stamp' | 'delivery'>[] = []
   private delivering: Promise<void> | undefined
   private timer: NodeJS.Timeout | undefined
   private isClosed = false
@@ -121,7 +121,7 @@ export class Backlog {
       const pending: Pending = { ...label, bytes, read: () => deferred, remove, refuse: remove }
       this.inMemory.add(pending)
     }
-    known.push({ scope: label.scope, bytes })
+    known.push({ ...label, bytes })
     this.deliverLater(RETRY_MS)
   }
 
@@ -207,9 +207,8 @@ export class Backlog {
       if (count > 0) spentMs += performance.now() - started
       if (spentMs >= BATCH_MS) break
     }
-    const left = settled > 0 ? this.list() : undefined
     if (this.known.length > 0) this.deliverLater(settled > 0 ? BATCH_MS : RETRY_MS)
-    return left?.some(({ stamp }) => stamp <= until) ?? false
+    return settled > 0 && this.known.some(({ stamp }) => stamp <= until)
   }
 
   /** Returns how many left the spool. A file goes only after its transaction has committed. */
@@ -232,6 +231,8 @@ export class Backlog {
         return taken
       })
       for (const each of filed) each.remove()
+      const gone = new Set(filed.map(({ delivery }) => delivery))
+      this.known = this.known.filter(({ delivery }) => !gone.has(delivery))
       return filed.length
     } catch (error) {
       if (error instanceof UnwritableError && error.reason === 'locked') return 0
@@ -240,6 +241,7 @@ export class Backlog {
         return 0
       }
       current.refuse()
+      this.list()
       this.tell(new StoreError(`A report from the spool was refused, and is dropped: ${messageOf(error)}`))
       return 1
     }

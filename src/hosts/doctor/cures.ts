@@ -4,6 +4,11 @@ const CURES: [pattern: RegExp, cure: string, kind?: 'passing'][] = [
     /refused the token|There is no token|A token is one word|Other users can read/,
     "Get a token from the server's owner, and save it with `hardwon login`.",
   ],
+  [
+    /locked by another/,
+    'Let the other process finish, such as a long `hardwon learn` or an open SQLite shell.',
+    'passing',
+  ],
   [/refused the name/, 'Start the server with --allow-host and the name by which you reach it.'],
   [/has no access to the scope/, 'Ask for a token with that scope, or name one of its own with --scope.'],
   [/certificate/, "Set NODE_EXTRA_CA_CERTS to the file of its authority's certificate, then run `hardwon login`."],
@@ -20,11 +25,6 @@ const CURES: [pattern: RegExp, cure: string, kind?: 'passing'][] = [
     'Calls ran unchecked, and outcomes wait in the spool. Check the server and the way to it.',
   ],
   [/spool was refused/, 'If it recurs, bring this Hardwon and the server to the same version.', 'passing'],
-  [
-    /locked by another/,
-    'Let the other process finish, such as a long `hardwon learn` or an open SQLite shell.',
-    'passing',
-  ],
   [/spool is full/, 'End the process that keeps the store locked, or free some space on its disk.'],
   [/full disk|ENOSPC/, 'Free some space on that disk.'],
   [/cannot be written|EACCES|EROFS/, 'Make the file and its folder writable, or set HARDWON_STORE to another file.'],
