@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
+import { KEPT_SHELVES } from '../src/store/upkeep-shelves.js'
 import { clientOf, spawnServer } from './support/http.js'
 import { hasPostgres, query, startPostgres } from './support/postgres.js'
 
@@ -23,11 +24,14 @@ function reportOf(client: number, step: number) {
   }
 }
 
-/** Every row that is derived from the ledger. */
+/** Every row that is derived from the ledger, without the number of its generation. */
 async function derivedState(url: string) {
   const state: Record<string, unknown[]> = {}
-  for (const table of ['rules', 'rule_changes', 'documents'])
-    state[table] = await query(url, `select * from hardwon.${table} order by 1, 2, 3`)
+  for (const table of ['rules', 'rule_changes', 'documents']) {
+    const rows = await query(url, `select * from hardwon.${table}`)
+    const derived = rows.filter(({ shelf }) => !KEPT_SHELVES.includes(shelf))
+    state[table] = derived.map((row) => JSON.stringify({ ...row, scope: row.scope.split('\uffff')[0] })).sort()
+  }
   return state
 }
 
