@@ -61,6 +61,8 @@ describe.skipIf(!hasPostgres)('two servers on one PostgreSQL', () => {
         }
       }
       for (let step = 0; step < REPORTS_EACH; step++) {
+        // Otherwise a run of refusals could leave every client with the replica that survives.
+        replica++
         const report = reportOf(client, step)
         await deliver('/v1/check', { call: report.call })
         await deliver('/v1/record', report)
