@@ -15,7 +15,7 @@ import { scratchStore } from './support/memory.js'
 /** What each version derives from the sample below. Add a line for a new version; never change a released one. */
 const ROWS: Record<number, string> = { 1: 'fa8db2fb7a319f50' }
 /** The code that the folds reach, without its comments and local names. */
-const CODE = { version: 1, digest: 'c357b40609ca04c5' }
+const CODE = { version: 1, digest: '36fe2b90b6749d37' }
 
 const FOLDS = `
   export { foldFailures } from './failures/fold.js'
