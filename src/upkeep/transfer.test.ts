@@ -102,7 +102,7 @@ describe('an export of my own', () => {
     const faults: [string[], RegExp][] = [
       [[], /is empty/],
       [lines.slice(1), /not what `hardwon export` writes/],
-      [lines.with(0, '{"format":"hardwon-export","version":2}'), /upgrade Hardwon/],
+      [lines.with(0, '{"format":"hardwon-export","version":99}'), /upgrade Hardwon/],
       [lines.slice(0, -1), /cut short/],
       [[...lines.slice(0, 3), lines[3]?.slice(0, 50) ?? ''], /Line 4 .* cut short/],
       [lines.toSpliced(2, 1), /Line 3 .* event 3 where 2/],

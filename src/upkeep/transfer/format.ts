@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto'
 
 // An export is JSON Lines: a header, how far logs were read, each scope's events in order, and a trailer.
 
-export const HEADER = { format: 'hardwon-export', version: 1 } as const
+export const HEADER = { format: 'hardwon-export', version: 2 } as const
 /** Far above any event that the limits on a call let in. */
 export const MAX_LINE_CHARS = 32 * 1024 * 1024
 

@@ -37,8 +37,7 @@ export async function* verify(lines: Lines): AsyncGenerator<Verified> {
     if (stage === 'ended') throw refusal('comes after its end; import one export at a time')
     const record = objectIn(line.trim())
     if (stage === 'header') {
-      requireHeader(record)
-      summary.add(HEADER)
+      summary.add({ ...HEADER, version: versionIn(record) })
       stage = 'body'
     } else if (!record) {
       throw refusal('is not a JSON object, so the file is damaged or cut short')
@@ -77,13 +76,15 @@ function objectIn(line: string): Record<string, unknown> | undefined {
   }
 }
 
-function requireHeader({ format, version }: Record<string, unknown> = {}): void {
+/** Each format adds events and fields to the one before, so an older export is read as it is. */
+function versionIn({ format, version }: Record<string, unknown> = {}): number {
   if (format !== HEADER.format || typeof version !== 'number')
     throw new InputError(
       `This is not what \`hardwon export\` writes: that has one JSON object a line, and the first is ${JSON.stringify(HEADER)}. An agent's logs go to \`hardwon learn\`.`,
     )
-  if (version !== HEADER.version)
+  if (version > HEADER.version)
     throw new InputError(
       `The export has format ${version}, and this Hardwon reads up to ${HEADER.version}, so upgrade Hardwon to import it.`,
     )
+  return version
 }
