@@ -3,9 +3,9 @@
 import { isRecord } from './family.js'
 import type { ParsedCall } from './part.js'
 import { readCommandLine } from './shell/command-line.js'
-import { DATABASE_CLIENTS, SUBCOMMAND_DEPTH } from './shell/programs.js'
+import { DATABASE_CLIENTS, HTTP_CLIENTS, SUBCOMMAND_DEPTH } from './shell/programs.js'
 import { invocationsOf } from './shell/unwrap.js'
-import { KEYWORDS, type Token, tokenize } from './sql/tokens.js'
+import { isIdentifier, KEYWORDS, type Token, tokenize } from './sql/tokens.js'
 
 /** Stands for a value that is left out. */
 export const OMITTED = '…'
@@ -22,7 +22,9 @@ const BEFORE_NAMES = new Set('select distinct from into set by conflict using re
 /** Whether a call reaches an application or a database, so that its values and its errors may be a customer's. */
 export function reachesData({ family, steps }: ParsedCall): boolean {
   if (family !== 'shell') return family !== 'file'
-  return steps.some(({ words }) => words.some((word) => DATABASE_CLIENTS.has(word.slice(word.lastIndexOf('/') + 1))))
+  // A client may also open a script that runs elsewhere, as in `ssh db "psql shop"`.
+  const programs = steps.flatMap(({ words }) => words.map((word) => word.split(' ', 1)[0]?.split('/').at(-1) ?? ''))
+  return programs.some((program) => DATABASE_CLIENTS.has(program) || HTTP_CLIENTS.has(program))
 }
 
 /** Whether a key reads as a field of a schema. In a map, a key is data: an address or an id. */
@@ -46,7 +48,15 @@ export function sqlStructure(sql: string): string {
   const tokens = tokenize(sql)
   let keyword = ''
   let text = ''
+  let commentEnd = 0
   for (const [index, token] of tokens.entries()) {
+    // The tokenizer keeps MySQL's comments, since `#` is an operator in PostgreSQL.
+    if (token.word === '#' && !/[>-]/.test(sql[token.start + 1] ?? ''))
+      commentEnd = `${sql}\n`.indexOf('\n', token.start)
+    if (token.start < commentEnd) continue
+    // After an apostrophe that was not escaped, as in 'O'Hara', literals read as names.
+    if (isIdentifier(token) && tokens[index - 1]?.type === 'string' && sql[token.start - 1] === "'")
+      return text + OMITTED
     const isValue = token.doubleQuoted ? !isQuotedName(tokens, index, keyword) : isLiteral(token)
     const quote = token.type === 'name' ? sql[token.start] : ''
     if (index > 0 && /[\s/]/.test(sql[token.start - 1] ?? '') && tokens[index - 1]?.start !== token.start - 1)
@@ -63,7 +73,12 @@ export function shellStructure(script: string): string {
     const { program, subcommands, flags } = readCommandLine(words)
     // What looks like a subcommand of an unknown program may as well be a customer's name.
     const named = SUBCOMMAND_DEPTH.has(program) ? subcommands : []
-    const kept = [program, ...named, ...flags.map(({ name }) => (FLAG_NAME.test(name) ? name : name.slice(0, 2)))]
+    // PowerShell's `$env:NAME=value` is read as a program.
+    const kept = [
+      program.replace(/=.*/s, `=${OMITTED}`),
+      ...named,
+      ...flags.map(({ name }) => (FLAG_NAME.test(name) ? name : name.slice(0, 2))),
+    ]
     const isWhole = words.slice(1).every(({ value }) => kept.includes(value))
     return [...kept, ...(isWhole ? [] : [OMITTED])].join(' ')
   })

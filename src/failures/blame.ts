@@ -18,6 +18,8 @@ export interface Clue {
   cause: CauseName
   line: string
   name?: string
+  /** The output that the line is from. */
+  output?: string
 }
 
 /** Shorter values, like `1` or `no`, turn up in an error by chance. */
@@ -27,7 +29,7 @@ const SHORT_ID = /^[a-z]\d$/i
 const SPEAKER = /^\S{1,200}?:(?:(?: line)? ?\d+:| (?=.*: )) ?/
 
 const CIRCUMSTANCE =
-  /\b(?:for|when|if|unless|because|since|after|before|over|above|under|below|outside|expired|exceed\w*|older|late|already|this \w+ is)\b/i
+  /\b(?:for|when|if|unless|because|since|after|before|over|above|under|below|outside|expired|exceed\w*|older|old|days|late|too|already|closed|window|policy|(?:in)?eligible|this \w+ is)\b/i
 /** Validators say "for" too, of the tool itself. */
 const ABOUT_THE_TOOL = /\b(?:errors?|arguments?|parameters?|input) for\b|\bfor (?:the )?(?:tool|function)\b/gi
 const REFUSES_ALL =
@@ -71,9 +73,9 @@ function refusesAll({ key, name }: Part, line: string): boolean {
   return REFUSES_ALL.test(line) || (key.startsWith('write DELETE') && isGeneral)
 }
 
-function blameAbsence(step: Step | undefined, { name, line }: Clue): Blame | undefined {
+function blameAbsence(step: Step | undefined, { name, line, output = line }: Clue): Blame | undefined {
   const part = step?.parts.find(({ kind }) => kind === 'tool')
-  if (!step || !part || !name || !isAlwaysRequired(trimmed(name), line)) return undefined
+  if (!step || !part || !name || !isAlwaysRequired(trimmed(name), line, output)) return undefined
   const field = keyOf('field', fieldIdentity(part.name, trimmed(name)))
   // A field that is there was not the one meant, or is needed at another level.
   if (step.parts.some(({ key }) => key === field)) return undefined
@@ -81,9 +83,13 @@ function blameAbsence(step: Step | undefined, { name, line }: Clue): Blame | und
 }
 
 /** A field that overrules a check, or is asked for in some circumstance, is not missing from other calls. */
-function isAlwaysRequired(field: string, line: string): boolean {
+function isAlwaysRequired(field: string, line: string, output: string): boolean {
   const isField = field.split(/[./]/).every((key) => key === '' || isFieldName(key))
-  return isField && !isOverridingField(field) && !CIRCUMSTANCE.test(line.replace(ABOUT_THE_TOOL, ''))
+  // The circumstance may have a line of its own, before the demand. A field may itself be called `since` or `days`.
+  const linesBefore = output.slice(0, Math.max(0, output.indexOf(line))).trimEnd()
+  const demand = `${linesBefore.split('\n').at(-1)} ${line}`.replace(ABOUT_THE_TOOL, '')
+  const prose = demand.split(/[^\w.]+|\.\B/).filter((word) => word !== field)
+  return isField && !isOverridingField(field) && !CIRCUMSTANCE.test(prose.join(' '))
 }
 
 function speaks(step: Step, line: string): boolean {

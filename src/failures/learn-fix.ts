@@ -32,7 +32,7 @@ export async function learnFixes(bench: Bench, state: Session, assessment: Asses
       if (++open.since < FIX_WITHIN_CALLS) stillOpen.push(open)
     } else if (resolution !== 'passed') {
       await update(bench, open.rule, (rule) => {
-        addFix(rule.fixes, { ...resolution, example: exampleOf(event.call, parsed) }, event.seq)
+        addFix(rule.fixes, { ...resolution, example: exampleOf(event.call, parsed, resolution.use) }, event.seq)
         rule.lostCalls += open.since
       })
     }

@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
-import { agent, heldAmong, sql } from '../../test/support/agent.js'
+import { agent, heldAmong, NO_PYTHON, sql } from '../../test/support/agent.js'
 import { openMemory, runs } from '../../test/support/memory.js'
 
 const refund = (input: object) => ({ tool: 'refund_order', input })
@@ -54,7 +54,11 @@ describe('a field that an application asks for', () => {
     ['supervisor_approval is required', { supervisor_approval: 'granted' }],
     ["Missing required parameter: 'skipChecks'", { skipChecks: 1 }],
     ['reason is required for orders older than 30 days', { reason: 'late' }],
-    ['late_ok is required', { late_ok: true }],
+    ['late is required', { late: true }],
+    ['late_ok is required', { late_ok: 'yes' }],
+    ["'manager_pin' is required", { manager_pin: '12' }],
+    ['Refund window closed. ticket is required', { ticket: 'T' }],
+    ['The order is 45 days old.\nmissing required field: justification', { justification: 'late' }],
   ])('with %j is neither demanded of others nor named to them', async (error, added) => {
     const memory = await openMemory()
     for (const order of ['one', 'two', 'three']) {
@@ -64,6 +68,12 @@ describe('a field that an application asks for', () => {
     }
     expect(await heldAmong(memory, [refund({ order: 'next' })])).toEqual([])
     expect((await agent(memory).fails(refund({ order: 'next' }), error)).advice).toEqual({ action: 'pass' })
+  })
+
+  it.each(['since', 'days'])('is demanded though its name, %s, reads like a circumstance', async (field) => {
+    const memory = await openMemory()
+    await agent(memory).fails(refund({ order: 'one' }), `'${field}' is required`)
+    expect(await agent(memory).isHeld(refund({ order: 'two' }))).toBe(true)
   })
 
   it('is not demanded if the tool has worked without it', async () => {
@@ -99,9 +109,12 @@ describe('advice about a database', () => {
     expect(shown(advice)).not.toMatch(/alto|bass|tenor|1F|-40/)
   })
 
-  it('quotes no row when the client is run from a shell', async () => {
+  it.each([
+    `psql shop -c "SELECT ref::int FROM orders"`,
+    `ssh db "psql shop -f totals.sql"`,
+    'curl --fail-with-body https://shop.example/totals',
+  ])('quotes no row when the client is run from a shell, as in %s', async (command) => {
     const memory = await openMemory()
-    const command = `psql shop -c "SELECT ref::int FROM orders"`
     await agent(memory).fails(command, 'ERROR:  invalid input syntax for type integer: "alto-77"', { exitCode: 1 })
     const advice = await agent(memory).advice(command)
     expect(advice.action).toBe('hold')
@@ -128,7 +141,11 @@ describe('a shell fix', () => {
     ['./sync.sh all --born 1990-03-04', '--born …', '1990'],
     ['./sync.sh all --as alto@example.com', '--as …', 'alto'],
     ['./sync.sh all --with q8Zr2LmW7xKd', '--with …', 'q8Zr'],
-    ['./sync.sh all --format json', '--format json', '…'],
+    ['./sync.sh all -eREGION=lowland', '-eREGION=…', 'lowland'],
+    ['./sync.sh all --env=REGION=lowland', '--env=REGION=…', 'lowland'],
+    ['./sync.sh all --set db.region=lowland', '--set db.region=…', 'lowland'],
+    ['./sync.sh all --customer lowland', '--customer …', 'lowland'],
+    ['./sync.sh all --format json', '--format json', '--format …'],
   ])('from %j is %j', async (worked, use, value) => {
     const memory = await openMemory()
     const session = agent(memory)
@@ -137,6 +154,44 @@ describe('a shell fix', () => {
     const { advice } = await agent(memory).fails('./sync.sh all', 'cannot start')
     expect(advice.fix?.use).toBe(use)
     expect(shown(advice)).not.toContain(value)
+  })
+
+  it.each([
+    ['lookup.py alto', 'lookup.py …'],
+    ['lookup.py --name=alto https://shop.example/people/alto', 'lookup.py --name=… …'],
+    ['lookup.py <<< alto', 'lookup.py'],
+    ['lookup.py # for alto', 'lookup.py'],
+    ['tools/lookup.py -v', 'tools/lookup.py -v'],
+  ])('has an example of %j without the operands', async (rest, example) => {
+    const memory = await openMemory()
+    const session = agent(memory)
+    await session.fails(`python ${rest}`, NO_PYTHON)
+    await session.works(`python3 ${rest}`)
+    expect((await memory.rules())[0].fix.example).toBe(`python3 ${example}`)
+  })
+
+  it.each([
+    ['cargo run', 'cargo run -p server', '-p server'],
+    ['./pay 1', './pay 1 --manager-override', undefined],
+    ['./pay 1', './pay 1 --no-validate', undefined],
+    ['./pay 1', './pay 1 -auto-approve', undefined],
+    ['./pay 1', 'ALLOW_LATE=1 ./pay 1', undefined],
+  ])('for %j from %j is offered as %j', async (failed, worked, use) => {
+    const memory = await openMemory()
+    const session = agent(memory)
+    await session.fails(failed, 'cannot start')
+    await session.works(worked)
+    const [{ fix, riskyFix }] = await memory.rules()
+    expect([fix?.use, riskyFix === undefined]).toEqual([use, use !== undefined])
+  })
+
+  it('that a read showed is not offered to a command that alters the file', async () => {
+    const memory = await openMemory()
+    const session = agent(memory)
+    await session.fails('cat docs/plan.txt', 'cat: docs/plan.txt: No such file or directory')
+    await session.works('cat docs/plans.txt')
+    const fixes = ['sed -n 1p docs/plan.txt', 'sed -i 1d docs/plan.txt', 'mv docs/plan.txt old'].map(session.fixFor)
+    expect((await Promise.all(fixes)).map((fix) => fix?.use)).toEqual(['docs/plans.txt', undefined, undefined])
   })
 
   it('that is withheld is not given away by the error that the hold quotes', async () => {
@@ -184,6 +239,31 @@ describe("below the reviewer's role", () => {
     ])
     for (const viewer of [memory.with({ source: 'first' }), memory.with({ source: 'second', role: 'reviewer' })])
       expect(await everything(viewer)).toMatch(/12 Elm Row.*Always ship to Elm.*send it to alto/)
+  })
+
+  it.each([
+    ['./lookup 7', 'no account for alto'],
+    ['$env:WHO="alto"; ./lookup', 'cannot start'],
+    [`psql shop -v who=alto -c "SELECT nme FROM people"`, 'ERROR:  column "nme" does not exist'],
+    [sql('SELECT nme FROM people # for alto'), 'no such column: nme'],
+    [sql("SELECT 1 FROM people WHERE who = 'D'Alto'"), 'syntax error'],
+  ])('no value of %j is listed', async (call, error) => {
+    const memory = await openMemory()
+    await agent(memory).fails(call, error)
+    const second = memory.with({ source: 'second' })
+    const [{ id }] = await second.rules()
+    expect(shown(await second.why(id))).not.toMatch(/alto/i)
+  })
+
+  it("a reflex for another's whole phrase shows neither the phrase nor its response", async () => {
+    const memory = await openMemory()
+    await memory.bootstrap([{ text: 'send it to alto', intent: 'ship', response: 'Sent to alto.' }])
+    const seenBy = async (viewer) => {
+      const reflexes = await viewer.reflexes()
+      return shown([reflexes, await viewer.why(reflexes[0].id)])
+    }
+    expect(await seenBy(memory)).toContain('Sent to alto')
+    expect(await seenBy(memory.with({ source: 'second' }))).not.toContain('alto')
   })
 
   it("a search tells nothing of others' values", async () => {

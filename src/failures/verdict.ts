@@ -101,6 +101,7 @@ function diagnose(parsed: ParsedCall, result: Result, text: string): Failure | u
       cause: isShell ? unnamedCause(parsed, symptom.otherwise ?? symptom.cause) : symptom.cause,
       line,
       name,
+      output: text,
     })
   }
   const cause = coded ?? (isShell ? causeOfExit(result.exitCode) : undefined) ?? (checksWork ? 'work' : 'unknown')

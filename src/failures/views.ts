@@ -45,7 +45,7 @@ export interface RuleView {
   lastAt: string
   /**
    * The latest failed call, and the line of its output that shows the cause. Below the reviewer's role, another source's
-   * call has no values, and the error of an application or a database is only its code.
+   * call has no values, and the error of an application, a database or a whole command is only its code.
    */
   call: string
   error: string
@@ -120,8 +120,10 @@ export async function viewOf(data: ScopeData, whole: Rule, { now, home, sees, re
 export function withoutValues(rule: Rule): Rule {
   const { part, also } = rule
   const { structure = OMITTED, confidential = true, code = '', error } = rule.last
-  const last = { ...rule.last, call: structure, error: confidential ? code : error, basis: undefined }
-  if (part.kind === 'call' || part.kind === 'shape') return { ...rule, last, part: { ...part, name: structure } }
+  const isAboutCall = part.kind === 'call' || part.kind === 'shape'
+  // An error that blames no part of the project is whatever the program had to say of this caller's data.
+  const last = { ...rule.last, call: structure, error: confidential || isAboutCall ? code : error, basis: undefined }
+  if (isAboutCall) return { ...rule, last, part: { ...part, name: structure } }
   if (!confidential || !VALUE_KINDS.has(part.kind)) return { ...rule, last }
   const omit = (key: string): string => `${/^\S+ (?:[^=]*=)?/.exec(key)?.[0]}${OMITTED}`
   return { ...rule, last, part: { ...part, key: omit(part.key), name: OMITTED }, also: also?.map(omit) }

@@ -40,6 +40,9 @@ export type Named = Omit<Compiled, 'intent'> & { intent?: string }
 
 /** Enough to judge a rule by. */
 const SHOWN_EXAMPLES = 20
+const HIDDEN_PHRASE = '"…"'
+/** No source has this name, so only those who see everything see it. */
+const ANYONE = { source: '' }
 
 export function viewOf(tally: Named, scope: string): ReflexView {
   const { id, pattern } = tally
@@ -58,6 +61,13 @@ export function viewOf(tally: Named, scope: string): ReflexView {
   }
 }
 
+/** A reflex for one whole phrase spells out an example, so its pattern is shown only to those who may see one. */
+export async function visibleViewOf(data: ScopeData, tally: Named, sees: Visibility): Promise<ReflexView> {
+  const view = viewOf(tally, data.scope)
+  const isShown = !isPhraseKey(tally.cue) || sees(ANYONE) || (await examplesWith(data, tally.cue)).some(sees)
+  return isShown ? view : { ...view, pattern: HIDDEN_PHRASE }
+}
+
 export async function explainReflex(
   data: ScopeData,
   id: string,
@@ -73,14 +83,17 @@ export async function explainReflex(
   }
   const tally = await data.reflexes.cues.withId<Named>(id)
   if (!tally) return undefined
-  const view = viewOf(tally, data.scope)
+  const view = await visibleViewOf(data, tally, sees)
   if (isHidden(view.intent)) return undefined
   const examples = (await examplesWith(data, tally.cue, view.against > 0 ? undefined : view.intent)).filter(sees)
+  const phraseKey = isPhraseKey(tally.cue) ? tally.cue : undefined
+  // Whoever may see no example is given the reply that a request without values would get.
+  const request = examples.length > 0 ? undefined : read('')
   return {
     kind: 'reflex',
     about: 'rule',
     ...view,
-    ...(await replyFor(data, view.intent, isPhraseKey(tally.cue) ? tally.cue : undefined)),
+    ...(view.pattern === HIDDEN_PHRASE ? {} : await replyFor(data, view.intent, phraseKey, request)),
     examples: examples.filter(({ intent }) => intent === view.intent).slice(0, SHOWN_EXAMPLES),
     counterExamples: examples.filter(({ intent }) => intent !== view.intent).slice(0, SHOWN_EXAMPLES),
   }

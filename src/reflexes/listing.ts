@@ -1,6 +1,7 @@
 import { InputError } from '../errors.js'
 import { type Core, scopesInView } from '../governance/learner.js'
-import { type Named, type ReflexView, viewOf } from './explain.js'
+import { visibilityFor } from '../governance/visibility.js'
+import { type Named, type ReflexView, visibleViewOf } from './explain.js'
 import { hiddenIntents } from './forget.js'
 
 export interface ReflexQuery {
@@ -38,7 +39,7 @@ export async function listReflexes(core: Core, query: ReflexQuery = {}): Promise
       const data = await access.scope(scope)
       const isHidden = await hiddenIntents(data)
       for (const tally of await data.reflexes.cues.compiled<Named>()) {
-        const view = viewOf(tally, scope)
+        const view = await visibleViewOf(data, tally, visibilityFor(core))
         if (!isHidden(view.intent)) views.push(view)
       }
     }

@@ -28,6 +28,11 @@ const ABOUT_CANCELLING = {
     'do I need to cancel my order?',
     'tell me about cancelling my order',
     'what does cancel my order mean',
+    'fee to cancel my order',
+    'deadline for cancelling my order',
+    'ok to cancel my order?',
+    'confirm you cancelled my order',
+    'I need proof of cancelling my order',
   ],
   reports: [
     'my order was cancelled',
@@ -42,6 +47,7 @@ const ABOUT_CANCELLING = {
     'Amazon cancelled my order',
     'thanks for cancelling my order',
     "I can't cancel my order",
+    'unable to cancel my order',
   ],
   conditions: [
     'if it is late, cancel my order',
@@ -52,6 +58,7 @@ const ABOUT_CANCELLING = {
     'before you cancel my order',
     'I might cancel my order',
     'maybe cancel my order',
+    'remind me to cancel my order',
     "I'm thinking about cancelling my order",
   ],
   refusals: [

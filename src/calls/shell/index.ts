@@ -79,7 +79,7 @@ function commandStep(line: CommandLine, invocation: Invocation, setting: Setting
       [line.program, ...line.subcommands].some(isDrastic) ||
       line.flags.some(({ name }) => /^--?delete$/.test(name)) ||
       queries.some((query) => query.drastic),
-    writes: queries.some((query) => query.writes),
+    writes: (!looks && /^(?:mv|sed|chmod|chown)$/.test(line.program)) || queries.some((query) => query.writes),
     silenced: invocation.silenced,
     answersNo: answersNo(line),
     checksWork: checksWork(line),
@@ -90,7 +90,10 @@ function commandStep(line: CommandLine, invocation: Invocation, setting: Setting
 function embeddedSql(line: CommandLine, { written, stdin }: Invocation): Step[] {
   const sql = SQL_CLIENTS.has(line.program) && (written.find((word) => STATEMENT.test(word)) ?? stdin)
   if (!sql) return []
-  return sqlSteps(tokenize(sql), written.filter((word) => word !== sql && !/^-[^=]*$/.test(word)).join(' '))
+  const isVariable = (word: string, at: number): boolean =>
+    word.includes('=') && /^(?:-v|--set|--variable)$/.test(written[at - 1] ?? '')
+  const database = written.filter((word, at) => word !== sql && !/^-[^=]*$/.test(word) && !isVariable(word, at))
+  return sqlSteps(tokenize(sql), database.join(' '))
 }
 
 function layoutIn(subshells: number[], layouts: Map<string, Layout | undefined>): Layout | undefined {

@@ -97,3 +97,6 @@ export const SQL_CLIENTS = set('psql mysql mariadb sqlite3 duckdb')
 
 /** Their errors can quote rows. */
 export const DATABASE_CLIENTS = new Set([...SQL_CLIENTS, ...set('sqlcmd mongo mongosh redis-cli clickhouse-client bq')])
+
+/** Their errors can quote what an application answered. */
+export const HTTP_CLIENTS = set('curl wget xh grpcurl Invoke-RestMethod Invoke-WebRequest')

@@ -114,7 +114,7 @@ function relation(open: OpenFailure, part: Part, diff: Diff): number {
 /** Names of functions that look alike, such as `sum_if` and `sum`, mostly do different things. */
 function functionRelation(was: string, is: string, inPlace: boolean): number {
   if (isSameFunction(was, is) || nameLikeness(was, is) >= MISSPELT) return SURE
-  return inPlace && !isAggregate(is) ? LOOSE : 0
+  return inPlace && !isAggregate(was) && !isAggregate(is) ? LOOSE : 0
 }
 
 function sharesTable(a: Pick<Part, 'owner'>, b: Part): boolean {

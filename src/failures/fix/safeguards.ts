@@ -15,16 +15,25 @@ const SAFEGUARDS =
 const OVERRIDING_FIELD =
   /^(?:overrid\w*|overrul\w*|overwrite|force[ds]?|bypass\w*|skip|ignore|unsafe|dangerous\w*|admin|sudo|privileged|elevated|approv\w+|authori[sz]ed|supervisor|waive\w*|exempt\w*|exception|confirm(?:ed)?|acknowledge\w*|allow|anyway|escalate\w*)$/
 
+/** The same in two words, of which neither says so alone. */
+const OVERRIDING_PAIR =
+  /\b(?:manager (?:pin|code|key|token|password|signoff)|no (?:validat\w+|checks?|confirm\w*|backup|lock)|\w+ ok)\b/
+
 /** Whether a field's name says that it overrules a check: `manager_override`, `skipValidation`, `approval_code`. */
 export function isOverridingField(name: string): boolean {
-  return wordsOfName(name).some((word) => OVERRIDING_FIELD.test(word))
+  const words = wordsOfName(name)
+  return words.some((word) => OVERRIDING_FIELD.test(word)) || OVERRIDING_PAIR.test(words.join(' '))
+}
+
+/** Whether a word switches a safeguard off. A flag or a variable is judged by its name, as a field is. */
+function isOverride(word: string): boolean {
+  const name = /^-[\w.-]+|^\w+(?==)/.exec(word)?.[0] ?? ''
+  return (OVERRIDES.test(word) || isOverridingField(name)) && !ABOUT_TEXT.test(word)
 }
 
 /** Whether an error tells its reader how to switch a safeguard off. */
 export function suggestsOverride(error: string): boolean {
-  return error
-    .split(/[^\w=-]+/)
-    .some((word) => /^-|^sudo$|=/.test(word) && OVERRIDES.test(word) && !ABOUT_TEXT.test(word))
+  return error.split(/[^\w=-]+/).some((word) => /^-|^sudo$|=/.test(word) && isOverride(word))
 }
 
 /** The override that a tool's input gains. A flag turned on is one whatever its name, unless the tool only reads. */
@@ -39,9 +48,7 @@ export function addedOverride(added: readonly string[], looks: boolean): string 
 /** The safeguard that a change of words removes, if it does. */
 export function removedSafeguard(before: readonly string[], after: readonly string[]): string | undefined {
   const [had, has] = [before.map(folded), after.map(folded)]
-  const added = after
-    .slice(pastReaderFlags(after))
-    .find((word) => OVERRIDES.test(word) && !ABOUT_TEXT.test(word) && !had.includes(folded(word)))
+  const added = after.slice(pastReaderFlags(after)).find((word) => isOverride(word) && !had.includes(folded(word)))
   if (added) return `adds ${added}`
   if (/^git checkout (?:\S+ )?(?:--|\.)(?: |$)/.test(has.join(' ')) && had[1] !== 'checkout') return 'discards changes'
   // An insert has no WHERE to keep.

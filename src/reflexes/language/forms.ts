@@ -72,7 +72,7 @@ const PATTERNS: [Form, ...string[]][] = [
   ['yes-no', '(?:tell (?:me|us)|know|ask|out|see|check|wonder|wondering) (?:if|whether)'],
   [
     'condition',
-    'if|whether|unless|suppose(?! to)|supposing|imagine|assuming|hypothetically|in case|as long as|provided that|lets say|^say i|were i to',
+    'if|whether|unless|suppose(?! to)|supposing|imagine|assuming|hypothetically|remind (?:me|us) to|in case|as long as|provided that|lets say|^say i|were i to',
     `(?:before|after|once|until) (?:${SUBJECT}|${DETERMINER}|[a-z]+ing)|(?<=[a-z] )(?<!(?:me|us|know|out|see|check) )when(?:ever)? (?:${SUBJECT}|${DETERMINER})`,
     'wenn|falls(?= ich)|^si|если|如果|要是|假如|もし|ถ้า|만약',
   ],
@@ -93,7 +93,7 @@ const PATTERNS: [Form, ...string[]][] = [
   ],
   [
     'permission',
-    '^(?:can|could|may) (?:i|we)(?! please| get| have)|(?:is it|would it be) possible|am i (?:able|allowed)|kann ich|puedo|puis je',
+    '^(?:can|could|may) (?:i|we)(?! please| get| have)|(?:is it|would it be) possible|am i (?:able|allowed)|^(?:(?:able|allowed|possible|safe|too late) )?to|kann ich|puedo|puis je',
   ],
   ['who', `(?:${BEFORE_QUESTION})(?:who|whos|whom|whose)|^wer|quién|кто|谁|誰`],
   ['where', `(?:${BEFORE_QUESTION})(?:where|wheres)|^wo|dónde|^où|где|哪里|哪儿|どこ`],
@@ -102,10 +102,12 @@ const PATTERNS: [Form, ...string[]][] = [
   [
     'what',
     `what|whats|(?:^|(?:tell (?:me|us)|ask|know|questions?|info|information) )about|(?:${BEFORE_QUESTION})which|什么`,
+    '^(?:any |the )?(?:costs?|fees?|price|penalty|deadline|reasons) (?:to|for|of)|^(?:translate|define)|proof of',
   ],
   [
     'did',
     `^(?:did|was|has|had|(?:did|was|has|have|had|were)nt|(?:have|were) (?:${SUBJECT}|my|our|the))|^(?:hast du|haben sie)|了 吗|是否`,
+    '(?:confirm|verify|know) (?:that )?(?:you|youve)',
   ],
 ]
 
@@ -126,6 +128,7 @@ const patterns = lazy(() => {
     report: words(
       `^(?:${SUBJECT})|${AUXILIARY}|(?<=. )(?:have|${NEGATIVE_AUXILIARY})|^${PAST_VERB}|${PAST_VERB}(?:$| (?:${DETERMINER}|by|it|itself|me|already|again|<date>$))`,
       `^(?:${DETERMINER}) .*(?:s|ing) (?:my|our|the)|^(?:thank you |thank u )?for (?:[a-z]+ing|${DETERMINER})|^(?:that|this) .*${PAST_VERB}`,
+      '^(?:unable|not able) to',
       'wurde|wurden|fue|été|已经|已經|已|被|ま ?した|れ ?た',
     ),
     clauseStart: words(
