@@ -61,17 +61,25 @@ export async function stateOf(ask: Ask, table: string): Promise<TableState | und
   return { definition, rows: rows === null ? undefined : await sizeOf(ask, relation, rows) }
 }
 
-/** A catalogue row gets a new `xmin` when it changes. Objects with lower ids than 16384 come with the server. */
+/**
+ * A hash of what the definitions say, so that a schema that is made again as it was keeps its rules. Objects with lower
+ * ids than 16384 come with the server.
+ */
 export function otherDefinitions(ask: Ask): Promise<unknown> {
   return ask(`SELECT md5(string_agg(entry, ',' ORDER BY entry)) FROM (
-    SELECT concat(oid, xmin) AS entry FROM pg_enum
-    UNION ALL SELECT concat(oid, xmin) FROM pg_type WHERE oid >= 16384 AND typtype IN ('d', 'e', 'r')
-    UNION ALL SELECT concat(oid, xmin) FROM pg_constraint WHERE contypid >= 16384
-    UNION ALL SELECT concat(oid, xmin) FROM pg_proc WHERE oid >= 16384
-    UNION ALL SELECT concat(oid, xmin) FROM pg_operator WHERE oid >= 16384
-    UNION ALL SELECT concat(oid, xmin) FROM pg_cast WHERE oid >= 16384
+    SELECT concat(enumtypid::regtype, enumlabel) AS entry FROM pg_enum
+    UNION ALL SELECT concat(oid::regtype, format_type(typbasetype, typtypmod), typnotnull, typdefault, typacl)
+      FROM pg_type WHERE oid >= 16384 AND typtype IN ('d', 'e', 'r')
+    UNION ALL SELECT concat(contypid::regtype, pg_get_constraintdef(oid)) FROM pg_constraint WHERE contypid >= 16384
+    UNION ALL SELECT concat(c.oid::regclass, relacl, attname, format_type(atttypid, atttypmod))
+      FROM pg_class c JOIN pg_attribute ON attrelid = c.oid WHERE relkind IN ('c', 'S') AND attnum > 0
+    UNION ALL SELECT concat(oid::regprocedure, prorettype::regtype, md5(prosrc), proacl, prosecdef, proconfig,
+        CASE WHEN prosrc = '' THEN xmin::text END)
+      FROM pg_proc WHERE oid >= 16384
+    UNION ALL SELECT concat(oid::regoperator, oprcode) FROM pg_operator WHERE oid >= 16384
+    UNION ALL SELECT concat(castsource::regtype, casttarget::regtype, castcontext) FROM pg_cast WHERE oid >= 16384
     UNION ALL SELECT concat(oid, xmin) FROM pg_policy
-    UNION ALL SELECT concat(oid, xmin) FROM pg_namespace WHERE nspname !~ '^pg_'
+    UNION ALL SELECT concat(nspname, nspowner, nspacl) FROM pg_namespace WHERE nspname !~ '^pg_'
     UNION ALL SELECT concat(roleid, ' ', member) FROM pg_auth_members
   ) entries`)
 }

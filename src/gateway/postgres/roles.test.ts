@@ -4,6 +4,9 @@ import { openMemory } from '../../../test/support/memory.js'
 import { hasPostgres, startPostgres } from '../../../test/support/postgres.js'
 import type { Server } from '../../../test/support/server.js'
 
+const SCHEMA = `CREATE TYPE mood AS ENUM ('glad'); CREATE TYPE pair AS (a int); CREATE TABLE people (name text, mood mood);
+  CREATE FUNCTION one() RETURNS int LANGUAGE sql AS $$ SELECT 1 $$`
+
 describe.skipIf(!hasPostgres)('what the gateway learns on PostgreSQL', () => {
   let server: Server
   beforeAll(async () => {
@@ -44,17 +47,25 @@ describe.skipIf(!hasPostgres)('what the gateway learns on PostgreSQL', () => {
   it.each([
     ["INSERT INTO people (mood) VALUES ('calm')", "ALTER TYPE mood ADD VALUE 'calm'"],
     ["SELECT 'calm'::mood", "ALTER TYPE mood RENAME VALUE 'glad' TO 'calm'"],
+    ['SELECT (null::pair).b', 'ALTER TYPE pair ADD ATTRIBUTE b int'],
+    ["SELECT nextval('tickets')", 'CREATE SEQUENCE tickets'],
     ['SELECT twice(2)', 'CREATE FUNCTION twice(n int) RETURNS int LANGUAGE sql AS $$ SELECT 2 * n $$'],
     ['SELECT abs(name) FROM people', 'CREATE FUNCTION abs(text) RETURNS int LANGUAGE sql AS $$ SELECT 1 $$'],
   ])('of %j gives way after %j from outside', async (sql, migration) => {
-    const { url, exec } = await postgresWith(
-      server.url,
-      "CREATE TYPE mood AS ENUM ('glad'); CREATE TABLE people (name text, mood mood)",
-    )
+    const { url, exec } = await postgresWith(server.url, SCHEMA)
     const gateway = await gatewayTo(url, { write: true }, await openMemory({ scope: undefined }))
     await later(gateway, sql)
     expect((await later(gateway, sql)).advice.action).toBe('hold')
     await exec(migration)
     expect((await later(gateway, sql)).verdict).toEqual({ class: 'ok' })
+  })
+
+  it('outlasts a schema that is made again as it was', async () => {
+    const reset = `DROP SCHEMA public CASCADE; CREATE SCHEMA public; ${SCHEMA}`
+    const { url, exec } = await postgresWith(server.url, reset)
+    const gateway = await gatewayTo(url, {}, await openMemory({ scope: undefined }))
+    await later(gateway, 'SELECT age FROM people')
+    await exec(reset)
+    expect((await later(gateway, 'SELECT age FROM people')).advice.action).toBe('hold')
   })
 })
