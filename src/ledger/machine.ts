@@ -60,11 +60,19 @@ function isContainer(root: string): boolean {
 /** A container cannot see its image's id, so the name is a hash of the system and of the software that is installed. */
 function imageName(root: string): string {
   const folders = SOFTWARE_FOLDERS.flatMap((folder) => expand(root, '', folder.split('/').slice(1)))
-  const software = folders.flatMap((folder) => namesIn(join(root, folder)).map((name) => `${folder}/${name}`))
-  // Python writes the caches as it runs. Other names may be decoded or sorted differently in the two languages.
-  const stable = software.filter((path) => /^[ -~]+$/.test(path) && !path.endsWith('/__pycache__')).sort()
+  // Most of the folders do not exist, and an error for each would cost a hook more than the listings do.
+  const present = folders.filter((folder) => existsSync(join(root, folder))).sort()
+  const software = present.flatMap((folder) => {
+    const names = namesIn(join(root, folder)).filter(isStable)
+    return names.length > 0 ? [`${folder}/${names.sort().join('/')}`] : []
+  })
   const release = textOf(join(root, 'etc/os-release')).replace(/[^ -~]/g, '')
-  return `image-${digest(architecture(), release, stable).slice(0, IMAGE_HASH_CHARS)}`
+  return `image-${digest(architecture(), release, software).slice(0, IMAGE_HASH_CHARS)}`
+}
+
+/** Python writes the caches as it runs. Other names may be decoded or sorted differently in the two languages. */
+function isStable(name: string): boolean {
+  return /^[ -~]+$/.test(name) && name !== '__pycache__'
 }
 
 /** The paths that match a pattern, in which a name may be `*`. */

@@ -58,12 +58,17 @@ def _is_container(root: str) -> bool:
 
 def _image_name(root: str) -> str:
     """A container cannot see its image's id, so the name is a hash of the system and of the installed software."""
-    software = (path for folder in _SOFTWARE_FOLDERS for path in _expand(root, "", [*folder.split("/")[1:], "*"]))
-    # Python writes the caches as it runs. Other names may be decoded or sorted differently in the two languages.
-    stable = sorted(path for path in software if re.fullmatch(r"[ -~]+", path) and not path.endswith("/__pycache__"))
+    folders = sorted(path for folder in _SOFTWARE_FOLDERS for path in _expand(root, "", folder.split("/")[1:]))
+    listings = ((folder, sorted(filter(_is_stable, _names_in(root + folder)))) for folder in folders)
+    software = ["/".join([folder, *names]) for folder, names in listings if names]
     release = re.sub(r"[^ -~]", "", _text_of(root + "/etc/os-release"))
-    described = json.dumps([platform.machine(), release, stable], separators=(",", ":"))
+    described = json.dumps([platform.machine(), release, software], separators=(",", ":"))
     return f"image-{hashlib.sha256(described.encode()).hexdigest()[:_IMAGE_HASH_CHARS]}"
+
+
+def _is_stable(name: str) -> bool:
+    """Python writes the caches as it runs. Other names may be decoded or sorted differently in the two languages."""
+    return bool(re.fullmatch(r"[ -~]+", name)) and name != "__pycache__"
 
 
 def _expand(root: str, folder: str, pattern: list[str]) -> list[str]:
@@ -71,11 +76,15 @@ def _expand(root: str, folder: str, pattern: list[str]) -> list[str]:
     if not pattern:
         return [folder]
     name, *rest = pattern
+    names = _names_in(root + folder) if name == "*" else [name]
+    return [path for each in names for path in _expand(root, f"{folder}/{each}", rest)]
+
+
+def _names_in(folder: str) -> list[str]:
     try:
-        names = os.listdir(root + folder) if name == "*" else [name]
+        return os.listdir(folder)
     except OSError:
         return []
-    return [path for each in names for path in _expand(root, f"{folder}/{each}", rest)]
 
 
 def _text_of(file: str) -> str:
