@@ -7,10 +7,13 @@ import { clientHome, openRemote } from '../../test/support/remote.js'
 import { exported } from '../../test/support/upkeep.js'
 import type { Memory } from '../index.js'
 
-/** Written by the first release. It has file contents, outputs, and events that are dated in the year 2999. */
-const LINES = readFileSync(new URL('../../test/formats/1/unreduced.jsonl', import.meta.url), 'utf8')
-  .trim()
-  .split('\n')
+/** An export that the first release wrote. */
+const linesOf = (name: string) =>
+  readFileSync(new URL(`../../test/formats/1/${name}.jsonl`, import.meta.url), 'utf8')
+    .trim()
+    .split('\n')
+/** It has file contents, outputs, and events that are dated in the year 2999. */
+const LINES = linesOf('unreduced')
 const TEXT = 'plum-orchard-ledger'
 const bash = (command: string) => ({ tool: 'Bash', input: { command } })
 const stored = async (memory: Memory) => (await exported(memory)).join('\n')
@@ -47,6 +50,15 @@ describe('file contents and outputs of format 1', () => {
       expect(await memory.rules()).toContainEqual(expect.objectContaining({ muted: true }))
     }
     expect(await memory.prune({ days: 0 })).toMatchObject({ calls: 0 })
+  })
+
+  it('do not make a turn that refused an edit count twice', async () => {
+    const memory = await openMemory()
+    await memory.import(linesOf('refusal'))
+    const turn = { role: 'user', text: 'Leave that file alone.', session: 's' } as const
+    const refused = { tool: 'Edit', input: { file_path: '/w/a', old_string: TEXT, new_string: 'b' } }
+    await memory.logs.add('log', { entries: [{ type: 'turn', turn, refused, place: { file: 'log' } }] })
+    expect((await stored(memory)).match(/"type":"turn"/g)).toHaveLength(1)
   })
 
   it('are not taken from another source', async () => {

@@ -139,7 +139,7 @@ async function hearSome(core: Core, batch: Batch, scope: string, exchanges: Exch
 async function keep(core: Core, data: ScopeData, { talk, reply, said }: Exchange): Promise<void> {
   const ifNew = async (heard: HeardTurn | undefined): Promise<NewTurn | undefined> => {
     const turn = heard && acceptTurn(heard, core.source)
-    if (!heard || !turn?.text.trim() || (await isKnownTurn(data, turn, heard.turn.at != null))) return undefined
+    if (!heard || !turn?.text.trim() || (await isKnownTurn(data, turn, heard))) return undefined
     return heard.place && (await wasTurnErased(data, turn, heard.turn.at)) ? undefined : turn
   }
   const append = async (turn: NewTurn | undefined): Promise<void> => {

@@ -6,9 +6,9 @@ import type { TurnEntry } from '../../ledger/entry.js'
 import type { EventHeader, NewEvent } from '../../ledger/events.js'
 import { acceptEventTime, acceptName, acceptTime } from '../../ledger/intake.js'
 import type { TurnEvent } from '../../ledger/knowledge-events.js'
-import { clip } from '../../ledger/limits.js'
+import { boundInput, clip } from '../../ledger/limits.js'
 import { withoutOwnWords } from '../../ledger/own-words.js'
-import { redact } from '../../ledger/redact.js'
+import { redact, redactValue } from '../../ledger/redact.js'
 import type { StoredTurn } from '../../store/knowledge-turns.js'
 import type { ScopeData } from '../../store/scope-data.js'
 import { MAX_TURN_CHARS } from '../extract/limits.js'
@@ -63,10 +63,13 @@ export function turnKey({ source, session, role, text, refused }: NewTurn): stri
 }
 
 /** A resumed session's log repeats earlier turns under its own name, but at their own times. */
-export async function isKnownTurn(data: ScopeData, turn: NewTurn, isDated: boolean): Promise<boolean> {
+export async function isKnownTurn(data: ScopeData, turn: NewTurn, heard: HeardTurn): Promise<boolean> {
   const key = turnKey(turn)
-  if ((await data.events.withKey(key)).length > 0) return true
-  const others = isDated ? await data.knowledge.turns.saidAt(turn.at) : []
+  // Format 1 made the key from the refused call with its file contents.
+  const whole = turn.refused && { ...turn.refused, input: redactValue(boundInput(heard.refused?.input)) }
+  for (const each of whole ? [key, turnKey({ ...turn, refused: whole })] : [key])
+    if ((await data.events.withKey(each)).length > 0) return true
+  const others = heard.turn.at != null ? await data.knowledge.turns.saidAt(turn.at) : []
   // An older store has the refused call with its file contents.
   return others.some((other) => turnKey({ ...other, session: turn.session, refused: turn.refused }) === key)
 }
