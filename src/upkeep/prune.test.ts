@@ -69,6 +69,21 @@ const withoutOutputs = (state: object) => JSON.stringify(state, (field, value) =
 const stored = async (memory: Memory) => (await exported(memory)).join('\n')
 
 describe('prune', () => {
+  it('leaves a late failure with the same later calls to be compared with', async () => {
+    const memory = await openMemory()
+    const on = (day: number) => agent(memory, { at: new Date(START + day * DAY_MS).toISOString() })
+    await on(1).works('python a.py')
+    // More calls than a late failure is compared with, and only their descriptions name the program.
+    for (let index = 0; index < 30; index++) await on(2).works(bash(`ls ${index}`, 'python'))
+    await on(0).fails('python b.py', NO_PYTHON)
+    const before = await memory.rules()
+    expect(await agent(memory).isHeld('python c.py')).toBe(false)
+    await memory.prune({ days: 0 })
+    await memory.rebuild()
+    expect(await stored(memory)).not.toContain('last-python')
+    expect(await memory.rules()).toEqual(before)
+  })
+
   it('changes nothing that is learned: now, after a rebuild, or after later rollbacks and changes of trust', async () => {
     calendar()
     let bytes = 0
