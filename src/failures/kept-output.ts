@@ -22,7 +22,8 @@ const MASK = '[…]'
 const MIN_QUOTE_CHARS = 8
 const MIN_WHOLE_QUOTE_CHARS = 4
 const FILE_PRINTER = /^(?:cat|bat|head|tail|less|sed|awk|[ef]?grep|rg|jq|yq|nl|diff|xxd|od|sort)$/
-const DATA_PRINTER = /^(?:printenv\b|env$|git (?:show|diff|blame|grep)\b)/
+const DATA_PRINTER = /^(?:printenv\b|Get-Content\b|env$|git (?:show|diff|blame|grep)\b)/
+const SILENT_PROGRAM = /^(?:cd|pushd|popd|export|unset|source|\.|mkdir|sleep)$/
 /** `fatal: …`, or `sed: …`. */
 const ERROR_OPENING = /^(?:error|fatal)\b|^[\w./-]+: .*\b(?:error|fatal|failed)\b/i
 
@@ -37,7 +38,8 @@ export function acceptOutcome(given: Pick<Call, 'tool' | 'input'>, call: StoredC
 
 /**
  * A result with no more output than its verdict rests on. A failure keeps all of its output as evidence, unless that
- * may show a file or `isEvidence` is false. Text is dropped only if the call is judged the same without it.
+ * may show a file or what another command printed, or `isEvidence` is false. Text is dropped only if the call is
+ * judged the same without it.
  */
 export function withKeptOutput(
   given: Pick<Call, 'tool' | 'input'>,
@@ -59,7 +61,8 @@ export function withKeptOutput(
   const printsFile =
     parsed.family === 'shell' ? parsed.steps.some(printsData) : parsed.family === 'file' && result.inferred
   const hasFailed = !result.ok || (result.exitCode ?? 0) > 1
-  if (isEvidence && hasFailed && contents.length === 0 && !printsFile) return result
+  const mayShowData = printsFile || (parsed.family === 'shell' && parsed.steps.filter(mayPrint).length > 1)
+  if (isEvidence && hasFailed && contents.length === 0 && !mayShowData) return result
   // With no known wording, the line that was taken for the error may be any line of the file.
   if (printsFile && failure.cause === 'unknown' && !ERROR_OPENING.test(failure.error) && isAlike(OMITTED))
     return { ...result, output: OMITTED }
@@ -87,6 +90,10 @@ function errorLines(output: string, error: string, isAlike: (output: string) => 
     if (found) return found
   }
   return undefined
+}
+
+function mayPrint({ words }: Step): boolean {
+  return !SILENT_PROGRAM.test(words[0] ?? '')
 }
 
 function printsData({ words, parts }: Step): boolean {

@@ -13,6 +13,10 @@ WROTE = Result(ok=True)
     [
         (bash("cat notes.txt"), Result(ok=True, output=f"error: {TEXT} not found")),
         (bash("grep error app.log | tail"), Result(ok=True, output=f"error in {TEXT}")),
+        (bash("terraform output && pyhton a.py"), Result(ok=False, output=f"{TEXT}\n{MISSING.output}")),
+        (bash("cat a b"), Result(ok=False, output=f"{TEXT}\ncat: b: No such file or directory")),
+        (bash(f"python3 -c \"open('a', 'w').write('{TEXT}')\""), WROTE),
+        (bash(f"Set-Content -Path a -Value '{TEXT}'"), WROTE),
         (Call("lookup", {"id": 1}), Result(ok=True, output=TEXT, inferred=True)),
         (Call("write_file", {"path": "a.txt", "text": TEXT}), WROTE),
         (Call("push_files", {"repo": "r", "files": [{"path": "a", "content": TEXT}]}), WROTE),

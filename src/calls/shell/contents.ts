@@ -15,7 +15,7 @@ interface Edit {
 }
 
 /** Spares most commands the parser. */
-const MAY_HAVE_CONTENTS = /<<|\b(?:echo|printf)\b|write|append|open\(|-Content|Out-File/i
+const MAY_HAVE_CONTENTS = /<<|\b(?:echo|printf)\b|write|append|open\(|-Content|Out-File|New-Item/i
 const SHELL = /(?:^|\/)(?:(?:ba|z|da|k)?sh|pwsh|powershell(?:\.exe)?)$/
 const PRINTER = /^(?:echo|printf|Write-Output)$/i
 /** They put their input in a file. */
@@ -23,7 +23,8 @@ const FILE_WRITER = /^(?:tee|dd|sponge|patch|Out-File|(?:Set|Add)-Content)$/i
 /** A here-document of theirs is a message. */
 const MESSAGE_TAKER = /^(?:git|gh|glab|jj|hg)$/
 const WRITING_CODE =
-  /\bopen\([^\n]{0,300}?,\s*(?:mode\s*=\s*)?['"][wax>]|\.write_(?:text|bytes)\(|\b(?:write|append)(?:Text)?File(?:Sync)?\(|\b(?:File|Bun)\.write\(|\bfile_put_contents\(/
+  /\bopen\((?:[^\n]{0,300}?,)?\s*(?:mode\s*=\s*)?['"](?:[wax][bt+]{0,2}['"]|>)|\.write_(?:text|bytes)\(|\b(?:write|append)(?:Text)?File(?:Sync)?\(|\b(?:File|Bun)\.write\(|\bfile_put_contents\(|File\]::(?:Write|Append)All/
+const VALUE_FLAG = /^-Value$/i
 const HERE_DOCUMENT = /(?<!<)<<-? ?\\?['"]?([A-Za-z_][\w-]*)/
 /** Some scripts cost the parser more than linear time, and a longer one is cut before it is stored anyway. */
 const MAX_PARSED_CHARS = 32_000
@@ -153,6 +154,8 @@ class ContentFinder {
     else if (isPipedToFile && words.length === 1 && /^@?['"]/.test(node.name?.text ?? ''))
       this.words(words, this.replace)
     else if (/^(?:Set|Add)-Content$/i.test(program)) this.words(valueOfCmdlet(operands), this.replace)
+    else if (/^New-Item$/i.test(program) && operands.some(({ value }) => VALUE_FLAG.test(value)))
+      this.words(valueOfCmdlet(operands), this.replace)
     else {
       const mapped = mapArgumentContents(
         words.map(({ value }) => value),
@@ -222,7 +225,7 @@ function commandLineOf(words: Word[]): { program: string; subcommands: string[] 
 
 /** The text that `Set-Content` writes: what follows `-Value`, else what follows the path. */
 function valueOfCmdlet(operands: Word[]): Word[] {
-  const flag = operands.findIndex(({ value }) => /^-Value$/i.test(value))
+  const flag = operands.findIndex(({ value }) => VALUE_FLAG.test(value))
   if (flag >= 0) return operands.slice(flag + 1, flag + 2)
   return operands
     .filter(({ value }, at) => !value.startsWith('-') && !/^-Encoding$/i.test(operands[at - 1]?.value ?? ''))

@@ -36,6 +36,11 @@ _READS_REQUEST = re.compile(
     r"(?:^|[\s;&|(])(?:psql|mysql|mariadb|sqlite3|duckdb|python[\d.]*|node|git commit|gh|apply_patch)\s"
 )
 _WRITING_CODE = re.compile(r"""\bopen\([^\n]{0,300}?['"][wa]b?['"]|\.write_(?:text|bytes)\(|(?:write|append)File""")
+_QUOTED = r"""'[^']*'|"(?:[^"\\]|\\.)*\""""
+_INLINE_CODE = re.compile(rf"(\b(?:python[\d.]*|node) (?:-[cep]|--eval) )({_QUOTED})", re.DOTALL)
+_CMDLET_VALUE = re.compile(
+    rf"(\b(?:(?:Set|Add)-Content|New-Item) [^\n|;]{{0,300}}?-Value )({_QUOTED}|\S+)", re.DOTALL | re.IGNORECASE
+)
 #: The last group is optional so that the search never backtracks.
 _ECHO = re.compile(
     r"""(\b(?:echo|printf) +(?:-[neE]+ )?)((?:'[^']*'|"(?:[^"\\]|\\.)*"|\\.|[^'"\\;&|<>\n])+)"""
@@ -56,6 +61,7 @@ _REFUSAL = re.compile(
     r"|(?:unknown|unrecogni[sz]ed|unexpected|invalid|illegal) \w|permission denied|is a directory",
     re.IGNORECASE,
 )
+_MISSING = re.compile(r"command not found|: not found$|No such file or directory|is not recognized as")
 _CHECKING_COMMAND = re.compile(r"test|lint|check|build|compile|\b(?:tsc|jest|mypy|vet|clippy)\b")
 _RED_CHECK = re.compile(
     r"^(?:--- )?FAIL|\b[1-9]\d* fail|error(?: TS\d|\[E\d)|^Traceback \(|No module named|Cannot find"
@@ -109,7 +115,7 @@ def needed_output(tool: str, value: Any, result: Result, dropped: list[str]) -> 
     if result.declined:
         return _OMITTED
     if not result.ok or (result.exit_code or 0) > 1:
-        return _without_quotes(output, dropped)
+        return _without_quotes(_failure_lines(_command_of(tool, value), output), dropped)
     if _HOLD_OPENING in output[:200]:
         return _HOLD_OPENING
     command = _command_of(tool, value)
@@ -118,11 +124,25 @@ def needed_output(tool: str, value: Any, result: Result, dropped: list[str]) -> 
     # The exit status of a single command tells all, unless it was guessed or the host takes 1 for a success.
     if not result.inferred and not re.search(r"[|;\n]|&(?![&\d])(?<!&&)|\b(?:find|grep|rg|diff)\b", command):
         return _OMITTED_DOUBTFUL
-    words = {word.lstrip("-") for word in re.findall(r"[\w./-]+", command)} - {""}
+    words = _words_of(command)
     is_check = bool(_CHECKING_COMMAND.search(command))
-    lines = (line[:_MAX_LINE_CHARS] for line in re.sub(r"\x1b\[[\d;]*m", "", output).splitlines())
-    shown = [line for line in lines if (is_check and _RED_CHECK.search(line)) or _refuses(line, words)]
+    shown = [line for line in _lines_of(output) if (is_check and _RED_CHECK.search(line)) or _refuses(line, words)]
     return _without_quotes("\n".join([*shown[:_MAX_LINES], _OMITTED_DOUBTFUL]), dropped)
+
+
+def _failure_lines(command: str, output: str) -> str:
+    """A command that fails for want of a program or a file may have printed much else, which no learner needs."""
+    words = _words_of(command)
+    lines = [line for line in _lines_of(output) if _MISSING.search(line) and _refuses(line, words)]
+    return "\n".join(lines[:_MAX_LINES]) or output
+
+
+def _words_of(command: str) -> set[str]:
+    return {word.lstrip("-") for word in re.findall(r"[\w./-]+", command)} - {""}
+
+
+def _lines_of(output: str) -> list[str]:
+    return [line[:_MAX_LINE_CHARS] for line in re.sub(r"\x1b\[[\d;]*m", "", output).splitlines()]
 
 
 def _refuses(line: str, words: set[str]) -> bool:
@@ -145,6 +165,10 @@ def _without_written(script: str, drop: Callable[[str], str]) -> str:
         return match[0] if is_request and not _WRITING_CODE.search(match[3]) else match[1] + drop(match[3])
 
     script = _HERE_DOCUMENT.sub(here_document, script)
+    script = _INLINE_CODE.sub(
+        lambda code: f"{code[1]}'{drop(code[2])}'" if _WRITING_CODE.search(code[2]) else code[0], script
+    )
+    script = _CMDLET_VALUE.sub(lambda cmdlet: f"{cmdlet[1]}'{drop(cmdlet[2])}'", script)
     return _ECHO.sub(lambda echo: f"{echo[1]}'{drop(echo[2].strip())}' {echo[3]}" if echo[3] else echo[0], script)
 
 
