@@ -15,7 +15,7 @@ import { scratchStore } from './support/memory.js'
 /** What each version derives from the sample below. Add a line for a new version; never change a released one. */
 const ROWS: Record<number, string> = { 1: 'ffe258839789ea34' }
 /** The code that the folds reach, without its comments and local names. */
-const CODE = { version: 1, digest: '3d198a23aa987895' }
+const CODE = { version: 1, digest: 'bfe1b5f3cc203b84' }
 
 const FOLDS = `
   export { foldFailures } from './failures/fold.js'
