@@ -323,5 +323,5 @@ it("no advice about a tool or a database has a value of another session's call, 
     }),
     { seed: 13, numRuns: runs(40) },
   )
-  expect(spoken).toBeGreaterThan(5)
+  expect(spoken).toBeGreaterThan(runs(5))
 })
