@@ -2,7 +2,7 @@ import { setImmediate as pause } from 'node:timers/promises'
 import { InputError, NotFoundError } from './errors.js'
 import { censusOf } from './failures/census.js'
 import { type CallExplanation, explainFailure, type RuleExplanation } from './failures/explain.js'
-import { copyOfRule, hideRule } from './failures/forget.js'
+import { copyOfRule, copyTaughtBy, hideRule } from './failures/forget.js'
 import { listRules } from './failures/listing.js'
 import { type Counts, countsOf } from './failures/report.js'
 import type { Rule } from './failures/rule.js'
@@ -15,14 +15,16 @@ import { GATE_COUNTS, SETTINGS } from './governance/gate.js'
 import { type Core, scopesInReach } from './governance/learner.js'
 import { erase } from './governance/pending-work.js'
 import type { Erasure } from './governance/rebuild.js'
+import { scanUncounted } from './governance/scan.js'
 import { addCounts, gateCounts } from './governance/sources.js'
 import type { Dossier } from './knowledge/dossier.js'
 import type { Forgotten } from './knowledge/forget/forget.js'
 import { countKnowledge, explainKnowledge, type KnowledgeExplanation } from './knowledge/index.js'
 import { seqOf } from './ledger/event-id.js'
+import type { LedgerEvent } from './ledger/events.js'
 import { optionalName } from './ledger/intake.js'
 import { meaningOf, type Named, viewOf as reflexViewOf } from './reflexes/explain.js'
-import { erasureOfMeaning, hasMeaning } from './reflexes/forget.js'
+import { erasureOfMeaning, hasMeaning, hasTarget } from './reflexes/forget.js'
 import { countReflexes, explainReflex, type ReflexExplanation } from './reflexes/index.js'
 import type { ScopeData } from './store/scope-data.js'
 import type { Store } from './store/store.js'
@@ -131,13 +133,21 @@ export async function contentsOf(store: Store, scope: string): Promise<Known[]> 
 /** Forgets a rule or a reflex, with its copies in every scope within reach. Returns nothing if the id is neither's. */
 export async function forgetCompiled(core: Core, id: string): Promise<Forgotten | undefined> {
   requireRank(core, 'owner', 'forget')
-  const copies = await core.store.read(async (access) => {
+  const names = await core.store.read((access) => scopesInReach(core, access))
+  const found = await core.store.read(async (access) => {
     const scopes: ScopeData[] = []
-    for (const scope of await scopesInReach(core, access)) scopes.push(await access.scope(scope))
+    for (const scope of names) scopes.push(await access.scope(scope))
     await requireUnambiguous(scopes, id)
     return (await copiesOfRule(scopes, id)) ?? copiesOfReflex(scopes, id)
   })
-  if (!copies) return undefined
+  if (!found) return undefined
+  const copies = found.byScope
+  for (const scope of names.filter((name) => !copies.has(name))) {
+    await scanUncounted(core, scope, async (data, event) => {
+      const copy = await found.taughtBy(data, event)
+      if (copy) copies.set(scope, copy)
+    })
+  }
   const { events } = await erase(core, [...copies.keys()], async (data) => copies.get(data.scope)?.hide(data))
   return { ids: [...new Set([id, ...[...copies.values()].map((copy) => copy.id)])], events }
 }
@@ -153,30 +163,48 @@ async function requireUnambiguous(scopes: ScopeData[], id: string): Promise<void
     throw new InputError(`The scopes ${homes.join(' and ')} each have the id ${id}, so nothing was erased. Name one.`)
 }
 
-/** By scope: a copy's id, and how its erasure begins. */
-type Copies = Map<string, { id: string; hide(data: ScopeData): Erasure | Promise<Erasure> }>
+/** One scope's copy of a rule or a reflex, and how its erasure begins. */
+interface Copy {
+  id: string
+  hide(data: ScopeData): Erasure | Promise<Erasure>
+}
+
+interface Copies {
+  byScope: Map<string, Copy>
+  /** The copy that an event would give if it counted. */
+  taughtBy(data: ScopeData, event: LedgerEvent): Promise<Copy | undefined>
+}
 
 async function copiesOfRule(scopes: ScopeData[], id: string): Promise<Copies | undefined> {
-  let original: Rule | undefined
-  for (const data of scopes) original ??= await data.rules.get<Rule>(id)
-  if (!original) return undefined
-  const copies: Copies = new Map()
-  for (const data of scopes) {
-    const rule = await copyOfRule(data, original)
-    if (rule) copies.set(data.scope, { id: rule.id, hide: (locked) => hideRule(locked, rule) })
+  const copyOf = (rule: Pick<Rule, 'id' | 'history'>): Copy => ({ id: rule.id, hide: (data) => hideRule(data, rule) })
+  for (const home of scopes) {
+    const original = await home.rules.get<Rule>(id)
+    if (!original) continue
+    const byScope = new Map<string, Copy>()
+    for (const data of scopes) {
+      const rule = await copyOfRule(data, original)
+      if (rule) byScope.set(data.scope, copyOf(rule))
+    }
+    return {
+      byScope,
+      async taughtBy(data, event) {
+        const rule = await copyTaughtBy(data, event, home.scope, id)
+        return rule ? copyOf({ id: rule, history: [] }) : undefined
+      },
+    }
   }
-  return copies
+  return undefined
 }
 
 async function copiesOfReflex(scopes: ScopeData[], id: string): Promise<Copies | undefined> {
   for (const home of scopes) {
     const meaning = await meaningOf(home, id)
     if (!meaning) continue
-    const copies: Copies = new Map()
-    for (const data of scopes)
-      if (data === home || (await hasMeaning(data, meaning)))
-        copies.set(data.scope, { id, hide: () => erasureOfMeaning(meaning) })
-    return copies
+    const erasure = erasureOfMeaning(meaning)
+    const copy: Copy = { id, hide: () => erasure }
+    const byScope = new Map<string, Copy>()
+    for (const data of scopes) if (data === home || (await hasMeaning(data, meaning))) byScope.set(data.scope, copy)
+    return { byScope, taughtBy: async (_data, event) => (hasTarget(event, erasure.target) ? copy : undefined) }
   }
   return undefined
 }

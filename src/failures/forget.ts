@@ -6,7 +6,7 @@ import { FORGOTTEN_RULES } from '../store/upkeep-shelves.js'
 import { assess } from './assessment.js'
 import { benchOf } from './evidence.js'
 import { featuresWithout } from './features.js'
-import { lookupKey, type Rule } from './rule.js'
+import { lookupKey, type Rule, ruleId } from './rule.js'
 
 interface Target {
   id: string
@@ -35,8 +35,23 @@ export async function copyOfRule(data: ScopeData, original: Rule): Promise<Rule 
   return rules.find(({ id }) => id === original.id) ?? rules.find((rule) => subjectOf(rule) === subjectOf(original))
 }
 
+/** The id of the rule that an event would teach, if that is a copy of a rule in the scope `home`. */
+export async function copyTaughtBy(
+  data: ScopeData,
+  event: LedgerEvent,
+  home: string,
+  id: string,
+): Promise<string | undefined> {
+  if (event.type !== 'call' || event.result.ok) return undefined
+  const { lesson, situation } = await assess(benchOf(data, ALL_FEATURES), event)
+  return lesson && ruleId(home, lesson.subject, situation.machine, lesson.role) === id ? lesson.rule : undefined
+}
+
 /** Stops a rule from answering, and says what to erase of it. */
-export async function hideRule(data: ScopeData, { id, history }: Rule): Promise<Erasure<Target>> {
+export async function hideRule(
+  data: ScopeData,
+  { id, history }: Pick<Rule, 'id' | 'history'>,
+): Promise<Erasure<Target>> {
   await data.rules.delete(id)
   const forgotten = await data.documents.get(FORGOTTEN_RULES)
   forgotten[digest(id)] = new Date().toISOString()

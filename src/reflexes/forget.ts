@@ -1,6 +1,6 @@
 import { type Eraser, type Erasure, pendingTargets } from '../governance/rebuild.js'
 import { digest } from '../ledger/digest.js'
-import { LOCAL_SOURCE } from '../ledger/events.js'
+import { type LedgerEvent, LOCAL_SOURCE } from '../ledger/events.js'
 import type { ExampleEvent, FeedbackEvent } from '../ledger/reflex-events.js'
 import type { ScopeData } from '../store/scope-data.js'
 import { cueKeys, phraseCue } from './cues.js'
@@ -21,15 +21,19 @@ export interface Meaning {
 export const REFLEX_ERASER: Eraser<Meaning> = {
   name: 'reflex',
   async erase(event, { data, journal, target }) {
-    if ((event.type !== 'example' && event.type !== 'feedback') || digest(event.intent) !== target.intent) return
-    const reading = read(event.text)
-    if (!cueKeys(reading).some((cue) => digest(cue) === target.cue)) return
+    if (!hasTarget(event, target)) return
     await data.events.rewrite(event.seq, erased(event))
-    const tombstone = claimOf(phraseCue(reading).key, event.intent)
+    const tombstone = claimOf(phraseCue(read(event.text)).key, event.intent)
     if ((await data.documents.peek(TOMBSTONES, tombstone)).forgotten) return
     const at = new Date().toISOString()
     await journal.append(data, { type: 'forget-example', at, source: LOCAL_SOURCE, tombstones: [tombstone] })
   },
+}
+
+/** Whether an event is one that the eraser takes for this target. */
+export function hasTarget(event: LedgerEvent, target: Meaning): event is LedgerEvent<ExampleEvent | FeedbackEvent> {
+  if ((event.type !== 'example' && event.type !== 'feedback') || digest(event.intent) !== target.intent) return false
+  return cueKeys(read(event.text)).some((cue) => digest(cue) === target.cue)
 }
 
 /** Whether a scope has been taught the same. */

@@ -32,18 +32,24 @@ const SEARCHED_AT_ONCE = 2000
 /** Forgets an item in every scope within reach. Forgetting it twice only finishes what was left undone. */
 export async function forget(core: Core, id: string): Promise<Forgotten> {
   requireRank(core, 'owner', 'forget')
+  const all = new Map<string, Proposals>()
+  for (const scope of await core.store.read((access) => scopesInReach(core, access)))
+    all.set(scope, await proposalsIn(core, scope))
+  const copies = idsOfCopies(
+    id,
+    [...all.values()].flatMap(({ events }) => events),
+  )
   const found = new Map<string, Proposals>()
-  for (const scope of await core.store.read((access) => scopesInReach(core, access))) {
-    const proposals = await proposalsIn(core, scope)
+  for (const [scope, proposals] of all) {
     const { ids } = await core.store.read(async (access) => (await access.scope(scope)).documents.peek(GRAVEYARD))
-    if (ids.includes(id) || planFrom(id, proposals.events)) found.set(scope, proposals)
+    if (ids.includes(id) || planFrom(copies, proposals.events)) found.set(scope, proposals)
   }
   if (found.size === 0) throw new NotFoundError(`There is no lesson, procedure or fact with the id ${id}.`)
   const ids = new Set([id])
   const { events } = await erase(core, [...found.keys()], async (data) => {
     const { seq, events } = found.get(data.scope) as Proposals
     const since = await data.rows.ofTypes(PROPOSAL_TYPES, seq, await data.events.lastSeq())
-    const plan = planFrom(id, events.concat(since))
+    const plan = planFrom(copies, events.concat(since))
     for (const each of plan?.ids ?? []) ids.add(each)
     return plan && hide(core, data, plan)
   })
@@ -63,8 +69,18 @@ async function proposalsIn({ store }: Core, scope: string): Promise<Proposals> {
   return { seq: last, events }
 }
 
-function planFrom(id: string, events: LedgerEvent[]): Plan | undefined {
+/** The id, then any other that its words have: they get one id when remembered, and another when extracted. */
+function idsOfCopies(id: string, events: LedgerEvent[]): string[] {
+  const items = events.flatMap((event) => (event.type === 'candidate' ? [event.item] : []))
+  const texts = new Set(items.filter((item) => item.id === id).map(({ text }) => text))
+  return [...new Set([id, ...items.filter(({ text }) => texts.has(text)).map((item) => item.id)])]
+}
+
+/** For the first of the ids that the scope has. */
+function planFrom(ids: string[], events: LedgerEvent[]): Plan | undefined {
   const candidates = events.filter((event) => event.type === 'candidate')
+  const id = ids.find((each) => candidates.some(({ item }) => item.id === each))
+  if (id === undefined) return undefined
   return planOf(
     id,
     candidates,

@@ -270,6 +270,40 @@ describe('forgetting a scope', () => {
   })
 })
 
+describe('forgetting in all scopes', () => {
+  const teachings = {
+    async rule(memory: Memory) {
+      await agent(memory).fails(WORD, noProgram(WORD))
+      return (await memory.rules())[0]?.id
+    },
+    reflex: async (memory: Memory) => (await memory.teach({ text: `close my ${WORD}`, intent: 'close' })).id,
+  }
+
+  it.each(['rule', 'reflex'] as const)('takes the copies of a %s that are barred or rolled back', async (kind) => {
+    const { memory, expectGone } = await opened({})
+    const id = await teachings[kind](memory.with({ scope: 'home' }))
+    const [barred, undone] = [memory.with({ scope: 'barred', source: 'guest' }), memory.with({ scope: 'undone' })]
+    await teachings[kind](barred)
+    await agent(barred).fails('ruby', noProgram('ruby'))
+    await undone.checkpoint('before')
+    await teachings[kind](undone)
+    await undone.rollback('before')
+    await memory.forget(id ?? '')
+    await expectGone(WORD)
+    await memory.trust.admit('guest')
+    expect(await memory.rules()).toMatchObject([{ culprit: { name: 'ruby' } }])
+  })
+
+  it.each([0, 1])('takes the same words, whether they were remembered or extracted (%i)', async (which) => {
+    const { memory, expectGone } = await opened({})
+    const text = RULE.replace('history', `history of ${WORD}`)
+    const { candidates } = await memory.with({ scope: 'a' }).ingest([said('s', text)])
+    const ids = [candidates[0]?.id, (await memory.with({ scope: 'b' }).remember({ text })).id]
+    await memory.forget(ids[which] ?? '')
+    await expectGone(WORD)
+  })
+})
+
 it('is for an owner, within reach, and works through a server', async () => {
   const server = await startServer({ store: sharedStore() })
   clientHome()

@@ -1,17 +1,16 @@
-import { setImmediate } from 'node:timers/promises'
 import { NotFoundError } from '../../errors.js'
 import { requireRank, requireReach } from '../../governance/authority.js'
 import { requestHash, sessionHash, turnHash, wasErased } from '../../governance/erasures.js'
 import { type Core, scopesInReach } from '../../governance/learner.js'
 import { erase, finishWork, inSteps } from '../../governance/pending-work.js'
 import { requestDeletion } from '../../governance/rebuild.js'
+import { scan } from '../../governance/scan.js'
 import type { Forgotten } from '../../knowledge/forget/forget.js'
 import { CONTROL_SCOPE } from '../../ledger/control-events.js'
 import { digest } from '../../ledger/digest.js'
 import { seqOf } from '../../ledger/event-id.js'
 import type { LedgerEvent } from '../../ledger/events.js'
 import { acceptName, acceptTime, optionalName } from '../../ledger/intake.js'
-import { eventOf } from '../../store/ledger-rows.js'
 import type { ScopeData } from '../../store/scope-data.js'
 import { SESSION_ENDS } from '../../store/upkeep-shelves.js'
 import { hide, SESSION_ERASER } from './eraser.js'
@@ -103,23 +102,6 @@ async function carryOut(
     return target && { eraser: SESSION_ERASER, target }
   })
   return { ids: [...new Set([...plans.values()].flatMap((plan) => plan?.items ?? []))], events }
-}
-
-/** Reads a ledger without a lock, and lets the process do other work between pages. */
-async function scan(
-  { store }: Core,
-  scope: string,
-  visit: (data: ScopeData, event: LedgerEvent) => Promise<void>,
-): Promise<void> {
-  for (let seq: number | undefined = 0; seq !== undefined; await setImmediate()) {
-    const after: number = seq
-    seq = await store.read(async (access) => {
-      const data = await access.scope(scope)
-      const page = await data.rows.page(after)
-      for (const row of page) await visit(data, eventOf(row))
-      return page.at(-1)?.seq
-    })
-  }
 }
 
 function addHashes(hashes: Set<string>, event: LedgerEvent): void {

@@ -1,0 +1,37 @@
+import { setImmediate } from 'node:timers/promises'
+import type { LedgerEvent } from '../ledger/events.js'
+import { eventOf } from '../store/ledger-rows.js'
+import type { ScopeData } from '../store/scope-data.js'
+import { GATE_COUNTS } from './gate.js'
+import type { Core } from './learner.js'
+import { markersOf, maskOf } from './mask.js'
+
+type Visit = (data: ScopeData, event: LedgerEvent) => Promise<void>
+
+/** Reads a ledger without a lock, and lets the process do other work between pages. */
+export async function scan({ store }: Core, scope: string, visit: Visit): Promise<void> {
+  for (let seq: number | undefined = 0; seq !== undefined; await setImmediate()) {
+    const after: number = seq
+    seq = await store.read(async (access) => {
+      const data = await access.scope(scope)
+      const page = await data.rows.page(after)
+      for (const row of page) await visit(data, eventOf(row))
+      return page.at(-1)?.seq
+    })
+  }
+}
+
+/** The same for the events that are barred or rolled back. Nothing derived shows them, yet they can come to count. */
+export async function scanUncounted(core: Core, scope: string, visit: Visit): Promise<void> {
+  const [markers, counts] = await core.store.read(async (access) => {
+    const data = await access.scope(scope)
+    return [await markersOf(data), [...(await data.documents.all(GATE_COUNTS)).values()]] as const
+  })
+  const hasBarred = counts.some(({ untrusted, frozen }) => untrusted + frozen > 0)
+  if (!hasBarred && !markers.some(({ type }) => type === 'rollback')) return
+  const mask = maskOf(markers)
+  await scan(core, scope, async (data, event) => {
+    const seen = mask(event)
+    if (!seen || seen.barred) await visit(data, event)
+  })
+}
