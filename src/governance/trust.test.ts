@@ -310,7 +310,7 @@ describe('a freeze', () => {
       await other.ingest([
         { role: 'user', session: 's', text: 'Never run `npm publish`, because it ships the tests.' },
       ]),
-    ).toEqual({ candidates: [] })
+    ).toEqual({ candidates: [], keptOut: 'frozen' })
     await expect(other.remember({ text: 'We use tabs.' })).rejects.toThrow(/frozen/)
     expect((await other.status()).state).toBe('frozen')
 

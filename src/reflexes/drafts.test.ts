@@ -139,3 +139,12 @@ describe('a race', () => {
     expect(stdout.match(/^ {2}(?:reflex|planner)/gm)?.join('')).toBe('  reflex  reflex  planner  planner')
   })
 })
+
+it("keeps one source's drafts from another, but not from a reviewer", async () => {
+  const memory = await openMemory()
+  const heard: string[] = []
+  for (const viewpoint of [{ source: 'first' }, { source: 'second' }, { source: 'third', role: 'reviewer' as const }])
+    memory.with(viewpoint).drafts.subscribe(() => heard.push(viewpoint.source))
+  memory.with({ source: 'first' }).drafts.publish({ text: 'where is my parcel' })
+  expect(heard).toEqual(['first', 'third'])
+})

@@ -1,5 +1,6 @@
 import { InputError, messageOf } from '../errors.js'
 import type { Core } from '../governance/learner.js'
+import { type Visibility, visibilityFor } from '../governance/visibility.js'
 import type { Store } from '../store/store.js'
 import type { Answer } from './respond.js'
 
@@ -20,7 +21,7 @@ export type DraftListener = (draft: Draft) => unknown
  * with PostgreSQL it spans all that have the store open.
  */
 export interface Drafts {
-  /** Returns the function that ends the subscription. */
+  /** Below the reviewer's role, a source hears only its own. Returns the function that ends the subscription. */
   subscribe(listener: DraftListener): () => void
   /** Calls every subscriber of this memory before it returns. */
   publish<Own extends object>(draft: Partial<Draft> & Own): void
@@ -28,11 +29,13 @@ export interface Drafts {
 
 interface Published {
   scope: string
+  source: string
   draft: Draft
 }
 
 interface Subscription {
   scope: string
+  sees: Visibility
   listener: DraftListener
 }
 
@@ -45,11 +48,11 @@ export function draftsOf(core: Core): Drafts {
   return {
     subscribe(listener) {
       if (typeof listener !== 'function') throw new InputError('A listener must be a function.')
-      return own.subscribe({ scope: core.locate().scope, listener })
+      return own.subscribe({ scope: core.locate().scope, sees: visibilityFor(core), listener })
     },
     publish(draft) {
       if (typeof draft !== 'object' || draft === null) throw new InputError('A draft must be an object.')
-      own.publish({ scope: core.locate().scope, draft: { ...draft, by: draft.by ?? 'planner' } })
+      own.publish({ scope: core.locate().scope, source: core.source, draft: { ...draft, by: draft.by ?? 'planner' } })
     },
   }
 }
@@ -82,9 +85,9 @@ class Topics {
     return warnIfFails('A draft of another process could not be read', () => this.deliver(JSON.parse(message)))
   }
 
-  private deliver({ scope, draft }: Published): void {
+  private deliver({ scope, source, draft }: Published): void {
     for (const subscription of [...this.subscriptions]) {
-      if (subscription.scope === scope && this.subscriptions.has(subscription))
+      if (subscription.scope === scope && subscription.sees({ source }) && this.subscriptions.has(subscription))
         void warnIfFails('A listener to drafts failed', () => subscription.listener({ ...draft }))
     }
   }

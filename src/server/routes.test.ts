@@ -104,7 +104,7 @@ test('a missing program is missing only on the machine that said so', async () =
 
 test("a stream carries its own scope's drafts, and ends when the server stops", async () => {
   const { url, owner, issue, close } = await startServer()
-  const { token } = await issue({ source: 'planner', scopes: ['shop'] })
+  const { token } = await issue({ source: 'planner', role: 'reviewer', scopes: ['shop'] })
   const stream = await fetch(`${url}/v1/drafts`, { headers: { authorization: `Bearer ${token}` } })
   await owner.post('/v1/bootstrap?scope=shop', { examples: [{ text: 'where is my order', intent: 'track' }] })
   await owner.post('/v1/drafts?scope=bank', { draft: { response: 'Private.' } })

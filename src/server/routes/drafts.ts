@@ -20,7 +20,8 @@ export function draftOperations(draining: AbortSignal): Operation[] {
       method: 'get',
       path: '/v1/drafts',
       rank: 'agent',
-      summary: "The scope's drafts from now on, as server-sent events named draft. None is stored",
+      summary:
+        "The scope's drafts from now on, as server-sent events named draft. An agent hears only its own source's",
       input: Nothing,
       gives: 'text/event-stream',
       async respond(visit, _input, { method }) {
