@@ -38,7 +38,10 @@ async function act(memory, { verb, text, source, session, pick }) {
   return memory.review(id, verb, { edit: { text }, supersede: { supersedes: [other] } }[verb])
 }
 
-const derived = (store) =>
+/** The rows, without the number of their generation. */
+const derived = async (store) => JSON.stringify(await rowsIn(store), null, 1).replace(/\uffff\d+/g, '')
+
+const rowsIn = (store) =>
   rowsOf(store, [
     ...['knowledge', 'bindings', 'turns'].map((table) => `SELECT * FROM ${table} ORDER BY 1, 2, 3`),
     'SELECT id, seq, terms FROM terms ORDER BY id',

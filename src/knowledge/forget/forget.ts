@@ -44,7 +44,7 @@ export async function forget(core: Core, id: string): Promise<Forgotten> {
     const { ids } = await core.store.read(async (access) => (await access.scope(scope)).documents.peek(GRAVEYARD))
     if (ids.includes(id) || planFrom(copies, proposals.events)) found.set(scope, proposals)
   }
-  if (found.size === 0) throw new NotFoundError(`There is no lesson, procedure or fact with the id ${id}.`)
+  if (found.size === 0) throw new NotFoundError(`Nothing has the id ${id}.`)
   const ids = new Set([id])
   const { events } = await erase(core, [...found.keys()], async (data) => {
     const { seq, events } = found.get(data.scope) as Proposals
