@@ -4,6 +4,7 @@ import type { Conceal } from '../store/access.js'
 import { DERIVED_VERSION, type GenerationState, type PendingErasure, type PendingWork } from '../store/generations.js'
 import { eventOf } from '../store/ledger-rows.js'
 import type { ScopeData } from '../store/scope-data.js'
+import { TableCache } from '../store/sqlite-cache.js'
 import { redating } from './future-events.js'
 import type { Journal } from './journal.js'
 import { currentMask } from './mask.js'
@@ -12,6 +13,12 @@ import { currentMask } from './mask.js'
 // ledger into a new generation, make that the live one, delete the old one, and ask for a scrub.
 
 type NextGeneration = NonNullable<PendingWork['next']>
+
+/**
+ * What a memory's last step of folding knew of the generation that it built. It spares the next step nearly all its
+ * reads, unless that one was undone or another process has taken a step since.
+ */
+const LAST_STEPS = new WeakMap<Journal, { step: number; cache: TableCache }>()
 
 /** Erases one kind of thing from a ledger. */
 export interface Eraser<Target = unknown> {
@@ -143,6 +150,7 @@ async function* rebuilding(
     // The scope is locked and the new generation has seen its last event, so none is missed.
     Object.assign(state, { live: pending.next.generation, version: pending.next.version })
     Object.assign(pending, { next: undefined, erasures: [], obsolete: [live.generation] })
+    LAST_STEPS.delete(journal)
     await live.flush()
     yield* deleting(live, pending)
   }
@@ -155,7 +163,7 @@ async function* building(journal: Journal, live: ScopeData, pending: PendingWork
   if (!pending.next) return
   for (const erasure of pending.erasures) yield* erasing(journal, live, erasure)
   if (pending.next.seq === 0) yield* redating(live)
-  yield* folding(journal, live.inGeneration(pending.next.generation), pending.next)
+  yield* folding(journal, live, pending.next)
 }
 
 async function* erasing(journal: Journal, data: ScopeData, erasure: PendingErasure): AsyncGenerator<void> {
@@ -168,7 +176,12 @@ async function* erasing(journal: Journal, data: ScopeData, erasure: PendingErasu
   }
 }
 
-async function* folding(journal: Journal, data: ScopeData, next: NextGeneration): AsyncGenerator<void> {
+async function* folding(journal: Journal, live: ScopeData, next: NextGeneration): AsyncGenerator<void> {
+  const last = LAST_STEPS.get(journal)
+  const cache = last && last.step === next.step ? last.cache : new TableCache(() => next.generation)
+  next.step = Math.random()
+  LAST_STEPS.set(journal, { step: next.step, cache })
+  const data = live.successor(next.generation, cache)
   // During a rolling upgrade, processes of two versions may take turns.
   next.version = Math.min(next.version, DERIVED_VERSION)
   const mask = await currentMask(data)

@@ -57,7 +57,7 @@ const upsert = prepare<Row>((db, { scope, shelf, id, body }) =>
  */
 export class Documents {
   private readonly open = new Map<string, Opened>()
-  /** For a database whose connections remember nothing. */
+  /** What the connection does not remember. */
   private fetched: Map<string, Stored> | undefined
 
   constructor(
@@ -70,7 +70,7 @@ export class Documents {
     const key = this.keyOf(shelf, id)
     const opened = this.open.get(key)
     if (opened) return opened.document as Document
-    const stored = this.remembered().get(key) ?? (await this.fetch(shelf, id))
+    const stored = this.remembered(shelf).get(key) ?? (await this.fetch(shelf, id))
     const document: Document = JSON.parse(stored.text)
     this.open.set(key, { shelf, id, stored, document })
     return document
@@ -125,7 +125,7 @@ export class Documents {
     const key = this.keyOf(shelf, id)
     const opened = this.open.get(key)
     if (opened) return opened.document as Document
-    const stored = this.remembered().get(key)
+    const stored = this.remembered(shelf).get(key)
     return stored && sharedOf(stored)
   }
 
@@ -136,12 +136,13 @@ export class Documents {
 
   private remember(shelf: Shelf<unknown>, id: string, text = emptyText(shelf)): Stored {
     const stored = { text, shared: undefined }
-    this.remembered().set(this.keyOf(shelf, id), stored)
+    this.remembered(shelf).set(this.keyOf(shelf, id), stored)
     return stored
   }
 
-  private remembered(): Map<string, Stored> {
-    const cache = cacheOf(this.link)
+  private remembered({ name }: Shelf<unknown>): Map<string, Stored> {
+    // A rebuild's cache holds only for its own generation.
+    const cache = KEPT_SHELVES.includes(name) ? undefined : cacheOf(this.link)
     if (cache) return cache.of('documents')
     this.fetched ??= new Map()
     return this.fetched

@@ -22,8 +22,8 @@ export interface GenerationState {
 
 /** What is left of a rebuild. It is saved with every step, so that any process can take the next. */
 export interface PendingWork {
-  /** The generation being built, and the last event that it has seen. Absent once it is live. */
-  next?: { generation: number; version: number; seq: number }
+  /** The generation being built, the last event that it has seen, and the id of its last step. Absent once it is live. */
+  next?: { generation: number; version: number; seq: number; step?: number }
   erasures: PendingErasure[]
   /** Generations whose rows are still to be deleted. */
   obsolete: number[]

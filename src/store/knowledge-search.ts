@@ -19,6 +19,23 @@ const TAG_CHARS = 6
 const insert = prepare<Key & Row>((db, { scope, id, seq, terms }) =>
   db.insertInto('terms').values({ scope, id, seq, terms }),
 )
+const copyVector = prepare<Key & { from: string; terms: string }>((db, { scope, id, from, terms }) =>
+  db
+    .insertInto('vectors')
+    .columns(['scope', 'id', 'vector'])
+    .expression(
+      db
+        .selectFrom(['terms as fresh', 'terms as old', 'vectors'])
+        .select(['fresh.scope', 'fresh.id', 'vector'])
+        .where('fresh.scope', '=', scope)
+        .where('fresh.id', '=', id)
+        .where('old.scope', '=', from)
+        .where('old.id', '=', id)
+        .where('old.terms', '=', terms)
+        .where('vectors.scope', '=', from)
+        .where('vectors.id', '=', id),
+    ),
+)
 const remove = (table: 'terms' | 'vectors'): ReturnType<typeof prepare<Key>> =>
   prepare<Key>((db, { scope, id }) => db.deleteFrom(table).where('scope', '=', scope).where('id', '=', id))
 const REMOVALS = [remove('terms'), remove('vectors')]
@@ -37,16 +54,21 @@ export class KnowledgeSearch {
   constructor(
     private readonly link: Link,
     private readonly scope: string,
+    /** During a rebuild, the key of the generation that this one will replace. */
+    private readonly liveKey?: string,
   ) {}
 
   /** Terms carry a tag of their scope, so that a search never walks through another scope's items. */
   private get tag(): string {
-    this.knownTag ??= digest(this.scope).slice(0, TAG_CHARS)
+    this.knownTag ??= tagOf(this.scope)
     return this.knownTag
   }
 
   async add({ id, seq, terms }: Indexed): Promise<void> {
-    await insert(this.link, { scope: this.scope, id, seq, terms: terms.map((term) => this.tag + term).join(' ') })
+    const { link, scope, liveKey } = this
+    await insert(link, { scope, id, seq, terms: taggedText(this.tag, terms) })
+    // Embedding is slow, so an item whose words are the same keeps its vector.
+    if (liveKey) await copyVector(link, { scope, id, from: liveKey, terms: taggedText(tagOf(liveKey), terms) })
   }
 
   async remove(id: string): Promise<void> {
@@ -100,6 +122,14 @@ export class KnowledgeSearch {
         .onConflict((on) => on.doNothing()),
     )
   }
+}
+
+function tagOf(scope: string): string {
+  return digest(scope).slice(0, TAG_CHARS)
+}
+
+function taggedText(tag: string, terms: string[]): string {
+  return terms.map((term) => tag + term).join(' ')
 }
 
 function indexedOf({ id, seq, terms }: Row): Indexed {

@@ -69,8 +69,10 @@ export class KnowledgeRows {
     scope: string,
     /** Names the scope and the generation. */
     private readonly key: string,
+    /** During a rebuild, the key of the generation that this one will replace. */
+    liveKey?: string,
   ) {
-    this.search = new KnowledgeSearch(link, key)
+    this.search = new KnowledgeSearch(link, key, liveKey)
     this.turns = new Turns(link, scope, key)
   }
 

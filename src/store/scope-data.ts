@@ -9,6 +9,7 @@ import { LedgerRows } from './ledger-rows.js'
 import { ReflexRows } from './reflexes.js'
 import { Rules } from './rules.js'
 import { DERIVED_TABLES } from './schema.js'
+import { type TableCache, withCache } from './sqlite-cache.js'
 import { ERASURES, KEPT_SHELVES } from './upkeep-shelves.js'
 
 const DELETED_AT_ONCE = 200
@@ -28,11 +29,13 @@ export class ScopeData {
     readonly access: Access,
     readonly generation: number,
     readonly events = new Events(link, scope),
+    building?: { cache: TableCache; liveKey: string },
   ) {
+    const derived = building ? withCache(link, building.cache) : link
     this.key = generationKey(scope, generation)
-    this.documents = new Documents(link, scope, this.key)
-    this.rules = new Rules(link, this.key)
-    this.knowledge = new KnowledgeRows(link, scope, this.key)
+    this.documents = new Documents(derived, scope, this.key)
+    this.rules = new Rules(derived, this.key)
+    this.knowledge = new KnowledgeRows(derived, scope, this.key, building?.liveKey)
     this.reflexes = new ReflexRows(link, this.key)
   }
 
@@ -43,6 +46,11 @@ export class ScopeData {
   /** Another generation of the same scope. The caller flushes what it changes there. */
   inGeneration(generation: number): ScopeData {
     return new ScopeData(this.link, this.scope, this.access, generation, this.events)
+  }
+
+  /** As `inGeneration`, for the one that is to replace this. `cache` must have seen every change to that one. */
+  successor(generation: number, cache: TableCache): ScopeData {
+    return new ScopeData(this.link, this.scope, this.access, generation, this.events, { cache, liveKey: this.key })
   }
 
   state(): Promise<GenerationState> {

@@ -1,7 +1,10 @@
+import type { CompiledQuery, DatabaseConnection } from 'kysely'
 import type { Link } from './backend.js'
 
 /** A busy server meets sessions and folders without end. Past this many entries a table's cache starts afresh. */
 const MAX_ENTRIES = 5000
+const WRITES_TO = /^(?:insert into|update|delete from) (?:"[^"]+"\.)?"(\w+)" /
+const CHANGES_NO_ROW = /^(?:select |BEGIN IMMEDIATE$|COMMIT$)/i
 
 /**
  * What a connection remembers of its tables from one transaction to the next. A table's entries go as soon as it may
@@ -42,8 +45,10 @@ export class TableCache {
     this.isConfirmed = false
   }
 
-  written(table: string): void {
-    if (table !== this.amending) this.tables.delete(table)
+  /** Takes what `tableWrittenBy` says of a statement that is about to run. */
+  written(table: string | undefined): void {
+    if (table === 'any') this.clear()
+    else if (table && table !== this.amending) this.tables.delete(table)
   }
 
   clear(): void {
@@ -56,6 +61,24 @@ export class TableCache {
     this.version = version
     this.isConfirmed = true
   }
+}
+
+/** The table that a statement writes, `any` if that is not plain to see, or nothing. */
+export function tableWrittenBy(sql: string): string | undefined {
+  return CHANGES_NO_ROW.test(sql) ? undefined : (WRITES_TO.exec(sql)?.[1] ?? 'any')
+}
+
+/** A link with a cache of the caller's, on any database. Use it only for rows that nobody else changes. */
+export function withCache({ backend, connection }: Link, cache: TableCache): Link {
+  const caching: DatabaseConnection & { cache: TableCache } = {
+    cache,
+    executeQuery(query: CompiledQuery) {
+      cache.written(tableWrittenBy(query.sql))
+      return connection.executeQuery(query)
+    },
+    streamQuery: (query) => connection.streamQuery(query),
+  }
+  return { backend, connection: caching }
 }
 
 /** Nothing for a database that cannot cheaply tell when it has changed. */

@@ -2,18 +2,16 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import type { Database, Statement } from 'better-sqlite3'
 import type { CompiledQuery, DatabaseConnection, QueryResult } from 'kysely'
 import type { StoreDriver, WriteSettings } from './backend.js'
-import { TableCache } from './sqlite-cache.js'
+import { TableCache, tableWrittenBy } from './sqlite-cache.js'
 
 /** Prepared queries are few; this bounds the ones that are built on the spot. */
 const MAX_STATEMENTS = 200
 const MAX_PAUSE_MS = 12
-const WRITES_TO = /^(?:insert into|update|delete from) "(\w+)" /
-const CHANGES_NO_ROW = /^(?:select |BEGIN IMMEDIATE$|COMMIT$)/i
 
 interface Ready {
   statement: Statement
   returnsRows: boolean
-  /** The table that it writes, `any` if that is not plain to see, or nothing. */
+  /** As `tableWrittenBy` gives it. */
   changes?: string
 }
 
@@ -113,8 +111,7 @@ export class SqliteDriver implements StoreDriver, DatabaseConnection {
 
   private attempt<Row>(sql: string, parameters: readonly unknown[]): Row[] {
     const { statement, returnsRows, changes } = this.ready(sql)
-    if (changes === 'any') this.cache.clear()
-    else if (changes) this.cache.written(changes)
+    this.cache.written(changes)
     if (returnsRows) return statement.all(...parameters) as Row[]
     statement.run(...parameters)
     return []
@@ -134,8 +131,7 @@ export class SqliteDriver implements StoreDriver, DatabaseConnection {
     if (known) return known
     if (this.statements.size >= MAX_STATEMENTS) this.statements.clear()
     const statement = this.database.prepare(sql)
-    const changes = CHANGES_NO_ROW.test(sql) ? undefined : (WRITES_TO.exec(sql)?.[1] ?? 'any')
-    const ready = { statement, returnsRows: statement.reader, changes }
+    const ready = { statement, returnsRows: statement.reader, changes: tableWrittenBy(sql) }
     this.statements.set(sql, ready)
     return ready
   }
