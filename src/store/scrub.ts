@@ -10,6 +10,10 @@ import type { Tables } from './schema.js'
 export interface Scrubber {
   /** Done in order. No transaction works on more than one. */
   parts: ScrubPart[]
+  /** Whether the parts would do harm, so that the store must be written anew at once, however large. */
+  isUnfit?(link: Link): Promise<boolean>
+  /** Undoes what the parts have begun, when they turn out to be unfit. */
+  abandon?(link: Link): Promise<void>
   /** Runs last, outside any transaction. Returns false if a reader is in the way. */
   finish?(link: Link): Promise<boolean>
 }
@@ -62,7 +66,7 @@ export async function pendingScrub(store: Connections): Promise<ScrubStep | unde
 
 /** Returns false if another process was in the way. */
 async function advance(store: Connections, scrubber: Scrubber, seen: State, deadline: () => number): Promise<boolean> {
-  const { parts, finish } = scrubber
+  const { parts, finish, isUnfit, abandon } = scrubber
   /** Changes the state, unless another process has gone on to another scrub. */
   const update = (change: (state: State, link: Link) => unknown): Promise<boolean> =>
     store.transaction(async (link) => {
@@ -75,12 +79,18 @@ async function advance(store: Connections, scrubber: Scrubber, seen: State, dead
       return true
     })
 
+  const isNew = seen.started === seen.finished
   // A migration may have changed the tables under a scrub that had begun.
-  if (seen.started === seen.finished || seen.format !== STORE_VERSION) {
-    const isSmall =
-      seen.started === seen.finished && (await store.connect((link) => link.backend.bytes(link))) <= SMALL_BYTES
-    if (isSmall) await store.connect((link) => link.backend.rewrite(link))
-    const start = { started: seen.requested, format: STORE_VERSION, part: isSmall ? parts.length : 0, place: '' }
+  const starts = isNew || seen.format !== STORE_VERSION
+  const atOnce = await store.connect(
+    async (link) =>
+      (isNew && (await link.backend.bytes(link)) <= SMALL_BYTES) ||
+      ((starts || seen.part < parts.length) && (await isUnfit?.(link))),
+  )
+  if (starts || atOnce) {
+    if (atOnce && !isNew && abandon) await update((_state, link) => abandon(link))
+    if (atOnce) await store.connect((link) => link.backend.rewrite(link))
+    const start = { started: seen.requested, format: STORE_VERSION, part: atOnce ? parts.length : 0, place: '' }
     return update((state) => Object.assign(state, start))
   }
   if (seen.part < parts.length) {

@@ -107,6 +107,42 @@ it('says that the bytes stay while a reader holds on to them, and tidying finish
   expect(await memory.status()).toMatchObject({ calls: 1 })
 })
 
+it
+  .runIf(onPostgres)
+  .each([
+    'create view mine as select type from events',
+    'create trigger mine before update on rules for each row execute function suppress_redundant_updates_trigger()',
+    'create table mine (scope text references scopes)',
+    'alter table documents set (fillfactor = 70)',
+    'alter table knowledge enable row level security',
+    'create publication "SCHEMA" for table events',
+  ])('keeps what a user has added: %s', async (addition) => {
+  const store = sharedStore()
+  const memory = await openMemory({ store })
+  const { id } = await memory.remember({ text: SECRET })
+  await pad(store)
+  await queryIn(store, addition.replace('SCHEMA', schemaOf(store)))
+  const tables = `select oid from pg_class where relnamespace = current_schema::regnamespace order by 1`
+  const before = await queryIn(store, tables)
+  await memory.forget(id)
+  expect(await queryIn(store, tables)).toEqual(before)
+  expect(await bytesOf(store)).not.toContain('quokka')
+})
+
+it.runIf(onPostgres)('finishes although a view is made while the tables are being copied', async () => {
+  const store = sharedStore()
+  const memory = await openMemory({ store, lockTimeoutMs: 100 })
+  const { id } = await memory.remember({ text: SECRET })
+  await pad(store)
+  const release = await holding(store, 'select from events')
+  await expect(memory.forget(id)).rejects.toThrow('its bytes stay')
+  await queryIn(store, 'create view mine as select type from events')
+  await release()
+  expect(await (await openMemory({ store })).tidy({ budgetMs: 100_000 })).toEqual({ done: true })
+  expect(await queryIn(store, `select to_regclass('scrub_copy') as copy from mine limit 1`)).toEqual([{ copy: null }])
+  expect(await bytesOf(store)).not.toContain('quokka')
+})
+
 function reading(store: string) {
   const database = new Database(store)
   onTestFinished(() => void database.close())

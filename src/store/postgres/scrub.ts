@@ -8,10 +8,11 @@ import { textColumns } from './catalog.js'
 import type { PostgresDriver } from './driver.js'
 import type { Session } from './session.js'
 import { SCHEMA } from './statement.js'
-import { TableCopy } from './table-copy.js'
+import { dropCopy, isCustomised, TableCopy } from './table-copy.js'
 import { CUT } from './text.js'
 
 const PAUSE_MS = 20
+const COPIED_TABLES = ['long_keys', ...SCRUBBED_TABLES]
 
 /** Whatever may still see what was deleted before a transaction: this database's sessions but for vacuums, and replicas. */
 const OLDER_SNAPSHOTS = `select from pg_stat_activity where (datname = current_database() or datname is null)
@@ -71,7 +72,11 @@ export function postgresScrubber(address: Address): Scrubber {
       (link) => copy(link).swap(),
     ]
   }
-  return { parts: [dropUnusedKeys, ...['long_keys', ...SCRUBBED_TABLES].flatMap(copying)] }
+  return {
+    parts: [dropUnusedKeys, ...COPIED_TABLES.flatMap(copying)],
+    isUnfit: (link) => isCustomised(sessionOf(link), address, COPIED_TABLES),
+    abandon: (link) => dropCopy(sessionOf(link)),
+  }
 }
 
 async function unusedKeys(session: Session, address: Address): Promise<string[]> {

@@ -27,7 +27,30 @@ const INDEX_RENAMES = `select distinct on (copy.indexrelid)
   where original.indrelid = $1::regclass and copy.indrelid = $2::regclass
     and split_part(pg_get_indexdef(original.indexrelid), ' USING ', 2) = split_part(pg_get_indexdef(copy.indexrelid), ' USING ', 2)`
 
+/** Whatever a user has added to a table that its copy would not have, or that would keep it from being dropped. */
+const ADDITIONS = `select from pg_class as tables
+  where relnamespace = quote_ident($1)::regnamespace and relname = any($2) and (
+    relrowsecurity or reloptions is not null or reltablespace <> 0 or relreplident <> 'd' or relispartition
+    or exists (select from pg_attribute where attrelid = tables.oid and attacl is not null)
+    or exists (select from pg_trigger where tgrelid = tables.oid and tgname <> 'scrub_mirror')
+    or exists (select from pg_inherits where inhparent = tables.oid)
+    or exists (select from pg_depend where refclassid = 'pg_type'::regclass and refobjid = reltype and deptype = 'n')
+    or exists (select from pg_depend where refclassid = 'pg_class'::regclass and refobjid = tables.oid
+      and classid <> all('{pg_class,pg_type,pg_attrdef,pg_constraint,pg_trigger}'::regclass[])))
+  union all select from pg_publication_tables where schemaname = $1`
+
 type Column = { name: string; isIdentity: boolean; isKey: boolean }
+
+/** Whether replacing one of these tables would lose or break a user's view, trigger, publication, policy or setting. */
+export async function isCustomised(session: Session, { schema }: Address, tables: string[]): Promise<boolean> {
+  return (await session.ask(ADDITIONS, [schema, tables])).length > 0
+}
+
+/** Drops the copy that is being made, if any, with its trigger. */
+export async function dropCopy(session: Session): Promise<void> {
+  await session.post(`drop function if exists ${MIRROR} cascade`)
+  await session.post(`drop table if exists ${COPY}`)
+}
 
 /** Each method is one part of a scrub, and runs in a transaction. */
 export class TableCopy {
@@ -51,8 +74,7 @@ export class TableCopy {
     const list = (row: string, wanted = columns): string => wanted.map(({ name }) => row + name).join()
     const key = columns.filter(({ isKey }) => isKey)
     await this.lock('share row exclusive')
-    await session.post(`drop function if exists ${MIRROR} cascade`)
-    await session.post(`drop table if exists ${COPY}`)
+    await dropCopy(session)
     await session.post(`create table ${COPY} (like ${original} including all)`)
     await omitStatistics(session, this.address, COPY_NAME)
     for (const { sql } of await session.ask<{ sql: string }>(GRANTS, this.names)) await session.post(sql)
