@@ -14,11 +14,11 @@ export class StoreError extends Error {
   override readonly name = 'StoreError'
 }
 
-/** A write was not made, and can be made later: the store is locked, or its disk takes no more. */
+/** A write was not made, and can be made later: the store is locked or out of reach, or its disk takes no more. */
 export class UnwritableError extends StoreError {
   constructor(
     message: string,
-    readonly reason: 'locked' | 'disk',
+    readonly reason: 'locked' | 'unreachable' | 'disk',
     options?: ErrorOptions,
   ) {
     super(message, options)

@@ -3,6 +3,7 @@ import { Interrupted } from '../backend.js'
 
 export const LOCK_TIMEOUT = '55P03'
 const DISK_FULL = '53100'
+const UNREACHABLE = 'cannot be reached'
 /** By SQLSTATE, or by the system's code. */
 const CAUSES: [RegExp, string][] = [
   [/^28/, 'refused the user or the password'],
@@ -43,10 +44,11 @@ export function explain(error: unknown, location: string): unknown {
   const { code, cause } = failure
   const message = `The store ${location} ${causeOf(failure)} (${failure.message}).`
   if (code === LOCK_TIMEOUT) return new UnwritableError(message, 'locked', { cause })
+  if (causeOf(failure) === UNREACHABLE) return new UnwritableError(message, 'unreachable', { cause })
   return code === DISK_FULL ? new UnwritableError(message, 'disk', { cause }) : new StoreError(message, { cause })
 }
 
 function causeOf({ code, message, disconnected }: Failure): string {
   if (message.startsWith('SASL: ') && message.includes('password')) return 'needs a password'
-  return CAUSES.find(([pattern]) => pattern.test(code))?.[1] ?? (disconnected ? 'cannot be reached' : 'failed')
+  return CAUSES.find(([pattern]) => pattern.test(code))?.[1] ?? (disconnected ? UNREACHABLE : 'failed')
 }

@@ -7,6 +7,7 @@ import { agent, NO_PYTHON } from '../../../test/support/agent.js'
 import { freshStore } from '../../../test/support/fresh-store.js'
 import { openMemory, sharedStore } from '../../../test/support/memory.js'
 import { query, startPostgres } from '../../../test/support/postgres.js'
+import { clientHome } from '../../../test/support/remote.js'
 import type { RestartableServer } from '../../../test/support/server.js'
 import { database, holding, onAppend, schemaOf, waiters, watched } from '../../../test/support/stores.js'
 import { open, StoreError } from '../../index.js'
@@ -28,13 +29,15 @@ describe('a lost connection', () => {
     expect(await held).toBe(true)
   })
 
-  it('has a write that cannot have committed run again, once', async () => {
+  it('has a write that cannot have committed run again once, and then spooled', async () => {
     const store = sharedStore()
+    const { warnings } = clientHome()
     const memory = await openMemory({ store })
     await onAppend(store, `if nextval('appends') in (1, 3, 4) then ${HANG_UP}; end if`)
     await agent(memory).fails('python a.py', NO_PYTHON)
-    await expect(agent(memory).fails('python a.py', NO_PYTHON)).rejects.toThrow('cannot be reached')
-    expect(await memory.rules()).toMatchObject([{ failures: 1 }])
+    await agent(memory).fails('python a.py', NO_PYTHON)
+    expect(await memory.rules()).toMatchObject([{ failures: 2 }])
+    expect(warnings).toEqual([expect.stringContaining('cannot be reached')])
   })
 
   it('is an error when a commit goes unanswered', async () => {
@@ -63,24 +66,23 @@ describe('a server', () => {
   })
   afterAll(() => server.stop())
 
-  it('that crashes and returns keeps what it acknowledged, and is used again, for drafts too', async () => {
+  it('that crashes and returns gets what was reported meanwhile, and is used again, for drafts too', async () => {
+    const { warnings } = clientHome()
     const store = freshStore(server.url)
     const [memory, other] = [await openMemory({ store }), await openMemory({ store })]
     const heard = vi.fn()
     other.drafts.subscribe(heard)
     await Promise.all([1, 2, 3].map(() => agent(memory).fails('python a.py', NO_PYTHON)))
     await server.restart(async () => {
-      const error = await agent(memory)
-        .works('ls')
-        .catch((error) => error)
+      await agent(memory).fails('python a.py', NO_PYTHON)
+      const error = await memory.rules().catch((error) => error)
       expect(error).toBeInstanceOf(StoreError)
       expect(error.message).toContain('cannot be reached')
-      const warned = once(process, 'warning')
       memory.drafts.publish({ response: 'Lost.' })
-      expect(String(await warned)).toContain('did not reach other processes')
+      await vi.waitFor(() => expect(warnings.join()).toContain('did not reach other processes'), PATIENT)
     })
     await agent(memory).fails('python a.py', NO_PYTHON)
-    expect(await other.rules()).toMatchObject([{ failures: 4 }])
+    expect(await other.rules()).toMatchObject([{ failures: 5 }])
     await vi.waitFor(() => {
       memory.drafts.publish({ response: 'Back.' })
       expect(heard).toHaveBeenCalledWith({ by: 'planner', response: 'Back.' })
