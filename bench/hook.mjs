@@ -1,7 +1,7 @@
 // A hook on the largest store as a multiple of `node -e 0`, by wall clock, with the runs interleaved.
 import { spawnSync } from 'node:child_process'
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import { copyOfStore, sizesFor } from './fixtures.mjs'
 import { BIN, count, duration, inScratchFolder, median } from './support.mjs'
 import { SCOPE } from './workload.mjs'
@@ -73,11 +73,11 @@ export function run({ quick }) {
 }
 
 /** A repository whose scope is the store's, and the environment for programs that run in it. */
-export function checkoutIn(home, store) {
-  const cwd = join(home, 'project')
+export function checkoutIn(home, store, scope = SCOPE) {
+  const cwd = join(home, basename(scope))
   mkdirSync(join(cwd, '.git/objects'), { recursive: true })
   writeFileSync(join(cwd, '.git/HEAD'), 'ref: refs/heads/main\n')
-  writeFileSync(join(cwd, '.git/config'), `[remote "origin"]\n\turl = https://${SCOPE}.git\n`)
+  writeFileSync(join(cwd, '.git/config'), `[remote "origin"]\n\turl = https://${scope}.git\n`)
   // Nothing else is inherited: NODE_EXTRA_CA_CERTS would slow both sides and flatter the ratio.
   const env = { HOME: home, XDG_DATA_HOME: home, PATH: process.env.PATH, HARDWON_STORE: store }
   return { cwd, env }

@@ -11,14 +11,15 @@ import { copyOfStore } from './fixtures.mjs'
 import { checkoutIn } from './hook.mjs'
 import { BIN, count, duration, inScratchFolder, load, median, timed } from './support.mjs'
 import { testServer } from './test-servers.mjs'
-import { SCOPE } from './workload.mjs'
+import { memories, SCOPE, workload } from './workload.mjs'
 
 const MAX_WAIT_MS = 250
 const HEALTH_EVERY_MS = 20
 const IDLE_MS = 3000
 const ONLY = new RegExp(process.env.HARDWON_ONLY ?? '')
-const MARK = 'outcome-of-a-hook'
-const OUTCOMES = `SELECT count(*) AS stored FROM events WHERE type = 'call' AND body LIKE '%${MARK}%'`
+/** Where the agent works while the large scope is erased. */
+const OTHER_SCOPE = 'example.com/team/bank'
+const ERASING_SCOPE = 'forget the scope'
 
 /** In this order, each has something to do. */
 const OPERATIONS = {
@@ -26,15 +27,27 @@ const OPERATIONS = {
   'forget a rule': (owner, ids) => owner.forget(ids.rule),
   'forget a fact': (owner, ids) => owner.forget(ids.fact),
   'forget a reflex': (owner, ids) => owner.forget(ids.reflex),
+  'forget a call': (owner, ids) => owner.forget(ids.call),
+  'forget a session': (owner, ids) => owner.forgetSession(ids.session),
   'admit a source': (owner) => owner.trust.admit('guest'),
   'withdraw a source': (owner) => owner.trust.report('ci', 'bad'),
   'preview a rollback': (owner) => owner.rollback('before', { preview: true }),
   'roll back': (owner) => owner.rollback('before'),
   'undo the rollback': (owner) => owner.undoRollback(),
+  'ingest 4 MB of turns': (owner) => owner.ingest(turns()),
+  [ERASING_SCOPE]: (owner) => owner.forgetScope(SCOPE),
 }
 
 const callsFor = (quick) => (quick ? 10_000 : 200_000)
 const shell = (command, source) => ({ tool: 'Bash', input: { command }, session: 'set-up', source })
+const outcomesWith = (mark, table) =>
+  `SELECT count(*) AS stored FROM ${table} WHERE type = 'call' AND body LIKE '%${mark}%'`
+const turns = () =>
+  memories(500).map((text, n) => ({
+    role: 'user',
+    session: 'talk',
+    text: `Never run \`tool${n} --now\`, because it breaks the build. ${`We spoke of ${text}. `.repeat(80)}`,
+  }))
 const missing = (program) => ({ ok: false, exitCode: 127, output: `bash: ${program}: command not found` })
 
 export const fixtures = ({ quick }) => [`events:${callsFor(quick)}`]
@@ -49,12 +62,11 @@ export function run({ quick }) {
     try {
       const prepared = await prepare(file, database?.url)
       const stores = [
-        { name: 'SQLite', store: file, stored: async () => storedIn(file) },
+        { name: 'SQLite', store: file, stored: async (mark) => storedIn(file, mark) },
         database && {
           name: 'PostgreSQL',
           store: database.url,
-          stored: async () =>
-            Number((await query(database.url, OUTCOMES.replace('events', 'hardwon.events')))[0].stored),
+          stored: async (mark) => Number((await query(database.url, outcomesWith(mark, 'hardwon.events')))[0].stored),
         },
       ]
       const rows = []
@@ -75,11 +87,16 @@ async function prepare(file, url) {
   const whole = await open({ store: file, probes: false })
   const { token } = await whole.tokens.issue({ source: 'operator', role: 'owner', vouch: true })
   await whole.tokens.issue({ source: 'ci', vouch: true })
-  await memory.record(shell('frob --all'), missing('frob'))
-  await memory.record(shell('frob3 --all'), { ok: true })
+  for (const each of [memory, whole.with({ scope: OTHER_SCOPE })]) {
+    await each.record(shell('frob --all'), missing('frob'))
+    await each.record(shell('frob3 --all'), { ok: true })
+  }
   await memory.record(shell('zanzibar up'), missing('zanzibar'))
   for (const source of ['ci', 'guest']) await memory.record(shell(`${source}-tool`, source), missing(`${source}-tool`))
+  const { eventId } = await load('ledger/event-id.js')
   const ids = {
+    call: eventId({ scope: SCOPE, seq: 5000 }),
+    session: workload(1).next().value.call.session,
     rule: (await memory.rules({ search: 'zanzibar' }))[0].id,
     fact: (await memory.remember({ text: 'The spare key is under the flowerpot.' })).id,
     reflex: (await memory.teach({ text: 'close my account', intent: 'close' })).id,
@@ -101,16 +118,16 @@ async function* measure(home, { store, stored }, { token, ids }, operations) {
   })
   try {
     const { url } = JSON.parse((await once(createInterface(server.stdout), 'line'))[0])
-    const owner = await open({ store: url, token, probes: false })
-    const hook = hookRunner(home, store)
-    await watch(url, hook, () => sleep(IDLE_MS))
-    const usual = median((await watch(url, hook, () => sleep(IDLE_MS))).hookMs)
+    const owner = await open({ store: url, token, scope: SCOPE, probes: false })
+    const idle = () => watch(url, hookRunner(checkoutIn(home, store)), () => sleep(IDLE_MS))
+    await idle()
+    const usual = median((await idle()).hookMs)
     for (const operation of operations) {
-      const before = await stored()
-      const seen = await watch(url, hook, () => OPERATIONS[operation](owner, ids))
+      const checkout = checkoutIn(home, store, operation === ERASING_SCOPE ? OTHER_SCOPE : SCOPE)
+      const seen = await watch(url, hookRunner(checkout), () => OPERATIONS[operation](owner, ids))
       // Opening the store delivers what a hook may have spooled.
-      execFileSync(process.execPath, [BIN, 'status'], checkoutIn(home, store))
-      const lost = seen.rounds - ((await stored()) - before)
+      execFileSync(process.execPath, [BIN, 'status'], checkout)
+      const lost = seen.rounds - (await stored(seen.mark))
       const [slowestHook, slowestHealth] = [Math.max(...seen.hookMs), Math.max(...seen.healthMs)]
       const row = {
         work: operation,
@@ -132,12 +149,12 @@ async function* measure(home, { store, stored }, { token, ids }, operations) {
 
 /** Until `work` is done, one agent asks about a call that must be held and reports an outcome, over and over. */
 async function watch(url, hook, work) {
-  const seen = { ms: 0, rounds: 0, missed: 0, hookMs: [], healthMs: [] }
+  const seen = { mark: `outcome-${Date.now()}`, ms: 0, rounds: 0, missed: 0, hookMs: [], healthMs: [] }
   let isOver = false
   const agent = async () => {
     for (; !isOver; seen.rounds++) {
       const before = await hook('PreToolUse', 'frob --all')
-      const after = await hook('PostToolUse', `echo ${MARK}`, { tool_response: { stdout: '' } })
+      const after = await hook('PostToolUse', `echo ${seen.mark}`, { tool_response: { stdout: '' } })
       if (!before.stdout.includes('deny')) seen.missed++
       seen.hookMs.push(before.ms, after.ms)
     }
@@ -163,8 +180,7 @@ async function watch(url, hook, work) {
 }
 
 /** Each call is in a session of its own, since the repeat of a held call runs. */
-function hookRunner(home, store) {
-  const { cwd, env } = checkoutIn(home, store)
+function hookRunner({ cwd, env }) {
   return (hook_event_name, command, fields) => {
     const id = crypto.randomUUID()
     const payload = {
@@ -185,10 +201,10 @@ function hookRunner(home, store) {
   }
 }
 
-function storedIn(file) {
+function storedIn(file, mark) {
   const database = new Database(file)
   try {
-    return database.prepare(OUTCOMES).get().stored
+    return database.prepare(outcomesWith(mark, 'events')).get().stored
   } finally {
     database.close()
   }
