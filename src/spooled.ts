@@ -23,22 +23,20 @@ export function spoolFiler(coreOf: (source: string) => Core, features: Features)
     const bench = benchOf(data, features)
     const call = {
       ...deferred.call,
-      input: await withoutForgotten(data, deferred.call.input),
       // A hook that could not open the store did not know the store's own machine.
       machine: machineOf({ store: core.store, probes: false }, deferred.call.machine),
     }
     if (deferred.type === 'hold') {
       // Advice may cut a quote short, and then forgotten words cannot be recognised in it.
-      if (!(await data.documents.peek(GRAVEYARD)).ids.includes(deferred.advice.id))
-        await fileHold(core.journal, bench, { ...deferred, ...spooled, call })
+      if ((await data.documents.peek(GRAVEYARD)).ids.includes(deferred.advice.id)) return
+      const input = await withoutForgotten(data, call.input, spooled.madeAt)
+      await fileHold(core.journal, bench, { ...deferred, ...spooled, call: { ...call, input } })
       return
     }
-    const result = { ...deferred.result, output: await withoutForgotten(data, deferred.result.output) }
     await fileOutcome(core.journal, bench, {
       ...spooled,
       ...deferred,
       call,
-      result,
       delivery: deferred.delivery ?? spooled.delivery,
     })
   }

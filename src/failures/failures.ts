@@ -1,5 +1,6 @@
 import { StoreError } from '../errors.js'
 import type { Core, Objector } from '../governance/learner.js'
+import { concealing } from '../governance/rebuild.js'
 import type { Sighting } from '../governance/sightings.js'
 import type { Basis } from '../ledger/call.js'
 import type { EventHeader, HoldEvent } from '../ledger/events.js'
@@ -72,7 +73,7 @@ export class Failures {
         if (!hold) return PASS
         // Read under the lock: two hooks for one call must give one answer.
         const earlier = await earlierAnswer(data, accepted, holdKey)
-        if (earlier && (earlier.action === 'hold' || !strict)) return earlier
+        if (earlier && (earlier.action === 'hold' || !strict)) return this.concealed(data, earlier)
         const { action, ...advice } = hold
         await journal.append(data, { type: 'hold', at, source, call, advice })
         return hold
@@ -90,7 +91,7 @@ export class Failures {
       const assessment = await assess(benchOf(data, features), event)
       return {
         verdict: { class: assessment.judgement.class },
-        advice: await adviseAfter(data, assessment),
+        advice: await this.concealed(data, await adviseAfter(data, assessment)),
         admitted: !event.barred,
         ...(event.barred && { reason: event.barred }),
       }
@@ -102,6 +103,12 @@ export class Failures {
     if (recorded) return recorded
     core.backlog.add({ type: 'call', ...sighting })
     return { verdict: { class: verdictWithoutStore(sighting) }, advice: PASS }
+  }
+
+  /** Unlike a read, a transaction still sees the words that are being erased. */
+  private async concealed(data: ScopeData, advice: Advice): Promise<Advice> {
+    if (advice.action === 'pass') return advice
+    return concealing(this.core.journal.erasers)(advice, (await data.state()).pending?.erasures ?? []) as Advice
   }
 
   /** Answers as `check` would, from the store and the spool together, and spools a new hold for its repeat to find. */

@@ -179,6 +179,22 @@ describe('a spooled outcome', () => {
     expect(await after.rules()).toHaveLength(2)
   })
 
+  it("loses words that were forgotten while it waited in a client's spool, and no later call does", async () => {
+    const { memory } = await taught()
+    const words = 'The vault opens with the word zanzibar.'
+    const report = (tool: string, at: Date) =>
+      memory.record(
+        { tool, input: { words }, session: 's', at: at.toISOString() },
+        { ok: false, output: words },
+        { delivery: tool },
+      )
+    await memory.forget((await memory.remember({ text: words })).id)
+    await report('late', new Date(Date.now() - 60_000))
+    expect((await exported(memory)).join()).not.toContain('zanzibar')
+    await report('new', new Date())
+    expect((await exported(memory)).join()).toContain('zanzibar')
+  })
+
   it('waits in memory if no disk takes it', async () => {
     const { home, store, memory, folder } = await taught()
     for (const file of onPostgres ? [join(home, '.local')] : [join(home, '.local'), folder]) writeFileSync(file, '')

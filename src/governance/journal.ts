@@ -33,8 +33,8 @@ export class Journal {
 
   constructor(
     folds: readonly Fold[],
-    /** Blanks out words that the scope has forgotten. */
-    private readonly sieve: <Value>(data: ScopeData, value: Value) => Promise<Value>,
+    /** Blanks out words that the scope has forgotten, unless the value was made after it last forgot any. */
+    readonly sieve: <Value>(data: ScopeData, value: Value, madeAt?: string) => Promise<Value>,
     readonly erasers: readonly Eraser[],
   ) {
     this.folds = [foldGate, foldDelivery, foldTokens, ...folds]

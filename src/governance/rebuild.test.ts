@@ -51,6 +51,11 @@ async function stocked() {
 
 type Ids = Awaited<ReturnType<typeof stocked>>['ids']
 
+async function execute(store: string, sql: string) {
+  if (onPostgres) await queryIn(store, sql)
+  else new Database(store).exec(sql).close()
+}
+
 const generations = async (store: string) =>
   (await rowsOf(store, ['SELECT DISTINCT scope FROM rules']).then((rows) => JSON.stringify(rows))).match(/"scope"/g)
 
@@ -99,6 +104,32 @@ describe('while a scope is rebuilt', () => {
     expect(await learnedBy(other)).toEqual(learned)
   })
 
+  it('two processes that take turns arrive at what one would', async () => {
+    const { store, memory } = await stocked()
+    for (let n = 0; n < 40; n++) await agent(memory).fails(`tool${n % 3}`, missing(`tool${n % 3}`))
+    const learned = [await learnedBy(memory), await memory.activity()]
+    await execute(store, 'UPDATE generations SET version = 0')
+    const workers = [memory, memory, await openAsHook(store)]
+    shortSteps()
+    for (let turn = 0; !(await workers[turn % 3]?.tidy({ budgetMs: 0 }))?.done; turn++);
+    expect([await learnedBy(memory), await memory.activity()]).toEqual(learned)
+  })
+
+  it('items keep their vectors, but for one that has lost words', async () => {
+    const { store, memory, ids } = await stocked()
+    const { id } = await memory.remember({ text: 'We deploy on Fridays.' })
+    await execute(store, `INSERT INTO vectors SELECT scope, id, 'AAAA' FROM terms`)
+    const other = await memory.remember({ text: 'Backups are hourly.' })
+    await execute(
+      store,
+      `INSERT INTO vectors SELECT scope, id, 'BBBB' FROM terms WHERE id = '${other.id}';
+      UPDATE terms SET terms = terms || ' gone' WHERE id = '${other.id}'`,
+    )
+    await memory.forget(ids.fact)
+    const vectors = JSON.stringify(await rowsOf(store, ['SELECT id, vector FROM vectors']))
+    expect(vectors.match(/\{"id".*?\}/g)).toEqual([JSON.stringify({ id, vector: 'AAAA' })])
+  })
+
   it('two processes may work on it, and a later request starts it afresh', async () => {
     const { store, memory, ids } = await stocked()
     const other = await openAsHook(store)
@@ -142,6 +173,25 @@ describe('an erasure whose process has gone', () => {
     expect(await bytesOf(store)).not.toContain('quokka')
   })
 
+  it('keeps the words out of the note on a failure', async () => {
+    const { store, memory } = await stocked()
+    const words = 'make the quokka vault ready'
+    const { id } = await memory.remember({ text: words })
+    const session = agent(memory)
+    const fail = () => session.fails('./deploy', 'Error: Cannot find module left-pad')
+    await fail()
+    await session.works(words)
+    await session.works('./deploy')
+    expect(JSON.stringify(await fail())).toContain('quokka')
+    shortSteps()
+    await abandon(
+      store,
+      (owner) => owner.forget(id),
+      async () => (await memory.recall('ready')).length === 0,
+    )
+    expect(JSON.stringify(await fail())).not.toContain('quokka')
+  })
+
   it('stops a rule and a reflex at once, and is finished before an export', async () => {
     const { store, memory, ids } = await stocked()
     expect(await memory.respond('close my account')).toBeDefined()
@@ -168,8 +218,7 @@ describe('what older learners derived', () => {
     const learned = await learnedBy(memory)
     const sql = `UPDATE generations SET version = 0; UPDATE rules SET profile = '["retired",0,0]';
       DELETE FROM rules WHERE words LIKE '%tool9%'`
-    if (onPostgres) await queryIn(store, sql)
-    else new Database(store).exec(sql).close()
+    await execute(store, sql)
     return { store, memory, learned }
   }
 

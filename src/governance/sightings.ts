@@ -42,12 +42,14 @@ export async function fileSighting(journal: Journal, data: ScopeData, sighting: 
   // What was reported during a freeze stays out, however late it arrives.
   const isFrozen = delivery !== undefined && (await wasFrozenAt(data.access.control, sighting.madeAt ?? at))
   const bar = isFrozen ? ({ barred: 'frozen', whileFrozen: true } as const) : undefined
-  const append = (amends?: LedgerEvent): Promise<LedgerEvent<CallEvent>> =>
-    journal.append(
+  const append = async (amends?: LedgerEvent): Promise<LedgerEvent<CallEvent>> => {
+    const report = delivery === undefined ? { call, result } : await withoutForgottenSince(journal, data, sighting)
+    return journal.append(
       data,
-      { type: 'call', at: amends?.at ?? at, source, call, result, amends: amends?.seq, delivery, ...bar },
+      { type: 'call', at: amends?.at ?? at, source, ...report, amends: amends?.seq, delivery, ...bar },
       key,
     )
+  }
 
   const delivered = delivery && (await deliveredBefore(data, source, delivery))
   if (delivered) return { event: { ...delivered, type: 'call', call, result }, key, novelty: 'known' }
@@ -64,6 +66,18 @@ export async function fileSighting(journal: Journal, data: ScopeData, sighting: 
   }
   await data.events.setKey(copy.seq, null)
   return { event: await append(copy), key, novelty: 'amended' }
+}
+
+/** A report may have waited in a spool, here or on a client, while words in it were forgotten. */
+async function withoutForgottenSince(
+  journal: Journal,
+  data: ScopeData,
+  { call, result, at, madeAt = at }: Sighting,
+): Promise<Pick<Sighting, 'call' | 'result'>> {
+  return {
+    call: { ...call, input: await journal.sieve(data, call.input, madeAt) },
+    result: { ...result, output: await journal.sieve(data, result.output, madeAt) },
+  }
 }
 
 /** The same for every copy of a call that has an id. Ids alone are not keys: some logs reuse them. */
