@@ -11,8 +11,10 @@ import { survey } from './survey.js'
 import { type Horizon, Sweep } from './sweep.js'
 
 const DAY_MS = 24 * 60 * 60_000
-/** A store this small is written anew before a hook gives up waiting. A larger one reuses its room instead. */
+/** A larger store reuses its room instead. While a file is written anew, other processes read on, and spool their writes. */
 const MAX_COMPACTED_BYTES = 64 * 1024 * 1024
+/** A server answers nothing meanwhile, and PostgreSQL keeps readers out. */
+const MAX_COMPACTED_SHARED_BYTES = 4 * 1024 * 1024
 
 /** Goes through the whole ledger, since what was cited last time may no longer be. */
 export async function prune(core: Core, { days: given, preview = false }: PruneOptions): Promise<Pruned> {
@@ -96,8 +98,9 @@ function amend({ store }: Core, scope: string, change: (notes: Tidiness) => void
   })
 }
 
-async function compact({ store }: Core): Promise<void> {
-  if ((await store.read((access) => access.bytes())) > MAX_COMPACTED_BYTES) return
+async function compact({ store, isShared }: Core): Promise<void> {
+  const maxBytes = isShared || store.location.includes('://') ? MAX_COMPACTED_SHARED_BYTES : MAX_COMPACTED_BYTES
+  if ((await store.read((access) => access.bytes())) > maxBytes) return
   // With a reader in the way, or no room for a copy, the file keeps its size and the pruning stands.
   await store.compact().catch((error: unknown) => (error instanceof StoreError ? undefined : Promise.reject(error)))
 }
