@@ -38,8 +38,14 @@ async function act(memory, { verb, text, source, session, pick }) {
   return memory.review(id, verb, { edit: { text }, supersede: { supersedes: [other] } }[verb])
 }
 
-/** The rows, without the number of their generation. */
-const derived = async (store) => JSON.stringify(await rowsIn(store), null, 1).replace(/\uffff\d+/g, '')
+/** The rows, without what names their generation: a number after the scope, and a hash before each term. */
+async function derived(store) {
+  const withoutGeneration = (column, value) => {
+    if (column === 'scope') return value.slice(0, 'test'.length)
+    return column === 'terms' ? value.split(' ').map((term) => term.slice(6)) : value
+  }
+  return JSON.stringify(await rowsIn(store), withoutGeneration, 1)
+}
 
 const rowsIn = (store) =>
   rowsOf(store, [
