@@ -101,7 +101,7 @@ describe.skipIf(!hasPostgres)('two servers on one PostgreSQL', () => {
     onTestFinished(() => database.stop())
     const args = ['--store', database.url, '--port', '0', '--scope', 'shop']
     const [one, other] = await Promise.all([spawnServer(args), spawnServer(args)])
-    const { id, token } = await one.owner.post('/v1/tokens', { source: 'planner' })
+    const { id, token } = await one.owner.post('/v1/tokens', { source: 'planner', role: 'reviewer' })
     const stream = await fetch(`${other.url}/v1/drafts`, { headers: { authorization: `Bearer ${token}` } })
     let heard = ''
     const reading = (async () => {

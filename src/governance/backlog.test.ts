@@ -83,17 +83,18 @@ describe('while another process has the lock', () => {
   })
 })
 
-it.runIf(onPostgres)('a replica leaves a named outcome to its client, whose own spool delivers it once', async () => {
-  const { store, memory, folder } = await taught()
-  const server = await startServer({ store, onError() {} })
-  const client = await openRemote(server)
-  const unlock = await lock(store)
-  expect(await agent(client).works('ls')).toMatchObject({ verdict: { class: 'ok' } })
-  expect(filesUnder(folder)).toEqual([])
-  await unlock()
-  await client.close()
-  expect(await callsIn(memory)).toBe(2)
-})
+if (onPostgres)
+  it('a replica leaves a named outcome to its client, whose own spool delivers it once', async () => {
+    const { store, memory, folder } = await taught()
+    const server = await startServer({ store, onError() {} })
+    const client = await openRemote(server)
+    const unlock = await lock(store)
+    expect(await agent(client).works('ls')).toMatchObject({ verdict: { class: 'ok' } })
+    expect(filesUnder(folder)).toEqual([])
+    await unlock()
+    await client.close()
+    expect(await callsIn(memory)).toBe(2)
+  })
 
 describe('a spooled outcome', () => {
   it('is private and redacted, and arrives once and in order, however many deliver it', async () => {

@@ -67,12 +67,13 @@ describe.runIf(process.platform === 'linux')("a machine's name", () => {
     expect(await (await startedAs('laptop', options)).isHeld(MISSING)).toBe(false)
   })
 
-  it.runIf(onPostgres)('leaves a container the rules of a store that knows it by its host name', async () => {
-    const store = sharedStore()
-    vi.stubEnv('HARDWON_MACHINE', '3f2a9c1b7d4e')
-    await (await startedAs('3f2a9c1b7d4e', { store })).fails(MISSING, NO_PYTHON.replace('python', MISSING))
-    vi.stubEnv('HARDWON_MACHINE', '')
-    expect(await (await startedAs('3f2a9c1b7d4e', { store })).isHeld(MISSING)).toBe(true)
-    expect(await (await startedAs('laptop', { store })).isHeld(MISSING)).toBe(false)
-  })
+  if (onPostgres)
+    it('leaves a container the rules of a store that knows it by its host name', async () => {
+      const store = sharedStore()
+      vi.stubEnv('HARDWON_MACHINE', '3f2a9c1b7d4e')
+      await (await startedAs('3f2a9c1b7d4e', { store })).fails(MISSING, NO_PYTHON.replace('python', MISSING))
+      vi.stubEnv('HARDWON_MACHINE', '')
+      expect(await (await startedAs('3f2a9c1b7d4e', { store })).isHeld(MISSING)).toBe(true)
+      expect(await (await startedAs('laptop', { store })).isHeld(MISSING)).toBe(false)
+    })
 })

@@ -42,21 +42,22 @@ describe('a program that uses only the library', () => {
   })
 })
 
-describe.skipIf(onPostgres)('the retention is applied by', () => {
-  type User = ReturnType<typeof hookUser>
-  it.for<[string, (user: User) => Promise<unknown>]>([
-    ["Cursor's prompt", ({ hook }) => hook('cursor', 'beforeSubmitPrompt', { prompt: 'Hello' })],
-    ["OpenCode's start", ({ hook }) => hook('opencode', 'start')],
-    ['the end of a turn with no transcript', ({ hook }) => hook('codex', 'Stop', { transcript_path: null })],
-    ['`mcp`', ({ run }) => run(['mcp'])],
-    ['`proxy`', ({ run }) => run(['proxy', '--', 'sh', '-c', 'exit'])],
-    ['`sql`', ({ run, write }) => run(['sql', `sqlite:${write('app.db', '')}`, 'select 1'])],
-  ])('%s', async ([, use]) => {
-    const user = hookUser()
-    const isKept = await age(user.store)
-    await user.hook('cursor', 'postToolUse', bash('ls'))
-    expect(await isKept()).toBe(true)
-    // On a busy machine one run's share of time may not be enough.
-    await expect.poll(() => use(user).then(isKept), { timeout: 60_000 }).toBe(false)
+if (!onPostgres)
+  describe('the retention is applied by', () => {
+    type User = ReturnType<typeof hookUser>
+    it.for<[string, (user: User) => Promise<unknown>]>([
+      ["Cursor's prompt", ({ hook }) => hook('cursor', 'beforeSubmitPrompt', { prompt: 'Hello' })],
+      ["OpenCode's start", ({ hook }) => hook('opencode', 'start')],
+      ['the end of a turn with no transcript', ({ hook }) => hook('codex', 'Stop', { transcript_path: null })],
+      ['`mcp`', ({ run }) => run(['mcp'])],
+      ['`proxy`', ({ run }) => run(['proxy', '--', 'sh', '-c', 'exit'])],
+      ['`sql`', ({ run, write }) => run(['sql', `sqlite:${write('app.db', '')}`, 'select 1'])],
+    ])('%s', async ([, use]) => {
+      const user = hookUser()
+      const isKept = await age(user.store)
+      await user.hook('cursor', 'postToolUse', bash('ls'))
+      expect(await isKept()).toBe(true)
+      // On a busy machine one run's share of time may not be enough.
+      await expect.poll(() => use(user).then(isKept), { timeout: 60_000 }).toBe(false)
+    })
   })
-})

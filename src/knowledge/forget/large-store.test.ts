@@ -65,31 +65,32 @@ it('leaves no byte of the words, and loses nothing that is written meanwhile', a
   expect(await learned()).toEqual(before)
 })
 
-it.skipIf(onPostgres)('clears what the first format left in free pages and between rows', async () => {
-  const store = scratchStore()
-  copyFileSync(new URL('../../../test/formats/1/store.sqlite', import.meta.url), store)
-  await pad(store)
-  // As 0.1 did, without `secure_delete`.
-  const words = 'because it deletes the production database'
-  const database = new Database(store)
-  for (const [table, row] of [
-    ['documents', (n: number, text: string) => ['shop', 'litter', n, text]],
-    ['cues', (n: number, text: string) => ['litter', `${n} ${words}`, null, null, text]],
-    ['readings', (n: number, text: string) => ['litter', n, text]],
-  ] as const) {
-    const insert = database.prepare(`INSERT INTO ${table} VALUES (${row(0, '').map(() => '?')})`)
-    for (let n = 0; n < 150; n++) insert.run(row(n, words.repeat(1 + (n % 4) * 70)))
-  }
-  database.exec(`DELETE FROM documents WHERE shelf = 'litter'; DELETE FROM cues WHERE scope = 'litter';
+if (!onPostgres)
+  it('clears what the first format left in free pages and between rows', async () => {
+    const store = scratchStore()
+    copyFileSync(new URL('../../../test/formats/1/store.sqlite', import.meta.url), store)
+    await pad(store)
+    // As 0.1 did, without `secure_delete`.
+    const words = 'because it deletes the production database'
+    const database = new Database(store)
+    for (const [table, row] of [
+      ['documents', (n: number, text: string) => ['shop', 'litter', n, text]],
+      ['cues', (n: number, text: string) => ['litter', `${n} ${words}`, null, null, text]],
+      ['readings', (n: number, text: string) => ['litter', n, text]],
+    ] as const) {
+      const insert = database.prepare(`INSERT INTO ${table} VALUES (${row(0, '').map(() => '?')})`)
+      for (let n = 0; n < 150; n++) insert.run(row(n, words.repeat(1 + (n % 4) * 70)))
+    }
+    database.exec(`DELETE FROM documents WHERE shelf = 'litter'; DELETE FROM cues WHERE scope = 'litter';
     DELETE FROM readings WHERE log = 'litter'`)
-  database.close()
+    database.close()
 
-  const memory = await openMemory({ store, scope: 'shop' })
-  const [item] = await memory.knowledge({ search: 'terraform' })
-  await memory.forget(item?.id ?? '')
-  expect(await bytesOf(store)).not.toMatch(/deletes the production|terraform/)
-  expect(await memory.recall('how do we release')).toHaveLength(1)
-})
+    const memory = await openMemory({ store, scope: 'shop' })
+    const [item] = await memory.knowledge({ search: 'terraform' })
+    await memory.forget(item?.id ?? '')
+    expect(await bytesOf(store)).not.toMatch(/deletes the production|terraform/)
+    expect(await memory.recall('how do we release')).toHaveLength(1)
+  })
 
 it('says that the bytes stay while a reader holds on to them, and tidying finishes the job', async () => {
   const store = sharedStore()
@@ -107,9 +108,8 @@ it('says that the bytes stay while a reader holds on to them, and tidying finish
   expect(await memory.status()).toMatchObject({ calls: 1 })
 })
 
-it
-  .runIf(onPostgres)
-  .each([
+if (onPostgres)
+  it.each([
     'create view mine as select type from events',
     'create trigger mine before update on rules for each row execute function suppress_redundant_updates_trigger()',
     'create table mine (scope text references scopes)',
@@ -117,31 +117,32 @@ it
     'alter table knowledge enable row level security',
     'create publication "SCHEMA" for table events',
   ])('keeps what a user has added: %s', async (addition) => {
-  const store = sharedStore()
-  const memory = await openMemory({ store })
-  const { id } = await memory.remember({ text: SECRET })
-  await pad(store)
-  await queryIn(store, addition.replace('SCHEMA', schemaOf(store)))
-  const tables = `select oid from pg_class where relnamespace = current_schema::regnamespace order by 1`
-  const before = await queryIn(store, tables)
-  await memory.forget(id)
-  expect(await queryIn(store, tables)).toEqual(before)
-  expect(await bytesOf(store)).not.toContain('quokka')
-})
+    const store = sharedStore()
+    const memory = await openMemory({ store })
+    const { id } = await memory.remember({ text: SECRET })
+    await pad(store)
+    await queryIn(store, addition.replace('SCHEMA', schemaOf(store)))
+    const tables = `select oid from pg_class where relnamespace = current_schema::regnamespace order by 1`
+    const before = await queryIn(store, tables)
+    await memory.forget(id)
+    expect(await queryIn(store, tables)).toEqual(before)
+    expect(await bytesOf(store)).not.toContain('quokka')
+  })
 
-it.runIf(onPostgres)('finishes although a view is made while the tables are being copied', async () => {
-  const store = sharedStore()
-  const memory = await openMemory({ store, lockTimeoutMs: 100 })
-  const { id } = await memory.remember({ text: SECRET })
-  await pad(store)
-  const release = await holding(store, 'select from events')
-  await expect(memory.forget(id)).rejects.toThrow('its bytes stay')
-  await queryIn(store, 'create view mine as select type from events')
-  await release()
-  expect(await (await openMemory({ store })).tidy({ budgetMs: 100_000 })).toEqual({ done: true })
-  expect(await queryIn(store, `select to_regclass('scrub_copy') as copy from mine limit 1`)).toEqual([{ copy: null }])
-  expect(await bytesOf(store)).not.toContain('quokka')
-})
+if (onPostgres)
+  it('finishes although a view is made while the tables are being copied', async () => {
+    const store = sharedStore()
+    const memory = await openMemory({ store, lockTimeoutMs: 100 })
+    const { id } = await memory.remember({ text: SECRET })
+    await pad(store)
+    const release = await holding(store, 'select from events')
+    await expect(memory.forget(id)).rejects.toThrow('its bytes stay')
+    await queryIn(store, 'create view mine as select type from events')
+    await release()
+    expect(await (await openMemory({ store })).tidy({ budgetMs: 100_000 })).toEqual({ done: true })
+    expect(await queryIn(store, `select to_regclass('scrub_copy') as copy from mine limit 1`)).toEqual([{ copy: null }])
+    expect(await bytesOf(store)).not.toContain('quokka')
+  })
 
 function reading(store: string) {
   const database = new Database(store)

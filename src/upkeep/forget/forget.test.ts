@@ -324,17 +324,18 @@ it('is for an owner, within reach, and works through a server', async () => {
   await expect(memory.forgetScope('c')).rejects.toThrow('There is no scope c.')
 })
 
-it.skipIf(onPostgres)('takes exactly one thing to erase on the command line', async () => {
-  const { store, run } = cliUser()
-  const memory = await openMemory({ store })
-  await agent(memory, { session: 's' }).works('ls')
-  for (const args of [
-    ['--scope', 'test'],
-    ['some-id', '--session', 's'],
-    ['--whole-scope', 'test', '--source', 'ci'],
-  ])
-    expect((await run(['forget', ...args])).code).not.toBe(0)
-  expect((await run(['forget', '--session', 's'])).stdout).toBe('Forgot the session s, and erased it from 1 event.\n')
-  expect((await run(['forget', '--whole-scope', 'test'])).stdout).toContain('Forgot the scope test')
-  expect((await memory.status()).events).toBe(0)
-})
+if (!onPostgres)
+  it('takes exactly one thing to erase on the command line', async () => {
+    const { store, run } = cliUser()
+    const memory = await openMemory({ store })
+    await agent(memory, { session: 's' }).works('ls')
+    for (const args of [
+      ['--scope', 'test'],
+      ['some-id', '--session', 's'],
+      ['--whole-scope', 'test', '--source', 'ci'],
+    ])
+      expect((await run(['forget', ...args])).code).not.toBe(0)
+    expect((await run(['forget', '--session', 's'])).stdout).toBe('Forgot the session s, and erased it from 1 event.\n')
+    expect((await run(['forget', '--whole-scope', 'test'])).stdout).toContain('Forgot the scope test')
+    expect((await memory.status()).events).toBe(0)
+  })
