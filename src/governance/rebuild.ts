@@ -120,7 +120,8 @@ export async function advanceRebuild(
 
 /** Keeps no note of its progress, since what is left shows that. Events that arrive meanwhile go too. */
 async function advanceDeletion(data: ScopeData, { obsolete }: PendingWork, stopAt: number): Promise<boolean> {
-  while (await data.events.deleteOldest()) if (performance.now() >= stopAt) return true
+  // One batch a step: it is quick to delete, but touches pages all over the indexes, which the commit must write.
+  if (await data.events.deleteOldest()) return true
   for (const generation of obsolete)
     for await (const _batch of data.inGeneration(generation).deleteDerived())
       if (performance.now() >= stopAt) return true

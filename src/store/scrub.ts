@@ -35,6 +35,8 @@ type State = Tables['scrubs']
 const SMALL_BYTES = 4 * 1024 * 1024
 /** Of a step's time. Copying touches pages all over the indexes, so the commit takes the rest. */
 const WORKING_SHARE = 0.25
+/** Filling and freeing pages takes next to no time until the commit, so time alone does not bound a step. */
+const MAX_BATCHES = 8
 /** Keeps scrubbing processes apart. No scope has a NUL in its name. */
 const LOCK = '\0scrub'
 
@@ -97,7 +99,7 @@ async function advance(store: Connections, scrubber: Scrubber, seen: State, dead
     return update(async (state, link) => {
       const part = parts[state.part]
       const stopAt = performance.now() + WORKING_SHARE * (deadline() - performance.now())
-      while (part) {
+      for (let batch = 0; part && batch < MAX_BATCHES; batch++) {
         if (await part(link, state)) return Object.assign(state, { part: state.part + 1, place: '' })
         if (performance.now() >= stopAt) break
       }

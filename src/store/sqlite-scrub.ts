@@ -10,7 +10,6 @@ import type { SqliteDriver } from './sqlite-driver.js'
 /** Begins the name of everything that a scrub makes. */
 const COPY = 'scrub_'
 const ROWS_AT_ONCE = 50
-const FILLED_PAGES_AT_ONCE = 64
 
 /** Writes the whole file anew, under the lock. */
 export async function rewriteSqlite(driver: SqliteDriver): Promise<void> {
@@ -43,8 +42,9 @@ async function fillFreePages(driver: SqliteDriver): Promise<boolean> {
     'SELECT freelist_count AS pages, page_size AS bytes FROM pragma_freelist_count, pragma_page_size',
   )
   if (!free?.pages) return true
-  const bytes = Math.min(free.pages, FILLED_PAGES_AT_ONCE) * free.bytes
-  await driver.execute(`INSERT INTO ${COPY}filler VALUES (zeroblob(?))`, [bytes])
+  // A row for each page, so that a batch of rows is also a small batch to delete.
+  for (let page = 0; page < Math.min(free.pages, ROWS_AT_ONCE); page++)
+    await driver.execute(`INSERT INTO ${COPY}filler VALUES (zeroblob(?))`, [free.bytes])
   return false
 }
 
