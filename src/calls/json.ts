@@ -18,9 +18,12 @@ const READING_VERBS = new Set(
   'get list search read find fetch query describe show view lookup think calculate'.split(' '),
 )
 
+/** An argument of such a tool may be the one that says whose records it changes. */
+const CHANGING_VERBS = new Set('update patch modify cancel revoke transfer charge pay'.split(' '))
+
 const natureOf = memoized((tool) => ({
   looks: wordsOfName(tool).some((word) => READING_VERBS.has(word)),
-  drastic: wordsOfName(tool).some(isDrastic),
+  drastic: wordsOfName(tool).some((word) => isDrastic(word) || CHANGING_VERBS.has(word)),
 }))
 
 /** Any tool at all: its parts are its arguments. */

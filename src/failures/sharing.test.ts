@@ -95,6 +95,17 @@ describe('a field that an application asks for', () => {
   })
 })
 
+it.each([
+  ['update_accounts', undefined],
+  ['list_accounts', { drop: 'tenant' }],
+])('leaving a field out of %s is offered as %j', async (tool, fix) => {
+  const memory = await openMemory()
+  const session = agent(memory)
+  await session.fails({ tool, input: { plan: 'free', tenant: 'north' } }, "Unknown parameter: 'tenant'")
+  await session.works({ tool, input: { plan: 'free' } })
+  expect(await memory.rules()).toMatchObject([{ status: 'active', fix }])
+})
+
 describe('advice about a database', () => {
   it('keeps the structure of a fix, and none of its literals or comments', async () => {
     const memory = await openMemory()
