@@ -99,7 +99,7 @@ async function advance(store: Connections, scrubber: Scrubber, seen: State, dead
     return update(async (state, link) => {
       const part = parts[state.part]
       const stopAt = performance.now() + WORKING_SHARE * (deadline() - performance.now())
-      for (let batch = 0; part && batch < MAX_BATCHES; batch++) {
+      for (let batch = 0; part !== undefined && batch < MAX_BATCHES; batch++) {
         if (await part(link, state)) return Object.assign(state, { part: state.part + 1, place: '' })
         if (performance.now() >= stopAt) break
       }

@@ -83,6 +83,8 @@ describe.each(FORMATS)('format %s', (format) => {
   it("is imported as one's own, and as a stranger's", async () => {
     const [own, other] = [await openMemory(VIEWPOINT), await openMemory(VIEWPOINT)]
     await own.import(lines)
+    // The header and the checksum name the present format.
+    expect((await exported(own)).slice(1, -1)).toEqual(lines.slice(1, -1))
     await expectContents(own)
     await expectKeys(own)
     await other.import(lines, { source: 'ada' })
