@@ -109,7 +109,7 @@ export interface Memory
 /** How long opening waits for a rebuild that is due. A small store is done by then, and a large one goes on meanwhile. */
 const REBUILD_WAIT_MS = { command: 1000, program: 100 }
 
-/** Longer than any transaction of Hardwon's own, and too short to be felt in a call. */
+/** Longer than most of Hardwon's own transactions, and too short to be felt in a call. */
 const CALL_WAIT_MS = 100
 /** How long a program that opens a store spends on the reports that wait for it. */
 const OPENING_DELIVERY_MS = 1000

@@ -105,7 +105,7 @@ export class Failures {
     return { verdict: { class: verdictWithoutStore(sighting) }, advice: PASS }
   }
 
-  /** Unlike a read, a transaction still sees the words that are being erased. */
+  /** Blanks words that are being erased. The store does that for a read, but not inside a transaction. */
   private async concealed(data: ScopeData, advice: Advice): Promise<Advice> {
     if (advice.action === 'pass') return advice
     return concealing(this.core.journal.erasers)(advice, (await data.state()).pending?.erasures ?? []) as Advice

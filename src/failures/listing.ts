@@ -6,7 +6,7 @@ import { censusOf } from './census.js'
 import type { Rule } from './rule.js'
 import { searchableWords } from './rule-index.js'
 import { RULE_STATUSES, type RuleStatus } from './standing.js'
-import { type RuleView, type Viewer, viewOf, withoutValues } from './views.js'
+import { type RuleView, type Viewer, viewOf, withStructureOnly } from './views.js'
 
 export interface RuleQuery {
   status?: RuleStatus
@@ -85,7 +85,7 @@ async function withWords({ data, filter }: Search, words: string): Promise<Searc
 async function withVisibleWords({ data, filter }: Search, words: string, { sees }: Viewer): Promise<Search> {
   const rules = await data.rules.listing.page<Rule>({ ...filter, words }, Number.MAX_SAFE_INTEGER)
   const ids = rules
-    .filter((rule) => searchableWords(sees(rule.last) ? rule : withoutValues(rule)).includes(words))
+    .filter((rule) => searchableWords(sees(rule.last) ? rule : withStructureOnly(rule)).includes(words))
     .map(({ id }) => id)
   return { data, filter: { ids }, matches: ids.length }
 }

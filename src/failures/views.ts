@@ -82,7 +82,7 @@ export function ownerAt(now: string): Viewer {
 }
 
 export async function viewOf(data: ScopeData, whole: Rule, { now, home, sees, reviews }: Viewer): Promise<RuleView> {
-  const rule = sees(whole.last) ? whole : withoutValues(whole)
+  const rule = sees(whole.last) ? whole : withStructureOnly(whole)
   const kinds = await data.documents.get(KIND_RECORDS)
   const fix = await standingFix(data, whole)
   const withheld = withheldFix(rule.fixes)
@@ -117,7 +117,7 @@ export async function viewOf(data: ScopeData, whole: Rule, { now, home, sees, re
 }
 
 /** A rule that keeps the structure of its latest failure, and none of its values. */
-export function withoutValues(rule: Rule): Rule {
+export function withStructureOnly(rule: Rule): Rule {
   const { part, also } = rule
   const { structure = OMITTED, confidential = true, code = '', error } = rule.last
   const isAboutCall = part.kind === 'call' || part.kind === 'shape'

@@ -29,7 +29,7 @@ export async function finishWork(worker: Worker, scopes: Iterable<string>): Prom
 
 /** Fills a scope's new generation, and leaves the swap to `finishWork`. */
 export function buildBeside({ store, journal }: Worker, scope: string): Promise<void> {
-  return inSteps((deadline) =>
+  return repeatUntilDone((deadline) =>
     store.write(async (access) => advanceRebuild(journal, await access.scope(scope), deadline(), true)),
   )
 }
@@ -122,7 +122,7 @@ export async function rebuild(worker: Worker, scopes: string[]): Promise<{ scope
 }
 
 /** Repeats a short transaction for as long as it returns true, with gaps for other writers. */
-export async function inSteps(step: Step): Promise<void> {
+export async function repeatUntilDone(step: Step): Promise<void> {
   for await (const gapMs of repeated(step)) await pause(gapMs)
 }
 

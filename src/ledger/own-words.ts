@@ -14,6 +14,11 @@ export function closing(id: string): string {
   return `(hardwon why ${id})`
 }
 
+/** What is left of a hold whose reason has been erased. */
+export function forgottenHold(id: string): string {
+  return `${HOLD_OPENING} its reason has been forgotten. ${closing(id)}`
+}
+
 /** Marks context of several lines, such as a session's opening brief, as Hardwon's own. */
 export function ownBlock(text: string): string {
   return `${BLOCK_OPEN}\n${text}\n${BLOCK_CLOSE}`

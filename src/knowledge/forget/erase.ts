@@ -1,7 +1,7 @@
 import type { Eraser } from '../../governance/rebuild.js'
 import type { EventBody, LedgerEvent } from '../../ledger/events.js'
 import type { Tombstone } from '../../ledger/knowledge-events.js'
-import { closing, HOLD_OPENING } from '../../ledger/own-words.js'
+import { closing, forgottenHold, HOLD_OPENING } from '../../ledger/own-words.js'
 import type { Evidence } from '../types.js'
 import { blanked, blankSpans } from './tombstones.js'
 
@@ -42,7 +42,7 @@ function withoutQuotes(event: LedgerEvent, { ids, spans }: Target): LedgerEvent 
   // Advice may have cut a quote short, and then no tombstone knows it.
   const advised = (text: string | undefined): string | undefined => {
     const id = text?.includes(HOLD_OPENING) ? ids.find((each) => text.includes(closing(each))) : undefined
-    return id && `${HOLD_OPENING} its reason has been forgotten. ${closing(id)}`
+    return id && forgottenHold(id)
   }
   switch (event.type) {
     case 'turn':

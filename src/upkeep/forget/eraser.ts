@@ -5,7 +5,7 @@ import type { Dossier } from '../../knowledge/dossier.js'
 import { BLANK } from '../../knowledge/forget/tombstones.js'
 import { discard } from '../../knowledge/save.js'
 import type { EventBody, LedgerEvent } from '../../ledger/events.js'
-import { closing, HOLD_OPENING } from '../../ledger/own-words.js'
+import { forgottenHold, HOLD_OPENING } from '../../ledger/own-words.js'
 import type { ScopeData } from '../../store/scope-data.js'
 import { belongsTo, isInSession, type Plan, refuses } from './plan.js'
 
@@ -61,7 +61,7 @@ function withoutQuotes(event: LedgerEvent, plan: Plan): EventBody | undefined {
   switch (event.type) {
     case 'hold': {
       const { id } = event.advice
-      const message = `${HOLD_OPENING} its reason has been forgotten. ${closing(id)}`
+      const message = forgottenHold(id)
       const isQuoting = plan.quoting.includes(id) && event.advice.message !== message
       return isQuoting ? { ...event, advice: { id, message } } : undefined
     }

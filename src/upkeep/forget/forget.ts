@@ -2,7 +2,7 @@ import { NotFoundError } from '../../errors.js'
 import { requireRank, requireReach } from '../../governance/authority.js'
 import { requestHash, sessionHash, turnHash, wasErased } from '../../governance/erasures.js'
 import { type Core, scopesInReach } from '../../governance/learner.js'
-import { erase, finishWork, inSteps } from '../../governance/pending-work.js'
+import { erase, finishWork, repeatUntilDone } from '../../governance/pending-work.js'
 import { requestDeletion } from '../../governance/rebuild.js'
 import { scan } from '../../governance/scan.js'
 import type { Forgotten } from '../../knowledge/forget/forget.js'
@@ -113,7 +113,7 @@ function addHashes(hashes: Set<string>, event: LedgerEvent): void {
 /** Comes before the erasure, so that no log brings back what has just gone. */
 function keepOut({ store, journal, source }: Core, hashes: Set<string>): Promise<void> {
   const left = [...hashes]
-  return inSteps(async () => {
+  return repeatUntilDone(async () => {
     const event = {
       type: 'erasure',
       at: acceptTime(undefined),
