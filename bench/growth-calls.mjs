@@ -86,7 +86,7 @@ const TEXTS = {
 export async function run({ quick }) {
   const { parseCall } = await load('calls/parse.js')
   const { judge } = await load('failures/verdict.js')
-  const { redact } = await load('ledger/redact.js')
+  const { redact } = await load('events/redaction/redact.js')
   let runs = 0
   // A new tool name each time, or else the call would be known from the time before.
   const parse = (tool, input) => parseCall({ tool: `${tool} ${runs++}`, input }, { cwd: '/a', checkouts: ['/a'] })

@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs'
 import { Command, CommanderError, InvalidArgumentError } from 'commander'
-import { InputError, messageOf } from '../src/errors.js'
+import { InputError, messageOf } from '../src/events/errors.js'
 import { modelSettings } from '../src/models/index.js'
 import type { Agent } from './agent/agent.js'
 import { scriptedAgent } from './agent/scripted.js'

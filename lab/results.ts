@@ -1,7 +1,7 @@
 import { appendFileSync, existsSync, mkdirSync, readFileSync, truncateSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { z } from 'zod'
-import { InputError, messageOf } from '../src/errors.js'
+import { InputError, messageOf } from '../src/events/errors.js'
 import { type Run, runSchema } from './record.js'
 
 const headSchema = z.object({ agent: z.string() })

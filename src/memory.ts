@@ -1,4 +1,8 @@
-import { InputError, messageOf } from './errors.js'
+import type { TrustPolicy } from './events/control-events.js'
+import { InputError, messageOf } from './events/errors.js'
+import { LOCAL_SOURCE } from './events/events.js'
+import { createLocator } from './events/scope.js'
+import { acceptViewpoint, seenFrom, type Viewpoint } from './events/viewpoint.js'
 import { type Feature, type Features, featuresWithout } from './failures/features.js'
 import { foldFailures } from './failures/fold.js'
 import { RULE_ERASER } from './failures/forget.js'
@@ -25,10 +29,6 @@ import {
   knowledgeObjection,
   withoutForgotten,
 } from './knowledge/index.js'
-import type { TrustPolicy } from './ledger/control-events.js'
-import { LOCAL_SOURCE } from './ledger/events.js'
-import { createLocator } from './ledger/scope.js'
-import { acceptViewpoint, seenFrom, type Viewpoint } from './ledger/viewpoint.js'
 import {
   contentsOf,
   type Explanation,

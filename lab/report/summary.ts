@@ -1,4 +1,4 @@
-import { InputError } from '../../src/errors.js'
+import { InputError } from '../../src/events/errors.js'
 import { ARMS, type Arm, type Run } from '../record.js'
 import type { Results } from '../results.js'
 import { PREDICTIONS, type Scenario, type WayRound } from '../scenario.js'

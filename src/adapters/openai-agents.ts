@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
+import { digest } from '../events/digest.js'
 import type { Spoken } from '../failures/advice.js'
 import { HoldError } from '../failures/guard.js'
-import { digest } from '../ledger/digest.js'
 import { rethrowWithNote, valueWithNote } from './notes.js'
 import { runWatched } from './run.js'
 import { createWatcher, type WrapOptions } from './watcher.js'

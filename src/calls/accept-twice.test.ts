@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { expect, it } from 'vitest'
-import { acceptBasis } from '../ledger/intake.js'
+import { acceptBasis } from '../events/intake.js'
 import { acceptCall } from './accept.js'
 
 it('changes nothing of what a remote client has accepted already', () => {

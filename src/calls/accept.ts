@@ -1,7 +1,7 @@
-import { InputError } from '../errors.js'
-import type { Call } from '../ledger/call.js'
-import { digest } from '../ledger/digest.js'
-import type { StoredCall } from '../ledger/events.js'
+import type { Call } from '../events/call.js'
+import { digest } from '../events/digest.js'
+import { InputError } from '../events/errors.js'
+import type { StoredCall } from '../events/events.js'
 import {
   type AcceptedCall,
   acceptEventTime,
@@ -9,9 +9,9 @@ import {
   acceptTime,
   latestPlausibleTime,
   optionalName,
-} from '../ledger/intake.js'
-import { boundInput, LIMITS } from '../ledger/limits.js'
-import { REDACTED, redact, redactValue } from '../ledger/redact.js'
+} from '../events/intake.js'
+import { boundInput, LIMITS } from '../events/limits.js'
+import { REDACTED, redact, redactValue } from '../events/redaction/redact.js'
 import { mapContents } from './contents.js'
 import { fingerprint } from './parse.js'
 

@@ -1,5 +1,5 @@
 import { posix } from 'node:path'
-import { memoized } from '../ledger/memo.js'
+import { memoized } from '../events/memo.js'
 
 // A path means the same in every checkout of a project, so rules are keyed by what follows the checkout's top.
 

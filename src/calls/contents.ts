@@ -1,4 +1,4 @@
-import type { Call } from '../ledger/call.js'
+import type { Call } from '../events/call.js'
 import { isRecord, wordsOfName } from './family.js'
 import { recogniseFile } from './file.js'
 import { mapArgumentContents, mapCodeContents, mapScriptContents, type Replace } from './shell/contents.js'

@@ -1,4 +1,4 @@
-import { memoized } from '../ledger/memo.js'
+import { memoized } from '../events/memo.js'
 import type { Family, Step } from './part.js'
 import type { Layout } from './paths.js'
 

@@ -1,4 +1,4 @@
-import { memoized } from '../ledger/memo.js'
+import { memoized } from '../events/memo.js'
 import { isRecord, type Recognised, textField, wordsOfName } from './family.js'
 import { jsonStep } from './json.js'
 import { type Part, part, type Step } from './part.js'

@@ -1,4 +1,4 @@
-import { memoized } from '../ledger/memo.js'
+import { memoized } from '../events/memo.js'
 import { isDrastic, isRecord, type Recognised, wordsOfName } from './family.js'
 import { type Part, part, type Step } from './part.js'
 

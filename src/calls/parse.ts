@@ -1,5 +1,5 @@
-import type { Call } from '../ledger/call.js'
-import { digest } from '../ledger/digest.js'
+import type { Call } from '../events/call.js'
+import { digest } from '../events/digest.js'
 import type { Recognised, Recogniser } from './family.js'
 import { recogniseFile, recognisePatch } from './file.js'
 import { recogniseJson } from './json.js'

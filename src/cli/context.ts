@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander'
-import { messageOf } from '../errors.js'
+import { messageOf } from '../events/errors.js'
 import type { Memory, OpenOptions } from '../memory.js'
 import { plain } from './output/style.js'
 

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path'
 import type { Command } from 'commander'
-import { InputError } from '../errors.js'
+import { InputError } from '../events/errors.js'
 import { exposureOf, isServer, serverUrl, sharedDatabaseUrl } from '../remote/address.js'
 import { credentialFile, readCredential, saveCredential } from '../remote/credentials.js'
 import { isInteractive } from './context.js'

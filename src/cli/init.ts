@@ -1,5 +1,5 @@
 import type { Command } from 'commander'
-import { InputError } from '../errors.js'
+import { InputError } from '../events/errors.js'
 import type { Host, Level, Places } from '../hosts/host.js'
 import { viewOf } from '../hosts/setup/change.js'
 import { install, planInstall } from '../hosts/setup/install.js'

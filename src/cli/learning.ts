@@ -1,6 +1,6 @@
 import { setFlagsFromString } from 'node:v8'
 import type { Command } from 'commander'
-import { InputError } from '../errors.js'
+import { InputError } from '../events/errors.js'
 import type { ModelExtractor } from '../knowledge/model/extractor.js'
 import type { ModelRun } from '../knowledge/model/read-pending.js'
 import type { Memory } from '../memory.js'

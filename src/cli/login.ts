@@ -1,6 +1,6 @@
 import { resolve } from 'node:path'
 import type { Command } from 'commander'
-import { InputError } from '../errors.js'
+import { InputError } from '../events/errors.js'
 import { describeBearer } from '../hosts/doctor/server.js'
 import { exposureOf, serverUrl, sharedDatabaseUrl } from '../remote/address.js'
 import { credentialFile, credentialFor, removeCredential, saveCredential } from '../remote/credentials.js'

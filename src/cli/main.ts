@@ -1,6 +1,6 @@
 import { Command, CommanderError } from 'commander'
-import { messageOf } from '../errors.js'
-import { version } from '../version.js'
+import { messageOf } from '../events/errors.js'
+import { version } from '../memory/version.js'
 import { COMMAND_GROUPS } from './commands/index.js'
 import { EXIT } from './exit.js'
 import { plain } from './output/style.js'

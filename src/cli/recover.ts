@@ -1,5 +1,5 @@
 import { chmodSync, copyFileSync, existsSync, realpathSync, renameSync, rmSync, statSync } from 'node:fs'
-import { InputError, messageOf, StoreError } from '../errors.js'
+import { InputError, messageOf, StoreError } from '../events/errors.js'
 import type { Known } from '../governance/checkpoints.js'
 import type { Memory } from '../memory.js'
 import { open } from '../open.js'

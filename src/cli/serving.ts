@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs'
-import { InputError, messageOf } from '../errors.js'
+import { InputError, messageOf } from '../events/errors.js'
 import { type ServeOptions, type Server, serve } from '../server/index.js'
 import type { GlobalOptions } from './context.js'
 import { fields, sections } from './output/layout.js'

@@ -1,5 +1,5 @@
-import type { CallEvent, LedgerEvent } from '../ledger/events.js'
-import { REDACTED } from '../ledger/redact.js'
+import type { CallEvent, LedgerEvent } from '../events/events.js'
+import { REDACTED } from '../events/redaction/redact.js'
 import type { Blame } from './blame.js'
 import { CAUSES, roleBehind, teaches } from './causes.js'
 import type { Bench } from './evidence.js'

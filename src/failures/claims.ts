@@ -1,5 +1,5 @@
+import { LOCAL_SOURCE } from '../events/events.js'
 import type { Testimony } from '../governance/journal.js'
-import { LOCAL_SOURCE } from '../ledger/events.js'
 import type { Observation, Rule } from './rule.js'
 
 /**

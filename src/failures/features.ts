@@ -1,4 +1,4 @@
-import { InputError } from '../errors.js'
+import { InputError } from '../events/errors.js'
 
 /** The matching features, each of which a replay can switch off to show what it is worth. */
 export const FEATURES = {

@@ -1,5 +1,5 @@
-import { messageOf } from '../errors.js'
-import type { Call, Result } from '../ledger/call.js'
+import type { Call, Result } from '../events/call.js'
+import { messageOf } from '../events/errors.js'
 import type { Advice, Spoken } from './advice.js'
 import type { Recorded } from './failures.js'
 import { resultOfError, resultOfValue } from './outcome.js'

@@ -1,7 +1,7 @@
 // A tool that has accepted a value, or done without a field, refuses it only for some records.
 
 import type { Part, Step } from '../calls/part.js'
-import { digest } from '../ledger/digest.js'
+import { digest } from '../events/digest.js'
 import type { Shelf } from '../store/documents.js'
 import type { ScopeData } from '../store/scope-data.js'
 import type { Blame } from './blame.js'

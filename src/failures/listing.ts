@@ -1,5 +1,5 @@
-import { InputError } from '../errors.js'
-import { acceptTime } from '../ledger/intake.js'
+import { InputError } from '../events/errors.js'
+import { acceptTime } from '../events/intake.js'
 import type { RuleFilter, RulePlace } from '../store/rule-listing.js'
 import type { ScopeData } from '../store/scope-data.js'
 import { censusOf } from './census.js'

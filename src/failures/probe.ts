@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { delimiter, isAbsolute, join } from 'node:path'
 import type { Premise } from '../calls/part.js'
-import type { Basis } from '../ledger/call.js'
+import type { Basis } from '../events/call.js'
 
 /** A table this many times smaller may well be read in time. Estimates of size are rough, so less proves nothing. */
 const MUCH_SMALLER = 3

@@ -1,6 +1,6 @@
 import type { Family, ParsedCall, Part, Step } from '../calls/part.js'
-import type { Basis } from '../ledger/call.js'
-import { digest } from '../ledger/digest.js'
+import type { Basis } from '../events/call.js'
+import { digest } from '../events/digest.js'
 import type { Blame } from './blame.js'
 import { type CauseName, roleBehind } from './causes.js'
 import type { KnownFix } from './fix/fix.js'

@@ -1,4 +1,4 @@
-import type { AcceptedCall } from '../ledger/intake.js'
+import type { AcceptedCall } from '../events/intake.js'
 import type { Shelf } from '../store/documents.js'
 import type { ScopeData } from '../store/scope-data.js'
 import type { OpenFailure } from './fix/open-failure.js'

@@ -2,7 +2,7 @@ import { checkoutOf, withCheckout, withStartFolder } from '../calls/checkouts.js
 import { parseCall } from '../calls/parse.js'
 import type { ParsedCall, Step } from '../calls/part.js'
 import { isAbsolute, tidyPath } from '../calls/paths.js'
-import type { AcceptedCall } from '../ledger/intake.js'
+import type { AcceptedCall } from '../events/intake.js'
 import type { Bench } from './evidence.js'
 import type { Features } from './features.js'
 import { withFoldersMarked } from './known-paths.js'

@@ -1,5 +1,5 @@
 import { identityOf, type PartKind } from '../calls/part.js'
-import { closing, HOLD_OPENING, NOTE_OPENING } from '../ledger/own-words.js'
+import { closing, HOLD_OPENING, NOTE_OPENING } from '../events/own-words.js'
 import { CAUSES, type VerdictClass } from './causes.js'
 import type { Fix } from './fix/fix.js'
 import { suggestsOverride } from './fix/safeguards.js'

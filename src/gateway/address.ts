@@ -1,5 +1,5 @@
-import { InputError } from '../errors.js'
-import { redact } from '../ledger/redact.js'
+import { InputError } from '../events/errors.js'
+import { redact } from '../events/redaction/redact.js'
 
 const LOOPBACK = /^(?:127\.0\.0\.1|\[?::1\]?)$/
 const SECRET_OPTION = /[?&]\w{0,40}password=([^&]*)/gi

@@ -1,5 +1,5 @@
-import { InputError } from '../errors.js'
-import { withOptional } from '../optional.js'
+import { InputError } from '../events/errors.js'
+import { withOptional } from '../events/optional.js'
 import type { Database, OpenDatabase } from './database.js'
 
 /** A driver loads only when its scheme is asked for. */

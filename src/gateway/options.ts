@@ -1,5 +1,5 @@
-import { InputError } from '../errors.js'
-import { acceptName } from '../ledger/intake.js'
+import { InputError } from '../events/errors.js'
+import { acceptName } from '../events/intake.js'
 import type { Statement } from './database.js'
 
 export interface QueryOptions {

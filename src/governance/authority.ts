@@ -1,5 +1,5 @@
-import { AccessError } from '../errors.js'
-import { ROLES, type Role } from '../ledger/control-events.js'
+import { ROLES, type Role } from '../events/control-events.js'
+import { AccessError } from '../events/errors.js'
 import type { Access } from '../store/access.js'
 import type { Core } from './learner.js'
 import { finishWork } from './pending-work.js'

@@ -1,5 +1,5 @@
-import { digest } from '../ledger/digest.js'
-import type { LedgerEvent } from '../ledger/events.js'
+import { digest } from '../events/digest.js'
+import type { LedgerEvent } from '../events/events.js'
 import type { Shelf } from '../store/documents.js'
 import type { ScopeData } from '../store/scope-data.js'
 

@@ -1,5 +1,5 @@
-import { CONTROL_SCOPE } from '../ledger/control-events.js'
-import { acceptTime } from '../ledger/intake.js'
+import { CONTROL_SCOPE } from '../events/control-events.js'
+import { acceptTime } from '../events/intake.js'
 import { writeAs } from './authority.js'
 import { SETTINGS } from './gate.js'
 import type { Core } from './learner.js'

@@ -1,4 +1,4 @@
-import { latestPlausibleTime } from '../ledger/intake.js'
+import { latestPlausibleTime } from '../events/intake.js'
 import type { ScopeData } from '../store/scope-data.js'
 import { TIDINESS } from '../store/upkeep-shelves.js'
 

@@ -1,5 +1,5 @@
-import type { TrustEvent, TrustPolicy } from '../ledger/control-events.js'
-import type { EventHeader, LedgerEvent } from '../ledger/events.js'
+import type { TrustEvent, TrustPolicy } from '../events/control-events.js'
+import type { EventHeader, LedgerEvent } from '../events/events.js'
 import type { Documents, Shelf } from '../store/documents.js'
 import type { ScopeData } from '../store/scope-data.js'
 import type { Store } from '../store/store.js'

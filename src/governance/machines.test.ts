@@ -5,8 +5,8 @@ import { agent, NO_PYTHON } from '../../test/support/agent.js'
 import { startServer } from '../../test/support/http.js'
 import { onPostgres, scratch, sharedStore } from '../../test/support/memory.js'
 import { clientHome } from '../../test/support/remote.js'
+import { identify } from '../events/machine.js'
 import type { OpenOptions } from '../index.js'
-import { identify } from '../ledger/machine.js'
 
 const system = vi.hoisted(() => ({ hostname: 'server' }))
 vi.mock('node:os', async (original) => ({ ...(await original<object>()), hostname: () => system.hostname }))

@@ -1,5 +1,5 @@
-import type { MaskEvent } from '../ledger/control-events.js'
-import type { LedgerEvent } from '../ledger/events.js'
+import type { MaskEvent } from '../events/control-events.js'
+import type { LedgerEvent } from '../events/events.js'
 import type { ScopeData } from '../store/scope-data.js'
 import { isClaim } from './gate.js'
 

@@ -1,5 +1,5 @@
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises'
-import { CONTROL_SCOPE } from '../ledger/control-events.js'
+import { CONTROL_SCOPE } from '../events/control-events.js'
 import type { Access } from '../store/access.js'
 import type { ScopeData } from '../store/scope-data.js'
 import { ERASURES } from '../store/upkeep-shelves.js'

@@ -1,5 +1,5 @@
 import { setImmediate as pause } from 'node:timers/promises'
-import type { MaskEvent } from '../ledger/control-events.js'
+import type { MaskEvent } from '../events/control-events.js'
 import { Store } from '../store/store.js'
 import { finishWork, type Worker } from './pending-work.js'
 

@@ -1,5 +1,5 @@
-import { CONTROL_SCOPE } from '../ledger/control-events.js'
-import type { LedgerEvent } from '../ledger/events.js'
+import { CONTROL_SCOPE } from '../events/control-events.js'
+import type { LedgerEvent } from '../events/events.js'
 import type { Conceal } from '../store/access.js'
 import { DERIVED_VERSION, type GenerationState, type PendingErasure, type PendingWork } from '../store/generations.js'
 import { eventOf } from '../store/ledger-rows.js'

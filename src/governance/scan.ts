@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises'
-import type { LedgerEvent } from '../ledger/events.js'
+import type { LedgerEvent } from '../events/events.js'
 import { eventOf } from '../store/ledger-rows.js'
 import type { ScopeData } from '../store/scope-data.js'
 import { GATE_COUNTS } from './gate.js'

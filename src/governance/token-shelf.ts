@@ -1,5 +1,5 @@
-import type { TokenEvent } from '../ledger/control-events.js'
-import type { LedgerEvent } from '../ledger/events.js'
+import type { TokenEvent } from '../events/control-events.js'
+import type { LedgerEvent } from '../events/events.js'
 import type { Shelf } from '../store/documents.js'
 import type { ScopeData } from '../store/scope-data.js'
 

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
-import type { Result } from '../ledger/call.js'
+import type { Result } from '../events/call.js'
 import { type JsonObject, outputOf, stringOf } from '../transcripts/json/values.js'
 import { inferResult } from '../transcripts/output/infer.js'
 import { declined, flagged } from '../transcripts/output/result.js'

@@ -1,4 +1,4 @@
-import type { Call, Result } from '../ledger/call.js'
+import type { Call, Result } from '../events/call.js'
 import type { JsonObject } from '../transcripts/json/values.js'
 
 /** An agent program with hooks. Every hook loads the list of these, so whatever is slow in one loads on demand. */

@@ -1,4 +1,4 @@
-import type { Call, Result } from '../ledger/call.js'
+import type { Call, Result } from '../events/call.js'
 import { type JsonObject, nameOf, stringOf } from '../transcripts/json/values.js'
 import type { Moment, Speech } from './host.js'
 

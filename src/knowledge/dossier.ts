@@ -1,4 +1,4 @@
-import type { Edit } from '../ledger/knowledge-events.js'
+import type { Edit } from '../events/knowledge-events.js'
 import type { ScopeData } from '../store/scope-data.js'
 import type { Knowledge, KnownItem, Lesson, Status } from './types.js'
 

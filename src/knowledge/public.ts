@@ -1,4 +1,4 @@
-export type { Edit } from '../ledger/knowledge-events.js'
+export type { Edit } from '../events/knowledge-events.js'
 export type { Decision } from './dossier.js'
 export { agentsBlock, skillOf } from './export/documents.js'
 export { extract } from './extract/index.js'

@@ -1,6 +1,6 @@
-import type { Knowledge } from '../ledger/knowledge-items.js'
+import type { Knowledge } from '../events/knowledge-items.js'
 
-export * from '../ledger/knowledge-items.js'
+export * from '../events/knowledge-items.js'
 
 /** An active item that a candidate seems to contradict. */
 export interface Conflict {

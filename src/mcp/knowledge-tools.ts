@@ -1,8 +1,8 @@
 import type { McpServer } from '@modelcontextprotocol/server'
 import { z } from 'zod'
+import { closing, ownBlock } from '../events/own-words.js'
 import { renderKnowledge } from '../knowledge/render.js'
 import type { Knowledge } from '../knowledge/types.js'
-import { closing, ownBlock } from '../ledger/own-words.js'
 import type { Memory } from '../memory.js'
 import { ADDS, MAX_REPLY_CHARS, READS, reply, structuredReply } from './reply.js'
 

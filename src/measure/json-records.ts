@@ -1,6 +1,6 @@
 import { createScanner, getNodeValue, type ParseError, parseTree } from 'jsonc-parser'
-import { InputError } from '../errors.js'
-import { excessOf, MAX_DEPTH } from '../text/json-limits.js'
+import { InputError } from '../events/errors.js'
+import { excessOf, MAX_DEPTH } from '../events/text/json-limits.js'
 import { parseJson } from '../transcripts/json/parse.js'
 
 /** A top-level value of a file, or an element of a top-level list. */

@@ -1,6 +1,6 @@
 import type { LanguageModel } from 'ai'
-import { InputError } from '../errors.js'
-import { withOptional } from '../optional.js'
+import { InputError } from '../events/errors.js'
+import { withOptional } from '../events/optional.js'
 import type { ModelSettings } from './settings.js'
 
 /** Loads a part of the AI SDK, which few need, and so is not installed with Hardwon. */

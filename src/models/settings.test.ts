@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { InputError } from '../errors.js'
+import { InputError } from '../events/errors.js'
 import { modelSettings } from './index.js'
 
 const VENDOR_KEYS = { ANTHROPIC_API_KEY: 'anthropic-key', OPENAI_API_KEY: 'openai-key' }

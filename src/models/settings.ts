@@ -1,4 +1,4 @@
-import { InputError } from '../errors.js'
+import { InputError } from '../events/errors.js'
 
 const PROVIDERS = ['anthropic', 'openai-compatible'] as const
 

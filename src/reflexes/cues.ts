@@ -1,4 +1,4 @@
-import { digest } from '../ledger/digest.js'
+import { digest } from '../events/digest.js'
 import type { Reading, Word } from './language/read.js'
 
 /** Something in a request that a rule can ask for: a word, two neighbours, two words near each other, or all of it. */

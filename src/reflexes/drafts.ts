@@ -1,4 +1,4 @@
-import { InputError, messageOf } from '../errors.js'
+import { InputError, messageOf } from '../events/errors.js'
 import type { Core } from '../governance/learner.js'
 import { type Visibility, visibilityFor } from '../governance/visibility.js'
 import type { Store } from '../store/store.js'

@@ -1,7 +1,7 @@
-import { InputError } from '../errors.js'
-import { acceptName } from '../ledger/intake.js'
-import { redact } from '../ledger/redact.js'
-import type { Reply } from '../ledger/reflex-events.js'
+import { InputError } from '../events/errors.js'
+import { acceptName } from '../events/intake.js'
+import { redact } from '../events/redaction/redact.js'
+import type { Reply } from '../events/reflex-events.js'
 
 /** A request and what it means. */
 export interface Teaching extends Reply {

@@ -1,4 +1,4 @@
-import { InputError } from '../errors.js'
+import { InputError } from '../events/errors.js'
 import { type Core, scopesInView } from '../governance/learner.js'
 import { visibilityFor } from '../governance/visibility.js'
 import { type Named, type ReflexView, visibleViewOf } from './explain.js'

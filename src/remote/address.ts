@@ -1,4 +1,4 @@
-import { InputError } from '../errors.js'
+import { InputError } from '../events/errors.js'
 
 /** Whether a store is a Hardwon server. */
 export function isServer(store: string): boolean {

@@ -1,4 +1,4 @@
-import { acceptLimit } from '../ledger/intake.js'
+import { acceptLimit } from '../events/intake.js'
 import { REMOTE_LIMITS } from './limits.js'
 
 /** Well under the largest body, which leaves room for what goes with the items. */

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
 import type { Agent, AgentOptions, ClientRequest, IncomingMessage } from 'node:http'
-import { InputError, messageOf, StoreError } from '../errors.js'
+import { InputError, messageOf, StoreError } from '../events/errors.js'
 import { attempt } from '../store/private-file.js'
 import type { Credential } from './credentials.js'
 import { REMOTE_LIMITS } from './limits.js'

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, rmSync, statSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
-import { AccessError, InputError } from '../errors.js'
-import { digest } from '../ledger/digest.js'
+import { digest } from '../events/digest.js'
+import { AccessError, InputError } from '../events/errors.js'
 import { attempt, writePrivate } from '../store/private-file.js'
 import { sharedDatabaseUrl } from './address.js'
 

@@ -1,4 +1,4 @@
-import { AccessError, InputError, NotFoundError, StoreError } from '../errors.js'
+import { AccessError, InputError, NotFoundError, StoreError } from '../events/errors.js'
 import { attempt } from '../store/private-file.js'
 
 /** The server could not be reached, or could not answer. A write may or may not have happened. */

@@ -1,5 +1,5 @@
-import { InputError } from '../errors.js'
-import { acceptName, optionalName } from '../ledger/intake.js'
+import { InputError } from '../events/errors.js'
+import { acceptName, optionalName } from '../events/intake.js'
 import type { UpkeepMethods } from '../upkeep/index.js'
 import { unreachable } from './connection.js'
 import { REMOTE_LIMITS } from './limits.js'

@@ -1,4 +1,4 @@
-import type { EventHeader } from '../ledger/events.js'
+import type { EventHeader } from '../events/events.js'
 
 export type KeptOutLog = (source: string, reason: EventHeader['barred']) => void
 

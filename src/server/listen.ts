@@ -2,7 +2,7 @@ import { once } from 'node:events'
 import * as http from 'node:http'
 import * as https from 'node:https'
 import type { AddressInfo } from 'node:net'
-import { InputError, messageOf } from '../errors.js'
+import { InputError, messageOf } from '../events/errors.js'
 import { bracketed } from './origin.js'
 
 export interface ListenOptions {

@@ -1,7 +1,7 @@
 import { OpenAPIHono, type RouteConfig } from '@hono/zod-openapi'
 import { z } from 'zod'
 import type { Rank } from '../governance/authority.js'
-import { version } from '../version.js'
+import { version } from '../memory/version.js'
 import { hasJsonBody, type Operation } from './operation.js'
 import { PROBLEMS, type ProblemCode } from './problem.js'
 

@@ -1,4 +1,4 @@
-import { AccessError, InputError, messageOf, NotFoundError, StoreError } from '../errors.js'
+import { AccessError, InputError, messageOf, NotFoundError, StoreError } from '../events/errors.js'
 
 export const PROBLEMS = {
   bad_request: { status: 400, meaning: 'The input cannot be used. Nothing was changed.' },

@@ -1,5 +1,5 @@
 import type { CompiledQuery, DatabaseConnection } from 'kysely'
-import { CONTROL_SCOPE } from '../ledger/control-events.js'
+import { CONTROL_SCOPE } from '../events/control-events.js'
 import { Interrupted, type Link, run } from './backend.js'
 import type { Documents } from './documents.js'
 import { generationOf, type PendingErasure, unfinishedScopes } from './generations.js'

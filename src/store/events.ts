@@ -1,4 +1,4 @@
-import type { EventBody, LedgerEvent, NewEvent, StoredCall } from '../ledger/events.js'
+import type { EventBody, LedgerEvent, NewEvent, StoredCall } from '../events/events.js'
 import { type Link, run } from './backend.js'
 import { DERIVED_VERSION, saveGeneration } from './generations.js'
 import { eventOf } from './ledger-rows.js'

@@ -1,4 +1,4 @@
-import { digest } from '../ledger/digest.js'
+import { digest } from '../events/digest.js'
 import { type Link, run } from './backend.js'
 import { matchAny } from './knowledge-full-text.js'
 import { prepare, prepareList } from './prepare.js'

@@ -1,4 +1,4 @@
-import type { LedgerEvent } from '../ledger/events.js'
+import type { LedgerEvent } from '../events/events.js'
 import { type Link, run } from './backend.js'
 import type { Tables } from './schema.js'
 

@@ -1,5 +1,5 @@
 import type { Compilable, Kysely, SchemaModule } from 'kysely'
-import { InputError } from '../errors.js'
+import { InputError } from '../events/errors.js'
 import { type Backend, type Link, run } from './backend.js'
 import { ledger } from './migrations/001-ledger.js'
 import { knowledge } from './migrations/002-knowledge.js'

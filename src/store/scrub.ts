@@ -1,4 +1,4 @@
-import { StoreError, UnwritableError } from '../errors.js'
+import { StoreError, UnwritableError } from '../events/errors.js'
 import { type Link, run } from './backend.js'
 import { STORE_VERSION } from './migrate.js'
 import type { Tables } from './schema.js'

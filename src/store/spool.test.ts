@@ -4,7 +4,7 @@ import fc from 'fast-check'
 import { expect, it } from 'vitest'
 import { scratch } from '../../test/support/memory.js'
 import { filesUnder } from '../../test/support/remote.js'
-import { StoreError } from '../errors.js'
+import { StoreError } from '../events/errors.js'
 import { nextStamp, Spool } from './spool.js'
 
 const LIMITS = { reports: 4, bytes: 200, ageMs: 3_600_000 }

@@ -1,6 +1,6 @@
 import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync, statSync, unlinkSync } from 'node:fs'
 import { join } from 'node:path'
-import { messageOf, StoreError } from '../errors.js'
+import { messageOf, StoreError } from '../events/errors.js'
 import { attempt, writePrivate } from './private-file.js'
 
 // One file for each report, whose name holds all that order and bounds need. Files are only ever created whole and

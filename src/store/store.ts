@@ -1,4 +1,4 @@
-import { InputError, StoreError } from '../errors.js'
+import { InputError, StoreError } from '../events/errors.js'
 import { Access, type Conceal, type ScopeVersion } from './access.js'
 import { type Backend, type Channel, Interrupted, type Link } from './backend.js'
 import { migrate, STORE_VERSION } from './migrate.js'

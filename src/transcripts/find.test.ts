@@ -3,7 +3,7 @@ import { join, relative } from 'node:path'
 import { gzipSync } from 'node:zlib'
 import { expect, test } from 'vitest'
 import { folderWith, jsonl } from '../../test/support/logs.js'
-import { InputError } from '../errors.js'
+import { InputError } from '../events/errors.js'
 import { detectFormat, findLogs } from './find.js'
 import { knownLogFolders } from './known-places.js'
 

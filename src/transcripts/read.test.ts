@@ -2,7 +2,7 @@ import { gzipSync } from 'node:zlib'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { chat, claude, codex, jsonl, readAll, readContent, readRecords, saved } from '../../test/support/logs.js'
-import { InputError } from '../errors.js'
+import { InputError } from '../events/errors.js'
 
 const row = (output: string) => ({ session: 's1', tool: 'Bash', input: { command: 'make' }, ok: true, output })
 const utf16 = (text: string) => Buffer.from(text, 'utf16le')

@@ -1,7 +1,7 @@
 import type { FileHandle } from 'node:fs/promises'
-import type { Entry, Problem } from '../ledger/entry.js'
-import { fileChunks, openFile } from '../text/file-chunks.js'
-import { bufferOf } from '../text/open-text.js'
+import type { Entry, Problem } from '../events/entry.js'
+import { fileChunks, openFile } from '../events/text/file-chunks.js'
+import { bufferOf } from '../events/text/open-text.js'
 import { CURSOR_VERSION, type Cursor, compare, sealAt, stateOf } from './reading/cursor.js'
 import { pass } from './reading/pass.js'
 

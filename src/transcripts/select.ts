@@ -1,4 +1,4 @@
-import { InputError } from '../errors.js'
+import { InputError } from '../events/errors.js'
 import { detectFormat, findLogs } from './find.js'
 import { type LogSource, readLog } from './read.js'
 import { mapSeveral } from './several.js'

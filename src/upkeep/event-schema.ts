@@ -1,10 +1,10 @@
 import { z } from 'zod'
-import { CONTROL_SCOPE, ROLES } from '../ledger/control-events.js'
-import type { EventBody, LedgerEvent } from '../ledger/events.js'
-import { FACT_TYPES } from '../ledger/knowledge-items.js'
-import { LIMITS } from '../ledger/limits.js'
+import { CONTROL_SCOPE, ROLES } from '../events/control-events.js'
+import type { EventBody, LedgerEvent } from '../events/events.js'
+import { FACT_TYPES } from '../events/knowledge-items.js'
+import { LIMITS } from '../events/limits.js'
+import { MAX_DEPTH } from '../events/text/json-limits.js'
 import type { EventRow } from '../store/ledger-rows.js'
-import { MAX_DEPTH } from '../text/json-limits.js'
 
 // What an event must be before it may enter a ledger by any way but the journal. Nothing here may be stricter than what a
 // live caller meets, or one odd report would make a whole backup useless.

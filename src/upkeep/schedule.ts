@@ -1,4 +1,4 @@
-import { StoreError } from '../errors.js'
+import { StoreError } from '../events/errors.js'
 import type { UpkeepMethods } from './index.js'
 
 /** Soon, since many programs are short-lived, but after the work that they opened the store for. */

@@ -1,5 +1,6 @@
 import type { Grant } from '../../src/governance/tokens.js'
 
+export type { TrustPolicy } from '../../src/events/control-events.js'
 export type { Day } from '../../src/failures/activity.js'
 export type { Advice } from '../../src/failures/advice.js'
 export type { RuleExplanation } from '../../src/failures/explain.js'
@@ -15,7 +16,6 @@ export type { KnowledgeExplanation } from '../../src/knowledge/queries.js'
 export type { Background, Passage, PassageTurn } from '../../src/knowledge/review/background.js'
 export type { ReviewAction, ReviewOptions } from '../../src/knowledge/review/review.js'
 export type { Binding, Evidence, KnownItem as Item, Lesson, Procedure } from '../../src/knowledge/types.js'
-export type { TrustPolicy } from '../../src/ledger/control-events.js'
 export type { Explanation, MemoryStatus as Status } from '../../src/overview.js'
 export type { Answer, Example, ReflexView as Reflex } from '../../src/reflexes/public.js'
 

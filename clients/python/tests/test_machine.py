@@ -30,6 +30,6 @@ def test_names_a_container_after_its_image_as_the_hooks_do(tmp_path, monkeypatch
     first, second, other, real = names = [identify(*system) for system in systems]
     assert first == second != other
     assert real == "build-02"
-    module = (Path(os.environ["HARDWON_BIN"]).parents[1] / "ledger/machine.js").as_uri()
+    module = (Path(os.environ["HARDWON_BIN"]).parents[1] / "events/machine.js").as_uri()
     node = ["node", "--input-type=module", "-e", IDENTIFY, module]
     assert [subprocess.check_output([*node, *system], text=True).strip() for system in systems] == names

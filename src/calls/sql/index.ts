@@ -1,4 +1,4 @@
-import { digest } from '../../ledger/digest.js'
+import { digest } from '../../events/digest.js'
 import { isRecord, type Recognised, textField, wordsOfName } from '../family.js'
 import { CHANGES, keyOf, type Part, part, type Step } from '../part.js'
 import { constructsOf } from './constructs.js'

@@ -1,5 +1,5 @@
 import type { Command } from 'commander'
-import { InputError, messageOf } from '../../errors.js'
+import { InputError, messageOf } from '../../events/errors.js'
 import type { Advice } from '../../failures/advice.js'
 import { print, withMemory } from '../context.js'
 import { EXIT } from '../exit.js'

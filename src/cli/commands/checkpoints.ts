@@ -1,5 +1,5 @@
 import type { Command } from 'commander'
-import { InputError } from '../../errors.js'
+import { InputError } from '../../events/errors.js'
 import { print, withMemory } from '../context.js'
 import { plain } from '../output/style.js'
 

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander'
-import { InputError } from '../../errors.js'
+import { InputError } from '../../events/errors.js'
 import type { ModelExtractor } from '../../knowledge/model/extractor.js'
 import { positiveInteger } from '../context.js'
 

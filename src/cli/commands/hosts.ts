@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander'
-import { InputError } from '../../errors.js'
+import { InputError } from '../../events/errors.js'
 import { globalsOf, print } from '../context.js'
 import { EXIT } from '../exit.js'
 import type { InitFlags } from '../init.js'

@@ -1,5 +1,5 @@
 import type { Command } from 'commander'
-import { InputError } from '../../errors.js'
+import { InputError } from '../../events/errors.js'
 import { isInteractive, positiveInteger, print, withMemory } from '../context.js'
 import { count, plain } from '../output/style.js'
 import { registerKnowledgeGroup } from './knowledge-group.js'

@@ -1,5 +1,5 @@
 import type { Command } from 'commander'
-import { InputError } from '../../errors.js'
+import { InputError } from '../../events/errors.js'
 import { globalsOf, positiveInteger, withMemory } from '../context.js'
 
 interface McpFlags {

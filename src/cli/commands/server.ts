@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander'
-import type { Role } from '../../ledger/control-events.js'
+import type { Role } from '../../events/control-events.js'
 import { collect, globalsOf, positiveInteger, print, withMemory } from '../context.js'
 import type { ServeFlags } from '../serving.js'
 

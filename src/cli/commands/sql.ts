@@ -1,5 +1,5 @@
 import type { Command } from 'commander'
-import { InputError, messageOf } from '../../errors.js'
+import { InputError, messageOf } from '../../events/errors.js'
 import type { Memory } from '../../memory.js'
 import { globalsOf, positiveInteger, print, warn } from '../context.js'
 import { EXIT } from '../exit.js'

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path'
 import { type Command, InvalidArgumentError, Option } from 'commander'
-import { InputError } from '../../errors.js'
+import { InputError } from '../../events/errors.js'
 import { defaultStore } from '../../store/default-location.js'
 import type { PruneOptions } from '../../upkeep/types.js'
 import { globalsOf, print, withMemory } from '../context.js'

@@ -1,4 +1,4 @@
-import { InputError } from '../../errors.js'
+import { InputError } from '../../events/errors.js'
 import type { Binding } from '../../knowledge/types.js'
 
 export const BINDING_FORMS = '"never X", "X instead of Y", "X needs --flag", "X before Y" or "none"'

@@ -2,13 +2,13 @@ import { isUtf8 } from 'node:buffer'
 import { existsSync } from 'node:fs'
 import { mkdir, readFile, writeFile } from 'node:fs/promises'
 import { dirname, join, resolve } from 'node:path'
-import { InputError, messageOf } from '../../errors.js'
+import { InputError, messageOf } from '../../events/errors.js'
+import { findRepository } from '../../events/repository.js'
+import { readText } from '../../events/text/read-text.js'
 import { agentsBlock, skillOf, withBlock } from '../../knowledge/export/documents.js'
 import { MAX_INSTRUCTIONS_CHARS } from '../../knowledge/extract/limits.js'
 import type { Instructions } from '../../knowledge/intake/instructions.js'
-import { findRepository } from '../../ledger/repository.js'
 import type { Memory } from '../../memory.js'
-import { readText } from '../../text/read-text.js'
 
 /** The text, and the file that it was written to, if one was named. */
 export interface Exported {

@@ -1,4 +1,4 @@
-import { InputError } from '../../errors.js'
+import { InputError } from '../../events/errors.js'
 
 const INSTRUCTION_FILE = /\.(?:md|mdc|markdown|cursorrules|clinerules|windsurfrules)$/i
 

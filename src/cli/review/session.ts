@@ -1,4 +1,4 @@
-import { InputError } from '../../errors.js'
+import { InputError } from '../../events/errors.js'
 import type { ReviewAction, ReviewOptions } from '../../knowledge/review/review.js'
 import type { KnownItem } from '../../knowledge/types.js'
 import type { Memory } from '../../memory.js'

@@ -2,7 +2,7 @@ import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { homedir, tmpdir } from 'node:os'
 import { join } from 'node:path'
 import open from 'open'
-import { messageOf } from '../../errors.js'
+import { messageOf } from '../../events/errors.js'
 
 /** Long enough for a browser's first start on a slow machine. */
 const REDIRECT_LIFE_MS = 60_000

@@ -12,7 +12,7 @@ import {
   SYSTEM_TOOLS,
 } from '../../calls/shell/programs.js'
 import { OMITTED, sqlStructure } from '../../calls/structure.js'
-import type { StoredCall } from '../../ledger/events.js'
+import type { StoredCall } from '../../events/events.js'
 
 const VARIABLE = /^(?:\$env:)?[A-Za-z_][\w.]*=/
 /** A variable that is set through a flag: `-eNAME=value`, `-Dname=value`, `--env=NAME=value`. */

@@ -1,5 +1,5 @@
 import { MongoNetworkError, MongoOperationTimeoutError, MongoServerError, MongoServerSelectionError } from 'mongodb'
-import { messageOf } from '../../errors.js'
+import { messageOf } from '../../events/errors.js'
 import { withoutCredentials } from '../address.js'
 import { Overdue } from '../deadline.js'
 import { CODES, QueryError, withDoubt } from '../query-error.js'

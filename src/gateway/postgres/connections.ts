@@ -1,5 +1,5 @@
 import pg from 'pg'
-import { digest } from '../../ledger/digest.js'
+import { digest } from '../../events/digest.js'
 import { hostAndPort, invalidUrl, refuseAmbiguousUrl } from '../address.js'
 import { CONNECT_TIMEOUT_MS, GRACE_MS } from '../database.js'
 import { within } from '../deadline.js'

@@ -1,5 +1,5 @@
 import pg from 'pg'
-import { messageOf } from '../../errors.js'
+import { messageOf } from '../../events/errors.js'
 import { withoutCredentials } from '../address.js'
 import { CODES, QueryError, withDoubt } from '../query-error.js'
 

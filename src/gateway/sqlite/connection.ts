@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs'
 import Sqlite from 'better-sqlite3'
-import { messageOf } from '../../errors.js'
+import { messageOf } from '../../events/errors.js'
 import { LOCK_SHARE } from '../database.js'
 import { CODES, QueryError, readOnlyError } from '../query-error.js'
 import { changed, RowCollector, type Rows } from '../rows.js'

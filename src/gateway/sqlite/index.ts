@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs'
 import { basename, dirname, join, resolve } from 'node:path'
-import { InputError } from '../../errors.js'
+import { InputError } from '../../events/errors.js'
 import { CATALOGUE_TIMEOUT_MS, type Database, type Statement } from '../database.js'
 import type { Rows } from '../rows.js'
 import { refusePointless, verbOf } from '../verb.js'

@@ -1,4 +1,4 @@
-import type { Call, Result } from '../../ledger/call.js'
+import type { Call, Result } from '../../events/call.js'
 import { isObject, type JsonObject, objectOf, objectsOf, outputOf, stringOf } from '../../transcripts/json/values.js'
 import { claudeCodeResult } from '../../transcripts/output/claude-code.js'
 import { declined, noOutcome } from '../../transcripts/output/result.js'

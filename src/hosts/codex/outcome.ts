@@ -1,5 +1,5 @@
 import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs'
-import type { Call, Result } from '../../ledger/call.js'
+import type { Call, Result } from '../../events/call.js'
 import { parseObject } from '../../transcripts/json/parse.js'
 import { integerOf, type JsonObject, objectOf, outputOf, stringOf } from '../../transcripts/json/values.js'
 import { workingFolder } from '../../transcripts/output/folder.js'

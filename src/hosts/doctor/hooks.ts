@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process'
-import { messageOf } from '../../errors.js'
+import { messageOf } from '../../events/errors.js'
 import { isServer } from '../../remote/address.js'
 import { SELF_TEST } from '../hook/self-test.js'
 import type { Host, Places } from '../host.js'

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs'
-import { redact } from '../../ledger/redact.js'
+import { redact } from '../../events/redaction/redact.js'
 import { isServer } from '../../remote/address.js'
 import { credentialFile } from '../../remote/credentials.js'
 import { defaultStore } from '../../store/default-location.js'

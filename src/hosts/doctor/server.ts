@@ -1,5 +1,5 @@
-import { messageOf } from '../../errors.js'
-import { createLocator } from '../../ledger/scope.js'
+import { messageOf } from '../../events/errors.js'
+import { createLocator } from '../../events/scope.js'
 import { exposureOf, serverUrl } from '../../remote/address.js'
 import { Courier } from '../../remote/courier.js'
 import { credentialFor } from '../../remote/credentials.js'

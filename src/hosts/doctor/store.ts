@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs'
-import { messageOf } from '../../errors.js'
+import { messageOf } from '../../events/errors.js'
 import { spoolsOf } from '../../governance/backlog.js'
 import { defaultStore } from '../../store/default-location.js'
 import type { Spool } from '../../store/spool.js'

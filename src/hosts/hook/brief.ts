@@ -1,9 +1,9 @@
+import { isThisMachine } from '../../events/machine.js'
+import { closing, ownBlock } from '../../events/own-words.js'
 import { probeThisMachine } from '../../failures/probe.js'
 import { lapsedBefore } from '../../failures/standing.js'
 import type { RuleView } from '../../failures/views.js'
 import { fixSentence } from '../../failures/wording.js'
-import { isThisMachine } from '../../ledger/machine.js'
-import { closing, ownBlock } from '../../ledger/own-words.js'
 import type { Memory } from '../../memory.js'
 
 /** Every session pays for these lines, and a longer list is skimmed. */

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs'
-import { InputError, messageOf } from '../../errors.js'
-import { redact } from '../../ledger/redact.js'
+import { InputError, messageOf } from '../../events/errors.js'
+import { redact } from '../../events/redaction/redact.js'
 import { isServer } from '../../remote/address.js'
 import { defaultStore } from '../../store/default-location.js'
 import { mayExitUnclosed } from '../../store/sqlite.js'

@@ -1,4 +1,4 @@
-import { withoutOwnWords } from '../../ledger/own-words.js'
+import { withoutOwnWords } from '../../events/own-words.js'
 import type { Memory } from '../../memory.js'
 import { withoutHostWords } from '../../transcripts/output/host-words.js'
 import type { Moment, Outcome, Speech } from '../host.js'

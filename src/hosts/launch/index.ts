@@ -1,5 +1,5 @@
 import { writeSync } from 'node:fs'
-import { messageOf } from '../../errors.js'
+import { messageOf } from '../../events/errors.js'
 import { logHookError } from '../error-log.js'
 import type { HookArguments } from './arguments.js'
 import { type Bundle, loadBundle } from './bundle.js'

@@ -1,5 +1,5 @@
 import { readSync } from 'node:fs'
-import { InputError } from '../../errors.js'
+import { InputError } from '../../events/errors.js'
 import { legacyBinding } from './legacy-binding.js'
 
 /** Hosts send whole files with an edit. Past this, parsing alone would be felt. */

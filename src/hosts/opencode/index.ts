@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import type { Result } from '../../ledger/call.js'
+import type { Result } from '../../events/call.js'
 import { integerOf, type JsonObject, outputOf } from '../../transcripts/json/values.js'
 import { declined, exited, flagged, noOutcome } from '../../transcripts/output/result.js'
 import type { Host, Moment } from '../host.js'

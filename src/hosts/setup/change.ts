@@ -1,5 +1,5 @@
-import { InputError } from '../../errors.js'
-import { digest } from '../../ledger/digest.js'
+import { digest } from '../../events/digest.js'
+import { InputError } from '../../events/errors.js'
 import type { Level } from '../host.js'
 import { about, readExact, withBomOf, withoutBom } from './files.js'
 import type { Target } from './places.js'

@@ -1,4 +1,4 @@
-import { InputError } from '../../errors.js'
+import { InputError } from '../../events/errors.js'
 import type { HookArguments } from '../launch/arguments.js'
 import { LAUNCHER_FOLDER } from '../own-command.js'
 

@@ -1,5 +1,5 @@
 import { type Node, stripComments } from 'jsonc-parser'
-import { InputError } from '../../errors.js'
+import { InputError } from '../../events/errors.js'
 import type { HookEntries } from '../host.js'
 import { isOwnCommand } from '../own-command.js'
 import { append, isBlank, parseSettings, remove, replace, valueAt } from './json-edit.js'

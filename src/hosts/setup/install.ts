@@ -1,6 +1,6 @@
 import { lstatSync } from 'node:fs'
-import { InputError } from '../../errors.js'
-import { digest } from '../../ledger/digest.js'
+import { digest } from '../../events/digest.js'
+import { InputError } from '../../events/errors.js'
 import type { Places } from '../host.js'
 import { type Change, requireUnchanged, withoutHardwon } from './change.js'
 import { hookCommands } from './command.js'

@@ -7,7 +7,7 @@ import {
   parseTree,
   printParseErrorCode,
 } from 'jsonc-parser'
-import { InputError } from '../../errors.js'
+import { InputError } from '../../events/errors.js'
 
 // Edits that touch nothing but the member concerned. The library's own `modify` reformats neighbouring lines, and
 // moves or drops the comments beside a member, so only its tree and its scanner are used.

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs'
-import { InputError } from '../../errors.js'
+import { InputError } from '../../events/errors.js'
 import { parseJson } from '../../transcripts/json/parse.js'
 import type { Wiring } from './wiring.js'
 

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { digest } from '../../ledger/digest.js'
+import { digest } from '../../events/digest.js'
 import { parseObject } from '../../transcripts/json/parse.js'
 import { removeFile, writeExact } from './files.js'
 import { launcherFolder } from './launchers.js'

@@ -1,6 +1,6 @@
 import { parseCall } from '../../calls/parse.js'
-import { digest } from '../../ledger/digest.js'
-import type { CallEvent, LedgerEvent } from '../../ledger/events.js'
+import { digest } from '../../events/digest.js'
+import type { CallEvent, LedgerEvent } from '../../events/events.js'
 import type { Shelf } from '../../store/documents.js'
 import type { ScopeData } from '../../store/scope-data.js'
 import type { Binding } from '../types.js'

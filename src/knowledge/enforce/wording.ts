@@ -1,4 +1,4 @@
-import { closing, HOLD_OPENING } from '../../ledger/own-words.js'
+import { closing, HOLD_OPENING } from '../../events/own-words.js'
 import { lessonsAt, warningOf } from '../render.js'
 import type { Binding, KnownItem } from '../types.js'
 

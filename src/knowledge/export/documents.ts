@@ -1,5 +1,5 @@
-import { InputError } from '../../errors.js'
-import { ownBlock } from '../../ledger/own-words.js'
+import { InputError } from '../../events/errors.js'
+import { ownBlock } from '../../events/own-words.js'
 import { renderKnowledge, renderSteps, withoutMarks } from '../render.js'
 import type { Knowledge, Procedure } from '../types.js'
 

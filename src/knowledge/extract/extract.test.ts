@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
-import { InputError } from '../../errors.js'
-import { ownBlock } from '../../ledger/own-words.js'
+import { InputError } from '../../events/errors.js'
+import { ownBlock } from '../../events/own-words.js'
 import { extract, extractInstructions, MAX_TURN_CHARS, type SpokenTurn } from './index.js'
 
 const user = (text: string): SpokenTurn => ({ role: 'user', text, session: 's' })

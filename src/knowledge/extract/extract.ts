@@ -1,4 +1,4 @@
-import { InputError } from '../../errors.js'
+import { InputError } from '../../events/errors.js'
 import type { Knowledge } from '../types.js'
 import { knowledgeIn } from './knowledge-in.js'
 import { MAX_INSTRUCTIONS_CHARS } from './limits.js'

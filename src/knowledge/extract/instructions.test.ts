@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest'
-import { InputError } from '../../errors.js'
+import { InputError } from '../../events/errors.js'
 import { extractInstructions, MAX_INSTRUCTIONS_CHARS } from './index.js'
 
 const read = (...lines: string[]) => extractInstructions(lines.join('\n'), 'AGENTS.md')

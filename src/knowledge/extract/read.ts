@@ -1,5 +1,5 @@
-import type { Call } from '../../ledger/call.js'
-import type { Turn } from '../../ledger/turn.js'
+import type { Call } from '../../events/call.js'
+import type { Turn } from '../../events/turn.js'
 import { dictatedIn } from './dictation.js'
 import { isQuestion } from './grammar/mood.js'
 import { CHATTING } from './grammar/signs.js'

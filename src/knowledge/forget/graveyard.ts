@@ -1,5 +1,5 @@
-import type { LedgerEvent } from '../../ledger/events.js'
-import type { ForgetEvent } from '../../ledger/knowledge-events.js'
+import type { LedgerEvent } from '../../events/events.js'
+import type { ForgetEvent } from '../../events/knowledge-events.js'
 import type { Shelf } from '../../store/documents.js'
 import type { ScopeData } from '../../store/scope-data.js'
 import { blanked } from './tombstones.js'

@@ -1,4 +1,4 @@
-import type { CandidateEvent, ReviewEvent, Tombstone } from '../../ledger/knowledge-events.js'
+import type { CandidateEvent, ReviewEvent, Tombstone } from '../../events/knowledge-events.js'
 import type { Evidence, Knowledge } from '../types.js'
 import { tombstoneOf } from './tombstones.js'
 

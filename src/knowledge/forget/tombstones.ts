@@ -1,5 +1,5 @@
-import { digest } from '../../ledger/digest.js'
-import type { Tombstone } from '../../ledger/knowledge-events.js'
+import { digest } from '../../events/digest.js'
+import type { Tombstone } from '../../events/knowledge-events.js'
 import { UNSPACED } from '../recall/terms.js'
 
 /** Stands for each erased character, so that the offsets of other quotes in the same turn stay true. */

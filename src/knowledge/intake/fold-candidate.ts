@@ -1,5 +1,5 @@
-import { type LedgerEvent, LOCAL_SOURCE } from '../../ledger/events.js'
-import type { CandidateEvent } from '../../ledger/knowledge-events.js'
+import { type LedgerEvent, LOCAL_SOURCE } from '../../events/events.js'
+import type { CandidateEvent } from '../../events/knowledge-events.js'
 import type { ScopeData } from '../../store/scope-data.js'
 import { type Dossier, lastRuling, statusOf } from '../dossier.js'
 import { save } from '../save.js'

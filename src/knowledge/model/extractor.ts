@@ -1,4 +1,4 @@
-import { InputError, messageOf } from '../../errors.js'
+import { InputError, messageOf } from '../../events/errors.js'
 import { type ModelOptions, modelSettings } from '../../models/index.js'
 import type { SpokenTurn } from '../extract/index.js'
 import type { Knowledge } from '../types.js'

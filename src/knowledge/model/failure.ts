@@ -1,6 +1,6 @@
-import { InputError, messageOf } from '../../errors.js'
-import { clip } from '../../ledger/limits.js'
-import { REDACTED } from '../../ledger/redact.js'
+import { InputError, messageOf } from '../../events/errors.js'
+import { clip } from '../../events/limits.js'
+import { REDACTED } from '../../events/redaction/redact.js'
 import type { ModelSettings } from '../../models/index.js'
 
 /**

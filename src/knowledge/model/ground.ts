@@ -1,4 +1,4 @@
-import { redact } from '../../ledger/redact.js'
+import { redact } from '../../events/redaction/redact.js'
 import { sharedTopic, topicOf } from '../extract/grammar/words.js'
 import { bindingsOf, idOf } from '../extract/index.js'
 import { MAX_SENTENCE_CHARS, MAX_STEPS } from '../extract/limits.js'

@@ -1,5 +1,5 @@
-import { boundInput, clip } from '../../ledger/limits.js'
-import { redactValue } from '../../ledger/redact.js'
+import { boundInput, clip } from '../../events/limits.js'
+import { redactValue } from '../../events/redaction/redact.js'
 import { MAX_TURN_CHARS } from '../extract/limits.js'
 import { readTurn, type SpokenTurn } from '../extract/read.js'
 import type { Range } from '../extract/text/phrase.js'

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
-import { InputError, messageOf } from '../../errors.js'
+import { InputError, messageOf } from '../../events/errors.js'
 import { dataFolder } from '../../store/default-location.js'
 import { briefly, type Network, wasTriedLately } from './first-download.js'
 

@@ -1,6 +1,6 @@
-import { InputError } from '../../errors.js'
+import { InputError } from '../../events/errors.js'
+import { acceptLimit } from '../../events/intake.js'
 import type { Core } from '../../governance/learner.js'
-import { acceptLimit } from '../../ledger/intake.js'
 import { wholeItems } from '../dossier.js'
 import type { KnownItem } from '../types.js'
 import { availableEmbedder } from './embedder.js'

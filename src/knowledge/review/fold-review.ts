@@ -1,5 +1,5 @@
-import type { LedgerEvent } from '../../ledger/events.js'
-import type { ReviewEvent } from '../../ledger/knowledge-events.js'
+import type { LedgerEvent } from '../../events/events.js'
+import type { ReviewEvent } from '../../events/knowledge-events.js'
 import type { ScopeData } from '../../store/scope-data.js'
 import type { Decision, Dossier } from '../dossier.js'
 import { save } from '../save.js'

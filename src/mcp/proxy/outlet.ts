@@ -1,5 +1,5 @@
 import type { Writable } from 'node:stream'
-import { LF } from '../../text/lines.js'
+import { LF } from '../../events/text/lines.js'
 
 /** One side's input. Writing waits for the reader, and never fails: a side that has gone just gets nothing. */
 export class Outlet {

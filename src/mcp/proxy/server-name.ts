@@ -1,5 +1,5 @@
-import { InputError } from '../../errors.js'
-import { digest } from '../../ledger/digest.js'
+import { digest } from '../../events/digest.js'
+import { InputError } from '../../events/errors.js'
 
 const LAUNCHER =
   /^(?:npx|bunx|pnpx|uvx|npm|pnpm|yarn|bun|deno|node|tsx|uv|pipx|python[\d.]*|docker|podman|env|cmd|c|run|exec|dlx|tool)$/

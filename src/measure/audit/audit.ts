@@ -1,5 +1,5 @@
-import { InputError } from '../../errors.js'
-import type { Problem } from '../../ledger/entry.js'
+import type { Problem } from '../../events/entry.js'
+import { InputError } from '../../events/errors.js'
 import type { Memory } from '../../memory.js'
 import { type LoggedTurn, readConversation } from '../conversation.js'
 import { type Fate, type Finding, findingsOf } from './findings.js'

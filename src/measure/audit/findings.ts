@@ -1,4 +1,4 @@
-import type { Place } from '../../ledger/entry.js'
+import type { Place } from '../../events/entry.js'
 import type { Note, Whereabouts } from './notes.js'
 import { Shelf } from './shelf.js'
 import { type Stated, standingOf } from './teachings.js'

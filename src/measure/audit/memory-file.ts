@@ -1,8 +1,8 @@
 import { stripVTControlCharacters } from 'node:util'
-import { InputError } from '../../errors.js'
-import { redact } from '../../ledger/redact.js'
-import { matchesPast } from '../../text/count.js'
-import { readText } from '../../text/read-text.js'
+import { InputError } from '../../events/errors.js'
+import { redact } from '../../events/redaction/redact.js'
+import { matchesPast } from '../../events/text/count.js'
+import { readText } from '../../events/text/read-text.js'
 import { recordsOf, type Token, tokensOf } from '../json-records.js'
 import { type Note, notesIn, type Passage } from './notes.js'
 

@@ -1,7 +1,7 @@
+import type { Place } from '../../events/entry.js'
 import { extract, extractInstructions } from '../../knowledge/extract/index.js'
 import { STRESSED_STEP } from '../../knowledge/extract/procedures/emphasis.js'
 import type { Evidence, Knowledge } from '../../knowledge/types.js'
-import type { Place } from '../../ledger/entry.js'
 import type { LoggedTurn } from '../conversation.js'
 import type { Note } from './notes.js'
 import type { Teaching } from './shelf.js'

@@ -1,4 +1,4 @@
-import { InputError } from '../../errors.js'
+import { InputError } from '../../events/errors.js'
 import { EXTRACTOR, extract } from '../../knowledge/extract/index.js'
 import type { Dropped, ModelExtractor, Reading } from '../../knowledge/model/extractor.js'
 import { Patience } from '../../knowledge/model/failure.js'

@@ -1,6 +1,6 @@
-import { InputError } from '../../errors.js'
+import { InputError } from '../../events/errors.js'
+import { readText } from '../../events/text/read-text.js'
 import type { SpokenTurn } from '../../knowledge/extract/index.js'
-import { readText } from '../../text/read-text.js'
 import { isObject, nameOf, objectOf } from '../../transcripts/json/values.js'
 import { type JsonRecord, recordsOf } from '../json-records.js'
 

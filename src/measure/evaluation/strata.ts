@@ -1,4 +1,4 @@
-import { digest } from '../../ledger/digest.js'
+import { digest } from '../../events/digest.js'
 
 /** The turns within a range of lengths, in characters. */
 export interface Stratum {

@@ -1,4 +1,4 @@
-import { InputError } from '../../errors.js'
+import { InputError } from '../../events/errors.js'
 
 export type Field = 'text' | 'intent' | 'response' | 'procedure'
 

@@ -1,5 +1,5 @@
 import { CsvError, type Info, type Options, parse } from 'csv-parse/sync'
-import { InputError } from '../../errors.js'
+import { InputError } from '../../events/errors.js'
 import {
   type Columns,
   type Field,

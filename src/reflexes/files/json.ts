@@ -1,5 +1,5 @@
-import { InputError } from '../../errors.js'
-import { excessOf } from '../../text/json-limits.js'
+import { InputError } from '../../events/errors.js'
+import { excessOf } from '../../events/text/json-limits.js'
 import { type Columns, locateFields, NAME_THEM, pick, type Row, withinLimit } from './columns.js'
 
 const OPENING_LINES = 30

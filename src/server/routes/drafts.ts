@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { AccessError } from '../../errors.js'
+import { AccessError } from '../../events/errors.js'
 import { isPinned } from '../../governance/trust.js'
 import { SERVER_LIMITS } from '../limits.js'
 import { type Operation, operation, rawOperation, type Visit } from '../operation.js'

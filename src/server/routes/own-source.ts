@@ -1,6 +1,6 @@
-import { AccessError } from '../../errors.js'
+import type { Call } from '../../events/call.js'
+import { AccessError } from '../../events/errors.js'
 import { isPinned, MCP_SOURCE } from '../../governance/trust.js'
-import type { Call } from '../../ledger/call.js'
 import type { Visit } from '../operation.js'
 
 /** Over a network the token decides the source. Naming another is refused, so that no client believes it was heard. */

@@ -1,4 +1,4 @@
-import { InputError } from '../../errors.js'
+import { InputError } from '../../events/errors.js'
 
 /** What a store's URL says. */
 export interface Address {

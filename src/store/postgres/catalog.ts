@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
-import { InputError } from '../../errors.js'
-import { thisMachine } from '../../ledger/machine.js'
+import { InputError } from '../../events/errors.js'
+import { thisMachine } from '../../events/machine.js'
 import { refuseNewer } from '../migrate.js'
 import type { Address } from './address.js'
 import { CREATE_LONG_KEYS } from './long-keys.js'

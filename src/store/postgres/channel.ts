@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto'
-import { InputError, StoreError } from '../../errors.js'
+import { InputError, StoreError } from '../../events/errors.js'
 import type { Channel } from '../backend.js'
 import type { Address } from './address.js'
 import type { PostgresDriver } from './driver.js'

@@ -1,5 +1,5 @@
 import type { DatabaseConnection } from 'kysely'
-import { StoreError } from '../../errors.js'
+import { StoreError } from '../../events/errors.js'
 import type { StoreDriver, WriteSettings } from '../backend.js'
 import type { Address } from './address.js'
 import { Locks } from './locks.js'

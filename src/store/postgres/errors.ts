@@ -1,4 +1,4 @@
-import { messageOf, StoreError, UnwritableError } from '../../errors.js'
+import { messageOf, StoreError, UnwritableError } from '../../events/errors.js'
 import { Interrupted } from '../backend.js'
 
 export const LOCK_TIMEOUT = '55P03'

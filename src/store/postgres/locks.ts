@@ -1,5 +1,5 @@
-import { CONTROL_SCOPE } from '../../ledger/control-events.js'
-import { digest } from '../../ledger/digest.js'
+import { CONTROL_SCOPE } from '../../events/control-events.js'
+import { digest } from '../../events/digest.js'
 import { Interrupted } from '../backend.js'
 import type { Session } from './session.js'
 

@@ -1,5 +1,5 @@
 import pg from 'pg'
-import { InputError, messageOf } from '../../errors.js'
+import { InputError, messageOf } from '../../events/errors.js'
 import type { Address } from './address.js'
 import { Failure, LOCK_TIMEOUT } from './errors.js'
 import { socketOf } from './wire.js'

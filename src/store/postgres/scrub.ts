@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { StoreError } from '../../errors.js'
+import { StoreError } from '../../events/errors.js'
 import type { Link } from '../backend.js'
 import { SCRUBBED_TABLES } from '../schema.js'
 import type { Scrubber, ScrubPart } from '../scrub.js'

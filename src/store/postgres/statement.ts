@@ -1,4 +1,4 @@
-import { digest } from '../../ledger/digest.js'
+import { digest } from '../../events/digest.js'
 import type { Address } from './address.js'
 
 // Compiled SQL is shared by all the stores of a process, so it carries marks. No SQL or literal can hold their NUL.

@@ -1,4 +1,4 @@
-import { digest } from '../../ledger/digest.js'
+import { digest } from '../../events/digest.js'
 
 // PostgreSQL's text holds no NUL and no lone surrogate, and an index row holds at most 2,704 bytes.
 

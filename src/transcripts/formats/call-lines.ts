@@ -1,4 +1,4 @@
-import type { Result } from '../../ledger/call.js'
+import type { Result } from '../../events/call.js'
 import { timeOf } from '../json/times.js'
 import { integerOf, isObject, type JsonObject, nameOf, objectOf, outputOf, stringOf } from '../json/values.js'
 import { claudeCodeResult } from '../output/claude-code.js'

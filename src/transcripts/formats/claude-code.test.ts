@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { claude, readRecords } from '../../../test/support/logs.js'
-import { closing, HOLD_OPENING, NOTE_OPENING, ownBlock } from '../../ledger/own-words.js'
+import { closing, HOLD_OPENING, NOTE_OPENING, ownBlock } from '../../events/own-words.js'
 
 const REFUSAL = "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\n"
 

@@ -1,4 +1,4 @@
-import type { Call } from '../../ledger/call.js'
+import type { Call } from '../../events/call.js'
 import { parseJson } from '../json/parse.js'
 import { objectOf, stringOf } from '../json/values.js'
 

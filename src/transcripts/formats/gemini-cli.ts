@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
-import type { Result } from '../../ledger/call.js'
+import type { Result } from '../../events/call.js'
 import { timeOf } from '../json/times.js'
 import {
   isObject,

@@ -1,7 +1,7 @@
-import { messageOf } from '../../errors.js'
-import { NOT_UTF8 } from '../../text/encoding.js'
-import { excessOf } from '../../text/json-limits.js'
-import type { Piece } from '../../text/pieces.js'
+import { messageOf } from '../../events/errors.js'
+import { NOT_UTF8 } from '../../events/text/encoding.js'
+import { excessOf } from '../../events/text/json-limits.js'
+import type { Piece } from '../../events/text/pieces.js'
 import { isObject, type JsonObject } from './values.js'
 
 const MAX_RECORD_MIB = 64

@@ -1,5 +1,5 @@
-import { LF } from '../../text/lines.js'
-import { Gatherer, type Piece, type Position, type Splitter } from '../../text/pieces.js'
+import { LF } from '../../events/text/lines.js'
+import { Gatherer, type Piece, type Position, type Splitter } from '../../events/text/pieces.js'
 
 /** A record's text. */
 export interface Item extends Piece {

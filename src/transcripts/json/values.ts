@@ -1,5 +1,5 @@
 // Logs are written by other programs, so every field is checked as it is read.
-import { LIMITS } from '../../ledger/limits.js'
+import { LIMITS } from '../../events/limits.js'
 
 export type JsonObject = Record<string, unknown>
 

@@ -2,7 +2,7 @@ import { on } from 'node:events'
 import { existsSync } from 'node:fs'
 import { availableParallelism } from 'node:os'
 import { setImmediate } from 'node:timers/promises'
-import { InputError } from '../../errors.js'
+import { InputError } from '../../events/errors.js'
 import type { Delivery, Job } from './in-turn.js'
 
 /** What the thread sends: batches, and at the end the message of an `InputError` if there was one. */

@@ -1,7 +1,7 @@
 // The thread that `readAhead` starts. It sends one batch for each message that it gets.
 import { on } from 'node:events'
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads'
-import { InputError } from '../../errors.js'
+import { InputError } from '../../events/errors.js'
 import type { Report } from './ahead.js'
 import { readInTurn } from './in-turn.js'
 

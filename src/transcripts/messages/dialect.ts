@@ -1,4 +1,4 @@
-import type { Result } from '../../ledger/call.js'
+import type { Result } from '../../events/call.js'
 import type { JsonObject } from '../json/values.js'
 
 /** A call, or the result of one. A step with no id is paired by its tool's name, or else by order. */

@@ -1,4 +1,4 @@
-import type { Result } from '../../ledger/call.js'
+import type { Result } from '../../events/call.js'
 import { type JsonObject, keywordOf, nameOf, objectOf, objectsOf, outputOf, stringOf } from '../json/values.js'
 import { inferResult } from '../output/infer.js'
 import { flagOf } from '../output/outcome.js'

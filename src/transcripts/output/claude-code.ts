@@ -1,4 +1,4 @@
-import type { Result } from '../../ledger/call.js'
+import type { Result } from '../../events/call.js'
 import { type JsonObject, outputOf } from '../json/values.js'
 import { unwrapElement, withoutElements } from './host-words.js'
 import { statedOutcome } from './outcome.js'

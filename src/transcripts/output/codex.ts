@@ -1,4 +1,4 @@
-import type { Result } from '../../ledger/call.js'
+import type { Result } from '../../events/call.js'
 import { parseObject } from '../json/parse.js'
 import { integerOf, nameOf, objectOf } from '../json/values.js'
 import { declined, exited, flagged, noOutcome } from './result.js'

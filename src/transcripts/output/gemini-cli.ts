@@ -1,4 +1,4 @@
-import type { Result } from '../../ledger/call.js'
+import type { Result } from '../../events/call.js'
 import { unwrapElement, withoutElements } from './host-words.js'
 import { declined, exited, flagged, noOutcome } from './result.js'
 

@@ -1,5 +1,5 @@
-import type { Result } from '../../ledger/call.js'
-import { isOwnHold } from '../../ledger/own-words.js'
+import type { Result } from '../../events/call.js'
+import { isOwnHold } from '../../events/own-words.js'
 import { parseObject } from '../json/parse.js'
 import { integerOf, type JsonObject, keywordOf, nameOf, objectOf, outputOf, stringOf } from '../json/values.js'
 import { claudeCodeResult } from './claude-code.js'

@@ -1,5 +1,5 @@
 // Reads the fields in which a record says how a call ended, in the spellings that exports use.
-import type { Result } from '../../ledger/call.js'
+import type { Result } from '../../events/call.js'
 import { integerOf, type JsonObject, keywordOf } from '../json/values.js'
 import { declined, flagged, noOutcome } from './result.js'
 

@@ -1,5 +1,5 @@
-import type { Result } from '../../ledger/call.js'
-import { isOwnHold, withoutOwnWords } from '../../ledger/own-words.js'
+import type { Result } from '../../events/call.js'
+import { isOwnHold, withoutOwnWords } from '../../events/own-words.js'
 
 /** A call that the log shows no outcome for. It is counted, teaches nothing, and yields to a certain copy. */
 export function noOutcome(output = ''): Result {

@@ -1,4 +1,4 @@
-import type { Position } from '../../text/pieces.js'
+import type { Position } from '../../events/text/pieces.js'
 import type { Sighting } from './identity.js'
 
 /** What earlier records said that later ones rely on. It travels in the cursor, so it holds no log text. */

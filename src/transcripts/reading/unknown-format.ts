@@ -1,6 +1,6 @@
-import { InputError } from '../../errors.js'
-import type { Problem } from '../../ledger/entry.js'
-import { NOT_UTF8 } from '../../text/encoding.js'
+import type { Problem } from '../../events/entry.js'
+import { InputError } from '../../events/errors.js'
+import { NOT_UTF8 } from '../../events/text/encoding.js'
 import type { JsonObject } from '../json/values.js'
 
 /** What was seen of a file in which no format found a record. */

@@ -1,11 +1,11 @@
+import type { EventBody, LedgerEvent } from '../../events/events.js'
+import { forgottenHold, HOLD_OPENING } from '../../events/own-words.js'
 import type { Rule } from '../../failures/rule.js'
 import { indexOf } from '../../failures/rule-index.js'
 import type { Eraser, ErasureContext } from '../../governance/rebuild.js'
 import type { Dossier } from '../../knowledge/dossier.js'
 import { BLANK } from '../../knowledge/forget/tombstones.js'
 import { discard } from '../../knowledge/save.js'
-import type { EventBody, LedgerEvent } from '../../ledger/events.js'
-import { forgottenHold, HOLD_OPENING } from '../../ledger/own-words.js'
 import type { ScopeData } from '../../store/scope-data.js'
 import { belongsTo, isInSession, type Plan, refuses } from './plan.js'
 

@@ -1,11 +1,11 @@
 import { fingerprint } from '../../calls/parse.js'
+import { digest } from '../../events/digest.js'
+import type { CallEvent, LedgerEvent } from '../../events/events.js'
+import type { CandidateEvent } from '../../events/knowledge-events.js'
 import { assess } from '../../failures/assessment.js'
 import { benchOf } from '../../failures/evidence.js'
 import { featuresWithout } from '../../failures/features.js'
 import { isDeclined } from '../../failures/verdict.js'
-import { digest } from '../../ledger/digest.js'
-import type { CallEvent, LedgerEvent } from '../../ledger/events.js'
-import type { CandidateEvent } from '../../ledger/knowledge-events.js'
 import type { ScopeData } from '../../store/scope-data.js'
 
 /** A session of one source or of all, or one call in it. The session and the request are hashes. */

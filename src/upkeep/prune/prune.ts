@@ -1,5 +1,5 @@
 import { setImmediate as pause } from 'node:timers/promises'
-import { StoreError } from '../../errors.js'
+import { StoreError } from '../../events/errors.js'
 import { futureEvents } from '../../governance/future-events.js'
 import { type Core, scopesInReach } from '../../governance/learner.js'
 import { continueWork, finishWork } from '../../governance/pending-work.js'

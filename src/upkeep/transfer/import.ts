@@ -1,4 +1,4 @@
-import { InputError } from '../../errors.js'
+import { InputError } from '../../events/errors.js'
 import { requireRank } from '../../governance/authority.js'
 import type { Core } from '../../governance/learner.js'
 import type { Imported, ImportOptions } from '../types.js'

@@ -2,9 +2,9 @@ import { randomUUID } from 'node:crypto'
 import { type FileHandle, open, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { messageOf, StoreError } from '../../errors.js'
-import { fileChunks } from '../../text/file-chunks.js'
-import { splitLines } from '../../text/lines.js'
+import { messageOf, StoreError } from '../../events/errors.js'
+import { fileChunks } from '../../events/text/file-chunks.js'
+import { splitLines } from '../../events/text/lines.js'
 
 const BUFFER_CHARS = 256 * 1024
 

@@ -1,4 +1,4 @@
-import type { LedgerEvent } from '../../ledger/events.js'
+import type { LedgerEvent } from '../../events/events.js'
 import { PAGE_ROWS } from '../../store/ledger-rows.js'
 import type { EventRecord } from '../event-schema.js'
 import type { ReadingRecord } from './format.js'

@@ -1,6 +1,6 @@
 import { z } from 'zod'
-import { InputError } from '../../errors.js'
-import type { LedgerEvent } from '../../ledger/events.js'
+import { InputError } from '../../events/errors.js'
+import type { LedgerEvent } from '../../events/events.js'
 import { checkEvent, type EventRecord, shallow } from '../event-schema.js'
 import { HEADER, MAX_LINE_CHARS, type ReadingRecord, Summary } from './format.js'
 

@@ -14,7 +14,7 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-# The hooks must give a machine the same name. Their side of this is `src/ledger/machine.ts`.
+# The hooks must give a machine the same name. Their side of this is `src/events/machine.ts`.
 
 #: What Docker and Podman call a container that was given no name.
 _CONTAINER_ID = re.compile(r"[0-9a-f]{12}|[0-9a-f]{32}|[0-9a-f]{64}")

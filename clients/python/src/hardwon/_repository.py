@@ -34,7 +34,7 @@ def current_scope() -> str | None:
 
 
 def scope_of_remote(remote: str) -> str | None:
-    """`github.com/owner/name`, without credentials. tests/remotes.json holds it to src/ledger/repository.ts."""
+    """`github.com/owner/name`, without credentials. tests/remotes.json holds it to src/events/repository.ts."""
     if not _NETWORK_REMOTE.match(remote):
         return None
     written, has_scheme = re.subn(r"^(?:\w+::)?[\w+.-]+://", "", remote)

@@ -1,4 +1,4 @@
-import { HOLD_OPENING, NOTE_OPENING } from '../../../ledger/own-words.js'
+import { HOLD_OPENING, NOTE_OPENING } from '../../../events/own-words.js'
 import type { Range } from './phrase.js'
 
 /** One line of a source. `fenced` lines are code; `foreign` ones are not the writer's own words. */

@@ -1,4 +1,4 @@
-"""Removes secrets as `src/ledger/redact.ts` does. `test/redaction-parity.test.ts` holds the two equal."""
+"""Removes secrets as `src/events/redaction/redact.ts` does. `test/redaction-parity.test.ts` holds the two equal."""
 
 from __future__ import annotations
 

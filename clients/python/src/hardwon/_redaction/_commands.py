@@ -1,4 +1,4 @@
-"""Secrets among a program's options. It follows `src/ledger/secret-commands.ts`, which gives the reasons."""
+"""Secrets among a program's options. It follows `src/events/redaction/commands.ts`, which gives the reasons."""
 
 from __future__ import annotations
 

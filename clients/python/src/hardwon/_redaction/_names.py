@@ -1,4 +1,4 @@
-"""What a name says of its value. It follows `src/ledger/secret-names.ts`, which gives the reasons."""
+"""What a name says of its value. It follows `src/events/redaction/names.ts`, which gives the reasons."""
 
 from __future__ import annotations
 

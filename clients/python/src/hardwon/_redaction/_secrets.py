@@ -1,4 +1,4 @@
-"""Every kind of secret in a text. It follows `src/ledger/secrets.ts`, which gives the reasons."""
+"""Every kind of secret in a text. It follows `src/events/redaction/secrets.ts`, which gives the reasons."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The values of secret names. It follows `src/ledger/secret-settings.ts`, which gives the reasons."""
+"""The values of secret names. It follows `src/events/redaction/settings.ts`, which gives the reasons."""
 
 from __future__ import annotations
 

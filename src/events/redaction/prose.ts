@@ -1,5 +1,5 @@
-import { isSecret, looksRandom, SAMPLE_LENGTH, secrecyOf } from './secret-names.js'
-import { lineBefore, matchAt, type Span } from './secret-settings.js'
+import { isSecret, looksRandom, SAMPLE_LENGTH, secrecyOf } from './names.js'
+import { lineBefore, matchAt, type Span } from './settings.js'
 
 // Secrets that a sentence tells: "the staging password is …", "use … as the token", "密码是…".
 // Most sentences about a password tell none, so the looser the wording, the more a value must look like a secret.

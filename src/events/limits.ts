@@ -1,7 +1,7 @@
-import { InputError } from '../errors.js'
 import { digest } from './digest.js'
+import { InputError } from './errors.js'
 import { setField } from './fields.js'
-import { redact } from './redact.js'
+import { redact } from './redaction/redact.js'
 
 export const LIMITS = {
   /** Nesting of a call's input. Real inputs stay under ten. */

@@ -1,10 +1,10 @@
-import { InputError } from '../errors.js'
 import type { Basis, Result } from './call.js'
 import { digest } from './digest.js'
+import { InputError } from './errors.js'
 import type { StoredCall } from './events.js'
 import { clip, LIMITS } from './limits.js'
 import { withoutOwnWords } from './own-words.js'
-import { redact, redactName } from './redact.js'
+import { redact, redactName } from './redaction/redact.js'
 
 // Everything from outside passes through here: checked, bounded and redacted before anything else sees it.
 

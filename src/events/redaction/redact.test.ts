@@ -10,7 +10,7 @@ import {
   PLACES,
   SENTENCES,
   TOKENS,
-} from '../../test/support/secrets.js'
+} from '../../../test/support/secrets.js'
 import { redact, redactValue } from './redact.js'
 
 describe('redact', () => {

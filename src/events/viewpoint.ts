@@ -1,5 +1,5 @@
-import { InputError } from '../errors.js'
 import { ROLES, type Role } from './control-events.js'
+import { InputError } from './errors.js'
 import { acceptName } from './intake.js'
 import type { Whereabouts } from './scope.js'
 

@@ -1,5 +1,5 @@
-import { looksRandom } from './secret-names.js'
-import { lineBefore, readSecret, type Span } from './secret-settings.js'
+import { looksRandom } from './names.js'
+import { lineBefore, readSecret, type Span } from './settings.js'
 
 /** Programs and subcommands with an option for a secret. The option's pattern ends where the secret begins. */
 const PROGRAMS: [programs: string, option: RegExp][] = [

@@ -1,8 +1,8 @@
-import { COMMANDS, findAfterShortOptions, findOptions, LEADS, SHORT_OPTION_HINTS } from './secret-commands.js'
-import { searchByHints } from './secret-hints.js'
-import { isSecret, looksRandom, NAME_STEMS, secrecyOf } from './secret-names.js'
-import { findInProse, PROSE_HINTS } from './secret-prose.js'
-import { findSettings, matchAt, readSecret, type Span } from './secret-settings.js'
+import { COMMANDS, findAfterShortOptions, findOptions, LEADS, SHORT_OPTION_HINTS } from './commands.js'
+import { searchByHints } from './hints.js'
+import { isSecret, looksRandom, NAME_STEMS, secrecyOf } from './names.js'
+import { findInProse, PROSE_HINTS } from './prose.js'
+import { findSettings, matchAt, readSecret, type Span } from './settings.js'
 
 /** One kind of secret. `find` runs only on text that holds one of the `hints`, and takes linear time. */
 interface Finder {

@@ -1,6 +1,6 @@
 import { gzipSync } from 'node:zlib'
 import { expect, test } from 'vitest'
-import { saved } from '../../test/support/logs.js'
+import { saved } from '../../../test/support/logs.js'
 import { readText } from './read-text.js'
 
 const TEXT = '名前,値\ncafé,1\n'

@@ -1,4 +1,4 @@
-import { isSecret, MAX_NAME_LENGTH, NAME_STEMS, SAMPLE_LENGTH, type Secrecy, secrecyOf } from './secret-names.js'
+import { isSecret, MAX_NAME_LENGTH, NAME_STEMS, SAMPLE_LENGTH, type Secrecy, secrecyOf } from './names.js'
 
 /** Where a secret lies in a text. */
 export interface Span {

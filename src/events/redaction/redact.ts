@@ -1,8 +1,8 @@
-import { setField } from './fields.js'
-import { memoized } from './memo.js'
-import { isSecret, type Secrecy, secrecyOf } from './secret-names.js'
-import type { Span } from './secret-settings.js'
+import { setField } from '../fields.js'
+import { memoized } from '../memo.js'
+import { isSecret, type Secrecy, secrecyOf } from './names.js'
 import { findSecrets } from './secrets.js'
+import type { Span } from './settings.js'
 
 /** What stands in a secret's place. */
 export const REDACTED = '[redacted]'
