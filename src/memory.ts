@@ -9,17 +9,6 @@ import { RULE_ERASER } from './failures/forget.js'
 import { type FailureMethods, failureMethods } from './failures/index.js'
 import { acceptOutcome } from './failures/kept-output.js'
 import { isDeclined } from './failures/verdict.js'
-import { requireRank, requireReach } from './governance/authority.js'
-import { Backlog } from './governance/backlog.js'
-import { type CheckpointMethods, checkpointMethods } from './governance/checkpoints.js'
-import { type FreezeMethods, freezeMethods } from './governance/freeze.js'
-import { Journal } from './governance/journal.js'
-import { type Core, scopesInReach } from './governance/learner.js'
-import { type Logs, logMethods } from './governance/logs.js'
-import { rebuild, resumeWork } from './governance/pending-work.js'
-import { concealing } from './governance/rebuild.js'
-import { type TrustMethods, trustMethods } from './governance/sources.js'
-import { type TokenMethods, tokenMethods } from './governance/tokens.js'
 import {
   absorbTurns,
   foldKnowledge,
@@ -29,6 +18,17 @@ import {
   knowledgeObjection,
   withoutForgotten,
 } from './knowledge/index.js'
+import { requireRank, requireReach } from './ledger/authority.js'
+import { Backlog } from './ledger/backlog.js'
+import { type CheckpointMethods, checkpointMethods } from './ledger/checkpoints.js'
+import { type Core, scopesInReach } from './ledger/context.js'
+import { type FreezeMethods, freezeMethods } from './ledger/freeze.js'
+import { Journal } from './ledger/ledger.js'
+import { type Logs, logMethods } from './ledger/logs.js'
+import { rebuild, resumeWork } from './ledger/pending-work.js'
+import { concealing } from './ledger/rebuild.js'
+import { type TrustMethods, trustMethods } from './ledger/sources.js'
+import { type TokenMethods, tokenMethods } from './ledger/tokens.js'
 import {
   contentsOf,
   type Explanation,

@@ -1,13 +1,13 @@
 import { fileHold, fileOutcome } from './failures/deferred.js'
 import { benchOf } from './failures/evidence.js'
 import type { Features } from './failures/features.js'
-import type { Filer } from './governance/backlog.js'
-import { within } from './governance/batch.js'
-import { wasTurnErased } from './governance/erasures.js'
-import { wasFrozenAt } from './governance/gate.js'
-import { type Core, machineOf } from './governance/learner.js'
 import { GRAVEYARD } from './knowledge/forget/graveyard.js'
 import { absorbTurns, withoutForgotten } from './knowledge/index.js'
+import type { Filer } from './ledger/backlog.js'
+import { within } from './ledger/batch.js'
+import { type Core, machineOf } from './ledger/context.js'
+import { wasTurnErased } from './ledger/erasures.js'
+import { wasFrozenAt } from './ledger/gate.js'
 
 /** Hands what waited in a spool to its learner, less whatever has been forgotten meanwhile. */
 export function spoolFiler(coreOf: (source: string) => Core, features: Features): Filer {

@@ -1,6 +1,6 @@
 import { chmodSync, copyFileSync, existsSync, realpathSync, renameSync, rmSync, statSync } from 'node:fs'
 import { InputError, messageOf, StoreError } from '../events/errors.js'
-import type { Known } from '../governance/checkpoints.js'
+import type { Known } from '../ledger/checkpoints.js'
 import type { Memory } from '../memory.js'
 import { open } from '../open.js'
 import { damageOf, whileAlone } from '../store/sqlite-damage.js'

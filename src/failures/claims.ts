@@ -1,5 +1,5 @@
 import { LOCAL_SOURCE } from '../events/events.js'
-import type { Testimony } from '../governance/journal.js'
+import type { Testimony } from '../ledger/ledger.js'
 import type { Observation, Rule } from './rule.js'
 
 /**

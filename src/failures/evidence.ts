@@ -1,6 +1,6 @@
 import type { Step } from '../calls/part.js'
 import { LOCAL_SOURCE } from '../events/events.js'
-import type { Testimony } from '../governance/journal.js'
+import type { Testimony } from '../ledger/ledger.js'
 import type { ScopeData } from '../store/scope-data.js'
 import type { Assessment } from './assessment.js'
 import { testify } from './claims.js'

@@ -1,5 +1,5 @@
 import type { CallEvent, HoldEvent, LedgerEvent, ProbeEvent, RuleControlEvent } from '../events/events.js'
-import type { Fold } from '../governance/journal.js'
+import type { Fold } from '../ledger/ledger.js'
 import { type Assessment, assess } from './assessment.js'
 import { type Bench, benchOf, heedSuccess, rulesTouchedBy, saveRule, unlearn } from './evidence.js'
 import type { Features } from './features.js'

@@ -1,6 +1,6 @@
 import { digest } from '../events/digest.js'
 import type { LedgerEvent } from '../events/events.js'
-import type { Eraser, Erasure } from '../governance/rebuild.js'
+import type { Eraser, Erasure } from '../ledger/rebuild.js'
 import type { ScopeData } from '../store/scope-data.js'
 import { FORGOTTEN_RULES } from '../store/upkeep-shelves.js'
 import { assess } from './assessment.js'

@@ -1,4 +1,4 @@
-import type { Fold } from '../governance/journal.js'
+import type { Fold } from '../ledger/ledger.js'
 import { noteCall } from './enforce/prerequisites.js'
 import { foldForget } from './forget/graveyard.js'
 import { foldCandidate } from './intake/fold-candidate.js'

@@ -1,4 +1,4 @@
-import type { Core } from '../governance/learner.js'
+import type { Core } from '../ledger/context.js'
 import type { ScopeData } from '../store/scope-data.js'
 import { type Draft, type Drafts, draftsOf } from './drafts.js'
 import type { ReflexView } from './explain.js'

@@ -1,6 +1,6 @@
 import { InputError } from '../events/errors.js'
-import { type Core, scopesInView } from '../governance/learner.js'
-import { visibilityFor } from '../governance/visibility.js'
+import { type Core, scopesInView } from '../ledger/context.js'
+import { visibilityFor } from '../ledger/visibility.js'
 import { type Named, type ReflexView, visibleViewOf } from './explain.js'
 import { hiddenIntents } from './forget.js'
 

@@ -1,7 +1,7 @@
 import { InputError } from '../events/errors.js'
 import { acceptName } from '../events/intake.js'
-import type { Core } from '../governance/learner.js'
-import { BOOTSTRAP_SOURCE } from '../governance/trust.js'
+import type { Core } from '../ledger/context.js'
+import { BOOTSTRAP_SOURCE } from '../ledger/trust.js'
 import { type Draft, draftsOf } from './drafts.js'
 import { type Answer, respond } from './respond.js'
 

@@ -1,5 +1,5 @@
 import { InputError, messageOf } from '../events/errors.js'
-import type { Core } from '../governance/learner.js'
+import type { Core } from '../ledger/context.js'
 import { type Draft, type Drafts, draftsOf } from './drafts.js'
 import { checkTurn, draftFor, type LiveTurn, type ReflexDraft } from './perceive.js'
 

@@ -1,6 +1,6 @@
 import type { Reply } from '../events/reflex-events.js'
-import type { Core } from '../governance/learner.js'
-import { isPinned } from '../governance/trust.js'
+import type { Core } from '../ledger/context.js'
+import { isPinned } from '../ledger/trust.js'
 import type { ScopeData } from '../store/scope-data.js'
 import { decide, requestOf } from './decide.js'
 import { type Example, hasReply, replyOf } from './examples.js'

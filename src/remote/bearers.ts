@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { digest } from '../events/digest.js'
-import type { Grant } from '../governance/tokens.js'
+import type { Grant } from '../ledger/tokens.js'
 import { attempt, writePrivate } from '../store/private-file.js'
 import type { Label } from '../store/spool.js'
 

@@ -1,6 +1,6 @@
 import { InputError } from '../events/errors.js'
 import { redact } from '../events/redaction/redact.js'
-import { BOOTSTRAP_SOURCE } from '../governance/trust.js'
+import { BOOTSTRAP_SOURCE } from '../ledger/trust.js'
 import type { Drafts } from '../reflexes/drafts.js'
 import type { ReflexMethods } from '../reflexes/index.js'
 import { acceptRequest, acceptTeaching, type Teaching } from '../reflexes/intake.js'

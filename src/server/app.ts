@@ -1,5 +1,5 @@
 import { type Context, type Handler, Hono } from 'hono'
-import { requireRank } from '../governance/authority.js'
+import { requireRank } from '../ledger/authority.js'
 import { version } from '../memory/version.js'
 import type { Memory } from '../memory.js'
 import { type Caller, type Callers, isAdministrator } from './callers.js'

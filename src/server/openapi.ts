@@ -1,6 +1,6 @@
 import { OpenAPIHono, type RouteConfig } from '@hono/zod-openapi'
 import { z } from 'zod'
-import type { Rank } from '../governance/authority.js'
+import type { Rank } from '../ledger/authority.js'
 import { version } from '../memory/version.js'
 import { hasJsonBody, type Operation } from './operation.js'
 import { PROBLEMS, type ProblemCode } from './problem.js'

@@ -1,5 +1,5 @@
 import type { z } from 'zod'
-import type { Rank } from '../governance/authority.js'
+import type { Rank } from '../ledger/authority.js'
 import type { Memory } from '../memory.js'
 import type { Caller } from './callers.js'
 import type { KeptOutLog } from './kept-out.js'

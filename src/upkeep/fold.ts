@@ -1,8 +1,8 @@
 import type { ExpireEvent } from '../events/control-events.js'
 import { SESSIONS, sessionOf } from '../failures/session.js'
-import { foldErasure } from '../governance/erasures.js'
-import type { Fold } from '../governance/journal.js'
 import { prerequisitesMet } from '../knowledge/enforce/prerequisites.js'
+import { foldErasure } from '../ledger/erasures.js'
+import type { Fold } from '../ledger/ledger.js'
 import type { ScopeData } from '../store/scope-data.js'
 import { RETENTION } from './retention.js'
 

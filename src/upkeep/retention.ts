@@ -1,8 +1,8 @@
 import { CONTROL_SCOPE } from '../events/control-events.js'
 import { InputError } from '../events/errors.js'
 import { acceptTime } from '../events/intake.js'
-import { writeAs } from '../governance/authority.js'
-import type { Core } from '../governance/learner.js'
+import { writeAs } from '../ledger/authority.js'
+import type { Core } from '../ledger/context.js'
 import type { Shelf } from '../store/documents.js'
 import type { Retention } from './types.js'
 

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs'
 import { messageOf } from '../../events/errors.js'
-import { spoolsOf } from '../../governance/backlog.js'
+import { spoolsOf } from '../../ledger/backlog.js'
 import { defaultStore } from '../../store/default-location.js'
 import type { Spool } from '../../store/spool.js'
 import { IN_MEMORY } from '../../store/sqlite.js'

@@ -1,4 +1,4 @@
-import type { Objection, Objector } from '../../governance/learner.js'
+import type { Objection, Objector } from '../../ledger/context.js'
 import { type Dossier, itemOf, wholeItem } from '../dossier.js'
 import type { Binding } from '../types.js'
 import { type Command, commandOf, covers, matching, onlyAsks, quoted } from './match.js'

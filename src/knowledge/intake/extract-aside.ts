@@ -1,7 +1,7 @@
 import { once } from 'node:events'
 import { existsSync } from 'node:fs'
 import type { Worker } from 'node:worker_threads'
-import type { Core } from '../../governance/learner.js'
+import type { Core } from '../../ledger/context.js'
 import { charsIn, type Material, proposalsIn } from './proposals.js'
 import { loadExtractor, type Proposal } from './propose.js'
 

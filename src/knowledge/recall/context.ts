@@ -1,6 +1,6 @@
 import { InputError } from '../../events/errors.js'
 import { closing, ownBlock, withoutOwnWords } from '../../events/own-words.js'
-import type { Core } from '../../governance/learner.js'
+import type { Core } from '../../ledger/context.js'
 import type { ScopeData } from '../../store/scope-data.js'
 import { wholeItems } from '../dossier.js'
 import { renderKnowledge, withoutMarks } from '../render.js'

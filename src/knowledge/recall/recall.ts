@@ -1,6 +1,6 @@
 import { InputError } from '../../events/errors.js'
 import { acceptLimit } from '../../events/intake.js'
-import type { Core } from '../../governance/learner.js'
+import type { Core } from '../../ledger/context.js'
 import { wholeItems } from '../dossier.js'
 import type { KnownItem } from '../types.js'
 import { availableEmbedder } from './embedder.js'

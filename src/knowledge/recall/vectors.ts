@@ -1,4 +1,4 @@
-import { type Core, scopesInView } from '../../governance/learner.js'
+import { type Core, scopesInView } from '../../ledger/context.js'
 import type { ScopeData } from '../../store/scope-data.js'
 import { type Dossier, itemOf } from '../dossier.js'
 import type { KnownItem } from '../types.js'

@@ -1,5 +1,5 @@
 import { describeCall, parseCall } from '../../calls/parse.js'
-import type { Core } from '../../governance/learner.js'
+import type { Core } from '../../ledger/context.js'
 import type { ScopeData } from '../../store/scope-data.js'
 import { wholeItem } from '../dossier.js'
 import { commandOf, onlyAsks, programOf } from '../enforce/match.js'

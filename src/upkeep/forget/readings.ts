@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises'
-import type { Core } from '../../governance/learner.js'
-import type { Reading } from '../../governance/logs.js'
+import type { Core } from '../../ledger/context.js'
+import type { Reading } from '../../ledger/logs.js'
 
 // A log's cursor stays, so that the log is not read again. Its mark goes, since that names the session, the folder and
 // the repository; without a mark, the reader finds its place from the top.

@@ -1,5 +1,5 @@
 import type { CallEvent, HoldEvent, LedgerEvent } from '../../events/events.js'
-import type { Core } from '../../governance/learner.js'
+import type { Core } from '../../ledger/context.js'
 import { eventOf } from '../../store/ledger-rows.js'
 import type { ScopeData } from '../../store/scope-data.js'
 import { SESSION_ENDS, TIDINESS } from '../../store/upkeep-shelves.js'

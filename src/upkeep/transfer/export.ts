@@ -1,7 +1,7 @@
 import { CONTROL_SCOPE } from '../../events/control-events.js'
 import { StoreError } from '../../events/errors.js'
-import type { Core } from '../../governance/learner.js'
-import { finishErasures } from '../../governance/pending-work.js'
+import type { Core } from '../../ledger/context.js'
+import { finishErasures } from '../../ledger/pending-work.js'
 import { HEADER, inAscii, type ReadingRecord, Summary } from './format.js'
 import { type Reader, Snapshot } from './snapshot.js'
 

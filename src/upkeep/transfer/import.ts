@@ -1,6 +1,6 @@
 import { InputError } from '../../events/errors.js'
-import { requireRank } from '../../governance/authority.js'
-import type { Core } from '../../governance/learner.js'
+import { requireRank } from '../../ledger/authority.js'
+import type { Core } from '../../ledger/context.js'
 import type { Imported, ImportOptions } from '../types.js'
 import { acceptStranger, adopt } from './adopt.js'
 import { restore } from './restore.js'

@@ -2,8 +2,8 @@ import { setImmediate } from 'node:timers/promises'
 import type { LedgerEvent } from '../events/events.js'
 import { eventOf } from '../store/ledger-rows.js'
 import type { ScopeData } from '../store/scope-data.js'
+import type { Core } from './context.js'
 import { GATE_COUNTS } from './gate.js'
-import type { Core } from './learner.js'
 import { markersOf, maskOf } from './mask.js'
 
 type Visit = (data: ScopeData, event: LedgerEvent) => Promise<void>

@@ -11,7 +11,7 @@ import type { ScopeData } from '../store/scope-data.js'
 import { type Label, nextStamp, SPOOL_LIMITS, Spool } from '../store/spool.js'
 import { IN_MEMORY } from '../store/sqlite.js'
 import type { Store } from '../store/store.js'
-import type { Sighting } from './sightings.js'
+import type { Sighting } from './deduplicate.js'
 
 export type DeferredCall = (Sighting & { type: 'call' }) | (AcceptedCall & HoldEvent)
 

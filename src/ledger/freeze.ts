@@ -1,8 +1,8 @@
 import { CONTROL_SCOPE } from '../events/control-events.js'
 import { acceptTime } from '../events/intake.js'
 import { writeAs } from './authority.js'
+import type { Core } from './context.js'
 import { SETTINGS } from './gate.js'
-import type { Core } from './learner.js'
 
 export interface FreezeMethods {
   /** Stops all learning in the whole store, for every process. Answering, retiring and forgetting go on. */

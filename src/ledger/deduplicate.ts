@@ -8,7 +8,7 @@ import type { ScopeData } from '../store/scope-data.js'
 import { deliveredBefore } from './deliveries.js'
 import { wasCallErased } from './erasures.js'
 import { wasFrozenAt } from './gate.js'
-import type { Journal } from './journal.js'
+import type { Journal } from './ledger.js'
 import { currentMask } from './mask.js'
 
 /** One report of a call. A hook and a transcript may each make one. */

@@ -6,7 +6,7 @@ import { eventOf } from '../store/ledger-rows.js'
 import type { ScopeData } from '../store/scope-data.js'
 import { TableCache } from '../store/sqlite-cache.js'
 import { redating } from './future-events.js'
-import type { Journal } from './journal.js'
+import type { Journal } from './ledger.js'
 import { currentMask } from './mask.js'
 
 // A rebuild is asked for in one transaction and carried out in many short ones: erase what is to be erased, fold the

@@ -3,7 +3,7 @@ import { CONTROL_SCOPE } from '../events/control-events.js'
 import type { Access } from '../store/access.js'
 import type { ScopeData } from '../store/scope-data.js'
 import { ERASURES } from '../store/upkeep-shelves.js'
-import type { Core } from './learner.js'
+import type { Core } from './context.js'
 import { advanceRebuild, type Erasure, requestRebuild } from './rebuild.js'
 
 // Runs rebuilds and scrubs in short transactions, with gaps for other writers. Progress is in the store, so any

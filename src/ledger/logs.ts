@@ -5,10 +5,10 @@ import { InputError } from '../events/errors.js'
 import type { StoredCall } from '../events/events.js'
 import type { Access } from '../store/access.js'
 import { atOnce, type Batch, inSteps } from './batch.js'
+import { acceptFrom, type Core, scopesInReach } from './context.js'
+import { fileSighting, scopeWithCopy } from './deduplicate.js'
 import { wasCallErased } from './erasures.js'
 import { type KeptOut, keptOutNote, SETTINGS } from './gate.js'
-import { acceptFrom, type Core, scopesInReach } from './learner.js'
-import { fileSighting, scopeWithCopy } from './sightings.js'
 
 /** A stretch of a log. Its cursor is stored only once all its entries are, and an entry that comes again counts once. */
 export interface LogBatch {

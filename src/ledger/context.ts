@@ -10,7 +10,7 @@ import type { Access } from '../store/access.js'
 import type { ScopeData } from '../store/scope-data.js'
 import type { Store } from '../store/store.js'
 import type { Backlog } from './backlog.js'
-import type { Journal } from './journal.js'
+import type { Journal } from './ledger.js'
 
 // How the three learners plug in. They know these types and never each other.
 
