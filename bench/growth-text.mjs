@@ -15,12 +15,12 @@ const REFUSALS = ['InputError', 'Refusal', 'SqlError']
 
 /** Each reader: its name, its shapes, the larger size in characters, and how to call it. */
 async function readers(folder) {
-  const { extract, extractInstructions } = await load('knowledge/extract/index.js')
-  const { parseReply } = await load('knowledge/model/parse.js')
-  const { ground } = await load('knowledge/model/ground.js')
-  const { Scene } = await load('knowledge/model/scene.js')
+  const { extract, extractInstructions } = await load('learners/knowledge/extract/index.js')
+  const { parseReply } = await load('learners/knowledge/model/parse.js')
+  const { ground } = await load('learners/knowledge/model/ground.js')
+  const { Scene } = await load('learners/knowledge/model/scene.js')
   const { readLog } = await load('transcripts/read.js')
-  const { readExamples } = await load('reflexes/files/read-examples.js')
+  const { readExamples } = await load('learners/reflexes/files/read-examples.js')
   const { readMemoryFile } = await load('measure/audit/memory-file.js')
   const { readSnapshot } = await load('measure/evaluation/snapshot.js')
   const said = (text, role = 'user') => ({ role, text, session: 's' })

@@ -3,7 +3,7 @@
 import { load } from './support.mjs'
 
 const { replay } = await load()
-const { FEATURES } = await load('failures/features.js')
+const { FEATURES } = await load('learners/failures/features.js')
 
 const runs = [
   ['all on', {}],

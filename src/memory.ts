@@ -3,12 +3,12 @@ import { InputError, messageOf } from './events/errors.js'
 import { LOCAL_SOURCE } from './events/events.js'
 import { createLocator } from './events/scope.js'
 import { acceptViewpoint, seenFrom, type Viewpoint } from './events/viewpoint.js'
-import { type Feature, type Features, featuresWithout } from './failures/features.js'
-import { foldFailures } from './failures/fold.js'
-import { RULE_ERASER } from './failures/forget.js'
-import { type FailureMethods, failureMethods } from './failures/index.js'
-import { acceptOutcome } from './failures/kept-output.js'
-import { isDeclined } from './failures/verdict.js'
+import { type Feature, type Features, featuresWithout } from './learners/failures/features.js'
+import { foldFailures } from './learners/failures/fold.js'
+import { RULE_ERASER } from './learners/failures/forget.js'
+import { type FailureMethods, failureMethods } from './learners/failures/index.js'
+import { acceptOutcome } from './learners/failures/kept-output.js'
+import { isDeclined } from './learners/failures/verdict.js'
 import {
   absorbTurns,
   foldKnowledge,
@@ -17,7 +17,8 @@ import {
   knowledgeMethods,
   knowledgeObjection,
   withoutForgotten,
-} from './knowledge/index.js'
+} from './learners/knowledge/index.js'
+import { foldReflexes, REFLEX_ERASER, type ReflexMethods, reflexMethods } from './learners/reflexes/index.js'
 import { requireRank, requireReach } from './ledger/authority.js'
 import { Backlog } from './ledger/backlog.js'
 import { type CheckpointMethods, checkpointMethods } from './ledger/checkpoints.js'
@@ -38,7 +39,6 @@ import {
   type WhyOptions,
   why,
 } from './overview.js'
-import { foldReflexes, REFLEX_ERASER, type ReflexMethods, reflexMethods } from './reflexes/index.js'
 import { spoolFiler } from './spooled.js'
 import { IN_MEMORY } from './store/sqlite.js'
 import { Store } from './store/store.js'

@@ -1,8 +1,8 @@
 import { ToolMessage } from '@langchain/core/messages'
 import { isRecord } from '../calls/family.js'
 import type { Result } from '../events/call.js'
-import type { Spoken } from '../failures/advice.js'
-import { resultOfValue } from '../failures/outcome.js'
+import type { Spoken } from '../learners/failures/advice.js'
+import { resultOfValue } from '../learners/failures/outcome.js'
 import { NOTE_FIELD, textWithNote, valueWithNote } from './notes.js'
 
 export interface ToolCall {

@@ -1,5 +1,5 @@
 import { isRecord } from '../calls/family.js'
-import { HoldError } from '../failures/guard.js'
+import { HoldError } from '../learners/failures/guard.js'
 import { answerWithNote, errorMessage, resultOfAnswer, type ToolCall } from './langchain-messages.js'
 import { rethrowWithNote } from './notes.js'
 import { isInterrupt, runWatched } from './run.js'

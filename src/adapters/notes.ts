@@ -1,6 +1,6 @@
 import { isRecord } from '../calls/family.js'
 import { withoutOwnWords } from '../events/own-words.js'
-import type { Spoken } from '../failures/advice.js'
+import type { Spoken } from '../learners/failures/advice.js'
 
 /** The field that carries a note in a result that is an object. */
 export const NOTE_FIELD = 'hardwon'

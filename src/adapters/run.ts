@@ -1,6 +1,6 @@
 import { isRecord } from '../calls/family.js'
 import type { Result } from '../events/call.js'
-import type { Spoken } from '../failures/advice.js'
+import type { Spoken } from '../learners/failures/advice.js'
 import type { Attempt } from './watcher.js'
 
 /** How one framework runs a tool, and how it lets Hardwon speak. */

@@ -1,5 +1,5 @@
 import { isRecord } from '../calls/family.js'
-import type { Spoken } from '../failures/advice.js'
+import type { Spoken } from '../learners/failures/advice.js'
 import { textWithNote } from './notes.js'
 
 /** A tool's result as the AI SDK sends it to the model. */

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto'
 import { type Call, isUniqueId, type Result } from '../events/call.js'
 import { StoreError } from '../events/errors.js'
-import type { Spoken } from '../failures/advice.js'
-import { shield, snapshot, watchCall } from '../failures/guard.js'
-import { resultOfError, resultOfValue } from '../failures/outcome.js'
+import type { Spoken } from '../learners/failures/advice.js'
+import { shield, snapshot, watchCall } from '../learners/failures/guard.js'
+import { resultOfError, resultOfValue } from '../learners/failures/outcome.js'
 import type { Memory } from '../memory.js'
 
 type Recorder = Pick<Memory, 'check' | 'record'>

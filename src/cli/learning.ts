@@ -1,8 +1,8 @@
 import { setFlagsFromString } from 'node:v8'
 import type { Command } from 'commander'
 import { InputError } from '../events/errors.js'
-import type { ModelExtractor } from '../knowledge/model/extractor.js'
-import type { ModelRun } from '../knowledge/model/read-pending.js'
+import type { ModelExtractor } from '../learners/knowledge/model/extractor.js'
+import type { ModelRun } from '../learners/knowledge/model/read-pending.js'
 import type { Memory } from '../memory.js'
 import { knownLogFolders } from '../transcripts/known-places.js'
 import { learn } from '../transcripts/learn.js'
@@ -68,7 +68,7 @@ export async function learnAndShow(
 }
 
 async function readByModel(memory: Memory, scopes: string[], model: ModelExtractor): Promise<ModelRun> {
-  const { readPending } = await import('../knowledge/model/read-pending.js')
+  const { readPending } = await import('../learners/knowledge/model/read-pending.js')
   const memories = scopes.map((scope) => memory.with({ scope }))
   const run = await withStatusLine((show) =>
     readPending(memories, model, {

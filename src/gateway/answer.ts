@@ -1,6 +1,6 @@
 import type { Result } from '../events/call.js'
-import type { Advice } from '../failures/advice.js'
-import type { Verdict } from '../failures/failures.js'
+import type { Advice } from '../learners/failures/advice.js'
+import type { Verdict } from '../learners/failures/failures.js'
 import { CODES, QueryError } from './query-error.js'
 import type { Rows } from './rows.js'
 

@@ -2,7 +2,7 @@ import { referencesOf } from '../calls/sql/references.js'
 import { tokenize } from '../calls/sql/tokens.js'
 import type { Basis } from '../events/call.js'
 import { digest } from '../events/digest.js'
-import type { VerdictClass } from '../failures/causes.js'
+import type { VerdictClass } from '../learners/failures/causes.js'
 import type { Database } from './database.js'
 
 /** Stands in a basis beside the tables: a refusal for lack of rights rests on who asked, and in which mode. */

@@ -1,7 +1,7 @@
 import type { McpServer } from '@modelcontextprotocol/server'
 import { z } from 'zod'
 import type { Call } from '../events/call.js'
-import type { Advice } from '../failures/advice.js'
+import type { Advice } from '../learners/failures/advice.js'
 import type { Memory } from '../memory.js'
 import { ADDS, READS, reply, structuredReply } from './reply.js'
 

@@ -1,8 +1,8 @@
 import type { McpServer } from '@modelcontextprotocol/server'
 import { z } from 'zod'
 import { closing, ownBlock } from '../events/own-words.js'
-import { renderKnowledge } from '../knowledge/render.js'
-import type { Knowledge } from '../knowledge/types.js'
+import { renderKnowledge } from '../learners/knowledge/render.js'
+import type { Knowledge } from '../learners/knowledge/types.js'
 import type { Memory } from '../memory.js'
 import { ADDS, MAX_REPLY_CHARS, READS, reply, structuredReply } from './reply.js'
 

@@ -5,7 +5,7 @@ import { acceptName } from '../events/intake.js'
 import { boundInput, clip } from '../events/limits.js'
 import { redactValue } from '../events/redaction/redact.js'
 import { createLocator } from '../events/scope.js'
-import { MAX_TURN_CHARS, type SpokenTurn } from '../knowledge/extract/index.js'
+import { MAX_TURN_CHARS, type SpokenTurn } from '../learners/knowledge/extract/index.js'
 import { readLog } from '../transcripts/read.js'
 import { selectLogs } from '../transcripts/select.js'
 

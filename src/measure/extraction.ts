@@ -6,11 +6,11 @@ export {
   type ModelExtractorOptions,
   modelExtractor,
   type Reading,
-} from '../knowledge/model/extractor.js'
-export type { ModelFailure } from '../knowledge/model/failure.js'
-export { type ParsedReply, type Proposal, parseReply } from '../knowledge/model/parse.js'
-export { type Backlog, type ModelRun, readPending } from '../knowledge/model/read-pending.js'
-export type { ModelOptions, Provider } from '../models/index.js'
+} from '../learners/knowledge/model/extractor.js'
+export type { ModelFailure } from '../learners/knowledge/model/failure.js'
+export type { ModelOptions, Provider } from '../learners/knowledge/model/models.js'
+export { type ParsedReply, type Proposal, parseReply } from '../learners/knowledge/model/parse.js'
+export { type Backlog, type ModelRun, readPending } from '../learners/knowledge/model/read-pending.js'
 export { type Audit, type AuditOptions, audit } from './audit/audit.js'
 export type { Fate, Finding } from './audit/findings.js'
 export { type EvaluateOptions, type Evaluation, evaluate } from './evaluation/evaluate.js'

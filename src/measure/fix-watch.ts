@@ -1,5 +1,5 @@
 import type { Call } from '../events/call.js'
-import { mentions } from '../failures/blame.js'
+import { mentions } from '../learners/failures/blame.js'
 
 /** The agent never saw the fix, so one that it reached by itself within this many calls was the right one. */
 const CONFIRMED_WITHIN_CALLS = 8

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { Draft } from '../reflexes/drafts.js'
+import type { Draft } from '../learners/reflexes/drafts.js'
 import { unreachable } from './connection.js'
 import { REMOTE_LIMITS } from './limits.js'
 import type { Link } from './link.js'

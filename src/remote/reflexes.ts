@@ -1,12 +1,12 @@
 import { InputError } from '../events/errors.js'
 import { redact } from '../events/redaction/redact.js'
+import type { Drafts } from '../learners/reflexes/drafts.js'
+import type { ReflexMethods } from '../learners/reflexes/index.js'
+import { acceptRequest, acceptTeaching, type Teaching } from '../learners/reflexes/intake.js'
+import type { LiveTurn, ReflexDraft } from '../learners/reflexes/perceive.js'
+import type { Answer } from '../learners/reflexes/respond.js'
+import type { Taught } from '../learners/reflexes/teach.js'
 import { BOOTSTRAP_SOURCE } from '../ledger/trust.js'
-import type { Drafts } from '../reflexes/drafts.js'
-import type { ReflexMethods } from '../reflexes/index.js'
-import { acceptRequest, acceptTeaching, type Teaching } from '../reflexes/intake.js'
-import type { LiveTurn, ReflexDraft } from '../reflexes/perceive.js'
-import type { Answer } from '../reflexes/respond.js'
-import type { Taught } from '../reflexes/teach.js'
 import { batchesOf } from './batches.js'
 import { acrossPages } from './pages.js'
 import type { View } from './view.js'
@@ -30,7 +30,7 @@ export function reflexMethods(view: View, drafts: Drafts): ReflexMethods {
       return view.post('/v1/feedback', { text, intent, source, good: judgement.good })
     },
     async perceive(turn) {
-      const { checkTurn } = await import('../reflexes/perceive.js')
+      const { checkTurn } = await import('../learners/reflexes/perceive.js')
       checkTurn(turn)
       const draft = await draftFor(turn)
       if (draft) drafts.publish(draft)
@@ -38,11 +38,11 @@ export function reflexMethods(view: View, drafts: Drafts): ReflexMethods {
     },
     drafts,
     async race(turn, planner, options) {
-      const { raceAgainst } = await import('../reflexes/race.js')
+      const { raceAgainst } = await import('../learners/reflexes/race.js')
       return raceAgainst({ draftFor, drafts }, turn, planner, options)
     },
     async reflexes(query = {}) {
-      const { acceptRange } = await import('../reflexes/listing.js')
+      const { acceptRange } = await import('../learners/reflexes/listing.js')
       const { intent, search, all } = query
       const filter = { intent: intent && redact(intent), search: search && redact(String(search)), all }
       return acrossPages(acceptRange(query), (page) => view.get('/v1/reflexes', { ...filter, ...page }))

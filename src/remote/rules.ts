@@ -1,5 +1,5 @@
 import { redact } from '../events/redaction/redact.js'
-import type { RulePage, RuleQuery } from '../failures/listing.js'
+import type { RulePage, RuleQuery } from '../learners/failures/listing.js'
 import type { Memory } from '../memory.js'
 import { pageSize, wanted } from './batches.js'
 import type { Query } from './connection.js'

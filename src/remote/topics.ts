@@ -1,7 +1,7 @@
 import { digest } from '../events/digest.js'
 import { InputError, messageOf } from '../events/errors.js'
 import { redactValue } from '../events/redaction/redact.js'
-import type { Draft, DraftListener, Drafts } from '../reflexes/drafts.js'
+import type { Draft, DraftListener, Drafts } from '../learners/reflexes/drafts.js'
 import { DraftStream } from './draft-stream.js'
 import type { Link } from './link.js'
 import type { View } from './view.js'

@@ -1,6 +1,6 @@
 import type { ExpireEvent } from '../events/control-events.js'
-import { SESSIONS, sessionOf } from '../failures/session.js'
-import { prerequisitesMet } from '../knowledge/enforce/prerequisites.js'
+import { SESSIONS, sessionOf } from '../learners/failures/session.js'
+import { prerequisitesMet } from '../learners/knowledge/enforce/prerequisites.js'
 import { foldErasure } from '../ledger/erasures.js'
 import type { Fold } from '../ledger/ledger.js'
 import type { ScopeData } from '../store/scope-data.js'

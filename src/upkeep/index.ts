@@ -1,4 +1,4 @@
-import type { Forgotten } from '../knowledge/forget/forget.js'
+import type { Forgotten } from '../learners/knowledge/forget/forget.js'
 import { requireRank } from '../ledger/authority.js'
 import { type Core, scopesInReach } from '../ledger/context.js'
 import { continueWork } from '../ledger/pending-work.js'

@@ -1,6 +1,6 @@
 import type { Command } from 'commander'
 import { InputError, messageOf } from '../../events/errors.js'
-import type { Advice } from '../../failures/advice.js'
+import type { Advice } from '../../learners/failures/advice.js'
 import { print, withMemory } from '../context.js'
 import { EXIT } from '../exit.js'
 import { green, plain, yellow } from '../output/style.js'

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander'
 import { InputError } from '../../events/errors.js'
-import type { ModelExtractor } from '../../knowledge/model/extractor.js'
+import type { ModelExtractor } from '../../learners/knowledge/model/extractor.js'
 import { positiveInteger } from '../context.js'
 
 /** The options that choose an extractor. */
@@ -20,6 +20,6 @@ export function withModeOptions(command: Command, description: string): Command 
 export async function chosenModel({ mode, maxCalls }: ModeFlags): Promise<ModelExtractor | undefined> {
   if (mode === 'rule' && maxCalls) throw new InputError('--max-calls needs --mode llm.')
   if (mode === 'rule') return undefined
-  const { modelExtractor } = await import('../../knowledge/model/extractor.js')
+  const { modelExtractor } = await import('../../learners/knowledge/model/extractor.js')
   return modelExtractor({ maxCalls, onError: () => {} })
 }

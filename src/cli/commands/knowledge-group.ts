@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander'
-import type { KnowledgeQuery } from '../../knowledge/queries.js'
+import type { KnowledgeQuery } from '../../learners/knowledge/queries.js'
 import { positiveInteger, print, withMemory } from '../context.js'
 import { count, plain, plainLines } from '../output/style.js'
 

@@ -1,5 +1,5 @@
 import type { Command } from 'commander'
-import type { Feature } from '../../failures/features.js'
+import type { Feature } from '../../learners/failures/features.js'
 import { globalsOf, positiveInteger, print, withMemory } from '../context.js'
 import { chosenModel, type ModeFlags, withModeOptions } from './extraction.js'
 

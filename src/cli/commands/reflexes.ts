@@ -1,5 +1,5 @@
 import { Argument, type Command } from 'commander'
-import type { ReflexQuery } from '../../reflexes/index.js'
+import type { ReflexQuery } from '../../learners/reflexes/index.js'
 import { positiveInteger, print, withMemory } from '../context.js'
 import { EXIT } from '../exit.js'
 import type { TeachFlags } from '../reflexes.js'

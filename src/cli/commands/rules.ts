@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander'
-import type { RuleQuery } from '../../failures/listing.js'
-import type { RuleView } from '../../failures/views.js'
+import type { RuleQuery } from '../../learners/failures/listing.js'
+import type { RuleView } from '../../learners/failures/views.js'
 import { positiveInteger, print, withMemory } from '../context.js'
 import { plain } from '../output/style.js'
 

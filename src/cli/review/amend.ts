@@ -1,5 +1,5 @@
 import type { Edit } from '../../events/knowledge-events.js'
-import type { KnownItem, Procedure } from '../../knowledge/types.js'
+import type { KnownItem, Procedure } from '../../learners/knowledge/types.js'
 import { dim, plain } from '../output/style.js'
 import { BINDING_FORMS, formatBinding, parseBindings } from './bindings.js'
 import type { Terminal } from './terminal.js'

@@ -1,5 +1,5 @@
 import { InputError } from '../../events/errors.js'
-import type { Binding } from '../../knowledge/types.js'
+import type { Binding } from '../../learners/knowledge/types.js'
 
 export const BINDING_FORMS = '"never X", "X instead of Y", "X needs --flag", "X before Y" or "none"'
 

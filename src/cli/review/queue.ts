@@ -1,5 +1,5 @@
-import type { KnowledgeQuery } from '../../knowledge/queries.js'
-import type { KnownItem } from '../../knowledge/types.js'
+import type { KnowledgeQuery } from '../../learners/knowledge/queries.js'
+import type { KnownItem } from '../../learners/knowledge/types.js'
 import type { Memory } from '../../memory.js'
 
 /** This repository's items or, where it has none at all, every scope's: `learn` may have been run from anywhere. */

@@ -1,6 +1,6 @@
 import { InputError } from '../../events/errors.js'
-import type { ReviewAction, ReviewOptions } from '../../knowledge/review/review.js'
-import type { KnownItem } from '../../knowledge/types.js'
+import type { ReviewAction, ReviewOptions } from '../../learners/knowledge/review/review.js'
+import type { KnownItem } from '../../learners/knowledge/types.js'
 import type { Memory } from '../../memory.js'
 import { bold, count, dim, green, plain, red } from '../output/style.js'
 import { renderCard } from '../views/knowledge.js'

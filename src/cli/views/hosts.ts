@@ -1,5 +1,5 @@
-import type { Report } from '../../failures/report.js'
 import type { ChangeView } from '../../hosts/setup/change.js'
+import type { Report } from '../../learners/failures/report.js'
 import type { LogFolder } from '../../transcripts/known-places.js'
 import type { Learned } from '../../transcripts/learn.js'
 import { sections } from '../output/layout.js'

@@ -1,4 +1,4 @@
-import type { Run, RunStep, StepResult } from '../../knowledge/runs.js'
+import type { Run, RunStep, StepResult } from '../../learners/knowledge/runs.js'
 import { sections } from '../output/layout.js'
 import { bold, dim, plain, yellow } from '../output/style.js'
 

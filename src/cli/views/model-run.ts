@@ -1,4 +1,4 @@
-import type { ModelRun } from '../../knowledge/model/read-pending.js'
+import type { ModelRun } from '../../learners/knowledge/model/read-pending.js'
 import { count, dim, plain } from '../output/style.js'
 
 export function renderModelRun({ extractor, read, calls, candidates, dropped, failed, stopped }: ModelRun): string {

@@ -1,5 +1,5 @@
-import type { Respelling } from '../../reflexes/files/spellings.js'
-import type { Answer, Example, Judged, ReflexExplanation, ReflexView, Taught } from '../../reflexes/public.js'
+import type { Respelling } from '../../learners/reflexes/files/spellings.js'
+import type { Answer, Example, Judged, ReflexExplanation, ReflexView, Taught } from '../../learners/reflexes/public.js'
 import { fields, sections, table } from '../output/layout.js'
 import { bold, count, dim, plain, plainLines, time } from '../output/style.js'
 

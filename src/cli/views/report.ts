@@ -1,5 +1,5 @@
-import type { Report } from '../../failures/report.js'
-import type { RuleView } from '../../failures/views.js'
+import type { Report } from '../../learners/failures/report.js'
+import type { RuleView } from '../../learners/failures/views.js'
 import { sections, terminalWidth, truncate } from '../output/layout.js'
 import { bold, count, dim, green, plain } from '../output/style.js'
 import { shortFix } from './rules.js'

@@ -1,7 +1,7 @@
-import type { CallExplanation, RuleExplanation } from '../../failures/explain.js'
-import type { Fix } from '../../failures/fix/fix.js'
-import type { RuleView } from '../../failures/views.js'
-import { fixSentence } from '../../failures/wording.js'
+import type { CallExplanation, RuleExplanation } from '../../learners/failures/explain.js'
+import type { Fix } from '../../learners/failures/fix/fix.js'
+import type { RuleView } from '../../learners/failures/views.js'
+import { fixSentence } from '../../learners/failures/wording.js'
 import { type Column, fields, sections, table } from '../output/layout.js'
 import { bold, count, dim, green, plain, plainLines, time, yellow } from '../output/style.js'
 

@@ -1,9 +1,9 @@
 import { isThisMachine } from '../../events/machine.js'
 import { closing, ownBlock } from '../../events/own-words.js'
-import { probeThisMachine } from '../../failures/probe.js'
-import { lapsedBefore } from '../../failures/standing.js'
-import type { RuleView } from '../../failures/views.js'
-import { fixSentence } from '../../failures/wording.js'
+import { lapsedBefore } from '../../learners/failures/confidence.js'
+import { probeThisMachine } from '../../learners/failures/probe.js'
+import type { RuleView } from '../../learners/failures/views.js'
+import { fixSentence } from '../../learners/failures/wording.js'
 import type { Memory } from '../../memory.js'
 
 /** Every session pays for these lines, and a longer list is skimmed. */

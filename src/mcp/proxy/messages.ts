@@ -1,7 +1,7 @@
 import { findNodeAtLocation, parseTree } from 'jsonc-parser'
 import { isRecord } from '../../calls/family.js'
 import type { Result } from '../../events/call.js'
-import { resultOfValue } from '../../failures/outcome.js'
+import { resultOfValue } from '../../learners/failures/outcome.js'
 
 // The little that the proxy knows of MCP's wire format, in both eras.
 

@@ -1,5 +1,5 @@
 import type { Place } from '../../events/entry.js'
-import type { Knowledge, Status } from '../../knowledge/types.js'
+import type { Knowledge, Status } from '../../learners/knowledge/types.js'
 
 /** Where a memory says something: a line of a file, or an item of the store. */
 export type Whereabouts = Place | { id: string; status: Status }

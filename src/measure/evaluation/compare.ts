@@ -1,6 +1,6 @@
-import type { Range } from '../../knowledge/extract/text/phrase.js'
-import { quoteFinder } from '../../knowledge/model/find-quote.js'
-import type { Knowledge } from '../../knowledge/types.js'
+import type { Range } from '../../learners/knowledge/extract/text/phrase.js'
+import { quoteFinder } from '../../learners/knowledge/model/find-quote.js'
+import type { Knowledge } from '../../learners/knowledge/types.js'
 import type { Label, LabelClass } from './labels.js'
 
 /** What an extractor found in one turn, in the terms of a label. */

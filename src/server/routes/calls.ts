@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import type { CheckOptions } from '../../failures/failures.js'
+import type { CheckOptions } from '../../learners/failures/failures.js'
 import { type Operation, operation } from '../operation.js'
 import { Advice, Basis, Call, Findings, Question, Recorded, Result } from '../schemas/calls.js'
 import { text } from '../schemas/common.js'

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { extract } from '../../knowledge/extract/index.js'
+import { extract } from '../../learners/knowledge/extract/index.js'
 import { SERVER_LIMITS } from '../limits.js'
 import { type Operation, operation } from '../operation.js'
 import { KeptOut } from '../schemas/calls.js'

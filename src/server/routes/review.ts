@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { REVIEW_ACTIONS } from '../../knowledge/review/review.js'
+import { REVIEW_ACTIONS } from '../../learners/knowledge/review/review.js'
 import { type Operation, operation } from '../operation.js'
 import { ById, count, queryLimit, text } from '../schemas/common.js'
 import { Background, Candidates, EditFields, Knowledge, Turn } from '../schemas/knowledge.js'

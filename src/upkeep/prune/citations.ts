@@ -1,4 +1,4 @@
-import { talkOf } from '../../knowledge/intake/turns.js'
+import { talkOf } from '../../learners/knowledge/intake/turns.js'
 import type { StoredTurn } from '../../store/knowledge-turns.js'
 import type { ScopeData } from '../../store/scope-data.js'
 

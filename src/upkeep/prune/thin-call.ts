@@ -5,9 +5,9 @@ import { fingerprint, parseCall } from '../../calls/parse.js'
 import type { ParsedCall } from '../../calls/part.js'
 import type { Layout } from '../../calls/paths.js'
 import type { CallEvent, HoldEvent, StoredCall } from '../../events/events.js'
-import { teaches } from '../../failures/causes.js'
-import { withKeptOutput } from '../../failures/kept-output.js'
-import { judge } from '../../failures/verdict.js'
+import { teaches } from '../../learners/failures/causes.js'
+import { withKeptOutput } from '../../learners/failures/kept-output.js'
+import { judge } from '../../learners/failures/verdict.js'
 
 // A success may retire a rule, fix a failure, show that a path exists or meet a prerequisite, and which of these it
 // does changes with every rollback and change of trust. So nothing here asks whether a call has mattered. Text goes

@@ -1,0 +1,197 @@
+import { fieldIdentity } from '../../calls/json.js'
+import { keyOf, type ParsedCall, type Part, type PartKind, type Step } from '../../calls/part.js'
+import { constructAt } from '../../calls/sql/constructs.js'
+import { isFieldName } from '../../calls/structure.js'
+import { CAUSES, type CauseName } from './causes.js'
+import { isOverridingField } from './fix/safeguards.js'
+
+/** What a rule is about: one part, perhaps only together with others or in the absence of one. */
+export interface Blame {
+  part: Part
+  step?: Step
+  also?: string[]
+  unless?: string[]
+}
+
+/** What an error says of its culprit. */
+export interface Clue {
+  cause: CauseName
+  line: string
+  name?: string
+  /** The output that the line is from. */
+  output?: string
+}
+
+/** Shorter values, like `1` or `no`, turn up in an error by chance. */
+const MIN_MENTION_CHARS = 3
+const SHORT_ID = /^[a-z]\d$/i
+/** `grep:` or `./run.sh: line 4:` names who speaks, not what is wrong. */
+const SPEAKER = /^\S{1,200}?:(?:(?: line)? ?\d+:| (?=.*: )) ?/
+
+const CIRCUMSTANCE =
+  /\b(?:for|when|if|unless|because|since|after|before|over|above|under|below|outside|expired|exceed\w*|older|old|days|late|too|already|closed|window|policy|(?:in)?eligible|this \w+ is)\b/i
+/** Validators say "for" too, of the tool itself. */
+const ABOUT_THE_TOOL = /\b(?:errors?|arguments?|parameters?|input) for\b|\bfor (?:the )?(?:tool|function)\b/gi
+const REFUSES_ALL =
+  /append[- ]?only|immutable|(?:deletes?|deletions?|updates?) .{0,40}(?:not allowed|not permitted|forbidden)|read-?only|permission denied for|command denied/i
+
+/** The part of the call that the error is about, if it is clear. */
+export function blame(parsed: ParsedCall, clue: Clue, steps: Step[] = parsed.steps): Blame | undefined {
+  if (clue.cause === 'field-required') return blameAbsence(steps[0], clue)
+  // With several candidates, the program that signs the error is the one that it is about.
+  const speakersFirst = steps.toSorted((a, b) => Number(speaks(b, clue.line)) - Number(speaks(a, clue.line)))
+  for (const kind of CAUSES[clue.cause].blames) {
+    for (const step of speakersFirst) {
+      const parts = step.parts.filter((part) => part.kind === kind && !part.implied)
+      const named = kind === 'value' ? duplicates(parts, clue.line) : parts.filter((part) => isNamed(part, clue, step))
+      const found = combine(named.length > 0 || kind !== 'argument' ? named : byField(parts, clue.line))
+      if (found) return { ...found, step }
+    }
+  }
+  return undefined
+}
+
+/** The part that an error must be about although it names none, as when a tool takes a single path. */
+export function blameEvident(parsed: ParsedCall, { cause, line }: Clue): Blame | undefined {
+  if (!CAUSES[cause].evident) return undefined
+  const active = parsed.steps.filter((step) => step.role !== 'incidental' && (parsed.family !== 'shell' || !step.looks))
+  const suspects = cause === 'dependencies' ? active.filter((step) => active.length === 1 || step.checksWork) : active
+  const [step] = suspects
+  if (!step || suspects.length > 1 || (parsed.family === 'shell' && cause !== 'dependencies')) return undefined
+  // A function is to blame only by name.
+  const [part] = CAUSES[cause].blames
+    .filter((kind) => kind !== 'function')
+    .flatMap((kind) => step.parts.filter((each) => each.kind === kind && !each.implied))
+  // A trigger or a policy may object to one row's values; only some refusals are about every write of a kind.
+  if (part?.kind === 'write' && !refusesAll(part, line)) return undefined
+  return part && { part, step }
+}
+
+/** A refusal of a delete that speaks of the table, or of its rows in general, is not about one row. */
+function refusesAll({ key, name }: Part, line: string): boolean {
+  const isGeneral = /\b(?:never|rows|entries|records|deletes)\b/i.test(line) || mentions(line, name)
+  return REFUSES_ALL.test(line) || (key.startsWith('write DELETE') && isGeneral)
+}
+
+function blameAbsence(step: Step | undefined, { name, line, output = line }: Clue): Blame | undefined {
+  const part = step?.parts.find(({ kind }) => kind === 'tool')
+  if (!step || !part || !name || !isAlwaysRequired(trimmed(name), line, output)) return undefined
+  const field = keyOf('field', fieldIdentity(part.name, trimmed(name)))
+  // A field that is there was not the one meant, or is needed at another level.
+  if (step.parts.some(({ key }) => key === field)) return undefined
+  return { part: { ...part, local: false }, step, unless: [field] }
+}
+
+/** A field that overrules a check, or is asked for in some circumstance, is not missing from other calls. */
+function isAlwaysRequired(field: string, line: string, output: string): boolean {
+  const isField = field.split(/[./]/).every((key) => key === '' || isFieldName(key))
+  // The circumstance may have a line of its own, before the demand. A field may itself be called `since` or `days`.
+  const linesBefore = output.slice(0, Math.max(0, output.indexOf(line))).trimEnd()
+  const demand = `${linesBefore.split('\n').at(-1)} ${line}`.replace(ABOUT_THE_TOOL, '')
+  const prose = demand.split(/[^\w.]+|\.\B/).filter((word) => word !== field)
+  return isField && !isOverridingField(field) && !CIRCUMSTANCE.test(prose.join(' '))
+}
+
+function speaks(step: Step, line: string): boolean {
+  return line.startsWith(`${step.words[0]}:`)
+}
+
+function isNamed(part: Part, { name, line, cause }: Clue, step: Step): boolean {
+  if (name === undefined) return isMentioned(part, line.replace(SPEAKER, ''), cause)
+  // MySQL's HAVING sees only what was selected, so the table may well have the column.
+  if (part.kind === 'column' && line.includes('having clause')) return false
+  if (part.kind === 'construct') return constructAt(step.words, name) === part.name
+  return sameName(part.kind, part.name, name) || sameName(part.kind, part.name, trimmed(name))
+}
+
+function sameName(kind: PartKind, written: string, named: string): boolean {
+  if (written === named) return true
+  switch (kind) {
+    case 'flag':
+      return written.replace(/^-+/, '') === named.replace(/^-+|=.*/g, '')
+    case 'table':
+    case 'function':
+      // MySQL puts the database in front; PostgreSQL folds the case.
+      return `.${named}`.toLowerCase().endsWith(`.${written}`.toLowerCase())
+    case 'program':
+    case 'column':
+      return written.toLowerCase() === named.toLowerCase()
+    case 'module':
+      return written.startsWith(`${named}.`)
+    case 'path':
+      return named.endsWith(`/${written.replace(/^\.\//, '')}`)
+    case 'operand':
+      return named.startsWith(`${written}@`)
+    case 'field':
+    case 'type':
+      return named.endsWith(`/${written}`)
+    default:
+      return false
+  }
+}
+
+function isMentioned({ kind, name }: Part, line: string, cause: CauseName): boolean {
+  const isPath = cause === 'no-path' || cause === 'is-folder'
+  if (
+    kind === 'argument' &&
+    ((name.length < MIN_MENTION_CHARS && !SHORT_ID.test(name)) || /^(?:[\d.]{1,5}|true|false|null)$/.test(name))
+  )
+    return false
+  if (kind === 'function') return cause === 'untranslatable' && mentions(line.toLowerCase(), name.toLowerCase())
+  if (!isPath && kind !== 'argument' && kind !== 'operand') return false
+  // A path may be reported in full, so it can follow a slash.
+  return mentions(line, isPath ? name.replace(/^(?:\.|~)\/|\/$/g, '') : name, isPath)
+}
+
+/** Whether the text has the name as a whole word or path. */
+export function mentions(text: string, name: string, afterSlash = false): boolean {
+  if (name === '' || name === '.') return false
+  for (let at = text.indexOf(name); at >= 0; at = text.indexOf(name, at + 1)) {
+    const before = text.charAt(at - 1)
+    const continues = /^(?:[\p{L}\p{N}_-]|[./][\p{L}\p{N}_.])/u.test(text.slice(at + name.length, at + name.length + 2))
+    if (!continues && !/[\p{L}\p{N}_.-]/u.test(before) && (afterSlash || before !== '/')) return true
+  }
+  return false
+}
+
+/** PostgreSQL and MongoDB name the column and the value, MySQL only the value, SQLite only the column. */
+function duplicates(values: Part[], line: string): Part[] {
+  const inColumn = ({ owner = '' }: Part): boolean => mentions(line.replaceAll('.', ' '), owner)
+  const byValue = values.filter(
+    ({ name }) => ["'", '"', '(', ' '].some((mark) => line.includes(mark + name)) && mentions(line, name),
+  )
+  const byBoth = byValue.filter(inColumn)
+  if (byBoth.length > 0) return byBoth
+  return line.includes('constraint failed') ? values.filter(inColumn) : byValue
+}
+
+/** An error that names a field is about that field's value. */
+function byField(parts: Part[], line: string): Part[] {
+  const named = parts.filter(({ owner = '' }) => {
+    const field = owner.slice(Math.max(owner.lastIndexOf(' '), owner.lastIndexOf('.')) + 1)
+    return /[_A-Z]/.test(field)
+      ? mentions(line, field)
+      : new RegExp(`['"\`]${field.replace(/\W/g, '')}['"\`]`).test(line)
+  })
+  return named.length === 1 ? named : []
+}
+
+/** Several paths that are named are each missing; several values or columns may be at fault only together. */
+function combine(named: Part[]): Blame | undefined {
+  const [part, ...others] = named.toSorted((a, b) => b.name.length - a.name.length || a.key.length - b.key.length)
+  if (!part) return undefined
+  const together = others.filter(
+    (other) =>
+      other.key !== part.key && (part.kind === 'argument' || part.kind === 'value' || isOtherColumn(part, other)),
+  )
+  return together.length > 0 ? { part, also: [...new Set(together.map(({ key }) => key))].sort() } : { part }
+}
+
+/** A column that a subquery lacks, the tables around it lack too. */
+function isOtherColumn(part: Part, other: Part): boolean {
+  return part.among?.tables.some((table) => !other.among?.tables.includes(table)) ?? false
+}
+
+function trimmed(name: string): string {
+  return name.replace(/[.,:;)]{1,3}$/, '')
+}

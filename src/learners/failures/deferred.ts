@@ -1,0 +1,63 @@
+import { parseCall } from '../../calls/parse.js'
+import type { Result } from '../../events/call.js'
+import { digest } from '../../events/digest.js'
+import type { CallEvent, HoldEvent, LedgerEvent, StoredCall } from '../../events/events.js'
+import type { AcceptedCall } from '../../events/intake.js'
+import type { DeferredCall } from '../../ledger/backlog.js'
+import { fileSighting, type Sighting } from '../../ledger/deduplicate.js'
+import { wasCallErased } from '../../ledger/erasures.js'
+import type { Journal } from '../../ledger/ledger.js'
+import { FORGOTTEN_RULES } from '../../store/upkeep-shelves.js'
+import { assess } from './assessment.js'
+import type { VerdictClass } from './causes.js'
+import type { Bench } from './evidence.js'
+import { situationOf } from './situation.js'
+import { judge } from './verdict.js'
+
+// Holds and outcomes that may reach the store late, by way of a spool.
+
+/** Files an outcome, unless it is a late one that would bring back a rule that has been forgotten since. */
+export async function fileOutcome(journal: Journal, bench: Bench, sighting: Sighting): Promise<LedgerEvent<CallEvent>> {
+  const { delivery, at, madeAt = at } = sighting
+  const forgotten = delivery === undefined ? [] : await forgottenSince(bench, madeAt)
+  if (forgotten.length > 0) {
+    const unfiled = { ...sighting, type: 'call', seq: 0 } as const
+    if (forgotten.includes(digest((await assess(bench, unfiled)).lesson?.rule))) return unfiled
+  }
+  return (await fileSighting(journal, bench.data, sighting)).event
+}
+
+/** Files a hold from the spool, once. */
+export async function fileHold(
+  journal: Journal,
+  bench: Bench,
+  hold: AcceptedCall & HoldEvent & { delivery: string; madeAt: string },
+): Promise<void> {
+  const { data } = bench
+  const { at, source, call, advice, delivery, madeAt } = hold
+  const key = digest('hold', delivery)
+  if ((await data.events.withKey(key)).length > 0 || (await wasCallErased(data.access.control, hold, at))) return
+  if ((await forgottenSince(bench, madeAt)).includes(digest(advice.id))) return
+  await journal.append<HoldEvent>(data, { type: 'hold', at, source, call, advice }, key)
+}
+
+async function forgottenSince({ data }: Bench, time: string): Promise<string[]> {
+  return Object.entries(await data.documents.peek(FORGOTTEN_RULES)).flatMap(([hash, at]) => (at > time ? hash : []))
+}
+
+/** The newest deferred hold or outcome of the same call by the same agent. A call that was declined did not run. */
+export async function lastDeferred(
+  bench: Bench,
+  pending: DeferredCall[],
+  holdKey: string,
+): Promise<DeferredCall | undefined> {
+  for (const deferred of pending.toReversed()) {
+    if ((await situationOf(bench, deferred)).holdKey !== holdKey) continue
+    if (deferred.type === 'hold' || verdictWithoutStore(deferred) !== 'declined') return deferred
+  }
+  return undefined
+}
+
+export function verdictWithoutStore({ call, result }: { call: StoredCall; result: Result }): VerdictClass {
+  return judge(parseCall(call, { cwd: call.cwd, checkouts: call.checkout ? [call.checkout] : [] }), result).class
+}

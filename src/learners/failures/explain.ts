@@ -1,0 +1,79 @@
+import { describeCall, describeStructure, parseCall } from '../../calls/parse.js'
+import { eventId, seqOf } from '../../events/event-id.js'
+import type { LedgerEvent } from '../../events/events.js'
+import type { ScopeData } from '../../store/scope-data.js'
+import type { VerdictClass } from './causes.js'
+import { type Fix, offeredFix, publicFix } from './fix/fix.js'
+import type { Observation, Rule } from './rule.js'
+import { judge } from './verdict.js'
+import { type RuleView, type Viewer, viewOf } from './views.js'
+
+/** An event that a rule or a note rests on. */
+export interface CallEvidence {
+  id: string
+  at: string
+  source: string
+  session?: string
+  /** The call, or what a probe saw. Below the reviewer's role, another source's call has no values and no output. */
+  text: string
+  output?: string
+  exitCode?: number
+}
+
+export interface RuleExplanation extends RuleView {
+  kind: 'rule'
+  /** The latest things that happened to the rule, oldest first. */
+  evidence: (CallEvidence & { what: Observation['what']; prediction?: 'right' | 'wrong' })[]
+  /** Every fix that has been seen. Below the reviewer's role, only the one that is offered. */
+  fixes: (Fix & { worked: number; failed: number; risk?: string; evidence: string })[]
+}
+
+export interface CallExplanation extends CallEvidence {
+  kind: 'call'
+  scope: string
+  class?: VerdictClass
+}
+
+/** The evidence behind a rule's id, or behind the id of a note about one call. */
+export async function explainFailure(
+  data: ScopeData,
+  id: string,
+  viewer: Viewer,
+): Promise<RuleExplanation | CallExplanation | undefined> {
+  const seq = seqOf(id, data.scope)
+  if (seq !== undefined) return explainCall(await data.events.get(seq), viewer)
+  const rule = await data.rules.get<Rule>(id)
+  if (!rule) return undefined
+  const evidence: RuleExplanation['evidence'] = []
+  for (const { what, event, predicted } of rule.history) {
+    const found = await data.events.get(event)
+    if (found)
+      evidence.push({
+        ...evidenceOf(found, viewer),
+        what,
+        prediction: predicted && (what === 'failed' ? 'right' : 'wrong'),
+      })
+  }
+  const view = await viewOf(data, rule, viewer)
+  const shown = viewer.reviews ? rule.fixes : rule.fixes.filter((fix) => view.fix && fix === offeredFix(rule.fixes))
+  const fixes = shown.map((fix) => {
+    const { worked, failed, risk, event } = fix
+    return { ...publicFix(fix), worked, failed, risk, evidence: eventId({ scope: data.scope, seq: event }) }
+  })
+  return { kind: 'rule', ...view, evidence, fixes }
+}
+
+function explainCall(event: LedgerEvent | undefined, viewer: Viewer): CallExplanation | undefined {
+  if (event?.type !== 'call') return undefined
+  const verdict = judge(parseCall(event.call, { checkouts: [] }), event.result).class
+  return { kind: 'call', scope: event.scope, class: verdict, ...evidenceOf(event, viewer) }
+}
+
+function evidenceOf(event: LedgerEvent, { sees }: Viewer): CallEvidence {
+  const header = { id: eventId(event), at: event.at, source: event.source }
+  if (event.type !== 'call') return { ...header, text: event.type === 'probe' ? event.saw : event.type }
+  const { output, exitCode } = event.result
+  const { session } = event.call
+  if (!sees({ source: event.source, session })) return { ...header, text: describeStructure(event.call), exitCode }
+  return { ...header, session, text: describeCall(event.call), output, exitCode }
+}

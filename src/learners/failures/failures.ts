@@ -1,0 +1,186 @@
+import type { Basis } from '../../events/call.js'
+import { StoreError } from '../../events/errors.js'
+import type { EventHeader, HoldEvent } from '../../events/events.js'
+import { type AcceptedCall, acceptBasis } from '../../events/intake.js'
+import { isThisMachine } from '../../events/machine.js'
+import type { Core, Objector } from '../../ledger/context.js'
+import type { Sighting } from '../../ledger/deduplicate.js'
+import { concealing } from '../../ledger/rebuild.js'
+import type { Access } from '../../store/access.js'
+import type { ScopeData } from '../../store/scope-data.js'
+import { type Advice, adviseAfter, PASS, type Spoken } from './advice.js'
+import { assess } from './assessment.js'
+import type { VerdictClass } from './causes.js'
+import { fileOutcome, lastDeferred, verdictWithoutStore } from './deferred.js'
+import { benchOf } from './evidence.js'
+import type { Features } from './features.js'
+import { type Forecast, forecast, type Senses } from './forecast.js'
+import { type Finding, type Probe, probeOf, probeThisMachine, type Sought } from './probe.js'
+import { sessionOf } from './session.js'
+import { situationOf } from './situation.js'
+
+export interface Verdict {
+  class: VerdictClass
+}
+
+/** What `record` makes of a result. */
+export interface Recorded {
+  verdict: Verdict
+  advice: Advice
+  /** Whether the gate let the outcome in, to be learned from. Absent if it has not reached the store yet. */
+  admitted?: boolean
+  /** Why it was kept out. */
+  reason?: EventHeader['barred']
+}
+
+export interface CheckOptions {
+  /** Looks up the present state of things that a rule rests on. It is asked only before a hold. */
+  inspect?(names: string[]): Promise<Basis>
+  /** Looks for programs and paths on the call's machine, where the memory cannot. It is asked only if a rule applies. */
+  look?(sought: Sought[]): Promise<Finding[]>
+}
+
+export interface RecordOptions {
+  /** Names this report, so that sending it again counts once. */
+  delivery?: string
+}
+
+/** Within the time after which a client takes the server for absent. */
+const REPLICA_WAIT_MS = 200
+
+/** The two moments of a call: before it runs, and after. */
+export class Failures {
+  constructor(
+    private readonly core: Core,
+    private readonly features: Features,
+    private readonly objector: Objector,
+  ) {}
+
+  async preview(accepted: AcceptedCall, options?: CheckOptions): Promise<Advice> {
+    return (await this.foresee(accepted, options)).hold ?? PASS
+  }
+
+  async check(accepted: AcceptedCall, options?: CheckOptions): Promise<Advice> {
+    const foreseen = await this.foresee(accepted, options)
+    const { hold, outdated, strict, holdKey } = foreseen
+    if (!hold && outdated.length === 0) return PASS
+    const { backlog, journal } = this.core
+    const { scope, at, source, call } = accepted
+    const answer = await backlog
+      .tryWrite(scope, async (access) => {
+        const data = await access.scope(scope)
+        for (const found of outdated) await journal.append(data, { type: 'probe', at, source, ...found })
+        if (!hold) return PASS
+        // Read under the lock: two hooks for one call must give one answer.
+        const earlier = await earlierAnswer(data, accepted, holdKey)
+        if (earlier && (earlier.action === 'hold' || !strict)) return this.concealed(data, earlier)
+        const { action, ...advice } = hold
+        await journal.append(data, { type: 'hold', at, source, call, advice })
+        return hold
+      })
+      .catch((error: unknown) => (error instanceof StoreError ? backlog.tell(error) : Promise.reject(error)))
+    // What a probe found needs no spool: the next check finds it again.
+    return answer ?? (hold ? this.holdWithoutWriting(accepted, hold, foreseen) : PASS)
+  }
+
+  async record(sighting: Sighting): Promise<Recorded> {
+    const { core, features } = this
+    const write = async (access: Access): Promise<Recorded> => {
+      const data = await access.scope(sighting.scope)
+      const event = await fileOutcome(core.journal, benchOf(data, features), sighting)
+      const assessment = await assess(benchOf(data, features), event)
+      return {
+        verdict: { class: assessment.judgement.class },
+        advice: await this.concealed(data, await adviseAfter(data, assessment)),
+        admitted: !event.barred,
+        ...(event.barred && { reason: event.barred }),
+      }
+    }
+    // A replica's disk may go with it. A client that names its reports sends them again, which is safer than our spool.
+    if (core.isShared && sighting.delivery !== undefined && core.store.location.includes('://'))
+      return core.store.with({ waitMs: REPLICA_WAIT_MS, before: () => core.backlog.before('read') }).write(write)
+    const recorded = await core.backlog.tryWrite(sighting.scope, write)
+    if (recorded) return recorded
+    core.backlog.add({ type: 'call', ...sighting })
+    return { verdict: { class: verdictWithoutStore(sighting) }, advice: PASS }
+  }
+
+  /** Blanks words that are being erased. The store does that for a read, but not inside a transaction. */
+  private async concealed(data: ScopeData, advice: Advice): Promise<Advice> {
+    if (advice.action === 'pass') return advice
+    return concealing(this.core.journal.erasers)(advice, (await data.state()).pending?.erasures ?? []) as Advice
+  }
+
+  /** Answers as `check` would, from the store and the spool together, and spools a new hold for its repeat to find. */
+  private async holdWithoutWriting(
+    accepted: AcceptedCall,
+    hold: Spoken,
+    { holdKey, strict }: Forecast,
+  ): Promise<Advice> {
+    const { store, backlog } = this.core
+    // In this order: a report leaves the spool only once it is in the store.
+    const pending = backlog.ofSession(accepted)
+    const earlier = await store.read(async (access) => {
+      const data = await access.scope(accepted.scope)
+      const last = await lastDeferred(benchOf(data, this.features), pending, holdKey)
+      if (!last) return earlierAnswer(data, accepted, holdKey)
+      if (last.type === 'hold') return accepted.call.id !== undefined && last.call.id === accepted.call.id ? hold : PASS
+      // A success will retire the rule as it arrives. After any other outcome the call is judged afresh.
+      return verdictWithoutStore(last) === 'ok' && (await data.rules.get(hold.id)) ? PASS : undefined
+    })
+    if (earlier && (earlier.action === 'hold' || !strict)) return earlier
+    const { action, ...advice } = hold
+    try {
+      backlog.add({ type: 'hold', ...accepted, advice })
+    } catch (error) {
+      // With no trace of the hold, its repeat would be held too, for ever. That is right only for a strict one.
+      if (!strict) throw error
+    }
+    return hold
+  }
+
+  /** The forecast, after the caller has looked up whatever a hold would rest on. */
+  private async foresee(accepted: AcceptedCall, { inspect, look }: CheckOptions = {}): Promise<Forecast> {
+    const senses = this.sensesFor(accepted)
+    let foreseen = await this.forecast(accepted, senses)
+    if (look && foreseen.sought.length > 0) {
+      senses.probe = probeOf(await look(foreseen.sought))
+      foreseen = await this.forecast(accepted, senses)
+    }
+    if (inspect && foreseen.restsOn.length > 0) {
+      senses.basis = acceptBasis(await inspect(foreseen.restsOn))
+      foreseen = await this.forecast(accepted, senses)
+    }
+    return foreseen
+  }
+
+  private sensesFor({ call }: AcceptedCall): Senses {
+    const { probes, store } = this.core
+    const probe: Probe = (premise, cwd) =>
+      isThisMachine(call.machine ?? store.home) ? probeThisMachine(premise, cwd) : undefined
+    return { probe: probes ? probe : undefined }
+  }
+
+  /** What a person said about a call comes before what its failures say. */
+  private forecast(accepted: AcceptedCall, senses: Senses): Promise<Forecast> {
+    const { core, features } = this
+    return core.store.read(async (access) => {
+      const bench = benchOf(await access.scope(accepted.scope), features)
+      const situation = await situationOf(bench, accepted)
+      const { holdKey, parsed } = situation
+      const objection = await this.objector(bench.data, parsed, accepted)
+      if (!objection) return forecast(bench, situation, senses)
+      const { strict, ...advice } = objection
+      return { holdKey, strict, outdated: [], restsOn: [], sought: [], hold: { action: 'hold', ...advice } }
+    })
+  }
+}
+
+/** The same call id gets the same answer; a new one is the agent insisting, and is let through. */
+async function earlierAnswer(data: ScopeData, accepted: AcceptedCall, holdKey: string): Promise<Advice | undefined> {
+  const held = (await sessionOf(data, accepted)).holds.findLast(({ key }) => key === holdKey)
+  if (!held) return undefined
+  if (accepted.call.id === undefined || held.callId !== accepted.call.id) return PASS
+  const { advice } = (await data.events.get(held.event)) as HoldEvent
+  return { action: 'hold', ...advice } as Spoken
+}

@@ -1,0 +1,166 @@
+import { posix } from 'node:path'
+import { identityOf, type Part, type Step } from '../../../calls/part.js'
+import { ALTERNATIVES, FILE_MOVERS } from '../../../calls/shell/programs.js'
+import type { Diff, Hunk } from './diff.js'
+import { LOOSE, type SeenFix, SURE } from './fix.js'
+import { ALIKE, MISSPELT, nameLikeness, pathLikeness } from './likeness.js'
+import type { OpenFailure } from './open-failure.js'
+import { isAggregate, isSameFunction } from './sql-functions.js'
+
+export type Found = Omit<SeenFix, 'example'>
+
+/** Two calls that share this much are one call, corrected. */
+export const SAME_CALL = 0.6
+/** A program is replaced by a few words at most, as `pytest` by `uv run python -m pytest`. */
+const MAX_PROGRAM_WORDS = 5
+/** These only mean something under their command, tool or field. */
+const OWNED = new Set(['script', 'subcommand', 'flag', 'option', 'operand', 'argument', 'field', 'type'])
+const DROPPABLE = new Set(['flag', 'option', 'field', 'type', 'construct'])
+
+/** What a step that worked has in place of the part that failed. */
+export function findReplacement(open: OpenFailure, step: Step, diff: Diff): Found | undefined {
+  const { kind } = open.part
+  if (kind === 'program' || kind === 'module') return otherProgram(open, step, diff) ?? otherPart(open, step, diff)
+  return (
+    otherPart(open, step, diff) ?? (kind === 'script' ? otherProgram(open, step, diff) : withoutPart(open, step, diff))
+  )
+}
+
+function otherProgram(open: OpenFailure, step: Step, { hunks, kept }: Diff): Found | undefined {
+  const failed = open.part.kind === 'program' ? open.part.name : (open.words[0] ?? '')
+  const program = step.parts.findLast(({ kind }) => kind === 'program')
+  if (!program) return undefined
+  // The same program, reached another way: `npx tsc`, `python -m pytest`, `bash ./run.sh`.
+  const lead = step.words.slice(0, step.words.indexOf(failed) + 1)
+  if (
+    lead.length > open.words.indexOf(failed) + 1 &&
+    lead.length <= MAX_PROGRAM_WORDS &&
+    hunks[0]?.removed.length === 0
+  ) {
+    return /^(?:npx|bunx|uvx?|pipx|poetry|pipenv|pdm|python[\d.]*|py|node|bash|sh|zsh|bundle|pnpm|yarn|bun|npm|mise|sudo|conda|\w+=.*)$/.test(
+      posix.basename(lead[0] ?? ''),
+    )
+      ? { kind: 'replace', use: lead.join(' '), support: SURE }
+      : undefined
+  }
+  const hunk = hunks.find(({ removed }) => removed.includes(failed))
+  if (!hunk) return undefined
+  if (hunk.added.length === 0)
+    return hunks.length === 1 && kept.length > 0 ? { kind: 'drop', drop: failed, support: SURE } : undefined
+  const found = { kind: 'replace', use: program.name, key: program.key } as const
+  const sameRest =
+    hunks.length === 1 && hunk.removed.length === 1 && kept.length > 0 && hunk.added.length <= MAX_PROGRAM_WORDS
+  if (open.part.kind !== 'program' && !sameRest) return undefined
+  const whole = sameRest ? { ...found, use: hunk.added.join(' ') } : found
+  if (isVersionOf(failed, program.name)) return { ...found, support: SURE }
+  if (ALTERNATIVES.some((group) => group.has(failed) && group.has(program.name)))
+    return { ...whole, support: kept.length > 0 ? SURE : LOOSE }
+  if (!sameRest || FILE_MOVERS.has(program.name)) return undefined
+  // Many programs take the same file; one that takes the same subcommand or flags does the same job.
+  return { ...whole, support: kept.some((word) => !/[./]/.test(word)) ? SURE : LOOSE }
+}
+
+/** `python3` or `pyhton` for `python`, `gtimeout` for `timeout`, `gradlew` for `gradle`. */
+function isVersionOf(a: string, b: string): boolean {
+  const bare = (program: string): string => posix.basename(program).replace(/[\d.]+$|\.exe$/, '')
+  const letters = (program: string): string => [...bare(program)].sort().join('')
+  return letters(a) === letters(b) || `g${bare(a)}` === bare(b) || `${bare(a)}w` === bare(b)
+}
+
+function otherPart(open: OpenFailure, step: Step, diff: Diff): Found | undefined {
+  const { kind, owner } = open.part
+  const scored = step.parts
+    .filter(
+      (part) =>
+        part.kind === kind &&
+        !part.implied &&
+        !open.keys.includes(part.key) &&
+        (!OWNED.has(kind) || part.owner === owner),
+    )
+    .map((part) => ({ part, score: relation(open, part, diff) }))
+    .filter(({ score }) => score > 0)
+    .sort((a, b) => b.score - a.score)
+  const [best] = scored
+  if (!best || scored.some(({ part, score }) => score === best.score && shown(part) !== shown(best.part)))
+    return undefined
+  const key = kind === 'column' ? undefined : best.part.key
+  return { kind: 'replace', use: shown(best.part), key, support: best.score >= ALIKE ? SURE : LOOSE }
+}
+
+/** How surely `part` stands for the culprit, from 0 up. */
+function relation(open: OpenFailure, part: Part, diff: Diff): number {
+  const { kind } = open.part
+  const [was, is] = [shown(open.part), shown(part)]
+  const inPlace = diff.overlap >= SAME_CALL && diff.hunks.some((hunk) => swaps(hunk, open.part, part))
+  if (kind === 'function') return functionRelation(was, is, inPlace)
+  if (kind === 'path') return pathLikeness(was, is) || (inPlace && diff.kept.length > 1 ? LOOSE : 0)
+  // One caller's value is no fix for another's, and one id none for another, however alike they look.
+  if (kind === 'argument') return was.toLowerCase() === is.toLowerCase() ? SURE : 0
+  if (kind === 'column' && (was.toLowerCase() === is.toLowerCase() || !sharesTable(open.part, part))) return 0
+  const likeness = [was, is].every((name) => /^(?:origin\/)?(?:main|master)$/.test(name)) ? 1 : nameLikeness(was, is)
+  if (likeness >= ALIKE) return likeness + (inPlace ? 1 : 0)
+  if (!inPlace) return 0
+  // Another task or another record is just the next thing that the agent did.
+  const interchangeable = kind === 'script' || kind === 'subcommand' || kind === 'operand'
+  // Nothing but its place ties the new name to the old, so the rest of the call must have stayed as it was.
+  const otherChanges = diff.hunks.filter((hunk) => !swaps(hunk, open.part, part) || hunk.removed.length > 2)
+  const isOnlyChange = otherChanges.every(
+    ({ removed, added }) =>
+      removed.length === 1 && added.length === 1 && nameLikeness(removed.join(), added.join()) >= ALIKE,
+  )
+  return !interchangeable && isOnlyChange ? ALIKE : LOOSE
+}
+
+/** Names of functions that look alike, such as `sum_if` and `sum`, mostly do different things. */
+function functionRelation(was: string, is: string, inPlace: boolean): number {
+  if (isSameFunction(was, is) || nameLikeness(was, is) >= MISSPELT) return SURE
+  return inPlace && !isAggregate(was) && !isAggregate(is) ? LOOSE : 0
+}
+
+function sharesTable(a: Pick<Part, 'owner'>, b: Part): boolean {
+  const tables = a.owner?.toLowerCase().split('|') ?? []
+  return (
+    b.owner
+      ?.toLowerCase()
+      .split('|')
+      .some((table) => tables.includes(table)) ?? false
+  )
+}
+
+function swaps({ removed, added }: Hunk, was: OpenFailure['part'], is: Part): boolean {
+  const has = (word: string | undefined, part: OpenFailure['part']): boolean =>
+    word !== undefined &&
+    (word === shown(part) || word === part.name || word.endsWith(`=${part.name}`) || word.startsWith(`${part.name}=`))
+  const index = removed.findIndex((word) => has(word, was))
+  return (
+    index >= 0 && (was.kind === 'flag' ? has(added[0], is) : removed.length === added.length && has(added[index], is))
+  )
+}
+
+function withoutPart(open: OpenFailure, step: Step, { hunks, overlap }: Diff): Found | undefined {
+  const { kind, name } = open.part
+  const sameCommand =
+    open.family === 'shell'
+      ? step.parts.some((part) => part.kind === 'command' && open.keys.includes(part.key))
+      : step.words[0] === open.words[0]
+  if (!DROPPABLE.has(kind) || !sameCommand || overlap < SAME_CALL) return undefined
+  if (kind === 'construct') return otherSyntax(hunks)
+  const stillThere = kind === 'type' && step.parts.some((part) => part.kind === 'field' && part.name === name)
+  return stillThere ? undefined : { kind: 'drop', drop: name, support: SURE }
+}
+
+/** `LIMIT` for `TOP`, `LIKE` for `ILIKE`, or a name in quotes. */
+function otherSyntax(hunks: Hunk[]): Found | undefined {
+  const distinct = (words: string[]): string[] => [...new Set(words.filter((word) => !/^\d/.test(word)))]
+  const [use, ...more] = distinct(hunks.flatMap(({ added }) => added))
+  if (more.length > 0) return undefined
+  if (use) return { kind: 'replace', use, support: SURE }
+  return { kind: 'drop', drop: distinct(hunks.flatMap(({ removed }) => removed)).join(' '), support: SURE }
+}
+
+/** A part's name as it holds wherever the call is made: a path from the checkout's top, a column without its alias. */
+function shown(part: OpenFailure['part']): string {
+  if (part.kind === 'path' || part.kind === 'file') return identityOf(part)
+  if (part.kind === 'type') return identityOf(part).split(' ').slice(1).join(' ')
+  return part.kind === 'column' ? (part.name.split('.').at(-1) ?? '') : part.name
+}

@@ -1,0 +1,71 @@
+import { digest } from '../../events/digest.js'
+import type { LedgerEvent } from '../../events/events.js'
+import type { Eraser, Erasure } from '../../ledger/rebuild.js'
+import type { ScopeData } from '../../store/scope-data.js'
+import { FORGOTTEN_RULES } from '../../store/upkeep-shelves.js'
+import { assess } from './assessment.js'
+import { benchOf } from './evidence.js'
+import { featuresWithout } from './features.js'
+import { lookupKey, type Rule, ruleId } from './rule.js'
+
+interface Target {
+  id: string
+  /** The failures in the rule's history. */
+  cited: number[]
+}
+
+const ALL_FEATURES = featuresWithout()
+
+/** Erases the failures behind a rule, and the holds that it made. */
+export const RULE_ERASER: Eraser<Target> = {
+  name: 'rule',
+  async erase(event, { data, target, until }) {
+    if (event.seq <= until && (await restsOn(data, event, target))) {
+      // Every copy of a call goes, or none.
+      for (let copy: LedgerEvent | undefined = event; copy && copy.type !== 'erased'; copy = await amended(data, copy))
+        await data.events.rewrite(copy.seq, { type: 'erased' })
+    } else if ((await amended(data, event))?.type === 'erased') await data.events.rewrite(event.seq, { type: 'erased' })
+  },
+}
+
+/** A scope's rule about the same thing as `original`. Its id differs, since an id covers the scope. */
+export async function copyOfRule(data: ScopeData, original: Rule): Promise<Rule | undefined> {
+  const subjectOf = ({ part, also, unless, machine }: Rule): string => JSON.stringify([part.key, also, unless, machine])
+  const rules = await data.rules.about<Rule>([lookupKey(original.part)])
+  return rules.find(({ id }) => id === original.id) ?? rules.find((rule) => subjectOf(rule) === subjectOf(original))
+}
+
+/** The id of the rule that an event would teach, if that is a copy of a rule in the scope `home`. */
+export async function copyTaughtBy(
+  data: ScopeData,
+  event: LedgerEvent,
+  home: string,
+  id: string,
+): Promise<string | undefined> {
+  if (event.type !== 'call' || event.result.ok) return undefined
+  const { lesson, situation } = await assess(benchOf(data, ALL_FEATURES), event)
+  return lesson && ruleId(home, lesson.subject, situation.machine, lesson.role) === id ? lesson.rule : undefined
+}
+
+/** Stops a rule from answering, and says what to erase of it. */
+export async function hideRule(
+  data: ScopeData,
+  { id, history }: Pick<Rule, 'id' | 'history'>,
+): Promise<Erasure<Target>> {
+  await data.rules.delete(id)
+  const forgotten = await data.documents.get(FORGOTTEN_RULES)
+  forgotten[digest(id)] = new Date().toISOString()
+  const cited = history.filter(({ what }) => what === 'failed').map(({ event }) => event)
+  return { eraser: RULE_ERASER, target: { id, cited } }
+}
+
+async function restsOn(data: ScopeData, event: LedgerEvent, { id, cited }: Target): Promise<boolean> {
+  if (event.type === 'hold') return event.advice.id === id
+  if (event.type === 'probe') return event.rule === id
+  if (event.type !== 'call') return false
+  return cited.includes(event.seq) || (await assess(benchOf(data, ALL_FEATURES), event)).lesson?.rule === id
+}
+
+async function amended(data: ScopeData, event: LedgerEvent): Promise<LedgerEvent | undefined> {
+  return event.type === 'call' && event.amends !== undefined ? data.events.get(event.amends) : undefined
+}

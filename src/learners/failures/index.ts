@@ -1,0 +1,104 @@
+import { randomUUID } from 'node:crypto'
+import type { Call, Result } from '../../events/call.js'
+import { InputError, NotFoundError } from '../../events/errors.js'
+import type { RuleControlEvent } from '../../events/events.js'
+import { type AcceptedCall, acceptTime, optionalName } from '../../events/intake.js'
+import { writeAs } from '../../ledger/authority.js'
+import { acceptFrom, type Core, type Objector, scopesInReach, scopesInView } from '../../ledger/context.js'
+import type { Access } from '../../store/access.js'
+import type { ScopeData } from '../../store/scope-data.js'
+import { activityOf, type Day } from './activity.js'
+import type { Advice } from './advice.js'
+import { type CheckOptions, Failures, type Recorded, type RecordOptions } from './failures.js'
+import type { Features } from './features.js'
+import { type GuardOptions, guard } from './guard.js'
+import { acceptOutcome } from './kept-output.js'
+import { listRules, pageOfRules, type RulePage, type RuleQuery } from './listing.js'
+import { type Report, reportOf } from './report.js'
+import type { Rule } from './rule.js'
+import { type RuleView, viewerOf, viewOf } from './views.js'
+
+export interface FailureMethods {
+  /** Asks before a call. A `hold` means that it should not run; asking again with a new `id` lets it through. */
+  check(call: Call, options?: CheckOptions): Promise<Advice>
+  /** What `check` would say of a first attempt. Nothing is stored. */
+  preview(call: Call, options?: CheckOptions): Promise<Advice>
+  /** Tells how a call ended. */
+  record(call: Call, result: Result, options?: RecordOptions): Promise<Recorded>
+  /** `fn` with `check` before it and `record` after. It keeps working if the store does not. */
+  guard<Args extends unknown[], Value>(
+    tool: string,
+    fn: (...args: Args) => Value,
+    options?: GuardOptions<Args, Awaited<Value>>,
+  ): (...args: Args) => Promise<Awaited<Value>>
+  /** Failure rules, those with the most failures first. */
+  rules(query?: RuleQuery): Promise<RuleView[]>
+  /** The same a page at a time, by default 50, with their number. */
+  rulePage(query?: RuleQuery): Promise<RulePage>
+  /** Calls, failures, repeats and holds for each day that had any. */
+  activity(options?: Pick<RuleQuery, 'all' | 'scopes'>): Promise<Day[]>
+  /** The costliest repeats, their fixes, and what deserves a real repair. */
+  report(options?: Pick<RuleQuery, 'limit' | 'all' | 'scopes'>): Promise<Report>
+  /** Silences a rule. It is still scored. */
+  mute(id: string): Promise<RuleView>
+  unmute(id: string): Promise<RuleView>
+  /** Lets a rule offer a fix that removes a safeguard. */
+  approve(id: string): Promise<RuleView>
+}
+
+const DEFAULT_REPORT_ROWS = 10
+
+export function failureMethods(core: Core, features: Features, objector: Objector): FailureMethods {
+  const failures = new Failures(core, features, objector)
+  const accept = (call: Call): AcceptedCall => acceptFrom(core, call)
+  let session: string | undefined
+  const ownSession = (): string => {
+    session ??= randomUUID()
+    return session
+  }
+  const methods: FailureMethods = {
+    check: async (call, options) => failures.check(accept(call), options),
+    preview: async (call, options) => failures.preview(accept(call), options),
+    async record(call, result, options) {
+      const accepted = accept(call)
+      return failures.record({
+        ...accepted,
+        result: acceptOutcome(call, accepted.call, result),
+        delivery: optionalName(options?.delivery, 'delivery'),
+      })
+    },
+    guard: (tool, fn, options) => guard(methods, tool, fn, { ...options, session: options?.session ?? ownSession }),
+    rules: (query = {}) =>
+      core.store.read(async (access) => listRules(await inView(core, access, query), query, viewerOf(core))),
+    rulePage: (query = {}) =>
+      core.store.read(async (access) => pageOfRules(await inView(core, access, query), query, viewerOf(core))),
+    activity: (query = {}) => core.store.read(async (access) => activityOf(await inView(core, access, query))),
+    report: ({ limit = DEFAULT_REPORT_ROWS, ...query } = {}) =>
+      core.store.read(async (access) => reportOf(await inView(core, access, query), limit, viewerOf(core))),
+    mute: (id) => control(core, 'mute', id),
+    unmute: (id) => control(core, 'unmute', id),
+    approve: (id) => control(core, 'approve', id),
+  }
+  return methods
+}
+
+async function inView(core: Core, access: Access, { all, scopes }: RuleQuery): Promise<ScopeData[]> {
+  const inReach = await scopesInView(core, access, all || scopes !== undefined)
+  return Promise.all(inReach.filter((scope) => scopes?.includes(scope) ?? true).map((scope) => access.scope(scope)))
+}
+
+function control(core: Core, type: RuleControlEvent['type'], id: string): Promise<RuleView> {
+  return writeAs(core, 'reviewer', `${type} a rule`, async (access) => {
+    const at = acceptTime(undefined)
+    for (const scope of await scopesInReach(core, access)) {
+      const data = await access.scope(scope)
+      const rule = await data.rules.get<Rule>(String(id))
+      if (!rule) continue
+      if (type === 'approve' && !(await viewOf(data, rule, viewerOf(core))).riskyFix)
+        throw new InputError(`The rule ${id} has no fix that waits for approval.`)
+      await core.journal.append(data, { type, at, source: core.source, rule: id })
+      return viewOf(data, (await data.rules.get<Rule>(id)) ?? rule, viewerOf(core))
+    }
+    throw new NotFoundError(`There is no rule ${id}.`)
+  })
+}

@@ -1,0 +1,50 @@
+import { posix } from 'node:path'
+import { identityOf, type ParsedCall, type Part, part, type Step } from '../../calls/part.js'
+import type { Shelf } from '../../store/documents.js'
+import type { ScopeData } from '../../store/scope-data.js'
+
+// A path that an agent made up stays missing. One that has been here before comes and goes with branches and builds.
+
+/** By folder: the names in it that have been read or written. */
+const FOLDERS: Shelf<{ names: string[] }> = { name: 'folder', empty: () => ({ names: [] }) }
+/** A folder with more holds logs or data. The oldest name is dropped first. */
+const MAX_NAMES = 400
+
+/** Notes the paths that these steps have shown to exist. */
+export async function notePaths(data: ScopeData, steps: readonly Step[]): Promise<void> {
+  for (const { parts } of steps) {
+    for (const part of parts)
+      if ((part.kind === 'path' || part.kind === 'edit') && !part.implied) await notePath(data, identityOf(part))
+  }
+}
+
+export async function hasExisted(data: ScopeData, part: Pick<Part, 'kind' | 'key'>): Promise<boolean> {
+  if (part.kind !== 'path') return false
+  const path = identityOf(part)
+  return (await data.documents.peek(FOLDERS, folderId(posix.dirname(path)))).names.includes(posix.basename(path))
+}
+
+/** Marks a read of a folder in which files have been seen, so that one such mistake covers every known folder. */
+export async function withFoldersMarked(data: ScopeData, parsed: ParsedCall): Promise<ParsedCall> {
+  // Only a tool that reads one path has such a part.
+  const [step] = parsed.steps
+  const file = step?.parts.find(({ kind }) => kind === 'file')
+  if (!step || !file) return parsed
+  const { names } = await data.documents.peek(FOLDERS, folderId(identityOf(file)))
+  if (names.length === 0) return parsed
+  return { ...parsed, steps: [{ ...step, parts: [part('folder', step.words[0] ?? '', file.name), ...step.parts] }] }
+}
+
+async function notePath(data: ScopeData, path: string): Promise<void> {
+  const [folder, name] = [posix.dirname(path), posix.basename(path)]
+  if (folder === path) return
+  if ((await data.documents.peek(FOLDERS, folderId(folder))).names.includes(name)) return
+  const { names } = await data.documents.get(FOLDERS, folderId(folder))
+  if (names.push(name) > MAX_NAMES) names.shift()
+  await notePath(data, folder)
+}
+
+/** Bounded, since it is indexed. */
+function folderId(folder: string): string {
+  return folder.slice(-300).replaceAll('\0', '')
+}

@@ -1,0 +1,115 @@
+import { InputError } from '../../events/errors.js'
+import { acceptTime } from '../../events/intake.js'
+import type { RuleFilter, RulePlace } from '../../store/rule-listing.js'
+import type { ScopeData } from '../../store/scope-data.js'
+import { censusOf } from './census.js'
+import { RULE_STATUSES, type RuleStatus } from './confidence.js'
+import type { Rule } from './rule.js'
+import { searchableWords } from './rule-index.js'
+import { type RuleView, type Viewer, viewOf, withStructureOnly } from './views.js'
+
+export interface RuleQuery {
+  status?: RuleStatus
+  /** Text that the rule's claim, call, error or fix must contain. */
+  search?: string
+  /** Only rules that last failed at this ISO time or later. */
+  since?: string
+  limit?: number
+  /** Where to go on from: the `next` of the page before. */
+  after?: string
+  /** Every scope of the store, unless the memory was given one. */
+  all?: boolean
+  /** Just these scopes, unless the memory was given another. */
+  scopes?: readonly string[]
+}
+
+export interface RulePage {
+  rules: RuleView[]
+  /** How many match, on all pages together. */
+  total: number
+  /** Absent on the last page. */
+  next?: string
+}
+
+const DEFAULT_PAGE = 50
+/** With more, even among 100,000 rules, a page's worth turns up early in the index. */
+const FEW_MATCHES = 1000
+/** No rule has more words, and SQLite refuses a much longer pattern. */
+const MAX_SEARCH_CHARS = 2000
+
+export async function listRules(scopes: ScopeData[], query: RuleQuery, viewer: Viewer): Promise<RuleView[]> {
+  return merged(await filtered(scopes, query, viewer), query, viewer)
+}
+
+export async function pageOfRules(scopes: ScopeData[], query: RuleQuery, viewer: Viewer): Promise<RulePage> {
+  const { limit = DEFAULT_PAGE, after } = query
+  const searches = await filtered(scopes, query, viewer)
+  const found = await merged(searches, { limit: limit + 1, after }, viewer)
+  let total = 0
+  for (const { data, filter, matches } of searches) total += matches ?? (await data.rules.listing.count(filter))
+  const last = found.length > limit ? found[limit - 1] : undefined
+  return { rules: found.slice(0, limit), total, next: last && placeOf(last).join('_') }
+}
+
+/** `matches` is their number, where finding the filter has already told it. */
+type Search = { data: ScopeData; filter: RuleFilter; matches?: number }
+
+async function filtered(scopes: ScopeData[], { status, search, since }: RuleQuery, viewer: Viewer): Promise<Search[]> {
+  if (status !== undefined && !RULE_STATUSES.includes(status))
+    throw new InputError(`A rule's status is one of: ${RULE_STATUSES.join(', ')}.`)
+  const words = search ? search.toLowerCase().replaceAll('\0', ' ').slice(0, MAX_SEARCH_CHARS) : undefined
+  const searches: Search[] = []
+  for (const data of scopes) {
+    const whole = status ? await withStatus(data, status, viewer.now) : { data, filter: {} }
+    const recent = since === undefined ? whole : { data, filter: { ...whole.filter, since: acceptTime(since) } }
+    if (!words) searches.push(recent)
+    else searches.push(await (viewer.reviews ? withWords(recent, words) : withVisibleWords(recent, words, viewer)))
+  }
+  return searches
+}
+
+async function withStatus(data: ScopeData, status: RuleStatus, now: string): Promise<Search> {
+  const census = await censusOf(data, now)
+  return { data, filter: census.withStatus(status), matches: census.counts[status] }
+}
+
+/** Rare words cost a reading of every rule, so their matches are named, and then counted and paged without another. */
+async function withWords({ data, filter }: Search, words: string): Promise<Search> {
+  const ids = await data.rules.listing.ids({ ...filter, words }, FEW_MATCHES + 1)
+  return ids.length > FEW_MATCHES
+    ? { data, filter: { ...filter, words } }
+    : { data, filter: { ids }, matches: ids.length }
+}
+
+/** The index has every caller's values, and a match must not tell a viewer what it may not see. */
+async function withVisibleWords({ data, filter }: Search, words: string, { sees }: Viewer): Promise<Search> {
+  const rules = await data.rules.listing.page<Rule>({ ...filter, words }, Number.MAX_SAFE_INTEGER)
+  const ids = rules
+    .filter((rule) => searchableWords(sees(rule.last) ? rule : withStructureOnly(rule)).includes(words))
+    .map(({ id }) => id)
+  return { data, filter: { ids }, matches: ids.length }
+}
+
+async function merged(searches: Search[], { limit = Infinity, after }: RuleQuery, viewer: Viewer): Promise<RuleView[]> {
+  const place = after === undefined ? undefined : parsePlace(after)
+  const most = Math.min(limit, Number.MAX_SAFE_INTEGER)
+  const found: { data: ScopeData; rule: Rule }[] = []
+  for (const { data, filter } of searches) {
+    for (const rule of await data.rules.listing.page<Rule>(filter, most, place)) found.push({ data, rule })
+  }
+  const later = (a: string, b: string): number => Number(b > a) - Number(b < a)
+  found.sort(({ rule: a }, { rule: b }) => b.failures - a.failures || later(a.last.at, b.last.at) || later(a.id, b.id))
+  const views: RuleView[] = []
+  for (const { data, rule } of found.slice(0, most)) views.push(await viewOf(data, rule, viewer))
+  return views
+}
+
+function placeOf({ failures, lastAt, id }: RuleView): RulePlace {
+  return [failures, lastAt, id]
+}
+
+function parsePlace(text: string): RulePlace {
+  const [, failures, lastAt, id] = /^(\d{1,9})_([\d:.TZ-]+)_(\w+)$/.exec(text) ?? []
+  if (!lastAt || !id) throw new InputError('After must be the next of an earlier page.')
+  return [Number(failures), lastAt, id]
+}

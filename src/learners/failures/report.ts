@@ -1,0 +1,142 @@
+import type { RuleFilter } from '../../store/rule-listing.js'
+import type { ScopeData } from '../../store/scope-data.js'
+import { teaches, type VerdictClass } from './causes.js'
+import { censusOf } from './census.js'
+import type { Rule } from './rule.js'
+import { isFailure, TALLY } from './tally.js'
+import { type RuleView, type Viewer, viewOf } from './views.js'
+
+/** What has been seen, in counts. */
+export interface Counts {
+  sessions: number
+  calls: number
+  /** Calls that ran and failed, red tests included. */
+  failures: number
+  /** Those that say something lasting about the call. */
+  lasting: number
+  /** Those of a part that had failed before. */
+  repeats: number
+  holds: number
+  /** Held calls that the agent ran anyway, by how they ended. */
+  overridden: { failed: number; worked: number }
+  verdicts: Partial<Record<VerdictClass, number>>
+}
+
+/** A failure that keeps coming back, with a change to the project or machine that would end it. */
+export interface Defect {
+  rule: RuleView
+  repair: string
+}
+
+export interface Report extends Counts {
+  scopes: string[]
+  /** Failures that happened more than once, the costliest first. */
+  costliest: RuleView[]
+  /** Failures that happened once and have a fix ready. */
+  fixed: RuleView[]
+  defects: Defect[]
+  /** Rules whose fix waits for the owner's approval. */
+  awaitingApproval: RuleView[]
+}
+
+/** One session's mistake is the agent's; the same one in this many sessions is the project's. */
+const DEFECT_SESSIONS = 3
+const READ_AT_ONCE = 100
+
+export async function countsOf(scopes: ScopeData[]): Promise<Counts> {
+  const overridden = { failed: 0, worked: 0 }
+  const counts: Counts = {
+    sessions: 0,
+    calls: 0,
+    failures: 0,
+    lasting: 0,
+    repeats: 0,
+    holds: 0,
+    overridden,
+    verdicts: {},
+  }
+  for (const data of scopes) {
+    const tally = await data.documents.get(TALLY)
+    for (const name of ['sessions', 'repeats', 'holds'] as const) counts[name] += tally[name]
+    for (const name of ['failed', 'worked'] as const) overridden[name] += tally.overridden[name]
+    for (const [verdict, count] of Object.entries(tally.verdicts) as [VerdictClass, number][]) {
+      if (count > 0) counts.verdicts[verdict] = (counts.verdicts[verdict] ?? 0) + count
+      counts.calls += count
+      if (isFailure(verdict)) counts.failures += count
+      if (teaches(verdict)) counts.lasting += count
+    }
+  }
+  return counts
+}
+
+export async function reportOf(scopes: ScopeData[], limit: number, viewer: Viewer): Promise<Report> {
+  const lists: Record<'costliest' | 'fixed' | 'defects' | 'risky', RuleView[]> = {
+    costliest: [],
+    fixed: [],
+    defects: [],
+    risky: [],
+  }
+  for (const data of scopes) {
+    const { withProfile } = await censusOf(data, viewer.now)
+    const first = (filter: RuleFilter, wanted?: (rule: RuleView) => unknown): Promise<RuleView[]> =>
+      costliestOf(data, { filter, wanted, limit }, viewer)
+    const standing = withProfile(({ state }) => state !== 'retired')
+    const withFix = withProfile(({ state, hasFix }) => state !== 'retired' && hasFix)
+    lists.costliest.push(...(await first({ minFailures: 2 })))
+    lists.fixed.push(...(await first({ within: withFix, maxFailures: 1 }, (rule) => rule.fix)))
+    // Each session has a failure, and failures have an index.
+    const widespread = { minSessions: DEFECT_SESSIONS, minFailures: DEFECT_SESSIONS }
+    lists.defects.push(...(await first({ within: standing, ...widespread }, repairOf)))
+    if (viewer.reviews) lists.risky.push(...(await first({ within: withProfile(({ isRisky }) => isRisky) })))
+  }
+  const top = (rules: RuleView[]): RuleView[] =>
+    rules.sort((a, b) => cost(b) - cost(a) || b.lostMs - a.lostMs || b.lastAt.localeCompare(a.lastAt)).slice(0, limit)
+  return {
+    scopes: scopes.map(({ scope }) => scope),
+    ...(await countsOf(scopes)),
+    costliest: top(lists.costliest),
+    fixed: top(lists.fixed),
+    defects: top(lists.defects).map((rule) => ({ rule, repair: repairOf(rule) ?? '' })),
+    awaitingApproval: top(lists.risky),
+  }
+}
+
+/** At least `limit` of a scope's costliest rules that are wanted, if it has so many. */
+async function costliestOf(
+  data: ScopeData,
+  { filter, wanted, limit }: { filter: RuleFilter; wanted?: (rule: RuleView) => unknown; limit: number },
+  viewer: Viewer,
+): Promise<RuleView[]> {
+  const found: RuleView[] = []
+  for (let offset = 0; found.length < limit; offset += READ_AT_ONCE) {
+    const rules = await data.rules.listing.costliest<Rule>(filter, READ_AT_ONCE, offset)
+    for (const rule of rules) {
+      const cheapest = found[limit - 1]
+      if (cheapest && cost(rule) < cost(cheapest)) break
+      const view = await viewOf(data, rule, viewer)
+      if (!wanted || wanted(view)) found.push(view)
+    }
+    if (rules.length < READ_AT_ONCE) break
+  }
+  return found
+}
+
+function cost({ failures, lostCalls }: Rule | RuleView): number {
+  return failures + lostCalls
+}
+
+function repairOf({ culprit: { kind, name }, class: verdict, fix }: RuleView): string | undefined {
+  if (verdict === 'precondition') return fix?.use && `Run \`${fix.use}\` as part of setting up a checkout.`
+  if (verdict === 'permission') return 'Grant the permission, or tell agents that this is off limits.'
+  if (kind === 'program') return `Install \`${name}\`${fix?.use ? `, or make it run \`${fix.use}\`` : ''}.`
+  if (kind === 'module') return `Install \`${name}\`.`
+  if (kind === 'script') return `Add a \`${name}\` task${fix?.use ? ` that runs \`${fix.use}\`` : ''}.`
+  if (kind === 'path')
+    return fix?.use
+      ? `Rename \`${fix.use}\`, or correct the docs that point here.`
+      : 'Look for docs or instructions that still point here.'
+  if (kind === 'whole') return 'Split the file.'
+  if (kind === 'table' || kind === 'column') return "Put the schema in the agent's prompt."
+  if (kind === 'tool') return 'Repair the tool, or remove it from the agent.'
+  return verdict === 'usage' ? "Say what works in the agent's instructions." : undefined
+}

@@ -1,0 +1,66 @@
+import type { Documents, Shelf } from '../../store/documents.js'
+import type { VerdictClass } from './causes.js'
+
+/** A scope's counts. */
+export interface Tally {
+  sessions: number
+  verdicts: Partial<Record<VerdictClass, number>>
+  /** Failures of a part that had failed before. */
+  repeats: number
+  holds: number
+  /** Held calls that the agent ran anyway, by how they ended. */
+  overridden: { failed: number; worked: number }
+  /** The time of the latest call. */
+  latestAt: string
+  /** The day that was counted last. It stands here, so that a call seldom writes a second document. */
+  current?: { day: string; counts: DayCounts }
+}
+
+/** What happened on one day, in UTC. */
+export interface DayCounts {
+  calls: number
+  /** Red tests included. */
+  failures: number
+  repeats: number
+  holds: number
+}
+
+/** By day, as `2026-01-31`. The tally's current day is newer than its copy here. */
+export const DAYS: Shelf<DayCounts> = { name: 'day', empty: () => ({ calls: 0, failures: 0, repeats: 0, holds: 0 }) }
+
+export const TALLY: Shelf<Tally> = {
+  name: 'tally',
+  empty: () => ({
+    sessions: 0,
+    verdicts: {},
+    repeats: 0,
+    holds: 0,
+    overridden: { failed: 0, worked: 0 },
+    latestAt: '',
+  }),
+}
+
+export async function countVerdict(documents: Documents, at: string, verdict: VerdictClass, by: number): Promise<void> {
+  const { verdicts } = await documents.get(TALLY)
+  verdicts[verdict] = (verdicts[verdict] ?? 0) + by
+  const day = await dayOf(documents, at)
+  day.calls += by
+  if (isFailure(verdict)) day.failures += by
+}
+
+export async function countOne(documents: Documents, at: string, what: 'repeats' | 'holds'): Promise<void> {
+  for (const counts of [await documents.get(TALLY), await dayOf(documents, at)]) counts[what]++
+}
+
+export function isFailure(verdict: VerdictClass): boolean {
+  return verdict !== 'ok' && verdict !== 'declined'
+}
+
+async function dayOf(documents: Documents, at: string): Promise<DayCounts> {
+  const tally = await documents.get(TALLY)
+  const day = at.slice(0, 10)
+  if (tally.current?.day === day) return tally.current.counts
+  if (tally.current) Object.assign(await documents.get(DAYS, tally.current.day), tally.current.counts)
+  tally.current = { day, counts: { ...(await documents.get(DAYS, day)) } }
+  return tally.current.counts
+}

@@ -1,0 +1,142 @@
+import { execFileSync } from 'node:child_process'
+import { mkdirSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { describe, expect, it } from 'vitest'
+import { agent, edit, heldAmong, read } from '../../../test/support/agent.js'
+import { openMemory, scratch } from '../../../test/support/memory.js'
+
+const MISSING = 'File does not exist.'
+
+describe('paths', () => {
+  it('match across real worktrees, and not in a folder of the same name', async () => {
+    const [main, tree, stranger] = ['a/shop', 'b/feature', 'c/shop'].map((name) => join(scratch(), name)) as [
+      string,
+      string,
+      string,
+    ]
+    const git = (cwd: string, ...args: string[]) =>
+      execFileSync('git', ['-c', 'user.name=t', '-c', 'user.email=t@example.com', ...args], { cwd, stdio: 'ignore' })
+    for (const cwd of [main, stranger]) {
+      mkdirSync(join(cwd, 'src'), { recursive: true })
+      writeFileSync(join(cwd, 'src/a.ts'), '')
+      for (const args of [['init'], ['add', '.'], ['commit', '-m', 'start']]) git(cwd, ...args)
+    }
+    git(main, 'worktree', 'add', tree)
+    const memory = await openMemory({ scope: undefined, probes: true })
+    await agent(memory, { cwd: main }).fails(read(join(main, 'src/db.ts')), MISSING)
+    expect(await agent(memory, { cwd: join(tree, 'src') }).isHeld('cat db.ts')).toBe(true)
+    expect(await agent(memory, { cwd: tree }).isHeld('cat db.ts')).toBe(false)
+    expect(await agent(memory, { cwd: stranger }).isHeld('cat src/db.ts')).toBe(false)
+  })
+
+  it.each([
+    ['/work/shop', '/trees/日本 語', '/'],
+    ['C:\\work\\shop', 'D:\\trees\\fix', '\\'],
+  ])('match from %s to %s with no look at the disk', async (one, other, slash) => {
+    const memory = await openMemory()
+    await agent(memory, { cwd: one }).fails(read([one, 'src', 'db.ts'].join(slash)), MISSING)
+    expect(await agent(memory, { cwd: other }).isHeld(read([other, 'src', 'db.ts'].join(slash)))).toBe(true)
+  })
+
+  it('inside a missing folder are missing too', async () => {
+    const memory = await openMemory()
+    await agent(memory, { cwd: '/app' }).fails(
+      { tool: 'Grep', input: { pattern: 'x', path: 'lib' } },
+      'Path does not exist: lib',
+    )
+    expect(await heldAmong(memory, [read('/app/lib/a.ts'), read('/app/library/a.ts')], { cwd: '/app' })).toEqual([
+      read('/app/lib/a.ts'),
+    ])
+  })
+
+  it('that have existed before must earn their holds', async () => {
+    const memory = await openMemory()
+    const session = () => agent(memory, { cwd: '/app' })
+    await session().works(read('/app/a.ts'))
+    await session().fails(read('/app/a.ts'), MISSING)
+    expect(await session().isHeld(read('/app/a.ts'))).toBe(false)
+    await session().fails(read('/app/a.ts'), MISSING)
+    expect(await session().isHeld(read('/app/a.ts'))).toBe(true)
+  })
+
+  it('that could come and go are held at once if the file was found under another name', async () => {
+    const memory = await openMemory()
+    const session = agent(memory)
+    await session.fails(read('/tmp/job/notes.txt'), MISSING)
+    expect(await agent(memory).isHeld(read('/tmp/job/notes.txt'))).toBe(false)
+    await session.works(read('/tmp/job/notes.md'))
+    expect(await agent(memory).fixFor(read('/tmp/job/notes.txt'))).toMatchObject({ use: '/tmp/job/notes.md' })
+  })
+
+  it('that are known folders are not read as files twice', async () => {
+    const memory = await openMemory()
+    const session = agent(memory, { cwd: '/app' })
+    for (const file of ['/app/src/a.ts', '/app/docs/a.md']) await session.works(read(file))
+    await session.fails(read('/app/src'), 'EISDIR: illegal operation on a directory, read')
+    expect(await heldAmong(memory, [read('/app/docs'), read('/app/Makefile')], { cwd: '/app' })).toEqual([
+      read('/app/docs'),
+    ])
+  })
+})
+
+describe('file tools', () => {
+  it('learn that a large file needs a bound', async () => {
+    const memory = await openMemory()
+    const session = agent(memory, { cwd: '/app' })
+    await session.fails(read('/app/big.log'), 'File content (90000 tokens) exceeds maximum allowed tokens (25000).')
+    await session.works(read('/app/big.log', { limit: 200 }))
+    expect(await session.fixFor(read('/app/big.log'))).toMatchObject({ kind: 'bound', argument: 'limit' })
+    expect(await session.isHeld(read('/app/big.log', { offset: 200, limit: 200 }))).toBe(false)
+  })
+
+  it('are quiet about an unread file once it has been read', async () => {
+    const memory = await openMemory()
+    const session = agent(memory, { cwd: '/app' })
+    const refuse = () => session.fails(edit('/app/a.ts'), 'File has not been read yet.')
+    await refuse()
+    await session.works(read('/app/a.ts'))
+    await session.works(edit('/app/a.ts'))
+    await refuse()
+    expect(await session.isHeld(edit('/app/a.ts', 'other'))).toBe(true)
+    await session.works(read('/app/a.ts'))
+    expect(await session.isHeld(edit('/app/a.ts', 'other'))).toBe(false)
+  })
+})
+
+describe('JSON tools', () => {
+  const ticket = (input: object) => ({ tool: 'create_ticket', input })
+
+  it('blame the argument that the error names, whatever the others are', async () => {
+    const memory = await openMemory()
+    for (const title of ['one', 'two'])
+      await agent(memory).fails(ticket({ title, priority: 'urgent' }), "Invalid value 'urgent'")
+    expect(await agent(memory).isHeld(ticket({ title: 'three', priority: 'urgent' }))).toBe(true)
+    expect(await agent(memory).isHeld(ticket({ title: 'urgent', priority: 'low' }))).toBe(false)
+  })
+
+  it('learn a required field', async () => {
+    const memory = await openMemory()
+    await agent(memory).fails(ticket({ title: 'one' }), "Missing required parameter: 'team'")
+    expect(await heldAmong(memory, [ticket({ title: 'two' }), ticket({ title: 'two', team: 'ops' })])).toEqual([
+      ticket({ title: 'two' }),
+    ])
+  })
+
+  it('never offer one id in place of another', async () => {
+    const memory = await openMemory()
+    const session = agent(memory)
+    for (const _time of [1, 2, 3]) {
+      await session.fails({ tool: 'refund', input: { order: 'A1001' } }, 'Order A1001 not found')
+      await session.works({ tool: 'refund', input: { order: 'A1002' } })
+    }
+    expect(await memory.rules()).toMatchObject([{ failures: 3, fix: undefined }])
+  })
+
+  it('speak of a vague failure only once it has predicted, whatever the order of the keys', async () => {
+    const memory = await openMemory()
+    await agent(memory).fails(ticket({ a: 1, b: 2 }), 'the sums do not add up')
+    expect(await agent(memory).isHeld(ticket({ a: 1, b: 2 }))).toBe(false)
+    await agent(memory).fails(ticket({ b: 2, a: 1 }), 'the sums do not add up')
+    expect(await heldAmong(memory, [ticket({ a: 1, b: 2 }), ticket({ a: 1, b: 3 })])).toEqual([ticket({ a: 1, b: 2 })])
+  })
+})

@@ -1,0 +1,167 @@
+import { stripVTControlCharacters } from 'node:util'
+import type { ParsedCall, Step } from '../../calls/part.js'
+import type { Result } from '../../events/call.js'
+import { isOwnHold } from '../../events/own-words.js'
+import { type Blame, blame, blameEvident, type Clue } from './blame.js'
+import { CAUSES, type CauseName, type VerdictClass } from './causes.js'
+import { causeOfCode, causeOfExit } from './error-patterns/codes.js'
+import { DECLINED, WORK } from './error-patterns/general.js'
+import { NAMING_SHELL_SYMPTOMS, SYMPTOMS } from './error-patterns/index.js'
+import { DEPENDENCIES } from './error-patterns/shell.js'
+import { signsIn } from './error-patterns/symptom.js'
+
+/** Why a call failed. */
+export interface Failure {
+  cause: CauseName
+  /** The line of output that shows it. */
+  error: string
+  /** Missing when only the call as a whole is to blame. */
+  blame?: Blame
+}
+
+/** What a result says of its call. */
+export interface Judgement {
+  class: VerdictClass
+  failure?: Failure
+  /** The steps that are known to have got past their program, flags and paths. */
+  proven: Step[]
+}
+
+const DECLINED_WITHIN_CHARS = 400
+/** When a build or a test speaks of these and names nothing, it speaks of the code under test. */
+const SAID_OF_WORK = new Set<VerdictClass>(['missing', 'constraint', 'trigger'])
+const MAX_ERROR_CHARS = 200
+/** A line of `git log --oneline`, of `grep -n`, or of a dated log: it tells of some other call. */
+const QUOTED_LINE = /^(?:[\da-f]{7,40} |(?:[^\s:]{1,300}\.\w{1,6}:)?\d+:\D|\[?\d{4}-\d\d-\d\d).*$/gm
+/** Spares a quiet success the search for a hidden failure. */
+const TROUBLE =
+  /not |no such|no match|no module|no rule|no task|unknown|unrec|unexp|invalid|illegal|missing|error|fail|denied|can't|n't exist/i
+
+/** Names a call's outcome from its exit status, error code and error text. */
+export function judge(parsed: ParsedCall, reported: Result): Judgement {
+  // Hosts call an exit status of 1 a success for `grep` and the like, but no higher one is.
+  const result = reported.ok && (reported.exitCode ?? 0) > 1 ? { ...reported, ok: false } : reported
+  const output = result.output ?? ''
+  if (isDeclined(result)) return { class: 'declined', proven: [] }
+  if (result.ok && (parsed.family !== 'shell' || !TROUBLE.test(output))) return success(parsed, true)
+  const text = output.includes('\u001b') ? stripVTControlCharacters(output) : output
+  const failure = result.ok ? hiddenFailure(parsed, result, text) : diagnose(parsed, result, text)
+  if (!failure) return result.ok ? success(parsed, false) : { class: 'ok', proven: firstToRun(parsed) }
+  return { class: CAUSES[failure.cause].class, failure, proven: provenDespite(parsed, failure) }
+}
+
+/** Whether the call never ran to its end, and so has no outcome. */
+export function isDeclined({ ok, declined, output = '' }: Result): boolean {
+  return declined || isOwnHold(output) || (!ok && DECLINED.test(output.slice(0, DECLINED_WITHIN_CHARS)))
+}
+
+/** Behind a pipe only the text can tell, so a step there is proven by an output with no hint of trouble. */
+function success({ steps }: ParsedCall, quiet: boolean): Judgement {
+  const isProven = (step: Step): boolean =>
+    isReported(step) || (step.role !== 'incidental' && !step.silenced && (quiet || step.looks))
+  return { class: 'ok', proven: steps.filter(isProven) }
+}
+
+/** Whether a step's failure would show in the result. Hosts report a `find` that exits with 1 as a success. */
+function isReported({ role, answersNo }: Step): boolean {
+  return role === 'decisive' && !answersNo
+}
+
+/** A failure that the exit status does not show. */
+function hiddenFailure(parsed: ParsedCall, result: Result, text: string): Failure | undefined {
+  const hidden = parsed.steps.filter((step) => result.inferred || !isReported(step))
+  if (hidden.length === 0) return undefined
+  const found = namedFailure(parsed, text.replace(QUOTED_LINE, ''), hidden)
+  // A program that decides the exit status cannot have been missing from a call that succeeded.
+  const isQuoted = found?.cause === 'no-program' && found.blame?.step?.role === 'decisive' && !result.inferred
+  const named = isQuoted ? undefined : found
+  if (named || !hidden.some((step) => step.checksWork && !step.looks)) return named
+  const [sign] = signsIn(text, [...DEPENDENCIES, ...WORK])
+  return sign && failureOf(parsed, { cause: sign.symptom.cause, line: sign.line })
+}
+
+function diagnose(parsed: ParsedCall, result: Result, text: string): Failure | undefined {
+  const isShell = parsed.family === 'shell'
+  const named = isShell && namedFailure(parsed, text, parsed.steps)
+  // Offline, pip says that it found no such package.
+  if (named && !(named.cause === 'no-package' && /Retrying|Temporary failure|ConnectionError/.test(text))) return named
+  if (isShell && isPlainNo(parsed, result, text)) return undefined
+  const coded = causeOfCode(result.code)
+  const checksWork = parsed.steps.some((step) => step.checksWork && !step.looks)
+  for (const { symptom, line, name } of signsIn(text, SYMPTOMS[parsed.family])) {
+    if (checksWork && SAID_OF_WORK.has(CAUSES[symptom.cause].class) && !name) continue
+    // A code outranks the wording, except that PostgreSQL cancels a wait for a lock with the code of a timeout.
+    if (
+      coded &&
+      CAUSES[coded].class !== CAUSES[symptom.cause].class &&
+      !(coded === 'timeout' && symptom.cause === 'lock')
+    )
+      continue
+    return failureOf(parsed, {
+      cause: isShell ? unnamedCause(parsed, symptom.otherwise ?? symptom.cause) : symptom.cause,
+      line,
+      name,
+      output: text,
+    })
+  }
+  const cause = coded ?? (isShell ? causeOfExit(result.exitCode) : undefined) ?? (checksWork ? 'work' : 'unknown')
+  const [only, ...others] = parsed.steps
+  const name = cause === 'no-program' && text.trim() === '' && others.length === 0 ? only?.words[0] : undefined
+  return failureOf(parsed, { cause, line: errorLine(text), name })
+}
+
+function namedFailure(parsed: ParsedCall, text: string, steps: Step[]): Failure | undefined {
+  for (const { symptom, line, name } of signsIn(text, NAMING_SHELL_SYMPTOMS)) {
+    const found = blame(parsed, { cause: symptom.cause, line, name }, steps)
+    // A module that turns out to be a path is the script that Node was asked to run.
+    if (found)
+      return { cause: found.part.kind === 'path' ? 'no-path' : symptom.cause, error: excerpt(line), blame: found }
+  }
+  return undefined
+}
+
+/** A program that a project's own task cannot find is one of its dependencies. */
+function unnamedCause({ steps }: ParsedCall, cause: CauseName): CauseName {
+  const runsTask = steps.some(({ parts }) => parts.some(({ kind }) => kind === 'script'))
+  return cause === 'no-program' && runsTask ? 'dependencies' : cause
+}
+
+function failureOf(parsed: ParsedCall, clue: Clue): Failure {
+  const found = blame(parsed, clue) ?? blameEvident(parsed, clue)
+  return { cause: clue.cause, error: excerpt(clue.line), blame: found }
+}
+
+/** `grep` finding nothing, or `diff` finding something. */
+function isPlainNo({ steps }: ParsedCall, { exitCode }: Result, text: string): boolean {
+  const decisive = steps.filter(({ role }) => role === 'decisive')
+  const isBlank = /^\s*(?:Exit code 1\s*)?$/.test(text)
+  if (exitCode !== 1 && !(exitCode === undefined && isBlank)) return false
+  if (isBlank) return decisive.some(({ answersNo }) => answersNo)
+  return decisive.some(({ answersNo }) => answersNo) && decisive.every(({ looks, answersNo }) => looks || answersNo)
+}
+
+/** A failure still shows that the chain got as far as it did, and a red test shows that its runner exists. */
+function provenDespite(parsed: ParsedCall, { cause, blame: found }: Failure): Step[] {
+  if (cause === 'work') return firstToRun(parsed)
+  const failedAt = found?.step?.role === 'decisive' ? parsed.steps.indexOf(found.step) : 0
+  return parsed.family === 'shell' ? parsed.steps.slice(0, failedAt).filter(({ role }) => role === 'decisive') : []
+}
+
+/** The steps up to the first that can fail of itself. */
+function firstToRun({ steps }: ParsedCall): Step[] {
+  const counted = steps.filter(({ role, silenced }) => role !== 'incidental' && !silenced)
+  return counted.slice(0, counted.findIndex(({ looks, answersNo }) => !looks || answersNo) + 1)
+}
+
+function errorLine(text: string): string {
+  const lines = text.split('\n').filter((line) => line.trim() !== '')
+  return lines.find((line) => /\b(?:error|fatal|failed)\b/i.test(line)) ?? lines[0] ?? ''
+}
+
+function excerpt(line: string): string {
+  const text = line
+    .replace(/<\/?tool_use_error>/g, '')
+    .replace(/\s+/g, ' ')
+    .trim()
+  return text.length > MAX_ERROR_CHARS ? `${text.slice(0, MAX_ERROR_CHARS - 1)}…` : text
+}

@@ -1,0 +1,119 @@
+import { identityOf, type PartKind } from '../../calls/part.js'
+import { closing, HOLD_OPENING, NOTE_OPENING } from '../../events/own-words.js'
+import { CAUSES, type VerdictClass } from './causes.js'
+import type { Fix } from './fix/fix.js'
+import { suggestsOverride } from './fix/safeguards.js'
+import type { Rule } from './rule.js'
+
+/** One item, short enough to be read at the moment of the call. */
+const MAX_ADVICE_CHARS = 500
+/** With these bounds the longest message fits, so that the way out and the id are never cut off. */
+const SUBJECT_CHARS = 80
+const FIX_CHARS = 80
+const EXAMPLE_CHARS = 160
+const MIN_ERROR_CHARS = 24
+
+const NOUNS: Partial<Record<PartKind, string>> = {
+  table: 'table',
+  column: 'column',
+  function: 'function',
+  module: 'module',
+  tool: 'tool',
+  whole: 'a whole read of',
+  edit: 'an edit of',
+  shape: 'a query like',
+  scan: 'an unbounded read of',
+}
+const REPORT_THE_LIMIT = 'No way round it is known. If there is none, report the limit rather than a partial answer.'
+
+/** What a rule claims, as a sentence without its full stop. */
+export function claimOf(rule: Rule, exact = code(rule.part.name, SUBJECT_CHARS)): string {
+  const { part, cause, also = [], unless = [] } = rule
+  // This part is a tool's reading of any folder, so it names the tool.
+  if (part.kind === 'folder') return `${code(identityOf(part), SUBJECT_CHARS)} cannot read a folder`
+  const named = [identityOf(part), ...also.map((key) => key.slice(key.lastIndexOf(' ') + 1))].join(' with ')
+  const subject = part.kind === 'call' ? exact : code(part.kind === 'shape' ? part.name : named, SUBJECT_CHARS)
+  const without = unless.map((key) => ` without ${code(key.slice(key.lastIndexOf(' ') + 1), MIN_ERROR_CHARS)}`).join('')
+  const says =
+    part.kind === 'call' && CAUSES[cause].blames.length > 0 && cause !== 'timeout' ? 'fails' : CAUSES[cause].says
+  const rows = Math.max(0, ...Object.values(rule.last.basis ?? {}).map((thing) => thing.rows ?? 0))
+  const size = cause === 'timeout' && rows > 0 && `at about ${roughly(rows)} rows`
+  return [NOUNS[part.kind], subject + without, says, size].filter(Boolean).join(' ')
+}
+
+/** What worked, as a sentence. */
+export function fixSentence({ kind, use, drop, argument, example }: Fix): string {
+  const what =
+    use === undefined && kind === 'before'
+      ? cut(argument ?? '', FIX_CHARS)
+      : code(use ?? drop ?? argument ?? '', FIX_CHARS)
+  return {
+    replace: `${what} worked instead.`,
+    drop: `It worked without ${what}.`,
+    add: `It worked with ${what}.`,
+    bound: `It worked with ${what}, which cuts the result short.`,
+    before: `It worked after ${what}.`,
+    rewrite: `This worked in its place: ${code(example, EXAMPLE_CHARS)}.`,
+  }[kind]
+}
+
+/** `confidential` is for a call that reaches an application or a database, whose errors can hold anyone's data. */
+export function holdMessage(rule: Rule, fix: Fix | undefined, confidential: boolean): string {
+  const times = rule.failures === 1 ? 'once' : `${rule.failures} times`
+  const opening = `${HOLD_OPENING} ${claimOf(rule, 'it')}. It failed ${times} here, last on ${rule.last.at.slice(0, 10)}`
+  const ending = `. ${fix ? `${fixSentence(fix)} ` : ''}Nothing ran. Repeating the call runs it anyway. ${closing(rule.id)}`
+  const room = MAX_ADVICE_CHARS - opening.length - ending.length
+  return opening + errorClause(rule, confidential, room) + ending
+}
+
+function errorClause({ last }: Rule, confidential: boolean, room: number): string {
+  if (confidential || last.confidential) {
+    const clause = last.code ? `, with the code ${last.code}` : ''
+    return clause.length <= room ? clause : ''
+  }
+  const chars = room - ': ""'.length
+  return last.error && chars >= MIN_ERROR_CHARS && !suggestsOverride(last.error) ? `: "${cut(last.error, chars)}"` : ''
+}
+
+export function fixNote(rule: Rule, fix: Fix): string {
+  return note(`${claimOf(rule, 'this call')}, as seen here before. ${fixSentence(fix)}`, rule.id)
+}
+
+/** For a wall with no known way round. */
+export function limitNote(rule: Rule): string {
+  return note(`${claimOf(rule, 'this call')}. ${REPORT_THE_LIMIT}`, rule.id)
+}
+
+export function passingNote(verdict: VerdictClass, id: string): string {
+  if (verdict === 'deadlock') {
+    return note(
+      'A deadlock stopped this call. The call itself is not at fault, and usually works if it is run again unchanged.',
+      id,
+    )
+  }
+  const what = verdict === 'lock' ? 'Something else holds a lock' : 'This looks like a passing fault'
+  return note(
+    `${what}. The call itself is not at fault, and may work unchanged later. If it does not, report that rather than a partial answer.`,
+    id,
+  )
+}
+
+function roughly(amount: number): string {
+  const rounded = Number(amount.toPrecision(2))
+  if (rounded >= 1e6) return `${rounded / 1e6}M`
+  return rounded >= 1e3 ? `${rounded / 1e3}k` : String(rounded)
+}
+
+function note(text: string, id: string): string {
+  return `${NOTE_OPENING} ${text} ${closing(id)}`
+}
+
+function code(text: string, limit: number): string {
+  return `\`${cut(text.replaceAll('`', "'"), limit)}\``
+}
+
+/** Stored text as one inert line: it goes to a model, and often to a terminal. */
+function cut(text: string, limit: number): string {
+  const line = text.replace(/[\s\p{Cc}\p{Cf}]+/gu, ' ')
+  return line.length > limit ? `${line.slice(0, limit - 1)}…` : line
+}

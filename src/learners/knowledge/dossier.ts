@@ -1,0 +1,81 @@
+import type { Edit } from '../../events/knowledge-events.js'
+import type { ScopeData } from '../../store/scope-data.js'
+import type { Knowledge, KnownItem, Lesson, Status } from './types.js'
+
+/** One line of an item's history. */
+export interface Decision {
+  /** `restate` is the user saying a superseded thing again, which puts it back in the queue. */
+  action: 'promote' | 'reject' | 'supersede' | 'restate' | 'edit'
+  /** The `seq` of the event. */
+  event: number
+  at: string
+  /** The item whose review this was part of, if another. */
+  by?: string
+  edit?: Edit
+  undoneAt?: string
+}
+
+/** All that is kept of an item. Its status and its wording follow from its history, which is what makes undoing easy. */
+export interface Dossier {
+  /** As proposed, with the evidence of its restatements. */
+  item: Knowledge
+  /** For a procedure, the ids of its lessons. */
+  lessons: string[]
+  history: Decision[]
+  /** The `seq` of its first event. */
+  seq: number
+  /** When it was last said. */
+  at: string
+  source: string
+  untrusted?: boolean
+  gist?: string
+  /** Active items of which this is a longer telling. */
+  outgrows?: string[]
+}
+
+const STATUS_AFTER = { promote: 'active', reject: 'rejected', supersede: 'superseded', restate: 'candidate' } as const
+
+/** The decisions that have not been undone. */
+export function standing({ history }: Dossier): Decision[] {
+  return history.filter(({ undoneAt }) => undoneAt === undefined)
+}
+
+export function statusOf(dossier: Dossier): Status {
+  const action = lastRuling(dossier)?.action
+  return action && action !== 'edit' ? STATUS_AFTER[action] : 'candidate'
+}
+
+/** The decision that gave the item its status. */
+export function lastRuling(dossier: Dossier): Decision | undefined {
+  return standing(dossier).findLast(({ action }) => action !== 'edit')
+}
+
+/** The item as it now reads, without a procedure's lessons. */
+export function itemOf(dossier: Dossier, scope: string): KnownItem {
+  const { item, source, at, untrusted } = dossier
+  const edits: Edit = Object.assign({}, ...standing(dossier).map(({ edit }) => edit))
+  const status = statusOf(dossier)
+  const known: KnownItem = { ...item, ...edits, status, scope, source, at }
+  if (untrusted) known.untrusted = true
+  if (edits.text !== undefined) known.edited = true
+  if (status === 'superseded') known.supersededBy = lastRuling(dossier)?.by
+  if (known.kind === 'procedure' && !known.steps.includes(known.criticalStep ?? '')) delete known.criticalStep
+  return known
+}
+
+/** The item whole. An active procedure has only those of its lessons that are active too. */
+export async function wholeItem(data: ScopeData, dossier: Dossier): Promise<KnownItem> {
+  const item = itemOf(dossier, data.scope)
+  if (item.kind !== 'procedure') return item
+  const lessons = (await data.knowledge.getAll<Dossier>(dossier.lessons))
+    .map((lesson) => itemOf(lesson, data.scope))
+    .filter(({ status }) => status === 'active' || (status === 'candidate' && item.status !== 'active'))
+  return { ...item, lessons: lessons as Lesson[] }
+}
+
+/** The items that have these ids, whole and in this order. */
+export async function wholeItems(data: ScopeData, ids: readonly string[]): Promise<KnownItem[]> {
+  const items: KnownItem[] = []
+  for (const dossier of await data.knowledge.getAll<Dossier>(ids)) items.push(await wholeItem(data, dossier))
+  return items
+}

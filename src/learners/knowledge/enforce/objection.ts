@@ -1,0 +1,75 @@
+import type { Objection, Objector } from '../../../ledger/context.js'
+import { type Dossier, itemOf, wholeItem } from '../dossier.js'
+import type { Binding } from '../types.js'
+import { type Command, commandOf, covers, matching, onlyAsks, quoted } from './match.js'
+import { prerequisitesMet } from './prerequisites.js'
+import { holdMessage } from './wording.js'
+
+/** A program stands within this many words of the start of its command, even behind wrappers. */
+const LEADING_WORDS = 12
+const MAX_PROGRAM_CHARS = 100
+
+/** Holds a shell call that goes against an active item. With nothing bound to its programs, that is one look-up. */
+export const knowledgeObjection: Objector = async (data, { family, steps }, { source, call }) => {
+  if (family !== 'shell') return undefined
+  const names = new Set<string>()
+  for (const { words } of steps) {
+    for (const word of words.slice(0, LEADING_WORDS)) {
+      const name = word.slice(word.lastIndexOf('/') + 1)
+      if (name.length <= MAX_PROGRAM_CHARS && !name.includes('\0')) names.add(name)
+    }
+  }
+  const bound = await data.knowledge.boundTo<Dossier>([...names])
+  if (bound.length === 0) return undefined
+
+  const commands = steps.map(({ words }) => commandOf(words)).filter((command) => !onlyAsks(command))
+  const met = await prerequisitesMet(data, source, call.session)
+  // A repeat passes whichever item spoke, so a strict one must speak first.
+  const items = bound.map((dossier) => ({ dossier, ...itemOf(dossier, data.scope) }))
+  for (const { dossier, id, strict, bindings = [] } of items.sort((a, b) => Number(!a.strict) - Number(!b.strict))) {
+    for (const binding of bindings) {
+      const offender = offenderOf(binding, commands, met)
+      if (!offender) continue
+      const message = holdMessage(await wholeItem(data, dossier), binding)
+      const fix = fixFor(binding, offender.words.map(quoted).join(' '))
+      return { id, message, ...(fix && { fix }), ...(strict && { strict }) }
+    }
+  }
+  return undefined
+}
+
+/** The command that goes against a binding, if one does. `met` are the commands that have already run. */
+export function offenderOf(binding: Binding, commands: Command[], met: readonly string[]): Command | undefined {
+  if (binding.type === 'order') {
+    const [later] = met.includes(binding.first) ? [] : matching(binding.before, commands)
+    return later && matching(binding.first, commands.slice(0, commands.indexOf(later) + 1)).length === 0
+      ? later
+      : undefined
+  }
+  const right = binding.type === 'require' ? withFlag(binding) : binding.instead
+  const excused = right ? excusedBy(right, binding.command, commands) : []
+  return matching(binding.command, commands).find((command) => !excused.includes(command))
+}
+
+function excusedBy(right: string, wrong: string, commands: Command[]): Command[] {
+  if (!covers(right, wrong)) return matching(right, commands)
+  // `git push` in place of `git push --force` is no excuse: the forbidden call is a case of it too.
+  if (!covers(wrong, right)) return []
+  // `npm run test` and `npm test` do the same, so the rule is about the spelling.
+  const spells = (command: Command, text: string): boolean => ` ${command.words.join(' ')} `.includes(` ${text} `)
+  return commands.filter((command) => spells(command, right) || !spells(command, wrong))
+}
+
+function withFlag({ command, flag }: Extract<Binding, { type: 'require' }>): string {
+  return /^\w+=/.test(flag) ? `${flag} ${command}` : `${command} ${flag}`
+}
+
+function fixFor(binding: Binding, offender: string): Objection['fix'] {
+  if (binding.type === 'order') return { kind: 'before', use: binding.first, example: binding.first }
+  if (binding.type === 'require')
+    return { kind: 'add', use: binding.flag, example: withFlag({ ...binding, command: offender }) }
+  const { command, instead } = binding
+  if (!instead) return undefined
+  const example = `${offender} `.startsWith(`${command} `) ? instead + offender.slice(command.length) : instead
+  return { kind: 'replace', use: instead, example }
+}

@@ -1,0 +1,78 @@
+import type { EventBody, LedgerEvent } from '../../../events/events.js'
+import type { Tombstone } from '../../../events/knowledge-events.js'
+import { closing, forgottenHold, HOLD_OPENING } from '../../../events/own-words.js'
+import type { Eraser } from '../../../ledger/rebuild.js'
+import type { Evidence } from '../types.js'
+import { blanked, blankSpans } from './tombstones.js'
+
+/** The fields that hold what somebody wrote. The rest are names and ids, which must outlive any word. */
+const PROSE = new Set(
+  'text quote trigger consequence step steps name notes criticalStep input output message fix response saw'.split(' '),
+)
+
+/** Those in which a failure rule quotes a call. */
+const RULE_PROSE = new Set(['call', 'error', 'use', 'drop', 'example'])
+
+/** Where forgotten words stand and how to know them, without the words themselves. */
+export interface Target {
+  ids: string[]
+  spans: Pick<Evidence, 'event' | 'start' | 'end'>[]
+  tombstones: Tombstone[]
+}
+
+export const KNOWLEDGE_ERASER: Eraser<Target> = {
+  name: 'knowledge',
+  async erase(event, { data, target }) {
+    const left = erased(event, target)
+    if (JSON.stringify(left) !== JSON.stringify(event)) await data.events.rewrite(event.seq, left)
+  },
+  conceal: withProseBlanked,
+}
+
+function erased(event: LedgerEvent, target: Target): EventBody {
+  if (event.type === 'candidate' && target.ids.includes(event.item.id)) return { type: 'erased' }
+  return withProseBlanked(withoutQuotes(event, target), target) as EventBody
+}
+
+function withoutQuotes(event: LedgerEvent, { ids, spans }: Target): LedgerEvent {
+  const within = ({ event: seq, start = 0 }: Partial<Evidence>): { start: number; end: number }[] =>
+    spans
+      .filter((span) => seq !== undefined && span.event === seq)
+      .map((span) => ({ start: Math.max(0, (span.start ?? 0) - start), end: Math.max(0, (span.end ?? 0) - start) }))
+  // Advice may have cut a quote short, and then no tombstone knows it.
+  const advised = (text: string | undefined): string | undefined => {
+    const id = text?.includes(HOLD_OPENING) ? ids.find((each) => text.includes(closing(each))) : undefined
+    return id && forgottenHold(id)
+  }
+  switch (event.type) {
+    case 'turn':
+      return { ...event, text: blankSpans(event.text, within({ event: event.seq })) }
+    case 'candidate': {
+      const evidence = event.item.evidence.map((each) => ({ ...each, quote: blankSpans(each.quote, within(each)) }))
+      return { ...event, item: { ...event.item, evidence } }
+    }
+    case 'review':
+      return ids.includes(event.id) ? { ...event, edit: undefined } : event
+    case 'hold': {
+      const message = advised(event.advice.message)
+      return message ? { ...event, advice: { id: event.advice.id, message } } : event
+    }
+    case 'call':
+      return { ...event, result: { ...event.result, output: advised(event.result.output) ?? event.result.output } }
+    default:
+      return event
+  }
+}
+
+function withProseBlanked(value: unknown, target: Target): unknown {
+  if (Array.isArray(value)) return value.map((each) => withProseBlanked(each, target))
+  if (typeof value !== 'object' || value === null) return value
+  return Object.fromEntries(
+    Object.entries(value).map(([key, each]) => [
+      key,
+      PROSE.has(key) || (RULE_PROSE.has(key) && typeof each === 'string')
+        ? blanked(each, target.tombstones)
+        : withProseBlanked(each, target),
+    ]),
+  )
+}

@@ -1,0 +1,68 @@
+import type { Core } from '../../ledger/context.js'
+import { type KeptOut, keptOutNote } from '../../ledger/gate.js'
+import type { SpokenTurn } from './extract/index.js'
+import { type Forgotten, forget } from './forget/forget.js'
+import { type Extraction, extractionMethods } from './intake/extraction.js'
+import { ingest } from './intake/ingest.js'
+import { type Instructions, ingestInstructions } from './intake/instructions.js'
+import { proposeStatement, type Remembrance, remember, type Statement } from './intake/remember.js'
+import { type KnowledgeQuery, listKnowledge } from './queries.js'
+import { contextFor, type PromptContext } from './recall/context.js'
+import { type RecallOptions, recall } from './recall/recall.js'
+import { embedAll } from './recall/vectors.js'
+import { type Background, backgroundOf } from './review/background.js'
+import { type ReviewAction, type ReviewOptions, review } from './review/review.js'
+import { type Runs, runMethods } from './runs.js'
+import type { KnownItem } from './types.js'
+
+export { knowledgeObjection } from './enforce/objection.js'
+export { foldKnowledge } from './fold.js'
+export { KNOWLEDGE_ERASER } from './forget/erase.js'
+export { withoutForgotten } from './forget/graveyard.js'
+export { absorbTurns } from './intake/ingest.js'
+export { countKnowledge, explainKnowledge, type KnowledgeExplanation } from './queries.js'
+
+export interface KnowledgeMethods {
+  /** Keeps turns, and returns the new candidates that they give. A turn seen before counts once. */
+  ingest(turns: readonly SpokenTurn[]): Promise<{ candidates: KnownItem[] } & KeptOut>
+  /** The same for an instruction file, such as AGENTS.md. */
+  ingestInstructions(instructions: Instructions): Promise<{ candidates: KnownItem[] }>
+  /** Keeps words exactly: active at once for the owner, and as a candidate for any other source. */
+  remember(remembrance: Remembrance): Promise<KnownItem>
+  /** As `remember`, but never active without a review. */
+  propose(statement: Statement): Promise<KnownItem>
+  /** The owner's decision on an item. Promoting supersedes the older items that it contradicts. */
+  review(id: string, action: ReviewAction, options?: ReviewOptions): Promise<KnownItem>
+  /** Lists items, the surest first. Candidates come with their conflicts. */
+  knowledge(query?: KnowledgeQuery): Promise<KnownItem[]>
+  /** The conversation around an item's quotes, and the recent calls that it would hold. */
+  background(id: string): Promise<Background>
+  /** Active items, best first. */
+  recall(query: string, options?: RecallOptions): Promise<KnownItem[]>
+  /** The procedure or few items that a prompt calls for, if any. It never loads a model. */
+  context(prompt: string): Promise<PromptContext | undefined>
+  /** Erases an item and the words that it came from, from every byte of the store and for good. */
+  forget(id: string): Promise<Forgotten>
+  /** Fetches the embedding model if need be, and embeds every active item. Recall is hybrid from then on. */
+  embed(): Promise<{ model: string; embedded: number }>
+  readonly runs: Runs
+  readonly extraction: Extraction
+}
+
+export function knowledgeMethods(core: Core): KnowledgeMethods {
+  return {
+    ingest: async (turns) => ({ ...(await ingest(core, turns)), ...(await keptOutNote(core.store, core.source)) }),
+    ingestInstructions: (instructions) => ingestInstructions(core, instructions),
+    remember: (remembrance) => remember(core, remembrance),
+    propose: (statement) => proposeStatement(core, statement),
+    review: (id, action, options) => review(core, id, action, options),
+    knowledge: (query = {}) => listKnowledge(core, query),
+    background: (id) => backgroundOf(core, id),
+    recall: (query, options) => recall(core, query, options),
+    context: (prompt) => contextFor(core, prompt),
+    forget: (id) => forget(core, String(id)),
+    embed: () => embedAll(core),
+    runs: runMethods(core),
+    extraction: extractionMethods(core),
+  }
+}

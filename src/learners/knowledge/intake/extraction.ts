@@ -1,0 +1,95 @@
+import { InputError, NotFoundError } from '../../../events/errors.js'
+import { eventId, seqOf } from '../../../events/event-id.js'
+import { acceptLimit, acceptName, acceptTime } from '../../../events/intake.js'
+import { redactValue } from '../../../events/redaction/redact.js'
+import type { Core } from '../../../ledger/context.js'
+import type { StoredTurn } from '../../../store/knowledge-turns.js'
+import type { ScopeData } from '../../../store/scope-data.js'
+import { wholeItems } from '../dossier.js'
+import type { SpokenTurn } from '../extract/read.js'
+import type { Evidence, Knowledge, KnownItem } from '../types.js'
+import { cite, loadExtractor, proposalOf, propose } from './propose.js'
+import { talkOf } from './turns.js'
+
+/** A turn of the user that an extractor has yet to read. */
+export interface PendingTurn {
+  id: string
+  /** With the call that it refused, if any. */
+  turn: SpokenTurn
+  /** A few earlier turns of its session, oldest first. */
+  before: SpokenTurn[]
+}
+
+/** The work list of an extractor that runs apart from `ingest`, such as a model. */
+export interface Extraction {
+  /** The turns that this version of an extractor has not finished, oldest first. */
+  pending(extractor: string, options?: { limit?: number }): Promise<PendingTurn[]>
+  /** Marks a turn as read, and proposes those candidates whose quotes are really in it. Returns the new ones. */
+  complete(id: string, extractor: string, candidates: readonly Knowledge[]): Promise<{ candidates: KnownItem[] }>
+}
+
+const TURNS_BEFORE = 4
+const DEFAULT_PENDING = 1000
+
+export function extractionMethods(core: Core): Extraction {
+  return {
+    pending: (extractor, { limit } = {}) =>
+      core.store.read(async (access) =>
+        pendingTurns(await access.scope(core.locate().scope), acceptName(extractor, 'extractor'), limit),
+      ),
+    complete: (id, extractor, candidates) => complete(core, id, extractor, candidates),
+  }
+}
+
+async function pendingTurns(data: ScopeData, extractor: string, limit: number | undefined): Promise<PendingTurn[]> {
+  const said = ({ role, text, session, at, refused }: StoredTurn): SpokenTurn => ({
+    role,
+    text,
+    session,
+    at,
+    ...(refused && { refused }),
+  })
+  const pending: PendingTurn[] = []
+  for (const seq of await data.knowledge.turns.pending(extractor, acceptLimit(limit) ?? DEFAULT_PENDING)) {
+    const turn = (await data.events.get(seq)) as StoredTurn
+    const before = await data.knowledge.turns.before(talkOf(turn), seq, TURNS_BEFORE)
+    pending.push({ id: eventId(turn), turn: said(turn), before: before.map(said) })
+  }
+  return pending
+}
+
+async function complete(
+  core: Core,
+  id: string,
+  name: string,
+  candidates: readonly Knowledge[],
+): ReturnType<Extraction['complete']> {
+  const extractor = acceptName(name, 'extractor')
+  if (!Array.isArray(candidates)) throw new InputError('The candidates must be an array.')
+  const rules = await loadExtractor()
+  return core.store.write(async (access) => {
+    const data = await access.scope(core.locate().scope)
+    const seq = seqOf(String(id), data.scope)
+    const turn = seq ? await data.events.get(seq) : undefined
+    if (turn?.type !== 'turn') throw new NotFoundError(`There is no turn ${id}.`)
+    if ((await data.knowledge.turns.pending(extractor, 1, turn.seq))[0] !== turn.seq) return { candidates: [] }
+    const proposals = candidates
+      .flatMap((item: Knowledge): Knowledge[] => (item.kind === 'procedure' ? [item, ...item.lessons] : [item]))
+      .flatMap((item) => grounded({ ...(redactValue(item) as Knowledge), status: 'candidate', extractor }, turn))
+      .map((item) => proposalOf(item, rules, turn))
+    const added = await propose(core, data, proposals)
+    const at = acceptTime(undefined)
+    await core.journal.append(data, { type: 'extraction', at, source: core.source, extractor, turn: turn.seq })
+    return { candidates: await wholeItems(data, added) }
+  })
+}
+
+/** The item with those of its quotes that the turn holds. With none, or with a consequence not said, nothing. */
+function grounded(item: Knowledge, turn: StoredTurn): Knowledge[] {
+  const evidence = item.evidence.flatMap(({ quote, start: claimed = 0 }): Evidence[] => {
+    const start = turn.text.startsWith(quote, claimed) ? claimed : turn.text.indexOf(quote)
+    return start < 0 || !quote.trim() ? [] : [cite({ quote, start, end: start + quote.length }, turn)]
+  })
+  const isInvented = item.kind === 'lesson' && !turn.text.includes(item.consequence ?? '')
+  return evidence.length === 0 || isInvented ? [] : [{ ...item, evidence }]
+}

@@ -1,0 +1,189 @@
+import { InputError, UnwritableError } from '../../../events/errors.js'
+import { acceptName } from '../../../events/intake.js'
+import type { TurnEvent } from '../../../events/knowledge-events.js'
+import { atOnce, type Batch, inSteps } from '../../../ledger/batch.js'
+import type { Core } from '../../../ledger/context.js'
+import { wasTurnErased } from '../../../ledger/erasures.js'
+import type { Shelf } from '../../../store/documents.js'
+import type { StoredTurn } from '../../../store/knowledge-turns.js'
+import type { ScopeData } from '../../../store/scope-data.js'
+import { ERASURES } from '../../../store/upkeep-shelves.js'
+import type { SpokenTurn } from '../extract/index.js'
+import { withoutForgotten } from '../forget/graveyard.js'
+import type { KnownItem } from '../types.js'
+import { extractFor, SHORT_CHARS } from './extract-aside.js'
+import type { Conversation } from './proposals.js'
+import { itemsOf, type Proposal, propose } from './propose.js'
+import { acceptTurn, checkTurn, type HeardTurn, isFrozen, isKnownTurn, type NewTurn, talkOf, turnKey } from './turns.js'
+
+/** A user's turn with the reply that it answers, or a session's last reply, which the user may yet answer. */
+interface Exchange {
+  talk: string
+  reply?: HeardTurn
+  said?: HeardTurn
+}
+
+interface Unread extends Conversation {
+  talk: string
+  /** The scope's count of erasures when the turns were fetched. */
+  erasures: number
+}
+
+/** How much of a session is read again with its new turns: room for a procedure told one step a turn. */
+const CONTEXT = { turns: 24, chars: 30_000 }
+/** The most that are stored before the rules read them. */
+const EXCHANGES_AT_ONCE = 1000
+const FEW_TURNS = 100
+
+/**
+ * By conversation: the turns that are stored and whose candidates are not yet. If work in steps is cut short between
+ * the two, the conversation's next turns, or the same ones sent again, finish it.
+ */
+const UNREAD: Shelf<{ from: number; turns: number }> = { name: 'unread turns', empty: () => ({ from: 0, turns: 0 }) }
+
+/** Stores turns and proposes what they teach. */
+export async function ingest(core: Core, turns: readonly SpokenTurn[]): Promise<{ candidates: KnownItem[] }> {
+  if (!Array.isArray(turns)) throw new InputError('The turns must be an array.')
+  const heard = turns.map((turn) => ({ turn, refused: turn?.refused }))
+  const isSmall = turns.length <= FEW_TURNS && turns.reduce((sum, turn) => sum + turn?.text?.length, 0) <= SHORT_CHARS
+  const { scope } = core.locate()
+  const ingested = (isSmall && !core.isShared ? atOnce : inSteps)(core.store, async (batch) => {
+    for (const turn of heard) {
+      checkTurn(turn)
+      await batch.rest()
+    }
+    return { candidates: await itemsOf(batch, scope, await hear(core, batch, scope, heard)) }
+  })
+  return ingested.catch((error: unknown) => {
+    if (!(error instanceof UnwritableError && core.backlog.options.keepsTurns)) throw error
+    heard.forEach(checkTurn)
+    for (const turn of heard) core.backlog.add({ ...acceptTurn(turn, core.source), scope })
+    return { candidates: [] }
+  })
+}
+
+/** Takes the turns of one batch of a log, all of one scope, and returns the number of new candidates. */
+export async function absorbTurns(
+  core: Core,
+  batch: Batch,
+  scope: string,
+  turns: readonly HeardTurn[],
+): Promise<number> {
+  return (await hear(core, batch, scope, turns.filter(isSound))).length
+}
+
+/** One bad line must not cost a log the rest of its batch. */
+function isSound(turn: HeardTurn): boolean {
+  try {
+    checkTurn(turn)
+    return true
+  } catch {
+    return false
+  }
+}
+
+async function hear(core: Core, batch: Batch, scope: string, turns: readonly HeardTurn[]): Promise<string[]> {
+  const sessions = new Map<string, HeardTurn[]>()
+  for (const heard of turns) {
+    const { session } = heard.turn
+    sessions.get(session)?.push(heard) ?? sessions.set(session, [heard])
+  }
+  const exchanges: Exchange[] = []
+  for (const [session, heard] of sessions) {
+    const talk = talkOf({ source: core.source, session: acceptName(session, 'session') })
+    for (const exchange of exchangesOf(talk, heard)) exchanges.push(exchange)
+    await batch.rest()
+  }
+  const added: string[][] = []
+  for (let start = 0; start < exchanges.length; start += EXCHANGES_AT_ONCE)
+    added.push(await hearSome(core, batch, scope, exchanges.slice(start, start + EXCHANGES_AT_ONCE)))
+  return added.flat()
+}
+
+/** Of the assistant's turns, only one that the user answered, or may yet answer, is kept. */
+function* exchangesOf(talk: string, session: readonly HeardTurn[]): Generator<Exchange> {
+  let reply: HeardTurn | undefined
+  for (const heard of session) {
+    if (heard.turn.role === 'user') yield { talk, reply, said: heard }
+    reply = heard.turn.role === 'assistant' ? heard : undefined
+  }
+  if (reply) yield { talk, reply }
+}
+
+/** Stores the turns, reads them between transactions, and stores what they teach. */
+async function hearSome(core: Core, batch: Batch, scope: string, exchanges: Exchange[]): Promise<string[]> {
+  const ends = new Set(exchanges.filter(({ talk }, at) => talk !== exchanges[at + 1]?.talk))
+  const conversations = await batch.write(exchanges, async (access, exchange) => {
+    const data = await access.scope(scope)
+    await keep(core, data, exchange)
+    return ends.has(exchange) ? unreadOf(data, exchange.talk) : undefined
+  })
+  // A conversation's last step has no proposal, and marks it as read.
+  const steps: { unread: Unread; proposal?: Proposal }[] = []
+  for (const unread of conversations.filter((each) => each !== undefined)) {
+    await batch.rest()
+    for (const proposal of await extractFor(core, unread)) steps.push({ unread, proposal })
+    steps.push({ unread })
+  }
+  const added = await batch.write(steps, async (access, { unread, proposal }) => {
+    const data = await access.scope(scope)
+    if (proposal) return (await isStillQuoted(data, unread, proposal)) ? propose(core, data, [proposal]) : []
+    const mark = await data.documents.get(UNREAD, unread.talk)
+    // Turns that have arrived since are their own sender's to finish.
+    if (mark.turns <= unread.fresh.length) Object.assign(mark, UNREAD.empty())
+    return []
+  })
+  return added.flat()
+}
+
+async function keep(core: Core, data: ScopeData, { talk, reply, said }: Exchange): Promise<void> {
+  const ifNew = async (heard: HeardTurn | undefined): Promise<NewTurn | undefined> => {
+    const turn = heard && acceptTurn(heard, core.source)
+    if (!heard || !turn?.text.trim() || (await isKnownTurn(data, turn, heard))) return undefined
+    return heard.place && (await wasTurnErased(data, turn, heard.turn.at)) ? undefined : turn
+  }
+  const append = async (turn: NewTurn | undefined): Promise<void> => {
+    if (!turn) return
+    const text = await withoutForgotten(data, turn.text)
+    const refused = turn.refused && { ...turn.refused, input: await withoutForgotten(data, turn.refused.input) }
+    const event = await core.journal.append<TurnEvent>(data, { ...turn, text, refused }, turnKey(turn))
+    if (isFrozen(event)) return
+    const mark = await data.documents.get(UNREAD, talk)
+    mark.from ||= event.seq
+    mark.turns++
+  }
+  const answer = await ifNew(said)
+  if (said && !answer) return
+  await append(await ifNew(reply))
+  await append(answer)
+}
+
+/** Nothing unless the user has said something new. */
+async function unreadOf(data: ScopeData, talk: string): Promise<Unread | undefined> {
+  const { turns } = data.knowledge
+  const mark = await data.documents.get(UNREAD, talk)
+  const fresh = mark.turns > 0 ? await turns.after(talk, mark.from - 1, mark.turns) : []
+  if (!fresh.some(({ role }) => role === 'user')) return void Object.assign(mark, UNREAD.empty())
+  mark.turns = fresh.length
+  const earlier = lastFew(await turns.before(talk, mark.from, CONTEXT.turns))
+  return { talk, earlier, fresh, erasures: (await data.documents.get(ERASURES)).count }
+}
+
+/** A forget may have run while the turns were being read. */
+async function isStillQuoted(data: ScopeData, { erasures }: Unread, { item }: Proposal): Promise<boolean> {
+  if ((await data.documents.get(ERASURES)).count === erasures) return true
+  for (const { event = 0, quote } of item.evidence) {
+    const turn = await data.events.get(event)
+    if (turn?.type !== 'turn' || !turn.text.includes(quote)) return false
+  }
+  return true
+}
+
+function lastFew(turns: StoredTurn[]): StoredTurn[] {
+  let chars = 0
+  const tooFar = turns.findLastIndex(({ text }) => {
+    chars += text.length
+    return chars > CONTEXT.chars
+  })
+  return turns.slice(tooFar + 1)
+}

@@ -1,0 +1,68 @@
+import { digest } from '../../../events/digest.js'
+import { InputError } from '../../../events/errors.js'
+import type { CandidateEvent } from '../../../events/knowledge-events.js'
+import type { Batch } from '../../../ledger/batch.js'
+import type { Core } from '../../../ledger/context.js'
+import type { StoredTurn } from '../../../store/knowledge-turns.js'
+import type { ScopeData } from '../../../store/scope-data.js'
+import { wholeItems } from '../dossier.js'
+import { GRAVEYARD } from '../forget/graveyard.js'
+import { BLANK } from '../forget/tombstones.js'
+import type { Evidence, Knowledge, KnownItem } from '../types.js'
+import { dossierFor, newEvidence } from './fold-candidate.js'
+import { isFrozen } from './turns.js'
+
+export type Proposal = Omit<CandidateEvent, 'type'> & { at: string; source: string }
+
+export type Extractor = typeof import('../extract/index.js')
+
+const ITEMS_AT_ONCE = 100
+
+/** The rules take tens of milliseconds to load, which a tool call must not pay. */
+export function loadExtractor(): Promise<Extractor> {
+  return import('../extract/index.js')
+}
+
+/** An item in the form that the ledger keeps. */
+export function proposalOf(item: Knowledge, rules: Extractor, header: Pick<Proposal, 'at' | 'source'>): Proposal {
+  const gist = rules.gistOf(item)
+  const base = { at: header.at, source: header.source, gist: gist && digest(gist) }
+  if (item.kind !== 'procedure') return { ...base, item }
+  return { ...base, item: { ...item, lessons: [] }, lessons: item.lessons.map(({ id }) => id) }
+}
+
+/** Evidence that points into the ledger, rather than into an extractor's input. */
+export function cite({ quote, start, end }: Evidence, { session, seq, at, file, line }: StoredTurn): Evidence {
+  return { quote, session, start, end, event: seq, at, file, line }
+}
+
+/** Appends the candidates that tell something new, and returns the ids of the items that were not there before. */
+export async function propose(core: Core, data: ScopeData, proposals: readonly Proposal[]): Promise<string[]> {
+  const added: string[] = []
+  const forgotten = new Set((await data.documents.get(GRAVEYARD)).ids)
+  for (const proposal of proposals) {
+    const { id, evidence } = proposal.item
+    if (forgotten.has(id) || forgotten.has(proposal.gist ?? id) || evidence.some(({ quote }) => quote.includes(BLANK)))
+      continue
+    const known = await dossierFor(data, proposal)
+    if (known && !known.untrusted && newEvidence(known, evidence).length === 0) continue
+    await append(core, data, proposal)
+    if (!known) added.push(id)
+  }
+  return added
+}
+
+/** The items that a batch has added, whole and in order. */
+export async function itemsOf(batch: Batch, scope: string, ids: readonly string[]): Promise<KnownItem[]> {
+  const pages = Array.from({ length: Math.ceil(ids.length / ITEMS_AT_ONCE) }, (_, page) => page * ITEMS_AT_ONCE)
+  const items = await batch.write(pages, async (access, start) =>
+    wholeItems(await access.scope(scope), ids.slice(start, start + ITEMS_AT_ONCE)),
+  )
+  return items.flat()
+}
+
+/** Appends one candidate. Throws while frozen, which takes the whole transaction back. */
+export async function append(core: Core, data: ScopeData, proposal: Proposal): Promise<void> {
+  if (isFrozen(await core.journal.append<CandidateEvent>(data, { type: 'candidate', ...proposal })))
+    throw new InputError('The memory is frozen, so nothing new can be kept. Run `hardwon resume` first.')
+}

@@ -1,0 +1,105 @@
+import { digest } from '../../../events/digest.js'
+import { InputError } from '../../../events/errors.js'
+import { acceptName, acceptTime } from '../../../events/intake.js'
+import type { Edit } from '../../../events/knowledge-events.js'
+import type { Core } from '../../../ledger/context.js'
+import type { ScopeData } from '../../../store/scope-data.js'
+import { type Dossier, wholeItems } from '../dossier.js'
+import { withoutForgotten } from '../forget/graveyard.js'
+import { BLANK, blankSpans } from '../forget/tombstones.js'
+import { acceptEdit, acceptText } from '../review/edit.js'
+import { edit, promote } from '../review/review.js'
+import type { Evidence, Knowledge, KnownItem } from '../types.js'
+import { append, type Extractor, loadExtractor, proposalOf } from './propose.js'
+
+/** Words to keep exactly, but for any secret in them. */
+export interface Statement {
+  text: string
+  session?: string
+}
+
+/** The owner may set the bindings in place of those that the words imply, and make them strict. */
+export type Remembrance = Statement & Pick<Edit, 'bindings' | 'strict'>
+
+/** As long as an extracted item's. */
+const ID_CHARS = 12
+/** Somebody chose these words, but nobody has seen the user say them. */
+const PROPOSED_CONFIDENCE = 0.5
+
+/** Active at once for the owner, and a candidate from anyone else. */
+export async function remember(core: Core, remembrance: Remembrance): Promise<KnownItem> {
+  if (core.role !== 'owner') return proposeStatement(core, remembrance)
+  const { statement, rules } = await accept(remembrance)
+  const { bindings, strict } = remembrance
+  return core.store.write(async (access) => {
+    const data = await access.scope(core.locate().scope)
+    let item = await state(core, data, read(statement, rules, { confidence: 1, extractor: 'owner' }), rules)
+    if (bindings !== undefined || strict !== undefined)
+      item = await edit(core, data, item, acceptEdit({ bindings, strict }, item, rules))
+    return promote(core, data, item, [])
+  })
+}
+
+/** Always a candidate, unless the same words have been reviewed already. */
+export async function proposeStatement(core: Core, given: Statement): Promise<KnownItem> {
+  const { statement, rules } = await accept(given)
+  return core.store.write(async (access) => {
+    const data = await access.scope(core.locate().scope)
+    if ((await withoutForgotten(data, statement.text)) !== statement.text)
+      throw new InputError('The owner had these words forgotten, so they cannot be proposed again.')
+    return state(core, data, read(statement, rules, { confidence: PROPOSED_CONFIDENCE, extractor: 'proposed' }), rules)
+  })
+}
+
+async function accept(given: Statement): Promise<{ statement: Statement; rules: Extractor }> {
+  const text = acceptText(given?.text)
+  const session = given.session == null ? undefined : acceptName(given.session, 'session')
+  return { statement: { text, session }, rules: await loadExtractor() }
+}
+
+/** The words as one item, of the kind that the rules see in them. */
+function read(
+  { text, session }: Statement,
+  rules: Extractor,
+  origin: Pick<Knowledge, 'confidence' | 'extractor'>,
+): Knowledge {
+  const { seen, bindings } = rules.readStatement(text)
+  const id = digest('statement', text).slice(0, ID_CHARS)
+  const cited = ({ quote }: Pick<Evidence, 'quote'>): Evidence => ({ quote, session, at: acceptTime(undefined) })
+  const base = { id, text, status: 'candidate' as const, evidence: [cited({ quote: text })], ...origin }
+  const item: Knowledge = seen ? { ...seen, ...base } : { ...base, kind: 'fact', type: 'knowledge' }
+  if (bindings.length > 0) item.bindings = bindings
+  if (item.kind !== 'procedure') return item
+  const lessons = item.lessons.map((each) => ({
+    ...each,
+    ...origin,
+    procedure: id,
+    evidence: each.evidence.map(cited),
+  }))
+  const notes = outside(
+    text,
+    [seen, ...item.lessons].flatMap((each) => each?.evidence ?? []),
+  )
+  return { ...item, lessons, ...(notes && { notes }) }
+}
+
+/** The words of a text that no quote covers. */
+function outside(text: string, quotes: Evidence[]): string {
+  const pieces = blankSpans(text, quotes).split(BLANK)
+  return pieces
+    .filter((piece) => /\p{L}/u.test(piece))
+    .map((piece) => piece.trim())
+    .join(' ')
+}
+
+async function state(core: Core, data: ScopeData, item: Knowledge, rules: Extractor): Promise<KnownItem> {
+  const header = { at: acceptTime(undefined), source: core.source }
+  const proposal = { ...proposalOf(item, rules, header), verbatim: true }
+  // The very same words may have been extracted already, under another id.
+  const twin = proposal.gist ? await data.knowledge.withGist<Dossier>(proposal.gist) : undefined
+  const id = twin?.item.text === item.text ? twin.item.id : item.id
+  await append(core, data, { ...proposal, item: { ...proposal.item, id } })
+  for (const lesson of item.kind === 'procedure' ? item.lessons : [])
+    await append(core, data, proposalOf(lesson, rules, header))
+  return (await wholeItems(data, [id]))[0] as KnownItem
+}

@@ -1,0 +1,90 @@
+import { acceptRequest } from '../../../calls/accept.js'
+import { digest } from '../../../events/digest.js'
+import type { TurnEntry } from '../../../events/entry.js'
+import { InputError } from '../../../events/errors.js'
+import type { EventHeader, NewEvent } from '../../../events/events.js'
+import { acceptEventTime, acceptName, acceptTime } from '../../../events/intake.js'
+import type { TurnEvent } from '../../../events/knowledge-events.js'
+import { boundInput, clip } from '../../../events/limits.js'
+import { withoutOwnWords } from '../../../events/own-words.js'
+import { redact, redactValue } from '../../../events/redaction/redact.js'
+import { isAdmitted } from '../../../ledger/context.js'
+import type { StoredTurn } from '../../../store/knowledge-turns.js'
+import type { ScopeData } from '../../../store/scope-data.js'
+import { MAX_TURN_CHARS } from '../extract/limits.js'
+
+/** A turn from a caller, a hook or a log. */
+export type HeardTurn = Pick<TurnEntry, 'turn' | 'refused'> & Partial<Pick<TurnEntry, 'place'>>
+
+export type NewTurn = NewEvent<TurnEvent>
+
+/** An assistant's turn only shows what the user was answering, and that stands at its start or its end. */
+const MAX_REPLY_CHARS = 2000
+
+/** Checks a turn without reading its text, since most of an assistant's are never kept. */
+export function checkTurn({ turn, refused }: HeardTurn): void {
+  if (turn?.role !== 'user' && turn?.role !== 'assistant')
+    throw new InputError('The role of a turn must be "user" or "assistant".')
+  if (typeof turn.text !== 'string') throw new InputError('The text of a turn must be a string.')
+  if (refused && typeof refused.tool !== 'string') throw new InputError('A refused call must name its tool.')
+  acceptName(turn.session, 'session')
+  acceptTime(turn.at)
+}
+
+/** A checked turn, bounded and redacted. */
+export function acceptTurn({ turn, refused, place }: HeardTurn, source: string): NewTurn {
+  const said = withoutOwnWords(turn.text)
+  return {
+    type: 'turn',
+    at: acceptEventTime(turn.at),
+    source,
+    role: turn.role,
+    session: acceptName(turn.session, 'session'),
+    text: turn.role === 'user' ? opening(said) : clip(said, MAX_REPLY_CHARS),
+    refused: refused && {
+      tool: redact(refused.tool),
+      input: acceptRequest({ tool: refused.tool, input: refused.input }).input,
+    },
+    file: place && redact(place.file),
+    line: place?.line,
+  }
+}
+
+/** Whole lines only: one that is cut short could say the opposite, or hold half a secret. */
+function opening(text: string): string {
+  if (text.length <= MAX_TURN_CHARS) return redact(text)
+  const safe = redact(text.slice(0, 2 * MAX_TURN_CHARS))
+  return safe.slice(0, Math.max(0, safe.lastIndexOf('\n', MAX_TURN_CHARS)))
+}
+
+/** The same for every sighting of a turn. A hook and a log give it different times, so the time is left out. */
+export function turnKey({ source, session, role, text, refused }: NewTurn): string {
+  return digest('turn', source, session, role, text.trim(), refused)
+}
+
+/** A resumed session's log repeats earlier turns under its own name, but at their own times. */
+export async function isKnownTurn(data: ScopeData, turn: NewTurn, heard: HeardTurn): Promise<boolean> {
+  const key = turnKey(turn)
+  // Format 1 made the key from the refused call with its file contents.
+  const whole = turn.refused && { ...turn.refused, input: redactValue(boundInput(heard.refused?.input)) }
+  for (const each of whole ? [key, turnKey({ ...turn, refused: whole })] : [key])
+    if ((await data.events.withKey(each)).length > 0) return true
+  const others = heard.turn.at != null ? await data.knowledge.turns.saidAt(turn.at) : []
+  // An older store has the refused call with its file contents.
+  return others.some((other) => turnKey({ ...other, session: turn.session, refused: turn.refused }) === key)
+}
+
+/** Names a conversation. One source's words never give the context for another's. */
+export function talkOf({ source, session }: Pick<NewTurn, 'source' | 'session'>): string {
+  return digest(source, session)
+}
+
+/** Whether an event arrived during a freeze. One from an untrusted source is barred as that, though it did. */
+export function isFrozen({ barred, whileFrozen }: EventHeader): boolean {
+  return barred === 'frozen' || whileFrozen === true
+}
+
+export async function foldTurn(data: ScopeData, event: StoredTurn): Promise<void> {
+  if (isFrozen(event)) return
+  await data.knowledge.turns.add(event.seq, talkOf(event), event.role === 'user' && isAdmitted(event))
+}

@@ -1,0 +1,119 @@
+import { InputError, messageOf } from '../../../events/errors.js'
+import type { SpokenTurn } from '../extract/index.js'
+import type { Knowledge } from '../types.js'
+import { ModelClient } from './client.js'
+import type { ModelFailure } from './failure.js'
+import { ground } from './ground.js'
+import { type ModelOptions, modelSettings } from './models.js'
+import { type Proposal, parseReply } from './parse.js'
+import { PROMPT_VERSION } from './prompt.js'
+import { Scene } from './scene.js'
+
+export interface ModelExtractorOptions extends ModelOptions {
+  /** The most requests that this extractor will ever send. */
+  maxCalls?: number
+  /** Hears of every failure. By default it is written to stderr. */
+  onError?(failure: ModelFailure): void
+}
+
+/** Items of a reply that did not become candidates. */
+export interface Dropped {
+  /** Of an unknown type, or with no content. */
+  malformed: number
+  /** Resting on words that the user did not say in this turn. */
+  unquoted: number
+}
+
+/** All that came of reading one turn. With an `error` there are no candidates, and the turn counts as unread. */
+export interface Reading {
+  candidates: Knowledge[]
+  /** The model's reply as it came; a long turn has several, on lines of their own. */
+  raw: string
+  error?: ModelFailure
+  dropped: Dropped
+}
+
+/** Reads a turn in the light of those `before` it. Evidence numbers the turns as in `[...before, turn]`. */
+export interface ModelExtractor {
+  /** The tag on its candidates: the prompt's version and the model, such as `llm/1:claude-haiku-4-5`. */
+  readonly name: string
+  readonly maxCalls: number
+  /** Requests sent so far. */
+  readonly calls: number
+  /** Never throws: any failure gives `[]`, and goes to `onError`. */
+  extract(turn: SpokenTurn, before?: readonly SpokenTurn[]): Promise<Knowledge[]>
+  /** The same, with the raw output and the error. Never throws. */
+  extractVerbose(turn: SpokenTurn, before?: readonly SpokenTurn[]): Promise<Reading>
+}
+
+/** A hundred calls are minutes and cents, so a first run on a year of logs holds no surprise. */
+const DEFAULT_MAX_CALLS = 100
+
+/**
+ * An extractor that asks a language model. Nothing is loaded or sent until it reads a turn.
+ *
+ * @throws InputError if an option or a `HARDWON_LLM_*` variable cannot be used. A missing key is a failure to read.
+ */
+export function modelExtractor(options: ModelExtractorOptions = {}): ModelExtractor {
+  const { maxCalls = DEFAULT_MAX_CALLS, onError = logFailure } = options
+  if (!Number.isInteger(maxCalls) || maxCalls < 1) throw new InputError('maxCalls must be a whole number above 0.')
+  const settings = modelSettings(options)
+  const client = new ModelClient(settings, maxCalls)
+  const name = `llm/${PROMPT_VERSION}:${settings.model}`
+
+  async function extractVerbose(turn: SpokenTurn, before: readonly SpokenTurn[] = []): Promise<Reading> {
+    const scene = sceneOf(turn, before)
+    const reading = 'kind' in scene ? unread(scene) : await read(scene, client, name)
+    if (reading.error) onError(reading.error)
+    return reading
+  }
+
+  return {
+    name,
+    maxCalls,
+    get calls() {
+      return client.calls
+    },
+    extract: async (turn, before) => (await extractVerbose(turn, before)).candidates,
+    extractVerbose,
+  }
+}
+
+async function read(scene: Scene, client: ModelClient, name: string): Promise<Reading> {
+  const replies: string[] = []
+  const proposals: Proposal[] = []
+  let malformed = 0
+  for (const question of scene.questions()) {
+    const { raw, error } = await client.ask(question)
+    replies.push(raw)
+    const parsed = parseReply(raw)
+    const failure = error ?? (parsed.error && { kind: 'reply' as const, message: parsed.error })
+    if (failure) return unread(failure, replies.join('\n'))
+    proposals.push(...parsed.proposals)
+    malformed += parsed.malformed
+  }
+  const { candidates, unquoted } = ground(proposals, scene, name)
+  return { candidates, raw: replies.join('\n'), dropped: { malformed, unquoted } }
+}
+
+function sceneOf(turn: SpokenTurn, before: readonly SpokenTurn[]): Scene | ModelFailure {
+  const isTurn = (value: Partial<SpokenTurn> | undefined): boolean =>
+    (value?.role === 'user' || value?.role === 'assistant') &&
+    typeof value.text === 'string' &&
+    typeof value.session === 'string'
+  if (!Array.isArray(before) || ![turn, ...before].every(isTurn))
+    return { kind: 'input', message: 'A turn needs a role ("user" or "assistant"), a text and a session.' }
+  try {
+    return new Scene(turn, before)
+  } catch (error) {
+    return { kind: 'input', message: messageOf(error) }
+  }
+}
+
+function unread(error: ModelFailure, raw = ''): Reading {
+  return { candidates: [], raw, error, dropped: { malformed: 0, unquoted: 0 } }
+}
+
+function logFailure({ message }: ModelFailure): void {
+  process.stderr.write(`hardwon: the model did not read a turn. ${message}\n`)
+}

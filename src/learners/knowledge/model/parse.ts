@@ -1,0 +1,77 @@
+import { isRecord } from '../../../calls/family.js'
+import { FACT_TYPES, type FactType } from '../types.js'
+import { jsonIn } from './json-in.js'
+
+/** Something that a model claims. It becomes a candidate only once its words are found in the transcript. */
+export type Proposal = { content: string; confidence: number } & (
+  | { type: 'lesson'; consequence: string; trigger: string }
+  | { type: 'procedure'; steps: string[]; critical: string }
+  | { type: FactType; quote: string }
+)
+
+/** A reply, read. With an `error` there are no proposals, which is not the same as a reply that proposes none. */
+export interface ParsedReply {
+  proposals: Proposal[]
+  /** Items of an unknown type or with no content. */
+  malformed: number
+  error?: string
+}
+
+/** Twenty times what a reply is allowed, in case a server ignores the limit. */
+const MAX_REPLY_CHARS = 100_000
+/** More than fit in a reply of the allowed length. Each is looked for in the whole turn. */
+const MAX_ITEMS = 100
+/** For an item that gives none: in the middle of the review queue. */
+const DEFAULT_CONFIDENCE = 0.5
+const END_OF_THINKING = '</think>'
+
+type Fields = Record<string, unknown>
+
+/** Reads a model's reply, with or without code fences, reasoning or prose around the JSON. Never throws. */
+export function parseReply(raw: string): ParsedReply {
+  const refusal = (error: string): ParsedReply => ({ proposals: [], malformed: 0, error })
+  if (typeof raw !== 'string' || raw.trim() === '') return refusal('The reply is empty.')
+  if (raw.length > MAX_REPLY_CHARS) return refusal(`The reply is longer than ${MAX_REPLY_CHARS} characters.`)
+  const items = itemsIn(jsonIn(withoutThinking(raw)) ?? [])
+  if (!items) return refusal('The reply holds no valid JSON list of items.')
+  if (items.length > MAX_ITEMS) return refusal(`The reply lists more than ${MAX_ITEMS} items.`)
+  const proposals = items.flatMap((item) => (isRecord(item) && proposalOf(item)) || [])
+  return { proposals, malformed: items.length - proposals.length }
+}
+
+function withoutThinking(raw: string): string {
+  if (!raw.trimStart().startsWith('<think>')) return raw
+  const end = raw.indexOf(END_OF_THINKING)
+  return end < 0 ? '' : raw.slice(end + END_OF_THINKING.length)
+}
+
+/** Prose may echo the empty form, so the last list with anything in it is the answer. */
+function itemsIn(values: unknown[]): unknown[] | undefined {
+  const loose = values.filter((value) => isRecord(value) && 'type' in value && 'content' in value)
+  const lists = values.map((value) => (isRecord(value) ? value.items : value)).filter(Array.isArray)
+  return lists.findLast((list) => list.length > 0) ?? (loose.length > 0 ? loose : lists[0])
+}
+
+function proposalOf(item: Fields): Proposal | undefined {
+  const type = textOf(item.type).toLowerCase()
+  const common = { content: textOf(item.content), confidence: confidenceOf(item.confidence) }
+  if (type === 'procedure') {
+    // Its content is its steps; a name is optional.
+    const steps = Array.isArray(item.steps) ? item.steps.map(textOf).filter(Boolean) : []
+    return steps.length > 1 ? { type, ...common, steps, critical: textOf(item.critical) } : undefined
+  }
+  if (common.content === '') return undefined
+  if (type === 'lesson')
+    return { type, ...common, consequence: textOf(item.consequence), trigger: textOf(item.trigger) }
+  const factType = FACT_TYPES.find((known) => known === type)
+  return factType && { type: factType, ...common, quote: textOf(item.quote) }
+}
+
+function confidenceOf(value: unknown): number {
+  const given = typeof value === 'string' ? Number.parseFloat(value) : value
+  return typeof given === 'number' && !Number.isNaN(given) ? Math.min(1, Math.max(0, given)) : DEFAULT_CONFIDENCE
+}
+
+function textOf(value: unknown): string {
+  return typeof value === 'string' ? value.replace(/\s+/g, ' ').trim() : ''
+}

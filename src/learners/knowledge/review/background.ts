@@ -1,0 +1,101 @@
+import { describeCall, parseCall } from '../../../calls/parse.js'
+import type { Core } from '../../../ledger/context.js'
+import type { ScopeData } from '../../../store/scope-data.js'
+import { wholeItem } from '../dossier.js'
+import { commandOf, onlyAsks, programOf } from '../enforce/match.js'
+import { offenderOf } from '../enforce/objection.js'
+import { talkOf } from '../intake/turns.js'
+import { findItem } from '../queries.js'
+import type { Binding, Evidence } from '../types.js'
+
+/** What a reviewer needs beside an item. */
+export interface Background {
+  /** The stretches of conversation that it quotes. A quote from a file, or from `remember`, has none. */
+  passages: Passage[]
+  /** Recent calls that its bindings would hold, the most frequent first. */
+  wouldHold: { call: string; times: number; lastAt: string }[]
+}
+
+export interface Passage {
+  session: string
+  file?: string
+  turns: PassageTurn[]
+}
+
+export interface PassageTurn {
+  role: 'user' | 'assistant'
+  text: string
+  at: string
+  /** Where the item's quotes stand, in order and apart, in UTF-16 code units. */
+  marks: { start: number; end: number }[]
+}
+
+const TURNS = { before: 2, after: 1 }
+const MAX_PASSAGES = 5
+/** Enough to show what a binding catches, and few enough to read at once. */
+const RECENT_EVENTS = 2000
+const MAX_CALLS = 10
+
+export function backgroundOf(core: Core, id: string): Promise<Background> {
+  return core.store.read(async (access) => {
+    const { data, dossier } = await findItem(core, access, id)
+    const item = await wholeItem(data, dossier)
+    const parts = [item, ...(item.kind === 'procedure' ? item.lessons : [])]
+    const evidence = parts.flatMap((part) => part.evidence)
+    const bindings = parts.flatMap((part) => part.bindings ?? [])
+    return { passages: await passagesOf(data, evidence), wouldHold: await callsHeldBy(data, bindings) }
+  })
+}
+
+async function passagesOf(data: ScopeData, evidence: Evidence[]): Promise<Passage[]> {
+  const passages: Passage[] = []
+  const shown = new Set<number>()
+  for (const seq of evidence.flatMap(({ event }) => event ?? []).sort((a, b) => a - b)) {
+    const turn = shown.has(seq) || passages.length === MAX_PASSAGES ? undefined : await data.events.get(seq)
+    if (turn?.type !== 'turn') continue
+    const before = await data.knowledge.turns.before(talkOf(turn), seq, TURNS.before)
+    const after = await data.knowledge.turns.after(talkOf(turn), seq, TURNS.after)
+    const turns = [...before, turn, ...after].filter((each) => !shown.has(each.seq))
+    const quoting = (each: { seq: number }): Evidence[] => evidence.filter(({ event }) => event === each.seq)
+    const marked = turns.map((each) => ({
+      role: each.role,
+      text: each.text,
+      at: each.at,
+      marks: marksOf(quoting(each)),
+    }))
+    // Quotes a few turns apart read as one conversation.
+    const continued = before.some((each) => shown.has(each.seq)) ? passages.at(-1) : undefined
+    if (continued?.session === turn.session) continued.turns.push(...marked)
+    else passages.push({ session: turn.session, file: turn.file, turns: marked })
+    for (const each of turns) shown.add(each.seq)
+  }
+  return passages
+}
+
+function marksOf(evidence: Evidence[]): PassageTurn['marks'] {
+  const marks: PassageTurn['marks'] = []
+  for (const { start = 0, end = 0 } of evidence.toSorted((a, b) => (a.start ?? 0) - (b.start ?? 0))) {
+    const last = marks.at(-1)
+    if (last && start <= last.end) last.end = Math.max(last.end, end)
+    else if (end > start) marks.push({ start, end })
+  }
+  return marks
+}
+
+async function callsHeldBy(data: ScopeData, bindings: Binding[]): Promise<Background['wouldHold']> {
+  if (bindings.length === 0) return []
+  const programs = bindings.map((binding) => programOf(binding.type === 'order' ? binding.before : binding.command))
+  const held = new Map<string, Background['wouldHold'][number]>()
+  for await (const page of data.events.pages((await data.events.lastSeq()) - RECENT_EVENTS)) {
+    for (const event of page) {
+      if (event.type !== 'call' || event.amends !== undefined) continue
+      const call = describeCall(event.call)
+      if (!programs.some((program) => call.includes(program))) continue
+      const { family, steps } = parseCall(event.call, { checkouts: [] })
+      const commands = steps.map(({ words }) => commandOf(words)).filter((command) => !onlyAsks(command))
+      if (family !== 'shell' || !bindings.some((binding) => offenderOf(binding, commands, []))) continue
+      held.set(call, { call, times: (held.get(call)?.times ?? 0) + 1, lastAt: event.at })
+    }
+  }
+  return [...held.values()].sort((a, b) => b.times - a.times || b.lastAt.localeCompare(a.lastAt)).slice(0, MAX_CALLS)
+}

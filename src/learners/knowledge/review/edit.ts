@@ -1,0 +1,86 @@
+import { InputError } from '../../../events/errors.js'
+import type { Edit } from '../../../events/knowledge-events.js'
+import { redact } from '../../../events/redaction/redact.js'
+import { programOf } from '../enforce/match.js'
+import { MAX_STEPS } from '../extract/limits.js'
+import type { Extractor } from '../intake/propose.js'
+import type { Binding, Knowledge, Procedure } from '../types.js'
+
+/** An item is read whole by a model, beside its task. */
+export const MAX_ITEM_CHARS = 20_000
+const MAX_COMMAND_CHARS = 200
+const MAX_BINDINGS = 20
+const STEP_MARK = /^\s{0,8}(?:\d{1,2}[.)]|[-*]) +/
+
+/** Checks and redacts words that are to be kept as they are. */
+export function acceptText(text: unknown, field = 'text', limit = MAX_ITEM_CHARS): string {
+  if (typeof text !== 'string' || text.trim() === '')
+    throw new InputError(`The ${field} must be a string that is not empty.`)
+  if (text.length > limit) throw new InputError(`The ${field} is longer than ${limit} characters.`)
+  return redact(text)
+}
+
+/** Checks an edit, and spells out what follows from it, so that the fold needs no extractor. */
+export function acceptEdit(given: Edit, item: Knowledge, rules: Extractor): Edit {
+  const { text, name, steps, criticalStep, bindings, strict } = given ?? {}
+  const reshapes = [name, steps, criticalStep].some((field) => field !== undefined)
+  if (reshapes && item.kind !== 'procedure') throw new InputError('Only a procedure has a name and steps.')
+  const edit: Edit = text === undefined ? {} : { text: acceptText(text) }
+  if (item.kind === 'procedure' && (reshapes || edit.text))
+    Object.assign(edit, reshaped(item, { ...(edit.text && outline(edit.text)), ...given }))
+  if (bindings !== undefined) edit.bindings = acceptBindings(bindings)
+  else if (edit.text) edit.bindings = rebound(item, edit.text, rules)
+  if (strict !== undefined && typeof strict !== 'boolean') throw new InputError('Strict must be true or false.')
+  if (strict && (edit.bindings ?? item.bindings ?? []).length === 0)
+    throw new InputError('Only an item that is bound to calls can be strict. Give it a binding first.')
+  if (strict !== undefined) edit.strict = strict
+  if (Object.keys(edit).length === 0) throw new InputError('The edit changes nothing.')
+  return edit
+}
+
+/** A procedure's text is its name and a colon, if it has one, and then one step a line. */
+function outline(text: string): Edit {
+  const lines = text.split('\n').filter((line) => line.trim())
+  const name = lines[0]?.trimEnd().endsWith(':') ? lines.shift()?.trim().slice(0, -1) : undefined
+  return { name, steps: lines.map((line) => line.replace(STEP_MARK, '').trim()) }
+}
+
+function reshaped(item: Procedure, { name = item.name, steps = item.steps, criticalStep }: Edit): Edit {
+  if (!Array.isArray(steps) || steps.length < 2 || steps.length > MAX_STEPS)
+    throw new InputError(`A procedure has from 2 to ${MAX_STEPS} steps, one a line.`)
+  if (criticalStep !== undefined && !steps.includes(criticalStep))
+    throw new InputError('The critical step must be one of the steps.')
+  const edit = { steps: steps.map((step) => acceptText(step, 'step')), ...(name && { name: acceptText(name, 'name') }) }
+  const lines = [...(edit.name ? [`${edit.name}:`] : []), ...edit.steps.map((step, at) => `${at + 1}. ${step}`)]
+  return { ...edit, text: acceptText(lines.join('\n')), ...(criticalStep && { criticalStep: redact(criticalStep) }) }
+}
+
+/** New words bring their own bindings. Failing that, an old one stays unless its program was edited out. */
+function rebound({ kind, text: before, bindings = [] }: Knowledge, text: string, rules: Extractor): Binding[] {
+  const stated = kind === 'procedure' ? [] : rules.bindingsOf(text)
+  if (stated.length > 0) return stated
+  if (kind !== 'procedure' && rules.bindingsOf(before).length > 0) return []
+  return bindings.filter((binding) => {
+    const program = programOf(binding.type === 'order' ? binding.before : binding.command)
+    return text.includes(program) || !before.includes(program)
+  })
+}
+
+function acceptBindings(bindings: readonly Binding[]): Binding[] {
+  if (!Array.isArray(bindings) || bindings.length > MAX_BINDINGS)
+    throw new InputError(`The bindings must be a list of at most ${MAX_BINDINGS}.`)
+  const words = (text: unknown, field: string): string => acceptText(text, field, MAX_COMMAND_CHARS).trim()
+  return bindings.map((binding: Binding): Binding => {
+    if (binding?.type === 'order')
+      return {
+        type: 'order',
+        first: words(binding.first, 'first command'),
+        before: words(binding.before, 'later command'),
+      }
+    if (binding?.type !== 'forbid' && binding?.type !== 'require')
+      throw new InputError('The type of a binding must be forbid, require or order.')
+    const command = words(binding.command, 'command')
+    if (binding.type === 'require') return { type: 'require', command, flag: words(binding.flag, 'flag') }
+    return { type: 'forbid', command, ...(binding.instead && { instead: words(binding.instead, 'other command') }) }
+  })
+}

@@ -1,0 +1,109 @@
+import { AccessError, InputError, NotFoundError } from '../../events/errors.js'
+import { eventId, seqOf } from '../../events/event-id.js'
+import { acceptTime } from '../../events/intake.js'
+import type { RunEvent } from '../../events/knowledge-events.js'
+import { type Core, scopesInReach } from '../../ledger/context.js'
+import type { Access } from '../../store/access.js'
+import type { Shelf } from '../../store/documents.js'
+import type { ScopeData } from '../../store/scope-data.js'
+import { wholeItem, wholeItems } from './dossier.js'
+import { findItem } from './queries.js'
+import { lessonsAt, warningOf } from './render.js'
+import type { Procedure } from './types.js'
+
+export interface RunStep {
+  /** From 1. */
+  number: number
+  text: string
+  done: boolean
+  critical: boolean
+  /** What the user said of this step, and the consequence in it. */
+  warnings: { id: string; text: string; consequence?: string }[]
+}
+
+/** How far one run of a procedure has got. */
+export interface Run {
+  id: string
+  procedure: string
+  name?: string
+  steps: RunStep[]
+  /** The first step that is not done. Absent once all are. */
+  next?: number
+}
+
+/** `skipped` are the earlier steps that are not done. Unless forced, a step that skips any is not `accepted`. */
+export type StepResult = Run & { accepted: boolean; skipped: RunStep[] }
+
+export interface Runs {
+  /** Begins a run of an active procedure. */
+  start(procedure: string): Promise<Run>
+  /** Marks a step, counted from 1, as done. Only the source that began the run may. */
+  step(run: string, step: number, options?: { force?: boolean }): Promise<StepResult>
+  get(run: string): Promise<Run>
+}
+
+const RUNS: Shelf<{ procedure?: string; done: number[] }> = { name: 'run', empty: () => ({ done: [] }) }
+
+export async function foldRun(data: ScopeData, { run, procedure, step }: RunEvent): Promise<void> {
+  const progress = await data.documents.get(RUNS, run)
+  progress.procedure = procedure
+  if (step !== undefined && !progress.done.includes(step)) progress.done.push(step)
+}
+
+export function runMethods(core: Core): Runs {
+  const append = async (data: ScopeData, event: Omit<RunEvent, 'type'>): Promise<Run> => {
+    await core.journal.append(data, { type: 'run', at: acceptTime(undefined), source: core.source, ...event })
+    return (await runIn(data, event.run)) as Run
+  }
+  return {
+    start: (procedure) =>
+      core.store.write(async (access) => {
+        const { data, dossier } = await findItem(core, access, procedure)
+        const { kind, status } = await wholeItem(data, dossier)
+        if (kind !== 'procedure' || status !== 'active')
+          throw new InputError(`Only an active procedure can be run, and ${procedure} is a ${kind} that is ${status}.`)
+        return append(data, { run: eventId({ scope: data.scope, seq: (await data.events.lastSeq()) + 1 }), procedure })
+      }),
+    step: (id, step, { force = false } = {}) =>
+      core.store.write(async (access) => {
+        const { data, run } = await findRun(core, access, id)
+        const start = await data.events.get(seqOf(run.id, data.scope) ?? 0)
+        if (start?.source !== core.source)
+          throw new AccessError(`Only the source that began the run ${id} can step it, not the source ${core.source}.`)
+        if (!Number.isInteger(step) || step < 1 || step > run.steps.length)
+          throw new InputError(`The step must be a number from 1 to ${run.steps.length}.`)
+        const skipped = run.steps.slice(0, step - 1).filter(({ done }) => !done)
+        if (skipped.length > 0 && !force) return { ...run, accepted: false, skipped }
+        return { ...(await append(data, { run: id, procedure: run.procedure, step })), accepted: true, skipped }
+      }),
+    get: (id) => core.store.read(async (access) => (await findRun(core, access, id)).run),
+  }
+}
+
+async function findRun(core: Core, access: Access, id: string): Promise<{ data: ScopeData; run: Run }> {
+  for (const scope of await scopesInReach(core, access)) {
+    const data = await access.scope(scope)
+    const run = await runIn(data, String(id))
+    if (run) return { data, run }
+  }
+  throw new NotFoundError(`There is no run ${id}.`)
+}
+
+async function runIn(data: ScopeData, id: string): Promise<Run | undefined> {
+  const { procedure, done } = await data.documents.get(RUNS, id)
+  const [item] = procedure ? await wholeItems(data, [procedure]) : []
+  if (item?.kind !== 'procedure') return undefined
+  const steps = item.steps.map((text, index) => ({
+    ...stepOf(item, text),
+    number: index + 1,
+    done: done.includes(index + 1),
+  }))
+  return { id, procedure: item.id, name: item.name, steps, next: steps.find((step) => !step.done)?.number }
+}
+
+function stepOf(procedure: Procedure, text: string): Omit<RunStep, 'number' | 'done'> {
+  const warnings = lessonsAt(procedure, text)
+    .filter(({ status }) => status === 'active')
+    .map((lesson) => ({ id: lesson.id, text: warningOf(lesson, procedure), consequence: lesson.consequence }))
+  return { text, critical: text === procedure.criticalStep, warnings }
+}

@@ -1,0 +1,102 @@
+import { InputError, messageOf } from '../../events/errors.js'
+import type { Core } from '../../ledger/context.js'
+import { type Visibility, visibilityFor } from '../../ledger/visibility.js'
+import type { Store } from '../../store/store.js'
+import type { Answer } from './respond.js'
+
+/** A proposed answer to a turn. A planner's may carry fields of its own. */
+export interface Draft extends Partial<Answer> {
+  /** Who made it: `reflex`, or a planner's name for itself. By default `planner`. */
+  by: string
+  /** The request that it answers. */
+  text?: string
+  session?: string
+}
+
+/** Whatever it throws or rejects with becomes a process warning, and reaches no publisher or other listener. */
+export type DraftListener = (draft: Draft) => unknown
+
+/**
+ * The one topic for a scope's drafts, whoever makes them. Nothing on it is stored. With SQLite it lives in this process;
+ * with PostgreSQL it spans all that have the store open.
+ */
+export interface Drafts {
+  /** Below the reviewer's role, a source hears only its own. Returns the function that ends the subscription. */
+  subscribe(listener: DraftListener): () => void
+  /** Calls every subscriber of this memory before it returns. */
+  publish<Own extends object>(draft: Partial<Draft> & Own): void
+}
+
+interface Published {
+  scope: string
+  source: string
+  draft: Draft
+}
+
+interface Subscription {
+  scope: string
+  sees: Visibility
+  listener: DraftListener
+}
+
+/** By open store, so that all views of one memory share their subscribers. */
+const topics = new WeakMap<Store, Topics>()
+
+export function draftsOf(core: Core): Drafts {
+  const own = topics.get(core.store) ?? new Topics(core.store)
+  topics.set(core.store, own)
+  return {
+    subscribe(listener) {
+      if (typeof listener !== 'function') throw new InputError('A listener must be a function.')
+      return own.subscribe({ scope: core.locate().scope, sees: visibilityFor(core), listener })
+    },
+    publish(draft) {
+      if (typeof draft !== 'object' || draft === null) throw new InputError('A draft must be an object.')
+      own.publish({ scope: core.locate().scope, source: core.source, draft: { ...draft, by: draft.by ?? 'planner' } })
+    },
+  }
+}
+
+/** The topics of one open store. It listens to other processes only while it has a subscriber. */
+class Topics {
+  private readonly subscriptions = new Set<Subscription>()
+  private stopListening: (() => void) | undefined
+
+  constructor(private readonly store: Store) {}
+
+  subscribe(subscription: Subscription): () => void {
+    if (this.subscriptions.size === 0)
+      this.stopListening = this.store.channel?.listen((message) => void this.hear(message))
+    this.subscriptions.add(subscription)
+    return () => {
+      if (this.subscriptions.delete(subscription) && this.subscriptions.size === 0) this.stopListening?.()
+    }
+  }
+
+  publish(published: Published): void {
+    const { channel } = this.store
+    // First, so that what a subscriber publishes in answer follows it everywhere.
+    if (channel)
+      void warnIfFails('A draft did not reach other processes', () => channel.send(JSON.stringify(published)))
+    this.deliver(published)
+  }
+
+  private hear(message: string): Promise<void> {
+    return warnIfFails('A draft of another process could not be read', () => this.deliver(JSON.parse(message)))
+  }
+
+  private deliver({ scope, source, draft }: Published): void {
+    for (const subscription of [...this.subscriptions]) {
+      if (subscription.scope === scope && subscription.sees({ source }) && this.subscriptions.has(subscription))
+        void warnIfFails('A listener to drafts failed', () => subscription.listener({ ...draft }))
+    }
+  }
+}
+
+async function warnIfFails(warning: string, work: () => unknown): Promise<void> {
+  try {
+    await work()
+  } catch (error) {
+    process.emitWarning(`${warning}: ${messageOf(error)}`, 'HardwonWarning')
+  }
+}

@@ -1,0 +1,60 @@
+import { digest } from '../../events/digest.js'
+import { eventId } from '../../events/event-id.js'
+import type { LedgerEvent } from '../../events/events.js'
+import type { ExampleEvent, Reply } from '../../events/reflex-events.js'
+import type { Shelf } from '../../store/documents.js'
+import type { ScopeData } from '../../store/scope-data.js'
+import { isPhraseKey, wordCues } from './cues.js'
+import { read } from './language/read.js'
+
+/** One source's word that a phrase means an intent, however often it said so. */
+export interface Example extends Reply {
+  /** The id of the event in which it first did. */
+  id: string
+  seq: number
+  at: string
+  source: string
+  text: string
+  intent: string
+  times: number
+}
+
+/** Which phrases were forgotten for which intents, by `claimOf`. */
+export const TOMBSTONES: Shelf<{ forgotten?: true }> = { name: 'forgotten-example', empty: () => ({}) }
+
+/** A hash of the claim that a phrase means an intent. It holds none of their text. */
+export function claimOf(phraseKey: string, intent: string): string {
+  return digest(phraseKey, intent)
+}
+
+export function hasReply({ response, procedure }: Reply): boolean {
+  return response !== undefined || procedure !== undefined
+}
+
+export function replyOf({ response, procedure }: Reply = {}): Reply {
+  return { ...(response !== undefined && { response }), ...(procedure !== undefined && { procedure }) }
+}
+
+/** Files an example beside the earlier ones of its phrase. A reply replaces the one that its source gave before. */
+export async function fileExample(
+  data: ScopeData,
+  phrase: string,
+  event: LedgerEvent<ExampleEvent>,
+  earlier: Example[],
+): Promise<void> {
+  const { seq, at, source, text, intent } = event
+  const same = earlier.find((other) => other.source === source && other.intent === intent)
+  const first = same ?? { id: eventId(event), seq, at, source, text, intent, times: 0 }
+  const example: Example = { ...first, ...replyOf(event), times: first.times + 1 }
+  const reply = hasReply(example) ? digest(replyOf(example)) : null
+  await data.reflexes.examples.put({ phrase, id: example.id, intent, reply }, example)
+}
+
+/** The examples that have a cue: those of one intent, or of all. Oldest first. */
+export async function examplesWith(data: ScopeData, cue: string, intent?: string): Promise<Example[]> {
+  const { examples } = data.reflexes
+  const found = isPhraseKey(cue)
+    ? (await examples.ofPhrase<Example>(cue)).filter((example) => intent === undefined || example.intent === intent)
+    : (await examples.all<Example>(intent)).filter(({ text }) => wordCues(read(text)).some(({ key }) => key === cue))
+  return found.sort((a, b) => a.seq - b.seq)
+}

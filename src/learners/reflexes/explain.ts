@@ -1,0 +1,115 @@
+import { seqOf } from '../../events/event-id.js'
+import type { EventHeader, LedgerEvent } from '../../events/events.js'
+import type { ExampleEvent, Reply } from '../../events/reflex-events.js'
+import { currentMask } from '../../ledger/mask.js'
+import type { Visibility } from '../../ledger/visibility.js'
+import type { ScopeData } from '../../store/scope-data.js'
+import { isPhraseKey, phraseCue } from './cues.js'
+import type { Compiled } from './decide.js'
+import { type Example, examplesWith, replyOf } from './examples.js'
+import { hiddenIntents, type Meaning } from './forget.js'
+import { read } from './language/read.js'
+import { replyFor } from './respond.js'
+import { countOf, recordOf, totalOf } from './tally.js'
+
+/** A reflex and its standing. */
+export interface ReflexView {
+  id: string
+  scope: string
+  pattern: string
+  intent: string
+  status: 'active' | 'retired'
+  /** The examples for it and against it: different phrases, or repeats if the pattern is a whole phrase. */
+  support: number
+  against: number
+  /** Feedback on its answers. */
+  record: { right: number; wrong: number }
+}
+
+/** The evidence behind the id of a reflex, or of one example. */
+export type ReflexExplanation = { kind: 'reflex' } & (
+  | ({ about: 'rule'; examples: Example[]; counterExamples: Example[] } & ReflexView & Reply)
+  | ({ about: 'example'; scope: string; barred?: EventHeader['barred'] | 'rolled back' } & Omit<
+      Example,
+      'seq' | 'times'
+    >)
+)
+
+/** A tally that is, or was, a reflex. */
+export type Named = Omit<Compiled, 'intent'> & { intent?: string }
+
+/** Enough to judge a rule by. */
+const SHOWN_EXAMPLES = 20
+const HIDDEN_PHRASE = '"…"'
+/** No source has this name, so only those who see everything see it. */
+const ANYONE = { source: '' }
+
+export function viewOf(tally: Named, scope: string): ReflexView {
+  const { id, pattern } = tally
+  const intent = tally.intent ?? tally.was ?? ''
+  const support = countOf(tally, intent)
+  const status = tally.intent === undefined ? 'retired' : 'active'
+  return {
+    id,
+    scope,
+    pattern,
+    intent,
+    status,
+    support,
+    against: totalOf(tally) - support,
+    record: recordOf(tally, intent),
+  }
+}
+
+/** A reflex for one whole phrase spells out an example, so its pattern is shown only to those who may see one. */
+export async function visibleViewOf(data: ScopeData, tally: Named, sees: Visibility): Promise<ReflexView> {
+  const view = viewOf(tally, data.scope)
+  const isShown = !isPhraseKey(tally.cue) || sees(ANYONE) || (await examplesWith(data, tally.cue)).some(sees)
+  return isShown ? view : { ...view, pattern: HIDDEN_PHRASE }
+}
+
+export async function explainReflex(
+  data: ScopeData,
+  id: string,
+  { sees }: { sees: Visibility },
+): Promise<ReflexExplanation | undefined> {
+  const event = await exampleEvent(data, id)
+  const isHidden = await hiddenIntents(data)
+  if (event && sees(event) && !isHidden(event.intent)) {
+    const { scope, at, source, text, intent } = event
+    const seen = (await currentMask(data))(event)
+    const barred = seen ? seen.barred : 'rolled back'
+    return { kind: 'reflex', about: 'example', id, scope, at, source, barred, text, intent, ...replyOf(event) }
+  }
+  const tally = await data.reflexes.cues.withId<Named>(id)
+  if (!tally) return undefined
+  const view = await visibleViewOf(data, tally, sees)
+  if (isHidden(view.intent)) return undefined
+  const examples = (await examplesWith(data, tally.cue, view.against > 0 ? undefined : view.intent)).filter(sees)
+  const phraseKey = isPhraseKey(tally.cue) ? tally.cue : undefined
+  // Whoever may see no example is given the reply that a request without values would get.
+  const request = examples.length > 0 ? undefined : read('')
+  return {
+    kind: 'reflex',
+    about: 'rule',
+    ...view,
+    ...(view.pattern === HIDDEN_PHRASE ? {} : await replyFor(data, view.intent, phraseKey, request)),
+    examples: examples.filter(({ intent }) => intent === view.intent).slice(0, SHOWN_EXAMPLES),
+    counterExamples: examples.filter(({ intent }) => intent !== view.intent).slice(0, SHOWN_EXAMPLES),
+  }
+}
+
+/** What the reflex or the example with this id says. */
+export async function meaningOf(data: ScopeData, id: string): Promise<Meaning | undefined> {
+  const example = await exampleEvent(data, id)
+  if (example) return { cue: phraseCue(read(example.text)).key, intent: example.intent }
+  const tally = await data.reflexes.cues.withId<Named>(id)
+  return tally && { cue: tally.cue, intent: viewOf(tally, data.scope).intent }
+}
+
+/** The example with this id, unless it was forgotten. */
+async function exampleEvent(data: ScopeData, id: string): Promise<LedgerEvent<ExampleEvent> | undefined> {
+  const seq = seqOf(id, data.scope)
+  const event = seq === undefined ? undefined : await data.events.get(seq)
+  return event?.type === 'example' && !event.erased ? event : undefined
+}

@@ -1,0 +1,80 @@
+import { digest } from '../../events/digest.js'
+import type { LedgerEvent } from '../../events/events.js'
+import type { ExampleEvent, FeedbackEvent } from '../../events/reflex-events.js'
+import { isAdmitted } from '../../ledger/context.js'
+import type { Fold } from '../../ledger/ledger.js'
+import { BOOTSTRAP_SOURCE } from '../../ledger/trust.js'
+import type { ScopeData } from '../../store/scope-data.js'
+import { cueKeys, phraseCue, wordCues } from './cues.js'
+import { type Example, fileExample, TOMBSTONES } from './examples.js'
+import { read } from './language/read.js'
+import { addCount, addOutcome, induce, MIN_SUPPORT, type Tally } from './tally.js'
+import { usageKeys } from './usage.js'
+
+/** 48 bits keep a million reflexes apart. */
+const ID_CHARS = 12
+
+export const foldReflexes: Fold = async (data, event) => {
+  if (event.type === 'example') {
+    if (isAdmitted(event) && !event.erased) await foldExample(data, event)
+  } else if (event.type === 'feedback') {
+    if (isHeeded(event) && !event.erased) await foldFeedback(data, event)
+  } else if (event.type === 'forget-example') {
+    for (const tombstone of event.tombstones) (await data.documents.get(TOMBSTONES, tombstone)).forgotten = true
+  }
+}
+
+/** A freeze stops learning, not retiring. */
+export function isHeeded(event: LedgerEvent<FeedbackEvent>): boolean {
+  return isAdmitted(event) || (event.barred === 'frozen' && !event.good)
+}
+
+async function foldExample(data: ScopeData, event: LedgerEvent<ExampleEvent>): Promise<void> {
+  const reading = read(event.text)
+  const phrase = phraseCue(reading)
+  const earlier = await data.reflexes.examples.ofPhrase<Example>(phrase.key)
+  await fileExample(data, phrase.key, event, earlier)
+
+  // Repeating a phrase says nothing new about which of its words matter.
+  const isRepeat = earlier.some(({ intent }) => intent === event.intent)
+  const cues: { key: string; pattern?: string }[] = isRepeat
+    ? [phrase]
+    : [phrase, ...wordCues(reading), ...usageKeys(reading).map((key) => ({ key }))]
+  const tallies = await data.reflexes.cues.get<Tally>(cues.map(({ key }) => key))
+  for (const cue of cues) {
+    const tally = tallies.get(cue.key) ?? { cue: cue.key, counts: [] }
+    addCount(tally, event.intent, cue === phrase && event.source === BOOTSTRAP_SOURCE ? MIN_SUPPORT : 1)
+    compile(data, tally, cue.pattern)
+  }
+}
+
+function compile(data: ScopeData, tally: Tally, pattern?: string): void {
+  const was = tally.intent ?? tally.was
+  tally.intent = induce(tally)
+  tally.was = tally.intent === undefined ? was : undefined
+  if (tally.intent !== undefined) {
+    tally.id ??= `x${digest(data.scope, tally.cue).slice(0, ID_CHARS)}`
+    tally.pattern ??= pattern
+  }
+  data.reflexes.cues.put(tally)
+}
+
+/** Every reflex that speaks for the answer is scored, or the next would repeat the mistake of the one that retired. */
+async function foldFeedback(data: ScopeData, event: LedgerEvent<FeedbackEvent>): Promise<void> {
+  const { intent, good } = event
+  const reading = read(event.text)
+  const tallies = await data.reflexes.cues.get<Tally>(cueKeys(reading))
+  for (const tally of tallies.values()) {
+    if (tally.intent !== intent) continue
+    addOutcome(tally, intent, good)
+    compile(data, tally)
+  }
+  if (good) return
+
+  const { key, pattern } = phraseCue(reading)
+  const phrase = tallies.get(key) ?? { cue: key, counts: [] }
+  phrase.denied = [...new Set(phrase.denied).add(intent)]
+  // Dropping the wrong meaning settles a conflict, and so may compile the right one, which a freeze forbids.
+  if (isAdmitted(event) || phrase.intent === intent) phrase.counts = phrase.counts.filter(([other]) => other !== intent)
+  compile(data, phrase, pattern)
+}

@@ -1,0 +1,54 @@
+import type { Core } from '../../ledger/context.js'
+import type { ScopeData } from '../../store/scope-data.js'
+import { type Draft, type Drafts, draftsOf } from './drafts.js'
+import type { ReflexView } from './explain.js'
+import { type Feedback, feedback, type Judged } from './feedback.js'
+import type { Teaching } from './intake.js'
+import { listReflexes, type ReflexQuery } from './listing.js'
+import { type LiveTurn, perceive, type ReflexDraft } from './perceive.js'
+import { type Planner, type RaceOptions, race } from './race.js'
+import { type Answer, respond } from './respond.js'
+import { bootstrap, type Taught, teach, teachAll } from './teach.js'
+
+export { explainReflex, type ReflexExplanation } from './explain.js'
+export { foldReflexes } from './fold.js'
+export { REFLEX_ERASER } from './forget.js'
+export type { ReflexQuery } from './listing.js'
+
+export interface ReflexMethods {
+  /** Adds an example, and compiles what it supports. */
+  teach(example: Teaching): Promise<Taught>
+  /** As `teach`, but quicker for many. If one is unfit, none is stored. */
+  teachAll(examples: readonly Teaching[]): Promise<Taught[]>
+  /** Loads curated examples as the source `bootstrap`. Each answers at once, and loading it again changes nothing. */
+  bootstrap(seeds: readonly Omit<Teaching, 'source'>[]): Promise<Taught[]>
+  /** What a request means, or `undefined` if no reflex is sure. It changes nothing. */
+  respond(text: string): Promise<Answer | undefined>
+  /** Scores the reflexes behind an answer, and retires those that are too often wrong. */
+  feedback(feedback: Feedback): Promise<Judged>
+  /** Takes a live turn. If a reflex answers it, the draft is published on `drafts`, and returned. */
+  perceive(turn: LiveTurn): Promise<ReflexDraft | undefined>
+  readonly drafts: Drafts
+  /** Races the reflexes against a planner, aborts the loser, and publishes and returns the winner's draft. */
+  race(turn: LiveTurn, planner: Planner, options?: RaceOptions): Promise<Draft>
+  /** Active reflexes, the best supported first. */
+  reflexes(query?: ReflexQuery): Promise<ReflexView[]>
+}
+
+export function reflexMethods(core: Core): ReflexMethods {
+  return {
+    teach: (example) => teach(core, example),
+    teachAll: (examples) => teachAll(core, examples),
+    bootstrap: (seeds) => bootstrap(core, seeds),
+    respond: (text) => respond(core, text),
+    feedback: (judgement) => feedback(core, judgement),
+    perceive: (turn) => perceive(core, turn),
+    drafts: draftsOf(core),
+    race: (turn, planner, options) => race(core, turn, planner, options),
+    reflexes: (query) => listReflexes(core, query),
+  }
+}
+
+export async function countReflexes(data: ScopeData): Promise<{ reflexes: number }> {
+  return { reflexes: await data.reflexes.cues.countCompiled() }
+}

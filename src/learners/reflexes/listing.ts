@@ -1,0 +1,54 @@
+import { InputError } from '../../events/errors.js'
+import { type Core, scopesInView } from '../../ledger/context.js'
+import { visibilityFor } from '../../ledger/visibility.js'
+import { type Named, type ReflexView, visibleViewOf } from './explain.js'
+import { hiddenIntents } from './forget.js'
+
+export interface ReflexQuery {
+  intent?: string
+  /** Text that the pattern or the intent must contain, in any case. */
+  search?: string
+  /** By default 50. */
+  limit?: number
+  /** How many to skip. */
+  offset?: number
+  /** Every scope of the store, unless the memory was given one. */
+  all?: boolean
+}
+
+const DEFAULT_LIMIT = 50
+
+/** The rows that a query asks for. */
+export function acceptRange({ limit, offset }: ReflexQuery): { limit: number; offset: number } {
+  const range = { limit: limit ?? DEFAULT_LIMIT, offset: offset ?? 0 }
+  for (const [name, rows] of Object.entries(range)) {
+    const isWhole = Number.isSafeInteger(rows) || (name === 'limit' && rows === Infinity)
+    if (!isWhole || rows < 0) throw new InputError(`The ${name} must be a whole number.`)
+  }
+  return range
+}
+
+export async function listReflexes(core: Core, query: ReflexQuery = {}): Promise<ReflexView[]> {
+  const { limit, offset } = acceptRange(query)
+  const words = String(query.search ?? '').toLowerCase()
+  const isWanted = ({ pattern, intent }: ReflexView): boolean =>
+    intent === (query.intent ?? intent) && [pattern, intent].some((text) => text.toLowerCase().includes(words))
+  return core.store.read(async (access) => {
+    const views: ReflexView[] = []
+    for (const scope of await scopesInView(core, access, query.all)) {
+      const data = await access.scope(scope)
+      const isHidden = await hiddenIntents(data)
+      for (const tally of await data.reflexes.cues.compiled<Named>()) {
+        const view = await visibleViewOf(data, tally, visibilityFor(core))
+        if (!isHidden(view.intent)) views.push(view)
+      }
+    }
+    const found = views.filter(isWanted)
+    found.sort((a, b) => b.support - a.support || compare(a.id, b.id) || compare(a.scope, b.scope))
+    return found.slice(offset, offset + limit)
+  })
+}
+
+function compare(a: string, b: string): number {
+  return Number(a > b) - Number(a < b)
+}

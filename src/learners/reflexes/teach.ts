@@ -1,0 +1,87 @@
+import { digest } from '../../events/digest.js'
+import { InputError } from '../../events/errors.js'
+import { eventId } from '../../events/event-id.js'
+import { type EventHeader, LOCAL_SOURCE } from '../../events/events.js'
+import { inSteps } from '../../ledger/batch.js'
+import type { Core } from '../../ledger/context.js'
+import { BOOTSTRAP_SOURCE } from '../../ledger/trust.js'
+import type { ScopeData } from '../../store/scope-data.js'
+import { phraseCue } from './cues.js'
+import { claimOf, type Example, TOMBSTONES } from './examples.js'
+import { type AcceptedTeaching, acceptTeaching, type Teaching } from './intake.js'
+import { read } from './language/read.js'
+import { countOf, type Tally } from './tally.js'
+
+/** What became of an example. */
+export interface Taught {
+  admitted: boolean
+  /** Why nothing was compiled from it. Only the owner can teach again what was forgotten. */
+  reason?: EventHeader['barred'] | 'forgotten'
+  /** The example, for `why` and `forget`. A forgotten one is not stored, and has none. */
+  id?: string
+  /** The other intents that this very phrase was taught to mean. While there are any, it gets no answer. */
+  conflicts?: string[]
+}
+
+export async function teach(core: Core, teaching: Teaching): Promise<Taught> {
+  const accepted = acceptTeaching(teaching, core.source)
+  return core.store.write(async (access) => teachOne(core, await access.scope(core.locate().scope), accepted))
+}
+
+/** Checks every example before it stores any. */
+export async function teachAll(core: Core, teachings: readonly Teaching[], step = teachOne): Promise<Taught[]> {
+  if (!Array.isArray(teachings)) throw new InputError('The examples must be an array.')
+  const { scope } = core.locate()
+  return inSteps(core.store, async (batch) => {
+    const accepted: AcceptedTeaching[] = []
+    for (const [at, teaching] of teachings.entries()) {
+      try {
+        accepted.push(acceptTeaching(teaching, core.source))
+      } catch (error) {
+        throw error instanceof InputError ? new InputError(`Example ${at + 1}: ${error.message}`) : error
+      }
+      await batch.rest()
+    }
+    return batch.write(accepted, async (access, teaching) => step(core, await access.scope(scope), teaching))
+  })
+}
+
+/** Seeds are loaded at every start, so those that are known already are not stored again. */
+export function bootstrap(core: Core, seeds: readonly Omit<Teaching, 'source'>[]): Promise<Taught[]> {
+  return teachAll({ ...core, source: BOOTSTRAP_SOURCE }, seeds, async (_core, data, seed) => {
+    const earlier = await data.reflexes.examples.ofPhrase<Example>(phraseCue(read(seed.text)).key)
+    const known = earlier.find((example) =>
+      (['source', 'intent', 'response', 'procedure'] as const).every(
+        (field) => seed[field] === undefined || seed[field] === example[field],
+      ),
+    )
+    return known ? { admitted: true, id: known.id } : teachOne(core, data, seed)
+  })
+}
+
+async function teachOne(core: Core, data: ScopeData, teaching: AcceptedTeaching): Promise<Taught> {
+  const { key } = phraseCue(read(teaching.text))
+  if (teaching.source !== LOCAL_SOURCE) {
+    const { forgotten } = await data.documents.get(TOMBSTONES, claimOf(key, teaching.intent))
+    if (forgotten) return { admitted: false, reason: 'forgotten' }
+  }
+  const earlier = await standingExamples(data, key)
+  const event = await core.journal.append(data, { type: 'example', at: new Date().toISOString(), ...teaching })
+  const id = eventId(event)
+  if (event.barred) return { admitted: false, reason: event.barred, id }
+
+  const claim = digest(data.scope, claimOf(key, teaching.intent))
+  const agreeing = earlier.filter(({ intent }) => intent === teaching.intent)
+  for (const source of new Set(agreeing.map((example) => example.source)))
+    await core.journal.vouch(data.access, { source, by: teaching.source, claim })
+  const conflicts = [...new Set(earlier.map(({ intent }) => intent))].filter((intent) => intent !== teaching.intent)
+  return { admitted: true, id, ...(conflicts.length > 0 && { conflicts }) }
+}
+
+/** The examples of a phrase, but for those that feedback has overruled. */
+async function standingExamples({ reflexes }: ScopeData, phraseKey: string): Promise<Example[]> {
+  const examples = await reflexes.examples.ofPhrase<Example>(phraseKey)
+  if (examples.length === 0) return []
+  const tally = (await reflexes.cues.get<Tally>([phraseKey])).get(phraseKey)
+  return examples.filter(({ intent }) => countOf(tally, intent) > 0)
+}
