@@ -26,7 +26,7 @@ try {
   await memory.close()
 
   const types = new Set(lines.map((line) => JSON.parse(line).type))
-  const missing = (await load('upkeep/event-schema.js')).EVENT_TYPES.filter((type) => !types.has(type))
+  const missing = (await load('memory/maintenance/event-schema.js')).EVENT_TYPES.filter((type) => !types.has(type))
   if (missing.length > 0) throw new Error(`This script makes no event of the types ${missing.join(', ')}.`)
   const folder = join(root, 'test', 'formats', number)
   mkdirSync(folder, { recursive: true })

@@ -4,7 +4,7 @@ import { StoreError } from '../events/errors.js'
 import type { Spoken } from '../learners/failures/advice.js'
 import { shield, snapshot, watchCall } from '../learners/failures/guard.js'
 import { resultOfError, resultOfValue } from '../learners/failures/outcome.js'
-import type { Memory } from '../memory.js'
+import type { Memory } from '../memory/local.js'
 
 type Recorder = Pick<Memory, 'check' | 'record'>
 
@@ -79,7 +79,7 @@ export function createWatcher<Context>(
 let opening: Promise<Memory> | undefined
 
 function defaultMemory(): Promise<Memory> {
-  opening ??= import('../open.js')
+  opening ??= import('../memory/open.js')
     .then(({ open }) => open())
     .catch((error) => {
       opening = undefined

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander'
 import { messageOf } from '../events/errors.js'
-import type { Memory, OpenOptions } from '../memory.js'
+import type { Memory, OpenOptions } from '../memory/local.js'
 import { plain } from './output/style.js'
 
 /** The options that every command takes. */
@@ -24,7 +24,7 @@ export async function withMemory<T>(
   { servesAgent, ...options }: OpenOptions & { servesAgent?: boolean } = {},
 ): Promise<T> {
   const { store, scope } = globalsOf(command)
-  const { openAs } = await import('../open.js')
+  const { openAs } = await import('../memory/open.js')
   const memory = await openAs(
     { caller: servesAgent ? undefined : 'command', report: warn },
     { store, scope, ...options },

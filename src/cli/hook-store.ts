@@ -1,8 +1,8 @@
 import { resolve } from 'node:path'
 import type { Command } from 'commander'
 import { InputError } from '../events/errors.js'
-import { exposureOf, isServer, serverUrl, sharedDatabaseUrl } from '../remote/address.js'
-import { credentialFile, readCredential, saveCredential } from '../remote/credentials.js'
+import { exposureOf, isServer, serverUrl, sharedDatabaseUrl } from '../memory/remote/address.js'
+import { credentialFile, readCredential, saveCredential } from '../memory/remote/credentials.js'
 import { isInteractive } from './context.js'
 import { askForToken, signIn } from './login.js'
 

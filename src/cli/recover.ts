@@ -1,10 +1,10 @@
 import { chmodSync, copyFileSync, existsSync, realpathSync, renameSync, rmSync, statSync } from 'node:fs'
 import { InputError, messageOf, StoreError } from '../events/errors.js'
 import type { Known } from '../ledger/checkpoints.js'
-import type { Memory } from '../memory.js'
-import { open } from '../open.js'
+import type { Memory } from '../memory/local.js'
+import { type Loss, Rescue } from '../memory/maintenance/rescue.js'
+import { open } from '../memory/open.js'
 import { damageOf, whileAlone } from '../store/sqlite-damage.js'
-import { type Loss, Rescue } from '../upkeep/rescue.js'
 
 export interface Recovered {
   store: string

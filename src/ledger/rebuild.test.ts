@@ -7,7 +7,7 @@ import { onPostgres, openMemory, sharedStore } from '../../test/support/memory.j
 import { queryIn } from '../../test/support/stores.js'
 import { exported } from '../../test/support/upkeep.js'
 import type { Memory } from '../index.js'
-import { openAs } from '../open.js'
+import { openAs } from '../memory/open.js'
 
 const SECRET = 'The quokka vault opens with the blue key.'
 const missing = (program: string) => `bash: ${program}: command not found`

@@ -2,7 +2,7 @@ import type { CallToolResult, McpServer } from '@modelcontextprotocol/server'
 import { z } from 'zod'
 import { type Answer, type Gateway, openGateway } from '../gateway/index.js'
 import { describeTable, type Schema } from '../gateway/schema.js'
-import type { Memory } from '../memory.js'
+import type { Memory } from '../memory/local.js'
 
 export interface DatabaseToolOptions {
   url: string

@@ -2,7 +2,7 @@ import type { McpServer } from '@modelcontextprotocol/server'
 import { z } from 'zod'
 import type { Call } from '../events/call.js'
 import type { Advice } from '../learners/failures/advice.js'
-import type { Memory } from '../memory.js'
+import type { Memory } from '../memory/local.js'
 import { ADDS, READS, reply, structuredReply } from './reply.js'
 
 /** The parts of a call that the server settles, and an agent cannot. */

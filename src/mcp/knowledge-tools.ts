@@ -3,7 +3,7 @@ import { z } from 'zod'
 import { closing, ownBlock } from '../events/own-words.js'
 import { renderKnowledge } from '../learners/knowledge/render.js'
 import type { Knowledge } from '../learners/knowledge/types.js'
-import type { Memory } from '../memory.js'
+import type { Memory } from '../memory/local.js'
 import { ADDS, MAX_REPLY_CHARS, READS, reply, structuredReply } from './reply.js'
 
 /** A few items get read; a page of them gets skimmed. */

@@ -1,6 +1,6 @@
 import type { McpServer } from '@modelcontextprotocol/server'
 import { serveStdio } from '@modelcontextprotocol/server/stdio'
-import type { Memory } from '../memory.js'
+import type { Memory } from '../memory/local.js'
 import type { DatabaseToolOptions } from './database-tools.js'
 import { DrainingTransport } from './draining-transport.js'
 import { createMcpServer } from './server.js'

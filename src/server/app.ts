@@ -1,7 +1,7 @@
 import { type Context, type Handler, Hono } from 'hono'
 import { requireRank } from '../ledger/authority.js'
+import type { Memory } from '../memory/local.js'
 import { version } from '../memory/version.js'
-import type { Memory } from '../memory.js'
 import { type Caller, type Callers, isAdministrator } from './callers.js'
 import { inputOf } from './input.js'
 import { keptOutLog } from './kept-out.js'

@@ -1,6 +1,6 @@
 import { LOCAL_SOURCE } from '../events/events.js'
 import { type Grant, hasHash, idOf, mintToken } from '../ledger/tokens.js'
-import type { Memory } from '../memory.js'
+import type { Memory } from '../memory/local.js'
 import { Problem } from './problem.js'
 import { shared } from './share.js'
 

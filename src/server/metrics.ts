@@ -1,5 +1,5 @@
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client'
-import type { MemoryStatus } from '../overview.js'
+import type { MemoryStatus } from '../memory/overview.js'
 
 /** From a check on SQLite to a rollback. */
 const SECONDS = [0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.25, 1, 5, 30]

@@ -1,6 +1,6 @@
 import type { z } from 'zod'
 import type { Rank } from '../ledger/authority.js'
-import type { Memory } from '../memory.js'
+import type { Memory } from '../memory/local.js'
 import type { Caller } from './callers.js'
 import type { KeptOutLog } from './kept-out.js'
 

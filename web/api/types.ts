@@ -17,7 +17,7 @@ export type { Rank } from '../../src/ledger/authority.js'
 export type { Checkpoint, Known, RollbackResult } from '../../src/ledger/checkpoints.js'
 export type { SourceView as Source } from '../../src/ledger/sources.js'
 export type { Trust } from '../../src/ledger/trust.js'
-export type { Explanation, MemoryStatus as Status } from '../../src/overview.js'
+export type { Explanation, MemoryStatus as Status } from '../../src/memory/overview.js'
 
 export interface Me extends Grant {
   /** Where things go that name no scope. */

@@ -1,6 +1,6 @@
 import type { Command } from 'commander'
 import { InputError, messageOf } from '../../events/errors.js'
-import type { Memory } from '../../memory.js'
+import type { Memory } from '../../memory/local.js'
 import { globalsOf, positiveInteger, print, warn } from '../context.js'
 import { EXIT } from '../exit.js'
 
@@ -58,7 +58,7 @@ async function paramsOf(text: string | undefined): Promise<unknown[] | undefined
 
 async function openIfPossible(command: Command): Promise<Memory | undefined> {
   const { store, scope } = globalsOf(command)
-  const { openAs } = await import('../../open.js')
+  const { openAs } = await import('../../memory/open.js')
   return openAs({ report: warn, exits: true }, { store, scope }).catch(warnUnguarded)
 }
 

@@ -1,14 +1,15 @@
 import { resolve } from 'node:path'
 import { type Command, InvalidArgumentError, Option } from 'commander'
 import { InputError } from '../../events/errors.js'
+import type { PruneOptions } from '../../memory/maintenance/types.js'
 import { defaultStore } from '../../store/default-location.js'
-import type { PruneOptions } from '../../upkeep/types.js'
 import { globalsOf, print, withMemory } from '../context.js'
 import { count, plain } from '../output/style.js'
 
 const FOREVER = 'forever'
 
-const files = (): Promise<typeof import('../../upkeep/transfer/files.js')> => import('../../upkeep/transfer/files.js')
+const files = (): Promise<typeof import('../../memory/maintenance/transfer/files.js')> =>
+  import('../../memory/maintenance/transfer/files.js')
 const views = (): Promise<typeof import('../views/upkeep.js')> => import('../views/upkeep.js')
 
 export function registerUpkeep(program: Command): void {

@@ -8,7 +8,7 @@ import { readText } from '../../events/text/read-text.js'
 import { agentsBlock, skillOf, withBlock } from '../../learners/knowledge/export/documents.js'
 import { MAX_INSTRUCTIONS_CHARS } from '../../learners/knowledge/extract/limits.js'
 import type { Instructions } from '../../learners/knowledge/intake/instructions.js'
-import type { Memory } from '../../memory.js'
+import type { Memory } from '../../memory/local.js'
 
 /** The text, and the file that it was written to, if one was named. */
 export interface Exported {

@@ -1,6 +1,6 @@
 import type { KnowledgeQuery } from '../../learners/knowledge/queries.js'
 import type { KnownItem } from '../../learners/knowledge/types.js'
-import type { Memory } from '../../memory.js'
+import type { Memory } from '../../memory/local.js'
 
 /** This repository's items or, where it has none at all, every scope's: `learn` may have been run from anywhere. */
 export async function itemsInView(memory: Memory, query: KnowledgeQuery): Promise<KnownItem[]> {

@@ -1,7 +1,7 @@
 import { InputError } from '../../events/errors.js'
 import type { ReviewAction, ReviewOptions } from '../../learners/knowledge/review/review.js'
 import type { KnownItem } from '../../learners/knowledge/types.js'
-import type { Memory } from '../../memory.js'
+import type { Memory } from '../../memory/local.js'
 import { bold, count, dim, green, plain, red } from '../output/style.js'
 import { renderCard } from '../views/knowledge.js'
 import { askBindings, askWording } from './amend.js'

@@ -1,4 +1,4 @@
-import { isServer, serverUrl } from '../../remote/address.js'
+import { isServer, serverUrl } from '../../memory/remote/address.js'
 import { serve } from '../../server/index.js'
 import { defaultStore } from '../../store/default-location.js'
 import type { GlobalOptions } from '../context.js'

@@ -1,4 +1,4 @@
-import type { MemoryStatus } from '../../overview.js'
+import type { MemoryStatus } from '../../memory/overview.js'
 import { fields } from '../output/layout.js'
 import { count, green, plain, size, yellow } from '../output/style.js'
 

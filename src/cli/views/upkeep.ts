@@ -1,5 +1,5 @@
-import type { Loss } from '../../upkeep/rescue.js'
-import type { Imported, Pruned, Retention } from '../../upkeep/types.js'
+import type { Loss } from '../../memory/maintenance/rescue.js'
+import type { Imported, Pruned, Retention } from '../../memory/maintenance/types.js'
 import { sections } from '../output/layout.js'
 import { count, plain, size, time } from '../output/style.js'
 import type { Recovered } from '../recover.js'

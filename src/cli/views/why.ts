@@ -1,4 +1,4 @@
-import type { Explanation } from '../../overview.js'
+import type { Explanation } from '../../memory/overview.js'
 import { renderKnowledgeExplanation } from './knowledge.js'
 import { renderReflexExplanation } from './reflexes.js'
 import { renderCall, renderRule } from './rules.js'

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process'
 import { messageOf } from '../../events/errors.js'
-import { isServer } from '../../remote/address.js'
+import { isServer } from '../../memory/remote/address.js'
 import { SELF_TEST } from '../hook/self-test.js'
 import type { Host, Places } from '../host.js'
 import { HOSTS } from '../index.js'

@@ -25,7 +25,7 @@ export async function checkStore(store = defaultStore()): Promise<Check> {
     const damage = (await import('../../store/sqlite-damage.js')).damageOf(store)
     if (damage)
       return { subject, status: 'problem', detail: `The store ${store} is damaged (${damage}).`, cure: RECOVER }
-    const { open } = await import('../../open.js')
+    const { open } = await import('../../memory/open.js')
     const memory = await open({ store, lockTimeoutMs: LOCK_WAIT_MS, autoTidy: false })
     try {
       // An empty batch takes the write lock and changes nothing.

@@ -4,7 +4,7 @@ import { lapsedBefore } from '../../learners/failures/confidence.js'
 import { probeThisMachine } from '../../learners/failures/probe.js'
 import type { RuleView } from '../../learners/failures/views.js'
 import { fixSentence } from '../../learners/failures/wording.js'
-import type { Memory } from '../../memory.js'
+import type { Memory } from '../../memory/local.js'
 
 /** Every session pays for these lines, and a longer list is skimmed. */
 const MAX_LINES = 5

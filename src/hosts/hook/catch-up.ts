@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs'
-import type { Memory } from '../../memory.js'
+import type { Memory } from '../../memory/local.js'
 
 /**
  * Learns what is new in a session's transcript: turns, and the calls that no hook reported. It stops after about

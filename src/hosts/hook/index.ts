@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { InputError, messageOf } from '../../events/errors.js'
 import { redact } from '../../events/redaction/redact.js'
-import { isServer } from '../../remote/address.js'
+import { isServer } from '../../memory/remote/address.js'
 import { defaultStore } from '../../store/default-location.js'
 import { mayExitUnclosed } from '../../store/sqlite.js'
 import { parseObject } from '../../transcripts/json/parse.js'
@@ -42,7 +42,7 @@ export async function respond(args: HookArguments, input: string, report: (error
   const moment = host?.read(payload)
   if (!host || !moment) return { path: 'ignored' }
 
-  const [{ openAs }, { meet }] = await Promise.all([import('../../open.js'), import('./meet.js')])
+  const [{ openAs }, { meet }] = await Promise.all([import('../../memory/open.js'), import('./meet.js')])
   const { store = defaultStore(), scope } = args
   const isFile = existsSync(store)
   const isNewStore = !isFile && !store.includes('://')
@@ -70,7 +70,7 @@ export function describe(error: unknown): string {
 }
 
 async function selfTest(store: string): Promise<Response> {
-  const { open } = await import('../../open.js')
+  const { open } = await import('../../memory/open.js')
   if (!isServer(store)) await (await open({ store: ':memory:' })).close()
   return { answer: SELF_TEST.answer, path: 'ignored' }
 }

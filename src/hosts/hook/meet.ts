@@ -1,5 +1,5 @@
 import { withoutOwnWords } from '../../events/own-words.js'
-import type { Memory } from '../../memory.js'
+import type { Memory } from '../../memory/local.js'
 import { withoutHostWords } from '../../transcripts/output/host-words.js'
 import type { Moment, Outcome, Speech } from '../host.js'
 import { brief } from './brief.js'

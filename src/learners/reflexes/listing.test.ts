@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest'
 import { startServer } from '../../../test/support/http.js'
 import { openMemory } from '../../../test/support/memory.js'
 import { clientHome, openRemote } from '../../../test/support/remote.js'
-import { REMOTE_LIMITS } from '../../remote/limits.js'
+import { REMOTE_LIMITS } from '../../memory/remote/limits.js'
 
 const SEEDS = [
   { text: 'show the logs', intent: 'Tail' },

@@ -4,7 +4,7 @@ import { constants } from 'node:os'
 import type { Readable, Writable } from 'node:stream'
 import spawn from 'cross-spawn'
 import { InputError, messageOf } from '../../events/errors.js'
-import type { Memory } from '../../memory.js'
+import type { Memory } from '../../memory/local.js'
 import { relay } from './relay.js'
 import { serverName } from './server-name.js'
 
@@ -51,7 +51,7 @@ export async function runProxy(command: string[], options: ProxyOptions): Promis
 
 /** Paths and commands are known by what they are, whichever tool names them, so each server needs its own scope. */
 async function openFor(name: string, { store, scope }: ProxyOptions): Promise<Memory> {
-  const { open } = await import('../../open.js')
+  const { open } = await import('../../memory/open.js')
   const memory = await open({ store, scope })
   return scope === undefined ? memory.with({ scope: `${memory.scope} mcp:${name}` }) : memory
 }

@@ -1,6 +1,6 @@
 import type { Problem } from '../../events/entry.js'
 import { InputError } from '../../events/errors.js'
-import type { Memory } from '../../memory.js'
+import type { Memory } from '../../memory/local.js'
 import { type LoggedTurn, readConversation } from '../conversation.js'
 import { type Fate, type Finding, findingsOf } from './findings.js'
 import { readMemoryFile } from './memory-file.js'

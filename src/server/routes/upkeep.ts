@@ -1,7 +1,7 @@
 import { once } from 'node:events'
 import { Readable } from 'node:stream'
 import { z } from 'zod'
-import { inChunks, linesOf } from '../../upkeep/transfer/files.js'
+import { inChunks, linesOf } from '../../memory/maintenance/transfer/files.js'
 import { type Operation, operation, rawOperation } from '../operation.js'
 import { HEADERS } from '../problem.js'
 import { count, Nothing, text } from '../schemas/common.js'

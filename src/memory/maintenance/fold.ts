@@ -1,0 +1,25 @@
+import type { ExpireEvent } from '../../events/control-events.js'
+import { SESSIONS, sessionOf } from '../../learners/failures/session.js'
+import { prerequisitesMet } from '../../learners/knowledge/enforce/prerequisites.js'
+import { foldErasure } from '../../ledger/erasures.js'
+import type { Fold } from '../../ledger/ledger.js'
+import type { ScopeData } from '../../store/scope-data.js'
+import { RETENTION } from './retention.js'
+
+/** Runs after the learners' folds, and takes away what they keep of things that have been let go. */
+export const foldUpkeep: Fold = async (data, event) => {
+  if (event.type === 'retention') (await data.documents.get(RETENTION)).days = event.days
+  else if (event.type === 'turn' && event.text === '') await data.rows.unlistTurn(event.seq)
+  else if (event.type === 'erasure') await foldErasure(data, event)
+  else if (event.type === 'expire') await expire(data, event)
+}
+
+/** A document that is as good as empty is not stored. */
+async function expire(data: ScopeData, { sessions }: ExpireEvent): Promise<void> {
+  for (const [source, session] of sessions) {
+    const state = await sessionOf(data, { source, call: { session, tool: '', input: null } })
+    for (const field of Object.keys(state)) Reflect.deleteProperty(state, field)
+    Object.assign(state, SESSIONS.empty())
+    ;(await prerequisitesMet(data, source, session)).length = 0
+  }
+}

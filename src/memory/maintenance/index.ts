@@ -1,0 +1,85 @@
+import type { Forgotten } from '../../learners/knowledge/forget/forget.js'
+import { requireRank } from '../../ledger/authority.js'
+import { type Core, scopesInReach } from '../../ledger/context.js'
+import { continueWork } from '../../ledger/pending-work.js'
+import { TIDINESS } from '../../store/upkeep-shelves.js'
+import { RETENTION, retention } from './retention.js'
+import type { Imported, ImportOptions, Pruned, PruneOptions, Retention } from './types.js'
+
+export { foldUpkeep } from './fold.js'
+export { SESSION_ERASER } from './forget/eraser.js'
+
+export interface UpkeepMethods {
+  /** The ledger as lines of JSON, without their endings: the memory's scope if it was given one, else all in reach. */
+  export(): AsyncIterable<string>
+  /** Restores an export into an empty store or, given a source, takes in its claims behind the trust gate. */
+  import(lines: AsyncIterable<string> | Iterable<string>, options?: ImportOptions): Promise<Imported>
+  /** Drops old payloads that nothing cites. What has been learned stays, and so does what it follows from. */
+  prune(options?: PruneOptions): Promise<Pruned>
+  /**
+   * Erases a session's calls, holds and turns, with all that rests on them or quotes them: from the memory's scope if it
+   * was given one, else from all in reach. Without `source`, it takes every source's session of that name.
+   */
+  forgetSession(session: string, options?: { source?: string }): Promise<Forgotten>
+  /** Erases a scope, with everything in it. */
+  forgetScope(scope: string): Promise<Forgotten>
+  /** The store's retention, after changing it if one is given. */
+  retention(change?: Retention): Promise<Retention>
+  /**
+   * Goes on with any rebuild or erasure that is pending, and applies the retention once a day. It begins no new batch
+   * after `budgetMs`, and goes on when it is next called.
+   */
+  tidy(options?: { budgetMs?: number }): Promise<{ done: boolean }>
+}
+
+/** Too short to be felt at the end of an agent's turn. */
+const DEFAULT_BUDGET_MS = 50
+/** Retention is due a day after it last ran. */
+const MAX_WAIT_MS = 25 * 60 * 60_000
+
+/** The work is loaded when it is wanted, since every hook loads this file. */
+export function upkeepMethods(core: Core): UpkeepMethods {
+  return {
+    async *export() {
+      requireRank(core, 'owner', 'export')
+      yield* (await import('./transfer/export.js')).exportLines(core)
+    },
+    async import(lines, options = {}) {
+      requireRank(core, 'owner', 'import')
+      return (await import('./transfer/import.js')).importLines(core, lines, options)
+    },
+    async prune(options = {}) {
+      requireRank(core, 'owner', 'prune')
+      return (await import('./prune/prune.js')).prune(core, options)
+    },
+    forgetSession: async (session, options) =>
+      (await import('./forget/forget.js')).forgetSession(core, session, options),
+    forgetScope: async (scope) => (await import('./forget/forget.js')).forgetScope(core, scope),
+    retention: (change) => retention(core, change),
+    async tidy({ budgetMs = DEFAULT_BUDGET_MS } = {}) {
+      if (!(await continueWork(core, budgetMs))) return { done: false }
+      const { days } = await core.store.read((access) => access.control.get(RETENTION))
+      const scopes = days === null ? [] : await scopesDue(core)
+      if (days === null || scopes.length === 0) return { done: true }
+      return { done: await (await import('./prune/prune.js')).tidy(core, scopes, days, budgetMs) }
+    },
+  }
+}
+
+/** Forgets a call. Returns nothing if the id is no call's. */
+export async function forgetCall(core: Core, id: string): Promise<Forgotten | undefined> {
+  return (await import('./forget/forget.js')).forgetCall(core, id)
+}
+
+function scopesDue(core: Core): Promise<string[]> {
+  const now = new Date().toISOString()
+  return core.store.read(async (access) => {
+    const due: string[] = []
+    for (const scope of await scopesInReach(core, access)) {
+      const { dueAt } = await (await access.scope(scope)).documents.get(TIDINESS)
+      // A later time was set by a clock that ran ahead.
+      if (dueAt <= now || Date.parse(dueAt) > Date.now() + MAX_WAIT_MS) due.push(scope)
+    }
+    return due
+  })
+}

@@ -1,0 +1,106 @@
+import { setImmediate as pause } from 'node:timers/promises'
+import { StoreError } from '../../../events/errors.js'
+import { type Core, scopesInReach } from '../../../ledger/context.js'
+import { futureEvents } from '../../../ledger/future-events.js'
+import { continueWork, finishWork } from '../../../ledger/pending-work.js'
+import { requestRebuild } from '../../../ledger/rebuild.js'
+import { TIDINESS, type Tidiness } from '../../../store/upkeep-shelves.js'
+import { acceptDays, DEFAULT_DAYS, RETENTION } from '../retention.js'
+import type { Pruned, PruneOptions } from '../types.js'
+import { survey } from './survey.js'
+import { type Horizon, Sweep } from './sweep.js'
+
+const DAY_MS = 24 * 60 * 60_000
+/** A larger store reuses its room instead. While a file is written anew, other processes read on, and spool their writes. */
+const MAX_COMPACTED_BYTES = 64 * 1024 * 1024
+/** A server answers nothing meanwhile, and PostgreSQL keeps readers out. */
+const MAX_COMPACTED_SHARED_BYTES = 4 * 1024 * 1024
+
+/** Goes through the whole ledger, since what was cited last time may no longer be. */
+export async function prune(core: Core, { days: given, preview = false }: PruneOptions): Promise<Pruned> {
+  const { store } = core
+  const retained = (await store.read((access) => access.control.get(RETENTION))).days
+  const days = acceptDays(given ?? retained ?? DEFAULT_DAYS, 0)
+  const pruned: Pruned = { days, applied: !preview, calls: 0, turns: 0, sessions: 0, bytes: 0 }
+  for (const scope of await store.read((access) => scopesInReach(core, access))) {
+    if (!preview && (await requestRedating(core, scope))) await finishWork(core, [scope])
+    while (await survey(core, scope)) await pause()
+    const tidiness = await noteArrivals(core, scope)
+    const sweep = new Sweep(core, scope, horizonOf(tidiness, days), preview)
+    for (let seq = 0; seq < tidiness.surveyed; await pause()) seq = await sweep.page(seq, tidiness.surveyed)
+    await sweep.expireSessions()
+    for (const name of ['calls', 'turns', 'sessions', 'bytes'] as const) pruned[name] += sweep.counts[name]
+  }
+  if (!preview && pruned.calls + pruned.turns > 0 && !core.reach) await compact(core)
+  return pruned
+}
+
+/** Prunes what has been in the store for `days`, from where it last stopped. Returns false if time ran out. */
+export async function tidy(core: Core, scopes: string[], days: number, budgetMs: number): Promise<boolean> {
+  const stopAt = performance.now() + budgetMs
+  for (const scope of scopes) {
+    for await (const _batch of tidying(core, scope, days)) {
+      if (performance.now() >= stopAt) return false
+      await pause()
+    }
+  }
+  return true
+}
+
+/** Yields after each batch, when all its progress has been saved. */
+async function* tidying(core: Core, scope: string, days: number): AsyncGenerator<void> {
+  if (await requestRedating(core, scope)) while (!(await continueWork(core, 0))) yield
+  while (await survey(core, scope)) yield
+  const tidiness = await noteArrivals(core, scope)
+  const horizon = horizonOf(tidiness, days)
+  const sweep = new Sweep(core, scope, horizon)
+  for (let seq = tidiness.pruned; seq < horizon.settled; yield) {
+    seq = await sweep.page(seq, horizon.settled)
+    await amend(core, scope, (notes) => Object.assign(notes, { pruned: seq }))
+  }
+  await sweep.expireSessions()
+  await amend(core, scope, (notes) => {
+    notes.dueAt = new Date(Date.now() + DAY_MS).toISOString()
+    notes.arrivals = notes.arrivals.filter(({ seq }) => seq >= notes.pruned)
+  })
+  yield
+}
+
+/** An event that is dated in the future would never age. The rebuild that this asks for redates it. */
+async function requestRedating({ store }: Core, scope: string): Promise<boolean> {
+  if ((await store.read(async (access) => futureEvents(await access.scope(scope)))).length === 0) return false
+  await store.write(async (access) => requestRebuild(await access.scope(scope)))
+  return true
+}
+
+/** An event tells when it happened and not when it arrived, so that is noted here, to the day. */
+function noteArrivals(core: Core, scope: string): Promise<Tidiness> {
+  return amend(core, scope, ({ arrivals, surveyed: seq }) => {
+    const at = new Date().toISOString()
+    // These were noted by a clock that ran ahead.
+    while ((arrivals.at(-1)?.at ?? '') > at) arrivals.pop()
+    if (arrivals.at(-1)?.seq === seq) return
+    if (arrivals.at(-1)?.at.slice(0, 10) === at.slice(0, 10)) arrivals.pop()
+    arrivals.push({ at, seq })
+  })
+}
+
+function horizonOf({ arrivals }: Tidiness, days: number): Horizon {
+  const before = new Date(Date.now() - days * DAY_MS).toISOString()
+  return { before, settled: arrivals.findLast(({ at }) => at <= before)?.seq ?? 0 }
+}
+
+function amend({ store }: Core, scope: string, change: (notes: Tidiness) => void): Promise<Tidiness> {
+  return store.write(async (access) => {
+    const notes = await (await access.scope(scope)).documents.get(TIDINESS)
+    change(notes)
+    return notes
+  })
+}
+
+async function compact({ store, isShared }: Core): Promise<void> {
+  const maxBytes = isShared || store.location.includes('://') ? MAX_COMPACTED_SHARED_BYTES : MAX_COMPACTED_BYTES
+  if ((await store.read((access) => access.bytes())) > maxBytes) return
+  // With a reader in the way, or no room for a copy, the file keeps its size and the pruning stands.
+  await store.compact().catch((error: unknown) => (error instanceof StoreError ? undefined : Promise.reject(error)))
+}

@@ -1,0 +1,210 @@
+import { setImmediate as pause } from 'node:timers/promises'
+import { InputError, NotFoundError } from '../events/errors.js'
+import { seqOf } from '../events/event-id.js'
+import type { LedgerEvent } from '../events/events.js'
+import { optionalName } from '../events/intake.js'
+import { censusOf } from '../learners/failures/census.js'
+import { RULE_STATUSES, type RuleStatus } from '../learners/failures/confidence.js'
+import { type CallExplanation, explainFailure, type RuleExplanation } from '../learners/failures/explain.js'
+import { copyOfRule, copyTaughtBy, hideRule } from '../learners/failures/forget.js'
+import { listRules } from '../learners/failures/listing.js'
+import { type Counts, countsOf } from '../learners/failures/report.js'
+import type { Rule } from '../learners/failures/rule.js'
+import { ownerAt, viewerOf } from '../learners/failures/views.js'
+import { fixSentence } from '../learners/failures/wording.js'
+import type { Dossier } from '../learners/knowledge/dossier.js'
+import type { Forgotten } from '../learners/knowledge/forget/forget.js'
+import { countKnowledge, explainKnowledge, type KnowledgeExplanation } from '../learners/knowledge/index.js'
+import { meaningOf, type Named, viewOf as reflexViewOf } from '../learners/reflexes/explain.js'
+import { erasureOfMeaning, hasMeaning, hasTarget } from '../learners/reflexes/forget.js'
+import { countReflexes, explainReflex, type ReflexExplanation } from '../learners/reflexes/index.js'
+import { requireRank } from '../ledger/authority.js'
+import type { Known } from '../ledger/checkpoints.js'
+import { type Core, scopesInReach } from '../ledger/context.js'
+import { GATE_COUNTS, SETTINGS } from '../ledger/gate.js'
+import { erase } from '../ledger/pending-work.js'
+import type { Erasure } from '../ledger/rebuild.js'
+import { scanUncounted } from '../ledger/scan.js'
+import { addCounts, gateCounts } from '../ledger/sources.js'
+import type { ScopeData } from '../store/scope-data.js'
+import type { Store } from '../store/store.js'
+
+// What spans all three learners.
+
+const PAGE = 200
+
+export type Explanation = RuleExplanation | CallExplanation | KnowledgeExplanation | ReflexExplanation
+
+/** The memory's scope if it was given one, else the whole store. */
+export interface MemoryStatus extends Counts {
+  state: 'running' | 'frozen'
+  /** Failure rules that have not retired, and reflexes. */
+  compiledRules: number
+  rules: Record<RuleStatus, number>
+  reflexes: number
+  /** Active lessons, procedures and facts. */
+  knowledge: number
+  /** Candidates, and fixes that remove a safeguard. */
+  pendingReviews: number
+  /** Events that could teach something: those that the gate let in, and those that it kept out. */
+  admitted: number
+  rejected: number
+  events: number
+  scopes: string[]
+  store: { location: string; bytes: number }
+}
+
+export interface WhyOptions {
+  /** For an answer that a model will read: only this session's calls and words are shown with their values. */
+  session?: string
+}
+
+export async function why(core: Core, id: string, { session }: WhyOptions = {}): Promise<Explanation> {
+  const viewer = viewerOf(core, optionalName(session, 'session'))
+  return core.store.read(async (access) => {
+    for (const scope of await scopesInReach(core, access)) {
+      for (const explain of [explainFailure, explainKnowledge, explainReflex]) {
+        const explanation = await explain(await access.scope(scope), String(id), viewer)
+        if (explanation) return explanation
+      }
+    }
+    throw new NotFoundError(`Nothing has the id ${id}.`)
+  })
+}
+
+export function status(core: Core): Promise<MemoryStatus> {
+  return core.store.read(async (access) => {
+    const scopes = await scopesInReach(core, access)
+    const all = await Promise.all(scopes.map((scope) => access.scope(scope)))
+    const rules = { active: 0, watching: 0, retired: 0 }
+    const sums = { reflexes: 0, knowledge: 0, pendingReviews: 0, events: 0 }
+    for (const data of all) {
+      const counts = {
+        ...(await countKnowledge(data)),
+        ...(await countReflexes(data)),
+        events: await data.events.lastSeq(),
+      }
+      for (const name of Object.keys(sums) as (keyof typeof sums)[]) sums[name] += counts[name]
+      const census = await censusOf(data, new Date().toISOString())
+      for (const name of RULE_STATUSES) rules[name] += census.counts[name]
+      sums.pendingReviews += census.risky
+    }
+    const gate = [...(await gateCounts(core, access)).values()].reduce(addCounts, GATE_COUNTS.empty())
+    return {
+      state: (await access.control.get(SETTINGS)).frozen ? 'frozen' : 'running',
+      compiledRules: rules.active + rules.watching + sums.reflexes,
+      rules,
+      ...sums,
+      admitted: gate.admitted,
+      rejected: gate.untrusted + gate.frozen,
+      ...(await countsOf(all)),
+      scopes,
+      store: { location: core.store.location, bytes: await access.bytes() },
+    }
+  })
+}
+
+/** What a scope knows, in short, for comparing one state with another. It lets other work run between its pages. */
+export async function contentsOf(store: Store, scope: string): Promise<Known[]> {
+  const read = <T>(work: (data: ScopeData) => Promise<T>): Promise<T> =>
+    pause().then(() => store.read(async (access) => work(await access.scope(scope))))
+  const viewer = ownerAt(new Date().toISOString())
+  const known: Known[] = []
+  for (let after: string | undefined, isLeft = true; isLeft; ) {
+    const rules = await read((data) => listRules([data], { limit: PAGE, after }, viewer))
+    for (const { id, status, claim, fix, failures, lastAt } of rules) {
+      if (status !== 'retired') known.push({ id, kind: 'rule', text: claim })
+      if (status !== 'retired' && fix) known.push({ id, kind: 'fix', text: `${claim}. ${fixSentence(fix)}` })
+      after = [failures, lastAt, id].join('_')
+    }
+    isLeft = rules.length === PAGE
+  }
+  for (const { item } of await read((data) => data.knowledge.list<Dossier>({ status: 'active' })))
+    known.push({ id: item.id, kind: item.kind, text: item.text })
+  for (const { item } of await read((data) => data.knowledge.list<Dossier>({ status: 'candidate' })))
+    known.push({ id: item.id, kind: 'candidate', text: item.text })
+  for (const tally of await read((data) => data.reflexes.cues.compiled<Named>())) {
+    const { id, pattern, intent } = reflexViewOf(tally, scope)
+    known.push({ id, kind: 'reflex', text: `${pattern} → ${intent}` })
+  }
+  return known
+}
+
+/** Forgets a rule or a reflex, with its copies in every scope within reach. Returns nothing if the id is neither's. */
+export async function forgetCompiled(core: Core, id: string): Promise<Forgotten | undefined> {
+  requireRank(core, 'owner', 'forget')
+  const names = await core.store.read((access) => scopesInReach(core, access))
+  const found = await core.store.read(async (access) => {
+    const scopes: ScopeData[] = []
+    for (const scope of names) scopes.push(await access.scope(scope))
+    await requireUnambiguous(scopes, id)
+    return (await copiesOfRule(scopes, id)) ?? copiesOfReflex(scopes, id)
+  })
+  if (!found) return undefined
+  const copies = found.byScope
+  for (const scope of names.filter((name) => !copies.has(name))) {
+    await scanUncounted(core, scope, async (data, event) => {
+      const copy = await found.taughtBy(data, event)
+      if (copy) copies.set(scope, copy)
+    })
+  }
+  const { events } = await erase(core, [...copies.keys()], async (data) => copies.get(data.scope)?.hide(data))
+  return { ids: [...new Set([id, ...[...copies.values()].map((copy) => copy.id)])], events }
+}
+
+/** An event's id has a short hash of its scope, and among thousands of scopes two will have the same. */
+async function requireUnambiguous(scopes: ScopeData[], id: string): Promise<void> {
+  const homes: string[] = []
+  for (const { scope, events } of scopes) {
+    const seq = seqOf(id, scope)
+    if (seq && (await events.get(seq))) homes.push(scope)
+  }
+  if (homes.length > 1)
+    throw new InputError(`The scopes ${homes.join(' and ')} each have the id ${id}, so nothing was erased. Name one.`)
+}
+
+/** One scope's copy of a rule or a reflex, and how its erasure begins. */
+interface Copy {
+  id: string
+  hide(data: ScopeData): Erasure | Promise<Erasure>
+}
+
+interface Copies {
+  byScope: Map<string, Copy>
+  /** The copy that an event would give if it counted. */
+  taughtBy(data: ScopeData, event: LedgerEvent): Promise<Copy | undefined>
+}
+
+async function copiesOfRule(scopes: ScopeData[], id: string): Promise<Copies | undefined> {
+  const copyOf = (rule: Pick<Rule, 'id' | 'history'>): Copy => ({ id: rule.id, hide: (data) => hideRule(data, rule) })
+  for (const home of scopes) {
+    const original = await home.rules.get<Rule>(id)
+    if (!original) continue
+    const byScope = new Map<string, Copy>()
+    for (const data of scopes) {
+      const rule = await copyOfRule(data, original)
+      if (rule) byScope.set(data.scope, copyOf(rule))
+    }
+    return {
+      byScope,
+      async taughtBy(data, event) {
+        const rule = await copyTaughtBy(data, event, home.scope, id)
+        return rule ? copyOf({ id: rule, history: [] }) : undefined
+      },
+    }
+  }
+  return undefined
+}
+
+async function copiesOfReflex(scopes: ScopeData[], id: string): Promise<Copies | undefined> {
+  for (const home of scopes) {
+    const meaning = await meaningOf(home, id)
+    if (!meaning) continue
+    const erasure = erasureOfMeaning(meaning)
+    const copy: Copy = { id, hide: () => erasure }
+    const byScope = new Map<string, Copy>()
+    for (const data of scopes) if (data === home || (await hasMeaning(data, meaning))) byScope.set(data.scope, copy)
+    return { byScope, taughtBy: async (_data, event) => (hasTarget(event, erasure.target) ? copy : undefined) }
+  }
+  return undefined
+}

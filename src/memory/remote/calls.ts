@@ -1,0 +1,93 @@
+import { randomUUID } from 'node:crypto'
+import { acceptCall } from '../../calls/accept.js'
+import type { Call } from '../../events/call.js'
+import { acceptBasis, acceptTime, optionalName } from '../../events/intake.js'
+import { isThisMachine, thisMachine } from '../../events/machine.js'
+import { redactValue } from '../../events/redaction/redact.js'
+import type { Advice } from '../../learners/failures/advice.js'
+import { verdictWithoutStore } from '../../learners/failures/deferred.js'
+import type { CheckOptions, Recorded } from '../../learners/failures/failures.js'
+import { guard } from '../../learners/failures/guard.js'
+import { acceptOutcome } from '../../learners/failures/kept-output.js'
+import { lookHere, type Sought } from '../../learners/failures/probe.js'
+import type { Memory } from '../local.js'
+import type { Report } from './courier.js'
+import { foreignAnswer } from './trouble.js'
+import type { View } from './view.js'
+
+type CallMethods = Pick<Memory, 'check' | 'preview' | 'record' | 'guard'>
+
+/** What the server asks before a hold, since it cannot see this machine. */
+type Question = { action: 'ask'; sought?: Sought[]; names?: string[] }
+
+const PASS = { action: 'pass' } as const
+/** A check gives the backlog this share of its patience first: the outcome that retires a rule may be in it. */
+const BACKLOG_SHARE = 0.25
+
+export function callMethods(view: View): CallMethods {
+  const { link, courier } = view
+  let session: string | undefined
+  const ownSession = (): string => {
+    session ??= randomUUID()
+    return session
+  }
+  const methods: CallMethods = {
+    async check(given, options = {}) {
+      const call = sendable(view, given)
+      await courier.catchUp(link.patienceMs * BACKLOG_SHARE)
+      return link.orElse(PASS, () => ask(view, '/v1/check', call, options))
+    },
+    async preview(given, options = {}) {
+      const call = sendable(view, given)
+      await courier.catchUp(link.patienceMs)
+      return ask(view, '/v1/preview', call, options)
+    },
+    async record(given, result, options) {
+      const call = sendable(view, given)
+      const report = {
+        call,
+        result: acceptOutcome(given, call, result),
+        delivery: optionalName(options?.delivery, 'delivery'),
+      }
+      return (await courier.deliver(report)) ?? judgeHere(report)
+    },
+    guard: (tool, fn, options) => guard(methods, tool, fn, { ...options, session: options?.session ?? ownSession }),
+  }
+  return methods
+}
+
+/** A call as it may leave this machine: bounded, redacted, and with all that the server cannot see filled in. */
+export function sendable(view: View, given: Call, remote?: string): Call {
+  const locate = ({ scope, cwd }: Call): ReturnType<View['locate']> => view.locate({ scope, cwd, remote })
+  const { call, scope, source, at } = acceptCall(given, locate, view.viewpoint.source ?? '')
+  const machine = call.machine ?? (view.probes ? thisMachine() : undefined)
+  const { misdated, ...sent } = call
+  // The server has to see a future time for itself, to know that it is not the call's.
+  return { ...sent, scope, at: misdated ? acceptTime(given.at) : at, machine, source: source || undefined }
+}
+
+function isHere({ probes }: View, { machine }: Call): boolean {
+  return probes && machine !== undefined && isThisMachine(machine)
+}
+
+/** Asks about a call, and answers the server's questions about this machine. */
+async function ask(view: View, path: string, call: Call, options: CheckOptions): Promise<Advice> {
+  const { link } = view
+  const { inspect, look = isHere(view, call) ? lookHere : undefined } = options
+  const asks = [look && 'findings', inspect && 'basis'].filter(Boolean)
+  const seen: { findings?: unknown; basis?: unknown } = {}
+  for (;;) {
+    const request = { method: 'POST', path, body: { call, asks, ...seen }, repeatable: true } as const
+    const answer = await link.send<Advice | Question | undefined>(request, 'quick')
+    if (answer?.action === 'pass' || answer?.action === 'note' || answer?.action === 'hold') return answer
+    const { sought, names } = answer?.action === 'ask' ? answer : ({} as Question)
+    if (look && sought && !seen.findings) seen.findings = redactValue(await look(sought))
+    else if (inspect && names && !seen.basis) seen.basis = acceptBasis(await inspect(names)) ?? {}
+    else throw foreignAnswer(link.url)
+  }
+}
+
+/** The verdict needs no store. Advice does, so there is none. */
+function judgeHere(report: Report): Recorded {
+  return { verdict: { class: verdictWithoutStore(report) }, advice: PASS }
+}

@@ -1,0 +1,178 @@
+import { readFileSync } from 'node:fs'
+import type { Agent, AgentOptions, ClientRequest, IncomingMessage } from 'node:http'
+import { InputError, messageOf, StoreError } from '../../events/errors.js'
+import { attempt } from '../../store/private-file.js'
+import type { Credential } from './credentials.js'
+import { REMOTE_LIMITS } from './limits.js'
+import { errorOf, foreignAnswer, Outage } from './trouble.js'
+
+export type Query = Record<string, string | number | boolean | readonly string[] | undefined>
+
+export interface Request {
+  method: 'GET' | 'POST' | 'DELETE'
+  path: string
+  query?: Query
+  /** Sent as JSON. */
+  body?: object
+  /** Sent as JSON lines, in place of a body. */
+  lines?: AsyncIterable<string> | Iterable<string>
+  /** In place of the connection's own. */
+  token?: string
+  /** Sending it twice does no harm. */
+  repeatable?: boolean
+  /** It does not keep the process alive. */
+  background?: boolean
+  signal?: AbortSignal
+}
+
+/** The server had closed a connection that was kept open. */
+class Stale extends Outage {}
+
+/** Under the minute after which load balancers drop an idle connection. */
+const IDLE_MS = 50_000
+
+/** HTTP to one server. It is `node:http`, since loading `fetch` takes longer than all the rest of a hook. */
+export class Connection {
+  readonly url: string
+  private agent: Agent | undefined
+
+  constructor(private readonly credential: Credential) {
+    this.url = credential.url
+  }
+
+  /** The answer's JSON, with `undefined` for `null`. */
+  json<T>(request: Request, timeoutMs: number): Promise<T> {
+    return this.exchange(request, timeoutMs, async (response) => {
+      const text = await textOf(response)
+      const value = attempt(() => JSON.parse(text))
+      if (value === undefined) throw foreignAnswer(this.url)
+      return value ?? undefined
+    })
+  }
+
+  /** An answer to be read as it comes. The time limit is for its start. */
+  stream(request: Request, type: string, timeoutMs: number): Promise<IncomingMessage> {
+    return this.exchange(request, timeoutMs, async (response) => {
+      if (response.headers['content-type']?.startsWith(type)) return response
+      throw foreignAnswer(this.url)
+    })
+  }
+
+  close(): void {
+    this.agent?.destroy()
+  }
+
+  private exchange<T>(
+    request: Request,
+    timeoutMs: number,
+    read: (response: IncomingMessage) => Promise<T>,
+  ): Promise<T> {
+    const { url } = this
+    const answered = new Promise<T>((resolve, reject) => {
+      const outgoing = this.begin(request)
+      const fail = (error: unknown): void => {
+        clearTimeout(timer)
+        reject(error)
+        outgoing.destroy()
+      }
+      const expire = (): void => fail(new Outage(`The server at ${url} did not answer within ${timeoutMs} ms.`))
+      // The answer may have come while this process was busy, so its sockets are read once more.
+      const timer = setTimeout(() => setImmediate(() => isPending && expire()), timeoutMs)
+      let isPending = true
+      if (request.background) {
+        timer.unref()
+        outgoing.on('socket', (socket) => socket.unref())
+      }
+      outgoing.on('error', (error: NodeJS.ErrnoException) => {
+        const isStale = outgoing.reusedSocket && (error.code === 'ECONNRESET' || error.code === 'EPIPE')
+        fail(new (isStale ? Stale : Outage)(unreachable(url, error)))
+      })
+      outgoing.on('response', async (response) => {
+        try {
+          if (response.statusCode !== 200) throw errorOf(url, response.statusCode ?? 0, await textOf(response))
+          resolve(await read(response))
+          isPending = false
+          clearTimeout(timer)
+        } catch (error) {
+          fail(error instanceof InputError || error instanceof StoreError ? error : new Outage(unreachable(url, error)))
+        }
+      })
+      send(outgoing, request).catch(fail)
+    })
+    const mayRepeat = request.repeatable ?? request.method === 'GET'
+    return answered.catch((error) =>
+      error instanceof Stale && mayRepeat
+        ? this.exchange({ ...request, repeatable: false }, timeoutMs, read)
+        : Promise.reject(error),
+    )
+  }
+
+  private begin({ method, path, query, token = this.credential.secret, signal }: Request): ClientRequest {
+    const isSecure = this.url.startsWith('https:')
+    const http = isSecure ? process.getBuiltinModule('node:https') : process.getBuiltinModule('node:http')
+    this.agent ??= new http.Agent({ keepAlive: true, timeout: IDLE_MS, ...(isSecure && this.secureOptions()) })
+    const headers = { authorization: `Bearer ${token}` }
+    return http.request(this.url + path + searchOf(query), { method, headers, signal, agent: this.agent })
+  }
+
+  /** Node reads `NODE_EXTRA_CA_CERTS` itself. A hook that was not given it takes the file that was saved. */
+  private secureOptions(): AgentOptions & { ca?: string[]; proxyEnv?: NodeJS.ProcessEnv } {
+    const { env } = process
+    const { certificates } = this.credential
+    const extra = certificates && !env.NODE_EXTRA_CA_CERTS && attempt(() => readFileSync(certificates, 'utf8'))
+    return {
+      ...(extra && { ca: [...process.getBuiltinModule('node:tls').rootCertificates, extra] }),
+      ...(env.NODE_USE_ENV_PROXY === '1' && { proxyEnv: env }),
+    }
+  }
+}
+
+/** A body as it is sent. One that the server would refuse for its size is refused here. */
+export function encode(body: object): string {
+  const text = JSON.stringify(body)
+  if (Buffer.byteLength(text) <= REMOTE_LIMITS.bodyBytes) return text
+  throw new InputError(`A request to a server may be ${REMOTE_LIMITS.bodyBytes / 2 ** 20} MiB at most.`)
+}
+
+async function send(outgoing: ClientRequest, { body, lines }: Request): Promise<void> {
+  if (body || lines) outgoing.setHeader('content-type', lines ? 'application/x-ndjson' : 'application/json')
+  for await (const line of lines ?? []) {
+    if (outgoing.destroyed) return
+    if (!outgoing.write(`${line}\n`)) await drained(outgoing)
+  }
+  outgoing.end(body && encode(body))
+}
+
+function drained(outgoing: ClientRequest): Promise<void> {
+  return new Promise((resolve) => {
+    const go = (): void => {
+      outgoing.off('drain', go).off('close', go)
+      resolve()
+    }
+    outgoing.on('drain', go).on('close', go)
+  })
+}
+
+async function textOf(response: IncomingMessage): Promise<string> {
+  const chunks: Buffer[] = []
+  let bytes = 0
+  for await (const chunk of response) {
+    bytes += chunk.length
+    if (bytes > REMOTE_LIMITS.answerBytes) throw new Error('its answer has no end')
+    chunks.push(chunk)
+  }
+  return Buffer.concat(chunks).toString()
+}
+
+function searchOf(query: Query = {}): string {
+  const pairs = Object.entries(query).flatMap(([name, values]) =>
+    [values ?? []].flat().map((value): [string, string] => [name, String(value)]),
+  )
+  return pairs.length > 0 ? `?${new URLSearchParams(pairs)}` : ''
+}
+
+export function unreachable(url: string, error: unknown): string {
+  // A name with several addresses fails with an error that has only a code.
+  const cause = messageOf(error).trim() || (error as NodeJS.ErrnoException).code
+  return `The server at ${url} is unreachable: ${cause}.`
+}

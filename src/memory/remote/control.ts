@@ -1,0 +1,55 @@
+import { acceptName } from '../../events/intake.js'
+import type { CheckpointMethods } from '../../ledger/checkpoints.js'
+import type { FreezeMethods } from '../../ledger/freeze.js'
+import type { TrustMethods } from '../../ledger/sources.js'
+import type { TokenMethods } from '../../ledger/tokens.js'
+import type { Identity } from './link.js'
+import { Lockout } from './trouble.js'
+import { segment, type View } from './view.js'
+
+export function controlMethods(view: View): FreezeMethods & CheckpointMethods {
+  const named = (name: string): string => acceptName(name, "checkpoint's name")
+  return {
+    freeze: async () => void (await view.post('/v1/freeze')),
+    resume: async () => void (await view.post('/v1/resume')),
+    checkpoint: async (name) => view.post('/v1/checkpoints', { name: named(name) }),
+    checkpoints: () => view.get('/v1/checkpoints'),
+    rollback: async (name, { preview } = {}) => view.post('/v1/rollback', { name: named(name), preview }, 'long'),
+    undoRollback: ({ preview } = {}) => view.post('/v1/rollback/undo', { preview }, 'long'),
+  }
+}
+
+export function trustMethods(view: View): TrustMethods {
+  const named = (source: string): { source: string } => ({ source: acceptName(source, 'source') })
+  return {
+    get: async (source) => view.get('/v1/trust', named(source)),
+    report: async (source, verdict) => view.post('/v1/trust/report', { ...named(source), verdict }, 'long'),
+    list: () => view.get('/v1/trust/sources'),
+    show: async (source) => view.get('/v1/trust/evidence', named(source)),
+    admit: async (source) => view.post('/v1/trust/admit', named(source), 'long'),
+    policy: (changes = {}) =>
+      Object.values(changes).some((value) => value !== undefined)
+        ? view.post('/v1/trust/policy', changes)
+        : view.get('/v1/trust/policy'),
+  }
+}
+
+export function tokenMethods(view: View): TokenMethods {
+  const idOf = async (token: string): Promise<string | undefined> =>
+    (await import('../../ledger/tokens.js')).idOf(token)
+  const list: TokenMethods['list'] = () => view.get('/v1/tokens')
+  return {
+    issue: (request) => view.post('/v1/tokens', request),
+    list,
+    // A token in a path would end up in the logs of proxies.
+    revoke: async (id) => view.send({ method: 'DELETE', path: `/v1/tokens/${segment((await idOf(id)) ?? id)}` }),
+    async verify(token) {
+      const [id, issued] = [await idOf(token), await list()]
+      if (id === undefined) return undefined
+      const bearer = await view.link
+        .send<Identity>({ method: 'GET', path: '/v1/me', token })
+        .catch((error) => (error instanceof Lockout ? undefined : Promise.reject(error)))
+      return issued.find((each) => each.id === bearer?.id)
+    },
+  }
+}

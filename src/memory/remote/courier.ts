@@ -1,0 +1,194 @@
+import { randomUUID } from 'node:crypto'
+import type { Call, Result } from '../../events/call.js'
+import { digest } from '../../events/digest.js'
+import { InputError, messageOf } from '../../events/errors.js'
+import type { Recorded } from '../../learners/failures/failures.js'
+import { nextStamp, type Spooled } from '../../store/spool.js'
+import { encode } from './connection.js'
+import type { Link } from './link.js'
+import { Fault, foreignAnswer, isTrouble, Outage } from './trouble.js'
+import { within } from './within.js'
+
+/** The body of `POST /v1/record`, bounded and redacted. */
+export interface Report {
+  call: Call
+  result: Result
+  delivery?: string
+}
+
+const RETRY_MS = 5000
+/** Closing waits this many times a call's patience, for as long as reports keep arriving. */
+const CLOSING_ROUNDS = 5
+/** With more faults in a row than this, it is the server that is broken and not the reports. */
+const MAX_SUSPECTS = 3
+
+/** Gets each report to the server once and in order: at once if it can, and else by way of the spool. */
+export class Courier {
+  private draining: Promise<boolean> | undefined
+  private timer: NodeJS.Timeout | undefined
+  /** Reports that the server failed on. If it takes a later one, they get one more try and are then given up. */
+  private suspects: Spooled[] = []
+  private settled = 0
+  private isClosed = false
+  /** How much longer this process may wait for the backlog, in all. */
+  private allowanceMs: number
+
+  constructor(private readonly link: Link) {
+    this.allowanceMs = link.manner.caller === 'hook' ? link.patienceMs : Infinity
+  }
+
+  /** The server's answer, or nothing if the report has been spooled. */
+  async deliver(given: Report): Promise<Recorded | undefined> {
+    const { link } = this
+    link.requireOpen()
+    const [stamp, id] = [nextStamp(), randomUUID()]
+    const report = { ...given, delivery: given.delivery ?? id }
+    try {
+      if (await this.catchUp(link.patienceMs)) return await this.sendNow(report)
+    } catch (error) {
+      if (!isTrouble(error)) throw error
+      link.report(error)
+    }
+    link.spool.add(
+      { stamp, delivery: id, token: link.bearers.ownTag, scope: digest(report.call.scope) },
+      encode(report),
+    )
+    this.retryLater()
+    return undefined
+  }
+
+  /** Delivers the backlog, waiting for it only so long. Tells whether it is gone. */
+  async catchUp(budgetMs: number): Promise<boolean> {
+    if (!this.hasBacklog()) return true
+    const { breaker, manner } = this.link
+    if (manner.caller === 'command' || !breaker.isOpen) return this.waitForDrain(budgetMs)
+    this.retryLater()
+    return false
+  }
+
+  async close(): Promise<void> {
+    const { breaker, manner } = this.link
+    for (let round = 0; round < CLOSING_ROUNDS && !this.isClosed; round++) {
+      if (!(this.draining || this.hasBacklog()) || (manner.caller === 'hook' && breaker.isOpen)) break
+      const before = this.settled
+      if ((await this.waitForDrain(this.link.patienceMs)) || this.settled === before) break
+    }
+    this.isClosed = true
+    clearTimeout(this.timer)
+  }
+
+  /** Until it knows its own source, a token cannot tell that another's reports are not its to deliver. */
+  private hasBacklog(): boolean {
+    const { spool, bearers } = this.link
+    const reports = spool.list()
+    return reports.length > 0 && (!bearers.own || bearers.deliverable(reports).length > 0)
+  }
+
+  private async waitForDrain(budgetMs: number): Promise<boolean> {
+    const waitMs = Math.min(budgetMs, this.allowanceMs)
+    if (waitMs <= 0) return false
+    const [started, before] = [Date.now(), this.settled]
+    const isDone = await within(waitMs, this.drain())
+    this.allowanceMs -= Date.now() - started
+    if (isDone === undefined && this.settled === before && waitMs >= this.link.patienceMs) {
+      this.link.breaker.trip()
+      this.link.report(new Outage(`The server at ${this.link.url} did not answer within ${waitMs} ms.`))
+    }
+    return isDone ?? false
+  }
+
+  /** One at a time in a process. It never rejects. */
+  private drain(): Promise<boolean> {
+    this.draining ??= this.sendBacklog()
+      .then(
+        () => true,
+        (error) => {
+          this.link.report(error)
+          this.retryLater()
+          return false
+        },
+      )
+      .finally(() => (this.draining = undefined))
+    return this.draining
+  }
+
+  private async sendBacklog(): Promise<void> {
+    const { link } = this
+    if (!link.bearers.own) await link.identify({ background: true })
+    this.suspects = []
+    const tried = new Set<string>()
+    const untried = (): Spooled[] => link.bearers.deliverable(link.spool.list()).filter(({ name }) => !tried.has(name))
+    for (let reports = untried(); reports.length > 0; reports = untried()) {
+      for (const report of reports) {
+        tried.add(report.name)
+        await this.sendInTurn(report)
+      }
+    }
+    if (this.suspects.length > 0) this.retryLater()
+  }
+
+  private async sendInTurn(report: Spooled): Promise<void> {
+    try {
+      if (await this.settle(report)) await this.settleSuspects()
+    } catch (error) {
+      if (!(error instanceof Fault) || this.suspects.push(report) > MAX_SUSPECTS) throw error
+    }
+  }
+
+  private async settleSuspects(): Promise<void> {
+    for (const suspect of this.suspects.splice(0))
+      await this.settle(suspect).catch((error) =>
+        error instanceof Fault ? this.giveUp(suspect, error) : Promise.reject(error),
+      )
+  }
+
+  /** Takes a report out of the spool, as delivered or as refused for good, or throws. Tells whether the server took it. */
+  private async settle(report: Spooled): Promise<boolean> {
+    const body = this.link.spool.read(report)
+    if (!body) return false
+    try {
+      await this.send(body, true)
+    } catch (error) {
+      if (isTrouble(error) || !(error instanceof InputError)) throw error
+      return this.giveUp(report, error)
+    }
+    this.link.spool.remove(report)
+    this.settled++
+    return true
+  }
+
+  private giveUp(report: Spooled, error: unknown): false {
+    this.link.spool.drop(report, 'refused')
+    this.link.report(new InputError(`An outcome from the spool was refused, and is dropped: ${messageOf(error)}`))
+    this.settled++
+    return false
+  }
+
+  private async sendNow(report: Report): Promise<Recorded> {
+    const { link } = this
+    const answer = await this.send(report, false)
+    // Now, while the token is good, is the time to learn whose it is.
+    if (!link.bearers.own) void this.drain()
+    if (this.suspects.length > 0)
+      await within(
+        link.patienceMs,
+        this.settleSuspects().catch((error) => link.report(error)),
+      )
+    return answer
+  }
+
+  private async send(body: object, background: boolean): Promise<Recorded> {
+    const request = { method: 'POST', path: '/v1/record', body, background, repeatable: true } as const
+    const answer = await this.link.send<Recorded>(request, 'quick')
+    if (!answer?.verdict?.class || !answer.advice) throw foreignAnswer(this.link.url)
+    return answer
+  }
+
+  private retryLater(): void {
+    if (this.isClosed || this.timer) return
+    this.timer = setTimeout(() => {
+      this.timer = undefined
+      void this.drain()
+    }, RETRY_MS).unref()
+  }
+}

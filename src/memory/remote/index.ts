@@ -1,0 +1,74 @@
+import { InputError } from '../../events/errors.js'
+import { createLocator } from '../../events/scope.js'
+import { acceptViewpoint, type Viewpoint } from '../../events/viewpoint.js'
+import type { Manner, Memory, OpenOptions } from '../local.js'
+import type { MemoryStatus } from '../overview.js'
+import { exposureOf, serverUrl } from './address.js'
+import { callMethods } from './calls.js'
+import { controlMethods, tokenMethods, trustMethods } from './control.js'
+import { Courier } from './courier.js'
+import { credentialFor } from './credentials.js'
+import { knowledgeMethods } from './knowledge.js'
+import { Link } from './link.js'
+import { logMethods } from './logs.js'
+import { reflexMethods } from './reflexes.js'
+import { ruleMethods } from './rules.js'
+import { Topics } from './topics.js'
+import { upkeepMethods } from './upkeep.js'
+import { type Shared, segment, View } from './view.js'
+
+/** A memory that is kept by a server. Unless it is to change the trust policy, this makes no request. */
+export async function openServer(store: string, options: OpenOptions, manner: Manner = {}): Promise<Memory> {
+  const { probes = true, without = [] } = options
+  if (without.length > 0) throw new InputError('Features can be switched off only for the store :memory:.')
+  const link = new Link(credentialFor(serverUrl(store), options.token), manner)
+  if (manner.caller === 'hook') hurryResolver(link.patienceMs)
+  const shared = { link, courier: new Courier(link), topics: new Topics(link), probes, locate: createLocator(probes) }
+  const memory = assemble(shared, acceptViewpoint(options))
+  // A hook would say it at every call. `init` and `doctor` say it instead.
+  const exposure = manner.caller === 'hook' ? undefined : exposureOf(link.url)
+  if (exposure) link.report(new Error(exposure))
+  try {
+    if (options.trust) await memory.trust.policy(options.trust)
+    return memory
+  } catch (error) {
+    link.close()
+    throw error
+  }
+}
+
+/** Node cannot exit while a name is being looked up, and glibc by default waits 10 s for each silent name server. */
+function hurryResolver(patienceMs: number): void {
+  process.env.RES_OPTIONS = `${process.env.RES_OPTIONS ?? ''} timeout:${Math.ceil(patienceMs / 1000)} attempts:1`
+}
+
+function assemble(shared: Shared & { topics: Topics }, viewpoint: Viewpoint): Memory {
+  const { link, courier, topics } = shared
+  const view = new View(shared, viewpoint)
+  return {
+    ...callMethods(view),
+    ...ruleMethods(view),
+    ...knowledgeMethods(view),
+    ...reflexMethods(view, topics.draftsOf(view)),
+    ...controlMethods(view),
+    ...upkeepMethods(view),
+    trust: trustMethods(view),
+    tokens: tokenMethods(view),
+    logs: logMethods(view),
+    namedScope: viewpoint.scope,
+    get scope() {
+      return view.locate().scope
+    },
+    with: (other) => assemble(shared, acceptViewpoint(other, viewpoint)),
+    why: (id, options) => view.get(`/v1/why/${segment(id)}`, { session: options?.session }),
+    async status() {
+      const status = await view.get<MemoryStatus>('/v1/status')
+      return { ...status, store: { ...status.store, location: link.url } }
+    },
+    rebuild: () => view.post('/v1/rebuild', {}, 'long'),
+    async close() {
+      await Promise.all([topics.close(), courier.close()])
+      link.close()
+    },
+  }
+}

@@ -1,0 +1,101 @@
+import { InputError } from '../../events/errors.js'
+import { acceptName, optionalName } from '../../events/intake.js'
+import { withoutOwnWords } from '../../events/own-words.js'
+import { redact, redactValue } from '../../events/redaction/redact.js'
+import type { SpokenTurn } from '../../learners/knowledge/extract/index.js'
+import type { KnowledgeMethods } from '../../learners/knowledge/index.js'
+import type { Remembrance } from '../../learners/knowledge/intake/remember.js'
+import { acceptTurn, checkTurn, type HeardTurn } from '../../learners/knowledge/intake/turns.js'
+import type { KnowledgeQuery } from '../../learners/knowledge/queries.js'
+import type { KnownItem } from '../../learners/knowledge/types.js'
+import type { KeptOut } from '../../ledger/gate.js'
+import { batchesOf, onePage, wanted } from './batches.js'
+import { acrossPages } from './pages.js'
+import { segment, type View } from './view.js'
+
+type Candidates = { candidates: KnownItem[] } & KeptOut
+
+/** A server reads no more of a query or a prompt. Twice as much is redacted, so that the cut splits no secret. */
+const QUERY_CHARS = 10_000
+
+export function knowledgeMethods(view: View): KnowledgeMethods {
+  const item = (id: string): string => `/v1/knowledge/${segment(id)}`
+  return {
+    ingest: (turns) => ingest(view, turns),
+    ingestInstructions: async (instructions) => {
+      const file = acceptName(instructions?.file, 'file')
+      return view.post('/v1/instructions', { file, text: safeText(instructions.text, `text of ${file}`) }, 'bulk')
+    },
+    remember: async (given) =>
+      view.post('/v1/remember', { ...statementOf(given), bindings: redactValue(given.bindings), strict: given.strict }),
+    propose: async (given) => view.post('/v1/propose', statementOf(given)),
+    review: async (id, action, options = {}) =>
+      view.post(`${item(id)}/review`, { ...(redactValue(options) as object), action }),
+    knowledge: (query = {}) => list(view, query),
+    background: (id) => view.get(`${item(id)}/background`),
+    recall: (query, { limit, embeddings } = {}) =>
+      onePage(limit, (rows) => view.post('/v1/recall', { query: opening(query, 'query'), limit: rows, embeddings })),
+    context: async (prompt) => view.consult('/v1/context', { prompt: opening(prompt, 'prompt') }),
+    forget: (id) => view.post('/v1/forget', { id: redact(String(id)) }, 'long'),
+    embed: () => view.post('/v1/embed', {}, 'long'),
+    runs: {
+      start: (procedure) => view.post('/v1/runs', { procedure: redact(String(procedure)) }),
+      step: (run, step, { force } = {}) => view.post(`/v1/runs/${segment(run)}/steps`, { step, force }),
+      get: (run) => view.get(`/v1/runs/${segment(run)}`),
+    },
+    extraction: {
+      pending: (extractor, { limit } = {}) =>
+        onePage(limit, (rows) =>
+          view.get('/v1/extraction/pending', { extractor: acceptName(extractor, 'extractor'), limit: rows }),
+        ),
+      complete: async (id, extractor, candidates) =>
+        view.post('/v1/extraction/complete', {
+          id: redact(String(id)),
+          extractor: acceptName(extractor, 'extractor'),
+          candidates: redactValue(candidates),
+        }),
+    },
+  }
+}
+
+/** A turn as it may leave this machine. One without a time stays so, since that is part of how it counts once. */
+export function sendableTurn(heard: HeardTurn): SpokenTurn {
+  checkTurn(heard)
+  const { role, text, session, at, refused } = acceptTurn(heard, '')
+  return { role, text, session, at: heard.turn.at == null ? undefined : at, refused }
+}
+
+async function ingest(view: View, given: readonly SpokenTurn[]): Promise<Candidates> {
+  if (!Array.isArray(given)) throw new InputError('The turns must be an array.')
+  let all: Candidates = { candidates: [] }
+  for (const turns of batchesOf(given.map((turn) => sendableTurn({ turn, refused: turn?.refused })))) {
+    const part = await view.post<Candidates>('/v1/ingest', { turns }, paceOf(view))
+    all = { ...all, ...part, candidates: [...all.candidates, ...part.candidates] }
+  }
+  return all
+}
+
+/** A hook hands over one prompt, and someone is waiting at it. */
+function paceOf({ link }: View): 'usual' | 'bulk' {
+  return link.manner.caller === 'hook' ? 'usual' : 'bulk'
+}
+
+async function list(view: View, { status, kind, search, all, limit, offset }: KnowledgeQuery): Promise<KnownItem[]> {
+  const filter = { status, kind, search: search && redact(String(search)), all }
+  const range = { limit: wanted(limit), offset: offset ?? 0 }
+  return acrossPages(range, (page) => view.get('/v1/knowledge', { ...filter, ...page }))
+}
+
+function statementOf(given: Remembrance): object {
+  return { text: safeText(given?.text, 'text'), session: optionalName(given.session, 'session') }
+}
+
+function opening(text: unknown, field: string): string {
+  const start = typeof text === 'string' ? withoutOwnWords(text).slice(0, 2 * QUERY_CHARS) : text
+  return safeText(start, field).slice(0, QUERY_CHARS)
+}
+
+function safeText(text: unknown, field: string): string {
+  if (typeof text !== 'string') throw new InputError(`The ${field} must be a string.`)
+  return redact(text)
+}

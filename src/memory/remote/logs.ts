@@ -1,0 +1,85 @@
+import { digest } from '../../events/digest.js'
+import type { Entry, Problem } from '../../events/entry.js'
+import { InputError } from '../../events/errors.js'
+import { givenName } from '../../events/machine.js'
+import { redact } from '../../events/redaction/redact.js'
+import { acceptOutcome } from '../../learners/failures/kept-output.js'
+import type { Absorbed, LogBatch, Logs } from '../../ledger/logs.js'
+import { BATCH_BYTES, batchesOf, bytesOf } from './batches.js'
+import { sendable } from './calls.js'
+import { sendableTurn } from './knowledge.js'
+import { REMOTE_LIMITS } from './limits.js'
+import { Outage } from './trouble.js'
+import type { View } from './view.js'
+
+export function logMethods(view: View): Logs {
+  return {
+    isFrozen: async () => (await view.link.identify()).state === 'frozen',
+    cursor: (log) => view.get('/v1/logs/cursor', { log: nameOf(log) }),
+    found: (log) => view.get('/v1/logs/found', { log: nameOf(log) }),
+    add: (log, batch) => add(view, nameOf(log), batch),
+  }
+}
+
+/** Two machines of one source may each have a log at the same path. */
+function nameOf(log: string): string {
+  return digest(givenName(), log)
+}
+
+/** A batch that is too large goes in parts. The new cursor goes with the last, so after a failure all are read again. */
+async function add(view: View, log: string, { entries, cursor, restarted }: LogBatch): Promise<Absorbed> {
+  // A log's call can claim a hook's report that had no id, but only one that is there first.
+  if (!(await view.courier.catchUp(REMOTE_LIMITS.usualMs)))
+    throw new Outage(`No log is read while outcomes wait in the spool for ${view.link.url}.`)
+  const all: Absorbed = { calls: [], newCalls: 0, candidates: 0, scopes: [], problems: [] }
+  const parts = batchesOf(entries.flatMap((entry) => unlessUnfit(view, entry, all.problems)))
+  // The server notes what a part held only beside a cursor. An empty one fits no file, so it means the top.
+  const needsOld = cursor && parts.length > 1 && !restarted
+  const old = cursor && ((needsOld && (await view.get<object | undefined>('/v1/logs/cursor', { log }))) || {})
+  for (const [at, part] of parts.entries()) {
+    const body = {
+      log,
+      entries: part,
+      restarted: restarted && at === 0,
+      cursor: at === parts.length - 1 ? cursor : old,
+    }
+    const absorbed = await view.post<Absorbed>('/v1/logs', body, 'bulk')
+    all.calls.push(...absorbed.calls)
+    all.newCalls += absorbed.newCalls
+    all.candidates += absorbed.candidates
+    all.scopes = [...new Set([...all.scopes, ...absorbed.scopes])]
+    all.problems.push(...absorbed.problems)
+    if (absorbed.keptOut) all.keptOut = absorbed.keptOut
+  }
+  return all
+}
+
+function unlessUnfit(view: View, entry: Entry, problems: Problem[]): object[] {
+  try {
+    const sent = {
+      type: entry.type,
+      place: { ...entry.place, file: redact(entry.place.file) },
+      ...contentOf(view, entry),
+    }
+    if (bytesOf(sent) > BATCH_BYTES) throw new InputError('The entry is too large to send to a server.')
+    return [sent]
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error
+    problems.push({ ...entry.place, reason: error.message })
+    return []
+  }
+}
+
+function contentOf(view: View, entry: Entry): object {
+  if (entry.type === 'turn') {
+    const { refused, ...turn } = sendableTurn(entry)
+    return { turn, refused, scope: view.locate(entry).scope }
+  }
+  const { call, result, occurrence, remote } = entry
+  const { scope, source, at, ...rest } = sendable(view, call, remote)
+  // The server must be able to tell an undated call from one that came after an erasure.
+  const sent = call.at == null ? rest : { ...rest, at }
+  // For a call that says nothing of where it ran, the server looks for a copy that did.
+  const isPlaced = (call.scope ?? call.cwd ?? remote) !== undefined
+  return { call: isPlaced ? { ...sent, scope } : sent, result: acceptOutcome(call, sent, result), occurrence }
+}

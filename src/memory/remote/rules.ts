@@ -1,0 +1,43 @@
+import { redact } from '../../events/redaction/redact.js'
+import type { RulePage, RuleQuery } from '../../learners/failures/listing.js'
+import type { Memory } from '../local.js'
+import { pageSize, wanted } from './batches.js'
+import type { Query } from './connection.js'
+import { segment, type View } from './view.js'
+
+type RuleMethods = Pick<Memory, 'rules' | 'rulePage' | 'activity' | 'report' | 'mute' | 'unmute' | 'approve'>
+
+const DEFAULT_PAGE = 50
+
+export function ruleMethods(view: View): RuleMethods {
+  return {
+    rules: async (query = {}) => (await gather(view, query)).rules,
+    rulePage: (query = {}) => gather(view, { ...query, limit: query.limit ?? DEFAULT_PAGE }),
+    activity: (query = {}) => view.get('/v1/activity', extentOf(query)),
+    report: async ({ limit, ...query } = {}) =>
+      view.get('/v1/report', { ...extentOf(query), limit: limit === undefined ? limit : pageSize(wanted(limit)) }),
+    mute: (id) => view.post(`/v1/rules/${segment(id)}/mute`),
+    unmute: (id) => view.post(`/v1/rules/${segment(id)}/unmute`),
+    approve: (id) => view.post(`/v1/rules/${segment(id)}/approve`),
+  }
+}
+
+/** As many of the server's pages as the limit takes. */
+async function gather(view: View, query: RuleQuery): Promise<RulePage> {
+  const most = wanted(query.limit)
+  const { status, since, search } = query
+  const filter = { ...extentOf(query), status, since, search: search && redact(search) }
+  const rules: RulePage['rules'] = []
+  for (let { after } = query; ; ) {
+    const page = await view.get<RulePage>('/v1/rules', { ...filter, after, limit: pageSize(most - rules.length) })
+    if (most === 0) return { rules, total: page.total }
+    rules.push(...page.rules)
+    if (page.next === undefined || rules.length >= most) return { ...page, rules }
+    after = page.next
+  }
+}
+
+/** A query cannot hold an empty list, and no scope has an empty name. */
+function extentOf({ all, scopes }: RuleQuery): Query {
+  return { all, scopes: scopes?.length === 0 ? '' : scopes?.map(redact) }
+}

@@ -1,0 +1,41 @@
+import { AccessError, InputError, NotFoundError, StoreError } from '../../events/errors.js'
+import { attempt } from '../../store/private-file.js'
+
+/** The server could not be reached, or could not answer. A write may or may not have happened. */
+export class Outage extends StoreError {}
+
+/** The server met a fault of its own with this request. */
+export class Fault extends Outage {}
+
+/** No request was made, since a recent one was waited for in vain. */
+export class Resting extends Outage {}
+
+/** The server refuses every request of this client. */
+export class Lockout extends AccessError {}
+
+const MAX_MESSAGE_CHARS = 1000
+
+/** Whether a call's request failed through no fault of the call. Its routes lack nothing, so a 404 is a wrong URL. */
+export function isTrouble(error: unknown): boolean {
+  return error instanceof Outage || error instanceof Lockout || error instanceof NotFoundError
+}
+
+/** The error that an answer other than 200 stands for. Only Hardwon's own refusals are final: a proxy's may pass. */
+export function errorOf(url: string, status: number, body: string): Error {
+  const { code, message: said } = attempt(() => JSON.parse(body).error) ?? {}
+  const message = typeof said === 'string' ? said.slice(0, MAX_MESSAGE_CHARS) : ''
+  if (code === 'forbidden' && !message.includes('--allow-host')) return new AccessError(message)
+  if (code === 'not_found') return new NotFoundError(message)
+  if (code === 'bad_request' || code === 'too_large') return new InputError(message)
+  if (status === 401 || status === 403) {
+    const refused = code === 'forbidden' ? 'the name in its URL' : 'the token'
+    return new Lockout(`The server at ${url} refused ${refused} (${status}). ${message}`.trim())
+  }
+  const isRedirect = status >= 300 && status < 400
+  const cause = isRedirect ? 'A redirect is never followed, since the token would go with it.' : message
+  return new (code === 'internal' ? Fault : Outage)(`The server at ${url} answered ${status}. ${cause}`.trim())
+}
+
+export function foreignAnswer(url: string): Outage {
+  return new Outage(`The answer from ${url} is not a Hardwon server's.`)
+}
