@@ -28,7 +28,7 @@ const postgres = {
     'src/knowledge/*.test.ts',
     'src/knowledge/{enforce,forget,intake,review}/*.test.ts',
     'src/knowledge/{model/read-pending,recall/recall}.test.ts',
-    'src/transcripts/learn.test.ts',
+    'src/integrations/transcripts/learn.test.ts',
   ],
 }
 

@@ -11,7 +11,7 @@ import { load, median } from './support.mjs'
 import { testServer } from './test-servers.mjs'
 
 const { open } = await load()
-const { openGateway } = await load('gateway/index.js')
+const { openGateway } = await load('sql/index.js')
 
 const ROWS = 400_000
 const SLOW_MS = 20
@@ -63,7 +63,7 @@ const DATABASES = {
 
 /** The last command that the translator sends for a read: its pipeline, without the sampling before it. */
 async function commandOf(url, sql, id) {
-  const { runPlan, translate } = await load('gateway/translate/index.js')
+  const { runPlan, translate } = await load('sql/translate/index.js')
   const client = new MongoClient(url, { monitorCommands: true })
   const commands = []
   client.on('commandStarted', ({ command }) => commands.push(command))

@@ -19,10 +19,10 @@ async function readers(folder) {
   const { parseReply } = await load('learners/knowledge/model/parse.js')
   const { ground } = await load('learners/knowledge/model/ground.js')
   const { Scene } = await load('learners/knowledge/model/scene.js')
-  const { readLog } = await load('transcripts/read.js')
+  const { readLog } = await load('integrations/transcripts/read.js')
   const { readExamples } = await load('learners/reflexes/files/read-examples.js')
-  const { readMemoryFile } = await load('measure/audit/memory-file.js')
-  const { readSnapshot } = await load('measure/evaluation/snapshot.js')
+  const { readMemoryFile } = await load('evaluation/audit/memory-file.js')
+  const { readSnapshot } = await load('evaluation/extraction/snapshot.js')
   const said = (text, role = 'user') => ({ role, text, session: 's' })
   const saved = (read) => (text) => {
     writeFileSync(join(folder, 'input'), text)
@@ -47,10 +47,10 @@ async function readers(folder) {
 }
 
 async function translator() {
-  const { translate } = await load('gateway/translate/index.js')
-  const { Schema } = await load('gateway/translate/compile/schema.js')
-  const { compileSelect } = await load('gateway/translate/compile/select.js')
-  const { compileRows } = await load('gateway/translate/compile/assignment.js')
+  const { translate } = await load('sql/translate/index.js')
+  const { Schema } = await load('sql/translate/compile/schema.js')
+  const { compileSelect } = await load('sql/translate/compile/select.js')
+  const { compileRows } = await load('sql/translate/compile/assignment.js')
   return async (sql) => {
     const { statement, fields } = await translate(sql, sql.includes('$1') ? [1] : [])
     const schema = new Schema(true)

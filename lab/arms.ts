@@ -1,5 +1,5 @@
-import type { Answer } from '../src/gateway/index.js'
 import { type Memory, open } from '../src/index.js'
+import type { Answer } from '../src/sql/index.js'
 import type { Arm } from './record.js'
 import type { Scenario, Stage } from './scenario.js'
 import { inSession, outcomeOf, type Query } from './session.js'

@@ -1,5 +1,5 @@
-import type { Answer, Row } from '../src/gateway/index.js'
 import type { VerdictClass } from '../src/index.js'
+import type { Answer, Row } from '../src/sql/index.js'
 import type { Servers } from './stage/servers.js'
 
 /** What lies beyond a wall, and what the boundary law therefore predicts of memory. */

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
-import { type Answer, openGateway } from '../src/gateway/index.js'
 import type { Memory } from '../src/index.js'
+import { type Answer, openGateway } from '../src/sql/index.js'
 import type { Stage } from './scenario.js'
 
 /** Enough to see what rows look like, in few tokens. */

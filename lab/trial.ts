@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto'
-import type { Row } from '../src/gateway/index.js'
+import type { Row } from '../src/sql/index.js'
 import { type Agent, MAX_STATEMENTS } from './agent/agent.js'
 import { shownOf } from './agent/prompt.js'
 import { inArm } from './arms.js'

@@ -1,5 +1,5 @@
 import type { JSONSchema7, ModelMessage } from 'ai'
-import type { Answer } from '../../src/gateway/index.js'
+import type { Answer } from '../../src/sql/index.js'
 import { MAX_STATEMENTS, type Reply, type Situation } from './agent.js'
 
 /** The same in every scenario and arm. */

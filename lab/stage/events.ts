@@ -1,4 +1,4 @@
-import type { Row } from '../../src/gateway/index.js'
+import type { Row } from '../../src/sql/index.js'
 import type { Stage } from '../scenario.js'
 import { createDatabase, execute, grantRead } from './postgres.js'
 import type { Servers } from './servers.js'

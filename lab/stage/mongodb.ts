@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { isDeepStrictEqual } from 'node:util'
 import { type Document, MongoClient } from 'mongodb'
-import type { Row } from '../../src/gateway/index.js'
+import type { Row } from '../../src/sql/index.js'
 import { AMPLE_TIMEOUT_MS, type Stage } from '../scenario.js'
 import type { Servers } from './servers.js'
 

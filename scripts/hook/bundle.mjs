@@ -15,7 +15,12 @@ const at = (path) => fileURLToPath(new URL(path, import.meta.url))
 /** The packages on a tool call's path. Any other is loaded from node_modules, if it is ever needed. */
 const BUNDLED = /^(?:kysely|unbash|better-sqlite3\/lib)(?:\/|$)/
 /** What every tool call on a SQLite store loads. The first is the bundle's entry. */
-const ROOTS = ['src/hosts/hook/index.ts', 'src/hosts/hook/meet.ts', 'src/memory/open.ts', 'src/memory/local.ts']
+const ROOTS = [
+  'src/integrations/hosts/hook/index.ts',
+  'src/integrations/hosts/hook/meet.ts',
+  'src/memory/open.ts',
+  'src/memory/local.ts',
+]
 const ONE_SHOT_HASH = 'export const hash = (name, data, encoding = "hex") => start(name).update(data).digest(encoding)'
 const COMMON = { bundle: true, format: 'cjs', platform: 'node', target: 'node20', logLevel: 'error' }
 

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path'
 import type { Command } from 'commander'
 import { InputError } from '../events/errors.js'
-import { describeBearer } from '../hosts/doctor/server.js'
+import { describeBearer } from '../integrations/hosts/doctor/server.js'
 import { exposureOf, serverUrl, sharedDatabaseUrl } from '../memory/remote/address.js'
 import { credentialFile, credentialFor, removeCredential, saveCredential } from '../memory/remote/credentials.js'
 import { type Identity, Link } from '../memory/remote/link.js'

@@ -1,8 +1,8 @@
 import type { Command } from 'commander'
-import { HOSTS } from '../hosts/index.js'
-import { viewOf } from '../hosts/setup/change.js'
-import { currentPlaces, hostsNamed, LEVELS, targetsOf } from '../hosts/setup/places.js'
-import { planUninstall, uninstall } from '../hosts/setup/uninstall.js'
+import { HOSTS } from '../integrations/hosts/index.js'
+import { viewOf } from '../integrations/hosts/setup/change.js'
+import { currentPlaces, hostsNamed, LEVELS, targetsOf } from '../integrations/hosts/setup/places.js'
+import { planUninstall, uninstall } from '../integrations/hosts/setup/uninstall.js'
 import { print } from './context.js'
 import { renderUninstalled } from './views/hosts.js'
 

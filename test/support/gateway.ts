@@ -2,14 +2,14 @@ import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import pg from 'pg'
 import { onTestFinished } from 'vitest'
-import type { GatewayOptions } from '../../src/gateway/index.js'
 import type { Memory } from '../../src/index.js'
+import type { GatewayOptions } from '../../src/sql/index.js'
 import { built } from './cli.js'
 import { scratch } from './memory.js'
 
 /** A gateway that is closed after the test. It comes from the build, since SQLite's child process runs JavaScript. */
 export async function gatewayTo(url: string, options: GatewayOptions = {}, memory?: Memory) {
-  const { openGateway }: typeof import('../../src/gateway/index.js') = await import(built('gateway/index.js'))
+  const { openGateway }: typeof import('../../src/sql/index.js') = await import(built('sql/index.js'))
   const gateway = await openGateway(memory, url, options)
   onTestFinished(() => gateway.close())
   return gateway

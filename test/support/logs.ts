@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { onTestFinished } from 'vitest'
-import { type Batch, type Cursor, type LogSource, readLog } from '../../src/transcripts/read.js'
+import { type Batch, type Cursor, type LogSource, readLog } from '../../src/integrations/transcripts/read.js'
 
 /** A folder, removed after the test, that holds the given files. */
 export function folderWith(files: Record<string, string | Buffer>) {

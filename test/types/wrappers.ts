@@ -1,14 +1,14 @@
-// Never run: src/adapters/usage.test.ts gives this file to the compiler.
+// Never run: src/integrations/frameworks/usage.test.ts gives this file to the compiler.
 import { ToolNode } from '@langchain/langgraph/prebuilt'
 import * as agents from '@openai/agents-core'
 import * as ai from 'ai'
 import * as langchain from 'langchain'
 import { expectTypeOf } from 'vitest'
 import { z } from 'zod'
-import { withHardwon as forLangChain, hardwonMiddleware } from '../../src/adapters/langchain.js'
-import { withHardwon as forAgents } from '../../src/adapters/openai-agents.js'
-import { withHardwon as forAi } from '../../src/adapters/vercel-ai.js'
 import { open } from '../../src/index.js'
+import { withHardwon as forLangChain, hardwonMiddleware } from '../../src/integrations/frameworks/langchain.js'
+import { withHardwon as forAgents } from '../../src/integrations/frameworks/openai-agents.js'
+import { withHardwon as forAi } from '../../src/integrations/frameworks/vercel-ai.js'
 
 const schema = z.object({ city: z.string() })
 

@@ -22,7 +22,7 @@ export function registerAudit(program: Command): void {
 }
 
 async function runAudit(paths: string[], { memory: files, check, limit }: AuditFlags, command: Command): Promise<void> {
-  const { audit } = await import('../../measure/audit/audit.js')
+  const { audit } = await import('../../evaluation/audit/audit.js')
   const { renderAudit } = await import('../views/audit.js')
   const { scope } = globalsOf(command)
   const audited = files

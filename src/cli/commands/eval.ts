@@ -40,9 +40,9 @@ export function registerEval(program: Command): void {
 }
 
 async function runEval(folder: string, flags: EvalFlags, command: Command): Promise<void> {
-  const { evaluate } = await import('../../measure/evaluation/evaluate.js')
-  const { LABELS_FILE } = await import('../../measure/evaluation/labels.js')
-  const { SNAPSHOT_FILE } = await import('../../measure/evaluation/snapshot.js')
+  const { evaluate } = await import('../../evaluation/extraction/evaluate.js')
+  const { LABELS_FILE } = await import('../../evaluation/extraction/labels.js')
+  const { SNAPSHOT_FILE } = await import('../../evaluation/extraction/snapshot.js')
   const { renderEvaluation } = await import('../views/evaluation.js')
   const { withStatusLine } = await import('../output/status-line.js')
   const { snapshot = join(folder, SNAPSHOT_FILE), labels = join(folder, LABELS_FILE), minPrecision, minRecall } = flags
@@ -66,7 +66,7 @@ async function runSample(
   flags: { out: string; size?: number; seed?: string },
   command: Command,
 ): Promise<void> {
-  const { sample } = await import('../../measure/evaluation/sample.js')
+  const { sample } = await import('../../evaluation/extraction/sample.js')
   const { renderSampled } = await import('../views/evaluation-sample.js')
   await print(command, await sample(paths, { ...flags, folder: flags.out }), renderSampled)
 }

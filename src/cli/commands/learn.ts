@@ -31,7 +31,7 @@ export function registerLearn(program: Command): void {
 
 async function runLearn(named: string[], flags: ModeFlags & { yes?: boolean }, command: Command): Promise<void> {
   const { chooseLogs, learnAndShow } = await import('../learning.js')
-  const { selectLogs } = await import('../../transcripts/select.js')
+  const { selectLogs } = await import('../../integrations/transcripts/select.js')
   const { withInstructionsHint } = await import('../review/instructions-hint.js')
   const model = await chosenModel(flags)
   const paths = named.length > 0 ? named : await chooseLogs(command, flags.yes)
@@ -44,7 +44,7 @@ async function runLearn(named: string[], flags: ModeFlags & { yes?: boolean }, c
 }
 
 async function runReplay(paths: string[], { withhold, without, limit }: ReplayFlags, command: Command): Promise<void> {
-  const { replay } = await import('../../measure/replay.js')
+  const { replay } = await import('../../evaluation/replay.js')
   const { withProgress } = await import('../output/progress.js')
   const { renderReplayed } = await import('../views/replayed.js')
   const options = { withhold, without: without?.split(',') as Feature[] | undefined, scope: globalsOf(command).scope }

@@ -17,7 +17,7 @@ export function registerMcp(program: Command): void {
     .option('--timeout <ms>', 'stop a query after this long', positiveInteger)
     .action(async ({ database: url, write, timeout: timeoutMs }: McpFlags, command: Command) => {
       if (url === undefined && (write || timeoutMs)) throw new InputError('--write and --timeout need --database.')
-      const { serveOnStdio } = await import('../../mcp/stdio.js')
+      const { serveOnStdio } = await import('../../integrations/mcp/stdio.js')
       const database = url === undefined ? url : { url, write, timeoutMs }
       await withMemory(command, (memory) => serveOnStdio(memory, database), { servesAgent: true })
     })
@@ -29,7 +29,7 @@ export function registerMcp(program: Command): void {
     .argument('<command...>', 'the command that starts the server')
     .option('--name <name>', "keeps this server's rules apart from others' (default: made from the command)")
     .action(async (words: string[], { name }: { name?: string }, command: Command) => {
-      const { runProxy } = await import('../../mcp/proxy/run.js')
+      const { runProxy } = await import('../../integrations/mcp/proxy/run.js')
       await runProxy(words, { ...globalsOf(command), name })
     })
 }

@@ -25,7 +25,7 @@ export function registerSql(program: Command): void {
     .option('--max-rows <n>', 'the most rows to print (default: 1000)', positiveInteger)
     .action(async (url: string, sql: string, flags: SqlFlags, command: Command) => {
       const [{ openGateway }, { renderAnswer }] = await Promise.all([
-        import('../../gateway/index.js'),
+        import('../../sql/index.js'),
         import('../views/sql.js'),
       ])
       const { write, timeout: timeoutMs, maxRows, session = todaysSession() } = flags
@@ -48,7 +48,7 @@ function todaysSession(): string {
 }
 
 async function paramsOf(text: string | undefined): Promise<unknown[] | undefined> {
-  const { parseExactly } = await import('../../gateway/values.js')
+  const { parseExactly } = await import('../../sql/values.js')
   try {
     return text === undefined ? undefined : (parseExactly(text) as unknown[])
   } catch (error) {

@@ -1,4 +1,4 @@
-import type { Progress } from '../../transcripts/learn.js'
+import type { Progress } from '../../integrations/transcripts/learn.js'
 import { count, size } from './style.js'
 
 const BAR_CELLS = 24

@@ -1,6 +1,6 @@
-import type { Audit } from '../../measure/audit/audit.js'
-import type { Fate, Finding } from '../../measure/audit/findings.js'
-import type { Whereabouts } from '../../measure/audit/notes.js'
+import type { Audit } from '../../evaluation/audit/audit.js'
+import type { Fate, Finding } from '../../evaluation/audit/findings.js'
+import type { Whereabouts } from '../../evaluation/audit/notes.js'
 import { fields, sections, truncate } from '../output/layout.js'
 import { bold, count, dim, plain } from '../output/style.js'
 

@@ -1,5 +1,5 @@
-import type { Sampled } from '../../measure/evaluation/sample.js'
-import type { Stratum } from '../../measure/evaluation/strata.js'
+import type { Sampled } from '../../evaluation/extraction/sample.js'
+import type { Stratum } from '../../evaluation/extraction/strata.js'
 import { sections, table } from '../output/layout.js'
 import { count, plain } from '../output/style.js'
 

@@ -1,5 +1,5 @@
-import type { Evaluation } from '../../measure/evaluation/evaluate.js'
-import type { ClassScore, Mistake, Thresholds } from '../../measure/evaluation/score.js'
+import type { Evaluation } from '../../evaluation/extraction/evaluate.js'
+import type { ClassScore, Mistake, Thresholds } from '../../evaluation/extraction/score.js'
 import { fields, sections, table } from '../output/layout.js'
 import { count, dim, green, plain, red } from '../output/style.js'
 

@@ -1,4 +1,4 @@
-import type { Diagnosis } from '../../hosts/doctor/index.js'
+import type { Diagnosis } from '../../integrations/hosts/doctor/index.js'
 import { sections } from '../output/layout.js'
 import { bold, count, dim, green, plain, red, time, yellow } from '../output/style.js'
 

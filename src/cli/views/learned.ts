@@ -1,4 +1,4 @@
-import type { Learned } from '../../transcripts/learn.js'
+import type { Learned } from '../../integrations/transcripts/learn.js'
 import { count, dim, plain } from '../output/style.js'
 import { REASONS } from './reflexes.js'
 

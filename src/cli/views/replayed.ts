@@ -1,5 +1,5 @@
 import { basename } from 'node:path'
-import type { Replayed, ReplayedHold } from '../../measure/replay.js'
+import type { Replayed, ReplayedHold } from '../../evaluation/replay.js'
 import { fields, sections, table } from '../output/layout.js'
 import { count, dim, green, red } from '../output/style.js'
 

@@ -1,4 +1,4 @@
-import type { Answer, Json, Row } from '../../gateway/index.js'
+import type { Answer, Json, Row } from '../../sql/index.js'
 import { type Column, sections, table } from '../output/layout.js'
 import { count, dim, plain, plainLines, red, yellow } from '../output/style.js'
 

@@ -21,7 +21,7 @@ export const MCP: Operation = rawOperation({
     const parsedBody = await jsonBody(request)
     const [{ createMcpHandler }, { createMcpServer }] = await Promise.all([
       import('@modelcontextprotocol/server'),
-      import('../../mcp/server.js'),
+      import('../../integrations/mcp/server.js'),
     ])
     // It is a model that speaks here, whoever's token it was given.
     const source = isPinned(caller.source) ? MCP_SOURCE : caller.source

@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { modelServer } from '../../../../test/support/model-server.js'
-import { modelExtractor } from '../../../measure/extraction.js'
+import { modelExtractor } from '../../../evaluation/extraction/index.js'
 
 const said = (text, role = 'user') => ({ role, text, session: 's' }) as const
 const TURN = said('Never run `git push --force` here. It wipes Sam’s   commits.')

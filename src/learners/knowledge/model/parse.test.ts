@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { parseReply } from '../../../measure/extraction.js'
+import { parseReply } from '../../../evaluation/extraction/index.js'
 
 const ITEM = { type: 'preference', content: 'Likes "}" and ]', quote: 'tabs', confidence: 0.7 }
 const JSON_REPLY = JSON.stringify({ items: [ITEM] })

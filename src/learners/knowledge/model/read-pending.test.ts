@@ -4,7 +4,7 @@ import { expect, test } from 'vitest'
 import { cliUser } from '../../../../test/support/cli.js'
 import { openMemory } from '../../../../test/support/memory.js'
 import { modelServer } from '../../../../test/support/model-server.js'
-import { modelExtractor, readPending } from '../../../measure/extraction.js'
+import { modelExtractor, readPending } from '../../../evaluation/extraction/index.js'
 
 const said = (text, session = 's') => ({ role: 'user', text, session }) as const
 const chores = (count) => Array.from({ length: count }, (_, index) => said(`Look at ticket ${index}.`, `s${index}`))

@@ -1,0 +1,70 @@
+import { digest } from '../events/digest.js'
+import type { Place, Problem, TurnEntry } from '../events/entry.js'
+import { InputError } from '../events/errors.js'
+import { acceptName } from '../events/intake.js'
+import { boundInput, clip } from '../events/limits.js'
+import { redactValue } from '../events/redaction/redact.js'
+import { createLocator } from '../events/scope.js'
+import { readLog } from '../integrations/transcripts/read.js'
+import { selectLogs } from '../integrations/transcripts/select.js'
+import { MAX_TURN_CHARS, type SpokenTurn } from '../learners/knowledge/extract/index.js'
+
+/** A redacted turn, with where it was said. */
+export interface LoggedTurn extends SpokenTurn {
+  scope: string
+  place: Place
+}
+
+export interface Conversation {
+  /** Each of the user's turns, after the assistant's turn that it answers. */
+  turns: LoggedTurn[]
+  /** Lines that could not be read, and the first few of them. */
+  skipped: number
+  problems: Problem[]
+}
+
+/** Turns are held in memory together. Years of one person's prompts are a fraction of this. */
+const MAX_CONVERSATION_CHARS = 100_000_000
+const MAX_PROBLEMS = 100
+
+/** What was said in some logs, without the calls. A turn that two logs hold counts once. */
+export async function readConversation(paths: string | readonly string[], scope?: string): Promise<Conversation> {
+  const { sources } = await selectLogs([paths].flat())
+  const locate = createLocator(true)
+  const read: Conversation = { turns: [], skipped: 0, problems: [] }
+  const seen = new Set<string>()
+  let chars = 0
+  for (const source of sources) {
+    const replies = new Map<string, TurnEntry>()
+    for await (const { entries, problems } of readLog(source)) {
+      read.skipped += problems.length
+      read.problems.push(...problems.slice(0, MAX_PROBLEMS - read.problems.length))
+      for (const entry of entries) {
+        if (entry.type !== 'turn') continue
+        const reply = replies.get(entry.turn.session)
+        replies.set(entry.turn.session, entry)
+        if (entry.turn.role !== 'user' || seen.size === seen.add(digest(entry.turn)).size) continue
+        for (const said of reply?.turn.role === 'assistant' ? [reply, entry] : [entry]) {
+          const turn = logged(said, locate({ ...entry, scope: entry.scope ?? scope }).scope)
+          read.turns.push(turn)
+          chars += turn.text.length
+        }
+      }
+      if (chars > MAX_CONVERSATION_CHARS)
+        throw new InputError(`The logs hold over ${MAX_CONVERSATION_CHARS} characters of conversation. Name fewer.`)
+    }
+  }
+  if (read.turns.length === 0) throw new InputError(`The user says nothing in ${[paths].flat().join(', ')}.`)
+  return read
+}
+
+function logged({ turn, refused, place }: TurnEntry, scope: string): LoggedTurn {
+  return {
+    role: turn.role,
+    text: clip(turn.text, MAX_TURN_CHARS),
+    session: acceptName(turn.session, 'session'),
+    ...(refused && { refused: { tool: refused.tool, input: redactValue(boundInput(refused.input)) } }),
+    scope,
+    place,
+  }
+}

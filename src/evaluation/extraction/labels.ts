@@ -1,0 +1,77 @@
+import { InputError } from '../../events/errors.js'
+import { readText } from '../../events/text/read-text.js'
+import { isObject, nameOf, objectOf } from '../../integrations/transcripts/json/values.js'
+import type { Range } from '../../learners/knowledge/extract/text/phrase.js'
+import { quoteFinder } from '../../learners/knowledge/model/find-quote.js'
+import { FACT_TYPES } from '../../learners/knowledge/types.js'
+import { recordsOf } from '../json-records.js'
+import type { FrozenTurn } from './snapshot.js'
+
+/** `fact` stands for a fact of any type. */
+export const CLASSES = ['lesson', 'procedure', 'fact', ...FACT_TYPES] as const
+
+export type LabelClass = (typeof CLASSES)[number]
+
+/** Something that an extractor should find in a turn. */
+export interface Label {
+  class: LabelClass
+  /** For a lesson, its consequence; for the rest, any words that it rests on. Without one, the class is enough. */
+  quote?: string
+  span?: Range
+}
+
+export const LABELS_FILE = 'labels.jsonl'
+
+const MAX_LABELS_BYTES = 50_000_000
+const FORM = 'A row looks like {"id": "t1", "labels": [{"class": "lesson", "quote": "the lock file drifts"}]}.'
+
+type Refuse = (reason: string) => never
+
+/**
+ * The labels of each turn, by its id: `[]` for a turn that holds nothing, null for one not yet labelled.
+ *
+ * @throws InputError naming the line of a row that is malformed or does not fit the snapshot.
+ */
+export async function readLabels(file: string, turns: readonly FrozenTurn[]): Promise<Map<string, Label[] | null>> {
+  const byId = new Map(turns.map((turn) => [turn.id, turn]))
+  const labelled = new Map<string, Label[] | null>()
+  for (const { value, line } of recordsOf(await readText(file, MAX_LABELS_BYTES), file)) {
+    const refuse: Refuse = (reason) => {
+      throw new InputError(`${file}:${line}: ${reason}`)
+    }
+    const { id, text, labels } = objectOf(value)
+    const name = nameOf(id)?.trim() ?? refuse(`this row has no "id". ${FORM}`)
+    const turn = byId.get(name) ?? refuse(`the snapshot has no turn "${name}".`)
+    if (labelled.has(name)) refuse(`the turn "${name}" is labelled twice.`)
+    if (turn.role !== 'user') refuse(`the turn "${name}" is the assistant's; only the user's are labelled.`)
+    if (typeof text === 'string' && squeezed(text) !== squeezed(turn.text))
+      refuse(`the "text" of "${name}" is not the snapshot's. One of the two was changed after sampling.`)
+    if (labels === undefined) refuse(`this row has no "labels". ${FORM}`)
+    const quoted = { id: name, find: quoteFinder(turn.text) }
+    labelled.set(name, labels === null ? null : [labels].flat().map((label) => labelOf(label, quoted, refuse)))
+  }
+  return labelled
+}
+
+/** The class of this name, in any case. */
+export function classNamed(name: unknown): LabelClass | undefined {
+  return CLASSES.find((known) => typeof name === 'string' && known === name.trim().toLowerCase())
+}
+
+function labelOf(label: unknown, turn: { id: string; find: ReturnType<typeof quoteFinder> }, refuse: Refuse): Label {
+  const { class: name, quote, ...others } = isObject(label) ? label : { class: label, quote: undefined }
+  // A misspelt "quote" would silently loosen the label.
+  const unknown = Object.keys(others).find((key) => key !== 'note')
+  if (unknown !== undefined) refuse(`a label has "class", "quote" and "note", but no "${unknown}".`)
+  const known =
+    classNamed(name) ??
+    refuse(`${JSON.stringify(name ?? '')} is no class. Use ${CLASSES.join(', ')}, or [] for nothing.`)
+  if (quote === undefined || quote === null || quote === '') return { class: known }
+  if (typeof quote !== 'string') refuse('"quote" must be text.')
+  const span = turn.find(quote) ?? refuse(`the quote "${quote}" is not in the turn "${turn.id}".`)
+  return { class: known, quote, span }
+}
+
+function squeezed(text: string): string {
+  return text.normalize().replace(/\s+/g, '')
+}

@@ -1,0 +1,120 @@
+import { describeCall, fingerprint } from '../calls/parse.js'
+import type { CallEntry, Place } from '../events/entry.js'
+import { InputError } from '../events/errors.js'
+import { boundInput } from '../events/limits.js'
+import { redactValue } from '../events/redaction/redact.js'
+import { createLocator } from '../events/scope.js'
+import type { LearnOptions } from '../integrations/transcripts/learn.js'
+import { readLogs } from '../integrations/transcripts/many/index.js'
+import { selectLogs } from '../integrations/transcripts/select.js'
+import type { Advice } from '../learners/failures/advice.js'
+import type { VerdictClass } from '../learners/failures/causes.js'
+import type { Feature } from '../learners/failures/features.js'
+import { isDeclined } from '../learners/failures/verdict.js'
+import { callKey } from '../ledger/deduplicate.js'
+import type { Memory } from '../memory/local.js'
+import { open } from '../memory/open.js'
+import { FixWatch } from './fix-watch.js'
+import { percent } from './percent.js'
+
+export interface ReplayOptions extends LearnOptions {
+  scope?: string
+  /** A held call's result is never recorded, as when an agent obeys. It shows rules that seal themselves in. */
+  withhold?: boolean
+  without?: readonly Feature[]
+}
+
+/** A call that would have been held. It is `right` if the call did fail. */
+export interface ReplayedHold extends Place {
+  call: string
+  message: string
+  right: boolean
+}
+
+interface Tally {
+  /** Calls with an outcome: not those that were refused or cancelled, nor those whose failure a pipe hid. */
+  calls: number
+  failures: number
+  right: number
+  wrong: number
+  /** Notes beside a call that worked. */
+  needlessNotes: number
+  /** Entries that could not be read. */
+  skipped: number
+  /** The latest holds. */
+  holds: ReplayedHold[]
+}
+
+/** Rates are percentages, or null when there is nothing to divide by. */
+export interface Replayed extends Tally {
+  precision: number | null
+  recall: number | null
+  wrongPer1000: number | null
+  /** Failures that got a fix, and how many of those the agent went on to use with success, unaided. */
+  fixes: { offered: number; confirmed: number }
+}
+
+const MAX_HOLDS = 1000
+
+/** Plays logs through an empty memory, and tells what it would have held and how often that was right. */
+export async function replay(paths: string | readonly string[], options: ReplayOptions = {}): Promise<Replayed> {
+  const { sources } = await selectLogs([paths].flat())
+  // Today's PATH and files say nothing of the past, but the disk still knows which folders are one repository.
+  const memory = await open({ store: ':memory:', probes: false, without: options.without })
+  const locate = createLocator(true)
+  const tally: Tally = { calls: 0, failures: 0, right: 0, wrong: 0, needlessNotes: 0, skipped: 0, holds: [] }
+  const fixes = new FixWatch()
+  const seen = new Set<string>()
+  try {
+    for await (const { batch, extent } of readLogs(sources)) {
+      tally.skipped += batch.problems.length
+      for (const entry of batch.entries) {
+        if (entry.type !== 'call') continue
+        const { call, remote, occurrence } = entry
+        try {
+          const { scope } = locate({ scope: call.scope ?? options.scope, cwd: call.cwd, remote })
+          const key = callKey(scope, call, fingerprint(call), occurrence)
+          if (seen.size < seen.add(key).size) await play(memory.with({ scope }), entry, tally, fixes, options.withhold)
+        } catch (error) {
+          if (!(error instanceof InputError)) throw error
+          tally.skipped++
+        }
+      }
+      options.onProgress?.({ ...extent, calls: seen.size })
+    }
+  } finally {
+    await memory.close()
+  }
+  const { calls, failures, right, wrong } = tally
+  const rates = {
+    precision: percent(right, right + wrong),
+    recall: percent(right, failures),
+    wrongPer1000: percent(10 * wrong, calls),
+  }
+  return { ...rates, fixes: fixes.counts, ...tally }
+}
+
+async function play(memory: Memory, entry: CallEntry, tally: Tally, fixes: FixWatch, withhold = false): Promise<void> {
+  const { result, occurrence, place } = entry
+  const call = { ...entry.call, id: `${entry.call.id} ${occurrence}` }
+  const before = await memory.check(call)
+  const recorded = withhold && before.action === 'hold' ? undefined : await memory.record(call, result)
+  if (isDeclined(result) || (result.ok && isFailure(recorded?.verdict.class))) return
+
+  tally.calls++
+  if (!result.ok) tally.failures++
+  if (result.ok && recorded?.advice.action === 'note') tally.needlessNotes++
+  const spoken = [before, recorded?.advice].filter(
+    (advice): advice is Exclude<Advice, { action: 'pass' }> => advice !== undefined && advice.action !== 'pass',
+  )
+  fixes.see(call, result.ok, spoken.find(({ fix }) => fix?.use)?.fix?.use)
+  if (before.action !== 'hold') return
+  tally[result.ok ? 'wrong' : 'right']++
+  const shown = describeCall({ tool: call.tool, input: redactValue(boundInput(call.input)) })
+  if (tally.holds.push({ ...place, call: shown, message: before.message, right: !result.ok }) > MAX_HOLDS)
+    tally.holds.shift()
+}
+
+function isFailure(verdict: VerdictClass | undefined): boolean {
+  return verdict !== undefined && verdict !== 'ok'
+}

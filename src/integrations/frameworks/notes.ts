@@ -1,0 +1,36 @@
+import { isRecord } from '../../calls/family.js'
+import { withoutOwnWords } from '../../events/own-words.js'
+import type { Spoken } from '../../learners/failures/advice.js'
+
+/** The field that carries a note in a result that is an object. */
+export const NOTE_FIELD = 'hardwon'
+
+export function textWithNote(text: string, { message }: Spoken): string {
+  return text === '' ? message : `${text}\n\n${message}`
+}
+
+/** A value of the same type that carries the note. One that has no room for it comes back as it is. */
+export function valueWithNote<Value>(value: Value, note: Spoken): Value {
+  if (typeof value === 'string') return textWithNote(value, note) as Value
+  const isPlain = isRecord(value) && Object.getPrototypeOf(value) === Object.prototype
+  return isPlain ? { ...value, [NOTE_FIELD]: note.message } : value
+}
+
+/** Frameworks show the model an error's message. The error is changed in place, as no copy could keep its class. */
+export function errorWithNote(error: unknown, note: Spoken): unknown {
+  if (!(error instanceof Error)) return valueWithNote(error, note)
+  const { message: before, stack } = error
+  if (typeof before !== 'string') return error
+  // A tool may throw one error object again and again.
+  const message = textWithNote(withoutOwnWords(before), note)
+  const setText = (field: string, value: string): boolean =>
+    Reflect.defineProperty(error, field, { value, writable: true, configurable: true })
+  setText('message', message)
+  if (typeof stack === 'string' && before !== '') setText('stack', stack.split(before).join(message))
+  return error
+}
+
+/** For a framework that turns a thrown error into a message itself. */
+export function rethrowWithNote(error: unknown, note: Spoken): never {
+  throw errorWithNote(error, note)
+}

@@ -1,0 +1,178 @@
+import type { Spoken } from '../../learners/failures/advice.js'
+import { HoldError } from '../../learners/failures/guard.js'
+import { resultOfValue } from '../../learners/failures/outcome.js'
+import { isMastraTool, mastraArguments, mastraCall, mastraSession } from './mastra.js'
+import { errorWithNote, rethrowWithNote, valueWithNote } from './notes.js'
+import { Recent } from './recent.js'
+import { beginUnlessAborted, recordError, recordValue, runWatched } from './run.js'
+import { isToolResult, type ModelOutput, modelOutputWithNote, plainModelOutput } from './vercel-ai-output.js'
+import { conversationOf, type ToolCallContext } from './vercel-ai-session.js'
+import { type Attempt, createWatcher, type Watcher, type WrapOptions } from './watcher.js'
+
+export { HoldError, type ToolCallContext, type WrapOptions }
+
+/** The slice of an AI SDK tool that is wrapped. */
+interface Tool {
+  execute?(input: unknown, context: ToolCallContext): unknown
+  needsApproval?: unknown
+  outputSchema?: unknown
+  suspendSchema?: unknown
+  onInputAvailable?(event: ToolCallContext & { input: unknown }): unknown
+  toModelOutput?(result: unknown): ModelOutput | undefined | PromiseLike<ModelOutput | undefined>
+}
+
+/** What is kept of a call is needed only until its step ends. */
+const MAX_CALLS_IN_FLIGHT = 200
+
+/**
+ * The same tools for the Vercel AI SDK or Mastra, each checked before it runs and recorded after.
+ *
+ * ```ts
+ * await generateText({ model, prompt, tools: withHardwon(tools) })
+ * ```
+ */
+export function withHardwon<Tools extends Record<string, object>>(
+  tools: Tools,
+  options: WrapOptions<ToolCallContext> = {},
+): Tools {
+  const watch = createWatcher(options, (context) => {
+    const mastra = mastraCall(context)
+    return mastra ? mastraSession(mastra) : conversationOf(context)
+  })
+  return Object.fromEntries(Object.entries(tools).map(([name, tool]) => [name, wrap(name, tool, watch)])) as Tools
+}
+
+function wrap(name: string, tool: Tool, watch: Watcher<ToolCallContext>): Tool {
+  const { execute } = tool
+  if (typeof execute !== 'function') return tool
+  const kind: unknown = Reflect.get(execute, Symbol.toStringTag)
+  const noted = new Recent<{ output: unknown; note: Spoken }>(MAX_CALLS_IN_FLIGHT)
+  const checked = new Recent<{ input: unknown; attempt: Attempt }>(MAX_CALLS_IN_FLIGHT)
+  const check = (input: unknown, context: ToolCallContext): Promise<Attempt> =>
+    watch({ tool: name, input, id: context?.toolCallId, context: context ?? {} })
+  let usedByMastra = false
+
+  const wrapped: Tool = {
+    execute(input, context) {
+      if (mastraCall(context)) {
+        usedByMastra = true
+        return runForMastra(name, tool, watch, input, context)
+      }
+      const { toolCallId, abortSignal: signal } = context ?? {}
+      const early = checked.get(toolCallId)
+      const attempt = early?.input === input ? early?.attempt : undefined
+      checked.delete(toolCallId)
+      noted.delete(toolCallId)
+      const begin = async (): Promise<Attempt> => attempt ?? check(input, context)
+      const keepNote = (output: unknown, note: Spoken): unknown => {
+        noted.set(toolCallId, { output, note })
+        return output
+      }
+
+      let run = (): unknown => execute.call(tool, input, context)
+      let streams = kind === 'AsyncGeneratorFunction'
+      if (attempt && !attempt.hold) ({ run, streams } = started(run))
+      if (streams) return watchStream(begin, run as () => AsyncIterable<unknown>, signal, keepNote)
+      return runWatched(begin, {
+        signal,
+        run: () => lastOf(run()),
+        held,
+        noteValue: keepNote,
+        noteError: rethrowWithNote,
+      })
+    },
+  }
+  const copy = (): Tool => Object.assign(Object.create(Object.getPrototypeOf(tool)), tool, wrapped)
+  if (isMastraTool(tool)) return copy()
+
+  // The note goes to the model alone. The application gets the result as the tool gave it.
+  wrapped.toModelOutput = (result) => {
+    // Mastra and version 5 of the SDK pass the bare output. Only Mastra takes `undefined` to mean "as it is".
+    if (!isToolResult(result))
+      return tool.toModelOutput?.(result) ?? (usedByMastra ? undefined : plainModelOutput(result))
+    return Promise.resolve(tool.toModelOutput?.(result)).then((own) => {
+      const output = own ?? plainModelOutput(result.output)
+      const found = noted.get(result.toolCallId)
+      return found && found.output === result.output ? modelOutputWithNote(output, found.note) : output
+    })
+  }
+  // `execute` must say at once whether it streams, and an ordinary function shows that only by running. So such a
+  // tool is checked in the hook that the SDK awaits first. One that waits for approval may never run, and is not.
+  if (kind === undefined && !tool.needsApproval) {
+    wrapped.onInputAvailable = async (event) => {
+      await tool.onInputAvailable?.(event)
+      // Only the SDK passes the application's context. Mastra calls this hook too, with no sign of the conversation.
+      if (!('experimental_context' in event || 'context' in event)) return
+      checked.set(event.toolCallId, { input: event.input, attempt: await check(event.input, event) })
+    }
+  }
+  return copy()
+}
+
+/** Mastra does not tell `toModelOutput` which call a result belongs to, so a note travels in the result. */
+function runForMastra(
+  name: string,
+  tool: Tool,
+  watch: Watcher<ToolCallContext>,
+  input: unknown,
+  context: ToolCallContext,
+): Promise<unknown> {
+  const id = mastraCall(context)?.toolCallId
+  return runWatched(() => watch({ tool: name, input: mastraArguments(input), id, context }), {
+    signal: context.abortSignal,
+    run: () => tool.execute?.(input, context),
+    // A tool that has suspended returns nothing, and has no outcome yet.
+    read: (value) => (value === undefined && tool.suspendSchema ? { ok: false, declined: true } : resultOfValue(value)),
+    held,
+    noteValue: (value, note) => (tool.outputSchema ? value : valueWithNote(value, note)),
+    noteError: rethrowWithNote,
+  })
+}
+
+function held(hold: Spoken): never {
+  throw new HoldError(hold)
+}
+
+/** Runs a tool now, to see whether it streams. The `run` that comes back gives what the tool gave. */
+function started(run: () => unknown): { run(): unknown; streams: boolean } {
+  try {
+    const result = run()
+    // An abort may end the call before anything awaits it.
+    if (result instanceof Promise) result.catch(() => {})
+    return { run: () => result, streams: isAsyncIterable(result) }
+  } catch (error) {
+    return { run: () => Promise.reject(error), streams: false }
+  }
+}
+
+/** Passes a streaming tool's results on as they come. The last one is its outcome. */
+async function* watchStream(
+  begin: () => Promise<Attempt>,
+  run: () => AsyncIterable<unknown>,
+  signal: AbortSignal | undefined,
+  keepNote: (output: unknown, note: Spoken) => void,
+): AsyncGenerator<unknown> {
+  const attempt = await beginUnlessAborted(begin, signal)
+  if (attempt.hold) held(attempt.hold)
+  let last: unknown
+  try {
+    for await (last of run()) yield last
+  } catch (error) {
+    const note = await recordError(attempt, error, signal)
+    throw note ? errorWithNote(error, note) : error
+  }
+  const note = await recordValue(attempt, last, signal)
+  if (note) keepNote(last, note)
+}
+
+/** For a stream that showed itself too late to be passed on. */
+async function lastOf(result: unknown): Promise<unknown> {
+  if (!isAsyncIterable(result)) return result
+  let last: unknown
+  for await (const output of result) last = output
+  return last
+}
+
+function isAsyncIterable(value: unknown): value is AsyncIterable<unknown> {
+  return typeof (value as Partial<AsyncIterable<unknown>> | undefined)?.[Symbol.asyncIterator] === 'function'
+}

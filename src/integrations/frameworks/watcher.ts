@@ -1,0 +1,100 @@
+import { randomUUID } from 'node:crypto'
+import { type Call, isUniqueId, type Result } from '../../events/call.js'
+import { StoreError } from '../../events/errors.js'
+import type { Spoken } from '../../learners/failures/advice.js'
+import { shield, snapshot, watchCall } from '../../learners/failures/guard.js'
+import { resultOfError, resultOfValue } from '../../learners/failures/outcome.js'
+import type { Memory } from '../../memory/local.js'
+
+type Recorder = Pick<Memory, 'check' | 'record'>
+
+/** What every wrapper takes. `Context` is what its framework tells a tool about the call. */
+export interface WrapOptions<Context = unknown> extends Pick<Call, 'scope' | 'source' | 'machine' | 'cwd' | 'agent'> {
+  /** By default the user's store, opened at the first call. If the promise rejects, calls run unguarded. */
+  memory?: Recorder | Promise<Recorder>
+  /** The conversation that a call belongs to. By default the wrapper works it out. */
+  session?: string | ((context: Context) => string | undefined)
+  /** Reads a returned value, for a tool that reports failure in a way of its own. `undefined` leaves it to Hardwon. */
+  result?(value: unknown, tool: string): Result | undefined
+  /** Sees each hold and each note. */
+  onAdvice?(advice: Spoken, call: Call): void
+  /** Receives Hardwon's own errors, which never reach the agent. By default the first becomes a process warning. */
+  onError?(error: unknown): void
+}
+
+/** A call, as a framework shows it. */
+export interface Request<Context> extends Pick<Call, 'tool' | 'input' | 'id'> {
+  context: Context
+  /** False where a hold could not reach the model. Such a call is only recorded. */
+  holdable?: boolean
+}
+
+/** One call on its way. None of this throws. Each ending is recorded, and resolves to the note that it earned. */
+export interface Attempt {
+  hold?: Spoken
+  returned(value: unknown, read?: (value: unknown) => Result): Promise<Spoken | undefined>
+  threw(error: unknown): Promise<Spoken | undefined>
+}
+
+/** Checks a call. Never rejects. */
+export type Watcher<Context> = (request: Request<Context>) => Promise<Attempt>
+
+/** A check or a record takes milliseconds. One that takes this long is stuck, and the agent should not be. */
+const PATIENCE_MS = 1000
+/** For calls that show no sign of a conversation. */
+const PROCESS_SESSION = randomUUID()
+
+/** The check and the record that the wrappers and the proxy share. `sessionOf` finds a call's conversation. */
+export function createWatcher<Context>(
+  options: WrapOptions<Context>,
+  sessionOf: (context: Context) => string | undefined,
+): Watcher<Context> {
+  const { scope, source, machine, cwd, agent, session } = options
+  const safely = shield(options.onError)
+  const given = options.memory && safely(() => options.memory)
+
+  const describe = ({ tool, input, id, context }: Request<Context>): Call => ({
+    ...{ tool, scope, source, machine, cwd, agent },
+    input: snapshot(input),
+    // Some providers call every call `call_0`, and a repeat with the held call's id would be held again.
+    id: id && isUniqueId(id) ? id : undefined,
+    session: (typeof session === 'function' ? session(context) : session) ?? sessionOf(context) ?? PROCESS_SESSION,
+  })
+
+  return async (request) => {
+    const [call, memory] = await Promise.all([safely(() => describe(request)), given ?? safely(defaultMemory)])
+    const { hold, record } = await watchCall(memory && impatient(memory), call, {
+      safely,
+      onAdvice: (advice, made) => options.onAdvice?.(advice, made),
+      holdable: request.holdable,
+    })
+    return {
+      hold,
+      returned: (value, read = resultOfValue) => record(() => options.result?.(value, request.tool) ?? read(value)),
+      threw: (error) => record(() => resultOfError(error)),
+    }
+  }
+}
+
+let opening: Promise<Memory> | undefined
+
+function defaultMemory(): Promise<Memory> {
+  opening ??= import('../../memory/open.js')
+    .then(({ open }) => open())
+    .catch((error) => {
+      opening = undefined
+      throw error
+    })
+  return opening
+}
+
+function impatient(memory: Recorder): Recorder {
+  return { check: (call) => inTime(memory.check(call)), record: (call, result) => inTime(memory.record(call, result)) }
+}
+
+function inTime<T>(work: Promise<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => reject(new StoreError(`The store took over ${PATIENCE_MS} ms.`)), PATIENCE_MS)
+    work.then(resolve, reject).finally(() => clearTimeout(timer))
+  })
+}

@@ -1,0 +1,52 @@
+import type { Call, Result } from '../../../events/call.js'
+import { isObject, type JsonObject, objectOf, objectsOf, outputOf, stringOf } from '../../transcripts/json/values.js'
+import { claudeCodeResult } from '../../transcripts/output/claude-code.js'
+import { declined, noOutcome } from '../../transcripts/output/result.js'
+import type { Moment } from '../host.js'
+import { after, before, callOf, prompt, rest, start } from '../protocol.js'
+
+/** A command's opening `cd` into a folder below. */
+const LEADING_CD = /^\s*cd +(["']?)(?:\.\/)?([^\n"'$;&|/~][^\n"'$;&|]{0,300}?)\/?\1 {0,8}(?:&&|;|\n|$)/
+
+export const EVENTS = new Map<string, (payload: JsonObject) => Moment | undefined>([
+  ['SessionStart', start],
+  ['UserPromptSubmit', (payload) => prompt(payload, payload.source !== 'system')],
+  ['PreToolUse', before],
+  ['PostToolUse', (payload) => after(asStarted(callOf(payload)), success(payload.tool_response), payload.duration_ms)],
+  ['PostToolUseFailure', (payload) => after(callOf(payload), failure(payload), payload.duration_ms)],
+  ['PostToolBatch', unreported],
+  ['Stop', rest],
+  ['SubagentStop', (payload) => rest(payload, payload.agent_transcript_path ?? null)],
+  ['SessionEnd', rest],
+])
+
+/** After a success, `cwd` is where the command left the shell. Its own `cd` must not be followed twice. */
+function asStarted(call: Call): Call {
+  const entered = LEADING_CD.exec(stringOf(objectOf(call.input).command) ?? '')?.[2]
+  if (!entered || !call.cwd?.replaceAll('\\', '/').endsWith(`/${entered}`)) return call
+  return { ...call, cwd: call.cwd.slice(0, -entered.length - 1) || '/' }
+}
+
+function success(response: unknown): Result {
+  const { stdout, stderr, file, interrupted, backgroundTaskId } = objectOf(response)
+  const isShell = isObject(response) && 'stdout' in response
+  const text = isShell ? [stdout, stderr].filter(stringOf).join('\n') : outputOf(objectOf(file).content ?? response)
+  if (interrupted === true) return declined(text)
+  // A command that went to the background has not worked yet, and must not retire a rule.
+  return backgroundTaskId ? noOutcome(text) : claudeCodeResult(text, false)
+}
+
+function failure({ error, is_interrupt }: JsonObject): Result {
+  return is_interrupt === true ? declined(outputOf(error)) : claudeCodeResult(outputOf(error), true)
+}
+
+/** A batch lists every call, with no error flag. Those that failed validation had no event of their own. */
+function unreported(payload: JsonObject): Moment | undefined {
+  const outcomes = objectsOf(payload.tool_calls).flatMap((use) => {
+    const text = outputOf(use.tool_response)
+    if (!text.startsWith('<tool_use_error>')) return []
+    const result = claudeCodeResult(text, true)
+    return result.declined ? [] : [{ call: callOf({ ...payload, ...use }), result }]
+  })
+  return outcomes.length > 0 ? { kind: 'after', outcomes, cwd: stringOf(payload.cwd) } : undefined
+}

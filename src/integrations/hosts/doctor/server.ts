@@ -1,0 +1,90 @@
+import { messageOf } from '../../../events/errors.js'
+import { createLocator } from '../../../events/scope.js'
+import { exposureOf, serverUrl } from '../../../memory/remote/address.js'
+import { Courier } from '../../../memory/remote/courier.js'
+import { credentialFor } from '../../../memory/remote/credentials.js'
+import { type Identity, Link } from '../../../memory/remote/link.js'
+import { SPOOL_LIMITS } from '../../../store/spool.js'
+import type { Check } from './check.js'
+import { cureFor } from './cures.js'
+import { checkDrops } from './store.js'
+
+const DAY_MS = 24 * 60 * 60_000
+
+/** Whether a server answers, what it makes of the token, and what still waits for it after a try at delivering that. */
+export async function checkServer(store: string, scope: string | undefined, clear = false): Promise<Check[]> {
+  const checks: Check[] = []
+  const complain = (error: unknown): void =>
+    void checks.push({
+      subject: 'server',
+      status: 'problem',
+      detail: messageOf(error),
+      cure: cureFor(messageOf(error)),
+    })
+  let link: Link | undefined
+  try {
+    link = new Link(credentialFor(serverUrl(store)), { caller: 'command', report: complain })
+    const identity = await link.identify()
+    checks.push(...standingOf(link.url, identity, createLocator(true)({ scope }).scope))
+    await new Courier(link).close()
+  } catch (error) {
+    complain(error)
+  }
+  if (!link) return checks
+  link.close()
+  checks.push(...checkSpool(link))
+  if (clear) link.spool.forgetDrops()
+  return checks
+}
+
+export function describeBearer({ source, role, scopes }: Identity): string {
+  return `the source ${source}, with the role ${role}, in ${scopes ? `the scopes ${scopes.join(', ')}` : 'every scope'}`
+}
+
+function standingOf(url: string, identity: Identity, scope: string): Check[] {
+  const { source, scopes, trusted, state } = identity
+  const exposure = exposureOf(url)
+  const warning = (subject: string, detail: string, cure: string): Check => ({
+    subject,
+    status: 'warning',
+    detail,
+    cure,
+  })
+  const checks: (Check | false)[] = [
+    { subject: 'server', status: 'ok', detail: `${url} answers.` },
+    exposure !== undefined &&
+      warning('server', exposure, 'Serve it with --cert and --key, or behind a proxy with TLS.'),
+    state === 'frozen' && warning('server', 'Its store is frozen.', 'Its owner can run `hardwon resume`.'),
+    { subject: 'token', status: 'ok', detail: `It is ${describeBearer(identity)}${trusted ? ', and trusted' : ''}.` },
+    !trusted &&
+      warning(
+        'token',
+        `The source ${source} is not trusted, so what it reports is kept but teaches nothing.`,
+        "The store's owner can vouch for it with `hardwon trust good`.",
+      ),
+    !(scopes?.includes(scope) ?? true) && {
+      subject: 'token',
+      status: 'problem',
+      detail: `It has no access to the scope ${scope}, so calls here run unchecked and unrecorded.`,
+      cure: 'Ask for a token with that scope, or name one of its own with --scope.',
+    },
+  ]
+  return checks.filter((check) => check !== false)
+}
+
+function checkSpool({ spool, bearers }: Link): Check[] {
+  const subject = 'spool'
+  const reports = spool.list()
+  const others = reports.length - bearers.deliverable(reports).length
+  const kib = Math.ceil(reports.reduce((sum, { bytes }) => sum + bytes, 0) / 1024)
+  const waiting: Check =
+    reports.length === 0
+      ? { subject, status: 'ok', detail: 'No outcome is waiting.' }
+      : {
+          subject,
+          status: 'warning',
+          detail: `Outcomes waiting: ${reports.length} (${kib} KiB)${others > 0 ? `, ${others} of them for another token` : ''}.`,
+          cure: `They are sent once the server takes their source's token, if that is within ${SPOOL_LIMITS.ageMs / DAY_MS} days.`,
+        }
+  return [waiting, ...checkDrops(spool)]
+}

@@ -1,0 +1,33 @@
+import { statSync } from 'node:fs'
+import { resolve } from 'node:path'
+import { acceptCall } from '../../../calls/accept.js'
+import { InputError } from '../../../events/errors.js'
+import { LOCAL_SOURCE } from '../../../events/events.js'
+import { thisMachine } from '../../../events/machine.js'
+import { createLocator } from '../../../events/scope.js'
+import { acceptViewpoint, seenFrom, type Viewpoint } from '../../../events/viewpoint.js'
+import { acceptOutcome } from '../../../learners/failures/kept-output.js'
+import { spool, spoolsOf } from '../../../ledger/backlog.js'
+import { withSavedSecret } from '../../../memory/remote/credentials.js'
+import { addressOf } from '../../../store/postgres/address.js'
+import { attempt } from '../../../store/private-file.js'
+import type { Outcome } from '../host.js'
+
+/** Spools outcomes for a database that could not be opened: it is locked, full or away, or SQLite does not load. */
+export function spoolUnopened(options: Viewpoint & { store: string }, outcomes: Outcome[], error: unknown): void {
+  const location = locationOf(options.store)
+  // What was refused as no store of ours will never take them.
+  if (location === undefined || error instanceof InputError) return
+  const [viewpoint, locate] = [acceptViewpoint(options), createLocator(true)]
+  for (const { call, result } of outcomes) {
+    const here = { ...call, machine: thisMachine() }
+    const accepted = acceptCall(here, ({ cwd }) => locate(seenFrom(viewpoint, { cwd })), LOCAL_SOURCE)
+    spool(spoolsOf(location), { type: 'call', ...accepted, result: acceptOutcome(call, accepted.call, result) })
+  }
+}
+
+/** A database's location as an open store gives it. Nothing for what cannot be one. */
+export function locationOf(store: string): string | undefined {
+  if (/^postgres(?:ql)?:\/\//i.test(store)) return attempt(() => addressOf(withSavedSecret(store)).location)
+  return attempt(() => statSync(store).isFile()) ? resolve(store) : undefined
+}

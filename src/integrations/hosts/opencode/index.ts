@@ -1,0 +1,40 @@
+import { join } from 'node:path'
+import type { Result } from '../../../events/call.js'
+import { integerOf, type JsonObject, outputOf } from '../../transcripts/json/values.js'
+import { declined, exited, flagged, noOutcome } from '../../transcripts/output/result.js'
+import type { Host, Moment } from '../host.js'
+import { after, before, callOf, prompt, start } from '../protocol.js'
+
+const REFUSAL = /^(?:Error: )?(?:The user (?:rejected|dismissed|has specified a rule)|Tool execution aborted)/
+
+/** OpenCode has no hook programs. These are the events that the plugin beside this file sends. */
+const EVENTS = new Map<unknown, (payload: JsonObject) => Moment | undefined>([
+  ['start', start],
+  ['prompt', prompt],
+  ['before', before],
+  ['after', (payload) => after(callOf(payload), resultOf(payload))],
+])
+
+export const opencode: Host = {
+  name: 'opencode',
+  title: 'OpenCode',
+  read: (payload) => EVENTS.get(payload.hook_event_name)?.(payload),
+  answer: ({ kind, text }) => ({ [kind]: text }),
+  tidiesAt: ['start', 'prompt'],
+  setup: {
+    programs: ['opencode'],
+    folder: (level, { home, project, env }) =>
+      level === 'user' ? join(env.XDG_CONFIG_HOME || join(home, '.config'), 'opencode') : join(project, '.opencode'),
+    file: join('plugins', 'hardwon.js'),
+    content: { plugin: 'opencode/plugin.js' },
+  },
+}
+
+function resultOf({ output, exit_code, is_error }: JsonObject): Result {
+  const text = outputOf(output)
+  if (is_error) return REFUSAL.test(text) ? declined(text) : flagged(false, text)
+  // A command that was stopped has a null exit code.
+  if (exit_code === null) return noOutcome(text)
+  const exitCode = integerOf(exit_code)
+  return exitCode === undefined ? flagged(true, text) : exited(exitCode, text)
+}

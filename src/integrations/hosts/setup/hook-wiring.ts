@@ -1,0 +1,101 @@
+import { type Node, stripComments } from 'jsonc-parser'
+import { InputError } from '../../../events/errors.js'
+import type { HookEntries } from '../host.js'
+import { isOwnCommand } from '../own-command.js'
+import { append, isBlank, parseSettings, remove, replace, valueAt } from './json-edit.js'
+import type { Wiring } from './wiring.js'
+
+/** One of Hardwon's hooks in a file. */
+interface OwnHook {
+  event: string
+  command: Node
+  /** What to remove with it: its group, unless the user has put other hooks there. */
+  entry: Node
+}
+
+/** Hooks in the lists under `hooks`, in a JSON file that holds the user's other settings too. */
+export function hookWiring(entries: HookEntries): Wiring {
+  return {
+    add: (text = '', commands) => add(withObject(text), entries, commands),
+    remove: (text, original) => withoutHooks(text, entries, original),
+    inspect(text) {
+      const own = ownHooks(withObject(text))
+      const events = [...new Set(own.map(({ event }) => event))]
+      return {
+        events,
+        missing: entries.events.filter((event) => !events.includes(event)),
+        commands: [...new Set(own.map(({ command }) => String(command.value)))],
+      }
+    },
+  }
+}
+
+function add(settings: string, { events, entry, required = {} }: HookEntries, commands: readonly string[]): string {
+  const [command = ''] = commands
+  let text = settings
+  for (const [key, value] of Object.entries({ ...required, hooks: {} })) {
+    const root = parseSettings(text)
+    if (!valueAt(root, key)) text = append(text, root, value, key)
+  }
+  // From the last, so that earlier offsets hold. A timeout or a matcher that the user has changed stays theirs.
+  for (const own of ownHooks(text).reverse()) {
+    if (!commands.includes(own.command.value)) text = replace(text, own.command, command)
+  }
+  const present = ownHooks(text).map(({ event }) => event)
+  for (const event of events.filter((each) => !present.includes(each))) {
+    const hooks = valueAt(parseSettings(text), 'hooks')
+    if (hooks?.type !== 'object') throw new InputError('its "hooks" is not an object')
+    const list = valueAt(hooks, event)
+    if (list && list.type !== 'array') throw new InputError(`its "hooks.${event}" is not a list`)
+    text = list ? append(text, list, entry(command, event)) : append(text, hooks, [entry(command, event)], event)
+  }
+  return text
+}
+
+function withoutHooks(
+  settings: string,
+  { required = {} }: HookEntries,
+  original: string | undefined,
+): string | undefined {
+  const events = new Set(ownHooks(withObject(settings)).map(({ event }) => event))
+  if (events.size === 0) return settings
+  let text = settings
+  for (let [own] = ownHooks(text); own; [own] = ownHooks(text)) text = remove(text, own.entry)
+
+  const before = parseSettings(withObject(original ?? ''))
+  for (const path of [...[...events].map((event) => ['hooks', event]), ['hooks']]) {
+    const container = path.reduce<Node | undefined>(valueAt, parseSettings(text))
+    const isOurs = !path.reduce<Node | undefined>(valueAt, before)
+    if (container && isOurs && isBlank(text, container)) text = remove(text, container)
+  }
+  let bare = text
+  for (const key of Object.keys(required)) {
+    const value = valueAt(parseSettings(bare), key)
+    if (value) bare = remove(bare, value)
+  }
+  return original === undefined && bare.trim() === '{}' ? undefined : text
+}
+
+function ownHooks(text: string): OwnHook[] {
+  const hooks = valueAt(parseSettings(text), 'hooks')
+  return (hooks?.type === 'object' ? (hooks.children ?? []) : []).flatMap(({ children: [key, list] = [] }) =>
+    itemsOf(list).flatMap((group) => {
+      const handlers = valueAt(group, 'hooks') ? itemsOf(valueAt(group, 'hooks')) : [group]
+      return handlers.flatMap((handler) => {
+        const command = valueAt(handler, 'command')
+        const entry = handlers.length === 1 ? group : handler
+        return command && isOwnCommand(command.value) ? [{ event: String(key?.value), command, entry }] : []
+      })
+    }),
+  )
+}
+
+function itemsOf(list: Node | undefined): Node[] {
+  return list?.type === 'array' ? (list.children ?? []) : []
+}
+
+/** A file that is empty, or holds only comments, gets an object. */
+function withObject(text: string): string {
+  if (text.trim() === '') return '{}\n'
+  return stripComments(text).trim() === '' ? `${text}${text.endsWith('\n') ? '' : '\n'}{}\n` : text
+}

@@ -1,0 +1,67 @@
+import type { Readable, Writable } from 'node:stream'
+import { isRecord } from '../../../calls/family.js'
+import { Recent } from '../../frameworks/recent.js'
+import { type Attempt, createWatcher, type WrapOptions } from '../../frameworks/watcher.js'
+import { connectionSession } from '../session.js'
+import { framesOf } from './frames.js'
+import { holdResponse, outcomeOf, parseMessage, responseWithNote, toolRequestOf } from './messages.js'
+import { Outlet } from './outlet.js'
+
+/** One end of the connection: what it says, and where to speak to it. */
+export interface Side {
+  from: Readable
+  to: Writable
+}
+
+/** A server that never answers must not make the proxy grow. */
+const MAX_OPEN_CALLS = 10_000
+
+/**
+ * Relays bytes both ways, in order, and reads only tool calls and their answers. Resolves when the server has said
+ * its last. `name` keeps this server's tools apart from another's.
+ */
+export async function relay(client: Side, server: Side, name: string, options: WrapOptions<void>): Promise<void> {
+  const watch = createWatcher(options, connectionSession())
+  const toClient = new Outlet(client.to)
+  const toServer = new Outlet(server.to)
+  // Keyed by the id as JSON, since 1 and "1" are different requests.
+  const open = new Recent<Attempt>(MAX_OPEN_CALLS)
+
+  /** Whether the line was answered in the server's place. */
+  const hold = async (line: Buffer): Promise<boolean> => {
+    const message = parseMessage(line)
+    if (message?.method === 'notifications/cancelled' && isRecord(message.params))
+      open.delete(JSON.stringify(message.params.requestId))
+    const request = message && toolRequestOf(message)
+    if (!request) return false
+    const { input, holdable } = request
+    const attempt = await watch({ tool: `mcp__${name}__${request.name}`, input, holdable, context: undefined })
+    if (attempt.hold) toClient.inject(holdResponse(request, attempt.hold.message))
+    else open.set(JSON.stringify(request.id), attempt)
+    return attempt.hold !== undefined
+  }
+
+  const annotate = async (line: Buffer): Promise<Buffer> => {
+    const message = open.size > 0 ? parseMessage(line) : undefined
+    // The server's own requests have ids of their own, which may equal the client's.
+    if (!message || 'method' in message) return line
+    const attempt = open.get(JSON.stringify(message.id))
+    open.delete(JSON.stringify(message.id))
+    const outcome = attempt && outcomeOf(message)
+    const note = outcome && (await attempt.returned(message, () => outcome))
+    return note ? responseWithNote(line, note.message) : line
+  }
+
+  const upstream = async (): Promise<void> => {
+    for await (const { bytes, whole } of framesOf(client.from)) {
+      if (!(whole && (await hold(bytes).catch(() => false)))) await toServer.relay(bytes)
+    }
+  }
+  // A client whose pipe breaks has left, just as one that closes it.
+  const hangUp = (): void => void server.to.end()
+  upstream().then(hangUp, hangUp)
+
+  for await (const { bytes, whole } of framesOf(server.from)) {
+    await toClient.relay(whole ? await annotate(bytes).catch(() => bytes) : bytes)
+  }
+}

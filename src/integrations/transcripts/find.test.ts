@@ -1,0 +1,57 @@
+import { symlinkSync } from 'node:fs'
+import { join, relative } from 'node:path'
+import { gzipSync } from 'node:zlib'
+import { expect, test } from 'vitest'
+import { folderWith, jsonl } from '../../../test/support/logs.js'
+import { InputError } from '../../events/errors.js'
+import { detectFormat, findLogs } from './find.js'
+import { knownLogFolders } from './known-places.js'
+
+const log = (at?: string) => jsonl([{ tool: 'ls', ok: true, at }])
+
+test('folders are searched for logs, each once, oldest first', async () => {
+  const folder = folderWith({
+    'a.jsonl': log(),
+    'b.jsonl': log('2021-01-01T00:00:00Z'),
+    'deep/c.jsonl.gz': gzipSync(log('2020-01-01T00:00:00Z')),
+    'notes.md': '',
+    'node_modules/d.json': log(),
+    '.git/e.json': log(),
+  })
+  symlinkSync(folder, join(folder, 'deep', 'loop'))
+  symlinkSync(join(folder, 'gone'), join(folder, 'dangling.jsonl'))
+  const found = await findLogs([folder, join(folder, 'b.jsonl'), folder])
+  expect(found.map(({ file, named, startedAt }) => [relative(folder, file), named, startedAt])).toEqual([
+    [join('deep', 'c.jsonl.gz'), false, '2020-01-01T00:00:00.000Z'],
+    ['b.jsonl', true, '2021-01-01T00:00:00.000Z'],
+    ['a.jsonl', false, undefined],
+  ])
+})
+
+test('a path that does not exist is refused by name', async () => {
+  const path = join(folderWith({}), 'gone.jsonl')
+  await expect(findLogs([path])).rejects.toEqual(new InputError(`${path} does not exist.`))
+})
+
+test('a format is told by content, not by name', async () => {
+  const folder = folderWith({ 'calls.txt': log(), 'package.jsonl': '{"name":"app"}' })
+  expect(await detectFormat(join(folder, 'calls.txt'))).toBe('calls')
+  expect(await detectFormat(join(folder, 'package.jsonl'))).toBeUndefined()
+})
+
+test("the hosts' folders are found under the home folder, or where their variables point", async () => {
+  const home = folderWith({
+    '.claude/projects/app/s.jsonl': '12',
+    '.claude/projects/app/s/subagents/agent-1.jsonl': '345',
+    '.codex/sessions/old.jsonl': '1',
+    'elsewhere/sessions/2026/new.jsonl': '1234',
+    '.gemini/tmp/app/chats/session.json': '1',
+    '.gemini/tmp/app/logs.json': '[]',
+  })
+  expect(await knownLogFolders({ HOME: home, CODEX_HOME: join(home, 'elsewhere') })).toEqual([
+    { host: 'claude-code', folder: join(home, '.claude', 'projects'), files: 2, bytes: 5 },
+    { host: 'codex', folder: join(home, 'elsewhere', 'sessions'), files: 1, bytes: 4 },
+    { host: 'gemini', folder: join(home, '.gemini', 'tmp'), files: 1, bytes: 1 },
+  ])
+  expect(await knownLogFolders({ USERPROFILE: join(home, 'nobody') })).toEqual([])
+})

@@ -1,0 +1,127 @@
+import { readFileSync } from 'node:fs'
+import { basename, dirname, join } from 'node:path'
+import type { Result } from '../../../events/call.js'
+import { timeOf } from '../json/times.js'
+import {
+  isObject,
+  type JsonObject,
+  keywordOf,
+  labelOf,
+  nameOf,
+  objectOf,
+  objectsOf,
+  outputOf,
+  stringOf,
+  textOf,
+} from '../json/values.js'
+import { workingFolder } from '../output/folder.js'
+import { geminiResult } from '../output/gemini-cli.js'
+import { statedOutcome } from '../output/outcome.js'
+import { declined } from '../output/result.js'
+import { madeUpId, madeUpSession } from '../reading/identity.js'
+import type { Log } from '../reading/log.js'
+import type { Format } from './format.js'
+
+const IN_PROGRESS = new Set<unknown>(['validating', 'scheduled', 'awaiting_approval', 'executing'])
+/** The types of message in which the host itself speaks. */
+const NOTICES = new Set<unknown>(['info', 'error', 'warning', 'system'])
+const WORKSPACE = /(?:\*\*Workspace Directories:\*\*\n {0,8}- |I'm currently working in the directory: )([^\n]+)/
+
+/**
+ * Gemini CLI's chats: one JSON document, or lines in which a message is written again as its calls advance.
+ * `$rewindTo` takes nothing back, because the calls before it did run.
+ */
+export const geminiCli: Format = {
+  name: 'gemini-cli',
+  seekable: true,
+  recognises: (record) => isHeader(record) || isObject(record.$set) || '$rewindTo' in record || isMessage(record),
+  reader: (log) => ({ read: (record) => read(record, log) }),
+}
+
+function isHeader(record: JsonObject): boolean {
+  if (typeof record.sessionId !== 'string' || 'type' in record) return false
+  return 'projectHash' in record || objectsOf(record.messages).some(({ type }) => keywordOf(type) === 'gemini')
+}
+
+function isMessage(record: JsonObject): boolean {
+  if (keywordOf(record.type) === 'gemini') return true
+  return (
+    keywordOf(record.type) === 'user' &&
+    'id' in record &&
+    'content' in record &&
+    !('role' in record || 'message' in record)
+  )
+}
+
+function read(record: JsonObject, log: Log): void {
+  if (isHeader(record)) {
+    const session = nameOf(record.sessionId)
+    log.remember({
+      session,
+      agent: keywordOf(record.kind) === 'subagent' ? session : undefined,
+      cwd: projectRoot(log.file),
+    })
+  }
+  for (const message of isMessage(record) ? [record] : objectsOf(record.messages ?? objectOf(record.$set).messages)) {
+    const session = log.context.session ?? madeUpSession(message.id, message.timestamp)
+    if (log.context.session === undefined) log.remember({ session })
+    readWords(message, session, log)
+    for (const [index, use] of objectsOf(message.toolCalls).entries()) {
+      readCall(use, [nameOf(message.id ?? message.timestamp), index], timeOf(message.timestamp), session, log)
+    }
+  }
+}
+
+function readWords(message: JsonObject, session: string, log: Log): void {
+  const type = keywordOf(message.type)
+  const isUser = type === 'user'
+  if (!isUser && type !== 'gemini' && type !== 'model') {
+    if (!NOTICES.has(type)) log.problem('a message whose type is not user or gemini')
+    return
+  }
+  const sent = textOf(message.content ?? message.parts)
+  if (isUser && sent.startsWith('<session_context>'))
+    log.remember({ cwd: labelOf(WORKSPACE.exec(sent)?.[1]) ?? log.context.cwd })
+  const text = textOf(message.displayContent) || sent
+  if (text === '' || log.context.agent !== undefined || !log.isNew(session, message.id, text)) return
+  log.turn({ role: isUser ? 'user' : 'assistant', text, session, at: timeOf(message.timestamp) })
+}
+
+function readCall(use: JsonObject, slot: unknown[], sentAt: string | undefined, session: string, log: Log): void {
+  const tool = stringOf(use.name)
+  if (IN_PROGRESS.has(keywordOf(use.status)) || (use.status === undefined && !use.result)) return
+  const outcome = statedOutcome({ status: use.status })?.outcome
+  if (!tool || outcome === 'unreadable') {
+    log.problem(tool ? 'a call whose status is not success, error or cancelled' : 'a call that names no tool')
+    return
+  }
+  const input = use.args ?? {}
+  const id = nameOf(use.id) ?? madeUpId(slot)
+  // A command's `dir_path` stays in its input, and is followed when the call is parsed. An absolute one, which
+  // may be followed twice, stands in for a session's folder that is not known.
+  const { dir_path, directory } = tool === 'run_shell_command' ? objectOf(input) : objectOf(undefined)
+  const { agent, cwd = workingFolder(dir_path ?? directory, undefined) } = log.context
+  const call = { tool, input, id, session, agent, cwd, at: timeOf(use.timestamp) ?? sentAt }
+  // Sighted even when it is a copy, so that a resumed read keeps the same list.
+  const occurrence = log.sight(call, slot)
+  if (log.isNew(session, id, slot)) log.call(call, resultOf(tool, use, outcome), occurrence)
+}
+
+function resultOf(tool: string, use: JsonObject, outcome?: string): Result {
+  const parts = objectsOf(Array.isArray(use.result) ? use.result : [use.result])
+  const response = objectOf(objectOf(parts.find((part) => part.functionResponse)?.functionResponse).response)
+  const text = outputOf(response.error ?? response.output ?? response.content) || textOf(use.result)
+  const output = text || (stringOf(use.resultDisplay) ?? '')
+  if (outcome === 'declined') return declined(output)
+  return geminiResult(tool, output, outcome === 'failed' || Boolean(response.error))
+}
+
+/** A chat seldom names its project's folder, but Gemini CLI notes it beside the `chats` folder. */
+function projectRoot(file: string): string | undefined {
+  const chats = [dirname(file), dirname(dirname(file))].find((folder) => basename(folder) === 'chats')
+  try {
+    return chats && labelOf(readFileSync(join(dirname(chats), '.project_root'), 'utf8').trim())
+  } catch {
+    return undefined
+  }
+}

@@ -1,0 +1,81 @@
+// Logs are written by other programs, so every field is checked as it is read.
+import { LIMITS } from '../../../events/limits.js'
+
+export type JsonObject = Record<string, unknown>
+
+const NOTHING: JsonObject = Object.freeze({})
+/** Longer text is no keyword, and not worth copying in lower case. */
+const MAX_KEYWORD_CHARS = 60
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === 'object' && value !== null && !Array.isArray(value)
+}
+
+/** The value if it is an object, else an empty one. */
+export function objectOf(value: unknown): JsonObject {
+  return isObject(value) ? value : NOTHING
+}
+
+/** The objects in a list; none for anything else. */
+export function objectsOf(value: unknown): JsonObject[] {
+  return Array.isArray(value) ? value.filter(isObject) : []
+}
+
+/** A string that is not empty. */
+export function stringOf(value: unknown): string | undefined {
+  return typeof value === 'string' && value !== '' ? value : undefined
+}
+
+/**
+ * A string that names something, such as a folder. One record may name it for all that follow, so an overlong one is
+ * cut, to a length that the ledger still refuses.
+ */
+export function labelOf(value: unknown): string | undefined {
+  return stringOf(value)?.slice(0, LIMITS.nameChars + 1)
+}
+
+/** An identifier, which some logs write as a number. */
+export function nameOf(value: unknown): string | undefined {
+  return typeof value === 'number' ? String(value) : labelOf(value)
+}
+
+/** A whole number, also when it is written as text. */
+export function integerOf(value: unknown): number | undefined {
+  if (typeof value === 'string') return /^\s*[+-]?\d{1,10}(?:\.0+)?\s*$/.test(value) ? Number(value) : undefined
+  return Number.isInteger(value) ? (value as number) : undefined
+}
+
+/** A word such as a type, a role or a status, in lower case, without padding or a full stop. */
+export function keywordOf(value: unknown): string | undefined {
+  if (typeof value !== 'string' || value.length > MAX_KEYWORD_CHARS) return undefined
+  return value.normalize('NFKC').trim().replace(/\.$/, '').toLowerCase()
+}
+
+/** The words of a message's content: a string, or the text parts of a list. */
+export function textOf(content: unknown): string {
+  if (typeof content === 'string') return content
+  return (Array.isArray(content) ? content : [content])
+    .map(partText)
+    .filter((text) => text !== '')
+    .join('\n')
+}
+
+function partText(part: unknown): string {
+  if (typeof part === 'string') return part
+  const { text, thought } = objectOf(part)
+  const type = keywordOf(objectOf(part).type)
+  const isThought = thought || type === 'reasoning' || type === 'thinking'
+  return typeof text === 'string' && !isThought ? text : ''
+}
+
+/** A tool's output as text: content parts give their words, and other data is written as JSON. */
+export function outputOf(content: unknown): string {
+  if (content === undefined || content === null) return ''
+  const isText = typeof content === 'string' || (Array.isArray(content) && content.length > 0 && content.every(isPart))
+  return isText ? textOf(content) : JSON.stringify(content)
+}
+
+function isPart(value: unknown): boolean {
+  const type = keywordOf(objectOf(value).type)
+  return typeof type === 'string' && /(?:text|image|image_url|audio|file|media|document|resource|reference)$/.test(type)
+}

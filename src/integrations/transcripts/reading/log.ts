@@ -1,0 +1,114 @@
+import type { Result } from '../../../events/call.js'
+import { isUniqueId } from '../../../events/call.js'
+import type { CallEntry, Entry, Place, Problem, TurnEntry } from '../../../events/entry.js'
+import { withoutOwnWords } from '../../../events/own-words.js'
+import type { Position } from '../../../events/text/pieces.js'
+import type { Turn } from '../../../events/turn.js'
+import { timeFault } from '../json/times.js'
+import { withoutHostWords } from '../output/host-words.js'
+import type { Context, Mark } from './context.js'
+import { digest } from './digest.js'
+import { Recent, sight } from './identity.js'
+import { type OpenCall, Waiting } from './waiting.js'
+
+/** Hosts repeat a record soon after writing it, or when they save the whole history again. */
+const REPEATS_REMEMBERED = 5000
+
+/** What a format writes to as it reads: it pairs calls with results and collects the entries. */
+export class Log {
+  readonly file: string
+  readonly waiting = new Waiting()
+  entries: Entry[] = []
+  problems: Problem[] = []
+  context: Context
+  #mark: Mark
+  #serial = 0
+  readonly #tally = new Recent<number, number>()
+  readonly #seen = new Recent<number, true>(REPEATS_REMEMBERED)
+
+  constructor(file: string, from: Mark) {
+    this.file = file
+    this.context = from.context
+    this.#mark = from
+  }
+
+  /** Where the current record stands. */
+  get place(): Place {
+    return { file: this.file, line: this.#mark.line }
+  }
+
+  /** Moves on to the record that starts here. */
+  enter({ offset, line }: Position): void {
+    this.#mark = { offset, line, context: this.context }
+    this.waiting.advance((open) => this.giveUp(open))
+  }
+
+  /** Keeps facts for later records. Marks share contexts, so one is replaced and never changed. */
+  remember(facts: Context): void {
+    this.context = { ...this.context, ...facts }
+  }
+
+  /** False when the same content was seen lately. Only spares work: a resumed read starts with nothing seen. */
+  isNew(...content: unknown[]): boolean {
+    const key = digest(content)
+    if (this.#seen.get(key)) return false
+    this.#seen.set(key, true)
+    return true
+  }
+
+  /** Which occurrence a call is, in a format that is always read from the top. */
+  count({ id, input, session }: CallEntry['call']): number {
+    const key = digest(id, isUniqueId(id) ? '' : session, input)
+    const occurrence = this.#tally.get(key) ?? 0
+    this.#tally.set(key, occurrence + 1)
+    return occurrence
+  }
+
+  /** Which occurrence a call is, in a format that can be entered midway. `record` tells a reuse from a copy. */
+  sight({ id, input, session }: CallEntry['call'], record: unknown): number {
+    if (isUniqueId(id)) return 0
+    const seen = sight(this.context.sightings ?? [], digest(id, session, input), digest(record ?? this.#mark.line))
+    this.remember({ sightings: seen.recent })
+    return seen.occurrence
+  }
+
+  /** Starts a call whose result comes later. */
+  open(call: CallEntry['call'], occurrence: number, place: Place = this.place): void {
+    this.waiting.add({ call, occurrence, remote: this.context.remote, place, mark: this.#mark, serial: ++this.#serial })
+  }
+
+  close(open: OpenCall, result: Result): void {
+    this.waiting.remove(open)
+    const { call, occurrence, remote, place } = open
+    this.#add({ type: 'call', call, result, occurrence, remote, place })
+  }
+
+  /** Stops waiting. A command that was seen to start still counts, as a call with no outcome. */
+  giveUp({ call, occurrence, remote, place, running }: OpenCall): void {
+    if (running) this.#add({ type: 'call', call, result: running.result, occurrence, remote, place })
+  }
+
+  /** Adds a call that came with its result. */
+  call(call: CallEntry['call'], result: Result, occurrence: number): void {
+    this.#add({ type: 'call', call, result, occurrence, remote: this.context.remote, place: this.place })
+  }
+
+  /** Adds a turn, unless nothing is left of it without the host's words and our own. */
+  turn(turn: Turn, details: Partial<Pick<TurnEntry, 'refused' | 'scope' | 'cwd' | 'place'>> = {}): void {
+    const text = withoutOwnWords(turn.role === 'user' ? withoutHostWords(turn.text) : turn.text).trim()
+    if (text === '') return
+    const { cwd, remote } = this.context
+    this.#add({ type: 'turn', turn: { ...turn, text }, cwd, remote, place: this.place, ...details })
+  }
+
+  problem(reason: string, place: Place = this.place): void {
+    this.problems.push({ ...place, reason })
+  }
+
+  /** An entry with no time counts as new, so one whose time cannot be read is reported instead. */
+  #add(entry: Entry): void {
+    const fault = timeFault((entry.type === 'call' ? entry.call : entry.turn).at)
+    if (fault) this.problem(fault, entry.place)
+    else this.entries.push(entry)
+  }
+}
