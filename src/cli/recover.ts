@@ -4,7 +4,7 @@ import type { Known } from '../ledger/checkpoints.js'
 import type { Memory } from '../memory/local.js'
 import { type Loss, Rescue } from '../memory/maintenance/rescue.js'
 import { open } from '../memory/open.js'
-import { damageOf, whileAlone } from '../store/sqlite-damage.js'
+import { damageOf, whileAlone } from '../store/sqlite/damage.js'
 
 export interface Recovered {
   store: string

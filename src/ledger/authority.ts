@@ -1,6 +1,6 @@
 import { ROLES, type Role } from '../events/control-events.js'
 import { AccessError } from '../events/errors.js'
-import type { Access } from '../store/access.js'
+import type { Access } from '../store/transaction.js'
 import type { Core } from './context.js'
 import { finishWork } from './pending-work.js'
 

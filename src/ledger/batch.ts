@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { Access } from '../store/access.js'
 import type { Store } from '../store/store.js'
+import type { Access } from '../store/transaction.js'
 
 /** Work on many items, written either in one transaction or in many short ones. */
 export interface Batch {

@@ -1,7 +1,7 @@
 import { digest } from '../events/digest.js'
 import type { LedgerEvent } from '../events/events.js'
-import type { Shelf } from '../store/documents.js'
-import type { ScopeData } from '../store/scope-data.js'
+import type { ScopeData } from '../store/scope-store.js'
+import type { Shelf } from '../store/tables/documents.js'
 
 // A reporter that has heard no answer cannot know whether its report arrived, and so sends it again.
 

@@ -1,5 +1,5 @@
 import { latestPlausibleTime } from '../events/intake.js'
-import type { ScopeData } from '../store/scope-data.js'
+import type { ScopeData } from '../store/scope-store.js'
 import { TIDINESS } from '../store/upkeep-shelves.js'
 
 // Intake caps an event's time at now. Version 0.1 did not, and a clock can be wrong for a while, so a ledger may still

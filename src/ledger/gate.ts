@@ -1,8 +1,8 @@
 import type { TrustEvent, TrustPolicy } from '../events/control-events.js'
 import type { EventHeader, LedgerEvent } from '../events/events.js'
-import type { Documents, Shelf } from '../store/documents.js'
-import type { ScopeData } from '../store/scope-data.js'
+import type { ScopeData } from '../store/scope-store.js'
 import type { Store } from '../store/store.js'
+import type { Documents, Shelf } from '../store/tables/documents.js'
 import { DEFAULT_POLICY, isPinned, moved, PINNED, scored, type Trust, type TrustVector, UNKNOWN } from './trust.js'
 
 /** How many of the events that could teach something were let in, and why the rest were not. */

@@ -1,6 +1,6 @@
 import type { MaskEvent } from '../events/control-events.js'
 import type { LedgerEvent } from '../events/events.js'
-import type { ScopeData } from '../store/scope-data.js'
+import type { ScopeData } from '../store/scope-store.js'
 import { isClaim } from './gate.js'
 
 /** An event as the learners are to see it: as it is, barred or admitted after the fact, or not at all. */

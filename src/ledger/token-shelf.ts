@@ -1,7 +1,7 @@
 import type { TokenEvent } from '../events/control-events.js'
 import type { LedgerEvent } from '../events/events.js'
-import type { Shelf } from '../store/documents.js'
-import type { ScopeData } from '../store/scope-data.js'
+import type { ScopeData } from '../store/scope-store.js'
+import type { Shelf } from '../store/tables/documents.js'
 
 export type StoredToken = Omit<TokenEvent, 'type'> & { issuedAt: string; revokedAt?: string }
 

@@ -26,7 +26,7 @@ import { erase } from '../ledger/pending-work.js'
 import type { Erasure } from '../ledger/rebuild.js'
 import { scanUncounted } from '../ledger/scan.js'
 import { addCounts, gateCounts } from '../ledger/sources.js'
-import type { ScopeData } from '../store/scope-data.js'
+import type { ScopeData } from '../store/scope-store.js'
 import type { Store } from '../store/store.js'
 
 // What spans all three learners.

@@ -1,7 +1,7 @@
 import type { Link } from './backend.js'
 import { prepare } from './prepare.js'
 import type { Tables } from './schema.js'
-import { cacheOf } from './sqlite-cache.js'
+import { cacheOf } from './sqlite/cache.js'
 
 // A scope's derived rows belong to a generation. A rebuild fills a new one while the live one answers, and then moves
 // the pointer.

@@ -1,5 +1,5 @@
-import { KNOWLEDGE_DERIVED, type KnowledgeTables } from './knowledge.js'
-import { REFLEX_DERIVED, type ReflexTables } from './reflexes.js'
+import { KNOWLEDGE_DERIVED, type KnowledgeTables } from './tables/knowledge.js'
+import { REFLEX_DERIVED, type ReflexTables } from './tables/reflexes.js'
 
 /**
  * The tables, as the newest migration leaves them. Every key leads with the scope, which in a derived

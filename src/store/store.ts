@@ -1,9 +1,9 @@
 import { InputError, StoreError } from '../events/errors.js'
-import { Access, type Conceal, type ScopeVersion } from './access.js'
 import { type Backend, type Channel, Interrupted, type Link } from './backend.js'
 import { migrate, STORE_VERSION } from './migrate.js'
 import { pendingScrub, type ScrubStep } from './scrub.js'
-import { IN_MEMORY, openSqlite } from './sqlite.js'
+import { IN_MEMORY, openSqlite } from './sqlite/backend.js'
+import { Access, type Conceal, type ScopeVersion } from './transaction.js'
 
 /** How long a write waits for another process's lock. A batch of `learn` holds it for well under a second. */
 const DEFAULT_PATIENCE_MS = 10_000

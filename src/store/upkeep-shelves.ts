@@ -1,4 +1,4 @@
-import type { Shelf } from './documents.js'
+import type { Shelf } from './tables/documents.js'
 
 // Notes about a scope's ledger that do not follow from it. No learner reads them, and a rebuild leaves them alone.
 

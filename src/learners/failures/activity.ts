@@ -1,4 +1,4 @@
-import type { ScopeData } from '../../store/scope-data.js'
+import type { ScopeData } from '../../store/scope-store.js'
 import { DAYS, type DayCounts, TALLY } from './tally.js'
 
 /** One day's counts. */

@@ -1,6 +1,6 @@
 import type { Step } from '../../calls/part.js'
 import { eventId } from '../../events/event-id.js'
-import type { ScopeData } from '../../store/scope-data.js'
+import type { ScopeData } from '../../store/scope-store.js'
 import type { Assessment } from './assessment.js'
 import { isPassing } from './causes.js'
 import { type Fix, type KnownFix, offeredFix, publicFix } from './fix/fix.js'

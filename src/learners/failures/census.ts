@@ -1,6 +1,6 @@
 import { DERIVED_VERSION } from '../../store/generations.js'
-import type { RuleFilter, RuleGroup } from '../../store/rule-listing.js'
-import type { ScopeData } from '../../store/scope-data.js'
+import type { ScopeData } from '../../store/scope-store.js'
+import type { RuleFilter, RuleGroup } from '../../store/tables/rule-listing.js'
 import { KIND_RECORDS, lapsedBefore, type RuleStatus } from './confidence.js'
 import type { Rule } from './rule.js'
 import { decode, isActive, type Profile } from './rule-index.js'

@@ -1,5 +1,5 @@
 import { isSubfolder } from '../../calls/checkouts.js'
-import type { Shelf } from '../../store/documents.js'
+import type { Shelf } from '../../store/tables/documents.js'
 import { CAUSES, FICKLE, needsAlternative, type Prior, REFUSAL } from './causes.js'
 import type { Features } from './features.js'
 import { offeredFix, withheldFix } from './fix/fix.js'

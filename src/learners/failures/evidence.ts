@@ -1,7 +1,7 @@
 import type { Step } from '../../calls/part.js'
 import { LOCAL_SOURCE } from '../../events/events.js'
 import type { Testimony } from '../../ledger/ledger.js'
-import type { ScopeData } from '../../store/scope-data.js'
+import type { ScopeData } from '../../store/scope-store.js'
 import type { Assessment } from './assessment.js'
 import { testify } from './claims.js'
 import { bearingOf, KIND_RECORDS, kindOf, predicts } from './confidence.js'

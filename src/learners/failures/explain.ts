@@ -1,7 +1,7 @@
 import { describeCall, describeStructure, parseCall } from '../../calls/parse.js'
 import { eventId, seqOf } from '../../events/event-id.js'
 import type { LedgerEvent } from '../../events/events.js'
-import type { ScopeData } from '../../store/scope-data.js'
+import type { ScopeData } from '../../store/scope-store.js'
 import type { VerdictClass } from './causes.js'
 import { type Fix, offeredFix, publicFix } from './fix/fix.js'
 import type { Observation, Rule } from './rule.js'

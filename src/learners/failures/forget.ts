@@ -1,7 +1,7 @@
 import { digest } from '../../events/digest.js'
 import type { LedgerEvent } from '../../events/events.js'
 import type { Eraser, Erasure } from '../../ledger/rebuild.js'
-import type { ScopeData } from '../../store/scope-data.js'
+import type { ScopeData } from '../../store/scope-store.js'
 import { FORGOTTEN_RULES } from '../../store/upkeep-shelves.js'
 import { assess } from './assessment.js'
 import { benchOf } from './evidence.js'

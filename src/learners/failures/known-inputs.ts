@@ -2,8 +2,8 @@
 
 import type { Part, Step } from '../../calls/part.js'
 import { digest } from '../../events/digest.js'
-import type { Shelf } from '../../store/documents.js'
-import type { ScopeData } from '../../store/scope-data.js'
+import type { ScopeData } from '../../store/scope-store.js'
+import type { Shelf } from '../../store/tables/documents.js'
 import type { Blame } from './blame.js'
 
 interface AcceptedInputs {

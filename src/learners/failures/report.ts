@@ -1,5 +1,5 @@
-import type { RuleFilter } from '../../store/rule-listing.js'
-import type { ScopeData } from '../../store/scope-data.js'
+import type { ScopeData } from '../../store/scope-store.js'
+import type { RuleFilter } from '../../store/tables/rule-listing.js'
 import { teaches, type VerdictClass } from './causes.js'
 import { censusOf } from './census.js'
 import type { Rule } from './rule.js'

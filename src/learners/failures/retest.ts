@@ -1,6 +1,7 @@
 // An obeyed hold yields no evidence. So a rule that no probe can check lets a call through now and then.
-import type { Shelf } from '../../store/documents.js'
-import type { ScopeData } from '../../store/scope-data.js'
+
+import type { ScopeData } from '../../store/scope-store.js'
+import type { Shelf } from '../../store/tables/documents.js'
 import { failuresInARow, type Rule } from './rule.js'
 
 /** The holds that a rule has given since anything was last seen of it. */

@@ -1,4 +1,4 @@
-import type { RuleIndex } from '../../store/rules.js'
+import type { RuleIndex } from '../../store/tables/rules.js'
 import { CAUSES, needsAlternative } from './causes.js'
 import {
   type Bearing,

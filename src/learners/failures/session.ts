@@ -1,6 +1,6 @@
 import type { AcceptedCall } from '../../events/intake.js'
-import type { Shelf } from '../../store/documents.js'
-import type { ScopeData } from '../../store/scope-data.js'
+import type { ScopeData } from '../../store/scope-store.js'
+import type { Shelf } from '../../store/tables/documents.js'
 import type { OpenFailure } from './fix/open-failure.js'
 
 /** A held call that has not run since. A repeat of it is let through. */

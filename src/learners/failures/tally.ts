@@ -1,4 +1,4 @@
-import type { Documents, Shelf } from '../../store/documents.js'
+import type { Documents, Shelf } from '../../store/tables/documents.js'
 import type { VerdictClass } from './causes.js'
 
 /** A scope's counts. */

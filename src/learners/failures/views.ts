@@ -3,7 +3,7 @@ import { OMITTED } from '../../calls/structure.js'
 import { acceptTime } from '../../events/intake.js'
 import type { Core } from '../../ledger/context.js'
 import { type Visibility, visibilityFor } from '../../ledger/visibility.js'
-import type { ScopeData } from '../../store/scope-data.js'
+import type { ScopeData } from '../../store/scope-store.js'
 import { standingFix } from './advice.js'
 import { CAUSES, needsAlternative, type VerdictClass } from './causes.js'
 import {

@@ -1,5 +1,5 @@
 import type { Edit } from '../../events/knowledge-events.js'
-import type { ScopeData } from '../../store/scope-data.js'
+import type { ScopeData } from '../../store/scope-store.js'
 import type { Knowledge, KnownItem, Lesson, Status } from './types.js'
 
 /** One line of an item's history. */

@@ -1,4 +1,4 @@
-import type { ScopeData } from '../../store/scope-data.js'
+import type { ScopeData } from '../../store/scope-store.js'
 import { type Dossier, itemOf } from './dossier.js'
 import { programOf } from './enforce/match.js'
 import { watchPrerequisites } from './enforce/prerequisites.js'

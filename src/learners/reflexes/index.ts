@@ -1,5 +1,5 @@
 import type { Core } from '../../ledger/context.js'
-import type { ScopeData } from '../../store/scope-data.js'
+import type { ScopeData } from '../../store/scope-store.js'
 import { type Draft, type Drafts, draftsOf } from './drafts.js'
 import type { ReflexView } from './explain.js'
 import { type Feedback, feedback, type Judged } from './feedback.js'

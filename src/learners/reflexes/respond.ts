@@ -1,7 +1,7 @@
 import type { Reply } from '../../events/reflex-events.js'
 import type { Core } from '../../ledger/context.js'
 import { isPinned } from '../../ledger/trust.js'
-import type { ScopeData } from '../../store/scope-data.js'
+import type { ScopeData } from '../../store/scope-store.js'
 import { decide, requestOf } from './decide.js'
 import { type Example, hasReply, replyOf } from './examples.js'
 import { hiddenIntents } from './forget.js'

@@ -4,7 +4,7 @@ import type { EventBody, LedgerEvent } from '../../events/events.js'
 import { FACT_TYPES } from '../../events/knowledge-items.js'
 import { LIMITS } from '../../events/limits.js'
 import { MAX_DEPTH } from '../../events/text/json-limits.js'
-import type { EventRow } from '../../store/ledger-rows.js'
+import type { EventRow } from '../../store/tables/ledger-rows.js'
 
 // What an event must be before it may enter a ledger by any way but the journal. Nothing here may be stricter than what a
 // live caller meets, or one odd report would make a whole backup useless.

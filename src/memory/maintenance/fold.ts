@@ -3,7 +3,7 @@ import { SESSIONS, sessionOf } from '../../learners/failures/session.js'
 import { prerequisitesMet } from '../../learners/knowledge/enforce/prerequisites.js'
 import { foldErasure } from '../../ledger/erasures.js'
 import type { Fold } from '../../ledger/ledger.js'
-import type { ScopeData } from '../../store/scope-data.js'
+import type { ScopeData } from '../../store/scope-store.js'
 import { RETENTION } from './retention.js'
 
 /** Runs after the learners' folds, and takes away what they keep of things that have been let go. */

@@ -3,7 +3,7 @@ import { InputError } from '../../events/errors.js'
 import { acceptTime } from '../../events/intake.js'
 import { writeAs } from '../../ledger/authority.js'
 import type { Core } from '../../ledger/context.js'
-import type { Shelf } from '../../store/documents.js'
+import type { Shelf } from '../../store/tables/documents.js'
 import type { Retention } from './types.js'
 
 /** As long as a rule stands unconfirmed. */

@@ -1,6 +1,6 @@
 import type { ColumnDefinitionBuilder, Compilable, CreateTableBuilder, SchemaModule } from 'kysely'
 import type { Backend } from '../backend.js'
-import { fullTextSchema } from '../knowledge-full-text.js'
+import { fullTextSchema } from '../tables/knowledge-full-text.js'
 
 const required = (column: ColumnDefinitionBuilder): ColumnDefinitionBuilder => column.notNull()
 

@@ -3,7 +3,7 @@ import { messageOf } from '../../../events/errors.js'
 import { spoolsOf } from '../../../ledger/backlog.js'
 import { defaultStore } from '../../../store/default-location.js'
 import type { Spool } from '../../../store/spool.js'
-import { IN_MEMORY } from '../../../store/sqlite.js'
+import { IN_MEMORY } from '../../../store/sqlite/backend.js'
 import { locationOf } from '../hook/unopened.js'
 import { requireWritable } from '../setup/files.js'
 import type { Check } from './check.js'
@@ -22,7 +22,7 @@ export async function checkStore(store = defaultStore()): Promise<Check> {
       requireWritable(store)
       return { subject, status: 'ok', detail: `${store} will be created by the first hook.` }
     }
-    const damage = (await import('../../../store/sqlite-damage.js')).damageOf(store)
+    const damage = (await import('../../../store/sqlite/damage.js')).damageOf(store)
     if (damage)
       return { subject, status: 'problem', detail: `The store ${store} is damaged (${damage}).`, cure: RECOVER }
     const { open } = await import('../../../memory/open.js')

@@ -1,8 +1,8 @@
 import { parseCall } from '../../../calls/parse.js'
 import { digest } from '../../../events/digest.js'
 import type { CallEvent, LedgerEvent } from '../../../events/events.js'
-import type { Shelf } from '../../../store/documents.js'
-import type { ScopeData } from '../../../store/scope-data.js'
+import type { ScopeData } from '../../../store/scope-store.js'
+import type { Shelf } from '../../../store/tables/documents.js'
 import type { Binding } from '../types.js'
 import { commandOf, matching, onlyAsks } from './match.js'
 

@@ -1,7 +1,7 @@
 import type { LedgerEvent } from '../../../events/events.js'
 import type { ForgetEvent } from '../../../events/knowledge-events.js'
-import type { Shelf } from '../../../store/documents.js'
-import type { ScopeData } from '../../../store/scope-data.js'
+import type { ScopeData } from '../../../store/scope-store.js'
+import type { Shelf } from '../../../store/tables/documents.js'
 import { blanked } from './tombstones.js'
 
 /** What a scope has forgotten, as hashes, and when it last did. */

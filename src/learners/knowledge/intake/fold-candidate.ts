@@ -1,6 +1,6 @@
 import { type LedgerEvent, LOCAL_SOURCE } from '../../../events/events.js'
 import type { CandidateEvent } from '../../../events/knowledge-events.js'
-import type { ScopeData } from '../../../store/scope-data.js'
+import type { ScopeData } from '../../../store/scope-store.js'
 import { type Dossier, lastRuling, statusOf } from '../dossier.js'
 import { save } from '../save.js'
 import type { Evidence } from '../types.js'

@@ -1,4 +1,4 @@
-import type { StoredTurn } from '../../../store/knowledge-turns.js'
+import type { StoredTurn } from '../../../store/tables/knowledge-turns.js'
 import type { Evidence, Knowledge } from '../types.js'
 import { cite, type Extractor, type Proposal, proposalOf } from './propose.js'
 

@@ -9,8 +9,8 @@ import { boundInput, clip } from '../../../events/limits.js'
 import { withoutOwnWords } from '../../../events/own-words.js'
 import { redact, redactValue } from '../../../events/redaction/redact.js'
 import { isAdmitted } from '../../../ledger/context.js'
-import type { StoredTurn } from '../../../store/knowledge-turns.js'
-import type { ScopeData } from '../../../store/scope-data.js'
+import type { ScopeData } from '../../../store/scope-store.js'
+import type { StoredTurn } from '../../../store/tables/knowledge-turns.js'
 import { MAX_TURN_CHARS } from '../extract/limits.js'
 
 /** A turn from a caller, a hook or a log. */

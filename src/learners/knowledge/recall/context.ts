@@ -1,7 +1,7 @@
 import { InputError } from '../../../events/errors.js'
 import { closing, ownBlock, withoutOwnWords } from '../../../events/own-words.js'
 import type { Core } from '../../../ledger/context.js'
-import type { ScopeData } from '../../../store/scope-data.js'
+import type { ScopeData } from '../../../store/scope-store.js'
 import { wholeItems } from '../dossier.js'
 import { renderKnowledge, withoutMarks } from '../render.js'
 import type { KnownItem } from '../types.js'

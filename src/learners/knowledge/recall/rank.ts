@@ -1,4 +1,4 @@
-import type { Indexed } from '../../../store/knowledge-search.js'
+import type { Indexed } from '../../../store/tables/knowledge-search.js'
 import type { Likeness } from './vectors.js'
 
 /** An item with its score so far. */

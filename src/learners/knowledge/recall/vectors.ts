@@ -1,5 +1,5 @@
 import { type Core, scopesInView } from '../../../ledger/context.js'
-import type { ScopeData } from '../../../store/scope-data.js'
+import type { ScopeData } from '../../../store/scope-store.js'
 import { type Dossier, itemOf } from '../dossier.js'
 import type { KnownItem } from '../types.js'
 import { EMBEDDING_MODEL, type Embedder, fetchEmbedder } from './embedder.js'

@@ -1,6 +1,6 @@
 import { describeCall, parseCall } from '../../../calls/parse.js'
 import type { Core } from '../../../ledger/context.js'
-import type { ScopeData } from '../../../store/scope-data.js'
+import type { ScopeData } from '../../../store/scope-store.js'
 import { wholeItem } from '../dossier.js'
 import { commandOf, onlyAsks, programOf } from '../enforce/match.js'
 import { offenderOf } from '../enforce/objection.js'

@@ -1,4 +1,4 @@
-import type { ScopeData } from '../../../store/scope-data.js'
+import type { ScopeData } from '../../../store/scope-store.js'
 import { type Dossier, itemOf, statusOf } from '../dossier.js'
 import { queryTerms } from '../recall/terms.js'
 import type { Conflict } from '../types.js'

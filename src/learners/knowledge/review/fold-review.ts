@@ -1,6 +1,6 @@
 import type { LedgerEvent } from '../../../events/events.js'
 import type { ReviewEvent } from '../../../events/knowledge-events.js'
-import type { ScopeData } from '../../../store/scope-data.js'
+import type { ScopeData } from '../../../store/scope-store.js'
 import type { Decision, Dossier } from '../dossier.js'
 import { save } from '../save.js'
 

@@ -6,7 +6,7 @@ import type { Dossier } from '../../../learners/knowledge/dossier.js'
 import { BLANK } from '../../../learners/knowledge/forget/tombstones.js'
 import { discard } from '../../../learners/knowledge/save.js'
 import type { Eraser, ErasureContext } from '../../../ledger/rebuild.js'
-import type { ScopeData } from '../../../store/scope-data.js'
+import type { ScopeData } from '../../../store/scope-store.js'
 import { belongsTo, isInSession, type Plan, refuses } from './plan.js'
 
 /** The words of a hold, between its opening and its id. They are at most 500 characters, of which a log may escape some. */

@@ -11,7 +11,7 @@ import { requestHash, sessionHash, turnHash, wasErased } from '../../../ledger/e
 import { erase, finishWork, repeatUntilDone } from '../../../ledger/pending-work.js'
 import { requestDeletion } from '../../../ledger/rebuild.js'
 import { scan } from '../../../ledger/scan.js'
-import type { ScopeData } from '../../../store/scope-data.js'
+import type { ScopeData } from '../../../store/scope-store.js'
 import { SESSION_ENDS } from '../../../store/upkeep-shelves.js'
 import { hide, SESSION_ERASER } from './eraser.js'
 import { belongsTo, callTarget, type Plan, Planner, sessionTarget } from './plan.js'

@@ -6,7 +6,7 @@ import { assess } from '../../../learners/failures/assessment.js'
 import { benchOf } from '../../../learners/failures/evidence.js'
 import { featuresWithout } from '../../../learners/failures/features.js'
 import { isDeclined } from '../../../learners/failures/verdict.js'
-import type { ScopeData } from '../../../store/scope-data.js'
+import type { ScopeData } from '../../../store/scope-store.js'
 
 /** A session of one source or of all, or one call in it. The session and the request are hashes. */
 export interface Target {

@@ -1,6 +1,6 @@
 import { talkOf } from '../../../learners/knowledge/intake/turns.js'
-import type { StoredTurn } from '../../../store/knowledge-turns.js'
-import type { ScopeData } from '../../../store/scope-data.js'
+import type { ScopeData } from '../../../store/scope-store.js'
+import type { StoredTurn } from '../../../store/tables/knowledge-turns.js'
 
 /** Citations are fetched for this many events at a time, since each fetch searches every rule and item. */
 const BLOCK = 1000

@@ -1,7 +1,7 @@
 import type { CallEvent, HoldEvent, LedgerEvent } from '../../../events/events.js'
 import type { Core } from '../../../ledger/context.js'
-import { eventOf } from '../../../store/ledger-rows.js'
-import type { ScopeData } from '../../../store/scope-data.js'
+import type { ScopeData } from '../../../store/scope-store.js'
+import { eventOf } from '../../../store/tables/ledger-rows.js'
 import { SESSION_ENDS, TIDINESS } from '../../../store/upkeep-shelves.js'
 
 /** Notes where each session ends, for one more page. Returns false at the end. */

@@ -9,7 +9,7 @@ import { GRAVEYARD, withoutForgotten } from '../../../learners/knowledge/forget/
 import { BLANK } from '../../../learners/knowledge/forget/tombstones.js'
 import { cite, loadExtractor, proposalOf } from '../../../learners/knowledge/intake/propose.js'
 import { acceptEdit, MAX_ITEM_CHARS } from '../../../learners/knowledge/review/edit.js'
-import type { ScopeData } from '../../../store/scope-data.js'
+import type { ScopeData } from '../../../store/scope-store.js'
 
 /** An item's words stand in it several times: as its text, its parts and its quotes. */
 const MAX_CANDIDATE_CHARS = 5 * MAX_ITEM_CHARS

@@ -13,7 +13,7 @@ import { claimOf, TOMBSTONES } from '../../../learners/reflexes/examples.js'
 import { acceptTeaching } from '../../../learners/reflexes/intake.js'
 import { read } from '../../../learners/reflexes/language/read.js'
 import type { Core } from '../../../ledger/context.js'
-import type { ScopeData } from '../../../store/scope-data.js'
+import type { ScopeData } from '../../../store/scope-store.js'
 import { candidateOf } from './candidate.js'
 
 /** The count that an event adds to. */

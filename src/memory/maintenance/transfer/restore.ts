@@ -2,7 +2,7 @@ import { CONTROL_SCOPE } from '../../../events/control-events.js'
 import { InputError } from '../../../events/errors.js'
 import { latestPlausibleTime } from '../../../events/intake.js'
 import type { Core } from '../../../ledger/context.js'
-import type { Access } from '../../../store/access.js'
+import type { Access } from '../../../store/transaction.js'
 import type { Imported } from '../types.js'
 import type { Staged } from './staged.js'
 

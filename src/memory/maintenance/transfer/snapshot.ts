@@ -1,4 +1,4 @@
-import type { ScopeData } from '../../../store/scope-data.js'
+import type { ScopeData } from '../../../store/scope-store.js'
 import { ERASURES } from '../../../store/upkeep-shelves.js'
 import type { EventRecord } from '../event-schema.js'
 

@@ -1,5 +1,5 @@
 import type { LedgerEvent } from '../../../events/events.js'
-import { PAGE_ROWS } from '../../../store/ledger-rows.js'
+import { PAGE_ROWS } from '../../../store/tables/ledger-rows.js'
 import type { EventRecord } from '../event-schema.js'
 import type { ReadingRecord } from './format.js'
 import { Spool } from './spool.js'

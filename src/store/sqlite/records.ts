@@ -1,4 +1,4 @@
-import type { Pages } from './sqlite-pages.js'
+import type { Pages } from './pages.js'
 
 /** Any kind of value that a store does not keep in a key or a body reads as null. */
 export type Value = string | number | null

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Database, Statement } from 'better-sqlite3'
 import type { CompiledQuery, DatabaseConnection, QueryResult } from 'kysely'
-import type { StoreDriver, WriteSettings } from './backend.js'
-import { TableCache, tableWrittenBy } from './sqlite-cache.js'
+import type { StoreDriver, WriteSettings } from '../backend.js'
+import { TableCache, tableWrittenBy } from './cache.js'
 
 /** Prepared queries are few; this bounds the ones that are built on the spot. */
 const MAX_STATEMENTS = 200

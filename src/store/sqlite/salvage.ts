@@ -1,10 +1,10 @@
 import Database from 'better-sqlite3'
-import { scopeOfKey } from './generations.js'
-import type { EventRow } from './ledger-rows.js'
-import { refuseNewer } from './migrate.js'
-import type { Tables } from './schema.js'
-import { Pages } from './sqlite-pages.js'
-import { recordsOf, type Value } from './sqlite-records.js'
+import { scopeOfKey } from '../generations.js'
+import { refuseNewer } from '../migrate.js'
+import type { Tables } from '../schema.js'
+import type { EventRow } from '../tables/ledger-rows.js'
+import { Pages } from './pages.js'
+import { recordsOf, type Value } from './records.js'
 
 /** The id of a rule, a reflex or an item. */
 const ID = /^[rx]?[\da-f]{12}$/

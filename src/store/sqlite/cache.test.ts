@@ -1,8 +1,8 @@
 import Database from 'better-sqlite3'
 import { expect, it } from 'vitest'
-import { agent, NO_PYTHON } from '../../test/support/agent.js'
-import { openMemory, scratchStore } from '../../test/support/memory.js'
-import type { Memory } from '../index.js'
+import { agent, NO_PYTHON } from '../../../test/support/agent.js'
+import { openMemory, scratchStore } from '../../../test/support/memory.js'
+import type { Memory } from '../../index.js'
 
 /** Enough calls for a connection to have read which parts have rules. */
 async function settle(memory: Memory) {

@@ -1,6 +1,6 @@
-import type { LedgerEvent } from '../events/events.js'
-import { type Link, run } from './backend.js'
-import type { Tables } from './schema.js'
+import type { LedgerEvent } from '../../events/events.js'
+import { type Link, run } from '../backend.js'
+import type { Tables } from '../schema.js'
 
 /** An event as it is stored. */
 export type EventRow = Tables['events']

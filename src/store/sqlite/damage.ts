@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs'
 import Database from 'better-sqlite3'
-import { messageOf, StoreError } from '../events/errors.js'
+import { messageOf, StoreError } from '../../events/errors.js'
 
 const JSON_TABLES = ['events', 'readings', 'documents', 'rules', 'knowledge', 'cues', 'examples']
 

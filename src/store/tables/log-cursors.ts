@@ -1,6 +1,6 @@
-import { type Link, run } from './backend.js'
-import { prepare } from './prepare.js'
-import type { Tables } from './schema.js'
+import { type Link, run } from '../backend.js'
+import { prepare } from '../prepare.js'
+import type { Tables } from '../schema.js'
 
 type Row = Tables['readings']
 

@@ -1,12 +1,12 @@
 import type { CompiledQuery, DatabaseConnection } from 'kysely'
 import { CONTROL_SCOPE } from '../events/control-events.js'
 import { Interrupted, type Link, run } from './backend.js'
-import type { Documents } from './documents.js'
 import { generationOf, type PendingErasure, unfinishedScopes } from './generations.js'
-import { Readings } from './readings.js'
-import { ScopeData } from './scope-data.js'
+import { ScopeData } from './scope-store.js'
 import { requestScrub } from './scrub.js'
-import { cacheOf } from './sqlite-cache.js'
+import { cacheOf } from './sqlite/cache.js'
+import type { Documents } from './tables/documents.js'
+import { Readings } from './tables/log-cursors.js'
 
 /** A server may be asked about any number of scopes. */
 const MAX_REMEMBERED = 5000

@@ -1,6 +1,6 @@
 import { type Compilable, CompiledQuery } from 'kysely'
-import type { Backend, Link } from './backend.js'
-import { POSTGRES_FULL_TEXT, POSTGRES_MATCH } from './postgres/full-text.js'
+import type { Backend, Link } from '../backend.js'
+import { POSTGRES_FULL_TEXT, POSTGRES_MATCH } from '../postgres/full-text.js'
 
 // All of search that depends on the dialect. Terms arrive stemmed and separated by spaces, so the index only splits.
 

@@ -1,8 +1,8 @@
-import type { Link } from './backend.js'
-import { prepare } from './prepare.js'
-import type { Tables } from './schema.js'
-import { amend, cacheOf } from './sqlite-cache.js'
-import { KEPT_SHELVES } from './upkeep-shelves.js'
+import type { Link } from '../backend.js'
+import { prepare } from '../prepare.js'
+import type { Tables } from '../schema.js'
+import { amend, cacheOf } from '../sqlite/cache.js'
+import { KEPT_SHELVES } from '../upkeep-shelves.js'
 
 /** A kind of document, and what one holds before anything is written to it. */
 export interface Shelf<Document> {

@@ -1,6 +1,6 @@
-import type { Link } from './backend.js'
-import type { Prepared } from './prepare.js'
-import { cacheOf } from './sqlite-cache.js'
+import type { Link } from '../backend.js'
+import type { Prepared } from '../prepare.js'
+import { cacheOf } from './cache.js'
 
 /** A hook asks a few times and exits, so it never reads all keys. */
 const FIRST_READING = 16

@@ -1,8 +1,8 @@
 import { type Expression, type ExpressionBuilder, type SqlBool, sql } from 'kysely'
-import { type Link, run } from './backend.js'
-import { type Body, parseBodies } from './bodies.js'
-import { prepare } from './prepare.js'
-import type { Tables } from './schema.js'
+import { type Link, run } from '../backend.js'
+import { type Body, parseBodies } from '../bodies.js'
+import { prepare } from '../prepare.js'
+import type { Tables } from '../schema.js'
 
 /** A rule is in the group if it has one of the profiles and, where `since` is given, failed then or later. */
 export interface RuleGroup {

@@ -1,11 +1,11 @@
-import { digest } from '../events/digest.js'
-import { type Link, run } from './backend.js'
-import { type Body, parseBodies } from './bodies.js'
-import { prepare, prepareList } from './prepare.js'
+import { digest } from '../../events/digest.js'
+import { type Link, run } from '../backend.js'
+import { type Body, parseBodies } from '../bodies.js'
+import { prepare, prepareList } from '../prepare.js'
+import type { Tables } from '../schema.js'
+import { amend } from '../sqlite/cache.js'
+import { KeyFilter } from '../sqlite/key-filter.js'
 import { RuleListing } from './rule-listing.js'
-import type { Tables } from './schema.js'
-import { amend } from './sqlite-cache.js'
-import { KeyFilter } from './sqlite-key-filter.js'
 
 /** What a rule is found by. The store does not look inside the rule itself. */
 export interface RuleIndex {

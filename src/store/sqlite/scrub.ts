@@ -1,7 +1,7 @@
-import { fullTextOf, PURGE_FULL_TEXT } from './knowledge-full-text.js'
-import { SCRUBBED_TABLES } from './schema.js'
-import type { Scrubber } from './scrub.js'
-import type { SqliteDriver } from './sqlite-driver.js'
+import { SCRUBBED_TABLES } from '../schema.js'
+import type { Scrubber } from '../scrub.js'
+import { fullTextOf, PURGE_FULL_TEXT } from '../tables/knowledge-full-text.js'
+import type { SqliteDriver } from './driver.js'
 
 // Old text lingers in free pages, in the unused parts of live pages, in the full-text index and in the write-ahead log.
 // `secure_delete` zeroes a page when it is freed, but misses the second, and whatever was freed before it was on. So the

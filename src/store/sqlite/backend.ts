@@ -2,12 +2,12 @@ import { closeSync, mkdirSync, openSync, statSync } from 'node:fs'
 import { dirname, resolve } from 'node:path'
 import Database from 'better-sqlite3'
 import { Kysely, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from 'kysely'
-import { InputError, messageOf, StoreError, UnwritableError } from '../events/errors.js'
-import { givenName } from '../events/machine.js'
-import type { Backend } from './backend.js'
-import { refuseNewer } from './migrate.js'
-import type { Tables } from './schema.js'
-import { SqliteDriver } from './sqlite-driver.js'
+import { InputError, messageOf, StoreError, UnwritableError } from '../../events/errors.js'
+import { givenName } from '../../events/machine.js'
+import type { Backend } from '../backend.js'
+import { refuseNewer } from '../migrate.js'
+import type { Tables } from '../schema.js'
+import { SqliteDriver } from './driver.js'
 
 export const IN_MEMORY = ':memory:'
 /** "HWON", in the file's header, so that another program's database is never taken for a store. */
@@ -80,8 +80,8 @@ function backendOf(driver: SqliteDriver, location: string, patienceMs: number): 
       await driver.execute(`PRAGMA user_version = ${version}`)
     },
     bytes: async () => (await pragma(driver, 'page_count')) * (await pragma(driver, 'page_size')),
-    rewrite: async () => (await import('./sqlite-scrub.js')).rewriteSqlite(driver),
-    scrubber: async () => (await import('./sqlite-scrub.js')).sqliteScrubber(driver),
+    rewrite: async () => (await import('./scrub.js')).rewriteSqlite(driver),
+    scrubber: async () => (await import('./scrub.js')).sqliteScrubber(driver),
     explain: (error) => explain(error, location),
   }
 }

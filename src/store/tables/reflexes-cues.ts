@@ -1,6 +1,6 @@
-import { type Link, run } from './backend.js'
-import { prepare, prepareList } from './prepare.js'
-import type { Tables } from './schema.js'
+import { type Link, run } from '../backend.js'
+import { prepare, prepareList } from '../prepare.js'
+import type { Tables } from '../schema.js'
 
 /** What a cue is found by. The store does not look at the rest. */
 export interface CueIndex {

@@ -1,7 +1,7 @@
-import { type Link, run } from './backend.js'
-import { type Body, parseBodies } from './bodies.js'
-import { prepare } from './prepare.js'
-import type { Tables } from './schema.js'
+import { type Link, run } from '../backend.js'
+import { type Body, parseBodies } from '../bodies.js'
+import { prepare } from '../prepare.js'
+import type { Tables } from '../schema.js'
 
 type Row = Tables['examples']
 

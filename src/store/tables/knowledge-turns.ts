@@ -1,9 +1,9 @@
 import type { Kysely, SelectQueryBuilder } from 'kysely'
-import type { LedgerEvent } from '../events/events.js'
-import type { TurnEvent } from '../events/knowledge-events.js'
-import { type Link, run } from './backend.js'
-import { prepare } from './prepare.js'
-import type { Tables } from './schema.js'
+import type { LedgerEvent } from '../../events/events.js'
+import type { TurnEvent } from '../../events/knowledge-events.js'
+import { type Link, run } from '../backend.js'
+import { prepare } from '../prepare.js'
+import type { Tables } from '../schema.js'
 
 export type StoredTurn = LedgerEvent<TurnEvent>
 

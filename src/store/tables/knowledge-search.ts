@@ -1,7 +1,7 @@
-import { digest } from '../events/digest.js'
-import { type Link, run } from './backend.js'
+import { digest } from '../../events/digest.js'
+import { type Link, run } from '../backend.js'
+import { prepare, prepareList } from '../prepare.js'
 import { matchAny } from './knowledge-full-text.js'
-import { prepare, prepareList } from './prepare.js'
 
 /** An active item as search sees it. `seq` is its place in the ledger. */
 export interface Indexed {

@@ -1,10 +1,10 @@
 import type { Generated } from 'kysely'
-import { type Link, run } from './backend.js'
-import { type Body, parseBodies } from './bodies.js'
+import { type Link, run } from '../backend.js'
+import { type Body, parseBodies } from '../bodies.js'
+import { prepare, prepareList } from '../prepare.js'
+import { KeyFilter } from '../sqlite/key-filter.js'
 import { KnowledgeSearch } from './knowledge-search.js'
 import { Turns } from './knowledge-turns.js'
-import { prepare, prepareList } from './prepare.js'
-import { KeyFilter } from './sqlite-key-filter.js'
 
 /** What an item is found by. The store does not look inside the item itself. */
 export interface KnowledgeIndex {

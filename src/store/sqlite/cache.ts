@@ -1,5 +1,5 @@
 import type { CompiledQuery, DatabaseConnection } from 'kysely'
-import type { Link } from './backend.js'
+import type { Link } from '../backend.js'
 
 /** A busy server meets sessions and folders without end. Past this many entries a table's cache starts afresh. */
 const MAX_ENTRIES = 5000

@@ -1,4 +1,4 @@
-import type { Link } from './backend.js'
+import type { Link } from '../backend.js'
 import { Cues } from './reflexes-cues.js'
 import { Examples } from './reflexes-examples.js'
 

@@ -1,10 +1,10 @@
-import type { EventBody, LedgerEvent, NewEvent, StoredCall } from '../events/events.js'
-import { type Link, run } from './backend.js'
-import { DERIVED_VERSION, saveGeneration } from './generations.js'
+import type { EventBody, LedgerEvent, NewEvent, StoredCall } from '../../events/events.js'
+import { type Link, run } from '../backend.js'
+import { DERIVED_VERSION, saveGeneration } from '../generations.js'
+import { prepare } from '../prepare.js'
+import type { Tables } from '../schema.js'
+import { amend, cacheOf } from '../sqlite/cache.js'
 import { eventOf } from './ledger-rows.js'
-import { prepare } from './prepare.js'
-import type { Tables } from './schema.js'
-import { amend, cacheOf } from './sqlite-cache.js'
 
 type Row = Tables['events']
 type At = { scope: string; seq: number }
