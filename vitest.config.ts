@@ -23,11 +23,11 @@ const postgres = {
   env: { XDG_DATA_HOME: resolve('.scratch/data') },
   include: [
     POSTGRES_ONLY,
-    'src/{failures,governance,reflexes}/*.test.ts',
-    'src/upkeep/**/*.test.ts',
-    'src/knowledge/*.test.ts',
-    'src/knowledge/{enforce,forget,intake,review}/*.test.ts',
-    'src/knowledge/{model/read-pending,recall/recall}.test.ts',
+    'src/ledger/*.test.ts',
+    'src/learners/{failures,knowledge,reflexes}/*.test.ts',
+    'src/memory/maintenance/**/*.test.ts',
+    'src/learners/knowledge/{enforce,forget,intake,review}/*.test.ts',
+    'src/learners/knowledge/{model/read-pending,recall/recall}.test.ts',
     'src/integrations/transcripts/learn.test.ts',
   ],
 }

@@ -18,14 +18,14 @@ const ROWS: Record<number, string> = { 1: '252b45bc937fc931' }
 const CODE = { version: 1, digest: '4c629e35a7598576' }
 
 const FOLDS = `
-  export { foldFailures } from './failures/fold.js'
-  export { foldDelivery } from './governance/deliveries.js'
-  export { foldGate } from './governance/gate.js'
-  export { maskOf } from './governance/mask.js'
-  export { foldTokens } from './governance/token-shelf.js'
-  export { foldKnowledge } from './knowledge/fold.js'
-  export { foldReflexes } from './reflexes/fold.js'
-  export { foldUpkeep } from './upkeep/fold.js'`
+  export { foldFailures } from './learners/failures/fold.js'
+  export { foldDelivery } from './ledger/deliveries.js'
+  export { foldGate } from './ledger/gate.js'
+  export { maskOf } from './ledger/mask.js'
+  export { foldTokens } from './ledger/token-shelf.js'
+  export { foldKnowledge } from './learners/knowledge/fold.js'
+  export { foldReflexes } from './learners/reflexes/fold.js'
+  export { foldUpkeep } from './memory/maintenance/fold.js'`
 
 const digestOf = (text: string) => hash('sha256', text).slice(0, 16)
 

@@ -72,7 +72,7 @@ function groupsOf(inputs) {
     for (const { path, kind } of inputs[module]?.imports ?? []) if (kind !== 'dynamic-import') always.add(path)
   const groupOf = (path) =>
     /node_modules\/(kysely|unbash)\//.exec(path)?.[1] ??
-    (always.has(path) ? undefined : /^src\/(store\/postgres|\w+(?=\/))/.exec(path)?.[1])
+    (always.has(path) ? undefined : /^src\/(store\/postgres|(?:integrations|learners|memory)\/\w+(?=\/)|\w+(?=\/))/.exec(path)?.[1])
   return new Map(Object.keys(inputs).map((path) => [path, groupOf(path)?.replace(/^|\W/g, 'part$')]))
 }
 
@@ -101,7 +101,7 @@ const namedBuiltins = {
     )
     build.onLoad({ filter: /./, namespace: 'builtin' }, ({ path }) => ({
       contents: builtinSource(path),
-      resolveDir: at('../../src/hosts/hook'),
+      resolveDir: at('../../src/integrations/hosts/hook'),
     }))
   },
 }

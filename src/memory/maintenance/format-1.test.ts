@@ -9,7 +9,7 @@ import type { Memory } from '../../index.js'
 
 /** An export that the first release wrote. */
 const linesOf = (name: string) =>
-  readFileSync(new URL(`../../test/formats/1/${name}.jsonl`, import.meta.url), 'utf8')
+  readFileSync(new URL(`../../../test/formats/1/${name}.jsonl`, import.meta.url), 'utf8')
     .trim()
     .split('\n')
 /** It has file contents, outputs, and events that are dated in the year 2999. */

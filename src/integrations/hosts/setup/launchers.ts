@@ -22,7 +22,7 @@ const CAUSES = {
 }
 
 export function currentPrograms(): Programs {
-  return { node: process.execPath, bin: fileURLToPath(new URL('../../cli/bin.cjs', import.meta.url)) }
+  return { node: process.execPath, bin: fileURLToPath(new URL('../../../cli/bin.cjs', import.meta.url)) }
 }
 
 export function launcherFolder(home: string): string {
