@@ -85,12 +85,12 @@ const TEXTS = {
 
 export async function run({ quick }) {
   const { parseCall } = await load('calls/parse.js')
-  const { judge } = await load('learners/failures/verdict.js')
+  const { classify } = await load('learners/failures/verdict.js')
   const { redact } = await load('events/redaction/redact.js')
   let runs = 0
   // A new tool name each time, or else the call would be known from the time before.
   const parse = (tool, input) => parseCall({ tool: `${tool} ${runs++}`, input }, { cwd: '/a', checkouts: ['/a'] })
-  const fail = (parsed, output) => judge(parsed, { ok: false, exitCode: 2, output })
+  const fail = (parsed, output) => classify(parsed, { ok: false, exitCode: 2, output })
   const ordinary = [
     parse('bash', { command: 'a -b c | tail' }),
     parse('sql', { sql: 'SELECT a FROM b' }),

@@ -72,7 +72,9 @@ function groupsOf(inputs) {
     for (const { path, kind } of inputs[module]?.imports ?? []) if (kind !== 'dynamic-import') always.add(path)
   const groupOf = (path) =>
     /node_modules\/(kysely|unbash)\//.exec(path)?.[1] ??
-    (always.has(path) ? undefined : /^src\/(store\/postgres|(?:integrations|learners|memory)\/\w+(?=\/)|\w+(?=\/))/.exec(path)?.[1])
+    (always.has(path)
+      ? undefined
+      : /^src\/(store\/postgres|(?:integrations|learners|memory)\/\w+(?=\/)|\w+(?=\/))/.exec(path)?.[1])
   return new Map(Object.keys(inputs).map((path) => [path, groupOf(path)?.replace(/^|\W/g, 'part$')]))
 }
 

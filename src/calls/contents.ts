@@ -71,7 +71,7 @@ function writesFiles(tool: string, input: unknown): boolean {
   if (/^(?:write|edit)$/i.test(tool)) return true
   const namesFiles = words.some((word) => FILE_WORD.test(word)) || (isRecord(input) && hasPath(input))
   if (namesFiles && words.some((word) => WRITING_WORD.test(word))) return true
-  return recogniseFile(tool, input)?.steps({ checkouts: [] })[0]?.looks === false
+  return recogniseFile(tool, input)?.steps({ checkouts: [] })[0]?.readOnly === false
 }
 
 function hasPath(fields: Record<string, unknown>): boolean {

@@ -1,9 +1,9 @@
 import { memoized } from '../events/memo.js'
 import type { Family, Step } from './part.js'
-import type { Layout } from './paths.js'
+import type { PathContext } from './paths.js'
 
 /** What a family of tools makes of a call that it recognises. */
-export interface Recognised {
+export interface ParsedInput {
   family: Family
   text: string
   /** What makes this call the same as another, whichever host reported it. */
@@ -11,14 +11,14 @@ export interface Recognised {
   /** The database role that the call runs as, if it says. */
   role?: string
   /** The folder that the call's meaning depends on, if it does. */
-  folder?(layout: Layout): string
-  steps(layout: Layout): Step[]
+  folder?(layout: PathContext): string
+  steps(layout: PathContext): Step[]
   /** The changes to the world after which the same call may end differently. */
-  restsOn?(layout: Layout, steps: Step[]): string[] | undefined
+  restsOn?(layout: PathContext, steps: Step[]): string[] | undefined
 }
 
 /** Recognises one family's calls by tool name and input shape. Must not throw. */
-export type Recogniser = (tool: string, input: unknown) => Recognised | undefined
+export type CallParser = (tool: string, input: unknown) => ParsedInput | undefined
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value)

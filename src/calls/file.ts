@@ -1,5 +1,5 @@
 import { memoized } from '../events/memo.js'
-import { isRecord, type Recognised, textField, wordsOfName } from './family.js'
+import { isRecord, type ParsedInput, textField, wordsOfName } from './family.js'
 import { jsonStep } from './json.js'
 import { type Part, part, type Step } from './part.js'
 import { contentChanges, contentKey, creationChanges, existingPathParts, type Location, locate } from './paths.js'
@@ -28,7 +28,7 @@ const actionNamed = memoized((name) => {
 })
 
 /** Tools that read, search, edit or write one path. */
-export function recogniseFile(tool: string, input: unknown): Recognised | undefined {
+export function recogniseFile(tool: string, input: unknown): ParsedInput | undefined {
   if (!isRecord(input) || REMOTE_FIELDS.some((field) => field in input)) return undefined
   const action = actionOf(tool, input)
   const path = textField(input, PATH_FIELDS)
@@ -48,7 +48,7 @@ export function recogniseFile(tool: string, input: unknown): Recognised | undefi
 }
 
 /** Codex's `apply_patch`, whose one argument names the files that it touches. */
-export function recognisePatch(tool: string, input: unknown): Recognised | undefined {
+export function recognisePatch(tool: string, input: unknown): ParsedInput | undefined {
   if (!/apply_?patch/i.test(tool)) return undefined
   const patch = typeof input === 'string' ? input : textField(input, ['command', 'input', 'patch', 'patchText'])
   if (patch === undefined) return undefined
@@ -61,7 +61,7 @@ export function recognisePatch(tool: string, input: unknown): Recognised | undef
     restsOn: (layout) => first && [contentKey(locate(first.path, layout).id)],
     steps: (layout) =>
       files.map(({ verb, path }) => {
-        const step: Step = { words: [tool, path], parts: [], role: 'decisive', changes: [], looks: false }
+        const step: Step = { words: [tool, path], parts: [], role: 'decisive', changes: [], readOnly: false }
         return fileStep(step, /^(?:Add|Move)/.test(verb) ? 'write' : 'edit', locate(path, layout), {})
       }),
   }
@@ -98,7 +98,7 @@ function fileStep(base: Step, action: Action, location: Location, input: Record<
     parts: [...own, ...base.parts.filter((other) => other.kind !== 'argument' || other.name !== name)],
     role: base.role,
     changes,
-    looks: action === 'read' || action === 'search',
-    drastic: base.drastic,
+    readOnly: action === 'read' || action === 'search',
+    destructive: base.destructive,
   }
 }

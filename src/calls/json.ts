@@ -1,5 +1,5 @@
 import { memoized } from '../events/memo.js'
-import { isDrastic, isRecord, type Recognised, wordsOfName } from './family.js'
+import { isDrastic, isRecord, type ParsedInput, wordsOfName } from './family.js'
 import { type Part, part, type Step } from './part.js'
 
 interface Leaf {
@@ -27,7 +27,7 @@ const natureOf = memoized((tool) => ({
 }))
 
 /** Any tool at all: its parts are its arguments. */
-export function recogniseJson(tool: string, input: unknown): Recognised {
+export function recogniseJson(tool: string, input: unknown): ParsedInput {
   return {
     family: 'json',
     text: `${tool} ${JSON.stringify(input) ?? ''}`,
@@ -52,7 +52,7 @@ export function jsonStep(tool: string, input: unknown): Step {
     // A tool that acts may create whatever it names.
     if (argument?.restsOn && !looks) changes.push(...argument.restsOn)
   }
-  return { words, parts, role: 'decisive', changes, looks, drastic }
+  return { words, parts, role: 'decisive', changes, readOnly: looks, destructive: drastic }
 }
 
 /** The identity of a tool's field, whether or not a call has it. */

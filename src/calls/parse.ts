@@ -1,10 +1,10 @@
 import type { Call } from '../events/call.js'
 import { digest } from '../events/digest.js'
-import type { Recognised, Recogniser } from './family.js'
+import type { CallParser, ParsedInput } from './family.js'
 import { recogniseFile, recognisePatch } from './file.js'
 import { recogniseJson } from './json.js'
 import { type ParsedCall, part } from './part.js'
-import type { Layout } from './paths.js'
+import type { PathContext } from './paths.js'
 import { recogniseShell } from './shell/index.js'
 import { recogniseSql } from './sql/index.js'
 import { jsonStructure, shellStructure, sqlStructure } from './structure.js'
@@ -12,7 +12,7 @@ import { jsonStructure, shellStructure, sqlStructure } from './structure.js'
 type Request = Pick<Call, 'tool' | 'input' | 'fingerprint'>
 
 /** Tried in order. Whatever none of them knows is a JSON tool. */
-const FAMILIES: Recogniser[] = [recognisePatch, recogniseSql, recogniseShell, recogniseFile]
+const FAMILIES: CallParser[] = [recognisePatch, recogniseSql, recogniseShell, recogniseFile]
 /** Enough to recognise a call in a table or a message. */
 const MAX_TEXT_CHARS = 200
 /** Those that are running: a call is taken apart when it is checked, and is met again when it is recorded. */
@@ -20,9 +20,9 @@ const MAX_RECENT = 32
 
 /** What has been worked out of one request. */
 interface Reading extends Request {
-  recognised: Recognised
+  recognised: ParsedInput
   identity: string
-  latest?: { layout: Layout; parsed: ParsedCall }
+  latest?: { layout: PathContext; parsed: ParsedCall }
 }
 
 const recent = new Map<string, Reading>()
@@ -32,7 +32,7 @@ let current: Reading | undefined
  * Takes a call apart. Never throws: a call that cannot be parsed has only its exact part. The result may be shared with
  * other callers, so neither it nor the call's input may be changed afterwards.
  */
-export function parseCall(call: Request, layout: Layout): ParsedCall {
+export function parseCall(call: Request, layout: PathContext): ParsedCall {
   const reading = readingOf(call)
   if (reading.latest && isSameLayout(reading.latest.layout, layout)) return reading.latest.parsed
   const { family, folder, restsOn, role, steps, text } = reading.recognised
@@ -76,14 +76,14 @@ function readingOf({ tool, input, fingerprint }: Request): Reading {
   return current
 }
 
-function isSameLayout(a: Layout, b: Layout): boolean {
+function isSameLayout(a: PathContext, b: PathContext): boolean {
   const { checkouts } = b
   return (
     a.cwd === b.cwd && a.checkouts.length === checkouts.length && a.checkouts.every((top, at) => top === checkouts[at])
   )
 }
 
-function recognise({ tool, input }: Request): Recognised {
+function recognise({ tool, input }: Request): ParsedInput {
   for (const recogniser of FAMILIES) {
     const recognised = recogniser(tool, input)
     if (recognised) return recognised

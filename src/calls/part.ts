@@ -32,7 +32,7 @@ export type PartKind =
   | 'argument'
 
 /** Something whose presence on this machine is cheap to look up. */
-export type Premise = { program: string } | { path: string }
+export type ProbeTarget = { program: string } | { path: string }
 
 /** A piece of a call that an error can name and a rule can be about. */
 export interface Part {
@@ -55,36 +55,36 @@ export interface Part {
   generated?: boolean
   /** The changes to the world, beside one to the part itself, that end what is known about it. */
   restsOn?: string[]
-  premise?: Premise
+  premise?: ProbeTarget
 }
 
 /**
  * How a step bears on its call's outcome: `decisive` sets the exit status, `piped` would but for a pipe that hides its
  * failure, and `incidental` may fail, or never run, unnoticed.
  */
-export type Role = 'decisive' | 'piped' | 'incidental'
+export type StepRole = 'decisive' | 'piped' | 'incidental'
 
 /** One command of a script, one statement of a query, or the whole of any other call. */
 export interface Step {
   words: string[]
   parts: Part[]
-  role: Role
+  role: StepRole
   /** The keys of what its success changes in the world. */
   changes: string[]
   /** It only looks around, like `ls` or `DESCRIBE`. */
-  looks: boolean
+  readOnly: boolean
   /** It edits files, like `sed -i` or `cat > file`, so running it again is no remedy for anything. */
   edits?: boolean
   /** It deletes or publishes, so aiming it elsewhere, or loosening it, could do harm. */
-  drastic?: boolean
+  destructive?: boolean
   /** It is SQL that changes rows or definitions. */
   writes?: boolean
   /** Its errors are thrown away, so silence proves nothing. */
   silenced?: boolean
   /** Exit status 1 is one of its answers, as with `grep` or `diff`. */
-  answersNo?: boolean
+  exit1IsAnswer?: boolean
   /** It builds, tests or lints, so its failures are normal work. */
-  checksWork?: boolean
+  isBuildOrTest?: boolean
 }
 
 export type Family = 'shell' | 'sql' | 'file' | 'json'

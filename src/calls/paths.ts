@@ -3,7 +3,7 @@ import { checkoutOf } from './checkouts.js'
 import { CHANGES, keyOf, type Part, part } from './part.js'
 
 /** Where a call ran, as far as its paths depend on it. */
-export interface Layout {
+export interface PathContext {
   cwd?: string
   checkouts: readonly string[]
 }
@@ -43,7 +43,7 @@ export function resolvePath(path: string, cwd: string | undefined): string {
   return tidyPath(cwd === undefined || isAbsolute(path) ? path : `${cwd}/${path}`)
 }
 
-export function locate(name: string, layout: Layout): Location {
+export function locate(name: string, layout: PathContext): Location {
   const path = resolvePath(name, layout.cwd)
   if (!isAbsolute(path)) return { id: path, name, outside: false }
   const top = checkoutOf(path, layout.checkouts)

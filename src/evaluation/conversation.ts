@@ -1,5 +1,5 @@
 import { digest } from '../events/digest.js'
-import type { Place, Problem, TurnEntry } from '../events/entry.js'
+import type { LogPlace, LogProblem, TurnEntry } from '../events/entry.js'
 import { InputError } from '../events/errors.js'
 import { acceptName } from '../events/intake.js'
 import { boundInput, clip } from '../events/limits.js'
@@ -12,7 +12,7 @@ import { MAX_TURN_CHARS, type SpokenTurn } from '../learners/knowledge/extract/i
 /** A redacted turn, with where it was said. */
 export interface LoggedTurn extends SpokenTurn {
   scope: string
-  place: Place
+  place: LogPlace
 }
 
 export interface Conversation {
@@ -20,7 +20,7 @@ export interface Conversation {
   turns: LoggedTurn[]
   /** Lines that could not be read, and the first few of them. */
   skipped: number
-  problems: Problem[]
+  problems: LogProblem[]
 }
 
 /** Turns are held in memory together. Years of one person's prompts are a fraction of this. */

@@ -1,5 +1,5 @@
 import { describeCall, fingerprint } from '../calls/parse.js'
-import type { CallEntry, Place } from '../events/entry.js'
+import type { CallEntry, LogPlace } from '../events/entry.js'
 import { InputError } from '../events/errors.js'
 import { boundInput } from '../events/limits.js'
 import { redactValue } from '../events/redaction/redact.js'
@@ -25,7 +25,7 @@ export interface ReplayOptions extends LearnOptions {
 }
 
 /** A call that would have been held. It is `right` if the call did fail. */
-export interface ReplayedHold extends Place {
+export interface ReplayedHold extends LogPlace {
   call: string
   message: string
   right: boolean

@@ -36,13 +36,13 @@ export interface Result {
   /** The call never ran to its end: the user refused it, a hook denied it, or it was cancelled. */
   declined?: boolean
   /** For a failure: the state of what it rested on. `check` can compare it with the state at a later call. */
-  basis?: Basis
+  basis?: ResourceVersions
 }
 
 /** The state of the things that a call touches, such as tables, by name. */
-export type Basis = Record<string, ThingState>
+export type ResourceVersions = Record<string, ResourceVersion>
 
-export interface ThingState {
+export interface ResourceVersion {
   /** Any text that changes when the thing's definition does. */
   version: string
   /** Its size, roughly. */

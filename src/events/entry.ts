@@ -2,7 +2,7 @@ import type { Call, Result } from './call.js'
 import type { Turn } from './turn.js'
 
 /** Where something stands in a log. */
-export interface Place {
+export interface LogPlace {
   file: string
   line?: number
 }
@@ -17,7 +17,7 @@ export interface CallEntry {
   occurrence: number
   /** The repository's remote, when the log names it. */
   remote?: string
-  place: Place
+  place: LogPlace
 }
 
 /** Words of the person or the agent; never text that a host injected. */
@@ -29,12 +29,12 @@ export interface TurnEntry {
   scope?: string
   cwd?: string
   remote?: string
-  place: Place
+  place: LogPlace
 }
 
-export type Entry = CallEntry | TurnEntry
+export type LogEntry = CallEntry | TurnEntry
 
 /** A line that was skipped, and why. */
-export interface Problem extends Place {
+export interface LogProblem extends LogPlace {
   reason: string
 }

@@ -1,4 +1,4 @@
-import type { Basis, Result } from './call.js'
+import type { ResourceVersions, Result } from './call.js'
 import { digest } from './digest.js'
 import { InputError } from './errors.js'
 import type { StoredCall } from './events.js'
@@ -39,7 +39,7 @@ export function acceptResult(result: Result): Result {
   }
 }
 
-export function acceptBasis(basis: Basis | undefined): Basis | undefined {
+export function acceptBasis(basis: ResourceVersions | undefined): ResourceVersions | undefined {
   if (basis == null) return undefined
   const things = Object.entries(basis).slice(0, LIMITS.items)
   return Object.fromEntries(

@@ -23,14 +23,14 @@ export type Binding =
   | { type: 'require'; command: string; flag: string }
   | { type: 'order'; first: string; before: string }
 
-export type Status = 'candidate' | 'active' | 'superseded' | 'rejected'
+export type ItemStatus = 'candidate' | 'active' | 'superseded' | 'rejected'
 
 /** What every kind of knowledge has. */
 export interface KnowledgeBase {
   /** A hash of the kind and the normalised content: the same teaching always gets the same id. */
   id: string
   text: string
-  status: Status
+  status: ItemStatus
   evidence: Evidence[]
   /** In [0, 1]. It orders the review queue and is not a calibrated probability. */
   confidence: number

@@ -2,7 +2,7 @@ import { acceptName } from './intake.js'
 import { findRepository, type Repository, scopeOfRemote } from './repository.js'
 
 /** What is known of where something happened. */
-export interface Whereabouts {
+export interface LocationHints {
   scope?: string
   cwd?: string
   /** The repository's remote, when a log names it. */
@@ -19,7 +19,7 @@ const FRESH_MS = 5000
 const MAX_CACHED = 500
 
 /** Settles scopes: the one named, else the repository around the folder, else the folder. */
-export function createLocator(probes: boolean): (where?: Whereabouts) => Located {
+export function createLocator(probes: boolean): (where?: LocationHints) => Located {
   const cache = new Map<string, { repository: Repository | undefined; until: number }>()
 
   const repositoryAt = (folder: string): Repository | undefined => {

@@ -1,7 +1,7 @@
 import { ROLES, type Role } from './control-events.js'
 import { InputError } from './errors.js'
 import { acceptName } from './intake.js'
-import type { Whereabouts } from './scope.js'
+import type { LocationHints } from './scope.js'
 
 /** Whose memory it is, and of what. */
 export interface Viewpoint {
@@ -36,6 +36,6 @@ export function acceptViewpoint(given: Viewpoint, base: Viewpoint = {}): Viewpoi
 }
 
 /** Where something is, with what it leaves unsaid taken from a viewpoint. A log's remote comes before `home`. */
-export function seenFrom(own: Viewpoint, { scope, cwd, remote }: Whereabouts = {}): Whereabouts {
+export function withViewpointDefaults(own: Viewpoint, { scope, cwd, remote }: LocationHints = {}): LocationHints {
   return { scope: scope ?? own.scope ?? (remote ? undefined : own.home), cwd: cwd ?? own.cwd, remote }
 }

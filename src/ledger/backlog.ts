@@ -6,21 +6,21 @@ import type { HoldEvent, NewEvent } from '../events/events.js'
 import type { AcceptedCall } from '../events/intake.js'
 import type { TurnEvent } from '../events/knowledge-events.js'
 import { dataFolder } from '../store/default-location.js'
-import type { ScopeData } from '../store/scope-store.js'
+import type { ScopeStore } from '../store/scope-store.js'
 import { type Label, nextStamp, SPOOL_LIMITS, Spool } from '../store/spool.js'
 import { IN_MEMORY } from '../store/sqlite/backend.js'
 import type { Store } from '../store/store.js'
-import type { Access } from '../store/transaction.js'
-import type { Sighting } from './deduplicate.js'
+import type { Transaction } from '../store/transaction.js'
+import type { CallReport } from './deduplicate.js'
 
-export type DeferredCall = (Sighting & { type: 'call' }) | (AcceptedCall & HoldEvent)
+export type DeferredCall = (CallReport & { type: 'call' }) | (AcceptedCall & HoldEvent)
 
 /** A write on an agent's path that the store could not take. It has been bounded and redacted. */
 export type Deferred = DeferredCall | (NewEvent<TurnEvent> & { scope: string })
 
 /** Puts a deferred write in the ledger. Two processes may both deliver it, so it must count once for each `delivery`. */
 export type Filer = (
-  data: ScopeData,
+  data: ScopeStore,
   deferred: Deferred,
   spooled: { delivery: string; madeAt: string },
 ) => Promise<void>
@@ -92,7 +92,7 @@ export class Backlog {
   }
 
   /** Runs a write on a call's path. Gives nothing if the store cannot take it now, or must take earlier ones first. */
-  async tryWrite<T>(scope: string, work: (access: Access) => Promise<T>): Promise<T | undefined> {
+  async tryWrite<T>(scope: string, work: (tx: Transaction) => Promise<T>): Promise<T | undefined> {
     if (!this.isClosed && this.has(scope)) {
       await this.deliverSome()
       if (this.has(scope)) return undefined
@@ -215,14 +215,14 @@ export class Backlog {
   private async deliverScope(scope: string, waitMs: number | undefined, until: number): Promise<number> {
     let current: Pending | undefined
     try {
-      const filed = await this.store.with({ waitMs }).write(async (access) => {
+      const filed = await this.store.with({ waitMs }).write(async (tx) => {
         const due = this.list().filter((each) => each.scope === scope && each.stamp <= until)
         const taken: Pending[] = []
         let stopAt: number | undefined
         for (current of due) {
           const deferred = current.read()
           const spooled = { delivery: current.delivery, madeAt: new Date(current.stamp / 1000).toISOString() }
-          if (deferred) await this.file(await access.scope(deferred.scope), deferred, spooled)
+          if (deferred) await this.file(await tx.scope(deferred.scope), deferred, spooled)
           taken.push(current)
           stopAt ??= performance.now() + BATCH_MS
           if (performance.now() >= stopAt) break

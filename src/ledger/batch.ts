@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Store } from '../store/store.js'
-import type { Access } from '../store/transaction.js'
+import type { Transaction } from '../store/transaction.js'
 
 /** Work on many items, written either in one transaction or in many short ones. */
 export interface Batch {
   /** Runs `work` for each item in order, within a transaction. As in `Store.write`, it may be undone and run again. */
-  write<Item, Result>(items: readonly Item[], work: (access: Access, item: Item) => Promise<Result>): Promise<Result[]>
+  write<Item, Result>(items: readonly Item[], work: (tx: Transaction, item: Item) => Promise<Result>): Promise<Result[]>
   /** Lets other callers in, if it is their turn. For long work between writes. */
   rest(): Promise<void>
 }
@@ -17,15 +17,15 @@ const GAP_MS = 15
 
 /** All or nothing. */
 export function atOnce<T>(store: Store, run: (batch: Batch) => Promise<T>): Promise<T> {
-  return store.write((access) => run(within(access)))
+  return store.write((tx) => run(within(tx)))
 }
 
 /** Part of a transaction that has begun. */
-export function within(access: Access): Batch {
+export function within(tx: Transaction): Batch {
   return {
     async write(items, work) {
       const results = []
-      for (const item of items) results.push(await work(access, item))
+      for (const item of items) results.push(await work(tx, item))
       return results
     },
     rest: async () => {},
@@ -42,14 +42,14 @@ export function inSteps<T>(store: Store, run: (batch: Batch) => Promise<T>): Pro
   }
   const write: Batch['write'] = async <Item, Result>(
     items: readonly Item[],
-    work: (access: Access, item: Item) => Promise<Result>,
+    work: (tx: Transaction, item: Item) => Promise<Result>,
   ) => {
     const results: Result[] = []
     while (results.length < items.length) {
       await rest()
-      const step = await store.write(async (access) => {
+      const step = await store.write(async (tx) => {
         const done: Result[] = []
-        do done.push(await work(access, items[results.length + done.length] as Item))
+        do done.push(await work(tx, items[results.length + done.length] as Item))
         while (results.length + done.length < items.length && performance.now() < restAt)
         return done
       })

@@ -3,11 +3,11 @@ import type { MaskEvent } from '../events/control-events.js'
 import { InputError, NotFoundError } from '../events/errors.js'
 import type { LedgerEvent } from '../events/events.js'
 import { acceptName, acceptTime } from '../events/intake.js'
-import type { ScopeData } from '../store/scope-store.js'
+import type { ScopeStore } from '../store/scope-store.js'
 import type { Store } from '../store/store.js'
-import type { Access } from '../store/transaction.js'
-import { requireRank, writeAs } from './authority.js'
-import { type Core, scopesInReach } from './context.js'
+import type { Transaction } from '../store/transaction.js'
+import { requireRole, writeAs } from './authority.js'
+import { type MemoryContext, searchableScopes } from './context.js'
 import { MASK_KEY, markersOf, rollbacksInForce } from './mask.js'
 import { buildBeside, finishWork } from './pending-work.js'
 import { withMaskedCopy } from './preview.js'
@@ -56,28 +56,28 @@ export interface CheckpointMethods {
 }
 
 /** One scope's part in a rollback, or in undoing one. */
-type Remasking = { data: ScopeData; event: MaskEvent }
+type Remasking = { data: ScopeStore; event: MaskEvent }
 
 /** A marker, with the scope that it stands in. */
-type Found<Type extends MaskEvent['type']> = { data: ScopeData; marker: LedgerEvent<MaskEvent> & { type: Type } }
+type Found<Type extends MaskEvent['type']> = { data: ScopeStore; marker: LedgerEvent<MaskEvent> & { type: Type } }
 
-type Plan = (scopes: ScopeData[]) => Promise<[checkpoint: string, Remasking[]]>
+type Plan = (scopes: ScopeStore[]) => Promise<[checkpoint: string, Remasking[]]>
 
 export function checkpointMethods(
-  core: Core,
+  context: MemoryContext,
   contentsOf: (store: Store, scope: string) => Promise<Known[]>,
 ): CheckpointMethods {
   async function change(preview: boolean, plan: Plan): Promise<RollbackResult> {
-    requireRank(core, 'owner', 'roll back')
-    const planned = async (access: Access): ReturnType<Plan> => plan(await inReach(core, access))
-    let [checkpoint, steps] = await core.store.read(planned)
+    requireRole(context, 'owner', 'roll back')
+    const planned = async (tx: Transaction): ReturnType<Plan> => plan(await inReach(context, tx))
+    let [checkpoint, steps] = await context.store.read(planned)
     const atStart = new Map<string, Known[]>()
-    for (const { data } of steps) atStart.set(data.scope, await contentsOf(core.store, data.scope))
+    for (const { data } of steps) atStart.set(data.scope, await contentsOf(context.store, data.scope))
     if (!preview) {
       // Planned again under the lock, since a scope or another rollback may have begun meanwhile.
-      ;[checkpoint, steps] = await core.store.write(async (access) => {
-        const locked = await planned(access)
-        for (const { data, event } of locked[1]) await core.journal.remask(data, event)
+      ;[checkpoint, steps] = await context.store.write(async (tx) => {
+        const locked = await planned(tx)
+        for (const { data, event } of locked[1]) await context.ledger.appendAndRebuild(data, event)
         return locked
       })
     }
@@ -86,7 +86,7 @@ export function checkpointMethods(
       const { scope } = data
       const look = (store: Store): Promise<Known[]> => contentsOf(store, scope)
       const before = (preview ? undefined : await justBeforeSwap(scope)) ?? atStart.get(scope) ?? []
-      const after = await (preview ? withMaskedCopy(core, scope, event, look) : look(core.store))
+      const after = await (preview ? withMaskedCopy(context, scope, event, look) : look(context.store))
       result.scopes.push(scope)
       result.removed = result.removed.concat(without(before, after))
       result.restored = result.restored.concat(without(after, before))
@@ -99,43 +99,43 @@ export function checkpointMethods(
    * meanwhile does not count as restored. Nothing if another process made the swap first.
    */
   async function justBeforeSwap(scope: string): Promise<Known[] | undefined> {
-    await buildBeside(core, scope)
-    const known = await contentsOf(core.store, scope)
-    const isOld = await core.store.read(async (access) => isStale(await access.scope(scope)))
-    await finishWork(core, [scope])
+    await buildBeside(context, scope)
+    const known = await contentsOf(context.store, scope)
+    const isOld = await context.store.read(async (tx) => isStale(await tx.scope(scope)))
+    await finishWork(context, [scope])
     return isOld ? known : undefined
   }
 
   return {
     checkpoint: (name) =>
-      writeAs(core, 'owner', 'make a checkpoint', async (access) => {
+      writeAs(context, 'owner', 'make a checkpoint', async (tx) => {
         const made = { id: newId(), name: acceptName(name, "checkpoint's name"), at: acceptTime(undefined) }
         const event = {
           type: 'checkpoint',
           ...made,
-          wholeStore: core.namedScope === undefined && core.reach === undefined,
-          source: core.source,
+          wholeStore: context.namedScope === undefined && context.allowedScopes === undefined,
+          source: context.source,
         } as const
-        const scopes = await inReach(core, access)
-        for (const data of scopes.length > 0 ? scopes : [await access.scope(core.locate().scope)])
-          await core.journal.append(data, event, MASK_KEY)
+        const scopes = await inReach(context, tx)
+        for (const data of scopes.length > 0 ? scopes : [await tx.scope(context.locate().scope)])
+          await context.ledger.append(data, event, MASK_KEY)
         return { ...made, eventsSince: 0 }
       }),
-    checkpoints: () => core.store.read(async (access) => listCheckpoints(await inReach(core, access))),
+    checkpoints: () => context.store.read(async (tx) => listCheckpoints(await inReach(context, tx))),
     rollback: (name, options) =>
       change(options?.preview ?? false, (scopes) => planRollback(scopes, acceptName(name, "checkpoint's name"))),
     undoRollback: (options) => change(options?.preview ?? false, planUndo),
   }
 }
 
-async function inReach(core: Core, access: Access): Promise<ScopeData[]> {
-  const scopes: ScopeData[] = []
-  for (const scope of await scopesInReach(core, access)) scopes.push(await access.scope(scope))
+async function inReach(context: MemoryContext, tx: Transaction): Promise<ScopeStore[]> {
+  const scopes: ScopeStore[] = []
+  for (const scope of await searchableScopes(context, tx)) scopes.push(await tx.scope(scope))
   return scopes
 }
 
 /** Oldest first. */
-async function checkpointsIn(scopes: ScopeData[]): Promise<Found<'checkpoint'>[]> {
+async function checkpointsIn(scopes: ScopeStore[]): Promise<Found<'checkpoint'>[]> {
   const found: Found<'checkpoint'>[] = []
   for (const data of scopes) {
     for (const marker of await markersOf(data)) if (marker.type === 'checkpoint') found.push({ data, marker })
@@ -147,8 +147,8 @@ async function checkpointsIn(scopes: ScopeData[]): Promise<Found<'checkpoint'>[]
 function extentOf(
   id: string,
   checkpoints: Found<'checkpoint'>[],
-  scopes: ScopeData[],
-): { data: ScopeData; seq: number }[] {
+  scopes: ScopeStore[],
+): { data: ScopeStore; seq: number }[] {
   const marks = checkpoints.filter(({ marker }) => marker.id === id)
   return scopes.flatMap((data) => {
     const seq = marks.find((mark) => mark.data === data)?.marker.seq ?? (marks[0]?.marker.wholeStore ? 0 : undefined)
@@ -156,7 +156,7 @@ function extentOf(
   })
 }
 
-async function listCheckpoints(scopes: ScopeData[]): Promise<Checkpoint[]> {
+async function listCheckpoints(scopes: ScopeStore[]): Promise<Checkpoint[]> {
   const checkpoints = await checkpointsIn(scopes)
   const listed: Checkpoint[] = []
   for (const { id, name, at } of new Map(checkpoints.map(({ marker }) => [marker.id, marker])).values()) {
@@ -167,7 +167,7 @@ async function listCheckpoints(scopes: ScopeData[]): Promise<Checkpoint[]> {
   return listed
 }
 
-async function planRollback(scopes: ScopeData[], wanted: string): Promise<[string, Remasking[]]> {
+async function planRollback(scopes: ScopeStore[], wanted: string): Promise<[string, Remasking[]]> {
   const checkpoints = await checkpointsIn(scopes)
   const found = checkpoints.findLast(({ marker }) => marker.name === wanted || marker.id === wanted)?.marker
   if (!found) throw new NotFoundError(`There is no checkpoint "${wanted}".`)
@@ -178,7 +178,7 @@ async function planRollback(scopes: ScopeData[], wanted: string): Promise<[strin
   ]
 }
 
-async function planUndo(scopes: ScopeData[]): Promise<[string, Remasking[]]> {
+async function planUndo(scopes: ScopeStore[]): Promise<[string, Remasking[]]> {
   const newest: Found<'rollback'>[] = []
   for (const data of scopes) {
     const [marker] = rollbacksInForce(await markersOf(data))

@@ -5,37 +5,37 @@ import type { Role } from '../events/control-events.js'
 import type { LedgerEvent } from '../events/events.js'
 import type { AcceptedCall } from '../events/intake.js'
 import { isThisMachine, thisMachine } from '../events/machine.js'
-import type { Located, Whereabouts } from '../events/scope.js'
-import type { ScopeData } from '../store/scope-store.js'
+import type { Located, LocationHints } from '../events/scope.js'
+import type { ScopeStore } from '../store/scope-store.js'
 import type { Store } from '../store/store.js'
-import type { Access } from '../store/transaction.js'
+import type { Transaction } from '../store/transaction.js'
 import type { Backlog } from './backlog.js'
-import type { Journal } from './ledger.js'
+import type { Ledger } from './ledger.js'
 
 // How the three learners plug in. They know these types and never each other.
 
 /** What a learner's public methods work with. */
-export interface Core {
+export interface MemoryContext {
   store: Store
-  journal: Journal
+  ledger: Ledger
   backlog: Backlog
   /** Whether the process serves many callers, so that no one's large input may keep the others waiting. */
   isShared: boolean
   /** Settles the scope of something that may name its own. With no arguments, the memory's scope. */
-  locate(where?: Whereabouts): Located
+  locate(where?: LocationHints): Located
   /** The scope that the memory was given, if it was given one. */
   namedScope: string | undefined
   /** Who is speaking, for things that name no source. */
   source: string
   role: Role
   /** The only scopes that may be read or written, if not all. */
-  reach: readonly string[] | undefined
+  allowedScopes: readonly string[] | undefined
   /** Whether this machine's PATH and files may be looked at. */
   probes: boolean
 }
 
 /** A reason to hold a call, other than a failure rule. */
-export interface Objection {
+export interface PolicyViolation {
   id: string
   message: string
   /** What to run instead, or first. */
@@ -45,32 +45,32 @@ export interface Objection {
 }
 
 /** Asked before every call, so it must be quick. It only reads. */
-export type Objector = (data: ScopeData, parsed: ParsedCall, call: AcceptedCall) => Promise<Objection | undefined>
+export type Policy = (data: ScopeStore, parsed: ParsedCall, call: AcceptedCall) => Promise<PolicyViolation | undefined>
 
 /** The scopes that a listing covers: the one named; else this folder's, if anything is known of it; else all. */
-export async function scopesInView(core: Core, access: Access, all = false): Promise<string[]> {
-  if (core.namedScope !== undefined) return [core.namedScope]
-  const scopes = (await access.scopes()).filter((scope) => core.reach?.includes(scope) ?? true)
+export async function listedScopes(context: MemoryContext, tx: Transaction, all = false): Promise<string[]> {
+  if (context.namedScope !== undefined) return [context.namedScope]
+  const scopes = (await tx.scopes()).filter((scope) => context.allowedScopes?.includes(scope) ?? true)
   if (all) return scopes
-  const { scope } = core.locate()
+  const { scope } = context.locate()
   return scopes.includes(scope) ? [scope] : scopes
 }
 
 /** The scopes in which to look for an id. */
-export async function scopesInReach(core: Core, access: Access): Promise<string[]> {
-  return scopesInView(core, access, true)
+export async function searchableScopes(context: MemoryContext, tx: Transaction): Promise<string[]> {
+  return listedScopes(context, tx, true)
 }
 
 /** A call, checked and placed. `remote` is its repository's, when a log names that. */
-export function acceptFrom(core: Core, call: Call, remote?: string): AcceptedCall {
-  const accepted = acceptCall(call, ({ scope, cwd }) => core.locate({ scope, cwd, remote }), core.source)
-  accepted.call.machine = machineOf(core, accepted.call.machine)
+export function acceptFrom(context: MemoryContext, call: Call, remote?: string): AcceptedCall {
+  const accepted = acceptCall(call, ({ scope, cwd }) => context.locate({ scope, cwd, remote }), context.source)
+  accepted.call.machine = machineOf(context, accepted.call.machine)
   return accepted
 }
 
 /** The machine that a call is stored with: none for the store's own, under whichever of its names. */
 export function machineOf(
-  { store: { home }, probes }: Pick<Core, 'store' | 'probes'>,
+  { store: { home }, probes }: Pick<MemoryContext, 'store' | 'probes'>,
   named: string | undefined,
 ): string | undefined {
   if (named === undefined) return probes && !isThisMachine(home) ? thisMachine() : undefined

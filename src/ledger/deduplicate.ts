@@ -3,16 +3,16 @@ import { type Call, isUniqueId, type Result } from '../events/call.js'
 import { digest } from '../events/digest.js'
 import type { CallEvent, LedgerEvent } from '../events/events.js'
 import type { AcceptedCall } from '../events/intake.js'
-import type { ScopeData } from '../store/scope-store.js'
-import type { Access } from '../store/transaction.js'
+import type { ScopeStore } from '../store/scope-store.js'
+import type { Transaction } from '../store/transaction.js'
 import { deliveredBefore } from './deliveries.js'
 import { wasCallErased } from './erasures.js'
 import { wasFrozenAt } from './gate.js'
-import type { Journal } from './ledger.js'
+import type { Ledger } from './ledger.js'
 import { currentMask } from './mask.js'
 
 /** One report of a call. A hook and a transcript may each make one. */
-export interface Sighting extends AcceptedCall {
+export interface CallReport extends AcceptedCall {
   result: Result
   /** For a call from a log: how many earlier calls of that log had the same id and input. */
   occurrence?: number
@@ -22,7 +22,7 @@ export interface Sighting extends AcceptedCall {
   madeAt?: string
 }
 
-export interface Filed {
+export interface AppendedCall {
   event: LedgerEvent<CallEvent>
   /** The same for every sighting of the call. */
   key: string
@@ -33,20 +33,20 @@ export interface Filed {
 const SAME_CALL_WITHIN_MS = 60 * 60_000
 
 /** Puts a call in the ledger unless it is there already; a richer copy amends the poorer. */
-export async function fileSighting(journal: Journal, data: ScopeData, sighting: Sighting): Promise<Filed> {
-  const { call, result, at, source, delivery } = sighting
+export async function appendDeduplicated(ledger: Ledger, data: ScopeStore, report: CallReport): Promise<AppendedCall> {
+  const { call, result, at, source, delivery } = report
   const request = fingerprint(call)
   // Keys include the source, so that one source cannot amend or pre-empt another's report.
   const anonymousKey = (): string => digest(source, call.session, request)
-  const key = call.id ? callKey(source, call, request, sighting.occurrence) : anonymousKey()
+  const key = call.id ? callKey(source, call, request, report.occurrence) : anonymousKey()
   // What was reported during a freeze stays out, however late it arrives.
-  const isFrozen = delivery !== undefined && (await wasFrozenAt(data.access.control, sighting.madeAt ?? at))
+  const isFrozen = delivery !== undefined && (await wasFrozenAt(data.tx.control, report.madeAt ?? at))
   const bar = isFrozen ? ({ barred: 'frozen', whileFrozen: true } as const) : undefined
   const append = async (amends?: LedgerEvent): Promise<LedgerEvent<CallEvent>> => {
-    const report = delivery === undefined ? { call, result } : await withoutForgottenSince(journal, data, sighting)
-    return journal.append(
+    const kept = delivery === undefined ? { call, result } : await withoutForgottenSince(ledger, data, report)
+    return ledger.append(
       data,
-      { type: 'call', at: amends?.at ?? at, source, ...report, amends: amends?.seq, delivery, ...bar },
+      { type: 'call', at: amends?.at ?? at, source, ...kept, amends: amends?.seq, delivery, ...bar },
       key,
     )
   }
@@ -54,13 +54,13 @@ export async function fileSighting(journal: Journal, data: ScopeData, sighting: 
   const delivered = delivery && (await deliveredBefore(data, source, delivery))
   if (delivered) return { event: { ...delivered, type: 'call', call, result }, key, novelty: 'known' }
   // A report may have waited in a spool while its session was erased.
-  if (delivery && (await wasCallErased(data.access.control, sighting, at)))
+  if (delivery && (await wasCallErased(data.tx.control, report, at)))
     return { event: { scope: data.scope, seq: 0, at, source, type: 'call', call, result }, key, novelty: 'known' }
-  const copy = call.id ? await findCopy(data, sighting, key, anonymousKey) : undefined
+  const copy = call.id ? await findCopy(data, report, key, anonymousKey) : undefined
   if (!copy) return { event: await append(), key, novelty: 'new' }
   // What was forgotten, barred or rolled back stays out, whoever brings a better copy.
   if (copy.type !== 'call') return { event: { ...copy, type: 'call', call, result }, key, novelty: 'known' }
-  if (richness(result) <= richness(copy.result) || !(await counts(data, copy))) {
+  if (completeness(result) <= completeness(copy.result) || !(await counts(data, copy))) {
     if (!copy.call.id) await data.events.setKey(copy.seq, key)
     return { event: copy, key, novelty: 'known' }
   }
@@ -70,13 +70,13 @@ export async function fileSighting(journal: Journal, data: ScopeData, sighting: 
 
 /** A report may have waited in a spool, here or on a client, while words in it were forgotten. */
 async function withoutForgottenSince(
-  journal: Journal,
-  data: ScopeData,
-  { call, result, at, madeAt = at }: Sighting,
-): Promise<Pick<Sighting, 'call' | 'result'>> {
+  ledger: Ledger,
+  data: ScopeStore,
+  { call, result, at, madeAt = at }: CallReport,
+): Promise<Pick<CallReport, 'call' | 'result'>> {
   return {
-    call: { ...call, input: await journal.sieve(data, call.input, madeAt) },
-    result: { ...result, output: await journal.sieve(data, result.output, madeAt) },
+    call: { ...call, input: await ledger.eraseForgotten(data, call.input, madeAt) },
+    result: { ...result, output: await ledger.eraseForgotten(data, result.output, madeAt) },
   }
 }
 
@@ -92,30 +92,30 @@ export function callKey(
 
 /** A log that says nothing of where it ran may repeat one that did. Only a unique id can show that. */
 export async function scopeWithCopy(
-  access: Access,
-  { call, source, occurrence }: Sighting,
+  tx: Transaction,
+  { call, source, occurrence }: CallReport,
   scopes: string[],
 ): Promise<string | undefined> {
   if (!isUniqueId(call.id ?? '')) return undefined
   const key = callKey(source, call, fingerprint(call), occurrence)
-  for (const scope of scopes) if ((await (await access.scope(scope)).events.withKey(key)).length > 0) return scope
+  for (const scope of scopes) if ((await (await tx.scope(scope)).events.withKey(key)).length > 0) return scope
   return undefined
 }
 
 async function findCopy(
-  data: ScopeData,
-  sighting: Sighting,
+  data: ScopeStore,
+  report: CallReport,
   key: string,
   anonymousKey: () => string,
 ): Promise<LedgerEvent | undefined> {
-  if (sighting.occurrence === undefined) {
+  if (report.occurrence === undefined) {
     const latest = (await data.events.withKey(key)).at(-1)
-    return latest && !isAnotherCall(latest, sighting.result) ? latest : undefined
+    return latest && !isAnotherCall(latest, report.result) ? latest : undefined
   }
   const [copies, unclaimed] = await data.events.withKeys(key, anonymousKey())
   if (copies.length > 0) return copies[0]
   // Some hosts give their hooks no ids: the log's call is the oldest such report that no other has claimed.
-  return unclaimed.find(({ at }) => Math.abs(Date.parse(at) - Date.parse(sighting.at)) < SAME_CALL_WITHIN_MS)
+  return unclaimed.find(({ at }) => Math.abs(Date.parse(at) - Date.parse(report.at)) < SAME_CALL_WITHIN_MS)
 }
 
 /** A live caller that reuses an id shows it by reporting, for certain, the opposite outcome. */
@@ -126,13 +126,13 @@ function isAnotherCall(copy: LedgerEvent, result: Result): boolean {
   return isCertain(copy.result) && isCertain(result) && !addsExitCode
 }
 
-async function counts(data: ScopeData, event: LedgerEvent): Promise<boolean> {
+async function counts(data: ScopeStore, event: LedgerEvent): Promise<boolean> {
   const seen = (await currentMask(data))(event)
   return seen !== undefined && !seen.barred
 }
 
 /** Certainty counts most; then having an outcome at all, over a guess that there was none. */
-function richness({ inferred, declined, output, exitCode, code }: Result): number {
+function completeness({ inferred, declined, output, exitCode, code }: Result): number {
   const certainty = inferred ? (declined ? 0 : 4) : declined ? 12 : 8
   return certainty + (output ? 2 : 0) + (exitCode !== undefined || code ? 1 : 0)
 }

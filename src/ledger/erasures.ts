@@ -5,14 +5,14 @@ import { digest } from '../events/digest.js'
 import type { LedgerEvent, NewEvent } from '../events/events.js'
 import type { AcceptedCall } from '../events/intake.js'
 import type { TurnEvent } from '../events/knowledge-events.js'
-import type { ScopeData } from '../store/scope-store.js'
-import type { Documents, Shelf } from '../store/tables/documents.js'
+import type { ScopeStore } from '../store/scope-store.js'
+import type { Collection, Documents } from '../store/tables/documents.js'
 
 // A log holds more of a session than was ever stored, so the keys of erased events cannot keep all of it out.
 // The control scope keeps a hash of each erased call and session, which outlives the scope that they were in.
 
 /** When something was erased, by its hash. Under no id, when anything last was. */
-export const ERASED: Shelf<{ at?: string }> = { name: 'erased', empty: () => ({}) }
+export const ERASED: Collection<{ at?: string }> = { name: 'erased', empty: () => ({}) }
 
 export function sessionHash(scope: string, source: string, session: string): string {
   return digest('session', scope, source, session)
@@ -32,7 +32,7 @@ export function turnHash(scope: string, { source, role, at, text }: NewEvent<Tur
   return digest('turn', scope, source, role, at, text.trim())
 }
 
-export async function foldErasure({ documents }: ScopeData, event: LedgerEvent<ErasureEvent>): Promise<void> {
+export async function foldErasure({ documents }: ScopeStore, event: LedgerEvent<ErasureEvent>): Promise<void> {
   for (const hash of ['', ...event.hashes]) {
     const erased = await documents.get(ERASED, hash)
     // A recovery appends lost erasures after later ones.
@@ -62,13 +62,13 @@ export async function wasCallErased(
 
 /** Whether a turn, its session or the call that it refused was erased after it was said. */
 export async function wasTurnErased(
-  { scope, access }: ScopeData,
+  { scope, tx }: ScopeStore,
   turn: NewEvent<TurnEvent>,
   at: string | undefined,
 ): Promise<boolean> {
   const { source, session, refused } = turn
   const hashes = [sessionHash(scope, source, session), turnHash(scope, turn)]
   if (refused) hashes.push(requestHash(scope, source, { session, ...refused }))
-  for (const hash of hashes) if (await wasErased(access.control, hash, at)) return true
+  for (const hash of hashes) if (await wasErased(tx.control, hash, at)) return true
   return false
 }

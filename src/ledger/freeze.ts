@@ -1,7 +1,7 @@
 import { CONTROL_SCOPE } from '../events/control-events.js'
 import { acceptTime } from '../events/intake.js'
 import { writeAs } from './authority.js'
-import type { Core } from './context.js'
+import type { MemoryContext } from './context.js'
 import { SETTINGS } from './gate.js'
 
 export interface FreezeMethods {
@@ -11,12 +11,12 @@ export interface FreezeMethods {
   resume(): Promise<void>
 }
 
-export function freezeMethods(core: Core): FreezeMethods {
+export function freezeMethods(context: MemoryContext): FreezeMethods {
   const set = (type: 'freeze' | 'resume'): Promise<void> =>
-    writeAs(core, 'administrator', type, async (access) => {
-      const control = await access.scope(CONTROL_SCOPE)
+    writeAs(context, 'administrator', type, async (tx) => {
+      const control = await tx.scope(CONTROL_SCOPE)
       if ((await control.documents.get(SETTINGS)).frozen === (type === 'freeze')) return
-      await core.journal.append(control, { type, at: acceptTime(undefined), source: core.source })
+      await context.ledger.append(control, { type, at: acceptTime(undefined), source: context.source })
     })
   return { freeze: () => set('freeze'), resume: () => set('resume') }
 }

@@ -1,8 +1,8 @@
 import type { TrustEvent, TrustPolicy } from '../events/control-events.js'
 import type { EventHeader, LedgerEvent } from '../events/events.js'
-import type { ScopeData } from '../store/scope-store.js'
+import type { ScopeStore } from '../store/scope-store.js'
 import type { Store } from '../store/store.js'
-import type { Documents, Shelf } from '../store/tables/documents.js'
+import type { Collection, Documents } from '../store/tables/documents.js'
 import { DEFAULT_POLICY, isPinned, moved, PINNED, scored, type Trust, type TrustVector, UNKNOWN } from './trust.js'
 
 /** How many of the events that could teach something were let in, and why the rest were not. */
@@ -34,17 +34,20 @@ interface Settings {
 const MAX_FREEZES = 50
 
 /** In the control scope. */
-export const SETTINGS: Shelf<Settings> = {
+export const SETTINGS: Collection<Settings> = {
   name: 'settings',
   empty: () => ({ frozen: false, policy: DEFAULT_POLICY }),
 }
 /** In the control scope, by source. */
-export const STANDINGS: Shelf<Standing> = {
+export const STANDINGS: Collection<Standing> = {
   name: 'trust',
   empty: () => ({ vector: UNKNOWN, good: 0, bad: 0 }),
 }
 /** In each scope, by source. */
-export const GATE_COUNTS: Shelf<GateCounts> = { name: 'gate', empty: () => ({ admitted: 0, untrusted: 0, frozen: 0 }) }
+export const GATE_COUNTS: Collection<GateCounts> = {
+  name: 'gate',
+  empty: () => ({ admitted: 0, untrusted: 0, frozen: 0 }),
+}
 
 /** The events that say something about the world, and so could teach something false. */
 const CLAIMS = new Set<string>(['call', 'probe', 'turn', 'candidate', 'example', 'feedback'])
@@ -79,7 +82,7 @@ export interface KeptOut {
 }
 
 export async function keptOutNote(store: Store, source: string): Promise<KeptOut> {
-  const bar = await store.read((access) => admission(access.control, { type: 'call', source }))
+  const bar = await store.read((tx) => admission(tx.control, { type: 'call', source }))
   return bar ? { keptOut: bar.barred } : {}
 }
 
@@ -90,7 +93,7 @@ export async function wasFrozenAt(control: Documents, at: string): Promise<boole
 }
 
 /** How control events change the settings and trust, and how claims are counted. */
-export async function foldGate(data: ScopeData, event: LedgerEvent): Promise<undefined> {
+export async function foldGate(data: ScopeStore, event: LedgerEvent): Promise<undefined> {
   const { documents } = data
   if (isClaim(event)) (await documents.get(GATE_COUNTS, event.source))[event.barred ?? 'admitted']++
   else if (event.type === 'freeze' || event.type === 'resume') applyFreeze(await documents.get(SETTINGS), event)
@@ -108,7 +111,7 @@ export async function foldGate(data: ScopeData, event: LedgerEvent): Promise<und
 }
 
 /** The evidence about a source that has not been taken back, oldest first, up to an event of the control scope. */
-export async function evidenceAbout(control: ScopeData, source: string, upTo = Infinity): Promise<Evidence[]> {
+export async function evidenceAbout(control: ScopeStore, source: string, upTo = Infinity): Promise<Evidence[]> {
   const found = new Map<number, Evidence>()
   let policy = DEFAULT_POLICY
   for await (const page of control.events.pages()) {

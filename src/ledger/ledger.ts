@@ -2,8 +2,8 @@ import { CONTROL_SCOPE, type MaskEvent } from '../events/control-events.js'
 import { digest } from '../events/digest.js'
 import { type CallEvent, type EventBody, type LedgerEvent, LOCAL_SOURCE, type NewEvent } from '../events/events.js'
 import { DERIVED_VERSION } from '../store/generations.js'
-import type { ScopeData } from '../store/scope-store.js'
-import type { Access } from '../store/transaction.js'
+import type { ScopeStore } from '../store/scope-store.js'
+import type { Transaction } from '../store/transaction.js'
 import { foldDelivery } from './deliveries.js'
 import { admission, foldGate, GATE_COUNTS, isTrusted } from './gate.js'
 import { currentMask, MASK_KEY } from './mask.js'
@@ -12,7 +12,7 @@ import { foldTokens } from './token-shelf.js'
 import { isModel, isPinned } from './trust.js'
 
 /** Good evidence about a source. The only bad evidence is the owner's report. */
-export interface Testimony {
+export interface TrustEvidence {
   source: string
   /** What it is about. Each claim counts once; the owner's report names none and always counts. */
   claim?: string
@@ -25,46 +25,46 @@ export interface Testimony {
  * before it: no clock, no disk, no model. That is what lets a rebuild arrive at the same state.
  * It may return the other sources' claims that the event confirms, which count when the event first arrives.
  */
-export type Fold = (data: ScopeData, event: LedgerEvent) => Promise<Testimony[] | undefined> | Promise<void>
+export type Fold = (data: ScopeStore, event: LedgerEvent) => Promise<TrustEvidence[] | undefined> | Promise<void>
 
 /** The one way into the ledger: every event passes the gate, and is appended and folded in the same transaction. */
-export class Journal {
+export class Ledger {
   private readonly folds: Fold[]
 
   constructor(
     folds: readonly Fold[],
     /** Blanks out words that the scope has forgotten, unless the value was made after it last forgot any. */
-    readonly sieve: <Value>(data: ScopeData, value: Value, madeAt?: string) => Promise<Value>,
+    readonly eraseForgotten: <Value>(data: ScopeStore, value: Value, madeAt?: string) => Promise<Value>,
     readonly erasers: readonly Eraser[],
   ) {
     this.folds = [foldGate, foldDelivery, foldTokens, ...folds]
   }
 
   async append<Body extends EventBody>(
-    data: ScopeData,
+    data: ScopeStore,
     event: NewEvent<Body>,
     key?: string,
   ): Promise<LedgerEvent<Body>> {
     // A refusal carries the user's words, and another log may bring them again.
-    const kept = isRefusal(event) ? { ...event, result: await this.sieve(data, event.result) } : event
-    const bar = await admission(data.access.control, event)
+    const kept = isRefusal(event) ? { ...event, result: await this.eraseForgotten(data, event.result) } : event
+    const bar = await admission(data.tx.control, event)
     const appended = await data.events.append<Body>(bar ? { ...kept, ...bar } : kept, key)
-    for (const testimony of await this.fold(data, appended)) await this.vouch(data.access, testimony)
+    for (const evidence of await this.fold(data, appended)) await this.applyTrustEvidence(data.tx, evidence)
     return appended
   }
 
   /** Appends an event that changes which of the earlier ones count, and asks for a rebuild. */
-  async remask(data: ScopeData, event: MaskEvent): Promise<void> {
+  async appendAndRebuild(data: ScopeStore, event: MaskEvent): Promise<void> {
     await this.append(data, { ...event, at: new Date().toISOString(), source: LOCAL_SOURCE }, MASK_KEY)
     await requestRebuild(data)
   }
 
   /** Raises a source's trust. */
-  async vouch(access: Access, { source, claim, by }: Testimony): Promise<void> {
+  async applyTrustEvidence(tx: Transaction, { source, claim, by }: TrustEvidence): Promise<void> {
     if (isPinned(source) || source === by) return
     // An agent can bring about whatever it has foretold, so only the owner's own word raises its trust.
     if (isModel(source) && claim !== undefined) return
-    const control = await access.scope(CONTROL_SCOPE)
+    const control = await tx.scope(CONTROL_SCOPE)
     const { documents } = control
     // A stranger can guess what others will report, so only a person lifts a source over the gate.
     if (by !== undefined && !((await isTrusted(documents, by)) && (await isTrusted(documents, source)))) return
@@ -79,8 +79,8 @@ export class Journal {
   }
 
   /** Takes back the evidence about a claim. What the source has taught stays. */
-  async retract(access: Access, source: string, claim: string): Promise<void> {
-    const control = await access.scope(CONTROL_SCOPE)
+  async retract(tx: Transaction, source: string, claim: string): Promise<void> {
+    const control = await tx.scope(CONTROL_SCOPE)
     const key = digest(source, claim)
     const evidence = await evidenceInForce(control, key)
     if (!evidence) return
@@ -93,21 +93,21 @@ export class Journal {
   }
 
   /** Takes out of every scope whatever rested on one source alone. */
-  async withdraw(access: Access, subject: string): Promise<void> {
-    for (const scope of await access.scopes()) {
-      const data = await access.scope(scope)
+  async withdraw(tx: Transaction, subject: string): Promise<void> {
+    for (const scope of await tx.scopes()) {
+      const data = await tx.scope(scope)
       const { admitted, frozen } = await data.documents.get(GATE_COUNTS, subject)
       // What is rolled back, or is just being admitted, is not counted, yet could return.
       const mayHaveTaught =
         admitted + frozen > 0 ||
         (await isStale(data)) ||
         (await data.events.withKey(MASK_KEY)).some(({ type }) => type === 'rollback')
-      if (mayHaveTaught) await this.remask(data, { type: 'withdraw', subject })
+      if (mayHaveTaught) await this.appendAndRebuild(data, { type: 'withdraw', subject })
     }
   }
 
   /** Derives a scope afresh within one transaction. For the control scope, and for a store that nobody uses yet. */
-  async rebuildInPlace(data: ScopeData): Promise<void> {
+  async rebuildInPlace(data: ScopeStore): Promise<void> {
     for await (const _batch of data.deleteDerived());
     const mask = await currentMask(data)
     for await (const page of data.events.pages()) {
@@ -118,17 +118,17 @@ export class Journal {
   }
 
   /** Hands an event to every learner. */
-  async fold(data: ScopeData, event: LedgerEvent): Promise<Testimony[]> {
-    const testimonies: Testimony[] = []
+  async fold(data: ScopeStore, event: LedgerEvent): Promise<TrustEvidence[]> {
+    const trustEvidence: TrustEvidence[] = []
     for (const fold of this.folds) {
       const shown = await fold(data, event)
-      if (shown) testimonies.push(...shown)
+      if (shown) trustEvidence.push(...shown)
     }
-    return testimonies
+    return trustEvidence
   }
 }
 
-async function evidenceInForce(control: ScopeData, key: string): Promise<LedgerEvent | undefined> {
+async function evidenceInForce(control: ScopeStore, key: string): Promise<LedgerEvent | undefined> {
   const latest = (await control.events.withKey(key)).at(-1)
   return latest?.type === 'trust' ? latest : undefined
 }

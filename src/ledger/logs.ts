@@ -1,18 +1,18 @@
 import type { Call, Result } from '../events/call.js'
 import { digest } from '../events/digest.js'
-import type { CallEntry, Entry, Problem, TurnEntry } from '../events/entry.js'
+import type { CallEntry, LogEntry, LogProblem, TurnEntry } from '../events/entry.js'
 import { InputError } from '../events/errors.js'
 import type { StoredCall } from '../events/events.js'
-import type { Access } from '../store/transaction.js'
+import type { Transaction } from '../store/transaction.js'
 import { atOnce, type Batch, inSteps } from './batch.js'
-import { acceptFrom, type Core, scopesInReach } from './context.js'
-import { fileSighting, scopeWithCopy } from './deduplicate.js'
+import { acceptFrom, type MemoryContext, searchableScopes } from './context.js'
+import { appendDeduplicated, scopeWithCopy } from './deduplicate.js'
 import { wasCallErased } from './erasures.js'
 import { type KeptOut, keptOutNote, SETTINGS } from './gate.js'
 
 /** A stretch of a log. Its cursor is stored only once all its entries are, and an entry that comes again counts once. */
 export interface LogBatch {
-  entries: Entry[]
+  entries: LogEntry[]
   /** Where to go on from. It is stored as it is, so it must hold none of the log's text. */
   cursor?: object
   /** The log is being read from its top again. */
@@ -28,7 +28,7 @@ export interface Absorbed extends KeptOut {
   candidates: number
   scopes: string[]
   /** Entries that were refused. */
-  problems: Problem[]
+  problems: LogProblem[]
 }
 
 /** The low-level side of `learn`, for readers of logs. */
@@ -46,7 +46,7 @@ export interface Logs {
 export interface LogLearners {
   acceptOutcome(given: Call, call: StoredCall, result: Result): Result
   isDeclined(result: Result): boolean
-  absorbTurns(core: Core, batch: Batch, scope: string, turns: TurnEntry[]): Promise<number>
+  absorbTurns(context: MemoryContext, batch: Batch, scope: string, turns: TurnEntry[]): Promise<number>
 }
 
 export interface Reading extends Pick<Absorbed, 'calls' | 'scopes'> {
@@ -64,60 +64,66 @@ interface Placed {
 /** 48 bits keep a million calls apart. */
 const MARK_CHARS = 12
 
-export function logMethods(core: Core, learners: LogLearners): Logs {
+export function logMethods(context: MemoryContext, learners: LogLearners): Logs {
   // The same file read into another scope, or for another source or token, is another reading.
-  const nameOf = (log: string): string => digest(log, core.namedScope, core.source, ...(core.reach ?? []))
+  const nameOf = (log: string): string =>
+    digest(log, context.namedScope, context.source, ...(context.allowedScopes ?? []))
   return {
-    isFrozen: () => core.store.read(async (access) => (await access.control.get(SETTINGS)).frozen),
+    isFrozen: () => context.store.read(async (tx) => (await tx.control.get(SETTINGS)).frozen),
     cursor: async <Cursor>(log: string) =>
-      (await core.store.read((access) => access.readings.last<Reading>(nameOf(log))))?.cursor as Cursor | undefined,
+      (await context.store.read((tx) => tx.logCursors.last<Reading>(nameOf(log))))?.cursor as Cursor | undefined,
     async found(log) {
-      const readings = await core.store.read((access) => access.readings.all<Reading>(nameOf(log)))
+      const readings = await context.store.read((tx) => tx.logCursors.all<Reading>(nameOf(log)))
       return { calls: readings.flatMap(({ calls }) => calls), scopes: readings.flatMap(({ scopes }) => scopes) }
     },
     async add(log, { entries, cursor, restarted }) {
-      const added = await (core.isShared ? inSteps : atOnce)(core.store, async (batch) => {
-        const absorbed = await absorb(core, learners, batch, entries)
+      const added = await (context.isShared ? inSteps : atOnce)(context.store, async (batch) => {
+        const absorbed = await absorb(context, learners, batch, entries)
         const { calls, scopes } = absorbed
-        await batch.write([nameOf(log)], async ({ readings }, name) => {
+        await batch.write([nameOf(log)], async ({ logCursors: readings }, name) => {
           if (restarted) await readings.clear(name)
           if (cursor) await readings.add(name, { cursor, calls, scopes } satisfies Reading)
         })
         return absorbed
       })
-      return entries.length > 0 ? { ...added, ...(await keptOutNote(core.store, core.source)) } : added
+      return entries.length > 0 ? { ...added, ...(await keptOutNote(context.store, context.source)) } : added
     },
   }
 }
 
-async function absorb(core: Core, learners: LogLearners, batch: Batch, entries: Entry[]): Promise<Absorbed> {
+async function absorb(
+  context: MemoryContext,
+  learners: LogLearners,
+  batch: Batch,
+  entries: LogEntry[],
+): Promise<Absorbed> {
   const absorbed: Absorbed = { calls: [], newCalls: 0, candidates: 0, scopes: [], problems: [] }
   const turnsByScope = new Map<string, TurnEntry[]>()
   let allScopes: string[] | undefined
 
   const absorbCall = async (
-    access: Access,
+    tx: Transaction,
     { call, result, occurrence, remote }: CallEntry,
   ): Promise<Placed | undefined> => {
-    allScopes ??= await scopesInReach(core, access)
+    allScopes ??= await searchableScopes(context, tx)
     // A log cannot name its own source.
-    const accepted = acceptFrom(core, call.source === undefined ? call : { ...call, source: undefined }, remote)
-    const sighting = Object.assign(accepted, {
+    const accepted = acceptFrom(context, call.source === undefined ? call : { ...call, source: undefined }, remote)
+    const report = Object.assign(accepted, {
       result: learners.acceptOutcome(call, accepted.call, result),
       occurrence,
     })
-    const placed = call.scope ?? call.cwd ?? remote ?? core.namedScope
-    const scope = placed ? accepted.scope : ((await scopeWithCopy(access, sighting, allScopes)) ?? accepted.scope)
-    if (await wasCallErased(access.control, { ...accepted, scope }, call.at)) return undefined
-    const { key, novelty } = await fileSighting(core.journal, await access.scope(scope), sighting)
-    const failed = learners.isDeclined(sighting.result) ? 'd' : 'f'
+    const placed = call.scope ?? call.cwd ?? remote ?? context.namedScope
+    const scope = placed ? accepted.scope : ((await scopeWithCopy(tx, report, allScopes)) ?? accepted.scope)
+    if (await wasCallErased(tx.control, { ...accepted, scope }, call.at)) return undefined
+    const { key, novelty } = await appendDeduplicated(context.ledger, await tx.scope(scope), report)
+    const failed = learners.isDeclined(report.result) ? 'd' : 'f'
     return { scope, call: `${key.slice(0, MARK_CHARS)}${result.ok ? 'o' : failed}`, isNew: novelty === 'new' }
   }
 
   // A step may be undone and run again, so what it found is counted afterwards.
-  const found = await batch.write(entries, async (access, entry): Promise<Placed | Problem | undefined> => {
+  const found = await batch.write(entries, async (tx, entry): Promise<Placed | LogProblem | undefined> => {
     try {
-      return entry.type === 'call' ? await absorbCall(access, entry) : { scope: core.locate(entry).scope, turn: entry }
+      return entry.type === 'call' ? await absorbCall(tx, entry) : { scope: context.locate(entry).scope, turn: entry }
     } catch (error) {
       if (!(error instanceof InputError)) throw error
       return { ...entry.place, reason: error.message }
@@ -135,7 +141,7 @@ async function absorb(core: Core, learners: LogLearners, batch: Batch, entries: 
     if (each.isNew) absorbed.newCalls++
   }
   for (const [scope, turns] of turnsByScope) {
-    if (turns.length > 0) absorbed.candidates += await learners.absorbTurns(core, batch, scope, turns)
+    if (turns.length > 0) absorbed.candidates += await learners.absorbTurns(context, batch, scope, turns)
   }
   return { ...absorbed, scopes: [...turnsByScope.keys()] }
 }

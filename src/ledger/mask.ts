@@ -1,6 +1,6 @@
 import type { MaskEvent } from '../events/control-events.js'
 import type { LedgerEvent } from '../events/events.js'
-import type { ScopeData } from '../store/scope-store.js'
+import type { ScopeStore } from '../store/scope-store.js'
 import { isClaim } from './gate.js'
 
 /** An event as the learners are to see it: as it is, barred or admitted after the fact, or not at all. */
@@ -13,7 +13,7 @@ export const MASK_KEY = 'mask'
 /** A rollback must not bring back what was forgotten or let go. */
 const NEVER_MASKED = new Set<string>(['forget', 'forget-example', 'expire'])
 
-export async function markersOf(data: ScopeData): Promise<Marker[]> {
+export async function markersOf(data: ScopeStore): Promise<Marker[]> {
   return (await data.events.withKey(MASK_KEY)) as Marker[]
 }
 
@@ -47,6 +47,6 @@ export function maskOf(markers: Marker[]): Mask {
   }
 }
 
-export async function currentMask(data: ScopeData): Promise<Mask> {
+export async function currentMask(data: ScopeStore): Promise<Mask> {
   return maskOf(await markersOf(data))
 }

@@ -1,15 +1,15 @@
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises'
 import { CONTROL_SCOPE } from '../events/control-events.js'
-import type { ScopeData } from '../store/scope-store.js'
-import type { Access } from '../store/transaction.js'
+import type { ScopeStore } from '../store/scope-store.js'
+import type { Transaction } from '../store/transaction.js'
 import { ERASURES } from '../store/upkeep-shelves.js'
-import type { Core } from './context.js'
+import type { MemoryContext } from './context.js'
 import { advanceRebuild, type Erasure, requestRebuild } from './rebuild.js'
 
 // Runs rebuilds and scrubs in short transactions, with gaps for other writers. Progress is in the store, so any
 // number of processes may work at once, and any may stop at any point.
 
-export type Worker = Pick<Core, 'store' | 'journal'>
+export type Worker = Pick<MemoryContext, 'store' | 'ledger'>
 
 /** A short transaction. Once it has the lock, `deadline` tells it when to stop. It returns whether another must follow. */
 type Step = (deadline: () => number) => Promise<boolean>
@@ -28,18 +28,18 @@ export async function finishWork(worker: Worker, scopes: Iterable<string>): Prom
 }
 
 /** Fills a scope's new generation, and leaves the swap to `finishWork`. */
-export function buildBeside({ store, journal }: Worker, scope: string): Promise<void> {
+export function buildBeside({ store, ledger }: Worker, scope: string): Promise<void> {
   return repeatUntilDone((deadline) =>
-    store.write(async (access) => advanceRebuild(journal, await access.scope(scope), deadline(), true)),
+    store.write(async (tx) => advanceRebuild(ledger, await tx.scope(scope), deadline(), true)),
   )
 }
 
 /** As `finishWork`, for the scopes that have an erasure pending. */
 export async function finishErasures(worker: Worker): Promise<void> {
-  const scopes = await worker.store.read(async (access) => {
+  const scopes = await worker.store.read(async (tx) => {
     const erasing: string[] = []
-    for (const scope of await access.unfinishedScopes()) {
-      const { pending } = await (await access.scope(scope)).state()
+    for (const scope of await tx.unfinishedScopes()) {
+      const { pending } = await (await tx.scope(scope)).state()
       if (pending?.deletesScope || pending?.erasures.length) erasing.push(scope)
     }
     return erasing
@@ -50,7 +50,7 @@ export async function finishErasures(worker: Worker): Promise<void> {
 /** Takes steps of whatever is pending in the store, and begins none after `budgetMs`. Returns whether all is done. */
 export async function continueWork(worker: Worker, budgetMs: number): Promise<boolean> {
   const stopAt = performance.now() + budgetMs
-  for await (const gapMs of steps(worker, await worker.store.read((access) => access.unfinishedScopes()))) {
+  for await (const gapMs of steps(worker, await worker.store.read((tx) => tx.unfinishedScopes()))) {
     if (performance.now() + gapMs >= stopAt) return false
     await pause(gapMs)
   }
@@ -68,7 +68,7 @@ export async function resumeWork(worker: Worker, waitMs: number): Promise<void> 
 async function workInBackground(worker: Worker): Promise<void> {
   while (!worker.store.isClosed) {
     try {
-      const scopes = await worker.store.read((access) => access.unfinishedScopes())
+      const scopes = await worker.store.read((tx) => tx.unfinishedScopes())
       for await (const gapMs of steps(worker, scopes)) await sleep(gapMs, undefined, { ref: false })
       return
     } catch {
@@ -85,17 +85,17 @@ async function workInBackground(worker: Worker): Promise<void> {
 export async function erase(
   worker: Worker,
   scopes: readonly string[],
-  begin: (data: ScopeData) => Promise<Erasure | undefined>,
+  begin: (data: ScopeStore) => Promise<Erasure | undefined>,
 ): Promise<{ events: number }> {
-  const erasedSoFar = async (access: Access): Promise<number> => {
+  const erasedSoFar = async (tx: Transaction): Promise<number> => {
     let count = 0
-    for (const scope of scopes) count += (await (await access.scope(scope)).documents.get(ERASURES)).count
+    for (const scope of scopes) count += (await (await tx.scope(scope)).documents.get(ERASURES)).count
     return count
   }
-  const before = await worker.store.write(async (access) => {
-    const count = await erasedSoFar(access)
+  const before = await worker.store.write(async (tx) => {
+    const count = await erasedSoFar(tx)
     for (const scope of scopes) {
-      const data = await access.scope(scope)
+      const data = await tx.scope(scope)
       const erasure = await begin(data)
       if (erasure) await requestRebuild(data, erasure)
     }
@@ -109,8 +109,8 @@ export async function erase(
 export async function rebuild(worker: Worker, scopes: string[]): Promise<{ scopes: number; events: number }> {
   let events = 0
   for (const scope of [CONTROL_SCOPE, ...scopes]) {
-    events += await worker.store.write(async (access) => {
-      const data = await access.scope(scope)
+    events += await worker.store.write(async (tx) => {
+      const data = await tx.scope(scope)
       const last = await data.events.lastSeq()
       // A rebuild that is under way serves as well.
       if (last > 0 && !(await data.state()).pending?.next) await requestRebuild(data)
@@ -127,12 +127,12 @@ export async function repeatUntilDone(step: Step): Promise<void> {
 }
 
 /** After each step, yields how long to leave the lock alone. */
-async function* steps({ store, journal }: Worker, scopes: Iterable<string>): AsyncGenerator<number> {
+async function* steps({ store, ledger }: Worker, scopes: Iterable<string>): AsyncGenerator<number> {
   for (const scope of scopes) {
     yield* repeated((deadline) =>
-      store.write(async (access) => {
-        const data = await access.scope(scope)
-        return advanceRebuild(journal, data, deadline())
+      store.write(async (tx) => {
+        const data = await tx.scope(scope)
+        return advanceRebuild(ledger, data, deadline())
       }),
     )
   }

@@ -5,7 +5,7 @@ import { finishWork, type Worker } from './pending-work.js'
 
 /** Tries a mask on a private copy of a scope's ledger, so that the store itself is neither locked nor changed. */
 export async function withMaskedCopy<T>(
-  { store, journal }: Worker,
+  { store, ledger }: Worker,
   scope: string,
   event: MaskEvent,
   look: (copy: Store) => Promise<T>,
@@ -13,13 +13,13 @@ export async function withMaskedCopy<T>(
   const copy = await Store.temporary()
   try {
     for (let seq = 0; ; await pause()) {
-      const rows = await store.read(async (access) => (await access.scope(scope)).rows.page(seq))
+      const rows = await store.read(async (tx) => (await tx.scope(scope)).rows.page(seq))
       if (rows.length === 0) break
-      await copy.write(async (access) => (await access.scope(scope)).rows.load(rows))
+      await copy.write(async (tx) => (await tx.scope(scope)).rows.load(rows))
       seq += rows.length
     }
-    await copy.write(async (access) => journal.remask(await access.scope(scope), event))
-    await finishWork({ store: copy, journal }, [scope])
+    await copy.write(async (tx) => ledger.appendAndRebuild(await tx.scope(scope), event))
+    await finishWork({ store: copy, ledger }, [scope])
     return await look(copy)
   } finally {
     await copy.close()

@@ -1,12 +1,12 @@
 import { CONTROL_SCOPE } from '../events/control-events.js'
 import type { LedgerEvent } from '../events/events.js'
 import { DERIVED_VERSION, type GenerationState, type PendingErasure, type PendingWork } from '../store/generations.js'
-import type { ScopeData } from '../store/scope-store.js'
+import type { ScopeStore } from '../store/scope-store.js'
 import { TableCache } from '../store/sqlite/cache.js'
 import { eventOf } from '../store/tables/ledger-rows.js'
 import type { Conceal } from '../store/transaction.js'
 import { redating } from './future-events.js'
-import type { Journal } from './ledger.js'
+import type { Ledger } from './ledger.js'
 import { currentMask } from './mask.js'
 
 // A rebuild is asked for in one transaction and carried out in many short ones: erase what is to be erased, fold the
@@ -18,7 +18,7 @@ type NextGeneration = NonNullable<PendingWork['next']>
  * What a memory's last step of folding knew of the generation that it built. It spares the next step nearly all its
  * reads, unless that one was undone or another process has taken a step since.
  */
-const LAST_STEPS = new WeakMap<Journal, { step: number; cache: TableCache }>()
+const LAST_STEPS = new WeakMap<Ledger, { step: number; cache: TableCache }>()
 
 /** Erases one kind of thing from a ledger. */
 export interface Eraser<Target = unknown> {
@@ -35,8 +35,8 @@ export interface Eraser<Target = unknown> {
 
 export interface ErasureContext<Target> {
   /** The live generation. */
-  data: ScopeData
-  journal: Journal
+  data: ScopeStore
+  ledger: Ledger
   target: Target
   until: number
 }
@@ -48,7 +48,7 @@ export interface Erasure<Target = unknown> {
 }
 
 /** Notes that a scope is to be derived afresh, after an erasure if one is given. `finishWork` carries it out. */
-export async function requestRebuild(data: ScopeData, erasure?: Erasure): Promise<void> {
+export async function requestRebuild(data: ScopeStore, erasure?: Erasure): Promise<void> {
   const state = await data.state()
   const pending = startOver(state)
   if (erasure) {
@@ -57,11 +57,11 @@ export async function requestRebuild(data: ScopeData, erasure?: Erasure): Promis
     pending.scrub = true
   }
   await data.saveState(state)
-  data.access.rebuildsRequested.add(data.scope)
+  data.tx.rebuildsRequested.add(data.scope)
 }
 
 /** Notes that a scope is to be deleted whole. From now on an empty generation answers. `finishWork` carries it out. */
-export async function requestDeletion(data: ScopeData): Promise<void> {
+export async function requestDeletion(data: ScopeStore): Promise<void> {
   const state = await data.state()
   const { next, ...pending } = startOver(state)
   await data.saveState({
@@ -72,13 +72,13 @@ export async function requestDeletion(data: ScopeData): Promise<void> {
 }
 
 /** Whether the live generation is about to be replaced. */
-export async function isStale(data: ScopeData): Promise<boolean> {
+export async function isStale(data: ScopeStore): Promise<boolean> {
   const { version, pending } = await data.state()
   return version < DERIVED_VERSION || pending?.next !== undefined
 }
 
 /** What an eraser has been asked to erase, and the live generation may still show. */
-export async function pendingTargets<Target>(data: ScopeData, { name }: Eraser<Target>): Promise<Target[]> {
+export async function pendingTargets<Target>(data: ScopeStore, { name }: Eraser<Target>): Promise<Target[]> {
   const erasures = (await data.state()).pending?.erasures ?? []
   return erasures.filter(({ eraser }) => eraser === name).map(({ target }) => target as Target)
 }
@@ -96,8 +96,8 @@ export function concealing(erasers: readonly Eraser[]): Conceal {
  * `beforeSwap`, the work ends once the new generation has seen every event.
  */
 export async function advanceRebuild(
-  journal: Journal,
-  data: ScopeData,
+  ledger: Ledger,
+  data: ScopeStore,
   stopAt: number,
   beforeSwap = false,
 ): Promise<boolean> {
@@ -106,9 +106,9 @@ export async function advanceRebuild(
   const { pending } = state
   if (!pending) return false
   // The gate reads this small scope without looking for its generation.
-  if (data.scope === CONTROL_SCOPE) return journal.rebuildInPlace(data).then(() => false)
+  if (data.scope === CONTROL_SCOPE) return ledger.rebuildInPlace(data).then(() => false)
   if (pending.deletesScope) return advanceDeletion(data, pending, stopAt)
-  const work = beforeSwap ? building(journal, data, pending) : rebuilding(journal, data, state, pending)
+  const work = beforeSwap ? building(ledger, data, pending) : rebuilding(ledger, data, state, pending)
   let isOutOfTime = false
   for await (const _ of work) {
     isOutOfTime = performance.now() >= stopAt
@@ -119,14 +119,14 @@ export async function advanceRebuild(
 }
 
 /** Keeps no note of its progress, since what is left shows that. Events that arrive meanwhile go too. */
-async function advanceDeletion(data: ScopeData, { obsolete }: PendingWork, stopAt: number): Promise<boolean> {
+async function advanceDeletion(data: ScopeStore, { obsolete }: PendingWork, stopAt: number): Promise<boolean> {
   // One batch a step: it is quick to delete, but touches pages all over the indexes, which the commit must write.
   if (await data.events.deleteOldest()) return true
   for (const generation of obsolete)
     for await (const _batch of data.inGeneration(generation).deleteDerived())
       if (performance.now() >= stopAt) return true
   await data.deleteScope()
-  await data.access.requestScrub()
+  await data.tx.requestScrub()
   return false
 }
 
@@ -141,47 +141,47 @@ function startOver(state: GenerationState): PendingWork & { next: NextGeneration
 
 /** Yields wherever the transaction may end. By then `state` says how far it has got. */
 async function* rebuilding(
-  journal: Journal,
-  live: ScopeData,
+  ledger: Ledger,
+  live: ScopeStore,
   state: GenerationState,
   pending: PendingWork,
 ): AsyncGenerator<void> {
-  yield* building(journal, live, pending)
+  yield* building(ledger, live, pending)
   if (pending.next) {
     // The scope is locked and the new generation has seen its last event, so none is missed.
     Object.assign(state, { live: pending.next.generation, version: pending.next.version })
     Object.assign(pending, { next: undefined, erasures: [], obsolete: [live.generation] })
-    LAST_STEPS.delete(journal)
+    LAST_STEPS.delete(ledger)
     await live.flush()
     yield* deleting(live, pending)
   }
-  if (pending.scrub) await live.access.requestScrub()
+  if (pending.scrub) await live.tx.requestScrub()
   state.pending = undefined
 }
 
-async function* building(journal: Journal, live: ScopeData, pending: PendingWork): AsyncGenerator<void> {
+async function* building(ledger: Ledger, live: ScopeStore, pending: PendingWork): AsyncGenerator<void> {
   yield* deleting(live, pending)
   if (!pending.next) return
-  for (const erasure of pending.erasures) yield* erasing(journal, live, erasure)
+  for (const erasure of pending.erasures) yield* erasing(ledger, live, erasure)
   if (pending.next.seq === 0) yield* redating(live)
-  yield* folding(journal, live, pending.next)
+  yield* folding(ledger, live, pending.next)
 }
 
-async function* erasing(journal: Journal, data: ScopeData, erasure: PendingErasure): AsyncGenerator<void> {
-  const eraser = journal.erasers.find(({ name }) => name === erasure.eraser)
+async function* erasing(ledger: Ledger, data: ScopeStore, erasure: PendingErasure): AsyncGenerator<void> {
+  const eraser = ledger.erasers.find(({ name }) => name === erasure.eraser)
   if (!eraser) throw new Error(`A newer Hardwon began to erase a ${erasure.eraser}, so upgrade Hardwon to finish that.`)
   for await (const event of eventsAfter(data, erasure.seq)) {
-    await eraser.erase(event, { data, journal, target: erasure.target, until: erasure.until })
+    await eraser.erase(event, { data, ledger, target: erasure.target, until: erasure.until })
     erasure.seq = event.seq
     yield
   }
 }
 
-async function* folding(journal: Journal, live: ScopeData, next: NextGeneration): AsyncGenerator<void> {
-  const last = LAST_STEPS.get(journal)
+async function* folding(ledger: Ledger, live: ScopeStore, next: NextGeneration): AsyncGenerator<void> {
+  const last = LAST_STEPS.get(ledger)
   const cache = last && last.step === next.step ? last.cache : new TableCache(() => next.generation)
   next.step = Math.random()
-  LAST_STEPS.set(journal, { step: next.step, cache })
+  LAST_STEPS.set(ledger, { step: next.step, cache })
   const data = live.successor(next.generation, cache)
   // During a rolling upgrade, processes of two versions may take turns.
   next.version = Math.min(next.version, DERIVED_VERSION)
@@ -189,7 +189,7 @@ async function* folding(journal: Journal, live: ScopeData, next: NextGeneration)
   try {
     for await (const event of eventsAfter(data, next.seq)) {
       const seen = mask(event)
-      if (seen) await journal.fold(data, seen)
+      if (seen) await ledger.fold(data, seen)
       next.seq = event.seq
       yield
     }
@@ -198,7 +198,7 @@ async function* folding(journal: Journal, live: ScopeData, next: NextGeneration)
   }
 }
 
-async function* deleting(data: ScopeData, { obsolete }: PendingWork): AsyncGenerator<void> {
+async function* deleting(data: ScopeStore, { obsolete }: PendingWork): AsyncGenerator<void> {
   for (const generation of [...obsolete]) {
     yield* data.inGeneration(generation).deleteDerived()
     obsolete.shift()
@@ -206,7 +206,7 @@ async function* deleting(data: ScopeData, { obsolete }: PendingWork): AsyncGener
 }
 
 /** Parses only the events that are taken. */
-async function* eventsAfter({ rows }: ScopeData, seq: number): AsyncGenerator<LedgerEvent> {
+async function* eventsAfter({ rows }: ScopeStore, seq: number): AsyncGenerator<LedgerEvent> {
   for (let page = await rows.page(seq); page.length > 0; page = await rows.page(page.at(-1)?.seq ?? seq))
     for (const row of page) yield eventOf(row)
 }

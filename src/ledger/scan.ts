@@ -1,19 +1,19 @@
 import { setImmediate } from 'node:timers/promises'
 import type { LedgerEvent } from '../events/events.js'
-import type { ScopeData } from '../store/scope-store.js'
+import type { ScopeStore } from '../store/scope-store.js'
 import { eventOf } from '../store/tables/ledger-rows.js'
-import type { Core } from './context.js'
+import type { MemoryContext } from './context.js'
 import { GATE_COUNTS } from './gate.js'
 import { markersOf, maskOf } from './mask.js'
 
-type Visit = (data: ScopeData, event: LedgerEvent) => Promise<void>
+type Visit = (data: ScopeStore, event: LedgerEvent) => Promise<void>
 
 /** Reads a ledger without a lock, and lets the process do other work between pages. */
-export async function scan({ store }: Core, scope: string, visit: Visit): Promise<void> {
+export async function scan({ store }: MemoryContext, scope: string, visit: Visit): Promise<void> {
   for (let seq: number | undefined = 0; seq !== undefined; await setImmediate()) {
     const after: number = seq
-    seq = await store.read(async (access) => {
-      const data = await access.scope(scope)
+    seq = await store.read(async (tx) => {
+      const data = await tx.scope(scope)
       const page = await data.rows.page(after)
       for (const row of page) await visit(data, eventOf(row))
       return page.at(-1)?.seq
@@ -22,15 +22,15 @@ export async function scan({ store }: Core, scope: string, visit: Visit): Promis
 }
 
 /** The same for the events that are barred or rolled back. Nothing derived shows them, yet they can come to count. */
-export async function scanUncounted(core: Core, scope: string, visit: Visit): Promise<void> {
-  const [markers, counts] = await core.store.read(async (access) => {
-    const data = await access.scope(scope)
+export async function scanUncounted(context: MemoryContext, scope: string, visit: Visit): Promise<void> {
+  const [markers, counts] = await context.store.read(async (tx) => {
+    const data = await tx.scope(scope)
     return [await markersOf(data), [...(await data.documents.all(GATE_COUNTS)).values()]] as const
   })
   const hasBarred = counts.some(({ untrusted, frozen }) => untrusted + frozen > 0)
   if (!hasBarred && !markers.some(({ type }) => type === 'rollback')) return
   const mask = maskOf(markers)
-  await scan(core, scope, async (data, event) => {
+  await scan(context, scope, async (data, event) => {
     const seen = mask(event)
     if (!seen || seen.barred) await visit(data, event)
   })

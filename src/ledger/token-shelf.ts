@@ -1,14 +1,14 @@
 import type { TokenEvent } from '../events/control-events.js'
 import type { LedgerEvent } from '../events/events.js'
-import type { ScopeData } from '../store/scope-store.js'
-import type { Shelf } from '../store/tables/documents.js'
+import type { ScopeStore } from '../store/scope-store.js'
+import type { Collection } from '../store/tables/documents.js'
 
 export type StoredToken = Omit<TokenEvent, 'type'> & { issuedAt: string; revokedAt?: string }
 
 /** In the control scope, by id. No rollback reaches it, so none brings a revoked token back. */
-export const TOKENS: Shelf<{ token?: StoredToken }> = { name: 'token', empty: () => ({}) }
+export const TOKENS: Collection<{ token?: StoredToken }> = { name: 'token', empty: () => ({}) }
 
-export async function foldTokens({ documents }: ScopeData, event: LedgerEvent): Promise<undefined> {
+export async function foldTokens({ documents }: ScopeStore, event: LedgerEvent): Promise<undefined> {
   if (event.type === 'token') {
     const { id, hash, subject, role, scopes, expiresAt, at } = event
     const place = await documents.get(TOKENS, id)

@@ -2,9 +2,9 @@ import { hash as hashWith, randomBytes, timingSafeEqual } from 'node:crypto'
 import { CONTROL_SCOPE, ROLES, type Role } from '../events/control-events.js'
 import { InputError, NotFoundError } from '../events/errors.js'
 import { acceptName, acceptTime } from '../events/intake.js'
-import type { Access } from '../store/transaction.js'
-import { requireRank, writeAs } from './authority.js'
-import type { Core } from './context.js'
+import type { Transaction } from '../store/transaction.js'
+import { requireRole, writeAs } from './authority.js'
+import type { MemoryContext } from './context.js'
 import { isTrusted } from './gate.js'
 import { type StoredToken, TOKENS } from './token-shelf.js'
 import { isPinned } from './trust.js'
@@ -49,28 +49,28 @@ const MAX_SCOPES = 1000
 /** Enough good reports to lift the worst record over the default threshold, several times over. */
 const MAX_VOUCHES = 100
 
-export function tokenMethods(core: Core): TokenMethods {
+export function tokenMethods(context: MemoryContext): TokenMethods {
   return {
-    issue: (request) => writeAs(core, 'administrator', 'issue a token', (access) => issue(core, access, request)),
+    issue: (request) => writeAs(context, 'administrator', 'issue a token', (tx) => issue(context, tx, request)),
     async list() {
-      requireRank(core, 'administrator', 'list tokens')
-      const places = await core.store.read((access) => access.control.all(TOKENS))
+      requireRole(context, 'administrator', 'list tokens')
+      const places = await context.store.read((tx) => tx.control.all(TOKENS))
       const views = [...places.values()].flatMap(({ token }) => (token ? [viewOf(token)] : []))
       return views.sort((a, b) => a.issuedAt.localeCompare(b.issuedAt))
     },
     revoke: (id) =>
-      writeAs(core, 'administrator', 'revoke a token', async (access) => {
-        const control = await access.scope(CONTROL_SCOPE)
+      writeAs(context, 'administrator', 'revoke a token', async (tx) => {
+        const control = await tx.scope(CONTROL_SCOPE)
         // Whoever has found a leaked token has the token at hand, and not its id.
         const { token } = await control.documents.get(TOKENS, idOf(id) ?? acceptName(id, "token's id"))
         if (!token) throw new NotFoundError(`There is no token ${idOf(id) ?? acceptName(id, "token's id")}.`)
-        const event = { type: 'revoke', at: acceptTime(undefined), source: core.source, id: token.id } as const
-        if (!token.revokedAt) await core.journal.append(control, event)
+        const event = { type: 'revoke', at: acceptTime(undefined), source: context.source, id: token.id } as const
+        if (!token.revokedAt) await context.ledger.append(control, event)
         return viewOf(token)
       }),
     async verify(secret) {
       const id = idOf(secret)
-      const token = id && (await core.store.read((access) => access.control.peek(TOKENS, id))).token
+      const token = id && (await context.store.read((tx) => tx.control.peek(TOKENS, id))).token
       if (!token || token.revokedAt || !hasHash(secret, token.hash)) return undefined
       return token.expiresAt && token.expiresAt <= acceptTime(undefined) ? undefined : viewOf(token)
     },
@@ -92,17 +92,21 @@ export function idOf(token: string): string | undefined {
   return TOKEN.exec(token)?.[1]
 }
 
-async function issue(core: Core, access: Access, request: TokenRequest): ReturnType<TokenMethods['issue']> {
+async function issue(
+  context: MemoryContext,
+  tx: Transaction,
+  request: TokenRequest,
+): ReturnType<TokenMethods['issue']> {
   const { source: subject, role, scopes } = acceptGrant(request)
   const at = acceptTime(undefined)
   const expiresAt = request.expiresAt == null ? undefined : acceptTime(request.expiresAt)
   if (expiresAt && expiresAt <= at) throw new InputError('A token cannot expire before it is issued.')
   const { id, token, hash } = mintToken()
   const issued = { id, hash, subject, role, scopes, expiresAt }
-  await core.journal.append(await access.scope(CONTROL_SCOPE), { type: 'token', at, source: core.source, ...issued })
-  for (let left = request.vouch ? MAX_VOUCHES : 0; left > 0 && !(await isTrusted(access.control, subject)); left--)
-    await core.journal.vouch(access, { source: subject })
-  return { ...viewOf({ ...issued, issuedAt: at }), token, trusted: await isTrusted(access.control, subject) }
+  await context.ledger.append(await tx.scope(CONTROL_SCOPE), { type: 'token', at, source: context.source, ...issued })
+  for (let left = request.vouch ? MAX_VOUCHES : 0; left > 0 && !(await isTrusted(tx.control, subject)); left--)
+    await context.ledger.applyTrustEvidence(tx, { source: subject })
+  return { ...viewOf({ ...issued, issuedAt: at }), token, trusted: await isTrusted(tx.control, subject) }
 }
 
 function acceptGrant(request: TokenRequest): Grant {

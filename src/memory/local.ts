@@ -2,7 +2,7 @@ import type { TrustPolicy } from '../events/control-events.js'
 import { InputError, messageOf } from '../events/errors.js'
 import { LOCAL_SOURCE } from '../events/events.js'
 import { createLocator } from '../events/scope.js'
-import { acceptViewpoint, seenFrom, type Viewpoint } from '../events/viewpoint.js'
+import { acceptViewpoint, type Viewpoint, withViewpointDefaults } from '../events/viewpoint.js'
 import { type Feature, type Features, featuresWithout } from '../learners/failures/features.js'
 import { foldFailures } from '../learners/failures/fold.js'
 import { RULE_ERASER } from '../learners/failures/forget.js'
@@ -19,12 +19,12 @@ import {
   withoutForgotten,
 } from '../learners/knowledge/index.js'
 import { foldReflexes, REFLEX_ERASER, type ReflexMethods, reflexMethods } from '../learners/reflexes/index.js'
-import { requireRank, requireReach } from '../ledger/authority.js'
+import { requireRole, requireScope } from '../ledger/authority.js'
 import { Backlog } from '../ledger/backlog.js'
 import { type CheckpointMethods, checkpointMethods } from '../ledger/checkpoints.js'
-import { type Core, scopesInReach } from '../ledger/context.js'
+import { type MemoryContext, searchableScopes } from '../ledger/context.js'
 import { type FreezeMethods, freezeMethods } from '../ledger/freeze.js'
-import { Journal } from '../ledger/ledger.js'
+import { Ledger } from '../ledger/ledger.js'
 import { type Logs, logMethods } from '../ledger/logs.js'
 import { rebuild, resumeWork } from '../ledger/pending-work.js'
 import { concealing } from '../ledger/rebuild.js'
@@ -69,7 +69,7 @@ export interface OpenOptions extends Viewpoint {
 }
 
 /** Who is using a store, which decides how its trouble is met. By default a program that must carry on. */
-export interface Manner {
+export interface CallerMode {
   /** A `command` is asked by a person, who is told of any failure. All of a `hook` is on an agent's path. */
   caller?: 'command' | 'hook'
   /** The process ends after one call, as a hook's and a command's do. */
@@ -114,29 +114,30 @@ const CALL_WAIT_MS = 100
 /** How long a program that opens a store spends on the reports that wait for it. */
 const OPENING_DELIVERY_MS = 1000
 
-type Shared = Pick<Core, 'store' | 'journal' | 'backlog' | 'isShared' | 'probes' | 'locate'> & Pick<Memory, 'close'>
+type Shared = Pick<MemoryContext, 'store' | 'ledger' | 'backlog' | 'isShared' | 'probes' | 'locate'> &
+  Pick<Memory, 'close'>
 
 /** Opens a database, creating its tables if need be. */
-export async function openDatabase(location: string, options: OpenOptions, manner: Manner): Promise<Memory> {
-  const { caller, report = warn } = manner
+export async function openDatabase(location: string, options: OpenOptions, mode: CallerMode): Promise<Memory> {
+  const { caller, report = warn } = mode
   const { probes = true, without = [], autoTidy = caller === undefined } = options
   if (without.length > 0 && location !== IN_MEMORY)
     throw new InputError('Features can be switched off only for the store :memory:.')
   const features = featuresWithout(without)
   const viewpoint = acceptViewpoint(options)
-  const journal = new Journal([foldFailures(features), foldKnowledge, foldReflexes, foldUpkeep], withoutForgotten, [
+  const ledger = new Ledger([foldFailures(features), foldKnowledge, foldReflexes, foldUpkeep], withoutForgotten, [
     RULE_ERASER,
     KNOWLEDGE_ERASER,
     REFLEX_ERASER,
     SESSION_ERASER,
   ])
-  const opened = (await Store.open(location, options.lockTimeoutMs)).with({ conceal: concealing(journal.erasers) })
+  const opened = (await Store.open(location, options.lockTimeoutMs)).with({ conceal: concealing(ledger.erasers) })
   const backlog: Backlog = new Backlog(
     opened,
-    spoolFiler((source) => coreOf(shared, { source }), features),
+    spoolFiler((source) => createContext(shared, { source }), features),
     {
       waitMs: caller === 'hook' ? CALL_WAIT_MS : (options.lockTimeoutMs ?? CALL_WAIT_MS),
-      livesOn: caller === undefined && !manner.exits,
+      livesOn: caller === undefined && !mode.exits,
       keepsTurns: caller === 'hook',
       report,
     },
@@ -150,9 +151,9 @@ export async function openDatabase(location: string, options: OpenOptions, manne
   }
   const shared: Shared = {
     store,
-    journal,
+    ledger,
     backlog,
-    isShared: manner.isShared === true,
+    isShared: mode.isShared === true,
     probes,
     locate: createLocator(probes),
     close,
@@ -162,7 +163,7 @@ export async function openDatabase(location: string, options: OpenOptions, manne
     if (caller !== 'hook') await backlog.deliverAll(0, OPENING_DELIVERY_MS)
     if (options.trust) await memory.trust.policy(options.trust)
     // A hook may be on a call's path. Those at the end of a turn do their share through `tidy`.
-    if (caller !== 'hook') await resumeWork({ store, journal }, REBUILD_WAIT_MS[caller ?? 'program'])
+    if (caller !== 'hook') await resumeWork({ store, ledger }, REBUILD_WAIT_MS[caller ?? 'program'])
     if (autoTidy) {
       // Upkeep is the whole store's, and gives way to whoever has the lock.
       const { tidy } = assemble({ ...shared, store: opened.with({ waitMs: CALL_WAIT_MS }) }, features, {})
@@ -179,49 +180,49 @@ function warn(error: unknown): void {
   process.emitWarning(messageOf(error), 'HardwonWarning')
 }
 
-function coreOf(shared: Shared, viewpoint: Viewpoint): Core {
-  const { scope, source = LOCAL_SOURCE, scopes: reach } = viewpoint
-  if (scope !== undefined) requireReach({ source, reach }, scope)
-  const core: Core = {
+function createContext(shared: Shared, viewpoint: Viewpoint): MemoryContext {
+  const { scope, source = LOCAL_SOURCE, scopes: allowedScopes } = viewpoint
+  if (scope !== undefined) requireScope({ source, allowedScopes: allowedScopes }, scope)
+  const context: MemoryContext = {
     ...shared,
     namedScope: scope,
     source,
     role: viewpoint.role ?? (source === LOCAL_SOURCE ? 'owner' : 'agent'),
-    reach,
+    allowedScopes: allowedScopes,
     locate(where) {
-      const located = shared.locate(seenFrom(viewpoint, where))
-      requireReach(core, located.scope)
+      const located = shared.locate(withViewpointDefaults(viewpoint, where))
+      requireScope(context, located.scope)
       return located
     },
   }
-  return core
+  return context
 }
 
 function assemble(shared: Shared, features: Features, viewpoint: Viewpoint): Memory {
-  const core = coreOf(shared, viewpoint)
-  const knowledge = knowledgeMethods(core)
+  const context = createContext(shared, viewpoint)
+  const knowledge = knowledgeMethods(context)
   return {
-    ...failureMethods(core, features, knowledgeObjection),
+    ...failureMethods(context, features, knowledgeObjection),
     ...knowledge,
-    ...reflexMethods(core),
-    ...freezeMethods(core),
-    ...checkpointMethods(core, contentsOf),
-    ...upkeepMethods(core),
-    trust: trustMethods(core),
-    tokens: tokenMethods(core),
-    namedScope: core.namedScope,
+    ...reflexMethods(context),
+    ...freezeMethods(context),
+    ...checkpointMethods(context, contentsOf),
+    ...upkeepMethods(context),
+    trust: trustMethods(context),
+    tokens: tokenMethods(context),
+    namedScope: context.namedScope,
     get scope() {
-      return core.locate().scope
+      return context.locate().scope
     },
-    logs: logMethods(core, { acceptOutcome, isDeclined, absorbTurns }),
+    logs: logMethods(context, { acceptOutcome, isDeclined, absorbTurns }),
     with: (other) => assemble(shared, features, acceptViewpoint(other, viewpoint)),
     forget: async (id) =>
-      (await forgetCompiled(core, String(id))) ?? (await forgetCall(core, String(id))) ?? knowledge.forget(id),
-    why: (id, options) => why(core, id, options),
-    status: () => status(core),
+      (await forgetCompiled(context, String(id))) ?? (await forgetCall(context, String(id))) ?? knowledge.forget(id),
+    why: (id, options) => why(context, id, options),
+    status: () => status(context),
     async rebuild() {
-      requireRank(core, 'owner', 'rebuild')
-      return rebuild(core, await core.store.read((access) => scopesInReach(core, access)))
+      requireRole(context, 'owner', 'rebuild')
+      return rebuild(context, await context.store.read((tx) => searchableScopes(context, tx)))
     },
     close: shared.close,
   }

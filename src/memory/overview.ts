@@ -18,15 +18,15 @@ import { countKnowledge, explainKnowledge, type KnowledgeExplanation } from '../
 import { meaningOf, type Named, viewOf as reflexViewOf } from '../learners/reflexes/explain.js'
 import { erasureOfMeaning, hasMeaning, hasTarget } from '../learners/reflexes/forget.js'
 import { countReflexes, explainReflex, type ReflexExplanation } from '../learners/reflexes/index.js'
-import { requireRank } from '../ledger/authority.js'
+import { requireRole } from '../ledger/authority.js'
 import type { Known } from '../ledger/checkpoints.js'
-import { type Core, scopesInReach } from '../ledger/context.js'
+import { type MemoryContext, searchableScopes } from '../ledger/context.js'
 import { GATE_COUNTS, SETTINGS } from '../ledger/gate.js'
 import { erase } from '../ledger/pending-work.js'
 import type { Erasure } from '../ledger/rebuild.js'
 import { scanUncounted } from '../ledger/scan.js'
 import { addCounts, gateCounts } from '../ledger/sources.js'
-import type { ScopeData } from '../store/scope-store.js'
+import type { ScopeStore } from '../store/scope-store.js'
 import type { Store } from '../store/store.js'
 
 // What spans all three learners.
@@ -59,12 +59,12 @@ export interface WhyOptions {
   session?: string
 }
 
-export async function why(core: Core, id: string, { session }: WhyOptions = {}): Promise<Explanation> {
-  const viewer = viewerOf(core, optionalName(session, 'session'))
-  return core.store.read(async (access) => {
-    for (const scope of await scopesInReach(core, access)) {
+export async function why(context: MemoryContext, id: string, { session }: WhyOptions = {}): Promise<Explanation> {
+  const viewer = viewerOf(context, optionalName(session, 'session'))
+  return context.store.read(async (tx) => {
+    for (const scope of await searchableScopes(context, tx)) {
       for (const explain of [explainFailure, explainKnowledge, explainReflex]) {
-        const explanation = await explain(await access.scope(scope), String(id), viewer)
+        const explanation = await explain(await tx.scope(scope), String(id), viewer)
         if (explanation) return explanation
       }
     }
@@ -72,10 +72,10 @@ export async function why(core: Core, id: string, { session }: WhyOptions = {}):
   })
 }
 
-export function status(core: Core): Promise<MemoryStatus> {
-  return core.store.read(async (access) => {
-    const scopes = await scopesInReach(core, access)
-    const all = await Promise.all(scopes.map((scope) => access.scope(scope)))
+export function status(context: MemoryContext): Promise<MemoryStatus> {
+  return context.store.read(async (tx) => {
+    const scopes = await searchableScopes(context, tx)
+    const all = await Promise.all(scopes.map((scope) => tx.scope(scope)))
     const rules = { active: 0, watching: 0, retired: 0 }
     const sums = { reflexes: 0, knowledge: 0, pendingReviews: 0, events: 0 }
     for (const data of all) {
@@ -89,9 +89,9 @@ export function status(core: Core): Promise<MemoryStatus> {
       for (const name of RULE_STATUSES) rules[name] += census.counts[name]
       sums.pendingReviews += census.risky
     }
-    const gate = [...(await gateCounts(core, access)).values()].reduce(addCounts, GATE_COUNTS.empty())
+    const gate = [...(await gateCounts(context, tx)).values()].reduce(addCounts, GATE_COUNTS.empty())
     return {
-      state: (await access.control.get(SETTINGS)).frozen ? 'frozen' : 'running',
+      state: (await tx.control.get(SETTINGS)).frozen ? 'frozen' : 'running',
       compiledRules: rules.active + rules.watching + sums.reflexes,
       rules,
       ...sums,
@@ -99,15 +99,15 @@ export function status(core: Core): Promise<MemoryStatus> {
       rejected: gate.untrusted + gate.frozen,
       ...(await countsOf(all)),
       scopes,
-      store: { location: core.store.location, bytes: await access.bytes() },
+      store: { location: context.store.location, bytes: await tx.bytes() },
     }
   })
 }
 
 /** What a scope knows, in short, for comparing one state with another. It lets other work run between its pages. */
 export async function contentsOf(store: Store, scope: string): Promise<Known[]> {
-  const read = <T>(work: (data: ScopeData) => Promise<T>): Promise<T> =>
-    pause().then(() => store.read(async (access) => work(await access.scope(scope))))
+  const read = <T>(work: (data: ScopeStore) => Promise<T>): Promise<T> =>
+    pause().then(() => store.read(async (tx) => work(await tx.scope(scope))))
   const viewer = ownerAt(new Date().toISOString())
   const known: Known[] = []
   for (let after: string | undefined, isLeft = true; isLeft; ) {
@@ -131,29 +131,29 @@ export async function contentsOf(store: Store, scope: string): Promise<Known[]> 
 }
 
 /** Forgets a rule or a reflex, with its copies in every scope within reach. Returns nothing if the id is neither's. */
-export async function forgetCompiled(core: Core, id: string): Promise<Forgotten | undefined> {
-  requireRank(core, 'owner', 'forget')
-  const names = await core.store.read((access) => scopesInReach(core, access))
-  const found = await core.store.read(async (access) => {
-    const scopes: ScopeData[] = []
-    for (const scope of names) scopes.push(await access.scope(scope))
+export async function forgetCompiled(context: MemoryContext, id: string): Promise<Forgotten | undefined> {
+  requireRole(context, 'owner', 'forget')
+  const names = await context.store.read((tx) => searchableScopes(context, tx))
+  const found = await context.store.read(async (tx) => {
+    const scopes: ScopeStore[] = []
+    for (const scope of names) scopes.push(await tx.scope(scope))
     await requireUnambiguous(scopes, id)
     return (await copiesOfRule(scopes, id)) ?? copiesOfReflex(scopes, id)
   })
   if (!found) return undefined
   const copies = found.byScope
   for (const scope of names.filter((name) => !copies.has(name))) {
-    await scanUncounted(core, scope, async (data, event) => {
+    await scanUncounted(context, scope, async (data, event) => {
       const copy = await found.taughtBy(data, event)
       if (copy) copies.set(scope, copy)
     })
   }
-  const { events } = await erase(core, [...copies.keys()], async (data) => copies.get(data.scope)?.hide(data))
+  const { events } = await erase(context, [...copies.keys()], async (data) => copies.get(data.scope)?.hide(data))
   return { ids: [...new Set([id, ...[...copies.values()].map((copy) => copy.id)])], events }
 }
 
 /** An event's id has a short hash of its scope, and among thousands of scopes two will have the same. */
-async function requireUnambiguous(scopes: ScopeData[], id: string): Promise<void> {
+async function requireUnambiguous(scopes: ScopeStore[], id: string): Promise<void> {
   const homes: string[] = []
   for (const { scope, events } of scopes) {
     const seq = seqOf(id, scope)
@@ -166,16 +166,16 @@ async function requireUnambiguous(scopes: ScopeData[], id: string): Promise<void
 /** One scope's copy of a rule or a reflex, and how its erasure begins. */
 interface Copy {
   id: string
-  hide(data: ScopeData): Erasure | Promise<Erasure>
+  hide(data: ScopeStore): Erasure | Promise<Erasure>
 }
 
 interface Copies {
   byScope: Map<string, Copy>
   /** The copy that an event would give if it counted. */
-  taughtBy(data: ScopeData, event: LedgerEvent): Promise<Copy | undefined>
+  taughtBy(data: ScopeStore, event: LedgerEvent): Promise<Copy | undefined>
 }
 
-async function copiesOfRule(scopes: ScopeData[], id: string): Promise<Copies | undefined> {
+async function copiesOfRule(scopes: ScopeStore[], id: string): Promise<Copies | undefined> {
   const copyOf = (rule: Pick<Rule, 'id' | 'history'>): Copy => ({ id: rule.id, hide: (data) => hideRule(data, rule) })
   for (const home of scopes) {
     const original = await home.rules.get<Rule>(id)
@@ -196,7 +196,7 @@ async function copiesOfRule(scopes: ScopeData[], id: string): Promise<Copies | u
   return undefined
 }
 
-async function copiesOfReflex(scopes: ScopeData[], id: string): Promise<Copies | undefined> {
+async function copiesOfReflex(scopes: ScopeStore[], id: string): Promise<Copies | undefined> {
   for (const home of scopes) {
     const meaning = await meaningOf(home, id)
     if (!meaning) continue

@@ -5,35 +5,35 @@ import { GRAVEYARD } from '../learners/knowledge/forget/graveyard.js'
 import { absorbTurns, withoutForgotten } from '../learners/knowledge/index.js'
 import type { Filer } from '../ledger/backlog.js'
 import { within } from '../ledger/batch.js'
-import { type Core, machineOf } from '../ledger/context.js'
+import { type MemoryContext, machineOf } from '../ledger/context.js'
 import { wasTurnErased } from '../ledger/erasures.js'
 import { wasFrozenAt } from '../ledger/gate.js'
 
 /** Hands what waited in a spool to its learner, less whatever has been forgotten meanwhile. */
-export function spoolFiler(coreOf: (source: string) => Core, features: Features): Filer {
+export function spoolFiler(createContext: (source: string) => MemoryContext, features: Features): Filer {
   return async (data, deferred, spooled) => {
-    const core = coreOf(deferred.source)
+    const context = createContext(deferred.source)
     if (deferred.type === 'turn') {
       const isKeptOut =
-        (await wasFrozenAt(data.access.control, spooled.madeAt)) || (await wasTurnErased(data, deferred, deferred.at))
+        (await wasFrozenAt(data.tx.control, spooled.madeAt)) || (await wasTurnErased(data, deferred, deferred.at))
       if (!isKeptOut)
-        await absorbTurns(core, within(data.access), data.scope, [{ turn: deferred, refused: deferred.refused }])
+        await absorbTurns(context, within(data.tx), data.scope, [{ turn: deferred, refused: deferred.refused }])
       return
     }
     const bench = benchOf(data, features)
     const call = {
       ...deferred.call,
       // A hook that could not open the store did not know the store's own machine.
-      machine: machineOf({ store: core.store, probes: false }, deferred.call.machine),
+      machine: machineOf({ store: context.store, probes: false }, deferred.call.machine),
     }
     if (deferred.type === 'hold') {
       // Advice may cut a quote short, and then forgotten words cannot be recognised in it.
       if ((await data.documents.peek(GRAVEYARD)).ids.includes(deferred.advice.id)) return
       const input = await withoutForgotten(data, call.input, spooled.madeAt)
-      await fileHold(core.journal, bench, { ...deferred, ...spooled, call: { ...call, input } })
+      await fileHold(context.ledger, bench, { ...deferred, ...spooled, call: { ...call, input } })
       return
     }
-    await fileOutcome(core.journal, bench, {
+    await fileOutcome(context.ledger, bench, {
       ...spooled,
       ...deferred,
       call,

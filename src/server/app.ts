@@ -1,5 +1,5 @@
 import { type Context, type Handler, Hono } from 'hono'
-import { requireRank } from '../ledger/authority.js'
+import { requireRole } from '../ledger/authority.js'
 import type { Memory } from '../memory/local.js'
 import { version } from '../memory/version.js'
 import { type Caller, type Callers, isAdministrator } from './callers.js'
@@ -63,7 +63,7 @@ function handlers({ callers, rate, report, warn }: AppOptions, metrics: Metrics)
       caller = await callers.identify(context.req.header('authorization'))
       spend(caller.id)
       const { source, role, scopes } = caller
-      requireRank({ source, role, reach: scopes }, operation.rank, `use ${operation.name}`)
+      requireRole({ source, role, allowedScopes: scopes }, operation.role, `use ${operation.name}`)
       const { scope, home } = context.req.query()
       const visit = { caller, memory: callers.viewOf(caller, { scope, home }), logKeptOut }
       const input = await inputOf(operation, context)

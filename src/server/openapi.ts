@@ -1,6 +1,6 @@
 import { OpenAPIHono, type RouteConfig } from '@hono/zod-openapi'
 import { z } from 'zod'
-import type { Rank } from '../ledger/authority.js'
+import type { RequiredRole } from '../ledger/authority.js'
 import { version } from '../memory/version.js'
 import { hasJsonBody, type Operation } from './operation.js'
 import { PROBLEMS, type ProblemCode } from './problem.js'
@@ -21,7 +21,7 @@ const PLACEMENT = {
     .optional()
     .describe('In place of `scope`: the scope to work in, while listings may cover others too.'),
 }
-const BEARERS: Record<Rank, string> = {
+const BEARERS: Record<RequiredRole, string> = {
   agent: 'Any token.',
   reviewer: "A reviewer's or an owner's token.",
   owner: "An owner's token.",
@@ -65,7 +65,7 @@ export function openApiDocument(groups: Record<string, Operation[]>): object {
 }
 
 function describe(operation: Operation): RouteConfig {
-  const { name, method, path, summary, rank, input, takes } = operation
+  const { name, method, path, summary, role, input, takes } = operation
   const fields = Object.entries(input.shape)
   const inPath = Object.fromEntries(fields.filter(([field]) => path.includes(`{${field}}`)))
   const rest = Object.fromEntries(fields.filter(([field]) => !(field in inPath)))
@@ -86,8 +86,8 @@ function describe(operation: Operation): RouteConfig {
     method,
     path,
     summary,
-    description: BEARERS[rank],
-    'x-role': rank === 'administrator' ? 'owner' : rank,
+    description: BEARERS[role],
+    'x-role': role === 'administrator' ? 'owner' : role,
     request: {
       params: z.object(inPath),
       query: z.object({ ...PLACEMENT, ...(!isJson && rest) }),

@@ -1,5 +1,5 @@
 import type { z } from 'zod'
-import type { Rank } from '../ledger/authority.js'
+import type { RequiredRole } from '../ledger/authority.js'
 import type { Memory } from '../memory/local.js'
 import type { Caller } from './callers.js'
 import type { KeptOutLog } from './kept-out.js'
@@ -19,7 +19,7 @@ interface Route<Input extends z.ZodObject> {
   /** As OpenAPI writes it: `/v1/why/{id}`. */
   path: string
   /** The least that a token must be. */
-  rank: Rank
+  role: RequiredRole
   summary: string
   /** The path's parameters, with the JSON body of a POST or else the query. */
   input: Input

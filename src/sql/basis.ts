@@ -1,6 +1,6 @@
 import { referencesOf } from '../calls/sql/references.js'
 import { tokenize } from '../calls/sql/tokens.js'
-import type { Basis } from '../events/call.js'
+import type { ResourceVersions } from '../events/call.js'
 import { digest } from '../events/digest.js'
 import type { VerdictClass } from '../learners/failures/causes.js'
 import type { Database } from './database.js'
@@ -27,8 +27,8 @@ export async function basisOf(
   database: Database,
   terms: { write: boolean; timeoutMs: number; sql: string },
   names: string[],
-): Promise<Basis> {
-  const entries: [string, Basis[string]][] = []
+): Promise<ResourceVersions> {
+  const entries: [string, ResourceVersions[string]][] = []
   for (const name of names) {
     if (name === ACCESS || name === TIME_LIMIT) {
       entries.push([name, { version: name === ACCESS ? digest(database.user, terms.write) : String(terms.timeoutMs) }])

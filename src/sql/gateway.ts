@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto'
 import { parseCall } from '../calls/parse.js'
-import type { Basis, Call, Result } from '../events/call.js'
+import type { Call, ResourceVersions, Result } from '../events/call.js'
 import { InputError } from '../events/errors.js'
 import { PASS } from '../learners/failures/advice.js'
 import { isPassing, teaches, type VerdictClass } from '../learners/failures/causes.js'
 import { shield } from '../learners/failures/guard.js'
-import { judge } from '../learners/failures/verdict.js'
+import { classify } from '../learners/failures/verdict.js'
 import type { Memory } from '../memory/local.js'
 import { type Answer, type Outcome, remembered, shown } from './answer.js'
 import { basisOf, namesBehind } from './basis.js'
@@ -106,7 +106,7 @@ class OpenGateway implements Gateway {
     }
   }
 
-  private inspect(names: string[], { sql, timeoutMs }: Statement): Promise<Basis> {
+  private inspect(names: string[], { sql, timeoutMs }: Statement): Promise<ResourceVersions> {
     return basisOf(this.database, { write: this.options.write === true, timeoutMs, sql }, names)
   }
 
@@ -124,5 +124,5 @@ class OpenGateway implements Gateway {
 
 /** The parameters are left out: they have no say in it, and need not be JSON. */
 function classOf({ sql }: Statement, result: Result): VerdictClass {
-  return judge(parseCall({ tool: 'sql', input: { sql } }, { checkouts: [] }), result).class
+  return classify(parseCall({ tool: 'sql', input: { sql } }, { checkouts: [] }), result).class
 }

@@ -10,7 +10,7 @@ export interface Backend {
   readonly home: string
   readonly dialect: 'sqlite' | 'postgres'
   /** How long to wait for another process. */
-  readonly patienceMs: number
+  readonly timeoutMs: number
   /** Builds queries; it runs none. */
   readonly builder: Kysely<Tables>
   readonly driver: StoreDriver

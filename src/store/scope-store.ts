@@ -9,13 +9,13 @@ import { KnowledgeRows } from './tables/knowledge.js'
 import { LedgerRows } from './tables/ledger-rows.js'
 import { ReflexRows } from './tables/reflexes.js'
 import { Rules } from './tables/rules.js'
-import type { Access } from './transaction.js'
+import type { Transaction } from './transaction.js'
 import { ERASURES, KEPT_SHELVES } from './upkeep-shelves.js'
 
 const DELETED_AT_ONCE = 200
 
 /** One scope's ledger and one generation of what is derived from it, as one read or transaction sees them. */
-export class ScopeData {
+export class ScopeStore {
   readonly documents: Documents
   readonly rules: Rules
   readonly knowledge: KnowledgeRows
@@ -26,7 +26,7 @@ export class ScopeData {
     private readonly link: Link,
     readonly scope: string,
     /** The rest of the store, in the same read or transaction. */
-    readonly access: Access,
+    readonly tx: Transaction,
     readonly generation: number,
     readonly events = new Events(link, scope),
     building?: { cache: TableCache; liveKey: string },
@@ -44,13 +44,13 @@ export class ScopeData {
   }
 
   /** Another generation of the same scope. The caller flushes what it changes there. */
-  inGeneration(generation: number): ScopeData {
-    return new ScopeData(this.link, this.scope, this.access, generation, this.events)
+  inGeneration(generation: number): ScopeStore {
+    return new ScopeStore(this.link, this.scope, this.tx, generation, this.events)
   }
 
   /** As `inGeneration`, for the one that is to replace this. `cache` must have seen every change to that one. */
-  successor(generation: number, cache: TableCache): ScopeData {
-    return new ScopeData(this.link, this.scope, this.access, generation, this.events, { cache, liveKey: this.key })
+  successor(generation: number, cache: TableCache): ScopeStore {
+    return new ScopeStore(this.link, this.scope, this.tx, generation, this.events, { cache, liveKey: this.key })
   }
 
   state(): Promise<GenerationState> {

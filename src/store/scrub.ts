@@ -59,7 +59,7 @@ export async function pendingScrub(store: Connections): Promise<ScrubStep | unde
       error instanceof UnwritableError && error.reason === 'locked' ? false : Promise.reject(error),
     )
     if (advanced) advancedAt = performance.now()
-    if (performance.now() - advancedAt <= backend.patienceMs || advanced) return true
+    if (performance.now() - advancedAt <= backend.timeoutMs || advanced) return true
     throw new StoreError(
       `It is forgotten, but its bytes stay in ${backend.location} while another process reads the store. They go when Hardwon next opens or tidies the store after that.`,
     )

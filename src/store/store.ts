@@ -3,7 +3,7 @@ import { type Backend, type Channel, Interrupted, type Link } from './backend.js
 import { migrate, STORE_VERSION } from './migrate.js'
 import { pendingScrub, type ScrubStep } from './scrub.js'
 import { IN_MEMORY, openSqlite } from './sqlite/backend.js'
-import { Access, type Conceal, type ScopeVersion } from './transaction.js'
+import { type Conceal, type ScopeVersion, Transaction } from './transaction.js'
 
 /** How long a write waits for another process's lock. A batch of `learn` holds it for well under a second. */
 const DEFAULT_PATIENCE_MS = 10_000
@@ -26,8 +26,8 @@ export class Store {
     private readonly usage: Usage = {},
   ) {}
 
-  static async open(location: string, patienceMs = DEFAULT_PATIENCE_MS): Promise<Store> {
-    const store = new Store(await backendAt(location, patienceMs))
+  static async open(location: string, timeoutMs = DEFAULT_PATIENCE_MS): Promise<Store> {
+    const store = new Store(await backendAt(location, timeoutMs))
     const version = (): Promise<number> => store.connect((link) => link.backend.version(link))
     try {
       while ((await version()) !== STORE_VERSION) await store.transaction(migrate)
@@ -65,17 +65,17 @@ export class Store {
   }
 
   /** Reads without taking a lock. Changes to documents are not saved. If a rebuild ends meanwhile, `work` runs again. */
-  read<T>(work: (access: Access) => Promise<T>): Promise<T> {
+  read<T>(work: (tx: Transaction) => Promise<T>): Promise<T> {
     return this.prepared('read', () =>
       this.connect(async (link) => {
         for (;;) {
-          const access = new Access(link, false, this.state.lastSeen, this.usage.conceal)
+          const tx = new Transaction(link, false, this.state.lastSeen, this.usage.conceal)
           try {
-            const result = await work(access)
-            if (!(await access.wasOvertaken())) return result
+            const result = await work(tx)
+            if (!(await tx.wasOvertaken())) return result
           } catch (error) {
             // What was not found may have moved. After trouble with the database itself, nothing more is asked of it.
-            if (link.backend.explain(error) !== error || !(await access.wasOvertaken())) throw error
+            if (link.backend.explain(error) !== error || !(await tx.wasOvertaken())) throw error
           }
         }
       }),
@@ -86,12 +86,12 @@ export class Store {
    * Runs `work` in one transaction. It must not call `read` or `write` itself, nor change anything outside the store:
    * on PostgreSQL it may be undone and run again.
    */
-  write<T>(work: (access: Access) => Promise<T>): Promise<T> {
+  write<T>(work: (tx: Transaction) => Promise<T>): Promise<T> {
     return this.prepared('write', () =>
       this.transaction(async (link) => {
-        const access = new Access(link, true, this.state.lastSeen)
-        const result = await work(access)
-        await access.finish()
+        const tx = new Transaction(link, true, this.state.lastSeen)
+        const result = await work(tx)
+        await tx.finish()
         return result
       }),
     )
@@ -153,13 +153,13 @@ export class Store {
   }
 }
 
-async function backendAt(location: string, patienceMs: number): Promise<Backend> {
+async function backendAt(location: string, timeoutMs: number): Promise<Backend> {
   if (typeof location !== 'string' || location === '')
     throw new InputError('The store must be a file path, :memory: or a postgres:// URL.')
   const scheme = /^([a-z][a-z\d+]+):\/\//i.exec(location)?.[1]
-  if (!scheme) return openSqlite(location, patienceMs)
+  if (!scheme) return openSqlite(location, timeoutMs)
   if (!/^postgres(?:ql)?$/i.test(scheme))
     throw new InputError(`A store is a file path, :memory: or a postgres:// URL, not a ${scheme}:// URL.`)
   const { openPostgres } = await import('./postgres/backend.js')
-  return openPostgres(location, patienceMs)
+  return openPostgres(location, timeoutMs)
 }

@@ -2,11 +2,11 @@ import type { CompiledQuery, DatabaseConnection } from 'kysely'
 import { CONTROL_SCOPE } from '../events/control-events.js'
 import { Interrupted, type Link, run } from './backend.js'
 import { generationOf, type PendingErasure, unfinishedScopes } from './generations.js'
-import { ScopeData } from './scope-store.js'
+import { ScopeStore } from './scope-store.js'
 import { requestScrub } from './scrub.js'
 import { cacheOf } from './sqlite/cache.js'
 import type { Documents } from './tables/documents.js'
-import { Readings } from './tables/log-cursors.js'
+import { LogCursors } from './tables/log-cursors.js'
 
 /** A server may be asked about any number of scopes. */
 const MAX_REMEMBERED = 5000
@@ -21,11 +21,11 @@ export interface ScopeVersion {
 }
 
 /** The store, for the length of one read or one transaction. */
-export class Access {
-  readonly readings: Readings
+export class Transaction {
+  readonly logCursors: LogCursors
   /** The scopes that this transaction has asked to have rebuilt. */
   readonly rebuildsRequested = new Set<string>()
-  private readonly opened = new Map<string, ScopeData>()
+  private readonly opened = new Map<string, ScopeStore>()
   private readonly assumed = new Map<string, ScopeVersion>()
   private readonly locked = new Set<string>()
   /** The scopes that there were when they were first listed. */
@@ -40,7 +40,7 @@ export class Access {
     private readonly lastSeen: Map<string, ScopeVersion>,
     private readonly conceal?: Conceal,
   ) {
-    this.readings = new Readings(link)
+    this.logCursors = new LogCursors(link)
   }
 
   /** What holds for the whole store, to read. It needs no lock: no other writer can change it during a transaction. */
@@ -49,7 +49,7 @@ export class Access {
   }
 
   /** In a transaction this also locks the scope. */
-  async scope(scope: string): Promise<ScopeData> {
+  async scope(scope: string): Promise<ScopeStore> {
     if (this.writes && !this.locked.has(scope)) {
       await this.link.backend.lock(this.link, scope)
       this.locked.add(scope)
@@ -119,13 +119,13 @@ export class Access {
     return version
   }
 
-  private open(scope: string, version?: ScopeVersion): ScopeData {
+  private open(scope: string, version?: ScopeVersion): ScopeStore {
     let data = this.opened.get(scope)
     if (!data) {
       const { live = 0, erasures = [] } = version ?? {}
       const { link, conceal } = this
       const seen = conceal && erasures.length > 0 ? withBodies(link, (body) => conceal(body, erasures)) : link
-      data = new ScopeData(seen, scope, this, live)
+      data = new ScopeStore(seen, scope, this, live)
       this.opened.set(scope, data)
     }
     return data

@@ -13,7 +13,7 @@ export type { Background, Passage, PassageTurn } from '../../src/learners/knowle
 export type { ReviewAction, ReviewOptions } from '../../src/learners/knowledge/review/review.js'
 export type { Binding, Evidence, KnownItem as Item, Lesson, Procedure } from '../../src/learners/knowledge/types.js'
 export type { Answer, Example, ReflexView as Reflex } from '../../src/learners/reflexes/public.js'
-export type { Rank } from '../../src/ledger/authority.js'
+export type { RequiredRole } from '../../src/ledger/authority.js'
 export type { Checkpoint, Known, RollbackResult } from '../../src/ledger/checkpoints.js'
 export type { SourceView as Source } from '../../src/ledger/sources.js'
 export type { Trust } from '../../src/ledger/trust.js'

@@ -1,5 +1,5 @@
 import type { FunctionComponent } from 'preact'
-import type { Rank } from '../api/types.js'
+import type { RequiredRole } from '../api/types.js'
 import { Control } from '../views/control/control.js'
 import { Knowledge } from '../views/knowledge/knowledge.js'
 import { Overview } from '../views/overview/overview.js'
@@ -11,7 +11,7 @@ export interface View {
   name: string
   title: string
   /** The least that a token must be to see it. */
-  rank: Rank
+  rank: RequiredRole
   Body: FunctionComponent
 }
 

@@ -1,6 +1,6 @@
 import { createContext } from 'preact'
 import { useContext } from 'preact/hooks'
-import type { Me, Rank, Status } from '../api/types.js'
+import type { Me, RequiredRole, Status } from '../api/types.js'
 import type { Query } from '../api/use-query.js'
 
 /** What every view knows. */
@@ -13,7 +13,7 @@ export interface Session {
   status: Query<Status>
 }
 
-const RANKS: Rank[] = ['agent', 'reviewer', 'owner', 'administrator']
+const RANKS: RequiredRole[] = ['agent', 'reviewer', 'owner', 'administrator']
 
 export const SessionContext = createContext<Session | undefined>(undefined)
 
@@ -22,10 +22,10 @@ export function useSession(): Session {
 }
 
 /** Decides only what is offered. The server decides what is allowed. */
-export function hasRank({ role, scopes }: Me, rank: Rank): boolean {
+export function hasRank({ role, scopes }: Me, rank: RequiredRole): boolean {
   return RANKS.indexOf(role === 'owner' && !scopes ? 'administrator' : role) >= RANKS.indexOf(rank)
 }
 
-export function useRank(rank: Rank): boolean {
+export function useRank(rank: RequiredRole): boolean {
   return hasRank(useSession().me, rank)
 }

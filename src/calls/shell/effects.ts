@@ -1,5 +1,5 @@
 import { CHANGES, keyOf } from '../part.js'
-import { creationChanges, type Layout, locate } from '../paths.js'
+import { creationChanges, locate, type PathContext } from '../paths.js'
 import type { CommandLine } from './command-line.js'
 import { ANSWERS_NO, CHECKERS, CHECKING_WORD, GIT_LOOKERS, LOOKERS, SQL_CLIENTS } from './programs.js'
 import type { Word } from './script.js'
@@ -53,7 +53,7 @@ export function searchPaths(invocation: Invocation): string[] {
 }
 
 /** What the success of a command that does more than look may have changed. */
-export function changesOf(line: CommandLine, invocation: Invocation, layout: Layout | undefined): string[] {
+export function changesOf(line: CommandLine, invocation: Invocation, layout: PathContext | undefined): string[] {
   const changes: string[] = [CHANGES.workspace, ...installChanges(line)]
   const text = invocation.written.join(' ')
   if (CHANGES_TASKS.test(text)) changes.push(CHANGES.scripts)

@@ -1,6 +1,6 @@
-import { isDrastic, isRecord, type Recognised, textField, wordsOfName } from '../family.js'
+import { isDrastic, isRecord, type ParsedInput, textField, wordsOfName } from '../family.js'
 import { CHANGES, type Step } from '../part.js'
-import { isAbsolute, type Layout, locate, resolvePath } from '../paths.js'
+import { isAbsolute, locate, type PathContext, resolvePath } from '../paths.js'
 import { sqlSteps } from '../sql/index.js'
 import { tokenize } from '../sql/tokens.js'
 import { type CommandLine, readCommandLine } from './command-line.js'
@@ -13,11 +13,11 @@ const SHELL_WORDS = new Set('bash sh zsh shell terminal exec execute run command
 const STATEMENT = /^\s*(?:select|insert|update|delete|with|create|alter|drop)\s/i
 
 /** Tools that run a command line. */
-export function recogniseShell(tool: string, input: unknown): Recognised | undefined {
+export function recogniseShell(tool: string, input: unknown): ParsedInput | undefined {
   const script = wordsOfName(tool).some((word) => SHELL_WORDS.has(word)) ? scriptOf(input)?.trim() : undefined
   if (script === undefined) return undefined
   const folder = textField(input, ['workdir', 'cwd', 'dir_path', 'directory', 'working_directory'])
-  const enter = (layout: Layout): Layout => (folder ? within(folder, layout) : layout)
+  const enter = (layout: PathContext): PathContext => (folder ? within(folder, layout) : layout)
   return {
     family: 'shell',
     text: script,
@@ -38,8 +38,8 @@ function scriptOf(input: unknown): string | undefined {
   return inlineScript(command) ?? command.map(quoted).join(' ')
 }
 
-function shellSteps(script: string, start: Layout): Step[] {
-  const layouts = new Map<string, Layout | undefined>([['', start]])
+function shellSteps(script: string, start: PathContext): Step[] {
+  const layouts = new Map<string, PathContext | undefined>([['', start]])
   const changes = new Set<string>()
   const setting: Setting = { layout: start, activated: [], wrote: false, changes }
   return invocationsOf(script).map((invocation, index, all) => {
@@ -52,7 +52,7 @@ function shellSteps(script: string, start: Layout): Step[] {
     // On its own it is meant for the calls to come, in a shell that lasts.
     if (activated && index === all.length - 1) step.changes.push(CHANGES.programs, CHANGES.packages)
     if (activated) setting.activated = [...setting.activated, activated]
-    else setting.wrote ||= !step.looks
+    else setting.wrote ||= !step.readOnly
     for (const change of step.changes) changes.add(change)
     return step
   })
@@ -72,17 +72,17 @@ function commandStep(line: CommandLine, invocation: Invocation, setting: Setting
     parts,
     role: invocation.role,
     changes,
-    looks: looks || (queries.length > 0 && queries.every((query) => query.looks)),
+    readOnly: looks || (queries.length > 0 && queries.every((query) => query.readOnly)),
     edits:
       invocation.writes.length > 0 || invocation.stdin !== undefined || /^(?:sed|touch|tee|rm|mv)$/.test(line.program),
-    drastic:
+    destructive:
       [line.program, ...line.subcommands].some(isDrastic) ||
       line.flags.some(({ name }) => /^--?delete$/.test(name)) ||
-      queries.some((query) => query.drastic),
+      queries.some((query) => query.destructive),
     writes: (!looks && /^(?:mv|sed|chmod|chown)$/.test(line.program)) || queries.some((query) => query.writes),
     silenced: invocation.silenced,
-    answersNo: answersNo(line),
-    checksWork: checksWork(line),
+    exit1IsAnswer: answersNo(line),
+    isBuildOrTest: checksWork(line),
   }
 }
 
@@ -96,14 +96,14 @@ function embeddedSql(line: CommandLine, { written, stdin }: Invocation): Step[] 
   return sqlSteps(tokenize(sql), database.join(' '))
 }
 
-function layoutIn(subshells: number[], layouts: Map<string, Layout | undefined>): Layout | undefined {
+function layoutIn(subshells: number[], layouts: Map<string, PathContext | undefined>): PathContext | undefined {
   for (let depth = subshells.length; ; depth--) {
     const key = subshells.slice(0, depth).join()
     if (layouts.has(key)) return layouts.get(key)
   }
 }
 
-function afterCd({ operands: [target] }: CommandLine, layout: Layout | undefined): Layout | undefined {
+function afterCd({ operands: [target] }: CommandLine, layout: PathContext | undefined): PathContext | undefined {
   if (!target || target.dynamic || target.value === '-') return undefined
   if (!layout && !isAbsolute(target.value)) return undefined
   return within(target.value, layout ?? { checkouts: [] })
@@ -112,11 +112,11 @@ function afterCd({ operands: [target] }: CommandLine, layout: Layout | undefined
 /** `git -C dir` reads its paths from there. */
 function movedBySelector(
   { program, selectors: [folder] }: CommandLine,
-  layout: Layout | undefined,
-): Layout | undefined {
+  layout: PathContext | undefined,
+): PathContext | undefined {
   return program === 'git' && folder && layout ? within(folder, layout) : layout
 }
 
-function within(folder: string, { cwd, checkouts }: Layout): Layout {
+function within(folder: string, { cwd, checkouts }: PathContext): PathContext {
   return { cwd: resolvePath(folder, cwd), checkouts }
 }

@@ -1,6 +1,6 @@
 import { posix } from 'node:path'
 import { CHANGES, keyOf, type Part, part } from '../part.js'
-import { existingPathParts, type Layout, locate } from '../paths.js'
+import { existingPathParts, locate, type PathContext } from '../paths.js'
 import type { CommandLine, Flag } from './command-line.js'
 import { headOf, searchPaths } from './effects.js'
 import { BUILTINS, PATTERN_READERS, READERS, STANDALONE, SYSTEM_TOOLS, TASK_RUNNERS } from './programs.js'
@@ -10,7 +10,7 @@ import type { Invocation } from './unwrap.js'
 /** What the earlier commands of a script mean for this one. */
 export interface Setting {
   /** Missing after a `cd` to somewhere unknown. */
-  layout: Layout | undefined
+  layout: PathContext | undefined
   /** What moved the search for programs and modules, such as an activated environment. */
   activated: string[]
   /** An earlier command may have created any file. */

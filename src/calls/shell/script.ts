@@ -1,5 +1,5 @@
 import { type Command, parse, type Statement, type SyntaxNode, type Word as SyntaxWord } from 'unbash'
-import type { Role } from '../part.js'
+import type { StepRole } from '../part.js'
 
 export interface Word {
   value: string
@@ -16,7 +16,7 @@ export interface SimpleCommand {
   writes: Word[]
   /** The body of a here-document. */
   stdin?: string
-  role: Role
+  role: StepRole
   silenced: boolean
   /** It has `2>&1`. */
   mergesErrors: boolean
@@ -25,7 +25,7 @@ export interface SimpleCommand {
 }
 
 interface Position {
-  role: Role
+  role: StepRole
   subshells: number[]
 }
 
@@ -37,7 +37,7 @@ const SUBSTITUTION = /[$<>]\(/g
 const LITERAL_PARTS = new Set(['Literal', 'SingleQuoted', 'AnsiCQuoted'])
 
 /** A script's simple commands in order, each with its bearing on the exit status. None if the script is broken. */
-export function commandsOf(source: string, role: Role = 'decisive'): SimpleCommand[] {
+export function commandsOf(source: string, role: StepRole = 'decisive'): SimpleCommand[] {
   if (hasTooManySubstitutions(source)) return []
   const walker = new Walker()
   try {

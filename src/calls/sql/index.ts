@@ -1,5 +1,5 @@
 import { digest } from '../../events/digest.js'
-import { isRecord, type Recognised, textField, wordsOfName } from '../family.js'
+import { isRecord, type ParsedInput, textField, wordsOfName } from '../family.js'
 import { CHANGES, keyOf, type Part, part, type Step } from '../part.js'
 import { constructsOf } from './constructs.js'
 import { insertedValues } from './inserted.js'
@@ -22,7 +22,7 @@ const NARROWING = new Set(['where', 'limit', 'fetch', 'top', 'group'])
 const MAX_STATEMENTS = 32
 
 /** Tools that run SQL: known by their name, or by an argument that reads as a statement. */
-export function recogniseSql(tool: string, input: unknown): Recognised | undefined {
+export function recogniseSql(tool: string, input: unknown): ParsedInput | undefined {
   const sql = typeof input === 'string' ? input : textField(input, ['sql', 'query', 'statement', 'input'])
   if (sql === undefined) return undefined
   const names = wordsOfName(tool)
@@ -79,10 +79,10 @@ function statementStep(tokens: Token[], suffix: string, parameters: readonly unk
     words,
     parts: [...new Map(parts.map((each) => [`${each.key} ${each.name}`, each])).values()],
     role: 'decisive',
-    drastic,
+    destructive: drastic,
     writes: drastic || tokens.some(({ word }) => word === 'into') || /^(?:create|alter)$/.test(verb),
     changes: verb === 'delete' ? [rowsKey(table, suffix)] : schemaChanges(tokens, suffix),
-    looks: LOOKS.test(verb) || references.tables.some(({ name }) => CATALOGUE.test(name)),
+    readOnly: LOOKS.test(verb) || references.tables.some(({ name }) => CATALOGUE.test(name)),
   }
 }
 

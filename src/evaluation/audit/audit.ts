@@ -1,4 +1,4 @@
-import type { Problem } from '../../events/entry.js'
+import type { LogProblem } from '../../events/entry.js'
 import { InputError } from '../../events/errors.js'
 import type { Memory } from '../../memory/local.js'
 import { type LoggedTurn, readConversation } from '../conversation.js'
@@ -26,7 +26,7 @@ export interface Audit {
   findings: Finding[]
   /** Lines of the logs that could not be read, and the first few of them. */
   skipped: number
-  problems: Problem[]
+  problems: LogProblem[]
 }
 
 /** Tells which of the reasons that a user gave in some logs a memory has lost, and which rules never had one. */

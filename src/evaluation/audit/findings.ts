@@ -1,4 +1,4 @@
-import type { Place } from '../../events/entry.js'
+import type { LogPlace } from '../../events/entry.js'
 import type { Note, Whereabouts } from './notes.js'
 import { Shelf } from './shelf.js'
 import { type Stated, standingOf } from './teachings.js'
@@ -16,7 +16,7 @@ export interface Finding {
   /** The user's own words. */
   reason?: string
   /** Absent for a rule that only the memory states. */
-  said?: Place & { quote: string; session: string }
+  said?: LogPlace & { quote: string; session: string }
   /** What the memory has: the reason if it was kept, and else the bare rule, if even that. */
   recorded?: { text: string } & Whereabouts
 }

@@ -1,8 +1,8 @@
-import type { Place } from '../../events/entry.js'
-import type { Knowledge, Status } from '../../learners/knowledge/types.js'
+import type { LogPlace } from '../../events/entry.js'
+import type { ItemStatus, Knowledge } from '../../learners/knowledge/types.js'
 
 /** Where a memory says something: a line of a file, or an item of the store. */
-export type Whereabouts = Place | { id: string; status: Status }
+export type Whereabouts = LogPlace | { id: string; status: ItemStatus }
 
 /** One thing that a memory says. */
 export interface Note {

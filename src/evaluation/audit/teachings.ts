@@ -1,4 +1,4 @@
-import type { Place } from '../../events/entry.js'
+import type { LogPlace } from '../../events/entry.js'
 import { extract, extractInstructions } from '../../learners/knowledge/extract/index.js'
 import { STRESSED_STEP } from '../../learners/knowledge/extract/procedures/emphasis.js'
 import type { Evidence, Knowledge } from '../../learners/knowledge/types.js'
@@ -10,7 +10,7 @@ import type { Teaching } from './shelf.js'
 export interface Stated extends Teaching {
   rule: string
   /** The user's words, when it comes from a transcript. */
-  said?: Place & { quote: string; session: string }
+  said?: LogPlace & { quote: string; session: string }
 }
 
 /** Facts that tell the agent what to do. Nobody owes a reason for their name or their taste. */

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs'
 import { mkdir, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { digest } from '../../events/digest.js'
-import type { Problem } from '../../events/entry.js'
+import type { LogProblem } from '../../events/entry.js'
 import { InputError, messageOf } from '../../events/errors.js'
 import { type LoggedTurn, readConversation } from '../conversation.js'
 import { LABELS_FILE } from './labels.js'
@@ -26,7 +26,7 @@ export interface Sampled {
   seed: string
   strata: Stratum[]
   skipped: number
-  problems: Problem[]
+  problems: LogProblem[]
 }
 
 /** An hour's labelling, and within the model's default cap. */

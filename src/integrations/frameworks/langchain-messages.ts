@@ -1,7 +1,7 @@
 import { ToolMessage } from '@langchain/core/messages'
 import { isRecord } from '../../calls/family.js'
 import type { Result } from '../../events/call.js'
-import type { Spoken } from '../../learners/failures/advice.js'
+import type { ActionableAdvice } from '../../learners/failures/advice.js'
 import { resultOfValue } from '../../learners/failures/outcome.js'
 import { NOTE_FIELD, textWithNote, valueWithNote } from './notes.js'
 
@@ -26,7 +26,7 @@ export function resultOfAnswer(answer: unknown): Result {
 }
 
 /** The answer with the note in it. Content that was a JSON object still is one. */
-export function answerWithNote(answer: unknown, note: Spoken): unknown {
+export function answerWithNote(answer: unknown, note: ActionableAdvice): unknown {
   if (!ToolMessage.isInstance(answer)) return valueWithNote(answer, note)
   const { id, name, tool_call_id, status, artifact, metadata, additional_kwargs, response_metadata } = answer
   const content = contentWithNote(answer.content, note)
@@ -43,7 +43,7 @@ export function answerWithNote(answer: unknown, note: Spoken): unknown {
   })
 }
 
-function contentWithNote(content: ToolMessage['content'], note: Spoken): ToolMessage['content'] {
+function contentWithNote(content: ToolMessage['content'], note: ActionableAdvice): ToolMessage['content'] {
   if (typeof content !== 'string') return [...content, { type: 'text', text: note.message }]
   if (Object.keys(objectIn(content) ?? {}).length === 0) return textWithNote(content, note)
   return `${content.slice(0, content.lastIndexOf('}'))},"${NOTE_FIELD}":${JSON.stringify(note.message)}}`

@@ -1,23 +1,23 @@
 import { isRecord } from '../../calls/family.js'
 import { withoutOwnWords } from '../../events/own-words.js'
-import type { Spoken } from '../../learners/failures/advice.js'
+import type { ActionableAdvice } from '../../learners/failures/advice.js'
 
 /** The field that carries a note in a result that is an object. */
 export const NOTE_FIELD = 'hardwon'
 
-export function textWithNote(text: string, { message }: Spoken): string {
+export function textWithNote(text: string, { message }: ActionableAdvice): string {
   return text === '' ? message : `${text}\n\n${message}`
 }
 
 /** A value of the same type that carries the note. One that has no room for it comes back as it is. */
-export function valueWithNote<Value>(value: Value, note: Spoken): Value {
+export function valueWithNote<Value>(value: Value, note: ActionableAdvice): Value {
   if (typeof value === 'string') return textWithNote(value, note) as Value
   const isPlain = isRecord(value) && Object.getPrototypeOf(value) === Object.prototype
   return isPlain ? { ...value, [NOTE_FIELD]: note.message } : value
 }
 
 /** Frameworks show the model an error's message. The error is changed in place, as no copy could keep its class. */
-export function errorWithNote(error: unknown, note: Spoken): unknown {
+export function errorWithNote(error: unknown, note: ActionableAdvice): unknown {
   if (!(error instanceof Error)) return valueWithNote(error, note)
   const { message: before, stack } = error
   if (typeof before !== 'string') return error
@@ -31,6 +31,6 @@ export function errorWithNote(error: unknown, note: Spoken): unknown {
 }
 
 /** For a framework that turns a thrown error into a message itself. */
-export function rethrowWithNote(error: unknown, note: Spoken): never {
+export function rethrowWithNote(error: unknown, note: ActionableAdvice): never {
   throw errorWithNote(error, note)
 }

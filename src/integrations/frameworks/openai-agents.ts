@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { digest } from '../../events/digest.js'
-import type { Spoken } from '../../learners/failures/advice.js'
+import type { ActionableAdvice } from '../../learners/failures/advice.js'
 import { HoldError } from '../../learners/failures/guard.js'
 import { rethrowWithNote, valueWithNote } from './notes.js'
 import { runWatched } from './run.js'
@@ -64,7 +64,7 @@ export function withHardwon<Make extends (definition: never) => object>(
     // With a schema, words reach the model only through the tool's own `errorFunction`.
     const isTyped = outputSchema !== undefined
     const holdable = !isTyped || Boolean(errorFunction)
-    const notesOfCalls = new WeakMap<object, Spoken>()
+    const notesOfCalls = new WeakMap<object, ActionableAdvice>()
 
     const made = make({
       ...definition,

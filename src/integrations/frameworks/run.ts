@@ -1,6 +1,6 @@
 import { isRecord } from '../../calls/family.js'
 import type { Result } from '../../events/call.js'
-import type { Spoken } from '../../learners/failures/advice.js'
+import type { ActionableAdvice } from '../../learners/failures/advice.js'
 import type { Attempt } from './watcher.js'
 
 /** How one framework runs a tool, and how it lets Hardwon speak. */
@@ -8,13 +8,13 @@ export interface Handling<Value> {
   signal?: AbortSignal
   run(): Value | PromiseLike<Value>
   /** Answers in the tool's place, or throws. */
-  held(hold: Spoken): Value
+  held(hold: ActionableAdvice): Value
   /** Reads what the tool returned, where the framework has wrapped it. */
   read?(value: unknown): Result
   /** What to return for a failure that the tool returned. */
-  noteValue(value: Value, note: Spoken): Value
+  noteValue(value: Value, note: ActionableAdvice): Value
   /** What to do about a failure that the tool threw: throw, or return what the framework would have made of it. */
-  noteError(error: unknown, note: Spoken): Value | PromiseLike<Value>
+  noteError(error: unknown, note: ActionableAdvice): Value | PromiseLike<Value>
 }
 
 /** Check, run, record. With nothing to say, it returns or throws exactly what the tool did. */
@@ -46,11 +46,15 @@ export async function recordValue(
   value: unknown,
   signal?: AbortSignal,
   read?: (value: unknown) => Result,
-): Promise<Spoken | undefined> {
+): Promise<ActionableAdvice | undefined> {
   return signal?.aborted ? recordAbort(attempt, signal) : attempt.returned(value, read)
 }
 
-export async function recordError(attempt: Attempt, error: unknown, signal?: AbortSignal): Promise<Spoken | undefined> {
+export async function recordError(
+  attempt: Attempt,
+  error: unknown,
+  signal?: AbortSignal,
+): Promise<ActionableAdvice | undefined> {
   if (isInterrupt(error)) return undefined
   return signal?.aborted ? recordAbort(attempt, signal) : attempt.threw(error)
 }

@@ -1,5 +1,5 @@
 import { isRecord } from '../../calls/family.js'
-import type { Spoken } from '../../learners/failures/advice.js'
+import type { ActionableAdvice } from '../../learners/failures/advice.js'
 import { textWithNote } from './notes.js'
 
 /** A tool's result as the AI SDK sends it to the model. */
@@ -18,7 +18,7 @@ export function plainModelOutput(output: unknown): ModelOutput {
   return typeof output === 'string' ? { type: 'text', value: output } : { type: 'json', value: output ?? null }
 }
 
-export function modelOutputWithNote(output: ModelOutput, note: Spoken): ModelOutput {
+export function modelOutputWithNote(output: ModelOutput, note: ActionableAdvice): ModelOutput {
   const { type, value } = output
   if (type === 'content' && Array.isArray(value))
     return { ...output, value: [...value, { type: 'text', text: note.message }] }

@@ -1,4 +1,4 @@
-import type { Spoken } from '../../learners/failures/advice.js'
+import type { ActionableAdvice } from '../../learners/failures/advice.js'
 import { HoldError } from '../../learners/failures/guard.js'
 import { resultOfValue } from '../../learners/failures/outcome.js'
 import { isMastraTool, mastraArguments, mastraCall, mastraSession } from './mastra.js'
@@ -46,7 +46,7 @@ function wrap(name: string, tool: Tool, watch: Watcher<ToolCallContext>): Tool {
   const { execute } = tool
   if (typeof execute !== 'function') return tool
   const kind: unknown = Reflect.get(execute, Symbol.toStringTag)
-  const noted = new Recent<{ output: unknown; note: Spoken }>(MAX_CALLS_IN_FLIGHT)
+  const noted = new Recent<{ output: unknown; note: ActionableAdvice }>(MAX_CALLS_IN_FLIGHT)
   const checked = new Recent<{ input: unknown; attempt: Attempt }>(MAX_CALLS_IN_FLIGHT)
   const check = (input: unknown, context: ToolCallContext): Promise<Attempt> =>
     watch({ tool: name, input, id: context?.toolCallId, context: context ?? {} })
@@ -64,7 +64,7 @@ function wrap(name: string, tool: Tool, watch: Watcher<ToolCallContext>): Tool {
       checked.delete(toolCallId)
       noted.delete(toolCallId)
       const begin = async (): Promise<Attempt> => attempt ?? check(input, context)
-      const keepNote = (output: unknown, note: Spoken): unknown => {
+      const keepNote = (output: unknown, note: ActionableAdvice): unknown => {
         noted.set(toolCallId, { output, note })
         return output
       }
@@ -129,7 +129,7 @@ function runForMastra(
   })
 }
 
-function held(hold: Spoken): never {
+function held(hold: ActionableAdvice): never {
   throw new HoldError(hold)
 }
 
@@ -150,7 +150,7 @@ async function* watchStream(
   begin: () => Promise<Attempt>,
   run: () => AsyncIterable<unknown>,
   signal: AbortSignal | undefined,
-  keepNote: (output: unknown, note: Spoken) => void,
+  keepNote: (output: unknown, note: ActionableAdvice) => void,
 ): AsyncGenerator<unknown> {
   const attempt = await beginUnlessAborted(begin, signal)
   if (attempt.hold) held(attempt.hold)

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { type Call, isUniqueId, type Result } from '../../events/call.js'
 import { StoreError } from '../../events/errors.js'
-import type { Spoken } from '../../learners/failures/advice.js'
+import type { ActionableAdvice } from '../../learners/failures/advice.js'
 import { shield, snapshot, watchCall } from '../../learners/failures/guard.js'
 import { resultOfError, resultOfValue } from '../../learners/failures/outcome.js'
 import type { Memory } from '../../memory/local.js'
@@ -17,7 +17,7 @@ export interface WrapOptions<Context = unknown> extends Pick<Call, 'scope' | 'so
   /** Reads a returned value, for a tool that reports failure in a way of its own. `undefined` leaves it to Hardwon. */
   result?(value: unknown, tool: string): Result | undefined
   /** Sees each hold and each note. */
-  onAdvice?(advice: Spoken, call: Call): void
+  onAdvice?(advice: ActionableAdvice, call: Call): void
   /** Receives Hardwon's own errors, which never reach the agent. By default the first becomes a process warning. */
   onError?(error: unknown): void
 }
@@ -31,9 +31,9 @@ export interface Request<Context> extends Pick<Call, 'tool' | 'input' | 'id'> {
 
 /** One call on its way. None of this throws. Each ending is recorded, and resolves to the note that it earned. */
 export interface Attempt {
-  hold?: Spoken
-  returned(value: unknown, read?: (value: unknown) => Result): Promise<Spoken | undefined>
-  threw(error: unknown): Promise<Spoken | undefined>
+  hold?: ActionableAdvice
+  returned(value: unknown, read?: (value: unknown) => Result): Promise<ActionableAdvice | undefined>
+  threw(error: unknown): Promise<ActionableAdvice | undefined>
 }
 
 /** Checks a call. Never rejects. */

@@ -1,5 +1,5 @@
 import { realpath } from 'node:fs/promises'
-import type { Problem } from '../../events/entry.js'
+import type { LogProblem } from '../../events/entry.js'
 import { InputError } from '../../events/errors.js'
 import type { KeptOut } from '../../ledger/gate.js'
 import type { Absorbed, CallMark } from '../../ledger/logs.js'
@@ -34,7 +34,7 @@ export interface Learned extends KeptOut {
   ignoredFiles: string[]
   /** Lines that could not be read, and the first few of them. */
   skipped: number
-  problems: Problem[]
+  problems: LogProblem[]
 }
 
 const MAX_PROBLEMS = 100

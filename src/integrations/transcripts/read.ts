@@ -1,5 +1,5 @@
 import type { FileHandle } from 'node:fs/promises'
-import type { Entry, Problem } from '../../events/entry.js'
+import type { LogEntry, LogProblem } from '../../events/entry.js'
 import { fileChunks, openFile } from '../../events/text/file-chunks.js'
 import { bufferOf } from '../../events/text/open-text.js'
 import { CURSOR_VERSION, type Cursor, compare, sealAt, stateOf } from './reading/cursor.js'
@@ -16,8 +16,8 @@ export interface LogSource {
 /** Some hundreds of a log's entries, in order. */
 export interface Batch {
   format: string
-  entries: Entry[]
-  problems: Problem[]
+  entries: LogEntry[]
+  problems: LogProblem[]
   /** How far into the file on disk the reader has come. */
   bytesRead: number
   /** Resuming from it yields all that follows this batch. Streams and pipes have none. */

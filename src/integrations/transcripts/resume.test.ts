@@ -3,11 +3,11 @@ import { gzipSync } from 'node:zlib'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { chat, claude, codex, jsonl, readAll, readContent, saved } from '../../../test/support/logs.js'
-import type { Entry } from '../../events/entry.js'
+import type { LogEntry } from '../../events/entry.js'
 
 type Step = [kind: 'call' | 'result', id: string]
 
-const keysOf = (entries: Entry[]) =>
+const keysOf = (entries: LogEntry[]) =>
   new Set(
     entries.flatMap((entry) =>
       entry.type === 'call' ? [JSON.stringify([entry.call, entry.occurrence, entry.result])] : [],
@@ -45,7 +45,7 @@ describe.each(Object.entries(WRITERS))('a log of %s', (_, write) => {
         (a, b) => a - b,
       )
       const file = saved('')
-      const entries: Entry[] = []
+      const entries: LogEntry[] = []
       let read: Awaited<ReturnType<typeof readAll>> | undefined
       for (const [index, end] of ends.entries()) {
         appendFileSync(file, bytes.subarray(ends[index - 1] ?? 0, end))

@@ -1,4 +1,4 @@
-import type { ScopeData } from '../../store/scope-store.js'
+import type { ScopeStore } from '../../store/scope-store.js'
 import { DAYS, type DayCounts, TALLY } from './tally.js'
 
 /** One day's counts. */
@@ -8,7 +8,7 @@ export interface Day extends DayCounts {
 }
 
 /** Every day on which something happened, oldest first. */
-export async function activityOf(scopes: ScopeData[]): Promise<Day[]> {
+export async function activityOf(scopes: ScopeStore[]): Promise<Day[]> {
   const days = new Map<string, Day>()
   for (const { documents } of scopes) {
     const counted = await documents.all(DAYS)

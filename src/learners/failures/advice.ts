@@ -1,6 +1,6 @@
 import type { Step } from '../../calls/part.js'
 import { eventId } from '../../events/event-id.js'
-import type { ScopeData } from '../../store/scope-store.js'
+import type { ScopeStore } from '../../store/scope-store.js'
 import type { Assessment } from './assessment.js'
 import { isPassing } from './causes.js'
 import { type Fix, type KnownFix, offeredFix, publicFix } from './fix/fix.js'
@@ -8,9 +8,9 @@ import { isLive, type Rule } from './rule.js'
 import { fixNote, limitNote, passingNote } from './wording.js'
 
 /** What Hardwon has to say about a call: nearly always nothing. */
-export type Advice = { action: 'pass' } | Spoken
+export type Advice = { action: 'pass' } | ActionableAdvice
 
-export interface Spoken {
+export interface ActionableAdvice {
   /** A `hold` means that the call should not run; a `note` is shown beside its result. */
   action: 'note' | 'hold'
   /** For `why`. */
@@ -24,12 +24,12 @@ const TARGETS = new Set(['table', 'column', 'function', 'path', 'operand', 'opti
 
 export const PASS: Advice = Object.freeze({ action: 'pass' })
 
-export function spoken(action: Spoken['action'], id: string, message: string, fix?: Fix): Spoken {
+export function spoken(action: ActionableAdvice['action'], id: string, message: string, fix?: Fix): ActionableAdvice {
   return fix ? { action, id, message, fix } : { action, id, message }
 }
 
 /** What to show beside a result that has just been recorded. */
-export async function adviseAfter(data: ScopeData, { event, judgement, lesson }: Assessment): Promise<Advice> {
+export async function adviseAfter(data: ScopeStore, { event, judgement, lesson }: Assessment): Promise<Advice> {
   const verdict = judgement.class
   if (isPassing(verdict)) return spoken('note', eventId(event), passingNote(verdict, eventId(event)))
   // An agent that guards a step against failure expects it.
@@ -42,7 +42,7 @@ export async function adviseAfter(data: ScopeData, { event, judgement, lesson }:
 }
 
 /** The rule's fix, unless what it brings in has since failed too, or following it could do harm in this step. */
-export async function standingFix(data: ScopeData, rule: Rule, step?: Step): Promise<Fix | undefined> {
+export async function standingFix(data: ScopeStore, rule: Rule, step?: Step): Promise<Fix | undefined> {
   const fix = offeredFix(rule.fixes)
   if (fix && step && couldHarm(rule, fix, step)) return undefined
   const against = fix?.key ? await data.rules.about<Rule>([fix.key]) : []
@@ -50,7 +50,7 @@ export async function standingFix(data: ScopeData, rule: Rule, step?: Step): Pro
 }
 
 /** A wrong guess costs a read one call. It can cost a write its data. */
-function couldHarm({ part }: Rule, { kind, wrote }: KnownFix, { drastic, writes }: Step): boolean {
+function couldHarm({ part }: Rule, { kind, wrote }: KnownFix, { destructive: drastic, writes }: Step): boolean {
   if ((!drastic && !writes) || kind === 'before' || part.kind === 'program') return false
   return !wrote || (drastic === true && kind === 'replace' && TARGETS.has(part.kind))
 }

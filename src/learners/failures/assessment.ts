@@ -5,13 +5,13 @@ import { CAUSES, roleBehind, teaches } from './causes.js'
 import type { Bench } from './evidence.js'
 import { ruleId } from './rule.js'
 import { type Situation, situationOf } from './situation.js'
-import { type Failure, type Judgement, judge } from './verdict.js'
+import { type Classification, classify, type Failure } from './verdict.js'
 
 /** All that follows from one recorded call, before anything is learned from it. */
 export interface Assessment {
   event: LedgerEvent<CallEvent>
   situation: Situation
-  judgement: Judgement
+  judgement: Classification
   /** For a failure that teaches something: what its rule is about. */
   lesson?: { failure: Failure; subject: Blame; role?: string; rule: string }
 }
@@ -23,7 +23,7 @@ export async function assess(bench: Bench, event: LedgerEvent<CallEvent>): Promi
   const known = assessed.get(event)
   if (known) return known
   const situation = await situationOf(bench, event)
-  const judgement = judge(situation.parsed, event.result)
+  const judgement = classify(situation.parsed, event.result)
   const { failure } = judgement
   const subject = failure && teaches(judgement.class) ? subjectOf(bench, event, situation, failure) : undefined
   const role = failure && roleBehind(failure.cause, situation.parsed)
@@ -46,7 +46,7 @@ function subjectOf(
   // With its secret gone, the call looks just like one with the right secret.
   if (JSON.stringify(call.input).includes(REDACTED)) return undefined
   const runsProjectCode = parsed.steps.some(
-    (step) => step.checksWork || step.parts.some(({ kind }) => kind === 'script' || kind === 'path'),
+    (step) => step.isBuildOrTest || step.parts.some(({ kind }) => kind === 'script' || kind === 'path'),
   )
   const fragile =
     CAUSES[failure.cause].fragile || parsed.family === 'sql' || (runsProjectCode && failure.cause !== 'syntax')

@@ -54,8 +54,11 @@ export function blame(parsed: ParsedCall, clue: Clue, steps: Step[] = parsed.ste
 /** The part that an error must be about although it names none, as when a tool takes a single path. */
 export function blameEvident(parsed: ParsedCall, { cause, line }: Clue): Blame | undefined {
   if (!CAUSES[cause].evident) return undefined
-  const active = parsed.steps.filter((step) => step.role !== 'incidental' && (parsed.family !== 'shell' || !step.looks))
-  const suspects = cause === 'dependencies' ? active.filter((step) => active.length === 1 || step.checksWork) : active
+  const active = parsed.steps.filter(
+    (step) => step.role !== 'incidental' && (parsed.family !== 'shell' || !step.readOnly),
+  )
+  const suspects =
+    cause === 'dependencies' ? active.filter((step) => active.length === 1 || step.isBuildOrTest) : active
   const [step] = suspects
   if (!step || suspects.length > 1 || (parsed.family === 'shell' && cause !== 'dependencies')) return undefined
   // A function is to blame only by name.

@@ -1,5 +1,5 @@
 import { DERIVED_VERSION } from '../../store/generations.js'
-import type { ScopeData } from '../../store/scope-store.js'
+import type { ScopeStore } from '../../store/scope-store.js'
 import type { RuleFilter, RuleGroup } from '../../store/tables/rule-listing.js'
 import { KIND_RECORDS, lapsedBefore, type RuleStatus } from './confidence.js'
 import type { Rule } from './rule.js'
@@ -15,7 +15,7 @@ export interface Census {
   withProfile(wanted: (profile: Profile) => boolean): RuleGroup
 }
 
-export async function censusOf(data: ScopeData, now: string): Promise<Census> {
+export async function censusOf(data: ScopeStore, now: string): Promise<Census> {
   const since = lapsedBefore(now)
   const kinds = await data.documents.get(KIND_RECORDS)
   const groups = (await data.rules.listing.profiles(since)).map((group) => ({ ...group, ...decode(group.profile) }))
@@ -46,7 +46,7 @@ export async function censusOf(data: ScopeData, now: string): Promise<Census> {
 }
 
 /** Profiles that other learners wrote may not give the status that each rule shows now. */
-async function countedOneByOne(data: ScopeData, now: string): Promise<Omit<Census, 'withProfile'>> {
+async function countedOneByOne(data: ScopeStore, now: string): Promise<Omit<Census, 'withProfile'>> {
   const ids: Record<RuleStatus, string[]> = { active: [], watching: [], retired: [] }
   let risky = 0
   for (const rule of await data.rules.listing.page<Rule>({}, Number.MAX_SAFE_INTEGER)) {

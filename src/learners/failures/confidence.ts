@@ -1,5 +1,5 @@
 import { isSubfolder } from '../../calls/checkouts.js'
-import type { Shelf } from '../../store/tables/documents.js'
+import type { Collection } from '../../store/tables/documents.js'
 import { CAUSES, FICKLE, needsAlternative, type Prior, REFUSAL } from './causes.js'
 import type { Features } from './features.js'
 import { offeredFix, withheldFix } from './fix/fix.js'
@@ -13,7 +13,7 @@ export type RuleStatus = (typeof RULE_STATUSES)[number]
 /** How the first predictions of each kind of rule have turned out in a scope. */
 export type KindRecords = Record<string, Score>
 
-export const KIND_RECORDS: Shelf<KindRecords> = { name: 'kinds', empty: () => ({}) }
+export const KIND_RECORDS: Collection<KindRecords> = { name: 'kinds', empty: () => ({}) }
 
 /** With a fix to offer, a wrong hold still hands the agent something that works. */
 const ACTIVE_CONFIDENCE = 0.68

@@ -4,41 +4,41 @@ import { digest } from '../../events/digest.js'
 import type { CallEvent, HoldEvent, LedgerEvent, StoredCall } from '../../events/events.js'
 import type { AcceptedCall } from '../../events/intake.js'
 import type { DeferredCall } from '../../ledger/backlog.js'
-import { fileSighting, type Sighting } from '../../ledger/deduplicate.js'
+import { appendDeduplicated, type CallReport } from '../../ledger/deduplicate.js'
 import { wasCallErased } from '../../ledger/erasures.js'
-import type { Journal } from '../../ledger/ledger.js'
+import type { Ledger } from '../../ledger/ledger.js'
 import { FORGOTTEN_RULES } from '../../store/upkeep-shelves.js'
 import { assess } from './assessment.js'
 import type { VerdictClass } from './causes.js'
 import type { Bench } from './evidence.js'
 import { situationOf } from './situation.js'
-import { judge } from './verdict.js'
+import { classify } from './verdict.js'
 
 // Holds and outcomes that may reach the store late, by way of a spool.
 
 /** Files an outcome, unless it is a late one that would bring back a rule that has been forgotten since. */
-export async function fileOutcome(journal: Journal, bench: Bench, sighting: Sighting): Promise<LedgerEvent<CallEvent>> {
-  const { delivery, at, madeAt = at } = sighting
+export async function fileOutcome(ledger: Ledger, bench: Bench, report: CallReport): Promise<LedgerEvent<CallEvent>> {
+  const { delivery, at, madeAt = at } = report
   const forgotten = delivery === undefined ? [] : await forgottenSince(bench, madeAt)
   if (forgotten.length > 0) {
-    const unfiled = { ...sighting, type: 'call', seq: 0 } as const
+    const unfiled = { ...report, type: 'call', seq: 0 } as const
     if (forgotten.includes(digest((await assess(bench, unfiled)).lesson?.rule))) return unfiled
   }
-  return (await fileSighting(journal, bench.data, sighting)).event
+  return (await appendDeduplicated(ledger, bench.data, report)).event
 }
 
 /** Files a hold from the spool, once. */
 export async function fileHold(
-  journal: Journal,
+  ledger: Ledger,
   bench: Bench,
   hold: AcceptedCall & HoldEvent & { delivery: string; madeAt: string },
 ): Promise<void> {
   const { data } = bench
   const { at, source, call, advice, delivery, madeAt } = hold
   const key = digest('hold', delivery)
-  if ((await data.events.withKey(key)).length > 0 || (await wasCallErased(data.access.control, hold, at))) return
+  if ((await data.events.withKey(key)).length > 0 || (await wasCallErased(data.tx.control, hold, at))) return
   if ((await forgottenSince(bench, madeAt)).includes(digest(advice.id))) return
-  await journal.append<HoldEvent>(data, { type: 'hold', at, source, call, advice }, key)
+  await ledger.append<HoldEvent>(data, { type: 'hold', at, source, call, advice }, key)
 }
 
 async function forgottenSince({ data }: Bench, time: string): Promise<string[]> {
@@ -59,5 +59,5 @@ export async function lastDeferred(
 }
 
 export function verdictWithoutStore({ call, result }: { call: StoredCall; result: Result }): VerdictClass {
-  return judge(parseCall(call, { cwd: call.cwd, checkouts: call.checkout ? [call.checkout] : [] }), result).class
+  return classify(parseCall(call, { cwd: call.cwd, checkouts: call.checkout ? [call.checkout] : [] }), result).class
 }

@@ -1,25 +1,25 @@
 import type { Step } from '../../calls/part.js'
 import { LOCAL_SOURCE } from '../../events/events.js'
-import type { Testimony } from '../../ledger/ledger.js'
-import type { ScopeData } from '../../store/scope-store.js'
+import type { TrustEvidence } from '../../ledger/ledger.js'
+import type { ScopeStore } from '../../store/scope-store.js'
 import type { Assessment } from './assessment.js'
 import { testify } from './claims.js'
 import { bearingOf, KIND_RECORDS, kindOf, predicts } from './confidence.js'
 import type { Features } from './features.js'
 import { isLive, keysOf, type Match, matchesOf, type Observation, observe, type Rule, retract } from './rule.js'
 import { indexOf } from './rule-index.js'
-import type { Judgement } from './verdict.js'
+import type { Classification } from './verdict.js'
 
 /** What the learner works with while it handles one event. */
 export interface Bench {
-  data: ScopeData
+  data: ScopeStore
   features: Features
   /** The other sources' claims that the event confirms. */
-  testimonies: Testimony[]
+  trustEvidence: TrustEvidence[]
 }
 
-export function benchOf(data: ScopeData, features: Features): Bench {
-  return { data, features, testimonies: [] }
+export function benchOf(data: ScopeStore, features: Features): Bench {
+  return { data, features, trustEvidence: [] }
 }
 
 export async function saveRule({ data }: Bench, rule: Rule): Promise<void> {
@@ -49,7 +49,7 @@ export async function witness(
     if (right + wrong === 0) observation.lent = kindOf(rule, bearing)
     await lend(bench, observation, 1)
   }
-  if (isLatest) bench.testimonies.push(...testify(rule, observation))
+  if (isLatest) bench.trustEvidence.push(...testify(rule, observation))
   observe(rule, observation)
 }
 
@@ -103,7 +103,7 @@ function changesOf({ situation: { parsed }, judgement }: Assessment): string[] {
   return steps.length === 1 ? (steps[0] as Step).changes : steps.flatMap(({ changes }) => changes)
 }
 
-function hasWorked({ step, part }: Match, judgement: Judgement): boolean {
+function hasWorked({ step, part }: Match, judgement: Classification): boolean {
   if (!step) return judgement.class === 'ok' || judgement.class === 'work'
   // A command that ran and failed has shown that its program, flags and paths exist, and no more.
   const provesLess = judgement.class === 'work' && part.kind === 'operand'

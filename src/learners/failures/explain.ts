@@ -1,11 +1,11 @@
 import { describeCall, describeStructure, parseCall } from '../../calls/parse.js'
 import { eventId, seqOf } from '../../events/event-id.js'
 import type { LedgerEvent } from '../../events/events.js'
-import type { ScopeData } from '../../store/scope-store.js'
+import type { ScopeStore } from '../../store/scope-store.js'
 import type { VerdictClass } from './causes.js'
 import { type Fix, offeredFix, publicFix } from './fix/fix.js'
 import type { Observation, Rule } from './rule.js'
-import { judge } from './verdict.js'
+import { classify } from './verdict.js'
 import { type RuleView, type Viewer, viewOf } from './views.js'
 
 /** An event that a rule or a note rests on. */
@@ -36,7 +36,7 @@ export interface CallExplanation extends CallEvidence {
 
 /** The evidence behind a rule's id, or behind the id of a note about one call. */
 export async function explainFailure(
-  data: ScopeData,
+  data: ScopeStore,
   id: string,
   viewer: Viewer,
 ): Promise<RuleExplanation | CallExplanation | undefined> {
@@ -65,7 +65,7 @@ export async function explainFailure(
 
 function explainCall(event: LedgerEvent | undefined, viewer: Viewer): CallExplanation | undefined {
   if (event?.type !== 'call') return undefined
-  const verdict = judge(parseCall(event.call, { checkouts: [] }), event.result).class
+  const verdict = classify(parseCall(event.call, { checkouts: [] }), event.result).class
   return { kind: 'call', scope: event.scope, class: verdict, ...evidenceOf(event, viewer) }
 }
 

@@ -1,21 +1,21 @@
-import type { Basis } from '../../events/call.js'
+import type { ResourceVersions } from '../../events/call.js'
 import { StoreError } from '../../events/errors.js'
 import type { EventHeader, HoldEvent } from '../../events/events.js'
 import { type AcceptedCall, acceptBasis } from '../../events/intake.js'
 import { isThisMachine } from '../../events/machine.js'
-import type { Core, Objector } from '../../ledger/context.js'
-import type { Sighting } from '../../ledger/deduplicate.js'
+import type { MemoryContext, Policy } from '../../ledger/context.js'
+import type { CallReport } from '../../ledger/deduplicate.js'
 import { concealing } from '../../ledger/rebuild.js'
-import type { ScopeData } from '../../store/scope-store.js'
-import type { Access } from '../../store/transaction.js'
-import { type Advice, adviseAfter, PASS, type Spoken } from './advice.js'
+import type { ScopeStore } from '../../store/scope-store.js'
+import type { Transaction } from '../../store/transaction.js'
+import { type ActionableAdvice, type Advice, adviseAfter, PASS } from './advice.js'
 import { assess } from './assessment.js'
 import type { VerdictClass } from './causes.js'
 import { fileOutcome, lastDeferred, verdictWithoutStore } from './deferred.js'
 import { benchOf } from './evidence.js'
 import type { Features } from './features.js'
 import { type Forecast, forecast, type Senses } from './forecast.js'
-import { type Finding, type Probe, probeOf, probeThisMachine, type Sought } from './probe.js'
+import { type Probe, type ProbeRequest, type ProbeResult, probeOf, probeThisMachine } from './probe.js'
 import { sessionOf } from './session.js'
 import { situationOf } from './situation.js'
 
@@ -35,9 +35,9 @@ export interface Recorded {
 
 export interface CheckOptions {
   /** Looks up the present state of things that a rule rests on. It is asked only before a hold. */
-  inspect?(names: string[]): Promise<Basis>
+  inspect?(names: string[]): Promise<ResourceVersions>
   /** Looks for programs and paths on the call's machine, where the memory cannot. It is asked only if a rule applies. */
-  look?(sought: Sought[]): Promise<Finding[]>
+  look?(sought: ProbeRequest[]): Promise<ProbeResult[]>
 }
 
 export interface RecordOptions {
@@ -51,9 +51,9 @@ const REPLICA_WAIT_MS = 200
 /** The two moments of a call: before it runs, and after. */
 export class Failures {
   constructor(
-    private readonly core: Core,
+    private readonly context: MemoryContext,
     private readonly features: Features,
-    private readonly objector: Objector,
+    private readonly policy: Policy,
   ) {}
 
   async preview(accepted: AcceptedCall, options?: CheckOptions): Promise<Advice> {
@@ -64,18 +64,18 @@ export class Failures {
     const foreseen = await this.foresee(accepted, options)
     const { hold, outdated, strict, holdKey } = foreseen
     if (!hold && outdated.length === 0) return PASS
-    const { backlog, journal } = this.core
+    const { backlog, ledger } = this.context
     const { scope, at, source, call } = accepted
     const answer = await backlog
-      .tryWrite(scope, async (access) => {
-        const data = await access.scope(scope)
-        for (const found of outdated) await journal.append(data, { type: 'probe', at, source, ...found })
+      .tryWrite(scope, async (tx) => {
+        const data = await tx.scope(scope)
+        for (const found of outdated) await ledger.append(data, { type: 'probe', at, source, ...found })
         if (!hold) return PASS
         // Read under the lock: two hooks for one call must give one answer.
         const earlier = await earlierAnswer(data, accepted, holdKey)
         if (earlier && (earlier.action === 'hold' || !strict)) return this.concealed(data, earlier)
         const { action, ...advice } = hold
-        await journal.append(data, { type: 'hold', at, source, call, advice })
+        await ledger.append(data, { type: 'hold', at, source, call, advice })
         return hold
       })
       .catch((error: unknown) => (error instanceof StoreError ? backlog.tell(error) : Promise.reject(error)))
@@ -83,11 +83,11 @@ export class Failures {
     return answer ?? (hold ? this.holdWithoutWriting(accepted, hold, foreseen) : PASS)
   }
 
-  async record(sighting: Sighting): Promise<Recorded> {
-    const { core, features } = this
-    const write = async (access: Access): Promise<Recorded> => {
-      const data = await access.scope(sighting.scope)
-      const event = await fileOutcome(core.journal, benchOf(data, features), sighting)
+  async record(report: CallReport): Promise<Recorded> {
+    const { context, features } = this
+    const write = async (tx: Transaction): Promise<Recorded> => {
+      const data = await tx.scope(report.scope)
+      const event = await fileOutcome(context.ledger, benchOf(data, features), report)
       const assessment = await assess(benchOf(data, features), event)
       return {
         verdict: { class: assessment.judgement.class },
@@ -97,31 +97,31 @@ export class Failures {
       }
     }
     // A replica's disk may go with it. A client that names its reports sends them again, which is safer than our spool.
-    if (core.isShared && sighting.delivery !== undefined && core.store.location.includes('://'))
-      return core.store.with({ waitMs: REPLICA_WAIT_MS, before: () => core.backlog.before('read') }).write(write)
-    const recorded = await core.backlog.tryWrite(sighting.scope, write)
+    if (context.isShared && report.delivery !== undefined && context.store.location.includes('://'))
+      return context.store.with({ waitMs: REPLICA_WAIT_MS, before: () => context.backlog.before('read') }).write(write)
+    const recorded = await context.backlog.tryWrite(report.scope, write)
     if (recorded) return recorded
-    core.backlog.add({ type: 'call', ...sighting })
-    return { verdict: { class: verdictWithoutStore(sighting) }, advice: PASS }
+    context.backlog.add({ type: 'call', ...report })
+    return { verdict: { class: verdictWithoutStore(report) }, advice: PASS }
   }
 
   /** Blanks words that are being erased. The store does that for a read, but not inside a transaction. */
-  private async concealed(data: ScopeData, advice: Advice): Promise<Advice> {
+  private async concealed(data: ScopeStore, advice: Advice): Promise<Advice> {
     if (advice.action === 'pass') return advice
-    return concealing(this.core.journal.erasers)(advice, (await data.state()).pending?.erasures ?? []) as Advice
+    return concealing(this.context.ledger.erasers)(advice, (await data.state()).pending?.erasures ?? []) as Advice
   }
 
   /** Answers as `check` would, from the store and the spool together, and spools a new hold for its repeat to find. */
   private async holdWithoutWriting(
     accepted: AcceptedCall,
-    hold: Spoken,
+    hold: ActionableAdvice,
     { holdKey, strict }: Forecast,
   ): Promise<Advice> {
-    const { store, backlog } = this.core
+    const { store, backlog } = this.context
     // In this order: a report leaves the spool only once it is in the store.
     const pending = backlog.ofSession(accepted)
-    const earlier = await store.read(async (access) => {
-      const data = await access.scope(accepted.scope)
+    const earlier = await store.read(async (tx) => {
+      const data = await tx.scope(accepted.scope)
       const last = await lastDeferred(benchOf(data, this.features), pending, holdKey)
       if (!last) return earlierAnswer(data, accepted, holdKey)
       if (last.type === 'hold') return accepted.call.id !== undefined && last.call.id === accepted.call.id ? hold : PASS
@@ -155,7 +155,7 @@ export class Failures {
   }
 
   private sensesFor({ call }: AcceptedCall): Senses {
-    const { probes, store } = this.core
+    const { probes, store } = this.context
     const probe: Probe = (premise, cwd) =>
       isThisMachine(call.machine ?? store.home) ? probeThisMachine(premise, cwd) : undefined
     return { probe: probes ? probe : undefined }
@@ -163,12 +163,12 @@ export class Failures {
 
   /** What a person said about a call comes before what its failures say. */
   private forecast(accepted: AcceptedCall, senses: Senses): Promise<Forecast> {
-    const { core, features } = this
-    return core.store.read(async (access) => {
-      const bench = benchOf(await access.scope(accepted.scope), features)
+    const { context, features } = this
+    return context.store.read(async (tx) => {
+      const bench = benchOf(await tx.scope(accepted.scope), features)
       const situation = await situationOf(bench, accepted)
       const { holdKey, parsed } = situation
-      const objection = await this.objector(bench.data, parsed, accepted)
+      const objection = await this.policy(bench.data, parsed, accepted)
       if (!objection) return forecast(bench, situation, senses)
       const { strict, ...advice } = objection
       return { holdKey, strict, outdated: [], restsOn: [], sought: [], hold: { action: 'hold', ...advice } }
@@ -177,10 +177,10 @@ export class Failures {
 }
 
 /** The same call id gets the same answer; a new one is the agent insisting, and is let through. */
-async function earlierAnswer(data: ScopeData, accepted: AcceptedCall, holdKey: string): Promise<Advice | undefined> {
+async function earlierAnswer(data: ScopeStore, accepted: AcceptedCall, holdKey: string): Promise<Advice | undefined> {
   const held = (await sessionOf(data, accepted)).holds.findLast(({ key }) => key === holdKey)
   if (!held) return undefined
   if (accepted.call.id === undefined || held.callId !== accepted.call.id) return PASS
   const { advice } = (await data.events.get(held.event)) as HoldEvent
-  return { action: 'hold', ...advice } as Spoken
+  return { action: 'hold', ...advice } as ActionableAdvice
 }

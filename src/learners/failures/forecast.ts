@@ -1,14 +1,14 @@
-import type { Premise } from '../../calls/part.js'
+import type { ProbeTarget } from '../../calls/part.js'
 import { reachesData } from '../../calls/structure.js'
-import type { Basis } from '../../events/call.js'
+import type { ResourceVersions } from '../../events/call.js'
 import type { ProbeEvent } from '../../events/events.js'
 import { latestPlausibleTime } from '../../events/intake.js'
-import { type Spoken, spoken, standingFix } from './advice.js'
+import { type ActionableAdvice, spoken, standingFix } from './advice.js'
 import { CAUSES } from './causes.js'
 import { bearingOf, confidenceOf, hasLapsed, KIND_RECORDS, mayHold, predicts } from './confidence.js'
 import type { Bench } from './evidence.js'
 import type { Fix } from './fix/fix.js'
-import { type Probe, type Sought, shift } from './probe.js'
+import { type Probe, type ProbeRequest, shift } from './probe.js'
 import { retestReason } from './retest.js'
 import { keysOf, type Match, matchesOf, type Rule } from './rule.js'
 import type { Situation } from './situation.js'
@@ -19,18 +19,18 @@ export interface Senses {
   /** Looks at the machine that makes the call. */
   probe?: Probe
   /** The present state of things that rules rest on, as far as it has been looked up. */
-  basis?: Basis
+  basis?: ResourceVersions
 }
 
 export interface Forecast {
-  hold?: Spoken
+  hold?: ActionableAdvice
   /** Repeating the call does not let it through. */
   strict?: boolean
   holdKey: Situation['holdKey']
   /** The things whose state the holding rules rest on. */
   restsOn: string[]
   /** What rules say is missing from the call's machine. */
-  sought: Sought[]
+  sought: ProbeRequest[]
   /** What a look at the world found against a rule's premise, and the rules that are due for a retest. */
   outdated: Omit<ProbeEvent, 'type'>[]
 }
@@ -39,7 +39,7 @@ export interface Forecast {
 export async function forecast(bench: Bench, situation: Situation, senses: Senses): Promise<Forecast> {
   const { data, features } = bench
   const outdated: Forecast['outdated'] = []
-  const sought: Sought[] = []
+  const sought: ProbeRequest[] = []
   const restsOn = new Set<string>()
   const holding: { rule: Rule; fix?: Fix; rank: number }[] = []
   for (const rule of await data.rules.about<Rule>(keysOf(situation.parsed))) {
@@ -85,6 +85,6 @@ function isInspected({ cause, last }: Rule, { basis }: Senses): boolean {
   )
 }
 
-function premiseOf({ rule, part }: Match): Premise | undefined {
+function premiseOf({ rule, part }: Match): ProbeTarget | undefined {
   return rule.cause === 'no-program' || rule.cause === 'no-path' ? part.premise : undefined
 }

@@ -1,7 +1,7 @@
 import { digest } from '../../events/digest.js'
 import type { LedgerEvent } from '../../events/events.js'
 import type { Eraser, Erasure } from '../../ledger/rebuild.js'
-import type { ScopeData } from '../../store/scope-store.js'
+import type { ScopeStore } from '../../store/scope-store.js'
 import { FORGOTTEN_RULES } from '../../store/upkeep-shelves.js'
 import { assess } from './assessment.js'
 import { benchOf } from './evidence.js'
@@ -29,7 +29,7 @@ export const RULE_ERASER: Eraser<Target> = {
 }
 
 /** A scope's rule about the same thing as `original`. Its id differs, since an id covers the scope. */
-export async function copyOfRule(data: ScopeData, original: Rule): Promise<Rule | undefined> {
+export async function copyOfRule(data: ScopeStore, original: Rule): Promise<Rule | undefined> {
   const subjectOf = ({ part, also, unless, machine }: Rule): string => JSON.stringify([part.key, also, unless, machine])
   const rules = await data.rules.about<Rule>([lookupKey(original.part)])
   return rules.find(({ id }) => id === original.id) ?? rules.find((rule) => subjectOf(rule) === subjectOf(original))
@@ -37,7 +37,7 @@ export async function copyOfRule(data: ScopeData, original: Rule): Promise<Rule 
 
 /** The id of the rule that an event would teach, if that is a copy of a rule in the scope `home`. */
 export async function copyTaughtBy(
-  data: ScopeData,
+  data: ScopeStore,
   event: LedgerEvent,
   home: string,
   id: string,
@@ -49,7 +49,7 @@ export async function copyTaughtBy(
 
 /** Stops a rule from answering, and says what to erase of it. */
 export async function hideRule(
-  data: ScopeData,
+  data: ScopeStore,
   { id, history }: Pick<Rule, 'id' | 'history'>,
 ): Promise<Erasure<Target>> {
   await data.rules.delete(id)
@@ -59,13 +59,13 @@ export async function hideRule(
   return { eraser: RULE_ERASER, target: { id, cited } }
 }
 
-async function restsOn(data: ScopeData, event: LedgerEvent, { id, cited }: Target): Promise<boolean> {
+async function restsOn(data: ScopeStore, event: LedgerEvent, { id, cited }: Target): Promise<boolean> {
   if (event.type === 'hold') return event.advice.id === id
   if (event.type === 'probe') return event.rule === id
   if (event.type !== 'call') return false
   return cited.includes(event.seq) || (await assess(benchOf(data, ALL_FEATURES), event)).lesson?.rule === id
 }
 
-async function amended(data: ScopeData, event: LedgerEvent): Promise<LedgerEvent | undefined> {
+async function amended(data: ScopeStore, event: LedgerEvent): Promise<LedgerEvent | undefined> {
   return event.type === 'call' && event.amends !== undefined ? data.events.get(event.amends) : undefined
 }

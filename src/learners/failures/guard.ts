@@ -1,6 +1,6 @@
 import type { Call, Result } from '../../events/call.js'
 import { messageOf } from '../../events/errors.js'
-import type { Advice, Spoken } from './advice.js'
+import type { ActionableAdvice, Advice } from './advice.js'
 import type { Recorded } from './failures.js'
 import { resultOfError, resultOfValue } from './outcome.js'
 
@@ -13,9 +13,9 @@ export interface GuardOptions<Args extends unknown[] = unknown[], Value = unknow
   /** Reads a returned value, for a tool that reports failure in a way of its own. */
   result?(value: Value): Result
   /** Answers a held call in the tool's place. Without it, a held call throws a `HoldError`. */
-  onHold?(advice: Spoken): Value | Promise<Value>
+  onHold?(advice: ActionableAdvice): Value | Promise<Value>
   /** Receives a note about a result, which itself is passed on untouched. */
-  onNote?(advice: Spoken): void
+  onNote?(advice: ActionableAdvice): void
   /** Receives Hardwon's own errors, which never reach the caller. By default the first becomes a process warning. */
   onError?(error: unknown): void
 }
@@ -24,7 +24,7 @@ export interface GuardOptions<Args extends unknown[] = unknown[], Value = unknow
 export class HoldError extends Error {
   override readonly name = 'HoldError'
 
-  constructor(readonly advice: Spoken) {
+  constructor(readonly advice: ActionableAdvice) {
     super(advice.message)
   }
 }
@@ -37,16 +37,16 @@ interface Recorder {
 interface WatchOptions {
   safely: ReturnType<typeof shield>
   /** Sees each hold and each note. */
-  onAdvice?(advice: Spoken, call: Call): void
+  onAdvice?(advice: ActionableAdvice, call: Call): void
   /** With `false` the call is only recorded. */
   holdable?: boolean
 }
 
 /** A call that has been checked. */
 interface Watched {
-  hold?: Spoken
+  hold?: ActionableAdvice
   /** Resolves to the note that the call's ending earned. */
-  record(read: () => Result): Promise<Spoken | undefined>
+  record(read: () => Result): Promise<ActionableAdvice | undefined>
 }
 
 /** Wraps a tool. Unless the call is held, it returns or throws exactly what the tool did. */
@@ -58,7 +58,7 @@ export function guard<Args extends unknown[], Value>(
 ): (...args: Args) => Promise<Awaited<Value>> {
   const { scope, source, machine, cwd, agent, session } = options
   const safely = shield(options.onError)
-  const onAdvice = (advice: Spoken): void => (advice.action === 'note' ? options.onNote?.(advice) : undefined)
+  const onAdvice = (advice: ActionableAdvice): void => (advice.action === 'note' ? options.onNote?.(advice) : undefined)
 
   return async function guarded(this: unknown, ...args: Args): Promise<Awaited<Value>> {
     const call = await safely(() => ({
@@ -89,7 +89,7 @@ export async function watchCall(
   { safely, onAdvice, holdable = true }: WatchOptions,
 ): Promise<Watched> {
   if (!memory || !call) return { record: async () => undefined }
-  const heed = async (ask: () => Promise<Advice>): Promise<Spoken | undefined> => {
+  const heed = async (ask: () => Promise<Advice>): Promise<ActionableAdvice | undefined> => {
     const advice = await safely(ask)
     if (!advice || advice.action === 'pass') return undefined
     await safely(() => onAdvice?.(advice, call))

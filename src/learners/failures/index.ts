@@ -4,9 +4,9 @@ import { InputError, NotFoundError } from '../../events/errors.js'
 import type { RuleControlEvent } from '../../events/events.js'
 import { type AcceptedCall, acceptTime, optionalName } from '../../events/intake.js'
 import { writeAs } from '../../ledger/authority.js'
-import { acceptFrom, type Core, type Objector, scopesInReach, scopesInView } from '../../ledger/context.js'
-import type { ScopeData } from '../../store/scope-store.js'
-import type { Access } from '../../store/transaction.js'
+import { acceptFrom, listedScopes, type MemoryContext, type Policy, searchableScopes } from '../../ledger/context.js'
+import type { ScopeStore } from '../../store/scope-store.js'
+import type { Transaction } from '../../store/transaction.js'
 import { activityOf, type Day } from './activity.js'
 import type { Advice } from './advice.js'
 import { type CheckOptions, Failures, type Recorded, type RecordOptions } from './failures.js'
@@ -48,9 +48,9 @@ export interface FailureMethods {
 
 const DEFAULT_REPORT_ROWS = 10
 
-export function failureMethods(core: Core, features: Features, objector: Objector): FailureMethods {
-  const failures = new Failures(core, features, objector)
-  const accept = (call: Call): AcceptedCall => acceptFrom(core, call)
+export function failureMethods(context: MemoryContext, features: Features, policy: Policy): FailureMethods {
+  const failures = new Failures(context, features, policy)
+  const accept = (call: Call): AcceptedCall => acceptFrom(context, call)
   let session: string | undefined
   const ownSession = (): string => {
     session ??= randomUUID()
@@ -69,35 +69,35 @@ export function failureMethods(core: Core, features: Features, objector: Objecto
     },
     guard: (tool, fn, options) => guard(methods, tool, fn, { ...options, session: options?.session ?? ownSession }),
     rules: (query = {}) =>
-      core.store.read(async (access) => listRules(await inView(core, access, query), query, viewerOf(core))),
+      context.store.read(async (tx) => listRules(await inView(context, tx, query), query, viewerOf(context))),
     rulePage: (query = {}) =>
-      core.store.read(async (access) => pageOfRules(await inView(core, access, query), query, viewerOf(core))),
-    activity: (query = {}) => core.store.read(async (access) => activityOf(await inView(core, access, query))),
+      context.store.read(async (tx) => pageOfRules(await inView(context, tx, query), query, viewerOf(context))),
+    activity: (query = {}) => context.store.read(async (tx) => activityOf(await inView(context, tx, query))),
     report: ({ limit = DEFAULT_REPORT_ROWS, ...query } = {}) =>
-      core.store.read(async (access) => reportOf(await inView(core, access, query), limit, viewerOf(core))),
-    mute: (id) => control(core, 'mute', id),
-    unmute: (id) => control(core, 'unmute', id),
-    approve: (id) => control(core, 'approve', id),
+      context.store.read(async (tx) => reportOf(await inView(context, tx, query), limit, viewerOf(context))),
+    mute: (id) => control(context, 'mute', id),
+    unmute: (id) => control(context, 'unmute', id),
+    approve: (id) => control(context, 'approve', id),
   }
   return methods
 }
 
-async function inView(core: Core, access: Access, { all, scopes }: RuleQuery): Promise<ScopeData[]> {
-  const inReach = await scopesInView(core, access, all || scopes !== undefined)
-  return Promise.all(inReach.filter((scope) => scopes?.includes(scope) ?? true).map((scope) => access.scope(scope)))
+async function inView(context: MemoryContext, tx: Transaction, { all, scopes }: RuleQuery): Promise<ScopeStore[]> {
+  const inReach = await listedScopes(context, tx, all || scopes !== undefined)
+  return Promise.all(inReach.filter((scope) => scopes?.includes(scope) ?? true).map((scope) => tx.scope(scope)))
 }
 
-function control(core: Core, type: RuleControlEvent['type'], id: string): Promise<RuleView> {
-  return writeAs(core, 'reviewer', `${type} a rule`, async (access) => {
+function control(context: MemoryContext, type: RuleControlEvent['type'], id: string): Promise<RuleView> {
+  return writeAs(context, 'reviewer', `${type} a rule`, async (tx) => {
     const at = acceptTime(undefined)
-    for (const scope of await scopesInReach(core, access)) {
-      const data = await access.scope(scope)
+    for (const scope of await searchableScopes(context, tx)) {
+      const data = await tx.scope(scope)
       const rule = await data.rules.get<Rule>(String(id))
       if (!rule) continue
-      if (type === 'approve' && !(await viewOf(data, rule, viewerOf(core))).riskyFix)
+      if (type === 'approve' && !(await viewOf(data, rule, viewerOf(context))).riskyFix)
         throw new InputError(`The rule ${id} has no fix that waits for approval.`)
-      await core.journal.append(data, { type, at, source: core.source, rule: id })
-      return viewOf(data, (await data.rules.get<Rule>(id)) ?? rule, viewerOf(core))
+      await context.ledger.append(data, { type, at, source: context.source, rule: id })
+      return viewOf(data, (await data.rules.get<Rule>(id)) ?? rule, viewerOf(context))
     }
     throw new NotFoundError(`There is no rule ${id}.`)
   })

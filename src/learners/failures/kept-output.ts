@@ -9,7 +9,7 @@ import { acceptResult } from '../../events/intake.js'
 import { boundInput } from '../../events/limits.js'
 import { HOLD_OPENING } from '../../events/own-words.js'
 import { REDACTED, withoutSecretsOf } from '../../events/redaction/redact.js'
-import { type Judgement, judge } from './verdict.js'
+import { type Classification, classify } from './verdict.js'
 
 /** Some output stays where there was any, so that a copy of the call with its output is no richer than this one. */
 const OMITTED = '[omitted]'
@@ -50,7 +50,7 @@ export function withKeptOutput(
   const { output } = result
   if (!output) return result
   const parsed = parseCall(call, { cwd: call.cwd, checkouts: call.checkout ? [call.checkout] : [] })
-  const judgement = judge(parsed, result)
+  const judgement = classify(parsed, result)
   const { failure } = judgement
   const isAlike = judgedAlike(parsed, result, judgement)
   if (!failure)
@@ -71,14 +71,14 @@ export function withKeptOutput(
 }
 
 /** Whether the call would teach the same with another output. */
-function judgedAlike(parsed: ParsedCall, result: Result, judgement: Judgement): (output: string) => boolean {
-  const outcomeOf = ({ class: verdict, failure, proven }: Judgement): unknown => [
+function judgedAlike(parsed: ParsedCall, result: Result, judgement: Classification): (output: string) => boolean {
+  const outcomeOf = ({ class: verdict, failure, proven }: Classification): unknown => [
     verdict,
     failure?.cause,
     failure?.blame,
     proven,
   ]
-  return (output) => isDeepStrictEqual(outcomeOf(judge(parsed, { ...result, output })), outcomeOf(judgement))
+  return (output) => isDeepStrictEqual(outcomeOf(classify(parsed, { ...result, output })), outcomeOf(judgement))
 }
 
 /** The least of an output that shows its failure: the error as it is quoted, else its whole line, else two lines. */

@@ -2,8 +2,8 @@
 
 import type { Part, Step } from '../../calls/part.js'
 import { digest } from '../../events/digest.js'
-import type { ScopeData } from '../../store/scope-store.js'
-import type { Shelf } from '../../store/tables/documents.js'
+import type { ScopeStore } from '../../store/scope-store.js'
+import type { Collection } from '../../store/tables/documents.js'
 import type { Blame } from './blame.js'
 
 interface AcceptedInputs {
@@ -14,13 +14,13 @@ interface AcceptedInputs {
 }
 
 /** By a hash of the tool's name. */
-const INPUTS: Shelf<AcceptedInputs> = { name: 'inputs', empty: () => ({ values: {} }) }
+const INPUTS: Collection<AcceptedInputs> = { name: 'inputs', empty: () => ({ values: {} }) }
 /** A field with more values holds ids or names, which seldom come again. */
 const MAX_VALUES = 16
 const MAX_FIELDS = 48
 
 /** Notes what a tool has accepted. It writes only when that is news. */
-export async function noteInputs({ documents }: ScopeData, step: Step): Promise<void> {
+export async function noteInputs({ documents }: ScopeStore, step: Step): Promise<void> {
   const known = await documents.peek(INPUTS, toolId(step))
   const fields = step.parts.filter(({ kind }) => kind === 'field').map(({ key }) => hash(key))
   const always = known.always?.filter((field) => fields.includes(field)) ?? fields
@@ -34,7 +34,7 @@ export async function noteInputs({ documents }: ScopeData, step: Step): Promise<
 }
 
 /** Whether the tool has worked with the value that is blamed, or without the field that it asks for. */
-export async function hasAccepted({ documents }: ScopeData, { part, step, unless }: Blame): Promise<boolean> {
+export async function hasAccepted({ documents }: ScopeStore, { part, step, unless }: Blame): Promise<boolean> {
   if (!step) return false
   const inputs = await documents.peek(INPUTS, toolId(step))
   if (unless) return unless.some((field) => inputs.always?.includes(hash(field)) === false)

@@ -1,31 +1,31 @@
 import { posix } from 'node:path'
 import { identityOf, type ParsedCall, type Part, part, type Step } from '../../calls/part.js'
-import type { ScopeData } from '../../store/scope-store.js'
-import type { Shelf } from '../../store/tables/documents.js'
+import type { ScopeStore } from '../../store/scope-store.js'
+import type { Collection } from '../../store/tables/documents.js'
 
 // A path that an agent made up stays missing. One that has been here before comes and goes with branches and builds.
 
 /** By folder: the names in it that have been read or written. */
-const FOLDERS: Shelf<{ names: string[] }> = { name: 'folder', empty: () => ({ names: [] }) }
+const FOLDERS: Collection<{ names: string[] }> = { name: 'folder', empty: () => ({ names: [] }) }
 /** A folder with more holds logs or data. The oldest name is dropped first. */
 const MAX_NAMES = 400
 
 /** Notes the paths that these steps have shown to exist. */
-export async function notePaths(data: ScopeData, steps: readonly Step[]): Promise<void> {
+export async function notePaths(data: ScopeStore, steps: readonly Step[]): Promise<void> {
   for (const { parts } of steps) {
     for (const part of parts)
       if ((part.kind === 'path' || part.kind === 'edit') && !part.implied) await notePath(data, identityOf(part))
   }
 }
 
-export async function hasExisted(data: ScopeData, part: Pick<Part, 'kind' | 'key'>): Promise<boolean> {
+export async function hasExisted(data: ScopeStore, part: Pick<Part, 'kind' | 'key'>): Promise<boolean> {
   if (part.kind !== 'path') return false
   const path = identityOf(part)
   return (await data.documents.peek(FOLDERS, folderId(posix.dirname(path)))).names.includes(posix.basename(path))
 }
 
 /** Marks a read of a folder in which files have been seen, so that one such mistake covers every known folder. */
-export async function withFoldersMarked(data: ScopeData, parsed: ParsedCall): Promise<ParsedCall> {
+export async function withFoldersMarked(data: ScopeStore, parsed: ParsedCall): Promise<ParsedCall> {
   // Only a tool that reads one path has such a part.
   const [step] = parsed.steps
   const file = step?.parts.find(({ kind }) => kind === 'file')
@@ -35,7 +35,7 @@ export async function withFoldersMarked(data: ScopeData, parsed: ParsedCall): Pr
   return { ...parsed, steps: [{ ...step, parts: [part('folder', step.words[0] ?? '', file.name), ...step.parts] }] }
 }
 
-async function notePath(data: ScopeData, path: string): Promise<void> {
+async function notePath(data: ScopeStore, path: string): Promise<void> {
   const [folder, name] = [posix.dirname(path), posix.basename(path)]
   if (folder === path) return
   if ((await data.documents.peek(FOLDERS, folderId(folder))).names.includes(name)) return

@@ -1,6 +1,6 @@
 import { InputError } from '../../events/errors.js'
 import { acceptTime } from '../../events/intake.js'
-import type { ScopeData } from '../../store/scope-store.js'
+import type { ScopeStore } from '../../store/scope-store.js'
 import type { RuleFilter, RulePlace } from '../../store/tables/rule-listing.js'
 import { censusOf } from './census.js'
 import { RULE_STATUSES, type RuleStatus } from './confidence.js'
@@ -37,11 +37,11 @@ const FEW_MATCHES = 1000
 /** No rule has more words, and SQLite refuses a much longer pattern. */
 const MAX_SEARCH_CHARS = 2000
 
-export async function listRules(scopes: ScopeData[], query: RuleQuery, viewer: Viewer): Promise<RuleView[]> {
+export async function listRules(scopes: ScopeStore[], query: RuleQuery, viewer: Viewer): Promise<RuleView[]> {
   return merged(await filtered(scopes, query, viewer), query, viewer)
 }
 
-export async function pageOfRules(scopes: ScopeData[], query: RuleQuery, viewer: Viewer): Promise<RulePage> {
+export async function pageOfRules(scopes: ScopeStore[], query: RuleQuery, viewer: Viewer): Promise<RulePage> {
   const { limit = DEFAULT_PAGE, after } = query
   const searches = await filtered(scopes, query, viewer)
   const found = await merged(searches, { limit: limit + 1, after }, viewer)
@@ -52,9 +52,9 @@ export async function pageOfRules(scopes: ScopeData[], query: RuleQuery, viewer:
 }
 
 /** `matches` is their number, where finding the filter has already told it. */
-type Search = { data: ScopeData; filter: RuleFilter; matches?: number }
+type Search = { data: ScopeStore; filter: RuleFilter; matches?: number }
 
-async function filtered(scopes: ScopeData[], { status, search, since }: RuleQuery, viewer: Viewer): Promise<Search[]> {
+async function filtered(scopes: ScopeStore[], { status, search, since }: RuleQuery, viewer: Viewer): Promise<Search[]> {
   if (status !== undefined && !RULE_STATUSES.includes(status))
     throw new InputError(`A rule's status is one of: ${RULE_STATUSES.join(', ')}.`)
   const words = search ? search.toLowerCase().replaceAll('\0', ' ').slice(0, MAX_SEARCH_CHARS) : undefined
@@ -68,7 +68,7 @@ async function filtered(scopes: ScopeData[], { status, search, since }: RuleQuer
   return searches
 }
 
-async function withStatus(data: ScopeData, status: RuleStatus, now: string): Promise<Search> {
+async function withStatus(data: ScopeStore, status: RuleStatus, now: string): Promise<Search> {
   const census = await censusOf(data, now)
   return { data, filter: census.withStatus(status), matches: census.counts[status] }
 }
@@ -93,7 +93,7 @@ async function withVisibleWords({ data, filter }: Search, words: string, { sees 
 async function merged(searches: Search[], { limit = Infinity, after }: RuleQuery, viewer: Viewer): Promise<RuleView[]> {
   const place = after === undefined ? undefined : parsePlace(after)
   const most = Math.min(limit, Number.MAX_SAFE_INTEGER)
-  const found: { data: ScopeData; rule: Rule }[] = []
+  const found: { data: ScopeStore; rule: Rule }[] = []
   for (const { data, filter } of searches) {
     for (const rule of await data.rules.listing.page<Rule>(filter, most, place)) found.push({ data, rule })
   }

@@ -1,22 +1,22 @@
 import { existsSync } from 'node:fs'
 import { delimiter, isAbsolute, join } from 'node:path'
-import type { Premise } from '../../calls/part.js'
-import type { Basis } from '../../events/call.js'
+import type { ProbeTarget } from '../../calls/part.js'
+import type { ResourceVersions } from '../../events/call.js'
 
 /** A table this many times smaller may well be read in time. Estimates of size are rough, so less proves nothing. */
 const MUCH_SMALLER = 3
 
 /** Looks for what a rule says is missing. Says nothing when this machine cannot tell. */
-export type Probe = (premise: Premise, cwd: string | undefined) => 'present' | 'absent' | undefined
+export type Probe = (premise: ProbeTarget, cwd: string | undefined) => 'present' | 'absent' | undefined
 
 /** Something to look for on the machine that makes a call. */
-export type Sought = Premise & { cwd?: string }
+export type ProbeRequest = ProbeTarget & { cwd?: string }
 
 /** What a look has shown. */
-export type Finding = Premise & { present: boolean }
+export type ProbeResult = ProbeTarget & { present: boolean }
 
 /** Looks on this machine, on behalf of a store that is elsewhere. */
-export function lookHere(sought: readonly Sought[]): Finding[] {
+export function lookHere(sought: readonly ProbeRequest[]): ProbeResult[] {
   return sought.flatMap(({ cwd, ...premise }) => {
     const seen = probeThisMachine(premise, cwd)
     return seen ? [{ ...premise, present: seen === 'present' }] : []
@@ -24,8 +24,8 @@ export function lookHere(sought: readonly Sought[]): Finding[] {
 }
 
 /** A probe that knows only what it has been told. */
-export function probeOf(findings: readonly Finding[]): Probe {
-  const nameOf = (premise: Premise): string => ('program' in premise ? premise.program : `/${premise.path}`)
+export function probeOf(findings: readonly ProbeResult[]): Probe {
+  const nameOf = (premise: ProbeTarget): string => ('program' in premise ? premise.program : `/${premise.path}`)
   return (premise) => {
     const finding = findings.find((each) => nameOf(each) === nameOf(premise))
     return finding && (finding.present ? 'present' : 'absent')
@@ -46,7 +46,7 @@ function isOnPath(program: string): boolean {
 }
 
 /** How the things that a failure rested on have changed since, if they have. */
-export function shift(then: Basis | undefined, now: Basis | undefined): string | undefined {
+export function shift(then: ResourceVersions | undefined, now: ResourceVersions | undefined): string | undefined {
   for (const [name, before] of Object.entries(then ?? {})) {
     const after = now && Object.hasOwn(now, name) ? now[name] : undefined
     if (after && after.version !== before.version) return `the definition of ${name} has changed`

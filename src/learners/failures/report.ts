@@ -1,4 +1,4 @@
-import type { ScopeData } from '../../store/scope-store.js'
+import type { ScopeStore } from '../../store/scope-store.js'
 import type { RuleFilter } from '../../store/tables/rule-listing.js'
 import { teaches, type VerdictClass } from './causes.js'
 import { censusOf } from './census.js'
@@ -43,7 +43,7 @@ export interface Report extends Counts {
 const DEFECT_SESSIONS = 3
 const READ_AT_ONCE = 100
 
-export async function countsOf(scopes: ScopeData[]): Promise<Counts> {
+export async function countsOf(scopes: ScopeStore[]): Promise<Counts> {
   const overridden = { failed: 0, worked: 0 }
   const counts: Counts = {
     sessions: 0,
@@ -69,7 +69,7 @@ export async function countsOf(scopes: ScopeData[]): Promise<Counts> {
   return counts
 }
 
-export async function reportOf(scopes: ScopeData[], limit: number, viewer: Viewer): Promise<Report> {
+export async function reportOf(scopes: ScopeStore[], limit: number, viewer: Viewer): Promise<Report> {
   const lists: Record<'costliest' | 'fixed' | 'defects' | 'risky', RuleView[]> = {
     costliest: [],
     fixed: [],
@@ -103,7 +103,7 @@ export async function reportOf(scopes: ScopeData[], limit: number, viewer: Viewe
 
 /** At least `limit` of a scope's costliest rules that are wanted, if it has so many. */
 async function costliestOf(
-  data: ScopeData,
+  data: ScopeStore,
   { filter, wanted, limit }: { filter: RuleFilter; wanted?: (rule: RuleView) => unknown; limit: number },
   viewer: Viewer,
 ): Promise<RuleView[]> {

@@ -1,7 +1,7 @@
 // An obeyed hold yields no evidence. So a rule that no probe can check lets a call through now and then.
 
-import type { ScopeData } from '../../store/scope-store.js'
-import type { Shelf } from '../../store/tables/documents.js'
+import type { ScopeStore } from '../../store/scope-store.js'
+import type { Collection } from '../../store/tables/documents.js'
 import { failuresInARow, type Rule } from './rule.js'
 
 /** The holds that a rule has given since anything was last seen of it. */
@@ -13,26 +13,26 @@ interface Untested {
 }
 
 /** By rule and source, so that a source below the gate cannot use up the holds of others. */
-const UNTESTED: Shelf<Untested> = { name: 'untested', empty: () => ({ after: 0, holds: 0, firstAt: '' }) }
+const UNTESTED: Collection<Untested> = { name: 'untested', empty: () => ({ after: 0, holds: 0, firstAt: '' }) }
 const RETEST_AFTER_MS = 86_400_000
 /** Each failure in a row buys this many holds, up to the maximum. */
 const HOLDS_PER_FAILURE = 5
 const MAX_HOLDS = 20
 
-export async function countHold({ documents }: ScopeData, rule: Rule, source: string, at: string): Promise<void> {
+export async function countHold({ documents }: ScopeStore, rule: Rule, source: string, at: string): Promise<void> {
   const untested = await documents.get(UNTESTED, idOf(rule, source))
   if (!isCurrent(untested, rule)) Object.assign(untested, { after: latestEvent(rule), holds: 0, firstAt: at })
   untested.holds++
 }
 
 /** Starts the count again. It matters for a source below the gate, whose outcomes leave the rule as it was. */
-export async function countRetest({ documents }: ScopeData, rule: Rule, source: string): Promise<void> {
+export async function countRetest({ documents }: ScopeStore, rule: Rule, source: string): Promise<void> {
   ;(await documents.get(UNTESTED, idOf(rule, source))).holds = 0
 }
 
 /** Why the next call should test the rule, if it should. */
 export async function retestReason(
-  { documents }: ScopeData,
+  { documents }: ScopeStore,
   rule: Rule,
   { source, at }: { source: string; at: string },
 ): Promise<string | undefined> {

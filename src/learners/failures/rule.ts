@@ -1,5 +1,5 @@
 import type { Family, ParsedCall, Part, Step } from '../../calls/part.js'
-import type { Basis } from '../../events/call.js'
+import type { ResourceVersions } from '../../events/call.js'
 import { digest } from '../../events/digest.js'
 import type { Blame } from './blame.js'
 import { type CauseName, roleBehind } from './causes.js'
@@ -44,7 +44,7 @@ export interface LatestFailure {
   code?: string
   /** The call reached an application or a database, so its error is not for other callers. */
   confidential?: boolean
-  basis?: Basis
+  basis?: ResourceVersions
 }
 
 /** "Calls with this part fail", with the evidence for it and its record since. */

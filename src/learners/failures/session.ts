@@ -1,6 +1,6 @@
 import type { AcceptedCall } from '../../events/intake.js'
-import type { ScopeData } from '../../store/scope-store.js'
-import type { Shelf } from '../../store/tables/documents.js'
+import type { ScopeStore } from '../../store/scope-store.js'
+import type { Collection } from '../../store/tables/documents.js'
 import type { OpenFailure } from './fix/open-failure.js'
 
 /** A held call that has not run since. A repeat of it is let through. */
@@ -21,10 +21,10 @@ export interface Session {
   open: OpenFailure[]
 }
 
-export const SESSIONS: Shelf<Session> = { name: 'session', empty: () => ({ seen: false, holds: [], open: [] }) }
+export const SESSIONS: Collection<Session> = { name: 'session', empty: () => ({ seen: false, holds: [], open: [] }) }
 
 /** The tops of a scope's known checkouts. */
-export const CHECKOUTS: Shelf<{ tops: string[] }> = { name: 'checkouts', empty: () => ({ tops: [] }) }
+export const CHECKOUTS: Collection<{ tops: string[] }> = { name: 'checkouts', empty: () => ({ tops: [] }) }
 
 /** An agent that obeys never repeats a held call, so the oldest holds are let go. */
 export const MAX_HOLDS = 100
@@ -35,6 +35,6 @@ export function sessionId({ source, call }: Pick<AcceptedCall, 'source' | 'call'
   return JSON.stringify([source, call.session])
 }
 
-export function sessionOf(data: ScopeData, made: Pick<AcceptedCall, 'source' | 'call'>): Promise<Session> {
+export function sessionOf(data: ScopeStore, made: Pick<AcceptedCall, 'source' | 'call'>): Promise<Session> {
   return data.documents.get(SESSIONS, sessionId(made))
 }

@@ -1,4 +1,4 @@
-import type { Documents, Shelf } from '../../store/tables/documents.js'
+import type { Collection, Documents } from '../../store/tables/documents.js'
 import type { VerdictClass } from './causes.js'
 
 /** A scope's counts. */
@@ -26,9 +26,12 @@ export interface DayCounts {
 }
 
 /** By day, as `2026-01-31`. The tally's current day is newer than its copy here. */
-export const DAYS: Shelf<DayCounts> = { name: 'day', empty: () => ({ calls: 0, failures: 0, repeats: 0, holds: 0 }) }
+export const DAYS: Collection<DayCounts> = {
+  name: 'day',
+  empty: () => ({ calls: 0, failures: 0, repeats: 0, holds: 0 }),
+}
 
-export const TALLY: Shelf<Tally> = {
+export const TALLY: Collection<Tally> = {
   name: 'tally',
   empty: () => ({
     sessions: 0,

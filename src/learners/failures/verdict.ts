@@ -20,7 +20,7 @@ export interface Failure {
 }
 
 /** What a result says of its call. */
-export interface Judgement {
+export interface Classification {
   class: VerdictClass
   failure?: Failure
   /** The steps that are known to have got past their program, flags and paths. */
@@ -38,7 +38,7 @@ const TROUBLE =
   /not |no such|no match|no module|no rule|no task|unknown|unrec|unexp|invalid|illegal|missing|error|fail|denied|can't|n't exist/i
 
 /** Names a call's outcome from its exit status, error code and error text. */
-export function judge(parsed: ParsedCall, reported: Result): Judgement {
+export function classify(parsed: ParsedCall, reported: Result): Classification {
   // Hosts call an exit status of 1 a success for `grep` and the like, but no higher one is.
   const result = reported.ok && (reported.exitCode ?? 0) > 1 ? { ...reported, ok: false } : reported
   const output = result.output ?? ''
@@ -56,14 +56,14 @@ export function isDeclined({ ok, declined, output = '' }: Result): boolean {
 }
 
 /** Behind a pipe only the text can tell, so a step there is proven by an output with no hint of trouble. */
-function success({ steps }: ParsedCall, quiet: boolean): Judgement {
+function success({ steps }: ParsedCall, quiet: boolean): Classification {
   const isProven = (step: Step): boolean =>
-    isReported(step) || (step.role !== 'incidental' && !step.silenced && (quiet || step.looks))
+    isReported(step) || (step.role !== 'incidental' && !step.silenced && (quiet || step.readOnly))
   return { class: 'ok', proven: steps.filter(isProven) }
 }
 
 /** Whether a step's failure would show in the result. Hosts report a `find` that exits with 1 as a success. */
-function isReported({ role, answersNo }: Step): boolean {
+function isReported({ role, exit1IsAnswer: answersNo }: Step): boolean {
   return role === 'decisive' && !answersNo
 }
 
@@ -75,7 +75,7 @@ function hiddenFailure(parsed: ParsedCall, result: Result, text: string): Failur
   // A program that decides the exit status cannot have been missing from a call that succeeded.
   const isQuoted = found?.cause === 'no-program' && found.blame?.step?.role === 'decisive' && !result.inferred
   const named = isQuoted ? undefined : found
-  if (named || !hidden.some((step) => step.checksWork && !step.looks)) return named
+  if (named || !hidden.some((step) => step.isBuildOrTest && !step.readOnly)) return named
   const [sign] = signsIn(text, [...DEPENDENCIES, ...WORK])
   return sign && failureOf(parsed, { cause: sign.symptom.cause, line: sign.line })
 }
@@ -87,7 +87,7 @@ function diagnose(parsed: ParsedCall, result: Result, text: string): Failure | u
   if (named && !(named.cause === 'no-package' && /Retrying|Temporary failure|ConnectionError/.test(text))) return named
   if (isShell && isPlainNo(parsed, result, text)) return undefined
   const coded = causeOfCode(result.code)
-  const checksWork = parsed.steps.some((step) => step.checksWork && !step.looks)
+  const checksWork = parsed.steps.some((step) => step.isBuildOrTest && !step.readOnly)
   for (const { symptom, line, name } of signsIn(text, SYMPTOMS[parsed.family])) {
     if (checksWork && SAID_OF_WORK.has(CAUSES[symptom.cause].class) && !name) continue
     // A code outranks the wording, except that PostgreSQL cancels a wait for a lock with the code of a timeout.
@@ -136,8 +136,11 @@ function isPlainNo({ steps }: ParsedCall, { exitCode }: Result, text: string): b
   const decisive = steps.filter(({ role }) => role === 'decisive')
   const isBlank = /^\s*(?:Exit code 1\s*)?$/.test(text)
   if (exitCode !== 1 && !(exitCode === undefined && isBlank)) return false
-  if (isBlank) return decisive.some(({ answersNo }) => answersNo)
-  return decisive.some(({ answersNo }) => answersNo) && decisive.every(({ looks, answersNo }) => looks || answersNo)
+  if (isBlank) return decisive.some(({ exit1IsAnswer: answersNo }) => answersNo)
+  return (
+    decisive.some(({ exit1IsAnswer: answersNo }) => answersNo) &&
+    decisive.every(({ readOnly: looks, exit1IsAnswer: answersNo }) => looks || answersNo)
+  )
 }
 
 /** A failure still shows that the chain got as far as it did, and a red test shows that its runner exists. */
@@ -150,7 +153,7 @@ function provenDespite(parsed: ParsedCall, { cause, blame: found }: Failure): St
 /** The steps up to the first that can fail of itself. */
 function firstToRun({ steps }: ParsedCall): Step[] {
   const counted = steps.filter(({ role, silenced }) => role !== 'incidental' && !silenced)
-  return counted.slice(0, counted.findIndex(({ looks, answersNo }) => !looks || answersNo) + 1)
+  return counted.slice(0, counted.findIndex(({ readOnly: looks, exit1IsAnswer: answersNo }) => !looks || answersNo) + 1)
 }
 
 function errorLine(text: string): string {

@@ -1,9 +1,9 @@
 import type { PartKind } from '../../calls/part.js'
 import { OMITTED } from '../../calls/structure.js'
 import { acceptTime } from '../../events/intake.js'
-import type { Core } from '../../ledger/context.js'
+import type { MemoryContext } from '../../ledger/context.js'
 import { type Visibility, visibilityFor } from '../../ledger/visibility.js'
-import type { ScopeData } from '../../store/scope-store.js'
+import type { ScopeStore } from '../../store/scope-store.js'
 import { standingFix } from './advice.js'
 import { CAUSES, needsAlternative, type VerdictClass } from './causes.js'
 import {
@@ -71,9 +71,9 @@ export interface Viewer {
 }
 
 /** With `session`, the viewer is that session's model, whatever the role of the program that runs it. */
-export function viewerOf(core: Core, session?: string): Viewer {
-  const reviews = core.role !== 'agent' && session === undefined
-  return { now: acceptTime(undefined), home: core.store.home, sees: visibilityFor(core, session), reviews }
+export function viewerOf(context: MemoryContext, session?: string): Viewer {
+  const reviews = context.role !== 'agent' && session === undefined
+  return { now: acceptTime(undefined), home: context.store.home, sees: visibilityFor(context, session), reviews }
 }
 
 /** For working out statuses and claims, where no caller sees the view itself. */
@@ -81,7 +81,7 @@ export function ownerAt(now: string): Viewer {
   return { now, home: '', sees: () => true, reviews: true }
 }
 
-export async function viewOf(data: ScopeData, whole: Rule, { now, home, sees, reviews }: Viewer): Promise<RuleView> {
+export async function viewOf(data: ScopeStore, whole: Rule, { now, home, sees, reviews }: Viewer): Promise<RuleView> {
   const rule = sees(whole.last) ? whole : withStructureOnly(whole)
   const kinds = await data.documents.get(KIND_RECORDS)
   const fix = await standingFix(data, whole)

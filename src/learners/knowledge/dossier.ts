@@ -1,6 +1,6 @@
 import type { Edit } from '../../events/knowledge-events.js'
-import type { ScopeData } from '../../store/scope-store.js'
-import type { Knowledge, KnownItem, Lesson, Status } from './types.js'
+import type { ScopeStore } from '../../store/scope-store.js'
+import type { ItemStatus, Knowledge, KnownItem, Lesson } from './types.js'
 
 /** One line of an item's history. */
 export interface Decision {
@@ -40,7 +40,7 @@ export function standing({ history }: Dossier): Decision[] {
   return history.filter(({ undoneAt }) => undoneAt === undefined)
 }
 
-export function statusOf(dossier: Dossier): Status {
+export function statusOf(dossier: Dossier): ItemStatus {
   const action = lastRuling(dossier)?.action
   return action && action !== 'edit' ? STATUS_AFTER[action] : 'candidate'
 }
@@ -64,7 +64,7 @@ export function itemOf(dossier: Dossier, scope: string): KnownItem {
 }
 
 /** The item whole. An active procedure has only those of its lessons that are active too. */
-export async function wholeItem(data: ScopeData, dossier: Dossier): Promise<KnownItem> {
+export async function wholeItem(data: ScopeStore, dossier: Dossier): Promise<KnownItem> {
   const item = itemOf(dossier, data.scope)
   if (item.kind !== 'procedure') return item
   const lessons = (await data.knowledge.getAll<Dossier>(dossier.lessons))
@@ -74,7 +74,7 @@ export async function wholeItem(data: ScopeData, dossier: Dossier): Promise<Know
 }
 
 /** The items that have these ids, whole and in this order. */
-export async function wholeItems(data: ScopeData, ids: readonly string[]): Promise<KnownItem[]> {
+export async function wholeItems(data: ScopeStore, ids: readonly string[]): Promise<KnownItem[]> {
   const items: KnownItem[] = []
   for (const dossier of await data.knowledge.getAll<Dossier>(ids)) items.push(await wholeItem(data, dossier))
   return items

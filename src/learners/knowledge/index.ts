@@ -1,11 +1,11 @@
-import type { Core } from '../../ledger/context.js'
+import type { MemoryContext } from '../../ledger/context.js'
 import { type KeptOut, keptOutNote } from '../../ledger/gate.js'
 import type { SpokenTurn } from './extract/index.js'
 import { type Forgotten, forget } from './forget/forget.js'
 import { type Extraction, extractionMethods } from './intake/extraction.js'
 import { ingest } from './intake/ingest.js'
 import { type Instructions, ingestInstructions } from './intake/instructions.js'
-import { proposeStatement, type Remembrance, remember, type Statement } from './intake/remember.js'
+import { proposeStatement, type RememberInput, remember, type Statement } from './intake/remember.js'
 import { type KnowledgeQuery, listKnowledge } from './queries.js'
 import { contextFor, type PromptContext } from './recall/context.js'
 import { type RecallOptions, recall } from './recall/recall.js'
@@ -28,7 +28,7 @@ export interface KnowledgeMethods {
   /** The same for an instruction file, such as AGENTS.md. */
   ingestInstructions(instructions: Instructions): Promise<{ candidates: KnownItem[] }>
   /** Keeps words exactly: active at once for the owner, and as a candidate for any other source. */
-  remember(remembrance: Remembrance): Promise<KnownItem>
+  remember(remembrance: RememberInput): Promise<KnownItem>
   /** As `remember`, but never active without a review. */
   propose(statement: Statement): Promise<KnownItem>
   /** The owner's decision on an item. Promoting supersedes the older items that it contradicts. */
@@ -49,20 +49,23 @@ export interface KnowledgeMethods {
   readonly extraction: Extraction
 }
 
-export function knowledgeMethods(core: Core): KnowledgeMethods {
+export function knowledgeMethods(context: MemoryContext): KnowledgeMethods {
   return {
-    ingest: async (turns) => ({ ...(await ingest(core, turns)), ...(await keptOutNote(core.store, core.source)) }),
-    ingestInstructions: (instructions) => ingestInstructions(core, instructions),
-    remember: (remembrance) => remember(core, remembrance),
-    propose: (statement) => proposeStatement(core, statement),
-    review: (id, action, options) => review(core, id, action, options),
-    knowledge: (query = {}) => listKnowledge(core, query),
-    background: (id) => backgroundOf(core, id),
-    recall: (query, options) => recall(core, query, options),
-    context: (prompt) => contextFor(core, prompt),
-    forget: (id) => forget(core, String(id)),
-    embed: () => embedAll(core),
-    runs: runMethods(core),
-    extraction: extractionMethods(core),
+    ingest: async (turns) => ({
+      ...(await ingest(context, turns)),
+      ...(await keptOutNote(context.store, context.source)),
+    }),
+    ingestInstructions: (instructions) => ingestInstructions(context, instructions),
+    remember: (remembrance) => remember(context, remembrance),
+    propose: (statement) => proposeStatement(context, statement),
+    review: (id, action, options) => review(context, id, action, options),
+    knowledge: (query = {}) => listKnowledge(context, query),
+    background: (id) => backgroundOf(context, id),
+    recall: (query, options) => recall(context, query, options),
+    context: (prompt) => contextFor(context, prompt),
+    forget: (id) => forget(context, String(id)),
+    embed: () => embedAll(context),
+    runs: runMethods(context),
+    extraction: extractionMethods(context),
   }
 }

@@ -1,15 +1,15 @@
 import { NotFoundError } from '../../events/errors.js'
 import { acceptLimit } from '../../events/intake.js'
-import { type Core, scopesInReach } from '../../ledger/context.js'
+import { type MemoryContext, searchableScopes } from '../../ledger/context.js'
 import { type Visibility, visibilityFor } from '../../ledger/visibility.js'
-import type { ScopeData } from '../../store/scope-store.js'
-import type { Access } from '../../store/transaction.js'
+import type { ScopeStore } from '../../store/scope-store.js'
+import type { Transaction } from '../../store/transaction.js'
 import { type Decision, type Dossier, itemOf, standing, wholeItem } from './dossier.js'
 import { conflictsOf } from './review/conflicts.js'
-import type { Knowledge, KnownItem, Status } from './types.js'
+import type { ItemStatus, Knowledge, KnownItem } from './types.js'
 
 export interface KnowledgeQuery {
-  status?: Status
+  status?: ItemStatus
   kind?: Knowledge['kind']
   /** Text that the item's words must contain, in any case. To rank active items by meaning, use `recall`. */
   search?: string
@@ -24,29 +24,33 @@ export interface KnowledgeQuery {
 export type KnowledgeExplanation = KnownItem & { history: Decision[] }
 
 /** The same words have the same id in every scope, so the memory's own is asked first. */
-export async function findItem(core: Core, access: Access, id: string): Promise<{ data: ScopeData; dossier: Dossier }> {
-  for (const scope of new Set([core.locate().scope, ...(await scopesInReach(core, access))])) {
-    const data = await access.scope(scope)
+export async function findItem(
+  context: MemoryContext,
+  tx: Transaction,
+  id: string,
+): Promise<{ data: ScopeStore; dossier: Dossier }> {
+  for (const scope of new Set([context.locate().scope, ...(await searchableScopes(context, tx))])) {
+    const data = await tx.scope(scope)
     const dossier = await data.knowledge.get<Dossier>(String(id))
     if (dossier) return { data, dossier }
   }
   throw new NotFoundError(`There is no lesson, procedure or fact with the id ${id}.`)
 }
 
-export function listKnowledge(core: Core, { all, search, ...query }: KnowledgeQuery): Promise<KnownItem[]> {
-  return core.store.read(async (access) => {
+export function listKnowledge(context: MemoryContext, { all, search, ...query }: KnowledgeQuery): Promise<KnownItem[]> {
+  return context.store.read(async (tx) => {
     const limit = acceptLimit(query.limit)
     const offset = acceptLimit(query.offset, 'offset') ?? 0
-    const scopes = all ? await scopesInReach(core, access) : [core.locate().scope]
+    const scopes = all ? await searchableScopes(context, tx) : [context.locate().scope]
     const words = search ? String(search).toLowerCase() : undefined
-    const sees = visibilityFor(core)
-    const isFiltered = words !== undefined || (core.role === 'agent' && query.status !== 'active')
+    const sees = visibilityFor(context)
+    const isFiltered = words !== undefined || (context.role === 'agent' && query.status !== 'active')
     // Among several scopes, or under a filter, what is skipped is known only once they are merged.
     const skipped = scopes.length === 1 && !isFiltered ? offset : 0
     const end = limit === undefined ? undefined : offset - skipped + limit
-    const found: { data: ScopeData; dossier: Dossier }[] = []
+    const found: { data: ScopeStore; dossier: Dossier }[] = []
     for (const scope of scopes) {
-      const data = await access.scope(scope)
+      const data = await tx.scope(scope)
       const page = { limit: isFiltered ? undefined : end, offset: skipped }
       for (const dossier of await data.knowledge.list<Dossier>({ ...query, ...page })) {
         if (!isVisible(dossier, sees)) continue
@@ -61,7 +65,7 @@ export function listKnowledge(core: Core, { all, search, ...query }: KnowledgeQu
 }
 
 export async function explainKnowledge(
-  data: ScopeData,
+  data: ScopeStore,
   id: string,
   { sees }: { sees: Visibility },
 ): Promise<KnowledgeExplanation | undefined> {
@@ -76,11 +80,11 @@ function isVisible(dossier: Dossier, sees: Visibility): boolean {
   return isAccepted || sees({ source: dossier.source, session: dossier.item.evidence[0]?.session })
 }
 
-export async function countKnowledge(data: ScopeData): Promise<{ knowledge: number; pendingReviews: number }> {
+export async function countKnowledge(data: ScopeStore): Promise<{ knowledge: number; pendingReviews: number }> {
   return { knowledge: await data.knowledge.count('active'), pendingReviews: await data.knowledge.count('candidate') }
 }
 
-async function withConflicts(data: ScopeData, dossier: Dossier): Promise<KnownItem> {
+async function withConflicts(data: ScopeStore, dossier: Dossier): Promise<KnownItem> {
   const item = await wholeItem(data, dossier)
   const conflicts = item.status === 'candidate' ? await conflictsOf(data, dossier) : []
   return conflicts.length > 0 ? { ...item, conflicts } : item

@@ -2,10 +2,10 @@ import { AccessError, InputError, NotFoundError } from '../../events/errors.js'
 import { eventId, seqOf } from '../../events/event-id.js'
 import { acceptTime } from '../../events/intake.js'
 import type { RunEvent } from '../../events/knowledge-events.js'
-import { type Core, scopesInReach } from '../../ledger/context.js'
-import type { ScopeData } from '../../store/scope-store.js'
-import type { Shelf } from '../../store/tables/documents.js'
-import type { Access } from '../../store/transaction.js'
+import { type MemoryContext, searchableScopes } from '../../ledger/context.js'
+import type { ScopeStore } from '../../store/scope-store.js'
+import type { Collection } from '../../store/tables/documents.js'
+import type { Transaction } from '../../store/transaction.js'
 import { wholeItem, wholeItems } from './dossier.js'
 import { findItem } from './queries.js'
 import { lessonsAt, warningOf } from './render.js'
@@ -42,54 +42,56 @@ export interface Runs {
   get(run: string): Promise<Run>
 }
 
-const RUNS: Shelf<{ procedure?: string; done: number[] }> = { name: 'run', empty: () => ({ done: [] }) }
+const RUNS: Collection<{ procedure?: string; done: number[] }> = { name: 'run', empty: () => ({ done: [] }) }
 
-export async function foldRun(data: ScopeData, { run, procedure, step }: RunEvent): Promise<void> {
+export async function foldRun(data: ScopeStore, { run, procedure, step }: RunEvent): Promise<void> {
   const progress = await data.documents.get(RUNS, run)
   progress.procedure = procedure
   if (step !== undefined && !progress.done.includes(step)) progress.done.push(step)
 }
 
-export function runMethods(core: Core): Runs {
-  const append = async (data: ScopeData, event: Omit<RunEvent, 'type'>): Promise<Run> => {
-    await core.journal.append(data, { type: 'run', at: acceptTime(undefined), source: core.source, ...event })
+export function runMethods(context: MemoryContext): Runs {
+  const append = async (data: ScopeStore, event: Omit<RunEvent, 'type'>): Promise<Run> => {
+    await context.ledger.append(data, { type: 'run', at: acceptTime(undefined), source: context.source, ...event })
     return (await runIn(data, event.run)) as Run
   }
   return {
     start: (procedure) =>
-      core.store.write(async (access) => {
-        const { data, dossier } = await findItem(core, access, procedure)
+      context.store.write(async (tx) => {
+        const { data, dossier } = await findItem(context, tx, procedure)
         const { kind, status } = await wholeItem(data, dossier)
         if (kind !== 'procedure' || status !== 'active')
           throw new InputError(`Only an active procedure can be run, and ${procedure} is a ${kind} that is ${status}.`)
         return append(data, { run: eventId({ scope: data.scope, seq: (await data.events.lastSeq()) + 1 }), procedure })
       }),
     step: (id, step, { force = false } = {}) =>
-      core.store.write(async (access) => {
-        const { data, run } = await findRun(core, access, id)
+      context.store.write(async (tx) => {
+        const { data, run } = await findRun(context, tx, id)
         const start = await data.events.get(seqOf(run.id, data.scope) ?? 0)
-        if (start?.source !== core.source)
-          throw new AccessError(`Only the source that began the run ${id} can step it, not the source ${core.source}.`)
+        if (start?.source !== context.source)
+          throw new AccessError(
+            `Only the source that began the run ${id} can step it, not the source ${context.source}.`,
+          )
         if (!Number.isInteger(step) || step < 1 || step > run.steps.length)
           throw new InputError(`The step must be a number from 1 to ${run.steps.length}.`)
         const skipped = run.steps.slice(0, step - 1).filter(({ done }) => !done)
         if (skipped.length > 0 && !force) return { ...run, accepted: false, skipped }
         return { ...(await append(data, { run: id, procedure: run.procedure, step })), accepted: true, skipped }
       }),
-    get: (id) => core.store.read(async (access) => (await findRun(core, access, id)).run),
+    get: (id) => context.store.read(async (tx) => (await findRun(context, tx, id)).run),
   }
 }
 
-async function findRun(core: Core, access: Access, id: string): Promise<{ data: ScopeData; run: Run }> {
-  for (const scope of await scopesInReach(core, access)) {
-    const data = await access.scope(scope)
+async function findRun(context: MemoryContext, tx: Transaction, id: string): Promise<{ data: ScopeStore; run: Run }> {
+  for (const scope of await searchableScopes(context, tx)) {
+    const data = await tx.scope(scope)
     const run = await runIn(data, String(id))
     if (run) return { data, run }
   }
   throw new NotFoundError(`There is no run ${id}.`)
 }
 
-async function runIn(data: ScopeData, id: string): Promise<Run | undefined> {
+async function runIn(data: ScopeStore, id: string): Promise<Run | undefined> {
   const { procedure, done } = await data.documents.get(RUNS, id)
   const [item] = procedure ? await wholeItems(data, [procedure]) : []
   if (item?.kind !== 'procedure') return undefined

@@ -1,5 +1,5 @@
 import { InputError, messageOf } from '../../events/errors.js'
-import type { Core } from '../../ledger/context.js'
+import type { MemoryContext } from '../../ledger/context.js'
 import { type Visibility, visibilityFor } from '../../ledger/visibility.js'
 import type { Store } from '../../store/store.js'
 import type { Answer } from './respond.js'
@@ -42,17 +42,21 @@ interface Subscription {
 /** By open store, so that all views of one memory share their subscribers. */
 const topics = new WeakMap<Store, Topics>()
 
-export function draftsOf(core: Core): Drafts {
-  const own = topics.get(core.store) ?? new Topics(core.store)
-  topics.set(core.store, own)
+export function draftsOf(context: MemoryContext): Drafts {
+  const own = topics.get(context.store) ?? new Topics(context.store)
+  topics.set(context.store, own)
   return {
     subscribe(listener) {
       if (typeof listener !== 'function') throw new InputError('A listener must be a function.')
-      return own.subscribe({ scope: core.locate().scope, sees: visibilityFor(core), listener })
+      return own.subscribe({ scope: context.locate().scope, sees: visibilityFor(context), listener })
     },
     publish(draft) {
       if (typeof draft !== 'object' || draft === null) throw new InputError('A draft must be an object.')
-      own.publish({ scope: core.locate().scope, source: core.source, draft: { ...draft, by: draft.by ?? 'planner' } })
+      own.publish({
+        scope: context.locate().scope,
+        source: context.source,
+        draft: { ...draft, by: draft.by ?? 'planner' },
+      })
     },
   }
 }

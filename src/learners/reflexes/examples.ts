@@ -2,8 +2,8 @@ import { digest } from '../../events/digest.js'
 import { eventId } from '../../events/event-id.js'
 import type { LedgerEvent } from '../../events/events.js'
 import type { ExampleEvent, Reply } from '../../events/reflex-events.js'
-import type { ScopeData } from '../../store/scope-store.js'
-import type { Shelf } from '../../store/tables/documents.js'
+import type { ScopeStore } from '../../store/scope-store.js'
+import type { Collection } from '../../store/tables/documents.js'
 import { isPhraseKey, wordCues } from './cues.js'
 import { read } from './language/read.js'
 
@@ -20,7 +20,7 @@ export interface Example extends Reply {
 }
 
 /** Which phrases were forgotten for which intents, by `claimOf`. */
-export const TOMBSTONES: Shelf<{ forgotten?: true }> = { name: 'forgotten-example', empty: () => ({}) }
+export const TOMBSTONES: Collection<{ forgotten?: true }> = { name: 'forgotten-example', empty: () => ({}) }
 
 /** A hash of the claim that a phrase means an intent. It holds none of their text. */
 export function claimOf(phraseKey: string, intent: string): string {
@@ -37,7 +37,7 @@ export function replyOf({ response, procedure }: Reply = {}): Reply {
 
 /** Files an example beside the earlier ones of its phrase. A reply replaces the one that its source gave before. */
 export async function fileExample(
-  data: ScopeData,
+  data: ScopeStore,
   phrase: string,
   event: LedgerEvent<ExampleEvent>,
   earlier: Example[],
@@ -51,7 +51,7 @@ export async function fileExample(
 }
 
 /** The examples that have a cue: those of one intent, or of all. Oldest first. */
-export async function examplesWith(data: ScopeData, cue: string, intent?: string): Promise<Example[]> {
+export async function examplesWith(data: ScopeStore, cue: string, intent?: string): Promise<Example[]> {
   const { examples } = data.reflexes
   const found = isPhraseKey(cue)
     ? (await examples.ofPhrase<Example>(cue)).filter((example) => intent === undefined || example.intent === intent)

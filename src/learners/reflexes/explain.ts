@@ -3,7 +3,7 @@ import type { EventHeader, LedgerEvent } from '../../events/events.js'
 import type { ExampleEvent, Reply } from '../../events/reflex-events.js'
 import { currentMask } from '../../ledger/mask.js'
 import type { Visibility } from '../../ledger/visibility.js'
-import type { ScopeData } from '../../store/scope-store.js'
+import type { ScopeStore } from '../../store/scope-store.js'
 import { isPhraseKey, phraseCue } from './cues.js'
 import type { Compiled } from './decide.js'
 import { type Example, examplesWith, replyOf } from './examples.js'
@@ -62,14 +62,14 @@ export function viewOf(tally: Named, scope: string): ReflexView {
 }
 
 /** A reflex for one whole phrase spells out an example, so its pattern is shown only to those who may see one. */
-export async function visibleViewOf(data: ScopeData, tally: Named, sees: Visibility): Promise<ReflexView> {
+export async function visibleViewOf(data: ScopeStore, tally: Named, sees: Visibility): Promise<ReflexView> {
   const view = viewOf(tally, data.scope)
   const isShown = !isPhraseKey(tally.cue) || sees(ANYONE) || (await examplesWith(data, tally.cue)).some(sees)
   return isShown ? view : { ...view, pattern: HIDDEN_PHRASE }
 }
 
 export async function explainReflex(
-  data: ScopeData,
+  data: ScopeStore,
   id: string,
   { sees }: { sees: Visibility },
 ): Promise<ReflexExplanation | undefined> {
@@ -100,7 +100,7 @@ export async function explainReflex(
 }
 
 /** What the reflex or the example with this id says. */
-export async function meaningOf(data: ScopeData, id: string): Promise<Meaning | undefined> {
+export async function meaningOf(data: ScopeStore, id: string): Promise<Meaning | undefined> {
   const example = await exampleEvent(data, id)
   if (example) return { cue: phraseCue(read(example.text)).key, intent: example.intent }
   const tally = await data.reflexes.cues.withId<Named>(id)
@@ -108,7 +108,7 @@ export async function meaningOf(data: ScopeData, id: string): Promise<Meaning | 
 }
 
 /** The example with this id, unless it was forgotten. */
-async function exampleEvent(data: ScopeData, id: string): Promise<LedgerEvent<ExampleEvent> | undefined> {
+async function exampleEvent(data: ScopeStore, id: string): Promise<LedgerEvent<ExampleEvent> | undefined> {
   const seq = seqOf(id, data.scope)
   const event = seq === undefined ? undefined : await data.events.get(seq)
   return event?.type === 'example' && !event.erased ? event : undefined

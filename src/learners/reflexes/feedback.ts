@@ -2,7 +2,7 @@ import { digest } from '../../events/digest.js'
 import { InputError } from '../../events/errors.js'
 import type { EventHeader } from '../../events/events.js'
 import type { FeedbackEvent } from '../../events/reflex-events.js'
-import type { Core } from '../../ledger/context.js'
+import type { MemoryContext } from '../../ledger/context.js'
 import { decide, requestOf } from './decide.js'
 import { claimOf, examplesWith } from './examples.js'
 import { isHeeded } from './fold.js'
@@ -27,14 +27,14 @@ export interface Judged {
   retired: string[]
 }
 
-export async function feedback(core: Core, judgement: Feedback): Promise<Judged> {
+export async function feedback(context: MemoryContext, judgement: Feedback): Promise<Judged> {
   if (typeof judgement?.good !== 'boolean')
     throw new InputError('Feedback must have text, intent, and good: true or false.')
   const { good } = judgement
-  const { text, intent, source } = acceptTeaching(judgement, core.source)
+  const { text, intent, source } = acceptTeaching(judgement, context.source)
   const request = requestOf(read(text))
-  return core.store.write(async (access) => {
-    const data = await access.scope(core.locate().scope)
+  return context.store.write(async (tx) => {
+    const data = await tx.scope(context.locate().scope)
     const tallies = (): Promise<Map<string, Tally>> => data.reflexes.cues.get<Tally>(request.keys)
     const before = await tallies()
     const reflex = decide(request, before)
@@ -42,14 +42,14 @@ export async function feedback(core: Core, judgement: Feedback): Promise<Judged>
     const speaking = [...before.values()].filter((tally) => tally.intent === intent).map(({ cue }) => cue)
 
     const at = new Date().toISOString()
-    const event = await core.journal.append<FeedbackEvent>(data, { type: 'feedback', at, source, text, intent, good })
+    const event = await context.ledger.append<FeedbackEvent>(data, { type: 'feedback', at, source, text, intent, good })
     if (!isHeeded(event)) return { admitted: false, reason: event.barred, retired: [] }
     const retired = [...(await tallies()).values()].filter((tally) => speaking.includes(tally.cue) && !tally.intent)
 
     // One answer is one claim, however many of a source's examples stand behind it.
     const claim = digest(data.scope, claimOf(request.phraseKey, intent))
     for (const teacher of new Set(behind.map((example) => example.source))) {
-      await core.journal.vouch(access, { source: teacher, by: source, claim })
+      await context.ledger.applyTrustEvidence(tx, { source: teacher, by: source, claim })
     }
     return { admitted: true, retired: retired.flatMap(({ id }) => id ?? []) }
   })

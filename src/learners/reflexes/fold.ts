@@ -4,7 +4,7 @@ import type { ExampleEvent, FeedbackEvent } from '../../events/reflex-events.js'
 import { isAdmitted } from '../../ledger/context.js'
 import type { Fold } from '../../ledger/ledger.js'
 import { BOOTSTRAP_SOURCE } from '../../ledger/trust.js'
-import type { ScopeData } from '../../store/scope-store.js'
+import type { ScopeStore } from '../../store/scope-store.js'
 import { cueKeys, phraseCue, wordCues } from './cues.js'
 import { type Example, fileExample, TOMBSTONES } from './examples.js'
 import { read } from './language/read.js'
@@ -29,7 +29,7 @@ export function isHeeded(event: LedgerEvent<FeedbackEvent>): boolean {
   return isAdmitted(event) || (event.barred === 'frozen' && !event.good)
 }
 
-async function foldExample(data: ScopeData, event: LedgerEvent<ExampleEvent>): Promise<void> {
+async function foldExample(data: ScopeStore, event: LedgerEvent<ExampleEvent>): Promise<void> {
   const reading = read(event.text)
   const phrase = phraseCue(reading)
   const earlier = await data.reflexes.examples.ofPhrase<Example>(phrase.key)
@@ -48,7 +48,7 @@ async function foldExample(data: ScopeData, event: LedgerEvent<ExampleEvent>): P
   }
 }
 
-function compile(data: ScopeData, tally: Tally, pattern?: string): void {
+function compile(data: ScopeStore, tally: Tally, pattern?: string): void {
   const was = tally.intent ?? tally.was
   tally.intent = induce(tally)
   tally.was = tally.intent === undefined ? was : undefined
@@ -60,7 +60,7 @@ function compile(data: ScopeData, tally: Tally, pattern?: string): void {
 }
 
 /** Every reflex that speaks for the answer is scored, or the next would repeat the mistake of the one that retired. */
-async function foldFeedback(data: ScopeData, event: LedgerEvent<FeedbackEvent>): Promise<void> {
+async function foldFeedback(data: ScopeStore, event: LedgerEvent<FeedbackEvent>): Promise<void> {
   const { intent, good } = event
   const reading = read(event.text)
   const tallies = await data.reflexes.cues.get<Tally>(cueKeys(reading))

@@ -2,7 +2,7 @@ import { digest } from '../../events/digest.js'
 import { type LedgerEvent, LOCAL_SOURCE } from '../../events/events.js'
 import type { ExampleEvent, FeedbackEvent } from '../../events/reflex-events.js'
 import { type Eraser, type Erasure, pendingTargets } from '../../ledger/rebuild.js'
-import type { ScopeData } from '../../store/scope-store.js'
+import type { ScopeStore } from '../../store/scope-store.js'
 import { cueKeys, phraseCue } from './cues.js'
 import { claimOf, TOMBSTONES } from './examples.js'
 import { read } from './language/read.js'
@@ -20,13 +20,13 @@ export interface Meaning {
  */
 export const REFLEX_ERASER: Eraser<Meaning> = {
   name: 'reflex',
-  async erase(event, { data, journal, target }) {
+  async erase(event, { data, ledger, target }) {
     if (!hasTarget(event, target)) return
     await data.events.rewrite(event.seq, erased(event))
     const tombstone = claimOf(phraseCue(read(event.text)).key, event.intent)
     if ((await data.documents.peek(TOMBSTONES, tombstone)).forgotten) return
     const at = new Date().toISOString()
-    await journal.append(data, { type: 'forget-example', at, source: LOCAL_SOURCE, tombstones: [tombstone] })
+    await ledger.append(data, { type: 'forget-example', at, source: LOCAL_SOURCE, tombstones: [tombstone] })
   },
 }
 
@@ -37,7 +37,7 @@ export function hasTarget(event: LedgerEvent, target: Meaning): event is LedgerE
 }
 
 /** Whether a scope has been taught the same. */
-export async function hasMeaning(data: ScopeData, { cue, intent }: Meaning): Promise<boolean> {
+export async function hasMeaning(data: ScopeStore, { cue, intent }: Meaning): Promise<boolean> {
   return countOf((await data.reflexes.cues.get<Tally>([cue])).get(cue), intent) > 0
 }
 
@@ -46,7 +46,7 @@ export function erasureOfMeaning({ cue, intent }: Meaning): Erasure<Meaning> {
 }
 
 /** Any reflex of an intent may rest on the examples being erased, so none is used or shown until that is done. */
-export async function hiddenIntents(data: ScopeData): Promise<(intent: string) => boolean> {
+export async function hiddenIntents(data: ScopeStore): Promise<(intent: string) => boolean> {
   const targets = await pendingTargets(data, REFLEX_ERASER)
   return (intent) => targets.some((target) => target.intent === digest(intent))
 }

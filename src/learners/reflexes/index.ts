@@ -1,5 +1,5 @@
-import type { Core } from '../../ledger/context.js'
-import type { ScopeData } from '../../store/scope-store.js'
+import type { MemoryContext } from '../../ledger/context.js'
+import type { ScopeStore } from '../../store/scope-store.js'
 import { type Draft, type Drafts, draftsOf } from './drafts.js'
 import type { ReflexView } from './explain.js'
 import { type Feedback, feedback, type Judged } from './feedback.js'
@@ -35,20 +35,20 @@ export interface ReflexMethods {
   reflexes(query?: ReflexQuery): Promise<ReflexView[]>
 }
 
-export function reflexMethods(core: Core): ReflexMethods {
+export function reflexMethods(context: MemoryContext): ReflexMethods {
   return {
-    teach: (example) => teach(core, example),
-    teachAll: (examples) => teachAll(core, examples),
-    bootstrap: (seeds) => bootstrap(core, seeds),
-    respond: (text) => respond(core, text),
-    feedback: (judgement) => feedback(core, judgement),
-    perceive: (turn) => perceive(core, turn),
-    drafts: draftsOf(core),
-    race: (turn, planner, options) => race(core, turn, planner, options),
-    reflexes: (query) => listReflexes(core, query),
+    teach: (example) => teach(context, example),
+    teachAll: (examples) => teachAll(context, examples),
+    bootstrap: (seeds) => bootstrap(context, seeds),
+    respond: (text) => respond(context, text),
+    feedback: (judgement) => feedback(context, judgement),
+    perceive: (turn) => perceive(context, turn),
+    drafts: draftsOf(context),
+    race: (turn, planner, options) => race(context, turn, planner, options),
+    reflexes: (query) => listReflexes(context, query),
   }
 }
 
-export async function countReflexes(data: ScopeData): Promise<{ reflexes: number }> {
+export async function countReflexes(data: ScopeStore): Promise<{ reflexes: number }> {
   return { reflexes: await data.reflexes.cues.countCompiled() }
 }

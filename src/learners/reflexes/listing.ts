@@ -1,5 +1,5 @@
 import { InputError } from '../../events/errors.js'
-import { type Core, scopesInView } from '../../ledger/context.js'
+import { listedScopes, type MemoryContext } from '../../ledger/context.js'
 import { visibilityFor } from '../../ledger/visibility.js'
 import { type Named, type ReflexView, visibleViewOf } from './explain.js'
 import { hiddenIntents } from './forget.js'
@@ -28,18 +28,18 @@ export function acceptRange({ limit, offset }: ReflexQuery): { limit: number; of
   return range
 }
 
-export async function listReflexes(core: Core, query: ReflexQuery = {}): Promise<ReflexView[]> {
+export async function listReflexes(context: MemoryContext, query: ReflexQuery = {}): Promise<ReflexView[]> {
   const { limit, offset } = acceptRange(query)
   const words = String(query.search ?? '').toLowerCase()
   const isWanted = ({ pattern, intent }: ReflexView): boolean =>
     intent === (query.intent ?? intent) && [pattern, intent].some((text) => text.toLowerCase().includes(words))
-  return core.store.read(async (access) => {
+  return context.store.read(async (tx) => {
     const views: ReflexView[] = []
-    for (const scope of await scopesInView(core, access, query.all)) {
-      const data = await access.scope(scope)
+    for (const scope of await listedScopes(context, tx, query.all)) {
+      const data = await tx.scope(scope)
       const isHidden = await hiddenIntents(data)
       for (const tally of await data.reflexes.cues.compiled<Named>()) {
-        const view = await visibleViewOf(data, tally, visibilityFor(core))
+        const view = await visibleViewOf(data, tally, visibilityFor(context))
         if (!isHidden(view.intent)) views.push(view)
       }
     }

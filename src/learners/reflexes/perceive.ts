@@ -1,6 +1,6 @@
 import { InputError } from '../../events/errors.js'
 import { acceptName } from '../../events/intake.js'
-import type { Core } from '../../ledger/context.js'
+import type { MemoryContext } from '../../ledger/context.js'
 import { BOOTSTRAP_SOURCE } from '../../ledger/trust.js'
 import { type Draft, draftsOf } from './drafts.js'
 import { type Answer, respond } from './respond.js'
@@ -22,15 +22,18 @@ export function checkTurn(turn: LiveTurn): void {
 }
 
 /** The fast path's draft for a turn, unpublished. A turn teaches nothing, so anyone's is answered. */
-export async function draftFor(core: Core, { text, session, source }: LiveTurn): Promise<ReflexDraft | undefined> {
-  if ((source ?? core.source) === BOOTSTRAP_SOURCE) return undefined
-  const answer = await respond(core, text)
+export async function draftFor(
+  context: MemoryContext,
+  { text, session, source }: LiveTurn,
+): Promise<ReflexDraft | undefined> {
+  if ((source ?? context.source) === BOOTSTRAP_SOURCE) return undefined
+  const answer = await respond(context, text)
   return answer && { ...answer, by: 'reflex', text, session }
 }
 
-export async function perceive(core: Core, turn: LiveTurn): Promise<ReflexDraft | undefined> {
+export async function perceive(context: MemoryContext, turn: LiveTurn): Promise<ReflexDraft | undefined> {
   checkTurn(turn)
-  const draft = await draftFor(core, turn)
-  if (draft) draftsOf(core).publish(draft)
+  const draft = await draftFor(context, turn)
+  if (draft) draftsOf(context).publish(draft)
   return draft
 }

@@ -1,5 +1,5 @@
 import { InputError, messageOf } from '../../events/errors.js'
-import type { Core } from '../../ledger/context.js'
+import type { MemoryContext } from '../../ledger/context.js'
 import { type Draft, type Drafts, draftsOf } from './drafts.js'
 import { checkTurn, draftFor, type LiveTurn, type ReflexDraft } from './perceive.js'
 
@@ -20,8 +20,8 @@ export interface FastPath {
 }
 
 /** A race against the reflexes of a store. */
-export function race(core: Core, turn: LiveTurn, planner: Planner, options?: RaceOptions): Promise<Draft> {
-  return raceAgainst({ draftFor: (live) => draftFor(core, live), drafts: draftsOf(core) }, turn, planner, options)
+export function race(context: MemoryContext, turn: LiveTurn, planner: Planner, options?: RaceOptions): Promise<Draft> {
+  return raceAgainst({ draftFor: (live) => draftFor(context, live), drafts: draftsOf(context) }, turn, planner, options)
 }
 
 /** Starts both paths at once, and publishes the first draft alone. It fails only if the planner does and no reflex answers. */

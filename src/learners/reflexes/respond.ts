@@ -1,7 +1,7 @@
 import type { Reply } from '../../events/reflex-events.js'
-import type { Core } from '../../ledger/context.js'
+import type { MemoryContext } from '../../ledger/context.js'
 import { isPinned } from '../../ledger/trust.js'
-import type { ScopeData } from '../../store/scope-store.js'
+import type { ScopeStore } from '../../store/scope-store.js'
 import { decide, requestOf } from './decide.js'
 import { type Example, hasReply, replyOf } from './examples.js'
 import { hiddenIntents } from './forget.js'
@@ -22,12 +22,12 @@ export interface Answer extends Reply {
   entities: Entity[]
 }
 
-export async function respond(core: Core, text: string): Promise<Answer | undefined> {
+export async function respond(context: MemoryContext, text: string): Promise<Answer | undefined> {
   const accepted = acceptRequest(text)
   if (accepted === undefined) return undefined
   const request = requestOf(read(accepted))
-  return core.store.read(async (access) => {
-    const data = await access.scope(core.locate().scope)
+  return context.store.read(async (tx) => {
+    const data = await tx.scope(context.locate().scope)
     const tallies = await data.reflexes.cues.get<Tally>(request.keys)
     const reflex = decide(request, tallies)
     if (!reflex || (await hiddenIntents(data))(reflex.intent)) return undefined
@@ -41,7 +41,12 @@ export async function respond(core: Core, text: string): Promise<Answer | undefi
  * The reply taught with this very phrase, the owner's before others'; else the one on which the intent's examples
  * agree. Given the `request`, it leaves out a response that was written for another request's values.
  */
-export async function replyFor(data: ScopeData, intent: string, phraseKey?: string, request?: Reading): Promise<Reply> {
+export async function replyFor(
+  data: ScopeStore,
+  intent: string,
+  phraseKey?: string,
+  request?: Reading,
+): Promise<Reply> {
   const { examples } = data.reflexes
   const taught = phraseKey === undefined ? [] : await examples.ofPhrase<Example>(phraseKey)
   const own = taught.filter((example) => example.intent === intent && hasReply(example)).sort((a, b) => b.seq - a.seq)

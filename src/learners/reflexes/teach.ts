@@ -3,9 +3,9 @@ import { InputError } from '../../events/errors.js'
 import { eventId } from '../../events/event-id.js'
 import { type EventHeader, LOCAL_SOURCE } from '../../events/events.js'
 import { inSteps } from '../../ledger/batch.js'
-import type { Core } from '../../ledger/context.js'
+import type { MemoryContext } from '../../ledger/context.js'
 import { BOOTSTRAP_SOURCE } from '../../ledger/trust.js'
-import type { ScopeData } from '../../store/scope-store.js'
+import type { ScopeStore } from '../../store/scope-store.js'
 import { phraseCue } from './cues.js'
 import { claimOf, type Example, TOMBSTONES } from './examples.js'
 import { type AcceptedTeaching, acceptTeaching, type Teaching } from './intake.js'
@@ -23,63 +23,67 @@ export interface Taught {
   conflicts?: string[]
 }
 
-export async function teach(core: Core, teaching: Teaching): Promise<Taught> {
-  const accepted = acceptTeaching(teaching, core.source)
-  return core.store.write(async (access) => teachOne(core, await access.scope(core.locate().scope), accepted))
+export async function teach(context: MemoryContext, teaching: Teaching): Promise<Taught> {
+  const accepted = acceptTeaching(teaching, context.source)
+  return context.store.write(async (tx) => teachOne(context, await tx.scope(context.locate().scope), accepted))
 }
 
 /** Checks every example before it stores any. */
-export async function teachAll(core: Core, teachings: readonly Teaching[], step = teachOne): Promise<Taught[]> {
+export async function teachAll(
+  context: MemoryContext,
+  teachings: readonly Teaching[],
+  step = teachOne,
+): Promise<Taught[]> {
   if (!Array.isArray(teachings)) throw new InputError('The examples must be an array.')
-  const { scope } = core.locate()
-  return inSteps(core.store, async (batch) => {
+  const { scope } = context.locate()
+  return inSteps(context.store, async (batch) => {
     const accepted: AcceptedTeaching[] = []
     for (const [at, teaching] of teachings.entries()) {
       try {
-        accepted.push(acceptTeaching(teaching, core.source))
+        accepted.push(acceptTeaching(teaching, context.source))
       } catch (error) {
         throw error instanceof InputError ? new InputError(`Example ${at + 1}: ${error.message}`) : error
       }
       await batch.rest()
     }
-    return batch.write(accepted, async (access, teaching) => step(core, await access.scope(scope), teaching))
+    return batch.write(accepted, async (tx, teaching) => step(context, await tx.scope(scope), teaching))
   })
 }
 
 /** Seeds are loaded at every start, so those that are known already are not stored again. */
-export function bootstrap(core: Core, seeds: readonly Omit<Teaching, 'source'>[]): Promise<Taught[]> {
-  return teachAll({ ...core, source: BOOTSTRAP_SOURCE }, seeds, async (_core, data, seed) => {
+export function bootstrap(context: MemoryContext, seeds: readonly Omit<Teaching, 'source'>[]): Promise<Taught[]> {
+  return teachAll({ ...context, source: BOOTSTRAP_SOURCE }, seeds, async (_core, data, seed) => {
     const earlier = await data.reflexes.examples.ofPhrase<Example>(phraseCue(read(seed.text)).key)
     const known = earlier.find((example) =>
       (['source', 'intent', 'response', 'procedure'] as const).every(
         (field) => seed[field] === undefined || seed[field] === example[field],
       ),
     )
-    return known ? { admitted: true, id: known.id } : teachOne(core, data, seed)
+    return known ? { admitted: true, id: known.id } : teachOne(context, data, seed)
   })
 }
 
-async function teachOne(core: Core, data: ScopeData, teaching: AcceptedTeaching): Promise<Taught> {
+async function teachOne(context: MemoryContext, data: ScopeStore, teaching: AcceptedTeaching): Promise<Taught> {
   const { key } = phraseCue(read(teaching.text))
   if (teaching.source !== LOCAL_SOURCE) {
     const { forgotten } = await data.documents.get(TOMBSTONES, claimOf(key, teaching.intent))
     if (forgotten) return { admitted: false, reason: 'forgotten' }
   }
   const earlier = await standingExamples(data, key)
-  const event = await core.journal.append(data, { type: 'example', at: new Date().toISOString(), ...teaching })
+  const event = await context.ledger.append(data, { type: 'example', at: new Date().toISOString(), ...teaching })
   const id = eventId(event)
   if (event.barred) return { admitted: false, reason: event.barred, id }
 
   const claim = digest(data.scope, claimOf(key, teaching.intent))
   const agreeing = earlier.filter(({ intent }) => intent === teaching.intent)
   for (const source of new Set(agreeing.map((example) => example.source)))
-    await core.journal.vouch(data.access, { source, by: teaching.source, claim })
+    await context.ledger.applyTrustEvidence(data.tx, { source, by: teaching.source, claim })
   const conflicts = [...new Set(earlier.map(({ intent }) => intent))].filter((intent) => intent !== teaching.intent)
   return { admitted: true, id, ...(conflicts.length > 0 && { conflicts }) }
 }
 
 /** The examples of a phrase, but for those that feedback has overruled. */
-async function standingExamples({ reflexes }: ScopeData, phraseKey: string): Promise<Example[]> {
+async function standingExamples({ reflexes }: ScopeStore, phraseKey: string): Promise<Example[]> {
   const examples = await reflexes.examples.ofPhrase<Example>(phraseKey)
   if (examples.length === 0) return []
   const tally = (await reflexes.cues.get<Tally>([phraseKey])).get(phraseKey)

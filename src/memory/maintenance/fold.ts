@@ -3,7 +3,7 @@ import { SESSIONS, sessionOf } from '../../learners/failures/session.js'
 import { prerequisitesMet } from '../../learners/knowledge/enforce/prerequisites.js'
 import { foldErasure } from '../../ledger/erasures.js'
 import type { Fold } from '../../ledger/ledger.js'
-import type { ScopeData } from '../../store/scope-store.js'
+import type { ScopeStore } from '../../store/scope-store.js'
 import { RETENTION } from './retention.js'
 
 /** Runs after the learners' folds, and takes away what they keep of things that have been let go. */
@@ -15,7 +15,7 @@ export const foldUpkeep: Fold = async (data, event) => {
 }
 
 /** A document that is as good as empty is not stored. */
-async function expire(data: ScopeData, { sessions }: ExpireEvent): Promise<void> {
+async function expire(data: ScopeStore, { sessions }: ExpireEvent): Promise<void> {
   for (const [source, session] of sessions) {
     const state = await sessionOf(data, { source, call: { session, tool: '', input: null } })
     for (const field of Object.keys(state)) Reflect.deleteProperty(state, field)

@@ -1,6 +1,6 @@
 import type { Forgotten } from '../../learners/knowledge/forget/forget.js'
-import { requireRank } from '../../ledger/authority.js'
-import { type Core, scopesInReach } from '../../ledger/context.js'
+import { requireRole } from '../../ledger/authority.js'
+import { type MemoryContext, searchableScopes } from '../../ledger/context.js'
 import { continueWork } from '../../ledger/pending-work.js'
 import { TIDINESS } from '../../store/upkeep-shelves.js'
 import { RETENTION, retention } from './retention.js'
@@ -38,45 +38,45 @@ const DEFAULT_BUDGET_MS = 50
 const MAX_WAIT_MS = 25 * 60 * 60_000
 
 /** The work is loaded when it is wanted, since every hook loads this file. */
-export function upkeepMethods(core: Core): UpkeepMethods {
+export function upkeepMethods(context: MemoryContext): UpkeepMethods {
   return {
     async *export() {
-      requireRank(core, 'owner', 'export')
-      yield* (await import('./transfer/export.js')).exportLines(core)
+      requireRole(context, 'owner', 'export')
+      yield* (await import('./transfer/export.js')).exportLines(context)
     },
     async import(lines, options = {}) {
-      requireRank(core, 'owner', 'import')
-      return (await import('./transfer/import.js')).importLines(core, lines, options)
+      requireRole(context, 'owner', 'import')
+      return (await import('./transfer/import.js')).importLines(context, lines, options)
     },
     async prune(options = {}) {
-      requireRank(core, 'owner', 'prune')
-      return (await import('./prune/prune.js')).prune(core, options)
+      requireRole(context, 'owner', 'prune')
+      return (await import('./prune/prune.js')).prune(context, options)
     },
     forgetSession: async (session, options) =>
-      (await import('./forget/forget.js')).forgetSession(core, session, options),
-    forgetScope: async (scope) => (await import('./forget/forget.js')).forgetScope(core, scope),
-    retention: (change) => retention(core, change),
+      (await import('./forget/forget.js')).forgetSession(context, session, options),
+    forgetScope: async (scope) => (await import('./forget/forget.js')).forgetScope(context, scope),
+    retention: (change) => retention(context, change),
     async tidy({ budgetMs = DEFAULT_BUDGET_MS } = {}) {
-      if (!(await continueWork(core, budgetMs))) return { done: false }
-      const { days } = await core.store.read((access) => access.control.get(RETENTION))
-      const scopes = days === null ? [] : await scopesDue(core)
+      if (!(await continueWork(context, budgetMs))) return { done: false }
+      const { days } = await context.store.read((tx) => tx.control.get(RETENTION))
+      const scopes = days === null ? [] : await scopesDue(context)
       if (days === null || scopes.length === 0) return { done: true }
-      return { done: await (await import('./prune/prune.js')).tidy(core, scopes, days, budgetMs) }
+      return { done: await (await import('./prune/prune.js')).tidy(context, scopes, days, budgetMs) }
     },
   }
 }
 
 /** Forgets a call. Returns nothing if the id is no call's. */
-export async function forgetCall(core: Core, id: string): Promise<Forgotten | undefined> {
-  return (await import('./forget/forget.js')).forgetCall(core, id)
+export async function forgetCall(context: MemoryContext, id: string): Promise<Forgotten | undefined> {
+  return (await import('./forget/forget.js')).forgetCall(context, id)
 }
 
-function scopesDue(core: Core): Promise<string[]> {
+function scopesDue(context: MemoryContext): Promise<string[]> {
   const now = new Date().toISOString()
-  return core.store.read(async (access) => {
+  return context.store.read(async (tx) => {
     const due: string[] = []
-    for (const scope of await scopesInReach(core, access)) {
-      const { dueAt } = await (await access.scope(scope)).documents.get(TIDINESS)
+    for (const scope of await searchableScopes(context, tx)) {
+      const { dueAt } = await (await tx.scope(scope)).documents.get(TIDINESS)
       // A later time was set by a clock that ran ahead.
       if (dueAt <= now || Date.parse(dueAt) > Date.now() + MAX_WAIT_MS) due.push(scope)
     }

@@ -2,8 +2,8 @@ import { CONTROL_SCOPE } from '../../events/control-events.js'
 import { InputError } from '../../events/errors.js'
 import { acceptTime } from '../../events/intake.js'
 import { writeAs } from '../../ledger/authority.js'
-import type { Core } from '../../ledger/context.js'
-import type { Shelf } from '../../store/tables/documents.js'
+import type { MemoryContext } from '../../ledger/context.js'
+import type { Collection } from '../../store/tables/documents.js'
 import type { Retention } from './types.js'
 
 /** As long as a rule stands unconfirmed. */
@@ -11,20 +11,25 @@ export const DEFAULT_DAYS = 30
 const MAX_DAYS = 36_500
 
 /** In the control scope. */
-export const RETENTION: Shelf<Retention> = { name: 'retention', empty: () => ({ days: DEFAULT_DAYS }) }
+export const RETENTION: Collection<Retention> = { name: 'retention', empty: () => ({ days: DEFAULT_DAYS }) }
 
 export function acceptDays(days: unknown, least: number): number {
   if (Number.isInteger(days) && Number(days) >= least && Number(days) <= MAX_DAYS) return Number(days)
   throw new InputError(`The days must be a whole number from ${least} to ${MAX_DAYS}.`)
 }
 
-export async function retention(core: Core, change?: Retention): Promise<Retention> {
-  if (change === undefined) return core.store.read((access) => access.control.get(RETENTION))
-  return writeAs(core, 'administrator', 'change the retention', async (access) => {
+export async function retention(context: MemoryContext, change?: Retention): Promise<Retention> {
+  if (change === undefined) return context.store.read((tx) => tx.control.get(RETENTION))
+  return writeAs(context, 'administrator', 'change the retention', async (tx) => {
     const days = change?.days === null ? null : acceptDays(change?.days, 1)
-    const control = await access.scope(CONTROL_SCOPE)
+    const control = await tx.scope(CONTROL_SCOPE)
     if (days !== (await control.documents.get(RETENTION)).days)
-      await core.journal.append(control, { type: 'retention', at: acceptTime(undefined), source: core.source, days })
+      await context.ledger.append(control, {
+        type: 'retention',
+        at: acceptTime(undefined),
+        source: context.source,
+        days,
+      })
     return { days }
   })
 }

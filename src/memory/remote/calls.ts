@@ -9,7 +9,7 @@ import { verdictWithoutStore } from '../../learners/failures/deferred.js'
 import type { CheckOptions, Recorded } from '../../learners/failures/failures.js'
 import { guard } from '../../learners/failures/guard.js'
 import { acceptOutcome } from '../../learners/failures/kept-output.js'
-import { lookHere, type Sought } from '../../learners/failures/probe.js'
+import { lookHere, type ProbeRequest } from '../../learners/failures/probe.js'
 import type { Memory } from '../local.js'
 import type { Report } from './courier.js'
 import { foreignAnswer } from './trouble.js'
@@ -18,7 +18,7 @@ import type { View } from './view.js'
 type CallMethods = Pick<Memory, 'check' | 'preview' | 'record' | 'guard'>
 
 /** What the server asks before a hold, since it cannot see this machine. */
-type Question = { action: 'ask'; sought?: Sought[]; names?: string[] }
+type Question = { action: 'ask'; sought?: ProbeRequest[]; names?: string[] }
 
 const PASS = { action: 'pass' } as const
 /** A check gives the backlog this share of its patience first: the outcome that retires a rule may be in it. */
@@ -34,12 +34,12 @@ export function callMethods(view: View): CallMethods {
   const methods: CallMethods = {
     async check(given, options = {}) {
       const call = sendable(view, given)
-      await courier.catchUp(link.patienceMs * BACKLOG_SHARE)
+      await courier.catchUp(link.timeoutMs * BACKLOG_SHARE)
       return link.orElse(PASS, () => ask(view, '/v1/check', call, options))
     },
     async preview(given, options = {}) {
       const call = sendable(view, given)
-      await courier.catchUp(link.patienceMs)
+      await courier.catchUp(link.timeoutMs)
       return ask(view, '/v1/preview', call, options)
     },
     async record(given, result, options) {

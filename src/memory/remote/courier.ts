@@ -34,7 +34,7 @@ export class Courier {
   private allowanceMs: number
 
   constructor(private readonly link: Link) {
-    this.allowanceMs = link.manner.caller === 'hook' ? link.patienceMs : Infinity
+    this.allowanceMs = link.mode.caller === 'hook' ? link.timeoutMs : Infinity
   }
 
   /** The server's answer, or nothing if the report has been spooled. */
@@ -44,7 +44,7 @@ export class Courier {
     const [stamp, id] = [nextStamp(), randomUUID()]
     const report = { ...given, delivery: given.delivery ?? id }
     try {
-      if (await this.catchUp(link.patienceMs)) return await this.sendNow(report)
+      if (await this.catchUp(link.timeoutMs)) return await this.sendNow(report)
     } catch (error) {
       if (!isTrouble(error)) throw error
       link.report(error)
@@ -60,18 +60,18 @@ export class Courier {
   /** Delivers the backlog, waiting for it only so long. Tells whether it is gone. */
   async catchUp(budgetMs: number): Promise<boolean> {
     if (!this.hasBacklog()) return true
-    const { breaker, manner } = this.link
-    if (manner.caller === 'command' || !breaker.isOpen) return this.waitForDrain(budgetMs)
+    const { breaker, mode } = this.link
+    if (mode.caller === 'command' || !breaker.isOpen) return this.waitForDrain(budgetMs)
     this.retryLater()
     return false
   }
 
   async close(): Promise<void> {
-    const { breaker, manner } = this.link
+    const { breaker, mode } = this.link
     for (let round = 0; round < CLOSING_ROUNDS && !this.isClosed; round++) {
-      if (!(this.draining || this.hasBacklog()) || (manner.caller === 'hook' && breaker.isOpen)) break
+      if (!(this.draining || this.hasBacklog()) || (mode.caller === 'hook' && breaker.isOpen)) break
       const before = this.settled
-      if ((await this.waitForDrain(this.link.patienceMs)) || this.settled === before) break
+      if ((await this.waitForDrain(this.link.timeoutMs)) || this.settled === before) break
     }
     this.isClosed = true
     clearTimeout(this.timer)
@@ -90,7 +90,7 @@ export class Courier {
     const [started, before] = [Date.now(), this.settled]
     const isDone = await within(waitMs, this.drain())
     this.allowanceMs -= Date.now() - started
-    if (isDone === undefined && this.settled === before && waitMs >= this.link.patienceMs) {
+    if (isDone === undefined && this.settled === before && waitMs >= this.link.timeoutMs) {
       this.link.breaker.trip()
       this.link.report(new Outage(`The server at ${this.link.url} did not answer within ${waitMs} ms.`))
     }
@@ -171,7 +171,7 @@ export class Courier {
     if (!link.bearers.own) void this.drain()
     if (this.suspects.length > 0)
       await within(
-        link.patienceMs,
+        link.timeoutMs,
         this.settleSuspects().catch((error) => link.report(error)),
       )
     return answer

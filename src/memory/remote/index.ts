@@ -1,7 +1,7 @@
 import { InputError } from '../../events/errors.js'
 import { createLocator } from '../../events/scope.js'
 import { acceptViewpoint, type Viewpoint } from '../../events/viewpoint.js'
-import type { Manner, Memory, OpenOptions } from '../local.js'
+import type { CallerMode, Memory, OpenOptions } from '../local.js'
 import type { MemoryStatus } from '../overview.js'
 import { exposureOf, serverUrl } from './address.js'
 import { callMethods } from './calls.js'
@@ -18,15 +18,15 @@ import { upkeepMethods } from './upkeep.js'
 import { type Shared, segment, View } from './view.js'
 
 /** A memory that is kept by a server. Unless it is to change the trust policy, this makes no request. */
-export async function openServer(store: string, options: OpenOptions, manner: Manner = {}): Promise<Memory> {
+export async function openServer(store: string, options: OpenOptions, mode: CallerMode = {}): Promise<Memory> {
   const { probes = true, without = [] } = options
   if (without.length > 0) throw new InputError('Features can be switched off only for the store :memory:.')
-  const link = new Link(credentialFor(serverUrl(store), options.token), manner)
-  if (manner.caller === 'hook') hurryResolver(link.patienceMs)
+  const link = new Link(credentialFor(serverUrl(store), options.token), mode)
+  if (mode.caller === 'hook') hurryResolver(link.timeoutMs)
   const shared = { link, courier: new Courier(link), topics: new Topics(link), probes, locate: createLocator(probes) }
   const memory = assemble(shared, acceptViewpoint(options))
   // A hook would say it at every call. `init` and `doctor` say it instead.
-  const exposure = manner.caller === 'hook' ? undefined : exposureOf(link.url)
+  const exposure = mode.caller === 'hook' ? undefined : exposureOf(link.url)
   if (exposure) link.report(new Error(exposure))
   try {
     if (options.trust) await memory.trust.policy(options.trust)
@@ -38,8 +38,8 @@ export async function openServer(store: string, options: OpenOptions, manner: Ma
 }
 
 /** Node cannot exit while a name is being looked up, and glibc by default waits 10 s for each silent name server. */
-function hurryResolver(patienceMs: number): void {
-  process.env.RES_OPTIONS = `${process.env.RES_OPTIONS ?? ''} timeout:${Math.ceil(patienceMs / 1000)} attempts:1`
+function hurryResolver(timeoutMs: number): void {
+  process.env.RES_OPTIONS = `${process.env.RES_OPTIONS ?? ''} timeout:${Math.ceil(timeoutMs / 1000)} attempts:1`
 }
 
 function assemble(shared: Shared & { topics: Topics }, viewpoint: Viewpoint): Memory {

@@ -4,7 +4,7 @@ import { withoutOwnWords } from '../../events/own-words.js'
 import { redact, redactValue } from '../../events/redaction/redact.js'
 import type { SpokenTurn } from '../../learners/knowledge/extract/index.js'
 import type { KnowledgeMethods } from '../../learners/knowledge/index.js'
-import type { Remembrance } from '../../learners/knowledge/intake/remember.js'
+import type { RememberInput } from '../../learners/knowledge/intake/remember.js'
 import { acceptTurn, checkTurn, type HeardTurn } from '../../learners/knowledge/intake/turns.js'
 import type { KnowledgeQuery } from '../../learners/knowledge/queries.js'
 import type { KnownItem } from '../../learners/knowledge/types.js'
@@ -77,7 +77,7 @@ async function ingest(view: View, given: readonly SpokenTurn[]): Promise<Candida
 
 /** A hook hands over one prompt, and someone is waiting at it. */
 function paceOf({ link }: View): 'usual' | 'bulk' {
-  return link.manner.caller === 'hook' ? 'usual' : 'bulk'
+  return link.mode.caller === 'hook' ? 'usual' : 'bulk'
 }
 
 async function list(view: View, { status, kind, search, all, limit, offset }: KnowledgeQuery): Promise<KnownItem[]> {
@@ -86,7 +86,7 @@ async function list(view: View, { status, kind, search, all, limit, offset }: Kn
   return acrossPages(range, (page) => view.get('/v1/knowledge', { ...filter, ...page }))
 }
 
-function statementOf(given: Remembrance): object {
+function statementOf(given: RememberInput): object {
   return { text: safeText(given?.text, 'text'), session: optionalName(given.session, 'session') }
 }
 

@@ -1,6 +1,6 @@
 export const REMOTE_LIMITS = {
   /** How long an agent's call waits for the server: room for a TLS handshake across an ocean. */
-  patienceMs: 1000,
+  timeoutMs: 1000,
   /** A hook waits for nothing once it is this old, so that it spools its outcome before its deadline of 8 s. */
   hookMs: 7000,
   /** A person who asks the same question waits longer, but not for long. */

@@ -4,7 +4,7 @@ import { InputError, messageOf, StoreError } from '../../events/errors.js'
 import type { Grant } from '../../ledger/tokens.js'
 import { dataFolder } from '../../store/default-location.js'
 import { Spool } from '../../store/spool.js'
-import type { Manner } from '../local.js'
+import type { CallerMode } from '../local.js'
 import { Bearers } from './bearers.js'
 import { Breaker } from './breaker.js'
 import { Connection, type Request } from './connection.js'
@@ -36,7 +36,7 @@ export class Link {
 
   constructor(
     credential: Credential,
-    readonly manner: Manner = {},
+    readonly mode: CallerMode = {},
   ) {
     this.url = credential.url
     this.connection = new Connection(credential)
@@ -46,14 +46,14 @@ export class Link {
   }
 
   /** How long an agent's call may now wait for one answer. */
-  get patienceMs(): number {
-    if (this.manner.caller !== 'hook') return this.givenPatienceMs
+  get timeoutMs(): number {
+    if (this.mode.caller !== 'hook') return this.givenPatienceMs
     return Math.min(this.givenPatienceMs, Math.max(1, Math.round(REMOTE_LIMITS.hookMs - process.uptime() * 1000)))
   }
 
   async send<T>(request: Request, given: Pace = 'usual'): Promise<T> {
     this.requireOpen()
-    const { caller } = this.manner
+    const { caller } = this.mode
     const pace = request.background ? 'usual' : given
     const isHurried = !request.background && (caller === 'hook' || (pace === 'quick' && caller !== 'command'))
     if (isHurried && this.breaker.isOpen) throw new Resting(`The server at ${this.url} did not answer a moment ago.`)
@@ -65,13 +65,13 @@ export class Link {
       return answer
     } catch (error) {
       // A refusal that comes at once costs nothing to meet again, and so the server's return is seen at once too.
-      if (isHurried && error instanceof Outage && Date.now() - started > this.patienceMs / 2) this.breaker.trip()
+      if (isHurried && error instanceof Outage && Date.now() - started > this.timeoutMs / 2) this.breaker.trip()
       throw error
     }
   }
 
   async identify({ background }: Pick<Request, 'background'> = {}): Promise<Identity> {
-    const pace = this.manner.caller === 'command' ? 'quick' : 'usual'
+    const pace = this.mode.caller === 'command' ? 'quick' : 'usual'
     const identity = await this.send<Identity>({ method: 'GET', path: '/v1/me', background }, pace)
     if (typeof identity?.source !== 'string') throw foreignAnswer(this.url)
     this.bearers.note(identity)
@@ -83,7 +83,7 @@ export class Link {
     try {
       return await ask()
     } catch (error) {
-      if (!isTrouble(error) || this.manner.caller === 'command') throw error
+      if (!isTrouble(error) || this.mode.caller === 'command') throw error
       this.report(error)
       return fallback
     }
@@ -93,7 +93,7 @@ export class Link {
     const message = messageOf(error)
     if (error instanceof Resting || this.isClosed || this.told.has(message)) return
     this.told.add(message)
-    if (this.manner.report) this.manner.report(error)
+    if (this.mode.report) this.mode.report(error)
     else process.emitWarning(message, 'HardwonWarning')
   }
 
@@ -109,8 +109,8 @@ export class Link {
   private timeoutOf(pace: Pace, isHurried: boolean): number {
     if (pace === 'bulk' || pace === 'long') return REMOTE_LIMITS[`${pace}Ms`]
     return isHurried
-      ? this.patienceMs
-      : Math.max(this.patienceMs, REMOTE_LIMITS[pace === 'quick' ? 'askedMs' : 'usualMs'])
+      ? this.timeoutMs
+      : Math.max(this.timeoutMs, REMOTE_LIMITS[pace === 'quick' ? 'askedMs' : 'usualMs'])
   }
 }
 
@@ -124,7 +124,7 @@ function folderOf(url: string): string {
 
 function patience(): number {
   const given = process.env.HARDWON_TIMEOUT_MS
-  if (!given) return REMOTE_LIMITS.patienceMs
+  if (!given) return REMOTE_LIMITS.timeoutMs
   if (/^[1-9]\d{0,6}$/.test(given)) return Number(given)
   throw new InputError('HARDWON_TIMEOUT_MS must be a whole number of milliseconds.')
 }

@@ -1,5 +1,5 @@
 import { digest } from '../../events/digest.js'
-import type { Entry, Problem } from '../../events/entry.js'
+import type { LogEntry, LogProblem } from '../../events/entry.js'
 import { InputError } from '../../events/errors.js'
 import { givenName } from '../../events/machine.js'
 import { redact } from '../../events/redaction/redact.js'
@@ -54,7 +54,7 @@ async function add(view: View, log: string, { entries, cursor, restarted }: LogB
   return all
 }
 
-function unlessUnfit(view: View, entry: Entry, problems: Problem[]): object[] {
+function unlessUnfit(view: View, entry: LogEntry, problems: LogProblem[]): object[] {
   try {
     const sent = {
       type: entry.type,
@@ -70,7 +70,7 @@ function unlessUnfit(view: View, entry: Entry, problems: Problem[]): object[] {
   }
 }
 
-function contentOf(view: View, entry: Entry): object {
+function contentOf(view: View, entry: LogEntry): object {
   if (entry.type === 'turn') {
     const { refused, ...turn } = sendableTurn(entry)
     return { turn, refused, scope: view.locate(entry).scope }

@@ -40,7 +40,7 @@ export class Topics {
   }
 
   async close(): Promise<void> {
-    if (this.unsent > 0) await within(this.link.patienceMs, this.sending)
+    if (this.unsent > 0) await within(this.link.timeoutMs, this.sending)
     for (const { stream } of this.topics.values()) stream.stop()
     this.topics.clear()
   }
@@ -79,7 +79,7 @@ export class Topics {
 
   private async send(scope: string, draft: Draft): Promise<void> {
     const topic = this.topics.get(scope)
-    if (topic && !topic.stream.connection) await within(this.link.patienceMs, topic.stream.settled)
+    if (topic && !topic.stream.connection) await within(this.link.timeoutMs, topic.stream.settled)
     const [hash, connection] = [digest(draft), topic?.stream.connection]
     if (connection) topic?.echoes.push({ hash, connection })
     try {

@@ -1,7 +1,7 @@
 import { AccessError } from '../../events/errors.js'
 import { redact } from '../../events/redaction/redact.js'
-import type { Located, Whereabouts } from '../../events/scope.js'
-import { seenFrom, type Viewpoint } from '../../events/viewpoint.js'
+import type { Located, LocationHints } from '../../events/scope.js'
+import { type Viewpoint, withViewpointDefaults } from '../../events/viewpoint.js'
 import { MCP_SOURCE } from '../../ledger/trust.js'
 import type { Query, Request } from './connection.js'
 import type { Courier } from './courier.js'
@@ -12,7 +12,7 @@ export interface Shared {
   link: Link
   courier: Courier
   probes: boolean
-  locate(where?: Whereabouts): Located
+  locate(where?: LocationHints): Located
 }
 
 /** A server from one viewpoint. It settles what only this machine can see, and says it with each request. */
@@ -33,8 +33,8 @@ export class View {
     this.probes = shared.probes
   }
 
-  locate(where?: Whereabouts): Located {
-    return this.shared.locate(seenFrom(this.viewpoint, where))
+  locate(where?: LocationHints): Located {
+    return this.shared.locate(withViewpointDefaults(this.viewpoint, where))
   }
 
   /** The query that tells the server this view's scope. */

@@ -19,7 +19,7 @@ export function draftOperations(draining: AbortSignal): Operation[] {
       name: 'drafts',
       method: 'get',
       path: '/v1/drafts',
-      rank: 'agent',
+      role: 'agent',
       summary:
         "The scope's drafts from now on, as server-sent events named draft. An agent hears only its own source's",
       input: Nothing,
@@ -39,7 +39,7 @@ export function draftOperations(draining: AbortSignal): Operation[] {
       name: 'publishDraft',
       method: 'post',
       path: '/v1/drafts',
-      rank: 'agent',
+      role: 'agent',
       summary: "Publish a planner's draft, which may carry fields of its own",
       input: z.strictObject({
         draft: z.looseObject({ by: text.optional(), text: text.optional(), session: text.optional() }),

@@ -39,7 +39,7 @@ function metricsOperation(metrics: Metrics): Operation {
     name: 'metrics',
     method: 'get',
     path: '/metrics',
-    rank: 'agent',
+    role: 'agent',
     summary: "For Prometheus: this replica's requests, and the counts of the scopes within reach",
     input: Nothing,
     gives: 'text/plain',

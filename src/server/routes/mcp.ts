@@ -8,7 +8,7 @@ export const MCP: Operation = rawOperation({
   name: 'mcp',
   method: 'post',
   path: '/mcp',
-  rank: 'agent',
+  role: 'agent',
   summary: 'The MCP server, over stateless streamable HTTP',
   input: z.strictObject({
     session: text.optional().describe('By default one for each token and day.'),

@@ -15,9 +15,9 @@ const MAX_PATIENCE_MS = 21 * 24 * 3_600_000
 
 /** The store at a `postgres://` URL. It connects when it is first used, and knows itself once asked its version. */
 export function openPostgres(url: string, lockTimeoutMs: number): Backend {
-  const patienceMs = Math.min(lockTimeoutMs, MAX_PATIENCE_MS)
+  const timeoutMs = Math.min(lockTimeoutMs, MAX_PATIENCE_MS)
   const address = addressOf(url)
-  const driver = new PostgresDriver(address, patienceMs)
+  const driver = new PostgresDriver(address, timeoutMs)
   const channel = new PostgresChannel(driver, address)
   const sessionOf = (link: Link): Session => link.connection as Session
   let builder: Kysely<Tables> | undefined
@@ -28,7 +28,7 @@ export function openPostgres(url: string, lockTimeoutMs: number): Backend {
       return home
     },
     dialect: 'postgres',
-    patienceMs,
+    timeoutMs,
     driver,
     channel,
     get builder() {
@@ -46,7 +46,7 @@ export function openPostgres(url: string, lockTimeoutMs: number): Backend {
     create: (link) => create(sessionOf(link), address),
     setVersion: (link, version) => setVersion(sessionOf(link), address, version),
     bytes: (link) => bytesOf(sessionOf(link), address),
-    rewrite: (link) => rewritePostgres(driver, sessionOf(link), address, patienceMs),
+    rewrite: (link) => rewritePostgres(driver, sessionOf(link), address, timeoutMs),
     scrubber: async () => postgresScrubber(address),
     explain: (error) => explain(error, address.location),
   }

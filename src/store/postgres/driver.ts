@@ -21,9 +21,9 @@ export class PostgresDriver implements StoreDriver {
 
   constructor(
     private readonly address: Address,
-    private readonly patienceMs: number,
+    private readonly timeoutMs: number,
   ) {
-    this.pool = new Pool(address, patienceMs)
+    this.pool = new Pool(address, timeoutMs)
     this.reads = new Reads(this.pool)
     this.statements = new Statements(address)
   }
@@ -44,13 +44,13 @@ export class PostgresDriver implements StoreDriver {
   /** A serializable transaction has the whole store to itself. */
   async beginTransaction(session: Session, { isolationLevel, waitMs = Infinity }: WriteSettings): Promise<void> {
     const askedAt = performance.now()
-    const patienceMs = Math.min(waitMs, this.patienceMs)
+    const timeoutMs = Math.min(waitMs, this.timeoutMs)
     // Time in the queue counts while the writers ahead are stuck, so that each does not wait its whole time in turn.
-    const leftMs = (): number => Math.max(0, patienceMs - (performance.now() - Math.max(askedAt, this.lastCommitAt)))
+    const leftMs = (): number => Math.max(0, timeoutMs - (performance.now() - Math.max(askedAt, this.lastCommitAt)))
     const queued = await session.begin(leftMs)
     const locks = new Locks(session, this.address.schema, isolationLevel === 'serializable')
     this.locks.set(session, locks)
-    await locks.enter(queued ? leftMs() : patienceMs)
+    await locks.enter(queued ? leftMs() : timeoutMs)
   }
 
   async commitTransaction(session: Session): Promise<void> {

@@ -30,9 +30,9 @@ export class Locks {
     private alone: boolean,
   ) {}
 
-  enter(patienceMs: number): Promise<void> {
+  enter(timeoutMs: number): Promise<void> {
     // To PostgreSQL, 0 means for ever.
-    const timeout = String(Math.max(1, Math.ceil(patienceMs)))
+    const timeout = String(Math.max(1, Math.ceil(timeoutMs)))
     return this.session.post(this.alone ? ENTER_ALONE : ENTER_BESIDE_OTHERS, [timeout, keyOf(this.schema)])
   }
 

@@ -39,7 +39,7 @@ export class Pool {
 
   constructor(
     address: Address,
-    private readonly patienceMs: number,
+    private readonly timeoutMs: number,
   ) {
     this.freeTurns = Math.max(1, Math.floor(address.connections * WRITERS_SHARE))
     const config = usable(clientConfig(address), address)
@@ -66,7 +66,7 @@ export class Pool {
     for (;;) {
       const client = await this.pool.connect().catch((error: unknown) => Promise.reject(new Failure(error)))
       if (this.fresh.has(client)) {
-        socketOf(client).setTimeout(this.patienceMs + SILENCE_MS)
+        socketOf(client).setTimeout(this.timeoutMs + SILENCE_MS)
         return client
       }
       discard(client)

@@ -31,7 +31,7 @@ export async function rewritePostgres(
   driver: PostgresDriver,
   session: Session,
   address: Address,
-  patienceMs: number,
+  timeoutMs: number,
 ): Promise<void> {
   const alone = async (work: () => Promise<void>): Promise<void> => {
     await driver.beginTransaction(session, { isolationLevel: 'serializable' })
@@ -41,7 +41,7 @@ export async function rewritePostgres(
   }
   await alone(async () => dropKeys(session, await unusedKeys(session, address)))
   const [now] = await session.ask<{ xid: string }>('select pg_current_xact_id()::xid::text as xid')
-  for (const giveUpAt = Date.now() + patienceMs; (await session.ask(OLDER_SNAPSHOTS, [now?.xid])).length > 0; ) {
+  for (const giveUpAt = Date.now() + timeoutMs; (await session.ask(OLDER_SNAPSHOTS, [now?.xid])).length > 0; ) {
     if (Date.now() >= giveUpAt)
       throw new StoreError(
         `It is forgotten, but its bytes stay in ${address.location} while an older transaction is open. They go when Hardwon next opens or tidies the store after that.`,

@@ -3,12 +3,12 @@ import { decode, encode, FIND_LONG_KEYS, KEEP_LONG_KEY, type LongKey, type Row }
 import type { Pool } from './pool.js'
 import type { Reads } from './reads.js'
 import type { Statement, Statements } from './statement.js'
-import { Transaction } from './transaction.js'
+import { PostgresTransaction } from './transaction.js'
 import { send, socketOf } from './wire.js'
 
 /** What the queries take for a connection. It holds a real one only during a transaction. */
 export class Session implements DatabaseConnection {
-  private transaction: Transaction | undefined
+  private transaction: PostgresTransaction | undefined
 
   constructor(
     private readonly pool: Pool,
@@ -53,7 +53,7 @@ export class Session implements DatabaseConnection {
   async begin(leftMs: () => number): Promise<boolean> {
     const queued = await this.pool.awaitTurn(leftMs)
     try {
-      this.transaction = new Transaction(await this.pool.take())
+      this.transaction = new PostgresTransaction(await this.pool.take())
     } catch (error) {
       this.pool.endTurn()
       throw error
@@ -78,7 +78,7 @@ export class Session implements DatabaseConnection {
     )
   }
 
-  private get begun(): Transaction {
+  private get begun(): PostgresTransaction {
     if (!this.transaction) throw new Error('No transaction has begun.')
     return this.transaction
   }

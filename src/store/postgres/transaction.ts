@@ -10,7 +10,7 @@ const MAX_UNANSWERED = 256
 const DEADLOCK = '40P01'
 
 /** The statements of one transaction. Those that return nothing are not waited for: if one fails, so does the next. */
-export class Transaction {
+export class PostgresTransaction {
   private unanswered = 0
   /** The first. Those after it only say that the transaction is aborted. */
   private failure: Failure | undefined

@@ -27,20 +27,20 @@ const CAUSES: [RegExp, string][] = [
 ]
 
 /** Opens the SQLite file at `path`, creating it, private to the user, if it is missing. */
-export async function openSqlite(path: string, patienceMs: number): Promise<Backend> {
+export async function openSqlite(path: string, timeoutMs: number): Promise<Backend> {
   const location = path === IN_MEMORY ? path : resolve(path)
   let database: Database.Database | undefined
   try {
     if (location !== IN_MEMORY) requireFile(location)
     database = new Database(location, { timeout: 0 })
-    const driver = new SqliteDriver(database, patienceMs)
+    const driver = new SqliteDriver(database, timeoutMs)
     await refuseStranger(driver, location)
     await driver.execute('PRAGMA journal_mode = WAL')
     // With WAL this survives a killed process; a power cut may lose the last moments but tears nothing.
     await driver.execute('PRAGMA synchronous = NORMAL')
     // A scrub relies on every process zeroing the pages that it frees.
     await driver.execute('PRAGMA secure_delete = ON')
-    return backendOf(driver, location, patienceMs)
+    return backendOf(driver, location, timeoutMs)
   } catch (error) {
     database?.close()
     throw explain(error, location)
@@ -57,7 +57,7 @@ export function mayExitUnclosed(path: string): boolean {
   return sizeOf(`${path}-wal`) < Math.min(SHORT_LOG_BYTES, sizeOf(path))
 }
 
-function backendOf(driver: SqliteDriver, location: string, patienceMs: number): Backend {
+function backendOf(driver: SqliteDriver, location: string, timeoutMs: number): Backend {
   let builder: Kysely<Tables> | undefined
   return {
     location,
@@ -65,7 +65,7 @@ function backendOf(driver: SqliteDriver, location: string, patienceMs: number): 
       return givenName()
     },
     dialect: 'sqlite',
-    patienceMs,
+    timeoutMs,
     driver,
     // A hook's queries come compiled, so it seldom needs one.
     get builder() {

@@ -29,7 +29,7 @@ export class SqliteDriver implements StoreDriver, DatabaseConnection {
 
   constructor(
     private readonly database: Database,
-    private readonly patienceMs: number,
+    private readonly timeoutMs: number,
   ) {}
 
   async init(): Promise<void> {}
@@ -47,7 +47,7 @@ export class SqliteDriver implements StoreDriver, DatabaseConnection {
     else this.taken = false
   }
 
-  async beginTransaction(_connection: DatabaseConnection, { waitMs = this.patienceMs }: WriteSettings): Promise<void> {
+  async beginTransaction(_connection: DatabaseConnection, { waitMs = this.timeoutMs }: WriteSettings): Promise<void> {
     // A deferred BEGIN fails outright when it later meets another writer.
     await whileBusy(
       waitMs,
@@ -79,7 +79,7 @@ export class SqliteDriver implements StoreDriver, DatabaseConnection {
   }
 
   executeQuery<Row>({ sql, parameters }: CompiledQuery): Promise<QueryResult<Row>> {
-    return whileBusy(this.patienceMs, () => ({ rows: this.attempt<Row>(sql, parameters) }), pause)
+    return whileBusy(this.timeoutMs, () => ({ rows: this.attempt<Row>(sql, parameters) }), pause)
   }
 
   async *streamQuery<Row>(query: CompiledQuery): AsyncIterableIterator<QueryResult<Row>> {

@@ -5,7 +5,7 @@ import { amend, cacheOf } from '../sqlite/cache.js'
 import { KEPT_SHELVES } from '../upkeep-shelves.js'
 
 /** A kind of document, and what one holds before anything is written to it. */
-export interface Shelf<Document> {
+export interface Collection<Document> {
   name: string
   empty(): Document
 }
@@ -20,7 +20,7 @@ interface Stored {
 }
 
 interface Opened {
-  shelf: Shelf<unknown>
+  shelf: Collection<unknown>
   id: string
   stored: Stored
   document: unknown
@@ -66,7 +66,7 @@ export class Documents {
     private readonly generationKey: string,
   ) {}
 
-  async get<Document>(shelf: Shelf<Document>, id = ''): Promise<Document> {
+  async get<Document>(shelf: Collection<Document>, id = ''): Promise<Document> {
     const key = this.keyOf(shelf, id)
     const opened = this.open.get(key)
     if (opened) return opened.document as Document
@@ -77,12 +77,17 @@ export class Documents {
   }
 
   /** A cheaper `get` for a document that is only looked at. It may be shared, so no part of it may be changed. */
-  async peek<Document>(shelf: Shelf<Document>, id = ''): Promise<Readonly<Document>> {
+  async peek<Document>(shelf: Collection<Document>, id = ''): Promise<Readonly<Document>> {
     return this.glimpse(shelf, id) ?? sharedOf(await this.fetch(shelf, id))
   }
 
   /** Peeks at documents of two derived shelves in one round trip. */
-  async peekBoth<A, B>(shelf: Shelf<A>, id: string, shelf2: Shelf<B>, id2 = ''): Promise<[Readonly<A>, Readonly<B>]> {
+  async peekBoth<A, B>(
+    shelf: Collection<A>,
+    id: string,
+    shelf2: Collection<B>,
+    id2 = '',
+  ): Promise<[Readonly<A>, Readonly<B>]> {
     const first = this.glimpse(shelf, id)
     const second = this.glimpse(shelf2, id2)
     if (first && second) return [first, second]
@@ -93,7 +98,7 @@ export class Documents {
       shelf2: shelf2.name,
       id2,
     })
-    const textOf = ({ name }: Shelf<unknown>): string | undefined => rows.find((row) => row.shelf === name)?.body
+    const textOf = ({ name }: Collection<unknown>): string | undefined => rows.find((row) => row.shelf === name)?.body
     return [
       first ?? sharedOf(this.remember(shelf, id, textOf(shelf))),
       second ?? sharedOf(this.remember(shelf2, id2, textOf(shelf2))),
@@ -101,7 +106,7 @@ export class Documents {
   }
 
   /** Every document of a shelf that has been written, by id. Changes to these are not saved. */
-  async all<Document>(shelf: Shelf<Document>): Promise<Map<string, Document>> {
+  async all<Document>(shelf: Collection<Document>): Promise<Map<string, Document>> {
     const rows = await selectShelf(this.link, { scope: this.ownerOf(shelf), shelf: shelf.name })
     return new Map(rows.map(({ id, body }) => [id, JSON.parse(body)]))
   }
@@ -121,7 +126,7 @@ export class Documents {
     this.fetched = undefined
   }
 
-  private glimpse<Document>(shelf: Shelf<Document>, id: string): Document | undefined {
+  private glimpse<Document>(shelf: Collection<Document>, id: string): Document | undefined {
     const key = this.keyOf(shelf, id)
     const opened = this.open.get(key)
     if (opened) return opened.document as Document
@@ -129,18 +134,18 @@ export class Documents {
     return stored && sharedOf(stored)
   }
 
-  private async fetch(shelf: Shelf<unknown>, id: string): Promise<Stored> {
+  private async fetch(shelf: Collection<unknown>, id: string): Promise<Stored> {
     const [row] = await select(this.link, { scope: this.ownerOf(shelf), shelf: shelf.name, id })
     return this.remember(shelf, id, row?.body)
   }
 
-  private remember(shelf: Shelf<unknown>, id: string, text = emptyText(shelf)): Stored {
+  private remember(shelf: Collection<unknown>, id: string, text = emptyText(shelf)): Stored {
     const stored = { text, shared: undefined }
     this.remembered(shelf).set(this.keyOf(shelf, id), stored)
     return stored
   }
 
-  private remembered({ name }: Shelf<unknown>): Map<string, Stored> {
+  private remembered({ name }: Collection<unknown>): Map<string, Stored> {
     // A rebuild's cache holds only for its own generation.
     const cache = KEPT_SHELVES.includes(name) ? undefined : cacheOf(this.link)
     if (cache) return cache.of('documents')
@@ -149,12 +154,12 @@ export class Documents {
   }
 
   /** Notes on the ledger's upkeep belong to no generation. */
-  private ownerOf({ name }: Shelf<unknown>): string {
+  private ownerOf({ name }: Collection<unknown>): string {
     return KEPT_SHELVES.includes(name) ? this.scope : this.generationKey
   }
 
   /** No scope has a NUL in it, and no shelf is named like a generation. */
-  private keyOf(shelf: Shelf<unknown>, id: string): string {
+  private keyOf(shelf: Collection<unknown>, id: string): string {
     return `${this.ownerOf(shelf)}\0${shelf.name}\0${id}`
   }
 }
@@ -164,9 +169,9 @@ function sharedOf<Document>(stored: Stored): Document {
   return stored.shared as Document
 }
 
-const EMPTY_TEXTS = new WeakMap<Shelf<unknown>, string>()
+const EMPTY_TEXTS = new WeakMap<Collection<unknown>, string>()
 
-function emptyText(shelf: Shelf<unknown>): string {
+function emptyText(shelf: Collection<unknown>): string {
   const text = EMPTY_TEXTS.get(shelf) ?? JSON.stringify(shelf.empty())
   EMPTY_TEXTS.set(shelf, text)
   return text

@@ -13,7 +13,7 @@ const newest = prepare<Pick<Row, 'log'>, Row>((db, { log }) =>
 const insert = prepare<Row>((db, { log, batch, body }) => db.insertInto('readings').values({ log, batch, body }))
 
 /** What has been read of each log, a batch at a time. */
-export class Readings {
+export class LogCursors {
   constructor(private readonly link: Link) {}
 
   async last<Reading>(log: string): Promise<Reading | undefined> {

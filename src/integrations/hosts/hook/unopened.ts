@@ -5,7 +5,7 @@ import { InputError } from '../../../events/errors.js'
 import { LOCAL_SOURCE } from '../../../events/events.js'
 import { thisMachine } from '../../../events/machine.js'
 import { createLocator } from '../../../events/scope.js'
-import { acceptViewpoint, seenFrom, type Viewpoint } from '../../../events/viewpoint.js'
+import { acceptViewpoint, type Viewpoint, withViewpointDefaults } from '../../../events/viewpoint.js'
 import { acceptOutcome } from '../../../learners/failures/kept-output.js'
 import { spool, spoolsOf } from '../../../ledger/backlog.js'
 import { withSavedSecret } from '../../../memory/remote/credentials.js'
@@ -21,7 +21,7 @@ export function spoolUnopened(options: Viewpoint & { store: string }, outcomes: 
   const [viewpoint, locate] = [acceptViewpoint(options), createLocator(true)]
   for (const { call, result } of outcomes) {
     const here = { ...call, machine: thisMachine() }
-    const accepted = acceptCall(here, ({ cwd }) => locate(seenFrom(viewpoint, { cwd })), LOCAL_SOURCE)
+    const accepted = acceptCall(here, ({ cwd }) => locate(withViewpointDefaults(viewpoint, { cwd })), LOCAL_SOURCE)
     spool(spoolsOf(location), { type: 'call', ...accepted, result: acceptOutcome(call, accepted.call, result) })
   }
 }

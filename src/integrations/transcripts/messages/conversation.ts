@@ -1,4 +1,4 @@
-import type { Place } from '../../../events/entry.js'
+import type { LogPlace } from '../../../events/entry.js'
 import { timeOf } from '../json/times.js'
 import { type JsonObject, labelOf, nameOf, objectOf, stringOf, textOf } from '../json/values.js'
 import { refusalWords } from '../output/claude-code.js'
@@ -36,7 +36,7 @@ export interface Message {
   scope?: string
   cwd?: string
   at?: string
-  place: Place
+  place: LogPlace
   /** Its role is none that is known, so its words cannot be given to anyone. */
   stray: boolean
 }
@@ -48,7 +48,7 @@ export function sessionOf(record: JsonObject): string | undefined {
 }
 
 /** Reads a message. What it leaves unsaid comes from the `wrapper` around its conversation. */
-export function readMessage(record: JsonObject, place: Place, wrapper: JsonObject = objectOf(undefined)): Message {
+export function readMessage(record: JsonObject, place: LogPlace, wrapper: JsonObject = objectOf(undefined)): Message {
   const role = stringOf(record.role)?.trim().toLowerCase()
   const steps: Step[] = []
   for (const dialect of DIALECTS) for (const step of dialect(record)) steps.push(step)

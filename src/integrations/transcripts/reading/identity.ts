@@ -29,8 +29,8 @@ export function sight(
   key: number,
   record: number,
 ): { occurrence: number; recent: readonly Sighting[] } {
-  const earlier = recent.filter((sighting) => sighting[0] === key)
-  const copied = earlier.find((sighting) => sighting[1] === record)
+  const earlier = recent.filter((report) => report[0] === key)
+  const copied = earlier.find((report) => report[1] === record)
   if (copied) return { occurrence: copied[2], recent }
   const occurrence = (earlier.at(-1)?.[2] ?? -1) + 1
   return { occurrence, recent: [...recent.slice(1 - RECENT_SIGHTINGS), [key, record, occurrence]] }

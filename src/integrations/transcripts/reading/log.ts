@@ -1,6 +1,6 @@
 import type { Result } from '../../../events/call.js'
 import { isUniqueId } from '../../../events/call.js'
-import type { CallEntry, Entry, Place, Problem, TurnEntry } from '../../../events/entry.js'
+import type { CallEntry, LogEntry, LogPlace, LogProblem, TurnEntry } from '../../../events/entry.js'
 import { withoutOwnWords } from '../../../events/own-words.js'
 import type { Position } from '../../../events/text/pieces.js'
 import type { Turn } from '../../../events/turn.js'
@@ -18,8 +18,8 @@ const REPEATS_REMEMBERED = 5000
 export class Log {
   readonly file: string
   readonly waiting = new Waiting()
-  entries: Entry[] = []
-  problems: Problem[] = []
+  entries: LogEntry[] = []
+  problems: LogProblem[] = []
   context: Context
   #mark: Mark
   #serial = 0
@@ -33,7 +33,7 @@ export class Log {
   }
 
   /** Where the current record stands. */
-  get place(): Place {
+  get place(): LogPlace {
     return { file: this.file, line: this.#mark.line }
   }
 
@@ -73,7 +73,7 @@ export class Log {
   }
 
   /** Starts a call whose result comes later. */
-  open(call: CallEntry['call'], occurrence: number, place: Place = this.place): void {
+  open(call: CallEntry['call'], occurrence: number, place: LogPlace = this.place): void {
     this.waiting.add({ call, occurrence, remote: this.context.remote, place, mark: this.#mark, serial: ++this.#serial })
   }
 
@@ -101,12 +101,12 @@ export class Log {
     this.#add({ type: 'turn', turn: { ...turn, text }, cwd, remote, place: this.place, ...details })
   }
 
-  problem(reason: string, place: Place = this.place): void {
+  problem(reason: string, place: LogPlace = this.place): void {
     this.problems.push({ ...place, reason })
   }
 
   /** An entry with no time counts as new, so one whose time cannot be read is reported instead. */
-  #add(entry: Entry): void {
+  #add(entry: LogEntry): void {
     const fault = timeFault((entry.type === 'call' ? entry.call : entry.turn).at)
     if (fault) this.problem(fault, entry.place)
     else this.entries.push(entry)

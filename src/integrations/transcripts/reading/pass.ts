@@ -1,4 +1,4 @@
-import type { Entry, Problem } from '../../../events/entry.js'
+import type { LogEntry, LogProblem } from '../../../events/entry.js'
 import { InputError } from '../../../events/errors.js'
 import { lineEndOf, splitLines } from '../../../events/text/lines.js'
 import { openText, type Text } from '../../../events/text/open-text.js'
@@ -14,8 +14,8 @@ import { unknownFormat } from './unknown-format.js'
 
 /** A batch before it is tied to a file on disk. */
 export interface Stretch extends Pick<Cursor, 'format' | 'offset' | 'mark' | 'finished'> {
-  entries: Entry[]
-  problems: Problem[]
+  entries: LogEntry[]
+  problems: LogProblem[]
   /** `offset` is an offset in the file itself. */
   verbatim: boolean
 }

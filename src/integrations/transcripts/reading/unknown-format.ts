@@ -1,4 +1,4 @@
-import type { Problem } from '../../../events/entry.js'
+import type { LogProblem } from '../../../events/entry.js'
 import { InputError } from '../../../events/errors.js'
 import { NOT_UTF8 } from '../../../events/text/encoding.js'
 import type { JsonObject } from '../json/values.js'
@@ -7,7 +7,7 @@ import type { JsonObject } from '../json/values.js'
 export interface Sample {
   head: Buffer
   stranger?: JsonObject
-  problem?: Problem
+  problem?: LogProblem
 }
 
 const KNOWN = 'Claude Code, Codex, Gemini CLI, ATIF, chat messages or one call a line'

@@ -26,14 +26,14 @@ export function resolve(open: OpenFailure, parsed: ParsedCall, proven: readonly 
   if (again) return priorStep(open) ?? 'passed'
   for (const step of kind === 'call' ? proven.slice(0, 1).map((first) => wholeCall(first, parsed)) : proven) {
     // A misspelt subcommand does not show that it was only meant to look.
-    const strays = step.looks && !open.looks
+    const strays = step.readOnly && !open.looks
     if (strays && kind !== 'subcommand') continue
     const shareable = kind === 'call' ? step : withoutStepValues(step, parsed.family)
     const diff = diffWords(open.words, comparable(shareable.words))
     const found = diff.hunks.length === 0 ? preamble(parsed, step) : relate(open, shareable, diff)
     if (!found || (strays && found.support !== SURE)) continue
     const fix = open.family === 'sql' ? withoutLiterals(found) : found
-    return { ...fix, wrote: step.drastic || step.writes, risk: riskOf(open, fix, shareable, diff) }
+    return { ...fix, wrote: step.destructive || step.writes, risk: riskOf(open, fix, shareable, diff) }
   }
   return undefined
 }
@@ -60,10 +60,10 @@ function riskOf(open: OpenFailure, { drop }: Found, step: Step, { hunks }: Diff)
     (open.family === 'json' || open.family === 'file') &&
     addedOverride(
       hunks.flatMap(({ added }) => added),
-      step.looks,
+      step.readOnly,
     )
   const safeguard = override || removedSafeguard(open.words, step.words)
-  if (safeguard || !step.drastic) return safeguard
+  if (safeguard || !step.destructive) return safeguard
   // Any word may be the one that narrows a delete, or makes a release a rehearsal.
   if (drop) return `drops ${drop}`
   const conditions = (words: string[]): number => words.filter((word) => /^and$/i.test(word)).length

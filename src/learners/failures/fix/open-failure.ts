@@ -45,7 +45,7 @@ export function openFailure(
     keys: steps.flatMap(({ parts }) =>
       parts.filter((each) => [kind, 'command', 'table'].includes(each.kind)).map((each) => each.key),
     ),
-    looks: steps.every(({ looks }) => looks),
+    looks: steps.every(({ readOnly: looks }) => looks),
     asked: parsed.family === 'sql' ? askedFor(steps) : undefined,
     since: 0,
     done: [],
@@ -63,7 +63,7 @@ export function askedFor(steps: readonly Step[]): NonNullable<OpenFailure['asked
 /** Notes steps that succeeded, any of which may turn out to be the one that was missing. */
 export function noteDone(open: OpenFailure, family: Family, steps: readonly Step[]): void {
   for (const step of steps) {
-    const { changes, looks, edits } = step
+    const { changes, readOnly: looks, edits } = step
     if (looks || changes.length === 0 || open.done.length >= FIX_WITHIN_CALLS) continue
     // Only a command or a statement can be offered to run again; an edit just makes the others doubtful.
     const repeatable = (family === 'shell' || family === 'sql') && !edits

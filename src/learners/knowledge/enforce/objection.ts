@@ -1,4 +1,4 @@
-import type { Objection, Objector } from '../../../ledger/context.js'
+import type { Policy, PolicyViolation } from '../../../ledger/context.js'
 import { type Dossier, itemOf, wholeItem } from '../dossier.js'
 import type { Binding } from '../types.js'
 import { type Command, commandOf, covers, matching, onlyAsks, quoted } from './match.js'
@@ -10,7 +10,7 @@ const LEADING_WORDS = 12
 const MAX_PROGRAM_CHARS = 100
 
 /** Holds a shell call that goes against an active item. With nothing bound to its programs, that is one look-up. */
-export const knowledgeObjection: Objector = async (data, { family, steps }, { source, call }) => {
+export const knowledgeObjection: Policy = async (data, { family, steps }, { source, call }) => {
   if (family !== 'shell') return undefined
   const names = new Set<string>()
   for (const { words } of steps) {
@@ -64,7 +64,7 @@ function withFlag({ command, flag }: Extract<Binding, { type: 'require' }>): str
   return /^\w+=/.test(flag) ? `${flag} ${command}` : `${command} ${flag}`
 }
 
-function fixFor(binding: Binding, offender: string): Objection['fix'] {
+function fixFor(binding: Binding, offender: string): PolicyViolation['fix'] {
   if (binding.type === 'order') return { kind: 'before', use: binding.first, example: binding.first }
   if (binding.type === 'require')
     return { kind: 'add', use: binding.flag, example: withFlag({ ...binding, command: offender }) }

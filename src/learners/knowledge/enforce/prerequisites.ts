@@ -1,36 +1,36 @@
 import { parseCall } from '../../../calls/parse.js'
 import { digest } from '../../../events/digest.js'
 import type { CallEvent, LedgerEvent } from '../../../events/events.js'
-import type { ScopeData } from '../../../store/scope-store.js'
-import type { Shelf } from '../../../store/tables/documents.js'
+import type { ScopeStore } from '../../../store/scope-store.js'
+import type { Collection } from '../../../store/tables/documents.js'
 import type { Binding } from '../types.js'
 import { commandOf, matching, onlyAsks } from './match.js'
 
 /** The commands that active items want run first, by item. While there is none, a call costs nothing here. */
-const WATCHED: Shelf<Record<string, string[]>> = { name: 'prerequisites', empty: () => ({}) }
+const WATCHED: Collection<Record<string, string[]>> = { name: 'prerequisites', empty: () => ({}) }
 /** Those of them that have succeeded, by source and session. */
-const MET: Shelf<{ commands: string[] }> = { name: 'prerequisites met', empty: () => ({ commands: [] }) }
+const MET: Collection<{ commands: string[] }> = { name: 'prerequisites met', empty: () => ({ commands: [] }) }
 
-export async function watchPrerequisites(data: ScopeData, id: string, bindings: readonly Binding[]): Promise<void> {
+export async function watchPrerequisites(data: ScopeStore, id: string, bindings: readonly Binding[]): Promise<void> {
   const watched = await data.documents.get(WATCHED)
   const commands = bindings.flatMap((binding) => (binding.type === 'order' ? [binding.first] : []))
   if (commands.length > 0) watched[id] = commands
   else delete watched[id]
 }
 
-export async function prerequisitesMet(data: ScopeData, source: string, session: string): Promise<string[]> {
+export async function prerequisitesMet(data: ScopeStore, source: string, session: string): Promise<string[]> {
   return (await data.documents.get(MET, digest(source, session))).commands
 }
 
 /** A prerequisite is met from its success until it next fails. */
-export async function noteCall(data: ScopeData, { call, result, source }: LedgerEvent<CallEvent>): Promise<void> {
+export async function noteCall(data: ScopeStore, { call, result, source }: LedgerEvent<CallEvent>): Promise<void> {
   const watched = Object.values(await data.documents.peek(WATCHED))
   if (watched.length === 0 || result.declined) return
   const { family, steps } = parseCall(call, { cwd: undefined, checkouts: [] })
   if (family !== 'shell') return
   const succeeded = result.ok && !result.exitCode
   // Of a failed script it is not known which command failed, unless there was only one to blame.
-  const blamed = steps.filter(({ role, looks }) => role === 'decisive' && !looks)
+  const blamed = steps.filter(({ role, readOnly: looks }) => role === 'decisive' && !looks)
   const judged = succeeded ? steps : blamed.length === 1 ? blamed : []
   const commands = judged.map(({ words }) => commandOf(words)).filter((command) => !onlyAsks(command))
   const ran = watched.flat().filter((pattern) => matching(pattern, commands).length > 0)

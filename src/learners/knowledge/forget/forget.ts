@@ -2,11 +2,11 @@ import { setImmediate as pause } from 'node:timers/promises'
 import { NotFoundError } from '../../../events/errors.js'
 import type { LedgerEvent } from '../../../events/events.js'
 import { acceptTime } from '../../../events/intake.js'
-import { requireRank } from '../../../ledger/authority.js'
-import { type Core, scopesInReach } from '../../../ledger/context.js'
+import { requireRole } from '../../../ledger/authority.js'
+import { type MemoryContext, searchableScopes } from '../../../ledger/context.js'
 import { erase } from '../../../ledger/pending-work.js'
 import type { Erasure } from '../../../ledger/rebuild.js'
-import type { ScopeData } from '../../../store/scope-store.js'
+import type { ScopeStore } from '../../../store/scope-store.js'
 import type { Dossier } from '../dossier.js'
 import { discard } from '../save.js'
 import { KNOWLEDGE_ERASER, type Target } from './erase.js'
@@ -30,41 +30,39 @@ const PROPOSAL_TYPES = ['candidate', 'review']
 const SEARCHED_AT_ONCE = 2000
 
 /** Forgets an item in every scope within reach. Forgetting it twice only finishes what was left undone. */
-export async function forget(core: Core, id: string): Promise<Forgotten> {
-  requireRank(core, 'owner', 'forget')
+export async function forget(context: MemoryContext, id: string): Promise<Forgotten> {
+  requireRole(context, 'owner', 'forget')
   const all = new Map<string, Proposals>()
-  for (const scope of await core.store.read((access) => scopesInReach(core, access)))
-    all.set(scope, await proposalsIn(core, scope))
+  for (const scope of await context.store.read((tx) => searchableScopes(context, tx)))
+    all.set(scope, await proposalsIn(context, scope))
   const copies = idsOfCopies(
     id,
     [...all.values()].flatMap(({ events }) => events),
   )
   const found = new Map<string, Proposals>()
   for (const [scope, proposals] of all) {
-    const { ids } = await core.store.read(async (access) => (await access.scope(scope)).documents.peek(GRAVEYARD))
+    const { ids } = await context.store.read(async (tx) => (await tx.scope(scope)).documents.peek(GRAVEYARD))
     if (ids.includes(id) || planFrom(copies, proposals.events)) found.set(scope, proposals)
   }
   if (found.size === 0) throw new NotFoundError(`Nothing has the id ${id}.`)
   const ids = new Set([id])
-  const { events } = await erase(core, [...found.keys()], async (data) => {
+  const { events } = await erase(context, [...found.keys()], async (data) => {
     const { seq, events } = found.get(data.scope) as Proposals
     const since = await data.rows.ofTypes(PROPOSAL_TYPES, seq, await data.events.lastSeq())
     const plan = planFrom(copies, events.concat(since))
     for (const each of plan?.ids ?? []) ids.add(each)
-    return plan && hide(core, data, plan)
+    return plan && hide(context, data, plan)
   })
   return { ids: [...ids], events }
 }
 
 /** Searches the ledger without the lock, and lets other work run between its parts. */
-async function proposalsIn({ store }: Core, scope: string): Promise<Proposals> {
-  const last = await store.read(async (access) => (await access.scope(scope)).events.lastSeq())
+async function proposalsIn({ store }: MemoryContext, scope: string): Promise<Proposals> {
+  const last = await store.read(async (tx) => (await tx.scope(scope)).events.lastSeq())
   const events: LedgerEvent[] = []
   for (let seq = 0; seq < last; seq += SEARCHED_AT_ONCE, await pause()) {
     const until = Math.min(seq + SEARCHED_AT_ONCE, last)
-    events.push(
-      ...(await store.read(async (access) => (await access.scope(scope)).rows.ofTypes(PROPOSAL_TYPES, seq, until))),
-    )
+    events.push(...(await store.read(async (tx) => (await tx.scope(scope)).rows.ofTypes(PROPOSAL_TYPES, seq, until))))
   }
   return { seq: last, events }
 }
@@ -89,15 +87,19 @@ function planFrom(ids: string[], events: LedgerEvent[]): Plan | undefined {
 }
 
 /** From here on the items do not answer, their quotes are blank, and their words are refused if they come again. */
-async function hide(core: Core, data: ScopeData, { ids, gists, spans, tombstones }: Plan): Promise<Erasure<Target>> {
-  const header = { at: acceptTime(undefined), source: core.source }
-  await core.journal.append(data, { type: 'forget', ...header, ids: [...ids, ...gists], tombstones })
+async function hide(
+  context: MemoryContext,
+  data: ScopeStore,
+  { ids, gists, spans, tombstones }: Plan,
+): Promise<Erasure<Target>> {
+  const header = { at: acceptTime(undefined), source: context.source }
+  await context.ledger.append(data, { type: 'forget', ...header, ids: [...ids, ...gists], tombstones })
   for (const dossier of await data.knowledge.getAll<Dossier>([...ids])) await discard(data, dossier)
   const target = { ids: [...ids], spans: spans.map(({ event, start, end }) => ({ event, start, end })), tombstones }
-  const context = { data, journal: core.journal, target, until: await data.events.lastSeq() }
+  const erasing = { data, ledger: context.ledger, target, until: await data.events.lastSeq() }
   for (const seq of new Set(spans.flatMap(({ event }) => event ?? []))) {
     const quoted = await data.events.get(seq)
-    if (quoted) await KNOWLEDGE_ERASER.erase(quoted, context)
+    if (quoted) await KNOWLEDGE_ERASER.erase(quoted, erasing)
   }
   return { eraser: KNOWLEDGE_ERASER, target }
 }

@@ -1,7 +1,7 @@
 import { once } from 'node:events'
 import { existsSync } from 'node:fs'
 import type { Worker } from 'node:worker_threads'
-import type { Core } from '../../../ledger/context.js'
+import type { MemoryContext } from '../../../ledger/context.js'
 import { charsIn, type Material, proposalsIn } from './proposals.js'
 import { loadExtractor, type Proposal } from './propose.js'
 
@@ -44,7 +44,7 @@ class Lane {
 const LANES = { usual: new Lane(), long: new Lane() }
 
 /** What some text teaches. Where other callers share the process, a long text is read on another thread. */
-export async function extractFor({ isShared }: Core, material: Material): Promise<Proposal[]> {
+export async function extractFor({ isShared }: MemoryContext, material: Material): Promise<Proposal[]> {
   const chars = charsIn(material)
   // An application's bundler leaves the thread's file out.
   if (!isShared || chars <= SHORT_CHARS || !existsSync(threadFile()))

@@ -2,8 +2,8 @@ import { InputError, NotFoundError } from '../../../events/errors.js'
 import { eventId, seqOf } from '../../../events/event-id.js'
 import { acceptLimit, acceptName, acceptTime } from '../../../events/intake.js'
 import { redactValue } from '../../../events/redaction/redact.js'
-import type { Core } from '../../../ledger/context.js'
-import type { ScopeData } from '../../../store/scope-store.js'
+import type { MemoryContext } from '../../../ledger/context.js'
+import type { ScopeStore } from '../../../store/scope-store.js'
 import type { StoredTurn } from '../../../store/tables/knowledge-turns.js'
 import { wholeItems } from '../dossier.js'
 import type { SpokenTurn } from '../extract/read.js'
@@ -31,17 +31,17 @@ export interface Extraction {
 const TURNS_BEFORE = 4
 const DEFAULT_PENDING = 1000
 
-export function extractionMethods(core: Core): Extraction {
+export function extractionMethods(context: MemoryContext): Extraction {
   return {
     pending: (extractor, { limit } = {}) =>
-      core.store.read(async (access) =>
-        pendingTurns(await access.scope(core.locate().scope), acceptName(extractor, 'extractor'), limit),
+      context.store.read(async (tx) =>
+        pendingTurns(await tx.scope(context.locate().scope), acceptName(extractor, 'extractor'), limit),
       ),
-    complete: (id, extractor, candidates) => complete(core, id, extractor, candidates),
+    complete: (id, extractor, candidates) => complete(context, id, extractor, candidates),
   }
 }
 
-async function pendingTurns(data: ScopeData, extractor: string, limit: number | undefined): Promise<PendingTurn[]> {
+async function pendingTurns(data: ScopeStore, extractor: string, limit: number | undefined): Promise<PendingTurn[]> {
   const said = ({ role, text, session, at, refused }: StoredTurn): SpokenTurn => ({
     role,
     text,
@@ -59,7 +59,7 @@ async function pendingTurns(data: ScopeData, extractor: string, limit: number | 
 }
 
 async function complete(
-  core: Core,
+  context: MemoryContext,
   id: string,
   name: string,
   candidates: readonly Knowledge[],
@@ -67,8 +67,8 @@ async function complete(
   const extractor = acceptName(name, 'extractor')
   if (!Array.isArray(candidates)) throw new InputError('The candidates must be an array.')
   const rules = await loadExtractor()
-  return core.store.write(async (access) => {
-    const data = await access.scope(core.locate().scope)
+  return context.store.write(async (tx) => {
+    const data = await tx.scope(context.locate().scope)
     const seq = seqOf(String(id), data.scope)
     const turn = seq ? await data.events.get(seq) : undefined
     if (turn?.type !== 'turn') throw new NotFoundError(`There is no turn ${id}.`)
@@ -77,9 +77,9 @@ async function complete(
       .flatMap((item: Knowledge): Knowledge[] => (item.kind === 'procedure' ? [item, ...item.lessons] : [item]))
       .flatMap((item) => grounded({ ...(redactValue(item) as Knowledge), status: 'candidate', extractor }, turn))
       .map((item) => proposalOf(item, rules, turn))
-    const added = await propose(core, data, proposals)
+    const added = await propose(context, data, proposals)
     const at = acceptTime(undefined)
-    await core.journal.append(data, { type: 'extraction', at, source: core.source, extractor, turn: turn.seq })
+    await context.ledger.append(data, { type: 'extraction', at, source: context.source, extractor, turn: turn.seq })
     return { candidates: await wholeItems(data, added) }
   })
 }

@@ -1,6 +1,6 @@
 import { type LedgerEvent, LOCAL_SOURCE } from '../../../events/events.js'
 import type { CandidateEvent } from '../../../events/knowledge-events.js'
-import type { ScopeData } from '../../../store/scope-store.js'
+import type { ScopeStore } from '../../../store/scope-store.js'
 import { type Dossier, lastRuling, statusOf } from '../dossier.js'
 import { save } from '../save.js'
 import type { Evidence } from '../types.js'
@@ -13,7 +13,7 @@ const MAX_EVIDENCE = 100
 
 /** The item that a candidate is, or restates. */
 export async function dossierFor(
-  data: ScopeData,
+  data: ScopeStore,
   proposal: Omit<CandidateEvent, 'type'>,
 ): Promise<Dossier | undefined> {
   const { item, gist, verbatim } = proposal
@@ -28,7 +28,7 @@ export function newEvidence({ item }: Dossier, evidence: readonly Evidence[]): E
   return evidence.filter((each) => !known.has(keyOf(each))).slice(0, Math.max(0, MAX_EVIDENCE - item.evidence.length))
 }
 
-export async function foldCandidate(data: ScopeData, event: Proposal): Promise<void> {
+export async function foldCandidate(data: ScopeStore, event: Proposal): Promise<void> {
   if (isFrozen(event)) return
   const known = await dossierFor(data, event)
   const outgrows = await dropShorter(data, event)
@@ -70,7 +70,7 @@ function restate(known: Dossier, { item, lessons = [], at, seq }: Proposal): voi
 }
 
 /** Drops the shorter tellings that nobody has reviewed, and returns those that are active. */
-async function dropShorter(data: ScopeData, event: Proposal): Promise<string[]> {
+async function dropShorter(data: ScopeStore, event: Proposal): Promise<string[]> {
   const active: string[] = []
   const session = event.item.evidence[0]?.session
   for (const shorter of await data.knowledge.getAll<Dossier>(event.replaces ?? [])) {

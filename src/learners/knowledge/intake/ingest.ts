@@ -2,10 +2,10 @@ import { InputError, UnwritableError } from '../../../events/errors.js'
 import { acceptName } from '../../../events/intake.js'
 import type { TurnEvent } from '../../../events/knowledge-events.js'
 import { atOnce, type Batch, inSteps } from '../../../ledger/batch.js'
-import type { Core } from '../../../ledger/context.js'
+import type { MemoryContext } from '../../../ledger/context.js'
 import { wasTurnErased } from '../../../ledger/erasures.js'
-import type { ScopeData } from '../../../store/scope-store.js'
-import type { Shelf } from '../../../store/tables/documents.js'
+import type { ScopeStore } from '../../../store/scope-store.js'
+import type { Collection } from '../../../store/tables/documents.js'
 import type { StoredTurn } from '../../../store/tables/knowledge-turns.js'
 import { ERASURES } from '../../../store/upkeep-shelves.js'
 import type { SpokenTurn } from '../extract/index.js'
@@ -39,37 +39,43 @@ const FEW_TURNS = 100
  * By conversation: the turns that are stored and whose candidates are not yet. If work in steps is cut short between
  * the two, the conversation's next turns, or the same ones sent again, finish it.
  */
-const UNREAD: Shelf<{ from: number; turns: number }> = { name: 'unread turns', empty: () => ({ from: 0, turns: 0 }) }
+const UNREAD: Collection<{ from: number; turns: number }> = {
+  name: 'unread turns',
+  empty: () => ({ from: 0, turns: 0 }),
+}
 
 /** Stores turns and proposes what they teach. */
-export async function ingest(core: Core, turns: readonly SpokenTurn[]): Promise<{ candidates: KnownItem[] }> {
+export async function ingest(
+  context: MemoryContext,
+  turns: readonly SpokenTurn[],
+): Promise<{ candidates: KnownItem[] }> {
   if (!Array.isArray(turns)) throw new InputError('The turns must be an array.')
   const heard = turns.map((turn) => ({ turn, refused: turn?.refused }))
   const isSmall = turns.length <= FEW_TURNS && turns.reduce((sum, turn) => sum + turn?.text?.length, 0) <= SHORT_CHARS
-  const { scope } = core.locate()
-  const ingested = (isSmall && !core.isShared ? atOnce : inSteps)(core.store, async (batch) => {
+  const { scope } = context.locate()
+  const ingested = (isSmall && !context.isShared ? atOnce : inSteps)(context.store, async (batch) => {
     for (const turn of heard) {
       checkTurn(turn)
       await batch.rest()
     }
-    return { candidates: await itemsOf(batch, scope, await hear(core, batch, scope, heard)) }
+    return { candidates: await itemsOf(batch, scope, await hear(context, batch, scope, heard)) }
   })
   return ingested.catch((error: unknown) => {
-    if (!(error instanceof UnwritableError && core.backlog.options.keepsTurns)) throw error
+    if (!(error instanceof UnwritableError && context.backlog.options.keepsTurns)) throw error
     heard.forEach(checkTurn)
-    for (const turn of heard) core.backlog.add({ ...acceptTurn(turn, core.source), scope })
+    for (const turn of heard) context.backlog.add({ ...acceptTurn(turn, context.source), scope })
     return { candidates: [] }
   })
 }
 
 /** Takes the turns of one batch of a log, all of one scope, and returns the number of new candidates. */
 export async function absorbTurns(
-  core: Core,
+  context: MemoryContext,
   batch: Batch,
   scope: string,
   turns: readonly HeardTurn[],
 ): Promise<number> {
-  return (await hear(core, batch, scope, turns.filter(isSound))).length
+  return (await hear(context, batch, scope, turns.filter(isSound))).length
 }
 
 /** One bad line must not cost a log the rest of its batch. */
@@ -82,7 +88,12 @@ function isSound(turn: HeardTurn): boolean {
   }
 }
 
-async function hear(core: Core, batch: Batch, scope: string, turns: readonly HeardTurn[]): Promise<string[]> {
+async function hear(
+  context: MemoryContext,
+  batch: Batch,
+  scope: string,
+  turns: readonly HeardTurn[],
+): Promise<string[]> {
   const sessions = new Map<string, HeardTurn[]>()
   for (const heard of turns) {
     const { session } = heard.turn
@@ -90,13 +101,13 @@ async function hear(core: Core, batch: Batch, scope: string, turns: readonly Hea
   }
   const exchanges: Exchange[] = []
   for (const [session, heard] of sessions) {
-    const talk = talkOf({ source: core.source, session: acceptName(session, 'session') })
+    const talk = talkOf({ source: context.source, session: acceptName(session, 'session') })
     for (const exchange of exchangesOf(talk, heard)) exchanges.push(exchange)
     await batch.rest()
   }
   const added: string[][] = []
   for (let start = 0; start < exchanges.length; start += EXCHANGES_AT_ONCE)
-    added.push(await hearSome(core, batch, scope, exchanges.slice(start, start + EXCHANGES_AT_ONCE)))
+    added.push(await hearSome(context, batch, scope, exchanges.slice(start, start + EXCHANGES_AT_ONCE)))
   return added.flat()
 }
 
@@ -111,23 +122,23 @@ function* exchangesOf(talk: string, session: readonly HeardTurn[]): Generator<Ex
 }
 
 /** Stores the turns, reads them between transactions, and stores what they teach. */
-async function hearSome(core: Core, batch: Batch, scope: string, exchanges: Exchange[]): Promise<string[]> {
+async function hearSome(context: MemoryContext, batch: Batch, scope: string, exchanges: Exchange[]): Promise<string[]> {
   const ends = new Set(exchanges.filter(({ talk }, at) => talk !== exchanges[at + 1]?.talk))
-  const conversations = await batch.write(exchanges, async (access, exchange) => {
-    const data = await access.scope(scope)
-    await keep(core, data, exchange)
+  const conversations = await batch.write(exchanges, async (tx, exchange) => {
+    const data = await tx.scope(scope)
+    await keep(context, data, exchange)
     return ends.has(exchange) ? unreadOf(data, exchange.talk) : undefined
   })
   // A conversation's last step has no proposal, and marks it as read.
   const steps: { unread: Unread; proposal?: Proposal }[] = []
   for (const unread of conversations.filter((each) => each !== undefined)) {
     await batch.rest()
-    for (const proposal of await extractFor(core, unread)) steps.push({ unread, proposal })
+    for (const proposal of await extractFor(context, unread)) steps.push({ unread, proposal })
     steps.push({ unread })
   }
-  const added = await batch.write(steps, async (access, { unread, proposal }) => {
-    const data = await access.scope(scope)
-    if (proposal) return (await isStillQuoted(data, unread, proposal)) ? propose(core, data, [proposal]) : []
+  const added = await batch.write(steps, async (tx, { unread, proposal }) => {
+    const data = await tx.scope(scope)
+    if (proposal) return (await isStillQuoted(data, unread, proposal)) ? propose(context, data, [proposal]) : []
     const mark = await data.documents.get(UNREAD, unread.talk)
     // Turns that have arrived since are their own sender's to finish.
     if (mark.turns <= unread.fresh.length) Object.assign(mark, UNREAD.empty())
@@ -136,9 +147,9 @@ async function hearSome(core: Core, batch: Batch, scope: string, exchanges: Exch
   return added.flat()
 }
 
-async function keep(core: Core, data: ScopeData, { talk, reply, said }: Exchange): Promise<void> {
+async function keep(context: MemoryContext, data: ScopeStore, { talk, reply, said }: Exchange): Promise<void> {
   const ifNew = async (heard: HeardTurn | undefined): Promise<NewTurn | undefined> => {
-    const turn = heard && acceptTurn(heard, core.source)
+    const turn = heard && acceptTurn(heard, context.source)
     if (!heard || !turn?.text.trim() || (await isKnownTurn(data, turn, heard))) return undefined
     return heard.place && (await wasTurnErased(data, turn, heard.turn.at)) ? undefined : turn
   }
@@ -146,7 +157,7 @@ async function keep(core: Core, data: ScopeData, { talk, reply, said }: Exchange
     if (!turn) return
     const text = await withoutForgotten(data, turn.text)
     const refused = turn.refused && { ...turn.refused, input: await withoutForgotten(data, turn.refused.input) }
-    const event = await core.journal.append<TurnEvent>(data, { ...turn, text, refused }, turnKey(turn))
+    const event = await context.ledger.append<TurnEvent>(data, { ...turn, text, refused }, turnKey(turn))
     if (isFrozen(event)) return
     const mark = await data.documents.get(UNREAD, talk)
     mark.from ||= event.seq
@@ -159,7 +170,7 @@ async function keep(core: Core, data: ScopeData, { talk, reply, said }: Exchange
 }
 
 /** Nothing unless the user has said something new. */
-async function unreadOf(data: ScopeData, talk: string): Promise<Unread | undefined> {
+async function unreadOf(data: ScopeStore, talk: string): Promise<Unread | undefined> {
   const { turns } = data.knowledge
   const mark = await data.documents.get(UNREAD, talk)
   const fresh = mark.turns > 0 ? await turns.after(talk, mark.from - 1, mark.turns) : []
@@ -170,7 +181,7 @@ async function unreadOf(data: ScopeData, talk: string): Promise<Unread | undefin
 }
 
 /** A forget may have run while the turns were being read. */
-async function isStillQuoted(data: ScopeData, { erasures }: Unread, { item }: Proposal): Promise<boolean> {
+async function isStillQuoted(data: ScopeStore, { erasures }: Unread, { item }: Proposal): Promise<boolean> {
   if ((await data.documents.get(ERASURES)).count === erasures) return true
   for (const { event = 0, quote } of item.evidence) {
     const turn = await data.events.get(event)

@@ -2,7 +2,7 @@ import { InputError } from '../../../events/errors.js'
 import { acceptName, acceptTime } from '../../../events/intake.js'
 import { redact } from '../../../events/redaction/redact.js'
 import { inSteps } from '../../../ledger/batch.js'
-import type { Core } from '../../../ledger/context.js'
+import type { MemoryContext } from '../../../ledger/context.js'
 import { MAX_INSTRUCTIONS_CHARS } from '../extract/limits.js'
 import { withoutForgotten } from '../forget/graveyard.js'
 import type { KnownItem } from '../types.js'
@@ -17,18 +17,21 @@ export interface Instructions {
 }
 
 /** Proposes what a file teaches. Only the quotes are stored, and reading it again adds only what has changed. */
-export async function ingestInstructions(core: Core, instructions: Instructions): Promise<{ candidates: KnownItem[] }> {
+export async function ingestInstructions(
+  context: MemoryContext,
+  instructions: Instructions,
+): Promise<{ candidates: KnownItem[] }> {
   const file = acceptName(instructions?.file, 'file')
   if (typeof instructions.text !== 'string') throw new InputError(`The text of ${file} must be a string.`)
   if (instructions.text.length > MAX_INSTRUCTIONS_CHARS)
     throw new InputError(`${file} is longer than the limit of ${MAX_INSTRUCTIONS_CHARS} characters.`)
-  const { scope } = core.locate()
+  const { scope } = context.locate()
   const safe = redact(instructions.text)
-  const text = await core.store.read(async (access) => withoutForgotten(await access.scope(scope), safe))
-  const proposals = await extractFor(core, { file, text, at: acceptTime(undefined), source: core.source })
-  return inSteps(core.store, async (batch) => {
-    const added = await batch.write(proposals, async (access, proposal) =>
-      propose(core, await access.scope(scope), [proposal]),
+  const text = await context.store.read(async (tx) => withoutForgotten(await tx.scope(scope), safe))
+  const proposals = await extractFor(context, { file, text, at: acceptTime(undefined), source: context.source })
+  return inSteps(context.store, async (batch) => {
+    const added = await batch.write(proposals, async (tx, proposal) =>
+      propose(context, await tx.scope(scope), [proposal]),
     )
     return { candidates: await itemsOf(batch, scope, added.flat()) }
   })

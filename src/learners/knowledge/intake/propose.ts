@@ -2,8 +2,8 @@ import { digest } from '../../../events/digest.js'
 import { InputError } from '../../../events/errors.js'
 import type { CandidateEvent } from '../../../events/knowledge-events.js'
 import type { Batch } from '../../../ledger/batch.js'
-import type { Core } from '../../../ledger/context.js'
-import type { ScopeData } from '../../../store/scope-store.js'
+import type { MemoryContext } from '../../../ledger/context.js'
+import type { ScopeStore } from '../../../store/scope-store.js'
 import type { StoredTurn } from '../../../store/tables/knowledge-turns.js'
 import { wholeItems } from '../dossier.js'
 import { GRAVEYARD } from '../forget/graveyard.js'
@@ -37,7 +37,11 @@ export function cite({ quote, start, end }: Evidence, { session, seq, at, file, 
 }
 
 /** Appends the candidates that tell something new, and returns the ids of the items that were not there before. */
-export async function propose(core: Core, data: ScopeData, proposals: readonly Proposal[]): Promise<string[]> {
+export async function propose(
+  context: MemoryContext,
+  data: ScopeStore,
+  proposals: readonly Proposal[],
+): Promise<string[]> {
   const added: string[] = []
   const forgotten = new Set((await data.documents.get(GRAVEYARD)).ids)
   for (const proposal of proposals) {
@@ -46,7 +50,7 @@ export async function propose(core: Core, data: ScopeData, proposals: readonly P
       continue
     const known = await dossierFor(data, proposal)
     if (known && !known.untrusted && newEvidence(known, evidence).length === 0) continue
-    await append(core, data, proposal)
+    await append(context, data, proposal)
     if (!known) added.push(id)
   }
   return added
@@ -55,14 +59,14 @@ export async function propose(core: Core, data: ScopeData, proposals: readonly P
 /** The items that a batch has added, whole and in order. */
 export async function itemsOf(batch: Batch, scope: string, ids: readonly string[]): Promise<KnownItem[]> {
   const pages = Array.from({ length: Math.ceil(ids.length / ITEMS_AT_ONCE) }, (_, page) => page * ITEMS_AT_ONCE)
-  const items = await batch.write(pages, async (access, start) =>
-    wholeItems(await access.scope(scope), ids.slice(start, start + ITEMS_AT_ONCE)),
+  const items = await batch.write(pages, async (tx, start) =>
+    wholeItems(await tx.scope(scope), ids.slice(start, start + ITEMS_AT_ONCE)),
   )
   return items.flat()
 }
 
 /** Appends one candidate. Throws while frozen, which takes the whole transaction back. */
-export async function append(core: Core, data: ScopeData, proposal: Proposal): Promise<void> {
-  if (isFrozen(await core.journal.append<CandidateEvent>(data, { type: 'candidate', ...proposal })))
+export async function append(context: MemoryContext, data: ScopeStore, proposal: Proposal): Promise<void> {
+  if (isFrozen(await context.ledger.append<CandidateEvent>(data, { type: 'candidate', ...proposal })))
     throw new InputError('The memory is frozen, so nothing new can be kept. Run `hardwon resume` first.')
 }

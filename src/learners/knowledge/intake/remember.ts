@@ -2,8 +2,8 @@ import { digest } from '../../../events/digest.js'
 import { InputError } from '../../../events/errors.js'
 import { acceptName, acceptTime } from '../../../events/intake.js'
 import type { Edit } from '../../../events/knowledge-events.js'
-import type { Core } from '../../../ledger/context.js'
-import type { ScopeData } from '../../../store/scope-store.js'
+import type { MemoryContext } from '../../../ledger/context.js'
+import type { ScopeStore } from '../../../store/scope-store.js'
 import { type Dossier, wholeItems } from '../dossier.js'
 import { withoutForgotten } from '../forget/graveyard.js'
 import { BLANK, blankSpans } from '../forget/tombstones.js'
@@ -19,7 +19,7 @@ export interface Statement {
 }
 
 /** The owner may set the bindings in place of those that the words imply, and make them strict. */
-export type Remembrance = Statement & Pick<Edit, 'bindings' | 'strict'>
+export type RememberInput = Statement & Pick<Edit, 'bindings' | 'strict'>
 
 /** As long as an extracted item's. */
 const ID_CHARS = 12
@@ -27,27 +27,32 @@ const ID_CHARS = 12
 const PROPOSED_CONFIDENCE = 0.5
 
 /** Active at once for the owner, and a candidate from anyone else. */
-export async function remember(core: Core, remembrance: Remembrance): Promise<KnownItem> {
-  if (core.role !== 'owner') return proposeStatement(core, remembrance)
+export async function remember(context: MemoryContext, remembrance: RememberInput): Promise<KnownItem> {
+  if (context.role !== 'owner') return proposeStatement(context, remembrance)
   const { statement, rules } = await accept(remembrance)
   const { bindings, strict } = remembrance
-  return core.store.write(async (access) => {
-    const data = await access.scope(core.locate().scope)
-    let item = await state(core, data, read(statement, rules, { confidence: 1, extractor: 'owner' }), rules)
+  return context.store.write(async (tx) => {
+    const data = await tx.scope(context.locate().scope)
+    let item = await state(context, data, read(statement, rules, { confidence: 1, extractor: 'owner' }), rules)
     if (bindings !== undefined || strict !== undefined)
-      item = await edit(core, data, item, acceptEdit({ bindings, strict }, item, rules))
-    return promote(core, data, item, [])
+      item = await edit(context, data, item, acceptEdit({ bindings, strict }, item, rules))
+    return promote(context, data, item, [])
   })
 }
 
 /** Always a candidate, unless the same words have been reviewed already. */
-export async function proposeStatement(core: Core, given: Statement): Promise<KnownItem> {
+export async function proposeStatement(context: MemoryContext, given: Statement): Promise<KnownItem> {
   const { statement, rules } = await accept(given)
-  return core.store.write(async (access) => {
-    const data = await access.scope(core.locate().scope)
+  return context.store.write(async (tx) => {
+    const data = await tx.scope(context.locate().scope)
     if ((await withoutForgotten(data, statement.text)) !== statement.text)
       throw new InputError('The owner had these words forgotten, so they cannot be proposed again.')
-    return state(core, data, read(statement, rules, { confidence: PROPOSED_CONFIDENCE, extractor: 'proposed' }), rules)
+    return state(
+      context,
+      data,
+      read(statement, rules, { confidence: PROPOSED_CONFIDENCE, extractor: 'proposed' }),
+      rules,
+    )
   })
 }
 
@@ -92,14 +97,14 @@ function outside(text: string, quotes: Evidence[]): string {
     .join(' ')
 }
 
-async function state(core: Core, data: ScopeData, item: Knowledge, rules: Extractor): Promise<KnownItem> {
-  const header = { at: acceptTime(undefined), source: core.source }
+async function state(context: MemoryContext, data: ScopeStore, item: Knowledge, rules: Extractor): Promise<KnownItem> {
+  const header = { at: acceptTime(undefined), source: context.source }
   const proposal = { ...proposalOf(item, rules, header), verbatim: true }
   // The very same words may have been extracted already, under another id.
   const twin = proposal.gist ? await data.knowledge.withGist<Dossier>(proposal.gist) : undefined
   const id = twin?.item.text === item.text ? twin.item.id : item.id
-  await append(core, data, { ...proposal, item: { ...proposal.item, id } })
+  await append(context, data, { ...proposal, item: { ...proposal.item, id } })
   for (const lesson of item.kind === 'procedure' ? item.lessons : [])
-    await append(core, data, proposalOf(lesson, rules, header))
+    await append(context, data, proposalOf(lesson, rules, header))
   return (await wholeItems(data, [id]))[0] as KnownItem
 }

@@ -9,7 +9,7 @@ import { boundInput, clip } from '../../../events/limits.js'
 import { withoutOwnWords } from '../../../events/own-words.js'
 import { redact, redactValue } from '../../../events/redaction/redact.js'
 import { isAdmitted } from '../../../ledger/context.js'
-import type { ScopeData } from '../../../store/scope-store.js'
+import type { ScopeStore } from '../../../store/scope-store.js'
 import type { StoredTurn } from '../../../store/tables/knowledge-turns.js'
 import { MAX_TURN_CHARS } from '../extract/limits.js'
 
@@ -63,7 +63,7 @@ export function turnKey({ source, session, role, text, refused }: NewTurn): stri
 }
 
 /** A resumed session's log repeats earlier turns under its own name, but at their own times. */
-export async function isKnownTurn(data: ScopeData, turn: NewTurn, heard: HeardTurn): Promise<boolean> {
+export async function isKnownTurn(data: ScopeStore, turn: NewTurn, heard: HeardTurn): Promise<boolean> {
   const key = turnKey(turn)
   // Format 1 made the key from the refused call with its file contents.
   const whole = turn.refused && { ...turn.refused, input: redactValue(boundInput(heard.refused?.input)) }
@@ -84,7 +84,7 @@ export function isFrozen({ barred, whileFrozen }: EventHeader): boolean {
   return barred === 'frozen' || whileFrozen === true
 }
 
-export async function foldTurn(data: ScopeData, event: StoredTurn): Promise<void> {
+export async function foldTurn(data: ScopeStore, event: StoredTurn): Promise<void> {
   if (isFrozen(event)) return
   await data.knowledge.turns.add(event.seq, talkOf(event), event.role === 'user' && isAdmitted(event))
 }

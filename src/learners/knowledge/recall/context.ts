@@ -1,7 +1,7 @@
 import { InputError } from '../../../events/errors.js'
 import { closing, ownBlock, withoutOwnWords } from '../../../events/own-words.js'
-import type { Core } from '../../../ledger/context.js'
-import type { ScopeData } from '../../../store/scope-store.js'
+import type { MemoryContext } from '../../../ledger/context.js'
+import type { ScopeStore } from '../../../store/scope-store.js'
 import { wholeItems } from '../dossier.js'
 import { renderKnowledge, withoutMarks } from '../render.js'
 import type { KnownItem } from '../types.js'
@@ -22,10 +22,10 @@ const PROMPT_CHARS = 2000
 const OPENING = 'The user said this earlier, and approved keeping it:'
 
 /** The few items that a prompt calls for. Full text alone: it is on a hook's path. */
-export async function contextFor(core: Core, prompt: string): Promise<PromptContext | undefined> {
+export async function contextFor(context: MemoryContext, prompt: string): Promise<PromptContext | undefined> {
   if (typeof prompt !== 'string') throw new InputError('The prompt must be a string.')
   const requests = requestsIn(withoutOwnWords(prompt).slice(0, PROMPT_CHARS))
-  const items = await core.store.read(async (access) => calledFor(await access.scope(core.locate().scope), requests))
+  const items = await context.store.read(async (tx) => calledFor(await tx.scope(context.locate().scope), requests))
   const ids: string[] = []
   const blocks = [OPENING]
   const fits = (block: string): boolean => ownBlock([...blocks, block].join('\n\n')).length <= MAX_CONTEXT_CHARS
@@ -41,7 +41,7 @@ export async function contextFor(core: Core, prompt: string): Promise<PromptCont
 }
 
 /** Procedures first, so that their lessons are told inside them. */
-async function calledFor(data: ScopeData, requests: string[][]): Promise<KnownItem[]> {
+async function calledFor(data: ScopeStore, requests: string[][]): Promise<KnownItem[]> {
   const hits = await data.knowledge.search.matching([...new Set(requests.flat())], POOL)
   const items = await wholeItems(
     data,

@@ -1,5 +1,5 @@
-import { type Core, scopesInView } from '../../../ledger/context.js'
-import type { ScopeData } from '../../../store/scope-store.js'
+import { listedScopes, type MemoryContext } from '../../../ledger/context.js'
+import type { ScopeStore } from '../../../store/scope-store.js'
 import { type Dossier, itemOf } from '../dossier.js'
 import type { KnownItem } from '../types.js'
 import { EMBEDDING_MODEL, type Embedder, fetchEmbedder } from './embedder.js'
@@ -17,34 +17,39 @@ const PATIENCE_MS = 1000
 /** A unit vector's 384 components stay well within ±0.5, so a byte each loses next to nothing. */
 const SCALE = 254
 
-export async function embedAll(core: Core): Promise<{ model: string; embedded: number }> {
+export async function embedAll(context: MemoryContext): Promise<{ model: string; embedded: number }> {
   const embedder = await fetchEmbedder()
   let embedded = 0
-  for (const scope of await core.store.read((access) => scopesInView(core, access, true))) {
-    for (let batch = BATCH; batch === BATCH; embedded += batch) batch = await embedSome(core, scope, embedder)
+  for (const scope of await context.store.read((tx) => listedScopes(context, tx, true))) {
+    for (let batch = BATCH; batch === BATCH; embedded += batch) batch = await embedSome(context, scope, embedder)
   }
   return { model: EMBEDDING_MODEL, embedded }
 }
 
 /** How like the query each embedded item is. */
-export async function likenesses(core: Core, scope: string, query: string, embedder: Embedder): Promise<Likeness[]> {
-  await embedSome(core, scope, embedder, Date.now() + PATIENCE_MS)
+export async function likenesses(
+  context: MemoryContext,
+  scope: string,
+  query: string,
+  embedder: Embedder,
+): Promise<Likeness[]> {
+  await embedSome(context, scope, embedder, Date.now() + PATIENCE_MS)
   const wanted = await embedder(query)
-  const rows = await core.store.read(async (access) => (await access.scope(scope)).knowledge.search.vectors())
+  const rows = await context.store.read(async (tx) => (await tx.scope(scope)).knowledge.search.vectors())
   return rows.map(({ id, seq, vector }) => ({ id, seq, cosine: dot(wanted, Buffer.from(vector, 'base64')) }))
 }
 
 /** The model runs outside the transaction, so an item may have been edited or forgotten by the time it is done. */
-async function embedSome(core: Core, scope: string, embedder: Embedder, until = Infinity): Promise<number> {
-  const items = await core.store.read(async (access) => {
-    const data = await access.scope(scope)
+async function embedSome(context: MemoryContext, scope: string, embedder: Embedder, until = Infinity): Promise<number> {
+  const items = await context.store.read(async (tx) => {
+    const data = await tx.scope(scope)
     return itemsOf(data, await data.knowledge.search.withoutVector(BATCH))
   })
   if (items.length === 0) return 0
   const vectors = new Map<string, string>()
   for (const { text } of items) if (Date.now() < until) vectors.set(text, encode(await embedder(text)))
-  await core.store.write(async (access) => {
-    const data = await access.scope(scope)
+  await context.store.write(async (tx) => {
+    const data = await tx.scope(scope)
     for (const { id, text, status } of await itemsOf(
       data,
       items.map((item) => item.id),
@@ -56,7 +61,7 @@ async function embedSome(core: Core, scope: string, embedder: Embedder, until = 
   return items.length
 }
 
-async function itemsOf(data: ScopeData, ids: string[]): Promise<KnownItem[]> {
+async function itemsOf(data: ScopeStore, ids: string[]): Promise<KnownItem[]> {
   return (await data.knowledge.getAll<Dossier>(ids)).map((dossier) => itemOf(dossier, data.scope))
 }
 

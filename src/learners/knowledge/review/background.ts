@@ -1,6 +1,6 @@
 import { describeCall, parseCall } from '../../../calls/parse.js'
-import type { Core } from '../../../ledger/context.js'
-import type { ScopeData } from '../../../store/scope-store.js'
+import type { MemoryContext } from '../../../ledger/context.js'
+import type { ScopeStore } from '../../../store/scope-store.js'
 import { wholeItem } from '../dossier.js'
 import { commandOf, onlyAsks, programOf } from '../enforce/match.js'
 import { offenderOf } from '../enforce/objection.js'
@@ -36,9 +36,9 @@ const MAX_PASSAGES = 5
 const RECENT_EVENTS = 2000
 const MAX_CALLS = 10
 
-export function backgroundOf(core: Core, id: string): Promise<Background> {
-  return core.store.read(async (access) => {
-    const { data, dossier } = await findItem(core, access, id)
+export function backgroundOf(context: MemoryContext, id: string): Promise<Background> {
+  return context.store.read(async (tx) => {
+    const { data, dossier } = await findItem(context, tx, id)
     const item = await wholeItem(data, dossier)
     const parts = [item, ...(item.kind === 'procedure' ? item.lessons : [])]
     const evidence = parts.flatMap((part) => part.evidence)
@@ -47,7 +47,7 @@ export function backgroundOf(core: Core, id: string): Promise<Background> {
   })
 }
 
-async function passagesOf(data: ScopeData, evidence: Evidence[]): Promise<Passage[]> {
+async function passagesOf(data: ScopeStore, evidence: Evidence[]): Promise<Passage[]> {
   const passages: Passage[] = []
   const shown = new Set<number>()
   for (const seq of evidence.flatMap(({ event }) => event ?? []).sort((a, b) => a - b)) {
@@ -82,7 +82,7 @@ function marksOf(evidence: Evidence[]): PassageTurn['marks'] {
   return marks
 }
 
-async function callsHeldBy(data: ScopeData, bindings: Binding[]): Promise<Background['wouldHold']> {
+async function callsHeldBy(data: ScopeStore, bindings: Binding[]): Promise<Background['wouldHold']> {
   if (bindings.length === 0) return []
   const programs = bindings.map((binding) => programOf(binding.type === 'order' ? binding.before : binding.command))
   const held = new Map<string, Background['wouldHold'][number]>()

@@ -1,4 +1,4 @@
-import type { ScopeData } from '../../../store/scope-store.js'
+import type { ScopeStore } from '../../../store/scope-store.js'
 import { type Dossier, itemOf, statusOf } from '../dossier.js'
 import { queryTerms } from '../recall/terms.js'
 import type { Conflict } from '../types.js'
@@ -8,7 +8,7 @@ import { contradicts, relatedWords } from './contradiction.js'
 const NEAREST = 20
 
 /** The active items that an item seems to contradict, or to tell at greater length. */
-export async function conflictsOf(data: ScopeData, dossier: Dossier): Promise<Conflict[]> {
+export async function conflictsOf(data: ScopeStore, dossier: Dossier): Promise<Conflict[]> {
   const item = itemOf(dossier, data.scope)
   const { outgrows = [] } = dossier
   const near = await data.knowledge.search.matching(queryTerms(`${relatedWords(item)} ${item.text}`), NEAREST)

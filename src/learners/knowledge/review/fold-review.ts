@@ -1,11 +1,11 @@
 import type { LedgerEvent } from '../../../events/events.js'
 import type { ReviewEvent } from '../../../events/knowledge-events.js'
-import type { ScopeData } from '../../../store/scope-store.js'
+import type { ScopeStore } from '../../../store/scope-store.js'
 import type { Decision, Dossier } from '../dossier.js'
 import { save } from '../save.js'
 
 /** A review of an item that was masked or forgotten does nothing, not even to the items that it superseded. */
-export async function foldReview(data: ScopeData, event: LedgerEvent<ReviewEvent>): Promise<void> {
+export async function foldReview(data: ScopeStore, event: LedgerEvent<ReviewEvent>): Promise<void> {
   const { id, action, at, edit, lessons = [], supersedes = [] } = event
   const dossier = await data.knowledge.get<Dossier>(id)
   if (!dossier) return
@@ -17,7 +17,7 @@ export async function foldReview(data: ScopeData, event: LedgerEvent<ReviewEvent
   for (const old of await data.knowledge.getAll<Dossier>(supersedes)) await note(old, { action: 'supersede', by: id })
 }
 
-async function undo(data: ScopeData, { undoes = 0, at }: LedgerEvent<ReviewEvent>): Promise<void> {
+async function undo(data: ScopeStore, { undoes = 0, at }: LedgerEvent<ReviewEvent>): Promise<void> {
   const review = await data.events.get(undoes)
   if (review?.type !== 'review') return
   const { id, lessons = [], supersedes = [] } = review

@@ -1,10 +1,10 @@
 import { InputError } from '../../../events/errors.js'
 import { acceptTime } from '../../../events/intake.js'
 import type { Edit, ReviewEvent } from '../../../events/knowledge-events.js'
-import { requireRank } from '../../../ledger/authority.js'
-import type { Core } from '../../../ledger/context.js'
+import { requireRole } from '../../../ledger/authority.js'
+import type { MemoryContext } from '../../../ledger/context.js'
 import { isPinned } from '../../../ledger/trust.js'
-import type { ScopeData } from '../../../store/scope-store.js'
+import type { ScopeStore } from '../../../store/scope-store.js'
 import { type Dossier, standing, wholeItem, wholeItems } from '../dossier.js'
 import { loadExtractor } from '../intake/propose.js'
 import { findItem } from '../queries.js'
@@ -24,35 +24,35 @@ export interface ReviewOptions extends Edit {
 
 /** Applies the owner's decision, and returns the item as it then stands. */
 export async function review(
-  core: Core,
+  context: MemoryContext,
   id: string,
   action: ReviewAction,
   options: ReviewOptions = {},
 ): Promise<KnownItem> {
-  requireRank(core, 'reviewer', 'review')
+  requireRole(context, 'reviewer', 'review')
   if (!REVIEW_ACTIONS.includes(action)) throw new InputError(`A review is one of: ${REVIEW_ACTIONS.join(', ')}.`)
   const { supersedes, ...changes } = options
   if (supersedes !== undefined && !Array.isArray(supersedes)) throw new InputError('Supersedes must be a list of ids.')
   if (action === 'supersede' && !supersedes?.length) throw new InputError(`Name the item that ${id} supersedes.`)
   const rules = action === 'edit' ? await loadExtractor() : undefined
-  return core.store.write(async (access) => {
-    const { data, dossier } = await findItem(core, access, id)
+  return context.store.write(async (tx) => {
+    const { data, dossier } = await findItem(context, tx, id)
     const item = await wholeItem(data, dossier)
-    if (rules) return edit(core, data, item, acceptEdit(changes, item, rules))
-    if (action === 'undo') return undo(core, data, dossier)
-    if (action === 'reject') return reject(core, data, item)
-    const decided = await promote(core, data, item, supersedes ?? (await outdatedBy(data, dossier, item)))
+    if (rules) return edit(context, data, item, acceptEdit(changes, item, rules))
+    if (action === 'undo') return undo(context, data, dossier)
+    if (action === 'reject') return reject(context, data, item)
+    const decided = await promote(context, data, item, supersedes ?? (await outdatedBy(data, dossier, item)))
     // A reviewer's own candidates are no evidence about the reviewer.
-    if (item.status !== 'active' && item.source !== core.source)
-      await core.journal.vouch(access, { source: item.source, claim: item.id })
+    if (item.status !== 'active' && item.source !== context.source)
+      await context.ledger.applyTrustEvidence(tx, { source: item.source, claim: item.id })
     return decided
   })
 }
 
 /** Makes an item active, with a procedure's waiting lessons, which the reviewer saw inside it. */
 export async function promote(
-  core: Core,
-  data: ScopeData,
+  context: MemoryContext,
+  data: ScopeStore,
   item: KnownItem,
   old: readonly string[],
 ): Promise<KnownItem> {
@@ -64,36 +64,40 @@ export async function promote(
   if (item.status === 'active' && supersedes.length === 0) return item
   const waiting = item.kind === 'procedure' ? item.lessons.filter(({ status }) => status === 'candidate') : []
   const lessons = waiting.map(({ id }) => id)
-  return decide(core, data, { id: item.id, action: 'promote', lessons, supersedes })
+  return decide(context, data, { id: item.id, action: 'promote', lessons, supersedes })
 }
 
-export function edit(core: Core, data: ScopeData, { id }: KnownItem, changes: Edit): Promise<KnownItem> {
-  return decide(core, data, { id, action: 'edit', edit: changes })
+export function edit(context: MemoryContext, data: ScopeStore, { id }: KnownItem, changes: Edit): Promise<KnownItem> {
+  return decide(context, data, { id, action: 'edit', edit: changes })
 }
 
-async function reject(core: Core, data: ScopeData, item: KnownItem): Promise<KnownItem> {
-  return item.status === 'rejected' ? item : decide(core, data, { id: item.id, action: 'reject' })
+async function reject(context: MemoryContext, data: ScopeStore, item: KnownItem): Promise<KnownItem> {
+  return item.status === 'rejected' ? item : decide(context, data, { id: item.id, action: 'reject' })
 }
 
 /** Takes back the last review that touched an item, for every item that it touched, and the trust that it gave. */
-async function undo(core: Core, data: ScopeData, dossier: Dossier): Promise<KnownItem> {
+async function undo(context: MemoryContext, data: ScopeStore, dossier: Dossier): Promise<KnownItem> {
   const { id } = dossier.item
   const last = standing(dossier).findLast(({ action }) => action !== 'restate')
   if (!last) throw new InputError(`The item ${id} has no review to undo.`)
-  const undone = await decide(core, data, { id, action: 'undo', undoes: last.event })
+  const undone = await decide(context, data, { id, action: 'undo', undoes: last.event })
   const reviewed = await data.knowledge.get<Dossier>(last.by ?? id)
   const isPromoted = reviewed && standing(reviewed).some(({ action, by }) => action === 'promote' && by === undefined)
   if (reviewed && !isPromoted && !isPinned(reviewed.source))
-    await core.journal.retract(data.access, reviewed.source, reviewed.item.id)
+    await context.ledger.retract(data.tx, reviewed.source, reviewed.item.id)
   return undone
 }
 
-async function outdatedBy(data: ScopeData, dossier: Dossier, { status }: KnownItem): Promise<string[]> {
+async function outdatedBy(data: ScopeStore, dossier: Dossier, { status }: KnownItem): Promise<string[]> {
   const conflicts = status === 'active' ? [] : await conflictsOf(data, dossier)
   return conflicts.filter(({ newer }) => !newer).map(({ id }) => id)
 }
 
-async function decide(core: Core, data: ScopeData, decision: Omit<ReviewEvent, 'type'>): Promise<KnownItem> {
-  await core.journal.append(data, { type: 'review', at: acceptTime(undefined), source: core.source, ...decision })
+async function decide(
+  context: MemoryContext,
+  data: ScopeStore,
+  decision: Omit<ReviewEvent, 'type'>,
+): Promise<KnownItem> {
+  await context.ledger.append(data, { type: 'review', at: acceptTime(undefined), source: context.source, ...decision })
   return (await wholeItems(data, [decision.id]))[0] as KnownItem
 }

@@ -6,7 +6,7 @@ import type { Dossier } from '../../../learners/knowledge/dossier.js'
 import { BLANK } from '../../../learners/knowledge/forget/tombstones.js'
 import { discard } from '../../../learners/knowledge/save.js'
 import type { Eraser, ErasureContext } from '../../../ledger/rebuild.js'
-import type { ScopeData } from '../../../store/scope-store.js'
+import type { ScopeStore } from '../../../store/scope-store.js'
 import { belongsTo, isInSession, type Plan, refuses } from './plan.js'
 
 /** The words of a hold, between its opening and its id. They are at most 500 characters, of which a log may escape some. */
@@ -25,7 +25,7 @@ export const SESSION_ERASER: Eraser<Plan> = {
 }
 
 /** Takes the words out of what answers until the scope has been derived afresh. */
-export async function hide(data: ScopeData, plan: Plan): Promise<void> {
+export async function hide(data: ScopeStore, plan: Plan): Promise<void> {
   const isErased = async (seq = 0): Promise<boolean> => {
     const event = await data.events.get(seq)
     return event !== undefined && belongsTo(plan, event)

@@ -5,13 +5,13 @@ import { seqOf } from '../../../events/event-id.js'
 import type { LedgerEvent } from '../../../events/events.js'
 import { acceptName, acceptTime, optionalName } from '../../../events/intake.js'
 import type { Forgotten } from '../../../learners/knowledge/forget/forget.js'
-import { requireRank, requireReach } from '../../../ledger/authority.js'
-import { type Core, scopesInReach } from '../../../ledger/context.js'
+import { requireRole, requireScope } from '../../../ledger/authority.js'
+import { type MemoryContext, searchableScopes } from '../../../ledger/context.js'
 import { requestHash, sessionHash, turnHash, wasErased } from '../../../ledger/erasures.js'
 import { erase, finishWork, repeatUntilDone } from '../../../ledger/pending-work.js'
 import { requestDeletion } from '../../../ledger/rebuild.js'
 import { scan } from '../../../ledger/scan.js'
-import type { ScopeData } from '../../../store/scope-store.js'
+import type { ScopeStore } from '../../../store/scope-store.js'
 import { SESSION_ENDS } from '../../../store/upkeep-shelves.js'
 import { hide, SESSION_ERASER } from './eraser.js'
 import { belongsTo, callTarget, type Plan, Planner, sessionTarget } from './plan.js'
@@ -20,12 +20,12 @@ import { dropScopeFromReadings, dropSessionFromReadings } from './readings.js'
 const HASHES_AT_ONCE = 200
 
 /** Returns nothing if the id is no call's. Forgetting a call twice only finishes what was left undone. */
-export async function forgetCall(core: Core, id: string): Promise<Forgotten | undefined> {
-  requireRank(core, 'owner', 'forget')
-  const event = await core.store.read(async (access) => {
-    for (const scope of await scopesInReach(core, access)) {
+export async function forgetCall(context: MemoryContext, id: string): Promise<Forgotten | undefined> {
+  requireRole(context, 'owner', 'forget')
+  const event = await context.store.read(async (tx) => {
+    for (const scope of await searchableScopes(context, tx)) {
       const seq = seqOf(id, scope)
-      const found = seq && (await (await access.scope(scope)).events.get(seq))
+      const found = seq && (await (await tx.scope(scope)).events.get(seq))
       if (found) return found
     }
     return undefined
@@ -34,34 +34,38 @@ export async function forgetCall(core: Core, id: string): Promise<Forgotten | un
   const plans = new Map<string, Plan | undefined>([[event.scope, undefined]])
   if (event.type === 'call') {
     const planner = new Planner(callTarget(event))
-    await scan(core, event.scope, (data, each) => planner.read(data, each))
+    await scan(context, event.scope, (data, each) => planner.read(data, each))
     plans.set(event.scope, planner.plan)
-    await keepOut(core, new Set([requestHash(event.scope, event.source, event.call)]))
+    await keepOut(context, new Set([requestHash(event.scope, event.source, event.call)]))
   }
-  const { ids, events } = await carryOut(core, plans)
+  const { ids, events } = await carryOut(context, plans)
   return { ids: [id, ...ids], events }
 }
 
-export async function forgetSession(core: Core, name: string, options?: { source?: string }): Promise<Forgotten> {
-  requireRank(core, 'owner', 'forget')
+export async function forgetSession(
+  context: MemoryContext,
+  name: string,
+  options?: { source?: string },
+): Promise<Forgotten> {
+  requireRole(context, 'owner', 'forget')
   const session = acceptName(name, 'session')
   const target = sessionTarget(session, optionalName(options?.source, 'source'))
   const plans = new Map<string, Plan | undefined>()
-  for (const scope of await core.store.read((access) => scopesInReach(core, access))) {
+  for (const scope of await context.store.read((tx) => searchableScopes(context, tx))) {
     const planner = new Planner(target)
     const request = digest('forget session', scope, session)
     const hashes = new Set([request])
-    await scan(core, scope, (data, event) => {
+    await scan(context, scope, (data, event) => {
       if (belongsTo(target, event)) addHashes(hashes, event)
       return planner.read(data, event)
     })
     const { plan } = planner
-    if (plan) await keepOut(core, hashes)
-    if (plan || (await wasRequested(core, request))) plans.set(scope, plan)
+    if (plan) await keepOut(context, hashes)
+    if (plan || (await wasRequested(context, request))) plans.set(scope, plan)
   }
   if (plans.size === 0) throw new NotFoundError(`There is no session ${session}.`)
-  await dropSessionFromReadings(core, session)
-  return carryOut(core, plans, async ({ documents }) => {
+  await dropSessionFromReadings(context, session)
+  return carryOut(context, plans, async ({ documents }) => {
     for (const id of (await documents.all(SESSION_ENDS)).keys()) {
       const [source, each] = JSON.parse(id)
       if (each === session && source === (target.source ?? source)) delete (await documents.get(SESSION_ENDS, id)).end
@@ -69,33 +73,33 @@ export async function forgetSession(core: Core, name: string, options?: { source
   })
 }
 
-export async function forgetScope(core: Core, name: string): Promise<Forgotten> {
-  requireRank(core, 'owner', 'forget')
+export async function forgetScope(context: MemoryContext, name: string): Promise<Forgotten> {
+  requireRole(context, 'owner', 'forget')
   const scope = acceptName(name, 'scope')
-  requireReach(core, scope)
+  requireScope(context, scope)
   const request = digest('forget scope', scope)
   const hashes = new Set([request])
   let events = 0
-  await scan(core, scope, async (_data, event) => {
+  await scan(context, scope, async (_data, event) => {
     addHashes(hashes, event)
     events++
   })
-  const exists = (await core.store.read((access) => access.scopes())).includes(scope)
-  if (exists) await keepOut(core, hashes)
-  else if (!(await wasRequested(core, request))) throw new NotFoundError(`There is no scope ${scope}.`)
-  await dropScopeFromReadings(core, scope)
-  await core.store.write(async (access) => requestDeletion(await access.scope(scope)))
-  await finishWork(core, [scope])
+  const exists = (await context.store.read((tx) => tx.scopes())).includes(scope)
+  if (exists) await keepOut(context, hashes)
+  else if (!(await wasRequested(context, request))) throw new NotFoundError(`There is no scope ${scope}.`)
+  await dropScopeFromReadings(context, scope)
+  await context.store.write(async (tx) => requestDeletion(await tx.scope(scope)))
+  await finishWork(context, [scope])
   return { ids: [], events }
 }
 
 /** A scope without a plan has been erased from already, perhaps by a process that did not finish. */
 async function carryOut(
-  core: Core,
+  context: MemoryContext,
   plans: Map<string, Plan | undefined>,
-  begin?: (data: ScopeData) => Promise<void>,
+  begin?: (data: ScopeStore) => Promise<void>,
 ): Promise<Forgotten> {
-  const { events } = await erase(core, [...plans.keys()], async (data) => {
+  const { events } = await erase(context, [...plans.keys()], async (data) => {
     await begin?.(data)
     const target = plans.get(data.scope)
     if (target) await hide(data, target)
@@ -111,7 +115,7 @@ function addHashes(hashes: Set<string>, event: LedgerEvent): void {
 }
 
 /** Comes before the erasure, so that no log brings back what has just gone. */
-function keepOut({ store, journal, source }: Core, hashes: Set<string>): Promise<void> {
+function keepOut({ store, ledger, source }: MemoryContext, hashes: Set<string>): Promise<void> {
   const left = [...hashes]
   return repeatUntilDone(async () => {
     const event = {
@@ -120,11 +124,11 @@ function keepOut({ store, journal, source }: Core, hashes: Set<string>): Promise
       source,
       hashes: left.splice(0, HASHES_AT_ONCE),
     } as const
-    await store.write(async (access) => journal.append(await access.scope(CONTROL_SCOPE), event))
+    await store.write(async (tx) => ledger.append(await tx.scope(CONTROL_SCOPE), event))
     return left.length > 0
   })
 }
 
-function wasRequested({ store }: Core, request: string): Promise<boolean> {
-  return store.read((access) => wasErased(access.control, request))
+function wasRequested({ store }: MemoryContext, request: string): Promise<boolean> {
+  return store.read((tx) => wasErased(tx.control, request))
 }

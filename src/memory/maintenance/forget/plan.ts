@@ -6,7 +6,7 @@ import { assess } from '../../../learners/failures/assessment.js'
 import { benchOf } from '../../../learners/failures/evidence.js'
 import { featuresWithout } from '../../../learners/failures/features.js'
 import { isDeclined } from '../../../learners/failures/verdict.js'
-import type { ScopeData } from '../../../store/scope-store.js'
+import type { ScopeStore } from '../../../store/scope-store.js'
 
 /** A session of one source or of all, or one call in it. The session and the request are hashes. */
 export interface Target {
@@ -84,7 +84,7 @@ export class Planner {
   }
 
   /** Takes each event in order of arrival. */
-  async read(data: ScopeData, event: LedgerEvent): Promise<void> {
+  async read(data: ScopeStore, event: LedgerEvent): Promise<void> {
     const isOwn = belongsTo(this.target, event)
     this.isFound ||= isOwn
     if (event.type === 'call') await this.readCall(data, event, isOwn)
@@ -97,7 +97,7 @@ export class Planner {
     }
   }
 
-  private async readCall(data: ScopeData, event: LedgerEvent<CallEvent>, isOwn: boolean): Promise<void> {
+  private async readCall(data: ScopeStore, event: LedgerEvent<CallEvent>, isOwn: boolean): Promise<void> {
     const { seq, amends } = event
     const copies = amends === undefined ? [seq] : [...(this.copies.get(amends) ?? [amends]), seq]
     if (copies.length > 1) this.copies.set(seq, copies)

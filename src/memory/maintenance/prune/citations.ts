@@ -1,5 +1,5 @@
 import { talkOf } from '../../../learners/knowledge/intake/turns.js'
-import type { ScopeData } from '../../../store/scope-store.js'
+import type { ScopeStore } from '../../../store/scope-store.js'
 import type { StoredTurn } from '../../../store/tables/knowledge-turns.js'
 
 /** Citations are fetched for this many events at a time, since each fetch searches every rule and item. */
@@ -12,7 +12,7 @@ export class Citations {
   private readonly blocks = new Map<number, Set<number>>()
   private generation = 0
 
-  async has(data: ScopeData, seq: number): Promise<boolean> {
+  async has(data: ScopeStore, seq: number): Promise<boolean> {
     if (data.generation !== this.generation) this.blocks.clear()
     this.generation = data.generation
     const block = Math.floor(seq / BLOCK)
@@ -23,7 +23,7 @@ export class Citations {
   }
 
   /** Whether a turn is quoted, or stands beside one that is. */
-  async shows(data: ScopeData, turn: StoredTurn): Promise<boolean> {
+  async shows(data: ScopeStore, turn: StoredTurn): Promise<boolean> {
     const { turns } = data.knowledge
     const near = [
       turn,

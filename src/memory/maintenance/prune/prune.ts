@@ -1,6 +1,6 @@
 import { setImmediate as pause } from 'node:timers/promises'
 import { StoreError } from '../../../events/errors.js'
-import { type Core, scopesInReach } from '../../../ledger/context.js'
+import { type MemoryContext, searchableScopes } from '../../../ledger/context.js'
 import { futureEvents } from '../../../ledger/future-events.js'
 import { continueWork, finishWork } from '../../../ledger/pending-work.js'
 import { requestRebuild } from '../../../ledger/rebuild.js'
@@ -17,29 +17,29 @@ const MAX_COMPACTED_BYTES = 64 * 1024 * 1024
 const MAX_COMPACTED_SHARED_BYTES = 4 * 1024 * 1024
 
 /** Goes through the whole ledger, since what was cited last time may no longer be. */
-export async function prune(core: Core, { days: given, preview = false }: PruneOptions): Promise<Pruned> {
-  const { store } = core
-  const retained = (await store.read((access) => access.control.get(RETENTION))).days
+export async function prune(context: MemoryContext, { days: given, preview = false }: PruneOptions): Promise<Pruned> {
+  const { store } = context
+  const retained = (await store.read((tx) => tx.control.get(RETENTION))).days
   const days = acceptDays(given ?? retained ?? DEFAULT_DAYS, 0)
   const pruned: Pruned = { days, applied: !preview, calls: 0, turns: 0, sessions: 0, bytes: 0 }
-  for (const scope of await store.read((access) => scopesInReach(core, access))) {
-    if (!preview && (await requestRedating(core, scope))) await finishWork(core, [scope])
-    while (await survey(core, scope)) await pause()
-    const tidiness = await noteArrivals(core, scope)
-    const sweep = new Sweep(core, scope, horizonOf(tidiness, days), preview)
+  for (const scope of await store.read((tx) => searchableScopes(context, tx))) {
+    if (!preview && (await requestRedating(context, scope))) await finishWork(context, [scope])
+    while (await survey(context, scope)) await pause()
+    const tidiness = await noteArrivals(context, scope)
+    const sweep = new Sweep(context, scope, horizonOf(tidiness, days), preview)
     for (let seq = 0; seq < tidiness.surveyed; await pause()) seq = await sweep.page(seq, tidiness.surveyed)
     await sweep.expireSessions()
     for (const name of ['calls', 'turns', 'sessions', 'bytes'] as const) pruned[name] += sweep.counts[name]
   }
-  if (!preview && pruned.calls + pruned.turns > 0 && !core.reach) await compact(core)
+  if (!preview && pruned.calls + pruned.turns > 0 && !context.allowedScopes) await compact(context)
   return pruned
 }
 
 /** Prunes what has been in the store for `days`, from where it last stopped. Returns false if time ran out. */
-export async function tidy(core: Core, scopes: string[], days: number, budgetMs: number): Promise<boolean> {
+export async function tidy(context: MemoryContext, scopes: string[], days: number, budgetMs: number): Promise<boolean> {
   const stopAt = performance.now() + budgetMs
   for (const scope of scopes) {
-    for await (const _batch of tidying(core, scope, days)) {
+    for await (const _batch of tidying(context, scope, days)) {
       if (performance.now() >= stopAt) return false
       await pause()
     }
@@ -48,18 +48,18 @@ export async function tidy(core: Core, scopes: string[], days: number, budgetMs:
 }
 
 /** Yields after each batch, when all its progress has been saved. */
-async function* tidying(core: Core, scope: string, days: number): AsyncGenerator<void> {
-  if (await requestRedating(core, scope)) while (!(await continueWork(core, 0))) yield
-  while (await survey(core, scope)) yield
-  const tidiness = await noteArrivals(core, scope)
+async function* tidying(context: MemoryContext, scope: string, days: number): AsyncGenerator<void> {
+  if (await requestRedating(context, scope)) while (!(await continueWork(context, 0))) yield
+  while (await survey(context, scope)) yield
+  const tidiness = await noteArrivals(context, scope)
   const horizon = horizonOf(tidiness, days)
-  const sweep = new Sweep(core, scope, horizon)
+  const sweep = new Sweep(context, scope, horizon)
   for (let seq = tidiness.pruned; seq < horizon.settled; yield) {
     seq = await sweep.page(seq, horizon.settled)
-    await amend(core, scope, (notes) => Object.assign(notes, { pruned: seq }))
+    await amend(context, scope, (notes) => Object.assign(notes, { pruned: seq }))
   }
   await sweep.expireSessions()
-  await amend(core, scope, (notes) => {
+  await amend(context, scope, (notes) => {
     notes.dueAt = new Date(Date.now() + DAY_MS).toISOString()
     notes.arrivals = notes.arrivals.filter(({ seq }) => seq >= notes.pruned)
   })
@@ -67,15 +67,15 @@ async function* tidying(core: Core, scope: string, days: number): AsyncGenerator
 }
 
 /** An event that is dated in the future would never age. The rebuild that this asks for redates it. */
-async function requestRedating({ store }: Core, scope: string): Promise<boolean> {
-  if ((await store.read(async (access) => futureEvents(await access.scope(scope)))).length === 0) return false
-  await store.write(async (access) => requestRebuild(await access.scope(scope)))
+async function requestRedating({ store }: MemoryContext, scope: string): Promise<boolean> {
+  if ((await store.read(async (tx) => futureEvents(await tx.scope(scope)))).length === 0) return false
+  await store.write(async (tx) => requestRebuild(await tx.scope(scope)))
   return true
 }
 
 /** An event tells when it happened and not when it arrived, so that is noted here, to the day. */
-function noteArrivals(core: Core, scope: string): Promise<Tidiness> {
-  return amend(core, scope, ({ arrivals, surveyed: seq }) => {
+function noteArrivals(context: MemoryContext, scope: string): Promise<Tidiness> {
+  return amend(context, scope, ({ arrivals, surveyed: seq }) => {
     const at = new Date().toISOString()
     // These were noted by a clock that ran ahead.
     while ((arrivals.at(-1)?.at ?? '') > at) arrivals.pop()
@@ -90,17 +90,17 @@ function horizonOf({ arrivals }: Tidiness, days: number): Horizon {
   return { before, settled: arrivals.findLast(({ at }) => at <= before)?.seq ?? 0 }
 }
 
-function amend({ store }: Core, scope: string, change: (notes: Tidiness) => void): Promise<Tidiness> {
-  return store.write(async (access) => {
-    const notes = await (await access.scope(scope)).documents.get(TIDINESS)
+function amend({ store }: MemoryContext, scope: string, change: (notes: Tidiness) => void): Promise<Tidiness> {
+  return store.write(async (tx) => {
+    const notes = await (await tx.scope(scope)).documents.get(TIDINESS)
     change(notes)
     return notes
   })
 }
 
-async function compact({ store, isShared }: Core): Promise<void> {
+async function compact({ store, isShared }: MemoryContext): Promise<void> {
   const maxBytes = isShared || store.location.includes('://') ? MAX_COMPACTED_SHARED_BYTES : MAX_COMPACTED_BYTES
-  if ((await store.read((access) => access.bytes())) > maxBytes) return
+  if ((await store.read((tx) => tx.bytes())) > maxBytes) return
   // With a reader in the way, or no room for a copy, the file keeps its size and the pruning stands.
   await store.compact().catch((error: unknown) => (error instanceof StoreError ? undefined : Promise.reject(error)))
 }

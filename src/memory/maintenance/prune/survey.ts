@@ -1,15 +1,15 @@
 import type { CallEvent, HoldEvent, LedgerEvent } from '../../../events/events.js'
-import type { Core } from '../../../ledger/context.js'
-import type { ScopeData } from '../../../store/scope-store.js'
+import type { MemoryContext } from '../../../ledger/context.js'
+import type { ScopeStore } from '../../../store/scope-store.js'
 import { eventOf } from '../../../store/tables/ledger-rows.js'
 import { SESSION_ENDS, TIDINESS } from '../../../store/upkeep-shelves.js'
 
 /** Notes where each session ends, for one more page. Returns false at the end. */
-export async function survey({ store }: Core, scope: string): Promise<boolean> {
-  const events = await store.read(async (access) => unsurveyed(await access.scope(scope)))
+export async function survey({ store }: MemoryContext, scope: string): Promise<boolean> {
+  const events = await store.read(async (tx) => unsurveyed(await tx.scope(scope)))
   if (events.length === 0) return false
-  await store.write(async (access) => {
-    const { documents } = await access.scope(scope)
+  await store.write(async (tx) => {
+    const { documents } = await tx.scope(scope)
     const tidiness = await documents.get(TIDINESS)
     for (const event of events.filter(({ seq }) => seq > tidiness.surveyed)) {
       tidiness.surveyed = event.seq
@@ -24,7 +24,7 @@ export async function survey({ store }: Core, scope: string): Promise<boolean> {
   return true
 }
 
-async function unsurveyed({ documents, rows }: ScopeData): Promise<LedgerEvent[]> {
+async function unsurveyed({ documents, rows }: ScopeStore): Promise<LedgerEvent[]> {
   return (await rows.page((await documents.get(TIDINESS)).surveyed)).map(eventOf)
 }
 

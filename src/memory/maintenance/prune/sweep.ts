@@ -1,14 +1,14 @@
-import type { Layout } from '../../../calls/paths.js'
+import type { PathContext } from '../../../calls/paths.js'
 import { digest } from '../../../events/digest.js'
 import type { CallEvent, EventBody, LedgerEvent } from '../../../events/events.js'
 import { latestPlausibleTime } from '../../../events/intake.js'
 import { CHECKOUTS } from '../../../learners/failures/session.js'
-import type { Core } from '../../../ledger/context.js'
+import type { MemoryContext } from '../../../ledger/context.js'
 import { DELIVERIES } from '../../../ledger/deliveries.js'
 import { currentMask } from '../../../ledger/mask.js'
 import { continueWork } from '../../../ledger/pending-work.js'
 import { isStale } from '../../../ledger/rebuild.js'
-import type { ScopeData } from '../../../store/scope-store.js'
+import type { ScopeStore } from '../../../store/scope-store.js'
 import { type EventRow, eventOf } from '../../../store/tables/ledger-rows.js'
 import { SESSION_ENDS } from '../../../store/upkeep-shelves.js'
 import { Citations } from './citations.js'
@@ -38,7 +38,7 @@ export class Sweep {
   private readonly citations = new Citations()
 
   constructor(
-    private readonly core: Core,
+    private readonly context: MemoryContext,
     private readonly scope: string,
     private readonly horizon: Horizon,
     private readonly preview = false,
@@ -46,21 +46,21 @@ export class Sweep {
 
   /** Prunes the next page after one `seq`, up to another, and returns the `seq` that it reached. */
   async page(after: number, until: number): Promise<number> {
-    const { store } = this.core
-    const plan = await store.read(async (access) => {
-      const data = await access.scope(this.scope)
+    const { store } = this.context
+    const plan = await store.read(async (tx) => {
+      const data = await tx.scope(this.scope)
       return (await isStale(data))
         ? undefined
         : { generation: data.generation, ...(await this.plan(data, after, until)) }
     })
     // What a rebuild is about to cite is not known yet, and the rows that it has built would miss the change.
-    if (!plan) return continueWork(this.core, REBUILD_MS).then(() => after)
+    if (!plan) return continueWork(this.context, REBUILD_MS).then(() => after)
     const { generation, last, changes } = plan
     const made =
       this.preview || changes.length === 0
         ? changes
-        : await store.write(async (access) => {
-            const data = await access.scope(this.scope)
+        : await store.write(async (tx) => {
+            const data = await tx.scope(this.scope)
             return data.generation !== generation || (await isStale(data)) ? undefined : apply(data, changes)
           })
     if (!made) return after
@@ -73,10 +73,10 @@ export class Sweep {
 
   /** Lets go of idle sessions, by an event, so that a rebuild does the same. */
   async expireSessions(): Promise<void> {
-    const { store, journal, source } = this.core
+    const { store, ledger, source } = this.context
     const { before, settled } = this.horizon
     const idleSince = Math.min(Date.parse(before), Date.now() - LEAST_IDLE_MS)
-    const notes = await store.read(async (access) => (await access.scope(this.scope)).documents.all(SESSION_ENDS))
+    const notes = await store.read(async (tx) => (await tx.scope(this.scope)).documents.all(SESSION_ENDS))
     // A future time says nothing, so such a session goes by its last arrival alone.
     const latest = latestPlausibleTime()
     const idle = [...notes].filter(
@@ -85,16 +85,16 @@ export class Sweep {
     this.counts.sessions = idle.length
     while (!this.preview && idle.length > 0) {
       const ids = idle.splice(0, SESSIONS_AT_ONCE).map(([id]) => id)
-      await store.write(async (access) => {
-        const data = await access.scope(this.scope)
+      await store.write(async (tx) => {
+        const data = await tx.scope(this.scope)
         for (const id of ids) delete (await data.documents.get(SESSION_ENDS, id)).end
         const sessions = ids.map((id) => JSON.parse(id))
-        await journal.append(data, { type: 'expire', at: new Date().toISOString(), source, sessions })
+        await ledger.append(data, { type: 'expire', at: new Date().toISOString(), source, sessions })
       })
     }
   }
 
-  private async plan(data: ScopeData, after: number, until: number): Promise<{ last: number; changes: Change[] }> {
+  private async plan(data: ScopeStore, after: number, until: number): Promise<{ last: number; changes: Change[] }> {
     const rows = await data.rows.page(after, until)
     const mask = await currentMask(data)
     const changes: Change[] = []
@@ -110,7 +110,7 @@ export class Sweep {
     return { last: rows.at(-1)?.seq ?? until, changes }
   }
 
-  private async leftOf(data: ScopeData, event: LedgerEvent): Promise<EventBody | undefined> {
+  private async leftOf(data: ScopeStore, event: LedgerEvent): Promise<EventBody | undefined> {
     const isSettled = event.seq <= this.horizon.settled
     if (event.type === 'hold') return withoutContents(event)
     if (event.type === 'call') {
@@ -124,12 +124,12 @@ export class Sweep {
   }
 }
 
-async function layoutOf({ documents }: ScopeData, { call }: CallEvent): Promise<Layout> {
+async function layoutOf({ documents }: ScopeStore, { call }: CallEvent): Promise<PathContext> {
   return { cwd: call.cwd, checkouts: (await documents.get(CHECKOUTS)).tops }
 }
 
 /** Changes what is derived as a rebuild of the pruned events would. */
-async function apply(data: ScopeData, changes: Change[]): Promise<Change[]> {
+async function apply(data: ScopeStore, changes: Change[]): Promise<Change[]> {
   const made = await data.rows.shrink(changes)
   for (const { row, body } of made) {
     if (row.type === 'turn') await data.rows.unlistTurn(row.seq)

@@ -3,11 +3,11 @@ import { acceptRequest } from '../../../calls/accept.js'
 import { isRecord } from '../../../calls/family.js'
 import { fingerprint, parseCall } from '../../../calls/parse.js'
 import type { ParsedCall } from '../../../calls/part.js'
-import type { Layout } from '../../../calls/paths.js'
+import type { PathContext } from '../../../calls/paths.js'
 import type { CallEvent, HoldEvent, StoredCall } from '../../../events/events.js'
 import { teaches } from '../../../learners/failures/causes.js'
 import { withKeptOutput } from '../../../learners/failures/kept-output.js'
-import { judge } from '../../../learners/failures/verdict.js'
+import { classify } from '../../../learners/failures/verdict.js'
 
 // A success may retire a rule, fix a failure, show that a path exists or meet a prerequisite, and which of these it
 // does changes with every rollback and change of trust. So nothing here asks whether a call has mattered. Text goes
@@ -25,15 +25,15 @@ export function withoutContents<Event extends CallEvent | HoldEvent>(event: Even
 }
 
 /** A call with no more text than learning needs. A failure that teaches is evidence as a whole, and stays so. */
-export function thinCall(event: CallEvent, layout: Layout): CallEvent {
+export function thinCall(event: CallEvent, layout: PathContext): CallEvent {
   const parsed = parseCall(event.call, layout)
-  if (teaches(judge(parsed, event.result).class)) return event
+  if (teaches(classify(parsed, event.result).class)) return event
   const result = withKeptOutput(event.call, event.call, event.result, { isEvidence: false })
   const call = thinRequest(event.call, layout, parsed)
   return { ...event, call: { ...call, id: undefined }, result: { ...result, durationMs: undefined } }
 }
 
-function thinRequest(call: StoredCall, layout: Layout, parsed: ParsedCall): StoredCall {
+function thinRequest(call: StoredCall, layout: PathContext, parsed: ParsedCall): StoredCall {
   const { tool, input } = call
   const whole = fingerprint(call)
   const readsAlike = (other: unknown): boolean =>

@@ -2,9 +2,9 @@ import { CONTROL_SCOPE, type MaskEvent } from '../../../events/control-events.js
 import { AccessError, InputError } from '../../../events/errors.js'
 import type { LedgerEvent } from '../../../events/events.js'
 import { acceptName } from '../../../events/intake.js'
-import { requireReach } from '../../../ledger/authority.js'
+import { requireScope } from '../../../ledger/authority.js'
 import { atOnce, inSteps } from '../../../ledger/batch.js'
-import type { Core } from '../../../ledger/context.js'
+import type { MemoryContext } from '../../../ledger/context.js'
 import { isTrusted, SETTINGS } from '../../../ledger/gate.js'
 import { maskOf } from '../../../ledger/mask.js'
 import { isPinned } from '../../../ledger/trust.js'
@@ -14,21 +14,25 @@ import { Claims, type Outcome } from './claims.js'
 import type { Staged } from './staged.js'
 
 /** The source under which someone else's export may come in. */
-export async function acceptStranger(core: Core, given: string): Promise<string> {
+export async function acceptStranger(context: MemoryContext, given: string): Promise<string> {
   const source = acceptName(given, 'source')
   if (isPinned(source))
     throw new InputError(`The source ${source} is always trusted. Give the export's owner a name of their own.`)
-  if (core.reach && source !== core.source && (await core.store.read((access) => isTrusted(access.control, source))))
+  if (
+    context.allowedScopes &&
+    source !== context.source &&
+    (await context.store.read((tx) => isTrusted(tx.control, source)))
+  )
     throw new AccessError(`Only an owner of every scope can import as the trusted source ${source}.`)
   return source
 }
 
 /** Takes in the claims of someone else's export, in short transactions. Each has a key, so a second run resumes. */
-export async function adopt(core: Core, staged: Staged, source: string): Promise<Imported> {
-  const targets = targetsOf(core, staged)
+export async function adopt(context: MemoryContext, staged: Staged, source: string): Promise<Imported> {
+  const targets = targetsOf(context, staged)
   const imported = { source, scopes: [...new Set(targets.values())], events: 0, known: 0, skipped: 0 }
   const standings = new Map([...staged.scopes].map(([scope, rulings]) => [scope, standingOf(rulings)]))
-  const claims = new Claims(core, source)
+  const claims = new Claims(context, source)
 
   for await (const { scope, records } of staged.pages()) {
     const [target, stands] = [targets.get(scope), standings.get(scope)]
@@ -37,26 +41,26 @@ export async function adopt(core: Core, staged: Staged, source: string): Promise
       continue
     }
     const checks = records.map(checkEvent)
-    const outcomes = await (core.isShared ? inSteps : atOnce)(core.store, (batch) =>
-      batch.write(checks, async (access, checked): Promise<Outcome> => {
-        const data = await access.scope(target)
-        if ((await access.control.get(SETTINGS)).frozen)
+    const outcomes = await (context.isShared ? inSteps : atOnce)(context.store, (batch) =>
+      batch.write(checks, async (tx, checked): Promise<Outcome> => {
+        const data = await tx.scope(target)
+        if ((await tx.control.get(SETTINGS)).frozen)
           throw new InputError('The memory is frozen, so nothing new can be kept. Run `hardwon resume` first.')
         return 'event' in checked && stands(checked.event) ? claims.take(data, checked.event) : 'skipped'
       }),
     )
     for (const outcome of outcomes) imported[outcome]++
   }
-  return { ...imported, trusted: await core.store.read((access) => isTrusted(access.control, source)) }
+  return { ...imported, trusted: await context.store.read((tx) => isTrusted(tx.control, source)) }
 }
 
 /** Our scope for each of theirs. A named scope takes its namesake, or the export's only scope. */
-function targetsOf(core: Core, staged: Staged): Map<string, string> {
+function targetsOf(context: MemoryContext, staged: Staged): Map<string, string> {
   const theirs = [...staged.scopes.keys()].filter((scope) => scope !== CONTROL_SCOPE)
-  const { namedScope } = core
+  const { namedScope } = context
   if (namedScope === undefined) {
     const targets = new Map(theirs.map((scope) => [scope, acceptName(scope, 'scope')]))
-    for (const scope of targets.values()) requireReach(core, scope)
+    for (const scope of targets.values()) requireScope(context, scope)
     return targets
   }
   const chosen = theirs.length === 1 ? theirs : theirs.filter((scope) => scope === namedScope)

@@ -9,7 +9,7 @@ import { GRAVEYARD, withoutForgotten } from '../../../learners/knowledge/forget/
 import { BLANK } from '../../../learners/knowledge/forget/tombstones.js'
 import { cite, loadExtractor, proposalOf } from '../../../learners/knowledge/intake/propose.js'
 import { acceptEdit, MAX_ITEM_CHARS } from '../../../learners/knowledge/review/edit.js'
-import type { ScopeData } from '../../../store/scope-store.js'
+import type { ScopeStore } from '../../../store/scope-store.js'
 
 /** An item's words stand in it several times: as its text, its parts and its quotes. */
 const MAX_CANDIDATE_CHARS = 5 * MAX_ITEM_CHARS
@@ -17,7 +17,7 @@ const ID = /^[\w-]{1,64}$/
 
 /** Another store's item as a candidate of `source`, unless either store has forgotten any of its words. */
 export async function candidateOf(
-  data: ScopeData,
+  data: ScopeStore,
   event: LedgerEvent<CandidateEvent>,
   source: string,
   turnOf: (evidence: Evidence) => Promise<LedgerEvent | undefined>,

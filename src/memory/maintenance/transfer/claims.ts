@@ -12,8 +12,8 @@ import { phraseCue } from '../../../learners/reflexes/cues.js'
 import { claimOf, TOMBSTONES } from '../../../learners/reflexes/examples.js'
 import { acceptTeaching } from '../../../learners/reflexes/intake.js'
 import { read } from '../../../learners/reflexes/language/read.js'
-import type { Core } from '../../../ledger/context.js'
-import type { ScopeData } from '../../../store/scope-store.js'
+import type { MemoryContext } from '../../../ledger/context.js'
+import type { ScopeStore } from '../../../store/scope-store.js'
 import { candidateOf } from './candidate.js'
 
 /** The count that an event adds to. */
@@ -27,21 +27,21 @@ const TAKEN = new Set(['call', 'turn', 'candidate', 'example', 'feedback'])
 /** Makes another store's claims into claims of a source, by the checks that live ones pass. It keeps no state. */
 export class Claims {
   constructor(
-    private readonly core: Core,
+    private readonly context: MemoryContext,
     private readonly source: string,
   ) {}
 
-  async take(data: ScopeData, theirs: LedgerEvent): Promise<Outcome> {
+  async take(data: ScopeStore, theirs: LedgerEvent): Promise<Outcome> {
     if (!TAKEN.has(theirs.type)) return 'skipped'
     if (await this.copyOf(data, theirs)) return 'known'
     const body = await this.accept(data, theirs).catch(unlessRefused)
     if (!body) return 'skipped'
     const header = { at: acceptEventTime(theirs.at), source: this.source }
-    await this.core.journal.append(data, { ...body, ...header }, this.keyOf(theirs))
+    await this.context.ledger.append(data, { ...body, ...header }, this.keyOf(theirs))
     return 'events'
   }
 
-  private async copyOf({ events }: ScopeData, theirs: Place): Promise<LedgerEvent | undefined> {
+  private async copyOf({ events }: ScopeStore, theirs: Place): Promise<LedgerEvent | undefined> {
     return (await events.withKey(this.keyOf(theirs)))[0]
   }
 
@@ -50,7 +50,7 @@ export class Claims {
     return digest('import', this.source, scope, seq, at)
   }
 
-  private async accept(data: ScopeData, event: LedgerEvent): Promise<EventBody | undefined> {
+  private async accept(data: ScopeStore, event: LedgerEvent): Promise<EventBody | undefined> {
     if (event.type === 'call') return this.callOf(data, event)
     if (event.type === 'turn') return this.turnOf(data, event)
     if (event.type === 'candidate')
@@ -58,7 +58,7 @@ export class Claims {
     return event.type === 'example' || event.type === 'feedback' ? this.teachingOf(data, event) : undefined
   }
 
-  private async callOf(data: ScopeData, event: LedgerEvent<CallEvent>): Promise<CallEvent | undefined> {
+  private async callOf(data: ScopeStore, event: LedgerEvent<CallEvent>): Promise<CallEvent | undefined> {
     const poorer = event.amends ? await this.copyOf(data, { ...event, seq: event.amends }) : undefined
     if (event.amends && poorer?.type !== 'call') return undefined
     // No host name has a slash, so what their machine lacks is never held against ours.
@@ -76,7 +76,7 @@ export class Claims {
     }
   }
 
-  private async turnOf(data: ScopeData, event: LedgerEvent<TurnEvent>): Promise<TurnEvent | undefined> {
+  private async turnOf(data: ScopeStore, event: LedgerEvent<TurnEvent>): Promise<TurnEvent | undefined> {
     const place = event.file === undefined ? undefined : { file: acceptName(event.file, 'file'), line: event.line }
     const turn = acceptTurn({ turn: event, refused: event.refused, place }, this.source)
     if (turn.text.trim() === '') return undefined
@@ -84,7 +84,7 @@ export class Claims {
     return { ...turn, text: await withoutForgotten(data, turn.text), refused }
   }
 
-  private async teachingOf(data: ScopeData, event: ExampleEvent | FeedbackEvent): Promise<EventBody | undefined> {
+  private async teachingOf(data: ScopeStore, event: ExampleEvent | FeedbackEvent): Promise<EventBody | undefined> {
     const { text, intent, response, procedure } = acceptTeaching(event, this.source)
     const { forgotten } = await data.documents.get(TOMBSTONES, claimOf(phraseCue(read(text)).key, intent))
     const words = [text, response]

@@ -1,6 +1,6 @@
 import { CONTROL_SCOPE } from '../../../events/control-events.js'
 import { StoreError } from '../../../events/errors.js'
-import type { Core } from '../../../ledger/context.js'
+import type { MemoryContext } from '../../../ledger/context.js'
 import { finishErasures } from '../../../ledger/pending-work.js'
 import { HEADER, inAscii, type ReadingRecord, Summary } from './format.js'
 import { type Reader, Snapshot } from './snapshot.js'
@@ -9,22 +9,22 @@ import { type Reader, Snapshot } from './snapshot.js'
 const WHOLE_STORE_EVENTS = new Set(['token', 'revoke', 'erasure'])
 
 /** The ledger as it stood at one instant. Since it only grows, that takes no lock: a note of each scope's end will do. */
-export async function* exportLines(core: Core): AsyncGenerator<string> {
+export async function* exportLines(context: MemoryContext): AsyncGenerator<string> {
   const summary = new Summary()
   const line = (record: object): string => inAscii(summary.add(record))
-  const isWhole = core.namedScope === undefined && core.reach === undefined
+  const isWhole = context.namedScope === undefined && context.allowedScopes === undefined
   const readerOf =
     (scope: string): Reader =>
     (work) =>
-      core.store.read(async (access) => work(await access.scope(scope)))
+      context.store.read(async (tx) => work(await tx.scope(scope)))
 
   // An erasure that is under way, or was interrupted, has left forgotten words in the ledger.
-  await finishErasures(core)
+  await finishErasures(context)
   yield line(HEADER)
   // First, so that no log counts as read beyond the events that follow.
-  if (isWhole) for await (const reading of readingsOf(core)) yield line(reading)
+  if (isWhole) for await (const reading of readingsOf(context)) yield line(reading)
   const extents = await readerOf(CONTROL_SCOPE)(({ rows }) => rows.extents())
-  const scopes = [...extents.keys()].sort().filter((scope) => scope === CONTROL_SCOPE || covers(core, scope))
+  const scopes = [...extents.keys()].sort().filter((scope) => scope === CONTROL_SCOPE || covers(context, scope))
   const snapshots = scopes.map((scope) => new Snapshot(readerOf(scope), extents.get(scope) ?? 0))
   for (const snapshot of snapshots) {
     for await (const record of snapshot.events())
@@ -39,12 +39,12 @@ export async function* exportLines(core: Core): AsyncGenerator<string> {
   yield JSON.stringify(summary.trailer())
 }
 
-function covers({ namedScope, reach }: Core, scope: string): boolean {
+function covers({ namedScope, allowedScopes: reach }: MemoryContext, scope: string): boolean {
   return namedScope === undefined ? (reach?.includes(scope) ?? true) : scope === namedScope
 }
 
-async function* readingsOf({ store }: Core): AsyncGenerator<ReadingRecord> {
-  let page = await store.read(({ readings }) => readings.page())
-  for (; page.length > 0; page = await store.read(({ readings }) => readings.page(page.at(-1))))
+async function* readingsOf({ store }: MemoryContext): AsyncGenerator<ReadingRecord> {
+  let page = await store.read(({ logCursors: readings }) => readings.page())
+  for (; page.length > 0; page = await store.read(({ logCursors: readings }) => readings.page(page.at(-1))))
     for (const row of page) yield { ...row, body: JSON.parse(row.body) }
 }

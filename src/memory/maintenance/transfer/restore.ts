@@ -1,8 +1,8 @@
 import { CONTROL_SCOPE } from '../../../events/control-events.js'
 import { InputError } from '../../../events/errors.js'
 import { latestPlausibleTime } from '../../../events/intake.js'
-import type { Core } from '../../../ledger/context.js'
-import type { Access } from '../../../store/transaction.js'
+import type { MemoryContext } from '../../../ledger/context.js'
+import type { Transaction } from '../../../store/transaction.js'
 import type { Imported } from '../types.js'
 import type { Staged } from './staged.js'
 
@@ -13,44 +13,44 @@ const ALREADY_SET_UP =
  * Takes an export as the store's own history, with its trust, tokens and reviews. Only an empty store can take one,
  * so that nobody's file can slip those into a store in use. It is one transaction.
  */
-export async function restore(core: Core, staged: Staged): Promise<Imported> {
+export async function restore(context: MemoryContext, staged: Staged): Promise<Imported> {
   const scopes = [...staged.scopes.keys()].filter((scope) => scope !== CONTROL_SCOPE)
-  const other = scopes.find((scope) => scope !== (core.namedScope ?? scope))
+  const other = scopes.find((scope) => scope !== (context.namedScope ?? scope))
   if (other !== undefined)
     throw new InputError(`An export is restored whole, and this one holds the scope ${other}. Name no scope.`)
   const outcome = { scopes, events: 0, known: 0, skipped: 0 }
-  const used = await core.store.read(usedScopes)
-  if (used.length > 0) return { ...outcome, known: await requireKnown(core, staged, used) }
+  const used = await context.store.read(usedScopes)
+  if (used.length > 0) return { ...outcome, known: await requireKnown(context, staged, used) }
 
-  return core.store.write(async (access) => {
-    await access.scope(CONTROL_SCOPE)
-    for (const scope of scopes) await access.scope(scope)
-    if ((await usedScopes(access)).length > 0) throw refusal('This store has just come into use')
+  return context.store.write(async (tx) => {
+    await tx.scope(CONTROL_SCOPE)
+    for (const scope of scopes) await tx.scope(scope)
+    if ((await usedScopes(tx)).length > 0) throw refusal('This store has just come into use')
     let events = 0
     for await (const { scope, records } of staged.pages()) {
       const rows = records.map(({ seq, at, source, type, key, body }) => {
         return { scope, seq, at, source, type, key, body: JSON.stringify(body) }
       })
-      await (await access.scope(scope)).rows.load(rows)
+      await (await tx.scope(scope)).rows.load(rows)
       events += rows.length
     }
     for await (const { log, batch, body } of staged.readings())
-      await access.readings.load({ log, batch, body: JSON.stringify(body) })
-    for (const scope of [CONTROL_SCOPE, ...scopes]) await core.journal.rebuildInPlace(await access.scope(scope))
+      await tx.logCursors.load({ log, batch, body: JSON.stringify(body) })
+    for (const scope of [CONTROL_SCOPE, ...scopes]) await context.ledger.rebuildInPlace(await tx.scope(scope))
     return { ...outcome, events }
   })
 }
 
-async function usedScopes(access: Access): Promise<string[]> {
-  return [...(await (await access.scope(CONTROL_SCOPE)).rows.extents()).keys()]
+async function usedScopes(tx: Transaction): Promise<string[]> {
+  return [...(await (await tx.scope(CONTROL_SCOPE)).rows.extents()).keys()]
 }
 
 /** Counts the export's events, all of which the store must have. What they say may since have been pruned or erased. */
-async function requireKnown({ store }: Core, staged: Staged, used: string[]): Promise<number> {
+async function requireKnown({ store }: MemoryContext, staged: Staged, used: string[]): Promise<number> {
   let known = 0
   for await (const { scope, records } of staged.pages()) {
     const after = (records[0]?.seq ?? 1) - 1
-    const ours = await store.read(async (access) => (await access.scope(scope)).rows.page(after))
+    const ours = await store.read(async (tx) => (await tx.scope(scope)).rows.page(after))
     const stranger = records.find(({ at, source, type }, index) => {
       const row = ours[index]
       // An event that was dated in the future has been redated here.

@@ -1,9 +1,9 @@
-import type { ScopeData } from '../../../store/scope-store.js'
+import type { ScopeStore } from '../../../store/scope-store.js'
 import { ERASURES } from '../../../store/upkeep-shelves.js'
 import type { EventRecord } from '../event-schema.js'
 
 /** Reads one scope, and holds nothing between one read and the next. */
-export type Reader = <T>(work: (data: ScopeData) => Promise<T>) => Promise<T>
+export type Reader = <T>(work: (data: ScopeStore) => Promise<T>) => Promise<T>
 
 /** One scope's ledger as it stood when `end` was its last event, though writers go on. */
 export class Snapshot {
