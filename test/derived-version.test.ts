@@ -15,7 +15,7 @@ import { scratchStore } from './support/memory.js'
 /** What each version derives from the sample below. Add a line for a new version; never change a released one. */
 const ROWS: Record<number, string> = { 1: '252b45bc937fc931' }
 /** The code that the folds reach, without its comments and local names. */
-const CODE = { version: 1, digest: '4c629e35a7598576' }
+const CODE = { version: 1, digest: '70f513f2184e2973' }
 
 const FOLDS = `
   export { foldFailures } from './learners/failures/fold.js'

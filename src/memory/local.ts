@@ -182,13 +182,13 @@ function warn(error: unknown): void {
 
 function createContext(shared: Shared, viewpoint: Viewpoint): MemoryContext {
   const { scope, source = LOCAL_SOURCE, scopes: allowedScopes } = viewpoint
-  if (scope !== undefined) requireScope({ source, allowedScopes: allowedScopes }, scope)
+  if (scope !== undefined) requireScope({ source, allowedScopes }, scope)
   const context: MemoryContext = {
     ...shared,
     namedScope: scope,
     source,
     role: viewpoint.role ?? (source === LOCAL_SOURCE ? 'owner' : 'agent'),
-    allowedScopes: allowedScopes,
+    allowedScopes,
     locate(where) {
       const located = shared.locate(withViewpointDefaults(viewpoint, where))
       requireScope(context, located.scope)

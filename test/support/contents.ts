@@ -26,7 +26,8 @@ export async function bytesOf(store: string) {
 export async function rowsOf(store: string, statements: string[]) {
   if (store.includes('://')) {
     const all = statements.map((sql) => `(select json_agg(found) from (${sql}) as found)`)
-    return queryIn(store, `select json_build_array(${all})`)
+    const [{ found }] = await queryIn(store, `select json_build_array(${all}) as found`)
+    return found
   }
   const database = new Database(store)
   try {

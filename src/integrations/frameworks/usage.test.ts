@@ -1,4 +1,4 @@
-import { execFile } from 'node:child_process'
+import { execFile, spawnSync } from 'node:child_process'
 import { cpSync, writeFileSync } from 'node:fs'
 import { promisify } from 'node:util'
 import { expect, it } from 'vitest'
@@ -32,8 +32,9 @@ it("uses the user's store when given no memory, and lets the process end", async
 
 it("keeps every framework's tool types", async () => {
   const flags = '--noEmit --strict --skipLibCheck --module nodenext --target es2023 --types node'.split(' ')
-  const { stdout } = await node(['node_modules/typescript/bin/tsc', ...flags, 'test/types/wrappers.ts']).catch(
-    (error) => error,
-  )
-  expect(stdout).toBe('')
+  const args = ['node_modules/typescript/bin/tsc', ...flags, '--listFiles', 'test/types/wrappers.ts']
+  const { status, stdout } = spawnSync(process.execPath, args, { encoding: 'utf8' })
+  expect(stdout.split('\n').filter((line) => line.includes('error TS'))).toEqual([])
+  expect(stdout).toContain('test/types/wrappers.ts')
+  expect(status).toBe(0)
 })

@@ -146,9 +146,11 @@ test('whatever the model claims, a consequence is a span of the turn', async () 
   let consequence = ''
   const { extractor } = await scripted(() => [{ ...LESSON, consequence }])
   const claims = fc.subarray(TURN.text.toUpperCase().split(' '), { maxLength: 2 })
-  const isVerbatim = async (words) => {
+  const kept = []
+  for (const words of fc.sample(claims, { seed: 1, numRuns: 30 })) {
     consequence = words.join(' ')
-    return (await extractor.extract(TURN)).every((lesson) => TURN.text.includes(lesson.consequence))
+    kept.push(...(await extractor.extract(TURN)).map((lesson) => lesson.consequence))
   }
-  await fc.assert(fc.asyncProperty(claims, isVerbatim), { seed: 1, numRuns: 30 })
+  expect(new Set(kept).size).toBeGreaterThan(3)
+  expect(kept.filter((span) => !span || !TURN.text.includes(span))).toEqual([])
 })
