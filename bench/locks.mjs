@@ -93,7 +93,7 @@ async function prepare(file, url) {
   }
   await memory.record(shell('zanzibar up'), missing('zanzibar'))
   for (const source of ['ci', 'guest']) await memory.record(shell(`${source}-tool`, source), missing(`${source}-tool`))
-  const { eventId } = await load('events/event-id.js')
+  const { eventId } = await load('events/events.js')
   const ids = {
     call: eventId({ scope: SCOPE, seq: 5000 }),
     session: workload(1).next().value.call.session,

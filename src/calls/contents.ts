@@ -1,5 +1,6 @@
 import type { Call } from '../events/call.js'
-import { isRecord, wordsOfName } from './family.js'
+import { isRecord } from '../events/json.js'
+import { wordsOfName } from './family.js'
 import { recogniseFile } from './file.js'
 import { mapArgumentContents, mapCodeContents, mapScriptContents, type Replace } from './shell/contents.js'
 import { recogniseShell } from './shell/index.js'

@@ -1,3 +1,4 @@
+import { isRecord } from '../events/json.js'
 import { memoized } from '../events/memo.js'
 import type { Family, Step } from './part.js'
 import type { PathContext } from './paths.js'
@@ -19,10 +20,6 @@ export interface ParsedInput {
 
 /** Recognises one family's calls by tool name and input shape. Must not throw. */
 export type CallParser = (tool: string, input: unknown) => ParsedInput | undefined
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value)
-}
 
 /** The first of these fields that holds text. */
 export function textField(input: unknown, names: readonly string[]): string | undefined {

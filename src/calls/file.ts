@@ -1,5 +1,6 @@
+import { isRecord } from '../events/json.js'
 import { memoized } from '../events/memo.js'
-import { isRecord, type ParsedInput, textField, wordsOfName } from './family.js'
+import { type ParsedInput, textField, wordsOfName } from './family.js'
 import { jsonStep } from './json.js'
 import { type Part, part, type Step } from './part.js'
 import { contentChanges, contentKey, creationChanges, existingPathParts, type Location, locate } from './paths.js'

@@ -1,5 +1,6 @@
+import { isRecord } from '../events/json.js'
 import { memoized } from '../events/memo.js'
-import { isDrastic, isRecord, type ParsedInput, wordsOfName } from './family.js'
+import { isDrastic, type ParsedInput, wordsOfName } from './family.js'
 import { type Part, part, type Step } from './part.js'
 
 interface Leaf {

@@ -1,6 +1,6 @@
 // A call without its values: what one caller may be shown of another's call.
 
-import { isRecord } from './family.js'
+import { isRecord } from '../events/json.js'
 import type { ParsedCall } from './part.js'
 import { readCommandLine } from './shell/command-line.js'
 import { DATABASE_CLIENTS, HTTP_CLIENTS, SUBCOMMAND_DEPTH } from './shell/programs.js'

@@ -1,7 +1,7 @@
 import { describeCall, fingerprint } from '../calls/parse.js'
-import type { CallEntry, LogPlace } from '../events/entry.js'
 import { InputError } from '../events/errors.js'
 import { boundInput } from '../events/limits.js'
+import type { CallEntry, LogPlace } from '../events/log-entry.js'
 import { redactValue } from '../events/redaction/redact.js'
 import { createLocator } from '../events/scope.js'
 import type { LearnOptions } from '../integrations/transcripts/learn.js'

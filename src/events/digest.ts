@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto'
-import { setField } from './fields.js'
+import { setField } from './json.js'
 
 /** 96 bits: no collision to be expected among billions of calls. */
 const DIGEST_CHARS = 24

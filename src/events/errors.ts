@@ -29,3 +29,28 @@ export class UnwritableError extends StoreError {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error)
 }
+
+/** Loads code that needs packages which are not installed with Hardwon, and says which if they are missing. */
+export async function withOptional<Module>(
+  feature: string,
+  packages: string,
+  load: () => Promise<Module>,
+): Promise<Module> {
+  try {
+    return await load()
+  } catch (error) {
+    if (!/MODULE_NOT_FOUND$/.test(String((error as NodeJS.ErrnoException).code))) throw error
+    throw new InputError(`${feature} needs more packages. Install them where Hardwon is: npm install ${packages}`, {
+      cause: error,
+    })
+  }
+}
+
+/** The result of some work, or undefined if it throws. For reading what may be missing or unreadable. */
+export function orUndefined<T>(work: () => T): T | undefined {
+  try {
+    return work()
+  } catch {
+    return undefined
+  }
+}

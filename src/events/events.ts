@@ -1,5 +1,6 @@
 import type { Call, Result } from './call.js'
 import type { ControlEvent } from './control-events.js'
+import { digest } from './digest.js'
 import type { KnowledgeEvent } from './knowledge-events.js'
 import type { ReflexEvent } from './reflex-events.js'
 
@@ -63,3 +64,14 @@ export type LedgerEvent<Body extends EventBody = EventBody> = EventHeader & Body
 
 /** An event before it has its place in the ledger. */
 export type NewEvent<Body extends EventBody = EventBody> = Pick<EventHeader, 'at' | 'source'> & Body
+
+/** An id for one event, for `why`. It holds a hash of the scope, so that it can be looked up from anywhere. */
+export function eventId({ scope, seq }: Pick<EventHeader, 'scope' | 'seq'>): string {
+  return `e${digest(scope).slice(0, 6)}-${seq}`
+}
+
+/** The event's place, if the id is one of this scope's. */
+export function seqOf(id: string, scope: string): number | undefined {
+  const seq = Number(id.split('-')[1])
+  return eventId({ scope, seq }) === id ? seq : undefined
+}

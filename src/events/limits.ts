@@ -1,6 +1,6 @@
 import { digest } from './digest.js'
 import { InputError } from './errors.js'
-import { setField } from './fields.js'
+import { setField } from './json.js'
 import { redact } from './redaction/redact.js'
 
 export const LIMITS = {

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs'
 import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path'
 import { fileURLToPath } from 'node:url'
+import { orUndefined } from './errors.js'
 
 /** The repository around a folder. */
 export interface Repository {
@@ -27,7 +28,7 @@ const NETWORK_REMOTE = /^(?!file:)[^/\\:]{2,}:/i
 
 /** Finds the repository that holds `cwd`, even a deleted `cwd`, from git's own files. Never throws. */
 export function findRepository(cwd: string): Repository | undefined {
-  return attempt(() => (isAbsolute(cwd) ? locate(resolve(cwd)) : undefined))
+  return orUndefined(() => (isAbsolute(cwd) ? locate(resolve(cwd)) : undefined))
 }
 
 /** One name for every way to write a remote, without credentials: `github.com/owner/name`. A local path stays a path. */
@@ -141,7 +142,7 @@ function unquote(_match: string, escaped?: string, quoted?: string): string {
 
 function localPath(remote: string): string {
   if (!/^file:/i.test(remote)) return remote
-  return attempt(() => fileURLToPath(remote)) ?? remote.replace(/^file:(?:\/\/[^/]*)?/i, '')
+  return orUndefined(() => fileURLToPath(remote)) ?? remote.replace(/^file:(?:\/\/[^/]*)?/i, '')
 }
 
 function ancestors(path: string): string[] {
@@ -155,19 +156,19 @@ function holds(folder: string, path: string): boolean {
 }
 
 function children(folder: string): string[] {
-  const names = existsSync(folder) ? (attempt(() => readdirSync(folder)) ?? []) : []
+  const names = existsSync(folder) ? (orUndefined(() => readdirSync(folder)) ?? []) : []
   return names.slice(0, MAX_FOLDERS).map((name) => join(folder, name))
 }
 
 /** Empty for whatever is not a readable, regular file: reading a pipe would block the hook. */
 function readText(path: string): string {
-  const stats = attempt(() => statSync(path, { throwIfNoEntry: false }))
+  const stats = orUndefined(() => statSync(path, { throwIfNoEntry: false }))
   if (!stats?.isFile() || stats.size > MAX_FILE_BYTES) return ''
-  return attempt(() => readFileSync(path, 'utf8').trim()) ?? ''
+  return orUndefined(() => readFileSync(path, 'utf8').trim()) ?? ''
 }
 
 function realPath(path: string): string {
-  return attempt(() => realpathSync.native(path)) ?? path
+  return orUndefined(() => realpathSync.native(path)) ?? path
 }
 
 function firstOf<T>(folders: string[], find: (folder: string) => T | undefined): T | undefined {
@@ -176,12 +177,4 @@ function firstOf<T>(folders: string[], find: (folder: string) => T | undefined):
     if (found) return found
   }
   return undefined
-}
-
-function attempt<T>(action: () => T): T | undefined {
-  try {
-    return action()
-  } catch {
-    return undefined
-  }
 }

@@ -1,3 +1,5 @@
+import { ROLES, type Role } from './control-events.js'
+import { InputError } from './errors.js'
 import { acceptName } from './intake.js'
 import { findRepository, type Repository, scopeOfRemote } from './repository.js'
 
@@ -39,4 +41,41 @@ export function createLocator(probes: boolean): (where?: LocationHints) => Locat
     const found = named ?? acceptName(remote ? scopeOfRemote(remote) : (repository?.scope ?? folder), 'scope')
     return { scope: found, checkout: cwd ? repository?.root : undefined }
   }
+}
+
+/** Whose memory it is, and of what. */
+export interface Viewpoint {
+  /** The scope of things that name none, and the only one that listings cover. By default, the repository around their folder. */
+  scope?: string
+  /** In place of the repository, for a memory that cannot see its caller's folder. Listings may cover other scopes too. */
+  home?: string
+  /** The source of things that name none. By default `local`, the store's owner. */
+  source?: string
+  /** What it may do. By default `owner` for the source `local`, and `agent` for any other. */
+  role?: Role
+  /** The only scopes that it can read or write. By default all. */
+  scopes?: readonly string[]
+  /** The folder of things that name none, as far as their scope depends on it. By default the process's. */
+  cwd?: string
+}
+
+/** A viewpoint, checked, with the rest taken from `base`. Another source does not inherit the role. */
+export function acceptViewpoint(given: Viewpoint, base: Viewpoint = {}): Viewpoint {
+  const name = (field: 'scope' | 'home' | 'source', kind: string = field): string | undefined =>
+    given[field] === undefined ? base[field] : acceptName(given[field], kind)
+  if (given.role !== undefined && !ROLES.includes(given.role))
+    throw new InputError(`A role is one of: ${ROLES.join(', ')}.`)
+  return {
+    scope: name('scope'),
+    home: name('home', 'scope'),
+    source: name('source'),
+    role: given.role ?? (given.source === undefined ? base.role : undefined),
+    scopes: given.scopes ?? base.scopes,
+    cwd: given.cwd ?? base.cwd,
+  }
+}
+
+/** Where something is, with what it leaves unsaid taken from a viewpoint. A log's remote comes before `home`. */
+export function withViewpointDefaults(own: Viewpoint, { scope, cwd, remote }: LocationHints = {}): LocationHints {
+  return { scope: scope ?? own.scope ?? (remote ? undefined : own.home), cwd: cwd ?? own.cwd, remote }
 }

@@ -1,7 +1,6 @@
 import { setImmediate as pause } from 'node:timers/promises'
 import { InputError, NotFoundError } from '../events/errors.js'
-import { seqOf } from '../events/event-id.js'
-import type { LedgerEvent } from '../events/events.js'
+import { type LedgerEvent, seqOf } from '../events/events.js'
 import { optionalName } from '../events/intake.js'
 import { censusOf } from '../learners/failures/census.js'
 import { RULE_STATUSES, type RuleStatus } from '../learners/failures/confidence.js'

@@ -1,5 +1,4 @@
-import { InputError } from '../events/errors.js'
-import { withOptional } from '../events/optional.js'
+import { InputError, withOptional } from '../events/errors.js'
 import type { Database, OpenDatabase } from './database.js'
 
 /** A driver loads only when its scheme is asked for. */

@@ -13,12 +13,3 @@ export function writePrivate(file: string, text: string, { flush = true } = {}):
     throw error
   }
 }
-
-/** The result of work on a file that another process may have removed, or that is only a convenience. */
-export function attempt<T>(work: () => T): T | undefined {
-  try {
-    return work()
-  } catch {
-    return undefined
-  }
-}

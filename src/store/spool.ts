@@ -1,7 +1,7 @@
 import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync, statSync, unlinkSync } from 'node:fs'
 import { join } from 'node:path'
-import { messageOf, StoreError } from '../events/errors.js'
-import { attempt, writePrivate } from './private-file.js'
+import { messageOf, orUndefined, StoreError } from '../events/errors.js'
+import { writePrivate } from './private-file.js'
 
 // One file for each report, whose name holds all that order and bounds need. Files are only ever created whole and
 // removed, and the store counts a report once however many send it. So there is no lock for a killed process to leave.
@@ -71,7 +71,7 @@ export class Spool {
 
   /** Oldest first. What has grown too old is dropped on the way. */
   list(): Spooled[] {
-    const names = (existsSync(this.folder) && attempt(() => readdirSync(this.folder))) || []
+    const names = (existsSync(this.folder) && orUndefined(() => readdirSync(this.folder))) || []
     const reports: Spooled[] = []
     for (const name of names.sort()) {
       if (name.endsWith('.tmp')) this.sweep(name)
@@ -84,8 +84,8 @@ export class Spool {
 
   /** Nothing if it is gone, or is dropped for being damaged. */
   read(report: Spooled): object | undefined {
-    const text = attempt(() => readFileSync(join(this.folder, report.name), 'utf8'))
-    const body = text === undefined ? undefined : attempt(() => JSON.parse(text))
+    const text = orUndefined(() => readFileSync(join(this.folder, report.name), 'utf8'))
+    const body = text === undefined ? undefined : orUndefined(() => JSON.parse(text))
     if (text !== undefined && !body) this.drop(report, 'refused')
     return body
   }
@@ -102,11 +102,11 @@ export class Spool {
 
   /** Each drop adds one byte to its cause's file, which any number of processes can do at once. */
   drop(report: Spooled, cause: DropCause): void {
-    if (this.remove(report)) attempt(() => appendFileSync(this.tally(cause), '.', { mode: 0o600 }))
+    if (this.remove(report)) orUndefined(() => appendFileSync(this.tally(cause), '.', { mode: 0o600 }))
   }
 
   dropped(): Record<DropCause, number> {
-    const count = (cause: DropCause): number => attempt(() => statSync(this.tally(cause)).size) ?? 0
+    const count = (cause: DropCause): number => orUndefined(() => statSync(this.tally(cause)).size) ?? 0
     return { full: count('full'), old: count('old'), refused: count('refused') }
   }
 
@@ -133,7 +133,7 @@ export class Spool {
 
   private sweep(name: string): void {
     const file = join(this.folder, name)
-    attempt(() => Date.now() - statSync(file).mtimeMs > ABANDONED_MS && unlinkSync(file))
+    orUndefined(() => Date.now() - statSync(file).mtimeMs > ABANDONED_MS && unlinkSync(file))
   }
 }
 

@@ -1,4 +1,5 @@
-import { isDrastic, isRecord, type ParsedInput, textField, wordsOfName } from '../family.js'
+import { isRecord } from '../../events/json.js'
+import { isDrastic, type ParsedInput, textField, wordsOfName } from '../family.js'
 import { CHANGES, type Step } from '../part.js'
 import { isAbsolute, locate, type PathContext, resolvePath } from '../paths.js'
 import { sqlSteps } from '../sql/index.js'

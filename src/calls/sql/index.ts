@@ -1,5 +1,6 @@
 import { digest } from '../../events/digest.js'
-import { isRecord, type ParsedInput, textField, wordsOfName } from '../family.js'
+import { isRecord } from '../../events/json.js'
+import { type ParsedInput, textField, wordsOfName } from '../family.js'
 import { CHANGES, keyOf, type Part, part, type Step } from '../part.js'
 import { constructsOf } from './constructs.js'
 import { insertedValues } from './inserted.js'

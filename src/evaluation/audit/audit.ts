@@ -1,5 +1,5 @@
-import type { LogProblem } from '../../events/entry.js'
 import { InputError } from '../../events/errors.js'
+import type { LogProblem } from '../../events/log-entry.js'
 import type { Memory } from '../../memory/local.js'
 import { type LoggedTurn, readConversation } from '../conversation.js'
 import { type Fate, type Finding, findingsOf } from './findings.js'

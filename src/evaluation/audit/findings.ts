@@ -1,4 +1,4 @@
-import type { LogPlace } from '../../events/entry.js'
+import type { LogPlace } from '../../events/log-entry.js'
 import type { Note, Whereabouts } from './notes.js'
 import { Shelf } from './shelf.js'
 import { type Stated, standingOf } from './teachings.js'

@@ -1,4 +1,4 @@
-import type { LogPlace } from '../../events/entry.js'
+import type { LogPlace } from '../../events/log-entry.js'
 import type { ItemStatus, Knowledge } from '../../learners/knowledge/types.js'
 
 /** Where a memory says something: a line of a file, or an item of the store. */

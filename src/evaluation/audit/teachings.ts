@@ -1,4 +1,4 @@
-import type { LogPlace } from '../../events/entry.js'
+import type { LogPlace } from '../../events/log-entry.js'
 import { extract, extractInstructions } from '../../learners/knowledge/extract/index.js'
 import { STRESSED_STEP } from '../../learners/knowledge/extract/procedures/emphasis.js'
 import type { Evidence, Knowledge } from '../../learners/knowledge/types.js'

@@ -1,4 +1,4 @@
-import { setField } from '../fields.js'
+import { setField } from '../json.js'
 import { memoized } from '../memo.js'
 import { isSecret, type Secrecy, secrecyOf } from './names.js'
 import { findSecrets } from './secrets.js'

@@ -1,6 +1,6 @@
 import { ToolMessage } from '@langchain/core/messages'
-import { isRecord } from '../../calls/family.js'
 import type { Result } from '../../events/call.js'
+import { isRecord } from '../../events/json.js'
 import type { ActionableAdvice } from '../../learners/failures/advice.js'
 import { resultOfValue } from '../../learners/failures/outcome.js'
 import { NOTE_FIELD, textWithNote, valueWithNote } from './notes.js'

@@ -1,4 +1,4 @@
-import { isRecord } from '../../calls/family.js'
+import { isRecord } from '../../events/json.js'
 import { HoldError } from '../../learners/failures/guard.js'
 import { answerWithNote, errorMessage, resultOfAnswer, type ToolCall } from './langchain-messages.js'
 import { rethrowWithNote } from './notes.js'

@@ -1,6 +1,7 @@
 // Mastra takes tools in the AI SDK's shape, but calls them in its own way.
-import { isRecord } from '../../calls/family.js'
+
 import { digest } from '../../events/digest.js'
+import { isRecord } from '../../events/json.js'
 
 /** What Mastra tells a tool about an agent's call. */
 interface MastraCall {

@@ -1,4 +1,4 @@
-import { isRecord } from '../../calls/family.js'
+import { isRecord } from '../../events/json.js'
 import { withoutOwnWords } from '../../events/own-words.js'
 import type { ActionableAdvice } from '../../learners/failures/advice.js'
 

@@ -1,5 +1,5 @@
-import { isRecord } from '../../calls/family.js'
 import type { Result } from '../../events/call.js'
+import { isRecord } from '../../events/json.js'
 import type { ActionableAdvice } from '../../learners/failures/advice.js'
 import type { Attempt } from './watcher.js'
 

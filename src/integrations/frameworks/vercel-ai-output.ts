@@ -1,4 +1,4 @@
-import { isRecord } from '../../calls/family.js'
+import { isRecord } from '../../events/json.js'
 import type { ActionableAdvice } from '../../learners/failures/advice.js'
 import { textWithNote } from './notes.js'
 

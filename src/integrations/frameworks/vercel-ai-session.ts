@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
-import { isRecord } from '../../calls/family.js'
 import { isUniqueId } from '../../events/call.js'
 import { digest } from '../../events/digest.js'
+import { isRecord } from '../../events/json.js'
 import { Recent } from './recent.js'
 
 /** What the AI SDK tells a tool about its call. */

@@ -1,6 +1,6 @@
 import { realpath } from 'node:fs/promises'
-import type { LogProblem } from '../../events/entry.js'
 import { InputError } from '../../events/errors.js'
+import type { LogProblem } from '../../events/log-entry.js'
 import type { KeptOut } from '../../ledger/gate.js'
 import type { Absorbed, CallMark } from '../../ledger/logs.js'
 import type { Memory } from '../../memory/local.js'

@@ -1,5 +1,5 @@
 import type { FileHandle } from 'node:fs/promises'
-import type { LogEntry, LogProblem } from '../../events/entry.js'
+import type { LogEntry, LogProblem } from '../../events/log-entry.js'
 import { fileChunks, openFile } from '../../events/text/file-chunks.js'
 import { bufferOf } from '../../events/text/open-text.js'
 import { CURSOR_VERSION, type Cursor, compare, sealAt, stateOf } from './reading/cursor.js'

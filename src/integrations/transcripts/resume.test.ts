@@ -3,7 +3,7 @@ import { gzipSync } from 'node:zlib'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { chat, claude, codex, jsonl, readAll, readContent, saved } from '../../../test/support/logs.js'
-import type { LogEntry } from '../../events/entry.js'
+import type { LogEntry } from '../../events/log-entry.js'
 
 type Step = [kind: 'call' | 'result', id: string]
 

@@ -1,5 +1,5 @@
 import type { Step } from '../../calls/part.js'
-import { eventId } from '../../events/event-id.js'
+import { eventId } from '../../events/events.js'
 import type { ScopeStore } from '../../store/scope-store.js'
 import type { Assessment } from './assessment.js'
 import { isPassing } from './causes.js'

@@ -1,6 +1,5 @@
 import { describeCall, describeStructure, parseCall } from '../../calls/parse.js'
-import { eventId, seqOf } from '../../events/event-id.js'
-import type { LedgerEvent } from '../../events/events.js'
+import { eventId, type LedgerEvent, seqOf } from '../../events/events.js'
 import type { ScopeStore } from '../../store/scope-store.js'
 import type { VerdictClass } from './causes.js'
 import { type Fix, offeredFix, publicFix } from './fix/fix.js'

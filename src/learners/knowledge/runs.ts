@@ -1,5 +1,5 @@
 import { AccessError, InputError, NotFoundError } from '../../events/errors.js'
-import { eventId, seqOf } from '../../events/event-id.js'
+import { eventId, seqOf } from '../../events/events.js'
 import { acceptTime } from '../../events/intake.js'
 import type { RunEvent } from '../../events/knowledge-events.js'
 import { type MemoryContext, searchableScopes } from '../../ledger/context.js'

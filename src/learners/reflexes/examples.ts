@@ -1,6 +1,5 @@
 import { digest } from '../../events/digest.js'
-import { eventId } from '../../events/event-id.js'
-import type { LedgerEvent } from '../../events/events.js'
+import { eventId, type LedgerEvent } from '../../events/events.js'
 import type { ExampleEvent, Reply } from '../../events/reflex-events.js'
 import type { ScopeStore } from '../../store/scope-store.js'
 import type { Collection } from '../../store/tables/documents.js'

@@ -1,5 +1,4 @@
-import { seqOf } from '../../events/event-id.js'
-import type { EventHeader, LedgerEvent } from '../../events/events.js'
+import { type EventHeader, type LedgerEvent, seqOf } from '../../events/events.js'
 import type { ExampleEvent, Reply } from '../../events/reflex-events.js'
 import { currentMask } from '../../ledger/mask.js'
 import type { Visibility } from '../../ledger/visibility.js'

@@ -1,7 +1,6 @@
 import { digest } from '../../events/digest.js'
 import { InputError } from '../../events/errors.js'
-import { eventId } from '../../events/event-id.js'
-import { type EventHeader, LOCAL_SOURCE } from '../../events/events.js'
+import { type EventHeader, eventId, LOCAL_SOURCE } from '../../events/events.js'
 import { inSteps } from '../../ledger/batch.js'
 import type { MemoryContext } from '../../ledger/context.js'
 import { BOOTSTRAP_SOURCE } from '../../ledger/trust.js'

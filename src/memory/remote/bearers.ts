@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { digest } from '../../events/digest.js'
+import { orUndefined } from '../../events/errors.js'
 import type { Grant } from '../../ledger/tokens.js'
-import { attempt, writePrivate } from '../../store/private-file.js'
+import { writePrivate } from '../../store/private-file.js'
 import type { Label } from '../../store/spool.js'
 
 export type Bearer = Pick<Grant, 'source' | 'scopes'>
@@ -30,7 +31,7 @@ export class Bearers {
   note({ source, scopes }: Bearer): void {
     if (this.own) return
     this.known.set(this.ownTag, { source, scopes })
-    attempt(() => writePrivate(join(this.folder, `${this.ownTag}.json`), JSON.stringify({ source, scopes })))
+    orUndefined(() => writePrivate(join(this.folder, `${this.ownTag}.json`), JSON.stringify({ source, scopes })))
   }
 
   /** Those that this token may deliver: its own, and its source's in the scopes that it reaches. */
@@ -46,7 +47,7 @@ export class Bearers {
 
   private of(tag: string): Bearer | undefined {
     const bearer =
-      this.known.get(tag) ?? attempt(() => JSON.parse(readFileSync(join(this.folder, `${tag}.json`), 'utf8')))
+      this.known.get(tag) ?? orUndefined(() => JSON.parse(readFileSync(join(this.folder, `${tag}.json`), 'utf8')))
     if (typeof bearer?.source === 'string') this.known.set(tag, bearer)
     return this.known.get(tag)
   }

@@ -1,5 +1,6 @@
 import { rmSync, statSync } from 'node:fs'
-import { attempt, writePrivate } from '../../store/private-file.js'
+import { orUndefined } from '../../events/errors.js'
+import { writePrivate } from '../../store/private-file.js'
 import { REMOTE_LIMITS } from './limits.js'
 
 /** Remembers a wait in vain, as a file's time, so that the next calls and hook processes do not wait too. */
@@ -24,10 +25,10 @@ export class Breaker {
 
   reset(): void {
     this.trippedAt = undefined
-    if (this.fileTime() !== undefined) attempt(() => rmSync(this.file))
+    if (this.fileTime() !== undefined) orUndefined(() => rmSync(this.file))
   }
 
   private fileTime(): number | undefined {
-    return attempt(() => statSync(this.file, { throwIfNoEntry: false }))?.mtimeMs
+    return orUndefined(() => statSync(this.file, { throwIfNoEntry: false }))?.mtimeMs
   }
 }

@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs'
 import type { Agent, AgentOptions, ClientRequest, IncomingMessage } from 'node:http'
-import { InputError, messageOf, StoreError } from '../../events/errors.js'
-import { attempt } from '../../store/private-file.js'
+import { InputError, messageOf, orUndefined, StoreError } from '../../events/errors.js'
 import type { Credential } from './credentials.js'
 import { REMOTE_LIMITS } from './limits.js'
 import { errorOf, foreignAnswer, Outage } from './trouble.js'
@@ -44,7 +43,7 @@ export class Connection {
   json<T>(request: Request, timeoutMs: number): Promise<T> {
     return this.exchange(request, timeoutMs, async (response) => {
       const text = await textOf(response)
-      const value = attempt(() => JSON.parse(text))
+      const value = orUndefined(() => JSON.parse(text))
       if (value === undefined) throw foreignAnswer(this.url)
       return value ?? undefined
     })
@@ -119,7 +118,7 @@ export class Connection {
   private secureOptions(): AgentOptions & { ca?: string[]; proxyEnv?: NodeJS.ProcessEnv } {
     const { env } = process
     const { certificates } = this.credential
-    const extra = certificates && !env.NODE_EXTRA_CA_CERTS && attempt(() => readFileSync(certificates, 'utf8'))
+    const extra = certificates && !env.NODE_EXTRA_CA_CERTS && orUndefined(() => readFileSync(certificates, 'utf8'))
     return {
       ...(extra && { ca: [...process.getBuiltinModule('node:tls').rootCertificates, extra] }),
       ...(env.NODE_USE_ENV_PROXY === '1' && { proxyEnv: env }),

@@ -2,8 +2,8 @@ import { existsSync, readFileSync, rmSync, statSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { digest } from '../../events/digest.js'
-import { AccessError, InputError } from '../../events/errors.js'
-import { attempt, writePrivate } from '../../store/private-file.js'
+import { AccessError, InputError, orUndefined } from '../../events/errors.js'
+import { writePrivate } from '../../store/private-file.js'
 import { sharedDatabaseUrl } from './address.js'
 
 // Hosts often start hooks without the shell's environment, and their settings get committed. So secrets are kept
@@ -26,7 +26,7 @@ export function readCredential(url: string): Credential | undefined {
   if (!existsSync(file)) return undefined
   if (process.getuid && statSync(file).mode & 0o077)
     throw new AccessError(`Other users can read ${file}, so it is not used. Save it again: hardwon login ${url}`)
-  const saved: Credential | undefined = attempt(() => JSON.parse(readFileSync(file, 'utf8')))
+  const saved: Credential | undefined = orUndefined(() => JSON.parse(readFileSync(file, 'utf8')))
   return saved?.url === url && typeof saved.secret === 'string' ? saved : undefined
 }
 
@@ -44,7 +44,7 @@ export function removeCredential(url: string): boolean {
 /** The token that was given, else `HARDWON_TOKEN`, else the one that was saved. */
 export function credentialFor(url: string, given?: string): Credential {
   const named = given ?? (process.env.HARDWON_TOKEN || undefined)
-  const saved = named === undefined ? readCredential(url) : attempt(() => readCredential(url))
+  const saved = named === undefined ? readCredential(url) : orUndefined(() => readCredential(url))
   const token = named ?? saved?.secret
   if (token === undefined)
     throw new AccessError(`There is no token for ${url}. Set HARDWON_TOKEN, or run: hardwon login ${url}`)

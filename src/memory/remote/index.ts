@@ -1,6 +1,5 @@
 import { InputError } from '../../events/errors.js'
-import { createLocator } from '../../events/scope.js'
-import { acceptViewpoint, type Viewpoint } from '../../events/viewpoint.js'
+import { acceptViewpoint, createLocator, type Viewpoint } from '../../events/scope.js'
 import type { CallerMode, Memory, OpenOptions } from '../local.js'
 import type { MemoryStatus } from '../overview.js'
 import { exposureOf, serverUrl } from './address.js'

@@ -1,6 +1,6 @@
 import { digest } from '../../events/digest.js'
-import type { LogEntry, LogProblem } from '../../events/entry.js'
 import { InputError } from '../../events/errors.js'
+import type { LogEntry, LogProblem } from '../../events/log-entry.js'
 import { givenName } from '../../events/machine.js'
 import { redact } from '../../events/redaction/redact.js'
 import { acceptOutcome } from '../../learners/failures/kept-output.js'

@@ -1,5 +1,4 @@
-import { AccessError, InputError, NotFoundError, StoreError } from '../../events/errors.js'
-import { attempt } from '../../store/private-file.js'
+import { AccessError, InputError, NotFoundError, orUndefined, StoreError } from '../../events/errors.js'
 
 /** The server could not be reached, or could not answer. A write may or may not have happened. */
 export class Outage extends StoreError {}
@@ -22,7 +21,7 @@ export function isTrouble(error: unknown): boolean {
 
 /** The error that an answer other than 200 stands for. Only Hardwon's own refusals are final: a proxy's may pass. */
 export function errorOf(url: string, status: number, body: string): Error {
-  const { code, message: said } = attempt(() => JSON.parse(body).error) ?? {}
+  const { code, message: said } = orUndefined(() => JSON.parse(body).error) ?? {}
   const message = typeof said === 'string' ? said.slice(0, MAX_MESSAGE_CHARS) : ''
   if (code === 'forbidden' && !message.includes('--allow-host')) return new AccessError(message)
   if (code === 'not_found') return new NotFoundError(message)

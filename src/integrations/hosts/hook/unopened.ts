@@ -1,16 +1,14 @@
 import { statSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { acceptCall } from '../../../calls/accept.js'
-import { InputError } from '../../../events/errors.js'
+import { InputError, orUndefined } from '../../../events/errors.js'
 import { LOCAL_SOURCE } from '../../../events/events.js'
 import { thisMachine } from '../../../events/machine.js'
-import { createLocator } from '../../../events/scope.js'
-import { acceptViewpoint, type Viewpoint, withViewpointDefaults } from '../../../events/viewpoint.js'
+import { acceptViewpoint, createLocator, type Viewpoint, withViewpointDefaults } from '../../../events/scope.js'
 import { acceptOutcome } from '../../../learners/failures/kept-output.js'
 import { spool, spoolsOf } from '../../../ledger/backlog.js'
 import { withSavedSecret } from '../../../memory/remote/credentials.js'
 import { addressOf } from '../../../store/postgres/address.js'
-import { attempt } from '../../../store/private-file.js'
 import type { Outcome } from '../host.js'
 
 /** Spools outcomes for a database that could not be opened: it is locked, full or away, or SQLite does not load. */
@@ -28,6 +26,6 @@ export function spoolUnopened(options: Viewpoint & { store: string }, outcomes: 
 
 /** A database's location as an open store gives it. Nothing for what cannot be one. */
 export function locationOf(store: string): string | undefined {
-  if (/^postgres(?:ql)?:\/\//i.test(store)) return attempt(() => addressOf(withSavedSecret(store)).location)
-  return attempt(() => statSync(store).isFile()) ? resolve(store) : undefined
+  if (/^postgres(?:ql)?:\/\//i.test(store)) return orUndefined(() => addressOf(withSavedSecret(store)).location)
+  return orUndefined(() => statSync(store).isFile()) ? resolve(store) : undefined
 }

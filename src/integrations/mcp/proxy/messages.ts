@@ -1,6 +1,6 @@
 import { findNodeAtLocation, parseTree } from 'jsonc-parser'
-import { isRecord } from '../../../calls/family.js'
 import type { Result } from '../../../events/call.js'
+import { isRecord } from '../../../events/json.js'
 import { resultOfValue } from '../../../learners/failures/outcome.js'
 
 // The little that the proxy knows of MCP's wire format, in both eras.

@@ -1,5 +1,5 @@
 import type { Readable, Writable } from 'node:stream'
-import { isRecord } from '../../../calls/family.js'
+import { isRecord } from '../../../events/json.js'
 import { Recent } from '../../frameworks/recent.js'
 import { type Attempt, createWatcher, type WrapOptions } from '../../frameworks/watcher.js'
 import { connectionSession } from '../session.js'

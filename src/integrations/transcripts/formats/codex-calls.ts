@@ -1,5 +1,5 @@
 import type { Result } from '../../../events/call.js'
-import type { CallEntry } from '../../../events/entry.js'
+import type { CallEntry } from '../../../events/log-entry.js'
 import { parseArguments } from '../json/parse.js'
 import { integerOf, type JsonObject, keywordOf, nameOf, objectOf, outputOf, stringOf } from '../json/values.js'
 import { codexFrame, codexResult } from '../output/codex.js'

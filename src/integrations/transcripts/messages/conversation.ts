@@ -1,4 +1,4 @@
-import type { LogPlace } from '../../../events/entry.js'
+import type { LogPlace } from '../../../events/log-entry.js'
 import { timeOf } from '../json/times.js'
 import { type JsonObject, labelOf, nameOf, objectOf, stringOf, textOf } from '../json/values.js'
 import { refusalWords } from '../output/claude-code.js'

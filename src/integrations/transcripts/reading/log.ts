@@ -1,6 +1,6 @@
 import type { Result } from '../../../events/call.js'
 import { isUniqueId } from '../../../events/call.js'
-import type { CallEntry, LogEntry, LogPlace, LogProblem, TurnEntry } from '../../../events/entry.js'
+import type { CallEntry, LogEntry, LogPlace, LogProblem, TurnEntry } from '../../../events/log-entry.js'
 import { withoutOwnWords } from '../../../events/own-words.js'
 import type { Position } from '../../../events/text/pieces.js'
 import type { Turn } from '../../../events/turn.js'

@@ -1,5 +1,5 @@
-import type { LogEntry, LogProblem } from '../../../events/entry.js'
 import { InputError } from '../../../events/errors.js'
+import type { LogEntry, LogProblem } from '../../../events/log-entry.js'
 import { lineEndOf, splitLines } from '../../../events/text/lines.js'
 import { openText, type Text } from '../../../events/text/open-text.js'
 import { type Position, type Splitter, TOP } from '../../../events/text/pieces.js'

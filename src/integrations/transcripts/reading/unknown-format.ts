@@ -1,5 +1,5 @@
-import type { LogProblem } from '../../../events/entry.js'
 import { InputError } from '../../../events/errors.js'
+import type { LogProblem } from '../../../events/log-entry.js'
 import { NOT_UTF8 } from '../../../events/text/encoding.js'
 import type { JsonObject } from '../json/values.js'
 

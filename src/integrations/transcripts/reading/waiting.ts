@@ -1,5 +1,5 @@
 import type { Result } from '../../../events/call.js'
-import type { CallEntry } from '../../../events/entry.js'
+import type { CallEntry } from '../../../events/log-entry.js'
 import type { Mark } from './context.js'
 
 /** A call whose result has not been read yet. */

@@ -1,5 +1,5 @@
 import { InputError, NotFoundError } from '../../../events/errors.js'
-import { eventId, seqOf } from '../../../events/event-id.js'
+import { eventId, seqOf } from '../../../events/events.js'
 import { acceptLimit, acceptName, acceptTime } from '../../../events/intake.js'
 import { redactValue } from '../../../events/redaction/redact.js'
 import type { MemoryContext } from '../../../ledger/context.js'

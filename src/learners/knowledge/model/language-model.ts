@@ -1,6 +1,5 @@
 import type { LanguageModel } from 'ai'
-import { InputError } from '../../../events/errors.js'
-import { withOptional } from '../../../events/optional.js'
+import { InputError, withOptional } from '../../../events/errors.js'
 import type { ModelSettings } from './settings.js'
 
 /** Loads a part of the AI SDK, which few need, and so is not installed with Hardwon. */

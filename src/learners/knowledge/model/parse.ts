@@ -1,4 +1,4 @@
-import { isRecord } from '../../../calls/family.js'
+import { isRecord } from '../../../events/json.js'
 import { FACT_TYPES, type FactType } from '../types.js'
 import { jsonIn } from './json-in.js'
 
