@@ -10,7 +10,7 @@ import { bundlePage } from './page.mjs'
 
 const SOURCE = fileURLToPath(new URL('../src', import.meta.url))
 /** The packages that the bundles of the hook and the command line hold copies of. */
-const COPIED = ['better-sqlite3', 'commander', 'kysely', 'unbash']
+const COPIED = ['better-sqlite3', 'commander', 'kysely', 'lru-cache', 'unbash']
 
 export async function build(outdir) {
   const sources = readdirSync(SOURCE, { recursive: true }).filter(
