@@ -23,7 +23,7 @@ const postgres = {
   env: { XDG_DATA_HOME: resolve('.scratch/data') },
   include: [
     POSTGRES_ONLY,
-    'src/ledger/*.test.ts',
+    'src/ledger/**/*.test.ts',
     'src/learners/{failures,knowledge,reflexes}/*.test.ts',
     'src/memory/maintenance/**/*.test.ts',
     'src/learners/knowledge/{enforce,forget,intake,review}/*.test.ts',

@@ -20,9 +20,9 @@ const CODE = { version: 1, digest: '70f513f2184e2973' }
 const FOLDS = `
   export { foldFailures } from './learners/failures/fold.js'
   export { foldDelivery } from './ledger/deliveries.js'
-  export { foldGate } from './ledger/gate.js'
-  export { maskOf } from './ledger/mask.js'
-  export { foldTokens } from './ledger/token-shelf.js'
+  export { foldGate } from './ledger/trust/gate.js'
+  export { maskOf } from './ledger/rebuild/mask.js'
+  export { foldTokens } from './ledger/trust/token-fold.js'
   export { foldKnowledge } from './learners/knowledge/fold.js'
   export { foldReflexes } from './learners/reflexes/fold.js'
   export { foldUpkeep } from './memory/maintenance/fold.js'`

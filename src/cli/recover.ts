@@ -1,6 +1,6 @@
 import { chmodSync, copyFileSync, existsSync, realpathSync, renameSync, rmSync, statSync } from 'node:fs'
 import { InputError, messageOf, StoreError } from '../events/errors.js'
-import type { Known } from '../ledger/checkpoints.js'
+import type { Known } from '../ledger/rebuild/checkpoints.js'
 import type { Memory } from '../memory/local.js'
 import { type Loss, Rescue } from '../memory/maintenance/rescue.js'
 import { open } from '../memory/open.js'

@@ -2,7 +2,7 @@ import { ROLES, type Role } from '../events/control-events.js'
 import { AccessError } from '../events/errors.js'
 import type { Transaction } from '../store/transaction.js'
 import type { MemoryContext } from './context.js'
-import { finishWork } from './pending-work.js'
+import { finishWork } from './rebuild/worker.js'
 
 /** Who is asking. */
 export type Authority = Pick<MemoryContext, 'source' | 'role' | 'allowedScopes'>

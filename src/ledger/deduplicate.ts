@@ -7,9 +7,9 @@ import type { ScopeStore } from '../store/scope-store.js'
 import type { Transaction } from '../store/transaction.js'
 import { deliveredBefore } from './deliveries.js'
 import { wasCallErased } from './erasures.js'
-import { wasFrozenAt } from './gate.js'
 import type { Ledger } from './ledger.js'
-import { currentMask } from './mask.js'
+import { currentMask } from './rebuild/mask.js'
+import { wasFrozenAt } from './trust/gate.js'
 
 /** One report of a call. A hook and a transcript may each make one. */
 export interface CallReport extends AcceptedCall {

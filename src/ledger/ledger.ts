@@ -5,11 +5,11 @@ import { DERIVED_VERSION } from '../store/generations.js'
 import type { ScopeStore } from '../store/scope-store.js'
 import type { Transaction } from '../store/transaction.js'
 import { foldDelivery } from './deliveries.js'
-import { admission, foldGate, GATE_COUNTS, isTrusted } from './gate.js'
-import { currentMask, MASK_KEY } from './mask.js'
-import { type Eraser, isStale, requestRebuild } from './rebuild.js'
-import { foldTokens } from './token-shelf.js'
-import { isModel, isPinned } from './trust.js'
+import { currentMask, MASK_KEY } from './rebuild/mask.js'
+import { type Eraser, isStale, requestRebuild } from './rebuild/request.js'
+import { admission, foldGate, GATE_COUNTS, isTrusted } from './trust/gate.js'
+import { foldTokens } from './trust/token-fold.js'
+import { isModel, isPinned } from './trust/vector.js'
 
 /** Good evidence about a source. The only bad evidence is the owner's report. */
 export interface TrustEvidence {

@@ -8,7 +8,7 @@ import { atOnce, type Batch, inSteps } from './batch.js'
 import { acceptFrom, type MemoryContext, searchableScopes } from './context.js'
 import { appendDeduplicated, scopeWithCopy } from './deduplicate.js'
 import { wasCallErased } from './erasures.js'
-import { type KeptOut, keptOutNote, SETTINGS } from './gate.js'
+import { type KeptOut, keptOutNote, SETTINGS } from './trust/gate.js'
 
 /** A stretch of a log. Its cursor is stored only once all its entries are, and an entry that comes again counts once. */
 export interface LogBatch {

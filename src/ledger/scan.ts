@@ -3,8 +3,8 @@ import type { LedgerEvent } from '../events/events.js'
 import type { ScopeStore } from '../store/scope-store.js'
 import { eventOf } from '../store/tables/ledger-rows.js'
 import type { MemoryContext } from './context.js'
-import { GATE_COUNTS } from './gate.js'
-import { markersOf, maskOf } from './mask.js'
+import { markersOf, maskOf } from './rebuild/mask.js'
+import { GATE_COUNTS } from './trust/gate.js'
 
 type Visit = (data: ScopeStore, event: LedgerEvent) => Promise<void>
 

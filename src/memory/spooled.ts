@@ -7,7 +7,7 @@ import type { Filer } from '../ledger/backlog.js'
 import { within } from '../ledger/batch.js'
 import { type MemoryContext, machineOf } from '../ledger/context.js'
 import { wasTurnErased } from '../ledger/erasures.js'
-import { wasFrozenAt } from '../ledger/gate.js'
+import { wasFrozenAt } from '../ledger/trust/gate.js'
 
 /** Hands what waited in a spool to its learner, less whatever has been forgotten meanwhile. */
 export function spoolFiler(createContext: (source: string) => MemoryContext, features: Features): Filer {

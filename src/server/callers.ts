@@ -1,5 +1,5 @@
 import { LOCAL_SOURCE } from '../events/events.js'
-import { type Grant, hasHash, idOf, mintToken } from '../ledger/tokens.js'
+import { type Grant, hasHash, idOf, mintToken } from '../ledger/trust/tokens.js'
 import type { Memory } from '../memory/local.js'
 import { Problem } from './problem.js'
 import { shared } from './share.js'

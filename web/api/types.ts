@@ -1,4 +1,4 @@
-import type { Grant } from '../../src/ledger/tokens.js'
+import type { Grant } from '../../src/ledger/trust/tokens.js'
 
 export type { TrustPolicy } from '../../src/events/control-events.js'
 export type { Day } from '../../src/learners/failures/activity.js'
@@ -14,9 +14,9 @@ export type { ReviewAction, ReviewOptions } from '../../src/learners/knowledge/r
 export type { Binding, Evidence, KnownItem as Item, Lesson, Procedure } from '../../src/learners/knowledge/types.js'
 export type { Answer, Example, ReflexView as Reflex } from '../../src/learners/reflexes/public.js'
 export type { RequiredRole } from '../../src/ledger/authority.js'
-export type { Checkpoint, Known, RollbackResult } from '../../src/ledger/checkpoints.js'
-export type { SourceView as Source } from '../../src/ledger/sources.js'
-export type { Trust } from '../../src/ledger/trust.js'
+export type { Checkpoint, Known, RollbackResult } from '../../src/ledger/rebuild/checkpoints.js'
+export type { SourceView as Source } from '../../src/ledger/trust/sources.js'
+export type { Trust } from '../../src/ledger/trust/vector.js'
 export type { Explanation, MemoryStatus as Status } from '../../src/memory/overview.js'
 
 export interface Me extends Grant {

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander'
 import type { TrustPolicy } from '../../events/control-events.js'
 import { InputError } from '../../events/errors.js'
-import { isPinned } from '../../ledger/trust.js'
+import { isPinned } from '../../ledger/trust/vector.js'
 import { print, withMemory } from '../context.js'
 import { count, plain } from '../output/style.js'
 

@@ -1,5 +1,5 @@
-import type { Checkpoint, Known, RollbackResult } from '../../ledger/checkpoints.js'
-import type { SourceDetail, SourceView } from '../../ledger/sources.js'
+import type { Checkpoint, Known, RollbackResult } from '../../ledger/rebuild/checkpoints.js'
+import type { SourceDetail, SourceView } from '../../ledger/trust/sources.js'
 import { fields, sections, table } from '../output/layout.js'
 import { bold, count, dim, green, plain, red, time, yellow } from '../output/style.js'
 

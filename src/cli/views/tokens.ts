@@ -1,4 +1,4 @@
-import type { TokenView } from '../../ledger/tokens.js'
+import type { TokenView } from '../../ledger/trust/tokens.js'
 import { fields, sections, table } from '../output/layout.js'
 import { plain, time } from '../output/style.js'
 

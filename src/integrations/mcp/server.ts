@@ -1,6 +1,6 @@
 import { McpServer } from '@modelcontextprotocol/server'
 import { InputError } from '../../events/errors.js'
-import { isPinned, MCP_SOURCE } from '../../ledger/trust.js'
+import { isPinned, MCP_SOURCE } from '../../ledger/trust/vector.js'
 import type { Memory } from '../../memory/local.js'
 import { version } from '../../memory/version.js'
 import { registerFailureTools } from './failure-tools.js'

@@ -1,6 +1,6 @@
 import { digest } from '../../events/digest.js'
 import type { LedgerEvent } from '../../events/events.js'
-import type { Eraser, Erasure } from '../../ledger/rebuild.js'
+import type { Eraser, Erasure } from '../../ledger/rebuild/request.js'
 import type { ScopeStore } from '../../store/scope-store.js'
 import { FORGOTTEN_RULES } from '../../store/upkeep-shelves.js'
 import { assess } from './assessment.js'

@@ -1,7 +1,7 @@
 import { describeStructure, parseCall } from '../../calls/parse.js'
 import { CHANGES } from '../../calls/part.js'
 import type { LedgerEvent, StoredCall } from '../../events/events.js'
-import { currentMask } from '../../ledger/mask.js'
+import { currentMask } from '../../ledger/rebuild/mask.js'
 import { type Assessment, assess } from './assessment.js'
 import { CAUSES, isConfidential } from './causes.js'
 import { type Bench, heedSuccess, saveRule, witness } from './evidence.js'

@@ -1,5 +1,5 @@
 import type { MemoryContext } from '../../ledger/context.js'
-import { type KeptOut, keptOutNote } from '../../ledger/gate.js'
+import { type KeptOut, keptOutNote } from '../../ledger/trust/gate.js'
 import type { SpokenTurn } from './extract/index.js'
 import { type Forgotten, forget } from './forget/forget.js'
 import { type Extraction, extractionMethods } from './intake/extraction.js'

@@ -1,6 +1,6 @@
 import { type EventHeader, type LedgerEvent, seqOf } from '../../events/events.js'
 import type { ExampleEvent, Reply } from '../../events/reflex-events.js'
-import { currentMask } from '../../ledger/mask.js'
+import { currentMask } from '../../ledger/rebuild/mask.js'
 import type { Visibility } from '../../ledger/visibility.js'
 import type { ScopeStore } from '../../store/scope-store.js'
 import { isPhraseKey, phraseCue } from './cues.js'

@@ -1,7 +1,7 @@
 import { digest } from '../../events/digest.js'
 import { type LedgerEvent, LOCAL_SOURCE } from '../../events/events.js'
 import type { ExampleEvent, FeedbackEvent } from '../../events/reflex-events.js'
-import { type Eraser, type Erasure, pendingTargets } from '../../ledger/rebuild.js'
+import { type Eraser, type Erasure, pendingTargets } from '../../ledger/rebuild/request.js'
 import type { ScopeStore } from '../../store/scope-store.js'
 import { cueKeys, phraseCue } from './cues.js'
 import { claimOf, TOMBSTONES } from './examples.js'

@@ -1,7 +1,7 @@
 import { InputError } from '../../events/errors.js'
 import { acceptName } from '../../events/intake.js'
 import type { MemoryContext } from '../../ledger/context.js'
-import { BOOTSTRAP_SOURCE } from '../../ledger/trust.js'
+import { BOOTSTRAP_SOURCE } from '../../ledger/trust/vector.js'
 import { type Draft, draftsOf } from './drafts.js'
 import { type Answer, respond } from './respond.js'
 

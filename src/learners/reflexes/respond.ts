@@ -1,6 +1,6 @@
 import type { Reply } from '../../events/reflex-events.js'
 import type { MemoryContext } from '../../ledger/context.js'
-import { isPinned } from '../../ledger/trust.js'
+import { isPinned } from '../../ledger/trust/vector.js'
 import type { ScopeStore } from '../../store/scope-store.js'
 import { decide, requestOf } from './decide.js'
 import { type Example, hasReply, replyOf } from './examples.js'

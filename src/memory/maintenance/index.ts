@@ -1,7 +1,7 @@
 import type { Forgotten } from '../../learners/knowledge/forget/forget.js'
 import { requireRole } from '../../ledger/authority.js'
 import { type MemoryContext, searchableScopes } from '../../ledger/context.js'
-import { continueWork } from '../../ledger/pending-work.js'
+import { continueWork } from '../../ledger/rebuild/worker.js'
 import { TIDINESS } from '../../store/upkeep-shelves.js'
 import { RETENTION, retention } from './retention.js'
 import type { Imported, ImportOptions, Pruned, PruneOptions, Retention } from './types.js'

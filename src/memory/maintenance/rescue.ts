@@ -3,7 +3,7 @@ import { type EventBody, type LedgerEvent, LOCAL_SOURCE } from '../../events/eve
 import { GRAVEYARD } from '../../learners/knowledge/forget/graveyard.js'
 import { TOMBSTONES } from '../../learners/reflexes/examples.js'
 import { ERASED } from '../../ledger/erasures.js'
-import { TOKENS } from '../../ledger/token-shelf.js'
+import { TOKENS } from '../../ledger/trust/token-fold.js'
 import { Salvage } from '../../store/sqlite/salvage.js'
 import type { EventRow } from '../../store/tables/ledger-rows.js'
 import { checkEvent, type EventRecord } from './event-schema.js'

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { digest } from '../../events/digest.js'
 import { orUndefined } from '../../events/errors.js'
-import type { Grant } from '../../ledger/tokens.js'
+import type { Grant } from '../../ledger/trust/tokens.js'
 import { writePrivate } from '../../store/private-file.js'
 import type { Label } from '../../store/spool.js'
 

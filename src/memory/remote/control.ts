@@ -1,8 +1,8 @@
 import { acceptName } from '../../events/intake.js'
-import type { CheckpointMethods } from '../../ledger/checkpoints.js'
-import type { FreezeMethods } from '../../ledger/freeze.js'
-import type { TrustMethods } from '../../ledger/sources.js'
-import type { TokenMethods } from '../../ledger/tokens.js'
+import type { CheckpointMethods } from '../../ledger/rebuild/checkpoints.js'
+import type { FreezeMethods } from '../../ledger/trust/freeze.js'
+import type { TrustMethods } from '../../ledger/trust/sources.js'
+import type { TokenMethods } from '../../ledger/trust/tokens.js'
 import type { Identity } from './link.js'
 import { Lockout } from './trouble.js'
 import { segment, type View } from './view.js'
@@ -36,7 +36,7 @@ export function trustMethods(view: View): TrustMethods {
 
 export function tokenMethods(view: View): TokenMethods {
   const idOf = async (token: string): Promise<string | undefined> =>
-    (await import('../../ledger/tokens.js')).idOf(token)
+    (await import('../../ledger/trust/tokens.js')).idOf(token)
   const list: TokenMethods['list'] = () => view.get('/v1/tokens')
   return {
     issue: (request) => view.post('/v1/tokens', request),

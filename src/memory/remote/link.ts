@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { digest } from '../../events/digest.js'
 import { InputError, messageOf, StoreError } from '../../events/errors.js'
-import type { Grant } from '../../ledger/tokens.js'
+import type { Grant } from '../../ledger/trust/tokens.js'
 import { dataFolder } from '../../store/default-location.js'
 import { Spool } from '../../store/spool.js'
 import type { CallerMode } from '../local.js'

@@ -6,7 +6,7 @@ import { acceptRequest, acceptTeaching, type Teaching } from '../../learners/ref
 import type { LiveTurn, ReflexDraft } from '../../learners/reflexes/perceive.js'
 import type { Answer } from '../../learners/reflexes/respond.js'
 import type { Taught } from '../../learners/reflexes/teach.js'
-import { BOOTSTRAP_SOURCE } from '../../ledger/trust.js'
+import { BOOTSTRAP_SOURCE } from '../../ledger/trust/vector.js'
 import { batchesOf } from './batches.js'
 import { acrossPages } from './pages.js'
 import type { View } from './view.js'

@@ -1,7 +1,7 @@
 import { AccessError } from '../../events/errors.js'
 import { redact } from '../../events/redaction/redact.js'
 import { type Located, type LocationHints, type Viewpoint, withViewpointDefaults } from '../../events/scope.js'
-import { MCP_SOURCE } from '../../ledger/trust.js'
+import { MCP_SOURCE } from '../../ledger/trust/vector.js'
 import type { Query, Request } from './connection.js'
 import type { Courier } from './courier.js'
 import type { Link, Pace } from './link.js'

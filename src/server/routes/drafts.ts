@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { AccessError } from '../../events/errors.js'
-import { isPinned } from '../../ledger/trust.js'
+import { isPinned } from '../../ledger/trust/vector.js'
 import { SERVER_LIMITS } from '../limits.js'
 import { type Operation, operation, rawOperation, type Visit } from '../operation.js'
 import { HEADERS, Problem } from '../problem.js'

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { isPinned, MCP_SOURCE } from '../../ledger/trust.js'
+import { isPinned, MCP_SOURCE } from '../../ledger/trust/vector.js'
 import { jsonBody } from '../input.js'
 import { type Operation, rawOperation } from '../operation.js'
 import { text } from '../schemas/common.js'

@@ -1,6 +1,6 @@
 import type { Call } from '../../events/call.js'
 import { AccessError } from '../../events/errors.js'
-import { isPinned, MCP_SOURCE } from '../../ledger/trust.js'
+import { isPinned, MCP_SOURCE } from '../../ledger/trust/vector.js'
 import type { Visit } from '../operation.js'
 
 /** Over a network the token decides the source. Naming another is refused, so that no client believes it was heard. */

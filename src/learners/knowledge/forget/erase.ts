@@ -1,7 +1,7 @@
 import type { EventBody, LedgerEvent } from '../../../events/events.js'
 import type { Tombstone } from '../../../events/knowledge-events.js'
 import { closing, forgottenHold, HOLD_OPENING } from '../../../events/own-words.js'
-import type { Eraser } from '../../../ledger/rebuild.js'
+import type { Eraser } from '../../../ledger/rebuild/request.js'
 import type { Evidence } from '../types.js'
 import { blanked, blankSpans } from './tombstones.js'
 

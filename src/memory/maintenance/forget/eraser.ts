@@ -5,7 +5,7 @@ import { indexOf } from '../../../learners/failures/rule-index.js'
 import type { Dossier } from '../../../learners/knowledge/dossier.js'
 import { BLANK } from '../../../learners/knowledge/forget/tombstones.js'
 import { discard } from '../../../learners/knowledge/save.js'
-import type { Eraser, ErasureContext } from '../../../ledger/rebuild.js'
+import type { Eraser, ErasureContext } from '../../../ledger/rebuild/request.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
 import { belongsTo, isInSession, type Plan, refuses } from './plan.js'
 

@@ -1,7 +1,7 @@
 import { CONTROL_SCOPE } from '../../../events/control-events.js'
 import { StoreError } from '../../../events/errors.js'
 import type { MemoryContext } from '../../../ledger/context.js'
-import { finishErasures } from '../../../ledger/pending-work.js'
+import { finishErasures } from '../../../ledger/rebuild/worker.js'
 import { HEADER, inAscii, type ReadingRecord, Summary } from './format.js'
 import { type Reader, Snapshot } from './snapshot.js'
 

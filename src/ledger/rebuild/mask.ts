@@ -1,7 +1,7 @@
-import type { MaskEvent } from '../events/control-events.js'
-import type { LedgerEvent } from '../events/events.js'
-import type { ScopeStore } from '../store/scope-store.js'
-import { isClaim } from './gate.js'
+import type { MaskEvent } from '../../events/control-events.js'
+import type { LedgerEvent } from '../../events/events.js'
+import type { ScopeStore } from '../../store/scope-store.js'
+import { isClaim } from '../trust/gate.js'
 
 /** An event as the learners are to see it: as it is, barred or admitted after the fact, or not at all. */
 export type Mask = (event: LedgerEvent) => LedgerEvent | undefined

@@ -1,13 +1,13 @@
 import { hash as hashWith, randomBytes, timingSafeEqual } from 'node:crypto'
-import { CONTROL_SCOPE, ROLES, type Role } from '../events/control-events.js'
-import { InputError, NotFoundError } from '../events/errors.js'
-import { acceptName, acceptTime } from '../events/intake.js'
-import type { Transaction } from '../store/transaction.js'
-import { requireRole, writeAs } from './authority.js'
-import type { MemoryContext } from './context.js'
+import { CONTROL_SCOPE, ROLES, type Role } from '../../events/control-events.js'
+import { InputError, NotFoundError } from '../../events/errors.js'
+import { acceptName, acceptTime } from '../../events/intake.js'
+import type { Transaction } from '../../store/transaction.js'
+import { requireRole, writeAs } from '../authority.js'
+import type { MemoryContext } from '../context.js'
 import { isTrusted } from './gate.js'
-import { type StoredToken, TOKENS } from './token-shelf.js'
-import { isPinned } from './trust.js'
+import { type StoredToken, TOKENS } from './token-fold.js'
+import { isPinned } from './vector.js'
 
 /** What a token lets its bearer be. */
 export interface Grant {

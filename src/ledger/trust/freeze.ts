@@ -1,7 +1,7 @@
-import { CONTROL_SCOPE } from '../events/control-events.js'
-import { acceptTime } from '../events/intake.js'
-import { writeAs } from './authority.js'
-import type { MemoryContext } from './context.js'
+import { CONTROL_SCOPE } from '../../events/control-events.js'
+import { acceptTime } from '../../events/intake.js'
+import { writeAs } from '../authority.js'
+import type { MemoryContext } from '../context.js'
 import { SETTINGS } from './gate.js'
 
 export interface FreezeMethods {

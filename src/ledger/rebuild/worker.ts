@@ -1,10 +1,10 @@
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises'
-import { CONTROL_SCOPE } from '../events/control-events.js'
-import type { ScopeStore } from '../store/scope-store.js'
-import type { Transaction } from '../store/transaction.js'
-import { ERASURES } from '../store/upkeep-shelves.js'
-import type { MemoryContext } from './context.js'
-import { advanceRebuild, type Erasure, requestRebuild } from './rebuild.js'
+import { CONTROL_SCOPE } from '../../events/control-events.js'
+import type { ScopeStore } from '../../store/scope-store.js'
+import type { Transaction } from '../../store/transaction.js'
+import { ERASURES } from '../../store/upkeep-shelves.js'
+import type { MemoryContext } from '../context.js'
+import { advanceRebuild, type Erasure, requestRebuild } from './request.js'
 
 // Runs rebuilds and scrubs in short transactions, with gaps for other writers. Progress is in the store, so any
 // number of processes may work at once, and any may stop at any point.

@@ -1,8 +1,8 @@
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
-import { agent, NO_PYTHON } from '../../test/support/agent.js'
-import { openMemory, runs, sharedStore } from '../../test/support/memory.js'
-import type { Memory } from '../index.js'
+import { agent, NO_PYTHON } from '../../../test/support/agent.js'
+import { openMemory, runs, sharedStore } from '../../../test/support/memory.js'
+import type { Memory } from '../../index.js'
 
 async function vouchFor(memory: Memory, source: string, times = 2) {
   for (let time = 0; time < times; time++) await memory.trust.report(source, 'good')

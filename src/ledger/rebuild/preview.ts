@@ -1,7 +1,7 @@
 import { setImmediate as pause } from 'node:timers/promises'
-import type { MaskEvent } from '../events/control-events.js'
-import { Store } from '../store/store.js'
-import { finishWork, type Worker } from './pending-work.js'
+import type { MaskEvent } from '../../events/control-events.js'
+import { Store } from '../../store/store.js'
+import { finishWork, type Worker } from './worker.js'
 
 /** Tries a mask on a private copy of a scope's ledger, so that the store itself is neither locked nor changed. */
 export async function withMaskedCopy<T>(

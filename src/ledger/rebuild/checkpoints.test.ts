@@ -1,10 +1,10 @@
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
-import { agent } from '../../test/support/agent.js'
-import { bytesOf } from '../../test/support/contents.js'
-import { control, learnedBy, play, teaching } from '../../test/support/histories.js'
-import { openMemory, runs, sharedStore } from '../../test/support/memory.js'
-import type { Memory } from '../index.js'
+import { agent } from '../../../test/support/agent.js'
+import { bytesOf } from '../../../test/support/contents.js'
+import { control, learnedBy, play, teaching } from '../../../test/support/histories.js'
+import { openMemory, runs, sharedStore } from '../../../test/support/memory.js'
+import type { Memory } from '../../index.js'
 
 const learn = (memory: Memory, name: string, context = {}) =>
   agent(memory, context).fails(name, `bash: ${name}: command not found`)

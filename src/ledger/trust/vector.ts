@@ -1,6 +1,6 @@
-import type { TrustPolicy } from '../events/control-events.js'
-import { InputError } from '../events/errors.js'
-import { LOCAL_SOURCE } from '../events/events.js'
+import type { TrustPolicy } from '../../events/control-events.js'
+import { InputError } from '../../events/errors.js'
+import { LOCAL_SOURCE } from '../../events/events.js'
 
 /** Three shares that sum to 1. Uncertainty is what tells an unknown source from one with a mixed record. */
 export interface TrustVector {

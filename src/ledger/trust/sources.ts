@@ -1,13 +1,13 @@
-import { CONTROL_SCOPE, type TrustPolicy } from '../events/control-events.js'
-import { InputError } from '../events/errors.js'
-import { LOCAL_SOURCE } from '../events/events.js'
-import { acceptName, acceptTime } from '../events/intake.js'
-import type { Transaction } from '../store/transaction.js'
-import { writeAs } from './authority.js'
-import { type MemoryContext, searchableScopes } from './context.js'
+import { CONTROL_SCOPE, type TrustPolicy } from '../../events/control-events.js'
+import { InputError } from '../../events/errors.js'
+import { LOCAL_SOURCE } from '../../events/events.js'
+import { acceptName, acceptTime } from '../../events/intake.js'
+import type { Transaction } from '../../store/transaction.js'
+import { writeAs } from '../authority.js'
+import { type MemoryContext, searchableScopes } from '../context.js'
+import { isStale } from '../rebuild/request.js'
 import { evidenceAbout, GATE_COUNTS, type GateCounts, isTrusted, SETTINGS, STANDINGS, trustOf } from './gate.js'
-import { isStale } from './rebuild.js'
-import { amendPolicy, isPinned, type Trust } from './trust.js'
+import { amendPolicy, isPinned, type Trust } from './vector.js'
 
 /** A source, its trust, and what became of its events. */
 export interface SourceView extends Trust, GateCounts {

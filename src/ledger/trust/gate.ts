@@ -1,9 +1,9 @@
-import type { TrustEvent, TrustPolicy } from '../events/control-events.js'
-import type { EventHeader, LedgerEvent } from '../events/events.js'
-import type { ScopeStore } from '../store/scope-store.js'
-import type { Store } from '../store/store.js'
-import type { Collection, Documents } from '../store/tables/documents.js'
-import { DEFAULT_POLICY, isPinned, moved, PINNED, scored, type Trust, type TrustVector, UNKNOWN } from './trust.js'
+import type { TrustEvent, TrustPolicy } from '../../events/control-events.js'
+import type { EventHeader, LedgerEvent } from '../../events/events.js'
+import type { ScopeStore } from '../../store/scope-store.js'
+import type { Store } from '../../store/store.js'
+import type { Collection, Documents } from '../../store/tables/documents.js'
+import { DEFAULT_POLICY, isPinned, moved, PINNED, scored, type Trust, type TrustVector, UNKNOWN } from './vector.js'
 
 /** How many of the events that could teach something were let in, and why the rest were not. */
 export interface GateCounts {

@@ -1,6 +1,6 @@
-import { latestPlausibleTime } from '../events/intake.js'
-import type { ScopeStore } from '../store/scope-store.js'
-import { TIDINESS } from '../store/upkeep-shelves.js'
+import { latestPlausibleTime } from '../../events/intake.js'
+import type { ScopeStore } from '../../store/scope-store.js'
+import { TIDINESS } from '../../store/upkeep-shelves.js'
 
 // Intake caps an event's time at now. Version 0.1 did not, and a clock can be wrong for a while, so a ledger may still
 // hold future times. A fold reads no clock and cannot tell, so they are corrected in the ledger before a rebuild.

@@ -1,12 +1,17 @@
-import { CONTROL_SCOPE } from '../events/control-events.js'
-import type { LedgerEvent } from '../events/events.js'
-import { DERIVED_VERSION, type GenerationState, type PendingErasure, type PendingWork } from '../store/generations.js'
-import type { ScopeStore } from '../store/scope-store.js'
-import { TableCache } from '../store/sqlite/cache.js'
-import { eventOf } from '../store/tables/ledger-rows.js'
-import type { Conceal } from '../store/transaction.js'
-import { redating } from './future-events.js'
-import type { Ledger } from './ledger.js'
+import { CONTROL_SCOPE } from '../../events/control-events.js'
+import type { LedgerEvent } from '../../events/events.js'
+import {
+  DERIVED_VERSION,
+  type GenerationState,
+  type PendingErasure,
+  type PendingWork,
+} from '../../store/generations.js'
+import type { ScopeStore } from '../../store/scope-store.js'
+import { TableCache } from '../../store/sqlite/cache.js'
+import { eventOf } from '../../store/tables/ledger-rows.js'
+import type { Conceal } from '../../store/transaction.js'
+import type { Ledger } from '../ledger.js'
+import { redating } from './advance.js'
 import { currentMask } from './mask.js'
 
 // A rebuild is asked for in one transaction and carried out in many short ones: erase what is to be erased, fold the
