@@ -44,3 +44,11 @@ export async function writeAs<T>(
   if (scopes.size > 0) await finishWork(context, scopes)
   return result
 }
+
+/** Whether the values in an event may be shown: its words, its input and its output. */
+export type Visibility = (made: { source: string; session?: string }) => boolean
+
+/** Below the reviewer's role, a caller sees only its own. With `session`, only that session's are shown. */
+export function visibilityFor({ source, role }: Authority, session?: string): Visibility {
+  return (made) => (role !== 'agent' || made.source === source) && (session === undefined || made.session === session)
+}

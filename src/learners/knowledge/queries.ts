@@ -1,7 +1,7 @@
 import { NotFoundError } from '../../events/errors.js'
 import { acceptLimit } from '../../events/intake.js'
+import { type Visibility, visibilityFor } from '../../ledger/authority.js'
 import { type MemoryContext, searchableScopes } from '../../ledger/context.js'
-import { type Visibility, visibilityFor } from '../../ledger/visibility.js'
 import type { ScopeStore } from '../../store/scope-store.js'
 import type { Transaction } from '../../store/transaction.js'
 import { type Decision, type Dossier, itemOf, standing, wholeItem } from './dossier.js'

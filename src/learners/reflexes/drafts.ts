@@ -1,6 +1,6 @@
 import { InputError, messageOf } from '../../events/errors.js'
+import { type Visibility, visibilityFor } from '../../ledger/authority.js'
 import type { MemoryContext } from '../../ledger/context.js'
-import { type Visibility, visibilityFor } from '../../ledger/visibility.js'
 import type { Store } from '../../store/store.js'
 import type { Answer } from './respond.js'
 

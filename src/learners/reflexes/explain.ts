@@ -1,7 +1,7 @@
 import { type EventHeader, type LedgerEvent, seqOf } from '../../events/events.js'
 import type { ExampleEvent, Reply } from '../../events/reflex-events.js'
+import type { Visibility } from '../../ledger/authority.js'
 import { currentMask } from '../../ledger/rebuild/mask.js'
-import type { Visibility } from '../../ledger/visibility.js'
 import type { ScopeStore } from '../../store/scope-store.js'
 import { isPhraseKey, phraseCue } from './cues.js'
 import type { Compiled } from './decide.js'

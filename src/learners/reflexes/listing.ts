@@ -1,6 +1,6 @@
 import { InputError } from '../../events/errors.js'
+import { visibilityFor } from '../../ledger/authority.js'
 import { listedScopes, type MemoryContext } from '../../ledger/context.js'
-import { visibilityFor } from '../../ledger/visibility.js'
 import { type Named, type ReflexView, visibleViewOf } from './explain.js'
 import { hiddenIntents } from './forget.js'
 

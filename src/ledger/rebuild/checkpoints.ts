@@ -1,17 +1,17 @@
 import { randomUUID } from 'node:crypto'
+import { setImmediate as pause } from 'node:timers/promises'
 import type { MaskEvent } from '../../events/control-events.js'
 import { InputError, NotFoundError } from '../../events/errors.js'
 import type { LedgerEvent } from '../../events/events.js'
 import { acceptName, acceptTime } from '../../events/intake.js'
 import type { ScopeStore } from '../../store/scope-store.js'
-import type { Store } from '../../store/store.js'
+import { Store } from '../../store/store.js'
 import type { Transaction } from '../../store/transaction.js'
 import { requireRole, writeAs } from '../authority.js'
 import { type MemoryContext, searchableScopes } from '../context.js'
 import { MASK_KEY, markersOf, rollbacksInForce } from './mask.js'
-import { withMaskedCopy } from './preview.js'
 import { isStale } from './request.js'
-import { buildBeside, finishWork } from './worker.js'
+import { buildBeside, finishWork, type Worker } from './worker.js'
 
 export interface Checkpoint {
   /** Names may be used again, and then mean the latest. The id always means this one. */
@@ -201,4 +201,27 @@ function without(items: Known[], others: Known[]): Known[] {
   const keyOf = ({ id, kind, text }: Known): string => `${id} ${kind} ${text}`
   const keys = new Set(others.map(keyOf))
   return items.filter((item) => !keys.has(keyOf(item)))
+}
+
+/** Tries a mask on a private copy of a scope's ledger, so that the store itself is neither locked nor changed. */
+export async function withMaskedCopy<T>(
+  { store, ledger }: Worker,
+  scope: string,
+  event: MaskEvent,
+  look: (copy: Store) => Promise<T>,
+): Promise<T> {
+  const copy = await Store.temporary()
+  try {
+    for (let seq = 0; ; await pause()) {
+      const rows = await store.read(async (tx) => (await tx.scope(scope)).rows.page(seq))
+      if (rows.length === 0) break
+      await copy.write(async (tx) => (await tx.scope(scope)).rows.load(rows))
+      seq += rows.length
+    }
+    await copy.write(async (tx) => ledger.appendAndRebuild(await tx.scope(scope), event))
+    await finishWork({ store: copy, ledger }, [scope])
+    return await look(copy)
+  } finally {
+    await copy.close()
+  }
 }
