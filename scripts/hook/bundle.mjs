@@ -7,7 +7,6 @@ import { fileURLToPath } from 'node:url'
 import * as esbuild from 'esbuild'
 import { deferConstants } from './defer.mjs'
 import { encloseGroups } from './enclose.mjs'
-import { compiledQueries } from './queries.mjs'
 
 const require = createRequire(import.meta.url)
 const at = (path) => fileURLToPath(new URL(path, import.meta.url))
@@ -54,7 +53,7 @@ async function bundleBody(outdir) {
       hostRequire: 'require',
       BUNDLED_SQLITE: JSON.stringify(require('better-sqlite3/package.json').version),
     },
-    plugins: [packages, namedBuiltins, await compiledQueries(join(outdir, 'store/prepare.js'))],
+    plugins: [packages, namedBuiltins],
   })
   const lazy = encloseGroups(deferConstants(outputFiles[0].text), groupsOf(metafile.inputs))
   const body = `(function (require, __dirname) { const module = {}; ${lazy}; return module.exports })`

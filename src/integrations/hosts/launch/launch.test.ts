@@ -118,11 +118,6 @@ describe('a hook', () => {
     expect([await verdicts(), errors()]).toEqual([{ ok: 1 }, ''])
   })
 
-  it('has the queries of a call compiled into its bundle', () => {
-    const bundle = readFileSync(built('hook.bundle.js'), 'utf8')
-    expect([bundle.includes('insert into "events"'), bundle.includes('"part" in (?, ?)')]).toEqual([true, true])
-  })
-
   it('opens no store for an event that it has no use for', async () => {
     const { hook, store } = hookUser()
     expect(await hook('gemini', 'PreCompress')).toEqual({})
