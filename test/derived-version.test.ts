@@ -21,7 +21,7 @@ const FOLDS = `
   export { foldFailures } from './learners/failures/fold.js'
   export { foldDelivery } from './ledger/deliveries.js'
   export { foldGate } from './ledger/trust/gate.js'
-  export { maskOf } from './ledger/rebuild/mask.js'
+  export { createMask } from './ledger/rebuild/mask.js'
   export { foldTokens } from './ledger/trust/token-fold.js'
   export { foldKnowledge } from './learners/knowledge/fold.js'
   export { foldReflexes } from './learners/reflexes/fold.js'

@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { expect, it } from 'vitest'
-import { acceptBasis } from '../events/intake.js'
+import { acceptVersions } from '../events/intake.js'
 import { acceptCall } from './accept.js'
 
 it('changes nothing of what a remote client has accepted already', () => {
@@ -10,8 +10,8 @@ it('changes nothing of what a remote client has accepted already', () => {
     const [text, list] = [`${words} `.repeat(times), Array.from({ length: count }, (_, at) => at)]
     const once = accept({ command: text, content: text, list, fields: { ...list } })
     expect(accept(once)).toEqual(once)
-    const basis = acceptBasis({ table: { version: words } })
-    expect(acceptBasis(basis)).toEqual(basis)
+    const basis = acceptVersions({ table: { version: words } })
+    expect(acceptVersions(basis)).toEqual(basis)
   })
   fc.assert(property, { seed: 7, numRuns: 30 })
 })

@@ -1,6 +1,6 @@
 import { chmodSync, copyFileSync, existsSync, realpathSync, renameSync, rmSync, statSync } from 'node:fs'
 import { InputError, messageOf, StoreError } from '../events/errors.js'
-import type { Known } from '../ledger/rebuild/checkpoints.js'
+import type { LearnedSummary } from '../ledger/rebuild/checkpoints.js'
 import type { Memory } from '../memory/local.js'
 import { type Loss, Rescue } from '../memory/maintenance/rescue.js'
 import { open } from '../memory/open.js'
@@ -13,7 +13,7 @@ export interface Recovered {
   events: number
   lost: Loss[]
   /** What is in force now and cannot be seen to have been before. A lost event may have rolled it back or rejected it. */
-  doubtful: Known[]
+  doubtful: LearnedSummary[]
   /** The ids of tokens that may have been revoked, and now are. */
   revoked: string[]
 }
@@ -58,7 +58,7 @@ async function rescueInto(fresh: string, damaged: string): Promise<Omit<Recovere
   try {
     const { scopes } = await memory.import(rescue.lines())
     const { events, lost, revoked, salvage } = rescue
-    const doubtful: Known[] = []
+    const doubtful: LearnedSummary[] = []
     for (const scope of scopes.filter((each) => lost.some((loss) => loss.scope === each)))
       for (const known of await inForce(memory.with({ scope })))
         if (!salvage.derived.has(known.id)) doubtful.push(known)
@@ -69,7 +69,7 @@ async function rescueInto(fresh: string, damaged: string): Promise<Omit<Recovere
   }
 }
 
-async function inForce(memory: Memory): Promise<Known[]> {
+async function inForce(memory: Memory): Promise<LearnedSummary[]> {
   const rules = (await memory.rules()).filter(({ status }) => status !== 'retired')
   return [
     ...rules.map(({ id, claim }) => ({ id, kind: 'rule', text: claim })),

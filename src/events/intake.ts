@@ -3,7 +3,7 @@ import { digest } from './digest.js'
 import { InputError } from './errors.js'
 import type { StoredCall } from './events.js'
 import { clip, LIMITS } from './limits.js'
-import { withoutOwnWords } from './own-words.js'
+import { stripOwnMessages } from './own-words.js'
 import { redact, redactName } from './redaction/redact.js'
 
 // Everything from outside passes through here: checked, bounded and redacted before anything else sees it.
@@ -29,17 +29,17 @@ export function acceptResult(result: Result): Result {
   const limit = ok && !exitCode ? LIMITS.successChars : LIMITS.failureChars
   return {
     ok,
-    output: output ? clip(withoutOwnWords(output), limit) : undefined,
+    output: output ? clip(stripOwnMessages(output), limit) : undefined,
     exitCode,
     code: optionalName(typeof code === 'number' ? String(code) : code, 'code'),
     durationMs: optionalNumber(result.durationMs, 'durationMs'),
     inferred: result.inferred ? true : undefined,
     declined: result.declined ? true : undefined,
-    basis: ok ? undefined : acceptBasis(result.basis),
+    basis: ok ? undefined : acceptVersions(result.basis),
   }
 }
 
-export function acceptBasis(basis: ResourceVersions | undefined): ResourceVersions | undefined {
+export function acceptVersions(basis: ResourceVersions | undefined): ResourceVersions | undefined {
   if (basis == null) return undefined
   const things = Object.entries(basis).slice(0, LIMITS.items)
   return Object.fromEntries(

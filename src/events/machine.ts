@@ -29,7 +29,7 @@ export function givenName(): string {
 /** What this machine is called in a shared store. A container with a generated name is called after its image. */
 export function thisMachine(): string {
   if (process.env.HARDWON_MACHINE) return process.env.HARDWON_MACHINE
-  identity ??= identify(givenName(), '/')
+  identity ??= machineName(givenName(), '/')
   return identity
 }
 
@@ -39,7 +39,7 @@ export function isThisMachine(name: string): boolean {
 }
 
 /** The name of the system that has this host name and this root folder. */
-export function identify(name: string, root: string): string {
+export function machineName(name: string, root: string): string {
   return isGenerated(name, root) ? imageName(root) : name
 }
 
@@ -54,7 +54,7 @@ function isContainer(root: string): boolean {
   if (CONTAINER_FILES.some((file) => existsSync(join(root, file)))) return true
   if (CONTAINER_VARIABLES.some((name) => process.env[name])) return true
   // Runtimes that leave no other sign mount the host name into the container.
-  return / \/etc\/hostname /.test(textOf(join(root, 'proc/self/mountinfo')))
+  return / \/etc\/hostname /.test(readOrEmpty(join(root, 'proc/self/mountinfo')))
 }
 
 /** A container cannot see its image's id, so the name is a hash of the system and of the software that is installed. */
@@ -63,10 +63,10 @@ function imageName(root: string): string {
   // Most of the folders do not exist, and an error for each would cost a hook more than the listings do.
   const present = folders.filter((folder) => existsSync(join(root, folder))).sort()
   const software = present.flatMap((folder) => {
-    const names = namesIn(join(root, folder)).filter(isStable)
+    const names = listOrEmpty(join(root, folder)).filter(isStable)
     return names.length > 0 ? [`${folder}/${names.sort().join('/')}`] : []
   })
-  const release = textOf(join(root, 'etc/os-release')).replace(/[^ -~]/g, '')
+  const release = readOrEmpty(join(root, 'etc/os-release')).replace(/[^ -~]/g, '')
   return `image-${digest(architecture(), release, software).slice(0, IMAGE_HASH_CHARS)}`
 }
 
@@ -78,12 +78,12 @@ function isStable(name: string): boolean {
 /** The paths that match a pattern, in which a name may be `*`. */
 function expand(root: string, folder: string, [name, ...rest]: string[]): string[] {
   if (name === undefined) return [folder]
-  return (name === '*' ? namesIn(join(root, folder)) : [name]).flatMap((each) =>
+  return (name === '*' ? listOrEmpty(join(root, folder)) : [name]).flatMap((each) =>
     expand(root, `${folder}/${each}`, rest),
   )
 }
 
-function namesIn(folder: string): string[] {
+function listOrEmpty(folder: string): string[] {
   try {
     return readdirSync(folder)
   } catch {
@@ -91,7 +91,7 @@ function namesIn(folder: string): string[] {
   }
 }
 
-function textOf(file: string): string {
+function readOrEmpty(file: string): string {
   try {
     return readFileSync(file, 'latin1')
   } catch {

@@ -10,13 +10,13 @@ const BLOCK_OPEN = '<hardwon>'
 const BLOCK_CLOSE = '</hardwon>'
 
 /** How every piece of advice ends: the command that shows its evidence. */
-export function closing(id: string): string {
+export function whyHint(id: string): string {
   return `(hardwon why ${id})`
 }
 
 /** What is left of a hold whose reason has been erased. */
 export function forgottenHold(id: string): string {
-  return `${HOLD_OPENING} its reason has been forgotten. ${closing(id)}`
+  return `${HOLD_OPENING} its reason has been forgotten. ${whyHint(id)}`
 }
 
 /** Marks context of several lines, such as a session's opening brief, as Hardwon's own. */
@@ -30,7 +30,7 @@ export function isOwnHold(output: string): boolean {
 }
 
 /** The text without the notes and blocks that Hardwon added to it. */
-export function withoutOwnWords(text: string): string {
+export function stripOwnMessages(text: string): string {
   if (!text.includes(NOTE_OPENING) && !text.includes(BLOCK_OPEN)) return text
   const [head = '', ...blocks] = text.split(BLOCK_OPEN)
   const outside = blocks.map((block) => {

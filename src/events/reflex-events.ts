@@ -1,5 +1,5 @@
 /** What a reflex hands over besides its intent. */
-export interface Reply {
+export interface ReflexReply {
   /** Words to answer with. */
   response?: string
   /** The id of a procedure to follow. */
@@ -7,7 +7,7 @@ export interface Reply {
 }
 
 /** A request, and what it means. */
-export interface ExampleEvent extends Reply {
+export interface ExampleEvent extends ReflexReply {
   type: 'example'
   text: string
   intent: string

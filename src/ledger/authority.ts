@@ -2,7 +2,7 @@ import { ROLES, type Role } from '../events/control-events.js'
 import { AccessError } from '../events/errors.js'
 import type { Transaction } from '../store/transaction.js'
 import type { MemoryContext } from './context.js'
-import { finishWork } from './rebuild/worker.js'
+import { finishRebuilds } from './rebuild/worker.js'
 
 /** Who is asking. */
 export type Authority = Pick<MemoryContext, 'source' | 'role' | 'allowedScopes'>
@@ -41,7 +41,7 @@ export async function writeAs<T>(
 ): Promise<T> {
   requireRole(context, required, action)
   const [result, scopes] = await context.store.write(async (tx) => [await work(tx), tx.rebuildsRequested] as const)
-  if (scopes.size > 0) await finishWork(context, scopes)
+  if (scopes.size > 0) await finishRebuilds(context, scopes)
   return result
 }
 

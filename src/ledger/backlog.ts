@@ -16,12 +16,12 @@ import type { CallReport } from './deduplicate.js'
 export type DeferredCall = (CallReport & { type: 'call' }) | (AcceptedCall & HoldEvent)
 
 /** A write on an agent's path that the store could not take. It has been bounded and redacted. */
-export type Deferred = DeferredCall | (NewEvent<TurnEvent> & { scope: string })
+export type DeferredWrite = DeferredCall | (NewEvent<TurnEvent> & { scope: string })
 
 /** Puts a deferred write in the ledger. Two processes may both deliver it, so it must count once for each `delivery`. */
-export type Filer = (
+export type DeliverWrite = (
   data: ScopeStore,
-  deferred: Deferred,
+  deferred: DeferredWrite,
   spooled: { delivery: string; madeAt: string },
 ) => Promise<void>
 
@@ -29,7 +29,7 @@ export interface BacklogOptions {
   /** How long a write on a call's path waits for another process's lock. */
   waitMs: number
   /** Whether the process goes on to further calls, so that what no disk takes is worth keeping in memory. */
-  livesOn: boolean
+  isLongLived: boolean
   /** Whether a turn is kept too. A hook's prompt will not be sent again, and nobody awaits its candidates. */
   keepsTurns: boolean
   report(error: unknown): void
@@ -38,7 +38,7 @@ export interface BacklogOptions {
 interface Pending extends Label {
   bytes: number
   /** Nothing if another process has delivered it. */
-  read(): Deferred | undefined
+  read(): DeferredWrite | undefined
   remove(): void
   refuse(): void
 }
@@ -54,14 +54,14 @@ const RETRY_MS = 500
  * A store's spools, in the order in which they are tried. Beside a SQLite file every process that opens it finds the
  * spool, whatever its home. The data folder serves PostgreSQL, and a file whose own disk is full.
  */
-export function spoolsOf(location: string): Spool[] {
+export function storeSpools(location: string): Spool[] {
   if (location === IN_MEMORY) return []
   const beside = location.includes('://') ? [] : [`${location}-spool`]
   return [...beside, join(dataFolder(), 'spools', digest(location))].map((folder) => new Spool(folder, LIMITS, false))
 }
 
 /** Writes to the first spool that takes it. */
-export function spool(spools: Spool[], deferred: Deferred, label = labelOf(deferred)): void {
+export function spool(spools: Spool[], deferred: DeferredWrite, label = labelOf(deferred)): void {
   for (const each of spools) {
     try {
       each.add(label, JSON.stringify(deferred))
@@ -85,10 +85,10 @@ export class Backlog {
 
   constructor(
     private readonly store: Store,
-    private readonly file: Filer,
+    private readonly file: DeliverWrite,
     readonly options: BacklogOptions,
   ) {
-    this.spools = spoolsOf(store.location)
+    this.spools = storeSpools(store.location)
   }
 
   /** Runs a write on a call's path. Gives nothing if the store cannot take it now, or must take earlier ones first. */
@@ -101,13 +101,13 @@ export class Backlog {
       return await this.store.with({ waitMs: this.options.waitMs }).write(work)
     } catch (error) {
       if (!(error instanceof UnwritableError)) throw error
-      if (error.reason !== 'locked') this.tell(error)
+      if (error.reason !== 'locked') this.reportOnce(error)
       return undefined
     }
   }
 
   /** Throws if it can be kept nowhere. A full spool refuses, so that a server's client keeps the outcome itself. */
-  add(deferred: Deferred): void {
+  add(deferred: DeferredWrite): void {
     const label = labelOf(deferred)
     const bytes = Buffer.byteLength(JSON.stringify(deferred))
     const { known } = this
@@ -116,7 +116,7 @@ export class Backlog {
     try {
       spool(this.spools, deferred, label)
     } catch (error) {
-      if (!this.options.livesOn) throw error
+      if (!this.options.isLongLived) throw error
       const remove = (): void => void this.inMemory.delete(pending)
       const pending: Pending = { ...label, bytes, read: () => deferred, remove, refuse: remove }
       this.inMemory.add(pending)
@@ -126,7 +126,7 @@ export class Backlog {
   }
 
   /** What waits of a call's session, oldest first. */
-  ofSession(made: AcceptedCall): DeferredCall[] {
+  pendingInSession(made: AcceptedCall): DeferredCall[] {
     const [scope, session] = [digest(made.scope), sessionTag(made)]
     const pending = this.list().filter((each) => each.scope === scope && each.token === session)
     return pending.flatMap((each) => each.read() ?? []).filter((deferred) => deferred.type !== 'turn')
@@ -149,7 +149,7 @@ export class Backlog {
   }
 
   /** Reports trouble that no call is to fail for, once. */
-  tell(error: unknown): undefined {
+  reportOnce(error: unknown): undefined {
     if (!this.told.has(messageOf(error))) this.options.report(error)
     this.told.add(messageOf(error))
   }
@@ -159,9 +159,9 @@ export class Backlog {
     this.isClosed = true
     clearTimeout(this.timer)
     await this.delivering
-    if (this.options.livesOn && this.has()) await this.deliverAll(0, CLOSING_MS)
+    if (this.options.isLongLived && this.has()) await this.deliverAll(0, CLOSING_MS)
     if (this.inMemory.size > 0)
-      this.tell(new StoreError(`${this.inMemory.size} reports are lost, since no disk took them.`))
+      this.reportOnce(new StoreError(`${this.inMemory.size} reports are lost, since no disk took them.`))
   }
 
   private has(scope?: string): boolean {
@@ -177,7 +177,7 @@ export class Backlog {
       for (const report of from.list()) {
         pending.push({
           ...report,
-          read: () => from.read(report) as Deferred | undefined,
+          read: () => from.read(report) as DeferredWrite | undefined,
           remove: () => void from.remove(report),
           refuse: () => from.drop(report, 'refused'),
         })
@@ -237,12 +237,12 @@ export class Backlog {
     } catch (error) {
       if (error instanceof UnwritableError && error.reason === 'locked') return 0
       if (error instanceof StoreError || !current) {
-        this.tell(error)
+        this.reportOnce(error)
         return 0
       }
       current.refuse()
       this.list()
-      this.tell(new StoreError(`A report from the spool was refused, and is dropped: ${messageOf(error)}`))
+      this.reportOnce(new StoreError(`A report from the spool was refused, and is dropped: ${messageOf(error)}`))
       return 1
     }
   }
@@ -256,7 +256,7 @@ export class Backlog {
   }
 }
 
-function labelOf(deferred: Deferred): Label {
+function labelOf(deferred: DeferredWrite): Label {
   const stamp = nextStamp()
   const delivery = digest(stamp, process.pid, Math.random())
   return {

@@ -7,7 +7,7 @@ export interface Batch {
   /** Runs `work` for each item in order, within a transaction. As in `Store.write`, it may be undone and run again. */
   write<Item, Result>(items: readonly Item[], work: (tx: Transaction, item: Item) => Promise<Result>): Promise<Result[]>
   /** Lets other callers in, if it is their turn. For long work between writes. */
-  rest(): Promise<void>
+  pause(): Promise<void>
 }
 
 /** How long the lock and the event loop are held, but for the last item. */
@@ -16,19 +16,19 @@ const STEP_MS = 40
 const GAP_MS = 15
 
 /** All or nothing. */
-export function atOnce<T>(store: Store, run: (batch: Batch) => Promise<T>): Promise<T> {
-  return store.write((tx) => run(within(tx)))
+export function inOneTransaction<T>(store: Store, run: (batch: Batch) => Promise<T>): Promise<T> {
+  return store.write((tx) => run(inTransaction(tx)))
 }
 
 /** Part of a transaction that has begun. */
-export function within(tx: Transaction): Batch {
+export function inTransaction(tx: Transaction): Batch {
   return {
     async write(items, work) {
       const results = []
       for (const item of items) results.push(await work(tx, item))
       return results
     },
-    rest: async () => {},
+    pause: async () => {},
   }
 }
 
@@ -57,5 +57,5 @@ export function inSteps<T>(store: Store, run: (batch: Batch) => Promise<T>): Pro
     }
     return results
   }
-  return run({ write, rest })
+  return run({ write, pause: rest })
 }

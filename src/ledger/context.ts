@@ -62,14 +62,14 @@ export async function searchableScopes(context: MemoryContext, tx: Transaction):
 }
 
 /** A call, checked and placed. `remote` is its repository's, when a log names that. */
-export function acceptFrom(context: MemoryContext, call: Call, remote?: string): AcceptedCall {
+export function acceptCallFor(context: MemoryContext, call: Call, remote?: string): AcceptedCall {
   const accepted = acceptCall(call, ({ scope, cwd }) => context.locate({ scope, cwd, remote }), context.source)
-  accepted.call.machine = machineOf(context, accepted.call.machine)
+  accepted.call.machine = storedMachine(context, accepted.call.machine)
   return accepted
 }
 
 /** The machine that a call is stored with: none for the store's own, under whichever of its names. */
-export function machineOf(
+export function storedMachine(
   { store: { home }, probes }: Pick<MemoryContext, 'store' | 'probes'>,
   named: string | undefined,
 ): string | undefined {

@@ -8,7 +8,7 @@ import type { Transaction } from '../store/transaction.js'
 import { deliveredBefore } from './deliveries.js'
 import { wasCallErased } from './erasures.js'
 import type { Ledger } from './ledger.js'
-import { currentMask } from './rebuild/mask.js'
+import { loadMask } from './rebuild/mask.js'
 import { wasFrozenAt } from './trust/gate.js'
 
 /** One report of a call. A hook and a transcript may each make one. */
@@ -127,7 +127,7 @@ function isAnotherCall(copy: LedgerEvent, result: Result): boolean {
 }
 
 async function counts(data: ScopeStore, event: LedgerEvent): Promise<boolean> {
-  const seen = (await currentMask(data))(event)
+  const seen = (await loadMask(data))(event)
   return seen !== undefined && !seen.barred
 }
 

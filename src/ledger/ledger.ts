@@ -5,9 +5,9 @@ import { DERIVED_VERSION } from '../store/generations.js'
 import type { ScopeStore } from '../store/scope-store.js'
 import type { Transaction } from '../store/transaction.js'
 import { foldDelivery } from './deliveries.js'
-import { currentMask, MASK_KEY } from './rebuild/mask.js'
+import { loadMask, MASK_KEY } from './rebuild/mask.js'
 import { type Eraser, isStale, requestRebuild } from './rebuild/request.js'
-import { admission, foldGate, GATE_COUNTS, isTrusted } from './trust/gate.js'
+import { checkGate, foldGate, GATE_COUNTS, isTrusted } from './trust/gate.js'
 import { foldTokens } from './trust/token-fold.js'
 import { isModel, isPinned } from './trust/vector.js'
 
@@ -47,7 +47,7 @@ export class Ledger {
   ): Promise<LedgerEvent<Body>> {
     // A refusal carries the user's words, and another log may bring them again.
     const kept = isRefusal(event) ? { ...event, result: await this.eraseForgotten(data, event.result) } : event
-    const bar = await admission(data.tx.control, event)
+    const bar = await checkGate(data.tx.control, event)
     const appended = await data.events.append<Body>(bar ? { ...kept, ...bar } : kept, key)
     for (const evidence of await this.fold(data, appended)) await this.applyTrustEvidence(data.tx, evidence)
     return appended
@@ -109,7 +109,7 @@ export class Ledger {
   /** Derives a scope afresh within one transaction. For the control scope, and for a store that nobody uses yet. */
   async rebuildInPlace(data: ScopeStore): Promise<void> {
     for await (const _batch of data.deleteDerived());
-    const mask = await currentMask(data)
+    const mask = await loadMask(data)
     for await (const page of data.events.pages()) {
       for (const event of page.flatMap((each) => mask(each) ?? [])) await this.fold(data, event)
       await data.flush()

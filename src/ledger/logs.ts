@@ -4,8 +4,8 @@ import { InputError } from '../events/errors.js'
 import type { StoredCall } from '../events/events.js'
 import type { CallEntry, LogEntry, LogProblem, TurnEntry } from '../events/log-entry.js'
 import type { Transaction } from '../store/transaction.js'
-import { atOnce, type Batch, inSteps } from './batch.js'
-import { acceptFrom, type MemoryContext, searchableScopes } from './context.js'
+import { type Batch, inOneTransaction, inSteps } from './batch.js'
+import { acceptCallFor, type MemoryContext, searchableScopes } from './context.js'
 import { appendDeduplicated, scopeWithCopy } from './deduplicate.js'
 import { wasCallErased } from './erasures.js'
 import { type KeptOut, keptOutNote, SETTINGS } from './trust/gate.js'
@@ -22,7 +22,7 @@ export interface LogBatch {
 /** A call of a log, in short: enough of its key to count it once, and how it ended. */
 export type CallMark = `${string}${'o' | 'f' | 'd'}`
 
-export interface Absorbed extends KeptOut {
+export interface AddedEntries extends KeptOut {
   calls: CallMark[]
   newCalls: number
   candidates: number
@@ -38,8 +38,8 @@ export interface Logs {
   /** Where the last reading of a log stopped. */
   cursor<Cursor>(log: string): Promise<Cursor | undefined>
   /** The calls and scopes that earlier readings of a log found. */
-  found(log: string): Promise<Pick<Absorbed, 'calls' | 'scopes'>>
-  add(log: string, batch: LogBatch): Promise<Absorbed>
+  found(log: string): Promise<Pick<AddedEntries, 'calls' | 'scopes'>>
+  add(log: string, batch: LogBatch): Promise<AddedEntries>
 }
 
 /** What the learners make of a log's entries. */
@@ -49,12 +49,12 @@ export interface LogLearners {
   absorbTurns(context: MemoryContext, batch: Batch, scope: string, turns: TurnEntry[]): Promise<number>
 }
 
-export interface Reading extends Pick<Absorbed, 'calls' | 'scopes'> {
+export interface LogProgress extends Pick<AddedEntries, 'calls' | 'scopes'> {
   cursor: object
 }
 
 /** An entry that was taken: a call that has been filed, or a turn that is yet to be. */
-interface Placed {
+interface PlacedEntry {
   scope: string
   call?: CallMark
   isNew?: boolean
@@ -71,18 +71,18 @@ export function logMethods(context: MemoryContext, learners: LogLearners): Logs 
   return {
     isFrozen: () => context.store.read(async (tx) => (await tx.control.get(SETTINGS)).frozen),
     cursor: async <Cursor>(log: string) =>
-      (await context.store.read((tx) => tx.logCursors.last<Reading>(nameOf(log))))?.cursor as Cursor | undefined,
+      (await context.store.read((tx) => tx.logCursors.last<LogProgress>(nameOf(log))))?.cursor as Cursor | undefined,
     async found(log) {
-      const readings = await context.store.read((tx) => tx.logCursors.all<Reading>(nameOf(log)))
+      const readings = await context.store.read((tx) => tx.logCursors.all<LogProgress>(nameOf(log)))
       return { calls: readings.flatMap(({ calls }) => calls), scopes: readings.flatMap(({ scopes }) => scopes) }
     },
     async add(log, { entries, cursor, restarted }) {
-      const added = await (context.isShared ? inSteps : atOnce)(context.store, async (batch) => {
-        const absorbed = await absorb(context, learners, batch, entries)
+      const added = await (context.isShared ? inSteps : inOneTransaction)(context.store, async (batch) => {
+        const absorbed = await addEntries(context, learners, batch, entries)
         const { calls, scopes } = absorbed
         await batch.write([nameOf(log)], async ({ logCursors: readings }, name) => {
           if (restarted) await readings.clear(name)
-          if (cursor) await readings.add(name, { cursor, calls, scopes } satisfies Reading)
+          if (cursor) await readings.add(name, { cursor, calls, scopes } satisfies LogProgress)
         })
         return absorbed
       })
@@ -91,23 +91,23 @@ export function logMethods(context: MemoryContext, learners: LogLearners): Logs 
   }
 }
 
-async function absorb(
+async function addEntries(
   context: MemoryContext,
   learners: LogLearners,
   batch: Batch,
   entries: LogEntry[],
-): Promise<Absorbed> {
-  const absorbed: Absorbed = { calls: [], newCalls: 0, candidates: 0, scopes: [], problems: [] }
+): Promise<AddedEntries> {
+  const absorbed: AddedEntries = { calls: [], newCalls: 0, candidates: 0, scopes: [], problems: [] }
   const turnsByScope = new Map<string, TurnEntry[]>()
   let allScopes: string[] | undefined
 
   const absorbCall = async (
     tx: Transaction,
     { call, result, occurrence, remote }: CallEntry,
-  ): Promise<Placed | undefined> => {
+  ): Promise<PlacedEntry | undefined> => {
     allScopes ??= await searchableScopes(context, tx)
     // A log cannot name its own source.
-    const accepted = acceptFrom(context, call.source === undefined ? call : { ...call, source: undefined }, remote)
+    const accepted = acceptCallFor(context, call.source === undefined ? call : { ...call, source: undefined }, remote)
     const report = Object.assign(accepted, {
       result: learners.acceptOutcome(call, accepted.call, result),
       occurrence,
@@ -121,7 +121,7 @@ async function absorb(
   }
 
   // A step may be undone and run again, so what it found is counted afterwards.
-  const found = await batch.write(entries, async (tx, entry): Promise<Placed | LogProblem | undefined> => {
+  const found = await batch.write(entries, async (tx, entry): Promise<PlacedEntry | LogProblem | undefined> => {
     try {
       return entry.type === 'call' ? await absorbCall(tx, entry) : { scope: context.locate(entry).scope, turn: entry }
     } catch (error) {

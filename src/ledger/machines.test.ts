@@ -5,7 +5,7 @@ import { agent, NO_PYTHON } from '../../test/support/agent.js'
 import { startServer } from '../../test/support/http.js'
 import { onPostgres, scratch, sharedStore } from '../../test/support/memory.js'
 import { clientHome } from '../../test/support/remote.js'
-import { identify } from '../events/machine.js'
+import { machineName } from '../events/machine.js'
 import type { OpenOptions } from '../index.js'
 
 const system = vi.hoisted(() => ({ hostname: 'server' }))
@@ -39,20 +39,20 @@ describe.runIf(process.platform === 'linux')("a machine's name", () => {
 
   it('is the same for every start of an image, under any runtime', () => {
     const names = [
-      identify('3f2a9c1b7d4e', root()),
-      identify('runner-7-project-2', root({ '.dockerenv': '' })),
-      identify('task-81', root({ 'run/.containerenv': '', 'tmp/build/out': '' })),
-      identify('ip-10-0-3-7', root({ 'proc/self/mountinfo': '9 8 0:1 /x /etc/hostname rw - ext4 /dev/a rw' })),
+      machineName('3f2a9c1b7d4e', root()),
+      machineName('runner-7-project-2', root({ '.dockerenv': '' })),
+      machineName('task-81', root({ 'run/.containerenv': '', 'tmp/build/out': '' })),
+      machineName('ip-10-0-3-7', root({ 'proc/self/mountinfo': '9 8 0:1 /x /etc/hostname rw - ext4 /dev/a rw' })),
     ]
     vi.stubEnv('KUBERNETES_SERVICE_HOST', 'cluster')
-    expect(new Set([...names, identify('web-xkqzt', root())]).size).toBe(1)
+    expect(new Set([...names, machineName('web-xkqzt', root())]).size).toBe(1)
   })
 
   it('differs between images, and is the host name where a person chose that', () => {
     const changes = ['etc/os-release', 'usr/bin/jq', 'opt/venv/bin/pytest', 'usr/local/lib/python3/site-packages/six']
     const images = [root(), ...changes.map((file) => root({ [file]: 'other' }))]
-    expect(new Set(images.map((image) => identify('3f2a9c1b7d4e', image))).size).toBe(images.length)
-    expect([identify('build-02', root()), identify('toolbox', root({ '.dockerenv': '' }))]).toEqual([
+    expect(new Set(images.map((image) => machineName('3f2a9c1b7d4e', image))).size).toBe(images.length)
+    expect([machineName('build-02', root()), machineName('toolbox', root({ '.dockerenv': '' }))]).toEqual([
       'build-02',
       'toolbox',
     ])

@@ -3,7 +3,7 @@ import type { LedgerEvent } from '../events/events.js'
 import type { ScopeStore } from '../store/scope-store.js'
 import { eventOf } from '../store/tables/ledger-rows.js'
 import type { MemoryContext } from './context.js'
-import { markersOf, maskOf } from './rebuild/mask.js'
+import { createMask, loadMarkers } from './rebuild/mask.js'
 import { GATE_COUNTS } from './trust/gate.js'
 
 type Visit = (data: ScopeStore, event: LedgerEvent) => Promise<void>
@@ -25,11 +25,11 @@ export async function scan({ store }: MemoryContext, scope: string, visit: Visit
 export async function scanUncounted(context: MemoryContext, scope: string, visit: Visit): Promise<void> {
   const [markers, counts] = await context.store.read(async (tx) => {
     const data = await tx.scope(scope)
-    return [await markersOf(data), [...(await data.documents.all(GATE_COUNTS)).values()]] as const
+    return [await loadMarkers(data), [...(await data.documents.all(GATE_COUNTS)).values()]] as const
   })
   const hasBarred = counts.some(({ untrusted, frozen }) => untrusted + frozen > 0)
   if (!hasBarred && !markers.some(({ type }) => type === 'rollback')) return
-  const mask = maskOf(markers)
+  const mask = createMask(markers)
   await scan(context, scope, async (data, event) => {
     const seen = mask(event)
     if (!seen || seen.barred) await visit(data, event)

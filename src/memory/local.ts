@@ -24,8 +24,8 @@ import { type MemoryContext, searchableScopes } from '../ledger/context.js'
 import { Ledger } from '../ledger/ledger.js'
 import { type Logs, logMethods } from '../ledger/logs.js'
 import { type CheckpointMethods, checkpointMethods } from '../ledger/rebuild/checkpoints.js'
-import { concealing } from '../ledger/rebuild/request.js'
-import { rebuild, resumeWork } from '../ledger/rebuild/worker.js'
+import { createConcealer } from '../ledger/rebuild/request.js'
+import { rebuild, resumeRebuilds } from '../ledger/rebuild/worker.js'
 import { type FreezeMethods, freezeMethods } from '../ledger/trust/freeze.js'
 import { type TrustMethods, trustMethods } from '../ledger/trust/sources.js'
 import { type TokenMethods, tokenMethods } from '../ledger/trust/tokens.js'
@@ -130,13 +130,13 @@ export async function openDatabase(location: string, options: OpenOptions, mode:
     REFLEX_ERASER,
     SESSION_ERASER,
   ])
-  const opened = (await Store.open(location, options.lockTimeoutMs)).with({ conceal: concealing(ledger.erasers) })
+  const opened = (await Store.open(location, options.lockTimeoutMs)).with({ conceal: createConcealer(ledger.erasers) })
   const backlog: Backlog = new Backlog(
     opened,
     spoolFiler((source) => createContext(shared, { source }), features),
     {
       waitMs: caller === 'hook' ? CALL_WAIT_MS : (options.lockTimeoutMs ?? CALL_WAIT_MS),
-      livesOn: caller === undefined && !mode.exits,
+      isLongLived: caller === undefined && !mode.exits,
       keepsTurns: caller === 'hook',
       report,
     },
@@ -162,7 +162,7 @@ export async function openDatabase(location: string, options: OpenOptions, mode:
     if (caller !== 'hook') await backlog.deliverAll(0, OPENING_DELIVERY_MS)
     if (options.trust) await memory.trust.policy(options.trust)
     // A hook may be on a call's path. Those at the end of a turn do their share through `tidy`.
-    if (caller !== 'hook') await resumeWork({ store, ledger }, REBUILD_WAIT_MS[caller ?? 'program'])
+    if (caller !== 'hook') await resumeRebuilds({ store, ledger }, REBUILD_WAIT_MS[caller ?? 'program'])
     if (autoTidy) {
       // Upkeep is the whole store's, and gives way to whoever has the lock.
       const { tidy } = assemble({ ...shared, store: opened.with({ waitMs: CALL_WAIT_MS }) }, features, {})

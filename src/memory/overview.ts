@@ -19,12 +19,12 @@ import { erasureOfMeaning, hasMeaning, hasTarget } from '../learners/reflexes/fo
 import { countReflexes, explainReflex, type ReflexExplanation } from '../learners/reflexes/index.js'
 import { requireRole } from '../ledger/authority.js'
 import { type MemoryContext, searchableScopes } from '../ledger/context.js'
-import type { Known } from '../ledger/rebuild/checkpoints.js'
+import type { LearnedSummary } from '../ledger/rebuild/checkpoints.js'
 import type { Erasure } from '../ledger/rebuild/request.js'
 import { erase } from '../ledger/rebuild/worker.js'
 import { scanUncounted } from '../ledger/scan.js'
 import { GATE_COUNTS, SETTINGS } from '../ledger/trust/gate.js'
-import { addCounts, gateCounts } from '../ledger/trust/sources.js'
+import { addCounts, loadGateCounts } from '../ledger/trust/sources.js'
 import type { ScopeStore } from '../store/scope-store.js'
 import type { Store } from '../store/store.js'
 
@@ -88,7 +88,7 @@ export function status(context: MemoryContext): Promise<MemoryStatus> {
       for (const name of RULE_STATUSES) rules[name] += census.counts[name]
       sums.pendingReviews += census.risky
     }
-    const gate = [...(await gateCounts(context, tx)).values()].reduce(addCounts, GATE_COUNTS.empty())
+    const gate = [...(await loadGateCounts(context, tx)).values()].reduce(addCounts, GATE_COUNTS.empty())
     return {
       state: (await tx.control.get(SETTINGS)).frozen ? 'frozen' : 'running',
       compiledRules: rules.active + rules.watching + sums.reflexes,
@@ -104,11 +104,11 @@ export function status(context: MemoryContext): Promise<MemoryStatus> {
 }
 
 /** What a scope knows, in short, for comparing one state with another. It lets other work run between its pages. */
-export async function contentsOf(store: Store, scope: string): Promise<Known[]> {
+export async function contentsOf(store: Store, scope: string): Promise<LearnedSummary[]> {
   const read = <T>(work: (data: ScopeStore) => Promise<T>): Promise<T> =>
     pause().then(() => store.read(async (tx) => work(await tx.scope(scope))))
   const viewer = ownerAt(new Date().toISOString())
-  const known: Known[] = []
+  const known: LearnedSummary[] = []
   for (let after: string | undefined, isLeft = true; isLeft; ) {
     const rules = await read((data) => listRules([data], { limit: PAGE, after }, viewer))
     for (const { id, status, claim, fix, failures, lastAt } of rules) {

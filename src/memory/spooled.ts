@@ -3,28 +3,28 @@ import { benchOf } from '../learners/failures/evidence.js'
 import type { Features } from '../learners/failures/features.js'
 import { GRAVEYARD } from '../learners/knowledge/forget/graveyard.js'
 import { absorbTurns, withoutForgotten } from '../learners/knowledge/index.js'
-import type { Filer } from '../ledger/backlog.js'
-import { within } from '../ledger/batch.js'
-import { type MemoryContext, machineOf } from '../ledger/context.js'
+import type { DeliverWrite } from '../ledger/backlog.js'
+import { inTransaction } from '../ledger/batch.js'
+import { type MemoryContext, storedMachine } from '../ledger/context.js'
 import { wasTurnErased } from '../ledger/erasures.js'
 import { wasFrozenAt } from '../ledger/trust/gate.js'
 
 /** Hands what waited in a spool to its learner, less whatever has been forgotten meanwhile. */
-export function spoolFiler(createContext: (source: string) => MemoryContext, features: Features): Filer {
+export function spoolFiler(createContext: (source: string) => MemoryContext, features: Features): DeliverWrite {
   return async (data, deferred, spooled) => {
     const context = createContext(deferred.source)
     if (deferred.type === 'turn') {
       const isKeptOut =
         (await wasFrozenAt(data.tx.control, spooled.madeAt)) || (await wasTurnErased(data, deferred, deferred.at))
       if (!isKeptOut)
-        await absorbTurns(context, within(data.tx), data.scope, [{ turn: deferred, refused: deferred.refused }])
+        await absorbTurns(context, inTransaction(data.tx), data.scope, [{ turn: deferred, refused: deferred.refused }])
       return
     }
     const bench = benchOf(data, features)
     const call = {
       ...deferred.call,
       // A hook that could not open the store did not know the store's own machine.
-      machine: machineOf({ store: context.store, probes: false }, deferred.call.machine),
+      machine: storedMachine({ store: context.store, probes: false }, deferred.call.machine),
     }
     if (deferred.type === 'hold') {
       // Advice may cut a quote short, and then forgotten words cannot be recognised in it.

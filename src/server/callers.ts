@@ -1,5 +1,5 @@
 import { LOCAL_SOURCE } from '../events/events.js'
-import { type Grant, hasHash, idOf, mintToken } from '../ledger/trust/tokens.js'
+import { type Grant, hasHash, mintToken, tokenId } from '../ledger/trust/tokens.js'
 import type { Memory } from '../memory/local.js'
 import { Problem } from './problem.js'
 import { shared } from './share.js'
@@ -50,7 +50,7 @@ export class Callers {
     const token = BEARER.exec(authorization ?? '')?.[1]
     if (!token) throw new Problem('unauthorized', 'Send a token, as "Authorization: Bearer TOKEN".', CHALLENGE)
     const { start } = this
-    if (start && idOf(token) === start.id && hasHash(token, start.hash))
+    if (start && tokenId(token) === start.id && hasHash(token, start.hash))
       return { id: start.id, source: LOCAL_SOURCE, role: 'owner', isCurrent: async () => true }
     const grant = await this.verify(token)
     if (!grant) throw new Problem('unauthorized', 'The token is unknown, expired or revoked.', CHALLENGE)

@@ -14,7 +14,7 @@ export type { ReviewAction, ReviewOptions } from '../../src/learners/knowledge/r
 export type { Binding, Evidence, KnownItem as Item, Lesson, Procedure } from '../../src/learners/knowledge/types.js'
 export type { Answer, Example, ReflexView as Reflex } from '../../src/learners/reflexes/public.js'
 export type { RequiredRole } from '../../src/ledger/authority.js'
-export type { Checkpoint, Known, RollbackResult } from '../../src/ledger/rebuild/checkpoints.js'
+export type { Checkpoint, LearnedSummary, RollbackResult } from '../../src/ledger/rebuild/checkpoints.js'
 export type { SourceView as Source } from '../../src/ledger/trust/sources.js'
 export type { Trust } from '../../src/ledger/trust/vector.js'
 export type { Explanation, MemoryStatus as Status } from '../../src/memory/overview.js'

@@ -7,7 +7,7 @@ import pytest
 
 from hardwon._machine import identify
 
-IDENTIFY = "const [, module, ...rest] = process.argv; console.log((await import(module)).identify(...rest))"
+IDENTIFY = "const [, module, ...rest] = process.argv; console.log((await import(module)).machineName(...rest))"
 
 
 def image(folder, *files):

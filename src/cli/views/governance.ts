@@ -1,4 +1,4 @@
-import type { Checkpoint, Known, RollbackResult } from '../../ledger/rebuild/checkpoints.js'
+import type { Checkpoint, LearnedSummary, RollbackResult } from '../../ledger/rebuild/checkpoints.js'
 import type { SourceDetail, SourceView } from '../../ledger/trust/sources.js'
 import { fields, sections, table } from '../output/layout.js'
 import { bold, count, dim, green, plain, red, time, yellow } from '../output/style.js'
@@ -65,7 +65,7 @@ export function renderRollback({ checkpoint, applied, removed, restored }: Rollb
   return sections(
     `${action} ${applied ? 'removed' : 'would remove'} ${count(removed.length, 'item')} and ${applied ? 'restored' : 'restore'} ${restored.length}.`,
     changes.length > 0 &&
-      table<Known & { change: string }>(changes.slice(0, SHOWN_CHANGES), [
+      table<LearnedSummary & { change: string }>(changes.slice(0, SHOWN_CHANGES), [
         {
           title: 'CHANGE',
           cell: ({ change }) => change,

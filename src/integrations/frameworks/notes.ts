@@ -1,5 +1,5 @@
 import { isRecord } from '../../events/json.js'
-import { withoutOwnWords } from '../../events/own-words.js'
+import { stripOwnMessages } from '../../events/own-words.js'
 import type { ActionableAdvice } from '../../learners/failures/advice.js'
 
 /** The field that carries a note in a result that is an object. */
@@ -22,7 +22,7 @@ export function errorWithNote(error: unknown, note: ActionableAdvice): unknown {
   const { message: before, stack } = error
   if (typeof before !== 'string') return error
   // A tool may throw one error object again and again.
-  const message = textWithNote(withoutOwnWords(before), note)
+  const message = textWithNote(stripOwnMessages(before), note)
   const setText = (field: string, value: string): boolean =>
     Reflect.defineProperty(error, field, { value, writable: true, configurable: true })
   setText('message', message)

@@ -1,6 +1,6 @@
 import type { McpServer } from '@modelcontextprotocol/server'
 import { z } from 'zod'
-import { closing, ownBlock } from '../../events/own-words.js'
+import { ownBlock, whyHint } from '../../events/own-words.js'
 import { renderKnowledge } from '../../learners/knowledge/render.js'
 import type { Knowledge } from '../../learners/knowledge/types.js'
 import type { Memory } from '../../memory/local.js'
@@ -58,7 +58,7 @@ function listOf(items: Knowledge[]): string {
   const shown: string[] = []
   let length = 0
   for (const item of items) {
-    const text = `${renderKnowledge(item)}\n${closing(item.id)}\n`
+    const text = `${renderKnowledge(item)}\n${whyHint(item.id)}\n`
     length += text.length + 1
     if (length > MAX_ITEMS_CHARS && shown.length > 0) break
     shown.push(text)

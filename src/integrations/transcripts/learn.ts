@@ -1,7 +1,7 @@
 import { realpath } from 'node:fs/promises'
 import { InputError } from '../../events/errors.js'
 import type { LogProblem } from '../../events/log-entry.js'
-import type { Absorbed, CallMark } from '../../ledger/logs.js'
+import type { AddedEntries, CallMark } from '../../ledger/logs.js'
 import type { KeptOut } from '../../ledger/trust/gate.js'
 import type { Memory } from '../../memory/local.js'
 import type { Job } from './many/in-turn.js'
@@ -40,7 +40,7 @@ export interface Learned extends KeptOut {
 const MAX_PROBLEMS = 100
 /** Little beside the reading itself. What is left is done next time. */
 const TIDY_MS = 1000
-const NOTHING_NEW: Absorbed = { calls: [], newCalls: 0, candidates: 0, scopes: [], problems: [] }
+const NOTHING_NEW: AddedEntries = { calls: [], newCalls: 0, candidates: 0, scopes: [], problems: [] }
 
 /** Learns from agent logs: files, folders, or `-` for standard input. A log is read from where the last run stopped. */
 export async function learn(
@@ -100,7 +100,7 @@ export async function learn(
 }
 
 /** Learns what is new in one log, a batch at a time. Stopping between batches loses nothing. */
-export async function* learnLog(memory: Memory, source: LogSource): AsyncGenerator<Absorbed> {
+export async function* learnLog(memory: Memory, source: LogSource): AsyncGenerator<AddedEntries> {
   const { name, resume } = await bookmarkOf(memory, source)
   for await (const batch of readLog(source, { resume })) yield absorb(memory, name, batch)
 }
@@ -112,7 +112,7 @@ async function bookmarkOf(memory: Memory, { file, stream }: LogSource): Promise<
   return { name, resume: await memory.logs.cursor<Cursor>(name) }
 }
 
-async function absorb(memory: Memory, name: string, batch: Batch): Promise<Absorbed> {
+async function absorb(memory: Memory, name: string, batch: Batch): Promise<AddedEntries> {
   const absorbed = batch.unchanged ? NOTHING_NEW : await memory.logs.add(name, batch)
   return { ...absorbed, problems: [...batch.problems, ...absorbed.problems] }
 }

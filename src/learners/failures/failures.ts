@@ -1,11 +1,11 @@
 import type { ResourceVersions } from '../../events/call.js'
 import { StoreError } from '../../events/errors.js'
 import type { EventHeader, HoldEvent } from '../../events/events.js'
-import { type AcceptedCall, acceptBasis } from '../../events/intake.js'
+import { type AcceptedCall, acceptVersions } from '../../events/intake.js'
 import { isThisMachine } from '../../events/machine.js'
 import type { MemoryContext, Policy } from '../../ledger/context.js'
 import type { CallReport } from '../../ledger/deduplicate.js'
-import { concealing } from '../../ledger/rebuild/request.js'
+import { createConcealer } from '../../ledger/rebuild/request.js'
 import type { ScopeStore } from '../../store/scope-store.js'
 import type { Transaction } from '../../store/transaction.js'
 import { type ActionableAdvice, type Advice, adviseAfter, PASS } from './advice.js'
@@ -78,7 +78,7 @@ export class Failures {
         await ledger.append(data, { type: 'hold', at, source, call, advice })
         return hold
       })
-      .catch((error: unknown) => (error instanceof StoreError ? backlog.tell(error) : Promise.reject(error)))
+      .catch((error: unknown) => (error instanceof StoreError ? backlog.reportOnce(error) : Promise.reject(error)))
     // What a probe found needs no spool: the next check finds it again.
     return answer ?? (hold ? this.holdWithoutWriting(accepted, hold, foreseen) : PASS)
   }
@@ -108,7 +108,7 @@ export class Failures {
   /** Blanks words that are being erased. The store does that for a read, but not inside a transaction. */
   private async concealed(data: ScopeStore, advice: Advice): Promise<Advice> {
     if (advice.action === 'pass') return advice
-    return concealing(this.context.ledger.erasers)(advice, (await data.state()).pending?.erasures ?? []) as Advice
+    return createConcealer(this.context.ledger.erasers)(advice, (await data.state()).pending?.erasures ?? []) as Advice
   }
 
   /** Answers as `check` would, from the store and the spool together, and spools a new hold for its repeat to find. */
@@ -119,7 +119,7 @@ export class Failures {
   ): Promise<Advice> {
     const { store, backlog } = this.context
     // In this order: a report leaves the spool only once it is in the store.
-    const pending = backlog.ofSession(accepted)
+    const pending = backlog.pendingInSession(accepted)
     const earlier = await store.read(async (tx) => {
       const data = await tx.scope(accepted.scope)
       const last = await lastDeferred(benchOf(data, this.features), pending, holdKey)
@@ -148,7 +148,7 @@ export class Failures {
       foreseen = await this.forecast(accepted, senses)
     }
     if (inspect && foreseen.restsOn.length > 0) {
-      senses.basis = acceptBasis(await inspect(foreseen.restsOn))
+      senses.basis = acceptVersions(await inspect(foreseen.restsOn))
       foreseen = await this.forecast(accepted, senses)
     }
     return foreseen

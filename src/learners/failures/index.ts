@@ -4,7 +4,7 @@ import { InputError, NotFoundError } from '../../events/errors.js'
 import type { RuleControlEvent } from '../../events/events.js'
 import { type AcceptedCall, acceptTime, optionalName } from '../../events/intake.js'
 import { writeAs } from '../../ledger/authority.js'
-import { acceptFrom, listedScopes, type MemoryContext, type Policy, searchableScopes } from '../../ledger/context.js'
+import { acceptCallFor, listedScopes, type MemoryContext, type Policy, searchableScopes } from '../../ledger/context.js'
 import type { ScopeStore } from '../../store/scope-store.js'
 import type { Transaction } from '../../store/transaction.js'
 import { activityOf, type Day } from './activity.js'
@@ -50,7 +50,7 @@ const DEFAULT_REPORT_ROWS = 10
 
 export function failureMethods(context: MemoryContext, features: Features, policy: Policy): FailureMethods {
   const failures = new Failures(context, features, policy)
-  const accept = (call: Call): AcceptedCall => acceptFrom(context, call)
+  const accept = (call: Call): AcceptedCall => acceptCallFor(context, call)
   let session: string | undefined
   const ownSession = (): string => {
     session ??= randomUUID()

@@ -1,7 +1,7 @@
 import { describeStructure, parseCall } from '../../calls/parse.js'
 import { CHANGES } from '../../calls/part.js'
 import type { LedgerEvent, StoredCall } from '../../events/events.js'
-import { currentMask } from '../../ledger/rebuild/mask.js'
+import { loadMask } from '../../ledger/rebuild/mask.js'
 import { type Assessment, assess } from './assessment.js'
 import { CAUSES, isConfidential } from './causes.js'
 import { type Bench, heedSuccess, saveRule, witness } from './evidence.js'
@@ -99,7 +99,7 @@ async function heedLaterCalls(bench: Bench, rule: Rule, event: LedgerEvent): Pro
   }
   const later = [...found.values()]
   if (later.length === 0) return
-  const mask = await currentMask(bench.data)
+  const mask = await loadMask(bench.data)
   for (const call of later.sort((a, b) => a.at.localeCompare(b.at) || a.seq - b.seq).map(mask)) {
     if (call?.type === 'call' && call.barred !== 'untrusted') await heedSuccess(bench, await assess(bench, call), rule)
   }

@@ -1,5 +1,5 @@
 import { identityOf, type PartKind } from '../../calls/part.js'
-import { closing, HOLD_OPENING, NOTE_OPENING } from '../../events/own-words.js'
+import { HOLD_OPENING, NOTE_OPENING, whyHint } from '../../events/own-words.js'
 import { CAUSES, type VerdictClass } from './causes.js'
 import type { Fix } from './fix/fix.js'
 import { suggestsOverride } from './fix/safeguards.js'
@@ -61,7 +61,7 @@ export function fixSentence({ kind, use, drop, argument, example }: Fix): string
 export function holdMessage(rule: Rule, fix: Fix | undefined, confidential: boolean): string {
   const times = rule.failures === 1 ? 'once' : `${rule.failures} times`
   const opening = `${HOLD_OPENING} ${claimOf(rule, 'it')}. It failed ${times} here, last on ${rule.last.at.slice(0, 10)}`
-  const ending = `. ${fix ? `${fixSentence(fix)} ` : ''}Nothing ran. Repeating the call runs it anyway. ${closing(rule.id)}`
+  const ending = `. ${fix ? `${fixSentence(fix)} ` : ''}Nothing ran. Repeating the call runs it anyway. ${whyHint(rule.id)}`
   const room = MAX_ADVICE_CHARS - opening.length - ending.length
   return opening + errorClause(rule, confidential, room) + ending
 }
@@ -105,7 +105,7 @@ function roughly(amount: number): string {
 }
 
 function note(text: string, id: string): string {
-  return `${NOTE_OPENING} ${text} ${closing(id)}`
+  return `${NOTE_OPENING} ${text} ${whyHint(id)}`
 }
 
 function code(text: string, limit: number): string {

@@ -1,13 +1,13 @@
 import { digest } from '../../events/digest.js'
 import { eventId, type LedgerEvent } from '../../events/events.js'
-import type { ExampleEvent, Reply } from '../../events/reflex-events.js'
+import type { ExampleEvent, ReflexReply } from '../../events/reflex-events.js'
 import type { ScopeStore } from '../../store/scope-store.js'
 import type { Collection } from '../../store/tables/documents.js'
 import { isPhraseKey, wordCues } from './cues.js'
 import { read } from './language/read.js'
 
 /** One source's word that a phrase means an intent, however often it said so. */
-export interface Example extends Reply {
+export interface Example extends ReflexReply {
   /** The id of the event in which it first did. */
   id: string
   seq: number
@@ -26,11 +26,11 @@ export function claimOf(phraseKey: string, intent: string): string {
   return digest(phraseKey, intent)
 }
 
-export function hasReply({ response, procedure }: Reply): boolean {
+export function hasReply({ response, procedure }: ReflexReply): boolean {
   return response !== undefined || procedure !== undefined
 }
 
-export function replyOf({ response, procedure }: Reply = {}): Reply {
+export function replyOf({ response, procedure }: ReflexReply = {}): ReflexReply {
   return { ...(response !== undefined && { response }), ...(procedure !== undefined && { procedure }) }
 }
 

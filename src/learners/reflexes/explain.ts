@@ -1,7 +1,7 @@
 import { type EventHeader, type LedgerEvent, seqOf } from '../../events/events.js'
-import type { ExampleEvent, Reply } from '../../events/reflex-events.js'
+import type { ExampleEvent, ReflexReply } from '../../events/reflex-events.js'
 import type { Visibility } from '../../ledger/authority.js'
-import { currentMask } from '../../ledger/rebuild/mask.js'
+import { loadMask } from '../../ledger/rebuild/mask.js'
 import type { ScopeStore } from '../../store/scope-store.js'
 import { isPhraseKey, phraseCue } from './cues.js'
 import type { Compiled } from './decide.js'
@@ -27,7 +27,7 @@ export interface ReflexView {
 
 /** The evidence behind the id of a reflex, or of one example. */
 export type ReflexExplanation = { kind: 'reflex' } & (
-  | ({ about: 'rule'; examples: Example[]; counterExamples: Example[] } & ReflexView & Reply)
+  | ({ about: 'rule'; examples: Example[]; counterExamples: Example[] } & ReflexView & ReflexReply)
   | ({ about: 'example'; scope: string; barred?: EventHeader['barred'] | 'rolled back' } & Omit<
       Example,
       'seq' | 'times'
@@ -76,7 +76,7 @@ export async function explainReflex(
   const isHidden = await hiddenIntents(data)
   if (event && sees(event) && !isHidden(event.intent)) {
     const { scope, at, source, text, intent } = event
-    const seen = (await currentMask(data))(event)
+    const seen = (await loadMask(data))(event)
     const barred = seen ? seen.barred : 'rolled back'
     return { kind: 'reflex', about: 'example', id, scope, at, source, barred, text, intent, ...replyOf(event) }
   }

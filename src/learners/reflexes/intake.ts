@@ -1,10 +1,10 @@
 import { InputError } from '../../events/errors.js'
 import { acceptName } from '../../events/intake.js'
 import { redact } from '../../events/redaction/redact.js'
-import type { Reply } from '../../events/reflex-events.js'
+import type { ReflexReply } from '../../events/reflex-events.js'
 
 /** A request and what it means. */
-export interface Teaching extends Reply {
+export interface Teaching extends ReflexReply {
   text: string
   intent: string
   /** By default, the memory's source. */

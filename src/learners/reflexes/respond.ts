@@ -1,4 +1,4 @@
-import type { Reply } from '../../events/reflex-events.js'
+import type { ReflexReply } from '../../events/reflex-events.js'
 import type { MemoryContext } from '../../ledger/context.js'
 import { isPinned } from '../../ledger/trust/vector.js'
 import type { ScopeStore } from '../../store/scope-store.js'
@@ -12,7 +12,7 @@ import { isAboutOthers, mayBeAboutOthers } from './private-response.js'
 import type { Tally } from './tally.js'
 
 /** What a reflex makes of a request. It is only ever data: acting on it is up to the agent. */
-export interface Answer extends Reply {
+export interface Answer extends ReflexReply {
   intent: string
   /** The reflex that answered, for `why` and `forget`. */
   id: string
@@ -46,7 +46,7 @@ export async function replyFor(
   intent: string,
   phraseKey?: string,
   request?: Reading,
-): Promise<Reply> {
+): Promise<ReflexReply> {
   const { examples } = data.reflexes
   const taught = phraseKey === undefined ? [] : await examples.ofPhrase<Example>(phraseKey)
   const own = taught.filter((example) => example.intent === intent && hasReply(example)).sort((a, b) => b.seq - a.seq)

@@ -43,7 +43,7 @@ export async function teachAll(
       } catch (error) {
         throw error instanceof InputError ? new InputError(`Example ${at + 1}: ${error.message}`) : error
       }
-      await batch.rest()
+      await batch.pause()
     }
     return batch.write(accepted, async (tx, teaching) => step(context, await tx.scope(scope), teaching))
   })

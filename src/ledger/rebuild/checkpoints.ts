@@ -9,9 +9,9 @@ import { Store } from '../../store/store.js'
 import type { Transaction } from '../../store/transaction.js'
 import { requireRole, writeAs } from '../authority.js'
 import { type MemoryContext, searchableScopes } from '../context.js'
-import { MASK_KEY, markersOf, rollbacksInForce } from './mask.js'
+import { loadMarkers, MASK_KEY, rollbacksInForce } from './mask.js'
 import { isStale } from './request.js'
-import { buildBeside, finishWork, type Worker } from './worker.js'
+import { buildNextGeneration, finishRebuilds, type RebuildContext } from './worker.js'
 
 export interface Checkpoint {
   /** Names may be used again, and then mean the latest. The id always means this one. */
@@ -23,7 +23,7 @@ export interface Checkpoint {
 }
 
 /** Something that a learner knows, in short. */
-export interface Known {
+export interface LearnedSummary {
   id: string
   kind: string
   text: string
@@ -35,9 +35,9 @@ export interface RollbackResult {
   checkpoint: string
   /** False for a preview. */
   applied: boolean
-  removed: Known[]
+  removed: LearnedSummary[]
   /** What had been retired, replaced or rolled back since. */
-  restored: Known[]
+  restored: LearnedSummary[]
 }
 
 export interface RollbackOptions {
@@ -56,22 +56,25 @@ export interface CheckpointMethods {
 }
 
 /** One scope's part in a rollback, or in undoing one. */
-type Remasking = { data: ScopeStore; event: MaskEvent }
+type MaskChange = { data: ScopeStore; event: MaskEvent }
 
 /** A marker, with the scope that it stands in. */
-type Found<Type extends MaskEvent['type']> = { data: ScopeStore; marker: LedgerEvent<MaskEvent> & { type: Type } }
+type ScopedMarker<Type extends MaskEvent['type']> = {
+  data: ScopeStore
+  marker: LedgerEvent<MaskEvent> & { type: Type }
+}
 
-type Plan = (scopes: ScopeStore[]) => Promise<[checkpoint: string, Remasking[]]>
+type PlanRollback = (scopes: ScopeStore[]) => Promise<[checkpoint: string, MaskChange[]]>
 
 export function checkpointMethods(
   context: MemoryContext,
-  contentsOf: (store: Store, scope: string) => Promise<Known[]>,
+  contentsOf: (store: Store, scope: string) => Promise<LearnedSummary[]>,
 ): CheckpointMethods {
-  async function change(preview: boolean, plan: Plan): Promise<RollbackResult> {
+  async function change(preview: boolean, plan: PlanRollback): Promise<RollbackResult> {
     requireRole(context, 'owner', 'roll back')
-    const planned = async (tx: Transaction): ReturnType<Plan> => plan(await inReach(context, tx))
+    const planned = async (tx: Transaction): ReturnType<PlanRollback> => plan(await openScopes(context, tx))
     let [checkpoint, steps] = await context.store.read(planned)
-    const atStart = new Map<string, Known[]>()
+    const atStart = new Map<string, LearnedSummary[]>()
     for (const { data } of steps) atStart.set(data.scope, await contentsOf(context.store, data.scope))
     if (!preview) {
       // Planned again under the lock, since a scope or another rollback may have begun meanwhile.
@@ -84,7 +87,7 @@ export function checkpointMethods(
     const result: RollbackResult = { scopes: [], checkpoint, applied: !preview, removed: [], restored: [] }
     for (const { data, event } of steps) {
       const { scope } = data
-      const look = (store: Store): Promise<Known[]> => contentsOf(store, scope)
+      const look = (store: Store): Promise<LearnedSummary[]> => contentsOf(store, scope)
       const before = (preview ? undefined : await justBeforeSwap(scope)) ?? atStart.get(scope) ?? []
       const after = await (preview ? withMaskedCopy(context, scope, event, look) : look(context.store))
       result.scopes.push(scope)
@@ -98,11 +101,11 @@ export function checkpointMethods(
    * Carries out a scope's rebuild, and returns what the old generation knew at its end, so that what was learned
    * meanwhile does not count as restored. Nothing if another process made the swap first.
    */
-  async function justBeforeSwap(scope: string): Promise<Known[] | undefined> {
-    await buildBeside(context, scope)
+  async function justBeforeSwap(scope: string): Promise<LearnedSummary[] | undefined> {
+    await buildNextGeneration(context, scope)
     const known = await contentsOf(context.store, scope)
     const isOld = await context.store.read(async (tx) => isStale(await tx.scope(scope)))
-    await finishWork(context, [scope])
+    await finishRebuilds(context, [scope])
     return isOld ? known : undefined
   }
 
@@ -116,37 +119,37 @@ export function checkpointMethods(
           wholeStore: context.namedScope === undefined && context.allowedScopes === undefined,
           source: context.source,
         } as const
-        const scopes = await inReach(context, tx)
+        const scopes = await openScopes(context, tx)
         for (const data of scopes.length > 0 ? scopes : [await tx.scope(context.locate().scope)])
           await context.ledger.append(data, event, MASK_KEY)
         return { ...made, eventsSince: 0 }
       }),
-    checkpoints: () => context.store.read(async (tx) => listCheckpoints(await inReach(context, tx))),
+    checkpoints: () => context.store.read(async (tx) => listCheckpoints(await openScopes(context, tx))),
     rollback: (name, options) =>
       change(options?.preview ?? false, (scopes) => planRollback(scopes, acceptName(name, "checkpoint's name"))),
     undoRollback: (options) => change(options?.preview ?? false, planUndo),
   }
 }
 
-async function inReach(context: MemoryContext, tx: Transaction): Promise<ScopeStore[]> {
+async function openScopes(context: MemoryContext, tx: Transaction): Promise<ScopeStore[]> {
   const scopes: ScopeStore[] = []
   for (const scope of await searchableScopes(context, tx)) scopes.push(await tx.scope(scope))
   return scopes
 }
 
 /** Oldest first. */
-async function checkpointsIn(scopes: ScopeStore[]): Promise<Found<'checkpoint'>[]> {
-  const found: Found<'checkpoint'>[] = []
+async function loadCheckpoints(scopes: ScopeStore[]): Promise<ScopedMarker<'checkpoint'>[]> {
+  const found: ScopedMarker<'checkpoint'>[] = []
   for (const data of scopes) {
-    for (const marker of await markersOf(data)) if (marker.type === 'checkpoint') found.push({ data, marker })
+    for (const marker of await loadMarkers(data)) if (marker.type === 'checkpoint') found.push({ data, marker })
   }
   return found.sort((a, b) => a.marker.at.localeCompare(b.marker.at))
 }
 
 /** Each scope that a checkpoint covers, and how far its ledger had come. One that began later had not begun. */
-function extentOf(
+function coveredScopes(
   id: string,
-  checkpoints: Found<'checkpoint'>[],
+  checkpoints: ScopedMarker<'checkpoint'>[],
   scopes: ScopeStore[],
 ): { data: ScopeStore; seq: number }[] {
   const marks = checkpoints.filter(({ marker }) => marker.id === id)
@@ -157,31 +160,32 @@ function extentOf(
 }
 
 async function listCheckpoints(scopes: ScopeStore[]): Promise<Checkpoint[]> {
-  const checkpoints = await checkpointsIn(scopes)
+  const checkpoints = await loadCheckpoints(scopes)
   const listed: Checkpoint[] = []
   for (const { id, name, at } of new Map(checkpoints.map(({ marker }) => [marker.id, marker])).values()) {
     let eventsSince = 0
-    for (const { data, seq } of extentOf(id, checkpoints, scopes)) eventsSince += (await data.events.lastSeq()) - seq
+    for (const { data, seq } of coveredScopes(id, checkpoints, scopes))
+      eventsSince += (await data.events.lastSeq()) - seq
     listed.push({ id, name, at, eventsSince })
   }
   return listed
 }
 
-async function planRollback(scopes: ScopeStore[], wanted: string): Promise<[string, Remasking[]]> {
-  const checkpoints = await checkpointsIn(scopes)
+async function planRollback(scopes: ScopeStore[], wanted: string): Promise<[string, MaskChange[]]> {
+  const checkpoints = await loadCheckpoints(scopes)
   const found = checkpoints.findLast(({ marker }) => marker.name === wanted || marker.id === wanted)?.marker
   if (!found) throw new NotFoundError(`There is no checkpoint "${wanted}".`)
   const rollback = { type: 'rollback', id: newId(), checkpoint: found.name } as const
   return [
     found.name,
-    extentOf(found.id, checkpoints, scopes).map(({ data, seq }) => ({ data, event: { ...rollback, to: seq } })),
+    coveredScopes(found.id, checkpoints, scopes).map(({ data, seq }) => ({ data, event: { ...rollback, to: seq } })),
   ]
 }
 
-async function planUndo(scopes: ScopeStore[]): Promise<[string, Remasking[]]> {
-  const newest: Found<'rollback'>[] = []
+async function planUndo(scopes: ScopeStore[]): Promise<[string, MaskChange[]]> {
+  const newest: ScopedMarker<'rollback'>[] = []
   for (const data of scopes) {
-    const [marker] = rollbacksInForce(await markersOf(data))
+    const [marker] = rollbacksInForce(await loadMarkers(data))
     if (marker) newest.push({ data, marker })
   }
   const latest = newest.toSorted((a, b) => a.marker.at.localeCompare(b.marker.at)).at(-1)?.marker
@@ -197,15 +201,15 @@ function newId(): string {
   return `c${randomUUID().slice(0, 8)}`
 }
 
-function without(items: Known[], others: Known[]): Known[] {
-  const keyOf = ({ id, kind, text }: Known): string => `${id} ${kind} ${text}`
+function without(items: LearnedSummary[], others: LearnedSummary[]): LearnedSummary[] {
+  const keyOf = ({ id, kind, text }: LearnedSummary): string => `${id} ${kind} ${text}`
   const keys = new Set(others.map(keyOf))
   return items.filter((item) => !keys.has(keyOf(item)))
 }
 
 /** Tries a mask on a private copy of a scope's ledger, so that the store itself is neither locked nor changed. */
 export async function withMaskedCopy<T>(
-  { store, ledger }: Worker,
+  { store, ledger }: RebuildContext,
   scope: string,
   event: MaskEvent,
   look: (copy: Store) => Promise<T>,
@@ -219,7 +223,7 @@ export async function withMaskedCopy<T>(
       seq += rows.length
     }
     await copy.write(async (tx) => ledger.appendAndRebuild(await tx.scope(scope), event))
-    await finishWork({ store: copy, ledger }, [scope])
+    await finishRebuilds({ store: copy, ledger }, [scope])
     return await look(copy)
   } finally {
     await copy.close()

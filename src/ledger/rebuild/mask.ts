@@ -13,7 +13,7 @@ export const MASK_KEY = 'mask'
 /** A rollback must not bring back what was forgotten or let go. */
 const NEVER_MASKED = new Set<string>(['forget', 'forget-example', 'expire'])
 
-export async function markersOf(data: ScopeStore): Promise<Marker[]> {
+export async function loadMarkers(data: ScopeStore): Promise<Marker[]> {
   return (await data.events.withKey(MASK_KEY)) as Marker[]
 }
 
@@ -29,7 +29,7 @@ export function rollbacksInForce(markers: Marker[]): (Marker & { type: 'rollback
   return inForce
 }
 
-export function maskOf(markers: Marker[]): Mask {
+export function createMask(markers: Marker[]): Mask {
   const rollbacks = rollbacksInForce(markers)
   const isRolledBack = (seq: number): boolean => rollbacks.some((rollback) => rollback.to < seq && seq < rollback.seq)
   // The latest ruling on a source covers all that it said before. Lost trust outlasts a rollback.
@@ -47,6 +47,6 @@ export function maskOf(markers: Marker[]): Mask {
   }
 }
 
-export async function currentMask(data: ScopeStore): Promise<Mask> {
-  return maskOf(await markersOf(data))
+export async function loadMask(data: ScopeStore): Promise<Mask> {
+  return createMask(await loadMarkers(data))
 }

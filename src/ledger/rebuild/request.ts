@@ -12,7 +12,7 @@ import { eventOf } from '../../store/tables/ledger-rows.js'
 import type { Conceal } from '../../store/transaction.js'
 import type { Ledger } from '../ledger.js'
 import { redating } from './advance.js'
-import { currentMask } from './mask.js'
+import { loadMask } from './mask.js'
 
 // A rebuild is asked for in one transaction and carried out in many short ones: erase what is to be erased, fold the
 // ledger into a new generation, make that the live one, delete the old one, and ask for a scrub.
@@ -52,7 +52,7 @@ export interface Erasure<Target = unknown> {
   target: Target
 }
 
-/** Notes that a scope is to be derived afresh, after an erasure if one is given. `finishWork` carries it out. */
+/** Notes that a scope is to be derived afresh, after an erasure if one is given. `finishRebuilds` carries it out. */
 export async function requestRebuild(data: ScopeStore, erasure?: Erasure): Promise<void> {
   const state = await data.state()
   const pending = startOver(state)
@@ -65,7 +65,7 @@ export async function requestRebuild(data: ScopeStore, erasure?: Erasure): Promi
   data.tx.rebuildsRequested.add(data.scope)
 }
 
-/** Notes that a scope is to be deleted whole. From now on an empty generation answers. `finishWork` carries it out. */
+/** Notes that a scope is to be deleted whole. From now on an empty generation answers. `finishRebuilds` carries it out. */
 export async function requestDeletion(data: ScopeStore): Promise<void> {
   const state = await data.state()
   const { next, ...pending } = startOver(state)
@@ -88,7 +88,7 @@ export async function pendingTargets<Target>(data: ScopeStore, { name }: Eraser<
   return erasures.filter(({ eraser }) => eraser === name).map(({ target }) => target as Target)
 }
 
-export function concealing(erasers: readonly Eraser[]): Conceal {
+export function createConcealer(erasers: readonly Eraser[]): Conceal {
   return (body, erasures) =>
     erasures.reduce(
       (left, { eraser, target }) => erasers.find(({ name }) => name === eraser)?.conceal?.(left, target) ?? left,
@@ -190,7 +190,7 @@ async function* folding(ledger: Ledger, live: ScopeStore, next: NextGeneration):
   const data = live.successor(next.generation, cache)
   // During a rolling upgrade, processes of two versions may take turns.
   next.version = Math.min(next.version, DERIVED_VERSION)
-  const mask = await currentMask(data)
+  const mask = await loadMask(data)
   try {
     for await (const event of eventsAfter(data, next.seq)) {
       const seen = mask(event)

@@ -9,7 +9,7 @@ import { advanceRebuild, type Erasure, requestRebuild } from './request.js'
 // Runs rebuilds and scrubs in short transactions, with gaps for other writers. Progress is in the store, so any
 // number of processes may work at once, and any may stop at any point.
 
-export type Worker = Pick<MemoryContext, 'store' | 'ledger'>
+export type RebuildContext = Pick<MemoryContext, 'store' | 'ledger'>
 
 /** A short transaction. Once it has the lock, `deadline` tells it when to stop. It returns whether another must follow. */
 type Step = (deadline: () => number) => Promise<boolean>
@@ -23,19 +23,19 @@ const MAX_GAP_MS = 60
 const RETRY_MS = 30_000
 
 /** Resolves once nothing is pending in these scopes, and the store has been scrubbed if that is due. */
-export async function finishWork(worker: Worker, scopes: Iterable<string>): Promise<void> {
+export async function finishRebuilds(worker: RebuildContext, scopes: Iterable<string>): Promise<void> {
   for await (const gapMs of steps(worker, scopes)) await pause(gapMs)
 }
 
-/** Fills a scope's new generation, and leaves the swap to `finishWork`. */
-export function buildBeside({ store, ledger }: Worker, scope: string): Promise<void> {
+/** Fills a scope's new generation, and leaves the swap to `finishRebuilds`. */
+export function buildNextGeneration({ store, ledger }: RebuildContext, scope: string): Promise<void> {
   return repeatUntilDone((deadline) =>
     store.write(async (tx) => advanceRebuild(ledger, await tx.scope(scope), deadline(), true)),
   )
 }
 
-/** As `finishWork`, for the scopes that have an erasure pending. */
-export async function finishErasures(worker: Worker): Promise<void> {
+/** As `finishRebuilds`, for the scopes that have an erasure pending. */
+export async function finishErasures(worker: RebuildContext): Promise<void> {
   const scopes = await worker.store.read(async (tx) => {
     const erasing: string[] = []
     for (const scope of await tx.unfinishedScopes()) {
@@ -44,11 +44,11 @@ export async function finishErasures(worker: Worker): Promise<void> {
     }
     return erasing
   })
-  if (scopes.length > 0) await finishWork(worker, scopes)
+  if (scopes.length > 0) await finishRebuilds(worker, scopes)
 }
 
 /** Takes steps of whatever is pending in the store, and begins none after `budgetMs`. Returns whether all is done. */
-export async function continueWork(worker: Worker, budgetMs: number): Promise<boolean> {
+export async function continueRebuilds(worker: RebuildContext, budgetMs: number): Promise<boolean> {
   const stopAt = performance.now() + budgetMs
   for await (const gapMs of steps(worker, await worker.store.read((tx) => tx.unfinishedScopes()))) {
     if (performance.now() + gapMs >= stopAt) return false
@@ -58,14 +58,14 @@ export async function continueWork(worker: Worker, budgetMs: number): Promise<bo
 }
 
 /** Goes on with whatever is pending until it is done or the store is closed, and waits for that at most `waitMs`. */
-export async function resumeWork(worker: Worker, waitMs: number): Promise<void> {
+export async function resumeRebuilds(worker: RebuildContext, waitMs: number): Promise<void> {
   const done = new AbortController()
   void workInBackground(worker).then(() => done.abort())
   await sleep(waitMs, undefined, { signal: done.signal }).catch(() => {})
 }
 
 /** It does not keep the process alive. */
-async function workInBackground(worker: Worker): Promise<void> {
+async function workInBackground(worker: RebuildContext): Promise<void> {
   while (!worker.store.isClosed) {
     try {
       const scopes = await worker.store.read((tx) => tx.unfinishedScopes())
@@ -83,7 +83,7 @@ async function workInBackground(worker: Worker): Promise<void> {
  * what the live generation shows of the thing, and says what to erase, if anything. It must be quick.
  */
 export async function erase(
-  worker: Worker,
+  worker: RebuildContext,
   scopes: readonly string[],
   begin: (data: ScopeStore) => Promise<Erasure | undefined>,
 ): Promise<{ events: number }> {
@@ -101,12 +101,12 @@ export async function erase(
     }
     return count
   })
-  await finishWork(worker, scopes)
+  await finishRebuilds(worker, scopes)
   return { events: (await worker.store.read(erasedSoFar)) - before }
 }
 
 /** Derives scopes afresh, and the store's trust with them. */
-export async function rebuild(worker: Worker, scopes: string[]): Promise<{ scopes: number; events: number }> {
+export async function rebuild(worker: RebuildContext, scopes: string[]): Promise<{ scopes: number; events: number }> {
   let events = 0
   for (const scope of [CONTROL_SCOPE, ...scopes]) {
     events += await worker.store.write(async (tx) => {
@@ -116,7 +116,7 @@ export async function rebuild(worker: Worker, scopes: string[]): Promise<{ scope
       if (last > 0 && !(await data.state()).pending?.next) await requestRebuild(data)
       return last
     })
-    await finishWork(worker, [scope])
+    await finishRebuilds(worker, [scope])
   }
   return { scopes: scopes.length, events }
 }
@@ -127,7 +127,7 @@ export async function repeatUntilDone(step: Step): Promise<void> {
 }
 
 /** After each step, yields how long to leave the lock alone. */
-async function* steps({ store, ledger }: Worker, scopes: Iterable<string>): AsyncGenerator<number> {
+async function* steps({ store, ledger }: RebuildContext, scopes: Iterable<string>): AsyncGenerator<number> {
   for (const scope of scopes) {
     yield* repeated((deadline) =>
       store.write(async (tx) => {

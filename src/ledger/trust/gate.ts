@@ -3,7 +3,16 @@ import type { EventHeader, LedgerEvent } from '../../events/events.js'
 import type { ScopeStore } from '../../store/scope-store.js'
 import type { Store } from '../../store/store.js'
 import type { Collection, Documents } from '../../store/tables/documents.js'
-import { DEFAULT_POLICY, isPinned, moved, PINNED, scored, type Trust, type TrustVector, UNKNOWN } from './vector.js'
+import {
+  applyEvidence,
+  DEFAULT_POLICY,
+  isPinned,
+  PINNED,
+  type Trust,
+  type TrustVector,
+  UNKNOWN,
+  withScore,
+} from './vector.js'
 
 /** How many of the events that could teach something were let in, and why the rest were not. */
 export interface GateCounts {
@@ -12,14 +21,14 @@ export interface GateCounts {
   frozen: number
 }
 
-interface Standing {
+interface TrustRecord {
   vector: TrustVector
   good: number
   bad: number
 }
 
 /** A piece of evidence, and the policy that was in force when it came. */
-interface Evidence {
+interface TrustStep {
   event: LedgerEvent<TrustEvent>
   policy: TrustPolicy
 }
@@ -39,7 +48,7 @@ export const SETTINGS: Collection<Settings> = {
   empty: () => ({ frozen: false, policy: DEFAULT_POLICY }),
 }
 /** In the control scope, by source. */
-export const STANDINGS: Collection<Standing> = {
+export const TRUST_RECORDS: Collection<TrustRecord> = {
   name: 'trust',
   empty: () => ({ vector: UNKNOWN, good: 0, bad: 0 }),
 }
@@ -56,16 +65,16 @@ export function isClaim({ type }: { type: string }): boolean {
   return CLAIMS.has(type)
 }
 
-export async function trustOf(control: Documents, source: string): Promise<Trust> {
-  return scored(isPinned(source) ? PINNED : (await control.get(STANDINGS, source)).vector)
+export async function loadTrust(control: Documents, source: string): Promise<Trust> {
+  return withScore(isPinned(source) ? PINNED : (await control.get(TRUST_RECORDS, source)).vector)
 }
 
 export async function isTrusted(control: Documents, source: string): Promise<boolean> {
-  return isPinned(source) || (await trustOf(control, source)).score >= (await control.peek(SETTINGS)).policy.threshold
+  return isPinned(source) || (await loadTrust(control, source)).score >= (await control.peek(SETTINGS)).policy.threshold
 }
 
 /** Why the gate bars an event, if it does. That is stored with the event, so later trust does not rewrite history. */
-export async function admission(
+export async function checkGate(
   control: Documents,
   event: { type: string; source: string },
 ): Promise<Pick<EventHeader, 'barred' | 'whileFrozen'> | undefined> {
@@ -82,7 +91,7 @@ export interface KeptOut {
 }
 
 export async function keptOutNote(store: Store, source: string): Promise<KeptOut> {
-  const bar = await store.read((tx) => admission(tx.control, { type: 'call', source }))
+  const bar = await store.read((tx) => checkGate(tx.control, { type: 'call', source }))
   return bar ? { keptOut: bar.barred } : {}
 }
 
@@ -99,20 +108,20 @@ export async function foldGate(data: ScopeStore, event: LedgerEvent): Promise<un
   else if (event.type === 'freeze' || event.type === 'resume') applyFreeze(await documents.get(SETTINGS), event)
   else if (event.type === 'policy') (await documents.get(SETTINGS)).policy = event.policy
   else if (event.type === 'trust')
-    addEvidence(await documents.get(STANDINGS, event.subject), {
+    addEvidence(await documents.get(TRUST_RECORDS, event.subject), {
       event,
       policy: (await documents.get(SETTINGS)).policy,
     })
   else if (event.type === 'undo-trust') {
     // Steps do not commute, so one is taken back by repeating the others.
-    const standing = Object.assign(await documents.get(STANDINGS, event.subject), STANDINGS.empty())
-    for (const evidence of await evidenceAbout(data, event.subject, event.seq)) addEvidence(standing, evidence)
+    const standing = Object.assign(await documents.get(TRUST_RECORDS, event.subject), TRUST_RECORDS.empty())
+    for (const evidence of await loadTrustSteps(data, event.subject, event.seq)) addEvidence(standing, evidence)
   }
 }
 
 /** The evidence about a source that has not been taken back, oldest first, up to an event of the control scope. */
-export async function evidenceAbout(control: ScopeStore, source: string, upTo = Infinity): Promise<Evidence[]> {
-  const found = new Map<number, Evidence>()
+export async function loadTrustSteps(control: ScopeStore, source: string, upTo = Infinity): Promise<TrustStep[]> {
+  const found = new Map<number, TrustStep>()
   let policy = DEFAULT_POLICY
   for await (const page of control.events.pages()) {
     for (const event of page.filter(({ seq }) => seq <= upTo)) {
@@ -132,7 +141,7 @@ function applyFreeze(settings: Settings, { type, at }: LedgerEvent): void {
     : freezes.map((freeze) => ({ until: at, ...freeze }))
 }
 
-function addEvidence(standing: Standing, { event: { good }, policy }: Evidence): void {
-  standing.vector = moved(standing.vector, good, policy)
+function addEvidence(standing: TrustRecord, { event: { good }, policy }: TrustStep): void {
+  standing.vector = applyEvidence(standing.vector, good, policy)
   standing[good ? 'good' : 'bad']++
 }

@@ -6,7 +6,7 @@ import type { Transaction } from '../../store/transaction.js'
 import { writeAs } from '../authority.js'
 import { type MemoryContext, searchableScopes } from '../context.js'
 import { isStale } from '../rebuild/request.js'
-import { evidenceAbout, GATE_COUNTS, type GateCounts, isTrusted, SETTINGS, STANDINGS, trustOf } from './gate.js'
+import { GATE_COUNTS, type GateCounts, isTrusted, loadTrust, loadTrustSteps, SETTINGS, TRUST_RECORDS } from './gate.js'
 import { amendPolicy, isPinned, type Trust } from './vector.js'
 
 /** A source, its trust, and what became of its events. */
@@ -40,7 +40,7 @@ const MAX_EVIDENCE = 50
 export function trustMethods(context: MemoryContext): TrustMethods {
   const name = (source: string): string => acceptName(source, 'source')
   return {
-    get: async (source) => context.store.read((tx) => trustOf(tx.control, name(source))),
+    get: async (source) => context.store.read((tx) => loadTrust(tx.control, name(source))),
     report: (source, verdict) =>
       writeAs(context, 'administrator', 'change trust', (tx) => report(context, tx, name(source), verdict)),
     list: () => context.store.read((tx) => listSources(context, tx)),
@@ -57,7 +57,7 @@ export function trustMethods(context: MemoryContext): TrustMethods {
 }
 
 /** The gate's counts for each source, over the scopes in reach. */
-export async function gateCounts(context: MemoryContext, tx: Transaction): Promise<Map<string, GateCounts>> {
+export async function loadGateCounts(context: MemoryContext, tx: Transaction): Promise<Map<string, GateCounts>> {
   const sums = new Map<string, GateCounts>()
   for (const scope of await searchableScopes(context, tx)) {
     for (const [source, counts] of await (await tx.scope(scope)).documents.all(GATE_COUNTS)) {
@@ -72,27 +72,31 @@ export function addCounts(a: GateCounts, b: GateCounts): GateCounts {
 }
 
 async function listSources(context: MemoryContext, tx: Transaction): Promise<SourceView[]> {
-  const counts = await gateCounts(context, tx)
+  const counts = await loadGateCounts(context, tx)
   const views: SourceView[] = []
-  for (const source of new Set([...counts.keys(), ...(await tx.control.all(STANDINGS)).keys()])) {
-    views.push(await viewOf(tx, source, counts.get(source)))
+  for (const source of new Set([...counts.keys(), ...(await tx.control.all(TRUST_RECORDS)).keys()])) {
+    views.push(await loadSourceView(tx, source, counts.get(source)))
   }
   return views.sort((a, b) => b.score - a.score || a.source.localeCompare(b.source))
 }
 
 async function showSource(context: MemoryContext, tx: Transaction, source: string): Promise<SourceDetail> {
-  const evidence = await evidenceAbout(await tx.scope(CONTROL_SCOPE), source)
+  const evidence = await loadTrustSteps(await tx.scope(CONTROL_SCOPE), source)
   return {
-    ...(await viewOf(tx, source, (await gateCounts(context, tx)).get(source))),
+    ...(await loadSourceView(tx, source, (await loadGateCounts(context, tx)).get(source))),
     evidence: evidence
       .slice(-MAX_EVIDENCE)
       .map(({ event: { at, source: by, good, claim } }) => ({ at, by, good, claim })),
   }
 }
 
-async function viewOf({ control }: Transaction, source: string, counts = GATE_COUNTS.empty()): Promise<SourceView> {
-  const trust = await trustOf(control, source)
-  const { good, bad } = await control.get(STANDINGS, source)
+async function loadSourceView(
+  { control }: Transaction,
+  source: string,
+  counts = GATE_COUNTS.empty(),
+): Promise<SourceView> {
+  const trust = await loadTrust(control, source)
+  const { good, bad } = await control.get(TRUST_RECORDS, source)
   const below = bad === 0 ? 'unknown' : good === 0 ? 'distrusted' : 'mixed'
   const above = isPinned(source) ? 'pinned' : 'trusted'
   return { source, standing: (await isTrusted(control, source)) ? above : below, ...trust, good, bad, ...counts }
@@ -112,7 +116,7 @@ async function report(
     await ledger.append(control, { type: 'trust', at, source: LOCAL_SOURCE, subject: source, good: false })
     if (!(await isTrusted(control.documents, source))) await ledger.withdraw(tx, source)
   }
-  return trustOf(tx.control, source)
+  return loadTrust(tx.control, source)
 }
 
 async function admit(context: MemoryContext, subject: string): Promise<{ admitted: number }> {
@@ -143,8 +147,8 @@ async function setPolicy(context: MemoryContext, tx: Transaction, changes: Parti
   const before = (await control.documents.get(SETTINGS)).policy
   const policy = amendPolicy(before, changes)
   await context.ledger.append(control, { type: 'policy', at: acceptTime(undefined), source: context.source, policy })
-  for (const source of (await control.documents.all(STANDINGS)).keys()) {
-    const { score } = await trustOf(control.documents, source)
+  for (const source of (await control.documents.all(TRUST_RECORDS)).keys()) {
+    const { score } = await loadTrust(control.documents, source)
     if (score >= before.threshold && score < policy.threshold) await context.ledger.withdraw(tx, source)
   }
   return policy

@@ -6,15 +6,15 @@ import type { Collection } from '../../store/tables/documents.js'
 export type StoredToken = Omit<TokenEvent, 'type'> & { issuedAt: string; revokedAt?: string }
 
 /** In the control scope, by id. No rollback reaches it, so none brings a revoked token back. */
-export const TOKENS: Collection<{ token?: StoredToken }> = { name: 'token', empty: () => ({}) }
+export const STORED_TOKENS: Collection<{ token?: StoredToken }> = { name: 'token', empty: () => ({}) }
 
 export async function foldTokens({ documents }: ScopeStore, event: LedgerEvent): Promise<undefined> {
   if (event.type === 'token') {
     const { id, hash, subject, role, scopes, expiresAt, at } = event
-    const place = await documents.get(TOKENS, id)
+    const place = await documents.get(STORED_TOKENS, id)
     place.token = { id, hash, subject, role, scopes, expiresAt, issuedAt: at }
   } else if (event.type === 'revoke') {
-    const { token } = await documents.get(TOKENS, event.id)
+    const { token } = await documents.get(STORED_TOKENS, event.id)
     if (token) token.revokedAt = event.at
   }
 }

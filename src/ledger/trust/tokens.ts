@@ -6,7 +6,7 @@ import type { Transaction } from '../../store/transaction.js'
 import { requireRole, writeAs } from '../authority.js'
 import type { MemoryContext } from '../context.js'
 import { isTrusted } from './gate.js'
-import { type StoredToken, TOKENS } from './token-fold.js'
+import { STORED_TOKENS, type StoredToken } from './token-fold.js'
 import { isPinned } from './vector.js'
 
 /** What a token lets its bearer be. */
@@ -54,25 +54,25 @@ export function tokenMethods(context: MemoryContext): TokenMethods {
     issue: (request) => writeAs(context, 'administrator', 'issue a token', (tx) => issue(context, tx, request)),
     async list() {
       requireRole(context, 'administrator', 'list tokens')
-      const places = await context.store.read((tx) => tx.control.all(TOKENS))
-      const views = [...places.values()].flatMap(({ token }) => (token ? [viewOf(token)] : []))
+      const places = await context.store.read((tx) => tx.control.all(STORED_TOKENS))
+      const views = [...places.values()].flatMap(({ token }) => (token ? [toView(token)] : []))
       return views.sort((a, b) => a.issuedAt.localeCompare(b.issuedAt))
     },
     revoke: (id) =>
       writeAs(context, 'administrator', 'revoke a token', async (tx) => {
         const control = await tx.scope(CONTROL_SCOPE)
         // Whoever has found a leaked token has the token at hand, and not its id.
-        const { token } = await control.documents.get(TOKENS, idOf(id) ?? acceptName(id, "token's id"))
-        if (!token) throw new NotFoundError(`There is no token ${idOf(id) ?? acceptName(id, "token's id")}.`)
+        const { token } = await control.documents.get(STORED_TOKENS, tokenId(id) ?? acceptName(id, "token's id"))
+        if (!token) throw new NotFoundError(`There is no token ${tokenId(id) ?? acceptName(id, "token's id")}.`)
         const event = { type: 'revoke', at: acceptTime(undefined), source: context.source, id: token.id } as const
         if (!token.revokedAt) await context.ledger.append(control, event)
-        return viewOf(token)
+        return toView(token)
       }),
     async verify(secret) {
-      const id = idOf(secret)
-      const token = id && (await context.store.read((tx) => tx.control.peek(TOKENS, id))).token
+      const id = tokenId(secret)
+      const token = id && (await context.store.read((tx) => tx.control.peek(STORED_TOKENS, id))).token
       if (!token || token.revokedAt || !hasHash(secret, token.hash)) return undefined
-      return token.expiresAt && token.expiresAt <= acceptTime(undefined) ? undefined : viewOf(token)
+      return token.expiresAt && token.expiresAt <= acceptTime(undefined) ? undefined : toView(token)
     },
   }
 }
@@ -81,14 +81,14 @@ export function tokenMethods(context: MemoryContext): TokenMethods {
 export function mintToken(): { id: string; token: string; hash: string } {
   const id = randomBytes(ID_BYTES).toString('hex')
   const token = `hardwon_token_${id}_${randomBytes(SECRET_BYTES).toString('base64url')}`
-  return { id, token, hash: hashOf(token) }
+  return { id, token, hash: hashToken(token) }
 }
 
 export function hasHash(token: string, hash: string): boolean {
-  return timingSafeEqual(Buffer.from(hashOf(token)), Buffer.from(hash))
+  return timingSafeEqual(Buffer.from(hashToken(token)), Buffer.from(hash))
 }
 
-export function idOf(token: string): string | undefined {
+export function tokenId(token: string): string | undefined {
   return TOKEN.exec(token)?.[1]
 }
 
@@ -106,7 +106,7 @@ async function issue(
   await context.ledger.append(await tx.scope(CONTROL_SCOPE), { type: 'token', at, source: context.source, ...issued })
   for (let left = request.vouch ? MAX_VOUCHES : 0; left > 0 && !(await isTrusted(tx.control, subject)); left--)
     await context.ledger.applyTrustEvidence(tx, { source: subject })
-  return { ...viewOf({ ...issued, issuedAt: at }), token, trusted: await isTrusted(tx.control, subject) }
+  return { ...toView({ ...issued, issuedAt: at }), token, trusted: await isTrusted(tx.control, subject) }
 }
 
 function acceptGrant(request: TokenRequest): Grant {
@@ -120,10 +120,10 @@ function acceptGrant(request: TokenRequest): Grant {
   return { source, role, scopes: scopes && [...new Set(scopes.map((scope) => acceptName(scope, 'scope')))] }
 }
 
-function hashOf(token: string): string {
+function hashToken(token: string): string {
   return hashWith('sha256', token, 'hex')
 }
 
-function viewOf({ id, subject, role, scopes, issuedAt, expiresAt, revokedAt }: StoredToken): TokenView {
+function toView({ id, subject, role, scopes, issuedAt, expiresAt, revokedAt }: StoredToken): TokenView {
   return { id, source: subject, role, scopes, issuedAt, expiresAt, revokedAt }
 }

@@ -33,7 +33,7 @@ export function isPinned(source: string): boolean {
   return source === LOCAL_SOURCE || source === BOOTSTRAP_SOURCE
 }
 
-export function moved(
+export function applyEvidence(
   { positive, negative, uncertainty }: TrustVector,
   good: boolean,
   policy: TrustPolicy,
@@ -46,7 +46,7 @@ export function moved(
   }
 }
 
-export function scored(vector: TrustVector): Trust {
+export function withScore(vector: TrustVector): Trust {
   return { ...vector, score: vector.positive - vector.negative }
 }
 

@@ -1,7 +1,7 @@
 import type { Forgotten } from '../../learners/knowledge/forget/forget.js'
 import { requireRole } from '../../ledger/authority.js'
 import { type MemoryContext, searchableScopes } from '../../ledger/context.js'
-import { continueWork } from '../../ledger/rebuild/worker.js'
+import { continueRebuilds } from '../../ledger/rebuild/worker.js'
 import { TIDINESS } from '../../store/upkeep-shelves.js'
 import { RETENTION, retention } from './retention.js'
 import type { Imported, ImportOptions, Pruned, PruneOptions, Retention } from './types.js'
@@ -57,7 +57,7 @@ export function upkeepMethods(context: MemoryContext): UpkeepMethods {
     forgetScope: async (scope) => (await import('./forget/forget.js')).forgetScope(context, scope),
     retention: (change) => retention(context, change),
     async tidy({ budgetMs = DEFAULT_BUDGET_MS } = {}) {
-      if (!(await continueWork(context, budgetMs))) return { done: false }
+      if (!(await continueRebuilds(context, budgetMs))) return { done: false }
       const { days } = await context.store.read((tx) => tx.control.get(RETENTION))
       const scopes = days === null ? [] : await scopesDue(context)
       if (days === null || scopes.length === 0) return { done: true }

@@ -3,7 +3,7 @@ import { type EventBody, type LedgerEvent, LOCAL_SOURCE } from '../../events/eve
 import { GRAVEYARD } from '../../learners/knowledge/forget/graveyard.js'
 import { TOMBSTONES } from '../../learners/reflexes/examples.js'
 import { ERASED } from '../../ledger/erasures.js'
-import { TOKENS } from '../../ledger/trust/token-fold.js'
+import { STORED_TOKENS } from '../../ledger/trust/token-fold.js'
 import { Salvage } from '../../store/sqlite/salvage.js'
 import type { EventRow } from '../../store/tables/ledger-rows.js'
 import { checkEvent, type EventRecord } from './event-schema.js'
@@ -30,7 +30,7 @@ export class Rescue {
   readonly salvage: Salvage
 
   constructor(path: string) {
-    this.salvage = new Salvage(path, [GRAVEYARD.name, TOMBSTONES.name, TOKENS.name, ERASED.name])
+    this.salvage = new Salvage(path, [GRAVEYARD.name, TOMBSTONES.name, STORED_TOKENS.name, ERASED.name])
   }
 
   *lines(): Generator<string> {
@@ -102,8 +102,10 @@ export class Rescue {
     const ids = (type: string): string[] =>
       events.flatMap((event) => (event.type === type && 'id' in event ? event.id : []))
     const isGood = (id: string): boolean => {
-      const copies = this.salvage.documents.filter((document) => document.shelf === TOKENS.name && document.id === id)
-      const tokens = copies.map(({ body }) => parsed<ReturnType<typeof TOKENS.empty>>(body)?.token)
+      const copies = this.salvage.documents.filter(
+        (document) => document.shelf === STORED_TOKENS.name && document.id === id,
+      )
+      const tokens = copies.map(({ body }) => parsed<ReturnType<typeof STORED_TOKENS.empty>>(body)?.token)
       return tokens.length > 0 && tokens.every((token) => token && !token.revokedAt)
     }
     this.revoked.push(...ids('token').filter((id) => !ids('revoke').includes(id) && !isGood(id)))

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { acceptCall } from '../../calls/accept.js'
 import type { Call } from '../../events/call.js'
-import { acceptBasis, acceptTime, optionalName } from '../../events/intake.js'
+import { acceptTime, acceptVersions, optionalName } from '../../events/intake.js'
 import { isThisMachine, thisMachine } from '../../events/machine.js'
 import { redactValue } from '../../events/redaction/redact.js'
 import type { Advice } from '../../learners/failures/advice.js'
@@ -82,7 +82,7 @@ async function ask(view: View, path: string, call: Call, options: CheckOptions):
     if (answer?.action === 'pass' || answer?.action === 'note' || answer?.action === 'hold') return answer
     const { sought, names } = answer?.action === 'ask' ? answer : ({} as Question)
     if (look && sought && !seen.findings) seen.findings = redactValue(await look(sought))
-    else if (inspect && names && !seen.basis) seen.basis = acceptBasis(await inspect(names)) ?? {}
+    else if (inspect && names && !seen.basis) seen.basis = acceptVersions(await inspect(names)) ?? {}
     else throw foreignAnswer(link.url)
   }
 }

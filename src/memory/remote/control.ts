@@ -36,7 +36,7 @@ export function trustMethods(view: View): TrustMethods {
 
 export function tokenMethods(view: View): TokenMethods {
   const idOf = async (token: string): Promise<string | undefined> =>
-    (await import('../../ledger/trust/tokens.js')).idOf(token)
+    (await import('../../ledger/trust/tokens.js')).tokenId(token)
   const list: TokenMethods['list'] = () => view.get('/v1/tokens')
   return {
     issue: (request) => view.post('/v1/tokens', request),

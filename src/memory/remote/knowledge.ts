@@ -1,6 +1,6 @@
 import { InputError } from '../../events/errors.js'
 import { acceptName, optionalName } from '../../events/intake.js'
-import { withoutOwnWords } from '../../events/own-words.js'
+import { stripOwnMessages } from '../../events/own-words.js'
 import { redact, redactValue } from '../../events/redaction/redact.js'
 import type { SpokenTurn } from '../../learners/knowledge/extract/index.js'
 import type { KnowledgeMethods } from '../../learners/knowledge/index.js'
@@ -91,7 +91,7 @@ function statementOf(given: RememberInput): object {
 }
 
 function opening(text: unknown, field: string): string {
-  const start = typeof text === 'string' ? withoutOwnWords(text).slice(0, 2 * QUERY_CHARS) : text
+  const start = typeof text === 'string' ? stripOwnMessages(text).slice(0, 2 * QUERY_CHARS) : text
   return safeText(start, field).slice(0, QUERY_CHARS)
 }
 

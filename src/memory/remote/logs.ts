@@ -4,7 +4,7 @@ import type { LogEntry, LogProblem } from '../../events/log-entry.js'
 import { givenName } from '../../events/machine.js'
 import { redact } from '../../events/redaction/redact.js'
 import { acceptOutcome } from '../../learners/failures/kept-output.js'
-import type { Absorbed, LogBatch, Logs } from '../../ledger/logs.js'
+import type { AddedEntries, LogBatch, Logs } from '../../ledger/logs.js'
 import { BATCH_BYTES, batchesOf, bytesOf } from './batches.js'
 import { sendable } from './calls.js'
 import { sendableTurn } from './knowledge.js'
@@ -27,11 +27,11 @@ function nameOf(log: string): string {
 }
 
 /** A batch that is too large goes in parts. The new cursor goes with the last, so after a failure all are read again. */
-async function add(view: View, log: string, { entries, cursor, restarted }: LogBatch): Promise<Absorbed> {
+async function add(view: View, log: string, { entries, cursor, restarted }: LogBatch): Promise<AddedEntries> {
   // A log's call can claim a hook's report that had no id, but only one that is there first.
   if (!(await view.courier.catchUp(REMOTE_LIMITS.usualMs)))
     throw new Outage(`No log is read while outcomes wait in the spool for ${view.link.url}.`)
-  const all: Absorbed = { calls: [], newCalls: 0, candidates: 0, scopes: [], problems: [] }
+  const all: AddedEntries = { calls: [], newCalls: 0, candidates: 0, scopes: [], problems: [] }
   const parts = batchesOf(entries.flatMap((entry) => unlessUnfit(view, entry, all.problems)))
   // The server notes what a part held only beside a cursor. An empty one fits no file, so it means the top.
   const needsOld = cursor && parts.length > 1 && !restarted
@@ -43,7 +43,7 @@ async function add(view: View, log: string, { entries, cursor, restarted }: LogB
       restarted: restarted && at === 0,
       cursor: at === parts.length - 1 ? cursor : old,
     }
-    const absorbed = await view.post<Absorbed>('/v1/logs', body, 'bulk')
+    const absorbed = await view.post<AddedEntries>('/v1/logs', body, 'bulk')
     all.calls.push(...absorbed.calls)
     all.newCalls += absorbed.newCalls
     all.candidates += absorbed.candidates

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs'
 import { messageOf } from '../../../events/errors.js'
-import { spoolsOf } from '../../../ledger/backlog.js'
+import { storeSpools } from '../../../ledger/backlog.js'
 import { defaultStore } from '../../../store/default-location.js'
 import type { Spool } from '../../../store/spool.js'
 import { IN_MEMORY } from '../../../store/sqlite/backend.js'
@@ -49,7 +49,7 @@ export async function checkStore(store = defaultStore()): Promise<Check> {
 
 /** What a local store has yet to take, and what it never will. It says nothing if there is neither. */
 export function checkSpools(store: string, clear = false): Check[] {
-  const spools = spoolsOf(locationOf(store) ?? IN_MEMORY)
+  const spools = storeSpools(locationOf(store) ?? IN_MEMORY)
   const count = spools.reduce((sum, spool) => sum + spool.list().length, 0)
   const drops = spools.flatMap(checkDrops)
   if (clear) for (const spool of spools) spool.forgetDrops()

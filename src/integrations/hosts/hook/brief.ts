@@ -1,5 +1,5 @@
 import { isThisMachine } from '../../../events/machine.js'
-import { closing, ownBlock } from '../../../events/own-words.js'
+import { ownBlock, whyHint } from '../../../events/own-words.js'
 import { lapsedBefore } from '../../../learners/failures/confidence.js'
 import { probeThisMachine } from '../../../learners/failures/probe.js'
 import type { RuleView } from '../../../learners/failures/views.js'
@@ -46,7 +46,7 @@ function isWorthSaying({ status, failures, class: verdict, culprit, machine, rol
 }
 
 function lineOf({ id, claim, failures, fix }: RuleView): string {
-  const line = `- ${claim} (${failures} times). ${fix ? `${fixSentence(fix)} ` : ''}${closing(id)}`
+  const line = `- ${claim} (${failures} times). ${fix ? `${fixSentence(fix)} ` : ''}${whyHint(id)}`
   // Stored text must not be able to close the block that it stands in.
   return line.replace(/<(?=\/?hardwon>)/g, '‹')
 }

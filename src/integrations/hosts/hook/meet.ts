@@ -1,4 +1,4 @@
-import { withoutOwnWords } from '../../../events/own-words.js'
+import { stripOwnMessages } from '../../../events/own-words.js'
 import type { Memory } from '../../../memory/local.js'
 import { withoutHostWords } from '../../transcripts/output/host-words.js'
 import type { Moment, Outcome, Speech } from '../host.js'
@@ -38,7 +38,7 @@ async function hear(
   report: (error: unknown) => void,
 ): Promise<string | undefined> {
   // Gemini CLI puts the session's brief in front of the prompt.
-  const text = withoutOwnWords(withoutHostWords(prompt)).trim()
+  const text = stripOwnMessages(withoutHostWords(prompt)).trim()
   const recalled = text && takesContext ? await memory.context(text) : undefined
   if (log) await catchUp(memory, log, READING_MS.prompt).catch(report)
   else if (text) await memory.ingest([{ role: 'user', text, session }]).catch(report)

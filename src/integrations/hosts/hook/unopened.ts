@@ -6,7 +6,7 @@ import { LOCAL_SOURCE } from '../../../events/events.js'
 import { thisMachine } from '../../../events/machine.js'
 import { acceptViewpoint, createLocator, type Viewpoint, withViewpointDefaults } from '../../../events/scope.js'
 import { acceptOutcome } from '../../../learners/failures/kept-output.js'
-import { spool, spoolsOf } from '../../../ledger/backlog.js'
+import { spool, storeSpools } from '../../../ledger/backlog.js'
 import { withSavedSecret } from '../../../memory/remote/credentials.js'
 import { addressOf } from '../../../store/postgres/address.js'
 import type { Outcome } from '../host.js'
@@ -20,7 +20,7 @@ export function spoolUnopened(options: Viewpoint & { store: string }, outcomes: 
   for (const { call, result } of outcomes) {
     const here = { ...call, machine: thisMachine() }
     const accepted = acceptCall(here, ({ cwd }) => locate(withViewpointDefaults(viewpoint, { cwd })), LOCAL_SOURCE)
-    spool(spoolsOf(location), { type: 'call', ...accepted, result: acceptOutcome(call, accepted.call, result) })
+    spool(storeSpools(location), { type: 'call', ...accepted, result: acceptOutcome(call, accepted.call, result) })
   }
 }
 

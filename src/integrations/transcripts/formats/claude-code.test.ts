@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest'
 import { claude, readRecords } from '../../../../test/support/logs.js'
-import { closing, HOLD_OPENING, NOTE_OPENING, ownBlock } from '../../../events/own-words.js'
+import { HOLD_OPENING, NOTE_OPENING, ownBlock, whyHint } from '../../../events/own-words.js'
 
 const REFUSAL = "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\n"
 
 test('a failed command comes with its folder, time and exit code, and without the wrapping', async () => {
-  const note = `${NOTE_OPENING} pnpm worked. ${closing('r1')}`
+  const note = `${NOTE_OPENING} pnpm worked. ${whyHint('r1')}`
   const { format, calls } = await readRecords([
     { type: 'file-history-snapshot' },
     claude.call('a', 'yarn'),

@@ -1,7 +1,7 @@
 import type { Result } from '../../../events/call.js'
 import { isUniqueId } from '../../../events/call.js'
 import type { CallEntry, LogEntry, LogPlace, LogProblem, TurnEntry } from '../../../events/log-entry.js'
-import { withoutOwnWords } from '../../../events/own-words.js'
+import { stripOwnMessages } from '../../../events/own-words.js'
 import type { Position } from '../../../events/text/pieces.js'
 import type { Turn } from '../../../events/turn.js'
 import { timeFault } from '../json/times.js'
@@ -95,7 +95,7 @@ export class Log {
 
   /** Adds a turn, unless nothing is left of it without the host's words and our own. */
   turn(turn: Turn, details: Partial<Pick<TurnEntry, 'refused' | 'scope' | 'cwd' | 'place'>> = {}): void {
-    const text = withoutOwnWords(turn.role === 'user' ? withoutHostWords(turn.text) : turn.text).trim()
+    const text = stripOwnMessages(turn.role === 'user' ? withoutHostWords(turn.text) : turn.text).trim()
     if (text === '') return
     const { cwd, remote } = this.context
     this.#add({ type: 'turn', turn: { ...turn, text }, cwd, remote, place: this.place, ...details })

@@ -1,4 +1,4 @@
-import { closing, HOLD_OPENING } from '../../../events/own-words.js'
+import { HOLD_OPENING, whyHint } from '../../../events/own-words.js'
 import { lessonsAt, warningOf } from '../render.js'
 import type { Binding, KnownItem } from '../types.js'
 
@@ -16,7 +16,7 @@ export function holdMessage(item: KnownItem, binding: Binding): string {
     : 'Repeating the call will run it.'
   const verb = item.extractor === 'proposed' || item.source !== 'local' ? 'approved' : 'said'
   const around = (quote: string): string =>
-    `${HOLD_OPENING} the user ${verb} "${quote}" ${wayOut(binding)} ${repeat} ${closing(item.id)}`
+    `${HOLD_OPENING} the user ${verb} "${quote}" ${wayOut(binding)} ${repeat} ${whyHint(item.id)}`
   return around(shortened(oneLine(words), oneLine(consequence ?? ''), MAX_MESSAGE_CHARS - around('').length))
 }
 

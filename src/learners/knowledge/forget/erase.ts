@@ -1,6 +1,6 @@
 import type { EventBody, LedgerEvent } from '../../../events/events.js'
 import type { Tombstone } from '../../../events/knowledge-events.js'
-import { closing, forgottenHold, HOLD_OPENING } from '../../../events/own-words.js'
+import { forgottenHold, HOLD_OPENING, whyHint } from '../../../events/own-words.js'
 import type { Eraser } from '../../../ledger/rebuild/request.js'
 import type { Evidence } from '../types.js'
 import { blanked, blankSpans } from './tombstones.js'
@@ -41,7 +41,7 @@ function withoutQuotes(event: LedgerEvent, { ids, spans }: Target): LedgerEvent 
       .map((span) => ({ start: Math.max(0, (span.start ?? 0) - start), end: Math.max(0, (span.end ?? 0) - start) }))
   // Advice may have cut a quote short, and then no tombstone knows it.
   const advised = (text: string | undefined): string | undefined => {
-    const id = text?.includes(HOLD_OPENING) ? ids.find((each) => text.includes(closing(each))) : undefined
+    const id = text?.includes(HOLD_OPENING) ? ids.find((each) => text.includes(whyHint(each))) : undefined
     return id && forgottenHold(id)
   }
   switch (event.type) {

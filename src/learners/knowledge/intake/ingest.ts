@@ -1,7 +1,7 @@
 import { InputError, UnwritableError } from '../../../events/errors.js'
 import { acceptName } from '../../../events/intake.js'
 import type { TurnEvent } from '../../../events/knowledge-events.js'
-import { atOnce, type Batch, inSteps } from '../../../ledger/batch.js'
+import { type Batch, inOneTransaction, inSteps } from '../../../ledger/batch.js'
 import type { MemoryContext } from '../../../ledger/context.js'
 import { wasTurnErased } from '../../../ledger/erasures.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
@@ -53,10 +53,10 @@ export async function ingest(
   const heard = turns.map((turn) => ({ turn, refused: turn?.refused }))
   const isSmall = turns.length <= FEW_TURNS && turns.reduce((sum, turn) => sum + turn?.text?.length, 0) <= SHORT_CHARS
   const { scope } = context.locate()
-  const ingested = (isSmall && !context.isShared ? atOnce : inSteps)(context.store, async (batch) => {
+  const ingested = (isSmall && !context.isShared ? inOneTransaction : inSteps)(context.store, async (batch) => {
     for (const turn of heard) {
       checkTurn(turn)
-      await batch.rest()
+      await batch.pause()
     }
     return { candidates: await itemsOf(batch, scope, await hear(context, batch, scope, heard)) }
   })
@@ -103,7 +103,7 @@ async function hear(
   for (const [session, heard] of sessions) {
     const talk = talkOf({ source: context.source, session: acceptName(session, 'session') })
     for (const exchange of exchangesOf(talk, heard)) exchanges.push(exchange)
-    await batch.rest()
+    await batch.pause()
   }
   const added: string[][] = []
   for (let start = 0; start < exchanges.length; start += EXCHANGES_AT_ONCE)
@@ -132,7 +132,7 @@ async function hearSome(context: MemoryContext, batch: Batch, scope: string, exc
   // A conversation's last step has no proposal, and marks it as read.
   const steps: { unread: Unread; proposal?: Proposal }[] = []
   for (const unread of conversations.filter((each) => each !== undefined)) {
-    await batch.rest()
+    await batch.pause()
     for (const proposal of await extractFor(context, unread)) steps.push({ unread, proposal })
     steps.push({ unread })
   }

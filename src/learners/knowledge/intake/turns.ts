@@ -6,7 +6,7 @@ import { acceptEventTime, acceptName, acceptTime } from '../../../events/intake.
 import type { TurnEvent } from '../../../events/knowledge-events.js'
 import { boundInput, clip } from '../../../events/limits.js'
 import type { TurnEntry } from '../../../events/log-entry.js'
-import { withoutOwnWords } from '../../../events/own-words.js'
+import { stripOwnMessages } from '../../../events/own-words.js'
 import { redact, redactValue } from '../../../events/redaction/redact.js'
 import { isAdmitted } from '../../../ledger/context.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
@@ -33,7 +33,7 @@ export function checkTurn({ turn, refused }: HeardTurn): void {
 
 /** A checked turn, bounded and redacted. */
 export function acceptTurn({ turn, refused, place }: HeardTurn, source: string): NewTurn {
-  const said = withoutOwnWords(turn.text)
+  const said = stripOwnMessages(turn.text)
   return {
     type: 'turn',
     at: acceptEventTime(turn.at),

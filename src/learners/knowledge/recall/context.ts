@@ -1,5 +1,5 @@
 import { InputError } from '../../../events/errors.js'
-import { closing, ownBlock, withoutOwnWords } from '../../../events/own-words.js'
+import { ownBlock, stripOwnMessages, whyHint } from '../../../events/own-words.js'
 import type { MemoryContext } from '../../../ledger/context.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
 import { wholeItems } from '../dossier.js'
@@ -24,7 +24,7 @@ const OPENING = 'The user said this earlier, and approved keeping it:'
 /** The few items that a prompt calls for. Full text alone: it is on a hook's path. */
 export async function contextFor(context: MemoryContext, prompt: string): Promise<PromptContext | undefined> {
   if (typeof prompt !== 'string') throw new InputError('The prompt must be a string.')
-  const requests = requestsIn(withoutOwnWords(prompt).slice(0, PROMPT_CHARS))
+  const requests = requestsIn(stripOwnMessages(prompt).slice(0, PROMPT_CHARS))
   const items = await context.store.read(async (tx) => calledFor(await tx.scope(context.locate().scope), requests))
   const ids: string[] = []
   const blocks = [OPENING]
@@ -58,10 +58,10 @@ async function calledFor(data: ScopeStore, requests: string[][]): Promise<KnownI
 
 function blockOf(item: KnownItem): string {
   const text = withoutMarks(renderKnowledge(item))
-  return `${text}${item.kind === 'procedure' ? '\n' : ' '}${closing(item.id)}`
+  return `${text}${item.kind === 'procedure' ? '\n' : ' '}${whyHint(item.id)}`
 }
 
 /** Half a procedure is worse than none, so what does not fit is only named. */
 function pointerTo(item: KnownItem): string {
-  return `A ${item.kind} that applies here is too long to show. Read it whole first ${closing(item.id)}`
+  return `A ${item.kind} that applies here is too long to show. Read it whole first ${whyHint(item.id)}`
 }

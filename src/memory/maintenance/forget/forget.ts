@@ -8,7 +8,7 @@ import { requireRole, requireScope } from '../../../ledger/authority.js'
 import { type MemoryContext, searchableScopes } from '../../../ledger/context.js'
 import { requestHash, sessionHash, turnHash, wasErased } from '../../../ledger/erasures.js'
 import { requestDeletion } from '../../../ledger/rebuild/request.js'
-import { erase, finishWork, repeatUntilDone } from '../../../ledger/rebuild/worker.js'
+import { erase, finishRebuilds, repeatUntilDone } from '../../../ledger/rebuild/worker.js'
 import { scan } from '../../../ledger/scan.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
 import { SESSION_ENDS } from '../../../store/upkeep-shelves.js'
@@ -88,7 +88,7 @@ export async function forgetScope(context: MemoryContext, name: string): Promise
   else if (!(await wasRequested(context, request))) throw new NotFoundError(`There is no scope ${scope}.`)
   await dropScopeFromReadings(context, scope)
   await context.store.write(async (tx) => requestDeletion(await tx.scope(scope)))
-  await finishWork(context, [scope])
+  await finishRebuilds(context, [scope])
   return { ids: [], events }
 }
 

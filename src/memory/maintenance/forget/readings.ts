@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises'
 import type { MemoryContext } from '../../../ledger/context.js'
-import type { Reading } from '../../../ledger/logs.js'
+import type { LogProgress } from '../../../ledger/logs.js'
 
 // A log's cursor stays, so that the log is not read again. Its mark goes, since that names the session, the folder and
 // the repository; without a mark, the reader finds its place from the top.
@@ -17,7 +17,11 @@ export function dropScopeFromReadings(context: MemoryContext, scope: string): Pr
 }
 
 /** Changes every reading of the logs whose readings mention a name. */
-async function change({ store }: MemoryContext, name: string, changed: (reading: Reading) => Reading): Promise<void> {
+async function change(
+  { store }: MemoryContext,
+  name: string,
+  changed: (reading: LogProgress) => LogProgress,
+): Promise<void> {
   const logs = new Set<string>()
   for (
     let page = await store.read(({ logCursors: readings }) => readings.page());
@@ -29,7 +33,7 @@ async function change({ store }: MemoryContext, name: string, changed: (reading:
   }
   for (const log of logs) {
     await store.write(({ logCursors: readings }) =>
-      readings.change<Reading>(log, (reading) =>
+      readings.change<LogProgress>(log, (reading) =>
         changed({ ...reading, cursor: { ...reading.cursor, mark: undefined } }),
       ),
     )

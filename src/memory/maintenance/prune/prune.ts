@@ -3,7 +3,7 @@ import { StoreError } from '../../../events/errors.js'
 import { type MemoryContext, searchableScopes } from '../../../ledger/context.js'
 import { futureEvents } from '../../../ledger/rebuild/advance.js'
 import { requestRebuild } from '../../../ledger/rebuild/request.js'
-import { continueWork, finishWork } from '../../../ledger/rebuild/worker.js'
+import { continueRebuilds, finishRebuilds } from '../../../ledger/rebuild/worker.js'
 import { TIDINESS, type Tidiness } from '../../../store/upkeep-shelves.js'
 import { acceptDays, DEFAULT_DAYS, RETENTION } from '../retention.js'
 import type { Pruned, PruneOptions } from '../types.js'
@@ -23,7 +23,7 @@ export async function prune(context: MemoryContext, { days: given, preview = fal
   const days = acceptDays(given ?? retained ?? DEFAULT_DAYS, 0)
   const pruned: Pruned = { days, applied: !preview, calls: 0, turns: 0, sessions: 0, bytes: 0 }
   for (const scope of await store.read((tx) => searchableScopes(context, tx))) {
-    if (!preview && (await requestRedating(context, scope))) await finishWork(context, [scope])
+    if (!preview && (await requestRedating(context, scope))) await finishRebuilds(context, [scope])
     while (await survey(context, scope)) await pause()
     const tidiness = await noteArrivals(context, scope)
     const sweep = new Sweep(context, scope, horizonOf(tidiness, days), preview)
@@ -49,7 +49,7 @@ export async function tidy(context: MemoryContext, scopes: string[], days: numbe
 
 /** Yields after each batch, when all its progress has been saved. */
 async function* tidying(context: MemoryContext, scope: string, days: number): AsyncGenerator<void> {
-  if (await requestRedating(context, scope)) while (!(await continueWork(context, 0))) yield
+  if (await requestRedating(context, scope)) while (!(await continueRebuilds(context, 0))) yield
   while (await survey(context, scope)) yield
   const tidiness = await noteArrivals(context, scope)
   const horizon = horizonOf(tidiness, days)

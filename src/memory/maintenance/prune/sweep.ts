@@ -5,9 +5,9 @@ import { latestPlausibleTime } from '../../../events/intake.js'
 import { CHECKOUTS } from '../../../learners/failures/session.js'
 import type { MemoryContext } from '../../../ledger/context.js'
 import { DELIVERIES } from '../../../ledger/deliveries.js'
-import { currentMask } from '../../../ledger/rebuild/mask.js'
+import { loadMask } from '../../../ledger/rebuild/mask.js'
 import { isStale } from '../../../ledger/rebuild/request.js'
-import { continueWork } from '../../../ledger/rebuild/worker.js'
+import { continueRebuilds } from '../../../ledger/rebuild/worker.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
 import { type EventRow, eventOf } from '../../../store/tables/ledger-rows.js'
 import { SESSION_ENDS } from '../../../store/upkeep-shelves.js'
@@ -54,7 +54,7 @@ export class Sweep {
         : { generation: data.generation, ...(await this.plan(data, after, until)) }
     })
     // What a rebuild is about to cite is not known yet, and the rows that it has built would miss the change.
-    if (!plan) return continueWork(this.context, REBUILD_MS).then(() => after)
+    if (!plan) return continueRebuilds(this.context, REBUILD_MS).then(() => after)
     const { generation, last, changes } = plan
     const made =
       this.preview || changes.length === 0
@@ -96,7 +96,7 @@ export class Sweep {
 
   private async plan(data: ScopeStore, after: number, until: number): Promise<{ last: number; changes: Change[] }> {
     const rows = await data.rows.page(after, until)
-    const mask = await currentMask(data)
+    const mask = await loadMask(data)
     const changes: Change[] = []
     for (const row of rows.filter(({ at }) => at <= this.horizon.before)) {
       const event = eventOf(row)

@@ -3,9 +3,9 @@ import { AccessError, InputError } from '../../../events/errors.js'
 import type { LedgerEvent } from '../../../events/events.js'
 import { acceptName } from '../../../events/intake.js'
 import { requireScope } from '../../../ledger/authority.js'
-import { atOnce, inSteps } from '../../../ledger/batch.js'
+import { inOneTransaction, inSteps } from '../../../ledger/batch.js'
 import type { MemoryContext } from '../../../ledger/context.js'
-import { maskOf } from '../../../ledger/rebuild/mask.js'
+import { createMask } from '../../../ledger/rebuild/mask.js'
 import { isTrusted, SETTINGS } from '../../../ledger/trust/gate.js'
 import { isPinned } from '../../../ledger/trust/vector.js'
 import { checkEvent } from '../event-schema.js'
@@ -41,7 +41,7 @@ export async function adopt(context: MemoryContext, staged: Staged, source: stri
       continue
     }
     const checks = records.map(checkEvent)
-    const outcomes = await (context.isShared ? inSteps : atOnce)(context.store, (batch) =>
+    const outcomes = await (context.isShared ? inSteps : inOneTransaction)(context.store, (batch) =>
       batch.write(checks, async (tx, checked): Promise<Outcome> => {
         const data = await tx.scope(target)
         if ((await tx.control.get(SETTINGS)).frozen)
@@ -71,7 +71,7 @@ function targetsOf(context: MemoryContext, staged: Staged): Map<string, string> 
 
 /** Whether an event still counted in its own store: it was not rolled back, barred, or rejected in review. */
 function standingOf(rulings: LedgerEvent[]): (event: LedgerEvent) => boolean {
-  const mask = maskOf(rulings.filter(({ type }) => type !== 'review') as LedgerEvent<MaskEvent>[])
+  const mask = createMask(rulings.filter(({ type }) => type !== 'review') as LedgerEvent<MaskEvent>[])
   const reviews = rulings.flatMap((event) => (event.type === 'review' && mask(event) ? [event] : []))
   const undone = new Set(reviews.map(({ undoes }) => undoes))
   const dismissed = new Set<string>()
