@@ -10,10 +10,10 @@ const failure = { ok: false, exitCode: 127, output: NO_PYTHON }
 
 // Written out, so that lowering a route's rank by mistake fails here.
 const FOR_REVIEWERS =
-  'mute unmute approve background review pendingTurns completeTurn trust sources source policy checkpoints'
+  'mute unmute approve background review extraction.pending extraction.complete trust.get trust.list trust.show trust.policy checkpoints'
 const FOR_OWNERS = 'forget forgetSession forgetScope checkpoint rollback undoRollback rebuild prune export'
 const FOR_OWNERS_OF_ALL =
-  'bootstrap embed reportSource admit setPolicy freeze resume tokens issueToken revokeToken import setRetention'
+  'bootstrap embed trust.report trust.admit trust.setPolicy freeze resume tokens.list tokens.issue tokens.revoke import setRetention'
 
 async function furnished() {
   const server = await startServer()
@@ -61,7 +61,7 @@ test.each([
   const refused: string[] = []
   for (const { name, send } of routes) if ((await send(token, 'scope=theirs')).status === 403) refused.push(name)
   // The run is the start token's.
-  expect(refused.sort()).toEqual([...above.split(' '), 'stepRun'].sort())
+  expect(refused.sort()).toEqual([...above.split(' '), 'runs.step'].sort())
 })
 
 test('no route lets even an owner of one scope name, read or change another', async () => {

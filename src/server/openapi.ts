@@ -9,6 +9,30 @@ const DESCRIPTION =
   'A memory that stops AI agents making the same mistake twice. Ask `check` before a tool call and tell `record` ' +
   "afterwards. The token decides the caller's source, role and scopes; `x-role` is the least role that a route takes."
 
+export const NAMES_ON_MEMORY: Record<string, string> = {
+  rules: 'rulePage',
+  logCursor: 'logs.cursor',
+  logFindings: 'logs.found',
+  addLog: 'logs.add',
+  pendingTurns: 'extraction.pending',
+  completeTurn: 'extraction.complete',
+  startRun: 'runs.start',
+  getRun: 'runs.get',
+  stepRun: 'runs.step',
+  drafts: 'drafts.subscribe',
+  publishDraft: 'drafts.publish',
+  trust: 'trust.get',
+  sources: 'trust.list',
+  source: 'trust.show',
+  reportSource: 'trust.report',
+  admit: 'trust.admit',
+  policy: 'trust.policy',
+  setPolicy: 'trust.setPolicy',
+  tokens: 'tokens.list',
+  issueToken: 'tokens.issue',
+  revokeToken: 'tokens.revoke',
+}
+
 const PLACEMENT = {
   scope: z
     .string()
@@ -82,7 +106,7 @@ function describe(operation: Operation): RouteConfig {
     'unavailable',
   ]
   return {
-    operationId: name,
+    operationId: NAMES_ON_MEMORY[name] ?? name,
     method,
     path,
     summary,

@@ -9,13 +9,14 @@ import { ERAS } from '../../test/support/mcp.js'
 import { scratch } from '../../test/support/memory.js'
 import { furnish, routesOf, samplesFor } from '../../test/support/requests.js'
 import { Metrics } from './metrics.js'
+import { NAMES_ON_MEMORY } from './openapi.js'
 import { operationsOf } from './routes/index.js'
 
 const call = { tool: 'Bash', input: { command: 'python app.py' }, session: 'one' }
 const failure = { ok: false, exitCode: 127, output: NO_PYTHON }
 const operations = Object.values(operationsOf({ metrics: new Metrics(), draining: AbortSignal.abort() })).flat()
 const outputOf = (name: string) => {
-  const operation = operations.find((each) => each.name === name)
+  const operation = operations.find((each) => (NAMES_ON_MEMORY[each.name] ?? each.name) === name)
   return operation && 'output' in operation ? operation.output : undefined
 }
 
