@@ -4,10 +4,10 @@ import { InputError } from '../events/errors.js'
 import type { StoredCall } from '../events/events.js'
 import type { CallEntry, LogEntry, LogProblem, TurnEntry } from '../events/log-entry.js'
 import type { Transaction } from '../store/transaction.js'
-import { type Batch, inOneTransaction, inSteps } from './batch.js'
 import { acceptCallFor, type MemoryContext, searchableScopes } from './context.js'
 import { appendDeduplicated, scopeWithCopy } from './deduplicate.js'
 import { wasCallErased } from './erasures.js'
+import { type Batch, inOneTransaction, inSteps } from './steps.js'
 import { type KeptOut, keptOutNote, SETTINGS } from './trust/gate.js'
 
 /** A stretch of a log. Its cursor is stored only once all its entries are, and an entry that comes again counts once. */

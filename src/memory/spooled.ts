@@ -4,9 +4,9 @@ import type { Features } from '../learners/failures/features.js'
 import { GRAVEYARD } from '../learners/knowledge/forget/graveyard.js'
 import { absorbTurns, withoutForgotten } from '../learners/knowledge/index.js'
 import type { DeliverWrite } from '../ledger/backlog.js'
-import { inTransaction } from '../ledger/batch.js'
 import { type MemoryContext, storedMachine } from '../ledger/context.js'
 import { wasTurnErased } from '../ledger/erasures.js'
+import { inTransaction } from '../ledger/steps.js'
 import { wasFrozenAt } from '../ledger/trust/gate.js'
 
 /** Hands what waited in a spool to its learner, less whatever has been forgotten meanwhile. */
