@@ -4,7 +4,7 @@ import { InputError } from '../events/errors.js'
 import { describeBearer } from '../integrations/hosts/doctor/server.js'
 import { exposureOf, serverUrl, sharedDatabaseUrl } from '../memory/remote/address.js'
 import { credentialFile, credentialFor, removeCredential, saveCredential } from '../memory/remote/credentials.js'
-import { type Identity, Link } from '../memory/remote/link.js'
+import { type Identity, Link } from '../memory/remote/server-client.js'
 import { globalsOf, isInteractive, print } from './context.js'
 import { plain } from './output/style.js'
 

@@ -1,7 +1,7 @@
 import { LOCAL_SOURCE } from '../events/events.js'
 import { type Grant, hasHash, mintToken, tokenId } from '../ledger/trust/tokens.js'
 import type { Memory } from '../memory/local.js'
-import { Problem } from './problem.js'
+import { Problem } from './errors.js'
 import { shared } from './share.js'
 
 /** The bearer of a good token. */

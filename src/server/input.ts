@@ -5,9 +5,9 @@ import { InputError, messageOf } from '../events/errors.js'
 import { redact } from '../events/redaction/redact.js'
 import { decode } from '../events/text/encoding.js'
 import { excessOf } from '../events/text/json-limits.js'
+import { Problem } from './errors.js'
 import { SERVER_LIMITS } from './limits.js'
 import { hasJsonBody, type Operation } from './operation.js'
-import { Problem } from './problem.js'
 
 type Input = Record<string, unknown>
 

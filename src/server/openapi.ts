@@ -2,8 +2,8 @@ import { OpenAPIHono, type RouteConfig } from '@hono/zod-openapi'
 import { z } from 'zod'
 import type { RequiredRole } from '../ledger/authority.js'
 import { version } from '../memory/version.js'
+import { PROBLEMS, type ProblemCode } from './errors.js'
 import { hasJsonBody, type Operation } from './operation.js'
-import { PROBLEMS, type ProblemCode } from './problem.js'
 
 const DESCRIPTION =
   'A memory that stops AI agents making the same mistake twice. Ask `check` before a tool call and tell `record` ' +

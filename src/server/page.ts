@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises'
 import type { Hono } from 'hono'
 import { etag } from 'hono/etag'
-import { HEADERS } from './problem.js'
+import { HEADERS } from './errors.js'
 
 /** The page loads only its own files, speaks only to this server, and has no way to turn text into markup. */
 const POLICY = [

@@ -1,5 +1,5 @@
+import { Problem } from './errors.js'
 import { SERVER_LIMITS } from './limits.js'
-import { Problem } from './problem.js'
 
 /** A bucket for each token, which fills at `rate` requests a second. Each replica keeps its own. */
 export function rateLimiter(rate: number): (tokenId: string) => void {

@@ -7,10 +7,10 @@ import { openAs } from '../memory/open.js'
 import { defaultStore } from '../store/default-location.js'
 import { createApp } from './app.js'
 import { Callers } from './callers.js'
+import { refusal } from './errors.js'
 import { SERVER_LIMITS } from './limits.js'
 import { type ListenOptions, listen } from './listen.js'
 import { originGuard } from './origin.js'
-import { refusal } from './problem.js'
 
 export interface ServeOptions extends ListenOptions {
   /** A file path or a `postgres://` URL. By default `HARDWON_STORE`, else one file in the user's data folder. */

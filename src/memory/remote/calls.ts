@@ -11,9 +11,9 @@ import { guard } from '../../learners/failures/guard.js'
 import { acceptOutcome } from '../../learners/failures/kept-output.js'
 import { lookHere, type ProbeRequest } from '../../learners/failures/probe.js'
 import type { Memory } from '../local.js'
-import type { Report } from './courier.js'
-import { foreignAnswer } from './trouble.js'
-import type { View } from './view.js'
+import { foreignAnswer } from './errors.js'
+import type { Report } from './outbox.js'
+import type { View } from './scoped-client.js'
 
 type CallMethods = Pick<Memory, 'check' | 'preview' | 'record' | 'guard'>
 

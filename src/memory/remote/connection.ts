@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs'
 import type { Agent, AgentOptions, ClientRequest, IncomingMessage } from 'node:http'
 import { InputError, messageOf, orUndefined, StoreError } from '../../events/errors.js'
 import type { Credential } from './credentials.js'
+import { errorOf, foreignAnswer, Outage } from './errors.js'
 import { REMOTE_LIMITS } from './limits.js'
-import { errorOf, foreignAnswer, Outage } from './trouble.js'
 
 export type Query = Record<string, string | number | boolean | readonly string[] | undefined>
 

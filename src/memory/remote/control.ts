@@ -3,9 +3,9 @@ import type { CheckpointMethods } from '../../ledger/rebuild/checkpoints.js'
 import type { FreezeMethods } from '../../ledger/trust/freeze.js'
 import type { TrustMethods } from '../../ledger/trust/sources.js'
 import type { TokenMethods } from '../../ledger/trust/tokens.js'
-import type { Identity } from './link.js'
-import { Lockout } from './trouble.js'
-import { segment, type View } from './view.js'
+import { Lockout } from './errors.js'
+import { segment, type View } from './scoped-client.js'
+import type { Identity } from './server-client.js'
 
 export function controlMethods(view: View): FreezeMethods & CheckpointMethods {
   const named = (name: string): string => acceptName(name, "checkpoint's name")

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Draft } from '../../learners/reflexes/drafts.js'
 import { unreachable } from './connection.js'
+import { Outage } from './errors.js'
 import { REMOTE_LIMITS } from './limits.js'
-import type { Link } from './link.js'
-import { Outage } from './trouble.js'
+import type { Link } from './server-client.js'
 
 const FIRST_RETRY_MS = 100
 const LAST_RETRY_MS = 10_000

@@ -9,9 +9,9 @@ import { acceptTurn, checkTurn, type HeardTurn } from '../../learners/knowledge/
 import type { KnowledgeQuery } from '../../learners/knowledge/queries.js'
 import type { KnownItem } from '../../learners/knowledge/types.js'
 import type { KeptOut } from '../../ledger/trust/gate.js'
-import { batchesOf, onePage, wanted } from './batches.js'
 import { acrossPages } from './pages.js'
-import { segment, type View } from './view.js'
+import { batchesOf, onePage, wanted } from './paging.js'
+import { segment, type View } from './scoped-client.js'
 
 type Candidates = { candidates: KnownItem[] } & KeptOut
 

@@ -5,12 +5,12 @@ import { givenName } from '../../events/machine.js'
 import { redact } from '../../events/redaction/redact.js'
 import { acceptOutcome } from '../../learners/failures/kept-output.js'
 import type { AddedEntries, LogBatch, Logs } from '../../ledger/logs.js'
-import { BATCH_BYTES, batchesOf, bytesOf } from './batches.js'
 import { sendable } from './calls.js'
+import { Outage } from './errors.js'
 import { sendableTurn } from './knowledge.js'
 import { REMOTE_LIMITS } from './limits.js'
-import { Outage } from './trouble.js'
-import type { View } from './view.js'
+import { BATCH_BYTES, batchesOf, bytesOf } from './paging.js'
+import type { View } from './scoped-client.js'
 
 export function logMethods(view: View): Logs {
   return {

@@ -6,7 +6,7 @@ import { answering, clientHome, frontOf, openRemote, PATIENT, passing } from '..
 import { type Draft, type Memory, StoreError } from '../../index.js'
 import { openAs } from '../open.js'
 import { REMOTE_LIMITS } from './limits.js'
-import { spoolOf } from './link.js'
+import { spoolOf } from './server-client.js'
 
 const PASS = { action: 'pass' }
 const EVENTUALLY = 60_000

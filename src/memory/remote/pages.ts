@@ -1,4 +1,4 @@
-import { pageSize } from './batches.js'
+import { pageSize } from './paging.js'
 
 type Range = { limit: number; offset: number }
 

@@ -7,9 +7,9 @@ import type { LiveTurn, ReflexDraft } from '../../learners/reflexes/perceive.js'
 import type { Answer } from '../../learners/reflexes/respond.js'
 import type { Taught } from '../../learners/reflexes/teach.js'
 import { BOOTSTRAP_SOURCE } from '../../ledger/trust/vector.js'
-import { batchesOf } from './batches.js'
 import { acrossPages } from './pages.js'
-import type { View } from './view.js'
+import { batchesOf } from './paging.js'
+import type { View } from './scoped-client.js'
 
 export function reflexMethods(view: View, drafts: Drafts): ReflexMethods {
   const respond = async (given: string): Promise<Answer | undefined> => {

@@ -1,9 +1,9 @@
 import { redact } from '../../events/redaction/redact.js'
 import type { RulePage, RuleQuery } from '../../learners/failures/listing.js'
 import type { Memory } from '../local.js'
-import { pageSize, wanted } from './batches.js'
 import type { Query } from './connection.js'
-import { segment, type View } from './view.js'
+import { pageSize, wanted } from './paging.js'
+import { segment, type View } from './scoped-client.js'
 
 type RuleMethods = Pick<Memory, 'rules' | 'rulePage' | 'activity' | 'report' | 'mute' | 'unmute' | 'approve'>
 

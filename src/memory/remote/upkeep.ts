@@ -2,9 +2,9 @@ import { InputError } from '../../events/errors.js'
 import { acceptName, optionalName } from '../../events/intake.js'
 import type { UpkeepMethods } from '../maintenance/index.js'
 import { unreachable } from './connection.js'
+import { Outage } from './errors.js'
 import { REMOTE_LIMITS } from './limits.js'
-import { Outage } from './trouble.js'
-import type { View } from './view.js'
+import type { View } from './scoped-client.js'
 
 export function upkeepMethods(view: View): UpkeepMethods {
   return {

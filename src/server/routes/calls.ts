@@ -1,8 +1,8 @@
 import { z } from 'zod'
 import type { CheckOptions } from '../../learners/failures/failures.js'
+import { Advice, Basis, Call, Findings, Question, Recorded, Result } from '../../memory/operations/schemas/calls.js'
+import { text } from '../../memory/operations/schemas/common.js'
 import { type Operation, operation } from '../operation.js'
-import { Advice, Basis, Call, Findings, Question, Recorded, Result } from '../schemas/calls.js'
-import { text } from '../schemas/common.js'
 import { ownCall } from './own-source.js'
 
 /** Stops a check, before it has stored anything, for what only the caller can see. */

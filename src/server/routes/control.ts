@@ -1,7 +1,7 @@
 import { z } from 'zod'
+import { count, Nothing, text } from '../../memory/operations/schemas/common.js'
+import { Checkpoint, Rollback, State } from '../../memory/operations/schemas/control.js'
 import { type Operation, operation } from '../operation.js'
-import { count, Nothing, text } from '../schemas/common.js'
-import { Checkpoint, Rollback, State } from '../schemas/control.js'
 
 const preview = z.boolean().optional().describe('Only tell what would change.')
 

@@ -1,10 +1,10 @@
 import { z } from 'zod'
 import { AccessError } from '../../events/errors.js'
 import { isPinned } from '../../ledger/trust/vector.js'
+import { Nothing, text } from '../../memory/operations/schemas/common.js'
+import { HEADERS, Problem } from '../errors.js'
 import { SERVER_LIMITS } from '../limits.js'
 import { type Operation, operation, rawOperation, type Visit } from '../operation.js'
-import { HEADERS, Problem } from '../problem.js'
-import { Nothing, text } from '../schemas/common.js'
 
 /** Keeps proxies from closing a quiet stream. The token is checked again each time. */
 const HEARTBEAT_MS = 15_000

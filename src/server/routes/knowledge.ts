@@ -1,10 +1,10 @@
 import { z } from 'zod'
 import { extract } from '../../learners/knowledge/extract/index.js'
+import { KeptOut } from '../../memory/operations/schemas/calls.js'
+import { count, Extent, Nothing, queryLimit, queryNumber, text } from '../../memory/operations/schemas/common.js'
+import { Candidates, EditFields, Knowledge, Status, Turn } from '../../memory/operations/schemas/knowledge.js'
 import { SERVER_LIMITS } from '../limits.js'
 import { type Operation, operation } from '../operation.js'
-import { KeptOut } from '../schemas/calls.js'
-import { count, Extent, Nothing, queryLimit, queryNumber, text } from '../schemas/common.js'
-import { Candidates, EditFields, Knowledge, Status, Turn } from '../schemas/knowledge.js'
 
 const Turns = z.strictObject({ turns: z.array(Turn) })
 const Statement = z.strictObject({ text, session: text.optional() })

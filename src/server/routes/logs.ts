@@ -1,8 +1,8 @@
 import { z } from 'zod'
+import { Call, KeptOut, Result } from '../../memory/operations/schemas/calls.js'
+import { count, text } from '../../memory/operations/schemas/common.js'
+import { Refused, Turn } from '../../memory/operations/schemas/knowledge.js'
 import { type Operation, operation } from '../operation.js'
-import { Call, KeptOut, Result } from '../schemas/calls.js'
-import { count, text } from '../schemas/common.js'
-import { Refused, Turn } from '../schemas/knowledge.js'
 import { own } from './own-source.js'
 
 // What `hardwon learn` and the hooks need to read logs into a remote store.

@@ -1,8 +1,8 @@
 import { z } from 'zod'
 import { isPinned, MCP_SOURCE } from '../../ledger/trust/vector.js'
+import { text } from '../../memory/operations/schemas/common.js'
 import { jsonBody } from '../input.js'
 import { type Operation, rawOperation } from '../operation.js'
-import { text } from '../schemas/common.js'
 
 export const MCP: Operation = rawOperation({
   name: 'mcp',

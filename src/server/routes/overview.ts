@@ -1,11 +1,11 @@
 import { z } from 'zod'
+import { ById, Nothing, text } from '../../memory/operations/schemas/common.js'
+import { Grant, State, Status } from '../../memory/operations/schemas/control.js'
+import { KnowledgeExplanation } from '../../memory/operations/schemas/knowledge.js'
+import { ReflexExplanation } from '../../memory/operations/schemas/reflexes.js'
+import { CallExplanation, RuleExplanation } from '../../memory/operations/schemas/rules.js'
 import { isAdministrator } from '../callers.js'
 import { type Operation, operation } from '../operation.js'
-import { ById, Nothing, text } from '../schemas/common.js'
-import { Grant, State, Status } from '../schemas/control.js'
-import { KnowledgeExplanation } from '../schemas/knowledge.js'
-import { ReflexExplanation } from '../schemas/reflexes.js'
-import { CallExplanation, RuleExplanation } from '../schemas/rules.js'
 
 export const OVERVIEW: Operation[] = [
   operation({

@@ -1,7 +1,7 @@
 import { z } from 'zod'
+import { Extent, OwnSource, queryLimit, queryNumber, text } from '../../memory/operations/schemas/common.js'
+import { Answer, Judged, Reflex, Seed, Taught, Teaching } from '../../memory/operations/schemas/reflexes.js'
 import { type Operation, operation } from '../operation.js'
-import { Extent, OwnSource, queryLimit, queryNumber, text } from '../schemas/common.js'
-import { Answer, Judged, Reflex, Seed, Taught, Teaching } from '../schemas/reflexes.js'
 import { own } from './own-source.js'
 
 export const REFLEXES: Operation[] = [

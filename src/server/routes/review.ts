@@ -1,8 +1,8 @@
 import { z } from 'zod'
 import { REVIEW_ACTIONS } from '../../learners/knowledge/review/review.js'
+import { ById, count, queryLimit, text } from '../../memory/operations/schemas/common.js'
+import { Background, Candidates, EditFields, Knowledge, Turn } from '../../memory/operations/schemas/knowledge.js'
 import { type Operation, operation } from '../operation.js'
-import { ById, count, queryLimit, text } from '../schemas/common.js'
-import { Background, Candidates, EditFields, Knowledge, Turn } from '../schemas/knowledge.js'
 
 const Forgotten = z.object({ ids: z.array(text), events: count })
 

@@ -1,7 +1,7 @@
 import { z } from 'zod'
+import { ById, Extent, queryLimit, text } from '../../memory/operations/schemas/common.js'
+import { Day, Report, Rule, RulePage, RuleStatus } from '../../memory/operations/schemas/rules.js'
 import { type Operation, operation } from '../operation.js'
-import { ById, Extent, queryLimit, text } from '../schemas/common.js'
-import { Day, Report, Rule, RulePage, RuleStatus } from '../schemas/rules.js'
 
 export const RULES: Operation[] = [
   operation({

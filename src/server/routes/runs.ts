@@ -1,7 +1,7 @@
 import { z } from 'zod'
+import { ById, count, text } from '../../memory/operations/schemas/common.js'
+import { Run, RunStep } from '../../memory/operations/schemas/knowledge.js'
 import { type Operation, operation } from '../operation.js'
-import { ById, count, text } from '../schemas/common.js'
-import { Run, RunStep } from '../schemas/knowledge.js'
 
 export const RUNS: Operation[] = [
   operation({

@@ -1,7 +1,7 @@
 import { z } from 'zod'
+import { ById, Nothing, text, time } from '../../memory/operations/schemas/common.js'
+import { Grant, Token } from '../../memory/operations/schemas/control.js'
 import { type Operation, operation } from '../operation.js'
-import { ById, Nothing, text, time } from '../schemas/common.js'
-import { Grant, Token } from '../schemas/control.js'
 
 export const TOKENS: Operation[] = [
   operation({

@@ -1,7 +1,7 @@
 import { z } from 'zod'
+import { count, Nothing, text } from '../../memory/operations/schemas/common.js'
+import { Policy, Source, SourceDetail, Trust } from '../../memory/operations/schemas/control.js'
 import { type Operation, operation } from '../operation.js'
-import { count, Nothing, text } from '../schemas/common.js'
-import { Policy, Source, SourceDetail, Trust } from '../schemas/control.js'
 
 const BySource = z.strictObject({ source: text })
 

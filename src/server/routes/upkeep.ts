@@ -2,9 +2,9 @@ import { once } from 'node:events'
 import { Readable } from 'node:stream'
 import { z } from 'zod'
 import { inChunks, linesOf } from '../../memory/maintenance/transfer/files.js'
+import { count, Nothing, text } from '../../memory/operations/schemas/common.js'
+import { HEADERS } from '../errors.js'
 import { type Operation, operation, rawOperation } from '../operation.js'
-import { HEADERS } from '../problem.js'
-import { count, Nothing, text } from '../schemas/common.js'
 
 const JSON_LINES = 'application/x-ndjson'
 const Retention = z.strictObject({ days: count.nullable().describe('With null, payloads are kept until a prune.') })

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { RULE_STATUSES } from '../../learners/failures/confidence.js'
+import { RULE_STATUSES } from '../../../learners/failures/confidence.js'
 import { CountFields, Fix, Verdict } from './calls.js'
 import { count, text, time } from './common.js'
 

@@ -3,8 +3,8 @@ import { redact } from '../../events/redaction/redact.js'
 import { type Located, type LocationHints, type Viewpoint, withViewpointDefaults } from '../../events/scope.js'
 import { MCP_SOURCE } from '../../ledger/trust/vector.js'
 import type { Query, Request } from './connection.js'
-import type { Courier } from './courier.js'
-import type { Link, Pace } from './link.js'
+import type { Courier } from './outbox.js'
+import type { Link, Pace } from './server-client.js'
 
 /** What all views of one remote memory share. */
 export interface Shared {

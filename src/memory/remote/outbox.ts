@@ -5,8 +5,8 @@ import { InputError, messageOf } from '../../events/errors.js'
 import type { Recorded } from '../../learners/failures/failures.js'
 import { nextStamp, type Spooled } from '../../store/spool.js'
 import { encode } from './connection.js'
-import type { Link } from './link.js'
-import { Fault, foreignAnswer, isTrouble, Outage } from './trouble.js'
+import { Fault, foreignAnswer, isTrouble, Outage } from './errors.js'
+import type { Link } from './server-client.js'
 import { within } from './within.js'
 
 /** The body of `POST /v1/record`, bounded and redacted. */

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { SERVER_LIMITS } from '../limits.js'
+import { SERVER_LIMITS } from '../../../server/limits.js'
 
 /** Strict, as all input is: a misspelt field that was ignored would be a silent fault. */
 export const Nothing = z.strictObject({})

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { ROLES } from '../../events/control-events.js'
+import { ROLES } from '../../../events/control-events.js'
 import { CountFields } from './calls.js'
 import { count, text, time } from './common.js'
 

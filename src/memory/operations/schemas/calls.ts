@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { CAUSES, type VerdictClass } from '../../learners/failures/causes.js'
+import { CAUSES, type VerdictClass } from '../../../learners/failures/causes.js'
 import { count, text, time } from './common.js'
 
 export const Call = z

@@ -1,6 +1,6 @@
 import { z } from 'zod'
-import { FACT_TYPES } from '../../events/knowledge-items.js'
-import { LIMITS } from '../../events/limits.js'
+import { FACT_TYPES } from '../../../events/knowledge-items.js'
+import { LIMITS } from '../../../events/limits.js'
 import { count, text, time } from './common.js'
 
 /** An extractor chooses the ids of its candidates. */

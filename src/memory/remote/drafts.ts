@@ -3,8 +3,8 @@ import { InputError, messageOf } from '../../events/errors.js'
 import { redactValue } from '../../events/redaction/redact.js'
 import type { Draft, DraftListener, Drafts } from '../../learners/reflexes/drafts.js'
 import { DraftStream } from './draft-stream.js'
-import type { Link } from './link.js'
-import type { View } from './view.js'
+import type { View } from './scoped-client.js'
+import type { Link } from './server-client.js'
 import { within } from './within.js'
 
 interface Topic {
