@@ -8,8 +8,6 @@ import { redact, redactName } from './redaction/redact.js'
 
 // Everything from outside passes through here: checked, bounded and redacted before anything else sees it.
 
-/** A time as the ledger writes it, on a day that every month has. It needs no `Date` to check it. */
-const PLAIN_TIME = /^\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d\.\d{3}Z$/
 const CLOCK_SKEW_MS = 5 * 60_000
 
 /** A call that is fit to keep, with the header of its event. */
@@ -76,7 +74,6 @@ export function acceptLimit(limit: number | undefined, name = 'limit'): number |
 /** An ISO time in UTC, which sorts as text. Now, when none is given. */
 export function acceptTime(at: unknown): string {
   if (at == null) return new Date().toISOString()
-  if (typeof at === 'string' && PLAIN_TIME.test(at)) return at
   const time = typeof at === 'string' && /^\d{4}-\d\d-\d\d/.test(at) ? new Date(at) : undefined
   if (!time || Number.isNaN(time.getTime()) || !isRealDay(String(at).slice(0, 10))) {
     throw new InputError(
@@ -99,7 +96,7 @@ export function latestPlausibleTime(): string {
 
 /** `Date` takes the 31st of February for a day in March. */
 function isRealDay(day: string): boolean {
-  return day.slice(8) < '29' || new Date(day).toISOString().startsWith(day)
+  return !Number.isNaN(Date.parse(day)) && new Date(day).toISOString().startsWith(day)
 }
 
 export function optionalName(name: unknown, field: string): string | undefined {

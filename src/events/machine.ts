@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { machine as architecture, hostname } from 'node:os'
 import { join } from 'node:path'
 import { digest } from './digest.js'
+import { orUndefined } from './errors.js'
 
 // The Python client's `_machine.py` must give the same names.
 
@@ -84,17 +85,9 @@ function expand(root: string, folder: string, [name, ...rest]: string[]): string
 }
 
 function listOrEmpty(folder: string): string[] {
-  try {
-    return readdirSync(folder)
-  } catch {
-    return []
-  }
+  return orUndefined(() => readdirSync(folder)) ?? []
 }
 
 function readOrEmpty(file: string): string {
-  try {
-    return readFileSync(file, 'latin1')
-  } catch {
-    return ''
-  }
+  return orUndefined(() => readFileSync(file, 'latin1')) ?? ''
 }

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache'
 import { ROLES, type Role } from './control-events.js'
 import { InputError } from './errors.js'
 import { acceptName } from './intake.js'
@@ -22,22 +23,16 @@ const MAX_CACHED = 500
 
 /** Settles scopes: the one named, else the repository around the folder, else the folder. */
 export function createLocator(probes: boolean): (where?: LocationHints) => Located {
-  const cache = new Map<string, { repository: Repository | undefined; until: number }>()
-
-  const repositoryAt = (folder: string): Repository | undefined => {
-    const known = cache.get(folder)
-    if (known && known.until > Date.now()) return known.repository
-    if (cache.size >= MAX_CACHED) cache.clear()
-    const repository = findRepository(folder)
-    cache.set(folder, { repository, until: Date.now() + FRESH_MS })
-    return repository
-  }
-
+  const repositories = new LRUCache<string, { repository?: Repository }>({
+    max: MAX_CACHED,
+    ttl: FRESH_MS,
+    memoMethod: (folder) => ({ repository: findRepository(folder) }),
+  })
   return ({ scope, cwd, remote } = {}) => {
     const named = scope == null ? undefined : acceptName(scope, 'scope')
     if (named !== undefined && !cwd) return { scope: named }
     const folder = cwd || process.cwd()
-    const repository = probes ? repositoryAt(folder) : undefined
+    const repository = probes ? repositories.memo(folder).repository : undefined
     const found = named ?? acceptName(remote ? scopeOfRemote(remote) : (repository?.scope ?? folder), 'scope')
     return { scope: found, checkout: cwd ? repository?.root : undefined }
   }

@@ -20,13 +20,13 @@ export interface Meaning {
  */
 export const REFLEX_ERASER: Eraser<Meaning> = {
   name: 'reflex',
-  async erase(event, { data, ledger, target }) {
+  async erase(event, { data, append, target }) {
     if (!hasTarget(event, target)) return
     await data.events.rewrite(event.seq, erased(event))
     const tombstone = claimOf(phraseCue(read(event.text)).key, event.intent)
     if ((await data.documents.peek(TOMBSTONES, tombstone)).forgotten) return
     const at = new Date().toISOString()
-    await ledger.append(data, { type: 'forget-example', at, source: LOCAL_SOURCE, tombstones: [tombstone] })
+    await append({ type: 'forget-example', at, source: LOCAL_SOURCE, tombstones: [tombstone] })
   },
 }
 

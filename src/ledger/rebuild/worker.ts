@@ -1,30 +1,23 @@
-import { setImmediate, setTimeout as sleep } from 'node:timers/promises'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { CONTROL_SCOPE } from '../../events/control-events.js'
 import type { ScopeStore } from '../../store/scope-store.js'
 import type { Transaction } from '../../store/transaction.js'
 import { ERASURES } from '../../store/upkeep-shelves.js'
 import type { MemoryContext } from '../context.js'
-import { advanceRebuild, type Erasure, requestRebuild } from './request.js'
+import { pause, repeatUntilDone, stepsWithGaps } from '../steps.js'
+import { advanceRebuild } from './advance.js'
+import { type Erasure, requestRebuild } from './request.js'
 
 // Runs rebuilds and scrubs in short transactions, with gaps for other writers. Progress is in the store, so any
 // number of processes may work at once, and any may stop at any point.
 
 export type RebuildContext = Pick<MemoryContext, 'store' | 'ledger'>
 
-/** A short transaction. Once it has the lock, `deadline` tells it when to stop. It returns whether another must follow. */
-type Step = (deadline: () => number) => Promise<boolean>
-
-/** How long a step holds the lock, but for its last event and its commit. */
-const STEP_MS = 40
-/** A writer that waits for SQLite's lock tries again within 13 ms. */
-const GAP_MS = 15
-/** With longer gaps, busy writers could add events faster than they are folded. */
-const MAX_GAP_MS = 60
 const RETRY_MS = 30_000
 
 /** Resolves once nothing is pending in these scopes, and the store has been scrubbed if that is due. */
-export async function finishRebuilds(worker: RebuildContext, scopes: Iterable<string>): Promise<void> {
-  for await (const gapMs of steps(worker, scopes)) await pause(gapMs)
+export async function finishRebuilds(context: RebuildContext, scopes: Iterable<string>): Promise<void> {
+  for await (const gapMs of steps(context, scopes)) await pause(gapMs)
 }
 
 /** Fills a scope's new generation, and leaves the swap to `finishRebuilds`. */
@@ -35,8 +28,8 @@ export function buildNextGeneration({ store, ledger }: RebuildContext, scope: st
 }
 
 /** As `finishRebuilds`, for the scopes that have an erasure pending. */
-export async function finishErasures(worker: RebuildContext): Promise<void> {
-  const scopes = await worker.store.read(async (tx) => {
+export async function finishErasures(context: RebuildContext): Promise<void> {
+  const scopes = await context.store.read(async (tx) => {
     const erasing: string[] = []
     for (const scope of await tx.unfinishedScopes()) {
       const { pending } = await (await tx.scope(scope)).state()
@@ -44,13 +37,13 @@ export async function finishErasures(worker: RebuildContext): Promise<void> {
     }
     return erasing
   })
-  if (scopes.length > 0) await finishRebuilds(worker, scopes)
+  if (scopes.length > 0) await finishRebuilds(context, scopes)
 }
 
 /** Takes steps of whatever is pending in the store, and begins none after `budgetMs`. Returns whether all is done. */
-export async function continueRebuilds(worker: RebuildContext, budgetMs: number): Promise<boolean> {
+export async function continueRebuilds(context: RebuildContext, budgetMs: number): Promise<boolean> {
   const stopAt = performance.now() + budgetMs
-  for await (const gapMs of steps(worker, await worker.store.read((tx) => tx.unfinishedScopes()))) {
+  for await (const gapMs of steps(context, await context.store.read((tx) => tx.unfinishedScopes()))) {
     if (performance.now() + gapMs >= stopAt) return false
     await pause(gapMs)
   }
@@ -58,18 +51,18 @@ export async function continueRebuilds(worker: RebuildContext, budgetMs: number)
 }
 
 /** Goes on with whatever is pending until it is done or the store is closed, and waits for that at most `waitMs`. */
-export async function resumeRebuilds(worker: RebuildContext, waitMs: number): Promise<void> {
+export async function resumeRebuilds(context: RebuildContext, waitMs: number): Promise<void> {
   const done = new AbortController()
-  void workInBackground(worker).then(() => done.abort())
+  void workInBackground(context).then(() => done.abort())
   await sleep(waitMs, undefined, { signal: done.signal }).catch(() => {})
 }
 
 /** It does not keep the process alive. */
-async function workInBackground(worker: RebuildContext): Promise<void> {
-  while (!worker.store.isClosed) {
+async function workInBackground(context: RebuildContext): Promise<void> {
+  while (!context.store.isClosed) {
     try {
-      const scopes = await worker.store.read((tx) => tx.unfinishedScopes())
-      for await (const gapMs of steps(worker, scopes)) await sleep(gapMs, undefined, { ref: false })
+      const scopes = await context.store.read((tx) => tx.unfinishedScopes())
+      for await (const gapMs of steps(context, scopes)) await sleep(gapMs, undefined, { ref: false })
       return
     } catch {
       // The old state still answers. `tidy` and `rebuild` meet the same trouble, and have someone to tell.
@@ -83,7 +76,7 @@ async function workInBackground(worker: RebuildContext): Promise<void> {
  * what the live generation shows of the thing, and says what to erase, if anything. It must be quick.
  */
 export async function erase(
-  worker: RebuildContext,
+  context: RebuildContext,
   scopes: readonly string[],
   begin: (data: ScopeStore) => Promise<Erasure | undefined>,
 ): Promise<{ events: number }> {
@@ -92,7 +85,7 @@ export async function erase(
     for (const scope of scopes) count += (await (await tx.scope(scope)).documents.get(ERASURES)).count
     return count
   }
-  const before = await worker.store.write(async (tx) => {
+  const before = await context.store.write(async (tx) => {
     const count = await erasedSoFar(tx)
     for (const scope of scopes) {
       const data = await tx.scope(scope)
@@ -101,35 +94,30 @@ export async function erase(
     }
     return count
   })
-  await finishRebuilds(worker, scopes)
-  return { events: (await worker.store.read(erasedSoFar)) - before }
+  await finishRebuilds(context, scopes)
+  return { events: (await context.store.read(erasedSoFar)) - before }
 }
 
 /** Derives scopes afresh, and the store's trust with them. */
-export async function rebuild(worker: RebuildContext, scopes: string[]): Promise<{ scopes: number; events: number }> {
+export async function rebuild(context: RebuildContext, scopes: string[]): Promise<{ scopes: number; events: number }> {
   let events = 0
   for (const scope of [CONTROL_SCOPE, ...scopes]) {
-    events += await worker.store.write(async (tx) => {
+    events += await context.store.write(async (tx) => {
       const data = await tx.scope(scope)
       const last = await data.events.lastSeq()
       // A rebuild that is under way serves as well.
       if (last > 0 && !(await data.state()).pending?.next) await requestRebuild(data)
       return last
     })
-    await finishRebuilds(worker, [scope])
+    await finishRebuilds(context, [scope])
   }
   return { scopes: scopes.length, events }
-}
-
-/** Repeats a short transaction for as long as it returns true, with gaps for other writers. */
-export async function repeatUntilDone(step: Step): Promise<void> {
-  for await (const gapMs of repeated(step)) await pause(gapMs)
 }
 
 /** After each step, yields how long to leave the lock alone. */
 async function* steps({ store, ledger }: RebuildContext, scopes: Iterable<string>): AsyncGenerator<number> {
   for (const scope of scopes) {
-    yield* repeated((deadline) =>
+    yield* stepsWithGaps((deadline) =>
       store.write(async (tx) => {
         const data = await tx.scope(scope)
         return advanceRebuild(ledger, data, deadline())
@@ -137,23 +125,5 @@ async function* steps({ store, ledger }: RebuildContext, scopes: Iterable<string
     )
   }
   const scrub = await store.pendingScrub()
-  if (scrub) yield* repeated(scrub)
-}
-
-async function* repeated(step: Step): AsyncGenerator<number> {
-  for (let isLeft = true; isLeft; ) {
-    const askedAt = performance.now()
-    let lockedAt = askedAt
-    isLeft = await step(() => {
-      lockedAt = performance.now()
-      return lockedAt + STEP_MS
-    })
-    // After a wait for the lock, others want it too: perhaps another worker, which would fill a short gap.
-    const gapMs = isLeft ? GAP_MS : Math.min(performance.now() - lockedAt, GAP_MS)
-    yield Math.min(gapMs + 2 * (lockedAt - askedAt), MAX_GAP_MS)
-  }
-}
-
-function pause(ms: number): Promise<void> {
-  return ms < 2 ? setImmediate() : sleep(ms)
+  if (scrub) yield* stepsWithGaps(scrub)
 }

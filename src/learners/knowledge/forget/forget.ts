@@ -1,6 +1,6 @@
 import { setImmediate as pause } from 'node:timers/promises'
 import { NotFoundError } from '../../../events/errors.js'
-import type { LedgerEvent } from '../../../events/events.js'
+import type { LedgerEvent, NewEvent } from '../../../events/events.js'
 import { acceptTime } from '../../../events/intake.js'
 import { requireRole } from '../../../ledger/authority.js'
 import { type MemoryContext, searchableScopes } from '../../../ledger/context.js'
@@ -96,7 +96,8 @@ async function hide(
   await context.ledger.append(data, { type: 'forget', ...header, ids: [...ids, ...gists], tombstones })
   for (const dossier of await data.knowledge.getAll<Dossier>([...ids])) await discard(data, dossier)
   const target = { ids: [...ids], spans: spans.map(({ event, start, end }) => ({ event, start, end })), tombstones }
-  const erasing = { data, ledger: context.ledger, target, until: await data.events.lastSeq() }
+  const append = (event: NewEvent): Promise<unknown> => context.ledger.append(data, event)
+  const erasing = { data, append, target, until: await data.events.lastSeq() }
   for (const seq of new Set(spans.flatMap(({ event }) => event ?? []))) {
     const quoted = await data.events.get(seq)
     if (quoted) await KNOWLEDGE_ERASER.erase(quoted, erasing)
