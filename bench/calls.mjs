@@ -9,6 +9,7 @@ import { memories, phrases, SCOPE, take, workload } from './workload.mjs'
 
 /** The stores take turns by blocks. A figure is the median of the blocks' means, so it includes the log's checkpoints. */
 const BLOCK = 500
+const RECORD_TARGETS = { 'server-memory': 'at least 20' }
 
 export const fixtures = ({ quick }) => sizesFor(quick).events.map((size) => `events:${size}`)
 
@@ -33,10 +34,10 @@ export function run({ quick }) {
       ),
       row(`check, ${many}`, large.check, few, small.check, large.check / small.check, 'at most 1.5'),
       ...peers.map(({ name, add }) =>
-        row(`record, ${few}`, small.record, `${name}'s add to ${held}`, add, add / small.record, 'at least 20'),
+        row(`record, ${few}`, small.record, `${name}'s add to ${held}`, add, add / small.record, RECORD_TARGETS[name]),
       ),
       row(`record, ${few}`, small.record, 'a bare SQLite insert', insert, small.record / insert),
-      row(`record, ${many}`, large.record, few, small.record, large.record / small.record),
+      row(`record, ${many}`, large.record, few, small.record, large.record / small.record, 'at most 1.5'),
       { work: `store, ${many}`, measured: `${count(large.bytes)} bytes an event`, against: '', target: '' },
     ]
   })

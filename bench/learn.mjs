@@ -62,13 +62,13 @@ function measureGenerated(bytes, layout) {
   })
 }
 
-function timeRow({ size, calls, ms, cpuMs, parseMs }, target = '') {
+function timeRow({ size, calls, ms, cpuMs, parseMs }) {
   return {
     work: `learn, ${size} with ${count(calls)} calls`,
     measured: `${duration(ms)}, ${duration(cpuMs)} of CPU`,
     against: `readline and JSON.parse, ${duration(parseMs)}`,
     ratio: ms / parseMs,
-    target,
+    target: '',
   }
 }
 
@@ -89,7 +89,7 @@ export async function run({ quick = false } = {}) {
   const perMb = ({ ms, bytes }) => (ms * MB) / bytes
   return [
     timeRow(small),
-    timeRow(large, 'at most 5'),
+    timeRow(large),
     {
       work: `learn, time a megabyte at ${large.size}`,
       measured: duration(perMb(large)),

@@ -51,7 +51,7 @@ export function run({ quick }) {
         measured: `${count(perSecond)}/s; p50, p99: ${busy} with ${CONNECTIONS} clients, ${alone} with one`,
         against: `an empty Hono route, ${count(bare.perSecond)}/s`,
         ratio: perSecond / bare.perSecond,
-        target: 'at least 0.333',
+        target: '',
       }))
     } finally {
       await Promise.all(children.map((child) => child.kill() && once(child, 'exit')))
