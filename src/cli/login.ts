@@ -4,7 +4,7 @@ import { InputError } from '../events/errors.js'
 import { describeBearer } from '../integrations/hosts/doctor/server.js'
 import { exposureOf, serverUrl, sharedDatabaseUrl } from '../memory/remote/address.js'
 import { credentialFile, credentialFor, removeCredential, saveCredential } from '../memory/remote/credentials.js'
-import { type Identity, Link } from '../memory/remote/server-client.js'
+import { ServerClient, type TokenStatus } from '../memory/remote/server-client.js'
 import { globalsOf, isInteractive, print } from './context.js'
 import { plain } from './output/style.js'
 
@@ -35,10 +35,10 @@ export async function runLogout(given: string | undefined, command: Command): Pr
 }
 
 /** Tries a token, and saves it if the server takes it. */
-export async function signIn(url: string, token: string | undefined): Promise<Identity> {
+export async function signIn(url: string, token: string | undefined): Promise<TokenStatus> {
   const credential = credentialFor(url, token)
-  const link = new Link(credential, { caller: 'command' })
-  const identity = await link.identify().finally(() => link.close())
+  const server = new ServerClient(credential, { caller: 'command' })
+  const identity = await server.identify().finally(() => server.close())
   const extra = process.env.NODE_EXTRA_CA_CERTS
   saveCredential({ ...credential, ...(extra && { certificates: resolve(extra) }) })
   return identity

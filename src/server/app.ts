@@ -2,16 +2,14 @@ import { type Context, type Handler, Hono } from 'hono'
 import { requireRole } from '../ledger/authority.js'
 import type { Memory } from '../memory/local.js'
 import { version } from '../memory/version.js'
-import { type Caller, type Callers, isAdministrator } from './callers.js'
-import { json, PROBLEMS, Problem, problemOf, refusal } from './errors.js'
+import { type Caller, type Callers, coalesced, isAdministrator, rateLimiter } from './callers.js'
+import { errorResponse, HTTP_ERRORS, HttpError, jsonResponse, toHttpError } from './errors.js'
 import { inputOf } from './input.js'
 import { keptOutLog } from './kept-out.js'
 import { Metrics } from './metrics.js'
 import type { Operation } from './operation.js'
 import { mountPage } from './page.js'
-import { rateLimiter } from './rate.js'
 import { operationsOf } from './routes/index.js'
-import { shared } from './share.js'
 
 export interface AppOptions {
   memory: Memory
@@ -40,13 +38,13 @@ export function createApp(options: AppOptions): Hono {
   let document: Promise<object> | undefined
   app.get('/openapi.json', async () => {
     document ??= import('./openapi.js').then(({ openApiDocument }) => openApiDocument(groups))
-    return json(await document)
+    return jsonResponse(await document)
   })
   mountPage(app)
-  app.notFound((context) => refusal(missed(methods, context)))
+  app.notFound((context) => errorResponse(missed(methods, context)))
   app.onError((error) => {
     options.report(error)
-    return refusal(problemOf(error, false))
+    return errorResponse(toHttpError(error, false))
   })
   return app
 }
@@ -70,12 +68,12 @@ function handlers({ callers, rate, report, warn }: AppOptions, metrics: Metrics)
       const request = context.req.raw
       response =
         'run' in operation
-          ? json(await operation.run(visit, input, request))
+          ? jsonResponse(await operation.run(visit, input, request))
           : await operation.respond(visit, input, request)
     } catch (error) {
-      const problem = problemOf(error, isAdministrator(caller))
-      if (PROBLEMS[problem.code].status >= 500) report(error)
-      response = refusal(problem)
+      const problem = toHttpError(error, isAdministrator(caller))
+      if (HTTP_ERRORS[problem.code].status >= 500) report(error)
+      response = errorResponse(problem)
     }
     metrics.observe(operation.name, response.status, performance.now() - started)
     return response
@@ -85,20 +83,20 @@ function handlers({ callers, rate, report, warn }: AppOptions, metrics: Metrics)
 function health({ memory, draining }: AppOptions): Handler {
   const about = { version: version() }
   // Anyone may ask, so a flood of them must cost the store no more than one.
-  const reachStore = shared(() => memory.logs.isFrozen())
+  const reachStore = coalesced(() => memory.logs.isFrozen())
   return async () => {
-    if (draining.aborted) return json({ status: 'draining', ...about }, 503)
+    if (draining.aborted) return jsonResponse({ status: 'draining', ...about }, 503)
     return reachStore('').then(
-      () => json({ status: 'ok', ...about }),
-      () => json({ status: 'unavailable', ...about }, 503),
+      () => jsonResponse({ status: 'ok', ...about }),
+      () => jsonResponse({ status: 'unavailable', ...about }, 503),
     )
   }
 }
 
-function missed(methods: Map<string, string[]>, { req }: Context): Problem {
+function missed(methods: Map<string, string[]>, { req }: Context): HttpError {
   for (const [path, taken] of methods) {
     if (!new RegExp(`^${path.replace(/:\w+/g, '[^/]+')}$`).test(req.path)) continue
-    return new Problem('method_not_allowed', `This route takes ${taken.join(' or ')}.`, { allow: taken.join(', ') })
+    return new HttpError('method_not_allowed', `This route takes ${taken.join(' or ')}.`, { allow: taken.join(', ') })
   }
-  return new Problem('not_found', 'There is no such route. GET /openapi.json lists them.')
+  return new HttpError('not_found', 'There is no such route. GET /openapi.json lists them.')
 }

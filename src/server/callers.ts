@@ -1,8 +1,8 @@
 import { LOCAL_SOURCE } from '../events/events.js'
 import { type Grant, hasHash, mintToken, tokenId } from '../ledger/trust/tokens.js'
 import type { Memory } from '../memory/local.js'
-import { Problem } from './errors.js'
-import { shared } from './share.js'
+import { HttpError } from './errors.js'
+import { SERVER_LIMITS } from './limits.js'
 
 /** The bearer of a good token. */
 export interface Caller extends Grant {
@@ -43,17 +43,17 @@ export class Callers {
   ) {
     this.start = hasStartToken ? mintToken() : undefined
     this.startToken = this.start?.token
-    this.verify = shared((token) => memory.tokens.verify(token))
+    this.verify = coalesced((token) => memory.tokens.verify(token))
   }
 
   async identify(authorization: string | undefined): Promise<Caller> {
     const token = BEARER.exec(authorization ?? '')?.[1]
-    if (!token) throw new Problem('unauthorized', 'Send a token, as "Authorization: Bearer TOKEN".', CHALLENGE)
+    if (!token) throw new HttpError('unauthorized', 'Send a token, as "Authorization: Bearer TOKEN".', CHALLENGE)
     const { start } = this
     if (start && tokenId(token) === start.id && hasHash(token, start.hash))
       return { id: start.id, source: LOCAL_SOURCE, role: 'owner', isCurrent: async () => true }
     const grant = await this.verify(token)
-    if (!grant) throw new Problem('unauthorized', 'The token is unknown, expired or revoked.', CHALLENGE)
+    if (!grant) throw new HttpError('unauthorized', 'The token is unknown, expired or revoked.', CHALLENGE)
     const { id, source, role, scopes } = grant
     return { id, source, role, scopes, isCurrent: async () => (await this.verify(token)) !== undefined }
   }
@@ -69,5 +69,44 @@ export class Callers {
     if (this.views.size >= MAX_VIEWS) this.views.clear()
     this.views.set(key, view)
     return view
+  }
+}
+
+/** A bucket for each token, which fills at `rate` requests a second. Each replica keeps its own. */
+export function rateLimiter(rate: number): (tokenId: string) => void {
+  const capacity = rate * SERVER_LIMITS.burstSeconds
+  const buckets = new Map<string, { left: number; at: number }>()
+  return (tokenId) => {
+    const now = performance.now()
+    const bucket = buckets.get(tokenId) ?? { left: capacity, at: now }
+    buckets.set(tokenId, bucket)
+    bucket.left = Math.min(capacity, bucket.left + ((now - bucket.at) / 1000) * rate)
+    bucket.at = now
+    if (bucket.left < 1)
+      throw new HttpError('rate_limited', `A token may make ${rate} requests a second.`, { 'retry-after': '1' })
+    bucket.left--
+  }
+}
+
+/**
+ * Lets those who ask at the same time share one look-up. Nobody gets an answer that was sought before they asked, so,
+ * unlike a cache, it is never out of date.
+ */
+export function coalesced<Value>(lookUp: (key: string) => Promise<Value>): (key: string) => Promise<Value> {
+  const queues = new Map<string, { running: Promise<unknown>; next?: Promise<Value> }>()
+  const start = (key: string): Promise<Value> => {
+    const running = lookUp(key)
+    const queue = { running: running.then(settle, settle), next: undefined }
+    function settle(): void {
+      if (!queue.next) queues.delete(key)
+    }
+    queues.set(key, queue)
+    return running
+  }
+  return (key) => {
+    const queue = queues.get(key)
+    if (!queue) return start(key)
+    queue.next ??= queue.running.then(() => start(key))
+    return queue.next
   }
 }

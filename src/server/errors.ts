@@ -1,6 +1,6 @@
 import { AccessError, InputError, messageOf, NotFoundError, StoreError } from '../events/errors.js'
 
-export const PROBLEMS = {
+export const HTTP_ERRORS = {
   bad_request: { status: 400, meaning: 'The input cannot be used. Nothing was changed.' },
   unauthorized: { status: 401, meaning: 'The token is missing, unknown, expired or revoked.' },
   forbidden: {
@@ -18,12 +18,12 @@ export const PROBLEMS = {
   },
 } as const
 
-export type ProblemCode = keyof typeof PROBLEMS
+export type ErrorCode = keyof typeof HTTP_ERRORS
 
 /** A refusal that only HTTP knows. */
-export class Problem extends Error {
+export class HttpError extends Error {
   constructor(
-    readonly code: ProblemCode,
+    readonly code: ErrorCode,
     message: string,
     readonly headers: Record<string, string> = {},
   ) {
@@ -34,7 +34,7 @@ export class Problem extends Error {
 export const HEADERS = { 'cache-control': 'no-store', 'x-content-type-options': 'nosniff' }
 const JSON_HEADERS = { ...HEADERS, 'content-type': 'application/json' }
 
-export function json(value: unknown, status = 200, headers?: Record<string, string>): Response {
+export function jsonResponse(value: unknown, status = 200, headers?: Record<string, string>): Response {
   return new Response(JSON.stringify(value ?? null), {
     status,
     headers: headers ? { ...JSON_HEADERS, ...headers } : JSON_HEADERS,
@@ -42,17 +42,17 @@ export function json(value: unknown, status = 200, headers?: Record<string, stri
 }
 
 /** Where the store is, and what went wrong inside the server, are told only to those who run it. */
-export function problemOf(error: unknown, isInsider: boolean): Problem {
-  if (error instanceof Problem) return error
-  if (error instanceof AccessError) return new Problem('forbidden', error.message)
-  if (error instanceof NotFoundError) return new Problem('not_found', error.message)
-  if (error instanceof InputError) return new Problem('bad_request', error.message)
+export function toHttpError(error: unknown, isInsider: boolean): HttpError {
+  if (error instanceof HttpError) return error
+  if (error instanceof AccessError) return new HttpError('forbidden', error.message)
+  if (error instanceof NotFoundError) return new HttpError('not_found', error.message)
+  if (error instanceof InputError) return new HttpError('bad_request', error.message)
   if (!(error instanceof StoreError))
-    return new Problem('internal', isInsider ? messageOf(error) : 'The server failed. Its log has the cause.')
+    return new HttpError('internal', isInsider ? messageOf(error) : 'The server failed. Its log has the cause.')
   const message = isInsider ? error.message : "The server's store is unavailable. Its log has the cause."
-  return new Problem('unavailable', message, { 'retry-after': '1' })
+  return new HttpError('unavailable', message, { 'retry-after': '1' })
 }
 
-export function refusal({ code, message, headers }: Problem): Response {
-  return json({ error: { code, message } }, PROBLEMS[code].status, headers)
+export function errorResponse({ code, message, headers }: HttpError): Response {
+  return jsonResponse({ error: { code, message } }, HTTP_ERRORS[code].status, headers)
 }

@@ -5,7 +5,7 @@ import { InputError, messageOf } from '../events/errors.js'
 import { redact } from '../events/redaction/redact.js'
 import { decode } from '../events/text/encoding.js'
 import { excessOf } from '../events/text/json-limits.js'
-import { Problem } from './errors.js'
+import { HttpError } from './errors.js'
 import { SERVER_LIMITS } from './limits.js'
 import { hasJsonBody, type Operation } from './operation.js'
 
@@ -96,8 +96,8 @@ function describe({ path, message }: z.core.$ZodIssue): string {
   return `${path.length > 0 ? `${path.map(String).join('.')}: ` : ''}${message}.`
 }
 
-function tooLarge(): Problem {
-  return new Problem('too_large', `The body is larger than ${bodyBytes / 2 ** 20} MiB.`)
+function tooLarge(): HttpError {
+  return new HttpError('too_large', `The body is larger than ${bodyBytes / 2 ** 20} MiB.`)
 }
 
 function cutShort(): never {

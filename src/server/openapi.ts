@@ -2,7 +2,7 @@ import { OpenAPIHono, type RouteConfig } from '@hono/zod-openapi'
 import { z } from 'zod'
 import type { RequiredRole } from '../ledger/authority.js'
 import { version } from '../memory/version.js'
-import { PROBLEMS, type ProblemCode } from './errors.js'
+import { type ErrorCode, HTTP_ERRORS } from './errors.js'
 import { hasJsonBody, type Operation } from './operation.js'
 
 const DESCRIPTION =
@@ -52,7 +52,7 @@ const BEARERS: Record<RequiredRole, string> = {
   administrator: "An owner's token for every scope.",
 }
 const ErrorBody = z
-  .object({ error: z.object({ code: z.enum(Object.keys(PROBLEMS)), message: z.string() }) })
+  .object({ error: z.object({ code: z.enum(Object.keys(HTTP_ERRORS)), message: z.string() }) })
   .meta({ id: 'Error' })
 const Health = z
   .object({ status: z.enum(['ok', 'draining', 'unavailable']), version: z.string() })
@@ -95,7 +95,7 @@ function describe(operation: Operation): RouteConfig {
   const rest = Object.fromEntries(fields.filter(([field]) => !(field in inPath)))
   const isJson = hasJsonBody(operation)
   const content = takes ? contentOf(takes) : { 'application/json': { schema: z.strictObject(rest) } }
-  const codes: ProblemCode[] = [
+  const codes: ErrorCode[] = [
     'bad_request',
     'unauthorized',
     'forbidden',
@@ -122,7 +122,9 @@ function describe(operation: Operation): RouteConfig {
         'output' in operation
           ? jsonOf(operation.output, 'Done.')
           : { description: 'Done.', content: contentOf(operation.gives) },
-      ...Object.fromEntries(codes.map((code) => [PROBLEMS[code].status, jsonOf(ErrorBody, PROBLEMS[code].meaning)])),
+      ...Object.fromEntries(
+        codes.map((code) => [HTTP_ERRORS[code].status, jsonOf(ErrorBody, HTTP_ERRORS[code].meaning)]),
+      ),
     },
   }
 }

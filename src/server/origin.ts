@@ -1,5 +1,5 @@
 import type { IncomingMessage } from 'node:http'
-import { Problem } from './errors.js'
+import { HttpError } from './errors.js'
 
 const LOOPBACK_NAMES = ['localhost', '127.0.0.1', '[::1]']
 
@@ -7,20 +7,20 @@ const LOOPBACK_NAMES = ['localhost', '127.0.0.1', '[::1]']
  * Refuses requests that a browser was tricked into: those sent to a stranger's name that resolves to this address, and
  * those from another site's page.
  */
-export function originGuard(names: readonly string[]): (request: IncomingMessage) => Problem | undefined {
+export function originGuard(names: readonly string[]): (request: IncomingMessage) => HttpError | undefined {
   const declared = new Set(names.map((name) => nameIn(bracketed(name))))
   const known = new Set([...LOOPBACK_NAMES, ...declared])
   return ({ headers: { host = '', origin }, socket }) => {
     const name = nameIn(host)
     if (!known.has(name) && name !== bracketed(socket.localAddress?.replace(/^::ffff:/, '') ?? '?'))
-      return new Problem('forbidden', 'The Host is not a name of this server. Start it with --allow-host NAME.')
+      return new HttpError('forbidden', 'The Host is not a name of this server. Start it with --allow-host NAME.')
     if (origin === undefined) return undefined
     const site = /^https?:\/\/(.+)$/i.exec(origin)?.[1]?.toLowerCase() ?? ''
     // A proxy may rewrite the Host. Other pages on this machine differ from ours only in their port.
     const isProxied = declared.has(nameIn(site)) && !LOOPBACK_NAMES.includes(nameIn(site))
     return site === host.toLowerCase() || isProxied
       ? undefined
-      : new Problem('forbidden', 'Requests from pages of other origins are refused.')
+      : new HttpError('forbidden', 'Requests from pages of other origins are refused.')
   }
 }
 

@@ -7,7 +7,7 @@ import { openAs } from '../memory/open.js'
 import { defaultStore } from '../store/default-location.js'
 import { createApp } from './app.js'
 import { Callers } from './callers.js'
-import { refusal } from './errors.js'
+import { errorResponse } from './errors.js'
 import { SERVER_LIMITS } from './limits.js'
 import { type ListenOptions, listen } from './listen.js'
 import { originGuard } from './origin.js'
@@ -58,7 +58,7 @@ export async function serve(options: ServeOptions = {}): Promise<Server> {
     const foreign = originGuard(host ? [host, ...allowHosts] : allowHosts)
     const listener = getRequestListener((request, bindings) => {
       const problem = foreign((bindings as HttpBindings).incoming)
-      return problem ? refusal(problem) : app.fetch(request, bindings)
+      return problem ? errorResponse(problem) : app.fetch(request, bindings)
     })
     const listening = await listen(listener, options)
     let closed: Promise<void> | undefined

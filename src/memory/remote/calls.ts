@@ -13,7 +13,7 @@ import { lookHere, type ProbeRequest } from '../../learners/failures/probe.js'
 import type { Memory } from '../local.js'
 import { foreignAnswer } from './errors.js'
 import type { Report } from './outbox.js'
-import type { View } from './scoped-client.js'
+import type { ScopedClient } from './scoped-client.js'
 
 type CallMethods = Pick<Memory, 'check' | 'preview' | 'record' | 'guard'>
 
@@ -24,8 +24,8 @@ const PASS = { action: 'pass' } as const
 /** A check gives the backlog this share of its patience first: the outcome that retires a rule may be in it. */
 const BACKLOG_SHARE = 0.25
 
-export function callMethods(view: View): CallMethods {
-  const { link, courier } = view
+export function callMethods(client: ScopedClient): CallMethods {
+  const { server, outbox } = client
   let session: string | undefined
   const ownSession = (): string => {
     session ??= randomUUID()
@@ -33,23 +33,23 @@ export function callMethods(view: View): CallMethods {
   }
   const methods: CallMethods = {
     async check(given, options = {}) {
-      const call = sendable(view, given)
-      await courier.catchUp(link.timeoutMs * BACKLOG_SHARE)
-      return link.orElse(PASS, () => ask(view, '/v1/check', call, options))
+      const call = toSendable(client, given)
+      await outbox.catchUp(server.timeoutMs * BACKLOG_SHARE)
+      return server.orElse(PASS, () => ask(client, '/v1/check', call, options))
     },
     async preview(given, options = {}) {
-      const call = sendable(view, given)
-      await courier.catchUp(link.timeoutMs)
-      return ask(view, '/v1/preview', call, options)
+      const call = toSendable(client, given)
+      await outbox.catchUp(server.timeoutMs)
+      return ask(client, '/v1/preview', call, options)
     },
     async record(given, result, options) {
-      const call = sendable(view, given)
+      const call = toSendable(client, given)
       const report = {
         call,
         result: acceptOutcome(given, call, result),
         delivery: optionalName(options?.delivery, 'delivery'),
       }
-      return (await courier.deliver(report)) ?? judgeHere(report)
+      return (await outbox.deliver(report)) ?? judgeHere(report)
     },
     guard: (tool, fn, options) => guard(methods, tool, fn, { ...options, session: options?.session ?? ownSession }),
   }
@@ -57,33 +57,33 @@ export function callMethods(view: View): CallMethods {
 }
 
 /** A call as it may leave this machine: bounded, redacted, and with all that the server cannot see filled in. */
-export function sendable(view: View, given: Call, remote?: string): Call {
-  const locate = ({ scope, cwd }: Call): ReturnType<View['locate']> => view.locate({ scope, cwd, remote })
-  const { call, scope, source, at } = acceptCall(given, locate, view.viewpoint.source ?? '')
-  const machine = call.machine ?? (view.probes ? thisMachine() : undefined)
+export function toSendable(client: ScopedClient, given: Call, remote?: string): Call {
+  const locate = ({ scope, cwd }: Call): ReturnType<ScopedClient['locate']> => client.locate({ scope, cwd, remote })
+  const { call, scope, source, at } = acceptCall(given, locate, client.viewpoint.source ?? '')
+  const machine = call.machine ?? (client.probes ? thisMachine() : undefined)
   const { misdated, ...sent } = call
   // The server has to see a future time for itself, to know that it is not the call's.
   return { ...sent, scope, at: misdated ? acceptTime(given.at) : at, machine, source: source || undefined }
 }
 
-function isHere({ probes }: View, { machine }: Call): boolean {
+function isHere({ probes }: ScopedClient, { machine }: Call): boolean {
   return probes && machine !== undefined && isThisMachine(machine)
 }
 
 /** Asks about a call, and answers the server's questions about this machine. */
-async function ask(view: View, path: string, call: Call, options: CheckOptions): Promise<Advice> {
-  const { link } = view
-  const { inspect, look = isHere(view, call) ? lookHere : undefined } = options
+async function ask(client: ScopedClient, path: string, call: Call, options: CheckOptions): Promise<Advice> {
+  const { server } = client
+  const { inspect, look = isHere(client, call) ? lookHere : undefined } = options
   const asks = [look && 'findings', inspect && 'basis'].filter(Boolean)
   const seen: { findings?: unknown; basis?: unknown } = {}
   for (;;) {
     const request = { method: 'POST', path, body: { call, asks, ...seen }, repeatable: true } as const
-    const answer = await link.send<Advice | Question | undefined>(request, 'quick')
+    const answer = await server.send<Advice | Question | undefined>(request, 'quick')
     if (answer?.action === 'pass' || answer?.action === 'note' || answer?.action === 'hold') return answer
     const { sought, names } = answer?.action === 'ask' ? answer : ({} as Question)
     if (look && sought && !seen.findings) seen.findings = redactValue(await look(sought))
     else if (inspect && names && !seen.basis) seen.basis = acceptVersions(await inspect(names)) ?? {}
-    else throw foreignAnswer(link.url)
+    else throw foreignAnswer(server.url)
   }
 }
 

@@ -2,12 +2,12 @@ import { readFileSync } from 'node:fs'
 import type { Agent, AgentOptions, ClientRequest, IncomingMessage } from 'node:http'
 import { InputError, messageOf, orUndefined, StoreError } from '../../events/errors.js'
 import type { Credential } from './credentials.js'
-import { errorOf, foreignAnswer, Outage } from './errors.js'
+import { foreignAnswer, OutageError, responseError } from './errors.js'
 import { REMOTE_LIMITS } from './limits.js'
 
 export type Query = Record<string, string | number | boolean | readonly string[] | undefined>
 
-export interface Request {
+export interface HttpRequest {
   method: 'GET' | 'POST' | 'DELETE'
   path: string
   query?: Query
@@ -25,13 +25,13 @@ export interface Request {
 }
 
 /** The server had closed a connection that was kept open. */
-class Stale extends Outage {}
+class StaleConnectionError extends OutageError {}
 
 /** Under the minute after which load balancers drop an idle connection. */
 const IDLE_MS = 50_000
 
 /** HTTP to one server. It is `node:http`, since loading `fetch` takes longer than all the rest of a hook. */
-export class Connection {
+export class HttpConnection {
   readonly url: string
   private agent: Agent | undefined
 
@@ -40,9 +40,9 @@ export class Connection {
   }
 
   /** The answer's JSON, with `undefined` for `null`. */
-  json<T>(request: Request, timeoutMs: number): Promise<T> {
+  json<T>(request: HttpRequest, timeoutMs: number): Promise<T> {
     return this.exchange(request, timeoutMs, async (response) => {
-      const text = await textOf(response)
+      const text = await readText(response)
       const value = orUndefined(() => JSON.parse(text))
       if (value === undefined) throw foreignAnswer(this.url)
       return value ?? undefined
@@ -50,7 +50,7 @@ export class Connection {
   }
 
   /** An answer to be read as it comes. The time limit is for its start. */
-  stream(request: Request, type: string, timeoutMs: number): Promise<IncomingMessage> {
+  stream(request: HttpRequest, type: string, timeoutMs: number): Promise<IncomingMessage> {
     return this.exchange(request, timeoutMs, async (response) => {
       if (response.headers['content-type']?.startsWith(type)) return response
       throw foreignAnswer(this.url)
@@ -62,7 +62,7 @@ export class Connection {
   }
 
   private exchange<T>(
-    request: Request,
+    request: HttpRequest,
     timeoutMs: number,
     read: (response: IncomingMessage) => Promise<T>,
   ): Promise<T> {
@@ -74,7 +74,7 @@ export class Connection {
         reject(error)
         outgoing.destroy()
       }
-      const expire = (): void => fail(new Outage(`The server at ${url} did not answer within ${timeoutMs} ms.`))
+      const expire = (): void => fail(new OutageError(`The server at ${url} did not answer within ${timeoutMs} ms.`))
       // The answer may have come while this process was busy, so its sockets are read once more.
       const timer = setTimeout(() => setImmediate(() => isPending && expire()), timeoutMs)
       let isPending = true
@@ -84,29 +84,33 @@ export class Connection {
       }
       outgoing.on('error', (error: NodeJS.ErrnoException) => {
         const isStale = outgoing.reusedSocket && (error.code === 'ECONNRESET' || error.code === 'EPIPE')
-        fail(new (isStale ? Stale : Outage)(unreachable(url, error)))
+        fail(new (isStale ? StaleConnectionError : OutageError)(unreachable(url, error)))
       })
       outgoing.on('response', async (response) => {
         try {
-          if (response.statusCode !== 200) throw errorOf(url, response.statusCode ?? 0, await textOf(response))
+          if (response.statusCode !== 200) throw responseError(url, response.statusCode ?? 0, await readText(response))
           resolve(await read(response))
           isPending = false
           clearTimeout(timer)
         } catch (error) {
-          fail(error instanceof InputError || error instanceof StoreError ? error : new Outage(unreachable(url, error)))
+          fail(
+            error instanceof InputError || error instanceof StoreError
+              ? error
+              : new OutageError(unreachable(url, error)),
+          )
         }
       })
       send(outgoing, request).catch(fail)
     })
     const mayRepeat = request.repeatable ?? request.method === 'GET'
     return answered.catch((error) =>
-      error instanceof Stale && mayRepeat
+      error instanceof StaleConnectionError && mayRepeat
         ? this.exchange({ ...request, repeatable: false }, timeoutMs, read)
         : Promise.reject(error),
     )
   }
 
-  private begin({ method, path, query, token = this.credential.secret, signal }: Request): ClientRequest {
+  private begin({ method, path, query, token = this.credential.secret, signal }: HttpRequest): ClientRequest {
     const isSecure = this.url.startsWith('https:')
     const http = isSecure ? process.getBuiltinModule('node:https') : process.getBuiltinModule('node:http')
     this.agent ??= new http.Agent({ keepAlive: true, timeout: IDLE_MS, ...(isSecure && this.secureOptions()) })
@@ -127,19 +131,19 @@ export class Connection {
 }
 
 /** A body as it is sent. One that the server would refuse for its size is refused here. */
-export function encode(body: object): string {
+export function encodeBody(body: object): string {
   const text = JSON.stringify(body)
   if (Buffer.byteLength(text) <= REMOTE_LIMITS.bodyBytes) return text
   throw new InputError(`A request to a server may be ${REMOTE_LIMITS.bodyBytes / 2 ** 20} MiB at most.`)
 }
 
-async function send(outgoing: ClientRequest, { body, lines }: Request): Promise<void> {
+async function send(outgoing: ClientRequest, { body, lines }: HttpRequest): Promise<void> {
   if (body || lines) outgoing.setHeader('content-type', lines ? 'application/x-ndjson' : 'application/json')
   for await (const line of lines ?? []) {
     if (outgoing.destroyed) return
     if (!outgoing.write(`${line}\n`)) await drained(outgoing)
   }
-  outgoing.end(body && encode(body))
+  outgoing.end(body && encodeBody(body))
 }
 
 function drained(outgoing: ClientRequest): Promise<void> {
@@ -152,7 +156,7 @@ function drained(outgoing: ClientRequest): Promise<void> {
   })
 }
 
-async function textOf(response: IncomingMessage): Promise<string> {
+async function readText(response: IncomingMessage): Promise<string> {
   const chunks: Buffer[] = []
   let bytes = 0
   for await (const chunk of response) {

@@ -1,11 +1,13 @@
+import { setTimeout as sleep } from 'node:timers/promises'
 import { digest } from '../../events/digest.js'
 import { InputError, messageOf } from '../../events/errors.js'
 import { redactValue } from '../../events/redaction/redact.js'
 import type { Draft, DraftListener, Drafts } from '../../learners/reflexes/drafts.js'
-import { DraftStream } from './draft-stream.js'
-import type { View } from './scoped-client.js'
-import type { Link } from './server-client.js'
-import { within } from './within.js'
+import { unreachable } from './connection.js'
+import { OutageError } from './errors.js'
+import { REMOTE_LIMITS } from './limits.js'
+import type { ScopedClient } from './scoped-client.js'
+import { type ServerClient, waitAtMost } from './server-client.js'
 
 interface Topic {
   stream: DraftStream
@@ -18,36 +20,36 @@ interface Topic {
 const MAX_UNSENT = 1000
 
 /** The drafts of one remote memory. Its own subscribers hear its own drafts at once, with or without the server. */
-export class Topics {
+export class RemoteDrafts {
   private readonly topics = new Map<string, Topic>()
   private sending: Promise<unknown> = Promise.resolve()
   private unsent = 0
 
-  constructor(private readonly link: Link) {}
+  constructor(private readonly server: ServerClient) {}
 
-  draftsOf(view: View): Drafts {
+  draftsOf(client: ScopedClient): Drafts {
     return {
       subscribe: (listener) => {
         if (typeof listener !== 'function') throw new InputError('A listener must be a function.')
-        this.link.requireOpen()
-        return this.subscribe(view.locate().scope, { listener })
+        this.server.requireOpen()
+        return this.subscribe(client.locate().scope, { listener })
       },
       publish: (draft) => {
         if (typeof draft !== 'object' || draft === null) throw new InputError('A draft must be an object.')
-        this.publish(view.locate().scope, { ...draft, by: draft.by ?? 'planner' })
+        this.publish(client.locate().scope, { ...draft, by: draft.by ?? 'planner' })
       },
     }
   }
 
   async close(): Promise<void> {
-    if (this.unsent > 0) await within(this.link.timeoutMs, this.sending)
+    if (this.unsent > 0) await waitAtMost(this.server.timeoutMs, this.sending)
     for (const { stream } of this.topics.values()) stream.stop()
     this.topics.clear()
   }
 
   private subscribe(scope: string, subscription: { listener: DraftListener }): () => void {
     const topic: Topic = this.topics.get(scope) ?? {
-      stream: new DraftStream(this.link, scope, (draft) => takeEcho(topic, digest(draft)) || deliver(topic, draft)),
+      stream: new DraftStream(this.server, scope, (draft) => takeEcho(topic, digest(draft)) || deliver(topic, draft)),
       subscriptions: new Set(),
       echoes: [],
     }
@@ -69,21 +71,21 @@ export class Topics {
       // First, so that what a subscriber publishes in answer follows it everywhere.
       this.sending = this.sending
         .then(() => this.send(scope, safe))
-        .catch((error) => this.link.report(error))
+        .catch((error) => this.server.report(error))
         .finally(() => this.unsent--)
     } catch (error) {
-      this.link.report(new Error(`A draft did not reach the server: ${messageOf(error)}`))
+      this.server.report(new Error(`A draft did not reach the server: ${messageOf(error)}`))
     }
     if (topic) deliver(topic, draft)
   }
 
   private async send(scope: string, draft: Draft): Promise<void> {
     const topic = this.topics.get(scope)
-    if (topic && !topic.stream.connection) await within(this.link.timeoutMs, topic.stream.settled)
+    if (topic && !topic.stream.connection) await waitAtMost(this.server.timeoutMs, topic.stream.settled)
     const [hash, connection] = [digest(draft), topic?.stream.connection]
     if (connection) topic?.echoes.push({ hash, connection })
     try {
-      await this.link.send({ method: 'POST', path: '/v1/drafts', query: { scope }, body: { draft } }, 'quick')
+      await this.server.send({ method: 'POST', path: '/v1/drafts', query: { scope }, body: { draft } }, 'quick')
     } catch (error) {
       // After any other failure it may have been published all the same.
       if (topic && error instanceof InputError) takeEcho(topic, hash)
@@ -107,5 +109,72 @@ function deliver({ subscriptions }: Topic, draft: Draft): void {
     tell(subscription.listener).catch((error) =>
       process.emitWarning(`A listener to drafts failed: ${messageOf(error)}`, 'HardwonWarning'),
     )
+  }
+}
+
+const FIRST_RETRY_MS = 100
+const LAST_RETRY_MS = 10_000
+/** Three of the server's heartbeats. */
+const SILENCE_MS = 45_000
+/** Several times the largest draft that a server takes. */
+const MAX_EVENT_CHARS = 1024 * 1024
+
+/** A scope's drafts from the server, until it is stopped. It connects again whenever it is cut off. */
+export class DraftStream {
+  /** Resolves once the present attempt to connect has worked or failed. */
+  settled: Promise<unknown> = Promise.resolve()
+  /** Stands for the present connection, if there is one. */
+  connection: object | undefined
+  private readonly stopping = new AbortController()
+
+  constructor(
+    private readonly server: ServerClient,
+    private readonly scope: string,
+    private readonly hear: (draft: Draft) => void,
+  ) {
+    void this.follow()
+  }
+
+  stop(): void {
+    this.stopping.abort()
+  }
+
+  private async follow(): Promise<void> {
+    const { signal } = this.stopping
+    for (let retryMs = FIRST_RETRY_MS; !signal.aborted; retryMs = Math.min(2 * retryMs, LAST_RETRY_MS)) {
+      await this.listen().catch((error) => signal.aborted || this.server.report(error))
+      if (this.connection) retryMs = FIRST_RETRY_MS
+      this.connection = undefined
+      // Spread out, so that a fleet does not come back all at once.
+      await sleep(retryMs * (0.5 + Math.random() / 2), undefined, { signal }).catch(() => {})
+    }
+  }
+
+  private async listen(): Promise<void> {
+    const { connection, url } = this.server
+    const request = {
+      method: 'GET',
+      path: '/v1/drafts',
+      query: { scope: this.scope },
+      signal: this.stopping.signal,
+    } as const
+    const opening = connection.stream(request, 'text/event-stream', REMOTE_LIMITS.usualMs)
+    this.settled = opening.then((response) => (this.connection = response)).catch(() => {})
+    const response = await opening
+    response.setEncoding('utf8').setTimeout(SILENCE_MS, () => response.destroy())
+    let rest = ''
+    try {
+      for await (const text of response) {
+        const events = (rest + text).split('\n\n')
+        rest = events.pop() ?? ''
+        if (rest.length > MAX_EVENT_CHARS) throw new Error('an event has no end')
+        for (const event of events) {
+          const data = /^event: draft\ndata: (.*)$/s.exec(event)?.[1]
+          if (data) this.hear(JSON.parse(data))
+        }
+      }
+    } catch (error) {
+      throw new OutageError(unreachable(url, error))
+    }
   }
 }

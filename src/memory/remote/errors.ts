@@ -1,26 +1,26 @@
 import { AccessError, InputError, NotFoundError, orUndefined, StoreError } from '../../events/errors.js'
 
 /** The server could not be reached, or could not answer. A write may or may not have happened. */
-export class Outage extends StoreError {}
+export class OutageError extends StoreError {}
 
 /** The server met a fault of its own with this request. */
-export class Fault extends Outage {}
+export class ServerFaultError extends OutageError {}
 
 /** No request was made, since a recent one was waited for in vain. */
-export class Resting extends Outage {}
+export class CircuitOpenError extends OutageError {}
 
 /** The server refuses every request of this client. */
-export class Lockout extends AccessError {}
+export class AuthError extends AccessError {}
 
 const MAX_MESSAGE_CHARS = 1000
 
 /** Whether a call's request failed through no fault of the call. Its routes lack nothing, so a 404 is a wrong URL. */
-export function isTrouble(error: unknown): boolean {
-  return error instanceof Outage || error instanceof Lockout || error instanceof NotFoundError
+export function isServerProblem(error: unknown): boolean {
+  return error instanceof OutageError || error instanceof AuthError || error instanceof NotFoundError
 }
 
 /** The error that an answer other than 200 stands for. Only Hardwon's own refusals are final: a proxy's may pass. */
-export function errorOf(url: string, status: number, body: string): Error {
+export function responseError(url: string, status: number, body: string): Error {
   const { code, message: said } = orUndefined(() => JSON.parse(body).error) ?? {}
   const message = typeof said === 'string' ? said.slice(0, MAX_MESSAGE_CHARS) : ''
   if (code === 'forbidden' && !message.includes('--allow-host')) return new AccessError(message)
@@ -28,13 +28,15 @@ export function errorOf(url: string, status: number, body: string): Error {
   if (code === 'bad_request' || code === 'too_large') return new InputError(message)
   if (status === 401 || status === 403) {
     const refused = code === 'forbidden' ? 'the name in its URL' : 'the token'
-    return new Lockout(`The server at ${url} refused ${refused} (${status}). ${message}`.trim())
+    return new AuthError(`The server at ${url} refused ${refused} (${status}). ${message}`.trim())
   }
   const isRedirect = status >= 300 && status < 400
   const cause = isRedirect ? 'A redirect is never followed, since the token would go with it.' : message
-  return new (code === 'internal' ? Fault : Outage)(`The server at ${url} answered ${status}. ${cause}`.trim())
+  return new (code === 'internal' ? ServerFaultError : OutageError)(
+    `The server at ${url} answered ${status}. ${cause}`.trim(),
+  )
 }
 
-export function foreignAnswer(url: string): Outage {
-  return new Outage(`The answer from ${url} is not a Hardwon server's.`)
+export function foreignAnswer(url: string): OutageError {
+  return new OutageError(`The answer from ${url} is not a Hardwon server's.`)
 }

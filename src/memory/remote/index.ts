@@ -6,32 +6,38 @@ import { exposureOf, serverUrl } from './address.js'
 import { callMethods } from './calls.js'
 import { controlMethods, tokenMethods, trustMethods } from './control.js'
 import { credentialFor } from './credentials.js'
-import { Topics } from './drafts.js'
+import { RemoteDrafts } from './drafts.js'
 import { knowledgeMethods } from './knowledge.js'
 import { logMethods } from './logs.js'
-import { Courier } from './outbox.js'
+import { Outbox } from './outbox.js'
 import { reflexMethods } from './reflexes.js'
 import { ruleMethods } from './rules.js'
-import { type Shared, segment, View } from './scoped-client.js'
-import { Link } from './server-client.js'
+import { ScopedClient, type Shared, segment } from './scoped-client.js'
+import { ServerClient } from './server-client.js'
 import { upkeepMethods } from './upkeep.js'
 
 /** A memory that is kept by a server. Unless it is to change the trust policy, this makes no request. */
 export async function openServer(store: string, options: OpenOptions, mode: CallerMode = {}): Promise<Memory> {
   const { probes = true, without = [] } = options
   if (without.length > 0) throw new InputError('Features can be switched off only for the store :memory:.')
-  const link = new Link(credentialFor(serverUrl(store), options.token), mode)
-  if (mode.caller === 'hook') hurryResolver(link.timeoutMs)
-  const shared = { link, courier: new Courier(link), topics: new Topics(link), probes, locate: createLocator(probes) }
+  const server = new ServerClient(credentialFor(serverUrl(store), options.token), mode)
+  if (mode.caller === 'hook') hurryResolver(server.timeoutMs)
+  const shared = {
+    server,
+    outbox: new Outbox(server),
+    topics: new RemoteDrafts(server),
+    probes,
+    locate: createLocator(probes),
+  }
   const memory = assemble(shared, acceptViewpoint(options))
   // A hook would say it at every call. `init` and `doctor` say it instead.
-  const exposure = mode.caller === 'hook' ? undefined : exposureOf(link.url)
-  if (exposure) link.report(new Error(exposure))
+  const exposure = mode.caller === 'hook' ? undefined : exposureOf(server.url)
+  if (exposure) server.report(new Error(exposure))
   try {
     if (options.trust) await memory.trust.policy(options.trust)
     return memory
   } catch (error) {
-    link.close()
+    server.close()
     throw error
   }
 }
@@ -41,33 +47,33 @@ function hurryResolver(timeoutMs: number): void {
   process.env.RES_OPTIONS = `${process.env.RES_OPTIONS ?? ''} timeout:${Math.ceil(timeoutMs / 1000)} attempts:1`
 }
 
-function assemble(shared: Shared & { topics: Topics }, viewpoint: Viewpoint): Memory {
-  const { link, courier, topics } = shared
-  const view = new View(shared, viewpoint)
+function assemble(shared: Shared & { topics: RemoteDrafts }, viewpoint: Viewpoint): Memory {
+  const { server, outbox, topics } = shared
+  const client = new ScopedClient(shared, viewpoint)
   return {
-    ...callMethods(view),
-    ...ruleMethods(view),
-    ...knowledgeMethods(view),
-    ...reflexMethods(view, topics.draftsOf(view)),
-    ...controlMethods(view),
-    ...upkeepMethods(view),
-    trust: trustMethods(view),
-    tokens: tokenMethods(view),
-    logs: logMethods(view),
+    ...callMethods(client),
+    ...ruleMethods(client),
+    ...knowledgeMethods(client),
+    ...reflexMethods(client, topics.draftsOf(client)),
+    ...controlMethods(client),
+    ...upkeepMethods(client),
+    trust: trustMethods(client),
+    tokens: tokenMethods(client),
+    logs: logMethods(client),
     namedScope: viewpoint.scope,
     get scope() {
-      return view.locate().scope
+      return client.locate().scope
     },
     with: (other) => assemble(shared, acceptViewpoint(other, viewpoint)),
-    why: (id, options) => view.get(`/v1/why/${segment(id)}`, { session: options?.session }),
+    why: (id, options) => client.get(`/v1/why/${segment(id)}`, { session: options?.session }),
     async status() {
-      const status = await view.get<MemoryStatus>('/v1/status')
-      return { ...status, store: { ...status.store, location: link.url } }
+      const status = await client.get<MemoryStatus>('/v1/status')
+      return { ...status, store: { ...status.store, location: server.url } }
     },
-    rebuild: () => view.post('/v1/rebuild', {}, 'long'),
+    rebuild: () => client.post('/v1/rebuild', {}, 'long'),
     async close() {
-      await Promise.all([topics.close(), courier.close()])
-      link.close()
+      await Promise.all([topics.close(), outbox.close()])
+      server.close()
     },
   }
 }

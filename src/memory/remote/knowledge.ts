@@ -9,47 +9,50 @@ import { acceptTurn, checkTurn, type HeardTurn } from '../../learners/knowledge/
 import type { KnowledgeQuery } from '../../learners/knowledge/queries.js'
 import type { KnownItem } from '../../learners/knowledge/types.js'
 import type { KeptOut } from '../../ledger/trust/gate.js'
-import { acrossPages } from './pages.js'
-import { batchesOf, onePage, wanted } from './paging.js'
-import { segment, type View } from './scoped-client.js'
+import { acrossPages, batchesOf, onePage, wanted } from './paging.js'
+import { type ScopedClient, segment } from './scoped-client.js'
 
 type Candidates = { candidates: KnownItem[] } & KeptOut
 
 /** A server reads no more of a query or a prompt. Twice as much is redacted, so that the cut splits no secret. */
 const QUERY_CHARS = 10_000
 
-export function knowledgeMethods(view: View): KnowledgeMethods {
+export function knowledgeMethods(client: ScopedClient): KnowledgeMethods {
   const item = (id: string): string => `/v1/knowledge/${segment(id)}`
   return {
-    ingest: (turns) => ingest(view, turns),
+    ingest: (turns) => ingest(client, turns),
     ingestInstructions: async (instructions) => {
       const file = acceptName(instructions?.file, 'file')
-      return view.post('/v1/instructions', { file, text: safeText(instructions.text, `text of ${file}`) }, 'bulk')
+      return client.post('/v1/instructions', { file, text: safeText(instructions.text, `text of ${file}`) }, 'bulk')
     },
     remember: async (given) =>
-      view.post('/v1/remember', { ...statementOf(given), bindings: redactValue(given.bindings), strict: given.strict }),
-    propose: async (given) => view.post('/v1/propose', statementOf(given)),
+      client.post('/v1/remember', {
+        ...statementOf(given),
+        bindings: redactValue(given.bindings),
+        strict: given.strict,
+      }),
+    propose: async (given) => client.post('/v1/propose', statementOf(given)),
     review: async (id, action, options = {}) =>
-      view.post(`${item(id)}/review`, { ...(redactValue(options) as object), action }),
-    knowledge: (query = {}) => list(view, query),
-    background: (id) => view.get(`${item(id)}/background`),
+      client.post(`${item(id)}/review`, { ...(redactValue(options) as object), action }),
+    knowledge: (query = {}) => list(client, query),
+    background: (id) => client.get(`${item(id)}/background`),
     recall: (query, { limit, embeddings } = {}) =>
-      onePage(limit, (rows) => view.post('/v1/recall', { query: opening(query, 'query'), limit: rows, embeddings })),
-    context: async (prompt) => view.consult('/v1/context', { prompt: opening(prompt, 'prompt') }),
-    forget: (id) => view.post('/v1/forget', { id: redact(String(id)) }, 'long'),
-    embed: () => view.post('/v1/embed', {}, 'long'),
+      onePage(limit, (rows) => client.post('/v1/recall', { query: opening(query, 'query'), limit: rows, embeddings })),
+    context: async (prompt) => client.consult('/v1/context', { prompt: opening(prompt, 'prompt') }),
+    forget: (id) => client.post('/v1/forget', { id: redact(String(id)) }, 'long'),
+    embed: () => client.post('/v1/embed', {}, 'long'),
     runs: {
-      start: (procedure) => view.post('/v1/runs', { procedure: redact(String(procedure)) }),
-      step: (run, step, { force } = {}) => view.post(`/v1/runs/${segment(run)}/steps`, { step, force }),
-      get: (run) => view.get(`/v1/runs/${segment(run)}`),
+      start: (procedure) => client.post('/v1/runs', { procedure: redact(String(procedure)) }),
+      step: (run, step, { force } = {}) => client.post(`/v1/runs/${segment(run)}/steps`, { step, force }),
+      get: (run) => client.get(`/v1/runs/${segment(run)}`),
     },
     extraction: {
       pending: (extractor, { limit } = {}) =>
         onePage(limit, (rows) =>
-          view.get('/v1/extraction/pending', { extractor: acceptName(extractor, 'extractor'), limit: rows }),
+          client.get('/v1/extraction/pending', { extractor: acceptName(extractor, 'extractor'), limit: rows }),
         ),
       complete: async (id, extractor, candidates) =>
-        view.post('/v1/extraction/complete', {
+        client.post('/v1/extraction/complete', {
           id: redact(String(id)),
           extractor: acceptName(extractor, 'extractor'),
           candidates: redactValue(candidates),
@@ -65,25 +68,28 @@ export function sendableTurn(heard: HeardTurn): SpokenTurn {
   return { role, text, session, at: heard.turn.at == null ? undefined : at, refused }
 }
 
-async function ingest(view: View, given: readonly SpokenTurn[]): Promise<Candidates> {
+async function ingest(client: ScopedClient, given: readonly SpokenTurn[]): Promise<Candidates> {
   if (!Array.isArray(given)) throw new InputError('The turns must be an array.')
   let all: Candidates = { candidates: [] }
   for (const turns of batchesOf(given.map((turn) => sendableTurn({ turn, refused: turn?.refused })))) {
-    const part = await view.post<Candidates>('/v1/ingest', { turns }, paceOf(view))
+    const part = await client.post<Candidates>('/v1/ingest', { turns }, paceOf(client))
     all = { ...all, ...part, candidates: [...all.candidates, ...part.candidates] }
   }
   return all
 }
 
 /** A hook hands over one prompt, and someone is waiting at it. */
-function paceOf({ link }: View): 'usual' | 'bulk' {
-  return link.mode.caller === 'hook' ? 'usual' : 'bulk'
+function paceOf({ server }: ScopedClient): 'usual' | 'bulk' {
+  return server.mode.caller === 'hook' ? 'usual' : 'bulk'
 }
 
-async function list(view: View, { status, kind, search, all, limit, offset }: KnowledgeQuery): Promise<KnownItem[]> {
+async function list(
+  client: ScopedClient,
+  { status, kind, search, all, limit, offset }: KnowledgeQuery,
+): Promise<KnownItem[]> {
   const filter = { status, kind, search: search && redact(String(search)), all }
   const range = { limit: wanted(limit), offset: offset ?? 0 }
-  return acrossPages(range, (page) => view.get('/v1/knowledge', { ...filter, ...page }))
+  return acrossPages(range, (page) => client.get('/v1/knowledge', { ...filter, ...page }))
 }
 
 function statementOf(given: RememberInput): object {

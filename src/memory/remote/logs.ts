@@ -5,19 +5,19 @@ import { givenName } from '../../events/machine.js'
 import { redact } from '../../events/redaction/redact.js'
 import { acceptOutcome } from '../../learners/failures/kept-output.js'
 import type { AddedEntries, LogBatch, Logs } from '../../ledger/logs.js'
-import { sendable } from './calls.js'
-import { Outage } from './errors.js'
+import { toSendable } from './calls.js'
+import { OutageError } from './errors.js'
 import { sendableTurn } from './knowledge.js'
 import { REMOTE_LIMITS } from './limits.js'
-import { BATCH_BYTES, batchesOf, bytesOf } from './paging.js'
-import type { View } from './scoped-client.js'
+import { BATCH_BYTES, batchesOf, jsonBytes } from './paging.js'
+import type { ScopedClient } from './scoped-client.js'
 
-export function logMethods(view: View): Logs {
+export function logMethods(client: ScopedClient): Logs {
   return {
-    isFrozen: async () => (await view.link.identify()).state === 'frozen',
-    cursor: (log) => view.get('/v1/logs/cursor', { log: nameOf(log) }),
-    found: (log) => view.get('/v1/logs/found', { log: nameOf(log) }),
-    add: (log, batch) => add(view, nameOf(log), batch),
+    isFrozen: async () => (await client.server.identify()).state === 'frozen',
+    cursor: (log) => client.get('/v1/logs/cursor', { log: nameOf(log) }),
+    found: (log) => client.get('/v1/logs/found', { log: nameOf(log) }),
+    add: (log, batch) => add(client, nameOf(log), batch),
   }
 }
 
@@ -27,15 +27,15 @@ function nameOf(log: string): string {
 }
 
 /** A batch that is too large goes in parts. The new cursor goes with the last, so after a failure all are read again. */
-async function add(view: View, log: string, { entries, cursor, restarted }: LogBatch): Promise<AddedEntries> {
+async function add(client: ScopedClient, log: string, { entries, cursor, restarted }: LogBatch): Promise<AddedEntries> {
   // A log's call can claim a hook's report that had no id, but only one that is there first.
-  if (!(await view.courier.catchUp(REMOTE_LIMITS.usualMs)))
-    throw new Outage(`No log is read while outcomes wait in the spool for ${view.link.url}.`)
+  if (!(await client.outbox.catchUp(REMOTE_LIMITS.usualMs)))
+    throw new OutageError(`No log is read while outcomes wait in the spool for ${client.server.url}.`)
   const all: AddedEntries = { calls: [], newCalls: 0, candidates: 0, scopes: [], problems: [] }
-  const parts = batchesOf(entries.flatMap((entry) => unlessUnfit(view, entry, all.problems)))
+  const parts = batchesOf(entries.flatMap((entry) => unlessUnfit(client, entry, all.problems)))
   // The server notes what a part held only beside a cursor. An empty one fits no file, so it means the top.
   const needsOld = cursor && parts.length > 1 && !restarted
-  const old = cursor && ((needsOld && (await view.get<object | undefined>('/v1/logs/cursor', { log }))) || {})
+  const old = cursor && ((needsOld && (await client.get<object | undefined>('/v1/logs/cursor', { log }))) || {})
   for (const [at, part] of parts.entries()) {
     const body = {
       log,
@@ -43,7 +43,7 @@ async function add(view: View, log: string, { entries, cursor, restarted }: LogB
       restarted: restarted && at === 0,
       cursor: at === parts.length - 1 ? cursor : old,
     }
-    const absorbed = await view.post<AddedEntries>('/v1/logs', body, 'bulk')
+    const absorbed = await client.post<AddedEntries>('/v1/logs', body, 'bulk')
     all.calls.push(...absorbed.calls)
     all.newCalls += absorbed.newCalls
     all.candidates += absorbed.candidates
@@ -54,14 +54,14 @@ async function add(view: View, log: string, { entries, cursor, restarted }: LogB
   return all
 }
 
-function unlessUnfit(view: View, entry: LogEntry, problems: LogProblem[]): object[] {
+function unlessUnfit(client: ScopedClient, entry: LogEntry, problems: LogProblem[]): object[] {
   try {
     const sent = {
       type: entry.type,
       place: { ...entry.place, file: redact(entry.place.file) },
-      ...contentOf(view, entry),
+      ...contentOf(client, entry),
     }
-    if (bytesOf(sent) > BATCH_BYTES) throw new InputError('The entry is too large to send to a server.')
+    if (jsonBytes(sent) > BATCH_BYTES) throw new InputError('The entry is too large to send to a server.')
     return [sent]
   } catch (error) {
     if (!(error instanceof InputError)) throw error
@@ -70,13 +70,13 @@ function unlessUnfit(view: View, entry: LogEntry, problems: LogProblem[]): objec
   }
 }
 
-function contentOf(view: View, entry: LogEntry): object {
+function contentOf(client: ScopedClient, entry: LogEntry): object {
   if (entry.type === 'turn') {
     const { refused, ...turn } = sendableTurn(entry)
-    return { turn, refused, scope: view.locate(entry).scope }
+    return { turn, refused, scope: client.locate(entry).scope }
   }
   const { call, result, occurrence, remote } = entry
-  const { scope, source, at, ...rest } = sendable(view, call, remote)
+  const { scope, source, at, ...rest } = toSendable(client, call, remote)
   // The server must be able to tell an undated call from one that came after an erasure.
   const sent = call.at == null ? rest : { ...rest, at }
   // For a call that says nothing of where it ran, the server looks for a copy that did.

@@ -6,7 +6,7 @@ import { answering, clientHome, frontOf, openRemote, PATIENT, passing } from '..
 import { type Draft, type Memory, StoreError } from '../../index.js'
 import { openAs } from '../open.js'
 import { REMOTE_LIMITS } from './limits.js'
-import { spoolOf } from './server-client.js'
+import { openSpool } from './server-client.js'
 
 const PASS = { action: 'pass' }
 const EVENTUALLY = 60_000
@@ -132,7 +132,7 @@ it('drops and counts a report that the server refuses or keeps failing on, and g
     request.body.includes('poison') ? refusal(500, 'internal')(request, response) : 'pass'
   for (const command of ['poison again', 'pwd']) await agent(memory).works(command)
   expect([spooled(), await commandsIn(owner)]).toEqual([[], ['ls', 'pwd']])
-  expect(spoolOf(front.url).dropped()).toEqual({ full: 0, old: 0, refused: 3 })
+  expect(openSpool(front.url).dropped()).toEqual({ full: 0, old: 0, refused: 3 })
   expect(warnings.join()).toContain('cannot name another')
 })
 

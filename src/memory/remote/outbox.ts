@@ -4,10 +4,9 @@ import { digest } from '../../events/digest.js'
 import { InputError, messageOf } from '../../events/errors.js'
 import type { Recorded } from '../../learners/failures/failures.js'
 import { nextStamp, type Spooled } from '../../store/spool.js'
-import { encode } from './connection.js'
-import { Fault, foreignAnswer, isTrouble, Outage } from './errors.js'
-import type { Link } from './server-client.js'
-import { within } from './within.js'
+import { encodeBody } from './connection.js'
+import { foreignAnswer, isServerProblem, OutageError, ServerFaultError } from './errors.js'
+import { type ServerClient, waitAtMost } from './server-client.js'
 
 /** The body of `POST /v1/record`, bounded and redacted. */
 export interface Report {
@@ -23,7 +22,7 @@ const CLOSING_ROUNDS = 5
 const MAX_SUSPECTS = 3
 
 /** Gets each report to the server once and in order: at once if it can, and else by way of the spool. */
-export class Courier {
+export class Outbox {
   private draining: Promise<boolean> | undefined
   private timer: NodeJS.Timeout | undefined
   /** Reports that the server failed on. If it takes a later one, they get one more try and are then given up. */
@@ -33,25 +32,25 @@ export class Courier {
   /** How much longer this process may wait for the backlog, in all. */
   private allowanceMs: number
 
-  constructor(private readonly link: Link) {
-    this.allowanceMs = link.mode.caller === 'hook' ? link.timeoutMs : Infinity
+  constructor(private readonly server: ServerClient) {
+    this.allowanceMs = server.mode.caller === 'hook' ? server.timeoutMs : Infinity
   }
 
   /** The server's answer, or nothing if the report has been spooled. */
   async deliver(given: Report): Promise<Recorded | undefined> {
-    const { link } = this
-    link.requireOpen()
+    const { server } = this
+    server.requireOpen()
     const [stamp, id] = [nextStamp(), randomUUID()]
     const report = { ...given, delivery: given.delivery ?? id }
     try {
-      if (await this.catchUp(link.timeoutMs)) return await this.sendNow(report)
+      if (await this.catchUp(server.timeoutMs)) return await this.sendNow(report)
     } catch (error) {
-      if (!isTrouble(error)) throw error
-      link.report(error)
+      if (!isServerProblem(error)) throw error
+      server.report(error)
     }
-    link.spool.add(
-      { stamp, delivery: id, token: link.bearers.ownTag, scope: digest(report.call.scope) },
-      encode(report),
+    server.spool.add(
+      { stamp, delivery: id, token: server.identities.ownTag, scope: digest(report.call.scope) },
+      encodeBody(report),
     )
     this.retryLater()
     return undefined
@@ -60,18 +59,18 @@ export class Courier {
   /** Delivers the backlog, waiting for it only so long. Tells whether it is gone. */
   async catchUp(budgetMs: number): Promise<boolean> {
     if (!this.hasBacklog()) return true
-    const { breaker, mode } = this.link
+    const { breaker, mode } = this.server
     if (mode.caller === 'command' || !breaker.isOpen) return this.waitForDrain(budgetMs)
     this.retryLater()
     return false
   }
 
   async close(): Promise<void> {
-    const { breaker, mode } = this.link
+    const { breaker, mode } = this.server
     for (let round = 0; round < CLOSING_ROUNDS && !this.isClosed; round++) {
       if (!(this.draining || this.hasBacklog()) || (mode.caller === 'hook' && breaker.isOpen)) break
       const before = this.settled
-      if ((await this.waitForDrain(this.link.timeoutMs)) || this.settled === before) break
+      if ((await this.waitForDrain(this.server.timeoutMs)) || this.settled === before) break
     }
     this.isClosed = true
     clearTimeout(this.timer)
@@ -79,20 +78,20 @@ export class Courier {
 
   /** Until it knows its own source, a token cannot tell that another's reports are not its to deliver. */
   private hasBacklog(): boolean {
-    const { spool, bearers } = this.link
+    const { spool, identities } = this.server
     const reports = spool.list()
-    return reports.length > 0 && (!bearers.own || bearers.deliverable(reports).length > 0)
+    return reports.length > 0 && (!identities.own || identities.deliverable(reports).length > 0)
   }
 
   private async waitForDrain(budgetMs: number): Promise<boolean> {
     const waitMs = Math.min(budgetMs, this.allowanceMs)
     if (waitMs <= 0) return false
     const [started, before] = [Date.now(), this.settled]
-    const isDone = await within(waitMs, this.drain())
+    const isDone = await waitAtMost(waitMs, this.drain())
     this.allowanceMs -= Date.now() - started
-    if (isDone === undefined && this.settled === before && waitMs >= this.link.timeoutMs) {
-      this.link.breaker.trip()
-      this.link.report(new Outage(`The server at ${this.link.url} did not answer within ${waitMs} ms.`))
+    if (isDone === undefined && this.settled === before && waitMs >= this.server.timeoutMs) {
+      this.server.breaker.trip()
+      this.server.report(new OutageError(`The server at ${this.server.url} did not answer within ${waitMs} ms.`))
     }
     return isDone ?? false
   }
@@ -103,7 +102,7 @@ export class Courier {
       .then(
         () => true,
         (error) => {
-          this.link.report(error)
+          this.server.report(error)
           this.retryLater()
           return false
         },
@@ -113,11 +112,12 @@ export class Courier {
   }
 
   private async sendBacklog(): Promise<void> {
-    const { link } = this
-    if (!link.bearers.own) await link.identify({ background: true })
+    const { server } = this
+    if (!server.identities.own) await server.identify({ background: true })
     this.suspects = []
     const tried = new Set<string>()
-    const untried = (): Spooled[] => link.bearers.deliverable(link.spool.list()).filter(({ name }) => !tried.has(name))
+    const untried = (): Spooled[] =>
+      server.identities.deliverable(server.spool.list()).filter(({ name }) => !tried.has(name))
     for (let reports = untried(); reports.length > 0; reports = untried()) {
       for (const report of reports) {
         tried.add(report.name)
@@ -131,56 +131,56 @@ export class Courier {
     try {
       if (await this.settle(report)) await this.settleSuspects()
     } catch (error) {
-      if (!(error instanceof Fault) || this.suspects.push(report) > MAX_SUSPECTS) throw error
+      if (!(error instanceof ServerFaultError) || this.suspects.push(report) > MAX_SUSPECTS) throw error
     }
   }
 
   private async settleSuspects(): Promise<void> {
     for (const suspect of this.suspects.splice(0))
       await this.settle(suspect).catch((error) =>
-        error instanceof Fault ? this.giveUp(suspect, error) : Promise.reject(error),
+        error instanceof ServerFaultError ? this.giveUp(suspect, error) : Promise.reject(error),
       )
   }
 
   /** Takes a report out of the spool, as delivered or as refused for good, or throws. Tells whether the server took it. */
   private async settle(report: Spooled): Promise<boolean> {
-    const body = this.link.spool.read(report)
+    const body = this.server.spool.read(report)
     if (!body) return false
     try {
       await this.send(body, true)
     } catch (error) {
-      if (isTrouble(error) || !(error instanceof InputError)) throw error
+      if (isServerProblem(error) || !(error instanceof InputError)) throw error
       return this.giveUp(report, error)
     }
-    this.link.spool.remove(report)
+    this.server.spool.remove(report)
     this.settled++
     return true
   }
 
   private giveUp(report: Spooled, error: unknown): false {
-    this.link.spool.drop(report, 'refused')
-    this.link.report(new InputError(`An outcome from the spool was refused, and is dropped: ${messageOf(error)}`))
+    this.server.spool.drop(report, 'refused')
+    this.server.report(new InputError(`An outcome from the spool was refused, and is dropped: ${messageOf(error)}`))
     this.settled++
     return false
   }
 
   private async sendNow(report: Report): Promise<Recorded> {
-    const { link } = this
+    const { server } = this
     const answer = await this.send(report, false)
     // Now, while the token is good, is the time to learn whose it is.
-    if (!link.bearers.own) void this.drain()
+    if (!server.identities.own) void this.drain()
     if (this.suspects.length > 0)
-      await within(
-        link.timeoutMs,
-        this.settleSuspects().catch((error) => link.report(error)),
+      await waitAtMost(
+        server.timeoutMs,
+        this.settleSuspects().catch((error) => server.report(error)),
       )
     return answer
   }
 
   private async send(body: object, background: boolean): Promise<Recorded> {
     const request = { method: 'POST', path: '/v1/record', body, background, repeatable: true } as const
-    const answer = await this.link.send<Recorded>(request, 'quick')
-    if (!answer?.verdict?.class || !answer.advice) throw foreignAnswer(this.link.url)
+    const answer = await this.server.send<Recorded>(request, 'quick')
+    if (!answer?.verdict?.class || !answer.advice) throw foreignAnswer(this.server.url)
     return answer
   }
 

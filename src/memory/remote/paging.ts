@@ -4,7 +4,7 @@ import { REMOTE_LIMITS } from './limits.js'
 /** Well under the largest body, which leaves room for what goes with the items. */
 export const BATCH_BYTES = REMOTE_LIMITS.bodyBytes * 0.75
 
-export function bytesOf(item: object): number {
+export function jsonBytes(item: object): number {
   return Buffer.byteLength(JSON.stringify(item)) + 1
 }
 
@@ -14,7 +14,7 @@ export function batchesOf<Item extends object>(items: readonly Item[]): Item[][]
   let bytes = 0
   const batches = [batch]
   for (const item of items) {
-    const size = bytesOf(item)
+    const size = jsonBytes(item)
     if (bytes + size > BATCH_BYTES && batch.length > 0) {
       batch = []
       bytes = 0
@@ -42,4 +42,21 @@ export async function onePage<Row>(
   list: (limit?: number) => Promise<Row[]>,
 ): Promise<Row[]> {
   return (await list(limit == null ? undefined : pageSize(wanted(limit)))).slice(0, limit ?? undefined)
+}
+
+type Range = { limit: number; offset: number }
+
+/** A range of rows of any length, from a listing that pages by offset. */
+export async function acrossPages<Row>(
+  { limit, offset }: Range,
+  list: (page: Range) => Promise<Row[]>,
+): Promise<Row[]> {
+  const rows: Row[] = []
+  while (rows.length < limit) {
+    const page = { limit: pageSize(limit - rows.length), offset: offset + rows.length }
+    const found = await list(page)
+    rows.push(...found)
+    if (found.length < page.limit) break
+  }
+  return rows
 }

@@ -7,27 +7,27 @@ import type { LiveTurn, ReflexDraft } from '../../learners/reflexes/perceive.js'
 import type { Answer } from '../../learners/reflexes/respond.js'
 import type { Taught } from '../../learners/reflexes/teach.js'
 import { BOOTSTRAP_SOURCE } from '../../ledger/trust/vector.js'
-import { acrossPages } from './pages.js'
-import { batchesOf } from './paging.js'
-import type { View } from './scoped-client.js'
+import { acrossPages, batchesOf } from './paging.js'
+import type { ScopedClient } from './scoped-client.js'
 
-export function reflexMethods(view: View, drafts: Drafts): ReflexMethods {
+export function reflexMethods(client: ScopedClient, drafts: Drafts): ReflexMethods {
   const respond = async (given: string): Promise<Answer | undefined> => {
     const text = acceptRequest(given)
-    return text === undefined ? undefined : view.consult('/v1/respond', { text })
+    return text === undefined ? undefined : client.consult('/v1/respond', { text })
   }
   const draftFor = async ({ text, session, source }: LiveTurn): Promise<ReflexDraft | undefined> => {
-    const answer = (source ?? view.viewpoint.source) === BOOTSTRAP_SOURCE ? undefined : await respond(text)
+    const answer = (source ?? client.viewpoint.source) === BOOTSTRAP_SOURCE ? undefined : await respond(text)
     return answer && { ...answer, by: 'reflex', text, session }
   }
   return {
-    teach: async (example) => view.post('/v1/teach', sendable(example)),
-    teachAll: (examples) => teachAll(view, '/v1/teach-all', examples, sendable),
-    bootstrap: (seeds) => teachAll(view, '/v1/bootstrap', seeds, (seed) => ({ ...sendable(seed), source: undefined })),
+    teach: async (example) => client.post('/v1/teach', toSendable(example)),
+    teachAll: (examples) => teachAll(client, '/v1/teach-all', examples, toSendable),
+    bootstrap: (seeds) =>
+      teachAll(client, '/v1/bootstrap', seeds, (seed) => ({ ...toSendable(seed), source: undefined })),
     respond,
     async feedback(judgement) {
-      const { text, intent, source } = sendable(judgement)
-      return view.post('/v1/feedback', { text, intent, source, good: judgement.good })
+      const { text, intent, source } = toSendable(judgement)
+      return client.post('/v1/feedback', { text, intent, source, good: judgement.good })
     },
     async perceive(turn) {
       const { checkTurn } = await import('../../learners/reflexes/perceive.js')
@@ -45,19 +45,19 @@ export function reflexMethods(view: View, drafts: Drafts): ReflexMethods {
       const { acceptRange } = await import('../../learners/reflexes/listing.js')
       const { intent, search, all } = query
       const filter = { intent: intent && redact(intent), search: search && redact(String(search)), all }
-      return acrossPages(acceptRange(query), (page) => view.get('/v1/reflexes', { ...filter, ...page }))
+      return acrossPages(acceptRange(query), (page) => client.get('/v1/reflexes', { ...filter, ...page }))
     },
   }
 }
 
-function sendable(example: Teaching): Teaching {
+function toSendable(example: Teaching): Teaching {
   const accepted = acceptTeaching(example, '')
   return { ...accepted, source: accepted.source || undefined }
 }
 
 /** Checks every example before it sends any. */
 async function teachAll(
-  view: View,
+  client: ScopedClient,
   path: string,
   given: readonly Teaching[],
   accept: (example: Teaching) => Teaching,
@@ -71,6 +71,6 @@ async function teachAll(
     }
   })
   const taught: Taught[][] = []
-  for (const examples of batchesOf(accepted)) taught.push(await view.post(path, { examples }, 'bulk'))
+  for (const examples of batchesOf(accepted)) taught.push(await client.post(path, { examples }, 'bulk'))
   return taught.flat()
 }

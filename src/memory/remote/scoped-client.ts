@@ -2,22 +2,22 @@ import { AccessError } from '../../events/errors.js'
 import { redact } from '../../events/redaction/redact.js'
 import { type Located, type LocationHints, type Viewpoint, withViewpointDefaults } from '../../events/scope.js'
 import { MCP_SOURCE } from '../../ledger/trust/vector.js'
-import type { Query, Request } from './connection.js'
-import type { Courier } from './outbox.js'
-import type { Link, Pace } from './server-client.js'
+import type { HttpRequest, Query } from './connection.js'
+import type { Outbox } from './outbox.js'
+import type { ServerClient, TimeoutClass } from './server-client.js'
 
 /** What all views of one remote memory share. */
 export interface Shared {
-  link: Link
-  courier: Courier
+  server: ServerClient
+  outbox: Outbox
   probes: boolean
   locate(where?: LocationHints): Located
 }
 
 /** A server from one viewpoint. It settles what only this machine can see, and says it with each request. */
-export class View {
-  readonly link: Link
-  readonly courier: Courier
+export class ScopedClient {
+  readonly server: ServerClient
+  readonly outbox: Outbox
   readonly probes: boolean
 
   constructor(
@@ -27,8 +27,8 @@ export class View {
     // Passing over them would give the caller more than it had asked for.
     if (viewpoint.role !== undefined || viewpoint.scopes !== undefined)
       throw new AccessError("With a server, the role and the scopes are the token's, and cannot be named.")
-    this.link = shared.link
-    this.courier = shared.courier
+    this.server = shared.server
+    this.outbox = shared.outbox
     this.probes = shared.probes
   }
 
@@ -46,21 +46,21 @@ export class View {
     return this.send({ method: 'GET', path, query })
   }
 
-  post<T>(path: string, body: object = {}, pace?: Pace): Promise<T> {
+  post<T>(path: string, body: object = {}, pace?: TimeoutClass): Promise<T> {
     return this.send({ method: 'POST', path, body }, pace)
   }
 
   /** Asks something that changes nothing, for an agent that is waiting. Without the server there is no answer. */
   consult<T>(path: string, body: object): Promise<T | undefined> {
-    return this.link.orElse(undefined, () => this.send<T>({ method: 'POST', path, body, repeatable: true }, 'quick'))
+    return this.server.orElse(undefined, () => this.send<T>({ method: 'POST', path, body, repeatable: true }, 'quick'))
   }
 
-  async send<T>(request: Request, pace?: Pace): Promise<T> {
-    return this.link.send(await this.placed(request), pace)
+  async send<T>(request: HttpRequest, pace?: TimeoutClass): Promise<T> {
+    return this.server.send(await this.placed(request), pace)
   }
 
   /** A request with this view's scope, unless the view names a source that is not the token's. */
-  async placed(request: Request): Promise<Request> {
+  async placed(request: HttpRequest): Promise<HttpRequest> {
     const { source } = this.viewpoint
     const actual = source === undefined || source === MCP_SOURCE ? source : await this.tokenSource()
     if (actual !== source) throw new AccessError(`This token speaks as the source ${actual}, and cannot name another.`)
@@ -68,7 +68,7 @@ export class View {
   }
 
   private async tokenSource(): Promise<string> {
-    return (this.link.bearers.own ?? (await this.link.identify())).source
+    return (this.server.identities.own ?? (await this.server.identify())).source
   }
 }
 

@@ -1,35 +1,36 @@
+import { rmSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { digest } from '../../events/digest.js'
-import { InputError, messageOf, StoreError } from '../../events/errors.js'
+import { InputError, messageOf, orUndefined, StoreError } from '../../events/errors.js'
 import type { Grant } from '../../ledger/trust/tokens.js'
 import { dataFolder } from '../../store/default-location.js'
+import { writePrivate } from '../../store/private-file.js'
 import { Spool } from '../../store/spool.js'
 import type { CallerMode } from '../local.js'
-import { Breaker } from './breaker.js'
-import { Connection, type Request } from './connection.js'
+import { HttpConnection, type HttpRequest } from './connection.js'
 import type { Credential } from './credentials.js'
-import { foreignAnswer, isTrouble, Outage, Resting } from './errors.js'
+import { CircuitOpenError, foreignAnswer, isServerProblem, OutageError } from './errors.js'
 import { REMOTE_LIMITS } from './limits.js'
-import { Bearers } from './token-identities.js'
+import { TokenIdentities } from './token-identities.js'
 
 /** How long a request may take. A `quick` one has an agent's call waiting on it. */
-export type Pace = 'quick' | 'usual' | 'bulk' | 'long'
+export type TimeoutClass = 'quick' | 'usual' | 'bulk' | 'long'
 
 /** What a server says of a token. */
-export interface Identity extends Grant {
+export interface TokenStatus extends Grant {
   id: string
   trusted: boolean
   state: 'running' | 'frozen'
 }
 
 /** One server under one token, shared by all views of a memory. */
-export class Link {
+export class ServerClient {
   readonly url: string
-  readonly connection: Connection
-  readonly breaker: Breaker
-  readonly bearers: Bearers
+  readonly connection: HttpConnection
+  readonly breaker: CircuitBreaker
+  readonly identities: TokenIdentities
   readonly spool: Spool
-  private readonly givenPatienceMs = patience()
+  private readonly configuredTimeoutMs = readTimeoutSetting()
   /** Each trouble is told once, until the server answers again. */
   private readonly told = new Set<string>()
   private isClosed = false
@@ -39,42 +40,43 @@ export class Link {
     readonly mode: CallerMode = {},
   ) {
     this.url = credential.url
-    this.connection = new Connection(credential)
-    this.breaker = new Breaker(join(folderOf(this.url), 'unanswered'))
-    this.bearers = new Bearers(join(folderOf(this.url), 'bearers'), credential.secret)
-    this.spool = spoolOf(this.url)
+    this.connection = new HttpConnection(credential)
+    this.breaker = new CircuitBreaker(join(folderOf(this.url), 'unanswered'))
+    this.identities = new TokenIdentities(join(folderOf(this.url), 'bearers'), credential.secret)
+    this.spool = openSpool(this.url)
   }
 
   /** How long an agent's call may now wait for one answer. */
   get timeoutMs(): number {
-    if (this.mode.caller !== 'hook') return this.givenPatienceMs
-    return Math.min(this.givenPatienceMs, Math.max(1, Math.round(REMOTE_LIMITS.hookMs - process.uptime() * 1000)))
+    if (this.mode.caller !== 'hook') return this.configuredTimeoutMs
+    return Math.min(this.configuredTimeoutMs, Math.max(1, Math.round(REMOTE_LIMITS.hookMs - process.uptime() * 1000)))
   }
 
-  async send<T>(request: Request, given: Pace = 'usual'): Promise<T> {
+  async send<T>(request: HttpRequest, given: TimeoutClass = 'usual'): Promise<T> {
     this.requireOpen()
     const { caller } = this.mode
     const pace = request.background ? 'usual' : given
-    const isHurried = !request.background && (caller === 'hook' || (pace === 'quick' && caller !== 'command'))
-    if (isHurried && this.breaker.isOpen) throw new Resting(`The server at ${this.url} did not answer a moment ago.`)
+    const isOnCallPath = !request.background && (caller === 'hook' || (pace === 'quick' && caller !== 'command'))
+    if (isOnCallPath && this.breaker.isOpen)
+      throw new CircuitOpenError(`The server at ${this.url} did not answer a moment ago.`)
     const started = Date.now()
     try {
-      const answer = await this.connection.json<T>(request, this.timeoutOf(pace, isHurried))
+      const answer = await this.connection.json<T>(request, this.timeoutOf(pace, isOnCallPath))
       this.breaker.reset()
       this.told.clear()
       return answer
     } catch (error) {
       // A refusal that comes at once costs nothing to meet again, and so the server's return is seen at once too.
-      if (isHurried && error instanceof Outage && Date.now() - started > this.timeoutMs / 2) this.breaker.trip()
+      if (isOnCallPath && error instanceof OutageError && Date.now() - started > this.timeoutMs / 2) this.breaker.trip()
       throw error
     }
   }
 
-  async identify({ background }: Pick<Request, 'background'> = {}): Promise<Identity> {
+  async identify({ background }: Pick<HttpRequest, 'background'> = {}): Promise<TokenStatus> {
     const pace = this.mode.caller === 'command' ? 'quick' : 'usual'
-    const identity = await this.send<Identity>({ method: 'GET', path: '/v1/me', background }, pace)
+    const identity = await this.send<TokenStatus>({ method: 'GET', path: '/v1/me', background }, pace)
     if (typeof identity?.source !== 'string') throw foreignAnswer(this.url)
-    this.bearers.note(identity)
+    this.identities.note(identity)
     return identity
   }
 
@@ -83,7 +85,7 @@ export class Link {
     try {
       return await ask()
     } catch (error) {
-      if (!isTrouble(error) || this.mode.caller === 'command') throw error
+      if (!isServerProblem(error) || this.mode.caller === 'command') throw error
       this.report(error)
       return fallback
     }
@@ -91,7 +93,7 @@ export class Link {
 
   report(error: unknown): void {
     const message = messageOf(error)
-    if (error instanceof Resting || this.isClosed || this.told.has(message)) return
+    if (error instanceof CircuitOpenError || this.isClosed || this.told.has(message)) return
     this.told.add(message)
     if (this.mode.report) this.mode.report(error)
     else process.emitWarning(message, 'HardwonWarning')
@@ -106,15 +108,15 @@ export class Link {
     this.connection.close()
   }
 
-  private timeoutOf(pace: Pace, isHurried: boolean): number {
+  private timeoutOf(pace: TimeoutClass, isOnCallPath: boolean): number {
     if (pace === 'bulk' || pace === 'long') return REMOTE_LIMITS[`${pace}Ms`]
-    return isHurried
+    return isOnCallPath
       ? this.timeoutMs
-      : Math.max(this.timeoutMs, REMOTE_LIMITS[pace === 'quick' ? 'askedMs' : 'usualMs'])
+      : Math.max(this.timeoutMs, REMOTE_LIMITS[pace === 'quick' ? 'commandMs' : 'usualMs'])
   }
 }
 
-export function spoolOf(url: string): Spool {
+export function openSpool(url: string): Spool {
   return new Spool(join(folderOf(url), 'spool'))
 }
 
@@ -122,9 +124,47 @@ function folderOf(url: string): string {
   return join(dataFolder(), 'servers', digest(url))
 }
 
-function patience(): number {
+function readTimeoutSetting(): number {
   const given = process.env.HARDWON_TIMEOUT_MS
   if (!given) return REMOTE_LIMITS.timeoutMs
   if (/^[1-9]\d{0,6}$/.test(given)) return Number(given)
   throw new InputError('HARDWON_TIMEOUT_MS must be a whole number of milliseconds.')
+}
+
+/** Remembers a wait in vain, as a file's time, so that the next calls and hook processes do not wait too. */
+export class CircuitBreaker {
+  /** For a process that cannot write the file. */
+  private trippedAt: number | undefined
+
+  constructor(private readonly file: string) {}
+
+  get isOpen(): boolean {
+    const at = this.trippedAt ?? this.fileTime()
+    return at !== undefined && Math.abs(Date.now() - at) < REMOTE_LIMITS.circuitOpenMs
+  }
+
+  trip(): void {
+    try {
+      writePrivate(this.file, '')
+    } catch {
+      this.trippedAt = Date.now()
+    }
+  }
+
+  reset(): void {
+    this.trippedAt = undefined
+    if (this.fileTime() !== undefined) orUndefined(() => rmSync(this.file))
+  }
+
+  private fileTime(): number | undefined {
+    return orUndefined(() => statSync(this.file, { throwIfNoEntry: false }))?.mtimeMs
+  }
+}
+
+/** What `work` gives, or nothing if it takes too long. The work goes on either way. */
+export function waitAtMost<T>(timeoutMs: number, work: Promise<T>): Promise<T | undefined> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => resolve(undefined), timeoutMs)
+    work.then(resolve, reject).finally(() => clearTimeout(timer))
+  })
 }

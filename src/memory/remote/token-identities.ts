@@ -6,16 +6,16 @@ import type { Grant } from '../../ledger/trust/tokens.js'
 import { writePrivate } from '../../store/private-file.js'
 import type { Label } from '../../store/spool.js'
 
-export type Bearer = Pick<Grant, 'source' | 'scopes'>
+export type TokenIdentity = Pick<Grant, 'source' | 'scopes'>
 
 /**
  * Whom each token speaks as, noted while the server still takes it. That is how a token that replaces a revoked one
  * can tell that the reports which were left behind are its own source's.
  */
-export class Bearers {
+export class TokenIdentities {
   /** Stands for this client's token, in files and their names. */
   readonly ownTag: string
-  private readonly known = new Map<string, Bearer>()
+  private readonly known = new Map<string, TokenIdentity>()
 
   constructor(
     private readonly folder: string,
@@ -24,11 +24,11 @@ export class Bearers {
     this.ownTag = digest(token)
   }
 
-  get own(): Bearer | undefined {
+  get own(): TokenIdentity | undefined {
     return this.of(this.ownTag)
   }
 
-  note({ source, scopes }: Bearer): void {
+  note({ source, scopes }: TokenIdentity): void {
     if (this.own) return
     this.known.set(this.ownTag, { source, scopes })
     orUndefined(() => writePrivate(join(this.folder, `${this.ownTag}.json`), JSON.stringify({ source, scopes })))
@@ -45,7 +45,7 @@ export class Bearers {
     )
   }
 
-  private of(tag: string): Bearer | undefined {
+  private of(tag: string): TokenIdentity | undefined {
     const bearer =
       this.known.get(tag) ?? orUndefined(() => JSON.parse(readFileSync(join(this.folder, `${tag}.json`), 'utf8')))
     if (typeof bearer?.source === 'string') this.known.set(tag, bearer)

@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { AccessError } from '../../events/errors.js'
 import { isPinned } from '../../ledger/trust/vector.js'
 import { Nothing, text } from '../../memory/operations/schemas/common.js'
-import { HEADERS, Problem } from '../errors.js'
+import { HEADERS, HttpError } from '../errors.js'
 import { SERVER_LIMITS } from '../limits.js'
 import { type Operation, operation, rawOperation, type Visit } from '../operation.js'
 
@@ -29,7 +29,7 @@ export function draftOperations(draining: AbortSignal): Operation[] {
         if (method === 'HEAD') return new Response(null, { headers })
         const { id } = visit.caller
         if ((openStreams.get(id) ?? 0) >= SERVER_LIMITS.streams)
-          throw new Problem('rate_limited', `A token may hold ${SERVER_LIMITS.streams} streams open.`)
+          throw new HttpError('rate_limited', `A token may hold ${SERVER_LIMITS.streams} streams open.`)
         const stream = streamOf(visit, draining, () => count(id, -1))
         count(id, 1)
         return new Response(stream, { headers })
@@ -50,7 +50,7 @@ export function draftOperations(draining: AbortSignal): Operation[] {
         if (draft.by === 'reflex' && !isPinned(caller.source))
           throw new AccessError('Only a reflex publishes as reflex. Give the planner a name of its own.')
         if (JSON.stringify(draft).length > MAX_DRAFT_CHARS)
-          throw new Problem('too_large', `A draft may be ${MAX_DRAFT_CHARS} characters of JSON.`)
+          throw new HttpError('too_large', `A draft may be ${MAX_DRAFT_CHARS} characters of JSON.`)
         memory.drafts.publish(draft)
         return {}
       },

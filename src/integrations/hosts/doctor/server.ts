@@ -2,8 +2,8 @@ import { messageOf } from '../../../events/errors.js'
 import { createLocator } from '../../../events/scope.js'
 import { exposureOf, serverUrl } from '../../../memory/remote/address.js'
 import { credentialFor } from '../../../memory/remote/credentials.js'
-import { Courier } from '../../../memory/remote/outbox.js'
-import { type Identity, Link } from '../../../memory/remote/server-client.js'
+import { Outbox } from '../../../memory/remote/outbox.js'
+import { ServerClient, type TokenStatus } from '../../../memory/remote/server-client.js'
 import { SPOOL_LIMITS } from '../../../store/spool.js'
 import type { Check } from './check.js'
 import { cureFor } from './cures.js'
@@ -21,27 +21,27 @@ export async function checkServer(store: string, scope: string | undefined, clea
       detail: messageOf(error),
       cure: cureFor(messageOf(error)),
     })
-  let link: Link | undefined
+  let server: ServerClient | undefined
   try {
-    link = new Link(credentialFor(serverUrl(store)), { caller: 'command', report: complain })
-    const identity = await link.identify()
-    checks.push(...standingOf(link.url, identity, createLocator(true)({ scope }).scope))
-    await new Courier(link).close()
+    server = new ServerClient(credentialFor(serverUrl(store)), { caller: 'command', report: complain })
+    const identity = await server.identify()
+    checks.push(...standingOf(server.url, identity, createLocator(true)({ scope }).scope))
+    await new Outbox(server).close()
   } catch (error) {
     complain(error)
   }
-  if (!link) return checks
-  link.close()
-  checks.push(...checkSpool(link))
-  if (clear) link.spool.forgetDrops()
+  if (!server) return checks
+  server.close()
+  checks.push(...checkSpool(server))
+  if (clear) server.spool.forgetDrops()
   return checks
 }
 
-export function describeBearer({ source, role, scopes }: Identity): string {
+export function describeBearer({ source, role, scopes }: TokenStatus): string {
   return `the source ${source}, with the role ${role}, in ${scopes ? `the scopes ${scopes.join(', ')}` : 'every scope'}`
 }
 
-function standingOf(url: string, identity: Identity, scope: string): Check[] {
+function standingOf(url: string, identity: TokenStatus, scope: string): Check[] {
   const { source, scopes, trusted, state } = identity
   const exposure = exposureOf(url)
   const warning = (subject: string, detail: string, cure: string): Check => ({
@@ -72,10 +72,10 @@ function standingOf(url: string, identity: Identity, scope: string): Check[] {
   return checks.filter((check) => check !== false)
 }
 
-function checkSpool({ spool, bearers }: Link): Check[] {
+function checkSpool({ spool, identities }: ServerClient): Check[] {
   const subject = 'spool'
   const reports = spool.list()
-  const others = reports.length - bearers.deliverable(reports).length
+  const others = reports.length - identities.deliverable(reports).length
   const kib = Math.ceil(reports.reduce((sum, { bytes }) => sum + bytes, 0) / 1024)
   const waiting: Check =
     reports.length === 0

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { SERVER_LIMITS } from '../../../server/limits.js'
+import { API_LIMITS } from '../limits.js'
 
 /** Strict, as all input is: a misspelt field that was ignored would be a silent fault. */
 export const Nothing = z.strictObject({})
@@ -14,7 +14,7 @@ export const OwnSource = z.string().optional().describe("If given, it must be th
 const queryFlag = z.stringbool().optional()
 export const queryNumber = z.coerce.number().int().min(0)
 export const queryLimit = (fallback: number): z.ZodDefault<z.ZodCoercedNumber> =>
-  queryNumber.min(1).max(SERVER_LIMITS.pageRows).default(fallback)
+  queryNumber.min(1).max(API_LIMITS.pageRows).default(fallback)
 
 export const Extent = {
   all: queryFlag.describe('With `true`, every scope within reach, unless `scope` names one.'),
