@@ -27,6 +27,7 @@ const postgres = {
     'src/learners/{failures,knowledge,reflexes}/*.test.ts',
     'src/memory/maintenance/**/*.test.ts',
     'src/learners/knowledge/{enforce,forget,intake,review}/*.test.ts',
+    'src/learners/reflexes/induction/*.test.ts',
     'src/learners/knowledge/{model/read-pending,recall/recall}.test.ts',
     'src/integrations/transcripts/learn.test.ts',
   ],

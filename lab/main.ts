@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs'
 import { Command, CommanderError, InvalidArgumentError } from 'commander'
 import { InputError, messageOf } from '../src/events/errors.js'
-import { modelSettings } from '../src/learners/knowledge/model/models.js'
+import { modelSettings } from '../src/learners/knowledge/model/settings.js'
 import type { Agent } from './agent/agent.js'
 import { scriptedAgent } from './agent/scripted.js'
 import type { Run } from './record.js'

@@ -1,5 +1,5 @@
 import { APICallError, generateText, Output } from 'ai'
-import { languageModel, type ModelSettings } from '../../src/learners/knowledge/model/models.js'
+import { languageModel, type ModelSettings } from '../../src/learners/knowledge/model/settings.js'
 import type { Agent, Reply, Situation } from './agent.js'
 import { INSTRUCTIONS, messagesOf, readReply, replySchemaOf } from './prompt.js'
 

@@ -5,9 +5,9 @@ import { dirname, join, resolve } from 'node:path'
 import { InputError, messageOf } from '../../events/errors.js'
 import { findRepository } from '../../events/repository.js'
 import { readText } from '../../events/text/read-text.js'
-import { agentsBlock, skillOf, withBlock } from '../../learners/knowledge/export/documents.js'
-import { MAX_INSTRUCTIONS_CHARS } from '../../learners/knowledge/extract/limits.js'
-import type { Instructions } from '../../learners/knowledge/intake/instructions.js'
+import type { Instructions } from '../../learners/knowledge/intake/ingest.js'
+import { MAX_INSTRUCTIONS_CHARS } from '../../learners/knowledge/limits.js'
+import { agentsBlock, skillOf, withBlock } from '../../learners/knowledge/render.js'
 import type { Memory } from '../../memory/local.js'
 
 /** The text, and the file that it was written to, if one was named. */

@@ -1,6 +1,6 @@
 import type { LogPlace } from '../../events/log-entry.js'
+import { STRESSED_STEP } from '../../learners/knowledge/extract/announcements.js'
 import { extract, extractInstructions } from '../../learners/knowledge/extract/index.js'
-import { STRESSED_STEP } from '../../learners/knowledge/extract/procedures/emphasis.js'
 import type { Evidence, Knowledge } from '../../learners/knowledge/types.js'
 import type { LoggedTurn } from '../conversation.js'
 import type { Note } from './notes.js'

@@ -1,4 +1,4 @@
-import { topicOf } from '../../learners/knowledge/extract/grammar/words.js'
+import { topicOf } from '../../learners/knowledge/language/lexicon.js'
 
 /** Words that people swap when they retell what went wrong. Each line counts as one word. */
 const SYNONYMS = [

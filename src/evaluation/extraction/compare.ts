@@ -1,4 +1,4 @@
-import type { Range } from '../../learners/knowledge/extract/text/phrase.js'
+import type { Range } from '../../learners/knowledge/language/phrase.js'
 import { quoteFinder } from '../../learners/knowledge/model/find-quote.js'
 import type { Knowledge } from '../../learners/knowledge/types.js'
 import type { Label, LabelClass } from './labels.js'

@@ -1,7 +1,7 @@
 import { InputError } from '../../events/errors.js'
 import { EXTRACTOR, extract } from '../../learners/knowledge/extract/index.js'
+import { Patience } from '../../learners/knowledge/model/client.js'
 import type { Dropped, ModelExtractor, Reading } from '../../learners/knowledge/model/extractor.js'
-import { Patience } from '../../learners/knowledge/model/failure.js'
 import { CONTEXT_TURNS } from '../../learners/knowledge/model/scene.js'
 import { claimOf, compare, isOfClass } from './compare.js'
 import { CLASSES, classNamed, type Label, type LabelClass, readLabels } from './labels.js'

@@ -1,5 +1,6 @@
 // The subpath `hardwon/extraction`. It stands apart from the main entry, which must never lead to a model.
 
+export type { ModelFailure } from '../../learners/knowledge/model/client.js'
 export {
   type Dropped,
   type ModelExtractor,
@@ -7,10 +8,9 @@ export {
   modelExtractor,
   type Reading,
 } from '../../learners/knowledge/model/extractor.js'
-export type { ModelFailure } from '../../learners/knowledge/model/failure.js'
-export type { ModelOptions, Provider } from '../../learners/knowledge/model/models.js'
 export { type ParsedReply, type Proposal, parseReply } from '../../learners/knowledge/model/parse.js'
 export { type Backlog, type ModelRun, readPending } from '../../learners/knowledge/model/read-pending.js'
+export type { ModelOptions, Provider } from '../../learners/knowledge/model/settings.js'
 export { type Audit, type AuditOptions, audit } from '../audit/audit.js'
 export type { Fate, Finding } from '../audit/findings.js'
 export { type EvaluateOptions, type Evaluation, evaluate } from './evaluate.js'

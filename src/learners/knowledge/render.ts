@@ -1,3 +1,5 @@
+import { InputError } from '../../events/errors.js'
+import { ownBlock } from '../../events/own-words.js'
 import type { Knowledge, Lesson, Procedure } from './types.js'
 
 /** An item as text for a model. A procedure is whole and numbered, with each warning under its step. */
@@ -31,4 +33,56 @@ export function warningOf({ text, step }: Lesson, { name }: Procedure): string {
 /** An item's words must not be able to close the block that marks them as Hardwon's. */
 export function withoutMarks(text: string): string {
   return text.replace(/<(\/?hardwon)>/g, '[$1]')
+}
+
+const NOTICE =
+  '<!-- Written by `hardwon knowledge export`, which replaces this block. Change it with `hardwon review`. -->'
+const OPENING = /^<hardwon>[ \t]*\r?$/m
+const CLOSING = /^<\/hardwon>[ \t]*(?=\r?$)/m
+/** The limits of a skill's front matter. */
+const SKILL = { nameChars: 64, descriptionChars: 1024 }
+
+/** Items as a block for AGENTS.md. Its marks keep it from being learned again when the file is read. */
+export function agentsBlock(items: readonly Knowledge[]): string {
+  const procedures = items.filter((item) => item.kind === 'procedure')
+  const inside = new Set(procedures.flatMap(({ lessons }) => lessons.map(({ id }) => id)))
+  const section = (title: string, kind: Knowledge['kind']): string[] => {
+    const listed = items.filter((item) => item.kind === kind && !inside.has(item.id))
+    const bullets = listed.map((item) => `- ${renderKnowledge(item).trim().replaceAll('\n', '\n  ')}`)
+    return bullets.length > 0 ? [`## ${title}`, bullets.join('\n')] : []
+  }
+  const parts = [
+    ...section('Lessons', 'lesson'),
+    ...section('Facts', 'fact'),
+    ...procedures.flatMap((item) => [`## Procedure${item.name ? `: ${item.name}` : ''}`, renderSteps(item)]),
+  ]
+  return ownBlock(`\n${withoutMarks([NOTICE, ...parts].join('\n\n'))}\n`)
+}
+
+/** A file's text with the block in place of an earlier one, else at its end. The rest stays as it is. */
+export function withBlock(text: string, block: string): string {
+  const newline = text.includes('\r\n') ? '\r\n' : '\n'
+  const lines = block.replace(/\r?\n/g, newline)
+  const start = text.search(OPENING)
+  if (start < 0) return text + (text.trim() ? newline.repeat(text.endsWith('\n') ? 1 : 2) : '') + lines + newline
+  const end = CLOSING.exec(text.slice(start))
+  if (!end) throw new InputError('The file has a line <hardwon> with no </hardwon> after it. Repair that first.')
+  return text.slice(0, start) + lines + text.slice(start + end.index + end[0].length)
+}
+
+/** A procedure as a SKILL.md, with the name that its folder must have. */
+export function skillOf(procedure: Procedure): { name: string; text: string } {
+  const title = (procedure.name ?? procedure.steps[0] ?? '').replace(/\s+/g, ' ')
+  const words = title
+    .normalize('NFKD')
+    .toLowerCase()
+    .replace(/\p{M}/gu, '')
+    .match(/[a-z\d]+/g) ?? ['procedure', procedure.id]
+  const name = words.join('-').slice(0, SKILL.nameChars).replace(/-$/, '')
+  const description = `The user's steps for: ${title}. Use when asked to do that.`.slice(0, SKILL.descriptionChars)
+  // A JSON string is a YAML string, whatever it holds.
+  const front = ['---', `name: ${JSON.stringify(name)}`, `description: ${JSON.stringify(description)}`, '---'].join(
+    '\n',
+  )
+  return { name, text: `${front}\n\n# ${title}\n\nFollow every step, in this order.\n\n${renderSteps(procedure)}\n` }
 }

@@ -7,9 +7,9 @@ import { BOOTSTRAP_SOURCE } from '../../ledger/trust/vector.js'
 import type { ScopeStore } from '../../store/scope-store.js'
 import { cueKeys, phraseCue, wordCues } from './cues.js'
 import { type Example, fileExample, TOMBSTONES } from './examples.js'
+import { usageKeys } from './induction/usage.js'
 import { read } from './language/read.js'
 import { addCount, addOutcome, induce, MIN_SUPPORT, type Tally } from './tally.js'
-import { usageKeys } from './usage.js'
 
 /** 48 bits keep a million reflexes apart. */
 const ID_CHARS = 12

@@ -1,9 +1,16 @@
 import { InputError } from '../../../events/errors.js'
-import type { Knowledge } from '../types.js'
-import { knowledgeIn } from './knowledge-in.js'
-import { MAX_INSTRUCTIONS_CHARS } from './limits.js'
-import { readFile, readSessions, type SpokenTurn } from './read.js'
-import { merged } from './restatements.js'
+import { LETTER } from '../language/lexicon.js'
+import { clausesOf, readFile, readSessions, type Sentence, type SpokenTurn } from '../language/sentences.js'
+import { MAX_INSTRUCTIONS_CHARS } from '../limits.js'
+import type { Knowledge, Lesson } from '../types.js'
+import { bindingsOf, distinct } from './bindings.js'
+import { merged } from './candidate.js'
+import type { Reason } from './cues.js'
+import { factIn, RIDER } from './facts.js'
+import { antecedentOf, correctionIn, toLesson } from './lessons.js'
+import { findProcedures, toProcedure } from './procedures.js'
+import { findReasons } from './reasons.js'
+import type { Draft, WithoutReason } from './steps.js'
 
 function checkTurn(turn: Partial<SpokenTurn> | null | undefined, index: number): void {
   if (turn?.role !== 'user' && turn?.role !== 'assistant') {
@@ -41,4 +48,81 @@ export function extractInstructions(markdown: string, session: string): Knowledg
     throw new InputError(`${session} has ${markdown.length} characters; the limit is ${MAX_INSTRUCTIONS_CHARS}`)
   }
   return merged(knowledgeIn(readFile({ text: markdown, session, turn: 0 })))
+}
+
+/** The one item that the rules see in words which somebody asked to have kept, with all that the words bind. */
+export function readStatement(text: string): { seen?: Knowledge; bindings: NonNullable<Knowledge['bindings']> } {
+  const said = extract([{ role: 'user', text, session: '' }])
+  const taught = said.find(isProcedure)
+  if (taught) return { seen: taught, bindings: taught.bindings ?? [] }
+  // In a chat, bare steps are one job. Steps that are to be kept are a routine, as in an instruction file.
+  const listed = extractInstructions(text, '').find(isProcedure)
+  if (listed) return { seen: listed, bindings: distinct([...(listed.bindings ?? []), ...bindingsOf(text)]) }
+  return { seen: said.find(({ kind }) => kind === 'lesson') ?? said[0], bindings: bindingsOf(text) }
+}
+
+function isProcedure({ kind }: Knowledge): boolean {
+  return kind === 'procedure'
+}
+
+function bySentence(reasons: readonly Reason[]): Map<Sentence, Reason[]> {
+  const groups = new Map<Sentence, Reason[]>()
+  for (const reason of reasons)
+    groups.set(reason.clause.sentence, [...(groups.get(reason.clause.sentence) ?? []), reason])
+  return groups
+}
+
+/** A step is told without a reason that ends its sentence; the lesson beside it keeps that. */
+function reasonCutter(reasons: Map<Sentence, Reason[]>): WithoutReason {
+  return (sentence, part = sentence.phrase) => {
+    const reason = reasons.get(sentence)?.at(-1)
+    if (!reason || LETTER.test(sentence.phrase.after(reason.consequence).text)) return part
+    return reason.rule && reason.ruleClause === reason.clause
+      ? part.upTo(reason.rule)
+      : part.before(reason.clause.phrase)
+  }
+}
+
+/** Everything taught in one session or file. A sentence goes to a procedure or a lesson first, and else may be a fact. */
+export function knowledgeIn(sentences: readonly Sentence[]): Knowledge[] {
+  const reasons = bySentence(findReasons(sentences.flatMap(clausesOf)))
+  const drafts = findProcedures(sentences, reasonCutter(reasons))
+  const owners = new Map(drafts.flatMap((draft) => [...draft.sentences.keys()].map((sentence) => [sentence, draft])))
+  const positions = new Map(sentences.map((sentence, index) => [sentence, index]))
+  const riderOf = (sentence: Sentence): Sentence | undefined => {
+    const next = sentences[(positions.get(sentence) ?? 0) + 1]
+    return next?.block === sentence.block && RIDER.test(next.phrase.shape) && !reasons.has(next) ? next : undefined
+  }
+  const used = new Set(owners.keys())
+  const taught = new Map<Draft, Lesson[]>(drafts.map((draft) => [draft, []]))
+  const found: Knowledge[] = []
+
+  let procedure: Draft | undefined
+  sentences.forEach((sentence, index) => {
+    procedure = owners.get(sentence) ?? procedure
+    for (const reason of reasons.get(sentence) ?? []) {
+      const antecedent = antecedentOf(reason, { previous: sentences[index - 1], procedure })
+      const ruleSentence = antecedent.procedure ? undefined : reason.ruleClause?.sentence
+      const parts = [antecedent.from, ruleSentence, ruleSentence && riderOf(ruleSentence), sentence, riderOf(sentence)]
+      const support = [...new Set(parts.filter((part) => part !== undefined))].sort(
+        (a, b) => (positions.get(a) ?? 0) - (positions.get(b) ?? 0),
+      )
+      const lesson = toLesson(reason, antecedent, support)
+      for (const part of support) used.add(part)
+      found.push(lesson)
+      if (!antecedent.procedure) continue
+      taught.get(antecedent.procedure)?.push(lesson)
+      // Failing an explicit word, the critical step is the first whose omission was warned of.
+      if (reason.cue === 'omission') antecedent.procedure.critical ??= antecedent.procedureStep
+    }
+  })
+
+  for (const sentence of sentences) {
+    if (used.has(sentence)) continue
+    const rider = riderOf(sentence)
+    const item = correctionIn(sentence) ?? factIn(sentence, rider)
+    if (item) found.push(item)
+    if (item?.kind === 'fact' && rider) used.add(rider)
+  }
+  return [...drafts.map((draft) => toProcedure(draft, taught.get(draft) ?? [])), ...found]
 }

@@ -1,6 +1,7 @@
 import { InputError, UnwritableError } from '../../../events/errors.js'
-import { acceptName } from '../../../events/intake.js'
+import { acceptName, acceptTime } from '../../../events/intake.js'
 import type { TurnEvent } from '../../../events/knowledge-events.js'
+import { redact } from '../../../events/redaction/redact.js'
 import type { MemoryContext } from '../../../ledger/context.js'
 import { wasTurnErased } from '../../../ledger/erasures.js'
 import { type Batch, inOneTransaction, inSteps } from '../../../ledger/steps.js'
@@ -10,11 +11,12 @@ import type { StoredTurn } from '../../../store/tables/knowledge-turns.js'
 import { ERASURES } from '../../../store/upkeep-shelves.js'
 import type { SpokenTurn } from '../extract/index.js'
 import { withoutForgotten } from '../forget/graveyard.js'
+import { MAX_INSTRUCTIONS_CHARS } from '../limits.js'
 import type { KnownItem } from '../types.js'
-import { extractFor, SHORT_CHARS } from './extract-aside.js'
 import type { Conversation } from './proposals.js'
 import { itemsOf, type Proposal, propose } from './propose.js'
 import { acceptTurn, checkTurn, type HeardTurn, isFrozen, isKnownTurn, type NewTurn, talkOf, turnKey } from './turns.js'
+import { extractFor, SHORT_CHARS } from './worker-pool.js'
 
 /** A user's turn with the reply that it answers, or a session's last reply, which the user may yet answer. */
 interface Exchange {
@@ -197,4 +199,32 @@ function lastFew(turns: StoredTurn[]): StoredTurn[] {
     return chars > CONTEXT.chars
   })
   return turns.slice(tooFar + 1)
+}
+
+/** An instruction file, such as AGENTS.md. */
+export interface Instructions {
+  /** Its name, for the evidence. */
+  file: string
+  text: string
+}
+
+/** Proposes what a file teaches. Only the quotes are stored, and reading it again adds only what has changed. */
+export async function ingestInstructions(
+  context: MemoryContext,
+  instructions: Instructions,
+): Promise<{ candidates: KnownItem[] }> {
+  const file = acceptName(instructions?.file, 'file')
+  if (typeof instructions.text !== 'string') throw new InputError(`The text of ${file} must be a string.`)
+  if (instructions.text.length > MAX_INSTRUCTIONS_CHARS)
+    throw new InputError(`${file} is longer than the limit of ${MAX_INSTRUCTIONS_CHARS} characters.`)
+  const { scope } = context.locate()
+  const safe = redact(instructions.text)
+  const text = await context.store.read(async (tx) => withoutForgotten(await tx.scope(scope), safe))
+  const proposals = await extractFor(context, { file, text, at: acceptTime(undefined), source: context.source })
+  return inSteps(context.store, async (batch) => {
+    const added = await batch.write(proposals, async (tx, proposal) =>
+      propose(context, await tx.scope(scope), [proposal]),
+    )
+    return { candidates: await itemsOf(batch, scope, added.flat()) }
+  })
 }

@@ -11,7 +11,7 @@ import { redact, redactValue } from '../../../events/redaction/redact.js'
 import { isAdmitted } from '../../../ledger/context.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
 import type { StoredTurn } from '../../../store/tables/knowledge-turns.js'
-import { MAX_TURN_CHARS } from '../extract/limits.js'
+import { MAX_TURN_CHARS } from '../limits.js'
 
 /** A turn from a caller, a hook or a log. */
 export type HeardTurn = Pick<TurnEntry, 'turn' | 'refused'> & Partial<Pick<TurnEntry, 'place'>>

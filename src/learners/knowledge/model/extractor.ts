@@ -1,13 +1,12 @@
 import { InputError, messageOf } from '../../../events/errors.js'
 import type { SpokenTurn } from '../extract/index.js'
 import type { Knowledge } from '../types.js'
-import { ModelClient } from './client.js'
-import type { ModelFailure } from './failure.js'
+import { ModelClient, type ModelFailure } from './client.js'
 import { ground } from './ground.js'
-import { type ModelOptions, modelSettings } from './models.js'
 import { type Proposal, parseReply } from './parse.js'
 import { PROMPT_VERSION } from './prompt.js'
 import { Scene } from './scene.js'
+import { type ModelOptions, modelSettings } from './settings.js'
 
 export interface ModelExtractorOptions extends ModelOptions {
   /** The most requests that this extractor will ever send. */

@@ -1,4 +1,4 @@
-import type { Range } from '../extract/text/phrase.js'
+import type { Range } from '../language/phrase.js'
 
 /** What a copyist drops or changes without changing a word: emphasis, code ticks and the style of quotation marks. */
 const IGNORED = '*`"“”'

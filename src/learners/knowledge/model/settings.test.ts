@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { InputError } from '../../../events/errors.js'
-import { modelSettings } from './models.js'
+import { modelSettings } from './settings.js'
 
 const VENDOR_KEYS = { ANTHROPIC_API_KEY: 'anthropic-key', OPENAI_API_KEY: 'openai-key' }
 

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { openMemory } from '../../../../test/support/memory.js'
-import { MAX_CONTEXT_CHARS } from './context.js'
+import { MAX_CONTEXT_CHARS } from './prompt-context.js'
 
 async function knowing(...texts) {
   const memory = await openMemory()

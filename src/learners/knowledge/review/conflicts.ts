@@ -1,8 +1,8 @@
 import type { ScopeStore } from '../../../store/scope-store.js'
 import { type Dossier, itemOf, statusOf } from '../dossier.js'
-import { queryTerms } from '../recall/terms.js'
-import type { Conflict } from '../types.js'
-import { contradicts, relatedWords } from './contradiction.js'
+import { covers } from '../enforce/match.js'
+import { queryTerms, termsOf } from '../recall/terms.js'
+import type { Binding, Conflict, Knowledge } from '../types.js'
 
 /** A contradiction shares most of its words with what it contradicts, so it is among the first few matches. */
 const NEAREST = 20
@@ -28,4 +28,139 @@ function saidTogether(one: Dossier, other: Dossier): boolean {
   const [a, b] = [one.item.evidence.at(-1), other.item.evidence.at(-1)]
   if (a?.event !== undefined) return a.event === b?.event
   return a?.file !== undefined && a.file === b?.file && a.at === b.at
+}
+
+// Promoting supersedes what these tests find, so each wants the two items to be about the very same thing.
+
+const NEGATION = /\b(?:not|never|no|avoid|stop(?:ped)?|without|cannot)\b|n['’]t\b/i
+/** Words that tell of a change, or stress a rule, without being its subject. */
+const INCIDENTAL = new Set(
+  termsOf('actually always never now anymore longer please instead avoid stop again really decided agreed chose'),
+)
+const CONTRAST = /\b(?:over|instead of|rather than)\b|, not\b/i
+/** The words that give a subject its value: `the port is 80`, `we deploy on Fridays`, `we use Jest`. */
+const LINK = /\b(?:is|are|lives? (?:in|at)|runs? on|uses?|prefer|(?:deploy|release|ship)s? (?:on|to|from))\b/i
+const CHOICE = /\b(?:uses?|prefer)\b/i
+const SWITCH = /\b(?:switched|moved|migrated) (?:away )?from (\S+(?: \S+)?) to\b/i
+/** A number before one of these says which thing is meant: `port 80 must stay open`. */
+const NAMING_NUMBER = /\d (?:is|are|must|should|has|needs)\b/
+const PURPOSE = /\b(?:for|as) (?=\S)/i
+
+/** Things of which a person has one at a time: how they are told, and words by which to find the earlier telling. */
+const SLOTS: [wording: RegExp, words: string][] = [
+  [/\b(?:my name is|call me)\b/i, 'name call'],
+  [
+    /\bI(?: now)? live (?:in|at)\b|\b(?:I|we)(?:['’]ve| have)? moved to [A-Z]|\bI(?:['’]m| am) based in\b/,
+    'live moved based',
+  ],
+  [/\bI(?: now)? work (?:as [^.]{1,60} )?(?:at|for) [A-Z]|\bI(?:['’]ve| have)? joined [A-Z]/, 'work joined'],
+  [/\bI(?:['’]m| am)(?: now)?(?: an?)? (?:vegetarian|vegan|pescatarian)\b/i, 'vegetarian vegan pescatarian'],
+]
+const BRIEF = /\b(?:short(?:er)?|brief(?:er)?|concise|terse)\b/i
+const THOROUGH = /\b(?:detailed|long(?:er)?|thorough|verbose)\b/i
+const ANSWERS = /\b(?:answers?|repl(?:y|ies)|responses?|explanations?)\b/i
+
+/** Words that a contradicted item may have though this one does not. */
+export function relatedWords({ text, bindings = [] }: Knowledge): string {
+  const slots = SLOTS.filter(([wording]) => wording.test(text)).map(([, words]) => words)
+  const answers = ANSWERS.test(text) ? ['answer reply response explanation'] : []
+  return [...slots, ...answers, ...bindings.flatMap(({ type: _type, ...commands }) => Object.values(commands))].join(
+    ' ',
+  )
+}
+
+/** Whether two items are unlikely to hold at once. */
+export function contradicts(one: Knowledge, other: Knowledge): boolean {
+  if (one.kind === 'procedure' && other.kind === 'procedure')
+    return Boolean(one.name && other.name && isSame(topic(one.name), topic(other.name)))
+  if (one.kind === 'procedure' || other.kind === 'procedure') return false
+  if (one.bindings?.length && other.bindings?.length)
+    return one.bindings.some((a) => other.bindings?.some((b) => clashes(a, b) || clashes(b, a)))
+  // Two things that happened are both true, and so are two warnings.
+  if (one.kind !== 'fact' || other.kind !== 'fact' || one.type === 'episodic' || other.type === 'episodic') return false
+  const tests = [fillsSameSlot, wantsOtherAnswers, isReversed, isAbandoned, isNegated, changesNumber, changesValue]
+  return tests.some((test) => test(one.text, other.text) || test(other.text, one.text))
+}
+
+function clashes(a: Binding, b: Binding): boolean {
+  if (a.type === 'order') return b.type === 'order' && a.first === b.before && a.before === b.first
+  if (a.type !== 'forbid' || b.type === 'order') return false
+  const wanted = b.type === 'require' ? `${b.command} ${b.flag}` : b.instead
+  if (!wanted || (a.instead && covers(a.instead, wanted))) return false
+  return covers(a.command, wanted) || (b.type === 'forbid' && a.command === b.command && a.instead !== undefined)
+}
+
+function fillsSameSlot(a: string, b: string): boolean {
+  return SLOTS.some(([wording]) => wording.test(a) && wording.test(b)) && !isSame(topic(a), topic(b))
+}
+
+function wantsOtherAnswers(a: string, b: string): boolean {
+  const wants = (text: string, style: RegExp): boolean =>
+    text.split(/[.;!?]/).some((part) => ANSWERS.test(part) && style.test(part) && !NEGATION.test(part))
+  return wants(a, BRIEF) && wants(b, THOROUGH)
+}
+
+/** `tabs over spaces`, then `spaces over tabs`. */
+function isReversed(a: string, b: string): boolean {
+  const [[forA, againstA], [forB, againstB]] = [a.split(CONTRAST).map(topic), b.split(CONTRAST).map(topic)]
+  const has = (side: string[] | undefined, other: string[] | undefined): boolean =>
+    Boolean(side?.includes(other?.[0] ?? ''))
+  return has(forA, againstB) && has(forB, againstA)
+}
+
+/** `We use Jest`, and `We switched from Jest to Vitest` or `Vitest over Jest`. */
+function isAbandoned(a: string, b: string): boolean {
+  const chosen = CHOICE.exec(a)
+  const against = SWITCH.exec(b)?.[1] ?? b.split(CONTRAST)[1]
+  if (!chosen || !against || NEGATION.test(a) || CONTRAST.test(a)) return false
+  const choice = a.slice(chosen.index + chosen[0].length)
+  return [choice, choice.split(PURPOSE)[0] ?? ''].some((each) => isSame(topic(each), topic(against)))
+}
+
+function isNegated(a: string, b: string): boolean {
+  return NEGATION.test(a) && !NEGATION.test(b) && !CONTRAST.test(a) && isSame(topic(a), topic(b))
+}
+
+/** `Use Node 18`, then `Use Node 20`. */
+function changesNumber(a: string, b: string): boolean {
+  if (NAMING_NUMBER.test(a)) return false
+  const [numbersA, numbersB] = [a, b].map((text): string[] => text.match(/\d[\d.]*\d|\d/g) ?? []) as [
+    string[],
+    string[],
+  ]
+  const words = (text: string): string[] => topic(text.replace(/\d/g, ' '))
+  const changed = numbersA.filter((number, at) => number !== numbersB[at])
+  return numbersA.length === numbersB.length && changed.length === 1 && isSame(words(a), words(b))
+}
+
+/** `The default branch is main`, then `is trunk`; `We use Jest for tests`, then `Vitest for tests`. */
+function changesValue(a: string, b: string): boolean {
+  const [one, other] = [claimOf(a), claimOf(b)]
+  if (!one || !other || NEGATION.test(a) || NEGATION.test(b) || !isSame(one.subject, other.subject)) return false
+  const lacks = (some: string[], others: string[]): boolean => some.some((term) => !others.includes(term))
+  return lacks(one.value, other.value) && lacks(other.value, one.value)
+}
+
+/** A value is a name or two. More than that describes its subject, and many descriptions can be true. */
+const MAX_VALUE_TERMS = 3
+
+function claimOf(text: string): { subject: string[]; value: string[] } | undefined {
+  const link = LINK.exec(text)
+  if (!link) return undefined
+  const [value = '', ...purpose] = text.slice(link.index + link[0].length).split(PURPOSE)
+  const named = topic(`${text.slice(0, link.index)} ${purpose.join(' ')}`)
+  // One can use many things, but hardly two for one purpose. `The importer is` goes on in many true ways, unlike
+  // `the default branch is`, or `the database is` before a name.
+  const isDescription = named.length < (/^ [A-Z`\d]/.test(value) ? 1 : 2)
+  const isOpen = CHOICE.test(link[0]) ? purpose.length === 0 : /^(?:is|are)$/i.test(link[0]) && isDescription
+  if (isOpen || topic(value).length > MAX_VALUE_TERMS) return undefined
+  return { subject: [...named, link[0].toLowerCase().replace(/s\b/, '')], value: topic(value) }
+}
+
+function topic(text: string): string[] {
+  return termsOf(text).filter((term) => !INCIDENTAL.has(term))
+}
+
+function isSame(some: readonly string[], others: readonly string[]): boolean {
+  return some.length > 0 && some.every((term) => others.includes(term)) && others.every((term) => some.includes(term))
 }

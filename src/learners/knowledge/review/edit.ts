@@ -2,8 +2,8 @@ import { InputError } from '../../../events/errors.js'
 import type { Edit } from '../../../events/knowledge-events.js'
 import { redact } from '../../../events/redaction/redact.js'
 import { programOf } from '../enforce/match.js'
-import { MAX_STEPS } from '../extract/limits.js'
 import type { Extractor } from '../intake/propose.js'
+import { MAX_STEPS } from '../limits.js'
 import type { Binding, Knowledge, Procedure } from '../types.js'
 
 /** An item is read whole by a model, beside its task. */

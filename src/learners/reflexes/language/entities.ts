@@ -1,4 +1,4 @@
-import { wordSet } from './lazy.js'
+import { wordSet } from './vocabulary.js'
 
 export type EntityType = 'number' | 'money' | 'time' | 'date' | 'email' | 'url' | 'id'
 

@@ -1,5 +1,5 @@
 // Tells a request for an action from a question or a report about it. Words come in lower case, with no apostrophes.
-import { lazy } from './lazy.js'
+import { lazy } from './vocabulary.js'
 
 /** Questions that ask for a fact. An intent that was taught with one of them may be asked with another. */
 export const QUESTIONS = ['what', 'where', 'when', 'who', 'how', 'yes-no', 'did'] as const

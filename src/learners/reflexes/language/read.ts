@@ -1,7 +1,6 @@
 import { ENTITY_PATTERNS, type Entity, type EntityType, entityTypeOf, ID_CANDIDATE, isId } from './entities.js'
 import { type Form, formOf, startsClause } from './forms.js'
-import { lazy } from './lazy.js'
-import { isFiller, isNegation, NEGATED, stem } from './vocabulary.js'
+import { isFiller, isNegation, lazy, NEGATED, stem } from './vocabulary.js'
 
 export interface Word {
   /** What it is compared by: a stem or an entity's type, marked if it is negated. */

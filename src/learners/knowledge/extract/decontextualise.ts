@@ -1,0 +1,91 @@
+import { LETTER, pattern } from '../language/lexicon.js'
+import { type Clause, clausesOf, type Sentence, type Setting } from '../language/sentences.js'
+import { MAX_SENTENCE_CHARS } from '../limits.js'
+import type { Binding } from '../types.js'
+import { bindingsOf } from './bindings.js'
+import { areRivals, commandsIn, programOf } from './mentions.js'
+
+/** A heading or an introduction that turns every item under it into a prohibition. */
+const PROHIBITING = pattern`^\W{0,3}(?:(?:you (?:must|should) |things to |what to )?(?:never|do not|don'?ts?|avoid|not)(?: do| run| use)?(?: (?:this|these|the following)(?: \w+)?)?
+  |what not to do|(?:forbidden|prohibited|banned)(?: \w+)?|anti-?patterns)\W{0,2}$`
+const NEGATIVE = /^(?:never|do not|don'?t|avoid|no)\b/
+/** A heading that limits the rules under it to some occasions. */
+const OCCASION =
+  /^(?:if|when|while|during|on|in|for|inside)\b(?! (?:this|the|all|every) (?:repo|project|codebase))|\bonly$/
+const DO_THAT =
+  /\b(?:run|do|use|running|doing|using) (?:that|this|it)(?: command| one)?\b(?=$|[.,!;:]| (?:again|here|ever|without|with|because|before|—|-))/i
+const ONLY_CHOICE =
+  /^(?:(?:no|nope|please|always|just)\W{1,3}){0,3}(?:we )?use \S+(?: \S+)?(?: instead| here| in this \w+)?(?:$|[.,!;]| —| -| because)/i
+
+/** The shell command of a refused call, however its host spells the input. */
+function commandOf(input: unknown): string | undefined {
+  const fields = typeof input === 'object' && input !== null ? (input as Record<string, unknown>) : { command: input }
+  const given = fields.command ?? fields.cmd
+  const words = Array.isArray(given) ? given.filter((word) => typeof word !== 'object') : undefined
+  const command = words ? (/^-l?c$/.test(String(words[1])) ? words[2] : words.join(' ')) : given
+  return typeof command === 'string' && command.trim() ? command.trim().slice(0, MAX_SENTENCE_CHARS) : undefined
+}
+
+/** What `that` means at the start of a turn: the refused call, else the one command in the assistant's last turn. */
+export function callAtHand({ refused, reply }: Setting): string | undefined {
+  if (refused) {
+    const { file_path: path } = (refused.input ?? {}) as Record<string, unknown>
+    return commandOf(refused.input) ?? (typeof path === 'string' ? `${refused.tool} ${path}` : refused.tool)
+  }
+  const spans = reply?.text.slice(-MAX_SENTENCE_CHARS).match(/`[^`\n]{1,200}`/g) ?? []
+  const commands = new Set(spans.flatMap(commandsIn))
+  return commands.size === 1 ? [...commands][0] : undefined
+}
+
+/** Whether a list item is a prohibition only by its heading, its introduction or a cross before it. */
+export function isProhibited({ phrase, block, intro, heading }: Sentence): boolean {
+  if (block.kind !== 'item' || NEGATIVE.test(phrase.shape)) return false
+  const before = phrase.source.text.slice(block.runs[0]?.[0]?.start, phrase.start)
+  if (before.length > MAX_SENTENCE_CHARS || LETTER.test(before)) return false
+  if (phrase.shape.startsWith('❌')) return !NEGATIVE.test(phrase.shape.slice(1).trimStart())
+  return PROHIBITING.test((intro ?? heading)?.shape ?? '')
+}
+
+/** Whether a cell stands in a column of things to avoid. */
+export function isProhibitedCell({ column }: Clause): boolean {
+  return PROHIBITING.test(column?.trim() ?? '') || /^(?:instead of|wrong|bad)$/.test(column?.trim() ?? '')
+}
+
+/** A row reads as a sentence once the titles of its `Avoid` and `Use` columns are put before their cells. */
+function rowText(sentence: Sentence): string {
+  const cells = clausesOf(sentence).map((cell) => {
+    const { text, shape } = cell.phrase
+    const verb = shape.startsWith('`') ? 'use ' : ''
+    if (isProhibitedCell(cell)) return NEGATIVE.test(shape) ? text : `Never ${verb}${text}`
+    return /^(?:use|do|prefer|instead|right|good|correct)\b/.test(cell.column?.trim() ?? '') ? verb + text : text
+  })
+  return cells.join(' — ')
+}
+
+/** A sentence as it must read once it is taken from under its heading. */
+export function standalone(sentence: Sentence): string {
+  const { phrase, intro, heading, block } = sentence
+  if (block.kind === 'row') return rowText(sentence)
+  const { text } = phrase
+  if (isProhibited(sentence)) return `Never: ${text.replace(/^❌ ?/, '')}`
+  const occasion = [intro, heading].find((label) => label && OCCASION.test(label.cut().shape))
+  return occasion ? `${occasion.cut().text}: ${text}` : text
+}
+
+/** The bindings of a rule, read with its surroundings: a heading that negates it, and the call that `that` means. */
+export function bindingsInContext(text: string, sentence: Sentence): Binding[] {
+  const call = callAtHand(sentence.setting)
+  const [command] = call ? commandsIn(`\`${call}\``) : []
+  const spelled = text
+    .replace(/^Never: /, 'Never ')
+    .replace(DO_THAT, (found) => (command ? `run \`${command}\`` : found))
+  const subject = command
+    ?.split(' ')
+    .slice(0, 2)
+    .filter((word) => /^[\w-]+$/.test(word) && !word.startsWith('-'))
+    .join(' ')
+  const bindings = bindingsOf(spelled, sentence.setting.refused && subject)
+  if (bindings.length > 0 || !command || !sentence.setting.refused || !ONLY_CHOICE.test(text)) return bindings
+  const instead = commandsIn(text.replace(/[.!]$/, '')).find((named) => areRivals(named, command))
+  return instead ? [{ type: 'forbid', command: programOf(command), instead: programOf(instead) }] : []
+}

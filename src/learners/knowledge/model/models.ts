@@ -1,2 +1,0 @@
-export { languageModel, withModelPackages } from './language-model.js'
-export { type ModelOptions, type ModelSettings, modelSettings, type Provider } from './settings.js'
