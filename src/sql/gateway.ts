@@ -1,19 +1,17 @@
 import { randomUUID } from 'node:crypto'
 import { parseCall } from '../calls/parse.js'
 import type { Call, ResourceVersions, Result } from '../events/call.js'
-import { InputError } from '../events/errors.js'
-import { PASS } from '../learners/failures/advice.js'
+import { InputError, withOptional } from '../events/errors.js'
+import { type Advice, PASS } from '../learners/failures/advice.js'
 import { isPassing, teaches, type VerdictClass } from '../learners/failures/causes.js'
+import type { Verdict } from '../learners/failures/failures.js'
 import { shield } from '../learners/failures/guard.js'
 import { classify } from '../learners/failures/verdict.js'
 import type { Memory } from '../memory/local.js'
-import { type Answer, type Outcome, remembered, shown } from './answer.js'
 import { basisOf, namesBehind } from './basis.js'
-import type { Database, Statement } from './database.js'
-import { openDatabase } from './databases.js'
+import { CODES, type Database, type OpenDatabase, QueryError, type Schema, type Statement } from './database.js'
 import { acceptLimits, acceptStatement, type GatewayOptions, type QueryOptions } from './options.js'
-import { QueryError } from './query-error.js'
-import type { Schema } from './schema.js'
+import type { Rows } from './rows.js'
 
 /** A database behind a memory. */
 export interface Gateway {
@@ -125,4 +123,53 @@ class OpenGateway implements Gateway {
 /** The parameters are left out: they have no say in it, and need not be JSON. */
 function classOf({ sql }: Statement, result: Result): VerdictClass {
   return classify(parseCall({ tool: 'sql', input: { sql } }, { checkouts: [] }), result).class
+}
+
+/** A driver loads only when its scheme is asked for. */
+const DATABASES: [scheme: RegExp, load: () => Promise<OpenDatabase>][] = [
+  [/^postgres(?:ql)?:\/\//, async () => (await import('./postgres/index.js')).openPostgres],
+  [
+    /^mongodb(?:\+srv)?:\/\//,
+    async () =>
+      (await withOptional('MongoDB', 'mongodb@7 libpg-query@18', () => import('./mongodb/index.js'))).openMongo,
+  ],
+  [/^sqlite:/, async () => (await import('./sqlite/index.js')).openSqlite],
+]
+
+/** The database at a URL. No error repeats the URL, which may hold a password. */
+export async function openDatabase(url: string, write: boolean): Promise<Database> {
+  const load = typeof url === 'string' && DATABASES.find(([scheme]) => scheme.test(url))?.[1]
+  if (!load) throw new InputError('A database URL starts with postgres://, mongodb:// or sqlite:.')
+  return (await load())(url, write)
+}
+
+/** What came of a query, as plain JSON data. One that worked has `rows`, one that failed `error`, a held one neither. */
+export interface Answer extends Partial<Rows> {
+  /** Says in words that the rows are incomplete, whenever they are. */
+  notice?: string
+  error?: { code: string; message: string }
+  /** The database's time, without the memory's. */
+  durationMs?: number
+  /** Missing when the query was held. */
+  verdict?: Verdict
+  advice: Advice
+}
+
+export type Outcome = Rows | QueryError
+
+/** An outcome as the caller sees it. */
+export function shown(outcome: Outcome): Omit<Answer, 'advice'> {
+  if (outcome instanceof QueryError) return { error: { code: outcome.code, message: outcome.message } }
+  if (!outcome.truncated) return outcome
+  const { rows, rowCount } = outcome
+  const extent = rowCount > rows.length ? `${rows.length} of ${rowCount}` : rows.length
+  return { ...outcome, notice: `The result is incomplete: only the first ${extent} rows are shown.` }
+}
+
+/** An outcome as the memory sees it. The rows themselves are never stored. */
+export function remembered(outcome: Outcome, durationMs: number): Result {
+  if (!(outcome instanceof QueryError))
+    return { ok: true, output: `${outcome.rowCount} ${outcome.rowCount === 1 ? 'row' : 'rows'}`, durationMs }
+  const { code, message } = outcome
+  return { ok: false, code, output: message, durationMs, declined: code === CODES.cancelled }
 }

@@ -1,7 +1,6 @@
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
-import { distinctNames } from './rows.js'
-import { fromDecimal, parseExactly } from './values.js'
+import { distinctNames, fromDecimal, parseExactly } from './rows.js'
 
 const SEEDED = { seed: 5, numRuns: 500 }
 

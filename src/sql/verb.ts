@@ -1,4 +1,4 @@
-import { CODES, QueryError } from './query-error.js'
+import { CODES, QueryError } from './database.js'
 
 /** Statements that would do nothing, or the wrong thing, where every call stands alone. */
 const POINTLESS: [verbs: RegExp, reason: string][] = [

@@ -48,7 +48,7 @@ function todaysSession(): string {
 }
 
 async function paramsOf(text: string | undefined): Promise<unknown[] | undefined> {
-  const { parseExactly } = await import('../../sql/values.js')
+  const { parseExactly } = await import('../../sql/rows.js')
   try {
     return text === undefined ? undefined : (parseExactly(text) as unknown[])
   } catch (error) {

@@ -1,8 +1,8 @@
 import type { CallToolResult, McpServer } from '@modelcontextprotocol/server'
 import { z } from 'zod'
 import type { Memory } from '../../memory/local.js'
+import { describeTable, type Schema } from '../../sql/database.js'
 import { type Answer, type Gateway, openGateway } from '../../sql/index.js'
-import { describeTable, type Schema } from '../../sql/schema.js'
 
 export interface DatabaseToolOptions {
   url: string

@@ -1,8 +1,8 @@
 import { MongoNetworkError, MongoOperationTimeoutError, MongoServerError, MongoServerSelectionError } from 'mongodb'
 import { messageOf } from '../../events/errors.js'
 import { withoutCredentials } from '../address.js'
-import { Overdue } from '../deadline.js'
-import { CODES, QueryError, withDoubt } from '../query-error.js'
+import { CODES, QueryError, withDoubt } from '../database.js'
+import { Overdue } from '../timeouts.js'
 import { PartialWrite, Refusal, SqlError } from '../translate/index.js'
 
 /** What the gateway knows of the statement that failed. */

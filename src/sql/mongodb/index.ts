@@ -1,16 +1,20 @@
 import { randomUUID } from 'node:crypto'
-import { MongoClient } from 'mongodb'
+import { Binary, BSON, Decimal128, Long, MongoClient, ObjectId, UUID } from 'mongodb'
 import { hostAndPort, invalidUrl, refuseAmbiguousUrl } from '../address.js'
-import { CONNECT_TIMEOUT_MS, type Database, GRACE_MS, type Statement, type TableState } from '../database.js'
-import { within } from '../deadline.js'
-import { watchForLocks } from '../lock-watch.js'
-import { readOnlyError } from '../query-error.js'
-import type { Rows } from '../rows.js'
-import { type Plan, runPlan, translate } from '../translate/index.js'
+import {
+  CONNECT_TIMEOUT_MS,
+  type Database,
+  GRACE_MS,
+  readOnlyError,
+  type Statement,
+  type TableState,
+} from '../database.js'
+import { fromBytes, fromDecimal, fromFloat, fromInteger, type Json, RowCollector, type Rows } from '../rows.js'
+import { watchForLocks, within } from '../timeouts.js'
+import { type Outcome, type Plan, runPlan, translate } from '../translate/index.js'
 import { refusePointless, verbOf } from '../verb.js'
 import { stateOf, tablesOf } from './catalogue.js'
 import { connectionFailure, failureOf } from './failure.js'
-import { rowsOf } from './values.js'
 
 /** An INSERT creates its collection, so it must not be held because a read found none. */
 const MADE_BY_INSERT: TableState = { definition: 'made by the insert' }
@@ -83,4 +87,30 @@ function clientOf(url: string, appName: string): MongoClient {
     // The driver's errors quote the URL.
     throw invalidUrl()
   }
+}
+
+/** The translator's result in the gateway's terms. */
+export function rowsOf(result: Outcome): Rows {
+  const valuesOf = (row: Record<string, unknown>): Json[] => result.columns.map((name) => fromBson(row[name]))
+  const collector = new RowCollector(result.columns, Infinity, valuesOf)
+  for (const row of result.rows) collector.add(row)
+  const kept = collector.result()
+  // The server stops at the cap, so the full count of a cut result is unknown.
+  return result.truncated
+    ? { ...kept, rowCount: kept.rows.length, truncated: true }
+    : { ...kept, rowCount: result.rowCount }
+}
+
+function fromBson(value: unknown): Json {
+  if (typeof value === 'number') return fromFloat(value)
+  if (typeof value === 'bigint' || value instanceof Long) return fromInteger(value.toString())
+  if (typeof value !== 'object' || value === null) return (value as Json | undefined) ?? null
+  if (value instanceof Date) return Number.isNaN(value.getTime()) ? String(value) : value.toISOString()
+  if (value instanceof Decimal128) return fromDecimal(value.toString())
+  if (value instanceof ObjectId || value instanceof UUID || value instanceof RegExp) return value.toString()
+  if (value instanceof Binary) return fromBytes(value.value())
+  if (value instanceof Uint8Array) return fromBytes(value)
+  if (value instanceof BSON.BSONValue) return BSON.EJSON.serialize({ value }).value
+  if (Array.isArray(value)) return value.map(fromBson)
+  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, fromBson(inner)]))
 }

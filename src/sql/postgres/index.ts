@@ -1,15 +1,22 @@
 import pg from 'pg'
-import { type Ask, CATALOGUE_TIMEOUT_MS, type Database, GRACE_MS, type Statement } from '../database.js'
-import { Overdue, within } from '../deadline.js'
-import { watchForLocks } from '../lock-watch.js'
-import { CODES, QueryError, readOnlyError, withDoubt } from '../query-error.js'
+import {
+  type Ask,
+  CATALOGUE_TIMEOUT_MS,
+  CODES,
+  type Database,
+  GRACE_MS,
+  QueryError,
+  readOnlyError,
+  type Statement,
+  withDoubt,
+} from '../database.js'
 import type { Rows } from '../rows.js'
+import { Overdue, watchForLocks, within } from '../timeouts.js'
 import { refusePointless, verbOf } from '../verb.js'
 import { otherDefinitions, stateOf, tablesOf } from './catalogue.js'
 import { Connections } from './connections.js'
-import { exchange } from './exchange.js'
 import { failureOf } from './failure.js'
-import { type Mode, mayLiftReadOnly, scriptOf, settingsOf } from './script.js'
+import { exchange, type Mode, mayLiftReadOnly, scriptOf, settingsOf } from './statement.js'
 
 /** The statement cannot run in a transaction block, or is a procedure that commits. */
 const NEEDS_NO_TRANSACTION = ['25001', '2D000']

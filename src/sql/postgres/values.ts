@@ -1,5 +1,5 @@
 import pg from 'pg'
-import { fromBytes, fromDecimal, fromFloat, fromInteger, type Json, jsonText, parseExactly } from '../values.js'
+import { fromBytes, fromDecimal, fromFloat, fromInteger, type Json, jsonText, parseExactly } from '../rows.js'
 
 type Reader = (text: string) => Json
 type Nested = (string | null | Nested)[]

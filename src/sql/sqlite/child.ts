@@ -1,7 +1,114 @@
+import { statSync } from 'node:fs'
 import { Worker } from 'node:worker_threads'
-import type { QueryError } from '../query-error.js'
-import { Connection } from './connection.js'
-import type { Reply, Request } from './messages.js'
+import Sqlite from 'better-sqlite3'
+import { messageOf } from '../../events/errors.js'
+import { CODES, LOCK_SHARE, QueryError, readOnlyError } from '../database.js'
+import { changed, fromBytes, fromFloat, fromInteger, type Json, jsonText, RowCollector, type Rows } from '../rows.js'
+import { type Reply, type Request, timeoutMessage } from './process.js'
+
+/** Statements that leave nothing on a connection, unlike a pragma or a temporary table. */
+const STATELESS = /^(?:select|with|values|insert|replace|update|delete)$/
+/** These cannot run inside a transaction, or do nothing there. */
+const NO_TRANSACTION = /^(?:vacuum|pragma|explain)$/
+
+/** The child process's connection. It is replaced whenever it could differ from a new one. */
+export class Connection {
+  private open: { database: Sqlite.Database; identity: string; timeoutMs?: number } | undefined
+
+  /** Throws nothing but a `QueryError`. */
+  run(request: Request, onCommit: () => void): Rows {
+    try {
+      return execute(this.connect(request), request, onCommit)
+    } catch (error) {
+      throw failureOf(error)
+    } finally {
+      if (!STATELESS.test(request.verb) || this.open?.database.inTransaction) this.close()
+    }
+  }
+
+  /** Rolls back whatever is unfinished. */
+  close(): void {
+    this.open?.database.close()
+    this.open = undefined
+  }
+
+  private connect({ file, write, verb, timeoutMs }: Request): Sqlite.Database {
+    const stats = statSync(file, { throwIfNoEntry: false })
+    // A mistyped path must not become an empty database, unless the statement is there to start one.
+    if (!stats && !(write && verb === 'create')) throw new QueryError('3D000', `There is no file ${file}.`, false)
+    const identity = `${stats?.dev} ${stats?.ino}`
+    if (this.open?.identity !== identity) {
+      this.close()
+      this.open = { database: new Sqlite(file, { readonly: !write }).defaultSafeIntegers(), identity }
+      // A read-only file still lets temporary tables be written.
+      if (!write) this.open.database.pragma('query_only = ON')
+    }
+    if (this.open.timeoutMs !== timeoutMs)
+      this.open.database.pragma(`busy_timeout = ${Math.ceil(timeoutMs * LOCK_SHARE)}`)
+    this.open.timeoutMs = timeoutMs
+    return this.open.database
+  }
+}
+
+function execute(database: Sqlite.Database, request: Request, onCommit: () => void): Rows {
+  const { sql, params, write, verb, timeoutMs, maxRows } = request
+  const started = performance.now()
+  const statement = bind(database.prepare(sql), params)
+  // VACUUM INTO would make its file even from a read-only connection.
+  if (!write && !statement.readonly && verb !== 'pragma' && verb !== 'explain') throw readOnlyError('SQLITE_READONLY')
+  if (statement.readonly || NO_TRANSACTION.test(verb)) return collect(statement, maxRows)
+  database.exec('BEGIN IMMEDIATE')
+  const rows = collect(statement, maxRows)
+  if (performance.now() - started >= timeoutMs) throw new QueryError('SQLITE_INTERRUPT', timeoutMessage(timeoutMs))
+  onCommit()
+  database.exec('COMMIT')
+  return rows
+}
+
+function collect(statement: Sqlite.Statement, maxRows: number): Rows {
+  if (!statement.reader) return changed(statement.run().changes)
+  const names = statement.columns().map(({ name }) => name)
+  const collector = new RowCollector<unknown[]>(names, maxRows, (row) => row.map(fromSqlite))
+  for (const row of statement.raw().iterate()) collector.add(row as unknown[])
+  return collector.result()
+}
+
+function failureOf(error: unknown): QueryError {
+  if (error instanceof QueryError) return error
+  const { code } = error as { code?: string }
+  // The driver's own complaints have no code: a second statement, or the wrong number of parameters.
+  if (code === undefined) return new QueryError(CODES.unsupported, messageOf(error))
+  const isAboutFile = /^SQLITE_(?:CANTOPEN|NOTADB|CORRUPT|IOERR|FULL)|^E/.test(code)
+  return new QueryError(code, messageOf(error), !isAboutFile)
+}
+
+/** Binds a list to `?`, or to `$1` and `?1`, which the driver takes for names. */
+export function bind(statement: Sqlite.Statement, params: readonly unknown[]): Sqlite.Statement {
+  const values = params.map(toSqlite)
+  try {
+    return statement.bind(values)
+  } catch (error) {
+    if (!/[$?]\d/.test(statement.source)) throw error
+    // By name, the driver would ignore a value that nothing takes.
+    if (values.length > 0 && !new RegExp(`[$?]${values.length}(?!\\d)`).test(statement.source)) throw error
+    return statement.bind(Object.fromEntries(values.map((value, at) => [at + 1, value])))
+  }
+}
+
+export function fromSqlite(value: unknown): Json {
+  if (typeof value === 'bigint') return fromInteger(value)
+  if (typeof value === 'number') return fromFloat(value)
+  return value instanceof Uint8Array ? fromBytes(value) : (value as string | null)
+}
+
+/** The driver binds every number as a float, which a text column would store as `1.0`. */
+function toSqlite(value: unknown): unknown {
+  if (Number.isNaN(value)) throw new RangeError('SQLite has no NaN, and would take this parameter for NULL.')
+  if (typeof value === 'boolean' || Number.isSafeInteger(value)) return BigInt(value as boolean | number)
+  if (value instanceof Date) return value.toISOString()
+  if (value instanceof Uint8Array) return Buffer.from(value)
+  return typeof value === 'object' && value !== null ? jsonText(value) : value
+}
 
 // The process that runs SQLite's statements. The driver cannot interrupt one, so the parent kills this instead.
 

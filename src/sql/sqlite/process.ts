@@ -1,8 +1,24 @@
 import { type ChildProcess, fork } from 'node:child_process'
-import { GRACE_MS } from '../database.js'
-import { CODES, QueryError, withDoubt } from '../query-error.js'
+import { CODES, GRACE_MS, QueryError, type Statement, withDoubt } from '../database.js'
 import type { Rows } from '../rows.js'
-import { type Reply, type Request, timeoutMessage } from './messages.js'
+
+/** What the child process is asked to do. It takes one at a time. */
+export interface Request extends Statement {
+  file: string
+  write: boolean
+  verb: string
+}
+
+export type Reply =
+  | { type: 'ready' }
+  /** The statement finished in time. From here on, killing the child would leave its effect in doubt. */
+  | { type: 'committing' }
+  | { type: 'rows'; rows: Rows }
+  | { type: 'error'; code: string; message: string; reached: boolean }
+
+export function timeoutMessage(timeoutMs: number): string {
+  return `interrupted due to statement timeout after ${timeoutMs} ms`
+}
 
 /** Lets a reply that was sent just in time arrive, and a wait for a lock end under its own code. */
 const KILL_MARGIN_MS = 50

@@ -1,9 +1,8 @@
 import type { Column, Insert, Type } from '../statement.js'
 import { toWhole } from './arithmetic.js'
-import { cast } from './casts.js'
-import { bind, type Code, same, when } from './code.js'
+import { bind, type Code, raise, same, when } from './code.js'
 import { compile } from './expression.js'
-import { raise } from './raise.js'
+import { cast } from './functions.js'
 import type { Schema } from './schema.js'
 import { coerce, commonType, constantValue, isNumber, isWhole, type Value } from './value.js'
 

@@ -1,11 +1,18 @@
 import { Refusal } from '../errors.js'
-import type { FunctionName } from '../statement.js'
-import { checked } from './arithmetic.js'
-import { cast, printsAlike } from './casts.js'
-import { bind, type Code, same, strict, when } from './code.js'
-import { roundDecimal } from './decimal.js'
-import { raise } from './raise.js'
-import { coerce, commonType, isWhole, mismatch, requireNumber, resolved, type Value } from './value.js'
+import type { FunctionName, Type } from '../statement.js'
+import { checked, decimalOfDouble, roundDecimal, toWhole } from './arithmetic.js'
+import { bind, type Code, raise, same, strict, when } from './code.js'
+import {
+  coerce,
+  commonType,
+  constantValue,
+  isNumber,
+  isWhole,
+  mismatch,
+  requireNumber,
+  resolved,
+  type Value,
+} from './value.js'
 
 type Apply = (first: Value, rest: Value[]) => Value
 
@@ -98,4 +105,28 @@ function trimming(operator: string): Apply {
 
 function ofText(value: Value, apply: (text: Code) => Code): Code {
   return strict({ text: coerce(value, 'text') }, ({ text }) => apply(text))
+}
+
+/** `value::type`. */
+export function cast(value: Value, type: Type): Value {
+  const typed = value.type === 'untyped' ? constantValue({ type, text: value.text ?? '' }) : value
+  // Integers are computed in 64 bits, so even an integer has its range checked.
+  return typed.type === type && type !== 'integer' ? typed : { type, code: convert(typed, type) }
+}
+
+/** Whether both databases print values of this type alike. */
+export function printsAlike(type: Value['type']): boolean {
+  return isWhole(type) || type === 'boolean' || type === 'objectId'
+}
+
+function convert(value: Value, type: Type): Code {
+  const { type: from, code } = value
+  if (from === 'null') return code
+  if (type === 'text' && printsAlike(from)) return { $toString: code }
+  if (type === 'integer' && from === 'boolean') return { $toInt: code }
+  if (!isNumber(from) || !isNumber(type)) throw new Refusal('cast', `${from} is not converted to ${type} exactly`)
+  if (type === 'numeric' && from === 'double') return decimalOfDouble(code)
+  if (!isWhole(type)) return coerce(value, type)
+  const rounded = from === 'numeric' ? roundDecimal(code, 0) : from === 'double' ? { $round: [code, 0] } : code
+  return toWhole(rounded, type === 'integer' ? 'int' : 'long')
 }

@@ -1,8 +1,7 @@
 import { SqlError } from '../errors.js'
 import type { Expression } from '../statement.js'
-import { bind, type Code, same, strict, when } from './code.js'
+import { bind, type Code, raise, same, strict, when } from './code.js'
 import { truth } from './logic.js'
-import { raise } from './raise.js'
 import { coerce, type Value } from './value.js'
 
 type Like = Omit<Extract<Expression, { kind: 'like' }>, 'kind' | 'args'>

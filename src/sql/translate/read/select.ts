@@ -1,9 +1,7 @@
 import type { Node, SelectStmt } from 'libpg-query'
 import { distinctNames } from '../../rows.js'
-import { quoted, Refusal, SqlError } from '../errors.js'
-import { MAX_SORT_KEYS, tooLarge } from '../limits.js'
+import { MAX_SORT_KEYS, quoted, Refusal, SqlError, tooLarge } from '../errors.js'
 import { type Column, type Expression, fieldsOf, keyOf, type Ordering, type Select } from '../statement.js'
-import { columnName } from './column-name.js'
 import type { Context } from './context.js'
 import { readCount, readExpression, readWhere, unqualified } from './expression.js'
 import { fieldName, only, open, unknown, word } from './tree.js'
@@ -110,4 +108,23 @@ function byPosition(key: Node | undefined, targets: Target[], clause: string): N
   }
   if (!target) throw new SqlError('42P10', `${clause} position ${position} is not in select list`)
   return target.node
+}
+
+/** The name that PostgreSQL gives a column with no alias. */
+export function columnName(node: Node | undefined): string {
+  const fallback = node && 'TypeCast' in node ? word(node.TypeCast.typeName?.names?.at(-1)) : undefined
+  return ownName(node) ?? fallback ?? (node && 'CaseExpr' in node ? 'case' : '?column?')
+}
+
+/** A name that carries through a cast, or through the ELSE of a CASE. */
+function ownName(node: Node | undefined): string | undefined {
+  if (!node) return undefined
+  if ('ColumnRef' in node) return word(node.ColumnRef.fields?.at(-1))
+  if ('FuncCall' in node) return word(node.FuncCall.funcname?.at(-1))
+  if ('TypeCast' in node) return ownName(node.TypeCast.arg)
+  if ('CaseExpr' in node) return ownName(node.CaseExpr.defresult)
+  if ('CoalesceExpr' in node) return 'coalesce'
+  if ('MinMaxExpr' in node) return node.MinMaxExpr.op === 'IS_GREATEST' ? 'greatest' : 'least'
+  if ('SQLValueFunction' in node) return 'current_timestamp'
+  return 'A_Expr' in node && node.A_Expr.kind === 'AEXPR_NULLIF' ? 'nullif' : undefined
 }

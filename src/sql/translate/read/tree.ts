@@ -1,7 +1,6 @@
 // The only way into the parse tree. A node or a field that the caller does not list is refused, never skipped.
 import type { CaseWhen, FuncCall, List, Node, ResTarget, SortBy, SQLValueFunction } from 'libpg-query'
-import { quoted, Refusal } from '../errors.js'
-import { MAX_NAME_BYTES, tooLarge } from '../limits.js'
+import { MAX_NAME_BYTES, quoted, Refusal, tooLarge } from '../errors.js'
 
 /** The nodes that are opened by name. Deriving these from `Node`, a union of hundreds, stalls the type checker. */
 interface Bodies {

@@ -1,7 +1,6 @@
 import type { Collection, Db } from 'mongodb'
 import { depthOf } from '../compile/code.js'
-import { SqlError } from '../errors.js'
-import { MAX_COMMAND_DEPTH, tooLarge } from '../limits.js'
+import { MAX_COMMAND_DEPTH, SqlError, tooLarge } from '../errors.js'
 
 /** One statement being run. It may take several commands, which share its deadline. */
 export interface Job {

@@ -1,13 +1,12 @@
 import type { Db } from 'mongodb'
-import { raised } from '../compile/raise.js'
+import { raised } from '../compile/code.js'
 import { OpenQuestion, type Schema, UnexpectedValue } from '../compile/schema.js'
 import { PartialWrite, Refusal } from '../errors.js'
 import type { Plan, Statement } from '../statement.js'
-import { runChange } from './change.js'
-import { runInsert } from './insert.js'
 import type { Job, Outcome } from './job.js'
 import { runSelect } from './select.js'
 import { answer, survey } from './survey.js'
+import { runChange, runInsert } from './write.js'
 
 export interface RunLimits {
   /** For the whole statement. 0 means no limit. */
