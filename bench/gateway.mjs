@@ -63,7 +63,7 @@ const DATABASES = {
 
 /** The last command that the translator sends for a read: its pipeline, without the sampling before it. */
 async function commandOf(url, sql, id) {
-  const { runPlan, translate } = await load('sql/translate/index.js')
+  const { runPlan, translate } = await load('sql/mongodb/translator/index.js')
   const client = new MongoClient(url, { monitorCommands: true })
   const commands = []
   client.on('commandStarted', ({ command }) => commands.push(command))

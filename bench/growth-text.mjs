@@ -47,10 +47,10 @@ async function readers(folder) {
 }
 
 async function translator() {
-  const { translate } = await load('sql/translate/index.js')
-  const { Schema } = await load('sql/translate/compile/schema.js')
-  const { compileSelect } = await load('sql/translate/compile/select.js')
-  const { compileRows } = await load('sql/translate/compile/assignment.js')
+  const { translate } = await load('sql/mongodb/translator/index.js')
+  const { Schema } = await load('sql/mongodb/translator/compile/schema.js')
+  const { compileSelect } = await load('sql/mongodb/translator/compile/select.js')
+  const { compileRows } = await load('sql/mongodb/translator/compile/assignment.js')
   return async (sql) => {
     const { statement, fields } = await translate(sql, sql.includes('$1') ? [1] : [])
     const schema = new Schema(true)

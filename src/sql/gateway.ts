@@ -8,9 +8,9 @@ import type { Verdict } from '../learners/failures/failures.js'
 import { shield } from '../learners/failures/guard.js'
 import { classify } from '../learners/failures/verdict.js'
 import type { Memory } from '../memory/local.js'
-import { basisOf, namesBehind } from './basis.js'
 import { CODES, type Database, type OpenDatabase, QueryError, type Schema, type Statement } from './database.js'
 import { acceptLimits, acceptStatement, type GatewayOptions, type QueryOptions } from './options.js'
+import { basisOf, namesBehind } from './resource-versions.js'
 import type { Rows } from './rows.js'
 
 /** A database behind a memory. */

@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto'
 import { Binary, BSON, Decimal128, Long, MongoClient, ObjectId, UUID } from 'mongodb'
-import { hostAndPort, invalidUrl, refuseAmbiguousUrl } from '../address.js'
 import {
   CONNECT_TIMEOUT_MS,
   type Database,
@@ -11,10 +10,11 @@ import {
 } from '../database.js'
 import { fromBytes, fromDecimal, fromFloat, fromInteger, type Json, RowCollector, type Rows } from '../rows.js'
 import { watchForLocks, within } from '../timeouts.js'
-import { type Outcome, type Plan, runPlan, translate } from '../translate/index.js'
+import { hostAndPort, invalidUrl, refuseAmbiguousUrl } from '../url.js'
 import { refusePointless, verbOf } from '../verb.js'
-import { stateOf, tablesOf } from './catalogue.js'
-import { connectionFailure, failureOf } from './failure.js'
+import { stateOf, tablesOf } from './catalog.js'
+import { connectionFailure, failureOf } from './errors.js'
+import { type Outcome, type Plan, runPlan, translate } from './translator/index.js'
 
 /** An INSERT creates its collection, so it must not be held because a read found none. */
 const MADE_BY_INSERT: TableState = { definition: 'made by the insert' }

@@ -1,9 +1,9 @@
 import pg from 'pg'
 import { digest } from '../../events/digest.js'
-import { hostAndPort, invalidUrl, refuseAmbiguousUrl } from '../address.js'
 import { CONNECT_TIMEOUT_MS, GRACE_MS } from '../database.js'
 import { within } from '../timeouts.js'
-import { connectionFailure } from './failure.js'
+import { hostAndPort, invalidUrl, refuseAmbiguousUrl } from '../url.js'
+import { connectionFailure } from './errors.js'
 
 /** An agent runs a handful of calls side by side; more wait their turn. */
 const MAX_CONNECTIONS = 8

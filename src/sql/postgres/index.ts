@@ -13,9 +13,9 @@ import {
 import type { Rows } from '../rows.js'
 import { Overdue, watchForLocks, within } from '../timeouts.js'
 import { refusePointless, verbOf } from '../verb.js'
-import { otherDefinitions, stateOf, tablesOf } from './catalogue.js'
+import { otherDefinitions, stateOf, tablesOf } from './catalog.js'
 import { Connections } from './connections.js'
-import { failureOf } from './failure.js'
+import { failureOf } from './errors.js'
 import { exchange, type Mode, mayLiftReadOnly, scriptOf, settingsOf } from './statement.js'
 
 /** The statement cannot run in a transaction block, or is a procedure that commits. */

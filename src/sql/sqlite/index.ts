@@ -4,7 +4,7 @@ import { InputError } from '../../events/errors.js'
 import { CATALOGUE_TIMEOUT_MS, type Database, type Statement } from '../database.js'
 import type { Rows } from '../rows.js'
 import { refusePointless, verbOf } from '../verb.js'
-import { stateOf, tablesOf } from './catalogue.js'
+import { stateOf, tablesOf } from './catalog.js'
 import { SqliteProcess } from './process.js'
 
 /** SQLite, through `better-sqlite3` in a child process. Statements take turns. */

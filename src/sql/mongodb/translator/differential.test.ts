@@ -1,9 +1,9 @@
 import { Decimal128, Long, MongoClient } from 'mongodb'
 import pg from 'pg'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
-import { hasMongo, startMongo } from '../../../test/support/mongodb.js'
-import { hasPostgres, startPostgres } from '../../../test/support/postgres.js'
-import { COLUMNS, randomSql } from '../../../test/support/random-sql.js'
+import { hasMongo, startMongo } from '../../../../test/support/mongodb.js'
+import { hasPostgres, startPostgres } from '../../../../test/support/postgres.js'
+import { COLUMNS, randomSql } from '../../../../test/support/random-sql.js'
 import { Refusal, runPlan, translate } from './index.js'
 
 const STATEMENTS = Number(process.env.HARDWON_DIFFERENTIAL ?? 400)

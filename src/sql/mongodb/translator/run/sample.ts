@@ -1,5 +1,5 @@
 // Finds out the types of a collection's fields, which SQL needs and MongoDB does not declare.
-import { isTypo } from '../../../learners/failures/fix/likeness.js'
+import { isTypo } from '../../../../learners/failures/fix/likeness.js'
 import { BSON_TYPES, type OpenQuestion, Schema } from '../compile/schema.js'
 import { quoted, Refusal, SqlError } from '../errors.js'
 import type { Plan } from '../statement.js'

@@ -1,7 +1,7 @@
 import pg from 'pg'
 import { messageOf } from '../../events/errors.js'
-import { withoutCredentials } from '../address.js'
 import { CODES, QueryError, withDoubt } from '../database.js'
+import { withoutCredentials } from '../url.js'
 
 /** What the gateway saw while the statement ran. */
 export interface Circumstances {

@@ -4,8 +4,8 @@ import { OpenQuestion, type Schema, UnexpectedValue } from '../compile/schema.js
 import { PartialWrite, Refusal } from '../errors.js'
 import type { Plan, Statement } from '../statement.js'
 import type { Job, Outcome } from './job.js'
+import { answer, survey } from './sample.js'
 import { runSelect } from './select.js'
-import { answer, survey } from './survey.js'
 import { runChange, runInsert } from './write.js'
 
 export interface RunLimits {

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { MongoClient, ObjectId } from 'mongodb'
 import { afterAll, beforeAll, describe, expect, it } from 'vitest'
-import { hasMongo, startMongo } from '../../../test/support/mongodb.js'
+import { hasMongo, startMongo } from '../../../../test/support/mongodb.js'
 import { runPlan, translate } from './index.js'
 
 const numbered = (count: number, make = (_id: number) => ({})) =>

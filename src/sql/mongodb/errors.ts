@@ -1,9 +1,9 @@
 import { MongoNetworkError, MongoOperationTimeoutError, MongoServerError, MongoServerSelectionError } from 'mongodb'
 import { messageOf } from '../../events/errors.js'
-import { withoutCredentials } from '../address.js'
 import { CODES, QueryError, withDoubt } from '../database.js'
 import { Overdue } from '../timeouts.js'
-import { PartialWrite, Refusal, SqlError } from '../translate/index.js'
+import { withoutCredentials } from '../url.js'
+import { PartialWrite, Refusal, SqlError } from './translator/index.js'
 
 /** What the gateway knows of the statement that failed. */
 export interface Circumstances {

@@ -1,5 +1,5 @@
 import type { Node, SelectStmt } from 'libpg-query'
-import { distinctNames } from '../../rows.js'
+import { distinctNames } from '../../../rows.js'
 import { MAX_SORT_KEYS, quoted, Refusal, SqlError, tooLarge } from '../errors.js'
 import { type Column, type Expression, fieldsOf, keyOf, type Ordering, type Select } from '../statement.js'
 import type { Context } from './context.js'
