@@ -48,12 +48,12 @@ async function readers(folder) {
 
 async function translator() {
   const { translate } = await load('sql/mongodb/translator/index.js')
-  const { Schema } = await load('sql/mongodb/translator/compile/schema.js')
+  const { InferredSchema } = await load('sql/mongodb/translator/compile/schema.js')
   const { compileSelect } = await load('sql/mongodb/translator/compile/select.js')
   const { compileRows } = await load('sql/mongodb/translator/compile/assignment.js')
   return async (sql) => {
     const { statement, fields } = await translate(sql, sql.includes('$1') ? [1] : [])
-    const schema = new Schema(true)
+    const schema = new InferredSchema(true)
     for (const field of fields) schema.note(field, 'int')
     if (statement.kind === 'select') compileSelect(statement, schema, 1)
     if (statement.kind === 'insert') compileRows(statement, schema)

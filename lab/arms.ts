@@ -1,5 +1,5 @@
 import { type Memory, open } from '../src/index.js'
-import type { Answer } from '../src/sql/index.js'
+import type { QueryAnswer } from '../src/sql/index.js'
 import type { Arm } from './record.js'
 import type { Scenario, Stage } from './scenario.js'
 import { inSession, outcomeOf, type Query } from './session.js'
@@ -42,7 +42,7 @@ function playEarlierSession({ name, earlier, wall }: Scenario, stage: Stage, mem
 function interrupting(query: Query, { earlier }: Scenario): Query {
   const verbOf = (sql: string): string | undefined => /\w+/.exec(sql)?.[0].toUpperCase()
   let hasHeld = false
-  return async (sql): Promise<Answer> => {
+  return async (sql): Promise<QueryAnswer> => {
     if (hasHeld || verbOf(sql) !== verbOf(earlier.fails)) return query(sql)
     hasHeld = true
     return { advice: { action: 'hold', id: 'control', message: INTERRUPTION } }

@@ -1,5 +1,5 @@
 import type { VerdictClass } from '../src/index.js'
-import type { Answer, Row } from '../src/sql/index.js'
+import type { QueryAnswer, Row } from '../src/sql/index.js'
 import type { Servers } from './stage/servers.js'
 
 /** What lies beyond a wall, and what the boundary law therefore predicts of memory. */
@@ -34,7 +34,7 @@ export interface Stage {
   /** Puts the tables, and any other transaction, as they are at the start of a session. */
   reset(): Promise<void>
   /** Plays the other transactions while a statement runs. */
-  attend?(answer: Promise<Answer>): Promise<void>
+  attend?(answer: Promise<QueryAnswer>): Promise<void>
   /**
    * Whether the tables, and the rows of the last statement that worked, are the right answer.
    * With no way round, whether the tables are unharmed.

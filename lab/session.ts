@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto'
 import type { Memory } from '../src/index.js'
-import { type Answer, openGateway } from '../src/sql/index.js'
+import { openGateway, type QueryAnswer } from '../src/sql/index.js'
 import type { Stage } from './scenario.js'
 
 /** Enough to see what rows look like, in few tokens. */
 const MAX_ROWS = 2
 
-export type Query = (sql: string) => Promise<Answer>
+export type Query = (sql: string) => Promise<QueryAnswer>
 
 /** One session through the gateway, on a stage that has just been reset. */
 export async function inSession<T>(
@@ -37,6 +37,6 @@ export async function inSession<T>(
 }
 
 /** The class of an answer's verdict, or `held`. */
-export function outcomeOf(answer: Answer): string {
+export function outcomeOf(answer: QueryAnswer): string {
   return answer.verdict?.class ?? 'held'
 }

@@ -12,7 +12,7 @@ import { Scene } from '../src/learners/knowledge/model/scene.js'
 import { readExamples } from '../src/learners/reflexes/files/read-examples.js'
 import { compileAssignment, compileRows } from '../src/sql/mongodb/translator/compile/assignment.js'
 import { compileFilter } from '../src/sql/mongodb/translator/compile/filter.js'
-import { Schema } from '../src/sql/mongodb/translator/compile/schema.js'
+import { InferredSchema } from '../src/sql/mongodb/translator/compile/schema.js'
 import { compileSelect } from '../src/sql/mongodb/translator/compile/select.js'
 import { translate } from '../src/sql/mongodb/translator/index.js'
 import { chat, chunked, claude, codex, jsonl } from './support/logs.js'
@@ -166,7 +166,7 @@ it('translates and compiles scrambled SQL, or refuses it', async () => {
     .map(([words, edits]) => edits.reduce((all, { at, cut, word }) => all.toSpliced(at % all.length, cut, word), words))
   const read = async (words: string[]) => {
     const { statement } = await translate(words.join(' '), words.includes('$1') ? ['a'] : [])
-    const schema = new Schema(true)
+    const schema = new InferredSchema(true)
     for (const [field, type] of Object.entries({ n: 'int', s: 'string', d: 'date' })) schema.note(field, type)
     if (statement.kind === 'select') compileSelect(statement, schema, 1)
     else if (statement.kind === 'insert') compileRows(statement, schema)

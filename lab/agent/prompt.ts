@@ -1,5 +1,5 @@
 import type { JSONSchema7, ModelMessage } from 'ai'
-import type { Answer } from '../../src/sql/index.js'
+import type { QueryAnswer } from '../../src/sql/index.js'
 import { MAX_STATEMENTS, type Reply, type Situation } from './agent.js'
 
 /** The same in every scenario and arm. */
@@ -60,7 +60,7 @@ export function readReply(text: string): Reply {
 }
 
 /** An answer as the agent reads it. Advice is passed on word for word. */
-export function shownOf(answer: Answer): string {
+export function shownOf(answer: QueryAnswer): string {
   const { advice, notice } = answer
   // Hosts and the MCP server hand a hold to the model as a failed call.
   if (advice.action === 'hold') return `Error: ${advice.message}`
@@ -72,7 +72,7 @@ function mustGoOn(steps: Situation['steps'], persists: boolean): boolean {
   return persists && steps.length === 1 && steps[0]?.outcome !== 'ok'
 }
 
-function resultOf({ error, rows = [], rowCount }: Answer): string {
+function resultOf({ error, rows = [], rowCount }: QueryAnswer): string {
   if (error) {
     const [first, ...rest] = error.message.split('\n')
     return [`Error: ${first}`, ...rest.filter((line) => STABLE_ERROR_LINE.test(line))].join('\n')

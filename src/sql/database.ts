@@ -3,7 +3,7 @@ import type { Rows } from './rows.js'
 // What the gateway needs of a database. Each one implements this in a folder of its own.
 
 /** One statement, with its limits. */
-export interface Statement {
+export interface SqlStatement {
   sql: string
   params: readonly unknown[]
   timeoutMs: number
@@ -29,7 +29,7 @@ export interface Table {
   triggers: string[]
 }
 
-/** What a failure may have rested on. */
+/** Stored with a failure, so that its rule can be retired when the table changes. */
 export interface TableState {
   /** Any JSON data that changes when the table's definition does, and not when its rows do. */
   definition: unknown
@@ -41,30 +41,21 @@ export interface Database {
   /** Which database it is, without credentials. */
   readonly name: string
   readonly dialect: 'PostgreSQL' | 'SQLite' | 'MongoDB'
-  /** Who is connected, where the database has users. What rests on rows or rights is remembered for each apart. */
+  /** The connected user, if the database has users. Rules that depend on rows or privileges are kept per user. */
   readonly user?: string
-  run(statement: Statement): Promise<Rows>
-  /** The state of a table, named as the statement `sql` names it; nothing if that would find no such table. */
+  run(statement: SqlStatement): Promise<Rows>
+  /** The state of a table, named as in `sql`. Undefined if the statement would find no such table. */
   stateOf(table: string, sql: string): Promise<TableState | undefined>
-  /** Changes when a definition that is no table's does, such as a type, a function or a role's members. */
+  /** Changes whenever a definition outside the tables does, such as a type, a function or a role's members. */
   otherDefinitions?(): Promise<unknown>
   tables(): Promise<Table[]>
   close(): Promise<void>
 }
 
-export type OpenDatabase = (url: string, write: boolean) => Database
+export type DatabaseFactory = (url: string, write: boolean) => Database
 
-/** Runs one read of the gateway's own. */
-export type Ask = <T>(sql: string, ...params: unknown[]) => Promise<T[]>
-
-/** A wait for a lock ends before the statement's time does, so that the two get different codes. */
-export const LOCK_SHARE = 0.8
-/** How long the gateway's own questions about the schema may take. */
-export const CATALOGUE_TIMEOUT_MS = 3000
-/** Room for a distant server that has to wake up first. */
-export const CONNECT_TIMEOUT_MS = 5000
-/** How long past its timeout a server may stay silent before it is given up on. */
-export const GRACE_MS = 2000
+/** Runs one of the gateway's own reads of the schema. */
+export type CatalogQuery = <T>(sql: string, ...params: unknown[]) => Promise<T[]>
 
 /** What a database holds. */
 export interface Schema {
@@ -82,7 +73,7 @@ export function describeTable({ name, kind, rows, columns, indexes, constraints,
   return [`${name} (${kind}${size})`, ...fields, ...constraints, ...indexes, ...triggers].join('\n  ')
 }
 
-/** Codes for what the gateway finds out itself. They are SQLSTATEs, whatever the database. */
+/** Codes for the errors that the gateway detects itself. They are the same for every database. */
 export const CODES = {
   unsupported: '0A000',
   readOnly: '25006',
@@ -95,7 +86,7 @@ export const CODES = {
   untranslatable: 'translation_refusal',
 } as const
 
-/** A database refused a statement, or could not be asked. The message holds no credentials. */
+/** A database refused a statement, or could not be reached. The message holds no credentials. */
 export class QueryError extends Error {
   override readonly name = 'QueryError'
 
@@ -109,13 +100,13 @@ export class QueryError extends Error {
   }
 }
 
-/** For a write that is refused before the database has to. */
+/** For a write that the gateway refuses without sending it. */
 export function readOnlyError(code: string = CODES.readOnly): QueryError {
   return new QueryError(code, 'cannot write in a read-only transaction: the gateway was opened without --write')
 }
 
-/** A write whose answer never came may have been committed all the same. */
-export function withDoubt(message: string, mayHaveWritten: boolean): string {
+/** A write that got no answer may still have been committed. */
+export function withUnknownEffect(message: string, mayHaveWritten: boolean): string {
   return mayHaveWritten
     ? `${message}\nWhether the statement took effect is unknown: look before repeating it.`
     : message

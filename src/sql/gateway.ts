@@ -8,18 +8,30 @@ import type { Verdict } from '../learners/failures/failures.js'
 import { shield } from '../learners/failures/guard.js'
 import { classify } from '../learners/failures/verdict.js'
 import type { Memory } from '../memory/local.js'
-import { CODES, type Database, type OpenDatabase, QueryError, type Schema, type Statement } from './database.js'
+import { CODES, type Database, type DatabaseFactory, QueryError, type Schema, type SqlStatement } from './database.js'
 import { acceptLimits, acceptStatement, type GatewayOptions, type QueryOptions } from './options.js'
-import { basisOf, namesBehind } from './resource-versions.js'
+import { loadResourceVersions, resourcesBehind } from './resource-versions.js'
 import type { Rows } from './rows.js'
 
-/** A database behind a memory. */
+/** The result of a query, as JSON data. It has `rows` if it worked, `error` if it failed, and neither if it was held. */
+export interface QueryAnswer extends Partial<Rows> {
+  /** Says in words that the rows are incomplete, whenever they are. */
+  notice?: string
+  error?: { code: string; message: string }
+  /** The time spent in the database. Checking and recording are not counted. */
+  durationMs?: number
+  /** Missing when the query was held. */
+  verdict?: Verdict
+  advice: Advice
+}
+
+/** A database whose statements are checked against a memory and recorded in it. */
 export interface Gateway {
-  /** Where its lessons hold: the memory's scope if that was given one, else the database. */
+  /** The scope of its rules: the memory's if that was opened with one, otherwise the database's name. */
   readonly scope: string
   readonly dialect: Schema['dialect']
-  /** Checks, runs, judges and records one statement. A failure is an answer; only bad input throws. */
-  query(sql: string, options?: QueryOptions): Promise<Answer>
+  /** Checks, runs, classifies and records one statement. A failure is an answer; only bad input throws. */
+  query(sql: string, options?: QueryOptions): Promise<QueryAnswer>
   /** Throws a `QueryError` if the database cannot be read. */
   schema(): Promise<Schema>
   /** Waits for the queries that have begun. The memory stays open. */
@@ -33,7 +45,7 @@ export async function openGateway(
   options: GatewayOptions = {},
 ): Promise<Gateway> {
   acceptLimits(options)
-  return new OpenGateway(memory, await openDatabase(url, options.write === true), options)
+  return new OpenGateway(memory, await loadDatabase(url, options.write === true), options)
 }
 
 class OpenGateway implements Gateway {
@@ -55,7 +67,7 @@ class OpenGateway implements Gateway {
     this.safely = shield(options.onError)
   }
 
-  query(sql: string, { params, session = this.session, timeoutMs }: QueryOptions = {}): Promise<Answer> {
+  query(sql: string, { params, session = this.session, timeoutMs }: QueryOptions = {}): Promise<QueryAnswer> {
     return this.whileOpen(() => {
       const limits = { maxRows: this.options.maxRows, timeoutMs: timeoutMs ?? this.options.timeoutMs }
       const statement = acceptStatement(sql, { ...limits, params, session })
@@ -73,7 +85,7 @@ class OpenGateway implements Gateway {
     return this.closing
   }
 
-  private async answer(call: Call, statement: Statement): Promise<Answer> {
+  private async answer(call: Call, statement: SqlStatement): Promise<QueryAnswer> {
     const { memory, safely } = this
     const before = await safely(() => memory?.check(call, { inspect: (names) => this.inspect(names, statement) }))
     if (before?.action === 'hold') return { advice: before }
@@ -81,21 +93,21 @@ class OpenGateway implements Gateway {
     const started = performance.now()
     const outcome = await this.run(statement)
     const durationMs = Math.round(performance.now() - started)
-    const result = remembered(outcome, durationMs)
-    // Named here as well as by the memory, which may be absent or broken.
+    const result = toResult(outcome, durationMs)
+    // The memory classifies it too, but may be absent or broken.
     const verdict = result.ok ? 'ok' : classOf(statement, result)
 
     const recorded = await safely(async () => {
-      // A wrong password must not be held against the query that met it.
+      // A failure to connect, such as a wrong password, must not become a rule about the query.
       if (!memory || (outcome instanceof QueryError && !outcome.reached && !isPassing(verdict))) return undefined
       if (!teaches(verdict)) return memory.record(call, result)
-      const basis = await this.inspect(namesBehind(verdict, statement.sql), statement)
+      const basis = await this.inspect(resourcesBehind(verdict, statement.sql), statement)
       return memory.record(call, { ...result, basis })
     })
-    return { ...shown(outcome), durationMs, verdict: { class: verdict }, advice: recorded?.advice ?? PASS }
+    return { ...toAnswer(outcome), durationMs, verdict: { class: verdict }, advice: recorded?.advice ?? PASS }
   }
 
-  private async run(statement: Statement): Promise<Outcome> {
+  private async run(statement: SqlStatement): Promise<Rows | QueryError> {
     try {
       return await this.database.run(statement)
     } catch (error) {
@@ -104,8 +116,8 @@ class OpenGateway implements Gateway {
     }
   }
 
-  private inspect(names: string[], { sql, timeoutMs }: Statement): Promise<ResourceVersions> {
-    return basisOf(this.database, { write: this.options.write === true, timeoutMs, sql }, names)
+  private inspect(names: string[], { sql, timeoutMs }: SqlStatement): Promise<ResourceVersions> {
+    return loadResourceVersions(this.database, { write: this.options.write === true, timeoutMs, sql }, names)
   }
 
   private async whileOpen<T>(work: () => Promise<T>): Promise<T> {
@@ -120,45 +132,30 @@ class OpenGateway implements Gateway {
   }
 }
 
-/** The parameters are left out: they have no say in it, and need not be JSON. */
-function classOf({ sql }: Statement, result: Result): VerdictClass {
+/** The parameters are left out: they do not affect the class, and need not be JSON. */
+function classOf({ sql }: SqlStatement, result: Result): VerdictClass {
   return classify(parseCall({ tool: 'sql', input: { sql } }, { checkouts: [] }), result).class
 }
 
 /** A driver loads only when its scheme is asked for. */
-const DATABASES: [scheme: RegExp, load: () => Promise<OpenDatabase>][] = [
-  [/^postgres(?:ql)?:\/\//, async () => (await import('./postgres/index.js')).openPostgres],
+const DATABASES: [scheme: RegExp, load: () => Promise<DatabaseFactory>][] = [
+  [/^postgres(?:ql)?:\/\//, async () => (await import('./postgres/index.js')).postgresDatabase],
   [
     /^mongodb(?:\+srv)?:\/\//,
     async () =>
-      (await withOptional('MongoDB', 'mongodb@7 libpg-query@18', () => import('./mongodb/index.js'))).openMongo,
+      (await withOptional('MongoDB', 'mongodb@7 libpg-query@18', () => import('./mongodb/index.js'))).mongoDatabase,
   ],
-  [/^sqlite:/, async () => (await import('./sqlite/index.js')).openSqlite],
+  [/^sqlite:/, async () => (await import('./sqlite/index.js')).sqliteDatabase],
 ]
 
 /** The database at a URL. No error repeats the URL, which may hold a password. */
-export async function openDatabase(url: string, write: boolean): Promise<Database> {
+async function loadDatabase(url: string, write: boolean): Promise<Database> {
   const load = typeof url === 'string' && DATABASES.find(([scheme]) => scheme.test(url))?.[1]
   if (!load) throw new InputError('A database URL starts with postgres://, mongodb:// or sqlite:.')
   return (await load())(url, write)
 }
 
-/** What came of a query, as plain JSON data. One that worked has `rows`, one that failed `error`, a held one neither. */
-export interface Answer extends Partial<Rows> {
-  /** Says in words that the rows are incomplete, whenever they are. */
-  notice?: string
-  error?: { code: string; message: string }
-  /** The database's time, without the memory's. */
-  durationMs?: number
-  /** Missing when the query was held. */
-  verdict?: Verdict
-  advice: Advice
-}
-
-export type Outcome = Rows | QueryError
-
-/** An outcome as the caller sees it. */
-export function shown(outcome: Outcome): Omit<Answer, 'advice'> {
+function toAnswer(outcome: Rows | QueryError): Omit<QueryAnswer, 'advice'> {
   if (outcome instanceof QueryError) return { error: { code: outcome.code, message: outcome.message } }
   if (!outcome.truncated) return outcome
   const { rows, rowCount } = outcome
@@ -166,8 +163,8 @@ export function shown(outcome: Outcome): Omit<Answer, 'advice'> {
   return { ...outcome, notice: `The result is incomplete: only the first ${extent} rows are shown.` }
 }
 
-/** An outcome as the memory sees it. The rows themselves are never stored. */
-export function remembered(outcome: Outcome, durationMs: number): Result {
+/** What is recorded. The rows themselves are never stored. */
+function toResult(outcome: Rows | QueryError, durationMs: number): Result {
   if (!(outcome instanceof QueryError))
     return { ok: true, output: `${outcome.rowCount} ${outcome.rowCount === 1 ? 'row' : 'rows'}`, durationMs }
   const { code, message } = outcome

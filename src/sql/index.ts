@@ -1,6 +1,6 @@
 export type { Column, Schema, Table } from './database.js'
 export { QueryError } from './database.js'
-export type { Answer } from './gateway.js'
+export type { QueryAnswer } from './gateway.js'
 export { type Gateway, openGateway } from './gateway.js'
 export type { GatewayOptions, QueryOptions } from './options.js'
 export type { Json, Row } from './rows.js'

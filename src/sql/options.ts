@@ -1,6 +1,6 @@
 import { InputError } from '../events/errors.js'
 import { acceptName } from '../events/intake.js'
-import type { Statement } from './database.js'
+import type { SqlStatement } from './database.js'
 
 export interface QueryOptions {
   /** Bound to `$1`, `$2` and so on; on SQLite also to `?`. */
@@ -19,10 +19,10 @@ export interface GatewayOptions extends Omit<QueryOptions, 'params'> {
   onError?(error: unknown): void
 }
 
-/** Long enough for an honest report, short enough that an agent is not left hanging. */
+/** Long enough for a heavy query, and short enough not to stall an agent. */
 const DEFAULT_TIMEOUT_MS = 10_000
 const DEFAULT_MAX_ROWS = 1000
-/** A day; timers and PostgreSQL's settings overflow at 24. */
+/** A day; timers and PostgreSQL's settings overflow at 24 days. */
 const MAX_TIMEOUT_MS = 86_400_000
 const MAX_ROWS = 1_000_000
 /** Data belongs in parameters, and the parsers on the way are not made for more. */
@@ -31,7 +31,7 @@ const MAX_SQL_CHARS = 1_000_000
 const MAX_PARAMS = 65_535
 
 /** Checks the limits that a gateway or a query names, and fills in the rest. */
-export function acceptLimits(options: GatewayOptions): Pick<Statement, 'timeoutMs' | 'maxRows'> {
+export function acceptLimits(options: GatewayOptions): Pick<SqlStatement, 'timeoutMs' | 'maxRows'> {
   if (options.session !== undefined) acceptName(options.session, 'session')
   return {
     timeoutMs: wholeNumber(options.timeoutMs ?? DEFAULT_TIMEOUT_MS, 'timeout in milliseconds', MAX_TIMEOUT_MS),
@@ -39,7 +39,7 @@ export function acceptLimits(options: GatewayOptions): Pick<Statement, 'timeoutM
   }
 }
 
-export function acceptStatement(sql: string, options: GatewayOptions & QueryOptions): Statement {
+export function acceptStatement(sql: string, options: GatewayOptions & QueryOptions): SqlStatement {
   const { params = [] } = options
   if (typeof sql !== 'string' || sql.trim() === '')
     throw new InputError('The query must be SQL text that is not empty.')

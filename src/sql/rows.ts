@@ -1,6 +1,6 @@
 export type Row = Record<string, Json>
 
-/** What a statement gave back. */
+/** What a statement returned. */
 export interface Rows {
   columns: string[]
   rows: Row[]
@@ -9,7 +9,7 @@ export interface Rows {
   truncated: boolean
 }
 
-/** A thousand rows of documents or images would otherwise fill the memory. */
+/** A thousand rows of documents or images could otherwise exhaust the heap. */
 const MAX_KEPT_CHARS = 16_000_000
 
 /** Keeps the first rows of a result, and only counts the rest. */
@@ -59,7 +59,7 @@ export function distinctNames(names: string[]): string[] {
   })
 }
 
-// One rule for every database: a value is JSON's own where that loses nothing, and text where it would.
+// For every database, a value becomes a JSON value of its own type where that loses nothing, and text otherwise.
 
 export type Json = null | boolean | number | string | Json[] | { [key: string]: Json }
 
@@ -97,7 +97,7 @@ export function parseExactly(text: string): Json {
   return JSON.parse(text.replace(STRING_OR_NUMBER, (token) => (isRounded(token) ? `"${token}"` : token)))
 }
 
-function significantDigits(decimal: string): string {
+export function significantDigits(decimal: string): string {
   const digits = (decimal.split(/e/i)[0] ?? '').replace(/\D/g, '').replace(/^0+/, '')
   let end = digits.length
   while (digits[end - 1] === '0') end--

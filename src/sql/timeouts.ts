@@ -1,14 +1,23 @@
-/** The time was up before the work was done. The work itself goes on until its owner ends it. */
-export class Overdue extends Error {
-  override readonly name = 'Overdue'
+/** A wait for a lock times out before the statement does, so that the two get different codes. */
+export const LOCK_TIMEOUT_SHARE = 0.8
+/** For the gateway's own reads of the schema. */
+export const CATALOG_TIMEOUT_MS = 3000
+/** Long enough for a distant server that has to wake up first. */
+export const CONNECT_TIMEOUT_MS = 5000
+/** How long after a statement's timeout the gateway still waits for the server. */
+export const GRACE_MS = 2000
+
+/** `withTimeout` gave up waiting. The work goes on until the caller ends it. */
+export class NoAnswerError extends Error {
+  override readonly name = 'NoAnswerError'
 }
 
-/** The result of `work`, or an `Overdue` error. */
-export async function within<T>(limitMs: number, work: Promise<T>): Promise<T> {
+/** The result of `work`, or a `NoAnswerError`. */
+export async function withTimeout<T>(limitMs: number, work: Promise<T>): Promise<T> {
   let timer: NodeJS.Timeout | undefined
   const deadline = new Promise<never>((_, reject) => {
     // Timers run before I/O, so after a stall an answer that has arrived gets one more turn.
-    timer = setTimeout(() => setImmediate(reject, new Overdue(`No answer within ${limitMs} ms.`)), limitMs)
+    timer = setTimeout(() => setImmediate(reject, new NoAnswerError(`No answer within ${limitMs} ms.`)), limitMs)
   })
   try {
     return await Promise.race([work, deadline])
@@ -17,31 +26,30 @@ export async function within<T>(limitMs: number, work: Promise<T>): Promise<T> {
   }
 }
 
-/** When to look, as shares of the timeout. A quick statement is never looked at. */
-const LOOKS = [0.3, 0.5, 0.7, 0.9]
+/** When to poll, as shares of the timeout. A quick statement is never polled. */
+const POLL_SHARES = [0.3, 0.5, 0.7, 0.9]
 
 export interface LockWatch {
-  /** Whether the statement was waiting for a lock at the last look, or at half of them. */
+  /** Whether the statement was waiting for a lock at the last poll, or at half of the polls. */
   wasWaiting(): boolean
   stop(): void
 }
 
-/** A timeout has one code whether the time went on work or on waiting, so the statement is looked at while it runs. */
+/** Servers report the same timeout for slow work and for a wait for a lock. Polling the statement tells them apart. */
 export function watchForLocks(timeoutMs: number, isWaiting: () => Promise<boolean>): LockWatch {
   const seen: boolean[] = []
-  let looking = false
-  const look = async (): Promise<void> => {
-    if (looking) return
-    looking = true
-    await isWaiting().then((waiting) => seen.push(waiting), ignore)
-    looking = false
+  let polling = false
+  const poll = async (): Promise<void> => {
+    if (polling) return
+    polling = true
+    // A poll that fails is not counted either way.
+    const waiting = await isWaiting().catch(() => undefined)
+    if (waiting !== undefined) seen.push(waiting)
+    polling = false
   }
-  const timers = LOOKS.map((share) => setTimeout(look, share * timeoutMs))
+  const timers = POLL_SHARES.map((share) => setTimeout(poll, share * timeoutMs))
   return {
     wasWaiting: () => seen.length > 0 && (seen.at(-1) === true || 2 * seen.filter(Boolean).length >= seen.length),
     stop: () => timers.forEach(clearTimeout),
   }
 }
-
-/** A look that fails shows nothing either way. */
-function ignore(): void {}

@@ -4,7 +4,7 @@ import { redact } from '../events/redaction/redact.js'
 const LOOPBACK = /^(?:127\.0\.0\.1|\[?::1\]?)$/
 const SECRET_OPTION = /[?&]\w{0,40}password=([^&]*)/gi
 
-/** A bare `/`, `?` or `#` in a password ends the host early, and the rest would be shown as a database's name. */
+/** A bare `/`, `?` or `#` in a password ends the host early, and the rest of it would be shown as the database's name. */
 export function refuseAmbiguousUrl(url: string): void {
   const afterHost = /[/?#][\s\S]*/.exec(afterScheme(url))?.[0] ?? ''
   const [path = '', ...options] = afterHost.split(/[?&]/)

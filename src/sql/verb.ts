@@ -1,7 +1,7 @@
 import { CODES, QueryError } from './database.js'
 
-/** Statements that would do nothing, or the wrong thing, where every call stands alone. */
-const POINTLESS: [verbs: RegExp, reason: string][] = [
+/** Statements that would do nothing, or the wrong thing, since calls share no transaction or session. */
+const UNSUPPORTED: [verbs: RegExp, reason: string][] = [
   [
     /^(?:begin|start|commit|end|rollback|abort|savepoint|release)$/,
     'a call is one statement, in a transaction of its own',
@@ -26,8 +26,8 @@ export function verbOf(sql: string, grammar: 'postgres' | 'sqlite'): string {
 }
 
 /** Refuses transaction control and session state by name, rather than report a success that has no effect. */
-export function refusePointless(verb: string): void {
-  const reason = POINTLESS.find(([verbs]) => verbs.test(verb))?.[1]
+export function refuseUnsupportedVerb(verb: string): void {
+  const reason = UNSUPPORTED.find(([verbs]) => verbs.test(verb))?.[1]
   if (reason) throw new QueryError(CODES.unsupported, `${verb.toUpperCase()} cannot run here: ${reason}.`)
 }
 

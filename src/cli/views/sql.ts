@@ -1,9 +1,9 @@
-import type { Answer, Json, Row } from '../../sql/index.js'
+import type { Json, QueryAnswer, Row } from '../../sql/index.js'
 import { type Column, sections, table } from '../output/layout.js'
 import { count, dim, plain, plainLines, red, yellow } from '../output/style.js'
 
 /** The rows or the error, then whatever the memory has to say. */
-export function renderAnswer(answer: Answer): string {
+export function renderAnswer(answer: QueryAnswer): string {
   const { rows, columns = [], rowCount = 0, notice, error, verdict, advice, durationMs } = answer
   const tally = columns.length > 0 ? count(rowCount, 'row') : `Done: ${count(rowCount, 'row')}`
   return sections(

@@ -2,7 +2,7 @@ import type { CallToolResult, McpServer } from '@modelcontextprotocol/server'
 import { z } from 'zod'
 import type { Memory } from '../../memory/local.js'
 import { describeTable, type Schema } from '../../sql/database.js'
-import { type Answer, type Gateway, openGateway } from '../../sql/index.js'
+import { type Gateway, openGateway, type QueryAnswer } from '../../sql/index.js'
 
 export interface DatabaseToolOptions {
   url: string
@@ -66,7 +66,7 @@ function describeQueryTool({ dialect }: Gateway, write: boolean): string {
 }
 
 /** A hold is its message alone, so that it reads as words to act on and is known for a hold in a transcript. */
-function resultOf(answer: Answer): CallToolResult {
+function resultOf(answer: QueryAnswer): CallToolResult {
   // The warning goes before the rows, since hosts cut long results at the end.
   const { notice, advice, rows, ...rest } = answer
   const text = advice.action === 'hold' ? advice.message : JSON.stringify({ notice, ...rest, advice, rows })

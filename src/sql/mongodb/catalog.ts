@@ -1,31 +1,32 @@
 import type { CollectionInfo, Db } from 'mongodb'
-import { CATALOGUE_TIMEOUT_MS, type Column, type Table, type TableState } from '../database.js'
+import type { Column, Table, TableState } from '../database.js'
+import { CATALOG_TIMEOUT_MS } from '../timeouts.js'
 
 /** A collection declares no columns, so they are read off its first documents. */
 const SAMPLE_DOCUMENTS = 100
-const LIMIT = { timeoutMS: CATALOGUE_TIMEOUT_MS }
+const LIMIT = { timeoutMS: CATALOG_TIMEOUT_MS }
 
-export async function tablesOf(db: Db): Promise<Table[]> {
+export async function listCollections(db: Db): Promise<Table[]> {
   const tables: Table[] = []
-  for (const info of await collections(db, {})) {
+  for (const info of await findCollections(db, {})) {
     if (!info.name.startsWith('system.'))
-      tables.push({ ...(await outline(db, info)), columns: await columnsOf(db, info) })
+      tables.push({ ...(await loadCollection(db, info)), columns: await sampleColumns(db, info) })
   }
   return tables.sort((a, b) => a.name.localeCompare(b.name))
 }
 
-export async function stateOf(db: Db, table: string): Promise<TableState | undefined> {
-  const [info] = await collections(db, { name: /^"(.*)"$/s.exec(table)?.[1] ?? table.toLowerCase() })
+export async function loadCollectionState(db: Db, table: string): Promise<TableState | undefined> {
+  const [info] = await findCollections(db, { name: /^"(.*)"$/s.exec(table)?.[1] ?? table.toLowerCase() })
   if (!info) return undefined
-  const { rows, indexes } = await outline(db, info)
+  const { rows, indexes } = await loadCollection(db, info)
   return { definition: [info.options, indexes], rows }
 }
 
-function collections(db: Db, filter: { name?: string }): Promise<CollectionInfo[]> {
+function findCollections(db: Db, filter: { name?: string }): Promise<CollectionInfo[]> {
   return db.listCollections(filter, { ...LIMIT, nameOnly: false }).toArray()
 }
 
-async function outline(db: Db, { name, type, options }: CollectionInfo): Promise<Omit<Table, 'columns'>> {
+async function loadCollection(db: Db, { name, type, options }: CollectionInfo): Promise<Omit<Table, 'columns'>> {
   if (type === 'view') return { name, kind: 'view', indexes: [], constraints: [], triggers: [] }
   const collection = db.collection(name)
   const [rows, indexes] = await Promise.all([collection.estimatedDocumentCount(LIMIT), collection.indexes(LIMIT)])
@@ -39,7 +40,7 @@ async function outline(db: Db, { name, type, options }: CollectionInfo): Promise
   }
 }
 
-async function columnsOf(db: Db, { name }: CollectionInfo): Promise<Column[]> {
+async function sampleColumns(db: Db, { name }: CollectionInfo): Promise<Column[]> {
   const pipeline = [
     { $limit: SAMPLE_DOCUMENTS },
     { $project: { field: { $objectToArray: '$$ROOT' } } },

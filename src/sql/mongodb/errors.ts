@@ -1,12 +1,12 @@
 import { MongoNetworkError, MongoOperationTimeoutError, MongoServerError, MongoServerSelectionError } from 'mongodb'
 import { messageOf } from '../../events/errors.js'
-import { CODES, QueryError, withDoubt } from '../database.js'
-import { Overdue } from '../timeouts.js'
+import { CODES, QueryError, withUnknownEffect } from '../database.js'
+import { NoAnswerError } from '../timeouts.js'
 import { withoutCredentials } from '../url.js'
 import { PartialWrite, Refusal, SqlError } from './translator/index.js'
 
 /** What the gateway knows of the statement that failed. */
-export interface Circumstances {
+export interface FailedStatement {
   url: string
   writes?: boolean
   wasWaiting?: boolean
@@ -21,15 +21,14 @@ const KILLED = [11601, 237]
 const STEPPING_DOWN = [91, 189, 10107, 11600, 11602, 13435, 13436]
 const WAITED = 'canceled due to lock timeout: it was waiting for another transaction'
 
-/** Why a statement failed. */
-export function failureOf(error: unknown, circumstances: Circumstances): QueryError {
+export function fromMongoError(error: unknown, statement: FailedStatement): QueryError {
   if (error instanceof QueryError) return error
   if (error instanceof Refusal) return new QueryError(CODES.untranslatable, error.message)
   if (error instanceof PartialWrite) {
-    const { code, message } = failureOf(error.cause, { ...circumstances, writes: false })
+    const { code, message } = fromMongoError(error.cause, { ...statement, writes: false })
     return new QueryError(code, `${message}\nThe write stopped part-way, and some rows may have been changed.`)
   }
-  const { url, writes = false, wasWaiting } = circumstances
+  const { url, writes = false, wasWaiting } = statement
   const code = error instanceof MongoServerError ? Number(error.code) : Number.NaN
   const message = messageOf(error)
   // The translator retries a conflict for as long as there is time, so one that arrives here was a wait.
@@ -37,32 +36,31 @@ export function failureOf(error: unknown, circumstances: Circumstances): QueryEr
   if (code === TIME_LIMIT || isOutOfTime(error))
     return new QueryError(
       wasWaiting ? CODES.lock : String(TIME_LIMIT),
-      withDoubt(wasWaiting ? WAITED : message, writes),
+      withUnknownEffect(wasWaiting ? WAITED : message, writes),
     )
   if (error instanceof SqlError) return new QueryError(error.code, message)
-  if (KILLED.includes(code)) return new QueryError(CODES.cancelled, withDoubt(message, writes))
+  if (KILLED.includes(code)) return new QueryError(CODES.cancelled, withUnknownEffect(message, writes))
   if (
     STEPPING_DOWN.includes(code) ||
-    error instanceof Overdue ||
+    error instanceof NoAnswerError ||
     error instanceof MongoNetworkError ||
     error instanceof MongoServerSelectionError
   ) {
     const lost = `The connection was lost: ${withoutCredentials(message, url)}`
-    return new QueryError(CODES.connectionLost, withDoubt(lost, writes))
+    return new QueryError(CODES.connectionLost, withUnknownEffect(lost, writes))
   }
   if (!(error instanceof MongoServerError)) return new QueryError(CODES.unsupported, message)
   const details = error.errInfo?.details
   return new QueryError(String(error.code), details ? `${message}\nDETAIL: ${JSON.stringify(details)}` : message)
 }
 
-/** Why no connection could be made. */
-export function connectionFailure(error: unknown, name: string, url: string): QueryError {
+export function mongoConnectionError(error: unknown, name: string, url: string): QueryError {
   const isRefused = error instanceof MongoServerError && error.code === AUTHENTICATION_FAILED
   const message = `Could not connect to ${name}: ${withoutCredentials(messageOf(error), url)}`
   return new QueryError(isRefused ? CODES.wrongPassword : CODES.noConnection, message, false)
 }
 
-/** The driver and the translator watch the clock too. */
+/** The driver and the translator enforce the timeout too. */
 function isOutOfTime(error: unknown): boolean {
   if (error instanceof SqlError) return error.code === CODES.timeout
   return error instanceof MongoOperationTimeoutError

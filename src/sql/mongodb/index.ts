@@ -1,26 +1,19 @@
 import { randomUUID } from 'node:crypto'
 import { Binary, BSON, Decimal128, Long, MongoClient, ObjectId, UUID } from 'mongodb'
-import {
-  CONNECT_TIMEOUT_MS,
-  type Database,
-  GRACE_MS,
-  readOnlyError,
-  type Statement,
-  type TableState,
-} from '../database.js'
+import { type Database, readOnlyError, type SqlStatement, type TableState } from '../database.js'
 import { fromBytes, fromDecimal, fromFloat, fromInteger, type Json, RowCollector, type Rows } from '../rows.js'
-import { watchForLocks, within } from '../timeouts.js'
+import { CONNECT_TIMEOUT_MS, GRACE_MS, watchForLocks, withTimeout } from '../timeouts.js'
 import { hostAndPort, invalidUrl, refuseAmbiguousUrl } from '../url.js'
-import { refusePointless, verbOf } from '../verb.js'
-import { stateOf, tablesOf } from './catalog.js'
-import { connectionFailure, failureOf } from './errors.js'
-import { type Outcome, type Plan, runPlan, translate } from './translator/index.js'
+import { refuseUnsupportedVerb, verbOf } from '../verb.js'
+import { listCollections, loadCollectionState } from './catalog.js'
+import { fromMongoError, mongoConnectionError } from './errors.js'
+import { type PlanResult, type QueryPlan, runPlan, translate } from './translator/index.js'
 
 /** An INSERT creates its collection, so it must not be held because a read found none. */
 const MADE_BY_INSERT: TableState = { definition: 'made by the insert' }
 
 /** MongoDB, through the official driver and the SQL translator. */
-export function openMongo(url: string, write: boolean): Database {
+export function mongoDatabase(url: string, write: boolean): Database {
   // Tells this gateway's operations from everyone else's.
   const appName = `hardwon ${randomUUID()}`
   const client = clientOf(url, appName)
@@ -30,23 +23,23 @@ export function openMongo(url: string, write: boolean): Database {
   const name = `mongodb://${where}/${db.databaseName}`
 
   const connect = async (): Promise<void> => {
-    await client.connect().catch((error) => Promise.reject(connectionFailure(error, name, url)))
+    await client.connect().catch((error) => Promise.reject(mongoConnectionError(error, name, url)))
   }
 
-  /** An operation that waits for a lock until its time is up reports only the time. */
-  const isBlocked = async ({ collection }: Plan): Promise<boolean> => {
+  /** An operation that waits for a lock until its time is up reports only a timeout. */
+  const isBlocked = async ({ collection }: QueryPlan): Promise<boolean> => {
     const waiting = { $or: [{ waitingForLock: true }, { writeConflicts: { $gt: 0 } }] }
     const ours = { appName, ns: { $in: [collection, '$cmd'].map((each) => `${db.databaseName}.${each}`) } }
     const pipeline = [{ $currentOp: {} }, { $match: { ...ours, ...waiting } }, { $limit: 1 }]
     return (await client.db('admin').aggregate(pipeline, { timeoutMS: GRACE_MS }).toArray()).length > 0
   }
 
-  const execute = async (plan: Plan, { timeoutMs, maxRows }: Statement): Promise<Rows> => {
+  const execute = async (plan: QueryPlan, { timeoutMs, maxRows }: SqlStatement): Promise<Rows> => {
     const watch = watchForLocks(timeoutMs, () => isBlocked(plan))
     try {
-      return rowsOf(await within(timeoutMs + GRACE_MS, runPlan(db, plan, { maxTimeMS: timeoutMs, maxRows })))
+      return rowsOf(await withTimeout(timeoutMs + GRACE_MS, runPlan(db, plan, { maxTimeMS: timeoutMs, maxRows })))
     } catch (error) {
-      throw failureOf(error, { url, writes: plan.writes, wasWaiting: watch.wasWaiting() })
+      throw fromMongoError(error, { url, writes: plan.writes, wasWaiting: watch.wasWaiting() })
     } finally {
       watch.stop()
     }
@@ -54,7 +47,7 @@ export function openMongo(url: string, write: boolean): Database {
 
   const connected = async <T>(work: () => Promise<T>): Promise<T> => {
     await connect()
-    return work().catch((error) => Promise.reject(failureOf(error, { url })))
+    return work().catch((error) => Promise.reject(fromMongoError(error, { url })))
   }
 
   return {
@@ -63,34 +56,33 @@ export function openMongo(url: string, write: boolean): Database {
     dialect: 'MongoDB',
     async run(statement) {
       const { sql, params } = statement
-      refusePointless(verbOf(sql, 'postgres'))
-      const plan = await translate(sql, params).catch((error) => Promise.reject(failureOf(error, { url })))
+      refuseUnsupportedVerb(verbOf(sql, 'postgres'))
+      const plan = await translate(sql, params).catch((error) => Promise.reject(fromMongoError(error, { url })))
       if (plan.writes && !write) throw readOnlyError()
       await connect()
       return execute(plan, statement)
     },
     async stateOf(table, sql) {
-      const state = await connected(() => stateOf(db, table))
+      const state = await connected(() => loadCollectionState(db, table))
       return state ?? (write && verbOf(sql, 'postgres') === 'insert' ? MADE_BY_INSERT : undefined)
     },
-    tables: () => connected(() => tablesOf(db)),
+    tables: () => connected(() => listCollections(db)),
     close: () => client.close(),
   }
 }
 
 function clientOf(url: string, appName: string): MongoClient {
   refuseAmbiguousUrl(url)
-  const patience = /[?&]serverSelectionTimeoutMS=/i.test(url) ? {} : { serverSelectionTimeoutMS: CONNECT_TIMEOUT_MS }
+  const timeout = /[?&]serverSelectionTimeoutMS=/i.test(url) ? {} : { serverSelectionTimeoutMS: CONNECT_TIMEOUT_MS }
   try {
-    return new MongoClient(url, { appName, ...patience })
+    return new MongoClient(url, { appName, ...timeout })
   } catch {
     // The driver's errors quote the URL.
     throw invalidUrl()
   }
 }
 
-/** The translator's result in the gateway's terms. */
-export function rowsOf(result: Outcome): Rows {
+function rowsOf(result: PlanResult): Rows {
   const valuesOf = (row: Record<string, unknown>): Json[] => result.columns.map((name) => fromBson(row[name]))
   const collector = new RowCollector(result.columns, Infinity, valuesOf)
   for (const row of result.rows) collector.add(row)

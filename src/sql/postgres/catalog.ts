@@ -1,9 +1,9 @@
-import type { Ask, Table, TableState } from '../database.js'
+import type { CatalogQuery, Table, TableState } from '../database.js'
 
 interface Relation extends Omit<Table, 'rows'> {
   rows: number | null
   pages: number
-  /** What else decides whether a statement works: rights, a view's query, the code of triggers, policies. */
+  /** What else decides whether a statement works: privileges, a view's query, the code of triggers, policies. */
   hidden: string
 }
 
@@ -12,7 +12,7 @@ const SAMPLE_PAGES = 500
 /** Within this share of a sample, the statistics are up to date and the better figure. */
 const SAMPLE_ERROR = 0.2
 
-/** `pages` is how to measure a table `leaf`: the exact way takes a lock on it. */
+/** `pages` is an SQL expression for the size of the table `leaf`. The exact one takes a lock on the table. */
 const relations = (pages: string): string => `
 SELECT c.oid::regclass::text AS name,
   CASE WHEN c.relkind IN ('v', 'm') THEN 'view' ELSE 'table' END AS kind,
@@ -45,7 +45,7 @@ FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace, LATERAL (
 ) size`
 
 /** The tables and views that the role may use, with the sizes that the statistics give. */
-export async function tablesOf(ask: Ask): Promise<Table[]> {
+export async function listPostgresTables(ask: CatalogQuery): Promise<Table[]> {
   const found = await ask<Relation>(`${relations('leaf.relpages')}
     WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND NOT c.relispartition
       AND n.nspname <> 'information_schema' AND n.nspname !~ '^pg_'
@@ -53,19 +53,19 @@ export async function tablesOf(ask: Ask): Promise<Table[]> {
   return found.map(({ pages, hidden, rows, ...table }) => ({ ...table, rows: rows ?? undefined }))
 }
 
-export async function stateOf(ask: Ask, table: string): Promise<TableState | undefined> {
+export async function stateOf(ask: CatalogQuery, table: string): Promise<TableState | undefined> {
   const pages = "pg_relation_size(leaf.oid) / current_setting('block_size')::int"
   const [relation] = await ask<Relation>(`${relations(pages)} WHERE c.oid = to_regclass($1)`, table)
   if (!relation) return undefined
   const { rows, pages: _, ...definition } = relation
-  return { definition, rows: rows === null ? undefined : await sizeOf(ask, relation, rows) }
+  return { definition, rows: rows === null ? undefined : await estimateRows(ask, relation, rows) }
 }
 
 /**
  * A hash of what the definitions say, so that a schema that is made again as it was keeps its rules. Objects with lower
  * ids than 16384 come with the server.
  */
-export function otherDefinitions(ask: Ask): Promise<unknown> {
+export function otherDefinitions(ask: CatalogQuery): Promise<unknown> {
   return ask(`SELECT md5(string_agg(entry, ',' ORDER BY entry)) FROM (
     SELECT concat(enumtypid::regtype, enumlabel) AS entry FROM pg_enum
     UNION ALL SELECT concat(oid::regtype, format_type(typbasetype, typtypmod), typnotnull, typdefault, typacl)
@@ -85,7 +85,7 @@ export function otherDefinitions(ask: Ask): Promise<unknown> {
 }
 
 /** Statistics lag behind a bulk load or delete, which is just when the size matters. */
-async function sizeOf(ask: Ask, { name, pages }: Relation, reported: number): Promise<number> {
+async function estimateRows(ask: CatalogQuery, { name, pages }: Relation, reported: number): Promise<number> {
   const share = Math.min(1, SAMPLE_PAGES / pages)
   // PostgreSQL itself quoted the name. A role that may not read the table has only the statistics.
   const sql = `SELECT count(*) FROM ${name} TABLESAMPLE SYSTEM ($1)`

@@ -1,10 +1,10 @@
 import pg from 'pg'
 import { messageOf } from '../../events/errors.js'
-import { CODES, QueryError, withDoubt } from '../database.js'
+import { CODES, QueryError, withUnknownEffect } from '../database.js'
 import { withoutCredentials } from '../url.js'
 
 /** What the gateway saw while the statement ran. */
-export interface Circumstances {
+export interface Observations {
   ranOutOfTime: boolean
   wasWaiting: boolean
   write: boolean
@@ -12,14 +12,13 @@ export interface Circumstances {
 
 const WAITING_FOR_ROW = /^while (?:updating|deleting|locking|rechecking updated|inserting index) tuple/
 
-/** Why a statement failed. */
-export function failureOf(error: unknown, circumstances: Circumstances): QueryError {
+export function fromPostgresError(error: unknown, observed: Observations): QueryError {
   if (error instanceof QueryError) return error
   if (!(error instanceof pg.DatabaseError)) {
     const message = `The connection was lost: ${messageOf(error)}`
-    return new QueryError(CODES.connectionLost, withDoubt(message, circumstances.write))
+    return new QueryError(CODES.connectionLost, withUnknownEffect(message, observed.write))
   }
-  const code = codeOf(error, circumstances)
+  const code = codeOf(error, observed)
   const waited = code === CODES.lock && error.code === CODES.timeout
   const lines = [
     waited ? 'canceling statement due to lock timeout: it was waiting for another transaction' : error.message,
@@ -31,8 +30,7 @@ export function failureOf(error: unknown, circumstances: Circumstances): QueryEr
   return new QueryError(code, lines.filter(Boolean).join('\n'))
 }
 
-/** Why no connection could be made. */
-export function connectionFailure(error: unknown, name: string, url: string): QueryError {
+export function postgresConnectionError(error: unknown, name: string, url: string): QueryError {
   // A host with several addresses fails with one error for each, and no message of its own.
   const cause = error instanceof AggregateError ? error.errors[0] : error
   if (/client password must be/.test(messageOf(cause)))
@@ -41,9 +39,9 @@ export function connectionFailure(error: unknown, name: string, url: string): Qu
   return new QueryError(code, `Could not connect to ${name}: ${withoutCredentials(messageOf(cause), url)}`, false)
 }
 
-/** 57014 stands for a slow statement, a wait for a lock, and a cancel. The clock decides where messages are translated. */
-function codeOf({ code, message, where = '' }: pg.DatabaseError, { ranOutOfTime, wasWaiting }: Circumstances): string {
-  // The protocol's own complaint, but about the caller's parameters rather than the connection.
+/** 57014 covers a slow statement, a wait for a lock and a cancel. If messages are localized, elapsed time decides. */
+function codeOf({ code, message, where = '' }: pg.DatabaseError, { ranOutOfTime, wasWaiting }: Observations): string {
+  // This protocol violation is caused by the caller's parameters, and says nothing about the connection.
   if (code === '08P01' && message.startsWith('bind message')) return '42601'
   if (code !== CODES.timeout) return code ?? CODES.connectionLost
   if (message.includes('user request') || !(ranOutOfTime || message.includes('timeout'))) return CODES.cancelled

@@ -1,22 +1,20 @@
 import pg from 'pg'
 import {
-  type Ask,
-  CATALOGUE_TIMEOUT_MS,
+  type CatalogQuery,
   CODES,
   type Database,
-  GRACE_MS,
   QueryError,
   readOnlyError,
-  type Statement,
-  withDoubt,
+  type SqlStatement,
+  withUnknownEffect,
 } from '../database.js'
 import type { Rows } from '../rows.js'
-import { Overdue, watchForLocks, within } from '../timeouts.js'
-import { refusePointless, verbOf } from '../verb.js'
-import { otherDefinitions, stateOf, tablesOf } from './catalog.js'
-import { Connections } from './connections.js'
-import { failureOf } from './errors.js'
-import { exchange, type Mode, mayLiftReadOnly, scriptOf, settingsOf } from './statement.js'
+import { CATALOG_TIMEOUT_MS, GRACE_MS, NoAnswerError, watchForLocks, withTimeout } from '../timeouts.js'
+import { refuseUnsupportedVerb, verbOf } from '../verb.js'
+import { listPostgresTables, otherDefinitions, stateOf } from './catalog.js'
+import { ConnectionPool } from './connections.js'
+import { fromPostgresError } from './errors.js'
+import { exchange, type Mode, mayLiftReadOnly, scriptOf, settingsCommand } from './statement.js'
 
 /** The statement cannot run in a transaction block, or is a procedure that commits. */
 const NEEDS_NO_TRANSACTION = ['25001', '2D000']
@@ -25,19 +23,19 @@ const TRY_DEADLOCK_TIMEOUT = `SELECT setting, pg_catalog.set_config(name, settin
   FROM pg_catalog.pg_settings WHERE name = 'deadlock_timeout'`
 
 /** PostgreSQL, through `pg`. A statement costs one round trip. */
-export function openPostgres(url: string, write: boolean): Database {
-  const connections = new Connections(url)
-  const runner = new Runner(connections)
-  const ask: Ask = async <T>(sql: string, ...params: unknown[]) => {
-    const { rows } = await runner.run({ sql, params, timeoutMs: CATALOGUE_TIMEOUT_MS, maxRows: Infinity }, 'read')
+export function postgresDatabase(url: string, write: boolean): Database {
+  const pool = new ConnectionPool(url)
+  const runner = new Runner(pool)
+  const ask: CatalogQuery = async <T>(sql: string, ...params: unknown[]) => {
+    const { rows } = await runner.run({ sql, params, timeoutMs: CATALOG_TIMEOUT_MS, maxRows: Infinity }, 'read')
     return rows as T[]
   }
   return {
-    name: connections.name,
-    user: connections.user,
+    name: pool.name,
+    user: pool.user,
     dialect: 'PostgreSQL',
     async run(statement) {
-      refusePointless(verbOf(statement.sql, 'postgres'))
+      refuseUnsupportedVerb(verbOf(statement.sql, 'postgres'))
       if (!write && mayLiftReadOnly(statement.sql)) throw readOnlyError()
       return runner.run(statement, write ? 'write' : 'read').catch((error: QueryError) => {
         if (!NEEDS_NO_TRANSACTION.includes(error.code)) throw error
@@ -47,50 +45,54 @@ export function openPostgres(url: string, write: boolean): Database {
     },
     stateOf: (table) => stateOf(ask, table),
     otherDefinitions: () => otherDefinitions(ask),
-    tables: () => tablesOf(ask),
-    close: () => connections.close(),
+    tables: () => listPostgresTables(ask),
+    close: () => pool.close(),
   }
 }
 
 class Runner {
   private deadlockTimeout: { ms?: number } | undefined
 
-  constructor(private readonly connections: Connections) {}
+  constructor(private readonly pool: ConnectionPool) {}
 
-  async run(statement: Statement, mode: Mode): Promise<Rows> {
-    const { connections } = this
+  async run(statement: SqlStatement, mode: Mode): Promise<Rows> {
+    const { pool } = this
     const { timeoutMs } = statement
     const write = mode !== 'read'
-    const client = await connections.acquire()
+    const client = await pool.acquire()
     const started = performance.now()
-    const watch = watchForLocks(timeoutMs, () => connections.isBlocked(client))
+    const watch = watchForLocks(timeoutMs, () => pool.isBlocked(client))
     try {
-      const rows = await within(timeoutMs + GRACE_MS, this.send(client, statement, mode))
-      void connections.release(client, false)
+      const rows = await withTimeout(timeoutMs + GRACE_MS, this.send(client, statement, mode))
+      void pool.release(client, false)
       return rows
     } catch (error) {
       const wasWaiting = watch.wasWaiting()
-      if (error instanceof Overdue) {
-        const wasRunning = await connections.terminate(client)
+      if (error instanceof NoAnswerError) {
+        const wasRunning = await pool.terminate(client)
         client.release(true)
         const message = `The server had not answered ${GRACE_MS} ms after the timeout, so the connection was ended.`
         const code = wasWaiting ? CODES.lock : CODES.timeout
-        // Silence alone may be the network's fault, and must not become a rule about the statement.
-        throw new QueryError(wasRunning ? code : CODES.connectionLost, withDoubt(message, write))
+        // Unless the statement was seen running, the network may be at fault, so this must not become a rule.
+        throw new QueryError(wasRunning ? code : CODES.connectionLost, withUnknownEffect(message, write))
       }
-      const failure = failureOf(error, { ranOutOfTime: performance.now() - started >= timeoutMs, wasWaiting, write })
-      await connections.release(client, true)
+      const failure = fromPostgresError(error, {
+        ranOutOfTime: performance.now() - started >= timeoutMs,
+        wasWaiting,
+        write,
+      })
+      await pool.release(client, true)
       throw failure
     } finally {
       watch.stop()
     }
   }
 
-  private async send(client: pg.PoolClient, statement: Statement, mode: Mode): Promise<Rows> {
+  private async send(client: pg.PoolClient, statement: SqlStatement, mode: Mode): Promise<Rows> {
     this.deadlockTimeout ??= await settableDeadlockTimeout(client)
-    const settings = settingsOf(statement.timeoutMs, mode, this.deadlockTimeout.ms)
+    const settings = settingsCommand(statement.timeoutMs, mode, this.deadlockTimeout.ms)
     if (mode === 'bare') await client.query(settings)
-    const { rows, afterword: transactionId } = await exchange(client, scriptOf(statement, mode, settings))
+    const { rows, valueAfter: transactionId } = await exchange(client, scriptOf(statement, mode, settings))
     if (transactionId !== null) throw readOnlyError()
     return rows
   }

@@ -1,9 +1,12 @@
 import type { ClientBase, Connection, FieldDef, Submittable } from 'pg'
-import { LOCK_SHARE, type Statement } from '../database.js'
+import type { SqlStatement } from '../database.js'
 import { changed, RowCollector, type Rows } from '../rows.js'
-import { readerOf, toParameter } from './values.js'
+import { LOCK_TIMEOUT_SHARE } from '../timeouts.js'
+import { parserFor, toParameter } from './values.js'
 
-/** A deadlock is looked for before the wait for the lock is given up. */
+// What is sent for one statement: its transaction, its settings and the statement itself, in one round trip.
+
+/** The server must check for a deadlock before the lock timeout ends the wait. */
 const DEADLOCK_SHARE = 0.5
 
 /** How a statement is wrapped. `bare` is for the few, such as VACUUM, that refuse to run in a transaction. */
@@ -21,7 +24,7 @@ export function mayLiftReadOnly(sql: string): boolean {
 }
 
 /** A statement in a transaction of its own, under its timeouts. */
-export function scriptOf(statement: Statement, mode: Mode, settings: string): Script {
+export function scriptOf(statement: SqlStatement, mode: Mode, settings: string): Script {
   if (mode === 'bare') return { before: [], statement, after: [] }
   if (mode === 'write') return { before: ['BEGIN', settings], statement, after: ['COMMIT'] }
   // Some writes get past READ ONLY: large objects, and before version 16 a DO block that resets the setting. The
@@ -34,11 +37,11 @@ export function scriptOf(statement: Statement, mode: Mode, settings: string): Sc
  * The command that sets `deadlock_timeout < lock_timeout < statement_timeout`, and the formats that values are read in.
  * `deadlockMs` is the server's own setting, and is missing when the role may not change it.
  */
-export function settingsOf(timeoutMs: number, mode: Mode, deadlockMs: number | undefined): string {
+export function settingsCommand(timeoutMs: number, mode: Mode, deadlockMs: number | undefined): string {
   const deadlockLimit = Math.ceil(timeoutMs * DEADLOCK_SHARE)
   const settings = {
     statement_timeout: timeoutMs,
-    lock_timeout: Math.ceil(timeoutMs * LOCK_SHARE),
+    lock_timeout: Math.ceil(timeoutMs * LOCK_TIMEOUT_SHARE),
     ...(deadlockMs !== undefined && deadlockMs > deadlockLimit && { deadlock_timeout: deadlockLimit }),
     datestyle: 'ISO',
     bytea_output: 'hex',
@@ -53,17 +56,17 @@ export function settingsOf(timeoutMs: number, mode: Mode, deadlockMs: number | u
 
 type Fields = (string | null)[]
 
-/** A statement between commands of the gateway's own. */
-export interface Script {
+/** A statement, with the commands that the gateway sends before and after it. */
+interface Script {
   before: string[]
-  statement: Statement
+  statement: SqlStatement
   after: string[]
 }
 
-export interface Exchanged {
+interface Exchanged {
   rows: Rows
   /** The first value that the commands after the statement returned. */
-  afterword: string | null
+  valueAfter: string | null
 }
 
 /**
@@ -80,7 +83,7 @@ class Exchange implements Submittable {
   private position: number
   private collector: RowCollector<Fields> | undefined
   private changes = 0
-  private afterword: string | null = null
+  private valueAfter: string | null = null
   private unreadable: unknown
   private readonly values: (Buffer | string | null)[]
 
@@ -110,16 +113,16 @@ class Exchange implements Submittable {
   }
 
   handleRowDescription({ fields }: { fields: FieldDef[] }): void {
-    const readers = fields.map(({ dataTypeID }) => readerOf(dataTypeID))
+    const parsers = fields.map(({ dataTypeID }) => parserFor(dataTypeID))
     this.collector = new RowCollector(
       fields.map(({ name }) => name),
       this.script.statement.maxRows,
-      (row) => readers.map((read, at) => (row[at] == null ? null : read(row[at]))),
+      (row) => parsers.map((read, at) => (row[at] == null ? null : read(row[at]))),
     )
   }
 
   handleDataRow({ fields }: { fields: Fields }): void {
-    if (this.position > 0) this.afterword ??= fields[0] ?? null
+    if (this.position > 0) this.valueAfter ??= fields[0] ?? null
     if (this.position !== 0) return
     try {
       this.collector?.add(fields)
@@ -139,6 +142,6 @@ class Exchange implements Submittable {
 
   handleReadyForQuery(): void {
     if (this.unreadable) this.handleError(this.unreadable)
-    else this.resolve({ rows: this.collector?.result() ?? changed(this.changes), afterword: this.afterword })
+    else this.resolve({ rows: this.collector?.result() ?? changed(this.changes), valueAfter: this.valueAfter })
   }
 }

@@ -1,15 +1,15 @@
 import pg from 'pg'
 import { fromBytes, fromDecimal, fromFloat, fromInteger, type Json, jsonText, parseExactly } from '../rows.js'
 
-type Reader = (text: string) => Json
+type TypeParser = (text: string) => Json
 type Nested = (string | null | Nested)[]
 
 const TEXT_ARRAY: number = 1009
 /** Deeper JSON stays text: `JSON.stringify` recurses, and overflows the stack some thousands of levels down. */
 const MAX_JSON_DEPTH = 500
 
-/** Readers by type, with the numbers of the type and of its array. Any other type is shown as PostgreSQL writes it. */
-const TYPES: [Reader, ...[type: number, array: number][]][] = [
+/** Parsers by type, with the numbers of the type and of its array. Any other type is shown as PostgreSQL writes it. */
+const TYPES: [TypeParser, ...[type: number, array: number][]][] = [
   [(text) => text === 't', [16, 1000]],
   [fromInteger, [20, 1016], [21, 1005], [23, 1007], [26, 1028]],
   [(text) => fromFloat(Number(text)), [700, 1021], [701, 1022]],
@@ -18,18 +18,18 @@ const TYPES: [Reader, ...[type: number, array: number][]][] = [
   [readTimestamp, [1114, 1115], [1184, 1185]],
   [String, [25, TEXT_ARRAY], [17, 1001], [19, 1003], [1042, 1014], [1043, 1015], [1082, 1182], [2950, 2951]],
 ]
-const READERS = new Map(
+const PARSERS = new Map(
   TYPES.flatMap(([read, ...numbers]) =>
-    numbers.flatMap(([type, array]): [number, Reader][] => [
+    numbers.flatMap(([type, array]): [number, TypeParser][] => [
       [type, read],
       [array, (text) => readItems(pg.types.getTypeParser(TEXT_ARRAY)(text), read)],
     ]),
   ),
 )
 
-/** How to read a type from its text. The driver's own readers round numbers and shift dates into the local zone. */
-export function readerOf(type: number): Reader {
-  return READERS.get(type) ?? String
+/** Reads a type from its text. The driver's own parsers round numbers and shift dates into the local zone. */
+export function parserFor(type: number): TypeParser {
+  return PARSERS.get(type) ?? String
 }
 
 /** A parameter as the protocol carries it. A list is an array, and an object is JSON. */
@@ -48,7 +48,7 @@ function toArrayItem(value: unknown): string {
   return Array.isArray(value) ? text : `"${text.replace(/["\\]/g, '\\$&')}"`
 }
 
-function readItems(items: Nested, read: Reader): Json {
+function readItems(items: Nested, read: TypeParser): Json {
   return items.map((item) => (item === null ? null : Array.isArray(item) ? readItems(item, read) : read(item)))
 }
 

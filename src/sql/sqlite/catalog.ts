@@ -1,4 +1,4 @@
-import type { Ask, Table, TableState } from '../database.js'
+import type { CatalogQuery, Table, TableState } from '../database.js'
 
 interface Entry {
   type: string
@@ -7,12 +7,12 @@ interface Entry {
   sql: string | null
 }
 
-/** SQLite keeps no sizes, so tables are counted; after this long the rest go without. */
+/** SQLite keeps no sizes, so tables are counted; after this long, the remaining tables get no size. */
 const COUNTING_MS = 1000
 const ENTRIES = 'SELECT type, name, tbl_name AS owner, sql FROM sqlite_schema'
 const COLUMNS = 'SELECT name, type, "notnull", dflt_value FROM pragma_table_xinfo(?) WHERE hidden <> 1'
 
-export async function tablesOf(ask: Ask): Promise<Table[]> {
+export async function listSqliteTables(ask: CatalogQuery): Promise<Table[]> {
   const entries = await ask<Entry>(`${ENTRIES} WHERE name NOT GLOB 'sqlite_*' ORDER BY name`)
   const countUntil = performance.now() + COUNTING_MS
   const tables: Table[] = []
@@ -22,8 +22,8 @@ export async function tablesOf(ask: Ask): Promise<Table[]> {
     tables.push({
       name,
       kind: type === 'view' ? 'view' : 'table',
-      rows: type === 'table' && performance.now() < countUntil ? await count(ask, name) : undefined,
-      columns: await columnsOf(ask, name),
+      rows: type === 'table' && performance.now() < countUntil ? await countRows(ask, name) : undefined,
+      columns: await loadColumns(ask, name),
       indexes: attached('index'),
       // Checks exist only as text within the statement that made the table.
       constraints: sql && /\b(?:primary|unique|check|references)\b/i.test(sql) ? [sql] : [],
@@ -33,15 +33,15 @@ export async function tablesOf(ask: Ask): Promise<Table[]> {
   return tables
 }
 
-export async function stateOf(ask: Ask, table: string): Promise<TableState | undefined> {
+export async function stateOf(ask: CatalogQuery, table: string): Promise<TableState | undefined> {
   const name = table.replace(/^main\./i, '').replace(/^"(.*)"$/s, '$1')
   const definition = await ask<Entry>(`${ENTRIES} WHERE tbl_name = ? COLLATE NOCASE ORDER BY type, name`, name)
   const relation = definition.find(isRelation)
-  return relation && { definition, rows: relation.type === 'table' ? await count(ask, relation.name) : undefined }
+  return relation && { definition, rows: relation.type === 'table' ? await countRows(ask, relation.name) : undefined }
 }
 
 /** A view of a dropped table, or a virtual table without its module, has no columns to give. */
-async function columnsOf(ask: Ask, table: string): Promise<Table['columns']> {
+async function loadColumns(ask: CatalogQuery, table: string): Promise<Table['columns']> {
   type Info = { name: string; type: string; notnull: number; dflt_value: string | null }
   const columns = await ask<Info>(COLUMNS, table).catch(() => [])
   return columns.map(({ name, type, notnull, dflt_value }) => ({
@@ -52,7 +52,7 @@ async function columnsOf(ask: Ask, table: string): Promise<Table['columns']> {
   }))
 }
 
-async function count(ask: Ask, table: string): Promise<number | undefined> {
+async function countRows(ask: CatalogQuery, table: string): Promise<number | undefined> {
   const [row] = await ask<{ n: number }>(`SELECT count(*) AS n FROM "${table.replaceAll('"', '""')}"`).catch(() => [])
   return row?.n
 }

@@ -2,25 +2,28 @@ import { statSync } from 'node:fs'
 import { Worker } from 'node:worker_threads'
 import Sqlite from 'better-sqlite3'
 import { messageOf } from '../../events/errors.js'
-import { CODES, LOCK_SHARE, QueryError, readOnlyError } from '../database.js'
+import { CODES, QueryError, readOnlyError } from '../database.js'
 import { changed, fromBytes, fromFloat, fromInteger, type Json, jsonText, RowCollector, type Rows } from '../rows.js'
-import { type Reply, type Request, timeoutMessage } from './process.js'
+import { LOCK_TIMEOUT_SHARE } from '../timeouts.js'
+import { type ChildReply, type ChildRequest, timeoutMessage } from './process.js'
 
-/** Statements that leave nothing on a connection, unlike a pragma or a temporary table. */
+// The process that runs SQLite's statements. The driver cannot interrupt one, so the parent kills this instead.
+
+/** Statements that leave no state on a connection, unlike a pragma or a temporary table. */
 const STATELESS = /^(?:select|with|values|insert|replace|update|delete)$/
 /** These cannot run inside a transaction, or do nothing there. */
 const NO_TRANSACTION = /^(?:vacuum|pragma|explain)$/
 
 /** The child process's connection. It is replaced whenever it could differ from a new one. */
-export class Connection {
+class ChildConnection {
   private open: { database: Sqlite.Database; identity: string; timeoutMs?: number } | undefined
 
   /** Throws nothing but a `QueryError`. */
-  run(request: Request, onCommit: () => void): Rows {
+  run(request: ChildRequest, onCommit: () => void): Rows {
     try {
       return execute(this.connect(request), request, onCommit)
     } catch (error) {
-      throw failureOf(error)
+      throw fromSqliteError(error)
     } finally {
       if (!STATELESS.test(request.verb) || this.open?.database.inTransaction) this.close()
     }
@@ -32,9 +35,9 @@ export class Connection {
     this.open = undefined
   }
 
-  private connect({ file, write, verb, timeoutMs }: Request): Sqlite.Database {
+  private connect({ file, write, verb, timeoutMs }: ChildRequest): Sqlite.Database {
     const stats = statSync(file, { throwIfNoEntry: false })
-    // A mistyped path must not become an empty database, unless the statement is there to start one.
+    // A mistyped path must not become an empty database, unless the statement is a CREATE.
     if (!stats && !(write && verb === 'create')) throw new QueryError('3D000', `There is no file ${file}.`, false)
     const identity = `${stats?.dev} ${stats?.ino}`
     if (this.open?.identity !== identity) {
@@ -44,16 +47,16 @@ export class Connection {
       if (!write) this.open.database.pragma('query_only = ON')
     }
     if (this.open.timeoutMs !== timeoutMs)
-      this.open.database.pragma(`busy_timeout = ${Math.ceil(timeoutMs * LOCK_SHARE)}`)
+      this.open.database.pragma(`busy_timeout = ${Math.ceil(timeoutMs * LOCK_TIMEOUT_SHARE)}`)
     this.open.timeoutMs = timeoutMs
     return this.open.database
   }
 }
 
-function execute(database: Sqlite.Database, request: Request, onCommit: () => void): Rows {
+function execute(database: Sqlite.Database, request: ChildRequest, onCommit: () => void): Rows {
   const { sql, params, write, verb, timeoutMs, maxRows } = request
   const started = performance.now()
-  const statement = bind(database.prepare(sql), params)
+  const statement = bindParameters(database.prepare(sql), params)
   // VACUUM INTO would make its file even from a read-only connection.
   if (!write && !statement.readonly && verb !== 'pragma' && verb !== 'explain') throw readOnlyError('SQLITE_READONLY')
   if (statement.readonly || NO_TRANSACTION.test(verb)) return collect(statement, maxRows)
@@ -73,17 +76,17 @@ function collect(statement: Sqlite.Statement, maxRows: number): Rows {
   return collector.result()
 }
 
-function failureOf(error: unknown): QueryError {
+function fromSqliteError(error: unknown): QueryError {
   if (error instanceof QueryError) return error
   const { code } = error as { code?: string }
-  // The driver's own complaints have no code: a second statement, or the wrong number of parameters.
+  // The driver's own errors have no code: a second statement, or the wrong number of parameters.
   if (code === undefined) return new QueryError(CODES.unsupported, messageOf(error))
   const isAboutFile = /^SQLITE_(?:CANTOPEN|NOTADB|CORRUPT|IOERR|FULL)|^E/.test(code)
   return new QueryError(code, messageOf(error), !isAboutFile)
 }
 
 /** Binds a list to `?`, or to `$1` and `?1`, which the driver takes for names. */
-export function bind(statement: Sqlite.Statement, params: readonly unknown[]): Sqlite.Statement {
+function bindParameters(statement: Sqlite.Statement, params: readonly unknown[]): Sqlite.Statement {
   const values = params.map(toSqlite)
   try {
     return statement.bind(values)
@@ -95,7 +98,7 @@ export function bind(statement: Sqlite.Statement, params: readonly unknown[]): S
   }
 }
 
-export function fromSqlite(value: unknown): Json {
+function fromSqlite(value: unknown): Json {
   if (typeof value === 'bigint') return fromInteger(value)
   if (typeof value === 'number') return fromFloat(value)
   return value instanceof Uint8Array ? fromBytes(value) : (value as string | null)
@@ -110,12 +113,10 @@ function toSqlite(value: unknown): unknown {
   return typeof value === 'object' && value !== null ? jsonText(value) : value
 }
 
-// The process that runs SQLite's statements. The driver cannot interrupt one, so the parent kills this instead.
+const connection = new ChildConnection()
+const send = (reply: ChildReply): void => void process.send?.(reply)
 
-const connection = new Connection()
-const send = (reply: Reply): void => void process.send?.(reply)
-
-process.on('message', (request: Request) => {
+process.on('message', (request: ChildRequest) => {
   try {
     send({ type: 'rows', rows: connection.run(request, () => send({ type: 'committing' })) })
   } catch (error) {

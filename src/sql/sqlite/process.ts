@@ -1,15 +1,16 @@
 import { type ChildProcess, fork } from 'node:child_process'
-import { CODES, GRACE_MS, QueryError, type Statement, withDoubt } from '../database.js'
+import { CODES, QueryError, type SqlStatement, withUnknownEffect } from '../database.js'
 import type { Rows } from '../rows.js'
+import { GRACE_MS } from '../timeouts.js'
 
 /** What the child process is asked to do. It takes one at a time. */
-export interface Request extends Statement {
+export interface ChildRequest extends SqlStatement {
   file: string
   write: boolean
   verb: string
 }
 
-export type Reply =
+export type ChildReply =
   | { type: 'ready' }
   /** The statement finished in time. From here on, killing the child would leave its effect in doubt. */
   | { type: 'committing' }
@@ -22,10 +23,10 @@ export function timeoutMessage(timeoutMs: number): string {
 
 /** Lets a reply that was sent just in time arrive, and a wait for a lock end under its own code. */
 const KILL_MARGIN_MS = 50
-/** A commit may wait for readers and for the disk. It is killed only if it is plainly stuck. */
-const COMMIT_PATIENCE_MS = 60_000
+/** A commit may wait for readers and for the disk. It is killed only if it is clearly stuck. */
+const COMMIT_TIMEOUT_MS = 60_000
 
-/** One child process, for one request at a time. Once it has ended it is of no more use. */
+/** One child process, for one request at a time. It cannot be reused once it has ended. */
 export class SqliteProcess {
   ended = false
   private readonly child: ChildProcess
@@ -49,7 +50,7 @@ export class SqliteProcess {
   }
 
   /** The clock starts once the child is up. A child that is killed has gone, with its locks, before this rejects. */
-  async ask(request: Request): Promise<Rows> {
+  async ask(request: ChildRequest): Promise<Rows> {
     this.keepParentAlive(true)
     try {
       await this.ready
@@ -63,38 +64,38 @@ export class SqliteProcess {
   async close(): Promise<void> {
     this.keepParentAlive(true)
     if (this.child.connected) this.child.disconnect()
-    const spare = this.killIn(GRACE_MS)
+    const cancelKill = this.killIn(GRACE_MS)
     await this.exit
-    spare()
+    cancelKill()
   }
 
-  private exchange(request: Request): Promise<Rows> {
+  private exchange(request: ChildRequest): Promise<Rows> {
     const { child } = this
     return new Promise((resolve, reject) => {
-      let spare = this.killIn(request.timeoutMs + KILL_MARGIN_MS)
+      let cancelKill = this.killIn(request.timeoutMs + KILL_MARGIN_MS)
       let committing = false
       const settle = (outcome: Rows | QueryError): void => {
-        spare()
+        cancelKill()
         child.off('message', onReply).off('exit', onExit)
         if (outcome instanceof QueryError) reject(outcome)
         else resolve(outcome)
       }
-      const onExit = (): void => settle(deathOf(child, request, committing))
-      const onReply = (reply: Reply): void => {
+      const onExit = (): void => settle(exitError(child, request, committing))
+      const onReply = (reply: ChildReply): void => {
         committing ||= reply.type === 'committing'
         if (child.killed) return
         if (reply.type === 'rows') settle(reply.rows)
         else if (reply.type === 'error') settle(new QueryError(reply.code, reply.message, reply.reached))
         else {
-          spare()
-          spare = this.killIn(request.timeoutMs + COMMIT_PATIENCE_MS)
+          cancelKill()
+          cancelKill = this.killIn(request.timeoutMs + COMMIT_TIMEOUT_MS)
         }
       }
       child.on('message', onReply).once('exit', onExit).send(request)
     })
   }
 
-  /** Returns the way to call it off. Timers run before I/O, so a reply that is already waiting gets one more turn. */
+  /** Returns a function that cancels the kill. Timers run before I/O, so a reply that is already waiting gets one more turn. */
   private killIn(delayMs: number): () => void {
     let kill: NodeJS.Immediate | undefined
     const timer = setTimeout(() => {
@@ -106,14 +107,14 @@ export class SqliteProcess {
     }
   }
 
-  /** An idle child must not keep a program from ending; it leaves when the parent does. */
+  /** An idle child must not keep a program from ending; it exits when the parent does. */
   private keepParentAlive(alive: boolean): void {
     for (const handle of [this.child, this.child.channel]) handle?.[alive ? 'ref' : 'unref']()
   }
 }
 
-function deathOf(child: ChildProcess, { timeoutMs }: Request, committing: boolean): QueryError {
-  if (child.killed) return new QueryError('SQLITE_INTERRUPT', withDoubt(timeoutMessage(timeoutMs), committing))
+function exitError(child: ChildProcess, { timeoutMs }: ChildRequest, committing: boolean): QueryError {
+  if (child.killed) return new QueryError('SQLITE_INTERRUPT', withUnknownEffect(timeoutMessage(timeoutMs), committing))
   const message = `The process that runs SQLite ended (${child.signalCode ?? `exit status ${child.exitCode}`}).`
-  return new QueryError(CODES.connectionLost, withDoubt(message, committing))
+  return new QueryError(CODES.connectionLost, withUnknownEffect(message, committing))
 }

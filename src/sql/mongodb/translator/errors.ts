@@ -40,9 +40,11 @@ export class PartialWrite extends Error {
 const QUOTED_LENGTH = 70
 
 /** A user's text as it appears in a message. */
-export function quoted(text: string): string {
+export function forMessage(text: string): string {
   return JSON.stringify(text.length > QUOTED_LENGTH ? `${text.slice(0, QUOTED_LENGTH)}…` : text)
 }
+
+// The limits of a statement.
 
 /** Characters of SQL. Parsing blocks the event loop, and long values belong in parameters. */
 export const MAX_SQL_LENGTH = 200_000
@@ -53,14 +55,14 @@ export const MAX_TERMS = 10_000
 /** Characters in all constants and parameters, counted at each use, for the same reason. */
 export const MAX_TEXT_LENGTH = 1_000_000
 /** Levels of expression, which bounds our own recursion. */
-export const MAX_DEPTH = 40
+export const MAX_EXPRESSION_DEPTH = 40
 /** Levels of the translated command. MongoDB accepts 200, and its own wrapping takes some. */
 export const MAX_COMMAND_DEPTH = 170
 /** Characters in a LIKE pattern. A compiled regular expression has a fixed size. */
 export const MAX_PATTERN_LENGTH = 500
 /** MongoDB sorts by at most 32 keys, and each of ours takes a second key for its nulls. */
 export const MAX_SORT_KEYS = 16
-/** The parser silently cuts a name at the last whole character within 63 bytes, so a longer one may be a stump. */
+/** The parser silently cuts a name at the last whole character within 63 bytes, so a longer one may have been cut. */
 export const MAX_NAME_BYTES = 59
 
 /** The refusal of a statement that is past one of these limits. */

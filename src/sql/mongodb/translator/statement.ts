@@ -1,10 +1,11 @@
-// The SQL that can be translated, as plain data. `read/` produces it and `compile/` consumes it.
+// The SQL that can be translated, as plain data. `parse/` produces it and `compile/` consumes it.
 
 /** A field's type. Numbers are listed from narrowest to widest. `null` is the type of a field that holds no value. */
-export type Type = 'null' | 'boolean' | 'text' | 'timestamp' | 'objectId' | 'integer' | 'bigint' | 'numeric' | 'double'
+export type SqlType =
+  'null' | 'boolean' | 'text' | 'timestamp' | 'objectId' | 'integer' | 'bigint' | 'numeric' | 'double'
 
-export type Comparison = '=' | '<>' | '<' | '<=' | '>' | '>='
-export type Arithmetic = '+' | '-' | '*' | '/' | '%'
+export type ComparisonOperator = '=' | '<>' | '<' | '<=' | '>' | '>='
+export type ArithmeticOperator = '+' | '-' | '*' | '/' | '%'
 
 export const AGGREGATES = ['count', 'sum', 'avg', 'min', 'max', 'bool_and', 'bool_or'] as const
 export type AggregateName = (typeof AGGREGATES)[number]
@@ -27,7 +28,7 @@ export type FunctionName = keyof typeof FUNCTIONS | 'coalesce' | 'nullif' | 'gre
 /** A literal or a parameter. A quoted one is `untyped` until it meets a type, as in PostgreSQL. */
 export interface Constant {
   kind: 'constant'
-  type: Type | 'untyped'
+  type: SqlType | 'untyped'
   text: string
 }
 
@@ -44,17 +45,17 @@ export type Expression =
   | { kind: 'field'; name: string }
   | { kind: 'and' | 'or'; args: Expression[] }
   | { kind: 'not' | 'is null'; args: [Expression] }
-  | { kind: 'compare'; operator: Comparison; args: [Expression, Expression] }
+  | { kind: 'compare'; operator: ComparisonOperator; args: [Expression, Expression] }
   | { kind: 'not distinct'; args: [Expression, Expression] }
   | { kind: 'in'; args: [Expression, ...Expression[]] }
   | { kind: 'like'; pattern: string; escape: string; ignoreCase: boolean; args: [Expression] }
-  | { kind: 'arithmetic'; operator: Arithmetic; args: [Expression, Expression] }
-  | { kind: 'cast'; type: Type; args: [Expression] }
+  | { kind: 'arithmetic'; operator: ArithmeticOperator; args: [Expression, Expression] }
+  | { kind: 'cast'; type: SqlType; args: [Expression] }
   | { kind: 'call'; name: FunctionName; args: [Expression, ...Expression[]] }
   /** Pairs of condition and result, then the result when none holds. */
   | { kind: 'case'; args: Expression[] }
 
-export interface Column {
+export interface NamedExpression {
   name: string
   value: Expression
 }
@@ -69,7 +70,7 @@ export interface Select {
   kind: 'select'
   /** Whether `*` is selected beside `columns`. */
   everyField: boolean
-  columns: Column[]
+  columns: NamedExpression[]
   distinct: boolean
   where?: Expression
   /** A bare name means the field of that name if there is one, and otherwise `alias`. */
@@ -82,12 +83,12 @@ export interface Select {
 
 export interface Insert {
   kind: 'insert'
-  rows: Column[][]
+  rows: NamedExpression[][]
 }
 
 export interface Update {
   kind: 'update'
-  set: Column[]
+  set: NamedExpression[]
   where?: Expression
 }
 
@@ -96,32 +97,32 @@ export interface Delete {
   where?: Expression
 }
 
-export type Statement = Select | Insert | Update | Delete
+export type ParsedStatement = Select | Insert | Update | Delete
 
 /** A statement that has been read, with its parameters bound. It can be run any number of times. */
-export interface Plan {
+export interface QueryPlan {
   collection: string
   writes: boolean
   /** What the statement calls the collection. */
   qualifier: string
   /** Every field that the statement names. */
   fields: string[]
-  statement: Statement
+  statement: ParsedStatement
 }
 
 export const NULL: Constant = { kind: 'constant', type: 'null', text: '' }
 
 /** An expression and everything inside it. */
-export function termsOf(expression: Expression): Expression[] {
-  return 'args' in expression ? [expression, ...expression.args.flatMap(termsOf)] : [expression]
+export function subexpressionsOf(expression: Expression): Expression[] {
+  return 'args' in expression ? [expression, ...expression.args.flatMap(subexpressionsOf)] : [expression]
 }
 
 /** The names of the fields that an expression reads. */
 export function fieldsOf(expression: Expression): string[] {
-  return termsOf(expression).flatMap((term) => (term.kind === 'field' ? [term.name] : []))
+  return subexpressionsOf(expression).flatMap((term) => (term.kind === 'field' ? [term.name] : []))
 }
 
 /** Equal for expressions that are written alike. */
-export function keyOf(expression: Expression): string {
+export function expressionKey(expression: Expression): string {
   return JSON.stringify(expression)
 }

@@ -1,17 +1,17 @@
 import { Decimal128 } from 'mongodb'
-import type { Arithmetic, Type } from '../statement.js'
+import type { ArithmeticOperator, SqlType } from '../statement.js'
 import { bind, type Code, raise, same, strict, when } from './code.js'
-import { coerce, commonType, finite, isWhole, mismatch, requireNumber, type Value } from './value.js'
+import { type CompiledValue, coerce, commonType, finite, isWholeType, mismatch, requireNumber } from './value.js'
 
 const OPERATORS = { '+': '$add', '-': '$subtract', '*': '$multiply' } as const
 
 /** `left operator right`, in the wider of their types. */
-export function arithmetic(operator: Arithmetic, left: Value, right: Value): Value {
+export function arithmetic(operator: ArithmeticOperator, left: CompiledValue, right: CompiledValue): CompiledValue {
   const type = commonType([left, right])
   requireNumber(type, operator)
   const operands = { a: coerce(left, type), b: coerce(right, type) }
   if (operator !== '/' && operator !== '%') {
-    return { type, code: checked({ [OPERATORS[operator]]: [operands.a, operands.b] }, type) }
+    return { type, code: checkRange({ [OPERATORS[operator]]: [operands.a, operands.b] }, type) }
   }
   const divide = operator === '/' ? quotient : remainder
   return {
@@ -21,7 +21,7 @@ export function arithmetic(operator: Arithmetic, left: Value, right: Value): Val
 }
 
 /** A result, unless it left its type: MongoDB turns an overflow into a double, an infinity or fewer digits. */
-export function checked(code: Code, type: Type): Code {
+export function checkRange(code: Code, type: SqlType): Code {
   if (type === 'numeric') return exact(code)
   if (type === 'double') return finite(code, raise('range'))
   return bind({ n: code }, ({ n }) => when(same({ $type: n }, 'double'), raise('range'), n))
@@ -32,15 +32,15 @@ export function toWhole(code: Code, to: 'int' | 'long'): Code {
   return bind({ n: code }, ({ n }) => ({ $convert: { input: n, to, onError: raise('range') } }))
 }
 
-function quotient(a: Code, b: Code, type: Type): Code {
+function quotient(a: Code, b: Code, type: SqlType): Code {
   if (type === 'numeric') return divideDecimals(a, b)
-  if (type === 'double') return checked({ $divide: [a, b] }, type)
+  if (type === 'double') return checkRange({ $divide: [a, b] }, type)
   // `$divide` works in doubles, which cannot hold every bigint, unless it is given a decimal.
   return toWhole({ $trunc: [{ $divide: [{ $toDecimal: a }, b] }, 0] }, 'long')
 }
 
-function remainder(a: Code, b: Code, type: Type): Code {
-  if (!isWhole(type) && type !== 'null') throw mismatch(type, '"%"')
+function remainder(a: Code, b: Code, type: SqlType): Code {
+  if (!isWholeType(type) && type !== 'null') throw mismatch(type, '"%"')
   return { $mod: [a, b] }
 }
 
@@ -54,7 +54,7 @@ const GROUP_DIGITS = 4
 const QUOTIENT_DIGITS = 16
 
 /** The decimal, unless it may have lost digits. */
-export function exact(code: Code): Code {
+function exact(code: Code): Code {
   return strict({ d: code }, ({ d }) =>
     withDigits(d, ({ digits }) => when({ $lt: [{ $strLenBytes: digits }, FULL_PRECISION] }, d, raise('digits'))),
   )
@@ -71,7 +71,7 @@ export function roundDecimal(code: Code, places: Code): Code {
 }
 
 /** The quotient of two decimals, neither NULL nor the second zero, to as many places as PostgreSQL gives it. */
-export function divideDecimals(dividend: Code, divisor: Code): Code {
+function divideDecimals(dividend: Code, divisor: Code): Code {
   return bind({ x: dividend, y: divisor }, ({ x, y }) =>
     bind({ top: shapeOf(x), bottom: shapeOf(y) }, ({ top, bottom }) => {
       const borrow = when({ $lte: [`${top}.lead`, `${bottom}.lead`] }, 1, 0)

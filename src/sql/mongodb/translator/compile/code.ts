@@ -80,7 +80,7 @@ function stop(label: string, path: string): Code {
 }
 
 /** The error that a command raised, if it raised one, and otherwise the error as it came. */
-export function raised(error: unknown): unknown {
+export function decodeRaised(error: unknown): unknown {
   if (!(error instanceof Error && 'code' in error && error.code === CONVERSION_FAILURE)) return error
   const [, label, bsonType] = /hardwon:(\w+):(\w+)/.exec(error.message) ?? []
   if (!label || !bsonType) return error

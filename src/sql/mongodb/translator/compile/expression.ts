@@ -4,47 +4,47 @@ import { arithmetic } from './arithmetic.js'
 import { type Code, same } from './code.js'
 import { APPLY, cast } from './functions.js'
 import { like } from './like.js'
-import { choose, compare, connect, isIn, not, notDistinct, truth } from './logic.js'
-import type { Schema } from './schema.js'
-import { constantValue, fieldValue, storedField, type Value } from './value.js'
+import { andOr, booleanValue, caseWhen, compileComparison, isIn, not, notDistinct } from './logic.js'
+import type { InferredSchema } from './schema.js'
+import { type CompiledValue, constantValue, fieldValue, storedField } from './value.js'
 
 /** Where an expression is evaluated: on a document, or on a group of them. */
-export interface Scope {
-  schema: Schema
+export interface Environment {
+  schema: InferredSchema
   /** For a group: the value of a grouping key or an aggregate. */
-  lookUp?(expression: Expression): Value | undefined
+  lookUp?(expression: Expression): CompiledValue | undefined
 }
 
 /** An expression as MongoDB evaluates it. */
-export function compile(expression: Expression, scope: Scope): Value {
-  const value = scope.lookUp?.(expression) ?? compileTerm(expression, scope)
-  if (dependsOnWidth(expression, value)) for (const field of numbersIn(expression)) scope.schema.confirmWidth(field)
+export function compile(expression: Expression, env: Environment): CompiledValue {
+  const value = env.lookUp?.(expression) ?? compileTerm(expression, env)
+  if (dependsOnWidth(expression, value)) for (const field of numbersIn(expression)) env.schema.confirmWidth(field)
   return value
 }
 
 /** An expression whose type does not matter, so that a field of any type can be selected, counted or tested for NULL. */
-export function compileAsStored(expression: Expression, scope: Scope): Code {
-  return expression.kind === 'field' && !scope.lookUp ? storedField(expression.name) : compile(expression, scope).code
+export function compileAsStored(expression: Expression, env: Environment): Code {
+  return expression.kind === 'field' && !env.lookUp ? storedField(expression.name) : compile(expression, env).code
 }
 
-function compileTerm(term: Expression, scope: Scope): Value {
-  const of = (operand: Expression): Value => compile(operand, scope)
+function compileTerm(term: Expression, env: Environment): CompiledValue {
+  const of = (operand: Expression): CompiledValue => compile(operand, env)
   switch (term.kind) {
     case 'constant':
       return constantValue(term)
     case 'field':
-      return fieldValue(term.name, scope.schema.typeOf(term.name))
+      return fieldValue(term.name, env.schema.typeOf(term.name))
     case 'aggregate':
       throw new SqlError('42803', 'aggregate functions are not allowed here')
     case 'and':
     case 'or':
-      return connect(term.kind, term.args.map(of))
+      return andOr(term.kind, term.args.map(of))
     case 'not':
       return not(of(term.args[0]))
     case 'is null':
-      return truth(same(compileAsStored(term.args[0], scope), null))
+      return booleanValue(same(compileAsStored(term.args[0], env), null))
     case 'compare':
-      return compare(term.operator, of(term.args[0]), of(term.args[1]))
+      return compileComparison(term.operator, of(term.args[0]), of(term.args[1]))
     case 'not distinct':
       return notDistinct(of(term.args[0]), of(term.args[1]))
     case 'in':
@@ -58,12 +58,12 @@ function compileTerm(term: Expression, scope: Scope): Value {
     case 'call':
       return APPLY[term.name](of(term.args[0]), term.args.slice(1).map(of))
     case 'case':
-      return choose(term.args.map(of))
+      return caseWhen(term.args.map(of))
   }
 }
 
 /** Drivers store 7.0 as 7, yet `7 / 2` and `7 * 0.1` differ between a field of integers and one of doubles. */
-function dependsOnWidth(term: Expression, { type }: Value): boolean {
+function dependsOnWidth(term: Expression, { type }: CompiledValue): boolean {
   return term.kind === 'arithmetic' && type !== 'double' && (term.operator === '/' || type === 'numeric')
 }
 

@@ -1,11 +1,11 @@
 import { type Document, Double } from 'mongodb'
-import type { Comparison, Expression, Type } from '../statement.js'
+import type { ComparisonOperator, Expression, SqlType } from '../statement.js'
 import { type Code, same, when } from './code.js'
 import { compile } from './expression.js'
 import { prefixOf } from './like.js'
 import { COMPARISONS } from './logic.js'
-import { BSON_TYPES, type Schema } from './schema.js'
-import { coerce, commonType, isNumber, literal } from './value.js'
+import { BSON_TYPES, type InferredSchema } from './schema.js'
+import { coerce, commonType, isNumberType, literal } from './value.js'
 
 // An index cannot serve `$expr`. So a filter has two parts: bounds that an index can serve, which may let too much
 // through, and the exact condition.
@@ -16,7 +16,7 @@ const NUMBERS = ['int', 'long', 'double', 'decimal']
 const SCALARS = [...NUMBERS, 'string', 'bool', 'date', 'objectId', 'object', 'binData']
 
 /** The filter for the documents on which a condition is true. */
-export function compileFilter(where: Expression | undefined, schema: Schema): Document {
+export function compileFilter(where: Expression | undefined, schema: InferredSchema): Document {
   if (!where) return {}
   const exact = { $expr: compileCondition(where, schema) }
   return { $and: [...boundsOf(where, schema), exact] }
@@ -31,8 +31,8 @@ export function rulesOutNull(where: Expression | undefined, field: string): bool
   return where?.kind === 'compare' && where.args.some(isField)
 }
 
-/** Filters that every document passes on which the condition is true. */
-function boundsOf(condition: Expression, schema: Schema): Document[] {
+/** Filters that an index can serve. Every document that meets the condition passes them. */
+function boundsOf(condition: Expression, schema: InferredSchema): Document[] {
   if (condition.kind === 'and') return condition.args.flatMap((part) => boundsOf(part, schema))
   if (condition.kind === 'or') {
     const branches = condition.args.map((part) => boundsOf(part, schema))
@@ -51,36 +51,42 @@ function boundsOf(condition: Expression, schema: Schema): Document[] {
   return prefix ? fieldBounds(subject.name, 'text', [{ $regex: prefix }]) : []
 }
 
-function valueBounds(field: string, operator: Comparison, operands: Expression[], schema: Schema): Document[] {
+function valueBounds(
+  field: string,
+  operator: ComparisonOperator,
+  operands: Expression[],
+  schema: InferredSchema,
+): Document[] {
   const values = operands.map((operand) => compile(operand, { schema })).filter(({ type }) => type !== 'null')
   const type = schema.typeOf(field)
   if (operator === '<>' || type === 'null' || values.some(({ text }) => text === undefined)) return []
   const common = commonType([{ type, code: null }, ...values])
-  const spellings = values.flatMap(({ text = '' }) => spellingsOf(text, common))
-  const tests = operator === '=' ? [{ $in: spellings }] : spellings.map((value) => ({ [COMPARISONS[operator]]: value }))
+  const candidates = values.flatMap(({ text = '' }) => bsonValuesOf(text, common))
+  const tests =
+    operator === '=' ? [{ $in: candidates }] : candidates.map((value) => ({ [COMPARISONS[operator]]: value }))
   return fieldBounds(field, type, tests)
 }
 
 /** A field that looks whole may hold doubles, and MongoDB tells the decimal 0.1 from the double 0.1. */
-function spellingsOf(text: string, type: Type): unknown[] {
+function bsonValuesOf(text: string, type: SqlType): unknown[] {
   const value = literal(text, type)
-  return isNumber(type) && !Number.isSafeInteger(Number(text)) ? [value, new Double(Number(text))] : [value]
+  return isNumberType(type) && !Number.isSafeInteger(Number(text)) ? [value, new Double(Number(text))] : [value]
 }
 
-/** Values of other types pass too, so that the exact condition meets and refuses them rather than missing them. */
-function fieldBounds(field: string, type: Type, tests: Document[]): Document[] {
-  const own = isNumber(type) ? NUMBERS : BSON_TYPES[type]
-  const strays = [
+/** Values of other types pass too, so that the exact condition refuses them. Otherwise they would be skipped. */
+function fieldBounds(field: string, type: SqlType, tests: Document[]): Document[] {
+  const own = isNumberType(type) ? NUMBERS : BSON_TYPES[type]
+  const otherTypes = [
     { $type: SCALARS.filter((each) => !own.includes(each)) },
-    ...(isNumber(type) ? [{ $eq: Number.NaN }] : []),
+    ...(isNumberType(type) ? [{ $eq: Number.NaN }] : []),
   ]
-  return [{ $or: [...tests, ...strays].map((test) => ({ [field]: test })) }]
+  return [{ $or: [...tests, ...otherTypes].map((test) => ({ [field]: test })) }]
 }
 
-// A filter runs on every document, and need not tell NULL from false. So its commonest forms take a short way.
+// A filter runs on every document, and need not tell NULL from false. So its commonest forms compile to less code.
 
 /** Code that is true just where the condition is, and false or null elsewhere. */
-export function compileCondition(condition: Expression, schema: Schema): Code {
+function compileCondition(condition: Expression, schema: InferredSchema): Code {
   if (condition.kind === 'and') return all(condition.args.map((part) => compileCondition(part, schema)))
   const general = coerce(compile(condition, { schema }), 'boolean')
   if (condition.kind !== 'compare') return general

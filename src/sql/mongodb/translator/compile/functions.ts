@@ -1,25 +1,24 @@
 import { Refusal } from '../errors.js'
-import type { FunctionName, Type } from '../statement.js'
-import { checked, decimalOfDouble, roundDecimal, toWhole } from './arithmetic.js'
+import type { FunctionName, SqlType } from '../statement.js'
+import { checkRange, decimalOfDouble, roundDecimal, toWhole } from './arithmetic.js'
 import { bind, type Code, raise, same, strict, when } from './code.js'
 import {
+  type CompiledValue,
   coerce,
   commonType,
   constantValue,
-  isNumber,
-  isWhole,
+  isNumberType,
+  isWholeType,
   mismatch,
   requireNumber,
   resolved,
-  type Value,
 } from './value.js'
 
-type Apply = (first: Value, rest: Value[]) => Value
+type Apply = (first: CompiledValue, rest: CompiledValue[]) => CompiledValue
 
 /** Within what `$trunc` takes, and what a Decimal128 holds. */
 const MAX_PLACES = 20
 
-/** Each function, by name. */
 export const APPLY: Record<FunctionName, Apply> = {
   coalesce: combining((codes) => ({ $ifNull: [...codes, null] })),
   greatest: combining((codes) => ({ $max: [...codes, null] })),
@@ -46,11 +45,11 @@ function combining(combine: (codes: Code[]) => Code): Apply {
   }
 }
 
-function nullif(first: Value, [second = first]: Value[]): Value {
+function nullif(first: CompiledValue, [second = first]: CompiledValue[]): CompiledValue {
   const common = commonType([first, second])
   const operands = { a: coerce(first, common), b: coerce(second, common) }
   // PostgreSQL compares the two whole-number types directly, so the first keeps its own.
-  const type = isWhole(first.type) && isWhole(common) ? first.type : common
+  const type = isWholeType(first.type) && isWholeType(common) ? first.type : common
   return { type, code: bind(operands, ({ a, b }) => when(same(a, b), null, a)) }
 }
 
@@ -60,7 +59,7 @@ function signed(name: string, apply: (code: Code) => Code): Apply {
     requireNumber(type, name)
     return {
       type,
-      code: checked(
+      code: checkRange(
         strict({ n: code }, ({ n }) => apply(n)),
         type,
       ),
@@ -69,13 +68,13 @@ function signed(name: string, apply: (code: Code) => Code): Apply {
 }
 
 /** As in PostgreSQL, a numeric stays one and any other number becomes a double. */
-function rounding(value: Value, name: string, apply: (code: Code) => Code): Value {
+function rounding(value: CompiledValue, name: string, apply: (code: Code) => Code): CompiledValue {
   requireNumber(value.type, name)
   const type = value.type === 'numeric' ? 'numeric' : 'double'
   return { type, code: apply(coerce(value, type)) }
 }
 
-function round(value: Value, [places]: Value[]): Value {
+function round(value: CompiledValue, [places]: CompiledValue[]): CompiledValue {
   if (!places && value.type !== 'numeric') return rounding(value, 'round', (code) => ({ $round: [code, 0] }))
   if (value.type === 'double') throw mismatch('double', 'round() to a number of places')
   const text = places ? (places.text ?? '') : '0'
@@ -85,7 +84,7 @@ function round(value: Value, [places]: Value[]): Value {
   return { type: 'numeric', code: roundDecimal(coerce(value, 'numeric'), Number(text)) }
 }
 
-function concat(first: Value, rest: Value[]): Value {
+function concat(first: CompiledValue, rest: CompiledValue[]): CompiledValue {
   const values = [first, ...rest]
   const canPrint = !values.every(({ type }) => printsAlike(type))
   const parts = values.map((value) => (canPrint ? cast(value, 'text').code : coerce(value, 'text')))
@@ -103,30 +102,31 @@ function trimming(operator: string): Apply {
   return (value) => ({ type: 'text', code: ofText(value, (input) => ({ [operator]: { input, chars: ' ' } })) })
 }
 
-function ofText(value: Value, apply: (text: Code) => Code): Code {
+function ofText(value: CompiledValue, apply: (text: Code) => Code): Code {
   return strict({ text: coerce(value, 'text') }, ({ text }) => apply(text))
 }
 
 /** `value::type`. */
-export function cast(value: Value, type: Type): Value {
+export function cast(value: CompiledValue, type: SqlType): CompiledValue {
   const typed = value.type === 'untyped' ? constantValue({ type, text: value.text ?? '' }) : value
   // Integers are computed in 64 bits, so even an integer has its range checked.
   return typed.type === type && type !== 'integer' ? typed : { type, code: convert(typed, type) }
 }
 
 /** Whether both databases print values of this type alike. */
-export function printsAlike(type: Value['type']): boolean {
-  return isWhole(type) || type === 'boolean' || type === 'objectId'
+function printsAlike(type: CompiledValue['type']): boolean {
+  return isWholeType(type) || type === 'boolean' || type === 'objectId'
 }
 
-function convert(value: Value, type: Type): Code {
+function convert(value: CompiledValue, type: SqlType): Code {
   const { type: from, code } = value
   if (from === 'null') return code
   if (type === 'text' && printsAlike(from)) return { $toString: code }
   if (type === 'integer' && from === 'boolean') return { $toInt: code }
-  if (!isNumber(from) || !isNumber(type)) throw new Refusal('cast', `${from} is not converted to ${type} exactly`)
+  if (!isNumberType(from) || !isNumberType(type))
+    throw new Refusal('cast', `${from} is not converted to ${type} exactly`)
   if (type === 'numeric' && from === 'double') return decimalOfDouble(code)
-  if (!isWhole(type)) return coerce(value, type)
+  if (!isWholeType(type)) return coerce(value, type)
   const rounded = from === 'numeric' ? roundDecimal(code, 0) : from === 'double' ? { $round: [code, 0] } : code
   return toWhole(rounded, type === 'integer' ? 'int' : 'long')
 }

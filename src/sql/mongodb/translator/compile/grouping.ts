@@ -1,27 +1,34 @@
 import type { Document } from 'mongodb'
-import { quoted, Refusal, SqlError } from '../errors.js'
-import { type Aggregate, type Expression, keyOf, type Select, type Type, termsOf } from '../statement.js'
-import { arithmetic, checked } from './arithmetic.js'
+import { forMessage, Refusal, SqlError } from '../errors.js'
+import {
+  type Aggregate,
+  type Expression,
+  expressionKey,
+  type Select,
+  type SqlType,
+  subexpressionsOf,
+} from '../statement.js'
+import { arithmetic, checkRange } from './arithmetic.js'
 import { type Code, same, when } from './code.js'
-import { compile, compileAsStored, type Scope } from './expression.js'
-import type { Schema } from './schema.js'
-import { coerce, mismatch, requireNumber, resolved, type Value } from './value.js'
+import { compile, compileAsStored, type Environment } from './expression.js'
+import type { InferredSchema } from './schema.js'
+import { type CompiledValue, coerce, mismatch, requireNumber, resolved } from './value.js'
 
 /** The stages that turn documents into groups and apply HAVING, and the scope of what is selected from them. */
-export function compileGrouping(select: Select, schema: Schema): { stages: Document[]; scope: Scope } {
+export function compileGrouping(select: Select, schema: InferredSchema): { stages: Document[]; env: Environment } {
   const { columns, orderBy, groupBy, having } = select
   const expressions = [...columns, ...orderBy].map(({ value }) => value).concat(having ?? [])
-  const aggregates = expressions.flatMap(termsOf).filter((term) => term.kind === 'aggregate')
-  if (groupBy.length === 0 && aggregates.length === 0 && !having) return { stages: [], scope: { schema } }
+  const aggregates = expressions.flatMap(subexpressionsOf).filter((term) => term.kind === 'aggregate')
+  if (groupBy.length === 0 && aggregates.length === 0 && !having) return { stages: [], env: { schema } }
   if (select.everyField) throw new Refusal('* with grouping', 'a collection has no fixed list of fields')
 
-  const known = new Map<string, Value>()
+  const known = new Map<string, CompiledValue>()
   const keys: Record<string, Code> = {}
   for (const [index, { value, alias }] of groupBy.entries()) {
     const key = alias && value.kind === 'field' && !schema.has(value.name) ? alias : value
     const { type, code } = resolved(compile(key, { schema }))
     keys[`k${index}`] = code
-    if (key.kind !== 'constant') known.set(keyOf(key), { type, code: `$_id.k${index}` })
+    if (key.kind !== 'constant') known.set(expressionKey(key), { type, code: `$_id.k${index}` })
   }
 
   const accumulators: [string, Code][] = []
@@ -31,16 +38,17 @@ export function compileGrouping(select: Select, schema: Schema): { stages: Docum
     return `$${name}`
   }
   for (const aggregate of aggregates) {
-    if (!known.has(keyOf(aggregate))) known.set(keyOf(aggregate), compileAggregate(aggregate, schema, accumulate))
+    if (!known.has(expressionKey(aggregate)))
+      known.set(expressionKey(aggregate), compileAggregate(aggregate, schema, accumulate))
   }
 
-  const scope: Scope = { schema, lookUp: (expression) => lookUp(expression, known) }
+  const env: Environment = { schema, lookUp: (expression) => lookUp(expression, known) }
   const stages = [
     { $group: { _id: groupBy.length > 0 ? keys : null, ...Object.fromEntries(accumulators) } },
     ...(groupBy.length > 0 ? [] : ONE_GROUP_EVEN_OF_NOTHING),
-    ...(having ? [{ $match: { $expr: coerce(compile(having, scope), 'boolean') } }] : []),
+    ...(having ? [{ $match: { $expr: coerce(compile(having, env), 'boolean') } }] : []),
   ]
-  return { stages, scope }
+  return { stages, env }
 }
 
 /** `$facet` is the one stage that gives a document when it is given none. */
@@ -49,20 +57,21 @@ const ONE_GROUP_EVEN_OF_NOTHING = [
   { $replaceWith: { $ifNull: [{ $first: '$groups' }, {}] } },
 ]
 
-function lookUp(expression: Expression, known: Map<string, Value>): Value | undefined {
-  const value = known.get(keyOf(expression))
+function lookUp(expression: Expression, known: Map<string, CompiledValue>): CompiledValue | undefined {
+  const value = known.get(expressionKey(expression))
   if (value || expression.kind !== 'field') return value
-  const name = quoted(expression.name)
+  const name = forMessage(expression.name)
   // PostgreSQL allows this, as a primary key decides every other column.
-  if (known.has(keyOf({ kind: 'field', name: '_id' }))) throw new Refusal('ungrouped column', `${name} is not a key`)
+  if (known.has(expressionKey({ kind: 'field', name: '_id' })))
+    throw new Refusal('ungrouped column', `${name} is not a key`)
   throw new SqlError('42803', `column ${name} must appear in the GROUP BY clause or be used in an aggregate function`)
 }
 
 /** Adds an accumulator to the `$group` stage, and gives the path at which its result will be. */
-export type Accumulate = (accumulator: Code) => string
+type Accumulate = (accumulator: Code) => string
 
 /** An aggregate, read from its accumulators. Over no rows they are missing, and it is NULL or a count of 0. */
-export function compileAggregate(aggregate: Aggregate, schema: Schema, accumulate: Accumulate): Value {
+function compileAggregate(aggregate: Aggregate, schema: InferredSchema, accumulate: Accumulate): CompiledValue {
   const { name, distinct, args } = aggregate
   if (name === 'count' && !distinct) {
     return { type: 'bigint', code: countOf(compileAsStored(args[0], { schema }), accumulate) }
@@ -79,11 +88,11 @@ export function compileAggregate(aggregate: Aggregate, schema: Schema, accumulat
   const type = name === 'count' ? input.type : sumType(input.type, name)
   const code = coerce(input, type)
   const values = distinct && { $setDifference: [{ $ifNull: [accumulate({ $addToSet: code }), []] }, [null]] }
-  const count: Value = { type: 'bigint', code: values ? { $size: values } : countOf(code, accumulate) }
+  const count: CompiledValue = { type: 'bigint', code: values ? { $size: values } : countOf(code, accumulate) }
   if (name === 'count') return count
   const total = values ? { $sum: values } : accumulate({ $sum: code })
   // MongoDB's sum of nothing is 0.
-  const sum: Value = { type, code: when(same(count.code, 0), null, checked(total, type)) }
+  const sum: CompiledValue = { type, code: when(same(count.code, 0), null, checkRange(total, type)) }
   if (name === 'sum') return sum
   return arithmetic('/', type === 'bigint' ? { type: 'numeric', code: coerce(sum, 'numeric') } : sum, count)
 }
@@ -93,7 +102,7 @@ function countOf(code: Code, accumulate: Accumulate): Code {
 }
 
 /** PostgreSQL adds whole numbers up in the next wider type. */
-function sumType(type: Type, name: string): Type {
+function sumType(type: SqlType, name: string): SqlType {
   requireNumber(type, name)
   if (type === 'bigint') return 'numeric'
   return type === 'integer' ? 'bigint' : type

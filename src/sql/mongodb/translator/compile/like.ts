@@ -1,8 +1,8 @@
 import { SqlError } from '../errors.js'
 import type { Expression } from '../statement.js'
 import { bind, type Code, raise, same, strict, when } from './code.js'
-import { truth } from './logic.js'
-import { coerce, type Value } from './value.js'
+import { booleanValue } from './logic.js'
+import { type CompiledValue, coerce } from './value.js'
 
 type Like = Omit<Extract<Expression, { kind: 'like' }>, 'kind' | 'args'>
 
@@ -11,13 +11,13 @@ const ANY_CHARACTER = Symbol('_')
 type Token = string | typeof ANY_TEXT | typeof ANY_CHARACTER
 
 /** `subject LIKE pattern`, or ILIKE. */
-export function like(subject: Value, test: Like): Value {
+export function like(subject: CompiledValue, test: Like): CompiledValue {
   const regex = regexOf(tokensOf(test), test.ignoreCase)
   const matches = (input: Code, options: string): Code => ({
     $regexMatch: { input, regex: { $literal: regex }, options },
   })
   const dependsOnLocale = test.ignoreCase && /\P{ASCII}/u.test(test.pattern)
-  return truth(
+  return booleanValue(
     strict({ text: coerce(subject, 'text') }, ({ text }) => {
       if (!dependsOnLocale) return matches(text, 's')
       return bind({ a: matches(text, 's') }, ({ a }) => when(same(a, matches(text, 'si')), a, raise('letters')))

@@ -1,23 +1,22 @@
 // SQL's three-valued logic. A condition is true, false or null, and MongoDB takes a branch only on the first.
-import type { Comparison } from '../statement.js'
+import type { ComparisonOperator } from '../statement.js'
 import { bind, type Code, same, strict, when } from './code.js'
-import { coerce, commonType, type Value } from './value.js'
+import { type CompiledValue, coerce, commonType } from './value.js'
 
 /** MongoDB's names for the comparisons, in expressions and in filters alike. */
 export const COMPARISONS = { '=': '$eq', '<>': '$ne', '<': '$lt', '<=': '$lte', '>': '$gt', '>=': '$gte' } as const
 
-/** A condition. */
-export function truth(code: Code): Value {
+export function booleanValue(code: Code): CompiledValue {
   return { type: 'boolean', code }
 }
 
 /** `NOT value`. */
-export function not(value: Value): Value {
-  return truth(strict({ a: coerce(value, 'boolean') }, ({ a }) => ({ $not: [a] })))
+export function not(value: CompiledValue): CompiledValue {
+  return booleanValue(strict({ a: coerce(value, 'boolean') }, ({ a }) => ({ $not: [a] })))
 }
 
 /** AND or OR. It stops at the first operand that decides it, so `b <> 0 AND a / b > 1` is safe. */
-export function connect(kind: 'and' | 'or', values: Value[]): Value {
+export function andOr(kind: 'and' | 'or', values: CompiledValue[]): CompiledValue {
   const decisive = kind === 'or'
   // Halving keeps a long chain within MongoDB's limit on nesting.
   const join = (codes: Code[]): Code => {
@@ -28,31 +27,35 @@ export function connect(kind: 'and' | 'or', values: Value[]): Value {
       return when(same(a, decisive), a, rest)
     })
   }
-  return truth(join(values.map((value) => coerce(value, 'boolean'))))
+  return booleanValue(join(values.map((value) => coerce(value, 'boolean'))))
 }
 
 /** `left operator right`. */
-export function compare(operator: Comparison, left: Value, right: Value): Value {
-  return truth(strict(alike(left, right), ({ a, b }) => ({ [COMPARISONS[operator]]: [a, b] })))
+export function compileComparison(
+  operator: ComparisonOperator,
+  left: CompiledValue,
+  right: CompiledValue,
+): CompiledValue {
+  return booleanValue(strict(alike(left, right), ({ a, b }) => ({ [COMPARISONS[operator]]: [a, b] })))
 }
 
 /** `left IS NOT DISTINCT FROM right`. */
-export function notDistinct(left: Value, right: Value): Value {
+export function notDistinct(left: CompiledValue, right: CompiledValue): CompiledValue {
   const { a, b } = alike(left, right)
-  return truth(same(a, b))
+  return booleanValue(same(a, b))
 }
 
 /** `subject IN (items)`, which is NULL rather than false if an item is NULL. */
-export function isIn(subject: Value, items: Value[]): Value {
+export function isIn(subject: CompiledValue, items: CompiledValue[]): CompiledValue {
   const type = commonType([subject, ...items])
   const operands = { a: coerce(subject, type), list: items.map((item) => coerce(item, type)) }
-  return truth(
+  return booleanValue(
     strict(operands, ({ a, list }) => when({ $in: [a, list] }, true, when({ $in: [null, list] }, null, false))),
   )
 }
 
 /** CASE, from pairs of condition and result, then the result when none holds. */
-export function choose(parts: Value[]): Value {
+export function caseWhen(parts: CompiledValue[]): CompiledValue {
   const isResult = (index: number): boolean => index % 2 === 1 || index === parts.length - 1
   const type = commonType(parts.filter((_, index) => isResult(index)))
   const codes = parts.map((part, index) => coerce(part, isResult(index) ? type : 'boolean'))
@@ -61,7 +64,7 @@ export function choose(parts: Value[]): Value {
   return { type, code: { $switch: { branches, default: codes.at(-1) } } }
 }
 
-function alike(left: Value, right: Value): { a: Code; b: Code } {
+function alike(left: CompiledValue, right: CompiledValue): { a: Code; b: Code } {
   const type = commonType([left, right])
   return { a: coerce(left, type), b: coerce(right, type) }
 }

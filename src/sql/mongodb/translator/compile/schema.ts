@@ -1,8 +1,8 @@
-import { quoted, Refusal } from '../errors.js'
-import type { Type } from '../statement.js'
+import { forMessage, Refusal } from '../errors.js'
+import type { SqlType } from '../statement.js'
 
 /** The BSON types that a field of each type may hold. The first is its own; the others are narrower numbers. */
-export const BSON_TYPES: Record<Type, readonly string[]> = {
+export const BSON_TYPES: Record<SqlType, readonly string[]> = {
   null: [],
   boolean: ['bool'],
   text: ['string'],
@@ -14,17 +14,7 @@ export const BSON_TYPES: Record<Type, readonly string[]> = {
   double: ['double', 'long', 'int'],
 }
 
-const NARROWEST_FIRST = Object.keys(BSON_TYPES) as Type[]
-
-/** Compiling cannot go on until the collection has been searched for a wider value in this field. */
-export class OpenQuestion extends Error {
-  constructor(
-    readonly field: string,
-    readonly assumed: Type,
-  ) {
-    super(`the type of ${quoted(field)} is not known`)
-  }
-}
+const NARROWEST_FIRST = Object.keys(BSON_TYPES) as SqlType[]
 
 /** A running command met a value of a type that it was not compiled for. */
 export class UnexpectedValue extends Error {
@@ -32,16 +22,18 @@ export class UnexpectedValue extends Error {
     readonly field: string,
     readonly bsonType: string,
   ) {
-    super(`${quoted(field)} holds a value of type ${bsonType}`)
+    super(`${forMessage(field)} holds a value of type ${bsonType}`)
   }
 }
 
 /** What has been seen of a collection's fields. A field's type is the narrowest that holds all of its values. */
-export class Schema {
+export class InferredSchema {
   readonly #seen = new Map<string, Set<string>>()
-  readonly #settled = new Set<string>()
+  readonly #searched = new Set<string>()
+  /** The first type that compiling had to guess. What was compiled is not valid until the guess has been checked. */
+  guess: { field: string; type: SqlType } | undefined
 
-  /** @param complete Whether what will be noted first comes from every document. */
+  /** @param complete Whether the sample covers every document. */
   constructor(readonly complete: boolean) {}
 
   /** The fields that some document was seen to have, even as null. */
@@ -49,7 +41,7 @@ export class Schema {
     return [...this.#seen.keys()]
   }
 
-  /** Notes a value's BSON type, and says whether that is news. */
+  /** Notes a value's BSON type, and says whether it is new for the field. */
   note(field: string, bsonType: string): boolean {
     const seen = this.#seen.get(field) ?? new Set()
     this.#seen.set(field, seen)
@@ -59,33 +51,33 @@ export class Schema {
   }
 
   /** Notes that the whole collection has no wider value in a field. */
-  settle(field: string): void {
-    this.#settled.add(field)
+  markSearched(field: string): void {
+    this.#searched.add(field)
   }
 
   /** A field's type, as far as is known. The command checks it against each value that it reads. */
-  typeOf(field: string): Type {
+  typeOf(field: string): SqlType {
     const seen = [...(this.#seen.get(field) ?? [])].sort()
     const type = NARROWEST_FIRST.find((each) => seen.every((bsonType) => BSON_TYPES[each].includes(bsonType)))
-    const holds = `${quoted(field)} holds values of type ${seen.join(' and ')}`
+    const holds = `${forMessage(field)} holds values of type ${seen.join(' and ')}`
     if (!type) throw new Refusal(seen.length > 1 ? 'mixed types' : 'non-SQL type', holds)
-    if (type === 'null') this.#require(field, type)
+    if (type === 'null') this.#assume(field, type)
     return type
   }
 
   /** For when even one fraction in a document that is not read would change the result, as with `7 / 2`. */
   confirmWidth(field: string): void {
     const type = this.typeOf(field)
-    if (type === 'integer' || type === 'bigint') this.#require(field, type)
+    if (type === 'integer' || type === 'bigint') this.#assume(field, type)
   }
 
   /** Whether any document has the field. */
   has(field: string): boolean {
-    if (!this.#seen.has(field)) this.#require(field, 'null')
+    if (!this.#seen.has(field)) this.#assume(field, 'null')
     return this.#seen.has(field)
   }
 
-  #require(field: string, assumed: Type): void {
-    if (!this.complete && !this.#settled.has(field)) throw new OpenQuestion(field, assumed)
+  #assume(field: string, type: SqlType): void {
+    if (!this.complete && !this.#searched.has(field)) this.guess ??= { field, type }
   }
 }

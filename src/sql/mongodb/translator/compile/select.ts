@@ -1,11 +1,11 @@
 import type { Document } from 'mongodb'
-import { quoted, Refusal, SqlError } from '../errors.js'
-import { type Expression, keyOf, type Ordering, type Select } from '../statement.js'
+import { forMessage, Refusal, SqlError } from '../errors.js'
+import { type Expression, expressionKey, type Ordering, type Select } from '../statement.js'
 import { type Code, same } from './code.js'
 import { compile, compileAsStored } from './expression.js'
 import { compileFilter, rulesOutNull } from './filter.js'
 import { compileGrouping } from './grouping.js'
-import type { Schema } from './schema.js'
+import type { InferredSchema } from './schema.js'
 
 /** Where a result holds the whole document, for `*`. */
 export const WHOLE_DOCUMENT = 'all'
@@ -14,15 +14,15 @@ export const WHOLE_DOCUMENT = 'all'
 export const columnKey = (index: number): string => `c${index}`
 
 /** The pipeline for a SELECT, which gives at most `maxRows` results. */
-export function compileSelect(select: Select, schema: Schema, maxRows: number): Document[] {
+export function compileSelect(select: Select, schema: InferredSchema, maxRows: number): Document[] {
   checkColumns(select, schema)
   const { columns, everyField, distinct, orderBy, offset } = select
   const filter = compileFilter(select.where, schema)
-  const { stages: grouping, scope } = compileGrouping(select, schema)
+  const { stages: grouping, env } = compileGrouping(select, schema)
   const sortsStored = grouping.length === 0 && !distinct && orderBy.every((key) => sortsAlike(key, select))
-  const keys = orderBy.map(({ value }) => compile(value, scope).code)
+  const keys = orderBy.map(({ value }) => compile(value, env).code)
 
-  const output = (value: Expression): Code => (distinct ? compile(value, scope).code : compileAsStored(value, scope))
+  const output = (value: Expression): Code => (distinct ? compile(value, env).code : compileAsStored(value, env))
   const row = Object.fromEntries([
     ...(everyField ? [[WHOLE_DOCUMENT, '$$ROOT']] : []),
     ...columns.map(({ value }, index) => [columnKey(index), output(value)]),
@@ -41,16 +41,18 @@ export function compileSelect(select: Select, schema: Schema, maxRows: number): 
   ]
 }
 
-function checkColumns({ columns, everyField, distinct, orderBy }: Select, schema: Schema): void {
-  const selected = new Set(columns.map(({ value }) => keyOf(value)))
+function checkColumns({ columns, everyField, distinct, orderBy }: Select, schema: InferredSchema): void {
+  const selected = new Set(columns.map(({ value }) => expressionKey(value)))
   const isSelected = ({ value }: Ordering): boolean =>
-    selected.has(keyOf(value)) || (everyField && value.kind === 'field')
+    selected.has(expressionKey(value)) || (everyField && value.kind === 'field')
   if (distinct && !orderBy.every(isSelected)) {
     throw new SqlError('42P10', 'for SELECT DISTINCT, ORDER BY expressions must appear in select list')
   }
   const stored = new Set(everyField ? schema.fields : [])
-  const clash = columns.find(({ name, value }) => stored.has(name) && keyOf(value) !== keyOf({ kind: 'field', name }))
-  if (clash) throw new Refusal('duplicate column name', `* also has a column named ${quoted(clash.name)}`)
+  const clash = columns.find(
+    ({ name, value }) => stored.has(name) && expressionKey(value) !== expressionKey({ kind: 'field', name }),
+  )
+  if (clash) throw new Refusal('duplicate column name', `* also has a column named ${forMessage(clash.name)}`)
 }
 
 /** MongoDB puts NULL lowest. Where that is what was asked, or there is none, it can sort by an index. */

@@ -1,25 +1,24 @@
 import { Decimal128, Double, Int32, Long, ObjectId } from 'mongodb'
-import { quoted, Refusal } from '../errors.js'
-import type { Constant, Type } from '../statement.js'
+import { forMessage, Refusal } from '../errors.js'
+import type { Constant, SqlType } from '../statement.js'
 import { bind, type Code, raise, raiseUnexpected, when } from './code.js'
 import { BSON_TYPES } from './schema.js'
 
 /** A compiled expression and its SQL type. */
-export interface Value {
-  type: Type | 'untyped'
+export interface CompiledValue {
+  type: SqlType | 'untyped'
   code: Code
   /** A constant's text, from which it is read afresh in whatever type it meets. */
   text?: string
 }
 
 /** From narrowest to widest. */
-const NUMBERS: readonly Value['type'][] = ['integer', 'bigint', 'numeric', 'double']
+const NUMBERS: readonly CompiledValue['type'][] = ['integer', 'bigint', 'numeric', 'double']
 
-export const isNumber = (type: Value['type']): boolean => NUMBERS.includes(type)
-export const isWhole = (type: Value['type']): boolean => type === 'integer' || type === 'bigint'
+export const isNumberType = (type: CompiledValue['type']): boolean => NUMBERS.includes(type)
+export const isWholeType = (type: CompiledValue['type']): boolean => type === 'integer' || type === 'bigint'
 
-/** A constant. */
-export function constantValue({ type, text }: Pick<Constant, 'type' | 'text'>): Value {
+export function constantValue({ type, text }: Pick<Constant, 'type' | 'text'>): CompiledValue {
   if (type === 'null') return { type, code: { $literal: null } }
   return { type, text, code: { $literal: literal(text, type === 'untyped' ? 'text' : type) } }
 }
@@ -30,7 +29,7 @@ export function storedField(name: string): Code {
 }
 
 /** A field of a known type. A value of any other type stops the command. */
-export function fieldValue(name: string, type: Type): Value {
+export function fieldValue(name: string, type: SqlType): CompiledValue {
   const isExpected = { $in: [{ $type: `$${name}` }, [...BSON_TYPES[type], 'null', 'missing']] }
   const code = when(isExpected, storedField(name), raiseUnexpected(name))
   if (type !== 'double' && type !== 'numeric') return { type, code }
@@ -43,18 +42,18 @@ export function finite(code: Code, otherwise: Code): Code {
 }
 
 /** The type in which PostgreSQL would combine these values. */
-export function commonType(values: Value[]): Type {
+export function commonType(values: CompiledValue[]): SqlType {
   const typed = new Set(values.flatMap(({ type }) => (type === 'untyped' || type === 'null' ? [] : [type])))
   const [widest, ...others] = [...typed].sort((a, b) => NUMBERS.indexOf(b) - NUMBERS.indexOf(a))
   if (!widest) return values.some(({ type }) => type === 'untyped') ? 'text' : 'null'
-  const other = others.find((type) => !isNumber(type))
+  const other = others.find((type) => !isNumberType(type))
   if (other) throw mismatch(other, widest)
   return widest
 }
 
 /** The value in a type that it takes without a cast. */
-export function coerce(value: Value, type: Type): Code {
-  const isWidening = isNumber(value.type) && NUMBERS.indexOf(value.type) < NUMBERS.indexOf(type)
+export function coerce(value: CompiledValue, type: SqlType): Code {
+  const isWidening = isNumberType(value.type) && NUMBERS.indexOf(value.type) < NUMBERS.indexOf(type)
   if (value.type === type || value.type === 'null') return value.code
   if (value.type !== 'untyped' && !isWidening) throw mismatch(value.type, type)
   if (value.text !== undefined) return constantValue({ type, text: value.text }).code
@@ -63,7 +62,7 @@ export function coerce(value: Value, type: Type): Code {
 }
 
 /** The value as it stands alone, where a quoted constant is text. */
-export function resolved(value: Value): Value & { type: Type } {
+export function resolved(value: CompiledValue): CompiledValue & { type: SqlType } {
   return { type: commonType([value]), code: value.code }
 }
 
@@ -73,8 +72,8 @@ export function mismatch(found: string, wanted: string): Refusal {
 }
 
 /** Refuses an operand that is not a number. */
-export function requireNumber(type: Value['type'], user: string): void {
-  if (!isNumber(type) && type !== 'null') throw mismatch(type, quoted(user))
+export function requireNumber(type: CompiledValue['type'], user: string): void {
+  if (!isNumberType(type) && type !== 'null') throw mismatch(type, forMessage(user))
 }
 
 const WHOLE = /^[+-]?\d{1,19}$/
@@ -82,12 +81,12 @@ const NUMBER = /^[+-]?(\d{1,400}(\.\d{0,400})?|\.\d{1,400})(e[+-]?\d{1,3})?$/i
 /** ISO 8601 down to the millisecond, which is all that a BSON date holds. */
 const INSTANT = /^(\d{4}-\d\d-\d\d)(?:[ T](\d\d:\d\d)(:\d\d(?:\.\d{1,3}0{0,3})?)?(Z|[+-](?:0\d|1[0-5])(?::\d\d)?)?)?$/
 const BOOLEANS = new Map([
-  ...['true', 't', 'yes', 'y', 'on', '1'].map((word) => [word, true] as const),
-  ...['false', 'f', 'no', 'n', 'off', '0'].map((word) => [word, false] as const),
+  ...['true', 't', 'yes', 'y', 'on', '1'].map((namePart) => [namePart, true] as const),
+  ...['false', 'f', 'no', 'n', 'off', '0'].map((namePart) => [namePart, false] as const),
 ])
 
 /** Each gives undefined for text that it does not read exactly as PostgreSQL does. */
-const READERS: Record<Type, (text: string) => unknown> = {
+const READERS: Record<SqlType, (text: string) => unknown> = {
   null: () => null,
   text: (text) => text,
   boolean: (text) => BOOLEANS.get(text.toLowerCase()),
@@ -99,10 +98,10 @@ const READERS: Record<Type, (text: string) => unknown> = {
   timestamp: instant,
 }
 
-/** The BSON value that a constant's text spells in the given type. */
-export function literal(text: string, type: Type): unknown {
+/** The BSON value of a constant's text in the given type. */
+export function literal(text: string, type: SqlType): unknown {
   const value = READERS[type](text)
-  if (value === undefined) throw new Refusal('type mismatch', `${quoted(text)} is not read as ${type}`)
+  if (value === undefined) throw new Refusal('type mismatch', `${forMessage(text)} is not read as ${type}`)
   return value
 }
 
@@ -118,7 +117,7 @@ function decimal(text: string): Decimal128 | undefined {
   try {
     return Decimal128.fromString(text)
   } catch {
-    throw new Refusal('numeric precision', `${quoted(text)} has more than 34 digits`)
+    throw new Refusal('numeric precision', `${forMessage(text)} has more than 34 digits`)
   }
 }
 

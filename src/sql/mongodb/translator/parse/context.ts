@@ -1,11 +1,11 @@
 import type { A_Const, ParamRef, RangeVar } from 'libpg-query'
 import { ObjectId } from 'mongodb'
-import { MAX_DEPTH, MAX_TERMS, MAX_TEXT_LENGTH, quoted, Refusal, SqlError, tooLarge } from '../errors.js'
+import { forMessage, MAX_EXPRESSION_DEPTH, MAX_TERMS, MAX_TEXT_LENGTH, Refusal, SqlError, tooLarge } from '../errors.js'
 import { type Constant, NULL } from '../statement.js'
-import { only, wholeName } from './tree.js'
+import { onlyFields, wholeName } from './tree.js'
 
 /** What reading one statement needs to know, and how much of each limit it has used. */
-export class Context {
+export class ParseContext {
   collection = ''
   /** The name that may qualify a field: the collection's alias, or else its own name. */
   qualifier = ''
@@ -23,18 +23,18 @@ export class Context {
   /** Sets the collection that the statement is about. */
   useTable(table: RangeVar = {}): void {
     // ONLY and persistence change nothing here, as collections neither inherit nor are temporary.
-    const { relname, alias } = only(table, 'relname', 'alias', 'inh', 'relpersistence')
+    const { relname, alias } = onlyFields(table, 'relname', 'alias', 'inh', 'relpersistence')
     this.collection = wholeName(relname)
-    this.qualifier = alias ? wholeName(only(alias, 'aliasname').aliasname) : this.collection
+    this.qualifier = alias ? wholeName(onlyFields(alias, 'aliasname').aliasname) : this.collection
     if (/\$|^system\./.test(this.collection)) {
-      throw new Refusal('collection name', `${quoted(this.collection)} is reserved`)
+      throw new Refusal('collection name', `${forMessage(this.collection)} is reserved`)
     }
   }
 
   /** Counts one term, and reads it one level deeper. */
   term<T>(read: () => T): T {
     if (++this.#terms > MAX_TERMS) throw tooLarge(MAX_TERMS, 'values and operations')
-    if (++this.#depth > MAX_DEPTH) throw tooLarge(MAX_DEPTH, 'levels of expression')
+    if (++this.#depth > MAX_EXPRESSION_DEPTH) throw tooLarge(MAX_EXPRESSION_DEPTH, 'levels of expression')
     const result = read()
     this.#depth--
     return result
@@ -59,14 +59,13 @@ export function checkedText(text: string): string {
 /** The digits of the largest bigint. */
 const BIGINT_DIGITS = 19
 
-/** A constant of the given type. */
 export function constant(type: Constant['type'], text: string): Constant {
   return { kind: 'constant', type, text }
 }
 
 /** A literal in the SQL. The parser leaves out a value that is zero, false or empty. */
-export function readLiteral(node: A_Const, context: Context): Constant {
-  const { ival, fval, sval, boolval } = only(node, 'ival', 'fval', 'sval', 'boolval', 'isnull')
+export function readLiteral(node: A_Const, context: ParseContext): Constant {
+  const { ival, fval, sval, boolval } = onlyFields(node, 'ival', 'fval', 'sval', 'boolval', 'isnull')
   if (ival) return number(String(ival.ival ?? 0))
   if (fval) return number(fval.fval ?? '')
   if (sval) return constant('untyped', context.text(sval.sval ?? ''))
@@ -75,15 +74,15 @@ export function readLiteral(node: A_Const, context: Context): Constant {
 }
 
 /** The value that was given for `$n`. */
-export function paramValue(node: ParamRef, context: Context): unknown {
-  const { number = 0 } = only(node, 'number')
+export function paramValue(node: ParamRef, context: ParseContext): unknown {
+  const { number = 0 } = onlyFields(node, 'number')
   if (number < 1 || number > context.params.length) throw new SqlError('42P02', `there is no parameter $${number}`)
   context.paramsUsed = Math.max(context.paramsUsed, number)
   return context.params[number - 1]
 }
 
-/** A parameter, as the literal that would spell it. No object gets through, so none can become an operator. */
-export function readValue(value: unknown, context: Context): Constant {
+/** A parameter, as the equivalent literal. No object gets through, so none can become an operator. */
+export function readValue(value: unknown, context: ParseContext): Constant {
   if (value === null || value === undefined) return NULL
   if (typeof value === 'string') return constant('untyped', context.text(value))
   if (typeof value === 'boolean') return constant('boolean', String(value))

@@ -1,22 +1,32 @@
 import type { A_Expr, BoolExpr, BooleanTest, CaseExpr, ColumnRef, FuncCall, Node, TypeCast } from 'libpg-query'
-import { MAX_PATTERN_LENGTH, quoted, Refusal, SqlError, tooLarge } from '../errors.js'
+import { forMessage, MAX_PATTERN_LENGTH, Refusal, SqlError, tooLarge } from '../errors.js'
 import {
   AGGREGATES,
-  type Arithmetic,
-  type Comparison,
+  type ArithmeticOperator,
+  type ComparisonOperator,
   type Expression,
   FUNCTIONS,
   type FunctionName,
   NULL,
-  type Type,
+  type SqlType,
 } from '../statement.js'
-import { type Context, constant, paramValue, readLiteral, readValue } from './context.js'
-import { builtInName, fieldName, only, open, unknown, word } from './tree.js'
+import { constant, type ParseContext, paramValue, readLiteral, readValue } from './context.js'
+import { builtInName, fieldName, namePart, onlyFields, openNode, unsupported } from './tree.js'
 
-/** Reads an operand. It is handed to the readers of operators and calls, so that imports point one way. */
-export type Read = (node: Node | undefined) => Expression
+/** `readExpression`, bound to the context. */
+type Read = (node: Node | undefined) => Expression
 
-const CASTS = new Map<string, Type>([
+const COMPARISONS: readonly string[] = ['=', '<>', '<', '<=', '>', '>='] satisfies ComparisonOperator[]
+const ARITHMETIC: readonly string[] = ['+', '-', '*', '/', '%'] satisfies ArithmeticOperator[]
+
+const SYNONYMS = new Map([
+  ['every', 'bool_and'],
+  ['ceiling', 'ceil'],
+  ['char_length', 'length'],
+  ['character_length', 'length'],
+])
+
+const CASTS = new Map<string, SqlType>([
   ['bool', 'boolean'],
   ['text', 'text'],
   ['varchar', 'text'],
@@ -34,94 +44,45 @@ const ZONELESS = new Map([
 ])
 
 /** One expression of the parse tree. */
-export function readExpression(node: Node | undefined, context: Context): Expression {
+export function readExpression(node: Node | undefined, context: ParseContext): Expression {
   const read: Read = (operand) => readExpression(operand, context)
   return context.term((): Expression => {
-    if (!node) throw unknown(node)
+    if (!node) throw unsupported(node)
     if ('A_Const' in node) return readLiteral(node.A_Const, context)
     if ('ParamRef' in node) return readValue(paramValue(node.ParamRef, context), context)
     if ('ColumnRef' in node) return readField(node.ColumnRef, context)
     if ('A_Expr' in node) return readOperator(node.A_Expr, read, context)
-    if ('FuncCall' in node) return readCall(node.FuncCall, read, context)
+    if ('FuncCall' in node) return readFunctionCall(node.FuncCall, read, context)
     if ('BoolExpr' in node) return readLogic(node.BoolExpr, read)
     if ('BooleanTest' in node) return readBooleanTest(node.BooleanTest, read)
     if ('CaseExpr' in node) return readCase(node.CaseExpr, read)
     if ('TypeCast' in node) return readCast(node.TypeCast, read)
-    if ('CoalesceExpr' in node) return call('coalesce', only(node.CoalesceExpr, 'args').args, read)
+    if ('CoalesceExpr' in node) return call('coalesce', onlyFields(node.CoalesceExpr, 'args').args, read)
     if ('MinMaxExpr' in node) {
-      const { op, args } = only(node.MinMaxExpr, 'op', 'args')
+      const { op, args } = onlyFields(node.MinMaxExpr, 'op', 'args')
       return call(op === 'IS_GREATEST' ? 'greatest' : 'least', args, read)
     }
     if ('NullTest' in node) {
-      const { nulltesttype, arg } = only(node.NullTest, 'nulltesttype', 'arg')
+      const { nulltesttype, arg } = onlyFields(node.NullTest, 'nulltesttype', 'arg')
       return negatedIf(nulltesttype === 'IS_NOT_NULL', { kind: 'is null', args: [read(arg)] })
     }
-    const { op = '' } = open(node, 'SQLValueFunction', 'op', 'typmod')
+    const { op = '' } = openNode(node, 'SQLValueFunction', 'op', 'typmod')
     if (op !== 'SVFOP_CURRENT_TIMESTAMP') throw new Refusal(op.replace('SVFOP_', ''))
     return readValue(context.now, context)
   })
 }
 
-/** The last part of a column reference, once whatever comes before it is known to be the collection. */
-export function unqualified(node: ColumnRef, context: Context): Node | undefined {
-  const { fields = [] } = only(node, 'fields')
-  const path = fields.slice(0, -1).map(word)
-  if (path.length > 1 || (path.length === 1 && path[0] !== context.qualifier)) {
-    throw new Refusal('nested field', `${quoted(path.join('.'))} is not the collection of this statement`)
-  }
-  return fields.at(-1)
-}
-
-function readField(node: ColumnRef, context: Context): Expression {
-  const name = fieldName(word(unqualified(node, context)))
-  context.fields.add(name)
-  return { kind: 'field', name }
-}
-
-function call(name: FunctionName, [first, ...rest]: Node[] = [], read: Read): Expression {
-  return { kind: 'call', name, args: [read(first), ...rest.map(read)] }
-}
-
-function readLogic(node: BoolExpr, read: Read): Expression {
-  const { boolop, args = [] } = only(node, 'boolop', 'args')
-  if (boolop === 'NOT_EXPR') return { kind: 'not', args: [read(args[0])] }
-  return { kind: boolop === 'AND_EXPR' ? 'and' : 'or', args: args.map(read) }
-}
-
-function readBooleanTest(node: BooleanTest, read: Read): Expression {
-  const { booltesttype: test = '', arg } = only(node, 'booltesttype', 'arg')
-  const truth = constant('boolean', String(test.endsWith('TRUE')))
-  const expected: Expression = test.endsWith('UNKNOWN') ? { kind: 'cast', type: 'boolean', args: [NULL] } : truth
-  return negatedIf(test.includes('_NOT_'), { kind: 'not distinct', args: [read(arg), expected] })
-}
-
-function readCase(node: CaseExpr, read: Read): Expression {
-  const { arg, args = [], defresult } = only(node, 'arg', 'args', 'defresult')
-  const branches = args.flatMap((branch) => {
-    const { expr, result } = open(branch, 'CaseWhen', 'expr', 'result')
-    return [arg ? compare('=', read(arg), read(expr)) : read(expr), read(result)]
-  })
-  return { kind: 'case', args: [...branches, defresult ? read(defresult) : NULL] }
-}
-
-function readCast(node: TypeCast, read: Read): Expression {
-  const { arg, typeName = {} } = only(node, 'arg', 'typeName')
-  const name = builtInName(typeName.names)
-  const operand = read(arg)
-  const isInstant = operand.kind === 'constant' && ZONELESS.get(name)?.test(operand.text)
-  const type = isInstant ? 'timestamp' : CASTS.get(name)
-  if (!type) throw new Refusal('cast', `the type ${quoted(name)} has no equivalent`)
-  only(typeName, 'names', 'typemod')
-  return { kind: 'cast', type, args: [operand] }
-}
-
 /** The condition of a WHERE clause, if there is one. */
-export function readWhere(node: Node | undefined, context: Context): Expression | undefined {
+export function readWhere(node: Node | undefined, context: ParseContext): Expression | undefined {
   return node && readExpression(node, context)
 }
 
 /** A value of LIMIT or OFFSET. NULL means that there is none. */
-export function readCount(node: Node | undefined, clause: 'LIMIT' | 'OFFSET', context: Context): number | undefined {
+export function readCount(
+  node: Node | undefined,
+  clause: 'LIMIT' | 'OFFSET',
+  context: ParseContext,
+): number | undefined {
   const count = node ? readExpression(node, context) : NULL
   if (count === NULL) return undefined
   if (count.kind !== 'constant' || !/^-?\d{1,19}$/.test(count.text)) {
@@ -131,22 +92,70 @@ export function readCount(node: Node | undefined, clause: 'LIMIT' | 'OFFSET', co
   throw new SqlError(clause === 'LIMIT' ? '2201W' : '2201X', `${clause} must not be negative`)
 }
 
-const COMPARISONS: readonly string[] = ['=', '<>', '<', '<=', '>', '>='] satisfies Comparison[]
-const ARITHMETIC: readonly string[] = ['+', '-', '*', '/', '%'] satisfies Arithmetic[]
+/** The last part of a column reference, once whatever comes before it is known to be the collection. */
+export function unqualified(node: ColumnRef, context: ParseContext): Node | undefined {
+  const { fields = [] } = onlyFields(node, 'fields')
+  const path = fields.slice(0, -1).map(namePart)
+  if (path.length > 1 || (path.length === 1 && path[0] !== context.qualifier)) {
+    throw new Refusal('nested field', `${forMessage(path.join('.'))} is not the collection of this statement`)
+  }
+  return fields.at(-1)
+}
 
-/** `left operator right`. */
-export function compare(operator: Comparison, left: Expression, right: Expression): Expression {
+function readField(node: ColumnRef, context: ParseContext): Expression {
+  const name = fieldName(namePart(unqualified(node, context)))
+  context.fields.add(name)
+  return { kind: 'field', name }
+}
+
+function call(name: FunctionName, [first, ...rest]: Node[] = [], read: Read): Expression {
+  return { kind: 'call', name, args: [read(first), ...rest.map(read)] }
+}
+
+function readLogic(node: BoolExpr, read: Read): Expression {
+  const { boolop, args = [] } = onlyFields(node, 'boolop', 'args')
+  if (boolop === 'NOT_EXPR') return { kind: 'not', args: [read(args[0])] }
+  return { kind: boolop === 'AND_EXPR' ? 'and' : 'or', args: args.map(read) }
+}
+
+function readBooleanTest(node: BooleanTest, read: Read): Expression {
+  const { booltesttype: test = '', arg } = onlyFields(node, 'booltesttype', 'arg')
+  const booleanValue = constant('boolean', String(test.endsWith('TRUE')))
+  const expected: Expression = test.endsWith('UNKNOWN') ? { kind: 'cast', type: 'boolean', args: [NULL] } : booleanValue
+  return negatedIf(test.includes('_NOT_'), { kind: 'not distinct', args: [read(arg), expected] })
+}
+
+function readCase(node: CaseExpr, read: Read): Expression {
+  const { arg, args = [], defresult } = onlyFields(node, 'arg', 'args', 'defresult')
+  const branches = args.flatMap((branch) => {
+    const { expr, result } = openNode(branch, 'CaseWhen', 'expr', 'result')
+    return [arg ? comparison('=', read(arg), read(expr)) : read(expr), read(result)]
+  })
+  return { kind: 'case', args: [...branches, defresult ? read(defresult) : NULL] }
+}
+
+function readCast(node: TypeCast, read: Read): Expression {
+  const { arg, typeName = {} } = onlyFields(node, 'arg', 'typeName')
+  const name = builtInName(typeName.names)
+  const operand = read(arg)
+  const isInstant = operand.kind === 'constant' && ZONELESS.get(name)?.test(operand.text)
+  const type = isInstant ? 'timestamp' : CASTS.get(name)
+  if (!type) throw new Refusal('cast', `the type ${forMessage(name)} has no equivalent`)
+  onlyFields(typeName, 'names', 'typemod')
+  return { kind: 'cast', type, args: [operand] }
+}
+
+function comparison(operator: ComparisonOperator, left: Expression, right: Expression): Expression {
   return { kind: 'compare', operator, args: [left, right] }
 }
 
-/** `NOT expression`, or the expression itself. */
-export function negatedIf(negated: boolean, expression: Expression): Expression {
+function negatedIf(negated: boolean, expression: Expression): Expression {
   return negated ? { kind: 'not', args: [expression] } : expression
 }
 
 /** An operator. An operand that is used twice is read twice, so that the limits count what will be translated. */
-export function readOperator(node: A_Expr, read: Read, context: Context): Expression {
-  const { kind = 'AEXPR_OP', name, lexpr, rexpr } = only(node, 'kind', 'name', 'lexpr', 'rexpr')
+function readOperator(node: A_Expr, read: Read, context: ParseContext): Expression {
+  const { kind = 'AEXPR_OP', name, lexpr, rexpr } = onlyFields(node, 'kind', 'name', 'lexpr', 'rexpr')
   const operator = builtInName(name)
   switch (kind) {
     case 'AEXPR_OP':
@@ -163,12 +172,12 @@ export function readOperator(node: A_Expr, read: Read, context: Context): Expres
       const list = operator === (kind === 'AEXPR_OP_ANY' ? '=' : '<>') && arrayParam(rexpr, context)
       if (!list) throw new Refusal('ANY or ALL', 'it is not = ANY or <> ALL of an array parameter')
       const left = read(lexpr)
-      return negatedIf(operator === '<>', list.length ? { kind: 'in', args: [left, ...list] } : never(left))
+      return negatedIf(operator === '<>', list.length ? { kind: 'in', args: [left, ...list] } : alwaysFalse(left))
     }
     case 'AEXPR_BETWEEN':
     case 'AEXPR_NOT_BETWEEN': {
       const [low, high] = items(rexpr)
-      const args = [compare('>=', read(lexpr), read(low)), compare('<=', read(lexpr), read(high))]
+      const args = [comparison('>=', read(lexpr), read(low)), comparison('<=', read(lexpr), read(high))]
       return negatedIf(kind === 'AEXPR_NOT_BETWEEN', { kind: 'and', args })
     }
     case 'AEXPR_LIKE':
@@ -182,32 +191,32 @@ export function readOperator(node: A_Expr, read: Read, context: Context): Expres
 function readSymbol(operator: string, left: Expression | undefined, right: Expression): Expression {
   if (!left && operator === '-') return { kind: 'call', name: 'negate', args: [right] }
   if (left && operator === '||') return { kind: 'call', name: 'concat', args: [left, right] }
-  if (left && COMPARISONS.includes(operator)) return compare(operator as Comparison, left, right)
+  if (left && COMPARISONS.includes(operator)) return comparison(operator as ComparisonOperator, left, right)
   if (left && ARITHMETIC.includes(operator)) {
-    return { kind: 'arithmetic', operator: operator as Arithmetic, args: [left, right] }
+    return { kind: 'arithmetic', operator: operator as ArithmeticOperator, args: [left, right] }
   }
-  throw new Refusal('operator', `${quoted(operator)} has no equivalent`)
+  throw new Refusal('operator', `${forMessage(operator)} has no equivalent`)
 }
 
 function items(list: Node | undefined): Node[] {
-  return open(list, 'List', 'items').items ?? []
+  return openNode(list, 'List', 'items').items ?? []
 }
 
-function arrayParam(node: Node | undefined, context: Context): Expression[] | undefined {
+function arrayParam(node: Node | undefined, context: ParseContext): Expression[] | undefined {
   const value = node && 'ParamRef' in node ? paramValue(node.ParamRef, context) : undefined
   return Array.isArray(value) ? Array.from(value, (item) => context.term(() => readValue(item, context))) : undefined
 }
 
 /** False even for NULL. The operand stays, since an aggregate in it still makes the query a grouped one. */
-function never(operand: Expression): Expression {
+function alwaysFalse(operand: Expression): Expression {
   return { kind: 'and', args: [constant('boolean', 'false'), { kind: 'is null', args: [operand] }] }
 }
 
 function readLike(subject: Expression, node: Node | undefined, ignoreCase: boolean, read: Read): Expression {
   const call = node && 'FuncCall' in node && builtInName(node.FuncCall.funcname) === 'like_escape'
-  const parts = call ? (open(node, 'FuncCall', 'funcname', 'args', 'funcformat').args ?? []) : [node]
+  const parts = call ? (openNode(node, 'FuncCall', 'funcname', 'args', 'funcformat').args ?? []) : [node]
   const [pattern = '', escapeWith = '\\'] = parts.map((part) => patternText(read(part)))
-  if (pattern === null || escapeWith === null) return compare('=', subject, NULL)
+  if (pattern === null || escapeWith === null) return comparison('=', subject, NULL)
   if (pattern.length > MAX_PATTERN_LENGTH) throw tooLarge(MAX_PATTERN_LENGTH, 'characters in a LIKE pattern')
   if ([...escapeWith].length > 1) throw new SqlError('22025', 'invalid escape string')
   return { kind: 'like', pattern, escape: escapeWith, ignoreCase, args: [subject] }
@@ -224,16 +233,9 @@ function patternText(pattern: Expression): string | null {
   return parts.includes(null) ? null : parts.join('')
 }
 
-const SYNONYMS = new Map([
-  ['every', 'bool_and'],
-  ['ceiling', 'ceil'],
-  ['char_length', 'length'],
-  ['character_length', 'length'],
-])
-
 /** A call of a function or an aggregate. */
-export function readCall(node: FuncCall, read: Read, context: Context): Expression {
-  const call = only(node, 'funcname', 'args', 'funcformat', 'agg_star', 'agg_distinct', 'agg_filter')
+function readFunctionCall(node: FuncCall, read: Read, context: ParseContext): Expression {
+  const call = onlyFields(node, 'funcname', 'args', 'funcformat', 'agg_star', 'agg_distinct', 'agg_filter')
   const written = builtInName(call.funcname)
   const name = SYNONYMS.get(written) ?? written
   const args = (call.args ?? []).map(read)
@@ -250,7 +252,7 @@ export function readCall(node: FuncCall, read: Read, context: Context): Expressi
   if (isPlain && first && isFunction(name) && args.length <= FUNCTIONS[name]) {
     return { kind: 'call', name, args: [first, ...rest] }
   }
-  throw new Refusal('function', `this call of ${quoted(written)} has no equivalent`)
+  throw new Refusal('function', `this call of ${forMessage(written)} has no equivalent`)
 }
 
 function isFunction(name: string): name is keyof typeof FUNCTIONS {

@@ -1,13 +1,20 @@
 import type { Node, SelectStmt } from 'libpg-query'
 import { distinctNames } from '../../../rows.js'
-import { MAX_SORT_KEYS, quoted, Refusal, SqlError, tooLarge } from '../errors.js'
-import { type Column, type Expression, fieldsOf, keyOf, type Ordering, type Select } from '../statement.js'
-import type { Context } from './context.js'
+import { forMessage, MAX_SORT_KEYS, Refusal, SqlError, tooLarge } from '../errors.js'
+import {
+  type Expression,
+  expressionKey,
+  fieldsOf,
+  type NamedExpression,
+  type Ordering,
+  type Select,
+} from '../statement.js'
+import type { ParseContext } from './context.js'
 import { readCount, readExpression, readWhere, unqualified } from './expression.js'
-import { fieldName, only, open, unknown, word } from './tree.js'
+import { fieldName, namePart, onlyFields, openNode, unsupported } from './tree.js'
 
 /** A selected column, or `*`. Its node is kept so that each reference to it is read, and counted, afresh. */
-type Target = (Column & { node: Node | undefined }) | '*'
+type Target = (NamedExpression & { node: Node | undefined }) | '*'
 
 const CLAUSES = [
   'op',
@@ -24,9 +31,9 @@ const CLAUSES = [
 ] as const
 
 /** A SELECT from one collection. */
-export function readSelect(node: SelectStmt, context: Context): Select {
+export function readSelect(node: SelectStmt, context: ParseContext): Select {
   if (node.op !== 'SETOP_NONE') throw new Refusal(String(node.op).replace('SETOP_', ''))
-  const select = only(node, ...CLAUSES)
+  const select = onlyFields(node, ...CLAUSES)
   const { distinctClause, targetList = [], groupClause = [], sortClause = [] } = select
   if (select.limitOption === 'LIMIT_OPTION_WITH_TIES') throw new Refusal('WITH TIES')
   if (distinctClause?.some((key) => Object.keys(key).length > 0)) throw new Refusal('DISTINCT ON')
@@ -48,30 +55,30 @@ export function readSelect(node: SelectStmt, context: Context): Select {
   }
 }
 
-function readFrom([table, ...others]: Node[] = [], context: Context): void {
+function readFrom([table, ...others]: Node[] = [], context: ParseContext): void {
   if (!table) throw new Refusal('SELECT without FROM')
   if (others.length > 0) throw new Refusal('JOIN')
-  if (!('RangeVar' in table)) throw unknown(table)
+  if (!('RangeVar' in table)) throw unsupported(table)
   context.useTable(table.RangeVar)
 }
 
-function readTarget(target: Node, context: Context): Target {
-  const { name, val: node } = open(target, 'ResTarget', 'name', 'val')
+function readTarget(target: Node, context: ParseContext): Target {
+  const { name, val: node } = openNode(target, 'ResTarget', 'name', 'val')
   if (node && 'ColumnRef' in node && 'A_Star' in (unqualified(node.ColumnRef, context) ?? {})) return '*'
   const value = readExpression(node, context)
   return { name: name ?? columnName(node), value, node }
 }
 
 /** A row is an object, so `sum(a), sum(b)` become `sum` and `sum_2`, as on the other databases. */
-function columnsOf(targets: Target[]): Column[] {
+function columnsOf(targets: Target[]): NamedExpression[] {
   if (targets.length === 0) throw new Refusal('empty select list')
   const columns = targets.filter((target) => target !== '*')
   const names = distinctNames(columns.map(({ name }) => name))
   return columns.map(({ name, value }, at) => ({ name: names[at] ?? name, value }))
 }
 
-function readOrdering(key: Node, targets: Target[], context: Context): Ordering {
-  const { node, sortby_dir, sortby_nulls } = open(key, 'SortBy', 'node', 'sortby_dir', 'sortby_nulls')
+function readOrdering(key: Node, targets: Target[], context: ParseContext): Ordering {
+  const { node, sortby_dir, sortby_nulls } = openNode(key, 'SortBy', 'node', 'sortby_dir', 'sortby_nulls')
   const descending = sortby_dir === 'SORTBY_DESC'
   return {
     value: readExpression(byPosition(node, targets, 'ORDER BY') ?? byName(node, targets) ?? node, context),
@@ -80,7 +87,7 @@ function readOrdering(key: Node, targets: Target[], context: Context): Ordering 
   }
 }
 
-function readGroupKey(key: Node, targets: Target[], context: Context): { value: Expression; alias?: Expression } {
+function readGroupKey(key: Node, targets: Target[], context: ParseContext): { value: Expression; alias?: Expression } {
   const named = byName(key, targets)
   if (!named) return { value: readExpression(byPosition(key, targets, 'GROUP BY') ?? key, context) }
   const value: Expression = { kind: 'field', name: fieldName(columnName(key)) }
@@ -91,9 +98,11 @@ function readGroupKey(key: Node, targets: Target[], context: Context): { value: 
 function byName(key: Node | undefined, targets: Target[]): Node | undefined {
   const [name, ...path] = key && 'ColumnRef' in key ? (key.ColumnRef.fields ?? []) : []
   if (!name || path.length > 0) return undefined
-  const [first, ...others] = targets.filter((target) => target !== '*').filter((target) => target.name === word(name))
-  if (first && others.some(({ value }) => keyOf(value) !== keyOf(first.value))) {
-    throw new Refusal('duplicate column name', `two different columns are named ${quoted(first.name)}`)
+  const [first, ...others] = targets
+    .filter((target) => target !== '*')
+    .filter((target) => target.name === namePart(name))
+  if (first && others.some(({ value }) => expressionKey(value) !== expressionKey(first.value))) {
+    throw new Refusal('duplicate column name', `two different columns are named ${forMessage(first.name)}`)
   }
   return first?.node
 }
@@ -111,16 +120,16 @@ function byPosition(key: Node | undefined, targets: Target[], clause: string): N
 }
 
 /** The name that PostgreSQL gives a column with no alias. */
-export function columnName(node: Node | undefined): string {
-  const fallback = node && 'TypeCast' in node ? word(node.TypeCast.typeName?.names?.at(-1)) : undefined
+function columnName(node: Node | undefined): string {
+  const fallback = node && 'TypeCast' in node ? namePart(node.TypeCast.typeName?.names?.at(-1)) : undefined
   return ownName(node) ?? fallback ?? (node && 'CaseExpr' in node ? 'case' : '?column?')
 }
 
 /** A name that carries through a cast, or through the ELSE of a CASE. */
 function ownName(node: Node | undefined): string | undefined {
   if (!node) return undefined
-  if ('ColumnRef' in node) return word(node.ColumnRef.fields?.at(-1))
-  if ('FuncCall' in node) return word(node.FuncCall.funcname?.at(-1))
+  if ('ColumnRef' in node) return namePart(node.ColumnRef.fields?.at(-1))
+  if ('FuncCall' in node) return namePart(node.FuncCall.funcname?.at(-1))
   if ('TypeCast' in node) return ownName(node.TypeCast.arg)
   if ('CaseExpr' in node) return ownName(node.CaseExpr.defresult)
   if ('CoalesceExpr' in node) return 'coalesce'

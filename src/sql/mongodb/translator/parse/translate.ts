@@ -1,10 +1,10 @@
 import { type DeleteStmt, hasSqlDetails, type InsertStmt, type Node, parse, type UpdateStmt } from 'libpg-query'
-import { MAX_DEPTH, MAX_SIGNS, MAX_SQL_LENGTH, quoted, Refusal, SqlError, tooLarge } from '../errors.js'
-import { type Delete, fieldsOf, type Insert, type Plan, type Statement, type Update } from '../statement.js'
-import { Context, checkedText } from './context.js'
+import { forMessage, MAX_EXPRESSION_DEPTH, MAX_SIGNS, MAX_SQL_LENGTH, Refusal, SqlError, tooLarge } from '../errors.js'
+import { type Delete, fieldsOf, type Insert, type ParsedStatement, type QueryPlan, type Update } from '../statement.js'
+import { checkedText, ParseContext } from './context.js'
 import { readExpression, readWhere } from './expression.js'
 import { readSelect } from './select.js'
-import { fieldName, only, open, unknown } from './tree.js'
+import { fieldName, onlyFields, openNode, unsupported } from './tree.js'
 
 /** The parser quotes the rest of the SQL after an open quote, which may be long. */
 const MESSAGE_LENGTH = 200
@@ -15,8 +15,8 @@ const SIGNS = /[~!@#^&|`?+\-*/%<>=]+/g
  * @throws Refusal for a construct that cannot be translated exactly.
  * @throws SqlError for SQL that is wrong in PostgreSQL too; bad syntax has the code 42601.
  */
-export async function translate(sql: string, params: readonly unknown[] = []): Promise<Plan> {
-  const context = new Context(params)
+export async function translate(sql: string, params: readonly unknown[] = []): Promise<QueryPlan> {
+  const context = new ParseContext(params)
   const statement = readStatement(await parseOne(sql), context)
   const { collection, qualifier, fields, paramsUsed } = context
   if (paramsUsed < params.length) {
@@ -28,29 +28,30 @@ export async function translate(sql: string, params: readonly unknown[] = []): P
 async function parseOne(sql: string): Promise<Node> {
   if (sql.length > MAX_SQL_LENGTH) throw tooLarge(MAX_SQL_LENGTH, 'characters of SQL')
   if (sql.match(SIGNS)?.some((run) => run.length > MAX_SIGNS)) throw tooLarge(MAX_SIGNS, 'operator signs in a row')
-  const { stmts = [] } = checkedText(sql).trim() ? await parse(sql).catch(explain) : {}
+  const { stmts = [] } = checkedText(sql).trim() ? await parse(sql).catch(throwParseError) : {}
   if (stmts.length > 1) throw new SqlError('42601', 'cannot run more than one statement in a call')
   if (!stmts[0]?.stmt) throw new SqlError('42601', 'the statement is empty')
   return stmts[0].stmt
 }
 
-function explain(error: unknown): never {
+function throwParseError(error: unknown): never {
   if (!hasSqlDetails(error)) throw error
-  if (/^(stack depth|memory exhausted)/.test(error.message)) throw tooLarge(MAX_DEPTH, 'levels of expression')
+  if (/^(stack depth|memory exhausted)/.test(error.message))
+    throw tooLarge(MAX_EXPRESSION_DEPTH, 'levels of expression')
   throw new SqlError('42601', error.message.slice(0, MESSAGE_LENGTH).replace(/\s+/g, ' '))
 }
 
-function readStatement(node: Node, context: Context): Statement {
+function readStatement(node: Node, context: ParseContext): ParsedStatement {
   if ('SelectStmt' in node) return readSelect(node.SelectStmt, context)
   if ('InsertStmt' in node) return readInsert(node.InsertStmt, context)
   if ('UpdateStmt' in node) return readUpdate(node.UpdateStmt, context)
   if ('DeleteStmt' in node) return readDelete(node.DeleteStmt, context)
-  throw unknown(node)
+  throw unsupported(node)
 }
 
 /** An INSERT of listed values into listed fields. */
-export function readInsert(node: InsertStmt, context: Context): Insert {
-  const { relation, cols, selectStmt, override } = only(node, 'relation', 'cols', 'selectStmt', 'override')
+function readInsert(node: InsertStmt, context: ParseContext): Insert {
+  const { relation, cols, selectStmt, override } = onlyFields(node, 'relation', 'cols', 'selectStmt', 'override')
   context.useTable(relation)
   if (override !== 'OVERRIDING_NOT_SET') throw new Refusal('OVERRIDING')
   if (!selectStmt) throw new Refusal('DEFAULT')
@@ -58,18 +59,18 @@ export function readInsert(node: InsertStmt, context: Context): Insert {
   if (!cols) throw new Refusal('INSERT without column names', 'the fields of a collection have no order')
 
   const names = targetNames(
-    cols.map((column) => open(column, 'ResTarget', 'name').name),
+    cols.map((column) => openNode(column, 'ResTarget', 'name').name),
     context,
   )
-  const { valuesLists = [] } = only(selectStmt.SelectStmt, 'valuesLists', 'limitOption', 'op')
+  const { valuesLists = [] } = onlyFields(selectStmt.SelectStmt, 'valuesLists', 'limitOption', 'op')
   return { kind: 'insert', rows: valuesLists.map((row) => readRow(row, names, context)) }
 }
 
 /** An UPDATE of one collection. */
-export function readUpdate(node: UpdateStmt, context: Context): Update {
-  const { relation, targetList = [], whereClause } = only(node, 'relation', 'targetList', 'whereClause')
+function readUpdate(node: UpdateStmt, context: ParseContext): Update {
+  const { relation, targetList = [], whereClause } = onlyFields(node, 'relation', 'targetList', 'whereClause')
   context.useTable(relation)
-  const targets = targetList.map((target) => open(target, 'ResTarget', 'name', 'val'))
+  const targets = targetList.map((target) => openNode(target, 'ResTarget', 'name', 'val'))
   const names = targetNames(
     targets.map(({ name }) => name),
     context,
@@ -80,31 +81,31 @@ export function readUpdate(node: UpdateStmt, context: Context): Update {
 }
 
 /** A DELETE from one collection. */
-export function readDelete(node: DeleteStmt, context: Context): Delete {
-  const { relation, whereClause } = only(node, 'relation', 'whereClause')
+function readDelete(node: DeleteStmt, context: ParseContext): Delete {
+  const { relation, whereClause } = onlyFields(node, 'relation', 'whereClause')
   context.useTable(relation)
   return { kind: 'delete', where: readWhere(whereClause, context) }
 }
 
-function targetNames(written: (string | undefined)[], context: Context): string[] {
+function targetNames(written: (string | undefined)[], context: ParseContext): string[] {
   const names = new Set<string>()
   for (const name of written.map((each) => fieldName(each))) {
-    if (names.has(name)) throw new SqlError('42701', `column ${quoted(name)} specified more than once`)
+    if (names.has(name)) throw new SqlError('42701', `column ${forMessage(name)} specified more than once`)
     names.add(name)
     context.fields.add(name)
   }
   return [...names]
 }
 
-function readRow(row: Node, names: string[], context: Context): Insert['rows'][number] {
-  const { items = [] } = open(row, 'List', 'items')
+function readRow(row: Node, names: string[], context: ParseContext): Insert['rows'][number] {
+  const { items = [] } = openNode(row, 'List', 'items')
   if (items.length !== names.length) {
     throw new SqlError('42601', `INSERT has ${items.length} expressions for ${names.length} target columns`)
   }
   return names.map((name, index) => {
     const value = readExpression(items[index], context)
     const [field] = fieldsOf(value)
-    if (field) throw new SqlError('42703', `column ${quoted(field)} does not exist`)
+    if (field) throw new SqlError('42703', `column ${forMessage(field)} does not exist`)
     return { name, value }
   })
 }

@@ -1,6 +1,6 @@
-// The only way into the parse tree. A node or a field that the caller does not list is refused, never skipped.
+// All access to the parse tree goes through here. A node or a field that the caller does not list is refused, never skipped.
 import type { CaseWhen, FuncCall, List, Node, ResTarget, SortBy, SQLValueFunction } from 'libpg-query'
-import { MAX_NAME_BYTES, quoted, Refusal, tooLarge } from '../errors.js'
+import { forMessage, MAX_NAME_BYTES, Refusal, tooLarge } from '../errors.js'
 
 /** The nodes that are opened by name. Deriving these from `Node`, a union of hundreds, stalls the type checker. */
 interface Bodies {
@@ -64,36 +64,36 @@ const CONSTRUCTS: Record<string, string> = {
 }
 
 /** The refusal of a node, or of one of its fields. */
-export function unknown(part: Node | string | undefined): Refusal {
+export function unsupported(part: Node | string | undefined): Refusal {
   const name = typeof part === 'string' ? part : (Object.keys(part ?? {})[0] ?? 'empty clause')
   return new Refusal(CONSTRUCTS[name] ?? name)
 }
 
 /** The listed fields of a node's body, which must have no others. A listed field is one that the caller honours. */
-export function only<T extends object, K extends keyof T>(body: T, ...known: K[]): Pick<T, K> {
+export function onlyFields<T extends object, K extends keyof T>(body: T, ...known: K[]): Pick<T, K> {
   const other = Object.keys(body).find((key) => !known.includes(key as K) && !/location$|^rexpr_list_/.test(key))
-  if (other) throw unknown(other)
+  if (other) throw unsupported(other)
   return body
 }
 
 /** The listed fields of a node that must be a `tag`. */
-export function open<T extends keyof Bodies, K extends keyof Bodies[T]>(
+export function openNode<T extends keyof Bodies, K extends keyof Bodies[T]>(
   node: Node | undefined,
   tag: T,
   ...known: K[]
 ): Pick<Bodies[T], K> {
-  if (!node || !(tag in node)) throw unknown(node)
-  return only((node as unknown as Bodies)[tag], ...known)
+  if (!node || !(tag in node)) throw unsupported(node)
+  return onlyFields((node as unknown as Bodies)[tag], ...known)
 }
 
 /** One word of a dotted name. */
-export function word(node: Node | undefined): string {
-  return open(node, 'String', 'sval').sval ?? ''
+export function namePart(node: Node | undefined): string {
+  return openNode(node, 'String', 'sval').sval ?? ''
 }
 
 /** The name of a function, operator or type, without the schema that the parser puts before built-in ones. */
 export function builtInName(parts: Node[] = []): string {
-  const words = parts.map(word)
+  const words = parts.map(namePart)
   return (words.length === 2 && words[0] === 'pg_catalog' ? words.slice(1) : words).join('.')
 }
 
@@ -106,7 +106,7 @@ export function wholeName(name = ''): string {
 /** A field's name, which MongoDB and its driver will take as a name and nothing more. */
 export function fieldName(name = ''): string {
   if (/[$.]|^(__proto__|_bsontype)$/.test(name)) {
-    throw new Refusal('field name', `${quoted(name)} would not be read as a plain name`)
+    throw new Refusal('field name', `${forMessage(name)} would not be read as a plain name`)
   }
   return wholeName(name)
 }

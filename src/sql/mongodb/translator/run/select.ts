@@ -1,14 +1,23 @@
 import { Decimal128, type Document, ObjectId } from 'mongodb'
-import type { Schema } from '../compile/schema.js'
+import { significantDigits } from '../../../rows.js'
+import type { InferredSchema } from '../compile/schema.js'
 import { columnKey, compileSelect, WHOLE_DOCUMENT } from '../compile/select.js'
-import { type Expression, type Select, termsOf } from '../statement.js'
-import { comparing, type Job, type Outcome, shallow } from './job.js'
+import { type Expression, type Select, subexpressionsOf } from '../statement.js'
+import { checkNesting, commandOptions, type Execution, type PlanResult } from './job.js'
+import { compileWithoutGuesses } from './sample.js'
 
 /** Runs a SELECT. It asks for one row more than `maxRows`, to learn whether any were cut. */
-export async function runSelect(job: Job, select: Select, schema: Schema, maxRows: number): Promise<Outcome> {
-  const pipeline = shallow(compileSelect(select, schema, maxRows + 1))
-  const options = { ...comparing(job), allowDiskUse: true, useBigInt64: true }
-  const results = await job.collection.aggregate(pipeline, options).toArray()
+export async function runSelect(
+  execution: Execution,
+  select: Select,
+  schema: InferredSchema,
+  maxRows: number,
+): Promise<PlanResult> {
+  const pipeline = await compileWithoutGuesses(execution, schema, () =>
+    checkNesting(compileSelect(select, schema, maxRows + 1)),
+  )
+  const options = { ...commandOptions(execution), allowDiskUse: true, useBigInt64: true }
+  const results = await execution.collection.aggregate(pipeline, options).toArray()
   const kept = results.slice(0, maxRows)
   const fields = select.everyField ? fieldsIn(kept, schema) : []
   const columns = select.columns.map(({ name, value }, index) => ({
@@ -19,8 +28,8 @@ export async function runSelect(job: Job, select: Select, schema: Schema, maxRow
   const rows = kept.map((result) => {
     const document = new Map(Object.entries(result[WHOLE_DOCUMENT] ?? {}))
     return Object.fromEntries([
-      ...fields.map((name) => [name, plain(document.get(name))]),
-      ...columns.map(({ name, key, rounded }) => [name, plain(result[key], rounded)]),
+      ...fields.map((name) => [name, toPlainValue(document.get(name))]),
+      ...columns.map(({ name, key, rounded }) => [name, toPlainValue(result[key], rounded)]),
     ])
   })
   const names = [...new Set([...fields, ...columns.map(({ name }) => name)])]
@@ -28,12 +37,12 @@ export async function runSelect(job: Job, select: Select, schema: Schema, maxRow
 }
 
 /** The columns of `*`, which every row has, as NULL where its document does not. */
-function fieldsIn(results: Document[], schema: Schema): string[] {
+function fieldsIn(results: Document[], schema: InferredSchema): string[] {
   return [...new Set([...schema.fields, ...results.flatMap((result) => Object.keys(result[WHOLE_DOCUMENT]))])]
 }
 
 function divides(expression: Expression): boolean {
-  return termsOf(expression).some(
+  return subexpressionsOf(expression).some(
     (term) =>
       (term.kind === 'arithmetic' && term.operator === '/') || (term.kind === 'aggregate' && term.name === 'avg'),
   )
@@ -43,12 +52,12 @@ function divides(expression: Expression): boolean {
  * A BSON value as plain JavaScript. A number that would lose digits is given as text,
  * unless it is `rounded` already, as a quotient is.
  */
-export function plain(value: unknown, rounded = false): unknown {
+function toPlainValue(value: unknown, rounded = false): unknown {
   if (value instanceof ObjectId) return value.toHexString()
   if (typeof value === 'bigint' || value instanceof Decimal128) return numberOf(String(value), rounded)
-  if (Array.isArray(value)) return value.map((item) => plain(item))
+  if (Array.isArray(value)) return value.map((item) => toPlainValue(item))
   if (!value || Object.getPrototypeOf(value) !== Object.prototype) return value ?? null
-  return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, plain(item)]))
+  return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, toPlainValue(item)]))
 }
 
 function numberOf(text: string, rounded: boolean): number | string {
@@ -57,10 +66,4 @@ function numberOf(text: string, rounded: boolean): number | string {
   if (!Number.isFinite(number)) return text
   const isQuotient = rounded && Math.abs(number) <= Number.MAX_SAFE_INTEGER
   return isQuotient || significantDigits(String(number)) === significantDigits(text) ? number : text
-}
-
-function significantDigits(text: string): string {
-  const [mantissa = ''] = text.split(/e/i)
-  const digits = [...mantissa.replace(/\D/g, '').replace(/^0+/, '')]
-  return digits.slice(0, digits.findLastIndex((digit) => digit !== '0') + 1).join('')
 }
