@@ -3,7 +3,7 @@ import { isTypo } from '../../../../learners/failures/fix/likeness.js'
 import { BSON_TYPES, InferredSchema } from '../compile/schema.js'
 import { forMessage, Refusal, SqlError } from '../errors.js'
 import type { QueryPlan, SqlType } from '../statement.js'
-import { commandOptions, type Execution, timeLeft } from './job.js'
+import { commandOptions, type Execution, timeLeft } from './execution.js'
 
 /** Enough to see the usual fields in about a millisecond. What the sample misses is found later, at a cost. */
 const SAMPLE_SIZE = 100

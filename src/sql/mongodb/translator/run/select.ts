@@ -3,7 +3,7 @@ import { significantDigits } from '../../../rows.js'
 import type { InferredSchema } from '../compile/schema.js'
 import { columnKey, compileSelect, WHOLE_DOCUMENT } from '../compile/select.js'
 import { type Expression, type Select, subexpressionsOf } from '../statement.js'
-import { checkNesting, commandOptions, type Execution, type PlanResult } from './job.js'
+import { checkNesting, commandOptions, type Execution, type PlanResult } from './execution.js'
 import { compileWithoutGuesses } from './sample.js'
 
 /** Runs a SELECT. It asks for one row more than `maxRows`, to learn whether any were cut. */

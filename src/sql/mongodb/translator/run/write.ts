@@ -6,7 +6,7 @@ import { compileFilter } from '../compile/filter.js'
 import type { InferredSchema } from '../compile/schema.js'
 import { forMessage, PartialWrite, Refusal, SqlError } from '../errors.js'
 import { type Delete, fieldsOf, type Insert, type Update } from '../statement.js'
-import { checkNesting, commandOptions, type Execution, timeLeft } from './job.js'
+import { checkNesting, commandOptions, type Execution, timeLeft } from './execution.js'
 import { compileWithoutGuesses } from './sample.js'
 
 /** The errors after which the server says exactly which rows it wrote: a failed validator and a duplicate key. */
