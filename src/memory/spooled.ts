@@ -1,7 +1,7 @@
 import { fileHold, fileOutcome } from '../learners/failures/deferred.js'
 import { benchOf } from '../learners/failures/evidence.js'
 import type { Features } from '../learners/failures/features.js'
-import { GRAVEYARD } from '../learners/knowledge/forget/graveyard.js'
+import { GRAVEYARD } from '../learners/knowledge/forget/tombstones.js'
 import { absorbTurns, withoutForgotten } from '../learners/knowledge/index.js'
 import type { DeliverWrite } from '../ledger/backlog.js'
 import { type MemoryContext, storedMachine } from '../ledger/context.js'

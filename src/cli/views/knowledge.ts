@@ -1,5 +1,5 @@
-import type { Decision } from '../../learners/knowledge/dossier.js'
 import type { KnowledgeExplanation } from '../../learners/knowledge/index.js'
+import type { Decision } from '../../learners/knowledge/items.js'
 import { renderSteps } from '../../learners/knowledge/render.js'
 import type { Evidence, KnownItem } from '../../learners/knowledge/types.js'
 import { fields, sections, table, terminalWidth, truncate } from '../output/layout.js'

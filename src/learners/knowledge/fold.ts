@@ -1,6 +1,6 @@
 import type { Fold } from '../../ledger/ledger.js'
 import { noteCall } from './enforce/prerequisites.js'
-import { foldForget } from './forget/graveyard.js'
+import { foldForget } from './forget/tombstones.js'
 import { foldCandidate } from './intake/fold-candidate.js'
 import { foldTurn } from './intake/turns.js'
 import { foldReview } from './review/fold-review.js'

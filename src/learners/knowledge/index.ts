@@ -16,8 +16,8 @@ import type { KnownItem } from './types.js'
 
 export { knowledgeObjection } from './enforce/policy.js'
 export { foldKnowledge } from './fold.js'
-export { KNOWLEDGE_ERASER } from './forget/erase.js'
-export { withoutForgotten } from './forget/graveyard.js'
+export { KNOWLEDGE_ERASER } from './forget/eraser.js'
+export { withoutForgotten } from './forget/tombstones.js'
 export { absorbTurns } from './intake/ingest.js'
 export { countKnowledge, explainKnowledge, type KnowledgeExplanation } from './queries.js'
 

@@ -4,7 +4,7 @@ import { type Visibility, visibilityFor } from '../../ledger/authority.js'
 import { type MemoryContext, searchableScopes } from '../../ledger/context.js'
 import type { ScopeStore } from '../../store/scope-store.js'
 import type { Transaction } from '../../store/transaction.js'
-import { type Decision, type Dossier, itemOf, standing, wholeItem } from './dossier.js'
+import { type Decision, type Dossier, itemOf, standing, wholeItem } from './items.js'
 import { conflictsOf } from './review/conflicts.js'
 import type { ItemStatus, Knowledge, KnownItem } from './types.js'
 

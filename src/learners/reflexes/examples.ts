@@ -3,8 +3,8 @@ import { eventId, type LedgerEvent } from '../../events/events.js'
 import type { ExampleEvent, ReflexReply } from '../../events/reflex-events.js'
 import type { ScopeStore } from '../../store/scope-store.js'
 import type { Collection } from '../../store/tables/documents.js'
-import { isPhraseKey, wordCues } from './cues.js'
-import { read } from './language/read.js'
+import { isPhraseKey, wordCues } from './induction/cues.js'
+import { read } from './language/utterance.js'
 
 /** One source's word that a phrase means an intent, however often it said so. */
 export interface Example extends ReflexReply {

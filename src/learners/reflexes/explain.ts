@@ -3,13 +3,12 @@ import type { ExampleEvent, ReflexReply } from '../../events/reflex-events.js'
 import type { Visibility } from '../../ledger/authority.js'
 import { loadMask } from '../../ledger/rebuild/mask.js'
 import type { ScopeStore } from '../../store/scope-store.js'
-import { isPhraseKey, phraseCue } from './cues.js'
 import { type Example, examplesWith, replyOf } from './examples.js'
 import { hiddenIntents, type Meaning } from './forget.js'
 import type { Compiled } from './induction/classify.js'
-import { read } from './language/read.js'
+import { countOf, isPhraseKey, phraseCue, recordOf, totalOf } from './induction/cues.js'
+import { read } from './language/utterance.js'
 import { replyFor } from './respond.js'
-import { countOf, recordOf, totalOf } from './tally.js'
 
 /** A reflex and its standing. */
 export interface ReflexView {

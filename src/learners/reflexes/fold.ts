@@ -5,11 +5,19 @@ import { isAdmitted } from '../../ledger/context.js'
 import type { Fold } from '../../ledger/ledger.js'
 import { BOOTSTRAP_SOURCE } from '../../ledger/trust/vector.js'
 import type { ScopeStore } from '../../store/scope-store.js'
-import { cueKeys, phraseCue, wordCues } from './cues.js'
 import { type Example, fileExample, TOMBSTONES } from './examples.js'
+import {
+  addCount,
+  addOutcome,
+  cueKeys,
+  induce,
+  MIN_SUPPORT,
+  phraseCue,
+  type Tally,
+  wordCues,
+} from './induction/cues.js'
 import { usageKeys } from './induction/usage.js'
-import { read } from './language/read.js'
-import { addCount, addOutcome, induce, MIN_SUPPORT, type Tally } from './tally.js'
+import { read } from './language/utterance.js'
 
 /** 48 bits keep a million reflexes apart. */
 const ID_CHARS = 12

@@ -3,10 +3,9 @@ import { type LedgerEvent, LOCAL_SOURCE } from '../../events/events.js'
 import type { ExampleEvent, FeedbackEvent } from '../../events/reflex-events.js'
 import { type Eraser, type Erasure, pendingTargets } from '../../ledger/rebuild/request.js'
 import type { ScopeStore } from '../../store/scope-store.js'
-import { cueKeys, phraseCue } from './cues.js'
 import { claimOf, TOMBSTONES } from './examples.js'
-import { read } from './language/read.js'
-import { countOf, type Tally } from './tally.js'
+import { countOf, cueKeys, phraseCue, type Tally } from './induction/cues.js'
+import { read } from './language/utterance.js'
 
 /** What a reflex or an example says: that a cue means an intent. */
 export interface Meaning {

@@ -5,11 +5,10 @@ import type { ScopeStore } from '../../store/scope-store.js'
 import { type Example, hasReply, replyOf } from './examples.js'
 import { hiddenIntents } from './forget.js'
 import { decide, requestOf } from './induction/classify.js'
+import type { Tally } from './induction/cues.js'
 import { acceptRequest } from './intake.js'
-import type { Entity } from './language/entities.js'
-import { type Reading, read } from './language/read.js'
+import { type Entity, type Reading, read } from './language/utterance.js'
 import { isFiller } from './language/vocabulary.js'
-import type { Tally } from './tally.js'
 
 /** What a reflex makes of a request. It is only ever data: acting on it is up to the agent. */
 export interface Answer extends ReflexReply {

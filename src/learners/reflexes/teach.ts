@@ -6,13 +6,12 @@ import type { MemoryContext } from '../../ledger/context.js'
 import { inSteps } from '../../ledger/steps.js'
 import { BOOTSTRAP_SOURCE } from '../../ledger/trust/vector.js'
 import type { ScopeStore } from '../../store/scope-store.js'
-import { phraseCue } from './cues.js'
 import { claimOf, type Example, examplesWith, TOMBSTONES } from './examples.js'
 import { isHeeded } from './fold.js'
 import { decide, requestOf } from './induction/classify.js'
+import { countOf, phraseCue, type Tally } from './induction/cues.js'
 import { type AcceptedTeaching, acceptTeaching, type Teaching } from './intake.js'
-import { read } from './language/read.js'
-import { countOf, type Tally } from './tally.js'
+import { read } from './language/utterance.js'
 
 /** What became of an example. */
 export interface Taught {

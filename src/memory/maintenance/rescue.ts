@@ -1,6 +1,6 @@
 import { CONTROL_SCOPE } from '../../events/control-events.js'
 import { type EventBody, type LedgerEvent, LOCAL_SOURCE } from '../../events/events.js'
-import { GRAVEYARD } from '../../learners/knowledge/forget/graveyard.js'
+import { GRAVEYARD } from '../../learners/knowledge/forget/tombstones.js'
 import { TOMBSTONES } from '../../learners/reflexes/examples.js'
 import { ERASED } from '../../ledger/erasures.js'
 import { STORED_TOKENS } from '../../ledger/trust/token-fold.js'

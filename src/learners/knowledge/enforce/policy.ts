@@ -1,6 +1,6 @@
 import { HOLD_OPENING, whyHint } from '../../../events/own-words.js'
 import type { Policy, PolicyViolation } from '../../../ledger/context.js'
-import { type Dossier, itemOf, wholeItem } from '../dossier.js'
+import { type Dossier, itemOf, wholeItem } from '../items.js'
 import { lessonsAt, warningOf } from '../render.js'
 import type { Binding, KnownItem } from '../types.js'
 import { type Command, commandOf, covers, matching, onlyAsks, quoted } from './match.js'

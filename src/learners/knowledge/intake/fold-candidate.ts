@@ -1,8 +1,7 @@
 import { type LedgerEvent, LOCAL_SOURCE } from '../../../events/events.js'
 import type { CandidateEvent } from '../../../events/knowledge-events.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
-import { type Dossier, lastRuling, statusOf } from '../dossier.js'
-import { save } from '../save.js'
+import { type Dossier, lastRuling, save, statusOf } from '../items.js'
 import type { Evidence } from '../types.js'
 import { isFrozen } from './turns.js'
 

@@ -4,7 +4,7 @@ import { InputError, messageOf } from '../../../events/errors.js'
 import { listedScopes, type MemoryContext } from '../../../ledger/context.js'
 import { dataFolder } from '../../../store/default-location.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
-import { type Dossier, itemOf } from '../dossier.js'
+import { type Dossier, itemOf } from '../items.js'
 import type { KnownItem } from '../types.js'
 
 /** An item's likeness to a query, from -1 to 1. */

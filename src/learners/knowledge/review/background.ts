@@ -1,10 +1,10 @@
 import { describeCall, parseCall } from '../../../calls/parse.js'
 import type { MemoryContext } from '../../../ledger/context.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
-import { wholeItem } from '../dossier.js'
 import { commandOf, onlyAsks, programOf } from '../enforce/match.js'
 import { offenderOf } from '../enforce/policy.js'
 import { talkOf } from '../intake/turns.js'
+import { wholeItem } from '../items.js'
 import { findItem } from '../queries.js'
 import type { Binding, Evidence } from '../types.js'
 

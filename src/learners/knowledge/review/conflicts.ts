@@ -1,6 +1,6 @@
 import type { ScopeStore } from '../../../store/scope-store.js'
-import { type Dossier, itemOf, statusOf } from '../dossier.js'
 import { covers } from '../enforce/match.js'
+import { type Dossier, itemOf, statusOf } from '../items.js'
 import { queryTerms, termsOf } from '../recall/terms.js'
 import type { Binding, Conflict, Knowledge } from '../types.js'
 

@@ -1,8 +1,7 @@
 import type { LedgerEvent } from '../../../events/events.js'
 import type { ReviewEvent } from '../../../events/knowledge-events.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
-import type { Decision, Dossier } from '../dossier.js'
-import { save } from '../save.js'
+import { type Decision, type Dossier, save } from '../items.js'
 
 /** A review of an item that was masked or forgotten does nothing, not even to the items that it superseded. */
 export async function foldReview(data: ScopeStore, event: LedgerEvent<ReviewEvent>): Promise<void> {

@@ -1,7 +1,6 @@
-import { type Cue, neighboursKey, phraseCue, wordCues } from '../cues.js'
-import type { Reading, Word } from '../language/read.js'
+import type { Reading, Word } from '../language/utterance.js'
 import { isUndoing, oppositesOf } from '../language/vocabulary.js'
-import { confidenceOf, countOf, type Tally, totalOf } from '../tally.js'
+import { type Cue, confidenceOf, countOf, neighboursKey, phraseCue, type Tally, totalOf, wordCues } from './cues.js'
 import { fitsUsage, usageKeysToCheck } from './usage.js'
 
 /** A tally that is a reflex now. */

@@ -1,7 +1,8 @@
 // Counts the forms in which an intent was taught, and vetoes an answer to a text that has another.
-import { FILLER_MARK } from '../cues.js'
+
 import { type Form, QUESTIONS } from '../language/forms.js'
-import type { Clause, Reading, Word } from '../language/read.js'
+import type { Clause, Reading, Word } from '../language/utterance.js'
+import { FILLER_MARK } from './cues.js'
 
 /** How many of the intent's phrases have a key. */
 type Count = (key: string) => number
