@@ -18,7 +18,7 @@ async function readers(folder) {
   const { extract, extractInstructions } = await load('learners/knowledge/extract/index.js')
   const { parseReply } = await load('learners/knowledge/model/parse.js')
   const { ground } = await load('learners/knowledge/model/ground.js')
-  const { Scene } = await load('learners/knowledge/model/scene.js')
+  const { Scene } = await load('learners/knowledge/model/window.js')
   const { readLog } = await load('integrations/transcripts/read.js')
   const { readExamples } = await load('learners/reflexes/files/read-examples.js')
   const { readMemoryFile } = await load('evaluation/audit/memory-file.js')

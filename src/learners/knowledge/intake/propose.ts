@@ -5,10 +5,10 @@ import type { MemoryContext } from '../../../ledger/context.js'
 import type { Batch } from '../../../ledger/steps.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
 import type { StoredTurn } from '../../../store/tables/knowledge-turns.js'
+import { dossierFor, newEvidence } from '../fold.js'
 import { BLANK, GRAVEYARD } from '../forget/tombstones.js'
 import { wholeItems } from '../items.js'
 import type { Evidence, Knowledge, KnownItem } from '../types.js'
-import { dossierFor, newEvidence } from './fold-candidate.js'
 import { isFrozen } from './turns.js'
 
 export type Proposal = Omit<CandidateEvent, 'type'> & { at: string; source: string }

@@ -5,8 +5,8 @@ import { ModelClient, type ModelFailure } from './client.js'
 import { ground } from './ground.js'
 import { type Proposal, parseReply } from './parse.js'
 import { PROMPT_VERSION } from './prompt.js'
-import { Scene } from './scene.js'
 import { type ModelOptions, modelSettings } from './settings.js'
+import { Scene } from './window.js'
 
 export interface ModelExtractorOptions extends ModelOptions {
   /** The most requests that this extractor will ever send. */

@@ -5,7 +5,7 @@ import { sharedTopic, topicOf } from '../language/lexicon.js'
 import { MAX_SENTENCE_CHARS, MAX_STEPS } from '../limits.js'
 import type { Evidence, Fact, Knowledge, KnowledgeBase, Lesson, Procedure } from '../types.js'
 import type { Proposal } from './parse.js'
-import type { Found, Scene } from './scene.js'
+import type { Found, Scene } from './window.js'
 
 /** A faithful rewording reuses at least this share of its topic words. */
 const MIN_SUPPORT = 0.5
