@@ -16,7 +16,7 @@ const BUNDLED = /^(?:kysely|lru-cache|unbash|better-sqlite3\/lib)(?:\/|$)/
 /** What every tool call on a SQLite store loads. The first is the bundle's entry. */
 const ROOTS = [
   'src/integrations/hosts/hook/index.ts',
-  'src/integrations/hosts/hook/meet.ts',
+  'src/integrations/hosts/hook/handle-event.ts',
   'src/memory/open.ts',
   'src/memory/local.ts',
 ]

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { join } from 'node:path'
-import { hookArguments } from '../integrations/hosts/launch/arguments.js'
-import { launchHook } from '../integrations/hosts/launch/index.js'
+import { hookArguments } from '../integrations/hosts/hook/arguments.js'
+import { launchHook } from '../integrations/hosts/hook/launch.js'
 
 // The package's bin is this file bundled as CommonJS: a hook runs twice for every tool call, and Node's loader
 // of ES modules alone would add a quarter to its time.

@@ -1,8 +1,7 @@
 import type { Command } from 'commander'
 import { HOSTS } from '../integrations/hosts/index.js'
-import { viewOf } from '../integrations/hosts/setup/change.js'
-import { currentPlaces, hostsNamed, LEVELS, targetsOf } from '../integrations/hosts/setup/places.js'
-import { planUninstall, uninstall } from '../integrations/hosts/setup/uninstall.js'
+import { planUninstall, uninstall, viewOf } from '../integrations/hosts/setup/install.js'
+import { currentPlaces, hostsNamed, LEVELS, targetsOf } from '../integrations/hosts/setup/targets.js'
 import { print } from './context.js'
 import { renderUninstalled } from './views/hosts.js'
 

@@ -45,7 +45,7 @@ function user(name, url) {
 
 /** What a person does under /hooks. */
 async function trustInCodex({ home, project, env }) {
-  const { listHooks } = await import(pathToFileURL(join(copy, 'dist/integrations/hosts/codex/app-server.js')))
+  const { listHooks } = await import(pathToFileURL(join(copy, 'dist/integrations/hosts/codex/trust.js')))
   for (const { key, currentHash } of await listHooks({ project, env }))
     appendFileSync(
       join(home, '.codex/config.toml'),

@@ -67,7 +67,7 @@ export function registerHosts(program: Command): void {
 
 async function runDoctor({ clear }: { clear?: boolean }, command: Command): Promise<void> {
   const { diagnose } = await import('../../integrations/hosts/doctor/index.js')
-  const { currentPlaces } = await import('../../integrations/hosts/setup/places.js')
+  const { currentPlaces } = await import('../../integrations/hosts/setup/targets.js')
   const { renderDiagnosis } = await import('../views/hosts-doctor.js')
   const diagnosis = await diagnose(currentPlaces(), { ...globalsOf(command), clear })
   await print(command, diagnosis, renderDiagnosis)

@@ -1,4 +1,4 @@
-import type { ChangeView } from '../../integrations/hosts/setup/change.js'
+import type { ChangeView } from '../../integrations/hosts/setup/install.js'
 import type { LogFolder } from '../../integrations/transcripts/known-places.js'
 import type { Learned } from '../../integrations/transcripts/learn.js'
 import type { Report } from '../../learners/failures/report.js'

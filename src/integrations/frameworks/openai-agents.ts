@@ -3,8 +3,7 @@ import { digest } from '../../events/digest.js'
 import type { ActionableAdvice } from '../../learners/failures/advice.js'
 import { HoldError } from '../../learners/failures/guard.js'
 import { rethrowWithNote, valueWithNote } from './notes.js'
-import { runWatched } from './run.js'
-import { createWatcher, type WrapOptions } from './watcher.js'
+import { createWatcher, runWatched, type WrapOptions } from './watcher.js'
 
 export { HoldError, type WrapOptions }
 

@@ -1,15 +1,25 @@
+import { randomUUID } from 'node:crypto'
+import { isUniqueId } from '../../events/call.js'
+import { digest } from '../../events/digest.js'
+import { isRecord } from '../../events/json.js'
 import type { ActionableAdvice } from '../../learners/failures/advice.js'
 import { HoldError } from '../../learners/failures/guard.js'
 import { resultOfValue } from '../../learners/failures/outcome.js'
 import { isMastraTool, mastraArguments, mastraCall, mastraSession } from './mastra.js'
-import { errorWithNote, rethrowWithNote, valueWithNote } from './notes.js'
+import { errorWithNote, rethrowWithNote, textWithNote, valueWithNote } from './notes.js'
 import { Recent } from './recent.js'
-import { beginUnlessAborted, recordError, recordValue, runWatched } from './run.js'
-import { isToolResult, type ModelOutput, modelOutputWithNote, plainModelOutput } from './vercel-ai-output.js'
-import { conversationOf, type ToolCallContext } from './vercel-ai-session.js'
-import { type Attempt, createWatcher, type Watcher, type WrapOptions } from './watcher.js'
+import {
+  type Attempt,
+  beginUnlessAborted,
+  createWatcher,
+  recordError,
+  recordValue,
+  runWatched,
+  type Watcher,
+  type WrapOptions,
+} from './watcher.js'
 
-export { HoldError, type ToolCallContext, type WrapOptions }
+export { HoldError, type WrapOptions }
 
 /** The slice of an AI SDK tool that is wrapped. */
 interface Tool {
@@ -175,4 +185,73 @@ async function lastOf(result: unknown): Promise<unknown> {
 
 function isAsyncIterable(value: unknown): value is AsyncIterable<unknown> {
   return typeof (value as Partial<AsyncIterable<unknown>> | undefined)?.[Symbol.asyncIterator] === 'function'
+}
+
+/** What the AI SDK tells a tool about its call. */
+export interface ToolCallContext {
+  toolCallId: string
+  messages: readonly { role: string; content: unknown }[]
+  abortSignal?: AbortSignal
+}
+
+/** About a megabyte. A conversation that has dropped out is still known by its first call. */
+const MAX_CALLS = 10_000
+const sessionsOfCalls = new Recent<string>(MAX_CALLS)
+const sessionsOfSteps = new WeakMap<object, string>()
+
+/**
+ * The AI SDK has no id for a conversation, but a call's messages show the calls before it. A conversation is named
+ * after its first call, so that another process agrees, and followed from call to call, so that trimming keeps it.
+ */
+export function conversationOf({ toolCallId, messages }: ToolCallContext): string | undefined {
+  if (!messages?.length) return undefined
+  let opening: string | undefined
+  const keyOf = (id: string): string => {
+    if (isUniqueId(id)) return id
+    opening ??= digest(messages.find(({ role }) => role === 'user')?.content)
+    return `${opening} ${id}`
+  }
+  const earlier = messages.flatMap(({ content }) => callIdsIn(content)).map(keyOf)
+  const latestKnown = earlier.findLast((key) => sessionsOfCalls.has(key))
+  const session =
+    sessionsOfSteps.get(messages) ??
+    sessionsOfCalls.get(latestKnown ?? '') ??
+    digest(earlier[0] ?? (isUniqueId(toolCallId) ? toolCallId : randomUUID()))
+  sessionsOfSteps.set(messages, session)
+  sessionsOfCalls.set(keyOf(toolCallId), session)
+  return session
+}
+
+function callIdsIn(content: unknown): string[] {
+  if (!Array.isArray(content)) return []
+  return content.flatMap((part) => (isRecord(part) && part.type === 'tool-call' ? String(part.toolCallId) : []))
+}
+
+/** A tool's result as the AI SDK sends it to the model. */
+export interface ModelOutput {
+  type: string
+  value?: unknown
+}
+
+/** Whether `toModelOutput` was given a call with its output, as by version 6 of the SDK, and not the output alone. */
+export function isToolResult(value: unknown): value is { toolCallId: string; output: unknown } {
+  return isRecord(value) && typeof value.toolCallId === 'string' && 'input' in value && 'output' in value
+}
+
+/** What the AI SDK sends for a tool that has no `toModelOutput`. */
+export function plainModelOutput(output: unknown): ModelOutput {
+  return typeof output === 'string' ? { type: 'text', value: output } : { type: 'json', value: output ?? null }
+}
+
+export function modelOutputWithNote(output: ModelOutput, note: ActionableAdvice): ModelOutput {
+  const { type, value } = output
+  if (type === 'content' && Array.isArray(value))
+    return { ...output, value: [...value, { type: 'text', text: note.message }] }
+  if (type === 'text' || type === 'error-text') return { ...output, value: textWithNote(String(value), note) }
+  if (type !== 'json' && type !== 'error-json') return output
+  try {
+    return { ...output, type: type.replace('json', 'text'), value: textWithNote(JSON.stringify(value), note) }
+  } catch {
+    return output
+  }
 }

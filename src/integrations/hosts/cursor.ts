@@ -6,7 +6,7 @@ import { type JsonObject, outputOf, stringOf } from '../transcripts/json/values.
 import { inferResult } from '../transcripts/output/infer.js'
 import { declined, flagged } from '../transcripts/output/result.js'
 import type { Host, Moment } from './host.js'
-import { isOwnCommand } from './own-command.js'
+import { isOwnCommand } from './host-settings.js'
 import { after, before, callOf, HOST_TIMEOUT_S, prompt, start } from './protocol.js'
 
 /** `beforeShellExecution` is left out: it fires as well as `preToolUse`, and would count as the agent's repeat. */

@@ -1,7 +1,7 @@
-import { claudeCode } from './claude-code/index.js'
+import { claudeCode } from './claude-code.js'
 import { codex } from './codex/index.js'
 import { cursor } from './cursor.js'
-import { gemini } from './gemini/index.js'
+import { gemini } from './gemini.js'
 import type { Host } from './host.js'
 import { opencode } from './opencode/index.js'
 

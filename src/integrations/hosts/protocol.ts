@@ -63,3 +63,6 @@ export function hookSpecificOutput({ kind, text }: Speech, payload: JsonObject, 
 export function commandGroup(command: string, fields: JsonObject): JsonObject {
   return { hooks: [{ type: 'command', command, ...fields }] }
 }
+
+/** An event that no host sends. With it `doctor` sees that a hook starts, and can load SQLite if it needs to. */
+export const SELF_TEST = { event: 'HardwonSelfTest', answer: { hardwon: 'ready' } } as const

@@ -7,8 +7,8 @@ import { cliUser } from '../../../test/support/cli.js'
 import { connect, ERAS, hardwon } from '../../../test/support/mcp.js'
 import { openMemory } from '../../../test/support/memory.js'
 import { BAD, GOOD, HOLD, NOT_FOUND, taughtMemory } from '../../../test/support/tools.js'
-import { MAX_REPLY_CHARS } from './reply.js'
 import { createMcpServer } from './server.js'
+import { MAX_REPLY_CHARS } from './tools.js'
 
 const FAILURE = { tool: 'shell', input: BAD, ok: false, exitCode: 127, output: NOT_FOUND }
 const SUCCESS = { tool: 'shell', input: GOOD, ok: true }

@@ -3,9 +3,8 @@ import { InputError } from '../../events/errors.js'
 import { isPinned, MCP_SOURCE } from '../../ledger/trust/vector.js'
 import type { Memory } from '../../memory/local.js'
 import { version } from '../../memory/version.js'
-import { registerFailureTools } from './failure-tools.js'
-import { registerKnowledgeTools } from './knowledge-tools.js'
 import { connectionSession } from './session.js'
+import { registerFailureTools, registerKnowledgeTools } from './tools.js'
 
 export interface McpServerOptions {
   /** Whose claims the agent's reports and proposals are. By default `mcp`. It replaces the memory's own source. */

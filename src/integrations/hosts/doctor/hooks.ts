@@ -1,14 +1,13 @@
 import { spawnSync } from 'node:child_process'
 import { messageOf } from '../../../events/errors.js'
 import { isServer } from '../../../memory/remote/address.js'
-import { SELF_TEST } from '../hook/self-test.js'
 import type { Host, Places } from '../host.js'
 import { HOSTS } from '../index.js'
-import { hookCommands } from '../setup/command.js'
+import { SELF_TEST } from '../protocol.js'
+import { wiringOf } from '../setup/editors.js'
 import { about, readExact, withoutBom } from '../setup/files.js'
-import { currentPrograms, launchers } from '../setup/launchers.js'
-import { hostsInUse, LEVELS, type Target, targetsOf } from '../setup/places.js'
-import { wiringOf } from '../setup/wiring.js'
+import { currentPrograms, hookCommands, launchers } from '../setup/launchers.js'
+import { hostsInUse, LEVELS, type Target, targetsOf } from '../setup/targets.js'
 import type { Check } from './check.js'
 
 export interface NamedStore {

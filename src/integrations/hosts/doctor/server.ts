@@ -5,8 +5,8 @@ import { credentialFor } from '../../../memory/remote/credentials.js'
 import { Outbox } from '../../../memory/remote/outbox.js'
 import { ServerClient, type TokenStatus } from '../../../memory/remote/server-client.js'
 import { SPOOL_LIMITS } from '../../../store/spool.js'
+import { cureFor } from '../hook/remedies.js'
 import type { Check } from './check.js'
-import { cureFor } from './cures.js'
 import { checkDrops } from './store.js'
 
 const DAY_MS = 24 * 60 * 60_000

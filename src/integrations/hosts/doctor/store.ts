@@ -4,10 +4,10 @@ import { storeSpools } from '../../../ledger/backlog.js'
 import { defaultStore } from '../../../store/default-location.js'
 import type { Spool } from '../../../store/spool.js'
 import { IN_MEMORY } from '../../../store/sqlite/backend.js'
-import { locationOf } from '../hook/unopened.js'
+import { cureFor } from '../hook/remedies.js'
+import { locationOf } from '../hook/spool.js'
 import { requireWritable } from '../setup/files.js'
 import type { Check } from './check.js'
-import { cureFor } from './cures.js'
 
 /** Longer than any write of Hardwon's own takes. */
 const LOCK_WAIT_MS = 3000

@@ -7,8 +7,8 @@ import { mayExitUnclosed } from '../../../store/sqlite/backend.js'
 import { parseObject } from '../../transcripts/json/parse.js'
 import type { Moment } from '../host.js'
 import { HOSTS } from '../index.js'
-import type { HookArguments } from '../launch/arguments.js'
-import { SELF_TEST } from './self-test.js'
+import { SELF_TEST } from '../protocol.js'
+import type { HookArguments } from './arguments.js'
 
 // The entry of the hook's bundle.
 
@@ -42,13 +42,13 @@ export async function respond(args: HookArguments, input: string, report: (error
   const moment = host?.read(payload)
   if (!host || !moment) return { path: 'ignored' }
 
-  const [{ openAs }, { meet }] = await Promise.all([import('../../../memory/open.js'), import('./meet.js')])
+  const [{ openAs }, { meet }] = await Promise.all([import('../../../memory/open.js'), import('./handle-event.js')])
   const { store = defaultStore(), scope } = args
   const isFile = existsSync(store)
   const isNewStore = !isFile && !store.includes('://')
   const options = { store, scope, cwd: moment.cwd, lockTimeoutMs: LOCK_WAIT_MS[moment.kind] }
   const memory = await openAs({ caller: 'hook', report }, options).catch(async (error: unknown) => {
-    if (moment.kind === 'after') await (await import('./unopened.js')).spoolUnopened(options, moment.outcomes, error)
+    if (moment.kind === 'after') await (await import('./spool.js')).spoolUnopened(options, moment.outcomes, error)
     throw error
   })
   try {

@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer'
 import * as fs from 'node:fs'
 import { dirname } from 'node:path'
 import { InputError, messageOf } from '../../../events/errors.js'
-import { realPath } from './peek.js'
+import { realPath } from '../host-settings.js'
 
 /** Far above any real settings file. */
 const MAX_BYTES = 2 * 1024 * 1024

@@ -2,9 +2,9 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { digest } from '../../../events/digest.js'
 import { parseObject } from '../../transcripts/json/parse.js'
+import { realPath } from '../host-settings.js'
 import { removeFile, writeExact } from './files.js'
 import { launcherFolder } from './launchers.js'
-import { realPath } from './peek.js'
 
 /** What `init` did to one file, so that `uninstall` can undo it. */
 export interface Receipt {

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { describe, expect, it } from 'vitest'
 import { bash, hookUser, NOT_FOUND } from '../../../../test/support/hooks.js'
 import { claude, jsonl } from '../../../../test/support/logs.js'
-import { hookCommands } from './command.js'
+import { hookCommands } from './launchers.js'
 
 const CLAUDE = '.claude/settings.json'
 const GEMINI = '.gemini/settings.json'

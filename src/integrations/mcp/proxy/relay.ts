@@ -1,11 +1,11 @@
 import type { Readable, Writable } from 'node:stream'
 import { isRecord } from '../../../events/json.js'
+import { LF } from '../../../events/text/lines.js'
 import { Recent } from '../../frameworks/recent.js'
 import { type Attempt, createWatcher, type WrapOptions } from '../../frameworks/watcher.js'
 import { connectionSession } from '../session.js'
 import { framesOf } from './frames.js'
 import { holdResponse, outcomeOf, parseMessage, responseWithNote, toolRequestOf } from './messages.js'
-import { Outlet } from './outlet.js'
 
 /** One end of the connection: what it says, and where to speak to it. */
 export interface Side {
@@ -63,5 +63,31 @@ export async function relay(client: Side, server: Side, name: string, options: W
 
   for await (const { bytes, whole } of framesOf(server.from)) {
     await toClient.relay(whole ? await annotate(bytes).catch(() => bytes) : bytes)
+  }
+}
+
+/** One side's input. Writing waits for the reader, and never fails: a side that has gone just gets nothing. */
+export class Outlet {
+  private midLine = false
+  private waiting: Buffer[] = []
+
+  constructor(private readonly stream: Writable) {
+    stream.on('error', () => {})
+  }
+
+  async relay(bytes: Buffer): Promise<void> {
+    this.midLine = bytes.at(-1) !== LF
+    const lines = this.midLine ? [] : this.waiting.splice(0)
+    await Promise.all([bytes, ...lines].map((each) => this.write(each)))
+  }
+
+  /** Sends a line of the proxy's own, but never into the middle of a relayed one. */
+  inject(line: Buffer): void {
+    if (this.midLine) this.waiting.push(line)
+    else void this.write(line)
+  }
+
+  private write(bytes: Buffer): Promise<void> {
+    return new Promise((resolve) => this.stream.write(bytes, () => resolve()))
   }
 }

@@ -1,9 +1,9 @@
 import fc from 'fast-check'
 import { parse } from 'jsonc-parser'
 import { expect, it } from 'vitest'
-import { claudeCode } from '../claude-code/index.js'
-import { hookCommands } from './command.js'
-import { wiringOf } from './wiring.js'
+import { claudeCode } from '../claude-code.js'
+import { wiringOf } from './editors.js'
+import { hookCommands } from './launchers.js'
 
 const wiring = wiringOf(claudeCode)
 const commands = hookCommands({ host: 'claude-code' })

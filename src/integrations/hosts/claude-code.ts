@@ -1,14 +1,27 @@
-import type { Call, Result } from '../../../events/call.js'
-import { isObject, type JsonObject, objectOf, objectsOf, outputOf, stringOf } from '../../transcripts/json/values.js'
-import { claudeCodeResult } from '../../transcripts/output/claude-code.js'
-import { declined, noOutcome } from '../../transcripts/output/result.js'
-import type { Moment } from '../host.js'
-import { after, before, callOf, prompt, rest, start } from '../protocol.js'
+import { join } from 'node:path'
+import type { Call, Result } from '../../events/call.js'
+import { isObject, type JsonObject, objectOf, objectsOf, outputOf, stringOf } from '../transcripts/json/values.js'
+import { claudeCodeResult } from '../transcripts/output/claude-code.js'
+import { declined, noOutcome } from '../transcripts/output/result.js'
+import { cursor, hasOwnHooks } from './cursor.js'
+import type { Host, Moment, Obstacle } from './host.js'
+import { peekSettings } from './host-settings.js'
+import {
+  after,
+  before,
+  callOf,
+  commandGroup,
+  HOST_TIMEOUT_S,
+  hookSpecificOutput,
+  prompt,
+  rest,
+  start,
+} from './protocol.js'
 
 /** A command's opening `cd` into a folder below. */
 const LEADING_CD = /^\s*cd +(["']?)(?:\.\/)?([^\n"'$;&|/~][^\n"'$;&|]{0,300}?)\/?\1 {0,8}(?:&&|;|\n|$)/
 
-export const EVENTS = new Map<string, (payload: JsonObject) => Moment | undefined>([
+const EVENTS = new Map<string, (payload: JsonObject) => Moment | undefined>([
   ['SessionStart', start],
   ['UserPromptSubmit', (payload) => prompt(payload, payload.source !== 'system')],
   ['PreToolUse', before],
@@ -19,6 +32,29 @@ export const EVENTS = new Map<string, (payload: JsonObject) => Moment | undefine
   ['SubagentStop', (payload) => rest(payload, payload.agent_transcript_path ?? null)],
   ['SessionEnd', rest],
 ])
+
+export const claudeCode: Host = {
+  name: 'claude-code',
+  title: 'Claude Code',
+  read: (payload) => EVENTS.get(payload.hook_event_name as string)?.(payload),
+  answer: hookSpecificOutput,
+  // Cursor imports these hooks. Where it has Hardwon's own as well, two answers would say everything twice.
+  actualHost(payload) {
+    if (!('cursor_version' in payload)) return claudeCode
+    return hasOwnHooks(payload) ? undefined : cursor
+  },
+  tidiesAt: ['rest'],
+  setup: {
+    programs: ['claude'],
+    folder: (level, { home, project, env }) =>
+      level === 'user' ? env.CLAUDE_CONFIG_DIR || join(home, '.claude') : join(project, '.claude'),
+    file: 'settings.json',
+    content: { events: [...EVENTS.keys()], entry: (command) => commandGroup(command, { timeout: HOST_TIMEOUT_S }) },
+    async obstacles(_installed, places) {
+      return obstacles(claudeCode.setup.folder('user', places), claudeCode.setup.folder('project', places))
+    },
+  },
+}
 
 /** After a success, `cwd` is where the command left the shell. Its own `cd` must not be followed twice. */
 function asStarted(call: Call): Call {
@@ -49,4 +85,16 @@ function unreported(payload: JsonObject): Moment | undefined {
     return result.declined ? [] : [{ call: callOf({ ...payload, ...use }), result }]
   })
   return outcomes.length > 0 ? { kind: 'after', outcomes, cwd: stringOf(payload.cwd) } : undefined
+}
+
+/** Claude Code asks about a folder's trust itself, so only its switch for all hooks can stop them unnoticed. */
+export function obstacles(userFolder: string, projectFolder: string): Obstacle[] {
+  const strongestFirst = [
+    join(projectFolder, 'settings.local.json'),
+    join(projectFolder, 'settings.json'),
+    join(userFolder, 'settings.json'),
+  ]
+  const deciding = strongestFirst.find((file) => 'disableAllHooks' in peekSettings(file))
+  if (!deciding || peekSettings(deciding).disableAllHooks !== true) return []
+  return [{ problem: 'All hooks are switched off.', cure: `Remove "disableAllHooks" from ${deciding}.` }]
 }

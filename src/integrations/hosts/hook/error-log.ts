@@ -1,6 +1,6 @@
 import { appendFileSync, mkdirSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs'
 import { join } from 'node:path'
-import { dataFolder } from '../../store/default-location.js'
+import { dataFolder } from '../../../store/default-location.js'
 
 export interface HookError {
   at: string

@@ -4,8 +4,8 @@ import { delimiter, join, resolve } from 'node:path'
 import { InputError } from '../../../events/errors.js'
 import { findRepository } from '../../../events/repository.js'
 import type { Host, Level, Places } from '../host.js'
+import { isSameFile } from '../host-settings.js'
 import { HOSTS } from '../index.js'
-import { isSameFile } from './peek.js'
 
 /** One host's file at one level. */
 export interface Target {

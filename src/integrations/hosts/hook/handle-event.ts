@@ -1,9 +1,9 @@
+import { statSync } from 'node:fs'
 import { stripOwnMessages } from '../../../events/own-words.js'
 import type { Memory } from '../../../memory/local.js'
 import { withoutHostWords } from '../../transcripts/output/host-words.js'
 import type { Moment, Outcome, Speech } from '../host.js'
 import { brief } from './brief.js'
-import { catchUp } from './catch-up.js'
 
 /** Someone is waiting at a prompt. At the end of a turn there is more time, within Claude Code's 1.5 s at exit. */
 const READING_MS = { prompt: 250, rest: 1000 }
@@ -61,4 +61,21 @@ async function record(
 
 function context(text: string | undefined): Speech | undefined {
   return text ? { kind: 'context', text } : undefined
+}
+
+/**
+ * Learns what is new in a session's transcript: turns, and the calls that no hook reported. It stops after about
+ * `budgetMs`. Each batch is stored with its cursor, so later hooks work off a long transcript piece by piece.
+ */
+export async function catchUp(memory: Memory, file: string, budgetMs: number): Promise<void> {
+  // A host names its transcript before it has written to it.
+  const stats = statSync(file, { throwIfNoEntry: false })
+  if (!stats?.isFile() || stats.size === 0) return
+  const { learnLog } = await import('../../transcripts/learn.js')
+  const until = Date.now() + budgetMs
+  const read = async (): Promise<void> => {
+    for await (const _step of learnLog(memory, { file })) if (Date.now() >= until) return
+  }
+  // Some formats are read again from the top, and may yield nothing for a long time.
+  await Promise.race([read(), new Promise((resolve) => setTimeout(resolve, budgetMs).unref())])
 }

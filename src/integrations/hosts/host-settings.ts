@@ -1,7 +1,15 @@
 import { readFileSync, realpathSync } from 'node:fs'
 import { isAbsolute, relative, resolve, sep } from 'node:path'
 import { parse } from 'jsonc-parser'
-import { type JsonObject, objectOf } from '../../transcripts/json/values.js'
+import { type JsonObject, objectOf } from '../transcripts/json/values.js'
+
+/** The folder, under the user's home, of the launchers that installed hooks start. */
+export const LAUNCHER_FOLDER = '.hardwon'
+
+/** Whether a hook's command is one that `hardwon init` wrote. */
+export function isOwnCommand(command: unknown): command is string {
+  return typeof command === 'string' && command.includes(`/${LAUNCHER_FOLDER}/launch`)
+}
 
 /** A host's settings, as far as they can be read. A missing or broken file has none. */
 export function peekSettings(file: string, parseText: (text: string) => unknown = parse): JsonObject {

@@ -1,9 +1,24 @@
+import { readFileSync } from 'node:fs'
 import { type Node, stripComments } from 'jsonc-parser'
 import { InputError } from '../../../events/errors.js'
-import type { HookEntries } from '../host.js'
-import { isOwnCommand } from '../own-command.js'
+import { parseJson } from '../../transcripts/json/parse.js'
+import type { HookEntries, Host } from '../host.js'
+import { isOwnCommand } from '../host-settings.js'
 import { append, isBlank, parseSettings, remove, replace, valueAt } from './json-edit.js'
-import type { Wiring } from './wiring.js'
+
+/** Puts Hardwon into the text of a host's file, and takes it out. No text means no file. */
+export interface Wiring {
+  /** Changes nothing if it is there already. `commands` are equally good, and the first is the one to write. */
+  add(text: string | undefined, commands: readonly [string, ...string[]]): string
+  /** `original` is the file as it was before `add`: what was empty there is kept though it is empty again. */
+  remove(text: string, original: string | undefined): string | undefined
+  /** The events that call Hardwon and those that should, and with which commands. */
+  inspect(text: string): { events: string[]; missing: string[]; commands: string[] }
+}
+
+export function wiringOf({ setup: { content } }: Host): Wiring {
+  return 'plugin' in content ? pluginWiring(content.plugin) : hookWiring(content)
+}
 
 /** One of Hardwon's hooks in a file. */
 interface OwnHook {
@@ -98,4 +113,28 @@ function itemsOf(list: Node | undefined): Node[] {
 function withObject(text: string): string {
   if (text.trim() === '') return '{}\n'
   return stripComments(text).trim() === '' ? `${text}${text.endsWith('\n') ? '' : '\n'}{}\n` : text
+}
+
+const HEADER = '// Written by `hardwon init`, which also replaces it. `hardwon uninstall` removes it.'
+const COMMAND_LINE = /^const COMMAND = (.*);/m
+
+/** A file that is Hardwon's alone: a compiled module of `src/hosts`, with the hook's command filled in. */
+export function pluginWiring(module: string): Wiring {
+  const isOurs = (text: string): boolean => text.startsWith(HEADER)
+  const pluginFor = (command: string): string => {
+    const source = readFileSync(new URL(`../${module}`, import.meta.url), 'utf8')
+    return `${HEADER}\n${source.replace(COMMAND_LINE, () => `const COMMAND = ${JSON.stringify(command)};`)}`
+  }
+  return {
+    add(text, commands) {
+      if (text !== undefined && !isOurs(text)) throw new InputError('it is a plugin that Hardwon did not write')
+      const isCurrent = commands.map(pluginFor).includes(text?.replaceAll('\r\n', '\n') ?? '')
+      return text !== undefined && isCurrent ? text : pluginFor(commands[0])
+    },
+    remove: (text) => (isOurs(text) ? undefined : text),
+    inspect(text) {
+      if (!isOurs(text)) return { events: [], missing: ['plugin'], commands: [] }
+      return { events: ['plugin'], missing: [], commands: [String(parseJson(COMMAND_LINE.exec(text)?.[1] ?? ''))] }
+    },
+  }
 }

@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { dataFolder } from '../../../store/default-location.js'
-import { cureFor, isBreakage } from '../doctor/cures.js'
+import { cureFor, isBreakage } from './remedies.js'
 
 // Tells the person that hooks are broken. It is outside the hook's bundle, since that may be what cannot be loaded.
 

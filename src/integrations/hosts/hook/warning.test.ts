@@ -4,8 +4,7 @@ import Database from 'better-sqlite3'
 import { describe, expect, it } from 'vitest'
 import { built } from '../../../../test/support/cli.js'
 import { bash, hookUser } from '../../../../test/support/hooks.js'
-import { hookCommands } from '../setup/command.js'
-import { launchers } from '../setup/launchers.js'
+import { hookCommands, launchers } from '../setup/launchers.js'
 
 type User = ReturnType<typeof hookUser>
 
