@@ -25,12 +25,12 @@ export function checkoutOf(path: string, checkouts: readonly string[]): string |
 }
 
 /** Adds a checkout whose top is known for certain. Returns the same list when there is nothing to add. */
-export function withCheckout(checkouts: string[], top: string): string[] {
+export function withCheckout(checkouts: readonly string[], top: string): readonly string[] {
   return checkouts.includes(top) ? checkouts : [...checkouts.slice(1 - MAX_CHECKOUTS), top]
 }
 
 /** Without a look at the disk, a session's first folder is taken for a checkout unless it lies inside one. */
-export function withStartFolder(checkouts: string[], folder: string): string[] {
+export function withStartFolder(checkouts: readonly string[], folder: string): readonly string[] {
   if (NOT_A_PROJECT.test(folder) || checkouts.some((known) => isSubfolder(folder, known) || known === folder)) {
     return checkouts
   }

@@ -10,7 +10,7 @@ export const DELIVERIES: Collection<{ seq?: number }> = { name: 'delivery', empt
 
 export async function foldDelivery({ documents }: ScopeStore, event: LedgerEvent): Promise<undefined> {
   if (event.type === 'call' && event.delivery)
-    (await documents.get(DELIVERIES, digest(event.source, event.delivery))).seq = event.seq
+    (await documents.edit(DELIVERIES, digest(event.source, event.delivery))).seq = event.seq
 }
 
 /** The event that an earlier delivery of a report became. */

@@ -34,7 +34,7 @@ export function turnHash(scope: string, { source, role, at, text }: NewEvent<Tur
 
 export async function foldErasure({ documents }: ScopeStore, event: LedgerEvent<ErasureEvent>): Promise<void> {
   for (const hash of ['', ...event.hashes]) {
-    const erased = await documents.get(ERASED, hash)
+    const erased = await documents.edit(ERASED, hash)
     // A recovery appends lost erasures after later ones.
     if (event.at > (erased.at ?? '')) erased.at = event.at
   }
@@ -45,7 +45,7 @@ export async function wasErased(control: Documents, hash: string, at?: string): 
   const time = Date.parse(at ?? '')
   const covers = ({ at: erasedAt }: { at?: string }): boolean =>
     erasedAt !== undefined && !(Date.parse(erasedAt) < time && time <= Date.now())
-  return covers(await control.peek(ERASED)) && covers(await control.peek(ERASED, hash))
+  return covers(await control.get(ERASED)) && covers(await control.get(ERASED, hash))
 }
 
 /** Whether a call, or its session, was erased after it ran. */

@@ -28,7 +28,7 @@ export function spoolFiler(createContext: (source: string) => MemoryContext, fea
     }
     if (deferred.type === 'hold') {
       // Advice may cut a quote short, and then forgotten words cannot be recognised in it.
-      if ((await data.documents.peek(GRAVEYARD)).ids.includes(deferred.advice.id)) return
+      if ((await data.documents.get(GRAVEYARD)).ids.includes(deferred.advice.id)) return
       const input = await withoutForgotten(data, call.input, spooled.madeAt)
       await fileHold(context.ledger, bench, { ...deferred, ...spooled, call: { ...call, input } })
       return

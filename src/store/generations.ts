@@ -1,7 +1,6 @@
 import type { Link } from './backend.js'
 import { prepare } from './prepare.js'
 import type { Tables } from './schema.js'
-import { cacheOf } from './sqlite/cache.js'
 
 // A scope's derived rows belong to a generation. A rebuild fills a new one while the live one answers, and then moves
 // the pointer.
@@ -22,8 +21,8 @@ export interface GenerationState {
 
 /** What is left of a rebuild. It is saved with every step, so that any process can take the next. */
 export interface PendingWork {
-  /** The generation being built, the last event that it has seen, and the id of its last step. Absent once it is live. */
-  next?: { generation: number; version: number; seq: number; step?: number }
+  /** The generation being built, and the last event that it has seen. Absent once it is live. */
+  next?: { generation: number; version: number; seq: number }
   erasures: PendingErasure[]
   /** Generations whose rows are still to be deleted. */
   obsolete: number[]
@@ -64,11 +63,8 @@ const unfinished = prepare<{ version: number }, Pick<Row, 'scope'>>((db, { versi
 
 /** A scope without events has nothing derived, and so is up to date. */
 export async function generationOf(link: Link, scope: string): Promise<GenerationState> {
-  let row = cacheOf(link)?.of<Row>('generations').get(scope)
-  if (!row) {
-    row = (await select(link, { scope }))[0] ?? { scope, live: 0, version: DERIVED_VERSION, body: null }
-    cacheOf(link)?.of('generations').set(scope, row)
-  }
+  const [row] = await select(link, { scope })
+  if (!row) return { live: 0, version: DERIVED_VERSION }
   return { live: row.live, version: row.version, pending: row.body === null ? undefined : JSON.parse(row.body) }
 }
 

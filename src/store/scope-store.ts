@@ -2,7 +2,6 @@ import { sql } from 'kysely'
 import { type Link, run } from './backend.js'
 import { type GenerationState, generationKey, generationOf, saveGeneration } from './generations.js'
 import { DERIVED_TABLES } from './schema.js'
-import { type TableCache, withCache } from './sqlite/cache.js'
 import { Documents } from './tables/documents.js'
 import { Events } from './tables/events.js'
 import { KnowledgeRows } from './tables/knowledge.js'
@@ -29,13 +28,13 @@ export class ScopeStore {
     readonly tx: Transaction,
     readonly generation: number,
     readonly events = new Events(link, scope),
-    building?: { cache: TableCache; liveKey: string },
+    /** During a rebuild, the key of the generation that this one will replace. */
+    liveKey?: string,
   ) {
-    const derived = building ? withCache(link, building.cache) : link
     this.key = generationKey(scope, generation)
-    this.documents = new Documents(derived, scope, this.key)
-    this.rules = new Rules(derived, this.key)
-    this.knowledge = new KnowledgeRows(derived, scope, this.key, building?.liveKey)
+    this.documents = new Documents(link, scope, this.key, tx.writes)
+    this.rules = new Rules(link, this.key)
+    this.knowledge = new KnowledgeRows(link, scope, this.key, liveKey)
     this.reflexes = new ReflexRows(link, this.key)
   }
 
@@ -48,9 +47,9 @@ export class ScopeStore {
     return new ScopeStore(this.link, this.scope, this.tx, generation, this.events)
   }
 
-  /** As `inGeneration`, for the one that is to replace this. `cache` must have seen every change to that one. */
-  successor(generation: number, cache: TableCache): ScopeStore {
-    return new ScopeStore(this.link, this.scope, this.tx, generation, this.events, { cache, liveKey: this.key })
+  /** As `inGeneration`, for the one that is to replace this. */
+  successor(generation: number): ScopeStore {
+    return new ScopeStore(this.link, this.scope, this.tx, generation, this.events, this.key)
   }
 
   state(): Promise<GenerationState> {
@@ -64,7 +63,7 @@ export class ScopeStore {
   /** Writes what was kept back. */
   async flush(): Promise<void> {
     if (this.events.rewritten > 0) {
-      ;(await this.documents.get(ERASURES)).count += this.events.rewritten
+      ;(await this.documents.edit(ERASURES)).count += this.events.rewritten
       this.events.rewritten = 0
     }
     await this.documents.flush()

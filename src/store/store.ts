@@ -64,7 +64,7 @@ export class Store {
     return this.state.closed ? undefined : this.backend.channel
   }
 
-  /** Reads without taking a lock. Changes to documents are not saved. If a rebuild ends meanwhile, `work` runs again. */
+  /** Reads without taking a lock. If a rebuild ends meanwhile, `work` runs again. */
   read<T>(work: (tx: Transaction) => Promise<T>): Promise<T> {
     return this.prepared('read', () =>
       this.connect(async (link) => {

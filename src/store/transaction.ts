@@ -4,7 +4,6 @@ import { Interrupted, type Link, run } from './backend.js'
 import { generationOf, type PendingErasure, unfinishedScopes } from './generations.js'
 import { ScopeStore } from './scope-store.js'
 import { requestScrub } from './scrub.js'
-import { cacheOf } from './sqlite/cache.js'
 import type { Documents } from './tables/documents.js'
 import { LogCursors } from './tables/log-cursors.js'
 
@@ -35,7 +34,7 @@ export class Transaction {
 
   constructor(
     private readonly link: Link,
-    private readonly writes: boolean,
+    readonly writes: boolean,
     /** Each scope as last seen. A read starts from this, and checks it at its end. */
     private readonly lastSeen: Map<string, ScopeVersion>,
     private readonly conceal?: Conceal,
@@ -63,7 +62,6 @@ export class Transaction {
 
   /** The last step of a read. After a swap it may have missed rows, and after a forget it may have read the words. */
   async wasOvertaken(): Promise<boolean> {
-    cacheOf(this.link)?.doubt()
     let moved = false
     for (const [scope, assumed] of this.assumed) {
       const { live, erasures } = await this.versionOf(scope)
@@ -132,7 +130,7 @@ export class Transaction {
   }
 }
 
-/** A link that changes the body of each row that it reads. It has no cache, so that no writer is given such a row. */
+/** A link that changes the body of each row that it reads. */
 function withBodies({ backend, connection }: Link, change: (body: unknown) => unknown): Link {
   const changing: DatabaseConnection = {
     async executeQuery<Row>(query: CompiledQuery) {

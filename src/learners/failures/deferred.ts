@@ -42,7 +42,7 @@ export async function fileHold(
 }
 
 async function forgottenSince({ data }: Bench, time: string): Promise<string[]> {
-  return Object.entries(await data.documents.peek(FORGOTTEN_RULES)).flatMap(([hash, at]) => (at > time ? hash : []))
+  return Object.entries(await data.documents.get(FORGOTTEN_RULES)).flatMap(([hash, at]) => (at > time ? hash : []))
 }
 
 /** The newest deferred hold or outcome of the same call by the same agent. A call that was declined did not run. */

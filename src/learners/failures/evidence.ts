@@ -116,7 +116,7 @@ function gist(error: string): string {
 
 async function lend({ data }: Bench, { lent, what }: Observation, by: number): Promise<void> {
   if (!lent) return
-  const kinds = await data.documents.get(KIND_RECORDS)
+  const kinds = await data.documents.edit(KIND_RECORDS)
   kinds[lent] ??= { right: 0, wrong: 0 }
   kinds[lent][what === 'failed' ? 'right' : 'wrong'] += by
 }

@@ -16,7 +16,7 @@ import { benchOf } from './evidence.js'
 import type { Features } from './features.js'
 import { type Forecast, forecast, type Senses } from './forecast.js'
 import { type Probe, type ProbeRequest, type ProbeResult, probeOf, probeThisMachine } from './probe.js'
-import { sessionOf } from './session.js'
+import { SESSIONS, sessionId } from './session.js'
 import { situationOf } from './situation.js'
 
 export interface Verdict {
@@ -178,7 +178,7 @@ export class Failures {
 
 /** The same call id gets the same answer; a new one is the agent insisting, and is let through. */
 async function earlierAnswer(data: ScopeStore, accepted: AcceptedCall, holdKey: string): Promise<Advice | undefined> {
-  const held = (await sessionOf(data, accepted)).holds.findLast(({ key }) => key === holdKey)
+  const held = (await data.documents.get(SESSIONS, sessionId(accepted))).holds.findLast(({ key }) => key === holdKey)
   if (!held) return undefined
   if (accepted.call.id === undefined || held.callId !== accepted.call.id) return PASS
   const { advice } = (await data.events.get(held.event)) as HoldEvent

@@ -43,7 +43,7 @@ async function foldCall(bench: Bench, event: LedgerEvent<CallEvent>): Promise<vo
   const wasHeld = judgement.class !== 'declined' && spendPass(state, situation)
   if (event.barred === 'untrusted') return
 
-  const tally = await bench.data.documents.get(TALLY)
+  const tally = await bench.data.documents.edit(TALLY)
   await keepSituation(bench, state, situation)
   await countVerdict(bench.data.documents, event.at, judgement.class, 1)
   if (judgement.class === 'declined') return
@@ -103,8 +103,8 @@ async function foldRuleEvent(bench: Bench, event: LedgerEvent<ProbeEvent | RuleC
 
 /** Keeps what a call shows of its session and its checkout. */
 async function keepSituation({ data }: Bench, state: Session, { cwd, checkouts }: Situation): Promise<void> {
-  if (!state.seen) (await data.documents.get(TALLY)).sessions++
+  if (!state.seen) (await data.documents.edit(TALLY)).sessions++
   state.seen = true
   state.cwd = cwd
-  if (checkouts !== (await data.documents.peek(CHECKOUTS)).tops) (await data.documents.get(CHECKOUTS)).tops = checkouts
+  if (checkouts !== (await data.documents.get(CHECKOUTS)).tops) (await data.documents.edit(CHECKOUTS)).tops = checkouts
 }

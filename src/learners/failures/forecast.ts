@@ -56,7 +56,7 @@ export async function forecast(bench: Bench, situation: Situation, senses: Sense
     const bearing = bearingOf(rule, situation, features)
     // The agent's shell may have another PATH than ours, but it has the same disk.
     const isProved = seen === 'absent' && match.part.kind === 'path'
-    const confidence = isProved ? 1 : confidenceOf(rule, bearing, await data.documents.peek(KIND_RECORDS), features)
+    const confidence = isProved ? 1 : confidenceOf(rule, bearing, await data.documents.get(KIND_RECORDS), features)
     // A folder's fix is no fix for a file inside it.
     const fix = match.part.implied ? undefined : await standingFix(data, rule, match.step)
     if (!mayHold(rule, bearing, confidence, fix !== undefined)) continue

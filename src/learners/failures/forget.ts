@@ -53,7 +53,7 @@ export async function hideRule(
   { id, history }: Pick<Rule, 'id' | 'history'>,
 ): Promise<Erasure<Target>> {
   await data.rules.delete(id)
-  const forgotten = await data.documents.get(FORGOTTEN_RULES)
+  const forgotten = await data.documents.edit(FORGOTTEN_RULES)
   forgotten[digest(id)] = new Date().toISOString()
   const cited = history.filter(({ what }) => what === 'failed').map(({ event }) => event)
   return { eraser: RULE_ERASER, target: { id, cited } }

@@ -3,7 +3,7 @@
 import type { Part, Step } from '../../calls/part.js'
 import { digest } from '../../events/digest.js'
 import type { ScopeStore } from '../../store/scope-store.js'
-import type { Collection } from '../../store/tables/documents.js'
+import type { Collection, DeepReadonly } from '../../store/tables/documents.js'
 import type { Blame } from './blame.js'
 
 interface AcceptedInputs {
@@ -21,12 +21,12 @@ const MAX_FIELDS = 48
 
 /** Notes what a tool has accepted. It writes only when that is news. */
 export async function noteInputs({ documents }: ScopeStore, step: Step): Promise<void> {
-  const known = await documents.peek(INPUTS, toolId(step))
+  const known = await documents.get(INPUTS, toolId(step))
   const fields = step.parts.filter(({ kind }) => kind === 'field').map(({ key }) => hash(key))
   const always = known.always?.filter((field) => fields.includes(field)) ?? fields
   const added = step.parts.filter((part) => part.kind === 'argument' && hasRoomFor(known, part))
   if (always.length === known.always?.length && added.length === 0) return
-  const inputs = await documents.get(INPUTS, toolId(step))
+  const inputs = await documents.edit(INPUTS, toolId(step))
   inputs.always = always
   for (const part of added) {
     if (hasRoomFor(inputs, part)) inputs.values[hash(part.owner)] = [...valuesOf(inputs, part), hash(part.key)]
@@ -36,18 +36,18 @@ export async function noteInputs({ documents }: ScopeStore, step: Step): Promise
 /** Whether the tool has worked with the value that is blamed, or without the field that it asks for. */
 export async function hasAccepted({ documents }: ScopeStore, { part, step, unless }: Blame): Promise<boolean> {
   if (!step) return false
-  const inputs = await documents.peek(INPUTS, toolId(step))
+  const inputs = await documents.get(INPUTS, toolId(step))
   if (unless) return unless.some((field) => inputs.always?.includes(hash(field)) === false)
   return valuesOf(inputs, part).includes(hash(part.key))
 }
 
-function hasRoomFor(inputs: AcceptedInputs, part: Part): boolean {
+function hasRoomFor(inputs: DeepReadonly<AcceptedInputs>, part: Part): boolean {
   const values = valuesOf(inputs, part)
   if (values.length === 0) return Object.keys(inputs.values).length < MAX_FIELDS
   return values.length < MAX_VALUES && !values.includes(hash(part.key))
 }
 
-function valuesOf({ values }: AcceptedInputs, { owner }: Part): string[] {
+function valuesOf({ values }: DeepReadonly<AcceptedInputs>, { owner }: Part): readonly string[] {
   return values[hash(owner)] ?? []
 }
 

@@ -21,7 +21,7 @@ export async function notePaths(data: ScopeStore, steps: readonly Step[]): Promi
 export async function hasExisted(data: ScopeStore, part: Pick<Part, 'kind' | 'key'>): Promise<boolean> {
   if (part.kind !== 'path') return false
   const path = identityOf(part)
-  return (await data.documents.peek(FOLDERS, folderId(posix.dirname(path)))).names.includes(posix.basename(path))
+  return (await data.documents.get(FOLDERS, folderId(posix.dirname(path)))).names.includes(posix.basename(path))
 }
 
 /** Marks a read of a folder in which files have been seen, so that one such mistake covers every known folder. */
@@ -30,7 +30,7 @@ export async function withFoldersMarked(data: ScopeStore, parsed: ParsedCall): P
   const [step] = parsed.steps
   const file = step?.parts.find(({ kind }) => kind === 'file')
   if (!step || !file) return parsed
-  const { names } = await data.documents.peek(FOLDERS, folderId(identityOf(file)))
+  const { names } = await data.documents.get(FOLDERS, folderId(identityOf(file)))
   if (names.length === 0) return parsed
   return { ...parsed, steps: [{ ...step, parts: [part('folder', step.words[0] ?? '', file.name), ...step.parts] }] }
 }
@@ -38,8 +38,8 @@ export async function withFoldersMarked(data: ScopeStore, parsed: ParsedCall): P
 async function notePath(data: ScopeStore, path: string): Promise<void> {
   const [folder, name] = [posix.dirname(path), posix.basename(path)]
   if (folder === path) return
-  if ((await data.documents.peek(FOLDERS, folderId(folder))).names.includes(name)) return
-  const { names } = await data.documents.get(FOLDERS, folderId(folder))
+  if ((await data.documents.get(FOLDERS, folderId(folder))).names.includes(name)) return
+  const { names } = await data.documents.edit(FOLDERS, folderId(folder))
   if (names.push(name) > MAX_NAMES) names.shift()
   await notePath(data, folder)
 }

@@ -63,7 +63,7 @@ export async function learnFailure(bench: Bench, assessment: Assessment): Promis
   rule.lostMs += event.result.durationMs ?? 0
   await saveRule(bench, rule)
 
-  const tally = await bench.data.documents.get(TALLY)
+  const tally = await bench.data.documents.edit(TALLY)
   if (known) await countOne(bench.data.documents, at, 'repeats')
   if (at < tally.latestAt && at === rule.last.at) await heedLaterCalls(bench, rule, event)
 }

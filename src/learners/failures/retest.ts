@@ -20,14 +20,14 @@ const HOLDS_PER_FAILURE = 5
 const MAX_HOLDS = 20
 
 export async function countHold({ documents }: ScopeStore, rule: Rule, source: string, at: string): Promise<void> {
-  const untested = await documents.get(UNTESTED, idOf(rule, source))
+  const untested = await documents.edit(UNTESTED, idOf(rule, source))
   if (!isCurrent(untested, rule)) Object.assign(untested, { after: latestEvent(rule), holds: 0, firstAt: at })
   untested.holds++
 }
 
 /** Starts the count again. It matters for a source below the gate, whose outcomes leave the rule as it was. */
 export async function countRetest({ documents }: ScopeStore, rule: Rule, source: string): Promise<void> {
-  ;(await documents.get(UNTESTED, idOf(rule, source))).holds = 0
+  ;(await documents.edit(UNTESTED, idOf(rule, source))).holds = 0
 }
 
 /** Why the next call should test the rule, if it should. */
@@ -36,7 +36,7 @@ export async function retestReason(
   rule: Rule,
   { source, at }: { source: string; at: string },
 ): Promise<string | undefined> {
-  const untested = await documents.peek(UNTESTED, idOf(rule, source))
+  const untested = await documents.get(UNTESTED, idOf(rule, source))
   if (!isCurrent(untested, rule)) return undefined
   if (Date.parse(at) - Date.parse(untested.firstAt) >= RETEST_AFTER_MS) return 'its holds have gone untested for a day'
   // Others change a database or an API at any time. What changes a checkout mostly shows in the agent's own calls.

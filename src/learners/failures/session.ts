@@ -24,7 +24,7 @@ export interface Session {
 export const SESSIONS: Collection<Session> = { name: 'session', empty: () => ({ seen: false, holds: [], open: [] }) }
 
 /** The tops of a scope's known checkouts. */
-export const CHECKOUTS: Collection<{ tops: string[] }> = { name: 'checkouts', empty: () => ({ tops: [] }) }
+export const CHECKOUTS: Collection<{ tops: readonly string[] }> = { name: 'checkouts', empty: () => ({ tops: [] }) }
 
 /** An agent that obeys never repeats a held call, so the oldest holds are let go. */
 export const MAX_HOLDS = 100
@@ -36,5 +36,5 @@ export function sessionId({ source, call }: Pick<AcceptedCall, 'source' | 'call'
 }
 
 export function sessionOf(data: ScopeStore, made: Pick<AcceptedCall, 'source' | 'call'>): Promise<Session> {
-  return data.documents.get(SESSIONS, sessionId(made))
+  return data.documents.edit(SESSIONS, sessionId(made))
 }

@@ -20,7 +20,7 @@ export interface Situation {
   holdKey: string
   cwd?: string
   /** The scope's checkouts, with this call's. */
-  checkouts: string[]
+  checkouts: readonly string[]
 }
 
 const STEP_FEATURES = ['folders', 'roles', 'changes'] as const
@@ -28,7 +28,8 @@ const STEP_FEATURES = ['folders', 'roles', 'changes'] as const
 /** Reads the situation and changes nothing. */
 export async function situationOf({ data, features }: Bench, made: Omit<AcceptedCall, 'scope'>): Promise<Situation> {
   const { call, at } = made
-  const [state, { tops }] = await data.documents.peekBoth(SESSIONS, sessionId(made), CHECKOUTS)
+  const state = await data.documents.get(SESSIONS, sessionId(made))
+  const { tops } = await data.documents.get(CHECKOUTS)
   const cwd = call.cwd && isAbsolute(call.cwd) ? tidyPath(call.cwd) : state.cwd
   let checkouts = tops
   if (call.checkout) checkouts = withCheckout(checkouts, tidyPath(call.checkout))

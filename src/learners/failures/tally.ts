@@ -44,7 +44,7 @@ export const TALLY: Collection<Tally> = {
 }
 
 export async function countVerdict(documents: Documents, at: string, verdict: VerdictClass, by: number): Promise<void> {
-  const { verdicts } = await documents.get(TALLY)
+  const { verdicts } = await documents.edit(TALLY)
   verdicts[verdict] = (verdicts[verdict] ?? 0) + by
   const day = await dayOf(documents, at)
   day.calls += by
@@ -52,7 +52,7 @@ export async function countVerdict(documents: Documents, at: string, verdict: Ve
 }
 
 export async function countOne(documents: Documents, at: string, what: 'repeats' | 'holds'): Promise<void> {
-  for (const counts of [await documents.get(TALLY), await dayOf(documents, at)]) counts[what]++
+  for (const counts of [await documents.edit(TALLY), await dayOf(documents, at)]) counts[what]++
 }
 
 export function isFailure(verdict: VerdictClass): boolean {
@@ -60,10 +60,10 @@ export function isFailure(verdict: VerdictClass): boolean {
 }
 
 async function dayOf(documents: Documents, at: string): Promise<DayCounts> {
-  const tally = await documents.get(TALLY)
+  const tally = await documents.edit(TALLY)
   const day = at.slice(0, 10)
   if (tally.current?.day === day) return tally.current.counts
-  if (tally.current) Object.assign(await documents.get(DAYS, tally.current.day), tally.current.counts)
+  if (tally.current) Object.assign(await documents.edit(DAYS, tally.current.day), tally.current.counts)
   tally.current = { day, counts: { ...(await documents.get(DAYS, day)) } }
   return tally.current.counts
 }

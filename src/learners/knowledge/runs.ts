@@ -45,7 +45,7 @@ export interface Runs {
 const RUNS: Collection<{ procedure?: string; done: number[] }> = { name: 'run', empty: () => ({ done: [] }) }
 
 export async function foldRun(data: ScopeStore, { run, procedure, step }: RunEvent): Promise<void> {
-  const progress = await data.documents.get(RUNS, run)
+  const progress = await data.documents.edit(RUNS, run)
   progress.procedure = procedure
   if (step !== undefined && !progress.done.includes(step)) progress.done.push(step)
 }

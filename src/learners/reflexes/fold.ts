@@ -28,7 +28,7 @@ export const foldReflexes: Fold = async (data, event) => {
   } else if (event.type === 'feedback') {
     if (isHeeded(event) && !event.erased) await foldFeedback(data, event)
   } else if (event.type === 'forget-example') {
-    for (const tombstone of event.tombstones) (await data.documents.get(TOMBSTONES, tombstone)).forgotten = true
+    for (const tombstone of event.tombstones) (await data.documents.edit(TOMBSTONES, tombstone)).forgotten = true
   }
 }
 

@@ -23,7 +23,7 @@ export const REFLEX_ERASER: Eraser<Meaning> = {
     if (!hasTarget(event, target)) return
     await data.events.rewrite(event.seq, erased(event))
     const tombstone = claimOf(phraseCue(read(event.text)).key, event.intent)
-    if ((await data.documents.peek(TOMBSTONES, tombstone)).forgotten) return
+    if ((await data.documents.get(TOMBSTONES, tombstone)).forgotten) return
     const at = new Date().toISOString()
     await append({ type: 'forget-example', at, source: LOCAL_SOURCE, tombstones: [tombstone] })
   },

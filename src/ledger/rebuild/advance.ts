@@ -8,7 +8,6 @@ import {
   type PendingWork,
 } from '../../store/generations.js'
 import type { ScopeStore } from '../../store/scope-store.js'
-import { TableCache } from '../../store/sqlite/cache.js'
 import { eventOf } from '../../store/tables/ledger-rows.js'
 import { TIDINESS } from '../../store/upkeep-shelves.js'
 import type { Ledger } from '../ledger.js'
@@ -17,12 +16,6 @@ import { type NextGeneration, startOver } from './request.js'
 
 // The steps of a rebuild: erase what is to be erased, fold the ledger into a new generation, make that the live one,
 // delete the old one, and ask for a scrub.
-
-/**
- * What a memory's last step of folding knew of the generation that it built. It spares the next step nearly all its
- * reads, unless that one was undone or another process has taken a step since.
- */
-const LAST_STEPS = new WeakMap<Ledger, { step: number; cache: TableCache }>()
 
 /** No store is older. A clock that shows an earlier time has been reset, and all events would seem to lie ahead. */
 const FIRST_RELEASE_YEAR = '2026'
@@ -78,7 +71,6 @@ async function* rebuilding(
     // The scope is locked and the new generation has seen its last event, so none is missed.
     Object.assign(state, { live: pending.next.generation, version: pending.next.version })
     Object.assign(pending, { next: undefined, erasures: [], obsolete: [live.generation] })
-    LAST_STEPS.delete(ledger)
     await live.flush()
     yield* deleting(live, pending)
   }
@@ -106,11 +98,7 @@ async function* erasing(ledger: Ledger, data: ScopeStore, erasure: PendingErasur
 }
 
 async function* folding(ledger: Ledger, live: ScopeStore, next: NextGeneration): AsyncGenerator<void> {
-  const last = LAST_STEPS.get(ledger)
-  const cache = last && last.step === next.step ? last.cache : new TableCache(() => next.generation)
-  next.step = Math.random()
-  LAST_STEPS.set(ledger, { step: next.step, cache })
-  const data = live.successor(next.generation, cache)
+  const data = live.successor(next.generation)
   // During a rolling upgrade, processes of two versions may take turns.
   next.version = Math.min(next.version, DERIVED_VERSION)
   const mask = await loadMask(data)
@@ -154,7 +142,7 @@ async function* redating(data: ScopeStore): AsyncGenerator<void> {
     for (const seq of seqs) {
       await data.rows.setTime(seq, (await data.events.get(seq + 1))?.at ?? new Date().toISOString())
       // Retention has passed over it.
-      const tidiness = await data.documents.get(TIDINESS)
+      const tidiness = await data.documents.edit(TIDINESS)
       tidiness.pruned = Math.min(tidiness.pruned, seq - 1)
       yield
     }

@@ -70,7 +70,7 @@ export async function loadTrust(control: Documents, source: string): Promise<Tru
 }
 
 export async function isTrusted(control: Documents, source: string): Promise<boolean> {
-  return isPinned(source) || (await loadTrust(control, source)).score >= (await control.peek(SETTINGS)).policy.threshold
+  return isPinned(source) || (await loadTrust(control, source)).score >= (await control.get(SETTINGS)).policy.threshold
 }
 
 /** Why the gate bars an event, if it does. That is stored with the event, so later trust does not rewrite history. */
@@ -79,7 +79,7 @@ export async function checkGate(
   event: { type: string; source: string },
 ): Promise<Pick<EventHeader, 'barred' | 'whileFrozen'> | undefined> {
   if (!isClaim(event)) return undefined
-  const { frozen } = await control.peek(SETTINGS)
+  const { frozen } = await control.get(SETTINGS)
   const barred = (await isTrusted(control, event.source)) ? undefined : 'untrusted'
   return frozen ? { barred: barred ?? 'frozen', whileFrozen: true } : barred && { barred }
 }
@@ -97,24 +97,24 @@ export async function keptOutNote(store: Store, source: string): Promise<KeptOut
 
 /** Whether a time falls within a freeze that has since ended. */
 export async function wasFrozenAt(control: Documents, at: string): Promise<boolean> {
-  const { freezes = [] } = await control.peek(SETTINGS)
+  const { freezes = [] } = await control.get(SETTINGS)
   return freezes.some(({ from, until = from }) => from <= at && at < until)
 }
 
 /** How control events change the settings and trust, and how claims are counted. */
 export async function foldGate(data: ScopeStore, event: LedgerEvent): Promise<undefined> {
   const { documents } = data
-  if (isClaim(event)) (await documents.get(GATE_COUNTS, event.source))[event.barred ?? 'admitted']++
-  else if (event.type === 'freeze' || event.type === 'resume') applyFreeze(await documents.get(SETTINGS), event)
-  else if (event.type === 'policy') (await documents.get(SETTINGS)).policy = event.policy
+  if (isClaim(event)) (await documents.edit(GATE_COUNTS, event.source))[event.barred ?? 'admitted']++
+  else if (event.type === 'freeze' || event.type === 'resume') applyFreeze(await documents.edit(SETTINGS), event)
+  else if (event.type === 'policy') (await documents.edit(SETTINGS)).policy = event.policy
   else if (event.type === 'trust')
-    addEvidence(await documents.get(TRUST_RECORDS, event.subject), {
+    addEvidence(await documents.edit(TRUST_RECORDS, event.subject), {
       event,
       policy: (await documents.get(SETTINGS)).policy,
     })
   else if (event.type === 'undo-trust') {
     // Steps do not commute, so one is taken back by repeating the others.
-    const standing = Object.assign(await documents.get(TRUST_RECORDS, event.subject), TRUST_RECORDS.empty())
+    const standing = Object.assign(await documents.edit(TRUST_RECORDS, event.subject), TRUST_RECORDS.empty())
     for (const evidence of await loadTrustSteps(data, event.subject, event.seq)) addEvidence(standing, evidence)
   }
 }

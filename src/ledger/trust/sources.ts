@@ -126,7 +126,7 @@ async function admit(context: MemoryContext, subject: string): Promise<{ admitte
     const counts = new Map<string, number>()
     for (const scope of await searchableScopes(context, tx)) {
       const data = await tx.scope(scope)
-      const { admitted, untrusted } = await data.documents.peek(GATE_COUNTS, subject)
+      const { admitted, untrusted } = await data.documents.get(GATE_COUNTS, subject)
       // A withdrawal that is under way does not show in the counts yet.
       if (untrusted === 0 && !(admitted > 0 && (await isStale(data)))) continue
       await context.ledger.appendAndRebuild(data, { type: 'admit', subject })
@@ -137,7 +137,7 @@ async function admit(context: MemoryContext, subject: string): Promise<{ admitte
   return context.store.read(async (tx) => {
     let admitted = 0
     for (const [scope, count] of before)
-      admitted += (await (await tx.scope(scope)).documents.peek(GATE_COUNTS, subject)).admitted - count
+      admitted += (await (await tx.scope(scope)).documents.get(GATE_COUNTS, subject)).admitted - count
     return { admitted }
   })
 }

@@ -11,10 +11,10 @@ export const STORED_TOKENS: Collection<{ token?: StoredToken }> = { name: 'token
 export async function foldTokens({ documents }: ScopeStore, event: LedgerEvent): Promise<undefined> {
   if (event.type === 'token') {
     const { id, hash, subject, role, scopes, expiresAt, at } = event
-    const place = await documents.get(STORED_TOKENS, id)
+    const place = await documents.edit(STORED_TOKENS, id)
     place.token = { id, hash, subject, role, scopes, expiresAt, issuedAt: at }
   } else if (event.type === 'revoke') {
-    const { token } = await documents.get(STORED_TOKENS, event.id)
+    const { token } = await documents.edit(STORED_TOKENS, event.id)
     if (token) token.revokedAt = event.at
   }
 }

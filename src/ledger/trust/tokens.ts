@@ -2,6 +2,7 @@ import { hash as hashWith, randomBytes, timingSafeEqual } from 'node:crypto'
 import { CONTROL_SCOPE, ROLES, type Role } from '../../events/control-events.js'
 import { InputError, NotFoundError } from '../../events/errors.js'
 import { acceptName, acceptTime } from '../../events/intake.js'
+import type { DeepReadonly } from '../../store/tables/documents.js'
 import type { Transaction } from '../../store/transaction.js'
 import { requireRole, writeAs } from '../authority.js'
 import type { MemoryContext } from '../context.js'
@@ -70,7 +71,7 @@ export function tokenMethods(context: MemoryContext): TokenMethods {
       }),
     async verify(secret) {
       const id = tokenId(secret)
-      const token = id && (await context.store.read((tx) => tx.control.peek(STORED_TOKENS, id))).token
+      const token = id && (await context.store.read((tx) => tx.control.get(STORED_TOKENS, id))).token
       if (!token || token.revokedAt || !hasHash(secret, token.hash)) return undefined
       return token.expiresAt && token.expiresAt <= acceptTime(undefined) ? undefined : toView(token)
     },
@@ -124,6 +125,6 @@ function hashToken(token: string): string {
   return hashWith('sha256', token, 'hex')
 }
 
-function toView({ id, subject, role, scopes, issuedAt, expiresAt, revokedAt }: StoredToken): TokenView {
-  return { id, source: subject, role, scopes, issuedAt, expiresAt, revokedAt }
+function toView({ id, subject, role, scopes, issuedAt, expiresAt, revokedAt }: DeepReadonly<StoredToken>): TokenView {
+  return { id, source: subject, role, scopes: scopes && [...scopes], issuedAt, expiresAt, revokedAt }
 }

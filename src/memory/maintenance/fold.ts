@@ -1,6 +1,6 @@
 import type { ExpireEvent } from '../../events/control-events.js'
 import { SESSIONS, sessionOf } from '../../learners/failures/session.js'
-import { prerequisitesMet } from '../../learners/knowledge/enforce/prerequisites.js'
+import { clearPrerequisitesMet } from '../../learners/knowledge/enforce/prerequisites.js'
 import { foldErasure } from '../../ledger/erasures.js'
 import type { Fold } from '../../ledger/ledger.js'
 import type { ScopeStore } from '../../store/scope-store.js'
@@ -8,7 +8,7 @@ import { RETENTION } from './retention.js'
 
 /** Runs after the learners' folds, and takes away what they keep of things that have been let go. */
 export const foldUpkeep: Fold = async (data, event) => {
-  if (event.type === 'retention') (await data.documents.get(RETENTION)).days = event.days
+  if (event.type === 'retention') (await data.documents.edit(RETENTION)).days = event.days
   else if (event.type === 'turn' && event.text === '') await data.rows.unlistTurn(event.seq)
   else if (event.type === 'erasure') await foldErasure(data, event)
   else if (event.type === 'expire') await expire(data, event)
@@ -20,6 +20,6 @@ async function expire(data: ScopeStore, { sessions }: ExpireEvent): Promise<void
     const state = await sessionOf(data, { source, call: { session, tool: '', input: null } })
     for (const field of Object.keys(state)) Reflect.deleteProperty(state, field)
     Object.assign(state, SESSIONS.empty())
-    ;(await prerequisitesMet(data, source, session)).length = 0
+    await clearPrerequisitesMet(data, source, session)
   }
 }

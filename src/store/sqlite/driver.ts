@@ -1,27 +1,19 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Database, Statement } from 'better-sqlite3'
 import type { CompiledQuery, DatabaseConnection, QueryResult } from 'kysely'
+import { LRUCache } from 'lru-cache'
 import type { StoreDriver, WriteSettings } from '../backend.js'
-import { TableCache, tableWrittenBy } from './cache.js'
 
 /** Prepared queries are few; this bounds the ones that are built on the spot. */
 const MAX_STATEMENTS = 200
 const MAX_PAUSE_MS = 12
-
-interface Ready {
-  statement: Statement
-  returnsRows: boolean
-  /** As `tableWrittenBy` gives it. */
-  changes?: string
-}
 
 /**
  * Runs Kysely's queries on one SQLite connection. Unlike Kysely's own driver it keeps statements prepared, takes the
  * write lock when a transaction begins, and waits for that lock without blocking the process.
  */
 export class SqliteDriver implements StoreDriver, DatabaseConnection {
-  readonly cache = new TableCache(() => this.dataVersion())
-  private readonly statements = new Map<string, Ready>()
+  private readonly statements = new LRUCache<string, Statement>({ max: MAX_STATEMENTS })
   private readonly waiting: (() => void)[] = []
   private taken = false
   /** Writers that have given up the connection until their next try for the lock. */
@@ -37,7 +29,6 @@ export class SqliteDriver implements StoreDriver, DatabaseConnection {
   async acquireConnection(): Promise<DatabaseConnection> {
     if (this.taken) await new Promise<void>((resolve) => this.waiting.push(resolve))
     this.taken = true
-    this.cache.doubt()
     return this
   }
 
@@ -54,7 +45,6 @@ export class SqliteDriver implements StoreDriver, DatabaseConnection {
       () => this.attempt('BEGIN IMMEDIATE', []),
       () => this.stepAside(),
     )
-    this.cache.doubt()
   }
 
   async commitTransaction(): Promise<void> {
@@ -62,7 +52,6 @@ export class SqliteDriver implements StoreDriver, DatabaseConnection {
   }
 
   async rollbackTransaction(): Promise<void> {
-    this.cache.clear()
     // SQLite has already rolled back after some errors, such as a full disk.
     if (this.database.inTransaction) await this.execute('ROLLBACK')
   }
@@ -110,30 +99,16 @@ export class SqliteDriver implements StoreDriver, DatabaseConnection {
   }
 
   private attempt<Row>(sql: string, parameters: readonly unknown[]): Row[] {
-    const { statement, returnsRows, changes } = this.ready(sql)
-    this.cache.written(changes)
-    if (returnsRows) return statement.all(...parameters) as Row[]
+    const statement = this.prepared(sql)
+    if (statement.reader) return statement.all(...parameters) as Row[]
     statement.run(...parameters)
     return []
   }
 
-  /** Nothing if it cannot be read just now. The query that follows will wait, or tell why. */
-  private dataVersion(): unknown {
-    try {
-      return this.ready('PRAGMA data_version').statement.pluck().get()
-    } catch {
-      return undefined
-    }
-  }
-
-  private ready(sql: string): Ready {
-    const known = this.statements.get(sql)
-    if (known) return known
-    if (this.statements.size >= MAX_STATEMENTS) this.statements.clear()
-    const statement = this.database.prepare(sql)
-    const ready = { statement, returnsRows: statement.reader, changes: tableWrittenBy(sql) }
-    this.statements.set(sql, ready)
-    return ready
+  private prepared(sql: string): Statement {
+    const statement = this.statements.get(sql) ?? this.database.prepare(sql)
+    this.statements.set(sql, statement)
+    return statement
   }
 }
 

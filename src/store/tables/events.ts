@@ -3,7 +3,6 @@ import { type Link, run } from '../backend.js'
 import { DERIVED_VERSION, saveGeneration } from '../generations.js'
 import { prepare } from '../prepare.js'
 import type { Tables } from '../schema.js'
-import { amend, cacheOf } from '../sqlite/cache.js'
 import { eventOf } from './ledger-rows.js'
 
 type Row = Tables['events']
@@ -74,7 +73,7 @@ export class Events {
   /** The `seq` of the newest event, which is also their number. */
   async lastSeq(): Promise<number> {
     const { link, scope } = this
-    this.last ??= cacheOf(link)?.of<number>('events').get(scope) ?? (await lastSeq(link, { scope }))[0]?.seq ?? 0
+    this.last ??= (await lastSeq(link, { scope }))[0]?.seq ?? 0
     return this.last
   }
 
@@ -86,8 +85,7 @@ export class Events {
       await saveGeneration(link, scope, { live: 0, version: DERIVED_VERSION })
     }
     const { at, source, type, ...body } = event
-    await amend(link, 'events', () => insert(link, { scope, seq, at, source, type, key, body: JSON.stringify(body) }))
-    cacheOf(link)?.of('events').set(scope, seq)
+    await insert(link, { scope, seq, at, source, type, key, body: JSON.stringify(body) })
     this.last = seq
     return Object.assign(body, { scope, seq, at, source, type }) as unknown as LedgerEvent<Body>
   }

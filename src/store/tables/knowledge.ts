@@ -2,7 +2,6 @@ import type { Generated } from 'kysely'
 import { type Link, run } from '../backend.js'
 import { type Body, parseBodies } from '../bodies.js'
 import { prepare, prepareList } from '../prepare.js'
-import { KeyFilter } from '../sqlite/key-filter.js'
 import { KnowledgeSearch } from './knowledge-search.js'
 import { Turns } from './knowledge-turns.js'
 
@@ -46,12 +45,6 @@ const byGist = prepare<{ scope: string; gist: string }, Body>((db, { scope, gist
 const byPrograms = prepareList<{ id: string }>((db, scope, programs) =>
   db.selectFrom('bindings').select('id').where('scope', '=', scope).where('program', 'in', programs),
 )
-const boundPrograms = new KeyFilter(
-  'bindings',
-  prepare((db, { scope, limit }) =>
-    db.selectFrom('bindings').select('program as key').where('scope', '=', scope).limit(limit),
-  ),
-)
 const upsert = prepare<KnowledgeTables['knowledge']>((db, { scope, id, kind, status, confidence, seq, gist, body }) =>
   db
     .insertInto('knowledge')
@@ -92,7 +85,7 @@ export class KnowledgeRows {
 
   /** The active items that are bound to any of these programs. */
   async boundTo<Item>(programs: readonly string[]): Promise<Item[]> {
-    const rows = await byPrograms(this.link, this.key, await boundPrograms.sift(this.link, this.key, programs))
+    const rows = await byPrograms(this.link, this.key, programs)
     return rows.length === 0 ? [] : this.getAll([...new Set(rows.map(({ id }) => id))].sort())
   }
 

@@ -3,8 +3,6 @@ import { type Link, run } from '../backend.js'
 import { type Body, parseBodies } from '../bodies.js'
 import { prepare, prepareList } from '../prepare.js'
 import type { Tables } from '../schema.js'
-import { amend } from '../sqlite/cache.js'
-import { KeyFilter } from '../sqlite/key-filter.js'
 import { RuleListing } from './rule-listing.js'
 
 /** What a rule is found by. The store does not look inside the rule itself. */
@@ -60,19 +58,6 @@ const clearChanges = prepare<{ scope: string; rule: string }>((db, { scope, rule
   db.deleteFrom('rule_changes').where('scope', '=', scope).where('rule', '=', rule),
 )
 
-const parts = new KeyFilter(
-  'rules',
-  prepare((db, { scope, limit }) =>
-    db.selectFrom('rules').select('part as key').where('scope', '=', scope).limit(limit),
-  ),
-)
-const changes = new KeyFilter(
-  'rule_changes',
-  prepare((db, { scope, limit }) =>
-    db.selectFrom('rule_changes').select('change as key').where('scope', '=', scope).limit(limit),
-  ),
-)
-
 /** One scope's failure rules. */
 export class Rules {
   constructor(
@@ -90,18 +75,12 @@ export class Rules {
 
   /** The rules about any of these parts. */
   async about<Rule>(keys: readonly string[]): Promise<Rule[]> {
-    const wanted = await parts.sift(this.link, this.scope, keys.map(indexKey))
-    return wanted.length === 0 ? [] : parseBodies(await byPart(this.link, this.scope, [...new Set(wanted)]))
+    return parseBodies(await byPart(this.link, this.scope, [...new Set(keys.map(indexKey))]))
   }
 
   /** The rules that any of these changes would suspend. */
   async restingOn<Rule>(keys: readonly string[]): Promise<Rule[]> {
-    const { link, scope } = this
-    const wanted = await changes.sift(link, scope, keys.map(indexKey))
-    if (wanted.length === 0) return []
-    const rows = await byChange(link, scope, [...new Set(wanted)])
-    if (rows.length === 0) changes.remove(link, scope, wanted)
-    return parseBodies(rows)
+    return parseBodies(await byChange(this.link, this.scope, [...new Set(keys.map(indexKey))]))
   }
 
   async put(index: RuleIndex, rule: object): Promise<void> {
@@ -120,15 +99,9 @@ export class Rules {
       words: index.words.replaceAll('\0', ' '),
       body: JSON.stringify(rule),
     }
-    parts.add(link, scope, row.part)
-    await amend(link, 'rules', () => upsert(link, row))
-    await amend(link, 'rule_changes', async () => {
-      await clearChanges(link, { scope, rule: id })
-      for (const change of new Set(index.restsOn.map(indexKey))) {
-        changes.add(link, scope, change)
-        await addChange(link, { scope, change, rule: id })
-      }
-    })
+    await upsert(link, row)
+    await clearChanges(link, { scope, rule: id })
+    for (const change of new Set(index.restsOn.map(indexKey))) await addChange(link, { scope, change, rule: id })
   }
 
   async delete(id: string): Promise<void> {

@@ -12,19 +12,24 @@ const WATCHED: Collection<Record<string, string[]>> = { name: 'prerequisites', e
 const MET: Collection<{ commands: string[] }> = { name: 'prerequisites met', empty: () => ({ commands: [] }) }
 
 export async function watchPrerequisites(data: ScopeStore, id: string, bindings: readonly Binding[]): Promise<void> {
-  const watched = await data.documents.get(WATCHED)
+  const watched = await data.documents.edit(WATCHED)
   const commands = bindings.flatMap((binding) => (binding.type === 'order' ? [binding.first] : []))
   if (commands.length > 0) watched[id] = commands
   else delete watched[id]
 }
 
-export async function prerequisitesMet(data: ScopeStore, source: string, session: string): Promise<string[]> {
+export async function prerequisitesMet(data: ScopeStore, source: string, session: string): Promise<readonly string[]> {
   return (await data.documents.get(MET, digest(source, session))).commands
+}
+
+export async function clearPrerequisitesMet(data: ScopeStore, source: string, session: string): Promise<void> {
+  const met = await data.documents.edit(MET, digest(source, session))
+  met.commands = []
 }
 
 /** A prerequisite is met from its success until it next fails. */
 export async function noteCall(data: ScopeStore, { call, result, source }: LedgerEvent<CallEvent>): Promise<void> {
-  const watched = Object.values(await data.documents.peek(WATCHED))
+  const watched = Object.values(await data.documents.get(WATCHED))
   if (watched.length === 0 || result.declined) return
   const { family, steps } = parseCall(call, { cwd: undefined, checkouts: [] })
   if (family !== 'shell') return
@@ -35,7 +40,7 @@ export async function noteCall(data: ScopeStore, { call, result, source }: Ledge
   const commands = judged.map(({ words }) => commandOf(words)).filter((command) => !onlyAsks(command))
   const ran = watched.flat().filter((pattern) => matching(pattern, commands).length > 0)
   if (ran.length === 0) return
-  const met = await data.documents.get(MET, digest(source, call.session))
+  const met = await data.documents.edit(MET, digest(source, call.session))
   met.commands = succeeded
     ? [...new Set([...met.commands, ...ran])]
     : met.commands.filter((each) => !ran.includes(each))

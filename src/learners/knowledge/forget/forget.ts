@@ -41,7 +41,7 @@ export async function forget(context: MemoryContext, id: string): Promise<Forgot
   )
   const found = new Map<string, Proposals>()
   for (const [scope, proposals] of all) {
-    const { ids } = await context.store.read(async (tx) => (await tx.scope(scope)).documents.peek(GRAVEYARD))
+    const { ids } = await context.store.read(async (tx) => (await tx.scope(scope)).documents.get(GRAVEYARD))
     if (ids.includes(id) || planFrom(copies, proposals.events)) found.set(scope, proposals)
   }
   if (found.size === 0) throw new NotFoundError(`Nothing has the id ${id}.`)

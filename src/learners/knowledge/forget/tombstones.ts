@@ -15,7 +15,7 @@ export async function foldForget(
   data: ScopeStore,
   { ids = [], tombstones = [], at }: LedgerEvent<ForgetEvent>,
 ): Promise<void> {
-  const graveyard = await data.documents.get(GRAVEYARD)
+  const graveyard = await data.documents.edit(GRAVEYARD)
   graveyard.ids.push(...ids)
   graveyard.tombstones.push(...tombstones)
   graveyard.at = at
@@ -23,7 +23,7 @@ export async function foldForget(
 
 /** JSON data on its way into the ledger, with forgotten words blanked out. Given `madeAt`, only if it is older. */
 export async function withoutForgotten<Value>(data: ScopeStore, value: Value, madeAt = ''): Promise<Value> {
-  const { tombstones, at } = await data.documents.peek(GRAVEYARD)
+  const { tombstones, at } = await data.documents.get(GRAVEYARD)
   return at !== undefined && at < madeAt ? value : blanked(value, tombstones)
 }
 

@@ -141,7 +141,7 @@ async function hearSome(context: MemoryContext, batch: Batch, scope: string, exc
   const added = await batch.write(steps, async (tx, { unread, proposal }) => {
     const data = await tx.scope(scope)
     if (proposal) return (await isStillQuoted(data, unread, proposal)) ? propose(context, data, [proposal]) : []
-    const mark = await data.documents.get(UNREAD, unread.talk)
+    const mark = await data.documents.edit(UNREAD, unread.talk)
     // Turns that have arrived since are their own sender's to finish.
     if (mark.turns <= unread.fresh.length) Object.assign(mark, UNREAD.empty())
     return []
@@ -161,7 +161,7 @@ async function keep(context: MemoryContext, data: ScopeStore, { talk, reply, sai
     const refused = turn.refused && { ...turn.refused, input: await withoutForgotten(data, turn.refused.input) }
     const event = await context.ledger.append<TurnEvent>(data, { ...turn, text, refused }, turnKey(turn))
     if (isFrozen(event)) return
-    const mark = await data.documents.get(UNREAD, talk)
+    const mark = await data.documents.edit(UNREAD, talk)
     mark.from ||= event.seq
     mark.turns++
   }
@@ -174,7 +174,7 @@ async function keep(context: MemoryContext, data: ScopeStore, { talk, reply, sai
 /** Nothing unless the user has said something new. */
 async function unreadOf(data: ScopeStore, talk: string): Promise<Unread | undefined> {
   const { turns } = data.knowledge
-  const mark = await data.documents.get(UNREAD, talk)
+  const mark = await data.documents.edit(UNREAD, talk)
   const fresh = mark.turns > 0 ? await turns.after(talk, mark.from - 1, mark.turns) : []
   if (!fresh.some(({ role }) => role === 'user')) return void Object.assign(mark, UNREAD.empty())
   mark.turns = fresh.length

@@ -68,7 +68,7 @@ export async function forgetSession(
   return carryOut(context, plans, async ({ documents }) => {
     for (const id of (await documents.all(SESSION_ENDS)).keys()) {
       const [source, each] = JSON.parse(id)
-      if (each === session && source === (target.source ?? source)) delete (await documents.get(SESSION_ENDS, id)).end
+      if (each === session && source === (target.source ?? source)) delete (await documents.edit(SESSION_ENDS, id)).end
     }
   })
 }

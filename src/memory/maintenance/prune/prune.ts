@@ -92,7 +92,7 @@ function horizonOf({ arrivals }: Tidiness, days: number): Horizon {
 
 function amend({ store }: MemoryContext, scope: string, change: (notes: Tidiness) => void): Promise<Tidiness> {
   return store.write(async (tx) => {
-    const notes = await (await tx.scope(scope)).documents.get(TIDINESS)
+    const notes = await (await tx.scope(scope)).documents.edit(TIDINESS)
     change(notes)
     return notes
   })

@@ -10,14 +10,14 @@ export async function survey({ store }: MemoryContext, scope: string): Promise<b
   if (events.length === 0) return false
   await store.write(async (tx) => {
     const { documents } = await tx.scope(scope)
-    const tidiness = await documents.get(TIDINESS)
+    const tidiness = await documents.edit(TIDINESS)
     for (const event of events.filter(({ seq }) => seq > tidiness.surveyed)) {
       tidiness.surveyed = event.seq
       if (hasCall(event)) {
-        const note = await documents.get(SESSION_ENDS, JSON.stringify([event.source, event.call.session]))
+        const note = await documents.edit(SESSION_ENDS, JSON.stringify([event.source, event.call.session]))
         note.end = { seq: event.seq, at: note.end && note.end.at > event.at ? note.end.at : event.at }
       } else if (event.type === 'expire') {
-        for (const session of event.sessions) delete (await documents.get(SESSION_ENDS, JSON.stringify(session))).end
+        for (const session of event.sessions) delete (await documents.edit(SESSION_ENDS, JSON.stringify(session))).end
       }
     }
   })

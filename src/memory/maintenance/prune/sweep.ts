@@ -87,7 +87,7 @@ export class Sweep {
       const ids = idle.splice(0, SESSIONS_AT_ONCE).map(([id]) => id)
       await store.write(async (tx) => {
         const data = await tx.scope(this.scope)
-        for (const id of ids) delete (await data.documents.get(SESSION_ENDS, id)).end
+        for (const id of ids) delete (await data.documents.edit(SESSION_ENDS, id)).end
         const sessions = ids.map((id) => JSON.parse(id))
         await ledger.append(data, { type: 'expire', at: new Date().toISOString(), source, sessions })
       })
@@ -135,7 +135,7 @@ async function apply(data: ScopeStore, changes: Change[]): Promise<Change[]> {
     if (row.type === 'turn') await data.rows.unlistTurn(row.seq)
     const { delivery } = JSON.parse(row.body)
     if (delivery && !JSON.parse(body).delivery)
-      delete (await data.documents.get(DELIVERIES, digest(row.source, delivery))).seq
+      delete (await data.documents.edit(DELIVERIES, digest(row.source, delivery))).seq
   }
   return made
 }
