@@ -21,7 +21,7 @@ async function readers(folder) {
   const { Scene } = await load('learners/knowledge/model/window.js')
   const { readLog } = await load('integrations/transcripts/read.js')
   const { readExamples } = await load('learners/reflexes/files/read-examples.js')
-  const { readMemoryFile } = await load('evaluation/audit/memory-file.js')
+  const { readMemoryFile } = await load('evaluation/audit/notes.js')
   const { readSnapshot } = await load('evaluation/extraction/snapshot.js')
   const said = (text, role = 'user') => ({ role, text, session: 's' })
   const saved = (read) => (text) => {

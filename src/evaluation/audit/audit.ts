@@ -2,10 +2,8 @@ import { InputError } from '../../events/errors.js'
 import type { LogProblem } from '../../events/log-entry.js'
 import type { Memory } from '../../memory/local.js'
 import { type LoggedTurn, readConversation } from '../conversation.js'
-import { type Fate, type Finding, findingsOf } from './findings.js'
-import { readMemoryFile } from './memory-file.js'
-import { notesOfItem } from './notes.js'
-import { statedIn } from './teachings.js'
+import { type Fate, type Finding, findingsOf, statedIn } from './findings.js'
+import { notesOfItem, readMemoryFile } from './notes.js'
 
 export interface AuditOptions {
   /** An open store, or the paths of text or JSON memory files. Neither is changed. */

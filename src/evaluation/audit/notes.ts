@@ -1,5 +1,11 @@
+import { stripVTControlCharacters } from 'node:util'
+import { InputError } from '../../events/errors.js'
 import type { LogPlace } from '../../events/log-entry.js'
+import { redact } from '../../events/redaction/redact.js'
+import { matchesPast } from '../../events/text/count.js'
+import { readText } from '../../events/text/read-text.js'
 import type { ItemStatus, Knowledge } from '../../learners/knowledge/types.js'
+import { recordsOf, type Token, tokensOf } from '../json-records.js'
 
 /** Where a memory says something: a line of a file, or an item of the store. */
 export type Whereabouts = LogPlace | { id: string; status: ItemStatus }
@@ -41,4 +47,76 @@ export function notesOfItem(item: Knowledge): Note[] {
     item.kind === 'lesson' && item.consequence && !item.text.includes(item.consequence) ? ` ${item.consequence}` : ''
   const context = item.kind === 'lesson' ? `${item.text} ${item.step ?? ''}` : item.text
   return [{ text: item.text + reason, context, where: { id: item.id, status: item.status } }]
+}
+
+/** Hundreds of times what a host loads into a prompt, and room for a memory service's export. */
+const MAX_MEMORY_BYTES = 10_000_000
+/** Each is indexed in memory, with its neighbours. */
+const MAX_BREAKS = 300_000
+/** Where a note may end: at a line's end, in JSON text too, at a sentence's, or at a JSON string's. */
+const BREAK = /\n|\\n|[.!?。][^\S\n]|"\s{0,8}[,\]}]/g
+/** Enough to name a topic. A heading is repeated in every note beneath it. */
+const HEADING_CHARS = 200
+
+const JSON_NAME = /\.(?:json[cl]?|ndjson)(?:\.gz)?$/i
+const JSON_OPENING = /^\s*(?:\[\s*)?(?:\{\s*"|\[\s*")/
+const HEADING = /^#{1,6}\s/
+const ITEM = /^(?:[-*+•|]|\d{1,3}[.)])\s/
+/** Chinese, Japanese and Thai put no spaces between words. */
+const SEVERAL_WORDS = /[\s\u0e00-\u0e7f\u3040-\u9fff]/
+/** A shorter line was ended by its writer, as in a file of one note a line; a longer one may have been wrapped. */
+const WRAPPED_CHARS = 60
+
+/**
+ * What a memory file says: Markdown or any other text, or every string of a JSON file of any shape.
+ *
+ * @throws InputError if it cannot be read, or names the line where its JSON is broken.
+ */
+export async function readMemoryFile(file: string): Promise<Note[]> {
+  const text = await readText(file, MAX_MEMORY_BYTES)
+  if (matchesPast(text, BREAK, MAX_BREAKS))
+    throw new InputError(`${file} has more than the limit of ${MAX_BREAKS} lines and sentences. Split it.`)
+  const passages = JSON_NAME.test(file) || JSON_OPENING.test(text) ? jsonPassages(text, file) : textPassages(text, file)
+  return notesIn(passages.map((passage) => ({ ...passage, text: redact(stripVTControlCharacters(passage.text)) })))
+}
+
+function textPassages(text: string, file: string, fixedLine?: number): Passage[] {
+  const passages: Passage[] = []
+  let [heading, previous] = ['', '']
+  for (const [index, raw] of text.split('\n').entries()) {
+    const line = raw.trim()
+    const last = passages.at(-1)
+    if (HEADING.test(line)) heading = line.slice(0, HEADING_CHARS)
+    if (last && runsOn(previous, line)) last.text += ` ${line}`
+    else if (line) {
+      const words = line.replace(HEADING, '').replace(ITEM, '')
+      passages.push({ text: words, heading, where: { file, line: fixedLine ?? index + 1 } })
+    }
+    previous = line
+  }
+  return passages
+}
+
+function runsOn(previous: string, line: string): boolean {
+  if (!previous || !line || HEADING.test(previous) || HEADING.test(line) || ITEM.test(line)) return false
+  return !/[.!?]$/.test(previous) && (previous.length >= WRAPPED_CHARS || /^\p{Ll}/u.test(line))
+}
+
+function jsonPassages(text: string, file: string): Passage[] {
+  recordsOf(text, file)
+  const passages: Passage[][] = []
+  let [key, previous]: [string, Token | undefined] = ['', undefined]
+  for (const token of tokensOf(text)) {
+    if (previous?.mark === '"' && token.mark === ':') key = previous.value.slice(0, HEADING_CHARS)
+    // Ids, dates and field names are single words, and would only push a rule and its reason apart.
+    if (token.mark === '"' && SEVERAL_WORDS.test(token.value.trim()))
+      passages.push(
+        textPassages(token.value, file, token.line).map((one) => ({
+          ...one,
+          heading: `${key} ${one.heading}`.replaceAll('_', ' '),
+        })),
+      )
+    previous = token
+  }
+  return passages.flat()
 }

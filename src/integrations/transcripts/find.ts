@@ -2,9 +2,9 @@ import { access, constants, realpath, stat } from 'node:fs/promises'
 import { InputError } from '../../events/errors.js'
 import { fileChunks, openFile, unreadable } from '../../events/text/file-chunks.js'
 import { HEAD_BYTES, openText } from '../../events/text/open-text.js'
-import { parseTime } from './json/times.js'
 import { pass } from './reading/pass.js'
 import { mapSeveral } from './several.js'
+import { parseTime } from './times.js'
 import { type Found, walk } from './walk.js'
 
 /** A file to read as a log. */

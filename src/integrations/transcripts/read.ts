@@ -2,7 +2,7 @@ import type { FileHandle } from 'node:fs/promises'
 import type { LogEntry, LogProblem } from '../../events/log-entry.js'
 import { fileChunks, openFile } from '../../events/text/file-chunks.js'
 import { bufferOf } from '../../events/text/open-text.js'
-import { CURSOR_VERSION, type Cursor, compare, sealAt, stateOf } from './reading/cursor.js'
+import { CURSOR_VERSION, type Cursor, compare, sealAt, stateOf } from './cursor.js'
 import { pass } from './reading/pass.js'
 
 export type { Cursor }

@@ -1,11 +1,10 @@
+import type { Log } from '../collector.js'
+import { madeUpId, madeUpSession } from '../ids.js'
 import { parseArguments } from '../json/parse.js'
-import { timeOf } from '../json/times.js'
 import { type JsonObject, keywordOf, nameOf, objectOf, objectsOf, outputOf, stringOf, textOf } from '../json/values.js'
 import { inferResult } from '../output/infer.js'
-import { flagOf, unlessSucceeded } from '../output/outcome.js'
-import { noOutcome } from '../output/result.js'
-import { madeUpId, madeUpSession } from '../reading/identity.js'
-import type { Log } from '../reading/log.js'
+import { flagOf, noOutcome, unlessSucceeded } from '../output/result.js'
+import { timeOf } from '../times.js'
 import type { Format } from './format.js'
 
 const ROLES = new Map<unknown, 'user' | 'assistant'>([

@@ -1,11 +1,11 @@
 import type { Result } from '../../../events/call.js'
-import { timeOf } from '../json/times.js'
+import type { Log } from '../collector.js'
+import { madeUpId, madeUpSession } from '../ids.js'
 import { integerOf, isObject, type JsonObject, nameOf, objectOf, outputOf, stringOf } from '../json/values.js'
 import { claudeCodeResult } from '../output/claude-code.js'
 import { inferResult } from '../output/infer.js'
-import { exitCodeOf, fieldOf, flagOf, hasOutcomeField, statedOutcome } from '../output/outcome.js'
-import { madeUpId, madeUpSession } from '../reading/identity.js'
-import type { Log } from '../reading/log.js'
+import { exitCodeOf, fieldOf, flagOf, hasOutcomeField, statedOutcome } from '../output/result.js'
+import { timeOf } from '../times.js'
 import type { Format } from './format.js'
 
 const TIME_FIELDS = ['at', 'ts', 'timestamp', 'time', 'datetime', 'date', 'createdat', 'startedat', 'starttime']

@@ -1,4 +1,5 @@
-import { timeOf } from '../json/times.js'
+import type { Log } from '../collector.js'
+import { madeUpSession } from '../ids.js'
 import {
   isObject,
   type JsonObject,
@@ -11,8 +12,7 @@ import {
   textOf,
 } from '../json/values.js'
 import { blockResult, refusalWords } from '../output/claude-code.js'
-import { madeUpSession } from '../reading/identity.js'
-import type { Log } from '../reading/log.js'
+import { timeOf } from '../times.js'
 import type { Format } from './format.js'
 
 /** What every block of a record shares. */

@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import type { Result } from '../../../events/call.js'
-import { timeOf } from '../json/times.js'
+import type { Log } from '../collector.js'
+import { madeUpId, madeUpSession } from '../ids.js'
 import {
   isObject,
   type JsonObject,
@@ -16,10 +17,8 @@ import {
 } from '../json/values.js'
 import { workingFolder } from '../output/folder.js'
 import { geminiResult } from '../output/gemini-cli.js'
-import { statedOutcome } from '../output/outcome.js'
-import { declined } from '../output/result.js'
-import { madeUpId, madeUpSession } from '../reading/identity.js'
-import type { Log } from '../reading/log.js'
+import { declined, statedOutcome } from '../output/result.js'
+import { timeOf } from '../times.js'
 import type { Format } from './format.js'
 
 const IN_PROGRESS = new Set<unknown>(['validating', 'scheduled', 'awaiting_approval', 'executing'])

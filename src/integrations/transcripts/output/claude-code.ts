@@ -1,8 +1,7 @@
 import type { Result } from '../../../events/call.js'
 import { type JsonObject, outputOf } from '../json/values.js'
 import { unwrapElement, withoutElements } from './host-words.js'
-import { statedOutcome } from './outcome.js'
-import { declined, exited, flagged, noOutcome } from './result.js'
+import { declined, exited, flagged, noOutcome, statedOutcome } from './result.js'
 
 const REMINDER = /<(system-reminder)>/g
 const EXIT_HEADER = /^(?:Error: )?Exit code (-?\d{1,10})(?:\r?\n|$)/

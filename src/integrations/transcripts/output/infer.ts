@@ -4,8 +4,7 @@ import { parseObject } from '../json/parse.js'
 import { integerOf, type JsonObject, keywordOf, nameOf, objectOf, outputOf, stringOf } from '../json/values.js'
 import { claudeCodeResult } from './claude-code.js'
 import { codexResult } from './codex.js'
-import { flagOf } from './outcome.js'
-import { declined, exited, flagged } from './result.js'
+import { declined, exited, flagged, flagOf } from './result.js'
 
 /** How a tool's text opens when it reports an error. Further in, such words are only content. */
 const ERROR_OPENINGS = [

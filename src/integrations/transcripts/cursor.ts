@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto'
 import type { Stats } from 'node:fs'
 import type { FileHandle } from 'node:fs/promises'
-import type { Mark } from './context.js'
+import type { Position } from '../../events/text/pieces.js'
+import type { Sighting } from './ids.js'
 
 /** Raise this when the readers would find more in a log, and every log is read again from the top. */
 export const CURSOR_VERSION = 1
@@ -50,4 +51,22 @@ export async function compare(cursor: Cursor, handle: FileHandle, now: FileState
   if (!untouched && now.bytes <= cursor.file.bytes) return 'other'
   if (cursor.seal !== (await sealAt(handle, cursor.offset))) return 'other'
   return untouched ? 'same' : 'grown'
+}
+
+/** What earlier records said that later ones rely on. It travels in the cursor, so it holds no log text. */
+export interface Context {
+  readonly session?: string
+  readonly agent?: string
+  readonly cwd?: string
+  readonly remote?: string
+  /** The session that this one was forked from, whose header follows its own. */
+  readonly forkedFrom?: string
+  /** A digest of the last turn, for hosts that write each turn twice. */
+  readonly lastTurn?: number
+  readonly sightings?: readonly Sighting[]
+}
+
+/** A point between two records, with all that is needed to read on from there. */
+export interface Mark extends Position {
+  context: Context
 }

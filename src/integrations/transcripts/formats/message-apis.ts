@@ -1,0 +1,129 @@
+import type { Result } from '../../../events/call.js'
+import { parseArguments } from '../json/parse.js'
+import {
+  isObject,
+  type JsonObject,
+  keywordOf,
+  nameOf,
+  objectOf,
+  objectsOf,
+  outputOf,
+  stringOf,
+} from '../json/values.js'
+import { blockResult } from '../output/claude-code.js'
+import { inferResult } from '../output/infer.js'
+import { declined, flagged, flagOf, unlessSucceeded } from '../output/result.js'
+
+/** A call, or the result of one. A step with no id is paired by its tool's name, or else by order. */
+export type Step =
+  | { type: 'call'; id?: string; tool?: string; input: unknown }
+  | { type: 'result'; id?: string; tool?: string; result: Result }
+
+/** Finds the steps in a message, as one API spells them. Gives none for another API's message. */
+export type Dialect = (message: JsonObject) => Step[]
+
+/** OpenAI's chat completions, with the older `function_call` and the flatter calls of compatible servers. */
+export function openAiChat(message: JsonObject): Step[] {
+  if (keywordOf(message.role) === 'tool' || keywordOf(message.role) === 'function') return resultsOf(message)
+  const calls = isObject(message.function_call) ? [message.function_call] : objectsOf(message.tool_calls)
+  return calls.map((call) => {
+    const { name, arguments: sent, args, input } = objectOf(call.function ?? call.custom ?? call)
+    return { type: 'call', id: nameOf(call.id), tool: stringOf(name), input: input ?? parseArguments(sent ?? args) }
+  })
+}
+
+function resultsOf(message: JsonObject): Step[] {
+  const isOtherDialect = objectsOf(message.content).some(({ type }) => /^tool[-_]/.test(keywordOf(type) ?? ''))
+  if (isOtherDialect) return []
+  const output = outputOf(message.content)
+  const result = unlessSucceeded(message, output) ?? inferResult(output)
+  return [
+    { type: 'result', id: nameOf(message.tool_call_id), tool: stringOf(message.name ?? message.tool_name), result },
+  ]
+}
+
+/** Items of OpenAI's Responses API, and the Agents SDK's camel-cased copies. */
+export function openAiResponses(item: JsonObject): Step[] {
+  const id = nameOf(item.call_id ?? item.callId ?? item.id)
+  const tool = stringOf(item.name)
+  switch (keywordOf(item.type)) {
+    case 'function_call':
+      return [{ type: 'call', id, tool, input: parseArguments(item.arguments) }]
+    case 'custom_tool_call':
+      return [{ type: 'call', id, tool, input: item.input ?? '' }]
+    case 'local_shell_call':
+      return [{ type: 'call', id, tool: 'local_shell', input: objectOf(item.action) }]
+    case 'function_call_output':
+    case 'function_call_result':
+    case 'custom_tool_call_output':
+    case 'local_shell_call_output': {
+      const output = outputOf(objectOf(item.output).text ?? item.output)
+      return [{ type: 'result', id, result: unlessSucceeded(item, output) ?? inferResult(output) }]
+    }
+    case 'mcp_call': {
+      const output = outputOf(item.error ?? item.output)
+      return [
+        { type: 'call', id, tool, input: parseArguments(item.arguments) },
+        { type: 'result', id, result: unlessSucceeded(item, output) ?? flagged(true, output) },
+      ]
+    }
+    default:
+      return []
+  }
+}
+
+/** Anthropic's messages, in which results come back inside a user message. */
+export function anthropic(message: JsonObject): Step[] {
+  if (!Array.isArray(message.content)) return []
+  return objectsOf(message.content).flatMap((block): Step[] => {
+    const type = keywordOf(block.type)
+    if (type === 'tool_use' || type === 'mcp_tool_use') {
+      return [{ type: 'call', id: nameOf(block.id), tool: stringOf(block.name), input: block.input ?? {} }]
+    }
+    if (type !== 'tool_result' && type !== 'mcp_tool_result') return []
+    return [{ type: 'result', id: nameOf(block.tool_use_id), result: blockResult(block) }]
+  })
+}
+
+/** The AI SDK's model messages, and its UI messages, where one part holds both a call and its result. */
+export function vercelAi(message: JsonObject): Step[] {
+  const parts = message.parts ?? message.content
+  return Array.isArray(parts) ? objectsOf(parts).flatMap(stepsOf) : []
+}
+
+function stepsOf(part: JsonObject): Step[] {
+  const id = nameOf(part.toolCallId)
+  if (id === undefined) return []
+  if (keywordOf(part.type) === 'tool-result') return [{ type: 'result', id, result: modelResult(part) }]
+  if (keywordOf(part.type) === 'tool-error')
+    return [{ type: 'result', id, result: flagged(false, outputOf(part.error)) }]
+  if (keywordOf(part.type) !== 'tool-call' && part.state === undefined) return []
+  const tool = stringOf(part.toolName) ?? stringOf(part.type)?.replace(/^tool-/, '')
+  const call: Step = { type: 'call', id, tool, input: part.input ?? part.args ?? part.rawInput ?? {} }
+  const result = uiResult(part)
+  return result ? [call, { type: 'result', id, result }] : [call]
+}
+
+function modelResult(part: JsonObject): Result {
+  const { value, reason } = objectOf(part.output)
+  const type = keywordOf(objectOf(part.output).type)
+  if (type === 'execution-denied') return declined(outputOf(reason))
+  const output = outputOf(value ?? part.output ?? part.result)
+  return type === 'error-text' || type === 'error-json' || flagOf(part.isError)
+    ? flagged(false, output)
+    : returned(output)
+}
+
+function uiResult(part: JsonObject): Result | undefined {
+  const { output, errorText, approval } = part
+  const state = keywordOf(part.state)
+  if (state === 'output-denied') return declined(outputOf(objectOf(approval).reason))
+  if (state === 'output-error') return flagged(false, outputOf(errorText))
+  return state === 'output-available' ? returned(outputOf(output)) : undefined
+}
+
+/** The flag says only that the tool did not throw: a shell tool returns its exit code as a value. */
+function returned(output: string): Result {
+  const result = inferResult(output)
+  return result.inferred ? flagged(true, output) : result
+}
