@@ -14,7 +14,7 @@ import {
   KNOWLEDGE_ERASER,
   type KnowledgeMethods,
   knowledgeMethods,
-  knowledgeObjection,
+  knowledgePolicy,
   withoutForgotten,
 } from '../learners/knowledge/index.js'
 import { foldReflexes, REFLEX_ERASER, type ReflexMethods, reflexMethods } from '../learners/reflexes/index.js'
@@ -201,7 +201,7 @@ function assemble(shared: Shared, features: Features, viewpoint: Viewpoint): Mem
   const context = createContext(shared, viewpoint)
   const knowledge = knowledgeMethods(context)
   return {
-    ...failureMethods(context, features, knowledgeObjection),
+    ...failureMethods(context, features, knowledgePolicy),
     ...knowledge,
     ...reflexMethods(context),
     ...freezeMethods(context),

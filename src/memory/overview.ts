@@ -14,7 +14,7 @@ import { fixSentence } from '../learners/failures/wording.js'
 import type { Forgotten } from '../learners/knowledge/forget/forget.js'
 import { countKnowledge, explainKnowledge, type KnowledgeExplanation } from '../learners/knowledge/index.js'
 import type { Dossier } from '../learners/knowledge/items.js'
-import { meaningOf, type Named, viewOf as reflexViewOf } from '../learners/reflexes/explain.js'
+import { findAssociation, toReflexView as reflexViewOf, type StoredReflex } from '../learners/reflexes/explain.js'
 import { erasureOfMeaning, hasMeaning, hasTarget } from '../learners/reflexes/forget.js'
 import { countReflexes, explainReflex, type ReflexExplanation } from '../learners/reflexes/index.js'
 import { requireRole } from '../ledger/authority.js'
@@ -122,7 +122,7 @@ export async function contentsOf(store: Store, scope: string): Promise<LearnedSu
     known.push({ id: item.id, kind: item.kind, text: item.text })
   for (const { item } of await read((data) => data.knowledge.list<Dossier>({ status: 'candidate' })))
     known.push({ id: item.id, kind: 'candidate', text: item.text })
-  for (const tally of await read((data) => data.reflexes.cues.compiled<Named>())) {
+  for (const tally of await read((data) => data.reflexes.cues.compiled<StoredReflex>())) {
     const { id, pattern, intent } = reflexViewOf(tally, scope)
     known.push({ id, kind: 'reflex', text: `${pattern} → ${intent}` })
   }
@@ -197,7 +197,7 @@ async function copiesOfRule(scopes: ScopeStore[], id: string): Promise<Copies | 
 
 async function copiesOfReflex(scopes: ScopeStore[], id: string): Promise<Copies | undefined> {
   for (const home of scopes) {
-    const meaning = await meaningOf(home, id)
+    const meaning = await findAssociation(home, id)
     if (!meaning) continue
     const erasure = erasureOfMeaning(meaning)
     const copy: Copy = { id, hide: () => erasure }

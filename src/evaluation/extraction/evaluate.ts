@@ -1,7 +1,7 @@
 import { InputError } from '../../events/errors.js'
 import { EXTRACTOR, extract } from '../../learners/knowledge/extract/index.js'
-import { Patience } from '../../learners/knowledge/model/client.js'
-import type { Dropped, ModelExtractor, Reading } from '../../learners/knowledge/model/extractor.js'
+import { StopCondition } from '../../learners/knowledge/model/client.js'
+import type { Dropped, ModelExtraction, ModelExtractor } from '../../learners/knowledge/model/extractor.js'
 import { CONTEXT_TURNS } from '../../learners/knowledge/model/window.js'
 import { claimOf, compare, isOfClass } from './compare.js'
 import { CLASSES, classNamed, type Label, type LabelClass, readLabels } from './labels.js'
@@ -54,7 +54,7 @@ export async function evaluate(options: EvaluateOptions): Promise<Evaluation> {
 
   const outcomes: Outcome[] = []
   const dropped: Dropped = { malformed: 0, unquoted: 0 }
-  const patience = new Patience()
+  const patience = new StopCondition()
   for (const { turn, before, labels } of cases) {
     const reading = extractor ? await extractor.extractVerbose(turn, before) : readByRules(turn, before)
     if (patience.endsWith(reading.error))
@@ -93,7 +93,7 @@ function casesOf(turns: readonly FrozenTurn[], labelled: Map<string, Label[] | n
 }
 
 /** A remark on an earlier procedure adds to its evidence, but does not teach it again. */
-function readByRules(turn: FrozenTurn, before: FrozenTurn[]): Reading {
+function readByRules(turn: FrozenTurn, before: FrozenTurn[]): ModelExtraction {
   const earlier = new Set(extract(before).map(({ id }) => id))
   const here = new Set(extract([turn]).map(({ id }) => id))
   const candidates = extract([...before, turn]).filter(

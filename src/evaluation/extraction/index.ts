@@ -3,13 +3,13 @@
 export type { ModelFailure } from '../../learners/knowledge/model/client.js'
 export {
   type Dropped,
+  type ModelExtraction,
   type ModelExtractor,
   type ModelExtractorOptions,
   modelExtractor,
-  type Reading,
 } from '../../learners/knowledge/model/extractor.js'
 export { type ParsedReply, type Proposal, parseReply } from '../../learners/knowledge/model/parse.js'
-export { type Backlog, type ModelRun, readPending } from '../../learners/knowledge/model/read-pending.js'
+export { type ModelRun, type PendingSource, readPending } from '../../learners/knowledge/model/read-pending.js'
 export type { ModelOptions, Provider } from '../../learners/knowledge/model/settings.js'
 export { type Audit, type AuditOptions, audit } from '../audit/audit.js'
 export type { Fate, Finding } from '../audit/findings.js'

@@ -5,7 +5,7 @@ import type { ScopeStore } from '../../store/scope-store.js'
 import { noteCall } from './enforce/prerequisites.js'
 import { foldForget } from './forget/tombstones.js'
 import { foldTurn, isFrozen } from './intake/turns.js'
-import { type Decision, type Dossier, lastRuling, save, statusOf } from './items.js'
+import { type Decision, type Dossier, itemStatus, saveRecord, statusDecision } from './items.js'
 import { foldRun } from './runs.js'
 import type { Evidence } from './types.js'
 
@@ -35,7 +35,7 @@ type Proposal = LedgerEvent<CandidateEvent>
 const MAX_EVIDENCE = 100
 
 /** The item that a candidate is, or restates. */
-export async function dossierFor(
+export async function findRecordFor(
   data: ScopeStore,
   proposal: Omit<CandidateEvent, 'type'>,
 ): Promise<Dossier | undefined> {
@@ -53,10 +53,11 @@ export function newEvidence({ item }: Dossier, evidence: readonly Evidence[]): E
 
 export async function foldCandidate(data: ScopeStore, event: Proposal): Promise<void> {
   if (isFrozen(event)) return
-  const known = await dossierFor(data, event)
+  const known = await findRecordFor(data, event)
   const outgrows = await dropShorter(data, event)
-  if (!known || takesOver(event, known)) await save(data, { ...opened(event, outgrows), seq: known?.seq ?? event.seq })
-  else if (mayTouch(event, known)) await save(data, known, () => restate(known, event))
+  if (!known || takesOver(event, known))
+    await saveRecord(data, { ...opened(event, outgrows), seq: known?.seq ?? event.seq })
+  else if (mayTouch(event, known)) await saveRecord(data, known, () => restate(known, event))
 }
 
 function opened({ item, lessons = [], seq, at, source, barred, gist }: Proposal, outgrows: string[]): Dossier {
@@ -77,7 +78,7 @@ function mayTouch(event: Proposal, known: Dossier): boolean {
 }
 
 function restate(known: Dossier, { item, lessons = [], at, seq }: Proposal): void {
-  const ruling = lastRuling(known)
+  const ruling = statusDecision(known)
   if (ruling?.action === 'supersede' && at > ruling.at) known.history.push({ action: 'restate', event: seq, at })
   if (at > known.at) known.at = at
   known.lessons = [...new Set([...known.lessons, ...lessons])]
@@ -85,7 +86,7 @@ function restate(known: Dossier, { item, lessons = [], at, seq }: Proposal): voi
   known.item = kept
   if (kept.kind === 'lesson' && item.kind === 'lesson' && item.procedure) kept.procedure = item.procedure
   // What has been reviewed changes only by review.
-  if (statusOf(known) !== 'candidate') return
+  if (itemStatus(known) !== 'candidate') return
   kept.confidence = Math.max(kept.confidence, item.confidence)
   if (kept.kind !== 'procedure' || item.kind !== 'procedure') return
   const { name = kept.name, criticalStep = kept.criticalStep, bindings = kept.bindings } = item
@@ -99,7 +100,7 @@ async function dropShorter(data: ScopeStore, event: Proposal): Promise<string[]>
   for (const shorter of await data.knowledge.getAll<Dossier>(event.replaces ?? [])) {
     const { id, evidence } = shorter.item
     if (!mayTouch(event, shorter)) continue
-    if (statusOf(shorter) === 'active') active.push(id)
+    if (itemStatus(shorter) === 'active') active.push(id)
     else if (shorter.history.length === 0 && evidence.every((each) => each.session === session))
       await data.knowledge.delete(id)
   }
@@ -113,7 +114,7 @@ export async function foldReview(data: ScopeStore, event: LedgerEvent<ReviewEven
   if (!dossier) return
   if (action === 'undo') return undo(data, event)
   const note = (each: Dossier, decision: Omit<Decision, 'event' | 'at'>): Promise<void> =>
-    save(data, each, () => each.history.push({ ...decision, event: event.seq, at }))
+    saveRecord(data, each, () => each.history.push({ ...decision, event: event.seq, at }))
   await note(dossier, { action, edit })
   for (const lesson of await data.knowledge.getAll<Dossier>(lessons)) await note(lesson, { action, by: id })
   for (const old of await data.knowledge.getAll<Dossier>(supersedes)) await note(old, { action: 'supersede', by: id })
@@ -124,7 +125,7 @@ async function undo(data: ScopeStore, { undoes = 0, at }: LedgerEvent<ReviewEven
   if (review?.type !== 'review') return
   const { id, lessons = [], supersedes = [] } = review
   for (const dossier of await data.knowledge.getAll<Dossier>([...new Set([id, ...lessons, ...supersedes])])) {
-    await save(data, dossier, () => {
+    await saveRecord(data, dossier, () => {
       for (const decision of dossier.history) if (decision.event === undoes) decision.undoneAt ??= at
     })
   }

@@ -4,17 +4,17 @@ import type { SpokenTurn } from './extract/index.js'
 import { type Forgotten, forget } from './forget/forget.js'
 import { type Extraction, extractionMethods } from './intake/extraction.js'
 import { type Instructions, ingest, ingestInstructions } from './intake/ingest.js'
-import { proposeStatement, type RememberInput, remember, type Statement } from './intake/remember.js'
+import { type ProposeInput, proposeStatement, type RememberInput, remember } from './intake/remember.js'
 import { type KnowledgeQuery, listKnowledge } from './queries.js'
 import { embedAll } from './recall/embeddings.js'
-import { contextFor, type PromptContext } from './recall/prompt-context.js'
+import { loadPromptContext, type PromptContext } from './recall/prompt-context.js'
 import { type RecallOptions, recall } from './recall/recall.js'
-import { type Background, backgroundOf } from './review/background.js'
+import { type Background, loadBackground } from './review/background.js'
 import { type ReviewAction, type ReviewOptions, review } from './review/review.js'
 import { type Runs, runMethods } from './runs.js'
 import type { KnownItem } from './types.js'
 
-export { knowledgeObjection } from './enforce/policy.js'
+export { knowledgePolicy } from './enforce/policy.js'
 export { foldKnowledge } from './fold.js'
 export { KNOWLEDGE_ERASER } from './forget/eraser.js'
 export { withoutForgotten } from './forget/tombstones.js'
@@ -29,7 +29,7 @@ export interface KnowledgeMethods {
   /** Keeps words exactly: active at once for the owner, and as a candidate for any other source. */
   remember(remembrance: RememberInput): Promise<KnownItem>
   /** As `remember`, but never active without a review. */
-  propose(statement: Statement): Promise<KnownItem>
+  propose(statement: ProposeInput): Promise<KnownItem>
   /** The owner's decision on an item. Promoting supersedes the older items that it contradicts. */
   review(id: string, action: ReviewAction, options?: ReviewOptions): Promise<KnownItem>
   /** Lists items, the surest first. Candidates come with their conflicts. */
@@ -59,9 +59,9 @@ export function knowledgeMethods(context: MemoryContext): KnowledgeMethods {
     propose: (statement) => proposeStatement(context, statement),
     review: (id, action, options) => review(context, id, action, options),
     knowledge: (query = {}) => listKnowledge(context, query),
-    background: (id) => backgroundOf(context, id),
+    background: (id) => loadBackground(context, id),
     recall: (query, options) => recall(context, query, options),
-    context: (prompt) => contextFor(context, prompt),
+    context: (prompt) => loadPromptContext(context, prompt),
     forget: (id) => forget(context, String(id)),
     embed: () => embedAll(context),
     runs: runMethods(context),

@@ -1,8 +1,8 @@
 import type { Edit } from '../../events/knowledge-events.js'
 import type { ScopeStore } from '../../store/scope-store.js'
-import { programOf } from './enforce/match.js'
+import { boundProgram } from './enforce/match.js'
 import { watchPrerequisites } from './enforce/prerequisites.js'
-import { termsOf } from './recall/terms.js'
+import { indexTerms } from './recall/terms.js'
 import type { ItemStatus, Knowledge, KnownItem, Lesson } from './types.js'
 
 /** One line of an item's history. */
@@ -39,39 +39,39 @@ export interface Dossier {
 const STATUS_AFTER = { promote: 'active', reject: 'rejected', supersede: 'superseded', restate: 'candidate' } as const
 
 /** The decisions that have not been undone. */
-export function standing({ history }: Dossier): Decision[] {
+export function decisionsInForce({ history }: Dossier): Decision[] {
   return history.filter(({ undoneAt }) => undoneAt === undefined)
 }
 
-export function statusOf(dossier: Dossier): ItemStatus {
-  const action = lastRuling(dossier)?.action
+export function itemStatus(dossier: Dossier): ItemStatus {
+  const action = statusDecision(dossier)?.action
   return action && action !== 'edit' ? STATUS_AFTER[action] : 'candidate'
 }
 
 /** The decision that gave the item its status. */
-export function lastRuling(dossier: Dossier): Decision | undefined {
-  return standing(dossier).findLast(({ action }) => action !== 'edit')
+export function statusDecision(dossier: Dossier): Decision | undefined {
+  return decisionsInForce(dossier).findLast(({ action }) => action !== 'edit')
 }
 
 /** The item as it now reads, without a procedure's lessons. */
-export function itemOf(dossier: Dossier, scope: string): KnownItem {
+export function currentItem(dossier: Dossier, scope: string): KnownItem {
   const { item, source, at, untrusted } = dossier
-  const edits: Edit = Object.assign({}, ...standing(dossier).map(({ edit }) => edit))
-  const status = statusOf(dossier)
+  const edits: Edit = Object.assign({}, ...decisionsInForce(dossier).map(({ edit }) => edit))
+  const status = itemStatus(dossier)
   const known: KnownItem = { ...item, ...edits, status, scope, source, at }
   if (untrusted) known.untrusted = true
   if (edits.text !== undefined) known.edited = true
-  if (status === 'superseded') known.supersededBy = lastRuling(dossier)?.by
+  if (status === 'superseded') known.supersededBy = statusDecision(dossier)?.by
   if (known.kind === 'procedure' && !known.steps.includes(known.criticalStep ?? '')) delete known.criticalStep
   return known
 }
 
 /** The item whole. An active procedure has only those of its lessons that are active too. */
 export async function wholeItem(data: ScopeStore, dossier: Dossier): Promise<KnownItem> {
-  const item = itemOf(dossier, data.scope)
+  const item = currentItem(dossier, data.scope)
   if (item.kind !== 'procedure') return item
   const lessons = (await data.knowledge.getAll<Dossier>(dossier.lessons))
-    .map((lesson) => itemOf(lesson, data.scope))
+    .map((lesson) => currentItem(lesson, data.scope))
     .filter(({ status }) => status === 'active' || (status === 'candidate' && item.status !== 'active'))
   return { ...item, lessons: lessons as Lesson[] }
 }
@@ -84,10 +84,10 @@ export async function wholeItems(data: ScopeStore, ids: readonly string[]): Prom
 }
 
 /** Changes a dossier and stores it. Only an active item can be recalled or hold a call, so only it is indexed. */
-export async function save(data: ScopeStore, dossier: Dossier, change?: () => void): Promise<void> {
-  const before = itemOf(dossier, data.scope)
+export async function saveRecord(data: ScopeStore, dossier: Dossier, change?: () => void): Promise<void> {
+  const before = currentItem(dossier, data.scope)
   change?.()
-  const after = itemOf(dossier, data.scope)
+  const after = currentItem(dossier, data.scope)
   const { id, kind, status, confidence } = after
   await data.knowledge.put({ id, kind, status, confidence, seq: dossier.seq, gist: dossier.gist ?? null }, dossier)
   if (effectOf(before) === effectOf(after)) return
@@ -97,7 +97,7 @@ export async function save(data: ScopeStore, dossier: Dossier, change?: () => vo
 
 /** Takes an item out of the scope's knowledge. */
 export async function discard(data: ScopeStore, dossier: Dossier): Promise<void> {
-  const item = itemOf(dossier, data.scope)
+  const item = currentItem(dossier, data.scope)
   if (item.status === 'active') await withdraw(data, item)
   await data.knowledge.delete(item.id)
 }
@@ -107,10 +107,10 @@ function effectOf({ status, text, bindings }: KnownItem): string {
 }
 
 async function enact(data: ScopeStore, { id, text, bindings = [] }: KnownItem, seq: number): Promise<void> {
-  await data.knowledge.search.add({ id, seq, terms: termsOf(text) })
+  await data.knowledge.search.add({ id, seq, terms: indexTerms(text) })
   if (bindings.length === 0) return
   const held = bindings.map((binding) => (binding.type === 'order' ? binding.before : binding.command))
-  await data.knowledge.bind(id, held.map(programOf))
+  await data.knowledge.bind(id, held.map(boundProgram))
   await watchPrerequisites(data, id, bindings)
 }
 

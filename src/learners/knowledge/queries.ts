@@ -4,8 +4,8 @@ import { type Visibility, visibilityFor } from '../../ledger/authority.js'
 import { type MemoryContext, searchableScopes } from '../../ledger/context.js'
 import type { ScopeStore } from '../../store/scope-store.js'
 import type { Transaction } from '../../store/transaction.js'
-import { type Decision, type Dossier, itemOf, standing, wholeItem } from './items.js'
-import { conflictsOf } from './review/conflicts.js'
+import { currentItem, type Decision, type Dossier, decisionsInForce, wholeItem } from './items.js'
+import { findConflicts } from './review/conflicts.js'
 import type { ItemStatus, Knowledge, KnownItem } from './types.js'
 
 export interface KnowledgeQuery {
@@ -54,7 +54,7 @@ export function listKnowledge(context: MemoryContext, { all, search, ...query }:
       const page = { limit: isFiltered ? undefined : end, offset: skipped }
       for (const dossier of await data.knowledge.list<Dossier>({ ...query, ...page })) {
         if (!isVisible(dossier, sees)) continue
-        if (!words || itemOf(dossier, scope).text.toLowerCase().includes(words)) found.push({ data, dossier })
+        if (!words || currentItem(dossier, scope).text.toLowerCase().includes(words)) found.push({ data, dossier })
       }
     }
     found.sort((a, b) => b.dossier.item.confidence - a.dossier.item.confidence)
@@ -76,7 +76,7 @@ export async function explainKnowledge(
 
 /** A candidate quotes one caller's conversation. It is for the whole scope only once a review has accepted it. */
 function isVisible(dossier: Dossier, sees: Visibility): boolean {
-  const isAccepted = standing(dossier).some(({ action }) => action === 'promote')
+  const isAccepted = decisionsInForce(dossier).some(({ action }) => action === 'promote')
   return isAccepted || sees({ source: dossier.source, session: dossier.item.evidence[0]?.session })
 }
 
@@ -86,6 +86,6 @@ export async function countKnowledge(data: ScopeStore): Promise<{ knowledge: num
 
 async function withConflicts(data: ScopeStore, dossier: Dossier): Promise<KnownItem> {
   const item = await wholeItem(data, dossier)
-  const conflicts = item.status === 'candidate' ? await conflictsOf(data, dossier) : []
+  const conflicts = item.status === 'candidate' ? await findConflicts(data, dossier) : []
   return conflicts.length > 0 ? { ...item, conflicts } : item
 }

@@ -31,7 +31,7 @@ export function warningOf({ text, step }: Lesson, { name }: Procedure): string {
 }
 
 /** An item's words must not be able to close the block that marks them as Hardwon's. */
-export function withoutMarks(text: string): string {
+export function escapeBlockTags(text: string): string {
   return text.replace(/<(\/?hardwon)>/g, '[$1]')
 }
 
@@ -56,7 +56,7 @@ export function agentsBlock(items: readonly Knowledge[]): string {
     ...section('Facts', 'fact'),
     ...procedures.flatMap((item) => [`## Procedure${item.name ? `: ${item.name}` : ''}`, renderSteps(item)]),
   ]
-  return ownBlock(`\n${withoutMarks([NOTICE, ...parts].join('\n\n'))}\n`)
+  return ownBlock(`\n${escapeBlockTags([NOTICE, ...parts].join('\n\n'))}\n`)
 }
 
 /** A file's text with the block in place of an earlier one, else at its end. The rest stays as it is. */

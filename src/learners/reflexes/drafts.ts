@@ -42,7 +42,7 @@ interface Subscription {
 /** By open store, so that all views of one memory share their subscribers. */
 const topics = new WeakMap<Store, Topics>()
 
-export function draftsOf(context: MemoryContext): Drafts {
+export function draftTopic(context: MemoryContext): Drafts {
   const own = topics.get(context.store) ?? new Topics(context.store)
   topics.set(context.store, own)
   return {

@@ -30,7 +30,7 @@ export function hasReply({ response, procedure }: ReflexReply): boolean {
   return response !== undefined || procedure !== undefined
 }
 
-export function replyOf({ response, procedure }: ReflexReply = {}): ReflexReply {
+export function pickReply({ response, procedure }: ReflexReply = {}): ReflexReply {
   return { ...(response !== undefined && { response }), ...(procedure !== undefined && { procedure }) }
 }
 
@@ -44,13 +44,13 @@ export async function fileExample(
   const { seq, at, source, text, intent } = event
   const same = earlier.find((other) => other.source === source && other.intent === intent)
   const first = same ?? { id: eventId(event), seq, at, source, text, intent, times: 0 }
-  const example: Example = { ...first, ...replyOf(event), times: first.times + 1 }
-  const reply = hasReply(example) ? digest(replyOf(example)) : null
+  const example: Example = { ...first, ...pickReply(event), times: first.times + 1 }
+  const reply = hasReply(example) ? digest(pickReply(example)) : null
   await data.reflexes.examples.put({ phrase, id: example.id, intent, reply }, example)
 }
 
 /** The examples that have a cue: those of one intent, or of all. Oldest first. */
-export async function examplesWith(data: ScopeStore, cue: string, intent?: string): Promise<Example[]> {
+export async function findExamples(data: ScopeStore, cue: string, intent?: string): Promise<Example[]> {
   const { examples } = data.reflexes
   const found = isPhraseKey(cue)
     ? (await examples.ofPhrase<Example>(cue)).filter((example) => intent === undefined || example.intent === intent)

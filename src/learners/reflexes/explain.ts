@@ -3,12 +3,12 @@ import type { ExampleEvent, ReflexReply } from '../../events/reflex-events.js'
 import type { Visibility } from '../../ledger/authority.js'
 import { loadMask } from '../../ledger/rebuild/mask.js'
 import type { ScopeStore } from '../../store/scope-store.js'
-import { type Example, examplesWith, replyOf } from './examples.js'
+import { type Example, findExamples, pickReply } from './examples.js'
 import { hiddenIntents, type Meaning } from './forget.js'
-import type { Compiled } from './induction/classify.js'
-import { countOf, isPhraseKey, phraseCue, recordOf, totalOf } from './induction/cues.js'
+import type { ActiveReflex } from './induction/classify.js'
+import { countOf, feedbackRecord, isPhraseKey, phraseCue, totalCount } from './induction/cues.js'
 import { read } from './language/utterance.js'
-import { replyFor } from './respond.js'
+import { loadReply } from './respond.js'
 
 /** A reflex and its standing. */
 export interface ReflexView {
@@ -34,7 +34,7 @@ export type ReflexExplanation = { kind: 'reflex' } & (
 )
 
 /** A tally that is, or was, a reflex. */
-export type Named = Omit<Compiled, 'intent'> & { intent?: string }
+export type StoredReflex = Omit<ActiveReflex, 'intent'> & { intent?: string }
 
 /** Enough to judge a rule by. */
 const SHOWN_EXAMPLES = 20
@@ -42,7 +42,7 @@ const HIDDEN_PHRASE = '"…"'
 /** No source has this name, so only those who see everything see it. */
 const ANYONE = { source: '' }
 
-export function viewOf(tally: Named, scope: string): ReflexView {
+export function toReflexView(tally: StoredReflex, scope: string): ReflexView {
   const { id, pattern } = tally
   const intent = tally.intent ?? tally.was ?? ''
   const support = countOf(tally, intent)
@@ -54,15 +54,15 @@ export function viewOf(tally: Named, scope: string): ReflexView {
     intent,
     status,
     support,
-    against: totalOf(tally) - support,
-    record: recordOf(tally, intent),
+    against: totalCount(tally) - support,
+    record: feedbackRecord(tally, intent),
   }
 }
 
 /** A reflex for one whole phrase spells out an example, so its pattern is shown only to those who may see one. */
-export async function visibleViewOf(data: ScopeStore, tally: Named, sees: Visibility): Promise<ReflexView> {
-  const view = viewOf(tally, data.scope)
-  const isShown = !isPhraseKey(tally.cue) || sees(ANYONE) || (await examplesWith(data, tally.cue)).some(sees)
+export async function loadReflexView(data: ScopeStore, tally: StoredReflex, sees: Visibility): Promise<ReflexView> {
+  const view = toReflexView(tally, data.scope)
+  const isShown = !isPhraseKey(tally.cue) || sees(ANYONE) || (await findExamples(data, tally.cue)).some(sees)
   return isShown ? view : { ...view, pattern: HIDDEN_PHRASE }
 }
 
@@ -77,13 +77,13 @@ export async function explainReflex(
     const { scope, at, source, text, intent } = event
     const seen = (await loadMask(data))(event)
     const barred = seen ? seen.barred : 'rolled back'
-    return { kind: 'reflex', about: 'example', id, scope, at, source, barred, text, intent, ...replyOf(event) }
+    return { kind: 'reflex', about: 'example', id, scope, at, source, barred, text, intent, ...pickReply(event) }
   }
-  const tally = await data.reflexes.cues.withId<Named>(id)
+  const tally = await data.reflexes.cues.withId<StoredReflex>(id)
   if (!tally) return undefined
-  const view = await visibleViewOf(data, tally, sees)
+  const view = await loadReflexView(data, tally, sees)
   if (isHidden(view.intent)) return undefined
-  const examples = (await examplesWith(data, tally.cue, view.against > 0 ? undefined : view.intent)).filter(sees)
+  const examples = (await findExamples(data, tally.cue, view.against > 0 ? undefined : view.intent)).filter(sees)
   const phraseKey = isPhraseKey(tally.cue) ? tally.cue : undefined
   // Whoever may see no example is given the reply that a request without values would get.
   const request = examples.length > 0 ? undefined : read('')
@@ -91,18 +91,18 @@ export async function explainReflex(
     kind: 'reflex',
     about: 'rule',
     ...view,
-    ...(view.pattern === HIDDEN_PHRASE ? {} : await replyFor(data, view.intent, phraseKey, request)),
+    ...(view.pattern === HIDDEN_PHRASE ? {} : await loadReply(data, view.intent, phraseKey, request)),
     examples: examples.filter(({ intent }) => intent === view.intent).slice(0, SHOWN_EXAMPLES),
     counterExamples: examples.filter(({ intent }) => intent !== view.intent).slice(0, SHOWN_EXAMPLES),
   }
 }
 
 /** What the reflex or the example with this id says. */
-export async function meaningOf(data: ScopeStore, id: string): Promise<Meaning | undefined> {
+export async function findAssociation(data: ScopeStore, id: string): Promise<Meaning | undefined> {
   const example = await exampleEvent(data, id)
   if (example) return { cue: phraseCue(read(example.text)).key, intent: example.intent }
-  const tally = await data.reflexes.cues.withId<Named>(id)
-  return tally && { cue: tally.cue, intent: viewOf(tally, data.scope).intent }
+  const tally = await data.reflexes.cues.withId<StoredReflex>(id)
+  return tally && { cue: tally.cue, intent: toReflexView(tally, data.scope).intent }
 }
 
 /** The example with this id, unless it was forgotten. */

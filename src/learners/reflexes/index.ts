@@ -1,6 +1,6 @@
 import type { MemoryContext } from '../../ledger/context.js'
 import type { ScopeStore } from '../../store/scope-store.js'
-import { type Draft, type Drafts, draftsOf } from './drafts.js'
+import { type Draft, type Drafts, draftTopic } from './drafts.js'
 import type { ReflexView } from './explain.js'
 import type { Teaching } from './intake.js'
 import { listReflexes, type ReflexQuery } from './listing.js'
@@ -42,7 +42,7 @@ export function reflexMethods(context: MemoryContext): ReflexMethods {
     respond: (text) => respond(context, text),
     feedback: (judgement) => feedback(context, judgement),
     perceive: (turn) => perceive(context, turn),
-    drafts: draftsOf(context),
+    drafts: draftTopic(context),
     race: (turn, planner, options) => race(context, turn, planner, options),
     reflexes: (query) => listReflexes(context, query),
   }

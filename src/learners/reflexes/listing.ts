@@ -1,7 +1,7 @@
 import { InputError } from '../../events/errors.js'
 import { visibilityFor } from '../../ledger/authority.js'
 import { listedScopes, type MemoryContext } from '../../ledger/context.js'
-import { type Named, type ReflexView, visibleViewOf } from './explain.js'
+import { loadReflexView, type ReflexView, type StoredReflex } from './explain.js'
 import { hiddenIntents } from './forget.js'
 
 export interface ReflexQuery {
@@ -38,8 +38,8 @@ export async function listReflexes(context: MemoryContext, query: ReflexQuery = 
     for (const scope of await listedScopes(context, tx, query.all)) {
       const data = await tx.scope(scope)
       const isHidden = await hiddenIntents(data)
-      for (const tally of await data.reflexes.cues.compiled<Named>()) {
-        const view = await visibleViewOf(data, tally, visibilityFor(context))
+      for (const tally of await data.reflexes.cues.compiled<StoredReflex>()) {
+        const view = await loadReflexView(data, tally, visibilityFor(context))
         if (!isHidden(view.intent)) views.push(view)
       }
     }

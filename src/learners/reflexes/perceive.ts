@@ -2,7 +2,7 @@ import { InputError } from '../../events/errors.js'
 import { acceptName } from '../../events/intake.js'
 import type { MemoryContext } from '../../ledger/context.js'
 import { BOOTSTRAP_SOURCE } from '../../ledger/trust/vector.js'
-import { type Draft, draftsOf } from './drafts.js'
+import { type Draft, draftTopic } from './drafts.js'
 import { type Answer, respond } from './respond.js'
 
 /** Something that a user has just said. */
@@ -34,6 +34,6 @@ export async function draftFor(
 export async function perceive(context: MemoryContext, turn: LiveTurn): Promise<ReflexDraft | undefined> {
   checkTurn(turn)
   const draft = await draftFor(context, turn)
-  if (draft) draftsOf(context).publish(draft)
+  if (draft) draftTopic(context).publish(draft)
   return draft
 }

@@ -1,6 +1,6 @@
 import { InputError, messageOf } from '../../events/errors.js'
 import type { MemoryContext } from '../../ledger/context.js'
-import { type Draft, type Drafts, draftsOf } from './drafts.js'
+import { type Draft, type Drafts, draftTopic } from './drafts.js'
 import { checkTurn, draftFor, type LiveTurn, type ReflexDraft } from './perceive.js'
 
 /** The slow path. Hand `signal` to the model call: it is aborted when a reflex wins. */
@@ -21,7 +21,12 @@ export interface FastPath {
 
 /** A race against the reflexes of a store. */
 export function race(context: MemoryContext, turn: LiveTurn, planner: Planner, options?: RaceOptions): Promise<Draft> {
-  return raceAgainst({ draftFor: (live) => draftFor(context, live), drafts: draftsOf(context) }, turn, planner, options)
+  return raceAgainst(
+    { draftFor: (live) => draftFor(context, live), drafts: draftTopic(context) },
+    turn,
+    planner,
+    options,
+  )
 }
 
 /** Starts both paths at once, and publishes the first draft alone. It fails only if the planner does and no reflex answers. */

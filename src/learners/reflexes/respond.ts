@@ -2,12 +2,12 @@ import type { ReflexReply } from '../../events/reflex-events.js'
 import type { MemoryContext } from '../../ledger/context.js'
 import { isPinned } from '../../ledger/trust/vector.js'
 import type { ScopeStore } from '../../store/scope-store.js'
-import { type Example, hasReply, replyOf } from './examples.js'
+import { type Example, hasReply, pickReply } from './examples.js'
 import { hiddenIntents } from './forget.js'
-import { decide, requestOf } from './induction/classify.js'
+import { classify, toClassifierInput } from './induction/classify.js'
 import type { Tally } from './induction/cues.js'
 import { acceptRequest } from './intake.js'
-import { type Entity, type Reading, read } from './language/utterance.js'
+import { type Entity, read, type Utterance } from './language/utterance.js'
 import { isFiller } from './language/vocabulary.js'
 
 /** What a reflex makes of a request. It is only ever data: acting on it is up to the agent. */
@@ -24,14 +24,14 @@ export interface Answer extends ReflexReply {
 export async function respond(context: MemoryContext, text: string): Promise<Answer | undefined> {
   const accepted = acceptRequest(text)
   if (accepted === undefined) return undefined
-  const request = requestOf(read(accepted))
+  const request = toClassifierInput(read(accepted))
   return context.store.read(async (tx) => {
     const data = await tx.scope(context.locate().scope)
     const tallies = await data.reflexes.cues.get<Tally>(request.keys)
-    const reflex = decide(request, tallies)
+    const reflex = classify(request, tallies)
     if (!reflex || (await hiddenIntents(data))(reflex.intent)) return undefined
     const { id, intent, pattern } = reflex
-    const reply = await replyFor(data, intent, tallies.has(request.phraseKey) ? request.phraseKey : undefined, request)
+    const reply = await loadReply(data, intent, tallies.has(request.phraseKey) ? request.phraseKey : undefined, request)
     return { intent, ...reply, id, pattern, entities: request.entities }
   })
 }
@@ -40,22 +40,22 @@ export async function respond(context: MemoryContext, text: string): Promise<Ans
  * The reply taught with this very phrase, the owner's before others'; else the one on which the intent's examples
  * agree. Given the `request`, it leaves out a response that was written for another request's values.
  */
-export async function replyFor(
+export async function loadReply(
   data: ScopeStore,
   intent: string,
   phraseKey?: string,
-  request?: Reading,
+  request?: Utterance,
 ): Promise<ReflexReply> {
   const { examples } = data.reflexes
   const taught = phraseKey === undefined ? [] : await examples.ofPhrase<Example>(phraseKey)
   const own = taught.filter((example) => example.intent === intent && hasReply(example)).sort((a, b) => b.seq - a.seq)
-  if (own.length > 0) return replyOf(own.find(({ source }) => isPinned(source)) ?? own.at(-1))
+  if (own.length > 0) return pickReply(own.find(({ source }) => isPinned(source)) ?? own.at(-1))
 
   const shared = await examples.withOnlyReply<Example>(intent)
   if (!request || shared?.response === undefined || !mayBeAboutOthers(shared.response, shared.text))
-    return replyOf(shared)
+    return pickReply(shared)
   const texts = (await examples.all<Example>(intent)).filter(hasReply).map(({ text }) => text)
-  return replyOf(isAboutOthers(shared.response, texts, request) ? { procedure: shared.procedure } : shared)
+  return pickReply(isAboutOthers(shared.response, texts, request) ? { procedure: shared.procedure } : shared)
 }
 
 // Finds a response that is about one caller's order, address or name, so that it is not given to another.
@@ -69,7 +69,7 @@ export function mayBeAboutOthers(response: string, text: string): boolean {
 }
 
 /** Whether a response, taught with `texts`, belongs to values that the request does not have. */
-export function isAboutOthers(response: string, texts: string[], request: Reading): boolean {
+export function isAboutOthers(response: string, texts: string[], request: Utterance): boolean {
   const [asked, answer] = [wordsOf(request), read(response)]
   const said = wordsOf(answer)
   const isNew = (value: string): boolean => !asked.has(value)
@@ -96,7 +96,7 @@ function namesIn(text: string): string[] {
   return (text.match(NAME) ?? []).map(comparable).filter((word) => !isFiller(word))
 }
 
-function wordsOf({ phrase, entities }: Reading): Set<string> {
+function wordsOf({ phrase, entities }: Utterance): Set<string> {
   return new Set([...phrase.split(' '), ...entities.map(({ text }) => text)].map(comparable))
 }
 

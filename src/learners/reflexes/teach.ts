@@ -6,9 +6,9 @@ import type { MemoryContext } from '../../ledger/context.js'
 import { inSteps } from '../../ledger/steps.js'
 import { BOOTSTRAP_SOURCE } from '../../ledger/trust/vector.js'
 import type { ScopeStore } from '../../store/scope-store.js'
-import { claimOf, type Example, examplesWith, TOMBSTONES } from './examples.js'
+import { claimOf, type Example, findExamples, TOMBSTONES } from './examples.js'
 import { isHeeded } from './fold.js'
-import { decide, requestOf } from './induction/classify.js'
+import { classify, toClassifierInput } from './induction/classify.js'
 import { countOf, phraseCue, type Tally } from './induction/cues.js'
 import { type AcceptedTeaching, acceptTeaching, type Teaching } from './intake.js'
 import { read } from './language/utterance.js'
@@ -113,13 +113,13 @@ export async function feedback(context: MemoryContext, judgement: Feedback): Pro
     throw new InputError('Feedback must have text, intent, and good: true or false.')
   const { good } = judgement
   const { text, intent, source } = acceptTeaching(judgement, context.source)
-  const request = requestOf(read(text))
+  const request = toClassifierInput(read(text))
   return context.store.write(async (tx) => {
     const data = await tx.scope(context.locate().scope)
     const tallies = (): Promise<Map<string, Tally>> => data.reflexes.cues.get<Tally>(request.keys)
     const before = await tallies()
-    const reflex = decide(request, before)
-    const behind = good && reflex?.intent === intent ? await examplesWith(data, reflex.cue, intent) : []
+    const reflex = classify(request, before)
+    const behind = good && reflex?.intent === intent ? await findExamples(data, reflex.cue, intent) : []
     const speaking = [...before.values()].filter((tally) => tally.intent === intent).map(({ cue }) => cue)
 
     const at = new Date().toISOString()

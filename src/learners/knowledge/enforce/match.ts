@@ -28,7 +28,7 @@ export function commandOf(words: readonly string[]): Command {
 }
 
 /** The program under which a binding's command is filed. */
-export function programOf(pattern: string): string {
+export function boundProgram(pattern: string): string {
   return posix.basename(patternsOf(pattern)[0]?.find((word) => !ASSIGNMENT.test(word)) ?? '')
 }
 
@@ -39,7 +39,7 @@ export function matching(pattern: string, commands: readonly Command[]): Command
 }
 
 /** Whether running `command` is a case of `pattern`. */
-export function covers(pattern: string, command: string): boolean {
+export function patternCovers(pattern: string, command: string): boolean {
   return matching(pattern, patternsOf(command).map(commandOf)).length > 0
 }
 

@@ -1,9 +1,9 @@
 import { HOLD_OPENING, whyHint } from '../../../events/own-words.js'
 import type { Policy, PolicyViolation } from '../../../ledger/context.js'
-import { type Dossier, itemOf, wholeItem } from '../items.js'
+import { currentItem, type Dossier, wholeItem } from '../items.js'
 import { lessonsAt, warningOf } from '../render.js'
 import type { Binding, KnownItem } from '../types.js'
-import { type Command, commandOf, covers, matching, onlyAsks, quoted } from './match.js'
+import { type Command, commandOf, matching, onlyAsks, patternCovers, quoted } from './match.js'
 import { prerequisitesMet } from './prerequisites.js'
 
 /** A program stands within this many words of the start of its command, even behind wrappers. */
@@ -11,7 +11,7 @@ const LEADING_WORDS = 12
 const MAX_PROGRAM_CHARS = 100
 
 /** Holds a shell call that goes against an active item. With nothing bound to its programs, that is one look-up. */
-export const knowledgeObjection: Policy = async (data, { family, steps }, { source, call }) => {
+export const knowledgePolicy: Policy = async (data, { family, steps }, { source, call }) => {
   if (family !== 'shell') return undefined
   const names = new Set<string>()
   for (const { words } of steps) {
@@ -26,10 +26,10 @@ export const knowledgeObjection: Policy = async (data, { family, steps }, { sour
   const commands = steps.map(({ words }) => commandOf(words)).filter((command) => !onlyAsks(command))
   const met = await prerequisitesMet(data, source, call.session)
   // A repeat passes whichever item spoke, so a strict one must speak first.
-  const items = bound.map((dossier) => ({ dossier, ...itemOf(dossier, data.scope) }))
+  const items = bound.map((dossier) => ({ dossier, ...currentItem(dossier, data.scope) }))
   for (const { dossier, id, strict, bindings = [] } of items.sort((a, b) => Number(!a.strict) - Number(!b.strict))) {
     for (const binding of bindings) {
-      const offender = offenderOf(binding, commands, met)
+      const offender = violatingCommand(binding, commands, met)
       if (!offender) continue
       const message = holdMessage(await wholeItem(data, dossier), binding)
       const fix = fixFor(binding, offender.words.map(quoted).join(' '))
@@ -40,7 +40,7 @@ export const knowledgeObjection: Policy = async (data, { family, steps }, { sour
 }
 
 /** The command that goes against a binding, if one does. `met` are the commands that have already run. */
-export function offenderOf(binding: Binding, commands: Command[], met: readonly string[]): Command | undefined {
+export function violatingCommand(binding: Binding, commands: Command[], met: readonly string[]): Command | undefined {
   if (binding.type === 'order') {
     const [later] = met.includes(binding.first) ? [] : matching(binding.before, commands)
     return later && matching(binding.first, commands.slice(0, commands.indexOf(later) + 1)).length === 0
@@ -53,9 +53,9 @@ export function offenderOf(binding: Binding, commands: Command[], met: readonly 
 }
 
 function excusedBy(right: string, wrong: string, commands: Command[]): Command[] {
-  if (!covers(right, wrong)) return matching(right, commands)
+  if (!patternCovers(right, wrong)) return matching(right, commands)
   // `git push` in place of `git push --force` is no excuse: the forbidden call is a case of it too.
-  if (!covers(wrong, right)) return []
+  if (!patternCovers(wrong, right)) return []
   // `npm run test` and `npm test` do the same, so the rule is about the spelling.
   const spells = (command: Command, text: string): boolean => ` ${command.words.join(' ')} `.includes(` ${text} `)
   return commands.filter((command) => spells(command, right) || !spells(command, wrong))

@@ -1,4 +1,4 @@
-import { PASSING, pattern } from '../language/lexicon.js'
+import { pattern, TEMPORARY } from '../language/lexicon.js'
 import type { Phrase } from '../language/phrase.js'
 
 /** Words that say a routine is about to be taught. */
@@ -36,12 +36,12 @@ const POSSIBLE = [
 const OPENINGS = [...HABITUAL, ...POSSIBLE]
 
 /** Says that a sequence is to be kept, wherever in the turn it stands. */
-export const KEEP = pattern`\b(?:memori[sz]e|remember (?:this|these|that order|the order)|for (?:future reference|next time)|from now on|going forward
+export const MARKS_ROUTINE = pattern`\b(?:memori[sz]e|remember (?:this|these|that order|the order)|for (?:future reference|next time)|from now on|going forward
   |(?<=^|(?:\bi|\bwe|\byou|[,:—-]) )always|every time|each time|we usually|i usually)\b`
 /** All that may follow an announcement whose steps come later. `The release process is broken` announces nothing. */
-export const PREAMBLE = pattern`^$|${KEEP}|^(?:simple|easy|short|as follows|so you know|for reference|in order|step by step|pay attention|note)\b`
+export const PREAMBLE = pattern`^$|${MARKS_ROUTINE}|^(?:simple|easy|short|as follows|so you know|for reference|in order|step by step|pay attention|note)\b`
 /** Marks the work in hand. */
-export const ONE_OFF = pattern`${PASSING}|\b(?:plan|to-?do|next steps|tasks|reproduce|repro|remaining|what i (?:did|tried)|this (?:bug|issue|pr|ticket|error)|so far)\b`
+export const ONE_OFF = pattern`${TEMPORARY}|\b(?:plan|to-?do|next steps|tasks|reproduce|repro|remaining|what i (?:did|tried)|this (?:bug|issue|pr|ticket|error)|so far)\b`
 /** A heading under which even bullets are in order. */
 export const ORDERED_HEADING = /\b(?:steps|procedure|runbook|in (?:this |that )?order|step[- ]by[- ]step)\b/
 export const ROUTINE_HEADING = pattern`\b${ROUTINE}\b|^how (?:to|we|i)\b`

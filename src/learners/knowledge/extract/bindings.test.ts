@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest'
-import { bindingsOf } from './index.js'
+import { extractBindings } from './index.js'
 
 describe('bindingsOf', () => {
   it.each([
@@ -19,7 +19,7 @@ describe('bindingsOf', () => {
     'From now on, please use pnpm, not npm!',
     'We switched from npm to pnpm.',
   ])('finds the replacement in: %s', (text) => {
-    expect(bindingsOf(text)).toEqual([{ type: 'forbid', command: 'npm', instead: 'pnpm' }])
+    expect(extractBindings(text)).toEqual([{ type: 'forbid', command: 'npm', instead: 'pnpm' }])
   })
 
   it.each([
@@ -38,7 +38,7 @@ describe('bindingsOf', () => {
     ['Never pass --force to `helm upgrade`.', ['helm upgrade --force']],
     ['Never use --no-verify.', ['git commit --no-verify', 'git push --no-verify']],
   ])('forbids in: %s', (text, commands) => {
-    expect(bindingsOf(text)).toEqual(commands.map((command) => ({ type: 'forbid', command })))
+    expect(extractBindings(text)).toEqual(commands.map((command) => ({ type: 'forbid', command })))
   })
 
   it.each([
@@ -51,7 +51,7 @@ describe('bindingsOf', () => {
     'Use `cargo build --locked`, not `cargo build`.',
     'We compile with `cargo build`. Always pass `--locked`.',
   ])('requires the flag in: %s', (text) => {
-    expect(bindingsOf(text)).toEqual([{ type: 'require', command: 'cargo build', flag: '--locked' }])
+    expect(extractBindings(text)).toEqual([{ type: 'require', command: 'cargo build', flag: '--locked' }])
   })
 
   it.each([
@@ -67,7 +67,7 @@ describe('bindingsOf', () => {
     '`npm test` must pass before `git push`.',
     'Always run npm test first, then git push.',
   ])('finds the order in: %s', (text) => {
-    expect(bindingsOf(text)).toEqual([{ type: 'order', first: 'npm test', before: 'git push' }])
+    expect(extractBindings(text)).toEqual([{ type: 'order', first: 'npm test', before: 'git push' }])
   })
 
   it.each([
@@ -85,7 +85,7 @@ describe('bindingsOf', () => {
     'Use bun for scripts, not node.',
     "Don't run npm test yet.",
   ])('leaves a conditional rule unbound: %s', (text) => {
-    expect(bindingsOf(text)).toEqual([])
+    expect(extractBindings(text)).toEqual([])
   })
 
   it.each([
@@ -106,7 +106,7 @@ describe('bindingsOf', () => {
     'The README says "never run npm install".',
     'Use `npm run test:unit`, not `npm run`.',
   ])('binds nothing in: %s', (text) => {
-    expect(bindingsOf(text)).toEqual([])
+    expect(extractBindings(text)).toEqual([])
   })
 })
 
@@ -116,5 +116,5 @@ it.each([
   "Never run `git commit`; if I ask, it's fine.",
   "Don't run `docker compose up`, it's already running.",
 ])('binds nothing where a hold could go against the words: %s', (text) => {
-  expect(bindingsOf(text)).toEqual([])
+  expect(extractBindings(text)).toEqual([])
 })

@@ -1,9 +1,9 @@
 import { pattern } from '../language/lexicon.js'
 import { isQuestion } from '../language/mood.js'
-import { type Clause, clausesOf, readTurn } from '../language/sentences.js'
+import { type Clause, clausesOf, parseTurn } from '../language/sentences.js'
 import type { Binding } from '../types.js'
-import { readOmission } from './cues.js'
-import { areRivals, commandsIn, type Mention, mayMention, programOf, templateOf } from './mentions.js'
+import { matchOmission } from './cues.js'
+import { areAlternatives, commandsIn, firstWord, type Mention, mayMention, toTemplate } from './mentions.js'
 
 /** What one clause says about calls. */
 interface Match {
@@ -48,7 +48,7 @@ function bare(template: string): string {
 }
 
 function matchOf(text: string): Match | undefined {
-  const template = templateOf(text)
+  const template = toTemplate(text)
   if (template.mentions.length === 0) return undefined
   const clause = bare(template.text)
   const named = (group = ''): Mention[] =>
@@ -83,7 +83,7 @@ function isQualified(clauses: readonly Clause[], index: number): boolean {
   if (UNBINDING_REASON.test(REASON.exec(phrase.outline)?.[0] ?? '')) return true
   if (before?.sentence === sentence && narrows(before.phrase.shape)) return true
   if (sentence.intro && narrows(sentence.intro.cut().shape)) return true
-  if (after?.sentence.block !== sentence.block || readOmission(after.phrase)) return false
+  if (after?.sentence.block !== sentence.block || matchOmission(after.phrase)) return false
   return EXCEPTION.test(after.phrase.shape)
 }
 
@@ -91,7 +91,7 @@ function forbid(command: string, instead: string | undefined): Binding[] {
   if (!instead) return [{ type: 'forbid', command }]
   const wanted = instead.split(' ')
   const unwanted = command.split(' ')
-  if (programOf(command) !== programOf(instead) || !unwanted.every((word) => wanted.includes(word))) {
+  if (firstWord(command) !== firstWord(instead) || !unwanted.every((word) => wanted.includes(word))) {
     return [{ type: 'forbid', command, instead }]
   }
   // The right call contains the wrong one, so forbidding would hold both.
@@ -103,7 +103,7 @@ function forbid(command: string, instead: string | undefined): Binding[] {
 function bindingsFrom(match: Match, neighbours: (Match | undefined)[], context: readonly string[]): Binding[] {
   const { type, flags, runs } = match
   const instead = match.instead ?? neighbours.find((other) => other?.type === 'choose')?.instead
-  const certain = ({ sure, words }: Mention): boolean => sure || runs || areRivals(words, instead ?? '')
+  const certain = ({ sure, words }: Mention): boolean => sure || runs || areAlternatives(words, instead ?? '')
   const commands = match.commands.filter(certain).map(({ words }) => words)
   const unsaid = (flag: string): readonly string[] => (context.length === 1 ? context : (OWNERS.get(flag) ?? []))
   const owners = (flag: string): readonly string[] => (match.commands.length > 0 ? commands : unsaid(flag))
@@ -130,7 +130,7 @@ function holdsItsOwnAdvice(binding: Binding, text: string): boolean {
 }
 
 /** Bindings without repeats, in order. */
-export function distinct(bindings: readonly Binding[]): Binding[] {
+export function uniqueBindings(bindings: readonly Binding[]): Binding[] {
   return [...new Map(bindings.map((binding) => [JSON.stringify(binding), binding])).values()]
 }
 
@@ -140,9 +140,9 @@ export function distinct(bindings: readonly Binding[]): Binding[] {
  *
  * @param about The command under discussion, for a rule that names only a flag.
  */
-export function bindingsOf(text: string, about?: string): Binding[] {
+export function extractBindings(text: string, about?: string): Binding[] {
   if (!mayMention(text)) return []
-  const clauses = readTurn({ text, session: '', turn: 0 }).flatMap(clausesOf)
+  const clauses = parseTurn({ text, session: '', turn: 0 }).flatMap(clausesOf)
   const matches = clauses.map(({ phrase, sentence }, index) => {
     const match = isQuestion(sentence.phrase.shape) ? undefined : matchOf(phrase.text)
     return match && !isQualified(clauses, index) ? match : undefined
@@ -152,7 +152,7 @@ export function bindingsOf(text: string, about?: string): Binding[] {
   const bindings = matches.flatMap((match, index) =>
     match ? bindingsFrom(match, [matches[index + 1], matches[index - 1]], context) : [],
   )
-  return distinct(bindings).filter((binding) => !holdsItsOwnAdvice(binding, text))
+  return uniqueBindings(bindings).filter((binding) => !holdsItsOwnAdvice(binding, text))
 }
 
 /**

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto'
 import { topicOf } from '../language/lexicon.js'
-import { evidenceOf, type Phrase } from '../language/phrase.js'
+import { type Phrase, toEvidence } from '../language/phrase.js'
 import type { Binding, Knowledge, KnowledgeBase } from '../types.js'
 
 /** Raise the number whenever the same input would give different candidates. */
@@ -28,7 +28,7 @@ function normalised(content: string): string {
 }
 
 /** The id of an item with this content. Case, spacing, emphasis and punctuation make no difference. */
-export function idOf(kind: Knowledge['kind'], ...content: string[]): string {
+export function contentId(kind: Knowledge['kind'], ...content: string[]): string {
   return createHash('sha256')
     .update([kind, ...content.map(normalised)].join('\n'))
     .digest('hex')
@@ -36,7 +36,7 @@ export function idOf(kind: Knowledge['kind'], ...content: string[]): string {
 }
 
 /** The fields that every extracted item has. `confidence` is given in hundredths. */
-export function candidate(
+export function candidateFields(
   fields: { id: string; text: string; confidence: number; bindings: Binding[] },
   quotes: readonly Phrase[],
 ): KnowledgeBase {
@@ -45,7 +45,7 @@ export function candidate(
     id,
     text,
     status: 'candidate',
-    evidence: evidenceOf(quotes),
+    evidence: toEvidence(quotes),
     confidence: confidence / 100,
     extractor: EXTRACTOR,
   }
@@ -83,7 +83,7 @@ function keysOf(item: Knowledge): string[] {
 }
 
 /** What other wordings of a fact have in common with it. Lessons and procedures have only their ids. */
-export function gistOf(item: Knowledge): string | undefined {
+export function dedupKey(item: Knowledge): string | undefined {
   return keysOf(item)[1]
 }
 
@@ -97,7 +97,7 @@ function absorb(first: Knowledge, again: Knowledge): void {
 }
 
 /** One item for each teaching, in the order first taught. A restatement adds its evidence to the first wording. */
-export function merged(items: readonly Knowledge[]): Knowledge[] {
+export function mergeDuplicates(items: readonly Knowledge[]): Knowledge[] {
   const byKey = new Map<string, Knowledge>()
   for (const item of items.toSorted(byPlace)) {
     const keys = keysOf(item)

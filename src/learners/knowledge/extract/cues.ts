@@ -8,12 +8,12 @@ import {
   SUBJECTS,
   WORD,
 } from '../language/lexicon.js'
-import { finiteVerbAt, forceOf, isConvention, isImperative, isStatement, LEAD_IN } from '../language/mood.js'
+import { directiveForce, finiteVerbAt, isConvention, isImperative, isStatement, LEAD_IN } from '../language/mood.js'
 import type { Phrase } from '../language/phrase.js'
 import type { Clause } from '../language/sentences.js'
 
 /** The ways in which people give a reason. */
-export type Cue =
+export type ReasonCue =
   | 'omission' // If you skip it, Y. Without it, Y. Y unless you do X.
   | 'otherwise' // Do X, or else Y.
   | 'label' // Why: Y
@@ -28,8 +28,8 @@ export type Cue =
   | 'previous' // Y. Do X.
 
 /** What a cue picks out of one clause. */
-export interface Reading {
-  cue: Cue
+export interface CueMatch {
+  cue: ReasonCue
   consequence: Phrase
   /** What is done or left undone, if the reason names it. */
   trigger?: Phrase
@@ -38,7 +38,7 @@ export interface Reading {
 }
 
 /** A reading, joined to the directive that it explains. */
-export interface Reason extends Reading {
+export interface Reason extends CueMatch {
   clause: Clause
   /** The clause that holds `rule`. */
   ruleClause?: Clause
@@ -70,8 +70,8 @@ const SHORT_PRONOUN = /^ ?(?:it|them|(?:that|this)(?: (?:step|part|one|bit|check
 const CONDITION_WORDS = 30
 
 /** Whether a phrase can be a consequence: it states something and directs nobody. */
-export function isOutcome({ outline }: Phrase): boolean {
-  return !forceOf(outline) && isStatement(outline)
+export function canBeConsequence({ outline }: Phrase): boolean {
+  return !directiveForce(outline) && isStatement(outline)
 }
 
 function joinsOn(word: string): boolean {
@@ -93,7 +93,10 @@ function conditionEnd(rest: Phrase, verbFirst: boolean): number | undefined {
   const from = verbFirst ? 2 : 1
   const subject = words.find(
     (word, at) =>
-      at >= from && opensSubject(word[0]) && !joinsOn(words[at - 1]?.[0] ?? '') && isOutcome(rest.cut(word.index)),
+      at >= from &&
+      opensSubject(word[0]) &&
+      !joinsOn(words[at - 1]?.[0] ?? '') &&
+      canBeConsequence(rest.cut(word.index)),
   )
   if (subject) return subject.index
   // Failing that, the subject is the one word before the verb: `the tests CI fails`.
@@ -104,7 +107,7 @@ function conditionEnd(rest: Phrase, verbFirst: boolean): number | undefined {
 }
 
 /** `[rule,] if you <trigger>, <consequence>`, or `<consequence> if you <trigger>`. */
-function conditional(clause: Phrase, opening: RegExp, cue: Cue): Reading | undefined {
+function conditional(clause: Phrase, opening: RegExp, cue: ReasonCue): CueMatch | undefined {
   const match = opening.exec(clause.outline)
   if (!match) return undefined
   const before = clause.outline.slice(0, match.index)
@@ -113,7 +116,7 @@ function conditional(clause: Phrase, opening: RegExp, cue: Cue): Reading | undef
   if (before.replace(LEAD_IN, '').replace(/^(?:because|since) /, '') && !link) {
     const consequence = clause.cut(0, match.index)
     const warns = HARM.test(before) || (cue === 'omission' && SKIPS.test(match[0]))
-    return warns && isOutcome(consequence) && !/\b(?:because|since|so|otherwise|or)\b/.test(before)
+    return warns && canBeConsequence(consequence) && !/\b(?:because|since|so|otherwise|or)\b/.test(before)
       ? { cue, consequence, trigger: rest.cut().text ? rest.cut() : undefined }
       : undefined
   }
@@ -125,24 +128,24 @@ function conditional(clause: Phrase, opening: RegExp, cue: Cue): Reading | undef
   const consequence = rest.cut(end + (/^,? then /.exec(rest.shape.slice(end))?.[0].length ?? 0))
   // `If you skip it` promises a clause, so its verb need not be a known one.
   const promises = SKIPS.test(match[0]) || (cue === 'omission' && SUBJECT_AND_VERB.test(consequence.outline))
-  const promised = promises && consequence.shape.includes(' ') && !forceOf(consequence.outline)
-  if (!promised && !isOutcome(consequence)) return undefined
+  const promised = promises && consequence.shape.includes(' ') && !directiveForce(consequence.outline)
+  if (!promised && !canBeConsequence(consequence)) return undefined
   const trigger = rest.cut(0, end - (/ (?:out|off)$/.exec(rest.shape.slice(0, end))?.[0].length ?? 0))
   const rule = clause.cut(0, link?.index ?? 0)
-  return { cue, consequence, trigger: trigger.text ? trigger : undefined, rule: forceOf(rule.outline) && rule }
+  return { cue, consequence, trigger: trigger.text ? trigger : undefined, rule: directiveForce(rule.outline) && rule }
 }
 
 /** `If it is skipped, Y` and `Skip it and Y`: the trigger is the pattern's first group. */
-function framed(clause: Phrase, frame: RegExp): Reading | undefined {
+function framed(clause: Phrase, frame: RegExp): CueMatch | undefined {
   const match = frame.exec(clause.outline)
   if (!match?.[1]) return undefined
   const at = match.index + match[0].indexOf(` ${match[1]}`) + 1
   const consequence =
-    match.index > 0 && isOutcome(clause.cut(0, match.index))
+    match.index > 0 && canBeConsequence(clause.cut(0, match.index))
       ? clause.cut(0, match.index)
       : clause.cut(match.index + match[0].length)
   if (
-    !isOutcome(consequence) ||
+    !canBeConsequence(consequence) ||
     (!/skip|forg|missed|^miss |^leave .* out/.test(match[0]) && !HARM.test(consequence.shape))
   )
     return undefined
@@ -150,7 +153,7 @@ function framed(clause: Phrase, frame: RegExp): Reading | undefined {
 }
 
 /** `Skipping it leads to Y` and `Editing it by hand breaks Y`. */
-function gerund(clause: Phrase): Reading | undefined {
+function gerund(clause: Phrase): CueMatch | undefined {
   const match = GERUND.exec(clause.outline)
   if (!match) return undefined
   const rest = clause.slice(match[0].length)
@@ -164,7 +167,7 @@ function gerund(clause: Phrase): Reading | undefined {
       (/^(?:silently|can|may) /.test(tail) || finiteVerbAt([words[at - 1]?.[0] ?? '', word[0]]) >= 0)
     )
   })
-  if (!verb || forceOf(clause.outline) || rest.outline.slice(0, verb.index).includes(',')) return undefined
+  if (!verb || directiveForce(clause.outline) || rest.outline.slice(0, verb.index).includes(',')) return undefined
   return {
     cue: match[1] ? 'omission' : 'commission',
     consequence: rest.cut(verb.index),
@@ -173,21 +176,21 @@ function gerund(clause: Phrase): Reading | undefined {
 }
 
 /** Reads a clause that says what happens when something is left undone. */
-export function readOmission(clause: Phrase): Reading | undefined {
+export function matchOmission(clause: Phrase): CueMatch | undefined {
   const subject = gerund(clause)
   if (subject?.cue === 'omission') return subject
   return conditional(clause, OMISSION, 'omission') ?? framed(clause, PASSIVE_OMISSION) ?? framed(clause, DARE)
 }
 
 /** Reads a clause that says what happens when something is done. */
-export function readCommission(clause: Phrase): Reading | undefined {
+export function matchCommission(clause: Phrase): CueMatch | undefined {
   const upshot = clause.split(/, so /g).at(-1) ?? clause
   return conditional(clause, COMMISSION, 'commission') ?? gerund(upshot)
 }
 
 /** A word that joins a directive to its reason. */
 interface Connective {
-  cue: Cue
+  cue: ReasonCue
   joint: RegExp
   /** Whether what follows is a reason, where the joint has other uses too. */
   accepts: (tail: Phrase) => boolean
@@ -204,7 +207,7 @@ const clausal = ({ outline }: Phrase): boolean =>
   outline.includes(' ') && !isImperative(outline) && !isProhibition(outline)
 const isProhibition = (shape: string): boolean =>
   /^(?:never|always|do not|don'?t|avoid|prefer|you (?:must|should))\b/.test(shape)
-const harmful = (tail: Phrase): boolean => isOutcome(tail) && HARM.test(tail.shape)
+const harmful = (tail: Phrase): boolean => canBeConsequence(tail) && HARM.test(tail.shape)
 
 /** In order of preference: the first that fits a clause wins. */
 const CONNECTIVES: Connective[] = [
@@ -218,7 +221,7 @@ const CONNECTIVES: Connective[] = [
     cue: 'otherwise',
     joint:
       /(?:^|(?<!\b(?:say|says|told|stated|specified|noted|would|or|instructed)) )(?:(?:because |since |as )?otherwise|or else|lest),? |(?:^|, )else,? /,
-    accepts: (tail) => clausal(tail) && (isOutcome(tail) || !forceOf(tail.outline)),
+    accepts: (tail) => clausal(tail) && (canBeConsequence(tail) || !directiveForce(tail.outline)),
   },
   {
     cue: 'label',
@@ -231,16 +234,16 @@ const CONNECTIVES: Connective[] = [
     cue: 'because',
     joint: / since /,
     accepts: (tail) =>
-      isOutcome(tail) && !/^(?:\S+ ){1,4}(?:was|were|\w+ed|last)\b(?<!\b(?:is|are|be) \w+)/.test(tail.shape),
+      canBeConsequence(tail) && !/^(?:\S+ ){1,4}(?:was|were|\w+ed|last)\b(?<!\b(?:is|are|be) \w+)/.test(tail.shape),
   },
   {
     cue: 'because',
     joint: pattern`, as | as (?=(?:it|they|this|that|these|doing)\b)`,
     accepts: (tail) =>
-      isOutcome(tail) && !/^(?:it|they) (?:is|are)$|^(?:in|with|well|described|shown)\b/.test(tail.shape),
+      canBeConsequence(tail) && !/^(?:it|they) (?:is|are)$|^(?:in|with|well|described|shown)\b/.test(tail.shape),
   },
   { cue: 'because', joint: / (?:because of|due to) /, accepts: anything },
-  { cue: 'otherwise', joint: pattern`(?:^| )or (?=(?:it|they|you|we)\b)`, accepts: isOutcome },
+  { cue: 'otherwise', joint: pattern`(?:^| )or (?=(?:it|they|you|we)\b)`, accepts: canBeConsequence },
   { cue: 'otherwise', joint: /(?:^|, (?<=^[^,]*, ))or (?!when|if|any)/, accepts: harmful },
   {
     cue: 'otherwise',
@@ -263,7 +266,7 @@ const CONNECTIVES: Connective[] = [
   {
     cue: 'splice',
     joint: pattern`, (?=${SUBJECT}|last time)`,
-    accepts: (tail) => isOutcome(tail.split(/, /g)[0] ?? tail),
+    accepts: (tail) => canBeConsequence(tail.split(/, /g)[0] ?? tail),
   },
 ]
 
@@ -272,19 +275,19 @@ function leadOf({ outline }: Phrase): number {
 }
 
 /** `Do X <connective> Y`. With nothing before the connective, the directive is in an earlier clause. */
-function joined(clause: Phrase, lead: number, { cue, joint, accepts }: Connective): Reading | undefined {
+function joined(clause: Phrase, lead: number, { cue, joint, accepts }: Connective): CueMatch | undefined {
   const match = joint.exec(clause.outline.slice(lead))
   if (!match) return undefined
   const rule = clause.cut(lead, lead + match.index)
   const consequence = clause.cut(lead + match.index + match[0].length)
   if (!accepts(consequence)) return undefined
   if (!rule.text) return { cue, consequence }
-  const directs = forceOf(rule.outline) || (cue !== 'splice' && isConvention(rule.outline))
+  const directs = directiveForce(rule.outline) || (cue !== 'splice' && isConvention(rule.outline))
   return directs ? { cue, consequence, rule } : undefined
 }
 
 /** `Y, so do X` and `Because Y, do X`. */
-function reasonFirst(clause: Phrase): Reading | undefined {
+function reasonFirst(clause: Phrase): CueMatch | undefined {
   const { outline } = clause
   const fronted = /^(?:because|since|as(?= (?:the|it|we|this) )|(?=to (?:avoid|prevent) )) ?/.exec(outline)
   for (const mark of outline.matchAll(
@@ -293,34 +296,36 @@ function reasonFirst(clause: Phrase): Reading | undefined {
     const [consequence, rule] = [clause.cut(fronted?.[0].length, mark.index), clause.cut(mark.index + mark[0].length)]
     const directs =
       fronted || mark[0].startsWith(',')
-        ? forceOf(rule.outline)
-        : forceOf(rule.outline) === 'lasting' || isImperative(rule.outline) || /^do(?:n'?t| not)/.test(rule.shape)
-    if (directs && (fronted || isOutcome(consequence)))
+        ? directiveForce(rule.outline)
+        : directiveForce(rule.outline) === 'lasting' ||
+          isImperative(rule.outline) ||
+          /^do(?:n'?t| not)/.test(rule.shape)
+    if (directs && (fronted || canBeConsequence(consequence)))
       return { cue: fronted ? 'because' : 'therefore', consequence, rule }
   }
   return undefined
 }
 
 /** `Do X (Y)`. */
-function aside(clause: Phrase): Reading | undefined {
-  if (!clause.shape.includes('(') || !forceOf(clause.outline)) return undefined
+function aside(clause: Phrase): CueMatch | undefined {
+  if (!clause.shape.includes('(') || !directiveForce(clause.outline)) return undefined
   for (const match of clause.outline.matchAll(/(?<= )\(x{8,}\)/g)) {
     const inner = clause.cut(match.index + 1, match.index + match[0].length - 1)
     const atEnd = match.index + match[0].length === clause.text.length
     const rule = atEnd ? clause.cut(0, match.index) : clause
     const cued =
-      readOmission(inner) ??
+      matchOmission(inner) ??
       CONNECTIVES.map((connective) => joined(inner, leadOf(inner), connective)).find(
         (reading) => reading && !reading.rule,
       )
     if (cued) return { ...cued, rule }
-    if (isOutcome(inner) && !DETAIL.test(inner.shape)) return { cue: 'aside', consequence: inner, rule }
+    if (canBeConsequence(inner) && !DETAIL.test(inner.shape)) return { cue: 'aside', consequence: inner, rule }
   }
   return undefined
 }
 
 /** Reads a clause in which a connective, or a pair of brackets, marks the reason. */
-export function readConnective(clause: Phrase): Reading | undefined {
+export function matchConnective(clause: Phrase): CueMatch | undefined {
   const fronted = reasonFirst(clause)
   if (fronted) return fronted
   const lead = leadOf(clause)
@@ -329,6 +334,6 @@ export function readConnective(clause: Phrase): Reading | undefined {
     if (reading) return reading
   }
   const trailing = /(?<!say|says|told|stated|specified|noted) otherwise$/.exec(clause.outline)
-  if (trailing && isOutcome(clause)) return { cue: 'otherwise', consequence: clause.cut(0, trailing.index) }
+  if (trailing && canBeConsequence(clause)) return { cue: 'otherwise', consequence: clause.cut(0, trailing.index) }
   return aside(clause)
 }

@@ -1,9 +1,9 @@
 import { LETTER, pattern } from '../language/lexicon.js'
-import { type Clause, clausesOf, type Sentence, type Setting } from '../language/sentences.js'
+import { type Clause, clausesOf, type Sentence, type SourceContext } from '../language/sentences.js'
 import { MAX_SENTENCE_CHARS } from '../limits.js'
 import type { Binding } from '../types.js'
-import { bindingsOf } from './bindings.js'
-import { areRivals, commandsIn, programOf } from './mentions.js'
+import { extractBindings } from './bindings.js'
+import { areAlternatives, commandsIn, firstWord } from './mentions.js'
 
 /** A heading or an introduction that turns every item under it into a prohibition. */
 const PROHIBITING = pattern`^\W{0,3}(?:(?:you (?:must|should) |things to |what to )?(?:never|do not|don'?ts?|avoid|not)(?: do| run| use)?(?: (?:this|these|the following)(?: \w+)?)?
@@ -27,7 +27,7 @@ function commandOf(input: unknown): string | undefined {
 }
 
 /** What `that` means at the start of a turn: the refused call, else the one command in the assistant's last turn. */
-export function callAtHand({ refused, reply }: Setting): string | undefined {
+export function referencedCall({ refused, reply }: SourceContext): string | undefined {
   if (refused) {
     const { file_path: path } = (refused.input ?? {}) as Record<string, unknown>
     return commandOf(refused.input) ?? (typeof path === 'string' ? `${refused.tool} ${path}` : refused.tool)
@@ -63,7 +63,7 @@ function rowText(sentence: Sentence): string {
 }
 
 /** A sentence as it must read once it is taken from under its heading. */
-export function standalone(sentence: Sentence): string {
+export function standaloneText(sentence: Sentence): string {
   const { phrase, intro, heading, block } = sentence
   if (block.kind === 'row') return rowText(sentence)
   const { text } = phrase
@@ -74,7 +74,7 @@ export function standalone(sentence: Sentence): string {
 
 /** The bindings of a rule, read with its surroundings: a heading that negates it, and the call that `that` means. */
 export function bindingsInContext(text: string, sentence: Sentence): Binding[] {
-  const call = callAtHand(sentence.setting)
+  const call = referencedCall(sentence.setting)
   const [command] = call ? commandsIn(`\`${call}\``) : []
   const spelled = text
     .replace(/^Never: /, 'Never ')
@@ -84,8 +84,8 @@ export function bindingsInContext(text: string, sentence: Sentence): Binding[] {
     .slice(0, 2)
     .filter((word) => /^[\w-]+$/.test(word) && !word.startsWith('-'))
     .join(' ')
-  const bindings = bindingsOf(spelled, sentence.setting.refused && subject)
+  const bindings = extractBindings(spelled, sentence.setting.refused && subject)
   if (bindings.length > 0 || !command || !sentence.setting.refused || !ONLY_CHOICE.test(text)) return bindings
-  const instead = commandsIn(text.replace(/[.!]$/, '')).find((named) => areRivals(named, command))
-  return instead ? [{ type: 'forbid', command: programOf(command), instead: programOf(instead) }] : []
+  const instead = commandsIn(text.replace(/[.!]$/, '')).find((named) => areAlternatives(named, command))
+  return instead ? [{ type: 'forbid', command: firstWord(command), instead: firstWord(instead) }] : []
 }

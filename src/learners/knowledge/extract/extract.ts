@@ -1,16 +1,22 @@
 import { InputError } from '../../../events/errors.js'
 import { LETTER } from '../language/lexicon.js'
-import { clausesOf, readFile, readSessions, type Sentence, type SpokenTurn } from '../language/sentences.js'
+import {
+  clausesOf,
+  parseInstructionFile,
+  parseSessions,
+  type Sentence,
+  type SpokenTurn,
+} from '../language/sentences.js'
 import { MAX_INSTRUCTIONS_CHARS } from '../limits.js'
 import type { Knowledge, Lesson } from '../types.js'
-import { bindingsOf, distinct } from './bindings.js'
-import { merged } from './candidate.js'
+import { extractBindings, uniqueBindings } from './bindings.js'
+import { mergeDuplicates } from './candidate.js'
 import type { Reason } from './cues.js'
-import { factIn, RIDER } from './facts.js'
-import { antecedentOf, correctionIn, toLesson } from './lessons.js'
+import { extractFact, QUALIFIER } from './facts.js'
+import { extractCorrection, resolveAntecedent, toLesson } from './lessons.js'
 import { findProcedures, toProcedure } from './procedures.js'
 import { findReasons } from './reasons.js'
-import type { Draft, WithoutReason } from './steps.js'
+import type { ProcedureDraft, WithoutReason } from './steps.js'
 
 function checkTurn(turn: Partial<SpokenTurn> | null | undefined, index: number): void {
   if (turn?.role !== 'user' && turn?.role !== 'assistant') {
@@ -33,7 +39,7 @@ function checkTurn(turn: Partial<SpokenTurn> | null | undefined, index: number):
 export function extract(turns: readonly SpokenTurn[]): Knowledge[] {
   if (!Array.isArray(turns)) throw new InputError('turns must be an array')
   for (const [index, turn] of turns.entries()) checkTurn(turn, index)
-  return merged(readSessions(turns).flatMap(knowledgeIn))
+  return mergeDuplicates(parseSessions(turns).flatMap(knowledgeIn))
 }
 
 /**
@@ -47,7 +53,7 @@ export function extractInstructions(markdown: string, session: string): Knowledg
   if (markdown.length > MAX_INSTRUCTIONS_CHARS) {
     throw new InputError(`${session} has ${markdown.length} characters; the limit is ${MAX_INSTRUCTIONS_CHARS}`)
   }
-  return merged(knowledgeIn(readFile({ text: markdown, session, turn: 0 })))
+  return mergeDuplicates(knowledgeIn(parseInstructionFile({ text: markdown, session, turn: 0 })))
 }
 
 /** The one item that the rules see in words which somebody asked to have kept, with all that the words bind. */
@@ -57,8 +63,8 @@ export function readStatement(text: string): { seen?: Knowledge; bindings: NonNu
   if (taught) return { seen: taught, bindings: taught.bindings ?? [] }
   // In a chat, bare steps are one job. Steps that are to be kept are a routine, as in an instruction file.
   const listed = extractInstructions(text, '').find(isProcedure)
-  if (listed) return { seen: listed, bindings: distinct([...(listed.bindings ?? []), ...bindingsOf(text)]) }
-  return { seen: said.find(({ kind }) => kind === 'lesson') ?? said[0], bindings: bindingsOf(text) }
+  if (listed) return { seen: listed, bindings: uniqueBindings([...(listed.bindings ?? []), ...extractBindings(text)]) }
+  return { seen: said.find(({ kind }) => kind === 'lesson') ?? said[0], bindings: extractBindings(text) }
 }
 
 function isProcedure({ kind }: Knowledge): boolean {
@@ -91,17 +97,17 @@ export function knowledgeIn(sentences: readonly Sentence[]): Knowledge[] {
   const positions = new Map(sentences.map((sentence, index) => [sentence, index]))
   const riderOf = (sentence: Sentence): Sentence | undefined => {
     const next = sentences[(positions.get(sentence) ?? 0) + 1]
-    return next?.block === sentence.block && RIDER.test(next.phrase.shape) && !reasons.has(next) ? next : undefined
+    return next?.block === sentence.block && QUALIFIER.test(next.phrase.shape) && !reasons.has(next) ? next : undefined
   }
   const used = new Set(owners.keys())
-  const taught = new Map<Draft, Lesson[]>(drafts.map((draft) => [draft, []]))
+  const taught = new Map<ProcedureDraft, Lesson[]>(drafts.map((draft) => [draft, []]))
   const found: Knowledge[] = []
 
-  let procedure: Draft | undefined
+  let procedure: ProcedureDraft | undefined
   sentences.forEach((sentence, index) => {
     procedure = owners.get(sentence) ?? procedure
     for (const reason of reasons.get(sentence) ?? []) {
-      const antecedent = antecedentOf(reason, { previous: sentences[index - 1], procedure })
+      const antecedent = resolveAntecedent(reason, { previous: sentences[index - 1], procedure })
       const ruleSentence = antecedent.procedure ? undefined : reason.ruleClause?.sentence
       const parts = [antecedent.from, ruleSentence, ruleSentence && riderOf(ruleSentence), sentence, riderOf(sentence)]
       const support = [...new Set(parts.filter((part) => part !== undefined))].sort(
@@ -120,7 +126,7 @@ export function knowledgeIn(sentences: readonly Sentence[]): Knowledge[] {
   for (const sentence of sentences) {
     if (used.has(sentence)) continue
     const rider = riderOf(sentence)
-    const item = correctionIn(sentence) ?? factIn(sentence, rider)
+    const item = extractCorrection(sentence) ?? extractFact(sentence, rider)
     if (item) found.push(item)
     if (item?.kind === 'fact' && rider) used.add(rider)
   }

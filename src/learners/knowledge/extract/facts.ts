@@ -1,11 +1,11 @@
-import { hasTopic, PASSING, pattern } from '../language/lexicon.js'
-import { forceOf, isQuestion, isStatement, LEAD_IN, STANDING } from '../language/mood.js'
+import { hasContentWords, pattern, TEMPORARY } from '../language/lexicon.js'
+import { directiveForce, isQuestion, isStatement, LEAD_IN, PERMANENT } from '../language/mood.js'
 import type { Phrase } from '../language/phrase.js'
-import { type Clause, clausesOf, readTurn, type Sentence } from '../language/sentences.js'
+import { type Clause, clausesOf, parseTurn, type Sentence } from '../language/sentences.js'
 import type { Binding, Fact, FactType, Stance } from '../types.js'
 import { NARROWS } from './bindings.js'
-import { candidate, idOf } from './candidate.js'
-import { bindingsInContext, isProhibited, standalone } from './decontextualise.js'
+import { candidateFields, contentId } from './candidate.js'
+import { bindingsInContext, isProhibited, standaloneText } from './decontextualise.js'
 
 /** A longer sentence is a specification, not something to keep in mind. */
 const MAX_FACT_CHARS = 400
@@ -18,7 +18,7 @@ const UNSURE =
 const DEPENDENT = pattern`^(?:it|this|that|they|these|those)\b(?! (?:repo|repository|project|codebase|monorepo|is recommended|was decided)|'s (?:recommended|best))
   |^(?:always|never|do not|don'?t) \w+ (?:it|that|this|them)(?: again)?$|:$`
 /** These go on from the sentence before, and stay with it. */
-export const RIDER = pattern`^(?:unless|except|the (?:only|one) exception|but )|^(?:use|run|prefer) .{1,120} instead\.?$|^instead,? |${NARROWS}`
+export const QUALIFIER = pattern`^(?:unless|except|the (?:only|one) exception|but )|^(?:use|run|prefer) .{1,120} instead\.?$|^instead,? |${NARROWS}`
 
 const BOUND_RULE: Kind = { type: 'project', stance: 'constraint', confidence: 75 }
 const DICTATED: Kind = { type: 'project', confidence: 70 }
@@ -60,22 +60,26 @@ function sentenceKind(sentence: Sentence, bindings: readonly Binding[]): Kind | 
 }
 
 function fact(text: string, { confidence, ...kind }: Kind, bindings: Binding[], quotes: readonly Phrase[]): Fact {
-  return { ...candidate({ id: idOf('fact', text), text, confidence, bindings }, quotes), kind: 'fact', ...kind }
+  return {
+    ...candidateFields({ id: contentId('fact', text), text, confidence, bindings }, quotes),
+    kind: 'fact',
+    ...kind,
+  }
 }
 
 /** The durable fact that a sentence states, if any. `rider` is a next sentence that qualifies it. */
-export function factIn(sentence: Sentence, rider?: Sentence): Fact | undefined {
+export function extractFact(sentence: Sentence, rider?: Sentence): Fact | undefined {
   const { phrase, setting } = sentence
   const adopted = adoptedBy(sentence)
   if (adopted) return fact(adopted.text, { type: 'project', stance: 'decision', confidence: 60 }, [], [adopted, phrase])
   const { shape, text: said } = phrase
   if (said.length > MAX_FACT_CHARS || shape.endsWith(':')) return undefined
-  if (isQuestion(shape) && !(STANDING.test(shape) && /\b(?:can|could|would) you\b/.test(shape))) return undefined
-  if (setting.register !== 'file' && (PASSING.test(shape) || UNSURE.test(shape))) return undefined
-  const text = rider ? `${standalone(sentence)} ${rider.phrase.text}` : standalone(sentence)
+  if (isQuestion(shape) && !(PERMANENT.test(shape) && /\b(?:can|could|would) you\b/.test(shape))) return undefined
+  if (setting.register !== 'file' && (TEMPORARY.test(shape) || UNSURE.test(shape))) return undefined
+  const text = rider ? `${standaloneText(sentence)} ${rider.phrase.text}` : standaloneText(sentence)
   const bindings = bindingsInContext(text, sentence)
   // An exception unbinds a rule, but leaves it a rule.
-  const stated = rider && bindings.length === 0 ? bindingsInContext(standalone(sentence), sentence) : bindings
+  const stated = rider && bindings.length === 0 ? bindingsInContext(standaloneText(sentence), sentence) : bindings
   // "Run the build first, then push" and "pass -v to pytest" are as likely today's task as a rule.
   const lasting = stated.filter(
     ({ type }) =>
@@ -84,7 +88,7 @@ export function factIn(sentence: Sentence, rider?: Sentence): Fact | undefined {
       !/^(?:\w+ )?(?:run|pass|add)\b(?!.*\bbefore (?:\w+ing|every|each|any))/.test(shape),
   )
   const kind = sentenceKind(sentence, lasting) ?? (sentence.dictated ? DICTATED : undefined)
-  if (!kind || !hasTopic(said)) return undefined
+  if (!kind || !hasContentWords(said)) return undefined
   return fact(text, kind, bindings, rider ? [phrase, rider.phrase] : [phrase])
 }
 
@@ -107,7 +111,7 @@ export function adoptedBy({ phrase, setting }: Sentence): Phrase | undefined {
     /\bbut\b/.test(phrase.shape)
   )
     return undefined
-  const offers = readTurn(setting.reply).filter((sentence) => RECOMMENDS.test(sentence.phrase.shape))
+  const offers = parseTurn(setting.reply).filter((sentence) => RECOMMENDS.test(sentence.phrase.shape))
   return offers.length === 1 ? offers[0]?.phrase : undefined
 }
 
@@ -241,7 +245,7 @@ export function directiveKind({ phrase, sentence, force }: Clause): Kind | undef
   const { register } = sentence.setting
   const { outline } = phrase
   const request = /^(?:also,? )?(?:can|could|would) you (?:please )?(.+)/.exec(outline)?.[1]
-  const said = request && STANDING.test(outline) ? forceOf(request) : force
+  const said = request && PERMANENT.test(outline) ? directiveForce(request) : force
   if (!said) return undefined
   if (MANNER.test(outline) && (said === 'lasting' || register === 'file' || OF_MANNER_ALONE.test(outline))) {
     return { type: 'adaptation', confidence: 75 }
@@ -252,5 +256,5 @@ export function directiveKind({ phrase, sentence, force }: Clause): Kind | undef
     /\b(?:must|shall|should|required)\b/.test(outline) &&
     !SYSTEM.test(outline) &&
     !/^(?:you|always|never)\b/.test(outline)
-  return said === 'lasting' && (!specifies || STANDING.test(outline)) ? kindOf(stanceOf(outline), 70) : undefined
+  return said === 'lasting' && (!specifies || PERMANENT.test(outline)) ? kindOf(stanceOf(outline), 70) : undefined
 }

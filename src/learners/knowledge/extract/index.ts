@@ -1,5 +1,5 @@
 export type { SpokenTurn } from '../language/sentences.js'
 export { MAX_INSTRUCTIONS_CHARS, MAX_TURN_CHARS } from '../limits.js'
-export { bindingsOf } from './bindings.js'
-export { EXTRACTOR, gistOf, idOf } from './candidate.js'
+export { extractBindings } from './bindings.js'
+export { contentId, dedupKey, EXTRACTOR } from './candidate.js'
 export { extract, extractInstructions, readStatement } from './extract.js'

@@ -1,19 +1,19 @@
-import { PASSING, PRONOUN, sharedTopic } from '../language/lexicon.js'
-import { forceOf, isQuestion, LEAD_IN } from '../language/mood.js'
+import { PRONOUN, sharedStems, TEMPORARY } from '../language/lexicon.js'
+import { directiveForce, isQuestion, LEAD_IN } from '../language/mood.js'
 import type { Sentence } from '../language/sentences.js'
 import type { Lesson } from '../types.js'
 import { stressedIn } from './announcements.js'
-import { candidate, idOf } from './candidate.js'
+import { candidateFields, contentId } from './candidate.js'
 import type { Reason } from './cues.js'
-import { bindingsInContext, callAtHand, isProhibited, isProhibitedCell, standalone } from './decontextualise.js'
+import { bindingsInContext, isProhibited, isProhibitedCell, referencedCall, standaloneText } from './decontextualise.js'
 import { procedureId, REMARK_TURNS } from './procedures.js'
-import { type Draft, type Step, stepNamed } from './steps.js'
+import { type ProcedureDraft, type ProcedureStep, stepNamed } from './steps.js'
 
 /** What a lesson is about. */
 export interface Antecedent {
   step?: string
-  procedure?: Draft
-  procedureStep?: Step
+  procedure?: ProcedureDraft
+  procedureStep?: ProcedureStep
   /** An earlier sentence that supplied the step. */
   from?: Sentence
 }
@@ -22,7 +22,7 @@ export interface Antecedent {
 export interface Surroundings {
   previous?: Sentence
   /** The procedure taught most recently. */
-  procedure?: Draft
+  procedure?: ProcedureDraft
 }
 
 const VAGUE_RULE =
@@ -41,7 +41,7 @@ function inProcedure(
   const { sentences, steps } = procedure
   const within = sentences.has(sentence)
   if (!within && !isNear(procedure.last, sentence, REMARK_TURNS)) return undefined
-  const found = (step: Step | undefined): Antecedent => ({ procedure, procedureStep: step, step: step?.text })
+  const found = (step: ProcedureStep | undefined): Antecedent => ({ procedure, procedureStep: step, step: step?.text })
   const own = sentences.get(sentence)
   if (own) return found(own)
   if (trigger && !PRONOUN.test(trigger.shape)) {
@@ -53,13 +53,13 @@ function inProcedure(
     return found(steps.findLast(({ phrase }) => sentence.phrase.holds(phrase) && phrase.start < consequence.start))
   if (ruleClause && rule && !sentences.has(ruleClause.sentence) && !VAGUE_RULE.test(rule.shape)) {
     const named = stepNamed(rule.text, steps)
-    return named && sharedTopic(rule.text, named.text) > 1 ? found(named) : undefined
+    return named && sharedStems(rule.text, named.text) > 1 ? found(named) : undefined
   }
   return previous && sentences.has(previous) ? found(sentences.get(previous)) : undefined
 }
 
 /** Binds a reason to what it warns about. A pronoun with no neighbour, or with several, stays unbound. */
-export function antecedentOf(reason: Reason, surroundings: Surroundings): Antecedent {
+export function resolveAntecedent(reason: Reason, surroundings: Surroundings): Antecedent {
   const bound = inProcedure(reason, surroundings)
   if (bound) return bound
   const { rule, ruleClause, trigger, clause } = reason
@@ -71,12 +71,12 @@ export function antecedentOf(reason: Reason, surroundings: Surroundings): Antece
     return { step: negated ? `Never: ${said.text}` : (stressed ?? said).text }
   }
   if (trigger && !PRONOUN.test(trigger.shape)) return { step: trigger.text }
-  if (clause.sentence.setting.refused) return { step: callAtHand(clause.sentence.setting) }
+  if (clause.sentence.setting.refused) return { step: referencedCall(clause.sentence.setting) }
   const own = stressedIn(clause.sentence.phrase)
   if (own && !PRONOUN.test(own.shape) && own.end <= clause.phrase.start) return { step: own.text }
   const stressed = previous && isNear(previous, clause.sentence, 1) ? stressedIn(previous.phrase) : undefined
   if (stressed && !PRONOUN.test(stressed.shape)) return { step: stressed.text, from: previous }
-  return { step: callAtHand(clause.sentence.setting) }
+  return { step: referencedCall(clause.sentence.setting) }
 }
 
 /** In hundredths: a warning about nobody knows what is worth a look, but last. */
@@ -96,18 +96,18 @@ function triggerOf({ trigger, rule, clause }: Reason, step: string | undefined):
 /** The lesson that a reason teaches, resting on `sentences`. */
 export function toLesson(reason: Reason, antecedent: Antecedent, sentences: readonly Sentence[]): Lesson {
   const { step, procedure } = antecedent
-  const said = sentences.map(standalone).join(' ')
+  const said = sentences.map(standaloneText).join(' ')
   const about = [procedure?.name, step].filter((part) => part && !said.includes(part.replace('Never: ', ''))).join(': ')
   const trigger = triggerOf(reason, step)
   const consequence = reason.consequence.verbatim
   const fields = {
-    id: idOf('lesson', step ?? trigger, reason.consequence.text),
+    id: contentId('lesson', step ?? trigger, reason.consequence.text),
     text: about ? `${said} (${about})` : said,
     confidence: step ? reason.confidence : UNATTACHED_CONFIDENCE,
     bindings: bindingsInContext(said, reason.clause.sentence),
   }
   return {
-    ...candidate(
+    ...candidateFields(
       fields,
       sentences.map(({ phrase }) => phrase),
     ),
@@ -125,20 +125,20 @@ const CONFIDENCE = 65
 const POINTING = /\b(?:run|do|use|touch|edit|running|doing|using) (that|this|it)\b/
 
 /** A lesson with no reason, from a refusal that lays down a rule: `Never run that.` `No, use pnpm.` */
-export function correctionIn(sentence: Sentence): Lesson | undefined {
+export function extractCorrection(sentence: Sentence): Lesson | undefined {
   const { phrase, setting } = sentence
-  if (isQuestion(phrase.shape) || PASSING.test(phrase.shape)) return undefined
+  if (isQuestion(phrase.shape) || TEMPORARY.test(phrase.shape)) return undefined
   const pronoun = POINTING.exec(phrase.shape)?.[1]
-  const step = setting.refused || pronoun ? callAtHand(setting) : undefined
+  const step = setting.refused || pronoun ? referencedCall(setting) : undefined
   if (!step) return undefined
   const bindings = bindingsInContext(phrase.text, sentence)
-  const lasting = forceOf(phrase.outline) === 'lasting' || /\bagain\b/.test(phrase.shape)
+  const lasting = directiveForce(phrase.outline) === 'lasting' || /\bagain\b/.test(phrase.shape)
   // A bare "don't run that" is about this one call.
-  if (pronoun ? !lasting || !forceOf(phrase.outline) : bindings.length === 0) return undefined
-  const id = idOf('lesson', pronoun ? step : '', phrase.text)
+  if (pronoun ? !lasting || !directiveForce(phrase.outline) : bindings.length === 0) return undefined
+  const id = contentId('lesson', pronoun ? step : '', phrase.text)
   const text = pronoun ? `${phrase.text} (${step})` : phrase.text
   return {
-    ...candidate({ id, text, confidence: CONFIDENCE, bindings }, [phrase]),
+    ...candidateFields({ id, text, confidence: CONFIDENCE, bindings }, [phrase]),
     kind: 'lesson',
     trigger: pronoun ?? step,
     step,

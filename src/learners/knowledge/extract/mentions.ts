@@ -1,4 +1,4 @@
-import { isFunctionWord, setOf } from '../language/lexicon.js'
+import { isFunctionWord, wordSet } from '../language/lexicon.js'
 
 /** A command or a flag that a sentence names. */
 export interface Mention {
@@ -8,7 +8,7 @@ export interface Mention {
 }
 
 /** A clause in lower case, in which `C0` stands for the command `mentions[0]` and `F1` for the flag `mentions[1]`. */
-export interface Template {
+export interface ClauseTemplate {
   text: string
   mentions: Mention[]
 }
@@ -127,7 +127,7 @@ function tokensOf(text: string): string[] {
 }
 
 /** Finds the commands and flags in a clause, in backticks, in quotes or bare. */
-export function templateOf(text: string): Template {
+export function toTemplate(text: string): ClauseTemplate {
   const tokens = tokensOf(text)
   const mentions: Mention[] = []
   const parts: string[] = []
@@ -154,20 +154,20 @@ export function templateOf(text: string): Template {
 
 /** The commands that a text certainly names. */
 export function commandsIn(text: string): string[] {
-  const mentions = mayMention(text) ? templateOf(text).mentions : []
+  const mentions = mayMention(text) ? toTemplate(text).mentions : []
   return mentions.filter(({ sure, words }) => sure && !words.startsWith('-')).map(({ words }) => words)
 }
 
 /** Programs whose next word or two pick what they do. */
 const WITH_SUBCOMMANDS =
-  setOf(`git gh glab hg jj svn npm pnpm yarn bun deno npx pnpx bunx pip pip3 pipx uv uvx poetry pdm
+  wordSet(`git gh glab hg jj svn npm pnpm yarn bun deno npx pnpx bunx pip pip3 pipx uv uvx poetry pdm
   conda mamba hatch pipenv cargo rustup docker docker-compose podman kubectl helm terraform tofu pulumi aws gcloud az
   gradle gradlew mvn sbt dotnet composer brew apt apt-get dnf yum pacman apk systemctl prisma alembic rails rake flutter
   bazel nix turbo nx wrangler vercel heroku flyctl supabase firebase dbt ruff biome playwright pre-commit mise twine
   drizzle-kit django-admin`)
 
 const WITHOUT_SUBCOMMANDS =
-  setOf(`python3 pytest tox nox mypy pyright flake8 pylint isort eslint prettier tsc tsx ts-node
+  wordSet(`python3 pytest tox nox mypy pyright flake8 pylint isort eslint prettier tsc tsx ts-node
   jest vitest mocha webpack vite esbuild rm mv cp ls cd chmod chown sudo su dd mkfs pkill killall grep egrep rg ag ripgrep
   fd sed awk jq curl wget ssh scp rsync psql mysql sqlite3 redis-cli mongosh gofmt goimports golangci-lint rustfmt cmake
   gcc clang xcodebuild rspec rubocop phpunit shellcheck ansible-playbook nvm virtualenv`)
@@ -183,9 +183,9 @@ const AMBIGUOUS = new Map(
     mix: 'test compile format',
     swift: 'build test',
     ...Object.fromEntries(
-      [...setOf('python node ruby perl java php bash sh zsh find cat kill black')].map((name) => [name, '']),
+      [...wordSet('python node ruby perl java php bash sh zsh find cat kill black')].map((name) => [name, '']),
     ),
-  }).map(([program, subcommands]) => [program, setOf(subcommands)]),
+  }).map(([program, subcommands]) => [program, wordSet(subcommands)]),
 )
 
 /** Programs that do the same job, so that naming one while refusing another means "instead". */
@@ -204,7 +204,7 @@ const RIVALS = [
   'black ruff flake8 isort pylint',
   'make just',
   'curl wget',
-].map(setOf)
+].map(wordSet)
 
 const SCRIPT = /^\.\/\S|^[\w./-]{1,80}\.sh$/
 
@@ -224,12 +224,12 @@ export function takesSubcommand(program: string, word: string): boolean {
 }
 
 /** A command's first word. */
-export function programOf(command: string): string {
+export function firstWord(command: string): string {
   return command.split(' ', 1)[0] ?? ''
 }
 
 /** Whether two commands run different programs for the same job. */
-export function areRivals(a: string, b: string): boolean {
-  const [one, other] = [programOf(a), programOf(b)]
+export function areAlternatives(a: string, b: string): boolean {
+  const [one, other] = [firstWord(a), firstWord(b)]
   return one !== other && RIVALS.some((family) => family.has(one) && family.has(other))
 }

@@ -5,7 +5,7 @@ import { MAX_STEPS } from '../limits.js'
 import type { Binding, Lesson, Procedure } from '../types.js'
 import {
   announcementIn,
-  KEEP,
+  MARKS_ROUTINE,
   ONE_OFF,
   ORDERED_HEADING,
   PREAMBLE,
@@ -15,17 +15,17 @@ import {
   tidyName,
   UNORDERED_HEADING,
 } from './announcements.js'
-import { bindingsOf, distinct } from './bindings.js'
-import { candidate, idOf } from './candidate.js'
+import { extractBindings, uniqueBindings } from './bindings.js'
+import { candidateFields, contentId } from './candidate.js'
 import { commandsIn } from './mentions.js'
 import {
+  addSentence,
   CLOSING,
-  type Draft,
-  type Item,
-  include,
   isActionList,
+  itemNumber,
+  type ListItem,
   listAt,
-  numberOf,
+  type ProcedureDraft,
   SEQUENCE,
   stepNamed,
   stepsIn,
@@ -40,14 +40,18 @@ const ASKS_TO_KEEP = /\b(?:memori[sz]e|remember) (?:this|these)\b/
 const IN_SEQUENCE = /\bthen\b|\bfirst\b|→|->|: 1[.)] /
 const LIST_OPENING = /^[^:]{0,40}\b(?:this|these|steps|order): /
 
-function opened(sentence: Sentence, fields: Partial<Draft>): Draft {
+function opened(sentence: Sentence, fields: Partial<ProcedureDraft>): ProcedureDraft {
   return { steps: [], sentences: new Map(), last: sentence, habitual: false, closed: false, ...fields }
 }
 
 /** The draft that a list belongs to: one that was announced or is being continued, or a new one under a heading. */
-function draftForList(first: Sentence, items: readonly Item[], open: Draft | undefined): Draft | undefined {
+function draftForList(
+  first: Sentence,
+  items: readonly ListItem[],
+  open: ProcedureDraft | undefined,
+): ProcedureDraft | undefined {
   const { heading, intro, setting } = first
-  const number = numberOf(first)
+  const number = itemNumber(first)
   const title = first.block.kind === 'heading' ? first.parent : heading
   const labels = `${title?.shape ?? ''} ${intro?.shape ?? ''}`
   const near = open && turnsSince(open, first) <= 1 && (open.last.heading === heading || first.block.kind === 'heading')
@@ -57,20 +61,24 @@ function draftForList(first: Sentence, items: readonly Item[], open: Draft | und
     number !== undefined || ORDERED_HEADING.test(labels) || items.some(({ step }) => SEQUENCE.test(step.phrase.shape))
   if (near && open.steps.length === 0 && (ordered || (open.habitual && setting.register !== 'file'))) return open
   if (!ordered || UNORDERED_HEADING.test(intro && ROUTINE_HEADING.test(intro.shape) ? '' : labels)) return undefined
-  const habitual = ROUTINE_HEADING.test(title?.shape ?? '') || KEEP.test(intro?.shape ?? '')
+  const habitual = ROUTINE_HEADING.test(title?.shape ?? '') || MARKS_ROUTINE.test(intro?.shape ?? '')
   return opened(first, { name: title && tidyName(title.cut().text), title: intro ?? title, habitual })
 }
 
-function addItems(draft: Draft, items: readonly Item[]): void {
+function addItems(draft: ProcedureDraft, items: readonly ListItem[]): void {
   for (const { step, sentences } of items) {
     draft.steps.push(step)
-    for (const sentence of sentences) include(draft, sentence, step)
+    for (const sentence of sentences) addSentence(draft, sentence, step)
     if (sentences.some(({ phrase }) => STRESSED_STEP.test(phrase.shape))) draft.critical ??= step
   }
 }
 
 /** A draft opened by an announcement, or by a bare sequence that later words may yet call a routine. */
-function begin(sentence: Sentence, previous: Sentence | undefined, withoutReason: WithoutReason): Draft | undefined {
+function begin(
+  sentence: Sentence,
+  previous: Sentence | undefined,
+  withoutReason: WithoutReason,
+): ProcedureDraft | undefined {
   const { phrase, heading, setting } = sentence
   if (ONE_OFF.test(phrase.shape) || sentence.block.kind === 'heading' || sentence.block.kind === 'row') return undefined
   const announcement = announcementIn(phrase)
@@ -80,7 +88,7 @@ function begin(sentence: Sentence, previous: Sentence | undefined, withoutReason
     announcement && (phrase.shape.endsWith(':') || (announcement.habitual && PREAMBLE.test(announcement.rest.shape)))
   if (!inSequence && !promises) return undefined
   const asked = previous?.setting === setting && ASKS_TO_KEEP.test(previous.phrase.shape)
-  const habitual = asked || (announcement?.habitual ?? false) || KEEP.test(phrase.shape)
+  const habitual = asked || (announcement?.habitual ?? false) || MARKS_ROUTINE.test(phrase.shape)
   const draft = opened(sentence, {
     name: announcement?.name ?? (heading && tidyName(heading.cut().text)),
     title: phrase,
@@ -89,12 +97,12 @@ function begin(sentence: Sentence, previous: Sentence | undefined, withoutReason
   const rest = announcement?.rest ?? phrase.cut(LIST_OPENING.exec(phrase.shape)?.[0].length)
   const stepped = !phrase.shape.endsWith(':') && takeSteps(draft, sentence, withoutReason, rest)
   if (!(stepped ? inSequence : promises)) return undefined
-  if (!stepped) include(draft, sentence)
+  if (!stepped) addSentence(draft, sentence)
   draft.closed = draft.steps.length > 1 && CLOSING.test(phrase.shape)
   return draft
 }
 
-function isProcedure({ steps, habitual, last, title, sentences }: Draft): boolean {
+function isProcedure({ steps, habitual, last, title, sentences }: ProcedureDraft): boolean {
   const listed = [...sentences.keys()].some(({ block }) => block.kind !== 'paragraph') && sentences.size > 1
   // Two steps in one sentence are a rule ("lint, then commit"), unless they were announced as a routine.
   const enough =
@@ -104,13 +112,13 @@ function isProcedure({ steps, habitual, last, title, sentences }: Draft): boolea
 }
 
 /** The procedures taught in a session. A list or sequence that nothing marks as a routine is one job, and is left out. */
-export function findProcedures(sentences: readonly Sentence[], withoutReason: WithoutReason): Draft[] {
-  const drafts: Draft[] = []
+export function findProcedures(sentences: readonly Sentence[], withoutReason: WithoutReason): ProcedureDraft[] {
+  const drafts: ProcedureDraft[] = []
   const tried = new Set<Sentence['block'] | undefined>()
   for (let at = 0; at < sentences.length; at++) {
     const sentence = sentences[at] as Sentence
     const open = drafts.at(-1)
-    const listed = sentence.block.kind === 'item' || numberOf(sentence) !== undefined
+    const listed = sentence.block.kind === 'item' || itemNumber(sentence) !== undefined
     const fresh = listed && sentence.block.indent <= MAX_LIST_INDENT && !tried.has(sentence.block)
     const items = fresh ? listAt(sentences, at, withoutReason) : []
     for (const item of items) tried.add(item.sentences[0]?.block)
@@ -139,7 +147,7 @@ const ABOUT_ROUTINE =
 const PLACED = pattern`^(?:oh,? )?(?:and |also,? |but )?(?:right |just )?(before|after) ([^,]{1,80}), `
 
 /** `The diff step matters most.` */
-function takeStress(draft: Draft, sentence: Sentence): boolean {
+function takeStress(draft: ProcedureDraft, sentence: Sentence): boolean {
   const stressed = stressedIn(sentence.phrase)
   if (!stressed) return false
   const step = PRONOUN.test(stressed.shape) ? draft.sentences.get(draft.last) : stepNamed(stressed.text, draft.steps)
@@ -147,20 +155,20 @@ function takeStress(draft: Draft, sentence: Sentence): boolean {
   draft.critical = step
   // Naming a sequence and then its vital step is teaching it, though no word says `always`.
   draft.habitual ||= draft.title !== undefined && announcementIn(draft.title) !== undefined
-  include(draft, sentence, step)
+  addSentence(draft, sentence, step)
   return true
 }
 
 /** `The diff step is the slow one`: a remark that puts one step in mind for the pronouns that follow. */
-function takeMention(draft: Draft, sentence: Sentence): boolean {
+function takeMention(draft: ProcedureDraft, sentence: Sentence): boolean {
   const subject = /^(?:the )?(?:(?:\S+ ){1,3}step\b|step \w+)/.exec(sentence.phrase.shape)?.[0]
   const step = subject && stepNamed(sentence.phrase.text.slice(0, subject.length), draft.steps)
-  if (step) include(draft, sentence, step)
+  if (step) addSentence(draft, sentence, step)
   return Boolean(step)
 }
 
 /** `Oh, and before you tag it, update the changelog.` */
-function takeInsertion(draft: Draft, sentence: Sentence, withoutReason: WithoutReason): boolean {
+function takeInsertion(draft: ProcedureDraft, sentence: Sentence, withoutReason: WithoutReason): boolean {
   const afterthought = AFTERTHOUGHT.exec(sentence.phrase.shape)
   const said = withoutReason(sentence).cut(afterthought?.[0].length)
   const placed = PLACED.exec(said.shape)
@@ -169,13 +177,13 @@ function takeInsertion(draft: Draft, sentence: Sentence, withoutReason: WithoutR
   if (steps.length === 0) return false
   const at = anchor ? draft.steps.indexOf(anchor) + Number(placed?.[1] === 'after') : draft.steps.length
   draft.steps.splice(at, 0, ...steps)
-  include(draft, sentence, steps.length === 1 ? steps[0] : undefined)
+  addSentence(draft, sentence, steps.length === 1 ? steps[0] : undefined)
   return true
 }
 
 /** Steps in prose. A sentence with no `then` continues only a routine that is told one step a sentence. */
 export function takeSteps(
-  draft: Draft,
+  draft: ProcedureDraft,
   sentence: Sentence,
   withoutReason: WithoutReason,
   from = sentence.phrase,
@@ -184,16 +192,17 @@ export function takeSteps(
   const awaited = draft.steps.length === 0 && (draft.habitual || announcing)
   const latest = draft.steps.at(-1)
   const stepPerSentence = latest && draft.sentences.get(draft.last) === latest && draft.last.phrase.holds(latest.phrase)
-  const flowing = draft.habitual && stepPerSentence && sentence.block === draft.last.block && !KEEP.test(from.shape)
+  const flowing =
+    draft.habitual && stepPerSentence && sentence.block === draft.last.block && !MARKS_ROUTINE.test(from.shape)
   if (draft.closed || !(awaited || flowing || SEQUENCE.test(from.shape))) return false
   const steps = stepsIn(withoutReason(sentence, from), awaited && draft.habitual)
   draft.steps.push(...steps)
-  if (steps.length > 0) include(draft, sentence, steps.length === 1 ? steps[0] : undefined)
+  if (steps.length > 0) addSentence(draft, sentence, steps.length === 1 ? steps[0] : undefined)
   return steps.length > 0
 }
 
 /** Adds a later sentence to a draft if it goes on with it, or remarks on one of its steps. */
-export function extend(draft: Draft, sentence: Sentence, withoutReason: WithoutReason): boolean {
+export function extend(draft: ProcedureDraft, sentence: Sentence, withoutReason: WithoutReason): boolean {
   const { phrase, heading } = sentence
   const since = turnsSince(draft, sentence)
   if (since > REMARK_TURNS || heading !== draft.last.heading || draft.steps.length > MAX_STEPS) return false
@@ -202,8 +211,8 @@ export function extend(draft: Draft, sentence: Sentence, withoutReason: WithoutR
   const stepped = takeSteps(draft, sentence, withoutReason) || takeInsertion(draft, sentence, withoutReason)
   const aboutOrder = CLOSING.test(phrase.shape) || ABOUT_ROUTINE.test(phrase.shape)
   if (!stepped && !aboutOrder) return takeMention(draft, sentence)
-  if (!stepped) include(draft, sentence)
-  draft.habitual ||= KEEP.test(phrase.shape)
+  if (!stepped) addSentence(draft, sentence)
+  draft.habitual ||= MARKS_ROUTINE.test(phrase.shape)
   draft.closed ||= draft.steps.length > 1 && CLOSING.test(phrase.shape)
   return true
 }
@@ -215,12 +224,12 @@ const CONFIDENCE = { named: 85, unnamed: 65 }
 const SHIPS = /\b(?:publish|deploy|release|upload|apply)\b/
 
 /** The id leaves out the name and the critical step, which may be taught later. */
-export function procedureId({ steps }: Draft): string {
-  return idOf('procedure', ...steps.map(({ text }) => text))
+export function procedureId({ steps }: ProcedureDraft): string {
+  return contentId('procedure', ...steps.map(({ text }) => text))
 }
 
 /** Most of a procedure's commands are also run on their own, so only its critical step guards its last word. */
-function guard({ steps, critical }: Draft): Binding[] {
+function guard({ steps, critical }: ProcedureDraft): Binding[] {
   if (!critical) return []
   const [first, ...others] = commandsIn(critical.text)
   const later = steps.slice(steps.indexOf(critical) + 1).flatMap(({ text }) => commandsIn(text))
@@ -229,11 +238,11 @@ function guard({ steps, critical }: Draft): Binding[] {
 }
 
 /** The finished procedure, with its lessons inside it. */
-export function toProcedure(draft: Draft, lessons: Lesson[]): Procedure {
+export function toProcedure(draft: ProcedureDraft, lessons: Lesson[]): Procedure {
   const { name, critical, title } = draft
   const steps = draft.steps.map(({ text }) => text)
   const text = [...(name ? [`${name}:`] : []), ...steps.map((step, index) => `${index + 1}. ${step}`)].join('\n')
-  const stated = steps.filter((step) => /\b(?:always|never)\b/i.test(step)).flatMap((step) => bindingsOf(step))
+  const stated = steps.filter((step) => /\b(?:always|never)\b/i.test(step)).flatMap((step) => extractBindings(step))
   const quotes = [
     ...(title ? [title] : []),
     ...draft.steps.map(({ phrase }) => phrase),
@@ -241,8 +250,8 @@ export function toProcedure(draft: Draft, lessons: Lesson[]): Procedure {
   ]
   const confidence = name ? CONFIDENCE.named : CONFIDENCE.unnamed
   return {
-    ...candidate(
-      { id: procedureId(draft), text, confidence, bindings: distinct([...stated, ...guard(draft)]) },
+    ...candidateFields(
+      { id: procedureId(draft), text, confidence, bindings: uniqueBindings([...stated, ...guard(draft)]) },
       quotes,
     ),
     kind: 'procedure',

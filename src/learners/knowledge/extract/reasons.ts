@@ -1,7 +1,15 @@
-import { EFFECT, HARM, isJobVerb, PASSING, POINTS_BACK, PRONOUN, sharedTopic } from '../language/lexicon.js'
-import { type Force, forceOf, isConvention, isQuestion, LEAD_IN } from '../language/mood.js'
-import type { Clause, Setting } from '../language/sentences.js'
-import { type Cue, isOutcome, type Reading, type Reason, readCommission, readConnective, readOmission } from './cues.js'
+import { ANAPHORIC_SUBJECT, EFFECT, HARM, isOneOffVerb, PRONOUN, sharedStems, TEMPORARY } from '../language/lexicon.js'
+import { directiveForce, type Force, isConvention, isQuestion, LEAD_IN } from '../language/mood.js'
+import type { Clause, SourceContext } from '../language/sentences.js'
+import {
+  type CueMatch,
+  canBeConsequence,
+  matchCommission,
+  matchConnective,
+  matchOmission,
+  type Reason,
+  type ReasonCue,
+} from './cues.js'
 
 /** A reason stands within this many clauses of its directive; further off, it is about something else. */
 const REACH = 3
@@ -10,7 +18,7 @@ const REASON_LABEL = /^\s?(?:why|why not|reasons?|rationale|because|consequences
 const EXAMPLE =
   /^(?:e\.g|i\.e|for (?:example|instance)|such as|like|see|that is,|unless|except|but|(?:this|that) includes)\b|^(?:if|when) [^,]*$/
 /** These cues say by themselves that an earlier directive is meant, so they reach into the block or turn before. */
-const REACHING: readonly Cue[] = ['omission', 'otherwise', 'label', 'because', 'commission']
+const REACHING: readonly ReasonCue[] = ['omission', 'otherwise', 'label', 'because', 'commission']
 
 /** The directive that the clause at `index` follows. Of `Avoid X — use Y`, that is the first half. */
 function directiveBefore(clauses: readonly Clause[], index: number, reaching: boolean): Clause | undefined {
@@ -30,13 +38,13 @@ function directiveBefore(clauses: readonly Clause[], index: number, reaching: bo
 }
 
 /** A plain statement is a reason only by where it stands. */
-function byPosition(clauses: readonly Clause[], index: number): Reading | undefined {
+function byPosition(clauses: readonly Clause[], index: number): CueMatch | undefined {
   const { phrase: consequence, joint, column, force, sentence } = clauses[index] as Clause
   const label = joint === 'colon' || joint === 'stop' ? clauses[index - 1]?.phrase.shape : undefined
   if (REASON_LABEL.test(label ?? '') || (joint === 'cell' && REASON_LABEL.test(column?.trim() ?? ''))) {
     return { cue: 'label', consequence }
   }
-  if (force || !isOutcome(consequence) || EXAMPLE.test(consequence.shape) || sentence.block.kind === 'heading')
+  if (force || !canBeConsequence(consequence) || EXAMPLE.test(consequence.shape) || sentence.block.kind === 'heading')
     return undefined
   const joined = joint !== 'stop' && directiveBefore(clauses, index, false)?.sentence === sentence
   const cue = joint === 'dash' ? 'dash' : 'splice'
@@ -58,7 +66,11 @@ function directiveAfter(clauses: readonly Clause[], index: number): Pick<Reason,
   return HARM.test(phrase.shape) ? { cue: 'previous', ruleClause: next } : undefined
 }
 
-function attached(clauses: readonly Clause[], index: number, reading: Reading): Omit<Reason, 'confidence'> | undefined {
+function attached(
+  clauses: readonly Clause[],
+  index: number,
+  reading: CueMatch,
+): Omit<Reason, 'confidence'> | undefined {
   const clause = clauses[index] as Clause
   if (reading.rule) return { ...reading, clause, ruleClause: clause }
   const earlier = directiveBefore(clauses, index, REACHING.includes(reading.cue))
@@ -69,7 +81,7 @@ function attached(clauses: readonly Clause[], index: number, reading: Reading): 
   if (
     earlier &&
     !yields &&
-    (!trigger || sameBlock || PRONOUN.test(trigger.shape) || sharedTopic(trigger.text, earlier.phrase.text) > 0)
+    (!trigger || sameBlock || PRONOUN.test(trigger.shape) || sharedStems(trigger.text, earlier.phrase.text) > 0)
   ) {
     return { ...reading, clause, ruleClause: earlier, rule: earlier.phrase }
   }
@@ -80,7 +92,7 @@ function attached(clauses: readonly Clause[], index: number, reading: Reading): 
       ? clauses.slice(Math.max(0, index - REACH), index).find(({ sentence }) => sentence === clause.sentence)
       : undefined
   if (row && reading.cue === 'label') return { ...reading, clause, ruleClause: row, rule: row.phrase }
-  const aboutCall = reading.cue !== 'next' || POINTS_BACK.test(reading.consequence.shape.replace(LEAD_IN, ''))
+  const aboutCall = reading.cue !== 'next' || ANAPHORIC_SUBJECT.test(reading.consequence.shape.replace(LEAD_IN, ''))
   const standsAlone = trigger || reading.cue === 'omission' || (clause.sentence.setting.refused && aboutCall)
   return standsAlone ? { ...reading, clause } : undefined
 }
@@ -88,7 +100,7 @@ function attached(clauses: readonly Clause[], index: number, reading: Reading): 
 function reasonAt(clauses: readonly Clause[], index: number): Reason | undefined {
   const { phrase, sentence } = clauses[index] as Clause
   if (isQuestion(sentence.phrase.shape)) return undefined
-  for (const read of [readOmission, readConnective, readCommission, () => byPosition(clauses, index)]) {
+  for (const read of [matchOmission, matchConnective, matchCommission, () => byPosition(clauses, index)]) {
     const reading = read(phrase)
     const reason = reading && attached(clauses, index, reading)
     const confidence = reason ? confidenceOf(reason) : 0
@@ -114,7 +126,7 @@ export function findReasons(clauses: readonly Clause[]): Reason[] {
 export const MIN_CONFIDENCE = 50
 
 /** In hundredths: how surely each cue marks a reason. Mere adjacency needs help from the words to pass. */
-const CUE: Record<Cue, number> = {
+const CUE: Record<ReasonCue, number> = {
   omission: 60,
   label: 60,
   otherwise: 55,
@@ -157,11 +169,11 @@ const ERRAND =
   /^(?:please )?(?:check|open|read|review|inspect|verify|run|rerun|restart|rebuild|test|update|add|clear|reset)\b(?!.*\b(?:before|after|when|whenever|every|each|only|instead|first)\b)/
 
 /** Away from a chat, an imperative is a rule unless its words tie it to one job. */
-function forceIn(register: Setting['register'], rule: string): Force | undefined {
-  const force = forceOf(rule)
+function forceIn(register: SourceContext['register'], rule: string): Force | undefined {
+  const force = directiveForce(rule)
   if (force !== 'task' || register === 'chat') return force
   const job =
-    isJobVerb(rule.replace(LEAD_IN, '').split(' ', 1)[0] ?? '') || PARTICULAR.test(rule) || rule.startsWith('please')
+    isOneOffVerb(rule.replace(LEAD_IN, '').split(' ', 1)[0] ?? '') || PARTICULAR.test(rule) || rule.startsWith('please')
   return register === 'prose' && job ? 'task' : 'firm'
 }
 
@@ -176,13 +188,15 @@ export function confidenceOf({ cue, consequence, rule, clause, ruleClause }: Omi
   const warns = cue === 'omission' || (cue === 'otherwise' && HARM.test(said))
   const force = rule && forceIn(warns && register === 'chat' ? 'prose' : register, rule.outline)
   const lasts = force === 'lasting' || register === 'file'
-  const passing = [rule, ruleClause ? undefined : clause.phrase].some((phrase) => phrase && PASSING.test(phrase.shape))
+  const passing = [rule, ruleClause ? undefined : clause.phrase].some(
+    (phrase) => phrase && TEMPORARY.test(phrase.shape),
+  )
   let score = CUE[cue]
   if (force) score += cue === 'omission' ? Math.max(0, FORCE[force]) : FORCE[force]
   else if (rule && register !== 'chat') score += CONVENTION
   if (HARM.test(said)) score += NAMES_HARM
   else if (EFFECT.test(said)) score += NAMES_EFFECT
-  if (POINTS_BACK.test(said) && CUE[cue] < CUE.commission) score += POINTS_AT_RULE
+  if (ANAPHORIC_SUBJECT.test(said) && CUE[cue] < CUE.commission) score += POINTS_AT_RULE
   const objects = HARM.test(said) || /^(?:never|do not|don'?t|stop)\b/.test(rule?.shape.replace(LEAD_IN, '') ?? '')
   if (refused && objects) score += WHILE_REFUSING
   else if (register === 'chat' && !lasts && (!warns || (force === 'task' && cue !== 'omission'))) score += IN_CHAT

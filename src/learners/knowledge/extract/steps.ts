@@ -1,12 +1,12 @@
-import { isFunctionWord, pattern, sharedTopic } from '../language/lexicon.js'
-import { forceOf, isImperative, isStatement } from '../language/mood.js'
-import { type Phrase, proseOf } from '../language/phrase.js'
+import { isFunctionWord, pattern, sharedStems } from '../language/lexicon.js'
+import { directiveForce, isImperative, isStatement } from '../language/mood.js'
+import { type Phrase, toPhrase } from '../language/phrase.js'
 import type { Sentence } from '../language/sentences.js'
 import { MAX_SENTENCE_CHARS, MAX_STEPS } from '../limits.js'
 import { commandsIn } from './mentions.js'
 
 /** One step, and the words that it was taught in. */
-export interface Step {
+export interface ProcedureStep {
   text: string
   phrase: Phrase
 }
@@ -49,7 +49,7 @@ export function isAction(phrase: Phrase): boolean {
   if (/^`x+`/.test(outline) || commandsIn(text).some((command) => text.startsWith(command))) return true
   return (
     isImperative(outline) ||
-    (/^(?:if|when|once|in|on|for|make sure|ensure)\b/.test(outline) && forceOf(outline) !== undefined)
+    (/^(?:if|when|once|in|on|for|make sure|ensure)\b/.test(outline) && directiveForce(outline) !== undefined)
   )
 }
 
@@ -84,7 +84,7 @@ function actionsIn(part: Phrase, endsList: boolean): Phrase[] {
 }
 
 /** The steps that a sentence lists, in order; none if it does not open with an action or a place in a sequence. */
-export function stepsIn(sentence: Phrase, announced = false): Step[] {
+export function stepsIn(sentence: Phrase, announced = false): ProcedureStep[] {
   const parts = sentence.split(STRONG_BREAK)
   const opens = parts[0] && (isAction(parts[0]) || SEQUENCE.test(parts[0].shape) || (announced && parts.length > 2))
   if (!opens) return []
@@ -102,7 +102,7 @@ function sharedRoots(words: string, step: string): number {
 }
 
 /** The step that some words refer to: `step 2`, `the last step`, `the diff step`. None if two fit equally. */
-export function stepNamed(words: string, steps: readonly Step[]): Step | undefined {
+export function stepNamed(words: string, steps: readonly ProcedureStep[]): ProcedureStep | undefined {
   const lower = words.toLowerCase()
   const numbered = /\b(?:step|number) #?(\w+)|\b(\w+) (?:step|one)\b/.exec(lower)
   for (const word of [numbered?.[1], numbered?.[2]]) {
@@ -114,15 +114,15 @@ export function stepNamed(words: string, steps: readonly Step[]): Step | undefin
     )
     if (at >= 0) return steps[at]
   }
-  const exact = steps.map(({ text }) => sharedTopic(words, text))
+  const exact = steps.map(({ text }) => sharedStems(words, text))
   const scores = exact.some(Boolean) ? exact : steps.map(({ text }) => sharedRoots(words, text))
   const best = Math.max(...scores)
   return best > 0 && scores.indexOf(best) === scores.lastIndexOf(best) ? steps[scores.indexOf(best)] : undefined
 }
 
 /** A list item with all that hangs under it. */
-export interface Item {
-  step: Step
+export interface ListItem {
+  step: ProcedureStep
   sentences: Sentence[]
 }
 
@@ -131,13 +131,13 @@ const STEP_HEADING = /^(?:step )?(\d{1,2})(?:[.:)]| —| -) ?/
 const MAX_COMMAND_LINES = 3
 
 /** An item's number, or that of a heading such as `Step 2: Build`. */
-export function numberOf({ block, phrase }: Sentence): number | undefined {
+export function itemNumber({ block, phrase }: Sentence): number | undefined {
   if (block.kind !== 'heading') return block.number
   const line = phrase.source.text.slice(block.runs[0]?.[0]?.start, phrase.end).toLowerCase()
   return line.startsWith('step') ? Number(STEP_HEADING.exec(line)?.[1]) || undefined : undefined
 }
 
-function stepOf(sentences: readonly Sentence[], withoutReason: WithoutReason): Step {
+function stepOf(sentences: readonly Sentence[], withoutReason: WithoutReason): ProcedureStep {
   const { block, phrase: opening } = sentences[0] as Sentence
   // Past a sentence's length an item is commentary, which the evidence keeps.
   const leading = sentences.filter(({ phrase }) => phrase.start - opening.start <= MAX_SENTENCE_CHARS)
@@ -153,14 +153,14 @@ function stepOf(sentences: readonly Sentence[], withoutReason: WithoutReason): S
   const text = said.join('. ').replace(/\. (?=`[^`]{1,400}`(?:$|\. `))/g, ': ') || opening.cut().text
   const unnumbered = block.kind === 'heading' ? text.replace(/^step \d{1,2}\W{1,3}/i, '') : text
   const lastLine = commands ? sentences.at(-1)?.block.code.at(-1) : undefined
-  const phrase = lastLine ? proseOf(opening.source, [{ start: opening.start, end: lastLine.end }]) : opening
+  const phrase = lastLine ? toPhrase(opening.source, [{ start: opening.start, end: lastLine.end }]) : opening
   return { text: commands ? `${unnumbered}: ${commands}` : unnumbered, phrase }
 }
 
 /** The items of the list that starts at `from`. Nested items and indented paragraphs stay with their parent. */
-export function listAt(sentences: readonly Sentence[], from: number, withoutReason: WithoutReason): Item[] {
+export function listAt(sentences: readonly Sentence[], from: number, withoutReason: WithoutReason): ListItem[] {
   const first = sentences[from] as Sentence
-  const numbered = numberOf(first) !== undefined
+  const numbered = itemNumber(first) !== undefined
   const groups: Sentence[][] = []
   for (let at = from; sentences[at]?.setting === first.setting; at++) {
     const sentence = sentences[at] as Sentence
@@ -170,17 +170,17 @@ export function listAt(sentences: readonly Sentence[], from: number, withoutReas
     else if (
       block.kind !== first.block.kind ||
       block.indent < first.block.indent ||
-      (numberOf(sentence) !== undefined) !== numbered
+      (itemNumber(sentence) !== undefined) !== numbered
     )
       break
-    else if (groups.length > 1 && numberOf(sentence) === 1 && numberOf(groups.at(-1)?.[0] as Sentence) !== 1) break
+    else if (groups.length > 1 && itemNumber(sentence) === 1 && itemNumber(groups.at(-1)?.[0] as Sentence) !== 1) break
     else groups.push([sentence])
   }
   return groups.map((group) => ({ step: stepOf(group, withoutReason), sentences: group }))
 }
 
 /** Whether a list is mostly things to do, rather than things to know or to avoid. */
-export function isActionList(items: readonly Item[]): boolean {
+export function isActionList(items: readonly ListItem[]): boolean {
   const actions = items.filter(({ sentences }) => {
     const parts = sentences.slice(0, 2).flatMap(({ phrase }) => phrase.split(/: | — | - /g))
     return !/^(?:never|always|do not|don't|avoid|prefer)\b/.test(parts[0]?.shape ?? '') && parts.some(isAction)
@@ -189,12 +189,12 @@ export function isActionList(items: readonly Item[]): boolean {
 }
 
 /** A procedure while it is being taught. */
-export interface Draft {
+export interface ProcedureDraft {
   name?: string
-  steps: Step[]
-  critical?: Step
+  steps: ProcedureStep[]
+  critical?: ProcedureStep
   /** Every sentence that went into it, with the one step that the sentence is about, if there is one. */
-  sentences: Map<Sentence, Step | undefined>
+  sentences: Map<Sentence, ProcedureStep | undefined>
   /** The latest of them. */
   last: Sentence
   /** The heading or sentence that announced it. */
@@ -209,12 +209,12 @@ export interface Draft {
 export type WithoutReason = (sentence: Sentence, part?: Phrase) => Phrase
 
 /** Records that a sentence belongs to a draft. */
-export function include(draft: Draft, sentence: Sentence, step?: Step): void {
+export function addSentence(draft: ProcedureDraft, sentence: Sentence, step?: ProcedureStep): void {
   draft.sentences.set(sentence, step)
   draft.last = sentence
 }
 
 /** How many of the user's turns have passed since a draft was last spoken of. */
-export function turnsSince(draft: Draft, sentence: Sentence): number {
+export function turnsSince(draft: ProcedureDraft, sentence: Sentence): number {
   return sentence.setting.position - draft.last.setting.position
 }

@@ -8,7 +8,7 @@ import type { StoredTurn } from '../../../store/tables/knowledge-turns.js'
 import { wholeItems } from '../items.js'
 import type { SpokenTurn } from '../language/sentences.js'
 import type { Evidence, Knowledge, KnownItem } from '../types.js'
-import { cite, loadExtractor, proposalOf, propose } from './propose.js'
+import { cite, loadExtractor, propose, toProposal } from './propose.js'
 import { talkOf } from './turns.js'
 
 /** A turn of the user that an extractor has yet to read. */
@@ -76,7 +76,7 @@ async function complete(
     const proposals = candidates
       .flatMap((item: Knowledge): Knowledge[] => (item.kind === 'procedure' ? [item, ...item.lessons] : [item]))
       .flatMap((item) => grounded({ ...(redactValue(item) as Knowledge), status: 'candidate', extractor }, turn))
-      .map((item) => proposalOf(item, rules, turn))
+      .map((item) => toProposal(item, rules, turn))
     const added = await propose(context, data, proposals)
     const at = acceptTime(undefined)
     await context.ledger.append(data, { type: 'extraction', at, source: context.source, extractor, turn: turn.seq })

@@ -1,6 +1,6 @@
 import type { StoredTurn } from '../../../store/tables/knowledge-turns.js'
 import type { Evidence, Knowledge } from '../types.js'
-import { cite, type Extractor, type Proposal, proposalOf } from './propose.js'
+import { cite, type Proposal, type RuleExtractor, toProposal } from './propose.js'
 
 // What some text teaches. It is a function of plain data, so that another thread can work it out.
 
@@ -15,31 +15,31 @@ export interface InstructionFile extends Pick<Proposal, 'at' | 'source'> {
   text: string
 }
 
-export type Material = Conversation | InstructionFile
+export type ExtractionInput = Conversation | InstructionFile
 
-export function proposalsIn(rules: Extractor, material: Material): Proposal[] {
+export function extractProposals(rules: RuleExtractor, material: ExtractionInput): Proposal[] {
   return 'file' in material ? inFile(rules, material) : inConversation(rules, material)
 }
 
 /** How many characters the rules will read. Earlier turns are read twice. */
-export function charsIn(material: Material): number {
+export function inputChars(material: ExtractionInput): number {
   if ('file' in material) return material.text.length
   const { earlier, fresh } = material
   return [...earlier, ...earlier, ...fresh].reduce((sum, { text }) => sum + text.length, 0)
 }
 
-function inFile(rules: Extractor, { file, text, ...header }: InstructionFile): Proposal[] {
+function inFile(rules: RuleExtractor, { file, text, ...header }: InstructionFile): Proposal[] {
   const breaks = Array.from(text.matchAll(/\n/g), ({ index }) => index)
   const place = ({ quote, start = 0 }: Evidence): Evidence => {
     return { quote, session: file, at: header.at, file, line: countBelow(breaks, start) + 1 }
   }
   return rules
     .extractInstructions(text, file)
-    .map((item) => proposalOf({ ...item, evidence: item.evidence.map(place) }, rules, header))
+    .map((item) => toProposal({ ...item, evidence: item.evidence.map(place) }, rules, header))
 }
 
 /** What the fresh turns teach, read after the earlier ones. */
-function inConversation(rules: Extractor, { earlier, fresh }: Conversation): Proposal[] {
+function inConversation(rules: RuleExtractor, { earlier, fresh }: Conversation): Proposal[] {
   const turns = [...earlier, ...fresh]
   const turnOf = ({ turn = 0 }: Evidence): StoredTurn => turns[turn] as StoredTurn
   const isFresh = ({ turn = 0 }: Evidence): boolean => turn >= earlier.length
@@ -53,7 +53,7 @@ function inConversation(rules: Extractor, { earlier, fresh }: Conversation): Pro
   return all.filter(isNews).map((item) => {
     const evidence = item.evidence.map((each) => cite(each, turnOf(each)))
     const replaces = outgrown.filter((shorter) => sharesWords(shorter, item)).map(({ id }) => id)
-    const proposal = proposalOf({ ...item, evidence }, rules, turnOf(item.evidence.at(-1) as Evidence))
+    const proposal = toProposal({ ...item, evidence }, rules, turnOf(item.evidence.at(-1) as Evidence))
     return replaces.length > 0 ? { ...proposal, replaces } : proposal
   })
 }

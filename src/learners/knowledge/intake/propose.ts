@@ -5,7 +5,7 @@ import type { MemoryContext } from '../../../ledger/context.js'
 import type { Batch } from '../../../ledger/steps.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
 import type { StoredTurn } from '../../../store/tables/knowledge-turns.js'
-import { dossierFor, newEvidence } from '../fold.js'
+import { findRecordFor, newEvidence } from '../fold.js'
 import { BLANK, GRAVEYARD } from '../forget/tombstones.js'
 import { wholeItems } from '../items.js'
 import type { Evidence, Knowledge, KnownItem } from '../types.js'
@@ -13,18 +13,18 @@ import { isFrozen } from './turns.js'
 
 export type Proposal = Omit<CandidateEvent, 'type'> & { at: string; source: string }
 
-export type Extractor = typeof import('../extract/index.js')
+export type RuleExtractor = typeof import('../extract/index.js')
 
 const ITEMS_AT_ONCE = 100
 
 /** The rules take tens of milliseconds to load, which a tool call must not pay. */
-export function loadExtractor(): Promise<Extractor> {
+export function loadExtractor(): Promise<RuleExtractor> {
   return import('../extract/index.js')
 }
 
 /** An item in the form that the ledger keeps. */
-export function proposalOf(item: Knowledge, rules: Extractor, header: Pick<Proposal, 'at' | 'source'>): Proposal {
-  const gist = rules.gistOf(item)
+export function toProposal(item: Knowledge, rules: RuleExtractor, header: Pick<Proposal, 'at' | 'source'>): Proposal {
+  const gist = rules.dedupKey(item)
   const base = { at: header.at, source: header.source, gist: gist && digest(gist) }
   if (item.kind !== 'procedure') return { ...base, item }
   return { ...base, item: { ...item, lessons: [] }, lessons: item.lessons.map(({ id }) => id) }
@@ -47,9 +47,9 @@ export async function propose(
     const { id, evidence } = proposal.item
     if (forgotten.has(id) || forgotten.has(proposal.gist ?? id) || evidence.some(({ quote }) => quote.includes(BLANK)))
       continue
-    const known = await dossierFor(data, proposal)
+    const known = await findRecordFor(data, proposal)
     if (known && !known.untrusted && newEvidence(known, evidence).length === 0) continue
-    await append(context, data, proposal)
+    await appendCandidate(context, data, proposal)
     if (!known) added.push(id)
   }
   return added
@@ -65,7 +65,7 @@ export async function itemsOf(batch: Batch, scope: string, ids: readonly string[
 }
 
 /** Appends one candidate. Throws while frozen, which takes the whole transaction back. */
-export async function append(context: MemoryContext, data: ScopeStore, proposal: Proposal): Promise<void> {
+export async function appendCandidate(context: MemoryContext, data: ScopeStore, proposal: Proposal): Promise<void> {
   if (isFrozen(await context.ledger.append<CandidateEvent>(data, { type: 'candidate', ...proposal })))
     throw new InputError('The memory is frozen, so nothing new can be kept. Run `hardwon resume` first.')
 }

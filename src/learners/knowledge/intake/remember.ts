@@ -7,18 +7,18 @@ import type { ScopeStore } from '../../../store/scope-store.js'
 import { BLANK, blankSpans, withoutForgotten } from '../forget/tombstones.js'
 import { type Dossier, wholeItems } from '../items.js'
 import { acceptEdit, acceptText } from '../review/edit.js'
-import { edit, promote } from '../review/review.js'
+import { editItem, promote } from '../review/review.js'
 import type { Evidence, Knowledge, KnownItem } from '../types.js'
-import { append, type Extractor, loadExtractor, proposalOf } from './propose.js'
+import { appendCandidate, loadExtractor, type RuleExtractor, toProposal } from './propose.js'
 
 /** Words to keep exactly, but for any secret in them. */
-export interface Statement {
+export interface ProposeInput {
   text: string
   session?: string
 }
 
 /** The owner may set the bindings in place of those that the words imply, and make them strict. */
-export type RememberInput = Statement & Pick<Edit, 'bindings' | 'strict'>
+export type RememberInput = ProposeInput & Pick<Edit, 'bindings' | 'strict'>
 
 /** As long as an extracted item's. */
 const ID_CHARS = 12
@@ -34,13 +34,13 @@ export async function remember(context: MemoryContext, remembrance: RememberInpu
     const data = await tx.scope(context.locate().scope)
     let item = await state(context, data, read(statement, rules, { confidence: 1, extractor: 'owner' }), rules)
     if (bindings !== undefined || strict !== undefined)
-      item = await edit(context, data, item, acceptEdit({ bindings, strict }, item, rules))
+      item = await editItem(context, data, item, acceptEdit({ bindings, strict }, item, rules))
     return promote(context, data, item, [])
   })
 }
 
 /** Always a candidate, unless the same words have been reviewed already. */
-export async function proposeStatement(context: MemoryContext, given: Statement): Promise<KnownItem> {
+export async function proposeStatement(context: MemoryContext, given: ProposeInput): Promise<KnownItem> {
   const { statement, rules } = await accept(given)
   return context.store.write(async (tx) => {
     const data = await tx.scope(context.locate().scope)
@@ -55,7 +55,7 @@ export async function proposeStatement(context: MemoryContext, given: Statement)
   })
 }
 
-async function accept(given: Statement): Promise<{ statement: Statement; rules: Extractor }> {
+async function accept(given: ProposeInput): Promise<{ statement: ProposeInput; rules: RuleExtractor }> {
   const text = acceptText(given?.text)
   const session = given.session == null ? undefined : acceptName(given.session, 'session')
   return { statement: { text, session }, rules: await loadExtractor() }
@@ -63,8 +63,8 @@ async function accept(given: Statement): Promise<{ statement: Statement; rules: 
 
 /** The words as one item, of the kind that the rules see in them. */
 function read(
-  { text, session }: Statement,
-  rules: Extractor,
+  { text, session }: ProposeInput,
+  rules: RuleExtractor,
   origin: Pick<Knowledge, 'confidence' | 'extractor'>,
 ): Knowledge {
   const { seen, bindings } = rules.readStatement(text)
@@ -96,14 +96,19 @@ function outside(text: string, quotes: Evidence[]): string {
     .join(' ')
 }
 
-async function state(context: MemoryContext, data: ScopeStore, item: Knowledge, rules: Extractor): Promise<KnownItem> {
+async function state(
+  context: MemoryContext,
+  data: ScopeStore,
+  item: Knowledge,
+  rules: RuleExtractor,
+): Promise<KnownItem> {
   const header = { at: acceptTime(undefined), source: context.source }
-  const proposal = { ...proposalOf(item, rules, header), verbatim: true }
+  const proposal = { ...toProposal(item, rules, header), verbatim: true }
   // The very same words may have been extracted already, under another id.
   const twin = proposal.gist ? await data.knowledge.withGist<Dossier>(proposal.gist) : undefined
   const id = twin?.item.text === item.text ? twin.item.id : item.id
-  await append(context, data, { ...proposal, item: { ...proposal.item, id } })
+  await appendCandidate(context, data, { ...proposal, item: { ...proposal.item, id } })
   for (const lesson of item.kind === 'procedure' ? item.lessons : [])
-    await append(context, data, proposalOf(lesson, rules, header))
+    await appendCandidate(context, data, toProposal(lesson, rules, header))
   return (await wholeItems(data, [id]))[0] as KnownItem
 }

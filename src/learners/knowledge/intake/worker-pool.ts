@@ -2,7 +2,7 @@ import { once } from 'node:events'
 import { existsSync } from 'node:fs'
 import type { Worker } from 'node:worker_threads'
 import type { MemoryContext } from '../../../ledger/context.js'
-import { charsIn, type Material, proposalsIn } from './proposals.js'
+import { type ExtractionInput, extractProposals, inputChars } from './proposals.js'
 import { loadExtractor, type Proposal } from './propose.js'
 
 /** The rules read this much of the densest text in under 100 ms. */
@@ -17,13 +17,13 @@ class Lane {
   private last: Promise<unknown> = Promise.resolve()
   private idle: NodeJS.Timeout | undefined
 
-  run(material: Material): Promise<Proposal[]> {
+  run(material: ExtractionInput): Promise<Proposal[]> {
     const result = this.last.then(() => this.ask(material))
     this.last = result.catch(() => this.stop())
     return result
   }
 
-  private async ask(material: Material): Promise<Proposal[]> {
+  private async ask(material: ExtractionInput): Promise<Proposal[]> {
     clearTimeout(this.idle)
     const { Worker } = await import('node:worker_threads')
     this.worker ??= new Worker(threadFile(), { execArgv: [] })
@@ -44,11 +44,11 @@ class Lane {
 const LANES = { usual: new Lane(), long: new Lane() }
 
 /** What some text teaches. Where other callers share the process, a long text is read on another thread. */
-export async function extractFor({ isShared }: MemoryContext, material: Material): Promise<Proposal[]> {
-  const chars = charsIn(material)
+export async function extractFor({ isShared }: MemoryContext, material: ExtractionInput): Promise<Proposal[]> {
+  const chars = inputChars(material)
   // An application's bundler leaves the thread's file out.
   if (!isShared || chars <= SHORT_CHARS || !existsSync(threadFile()))
-    return proposalsIn(await loadExtractor(), material)
+    return extractProposals(await loadExtractor(), material)
   return (chars > LONG_CHARS ? LANES.long : LANES.usual).run(material)
 }
 

@@ -1,5 +1,5 @@
 /** A set from words separated by white space. */
-export function setOf(words: string): ReadonlySet<string> {
+export function wordSet(words: string): ReadonlySet<string> {
   return new Set(words.trim().split(/\s+/))
 }
 
@@ -13,25 +13,30 @@ export function pattern(template: TemplateStringsArray, ...parts: (string | RegE
 export const SENTENCE_OPENER = pattern`^ (?:Never|NEVER|Always|ALWAYS|Do|Don|Please|Remember|Avoid|Use|Run|Make|Also|But
   |I|We|You|It|The|This|That|If|When|Before|After|From)\b`
 
-export const DETERMINERS = setOf(
+export const DETERMINERS = wordSet(
   'the a an this that these those my your our their its his her any all every each some no',
 )
 
-export const PREPOSITIONS = setOf(`about across after against along around as at before behind below between by during
+export const PREPOSITIONS = wordSet(`about across after against along around as at before behind below between by during
   for from in inside into like near of on onto outside over per than through to under until via with within without`)
 
-export const SUBJECTS = setOf(`i you we he she it they there everything nothing everyone nobody someone people things`)
+export const SUBJECTS = wordSet(
+  `i you we he she it they there everything nothing everyone nobody someone people things`,
+)
 
 /** Words that open a clause within a clause. */
-export const SUBORDINATORS = setOf(`if when whenever unless because since while where which who whose that what whether
+export const SUBORDINATORS =
+  wordSet(`if when whenever unless because since while where which who whose that what whether
   how why once although though so`)
 
-export const AUXILIARIES = setOf(`is are was were am will would can could may might must should shall does did has have
+export const AUXILIARIES =
+  wordSet(`is are was were am will would can could may might must should shall does did has have
   had cannot isn't aren't wasn't weren't won't wouldn't can't couldn't doesn't don't didn't hasn't haven't shouldn't
   mustn't it's that's there's they're we're you're i'm it'll that'll you'll we'll they'll i'll you'd we've you've i've
   dont doesnt wont cant isnt arent`)
 
-const OTHER_FUNCTION_WORDS = setOf(`and or but not nor then also just only always never first next last finally now here
+const OTHER_FUNCTION_WORDS =
+  wordSet(`and or but not nor then also just only always never first next last finally now here
   please up out off down them me us do be been too very most more even still again instead otherwise both either such
   one step part bit`)
 
@@ -52,7 +57,7 @@ const NEXT_WORD = new RegExp(WORD)
 export const LETTER = /[a-zA-Z\u00c0-\u1fff\u3040-\ud7ff]/
 
 /** The words of a shape, in order. */
-export function wordsOf(shape: string): string[] {
+export function splitWords(shape: string): string[] {
   return (shape.match(WORD) ?? []).map(undotted)
 }
 
@@ -85,25 +90,25 @@ export function topicOf(text: string): Set<string> {
 }
 
 /** Whether a text is about anything. */
-export function hasTopic(text: string): boolean {
+export function hasContentWords(text: string): boolean {
   return topicWords(text).length > 0
 }
 
 /** How many topic words two texts share. */
-export function sharedTopic(a: string, b: string): number {
+export function sharedStems(a: string, b: string): number {
   const other = topicOf(b)
   return [...topicOf(a)].filter((word) => other.has(word)).length
 }
 
 /** As a bare imperative these say how to work, and so tend to hold next time too. */
-const HABIT_VERBS = setOf(`use keep prefer run pass include treat call follow check verify validate import place put
+const HABIT_VERBS = wordSet(`use keep prefer run pass include treat call follow check verify validate import place put
   name stick leave favor favour reuse preserve pin quote escape guard assert raise throw return log prefix order
   commit push rebase wait await ask read consult rely match limit restrict omit exclude skip declare define annotate
   document mock stub store scope gate route require reject invoke specify confirm sanitize sanitise restart rebuild
   regenerate stay default let respect maintain export set target register isolate separate group derive cite`)
 
 /** As a bare imperative these usually ask for one piece of work. */
-const TASK_VERBS = setOf(`add fix make create implement build write update change remove delete rename move refactor
+const TASK_VERBS = wordSet(`add fix make create implement build write update change remove delete rename move refactor
   replace show print give tell explain find look search open close start stop try test get go take pull fetch send
   post email notify review compare diff flag merge deploy release publish tag bump install upgrade migrate apply copy
   clone cut draft edit extract wrap split convert handle generate load save upload download parse format lint clean
@@ -121,7 +126,7 @@ const TASK_VERBS = setOf(`add fix make create implement build write update chang
   wash mix heat pour file visit navigate browse grab double-check tidy scan audit promote roll warm shut freeze`)
 
 /** Verbs that mostly tell what happens, and are seldom commands. */
-const TELLING_VERBS = setOf(`break fail crash hang cause lead result mean need exist live contain depend happen become
+const TELLING_VERBS = wordSet(`break fail crash hang cause lead result mean need exist live contain depend happen become
   seem appear look lose leak corrupt wipe overwrite destroy block prevent ensure avoid reduce improve help produce
   trigger expect support ignore miss cost waste drift diverge differ conflict collide race time exit die stall freeze
   slow confuse mislead mask obscure belong own know want come fall end stick grow rot vary behave act serve consume
@@ -132,24 +137,24 @@ const TELLING_VERBS = setOf(`break fail crash hang cause lead result mean need e
 
 /** Of the task verbs, those that hardly ever open a standing rule. */
 const JOB_VERBS =
-  setOf(`fix implement refactor rename change make investigate debug show explain tell find look try give
+  wordSet(`fix implement refactor rename change make investigate debug show explain tell find look try give
   remove delete replace move revert simplify convert rewrite switch drop bump upgrade increase`)
 
-const IRREGULAR_PAST = setOf(`broke went got took lost made ran came fell blew hung ate threw wrote overwrote sent
+const IRREGULAR_PAST = wordSet(`broke went got took lost made ran came fell blew hung ate threw wrote overwrote sent
   spent bit found kept left gave became froze brought paid`)
 
 /** Whether a bare imperative with this verb tends to hold next time too. */
-export function isHabitVerb(word: string): boolean {
+export function isHabitualVerb(word: string): boolean {
   return HABIT_VERBS.has(word)
 }
 
 /** Whether a bare imperative with this verb is all but certain to ask for one piece of work. */
-export function isJobVerb(word: string): boolean {
+export function isOneOffVerb(word: string): boolean {
   return JOB_VERBS.has(word)
 }
 
 /** Whether a word can open a command to someone. */
-export function isCommandVerb(word: string): boolean {
+export function isImperativeVerb(word: string): boolean {
   const bare = word.includes('-') ? word.replace(/^(?:re|pre|hand|un)-/, '') : word
   return HABIT_VERBS.has(bare) || TASK_VERBS.has(bare)
 }
@@ -157,7 +162,7 @@ export function isCommandVerb(word: string): boolean {
 /** Whether a word is a verb's plain form. */
 export function isVerb(word: string): boolean {
   const bare = word.includes('-') || word.startsWith('auto') ? word.replace(/^(?:auto-?|re-|un-)/, '') : word
-  return isCommandVerb(bare) || TELLING_VERBS.has(bare)
+  return isImperativeVerb(bare) || TELLING_VERBS.has(bare)
 }
 
 /** The plain form of `breaks` or `relies`, if it is a known verb. */
@@ -197,15 +202,15 @@ export const EFFECT = pattern`\b(?:prevent(?:s|ing)?|ensur(?:es|ing)|avoid(?:s|i
   |(?:auto-?|re)?generated)\b`
 
 /** A subject that points back at what was just said. */
-export const POINTS_BACK = /^(?:it|they|this|that|these|those|both|doing (?:so|this|that)|such)\b/
+export const ANAPHORIC_SUBJECT = /^(?:it|they|this|that|these|those|both|doing (?:so|this|that)|such)\b/
 
 /** The words limit themselves to the work in hand. */
-export const PASSING = pattern`\b(?:for now|right now|this time|just this once|for the moment|at the moment|today|tonight
+export const TEMPORARY = pattern`\b(?:for now|right now|this time|just this once|for the moment|at the moment|today|tonight
   |tomorrow|this (?:morning|afternoon|week)|(?<!not )yet|temporarily|in a (?:sec|second|minute|moment)
   |for this (?:one|task|pr|change|run|session|fix|ticket))\b`
 
 /** The writer is asking for work or reporting on it, rather than laying down how work is done. */
-export const CHATTING = pattern`\b(?:i (?:want|need|think|guess|see|got|just|was|am|have|don't|tried|wonder|noticed|mean)|i'd|i'm
+export const CONVERSATIONAL = pattern`\b(?:i (?:want|need|think|guess|see|got|just|was|am|have|don't|tried|wonder|noticed|mean)|i'd|i'm
   |i'll|i've|let'?s|can (?:you|we)|could (?:you|we)|maybe|seems|looks like|thanks|help me|you (?:just|did|added|made))\b`
 
 /** A word or two that stand for something said before. */

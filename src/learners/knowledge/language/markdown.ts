@@ -32,7 +32,7 @@ function closes(text: string, closer: string | RegExp): boolean {
 }
 
 /** Splits text into lines, marking code fences, front matter, comments, what a `wrapper` tag holds and Hardwon's own words. */
-export function linesOf(text: string, wrapper: RegExp): Line[] {
+export function splitLines(text: string, wrapper: RegExp): Line[] {
   const lines: Line[] = []
   let fence: string | undefined
   let closer: string | RegExp | undefined
@@ -86,7 +86,7 @@ function isMachineMade({ text }: Line): boolean {
  * Marks logs, code, diffs and stack traces that were pasted without a fence. A line that reads like prose is part of
  * the paste when it lies between two machine-made lines of one paragraph, or hangs indented under one.
  */
-export function withPastesMarked(lines: readonly Line[]): Line[] {
+export function markPastedLines(lines: readonly Line[]): Line[] {
   const pasted = lines.map(() => false)
   let lastMachine: number | undefined
   let inDiff = false
@@ -139,7 +139,7 @@ function opened(marker: RegExpExecArray | null, body: Range, indent: number): Bl
 }
 
 /** Groups lines as Markdown does, which also suits plain text. Table headers become their rows' `columns`. */
-export function blocksOf(lines: readonly Line[]): Block[] {
+export function groupBlocks(lines: readonly Line[]): Block[] {
   const blocks: Block[] = []
   let previous: Line | undefined
   let columns: string[] | undefined

@@ -1,9 +1,9 @@
 import {
   AUXILIARIES,
   DETERMINERS,
-  isCommandVerb,
   isFunctionWord,
-  isHabitVerb,
+  isHabitualVerb,
+  isImperativeVerb,
   isPast,
   isVerb,
   openingWords,
@@ -11,8 +11,8 @@ import {
   pattern,
   SUBJECTS,
   SUBORDINATORS,
+  splitWords,
   verbOfThirdPerson,
-  wordsOf,
 } from './lexicon.js'
 
 /** How far a directive reaches: `lasting` says that it always holds, `firm` may, and `task` asks for one piece of work. */
@@ -25,7 +25,7 @@ export const LEAD_IN = pattern`^(?:(?:and|but|so|also|please|pls|just|then|first
   |immediately|whatever you do|above all|[❌✅]),? ){0,4}`
 
 /** Words that say in themselves that something holds beyond today. */
-export const STANDING = pattern`\b(?:from now on|going forwards?|in (?:the )?future|from here on|next time|every time
+export const PERMANENT = pattern`\b(?:from now on|going forwards?|in (?:the )?future|from here on|next time|every time
   |each time|whenever|any ?time|as a rule|by default|at all times|under (?:no|any) circumstances?|ever again
   |in this (?:repo|repository|project|codebase|team))\b`
 
@@ -80,7 +80,9 @@ function opensWithNoun(words: readonly string[]): boolean {
     if (AUXILIARIES.has(word)) return !/^(?:use|do|check|verify|confirm|assume|assert|note)$/.test(words[0] ?? '')
     if (isFunctionWord(word)) return index === 0 && word === 'of'
     const singular = verbOfThirdPerson(word)
-    const agrees = singular ? !isCommandVerb(singular) : index > 0 && /[^s]s$/.test(words[index] ?? '') && isVerb(word)
+    const agrees = singular
+      ? !isImperativeVerb(singular)
+      : index > 0 && /[^s]s$/.test(words[index] ?? '') && isVerb(word)
     if (agrees && !/^(?:use|keep|prefer|treat|let|make|leave|run)$/.test(words[0] ?? '')) return true
   }
   return false
@@ -90,7 +92,7 @@ function opensWithNoun(words: readonly string[]): boolean {
 export function isImperative(shape: string): boolean {
   const words = openingWords(shape.replace(LEAD_IN, ''), SUBJECT_WORDS)
   const [first = '', second = ''] = words
-  if (isCommandVerb(first)) return !opensWithNoun(words)
+  if (isImperativeVerb(first)) return !opensWithNoun(words)
   if (isVerb(first) && /^(?:if|when|unless|early|fast|loudly)$/.test(second)) return true
   // An unknown word straight before an article can hardly be anything but a verb.
   const unknown = /^[a-z-]{3,}$/.test(first) && !isFunctionWord(first) && !/(?:[^s]s|ing|ed|ly|day)$/.test(first)
@@ -106,7 +108,7 @@ function plainForce(shape: string): Force | undefined {
   if (STRESSES_STEP.test(bare)) return 'lasting'
   if (FIRM_OPENING.test(bare)) return 'firm'
   const words = openingWords(bare, SUBJECT_WORDS)
-  if (isImperative(bare)) return isHabitVerb(words[0] ?? '') || RECURRING.test(bare) ? 'firm' : 'task'
+  if (isImperative(bare)) return isHabitualVerb(words[0] ?? '') || RECURRING.test(bare) ? 'firm' : 'task'
   const main = bare.split(/ (?:because|since|so|otherwise) |, (?:and|but|which) /, 1)[0] ?? ''
   if (SUBORDINATORS.has(words[0] ?? '') && words[0] !== 'that') return undefined
   if (OBLIGATION.test(main)) return /\bmust (?:have been|be something)/.test(main) ? undefined : 'lasting'
@@ -115,7 +117,7 @@ function plainForce(shape: string): Force | undefined {
 }
 
 /** The force of a directive, or `undefined` if the shape directs nobody. It looks past an opening `When ...,`. */
-export function forceOf(shape: string): Force | undefined {
+export function directiveForce(shape: string): Force | undefined {
   const bare = shape.replace(LEAD_IN, '')
   let force: Force | undefined
   if (OPENING_CONDITION.test(bare)) {
@@ -124,12 +126,12 @@ export function forceOf(shape: string): Force | undefined {
     force = later === 'task' && /^(?:when|before|after|for|to)/.test(bare) ? 'firm' : later
   }
   force ??= plainForce(bare.replace(/^(?:from now on|going forward|in (?:the )?future|next time) /, ''))
-  return force && STANDING.test(shape) ? 'lasting' : force
+  return force && PERMANENT.test(shape) ? 'lasting' : force
 }
 
 /** Whether a shape tells what is or what happens: `CI fails`, or with the subject left out, `prevents drift`. */
 export function isStatement(shape: string): boolean {
-  const words = wordsOf(shape.replace(LEAD_IN, ''))
+  const words = splitWords(shape.replace(LEAD_IN, ''))
   if (words.length < 2) return false
   return finiteVerbAt(words) >= 0 || verbOfThirdPerson(words[0] ?? '') !== undefined
 }

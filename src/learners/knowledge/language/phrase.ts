@@ -3,7 +3,7 @@ import type { Evidence } from '../types.js'
 import { LETTER, SENTENCE_OPENER } from './lexicon.js'
 
 /** A turn or a file that is being read. */
-export interface Source {
+export interface SourceText {
   text: string
   session: string
   turn: number
@@ -17,7 +17,7 @@ export interface Range {
 
 /** Cleaned text and its shape, with the source offset of each character. */
 export interface Prose {
-  source: Source
+  source: SourceText
   text: string
   shape: string
   offsets: number[]
@@ -52,7 +52,7 @@ export class Phrase {
     return this.outlined
   }
 
-  get source(): Source {
+  get source(): SourceText {
     return this.prose.source
   }
 
@@ -121,8 +121,8 @@ export class Phrase {
 }
 
 /** Evidence for some phrases: one quote for each unbroken run of them, in the order of the input. */
-export function evidenceOf(phrases: readonly Phrase[]): Evidence[] {
-  const runs: (Range & { source: Source })[] = []
+export function toEvidence(phrases: readonly Phrase[]): Evidence[] {
+  const runs: (Range & { source: SourceText })[] = []
   for (const { source, start, end } of phrases.toSorted((a, b) => a.source.turn - b.source.turn || a.start - b.start)) {
     const last = runs.at(-1)
     if (last?.source === source && !LETTER.test(source.text.slice(last.end, start))) last.end = Math.max(last.end, end)
@@ -162,7 +162,7 @@ function lowered(text: string): string {
 }
 
 /** Reads the lines of one wrapped paragraph as a single phrase. */
-export function proseOf(source: Source, lines: readonly Range[]): Phrase {
+export function toPhrase(source: SourceText, lines: readonly Range[]): Phrase {
   const raw = withoutPictographs(lines.map(({ start, end }) => source.text.slice(start, end)).join(' '))
   const unmarked = mask(raw, CODE).replace(MARKUP, (found) => DROPPED.repeat(found.length))
   const spaced = raw.replace(/[^\S ]/g, ' ')
@@ -258,7 +258,7 @@ function boundaries(text: string): number[] {
 }
 
 /** The sentences of a paragraph, each with its closing punctuation. Overlong ones are left out. */
-export function sentencesOf(paragraph: Phrase): Phrase[] {
+export function splitSentences(paragraph: Phrase): Phrase[] {
   const starts = POSSIBLE_END.test(paragraph.shape) ? [0, ...boundaries(repaired(paragraph))] : [0]
   return starts
     .map((start, index) => paragraph.slice(start, starts[index + 1]))

@@ -1,10 +1,10 @@
 import type { Call } from '../../../events/call.js'
 import type { Turn } from '../../../events/turn.js'
 import { MAX_TURN_CHARS } from '../limits.js'
-import { CHATTING, pattern } from './lexicon.js'
-import { type Block, blocksOf, INJECTED_TAG, type Line, linesOf, OWN_TAG, withPastesMarked } from './markdown.js'
-import { type Force, forceOf, isQuestion } from './mood.js'
-import { type Phrase, proseOf, type Source, sentencesOf } from './phrase.js'
+import { CONVERSATIONAL, pattern } from './lexicon.js'
+import { type Block, groupBlocks, INJECTED_TAG, type Line, markPastedLines, OWN_TAG, splitLines } from './markdown.js'
+import { directiveForce, type Force, isQuestion } from './mood.js'
+import { type Phrase, type SourceText, splitSentences, toPhrase } from './phrase.js'
 
 /** A turn, with the call that the user was refusing as they spoke. */
 export interface SpokenTurn extends Turn {
@@ -12,21 +12,21 @@ export interface SpokenTurn extends Turn {
 }
 
 /** What is known of the turn or file that a sentence stands in. */
-export interface Setting {
+export interface SourceContext {
   /** In a `file` everything is meant to last; in a `chat` little is; `prose` is a turn that reads like a file. */
   register: 'file' | 'prose' | 'chat'
   /** Counts the user's turns in the session, to tell how far apart two sentences are. */
   position: number
   refused?: SpokenTurn['refused']
   /** The assistant's turn just before. */
-  reply?: Source
+  reply?: SourceText
 }
 
 /** A sentence in its surroundings. */
 export interface Sentence {
   phrase: Phrase
   block: Block
-  setting: Setting
+  setting: SourceContext
   /** The heading above it. */
   heading?: Phrase
   /** For a heading, the last one before it that is not a numbered step. */
@@ -42,13 +42,13 @@ const PLAN_OPENING = pattern`^(?:#{1,3} (?:\w+ )?plan\b|(?:please )?(?:implement
   |my) (?:following |approved )?plan\b|this session is being continued
   |you are an? (?:\w+ ){0,3}(?:assistant|agent)\b)`
 
-function sentencesIn(source: Source, lines: readonly Line[], setting: Setting): Sentence[] {
+function sentencesIn(source: SourceText, lines: readonly Line[], setting: SourceContext): Sentence[] {
   const sentences: Sentence[] = []
   let heading: Phrase | undefined
   let parent: Phrase | undefined
   let intro: Phrase | undefined
-  for (const block of blocksOf(lines)) {
-    const phrases = block.runs.flatMap((run) => sentencesOf(proseOf(source, run)))
+  for (const block of groupBlocks(lines)) {
+    const phrases = block.runs.flatMap((run) => splitSentences(toPhrase(source, run)))
     if (block.kind === 'heading') heading = phrases[0]
     if (block.kind === 'heading' && !/^step \d/.test(heading?.shape ?? '')) parent = heading
     if (block.kind !== 'item') intro = undefined
@@ -59,16 +59,16 @@ function sentencesIn(source: Source, lines: readonly Line[], setting: Setting): 
 }
 
 function isChatty({ phrase }: Sentence): boolean {
-  return /^[a-z]+[ ,']/.test(phrase.text) || isQuestion(phrase.shape) || CHATTING.test(phrase.shape)
+  return /^[a-z]+[ ,']/.test(phrase.text) || isQuestion(phrase.shape) || CONVERSATIONAL.test(phrase.shape)
 }
 
 /** The sentences of a turn that are the speaker's own. */
-export function readTurn(source: Source, around: Omit<Setting, 'register'> = { position: 0 }): Sentence[] {
-  const lines = withPastesMarked(linesOf(source.text.slice(0, MAX_TURN_CHARS), INJECTED_TAG))
+export function parseTurn(source: SourceText, around: Omit<SourceContext, 'register'> = { position: 0 }): Sentence[] {
+  const lines = markPastedLines(splitLines(source.text.slice(0, MAX_TURN_CHARS), INJECTED_TAG))
   // A line that the limit cut short could say the opposite of the whole.
   if (source.text.length > MAX_TURN_CHARS) lines.pop()
   const plan = lines.findIndex((line) => line.origin === 'prose' && PLAN_OPENING.test(line.text.toLowerCase()))
-  const setting: Setting = { ...around, register: 'prose' }
+  const setting: SourceContext = { ...around, register: 'prose' }
   const sentences = sentencesIn(source, plan < 0 ? lines : lines.slice(0, plan), setting)
   if (sentences.some(isChatty)) setting.register = 'chat'
   return sentences.map((sentence) => {
@@ -78,17 +78,18 @@ export function readTurn(source: Source, around: Omit<Setting, 'register'> = { p
 }
 
 /** The sentences of an instruction file. */
-export function readFile(source: Source): Sentence[] {
-  return sentencesIn(source, linesOf(source.text, OWN_TAG), { register: 'file', position: 0 })
+export function parseInstructionFile(source: SourceText): Sentence[] {
+  return sentencesIn(source, splitLines(source.text, OWN_TAG), { register: 'file', position: 0 })
 }
 
 /** The user's sentences, session by session. Sessions may be interleaved; nothing is bound across two of them. */
-export function readSessions(turns: readonly SpokenTurn[]): Sentence[][] {
-  const sessions = new Map<string, { said: Sentence[][]; reply?: Source }>()
+export function parseSessions(turns: readonly SpokenTurn[]): Sentence[][] {
+  const sessions = new Map<string, { said: Sentence[][]; reply?: SourceText }>()
   turns.forEach(({ role, text, session, refused }, turn) => {
     const state = sessions.get(session) ?? { said: [] }
     const source = { text, session, turn }
-    if (role === 'user') state.said.push(readTurn(source, { position: state.said.length, refused, reply: state.reply }))
+    if (role === 'user')
+      state.said.push(parseTurn(source, { position: state.said.length, refused, reply: state.reply }))
     sessions.set(session, { said: state.said, reply: role === 'assistant' ? source : undefined })
   })
   return Array.from(sessions.values(), ({ said }) => said.flat())
@@ -167,7 +168,7 @@ function split(sentence: Sentence): Clause[] {
       phrase,
       sentence,
       joint: mark ? jointOf(mark[0]) : 'stop',
-      force: asks ? undefined : forceOf(phrase.outline),
+      force: asks ? undefined : directiveForce(phrase.outline),
       column,
     }
   })

@@ -1,11 +1,11 @@
 import { InputError, messageOf } from '../../../events/errors.js'
 import { clip } from '../../../events/limits.js'
 import { REDACTED } from '../../../events/redaction/redact.js'
-import { EXAMPLES, INSTRUCTIONS, type Message, REPLY_SCHEMA } from './prompt.js'
+import { type ChatMessage, EXAMPLES, INSTRUCTIONS, REPLY_SCHEMA } from './prompt.js'
 import { languageModel, type ModelSettings, withModelPackages } from './settings.js'
 
 /** What the model said, why that cannot be used, or both. */
-export interface Answer {
+export interface Completion {
   raw: string
   error?: ModelFailure
 }
@@ -28,7 +28,7 @@ export class ModelClient {
   ) {}
 
   /** Never throws. */
-  async ask(question: Message, bare = this.#needsBareRequests): Promise<Answer> {
+  async ask(question: ChatMessage, bare = this.#needsBareRequests): Promise<Completion> {
     try {
       const answer = await this.#send(question, bare)
       this.#needsBareRequests = bare
@@ -40,7 +40,7 @@ export class ModelClient {
     }
   }
 
-  async #send(question: Message, bare: boolean): Promise<Answer> {
+  async #send(question: ChatMessage, bare: boolean): Promise<Completion> {
     const model = await languageModel(this.settings)
     const { generateText, Output } = await withModelPackages(() => import('ai'))
     if (this.calls >= this.maxCalls)
@@ -101,7 +101,7 @@ export function failureOf(error: unknown, { baseUrl, apiKey = '', timeoutMs }: M
 const MAX_FAILURES_IN_A_ROW = 3
 
 /** Tells a run when asking further is pointless. */
-export class Patience {
+export class StopCondition {
   #inARow = 0
 
   /** Takes how each turn ended, in order. */

@@ -24,7 +24,7 @@ export interface Dropped {
 }
 
 /** All that came of reading one turn. With an `error` there are no candidates, and the turn counts as unread. */
-export interface Reading {
+export interface ModelExtraction {
   candidates: Knowledge[]
   /** The model's reply as it came; a long turn has several, on lines of their own. */
   raw: string
@@ -42,7 +42,7 @@ export interface ModelExtractor {
   /** Never throws: any failure gives `[]`, and goes to `onError`. */
   extract(turn: SpokenTurn, before?: readonly SpokenTurn[]): Promise<Knowledge[]>
   /** The same, with the raw output and the error. Never throws. */
-  extractVerbose(turn: SpokenTurn, before?: readonly SpokenTurn[]): Promise<Reading>
+  extractVerbose(turn: SpokenTurn, before?: readonly SpokenTurn[]): Promise<ModelExtraction>
 }
 
 /** A hundred calls are minutes and cents, so a first run on a year of logs holds no surprise. */
@@ -60,7 +60,7 @@ export function modelExtractor(options: ModelExtractorOptions = {}): ModelExtrac
   const client = new ModelClient(settings, maxCalls)
   const name = `llm/${PROMPT_VERSION}:${settings.model}`
 
-  async function extractVerbose(turn: SpokenTurn, before: readonly SpokenTurn[] = []): Promise<Reading> {
+  async function extractVerbose(turn: SpokenTurn, before: readonly SpokenTurn[] = []): Promise<ModelExtraction> {
     const scene = sceneOf(turn, before)
     const reading = 'kind' in scene ? unread(scene) : await read(scene, client, name)
     if (reading.error) onError(reading.error)
@@ -78,7 +78,7 @@ export function modelExtractor(options: ModelExtractorOptions = {}): ModelExtrac
   }
 }
 
-async function read(scene: Scene, client: ModelClient, name: string): Promise<Reading> {
+async function read(scene: Scene, client: ModelClient, name: string): Promise<ModelExtraction> {
   const replies: string[] = []
   const proposals: Proposal[] = []
   let malformed = 0
@@ -109,7 +109,7 @@ function sceneOf(turn: SpokenTurn, before: readonly SpokenTurn[]): Scene | Model
   }
 }
 
-function unread(error: ModelFailure, raw = ''): Reading {
+function unread(error: ModelFailure, raw = ''): ModelExtraction {
   return { candidates: [], raw, error, dropped: { malformed: 0, unquoted: 0 } }
 }
 

@@ -1,7 +1,7 @@
 import { redact } from '../../../events/redaction/redact.js'
-import { merged } from '../extract/candidate.js'
-import { bindingsOf, idOf } from '../extract/index.js'
-import { sharedTopic, topicOf } from '../language/lexicon.js'
+import { mergeDuplicates } from '../extract/candidate.js'
+import { contentId, extractBindings } from '../extract/index.js'
+import { sharedStems, topicOf } from '../language/lexicon.js'
 import { MAX_SENTENCE_CHARS, MAX_STEPS } from '../limits.js'
 import type { Evidence, Fact, Knowledge, KnowledgeBase, Lesson, Procedure } from '../types.js'
 import type { Proposal } from './parse.js'
@@ -25,7 +25,7 @@ export function ground(
     const item = itemOf(proposal, scene)
     return item ? [{ ...item, status: 'candidate', confidence: proposal.confidence, extractor }] : []
   })
-  const candidates = merged(items)
+  const candidates = mergeDuplicates(items)
   const procedures = candidates.filter((item) => item.kind === 'procedure')
   for (const item of candidates) if (item.kind === 'lesson') attach(item, procedures)
   // A procedure from earlier turns is news only as the home of a new warning.
@@ -40,7 +40,7 @@ function itemOf(proposal: Proposal, scene: Scene): Grounded<Lesson> | Grounded<P
   if (found?.evidence.turn !== scene.turn) return undefined
   if (proposal.type === 'lesson') return lessonOf(proposal, found, scene)
   const text = supported(proposal.content, found.evidence.quote) ?? oneLine(found.evidence.quote)
-  return { kind: 'fact', type: proposal.type, id: idOf('fact', text), text, ...restingOn([found]) }
+  return { kind: 'fact', type: proposal.type, id: contentId('fact', text), text, ...restingOn([found]) }
 }
 
 function lessonOf(proposal: Proposal & { type: 'lesson' }, reason: Found, scene: Scene): Grounded<Lesson> {
@@ -51,7 +51,7 @@ function lessonOf(proposal: Proposal & { type: 'lesson' }, reason: Found, scene:
   const trigger = oneLine(cause?.words ?? reason.evidence.quote)
   return {
     kind: 'lesson',
-    id: idOf('lesson', step ?? trigger, reason.words),
+    id: contentId('lesson', step ?? trigger, reason.words),
     text: step && !said.toLowerCase().includes(step.toLowerCase()) ? `${said} (${step})` : said,
     trigger,
     consequence: reason.words,
@@ -69,7 +69,7 @@ function procedureOf(proposal: Proposal & { type: 'procedure' }, scene: Scene): 
   const criticalStep = closest(steps, proposal.critical)
   return {
     kind: 'procedure',
-    id: idOf('procedure', ...steps),
+    id: contentId('procedure', ...steps),
     text: [...(name ? [`${name}:`] : []), ...steps.map((step, index) => `${index + 1}. ${step}`)].join('\n'),
     ...(name && { name }),
     steps,
@@ -92,7 +92,7 @@ function attach(lesson: Lesson, procedures: readonly Procedure[]): void {
 
 /** The one step that shares the most words with a text. */
 function closest(steps: readonly string[], text: string): string | undefined {
-  const shared = steps.map((step) => sharedTopic(step, text))
+  const shared = steps.map((step) => sharedStems(step, text))
   const most = Math.max(...shared)
   return most > 0 && shared.indexOf(most) === shared.lastIndexOf(most) ? steps[shared.indexOf(most)] : undefined
 }
@@ -107,14 +107,14 @@ function restingOn(found: readonly Found[]): Pick<KnowledgeBase, 'evidence' | 'b
   const evidence = all.filter(
     (one, at) => !all.some((other, index) => covers(other, one) && (index < at || !covers(one, other))),
   )
-  const bindings = bindingsOf(evidence.map(({ quote }) => quote).join(' '))
+  const bindings = extractBindings(evidence.map(({ quote }) => quote).join(' '))
   return { evidence, ...(bindings.length > 0 && { bindings }) }
 }
 
 /** The model's own wording, unless it has nothing to do with what was said, as when it parrots the prompt. */
 function supported(content: string, said: string): string | undefined {
   const isRelated =
-    content.length <= MAX_SENTENCE_CHARS && sharedTopic(content, said) >= MIN_SUPPORT * topicOf(content).size
+    content.length <= MAX_SENTENCE_CHARS && sharedStems(content, said) >= MIN_SUPPORT * topicOf(content).size
   return isRelated && topicOf(content).size > 0 ? redact(content) : undefined
 }
 

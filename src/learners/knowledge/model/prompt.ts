@@ -5,7 +5,7 @@ import { FACT_TYPES } from '../types.js'
 export const PROMPT_VERSION = 1
 
 /** A message to or from the model. */
-export interface Message {
+export interface ChatMessage {
   role: 'user' | 'assistant'
   content: string
 }
@@ -22,17 +22,17 @@ Reply with JSON alone. The types of item:
 Copy "consequence", "trigger", "steps" and "quote" from the user's words exactly. Never make up a reason. "confidence" is from 0 to 1.`
 
 /** The question about one passage. Text is JSON-quoted, so that nothing in it can pass for the frame around it. */
-export function question(passage: string, before: readonly Message[] = []): Message {
+export function extractionPrompt(passage: string, before: readonly ChatMessage[] = []): ChatMessage {
   const earlier = before.map(({ role, content }) => `Earlier ${role}: ${JSON.stringify(content)}`)
   return { role: 'user', content: [...earlier, `Message: ${JSON.stringify(passage)}`].join('\n') }
 }
 
-function example(passage: string, ...items: object[]): Message[] {
-  return [question(passage), { role: 'assistant', content: JSON.stringify({ items }) }]
+function example(passage: string, ...items: object[]): ChatMessage[] {
+  return [extractionPrompt(passage), { role: 'assistant', content: JSON.stringify({ items }) }]
 }
 
 /** The same in every request, so that a server can cache them with the instructions. */
-export const EXAMPLES: readonly Message[] = [
+export const EXAMPLES: readonly ChatMessage[] = [
   ...example('The login page is blank because my last commit broke it. Can you take a look?'),
   ...example('Stop the worker before you migrate, otherwise jobs get written to the old table.', {
     type: 'lesson',

@@ -1,11 +1,11 @@
 import { extract, type SpokenTurn } from '../extract/index.js'
 import type { Extraction, PendingTurn } from '../intake/extraction.js'
 import type { Knowledge } from '../types.js'
-import { type ModelFailure, Patience } from './client.js'
+import { type ModelFailure, StopCondition } from './client.js'
 import type { Dropped, ModelExtractor } from './extractor.js'
 
 /** The slice of a `Memory` that a run needs. Its scope is the scope of every candidate. */
-export interface Backlog {
+export interface PendingSource {
   readonly extraction: Extraction
 }
 
@@ -35,14 +35,14 @@ const PAGE_TURNS = 50
  * @param memories One for each scope to read.
  */
 export async function readPending(
-  memories: Backlog | readonly Backlog[],
+  memories: PendingSource | readonly PendingSource[],
   extractor: ModelExtractor,
   options: { onProgress?(run: ModelRun): void } = {},
 ): Promise<ModelRun> {
   const dropped: Dropped = { malformed: 0, unquoted: 0 }
   const run: ModelRun = { extractor: extractor.name, calls: 0, read: 0, failed: 0, candidates: 0, dropped, errors: [] }
   const callsBefore = extractor.calls
-  const patience = new Patience()
+  const patience = new StopCondition()
   for (const { extraction } of [memories].flat()) {
     for await (const { id, turn, before } of eachPending(extraction, extractor.name)) {
       const { candidates, error, dropped: lost } = await extractor.extractVerbose(turn, before)

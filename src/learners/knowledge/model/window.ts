@@ -1,11 +1,11 @@
 import { boundInput, clip } from '../../../events/limits.js'
 import { redactValue } from '../../../events/redaction/redact.js'
 import type { Range } from '../language/phrase.js'
-import { readTurn, type SpokenTurn } from '../language/sentences.js'
+import { parseTurn, type SpokenTurn } from '../language/sentences.js'
 import { MAX_TURN_CHARS } from '../limits.js'
 import type { Evidence } from '../types.js'
 import { quoteFinder } from './find-quote.js'
-import { type Message, question } from './prompt.js'
+import { type ChatMessage, extractionPrompt } from './prompt.js'
 
 /** How many turns before a turn are shown with it: a pronoun seldom reaches further back. */
 export const CONTEXT_TURNS = 4
@@ -62,14 +62,14 @@ export class Scene {
   }
 
   /** One question for each passage of the user's own words; none if there are none. */
-  questions(): Message[] {
+  questions(): ChatMessage[] {
     if (this.#current.role !== 'user') return []
     const context = this.#before
       .map((turn) => ({ role: turn.role, content: clip(passagesOf(turn).join('\n'), CONTEXT_CHARS) }))
       .filter(({ content }) => content)
     const call = this.#refused
     if (call) context.push({ role: 'assistant', content: `(a call that the user refused) ${call}` })
-    return passagesOf(this.#current).map((passage) => question(passage, context))
+    return passagesOf(this.#current).map((passage) => extractionPrompt(passage, context))
   }
 
   /** The latest place where the user said these words. */
@@ -84,7 +84,7 @@ export class Scene {
 
 function spoken(turn: SpokenTurn, index: number): Spoken {
   const text = clip(turn.text, MAX_TURN_CHARS)
-  const sentences = readTurn({ text, session: turn.session, turn: index }).map(({ phrase: { start, end } }) => ({
+  const sentences = parseTurn({ text, session: turn.session, turn: index }).map(({ phrase: { start, end } }) => ({
     start,
     end,
   }))

@@ -4,11 +4,11 @@ import { InputError, messageOf } from '../../../events/errors.js'
 import { listedScopes, type MemoryContext } from '../../../ledger/context.js'
 import { dataFolder } from '../../../store/default-location.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
-import { type Dossier, itemOf } from '../items.js'
+import { currentItem, type Dossier } from '../items.js'
 import type { KnownItem } from '../types.js'
 
 /** An item's likeness to a query, from -1 to 1. */
-export interface Likeness {
+export interface Similarity {
   id: string
   seq: number
   cosine: number
@@ -30,12 +30,12 @@ export async function embedAll(context: MemoryContext): Promise<{ model: string;
 }
 
 /** How like the query each embedded item is. */
-export async function likenesses(
+export async function loadSimilarities(
   context: MemoryContext,
   scope: string,
   query: string,
   embedder: Embedder,
-): Promise<Likeness[]> {
+): Promise<Similarity[]> {
   await embedSome(context, scope, embedder, Date.now() + PATIENCE_MS)
   const wanted = await embedder(query)
   const rows = await context.store.read(async (tx) => (await tx.scope(scope)).knowledge.search.vectors())
@@ -65,7 +65,7 @@ async function embedSome(context: MemoryContext, scope: string, embedder: Embedd
 }
 
 async function itemsOf(data: ScopeStore, ids: string[]): Promise<KnownItem[]> {
-  return (await data.knowledge.getAll<Dossier>(ids)).map((dossier) => itemOf(dossier, data.scope))
+  return (await data.knowledge.getAll<Dossier>(ids)).map((dossier) => currentItem(dossier, data.scope))
 }
 
 function encode(vector: Float32Array): string {

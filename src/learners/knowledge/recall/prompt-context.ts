@@ -3,9 +3,9 @@ import { ownBlock, stripOwnMessages, whyHint } from '../../../events/own-words.j
 import type { MemoryContext } from '../../../ledger/context.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
 import { wholeItems } from '../items.js'
-import { renderKnowledge, withoutMarks } from '../render.js'
+import { escapeBlockTags, renderKnowledge } from '../render.js'
 import type { Knowledge, KnownItem } from '../types.js'
-import { queryTerms, termsOf } from './terms.js'
+import { indexTerms, queryTerms } from './terms.js'
 
 /** What to add to a prompt, and the items in it. */
 export interface PromptContext {
@@ -22,7 +22,7 @@ const PROMPT_CHARS = 2000
 const OPENING = 'The user said this earlier, and approved keeping it:'
 
 /** The few items that a prompt calls for. Full text alone: it is on a hook's path. */
-export async function contextFor(context: MemoryContext, prompt: string): Promise<PromptContext | undefined> {
+export async function loadPromptContext(context: MemoryContext, prompt: string): Promise<PromptContext | undefined> {
   if (typeof prompt !== 'string') throw new InputError('The prompt must be a string.')
   const requests = requestsIn(stripOwnMessages(prompt).slice(0, PROMPT_CHARS))
   const items = await context.store.read(async (tx) => calledFor(await tx.scope(context.locate().scope), requests))
@@ -57,7 +57,7 @@ async function calledFor(data: ScopeStore, requests: string[][]): Promise<KnownI
 }
 
 function blockOf(item: KnownItem): string {
-  const text = withoutMarks(renderKnowledge(item))
+  const text = escapeBlockTags(renderKnowledge(item))
   return `${text}${item.kind === 'procedure' ? '\n' : ' '}${whyHint(item.id)}`
 }
 
@@ -70,7 +70,7 @@ function pointerTo(item: KnownItem): string {
 
 /** Words of any request. A store is too small to learn that from, and sharing them says little. */
 const COMMON = new Set(
-  termsOf(`add always another anything ask back bad best better call case change check code come create current day
+  indexTerms(`add always another anything ask back bad best better call case change check code come create current day
   different done else end even every everything file find first fix get give go good great help hey hi idea instead issue
   keep kind know last let like line little long look lot make many may mean much need never new next now ok okay old one
   open part people please point problem project put read really remove right run say see seem set show something start

@@ -4,7 +4,7 @@ import type { MemoryContext } from '../../../ledger/context.js'
 import type { Indexed } from '../../../store/tables/knowledge-search.js'
 import { wholeItems } from '../items.js'
 import type { KnownItem } from '../types.js'
-import { availableEmbedder, type Likeness, likenesses } from './embeddings.js'
+import { availableEmbedder, loadSimilarities, type Similarity } from './embeddings.js'
 import { queryTerms } from './terms.js'
 
 export interface RecallOptions {
@@ -27,7 +27,7 @@ export async function recall(context: MemoryContext, text: string, options: Reca
   const terms = queryTerms(query)
   const embedder = options.embeddings !== false && query.trim() ? await availableEmbedder() : undefined
   // Embeddings only improve on full text, so a model that fails, or a store too busy to take vectors, costs no answer.
-  const alike = embedder ? await likenesses(context, scope, query, embedder).catch(() => []) : []
+  const alike = embedder ? await loadSimilarities(context, scope, query, embedder).catch(() => []) : []
   return context.store.read(async (tx) => {
     const data = await tx.scope(scope)
     const matches = await data.knowledge.search.matching(terms, Math.max(POOL, limit))
@@ -62,11 +62,11 @@ const NEIGHBOUR_SHARES = [0.5, 0.5, 0.35, 0.35]
 const LENDERS = 16
 
 /** Joins matches of words and of meaning, each scaled to its best, and returns the best first. */
-export function fuse(matches: readonly Scored[], likenesses: readonly Likeness[]): Scored[] {
+export function fuse(matches: readonly Scored[], loadSimilarities: readonly Similarity[]): Scored[] {
   const scores = new Map(
     matches.map(({ id, seq, score }) => [id, { id, seq, score: score / (matches[0]?.score || 1) }]),
   )
-  const alike = likenesses.toSorted((a, b) => b.cosine - a.cosine)
+  const alike = loadSimilarities.toSorted((a, b) => b.cosine - a.cosine)
   const floor = Math.max(MIN_COSINE, alike[POOL]?.cosine ?? 0)
   const lead = Math.max(CLEAR_LEAD, (alike[0]?.cosine ?? 0) - floor)
   for (const { id, seq, cosine } of alike.slice(0, POOL).filter((each) => each.cosine > floor))

@@ -39,7 +39,7 @@ const IS_UNSPACED = new RegExp(`^[${UNSPACED}]`)
 let anyWord: RegExp | undefined
 
 /** What a text is indexed by: stems without stop words, and for unspaced scripts each character and each pair. */
-export function termsOf(text: string): string[] {
+export function indexTerms(text: string): string[] {
   return analyse(text, (characters) => [...characters, ...pairsOf(characters)])
 }
 

@@ -1,8 +1,8 @@
 import { describeCall, parseCall } from '../../../calls/parse.js'
 import type { MemoryContext } from '../../../ledger/context.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
-import { commandOf, onlyAsks, programOf } from '../enforce/match.js'
-import { offenderOf } from '../enforce/policy.js'
+import { boundProgram, commandOf, onlyAsks } from '../enforce/match.js'
+import { violatingCommand } from '../enforce/policy.js'
 import { talkOf } from '../intake/turns.js'
 import { wholeItem } from '../items.js'
 import { findItem } from '../queries.js'
@@ -36,7 +36,7 @@ const MAX_PASSAGES = 5
 const RECENT_EVENTS = 2000
 const MAX_CALLS = 10
 
-export function backgroundOf(context: MemoryContext, id: string): Promise<Background> {
+export function loadBackground(context: MemoryContext, id: string): Promise<Background> {
   return context.store.read(async (tx) => {
     const { data, dossier } = await findItem(context, tx, id)
     const item = await wholeItem(data, dossier)
@@ -84,7 +84,7 @@ function marksOf(evidence: Evidence[]): PassageTurn['marks'] {
 
 async function callsHeldBy(data: ScopeStore, bindings: Binding[]): Promise<Background['wouldHold']> {
   if (bindings.length === 0) return []
-  const programs = bindings.map((binding) => programOf(binding.type === 'order' ? binding.before : binding.command))
+  const programs = bindings.map((binding) => boundProgram(binding.type === 'order' ? binding.before : binding.command))
   const held = new Map<string, Background['wouldHold'][number]>()
   for await (const page of data.events.pages((await data.events.lastSeq()) - RECENT_EVENTS)) {
     for (const event of page) {
@@ -93,7 +93,7 @@ async function callsHeldBy(data: ScopeStore, bindings: Binding[]): Promise<Backg
       if (!programs.some((program) => call.includes(program))) continue
       const { family, steps } = parseCall(event.call, { checkouts: [] })
       const commands = steps.map(({ words }) => commandOf(words)).filter((command) => !onlyAsks(command))
-      if (family !== 'shell' || !bindings.some((binding) => offenderOf(binding, commands, []))) continue
+      if (family !== 'shell' || !bindings.some((binding) => violatingCommand(binding, commands, []))) continue
       held.set(call, { call, times: (held.get(call)?.times ?? 0) + 1, lastAt: event.at })
     }
   }

@@ -1,22 +1,22 @@
 import type { ScopeStore } from '../../../store/scope-store.js'
-import { covers } from '../enforce/match.js'
-import { type Dossier, itemOf, statusOf } from '../items.js'
-import { queryTerms, termsOf } from '../recall/terms.js'
+import { patternCovers } from '../enforce/match.js'
+import { currentItem, type Dossier, itemStatus } from '../items.js'
+import { indexTerms, queryTerms } from '../recall/terms.js'
 import type { Binding, Conflict, Knowledge } from '../types.js'
 
 /** A contradiction shares most of its words with what it contradicts, so it is among the first few matches. */
 const NEAREST = 20
 
 /** The active items that an item seems to contradict, or to tell at greater length. */
-export async function conflictsOf(data: ScopeStore, dossier: Dossier): Promise<Conflict[]> {
-  const item = itemOf(dossier, data.scope)
+export async function findConflicts(data: ScopeStore, dossier: Dossier): Promise<Conflict[]> {
+  const item = currentItem(dossier, data.scope)
   const { outgrows = [] } = dossier
   const near = await data.knowledge.search.matching(queryTerms(`${relatedWords(item)} ${item.text}`), NEAREST)
   const ids = new Set([...outgrows, ...near.map(({ id }) => id)])
   ids.delete(item.id)
   return (await data.knowledge.getAll<Dossier>([...ids])).flatMap((other) => {
-    const { id, text, ...rest } = itemOf(other, data.scope)
-    if (statusOf(other) !== 'active') return []
+    const { id, text, ...rest } = currentItem(other, data.scope)
+    if (itemStatus(other) !== 'active') return []
     if (!outgrows.includes(id) && (saidTogether(dossier, other) || !contradicts(item, { id, text, ...rest }))) return []
     const newer = other.at === dossier.at ? other.seq > dossier.seq : other.at > dossier.at
     return [newer ? { id, text, newer } : { id, text }]
@@ -35,7 +35,7 @@ function saidTogether(one: Dossier, other: Dossier): boolean {
 const NEGATION = /\b(?:not|never|no|avoid|stop(?:ped)?|without|cannot)\b|n['’]t\b/i
 /** Words that tell of a change, or stress a rule, without being its subject. */
 const INCIDENTAL = new Set(
-  termsOf('actually always never now anymore longer please instead avoid stop again really decided agreed chose'),
+  indexTerms('actually always never now anymore longer please instead avoid stop again really decided agreed chose'),
 )
 const CONTRAST = /\b(?:over|instead of|rather than)\b|, not\b/i
 /** The words that give a subject its value: `the port is 80`, `we deploy on Fridays`, `we use Jest`. */
@@ -86,8 +86,8 @@ function clashes(a: Binding, b: Binding): boolean {
   if (a.type === 'order') return b.type === 'order' && a.first === b.before && a.before === b.first
   if (a.type !== 'forbid' || b.type === 'order') return false
   const wanted = b.type === 'require' ? `${b.command} ${b.flag}` : b.instead
-  if (!wanted || (a.instead && covers(a.instead, wanted))) return false
-  return covers(a.command, wanted) || (b.type === 'forbid' && a.command === b.command && a.instead !== undefined)
+  if (!wanted || (a.instead && patternCovers(a.instead, wanted))) return false
+  return patternCovers(a.command, wanted) || (b.type === 'forbid' && a.command === b.command && a.instead !== undefined)
 }
 
 function fillsSameSlot(a: string, b: string): boolean {
@@ -158,7 +158,7 @@ function claimOf(text: string): { subject: string[]; value: string[] } | undefin
 }
 
 function topic(text: string): string[] {
-  return termsOf(text).filter((term) => !INCIDENTAL.has(term))
+  return indexTerms(text).filter((term) => !INCIDENTAL.has(term))
 }
 
 function isSame(some: readonly string[], others: readonly string[]): boolean {

@@ -1,8 +1,8 @@
 import { InputError } from '../../../events/errors.js'
 import type { Edit } from '../../../events/knowledge-events.js'
 import { redact } from '../../../events/redaction/redact.js'
-import { programOf } from '../enforce/match.js'
-import type { Extractor } from '../intake/propose.js'
+import { boundProgram } from '../enforce/match.js'
+import type { RuleExtractor } from '../intake/propose.js'
 import { MAX_STEPS } from '../limits.js'
 import type { Binding, Knowledge, Procedure } from '../types.js'
 
@@ -21,7 +21,7 @@ export function acceptText(text: unknown, field = 'text', limit = MAX_ITEM_CHARS
 }
 
 /** Checks an edit, and spells out what follows from it, so that the fold needs no extractor. */
-export function acceptEdit(given: Edit, item: Knowledge, rules: Extractor): Edit {
+export function acceptEdit(given: Edit, item: Knowledge, rules: RuleExtractor): Edit {
   const { text, name, steps, criticalStep, bindings, strict } = given ?? {}
   const reshapes = [name, steps, criticalStep].some((field) => field !== undefined)
   if (reshapes && item.kind !== 'procedure') throw new InputError('Only a procedure has a name and steps.')
@@ -56,12 +56,12 @@ function reshaped(item: Procedure, { name = item.name, steps = item.steps, criti
 }
 
 /** New words bring their own bindings. Failing that, an old one stays unless its program was edited out. */
-function rebound({ kind, text: before, bindings = [] }: Knowledge, text: string, rules: Extractor): Binding[] {
-  const stated = kind === 'procedure' ? [] : rules.bindingsOf(text)
+function rebound({ kind, text: before, bindings = [] }: Knowledge, text: string, rules: RuleExtractor): Binding[] {
+  const stated = kind === 'procedure' ? [] : rules.extractBindings(text)
   if (stated.length > 0) return stated
-  if (kind !== 'procedure' && rules.bindingsOf(before).length > 0) return []
+  if (kind !== 'procedure' && rules.extractBindings(before).length > 0) return []
   return bindings.filter((binding) => {
-    const program = programOf(binding.type === 'order' ? binding.before : binding.command)
+    const program = boundProgram(binding.type === 'order' ? binding.before : binding.command)
     return text.includes(program) || !before.includes(program)
   })
 }

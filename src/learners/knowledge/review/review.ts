@@ -6,10 +6,10 @@ import type { MemoryContext } from '../../../ledger/context.js'
 import { isPinned } from '../../../ledger/trust/vector.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
 import { loadExtractor } from '../intake/propose.js'
-import { type Dossier, standing, wholeItem, wholeItems } from '../items.js'
+import { type Dossier, decisionsInForce, wholeItem, wholeItems } from '../items.js'
 import { findItem } from '../queries.js'
 import type { KnownItem } from '../types.js'
-import { conflictsOf } from './conflicts.js'
+import { findConflicts } from './conflicts.js'
 import { acceptEdit } from './edit.js'
 
 export const REVIEW_ACTIONS = ['promote', 'reject', 'edit', 'supersede', 'undo'] as const
@@ -38,7 +38,7 @@ export async function review(
   return context.store.write(async (tx) => {
     const { data, dossier } = await findItem(context, tx, id)
     const item = await wholeItem(data, dossier)
-    if (rules) return edit(context, data, item, acceptEdit(changes, item, rules))
+    if (rules) return editItem(context, data, item, acceptEdit(changes, item, rules))
     if (action === 'undo') return undo(context, data, dossier)
     if (action === 'reject') return reject(context, data, item)
     const decided = await promote(context, data, item, supersedes ?? (await outdatedBy(data, dossier, item)))
@@ -67,7 +67,12 @@ export async function promote(
   return decide(context, data, { id: item.id, action: 'promote', lessons, supersedes })
 }
 
-export function edit(context: MemoryContext, data: ScopeStore, { id }: KnownItem, changes: Edit): Promise<KnownItem> {
+export function editItem(
+  context: MemoryContext,
+  data: ScopeStore,
+  { id }: KnownItem,
+  changes: Edit,
+): Promise<KnownItem> {
   return decide(context, data, { id, action: 'edit', edit: changes })
 }
 
@@ -78,18 +83,19 @@ async function reject(context: MemoryContext, data: ScopeStore, item: KnownItem)
 /** Takes back the last review that touched an item, for every item that it touched, and the trust that it gave. */
 async function undo(context: MemoryContext, data: ScopeStore, dossier: Dossier): Promise<KnownItem> {
   const { id } = dossier.item
-  const last = standing(dossier).findLast(({ action }) => action !== 'restate')
+  const last = decisionsInForce(dossier).findLast(({ action }) => action !== 'restate')
   if (!last) throw new InputError(`The item ${id} has no review to undo.`)
   const undone = await decide(context, data, { id, action: 'undo', undoes: last.event })
   const reviewed = await data.knowledge.get<Dossier>(last.by ?? id)
-  const isPromoted = reviewed && standing(reviewed).some(({ action, by }) => action === 'promote' && by === undefined)
+  const isPromoted =
+    reviewed && decisionsInForce(reviewed).some(({ action, by }) => action === 'promote' && by === undefined)
   if (reviewed && !isPromoted && !isPinned(reviewed.source))
     await context.ledger.retract(data.tx, reviewed.source, reviewed.item.id)
   return undone
 }
 
 async function outdatedBy(data: ScopeStore, dossier: Dossier, { status }: KnownItem): Promise<string[]> {
-  const conflicts = status === 'active' ? [] : await conflictsOf(data, dossier)
+  const conflicts = status === 'active' ? [] : await findConflicts(data, dossier)
   return conflicts.filter(({ newer }) => !newer).map(({ id }) => id)
 }
 

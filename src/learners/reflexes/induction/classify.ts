@@ -1,13 +1,13 @@
-import type { Reading, Word } from '../language/utterance.js'
+import type { Utterance, UtteranceWord } from '../language/utterance.js'
 import { isUndoing, oppositesOf } from '../language/vocabulary.js'
-import { type Cue, confidenceOf, countOf, neighboursKey, phraseCue, type Tally, totalOf, wordCues } from './cues.js'
+import { type Cue, countOf, cueConfidence, neighboursKey, phraseCue, type Tally, totalCount, wordCues } from './cues.js'
 import { fitsUsage, usageKeysToCheck } from './usage.js'
 
 /** A tally that is a reflex now. */
-export type Compiled = Tally & Required<Pick<Tally, 'id' | 'intent' | 'pattern'>>
+export type ActiveReflex = Tally & Required<Pick<Tally, 'id' | 'intent' | 'pattern'>>
 
 /** A request, ready to be decided. */
-export interface Request extends Reading {
+export interface ClassifierInput extends Utterance {
   phraseKey: string
   cues: Cue[]
   /** The tallies that `decide` must be given, as far as they exist. */
@@ -24,10 +24,10 @@ const MIN_LEAD = 0.45
 /** Words new to the intent may outnumber those it knows by this many, as a name does in "weather in New York". */
 const SPARE_STRANGE_WORDS = 1
 
-const IN: Word = { term: 'in', shown: 'in', role: 'filler' }
-const OUT: Word = { term: 'out', shown: 'out', role: 'content' }
+const IN: UtteranceWord = { term: 'in', shown: 'in', role: 'filler' }
+const OUT: UtteranceWord = { term: 'out', shown: 'out', role: 'content' }
 
-export function requestOf(reading: Reading): Request {
+export function toClassifierInput(reading: Utterance): ClassifierInput {
   const cues = wordCues(reading)
   const phraseKey = phraseCue(reading).key
   const opposites = reading.words.flatMap(({ term, role }) => (role === 'content' ? oppositesOf(term) : []))
@@ -36,7 +36,7 @@ export function requestOf(reading: Reading): Request {
 }
 
 /** The reflex that answers a request. A rule proposes the answer, and the rest of the request can only veto it. */
-export function decide(request: Request, tallies: Tallies): Compiled | undefined {
+export function classify(request: ClassifierInput, tallies: Tallies): ActiveReflex | undefined {
   const phrase = tallies.get(request.phraseKey)
   if (isCompiled(phrase)) return phrase
   const intent = clearLeader(request.cues, tallies)
@@ -52,10 +52,10 @@ export function decide(request: Request, tallies: Tallies): Compiled | undefined
     .map(({ key }) => tallies.get(key))
     .filter(isCompiled)
     .filter((reflex) => reflex.intent === intent)
-    .sort((a, b) => confidenceOf(b, intent) - confidenceOf(a, intent))[0]
+    .sort((a, b) => cueConfidence(b, intent) - cueConfidence(a, intent))[0]
 }
 
-function isCompiled(tally: Tally | undefined): tally is Compiled {
+function isCompiled(tally: Tally | undefined): tally is ActiveReflex {
   return tally?.intent !== undefined
 }
 
@@ -67,7 +67,7 @@ function clearLeader(cues: Cue[], tallies: Tallies): string | undefined {
     size += weight
     const tally = tallies.get(key)
     if (!tally) continue
-    const share = weight / (totalOf(tally) + 1)
+    const share = weight / (totalCount(tally) + 1)
     for (const [intent, count] of tally.counts) votes.set(intent, (votes.get(intent) ?? 0) + count * share)
   }
   let leader: string | undefined
@@ -86,12 +86,12 @@ function isDisputed(phrase: Tally | undefined, intent: string): boolean {
 }
 
 /** A word that is new to the intent is negated, undoes it, or says "off" where the examples only ever say "on". */
-function isReversed({ term, negated }: Word, isKnown: (term: string) => boolean): boolean {
+function isReversed({ term, negated }: UtteranceWord, isKnown: (term: string) => boolean): boolean {
   return negated === true || isUndoing(term) || oppositesOf(term).some(isKnown)
 }
 
 /** "In" alone is filler, so "log in" is told from "log out" by the keys of both with the word before. */
-function directionsOf({ words }: Reading): [said: string, opposite: string][] {
+function directionsOf({ words }: Utterance): [said: string, opposite: string][] {
   return words.flatMap((word, at) => {
     const before = words[at - 1]
     if (!before || (word.term !== IN.term && word.term !== OUT.term)) return []

@@ -1,5 +1,5 @@
 import { digest } from '../../../events/digest.js'
-import type { Reading, Word } from '../language/utterance.js'
+import type { Utterance, UtteranceWord } from '../language/utterance.js'
 
 /** Something in a request that a rule can ask for: a word, two neighbours, two words near each other, or all of it. */
 export interface Cue {
@@ -18,7 +18,7 @@ const PHRASE_MARK = '"'
 export const FILLER_MARK = '~'
 
 /** The cue that only this very phrase has. */
-export function phraseCue({ phrase }: Reading): Cue {
+export function phraseCue({ phrase }: Utterance): Cue {
   return { key: PHRASE_MARK + digest(phrase), pattern: `"${phrase}"`, weight: 0 }
 }
 
@@ -32,7 +32,7 @@ export function isFillerKey(key: string): boolean {
 }
 
 /** The cues that a request may share with others, each once. */
-export function wordCues({ words }: Reading): Cue[] {
+export function wordCues({ words }: Utterance): Cue[] {
   const cues = new Map<string, Cue>()
   const add = (key: string, pattern: string, weight = 1): void => void cues.set(key, { key, pattern, weight })
   words.forEach((word, at) => {
@@ -50,17 +50,17 @@ export function wordCues({ words }: Reading): Cue[] {
 }
 
 /** The key of the cue that two neighbours make. */
-export function neighboursKey(word: Word, next: Word): string {
+export function neighboursKey(word: UtteranceWord, next: UtteranceWord): string {
   const mark = word.role === 'filler' && next.role === 'filler' ? FILLER_MARK : ''
   return `${mark}${word.term} ${next.term}`
 }
 
 /** The keys of all of a request's cues. */
-export function cueKeys(reading: Reading): string[] {
+export function cueKeys(reading: Utterance): string[] {
   return [phraseCue(reading), ...wordCues(reading)].map(({ key }) => key)
 }
 
-function isTelling({ role }: Word): boolean {
+function isTelling({ role }: UtteranceWord): boolean {
   return role === 'content' || role === 'entity'
 }
 
@@ -93,11 +93,11 @@ export function countOf(tally: Tally | undefined, intent: string): number {
   return tally?.counts.find(([name]) => name === intent)?.[1] ?? 0
 }
 
-export function totalOf({ counts }: Tally): number {
+export function totalCount({ counts }: Tally): number {
   return counts.reduce((sum, [, count]) => sum + count, 0)
 }
 
-export function recordOf({ records }: Tally, intent: string): { right: number; wrong: number } {
+export function feedbackRecord({ records }: Tally, intent: string): { right: number; wrong: number } {
   const [, right = 0, wrong = 0] = records?.find(([name]) => name === intent) ?? []
   return { right, wrong }
 }
@@ -109,24 +109,24 @@ export function addCount(tally: Tally, intent: string, weight = 1): void {
 }
 
 export function addOutcome(tally: Tally, intent: string, good: boolean): void {
-  const { right, wrong } = recordOf(tally, intent)
+  const { right, wrong } = feedbackRecord(tally, intent)
   const others = tally.records?.filter(([name]) => name !== intent) ?? []
   tally.records = [...others, [intent, right + Number(good), wrong + Number(!good)]]
 }
 
 /** The intent for which the cue stands up to its counter-examples and its record, if there is one. */
 export function induce(tally: Tally): string | undefined {
-  const total = totalOf(tally)
+  const total = totalCount(tally)
   const isPhrase = isPhraseKey(tally.cue)
   const [intent, support = 0] = tally.counts.find(([, count]) => count >= total * (isPhrase ? 1 : MIN_PURITY)) ?? []
   if (intent === undefined || support < MIN_SUPPORT || isFillerKey(tally.cue)) return undefined
   if (isPhrase) return intent
-  const { right, wrong } = recordOf(tally, intent)
+  const { right, wrong } = feedbackRecord(tally, intent)
   return wrong > MAX_WRONG_SHARE * (support + right + wrong) ? undefined : intent
 }
 
 /** How likely the next request with this cue is to mean `intent`, with a doubt that fades as examples mount. */
-export function confidenceOf(tally: Tally, intent: string): number {
-  const { right, wrong } = recordOf(tally, intent)
-  return (countOf(tally, intent) + right) / (totalOf(tally) + right + wrong + 1)
+export function cueConfidence(tally: Tally, intent: string): number {
+  const { right, wrong } = feedbackRecord(tally, intent)
+  return (countOf(tally, intent) + right) / (totalCount(tally) + right + wrong + 1)
 }

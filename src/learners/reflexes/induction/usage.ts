@@ -1,7 +1,7 @@
 // Counts the forms in which an intent was taught, and vetoes an answer to a text that has another.
 
-import { type Form, QUESTIONS } from '../language/forms.js'
-import type { Clause, Reading, Word } from '../language/utterance.js'
+import { QUESTIONS, type SpeechAct } from '../language/forms.js'
+import type { Utterance, UtteranceClause, UtteranceWord } from '../language/utterance.js'
 import { FILLER_MARK } from './cues.js'
 
 /** How many of the intent's phrases have a key. */
@@ -11,12 +11,12 @@ type Count = (key: string) => number
 const MIN_ACTION_SHARE = 0.2
 
 /** These are counted like cues, but never vote and never become rules. No word has a colon, so none collides. */
-function keyOf(use: Form | 'action' | 'past', term = ''): string {
+function keyOf(use: SpeechAct | 'action' | 'past', term = ''): string {
   return `${FILLER_MARK}${use}:${term}`
 }
 
 /** The keys that an example adds to its intent. */
-export function usageKeys({ clauses }: Reading): string[] {
+export function usageKeys({ clauses }: Utterance): string[] {
   const keys = clauses.flatMap((clause) => {
     const { form, action } = clause
     const words = contentOf(clause)
@@ -28,7 +28,7 @@ export function usageKeys({ clauses }: Reading): string[] {
 }
 
 /** The keys that `fitsUsage` may ask for, beside those of the words themselves. */
-export function usageKeysToCheck(reading: Reading): string[] {
+export function usageKeysToCheck(reading: Utterance): string[] {
   const uses = reading.clauses.flatMap((clause) => {
     if (clause.form === 'request')
       return contentOf(clause).flatMap(({ term }) => [keyOf('past', term), keyOf('action', term)])
@@ -41,8 +41,8 @@ export function usageKeysToCheck(reading: Reading): string[] {
 }
 
 /** Whether the text does with its words what the intent's examples do. */
-export function fitsUsage({ clauses }: Reading, count: Count): boolean {
-  const isAction = ({ term }: Word): boolean => count(keyOf('action', term)) > MIN_ACTION_SHARE * count(term)
+export function fitsUsage({ clauses }: Utterance, count: Count): boolean {
+  const isAction = ({ term }: UtteranceWord): boolean => count(keyOf('action', term)) > MIN_ACTION_SHARE * count(term)
   const asksForIt = clauses.some(({ action }) => action && isAction(action))
   return clauses.every((clause) => {
     const { form, action } = clause
@@ -57,24 +57,24 @@ export function fitsUsage({ clauses }: Reading, count: Count): boolean {
 }
 
 /** The forms whose examples allow this one. */
-function relatedForms(form: Form): readonly Form[] {
+function relatedForms(form: SpeechAct): readonly SpeechAct[] {
   if (form === 'how-to' || form === 'permission') return ['how-to', 'permission', ...QUESTIONS]
   return QUESTIONS.some((question) => question === form) ? QUESTIONS : [form]
 }
 
-function isOnlyPast({ term }: Word, count: Count): boolean {
+function isOnlyPast({ term }: UtteranceWord, count: Count): boolean {
   return count(term) > 0 && count(keyOf('past', term)) === count(term)
 }
 
 /** The past forms that describe a thing, as in "my cancelled order". */
-function adjectivesOf({ words }: Clause): Word[] {
+function adjectivesOf({ words }: UtteranceClause): UtteranceWord[] {
   return words.filter((word, at) => isPast(word) && /^(?:my|our|the|an?)$/.test(words[at - 1]?.shown ?? ''))
 }
 
-function isPast({ shown }: Word): boolean {
+function isPast({ shown }: UtteranceWord): boolean {
   return /[a-z]{2}[^e]ed$/.test(shown)
 }
 
-function contentOf({ words }: Clause): Word[] {
+function contentOf({ words }: UtteranceClause): UtteranceWord[] {
   return words.filter(({ role }) => role === 'content')
 }

@@ -5,7 +5,7 @@ import { lazy } from './vocabulary.js'
 export const QUESTIONS = ['what', 'where', 'when', 'who', 'how', 'yes-no', 'did'] as const
 
 /** What a clause does with the action that it names. */
-export type Form =
+export type SpeechAct =
   | (typeof QUESTIONS)[number]
   | 'request'
   | 'report'
@@ -54,7 +54,7 @@ const ASKING = [
 ].join('|')
 
 /** The first that fits a clause is its form. Each has English patterns, then single words of other languages. */
-const PATTERNS: [Form, ...string[]][] = [
+const PATTERNS: [SpeechAct, ...string[]][] = [
   [
     'hearsay',
     `(?:said|says|told|tells|wrote|claims|claimed|heard|suggested|suggests|recommended|advised|asked|asks|threatened|according to)`,
@@ -143,7 +143,7 @@ export function startsClause(word: string, next: string): boolean {
 }
 
 /** A clause's form. For a request, `from` is the index of the word at which what is asked for begins. */
-export function formOf(words: readonly string[]): { form: Form; from: number } {
+export function speechAct(words: readonly string[]): { form: SpeechAct; from: number } {
   const { forms, leadIn, courtesy, aside, asking, yesNo, passiveRequest, description, report } = patterns()
   const text = words.join(' ').replace(leadIn, '').replace(courtesy, 'can you')
   const asked = text.replace(asking, '')

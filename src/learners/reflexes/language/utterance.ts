@@ -1,155 +1,5 @@
-import { type Form, formOf, startsClause } from './forms.js'
-import { isFiller, isNegation, lazy, NEGATED, stem, wordSet } from './vocabulary.js'
-
-export interface Word {
-  /** What it is compared by: a stem or an entity's type, marked if it is negated. */
-  term: string
-  /** How a rule shows it. */
-  shown: string
-  role: 'content' | 'filler' | 'entity' | 'negation'
-  negated?: true
-}
-
-export interface Clause {
-  form: Form
-  words: Word[]
-  /** In a request, the first word of what is asked for. */
-  action?: Word
-}
-
-/** A request, taken apart. */
-export interface Reading {
-  /** The text without differences of case, width, spacing and punctuation. */
-  phrase: string
-  words: Word[]
-  clauses: Clause[]
-  entities: Entity[]
-}
-
-interface Token {
-  text: string
-  /** Where its match starts in the text. */
-  at: number
-  entity?: EntityType
-  pause?: true
-}
-
-const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}`
-/** A longer run of letters is a hash or the like. Cutting it up keeps keys short. */
-const MAX_WORD_CHARS = 40
-
-/** Between numbers, a slash or a spaced dash is no mere punctuation: `6 / 2` is not `6 - 2`. */
-const OPERATOR = String.raw`[+*=%<>×÷^]|(?<=\d ?)/(?= ?\d)|(?<=\d )[-−](?= \d)`
-
-const KINDS = [...Object.keys(ENTITY_PATTERNS), 'unspaced', 'word', 'pause'] as const
-const tokenPattern = lazy(() => {
-  const word = String.raw`(?:(?![${UNSPACED}])[\p{L}\p{N}])(?:(?![${UNSPACED}])[\p{L}\p{N}\p{M}]){0,${MAX_WORD_CHARS}}`
-  const patterns = [
-    ...Object.values(ENTITY_PATTERNS),
-    `[${UNSPACED}]+`,
-    String.raw`${word}(?:\+\+|#)?|\p{Extended_Pictographic}|\p{RI}{2}|${OPERATOR}`,
-    '[.,;:!?。、]',
-  ]
-  return new RegExp(patterns.map((pattern) => `(${pattern})`).join('|'), 'giu')
-})
-const segmenter = lazy(() => new Intl.Segmenter('en', { granularity: 'word' }))
-
-export function read(text: string): Reading {
-  const plain = text.replace(/['’ʼ`´\u00ad\u200b\ufeff]/g, '').normalize('NFKC')
-  const tokens = tokensOf(plain)
-  const spoken = tokens.filter(({ pause }) => !pause)
-  const joined = withIds(tokens, plain)
-  const parts = clausesOf(joined).map(markNegated)
-  return {
-    phrase: spoken.map((token) => token.text.toLowerCase()).join(' ') || text.trim(),
-    words: parts.flat(),
-    clauses: parts.flatMap(splitAtConjunctions).map(clauseOf),
-    entities: joined.flatMap(({ entity, text }) => (entity ? [{ type: entity, text }] : [])),
-  }
-}
-
-function tokensOf(text: string): Token[] {
-  return [...text.matchAll(tokenPattern())].flatMap((match): Token[] => {
-    const { 0: text, index: at } = match
-    const kind = KINDS[match.indexOf(text, 1) - 1]
-    if (kind === 'pause') return [{ text, at, pause: true }]
-    if (kind === 'unspaced') return Array.from(segmenter().segment(text), ({ segment }) => ({ text: segment, at }))
-    return [{ text, at, entity: kind === 'word' ? entityTypeOf(text.toLowerCase()) : (kind as EntityType) }]
-  })
-}
-
-/** Joins the tokens of each identifier. A whole word in one, as in "covid-19", also stays a word. */
-function withIds(tokens: Token[], text: string): Token[] {
-  let joined = tokens
-  for (const { 0: id, index: at } of text.matchAll(ID_CANDIDATE)) {
-    if (!isId(id)) continue
-    const end = at + id.length
-    const inside = joined.filter((token) => token.at < end && token.at + token.text.length > at)
-    const isOtherEntity = inside.some(
-      (token) => token.at < at || token.entity === 'time' || (token.entity && token.text.length >= id.length),
-    )
-    const last = inside.at(-1)
-    if (!last || isOtherEntity) continue
-    const whole: Token = { text: text.slice(at, Math.max(end, last.at + last.text.length)), at, entity: 'id' }
-    const words = inside.filter((token) => !token.entity && /^[a-z]{4,}$/i.test(token.text))
-    joined = joined.toSpliced(joined.indexOf(last) + 1 - inside.length, inside.length, ...words, whole)
-  }
-  return joined
-}
-
-function splitAtConjunctions(words: Word[]): Word[][] {
-  const starts = words.flatMap((word, at) =>
-    at === 0 || startsClause(word.shown, words[at + 1]?.shown ?? '') ? [at] : [],
-  )
-  return starts.map((start, index) => words.slice(start, starts[index + 1]))
-}
-
-function clauseOf(words: Word[]): Clause {
-  const { form, from } = formOf(words.map(({ shown, negated }) => (negated ? shown.slice(1) : shown)))
-  const action = form === 'request' ? words.slice(from).find(({ role }) => role === 'content') : undefined
-  return { form, words, action }
-}
-
-function clausesOf(tokens: Token[]): Word[][] {
-  const clauses: Word[][] = [[]]
-  for (const token of tokens) {
-    if (token.pause) clauses.push([])
-    else clauses.at(-1)?.push(wordOf(token))
-  }
-  const spoken = clauses.filter((clause) => clause.length > 0)
-  // "Cancel it? No!": a bare negation at the end takes back what came before.
-  const endsInRefusal = spoken.at(-1)?.every(({ role }) => role === 'negation')
-  return endsInRefusal ? [...spoken.slice(0, -2), spoken.slice(-2).flat()] : spoken
-}
-
-/** "Don't cancel" is no use of "cancel". A negation marks the next word with a meaning, or else its clause's last. */
-function markNegated(clause: Word[]): Word[] {
-  const negated = new Set<Word | undefined>()
-  let last: Word | undefined
-  let negating = false
-  for (const word of clause) {
-    if (word.role === 'negation') negating = true
-    if (word.role !== 'content') continue
-    if (negating) negated.add(word)
-    negating = false
-    last = word
-  }
-  if (negating) negated.add(last)
-  return clause.map((word) =>
-    negated.has(word) ? { ...word, term: NEGATED + word.term, shown: `!${word.shown}`, negated: true } : word,
-  )
-}
-
-function wordOf({ text, entity }: Token): Word {
-  if (entity) {
-    // A rule about "order 991" also holds for "order A-991".
-    const term = `<${entity === 'id' ? 'number' : entity}>`
-    return { term, shown: term, role: 'entity' }
-  }
-  const shown = text.toLowerCase()
-  if (isNegation(shown)) return { term: NEGATED, shown, role: 'negation' }
-  return isFiller(shown) ? { term: shown, shown, role: 'filler' } : { term: stem(shown), shown, role: 'content' }
-}
+import { type SpeechAct, speechAct, startsClause } from './forms.js'
+import { isFiller, isNegation, lazy, lazyWordSet, NEGATED, stem } from './vocabulary.js'
 
 export type EntityType = 'number' | 'money' | 'time' | 'date' | 'email' | 'url' | 'id'
 
@@ -192,13 +42,164 @@ export function isId(candidate: string): boolean {
 }
 
 /** "May" is left out, as is "one": both are more often something else. */
-const dates = wordSet(`monday tuesday wednesday thursday friday saturday sunday today tomorrow yesterday tonight
+const dates = lazyWordSet(`monday tuesday wednesday thursday friday saturday sunday today tomorrow yesterday tonight
   january february march april june july august september october november december`)
-const numbers = wordSet(`two three four five six seven eight nine ten eleven twelve fifteen twenty thirty forty fifty
+const numbers =
+  lazyWordSet(`two three four five six seven eight nine ten eleven twelve fifteen twenty thirty forty fifty
   sixty seventy eighty ninety hundred thousand`)
 
 /** The type of an entity that is spelled as a word. */
 export function entityTypeOf(word: string): EntityType | undefined {
   if (dates().has(word)) return 'date'
   return numbers().has(word) ? 'number' : undefined
+}
+
+export interface UtteranceWord {
+  /** What it is compared by: a stem or an entity's type, marked if it is negated. */
+  term: string
+  /** How a rule shows it. */
+  shown: string
+  role: 'content' | 'filler' | 'entity' | 'negation'
+  negated?: true
+}
+
+export interface UtteranceClause {
+  form: SpeechAct
+  words: UtteranceWord[]
+  /** In a request, the first word of what is asked for. */
+  action?: UtteranceWord
+}
+
+/** A request, taken apart. */
+export interface Utterance {
+  /** The text without differences of case, width, spacing and punctuation. */
+  phrase: string
+  words: UtteranceWord[]
+  clauses: UtteranceClause[]
+  entities: Entity[]
+}
+
+interface Token {
+  text: string
+  /** Where its match starts in the text. */
+  at: number
+  entity?: EntityType
+  pause?: true
+}
+
+const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}`
+/** A longer run of letters is a hash or the like. Cutting it up keeps keys short. */
+const MAX_WORD_CHARS = 40
+
+/** Between numbers, a slash or a spaced dash is no mere punctuation: `6 / 2` is not `6 - 2`. */
+const OPERATOR = String.raw`[+*=%<>×÷^]|(?<=\d ?)/(?= ?\d)|(?<=\d )[-−](?= \d)`
+
+const KINDS = [...Object.keys(ENTITY_PATTERNS), 'unspaced', 'word', 'pause'] as const
+const tokenPattern = lazy(() => {
+  const word = String.raw`(?:(?![${UNSPACED}])[\p{L}\p{N}])(?:(?![${UNSPACED}])[\p{L}\p{N}\p{M}]){0,${MAX_WORD_CHARS}}`
+  const patterns = [
+    ...Object.values(ENTITY_PATTERNS),
+    `[${UNSPACED}]+`,
+    String.raw`${word}(?:\+\+|#)?|\p{Extended_Pictographic}|\p{RI}{2}|${OPERATOR}`,
+    '[.,;:!?。、]',
+  ]
+  return new RegExp(patterns.map((pattern) => `(${pattern})`).join('|'), 'giu')
+})
+const segmenter = lazy(() => new Intl.Segmenter('en', { granularity: 'word' }))
+
+export function read(text: string): Utterance {
+  const plain = text.replace(/['’ʼ`´\u00ad\u200b\ufeff]/g, '').normalize('NFKC')
+  const tokens = tokensOf(plain)
+  const spoken = tokens.filter(({ pause }) => !pause)
+  const joined = withIds(tokens, plain)
+  const parts = clausesOf(joined).map(markNegated)
+  return {
+    phrase: spoken.map((token) => token.text.toLowerCase()).join(' ') || text.trim(),
+    words: parts.flat(),
+    clauses: parts.flatMap(splitAtConjunctions).map(clauseOf),
+    entities: joined.flatMap(({ entity, text }) => (entity ? [{ type: entity, text }] : [])),
+  }
+}
+
+function tokensOf(text: string): Token[] {
+  return [...text.matchAll(tokenPattern())].flatMap((match): Token[] => {
+    const { 0: text, index: at } = match
+    const kind = KINDS[match.indexOf(text, 1) - 1]
+    if (kind === 'pause') return [{ text, at, pause: true }]
+    if (kind === 'unspaced') return Array.from(segmenter().segment(text), ({ segment }) => ({ text: segment, at }))
+    return [{ text, at, entity: kind === 'word' ? entityTypeOf(text.toLowerCase()) : (kind as EntityType) }]
+  })
+}
+
+/** Joins the tokens of each identifier. A whole word in one, as in "covid-19", also stays a word. */
+function withIds(tokens: Token[], text: string): Token[] {
+  let joined = tokens
+  for (const { 0: id, index: at } of text.matchAll(ID_CANDIDATE)) {
+    if (!isId(id)) continue
+    const end = at + id.length
+    const inside = joined.filter((token) => token.at < end && token.at + token.text.length > at)
+    const isOtherEntity = inside.some(
+      (token) => token.at < at || token.entity === 'time' || (token.entity && token.text.length >= id.length),
+    )
+    const last = inside.at(-1)
+    if (!last || isOtherEntity) continue
+    const whole: Token = { text: text.slice(at, Math.max(end, last.at + last.text.length)), at, entity: 'id' }
+    const words = inside.filter((token) => !token.entity && /^[a-z]{4,}$/i.test(token.text))
+    joined = joined.toSpliced(joined.indexOf(last) + 1 - inside.length, inside.length, ...words, whole)
+  }
+  return joined
+}
+
+function splitAtConjunctions(words: UtteranceWord[]): UtteranceWord[][] {
+  const starts = words.flatMap((word, at) =>
+    at === 0 || startsClause(word.shown, words[at + 1]?.shown ?? '') ? [at] : [],
+  )
+  return starts.map((start, index) => words.slice(start, starts[index + 1]))
+}
+
+function clauseOf(words: UtteranceWord[]): UtteranceClause {
+  const { form, from } = speechAct(words.map(({ shown, negated }) => (negated ? shown.slice(1) : shown)))
+  const action = form === 'request' ? words.slice(from).find(({ role }) => role === 'content') : undefined
+  return { form, words, action }
+}
+
+function clausesOf(tokens: Token[]): UtteranceWord[][] {
+  const clauses: UtteranceWord[][] = [[]]
+  for (const token of tokens) {
+    if (token.pause) clauses.push([])
+    else clauses.at(-1)?.push(wordOf(token))
+  }
+  const spoken = clauses.filter((clause) => clause.length > 0)
+  // "Cancel it? No!": a bare negation at the end takes back what came before.
+  const endsInRefusal = spoken.at(-1)?.every(({ role }) => role === 'negation')
+  return endsInRefusal ? [...spoken.slice(0, -2), spoken.slice(-2).flat()] : spoken
+}
+
+/** "Don't cancel" is no use of "cancel". A negation marks the next word with a meaning, or else its clause's last. */
+function markNegated(clause: UtteranceWord[]): UtteranceWord[] {
+  const negated = new Set<UtteranceWord | undefined>()
+  let last: UtteranceWord | undefined
+  let negating = false
+  for (const word of clause) {
+    if (word.role === 'negation') negating = true
+    if (word.role !== 'content') continue
+    if (negating) negated.add(word)
+    negating = false
+    last = word
+  }
+  if (negating) negated.add(last)
+  return clause.map((word) =>
+    negated.has(word) ? { ...word, term: NEGATED + word.term, shown: `!${word.shown}`, negated: true } : word,
+  )
+}
+
+function wordOf({ text, entity }: Token): UtteranceWord {
+  if (entity) {
+    // A rule about "order 991" also holds for "order A-991".
+    const term = `<${entity === 'id' ? 'number' : entity}>`
+    return { term, shown: term, role: 'entity' }
+  }
+  const shown = text.toLowerCase()
+  if (isNegation(shown)) return { term: NEGATED, shown, role: 'negation' }
+  return isFiller(shown) ? { term: shown, shown, role: 'filler' } : { term: stem(shown), shown, role: 'content' }
 }

@@ -5,20 +5,20 @@ export function lazy<T>(build: () => T): () => T {
 }
 
 /** A lazy set of the words in a text. */
-export function wordSet(words: string): () => Set<string> {
+export function lazyWordSet(words: string): () => Set<string> {
   return lazy(() => new Set(words.split(/\s+/)))
 }
 
 // Words are written as `read` leaves them: in lower case, with no apostrophes.
 
 /** They say little about what is wanted. In other languages such words are found by their spread over intents. */
-const fillers = wordSet(`a an the i im ive id me my mine myself you your youre yours we us our it its this that
+const fillers = lazyWordSet(`a an the i im ive id me my mine myself you your youre yours we us our it its this that
   these those there is am are was were be been being do does did have has had can could would will shall should may
   might must to of for in at with from by as about and or but if so then than just please pls kindly some any
   what whats which how hows want wanna need like know tell let lets get give
   的 了 吗 呢 吧 啊 我 你 请 ครับ ค่ะ`)
 
-const negations = wordSet(`not no never dont doesnt didnt cant cannot wont wouldnt shouldnt couldnt mustnt isnt
+const negations = lazyWordSet(`not no never dont doesnt didnt cant cannot wont wouldnt shouldnt couldnt mustnt isnt
   arent wasnt werent havent hasnt hadnt aint neither nor without
   nicht kein keine keinen nie niemals pas jamais nunca não nao non niet geen не нет
   不 不要 不想 不用 不是 不能 别 別 没 沒 没有 沒有 ไม่ อย่า 안 않아 마 마세요`)

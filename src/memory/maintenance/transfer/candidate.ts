@@ -5,7 +5,7 @@ import type { CandidateEvent } from '../../../events/knowledge-events.js'
 import type { Evidence, Knowledge } from '../../../events/knowledge-items.js'
 import { redactValue } from '../../../events/redaction/redact.js'
 import { BLANK, GRAVEYARD, withoutForgotten } from '../../../learners/knowledge/forget/tombstones.js'
-import { cite, loadExtractor, proposalOf } from '../../../learners/knowledge/intake/propose.js'
+import { cite, loadExtractor, toProposal } from '../../../learners/knowledge/intake/propose.js'
 import type { Dossier } from '../../../learners/knowledge/items.js'
 import { acceptEdit, MAX_ITEM_CHARS } from '../../../learners/knowledge/review/edit.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
@@ -29,7 +29,7 @@ export async function candidateOf(
   const safe = redactValue(given) as Knowledge
   const evidence: Evidence[] = []
   for (const each of safe.evidence) evidence.push(regrounded(each, await turnOf(each)))
-  const { item, gist } = proposalOf(
+  const { item, gist } = toProposal(
     {
       ...safe,
       status: 'candidate',
