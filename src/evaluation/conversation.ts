@@ -5,8 +5,8 @@ import { boundInput, clip } from '../events/limits.js'
 import type { LogPlace, LogProblem, TurnEntry } from '../events/log-entry.js'
 import { redactValue } from '../events/redaction/redact.js'
 import { createLocator } from '../events/scope.js'
+import { selectLogs } from '../integrations/transcripts/find.js'
 import { readLog } from '../integrations/transcripts/read.js'
-import { selectLogs } from '../integrations/transcripts/select.js'
 import { MAX_TURN_CHARS, type SpokenTurn } from '../learners/knowledge/extract/index.js'
 
 /** A redacted turn, with where it was said. */

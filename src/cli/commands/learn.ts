@@ -31,7 +31,7 @@ export function registerLearn(program: Command): void {
 
 async function runLearn(named: string[], flags: ModeFlags & { yes?: boolean }, command: Command): Promise<void> {
   const { chooseLogs, learnAndShow } = await import('../learning.js')
-  const { selectLogs } = await import('../../integrations/transcripts/select.js')
+  const { selectLogs } = await import('../../integrations/transcripts/find.js')
   const { withInstructionsHint } = await import('../review/instructions-hint.js')
   const model = await chosenModel(flags)
   const paths = named.length > 0 ? named : await chooseLogs(command, flags.yes)

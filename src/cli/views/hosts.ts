@@ -1,5 +1,5 @@
 import type { ChangeView } from '../../integrations/hosts/setup/install.js'
-import type { LogFolder } from '../../integrations/transcripts/known-places.js'
+import type { LogFolder } from '../../integrations/transcripts/find.js'
 import type { Learned } from '../../integrations/transcripts/learn.js'
 import type { Report } from '../../learners/failures/report.js'
 import { sections } from '../output/layout.js'

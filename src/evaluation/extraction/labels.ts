@@ -1,6 +1,6 @@
 import { InputError } from '../../events/errors.js'
 import { readText } from '../../events/text/read-text.js'
-import { isObject, nameOf, objectOf } from '../../integrations/transcripts/json/values.js'
+import { isObject, nameOf, objectOf } from '../../integrations/transcripts/fields.js'
 import type { Range } from '../../learners/knowledge/language/phrase.js'
 import { quoteFinder } from '../../learners/knowledge/model/find-quote.js'
 import { FACT_TYPES } from '../../learners/knowledge/types.js'

@@ -1,6 +1,6 @@
 import { InputError } from '../../events/errors.js'
 import { readText } from '../../events/text/read-text.js'
-import { isObject, nameOf, objectOf } from '../../integrations/transcripts/json/values.js'
+import { isObject, nameOf, objectOf } from '../../integrations/transcripts/fields.js'
 import type { SpokenTurn } from '../../learners/knowledge/extract/index.js'
 import { type JsonRecord, recordsOf } from '../json-records.js'
 

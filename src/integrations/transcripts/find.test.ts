@@ -4,8 +4,7 @@ import { gzipSync } from 'node:zlib'
 import { expect, test } from 'vitest'
 import { folderWith, jsonl } from '../../../test/support/logs.js'
 import { InputError } from '../../events/errors.js'
-import { detectFormat, findLogs } from './find.js'
-import { knownLogFolders } from './known-places.js'
+import { detectFormat, findLogs, knownLogFolders } from './find.js'
 
 const log = (at?: string) => jsonl([{ tool: 'ls', ok: true, at }])
 

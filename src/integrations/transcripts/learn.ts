@@ -4,10 +4,10 @@ import type { LogProblem } from '../../events/log-entry.js'
 import type { AddedEntries, CallMark } from '../../ledger/logs.js'
 import type { KeptOut } from '../../ledger/trust/gate.js'
 import type { Memory } from '../../memory/local.js'
+import { type Selection, selectLogs } from './find.js'
 import type { Job } from './many/in-turn.js'
 import { type Extent, readLogs } from './many/index.js'
 import { type Batch, type Cursor, type LogSource, readLog } from './read.js'
-import { type Selection, selectLogs } from './select.js'
 
 export interface Progress extends Extent {
   calls: number

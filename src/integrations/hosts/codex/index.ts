@@ -1,9 +1,15 @@
 import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Call, Result } from '../../../events/call.js'
-import { parseObject } from '../../transcripts/json/parse.js'
-import { integerOf, type JsonObject, objectOf, outputOf, stringOf } from '../../transcripts/json/values.js'
-import { workingFolder } from '../../transcripts/output/folder.js'
+import {
+  integerOf,
+  type JsonObject,
+  objectOf,
+  outputOf,
+  parseObject,
+  stringOf,
+  workingFolder,
+} from '../../transcripts/fields.js'
 import { inferResult } from '../../transcripts/output/infer.js'
 import { exited, flagged } from '../../transcripts/output/result.js'
 import type { Host, Moment } from '../host.js'

@@ -1,7 +1,16 @@
 import type { Log } from '../collector.js'
+import {
+  type JsonObject,
+  keywordOf,
+  nameOf,
+  objectOf,
+  objectsOf,
+  outputOf,
+  parseArguments,
+  stringOf,
+  textOf,
+} from '../fields.js'
 import { madeUpId, madeUpSession } from '../ids.js'
-import { parseArguments } from '../json/parse.js'
-import { type JsonObject, keywordOf, nameOf, objectOf, objectsOf, outputOf, stringOf, textOf } from '../json/values.js'
 import { inferResult } from '../output/infer.js'
 import { flagOf, noOutcome, unlessSucceeded } from '../output/result.js'
 import { timeOf } from '../times.js'

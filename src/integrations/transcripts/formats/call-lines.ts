@@ -1,7 +1,7 @@
 import type { Result } from '../../../events/call.js'
 import type { Log } from '../collector.js'
+import { integerOf, isObject, type JsonObject, nameOf, objectOf, outputOf, stringOf } from '../fields.js'
 import { madeUpId, madeUpSession } from '../ids.js'
-import { integerOf, isObject, type JsonObject, nameOf, objectOf, outputOf, stringOf } from '../json/values.js'
 import { claudeCodeResult } from '../output/claude-code.js'
 import { inferResult } from '../output/infer.js'
 import { exitCodeOf, fieldOf, flagOf, hasOutcomeField, statedOutcome } from '../output/result.js'

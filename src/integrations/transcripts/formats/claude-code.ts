@@ -1,5 +1,4 @@
 import type { Log } from '../collector.js'
-import { madeUpSession } from '../ids.js'
 import {
   isObject,
   type JsonObject,
@@ -10,7 +9,8 @@ import {
   objectsOf,
   stringOf,
   textOf,
-} from '../json/values.js'
+} from '../fields.js'
+import { madeUpSession } from '../ids.js'
 import { blockResult, refusalWords } from '../output/claude-code.js'
 import { timeOf } from '../times.js'
 import type { Format } from './format.js'

@@ -1,8 +1,6 @@
 import type { Result } from '../../../events/call.js'
 import type { CallEntry } from '../../../events/log-entry.js'
 import type { Log, OpenCall } from '../collector.js'
-import { digest, madeUpSession } from '../ids.js'
-import { parseArguments } from '../json/parse.js'
 import {
   integerOf,
   isObject,
@@ -13,11 +11,13 @@ import {
   objectOf,
   objectsOf,
   outputOf,
+  parseArguments,
   stringOf,
   textOf,
-} from '../json/values.js'
+  workingFolder,
+} from '../fields.js'
+import { digest, madeUpSession } from '../ids.js'
 import { codexFrame, codexResult } from '../output/codex.js'
-import { workingFolder } from '../output/folder.js'
 import { withoutHostWords } from '../output/host-words.js'
 import { inferResult } from '../output/infer.js'
 import { declined, exited, flagged, flagOf, noOutcome } from '../output/result.js'

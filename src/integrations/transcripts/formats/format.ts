@@ -1,5 +1,5 @@
 import type { Log } from '../collector.js'
-import type { JsonObject } from '../json/values.js'
+import type { JsonObject } from '../fields.js'
 
 /** A kind of log. */
 export interface Format {

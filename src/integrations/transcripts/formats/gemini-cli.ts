@@ -2,7 +2,6 @@ import { readFileSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import type { Result } from '../../../events/call.js'
 import type { Log } from '../collector.js'
-import { madeUpId, madeUpSession } from '../ids.js'
 import {
   isObject,
   type JsonObject,
@@ -14,8 +13,9 @@ import {
   outputOf,
   stringOf,
   textOf,
-} from '../json/values.js'
-import { workingFolder } from '../output/folder.js'
+  workingFolder,
+} from '../fields.js'
+import { madeUpId, madeUpSession } from '../ids.js'
 import { geminiResult } from '../output/gemini-cli.js'
 import { declined, statedOutcome } from '../output/result.js'
 import { timeOf } from '../times.js'

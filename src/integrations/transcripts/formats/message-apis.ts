@@ -1,5 +1,4 @@
 import type { Result } from '../../../events/call.js'
-import { parseArguments } from '../json/parse.js'
 import {
   isObject,
   type JsonObject,
@@ -8,8 +7,9 @@ import {
   objectOf,
   objectsOf,
   outputOf,
+  parseArguments,
   stringOf,
-} from '../json/values.js'
+} from '../fields.js'
 import { blockResult } from '../output/claude-code.js'
 import { inferResult } from '../output/infer.js'
 import { declined, flagged, flagOf, unlessSucceeded } from '../output/result.js'

@@ -1,6 +1,5 @@
 import type { LogPlace } from '../../../events/log-entry.js'
 import type { Log } from '../collector.js'
-import { digest, madeUpId, madeUpSession, Recent } from '../ids.js'
 import {
   isObject,
   type JsonObject,
@@ -11,7 +10,8 @@ import {
   objectsOf,
   stringOf,
   textOf,
-} from '../json/values.js'
+} from '../fields.js'
+import { digest, madeUpId, madeUpSession, Recent } from '../ids.js'
 import { refusalWords } from '../output/claude-code.js'
 import { timeOf } from '../times.js'
 import type { Format, Reader } from './format.js'

@@ -1,10 +1,9 @@
 import type { Log } from '../collector.js'
+import { isObject, type JsonObject, parseRecord } from '../fields.js'
 import type { Format, Reader } from '../formats/format.js'
 import { FORMATS } from '../formats/index.js'
 import { messages } from '../formats/messages.js'
-import { parseRecord } from '../json/parse.js'
 import type { Item } from '../json/split-values.js'
-import { isObject, type JsonObject } from '../json/values.js'
 
 /** Hands each record to the format that knows it, so that logs of several hosts can be joined into one. */
 export class Records {
