@@ -22,7 +22,7 @@ async function readers(folder) {
   const { readLog } = await load('integrations/transcripts/read.js')
   const { readExamples } = await load('learners/reflexes/files/read-examples.js')
   const { readMemoryFile } = await load('evaluation/audit/notes.js')
-  const { readSnapshot } = await load('evaluation/extraction/snapshot.js')
+  const { readSnapshot } = await load('evaluation/extraction/files.js')
   const said = (text, role = 'user') => ({ role, text, session: 's' })
   const saved = (read) => (text) => {
     writeFileSync(join(folder, 'input'), text)

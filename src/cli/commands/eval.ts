@@ -41,8 +41,8 @@ export function registerEval(program: Command): void {
 
 async function runEval(folder: string, flags: EvalFlags, command: Command): Promise<void> {
   const { evaluate } = await import('../../evaluation/extraction/evaluate.js')
-  const { LABELS_FILE } = await import('../../evaluation/extraction/labels.js')
-  const { SNAPSHOT_FILE } = await import('../../evaluation/extraction/snapshot.js')
+  const { LABELS_FILE } = await import('../../evaluation/extraction/files.js')
+  const { SNAPSHOT_FILE } = await import('../../evaluation/extraction/files.js')
   const { renderEvaluation } = await import('../views/evaluation.js')
   const { withStatusLine } = await import('../output/status-line.js')
   const { snapshot = join(folder, SNAPSHOT_FILE), labels = join(folder, LABELS_FILE), minPrecision, minRecall } = flags

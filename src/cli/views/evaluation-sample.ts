@@ -1,5 +1,4 @@
-import type { Sampled } from '../../evaluation/extraction/sample.js'
-import type { Stratum } from '../../evaluation/extraction/strata.js'
+import type { Sampled, Stratum } from '../../evaluation/extraction/sample.js'
 import { sections, table } from '../output/layout.js'
 import { count, plain } from '../output/style.js'
 

@@ -3,10 +3,8 @@ import { EXTRACTOR, extract } from '../../learners/knowledge/extract/index.js'
 import { StopCondition } from '../../learners/knowledge/model/client.js'
 import type { Dropped, ModelExtraction, ModelExtractor } from '../../learners/knowledge/model/extractor.js'
 import { CONTEXT_TURNS } from '../../learners/knowledge/model/window.js'
-import { claimOf, compare, isOfClass } from './compare.js'
-import { CLASSES, classNamed, type Label, type LabelClass, readLabels } from './labels.js'
-import { type Outcome, passes, type Score, score, type Thresholds } from './score.js'
-import { type FrozenTurn, readSnapshot } from './snapshot.js'
+import { CLASSES, classNamed, type FrozenTurn, type Label, type LabelClass, readLabels, readSnapshot } from './files.js'
+import { claimOf, compare, isOfClass, type Outcome, passes, type Score, score, type Thresholds } from './score.js'
 
 export interface EvaluateOptions extends Thresholds {
   /** The paths of the two files. */

@@ -14,6 +14,6 @@ export type { ModelOptions, Provider } from '../../learners/knowledge/model/sett
 export { type Audit, type AuditOptions, audit } from '../audit/audit.js'
 export type { Fate, Finding } from '../audit/findings.js'
 export { type EvaluateOptions, type Evaluation, evaluate } from './evaluate.js'
-export type { LabelClass } from './labels.js'
+export type { LabelClass } from './files.js'
 export { type Sampled, type SampleOptions, sample } from './sample.js'
 export type { ClassScore, Mistake, Thresholds } from './score.js'
