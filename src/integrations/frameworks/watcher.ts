@@ -3,8 +3,8 @@ import { type Call, isUniqueId, type Result } from '../../events/call.js'
 import { StoreError } from '../../events/errors.js'
 import { isRecord } from '../../events/json.js'
 import type { ActionableAdvice } from '../../learners/failures/advice.js'
+import { resultOfError, resultOfValue } from '../../learners/failures/classify/tool-result.js'
 import { shield, snapshot, watchCall } from '../../learners/failures/guard.js'
-import { resultOfError, resultOfValue } from '../../learners/failures/outcome.js'
 import type { Memory } from '../../memory/local.js'
 
 type Recorder = Pick<Memory, 'check' | 'record'>

@@ -1,7 +1,7 @@
 import type { Step } from '../../calls/part.js'
 import { eventId } from '../../events/events.js'
 import type { ScopeStore } from '../../store/scope-store.js'
-import type { Assessment } from './assessment.js'
+import type { Assessment } from './analyse.js'
 import { isPassing } from './causes.js'
 import { type Fix, type KnownFix, offeredFix, publicFix } from './fix/fix.js'
 import { isLive, type Rule } from './rule.js'

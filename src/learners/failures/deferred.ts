@@ -8,7 +8,7 @@ import { appendDeduplicated, type CallReport } from '../../ledger/deduplicate.js
 import { wasCallErased } from '../../ledger/erasures.js'
 import type { Ledger } from '../../ledger/ledger.js'
 import { FORGOTTEN_RULES } from '../../store/upkeep-shelves.js'
-import { assess } from './assessment.js'
+import { assess } from './analyse.js'
 import type { VerdictClass } from './causes.js'
 import type { Bench } from './evidence.js'
 import { situationOf } from './situation.js'

@@ -9,15 +9,15 @@ import { createConcealer } from '../../ledger/rebuild/request.js'
 import type { ScopeStore } from '../../store/scope-store.js'
 import type { Transaction } from '../../store/transaction.js'
 import { type ActionableAdvice, type Advice, adviseAfter, PASS } from './advice.js'
-import { assess } from './assessment.js'
+import { assess } from './analyse.js'
 import type { VerdictClass } from './causes.js'
 import { fileOutcome, lastDeferred, verdictWithoutStore } from './deferred.js'
 import { benchOf } from './evidence.js'
 import type { Features } from './features.js'
-import { type Forecast, forecast, type Senses } from './forecast.js'
+import { type Forecast, forecast, type Senses } from './predict.js'
 import { type Probe, type ProbeRequest, type ProbeResult, probeOf, probeThisMachine } from './probe.js'
-import { SESSIONS, sessionId } from './session.js'
 import { situationOf } from './situation.js'
+import { SESSIONS, sessionId } from './state/session.js'
 
 export interface Verdict {
   class: VerdictClass

@@ -3,7 +3,7 @@ import type { RuleFilter } from '../../store/tables/rule-listing.js'
 import { teaches, type VerdictClass } from './causes.js'
 import { censusOf } from './census.js'
 import type { Rule } from './rule.js'
-import { isFailure, TALLY } from './tally.js'
+import { isFailure, TALLY } from './state/tally.js'
 import { type RuleView, type Viewer, viewOf } from './views.js'
 
 /** What has been seen, in counts. */

@@ -5,8 +5,8 @@ import { isAbsolute, tidyPath } from '../../calls/paths.js'
 import type { AcceptedCall } from '../../events/intake.js'
 import type { Bench } from './evidence.js'
 import type { Features } from './features.js'
-import { withFoldersMarked } from './known-paths.js'
-import { CHECKOUTS, SESSIONS, sessionId } from './session.js'
+import { withFoldersMarked } from './state/known-paths.js'
+import { CHECKOUTS, SESSIONS, sessionId } from './state/session.js'
 
 /** A call, taken apart in the light of its session and its scope's checkouts. */
 export interface Situation {

@@ -2,13 +2,13 @@ import { stripVTControlCharacters } from 'node:util'
 import type { ParsedCall, Step } from '../../calls/part.js'
 import type { Result } from '../../events/call.js'
 import { isOwnHold } from '../../events/own-words.js'
-import { type Blame, blame, blameEvident, type Clue } from './blame.js'
 import { CAUSES, type CauseName, type VerdictClass } from './causes.js'
+import { type Blame, blame, blameEvident, type Clue } from './classify/blame.js'
 import { causeOfCode, causeOfExit } from './error-patterns/codes.js'
 import { DECLINED, WORK } from './error-patterns/general.js'
 import { NAMING_SHELL_SYMPTOMS, SYMPTOMS } from './error-patterns/index.js'
+import { signsIn } from './error-patterns/pattern.js'
 import { DEPENDENCIES } from './error-patterns/shell.js'
-import { signsIn } from './error-patterns/symptom.js'
 
 /** Why a call failed. */
 export interface Failure {

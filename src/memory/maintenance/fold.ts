@@ -1,5 +1,5 @@
 import type { ExpireEvent } from '../../events/control-events.js'
-import { SESSIONS, sessionOf } from '../../learners/failures/session.js'
+import { SESSIONS, sessionOf } from '../../learners/failures/state/session.js'
 import { clearPrerequisitesMet } from '../../learners/knowledge/enforce/prerequisites.js'
 import { foldErasure } from '../../ledger/erasures.js'
 import type { Fold } from '../../ledger/ledger.js'

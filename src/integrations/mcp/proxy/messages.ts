@@ -1,7 +1,7 @@
 import { findNodeAtLocation, parseTree } from 'jsonc-parser'
 import type { Result } from '../../../events/call.js'
 import { isRecord } from '../../../events/json.js'
-import { resultOfValue } from '../../../learners/failures/outcome.js'
+import { resultOfValue } from '../../../learners/failures/classify/tool-result.js'
 
 // The little that the proxy knows of MCP's wire format, in both eras.
 

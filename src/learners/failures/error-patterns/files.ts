@@ -1,4 +1,4 @@
-import type { Symptom } from './symptom.js'
+import type { Symptom } from './pattern.js'
 
 /** What programs and file tools say of a path. */
 export const PATHS: Symptom[] = [

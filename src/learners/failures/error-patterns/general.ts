@@ -1,4 +1,4 @@
-import type { Symptom } from './symptom.js'
+import type { Symptom } from './pattern.js'
 
 /** What test runners, compilers, linters and version control say when the work itself is at fault. */
 export const WORK: Symptom[] = [

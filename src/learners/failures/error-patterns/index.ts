@@ -1,9 +1,9 @@
 import type { Family } from '../../../calls/part.js'
 import { FILE_TOOLS, PATHS, SIZES } from './files.js'
 import { SURROUNDINGS, WORK } from './general.js'
+import type { Symptom } from './pattern.js'
 import { DEPENDENCIES, SHELL, SHELL_VAGUE } from './shell.js'
 import { SQL } from './sql.js'
-import type { Symptom } from './symptom.js'
 import { ARGUMENTS, LOOKUPS } from './tools.js'
 
 /** For each family, the symptoms to look for. Order matters: the first that shows decides. */

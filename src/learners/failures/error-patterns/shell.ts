@@ -1,4 +1,4 @@
-import type { Symptom } from './symptom.js'
+import type { Symptom } from './pattern.js'
 
 /** What shells, package managers and command-line libraries say of a bad command. */
 export const SHELL: Symptom[] = [

@@ -1,4 +1,4 @@
-import type { Symptom } from './symptom.js'
+import type { Symptom } from './pattern.js'
 
 /** What PostgreSQL, MySQL and SQLite say, and a few of their relatives. */
 export const SQL: Symptom[] = [

@@ -1,4 +1,4 @@
-import type { Symptom } from './symptom.js'
+import type { Symptom } from './pattern.js'
 
 /** What hosts, MCP servers and schema validators say of a tool or its arguments. */
 export const ARGUMENTS: Symptom[] = [

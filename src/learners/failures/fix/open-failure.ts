@@ -1,7 +1,7 @@
 import { CHANGES, type Family, type ParsedCall, type Part, type PartKind, type Step } from '../../../calls/part.js'
 import { sqlStructure } from '../../../calls/structure.js'
-import type { Blame } from '../blame.js'
 import type { CauseName } from '../causes.js'
+import type { Blame } from '../classify/blame.js'
 import { MAX_DIFF_WORDS } from './diff.js'
 import { withoutValues } from './values.js'
 

@@ -3,8 +3,8 @@ import { identityOf, type Part, type Step } from '../../../calls/part.js'
 import { ALTERNATIVES, FILE_MOVERS } from '../../../calls/shell/programs.js'
 import type { Diff, Hunk } from './diff.js'
 import { LOOSE, type SeenFix, SURE } from './fix.js'
-import { ALIKE, MISSPELT, nameLikeness, pathLikeness } from './likeness.js'
 import type { OpenFailure } from './open-failure.js'
+import { ALIKE, MISSPELT, nameLikeness, pathLikeness } from './similarity.js'
 import { isAggregate, isSameFunction } from './sql-functions.js'
 
 export type Found = Omit<SeenFix, 'example'>

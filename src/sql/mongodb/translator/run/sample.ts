@@ -1,5 +1,5 @@
 // Finds out the types of a collection's fields, which SQL needs and MongoDB does not declare.
-import { isTypo } from '../../../../learners/failures/fix/likeness.js'
+import { isTypo } from '../../../../learners/failures/fix/similarity.js'
 import { BSON_TYPES, InferredSchema } from '../compile/schema.js'
 import { forMessage, Refusal, SqlError } from '../errors.js'
 import type { QueryPlan, SqlType } from '../statement.js'

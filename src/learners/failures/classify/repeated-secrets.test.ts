@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest'
-import { openMemory } from '../../../test/support/memory.js'
-import { HIDDEN, PASSWORD } from '../../../test/support/secrets.js'
+import { openMemory } from '../../../../test/support/memory.js'
+import { HIDDEN, PASSWORD } from '../../../../test/support/secrets.js'
 
 async function storedError(input: unknown, output: string): Promise<string> {
   const memory = await openMemory({ scope: 'shop' })

@@ -1,8 +1,8 @@
 // An obeyed hold yields no evidence. So a rule that no probe can check lets a call through now and then.
 
-import type { ScopeStore } from '../../store/scope-store.js'
-import type { Collection } from '../../store/tables/documents.js'
-import { failuresInARow, type Rule } from './rule.js'
+import type { ScopeStore } from '../../../store/scope-store.js'
+import type { Collection } from '../../../store/tables/documents.js'
+import { failuresInARow, type Rule } from '../rule.js'
 
 /** The holds that a rule has given since anything was last seen of it. */
 interface Untested {

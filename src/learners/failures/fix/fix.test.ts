@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest'
-import { agent, NO_PYTHON, sql } from '../../../test/support/agent.js'
-import { openMemory } from '../../../test/support/memory.js'
+import { agent, NO_PYTHON, sql } from '../../../../test/support/agent.js'
+import { openMemory } from '../../../../test/support/memory.js'
 
 const NO_PYTEST = 'bash: pytest: command not found'
 

@@ -9,8 +9,8 @@ import { bearingOf, confidenceOf, hasLapsed, KIND_RECORDS, mayHold, predicts } f
 import type { Bench } from './evidence.js'
 import type { Fix } from './fix/fix.js'
 import { type Probe, type ProbeRequest, shift } from './probe.js'
-import { retestReason } from './retest.js'
 import { keysOf, type Match, matchesOf, type Rule } from './rule.js'
+import { retestReason } from './rules/retest.js'
 import type { Situation } from './situation.js'
 import { holdMessage } from './wording.js'
 

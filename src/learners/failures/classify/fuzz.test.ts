@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { expect, it } from 'vitest'
-import { agent, sql } from '../../../test/support/agent.js'
-import { openMemory, runs } from '../../../test/support/memory.js'
+import { agent, sql } from '../../../../test/support/agent.js'
+import { openMemory, runs } from '../../../../test/support/memory.js'
 
 const pieces = (list: string, joint = ' ') =>
   fc

@@ -1,7 +1,7 @@
-import type { AcceptedCall } from '../../events/intake.js'
-import type { ScopeStore } from '../../store/scope-store.js'
-import type { Collection } from '../../store/tables/documents.js'
-import type { OpenFailure } from './fix/open-failure.js'
+import type { AcceptedCall } from '../../../events/intake.js'
+import type { ScopeStore } from '../../../store/scope-store.js'
+import type { Collection } from '../../../store/tables/documents.js'
+import type { OpenFailure } from '../fix/open-failure.js'
 
 /** A held call that has not run since. A repeat of it is let through. */
 export interface Hold {

@@ -1,9 +1,9 @@
-import { fieldIdentity } from '../../calls/json.js'
-import { keyOf, type ParsedCall, type Part, type PartKind, type Step } from '../../calls/part.js'
-import { constructAt } from '../../calls/sql/constructs.js'
-import { isFieldName } from '../../calls/structure.js'
-import { CAUSES, type CauseName } from './causes.js'
-import { isOverridingField } from './fix/safeguards.js'
+import { fieldIdentity } from '../../../calls/json.js'
+import { keyOf, type ParsedCall, type Part, type PartKind, type Step } from '../../../calls/part.js'
+import { constructAt } from '../../../calls/sql/constructs.js'
+import { isFieldName } from '../../../calls/structure.js'
+import { CAUSES, type CauseName } from '../causes.js'
+import { isOverridingField } from '../fix/safeguards.js'
 
 /** What a rule is about: one part, perhaps only together with others or in the absence of one. */
 export interface Blame {

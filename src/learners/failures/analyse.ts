@@ -1,7 +1,7 @@
 import type { CallEvent, LedgerEvent } from '../../events/events.js'
 import { REDACTED } from '../../events/redaction/redact.js'
-import type { Blame } from './blame.js'
 import { CAUSES, roleBehind, teaches } from './causes.js'
+import type { Blame } from './classify/blame.js'
 import type { Bench } from './evidence.js'
 import { ruleId } from './rule.js'
 import { type Situation, situationOf } from './situation.js'

@@ -1,6 +1,6 @@
-import type { Result } from '../../events/call.js'
-import { messageOf } from '../../events/errors.js'
-import { isRecord } from '../../events/json.js'
+import type { Result } from '../../../events/call.js'
+import { messageOf } from '../../../events/errors.js'
+import { isRecord } from '../../../events/json.js'
 
 const ERROR_OPENING = /^\s*(?:error|exception|fatal)\b[^\n]{0,40}?:/i
 /** Longer text that opens like an error is a log that the tool has read. */

@@ -1,7 +1,7 @@
 import { posix } from 'node:path'
-import { identityOf, type ParsedCall, type Part, part, type Step } from '../../calls/part.js'
-import type { ScopeStore } from '../../store/scope-store.js'
-import type { Collection } from '../../store/tables/documents.js'
+import { identityOf, type ParsedCall, type Part, part, type Step } from '../../../calls/part.js'
+import type { ScopeStore } from '../../../store/scope-store.js'
+import type { Collection } from '../../../store/tables/documents.js'
 
 // A path that an agent made up stays missing. One that has been here before comes and goes with branches and builds.
 

@@ -1,10 +1,10 @@
 // A tool that has accepted a value, or done without a field, refuses it only for some records.
 
-import type { Part, Step } from '../../calls/part.js'
-import { digest } from '../../events/digest.js'
-import type { ScopeStore } from '../../store/scope-store.js'
-import type { Collection, DeepReadonly } from '../../store/tables/documents.js'
-import type { Blame } from './blame.js'
+import type { Part, Step } from '../../../calls/part.js'
+import { digest } from '../../../events/digest.js'
+import type { ScopeStore } from '../../../store/scope-store.js'
+import type { Collection, DeepReadonly } from '../../../store/tables/documents.js'
+import type { Blame } from '../classify/blame.js'
 
 interface AcceptedInputs {
   /** The keys of the fields that every success had. Absent before the first. */

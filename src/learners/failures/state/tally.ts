@@ -1,5 +1,5 @@
-import type { Collection, Documents } from '../../store/tables/documents.js'
-import type { VerdictClass } from './causes.js'
+import type { Collection, Documents } from '../../../store/tables/documents.js'
+import type { VerdictClass } from '../causes.js'
 
 /** A scope's counts. */
 export interface Tally {
