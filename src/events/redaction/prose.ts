@@ -1,8 +1,8 @@
 import { isSecret, looksRandom, SAMPLE_LENGTH, secrecyOf } from './names.js'
 import { lineBefore, matchAt, type Span } from './settings.js'
 
-// Secrets that a sentence tells: "the staging password is …", "use … as the token", "密码是…".
-// Most sentences about a password tell none, so the looser the wording, the more a value must look like a secret.
+// Secrets that are stated in a sentence: "the staging password is …", "use … as the token", "密码是…".
+// Most sentences about a password state none, so the looser the wording, the more a value must look like a secret.
 
 const anyOf = (words: string): string => `(?:${words.trim().split(/\s+/).join('|').replaceAll('_', ' ')})`
 
@@ -25,14 +25,14 @@ const LOGIN = anyOf(
 const KEY = anyOf('key pat schl[üu]ssel cl[ée] chave chiave ключ')
 
 /** A word for a secret. Its groups are the kinds in `KINDS`. */
-export const NOUN = new RegExp(
+const NOUN = new RegExp(
   `(?:(${PASSWORD})|(${TOKEN})|(?<![${LETTERS}])(?:(${SHORT})|(${LOGIN})|(${KEY})|(pin(?: code| number)?)))(?:(?<![${LETTERS}])|(?![${LETTERS}\\d_]))`,
   'gi',
 )
-export const KINDS = ['password', 'token', 'short', 'login', 'key', 'pin'] as const
+const KINDS = ['password', 'token', 'short', 'login', 'key', 'pin'] as const
 type Kind = (typeof KINDS)[number]
 
-/** Every `NOUN` holds one of these. */
+/** Every `NOUN` contains one of these. */
 export const PROSE_HINTS = `pass kennwort contrase senha wachtwoord hasło haslo heslo senord adgangskode salasana jelsz
   parola ifre sandi khẩu арол ПАРОЛ ωδικός 密码 密碼 口令 パスワ 비밀번 암호 पासवर्ड รหัส كلمة סיסמה token secret cred key ssel
   clé clave chave chiave jeton окен люч 令牌 密钥 密鑰 秘钥 トークン キー シークレ 토큰 pw mdp login zugangsd identifiants`
@@ -63,7 +63,7 @@ const COLON = '(?: ?[:：](?:\\s|\\\\n){0,4}| {1,3})'
  * What joins a noun to its value, and whether it states outright that the value is the secret. Ignoring case would make
  * these many times slower to compile, which every hook would pay for.
  */
-export const LINKS: { link: RegExp; isStated: boolean }[] = [
+const LINKS: { link: RegExp; isStated: boolean }[] = [
   {
     link: `${OWNER}(?:(?:,? (?:which |it )?${IS}|['’]s)(?: ${ADVERB})?| (?:is|was|has been|got)(?: ${ADVERB})? ${SET} to)${COLON}`,
     isStated: true,
@@ -76,41 +76,40 @@ export const LINKS: { link: RegExp; isStated: boolean }[] = [
   { link: '(?: {1,3}|(?<=[^ -ӿ]))', isStated: false },
 ].map(({ link, isStated }) => ({ link: new RegExp(CLOSING + link, 'y'), isStated }))
 /** A label. Those that a program could use as a name are read as settings instead. */
-export const LABEL = /(?:\\{0,7}["'*]{1,2})? ?[:=]\*{0,2} {0,3}/y
+const LABEL = /(?:\\{0,7}["'*]{1,2})? ?[:=]\*{0,2} {0,3}/y
 /** A user's name before the password: "the credentials are admin / …", "log in as admin with …". */
-export const ACCOUNT = new RegExp(
+const ACCOUNT = new RegExp(
   `${OWNER}(?: (?:${IS}|as|with|using) |: )[\`*]{0,2}[\\w.@+-]{1,64}[\`*]{0,2}(?: ?/ ?|:| and | with )`,
   'iy',
 )
 /** Words before a noun that make the next word its value: "change the …", "as admin with …". */
-export const AFTER_SET = new RegExp(`\\b${SET} (?:${WORD} ){0,3}$`, 'i')
-export const AFTER_USER =
+const AFTER_SET = new RegExp(`\\b${SET} (?:${WORD} ){0,3}$`, 'i')
+const AFTER_USER =
   /\b(?:as|user(?:name)?:?|login:?) (?!(?:name|id|and|or|an?|the|with)\b)[^\s,]{2,64}(?:, (?:and )?| and | with | \/ | )(?:the )?$/i
 /** Words before a noun that make it something else, or the object of a search. */
-export const OTHER_SENSE =
+const OTHER_SENSE =
   /\b(?:page|next|unexpected|expected|design|primary|foreign|sort|partition|cache|public|idempotency|object|host|gpg|grep(?: -\w{1,8})?|rg)[ _-]?$/i
 /** The value comes first: "… is the password", "use … as the token". */
-export const VALUE_FIRST = new RegExp(
+const VALUE_FIRST = new RegExp(
   `(?: (?:${IS}|as|for|als|comme|como|come|как)(?: (?:the|my|our|your|its|das|mein|unser|le|mon|la|mi|a|minha|o|el|il|het)(?: [\\w'-]{1,24}){0,3})? | ?(?:是|作为|が)[^\\s!-~]{0,8})$`,
   'i',
 )
-export const LAST_WORD =
-  /(?:^|[\s(，：])(\\{0,7}["'`“‘«„「]|\*\*)?([^\s"'`“‘«„「，：\\]{4,}?)(?:\\{0,7}["'`”’»“」]|\*\*)?$/
-export const CLAUSE_END =
+const LAST_WORD = /(?:^|[\s(，：])(\\{0,7}["'`“‘«„「]|\*\*)?([^\s"'`“‘«„「，：\\]{4,}?)(?:\\{0,7}["'`”’»“」]|\*\*)?$/
+const CLAUSE_END =
   /[.,;!)]?(?:\s{0,8}$|\r?\n|\\n|\\{0,7}["'](?![A-Za-z]))|[.,;!] |[^ -ӿ]| (?:and|but|so|for|on|if|in|when|now|btw|und|et|y|e|[—–-]|\()(?![A-Za-z])/y
 
-export const QUOTED =
+const QUOTED =
   /(\\{0,7}["'`]|\*\*`?|[“‘„「『]|« ?)([^\s"'`\\](?:(?:[^\n"'`”’»“」』\\*]|\*(?!\*)){0,126}[^\s"'`”’»“」』\\*])?)(?:\\{0,7}["'`]|\*\*|[”’“」』]| ?»)/y
-export const BARE = /[!#-&(-[\]-_a-~À-ɏЀ-ӿ]{0,1024}[!#-&*+/-9=@-Z^_a-z~À-ɏЀ-ӿ]/y
+const BARE = /[!#-&(-[\]-_a-~À-ɏЀ-ӿ]{0,1024}[!#-&*+/-9=@-Z^_a-z~À-ɏЀ-ӿ]/y
 /** The first word later in the sentence that has capitals, small letters and digits, and is no name made of words. */
-export const LATER_WORD =
+const LATER_WORD =
   /(?:['’]s|,)? (?:[^\s.;=|&"'`\\]{1,32} ){0,12}?[("'`]?(?!\w{0,32}[A-Z][a-z]{3}\w{0,32}[A-Z][a-z]{3})((?=[^\s\d]{0,64}\d)(?=[^\sa-z]{0,64}[a-z])(?=[^\sA-Z]{0,64}[A-Z])[\w!@#$%^&*+-]{8,256})(?![\w/=(-]|\.\w)/y
 /** Every value but a password in plain words has something like this. Most nouns have none near them. */
-export const MIXTURE = /[A-Za-z][\d!@#$%^&*]|[\d!@#$%^&*][A-Za-z]|\d{4}|[a-z][A-Z][a-z]{0,2}[A-Z]/
-export const PHRASE = /[a-z]{2,16}(?: [a-z]{2,16}){2,7}/y
+const MIXTURE = /[A-Za-z][\d!@#$%^&*]|[\d!@#$%^&*][A-Za-z]|\d{4}|[a-z][A-Z][a-z]{0,2}[A-Z]/
+const PHRASE = /[a-z]{2,16}(?: [a-z]{2,16}){2,7}/y
 
 /** Words with digits or signs that are not secrets: addresses, files, code, sizes, dates, versions and algorithms. */
-export const TECHNICAL = new RegExp(
+const TECHNICAL = new RegExp(
   [
     '^[-<[({/\\\\]|^#\\d+$|^@[a-z]+\\d*$|^\\w+://|^[\\w.+-]+@[\\w-]+\\.[a-z.]+$|\\[redacted|\\.\\.\\.|…',
     '^[\\w./-]+\\.[a-z]{1,5}(?::\\d+){0,2}$|^[a-z.\\d_-]+(?:/[a-z.\\d_-]*)+$|^[\\w.]+[(<[]|^[\\w.-]+=[^=]',
@@ -119,10 +118,10 @@ export const TECHNICAL = new RegExp(
     '-(?:[a-z]+ed|only|safe|like|style|compatible|specific)$',
   ].join('|'),
 )
-export const ALGORITHM =
+const ALGORITHM =
   /^(?:(?:sha|md|aes|rsa|base|utf|argon|pbkdf|hmac|oauth|ed|x|secp|[hre]s|p|u?int|erc|bip|tls|ipv|auth|web|chacha|scram-sha)-?\d{1,5}(?:[a-z]{0,5}\d?)(?:-[a-z\d]{1,8}){0,2}|1password)$/i
 /** Words that no passphrase is made of. */
-export const FUNCTION_WORD = new RegExp(
+const FUNCTION_WORD = new RegExp(
   `^${anyOf(`the an? is are was be been to of for in on at by as or and but not no nor so if it its this that these those
   my your our their his her with from than then too very only also all any both each some such more most less what which
   where when who how why there here now never always still just yet ever again out up off over per non via can will has
@@ -130,7 +129,7 @@ export const FUNCTION_WORD = new RegExp(
   'i',
 )
 /** What is said of a password and is not one: participles and adjectives by their endings, and the others by name. */
-export const PREDICATE = new RegExp(
+const PREDICATE = new RegExp(
   `(?:ed|ing|ly|[ai]ble|ive|less|ful|ous|[ao]ry|ic|[^ai]al|ial|[st]ion|ent|ment|ness|ity|where|thing|lich|ig|bar|iert|oire|[ai]d[ao]|[aiu]t[ao]|[óo]ri[ao]|[ií]vel)$|^(?:ab|ein|auf|zurück)?ge[a-z]+(?:t|en)$|^${anyOf(`
   (?:in)?valid (?:in)?correct (?:un)?set (?:un)?known (?:in)?secure (?:un)?safe wrong right empty blank null nil none
   weak(?:er)? strong(?:er)? long(?:er)? short(?:er)? good bad fine okay ready stale old new same secret private public
@@ -153,7 +152,7 @@ export const PREDICATE = new RegExp(
   'i',
 )
 
-/** Finds the secrets that sentences tell. Each noun is judged by a bounded stretch of the text around it. */
+/** Finds the secrets that sentences state. Each noun is judged by a bounded stretch of the text around it. */
 export function findInProse(text: string): Span[] {
   const spans: Span[] = []
   NOUN.lastIndex = 0
@@ -248,4 +247,29 @@ function isChosenWord(value: string): boolean {
   return (
     !words.some((word) => FUNCTION_WORD.test(word)) && words.filter((word) => PREDICATE.test(word)).length <= allowed
   )
+}
+
+/** Shared with the Python client's redactor, through its `patterns.json`. */
+export const PROSE_PATTERNS = {
+  NOUN,
+  KINDS,
+  PROSE_HINTS,
+  LINKS,
+  LABEL,
+  ACCOUNT,
+  AFTER_SET,
+  AFTER_USER,
+  OTHER_SENSE,
+  VALUE_FIRST,
+  LAST_WORD,
+  CLAUSE_END,
+  QUOTED,
+  BARE,
+  LATER_WORD,
+  MIXTURE,
+  PHRASE,
+  TECHNICAL,
+  ALGORITHM,
+  FUNCTION_WORD,
+  PREDICATE,
 }

@@ -4,29 +4,28 @@ import { isSecret, type Secrecy, secrecyOf } from './names.js'
 import { findSecrets } from './secrets.js'
 import type { Span } from './settings.js'
 
-/** What stands in a secret's place. */
 export const REDACTED = '[redacted]'
 
-/** Removing one secret can change how its neighbours read. Real text settles in two passes; the rest is built not to. */
-export const MAX_PASSES = 6
+/** Removing one secret can change how its neighbours read. Real text needs two passes; only hostile text needs more. */
+const MAX_PASSES = 6
 /** The first of a pair such as `['X-Api-Key', value]`. A list of two column names is not one. */
-export const HEADER_OR_VARIABLE = /^(?:\w+-[\w-]+|[A-Z\d_]+|[Aa]uthorization)$/
+const HEADER_OR_VARIABLE = /^(?:\w+-[\w-]+|[A-Z\d_]+|[Aa]uthorization)$/
 /** Fields that describe a secret, as in a schema, and do not hold it. */
-export const DESCRIPTIVE_FIELD = /^(?:type|name|id|title|description|format|kind|required|path|file|user(?:name)?)$/i
+const DESCRIPTIVE_FIELD = /^(?:type|name|id|title|description|format|kind|required|path|file|user(?:name)?)$/i
 /** Within one text, only a secret with letters and a digit is looked for again. A word may have been code. */
-export const DISTINCTIVE = /^(?=\D{0,64}\d)(?=[^A-Za-z]{0,64}[A-Za-z])[^\s[(<]{7,256}$/
-export const PLAIN_WORD = /^[A-Za-z_ .-]{0,19}$/
+const DISTINCTIVE = /^(?=\D{0,64}\d)(?=[^A-Za-z]{0,64}[A-Za-z])[^\s[(<]{7,256}$/
+const PLAIN_WORD = /^[A-Za-z_ .-]{0,19}$/
 /** Stock passwords, which errors also use as ordinary words. */
-export const STOCK_PASSWORD =
+const STOCK_PASSWORD =
   /^(?:password|secret\d?|postgres(?:ql)?|mariadb|mongodb|rabbitmq|default|example|docker|invalid|testing|localhost)$/i
 /** A shorter secret would be found in text that does not repeat it. */
-export const MIN_REPEAT_LENGTH = 6
-/** Each secret costs a reading of the text, so their number is bounded. */
-export const MAX_REPEATS = 32
+const MIN_REPEAT_LENGTH = 6
+/** Each secret costs a scan of the text, so their number is bounded. */
+const MAX_REPEATS = 32
 
 /**
  * Replaces each secret in `text` with `[redacted]`, and keeps the quotes, names and words around it.
- * Idempotent, and linear in the length of the text. Text that cannot be read through is replaced whole.
+ * Idempotent, and linear in the length of the text. Text that cannot be scanned is replaced whole.
  */
 export function redact(text: string): string {
   return redactText(text)
@@ -81,7 +80,7 @@ export function withoutSecretsOf(input: unknown, output: string): string {
   const found = new Set<string>()
   const safe = redactUnder(undefined, input, found)
   if (found.size === 0) return output
-  // A word that the call also uses openly, as for its user or database, is needed to read the error.
+  // A word that the call also uses as no secret, such as its user or database, is needed to understand the error.
   const open = JSON.stringify(safe)
   return withoutRepeats(
     output,
@@ -196,4 +195,17 @@ function replaceSpans(text: string, spans: Span[]): string {
     copied = Math.max(copied, end)
   }
   return result + text.slice(copied)
+}
+
+/** Shared with the Python client's redactor, through its `patterns.json`. */
+export const REDACT_PATTERNS = {
+  REDACTED,
+  MAX_PASSES,
+  HEADER_OR_VARIABLE,
+  DESCRIPTIVE_FIELD,
+  DISTINCTIVE,
+  PLAIN_WORD,
+  STOCK_PASSWORD,
+  MIN_REPEAT_LENGTH,
+  MAX_REPEATS,
 }

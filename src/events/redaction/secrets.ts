@@ -1,18 +1,16 @@
 import { COMMANDS, findAfterShortOptions, findOptions, LEADS, SHORT_OPTION_HINTS } from './commands.js'
-import { searchByHints } from './hints.js'
 import { isSecret, looksRandom, NAME_STEMS, secrecyOf } from './names.js'
 import { findInProse, PROSE_HINTS } from './prose.js'
 import { findSettings, matchAt, readSecret, type Span } from './settings.js'
 
-/** One kind of secret. `find` runs only on text that holds one of the `hints`, and takes linear time. */
+/** One kind of secret. `find` runs only on text that contains one of the `hints` in any case, and takes linear time. */
 interface Finder {
   hints: string[]
-  /** `places` are where the hints stand, in order. */
-  find(text: string, places: number[]): Span[]
+  find(text: string): Span[]
 }
 
 /** Vendors' tokens: the ways that they begin, and what follows. */
-export const TOKENS: [prefixes: string, rest: string][] = [
+const TOKENS: [prefixes: string, rest: string][] = [
   ['ghp_ gho_ ghu_ ghs_ ghr_ npm_ hf_ gsk_ r8_ xai- pplx- sbp_ whsec_ nfp_', '[A-Za-z\\d]{20,}'], // GitHub, Hugging Face…
   ['hardwon_token_ github_pat_ lin_api_ dckr_pat_ dop_v1_ doo_v1_ shpat_ shpss_ sb_secret_ lsv2_ ntn_', '[\\w-]{20,}'],
   ['glpat- glptt- glrt- gldt- glcbt- gloas- glsa_ glc_', '[\\w-]{16,}(?:\\.\\w{2}\\.\\w{8,})?'], // GitLab, Grafana
@@ -27,18 +25,17 @@ export const TOKENS: [prefixes: string, rest: string][] = [
   ['eyJ', '[\\w-]{8,}(?:\\.[\\w-]+){0,4}'], // JSON web tokens
 ]
 /** A token begins a word, or follows an escape such as `\n`, `%3D` or a terminal's colour. */
-export const WORD_START =
-  '(?:(?<![A-Za-z\\d])|(?<=\\\\[nrt])|(?<=%[\\dA-F]{2}|[[;]\\dm)|(?<=[[;]\\d\\dm)|(?<=[[;]\\d{3}m))'
-export const TOKEN = new RegExp(
-  `${WORD_START}(?:${TOKENS.map(([prefixes, rest]) => anyOf(prefixes) + rest).join('|')})`,
+const WORD_START = '(?:(?<![A-Za-z\\d])|(?<=\\\\[nrt])|(?<=%[\\dA-F]{2}|[[;]\\dm)|(?<=[[;]\\d\\dm)|(?<=[[;]\\d{3}m))'
+const TOKEN = new RegExp(
+  `${WORD_START}(?:${TOKENS.map(([prefixes, rest]) => anyOf(prefixes.split(' ')) + rest).join('|')})`,
   'g',
 )
 
-export const KEY_EDGE = /-----(BEGIN|END) [A-Z\d ]{0,24}PRIVATE KEY(?: BLOCK)?-----/g
-export const KEY_CHARACTER = /[\w+/=\s\\:,.…→[\]-]/
+const KEY_EDGE = /-----(BEGIN|END) [A-Z\d ]{0,24}PRIVATE KEY(?: BLOCK)?-----/g
+const KEY_CHARACTER = /[\w+/=\s\\:,.…→[\]-]/
 
 /** The words that a text must hold for each finder to run. */
-export const HINTS = {
+const HINTS = {
   tokens: TOKENS.flatMap(([prefixes]) => prefixes.split(' ')),
   privateKeys: ['PRIVATE KEY'],
   urls: ['://', ':\\/', '@tcp('],
@@ -47,7 +44,7 @@ export const HINTS = {
   pairs: ['value:', 'value=', 'value =', 'value"', "value'", 'value\\', '-value ', ' /d '],
 }
 
-const findersFor = searchByHints<Finder>([
+const FINDERS: Finder[] = [
   { hints: NAME_STEMS, find: findSettings },
   { hints: PROSE_HINTS, find: findInProse },
   { hints: SHORT_OPTION_HINTS, find: findAfterShortOptions },
@@ -59,17 +56,17 @@ const findersFor = searchByHints<Finder>([
   { hints: HINTS.pairs, find: findPairs },
   ...LEADS.map(({ hints, lead }) => ({ hints, find: (text: string) => valuesAfter(text, lead) })),
   ...COMMANDS.map(({ hints, name, option }) => ({ hints, find: (text: string) => findOptions(text, name, option) })),
-])
+]
+const SEARCHES = FINDERS.map(({ hints, find }) => ({ hint: new RegExp(anyOf(hints).toLowerCase()), find }))
 
 /** Every secret in `text`. The spans come in no order and may overlap. */
 export function findSecrets(text: string): Span[] {
-  let spans: Span[] = []
-  for (const [{ find }, places] of findersFor(text)) spans = spans.concat(find(text, places))
-  return spans
+  const lowerCase = text.toLowerCase()
+  return SEARCHES.flatMap(({ hint, find }) => (hint.test(lowerCase) ? find(text) : []))
 }
 
-function anyOf(words: string): string {
-  return `(?:${words.replaceAll('.', '\\.').replaceAll(' ', '|')})`
+function anyOf(literals: string[]): string {
+  return `(?:${literals.map((literal) => literal.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&')).join('|')})`
 }
 
 function findTokens(text: string): Span[] {
@@ -77,7 +74,7 @@ function findTokens(text: string): Span[] {
   return spansOf(text, TOKEN, (token) => !token.startsWith('eyJ') || token.includes('.'))
 }
 
-/** A key that was cut short has lost one of its edges, and then its base64 lines say how far it reaches. */
+/** A truncated key lacks its BEGIN or END line. Its base64 lines then show how far it reaches. */
 function findPrivateKeys(text: string): Span[] {
   const edges = [...text.matchAll(KEY_EDGE)]
   return edges.flatMap((edge, index) => {
@@ -111,12 +108,12 @@ function keyLines(text: string, from: number, to: number): Span[] {
   return lines.map(({ start, end }) => ({ start: from + start, end: from + end }))
 }
 
-export const URL_AUTHORITY = /:\\?\/\\?\/((?:[^\s"'`<>\\:]|:(?!\\?\/\\?\/))+)/dg
-export const WEBHOOK =
+const URL_AUTHORITY = /:\\?\/\\?\/((?:[^\s"'`<>\\:]|:(?!\\?\/\\?\/))+)/dg
+const WEBHOOK =
   /(?:hooks\.slack\.com\/(?:services|workflows|triggers)\/|discord(?:app)?\.com\/api\/webhooks\/|webhook\.office\.com\/webhook\w{0,2}\/|hooks\.zapier\.com\/hooks\/catch\/|api\.telegram\.org\/bot)([\w/@:-]{12,})/dg
-export const SIGNED_PARAMETER =
+const SIGNED_PARAMETER =
   /[?&](?:(?:x-amz-|x-goog-)?signature=|sig=|jwt=|sessionid=|(?:code|key)=(?=[\w%.~+/-]{16}))([\w%.~+/=-]+)/dgi
-export const GO_DSN = /\w:([^\s:"'`]{1,128})@tcp\(/dg
+const GO_DSN = /\w:([^\s:"'`]{1,128})@tcp\(/dg
 
 function findInUrls(text: string): Span[] {
   const passwords = spansOf(text, URL_AUTHORITY, () => true).flatMap(({ start, end }) => {
@@ -156,9 +153,9 @@ function findBareCredentials(text: string): Span[] {
   ].flat()
 }
 
-export const INSERT = /\binto [\w."`[\]]{1,128} ?\(([^()]{1,1024})\)\s{0,32}values\s{0,32}(?=\()/gi
+const INSERT = /\binto [\w."`[\]]{1,128} ?\(([^()]{1,1024})\)\s{0,32}values\s{0,32}(?=\()/gi
 /** A string, a bracket, a comma or what lies between them. */
-export const SQL_PIECE = /'(?:[^']|''){0,4096}'|[(),]|[^'(),;]{1,256}/y
+const SQL_PIECE = /'(?:[^']|''){0,4096}'|[(),]|[^'(),;]{1,256}/y
 
 /** The literals that an `INSERT` puts in columns with secret names. */
 function findInRows(text: string): Span[] {
@@ -183,7 +180,7 @@ function findInRows(text: string): Span[] {
 }
 
 /** `name: DB_PASSWORD` and then `value: …`, as Kubernetes, cloud APIs, XML settings, PowerShell and `reg` write it. */
-export const PAIR =
+const PAIR =
   /\b(?:name|key)\\{0,7}["']? ?[:=] ?\\{0,7}["']?([\w.-]{1,64})\\{0,7}["']?,?(?:\s|\\n){1,64}?\\{0,7}["']?value\\{0,7}["']? ?[:=] ?|"(?:name|key)\\{0,7}":\\{0,7}"([\w.-]{1,64})\\{0,7}",\\{0,7}"value\\{0,7}":|(?:-name |\benv:\\{0,4}|-variable |\/v )\\{0,7}["']?([\w.-]{1,64})\\{0,7}["']?(?: \/t \w{1,16})? (?:-value|\/d) /gi
 
 function findPairs(text: string): Span[] {
@@ -211,4 +208,19 @@ function spansOf(text: string, pattern: RegExp, accepts = (value: string): boole
     if (accepts(text.slice(start, end))) spans.push({ start, end })
   }
   return spans
+}
+
+/** Shared with the Python client's redactor, through its `patterns.json`. */
+export const SECRET_PATTERNS = {
+  TOKEN,
+  KEY_EDGE,
+  KEY_CHARACTER,
+  HINTS,
+  URL_AUTHORITY,
+  WEBHOOK,
+  SIGNED_PARAMETER,
+  GO_DSN,
+  INSERT,
+  SQL_PIECE,
+  PAIR,
 }

@@ -7,49 +7,42 @@ export interface Span {
 }
 
 /** The end of a name, then what joins it to a value: `=`, `:`, `=>`, `:=`, a tag's `>`, a list's comma or a space. */
-export const SETTING = new RegExp(
+const SETTING = new RegExp(
   `(?:${NAME_STEMS.join('|')})[\\w-]{0,24}(?![\\w-])(\\\\{0,7}["']\\]?|\\}(?= ?= ?\\\\{0,7}["']))?([ \\t]{0,32}(?:=>|[:?]=|={1,3}|:(?!:))[ \\t]{0,32}|>|,\\s{0,32}(?=\\\\{0,7}["'])|[ \\t]{1,32}(?:[\\\\\`^]\\r?\\n\\s{0,32})?)`,
-  'iy',
+  'gi',
 )
 /** What stands before a name whose value follows after a space. */
-export const TAKES_WORD =
+const TAKES_WORD =
   /(?:(?:^|[^\w-])-|\b(?:[Ss]et|SET)(?:[xX]|env)?(?: [-/]\w{1,8})? \\{0,7}["']?|ENV |login \S{1,64} |\b[Ee]nv:\\{0,4})[\w./:-]{0,96}$/
 /** A function whose first argument names a setting, and whose second is its value. */
-export const SETTER =
-  /(?:set(?:env|header|default|property|EnvironmentVariable)?|add|getenv|environ\.get)\(\\{0,7}["']$/i
+const SETTER = /(?:set(?:env|header|default|property|EnvironmentVariable)?|add|getenv|environ\.get)\(\\{0,7}["']$/i
 /** One dash and a whole word, as PowerShell, Java and Go write an option. */
-export const WORD_OPTION = /^-(?:[A-Z][a-z][A-Za-z]*|[A-Z]{2,5}[a-z]+|[a-z][A-Za-z-]+)$/
-export const OPENING_QUOTE = /(?:[$bruEN@](?=["']))?(\\{0,7})("""|'''|["'])/y
+const WORD_OPTION = /^-(?:[A-Z][a-z][A-Za-z]*|[A-Z]{2,5}[a-z]+|[a-z][A-Za-z-]+)$/
+const OPENING_QUOTE = /(?:[$bruEN@](?=["']))?(\\{0,7})("""|'''|["'])/y
 /** A quote within a string, as the shell, SQL and PowerShell escape it. */
-export const EMBEDDED_QUOTE = /'\\''|'"'"'|''(?=\w)|""(?=\w)|(?<=`)"(?=\w)/y
+const EMBEDDED_QUOTE = /'\\''|'"'"'|''(?=\w)|""(?=\w)|(?<=`)"(?=\w)/y
 /** What ends an unquoted value: a separator of shell or of a query, the next setting, a tag, an escaped line end. */
-export const BARE_END = /(?<!\\) |(?! )\s|\\{0,7}["'`]|[;|]|&&|>[>&/.]|[&,][\w.-]{1,32}[=:]|\$\(|<\/|\\{1,4}[nr]|\\\n/
-export const SCHEME = /(?:bearer|basic|token|bot|apikey|key|negotiate|ntlm|ssws)\\?[ \t]{1,8}(?=\S)/iy
-export const TYPE =
+const BARE_END = /(?<!\\) |(?! )\s|\\{0,7}["'`]|[;|]|&&|>[>&/.]|[&,][\w.-]{1,32}[=:]|\$\(|<\/|\\{1,4}[nr]|\\\n/
+const SCHEME = /(?:bearer|basic|token|bot|apikey|key|negotiate|ntlm|ssws)\\?[ \t]{1,8}(?=\S)/iy
+const TYPE =
   /^(?:str|string|String|int|number|bool|boolean|bytes|any|Any|unknown|object|text|TEXT|SecretStr|Uint8Array|await|new|async|function|lambda|typeof|this|self|not|if)$/
-export const TYPED_DEFAULT = /[\w&.[\]]{1,32}(?: \| \w{1,16})? = (?=\\{0,7}["'])/y
-export const EXPRESSION =
+const TYPED_DEFAULT = /[\w&.[\]]{1,32}(?: \| \w{1,16})? = (?=\\{0,7}["'])/y
+const EXPRESSION =
   /^[&*!]{0,2}[A-Za-z_$][\w$]*(?:(?:\??\.|::|->)[A-Za-z_$][\w$]*)*(?:[([<]|(?:\??\.|::|->)[A-Za-z_]+!?$)|^[([{/]|^[&*][A-Za-z_]+$/
 /** A dotted word is code if it starts from a usual object, or reads a field that is named for a secret. */
-export const MEMBER = new RegExp(
+const MEMBER = new RegExp(
   `^(?:self|this|process|os|env|var|local|data|module|settings|config|cfg|conf|opts|options|args|params|props|req|request|input|values?|form|body|user|ctx|z|t|[a-z]+[A-Z]\\w*)\\.|\\.(?:value|text|string|data)$|[sS]tr|${NAME_STEMS.join('|')}|[A-Z_]{3}|Pass|Secret|Key|Token`,
 )
-export const PROSE =
+const PROSE =
   /(?:^|\s)(?:the|an?|is|are|was|be|to|of|for|in|or|and|not|no|must|should|can|with|from|your|flag|option|argument|instead|invalid|missing|expired|failed|error|denied|incorrect|successfully)(?=[\s:.,]|$)/i
 
-/**
- * Finds the values of secret names: variables, YAML, TOML, JSON, XML, headers, query parameters and long options.
- * `stems` are the places where one of `NAME_STEMS` stands, in order.
- */
-export function findSettings(text: string, stems: number[]): Span[] {
+/** Finds the values of secret names: variables, YAML, TOML, JSON, XML, headers, query parameters and long options. */
+export function findSettings(text: string): Span[] {
   const spans: Span[] = []
-  let read = 0
-  for (const stem of stems) {
-    const match = stem >= read && matchAt(SETTING, text, stem)
-    if (!match) continue
+  SETTING.lastIndex = 0
+  for (let match = SETTING.exec(text); match; match = SETTING.exec(text)) {
     const [whole, quote = '', joint = ''] = match
     const start = match.index + whole.length
-    read = start
     const nameEnd = start - joint.length - quote.length
     const name = nameBefore(text, nameEnd)
     const secrecy = secrecyOf(name, joint === '=')
@@ -59,7 +52,7 @@ export function findSettings(text: string, stems: number[]): Span[] {
     const span = readSetting(text, { before, name, isQuoted: quote !== '', joint, start }, secrecy)
     if (!span) continue
     spans.push(span)
-    read = Math.max(start, span.end)
+    SETTING.lastIndex = Math.max(start, span.end)
   }
   return spans
 }
@@ -277,4 +270,21 @@ function restOfLine(text: string): string {
 export function matchAt(sticky: RegExp, text: string, at: number): RegExpExecArray | null {
   sticky.lastIndex = at
   return sticky.exec(text)
+}
+
+/** Shared with the Python client's redactor, through its `patterns.json`. */
+export const SETTING_PATTERNS = {
+  SETTING,
+  TAKES_WORD,
+  SETTER,
+  WORD_OPTION,
+  OPENING_QUOTE,
+  EMBEDDED_QUOTE,
+  BARE_END,
+  SCHEME,
+  TYPE,
+  TYPED_DEFAULT,
+  EXPRESSION,
+  MEMBER,
+  PROSE,
 }

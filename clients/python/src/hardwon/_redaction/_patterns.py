@@ -8,7 +8,7 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
-#: By the name of each constant in `src/ledger`. A pattern is written as a JavaScript literal.
+#: By the name of each constant in `src/events/redaction`. A pattern is written as a JavaScript literal.
 SHARED: dict[str, Any] = json.loads(Path(__file__).with_name("patterns.json").read_bytes())
 
 #: What JavaScript means by `\s`. Its `\w`, `\d` and `\b` are those of `re.ASCII`.

@@ -1,4 +1,4 @@
-"""Secrets that a sentence tells. It follows `src/events/redaction/prose.ts`, which gives the reasons."""
+"""Secrets that a sentence states. It follows `src/events/redaction/prose.ts`, which gives the reasons."""
 
 from __future__ import annotations
 
