@@ -1,6 +1,6 @@
-import { isRecord } from '../../../events/json.js'
+import { isRecord, parseJson } from '../../../events/json.js'
+import { scanJson } from '../../../events/text/json.js'
 import { FACT_TYPES, type FactType } from '../types.js'
-import { jsonIn } from './json-in.js'
 
 /** Something that a model claims. It becomes a candidate only once its words are found in the transcript. */
 export type Proposal = { content: string; confidence: number } & (
@@ -24,6 +24,8 @@ const MAX_ITEMS = 100
 /** For an item that gives none: in the middle of the review queue. */
 const DEFAULT_CONFIDENCE = 0.5
 const END_OF_THINKING = '</think>'
+/** Keys in single quotes or in none open a value too, so that it is seen to be damaged. `[ ]` is a checkbox. */
+const OPENS_RECORDS = /(?:\[\s*)?\{\s*(?:["']|\w{1,40}:)|\[\]/g
 
 type Fields = Record<string, unknown>
 
@@ -32,7 +34,7 @@ export function parseReply(raw: string): ParsedReply {
   const refusal = (error: string): ParsedReply => ({ proposals: [], malformed: 0, error })
   if (typeof raw !== 'string' || raw.trim() === '') return refusal('The reply is empty.')
   if (raw.length > MAX_REPLY_CHARS) return refusal(`The reply is longer than ${MAX_REPLY_CHARS} characters.`)
-  const items = itemsIn(jsonIn(withoutThinking(raw)) ?? [])
+  const items = itemsIn(findJson(withoutThinking(raw)) ?? [])
   if (!items) return refusal('The reply holds no valid JSON list of items.')
   if (items.length > MAX_ITEMS) return refusal(`The reply lists more than ${MAX_ITEMS} items.`)
   const proposals = items.flatMap((item) => (isRecord(item) && proposalOf(item)) || [])
@@ -43,6 +45,34 @@ function withoutThinking(raw: string): string {
   if (!raw.trimStart().startsWith('<think>')) return raw
   const end = raw.indexOf(END_OF_THINKING)
   return end < 0 ? '' : raw.slice(end + END_OF_THINKING.length)
+}
+
+/**
+ * The JSON objects and lists of objects in some prose. Undefined if one of them never closes, or the last is damaged:
+ * repairing it, or reading its inner parts, would pass off part of a reply as the whole.
+ */
+function findJson(text: string): unknown[] | undefined {
+  const values: unknown[] = []
+  let end = 0
+  for (const { index } of text.matchAll(OPENS_RECORDS)) {
+    if (index < end) continue
+    const length = lengthOfValue(text.slice(index))
+    if (length === undefined) return undefined
+    end = index + length
+    values.push(parseJson(text.slice(index, end)))
+  }
+  return values.at(-1) === undefined ? undefined : values
+}
+
+/** How long the object or list that opens `text` is, if it closes. */
+function lengthOfValue(text: string): number | undefined {
+  let depth = 0
+  for (const { mark, end, isUnclosed } of scanJson(text)) {
+    if (isUnclosed) break
+    if ('{['.includes(mark)) depth++
+    else if ('}]'.includes(mark) && --depth === 0) return end
+  }
+  return undefined
 }
 
 /** Prose may echo the empty form, so the last list with anything in it is the answer. */

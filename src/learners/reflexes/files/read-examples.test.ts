@@ -31,6 +31,7 @@ it.each<[string, string | Buffer, Columns?]>([
   ['JSON Lines in a fence', `\`\`\`json\n// seeds\n${ONE},\n\n${TWO}\n\`\`\`\n`],
   ['a JSON array', `[\n${ONE},\n${TWO}\n]`],
   ['a JSON array under a comment', `// seeds\n[${ONE}, ${TWO}]`],
+  ['a JSON array with remarks and a trailing comma', `[\n${ONE}, // checked\n${TWO},\n]`],
   ['pairs in an object', '{"rows": [["a café, please", "order"], ["bye", 7]]}'],
 ])('reads %s', async (_form, content, columns) => {
   expect(await read(content, columns)).toEqual({ examples: EXAMPLES, problems: [], respelled: [] })
