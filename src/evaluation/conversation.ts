@@ -7,7 +7,8 @@ import { redactValue } from '../events/redaction/redact.js'
 import { createLocator } from '../events/scope.js'
 import { selectLogs } from '../integrations/transcripts/find.js'
 import { readLog } from '../integrations/transcripts/read.js'
-import { MAX_TURN_CHARS, type SpokenTurn } from '../learners/knowledge/extract/index.js'
+import type { SpokenTurn } from '../learners/knowledge/language/sentences.js'
+import { MAX_TURN_CHARS } from '../learners/knowledge/limits.js'
 
 /** A redacted turn, with where it was said. */
 export interface LoggedTurn extends SpokenTurn {

@@ -8,16 +8,15 @@ import { RULE_ERASER } from '../learners/failures/forget.js'
 import { type FailureMethods, failureMethods } from '../learners/failures/index.js'
 import { acceptOutcome } from '../learners/failures/kept-output.js'
 import { isDeclined } from '../learners/failures/verdict.js'
-import {
-  absorbTurns,
-  foldKnowledge,
-  KNOWLEDGE_ERASER,
-  type KnowledgeMethods,
-  knowledgeMethods,
-  knowledgePolicy,
-  withoutForgotten,
-} from '../learners/knowledge/index.js'
-import { foldReflexes, REFLEX_ERASER, type ReflexMethods, reflexMethods } from '../learners/reflexes/index.js'
+import { knowledgePolicy } from '../learners/knowledge/enforce/policy.js'
+import { foldKnowledge } from '../learners/knowledge/fold.js'
+import { KNOWLEDGE_ERASER } from '../learners/knowledge/forget/eraser.js'
+import { withoutForgotten } from '../learners/knowledge/forget/tombstones.js'
+import { type KnowledgeMethods, knowledgeMethods } from '../learners/knowledge/index.js'
+import { ingestBatch } from '../learners/knowledge/intake/ingest.js'
+import { foldReflexes } from '../learners/reflexes/fold.js'
+import { REFLEX_ERASER } from '../learners/reflexes/forget.js'
+import { type ReflexMethods, reflexMethods } from '../learners/reflexes/index.js'
 import { requireRole, requireScope } from '../ledger/authority.js'
 import { Backlog } from '../ledger/backlog.js'
 import { type MemoryContext, searchableScopes } from '../ledger/context.js'
@@ -213,7 +212,7 @@ function assemble(shared: Shared, features: Features, viewpoint: Viewpoint): Mem
     get scope() {
       return context.locate().scope
     },
-    logs: logMethods(context, { acceptOutcome, isDeclined, absorbTurns }),
+    logs: logMethods(context, { acceptOutcome, isDeclined, absorbTurns: ingestBatch }),
     with: (other) => assemble(shared, features, acceptViewpoint(other, viewpoint)),
     forget: async (id) =>
       (await forgetCompiled(context, String(id))) ?? (await forgetCall(context, String(id))) ?? knowledge.forget(id),

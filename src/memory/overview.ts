@@ -12,11 +12,17 @@ import type { Rule } from '../learners/failures/rule.js'
 import { ownerAt, viewerOf } from '../learners/failures/views.js'
 import { fixSentence } from '../learners/failures/wording.js'
 import type { Forgotten } from '../learners/knowledge/forget/forget.js'
-import { countKnowledge, explainKnowledge, type KnowledgeExplanation } from '../learners/knowledge/index.js'
-import type { Dossier } from '../learners/knowledge/items.js'
-import { findAssociation, toReflexView as reflexViewOf, type StoredReflex } from '../learners/reflexes/explain.js'
-import { erasureOfMeaning, hasMeaning, hasTarget } from '../learners/reflexes/forget.js'
-import { countReflexes, explainReflex, type ReflexExplanation } from '../learners/reflexes/index.js'
+import type { ItemRecord } from '../learners/knowledge/items.js'
+import { countKnowledge, explainKnowledge, type KnowledgeExplanation } from '../learners/knowledge/queries.js'
+import {
+  explainReflex,
+  findAssociation,
+  type ReflexExplanation,
+  toReflexView as reflexViewOf,
+  type StoredReflex,
+} from '../learners/reflexes/explain.js'
+import { associationErasure, hasAssociation, matchesAssociation } from '../learners/reflexes/forget.js'
+import { countReflexes } from '../learners/reflexes/index.js'
 import { requireRole } from '../ledger/authority.js'
 import { type MemoryContext, searchableScopes } from '../ledger/context.js'
 import type { LearnedSummary } from '../ledger/rebuild/checkpoints.js'
@@ -118,9 +124,9 @@ export async function contentsOf(store: Store, scope: string): Promise<LearnedSu
     }
     isLeft = rules.length === PAGE
   }
-  for (const { item } of await read((data) => data.knowledge.list<Dossier>({ status: 'active' })))
+  for (const { item } of await read((data) => data.knowledge.list<ItemRecord>({ status: 'active' })))
     known.push({ id: item.id, kind: item.kind, text: item.text })
-  for (const { item } of await read((data) => data.knowledge.list<Dossier>({ status: 'candidate' })))
+  for (const { item } of await read((data) => data.knowledge.list<ItemRecord>({ status: 'candidate' })))
     known.push({ id: item.id, kind: 'candidate', text: item.text })
   for (const tally of await read((data) => data.reflexes.cues.compiled<StoredReflex>())) {
     const { id, pattern, intent } = reflexViewOf(tally, scope)
@@ -199,11 +205,11 @@ async function copiesOfReflex(scopes: ScopeStore[], id: string): Promise<Copies 
   for (const home of scopes) {
     const meaning = await findAssociation(home, id)
     if (!meaning) continue
-    const erasure = erasureOfMeaning(meaning)
+    const erasure = associationErasure(meaning)
     const copy: Copy = { id, hide: () => erasure }
     const byScope = new Map<string, Copy>()
-    for (const data of scopes) if (data === home || (await hasMeaning(data, meaning))) byScope.set(data.scope, copy)
-    return { byScope, taughtBy: async (_data, event) => (hasTarget(event, erasure.target) ? copy : undefined) }
+    for (const data of scopes) if (data === home || (await hasAssociation(data, meaning))) byScope.set(data.scope, copy)
+    return { byScope, taughtBy: async (_data, event) => (matchesAssociation(event, erasure.target) ? copy : undefined) }
   }
   return undefined
 }

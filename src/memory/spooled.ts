@@ -1,8 +1,8 @@
 import { fileHold, fileOutcome } from '../learners/failures/deferred.js'
 import { benchOf } from '../learners/failures/evidence.js'
 import type { Features } from '../learners/failures/features.js'
-import { GRAVEYARD } from '../learners/knowledge/forget/tombstones.js'
-import { absorbTurns, withoutForgotten } from '../learners/knowledge/index.js'
+import { KNOWLEDGE_TOMBSTONES, withoutForgotten } from '../learners/knowledge/forget/tombstones.js'
+import { ingestBatch } from '../learners/knowledge/intake/ingest.js'
 import type { DeliverWrite } from '../ledger/backlog.js'
 import { type MemoryContext, storedMachine } from '../ledger/context.js'
 import { wasTurnErased } from '../ledger/erasures.js'
@@ -17,7 +17,7 @@ export function spoolFiler(createContext: (source: string) => MemoryContext, fea
       const isKeptOut =
         (await wasFrozenAt(data.tx.control, spooled.madeAt)) || (await wasTurnErased(data, deferred, deferred.at))
       if (!isKeptOut)
-        await absorbTurns(context, inTransaction(data.tx), data.scope, [{ turn: deferred, refused: deferred.refused }])
+        await ingestBatch(context, inTransaction(data.tx), data.scope, [{ turn: deferred, refused: deferred.refused }])
       return
     }
     const bench = benchOf(data, features)
@@ -28,7 +28,7 @@ export function spoolFiler(createContext: (source: string) => MemoryContext, fea
     }
     if (deferred.type === 'hold') {
       // Advice may cut a quote short, and then forgotten words cannot be recognised in it.
-      if ((await data.documents.get(GRAVEYARD)).ids.includes(deferred.advice.id)) return
+      if ((await data.documents.get(KNOWLEDGE_TOMBSTONES)).ids.includes(deferred.advice.id)) return
       const input = await withoutForgotten(data, call.input, spooled.madeAt)
       await fileHold(context.ledger, bench, { ...deferred, ...spooled, call: { ...call, input } })
       return

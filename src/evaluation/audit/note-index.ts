@@ -1,4 +1,4 @@
-import { topicOf } from '../../learners/knowledge/language/lexicon.js'
+import { contentStems } from '../../learners/knowledge/language/lexicon.js'
 import type { Note } from './notes.js'
 
 /** A retelling keeps most of a reason's words. Half would let "the numbers are in the doc" pass for it. */
@@ -99,7 +99,7 @@ const SYNONYMS = [
 ]
 
 /** Verbs and fillers that come and go in a retelling. */
-const LIGHT = topicOf(`get gets got getting make makes made go goes went end ends cause causes lead leads result
+const LIGHT = contentStems(`get gets got getting make makes made go goes went end ends cause causes lead leads result
   actually really being become becomes happen happens take takes ll re ve don doesn didn isn aren won wasn`)
 
 /** "They aren't", "they are wrong" and "it fails to" all deny something. */
@@ -111,14 +111,14 @@ const STRESS =
 
 const FIRST_SYNONYM = new Map(
   SYNONYMS.flatMap((line) => {
-    const stems = [...topicOf(line)]
+    const stems = [...contentStems(line)]
     return stems.map((stem) => [stem, stems[0] ?? stem] as const)
   }),
 )
 
 /** What a text is about, with endings, filler and close synonyms levelled. */
 export function termsOf(text: string): Set<string> {
-  const stems = [...topicOf(text.normalize('NFKC'))].filter((stem) => !LIGHT.has(stem))
+  const stems = [...contentStems(text.normalize('NFKC'))].filter((stem) => !LIGHT.has(stem))
   return new Set(stems.map((stem) => FIRST_SYNONYM.get(stem) ?? stem.replace(/(?<=.{3})y$/, 'i')))
 }
 

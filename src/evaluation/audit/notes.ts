@@ -1,10 +1,10 @@
 import { stripVTControlCharacters } from 'node:util'
 import { InputError } from '../../events/errors.js'
+import type { ItemStatus, Knowledge } from '../../events/knowledge-items.js'
 import type { LogPlace } from '../../events/log-entry.js'
 import { redact } from '../../events/redaction/redact.js'
 import { matchesPast } from '../../events/text/count.js'
 import { readText } from '../../events/text/read-text.js'
-import type { ItemStatus, Knowledge } from '../../learners/knowledge/types.js'
 import { recordsOf, type Token, tokensOf } from '../json-records.js'
 
 /** Where a memory says something: a line of a file, or an item of the store. */

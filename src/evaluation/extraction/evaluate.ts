@@ -1,5 +1,6 @@
 import { InputError } from '../../events/errors.js'
-import { EXTRACTOR, extract } from '../../learners/knowledge/extract/index.js'
+import { EXTRACTOR } from '../../learners/knowledge/extract/candidate.js'
+import { extract } from '../../learners/knowledge/extract/extract.js'
 import { StopCondition } from '../../learners/knowledge/model/client.js'
 import type { Dropped, ModelExtraction, ModelExtractor } from '../../learners/knowledge/model/extractor.js'
 import { CONTEXT_TURNS } from '../../learners/knowledge/model/window.js'

@@ -1,10 +1,10 @@
 import { InputError } from '../../events/errors.js'
+import { FACT_TYPES } from '../../events/knowledge-items.js'
 import { readText } from '../../events/text/read-text.js'
 import { isObject, nameOf, objectOf } from '../../integrations/transcripts/fields.js'
-import type { SpokenTurn } from '../../learners/knowledge/extract/index.js'
 import type { Range } from '../../learners/knowledge/language/phrase.js'
+import type { SpokenTurn } from '../../learners/knowledge/language/sentences.js'
 import { quoteFinder } from '../../learners/knowledge/model/find-quote.js'
-import { FACT_TYPES } from '../../learners/knowledge/types.js'
 import { type JsonRecord, recordsOf } from '../json-records.js'
 
 /** A turn of a snapshot. Labels name it by its id. */

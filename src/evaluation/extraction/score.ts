@@ -1,6 +1,6 @@
+import type { Knowledge } from '../../events/knowledge-items.js'
 import type { Range } from '../../learners/knowledge/language/phrase.js'
 import { quoteFinder } from '../../learners/knowledge/model/find-quote.js'
-import type { Knowledge } from '../../learners/knowledge/types.js'
 import { percent } from '../percent.js'
 import { CLASSES, type Label, type LabelClass } from './files.js'
 

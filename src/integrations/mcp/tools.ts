@@ -1,10 +1,10 @@
 import type { CallToolResult, McpServer, ToolAnnotations } from '@modelcontextprotocol/server'
 import { z } from 'zod'
 import type { Call } from '../../events/call.js'
+import type { Knowledge } from '../../events/knowledge-items.js'
 import { ownBlock, whyHint } from '../../events/own-words.js'
 import type { Advice } from '../../learners/failures/advice.js'
 import { renderKnowledge } from '../../learners/knowledge/render.js'
-import type { Knowledge } from '../../learners/knowledge/types.js'
 import type { Memory } from '../../memory/local.js'
 
 /** The parts of a call that the server settles, and an agent cannot. */

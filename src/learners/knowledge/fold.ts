@@ -1,19 +1,19 @@
 import { type LedgerEvent, LOCAL_SOURCE } from '../../events/events.js'
 import type { CandidateEvent, ReviewEvent } from '../../events/knowledge-events.js'
+import type { Evidence } from '../../events/knowledge-items.js'
 import type { Fold } from '../../ledger/ledger.js'
 import type { ScopeStore } from '../../store/scope-store.js'
-import { noteCall } from './enforce/prerequisites.js'
+import { foldPrerequisites } from './enforce/prerequisites.js'
 import { foldForget } from './forget/tombstones.js'
 import { foldTurn, isFrozen } from './intake/turns.js'
-import { type Decision, type Dossier, itemStatus, saveRecord, statusDecision } from './items.js'
+import { type Decision, type ItemRecord, itemStatus, saveRecord, statusDecision } from './items.js'
 import { foldRun } from './runs.js'
-import type { Evidence } from './types.js'
 
 /** The knowledge learner: how each event changes what a scope knows. Any earlier event may have been masked. */
 export const foldKnowledge: Fold = async (data, event) => {
   switch (event.type) {
     case 'call':
-      return noteCall(data, event)
+      return foldPrerequisites(data, event)
     case 'turn':
       return foldTurn(data, event)
     case 'candidate':
@@ -38,14 +38,14 @@ const MAX_EVIDENCE = 100
 export async function findRecordFor(
   data: ScopeStore,
   proposal: Omit<CandidateEvent, 'type'>,
-): Promise<Dossier | undefined> {
+): Promise<ItemRecord | undefined> {
   const { item, gist, verbatim } = proposal
-  const same = await data.knowledge.get<Dossier>(item.id)
-  return same ?? (gist && !verbatim ? data.knowledge.withGist<Dossier>(gist) : undefined)
+  const same = await data.knowledge.get<ItemRecord>(item.id)
+  return same ?? (gist && !verbatim ? data.knowledge.withGist<ItemRecord>(gist) : undefined)
 }
 
 /** The evidence that a dossier lacks. A file's lines move, so there the words alone count. */
-export function newEvidence({ item }: Dossier, evidence: readonly Evidence[]): Evidence[] {
+export function newEvidence({ item }: ItemRecord, evidence: readonly Evidence[]): Evidence[] {
   const keyOf = ({ event, session, quote }: Evidence): string => `${event ?? session} ${quote}`
   const known = new Set(item.evidence.map(keyOf))
   return evidence.filter((each) => !known.has(keyOf(each))).slice(0, Math.max(0, MAX_EVIDENCE - item.evidence.length))
@@ -60,24 +60,24 @@ export async function foldCandidate(data: ScopeStore, event: Proposal): Promise<
   else if (mayTouch(event, known)) await saveRecord(data, known, () => restate(known, event))
 }
 
-function opened({ item, lessons = [], seq, at, source, barred, gist }: Proposal, outgrows: string[]): Dossier {
+function opened({ item, lessons = [], seq, at, source, barred, gist }: Proposal, outgrows: string[]): ItemRecord {
   // With no gist, a stranger's wording cannot attract what trusted sources say later.
   const standing = barred ? { untrusted: true } : { gist }
   return { item, lessons, history: [], seq, at, source, ...standing, ...(outgrows.length > 0 && { outgrows }) }
 }
 
 /** A stranger cannot pre-empt an id, nor anyone the owner's own words: what gets reviewed is the better source's. */
-function takesOver(event: Proposal, known: Dossier): boolean {
+function takesOver(event: Proposal, known: ItemRecord): boolean {
   if (event.barred || known.history.length > 0) return false
   return Boolean(known.untrusted) || (event.source === LOCAL_SOURCE && known.source !== LOCAL_SOURCE)
 }
 
 /** An untrusted source may go on with its own unreviewed candidate, and nothing else. */
-function mayTouch(event: Proposal, known: Dossier): boolean {
+function mayTouch(event: Proposal, known: ItemRecord): boolean {
   return !event.barred || (Boolean(known.untrusted) && known.source === event.source && known.history.length === 0)
 }
 
-function restate(known: Dossier, { item, lessons = [], at, seq }: Proposal): void {
+function restate(known: ItemRecord, { item, lessons = [], at, seq }: Proposal): void {
   const ruling = statusDecision(known)
   if (ruling?.action === 'supersede' && at > ruling.at) known.history.push({ action: 'restate', event: seq, at })
   if (at > known.at) known.at = at
@@ -97,7 +97,7 @@ function restate(known: Dossier, { item, lessons = [], at, seq }: Proposal): voi
 async function dropShorter(data: ScopeStore, event: Proposal): Promise<string[]> {
   const active: string[] = []
   const session = event.item.evidence[0]?.session
-  for (const shorter of await data.knowledge.getAll<Dossier>(event.replaces ?? [])) {
+  for (const shorter of await data.knowledge.getAll<ItemRecord>(event.replaces ?? [])) {
     const { id, evidence } = shorter.item
     if (!mayTouch(event, shorter)) continue
     if (itemStatus(shorter) === 'active') active.push(id)
@@ -110,21 +110,22 @@ async function dropShorter(data: ScopeStore, event: Proposal): Promise<string[]>
 /** A review of an item that was masked or forgotten does nothing, not even to the items that it superseded. */
 export async function foldReview(data: ScopeStore, event: LedgerEvent<ReviewEvent>): Promise<void> {
   const { id, action, at, edit, lessons = [], supersedes = [] } = event
-  const dossier = await data.knowledge.get<Dossier>(id)
+  const dossier = await data.knowledge.get<ItemRecord>(id)
   if (!dossier) return
   if (action === 'undo') return undo(data, event)
-  const note = (each: Dossier, decision: Omit<Decision, 'event' | 'at'>): Promise<void> =>
+  const note = (each: ItemRecord, decision: Omit<Decision, 'event' | 'at'>): Promise<void> =>
     saveRecord(data, each, () => each.history.push({ ...decision, event: event.seq, at }))
   await note(dossier, { action, edit })
-  for (const lesson of await data.knowledge.getAll<Dossier>(lessons)) await note(lesson, { action, by: id })
-  for (const old of await data.knowledge.getAll<Dossier>(supersedes)) await note(old, { action: 'supersede', by: id })
+  for (const lesson of await data.knowledge.getAll<ItemRecord>(lessons)) await note(lesson, { action, by: id })
+  for (const old of await data.knowledge.getAll<ItemRecord>(supersedes))
+    await note(old, { action: 'supersede', by: id })
 }
 
 async function undo(data: ScopeStore, { undoes = 0, at }: LedgerEvent<ReviewEvent>): Promise<void> {
   const review = await data.events.get(undoes)
   if (review?.type !== 'review') return
   const { id, lessons = [], supersedes = [] } = review
-  for (const dossier of await data.knowledge.getAll<Dossier>([...new Set([id, ...lessons, ...supersedes])])) {
+  for (const dossier of await data.knowledge.getAll<ItemRecord>([...new Set([id, ...lessons, ...supersedes])])) {
     await saveRecord(data, dossier, () => {
       for (const decision of dossier.history) if (decision.event === undoes) decision.undoneAt ??= at
     })

@@ -1,9 +1,10 @@
 import type { Edit } from '../../events/knowledge-events.js'
+import type { ItemStatus, Knowledge, Lesson } from '../../events/knowledge-items.js'
 import type { ScopeStore } from '../../store/scope-store.js'
 import { boundProgram } from './enforce/match.js'
 import { watchPrerequisites } from './enforce/prerequisites.js'
 import { indexTerms } from './recall/terms.js'
-import type { ItemStatus, Knowledge, KnownItem, Lesson } from './types.js'
+import type { KnownItem } from './types.js'
 
 /** One line of an item's history. */
 export interface Decision {
@@ -19,7 +20,7 @@ export interface Decision {
 }
 
 /** All that is kept of an item. Its status and its wording follow from its history, which is what makes undoing easy. */
-export interface Dossier {
+export interface ItemRecord {
   /** As proposed, with the evidence of its restatements. */
   item: Knowledge
   /** For a procedure, the ids of its lessons. */
@@ -39,22 +40,22 @@ export interface Dossier {
 const STATUS_AFTER = { promote: 'active', reject: 'rejected', supersede: 'superseded', restate: 'candidate' } as const
 
 /** The decisions that have not been undone. */
-export function decisionsInForce({ history }: Dossier): Decision[] {
+export function decisionsInForce({ history }: ItemRecord): Decision[] {
   return history.filter(({ undoneAt }) => undoneAt === undefined)
 }
 
-export function itemStatus(dossier: Dossier): ItemStatus {
+export function itemStatus(dossier: ItemRecord): ItemStatus {
   const action = statusDecision(dossier)?.action
   return action && action !== 'edit' ? STATUS_AFTER[action] : 'candidate'
 }
 
 /** The decision that gave the item its status. */
-export function statusDecision(dossier: Dossier): Decision | undefined {
+export function statusDecision(dossier: ItemRecord): Decision | undefined {
   return decisionsInForce(dossier).findLast(({ action }) => action !== 'edit')
 }
 
 /** The item as it now reads, without a procedure's lessons. */
-export function currentItem(dossier: Dossier, scope: string): KnownItem {
+export function currentItem(dossier: ItemRecord, scope: string): KnownItem {
   const { item, source, at, untrusted } = dossier
   const edits: Edit = Object.assign({}, ...decisionsInForce(dossier).map(({ edit }) => edit))
   const status = itemStatus(dossier)
@@ -67,24 +68,24 @@ export function currentItem(dossier: Dossier, scope: string): KnownItem {
 }
 
 /** The item whole. An active procedure has only those of its lessons that are active too. */
-export async function wholeItem(data: ScopeStore, dossier: Dossier): Promise<KnownItem> {
+export async function loadWithLessons(data: ScopeStore, dossier: ItemRecord): Promise<KnownItem> {
   const item = currentItem(dossier, data.scope)
   if (item.kind !== 'procedure') return item
-  const lessons = (await data.knowledge.getAll<Dossier>(dossier.lessons))
+  const lessons = (await data.knowledge.getAll<ItemRecord>(dossier.lessons))
     .map((lesson) => currentItem(lesson, data.scope))
     .filter(({ status }) => status === 'active' || (status === 'candidate' && item.status !== 'active'))
   return { ...item, lessons: lessons as Lesson[] }
 }
 
 /** The items that have these ids, whole and in this order. */
-export async function wholeItems(data: ScopeStore, ids: readonly string[]): Promise<KnownItem[]> {
+export async function loadItems(data: ScopeStore, ids: readonly string[]): Promise<KnownItem[]> {
   const items: KnownItem[] = []
-  for (const dossier of await data.knowledge.getAll<Dossier>(ids)) items.push(await wholeItem(data, dossier))
+  for (const dossier of await data.knowledge.getAll<ItemRecord>(ids)) items.push(await loadWithLessons(data, dossier))
   return items
 }
 
 /** Changes a dossier and stores it. Only an active item can be recalled or hold a call, so only it is indexed. */
-export async function saveRecord(data: ScopeStore, dossier: Dossier, change?: () => void): Promise<void> {
+export async function saveRecord(data: ScopeStore, dossier: ItemRecord, change?: () => void): Promise<void> {
   const before = currentItem(dossier, data.scope)
   change?.()
   const after = currentItem(dossier, data.scope)
@@ -96,7 +97,7 @@ export async function saveRecord(data: ScopeStore, dossier: Dossier, change?: ()
 }
 
 /** Takes an item out of the scope's knowledge. */
-export async function discard(data: ScopeStore, dossier: Dossier): Promise<void> {
+export async function deleteRecord(data: ScopeStore, dossier: ItemRecord): Promise<void> {
   const item = currentItem(dossier, data.scope)
   if (item.status === 'active') await withdraw(data, item)
   await data.knowledge.delete(item.id)

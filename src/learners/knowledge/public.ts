@@ -1,5 +1,5 @@
 export type { Edit } from '../../events/knowledge-events.js'
-export { extract } from './extract/index.js'
+export { extract } from './extract/extract.js'
 export type { Forgotten } from './forget/forget.js'
 export type { Extraction, PendingTurn } from './intake/extraction.js'
 export type { Instructions } from './intake/ingest.js'

@@ -1,12 +1,13 @@
 import { NotFoundError } from '../../events/errors.js'
 import { acceptLimit } from '../../events/intake.js'
+import type { ItemStatus, Knowledge } from '../../events/knowledge-items.js'
 import { type Visibility, visibilityFor } from '../../ledger/authority.js'
 import { type MemoryContext, searchableScopes } from '../../ledger/context.js'
 import type { ScopeStore } from '../../store/scope-store.js'
 import type { Transaction } from '../../store/transaction.js'
-import { currentItem, type Decision, type Dossier, decisionsInForce, wholeItem } from './items.js'
+import { currentItem, type Decision, decisionsInForce, type ItemRecord, loadWithLessons } from './items.js'
 import { findConflicts } from './review/conflicts.js'
-import type { ItemStatus, Knowledge, KnownItem } from './types.js'
+import type { KnownItem } from './types.js'
 
 export interface KnowledgeQuery {
   status?: ItemStatus
@@ -28,10 +29,10 @@ export async function findItem(
   context: MemoryContext,
   tx: Transaction,
   id: string,
-): Promise<{ data: ScopeStore; dossier: Dossier }> {
+): Promise<{ data: ScopeStore; dossier: ItemRecord }> {
   for (const scope of new Set([context.locate().scope, ...(await searchableScopes(context, tx))])) {
     const data = await tx.scope(scope)
-    const dossier = await data.knowledge.get<Dossier>(String(id))
+    const dossier = await data.knowledge.get<ItemRecord>(String(id))
     if (dossier) return { data, dossier }
   }
   throw new NotFoundError(`There is no lesson, procedure or fact with the id ${id}.`)
@@ -48,11 +49,11 @@ export function listKnowledge(context: MemoryContext, { all, search, ...query }:
     // Among several scopes, or under a filter, what is skipped is known only once they are merged.
     const skipped = scopes.length === 1 && !isFiltered ? offset : 0
     const end = limit === undefined ? undefined : offset - skipped + limit
-    const found: { data: ScopeStore; dossier: Dossier }[] = []
+    const found: { data: ScopeStore; dossier: ItemRecord }[] = []
     for (const scope of scopes) {
       const data = await tx.scope(scope)
       const page = { limit: isFiltered ? undefined : end, offset: skipped }
-      for (const dossier of await data.knowledge.list<Dossier>({ ...query, ...page })) {
+      for (const dossier of await data.knowledge.list<ItemRecord>({ ...query, ...page })) {
         if (!isVisible(dossier, sees)) continue
         if (!words || currentItem(dossier, scope).text.toLowerCase().includes(words)) found.push({ data, dossier })
       }
@@ -69,13 +70,13 @@ export async function explainKnowledge(
   id: string,
   { sees }: { sees: Visibility },
 ): Promise<KnowledgeExplanation | undefined> {
-  const dossier = await data.knowledge.get<Dossier>(id)
+  const dossier = await data.knowledge.get<ItemRecord>(id)
   if (!dossier || !isVisible(dossier, sees)) return undefined
   return { ...(await withConflicts(data, dossier)), history: dossier.history }
 }
 
 /** A candidate quotes one caller's conversation. It is for the whole scope only once a review has accepted it. */
-function isVisible(dossier: Dossier, sees: Visibility): boolean {
+function isVisible(dossier: ItemRecord, sees: Visibility): boolean {
   const isAccepted = decisionsInForce(dossier).some(({ action }) => action === 'promote')
   return isAccepted || sees({ source: dossier.source, session: dossier.item.evidence[0]?.session })
 }
@@ -84,8 +85,8 @@ export async function countKnowledge(data: ScopeStore): Promise<{ knowledge: num
   return { knowledge: await data.knowledge.count('active'), pendingReviews: await data.knowledge.count('candidate') }
 }
 
-async function withConflicts(data: ScopeStore, dossier: Dossier): Promise<KnownItem> {
-  const item = await wholeItem(data, dossier)
+async function withConflicts(data: ScopeStore, dossier: ItemRecord): Promise<KnownItem> {
+  const item = await loadWithLessons(data, dossier)
   const conflicts = item.status === 'candidate' ? await findConflicts(data, dossier) : []
   return conflicts.length > 0 ? { ...item, conflicts } : item
 }

@@ -1,6 +1,6 @@
 import { InputError } from '../../events/errors.js'
+import type { Knowledge, Lesson, Procedure } from '../../events/knowledge-items.js'
 import { ownBlock } from '../../events/own-words.js'
-import type { Knowledge, Lesson, Procedure } from './types.js'
 
 /** An item as text for a model. A procedure is whole and numbered, with each warning under its step. */
 export function renderKnowledge(item: Knowledge): string {
@@ -12,7 +12,7 @@ export function renderSteps(procedure: Procedure): string {
   const { steps, criticalStep, lessons, notes } = procedure
   const numbered = steps.flatMap((step, index) => [
     `${index + 1}. ${step}${step === criticalStep ? ' (critical)' : ''}`,
-    ...lessonsAt(procedure, step).map((lesson) => `   Warning: ${warningOf(lesson, procedure)}`),
+    ...lessonsAt(procedure, step).map((lesson) => `   Warning: ${warningText(lesson, procedure)}`),
   ])
   const general = lessons.filter(({ step }) => !steps.includes(step ?? ''))
   return [...numbered, ...general.map(({ text }) => `Warning: ${text}`), ...(notes ? [`Note: ${notes}`] : [])].join(
@@ -25,7 +25,7 @@ export function lessonsAt({ lessons }: Procedure, step: string): Lesson[] {
 }
 
 /** A lesson's words without the note of which step they are about, for a place where that is plain. */
-export function warningOf({ text, step }: Lesson, { name }: Procedure): string {
+export function warningText({ text, step }: Lesson, { name }: Procedure): string {
   const note = [`${name}: ${step}`, step, name].map((about) => ` (${about})`).find((each) => text.endsWith(each))
   return note ? text.slice(0, -note.length) : text
 }

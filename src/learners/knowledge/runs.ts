@@ -2,14 +2,14 @@ import { AccessError, InputError, NotFoundError } from '../../events/errors.js'
 import { eventId, seqOf } from '../../events/events.js'
 import { acceptTime } from '../../events/intake.js'
 import type { RunEvent } from '../../events/knowledge-events.js'
+import type { Procedure } from '../../events/knowledge-items.js'
 import { type MemoryContext, searchableScopes } from '../../ledger/context.js'
 import type { ScopeStore } from '../../store/scope-store.js'
 import type { Collection } from '../../store/tables/documents.js'
 import type { Transaction } from '../../store/transaction.js'
-import { wholeItem, wholeItems } from './items.js'
+import { loadItems, loadWithLessons } from './items.js'
 import { findItem } from './queries.js'
-import { lessonsAt, warningOf } from './render.js'
-import type { Procedure } from './types.js'
+import { lessonsAt, warningText } from './render.js'
 
 export interface RunStep {
   /** From 1. */
@@ -59,7 +59,7 @@ export function runMethods(context: MemoryContext): Runs {
     start: (procedure) =>
       context.store.write(async (tx) => {
         const { data, dossier } = await findItem(context, tx, procedure)
-        const { kind, status } = await wholeItem(data, dossier)
+        const { kind, status } = await loadWithLessons(data, dossier)
         if (kind !== 'procedure' || status !== 'active')
           throw new InputError(`Only an active procedure can be run, and ${procedure} is a ${kind} that is ${status}.`)
         return append(data, { run: eventId({ scope: data.scope, seq: (await data.events.lastSeq()) + 1 }), procedure })
@@ -93,7 +93,7 @@ async function findRun(context: MemoryContext, tx: Transaction, id: string): Pro
 
 async function runIn(data: ScopeStore, id: string): Promise<Run | undefined> {
   const { procedure, done } = await data.documents.get(RUNS, id)
-  const [item] = procedure ? await wholeItems(data, [procedure]) : []
+  const [item] = procedure ? await loadItems(data, [procedure]) : []
   if (item?.kind !== 'procedure') return undefined
   const steps = item.steps.map((text, index) => ({
     ...stepOf(item, text),
@@ -106,6 +106,6 @@ async function runIn(data: ScopeStore, id: string): Promise<Run | undefined> {
 function stepOf(procedure: Procedure, text: string): Omit<RunStep, 'number' | 'done'> {
   const warnings = lessonsAt(procedure, text)
     .filter(({ status }) => status === 'active')
-    .map((lesson) => ({ id: lesson.id, text: warningOf(lesson, procedure), consequence: lesson.consequence }))
+    .map((lesson) => ({ id: lesson.id, text: warningText(lesson, procedure), consequence: lesson.consequence }))
   return { text, critical: text === procedure.criticalStep, warnings }
 }

@@ -4,7 +4,7 @@ import type { ExampleEvent, ReflexReply } from '../../events/reflex-events.js'
 import type { ScopeStore } from '../../store/scope-store.js'
 import type { Collection } from '../../store/tables/documents.js'
 import { isPhraseKey, wordCues } from './induction/cues.js'
-import { read } from './language/utterance.js'
+import { parseUtterance } from './language/utterance.js'
 
 /** One source's word that a phrase means an intent, however often it said so. */
 export interface Example extends ReflexReply {
@@ -19,10 +19,10 @@ export interface Example extends ReflexReply {
 }
 
 /** Which phrases were forgotten for which intents, by `claimOf`. */
-export const TOMBSTONES: Collection<{ forgotten?: true }> = { name: 'forgotten-example', empty: () => ({}) }
+export const EXAMPLE_TOMBSTONES: Collection<{ forgotten?: true }> = { name: 'forgotten-example', empty: () => ({}) }
 
 /** A hash of the claim that a phrase means an intent. It holds none of their text. */
-export function claimOf(phraseKey: string, intent: string): string {
+export function exampleHash(phraseKey: string, intent: string): string {
   return digest(phraseKey, intent)
 }
 
@@ -35,7 +35,7 @@ export function pickReply({ response, procedure }: ReflexReply = {}): ReflexRepl
 }
 
 /** Files an example beside the earlier ones of its phrase. A reply replaces the one that its source gave before. */
-export async function fileExample(
+export async function storeExample(
   data: ScopeStore,
   phrase: string,
   event: LedgerEvent<ExampleEvent>,
@@ -54,6 +54,8 @@ export async function findExamples(data: ScopeStore, cue: string, intent?: strin
   const { examples } = data.reflexes
   const found = isPhraseKey(cue)
     ? (await examples.ofPhrase<Example>(cue)).filter((example) => intent === undefined || example.intent === intent)
-    : (await examples.all<Example>(intent)).filter(({ text }) => wordCues(read(text)).some(({ key }) => key === cue))
+    : (await examples.all<Example>(intent)).filter(({ text }) =>
+        wordCues(parseUtterance(text)).some(({ key }) => key === cue),
+      )
   return found.sort((a, b) => a.seq - b.seq)
 }

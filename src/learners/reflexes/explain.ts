@@ -4,10 +4,10 @@ import type { Visibility } from '../../ledger/authority.js'
 import { loadMask } from '../../ledger/rebuild/mask.js'
 import type { ScopeStore } from '../../store/scope-store.js'
 import { type Example, findExamples, pickReply } from './examples.js'
-import { hiddenIntents, type Meaning } from './forget.js'
+import { type Association, loadHiddenIntents } from './forget.js'
 import type { ActiveReflex } from './induction/classify.js'
-import { countOf, feedbackRecord, isPhraseKey, phraseCue, totalCount } from './induction/cues.js'
-import { read } from './language/utterance.js'
+import { feedbackRecord, intentCount, isPhraseKey, phraseCue, totalCount } from './induction/cues.js'
+import { parseUtterance } from './language/utterance.js'
 import { loadReply } from './respond.js'
 
 /** A reflex and its standing. */
@@ -45,7 +45,7 @@ const ANYONE = { source: '' }
 export function toReflexView(tally: StoredReflex, scope: string): ReflexView {
   const { id, pattern } = tally
   const intent = tally.intent ?? tally.was ?? ''
-  const support = countOf(tally, intent)
+  const support = intentCount(tally, intent)
   const status = tally.intent === undefined ? 'retired' : 'active'
   return {
     id,
@@ -72,7 +72,7 @@ export async function explainReflex(
   { sees }: { sees: Visibility },
 ): Promise<ReflexExplanation | undefined> {
   const event = await exampleEvent(data, id)
-  const isHidden = await hiddenIntents(data)
+  const isHidden = await loadHiddenIntents(data)
   if (event && sees(event) && !isHidden(event.intent)) {
     const { scope, at, source, text, intent } = event
     const seen = (await loadMask(data))(event)
@@ -86,7 +86,7 @@ export async function explainReflex(
   const examples = (await findExamples(data, tally.cue, view.against > 0 ? undefined : view.intent)).filter(sees)
   const phraseKey = isPhraseKey(tally.cue) ? tally.cue : undefined
   // Whoever may see no example is given the reply that a request without values would get.
-  const request = examples.length > 0 ? undefined : read('')
+  const request = examples.length > 0 ? undefined : parseUtterance('')
   return {
     kind: 'reflex',
     about: 'rule',
@@ -98,9 +98,9 @@ export async function explainReflex(
 }
 
 /** What the reflex or the example with this id says. */
-export async function findAssociation(data: ScopeStore, id: string): Promise<Meaning | undefined> {
+export async function findAssociation(data: ScopeStore, id: string): Promise<Association | undefined> {
   const example = await exampleEvent(data, id)
-  if (example) return { cue: phraseCue(read(example.text)).key, intent: example.intent }
+  if (example) return { cue: phraseCue(parseUtterance(example.text)).key, intent: example.intent }
   const tally = await data.reflexes.cues.withId<StoredReflex>(id)
   return tally && { cue: tally.cue, intent: toReflexView(tally, data.scope).intent }
 }

@@ -5,19 +5,19 @@ import { isAdmitted } from '../../ledger/context.js'
 import type { Fold } from '../../ledger/ledger.js'
 import { BOOTSTRAP_SOURCE } from '../../ledger/trust/vector.js'
 import type { ScopeStore } from '../../store/scope-store.js'
-import { type Example, fileExample, TOMBSTONES } from './examples.js'
+import { EXAMPLE_TOMBSTONES, type Example, storeExample } from './examples.js'
 import {
   addCount,
-  addOutcome,
+  addFeedback,
+  type CueStats,
   cueKeys,
   induce,
   MIN_SUPPORT,
   phraseCue,
-  type Tally,
   wordCues,
 } from './induction/cues.js'
 import { usageKeys } from './induction/usage.js'
-import { read } from './language/utterance.js'
+import { parseUtterance } from './language/utterance.js'
 
 /** 48 bits keep a million reflexes apart. */
 const ID_CHARS = 12
@@ -26,29 +26,30 @@ export const foldReflexes: Fold = async (data, event) => {
   if (event.type === 'example') {
     if (isAdmitted(event) && !event.erased) await foldExample(data, event)
   } else if (event.type === 'feedback') {
-    if (isHeeded(event) && !event.erased) await foldFeedback(data, event)
+    if (feedbackCounts(event) && !event.erased) await foldFeedback(data, event)
   } else if (event.type === 'forget-example') {
-    for (const tombstone of event.tombstones) (await data.documents.edit(TOMBSTONES, tombstone)).forgotten = true
+    for (const tombstone of event.tombstones)
+      (await data.documents.edit(EXAMPLE_TOMBSTONES, tombstone)).forgotten = true
   }
 }
 
 /** A freeze stops learning, not retiring. */
-export function isHeeded(event: LedgerEvent<FeedbackEvent>): boolean {
+export function feedbackCounts(event: LedgerEvent<FeedbackEvent>): boolean {
   return isAdmitted(event) || (event.barred === 'frozen' && !event.good)
 }
 
 async function foldExample(data: ScopeStore, event: LedgerEvent<ExampleEvent>): Promise<void> {
-  const reading = read(event.text)
+  const reading = parseUtterance(event.text)
   const phrase = phraseCue(reading)
   const earlier = await data.reflexes.examples.ofPhrase<Example>(phrase.key)
-  await fileExample(data, phrase.key, event, earlier)
+  await storeExample(data, phrase.key, event, earlier)
 
   // Repeating a phrase says nothing new about which of its words matter.
   const isRepeat = earlier.some(({ intent }) => intent === event.intent)
   const cues: { key: string; pattern?: string }[] = isRepeat
     ? [phrase]
     : [phrase, ...wordCues(reading), ...usageKeys(reading).map((key) => ({ key }))]
-  const tallies = await data.reflexes.cues.get<Tally>(cues.map(({ key }) => key))
+  const tallies = await data.reflexes.cues.get<CueStats>(cues.map(({ key }) => key))
   for (const cue of cues) {
     const tally = tallies.get(cue.key) ?? { cue: cue.key, counts: [] }
     addCount(tally, event.intent, cue === phrase && event.source === BOOTSTRAP_SOURCE ? MIN_SUPPORT : 1)
@@ -56,7 +57,7 @@ async function foldExample(data: ScopeStore, event: LedgerEvent<ExampleEvent>): 
   }
 }
 
-function compile(data: ScopeStore, tally: Tally, pattern?: string): void {
+function compile(data: ScopeStore, tally: CueStats, pattern?: string): void {
   const was = tally.intent ?? tally.was
   tally.intent = induce(tally)
   tally.was = tally.intent === undefined ? was : undefined
@@ -70,11 +71,11 @@ function compile(data: ScopeStore, tally: Tally, pattern?: string): void {
 /** Every reflex that speaks for the answer is scored, or the next would repeat the mistake of the one that retired. */
 async function foldFeedback(data: ScopeStore, event: LedgerEvent<FeedbackEvent>): Promise<void> {
   const { intent, good } = event
-  const reading = read(event.text)
-  const tallies = await data.reflexes.cues.get<Tally>(cueKeys(reading))
+  const reading = parseUtterance(event.text)
+  const tallies = await data.reflexes.cues.get<CueStats>(cueKeys(reading))
   for (const tally of tallies.values()) {
     if (tally.intent !== intent) continue
-    addOutcome(tally, intent, good)
+    addFeedback(tally, intent, good)
     compile(data, tally)
   }
   if (good) return

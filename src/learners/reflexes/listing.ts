@@ -2,7 +2,7 @@ import { InputError } from '../../events/errors.js'
 import { visibilityFor } from '../../ledger/authority.js'
 import { listedScopes, type MemoryContext } from '../../ledger/context.js'
 import { loadReflexView, type ReflexView, type StoredReflex } from './explain.js'
-import { hiddenIntents } from './forget.js'
+import { loadHiddenIntents } from './forget.js'
 
 export interface ReflexQuery {
   intent?: string
@@ -37,7 +37,7 @@ export async function listReflexes(context: MemoryContext, query: ReflexQuery = 
     const views: ReflexView[] = []
     for (const scope of await listedScopes(context, tx, query.all)) {
       const data = await tx.scope(scope)
-      const isHidden = await hiddenIntents(data)
+      const isHidden = await loadHiddenIntents(data)
       for (const tally of await data.reflexes.cues.compiled<StoredReflex>()) {
         const view = await loadReflexView(data, tally, visibilityFor(context))
         if (!isHidden(view.intent)) views.push(view)

@@ -3,11 +3,11 @@ import type { MemoryContext } from '../../ledger/context.js'
 import { isPinned } from '../../ledger/trust/vector.js'
 import type { ScopeStore } from '../../store/scope-store.js'
 import { type Example, hasReply, pickReply } from './examples.js'
-import { hiddenIntents } from './forget.js'
+import { loadHiddenIntents } from './forget.js'
 import { classify, toClassifierInput } from './induction/classify.js'
-import type { Tally } from './induction/cues.js'
+import type { CueStats } from './induction/cues.js'
 import { acceptRequest } from './intake.js'
-import { type Entity, read, type Utterance } from './language/utterance.js'
+import { type Entity, parseUtterance, type Utterance } from './language/utterance.js'
 import { isFiller } from './language/vocabulary.js'
 
 /** What a reflex makes of a request. It is only ever data: acting on it is up to the agent. */
@@ -24,12 +24,12 @@ export interface Answer extends ReflexReply {
 export async function respond(context: MemoryContext, text: string): Promise<Answer | undefined> {
   const accepted = acceptRequest(text)
   if (accepted === undefined) return undefined
-  const request = toClassifierInput(read(accepted))
+  const request = toClassifierInput(parseUtterance(accepted))
   return context.store.read(async (tx) => {
     const data = await tx.scope(context.locate().scope)
-    const tallies = await data.reflexes.cues.get<Tally>(request.keys)
+    const tallies = await data.reflexes.cues.get<CueStats>(request.keys)
     const reflex = classify(request, tallies)
-    if (!reflex || (await hiddenIntents(data))(reflex.intent)) return undefined
+    if (!reflex || (await loadHiddenIntents(data))(reflex.intent)) return undefined
     const { id, intent, pattern } = reflex
     const reply = await loadReply(data, intent, tallies.has(request.phraseKey) ? request.phraseKey : undefined, request)
     return { intent, ...reply, id, pattern, entities: request.entities }
@@ -70,11 +70,11 @@ export function mayBeAboutOthers(response: string, text: string): boolean {
 
 /** Whether a response, taught with `texts`, belongs to values that the request does not have. */
 export function isAboutOthers(response: string, texts: string[], request: Utterance): boolean {
-  const [asked, answer] = [wordsOf(request), read(response)]
+  const [asked, answer] = [wordsOf(request), parseUtterance(response)]
   const said = wordsOf(answer)
   const isNew = (value: string): boolean => !asked.has(value)
   const values = valuesIn(response).filter(isNew)
-  const readings = texts.map(read)
+  const readings = texts.map(parseUtterance)
   const repeats = readings.map(wordsOf).some((words, at) => {
     const names = namesIn(texts[at] ?? '').filter((name) => isNew(name) && said.has(name))
     return names.length > 0 || values.some((value) => words.has(value))
@@ -87,7 +87,7 @@ export function isAboutOthers(response: string, texts: string[], request: Uttera
 }
 
 function valuesIn(text: string): string[] {
-  const reading = read(text)
+  const reading = parseUtterance(text)
   const withDigits = [...wordsOf(reading)].filter((word) => /\d/.test(word))
   return [...reading.entities.map(({ text }) => comparable(text)), ...withDigits, ...namesIn(text)]
 }

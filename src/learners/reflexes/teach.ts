@@ -6,12 +6,12 @@ import type { MemoryContext } from '../../ledger/context.js'
 import { inSteps } from '../../ledger/steps.js'
 import { BOOTSTRAP_SOURCE } from '../../ledger/trust/vector.js'
 import type { ScopeStore } from '../../store/scope-store.js'
-import { claimOf, type Example, findExamples, TOMBSTONES } from './examples.js'
-import { isHeeded } from './fold.js'
+import { EXAMPLE_TOMBSTONES, type Example, exampleHash, findExamples } from './examples.js'
+import { feedbackCounts } from './fold.js'
 import { classify, toClassifierInput } from './induction/classify.js'
-import { countOf, phraseCue, type Tally } from './induction/cues.js'
+import { type CueStats, intentCount, phraseCue } from './induction/cues.js'
 import { type AcceptedTeaching, acceptTeaching, type Teaching } from './intake.js'
-import { read } from './language/utterance.js'
+import { parseUtterance } from './language/utterance.js'
 
 /** What became of an example. */
 export interface Taught {
@@ -54,7 +54,7 @@ export async function teachAll(
 /** Seeds are loaded at every start, so those that are known already are not stored again. */
 export function bootstrap(context: MemoryContext, seeds: readonly Omit<Teaching, 'source'>[]): Promise<Taught[]> {
   return teachAll({ ...context, source: BOOTSTRAP_SOURCE }, seeds, async (_core, data, seed) => {
-    const earlier = await data.reflexes.examples.ofPhrase<Example>(phraseCue(read(seed.text)).key)
+    const earlier = await data.reflexes.examples.ofPhrase<Example>(phraseCue(parseUtterance(seed.text)).key)
     const known = earlier.find((example) =>
       (['source', 'intent', 'response', 'procedure'] as const).every(
         (field) => seed[field] === undefined || seed[field] === example[field],
@@ -65,9 +65,9 @@ export function bootstrap(context: MemoryContext, seeds: readonly Omit<Teaching,
 }
 
 async function teachOne(context: MemoryContext, data: ScopeStore, teaching: AcceptedTeaching): Promise<Taught> {
-  const { key } = phraseCue(read(teaching.text))
+  const { key } = phraseCue(parseUtterance(teaching.text))
   if (teaching.source !== LOCAL_SOURCE) {
-    const { forgotten } = await data.documents.get(TOMBSTONES, claimOf(key, teaching.intent))
+    const { forgotten } = await data.documents.get(EXAMPLE_TOMBSTONES, exampleHash(key, teaching.intent))
     if (forgotten) return { admitted: false, reason: 'forgotten' }
   }
   const earlier = await standingExamples(data, key)
@@ -75,7 +75,7 @@ async function teachOne(context: MemoryContext, data: ScopeStore, teaching: Acce
   const id = eventId(event)
   if (event.barred) return { admitted: false, reason: event.barred, id }
 
-  const claim = digest(data.scope, claimOf(key, teaching.intent))
+  const claim = digest(data.scope, exampleHash(key, teaching.intent))
   const agreeing = earlier.filter(({ intent }) => intent === teaching.intent)
   for (const source of new Set(agreeing.map((example) => example.source)))
     await context.ledger.applyTrustEvidence(data.tx, { source, by: teaching.source, claim })
@@ -87,8 +87,8 @@ async function teachOne(context: MemoryContext, data: ScopeStore, teaching: Acce
 async function standingExamples({ reflexes }: ScopeStore, phraseKey: string): Promise<Example[]> {
   const examples = await reflexes.examples.ofPhrase<Example>(phraseKey)
   if (examples.length === 0) return []
-  const tally = (await reflexes.cues.get<Tally>([phraseKey])).get(phraseKey)
-  return examples.filter(({ intent }) => countOf(tally, intent) > 0)
+  const tally = (await reflexes.cues.get<CueStats>([phraseKey])).get(phraseKey)
+  return examples.filter(({ intent }) => intentCount(tally, intent) > 0)
 }
 
 /** A judgement of an answer: was `intent` what `text` meant? */
@@ -113,10 +113,10 @@ export async function feedback(context: MemoryContext, judgement: Feedback): Pro
     throw new InputError('Feedback must have text, intent, and good: true or false.')
   const { good } = judgement
   const { text, intent, source } = acceptTeaching(judgement, context.source)
-  const request = toClassifierInput(read(text))
+  const request = toClassifierInput(parseUtterance(text))
   return context.store.write(async (tx) => {
     const data = await tx.scope(context.locate().scope)
-    const tallies = (): Promise<Map<string, Tally>> => data.reflexes.cues.get<Tally>(request.keys)
+    const tallies = (): Promise<Map<string, CueStats>> => data.reflexes.cues.get<CueStats>(request.keys)
     const before = await tallies()
     const reflex = classify(request, before)
     const behind = good && reflex?.intent === intent ? await findExamples(data, reflex.cue, intent) : []
@@ -124,11 +124,11 @@ export async function feedback(context: MemoryContext, judgement: Feedback): Pro
 
     const at = new Date().toISOString()
     const event = await context.ledger.append<FeedbackEvent>(data, { type: 'feedback', at, source, text, intent, good })
-    if (!isHeeded(event)) return { admitted: false, reason: event.barred, retired: [] }
+    if (!feedbackCounts(event)) return { admitted: false, reason: event.barred, retired: [] }
     const retired = [...(await tallies()).values()].filter((tally) => speaking.includes(tally.cue) && !tally.intent)
 
     // One answer is one claim, however many of a source's examples stand behind it.
-    const claim = digest(data.scope, claimOf(request.phraseKey, intent))
+    const claim = digest(data.scope, exampleHash(request.phraseKey, intent))
     for (const teacher of new Set(behind.map((example) => example.source))) {
       await context.ledger.applyTrustEvidence(tx, { source: teacher, by: source, claim })
     }

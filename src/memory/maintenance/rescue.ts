@@ -1,7 +1,7 @@
 import { CONTROL_SCOPE } from '../../events/control-events.js'
 import { type EventBody, type LedgerEvent, LOCAL_SOURCE } from '../../events/events.js'
-import { GRAVEYARD } from '../../learners/knowledge/forget/tombstones.js'
-import { TOMBSTONES } from '../../learners/reflexes/examples.js'
+import { KNOWLEDGE_TOMBSTONES } from '../../learners/knowledge/forget/tombstones.js'
+import { EXAMPLE_TOMBSTONES } from '../../learners/reflexes/examples.js'
 import { ERASED } from '../../ledger/erasures.js'
 import { STORED_TOKENS } from '../../ledger/trust/token-fold.js'
 import { Salvage } from '../../store/sqlite/salvage.js'
@@ -30,7 +30,12 @@ export class Rescue {
   readonly salvage: Salvage
 
   constructor(path: string) {
-    this.salvage = new Salvage(path, [GRAVEYARD.name, TOMBSTONES.name, STORED_TOKENS.name, ERASED.name])
+    this.salvage = new Salvage(path, [
+      KNOWLEDGE_TOMBSTONES.name,
+      EXAMPLE_TOMBSTONES.name,
+      STORED_TOKENS.name,
+      ERASED.name,
+    ])
   }
 
   *lines(): Generator<string> {
@@ -79,9 +84,9 @@ export class Rescue {
     )
     return this.salvage.documents.flatMap((document): EventBody[] => {
       if (document.scope !== scope) return []
-      if (document.shelf === TOMBSTONES.name)
+      if (document.shelf === EXAMPLE_TOMBSTONES.name)
         return kept.has(document.id) ? [] : [{ type: 'forget-example', tombstones: [document.id] }]
-      const { ids = [], tombstones = [] } = parsed<ReturnType<typeof GRAVEYARD.empty>>(document.body) ?? {}
+      const { ids = [], tombstones = [] } = parsed<ReturnType<typeof KNOWLEDGE_TOMBSTONES.empty>>(document.body) ?? {}
       return ids.every((id) => kept.has(id)) ? [] : [{ type: 'forget', ids, tombstones }]
     })
   }

@@ -19,7 +19,7 @@ const ASSIGNMENT = /^[A-Za-z_]\w*=/
 const PLACEHOLDER = /(?<!\S)(?:<[\w .-]{1,40}>|\.\.\.|…)(?!\S)/g
 
 /** Takes apart the words of one step of a shell call. */
-export function commandOf(words: readonly string[]): Command {
+export function parseCommand(words: readonly string[]): Command {
   const [invocation] = invocationsOf(words.map(quoted).join(' '))
   const inner = words.length - (invocation?.words.length ?? words.length)
   const wrappers = [...(invocation?.wrappers ?? []), invocation?.via?.split(' ')[0]]
@@ -33,18 +33,18 @@ export function boundProgram(pattern: string): string {
 }
 
 /** The commands that do what a binding names. A pattern of several, like `curl | sh`, needs all of them in the call. */
-export function matching(pattern: string, commands: readonly Command[]): Command[] {
+export function matchingCommands(pattern: string, commands: readonly Command[]): Command[] {
   const found = patternsOf(pattern).map((words) => commands.filter((command) => matches(words, command)))
   return found.every((each) => each.length > 0) ? (found[0] ?? []) : []
 }
 
 /** Whether running `command` is a case of `pattern`. */
 export function patternCovers(pattern: string, command: string): boolean {
-  return matching(pattern, patternsOf(command).map(commandOf)).length > 0
+  return matchingCommands(pattern, patternsOf(command).map(parseCommand)).length > 0
 }
 
 /** `npm --version` and `git push --help` do nothing. */
-export function onlyAsks({ layers }: Command): boolean {
+export function isHelpRequest({ layers }: Command): boolean {
   const { program = '', flags = [], subcommands = [], operands = [] } = layers.at(-1) ?? {}
   const isBare = subcommands.length + operands.length === 0
   const own = flags.filter(({ reader }) => reader !== 'next').map(({ name }) => canonicalQuery(program, name))

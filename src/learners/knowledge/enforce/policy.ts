@@ -1,10 +1,11 @@
+import type { Binding } from '../../../events/knowledge-items.js'
 import { HOLD_OPENING, whyHint } from '../../../events/own-words.js'
 import type { Policy, PolicyViolation } from '../../../ledger/context.js'
-import { currentItem, type Dossier, wholeItem } from '../items.js'
-import { lessonsAt, warningOf } from '../render.js'
-import type { Binding, KnownItem } from '../types.js'
-import { type Command, commandOf, matching, onlyAsks, patternCovers, quoted } from './match.js'
-import { prerequisitesMet } from './prerequisites.js'
+import { currentItem, type ItemRecord, loadWithLessons } from '../items.js'
+import { lessonsAt, warningText } from '../render.js'
+import type { KnownItem } from '../types.js'
+import { type Command, isHelpRequest, matchingCommands, parseCommand, patternCovers, quoted } from './match.js'
+import { loadMetPrerequisites } from './prerequisites.js'
 
 /** A program stands within this many words of the start of its command, even behind wrappers. */
 const LEADING_WORDS = 12
@@ -20,18 +21,18 @@ export const knowledgePolicy: Policy = async (data, { family, steps }, { source,
       if (name.length <= MAX_PROGRAM_CHARS && !name.includes('\0')) names.add(name)
     }
   }
-  const bound = await data.knowledge.boundTo<Dossier>([...names])
+  const bound = await data.knowledge.boundTo<ItemRecord>([...names])
   if (bound.length === 0) return undefined
 
-  const commands = steps.map(({ words }) => commandOf(words)).filter((command) => !onlyAsks(command))
-  const met = await prerequisitesMet(data, source, call.session)
+  const commands = steps.map(({ words }) => parseCommand(words)).filter((command) => !isHelpRequest(command))
+  const met = await loadMetPrerequisites(data, source, call.session)
   // A repeat passes whichever item spoke, so a strict one must speak first.
   const items = bound.map((dossier) => ({ dossier, ...currentItem(dossier, data.scope) }))
   for (const { dossier, id, strict, bindings = [] } of items.sort((a, b) => Number(!a.strict) - Number(!b.strict))) {
     for (const binding of bindings) {
       const offender = violatingCommand(binding, commands, met)
       if (!offender) continue
-      const message = holdMessage(await wholeItem(data, dossier), binding)
+      const message = holdMessage(await loadWithLessons(data, dossier), binding)
       const fix = fixFor(binding, offender.words.map(quoted).join(' '))
       return { id, message, ...(fix && { fix }), ...(strict && { strict }) }
     }
@@ -42,18 +43,18 @@ export const knowledgePolicy: Policy = async (data, { family, steps }, { source,
 /** The command that goes against a binding, if one does. `met` are the commands that have already run. */
 export function violatingCommand(binding: Binding, commands: Command[], met: readonly string[]): Command | undefined {
   if (binding.type === 'order') {
-    const [later] = met.includes(binding.first) ? [] : matching(binding.before, commands)
-    return later && matching(binding.first, commands.slice(0, commands.indexOf(later) + 1)).length === 0
+    const [later] = met.includes(binding.first) ? [] : matchingCommands(binding.before, commands)
+    return later && matchingCommands(binding.first, commands.slice(0, commands.indexOf(later) + 1)).length === 0
       ? later
       : undefined
   }
   const right = binding.type === 'require' ? withFlag(binding) : binding.instead
   const excused = right ? excusedBy(right, binding.command, commands) : []
-  return matching(binding.command, commands).find((command) => !excused.includes(command))
+  return matchingCommands(binding.command, commands).find((command) => !excused.includes(command))
 }
 
 function excusedBy(right: string, wrong: string, commands: Command[]): Command[] {
-  if (!patternCovers(right, wrong)) return matching(right, commands)
+  if (!patternCovers(right, wrong)) return matchingCommands(right, commands)
   // `git push` in place of `git push --force` is no excuse: the forbidden call is a case of it too.
   if (!patternCovers(wrong, right)) return []
   // `npm run test` and `npm test` do the same, so the rule is about the spelling.
@@ -99,7 +100,7 @@ function wordsOf(item: KnownItem, binding: Binding): { words: string; consequenc
     const step = item.steps.find((each) => each.includes(command))
     const [lesson] = step ? lessonsAt(item, step) : []
     if (!step || !lesson) return { words: item.text }
-    const warning = warningOf(lesson, item)
+    const warning = warningText(lesson, item)
     return { words: warning.includes(step) ? warning : `${step} … ${warning}`, consequence: lesson.consequence }
   }
   // A model's text is a paraphrase, so its quote speaks for it.

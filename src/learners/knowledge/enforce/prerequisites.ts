@@ -1,10 +1,10 @@
 import { parseCall } from '../../../calls/parse.js'
 import { digest } from '../../../events/digest.js'
 import type { CallEvent, LedgerEvent } from '../../../events/events.js'
+import type { Binding } from '../../../events/knowledge-items.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
 import type { Collection } from '../../../store/tables/documents.js'
-import type { Binding } from '../types.js'
-import { commandOf, matching, onlyAsks } from './match.js'
+import { isHelpRequest, matchingCommands, parseCommand } from './match.js'
 
 /** The commands that active items want run first, by item. While there is none, a call costs nothing here. */
 const WATCHED: Collection<Record<string, string[]>> = { name: 'prerequisites', empty: () => ({}) }
@@ -18,7 +18,11 @@ export async function watchPrerequisites(data: ScopeStore, id: string, bindings:
   else delete watched[id]
 }
 
-export async function prerequisitesMet(data: ScopeStore, source: string, session: string): Promise<readonly string[]> {
+export async function loadMetPrerequisites(
+  data: ScopeStore,
+  source: string,
+  session: string,
+): Promise<readonly string[]> {
   return (await data.documents.get(MET, digest(source, session))).commands
 }
 
@@ -28,7 +32,10 @@ export async function clearPrerequisitesMet(data: ScopeStore, source: string, se
 }
 
 /** A prerequisite is met from its success until it next fails. */
-export async function noteCall(data: ScopeStore, { call, result, source }: LedgerEvent<CallEvent>): Promise<void> {
+export async function foldPrerequisites(
+  data: ScopeStore,
+  { call, result, source }: LedgerEvent<CallEvent>,
+): Promise<void> {
   const watched = Object.values(await data.documents.get(WATCHED))
   if (watched.length === 0 || result.declined) return
   const { family, steps } = parseCall(call, { cwd: undefined, checkouts: [] })
@@ -37,8 +44,8 @@ export async function noteCall(data: ScopeStore, { call, result, source }: Ledge
   // Of a failed script it is not known which command failed, unless there was only one to blame.
   const blamed = steps.filter(({ role, readOnly: looks }) => role === 'decisive' && !looks)
   const judged = succeeded ? steps : blamed.length === 1 ? blamed : []
-  const commands = judged.map(({ words }) => commandOf(words)).filter((command) => !onlyAsks(command))
-  const ran = watched.flat().filter((pattern) => matching(pattern, commands).length > 0)
+  const commands = judged.map(({ words }) => parseCommand(words)).filter((command) => !isHelpRequest(command))
+  const ran = watched.flat().filter((pattern) => matchingCommands(pattern, commands).length > 0)
   if (ran.length === 0) return
   const met = await data.documents.edit(MET, digest(source, call.session))
   met.commands = succeeded

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest'
-import { extractBindings } from './index.js'
+import { extractBindings } from './bindings.js'
 
 describe('bindingsOf', () => {
   it.each([

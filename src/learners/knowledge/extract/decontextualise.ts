@@ -1,7 +1,10 @@
+// Makes a sentence stand alone, by resolving what it takes from its heading, its table column or a refused call.
+
+import { isRecord } from '../../../events/json.js'
+import type { Binding } from '../../../events/knowledge-items.js'
 import { LETTER, pattern } from '../language/lexicon.js'
-import { type Clause, clausesOf, type Sentence, type SourceContext } from '../language/sentences.js'
+import type { Clause, Sentence, SourceContext } from '../language/sentences.js'
 import { MAX_SENTENCE_CHARS } from '../limits.js'
-import type { Binding } from '../types.js'
 import { extractBindings } from './bindings.js'
 import { areAlternatives, commandsIn, firstWord } from './mentions.js'
 
@@ -17,64 +20,30 @@ const DO_THAT =
 const ONLY_CHOICE =
   /^(?:(?:no|nope|please|always|just)\W{1,3}){0,3}(?:we )?use \S+(?: \S+)?(?: instead| here| in this \w+)?(?:$|[.,!;]| —| -| because)/i
 
-/** The shell command of a refused call, however its host spells the input. */
-function commandOf(input: unknown): string | undefined {
-  const fields = typeof input === 'object' && input !== null ? (input as Record<string, unknown>) : { command: input }
-  const given = fields.command ?? fields.cmd
-  const words = Array.isArray(given) ? given.filter((word) => typeof word !== 'object') : undefined
-  const command = words ? (/^-l?c$/.test(String(words[1])) ? words[2] : words.join(' ')) : given
-  return typeof command === 'string' && command.trim() ? command.trim().slice(0, MAX_SENTENCE_CHARS) : undefined
-}
-
-/** What `that` means at the start of a turn: the refused call, else the one command in the assistant's last turn. */
-export function referencedCall({ refused, reply }: SourceContext): string | undefined {
-  if (refused) {
-    const { file_path: path } = (refused.input ?? {}) as Record<string, unknown>
-    return commandOf(refused.input) ?? (typeof path === 'string' ? `${refused.tool} ${path}` : refused.tool)
-  }
-  const spans = reply?.text.slice(-MAX_SENTENCE_CHARS).match(/`[^`\n]{1,200}`/g) ?? []
-  const commands = new Set(spans.flatMap(commandsIn))
-  return commands.size === 1 ? [...commands][0] : undefined
-}
-
-/** Whether a list item is a prohibition only by its heading, its introduction or a cross before it. */
-export function isProhibited({ phrase, block, intro, heading }: Sentence): boolean {
-  if (block.kind !== 'item' || NEGATIVE.test(phrase.shape)) return false
-  const before = phrase.source.text.slice(block.runs[0]?.[0]?.start, phrase.start)
-  if (before.length > MAX_SENTENCE_CHARS || LETTER.test(before)) return false
-  if (phrase.shape.startsWith('❌')) return !NEGATIVE.test(phrase.shape.slice(1).trimStart())
-  return PROHIBITING.test((intro ?? heading)?.shape ?? '')
-}
-
-/** Whether a cell stands in a column of things to avoid. */
-export function isProhibitedCell({ column }: Clause): boolean {
-  return PROHIBITING.test(column?.trim() ?? '') || /^(?:instead of|wrong|bad)$/.test(column?.trim() ?? '')
-}
-
-/** A row reads as a sentence once the titles of its `Avoid` and `Use` columns are put before their cells. */
-function rowText(sentence: Sentence): string {
-  const cells = clausesOf(sentence).map((cell) => {
-    const { text, shape } = cell.phrase
-    const verb = shape.startsWith('`') ? 'use ' : ''
-    if (isProhibitedCell(cell)) return NEGATIVE.test(shape) ? text : `Never ${verb}${text}`
-    return /^(?:use|do|prefer|instead|right|good|correct)\b/.test(cell.column?.trim() ?? '') ? verb + text : text
-  })
-  return cells.join(' — ')
-}
-
-/** A sentence as it must read once it is taken from under its heading. */
+/** A sentence with the negation or the condition that its heading gives it. */
 export function standaloneText(sentence: Sentence): string {
   const { phrase, intro, heading, block } = sentence
   if (block.kind === 'row') return rowText(sentence)
   const { text } = phrase
   if (isProhibited(sentence)) return `Never: ${text.replace(/^❌ ?/, '')}`
-  const occasion = [intro, heading].find((label) => label && OCCASION.test(label.cut().shape))
+  const occasion = [intro, heading].find((label) => label && OCCASION.test(label.cut().norm))
   return occasion ? `${occasion.cut().text}: ${text}` : text
 }
 
-/** The bindings of a rule, read with its surroundings: a heading that negates it, and the call that `that` means. */
+/** A table row as a sentence. The cells of its `Avoid` and `Use` columns get the matching verb. */
+function rowText(sentence: Sentence): string {
+  const cells = sentence.clauses.map((cell) => {
+    const { text, norm } = cell.phrase
+    const verb = norm.startsWith('`') ? 'use ' : ''
+    if (isProhibitedCell(cell)) return NEGATIVE.test(norm) ? text : `Never ${verb}${text}`
+    return /^(?:use|do|prefer|instead|right|good|correct)\b/.test(cell.column?.trim() ?? '') ? verb + text : text
+  })
+  return cells.join(' — ')
+}
+
+/** The bindings of a rule, given a heading that negates it and the call that `that` refers to. */
 export function bindingsInContext(text: string, sentence: Sentence): Binding[] {
-  const call = referencedCall(sentence.setting)
+  const call = referencedCall(sentence.context)
   const [command] = call ? commandsIn(`\`${call}\``) : []
   const spelled = text
     .replace(/^Never: /, 'Never ')
@@ -84,8 +53,41 @@ export function bindingsInContext(text: string, sentence: Sentence): Binding[] {
     .slice(0, 2)
     .filter((word) => /^[\w-]+$/.test(word) && !word.startsWith('-'))
     .join(' ')
-  const bindings = extractBindings(spelled, sentence.setting.refused && subject)
-  if (bindings.length > 0 || !command || !sentence.setting.refused || !ONLY_CHOICE.test(text)) return bindings
+  const bindings = extractBindings(spelled, sentence.context.refused && subject)
+  if (bindings.length > 0 || !command || !sentence.context.refused || !ONLY_CHOICE.test(text)) return bindings
   const instead = commandsIn(text.replace(/[.!]$/, '')).find((named) => areAlternatives(named, command))
   return instead ? [{ type: 'forbid', command: firstWord(command), instead: firstWord(instead) }] : []
+}
+
+/** The call that `that` refers to: the refused call, or else the only command in the assistant's last turn. */
+export function referencedCall({ refused, reply }: SourceContext): string | undefined {
+  if (refused) {
+    const { file_path: path } = (refused.input ?? {}) as Record<string, unknown>
+    return shellCommand(refused.input) ?? (typeof path === 'string' ? `${refused.tool} ${path}` : refused.tool)
+  }
+  const spans = reply?.text.slice(-MAX_SENTENCE_CHARS).match(/`[^`\n]{1,200}`/g) ?? []
+  const commands = new Set(spans.flatMap(commandsIn))
+  return commands.size === 1 ? [...commands][0] : undefined
+}
+
+/** The shell command in a call's input, in any host's format. */
+function shellCommand(input: unknown): string | undefined {
+  const given = isRecord(input) ? (input.command ?? input.cmd) : typeof input === 'string' ? input : undefined
+  const words = Array.isArray(given) ? given.filter((word) => typeof word !== 'object') : undefined
+  const command = words ? (/^-l?c$/.test(String(words[1])) ? words[2] : words.join(' ')) : given
+  return typeof command === 'string' && command.trim() ? command.trim().slice(0, MAX_SENTENCE_CHARS) : undefined
+}
+
+/** Whether a list item is negated by its heading, its introduction or a leading cross, and not by its own words. */
+export function isProhibited({ phrase, block, intro, heading }: Sentence): boolean {
+  if (block.kind !== 'item' || NEGATIVE.test(phrase.norm)) return false
+  const before = phrase.source.text.slice(block.runs[0]?.[0]?.start, phrase.start)
+  if (before.length > MAX_SENTENCE_CHARS || LETTER.test(before)) return false
+  if (phrase.norm.startsWith('❌')) return !NEGATIVE.test(phrase.norm.slice(1).trimStart())
+  return PROHIBITING.test((intro ?? heading)?.norm ?? '')
+}
+
+/** Whether a cell stands in a column of things to avoid. */
+export function isProhibitedCell({ column }: Clause): boolean {
+  return PROHIBITING.test(column?.trim() ?? '') || /^(?:instead of|wrong|bad)$/.test(column?.trim() ?? '')
 }

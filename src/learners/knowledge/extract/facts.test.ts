@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest'
-import { extract } from './index.js'
+import { extract } from './extract.js'
 
 const taught = (...texts: string[]) => extract(texts.map((text) => ({ role: 'user', text, session: 's' })))
 

@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest'
 import { InputError } from '../../../events/errors.js'
-import { extractInstructions, MAX_INSTRUCTIONS_CHARS } from './index.js'
+import { MAX_INSTRUCTIONS_CHARS } from '../limits.js'
+import { extractInstructions } from './extract.js'
 
 const read = (...lines: string[]) => extractInstructions(lines.join('\n'), 'AGENTS.md')
 

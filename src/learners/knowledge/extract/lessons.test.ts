@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest'
-import { extract, type SpokenTurn } from './index.js'
+import type { SpokenTurn } from '../language/sentences.js'
+import { extract } from './extract.js'
 
 const user = (text: string, more = {}): SpokenTurn => ({ role: 'user', text, session: 's', ...more })
 const assistant = (text: string): SpokenTurn => ({ role: 'assistant', text, session: 's' })

@@ -1,9 +1,9 @@
 import type { EventBody, LedgerEvent } from '../../../events/events.js'
 import type { Tombstone } from '../../../events/knowledge-events.js'
+import type { Evidence } from '../../../events/knowledge-items.js'
 import { forgottenHold, HOLD_OPENING, whyHint } from '../../../events/own-words.js'
 import type { Eraser } from '../../../ledger/rebuild/request.js'
-import type { Evidence } from '../types.js'
-import { blanked, blankSpans } from './tombstones.js'
+import { blankForgotten, blankSpans } from './tombstones.js'
 
 /** The fields that hold what somebody wrote. The rest are names and ids, which must outlive any word. */
 const PROSE = new Set(
@@ -14,13 +14,13 @@ const PROSE = new Set(
 const RULE_PROSE = new Set(['call', 'error', 'use', 'drop', 'example'])
 
 /** Where forgotten words stand and how to know them, without the words themselves. */
-export interface Target {
+export interface KnowledgeTarget {
   ids: string[]
   spans: Pick<Evidence, 'event' | 'start' | 'end'>[]
   tombstones: Tombstone[]
 }
 
-export const KNOWLEDGE_ERASER: Eraser<Target> = {
+export const KNOWLEDGE_ERASER: Eraser<KnowledgeTarget> = {
   name: 'knowledge',
   async erase(event, { data, target }) {
     const left = erased(event, target)
@@ -29,12 +29,12 @@ export const KNOWLEDGE_ERASER: Eraser<Target> = {
   conceal: withProseBlanked,
 }
 
-function erased(event: LedgerEvent, target: Target): EventBody {
+function erased(event: LedgerEvent, target: KnowledgeTarget): EventBody {
   if (event.type === 'candidate' && target.ids.includes(event.item.id)) return { type: 'erased' }
   return withProseBlanked(withoutQuotes(event, target), target) as EventBody
 }
 
-function withoutQuotes(event: LedgerEvent, { ids, spans }: Target): LedgerEvent {
+function withoutQuotes(event: LedgerEvent, { ids, spans }: KnowledgeTarget): LedgerEvent {
   const within = ({ event: seq, start = 0 }: Partial<Evidence>): { start: number; end: number }[] =>
     spans
       .filter((span) => seq !== undefined && span.event === seq)
@@ -64,14 +64,14 @@ function withoutQuotes(event: LedgerEvent, { ids, spans }: Target): LedgerEvent 
   }
 }
 
-function withProseBlanked(value: unknown, target: Target): unknown {
+function withProseBlanked(value: unknown, target: KnowledgeTarget): unknown {
   if (Array.isArray(value)) return value.map((each) => withProseBlanked(each, target))
   if (typeof value !== 'object' || value === null) return value
   return Object.fromEntries(
     Object.entries(value).map(([key, each]) => [
       key,
       PROSE.has(key) || (RULE_PROSE.has(key) && typeof each === 'string')
-        ? blanked(each, target.tombstones)
+        ? blankForgotten(each, target.tombstones)
         : withProseBlanked(each, target),
     ]),
   )

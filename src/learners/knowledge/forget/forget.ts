@@ -3,15 +3,15 @@ import { NotFoundError } from '../../../events/errors.js'
 import type { LedgerEvent, NewEvent } from '../../../events/events.js'
 import { acceptTime } from '../../../events/intake.js'
 import type { CandidateEvent, ReviewEvent, Tombstone } from '../../../events/knowledge-events.js'
+import type { Evidence, Knowledge } from '../../../events/knowledge-items.js'
 import { requireRole } from '../../../ledger/authority.js'
 import { type MemoryContext, searchableScopes } from '../../../ledger/context.js'
 import type { Erasure } from '../../../ledger/rebuild/request.js'
 import { erase } from '../../../ledger/rebuild/worker.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
-import { type Dossier, discard } from '../items.js'
-import type { Evidence, Knowledge } from '../types.js'
-import { KNOWLEDGE_ERASER, type Target } from './eraser.js'
-import { GRAVEYARD, tombstoneOf } from './tombstones.js'
+import { deleteRecord, type ItemRecord } from '../items.js'
+import { KNOWLEDGE_ERASER, type KnowledgeTarget } from './eraser.js'
+import { createTombstone, KNOWLEDGE_TOMBSTONES } from './tombstones.js'
 
 export interface Forgotten {
   /** The item, and whatever rested on its words alone. */
@@ -41,7 +41,7 @@ export async function forget(context: MemoryContext, id: string): Promise<Forgot
   )
   const found = new Map<string, Proposals>()
   for (const [scope, proposals] of all) {
-    const { ids } = await context.store.read(async (tx) => (await tx.scope(scope)).documents.get(GRAVEYARD))
+    const { ids } = await context.store.read(async (tx) => (await tx.scope(scope)).documents.get(KNOWLEDGE_TOMBSTONES))
     if (ids.includes(id) || planFrom(copies, proposals.events)) found.set(scope, proposals)
   }
   if (found.size === 0) throw new NotFoundError(`Nothing has the id ${id}.`)
@@ -91,10 +91,10 @@ async function hide(
   context: MemoryContext,
   data: ScopeStore,
   { ids, gists, spans, tombstones }: Plan,
-): Promise<Erasure<Target>> {
+): Promise<Erasure<KnowledgeTarget>> {
   const header = { at: acceptTime(undefined), source: context.source }
   await context.ledger.append(data, { type: 'forget', ...header, ids: [...ids, ...gists], tombstones })
-  for (const dossier of await data.knowledge.getAll<Dossier>([...ids])) await discard(data, dossier)
+  for (const dossier of await data.knowledge.getAll<ItemRecord>([...ids])) await deleteRecord(data, dossier)
   const target = { ids: [...ids], spans: spans.map(({ event, start, end }) => ({ event, start, end })), tombstones }
   const append = (event: NewEvent): Promise<unknown> => context.ledger.append(data, event)
   const erasing = { data, append, target, until: await data.events.lastSeq() }
@@ -140,8 +140,8 @@ export function planOf(id: string, candidates: CandidateEvent[], reviews: Review
     ...edits.flatMap(({ steps }) => steps ?? []),
   ]
   const tombstones = [
-    ...texts.flatMap((text) => tombstoneOf(text) ?? []),
-    ...pieces.flatMap((piece) => tombstoneOf(piece) ?? []).filter(({ words }) => words >= MIN_PIECE_WORDS),
+    ...texts.flatMap((text) => createTombstone(text) ?? []),
+    ...pieces.flatMap((piece) => createTombstone(piece) ?? []).filter(({ words }) => words >= MIN_PIECE_WORDS),
   ]
   return {
     ids,

@@ -6,7 +6,7 @@ import type { Collection } from '../../../store/tables/documents.js'
 import { UNSPACED } from '../recall/terms.js'
 
 /** What a scope has forgotten, as hashes, and when it last did. */
-export const GRAVEYARD: Collection<Omit<ForgetEvent, 'type'> & { at?: string }> = {
+export const KNOWLEDGE_TOMBSTONES: Collection<Omit<ForgetEvent, 'type'> & { at?: string }> = {
   name: 'forgotten',
   empty: () => ({ ids: [], tombstones: [] }),
 }
@@ -15,7 +15,7 @@ export async function foldForget(
   data: ScopeStore,
   { ids = [], tombstones = [], at }: LedgerEvent<ForgetEvent>,
 ): Promise<void> {
-  const graveyard = await data.documents.edit(GRAVEYARD)
+  const graveyard = await data.documents.edit(KNOWLEDGE_TOMBSTONES)
   graveyard.ids.push(...ids)
   graveyard.tombstones.push(...tombstones)
   graveyard.at = at
@@ -23,8 +23,8 @@ export async function foldForget(
 
 /** JSON data on its way into the ledger, with forgotten words blanked out. Given `madeAt`, only if it is older. */
 export async function withoutForgotten<Value>(data: ScopeStore, value: Value, madeAt = ''): Promise<Value> {
-  const { tombstones, at } = await data.documents.get(GRAVEYARD)
-  return at !== undefined && at < madeAt ? value : blanked(value, tombstones)
+  const { tombstones, at } = await data.documents.get(KNOWLEDGE_TOMBSTONES)
+  return at !== undefined && at < madeAt ? value : blankForgotten(value, tombstones)
 }
 
 /** Stands for each erased character, so that the offsets of other quotes in the same turn stay true. */
@@ -40,7 +40,7 @@ const BASE = 31
 let word: RegExp | undefined
 
 /** A tombstone for some words, whatever their case, spacing and punctuation. None for a text without words. */
-export function tombstoneOf(text: string): Tombstone | undefined {
+export function createTombstone(text: string): Tombstone | undefined {
   const words = wordsIn(text)
   return words.length === 0
     ? undefined
@@ -48,12 +48,14 @@ export function tombstoneOf(text: string): Tombstone | undefined {
 }
 
 /** JSON data with every passage that has a tombstone blanked out of its strings. */
-export function blanked<Value>(value: Value, tombstones: readonly Tombstone[]): Value {
+export function blankForgotten<Value>(value: Value, tombstones: readonly Tombstone[]): Value {
   if (tombstones.length === 0) return value
   if (typeof value === 'string') return blankSpans(value, passagesIn(value, tombstones)) as Value
-  if (Array.isArray(value)) return value.map((each) => blanked(each, tombstones)) as Value
+  if (Array.isArray(value)) return value.map((each) => blankForgotten(each, tombstones)) as Value
   if (typeof value !== 'object' || value === null) return value
-  return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, blanked(each, tombstones)])) as Value
+  return Object.fromEntries(
+    Object.entries(value).map(([key, each]) => [key, blankForgotten(each, tombstones)]),
+  ) as Value
 }
 
 export function blankSpans(text: string, spans: readonly { start?: number; end?: number }[]): string {

@@ -1,15 +1,16 @@
 import { InputError, NotFoundError } from '../../../events/errors.js'
 import { eventId, seqOf } from '../../../events/events.js'
 import { acceptLimit, acceptName, acceptTime } from '../../../events/intake.js'
+import type { Evidence, Knowledge } from '../../../events/knowledge-items.js'
 import { redactValue } from '../../../events/redaction/redact.js'
 import type { MemoryContext } from '../../../ledger/context.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
 import type { StoredTurn } from '../../../store/tables/knowledge-turns.js'
-import { wholeItems } from '../items.js'
+import { loadItems } from '../items.js'
 import type { SpokenTurn } from '../language/sentences.js'
-import type { Evidence, Knowledge, KnownItem } from '../types.js'
+import type { KnownItem } from '../types.js'
 import { cite, loadExtractor, propose, toProposal } from './propose.js'
-import { talkOf } from './turns.js'
+import { conversationKey } from './turns.js'
 
 /** A turn of the user that an extractor has yet to read. */
 export interface PendingTurn {
@@ -52,7 +53,7 @@ async function pendingTurns(data: ScopeStore, extractor: string, limit: number |
   const pending: PendingTurn[] = []
   for (const seq of await data.knowledge.turns.pending(extractor, acceptLimit(limit) ?? DEFAULT_PENDING)) {
     const turn = (await data.events.get(seq)) as StoredTurn
-    const before = await data.knowledge.turns.before(talkOf(turn), seq, TURNS_BEFORE)
+    const before = await data.knowledge.turns.before(conversationKey(turn), seq, TURNS_BEFORE)
     pending.push({ id: eventId(turn), turn: said(turn), before: before.map(said) })
   }
   return pending
@@ -80,7 +81,7 @@ async function complete(
     const added = await propose(context, data, proposals)
     const at = acceptTime(undefined)
     await context.ledger.append(data, { type: 'extraction', at, source: context.source, extractor, turn: turn.seq })
-    return { candidates: await wholeItems(data, added) }
+    return { candidates: await loadItems(data, added) }
   })
 }
 

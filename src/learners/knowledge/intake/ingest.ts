@@ -9,14 +9,23 @@ import type { ScopeStore } from '../../../store/scope-store.js'
 import type { Collection } from '../../../store/tables/documents.js'
 import type { StoredTurn } from '../../../store/tables/knowledge-turns.js'
 import { ERASURES } from '../../../store/upkeep-shelves.js'
-import type { SpokenTurn } from '../extract/index.js'
 import { withoutForgotten } from '../forget/tombstones.js'
+import type { SpokenTurn } from '../language/sentences.js'
 import { MAX_INSTRUCTIONS_CHARS } from '../limits.js'
 import type { KnownItem } from '../types.js'
-import type { Conversation } from './proposals.js'
-import { itemsOf, type Proposal, propose } from './propose.js'
-import { acceptTurn, checkTurn, type HeardTurn, isFrozen, isKnownTurn, type NewTurn, talkOf, turnKey } from './turns.js'
-import { extractFor, SHORT_CHARS } from './worker-pool.js'
+import type { TurnsToRead } from './proposals.js'
+import { loadItemsInSteps, type Proposal, propose } from './propose.js'
+import {
+  acceptTurn,
+  checkTurn,
+  conversationKey,
+  type HeardTurn,
+  isFrozen,
+  isKnownTurn,
+  type NewTurn,
+  turnKey,
+} from './turns.js'
+import { MAX_INLINE_CHARS, runExtraction } from './worker-pool.js'
 
 /** A user's turn with the reply that it answers, or a session's last reply, which the user may yet answer. */
 interface Exchange {
@@ -25,7 +34,7 @@ interface Exchange {
   said?: HeardTurn
 }
 
-interface Unread extends Conversation {
+interface Unread extends TurnsToRead {
   talk: string
   /** The scope's count of erasures when the turns were fetched. */
   erasures: number
@@ -53,14 +62,15 @@ export async function ingest(
 ): Promise<{ candidates: KnownItem[] }> {
   if (!Array.isArray(turns)) throw new InputError('The turns must be an array.')
   const heard = turns.map((turn) => ({ turn, refused: turn?.refused }))
-  const isSmall = turns.length <= FEW_TURNS && turns.reduce((sum, turn) => sum + turn?.text?.length, 0) <= SHORT_CHARS
+  const isSmall =
+    turns.length <= FEW_TURNS && turns.reduce((sum, turn) => sum + turn?.text?.length, 0) <= MAX_INLINE_CHARS
   const { scope } = context.locate()
   const ingested = (isSmall && !context.isShared ? inOneTransaction : inSteps)(context.store, async (batch) => {
     for (const turn of heard) {
       checkTurn(turn)
       await batch.pause()
     }
-    return { candidates: await itemsOf(batch, scope, await hear(context, batch, scope, heard)) }
+    return { candidates: await loadItemsInSteps(batch, scope, await hear(context, batch, scope, heard)) }
   })
   return ingested.catch((error: unknown) => {
     if (!(error instanceof UnwritableError && context.backlog.options.keepsTurns)) throw error
@@ -71,7 +81,7 @@ export async function ingest(
 }
 
 /** Takes the turns of one batch of a log, all of one scope, and returns the number of new candidates. */
-export async function absorbTurns(
+export async function ingestBatch(
   context: MemoryContext,
   batch: Batch,
   scope: string,
@@ -103,7 +113,7 @@ async function hear(
   }
   const exchanges: Exchange[] = []
   for (const [session, heard] of sessions) {
-    const talk = talkOf({ source: context.source, session: acceptName(session, 'session') })
+    const talk = conversationKey({ source: context.source, session: acceptName(session, 'session') })
     for (const exchange of exchangesOf(talk, heard)) exchanges.push(exchange)
     await batch.pause()
   }
@@ -135,7 +145,7 @@ async function hearSome(context: MemoryContext, batch: Batch, scope: string, exc
   const steps: { unread: Unread; proposal?: Proposal }[] = []
   for (const unread of conversations.filter((each) => each !== undefined)) {
     await batch.pause()
-    for (const proposal of await extractFor(context, unread)) steps.push({ unread, proposal })
+    for (const proposal of await runExtraction(context, unread)) steps.push({ unread, proposal })
     steps.push({ unread })
   }
   const added = await batch.write(steps, async (tx, { unread, proposal }) => {
@@ -220,11 +230,11 @@ export async function ingestInstructions(
   const { scope } = context.locate()
   const safe = redact(instructions.text)
   const text = await context.store.read(async (tx) => withoutForgotten(await tx.scope(scope), safe))
-  const proposals = await extractFor(context, { file, text, at: acceptTime(undefined), source: context.source })
+  const proposals = await runExtraction(context, { file, text, at: acceptTime(undefined), source: context.source })
   return inSteps(context.store, async (batch) => {
     const added = await batch.write(proposals, async (tx, proposal) =>
       propose(context, await tx.scope(scope), [proposal]),
     )
-    return { candidates: await itemsOf(batch, scope, added.flat()) }
+    return { candidates: await loadItemsInSteps(batch, scope, added.flat()) }
   })
 }

@@ -1,11 +1,11 @@
+import type { Evidence, Knowledge } from '../../../events/knowledge-items.js'
 import type { StoredTurn } from '../../../store/tables/knowledge-turns.js'
-import type { Evidence, Knowledge } from '../types.js'
 import { cite, type Proposal, type RuleExtractor, toProposal } from './propose.js'
 
 // What some text teaches. It is a function of plain data, so that another thread can work it out.
 
 /** A session's new turns, and those just before them. */
-export interface Conversation {
+export interface TurnsToRead {
   earlier: StoredTurn[]
   fresh: StoredTurn[]
 }
@@ -15,7 +15,7 @@ export interface InstructionFile extends Pick<Proposal, 'at' | 'source'> {
   text: string
 }
 
-export type ExtractionInput = Conversation | InstructionFile
+export type ExtractionInput = TurnsToRead | InstructionFile
 
 export function extractProposals(rules: RuleExtractor, material: ExtractionInput): Proposal[] {
   return 'file' in material ? inFile(rules, material) : inConversation(rules, material)
@@ -39,7 +39,7 @@ function inFile(rules: RuleExtractor, { file, text, ...header }: InstructionFile
 }
 
 /** What the fresh turns teach, read after the earlier ones. */
-function inConversation(rules: RuleExtractor, { earlier, fresh }: Conversation): Proposal[] {
+function inConversation(rules: RuleExtractor, { earlier, fresh }: TurnsToRead): Proposal[] {
   const turns = [...earlier, ...fresh]
   const turnOf = ({ turn = 0 }: Evidence): StoredTurn => turns[turn] as StoredTurn
   const isFresh = ({ turn = 0 }: Evidence): boolean => turn >= earlier.length

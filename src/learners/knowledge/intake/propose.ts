@@ -1,14 +1,15 @@
 import { digest } from '../../../events/digest.js'
 import { InputError } from '../../../events/errors.js'
 import type { CandidateEvent } from '../../../events/knowledge-events.js'
+import type { Evidence, Knowledge } from '../../../events/knowledge-items.js'
 import type { MemoryContext } from '../../../ledger/context.js'
 import type { Batch } from '../../../ledger/steps.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
 import type { StoredTurn } from '../../../store/tables/knowledge-turns.js'
 import { findRecordFor, newEvidence } from '../fold.js'
-import { BLANK, GRAVEYARD } from '../forget/tombstones.js'
-import { wholeItems } from '../items.js'
-import type { Evidence, Knowledge, KnownItem } from '../types.js'
+import { BLANK, KNOWLEDGE_TOMBSTONES } from '../forget/tombstones.js'
+import { loadItems } from '../items.js'
+import type { KnownItem } from '../types.js'
 import { isFrozen } from './turns.js'
 
 export type Proposal = Omit<CandidateEvent, 'type'> & { at: string; source: string }
@@ -42,7 +43,7 @@ export async function propose(
   proposals: readonly Proposal[],
 ): Promise<string[]> {
   const added: string[] = []
-  const forgotten = new Set((await data.documents.get(GRAVEYARD)).ids)
+  const forgotten = new Set((await data.documents.get(KNOWLEDGE_TOMBSTONES)).ids)
   for (const proposal of proposals) {
     const { id, evidence } = proposal.item
     if (forgotten.has(id) || forgotten.has(proposal.gist ?? id) || evidence.some(({ quote }) => quote.includes(BLANK)))
@@ -56,10 +57,10 @@ export async function propose(
 }
 
 /** The items that a batch has added, whole and in order. */
-export async function itemsOf(batch: Batch, scope: string, ids: readonly string[]): Promise<KnownItem[]> {
+export async function loadItemsInSteps(batch: Batch, scope: string, ids: readonly string[]): Promise<KnownItem[]> {
   const pages = Array.from({ length: Math.ceil(ids.length / ITEMS_AT_ONCE) }, (_, page) => page * ITEMS_AT_ONCE)
   const items = await batch.write(pages, async (tx, start) =>
-    wholeItems(await tx.scope(scope), ids.slice(start, start + ITEMS_AT_ONCE)),
+    loadItems(await tx.scope(scope), ids.slice(start, start + ITEMS_AT_ONCE)),
   )
   return items.flat()
 }

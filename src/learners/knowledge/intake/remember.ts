@@ -2,13 +2,14 @@ import { digest } from '../../../events/digest.js'
 import { InputError } from '../../../events/errors.js'
 import { acceptName, acceptTime } from '../../../events/intake.js'
 import type { Edit } from '../../../events/knowledge-events.js'
+import type { Evidence, Knowledge } from '../../../events/knowledge-items.js'
 import type { MemoryContext } from '../../../ledger/context.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
 import { BLANK, blankSpans, withoutForgotten } from '../forget/tombstones.js'
-import { type Dossier, wholeItems } from '../items.js'
+import { type ItemRecord, loadItems } from '../items.js'
 import { acceptEdit, acceptText } from '../review/edit.js'
 import { editItem, promote } from '../review/review.js'
-import type { Evidence, Knowledge, KnownItem } from '../types.js'
+import type { KnownItem } from '../types.js'
 import { appendCandidate, loadExtractor, type RuleExtractor, toProposal } from './propose.js'
 
 /** Words to keep exactly, but for any secret in them. */
@@ -67,7 +68,7 @@ function read(
   rules: RuleExtractor,
   origin: Pick<Knowledge, 'confidence' | 'extractor'>,
 ): Knowledge {
-  const { seen, bindings } = rules.readStatement(text)
+  const { item: seen, bindings } = rules.readStatement(text)
   const id = digest('statement', text).slice(0, ID_CHARS)
   const cited = ({ quote }: Pick<Evidence, 'quote'>): Evidence => ({ quote, session, at: acceptTime(undefined) })
   const base = { id, text, status: 'candidate' as const, evidence: [cited({ quote: text })], ...origin }
@@ -105,10 +106,10 @@ async function state(
   const header = { at: acceptTime(undefined), source: context.source }
   const proposal = { ...toProposal(item, rules, header), verbatim: true }
   // The very same words may have been extracted already, under another id.
-  const twin = proposal.gist ? await data.knowledge.withGist<Dossier>(proposal.gist) : undefined
+  const twin = proposal.gist ? await data.knowledge.withGist<ItemRecord>(proposal.gist) : undefined
   const id = twin?.item.text === item.text ? twin.item.id : item.id
   await appendCandidate(context, data, { ...proposal, item: { ...proposal.item, id } })
   for (const lesson of item.kind === 'procedure' ? item.lessons : [])
     await appendCandidate(context, data, toProposal(lesson, rules, header))
-  return (await wholeItems(data, [id]))[0] as KnownItem
+  return (await loadItems(data, [id]))[0] as KnownItem
 }

@@ -75,7 +75,7 @@ export async function isKnownTurn(data: ScopeStore, turn: NewTurn, heard: HeardT
 }
 
 /** Names a conversation. One source's words never give the context for another's. */
-export function talkOf({ source, session }: Pick<NewTurn, 'source' | 'session'>): string {
+export function conversationKey({ source, session }: Pick<NewTurn, 'source' | 'session'>): string {
   return digest(source, session)
 }
 
@@ -86,5 +86,5 @@ export function isFrozen({ barred, whileFrozen }: EventHeader): boolean {
 
 export async function foldTurn(data: ScopeStore, event: StoredTurn): Promise<void> {
   if (isFrozen(event)) return
-  await data.knowledge.turns.add(event.seq, talkOf(event), event.role === 'user' && isAdmitted(event))
+  await data.knowledge.turns.add(event.seq, conversationKey(event), event.role === 'user' && isAdmitted(event))
 }

@@ -6,7 +6,7 @@ import { type ExtractionInput, extractProposals, inputChars } from './proposals.
 import { loadExtractor, type Proposal } from './propose.js'
 
 /** The rules read this much of the densest text in under 100 ms. */
-export const SHORT_CHARS = 16_000
+export const MAX_INLINE_CHARS = 16_000
 /** Longer texts have a thread to themselves, so that nobody's prompt queues behind somebody's archive. */
 const LONG_CHARS = 200_000
 const IDLE_MS = 60_000
@@ -44,10 +44,10 @@ class Lane {
 const LANES = { usual: new Lane(), long: new Lane() }
 
 /** What some text teaches. Where other callers share the process, a long text is read on another thread. */
-export async function extractFor({ isShared }: MemoryContext, material: ExtractionInput): Promise<Proposal[]> {
+export async function runExtraction({ isShared }: MemoryContext, material: ExtractionInput): Promise<Proposal[]> {
   const chars = inputChars(material)
   // An application's bundler leaves the thread's file out.
-  if (!isShared || chars <= SHORT_CHARS || !existsSync(threadFile()))
+  if (!isShared || chars <= MAX_INLINE_CHARS || !existsSync(threadFile()))
     return extractProposals(await loadExtractor(), material)
   return (chars > LONG_CHARS ? LANES.long : LANES.usual).run(material)
 }

@@ -1,3 +1,5 @@
+// The English word lists and patterns that the rules share.
+
 /** A set from words separated by white space. */
 export function wordSet(words: string): ReadonlySet<string> {
   return new Set(words.trim().split(/\s+/))
@@ -9,7 +11,7 @@ export function pattern(template: TemplateStringsArray, ...parts: (string | RegE
   return new RegExp(String.raw(template, ...sources).replace(/\n */g, ''))
 }
 
-/** A space and a word whose capital shows that a sentence begins, where the punctuation leaves that in doubt. */
+/** A space and a capitalised word that marks the start of a sentence where punctuation does not. */
 export const SENTENCE_OPENER = pattern`^ (?:Never|NEVER|Always|ALWAYS|Do|Don|Please|Remember|Avoid|Use|Run|Make|Also|But
   |I|We|You|It|The|This|That|If|When|Before|After|From)\b`
 
@@ -44,33 +46,28 @@ const FUNCTION_WORDS = new Set(
   [DETERMINERS, PREPOSITIONS, SUBJECTS, SUBORDINATORS, AUXILIARIES, OTHER_FUNCTION_WORDS].flatMap((set) => [...set]),
 )
 
-/** Whether a word carries grammar rather than a topic. */
 export function isFunctionWord(word: string): boolean {
   return FUNCTION_WORDS.has(word)
 }
 
-/** One word of a shape; masked code counts as a word. Ranges stand in for `\p{L}`, which is slow to compile. */
+/** One word of normalised text, in which code counts as a word. Ranges replace `\p{L}`, which is slow to compile. */
 export const WORD = /[\w\u00c0-\u1fff\u3040-\ud7ff`"“$@~/.-][\w\u00c0-\u1fff\u3040-\ud7ff`"”'$@~/.=+-]*/g
-const NEXT_WORD = new RegExp(WORD)
 
-/** A letter of any script, near enough. */
+/** Approximates a letter of any script. */
 export const LETTER = /[a-zA-Z\u00c0-\u1fff\u3040-\ud7ff]/
 
-/** The words of a shape, in order. */
-export function splitWords(shape: string): string[] {
-  return (shape.match(WORD) ?? []).map(undotted)
+export function splitWords(norm: string): string[] {
+  return (norm.match(WORD) ?? []).map(withoutFinalDot)
 }
 
-/** The first few words of a shape, without the cost of finding the rest. */
-export function openingWords(shape: string, count: number): string[] {
+/** The first `count` words, without the cost of finding the rest. */
+export function openingWords(norm: string, count: number): string[] {
   const words: string[] = []
-  for (let match = NEXT_WORD.exec(shape); match; match = words.length < count ? NEXT_WORD.exec(shape) : null)
-    words.push(undotted(match[0]))
-  NEXT_WORD.lastIndex = 0
+  for (const [word] of norm.matchAll(WORD)) if (words.push(withoutFinalDot(word)) === count) break
   return words
 }
 
-function undotted(word: string): string {
+function withoutFinalDot(word: string): string {
   return word.endsWith('.') ? word.slice(0, -1) : word
 }
 
@@ -79,29 +76,29 @@ function stem(word: string): string {
   return word.replace(/(?<=.{3})(?:ation|ment|ing|ed|es|s)$/, '').replace(/(?<=.{3})e$|(?<=(.))\1$/, '')
 }
 
-function topicWords(text: string): string[] {
+function contentWords(text: string): string[] {
   const words = text.toLowerCase().match(/[a-z0-9\u00c0-\u1fff\u3040-\ud7ff]+/g) ?? []
   return words.filter((word) => word.length > 1 && !isFunctionWord(word))
 }
 
 /** The stems of the words that say what a text is about, code included. */
-export function topicOf(text: string): Set<string> {
-  return new Set(topicWords(text).map(stem))
+export function contentStems(text: string): Set<string> {
+  return new Set(contentWords(text).map(stem))
 }
 
-/** Whether a text is about anything. */
 export function hasContentWords(text: string): boolean {
-  return topicWords(text).length > 0
+  return contentWords(text).length > 0
 }
 
-/** How many topic words two texts share. */
+/** How many content stems two texts have in common. */
 export function sharedStems(a: string, b: string): number {
-  const other = topicOf(b)
-  return [...topicOf(a)].filter((word) => other.has(word)).length
+  const other = contentStems(b)
+  return [...contentStems(a)].filter((word) => other.has(word)).length
 }
 
-/** As a bare imperative these say how to work, and so tend to hold next time too. */
-const HABIT_VERBS = wordSet(`use keep prefer run pass include treat call follow check verify validate import place put
+/** As a bare imperative, these say how to work, and so tend to apply next time too. */
+const HABITUAL_VERBS =
+  wordSet(`use keep prefer run pass include treat call follow check verify validate import place put
   name stick leave favor favour reuse preserve pin quote escape guard assert raise throw return log prefix order
   commit push rebase wait await ask read consult rely match limit restrict omit exclude skip declare define annotate
   document mock stub store scope gate route require reject invoke specify confirm sanitize sanitise restart rebuild
@@ -125,8 +122,9 @@ const TASK_VERBS = wordSet(`add fix make create implement build write update cha
   encode decode serialize schedule poll subscribe cancel dispose free batch chain cast compose prune purge snapshot
   wash mix heat pour file visit navigate browse grab double-check tidy scan audit promote roll warm shut freeze`)
 
-/** Verbs that mostly tell what happens, and are seldom commands. */
-const TELLING_VERBS = wordSet(`break fail crash hang cause lead result mean need exist live contain depend happen become
+/** Verbs that mostly describe what happens, and are seldom imperatives. */
+const DESCRIPTIVE_VERBS =
+  wordSet(`break fail crash hang cause lead result mean need exist live contain depend happen become
   seem appear look lose leak corrupt wipe overwrite destroy block prevent ensure avoid reduce improve help produce
   trigger expect support ignore miss cost waste drift diverge differ conflict collide race time exit die stall freeze
   slow confuse mislead mask obscure belong own know want come fall end stick grow rot vary behave act serve consume
@@ -135,37 +133,35 @@ const TELLING_VERBS = wordSet(`break fail crash hang cause lead result mean need
   hurt bite blow pile suffer risk increase affect indicate represent signal communicate clarify encourage detect
   discard rewrite evaluate interpret inherit succeed land hit exceed spawn mutate shadow bounce charge pay page`)
 
-/** Of the task verbs, those that hardly ever open a standing rule. */
-const JOB_VERBS =
+/** As a bare imperative, these almost always ask for one piece of work. */
+const ONE_OFF_VERBS =
   wordSet(`fix implement refactor rename change make investigate debug show explain tell find look try give
   remove delete replace move revert simplify convert rewrite switch drop bump upgrade increase`)
 
 const IRREGULAR_PAST = wordSet(`broke went got took lost made ran came fell blew hung ate threw wrote overwrote sent
   spent bit found kept left gave became froze brought paid`)
 
-/** Whether a bare imperative with this verb tends to hold next time too. */
 export function isHabitualVerb(word: string): boolean {
-  return HABIT_VERBS.has(word)
+  return HABITUAL_VERBS.has(word)
 }
 
-/** Whether a bare imperative with this verb is all but certain to ask for one piece of work. */
 export function isOneOffVerb(word: string): boolean {
-  return JOB_VERBS.has(word)
+  return ONE_OFF_VERBS.has(word)
 }
 
-/** Whether a word can open a command to someone. */
+/** Whether a word can open an imperative. */
 export function isImperativeVerb(word: string): boolean {
   const bare = word.includes('-') ? word.replace(/^(?:re|pre|hand|un)-/, '') : word
-  return HABIT_VERBS.has(bare) || TASK_VERBS.has(bare)
+  return HABITUAL_VERBS.has(bare) || TASK_VERBS.has(bare)
 }
 
-/** Whether a word is a verb's plain form. */
+/** Whether a word is the base form of a known verb. */
 export function isVerb(word: string): boolean {
   const bare = word.includes('-') || word.startsWith('auto') ? word.replace(/^(?:auto-?|re-|un-)/, '') : word
-  return isImperativeVerb(bare) || TELLING_VERBS.has(bare)
+  return isImperativeVerb(bare) || DESCRIPTIVE_VERBS.has(bare)
 }
 
-/** The plain form of `breaks` or `relies`, if it is a known verb. */
+/** The base form of `breaks` or `relies`, if it is a known verb. */
 export function verbOfThirdPerson(word: string): string | undefined {
   if (!word.endsWith('s')) return undefined
   return [word.slice(0, -1), word.replace(/es$/, ''), word.replace(/ies$/, 'y')].find(
@@ -179,7 +175,7 @@ export function isPast(word: string): boolean {
   return word.endsWith('ed') && [1, 2, 3].some((ending) => isVerb(word.slice(0, -ending)))
 }
 
-/** Something goes wrong. */
+/** Words that say that something goes wrong. */
 export const HARM = pattern`\b(?:fail|break(?!point|down|fast)|broke|crash|hang(?:s|ing)?\b|hung\b|corrupt|los(?:e|es|t|s|ing)\b|leak|wip(?:e|ing)
   |overwr|destr[ou]|clobber|eras|nuk|truncat|mangl|silent|stale|drift|diverg|flak|slow|wrong|incorrect|invalid|bug(?:s|gy)\b
   |errors? out|errors\b|throws?\b|raises\b|reject|refus|block(?:s|ed)\b|deadlock|rac(?:e|es|y|ing)\b|conflict|collid|collision
@@ -195,24 +191,24 @@ export const HARM = pattern`\b(?:fail|break(?!point|down|fast)|broke|crash|hang(
   |(?:looks?|seems?) \w+ (?:and|but|when|even)\b)
   |\b(?:won't|will not|will never|can't|cannot|doesn't|does not|wouldn't|no longer|never (?:gets?|\w+s))\b`
 
-/** One thing brings about, or wards off, another. */
+/** Words that say that one thing causes or prevents another. */
 export const EFFECT = pattern`\b(?:prevent(?:s|ing)?|ensur(?:es|ing)|avoid(?:s|ing)|keeps|guarantees|protects|reduces|eliminates
   |improves|enables|allows|lets|helps|saves|preserves|catches|makes|caus(?:e|es|ed|ing)|leads? to|results? in|triggers
   |forces|means|requires|relies|depends|expects|would|will|'ll|ends? up|automatically|gives|provides|easier|faster|safer|cheaper|clearer|source of truth
   |(?:auto-?|re)?generated)\b`
 
-/** A subject that points back at what was just said. */
+/** A subject that refers to what was just said. */
 export const ANAPHORIC_SUBJECT = /^(?:it|they|this|that|these|those|both|doing (?:so|this|that)|such)\b/
 
-/** The words limit themselves to the work in hand. */
+/** Words that limit a statement to the current task. */
 export const TEMPORARY = pattern`\b(?:for now|right now|this time|just this once|for the moment|at the moment|today|tonight
   |tomorrow|this (?:morning|afternoon|week)|(?<!not )yet|temporarily|in a (?:sec|second|minute|moment)
   |for this (?:one|task|pr|change|run|session|fix|ticket))\b`
 
-/** The writer is asking for work or reporting on it, rather than laying down how work is done. */
+/** Words of someone who asks for work or reports on it, rather than stating how work is done. */
 export const CONVERSATIONAL = pattern`\b(?:i (?:want|need|think|guess|see|got|just|was|am|have|don't|tried|wonder|noticed|mean)|i'd|i'm
   |i'll|i've|let'?s|can (?:you|we)|could (?:you|we)|maybe|seems|looks like|thanks|help me|you (?:just|did|added|made))\b`
 
-/** A word or two that stand for something said before. */
+/** A phrase that is only a reference to something said before, such as `that step`. */
 export const PRONOUN =
   /^(?:do(?:ing)? )?(?:it|that|this|them|those|these|so)(?: (?:step|part|one|bit|check|flag|command))?$/

@@ -1,63 +1,40 @@
+// Splits a turn or an instruction file into lines and blocks, and tells its prose from code and pasted output.
+
 import { HOLD_OPENING, NOTE_OPENING } from '../../../events/own-words.js'
 import type { Range } from './phrase.js'
 
-/** One line of a source. `fenced` lines are code; `foreign` ones are not the writer's own words. */
+/** One line of a text. `fenced` lines are code. `foreign` lines are not the writer's own words. */
 export interface Line extends Range {
   text: string
   origin: 'prose' | 'fenced' | 'foreign'
 }
 
-/** Text copied from a web page or a word processor has these after its list marks. */
+/** A heading, paragraph, list item or table row. */
+export interface Block {
+  kind: 'heading' | 'paragraph' | 'item' | 'row'
+  /** Each run is one unbroken stretch of prose, wrapped over one or more lines. */
+  runs: Range[][]
+  indent: number
+  /** An item's number, if it has one. */
+  number?: number
+  /** A row's column titles, in lower case. */
+  columns?: string[]
+  /** The lines of the code fence that follows it. */
+  code: Range[]
+}
+
+/** Text copied from a web page or a word processor has no-break spaces after its list markers. */
 const FIXED_SPACE = /[\u00a0\u2007\u202f]/g
 const FENCE = /^\s{0,12}(`{3,9}(?!.{0,400}```)|~{3,9})/
-/** Hosts wrap what they inject in tags with compound names; people paste into `<log>` and the like. */
+/** Hosts wrap injected text in tags with compound names, and people paste into `<log>` and the like. */
 export const INJECTED_TAG =
   /^\s{0,12}<([a-z]{1,20}[-_][\w-]{1,40}|hardwon|logs?|output|stdout|stderr|error|code|pre|diff|file)[ >]/
-/** An instruction file's tags are its author's, save this one. */
+/** In an instruction file, only Hardwon's own tag wraps text that the author did not write. */
 export const OWN_TAG = /^<(hardwon)>/
 const LONE_TAG = /^\s{0,12}<\/?[\w-]{1,40}(?: [^<>]{0,200})?>$/
 const EXPORTED_BLOCK = /^<!--.{0,20}\bhardwon\b.{0,200}-->/i
 
-/** The text that closes the stretch which this line opens, if it opens one. */
-function closerOf(text: string, index: number, wrapper: RegExp): string | RegExp | undefined {
-  if (index === 0 && text === '---') return /^---$/
-  if (EXPORTED_BLOCK.test(text)) return EXPORTED_BLOCK
-  if (text.trimStart().startsWith('<!--')) return '-->'
-  const tag = wrapper.exec(text)?.[1]
-  return tag && !text.endsWith('/>') ? `</${tag}>` : undefined
-}
-
-function closes(text: string, closer: string | RegExp): boolean {
-  return typeof closer === 'string' ? text.includes(closer) : closer.test(text)
-}
-
-/** Splits text into lines, marking code fences, front matter, comments, what a `wrapper` tag holds and Hardwon's own words. */
-export function splitLines(text: string, wrapper: RegExp): Line[] {
-  const lines: Line[] = []
-  let fence: string | undefined
-  let closer: string | RegExp | undefined
-  let next = text.startsWith('\ufeff') ? 1 : 0
-  for (const raw of text.slice(next).replace(FIXED_SPACE, ' ').split('\n')) {
-    const line: Line = { text: raw.trimEnd(), start: next, end: next + raw.trimEnd().length, origin: 'foreign' }
-    next += raw.length + 1
-    if (closer) {
-      if (closes(line.text, closer)) closer = undefined
-    } else if (fence) {
-      if (line.text.trimStart().startsWith(fence)) fence = undefined
-      else line.origin = 'fenced'
-    } else {
-      fence = FENCE.exec(line.text)?.[1]
-      closer = closerOf(line.text, lines.length, wrapper)
-      const advice = raw.includes(HOLD_OPENING) || raw.includes(NOTE_OPENING)
-      if (!fence && !closer && !advice && !LONE_TAG.test(line.text)) line.origin = 'prose'
-      if (typeof closer === 'string' && line.text.includes(closer)) closer = undefined
-    }
-    lines.push(line)
-  }
-  return lines
-}
-
-/** What gives a line away shows at its start, so no more than this is examined. */
+/** Output and code are recognised by the start of a line, so no more than this is examined. */
 const HEAD_CHARS = 200
 
 const OUTPUT = [
@@ -77,45 +54,6 @@ const CODE = [
 const DIFF_OPENING = /^(?:diff --git |@@ -\d|--- a\/|\+\+\+ b\/)/
 const DIFF_BODY = /^(?:[-+ @\\]|index |new file|$)/
 
-function isMachineMade({ text }: Line): boolean {
-  const head = text.trimStart().slice(0, HEAD_CHARS)
-  return OUTPUT.some((pattern) => pattern.test(head)) || CODE.some((pattern) => pattern.test(head))
-}
-
-/**
- * Marks logs, code, diffs and stack traces that were pasted without a fence. A line that reads like prose is part of
- * the paste when it lies between two machine-made lines of one paragraph, or hangs indented under one.
- */
-export function markPastedLines(lines: readonly Line[]): Line[] {
-  const pasted = lines.map(() => false)
-  let lastMachine: number | undefined
-  let inDiff = false
-  lines.forEach((line, index) => {
-    inDiff = line.origin === 'prose' && (DIFF_OPENING.test(line.text) || (inDiff && DIFF_BODY.test(line.text)))
-    if (line.origin !== 'prose' || !line.text) lastMachine = undefined
-    else if (inDiff || isMachineMade(line) || (pasted[index - 1] && /^(?:\s|# )/.test(line.text))) {
-      const comment = lines[index - 1]?.text.trimStart().startsWith('# ') ? index - 1 : index
-      pasted.fill(true, lastMachine ?? comment, index + 1)
-      lastMachine = index
-    } else if (line.text.startsWith('>')) pasted[index] = true
-  })
-  return lines.map((line, index) => (pasted[index] ? { ...line, origin: 'foreign' } : line))
-}
-
-/** A heading, paragraph, list item or table row. */
-export interface Block {
-  kind: 'heading' | 'paragraph' | 'item' | 'row'
-  /** Each run is one unbroken stretch of prose, wrapped over one or more lines. */
-  runs: Range[][]
-  indent: number
-  /** An item's number, if it has one. */
-  number?: number
-  /** A row's column titles, in lower case. */
-  columns?: string[]
-  /** The lines of the code fence that follows it. */
-  code: Range[]
-}
-
 /** A shorter line was ended on purpose, not wrapped. */
 const WRAPPED_LINE_CHARS = 60
 
@@ -124,18 +62,71 @@ const MARKER = /^(?:(#{1,6})[ \t]|[-*+•][ \t](?:\[[ xX]\] )?|(?:\*\*)?\(?(\d{1
 const TABLE_RULE = /^\|? ?:?-{2}[-|: ]*$/
 const DANGLING = /(?:,|\b(?:the|an?|and|or|to|of|in|on|for|with|because|that|is|are|if))$/
 
-function continues(previous: Line, text: string): boolean {
-  if (DANGLING.test(previous.text.slice(-10))) return true
-  if (!/^[A-Z][a-z]/.test(text) && /^\s/.test(previous.text) && !/[.!?:]$/.test(previous.text)) return true
-  return previous.text.length >= WRAPPED_LINE_CHARS && !/^(?:Always|Never|Do|Don|Use|If|When|The|Then)\b/.test(text)
+/**
+ * Splits text into lines. Front matter, comments, the contents of a `wrapper` tag and Hardwon's own messages are marked
+ * as foreign.
+ */
+export function splitLines(text: string, wrapper: RegExp): Line[] {
+  const lines: Line[] = []
+  let fence: string | undefined
+  let closer: string | RegExp | undefined
+  let next = text.startsWith('\ufeff') ? 1 : 0
+  for (const raw of text.slice(next).replace(FIXED_SPACE, ' ').split('\n')) {
+    const line: Line = { text: raw.trimEnd(), start: next, end: next + raw.trimEnd().length, origin: 'foreign' }
+    next += raw.length + 1
+    if (closer) {
+      if (closes(line.text, closer)) closer = undefined
+    } else if (fence) {
+      if (line.text.trimStart().startsWith(fence)) fence = undefined
+      else line.origin = 'fenced'
+    } else {
+      fence = FENCE.exec(line.text)?.[1]
+      closer = closingMark(line.text, lines.length, wrapper)
+      const advice = raw.includes(HOLD_OPENING) || raw.includes(NOTE_OPENING)
+      if (!fence && !closer && !advice && !LONE_TAG.test(line.text)) line.origin = 'prose'
+      if (typeof closer === 'string' && line.text.includes(closer)) closer = undefined
+    }
+    lines.push(line)
+  }
+  return lines
 }
 
-function opened(marker: RegExpExecArray | null, body: Range, indent: number): Block {
-  const block: Block = { kind: 'paragraph', runs: [[body]], indent, code: [] }
-  if (!marker) return block
-  if (marker[1]) return { ...block, kind: 'heading' }
-  if (marker[3]) return { ...block, kind: 'row' }
-  return { ...block, kind: 'item', ...(marker[2] ? { number: Number(marker[2]) } : {}) }
+function closes(text: string, closer: string | RegExp): boolean {
+  return typeof closer === 'string' ? text.includes(closer) : closer.test(text)
+}
+
+/** If the line opens front matter, a comment or a wrapper tag, returns the text that closes it. */
+function closingMark(text: string, index: number, wrapper: RegExp): string | RegExp | undefined {
+  if (index === 0 && text === '---') return /^---$/
+  if (EXPORTED_BLOCK.test(text)) return EXPORTED_BLOCK
+  if (text.trimStart().startsWith('<!--')) return '-->'
+  const tag = wrapper.exec(text)?.[1]
+  return tag && !text.endsWith('/>') ? `</${tag}>` : undefined
+}
+
+/**
+ * Marks logs, code, diffs and stack traces that were pasted without a fence. A line of prose is marked too if it lies
+ * between two such lines of one paragraph, or is indented under one.
+ */
+export function markPastedLines(lines: readonly Line[]): Line[] {
+  const pasted = lines.map(() => false)
+  let lastMatch: number | undefined
+  let inDiff = false
+  lines.forEach((line, index) => {
+    inDiff = line.origin === 'prose' && (DIFF_OPENING.test(line.text) || (inDiff && DIFF_BODY.test(line.text)))
+    if (line.origin !== 'prose' || !line.text) lastMatch = undefined
+    else if (inDiff || isOutputOrCode(line) || (pasted[index - 1] && /^(?:\s|# )/.test(line.text))) {
+      const comment = lines[index - 1]?.text.trimStart().startsWith('# ') ? index - 1 : index
+      pasted.fill(true, lastMatch ?? comment, index + 1)
+      lastMatch = index
+    } else if (line.text.startsWith('>')) pasted[index] = true
+  })
+  return lines.map((line, index) => (pasted[index] ? { ...line, origin: 'foreign' } : line))
+}
+
+function isOutputOrCode({ text }: Line): boolean {
+  const head = text.trimStart().slice(0, HEAD_CHARS)
+  return OUTPUT.some((pattern) => pattern.test(head)) || CODE.some((pattern) => pattern.test(head))
 }
 
 /** Groups lines as Markdown does, which also suits plain text. Table headers become their rows' `columns`. */
@@ -163,15 +154,29 @@ export function groupBlocks(lines: readonly Line[]): Block[] {
     const marker = MARKER.exec(unquoted)
     const body = { start: line.end - unquoted.length + (marker?.[0].length ?? 0), end: line.end }
     if (!marker && previous && (last?.kind === 'paragraph' || last?.kind === 'item')) {
-      if (continues(previous, unquoted) || (/^\s/.test(line.text) && /^[a-z]/.test(unquoted)))
+      if (continuesSentence(previous, unquoted) || (/^\s/.test(line.text) && /^[a-z]/.test(unquoted)))
         last.runs.at(-1)?.push(body)
       else if (last.kind === 'paragraph' || /^\s/.test(line.text)) last.runs.push([body])
-      else blocks.push(opened(null, body, 0))
+      else blocks.push(newBlock(null, body, 0))
     } else {
-      const block = opened(marker, body, line.text.length - line.text.trimStart().length)
+      const block = newBlock(marker, body, line.text.length - line.text.trimStart().length)
       blocks.push(block.kind === 'row' && columns ? { ...block, columns } : block)
     }
     previous = line
   }
   return blocks
+}
+
+function continuesSentence(previous: Line, text: string): boolean {
+  if (DANGLING.test(previous.text.slice(-10))) return true
+  if (!/^[A-Z][a-z]/.test(text) && /^\s/.test(previous.text) && !/[.!?:]$/.test(previous.text)) return true
+  return previous.text.length >= WRAPPED_LINE_CHARS && !/^(?:Always|Never|Do|Don|Use|If|When|The|Then)\b/.test(text)
+}
+
+function newBlock(marker: RegExpExecArray | null, body: Range, indent: number): Block {
+  const block: Block = { kind: 'paragraph', runs: [[body]], indent, code: [] }
+  if (!marker) return block
+  if (marker[1]) return { ...block, kind: 'heading' }
+  if (marker[3]) return { ...block, kind: 'row' }
+  return { ...block, kind: 'item', ...(marker[2] ? { number: Number(marker[2]) } : {}) }
 }

@@ -1,3 +1,5 @@
+// Tells directives from statements and questions. Each function takes normalised text (`Phrase.norm`).
+
 import {
   AUXILIARIES,
   DETERMINERS,
@@ -15,7 +17,9 @@ import {
   verbOfThirdPerson,
 } from './lexicon.js'
 
-/** How far a directive reaches: `lasting` says that it always holds, `firm` may, and `task` asks for one piece of work. */
+/**
+ * How long a directive applies: `lasting` says that it always does, `firm` may, and `task` asks for one piece of work.
+ */
 export type Force = 'lasting' | 'firm' | 'task'
 
 /** Words that open a clause without changing what it says. */
@@ -24,7 +28,7 @@ export const LEAD_IN = pattern`^(?:(?:and|but|so|also|please|pls|just|then|first
   |one more thing|in general|generally|as a rule|therefore|however|simply|only|explicitly|carefully|manually|strongly
   |immediately|whatever you do|above all|[❌✅]),? ){0,4}`
 
-/** Words that say in themselves that something holds beyond today. */
+/** Words that say that something applies beyond the current task. */
 export const PERMANENT = pattern`\b(?:from now on|going forwards?|in (?:the )?future|from here on|next time|every time
   |each time|whenever|any ?time|as a rule|by default|at all times|under (?:no|any) circumstances?|ever again
   |in this (?:repo|repository|project|codebase|team))\b`
@@ -32,8 +36,8 @@ export const PERMANENT = pattern`\b(?:from now on|going forwards?|in (?:the )?fu
 const OPENING_CONDITION = pattern`^(?:if|when|whenever|before|after|once|while|for|in|on|to|unless|until|during|inside
   |where|with|from now|going forward|next time|every time|each time|at|as)\b`
 const LASTING_OPENING = /^(?:(?:you|we) )?(?:always|never)\b(?! mind)|^(?:do not|don'?t) ever\b|^under no circ/
-/** `Always fails` and `never seen it` have merely dropped their subject. */
-const REPORTS =
+/** `Always fails` and `never seen it` are statements without their subject, not imperatives. */
+const ELIDED_SUBJECT =
   /^(?:always|never) (?:in th(?:is|at) order|\w+[^su]s|\w+[^e]ed|seen|been|done|heard|had|thought|got|knew|saw)\b(?<!embed|alias)/
 /** Calling a step vital is a way of saying not to skip it. */
 const STRESSES_STEP = pattern`\bmatters (?:the )?most\b|\b(?:step|part|bit) that (?:really )?matters\b|\b(?:most important|critical|crucial|key) (?:step|part|bit)\b
@@ -44,10 +48,10 @@ const FIRM_OPENING = pattern`^(?:do not|don'?t|avoid|prefer|make sure|be sure|be
 const OBLIGATION = pattern`\b(?:must(?:n't)?|shall|should (?:always|never)|(?:is|are) (?:strictly |always )?(?:required
   |mandatory|forbidden|banned|prohibited|not allowed|off[- ]limits))\b`
 const ADVICE = /\b(?:should(?:n't)?|ought to|(?<!will |'ll |would |'d |n't |not |may )(?:needs?|has|have) to)\b/
-/** Marks a task as one that comes round again. */
+/** Words that mark a task as recurring. */
 const RECURRING =
   /\b(?:when|whenever|before|after|every|each|any|only|first|instead of|rather than|never|always)\b|, not /
-const NOT_DIRECTING = /^(?:don'?t|do not) (?:know|think|worry|care|mind|understand|see|get)\b|^let(?: me|'s| us)\b/
+const NOT_DIRECTIVE = /^(?:don'?t|do not) (?:know|think|worry|care|mind|understand|see|get)\b|^let(?: me|'s| us)\b/
 
 const CONVENTION = pattern`^(?:\S+ ){1,6}(?:(?:go|goes|belongs?|lives?|stays?) (?:in|into|at|on|under|through|before|after|last|first|next)
   |(?:is|are) (?:always|never|only|intentionally|deliberately|preferred|(?:the )?(?:important|critical|crucial|essential|vital))|(?:never|always) \w+s|needs|requires)\b`
@@ -55,23 +59,42 @@ const CONVENTION = pattern`^(?:\S+ ){1,6}(?:(?:go|goes|belongs?|lives?|stays?) (
 /** The subject of a clause is seldom longer, so a verb further in does not make its first word a noun. */
 const SUBJECT_WORDS = 4
 
-function isFiniteVerb(word: string, previous: string | undefined, next = ''): boolean {
-  if (AUXILIARIES.has(word)) return previous !== 'to'
-  if (previous === undefined || DETERMINERS.has(previous) || PREPOSITIONS.has(previous)) {
-    return /^(?:this|that)$/.test(previous ?? '') && (verbOfThirdPerson(word) !== undefined || isPast(word))
+/** The force of a directive, or `undefined` if the text is not one. An opening `When ...,` is skipped. */
+export function directiveForce(norm: string): Force | undefined {
+  const bare = norm.replace(LEAD_IN, '')
+  let force: Force | undefined
+  if (OPENING_CONDITION.test(bare)) {
+    const parts = bare.split(/, | (?=(?:always|never) )(?<=^(?:from now on|going forward|in future) )/).slice(1)
+    const later = parts.map(clauseForce).find(Boolean)
+    force = later === 'task' && /^(?:when|before|after|for|to)/.test(bare) ? 'firm' : later
   }
-  if (SUBJECTS.has(previous) && !isFunctionWord(word)) return true
-  if (/^(?:and|or)$/.test(previous)) return false
-  if (verbOfThirdPerson(word) !== undefined || (isPast(word) && !word.endsWith('ed'))) return true
-  // `disposal strands the request`: between a noun and an article, even an unknown word is a verb.
-  const beforeObject = /^(?:the|an?|its|their|your|our|every|them|it)$/.test(next) && !isFunctionWord(word)
-  if (beforeObject && (/[^s]s$|ed$/.test(word) || (/[^s]s$/.test(previous) && !word.endsWith('ing')))) return true
-  return (isVerb(word) || isPast(word)) && /(?:[^s]s|ly|`|often|never|always|still|all)$/.test(previous)
+  force ??= clauseForce(bare.replace(/^(?:from now on|going forward|in (?:the )?future|next time) /, ''))
+  return force && PERMANENT.test(norm) ? 'lasting' : force
 }
 
-/** Where the first finite verb stands among some words, or -1. */
-export function finiteVerbAt(words: readonly string[]): number {
-  return words.findIndex((word, index) => isFiniteVerb(word, words[index - 1], words[index + 1]))
+function clauseForce(norm: string): Force | undefined {
+  const bare = norm.replace(LEAD_IN, '')
+  if (NOT_DIRECTIVE.test(bare)) return undefined
+  if (LASTING_OPENING.test(bare)) return ELIDED_SUBJECT.test(bare) ? undefined : 'lasting'
+  if (STRESSES_STEP.test(bare)) return 'lasting'
+  if (FIRM_OPENING.test(bare)) return 'firm'
+  const words = openingWords(bare, SUBJECT_WORDS)
+  if (isImperative(bare)) return isHabitualVerb(words[0] ?? '') || RECURRING.test(bare) ? 'firm' : 'task'
+  const main = bare.split(/ (?:because|since|so|otherwise) |, (?:and|but|which) /, 1)[0] ?? ''
+  if (SUBORDINATORS.has(words[0] ?? '') && words[0] !== 'that') return undefined
+  if (OBLIGATION.test(main)) return /\bmust (?:have been|be something)/.test(main) ? undefined : 'lasting'
+  if (ADVICE.test(main)) return /^(?:i|it|this|that|they)\b/.test(main) ? 'task' : 'firm'
+  return words[0] === 'no' && words.length > 1 && finiteVerbAt(words) < 0 ? 'firm' : undefined
+}
+
+export function isImperative(norm: string): boolean {
+  const words = openingWords(norm.replace(LEAD_IN, ''), SUBJECT_WORDS)
+  const [first = '', second = ''] = words
+  if (isImperativeVerb(first)) return !opensWithNoun(words)
+  if (isVerb(first) && /^(?:if|when|unless|early|fast|loudly)$/.test(second)) return true
+  // An unknown word straight before an article can hardly be anything but a verb.
+  const unknown = /^[a-z-]{3,}$/.test(first) && !isFunctionWord(first) && !/(?:[^s]s|ing|ed|ly|day)$/.test(first)
+  return unknown && /^(?:the|an?|your|every|all)$/.test(second) && norm.includes(`${first} ${second}`) && !isPast(first)
 }
 
 /** `Build output goes in dist` opens with a noun, though `build` is a verb. */
@@ -88,63 +111,40 @@ function opensWithNoun(words: readonly string[]): boolean {
   return false
 }
 
-/** Whether a shape opens with a bare verb that tells someone to do something. */
-export function isImperative(shape: string): boolean {
-  const words = openingWords(shape.replace(LEAD_IN, ''), SUBJECT_WORDS)
-  const [first = '', second = ''] = words
-  if (isImperativeVerb(first)) return !opensWithNoun(words)
-  if (isVerb(first) && /^(?:if|when|unless|early|fast|loudly)$/.test(second)) return true
-  // An unknown word straight before an article can hardly be anything but a verb.
-  const unknown = /^[a-z-]{3,}$/.test(first) && !isFunctionWord(first) && !/(?:[^s]s|ing|ed|ly|day)$/.test(first)
-  return (
-    unknown && /^(?:the|an?|your|every|all)$/.test(second) && shape.includes(`${first} ${second}`) && !isPast(first)
-  )
-}
-
-function plainForce(shape: string): Force | undefined {
-  const bare = shape.replace(LEAD_IN, '')
-  if (NOT_DIRECTING.test(bare)) return undefined
-  if (LASTING_OPENING.test(bare)) return REPORTS.test(bare) ? undefined : 'lasting'
-  if (STRESSES_STEP.test(bare)) return 'lasting'
-  if (FIRM_OPENING.test(bare)) return 'firm'
-  const words = openingWords(bare, SUBJECT_WORDS)
-  if (isImperative(bare)) return isHabitualVerb(words[0] ?? '') || RECURRING.test(bare) ? 'firm' : 'task'
-  const main = bare.split(/ (?:because|since|so|otherwise) |, (?:and|but|which) /, 1)[0] ?? ''
-  if (SUBORDINATORS.has(words[0] ?? '') && words[0] !== 'that') return undefined
-  if (OBLIGATION.test(main)) return /\bmust (?:have been|be something)/.test(main) ? undefined : 'lasting'
-  if (ADVICE.test(main)) return /^(?:i|it|this|that|they)\b/.test(main) ? 'task' : 'firm'
-  return words[0] === 'no' && words.length > 1 && finiteVerbAt(words) < 0 ? 'firm' : undefined
-}
-
-/** The force of a directive, or `undefined` if the shape directs nobody. It looks past an opening `When ...,`. */
-export function directiveForce(shape: string): Force | undefined {
-  const bare = shape.replace(LEAD_IN, '')
-  let force: Force | undefined
-  if (OPENING_CONDITION.test(bare)) {
-    const parts = bare.split(/, | (?=(?:always|never) )(?<=^(?:from now on|going forward|in future) )/).slice(1)
-    const later = parts.map(plainForce).find(Boolean)
-    force = later === 'task' && /^(?:when|before|after|for|to)/.test(bare) ? 'firm' : later
-  }
-  force ??= plainForce(bare.replace(/^(?:from now on|going forward|in (?:the )?future|next time) /, ''))
-  return force && PERMANENT.test(shape) ? 'lasting' : force
-}
-
-/** Whether a shape tells what is or what happens: `CI fails`, or with the subject left out, `prevents drift`. */
-export function isStatement(shape: string): boolean {
-  const words = splitWords(shape.replace(LEAD_IN, ''))
+/** Whether the text says what is or what happens: `CI fails`, or without a subject, `prevents drift`. */
+export function isStatement(norm: string): boolean {
+  const words = splitWords(norm.replace(LEAD_IN, ''))
   if (words.length < 2) return false
   return finiteVerbAt(words) >= 0 || verbOfThirdPerson(words[0] ?? '') !== undefined
 }
 
-/** Whether a statement lays down how things are done: `Imports go at the top`, `Tags are never deleted`. */
-export function isConvention(shape: string): boolean {
-  return !/^(?:it|they|this|that)\b/.test(shape) && CONVENTION.test(shape)
+/** Whether a statement says how things are done: `Imports go at the top`, `Tags are never deleted`. */
+export function isConvention(norm: string): boolean {
+  return !/^(?:it|they|this|that)\b/.test(norm) && CONVENTION.test(norm)
 }
 
-/** Whether a sentence asks rather than tells. */
-export function isQuestion(shape: string): boolean {
-  if (/[?？][)"']?$/.test(shape)) return true
+export function isQuestion(norm: string): boolean {
+  if (/[?？][)"']?$/.test(norm)) return true
   return /^(?:(?:why|how|what) (?:is|are|do|does|did|can|would)|(?:can|could|would|should) (?:you|we|i)|is there) /.test(
-    shape,
+    norm,
   )
+}
+
+/** The index of the first finite verb, or -1. */
+export function finiteVerbAt(words: readonly string[]): number {
+  return words.findIndex((word, index) => isFiniteVerb(word, words[index - 1], words[index + 1]))
+}
+
+function isFiniteVerb(word: string, previous: string | undefined, next = ''): boolean {
+  if (AUXILIARIES.has(word)) return previous !== 'to'
+  if (previous === undefined || DETERMINERS.has(previous) || PREPOSITIONS.has(previous)) {
+    return /^(?:this|that)$/.test(previous ?? '') && (verbOfThirdPerson(word) !== undefined || isPast(word))
+  }
+  if (SUBJECTS.has(previous) && !isFunctionWord(word)) return true
+  if (/^(?:and|or)$/.test(previous)) return false
+  if (verbOfThirdPerson(word) !== undefined || (isPast(word) && !word.endsWith('ed'))) return true
+  // `disposal strands the request`: between a noun and an article, even an unknown word is a verb.
+  const beforeObject = /^(?:the|an?|its|their|your|our|every|them|it)$/.test(next) && !isFunctionWord(word)
+  if (beforeObject && (/[^s]s$|ed$/.test(word) || (/[^s]s$/.test(previous) && !word.endsWith('ing')))) return true
+  return (isVerb(word) || isPast(word)) && /(?:[^s]s|ly|`|often|never|always|still|all)$/.test(previous)
 }

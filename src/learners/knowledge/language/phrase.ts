@@ -1,8 +1,8 @@
+import type { Evidence } from '../../../events/knowledge-items.js'
 import { MAX_SENTENCE_CHARS } from '../limits.js'
-import type { Evidence } from '../types.js'
 import { LETTER, SENTENCE_OPENER } from './lexicon.js'
 
-/** A turn or a file that is being read. */
+/** A turn or an instruction file, with the place that evidence gives for it. */
 export interface SourceText {
   text: string
   session: string
@@ -15,25 +15,67 @@ export interface Range {
   end: number
 }
 
-/** Cleaned text and its shape, with the source offset of each character. */
+/** Cleaned text and its normalised form, with the source offset of each character. */
 export interface Prose {
   source: SourceText
   text: string
-  shape: string
+  norm: string
   offsets: number[]
 }
 
 const BRACKETED = /\([^()]{0,400}\)/g
-const LOOSE_AT_START = ' ,;:.!—–|'
-const LOOSE_AT_END = `${LOOSE_AT_START}-?…。`
+const TRIMMED_AT_START = ' ,;:.!—–|'
+const TRIMMED_AT_END = `${TRIMMED_AT_START}-?…。`
 
-/** A stretch of prose that knows its place, so that whatever is cut from it can still be quoted verbatim. */
+const SPACE = 0x20
+const CODE = /``[^`]{1,400}``|`[^`]{1,400}`/g
+const QUOTED = /"[^"]{1,200}"|“[^“”]{1,200}”/g
+/** Bold, italics, and the brackets and target of a link. A star or underscore inside a word stays. */
+const MARKUP = new RegExp(
+  [
+    /\*\*/,
+    /(?<![\w*])[*_](?=[a-zA-Z`][^*_]{0,200}[*_](?!\w))|(?<=[a-zA-Z`.!])[*_](?![\w*.])/,
+    /\[(?=[^[\]]{1,200}\]\()|\]\([^()\s]{1,300}\)/,
+  ]
+    .map(({ source }) => source)
+    .join('|'),
+  'g',
+)
+
+/** A placeholder for a character that is left out of the prose. */
+export const DROPPED = '\0'
+
+const NEGATION = / ?(?:[Nn]ever|NEVER|[Dd]o(?: not|n['’]t)|DO(?: NOT|N['’]T)|[Aa]void)\b/
+/** A cross or a tick says whether to do a thing, so it is kept unless a negation follows it. */
+const PICTOGRAPH = String.raw`(?![❌✅](?!${NEGATION.source}))(?:\p{Extended_Pictographic}\ufe0f|[\p{Emoji_Presentation}\u{1f000}-\u{1fbff}⚠❤]|\ufe0f)\u200d?`
+const CODE_OR_RUN = new RegExp(`\`[^\`]{1,400}\`|(?: ?${PICTOGRAPH}){1,100}`, 'gu')
+const FORBIDS = new RegExp(`^[⛔🚫](?!\\ufe0f?${NEGATION.source})`, 'u')
+const WORD_END = /[\p{L}\p{N}`)*]/u
+const PUNCTUATION = /^[.,;:!?]+(?: |$)/
+/** Enough to see the next word. */
+const AHEAD_CHARS = 12
+
+/** The segmenter's cost per sentence grows with the whole string, so it is given a window at a time. */
+const WINDOW_CHARS = 2 * MAX_SENTENCE_CHARS
+
+const ABBREVIATION = /\b(?:e\.g|i\.e|dr|mrs?|ms|prof|st|jr|sr|vs|cf|approx|incl|esp|fig|resp|a\.k\.a)\./g
+/** Punctuation that does not end a sentence: in `db.ts`, `v1.2`, `.env`, `a?b` and an ellipsis. */
+const INNER_MARK = /[.!?](?=[^\s.!?)"'”\]])|\.{2,9}/g
+/** The dot in `git add . first` names a folder, unless a sentence begins after it. */
+const LONE_DOT = /(?<= )\.(?= )/g
+const MID_SENTENCE_ETC = /\betc\.(?=\)? [a-z(])/g
+const INLINE_LIST = /(?:^| )1\. .{1,300} 2\. /
+const POSSIBLE_END = /[.!?。！？]./
+
+let segmenter: Intl.Segmenter | undefined
+
+/** A span of prose that keeps its offsets into the source, so that any part of it can be quoted verbatim. */
 export class Phrase {
-  /** For people: on one line, without emphasis marks. */
+  /** The text to show: on one line, without emphasis marks. */
   readonly text: string
-  /** For patterns: as long as `text`, in lower case, with the inside of code and quotations masked by `x`. */
-  readonly shape: string
-  private outlined: string | undefined
+  /** The text to match: as long as `text`, in lower case, with the inside of code and quotations replaced by `x`. */
+  readonly norm: string
+  private cachedTopLevel: string | undefined
 
   constructor(
     private readonly prose: Prose,
@@ -41,15 +83,15 @@ export class Phrase {
     private readonly to = prose.text.length,
   ) {
     this.text = prose.text.slice(from, to)
-    this.shape = prose.shape.slice(from, to)
+    this.norm = prose.norm.slice(from, to)
   }
 
-  /** The shape with asides in brackets masked as well. */
-  get outline(): string {
-    this.outlined ??= this.shape.includes('(')
-      ? this.shape.replace(BRACKETED, (aside) => `(${'x'.repeat(aside.length - 2)})`)
-      : this.shape
-    return this.outlined
+  /** `norm` with the inside of parentheses replaced by `x` as well. */
+  get topLevel(): string {
+    this.cachedTopLevel ??= this.norm.includes('(')
+      ? this.norm.replace(BRACKETED, (aside) => `(${'x'.repeat(aside.length - 2)})`)
+      : this.norm
+    return this.cachedTopLevel
   }
 
   get source(): SourceText {
@@ -78,8 +120,8 @@ export class Phrase {
   /** A part, without the spaces and punctuation at its ends. */
   cut(from = 0, to = this.text.length): Phrase {
     let [start, end] = [from, Math.min(to, this.text.length)]
-    while (start < end && LOOSE_AT_START.includes(this.shape.charAt(start)) && !this.opensPath(start)) start++
-    while (end > start && LOOSE_AT_END.includes(this.shape.charAt(end - 1))) end--
+    while (start < end && TRIMMED_AT_START.includes(this.norm.charAt(start)) && !this.opensPath(start)) start++
+    while (end > start && TRIMMED_AT_END.includes(this.norm.charAt(end - 1))) end--
     return this.slice(start, end)
   }
 
@@ -98,70 +140,28 @@ export class Phrase {
     return this.cut(Math.max(0, other.to - this.from))
   }
 
-  /** Whether another phrase begins inside this one. */
-  holds(other: Phrase): boolean {
+  containsStartOf(other: Phrase): boolean {
     return this.source === other.source && this.start <= other.start && other.start < this.end
   }
 
-  /** The parts between the matches of a global pattern, looking past code, quotations and brackets. */
+  /** Splits at the matches of a global pattern, but not inside code, quotations or parentheses. */
   split(separator: RegExp): Phrase[] {
     const parts: Phrase[] = []
     let from = 0
-    for (const match of this.outline.matchAll(separator)) {
+    for (const match of this.topLevel.matchAll(separator)) {
       parts.push(this.cut(from, match.index))
       from = match.index + match[0].length
     }
     return [...parts, this.cut(from)].filter((part) => part.text)
   }
 
-  /** The dot of `.env` or `./run` is no punctuation. */
+  /** The dot of `.env` or `./run` is not punctuation. */
   private opensPath(at: number): boolean {
-    return /^\.[\w/]/.test(this.shape.slice(at, at + 2))
+    return /^\.[\w/]/.test(this.norm.slice(at, at + 2))
   }
 }
 
-/** Evidence for some phrases: one quote for each unbroken run of them, in the order of the input. */
-export function toEvidence(phrases: readonly Phrase[]): Evidence[] {
-  const runs: (Range & { source: SourceText })[] = []
-  for (const { source, start, end } of phrases.toSorted((a, b) => a.source.turn - b.source.turn || a.start - b.start)) {
-    const last = runs.at(-1)
-    if (last?.source === source && !LETTER.test(source.text.slice(last.end, start))) last.end = Math.max(last.end, end)
-    else runs.push({ source, start, end })
-  }
-  return runs.map(({ source, start, end }) => ({
-    quote: source.text.slice(start, end),
-    session: source.session,
-    turn: source.turn,
-    start,
-    end,
-  }))
-}
-
-const SPACE = 0x20
-const CODE = /``[^`]{1,400}``|`[^`]{1,400}`/g
-const QUOTED = /"[^"]{1,200}"|“[^“”]{1,200}”/g
-/** Bold, italics, and the brackets and target of a link. A star or underscore inside a word stays. */
-const MARKUP = new RegExp(
-  [
-    /\*\*/,
-    /(?<![\w*])[*_](?=[a-zA-Z`][^*_]{0,200}[*_](?!\w))|(?<=[a-zA-Z`.!])[*_](?![\w*.])/,
-    /\[(?=[^[\]]{1,200}\]\()|\]\([^()\s]{1,300}\)/,
-  ]
-    .map(({ source }) => source)
-    .join('|'),
-  'g',
-)
-
-function mask(text: string, pattern: RegExp): string {
-  return text.replace(pattern, (found) => found.charAt(0) + 'x'.repeat(found.length - 2) + found.slice(-1))
-}
-
-/** ASCII only, because lowering some other letters changes the length of the string. */
-function lowered(text: string): string {
-  return text.replace(/[A-Z]+/g, (letters) => letters.toLowerCase()).replace(/[’‘ʼ]/g, "'")
-}
-
-/** Reads the lines of one wrapped paragraph as a single phrase. */
+/** Joins the lines of one wrapped paragraph into a phrase, without markup and emoji. */
 export function toPhrase(source: SourceText, lines: readonly Range[]): Phrase {
   const raw = withoutPictographs(lines.map(({ start, end }) => source.text.slice(start, end)).join(' '))
   const unmarked = mask(raw, CODE).replace(MARKUP, (found) => DROPPED.repeat(found.length))
@@ -181,23 +181,18 @@ export function toPhrase(source: SourceText, lines: readonly Range[]): Phrase {
     }
   }
   const text = (kept + spaced.slice(runStart)).trimEnd()
-  return new Phrase({ source, text, shape: lowered(mask(mask(text, CODE), QUOTED)), offsets })
+  return new Phrase({ source, text, norm: asciiLowerCase(mask(mask(text, CODE), QUOTED)), offsets })
 }
 
-/** Stands for a character that is left out of the prose. */
-export const DROPPED = '\0'
+/**
+ * A copy of the same length without emoji. An emoji that ends a sentence becomes a full stop, and a prohibition sign
+ * becomes a cross.
+ */
+export function withoutPictographs(text: string): string {
+  return text.replace(CODE_OR_RUN, pictographReplacement)
+}
 
-const NEGATION = / ?(?:[Nn]ever|NEVER|[Dd]o(?: not|n['’]t)|DO(?: NOT|N['’]T)|[Aa]void)\b/
-/** A cross and a tick say whether a thing is to be done, so they stay unless the words say it too. */
-const PICTOGRAPH = String.raw`(?![❌✅](?!${NEGATION.source}))(?:\p{Extended_Pictographic}\ufe0f|[\p{Emoji_Presentation}\u{1f000}-\u{1fbff}⚠❤]|\ufe0f)\u200d?`
-const CODE_OR_RUN = new RegExp(`\`[^\`]{1,400}\`|(?: ?${PICTOGRAPH}){1,100}`, 'gu')
-const FORBIDS = new RegExp(`^[⛔🚫](?!\\ufe0f?${NEGATION.source})`, 'u')
-const WORD_END = /[\p{L}\p{N}`)*]/u
-const PUNCTUATION = /^[.,;:!?]+(?: |$)/
-/** Enough to see the next word. */
-const AHEAD_CHARS = 12
-
-function standIn(run: string, index: number, text: string): string {
+function pictographReplacement(run: string, index: number, text: string): string {
   if (run.startsWith('`')) return run
   const ahead = text.slice(index + run.length, index + run.length + AHEAD_CHARS)
   if (index === 0 && ahead && FORBIDS.test(run + ahead)) return '❌'.padEnd(run.length, DROPPED)
@@ -205,45 +200,63 @@ function standIn(run: string, index: number, text: string): string {
   return (run.startsWith(' ') && !PUNCTUATION.test(ahead) ? ' ' : '').padEnd(run.length, DROPPED)
 }
 
-/** A copy of the same length without emoji. One that ends a sentence becomes a full stop, and one that forbids a cross. */
-export function withoutPictographs(text: string): string {
-  return text.replace(CODE_OR_RUN, standIn)
+function mask(text: string, pattern: RegExp): string {
+  return text.replace(pattern, (found) => found.charAt(0) + 'x'.repeat(found.length - 2) + found.slice(-1))
 }
 
-/** The segmenter's cost per sentence grows with the whole string, so it is given a window at a time. */
-const WINDOW_CHARS = 2 * MAX_SENTENCE_CHARS
+/** Only ASCII, because lowering some other letters changes the length of the string. */
+function asciiLowerCase(text: string): string {
+  return text.replace(/[A-Z]+/g, (letters) => letters.toLowerCase()).replace(/[’‘ʼ]/g, "'")
+}
 
-const ABBREVIATION = /\b(?:e\.g|i\.e|dr|mrs?|ms|prof|st|jr|sr|vs|cf|approx|incl|esp|fig|resp|a\.k\.a)\./g
-/** In `db.ts`, `v1.2`, `.env`, `a?b` and a trailing-off `...` nothing ends. */
-const INNER_MARK = /[.!?](?=[^\s.!?)"'”\]])|\.{2,9}/g
-/** The folder in `git add . first`, unless a sentence begins after it. */
-const LONE_DOT = /(?<= )\.(?= )/g
-const ETC_GOING_ON = /\betc\.(?=\)? [a-z(])/g
-const INLINE_LIST = /(?:^| )1\. .{1,300} 2\. /
-const POSSIBLE_END = /[.!?。！？]./
-
-let segmenter: Intl.Segmenter | undefined
-
-function blank(found: string): string {
-  return '_'.repeat(found.length)
+/** The sentences of a paragraph, each with its closing punctuation. Overlong ones are left out. */
+export function splitSentences(paragraph: Phrase): Phrase[] {
+  const starts = POSSIBLE_END.test(paragraph.norm) ? [0, ...sentenceBoundaries(segmenterInput(paragraph))] : [0]
+  return starts
+    .map((start, index) => paragraph.slice(start, starts[index + 1]))
+    .map((sentence) => sentence.slice(0, sentence.text.trimEnd().length))
+    .filter(({ text }) => text.length <= MAX_SENTENCE_CHARS && (LETTER.test(text) || text.includes('`')))
 }
 
 /**
- * A copy of the same length on which the segmenter goes right. It is in capitals because the segmenter never breaks
- * before a lower-case word, and people type prompts in lower case.
+ * A copy of the same length, with the dots that end no sentence blanked. It is in capitals because the segmenter never
+ * breaks before a lower-case word, and people type prompts in lower case.
  */
-function repaired({ text, outline }: Phrase): string {
-  const goingOn = new Set(text.includes('etc.') ? Array.from(text.matchAll(ETC_GOING_ON), (match) => match.index) : [])
-  const unnumbered = INLINE_LIST.test(outline) ? outline.replace(/(?<!\S)\d{1,2}\./g, blank) : outline
+function segmenterInput({ text, topLevel }: Phrase): string {
+  const midSentence = new Set(
+    text.includes('etc.') ? Array.from(text.matchAll(MID_SENTENCE_ETC), (match) => match.index) : [],
+  )
+  const unnumbered = INLINE_LIST.test(topLevel) ? topLevel.replace(/(?<!\S)\d{1,2}\./g, blank) : topLevel
   return unnumbered
-    .replace(/\betc\./g, (found, index: number) => (goingOn.has(index) ? blank(found) : found))
+    .replace(/\betc\./g, (found, index: number) => (midSentence.has(index) ? blank(found) : found))
     .replace(ABBREVIATION, blank)
     .replace(INNER_MARK, blank)
     .replace(LONE_DOT, (dot, index: number) => (SENTENCE_OPENER.test(text.slice(index + 1)) ? dot : blank(dot)))
     .replace(/[a-z`_-]/g, 'X')
 }
 
-function boundaries(text: string): number[] {
+function blank(found: string): string {
+  return '_'.repeat(found.length)
+}
+
+/** Evidence for some phrases: one quote for each unbroken run of them, in the order of the input. */
+export function toEvidence(phrases: readonly Phrase[]): Evidence[] {
+  const runs: (Range & { source: SourceText })[] = []
+  for (const { source, start, end } of phrases.toSorted((a, b) => a.source.turn - b.source.turn || a.start - b.start)) {
+    const last = runs.at(-1)
+    if (last?.source === source && !LETTER.test(source.text.slice(last.end, start))) last.end = Math.max(last.end, end)
+    else runs.push({ source, start, end })
+  }
+  return runs.map(({ source, start, end }) => ({
+    quote: source.text.slice(start, end),
+    session: source.session,
+    turn: source.turn,
+    start,
+    end,
+  }))
+}
+
+function sentenceBoundaries(text: string): number[] {
   if (!POSSIBLE_END.test(text)) return []
   // Constructing one loads ICU data, which a turn of one sentence never needs.
   segmenter ??= new Intl.Segmenter('en', { granularity: 'sentence' })
@@ -255,13 +268,4 @@ function boundaries(text: string): number[] {
     from = Math.max(found.at(-1) ?? 0, from + MAX_SENTENCE_CHARS)
   }
   return [...new Set(found)].sort((a, b) => a - b)
-}
-
-/** The sentences of a paragraph, each with its closing punctuation. Overlong ones are left out. */
-export function splitSentences(paragraph: Phrase): Phrase[] {
-  const starts = POSSIBLE_END.test(paragraph.shape) ? [0, ...boundaries(repaired(paragraph))] : [0]
-  return starts
-    .map((start, index) => paragraph.slice(start, starts[index + 1]))
-    .map((sentence) => sentence.slice(0, sentence.text.trimEnd().length))
-    .filter(({ text }) => text.length <= MAX_SENTENCE_CHARS && (LETTER.test(text) || text.includes('`')))
 }

@@ -1,3 +1,5 @@
+// Parses turns and instruction files into sentences and clauses, each with its surroundings.
+
 import type { Call } from '../../../events/call.js'
 import type { Turn } from '../../../events/turn.js'
 import { MAX_TURN_CHARS } from '../limits.js'
@@ -11,11 +13,11 @@ export interface SpokenTurn extends Turn {
   refused?: Pick<Call, 'tool' | 'input'>
 }
 
-/** What is known of the turn or file that a sentence stands in. */
+/** What is known about the turn or file that a sentence is in. */
 export interface SourceContext {
-  /** In a `file` everything is meant to last; in a `chat` little is; `prose` is a turn that reads like a file. */
+  /** In a `file` every rule is meant to last, and in a `chat` few are. `prose` is a turn that reads like a file. */
   register: 'file' | 'prose' | 'chat'
-  /** Counts the user's turns in the session, to tell how far apart two sentences are. */
+  /** The number of earlier user turns in the session, to tell how far apart two sentences are. */
   position: number
   refused?: SpokenTurn['refused']
   /** The assistant's turn just before. */
@@ -25,64 +27,49 @@ export interface SourceContext {
 /** A sentence in its surroundings. */
 export interface Sentence {
   phrase: Phrase
+  clauses: readonly Clause[]
   block: Block
-  setting: SourceContext
+  context: SourceContext
   /** The heading above it. */
   heading?: Phrase
   /** For a heading, the last one before it that is not a numbered step. */
   parent?: Phrase
   /** For a list item, the sentence that introduces the list with a colon. */
   intro?: Phrase
-  /** Whether the user asked to have it written down, which makes it last. */
+  /** Whether the user asked to have it written down, which marks it as lasting. */
   dictated?: boolean
 }
 
-/** What follows such a line is one job's plan, a summary that a model wrote, or a program's prompt. */
+/** What separates a clause from the one before it. */
+export type Separator = 'stop' | 'dash' | 'semicolon' | 'colon' | 'cell'
+
+/** A part of a sentence between strong punctuation. */
+export interface Clause {
+  phrase: Phrase
+  sentence: Sentence
+  separator: Separator
+  /** Set if the clause is a directive. */
+  force?: Force
+  /** The title of its table column. */
+  column?: string
+}
+
+/** What follows such a line is the plan for one task, a model's summary or a program's prompt, and is not read. */
 const PLAN_OPENING = pattern`^(?:#{1,3} (?:\w+ )?plan\b|(?:please )?(?:implement|execute|follow|here(?:'s| is)) (?:the|this
   |my) (?:following |approved )?plan\b|this session is being continued
   |you are an? (?:\w+ ){0,3}(?:assistant|agent)\b)`
 
-function sentencesIn(source: SourceText, lines: readonly Line[], setting: SourceContext): Sentence[] {
-  const sentences: Sentence[] = []
-  let heading: Phrase | undefined
-  let parent: Phrase | undefined
-  let intro: Phrase | undefined
-  for (const block of groupBlocks(lines)) {
-    const phrases = block.runs.flatMap((run) => splitSentences(toPhrase(source, run)))
-    if (block.kind === 'heading') heading = phrases[0]
-    if (block.kind === 'heading' && !/^step \d/.test(heading?.shape ?? '')) parent = heading
-    if (block.kind !== 'item') intro = undefined
-    for (const phrase of phrases) sentences.push({ phrase, block, setting, heading, parent, intro })
-    if (block.kind === 'paragraph' && phrases.at(-1)?.shape.endsWith(':')) intro = phrases.at(-1)
-  }
-  return sentences
-}
+/** Where agents keep lasting instructions. Writing to a README or a ticket is an ordinary task. */
+const INSTRUCTION_FILE = pattern`(?:(?:the|your|our|my) )?(?:(?:claude|agents|gemini)\.md|\.cursorrules|(?<=your )memory|(?:project|agent) (?:memory|instructions))(?: file)?`
+const SAYING = '(?: (?:saying|to say|so it says|stating))?'
+const DICTATES = pattern`(?:\b(?:in|to|into) |\b(?:update|edit|change) )${INSTRUCTION_FILE}${SAYING}(?:,? that |: )
+  |\b(?:update|edit|change) ${INSTRUCTION_FILE} to say |\b(?:make a note|note down|make it a rule)(?: that |: )`
+const ASKS_TO_WRITE = /\b(?:add?|put|write|save|note|record|mention|document|update|edit|change|make)\b/
+const NOT_A_REQUEST = /\b(?:don'?t|do not|never|no need|not to|why|did|remove|delete|says)\b/
 
-function isChatty({ phrase }: Sentence): boolean {
-  return /^[a-z]+[ ,']/.test(phrase.text) || isQuestion(phrase.shape) || CONVERSATIONAL.test(phrase.shape)
-}
+const SEPARATOR = /; |: | ?— ?| (?:–|--?|→|->|=>) | ?\| ?/g
 
-/** The sentences of a turn that are the speaker's own. */
-export function parseTurn(source: SourceText, around: Omit<SourceContext, 'register'> = { position: 0 }): Sentence[] {
-  const lines = markPastedLines(splitLines(source.text.slice(0, MAX_TURN_CHARS), INJECTED_TAG))
-  // A line that the limit cut short could say the opposite of the whole.
-  if (source.text.length > MAX_TURN_CHARS) lines.pop()
-  const plan = lines.findIndex((line) => line.origin === 'prose' && PLAN_OPENING.test(line.text.toLowerCase()))
-  const setting: SourceContext = { ...around, register: 'prose' }
-  const sentences = sentencesIn(source, plan < 0 ? lines : lines.slice(0, plan), setting)
-  if (sentences.some(isChatty)) setting.register = 'chat'
-  return sentences.map((sentence) => {
-    const phrase = dictatedIn(sentence.phrase)
-    return phrase ? { ...sentence, phrase, dictated: true } : sentence
-  })
-}
-
-/** The sentences of an instruction file. */
-export function parseInstructionFile(source: SourceText): Sentence[] {
-  return sentencesIn(source, splitLines(source.text, OWN_TAG), { register: 'file', position: 0 })
-}
-
-/** The user's sentences, session by session. Sessions may be interleaved; nothing is bound across two of them. */
+/** The user's sentences, grouped by session. Sessions may be interleaved in the input. */
 export function parseSessions(turns: readonly SpokenTurn[]): Sentence[][] {
   const sessions = new Map<string, { said: Sentence[][]; reply?: SourceText }>()
   turns.forEach(({ role, text, session, refused }, turn) => {
@@ -95,81 +82,93 @@ export function parseSessions(turns: readonly SpokenTurn[]): Sentence[][] {
   return Array.from(sessions.values(), ({ said }) => said.flat())
 }
 
-/** Where agents keep standing instructions. A README or a ticket is work, not memory. */
-const PLACE = pattern`(?:(?:the|your|our|my) )?(?:(?:claude|agents|gemini)\.md|\.cursorrules|(?<=your )memory|(?:project|agent) (?:memory|instructions))(?: file)?`
-const SAYING = '(?: (?:saying|to say|so it says|stating))?'
-const DICTATES = pattern`(?:\b(?:in|to|into) |\b(?:update|edit|change) )${PLACE}${SAYING}(?:,? that |: )
-  |\b(?:update|edit|change) ${PLACE} to say |\b(?:make a note|note down|make it a rule)(?: that |: )`
-const ASKS = /\b(?:add?|put|write|save|note|record|mention|document|update|edit|change|make)\b/
-const WITHHOLDS = /\b(?:don'?t|do not|never|no need|not to|why|did|remove|delete|says)\b/
-
-/** What a sentence asks to have written down for good: `Add to AGENTS.md that we squash merges`. */
-export function dictatedIn(sentence: Phrase): Phrase | undefined {
-  const match = DICTATES.exec(sentence.shape)
-  if (!match) return undefined
-  const end = match.index + match[0].length
-  const request = sentence.shape.slice(0, end)
-  if (!ASKS.test(request) || WITHHOLDS.test(request.replace('so it says', ''))) return undefined
-  const words = sentence.cut(end, sentence.shape.endsWith('?') ? sentence.shape.length - 1 : undefined)
-  return words.shape.includes(' ') ? words : undefined
+/** The sentences of a turn, without pasted and injected text. */
+export function parseTurn(source: SourceText, around: Omit<SourceContext, 'register'> = { position: 0 }): Sentence[] {
+  const lines = markPastedLines(splitLines(source.text.slice(0, MAX_TURN_CHARS), INJECTED_TAG))
+  // A truncated line could say the opposite of the whole line.
+  if (source.text.length > MAX_TURN_CHARS) lines.pop()
+  const plan = lines.findIndex((line) => line.origin === 'prose' && PLAN_OPENING.test(line.text.toLowerCase()))
+  const context: SourceContext = { ...around, register: 'prose' }
+  const sentences = sentencesIn(source, plan < 0 ? lines : lines.slice(0, plan), context)
+  if (sentences.some(isConversational)) context.register = 'chat'
+  return sentences.map((sentence) => {
+    const phrase = dictatedText(sentence.phrase)
+    return phrase ? withClauses({ ...sentence, phrase, dictated: true }) : sentence
+  })
 }
 
-/** What joins a clause to the one before it. */
-export type Joint = 'stop' | 'dash' | 'semicolon' | 'colon' | 'cell'
-
-/** A part of a sentence between strong punctuation. */
-export interface Clause {
-  phrase: Phrase
-  sentence: Sentence
-  joint: Joint
-  /** Set when the clause tells someone what to do. */
-  force?: Force
-  /** The title of its table column. */
-  column?: string
+function sentencesIn(source: SourceText, lines: readonly Line[], context: SourceContext): Sentence[] {
+  const sentences: Sentence[] = []
+  let heading: Phrase | undefined
+  let parent: Phrase | undefined
+  let intro: Phrase | undefined
+  for (const block of groupBlocks(lines)) {
+    const phrases = block.runs.flatMap((run) => splitSentences(toPhrase(source, run)))
+    if (block.kind === 'heading') heading = phrases[0]
+    if (block.kind === 'heading' && !/^step \d/.test(heading?.norm ?? '')) parent = heading
+    if (block.kind !== 'item') intro = undefined
+    for (const phrase of phrases) sentences.push(withClauses({ phrase, block, context, heading, parent, intro }))
+    if (block.kind === 'paragraph' && phrases.at(-1)?.norm.endsWith(':')) intro = phrases.at(-1)
+  }
+  return sentences
 }
 
-const JOINT = /; |: | ?— ?| (?:–|--?|→|->|=>) | ?\| ?/g
-
-function jointOf(mark: string): Joint {
-  if (mark.includes('|')) return 'cell'
-  if (mark.startsWith(';')) return 'semicolon'
-  return mark.startsWith(':') ? 'colon' : 'dash'
+function withClauses(fields: Omit<Sentence, 'clauses'>): Sentence {
+  const sentence: Sentence = { ...fields, clauses: [] }
+  sentence.clauses = splitClauses(sentence)
+  return sentence
 }
-
-/** `git checkout -- file` and `npm test -- --watch` hold no dash of punctuation. */
-function isArgument(outline: string, mark: RegExpExecArray): boolean {
-  return mark[0] === ' -- ' && /^(?:-|\S{0,80}[./]\w|\.)/.test(outline.slice(mark.index + mark[0].length))
-}
-
-/** Lessons and facts each ask for a sentence's clauses. */
-const known = new WeakMap<Sentence, readonly Clause[]>()
 
 /** Splits a sentence at dashes, semicolons, colons and the bars of a table row. */
-export function clausesOf(sentence: Sentence): readonly Clause[] {
-  const clauses = known.get(sentence) ?? split(sentence)
-  known.set(sentence, clauses)
-  return clauses
-}
-
-function split(sentence: Sentence): Clause[] {
+function splitClauses(sentence: Sentence): Clause[] {
   const { phrase: whole, block } = sentence
-  const { outline } = whole
-  const marks = [...outline.matchAll(JOINT)].filter(
-    (mark) => !isArgument(outline, mark) && (block.kind === 'row' || !mark[0].includes('|')),
+  const { topLevel } = whole
+  const marks = [...topLevel.matchAll(SEPARATOR)].filter(
+    (mark) => !isArgument(topLevel, mark) && (block.kind === 'row' || !mark[0].includes('|')),
   )
   const rowStart = block.runs[0]?.[0]?.start ?? whole.start
   return [undefined, ...marks].flatMap((mark, index) => {
     const phrase = whole.cut(mark ? mark.index + mark[0].length : 0, marks[index]?.index)
     if (!phrase.text) return []
-    const asks = index === marks.length && isQuestion(outline)
+    const asks = index === marks.length && isQuestion(topLevel)
     const column =
       block.columns?.[whole.source.text.slice(rowStart, Math.min(phrase.start, rowStart + 2000)).split('|').length - 1]
     return {
       phrase,
       sentence,
-      joint: mark ? jointOf(mark[0]) : 'stop',
-      force: asks ? undefined : directiveForce(phrase.outline),
+      separator: mark ? separatorType(mark[0]) : 'stop',
+      force: asks ? undefined : directiveForce(phrase.topLevel),
       column,
     }
   })
+}
+
+/** The `--` in `git checkout -- file` and `npm test -- --watch` is not punctuation. */
+function isArgument(topLevel: string, mark: RegExpExecArray): boolean {
+  return mark[0] === ' -- ' && /^(?:-|\S{0,80}[./]\w|\.)/.test(topLevel.slice(mark.index + mark[0].length))
+}
+
+function separatorType(mark: string): Separator {
+  if (mark.includes('|')) return 'cell'
+  if (mark.startsWith(';')) return 'semicolon'
+  return mark.startsWith(':') ? 'colon' : 'dash'
+}
+
+function isConversational({ phrase }: Sentence): boolean {
+  return /^[a-z]+[ ,']/.test(phrase.text) || isQuestion(phrase.norm) || CONVERSATIONAL.test(phrase.norm)
+}
+
+/** The words that a sentence asks to have written down: `Add to AGENTS.md that we squash merges`. */
+export function dictatedText(sentence: Phrase): Phrase | undefined {
+  const match = DICTATES.exec(sentence.norm)
+  if (!match) return undefined
+  const end = match.index + match[0].length
+  const request = sentence.norm.slice(0, end)
+  if (!ASKS_TO_WRITE.test(request) || NOT_A_REQUEST.test(request.replace('so it says', ''))) return undefined
+  const words = sentence.cut(end, sentence.norm.endsWith('?') ? sentence.norm.length - 1 : undefined)
+  return words.norm.includes(' ') ? words : undefined
+}
+
+export function parseInstructionFile(source: SourceText): Sentence[] {
+  return sentencesIn(source, splitLines(source.text, OWN_TAG), { register: 'file', position: 0 })
 }

@@ -1,6 +1,6 @@
 import { InputError, messageOf } from '../../../events/errors.js'
-import type { SpokenTurn } from '../extract/index.js'
-import type { Knowledge } from '../types.js'
+import type { Knowledge } from '../../../events/knowledge-items.js'
+import type { SpokenTurn } from '../language/sentences.js'
 import { ModelClient, type ModelFailure } from './client.js'
 import { ground } from './ground.js'
 import { type Proposal, parseReply } from './parse.js'

@@ -1,9 +1,9 @@
+import type { Evidence, Fact, Knowledge, KnowledgeBase, Lesson, Procedure } from '../../../events/knowledge-items.js'
 import { redact } from '../../../events/redaction/redact.js'
-import { mergeDuplicates } from '../extract/candidate.js'
-import { contentId, extractBindings } from '../extract/index.js'
-import { sharedStems, topicOf } from '../language/lexicon.js'
+import { extractBindings } from '../extract/bindings.js'
+import { contentId, mergeDuplicates } from '../extract/candidate.js'
+import { contentStems, sharedStems } from '../language/lexicon.js'
 import { MAX_SENTENCE_CHARS, MAX_STEPS } from '../limits.js'
-import type { Evidence, Fact, Knowledge, KnowledgeBase, Lesson, Procedure } from '../types.js'
 import type { Proposal } from './parse.js'
 import type { Found, Scene } from './window.js'
 
@@ -114,8 +114,8 @@ function restingOn(found: readonly Found[]): Pick<KnowledgeBase, 'evidence' | 'b
 /** The model's own wording, unless it has nothing to do with what was said, as when it parrots the prompt. */
 function supported(content: string, said: string): string | undefined {
   const isRelated =
-    content.length <= MAX_SENTENCE_CHARS && sharedStems(content, said) >= MIN_SUPPORT * topicOf(content).size
-  return isRelated && topicOf(content).size > 0 ? redact(content) : undefined
+    content.length <= MAX_SENTENCE_CHARS && sharedStems(content, said) >= MIN_SUPPORT * contentStems(content).size
+  return isRelated && contentStems(content).size > 0 ? redact(content) : undefined
 }
 
 function oneLine(text: string): string {

@@ -1,5 +1,5 @@
 import type { JSONSchema7 } from 'ai'
-import { FACT_TYPES } from '../types.js'
+import { FACT_TYPES } from '../../../events/knowledge-items.js'
 
 /** Raise it whenever the prompt or the reading of replies changes: turns are then pending again. */
 export const PROMPT_VERSION = 1

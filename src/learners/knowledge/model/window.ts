@@ -1,9 +1,9 @@
+import type { Evidence } from '../../../events/knowledge-items.js'
 import { boundInput, clip } from '../../../events/limits.js'
 import { redactValue } from '../../../events/redaction/redact.js'
 import type { Range } from '../language/phrase.js'
 import { parseTurn, type SpokenTurn } from '../language/sentences.js'
 import { MAX_TURN_CHARS } from '../limits.js'
-import type { Evidence } from '../types.js'
 import { quoteFinder } from './find-quote.js'
 import { type ChatMessage, extractionPrompt } from './prompt.js'
 

@@ -4,7 +4,7 @@ import { InputError, messageOf } from '../../../events/errors.js'
 import { listedScopes, type MemoryContext } from '../../../ledger/context.js'
 import { dataFolder } from '../../../store/default-location.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
-import { currentItem, type Dossier } from '../items.js'
+import { currentItem, type ItemRecord } from '../items.js'
 import type { KnownItem } from '../types.js'
 
 /** An item's likeness to a query, from -1 to 1. */
@@ -65,7 +65,7 @@ async function embedSome(context: MemoryContext, scope: string, embedder: Embedd
 }
 
 async function itemsOf(data: ScopeStore, ids: string[]): Promise<KnownItem[]> {
-  return (await data.knowledge.getAll<Dossier>(ids)).map((dossier) => currentItem(dossier, data.scope))
+  return (await data.knowledge.getAll<ItemRecord>(ids)).map((dossier) => currentItem(dossier, data.scope))
 }
 
 function encode(vector: Float32Array): string {

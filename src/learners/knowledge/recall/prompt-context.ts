@@ -1,10 +1,11 @@
 import { InputError } from '../../../events/errors.js'
+import type { Knowledge } from '../../../events/knowledge-items.js'
 import { ownBlock, stripOwnMessages, whyHint } from '../../../events/own-words.js'
 import type { MemoryContext } from '../../../ledger/context.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
-import { wholeItems } from '../items.js'
+import { loadItems } from '../items.js'
 import { escapeBlockTags, renderKnowledge } from '../render.js'
-import type { Knowledge, KnownItem } from '../types.js'
+import type { KnownItem } from '../types.js'
 import { indexTerms, queryTerms } from './terms.js'
 
 /** What to add to a prompt, and the items in it. */
@@ -43,7 +44,7 @@ export async function loadPromptContext(context: MemoryContext, prompt: string):
 /** Procedures first, so that their lessons are told inside them. */
 async function calledFor(data: ScopeStore, requests: string[][]): Promise<KnownItem[]> {
   const hits = await data.knowledge.search.matching([...new Set(requests.flat())], POOL)
-  const items = await wholeItems(
+  const items = await loadItems(
     data,
     hits.map(({ id }) => id),
   )

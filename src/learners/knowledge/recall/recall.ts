@@ -2,7 +2,7 @@ import { InputError } from '../../../events/errors.js'
 import { acceptLimit } from '../../../events/intake.js'
 import type { MemoryContext } from '../../../ledger/context.js'
 import type { Indexed } from '../../../store/tables/knowledge-search.js'
-import { wholeItems } from '../items.js'
+import { loadItems } from '../items.js'
 import type { KnownItem } from '../types.js'
 import { availableEmbedder, loadSimilarities, type Similarity } from './embeddings.js'
 import { queryTerms } from './terms.js'
@@ -33,7 +33,7 @@ export async function recall(context: MemoryContext, text: string, options: Reca
     const matches = await data.knowledge.search.matching(terms, Math.max(POOL, limit))
     const fused = fuse(matches, alike)
     const neighbours = await data.knowledge.search.at(surroundings(fused))
-    const items = await wholeItems(data, rank(fused, [...matches, ...neighbours], terms).slice(0, limit))
+    const items = await loadItems(data, rank(fused, [...matches, ...neighbours], terms).slice(0, limit))
     return items.filter(({ status }) => status === 'active')
   })
 }

@@ -1,12 +1,12 @@
 import { describeCall, parseCall } from '../../../calls/parse.js'
+import type { Binding, Evidence } from '../../../events/knowledge-items.js'
 import type { MemoryContext } from '../../../ledger/context.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
-import { boundProgram, commandOf, onlyAsks } from '../enforce/match.js'
+import { boundProgram, isHelpRequest, parseCommand } from '../enforce/match.js'
 import { violatingCommand } from '../enforce/policy.js'
-import { talkOf } from '../intake/turns.js'
-import { wholeItem } from '../items.js'
+import { conversationKey } from '../intake/turns.js'
+import { loadWithLessons } from '../items.js'
 import { findItem } from '../queries.js'
-import type { Binding, Evidence } from '../types.js'
 
 /** What a reviewer needs beside an item. */
 export interface Background {
@@ -39,7 +39,7 @@ const MAX_CALLS = 10
 export function loadBackground(context: MemoryContext, id: string): Promise<Background> {
   return context.store.read(async (tx) => {
     const { data, dossier } = await findItem(context, tx, id)
-    const item = await wholeItem(data, dossier)
+    const item = await loadWithLessons(data, dossier)
     const parts = [item, ...(item.kind === 'procedure' ? item.lessons : [])]
     const evidence = parts.flatMap((part) => part.evidence)
     const bindings = parts.flatMap((part) => part.bindings ?? [])
@@ -53,8 +53,8 @@ async function passagesOf(data: ScopeStore, evidence: Evidence[]): Promise<Passa
   for (const seq of evidence.flatMap(({ event }) => event ?? []).sort((a, b) => a - b)) {
     const turn = shown.has(seq) || passages.length === MAX_PASSAGES ? undefined : await data.events.get(seq)
     if (turn?.type !== 'turn') continue
-    const before = await data.knowledge.turns.before(talkOf(turn), seq, TURNS.before)
-    const after = await data.knowledge.turns.after(talkOf(turn), seq, TURNS.after)
+    const before = await data.knowledge.turns.before(conversationKey(turn), seq, TURNS.before)
+    const after = await data.knowledge.turns.after(conversationKey(turn), seq, TURNS.after)
     const turns = [...before, turn, ...after].filter((each) => !shown.has(each.seq))
     const quoting = (each: { seq: number }): Evidence[] => evidence.filter(({ event }) => event === each.seq)
     const marked = turns.map((each) => ({
@@ -92,7 +92,7 @@ async function callsHeldBy(data: ScopeStore, bindings: Binding[]): Promise<Backg
       const call = describeCall(event.call)
       if (!programs.some((program) => call.includes(program))) continue
       const { family, steps } = parseCall(event.call, { checkouts: [] })
-      const commands = steps.map(({ words }) => commandOf(words)).filter((command) => !onlyAsks(command))
+      const commands = steps.map(({ words }) => parseCommand(words)).filter((command) => !isHelpRequest(command))
       if (family !== 'shell' || !bindings.some((binding) => violatingCommand(binding, commands, []))) continue
       held.set(call, { call, times: (held.get(call)?.times ?? 0) + 1, lastAt: event.at })
     }

@@ -1,20 +1,21 @@
+import type { Binding, Knowledge } from '../../../events/knowledge-items.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
 import { patternCovers } from '../enforce/match.js'
-import { currentItem, type Dossier, itemStatus } from '../items.js'
+import { currentItem, type ItemRecord, itemStatus } from '../items.js'
 import { indexTerms, queryTerms } from '../recall/terms.js'
-import type { Binding, Conflict, Knowledge } from '../types.js'
+import type { Conflict } from '../types.js'
 
 /** A contradiction shares most of its words with what it contradicts, so it is among the first few matches. */
 const NEAREST = 20
 
 /** The active items that an item seems to contradict, or to tell at greater length. */
-export async function findConflicts(data: ScopeStore, dossier: Dossier): Promise<Conflict[]> {
+export async function findConflicts(data: ScopeStore, dossier: ItemRecord): Promise<Conflict[]> {
   const item = currentItem(dossier, data.scope)
   const { outgrows = [] } = dossier
   const near = await data.knowledge.search.matching(queryTerms(`${relatedWords(item)} ${item.text}`), NEAREST)
   const ids = new Set([...outgrows, ...near.map(({ id }) => id)])
   ids.delete(item.id)
-  return (await data.knowledge.getAll<Dossier>([...ids])).flatMap((other) => {
+  return (await data.knowledge.getAll<ItemRecord>([...ids])).flatMap((other) => {
     const { id, text, ...rest } = currentItem(other, data.scope)
     if (itemStatus(other) !== 'active') return []
     if (!outgrows.includes(id) && (saidTogether(dossier, other) || !contradicts(item, { id, text, ...rest }))) return []
@@ -24,7 +25,7 @@ export async function findConflicts(data: ScopeStore, dossier: Dossier): Promise
 }
 
 /** Nobody contradicts themselves in one turn, or in one reading of a file. */
-function saidTogether(one: Dossier, other: Dossier): boolean {
+function saidTogether(one: ItemRecord, other: ItemRecord): boolean {
   const [a, b] = [one.item.evidence.at(-1), other.item.evidence.at(-1)]
   if (a?.event !== undefined) return a.event === b?.event
   return a?.file !== undefined && a.file === b?.file && a.at === b.at

@@ -1,10 +1,10 @@
 import { InputError } from '../../../events/errors.js'
 import type { Edit } from '../../../events/knowledge-events.js'
+import type { Binding, Knowledge, Procedure } from '../../../events/knowledge-items.js'
 import { redact } from '../../../events/redaction/redact.js'
 import { boundProgram } from '../enforce/match.js'
 import type { RuleExtractor } from '../intake/propose.js'
 import { MAX_STEPS } from '../limits.js'
-import type { Binding, Knowledge, Procedure } from '../types.js'
 
 /** An item is read whole by a model, beside its task. */
 export const MAX_ITEM_CHARS = 20_000

@@ -6,7 +6,7 @@ import type { MemoryContext } from '../../../ledger/context.js'
 import { isPinned } from '../../../ledger/trust/vector.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
 import { loadExtractor } from '../intake/propose.js'
-import { type Dossier, decisionsInForce, wholeItem, wholeItems } from '../items.js'
+import { decisionsInForce, type ItemRecord, loadItems, loadWithLessons } from '../items.js'
 import { findItem } from '../queries.js'
 import type { KnownItem } from '../types.js'
 import { findConflicts } from './conflicts.js'
@@ -37,7 +37,7 @@ export async function review(
   const rules = action === 'edit' ? await loadExtractor() : undefined
   return context.store.write(async (tx) => {
     const { data, dossier } = await findItem(context, tx, id)
-    const item = await wholeItem(data, dossier)
+    const item = await loadWithLessons(data, dossier)
     if (rules) return editItem(context, data, item, acceptEdit(changes, item, rules))
     if (action === 'undo') return undo(context, data, dossier)
     if (action === 'reject') return reject(context, data, item)
@@ -81,12 +81,12 @@ async function reject(context: MemoryContext, data: ScopeStore, item: KnownItem)
 }
 
 /** Takes back the last review that touched an item, for every item that it touched, and the trust that it gave. */
-async function undo(context: MemoryContext, data: ScopeStore, dossier: Dossier): Promise<KnownItem> {
+async function undo(context: MemoryContext, data: ScopeStore, dossier: ItemRecord): Promise<KnownItem> {
   const { id } = dossier.item
   const last = decisionsInForce(dossier).findLast(({ action }) => action !== 'restate')
   if (!last) throw new InputError(`The item ${id} has no review to undo.`)
   const undone = await decide(context, data, { id, action: 'undo', undoes: last.event })
-  const reviewed = await data.knowledge.get<Dossier>(last.by ?? id)
+  const reviewed = await data.knowledge.get<ItemRecord>(last.by ?? id)
   const isPromoted =
     reviewed && decisionsInForce(reviewed).some(({ action, by }) => action === 'promote' && by === undefined)
   if (reviewed && !isPromoted && !isPinned(reviewed.source))
@@ -94,7 +94,7 @@ async function undo(context: MemoryContext, data: ScopeStore, dossier: Dossier):
   return undone
 }
 
-async function outdatedBy(data: ScopeStore, dossier: Dossier, { status }: KnownItem): Promise<string[]> {
+async function outdatedBy(data: ScopeStore, dossier: ItemRecord, { status }: KnownItem): Promise<string[]> {
   const conflicts = status === 'active' ? [] : await findConflicts(data, dossier)
   return conflicts.filter(({ newer }) => !newer).map(({ id }) => id)
 }
@@ -105,5 +105,5 @@ async function decide(
   decision: Omit<ReviewEvent, 'type'>,
 ): Promise<KnownItem> {
   await context.ledger.append(data, { type: 'review', at: acceptTime(undefined), source: context.source, ...decision })
-  return (await wholeItems(data, [decision.id]))[0] as KnownItem
+  return (await loadItems(data, [decision.id]))[0] as KnownItem
 }

@@ -1,10 +1,19 @@
 import type { Utterance, UtteranceWord } from '../language/utterance.js'
 import { isUndoing, oppositesOf } from '../language/vocabulary.js'
-import { type Cue, countOf, cueConfidence, neighboursKey, phraseCue, type Tally, totalCount, wordCues } from './cues.js'
+import {
+  type Cue,
+  type CueStats,
+  cueConfidence,
+  intentCount,
+  neighboursKey,
+  phraseCue,
+  totalCount,
+  wordCues,
+} from './cues.js'
 import { fitsUsage, usageKeysToCheck } from './usage.js'
 
 /** A tally that is a reflex now. */
-export type ActiveReflex = Tally & Required<Pick<Tally, 'id' | 'intent' | 'pattern'>>
+export type ActiveReflex = CueStats & Required<Pick<CueStats, 'id' | 'intent' | 'pattern'>>
 
 /** A request, ready to be decided. */
 export interface ClassifierInput extends Utterance {
@@ -14,7 +23,7 @@ export interface ClassifierInput extends Utterance {
   keys: string[]
 }
 
-type Tallies = ReadonlyMap<string, Tally>
+type Tallies = ReadonlyMap<string, CueStats>
 
 /**
  * How far the winning intent must lead the next, over the root of the request's size. Chosen so that, from 5 to 80
@@ -42,12 +51,12 @@ export function classify(request: ClassifierInput, tallies: Tallies): ActiveRefl
   const intent = clearLeader(request.cues, tallies)
   if (intent === undefined || isDisputed(phrase, intent)) return undefined
   const meaningful = request.words.filter(({ role }) => role === 'content')
-  const isKnown = (term: string): boolean => countOf(tallies.get(term), intent) > 0
+  const isKnown = (term: string): boolean => intentCount(tallies.get(term), intent) > 0
   const strange = meaningful.filter(({ term }) => !isKnown(term))
   if (strange.length > meaningful.length - strange.length + SPARE_STRANGE_WORDS) return undefined
   if (strange.some((word) => isReversed(word, isKnown))) return undefined
   if (directionsOf(request).some(([said, opposite]) => !isKnown(said) && isKnown(opposite))) return undefined
-  if (!fitsUsage(request, (key) => countOf(tallies.get(key), intent))) return undefined
+  if (!fitsUsage(request, (key) => intentCount(tallies.get(key), intent))) return undefined
   return request.cues
     .map(({ key }) => tallies.get(key))
     .filter(isCompiled)
@@ -55,7 +64,7 @@ export function classify(request: ClassifierInput, tallies: Tallies): ActiveRefl
     .sort((a, b) => cueConfidence(b, intent) - cueConfidence(a, intent))[0]
 }
 
-function isCompiled(tally: Tally | undefined): tally is ActiveReflex {
+function isCompiled(tally: CueStats | undefined): tally is ActiveReflex {
   return tally?.intent !== undefined
 }
 
@@ -81,7 +90,7 @@ function clearLeader(cues: Cue[], tallies: Tallies): string | undefined {
 }
 
 /** This very phrase was taught to mean something else, or the answer was called wrong for it. */
-function isDisputed(phrase: Tally | undefined, intent: string): boolean {
+function isDisputed(phrase: CueStats | undefined, intent: string): boolean {
   return Boolean(phrase?.denied?.includes(intent) || phrase?.counts.some(([other]) => other !== intent))
 }
 

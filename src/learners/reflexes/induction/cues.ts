@@ -65,7 +65,7 @@ function isTelling({ role }: UtteranceWord): boolean {
 }
 
 /** What a cue has meant. Counting is all the induction there is, so the order of teaching does not matter. */
-export interface Tally {
+export interface CueStats {
   cue: string
   /** For each intent, how many different phrases had the cue; for a whole phrase, how often it was taught. */
   counts: [intent: string, count: number][]
@@ -89,33 +89,33 @@ const MIN_PURITY = 2 / 3
 /** A rule retires when more than this share of its examples and judged answers are wrong answers. */
 const MAX_WRONG_SHARE = 0.1
 
-export function countOf(tally: Tally | undefined, intent: string): number {
+export function intentCount(tally: CueStats | undefined, intent: string): number {
   return tally?.counts.find(([name]) => name === intent)?.[1] ?? 0
 }
 
-export function totalCount({ counts }: Tally): number {
+export function totalCount({ counts }: CueStats): number {
   return counts.reduce((sum, [, count]) => sum + count, 0)
 }
 
-export function feedbackRecord({ records }: Tally, intent: string): { right: number; wrong: number } {
+export function feedbackRecord({ records }: CueStats, intent: string): { right: number; wrong: number } {
   const [, right = 0, wrong = 0] = records?.find(([name]) => name === intent) ?? []
   return { right, wrong }
 }
 
-export function addCount(tally: Tally, intent: string, weight = 1): void {
+export function addCount(tally: CueStats, intent: string, weight = 1): void {
   const entry = tally.counts.find(([name]) => name === intent)
   if (entry) entry[1] += weight
   else tally.counts.push([intent, weight])
 }
 
-export function addOutcome(tally: Tally, intent: string, good: boolean): void {
+export function addFeedback(tally: CueStats, intent: string, good: boolean): void {
   const { right, wrong } = feedbackRecord(tally, intent)
   const others = tally.records?.filter(([name]) => name !== intent) ?? []
   tally.records = [...others, [intent, right + Number(good), wrong + Number(!good)]]
 }
 
 /** The intent for which the cue stands up to its counter-examples and its record, if there is one. */
-export function induce(tally: Tally): string | undefined {
+export function induce(tally: CueStats): string | undefined {
   const total = totalCount(tally)
   const isPhrase = isPhraseKey(tally.cue)
   const [intent, support = 0] = tally.counts.find(([, count]) => count >= total * (isPhrase ? 1 : MIN_PURITY)) ?? []
@@ -126,7 +126,7 @@ export function induce(tally: Tally): string | undefined {
 }
 
 /** How likely the next request with this cue is to mean `intent`, with a doubt that fades as examples mount. */
-export function cueConfidence(tally: Tally, intent: string): number {
+export function cueConfidence(tally: CueStats, intent: string): number {
   const { right, wrong } = feedbackRecord(tally, intent)
-  return (countOf(tally, intent) + right) / (totalCount(tally) + right + wrong + 1)
+  return (intentCount(tally, intent) + right) / (totalCount(tally) + right + wrong + 1)
 }

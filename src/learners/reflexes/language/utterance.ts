@@ -107,7 +107,7 @@ const tokenPattern = lazy(() => {
 })
 const segmenter = lazy(() => new Intl.Segmenter('en', { granularity: 'word' }))
 
-export function read(text: string): Utterance {
+export function parseUtterance(text: string): Utterance {
   const plain = text.replace(/['’ʼ`´\u00ad\u200b\ufeff]/g, '').normalize('NFKC')
   const tokens = tokensOf(plain)
   const spoken = tokens.filter(({ pause }) => !pause)

@@ -3,7 +3,7 @@ import { forgottenHold, HOLD_OPENING } from '../../../events/own-words.js'
 import type { Rule } from '../../../learners/failures/rule.js'
 import { indexOf } from '../../../learners/failures/rule-index.js'
 import { BLANK } from '../../../learners/knowledge/forget/tombstones.js'
-import { type Dossier, discard } from '../../../learners/knowledge/items.js'
+import { deleteRecord, type ItemRecord } from '../../../learners/knowledge/items.js'
 import type { Eraser, ErasureContext } from '../../../ledger/rebuild/request.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
 import { belongsTo, isInSession, type Plan, refuses } from './plan.js'
@@ -29,7 +29,7 @@ export async function hide(data: ScopeStore, plan: Plan): Promise<void> {
     const event = await data.events.get(seq)
     return event !== undefined && belongsTo(plan, event)
   }
-  for (const dossier of await data.knowledge.getAll<Dossier>(plan.items)) await discard(data, dossier)
+  for (const dossier of await data.knowledge.getAll<ItemRecord>(plan.items)) await deleteRecord(data, dossier)
   for (const id of plan.quoting.slice(-MAX_HIDDEN_RULES)) {
     const rule = await data.rules.get<Rule>(id)
     if (!rule) continue

@@ -1,4 +1,4 @@
-import { talkOf } from '../../../learners/knowledge/intake/turns.js'
+import { conversationKey } from '../../../learners/knowledge/intake/turns.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
 import type { StoredTurn } from '../../../store/tables/knowledge-turns.js'
 
@@ -27,8 +27,8 @@ export class Citations {
     const { turns } = data.knowledge
     const near = [
       turn,
-      ...(await turns.before(talkOf(turn), turn.seq, SHOWN.after)),
-      ...(await turns.after(talkOf(turn), turn.seq, SHOWN.before)),
+      ...(await turns.before(conversationKey(turn), turn.seq, SHOWN.after)),
+      ...(await turns.after(conversationKey(turn), turn.seq, SHOWN.before)),
     ]
     for (const { seq } of near) if (await this.has(data, seq)) return true
     return false

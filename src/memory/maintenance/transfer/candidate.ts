@@ -4,9 +4,9 @@ import { acceptEventTime } from '../../../events/intake.js'
 import type { CandidateEvent } from '../../../events/knowledge-events.js'
 import type { Evidence, Knowledge } from '../../../events/knowledge-items.js'
 import { redactValue } from '../../../events/redaction/redact.js'
-import { BLANK, GRAVEYARD, withoutForgotten } from '../../../learners/knowledge/forget/tombstones.js'
+import { BLANK, KNOWLEDGE_TOMBSTONES, withoutForgotten } from '../../../learners/knowledge/forget/tombstones.js'
 import { cite, loadExtractor, toProposal } from '../../../learners/knowledge/intake/propose.js'
-import type { Dossier } from '../../../learners/knowledge/items.js'
+import type { ItemRecord } from '../../../learners/knowledge/items.js'
 import { acceptEdit, MAX_ITEM_CHARS } from '../../../learners/knowledge/review/edit.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
 
@@ -42,10 +42,10 @@ export async function candidateOf(
     event,
   )
 
-  const forgotten = (await data.documents.get(GRAVEYARD)).ids
+  const forgotten = (await data.documents.get(KNOWLEDGE_TOMBSTONES)).ids
   if (forgotten.includes(item.id) || forgotten.includes(gist ?? item.id)) return undefined
   if (JSON.stringify(await withoutForgotten(data, item)).includes(BLANK)) return undefined
-  const ownShorter = (await data.knowledge.getAll<Dossier>(replaces)).filter((shorter) => shorter.source === source)
+  const ownShorter = (await data.knowledge.getAll<ItemRecord>(replaces)).filter((shorter) => shorter.source === source)
   return { type: 'candidate', item, gist, lessons, verbatim, replaces: ownShorter.map((shorter) => shorter.item.id) }
 }
 

@@ -8,10 +8,10 @@ import type { ExampleEvent, FeedbackEvent } from '../../../events/reflex-events.
 import { acceptOutcome } from '../../../learners/failures/kept-output.js'
 import { withoutForgotten } from '../../../learners/knowledge/forget/tombstones.js'
 import { acceptTurn } from '../../../learners/knowledge/intake/turns.js'
-import { claimOf, TOMBSTONES } from '../../../learners/reflexes/examples.js'
+import { EXAMPLE_TOMBSTONES, exampleHash } from '../../../learners/reflexes/examples.js'
 import { phraseCue } from '../../../learners/reflexes/induction/cues.js'
 import { acceptTeaching } from '../../../learners/reflexes/intake.js'
-import { read } from '../../../learners/reflexes/language/utterance.js'
+import { parseUtterance } from '../../../learners/reflexes/language/utterance.js'
 import type { MemoryContext } from '../../../ledger/context.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
 import { candidateOf } from './candidate.js'
@@ -86,7 +86,10 @@ export class Claims {
 
   private async teachingOf(data: ScopeStore, event: ExampleEvent | FeedbackEvent): Promise<EventBody | undefined> {
     const { text, intent, response, procedure } = acceptTeaching(event, this.source)
-    const { forgotten } = await data.documents.get(TOMBSTONES, claimOf(phraseCue(read(text)).key, intent))
+    const { forgotten } = await data.documents.get(
+      EXAMPLE_TOMBSTONES,
+      exampleHash(phraseCue(parseUtterance(text)).key, intent),
+    )
     const words = [text, response]
     if (forgotten || String(await withoutForgotten(data, words)) !== String(words)) return undefined
     return event.type === 'example'
