@@ -85,7 +85,7 @@ const TEXTS = {
 
 export async function run({ quick }) {
   const { parseCall } = await load('calls/parse.js')
-  const { classify } = await load('learners/failures/verdict.js')
+  const { classify } = await load('learners/failures/classify/classify.js')
   const { redact } = await load('events/redaction/redact.js')
   let runs = 0
   // A new tool name each time, or else the call would be known from the time before.

@@ -1,6 +1,6 @@
 import { fileHold, fileOutcome } from '../learners/failures/deferred.js'
-import { benchOf } from '../learners/failures/evidence.js'
 import type { Features } from '../learners/failures/features.js'
+import { benchOf } from '../learners/failures/learn.js'
 import { KNOWLEDGE_TOMBSTONES, withoutForgotten } from '../learners/knowledge/forget/tombstones.js'
 import { ingestBatch } from '../learners/knowledge/intake/ingest.js'
 import type { DeliverWrite } from '../ledger/backlog.js'

@@ -4,7 +4,7 @@ import type { ScopeStore } from '../../store/scope-store.js'
 import type { Assessment } from './analyse.js'
 import { isPassing } from './causes.js'
 import { type Fix, type KnownFix, offeredFix, publicFix } from './fix/fix.js'
-import { isLive, type Rule } from './rule.js'
+import { isLive, type Rule } from './rules/rule.js'
 import { fixNote, limitNote, passingNote } from './wording.js'
 
 /** What Hardwon has to say about a call: nearly always nothing. */

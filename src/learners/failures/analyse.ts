@@ -2,10 +2,10 @@ import type { CallEvent, LedgerEvent } from '../../events/events.js'
 import { REDACTED } from '../../events/redaction/redact.js'
 import { CAUSES, roleBehind, teaches } from './causes.js'
 import type { Blame } from './classify/blame.js'
-import type { Bench } from './evidence.js'
-import { ruleId } from './rule.js'
+import { type Classification, classify, type Failure } from './classify/classify.js'
+import type { Bench } from './learn.js'
+import { ruleId } from './rules/rule.js'
 import { type Situation, situationOf } from './situation.js'
-import { type Classification, classify, type Failure } from './verdict.js'
 
 /** All that follows from one recorded call, before anything is learned from it. */
 export interface Assessment {

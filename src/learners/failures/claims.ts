@@ -1,6 +1,6 @@
 import { LOCAL_SOURCE } from '../../events/events.js'
 import type { TrustEvidence } from '../../ledger/ledger.js'
-import type { Observation, Rule } from './rule.js'
+import type { Observation, Rule } from './rules/rule.js'
 
 /**
  * The sources whose latest outcomes a new one confirms. Call it before the outcome is added.

@@ -3,7 +3,7 @@ import type { Collection } from '../../store/tables/documents.js'
 import { CAUSES, FICKLE, needsAlternative, type Prior, REFUSAL } from './causes.js'
 import type { Features } from './features.js'
 import { offeredFix, withheldFix } from './fix/fix.js'
-import { type Distance, failuresInARow, isLive, type Match, type Rule, type Score } from './rule.js'
+import { type Distance, failuresInARow, isLive, type Match, type Rule, type Score } from './rules/rule.js'
 import type { Situation } from './situation.js'
 
 export const RULE_STATUSES = ['watching', 'active', 'retired'] as const

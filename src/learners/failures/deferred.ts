@@ -10,9 +10,9 @@ import type { Ledger } from '../../ledger/ledger.js'
 import { FORGOTTEN_RULES } from '../../store/upkeep-shelves.js'
 import { assess } from './analyse.js'
 import type { VerdictClass } from './causes.js'
-import type { Bench } from './evidence.js'
+import { classify } from './classify/classify.js'
+import type { Bench } from './learn.js'
 import { situationOf } from './situation.js'
-import { classify } from './verdict.js'
 
 // Holds and outcomes that may reach the store late, by way of a spool.
 

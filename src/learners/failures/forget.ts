@@ -4,9 +4,9 @@ import type { Eraser, Erasure } from '../../ledger/rebuild/request.js'
 import type { ScopeStore } from '../../store/scope-store.js'
 import { FORGOTTEN_RULES } from '../../store/upkeep-shelves.js'
 import { assess } from './analyse.js'
-import { benchOf } from './evidence.js'
 import { featuresWithout } from './features.js'
-import { lookupKey, type Rule, ruleId } from './rule.js'
+import { benchOf } from './learn.js'
+import { lookupKey, type Rule, ruleId } from './rules/rule.js'
 
 interface Target {
   id: string

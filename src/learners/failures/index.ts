@@ -15,7 +15,7 @@ import { type GuardOptions, guard } from './guard.js'
 import { acceptOutcome } from './kept-output.js'
 import { listRules, pageOfRules, type RulePage, type RuleQuery } from './listing.js'
 import { type Report, reportOf } from './report.js'
-import type { Rule } from './rule.js'
+import type { Rule } from './rules/rule.js'
 import { type RuleView, viewerOf, viewOf } from './views.js'
 
 export interface FailureMethods {

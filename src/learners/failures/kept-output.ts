@@ -9,7 +9,7 @@ import { acceptResult } from '../../events/intake.js'
 import { boundInput } from '../../events/limits.js'
 import { HOLD_OPENING } from '../../events/own-words.js'
 import { REDACTED, withoutSecretsOf } from '../../events/redaction/redact.js'
-import { type Classification, classify } from './verdict.js'
+import { type Classification, classify } from './classify/classify.js'
 
 /** Some output stays where there was any, so that a copy of the call with its output is no richer than this one. */
 const OMITTED = '[omitted]'

@@ -4,12 +4,12 @@ import type { LedgerEvent, StoredCall } from '../../events/events.js'
 import { loadMask } from '../../ledger/rebuild/mask.js'
 import { type Assessment, assess } from './analyse.js'
 import { CAUSES, isConfidential } from './causes.js'
-import { type Bench, heedSuccess, saveRule, witness } from './evidence.js'
-import type { LatestFailure, Rule } from './rule.js'
+import type { Failure } from './classify/classify.js'
+import { type Bench, heedSuccess, saveRule, witness } from './learn.js'
+import type { LatestFailure, Rule } from './rules/rule.js'
 import { hasAccepted } from './state/known-inputs.js'
 import { hasExisted } from './state/known-paths.js'
 import { countOne, TALLY } from './state/tally.js'
-import type { Failure } from './verdict.js'
 
 /** A failure that arrives late is searched for among this many newer events, and compared with this many of them. */
 const LATE_SEARCH = { among: 5000, limit: 25 }

@@ -1,10 +1,10 @@
 import type { Assessment } from './analyse.js'
-import { type Bench, saveRule } from './evidence.js'
 import { resolve } from './fix/find.js'
 import { addFix } from './fix/fix.js'
 import { FIX_WITHIN_CALLS, noteDone, type OpenFailure, openFailure } from './fix/open-failure.js'
 import { exampleOf } from './fix/values.js'
-import type { Rule } from './rule.js'
+import { type Bench, saveRule } from './learn.js'
+import type { Rule } from './rules/rule.js'
 import { MAX_OPEN_FAILURES, type Session } from './state/session.js'
 
 /** Relates a call to its session's open failures: it may fix one, show that a fix did not help, or open another. */

@@ -2,10 +2,10 @@ import { InputError } from '../../events/errors.js'
 import { acceptTime } from '../../events/intake.js'
 import type { ScopeStore } from '../../store/scope-store.js'
 import type { RuleFilter, RulePlace } from '../../store/tables/rule-listing.js'
-import { censusOf } from './census.js'
 import { RULE_STATUSES, type RuleStatus } from './confidence.js'
-import type { Rule } from './rule.js'
-import { searchableWords } from './rule-index.js'
+import { censusOf } from './review/status-counts.js'
+import type { Rule } from './rules/rule.js'
+import { searchableWords } from './rules/storage.js'
 import { type RuleView, type Viewer, viewOf, withStructureOnly } from './views.js'
 
 export interface RuleQuery {

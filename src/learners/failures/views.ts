@@ -17,8 +17,8 @@ import {
 } from './confidence.js'
 import { featuresWithout } from './features.js'
 import { type Fix, publicFix, withheldFix } from './fix/fix.js'
-import type { Rule } from './rule.js'
-import { FRESH } from './rule-index.js'
+import type { Rule } from './rules/rule.js'
+import { FRESH } from './rules/storage.js'
 import { claimOf } from './wording.js'
 
 /** A failure rule as people and programs see it. */

@@ -3,7 +3,7 @@ import { HOLD_OPENING, NOTE_OPENING, whyHint } from '../../events/own-words.js'
 import { CAUSES, type VerdictClass } from './causes.js'
 import type { Fix } from './fix/fix.js'
 import { suggestsOverride } from './fix/safeguards.js'
-import type { Rule } from './rule.js'
+import type { Rule } from './rules/rule.js'
 
 /** One item, short enough to be read at the moment of the call. */
 const MAX_ADVICE_CHARS = 500

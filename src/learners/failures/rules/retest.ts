@@ -2,7 +2,7 @@
 
 import type { ScopeStore } from '../../../store/scope-store.js'
 import type { Collection } from '../../../store/tables/documents.js'
-import { failuresInARow, type Rule } from '../rule.js'
+import { failuresInARow, type Rule } from './rule.js'
 
 /** The holds that a rule has given since anything was last seen of it. */
 interface Untested {

@@ -3,9 +3,9 @@ import { digest } from '../../../events/digest.js'
 import type { CallEvent, LedgerEvent } from '../../../events/events.js'
 import type { CandidateEvent } from '../../../events/knowledge-events.js'
 import { assess } from '../../../learners/failures/analyse.js'
-import { benchOf } from '../../../learners/failures/evidence.js'
+import { isDeclined } from '../../../learners/failures/classify/classify.js'
 import { featuresWithout } from '../../../learners/failures/features.js'
-import { isDeclined } from '../../../learners/failures/verdict.js'
+import { benchOf } from '../../../learners/failures/learn.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
 
 /** A session of one source or of all, or one call in it. The session and the request are hashes. */

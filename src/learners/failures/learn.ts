@@ -4,11 +4,11 @@ import type { TrustEvidence } from '../../ledger/ledger.js'
 import type { ScopeStore } from '../../store/scope-store.js'
 import type { Assessment } from './analyse.js'
 import { testify } from './claims.js'
+import type { Classification } from './classify/classify.js'
 import { bearingOf, KIND_RECORDS, kindOf, predicts } from './confidence.js'
 import type { Features } from './features.js'
-import { isLive, keysOf, type Match, matchesOf, type Observation, observe, type Rule, retract } from './rule.js'
-import { indexOf } from './rule-index.js'
-import type { Classification } from './verdict.js'
+import { isLive, keysOf, type Match, matchesOf, type Observation, observe, type Rule, retract } from './rules/rule.js'
+import { indexOf } from './rules/storage.js'
 
 /** What the learner works with while it handles one event. */
 export interface Bench {

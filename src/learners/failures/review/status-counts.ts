@@ -1,10 +1,10 @@
-import { DERIVED_VERSION } from '../../store/generations.js'
-import type { ScopeStore } from '../../store/scope-store.js'
-import type { RuleFilter, RuleGroup } from '../../store/tables/rule-listing.js'
-import { KIND_RECORDS, lapsedBefore, type RuleStatus } from './confidence.js'
-import type { Rule } from './rule.js'
-import { decode, isActive, type Profile } from './rule-index.js'
-import { ownerAt, viewOf } from './views.js'
+import { DERIVED_VERSION } from '../../../store/generations.js'
+import type { ScopeStore } from '../../../store/scope-store.js'
+import type { RuleFilter, RuleGroup } from '../../../store/tables/rule-listing.js'
+import { KIND_RECORDS, lapsedBefore, type RuleStatus } from '../confidence.js'
+import type { Rule } from '../rules/rule.js'
+import { decode, isActive, type Profile } from '../rules/storage.js'
+import { ownerAt, viewOf } from '../views.js'
 
 /** A scope's rules by status, as counts and as filters. */
 export interface Census {

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest'
-import { agent, edit, read, sql } from '../../../test/support/agent.js'
-import { openMemory } from '../../../test/support/memory.js'
+import { agent, edit, read, sql } from '../../../../test/support/agent.js'
+import { openMemory } from '../../../../test/support/memory.js'
 
 const api = (input: object) => ({ tool: 'create_ticket', input })
 

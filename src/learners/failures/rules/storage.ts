@@ -1,5 +1,5 @@
-import type { RuleIndex } from '../../store/tables/rules.js'
-import { CAUSES, needsAlternative } from './causes.js'
+import type { RuleIndex } from '../../../store/tables/rules.js'
+import { CAUSES, needsAlternative } from '../causes.js'
 import {
   type Bearing,
   blendOf,
@@ -8,10 +8,10 @@ import {
   groundsOf,
   type KindRecords,
   suffices,
-} from './confidence.js'
-import { offeredFix, withheldFix } from './fix/fix.js'
+} from '../confidence.js'
+import { offeredFix, withheldFix } from '../fix/fix.js'
+import { claimOf } from '../wording.js'
 import { isLive, lookupKey, type Rule } from './rule.js'
-import { claimOf } from './wording.js'
 
 /**
  * All that a rule's status depends on, but for the time and for other rules. Few profiles differ, so a scope's rules

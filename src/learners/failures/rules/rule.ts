@@ -1,9 +1,9 @@
-import type { Family, ParsedCall, Part, Step } from '../../calls/part.js'
-import type { ResourceVersions } from '../../events/call.js'
-import { digest } from '../../events/digest.js'
-import { type CauseName, roleBehind } from './causes.js'
-import type { Blame } from './classify/blame.js'
-import type { KnownFix } from './fix/fix.js'
+import type { Family, ParsedCall, Part, Step } from '../../../calls/part.js'
+import type { ResourceVersions } from '../../../events/call.js'
+import { digest } from '../../../events/digest.js'
+import { type CauseName, roleBehind } from '../causes.js'
+import type { Blame } from '../classify/blame.js'
+import type { KnownFix } from '../fix/fix.js'
 
 /** Whether a call comes in the session that last saw the failure, and soon after it, or not. */
 export type Distance = 'near' | 'far'
