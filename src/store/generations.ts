@@ -1,5 +1,5 @@
-import type { Link } from './backend.js'
-import { prepare } from './prepare.js'
+import type { Connection } from './backend.js'
+import { prepare } from './query.js'
 import type { Tables } from './schema.js'
 
 // A scope's derived rows belong to a generation. A rebuild fills a new one while the live one answers, and then moves
@@ -62,20 +62,20 @@ const unfinished = prepare<{ version: number }, Pick<Row, 'scope'>>((db, { versi
 )
 
 /** A scope without events has nothing derived, and so is up to date. */
-export async function generationOf(link: Link, scope: string): Promise<GenerationState> {
-  const [row] = await select(link, { scope })
+export async function loadGeneration(connection: Connection, scope: string): Promise<GenerationState> {
+  const [row] = await select(connection, { scope })
   if (!row) return { live: 0, version: DERIVED_VERSION }
   return { live: row.live, version: row.version, pending: row.body === null ? undefined : JSON.parse(row.body) }
 }
 
-export async function saveGeneration(link: Link, scope: string, state: GenerationState): Promise<void> {
+export async function saveGeneration(connection: Connection, scope: string, state: GenerationState): Promise<void> {
   const { live, version, pending } = state
-  await upsert(link, { scope, live, version, body: pending ? JSON.stringify(pending) : null })
+  await upsert(connection, { scope, live, version, body: pending ? JSON.stringify(pending) : null })
 }
 
 /** The scopes, the control scope among them, that are outdated or have work pending. */
-export async function unfinishedScopes(link: Link): Promise<string[]> {
-  return (await unfinished(link, { version: DERIVED_VERSION })).map(({ scope }) => scope)
+export async function unfinishedScopes(connection: Connection): Promise<string[]> {
+  return (await unfinished(connection, { version: DERIVED_VERSION })).map(({ scope }) => scope)
 }
 
 /** What a generation's rows have in their `scope` column. No scope has a NUL in its name. */

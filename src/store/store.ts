@@ -1,15 +1,15 @@
 import { InputError, StoreError } from '../events/errors.js'
-import { type Backend, type Channel, Interrupted, type Link } from './backend.js'
+import { type Backend, type Channel, type DriverConnection, RetryableError } from './backend.js'
 import { migrate, STORE_VERSION } from './migrate.js'
 import { pendingScrub, type ScrubStep } from './scrub.js'
 import { IN_MEMORY, openSqlite } from './sqlite/backend.js'
 import { type Conceal, type ScopeVersion, Transaction } from './transaction.js'
 
 /** How long a write waits for another process's lock. A batch of `learn` holds it for well under a second. */
-const DEFAULT_PATIENCE_MS = 10_000
+const DEFAULT_TIMEOUT_MS = 10_000
 
-/** How one user of a store goes about it. */
-export interface Usage {
+/** What may differ between the users of one open store. */
+export interface StoreOptions {
   /** Applied to what its reads find in a scope that has an erasure pending. */
   conceal?: Conceal
   /** How long its writes wait for another process's lock, if not as long as the store was opened with. */
@@ -23,12 +23,12 @@ export class Store {
   private constructor(
     private readonly backend: Backend,
     private readonly state = { closed: false, lastSeen: new Map<string, ScopeVersion>() },
-    private readonly usage: Usage = {},
+    private readonly options: StoreOptions = {},
   ) {}
 
-  static async open(location: string, timeoutMs = DEFAULT_PATIENCE_MS): Promise<Store> {
-    const store = new Store(await backendAt(location, timeoutMs))
-    const version = (): Promise<number> => store.connect((link) => link.backend.version(link))
+  static async open(location: string, timeoutMs = DEFAULT_TIMEOUT_MS): Promise<Store> {
+    const store = new Store(await openBackend(location, timeoutMs))
+    const version = (): Promise<number> => store.connect((connection) => connection.backend.version(connection))
     try {
       while ((await version()) !== STORE_VERSION) await store.transaction(migrate)
       return store
@@ -43,9 +43,9 @@ export class Store {
     return Store.open(IN_MEMORY)
   }
 
-  /** The same connections for another usage. Closing either closes both. */
-  with(usage: Usage): Store {
-    return new Store(this.backend, this.state, { ...this.usage, ...usage })
+  /** The same connections with other options. Closing either closes both. */
+  with(options: StoreOptions): Store {
+    return new Store(this.backend, this.state, { ...this.options, ...options })
   }
 
   get location(): string {
@@ -66,16 +66,16 @@ export class Store {
 
   /** Reads without taking a lock. If a rebuild ends meanwhile, `work` runs again. */
   read<T>(work: (tx: Transaction) => Promise<T>): Promise<T> {
-    return this.prepared('read', () =>
-      this.connect(async (link) => {
+    return this.afterHook('read', () =>
+      this.connect(async (connection) => {
         for (;;) {
-          const tx = new Transaction(link, false, this.state.lastSeen, this.usage.conceal)
+          const tx = new Transaction(connection, false, this.state.lastSeen, this.options.conceal)
           try {
             const result = await work(tx)
             if (!(await tx.wasOvertaken())) return result
           } catch (error) {
-            // What was not found may have moved. After trouble with the database itself, nothing more is asked of it.
-            if (link.backend.explain(error) !== error || !(await tx.wasOvertaken())) throw error
+            // A rebuild may have moved the rows that `work` did not find. After an error of the database, ask it no more.
+            if (connection.backend.explain(error) !== error || !(await tx.wasOvertaken())) throw error
           }
         }
       }),
@@ -87,9 +87,9 @@ export class Store {
    * on PostgreSQL it may be undone and run again.
    */
   write<T>(work: (tx: Transaction) => Promise<T>): Promise<T> {
-    return this.prepared('write', () =>
-      this.transaction(async (link) => {
-        const tx = new Transaction(link, true, this.state.lastSeen)
+    return this.afterHook('write', () =>
+      this.transaction(async (connection) => {
+        const tx = new Transaction(connection, true, this.state.lastSeen)
         const result = await work(tx)
         await tx.finish()
         return result
@@ -97,14 +97,17 @@ export class Store {
     )
   }
 
-  /** Gives back the room of what was deleted. Writers wait while the whole store is written anew. */
+  /** Frees the space of what was deleted. Writers wait while the whole store is rewritten. */
   compact(): Promise<void> {
-    return this.connect((link) => link.backend.rewrite(link))
+    return this.connect((connection) => connection.backend.rewrite(connection))
   }
 
   /** The function that takes the next step of a scrub, if one has been requested and is not finished. */
   pendingScrub(): Promise<ScrubStep | undefined> {
-    return pendingScrub({ connect: (work) => this.connect(work), transaction: (work) => this.transaction(work) })
+    return pendingScrub(
+      { connect: (work) => this.connect(work), transaction: (work) => this.transaction(work) },
+      this.backend,
+    )
   }
 
   /** Waits for the work that has begun. */
@@ -112,48 +115,46 @@ export class Store {
     if (this.state.closed) return
     this.state.closed = true
     await this.backend.channel?.close()
-    await this.backend.driver.destroy()
+    await this.backend.close()
   }
 
-  private prepared<T>(use: 'read' | 'write', work: () => Promise<T>): Promise<T> {
-    return this.usage.before?.(use)?.then(work) ?? work()
+  private afterHook<T>(use: 'read' | 'write', work: () => Promise<T>): Promise<T> {
+    return this.options.before?.(use)?.then(work) ?? work()
   }
 
-  private transaction<T>(work: (link: Link) => Promise<T>): Promise<T> {
-    const { driver } = this.backend
-    return this.connect(async (link) => {
-      // It is run again once for each reason. After meeting another writer it runs alone, and so meets none.
-      for (const met = new Set<Interrupted['reason']>(); ; ) {
-        const isolationLevel = met.has('contended') ? 'serializable' : undefined
-        await driver.beginTransaction(link.connection, { isolationLevel, waitMs: this.usage.waitMs })
+  private transaction<T>(work: (connection: DriverConnection) => Promise<T>): Promise<T> {
+    return this.connect(async (connection) => {
+      // It is run again once for each reason. After contention it runs alone, so that cannot happen twice.
+      for (const retried = new Set<RetryableError['reason']>(); ; ) {
+        await connection.begin({ exclusive: retried.has('contended'), waitMs: this.options.waitMs })
         try {
-          const result = await work(link)
-          await driver.commitTransaction(link.connection)
+          const result = await work(connection)
+          await connection.commit()
           return result
         } catch (error) {
-          await driver.rollbackTransaction(link.connection)
-          if (!(error instanceof Interrupted) || met.has(error.reason)) throw error
-          met.add(error.reason)
+          await connection.rollback()
+          if (!(error instanceof RetryableError) || retried.has(error.reason)) throw error
+          retried.add(error.reason)
         }
       }
     })
   }
 
-  private async connect<T>(work: (link: Link) => Promise<T>): Promise<T> {
+  private async connect<T>(work: (connection: DriverConnection) => Promise<T>): Promise<T> {
     const { backend } = this
     if (this.state.closed) throw new StoreError(`The store ${backend.location} has been closed.`)
-    const connection = await backend.driver.acquireConnection()
+    const connection = await backend.connect()
     try {
-      return await work({ backend, connection })
+      return await work(connection)
     } catch (error) {
       throw backend.explain(error)
     } finally {
-      await backend.driver.releaseConnection(connection)
+      await connection.release()
     }
   }
 }
 
-async function backendAt(location: string, timeoutMs: number): Promise<Backend> {
+async function openBackend(location: string, timeoutMs: number): Promise<Backend> {
   if (typeof location !== 'string' || location === '')
     throw new InputError('The store must be a file path, :memory: or a postgres:// URL.')
   const scheme = /^([a-z][a-z\d+]+):\/\//i.exec(location)?.[1]

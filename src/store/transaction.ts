@@ -1,14 +1,29 @@
-import type { CompiledQuery, DatabaseConnection } from 'kysely'
+import { sql } from 'kysely'
 import { CONTROL_SCOPE } from '../events/control-events.js'
-import { Interrupted, type Link, run } from './backend.js'
-import { generationOf, type PendingErasure, unfinishedScopes } from './generations.js'
-import { ScopeStore } from './scope-store.js'
+import { type Connection, type DriverConnection, type Query, RetryableError } from './backend.js'
+import {
+  type GenerationState,
+  generationKey,
+  loadGeneration,
+  type PendingErasure,
+  saveGeneration,
+  unfinishedScopes,
+} from './generations.js'
+import { run } from './query.js'
+import { DERIVED_TABLES } from './schema.js'
 import { requestScrub } from './scrub.js'
-import type { Documents } from './tables/documents.js'
+import { Documents } from './tables/documents.js'
+import { Events } from './tables/events.js'
+import { KnowledgeRows } from './tables/knowledge.js'
+import { LedgerRows } from './tables/ledger-rows.js'
 import { LogCursors } from './tables/log-cursors.js'
+import { ReflexRows } from './tables/reflexes.js'
+import { Rules } from './tables/rules.js'
+import { ERASURES, KEPT_SHELVES } from './upkeep-shelves.js'
 
 /** A server may be asked about any number of scopes. */
 const MAX_REMEMBERED = 5000
+const DELETED_AT_ONCE = 200
 
 /** Blanks out of a row's parsed body what some erasures are about to erase. */
 export type Conceal = (body: unknown, erasures: PendingErasure[]) => unknown
@@ -33,13 +48,13 @@ export class Transaction {
   private controlSeq: number | undefined
 
   constructor(
-    private readonly link: Link,
+    private readonly connection: DriverConnection,
     readonly writes: boolean,
     /** Each scope as last seen. A read starts from this, and checks it at its end. */
     private readonly lastSeen: Map<string, ScopeVersion>,
     private readonly conceal?: Conceal,
   ) {
-    this.logCursors = new LogCursors(link)
+    this.logCursors = new LogCursors(connection)
   }
 
   /** What holds for the whole store, to read. It needs no lock: no other writer can change it during a transaction. */
@@ -50,12 +65,12 @@ export class Transaction {
   /** In a transaction this also locks the scope. */
   async scope(scope: string): Promise<ScopeStore> {
     if (this.writes && !this.locked.has(scope)) {
-      await this.link.backend.lock(this.link, scope)
+      await this.connection.lock(scope)
       this.locked.add(scope)
       if (scope === CONTROL_SCOPE) this.controlSeq ??= await this.open(scope).events.lastSeq()
     }
     if (this.opened.has(scope) || scope === CONTROL_SCOPE) return this.open(scope)
-    const version = (this.writes ? undefined : this.lastSeen.get(scope)) ?? (await this.versionOf(scope))
+    const version = (this.writes ? undefined : this.lastSeen.get(scope)) ?? (await this.loadVersion(scope))
     if (!this.assumed.has(scope)) this.assumed.set(scope, version)
     return this.open(scope, version)
   }
@@ -64,7 +79,7 @@ export class Transaction {
   async wasOvertaken(): Promise<boolean> {
     let moved = false
     for (const [scope, assumed] of this.assumed) {
-      const { live, erasures } = await this.versionOf(scope)
+      const { live, erasures } = await this.loadVersion(scope)
       if (live !== assumed.live || erasures.length !== assumed.erasures.length) moved = true
     }
     return moved
@@ -72,24 +87,24 @@ export class Transaction {
 
   /** The scopes, the control scope among them, that are outdated or have work pending. */
   unfinishedScopes(): Promise<string[]> {
-    return unfinishedScopes(this.link)
+    return unfinishedScopes(this.connection)
   }
 
   /** Notes that what has been deleted so far is to be cleared out of the store's files. */
   requestScrub(): Promise<void> {
-    return requestScrub(this.link)
+    return requestScrub(this.connection)
   }
 
   /** Every scope that has an event. */
   async scopes(): Promise<string[]> {
-    const rows = await run(this.link, (db) => db.selectFrom('scopes').select('scope').orderBy('scope'))
+    const rows = await run(this.connection, (db) => db.selectFrom('scopes').select('scope').orderBy('scope'))
     const scopes = rows.map(({ scope }) => scope).filter((scope) => scope !== CONTROL_SCOPE)
     this.listed ??= scopes
     return scopes
   }
 
   bytes(): Promise<number> {
-    return this.link.backend.bytes(this.link)
+    return this.connection.backend.bytes(this.connection)
   }
 
   async flush(): Promise<void> {
@@ -99,18 +114,17 @@ export class Transaction {
   /** The last step of a transaction. */
   async finish(): Promise<void> {
     await this.flush()
-    const { backend } = this.link
-    if (!backend.lockAll) return
+    if (!this.connection.lockAll) return
     // A freeze or a change of trust must not overtake a writer that has passed the gate and has yet to commit.
     if (this.controlSeq !== undefined && this.controlSeq !== (await this.open(CONTROL_SCOPE).events.lastSeq()))
-      await backend.lockAll(this.link)
+      await this.connection.lockAll()
     // Work on every scope, such as a checkpoint or a withdrawal, must not miss one that began meanwhile.
     const isLocked = (scope: string): boolean => this.locked.has(scope)
-    if (this.listed?.every(isLocked) && !(await this.scopes()).every(isLocked)) throw new Interrupted('contended')
+    if (this.listed?.every(isLocked) && !(await this.scopes()).every(isLocked)) throw new RetryableError('contended')
   }
 
-  private async versionOf(scope: string): Promise<ScopeVersion> {
-    const { live, pending } = await generationOf(this.link, scope)
+  private async loadVersion(scope: string): Promise<ScopeVersion> {
+    const { live, pending } = await loadGeneration(this.connection, scope)
     const version = { live, erasures: pending?.erasures ?? [] }
     if (this.lastSeen.size >= MAX_REMEMBERED) this.lastSeen.clear()
     this.lastSeen.set(scope, version)
@@ -121,8 +135,9 @@ export class Transaction {
     let data = this.opened.get(scope)
     if (!data) {
       const { live = 0, erasures = [] } = version ?? {}
-      const { link, conceal } = this
-      const seen = conceal && erasures.length > 0 ? withBodies(link, (body) => conceal(body, erasures)) : link
+      const { connection, conceal } = this
+      const seen =
+        conceal && erasures.length > 0 ? withBodies(connection, (body) => conceal(body, erasures)) : connection
       data = new ScopeStore(seen, scope, this, live)
       this.opened.set(scope, data)
     }
@@ -130,16 +145,113 @@ export class Transaction {
   }
 }
 
-/** A link that changes the body of each row that it reads. */
-function withBodies({ backend, connection }: Link, change: (body: unknown) => unknown): Link {
-  const changing: DatabaseConnection = {
-    async executeQuery<Row>(query: CompiledQuery) {
-      const result = await connection.executeQuery<Row>(query)
-      for (const row of result.rows as { body?: string | null }[])
-        if (row.body) row.body = JSON.stringify(change(JSON.parse(row.body)))
-      return result
-    },
-    streamQuery: (query) => connection.streamQuery(query),
+/** One scope's ledger and one generation of what is derived from it, as one read or transaction sees them. */
+export class ScopeStore {
+  readonly documents: Documents
+  readonly rules: Rules
+  readonly knowledge: KnowledgeRows
+  readonly reflexes: ReflexRows
+  private readonly key: string
+
+  constructor(
+    private readonly connection: Connection,
+    readonly scope: string,
+    /** The rest of the store, in the same read or transaction. */
+    readonly tx: Transaction,
+    readonly generation: number,
+    readonly events = new Events(connection, scope),
+    /** During a rebuild, the key of the generation that this one will replace. */
+    liveKey?: string,
+  ) {
+    this.key = generationKey(scope, generation)
+    this.documents = new Documents(connection, scope, this.key, tx.writes)
+    this.rules = new Rules(connection, this.key)
+    this.knowledge = new KnowledgeRows(connection, scope, this.key, liveKey)
+    this.reflexes = new ReflexRows(connection, this.key)
   }
-  return { backend, connection: changing }
+
+  get rows(): LedgerRows {
+    return new LedgerRows(this.connection, this.scope, this.key)
+  }
+
+  /** Another generation of the same scope. The caller flushes what it changes there. */
+  inGeneration(generation: number): ScopeStore {
+    return new ScopeStore(this.connection, this.scope, this.tx, generation, this.events)
+  }
+
+  /** As `inGeneration`, for the one that is to replace this. */
+  successor(generation: number): ScopeStore {
+    return new ScopeStore(this.connection, this.scope, this.tx, generation, this.events, this.key)
+  }
+
+  state(): Promise<GenerationState> {
+    return loadGeneration(this.connection, this.scope)
+  }
+
+  saveState(state: GenerationState): Promise<void> {
+    return saveGeneration(this.connection, this.scope, state)
+  }
+
+  /** Writes what was kept back. */
+  async flush(): Promise<void> {
+    if (this.events.rewritten > 0) {
+      ;(await this.documents.edit(ERASURES)).count += this.events.rewritten
+      this.events.rewritten = 0
+    }
+    await this.documents.flush()
+    await this.reflexes.flush()
+  }
+
+  /** Deletes every row of the scope at once, so it must be small by now. Nothing may use it afterwards. */
+  async deleteScope(): Promise<void> {
+    const { connection, scope } = this
+    await this.flush()
+    const { live, pending } = await this.state()
+    const generations = [0, live, ...(pending?.obsolete ?? []), pending?.next?.generation ?? live]
+    const keys = generations.map((generation) => generationKey(scope, generation))
+    for (const table of [...DERIVED_TABLES, 'events', 'generations', 'scopes'] as const)
+      await run(connection, (db) => db.deleteFrom(table).where('scope', 'in', keys))
+  }
+
+  /** Deletes this generation's rows, a batch at each turn. The notes on the ledger's upkeep stay. */
+  async *deleteDerived(): AsyncGenerator<void> {
+    const { connection, key } = this
+    const rowId = sql.ref(connection.backend.dialect === 'sqlite' ? 'scope' : 'ctid')
+    await this.flush()
+    for (const table of DERIVED_TABLES) {
+      const isKept = table === 'documents' ? sql<boolean>`shelf in (${sql.join(KEPT_SHELVES)})` : sql<boolean>`false`
+      const batch = connection.backend.builder
+        .selectFrom(table)
+        .select(rowId.as('id'))
+        .where('scope', '=', key)
+        .where(({ not }) => not(isKept))
+        .limit(DELETED_AT_ONCE)
+      while ((await run(connection, () => batch)).length > 0) {
+        await run(connection, (db) =>
+          // PostgreSQL's `delete` takes no limit.
+          connection.backend.dialect === 'postgres'
+            ? db.deleteFrom(table).where(sql<boolean>`ctid = any(array${batch})`)
+            : db
+                .deleteFrom(table)
+                .where('scope', '=', key)
+                .where(({ not }) => not(isKept))
+                .limit(DELETED_AT_ONCE),
+        )
+        yield
+      }
+    }
+  }
+}
+
+/** A connection that changes the body of each row that it reads. */
+function withBodies(connection: Connection, change: (body: unknown) => unknown): Connection {
+  return {
+    backend: connection.backend,
+    async execute<Row>(query: Query) {
+      const rows = await connection.execute<Row>(query)
+      for (const row of rows as { body?: string | null }[])
+        if (row.body) row.body = JSON.stringify(change(JSON.parse(row.body)))
+      return rows
+    },
+  }
 }

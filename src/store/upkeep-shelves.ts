@@ -3,7 +3,11 @@ import type { Collection } from './tables/documents.js'
 // Notes about a scope's ledger that do not follow from it. No learner reads them, and a rebuild leaves them alone.
 
 /** How many events have been erased in place, by which a slow reader can tell that it missed nothing. */
-export const ERASURES: Collection<{ count: number }> = { name: 'erasures', empty: () => ({ count: 0 }) }
+export const ERASURES: Collection<{ count: number }> = {
+  name: 'erasures',
+  survivesRebuild: true,
+  empty: () => ({ count: 0 }),
+}
 
 /** How far tidying has got with a scope. */
 export interface Tidiness {
@@ -19,16 +23,22 @@ export interface Tidiness {
 
 export const TIDINESS: Collection<Tidiness> = {
   name: 'tidiness',
+  survivesRebuild: true,
   empty: () => ({ dueAt: '', arrivals: [], surveyed: 0, pruned: 0 }),
 }
 
 /** By source and session: the last arrival and the latest time of each that has not expired. */
 export const SESSION_ENDS: Collection<{ end?: { seq: number; at: string } }> = {
   name: 'session end',
+  survivesRebuild: true,
   empty: () => ({}),
 }
 
 /** When each rule was last forgotten, by a hash of its id, so that a report that was in a spool cannot bring it back. */
-export const FORGOTTEN_RULES: Collection<Record<string, string>> = { name: 'forgotten rules', empty: () => ({}) }
+export const FORGOTTEN_RULES: Collection<Record<string, string>> = {
+  name: 'forgotten rules',
+  survivesRebuild: true,
+  empty: () => ({}),
+}
 
 export const KEPT_SHELVES = [FORGOTTEN_RULES.name, ERASURES.name, TIDINESS.name, SESSION_ENDS.name]

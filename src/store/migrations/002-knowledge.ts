@@ -1,10 +1,10 @@
 import type { ColumnDefinitionBuilder, Compilable, CreateTableBuilder, SchemaModule } from 'kysely'
-import type { Backend } from '../backend.js'
-import { fullTextSchema } from '../tables/knowledge-full-text.js'
+import type { Dialect } from '../backend.js'
+import { fullTextSchema } from '../full-text.js'
 
 const required = (column: ColumnDefinitionBuilder): ColumnDefinitionBuilder => column.notNull()
 
-export function knowledge(schema: SchemaModule, dialect: Backend['dialect']): Compilable[] {
+export function knowledge(schema: SchemaModule, dialect: Dialect): Compilable[] {
   const table = (name: string): CreateTableBuilder<string, string> =>
     schema.createTable(name).addColumn('scope', 'text', required)
   const terms = table('terms')

@@ -1,10 +1,10 @@
 import type { ColumnDefinitionBuilder, Compilable, Kysely, SchemaModule } from 'kysely'
-import type { Backend } from '../backend.js'
+import type { Dialect } from '../backend.js'
 import type { Tables } from '../schema.js'
 
 const required = (column: ColumnDefinitionBuilder): ColumnDefinitionBuilder => column.notNull()
 
-export function generations(schema: SchemaModule, _dialect: Backend['dialect'], db: Kysely<Tables>): Compilable[] {
+export function generations(schema: SchemaModule, _dialect: Dialect, db: Kysely<Tables>): Compilable[] {
   return [
     schema
       .createTable('generations')

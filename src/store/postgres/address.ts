@@ -22,7 +22,7 @@ const DEFAULT_CONNECT_SECONDS = 5
 const MAX_SETTING = 1000
 
 /** No error quotes the URL: in one that is malformed, any part may be the password. */
-export function addressOf(store: string): Address {
+export function parseAddress(store: string): Address {
   const url = URL.canParse(store) ? new URL(store) : undefined
   // An unescaped `/`, `?` or `#` in a password pushes the rest of it, and the `@`, out of the authority.
   if (!url || url.hash || (url.pathname + url.search).includes('@'))
@@ -42,13 +42,13 @@ export function addressOf(store: string): Address {
     url: url.href,
     location: `postgres://${user}${url.host}${url.pathname}${schema === DEFAULT_SCHEMA ? '' : `?schema=${schema}`}`,
     schema,
-    connections: settingOf(url, 'connections', DEFAULT_CONNECTIONS),
-    connectTimeoutMs: 1000 * settingOf(url, 'connect_timeout', DEFAULT_CONNECT_SECONDS),
+    connections: parseSetting(url, 'connections', DEFAULT_CONNECTIONS),
+    connectTimeoutMs: 1000 * parseSetting(url, 'connect_timeout', DEFAULT_CONNECT_SECONDS),
     preparedStatements: prepared === 'true',
   }
 }
 
-function settingOf(url: URL, name: string, usual: number): number {
+function parseSetting(url: URL, name: string, usual: number): number {
   const value = Number(url.searchParams.get(name) ?? usual)
   if (Number.isInteger(value) && value >= 1 && value <= MAX_SETTING) return value
   throw new InputError(`In the store's URL, ${name} must be a whole number from 1 to ${MAX_SETTING}.`)

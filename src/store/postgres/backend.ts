@@ -1,53 +1,61 @@
-import type { Kysely } from 'kysely'
-import type { Backend, Link } from '../backend.js'
-import type { Tables } from '../schema.js'
-import { addressOf } from './address.js'
-import { bytesOf, create, identify, setVersion } from './catalog.js'
+import type { Backend } from '../backend.js'
+import { parseAddress } from './address.js'
+import { createSchema, identify, readSize, setVersion } from './catalog.js'
 import { PostgresChannel } from './channel.js'
-import { builderFor } from './compiler.js'
-import { PostgresDriver } from './driver.js'
+import { createBuilder } from './compiler.js'
+import { PostgresConnection } from './connection.js'
 import { explain } from './errors.js'
+import { Pool } from './pool.js'
 import { postgresScrubber, rewritePostgres } from './scrub.js'
-import type { Session } from './session.js'
+import { Statements } from './statement.js'
 
 /** Three weeks. Neither PostgreSQL's timers nor Node's go past 31 bits. */
-const MAX_PATIENCE_MS = 21 * 24 * 3_600_000
+const MAX_TIMEOUT_MS = 21 * 24 * 3_600_000
 
-/** The store at a `postgres://` URL. It connects when it is first used, and knows itself once asked its version. */
+/** The store at a `postgres://` URL. It connects when it is first used. `home` is known once `version` has run. */
 export function openPostgres(url: string, lockTimeoutMs: number): Backend {
-  const timeoutMs = Math.min(lockTimeoutMs, MAX_PATIENCE_MS)
-  const address = addressOf(url)
-  const driver = new PostgresDriver(address, timeoutMs)
-  const channel = new PostgresChannel(driver, address)
-  const sessionOf = (link: Link): Session => link.connection as Session
-  let builder: Kysely<Tables> | undefined
+  const timeoutMs = Math.min(lockTimeoutMs, MAX_TIMEOUT_MS)
+  const address = parseAddress(url)
+  const pool = new Pool(address, timeoutMs)
+  const statements = new Statements(address)
+  const channel = new PostgresChannel(() => backend.connect(), address)
   let home = ''
-  return {
+  let inUse = 0
+  let onIdle: (() => void) | undefined
+  const backend: Backend<PostgresConnection> = {
     location: address.location,
     get home() {
       return home
     },
     dialect: 'postgres',
     timeoutMs,
-    driver,
+    builder: createBuilder(),
     channel,
-    get builder() {
-      builder ??= builderFor(driver)
-      return builder
+    async connect() {
+      inUse++
+      // A new subscription is in force by the time that the next read or write returns.
+      await channel.listening
+      return new PostgresConnection(backend, pool, statements, () => --inUse === 0 && onIdle?.())
     },
-    lock: (link, scope) => driver.locksOf(link.connection).scope(scope),
-    lockAll: (link) => driver.locksOf(link.connection).store(),
-    async version(link) {
-      const identity = await identify(sessionOf(link), address)
+    async close() {
+      if (inUse > 0)
+        await new Promise<void>((resolve) => {
+          onIdle = resolve
+        })
+      await pool.end()
+    },
+    async version(connection) {
+      const identity = await identify(connection, address)
       home = identity?.home ?? ''
       channel.name = identity?.channel ?? ''
       return identity?.version ?? 0
     },
-    create: (link) => create(sessionOf(link), address),
-    setVersion: (link, version) => setVersion(sessionOf(link), address, version),
-    bytes: (link) => bytesOf(sessionOf(link), address),
-    rewrite: (link) => rewritePostgres(driver, sessionOf(link), address, timeoutMs),
-    scrubber: async () => postgresScrubber(address),
+    create: (connection) => createSchema(connection, address),
+    setVersion: (connection, version) => setVersion(connection, address, version),
+    bytes: (connection) => readSize(connection, address),
+    rewrite: (connection) => rewritePostgres(connection, address),
+    scrubber: async (connection) => postgresScrubber(connection, address),
     explain: (error) => explain(error, address.location),
   }
+  return backend
 }

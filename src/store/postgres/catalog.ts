@@ -3,12 +3,12 @@ import { InputError } from '../../events/errors.js'
 import { thisMachine } from '../../events/machine.js'
 import { refuseNewer } from '../migrate.js'
 import type { Address } from './address.js'
+import type { PostgresConnection } from './connection.js'
 import { CREATE_LONG_KEYS } from './long-keys.js'
-import type { Session } from './session.js'
 import { SCHEMA } from './statement.js'
 
 /** The one row of the table that marks a schema as a store. */
-export interface Identity {
+interface Identity {
   version: number
   home: string
   channel: string
@@ -19,7 +19,7 @@ const IDENTITY = 'hardwon_store'
 const SAMPLED = ['scope', 'type', 'at', 'last_at', 'shelf', 'status', 'kind', 'profile']
 
 const NAMESPACE = '(select oid from pg_namespace where nspname = $1)'
-const SURVEY = `select current_setting('server_encoding') as encoding, ${NAMESPACE} is not null as "hasSchema",
+const SCHEMA_STATE = `select current_setting('server_encoding') as encoding, ${NAMESPACE} is not null as "hasSchema",
   exists (select from pg_class where relname = '${IDENTITY}' and relnamespace = ${NAMESPACE}) as "isStore"`
 const ANY_TABLE = `select from pg_class where relnamespace = ${NAMESPACE} limit 1`
 const TEXT_COLUMNS = `select relname as "table", attname as "column" from pg_class join pg_attribute on attrelid = oid
@@ -28,62 +28,63 @@ const TEXT_COLUMNS = `select relname as "table", attname as "column" from pg_cla
 const BYTES = `select coalesce(sum(pg_total_relation_size(oid)), 0) as bytes from pg_class
   where relnamespace = ${NAMESPACE} and relkind = 'r'`
 
-type Survey = { encoding: string; hasSchema: boolean; isStore: boolean }
+type SchemaState = { encoding: string; hasSchema: boolean; isStore: boolean }
 
-/** What the schema says of itself; nothing if it is empty or missing. This only reads, so what it refuses is untouched. */
-export async function identify(session: Session, { schema, location }: Address): Promise<Identity | undefined> {
+/** The schema's identity, or nothing if the schema is empty or missing. This only reads, so what it refuses is untouched. */
+export async function identify(
+  connection: PostgresConnection,
+  { schema, location }: Address,
+): Promise<Identity | undefined> {
   // In this order: a store gets its mark in the transaction that makes its first table.
-  const [tables, [survey]] = await Promise.all([
-    session.ask(ANY_TABLE, [schema]),
-    session.ask<Survey>(SURVEY, [schema]),
-  ])
-  if (survey?.encoding !== 'UTF8')
-    throw new InputError(`The database of ${location} is encoded in ${survey?.encoding}, and a store needs UTF8.`)
-  if (!survey.isStore) {
+  const tables = await connection.query(ANY_TABLE, [schema])
+  const [state] = await connection.query<SchemaState>(SCHEMA_STATE, [schema])
+  if (state?.encoding !== 'UTF8')
+    throw new InputError(`The database of ${location} is encoded in ${state?.encoding}, and a store needs UTF8.`)
+  if (!state.isStore) {
     if (tables.length === 0) return undefined
     throw new InputError(
       `The schema ${schema} of ${location} holds another program's tables. Name an empty one with ?schema=NAME.`,
     )
   }
-  const [identity] = await session.ask<Identity>(`select version, home, channel from ${SCHEMA}.${IDENTITY}`)
+  const [identity] = await connection.query<Identity>(`select version, home, channel from ${SCHEMA}.${IDENTITY}`)
   refuseNewer(identity?.version ?? 0, location)
   return identity
 }
 
 /** Makes the schema, and the tables that no migration knows of. */
-export async function create(session: Session, { schema }: Address): Promise<void> {
-  const [survey] = await session.ask<Survey>(SURVEY, [schema])
+export async function createSchema(connection: PostgresConnection, { schema }: Address): Promise<void> {
+  const [state] = await connection.query<SchemaState>(SCHEMA_STATE, [schema])
   // With `if not exists`, a user who was given a schema would still need the right to create one.
-  if (!survey?.hasSchema) await session.post(`create schema ${SCHEMA}`)
-  await session.post(
+  if (!state?.hasSchema) await connection.enqueue(`create schema ${SCHEMA}`)
+  await connection.enqueue(
     `create table ${SCHEMA}.${IDENTITY} (version integer primary key, home text not null, channel text not null)`,
   )
-  await session.post(`insert into ${SCHEMA}.${IDENTITY} values (0, $1, $2)`, [thisMachine(), randomUUID()])
-  await session.post(CREATE_LONG_KEYS)
+  await connection.enqueue(`insert into ${SCHEMA}.${IDENTITY} values (0, $1, $2)`, [thisMachine(), randomUUID()])
+  await connection.enqueue(CREATE_LONG_KEYS)
 }
 
-export async function setVersion(session: Session, address: Address, version: number): Promise<void> {
-  await omitStatistics(session, address)
-  await session.post(`update ${SCHEMA}.${IDENTITY} set version = $1`, [version])
+export async function setVersion(connection: PostgresConnection, address: Address, version: number): Promise<void> {
+  await omitStatistics(connection, address)
+  await connection.enqueue(`update ${SCHEMA}.${IDENTITY} set version = $1`, [version])
 }
 
 /** The planner's statistics quote rows, in a catalog that no scrub can rewrite. For one table, or all. */
-export async function omitStatistics(session: Session, address: Address, only?: string): Promise<void> {
-  for (const [table, columns] of await textColumns(session, address)) {
+export async function omitStatistics(connection: PostgresConnection, address: Address, only?: string): Promise<void> {
+  for (const [table, columns] of await textColumns(connection, address)) {
     const changes = columns.filter((name) => !SAMPLED.includes(name)).map((name) => `alter "${name}" set statistics 0`)
     if (changes.length > 0 && table === (only ?? table))
-      await session.post(`alter table ${SCHEMA}."${table}" ${changes.join(', ')}`)
+      await connection.enqueue(`alter table ${SCHEMA}."${table}" ${changes.join(', ')}`)
   }
 }
 
-/** By table. */
-export async function textColumns(session: Session, { schema }: Address): Promise<Map<string, string[]>> {
+/** The names of the text columns, by table. */
+export async function textColumns(connection: PostgresConnection, { schema }: Address): Promise<Map<string, string[]>> {
   const tables = new Map<string, string[]>()
-  for (const { table, column } of await session.ask<{ table: string; column: string }>(TEXT_COLUMNS, [schema]))
+  for (const { table, column } of await connection.query<{ table: string; column: string }>(TEXT_COLUMNS, [schema]))
     tables.set(table, [...(tables.get(table) ?? []), column])
   return tables
 }
 
-export async function bytesOf(session: Session, { schema }: Address): Promise<number> {
-  return (await session.ask<{ bytes: number }>(BYTES, [schema]))[0]?.bytes ?? 0
+export async function readSize(connection: PostgresConnection, { schema }: Address): Promise<number> {
+  return (await connection.query<{ bytes: number }>(BYTES, [schema]))[0]?.bytes ?? 0
 }

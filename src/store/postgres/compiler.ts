@@ -3,7 +3,7 @@ import {
   ColumnNode,
   type ColumnUpdateNode,
   type DataTypeNode,
-  type Driver,
+  DummyDriver,
   type InsertQueryNode,
   Kysely,
   type OperationNode,
@@ -25,11 +25,11 @@ const TYPES: Record<string, string> = { text: 'text collate "C"', integer: 'bigi
 /** Text that no B-tree holds. Any other column may be part of a key. */
 const PAYLOADS = new Set(['body', 'terms', 'vector', 'words'])
 
-/** Builds SQL that suits any store: `statementOf` fits it to one. */
-export function builderFor(driver: Driver): Kysely<Tables> {
+/** Builds SQL that suits any store: `Statements` fits it to one. */
+export function createBuilder(): Kysely<Tables> {
   return new Kysely<Tables>({
     dialect: {
-      createDriver: () => driver,
+      createDriver: () => new DummyDriver(),
       createAdapter: () => new PostgresAdapter(),
       createIntrospector: (db) => new PostgresIntrospector(db),
       createQueryCompiler: () => new Compiler(),

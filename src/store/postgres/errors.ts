@@ -1,5 +1,5 @@
 import { messageOf, StoreError, UnwritableError } from '../../events/errors.js'
-import { Interrupted } from '../backend.js'
+import { RetryableError } from '../backend.js'
 
 export const LOCK_TIMEOUT = '55P03'
 const DISK_FULL = '53100'
@@ -22,7 +22,7 @@ const CAUSES: [RegExp, string][] = [
 const SESSION_ENDED = /^(?:08|57P0|25P03)/
 
 /** Whatever the driver threw, so that it is never taken for an error of the work that ran the query. */
-export class Failure extends Error {
+export class DriverError extends Error {
   readonly code: string
   readonly fromServer: boolean
   /** The connection is of no more use, or was never made. */
@@ -39,16 +39,16 @@ export class Failure extends Error {
 }
 
 export function explain(error: unknown, location: string): unknown {
-  const failure = error instanceof Interrupted ? error.cause : error
-  if (!(failure instanceof Failure)) return error
-  const { code, cause } = failure
-  const message = `The store ${location} ${causeOf(failure)} (${failure.message}).`
+  const driverError = error instanceof RetryableError ? error.cause : error
+  if (!(driverError instanceof DriverError)) return error
+  const { code, cause } = driverError
+  const message = `The store ${location} ${causeOf(driverError)} (${driverError.message}).`
   if (code === LOCK_TIMEOUT) return new UnwritableError(message, 'locked', { cause })
-  if (causeOf(failure) === UNREACHABLE) return new UnwritableError(message, 'unreachable', { cause })
+  if (causeOf(driverError) === UNREACHABLE) return new UnwritableError(message, 'unreachable', { cause })
   return code === DISK_FULL ? new UnwritableError(message, 'disk', { cause }) : new StoreError(message, { cause })
 }
 
-function causeOf({ code, message, disconnected }: Failure): string {
+function causeOf({ code, message, disconnected }: DriverError): string {
   if (message.startsWith('SASL: ') && message.includes('password')) return 'needs a password'
   return CAUSES.find(([pattern]) => pattern.test(code))?.[1] ?? (disconnected ? UNREACHABLE : 'failed')
 }

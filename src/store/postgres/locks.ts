@@ -1,7 +1,6 @@
 import { CONTROL_SCOPE } from '../../events/control-events.js'
 import { digest } from '../../events/digest.js'
-import { Interrupted } from '../backend.js'
-import type { Session } from './session.js'
+import { RetryableError } from '../backend.js'
 
 /** A client that hangs in a transaction would otherwise hold its locks for as long as its connection lives. */
 const MAX_IDLE_MS = 60_000
@@ -15,6 +14,12 @@ const ENTER_ALONE = enter('pg_advisory_xact_lock')
 const WAIT = 'select pg_advisory_xact_lock($1)'
 const TRY = 'select pg_try_advisory_xact_lock($1) as taken'
 
+/** What the locks need of their transaction's connection. */
+interface Sender {
+  query<Row>(sql: string, values: unknown[]): Promise<Row[]>
+  enqueue(sql: string, values: unknown[]): Promise<void>
+}
+
 /**
  * One transaction's advisory locks. Each writer shares the lock of the store, and has its scopes' to itself.
  *
@@ -25,38 +30,41 @@ export class Locks {
   private readonly held = new Set<string>()
 
   constructor(
-    private readonly session: Session,
+    private readonly connection: Sender,
     private readonly schema: string,
-    private alone: boolean,
+    private isExclusive: boolean,
   ) {}
 
   enter(timeoutMs: number): Promise<void> {
     // To PostgreSQL, 0 means for ever.
     const timeout = String(Math.max(1, Math.ceil(timeoutMs)))
-    return this.session.post(this.alone ? ENTER_ALONE : ENTER_BESIDE_OTHERS, [timeout, keyOf(this.schema)])
+    return this.connection.enqueue(this.isExclusive ? ENTER_ALONE : ENTER_BESIDE_OTHERS, [
+      timeout,
+      lockKey(this.schema),
+    ])
   }
 
   async scope(scope: string): Promise<void> {
-    if (this.alone || this.held.has(scope)) return
-    // Work that begins with the control scope is about to change it, and had better find out now if it must wait.
+    if (this.isExclusive || this.held.has(scope)) return
+    // Work that begins with the control scope is about to change it, which needs the whole store.
     if (this.held.size >= MAX_LOCKS || (this.held.size === 0 && scope === CONTROL_SCOPE)) return this.store()
-    const key = keyOf(this.schema, scope)
-    if (this.held.size === 0 || scope === CONTROL_SCOPE) await this.session.post(WAIT, [key])
-    else await this.seize(key)
+    const key = lockKey(this.schema, scope)
+    if (this.held.size === 0 || scope === CONTROL_SCOPE) await this.connection.enqueue(WAIT, [key])
+    else await this.takeOrRetry(key)
     this.held.add(scope)
   }
 
   async store(): Promise<void> {
-    if (!this.alone) await this.seize(keyOf(this.schema))
-    this.alone = true
+    if (!this.isExclusive) await this.takeOrRetry(lockKey(this.schema))
+    this.isExclusive = true
   }
 
-  private async seize(key: string): Promise<void> {
-    const [answer] = await this.session.ask<{ taken: boolean }>(TRY, [key])
-    if (!answer?.taken) throw new Interrupted('contended')
+  private async takeOrRetry(key: string): Promise<void> {
+    const [answer] = await this.connection.query<{ taken: boolean }>(TRY, [key])
+    if (!answer?.taken) throw new RetryableError('contended')
   }
 }
 
-function keyOf(...names: string[]): string {
+function lockKey(...names: string[]): string {
   return String(BigInt.asIntN(64, BigInt(`0x${digest('hardwon', ...names)}`)))
 }

@@ -1,4 +1,4 @@
-import { SCHEMA, type Statement } from './statement.js'
+import { type PostgresStatement, SCHEMA } from './statement.js'
 import { abbreviation, CUT, escaped, unescaped } from './text.js'
 
 // A key that is too long to index is abbreviated wherever it stands, and kept whole in `long_keys`.
@@ -7,11 +7,14 @@ export const CREATE_LONG_KEYS = `create table ${SCHEMA}.long_keys (short text co
 export const KEEP_LONG_KEY = `insert into ${SCHEMA}.long_keys values ($1, $2) on conflict do nothing`
 export const FIND_LONG_KEYS = `select short, whole from ${SCHEMA}.long_keys where short = any($1)`
 
-export type Row = Record<string, unknown>
+export type StoredRow = Record<string, unknown>
 export type LongKey = { short: string; whole: string }
 
 /** Parameters as they are stored, and the long keys among them. */
-export function encode({ keys }: Statement, parameters: readonly unknown[]): { values: unknown[]; long: LongKey[] } {
+export function encode(
+  { keys }: PostgresStatement,
+  parameters: readonly unknown[],
+): { values: unknown[]; long: LongKey[] } {
   const values = parameters.map((value) => (typeof value === 'string' ? escaped(value) : value))
   const long: LongKey[] = []
   for (const at of keys) {
@@ -25,8 +28,8 @@ export function encode({ keys }: Statement, parameters: readonly unknown[]): { v
 }
 
 /** Turns stored text back into what was written, in place. */
-export async function decode(rows: Row[], find: (shorts: string[]) => Promise<LongKey[]>): Promise<void> {
-  const cut: [row: Row, column: string][] = []
+export async function decode(rows: StoredRow[], find: (shorts: string[]) => Promise<LongKey[]>): Promise<void> {
+  const cut: [row: StoredRow, column: string][] = []
   for (const row of rows) {
     for (const column in row) {
       const value = row[column]

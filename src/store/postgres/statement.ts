@@ -12,7 +12,7 @@ export const SCHEMA = `"${SCHEMA_MARK}"`
 const KEYS = new RegExp(`\\$(\\d+)${KEY_MARK}`, 'g')
 
 /** SQL that is ready for one store. */
-export interface Statement {
+export interface PostgresStatement {
   text: string
   /** With a name, each connection parses and plans it once. */
   name?: string
@@ -20,28 +20,30 @@ export interface Statement {
   keys: number[]
   /** It changes rows, and returns none. */
   writes: boolean
-  /** It is one of the fixed set, which find their rows by key. */
-  quick?: true
 }
 
 /** One store's statements. */
 export class Statements {
-  private readonly named = new Map<string, Statement>()
+  private readonly named = new Map<string, PostgresStatement>()
 
   constructor(private readonly address: Address) {}
 
+  get schema(): string {
+    return this.address.schema
+  }
+
   /** For SQL that is built on the spot. */
-  once(sql: string): Statement {
+  unprepared(sql: string): PostgresStatement {
     const text = sql.replaceAll(KEY_MARK, '').replaceAll(SCHEMA_MARK, this.address.schema)
     const keys = [...sql.matchAll(KEYS)].map(([, number]) => Number(number) - 1)
     return { text, keys, writes: /^(?:insert|update|delete) /.test(text) && !text.includes(' returning ') }
   }
 
   /** For SQL that comes from a fixed set. */
-  prepared(sql: string): Statement {
+  prepared(sql: string): PostgresStatement {
     const known = this.named.get(sql)
     if (known) return known
-    const statement: Statement = { ...this.once(sql), quick: true }
+    const statement = this.unprepared(sql)
     if (this.address.preparedStatements) statement.name = `hardwon_${digest(statement.text)}`
     this.named.set(sql, statement)
     return statement

@@ -1,9 +1,9 @@
 import type { Address } from './address.js'
 import { omitStatistics } from './catalog.js'
-import type { Session } from './session.js'
+import type { PostgresConnection } from './connection.js'
 import { SCHEMA } from './statement.js'
 
-// Writes a table anew while it is in use: a trigger repeats every write in a copy, the older rows are copied in
+// Rewrites a table while it is in use: a trigger repeats every write in a copy, the older rows are copied in
 // batches, and the copy takes the table's place.
 
 const COPY_NAME = 'scrub_copy'
@@ -42,14 +42,18 @@ const ADDITIONS = `select from pg_class as tables
 type Column = { name: string; isIdentity: boolean; isKey: boolean }
 
 /** Whether replacing one of these tables would lose or break a user's view, trigger, publication, policy or setting. */
-export async function isCustomised(session: Session, { schema }: Address, tables: string[]): Promise<boolean> {
-  return (await session.ask(ADDITIONS, [schema, tables])).length > 0
+export async function isCustomised(
+  connection: PostgresConnection,
+  { schema }: Address,
+  tables: string[],
+): Promise<boolean> {
+  return (await connection.query(ADDITIONS, [schema, tables])).length > 0
 }
 
 /** Drops the copy that is being made, if any, with its trigger. */
-export async function dropCopy(session: Session): Promise<void> {
-  await session.post(`drop function if exists ${MIRROR} cascade`)
-  await session.post(`drop table if exists ${COPY}`)
+export async function dropCopy(connection: PostgresConnection): Promise<void> {
+  await connection.enqueue(`drop function if exists ${MIRROR} cascade`)
+  await connection.enqueue(`drop table if exists ${COPY}`)
 }
 
 /** Each method is one part of a scrub, and runs in a transaction. */
@@ -59,7 +63,7 @@ export class TableCopy {
   private readonly names: [string, string]
 
   constructor(
-    private readonly session: Session,
+    private readonly connection: PostgresConnection,
     private readonly address: Address,
     private readonly table: string,
   ) {
@@ -69,20 +73,20 @@ export class TableCopy {
 
   /** Also drops what an abandoned scrub has left. */
   async create(): Promise<boolean> {
-    const { session, original } = this
+    const { connection, original } = this
     const columns = await this.columns()
     const list = (row: string, wanted = columns): string => wanted.map(({ name }) => row + name).join()
     const key = columns.filter(({ isKey }) => isKey)
     await this.lock('share row exclusive')
-    await dropCopy(session)
-    await session.post(`create table ${COPY} (like ${original} including all)`)
-    await omitStatistics(session, this.address, COPY_NAME)
-    for (const { sql } of await session.ask<{ sql: string }>(GRANTS, this.names)) await session.post(sql)
-    await session.post(`create function ${MIRROR}() returns trigger language plpgsql as $mirror$ begin
+    await dropCopy(connection)
+    await connection.enqueue(`create table ${COPY} (like ${original} including all)`)
+    await omitStatistics(connection, this.address, COPY_NAME)
+    for (const { sql } of await connection.query<{ sql: string }>(GRANTS, this.names)) await connection.enqueue(sql)
+    await connection.enqueue(`create function ${MIRROR}() returns trigger language plpgsql as $mirror$ begin
       if tg_op <> 'INSERT' then delete from ${COPY} where (${list('', key)}) = (${list('old.', key)}); end if;
       if tg_op <> 'DELETE' then insert into ${COPY} (${list('')}) overriding system value values (${list('new.')}); end if;
       return null; end $mirror$`)
-    await session.post(
+    await connection.enqueue(
       `create trigger scrub_mirror after insert or update or delete on ${original} for each row execute function ${MIRROR}()`,
     )
     return true
@@ -90,16 +94,17 @@ export class TableCopy {
 
   /** A row that has not changed since the trigger was made has stayed in its block, unless the table has a new file. */
   async fill(progress: { place: string }): Promise<boolean> {
-    const { session } = this
+    const { connection } = this
     await this.lock('share')
-    const [{ file, blocks } = { file: '', blocks: 0 }] = await session.ask<{ file: string; blocks: number }>(FILE, [
-      this.names[0],
-    ])
+    const [{ file, blocks } = { file: '', blocks: 0 }] = await connection.query<{ file: string; blocks: number }>(
+      FILE,
+      [this.names[0]],
+    )
     const [lastFile, lastBlock] = progress.place.split(' ')
     const from = lastFile === file ? Number(lastBlock) : 0
     const to = from + BLOCKS_AT_ONCE
     const columns = (await this.columns()).map(({ name }) => name)
-    await session.ask(
+    await connection.query(
       `insert into ${COPY} (${columns}) overriding system value
         select ${columns} from ${this.original} where ctid >= $1::tid and ctid < $2::tid on conflict do nothing`,
       [`(${from},0)`, `(${to},0)`],
@@ -109,35 +114,35 @@ export class TableCopy {
   }
 
   async analyse(): Promise<boolean> {
-    await this.session.post(`analyze ${COPY}`)
+    await this.connection.enqueue(`analyze ${COPY}`)
     return true
   }
 
   async swap(): Promise<boolean> {
-    const { session, original, names } = this
-    const renames = await session.ask<{ sql: string }>(INDEX_RENAMES, names)
-    await session.post(`lock table ${COPY} in share update exclusive mode`)
+    const { connection, original, names } = this
+    const renames = await connection.query<{ sql: string }>(INDEX_RENAMES, names)
+    await connection.enqueue(`lock table ${COPY} in share update exclusive mode`)
     await this.lock('access exclusive')
     for (const { name } of (await this.columns()).filter(({ isIdentity }) => isIdentity))
-      await session.post('select setval(pg_get_serial_sequence($2, $3), nextval(pg_get_serial_sequence($1, $3)))', [
-        ...names,
-        name,
-      ])
-    await session.post(`drop table ${original}`)
-    await session.post(`drop function ${MIRROR}`)
-    await session.post(`alter table ${COPY} rename to "${this.table}"`)
-    for (const { sql } of renames) await session.post(sql)
+      await connection.enqueue(
+        'select setval(pg_get_serial_sequence($2, $3), nextval(pg_get_serial_sequence($1, $3)))',
+        [...names, name],
+      )
+    await connection.enqueue(`drop table ${original}`)
+    await connection.enqueue(`drop function ${MIRROR}`)
+    await connection.enqueue(`alter table ${COPY} rename to "${this.table}"`)
+    for (const { sql } of renames) await connection.enqueue(sql)
     return true
   }
 
   private async lock(mode: string): Promise<void> {
     // The first lock keeps out no reader or writer, so it can wait until an autovacuum has given way.
-    await this.session.post(`lock table ${this.original} in share update exclusive mode`)
-    await this.session.post(`set local lock_timeout = ${LOCK_WAIT_MS}`)
-    await this.session.post(`lock table ${this.original} in ${mode} mode`)
+    await this.connection.enqueue(`lock table ${this.original} in share update exclusive mode`)
+    await this.connection.enqueue(`set local lock_timeout = ${LOCK_WAIT_MS}`)
+    await this.connection.enqueue(`lock table ${this.original} in ${mode} mode`)
   }
 
   private columns(): Promise<Column[]> {
-    return this.session.ask<Column>(COLUMNS, [this.names[0]])
+    return this.connection.query<Column>(COLUMNS, [this.names[0]])
   }
 }

@@ -1,13 +1,13 @@
 import { closeSync, mkdirSync, openSync, statSync } from 'node:fs'
 import { dirname, resolve } from 'node:path'
 import Database from 'better-sqlite3'
-import { Kysely, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from 'kysely'
+import { DummyDriver, Kysely, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from 'kysely'
 import { InputError, messageOf, StoreError, UnwritableError } from '../../events/errors.js'
 import { givenName } from '../../events/machine.js'
 import type { Backend } from '../backend.js'
 import { refuseNewer } from '../migrate.js'
 import type { Tables } from '../schema.js'
-import { SqliteDriver } from './driver.js'
+import { SqliteConnection, sqliteCode } from './connection.js'
 
 export const IN_MEMORY = ':memory:'
 /** "HWON", in the file's header, so that another program's database is never taken for a store. */
@@ -33,14 +33,16 @@ export async function openSqlite(path: string, timeoutMs: number): Promise<Backe
   try {
     if (location !== IN_MEMORY) requireFile(location)
     database = new Database(location, { timeout: 0 })
-    const driver = new SqliteDriver(database, timeoutMs)
-    await refuseStranger(driver, location)
-    await driver.execute('PRAGMA journal_mode = WAL')
+    const backend = createBackend(database, location, timeoutMs)
+    const connection = await backend.connect()
+    await refuseForeign(connection, location)
+    await connection.query('PRAGMA journal_mode = WAL')
     // With WAL this survives a killed process; a power cut may lose the last moments but tears nothing.
-    await driver.execute('PRAGMA synchronous = NORMAL')
+    await connection.query('PRAGMA synchronous = NORMAL')
     // A scrub relies on every process zeroing the pages that it frees.
-    await driver.execute('PRAGMA secure_delete = ON')
-    return backendOf(driver, location, timeoutMs)
+    await connection.query('PRAGMA secure_delete = ON')
+    await connection.release()
+    return backend
   } catch (error) {
     database?.close()
     throw explain(error, location)
@@ -57,39 +59,35 @@ export function mayExitUnclosed(path: string): boolean {
   return sizeOf(`${path}-wal`) < Math.min(SHORT_LOG_BYTES, sizeOf(path))
 }
 
-function backendOf(driver: SqliteDriver, location: string, timeoutMs: number): Backend {
-  let builder: Kysely<Tables> | undefined
-  return {
+function createBackend(database: Database.Database, location: string, timeoutMs: number): Backend<SqliteConnection> {
+  const backend: Backend<SqliteConnection> = {
     location,
     get home() {
       return givenName()
     },
     dialect: 'sqlite',
     timeoutMs,
-    driver,
-    // A hook's queries come compiled, so it seldom needs one.
-    get builder() {
-      builder ??= builderFor(driver)
-      return builder
+    builder: createBuilder(),
+    connect: () => connection.acquire(),
+    close: () => connection.close(),
+    version: () => pragma(connection, 'user_version'),
+    async setVersion(_connection, version) {
+      await connection.query(`PRAGMA application_id = ${APPLICATION_ID}`)
+      await connection.query(`PRAGMA user_version = ${version}`)
     },
-    // A transaction already holds the whole file.
-    lock: async () => {},
-    version: () => pragma(driver, 'user_version'),
-    async setVersion(_link, version) {
-      await driver.execute(`PRAGMA application_id = ${APPLICATION_ID}`)
-      await driver.execute(`PRAGMA user_version = ${version}`)
-    },
-    bytes: async () => (await pragma(driver, 'page_count')) * (await pragma(driver, 'page_size')),
-    rewrite: async () => (await import('./scrub.js')).rewriteSqlite(driver),
-    scrubber: async () => (await import('./scrub.js')).sqliteScrubber(driver),
+    bytes: async () => (await pragma(connection, 'page_count')) * (await pragma(connection, 'page_size')),
+    rewrite: async () => (await import('./scrub.js')).rewriteSqlite(connection),
+    scrubber: async () => (await import('./scrub.js')).sqliteScrubber(connection),
     explain: (error) => explain(error, location),
   }
+  const connection = new SqliteConnection(backend, database)
+  return backend
 }
 
-function builderFor(driver: SqliteDriver): Kysely<Tables> {
+function createBuilder(): Kysely<Tables> {
   return new Kysely<Tables>({
     dialect: {
-      createDriver: () => driver,
+      createDriver: () => new DummyDriver(),
       createAdapter: () => new SqliteAdapter(),
       createIntrospector: (db) => new SqliteIntrospector(db),
       createQueryCompiler: () => new SqliteQueryCompiler(),
@@ -116,30 +114,30 @@ function createPrivately(file: string): void {
 }
 
 /** Runs before anything is written, so that a refused file is left as it was. */
-async function refuseStranger(driver: SqliteDriver, location: string): Promise<void> {
+async function refuseForeign(connection: SqliteConnection, location: string): Promise<void> {
   // In this order: a store gets its id in the transaction that makes its first table.
-  const hasTables = (await pragma(driver, 'schema_version')) > 0
-  if (hasTables && (await pragma(driver, 'application_id')) !== APPLICATION_ID) {
+  const hasTables = (await pragma(connection, 'schema_version')) > 0
+  if (hasTables && (await pragma(connection, 'application_id')) !== APPLICATION_ID) {
     throw new InputError(`${location} is a database of another program, not a Hardwon store.`)
   }
-  refuseNewer(await pragma(driver, 'user_version'), location)
+  refuseNewer(await pragma(connection, 'user_version'), location)
 }
 
-async function pragma(driver: SqliteDriver, name: string): Promise<number> {
-  const [row] = await driver.execute<Record<string, number>>(`PRAGMA ${name}`)
+async function pragma(connection: SqliteConnection, name: string): Promise<number> {
+  const [row] = await connection.query<Record<string, number>>(`PRAGMA ${name}`)
   return row?.[name] ?? 0
 }
 
 function explain(error: unknown, location: string): unknown {
   // Stored JSON that does not parse is damage that SQLite cannot see.
   const isGarbled = error instanceof SyntaxError && error.message.includes('JSON')
-  const code = isGarbled ? 'CORRUPT' : String((error as { code?: unknown } | undefined)?.code)
+  const code = isGarbled ? 'CORRUPT' : sqliteCode(error)
   if (code === 'SQLITE_NOTADB')
     return new InputError(`${location} is not a Hardwon store: it is no SQLite file. If it was one, ${RECOVERY}`)
   const cause = CAUSES.find(([pattern]) => pattern.test(code))?.[1]
   if (!cause && !code.startsWith('SQLITE_')) return error
-  const cure = code.includes('CORRUPT') ? ` ${RECOVERY}` : ''
-  const message = `The store ${location} ${cause ?? 'failed'} (${messageOf(error)}).${cure}`
+  const remedy = code.includes('CORRUPT') ? ` ${RECOVERY}` : ''
+  const message = `The store ${location} ${cause ?? 'failed'} (${messageOf(error)}).${remedy}`
   if (LOCKED.test(code)) return new UnwritableError(message, 'locked', { cause: error })
   if (NO_ROOM.test(code)) return new UnwritableError(message, 'disk', { cause: error })
   return new StoreError(message, { cause: error })

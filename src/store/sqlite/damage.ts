@@ -1,6 +1,7 @@
 import { existsSync, statSync } from 'node:fs'
 import Database from 'better-sqlite3'
 import { messageOf, StoreError } from '../../events/errors.js'
+import { sqliteCode } from './connection.js'
 
 const JSON_TABLES = ['events', 'readings', 'documents', 'rules', 'knowledge', 'cues', 'examples']
 
@@ -18,7 +19,7 @@ export function damageOf(path: string): string | undefined {
         return `a row of ${table} is not JSON`
     return undefined
   } catch (error) {
-    return /CORRUPT|NOTADB/.test(codeOf(error)) ? messageOf(error) : undefined
+    return /CORRUPT|NOTADB/.test(sqliteCode(error)) ? messageOf(error) : undefined
   } finally {
     database?.close()
   }
@@ -31,7 +32,7 @@ export async function whileAlone<T>(path: string, work: () => Promise<T>): Promi
     try {
       database.exec('PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE')
     } catch (error) {
-      if (codeOf(error).includes('BUSY'))
+      if (sqliteCode(error).includes('BUSY'))
         throw new StoreError(
           `Another process has ${path} open. Stop it, such as \`hardwon serve\` or an agent, and try again.`,
         )
@@ -40,8 +41,4 @@ export async function whileAlone<T>(path: string, work: () => Promise<T>): Promi
   } finally {
     database.close()
   }
-}
-
-function codeOf(error: unknown): string {
-  return String((error as { code?: unknown }).code)
 }

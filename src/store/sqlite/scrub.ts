@@ -1,7 +1,7 @@
+import type { Scrubber } from '../backend.js'
+import { PURGE_FULL_TEXT, sqliteFullText } from '../full-text.js'
 import { SCRUBBED_TABLES } from '../schema.js'
-import type { Scrubber } from '../scrub.js'
-import { fullTextOf, PURGE_FULL_TEXT } from '../tables/knowledge-full-text.js'
-import type { SqliteDriver } from './driver.js'
+import type { SqliteConnection } from './connection.js'
 
 // Old text lingers in free pages, in the unused parts of live pages, in the full-text index and in the write-ahead log.
 // `secure_delete` zeroes a page when it is freed, but misses the second, and whatever was freed before it was on. So the
@@ -12,78 +12,78 @@ const COPY = 'scrub_'
 const ROWS_AT_ONCE = 50
 
 /** Writes the whole file anew, under the lock. */
-export async function rewriteSqlite(driver: SqliteDriver): Promise<void> {
-  await driver.execute(PURGE_FULL_TEXT)
-  await driver.execute('VACUUM')
-  await emptyLog(driver)
+export async function rewriteSqlite(connection: SqliteConnection): Promise<void> {
+  await connection.query(PURGE_FULL_TEXT)
+  await connection.query('VACUUM')
+  await emptyLog(connection)
 }
 
-export function sqliteScrubber(driver: SqliteDriver): Scrubber {
-  const dropCopies = (): Promise<boolean> => dropCopy(driver)
+export function sqliteScrubber(connection: SqliteConnection): Scrubber {
+  const dropCopies = (): Promise<boolean> => dropCopy(connection)
   return {
     parts: [
       dropCopies,
-      () => fillFreePages(driver),
+      () => fillFreePages(connection),
       dropCopies,
       ...SCRUBBED_TABLES.flatMap((table) => [
-        () => createCopy(driver, table),
-        () => fillCopy(driver, table),
-        () => swapPages(driver),
+        () => createCopy(connection, table),
+        () => fillCopy(connection, table),
+        () => swapPages(connection),
         dropCopies,
       ]),
     ],
-    finish: () => emptyLog(driver),
+    finish: () => emptyLog(connection),
   }
 }
 
-async function fillFreePages(driver: SqliteDriver): Promise<boolean> {
-  await driver.execute(`CREATE TABLE IF NOT EXISTS ${COPY}filler (zeros)`)
-  const [free] = await driver.execute<{ pages: number; bytes: number }>(
+async function fillFreePages(connection: SqliteConnection): Promise<boolean> {
+  await connection.query(`CREATE TABLE IF NOT EXISTS ${COPY}filler (zeros)`)
+  const [free] = await connection.query<{ pages: number; bytes: number }>(
     'SELECT freelist_count AS pages, page_size AS bytes FROM pragma_freelist_count, pragma_page_size',
   )
   if (!free?.pages) return true
   // A row for each page, so that a batch of rows is also a small batch to delete.
   for (let page = 0; page < Math.min(free.pages, ROWS_AT_ONCE); page++)
-    await driver.execute(`INSERT INTO ${COPY}filler VALUES (zeroblob(?))`, [free.bytes])
+    await connection.query(`INSERT INTO ${COPY}filler VALUES (zeroblob(?))`, [free.bytes])
   return false
 }
 
-async function createCopy(driver: SqliteDriver, table: string): Promise<boolean> {
-  const definitions = await driver.execute<{ sql: string }>(
+async function createCopy(connection: SqliteConnection, table: string): Promise<boolean> {
+  const definitions = await connection.query<{ sql: string }>(
     `SELECT sql FROM sqlite_schema WHERE tbl_name = ? AND type IN ('table', 'index') AND sql IS NOT NULL ORDER BY type DESC`,
     [table],
   )
   for (const { sql } of definitions)
-    await driver.execute(sql.replace('"', `"${COPY}`).replace(` on "${table}"`, ` on "${COPY}${table}"`))
-  if (table === 'terms') for (const sql of fullTextOf(COPY + table)) await driver.execute(sql)
-  await mirror(driver, table, false)
+    await connection.query(sql.replace('"', `"${COPY}`).replace(` on "${table}"`, ` on "${COPY}${table}"`))
+  if (table === 'terms') for (const sql of sqliteFullText(COPY + table)) await connection.query(sql)
+  await mirror(connection, table, false)
   return true
 }
 
 /** Copies in the order of the primary key, so the copy's last key says how far it has got. */
-async function fillCopy(driver: SqliteDriver, table: string): Promise<boolean> {
-  const { key } = await columnsOf(driver, table)
-  const [last] = await driver.execute<object>(lastKey(table, key))
+async function fillCopy(connection: SqliteConnection, table: string): Promise<boolean> {
+  const { key } = await readColumns(connection, table)
+  const [last] = await connection.query<object>(lastKey(table, key))
   const after = last ? `WHERE (${key}) > (${key.map(() => '?')})` : ''
-  const copied = await driver.execute(
+  const copied = await connection.query(
     `INSERT INTO ${COPY}${table} SELECT * FROM ${table} ${after} ORDER BY ${key} LIMIT ${ROWS_AT_ONCE} RETURNING 1`,
     Object.values(last ?? {}),
   )
   if (copied.length === ROWS_AT_ONCE) return false
-  await mirror(driver, table, true)
+  await mirror(connection, table, true)
   return true
 }
 
 /** Repeats in the copy what any process writes to the table: all of it, or what lies in the part that has been copied. */
-async function mirror(driver: SqliteDriver, table: string, isComplete: boolean): Promise<void> {
-  const { all, key } = await columnsOf(driver, table)
+async function mirror(connection: SqliteConnection, table: string, isComplete: boolean): Promise<void> {
+  const { all, key } = await readColumns(connection, table)
   const of = (row: 'old' | 'new', columns: string[]): string => columns.map((column) => `${row}.${column}`).join()
   const isCopied = isComplete ? 'true' : `(${of('new', key)}) <= (${lastKey(table, key)})`
   const add = `INSERT INTO ${COPY}${table} SELECT ${of('new', all)} WHERE ${isCopied};`
   const remove = `DELETE FROM ${COPY}${table} WHERE (${key}) = (${of('old', key)});`
   for (const [change, steps] of Object.entries({ insert: add, update: remove + add, delete: remove })) {
-    await driver.execute(`DROP TRIGGER IF EXISTS ${COPY}${change}`)
-    await driver.execute(`CREATE TRIGGER ${COPY}${change} AFTER ${change} ON ${table} BEGIN ${steps} END`)
+    await connection.query(`DROP TRIGGER IF EXISTS ${COPY}${change}`)
+    await connection.query(`CREATE TRIGGER ${COPY}${change} AFTER ${change} ON ${table} BEGIN ${steps} END`)
   }
 }
 
@@ -91,46 +91,47 @@ async function mirror(driver: SqliteDriver, table: string, isComplete: boolean):
  * Gives a table and its indexes the pages of their copies, and the reverse. Renaming would not do, since SQLite cannot
  * rename an index. Dropping the triggers changes the schema's version, which makes other connections read it again.
  */
-async function swapPages(driver: SqliteDriver): Promise<boolean> {
-  await dropTriggers(driver)
-  const pairs = await driver.execute<{ a: number; b: number }>(
+async function swapPages(connection: SqliteConnection): Promise<boolean> {
+  await dropTriggers(connection)
+  const pairs = await connection.query<{ a: number; b: number }>(
     `SELECT copy.rootpage AS a, original.rootpage AS b FROM sqlite_schema AS copy
       JOIN sqlite_schema AS original ON original.name = replace(copy.name, '${COPY}', '')
       WHERE copy.tbl_name GLOB '${COPY}*' AND copy.rootpage > 0`,
   )
-  driver.editSchema(
+  connection.editSchema(
     pairs.map(({ a, b }) => `UPDATE sqlite_schema SET rootpage = ${a + b} - rootpage WHERE rootpage IN (${a}, ${b})`),
   )
   return true
 }
 
 /** Empties a copy in batches first, since dropping it would zero all its pages at once. */
-async function dropCopy(driver: SqliteDriver): Promise<boolean> {
-  await dropTriggers(driver)
-  const [copy] = await driver.execute<{ name: string; rootpage: number }>(
+async function dropCopy(connection: SqliteConnection): Promise<boolean> {
+  await dropTriggers(connection)
+  const [copy] = await connection.query<{ name: string; rootpage: number }>(
     `SELECT name, rootpage FROM sqlite_schema WHERE type = 'table' AND name GLOB '${COPY}*' ORDER BY rootpage LIMIT 1`,
   )
   if (!copy) return true
   // The full-text index has no root page, so it comes first, and takes its own tables with it.
-  const hasRows = copy.rootpage > 0 && (await driver.execute(`SELECT 1 FROM ${copy.name} LIMIT 1`)).length > 0
-  await driver.execute(hasRows ? `DELETE FROM ${copy.name} LIMIT ${ROWS_AT_ONCE}` : `DROP TABLE ${copy.name}`)
+  const hasRows = copy.rootpage > 0 && (await connection.query(`SELECT 1 FROM ${copy.name} LIMIT 1`)).length > 0
+  await connection.query(hasRows ? `DELETE FROM ${copy.name} LIMIT ${ROWS_AT_ONCE}` : `DROP TABLE ${copy.name}`)
   return false
 }
 
-async function dropTriggers(driver: SqliteDriver): Promise<void> {
+async function dropTriggers(connection: SqliteConnection): Promise<void> {
   const triggers = `SELECT name FROM sqlite_schema WHERE type = 'trigger' AND name GLOB '${COPY}*'`
-  for (const { name } of await driver.execute<{ name: string }>(triggers)) await driver.execute(`DROP TRIGGER ${name}`)
+  for (const { name } of await connection.query<{ name: string }>(triggers))
+    await connection.query(`DROP TRIGGER ${name}`)
 }
 
 /** The first checkpoint does the copying, without the lock. Returns false if a reader still needs the log. */
-async function emptyLog(driver: SqliteDriver): Promise<boolean> {
-  await driver.execute('PRAGMA wal_checkpoint(PASSIVE)')
-  const [checkpoint] = await driver.execute<{ busy: number }>('PRAGMA wal_checkpoint(TRUNCATE)')
+async function emptyLog(connection: SqliteConnection): Promise<boolean> {
+  await connection.query('PRAGMA wal_checkpoint(PASSIVE)')
+  const [checkpoint] = await connection.query<{ busy: number }>('PRAGMA wal_checkpoint(TRUNCATE)')
   return !checkpoint?.busy
 }
 
-async function columnsOf(driver: SqliteDriver, table: string): Promise<{ all: string[]; key: string[] }> {
-  const columns = await driver.execute<{ name: string; pk: number }>('SELECT name, pk FROM pragma_table_info(?)', [
+async function readColumns(connection: SqliteConnection, table: string): Promise<{ all: string[]; key: string[] }> {
+  const columns = await connection.query<{ name: string; pk: number }>('SELECT name, pk FROM pragma_table_info(?)', [
     table,
   ])
   const quoted = ({ name }: { name: string }): string => `"${name}"`

@@ -1,11 +1,12 @@
-import type { Link } from '../backend.js'
-import { prepare } from '../prepare.js'
+import type { Connection } from '../backend.js'
+import { prepare } from '../query.js'
 import type { Tables } from '../schema.js'
-import { KEPT_SHELVES } from '../upkeep-shelves.js'
 
 /** A kind of document, and what one holds before anything is written to it. */
 export interface Collection<Document> {
   name: string
+  /** Its documents do not follow from the ledger, so they belong to the scope and not to a generation. */
+  survivesRebuild?: true
   empty(): Document
 }
 
@@ -48,7 +49,7 @@ export class Documents {
   private readonly loaded = new Map<string, Loaded>()
 
   constructor(
-    private readonly link: Link,
+    private readonly connection: Connection,
     private readonly scope: string,
     private readonly generationKey: string,
     private readonly isWritable: boolean,
@@ -69,7 +70,7 @@ export class Documents {
 
   /** Every stored document of a collection, by id. Edits that have not been flushed are not among them. */
   async all<Document>(collection: Collection<Document>): Promise<Map<string, DeepReadonly<Document>>> {
-    const rows = await selectCollection(this.link, this.rowKey(collection, ''))
+    const rows = await selectCollection(this.connection, this.rowKey(collection, ''))
     return new Map(rows.map(({ id, body }) => [id, JSON.parse(body)]))
   }
 
@@ -80,8 +81,8 @@ export class Documents {
       const body = JSON.stringify(document)
       if (body === stored) continue
       const key = this.rowKey(collection, id)
-      if (body !== JSON.stringify(collection.empty())) await upsert(this.link, { ...key, body })
-      else if (stored !== undefined) await remove(this.link, key)
+      if (body !== JSON.stringify(collection.empty())) await upsert(this.connection, { ...key, body })
+      else if (stored !== undefined) await remove(this.connection, key)
     }
     this.loaded.clear()
   }
@@ -90,7 +91,7 @@ export class Documents {
     const name = `${collection.name}\0${id}`
     const known = this.loaded.get(name)
     if (known) return known
-    const [row] = await selectOne(this.link, this.rowKey(collection, id))
+    const [row] = await selectOne(this.connection, this.rowKey(collection, id))
     const document = JSON.parse(row?.body ?? JSON.stringify(collection.empty()))
     // Another load of the same document may have finished meanwhile.
     const loaded = this.loaded.get(name) ?? { collection, id, body: row?.body, document, isEdited: false }
@@ -98,8 +99,7 @@ export class Documents {
     return loaded
   }
 
-  /** The collections that a rebuild keeps belong to the scope, not to a generation. */
-  private rowKey({ name }: Collection<unknown>, id: string): Key {
-    return { scope: KEPT_SHELVES.includes(name) ? this.scope : this.generationKey, shelf: name, id }
+  private rowKey({ name, survivesRebuild }: Collection<unknown>, id: string): Key {
+    return { scope: survivesRebuild ? this.scope : this.generationKey, shelf: name, id }
   }
 }

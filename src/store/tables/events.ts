@@ -1,7 +1,7 @@
 import type { EventBody, LedgerEvent, NewEvent, StoredCall } from '../../events/events.js'
-import { type Link, run } from '../backend.js'
+import type { Connection } from '../backend.js'
 import { DERIVED_VERSION, saveGeneration } from '../generations.js'
-import { prepare } from '../prepare.js'
+import { prepare, run } from '../query.js'
 import type { Tables } from '../schema.js'
 import { eventOf } from './ledger-rows.js'
 
@@ -66,42 +66,42 @@ export class Events {
   private last: number | undefined
 
   constructor(
-    private readonly link: Link,
+    private readonly connection: Connection,
     private readonly scope: string,
   ) {}
 
   /** The `seq` of the newest event, which is also their number. */
   async lastSeq(): Promise<number> {
-    const { link, scope } = this
-    this.last ??= (await lastSeq(link, { scope }))[0]?.seq ?? 0
+    const { connection, scope } = this
+    this.last ??= (await lastSeq(connection, { scope }))[0]?.seq ?? 0
     return this.last
   }
 
   async append<Body extends EventBody>(event: NewEvent<Body>, key: string | null = null): Promise<LedgerEvent<Body>> {
-    const { link, scope } = this
+    const { connection, scope } = this
     const seq = (this.last ?? (await this.lastSeq())) + 1
     if (seq === 1) {
-      await insertScope(link, { scope })
-      await saveGeneration(link, scope, { live: 0, version: DERIVED_VERSION })
+      await insertScope(connection, { scope })
+      await saveGeneration(connection, scope, { live: 0, version: DERIVED_VERSION })
     }
     const { at, source, type, ...body } = event
-    await insert(link, { scope, seq, at, source, type, key, body: JSON.stringify(body) })
+    await insert(connection, { scope, seq, at, source, type, key, body: JSON.stringify(body) })
     this.last = seq
     return Object.assign(body, { scope, seq, at, source, type }) as unknown as LedgerEvent<Body>
   }
 
   async get(seq: number): Promise<LedgerEvent | undefined> {
-    return (await bySeq(this.link, { scope: this.scope, seq })).map(eventOf)[0]
+    return (await bySeq(this.connection, { scope: this.scope, seq })).map(eventOf)[0]
   }
 
   /** The events filed under a key, oldest first. */
   async withKey(key: string): Promise<LedgerEvent[]> {
-    return inOrder(await byKey(this.link, { scope: this.scope, key }))
+    return inOrder(await byKey(this.connection, { scope: this.scope, key }))
   }
 
   /** The same for two keys, in one round trip. */
   async withKeys(key: string, other: string): Promise<[LedgerEvent[], LedgerEvent[]]> {
-    const rows = await byEitherKey(this.link, { scope: this.scope, key, other })
+    const rows = await byEitherKey(this.connection, { scope: this.scope, key, other })
     return [inOrder(rows.filter((row) => row.key === key)), inOrder(rows.filter((row) => row.key === other))]
   }
 
@@ -110,24 +110,29 @@ export class Events {
     this.rewritten++
     const { barred, whileFrozen } = (await this.get(seq)) ?? {}
     const { type, scope, seq: _seq, at, source, ...body } = replacement as LedgerEvent
-    await replace(this.link, { scope: this.scope, seq, type, body: JSON.stringify({ ...body, barred, whileFrozen }) })
+    await replace(this.connection, {
+      scope: this.scope,
+      seq,
+      type,
+      body: JSON.stringify({ ...body, barred, whileFrozen }),
+    })
   }
 
   /** Deletes a batch of the oldest events, and returns whether there may be more. The newest stays, to number the next. */
   async deleteOldest(): Promise<boolean> {
-    const { link, scope } = this
-    const [oldest] = await run(link, (db) =>
+    const { connection, scope } = this
+    const [oldest] = await run(connection, (db) =>
       db.selectFrom('events').select('seq').where('scope', '=', scope).orderBy('seq').limit(1),
     )
     const last = await this.lastSeq()
     const end = Math.min((oldest?.seq ?? last) + PAGE, last)
-    await run(link, (db) => db.deleteFrom('events').where('scope', '=', scope).where('seq', '<', end))
+    await run(connection, (db) => db.deleteFrom('events').where('scope', '=', scope).where('seq', '<', end))
     this.rewritten += end - (oldest?.seq ?? last)
     return end < last
   }
 
   async setKey(seq: number, key: string | null): Promise<void> {
-    await rekey(this.link, { scope: this.scope, seq, key })
+    await rekey(this.connection, { scope: this.scope, seq, key })
   }
 
   /** Calls that arrived before `event` but happened after it, and that have a word. Only the newest are searched. */
@@ -140,7 +145,7 @@ export class Events {
     const search = { scope: this.scope, seq, at, like: `%${word}%"result":%`, among }
     const calls: LedgerEvent[] = []
     for (let [seen, rows] = [0, limit]; calls.length < limit; rows *= 4) {
-      const found = (await later(this.link, { ...search, limit: rows })).map(eventOf)
+      const found = (await later(this.connection, { ...search, limit: rows })).map(eventOf)
       for (const event of found.slice(seen))
         if (calls.length < limit && event.type === 'call' && hasWord(event.call)) calls.push(event)
       if (found.length < rows) break
@@ -152,7 +157,7 @@ export class Events {
   /** Every event after `seq`, in order of arrival, a page at a time. */
   async *pages(seq = 0): AsyncGenerator<LedgerEvent[]> {
     for (let from = seq; ; ) {
-      const page = (await after(this.link, { scope: this.scope, seq: from })).map(eventOf)
+      const page = (await after(this.connection, { scope: this.scope, seq: from })).map(eventOf)
       const last = page.at(-1)
       if (!last) return
       yield page

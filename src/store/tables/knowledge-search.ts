@@ -1,7 +1,7 @@
 import { digest } from '../../events/digest.js'
-import { type Link, run } from '../backend.js'
-import { prepare, prepareList } from '../prepare.js'
-import { matchAny } from './knowledge-full-text.js'
+import type { Connection } from '../backend.js'
+import { matchAny } from '../full-text.js'
+import { prepare, prepareList, run } from '../query.js'
 
 /** An active item as search sees it. `seq` is its place in the ledger. */
 export interface Indexed {
@@ -52,7 +52,7 @@ export class KnowledgeSearch {
   private knownTag: string | undefined
 
   constructor(
-    private readonly link: Link,
+    private readonly connection: Connection,
     private readonly scope: string,
     /** During a rebuild, the key of the generation that this one will replace. */
     private readonly liveKey?: string,
@@ -65,31 +65,31 @@ export class KnowledgeSearch {
   }
 
   async add({ id, seq, terms }: Indexed): Promise<void> {
-    const { link, scope, liveKey } = this
-    await insert(link, { scope, id, seq, terms: taggedText(this.tag, terms) })
+    const { connection, scope, liveKey } = this
+    await insert(connection, { scope, id, seq, terms: taggedText(this.tag, terms) })
     // Embedding is slow, so an item whose words are the same keeps its vector.
-    if (liveKey) await copyVector(link, { scope, id, from: liveKey, terms: taggedText(tagOf(liveKey), terms) })
+    if (liveKey) await copyVector(connection, { scope, id, from: liveKey, terms: taggedText(tagOf(liveKey), terms) })
   }
 
   async remove(id: string): Promise<void> {
-    for (const removal of REMOVALS) await removal(this.link, { scope: this.scope, id })
+    for (const removal of REMOVALS) await removal(this.connection, { scope: this.scope, id })
   }
 
   /** The items that have any of the terms, best first by BM25. */
   async matching(terms: readonly string[], limit: number): Promise<(Indexed & { score: number })[]> {
     if (terms.length === 0) return []
     const tagged = terms.map((term) => this.tag + term)
-    const rows = await matchAny(this.link, this.scope, tagged, limit)
+    const rows = await matchAny(this.connection, this.scope, tagged, limit)
     return rows.map((row) => ({ ...indexedOf(row), score: row.score })).sort((a, b) => b.score - a.score)
   }
 
   /** The items at these places in the ledger. */
   async at(seqs: readonly number[]): Promise<Indexed[]> {
-    return (await bySeq(this.link, this.scope, seqs.map(String))).map(indexedOf)
+    return (await bySeq(this.connection, this.scope, seqs.map(String))).map(indexedOf)
   }
 
   async vectors(): Promise<{ id: string; seq: number; vector: string }[]> {
-    return run(this.link, (db) =>
+    return run(this.connection, (db) =>
       db
         .selectFrom('vectors')
         .innerJoin('terms', (join) =>
@@ -102,7 +102,7 @@ export class KnowledgeSearch {
 
   /** The ids of items that have no vector yet, newest first. */
   async withoutVector(limit: number): Promise<string[]> {
-    const rows = await run(this.link, (db) =>
+    const rows = await run(this.connection, (db) =>
       db
         .selectFrom('terms')
         .select('id')
@@ -115,7 +115,7 @@ export class KnowledgeSearch {
   }
 
   async addVector(id: string, vector: string): Promise<void> {
-    await run(this.link, (db) =>
+    await run(this.connection, (db) =>
       db
         .insertInto('vectors')
         .values({ scope: this.scope, id, vector })

@@ -1,8 +1,8 @@
 import type { Kysely, SelectQueryBuilder } from 'kysely'
 import type { LedgerEvent } from '../../events/events.js'
 import type { TurnEvent } from '../../events/knowledge-events.js'
-import { type Link, run } from '../backend.js'
-import { prepare } from '../prepare.js'
+import type { Connection } from '../backend.js'
+import { prepare, run } from '../query.js'
 import type { Tables } from '../schema.js'
 
 export type StoredTurn = LedgerEvent<TurnEvent>
@@ -36,33 +36,35 @@ const MAX_AT_ONCE = 20
 /** One scope's turns, by conversation, and how far each extractor has got with them. */
 export class Turns {
   constructor(
-    private readonly link: Link,
+    private readonly connection: Connection,
     private readonly scope: string,
     /** Names the scope and the generation. */
     private readonly key: string,
   ) {}
 
   async add(seq: number, talk: string, teaches: boolean): Promise<void> {
-    await insert(this.link, { scope: this.key, seq, talk, teaches: Number(teaches) })
+    await insert(this.connection, { scope: this.key, seq, talk, teaches: Number(teaches) })
   }
 
   /** The last turns of a conversation before `seq`, oldest first. */
   async before(talk: string, seq: number, limit: number): Promise<StoredTurn[]> {
-    return (await earlier(this.link, { scope: this.scope, key: this.key, talk, seq, limit })).map(turnOf).reverse()
+    return (await earlier(this.connection, { scope: this.scope, key: this.key, talk, seq, limit }))
+      .map(turnOf)
+      .reverse()
   }
 
   /** The turns of a conversation that follow `seq`. */
   async after(talk: string, seq: number, limit: number): Promise<StoredTurn[]> {
-    return (await following(this.link, { scope: this.scope, key: this.key, talk, seq, limit })).map(turnOf)
+    return (await following(this.connection, { scope: this.scope, key: this.key, talk, seq, limit })).map(turnOf)
   }
 
   async saidAt(at: string): Promise<StoredTurn[]> {
-    return (await saidAt(this.link, { scope: this.scope, at, limit: MAX_AT_ONCE })).map(turnOf)
+    return (await saidAt(this.connection, { scope: this.scope, at, limit: MAX_AT_ONCE })).map(turnOf)
   }
 
   /** The places of turns that may teach and that an extractor has not finished, from `seq` on, oldest first. */
   async pending(extractor: string, limit: number, seq = 0): Promise<number[]> {
-    const rows = await run(this.link, (db) =>
+    const rows = await run(this.connection, (db) =>
       db
         .selectFrom('turns')
         .select('seq')
@@ -87,7 +89,7 @@ export class Turns {
   }
 
   async finish(extractor: string, seq: number): Promise<void> {
-    await run(this.link, (db) =>
+    await run(this.connection, (db) =>
       db
         .insertInto('extractions')
         .values({ scope: this.key, extractor, seq })

@@ -1,19 +1,11 @@
-import type { Generated } from 'kysely'
-import { type Link, run } from '../backend.js'
-import { type Body, parseBodies } from '../bodies.js'
-import { prepare, prepareList } from '../prepare.js'
+import type { Connection } from '../backend.js'
+import { type Body, parseBodies, prepare, prepareList, run } from '../query.js'
+import type { Tables } from '../schema.js'
 import { KnowledgeSearch } from './knowledge-search.js'
 import { Turns } from './knowledge-turns.js'
 
 /** What an item is found by. The store does not look inside the item itself. */
-export interface KnowledgeIndex {
-  id: string
-  kind: string
-  status: string
-  confidence: number
-  seq: number
-  gist: string | null
-}
+export type KnowledgeIndex = Omit<Tables['knowledge'], 'scope' | 'body'>
 
 export interface KnowledgeFilter {
   status?: string
@@ -21,20 +13,6 @@ export interface KnowledgeFilter {
   limit?: number
   offset?: number
 }
-
-export interface KnowledgeTables {
-  knowledge: KnowledgeIndex & { scope: string; body: string }
-  /** The programs whose calls an active item may hold. */
-  bindings: { scope: string; program: string; id: string }
-  /** `talk` names a source's session. `teaches` is 1 for an admitted turn of the user. */
-  turns: { scope: string; seq: number; talk: string; teaches: number }
-  extractions: { scope: string; extractor: string; seq: number }
-  terms: { scope: string; id: string; seq: number; terms: string; number: Generated<number> }
-  /** A cache: what is missing is embedded again when it is next wanted. */
-  vectors: { scope: string; id: string; vector: string }
-}
-
-export const KNOWLEDGE_DERIVED = ['knowledge', 'bindings', 'turns', 'extractions', 'terms', 'vectors'] as const
 
 const byIds = prepareList<Body & { id: string }>((db, scope, ids) =>
   db.selectFrom('knowledge').select(['id', 'body']).where('scope', '=', scope).where('id', 'in', ids),
@@ -45,7 +23,7 @@ const byGist = prepare<{ scope: string; gist: string }, Body>((db, { scope, gist
 const byPrograms = prepareList<{ id: string }>((db, scope, programs) =>
   db.selectFrom('bindings').select('id').where('scope', '=', scope).where('program', 'in', programs),
 )
-const upsert = prepare<KnowledgeTables['knowledge']>((db, { scope, id, kind, status, confidence, seq, gist, body }) =>
+const upsert = prepare<Tables['knowledge']>((db, { scope, id, kind, status, confidence, seq, gist, body }) =>
   db
     .insertInto('knowledge')
     .values({ scope, id, kind, status, confidence, seq, gist, body })
@@ -58,15 +36,15 @@ export class KnowledgeRows {
   readonly turns: Turns
 
   constructor(
-    private readonly link: Link,
+    private readonly connection: Connection,
     scope: string,
     /** Names the scope and the generation. */
     private readonly key: string,
     /** During a rebuild, the key of the generation that this one will replace. */
     liveKey?: string,
   ) {
-    this.search = new KnowledgeSearch(link, key, liveKey)
-    this.turns = new Turns(link, scope, key)
+    this.search = new KnowledgeSearch(connection, key, liveKey)
+    this.turns = new Turns(connection, scope, key)
   }
 
   async get<Item>(id: string): Promise<Item | undefined> {
@@ -75,23 +53,23 @@ export class KnowledgeRows {
 
   /** Those that exist, in the order asked for. */
   async getAll<Item>(ids: readonly string[]): Promise<Item[]> {
-    const rows = new Map((await byIds(this.link, this.key, ids)).map((row) => [row.id, row]))
+    const rows = new Map((await byIds(this.connection, this.key, ids)).map((row) => [row.id, row]))
     return parseBodies(ids.flatMap((id) => rows.get(id) ?? []))
   }
 
   async withGist<Item>(gist: string): Promise<Item | undefined> {
-    return parseBodies<Item>(await byGist(this.link, { scope: this.key, gist }))[0]
+    return parseBodies<Item>(await byGist(this.connection, { scope: this.key, gist }))[0]
   }
 
   /** The active items that are bound to any of these programs. */
   async boundTo<Item>(programs: readonly string[]): Promise<Item[]> {
-    const rows = await byPrograms(this.link, this.key, programs)
+    const rows = await byPrograms(this.connection, this.key, programs)
     return rows.length === 0 ? [] : this.getAll([...new Set(rows.map(({ id }) => id))].sort())
   }
 
   /** The surest first, then the oldest. */
   async list<Item>({ status, kind, limit, offset }: KnowledgeFilter): Promise<Item[]> {
-    const rows = await run(this.link, (db) => {
+    const rows = await run(this.connection, (db) => {
       let query = db.selectFrom('knowledge').select('body').where('scope', '=', this.key)
       if (status) query = query.where('status', '=', status)
       if (kind) query = query.where('kind', '=', kind)
@@ -103,7 +81,7 @@ export class KnowledgeRows {
   }
 
   async count(status: string): Promise<number> {
-    const [row] = await run(this.link, (db) =>
+    const [row] = await run(this.connection, (db) =>
       db
         .selectFrom('knowledge')
         .select(({ fn }) => fn.countAll().as('items'))
@@ -114,19 +92,19 @@ export class KnowledgeRows {
   }
 
   async put(index: KnowledgeIndex, item: object): Promise<void> {
-    await upsert(this.link, { ...index, scope: this.key, body: JSON.stringify(item) })
+    await upsert(this.connection, { ...index, scope: this.key, body: JSON.stringify(item) })
   }
 
   async delete(id: string): Promise<void> {
-    await run(this.link, (db) => db.deleteFrom('knowledge').where('scope', '=', this.key).where('id', '=', id))
+    await run(this.connection, (db) => db.deleteFrom('knowledge').where('scope', '=', this.key).where('id', '=', id))
   }
 
   async bind(id: string, programs: readonly string[]): Promise<void> {
     const rows = [...new Set(programs)].map((program) => ({ scope: this.key, program, id }))
-    if (rows.length > 0) await run(this.link, (db) => db.insertInto('bindings').values(rows))
+    if (rows.length > 0) await run(this.connection, (db) => db.insertInto('bindings').values(rows))
   }
 
   async unbind(id: string): Promise<void> {
-    await run(this.link, (db) => db.deleteFrom('bindings').where('scope', '=', this.key).where('id', '=', id))
+    await run(this.connection, (db) => db.deleteFrom('bindings').where('scope', '=', this.key).where('id', '=', id))
   }
 }

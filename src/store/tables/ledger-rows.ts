@@ -1,5 +1,6 @@
 import type { LedgerEvent } from '../../events/events.js'
-import { type Link, run } from '../backend.js'
+import type { Connection } from '../backend.js'
+import { run } from '../query.js'
 import type { Tables } from '../schema.js'
 
 /** An event as it is stored. */
@@ -12,7 +13,7 @@ export const PAGE_ROWS = 200
 /** One scope's ledger as rows, past the gate and the learners: for moving and pruning it. */
 export class LedgerRows {
   constructor(
-    private readonly link: Link,
+    private readonly connection: Connection,
     private readonly scope: string,
     private readonly generationKey: string,
   ) {}
@@ -21,7 +22,7 @@ export class LedgerRows {
   page(after: number, until = Infinity): Promise<EventRow[]> {
     // A ledger has no gaps. Given a limit in place of a range, PostgreSQL may sort all the rest of a new one.
     const last = Math.min(until, after + PAGE_ROWS)
-    return run(this.link, (db) =>
+    return run(this.connection, (db) =>
       db
         .selectFrom('events')
         .select(COLUMNS)
@@ -34,7 +35,7 @@ export class LedgerRows {
 
   /** The events of some types between two `seq`s, the second included. No index helps, so keep the range short. */
   async ofTypes(types: readonly string[], after: number, until: number): Promise<LedgerEvent[]> {
-    const rows = await run(this.link, (db) =>
+    const rows = await run(this.connection, (db) =>
       db
         .selectFrom('events')
         .select(COLUMNS)
@@ -49,7 +50,7 @@ export class LedgerRows {
 
   /** The `seq`s of the last events to arrive among those that are dated after a time, last first. */
   async datedAfter(at: string): Promise<number[]> {
-    const rows = await run(this.link, (db) =>
+    const rows = await run(this.connection, (db) =>
       db
         .selectFrom('events')
         .select('seq')
@@ -63,14 +64,14 @@ export class LedgerRows {
   }
 
   async setTime(seq: number, at: string): Promise<void> {
-    await run(this.link, (db) =>
+    await run(this.connection, (db) =>
       db.updateTable('events').set({ at }).where('scope', '=', this.scope).where('seq', '=', seq),
     )
   }
 
   /** The last `seq` of every scope in the store. It is one query, so all stand for the same instant. */
   async extents(): Promise<Map<string, number>> {
-    const rows = await run(this.link, (db) =>
+    const rows = await run(this.connection, (db) =>
       db
         .selectFrom('scopes')
         .select(({ selectFrom }) => [
@@ -88,8 +89,8 @@ export class LedgerRows {
 
   /** Stores a page of rows that follow the last. The caller then rebuilds the scope. */
   async load(rows: EventRow[]): Promise<void> {
-    if (rows[0]?.seq === 1) await run(this.link, (db) => db.insertInto('scopes').values({ scope: this.scope }))
-    await run(this.link, (db) => db.insertInto('events').values(rows))
+    if (rows[0]?.seq === 1) await run(this.connection, (db) => db.insertInto('scopes').values({ scope: this.scope }))
+    await run(this.connection, (db) => db.insertInto('events').values(rows))
   }
 
   /** Gives rows of one page shorter bodies, and returns those that nobody had changed since they were read. */
@@ -97,13 +98,13 @@ export class LedgerRows {
     const seqs = changes.map(({ row }) => row.seq)
     if (seqs.length === 0) return []
     // SQLite would never use the room that an update leaves in an old page. It does use an emptied page.
-    const removed = await run(this.link, (db) =>
+    const removed = await run(this.connection, (db) =>
       db.deleteFrom('events').where('scope', '=', this.scope).where('seq', 'in', seqs).returning(COLUMNS),
     )
     const present = new Map(removed.map((row) => [row.seq, row]))
     const made = changes.filter(({ row }) => present.get(row.seq)?.body === row.body)
     for (const { row, body } of made) Object.assign(present.get(row.seq) as EventRow, { body })
-    await run(this.link, (db) => db.insertInto('events').values(removed))
+    await run(this.connection, (db) => db.insertInto('events').values(removed))
     return made
   }
 
@@ -111,7 +112,7 @@ export class LedgerRows {
   async cited(digits: string): Promise<number[]> {
     const seqs: number[] = []
     for (const table of ['rules', 'knowledge'] as const) {
-      const rows = await run(this.link, (db) =>
+      const rows = await run(this.connection, (db) =>
         db
           .selectFrom(table)
           .select('body')
@@ -125,7 +126,9 @@ export class LedgerRows {
 
   /** Takes a turn out of its conversation, and off the extractors' lists. */
   async unlistTurn(seq: number): Promise<void> {
-    await run(this.link, (db) => db.deleteFrom('turns').where('scope', '=', this.generationKey).where('seq', '=', seq))
+    await run(this.connection, (db) =>
+      db.deleteFrom('turns').where('scope', '=', this.generationKey).where('seq', '=', seq),
+    )
   }
 }
 

@@ -1,5 +1,5 @@
-import { type Link, run } from '../backend.js'
-import { prepare } from '../prepare.js'
+import type { DriverConnection } from '../backend.js'
+import { prepare, run } from '../query.js'
 import type { Tables } from '../schema.js'
 
 type Row = Tables['readings']
@@ -14,29 +14,29 @@ const insert = prepare<Row>((db, { log, batch, body }) => db.insertInto('reading
 
 /** What has been read of each log, a batch at a time. */
 export class LogCursors {
-  constructor(private readonly link: Link) {}
+  constructor(private readonly connection: DriverConnection) {}
 
   async last<Reading>(log: string): Promise<Reading | undefined> {
-    const [row] = await newest(this.link, { log })
+    const [row] = await newest(this.connection, { log })
     return row && JSON.parse(row.body)
   }
 
   async all<Reading>(log: string): Promise<Reading[]> {
-    const rows = await run(this.link, (db) =>
+    const rows = await run(this.connection, (db) =>
       db.selectFrom('readings').select('body').where('log', '=', log).orderBy('batch'),
     )
     return rows.map(({ body }) => JSON.parse(body))
   }
 
   async add(log: string, reading: object): Promise<void> {
-    await this.link.backend.lock(this.link, log)
-    const [last] = await newest(this.link, { log })
-    await insert(this.link, { log, batch: (last?.batch ?? 0) + 1, body: JSON.stringify(reading) })
+    await this.connection.lock(log)
+    const [last] = await newest(this.connection, { log })
+    await insert(this.connection, { log, batch: (last?.batch ?? 0) + 1, body: JSON.stringify(reading) })
   }
 
   /** The next rows of all logs, as they are stored. */
   page(after: Omit<Row, 'body'> = { log: '', batch: 0 }): Promise<Row[]> {
-    return run(this.link, (db) =>
+    return run(this.connection, (db) =>
       db
         .selectFrom('readings')
         .select(['log', 'batch', 'body'])
@@ -49,7 +49,7 @@ export class LogCursors {
 
   /** Stores a row of `page`, over any that is in its place. */
   async load(row: Row): Promise<void> {
-    await run(this.link, (db) =>
+    await run(this.connection, (db) =>
       db
         .insertInto('readings')
         .values(row)
@@ -59,12 +59,12 @@ export class LogCursors {
 
   /** Replaces each of a log's readings. */
   async change<Reading>(log: string, changed: (reading: Reading) => Reading): Promise<void> {
-    await this.link.backend.lock(this.link, log)
-    const rows = await run(this.link, (db) => db.selectFrom('readings').selectAll().where('log', '=', log))
+    await this.connection.lock(log)
+    const rows = await run(this.connection, (db) => db.selectFrom('readings').selectAll().where('log', '=', log))
     for (const row of rows) await this.load({ ...row, body: JSON.stringify(changed(JSON.parse(row.body))) })
   }
 
   async clear(log: string): Promise<void> {
-    await run(this.link, (db) => db.deleteFrom('readings').where('log', '=', log))
+    await run(this.connection, (db) => db.deleteFrom('readings').where('log', '=', log))
   }
 }

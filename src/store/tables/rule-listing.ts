@@ -1,7 +1,6 @@
 import { type Expression, type ExpressionBuilder, type SqlBool, sql } from 'kysely'
-import { type Link, run } from '../backend.js'
-import { type Body, parseBodies } from '../bodies.js'
-import { prepare } from '../prepare.js'
+import type { Connection } from '../backend.js'
+import { type Body, parseBodies, prepare, run } from '../query.js'
 import type { Tables } from '../schema.js'
 
 /** A rule is in the group if it has one of the profiles and, where `since` is given, failed then or later. */
@@ -52,7 +51,7 @@ const mostFailed = prepare<{ scope: string; since: string; limit: number }, Body
 /** Finds and counts one scope's rules by their index, so that a listing reads only the rules that it shows. */
 export class RuleListing {
   constructor(
-    private readonly link: Link,
+    private readonly connection: Connection,
     private readonly scope: string,
   ) {}
 
@@ -61,9 +60,9 @@ export class RuleListing {
     // A hook asks for this at the start of each session, and should not have to build it.
     const { since = '', ...others } = filter
     if (!after && Object.values(others).every((value) => value === undefined))
-      return parseBodies(await mostFailed(this.link, { scope: this.scope, since, limit }))
+      return parseBodies(await mostFailed(this.connection, { scope: this.scope, since, limit }))
     return parseBodies(
-      await run(this.link, (db) =>
+      await run(this.connection, (db) =>
         db
           .selectFrom('rules')
           .select('body')
@@ -85,7 +84,7 @@ export class RuleListing {
   /** Those that cost the most first. */
   async costliest<Rule>(filter: RuleFilter, limit: number, offset: number): Promise<Rule[]> {
     return parseBodies(
-      await run(this.link, (db) =>
+      await run(this.connection, (db) =>
         db
           .selectFrom('rules')
           .select('body')
@@ -101,7 +100,7 @@ export class RuleListing {
 
   /** Some of the matches, in no order. */
   async ids(filter: RuleFilter, limit: number): Promise<string[]> {
-    const rows = await run(this.link, (db) =>
+    const rows = await run(this.connection, (db) =>
       db
         .selectFrom('rules')
         .select('id')
@@ -112,7 +111,7 @@ export class RuleListing {
   }
 
   async count(filter: RuleFilter): Promise<number> {
-    const [row] = await run(this.link, (db) =>
+    const [row] = await run(this.connection, (db) =>
       db
         .selectFrom('rules')
         .select(({ fn }) => fn.countAll().as('rules'))
@@ -122,7 +121,7 @@ export class RuleListing {
   }
 
   async profiles(since: string): Promise<ProfileCount[]> {
-    const rows = await run(this.link, (db) =>
+    const rows = await run(this.connection, (db) =>
       db
         .selectFrom('rules')
         .select(({ fn }) => [
@@ -139,7 +138,7 @@ export class RuleListing {
   /** The rules of a group whose fix brings in a part that has a rule of its own. */
   async withDoubtedFix<Rule>(group: RuleGroup): Promise<Rule[]> {
     return parseBodies(
-      await run(this.link, (db) =>
+      await run(this.connection, (db) =>
         db
           .selectFrom('rules')
           .select('body')
@@ -163,7 +162,7 @@ export class RuleListing {
 
   /** A search reads whole rows. SQLite would take them in an index's order, at thrice the cost of the file's. */
   private sweeping(eb: Builder, filter: RuleFilter): Expression<SqlBool> {
-    if (!filter.words || filter.within || this.link.backend.dialect !== 'sqlite') return this.matching(eb, filter)
+    if (!filter.words || filter.within || this.connection.backend.dialect !== 'sqlite') return this.matching(eb, filter)
     return this.matching(eb, filter, sql`rowid in (select rowid from rules where scope = ${this.scope})`)
   }
 

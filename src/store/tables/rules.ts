@@ -1,7 +1,6 @@
 import { digest } from '../../events/digest.js'
-import { type Link, run } from '../backend.js'
-import { type Body, parseBodies } from '../bodies.js'
-import { prepare, prepareList } from '../prepare.js'
+import type { Connection } from '../backend.js'
+import { type Body, parseBodies, prepare, prepareList, run } from '../query.js'
 import type { Tables } from '../schema.js'
 import { RuleListing } from './rule-listing.js'
 
@@ -61,30 +60,30 @@ const clearChanges = prepare<{ scope: string; rule: string }>((db, { scope, rule
 /** One scope's failure rules. */
 export class Rules {
   constructor(
-    private readonly link: Link,
+    private readonly connection: Connection,
     private readonly scope: string,
   ) {}
 
   get listing(): RuleListing {
-    return new RuleListing(this.link, this.scope)
+    return new RuleListing(this.connection, this.scope)
   }
 
   async get<Rule>(id: string): Promise<Rule | undefined> {
-    return parseBodies<Rule>(await byId(this.link, { scope: this.scope, id }))[0]
+    return parseBodies<Rule>(await byId(this.connection, { scope: this.scope, id }))[0]
   }
 
   /** The rules about any of these parts. */
   async about<Rule>(keys: readonly string[]): Promise<Rule[]> {
-    return parseBodies(await byPart(this.link, this.scope, [...new Set(keys.map(indexKey))]))
+    return parseBodies(await byPart(this.connection, this.scope, [...new Set(keys.map(indexKey))]))
   }
 
   /** The rules that any of these changes would suspend. */
   async restingOn<Rule>(keys: readonly string[]): Promise<Rule[]> {
-    return parseBodies(await byChange(this.link, this.scope, [...new Set(keys.map(indexKey))]))
+    return parseBodies(await byChange(this.connection, this.scope, [...new Set(keys.map(indexKey))]))
   }
 
   async put(index: RuleIndex, rule: object): Promise<void> {
-    const { link, scope } = this
+    const { connection, scope } = this
     const { id, failures, cost, sessions, profile, fixPart } = index
     const row: Row = {
       scope,
@@ -99,14 +98,14 @@ export class Rules {
       words: index.words.replaceAll('\0', ' '),
       body: JSON.stringify(rule),
     }
-    await upsert(link, row)
-    await clearChanges(link, { scope, rule: id })
-    for (const change of new Set(index.restsOn.map(indexKey))) await addChange(link, { scope, change, rule: id })
+    await upsert(connection, row)
+    await clearChanges(connection, { scope, rule: id })
+    for (const change of new Set(index.restsOn.map(indexKey))) await addChange(connection, { scope, change, rule: id })
   }
 
   async delete(id: string): Promise<void> {
-    await clearChanges(this.link, { scope: this.scope, rule: id })
-    await run(this.link, (db) => db.deleteFrom('rules').where('scope', '=', this.scope).where('id', '=', id))
+    await clearChanges(this.connection, { scope: this.scope, rule: id })
+    await run(this.connection, (db) => db.deleteFrom('rules').where('scope', '=', this.scope).where('id', '=', id))
   }
 }
 

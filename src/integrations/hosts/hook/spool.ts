@@ -8,7 +8,7 @@ import { acceptViewpoint, createLocator, type Viewpoint, withViewpointDefaults }
 import { acceptOutcome } from '../../../learners/failures/kept-output.js'
 import { spool, storeSpools } from '../../../ledger/backlog.js'
 import { withSavedSecret } from '../../../memory/remote/credentials.js'
-import { addressOf } from '../../../store/postgres/address.js'
+import { parseAddress } from '../../../store/postgres/address.js'
 import type { Outcome } from '../host.js'
 
 /** Spools outcomes for a database that could not be opened: it is locked, full or away, or SQLite does not load. */
@@ -26,6 +26,6 @@ export function spoolUnopened(options: Viewpoint & { store: string }, outcomes: 
 
 /** A database's location as an open store gives it. Nothing for what cannot be one. */
 export function locationOf(store: string): string | undefined {
-  if (/^postgres(?:ql)?:\/\//i.test(store)) return orUndefined(() => addressOf(withSavedSecret(store)).location)
+  if (/^postgres(?:ql)?:\/\//i.test(store)) return orUndefined(() => parseAddress(withSavedSecret(store)).location)
   return orUndefined(() => statSync(store).isFile()) ? resolve(store) : undefined
 }
