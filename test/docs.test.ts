@@ -2,34 +2,143 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
 import type { Command } from 'commander'
 import ts from 'typescript'
-import { expect, test } from 'vitest'
+import { beforeAll, describe, expect, test } from 'vitest'
+import { referencePage } from '../scripts/reference.mjs'
 import { createProgram } from '../src/cli/main.js'
+import { startServer } from './support/http.js'
 
 const FENCE = /^```(\w*)\n([\s\S]*?)^```$/gm
 const read = (file) => readFileSync(file, 'utf8')
 const manifest = JSON.parse(read('package.json'))
+const pagesIn = (folder) => readdirSync(folder).flatMap((name) => (name.endsWith('.md') ? [`${folder}/${name}`] : []))
 
-const files = ['README.md', ...readdirSync('docs').flatMap((name) => (name.endsWith('.md') ? [`docs/${name}`] : []))]
-const pages = files.map((file) => {
-  const text = read(file)
+type Page = ReturnType<typeof parsePage>
+/** Something that a page shows and the package lacks. `name` is the code, command or flag that is at fault. */
+type Fault = { file: string; name: string; message: string }
+
+const manual = ['README.md', 'bench/README.md', 'lab/README.md', 'clients/python/README.md', ...pagesIn('docs')].map(
+  (file) => parsePage(file),
+)
+const released = pagesIn('test/released').map((file) => parsePage(file))
+/** Shows that the checks can fail. */
+const wrong = parsePage(
+  'wrong',
+  '```ts\nawait memory.recall(7)\nmemory.shout()\n```\n`hardwon trust shout --loud --json`',
+)
+
+let compileFaults: Fault[]
+// One program holds every example, because loading the package's types takes most of the time.
+beforeAll(() => {
+  compileFaults = compileExamples([...manual, ...released, wrong])
+})
+
+const faultsIn = (pages: Page[]): Fault[] => [
+  ...compileFaults.filter((fault) => pages.some(({ file }) => file === fault.file)),
+  ...pages.flatMap(unknownCommands),
+]
+
+test('a wrong example, command or flag is found', () => {
+  expect(faultsIn([wrong]).map(({ name }) => name)).toEqual(['7', 'shout', 'shout', '--loud'])
+})
+
+describe('the manual', () => {
+  test('has examples that compile against the public entry points, and commands and flags that exist', () => {
+    const languages = manual.flatMap(({ blocks }) => blocks.map(({ language }) => language))
+    expect(languages.filter((language) => /^(?:m?js|javascript|typescript)$/.test(language))).toEqual([])
+    expect(languages.filter((language) => language === 'ts').length).toBeGreaterThan(10)
+    expect(manual.flatMap(hardwonCommands).length).toBeGreaterThan(50)
+    expect(faultsIn(manual)).toEqual([])
+  })
+
+  test('names only npm scripts and programs that the repository has', () => {
+    const missing = manual
+      .flatMap(({ commandLines }) => commandLines)
+      .filter((line) => {
+        const [, script] = /^npm run ([\w:-]+)/.exec(line) ?? []
+        const [, file] = /\bnode ((?:bench|scripts|examples|lab|test)\/\S+)/.exec(line) ?? []
+        return (script && !manifest.scripts[script]) || (file && !existsSync(file))
+      })
+    expect(missing).toEqual([])
+  })
+
+  test('has relative links that lead to a file, and to a heading if they name one', () => {
+    const links = manual.flatMap(({ file, prose }) =>
+      Array.from(prose.matchAll(/\]\((?!\w+:)([^)#]*)(?:#([^)]+))?\)/g), ([, path, anchor]) => {
+        return { file, target: path ? join(dirname(file), path) : file, anchor }
+      }),
+    )
+    const broken = links.filter(
+      ({ target, anchor }) => !existsSync(target) || (anchor && !readAnchors(target).includes(anchor)),
+    )
+    expect(links.length).toBeGreaterThan(30)
+    expect(broken).toEqual([])
+  })
+
+  test('has a reference that is up to date', async () => {
+    const openApi = await (await startServer()).owner.get('/openapi.json')
+    expect(read('docs/reference.md'), 'Run `npm run generate`.').toBe(referencePage(createProgram(), openApi))
+  })
+})
+
+describe('what a released manual showed', () => {
+  test('still compiles and exists, unless the changelog lists it as removed', () => {
+    const removed = removedNames(read('CHANGELOG.md'))
+    expect(released.flatMap(({ blocks }) => blocks).length).toBeGreaterThan(30)
+    expect(released.flatMap(hardwonCommands).length).toBeGreaterThan(100)
+    expect(faultsIn(released).filter(({ name }) => !removed.includes(name))).toEqual([])
+  })
+
+  test('is excused only by an entry under "Removed" that opens with its name', () => {
+    const changelog = '### Added\n\n- `a`\n\n### Removed\n\n- `--b` is gone. Use `--c`.\n\n## 0.1.0\n\n- `d`\n'
+    expect(removedNames(changelog)).toEqual(['--b'])
+  })
+})
+
+test('the table of layers is the one that lint enforces', () => {
+  const rowsOf = (text, row, name) =>
+    Array.from(text.matchAll(row), ([, cell]) => Array.from(cell.matchAll(name), ([, part]) => part))
+  const [table] = /^\| layer [\s\S]*?\n\n/m.exec(read('docs/architecture.md'))
+  const enforced = rowsOf(read('scripts/check-imports.mjs'), /^ {2}\[(.*)\],$/gm, /'(\w+)'/g)
+  expect(rowsOf(table, /^\| (`[^|]*)/gm, /`(\w+)`/g)).toEqual(enforced)
+})
+
+function parsePage(file: string, text = read(file)) {
   const blocks = Array.from(text.matchAll(FENCE), ({ 1: language, 2: code, index }) => {
     return { file, language, code, line: text.slice(0, index).split('\n').length + 1 }
   })
-  return { file, blocks, prose: text.replace(FENCE, '') }
-})
-const blocks = pages.flatMap((page) => page.blocks)
-
-/** Each line of a shell block, and each span of code in the prose. */
-const commandLines = pages.flatMap(({ file, blocks, prose }) =>
-  [
+  const prose = text.replace(FENCE, '')
+  // Each line of a shell block, and each span of code in the prose.
+  const commandLines = [
     ...blocks
       .filter(({ language }) => ['sh', 'console', ''].includes(language))
       .flatMap(({ code }) => code.replaceAll('\\\n', ' ').split('\n')),
     ...Array.from(prose.matchAll(/`([^`]+)`/g), ([, code]) => code.replaceAll('\n', ' ')),
-  ].map((line) => ({ file, line: line.replace(/(?:^| )#.*/, '') })),
-)
+  ].map((line) => line.replace(/(?:^| )#.*/, ''))
+  return { file, blocks, prose, commandLines }
+}
 
-function compile(examples: Map<string, { code: string }>) {
+function readAnchors(file: string) {
+  return Array.from(read(file).matchAll(/^#+ (.*)/gm), ([, title]) =>
+    title
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  )
+}
+
+function removedNames(changelog: string) {
+  return changelog
+    .split(/^(?=#)/m)
+    .filter((section) => section.startsWith('### Removed'))
+    .flatMap((section) => Array.from(section.matchAll(/^- `([^`]+)`/gm), ([, name]) => name))
+}
+
+function compileExamples(pages: Page[]): Fault[] {
+  const examples = new Map(
+    pages
+      .flatMap(({ blocks }) => blocks.filter(({ language }) => language === 'ts'))
+      .map((block, n) => [resolve(`docs/example-${n}.mts`).replaceAll('\\', '/'), block]),
+  )
   const paths = Object.fromEntries(
     Object.entries(manifest.exports).flatMap(([name, { types }]) =>
       types ? [[`hardwon${name.slice(1)}`, [resolve(types.replace('dist', 'src').replace('.d.ts', '.ts'))]]] : [],
@@ -42,52 +151,34 @@ function compile(examples: Map<string, { code: string }>) {
   const host = ts.createCompilerHost(options)
   host.jsDocParsingMode = ts.JSDocParsingMode.ParseNone
   host.readFile = (file) => examples.get(file)?.code ?? ts.sys.readFile(file)
-  const roots = [resolve('test/types/docs.ts'), ...examples.keys()]
-  const program = ts.createProgram(roots, options, host)
-  const sources = roots.map((file) => program.getSourceFile(file))
-  return sources.flatMap((source) => [
-    ...program.getSyntacticDiagnostics(source),
-    ...program.getSemanticDiagnostics(source),
-  ])
-}
-
-test('every example compiles against the public entry points', () => {
-  expect(blocks.filter(({ language }) => /^(?:m?js|javascript|typescript)$/.test(language))).toEqual([])
-  const wrong = { file: 'wrong', line: 1, code: 'await memory.recall(7)' }
-  const examples = new Map(
-    [...blocks.filter(({ language }) => language === 'ts'), wrong].map((block, n) => [
-      resolve(`docs/example-${n}.mts`).replaceAll('\\', '/'),
-      block,
-    ]),
-  )
-  const faults = compile(examples).map(({ file: source, start, messageText }) => {
-    const { file, line } = examples.get(source.fileName) ?? { file: source.fileName, line: 1 }
-    const at = line + source.getLineAndCharacterOfPosition(start).line
-    return `${file}:${at}: ${ts.flattenDiagnosticMessageText(messageText, '\n')}`
-  })
-  expect(examples.size).toBeGreaterThan(10)
-  expect(faults).toEqual([expect.stringMatching(/^wrong:1: Argument of type 'number'/)])
-})
-
-test('every relative link leads to a file, and to a heading if it names one', () => {
-  const anchorsOf = (file) =>
-    Array.from(read(file).matchAll(/^#+ (.*)/gm), ([, title]) =>
-      title
-        .toLowerCase()
-        .replace(/[^\w -]/g, '')
-        .replaceAll(' ', '-'),
-    )
-  const links = pages.flatMap(({ file, prose }) =>
-    Array.from(prose.matchAll(/\]\((?!\w+:)([^)#]*)(?:#([^)]+))?\)/g), ([, path, anchor]) => {
-      return { file, target: path ? join(dirname(file), path) : file, anchor }
+  const givens = resolve('test/types/docs.ts')
+  const program = ts.createProgram([givens, ...examples.keys()], options, host)
+  const diagnose = (source) => [...program.getSyntacticDiagnostics(source), ...program.getSemanticDiagnostics(source)]
+  expect(diagnose(program.getSourceFile(givens)).map(({ messageText }) => messageText)).toEqual([])
+  return [...examples].flatMap(([path, { file, line, code }]) =>
+    diagnose(program.getSourceFile(path)).map(({ file: source, start, length, messageText }) => {
+      const at = line + source.getLineAndCharacterOfPosition(start).line
+      const message = `line ${at}: ${ts.flattenDiagnosticMessageText(messageText, '\n')}`
+      return { file, name: code.slice(start, start + length), message }
     }),
   )
-  const broken = links.filter(
-    ({ target, anchor }) => !existsSync(target) || (anchor && !anchorsOf(target).includes(anchor)),
+}
+
+/** The words that follow each `hardwon` on a page. */
+function hardwonCommands({ commandLines }: Page) {
+  return commandLines.flatMap((line) =>
+    Array.from(line.replace(/'[^']*'|"[^"]*"/g, 'TEXT').matchAll(/(?:^|[ (])hardwon ([^|;&>)]+)/g), ([, rest]) =>
+      rest.replace(/[[\]]/g, '').trim().split(/\s+/),
+    ),
   )
-  expect(links.length).toBeGreaterThan(50)
-  expect(broken).toEqual([])
-})
+}
+
+function unknownCommands(page: Page): Fault[] {
+  const program = createProgram()
+  return hardwonCommands(page).flatMap((words) =>
+    unknownIn(words, program).map((name) => ({ file: page.file, name, message: `in: hardwon ${words.join(' ')}` })),
+  )
+}
 
 /** The subcommands and flags among some words that the program does not have. Capitals stand for anything. */
 function unknownIn(words: string[], program: Command) {
@@ -110,32 +201,3 @@ function unknownIn(words: string[], program: Command) {
   }
   return unknown
 }
-
-test('every command and flag that is shown exists', () => {
-  const program = createProgram()
-  const uses = commandLines.flatMap(({ file, line }) =>
-    Array.from(line.replace(/'[^']*'|"[^"]*"/g, 'TEXT').matchAll(/(?:^|[ (])hardwon ([^|;&>)]+)/g), ([, rest]) => {
-      return { file, line, unknown: unknownIn(rest.replace(/[[\]]/g, '').trim().split(/\s+/), program) }
-    }),
-  )
-  expect(unknownIn(['trust', 'shout', '--loud', '--json'], program)).toEqual(['shout', '--loud'])
-  expect(uses.length).toBeGreaterThan(50)
-  expect(uses.filter(({ unknown }) => unknown.length > 0)).toEqual([])
-})
-
-test('every npm script and every program of the repository that is shown exists', () => {
-  const missing = commandLines.filter(({ line }) => {
-    const [, script] = /^npm run ([\w:-]+)/.exec(line) ?? []
-    const [, file] = /\bnode ((?:bench|scripts|examples|lab|test)\/\S+)/.exec(line) ?? []
-    return (script && !manifest.scripts[script]) || (file && !existsSync(file))
-  })
-  expect(missing).toEqual([])
-})
-
-test('the table of layers is the one that lint enforces', () => {
-  const rowsOf = (text, row, name) =>
-    Array.from(text.matchAll(row), ([, cell]) => Array.from(cell.matchAll(name), ([, part]) => part))
-  const [table] = /^\| layer [\s\S]*?\n\n/m.exec(read('docs/architecture.md'))
-  const enforced = rowsOf(read('scripts/check-imports.mjs'), /^ {2}\[(.*)\],$/gm, /'(\w+)'/g)
-  expect(rowsOf(table, /^\| (`[^|]*)/gm, /`(\w+)`/g)).toEqual(enforced)
-})
