@@ -10,7 +10,18 @@ import { bundlePage } from './page.mjs'
 
 const SOURCE = fileURLToPath(new URL('../src', import.meta.url))
 /** The packages that the bundles of the hook and the command line hold copies of. */
-const COPIED = ['better-sqlite3', 'commander', 'kysely', 'lru-cache', 'unbash']
+const COPIED = [
+  'ansi-regex',
+  'better-sqlite3',
+  'commander',
+  'emoji-regex',
+  'get-east-asian-width',
+  'kysely',
+  'lru-cache',
+  'string-width',
+  'strip-ansi',
+  'unbash',
+]
 
 export async function build(outdir) {
   const sources = readdirSync(SOURCE, { recursive: true }).filter(

@@ -5,13 +5,14 @@ import { fileURLToPath } from 'node:url'
 import * as esbuild from 'esbuild'
 
 const SOURCE = fileURLToPath(new URL('../src', import.meta.url))
-/** Those that every command loads. Any other comes from node_modules. */
-const BUNDLED = /^(?:commander|kysely)$/
+/** The packages that most commands load. They are bundled with their own dependencies; any other stays in node_modules. */
+const BUNDLED = /^(?:commander|kysely|lru-cache|string-width)$/
 const COMMON = { bundle: true, platform: 'node', target: 'node20', logLevel: 'error' }
 
 /**
- * `main.cjs` declares the commands, and is all that `--help` loads. Whatever it imports with `import()` becomes an ES
- * module in `cli/parts/`. The two have their own copies of what both use.
+ * `main.cjs` holds the commands, and is all that `--help` loads. It is CommonJS, since Node's loader of ES modules
+ * would make `--help` about 20 ms slower. Whatever it imports with `import()` becomes an ES module in `cli/parts/`. The two
+ * have their own copies of what both use.
  */
 export async function bundleCli(outdir) {
   const parts = new Set()
@@ -23,12 +24,13 @@ export async function bundleCli(outdir) {
     plugins: [
       packages,
       splitOff(parts),
+      lazyStringWidth,
       originalPlaces('..', "require('node:url').pathToFileURL(__filename)"),
       builtins,
     ],
   })
   if (/instanceof (?:Input|Access|NotFound|Store)Error/.test(await readFile(join(outdir, 'cli/main.cjs'), 'utf8')))
-    throw new Error("A command's declaration cannot test the library's errors with instanceof: it has its own classes.")
+    throw new Error('A command has its own copies of the error classes, so use isInputError in place of instanceof.')
   await esbuild.build({
     ...COMMON,
     entryPoints: [...parts].map((file) => ({ in: file, out: partName(file) })),
@@ -64,13 +66,28 @@ function splitOff(parts) {
 const packages = {
   name: 'packages',
   setup(build) {
-    build.onResolve({ filter: /^[@a-z]/ }, ({ path, kind }) =>
-      kind === 'entry-point' || path.startsWith('node:') || BUNDLED.test(path) ? undefined : { path, external: true },
-    )
+    build.onResolve({ filter: /^[@a-z]/ }, ({ path, kind, importer }) => {
+      const isBundled = kind === 'entry-point' || BUNDLED.test(path) || /node_modules/.test(relative(SOURCE, importer))
+      return isBundled || path.startsWith('node:') ? undefined : { path, external: true }
+    })
   },
 }
 
-/** A module finds workers and assets from where it stands in the package, which is not where its chunk does. */
+/** string-width starts an `Intl.Segmenter` as it loads, which takes 12 ms. This puts that off until its first call. */
+const lazyStringWidth = {
+  name: 'lazy-string-width',
+  setup(build) {
+    build.onResolve({ filter: /^string-width$/ }, ({ path, kind }) =>
+      kind === 'import-statement' ? { path, namespace: 'lazy' } : undefined,
+    )
+    build.onLoad({ filter: /./, namespace: 'lazy' }, () => ({
+      contents: "export default (text) => require('string-width').default(text)",
+      resolveDir: SOURCE,
+    }))
+  },
+}
+
+/** Modules find workers and assets through `import.meta.url`, so each keeps the URL that it has when not bundled. */
 function originalPlaces(top, bundleUrl) {
   return {
     name: 'original-places',
@@ -83,7 +100,7 @@ function originalPlaces(top, bundleUrl) {
   }
 }
 
-/** Commander is CommonJS, and an ES module has no `require`. It needs child processes only for commands that we lack. */
+/** Commander is CommonJS, and an ES module has no `require`. It loads `child_process` for a feature that we do not use. */
 const builtins = {
   name: 'builtins',
   setup(build) {

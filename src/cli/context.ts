@@ -1,14 +1,17 @@
-import { type Command, InvalidArgumentError } from 'commander'
-import { messageOf } from '../events/errors.js'
+import type { Command } from 'commander'
+import { type InputError, messageOf } from '../events/errors.js'
 import type { Memory, OpenOptions } from '../memory/local.js'
+import { defaultStore } from '../store/default-location.js'
 import { plain } from './output/style.js'
 
 /** The options that every command takes. */
-export interface GlobalOptions {
+interface GlobalOptions {
   store?: string
   scope?: string
   json?: boolean
 }
+
+export const EXIT = { done: 0, failed: 1, badInput: 2 } as const
 
 export function globalsOf(command: Command): GlobalOptions {
   return command.optsWithGlobals<GlobalOptions>()
@@ -36,12 +39,12 @@ export async function withMemory<T>(
   }
 }
 
-/** Tells of trouble that does not stop the command. */
+/** Prints one line on stderr. */
 export function warn(error: unknown): void {
   process.stderr.write(`hardwon: ${plain(messageOf(error))}\n`)
 }
 
-/** Prints a result as JSON, or as `render` words it. */
+/** Prints a result as JSON, or as the text that `render` makes of it. */
 export async function print<T>(
   command: Command,
   value: T,
@@ -55,13 +58,11 @@ export function isInteractive(command: Command): boolean {
   return Boolean(process.stdin.isTTY && process.stdout.isTTY) && !globalsOf(command).json
 }
 
-/** Parses an option that is a whole number above zero. */
-export function positiveInteger(text: string): number {
-  if (!/^[1-9]\d{0,9}$/.test(text)) throw new InvalidArgumentError('It must be a whole number above 0.')
-  return Number(text)
+/** Tests by name, since the commands and the library are bundled apart, and each has its own copy of the class. */
+export function isInputError(error: unknown): error is InputError {
+  return error instanceof Error && error.name === 'InputError'
 }
 
-/** Parses an option that may be repeated. */
-export function collect(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value]
+export function storeLocation(command: Command): string {
+  return globalsOf(command).store ?? defaultStore()
 }

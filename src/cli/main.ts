@@ -1,10 +1,63 @@
 import { Command, CommanderError } from 'commander'
-import { messageOf } from '../events/errors.js'
 import { version } from '../memory/version.js'
-import { COMMAND_GROUPS } from './commands/index.js'
-import { EXIT } from './exit.js'
-import { plain } from './output/style.js'
+import { registerDoctor } from './agents/doctor.js'
+import { registerHook } from './agents/hook.js'
+import { registerInit } from './agents/init.js'
+import { registerLogin } from './agents/login.js'
+import { registerMcp } from './agents/mcp.js'
+import { registerSql } from './agents/sql.js'
+import { registerUninstall } from './agents/uninstall.js'
+import { EXIT, isInputError, warn } from './context.js'
+import { registerCheckpoints } from './control/checkpoint.js'
+import { registerFreeze } from './control/freeze.js'
+import { registerTrust } from './control/trust.js'
+import { registerUi } from './control/ui.js'
+import { registerCheck } from './failures/check.js'
+import { registerLearn } from './failures/learn.js'
+import { registerReplay } from './failures/replay.js'
+import { registerReport } from './failures/report.js'
+import { registerMute, registerRules } from './failures/rules.js'
+import { registerWhy } from './failures/why.js'
+import { registerAudit } from './knowledge/audit.js'
+import { registerEval } from './knowledge/eval.js'
+import { registerForget } from './knowledge/forget.js'
+import { registerKnowledge } from './knowledge/knowledge.js'
+import { registerProcedure } from './knowledge/procedure.js'
+import { registerRemember } from './knowledge/remember.js'
+import { registerReview } from './knowledge/review.js'
+import { registerReflexes } from './reflexes/reflexes.js'
+import { registerTeach } from './reflexes/teach.js'
+import { registerExport } from './store/export.js'
+import { registerPrune } from './store/prune.js'
+import { registerRecover } from './store/recover.js'
+import { registerStatus } from './store/status.js'
+import { registerServe } from './team/serve.js'
+import { registerToken } from './team/token.js'
 
+/**
+ * The commands, under their headings in `--help`. Each heading is a folder here, in which one file holds a command's
+ * declaration, its action and what it prints. `--help` loads all of these files, so an action loads the library with
+ * `await import()`.
+ */
+const COMMANDS: Record<string, ((program: Command) => void)[]> = {
+  Agents: [registerInit, registerUninstall, registerLogin, registerDoctor, registerHook, registerMcp, registerSql],
+  Failures: [registerLearn, registerReplay, registerCheck, registerReport, registerRules, registerWhy, registerMute],
+  Knowledge: [
+    registerReview,
+    registerRemember,
+    registerForget,
+    registerKnowledge,
+    registerProcedure,
+    registerAudit,
+    registerEval,
+  ],
+  Reflexes: [registerTeach, registerReflexes],
+  Control: [registerTrust, registerCheckpoints, registerFreeze, registerUi],
+  Store: [registerStatus, registerExport, registerPrune, registerRecover],
+  Team: [registerServe, registerToken],
+}
+
+/** The whole command line, declared but not run. */
 export function createProgram(): Command {
   const program = new Command('hardwon')
     .description('A memory that stops AI agents making the same mistake twice.')
@@ -18,7 +71,8 @@ export function createProgram(): Command {
     .configureHelp({ showGlobalOptions: true })
     .showSuggestionAfterError()
     .exitOverride()
-  for (const [heading, register] of COMMAND_GROUPS) register(program.commandsGroup(heading))
+  for (const [heading, commands] of Object.entries(COMMANDS))
+    for (const register of commands) register(program.commandsGroup(`${heading}:`))
   return program
 }
 
@@ -31,9 +85,8 @@ export async function main(argv: string[]): Promise<void> {
       process.exitCode = error.exitCode === 0 ? EXIT.done : EXIT.badInput
       return
     }
-    process.stderr.write(`hardwon: ${plain(messageOf(error))}\n`)
+    warn(error)
     if (process.env.HARDWON_DEBUG) console.error(error)
-    // By name, since this file's bundle has a copy of the class.
-    process.exitCode = Object(error).name === 'InputError' ? EXIT.badInput : EXIT.failed
+    process.exitCode = isInputError(error) ? EXIT.badInput : EXIT.failed
   }
 }

@@ -1,7 +1,7 @@
 import stringWidth from 'string-width'
 import { dim, plain } from './style.js'
 
-export interface Column<Row> {
+export interface TableColumn<Row> {
   title: string
   /** Any stored text is fine: it is made plain here. */
   cell(row: Row): string | number
@@ -20,7 +20,7 @@ export function terminalWidth(): number {
 }
 
 /** Aligned columns. Numbers go to the right, and wide characters count double. */
-export function table<Row>(rows: readonly Row[], columns: Column<Row>[]): string {
+export function table<Row>(rows: readonly Row[], columns: TableColumn<Row>[]): string {
   const cells = rows.map((row) => columns.map(({ cell }) => cell(row)))
   const texts = cells.map((row) =>
     row.map((cell) => (typeof cell === 'number' ? cell.toLocaleString('en') : plain(cell))),

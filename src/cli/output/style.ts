@@ -4,7 +4,6 @@ type Format = Parameters<typeof styleText>[0]
 
 /** Control characters, and the marks that reorder text. Joiners stay: some scripts and emoji need them. */
 const UNPRINTABLE = /[\p{Cc}\u200e\u200f\u202a-\u202e\u2066-\u2069]/gu
-
 export const bold = paint('bold')
 export const dim = paint('dim')
 export const red = paint('red')

@@ -1,0 +1,61 @@
+import type { Command } from 'commander'
+import { defaultStore } from '../../store/default-location.js'
+import { globalsOf } from '../context.js'
+import { portNumber } from '../options.js'
+import { sections } from '../output/layout.js'
+import { bold, dim } from '../output/style.js'
+import { untilStopped } from '../team/serve.js'
+
+interface UiFlags {
+  port?: number
+  open: boolean
+}
+
+export function registerUi(program: Command): void {
+  program
+    .command('ui')
+    .description('open a page that shows what was learned, and what awaits review')
+    .option('--port <number>', '0 takes any free one (default: 7319, or any if that is taken)', portNumber)
+    .option('--no-open', 'print the link, and open no browser')
+    .action(runUi)
+}
+
+/** Serves the page until it is stopped or, if the store is a server, opens that server's own. */
+async function runUi({ port, open }: UiFlags, command: Command): Promise<void> {
+  const { isServer, serverUrl } = await import('../../memory/remote/address.js')
+  const { hasBrowser, launch, launchPrivately } = await import('./browser.js')
+  const { store = defaultStore(), scope, json } = globalsOf(command)
+  const opens = open && hasBrowser()
+  const say = (facts: object, words: string): unknown =>
+    process.stdout.write(`${json ? JSON.stringify(facts) : words}\n`)
+
+  if (isServer(store)) {
+    const url = serverUrl(store)
+    const link = linkTo(url, { scope })
+    say({ url, link }, `That server's page is at ${bold(link)}\nSign in there with your token.`)
+    if (opens) await launch(link)
+    return
+  }
+
+  const { serve } = await import('../../server/index.js')
+  const server = await serve({ store, scope, port })
+  const stopped = untilStopped(server)
+  const link = linkTo(server.url, { scope, token: server.token })
+  say({ url: server.url, link }, announcement(link, opens))
+  if (opens) await launchPrivately(link)
+  await stopped
+}
+
+/** A browser sends no fragment to any server, and the page removes the token from the address as it loads. */
+function linkTo(url: string, params: { scope?: string; token?: string }): string {
+  const query = String(new URLSearchParams(Object.entries(params).filter(([, value]) => value !== undefined)))
+  return `${url}/${query && `#/overview?${query}`}`
+}
+
+function announcement(link: string, opens: boolean): string {
+  return sections(
+    opens ? 'Opening the page in your browser. If it does not appear, open this link:' : 'Open this link in a browser:',
+    `  ${bold(link)}`,
+    dim("It signs you in as the store's owner until this command ends, so keep it to yourself. Ctrl+C ends it."),
+  )
+}

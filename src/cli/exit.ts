@@ -1,1 +1,0 @@
-export const EXIT = { done: 0, failed: 1, badInput: 2 } as const

@@ -1,0 +1,68 @@
+import { type Command, Option } from 'commander'
+import type { Fix } from '../../learners/failures/fix/fix.js'
+import type { RuleQuery } from '../../learners/failures/listing.js'
+import type { RuleView } from '../../learners/failures/views.js'
+import { print, withMemory } from '../context.js'
+import { ALL_SCOPES, positiveInteger } from '../options.js'
+import { type TableColumn, table } from '../output/layout.js'
+import { dim, green, plain, yellow } from '../output/style.js'
+
+export const STATUS_PAINT = { active: green, watching: yellow, retired: dim }
+
+const RULE_COLUMNS = {
+  id: { title: 'ID', cell: ({ id }) => id, paint: dim },
+  status: { title: 'STATUS', cell: ({ status }) => status, paint: (text, { status }) => STATUS_PAINT[status](text) },
+  failures: { title: 'FAILED', cell: ({ failures }) => failures },
+  record: { title: 'RIGHT', cell: ({ record }) => (record.predicted ? `${record.right}/${record.predicted}` : '') },
+  claim: { title: 'RULE', cell: ({ claim }) => claim, shrinks: true },
+  fix: {
+    title: 'FIX',
+    cell: ({ fix, riskyFix }) => (fix ? shortFix(fix) : riskyFix ? 'awaits approval' : ''),
+    shrinks: true,
+  },
+} satisfies Record<string, TableColumn<RuleView>>
+
+export function registerRules(program: Command): void {
+  program
+    .command('rules')
+    .description('list failure rules')
+    .argument('[text]', 'only rules that contain this')
+    .option(...ALL_SCOPES)
+    .addOption(new Option('--status <status>', 'only rules of this status').choices(['active', 'watching', 'retired']))
+    .option('--limit <n>', 'at most this many', positiveInteger)
+    .action(async (search: string | undefined, query: RuleQuery, command: Command) => {
+      await print(command, await withMemory(command, (memory) => memory.rules({ ...query, search })), renderRules)
+    })
+}
+
+export function registerMute(program: Command): void {
+  for (const [name, description] of [
+    ['mute', 'silence a rule'],
+    ['unmute', 'let a muted rule give advice again'],
+    ['approve', 'let a rule offer a fix that removes a safeguard'],
+  ] as const) {
+    program
+      .command(name)
+      .description(description)
+      .argument('<id>', "the rule's id")
+      .action(async (id: string, _flags: object, command: Command) => {
+        await print(command, await withMemory(command, (memory) => memory[name](id)), renderChange)
+      })
+  }
+}
+
+function renderChange({ claim, status, reason }: RuleView): string {
+  return `${plain(claim)}\nThe rule is ${status}: ${reason}.`
+}
+
+function renderRules(rules: RuleView[]): string {
+  if (rules.length === 0) return 'No rules. `hardwon learn` reads your agent logs.'
+  const scope: TableColumn<RuleView> = { title: 'SCOPE', cell: (rule) => rule.scope, shrinks: true }
+  const severalScopes = rules.some((rule) => rule.scope !== rules[0]?.scope)
+  return table<RuleView>(rules, [...Object.values(RULE_COLUMNS), ...(severalScopes ? [scope] : [])])
+}
+
+export function shortFix({ kind, use, drop, argument, example }: Fix): string {
+  const lead = { replace: 'use', drop: 'drop', add: 'add', bound: 'add', before: 'first', rewrite: 'as in' }[kind]
+  return `${lead} ${kind === 'rewrite' ? example : (use ?? drop ?? argument)}`
+}

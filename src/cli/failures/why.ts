@@ -1,0 +1,82 @@
+import type { Command } from 'commander'
+import type { CallExplanation, RuleExplanation } from '../../learners/failures/explain.js'
+import type { Explanation } from '../../memory/overview.js'
+import { print, withMemory } from '../context.js'
+import { renderKnowledgeExplanation } from '../knowledge/cards.js'
+import { fields, sections, table } from '../output/layout.js'
+import { bold, count, dim, plain, plainLines, time } from '../output/style.js'
+import { renderReflexExplanation } from '../reflexes/reflexes.js'
+import { STATUS_PAINT, shortFix } from './rules.js'
+
+export function registerWhy(program: Command): void {
+  program
+    .command('why')
+    .description('show the evidence and the record behind an id')
+    .argument('<id>', 'any id that Hardwon has shown')
+    .action(async (id: string, _flags: object, command: Command) => {
+      await print(command, await withMemory(command, (memory) => memory.why(id)), renderExplanation)
+    })
+}
+
+async function renderExplanation(explanation: Explanation): Promise<string> {
+  if (explanation.kind === 'rule') return renderRule(explanation)
+  if (explanation.kind === 'call') return renderCall(explanation)
+  return explanation.kind === 'reflex' ? renderReflexExplanation(explanation) : renderKnowledgeExplanation(explanation)
+}
+
+async function renderRule(rule: RuleExplanation): Promise<string> {
+  const { fixSentence } = await import('../../learners/failures/wording.js')
+  const { record, riskyFix } = rule
+  return sections(
+    bold(plain(rule.claim)),
+    fields([
+      ['status', `${STATUS_PAINT[rule.status](rule.status)}: ${rule.reason}`],
+      ['class', rule.class],
+      ['scope', plain(rule.scope)],
+      ['machine', plain(rule.machine)],
+      ['role', rule.role && plain(rule.role)],
+      [
+        'failures',
+        `${rule.failures} in ${count(rule.sessions, 'session')}, ${time(rule.firstAt)} to ${time(rule.lastAt)} UTC`,
+      ],
+      ['record', `predicted ${record.predicted}, right ${record.right}, wrong ${record.wrong}`],
+      ['confidence', `${Math.round(100 * rule.confidence)}% in a new session`],
+      ['error', plain(rule.error)],
+      ['fix', rule.fix && plain(fixSentence(rule.fix))],
+      [
+        'withheld',
+        riskyFix && `${plain(`${shortFix(riskyFix)} ${riskyFix.risk}`)}. To offer it: hardwon approve ${rule.id}`,
+      ],
+    ]),
+    table(rule.evidence, [
+      { title: 'EVIDENCE', cell: ({ id }) => id, paint: dim },
+      { title: 'TIME', cell: ({ at }) => time(at) },
+      { title: 'WHAT', cell: ({ what }) => what },
+      { title: 'RULE WAS', cell: ({ prediction }) => prediction ?? '' },
+      { title: 'CALL', cell: ({ text }) => text, shrinks: true },
+    ]),
+    rule.fixes.length > 0 &&
+      table<RuleExplanation['fixes'][number]>(rule.fixes, [
+        { title: 'EVIDENCE', cell: ({ evidence }) => evidence, paint: dim },
+        { title: 'FIX', cell: shortFix, shrinks: true },
+        { title: 'WORKED', cell: ({ worked }) => worked },
+        { title: 'FAILED', cell: ({ failed }) => failed },
+        { title: 'CALL', cell: ({ example }) => example, shrinks: true },
+      ]),
+  )
+}
+
+function renderCall(call: CallExplanation): string {
+  return sections(
+    bold(plain(call.text)),
+    fields([
+      ['verdict', call.class],
+      ['exit code', call.exitCode?.toString()],
+      ['time', `${time(call.at)} UTC`],
+      ['scope', plain(call.scope)],
+      ['session', call.session && plain(call.session)],
+      ['source', plain(call.source)],
+    ]),
+    call.output && plainLines(call.output).join('\n'),
+  )
+}

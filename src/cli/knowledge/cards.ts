@@ -1,0 +1,109 @@
+import type { KnowledgeExplanation } from '../../learners/knowledge/index.js'
+import type { Decision } from '../../learners/knowledge/items.js'
+import { renderSteps } from '../../learners/knowledge/render.js'
+import type { Evidence, KnownItem } from '../../learners/knowledge/types.js'
+import { fields, sections, table, terminalWidth, truncate } from '../output/layout.js'
+import { bold, count, dim, plain, plainLines, time, yellow } from '../output/style.js'
+import { formatBinding } from './bindings.js'
+
+type Field = Parameters<typeof fields>[0][number]
+
+const DECISIONS = {
+  promote: 'promoted',
+  reject: 'rejected',
+  supersede: 'superseded',
+  restate: 'said again',
+  edit: 'edited',
+}
+
+/** Room for the labels of `fields`. */
+const LABEL_WIDTH = 14
+
+/** An item with all that a reviewer must see of it. */
+export function renderCard(item: KnownItem, withScope = false): string {
+  const last = item.evidence.at(-1)
+  const tellings = new Set(item.evidence.map(({ event, file, at }) => event ?? file ?? at)).size
+  const quote = plain(item.evidence[0]?.quote ?? '')
+  const isReworded = item.kind !== 'procedure' && !plain(item.text).includes(quote)
+  const details = fields([
+    ...detailsOf(item),
+    ['quote', isReworded && truncate(quote, 3 * (terminalWidth() - LABEL_WIDTH))],
+    ['said', last && `${placeOf(last)}${tellings > 1 ? `, and in ${count(tellings - 1, 'other place')}` : ''}`],
+    ['scope', withScope && plain(item.scope)],
+  ])
+  return [headOf(item), bodyOf(item), details].join('\n')
+}
+
+/** Items in full, as `recall` shows them. */
+export function renderItems(items: readonly KnownItem[]): string {
+  return sections(...items.map((item) => `${headOf(item)}\n${bodyOf(item)}`))
+}
+
+/** One line an item. */
+export function renderKnowledgeTable(items: readonly KnownItem[]): string {
+  const marks = ({ conflicts, untrusted, strict, bindings }: KnownItem): string =>
+    [conflicts && 'conflict', untrusted && 'untrusted', bindings?.length && (strict ? 'strict' : 'bound')]
+      .filter(Boolean)
+      .join(', ')
+  const varies = (field: 'scope' | 'status'): boolean => items.some((item) => item[field] !== items[0]?.[field])
+  return table(items, [
+    { title: 'id', cell: ({ id }) => id, paint: dim },
+    { title: 'kind', cell: ({ kind }) => kind },
+    ...(varies('status') ? [{ title: 'status', cell: ({ status }: KnownItem) => status }] : []),
+    ...(varies('scope') ? [{ title: 'scope', cell: ({ scope }: KnownItem) => scope, shrinks: true }] : []),
+    { title: 'text', cell: ({ text }) => text, shrinks: true },
+    ...(items.some(marks) ? [{ title: 'notes', cell: marks, paint: yellow }] : []),
+  ])
+}
+
+export function renderKnowledgeExplanation(item: KnowledgeExplanation): string {
+  const quotes = item.evidence.map((each, at) => {
+    const place = placeOf(each)
+    const next = item.evidence[at + 1]
+    return `"${plain(each.quote)}"${next && placeOf(next) === place ? '' : `\n  ${dim(place)}`}`
+  })
+  return sections(
+    `${headOf(item)}\n${bodyOf(item)}`,
+    fields([...detailsOf(item), ['scope', plain(item.scope)], ['proposed by', plain(item.extractor)]]),
+    [bold('Evidence'), ...quotes].join('\n'),
+    item.history.length > 0 && [bold('History'), ...item.history.map(decisionOf)].join('\n'),
+  )
+}
+
+function headOf(item: KnownItem): string {
+  const kind = item.kind === 'fact' ? `fact (${plain(item.stance ?? item.type)})` : item.kind
+  return `${kind}, ${item.status}  ${dim(item.id)}`
+}
+
+function bodyOf(item: KnownItem): string {
+  const text = item.kind === 'procedure' ? [item.name, renderSteps(item)].filter(Boolean).join('\n') : item.text
+  return plainLines(text)
+    .map((line) => `  ${line}`)
+    .join('\n')
+}
+
+function detailsOf(item: KnownItem): Field[] {
+  const { bindings = [], conflicts = [], source, untrusted, strict, supersededBy } = item
+  const lesson = item.kind === 'lesson' ? item : undefined
+  return [
+    ['step', lesson && (lesson.step ? plain(lesson.step) : dim('not known'))],
+    ['consequence', lesson?.consequence && plain(lesson.consequence)],
+    ...bindings.map((each): Field => ['binding', plain(formatBinding(each)) + (strict ? yellow(' (strict)') : '')]),
+    ...conflicts.map(
+      ({ id, text, newer }): Field => [newer ? 'contradicts' : 'supersedes', `${yellow(plain(text))} ${dim(id)}`],
+    ),
+    ['source', source !== 'local' && plain(source) + (untrusted ? yellow(' (not trusted)') : '')],
+    ['superseded by', supersededBy],
+  ]
+}
+
+function placeOf({ at, file, line, session }: Evidence): string {
+  const where = file ? `${file}${line ? `:${line}` : ''}` : session && `session ${session}`
+  return plain([at && time(at), where].filter(Boolean).join(' in '))
+}
+
+function decisionOf({ action, at, by, edit, undoneAt }: Decision): string {
+  const other = by && `${action === 'supersede' ? 'by' : 'with'} ${by}`
+  const what = [DECISIONS[action], other, edit && `(${Object.keys(edit).join(', ')})`].filter(Boolean).join(' ')
+  return `${dim(time(at))}  ${what}${undoneAt ? `, undone ${time(undoneAt)}` : ''}`
+}

@@ -1,0 +1,76 @@
+import { type Command, Option } from 'commander'
+import type { KnowledgeQuery } from '../../learners/knowledge/queries.js'
+import type { KnownItem } from '../../learners/knowledge/types.js'
+import type { Memory } from '../../memory/local.js'
+import { print, withMemory } from '../context.js'
+import { ALL_SCOPES, positiveInteger } from '../options.js'
+import { count, plain, plainLines } from '../output/style.js'
+import { renderKnowledgeTable } from './cards.js'
+
+export function registerKnowledge(program: Command): void {
+  const knowledge = program
+    .command('knowledge')
+    .description('list lessons, procedures and facts; read or write instruction files')
+
+  knowledge
+    .command('list', { isDefault: true })
+    .description('list what is kept')
+    .addOption(
+      new Option('--status <status>', 'only items of this status')
+        .choices(['active', 'candidate', 'superseded', 'rejected'])
+        .default('active'),
+    )
+    .addOption(new Option('--kind <kind>', 'only items of this kind').choices(['lesson', 'procedure', 'fact']))
+    .option(...ALL_SCOPES)
+    .option('--limit <n>', 'at most this many', positiveInteger)
+    .action(async (query: KnowledgeQuery, command: Command) => {
+      const items = await withMemory(command, (memory) => itemsInView(memory, query))
+      await print(command, items, () =>
+        items.length > 0 ? renderKnowledgeTable(items) : `No item is ${query.status}.`,
+      )
+    })
+
+  knowledge
+    .command('read')
+    .description('propose what instruction files teach')
+    .argument('[files...]', "default: the repository's AGENTS.md, CLAUDE.md and GEMINI.md")
+    .action(async (named: string[], _flags: object, command: Command) => {
+      const { readInstructions } = await import('./files.js')
+      const files = await readInstructions(named)
+      const candidates = await withMemory(command, async (memory) => {
+        const found = []
+        for (const each of files) found.push(...(await memory.ingestInstructions(each)).candidates)
+        return found
+      })
+      const next = candidates.length > 0 ? ' Go through them with `hardwon review`.' : ''
+      const summary = `Read ${count(files.length, 'file')} and found ${count(candidates.length, 'new candidate')}.${next}`
+      await print(command, { files: files.map(({ file }) => file), candidates }, () => summary)
+    })
+
+  knowledge
+    .command('export')
+    .description('write active items as a block for AGENTS.md, or a procedure as a SKILL.md')
+    .argument('[path]', "the file to put the block in, or the skills' folder (default: print it)")
+    .option('--skill <id>', 'this procedure, as a skill')
+    .action(async (path: string | undefined, { skill }: { skill?: string }, command: Command) => {
+      const { exportAgents, exportSkill } = await import('./files.js')
+      const exported = await withMemory(command, (memory) =>
+        skill ? exportSkill(memory, skill, path) : exportAgents(memory, path),
+      )
+      await print(command, exported, ({ file, text }) => (file ? `Wrote ${plain(file)}.` : plainLines(text).join('\n')))
+    })
+
+  knowledge
+    .command('embed')
+    .description('fetch the embedding model and embed every item, which makes recall hybrid')
+    .action(async (_flags: object, command: Command) => {
+      const done = await withMemory(command, (memory) => memory.embed())
+      await print(command, done, ({ model, embedded }) => `Embedded ${count(embedded, 'new item')} with ${model}.`)
+    })
+}
+
+/** This repository's items or, where it has none at all, every scope's: `learn` may have been run from anywhere. */
+export async function itemsInView(memory: Memory, query: KnowledgeQuery): Promise<KnownItem[]> {
+  const all = query.all || (await memory.knowledge({ limit: 1 })).length === 0
+  return memory.knowledge({ ...query, all })
+}

@@ -1,0 +1,29 @@
+import type { Command } from 'commander'
+import { print, withMemory } from '../context.js'
+import { positiveInteger } from '../options.js'
+import { type BindingFlags, bindOption, editOf } from './bindings.js'
+import { renderCard, renderItems } from './cards.js'
+
+export function registerRemember(program: Command): void {
+  program
+    .command('remember')
+    .description('store a lesson, a procedure or a fact, active at once')
+    .argument('<text...>', 'the words to keep')
+    .addOption(bindOption())
+    .option('--strict', 'never let a repeat of a held call through')
+    .action(async (words: string[], flags: BindingFlags, command: Command) => {
+      const input = { ...editOf(flags), text: words.join(' ') }
+      await print(command, await withMemory(command, (memory) => memory.remember(input)), renderCard)
+    })
+
+  program
+    .command('recall')
+    .description('search active lessons, procedures and facts')
+    .argument('<query...>', 'the words to look for')
+    .option('--limit <n>', 'at most this many (default: 10)', positiveInteger)
+    .option('--no-embeddings', 'search the full text alone')
+    .action(async (words: string[], options: { limit?: number; embeddings: boolean }, command: Command) => {
+      const items = await withMemory(command, (memory) => memory.recall(words.join(' '), options))
+      await print(command, items, () => renderItems(items) || 'Nothing that is active matches.')
+    })
+}

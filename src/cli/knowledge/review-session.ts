@@ -1,0 +1,165 @@
+import { InputError } from '../../events/errors.js'
+import type { Edit } from '../../events/knowledge-events.js'
+import type { ReviewAction, ReviewOptions } from '../../learners/knowledge/review/review.js'
+import type { KnownItem, Procedure } from '../../learners/knowledge/types.js'
+import type { Memory } from '../../memory/local.js'
+import { bold, count, dim, green, plain, red } from '../output/style.js'
+import { BINDING_FORMS, formatBinding, parseBindings } from './bindings.js'
+import { renderCard } from './cards.js'
+import { Terminal } from './terminal.js'
+
+const KEYS = {
+  p: 'promote',
+  r: 'reject',
+  n: 'next',
+  e: 'edit',
+  b: 'bind',
+  t: 'strict',
+  s: 'supersede',
+  u: 'undo',
+  q: 'quit',
+}
+
+const OTHER_KEYS: Record<string, string> = { space: 'n', right: 'n', escape: 'q' }
+
+/** Walks the owner through a queue, one key a decision. Each is stored as it is made. */
+export async function reviewInteractively(memory: Memory, queue: readonly KnownItem[]): Promise<void> {
+  const terminal = new Terminal()
+  try {
+    await new ReviewSession(memory, queue, terminal).run()
+  } finally {
+    terminal.close()
+  }
+}
+
+class ReviewSession {
+  private at = 0
+  /** This session's reviews, for `undo`. */
+  private readonly decisions: { at: number; action: ReviewAction }[] = []
+
+  constructor(
+    private readonly memory: Memory,
+    private readonly queue: readonly KnownItem[],
+    private readonly terminal: Terminal,
+  ) {}
+
+  async run(): Promise<void> {
+    for (;;) {
+      const item = await this.current()
+      if (!item && this.decisions.length === 0) break
+      const key = await this.ask(item)
+      if (key === 'q') break
+      await this.handleKey(key, item).catch((error: unknown) => {
+        if (!(error instanceof InputError)) throw error
+        this.terminal.show(red(plain(error.message)))
+      })
+    }
+    const total = (...actions: ReviewAction[]): number =>
+      this.decisions.filter(({ action }) => actions.includes(action)).length
+    this.terminal.show(`\nPromoted ${total('promote', 'supersede')}, rejected ${total('reject')}.`)
+  }
+
+  /** The next item that still waits, read afresh: an earlier decision may have settled it, or given it a conflict. */
+  private async current(): Promise<KnownItem | undefined> {
+    for (let queued = this.queue[this.at]; queued; queued = this.queue[++this.at]) {
+      const item = await this.memory.with({ scope: queued.scope }).why(queued.id).catch(ignoreMissing)
+      if (item && 'history' in item && 'text' in item && item.status === 'candidate') return item as KnownItem
+    }
+    return undefined
+  }
+
+  private async ask(item: KnownItem | undefined): Promise<string> {
+    const keys: Record<string, string> = item
+      ? { ...KEYS, ...(item.conflicts && { k: 'keep both' }) }
+      : { u: 'undo', q: 'quit' }
+    const place = `${this.at + 1} of ${this.queue.length}`
+    const card = item
+      ? `${bold(place)}  ${renderCard(item, item.scope !== this.memory.scope)}`
+      : `That was the last of ${count(this.queue.length, 'candidate')}.`
+    const legend = Object.entries(keys).map(([key, name]) => `${bold(key)} ${dim(name)}`)
+    this.terminal.show(`\n${card}\n${legend.join('  ')}`)
+    for (;;) {
+      const pressed = await this.terminal.key()
+      const key = !item && pressed === 'return' ? 'q' : (OTHER_KEYS[pressed] ?? pressed)
+      if (key in keys) return key
+    }
+  }
+
+  private async handleKey(key: string, item: KnownItem | undefined): Promise<void> {
+    if (key === 'u') return this.undo()
+    if (!item || key === 'n') this.at++
+    else if (key === 'p') await this.decide('promote', {})
+    else if (key === 'k') await this.decide('promote', { supersedes: [] })
+    else if (key === 'r') await this.decide('reject', {})
+    else if (key === 't') await this.decide('edit', { strict: !item.strict })
+    else if (key === 'e') await this.decide('edit', await askWording(this.terminal, item))
+    else if (key === 'b') await this.decide('edit', await askBindings(this.terminal, item))
+    else await this.decide('supersede', await this.askSuperseded(item))
+  }
+
+  private async askSuperseded({ conflicts = [], scope, text }: KnownItem): Promise<ReviewOptions | undefined> {
+    const near = await this.memory.with({ scope }).recall(text, { limit: 3, embeddings: false })
+    for (const other of near) this.terminal.show(`${dim(other.id)}  ${plain(other.text)}`)
+    const ids = (await this.terminal.line('supersedes: ', conflicts.map(({ id }) => id).join(' ')))?.match(/[^\s,]+/g)
+    return ids ? { supersedes: ids } : undefined
+  }
+
+  private async decide(action: ReviewAction, options: ReviewOptions | undefined): Promise<void> {
+    if (!options) return
+    const { status } = await this.review(action, options)
+    this.decisions.push({ at: this.at, action })
+    if (action !== 'edit') this.terminal.show(status === 'active' ? green('Promoted.') : red('Rejected.'))
+  }
+
+  private async undo(): Promise<void> {
+    const last = this.decisions.pop()
+    if (!last) throw new InputError('There is nothing to undo.')
+    this.at = last.at
+    await this.review('undo', {})
+    this.terminal.show('Undone.')
+  }
+
+  private review(action: ReviewAction, options: ReviewOptions): Promise<KnownItem> {
+    const { id, scope } = this.queue[this.at] as KnownItem
+    return this.memory.with({ scope }).review(id, action, options)
+  }
+}
+
+function ignoreMissing(error: unknown): undefined {
+  if (error instanceof InputError) return undefined
+  throw error
+}
+
+/** Like the two functions below, it resolves to undefined if the reviewer makes no change. */
+async function askWording(terminal: Terminal, item: KnownItem): Promise<Edit | undefined> {
+  if (item.kind === 'procedure') return askSteps(terminal, item)
+  const text = (await terminal.line('text: ', plain(item.text)))?.trim()
+  return text && text !== plain(item.text) ? { text } : undefined
+}
+
+async function askBindings(terminal: Terminal, { bindings = [] }: KnownItem): Promise<Edit | undefined> {
+  terminal.show(dim(`Write ${BINDING_FORMS}; several with "; " between them.`))
+  const before = plain(bindings.map(formatBinding).join('; '))
+  const after = await terminal.line('binding: ', before)
+  return after === undefined || after === before ? undefined : { bindings: parseBindings(after.split('; ')) }
+}
+
+async function askSteps(terminal: Terminal, procedure: Procedure): Promise<Edit | undefined> {
+  terminal.show(dim('Empty a step to drop it. An empty line after the last ends the list.'))
+  const name = await terminal.line('name: ', plain(procedure.name ?? ''))
+  if (name === undefined) return undefined
+  const steps: string[] = []
+  let critical = ''
+  for (let at = 0; ; at++) {
+    const old = procedure.steps[at]
+    const step = (await terminal.line(`${steps.length + 1}. `, plain(old ?? '')))?.trim()
+    if (step === undefined) return undefined
+    if (step === '' && old === undefined) break
+    if (step !== '') steps.push(step === plain(old ?? '') ? (old as string) : step)
+    if (step !== '' && old !== undefined && old === procedure.criticalStep) critical = String(steps.length)
+  }
+  const number = await terminal.line('critical step: ', critical)
+  return number === undefined
+    ? undefined
+    : { name: name.trim() || undefined, steps, criticalStep: steps[Number(number) - 1] }
+}

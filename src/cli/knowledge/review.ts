@@ -1,0 +1,102 @@
+import type { Command } from 'commander'
+import type { KnowledgeQuery } from '../../learners/knowledge/queries.js'
+import type { ReviewAction, ReviewOptions } from '../../learners/knowledge/review/review.js'
+import type { KnownItem } from '../../learners/knowledge/types.js'
+import type { Memory } from '../../memory/local.js'
+import { isInteractive, print, withMemory } from '../context.js'
+import { ALL_SCOPES, positiveInteger } from '../options.js'
+import { plain } from '../output/style.js'
+import { type BindingFlags, bindOption, editOf } from './bindings.js'
+import { renderCard, renderKnowledgeTable } from './cards.js'
+import { itemsInView } from './knowledge.js'
+
+export function registerReview(program: Command): void {
+  const review = program
+    .command('review')
+    .description('go through what you said that could be kept; without a terminal, list it')
+    .option(...ALL_SCOPES)
+    .option('--limit <n>', 'at most this many', positiveInteger)
+    .action(runReview)
+
+  review
+    .command('promote')
+    .description('make candidates active, superseding what they contradict')
+    .argument('<ids...>', 'the candidates')
+    .option('--keep-both', 'supersede nothing')
+    .action((ids: string[], { keepBoth }: { keepBoth?: boolean }, command: Command) =>
+      decide(command, ids, 'promote', keepBoth ? { supersedes: [] } : {}),
+    )
+  review
+    .command('reject')
+    .description('turn candidates down, or withdraw active items')
+    .argument('<ids...>', 'the items')
+    .action((ids: string[], _flags: object, command: Command) => decide(command, ids, 'reject'))
+  review
+    .command('edit')
+    .description("change an item's words or bindings")
+    .argument('<id>', 'the item')
+    .option('--text <text>', 'new words; for a procedure, one step a line')
+    .addOption(bindOption())
+    .option('--strict', 'never let a repeat of a held call through')
+    .option('--no-strict', 'let a repeat through again')
+    .action((id: string, flags: BindingFlags, command: Command) => decide(command, [id], 'edit', editOf(flags)))
+  review
+    .command('supersede')
+    .description('make an item active in place of others')
+    .argument('<id>', 'the item to make active')
+    .argument('<old...>', 'the items that it replaces')
+    .action((id: string, old: string[], _flags: object, command: Command) =>
+      decide(command, [id], 'supersede', { supersedes: old }),
+    )
+  review
+    .command('undo')
+    .description("take back an item's last review")
+    .argument('<id>', 'the item')
+    .action((id: string, _flags: object, command: Command) => decide(command, [id], 'undo'))
+}
+
+async function runReview(query: KnowledgeQuery, command: Command): Promise<void> {
+  await withMemory(command, async (memory) => {
+    const queue = await reviewQueue(memory, query)
+    if (queue.length > 0 && isInteractive(command))
+      return (await import('./review-session.js')).reviewInteractively(memory, queue)
+    const elsewhere =
+      queue.length === 0 && (await memory.knowledge({ status: 'candidate', all: true, limit: 1 })).length > 0
+    await print(command, queue, () =>
+      queue.length > 0
+        ? `${renderKnowledgeTable(queue)}\n\nDecide with: hardwon review promote|reject ID...`
+        : `Nothing waits for review${elsewhere ? ' in this scope. Others have candidates: hardwon review --all' : '.'}`,
+    )
+  })
+}
+
+async function decide(command: Command, ids: string[], action: ReviewAction, options?: ReviewOptions): Promise<void> {
+  await withMemory(command, async (memory) => {
+    // One mistyped id must not leave the list half done.
+    for (const id of ids) await memory.why(id)
+    const items: KnownItem[] = []
+    for (const id of ids) items.push(await memory.review(id, action, options))
+    const superseded =
+      action === 'promote' || action === 'supersede' ? await memory.knowledge({ status: 'superseded', all: true }) : []
+    const replaced = ({ id, scope }: KnownItem): string[] =>
+      superseded
+        .filter((old) => old.supersededBy === id && old.scope === scope)
+        .map((old) => `It supersedes ${old.id}: ${plain(old.text)}`)
+    await print(command, items, () =>
+      items.map((item) => [renderCard(item), ...replaced(item)].join('\n')).join('\n\n'),
+    )
+  })
+}
+
+/** The candidates, the surest first. A waiting procedure's lessons follow it, since promoting it settles them too. */
+async function reviewQueue(memory: Memory, { all, limit }: KnowledgeQuery): Promise<KnownItem[]> {
+  const candidates = await itemsInView(memory, { status: 'candidate', all })
+  const byKey = new Map(candidates.map((item) => [`${item.id} ${item.scope}`, item]))
+  const lessonsOf = (item: KnownItem): KnownItem[] =>
+    item.kind === 'procedure' ? item.lessons.flatMap(({ id }) => byKey.get(`${id} ${item.scope}`) ?? []) : []
+  const inside = new Set(candidates.flatMap(lessonsOf))
+  return [...new Set(candidates.flatMap((item) => (inside.has(item) ? [] : [item, ...lessonsOf(item)])))].slice(
+    0,
+    limit,
+  )
+}

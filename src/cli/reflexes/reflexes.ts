@@ -1,0 +1,108 @@
+import { Argument, type Command } from 'commander'
+import type { ReflexQuery } from '../../learners/reflexes/index.js'
+import type { Answer, Example, Judged, ReflexExplanation, ReflexView } from '../../learners/reflexes/public.js'
+import { EXIT, print, withMemory } from '../context.js'
+import { positiveInteger } from '../options.js'
+import { fields, sections, table } from '../output/layout.js'
+import { bold, count, dim, plain, plainLines, time } from '../output/style.js'
+import { REJECTION_REASONS, SOURCE_OPTION } from './teach.js'
+
+export function registerReflexes(program: Command): void {
+  program
+    .command('respond')
+    .description('ask the reflexes what a request means; exits with 1 if none is sure')
+    .argument('<text...>', 'the request')
+    .action(async (words: string[], _flags: object, command: Command) => {
+      const answer = await withMemory(command, (memory) => memory.respond(words.join(' ')))
+      await print(command, answer ?? null, renderAnswer)
+      if (!answer) process.exitCode = EXIT.failed
+    })
+
+  program
+    .command('feedback')
+    .description("say whether a reflex's answer to a request was right")
+    .argument('<text>', 'the request')
+    .argument('<intent>', 'the answer')
+    .addArgument(new Argument('<verdict>', 'whether the answer was right').choices(['good', 'bad']))
+    .option(...SOURCE_OPTION)
+    .action(async (text: string, intent: string, verdict: string, flags: { source?: string }, command: Command) => {
+      const feedback = { text, intent, good: verdict === 'good', source: flags.source }
+      const judged = await withMemory(command, (memory) => memory.feedback(feedback))
+      await print(command, judged, renderJudged)
+      if (!judged.admitted) process.exitCode = EXIT.failed
+    })
+
+  program
+    .command('reflexes')
+    .description('list reflexes, the best supported first')
+    .argument('[intent]', 'only those for this intent')
+    .option('--limit <n>', 'at most this many (default: 50)', positiveInteger)
+    .action(async (intent: string | undefined, { limit }: ReflexQuery, command: Command) => {
+      await print(command, await withMemory(command, (memory) => memory.reflexes({ intent, limit })), renderReflexes)
+    })
+}
+
+function renderAnswer(answer: Answer | null): string {
+  if (!answer) return 'No reflex is sure of this request.'
+  return fields([
+    ['intent', bold(plain(answer.intent))],
+    ['response', answer.response && plainLines(answer.response).join('\n')],
+    ['procedure', answer.procedure && plain(answer.procedure)],
+    ['entities', plain(answer.entities.map(({ type, text }) => `${text} (${type})`).join(', '))],
+    ['reflex', `${plain(answer.pattern)} ${dim(`(hardwon why ${answer.id})`)}`],
+  ])
+}
+
+function renderJudged({ reason, retired }: Judged): string {
+  if (reason) return `Not admitted: ${REJECTION_REASONS[reason]}.`
+  return retired.length > 0 ? `Noted. ${count(retired.length, 'reflex', 'reflexes')} retired.` : 'Noted.'
+}
+
+function renderReflexes(reflexes: ReflexView[]): string {
+  if (reflexes.length === 0) return 'No reflexes. Teach some with: hardwon teach TEXT INTENT'
+  return table(reflexes, [
+    { title: 'ID', cell: ({ id }) => id, paint: dim },
+    { title: 'WHEN', cell: ({ pattern }) => pattern, shrinks: true },
+    { title: 'INTENT', cell: ({ intent }) => intent, shrinks: true },
+    { title: 'FOR', cell: ({ support }) => support },
+    { title: 'AGAINST', cell: ({ against }) => against },
+    { title: 'RIGHT', cell: ({ record }) => record.right },
+    { title: 'WRONG', cell: ({ record }) => record.wrong },
+  ])
+}
+
+export function renderReflexExplanation(explanation: ReflexExplanation): string {
+  const { intent, response, procedure, scope } = explanation
+  const shared: Parameters<typeof fields>[0] = [
+    ['response', response && plain(response)],
+    ['procedure', procedure && plain(procedure)],
+    ['scope', plain(scope)],
+  ]
+  if (explanation.about === 'example') {
+    const { text, source, at, barred } = explanation
+    return sections(
+      bold(plain(`"${text}" → ${intent}`)),
+      fields([['source', plain(source)], ['time', `${time(at)} UTC`], ['barred', barred], ...shared]),
+    )
+  }
+  const { pattern, status, support, against, record, examples, counterExamples } = explanation
+  return sections(
+    bold(plain(`${pattern} → ${intent}`)),
+    fields([
+      ['status', status],
+      ['examples', `${support} for, ${against} against`],
+      ['answers', `${record.right} right, ${record.wrong} wrong`],
+      ...shared,
+    ]),
+    table<Example>(
+      [...examples, ...counterExamples],
+      [
+        { title: 'EXAMPLE', cell: ({ id }) => id, paint: dim },
+        { title: 'SOURCE', cell: ({ source }) => source, shrinks: true },
+        { title: 'TIMES', cell: ({ times }) => times },
+        { title: 'INTENT', cell: ({ intent }) => intent, shrinks: true },
+        { title: 'TEXT', cell: ({ text }) => text, shrinks: true },
+      ],
+    ),
+  )
+}
