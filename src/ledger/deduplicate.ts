@@ -7,7 +7,7 @@ import type { ScopeStore } from '../store/scope-store.js'
 import type { Transaction } from '../store/transaction.js'
 import { deliveredBefore } from './deliveries.js'
 import { wasCallErased } from './erasures.js'
-import type { Ledger } from './ledger.js'
+import type { Appended, Ledger } from './ledger.js'
 import { loadMask } from './rebuild/mask.js'
 import { wasFrozenAt } from './trust/gate.js'
 
@@ -22,9 +22,9 @@ export interface CallReport extends AcceptedCall {
   madeAt?: string
 }
 
-export interface AppendedCall {
-  event: LedgerEvent<CallEvent>
-  /** The same for every sighting of the call. */
+/** A call that is `known` is not folded again, and so has no `results`. */
+export interface AppendedCall extends Appended<CallEvent> {
+  /** The same for every report of the call. */
   key: string
   novelty: 'new' | 'amended' | 'known'
 }
@@ -32,7 +32,7 @@ export interface AppendedCall {
 /** A hook fires as its call ends, and a log dates the call by its start. */
 const SAME_CALL_WITHIN_MS = 60 * 60_000
 
-/** Puts a call in the ledger unless it is there already; a richer copy amends the poorer. */
+/** Puts a call in the ledger unless it is there already; a more complete report amends the earlier one. */
 export async function appendDeduplicated(ledger: Ledger, data: ScopeStore, report: CallReport): Promise<AppendedCall> {
   const { call, result, at, source, delivery } = report
   const request = fingerprint(call)
@@ -42,7 +42,7 @@ export async function appendDeduplicated(ledger: Ledger, data: ScopeStore, repor
   // What was reported during a freeze stays out, however late it arrives.
   const isFrozen = delivery !== undefined && (await wasFrozenAt(data.tx.control, report.madeAt ?? at))
   const bar = isFrozen ? ({ barred: 'frozen', whileFrozen: true } as const) : undefined
-  const append = async (amends?: LedgerEvent): Promise<LedgerEvent<CallEvent>> => {
+  const append = async (amends?: LedgerEvent): Promise<Appended<CallEvent>> => {
     const kept = delivery === undefined ? { call, result } : await withoutForgottenSince(ledger, data, report)
     return ledger.append(
       data,
@@ -50,22 +50,23 @@ export async function appendDeduplicated(ledger: Ledger, data: ScopeStore, repor
       key,
     )
   }
+  const known = (event: LedgerEvent<CallEvent>): AppendedCall => ({ event, results: [], key, novelty: 'known' })
 
   const delivered = delivery && (await deliveredBefore(data, source, delivery))
-  if (delivered) return { event: { ...delivered, type: 'call', call, result }, key, novelty: 'known' }
+  if (delivered) return known({ ...delivered, type: 'call', call, result })
   // A report may have waited in a spool while its session was erased.
   if (delivery && (await wasCallErased(data.tx.control, report, at)))
-    return { event: { scope: data.scope, seq: 0, at, source, type: 'call', call, result }, key, novelty: 'known' }
+    return known({ scope: data.scope, seq: 0, at, source, type: 'call', call, result })
   const copy = call.id ? await findCopy(data, report, key, anonymousKey) : undefined
-  if (!copy) return { event: await append(), key, novelty: 'new' }
+  if (!copy) return { ...(await append()), key, novelty: 'new' }
   // What was forgotten, barred or rolled back stays out, whoever brings a better copy.
-  if (copy.type !== 'call') return { event: { ...copy, type: 'call', call, result }, key, novelty: 'known' }
+  if (copy.type !== 'call') return known({ ...copy, type: 'call', call, result })
   if (completeness(result) <= completeness(copy.result) || !(await counts(data, copy))) {
     if (!copy.call.id) await data.events.setKey(copy.seq, key)
-    return { event: copy, key, novelty: 'known' }
+    return known(copy)
   }
   await data.events.setKey(copy.seq, null)
-  return { event: await append(copy), key, novelty: 'amended' }
+  return { ...(await append(copy)), key, novelty: 'amended' }
 }
 
 /** A report may have waited in a spool, here or on a client, while words in it were forgotten. */

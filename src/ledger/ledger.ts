@@ -20,12 +20,24 @@ export interface TrustEvidence {
   by?: string
 }
 
+/** What a fold gives back. A learner adds whatever else its own methods need from folding the event. */
+export interface FoldResult {
+  /** The other sources' claims that the event confirms. They count only when the event first arrives. */
+  trustEvidence?: TrustEvidence[]
+}
+
 /**
  * Folds one event into derived state. It must depend on nothing but the event and what is stored for the events
  * before it: no clock, no disk, no model. That is what lets a rebuild arrive at the same state.
- * It may return the other sources' claims that the event confirms, which count when the event first arrives.
  */
-export type Fold = (data: ScopeStore, event: LedgerEvent) => Promise<TrustEvidence[] | undefined> | Promise<void>
+export type Fold = (data: ScopeStore, event: LedgerEvent) => Promise<FoldResult | undefined> | Promise<void>
+
+export interface Appended<Body extends EventBody> {
+  /** The event as it is stored. */
+  event: LedgerEvent<Body>
+  /** From each fold that returned something. */
+  results: FoldResult[]
+}
 
 /** The one way into the ledger: every event passes the gate, and is appended and folded in the same transaction. */
 export class Ledger {
@@ -40,17 +52,15 @@ export class Ledger {
     this.folds = [foldGate, foldDelivery, foldTokens, ...folds]
   }
 
-  async append<Body extends EventBody>(
-    data: ScopeStore,
-    event: NewEvent<Body>,
-    key?: string,
-  ): Promise<LedgerEvent<Body>> {
+  async append<Body extends EventBody>(data: ScopeStore, event: NewEvent<Body>, key?: string): Promise<Appended<Body>> {
     // A refusal carries the user's words, and another log may bring them again.
     const kept = isRefusal(event) ? { ...event, result: await this.eraseForgotten(data, event.result) } : event
     const bar = await checkGate(data.tx.control, event)
     const appended = await data.events.append<Body>(bar ? { ...kept, ...bar } : kept, key)
-    for (const evidence of await this.fold(data, appended)) await this.applyTrustEvidence(data.tx, evidence)
-    return appended
+    const results = await this.fold(data, appended)
+    for (const evidence of results.flatMap(({ trustEvidence = [] }) => trustEvidence))
+      await this.applyTrustEvidence(data.tx, evidence)
+    return { event: appended, results }
   }
 
   /** Appends an event that changes which of the earlier ones count, and asks for a rebuild. */
@@ -118,13 +128,13 @@ export class Ledger {
   }
 
   /** Hands an event to every learner. */
-  async fold(data: ScopeStore, event: LedgerEvent): Promise<TrustEvidence[]> {
-    const trustEvidence: TrustEvidence[] = []
+  async fold(data: ScopeStore, event: LedgerEvent): Promise<FoldResult[]> {
+    const results: FoldResult[] = []
     for (const fold of this.folds) {
-      const shown = await fold(data, event)
-      if (shown) trustEvidence.push(...shown)
+      const result = await fold(data, event)
+      if (result) results.push(result)
     }
-    return trustEvidence
+    return results
   }
 }
 

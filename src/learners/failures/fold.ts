@@ -31,7 +31,7 @@ export function foldFailures(features: Features): Fold {
       case 'approve':
         await foldRuleEvent(bench, event)
     }
-    return bench.trustEvidence
+    return { trustEvidence: bench.trustEvidence }
   }
 }
 

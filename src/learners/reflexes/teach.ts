@@ -71,7 +71,7 @@ async function teachOne(context: MemoryContext, data: ScopeStore, teaching: Acce
     if (forgotten) return { admitted: false, reason: 'forgotten' }
   }
   const earlier = await standingExamples(data, key)
-  const event = await context.ledger.append(data, { type: 'example', at: new Date().toISOString(), ...teaching })
+  const { event } = await context.ledger.append(data, { type: 'example', at: new Date().toISOString(), ...teaching })
   const id = eventId(event)
   if (event.barred) return { admitted: false, reason: event.barred, id }
 
@@ -123,7 +123,14 @@ export async function feedback(context: MemoryContext, judgement: Feedback): Pro
     const speaking = [...before.values()].filter((tally) => tally.intent === intent).map(({ cue }) => cue)
 
     const at = new Date().toISOString()
-    const event = await context.ledger.append<FeedbackEvent>(data, { type: 'feedback', at, source, text, intent, good })
+    const { event } = await context.ledger.append<FeedbackEvent>(data, {
+      type: 'feedback',
+      at,
+      source,
+      text,
+      intent,
+      good,
+    })
     if (!feedbackCounts(event)) return { admitted: false, reason: event.barred, retired: [] }
     const retired = [...(await tallies()).values()].filter((tally) => speaking.includes(tally.cue) && !tally.intent)
 

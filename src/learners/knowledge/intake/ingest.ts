@@ -169,7 +169,7 @@ async function keep(context: MemoryContext, data: ScopeStore, { talk, reply, sai
     if (!turn) return
     const text = await withoutForgotten(data, turn.text)
     const refused = turn.refused && { ...turn.refused, input: await withoutForgotten(data, turn.refused.input) }
-    const event = await context.ledger.append<TurnEvent>(data, { ...turn, text, refused }, turnKey(turn))
+    const { event } = await context.ledger.append<TurnEvent>(data, { ...turn, text, refused }, turnKey(turn))
     if (isFrozen(event)) return
     const mark = await data.documents.edit(UNREAD, talk)
     mark.from ||= event.seq

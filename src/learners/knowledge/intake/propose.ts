@@ -67,6 +67,7 @@ export async function loadItemsInSteps(batch: Batch, scope: string, ids: readonl
 
 /** Appends one candidate. Throws while frozen, which takes the whole transaction back. */
 export async function appendCandidate(context: MemoryContext, data: ScopeStore, proposal: Proposal): Promise<void> {
-  if (isFrozen(await context.ledger.append<CandidateEvent>(data, { type: 'candidate', ...proposal })))
+  const { event } = await context.ledger.append<CandidateEvent>(data, { type: 'candidate', ...proposal })
+  if (isFrozen(event))
     throw new InputError('The memory is frozen, so nothing new can be kept. Run `hardwon resume` first.')
 }
