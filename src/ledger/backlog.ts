@@ -32,6 +32,8 @@ export interface BacklogOptions {
   isLongLived: boolean
   /** Whether a turn is kept too. A hook's prompt will not be sent again, and nobody awaits its candidates. */
   keepsTurns: boolean
+  /** Whether the process serves many callers. */
+  isShared: boolean
   report(error: unknown): void
 }
 
@@ -47,6 +49,8 @@ interface Pending extends Label {
 const LIMITS = { ...SPOOL_LIMITS, reports: 20_000, bytes: 64 * 1024 * 1024 }
 /** How long one delivery holds the lock, and so the most that it adds to a call. */
 const BATCH_MS = 30
+/** Shorter than the time after which a client takes its server for absent. */
+const REPLICA_WAIT_MS = 200
 const CLOSING_MS = 1000
 const RETRY_MS = 500
 
@@ -104,6 +108,17 @@ export class Backlog {
       if (error.reason !== 'locked') this.reportOnce(error)
       return undefined
     }
+  }
+
+  /** Runs the write of a call's outcome. If the store cannot take it now, spools the report and gives nothing. */
+  async writeOrSpool<T>(report: CallReport, work: (tx: Transaction) => Promise<T>): Promise<T | undefined> {
+    // A server on PostgreSQL may be a replica whose disk goes with it. A client that names its reports sends them again
+    // after an error, which is safer than this spool.
+    if (this.options.isShared && this.store.location.includes('://') && report.delivery !== undefined)
+      return this.store.with({ waitMs: REPLICA_WAIT_MS, before: () => this.before('read') }).write(work)
+    const written = await this.tryWrite(report.scope, work)
+    if (written === undefined) this.add({ type: 'call', ...report })
+    return written
   }
 
   /** Throws if it can be kept nowhere. A full spool refuses, so that a server's client keeps the outcome itself. */

@@ -137,6 +137,7 @@ export async function openDatabase(location: string, options: OpenOptions, mode:
       waitMs: caller === 'hook' ? CALL_WAIT_MS : (options.lockTimeoutMs ?? CALL_WAIT_MS),
       isLongLived: caller === undefined && !mode.exits,
       keepsTurns: caller === 'hook',
+      isShared: mode.isShared === true,
       report,
     },
   )

@@ -45,9 +45,6 @@ export interface RecordOptions {
   delivery?: string
 }
 
-/** Within the time after which a client takes the server for absent. */
-const REPLICA_WAIT_MS = 200
-
 /** The two moments of a call: before it runs, and after. */
 export class Failures {
   constructor(
@@ -96,12 +93,8 @@ export class Failures {
         ...(event.barred && { reason: event.barred }),
       }
     }
-    // A replica's disk may go with it. A client that names its reports sends them again, which is safer than our spool.
-    if (context.isShared && report.delivery !== undefined && context.store.location.includes('://'))
-      return context.store.with({ waitMs: REPLICA_WAIT_MS, before: () => context.backlog.before('read') }).write(write)
-    const recorded = await context.backlog.tryWrite(report.scope, write)
+    const recorded = await context.backlog.writeOrSpool(report, write)
     if (recorded) return recorded
-    context.backlog.add({ type: 'call', ...report })
     return { verdict: { class: verdictWithoutStore(report) }, advice: PASS }
   }
 
