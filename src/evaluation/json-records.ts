@@ -1,7 +1,7 @@
 import { createScanner, getNodeValue, type ParseError, parseTree } from 'jsonc-parser'
 import { InputError } from '../events/errors.js'
 import { excessOf, MAX_DEPTH } from '../events/text/json-limits.js'
-import { parseJson } from '../integrations/transcripts/fields.js'
+import { parseJson } from '../integrations/fields.js'
 
 /** A top-level value of a file, or an element of a top-level list. */
 export interface JsonRecord {

@@ -1,7 +1,7 @@
 import { InputError } from '../../events/errors.js'
 import { FACT_TYPES } from '../../events/knowledge-items.js'
 import { readText } from '../../events/text/read-text.js'
-import { isObject, nameOf, objectOf } from '../../integrations/transcripts/fields.js'
+import { isObject, nameOf, objectOf } from '../../integrations/fields.js'
 import type { Range } from '../../learners/knowledge/language/phrase.js'
 import type { SpokenTurn } from '../../learners/knowledge/language/sentences.js'
 import { quoteFinder } from '../../learners/knowledge/model/find-quote.js'

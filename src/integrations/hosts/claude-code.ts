@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import type { Call, Result } from '../../events/call.js'
-import { isObject, type JsonObject, objectOf, objectsOf, outputOf, stringOf } from '../transcripts/fields.js'
+import { isObject, type JsonObject, objectOf, objectsOf, outputOf, stringOf } from '../fields.js'
 import { claudeCodeResult } from '../transcripts/output/claude-code.js'
 import { declined, noOutcome } from '../transcripts/output/result.js'
 import { cursor, hasOwnHooks } from './cursor.js'

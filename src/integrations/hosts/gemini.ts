@@ -1,5 +1,5 @@
 import { dirname, join } from 'node:path'
-import { type JsonObject, objectOf, outputOf, stringOf, textOf } from '../transcripts/fields.js'
+import { type JsonObject, objectOf, outputOf, stringOf, textOf } from '../fields.js'
 import { geminiResult } from '../transcripts/output/gemini-cli.js'
 import type { Host, Level, Moment, Obstacle, Places } from './host.js'
 import { isWithin, peekSettings } from './host-settings.js'

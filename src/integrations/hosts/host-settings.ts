@@ -1,7 +1,7 @@
 import { readFileSync, realpathSync } from 'node:fs'
 import { isAbsolute, relative, resolve, sep } from 'node:path'
 import { parse } from 'jsonc-parser'
-import { type JsonObject, objectOf } from '../transcripts/fields.js'
+import { type JsonObject, objectOf } from '../fields.js'
 
 /** The folder, under the user's home, of the launchers that installed hooks start. */
 export const LAUNCHER_FOLDER = '.hardwon'

@@ -1,5 +1,5 @@
 import type { Call, Result } from '../../events/call.js'
-import type { JsonObject } from '../transcripts/fields.js'
+import type { JsonObject } from '../fields.js'
 
 /** An agent program with hooks. Every hook loads the list of these, so whatever is slow in one loads on demand. */
 export interface Host {

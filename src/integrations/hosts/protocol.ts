@@ -1,5 +1,5 @@
 import type { Call, Result } from '../../events/call.js'
-import { type JsonObject, nameOf, stringOf } from '../transcripts/fields.js'
+import { type JsonObject, nameOf, stringOf } from '../fields.js'
 import type { Moment, Speech } from './host.js'
 
 // What hosts have in common: most took their hook protocol from Claude Code.

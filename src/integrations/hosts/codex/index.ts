@@ -1,15 +1,7 @@
 import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Call, Result } from '../../../events/call.js'
-import {
-  integerOf,
-  type JsonObject,
-  objectOf,
-  outputOf,
-  parseObject,
-  stringOf,
-  workingFolder,
-} from '../../transcripts/fields.js'
+import { integerOf, type JsonObject, objectOf, outputOf, parseObject, stringOf, workingFolder } from '../../fields.js'
 import { inferResult } from '../../transcripts/output/infer.js'
 import { exited, flagged } from '../../transcripts/output/result.js'
 import type { Host, Moment } from '../host.js'

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { createInterface } from 'node:readline'
 import { parse } from 'smol-toml'
-import { type JsonObject, objectOf, objectsOf, parseObject } from '../../transcripts/fields.js'
+import { type JsonObject, objectOf, objectsOf, parseObject } from '../../fields.js'
 import type { Level, Obstacle, Places } from '../host.js'
 import { isOwnCommand, isSameFile, peekSettings } from '../host-settings.js'
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path'
 import type { Result } from '../../../events/call.js'
-import { integerOf, type JsonObject, outputOf } from '../../transcripts/fields.js'
+import { integerOf, type JsonObject, outputOf } from '../../fields.js'
 import { declined, exited, flagged, noOutcome } from '../../transcripts/output/result.js'
 import type { Host, Moment } from '../host.js'
 import { after, before, callOf, prompt, start } from '../protocol.js'

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { digest } from '../../../events/digest.js'
-import { parseObject } from '../../transcripts/fields.js'
+import { parseObject } from '../../fields.js'
 import { realPath } from '../host-settings.js'
 import { removeFile, writeExact } from './files.js'
 import { launcherFolder } from './launchers.js'

@@ -1,4 +1,3 @@
-import type { Log } from '../collector.js'
 import {
   type JsonObject,
   keywordOf,
@@ -9,7 +8,8 @@ import {
   parseArguments,
   stringOf,
   textOf,
-} from '../fields.js'
+} from '../../fields.js'
+import type { Log } from '../collector.js'
 import { madeUpId, madeUpSession } from '../ids.js'
 import { inferResult } from '../output/infer.js'
 import { flagOf, noOutcome, unlessSucceeded } from '../output/result.js'

@@ -1,6 +1,6 @@
 import type { Result } from '../../../events/call.js'
+import { integerOf, isObject, type JsonObject, nameOf, objectOf, outputOf, stringOf } from '../../fields.js'
 import type { Log } from '../collector.js'
-import { integerOf, isObject, type JsonObject, nameOf, objectOf, outputOf, stringOf } from '../fields.js'
 import { madeUpId, madeUpSession } from '../ids.js'
 import { claudeCodeResult } from '../output/claude-code.js'
 import { inferResult } from '../output/infer.js'

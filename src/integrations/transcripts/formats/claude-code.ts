@@ -1,4 +1,3 @@
-import type { Log } from '../collector.js'
 import {
   isObject,
   type JsonObject,
@@ -9,7 +8,8 @@ import {
   objectsOf,
   stringOf,
   textOf,
-} from '../fields.js'
+} from '../../fields.js'
+import type { Log } from '../collector.js'
 import { madeUpSession } from '../ids.js'
 import { blockResult, refusalWords } from '../output/claude-code.js'
 import { timeOf } from '../times.js'

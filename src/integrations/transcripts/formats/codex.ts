@@ -1,6 +1,5 @@
 import type { Result } from '../../../events/call.js'
 import type { CallEntry } from '../../../events/log-entry.js'
-import type { Log, OpenCall } from '../collector.js'
 import {
   integerOf,
   isObject,
@@ -15,7 +14,8 @@ import {
   stringOf,
   textOf,
   workingFolder,
-} from '../fields.js'
+} from '../../fields.js'
+import type { Log, OpenCall } from '../collector.js'
 import { digest, madeUpSession } from '../ids.js'
 import { codexFrame, codexResult } from '../output/codex.js'
 import { withoutHostWords } from '../output/host-words.js'

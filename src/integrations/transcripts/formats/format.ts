@@ -1,5 +1,5 @@
+import type { JsonObject } from '../../fields.js'
 import type { Log } from '../collector.js'
-import type { JsonObject } from '../fields.js'
 
 /** A kind of log. */
 export interface Format {

@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import type { Result } from '../../../events/call.js'
-import type { Log } from '../collector.js'
 import {
   isObject,
   type JsonObject,
@@ -14,7 +13,8 @@ import {
   stringOf,
   textOf,
   workingFolder,
-} from '../fields.js'
+} from '../../fields.js'
+import type { Log } from '../collector.js'
 import { madeUpId, madeUpSession } from '../ids.js'
 import { geminiResult } from '../output/gemini-cli.js'
 import { declined, statedOutcome } from '../output/result.js'

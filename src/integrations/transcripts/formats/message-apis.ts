@@ -9,7 +9,7 @@ import {
   outputOf,
   parseArguments,
   stringOf,
-} from '../fields.js'
+} from '../../fields.js'
 import { blockResult } from '../output/claude-code.js'
 import { inferResult } from '../output/infer.js'
 import { declined, flagged, flagOf, unlessSucceeded } from '../output/result.js'

@@ -1,5 +1,4 @@
 import type { LogPlace } from '../../../events/log-entry.js'
-import type { Log } from '../collector.js'
 import {
   isObject,
   type JsonObject,
@@ -10,7 +9,8 @@ import {
   objectsOf,
   stringOf,
   textOf,
-} from '../fields.js'
+} from '../../fields.js'
+import type { Log } from '../collector.js'
 import { digest, madeUpId, madeUpSession, Recent } from '../ids.js'
 import { refusalWords } from '../output/claude-code.js'
 import { timeOf } from '../times.js'

@@ -1,5 +1,5 @@
 import type { Result } from '../../../events/call.js'
-import { type JsonObject, outputOf } from '../fields.js'
+import { type JsonObject, outputOf } from '../../fields.js'
 import { unwrapElement, withoutElements } from './host-words.js'
 import { declined, exited, flagged, noOutcome, statedOutcome } from './result.js'
 

@@ -1,5 +1,5 @@
 import type { Result } from '../../../events/call.js'
-import { integerOf, nameOf, objectOf, parseObject } from '../fields.js'
+import { integerOf, nameOf, objectOf, parseObject } from '../../fields.js'
 import { declined, exited, flagged, noOutcome } from './result.js'
 
 /** The inside of the frame that Codex puts around a command's output. */

@@ -1,6 +1,15 @@
 import type { Result } from '../../../events/call.js'
 import { isOwnHold } from '../../../events/own-words.js'
-import { integerOf, type JsonObject, keywordOf, nameOf, objectOf, outputOf, parseObject, stringOf } from '../fields.js'
+import {
+  integerOf,
+  type JsonObject,
+  keywordOf,
+  nameOf,
+  objectOf,
+  outputOf,
+  parseObject,
+  stringOf,
+} from '../../fields.js'
 import { claudeCodeResult } from './claude-code.js'
 import { codexResult } from './codex.js'
 import { declined, exited, flagged, flagOf } from './result.js'

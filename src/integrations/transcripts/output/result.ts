@@ -1,6 +1,6 @@
 import type { Result } from '../../../events/call.js'
 import { isOwnHold, stripOwnMessages } from '../../../events/own-words.js'
-import { integerOf, type JsonObject, keywordOf } from '../fields.js'
+import { integerOf, type JsonObject, keywordOf } from '../../fields.js'
 
 /** A call that the log shows no outcome for. It is counted, teaches nothing, and yields to a certain copy. */
 export function noOutcome(output = ''): Result {

@@ -1,5 +1,5 @@
+import { isObject, type JsonObject, parseRecord } from '../../fields.js'
 import type { Log } from '../collector.js'
-import { isObject, type JsonObject, parseRecord } from '../fields.js'
 import type { Format, Reader } from '../formats/format.js'
 import { FORMATS } from '../formats/index.js'
 import { messages } from '../formats/messages.js'

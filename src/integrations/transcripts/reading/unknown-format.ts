@@ -1,7 +1,7 @@
 import { InputError } from '../../../events/errors.js'
 import type { LogProblem } from '../../../events/log-entry.js'
 import { NOT_UTF8 } from '../../../events/text/encoding.js'
-import type { JsonObject } from '../fields.js'
+import type { JsonObject } from '../../fields.js'
 
 /** What was seen of a file in which no format found a record. */
 export interface Sample {

@@ -1,9 +1,9 @@
 import { posix, win32 } from 'node:path'
-import { messageOf } from '../../events/errors.js'
-import { LIMITS } from '../../events/limits.js'
-import { NOT_UTF8 } from '../../events/text/encoding.js'
-import { excessOf } from '../../events/text/json-limits.js'
-import type { Piece } from '../../events/text/pieces.js'
+import { messageOf } from '../events/errors.js'
+import { LIMITS } from '../events/limits.js'
+import { NOT_UTF8 } from '../events/text/encoding.js'
+import { excessOf } from '../events/text/json-limits.js'
+import type { Piece } from '../events/text/pieces.js'
 
 // Logs are written by other programs, so every field is checked as it is read.
 
