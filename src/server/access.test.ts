@@ -8,7 +8,7 @@ import { furnish, routesOf, samplesFor } from '../../test/support/requests.js'
 const call = { tool: 'Bash', input: { command: 'python app.py' }, session: 'one' }
 const failure = { ok: false, exitCode: 127, output: NO_PYTHON }
 
-// Written out, so that lowering a route's rank by mistake fails here.
+// Written out, so that lowering a route's role by mistake fails here.
 const FOR_REVIEWERS =
   'mute unmute approve background review extraction.pending extraction.complete trust.get trust.list trust.show trust.policy checkpoints'
 const FOR_OWNERS = 'forget forgetSession forgetScope checkpoint rollback undoRollback rebuild prune export'

@@ -1,17 +1,17 @@
 import { type Context, type Handler, Hono } from 'hono'
 import { requireRole } from '../ledger/authority.js'
 import type { Memory } from '../memory/local.js'
+import { OPERATIONS, type OperationName } from '../memory/operations/index.js'
+import type { Operation } from '../memory/operations/operation.js'
 import { version } from '../memory/version.js'
 import { type Caller, type Callers, coalesced, isAdministrator, rateLimiter } from './callers.js'
 import { errorResponse, HTTP_ERRORS, HttpError, jsonResponse, toHttpError } from './errors.js'
-import { inputOf } from './input.js'
-import { keptOutLog } from './kept-out.js'
+import { createHandlers } from './handlers.js'
+import { inputReader } from './input.js'
 import { Metrics } from './metrics.js'
-import type { Operation } from './operation.js'
 import { mountPage } from './page.js'
-import { operationsOf } from './routes/index.js'
 
-export interface AppOptions {
+interface AppOptions {
   memory: Memory
   callers: Callers
   rate: number
@@ -22,26 +22,45 @@ export interface AppOptions {
   warn(message: string): void
 }
 
-/** Every route. Only health, the OpenAPI document and the page's files, which hold no data, need no token. */
+/** What metrics and refusals call these operations. Dashboards depend on the labels, so they stay as released. */
+const LABELS: Record<string, string | undefined> = {
+  rulePage: 'rules',
+  'logs.cursor': 'logCursor',
+  'logs.found': 'logFindings',
+  'logs.add': 'addLog',
+  'extraction.pending': 'pendingTurns',
+  'extraction.complete': 'completeTurn',
+  'runs.start': 'startRun',
+  'runs.get': 'getRun',
+  'runs.step': 'stepRun',
+  'drafts.subscribe': 'drafts',
+  'drafts.publish': 'publishDraft',
+  'trust.get': 'trust',
+  'trust.list': 'sources',
+  'trust.show': 'source',
+  'trust.report': 'reportSource',
+  'trust.admit': 'admit',
+  'trust.policy': 'policy',
+  'trust.setPolicy': 'setPolicy',
+  'tokens.list': 'tokens',
+  'tokens.issue': 'issueToken',
+  'tokens.revoke': 'revokeToken',
+} satisfies Partial<Record<OperationName, string>>
+
+/** A route for each operation of the table. Only health, the OpenAPI document and the page's files need no token. */
 export function createApp(options: AppOptions): Hono {
-  const metrics = new Metrics()
-  const groups = operationsOf({ metrics, draining: options.draining })
-  const handlerOf = handlers(options, metrics)
   const app = new Hono()
-  const methods = new Map<string, string[]>()
-  for (const operation of Object.values(groups).flat()) {
-    const path = operation.path.replace(/\{(\w+)\}/g, ':$1')
-    app.on(operation.method, path, handlerOf(operation))
-    methods.set(path, [...(methods.get(path) ?? []), operation.method.toUpperCase()])
-  }
-  app.get('/health', health(options))
+  const routeFor = operationRoutes(options)
+  for (const operation of OPERATIONS)
+    app.on(operation.method, operation.path.replace(/\{(\w+)\}/g, ':$1'), routeFor(operation))
+  app.get('/health', healthRoute(options))
   let document: Promise<object> | undefined
   app.get('/openapi.json', async () => {
-    document ??= import('./openapi.js').then(({ openApiDocument }) => openApiDocument(groups))
+    document ??= import('./openapi.js').then(({ openApiDocument }) => openApiDocument())
     return jsonResponse(await document)
   })
   mountPage(app)
-  app.notFound((context) => errorResponse(missed(methods, context)))
+  app.notFound((http) => errorResponse(noRouteError(http)))
   app.onError((error) => {
     options.report(error)
     return errorResponse(toHttpError(error, false))
@@ -49,40 +68,42 @@ export function createApp(options: AppOptions): Hono {
   return app
 }
 
-/** The one way into an operation. Nothing of a body is read until the caller has a right to send it. */
-function handlers({ callers, rate, report, warn }: AppOptions, metrics: Metrics): (operation: Operation) => Handler {
-  const spend = rateLimiter(rate)
-  const logKeptOut = keptOutLog(warn)
-  return (operation) => async (context) => {
-    const started = performance.now()
-    let caller: Caller | undefined
-    let response: Response
-    try {
-      caller = await callers.identify(context.req.header('authorization'))
-      spend(caller.id)
-      const { source, role, scopes } = caller
-      requireRole({ source, role, allowedScopes: scopes }, operation.role, `use ${operation.name}`)
-      const { scope, home } = context.req.query()
-      const visit = { caller, memory: callers.viewOf(caller, { scope, home }), logKeptOut }
-      const input = await inputOf(operation, context)
-      const request = context.req.raw
-      response =
-        'run' in operation
-          ? jsonResponse(await operation.run(visit, input, request))
-          : await operation.respond(visit, input, request)
-    } catch (error) {
-      const problem = toHttpError(error, isAdministrator(caller))
-      if (HTTP_ERRORS[problem.code].status >= 500) report(error)
-      response = errorResponse(problem)
+/** Every operation goes through these steps. Its body is not read until the caller is known to be allowed. */
+function operationRoutes({ callers, rate, draining, report, warn }: AppOptions): (operation: Operation) => Handler {
+  const metrics = new Metrics()
+  const limitRate = rateLimiter(rate)
+  const handlerFor = createHandlers({ metrics, draining, warn })
+  return (operation) => {
+    const label = LABELS[operation.name] ?? operation.name
+    const readInput = inputReader(operation)
+    const handle = handlerFor(operation)
+    return async (http) => {
+      const started = performance.now()
+      let caller: Caller | undefined
+      let response: Response
+      try {
+        caller = await callers.identify(http.req.header('authorization'))
+        limitRate(caller.id)
+        const { source, role, scopes } = caller
+        requireRole({ source, role, allowedScopes: scopes }, operation.role, `use ${label}`)
+        const { scope, home } = http.req.query()
+        const memory = callers.memoryFor(caller, { scope, home })
+        const result = await handle({ caller, memory, http }, await readInput(http))
+        response = operation.gives ? (result as Response) : jsonResponse(result)
+      } catch (error) {
+        const refusal = toHttpError(error, isAdministrator(caller))
+        if (HTTP_ERRORS[refusal.code].status >= 500) report(error)
+        response = errorResponse(refusal)
+      }
+      metrics.observe(label, response.status, performance.now() - started)
+      return response
     }
-    metrics.observe(operation.name, response.status, performance.now() - started)
-    return response
   }
 }
 
-function health({ memory, draining }: AppOptions): Handler {
+function healthRoute({ memory, draining }: AppOptions): Handler {
   const about = { version: version() }
-  // Anyone may ask, so a flood of them must cost the store no more than one.
+  // It needs no token, so requests that arrive together share one query of the store.
   const reachStore = coalesced(() => memory.logs.isFrozen())
   return async () => {
     if (draining.aborted) return jsonResponse({ status: 'draining', ...about }, 503)
@@ -93,10 +114,10 @@ function health({ memory, draining }: AppOptions): Handler {
   }
 }
 
-function missed(methods: Map<string, string[]>, { req }: Context): HttpError {
-  for (const [path, taken] of methods) {
-    if (!new RegExp(`^${path.replace(/:\w+/g, '[^/]+')}$`).test(req.path)) continue
-    return new HttpError('method_not_allowed', `This route takes ${taken.join(' or ')}.`, { allow: taken.join(', ') })
-  }
-  return new HttpError('not_found', 'There is no such route. GET /openapi.json lists them.')
+function noRouteError({ req }: Context): HttpError {
+  const atPath = OPERATIONS.filter(({ path }) => new RegExp(`^${path.replace(/\{\w+\}/g, '[^/]+')}$`).test(req.path))
+  const methods = atPath.map(({ method }) => method)
+  return methods.length > 0
+    ? new HttpError('method_not_allowed', `This route takes ${methods.join(' or ')}.`, { allow: methods.join(', ') })
+    : new HttpError('not_found', 'There is no such route. GET /openapi.json lists them.')
 }

@@ -1,18 +1,19 @@
+import { LRUCache } from 'lru-cache'
 import { LOCAL_SOURCE } from '../events/events.js'
 import { type Grant, hasHash, mintToken, tokenId } from '../ledger/trust/tokens.js'
 import type { Memory } from '../memory/local.js'
 import { HttpError } from './errors.js'
 import { SERVER_LIMITS } from './limits.js'
 
-/** The bearer of a good token. */
+/** Whoever sent a valid token. */
 export interface Caller extends Grant {
   id: string
-  /** Whether the token is still good. */
+  /** Whether the token is still valid. */
   isCurrent(): Promise<boolean>
 }
 
 /** The scopes that a request names. */
-export interface Placement {
+interface Placement {
   scope?: string
   home?: string
 }
@@ -32,7 +33,7 @@ export class Callers {
   /** The owner's token for this process. It is stored nowhere, so it ends when the process does. */
   readonly startToken: string | undefined
   private readonly start: ReturnType<typeof mintToken> | undefined
-  private readonly views = new Map<string, Memory>()
+  private readonly views = new LRUCache<string, Memory>({ max: MAX_VIEWS })
   private readonly verify: Memory['tokens']['verify']
 
   constructor(
@@ -58,15 +59,14 @@ export class Callers {
     return { id, source, role, scopes, isCurrent: async () => (await this.verify(token)) !== undefined }
   }
 
-  /** Throws if the request names a scope that the caller has no access to. */
-  viewOf({ id, source, role, scopes }: Caller, named: Placement): Memory {
+  /** The store as the caller may see it. Throws if the request names a scope that the caller has no access to. */
+  memoryFor({ id, source, role, scopes }: Caller, named: Placement): Memory {
     const key = JSON.stringify([id, named.scope, named.home])
     const known = this.views.get(key)
     if (known) return known
     const fallback = scopes ? { home: scopes[0] } : this.defaults
     const placement = named.scope === undefined && named.home === undefined ? fallback : named
     const view = this.memory.with({ ...placement, source, role, scopes })
-    if (this.views.size >= MAX_VIEWS) this.views.clear()
     this.views.set(key, view)
     return view
   }
@@ -89,8 +89,8 @@ export function rateLimiter(rate: number): (tokenId: string) => void {
 }
 
 /**
- * Lets those who ask at the same time share one look-up. Nobody gets an answer that was sought before they asked, so,
- * unlike a cache, it is never out of date.
+ * Lets concurrent callers share one look-up. A caller that arrives during a look-up waits for the next one, so, unlike
+ * a cache, it never gets an answer from before it asked.
  */
 export function coalesced<Value>(lookUp: (key: string) => Promise<Value>): (key: string) => Promise<Value> {
   const queues = new Map<string, { running: Promise<unknown>; next?: Promise<Value> }>()

@@ -20,7 +20,7 @@ export const HTTP_ERRORS = {
 
 export type ErrorCode = keyof typeof HTTP_ERRORS
 
-/** A refusal that only HTTP knows. */
+/** An error as the server sends it. */
 export class HttpError extends Error {
   constructor(
     readonly code: ErrorCode,
@@ -41,15 +41,15 @@ export function jsonResponse(value: unknown, status = 200, headers?: Record<stri
   })
 }
 
-/** Where the store is, and what went wrong inside the server, are told only to those who run it. */
-export function toHttpError(error: unknown, isInsider: boolean): HttpError {
+/** Only an administrator is told the cause of a failure inside the server, which may name the store's location. */
+export function toHttpError(error: unknown, isAdministrator: boolean): HttpError {
   if (error instanceof HttpError) return error
   if (error instanceof AccessError) return new HttpError('forbidden', error.message)
   if (error instanceof NotFoundError) return new HttpError('not_found', error.message)
   if (error instanceof InputError) return new HttpError('bad_request', error.message)
   if (!(error instanceof StoreError))
-    return new HttpError('internal', isInsider ? messageOf(error) : 'The server failed. Its log has the cause.')
-  const message = isInsider ? error.message : "The server's store is unavailable. Its log has the cause."
+    return new HttpError('internal', isAdministrator ? messageOf(error) : 'The server failed. Its log has the cause.')
+  const message = isAdministrator ? error.message : "The server's store is unavailable. Its log has the cause."
   return new HttpError('unavailable', message, { 'retry-after': '1' })
 }
 

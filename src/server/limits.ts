@@ -1,8 +1,7 @@
+import { API_LIMITS } from '../memory/operations/limits.js'
+
 export const SERVER_LIMITS = {
-  /** Room for a long conversation, or a batch of a log. Only an import may be larger. */
-  bodyBytes: 4 * 1024 * 1024,
-  /** Rows in one page of a listing. */
-  pageRows: 1000,
+  ...API_LIMITS,
   /** Requests a second for each token: far more than a fleet of agents makes, and less than a runaway loop. */
   rate: 1000,
   /** A token that has been quiet may spend this many seconds' worth at once. */

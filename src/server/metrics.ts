@@ -1,7 +1,7 @@
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client'
 import type { MemoryStatus } from '../memory/overview.js'
 
-/** From a check on SQLite to a rollback. */
+/** The histogram's buckets, which span a check on SQLite and a rollback. */
 const SECONDS = [0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.25, 1, 5, 30]
 
 /** What one process has served, for Prometheus. No label comes from a caller, so their number is bounded. */
@@ -37,7 +37,7 @@ export class Metrics {
       new Gauge({ name: `hardwon_${name}`, help, labelNames, registers: [registry] })
     gauge('store_up', 'Whether the store could be read.').set(Number(status !== undefined))
     if (status) {
-      for (const [name, help, value] of figuresOf(status)) gauge(name, help).set(value)
+      for (const [name, help, value] of storeGauges(status)) gauge(name, help).set(value)
       const rules = gauge('rules', 'Failure rules, by status.', ['status'])
       for (const [name, count] of Object.entries(status.rules)) rules.set({ status: name }, count)
     }
@@ -45,8 +45,8 @@ export class Metrics {
   }
 }
 
-/** Gauges, since a rollback lowers them. */
-function figuresOf(status: MemoryStatus): [name: string, help: string, value: number][] {
+/** They are gauges and not counters, since a rollback lowers them. */
+function storeGauges(status: MemoryStatus): [name: string, help: string, value: number][] {
   return [
     ['frozen', 'Whether learning is stopped.', Number(status.state === 'frozen')],
     ['events', 'Events in the ledger.', status.events],

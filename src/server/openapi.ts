@@ -1,37 +1,16 @@
 import { OpenAPIHono, type RouteConfig } from '@hono/zod-openapi'
 import { z } from 'zod'
 import type { RequiredRole } from '../ledger/authority.js'
+import { hasJsonBody, OPERATIONS_BY_TAG } from '../memory/operations/index.js'
+import type { Operation } from '../memory/operations/operation.js'
+import * as schemas from '../memory/operations/schemas/index.js'
 import { version } from '../memory/version.js'
 import { type ErrorCode, HTTP_ERRORS } from './errors.js'
-import { hasJsonBody, type Operation } from './operation.js'
 
 const DESCRIPTION =
   'A memory that stops AI agents making the same mistake twice. Ask `check` before a tool call and tell `record` ' +
-  "afterwards. The token decides the caller's source, role and scopes; `x-role` is the least role that a route takes."
-
-export const NAMES_ON_MEMORY: Record<string, string> = {
-  rules: 'rulePage',
-  logCursor: 'logs.cursor',
-  logFindings: 'logs.found',
-  addLog: 'logs.add',
-  pendingTurns: 'extraction.pending',
-  completeTurn: 'extraction.complete',
-  startRun: 'runs.start',
-  getRun: 'runs.get',
-  stepRun: 'runs.step',
-  drafts: 'drafts.subscribe',
-  publishDraft: 'drafts.publish',
-  trust: 'trust.get',
-  sources: 'trust.list',
-  source: 'trust.show',
-  reportSource: 'trust.report',
-  admit: 'trust.admit',
-  policy: 'trust.policy',
-  setPolicy: 'trust.setPolicy',
-  tokens: 'tokens.list',
-  issueToken: 'tokens.issue',
-  revokeToken: 'tokens.revoke',
-}
+  "afterwards. The token decides the caller's source, role and scopes; `x-role` is the least role that a route takes. " +
+  '`x-timeout` marks a route that a call waits on (`quick`), or that may take minutes (`bulk`) or an hour (`long`).'
 
 const PLACEMENT = {
   scope: z
@@ -45,7 +24,7 @@ const PLACEMENT = {
     .optional()
     .describe('In place of `scope`: the scope to work in, while listings may cover others too.'),
 }
-const BEARERS: Record<RequiredRole, string> = {
+const ROLE_DESCRIPTIONS: Record<RequiredRole, string> = {
   agent: 'Any token.',
   reviewer: "A reviewer's or an owner's token.",
   owner: "An owner's token.",
@@ -58,8 +37,8 @@ const Health = z
   .object({ status: z.enum(['ok', 'draining', 'unavailable']), version: z.string() })
   .meta({ id: 'Health' })
 
-/** The OpenAPI 3.1 document, made from the same schemas that check requests. */
-export function openApiDocument(groups: Record<string, Operation[]>): object {
+/** The OpenAPI 3.1 document, made from the table of operations. */
+export function openApiDocument(): object {
   const app = new OpenAPIHono()
   const registry = app.openAPIRegistry
   registry.registerComponent('securitySchemes', 'token', { type: 'http', scheme: 'bearer' })
@@ -68,12 +47,15 @@ export function openApiDocument(groups: Record<string, Operation[]>): object {
     method: 'get',
     path: '/health',
     tags: ['server'],
-    summary: 'Whether this replica can take requests',
+    summary: 'Tell whether this replica can take requests',
     security: [],
-    responses: { 200: jsonOf(Health, 'It can.'), 503: jsonOf(Health, 'It is stopping, or cannot reach its store.') },
+    responses: {
+      200: jsonAnswer(Health, 'It can.'),
+      503: jsonAnswer(Health, 'It is stopping, or cannot reach its store.'),
+    },
   })
-  for (const [tag, operations] of Object.entries(groups)) {
-    for (const operation of operations) registry.registerPath({ ...describe(operation), tags: [tag] })
+  for (const [tag, operations] of Object.entries(OPERATIONS_BY_TAG)) {
+    for (const operation of operations) registry.registerPath({ ...describeOperation(operation), tags: [tag] })
   }
   return app.getOpenAPI31Document({
     openapi: '3.1.0',
@@ -88,13 +70,13 @@ export function openApiDocument(groups: Record<string, Operation[]>): object {
   })
 }
 
-function describe(operation: Operation): RouteConfig {
-  const { name, method, path, summary, role, input, takes } = operation
-  const fields = Object.entries(input.shape)
+function describeOperation(operation: Operation): RouteConfig {
+  const { name, method, path, summary, role, input, output, takes, gives = '', timeout } = operation
+  const fields = Object.entries(input(schemas, z).shape)
   const inPath = Object.fromEntries(fields.filter(([field]) => path.includes(`{${field}}`)))
   const rest = Object.fromEntries(fields.filter(([field]) => !(field in inPath)))
   const isJson = hasJsonBody(operation)
-  const content = takes ? contentOf(takes) : { 'application/json': { schema: z.strictObject(rest) } }
+  const content = takes ? rawContent(takes) : { 'application/json': { schema: z.strictObject(rest) } }
   const codes: ErrorCode[] = [
     'bad_request',
     'unauthorized',
@@ -106,33 +88,31 @@ function describe(operation: Operation): RouteConfig {
     'unavailable',
   ]
   return {
-    operationId: NAMES_ON_MEMORY[name] ?? name,
-    method,
+    operationId: name,
+    method: method.toLowerCase() as RouteConfig['method'],
     path,
     summary,
-    description: BEARERS[role],
+    description: ROLE_DESCRIPTIONS[role],
     'x-role': role === 'administrator' ? 'owner' : role,
+    ...(timeout && { 'x-timeout': timeout }),
     request: {
       params: z.object(inPath),
       query: z.object({ ...PLACEMENT, ...(!isJson && rest) }),
       ...((takes || (isJson && Object.keys(rest).length > 0)) && { body: { required: true, content } }),
     },
     responses: {
-      200:
-        'output' in operation
-          ? jsonOf(operation.output, 'Done.')
-          : { description: 'Done.', content: contentOf(operation.gives) },
+      200: output ? jsonAnswer(output(schemas, z), 'Done.') : { description: 'Done.', content: rawContent(gives) },
       ...Object.fromEntries(
-        codes.map((code) => [HTTP_ERRORS[code].status, jsonOf(ErrorBody, HTTP_ERRORS[code].meaning)]),
+        codes.map((code) => [HTTP_ERRORS[code].status, jsonAnswer(ErrorBody, HTTP_ERRORS[code].meaning)]),
       ),
     },
   }
 }
 
-function jsonOf(schema: z.ZodType, description: string): RouteConfig['responses'][string] {
+function jsonAnswer(schema: z.ZodType, description: string): RouteConfig['responses'][string] {
   return { description, content: { 'application/json': { schema } } }
 }
 
-function contentOf(type: string): Record<string, { schema: z.ZodType }> {
+function rawContent(type: string): Record<string, { schema: z.ZodType }> {
   return { [type]: { schema: type === 'application/json' ? z.looseObject({}) : z.string() } }
 }

@@ -3,22 +3,18 @@ import { join } from 'node:path'
 import { gzipSync } from 'node:zlib'
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client'
 import { expect, onTestFinished, test } from 'vitest'
+import { z } from 'zod'
 import { NO_PYTHON } from '../../test/support/agent.js'
 import { startServer } from '../../test/support/http.js'
 import { ERAS } from '../../test/support/mcp.js'
 import { scratch } from '../../test/support/memory.js'
 import { furnish, routesOf, samplesFor } from '../../test/support/requests.js'
-import { Metrics } from './metrics.js'
-import { NAMES_ON_MEMORY } from './openapi.js'
-import { operationsOf } from './routes/index.js'
+import { OPERATIONS } from '../memory/operations/index.js'
+import * as schemas from '../memory/operations/schemas/index.js'
 
 const call = { tool: 'Bash', input: { command: 'python app.py' }, session: 'one' }
 const failure = { ok: false, exitCode: 127, output: NO_PYTHON }
-const operations = Object.values(operationsOf({ metrics: new Metrics(), draining: AbortSignal.abort() })).flat()
-const outputOf = (name: string) => {
-  const operation = operations.find((each) => (NAMES_ON_MEMORY[each.name] ?? each.name) === name)
-  return operation && 'output' in operation ? operation.output : undefined
-}
+const outputOf = (name: string) => OPERATIONS.find((each) => each.name === name)?.output?.(schemas, z)
 
 test('every route answers, with exactly the fields that its document promises', async () => {
   const { url, owner, token } = await startServer()
@@ -36,7 +32,7 @@ test('every route answers, with exactly the fields that its document promises', 
     expect(outputOf('why')?.parse(explanation)).toEqual(explanation)
   }
   const routes = await routesOf(url, samplesFor(ids))
-  expect(routes).toHaveLength(operations.length)
+  expect(routes).toHaveLength(OPERATIONS.length)
   // One would download a model, and the other has a test of its own.
   for (const { name, send } of routes.filter(({ name }) => name !== 'embed' && name !== 'import')) {
     const { status, text } = await send(token)

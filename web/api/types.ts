@@ -1,29 +1,37 @@
-import type { Grant } from '../../src/ledger/trust/tokens.js'
+import type { OperationName, OperationTypes } from '../../src/memory/operations/index.js'
 
-export type { TrustPolicy } from '../../src/events/control-events.js'
-export type { Day } from '../../src/learners/failures/activity.js'
-export type { Advice } from '../../src/learners/failures/advice.js'
-export type { RuleExplanation } from '../../src/learners/failures/explain.js'
-export type { Fix } from '../../src/learners/failures/fix/fix.js'
-export type { RulePage } from '../../src/learners/failures/listing.js'
-export type { Counts, Report } from '../../src/learners/failures/report.js'
-export type { RuleView as Rule } from '../../src/learners/failures/views.js'
-export type { KnowledgeExplanation } from '../../src/learners/knowledge/queries.js'
-export type { Background, Passage, PassageTurn } from '../../src/learners/knowledge/review/background.js'
-export type { ReviewAction, ReviewOptions } from '../../src/learners/knowledge/review/review.js'
-export type { Binding, Evidence, KnownItem as Item, Lesson, Procedure } from '../../src/learners/knowledge/types.js'
-export type { Answer, Example, ReflexView as Reflex } from '../../src/learners/reflexes/public.js'
-export type { RequiredRole } from '../../src/ledger/authority.js'
-export type { Checkpoint, LearnedSummary, RollbackResult } from '../../src/ledger/rebuild/checkpoints.js'
-export type { SourceView as Source } from '../../src/ledger/trust/sources.js'
-export type { Trust } from '../../src/ledger/trust/vector.js'
-export type { Explanation, MemoryStatus as Status } from '../../src/memory/overview.js'
+// Short names for what the table of operations takes and gives.
 
-export interface Me extends Grant {
-  /** Where things go that name no scope. */
-  scope: string
-  state: 'running' | 'frozen'
-}
+export type InputOf<Name extends OperationName> = OperationTypes[Name]['sent']
+export type ResultOf<Name extends OperationName> = AsJson<OperationTypes[Name]['result']>
+type AsJson<Value> = Value extends undefined ? null : Value
+
+export type Me = ResultOf<'me'>
+export type Status = ResultOf<'status'>
+export type Explanation = ResultOf<'why'>
+
+export type Advice = Exclude<ResultOf<'preview'>, { action: 'ask' }>
+export type Day = ResultOf<'activity'>[number]
+export type Report = ResultOf<'report'>
+export type RulePage = ResultOf<'rulePage'>
+export type Rule = RulePage['rules'][number]
+export type Fix = NonNullable<Rule['fix']>
+export type RuleExplanation = Extract<Explanation, { kind: 'rule' }>
+
+export type Item = ResultOf<'knowledge'>[number]
+export type Procedure = Extract<Item, { kind: 'procedure' }>
+export type Lesson = Procedure['lessons'][number]
+export type Binding = NonNullable<Item['bindings']>[number]
+export type KnowledgeExplanation = Extract<Explanation, { kind: Item['kind'] }>
+export type Background = ResultOf<'background'>
+export type PassageTurn = Background['passages'][number]['turns'][number]
+export type ReviewOptions = Omit<InputOf<'review'>, 'id' | 'action'>
+
+export type ReflexExplanation = Extract<Explanation, { about: 'rule' }>
+
+export type Source = ResultOf<'trust.list'>[number]
+export type Checkpoint = ResultOf<'checkpoints'>[number]
+export type RollbackResult = ResultOf<'rollback'>
 
 /** The same id may be in several scopes, so a thing is named by both. */
 export interface Ref {

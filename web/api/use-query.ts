@@ -1,6 +1,6 @@
 import { useLayoutEffect, useState } from 'preact/hooks'
 import { cell, useCell } from '../state/cell.js'
-import type { Request } from './request.js'
+import type { Request } from './index.js'
 
 export interface Query<Result> {
   data?: Result

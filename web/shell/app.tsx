@@ -27,7 +27,7 @@ export function App(): VNode {
 }
 
 function SignedIn(): VNode {
-  const query = useQuery(api.me())
+  const query = useQuery(api('me', {}))
   return (
     <Loaded query={query}>
       {(me) => (
@@ -41,8 +41,8 @@ function SignedIn(): VNode {
 
 function Workspace({ me }: { me: Me }): VNode {
   const { scope } = useRoute().params
-  const status = useQuery(api.status(scope))
-  const whole = useQuery(scope === undefined ? undefined : api.status(), { once: true })
+  const status = useQuery(api('status', {}, scope))
+  const whole = useQuery(scope === undefined ? undefined : api('status', {}), { once: true })
   const scopes = (whole.data ?? status.data)?.scopes ?? []
   return (
     <SessionContext.Provider value={{ me, scope, scopes, status }}>

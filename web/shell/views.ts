@@ -1,5 +1,5 @@
 import type { FunctionComponent } from 'preact'
-import type { RequiredRole } from '../api/types.js'
+import type { RequiredRole } from '../../src/ledger/authority.js'
 import { Control } from '../views/control/control.js'
 import { Knowledge } from '../views/knowledge/knowledge.js'
 import { Overview } from '../views/overview/overview.js'

@@ -1,6 +1,7 @@
 import { createContext } from 'preact'
 import { useContext } from 'preact/hooks'
-import type { Me, RequiredRole, Status } from '../api/types.js'
+import type { RequiredRole } from '../../src/ledger/authority.js'
+import type { Me, Status } from '../api/types.js'
 import type { Query } from '../api/use-query.js'
 
 /** What every view knows. */

@@ -19,7 +19,7 @@ export function Forget({ target, noun, words, name = 'Forget…' }: ForgetProps)
   const { scope } = useSession()
   if (!useRank('owner')) return null
   async function forget(): Promise<string> {
-    await api.forget(scope === undefined ? { id: target.id } : target).send()
+    await api('forget', { id: target.id }, scope === undefined ? undefined : target.scope).send()
     go(linkWith(selecting(undefined)), { replace: true })
     return `The ${noun} was forgotten.`
   }

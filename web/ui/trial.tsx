@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact'
 import { useEffect, useRef, useState } from 'preact/hooks'
-import type { Request } from '../api/request.js'
+import type { Request } from '../api/index.js'
 import { useQuery } from '../api/use-query.js'
 import { Button } from './button.js'
 import { Form } from './form.js'

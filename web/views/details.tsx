@@ -12,7 +12,7 @@ import { RuleDetails } from './rules/rule-details.js'
 
 /** Whatever an id stands for, with its evidence. */
 export function Details({ of }: { of: Ref }): VNode {
-  return <Loaded query={useQuery(api.why(of))}>{(thing) => <Explained thing={thing} />}</Loaded>
+  return <Loaded query={useQuery(api('why', { id: of.id }, of.scope))}>{(thing) => <Explained thing={thing} />}</Loaded>
 }
 
 function Explained({ thing }: { thing: Explanation }): VNode {

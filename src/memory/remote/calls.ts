@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { acceptCall } from '../../calls/accept.js'
-import type { Call } from '../../events/call.js'
+import type { Call, ResourceVersions } from '../../events/call.js'
 import { acceptTime, acceptVersions, optionalName } from '../../events/intake.js'
 import { isThisMachine, thisMachine } from '../../events/machine.js'
 import { redactValue } from '../../events/redaction/redact.js'
@@ -9,22 +9,19 @@ import { verdictWithoutStore } from '../../learners/failures/deferred.js'
 import type { CheckOptions, Recorded } from '../../learners/failures/failures.js'
 import { guard } from '../../learners/failures/guard.js'
 import { acceptOutcome } from '../../learners/failures/kept-output.js'
-import { lookHere, type ProbeRequest } from '../../learners/failures/probe.js'
+import { lookHere, type ProbeRequest, type ProbeResult } from '../../learners/failures/probe.js'
 import type { Memory } from '../local.js'
 import { foreignAnswer } from './errors.js'
-import type { Report } from './outbox.js'
+import type { OutcomeReport } from './outbox.js'
 import type { ScopedClient } from './scoped-client.js'
 
 type CallMethods = Pick<Memory, 'check' | 'preview' | 'record' | 'guard'>
 
-/** What the server asks before a hold, since it cannot see this machine. */
-type Question = { action: 'ask'; sought?: ProbeRequest[]; names?: string[] }
-
 const PASS = { action: 'pass' } as const
-/** A check gives the backlog this share of its patience first: the outcome that retires a rule may be in it. */
+/** A check first spends this share of its timeout on the spool, which may hold the outcome that retires a rule. */
 const BACKLOG_SHARE = 0.25
 
-export function callMethods(client: ScopedClient): CallMethods {
+export function remoteCallMethods(client: ScopedClient): CallMethods {
   const { server, outbox } = client
   let session: string | undefined
   const ownSession = (): string => {
@@ -33,23 +30,23 @@ export function callMethods(client: ScopedClient): CallMethods {
   }
   const methods: CallMethods = {
     async check(given, options = {}) {
-      const call = toSendable(client, given)
+      const call = sendableCall(client, given)
       await outbox.catchUp(server.timeoutMs * BACKLOG_SHARE)
-      return server.orElse(PASS, () => ask(client, '/v1/check', call, options))
+      return server.orElse(PASS, () => ask(client, 'check', call, options))
     },
     async preview(given, options = {}) {
-      const call = toSendable(client, given)
+      const call = sendableCall(client, given)
       await outbox.catchUp(server.timeoutMs)
-      return ask(client, '/v1/preview', call, options)
+      return ask(client, 'preview', call, options)
     },
     async record(given, result, options) {
-      const call = toSendable(client, given)
+      const call = sendableCall(client, given)
       const report = {
         call,
         result: acceptOutcome(given, call, result),
         delivery: optionalName(options?.delivery, 'delivery'),
       }
-      return (await outbox.deliver(report)) ?? judgeHere(report)
+      return (await outbox.deliver(report)) ?? verdictOnly(report)
     },
     guard: (tool, fn, options) => guard(methods, tool, fn, { ...options, session: options?.session ?? ownSession }),
   }
@@ -57,7 +54,7 @@ export function callMethods(client: ScopedClient): CallMethods {
 }
 
 /** A call as it may leave this machine: bounded, redacted, and with all that the server cannot see filled in. */
-export function toSendable(client: ScopedClient, given: Call, remote?: string): Call {
+export function sendableCall(client: ScopedClient, given: Call, remote?: string): Call {
   const locate = ({ scope, cwd }: Call): ReturnType<ScopedClient['locate']> => client.locate({ scope, cwd, remote })
   const { call, scope, source, at } = acceptCall(given, locate, client.viewpoint.source ?? '')
   const machine = call.machine ?? (client.probes ? thisMachine() : undefined)
@@ -66,28 +63,33 @@ export function toSendable(client: ScopedClient, given: Call, remote?: string): 
   return { ...sent, scope, at: misdated ? acceptTime(given.at) : at, machine, source: source || undefined }
 }
 
-function isHere({ probes }: ScopedClient, { machine }: Call): boolean {
+function runsHere({ probes }: ScopedClient, { machine }: Call): boolean {
   return probes && machine !== undefined && isThisMachine(machine)
 }
 
 /** Asks about a call, and answers the server's questions about this machine. */
-async function ask(client: ScopedClient, path: string, call: Call, options: CheckOptions): Promise<Advice> {
+async function ask(
+  client: ScopedClient,
+  name: 'check' | 'preview',
+  call: Call,
+  options: CheckOptions,
+): Promise<Advice> {
   const { server } = client
-  const { inspect, look = isHere(client, call) ? lookHere : undefined } = options
-  const asks = [look && 'findings', inspect && 'basis'].filter(Boolean)
-  const seen: { findings?: unknown; basis?: unknown } = {}
+  const { inspect, look = runsHere(client, call) ? lookHere : undefined } = options
+  const asks = [...(look ? ['findings' as const] : []), ...(inspect ? ['basis' as const] : [])]
+  const seen: { findings?: ProbeResult[]; basis?: ResourceVersions } = {}
   for (;;) {
-    const request = { method: 'POST', path, body: { call, asks, ...seen }, repeatable: true } as const
-    const answer = await server.send<Advice | Question | undefined>(request, 'quick')
+    const answer = await server.send(name, { call, asks, ...seen })
     if (answer?.action === 'pass' || answer?.action === 'note' || answer?.action === 'hold') return answer
-    const { sought, names } = answer?.action === 'ask' ? answer : ({} as Question)
-    if (look && sought && !seen.findings) seen.findings = redactValue(await look(sought))
+    const { sought, names } = answer?.action === 'ask' ? answer : {}
+    if (look && sought && !seen.findings)
+      seen.findings = redactValue(await look(sought as ProbeRequest[])) as ProbeResult[]
     else if (inspect && names && !seen.basis) seen.basis = acceptVersions(await inspect(names)) ?? {}
     else throw foreignAnswer(server.url)
   }
 }
 
 /** The verdict needs no store. Advice does, so there is none. */
-function judgeHere(report: Report): Recorded {
+function verdictOnly(report: OutcomeReport): Recorded {
   return { verdict: { class: verdictWithoutStore(report) }, advice: PASS }
 }

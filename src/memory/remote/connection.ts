@@ -1,18 +1,13 @@
 import { readFileSync } from 'node:fs'
 import type { Agent, AgentOptions, ClientRequest, IncomingMessage } from 'node:http'
-import { InputError, messageOf, orUndefined, StoreError } from '../../events/errors.js'
+import { InputError, orUndefined, StoreError } from '../../events/errors.js'
+import { parseJson } from '../../events/json.js'
+import type { EncodedRequest } from '../operations/index.js'
 import type { Credential } from './credentials.js'
-import { foreignAnswer, OutageError, responseError } from './errors.js'
+import { foreignAnswer, OutageError, responseError, StaleConnectionError, unreachableError } from './errors.js'
 import { REMOTE_LIMITS } from './limits.js'
 
-export type Query = Record<string, string | number | boolean | readonly string[] | undefined>
-
-export interface HttpRequest {
-  method: 'GET' | 'POST' | 'DELETE'
-  path: string
-  query?: Query
-  /** Sent as JSON. */
-  body?: object
+export interface HttpRequest extends EncodedRequest {
   /** Sent as JSON lines, in place of a body. */
   lines?: AsyncIterable<string> | Iterable<string>
   /** In place of the connection's own. */
@@ -23,9 +18,6 @@ export interface HttpRequest {
   background?: boolean
   signal?: AbortSignal
 }
-
-/** The server had closed a connection that was kept open. */
-class StaleConnectionError extends OutageError {}
 
 /** Under the minute after which load balancers drop an idle connection. */
 const IDLE_MS = 50_000
@@ -40,10 +32,9 @@ export class HttpConnection {
   }
 
   /** The answer's JSON, with `undefined` for `null`. */
-  json<T>(request: HttpRequest, timeoutMs: number): Promise<T> {
+  json(request: HttpRequest, timeoutMs: number): Promise<unknown> {
     return this.exchange(request, timeoutMs, async (response) => {
-      const text = await readText(response)
-      const value = orUndefined(() => JSON.parse(text))
+      const value = parseJson(await readText(response))
       if (value === undefined) throw foreignAnswer(this.url)
       return value ?? undefined
     })
@@ -84,7 +75,7 @@ export class HttpConnection {
       }
       outgoing.on('error', (error: NodeJS.ErrnoException) => {
         const isStale = outgoing.reusedSocket && (error.code === 'ECONNRESET' || error.code === 'EPIPE')
-        fail(new (isStale ? StaleConnectionError : OutageError)(unreachable(url, error)))
+        fail(unreachableError(url, error, isStale ? StaleConnectionError : OutageError))
       })
       outgoing.on('response', async (response) => {
         try {
@@ -93,14 +84,10 @@ export class HttpConnection {
           isPending = false
           clearTimeout(timer)
         } catch (error) {
-          fail(
-            error instanceof InputError || error instanceof StoreError
-              ? error
-              : new OutageError(unreachable(url, error)),
-          )
+          fail(error instanceof InputError || error instanceof StoreError ? error : unreachableError(url, error))
         }
       })
-      send(outgoing, request).catch(fail)
+      writeBody(outgoing, request).catch(fail)
     })
     const mayRepeat = request.repeatable ?? request.method === 'GET'
     return answered.catch((error) =>
@@ -110,12 +97,12 @@ export class HttpConnection {
     )
   }
 
-  private begin({ method, path, query, token = this.credential.secret, signal }: HttpRequest): ClientRequest {
+  private begin({ method, target, token = this.credential.secret, signal }: HttpRequest): ClientRequest {
     const isSecure = this.url.startsWith('https:')
     const http = isSecure ? process.getBuiltinModule('node:https') : process.getBuiltinModule('node:http')
     this.agent ??= new http.Agent({ keepAlive: true, timeout: IDLE_MS, ...(isSecure && this.secureOptions()) })
     const headers = { authorization: `Bearer ${token}` }
-    return http.request(this.url + path + searchOf(query), { method, headers, signal, agent: this.agent })
+    return http.request(this.url + target, { method, headers, signal, agent: this.agent })
   }
 
   /** Node reads `NODE_EXTRA_CA_CERTS` itself. A hook that was not given it takes the file that was saved. */
@@ -137,7 +124,7 @@ export function encodeBody(body: object): string {
   throw new InputError(`A request to a server may be ${REMOTE_LIMITS.bodyBytes / 2 ** 20} MiB at most.`)
 }
 
-async function send(outgoing: ClientRequest, { body, lines }: HttpRequest): Promise<void> {
+async function writeBody(outgoing: ClientRequest, { body, lines }: HttpRequest): Promise<void> {
   if (body || lines) outgoing.setHeader('content-type', lines ? 'application/x-ndjson' : 'application/json')
   for await (const line of lines ?? []) {
     if (outgoing.destroyed) return
@@ -165,17 +152,4 @@ async function readText(response: IncomingMessage): Promise<string> {
     chunks.push(chunk)
   }
   return Buffer.concat(chunks).toString()
-}
-
-function searchOf(query: Query = {}): string {
-  const pairs = Object.entries(query).flatMap(([name, values]) =>
-    [values ?? []].flat().map((value): [string, string] => [name, String(value)]),
-  )
-  return pairs.length > 0 ? `?${new URLSearchParams(pairs)}` : ''
-}
-
-export function unreachable(url: string, error: unknown): string {
-  // A name with several addresses fails with an error that has only a code.
-  const cause = messageOf(error).trim() || (error as NodeJS.ErrnoException).code
-  return `The server at ${url} is unreachable: ${cause}.`
 }

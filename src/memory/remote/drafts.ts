@@ -3,9 +3,7 @@ import { digest } from '../../events/digest.js'
 import { InputError, messageOf } from '../../events/errors.js'
 import { redactValue } from '../../events/redaction/redact.js'
 import type { Draft, DraftListener, Drafts } from '../../learners/reflexes/drafts.js'
-import { unreachable } from './connection.js'
-import { OutageError } from './errors.js'
-import { REMOTE_LIMITS } from './limits.js'
+import { unreachableError } from './errors.js'
 import type { ScopedClient } from './scoped-client.js'
 import { type ServerClient, waitAtMost } from './server-client.js'
 
@@ -18,8 +16,14 @@ interface Topic {
 
 /** Drafts that wait to be sent. They are stale within seconds, so more are not worth keeping. */
 const MAX_UNSENT = 1000
+const FIRST_RETRY_MS = 100
+const LAST_RETRY_MS = 10_000
+/** Three of the server's heartbeats. */
+const SILENCE_MS = 45_000
+/** Several times the largest draft that a server takes. */
+const MAX_EVENT_CHARS = 1024 * 1024
 
-/** The drafts of one remote memory. Its own subscribers hear its own drafts at once, with or without the server. */
+/** The drafts of one remote memory. Its subscribers get its own drafts at once, with or without the server. */
 export class RemoteDrafts {
   private readonly topics = new Map<string, Topic>()
   private sending: Promise<unknown> = Promise.resolve()
@@ -27,7 +31,7 @@ export class RemoteDrafts {
 
   constructor(private readonly server: ServerClient) {}
 
-  draftsOf(client: ScopedClient): Drafts {
+  forClient(client: ScopedClient): Drafts {
     return {
       subscribe: (listener) => {
         if (typeof listener !== 'function') throw new InputError('A listener must be a function.')
@@ -85,7 +89,7 @@ export class RemoteDrafts {
     const [hash, connection] = [digest(draft), topic?.stream.connection]
     if (connection) topic?.echoes.push({ hash, connection })
     try {
-      await this.server.send({ method: 'POST', path: '/v1/drafts', query: { scope }, body: { draft } }, 'quick')
+      await this.server.send('drafts.publish', { draft: { ...draft } }, { placement: { scope } })
     } catch (error) {
       // After any other failure it may have been published all the same.
       if (topic && error instanceof InputError) takeEcho(topic, hash)
@@ -112,15 +116,8 @@ function deliver({ subscriptions }: Topic, draft: Draft): void {
   }
 }
 
-const FIRST_RETRY_MS = 100
-const LAST_RETRY_MS = 10_000
-/** Three of the server's heartbeats. */
-const SILENCE_MS = 45_000
-/** Several times the largest draft that a server takes. */
-const MAX_EVENT_CHARS = 1024 * 1024
-
 /** A scope's drafts from the server, until it is stopped. It connects again whenever it is cut off. */
-export class DraftStream {
+class DraftStream {
   /** Resolves once the present attempt to connect has worked or failed. */
   settled: Promise<unknown> = Promise.resolve()
   /** Stands for the present connection, if there is one. */
@@ -130,7 +127,7 @@ export class DraftStream {
   constructor(
     private readonly server: ServerClient,
     private readonly scope: string,
-    private readonly hear: (draft: Draft) => void,
+    private readonly onDraft: (draft: Draft) => void,
   ) {
     void this.follow()
   }
@@ -151,30 +148,22 @@ export class DraftStream {
   }
 
   private async listen(): Promise<void> {
-    const { connection, url } = this.server
-    const request = {
-      method: 'GET',
-      path: '/v1/drafts',
-      query: { scope: this.scope },
-      signal: this.stopping.signal,
-    } as const
-    const opening = connection.stream(request, 'text/event-stream', REMOTE_LIMITS.usualMs)
+    const { signal } = this.stopping
+    const opening = this.server.stream('drafts.subscribe', { placement: { scope: this.scope }, signal })
     this.settled = opening.then((response) => (this.connection = response)).catch(() => {})
     const response = await opening
     response.setEncoding('utf8').setTimeout(SILENCE_MS, () => response.destroy())
-    let rest = ''
+    // Loaded only now, since a hook never subscribes.
+    const { createParser } = await import('eventsource-parser')
+    const parser = createParser({
+      maxBufferSize: MAX_EVENT_CHARS,
+      onEvent: ({ event, data }) => event === 'draft' && this.onDraft(JSON.parse(data)),
+      onError: ({ type }) => type === 'max-buffer-size-exceeded' && response.destroy(new Error('an event has no end')),
+    })
     try {
-      for await (const text of response) {
-        const events = (rest + text).split('\n\n')
-        rest = events.pop() ?? ''
-        if (rest.length > MAX_EVENT_CHARS) throw new Error('an event has no end')
-        for (const event of events) {
-          const data = /^event: draft\ndata: (.*)$/s.exec(event)?.[1]
-          if (data) this.hear(JSON.parse(data))
-        }
-      }
+      for await (const text of response) parser.feed(text)
     } catch (error) {
-      throw new OutageError(unreachable(url, error))
+      throw unreachableError(this.server.url, error)
     }
   }
 }

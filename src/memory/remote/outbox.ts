@@ -9,14 +9,14 @@ import { foreignAnswer, isServerProblem, OutageError, ServerFaultError } from '.
 import { type ServerClient, waitAtMost } from './server-client.js'
 
 /** The body of `POST /v1/record`, bounded and redacted. */
-export interface Report {
+export interface OutcomeReport {
   call: Call
   result: Result
   delivery?: string
 }
 
 const RETRY_MS = 5000
-/** Closing waits this many times a call's patience, for as long as reports keep arriving. */
+/** Closing waits for up to this many timeouts, as long as reports keep being delivered. */
 const CLOSING_ROUNDS = 5
 /** With more faults in a row than this, it is the server that is broken and not the reports. */
 const MAX_SUSPECTS = 3
@@ -37,7 +37,7 @@ export class Outbox {
   }
 
   /** The server's answer, or nothing if the report has been spooled. */
-  async deliver(given: Report): Promise<Recorded | undefined> {
+  async deliver(given: OutcomeReport): Promise<Recorded | undefined> {
     const { server } = this
     server.requireOpen()
     const [stamp, id] = [nextStamp(), randomUUID()]
@@ -147,7 +147,7 @@ export class Outbox {
     const body = this.server.spool.read(report)
     if (!body) return false
     try {
-      await this.send(body, true)
+      await this.send(body as OutcomeReport, true)
     } catch (error) {
       if (isServerProblem(error) || !(error instanceof InputError)) throw error
       return this.giveUp(report, error)
@@ -164,10 +164,10 @@ export class Outbox {
     return false
   }
 
-  private async sendNow(report: Report): Promise<Recorded> {
+  private async sendNow(report: OutcomeReport): Promise<Recorded> {
     const { server } = this
     const answer = await this.send(report, false)
-    // Now, while the token is good, is the time to learn whose it is.
+    // This also notes the token's source, while the server still accepts the token.
     if (!server.identities.own) void this.drain()
     if (this.suspects.length > 0)
       await waitAtMost(
@@ -177,9 +177,8 @@ export class Outbox {
     return answer
   }
 
-  private async send(body: object, background: boolean): Promise<Recorded> {
-    const request = { method: 'POST', path: '/v1/record', body, background, repeatable: true } as const
-    const answer = await this.server.send<Recorded>(request, 'quick')
+  private async send(report: OutcomeReport, background: boolean): Promise<Recorded> {
+    const answer = await this.server.send('record', report, { background })
     if (!answer?.verdict?.class || !answer.advice) throw foreignAnswer(this.server.url)
     return answer
   }

@@ -1,6 +1,8 @@
 import { acceptLimit } from '../../events/intake.js'
 import { REMOTE_LIMITS } from './limits.js'
 
+type RowRange = { limit: number; offset: number }
+
 /** Well under the largest body, which leaves room for what goes with the items. */
 export const BATCH_BYTES = REMOTE_LIMITS.bodyBytes * 0.75
 
@@ -27,7 +29,7 @@ export function batchesOf<Item extends object>(items: readonly Item[]): Item[][]
 }
 
 /** How many rows a caller wants. No limit means all. */
-export function wanted(limit: number | undefined): number {
+export function rowsWanted(limit: number | undefined): number {
   return acceptLimit(limit) ?? Infinity
 }
 
@@ -41,15 +43,13 @@ export async function onePage<Row>(
   limit: number | undefined,
   list: (limit?: number) => Promise<Row[]>,
 ): Promise<Row[]> {
-  return (await list(limit == null ? undefined : pageSize(wanted(limit)))).slice(0, limit ?? undefined)
+  return (await list(limit == null ? undefined : pageSize(rowsWanted(limit)))).slice(0, limit ?? undefined)
 }
-
-type Range = { limit: number; offset: number }
 
 /** A range of rows of any length, from a listing that pages by offset. */
 export async function acrossPages<Row>(
-  { limit, offset }: Range,
-  list: (page: Range) => Promise<Row[]>,
+  { limit, offset }: RowRange,
+  list: (page: RowRange) => Promise<Row[]>,
 ): Promise<Row[]> {
   const rows: Row[] = []
   while (rows.length < limit) {

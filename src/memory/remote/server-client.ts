@@ -1,38 +1,46 @@
 import { rmSync, statSync } from 'node:fs'
+import type { IncomingMessage } from 'node:http'
 import { join } from 'node:path'
 import { digest } from '../../events/digest.js'
 import { InputError, messageOf, orUndefined, StoreError } from '../../events/errors.js'
-import type { Grant } from '../../ledger/trust/tokens.js'
 import { dataFolder } from '../../store/default-location.js'
 import { writePrivate } from '../../store/private-file.js'
 import { Spool } from '../../store/spool.js'
 import type { CallerMode } from '../local.js'
+import {
+  encodeRequest,
+  type OperationName,
+  type OperationTypes,
+  operationNamed,
+  type QueryFields,
+} from '../operations/index.js'
+import type { TimeoutClass } from '../operations/operation.js'
 import { HttpConnection, type HttpRequest } from './connection.js'
 import type { Credential } from './credentials.js'
 import { CircuitOpenError, foreignAnswer, isServerProblem, OutageError } from './errors.js'
 import { REMOTE_LIMITS } from './limits.js'
 import { TokenIdentities } from './token-identities.js'
 
-/** How long a request may take. A `quick` one has an agent's call waiting on it. */
-export type TimeoutClass = 'quick' | 'usual' | 'bulk' | 'long'
-
 /** What a server says of a token. */
-export interface TokenStatus extends Grant {
-  id: string
-  trusted: boolean
-  state: 'running' | 'frozen'
+export type TokenStatus = OperationTypes['me']['result']
+
+export interface SendOptions extends Pick<HttpRequest, 'lines' | 'token' | 'background' | 'signal'> {
+  /** The query that names the scope. */
+  placement?: QueryFields
+  /** In place of the operation's own. */
+  timeout?: TimeoutClass
 }
 
-/** One server under one token, shared by all views of a memory. */
+/** One server under one token, shared by all viewpoints of a memory. */
 export class ServerClient {
   readonly url: string
-  readonly connection: HttpConnection
   readonly breaker: CircuitBreaker
   readonly identities: TokenIdentities
   readonly spool: Spool
+  private readonly connection: HttpConnection
   private readonly configuredTimeoutMs = readTimeoutSetting()
-  /** Each trouble is told once, until the server answers again. */
-  private readonly told = new Set<string>()
+  /** Each problem is reported once, until the server answers again. */
+  private readonly reported = new Set<string>()
   private isClosed = false
 
   constructor(
@@ -41,8 +49,8 @@ export class ServerClient {
   ) {
     this.url = credential.url
     this.connection = new HttpConnection(credential)
-    this.breaker = new CircuitBreaker(join(folderOf(this.url), 'unanswered'))
-    this.identities = new TokenIdentities(join(folderOf(this.url), 'bearers'), credential.secret)
+    this.breaker = new CircuitBreaker(join(serverFolder(this.url), 'unanswered'))
+    this.identities = new TokenIdentities(join(serverFolder(this.url), 'bearers'), credential.secret)
     this.spool = openSpool(this.url)
   }
 
@@ -52,35 +60,53 @@ export class ServerClient {
     return Math.min(this.configuredTimeoutMs, Math.max(1, Math.round(REMOTE_LIMITS.hookMs - process.uptime() * 1000)))
   }
 
-  async send<T>(request: HttpRequest, given: TimeoutClass = 'usual'): Promise<T> {
+  async send<Name extends OperationName>(
+    name: Name,
+    input: OperationTypes[Name]['sent'],
+    options: SendOptions = {},
+  ): Promise<OperationTypes[Name]['result']> {
     this.requireOpen()
     const { caller } = this.mode
-    const pace = request.background ? 'usual' : given
-    const isOnCallPath = !request.background && (caller === 'hook' || (pace === 'quick' && caller !== 'command'))
+    const operation = operationNamed(name)
+    const request = {
+      ...options,
+      ...encodeRequest(operation, input, options.placement),
+      repeatable: operation.repeatable,
+    }
+    const timeout = request.background ? 'usual' : (options.timeout ?? operation.timeout ?? 'usual')
+    const isOnCallPath = !request.background && (caller === 'hook' || (timeout === 'quick' && caller !== 'command'))
     if (isOnCallPath && this.breaker.isOpen)
       throw new CircuitOpenError(`The server at ${this.url} did not answer a moment ago.`)
     const started = Date.now()
     try {
-      const answer = await this.connection.json<T>(request, this.timeoutOf(pace, isOnCallPath))
+      const answer = await this.connection.json(request, this.timeoutFor(timeout, isOnCallPath))
       this.breaker.reset()
-      this.told.clear()
-      return answer
+      this.reported.clear()
+      return answer as OperationTypes[Name]['result']
     } catch (error) {
-      // A refusal that comes at once costs nothing to meet again, and so the server's return is seen at once too.
+      // A failure that comes at once costs nothing to repeat. Leaving the circuit closed notices a recovery sooner.
       if (isOnCallPath && error instanceof OutageError && Date.now() - started > this.timeoutMs / 2) this.breaker.trip()
       throw error
     }
   }
 
-  async identify({ background }: Pick<HttpRequest, 'background'> = {}): Promise<TokenStatus> {
-    const pace = this.mode.caller === 'command' ? 'quick' : 'usual'
-    const identity = await this.send<TokenStatus>({ method: 'GET', path: '/v1/me', background }, pace)
+  /** For an operation whose answer is read as it comes. The time limit is for the start of the answer. */
+  stream(name: 'export' | 'drafts.subscribe', options: SendOptions): Promise<IncomingMessage> {
+    const operation = operationNamed(name)
+    const request = { ...options, ...encodeRequest(operation, {}, options.placement) }
+    const timeoutMs = operation.timeout === 'bulk' ? REMOTE_LIMITS.bulkMs : REMOTE_LIMITS.usualMs
+    return this.connection.stream(request, operation.gives ?? '', timeoutMs)
+  }
+
+  async identify({ background }: Pick<SendOptions, 'background'> = {}): Promise<TokenStatus> {
+    const timeout = this.mode.caller === 'command' ? 'quick' : 'usual'
+    const identity = await this.send('me', {}, { background, timeout })
     if (typeof identity?.source !== 'string') throw foreignAnswer(this.url)
     this.identities.note(identity)
     return identity
   }
 
-  /** For a question on an agent's path: if the server is away, the agent goes on with `fallback`. */
+  /** For a question on an agent's path: if the server cannot answer, the agent goes on with `fallback`. */
   async orElse<T>(fallback: T, ask: () => Promise<T>): Promise<T> {
     try {
       return await ask()
@@ -93,8 +119,8 @@ export class ServerClient {
 
   report(error: unknown): void {
     const message = messageOf(error)
-    if (error instanceof CircuitOpenError || this.isClosed || this.told.has(message)) return
-    this.told.add(message)
+    if (error instanceof CircuitOpenError || this.isClosed || this.reported.has(message)) return
+    this.reported.add(message)
     if (this.mode.report) this.mode.report(error)
     else process.emitWarning(message, 'HardwonWarning')
   }
@@ -108,19 +134,19 @@ export class ServerClient {
     this.connection.close()
   }
 
-  private timeoutOf(pace: TimeoutClass, isOnCallPath: boolean): number {
-    if (pace === 'bulk' || pace === 'long') return REMOTE_LIMITS[`${pace}Ms`]
+  private timeoutFor(timeout: TimeoutClass, isOnCallPath: boolean): number {
+    if (timeout === 'bulk' || timeout === 'long') return REMOTE_LIMITS[`${timeout}Ms`]
     return isOnCallPath
       ? this.timeoutMs
-      : Math.max(this.timeoutMs, REMOTE_LIMITS[pace === 'quick' ? 'commandMs' : 'usualMs'])
+      : Math.max(this.timeoutMs, REMOTE_LIMITS[timeout === 'quick' ? 'commandMs' : 'usualMs'])
   }
 }
 
 export function openSpool(url: string): Spool {
-  return new Spool(join(folderOf(url), 'spool'))
+  return new Spool(join(serverFolder(url), 'spool'))
 }
 
-function folderOf(url: string): string {
+function serverFolder(url: string): string {
   return join(dataFolder(), 'servers', digest(url))
 }
 
@@ -131,8 +157,8 @@ function readTimeoutSetting(): number {
   throw new InputError('HARDWON_TIMEOUT_MS must be a whole number of milliseconds.')
 }
 
-/** Remembers a wait in vain, as a file's time, so that the next calls and hook processes do not wait too. */
-export class CircuitBreaker {
+/** Opens when a request times out, so that the next calls do not wait too. It is a file's time, which hooks share. */
+class CircuitBreaker {
   /** For a process that cannot write the file. */
   private trippedAt: number | undefined
 

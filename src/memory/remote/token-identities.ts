@@ -6,11 +6,11 @@ import type { Grant } from '../../ledger/trust/tokens.js'
 import { writePrivate } from '../../store/private-file.js'
 import type { Label } from '../../store/spool.js'
 
-export type TokenIdentity = Pick<Grant, 'source' | 'scopes'>
+type TokenIdentity = Pick<Grant, 'source' | 'scopes'>
 
 /**
- * Whom each token speaks as, noted while the server still takes it. That is how a token that replaces a revoked one
- * can tell that the reports which were left behind are its own source's.
+ * The source of each token, noted while the server still accepts the token. With it, a token that replaces a revoked
+ * one can tell that the reports left in the spool are its own source's.
  */
 export class TokenIdentities {
   /** Stands for this client's token, in files and their names. */
@@ -25,7 +25,7 @@ export class TokenIdentities {
   }
 
   get own(): TokenIdentity | undefined {
-    return this.of(this.ownTag)
+    return this.read(this.ownTag)
   }
 
   note({ source, scopes }: TokenIdentity): void {
@@ -35,20 +35,20 @@ export class TokenIdentities {
   }
 
   /** Those that this token may deliver: its own, and its source's in the scopes that it reaches. */
-  deliverable<Report extends Label>(reports: Report[]): Report[] {
+  deliverable<Labelled extends Label>(reports: Labelled[]): Labelled[] {
     const others = new Set(reports.map(({ token }) => token).filter((token) => token !== this.ownTag))
     const own = others.size > 0 ? this.own : undefined
-    const kin = [...others].filter((token) => own && this.of(token)?.source === own.source)
-    const reach = own?.scopes && new Set(own.scopes.map((scope) => digest(scope)))
+    const sameSource = [...others].filter((token) => own && this.read(token)?.source === own.source)
+    const allowed = own?.scopes && new Set(own.scopes.map((scope) => digest(scope)))
     return reports.filter(
-      ({ token, scope }) => token === this.ownTag || (kin.includes(token) && (reach?.has(scope) ?? true)),
+      ({ token, scope }) => token === this.ownTag || (sameSource.includes(token) && (allowed?.has(scope) ?? true)),
     )
   }
 
-  private of(tag: string): TokenIdentity | undefined {
-    const bearer =
+  private read(tag: string): TokenIdentity | undefined {
+    const identity =
       this.known.get(tag) ?? orUndefined(() => JSON.parse(readFileSync(join(this.folder, `${tag}.json`), 'utf8')))
-    if (typeof bearer?.source === 'string') this.known.set(tag, bearer)
+    if (typeof identity?.source === 'string') this.known.set(tag, identity)
     return this.known.get(tag)
   }
 }

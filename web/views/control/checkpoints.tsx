@@ -17,14 +17,14 @@ import { Rollback } from './rollback.js'
 export function Checkpoints(): VNode {
   const { scope } = useSession()
   const isOwner = useRank('owner')
-  const query = useQuery(api.checkpoints(scope))
+  const query = useQuery(api('checkpoints', {}, scope))
   const undo = isOwner && Boolean(query.data?.length) && (
     <Opener name="Undo a rollback…" tone="ghost">
       {(close) => (
         <Rollback
           title="Undo the latest rollback?"
           verb="Undo the rollback"
-          request={(preview) => api.undoRollback(scope, preview)}
+          request={(preview) => api('undoRollback', { preview }, scope)}
           onClose={close}
         />
       )}
@@ -51,7 +51,7 @@ function NewCheckpoint(): VNode {
   const { scope } = useSession()
   const [name = '', setName] = useDraft<string>('checkpoint')
   const create = useAction(async () => {
-    await api.checkpoint(scope, name).send()
+    await api('checkpoint', { name }, scope).send()
     setName(undefined)
     return 'The checkpoint was made.'
   })
@@ -86,7 +86,7 @@ function CheckpointRow({ checkpoint: { id, name, at, eventsSince } }: { checkpoi
             <Rollback
               title={`Roll back to ${legible(name)}?`}
               verb="Roll back"
-              request={(preview) => api.rollback(scope, id, preview)}
+              request={(preview) => api('rollback', { name: id, preview }, scope)}
               onClose={close}
             />
           )}

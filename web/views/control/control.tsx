@@ -26,7 +26,7 @@ function Learning(): VNode {
   const isFrozen = useSession().me.state === 'frozen'
   const mayFreeze = useRank('administrator')
   const toggle = useAction(async () => {
-    await api.changeState(isFrozen ? 'resume' : 'freeze').send()
+    await api(isFrozen ? 'resume' : 'freeze', {}).send()
     return isFrozen ? 'Learning has resumed.' : 'Learning is frozen.'
   })
   return (

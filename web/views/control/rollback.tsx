@@ -1,6 +1,6 @@
 import type { VNode } from 'preact'
-import type { Request } from '../../api/request.js'
-import type { LearnedSummary, RollbackResult } from '../../api/types.js'
+import type { Request } from '../../api/index.js'
+import type { RollbackResult } from '../../api/types.js'
 import { useQuery } from '../../api/use-query.js'
 import { Confirm } from '../../ui/dialog.js'
 import { capital, count, number } from '../../ui/format.js'
@@ -44,7 +44,7 @@ function summaryOf({ removed, restored, scopes }: RollbackResult): string {
   return `${effect}, in ${count(scopes.length, 'scope')}. What was forgotten stays forgotten, and lost trust stays lost.`
 }
 
-function Changes({ title, changes }: { title: string; changes: LearnedSummary[] }): VNode | null {
+function Changes({ title, changes }: { title: string; changes: RollbackResult['removed'] }): VNode | null {
   if (changes.length === 0) return null
   return (
     <Part title={title}>

@@ -14,11 +14,11 @@ export function SourceActions({ source: { source, untrusted } }: { source: Sourc
   const { scope } = useSession()
   const name = legible(source)
   async function report(verdict: 'good' | 'bad'): Promise<string> {
-    const { score } = await api.reportSource(source, verdict).send()
+    const { score } = await api('trust.report', { source, verdict }).send()
     return `The score of ${name} is now ${score.toFixed(2)}.`
   }
   async function admit(): Promise<string> {
-    return `Admitted ${count((await api.admit(scope, source).send()).admitted, 'event')}.`
+    return `Admitted ${count((await api('trust.admit', { source }, scope).send()).admitted, 'event')}.`
   }
   const praise = useAction(() => report('good'))
   return (

@@ -18,8 +18,8 @@ const TONES: Record<Source['standing'], Tone> = {
 }
 
 export function Sources(): VNode {
-  const sources = useQuery(api.sources(useSession().scope))
-  const policy = useQuery(api.policy())
+  const sources = useQuery(api('trust.list', {}, useSession().scope))
+  const policy = useQuery(api('trust.policy', {}))
   return (
     <Card title="Sources">
       <p class="quiet">

@@ -28,7 +28,7 @@ const TONES: Record<KnowledgeExplanation['status'], Tone> = {
 /** A procedure, lesson or fact, beside the words that it came from. */
 export function ItemDetails({ item }: { item: KnowledgeExplanation }): VNode {
   const mayReview = useRank('reviewer')
-  const background = useQuery(mayReview ? api.background(item) : undefined)
+  const background = useQuery(mayReview ? api('background', { id: item.id }, item.scope) : undefined)
   const [draft, setDraft] = useDraft<Draft>(keyOf(item))
   return (
     <article class="pair item">

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact'
 import { api } from '../../api/index.js'
+import type { InputOf } from '../../api/types.js'
 import { useQuery } from '../../api/use-query.js'
 import { go, linkWith, selectionOf, useRoute, wholeNumber } from '../../state/route.js'
 import { useSession } from '../../state/session.js'
@@ -17,8 +18,9 @@ export function Items({ kinds }: { kinds: VNode }): VNode {
   const { params } = useRoute()
   const { kind, search, status = 'active' } = params
   const from = wholeNumber(params.from)
-  const asked = { status, kind, search, offset: from, limit: PAGE_ROWS + 1 }
-  const query = useQuery(api.knowledge(useSession().scope, asked), { keep: true })
+  // The address may hold any status or kind. The server refuses those that do not exist.
+  const asked = { all: true, status, kind, search, offset: from, limit: PAGE_ROWS + 1 } as InputOf<'knowledge'>
+  const query = useQuery(api('knowledge', asked, useSession().scope), { keep: true })
   const rows = query.data?.slice(0, PAGE_ROWS) ?? []
   const selected = selectionOf(params) ?? rows[0]
   const list = (

@@ -1,11 +1,11 @@
 import type { VNode } from 'preact'
-import type { Example, Explanation, Reflex } from '../../api/types.js'
+import type { ReflexExplanation } from '../../api/types.js'
 import { Forget } from '../../ui/forget.js'
 import { capital, count, number } from '../../ui/format.js'
 import { Badge, Figure, Figures, Meta, Part } from '../../ui/layout.js'
 import { Text, Time } from '../../ui/text.js'
 
-export function ReflexTitle({ reflex }: { reflex: Pick<Reflex, 'pattern' | 'intent'> }): VNode {
+export function ReflexTitle({ reflex }: { reflex: Pick<ReflexExplanation, 'pattern' | 'intent'> }): VNode {
   return (
     <>
       <strong>
@@ -19,7 +19,7 @@ export function ReflexTitle({ reflex }: { reflex: Pick<Reflex, 'pattern' | 'inte
   )
 }
 
-export function ReflexDetails({ reflex }: { reflex: Extract<Explanation, { about: 'rule' }> }): VNode {
+export function ReflexDetails({ reflex }: { reflex: ReflexExplanation }): VNode {
   const { status, record, response } = reflex
   return (
     <article class="stack">
@@ -55,7 +55,7 @@ export function ReflexDetails({ reflex }: { reflex: Extract<Explanation, { about
   )
 }
 
-function Examples({ title, examples }: { title: string; examples: Example[] }): VNode | null {
+function Examples({ title, examples }: { title: string; examples: ReflexExplanation['examples'] }): VNode | null {
   if (examples.length === 0) return null
   return (
     <Part title={title}>

@@ -20,7 +20,8 @@ export function Reflexes({ kinds }: { kinds: VNode }): VNode {
   const { search } = params
   const { scope, status } = useSession()
   const from = wholeNumber(params.from)
-  const query = useQuery(api.reflexes(scope, { search, offset: from, limit: PAGE_ROWS + 1 }), { keep: true })
+  const asked = { all: true, search, offset: from, limit: PAGE_ROWS + 1 }
+  const query = useQuery(api('reflexes', asked, scope), { keep: true })
   const rows = query.data?.slice(0, PAGE_ROWS) ?? []
   const total = search ? undefined : status.data?.reflexes
   const selected = selectionOf(params) ?? (params.try ? undefined : rows[0])

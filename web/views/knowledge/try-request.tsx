@@ -1,7 +1,7 @@
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
 import { api } from '../../api/index.js'
-import type { Answer } from '../../api/types.js'
+import type { ResultOf } from '../../api/types.js'
 import { linkWith, selecting } from '../../state/route.js'
 import { Field } from '../../ui/form.js'
 import { Part } from '../../ui/layout.js'
@@ -17,7 +17,7 @@ export function TryRequest(): VNode {
     <Trial
       title="Try a request"
       purpose="See whether a reflex would answer it. Nothing is stored."
-      request={api.respond(scope, text)}
+      request={api('respond', { text }, scope)}
       show={(answer) => <Outcome answer={answer} scope={scope} />}
     >
       <Field label="Request" value={text} onChange={setText} />
@@ -26,7 +26,7 @@ export function TryRequest(): VNode {
   )
 }
 
-function Outcome({ answer, scope }: { answer: Answer | null; scope: string }): VNode {
+function Outcome({ answer, scope }: { answer: ResultOf<'respond'>; scope: string }): VNode {
   if (!answer) {
     return (
       <Part title="No reflex is sure" tone="plain">

@@ -1,10 +1,10 @@
 import type { VNode } from 'preact'
-import type { Counts } from '../../api/types.js'
+import type { Status } from '../../api/types.js'
 import { count, number } from '../../ui/format.js'
 import { Card, Shares } from '../../ui/layout.js'
 
 /** Only a held call that was run anyway shows whether the hold was right. */
-export function Holds({ counts: { holds, overridden } }: { counts: Counts }): VNode {
+export function Holds({ counts: { holds, overridden } }: { counts: Status }): VNode {
   if (holds === 0) {
     return (
       <Card title="Holds">

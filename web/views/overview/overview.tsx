@@ -14,8 +14,8 @@ import { Waiting } from './waiting.js'
 
 export function Overview(): VNode {
   const { scope, status } = useSession()
-  const activity = useQuery(api.activity(scope))
-  const report = useQuery(api.report(scope))
+  const activity = useQuery(api('activity', { all: true }, scope))
+  const report = useQuery(api('report', { all: true }, scope))
   return (
     <div class="page">
       <Loaded query={status}>

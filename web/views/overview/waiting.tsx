@@ -14,7 +14,7 @@ import { RiskSummary } from '../rules/summary.js'
 const SHOWN = 3
 
 export function Waiting({ total, risky }: { total: number; risky: Rule[] }): VNode {
-  const candidates = useQuery(api.knowledge(useSession().scope, { status: 'candidate', limit: SHOWN }))
+  const candidates = useQuery(api('knowledge', { all: true, status: 'candidate', limit: SHOWN }, useSession().scope))
   const mayReview = useRank('reviewer')
   const start = mayReview && total > 0 && <a href={linkTo('review')}>Review {number(total)}</a>
   return (

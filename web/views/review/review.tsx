@@ -22,12 +22,12 @@ export function Review(): VNode {
   const { params } = useRoute()
   const { scope, status } = useSession()
   const from = wholeNumber(params.from)
-  const query = useQuery(api.knowledge(scope, { status: 'candidate', offset: from, limit: PAGE_ROWS + 1 }), {
-    keep: true,
-  })
+  const asked = { all: true, status: 'candidate', offset: from, limit: PAGE_ROWS + 1 } as const
+  const query = useQuery(api('knowledge', asked, scope), { keep: true })
   const candidates = query.data ?? []
   // Risky fixes come after the last candidate.
-  const report = useQuery(query.data && candidates.length <= PAGE_ROWS ? api.report(scope, PAGE_ROWS) : undefined)
+  const isLastPage = query.data && candidates.length <= PAGE_ROWS
+  const report = useQuery(isLastPage ? api('report', { all: true, limit: PAGE_ROWS }, scope) : undefined)
   const rows: Entry[] = [...ordered(candidates.slice(0, PAGE_ROWS)), ...(report.data?.awaitingApproval ?? [])]
   const first = useFirst(rows, query.isLoading)
   const selected = selectionOf(params) ?? first.ref

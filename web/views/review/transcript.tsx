@@ -1,12 +1,12 @@
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
-import type { Evidence, Passage, PassageTurn } from '../../api/types.js'
+import type { Background, Item, PassageTurn } from '../../api/types.js'
 import { Meta, Part } from '../../ui/layout.js'
 import { legible, Text, Time } from '../../ui/text.js'
 import { piecesOf, shortened } from './excerpt.js'
 
 /** The conversations that an item came from, with its quotes highlighted. */
-export function Transcript({ passages }: { passages: Passage[] }): VNode {
+export function Transcript({ passages }: Pick<Background, 'passages'>): VNode {
   return (
     <>
       {passages.map(({ session, file, turns }, at) => (
@@ -50,7 +50,7 @@ function Turn({ turn }: { turn: PassageTurn }): VNode {
 }
 
 /** The bare quotes, for an item that came from no conversation. */
-export function Quotes({ evidence }: { evidence: Evidence[] }): VNode {
+export function Quotes({ evidence }: Pick<Item, 'evidence'>): VNode {
   return (
     <Part title="In these words">
       <ol class="turns">

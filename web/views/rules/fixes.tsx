@@ -44,7 +44,7 @@ export function Remedy({ rule }: { rule: RuleExplanation }): VNode {
 
 function Approve({ rule, example }: { rule: Rule; example: string }): VNode {
   async function approve(): Promise<string> {
-    await api.changeRule(rule, 'approve').send()
+    await api('approve', { id: rule.id }, rule.scope).send()
     return 'The fix was approved.'
   }
   return (

@@ -18,7 +18,7 @@ export function RuleDetails({ rule }: { rule: RuleExplanation }): VNode {
   const { status, record } = rule
   const mayMute = useRank('reviewer')
   const toggle = useAction(async () => {
-    const { muted } = await api.changeRule(rule, rule.muted ? 'unmute' : 'mute').send()
+    const { muted } = await api(rule.muted ? 'unmute' : 'mute', { id: rule.id }, rule.scope).send()
     return muted ? 'Muted. It is still scored.' : 'Unmuted.'
   })
   return (

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact'
 import { api } from '../../api/index.js'
-import type { RulePage } from '../../api/types.js'
+import type { InputOf, RulePage } from '../../api/types.js'
 import { useQuery } from '../../api/use-query.js'
 import { go, linkWith, type Params, selecting, selectionOf, useRoute, wholeNumber } from '../../state/route.js'
 import { useSession } from '../../state/session.js'
@@ -23,7 +23,9 @@ export function Rules(): VNode {
   const { params } = useRoute()
   const { status, search, after } = params
   const session = useSession()
-  const query = useQuery(api.rules(session.scope, { status, search, after, limit: PAGE_ROWS }), { keep: true })
+  // The address may hold any status. The server refuses one that does not exist.
+  const asked = { all: true, status, search, after, limit: PAGE_ROWS } as InputOf<'rulePage'>
+  const query = useQuery(api('rulePage', asked, session.scope), { keep: true })
   const rows = query.data?.rules ?? []
   const selected = selectionOf(params) ?? (params.try ? undefined : rows[0])
   const amounts = search ? undefined : session.status.data?.rules

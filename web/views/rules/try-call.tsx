@@ -1,6 +1,6 @@
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
-import { api } from '../../api/index.js'
+import { api, type Request } from '../../api/index.js'
 import type { Advice } from '../../api/types.js'
 import { linkWith, selecting } from '../../state/route.js'
 import { Field } from '../../ui/form.js'
@@ -14,11 +14,14 @@ export function TryCall(): VNode {
   const [tool, setTool] = useState('Bash')
   const [cwd, setCwd] = useState('')
   const [scope, scopeField] = useScopeField()
+  const call = { tool, input: parseInput(text), cwd: cwd || undefined, session: 'hardwon ui' }
+  // The page offers to look nothing up, so the answer is never a question.
+  const request = api('preview', { call }, scope) as Request<Advice>
   return (
     <Trial
       title="Try a call"
       purpose="See what an agent in a new session would be told. Nothing is run, and nothing is stored."
-      request={api.preview(scope, { tool, input: inputOf(text), cwd: cwd || undefined })}
+      request={request}
       show={(advice) => <Outcome advice={advice} scope={scope} />}
     >
       <Field label="Command, query or JSON input" value={text} onChange={setText} placeholder="npm run test" isCode />
@@ -50,7 +53,7 @@ function Outcome({ advice, scope }: { advice: Advice; scope: string }): VNode {
 }
 
 /** What is not a JSON object is the tool's input as it stands, as a shell command is. */
-function inputOf(text: string): unknown {
+function parseInput(text: string): unknown {
   try {
     return text.trimStart().startsWith('{') ? JSON.parse(text) : text
   } catch {

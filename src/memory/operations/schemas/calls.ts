@@ -1,8 +1,8 @@
 import { z } from 'zod'
 import { CAUSES, type VerdictClass } from '../../../learners/failures/causes.js'
-import { count, text, time } from './common.js'
+import { integer, isoTime, text } from './common.js'
 
-export const Call = z
+export const CallSchema = z
   .strictObject({
     tool: text,
     input: z
@@ -22,15 +22,15 @@ export const Call = z
       .describe("Where it ran. A missing program is missing only there. By default the store's own."),
     cwd: text.optional(),
     checkout: text.optional().describe('The top of the checkout that holds `cwd`.'),
-    at: time.optional(),
+    at: isoTime.optional(),
   })
   .meta({ id: 'Call' })
 
-export const Basis = z
+const BasisSchema = z
   .record(text, z.strictObject({ version: text, rows: z.number().optional() }))
   .meta({ id: 'Basis', description: 'The state of the things that a call touches, such as tables, by name.' })
 
-export const Result = z
+export const ResultSchema = z
   .strictObject({
     ok: z.boolean(),
     output: text.optional(),
@@ -39,11 +39,11 @@ export const Result = z
     durationMs: z.number().optional(),
     inferred: z.boolean().optional().describe('`ok` was guessed from the text.'),
     declined: z.boolean().optional().describe('The call was refused or cancelled.'),
-    basis: Basis.optional(),
+    basis: BasisSchema.optional(),
   })
   .meta({ id: 'Result' })
 
-export const Fix = z
+export const FixSchema = z
   .object({
     kind: z.enum(['replace', 'drop', 'add', 'bound', 'before', 'rewrite']),
     use: text.optional().describe('What worked in place of the culprit, or before it.'),
@@ -53,35 +53,35 @@ export const Fix = z
   })
   .meta({ id: 'Fix' })
 
-export const Advice = z
+export const AdviceSchema = z
   .union([
     z.object({ action: z.literal('pass') }),
-    z.object({ action: z.enum(['note', 'hold']), id: text, message: text, fix: Fix.optional() }),
+    z.object({ action: z.enum(['note', 'hold']), id: text, message: text, fix: FixSchema.optional() }),
   ])
   .meta({ id: 'Advice', description: 'A `hold` means that the call should not run. A `note` goes beside its result.' })
 
 const CLASSES = new Set<VerdictClass>(['ok', 'work', 'declined', ...Object.values(CAUSES).map((cause) => cause.class)])
-export const Verdict = z.enum([...CLASSES]).meta({ id: 'VerdictClass' })
+export const VerdictSchema = z.enum([...CLASSES]).meta({ id: 'VerdictClass' })
 
-export const KeptOut = z.enum(['untrusted', 'frozen']).optional().describe('Why it was kept out.')
+export const KeptOutSchema = z.enum(['untrusted', 'frozen']).optional().describe('Why it was kept out.')
 
-export const Recorded = z
+export const RecordedSchema = z
   .object({
-    verdict: z.object({ class: Verdict }),
-    advice: Advice,
+    verdict: z.object({ class: VerdictSchema }),
+    advice: AdviceSchema,
     admitted: z.boolean().optional().describe('Whether the trust gate let the outcome in, to be learned from.'),
-    reason: KeptOut,
+    reason: KeptOutSchema,
   })
   .meta({ id: 'Recorded' })
 
-export const Findings = z.array(
+const FindingsSchema = z.array(
   z.union([
     z.strictObject({ program: text, present: z.boolean() }),
     z.strictObject({ path: text, present: z.boolean() }),
   ]),
 )
 
-export const Question = z
+export const QuestionSchema = z
   .object({
     action: z.literal('ask'),
     sought: z
@@ -92,15 +92,27 @@ export const Question = z
   })
   .meta({ id: 'Question', description: 'Only for a request with `asks`. Nothing was stored.' })
 
-export const CountFields = {
-  sessions: count,
-  calls: count,
-  failures: count,
-  lasting: count.describe('Failures that say something lasting about the call.'),
-  repeats: count,
-  holds: count,
+export const COUNT_FIELDS = {
+  sessions: integer,
+  calls: integer,
+  failures: integer,
+  lasting: integer.describe('Failures that say something lasting about the call.'),
+  repeats: integer,
+  holds: integer,
   overridden: z
-    .object({ failed: count, worked: count })
+    .object({ failed: integer, worked: integer })
     .describe('Held calls that were run anyway, by how they ended.'),
-  verdicts: z.partialRecord(Verdict, count),
+  verdicts: z.partialRecord(VerdictSchema, integer),
 }
+
+export const CheckInputSchema = z.strictObject({
+  call: CallSchema,
+  asks: z
+    .array(z.enum(['findings', 'basis']))
+    .optional()
+    .describe(
+      'What the caller can look up. The server never looks at its own disk, so before a hold it may ask for these.',
+    ),
+  findings: FindingsSchema.optional(),
+  basis: BasisSchema.optional(),
+})

@@ -1,7 +1,8 @@
 import { z } from 'zod'
 import { FACT_TYPES } from '../../../events/knowledge-items.js'
 import { LIMITS } from '../../../events/limits.js'
-import { count, text, time } from './common.js'
+import { REVIEW_ACTIONS } from '../../../learners/knowledge/review/review.js'
+import { integer, isoTime, text } from './common.js'
 
 /** An extractor chooses the ids of its candidates. */
 const itemId = text
@@ -9,16 +10,16 @@ const itemId = text
   .max(LIMITS.nameChars)
   .regex(/^[^\0]*$/)
 
-const Role = z.enum(['user', 'assistant'])
-export const Refused = z
+const RoleSchema = z.enum(['user', 'assistant'])
+export const RefusedSchema = z
   .strictObject({ tool: text, input: z.unknown().default(null) })
   .describe('The call that the user was refusing.')
 
-export const Turn = z
-  .strictObject({ role: Role, text, session: text, at: time.optional(), refused: Refused.optional() })
+export const TurnSchema = z
+  .strictObject({ role: RoleSchema, text, session: text, at: isoTime.optional(), refused: RefusedSchema.optional() })
   .meta({ id: 'Turn' })
 
-const Binding = z
+const BindingSchema = z
   .union([
     z.strictObject({ type: z.literal('forbid'), command: text, instead: text.optional() }),
     z.strictObject({ type: z.literal('require'), command: text, flag: text }),
@@ -26,43 +27,45 @@ const Binding = z
   ])
   .meta({ id: 'Binding', description: 'What an item means for calls.' })
 
-export const Status = z.enum(['candidate', 'active', 'superseded', 'rejected'])
+export const ItemStatusSchema = z.enum(['candidate', 'active', 'superseded', 'rejected'])
 
-export const EditFields = {
+export const ReviewActionSchema = z.enum(REVIEW_ACTIONS)
+
+export const EDIT_FIELDS = {
   text: text.optional(),
-  bindings: z.array(Binding).optional(),
+  bindings: z.array(BindingSchema).optional(),
   strict: z.boolean().optional().describe('Repeating a call that it holds does not let the call through.'),
   name: text.optional(),
   steps: z.array(text).optional(),
   criticalStep: text.optional(),
 }
 
-const Evidence = z
+const EvidenceSchema = z
   .object({
     quote: text.describe('Verbatim.'),
     session: text.optional(),
-    turn: count.optional(),
-    start: count.optional().describe('In UTF-16 code units.'),
-    end: count.optional(),
-    event: count.optional(),
-    at: time.optional(),
+    turn: integer.optional(),
+    start: integer.optional().describe('In UTF-16 code units.'),
+    end: integer.optional(),
+    event: integer.optional(),
+    at: isoTime.optional(),
     file: text.optional(),
-    line: count.optional(),
+    line: integer.optional(),
   })
   .meta({ id: 'Evidence' })
 
 const base = {
   id: itemId,
   text,
-  status: Status,
-  evidence: z.array(Evidence),
+  status: ItemStatusSchema,
+  evidence: z.array(EvidenceSchema),
   confidence: z.number().min(0).max(1),
   extractor: text,
-  bindings: z.array(Binding).optional(),
+  bindings: z.array(BindingSchema).optional(),
   // The rest is there once an item is stored.
   scope: text.optional(),
   source: text.optional(),
-  at: time.optional(),
+  at: isoTime.optional(),
   untrusted: z.boolean().optional(),
   edited: z.boolean().optional(),
   strict: z.boolean().optional(),
@@ -70,7 +73,7 @@ const base = {
   conflicts: z.array(z.object({ id: text, text, newer: z.boolean().optional() })).optional(),
 }
 
-const Lesson = z
+const LessonSchema = z
   .object({
     ...base,
     kind: z.literal('lesson'),
@@ -81,19 +84,19 @@ const Lesson = z
   })
   .meta({ id: 'Lesson' })
 
-const Procedure = z
+const ProcedureSchema = z
   .object({
     ...base,
     kind: z.literal('procedure'),
     name: text.optional(),
     steps: z.array(text),
     criticalStep: text.optional(),
-    lessons: z.array(Lesson),
+    lessons: z.array(LessonSchema),
     notes: text.optional(),
   })
   .meta({ id: 'Procedure' })
 
-const Fact = z
+const FactSchema = z
   .object({
     ...base,
     kind: z.literal('fact'),
@@ -102,35 +105,42 @@ const Fact = z
   })
   .meta({ id: 'Fact' })
 
-export const Knowledge = z.discriminatedUnion('kind', [Lesson, Procedure, Fact]).meta({ id: 'Knowledge' })
-export const Candidates = z.object({ candidates: z.array(Knowledge) })
+export const KnowledgeSchema = z
+  .discriminatedUnion('kind', [LessonSchema, ProcedureSchema, FactSchema])
+  .meta({ id: 'Knowledge' })
+export const CandidatesSchema = z.object({ candidates: z.array(KnowledgeSchema) })
 
-const Decision = z.object({
+const DecisionSchema = z.object({
   action: z.enum(['promote', 'reject', 'supersede', 'restate', 'edit']),
-  event: count,
-  at: time,
+  event: integer,
+  at: isoTime,
   by: text.optional(),
-  edit: z.object(EditFields).optional(),
-  undoneAt: time.optional(),
+  edit: z.object(EDIT_FIELDS).optional(),
+  undoneAt: isoTime.optional(),
 })
-const history = { history: z.array(Decision) }
+const history = { history: z.array(DecisionSchema) }
 
-export const KnowledgeExplanation = z
-  .union([Lesson.extend(history), Procedure.extend(history), Fact.extend(history)])
+export const KnowledgeExplanationSchema = z
+  .union([LessonSchema.extend(history), ProcedureSchema.extend(history), FactSchema.extend(history)])
   .meta({ id: 'KnowledgeExplanation' })
 
-const PassageTurn = z.object({ role: Role, text, at: time, marks: z.array(z.object({ start: count, end: count })) })
+const PassageTurnSchema = z.object({
+  role: RoleSchema,
+  text,
+  at: isoTime,
+  marks: z.array(z.object({ start: integer, end: integer })),
+})
 
-export const Background = z
+export const BackgroundSchema = z
   .object({
-    passages: z.array(z.object({ session: text, file: text.optional(), turns: z.array(PassageTurn) })),
-    wouldHold: z.array(z.object({ call: text, times: count, lastAt: time })),
+    passages: z.array(z.object({ session: text, file: text.optional(), turns: z.array(PassageTurnSchema) })),
+    wouldHold: z.array(z.object({ call: text, times: integer, lastAt: isoTime })),
   })
   .meta({ id: 'Background' })
 
-export const RunStep = z
+export const RunStepSchema = z
   .object({
-    number: count,
+    number: integer,
     text,
     done: z.boolean(),
     critical: z.boolean(),
@@ -138,6 +148,6 @@ export const RunStep = z
   })
   .meta({ id: 'RunStep' })
 
-export const Run = z
-  .object({ id: text, procedure: text, name: text.optional(), steps: z.array(RunStep), next: count.optional() })
+export const RunSchema = z
+  .object({ id: text, procedure: text, name: text.optional(), steps: z.array(RunStepSchema), next: integer.optional() })
   .meta({ id: 'Run' })

@@ -1,59 +1,59 @@
 import { z } from 'zod'
-import { count, OwnSource, text, time } from './common.js'
+import { integer, isoTime, OwnSourceSchema, text } from './common.js'
 
-const Barred = z.enum(['untrusted', 'frozen'])
+const BarredSchema = z.enum(['untrusted', 'frozen'])
 const reply = { response: text.optional(), procedure: text.optional().describe('The id of a procedure to follow.') }
 
-export const Seed = z.strictObject({ text, intent: text, ...reply })
-export const Teaching = Seed.extend({ source: OwnSource })
+export const SeedSchema = z.strictObject({ text, intent: text, ...reply })
+export const TeachingSchema = SeedSchema.extend({ source: OwnSourceSchema })
 
-export const Taught = z
+export const TaughtSchema = z
   .object({
     admitted: z.boolean(),
-    reason: z.enum([...Barred.options, 'forgotten']).optional(),
+    reason: z.enum([...BarredSchema.options, 'forgotten']).optional(),
     id: text.optional(),
     conflicts: z.array(text).optional(),
   })
   .meta({ id: 'Taught' })
 
-export const Judged = z.object({ admitted: z.boolean(), reason: Barred.optional(), retired: z.array(text) })
+export const JudgedSchema = z.object({ admitted: z.boolean(), reason: BarredSchema.optional(), retired: z.array(text) })
 
-export const Answer = z
+export const AnswerSchema = z
   .object({ intent: text, ...reply, id: text, pattern: text, entities: z.array(z.object({ type: text, text })) })
   .meta({ id: 'Answer' })
 
-export const Reflex = z
+export const ReflexSchema = z
   .object({
     id: text,
     scope: text,
     pattern: text,
     intent: text,
     status: z.enum(['active', 'retired']),
-    support: count,
-    against: count,
-    record: z.object({ right: count, wrong: count }),
+    support: integer,
+    against: integer,
+    record: z.object({ right: integer, wrong: integer }),
   })
   .meta({ id: 'Reflex' })
 
-const example = { id: text, at: time, source: text, text, intent: text, ...reply }
-const Examples = z.array(z.object({ ...example, seq: count, times: count }))
+const example = { id: text, at: isoTime, source: text, text, intent: text, ...reply }
+const ExamplesSchema = z.array(z.object({ ...example, seq: integer, times: integer }))
 const kind = z.literal('reflex')
 
-export const ReflexExplanation = z
+export const ReflexExplanationSchema = z
   .union([
     z.object({
       kind,
       about: z.literal('rule'),
-      ...Reflex.shape,
+      ...ReflexSchema.shape,
       ...reply,
-      examples: Examples,
-      counterExamples: Examples,
+      examples: ExamplesSchema,
+      counterExamples: ExamplesSchema,
     }),
     z.object({
       kind,
       about: z.literal('example'),
       scope: text,
-      barred: z.enum([...Barred.options, 'rolled back']).optional(),
+      barred: z.enum([...BarredSchema.options, 'rolled back']).optional(),
       ...example,
     }),
   ])

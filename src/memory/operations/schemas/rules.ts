@@ -1,63 +1,65 @@
 import { z } from 'zod'
 import { RULE_STATUSES } from '../../../learners/failures/confidence.js'
-import { CountFields, Fix, Verdict } from './calls.js'
-import { count, text, time } from './common.js'
+import { COUNT_FIELDS, FixSchema, VerdictSchema } from './calls.js'
+import { integer, isoTime, text } from './common.js'
 
-export const RuleStatus = z.enum(RULE_STATUSES)
+export const RuleStatusSchema = z.enum(RULE_STATUSES)
 
-export const Rule = z
+export const RuleSchema = z
   .object({
     id: text,
     scope: text,
-    status: RuleStatus,
+    status: RuleStatusSchema,
     reason: text.describe('Why it has that status.'),
     muted: z.boolean(),
-    class: Verdict,
+    class: VerdictSchema,
     claim: text,
     culprit: z.object({ kind: text, name: text }),
     machine: text.describe('Where it last failed.'),
     role: text.optional().describe("The database role that it holds for, if it rests on one's rows or rights."),
-    failures: count,
-    sessions: count,
-    lostCalls: count,
+    failures: integer,
+    sessions: integer,
+    lostCalls: integer,
     lostMs: z.number(),
-    firstAt: time,
-    lastAt: time,
+    firstAt: isoTime,
+    lastAt: isoTime,
     call: text.describe("The latest failed call. Below the reviewer's role, another source's has no values."),
     error: text,
-    record: z.object({ predicted: count, right: count, wrong: count }),
+    record: z.object({ predicted: integer, right: integer, wrong: integer }),
     confidence: z.number(),
-    fix: Fix.optional(),
-    riskyFix: Fix.extend({ risk: text }).optional().describe('A fix that removes a safeguard, and waits for approval.'),
+    fix: FixSchema.optional(),
+    riskyFix: FixSchema.extend({ risk: text })
+      .optional()
+      .describe('A fix that removes a safeguard, and waits for approval.'),
   })
   .meta({ id: 'Rule' })
 
-export const RulePage = z
+export const RulePageSchema = z
   .object({
-    rules: z.array(Rule),
-    total: count,
+    rules: z.array(RuleSchema),
+    total: integer,
     next: text.optional().describe('For `after`. Absent on the last page.'),
   })
   .meta({ id: 'RulePage' })
 
-export const Report = z
+export const ReportSchema = z
   .object({
-    ...CountFields,
+    ...COUNT_FIELDS,
     scopes: z.array(text),
-    costliest: z.array(Rule),
-    fixed: z.array(Rule),
-    defects: z.array(z.object({ rule: Rule, repair: text })),
-    awaitingApproval: z.array(Rule),
+    costliest: z.array(RuleSchema),
+    fixed: z.array(RuleSchema),
+    defects: z.array(z.object({ rule: RuleSchema, repair: text })),
+    awaitingApproval: z.array(RuleSchema),
   })
   .meta({ id: 'Report' })
 
-export const Day = z
-  .object({ day: text.describe('In UTC.'), calls: count, failures: count, repeats: count, holds: count })
+export const DaySchema = z
+  .object({ day: text.describe('In UTC.'), calls: integer, failures: integer, repeats: integer, holds: integer })
   .meta({ id: 'Day' })
 
-const CallEvidence = z.object({
+const CallEvidenceSchema = z.object({
   id: text,
-  at: time,
+  at: isoTime,
   source: text,
   session: text.optional(),
   text,
@@ -65,24 +67,24 @@ const CallEvidence = z.object({
   exitCode: z.number().optional(),
 })
 
-export const RuleExplanation = z
+export const RuleExplanationSchema = z
   .object({
-    ...Rule.shape,
+    ...RuleSchema.shape,
     kind: z.literal('rule'),
     evidence: z.array(
-      CallEvidence.extend({
+      CallEvidenceSchema.extend({
         what: z.enum(['failed', 'worked', 'changed', 'found']),
         prediction: z.enum(['right', 'wrong']).optional(),
       }),
     ),
-    fixes: z.array(Fix.extend({ worked: count, failed: count, risk: text.optional(), evidence: text })),
+    fixes: z.array(FixSchema.extend({ worked: integer, failed: integer, risk: text.optional(), evidence: text })),
   })
   .meta({ id: 'RuleExplanation' })
 
-export const CallExplanation = CallEvidence.extend({
+export const CallExplanationSchema = CallEvidenceSchema.extend({
   kind: z.literal('call'),
   scope: text,
-  class: Verdict.optional(),
+  class: VerdictSchema.optional(),
 }).meta({
   id: 'CallExplanation',
 })

@@ -1,0 +1,232 @@
+import { API_LIMITS } from './limits.js'
+import { customOperation, type Operation, operation } from './operation.js'
+
+export const KNOWLEDGE_OPERATIONS = [
+  // Adding and finding
+  customOperation('extract', {
+    method: 'POST',
+    path: '/v1/extract',
+    role: 'agent',
+    summary: 'Find the lessons, procedures and facts in some turns, without storing anything',
+    input: (s, z) => z.strictObject({ turns: s.TurnSchema.array() }),
+    output: (s) => s.KnowledgeSchema.array(),
+  }),
+  customOperation('ingest', {
+    method: 'POST',
+    path: '/v1/ingest',
+    role: 'agent',
+    summary: 'Store the turns of a conversation, and get the new candidates that are found in them',
+    input: (s, z) => z.strictObject({ turns: s.TurnSchema.array() }),
+    output: (s) => s.CandidatesSchema.extend({ keptOut: s.KeptOutSchema }),
+    timeout: 'bulk',
+  }),
+  operation('ingestInstructions', {
+    method: 'POST',
+    path: '/v1/instructions',
+    role: 'agent',
+    summary: 'Make candidates from an instruction file, such as AGENTS.md',
+    options: ['file', 'text'],
+    names: { file: 'file' },
+    input: (s, z) => z.strictObject({ file: s.text.describe('Its name, for the evidence.'), text: s.text }),
+    output: (s) => s.CandidatesSchema,
+    timeout: 'bulk',
+  }),
+  operation('remember', {
+    method: 'POST',
+    path: '/v1/remember',
+    role: 'agent',
+    summary: 'Store a statement word for word: active at once for an owner, and as a candidate for anyone else',
+    options: ['text', 'session', 'bindings', 'strict'],
+    names: { session: 'session' },
+    input: (s, z) =>
+      z.strictObject({
+        text: s.text,
+        session: s.text.optional(),
+        bindings: s.EDIT_FIELDS.bindings,
+        strict: s.EDIT_FIELDS.strict,
+      }),
+    output: (s) => s.KnowledgeSchema,
+  }),
+  operation('propose', {
+    method: 'POST',
+    path: '/v1/propose',
+    role: 'agent',
+    summary: 'Store a statement word for word, as a candidate',
+    options: ['text', 'session'],
+    names: { session: 'session' },
+    input: (s, z) => z.strictObject({ text: s.text, session: s.text.optional() }),
+    output: (s) => s.KnowledgeSchema,
+  }),
+  operation('recall', {
+    method: 'POST',
+    path: '/v1/recall',
+    role: 'agent',
+    summary: 'Search the active items, best match first',
+    args: ['query'],
+    options: ['limit', 'embeddings'],
+    input: (s, z) =>
+      z.strictObject({
+        query: s.text,
+        limit: s.integer.min(0).max(API_LIMITS.pageRows).optional(),
+        embeddings: z.boolean().optional().describe('With false, full text alone.'),
+      }),
+    output: (s) => s.KnowledgeSchema.array(),
+  }),
+  operation('context', {
+    method: 'POST',
+    path: '/v1/context',
+    role: 'agent',
+    summary: 'Get the procedure or the few items that are relevant to a prompt, if any',
+    args: ['prompt'],
+    input: (s, z) => z.strictObject({ prompt: s.text }),
+    output: (s, z) => z.object({ text: s.text, ids: s.text.array() }).nullable(),
+    timeout: 'quick',
+    repeatable: true,
+  }),
+  operation('knowledge', {
+    method: 'GET',
+    path: '/v1/knowledge',
+    role: 'agent',
+    summary: 'List a page of items, those with the highest confidence first',
+    options: ['status', 'kind', 'search', 'limit', 'offset', 'all'],
+    input: (s, z) =>
+      z.strictObject({
+        status: s.ItemStatusSchema.optional(),
+        kind: z.enum(['lesson', 'procedure', 'fact']).optional(),
+        search: s.text.optional().describe("Text in the item's words."),
+        limit: s.queryLimit(100),
+        offset: s.queryNumber.optional(),
+        all: s.SCOPE_FIELDS.all,
+      }),
+    output: (s) => s.KnowledgeSchema.array(),
+  }),
+  operation('embed', {
+    method: 'POST',
+    path: '/v1/embed',
+    role: 'administrator',
+    summary: 'Have the server fetch the embedding model, and embed every active item',
+    input: (s) => s.NoInputSchema,
+    output: (s, z) => z.object({ model: s.text, embedded: s.integer }),
+    timeout: 'long',
+  }),
+
+  // Reviewing
+  operation('background', {
+    method: 'GET',
+    path: '/v1/knowledge/{id}/background',
+    role: 'reviewer',
+    summary: "Get the conversation around an item's quotes, and the recent calls that it would hold",
+    args: ['id'],
+    input: (s) => s.ByIdSchema,
+    output: (s) => s.BackgroundSchema,
+  }),
+  operation('review', {
+    method: 'POST',
+    path: '/v1/knowledge/{id}/review',
+    role: 'reviewer',
+    summary: 'Promote, reject or edit an item, or undo its last review',
+    args: ['id', 'action'],
+    options: ['supersedes', 'text', 'bindings', 'strict', 'name', 'steps', 'criticalStep'],
+    input: (s) =>
+      s.ByIdSchema.extend({
+        action: s.ReviewActionSchema,
+        supersedes: s.text.array().optional().describe('What it replaces. A promotion defaults to its conflicts.'),
+        ...s.EDIT_FIELDS,
+      }),
+    output: (s) => s.KnowledgeSchema,
+  }),
+
+  // Forgetting
+  operation('forget', {
+    method: 'POST',
+    path: '/v1/forget',
+    role: 'owner',
+    summary: 'Erase an item, a rule, a reflex or a call, with the words that it came from',
+    args: ['id'],
+    input: (s) => s.ByIdSchema,
+    output: (s) => s.ForgottenSchema,
+    timeout: 'long',
+  }),
+  operation('forgetSession', {
+    method: 'POST',
+    path: '/v1/forget/session',
+    role: 'owner',
+    summary:
+      'Erase a session and all that was learned from it: in the scope if one is named, else in every allowed scope',
+    args: ['session'],
+    options: ['source'],
+    names: { session: 'session', source: 'source' },
+    input: (s, z) =>
+      z.strictObject({
+        session: s.text,
+        source: s.text.optional().describe("Whose session. By default every source's."),
+      }),
+    output: (s) => s.ForgottenSchema,
+    timeout: 'long',
+  }),
+  operation('forgetScope', {
+    method: 'POST',
+    path: '/v1/forget/scope',
+    role: 'owner',
+    summary: 'Erase a scope, with everything in it',
+    args: ['name'],
+    names: { name: 'scope' },
+    input: (s, z) => z.strictObject({ name: s.text }),
+    output: (s) => s.ForgottenSchema,
+    timeout: 'long',
+  }),
+
+  // Extraction by a model
+  operation('extraction.pending', {
+    method: 'GET',
+    path: '/v1/extraction/pending',
+    role: 'reviewer',
+    summary: "List the user's turns that an extractor has not finished",
+    args: ['extractor'],
+    options: ['limit'],
+    names: { extractor: 'extractor' },
+    input: (s, z) => z.strictObject({ extractor: s.text, limit: s.queryLimit(1000) }),
+    output: (s, z) => z.object({ id: s.text, turn: s.TurnSchema, before: s.TurnSchema.array() }).array(),
+  }),
+  operation('extraction.complete', {
+    method: 'POST',
+    path: '/v1/extraction/complete',
+    role: 'reviewer',
+    summary: 'Mark a turn as read, and propose those candidates whose quotes are in it',
+    args: ['id', 'extractor', 'candidates'],
+    names: { extractor: 'extractor' },
+    input: (s) => s.ByIdSchema.extend({ extractor: s.text, candidates: s.KnowledgeSchema.array() }),
+    output: (s) => s.CandidatesSchema,
+  }),
+
+  // Runs of a procedure
+  operation('runs.start', {
+    method: 'POST',
+    path: '/v1/runs',
+    role: 'agent',
+    summary: 'Begin a run of an active procedure',
+    args: ['procedure'],
+    input: (s, z) => z.strictObject({ procedure: s.text }),
+    output: (s) => s.RunSchema,
+  }),
+  operation('runs.get', {
+    method: 'GET',
+    path: '/v1/runs/{id}',
+    role: 'agent',
+    summary: "Get a run's steps, and which of them are done",
+    args: ['id'],
+    input: (s) => s.ByIdSchema,
+    output: (s) => s.RunSchema,
+  }),
+  operation('runs.step', {
+    method: 'POST',
+    path: '/v1/runs/{id}/steps',
+    role: 'agent',
+    summary:
+      'Mark a step as done, in a run that this source began. A step that skips others is accepted only if forced',
+    args: ['id', 'step'],
+    options: ['force'],
+    input: (s, z) => s.ByIdSchema.extend({ step: s.integer, force: z.boolean().optional() }),
+    output: (s, z) => s.RunSchema.extend({ accepted: z.boolean(), skipped: s.RunStepSchema.array() }),
+  }),
+] satisfies Operation[]

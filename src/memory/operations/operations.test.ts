@@ -1,0 +1,37 @@
+import { expect, it } from 'vitest'
+import { openMemory } from '../../../test/support/memory.js'
+import { encodeRequest, OPERATIONS, operationNamed } from './index.js'
+
+/** Methods of `Memory` that have no route of their own. A remote memory builds them from others, or answers itself. */
+const WITHOUT_ROUTE = ['close', 'guard', 'logs.isFrozen', 'race', 'rules', 'tidy', 'tokens.verify', 'with']
+/** Routes that are no method. Two are the writing halves of `trust.policy` and `retention`. */
+const WITHOUT_METHOD = ['extract', 'mcp', 'me', 'metrics', 'setRetention', 'trust.setPolicy']
+
+it('has an entry for every method of Memory, but for those that are known to have no route', async () => {
+  const methods = Object.entries(await openMemory()).flatMap(([name, value]) => {
+    if (typeof value === 'function') return name
+    return typeof value === 'object' ? Object.keys(value).map((member) => `${name}.${member}`) : []
+  })
+  const entries = OPERATIONS.map(({ name }) => name)
+  expect(methods.filter((name) => !entries.includes(name)).sort()).toEqual(WITHOUT_ROUTE)
+  expect(entries.filter((name) => !methods.includes(name)).sort()).toEqual(WITHOUT_METHOD)
+})
+
+it('gives no name or route to two operations', () => {
+  expect(new Set(OPERATIONS.map(({ name }) => name)).size).toBe(OPERATIONS.length)
+  expect(new Set(OPERATIONS.map(({ method, path }) => `${method} ${path}`)).size).toBe(OPERATIONS.length)
+})
+
+it('puts each field in the path, the body or the query', () => {
+  expect(encodeRequest(operationNamed('runs.step'), { id: '../a\ud800', step: 2 }, { scope: 'a b' })).toEqual({
+    method: 'POST',
+    target: '/v1/runs/..%2Fa%EF%BF%BD/steps?scope=a+b',
+    body: { step: 2 },
+  })
+  const activity = (input: object) => encodeRequest(operationNamed('activity'), input).target
+  expect([{ all: undefined }, { all: false, scopes: ['a', 'b'] }, { scopes: [] }].map(activity)).toEqual([
+    '/v1/activity',
+    '/v1/activity?all=false&scopes=a&scopes=b',
+    '/v1/activity?scopes=',
+  ])
+})

@@ -1,0 +1,66 @@
+import { customOperation, type Operation, operation } from './operation.js'
+
+export const SERVER_OPERATIONS = [
+  customOperation('me', {
+    method: 'GET',
+    path: '/v1/me',
+    role: 'agent',
+    summary: "Get the token's source, role and scopes, and whether its reports are learned from",
+    input: (s) => s.NoInputSchema,
+    output: (s, z) =>
+      s.GrantSchema.extend({
+        id: s.text,
+        scope: s.text.describe('Where things go that name no scope.'),
+        trusted: z.boolean(),
+        state: s.StateSchema,
+      }),
+  }),
+  customOperation('status', {
+    method: 'GET',
+    path: '/v1/status',
+    role: 'agent',
+    summary: 'Count what is stored: in the scope if one is named, else in every allowed scope',
+    input: (s) => s.NoInputSchema,
+    output: (s) => s.StatusSchema,
+  }),
+  operation('why', {
+    method: 'GET',
+    path: '/v1/why/{id}',
+    role: 'agent',
+    summary: 'Get the evidence behind any id that Hardwon has shown',
+    args: ['id'],
+    options: ['session'],
+    names: { session: 'session' },
+    input: (s) =>
+      s.ByIdSchema.extend({ session: s.text.optional().describe("Show the values of this session's calls alone.") }),
+    output: (s, z) =>
+      z.union([
+        s.RuleExplanationSchema,
+        s.CallExplanationSchema,
+        s.KnowledgeExplanationSchema,
+        s.ReflexExplanationSchema,
+      ]),
+  }),
+  customOperation('mcp', {
+    method: 'POST',
+    path: '/mcp',
+    role: 'agent',
+    summary: 'Use the MCP server, over stateless streamable HTTP',
+    input: (s, z) =>
+      z.strictObject({
+        session: s.text.optional().describe('By default one for each token and day.'),
+        machine: s.text.optional(),
+        cwd: s.text.optional(),
+      }),
+    takes: 'application/json',
+    gives: 'application/json',
+  }),
+  customOperation('metrics', {
+    method: 'GET',
+    path: '/metrics',
+    role: 'agent',
+    summary: "Get Prometheus metrics: this replica's requests, and counts for the allowed scopes",
+    input: (s) => s.NoInputSchema,
+    gives: 'text/plain',
+  }),
+] satisfies Operation[]
