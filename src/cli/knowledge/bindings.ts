@@ -1,7 +1,7 @@
 import { Option } from 'commander'
 import { InputError } from '../../events/errors.js'
 import type { Edit } from '../../events/knowledge-events.js'
-import type { Binding } from '../../learners/knowledge/types.js'
+import type { Binding } from '../../events/knowledge-items.js'
 import { collect } from '../options.js'
 
 export interface BindingFlags {

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander'
+import type { KnownItem } from '../../learners/knowledge/items.js'
 import type { KnowledgeQuery } from '../../learners/knowledge/queries.js'
-import type { KnownItem } from '../../learners/knowledge/types.js'
 import type { Memory } from '../../memory/local.js'
 import { print, withMemory } from '../context.js'
 import { ALL_SCOPES, positiveInteger } from '../options.js'

@@ -1,7 +1,7 @@
 import type { Command } from 'commander'
+import type { KnownItem } from '../../learners/knowledge/items.js'
 import type { KnowledgeQuery } from '../../learners/knowledge/queries.js'
 import type { ReviewAction, ReviewOptions } from '../../learners/knowledge/review/review.js'
-import type { KnownItem } from '../../learners/knowledge/types.js'
 import type { Memory } from '../../memory/local.js'
 import { isInteractive, print, withMemory } from '../context.js'
 import { ALL_SCOPES, positiveInteger } from '../options.js'

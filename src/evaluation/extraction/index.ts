@@ -8,7 +8,7 @@ export {
   type ModelExtractorOptions,
   modelExtractor,
 } from '../../learners/knowledge/model/extractor.js'
-export { type ParsedReply, type Proposal, parseReply } from '../../learners/knowledge/model/parse.js'
+export { type ParsedReply, parseReply, type ReplyItem } from '../../learners/knowledge/model/parse.js'
 export { type ModelRun, type PendingSource, readPending } from '../../learners/knowledge/model/read-pending.js'
 export type { ModelOptions, Provider } from '../../learners/knowledge/model/settings.js'
 export { type Audit, type AuditOptions, audit } from '../audit/audit.js'

@@ -1,25 +1,24 @@
-import type { Edit } from '../../events/knowledge-events.js'
-import type { ItemStatus, Knowledge, Lesson } from '../../events/knowledge-items.js'
+import type { CandidateEvent, Edit } from '../../events/knowledge-events.js'
+import type { Evidence, ItemStatus, Knowledge, Lesson } from '../../events/knowledge-items.js'
 import type { ScopeStore } from '../../store/scope-store.js'
 import { boundProgram } from './enforce/match.js'
 import { watchPrerequisites } from './enforce/prerequisites.js'
 import { indexTerms } from './recall/terms.js'
-import type { KnownItem } from './types.js'
 
-/** One line of an item's history. */
+/** One entry in an item's history. */
 export interface Decision {
-  /** `restate` is the user saying a superseded thing again, which puts it back in the queue. */
+  /** `restate` means that the user said a superseded item again, which makes it a candidate again. */
   action: 'promote' | 'reject' | 'supersede' | 'restate' | 'edit'
   /** The `seq` of the event. */
   event: number
   at: string
-  /** The item whose review this was part of, if another. */
+  /** The item that was reviewed, if this decision followed from the review of another. */
   by?: string
   edit?: Edit
   undoneAt?: string
 }
 
-/** All that is kept of an item. Its status and its wording follow from its history, which is what makes undoing easy. */
+/** The stored form of an item. Its status and wording are computed from its history, so any review can be undone. */
 export interface ItemRecord {
   /** As proposed, with the evidence of its restatements. */
   item: Knowledge
@@ -32,92 +31,138 @@ export interface ItemRecord {
   at: string
   source: string
   untrusted?: boolean
+  /** The hash of its `dedupKey`. */
   gist?: string
-  /** Active items of which this is a longer telling. */
+  /** The ids of active items that this one extends, such as the same procedure with fewer steps. */
   outgrows?: string[]
 }
 
+/** An active item that a candidate seems to contradict. */
+export interface Conflict {
+  id: string
+  text: string
+  /** It was said after the candidate, so promoting the candidate does not supersede it. */
+  newer?: boolean
+}
+
+/** An item as a memory returns it: with its edits applied, its status and its origin. */
+export type KnownItem = Knowledge & {
+  scope: string
+  /** Who proposed it. */
+  source: string
+  /** When it was last said. */
+  at: string
+  /** Its source was below the trust threshold. */
+  untrusted?: boolean
+  /** The owner has reworded it. */
+  edited?: boolean
+  /** Repeating a call that it holds does not let the call through. */
+  strict?: boolean
+  supersededBy?: string
+  /** Set for a candidate in a listing or an explanation. */
+  conflicts?: Conflict[]
+}
+
 const STATUS_AFTER = { promote: 'active', reject: 'rejected', supersede: 'superseded', restate: 'candidate' } as const
+/** A record keeps an item's first quotes. The ledger has the rest. */
+const MAX_EVIDENCE = 100
+
+/** The item with its edits applied, and without a procedure's lessons. */
+export function currentItem(record: ItemRecord, scope: string): KnownItem {
+  const { item, source, at, untrusted } = record
+  const edits: Edit = Object.assign({}, ...decisionsInForce(record).map(({ edit }) => edit))
+  const status = itemStatus(record)
+  const known: KnownItem = { ...item, ...edits, status, scope, source, at }
+  if (untrusted) known.untrusted = true
+  if (edits.text !== undefined) known.edited = true
+  if (status === 'superseded') known.supersededBy = statusDecision(record)?.by
+  if (known.kind === 'procedure' && !known.steps.includes(known.criticalStep ?? '')) delete known.criticalStep
+  return known
+}
+
+export function itemStatus(record: ItemRecord): ItemStatus {
+  const action = statusDecision(record)?.action
+  return action && action !== 'edit' ? STATUS_AFTER[action] : 'candidate'
+}
+
+/** The decision that gave the item its status. */
+export function statusDecision(record: ItemRecord): Decision | undefined {
+  return decisionsInForce(record).findLast(({ action }) => action !== 'edit')
+}
 
 /** The decisions that have not been undone. */
 export function decisionsInForce({ history }: ItemRecord): Decision[] {
   return history.filter(({ undoneAt }) => undoneAt === undefined)
 }
 
-export function itemStatus(dossier: ItemRecord): ItemStatus {
-  const action = statusDecision(dossier)?.action
-  return action && action !== 'edit' ? STATUS_AFTER[action] : 'candidate'
+/** The evidence that a record lacks. Lines of a file move, so a quote from a file is compared by its words alone. */
+export function newEvidence({ item }: ItemRecord, evidence: readonly Evidence[]): Evidence[] {
+  const key = ({ event, session, quote }: Evidence): string => `${event ?? session} ${quote}`
+  const known = new Set(item.evidence.map(key))
+  return evidence.filter((each) => !known.has(key(each))).slice(0, Math.max(0, MAX_EVIDENCE - item.evidence.length))
 }
 
-/** The decision that gave the item its status. */
-export function statusDecision(dossier: ItemRecord): Decision | undefined {
-  return decisionsInForce(dossier).findLast(({ action }) => action !== 'edit')
+/** The record that has a candidate's id, or else the one that the candidate restates. */
+export async function findRecordFor(
+  data: ScopeStore,
+  { item, gist, verbatim }: Omit<CandidateEvent, 'type'>,
+): Promise<ItemRecord | undefined> {
+  const same = await data.knowledge.get<ItemRecord>(item.id)
+  return same ?? (gist && !verbatim ? data.knowledge.withGist<ItemRecord>(gist) : undefined)
 }
 
-/** The item as it now reads, without a procedure's lessons. */
-export function currentItem(dossier: ItemRecord, scope: string): KnownItem {
-  const { item, source, at, untrusted } = dossier
-  const edits: Edit = Object.assign({}, ...decisionsInForce(dossier).map(({ edit }) => edit))
-  const status = itemStatus(dossier)
-  const known: KnownItem = { ...item, ...edits, status, scope, source, at }
-  if (untrusted) known.untrusted = true
-  if (edits.text !== undefined) known.edited = true
-  if (status === 'superseded') known.supersededBy = statusDecision(dossier)?.by
-  if (known.kind === 'procedure' && !known.steps.includes(known.criticalStep ?? '')) delete known.criticalStep
-  return known
+/** An item that is known to exist. */
+export async function loadItem(data: ScopeStore, id: string): Promise<KnownItem> {
+  return (await loadItems(data, [id]))[0] as KnownItem
 }
 
-/** The item whole. An active procedure has only those of its lessons that are active too. */
-export async function loadWithLessons(data: ScopeStore, dossier: ItemRecord): Promise<KnownItem> {
-  const item = currentItem(dossier, data.scope)
+/** Those of the items that exist, with their lessons, in the order of `ids`. */
+export async function loadItems(data: ScopeStore, ids: readonly string[]): Promise<KnownItem[]> {
+  const items: KnownItem[] = []
+  for (const record of await data.knowledge.getAll<ItemRecord>(ids)) items.push(await loadWithLessons(data, record))
+  return items
+}
+
+/** The current item, with a procedure's lessons. An active procedure has only its active lessons. */
+export async function loadWithLessons(data: ScopeStore, record: ItemRecord): Promise<KnownItem> {
+  const item = currentItem(record, data.scope)
   if (item.kind !== 'procedure') return item
-  const lessons = (await data.knowledge.getAll<ItemRecord>(dossier.lessons))
+  const lessons = (await data.knowledge.getAll<ItemRecord>(record.lessons))
     .map((lesson) => currentItem(lesson, data.scope))
     .filter(({ status }) => status === 'active' || (status === 'candidate' && item.status !== 'active'))
   return { ...item, lessons: lessons as Lesson[] }
 }
 
-/** The items that have these ids, whole and in this order. */
-export async function loadItems(data: ScopeStore, ids: readonly string[]): Promise<KnownItem[]> {
-  const items: KnownItem[] = []
-  for (const dossier of await data.knowledge.getAll<ItemRecord>(ids)) items.push(await loadWithLessons(data, dossier))
-  return items
-}
-
-/** Changes a dossier and stores it. Only an active item can be recalled or hold a call, so only it is indexed. */
-export async function saveRecord(data: ScopeStore, dossier: ItemRecord, change?: () => void): Promise<void> {
-  const before = currentItem(dossier, data.scope)
-  change?.()
-  const after = currentItem(dossier, data.scope)
+/** Stores a record in place of `previous`. Only an active item can be recalled or hold a call, so only it is indexed. */
+export async function saveRecord(data: ScopeStore, record: ItemRecord, previous = record): Promise<void> {
+  const [before, after] = [currentItem(previous, data.scope), currentItem(record, data.scope)]
   const { id, kind, status, confidence } = after
-  await data.knowledge.put({ id, kind, status, confidence, seq: dossier.seq, gist: dossier.gist ?? null }, dossier)
-  if (effectOf(before) === effectOf(after)) return
-  if (before.status === 'active') await withdraw(data, before)
-  if (after.status === 'active') await enact(data, after, dossier.seq)
+  await data.knowledge.put({ id, kind, status, confidence, seq: record.seq, gist: record.gist ?? null }, record)
+  if (indexedContent(before) === indexedContent(after)) return
+  if (before.status === 'active') await removeFromIndexes(data, before)
+  if (after.status === 'active') await addToIndexes(data, after, record.seq)
 }
 
-/** Takes an item out of the scope's knowledge. */
-export async function deleteRecord(data: ScopeStore, dossier: ItemRecord): Promise<void> {
-  const item = currentItem(dossier, data.scope)
-  if (item.status === 'active') await withdraw(data, item)
-  await data.knowledge.delete(item.id)
-}
-
-function effectOf({ status, text, bindings }: KnownItem): string {
+function indexedContent({ status, text, bindings }: KnownItem): string {
   return status === 'active' ? JSON.stringify([text, bindings]) : ''
 }
 
-async function enact(data: ScopeStore, { id, text, bindings = [] }: KnownItem, seq: number): Promise<void> {
-  await data.knowledge.search.add({ id, seq, terms: indexTerms(text) })
-  if (bindings.length === 0) return
-  const held = bindings.map((binding) => (binding.type === 'order' ? binding.before : binding.command))
-  await data.knowledge.bind(id, held.map(boundProgram))
-  await watchPrerequisites(data, id, bindings)
-}
-
-async function withdraw(data: ScopeStore, { id, bindings = [] }: KnownItem): Promise<void> {
+async function removeFromIndexes(data: ScopeStore, { id, bindings = [] }: KnownItem): Promise<void> {
   await data.knowledge.search.remove(id)
   if (bindings.length === 0) return
   await data.knowledge.unbind(id)
   await watchPrerequisites(data, id, [])
+}
+
+async function addToIndexes(data: ScopeStore, { id, text, bindings = [] }: KnownItem, seq: number): Promise<void> {
+  await data.knowledge.search.add({ id, seq, terms: indexTerms(text) })
+  if (bindings.length === 0) return
+  await data.knowledge.bind(id, bindings.map(boundProgram))
+  await watchPrerequisites(data, id, bindings)
+}
+
+export async function deleteRecord(data: ScopeStore, record: ItemRecord): Promise<void> {
+  const item = currentItem(record, data.scope)
+  if (item.status === 'active') await removeFromIndexes(data, item)
+  await data.knowledge.delete(item.id)
 }

@@ -5,9 +5,15 @@ import { type Visibility, visibilityFor } from '../../ledger/authority.js'
 import { type MemoryContext, searchableScopes } from '../../ledger/context.js'
 import type { ScopeStore } from '../../store/scope-store.js'
 import type { Transaction } from '../../store/transaction.js'
-import { currentItem, type Decision, decisionsInForce, type ItemRecord, loadWithLessons } from './items.js'
+import {
+  currentItem,
+  type Decision,
+  decisionsInForce,
+  type ItemRecord,
+  type KnownItem,
+  loadWithLessons,
+} from './items.js'
 import { findConflicts } from './review/conflicts.js'
-import type { KnownItem } from './types.js'
 
 export interface KnowledgeQuery {
   status?: ItemStatus
@@ -24,45 +30,43 @@ export interface KnowledgeQuery {
 /** An item with its quotes, their places, and every decision made about it. */
 export type KnowledgeExplanation = KnownItem & { history: Decision[] }
 
-/** The same words have the same id in every scope, so the memory's own is asked first. */
-export async function findItem(
-  context: MemoryContext,
-  tx: Transaction,
-  id: string,
-): Promise<{ data: ScopeStore; dossier: ItemRecord }> {
-  for (const scope of new Set([context.locate().scope, ...(await searchableScopes(context, tx))])) {
-    const data = await tx.scope(scope)
-    const dossier = await data.knowledge.get<ItemRecord>(String(id))
-    if (dossier) return { data, dossier }
-  }
-  throw new NotFoundError(`There is no lesson, procedure or fact with the id ${id}.`)
-}
-
 export function listKnowledge(context: MemoryContext, { all, search, ...query }: KnowledgeQuery): Promise<KnownItem[]> {
   return context.store.read(async (tx) => {
     const limit = acceptLimit(query.limit)
     const offset = acceptLimit(query.offset, 'offset') ?? 0
     const scopes = all ? await searchableScopes(context, tx) : [context.locate().scope]
-    const words = search ? String(search).toLowerCase() : undefined
+    const needle = search ? String(search).toLowerCase() : undefined
     const sees = visibilityFor(context)
-    const isFiltered = words !== undefined || (context.role === 'agent' && query.status !== 'active')
-    // Among several scopes, or under a filter, what is skipped is known only once they are merged.
+    const isFiltered = needle !== undefined || (context.role === 'agent' && query.status !== 'active')
+    // The store can page only one unfiltered scope. Otherwise the page is cut after merging.
     const skipped = scopes.length === 1 && !isFiltered ? offset : 0
     const end = limit === undefined ? undefined : offset - skipped + limit
-    const found: { data: ScopeStore; dossier: ItemRecord }[] = []
+    const found: { data: ScopeStore; record: ItemRecord }[] = []
     for (const scope of scopes) {
       const data = await tx.scope(scope)
       const page = { limit: isFiltered ? undefined : end, offset: skipped }
-      for (const dossier of await data.knowledge.list<ItemRecord>({ ...query, ...page })) {
-        if (!isVisible(dossier, sees)) continue
-        if (!words || currentItem(dossier, scope).text.toLowerCase().includes(words)) found.push({ data, dossier })
+      for (const record of await data.knowledge.list<ItemRecord>({ ...query, ...page })) {
+        if (!isVisible(record, sees)) continue
+        if (!needle || currentItem(record, scope).text.toLowerCase().includes(needle)) found.push({ data, record })
       }
     }
-    found.sort((a, b) => b.dossier.item.confidence - a.dossier.item.confidence)
+    found.sort((a, b) => b.record.item.confidence - a.record.item.confidence)
     const items: KnownItem[] = []
-    for (const { data, dossier } of found.slice(offset - skipped, end)) items.push(await withConflicts(data, dossier))
+    for (const { data, record } of found.slice(offset - skipped, end)) items.push(await withConflicts(data, record))
     return items
   })
+}
+
+/** A candidate quotes one caller's conversation, so others in the scope see it only once it has been promoted. */
+function isVisible(record: ItemRecord, sees: Visibility): boolean {
+  const wasPromoted = decisionsInForce(record).some(({ action }) => action === 'promote')
+  return wasPromoted || sees({ source: record.source, session: record.item.evidence[0]?.session })
+}
+
+async function withConflicts(data: ScopeStore, record: ItemRecord): Promise<KnownItem> {
+  const item = await loadWithLessons(data, record)
+  const conflicts = item.status === 'candidate' ? await findConflicts(data, record) : []
+  return conflicts.length > 0 ? { ...item, conflicts } : item
 }
 
 export async function explainKnowledge(
@@ -70,23 +74,28 @@ export async function explainKnowledge(
   id: string,
   { sees }: { sees: Visibility },
 ): Promise<KnowledgeExplanation | undefined> {
-  const dossier = await data.knowledge.get<ItemRecord>(id)
-  if (!dossier || !isVisible(dossier, sees)) return undefined
-  return { ...(await withConflicts(data, dossier)), history: dossier.history }
-}
-
-/** A candidate quotes one caller's conversation. It is for the whole scope only once a review has accepted it. */
-function isVisible(dossier: ItemRecord, sees: Visibility): boolean {
-  const isAccepted = decisionsInForce(dossier).some(({ action }) => action === 'promote')
-  return isAccepted || sees({ source: dossier.source, session: dossier.item.evidence[0]?.session })
+  const record = await data.knowledge.get<ItemRecord>(id)
+  if (!record || !isVisible(record, sees)) return undefined
+  return { ...(await withConflicts(data, record)), history: record.history }
 }
 
 export async function countKnowledge(data: ScopeStore): Promise<{ knowledge: number; pendingReviews: number }> {
   return { knowledge: await data.knowledge.count('active'), pendingReviews: await data.knowledge.count('candidate') }
 }
 
-async function withConflicts(data: ScopeStore, dossier: ItemRecord): Promise<KnownItem> {
-  const item = await loadWithLessons(data, dossier)
-  const conflicts = item.status === 'candidate' ? await findConflicts(data, dossier) : []
-  return conflicts.length > 0 ? { ...item, conflicts } : item
+/**
+ * Finds an item in any scope that the caller may search. An id can be in several, so the memory's own scope comes
+ * first.
+ */
+export async function findItem(
+  context: MemoryContext,
+  tx: Transaction,
+  id: string,
+): Promise<{ data: ScopeStore; record: ItemRecord }> {
+  for (const scope of new Set([context.locate().scope, ...(await searchableScopes(context, tx))])) {
+    const data = await tx.scope(scope)
+    const record = await data.knowledge.get<ItemRecord>(String(id))
+    if (record) return { data, record }
+  }
+  throw new NotFoundError(`There is no lesson, procedure or fact with the id ${id}.`)
 }

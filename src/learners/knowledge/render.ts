@@ -1,8 +1,17 @@
+// Items as text: for a model, for an AGENTS.md file and for a skill.
+
 import { InputError } from '../../events/errors.js'
 import type { Knowledge, Lesson, Procedure } from '../../events/knowledge-items.js'
 import { ownBlock } from '../../events/own-words.js'
 
-/** An item as text for a model. A procedure is whole and numbered, with each warning under its step. */
+const NOTICE =
+  '<!-- Written by `hardwon knowledge export`, which replaces this block. Change it with `hardwon review`. -->'
+const OPENING = /^<hardwon>[ \t]*\r?$/m
+const CLOSING = /^<\/hardwon>[ \t]*(?=\r?$)/m
+/** The limits of a skill's front matter. */
+const SKILL = { nameChars: 64, descriptionChars: 1024 }
+
+/** An item as text for a model. A procedure has all its steps, numbered, with each warning under its step. */
 export function renderKnowledge(item: Knowledge): string {
   if (item.kind !== 'procedure') return item.text
   return `Procedure${item.name ? ` "${item.name}"` : ''}, in this order:\n${renderSteps(item)}`
@@ -20,29 +29,27 @@ export function renderSteps(procedure: Procedure): string {
   )
 }
 
+/** The `text` of a procedure: its name, if it has one, and then one numbered step a line. */
+export function procedureText(name: string | undefined, steps: readonly string[]): string {
+  return [...(name ? [`${name}:`] : []), ...steps.map((step, index) => `${index + 1}. ${step}`)].join('\n')
+}
+
 export function lessonsAt({ lessons }: Procedure, step: string): Lesson[] {
   return lessons.filter((lesson) => lesson.step === step)
 }
 
-/** A lesson's words without the note of which step they are about, for a place where that is plain. */
+/** A lesson's text without the suffix that names its step, for showing under that step. */
 export function warningText({ text, step }: Lesson, { name }: Procedure): string {
   const note = [`${name}: ${step}`, step, name].map((about) => ` (${about})`).find((each) => text.endsWith(each))
   return note ? text.slice(0, -note.length) : text
 }
 
-/** An item's words must not be able to close the block that marks them as Hardwon's. */
+/** Keeps an item's text from closing the `<hardwon>` block around it. */
 export function escapeBlockTags(text: string): string {
   return text.replace(/<(\/?hardwon)>/g, '[$1]')
 }
 
-const NOTICE =
-  '<!-- Written by `hardwon knowledge export`, which replaces this block. Change it with `hardwon review`. -->'
-const OPENING = /^<hardwon>[ \t]*\r?$/m
-const CLOSING = /^<\/hardwon>[ \t]*(?=\r?$)/m
-/** The limits of a skill's front matter. */
-const SKILL = { nameChars: 64, descriptionChars: 1024 }
-
-/** Items as a block for AGENTS.md. Its marks keep it from being learned again when the file is read. */
+/** Items as a block for AGENTS.md. Its tags keep it from being learned again when the file is read. */
 export function agentsBlock(items: readonly Knowledge[]): string {
   const procedures = items.filter((item) => item.kind === 'procedure')
   const inside = new Set(procedures.flatMap(({ lessons }) => lessons.map(({ id }) => id)))
@@ -59,7 +66,7 @@ export function agentsBlock(items: readonly Knowledge[]): string {
   return ownBlock(`\n${escapeBlockTags([NOTICE, ...parts].join('\n\n'))}\n`)
 }
 
-/** A file's text with the block in place of an earlier one, else at its end. The rest stays as it is. */
+/** A file's text with the block in place of an earlier one, or else at the end. */
 export function withBlock(text: string, block: string): string {
   const newline = text.includes('\r\n') ? '\r\n' : '\n'
   const lines = block.replace(/\r?\n/g, newline)
@@ -80,7 +87,7 @@ export function skillOf(procedure: Procedure): { name: string; text: string } {
     .match(/[a-z\d]+/g) ?? ['procedure', procedure.id]
   const name = words.join('-').slice(0, SKILL.nameChars).replace(/-$/, '')
   const description = `The user's steps for: ${title}. Use when asked to do that.`.slice(0, SKILL.descriptionChars)
-  // A JSON string is a YAML string, whatever it holds.
+  // Any JSON string is also a YAML string.
   const front = ['---', `name: ${JSON.stringify(name)}`, `description: ${JSON.stringify(description)}`, '---'].join(
     '\n',
   )

@@ -17,11 +17,11 @@ export interface RunStep {
   text: string
   done: boolean
   critical: boolean
-  /** What the user said of this step, and the consequence in it. */
+  /** The active lessons about this step. */
   warnings: { id: string; text: string; consequence?: string }[]
 }
 
-/** How far one run of a procedure has got. */
+/** The progress of one run of a procedure. */
 export interface Run {
   id: string
   procedure: string
@@ -53,13 +53,13 @@ export async function foldRun(data: ScopeStore, { run, procedure, step }: RunEve
 export function runMethods(context: MemoryContext): Runs {
   const append = async (data: ScopeStore, event: Omit<RunEvent, 'type'>): Promise<Run> => {
     await context.ledger.append(data, { type: 'run', at: acceptTime(undefined), source: context.source, ...event })
-    return (await runIn(data, event.run)) as Run
+    return (await loadRun(data, event.run)) as Run
   }
   return {
     start: (procedure) =>
       context.store.write(async (tx) => {
-        const { data, dossier } = await findItem(context, tx, procedure)
-        const { kind, status } = await loadWithLessons(data, dossier)
+        const { data, record } = await findItem(context, tx, procedure)
+        const { kind, status } = await loadWithLessons(data, record)
         if (kind !== 'procedure' || status !== 'active')
           throw new InputError(`Only an active procedure can be run, and ${procedure} is a ${kind} that is ${status}.`)
         return append(data, { run: eventId({ scope: data.scope, seq: (await data.events.lastSeq()) + 1 }), procedure })
@@ -85,25 +85,25 @@ export function runMethods(context: MemoryContext): Runs {
 async function findRun(context: MemoryContext, tx: Transaction, id: string): Promise<{ data: ScopeStore; run: Run }> {
   for (const scope of await searchableScopes(context, tx)) {
     const data = await tx.scope(scope)
-    const run = await runIn(data, String(id))
+    const run = await loadRun(data, String(id))
     if (run) return { data, run }
   }
   throw new NotFoundError(`There is no run ${id}.`)
 }
 
-async function runIn(data: ScopeStore, id: string): Promise<Run | undefined> {
+async function loadRun(data: ScopeStore, id: string): Promise<Run | undefined> {
   const { procedure, done } = await data.documents.get(RUNS, id)
   const [item] = procedure ? await loadItems(data, [procedure]) : []
   if (item?.kind !== 'procedure') return undefined
   const steps = item.steps.map((text, index) => ({
-    ...stepOf(item, text),
+    ...describeStep(item, text),
     number: index + 1,
     done: done.includes(index + 1),
   }))
   return { id, procedure: item.id, name: item.name, steps, next: steps.find((step) => !step.done)?.number }
 }
 
-function stepOf(procedure: Procedure, text: string): Omit<RunStep, 'number' | 'done'> {
+function describeStep(procedure: Procedure, text: string): Omit<RunStep, 'number' | 'done'> {
   const warnings = lessonsAt(procedure, text)
     .filter(({ status }) => status === 'active')
     .map((lesson) => ({ id: lesson.id, text: warningText(lesson, procedure), consequence: lesson.consequence }))

@@ -4,11 +4,11 @@ import type { CallEvent, LedgerEvent } from '../../../events/events.js'
 import type { Binding } from '../../../events/knowledge-items.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
 import type { Collection } from '../../../store/tables/documents.js'
-import { isHelpRequest, matchingCommands, parseCommand } from './match.js'
+import { matchingCommands, parseCommands } from './match.js'
 
-/** The commands that active items want run first, by item. While there is none, a call costs nothing here. */
+/** By item, the commands that must run before another. While there are none, calls are not parsed here. */
 const WATCHED: Collection<Record<string, string[]>> = { name: 'prerequisites', empty: () => ({}) }
-/** Those of them that have succeeded, by source and session. */
+/** By source and session, the watched commands that have succeeded. */
 const MET: Collection<{ commands: string[] }> = { name: 'prerequisites met', empty: () => ({ commands: [] }) }
 
 export async function watchPrerequisites(data: ScopeStore, id: string, bindings: readonly Binding[]): Promise<void> {
@@ -41,10 +41,10 @@ export async function foldPrerequisites(
   const { family, steps } = parseCall(call, { cwd: undefined, checkouts: [] })
   if (family !== 'shell') return
   const succeeded = result.ok && !result.exitCode
-  // Of a failed script it is not known which command failed, unless there was only one to blame.
-  const blamed = steps.filter(({ role, readOnly: looks }) => role === 'decisive' && !looks)
-  const judged = succeeded ? steps : blamed.length === 1 ? blamed : []
-  const commands = judged.map(({ words }) => parseCommand(words)).filter((command) => !isHelpRequest(command))
+  // A failure is attributed to a command only if no other command in the script could have caused it.
+  const blamed = steps.filter(({ role, readOnly }) => role === 'decisive' && !readOnly)
+  if (!succeeded && blamed.length !== 1) return
+  const commands = parseCommands(succeeded ? steps : blamed)
   const ran = watched.flat().filter((pattern) => matchingCommands(pattern, commands).length > 0)
   if (ran.length === 0) return
   const met = await data.documents.edit(MET, digest(source, call.session))

@@ -3,6 +3,7 @@ import { PRONOUN, pattern } from '../language/lexicon.js'
 import { isQuestion } from '../language/mood.js'
 import type { Sentence } from '../language/sentences.js'
 import { MAX_STEPS } from '../limits.js'
+import { procedureText } from '../render.js'
 import {
   announcementIn,
   MARKS_ROUTINE,
@@ -230,7 +231,7 @@ function isProcedure({ steps, habitual, last, title, sentences }: ProcedureDraft
 export function toProcedure(draft: ProcedureDraft, lessons: Lesson[]): Procedure {
   const { name, critical, title } = draft
   const steps = draft.steps.map(({ text }) => text)
-  const text = [...(name ? [`${name}:`] : []), ...steps.map((step, index) => `${index + 1}. ${step}`)].join('\n')
+  const text = procedureText(name, steps)
   const stated = steps.filter((step) => /\b(?:always|never)\b/i.test(step)).flatMap((step) => extractBindings(step))
   const quotes = [
     ...(title ? [title] : []),

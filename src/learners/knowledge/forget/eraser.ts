@@ -1,19 +1,20 @@
 import type { EventBody, LedgerEvent } from '../../../events/events.js'
+import { isRecord } from '../../../events/json.js'
 import type { Tombstone } from '../../../events/knowledge-events.js'
 import type { Evidence } from '../../../events/knowledge-items.js'
 import { forgottenHold, HOLD_OPENING, whyHint } from '../../../events/own-words.js'
 import type { Eraser } from '../../../ledger/rebuild/request.js'
 import { blankForgotten, blankSpans } from './tombstones.js'
 
-/** The fields that hold what somebody wrote. The rest are names and ids, which must outlive any word. */
+/** The fields that hold free text. The others are names and ids, which are never blanked. */
 const PROSE = new Set(
   'text quote trigger consequence step steps name notes criticalStep input output message fix response saw'.split(' '),
 )
 
-/** Those in which a failure rule quotes a call. */
+/** The fields in which a failure rule quotes a call. */
 const RULE_PROSE = new Set(['call', 'error', 'use', 'drop', 'example'])
 
-/** Where forgotten words stand and how to know them, without the words themselves. */
+/** Identifies forgotten words by place and by hash, without containing them. */
 export interface KnowledgeTarget {
   ids: string[]
   spans: Pick<Evidence, 'event' | 'start' | 'end'>[]
@@ -23,8 +24,8 @@ export interface KnowledgeTarget {
 export const KNOWLEDGE_ERASER: Eraser<KnowledgeTarget> = {
   name: 'knowledge',
   async erase(event, { data, target }) {
-    const left = erased(event, target)
-    if (JSON.stringify(left) !== JSON.stringify(event)) await data.events.rewrite(event.seq, left)
+    const remaining = erased(event, target)
+    if (JSON.stringify(remaining) !== JSON.stringify(event)) await data.events.rewrite(event.seq, remaining)
   },
   conceal: withProseBlanked,
 }
@@ -39,8 +40,8 @@ function withoutQuotes(event: LedgerEvent, { ids, spans }: KnowledgeTarget): Led
     spans
       .filter((span) => seq !== undefined && span.event === seq)
       .map((span) => ({ start: Math.max(0, (span.start ?? 0) - start), end: Math.max(0, (span.end ?? 0) - start) }))
-  // Advice may have cut a quote short, and then no tombstone knows it.
-  const advised = (text: string | undefined): string | undefined => {
+  // A hold may have shortened its quote so that no tombstone matches, so its whole message is replaced.
+  const replacementAdvice = (text: string | undefined): string | undefined => {
     const id = text?.includes(HOLD_OPENING) ? ids.find((each) => text.includes(whyHint(each))) : undefined
     return id && forgottenHold(id)
   }
@@ -54,11 +55,14 @@ function withoutQuotes(event: LedgerEvent, { ids, spans }: KnowledgeTarget): Led
     case 'review':
       return ids.includes(event.id) ? { ...event, edit: undefined } : event
     case 'hold': {
-      const message = advised(event.advice.message)
+      const message = replacementAdvice(event.advice.message)
       return message ? { ...event, advice: { id: event.advice.id, message } } : event
     }
     case 'call':
-      return { ...event, result: { ...event.result, output: advised(event.result.output) ?? event.result.output } }
+      return {
+        ...event,
+        result: { ...event.result, output: replacementAdvice(event.result.output) ?? event.result.output },
+      }
     default:
       return event
   }
@@ -66,7 +70,7 @@ function withoutQuotes(event: LedgerEvent, { ids, spans }: KnowledgeTarget): Led
 
 function withProseBlanked(value: unknown, target: KnowledgeTarget): unknown {
   if (Array.isArray(value)) return value.map((each) => withProseBlanked(each, target))
-  if (typeof value !== 'object' || value === null) return value
+  if (!isRecord(value)) return value
   return Object.fromEntries(
     Object.entries(value).map(([key, each]) => [
       key,

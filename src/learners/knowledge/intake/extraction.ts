@@ -6,10 +6,10 @@ import { redactValue } from '../../../events/redaction/redact.js'
 import type { MemoryContext } from '../../../ledger/context.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
 import type { StoredTurn } from '../../../store/tables/knowledge-turns.js'
-import { loadItems } from '../items.js'
+import { type KnownItem, loadItems } from '../items.js'
 import type { SpokenTurn } from '../language/sentences.js'
-import type { KnownItem } from '../types.js'
-import { cite, loadExtractor, propose, toProposal } from './propose.js'
+import { cite, loadExtractor, toProposal } from './proposals.js'
+import { propose } from './propose.js'
 import { conversationKey } from './turns.js'
 
 /** A turn of the user that an extractor has yet to read. */
@@ -21,7 +21,7 @@ export interface PendingTurn {
   before: SpokenTurn[]
 }
 
-/** The work list of an extractor that runs apart from `ingest`, such as a model. */
+/** The queue of turns for an extractor that runs apart from `ingest`, such as a model. */
 export interface Extraction {
   /** The turns that this version of an extractor has not finished, oldest first. */
   pending(extractor: string, options?: { limit?: number }): Promise<PendingTurn[]>
@@ -36,14 +36,14 @@ export function extractionMethods(context: MemoryContext): Extraction {
   return {
     pending: (extractor, { limit } = {}) =>
       context.store.read(async (tx) =>
-        pendingTurns(await tx.scope(context.locate().scope), acceptName(extractor, 'extractor'), limit),
+        loadPending(await tx.scope(context.locate().scope), acceptName(extractor, 'extractor'), limit),
       ),
     complete: (id, extractor, candidates) => complete(context, id, extractor, candidates),
   }
 }
 
-async function pendingTurns(data: ScopeStore, extractor: string, limit: number | undefined): Promise<PendingTurn[]> {
-  const said = ({ role, text, session, at, refused }: StoredTurn): SpokenTurn => ({
+async function loadPending(data: ScopeStore, extractor: string, limit: number | undefined): Promise<PendingTurn[]> {
+  const toTurn = ({ role, text, session, at, refused }: StoredTurn): SpokenTurn => ({
     role,
     text,
     session,
@@ -54,7 +54,7 @@ async function pendingTurns(data: ScopeStore, extractor: string, limit: number |
   for (const seq of await data.knowledge.turns.pending(extractor, acceptLimit(limit) ?? DEFAULT_PENDING)) {
     const turn = (await data.events.get(seq)) as StoredTurn
     const before = await data.knowledge.turns.before(conversationKey(turn), seq, TURNS_BEFORE)
-    pending.push({ id: eventId(turn), turn: said(turn), before: before.map(said) })
+    pending.push({ id: eventId(turn), turn: toTurn(turn), before: before.map(toTurn) })
   }
   return pending
 }
@@ -85,7 +85,7 @@ async function complete(
   })
 }
 
-/** The item with those of its quotes that the turn holds. With none, or with a consequence not said, nothing. */
+/** The item with only those quotes that are in the turn. It is dropped if none is, or if its consequence is not. */
 function grounded(item: Knowledge, turn: StoredTurn): Knowledge[] {
   const evidence = item.evidence.flatMap(({ quote, start: claimed = 0 }): Evidence[] => {
     const start = turn.text.startsWith(quote, claimed) ? claimed : turn.text.indexOf(quote)

@@ -10,11 +10,11 @@ import type { Collection } from '../../../store/tables/documents.js'
 import type { StoredTurn } from '../../../store/tables/knowledge-turns.js'
 import { ERASURES } from '../../../store/upkeep-shelves.js'
 import { withoutForgotten } from '../forget/tombstones.js'
+import { type KnownItem, loadItems } from '../items.js'
 import type { SpokenTurn } from '../language/sentences.js'
 import { MAX_INSTRUCTIONS_CHARS } from '../limits.js'
-import type { KnownItem } from '../types.js'
-import type { TurnsToRead } from './proposals.js'
-import { loadItemsInSteps, type Proposal, propose } from './propose.js'
+import type { Proposal, TurnsToRead } from './proposals.js'
+import { propose } from './propose.js'
 import {
   acceptTurn,
   checkTurn,
@@ -29,117 +29,119 @@ import { MAX_INLINE_CHARS, runExtraction } from './worker-pool.js'
 
 /** A user's turn with the reply that it answers, or a session's last reply, which the user may yet answer. */
 interface Exchange {
-  talk: string
+  conversation: string
   reply?: HeardTurn
-  said?: HeardTurn
+  prompt?: HeardTurn
 }
 
 interface Unread extends TurnsToRead {
-  talk: string
+  conversation: string
   /** The scope's count of erasures when the turns were fetched. */
   erasures: number
 }
 
-/** How much of a session is read again with its new turns: room for a procedure told one step a turn. */
+/** An instruction file, such as AGENTS.md. */
+export interface Instructions {
+  /** Its name, for the evidence. */
+  file: string
+  text: string
+}
+
+/** How much of a session is read again with its new turns: enough for a procedure given one step a turn. */
 const CONTEXT = { turns: 24, chars: 30_000 }
-/** The most that are stored before the rules read them. */
+/** How many exchanges are stored before the extractor reads them. */
 const EXCHANGES_AT_ONCE = 1000
-const FEW_TURNS = 100
+const MAX_INLINE_TURNS = 100
 
 /**
- * By conversation: the turns that are stored and whose candidates are not yet. If work in steps is cut short between
- * the two, the conversation's next turns, or the same ones sent again, finish it.
+ * By conversation, the turns that are stored but not yet extracted. If the process stops in between, the next ingest of
+ * that conversation extracts them.
  */
 const UNREAD: Collection<{ from: number; turns: number }> = {
   name: 'unread turns',
   empty: () => ({ from: 0, turns: 0 }),
 }
 
-/** Stores turns and proposes what they teach. */
+const ITEMS_AT_ONCE = 100
+
+/** Stores turns, and proposes the candidates that the rules extract from them. */
 export async function ingest(
   context: MemoryContext,
   turns: readonly SpokenTurn[],
 ): Promise<{ candidates: KnownItem[] }> {
   if (!Array.isArray(turns)) throw new InputError('The turns must be an array.')
-  const heard = turns.map((turn) => ({ turn, refused: turn?.refused }))
+  const incoming = turns.map((turn) => ({ turn, refused: turn?.refused }))
   const isSmall =
-    turns.length <= FEW_TURNS && turns.reduce((sum, turn) => sum + turn?.text?.length, 0) <= MAX_INLINE_CHARS
+    turns.length <= MAX_INLINE_TURNS && turns.reduce((sum, turn) => sum + turn?.text?.length, 0) <= MAX_INLINE_CHARS
   const { scope } = context.locate()
   const ingested = (isSmall && !context.isShared ? inOneTransaction : inSteps)(context.store, async (batch) => {
-    for (const turn of heard) {
+    for (const turn of incoming) {
       checkTurn(turn)
       await batch.pause()
     }
-    return { candidates: await loadItemsInSteps(batch, scope, await hear(context, batch, scope, heard)) }
+    return { candidates: await loadItemsInSteps(batch, scope, await ingestTurns(context, batch, scope, incoming)) }
   })
   return ingested.catch((error: unknown) => {
     if (!(error instanceof UnwritableError && context.backlog.options.keepsTurns)) throw error
-    heard.forEach(checkTurn)
-    for (const turn of heard) context.backlog.add({ ...acceptTurn(turn, context.source), scope })
+    incoming.forEach(checkTurn)
+    for (const turn of incoming) context.backlog.add({ ...acceptTurn(turn, context.source), scope })
     return { candidates: [] }
   })
 }
 
-/** Takes the turns of one batch of a log, all of one scope, and returns the number of new candidates. */
-export async function ingestBatch(
-  context: MemoryContext,
-  batch: Batch,
-  scope: string,
-  turns: readonly HeardTurn[],
-): Promise<number> {
-  return (await hear(context, batch, scope, turns.filter(isSound))).length
+async function loadItemsInSteps(batch: Batch, scope: string, ids: readonly string[]): Promise<KnownItem[]> {
+  const pages = Array.from({ length: Math.ceil(ids.length / ITEMS_AT_ONCE) }, (_, page) => page * ITEMS_AT_ONCE)
+  const items = await batch.write(pages, async (tx, start) =>
+    loadItems(await tx.scope(scope), ids.slice(start, start + ITEMS_AT_ONCE)),
+  )
+  return items.flat()
 }
 
-/** One bad line must not cost a log the rest of its batch. */
-function isSound(turn: HeardTurn): boolean {
-  try {
-    checkTurn(turn)
-    return true
-  } catch {
-    return false
-  }
-}
-
-async function hear(
+async function ingestTurns(
   context: MemoryContext,
   batch: Batch,
   scope: string,
   turns: readonly HeardTurn[],
 ): Promise<string[]> {
   const sessions = new Map<string, HeardTurn[]>()
-  for (const heard of turns) {
-    const { session } = heard.turn
-    sessions.get(session)?.push(heard) ?? sessions.set(session, [heard])
+  for (const incoming of turns) {
+    const { session } = incoming.turn
+    sessions.get(session)?.push(incoming) ?? sessions.set(session, [incoming])
   }
   const exchanges: Exchange[] = []
-  for (const [session, heard] of sessions) {
-    const talk = conversationKey({ source: context.source, session: acceptName(session, 'session') })
-    for (const exchange of exchangesOf(talk, heard)) exchanges.push(exchange)
+  for (const [session, incoming] of sessions) {
+    const conversation = conversationKey({ source: context.source, session: acceptName(session, 'session') })
+    for (const exchange of toExchanges(conversation, incoming)) exchanges.push(exchange)
     await batch.pause()
   }
   const added: string[][] = []
   for (let start = 0; start < exchanges.length; start += EXCHANGES_AT_ONCE)
-    added.push(await hearSome(context, batch, scope, exchanges.slice(start, start + EXCHANGES_AT_ONCE)))
+    added.push(await ingestExchanges(context, batch, scope, exchanges.slice(start, start + EXCHANGES_AT_ONCE)))
   return added.flat()
 }
 
 /** Of the assistant's turns, only one that the user answered, or may yet answer, is kept. */
-function* exchangesOf(talk: string, session: readonly HeardTurn[]): Generator<Exchange> {
+function* toExchanges(conversation: string, session: readonly HeardTurn[]): Generator<Exchange> {
   let reply: HeardTurn | undefined
-  for (const heard of session) {
-    if (heard.turn.role === 'user') yield { talk, reply, said: heard }
-    reply = heard.turn.role === 'assistant' ? heard : undefined
+  for (const incoming of session) {
+    if (incoming.turn.role === 'user') yield { conversation, reply, prompt: incoming }
+    reply = incoming.turn.role === 'assistant' ? incoming : undefined
   }
-  if (reply) yield { talk, reply }
+  if (reply) yield { conversation, reply }
 }
 
-/** Stores the turns, reads them between transactions, and stores what they teach. */
-async function hearSome(context: MemoryContext, batch: Batch, scope: string, exchanges: Exchange[]): Promise<string[]> {
-  const ends = new Set(exchanges.filter(({ talk }, at) => talk !== exchanges[at + 1]?.talk))
+/** Stores the turns, runs the extractor outside any transaction, and then stores its candidates. */
+async function ingestExchanges(
+  context: MemoryContext,
+  batch: Batch,
+  scope: string,
+  exchanges: Exchange[],
+): Promise<string[]> {
+  const ends = new Set(exchanges.filter(({ conversation }, at) => conversation !== exchanges[at + 1]?.conversation))
   const conversations = await batch.write(exchanges, async (tx, exchange) => {
     const data = await tx.scope(scope)
-    await keep(context, data, exchange)
-    return ends.has(exchange) ? unreadOf(data, exchange.talk) : undefined
+    await storeExchange(context, data, exchange)
+    return ends.has(exchange) ? loadUnread(data, exchange.conversation) : undefined
   })
   // A conversation's last step has no proposal, and marks it as read.
   const steps: { unread: Unread; proposal?: Proposal }[] = []
@@ -151,19 +153,23 @@ async function hearSome(context: MemoryContext, batch: Batch, scope: string, exc
   const added = await batch.write(steps, async (tx, { unread, proposal }) => {
     const data = await tx.scope(scope)
     if (proposal) return (await isStillQuoted(data, unread, proposal)) ? propose(context, data, [proposal]) : []
-    const mark = await data.documents.edit(UNREAD, unread.talk)
-    // Turns that have arrived since are their own sender's to finish.
-    if (mark.turns <= unread.fresh.length) Object.assign(mark, UNREAD.empty())
+    const cursor = await data.documents.edit(UNREAD, unread.conversation)
+    // Turns that have arrived since are left for the call that stored them.
+    if (cursor.turns <= unread.fresh.length) Object.assign(cursor, UNREAD.empty())
     return []
   })
   return added.flat()
 }
 
-async function keep(context: MemoryContext, data: ScopeStore, { talk, reply, said }: Exchange): Promise<void> {
-  const ifNew = async (heard: HeardTurn | undefined): Promise<NewTurn | undefined> => {
-    const turn = heard && acceptTurn(heard, context.source)
-    if (!heard || !turn?.text.trim() || (await isKnownTurn(data, turn, heard))) return undefined
-    return heard.place && (await wasTurnErased(data, turn, heard.turn.at)) ? undefined : turn
+async function storeExchange(
+  context: MemoryContext,
+  data: ScopeStore,
+  { conversation, reply, prompt }: Exchange,
+): Promise<void> {
+  const ifNew = async (incoming: HeardTurn | undefined): Promise<NewTurn | undefined> => {
+    const turn = incoming && acceptTurn(incoming, context.source)
+    if (!incoming || !turn?.text.trim() || (await isKnownTurn(data, turn, incoming))) return undefined
+    return incoming.place && (await wasTurnErased(data, turn, incoming.turn.at)) ? undefined : turn
   }
   const append = async (turn: NewTurn | undefined): Promise<void> => {
     if (!turn) return
@@ -171,28 +177,37 @@ async function keep(context: MemoryContext, data: ScopeStore, { talk, reply, sai
     const refused = turn.refused && { ...turn.refused, input: await withoutForgotten(data, turn.refused.input) }
     const { event } = await context.ledger.append<TurnEvent>(data, { ...turn, text, refused }, turnKey(turn))
     if (isFrozen(event)) return
-    const mark = await data.documents.edit(UNREAD, talk)
-    mark.from ||= event.seq
-    mark.turns++
+    const cursor = await data.documents.edit(UNREAD, conversation)
+    cursor.from ||= event.seq
+    cursor.turns++
   }
-  const answer = await ifNew(said)
-  if (said && !answer) return
+  const newPrompt = await ifNew(prompt)
+  if (prompt && !newPrompt) return
   await append(await ifNew(reply))
-  await append(answer)
+  await append(newPrompt)
 }
 
-/** Nothing unless the user has said something new. */
-async function unreadOf(data: ScopeStore, talk: string): Promise<Unread | undefined> {
+/** The turns to extract from. If the user has said nothing new, clears the cursor and returns nothing. */
+async function loadUnread(data: ScopeStore, conversation: string): Promise<Unread | undefined> {
   const { turns } = data.knowledge
-  const mark = await data.documents.edit(UNREAD, talk)
-  const fresh = mark.turns > 0 ? await turns.after(talk, mark.from - 1, mark.turns) : []
-  if (!fresh.some(({ role }) => role === 'user')) return void Object.assign(mark, UNREAD.empty())
-  mark.turns = fresh.length
-  const earlier = lastFew(await turns.before(talk, mark.from, CONTEXT.turns))
-  return { talk, earlier, fresh, erasures: (await data.documents.get(ERASURES)).count }
+  const cursor = await data.documents.edit(UNREAD, conversation)
+  const fresh = cursor.turns > 0 ? await turns.after(conversation, cursor.from - 1, cursor.turns) : []
+  if (!fresh.some(({ role }) => role === 'user')) return void Object.assign(cursor, UNREAD.empty())
+  cursor.turns = fresh.length
+  const earlier = withinContextChars(await turns.before(conversation, cursor.from, CONTEXT.turns))
+  return { conversation, earlier, fresh, erasures: (await data.documents.get(ERASURES)).count }
 }
 
-/** A forget may have run while the turns were being read. */
+function withinContextChars(turns: StoredTurn[]): StoredTurn[] {
+  let chars = 0
+  const tooFar = turns.findLastIndex(({ text }) => {
+    chars += text.length
+    return chars > CONTEXT.chars
+  })
+  return turns.slice(tooFar + 1)
+}
+
+/** A forget may have erased the quotes while the extractor ran. */
 async function isStillQuoted(data: ScopeStore, { erasures }: Unread, { item }: Proposal): Promise<boolean> {
   if ((await data.documents.get(ERASURES)).count === erasures) return true
   for (const { event = 0, quote } of item.evidence) {
@@ -202,23 +217,29 @@ async function isStillQuoted(data: ScopeStore, { erasures }: Unread, { item }: P
   return true
 }
 
-function lastFew(turns: StoredTurn[]): StoredTurn[] {
-  let chars = 0
-  const tooFar = turns.findLastIndex(({ text }) => {
-    chars += text.length
-    return chars > CONTEXT.chars
-  })
-  return turns.slice(tooFar + 1)
+/** Ingests one scope's turns as part of a batch, and returns the number of new candidates. */
+export async function ingestBatch(
+  context: MemoryContext,
+  batch: Batch,
+  scope: string,
+  turns: readonly HeardTurn[],
+): Promise<number> {
+  return (await ingestTurns(context, batch, scope, turns.filter(isValid))).length
 }
 
-/** An instruction file, such as AGENTS.md. */
-export interface Instructions {
-  /** Its name, for the evidence. */
-  file: string
-  text: string
+/** An invalid line of a log is skipped, so that the rest of its batch is still read. */
+function isValid(turn: HeardTurn): boolean {
+  try {
+    checkTurn(turn)
+    return true
+  } catch {
+    return false
+  }
 }
 
-/** Proposes what a file teaches. Only the quotes are stored, and reading it again adds only what has changed. */
+/**
+ * Proposes the rules in a file. Only their quotes are stored, and reading the file again adds only what has changed.
+ */
 export async function ingestInstructions(
   context: MemoryContext,
   instructions: Instructions,

@@ -6,13 +6,13 @@ import type { Evidence, Knowledge } from '../../../events/knowledge-items.js'
 import type { MemoryContext } from '../../../ledger/context.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
 import { BLANK, blankSpans, withoutForgotten } from '../forget/tombstones.js'
-import { type ItemRecord, loadItems } from '../items.js'
+import { type ItemRecord, type KnownItem, loadItem } from '../items.js'
 import { acceptEdit, acceptText } from '../review/edit.js'
 import { editItem, promote } from '../review/review.js'
-import type { KnownItem } from '../types.js'
-import { appendCandidate, loadExtractor, type RuleExtractor, toProposal } from './propose.js'
+import { loadExtractor, type RuleExtractor, toProposal } from './proposals.js'
+import { appendCandidate } from './propose.js'
 
-/** Words to keep exactly, but for any secret in them. */
+/** Words to keep verbatim, apart from the redaction of secrets. */
 export interface ProposeInput {
   text: string
   session?: string
@@ -21,19 +21,24 @@ export interface ProposeInput {
 /** The owner may set the bindings in place of those that the words imply, and make them strict. */
 export type RememberInput = ProposeInput & Pick<Edit, 'bindings' | 'strict'>
 
-/** As long as an extracted item's. */
+/** The same length as the id of an extracted item. */
 const ID_CHARS = 12
-/** Somebody chose these words, but nobody has seen the user say them. */
+/** The caller chose these words, and there is no evidence that the user said them. */
 const PROPOSED_CONFIDENCE = 0.5
 
 /** Active at once for the owner, and a candidate from anyone else. */
-export async function remember(context: MemoryContext, remembrance: RememberInput): Promise<KnownItem> {
-  if (context.role !== 'owner') return proposeStatement(context, remembrance)
-  const { statement, rules } = await accept(remembrance)
-  const { bindings, strict } = remembrance
+export async function remember(context: MemoryContext, input: RememberInput): Promise<KnownItem> {
+  if (context.role !== 'owner') return proposeStatement(context, input)
+  const { statement, rules } = await accept(input)
+  const { bindings, strict } = input
   return context.store.write(async (tx) => {
     const data = await tx.scope(context.locate().scope)
-    let item = await state(context, data, read(statement, rules, { confidence: 1, extractor: 'owner' }), rules)
+    let item = await storeStatement(
+      context,
+      data,
+      toItem(statement, rules, { confidence: 1, extractor: 'owner' }),
+      rules,
+    )
     if (bindings !== undefined || strict !== undefined)
       item = await editItem(context, data, item, acceptEdit({ bindings, strict }, item, rules))
     return promote(context, data, item, [])
@@ -47,10 +52,10 @@ export async function proposeStatement(context: MemoryContext, given: ProposeInp
     const data = await tx.scope(context.locate().scope)
     if ((await withoutForgotten(data, statement.text)) !== statement.text)
       throw new InputError('The owner had these words forgotten, so they cannot be proposed again.')
-    return state(
+    return storeStatement(
       context,
       data,
-      read(statement, rules, { confidence: PROPOSED_CONFIDENCE, extractor: 'proposed' }),
+      toItem(statement, rules, { confidence: PROPOSED_CONFIDENCE, extractor: 'proposed' }),
       rules,
     )
   })
@@ -62,17 +67,17 @@ async function accept(given: ProposeInput): Promise<{ statement: ProposeInput; r
   return { statement: { text, session }, rules: await loadExtractor() }
 }
 
-/** The words as one item, of the kind that the rules see in them. */
-function read(
+/** The words as one item, of the kind that the rules find in them. */
+function toItem(
   { text, session }: ProposeInput,
   rules: RuleExtractor,
   origin: Pick<Knowledge, 'confidence' | 'extractor'>,
 ): Knowledge {
-  const { item: seen, bindings } = rules.readStatement(text)
+  const { item: extracted, bindings } = rules.readStatement(text)
   const id = digest('statement', text).slice(0, ID_CHARS)
   const cited = ({ quote }: Pick<Evidence, 'quote'>): Evidence => ({ quote, session, at: acceptTime(undefined) })
   const base = { id, text, status: 'candidate' as const, evidence: [cited({ quote: text })], ...origin }
-  const item: Knowledge = seen ? { ...seen, ...base } : { ...base, kind: 'fact', type: 'knowledge' }
+  const item: Knowledge = extracted ? { ...extracted, ...base } : { ...base, kind: 'fact', type: 'knowledge' }
   if (bindings.length > 0) item.bindings = bindings
   if (item.kind !== 'procedure') return item
   const lessons = item.lessons.map((each) => ({
@@ -81,15 +86,14 @@ function read(
     procedure: id,
     evidence: each.evidence.map(cited),
   }))
-  const notes = outside(
+  const notes = unquotedText(
     text,
-    [seen, ...item.lessons].flatMap((each) => each?.evidence ?? []),
+    [extracted, ...item.lessons].flatMap((each) => each?.evidence ?? []),
   )
   return { ...item, lessons, ...(notes && { notes }) }
 }
 
-/** The words of a text that no quote covers. */
-function outside(text: string, quotes: Evidence[]): string {
+function unquotedText(text: string, quotes: Evidence[]): string {
   const pieces = blankSpans(text, quotes).split(BLANK)
   return pieces
     .filter((piece) => /\p{L}/u.test(piece))
@@ -97,7 +101,7 @@ function outside(text: string, quotes: Evidence[]): string {
     .join(' ')
 }
 
-async function state(
+async function storeStatement(
   context: MemoryContext,
   data: ScopeStore,
   item: Knowledge,
@@ -106,10 +110,10 @@ async function state(
   const header = { at: acceptTime(undefined), source: context.source }
   const proposal = { ...toProposal(item, rules, header), verbatim: true }
   // The very same words may have been extracted already, under another id.
-  const twin = proposal.gist ? await data.knowledge.withGist<ItemRecord>(proposal.gist) : undefined
-  const id = twin?.item.text === item.text ? twin.item.id : item.id
+  const duplicate = proposal.gist ? await data.knowledge.withGist<ItemRecord>(proposal.gist) : undefined
+  const id = duplicate?.item.text === item.text ? duplicate.item.id : item.id
   await appendCandidate(context, data, { ...proposal, item: { ...proposal.item, id } })
   for (const lesson of item.kind === 'procedure' ? item.lessons : [])
     await appendCandidate(context, data, toProposal(lesson, rules, header))
-  return (await loadItems(data, [id]))[0] as KnownItem
+  return loadItem(data, id)
 }

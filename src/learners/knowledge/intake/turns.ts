@@ -8,9 +8,7 @@ import { boundInput, clip } from '../../../events/limits.js'
 import type { TurnEntry } from '../../../events/log-entry.js'
 import { stripOwnMessages } from '../../../events/own-words.js'
 import { redact, redactValue } from '../../../events/redaction/redact.js'
-import { isAdmitted } from '../../../ledger/context.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
-import type { StoredTurn } from '../../../store/tables/knowledge-turns.js'
 import { MAX_TURN_CHARS } from '../limits.js'
 
 /** A turn from a caller, a hook or a log. */
@@ -18,10 +16,10 @@ export type HeardTurn = Pick<TurnEntry, 'turn' | 'refused'> & Partial<Pick<TurnE
 
 export type NewTurn = NewEvent<TurnEvent>
 
-/** An assistant's turn only shows what the user was answering, and that stands at its start or its end. */
+/** An assistant's turn is kept only to show what the user answered, which is at its start or its end. */
 const MAX_REPLY_CHARS = 2000
 
-/** Checks a turn without reading its text, since most of an assistant's are never kept. */
+/** Validates a turn without redacting it, since most of an assistant's turns are never stored. */
 export function checkTurn({ turn, refused }: HeardTurn): void {
   if (turn?.role !== 'user' && turn?.role !== 'assistant')
     throw new InputError('The role of a turn must be "user" or "assistant".')
@@ -31,16 +29,16 @@ export function checkTurn({ turn, refused }: HeardTurn): void {
   acceptTime(turn.at)
 }
 
-/** A checked turn, bounded and redacted. */
+/** Bounds and redacts a turn that has passed `checkTurn`. */
 export function acceptTurn({ turn, refused, place }: HeardTurn, source: string): NewTurn {
-  const said = stripOwnMessages(turn.text)
+  const text = stripOwnMessages(turn.text)
   return {
     type: 'turn',
     at: acceptEventTime(turn.at),
     source,
     role: turn.role,
     session: acceptName(turn.session, 'session'),
-    text: turn.role === 'user' ? opening(said) : clip(said, MAX_REPLY_CHARS),
+    text: turn.role === 'user' ? redactedStart(text) : clip(text, MAX_REPLY_CHARS),
     refused: refused && {
       tool: redact(refused.tool),
       input: acceptRequest({ tool: refused.tool, input: refused.input }).input,
@@ -50,41 +48,41 @@ export function acceptTurn({ turn, refused, place }: HeardTurn, source: string):
   }
 }
 
-/** Whole lines only: one that is cut short could say the opposite, or hold half a secret. */
-function opening(text: string): string {
+/** Cuts at the end of a line, because a truncated line could say the opposite, or hold half a secret. */
+function redactedStart(text: string): string {
   if (text.length <= MAX_TURN_CHARS) return redact(text)
   const safe = redact(text.slice(0, 2 * MAX_TURN_CHARS))
   return safe.slice(0, Math.max(0, safe.lastIndexOf('\n', MAX_TURN_CHARS)))
 }
 
-/** The same for every sighting of a turn. A hook and a log give it different times, so the time is left out. */
+/** The same for every report of one turn. A hook and a log give it different times, so the time is left out. */
 export function turnKey({ source, session, role, text, refused }: NewTurn): string {
   return digest('turn', source, session, role, text.trim(), refused)
 }
 
-/** A resumed session's log repeats earlier turns under its own name, but at their own times. */
-export async function isKnownTurn(data: ScopeStore, turn: NewTurn, heard: HeardTurn): Promise<boolean> {
+/**
+ * Whether the turn is stored already. A resumed session's log repeats earlier turns with a new session id and their old
+ * times.
+ */
+export async function isKnownTurn(data: ScopeStore, turn: NewTurn, incoming: HeardTurn): Promise<boolean> {
   const key = turnKey(turn)
   // Format 1 made the key from the refused call with its file contents.
-  const whole = turn.refused && { ...turn.refused, input: redactValue(boundInput(heard.refused?.input)) }
+  const whole = turn.refused && { ...turn.refused, input: redactValue(boundInput(incoming.refused?.input)) }
   for (const each of whole ? [key, turnKey({ ...turn, refused: whole })] : [key])
     if ((await data.events.withKey(each)).length > 0) return true
-  const others = heard.turn.at != null ? await data.knowledge.turns.saidAt(turn.at) : []
+  const others = incoming.turn.at != null ? await data.knowledge.turns.saidAt(turn.at) : []
   // An older store has the refused call with its file contents.
   return others.some((other) => turnKey({ ...other, session: turn.session, refused: turn.refused }) === key)
 }
 
-/** Names a conversation. One source's words never give the context for another's. */
+/**
+ * Identifies a conversation. It includes the source, so that one source's turns are never the context for another's.
+ */
 export function conversationKey({ source, session }: Pick<NewTurn, 'source' | 'session'>): string {
   return digest(source, session)
 }
 
-/** Whether an event arrived during a freeze. One from an untrusted source is barred as that, though it did. */
+/** Whether an event arrived during a freeze. An untrusted source's is barred as `untrusted`, and has `whileFrozen`. */
 export function isFrozen({ barred, whileFrozen }: EventHeader): boolean {
   return barred === 'frozen' || whileFrozen === true
-}
-
-export async function foldTurn(data: ScopeStore, event: StoredTurn): Promise<void> {
-  if (isFrozen(event)) return
-  await data.knowledge.turns.add(event.seq, conversationKey(event), event.role === 'user' && isAdmitted(event))
 }

@@ -2,33 +2,32 @@ import { once } from 'node:events'
 import { existsSync } from 'node:fs'
 import type { Worker } from 'node:worker_threads'
 import type { MemoryContext } from '../../../ledger/context.js'
-import { type ExtractionInput, extractProposals, inputChars } from './proposals.js'
-import { loadExtractor, type Proposal } from './propose.js'
+import { type ExtractionInput, extractProposals, inputChars, loadExtractor, type Proposal } from './proposals.js'
 
 /** The rules read this much of the densest text in under 100 ms. */
 export const MAX_INLINE_CHARS = 16_000
-/** Longer texts have a thread to themselves, so that nobody's prompt queues behind somebody's archive. */
+/** Longer texts go to a second worker, so that a prompt never waits behind an archive. */
 const LONG_CHARS = 200_000
 const IDLE_MS = 60_000
 
-/** One thread, which takes its work in turn. It is started when needed, and keeps the process alive only while busy. */
-class Lane {
+/** A worker thread with a queue. It starts on demand, and keeps the process alive only while it is busy. */
+class ExtractionWorker {
   private worker: Worker | undefined
   private last: Promise<unknown> = Promise.resolve()
   private idle: NodeJS.Timeout | undefined
 
-  run(material: ExtractionInput): Promise<Proposal[]> {
-    const result = this.last.then(() => this.ask(material))
+  run(input: ExtractionInput): Promise<Proposal[]> {
+    const result = this.last.then(() => this.send(input))
     this.last = result.catch(() => this.stop())
     return result
   }
 
-  private async ask(material: ExtractionInput): Promise<Proposal[]> {
+  private async send(input: ExtractionInput): Promise<Proposal[]> {
     clearTimeout(this.idle)
     const { Worker } = await import('node:worker_threads')
-    this.worker ??= new Worker(threadFile(), { execArgv: [] })
+    this.worker ??= new Worker(workerFile(), { execArgv: [] })
     this.worker.ref()
-    this.worker.postMessage(material)
+    this.worker.postMessage(input)
     const [proposals] = await once(this.worker, 'message')
     this.worker.unref()
     this.idle = setTimeout(() => this.stop(), IDLE_MS).unref()
@@ -41,17 +40,17 @@ class Lane {
   }
 }
 
-const LANES = { usual: new Lane(), long: new Lane() }
+const WORKERS = { short: new ExtractionWorker(), long: new ExtractionWorker() }
 
-/** What some text teaches. Where other callers share the process, a long text is read on another thread. */
-export async function runExtraction({ isShared }: MemoryContext, material: ExtractionInput): Promise<Proposal[]> {
-  const chars = inputChars(material)
-  // An application's bundler leaves the thread's file out.
-  if (!isShared || chars <= MAX_INLINE_CHARS || !existsSync(threadFile()))
-    return extractProposals(await loadExtractor(), material)
-  return (chars > LONG_CHARS ? LANES.long : LANES.usual).run(material)
+/** Runs the rules. In a process that serves several callers, a long text is read on a worker thread. */
+export async function runExtraction({ isShared }: MemoryContext, input: ExtractionInput): Promise<Proposal[]> {
+  const chars = inputChars(input)
+  // The worker's file is missing if an application has bundled this package.
+  if (!isShared || chars <= MAX_INLINE_CHARS || !existsSync(workerFile()))
+    return extractProposals(await loadExtractor(), input)
+  return (chars > LONG_CHARS ? WORKERS.long : WORKERS.short).run(input)
 }
 
-function threadFile(): URL {
+function workerFile(): URL {
   return new URL('./thread.js', import.meta.url)
 }

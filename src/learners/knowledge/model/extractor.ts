@@ -3,7 +3,7 @@ import type { Knowledge } from '../../../events/knowledge-items.js'
 import type { SpokenTurn } from '../language/sentences.js'
 import { ModelClient, type ModelFailure } from './client.js'
 import { ground } from './ground.js'
-import { type Proposal, parseReply } from './parse.js'
+import { parseReply, type ReplyItem } from './parse.js'
 import { PROMPT_VERSION } from './prompt.js'
 import { type ModelOptions, modelSettings } from './settings.js'
 import { Scene } from './window.js'
@@ -80,7 +80,7 @@ export function modelExtractor(options: ModelExtractorOptions = {}): ModelExtrac
 
 async function read(scene: Scene, client: ModelClient, name: string): Promise<ModelExtraction> {
   const replies: string[] = []
-  const proposals: Proposal[] = []
+  const proposals: ReplyItem[] = []
   let malformed = 0
   for (const question of scene.questions()) {
     const { raw, error } = await client.ask(question)

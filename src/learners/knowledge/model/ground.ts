@@ -4,7 +4,7 @@ import { extractBindings } from '../extract/bindings.js'
 import { contentId, mergeDuplicates } from '../extract/candidate.js'
 import { contentStems, sharedStems } from '../language/lexicon.js'
 import { MAX_SENTENCE_CHARS, MAX_STEPS } from '../limits.js'
-import type { Proposal } from './parse.js'
+import type { ReplyItem } from './parse.js'
 import type { Found, Scene } from './window.js'
 
 /** A faithful rewording reuses at least this share of its topic words. */
@@ -17,7 +17,7 @@ type Grounded<Item extends Knowledge> = Omit<Item, 'status' | 'confidence' | 'ex
  * from the reply, and a proposal whose words the user did not say is dropped and counted as `unquoted`.
  */
 export function ground(
-  proposals: readonly Proposal[],
+  proposals: readonly ReplyItem[],
   scene: Scene,
   extractor: string,
 ): { candidates: Knowledge[]; unquoted: number } {
@@ -34,7 +34,10 @@ export function ground(
   return { candidates: candidates.filter(isNews), unquoted: proposals.length - items.length }
 }
 
-function itemOf(proposal: Proposal, scene: Scene): Grounded<Lesson> | Grounded<Procedure> | Grounded<Fact> | undefined {
+function itemOf(
+  proposal: ReplyItem,
+  scene: Scene,
+): Grounded<Lesson> | Grounded<Procedure> | Grounded<Fact> | undefined {
   if (proposal.type === 'procedure') return procedureOf(proposal, scene)
   const found = scene.find(proposal.type === 'lesson' ? proposal.consequence : proposal.quote)
   if (found?.evidence.turn !== scene.turn) return undefined
@@ -43,7 +46,7 @@ function itemOf(proposal: Proposal, scene: Scene): Grounded<Lesson> | Grounded<P
   return { kind: 'fact', type: proposal.type, id: contentId('fact', text), text, ...restingOn([found]) }
 }
 
-function lessonOf(proposal: Proposal & { type: 'lesson' }, reason: Found, scene: Scene): Grounded<Lesson> {
+function lessonOf(proposal: ReplyItem & { type: 'lesson' }, reason: Found, scene: Scene): Grounded<Lesson> {
   const cause = scene.find(proposal.trigger)
   const support = restingOn(cause ? [cause, reason] : [reason])
   const said = oneLine(support.evidence.map(({ quote }) => quote).join(' '))
@@ -61,7 +64,7 @@ function lessonOf(proposal: Proposal & { type: 'lesson' }, reason: Found, scene:
 }
 
 /** Whole or not at all: a procedure with a step missing is worse than none. */
-function procedureOf(proposal: Proposal & { type: 'procedure' }, scene: Scene): Grounded<Procedure> | undefined {
+function procedureOf(proposal: ReplyItem & { type: 'procedure' }, scene: Scene): Grounded<Procedure> | undefined {
   const found = proposal.steps.slice(0, MAX_STEPS).flatMap((step) => scene.find(step) ?? [])
   if (found.length < proposal.steps.length) return undefined
   const steps = found.map(({ words }) => oneLine(words))

@@ -1,9 +1,9 @@
 import { isRecord, parseJson } from '../../../events/json.js'
+import { FACT_TYPES, type FactType } from '../../../events/knowledge-items.js'
 import { scanJson } from '../../../events/text/json.js'
-import { FACT_TYPES, type FactType } from '../types.js'
 
 /** Something that a model claims. It becomes a candidate only once its words are found in the transcript. */
-export type Proposal = { content: string; confidence: number } & (
+export type ReplyItem = { content: string; confidence: number } & (
   | { type: 'lesson'; consequence: string; trigger: string }
   | { type: 'procedure'; steps: string[]; critical: string }
   | { type: FactType; quote: string }
@@ -11,7 +11,7 @@ export type Proposal = { content: string; confidence: number } & (
 
 /** A reply, read. With an `error` there are no proposals, which is not the same as a reply that proposes none. */
 export interface ParsedReply {
-  proposals: Proposal[]
+  proposals: ReplyItem[]
   /** Items of an unknown type or with no content. */
   malformed: number
   error?: string
@@ -82,7 +82,7 @@ function itemsIn(values: unknown[]): unknown[] | undefined {
   return lists.findLast((list) => list.length > 0) ?? (loose.length > 0 ? loose : lists[0])
 }
 
-function proposalOf(item: Fields): Proposal | undefined {
+function proposalOf(item: Fields): ReplyItem | undefined {
   const type = textOf(item.type).toLowerCase()
   const common = { content: textOf(item.content), confidence: confidenceOf(item.confidence) }
   if (type === 'procedure') {

@@ -4,80 +4,13 @@ import { InputError, messageOf } from '../../../events/errors.js'
 import { listedScopes, type MemoryContext } from '../../../ledger/context.js'
 import { dataFolder } from '../../../store/default-location.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
-import { currentItem, type ItemRecord } from '../items.js'
-import type { KnownItem } from '../types.js'
+import { currentItem, type ItemRecord, type KnownItem } from '../items.js'
 
-/** An item's likeness to a query, from -1 to 1. */
+/** The cosine of an item's and a query's vectors. */
 export interface Similarity {
   id: string
   seq: number
   cosine: number
-}
-
-const BATCH = 256
-/** A recall that meets more new items than it can embed in this time finds the rest by full text for now. */
-const PATIENCE_MS = 1000
-/** A unit vector's 384 components stay well within ±0.5, so a byte each loses next to nothing. */
-const SCALE = 254
-
-export async function embedAll(context: MemoryContext): Promise<{ model: string; embedded: number }> {
-  const embedder = await fetchEmbedder()
-  let embedded = 0
-  for (const scope of await context.store.read((tx) => listedScopes(context, tx, true))) {
-    for (let batch = BATCH; batch === BATCH; embedded += batch) batch = await embedSome(context, scope, embedder)
-  }
-  return { model: EMBEDDING_MODEL, embedded }
-}
-
-/** How like the query each embedded item is. */
-export async function loadSimilarities(
-  context: MemoryContext,
-  scope: string,
-  query: string,
-  embedder: Embedder,
-): Promise<Similarity[]> {
-  await embedSome(context, scope, embedder, Date.now() + PATIENCE_MS)
-  const wanted = await embedder(query)
-  const rows = await context.store.read(async (tx) => (await tx.scope(scope)).knowledge.search.vectors())
-  return rows.map(({ id, seq, vector }) => ({ id, seq, cosine: dot(wanted, Buffer.from(vector, 'base64')) }))
-}
-
-/** The model runs outside the transaction, so an item may have been edited or forgotten by the time it is done. */
-async function embedSome(context: MemoryContext, scope: string, embedder: Embedder, until = Infinity): Promise<number> {
-  const items = await context.store.read(async (tx) => {
-    const data = await tx.scope(scope)
-    return itemsOf(data, await data.knowledge.search.withoutVector(BATCH))
-  })
-  if (items.length === 0) return 0
-  const vectors = new Map<string, string>()
-  for (const { text } of items) if (Date.now() < until) vectors.set(text, encode(await embedder(text)))
-  await context.store.write(async (tx) => {
-    const data = await tx.scope(scope)
-    for (const { id, text, status } of await itemsOf(
-      data,
-      items.map((item) => item.id),
-    )) {
-      const vector = vectors.get(text)
-      if (vector && status === 'active') await data.knowledge.search.addVector(id, vector)
-    }
-  })
-  return items.length
-}
-
-async function itemsOf(data: ScopeStore, ids: string[]): Promise<KnownItem[]> {
-  return (await data.knowledge.getAll<ItemRecord>(ids)).map((dossier) => currentItem(dossier, data.scope))
-}
-
-function encode(vector: Float32Array): string {
-  const bytes = Int8Array.from(vector, (component) => Math.max(-127, Math.min(127, Math.round(component * SCALE))))
-  return Buffer.from(bytes.buffer).toString('base64')
-}
-
-function dot(vector: Float32Array, stored: Buffer): number {
-  const bytes = new Int8Array(stored.buffer, stored.byteOffset, stored.length)
-  let sum = 0
-  for (let at = 0; at < bytes.length; at++) sum += (vector[at] ?? 0) * (bytes[at] ?? 0)
-  return sum / SCALE
 }
 
 /** Turns a text into a vector of length 1. */
@@ -93,6 +26,17 @@ interface Transformers {
   ): Promise<(text: string, options: object) => Promise<{ data: Float32Array }>>
 }
 
+/** The package's setting for how it reaches the network. */
+interface Network {
+  fetch: typeof fetch
+}
+
+const BATCH = 256
+/** How long a recall spends embedding new items. Those that are left are found by full text until the next recall. */
+const EMBED_BUDGET_MS = 1000
+/** A unit vector's 384 components stay well within ±0.5, so a byte each loses next to nothing. */
+const SCALE = 254
+
 export const EMBEDDING_MODEL = 'Xenova/all-MiniLM-L6-v2'
 /** In a constant, so that neither a bundler nor the compiler looks for it. */
 const PACKAGE = '@huggingface/transformers'
@@ -102,55 +46,33 @@ const MAX_TEXT_CHARS = 1200
 
 let loaded: Promise<Embedder | undefined> | undefined
 
-/**
- * The embedder for a recall, if the optional package is installed and `HARDWON_EMBEDDINGS` is not `off`. It never
- * throws, and a failure is not tried again in the same process.
- */
-export async function availableEmbedder(): Promise<Embedder | undefined> {
-  const wish = process.env.HARDWON_EMBEDDINGS
-  if (wish === 'off') return undefined
-  loaded ??= (wish === 'on' ? loadFully() : loadUnasked()).catch((error: unknown) => {
-    // Having no package is the usual case, and no news.
-    if (wish === 'on' || !(error instanceof InputError))
-      process.emitWarning(`Recall is by full text alone. ${messageOf(error)} \`hardwon knowledge embed\` tries again.`)
-    return undefined
-  })
-  return loaded
+/** Enough for 23 MB on an ordinary line, and short enough to wait for once. */
+const DOWNLOAD_MS = 8000
+/** A machine with no network tries once a day. */
+const RETRY_MS = 24 * 60 * 60 * 1000
+const MARKER_FILE = 'download-tried'
+
+export async function embedAll(context: MemoryContext): Promise<{ model: string; embedded: number }> {
+  const embedder = await fetchEmbedder()
+  let embedded = 0
+  for (const scope of await context.store.read((tx) => listedScopes(context, tx, true))) {
+    for (let batch = BATCH; batch === BATCH; embedded += batch) batch = await embedSome(context, scope, embedder)
+  }
+  return { model: EMBEDDING_MODEL, embedded }
 }
 
 /** The embedder, downloaded if need be. Throws if it cannot be had. */
 export async function fetchEmbedder(): Promise<Embedder> {
-  const embedder = await loadFully()
+  const embedder = await loadOrDownload()
   loaded = Promise.resolve(embedder)
   return embedder
 }
 
-async function loadFully(): Promise<Embedder> {
-  return load(await importPackage(), !isOnDisk())
+async function loadOrDownload(): Promise<Embedder> {
+  return createEmbedder(await importPackage(), !isOnDisk())
 }
 
-async function loadUnasked(): Promise<Embedder | undefined> {
-  if (isOnDisk()) return load(await importPackage(), false)
-  if (wasTriedLately(modelFolder())) return undefined
-  const transformers = await importPackage()
-  return briefly(modelFolder(), transformers.env, () => load(transformers, true))
-}
-
-function modelFolder(): string {
-  return process.env.HARDWON_MODELS || join(dataFolder(), 'models')
-}
-
-function isOnDisk(): boolean {
-  return MODEL_FILES.every((file) => existsSync(join(modelFolder(), EMBEDDING_MODEL, file)))
-}
-
-function importPackage(): Promise<Transformers> {
-  return import(PACKAGE).catch((error: unknown) => {
-    throw new InputError(`Embeddings need the optional package: npm install ${PACKAGE} (${messageOf(error)}).`)
-  })
-}
-
-async function load(transformers: Transformers, download: boolean): Promise<Embedder> {
+async function createEmbedder(transformers: Transformers, download: boolean): Promise<Embedder> {
   // More threads only spin on a model this small, and starve the agent beside it.
   const session_options = { intraOpNumThreads: 1 }
   const options = { dtype: 'q8', session_options, cache_dir: modelFolder(), local_files_only: !download }
@@ -161,34 +83,111 @@ async function load(transformers: Transformers, download: boolean): Promise<Embe
   return async (text) => (await model(text.slice(0, MAX_TEXT_CHARS), { pooling: 'mean', normalize: true })).data
 }
 
-/** The package's setting for how it reaches the network. */
-export interface Network {
-  fetch: typeof fetch
+function modelFolder(): string {
+  return process.env.HARDWON_MODELS || join(dataFolder(), 'models')
 }
 
-/** Enough for 23 MB on an ordinary line, and short enough to wait for once. */
-const DOWNLOAD_MS = 8000
-/** A machine with no network pays for one attempt a day. */
-const RETRY_MS = 24 * 60 * 60 * 1000
-const MARK = 'download-tried'
+function importPackage(): Promise<Transformers> {
+  return import(PACKAGE).catch((error: unknown) => {
+    throw new InputError(`Embeddings need the optional package: npm install ${PACKAGE} (${messageOf(error)}).`)
+  })
+}
+
+function isOnDisk(): boolean {
+  return MODEL_FILES.every((file) => existsSync(join(modelFolder(), EMBEDDING_MODEL, file)))
+}
+
+/** The model runs outside the transaction, so an item may have been edited or forgotten by the time it is done. */
+async function embedSome(context: MemoryContext, scope: string, embedder: Embedder, until = Infinity): Promise<number> {
+  const items = await context.store.read(async (tx) => {
+    const data = await tx.scope(scope)
+    return loadCurrent(data, await data.knowledge.search.withoutVector(BATCH))
+  })
+  if (items.length === 0) return 0
+  const vectors = new Map<string, string>()
+  for (const { text } of items) if (Date.now() < until) vectors.set(text, encode(await embedder(text)))
+  await context.store.write(async (tx) => {
+    const data = await tx.scope(scope)
+    const ids = items.map(({ id }) => id)
+    for (const { id, text, status } of await loadCurrent(data, ids)) {
+      const vector = vectors.get(text)
+      if (vector && status === 'active') await data.knowledge.search.addVector(id, vector)
+    }
+  })
+  return items.length
+}
+
+async function loadCurrent(data: ScopeStore, ids: string[]): Promise<KnownItem[]> {
+  return (await data.knowledge.getAll<ItemRecord>(ids)).map((record) => currentItem(record, data.scope))
+}
+
+function encode(vector: Float32Array): string {
+  const bytes = Int8Array.from(vector, (component) => Math.max(-127, Math.min(127, Math.round(component * SCALE))))
+  return Buffer.from(bytes.buffer).toString('base64')
+}
+
+/** The query's similarity to every embedded item. */
+export async function loadSimilarities(
+  context: MemoryContext,
+  scope: string,
+  query: string,
+  embedder: Embedder,
+): Promise<Similarity[]> {
+  await embedSome(context, scope, embedder, Date.now() + EMBED_BUDGET_MS)
+  const queryVector = await embedder(query)
+  const rows = await context.store.read(async (tx) => (await tx.scope(scope)).knowledge.search.vectors())
+  return rows.map(({ id, seq, vector }) => ({ id, seq, cosine: dot(queryVector, Buffer.from(vector, 'base64')) }))
+}
+
+function dot(vector: Float32Array, stored: Buffer): number {
+  const bytes = new Int8Array(stored.buffer, stored.byteOffset, stored.length)
+  let sum = 0
+  for (let at = 0; at < bytes.length; at++) sum += (vector[at] ?? 0) * (bytes[at] ?? 0)
+  return sum / SCALE
+}
+
+/**
+ * The embedder for a recall, if the optional package is installed and `HARDWON_EMBEDDINGS` is not `off`. It never
+ * throws, and a failure is not tried again in the same process.
+ */
+export async function availableEmbedder(): Promise<Embedder | undefined> {
+  const setting = process.env.HARDWON_EMBEDDINGS
+  if (setting === 'off') return undefined
+  loaded ??= (setting === 'on' ? loadOrDownload() : loadWithBriefDownload()).catch((error: unknown) => {
+    // The package is usually not installed, which needs no warning.
+    if (setting === 'on' || !(error instanceof InputError))
+      process.emitWarning(`Recall is by full text alone. ${messageOf(error)} \`hardwon knowledge embed\` tries again.`)
+    return undefined
+  })
+  return loaded
+}
+
+async function loadWithBriefDownload(): Promise<Embedder | undefined> {
+  if (isOnDisk()) return createEmbedder(await importPackage(), false)
+  if (wasTriedRecently(modelFolder())) return undefined
+  const transformers = await importPackage()
+  return withDownloadLimit(modelFolder(), transformers.env, () => createEmbedder(transformers, true))
+}
 
 /** Whether a recall has lately begun a download into this folder that did not finish. */
-export function wasTriedLately(folder: string): boolean {
-  const mark = statSync(join(folder, MARK), { throwIfNoEntry: false })
-  return mark !== undefined && Math.abs(Date.now() - mark.mtimeMs) < RETRY_MS
+export function wasTriedRecently(folder: string): boolean {
+  const marker = statSync(join(folder, MARKER_FILE), { throwIfNoEntry: false })
+  return marker !== undefined && Math.abs(Date.now() - marker.mtimeMs) < RETRY_MS
 }
 
-/** Runs a download that nobody asked for: it is cut off after a few seconds, and a failure is remembered. */
-export async function briefly<T>(folder: string, network: Network, download: () => Promise<T>): Promise<T> {
+/**
+ * Runs a download that the user did not ask for. It is aborted after a few seconds, and a failure leaves a marker file.
+ */
+export async function withDownloadLimit<T>(folder: string, network: Network, download: () => Promise<T>): Promise<T> {
   // Marked first, so that other processes do not wait for the same files.
   mkdirSync(folder, { recursive: true })
-  writeFileSync(join(folder, MARK), '')
+  writeFileSync(join(folder, MARKER_FILE), '')
   const { fetch } = network
   const signal = AbortSignal.timeout(DOWNLOAD_MS)
   network.fetch = (url, init) => fetch(url, { ...init, signal })
   try {
     const result = await download()
-    rmSync(join(folder, MARK), { force: true })
+    rmSync(join(folder, MARKER_FILE), { force: true })
     return result
   } finally {
     network.fetch = fetch

@@ -1,11 +1,13 @@
+// Picks the items to add to a prompt. Unlike a recall, nobody asked for them, so an item must be clearly relevant.
+
 import { InputError } from '../../../events/errors.js'
 import type { Knowledge } from '../../../events/knowledge-items.js'
 import { ownBlock, stripOwnMessages, whyHint } from '../../../events/own-words.js'
 import type { MemoryContext } from '../../../ledger/context.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
-import { loadItems } from '../items.js'
+import { heldCommand } from '../enforce/match.js'
+import { type KnownItem, loadItems } from '../items.js'
 import { escapeBlockTags, renderKnowledge } from '../render.js'
-import type { KnownItem } from '../types.js'
 import { indexTerms, queryTerms } from './terms.js'
 
 /** What to add to a prompt, and the items in it. */
@@ -18,58 +20,11 @@ export interface PromptContext {
 export const MAX_CONTEXT_CHARS = 2000
 const MAX_ITEMS = 3
 const POOL = 20
-/** A request stands at the start of a prompt, and what follows is mostly pasted. */
+/** The request is at the start of a prompt, and what follows is mostly pasted. */
 const PROMPT_CHARS = 2000
 const OPENING = 'The user said this earlier, and approved keeping it:'
 
-/** The few items that a prompt calls for. Full text alone: it is on a hook's path. */
-export async function loadPromptContext(context: MemoryContext, prompt: string): Promise<PromptContext | undefined> {
-  if (typeof prompt !== 'string') throw new InputError('The prompt must be a string.')
-  const requests = requestsIn(stripOwnMessages(prompt).slice(0, PROMPT_CHARS))
-  const items = await context.store.read(async (tx) => calledFor(await tx.scope(context.locate().scope), requests))
-  const ids: string[] = []
-  const blocks = [OPENING]
-  const fits = (block: string): boolean => ownBlock([...blocks, block].join('\n\n')).length <= MAX_CONTEXT_CHARS
-  for (const item of items) {
-    if (ids.includes(item.id) || blocks.length > MAX_ITEMS) continue
-    const whole = blockOf(item)
-    const block = [whole, pointerTo(item)].find(fits)
-    if (!block) continue
-    blocks.push(block)
-    ids.push(item.id, ...(item.kind === 'procedure' && block === whole ? item.lessons.map(({ id }) => id) : []))
-  }
-  return ids.length > 0 ? { text: ownBlock(blocks.join('\n\n')), ids } : undefined
-}
-
-/** Procedures first, so that their lessons are told inside them. */
-async function calledFor(data: ScopeStore, requests: string[][]): Promise<KnownItem[]> {
-  const hits = await data.knowledge.search.matching([...new Set(requests.flat())], POOL)
-  const items = await loadItems(
-    data,
-    hits.map(({ id }) => id),
-  )
-  return items
-    .map((item) => ({ item, relevance: relevanceOf(item, requests) }))
-    .filter(({ relevance }) => relevance > 0)
-    .sort(
-      (a, b) => Number(b.item.kind === 'procedure') - Number(a.item.kind === 'procedure') || b.relevance - a.relevance,
-    )
-    .map(({ item }) => item)
-}
-
-function blockOf(item: KnownItem): string {
-  const text = escapeBlockTags(renderKnowledge(item))
-  return `${text}${item.kind === 'procedure' ? '\n' : ' '}${whyHint(item.id)}`
-}
-
-/** Half a procedure is worse than none, so what does not fit is only named. */
-function pointerTo(item: KnownItem): string {
-  return `A ${item.kind} that applies here is too long to show. Read it whole first ${whyHint(item.id)}`
-}
-
-// Recall answers a question, so its best guess is welcome. Nobody asked for context, so it needs a reason to speak.
-
-/** Words of any request. A store is too small to learn that from, and sharing them says little. */
+/** Words that are common in any request. A store has too few items to learn that from term frequencies. */
 const COMMON = new Set(
   indexTerms(`add always another anything ask back bad best better call case change check code come create current day
   different done else end even every everything file find first fix get give go good great help hey hi idea instead issue
@@ -79,49 +34,96 @@ const COMMON = new Set(
   wrong year yes`),
 )
 const COMMON_WEIGHT = 0.25
-/** The cosine of a request's and an item's words, from which they are about the same thing. */
+/** The least cosine of a sentence's and an item's terms. */
 const MIN_OVERLAP = 0.25
-/** One shared word is mostly chance, and a prompt of many sentences has many chances. These need more. */
-const MIN_DOUBTFUL_OVERLAP = 0.35
-/** Of a long name, most words will do: `the release checklist` for `npm release checklist`. */
+/** The same where a match by chance is likelier: with one shared word, or in a prompt of many sentences. */
+const MIN_WEAK_OVERLAP = 0.35
+/** Most words of a long name are enough: `the release checklist` for `npm release checklist`. */
 const MIN_NAME_SHARE = 0.66
 const MAX_SENTENCES = 12
 
-/** A prompt as the terms of its first sentences: a request is diluted by whatever else is said with it. */
-export function requestsIn(prompt: string): string[][] {
+/** The few items that are relevant to a prompt. It runs in a hook, so it uses full text and no embeddings. */
+export async function loadPromptContext(context: MemoryContext, prompt: string): Promise<PromptContext | undefined> {
+  if (typeof prompt !== 'string') throw new InputError('The prompt must be a string.')
+  const sentences = sentenceTerms(stripOwnMessages(prompt).slice(0, PROMPT_CHARS))
+  const items = await context.store.read(async (tx) => findRelevant(await tx.scope(context.locate().scope), sentences))
+  const ids: string[] = []
+  const blocks = [OPENING]
+  const fits = (block: string): boolean => ownBlock([...blocks, block].join('\n\n')).length <= MAX_CONTEXT_CHARS
+  for (const item of items) {
+    if (ids.includes(item.id) || blocks.length > MAX_ITEMS) continue
+    const whole = fullText(item)
+    const block = [whole, reference(item)].find(fits)
+    if (!block) continue
+    blocks.push(block)
+    ids.push(item.id, ...(item.kind === 'procedure' && block === whole ? item.lessons.map(({ id }) => id) : []))
+  }
+  return ids.length > 0 ? { text: ownBlock(blocks.join('\n\n')), ids } : undefined
+}
+
+/**
+ * The terms of each of a prompt's first sentences. They are scored apart, so that the rest does not dilute the request.
+ */
+export function sentenceTerms(prompt: string): string[][] {
   const sentences = prompt.split(/[.!?。！？]\s|\n/).filter((sentence) => sentence.trim())
   return sentences.slice(0, MAX_SENTENCES).map(queryTerms)
 }
 
-/** How clearly a prompt calls for an item, up to 1; 0 if it does not. */
-export function relevanceOf(item: Knowledge, requests: readonly string[][]): number {
+/** Procedures come first, so that their lessons are shown inside them and not again. */
+async function findRelevant(data: ScopeStore, sentences: string[][]): Promise<KnownItem[]> {
+  const hits = await data.knowledge.search.matching([...new Set(sentences.flat())], POOL)
+  const items = await loadItems(
+    data,
+    hits.map(({ id }) => id),
+  )
+  return items
+    .map((item) => ({ item, relevance: scoreRelevance(item, sentences) }))
+    .filter(({ relevance }) => relevance > 0)
+    .sort(
+      (a, b) => Number(b.item.kind === 'procedure') - Number(a.item.kind === 'procedure') || b.relevance - a.relevance,
+    )
+    .map(({ item }) => item)
+}
+
+/** From 0, for an irrelevant item, to 1. */
+export function scoreRelevance(item: Knowledge, sentences: readonly string[][]): number {
   const terms = queryTerms(item.text)
-  const names = namesOf(item).map(queryTerms)
-  const scores = requests.map((request) =>
-    names.some((name) => isNamed(name, request)) ? 1 : overlapOf(terms, request, requests.length === 1),
+  const names = itemNames(item).map(queryTerms)
+  const scores = sentences.map((sentence) =>
+    names.some((name) => isNamed(name, sentence)) ? 1 : termOverlap(terms, sentence, sentences.length === 1),
   )
   return Math.max(0, ...scores)
 }
 
 /** What an item can be asked for by: a procedure's name, and the commands that it is bound to. */
-function namesOf(item: Knowledge): string[] {
-  const commands = (item.bindings ?? []).map((each) => (each.type === 'order' ? each.before : each.command))
+function itemNames(item: Knowledge): string[] {
+  const commands = (item.bindings ?? []).map(heldCommand)
   return item.kind === 'procedure' && item.name ? [item.name, ...commands] : commands
 }
 
-function isNamed(name: readonly string[], request: readonly string[]): boolean {
-  const shared = name.filter((term) => request.includes(term))
-  return weightOf(shared) >= Math.max(2 * COMMON_WEIGHT, MIN_NAME_SHARE * weightOf(name))
+function isNamed(name: readonly string[], sentence: readonly string[]): boolean {
+  const shared = name.filter((term) => sentence.includes(term))
+  return totalWeight(shared) >= Math.max(2 * COMMON_WEIGHT, MIN_NAME_SHARE * totalWeight(name))
 }
 
-function overlapOf(item: readonly string[], request: readonly string[], isWholePrompt: boolean): number {
-  const shared = item.filter((term) => request.includes(term))
-  const telling = shared.filter((term) => weightOf([term]) === 1).length
-  if (telling < (isWholePrompt ? 1 : 2)) return 0
-  const overlap = weightOf(shared) / Math.sqrt(weightOf(item) * weightOf(request))
-  return overlap >= (telling > 1 && isWholePrompt ? MIN_OVERLAP : MIN_DOUBTFUL_OVERLAP) ? overlap : 0
-}
-
-function weightOf(terms: readonly string[]): number {
+function totalWeight(terms: readonly string[]): number {
   return terms.reduce((sum, term) => sum + (COMMON.has(term) || /^\d{1,2}$/.test(term) ? COMMON_WEIGHT : 1), 0)
+}
+
+function termOverlap(item: readonly string[], sentence: readonly string[], isWholePrompt: boolean): number {
+  const shared = item.filter((term) => sentence.includes(term))
+  const distinctive = shared.filter((term) => totalWeight([term]) === 1).length
+  if (distinctive < (isWholePrompt ? 1 : 2)) return 0
+  const overlap = totalWeight(shared) / Math.sqrt(totalWeight(item) * totalWeight(sentence))
+  return overlap >= (distinctive > 1 && isWholePrompt ? MIN_OVERLAP : MIN_WEAK_OVERLAP) ? overlap : 0
+}
+
+function fullText(item: KnownItem): string {
+  const text = escapeBlockTags(renderKnowledge(item))
+  return `${text}${item.kind === 'procedure' ? '\n' : ' '}${whyHint(item.id)}`
+}
+
+/** Part of a procedure is worse than none, so an item that does not fit is only named. */
+function reference(item: KnownItem): string {
+  return `A ${item.kind} that applies here is too long to show. Read it whole first ${whyHint(item.id)}`
 }

@@ -13,7 +13,7 @@ const STOP_WORDS = new Set(
   what when where which while who whom whose why will with won would you your yours yourself`.split(/\s+/),
 )
 
-/** Forms that no suffix rule leads back to their word. */
+/** Irregular forms, which the stemmer does not reduce. */
 const IRREGULAR = new Map(
   `begin:began,begun break:broke,broken bring:brought build:built buy:bought catch:caught child:children
   choose:chose,chosen come:came draw:drew,drawn drive:drove,driven eat:ate,eaten fall:fell,fallen feel:felt find:found
@@ -29,7 +29,7 @@ const IRREGULAR = new Map(
     }),
 )
 
-/** A longer run is a hash or a blob, and its start finds it as well. */
+/** A longer word is a hash or a blob, and its prefix is enough to find it. */
 const MAX_TERM_CHARS = 40
 /** A pasted page is searched by its first terms. */
 const MAX_QUERY_TERMS = 64
@@ -38,27 +38,27 @@ const ASCII_WORD = /[a-z\d]+/gi
 const IS_UNSPACED = new RegExp(`^[${UNSPACED}]`)
 let anyWord: RegExp | undefined
 
-/** What a text is indexed by: stems without stop words, and for unspaced scripts each character and each pair. */
+/** The terms of a text for the index: stems without stop words, and for unspaced scripts each character and bigram. */
 export function indexTerms(text: string): string[] {
-  return analyse(text, (characters) => [...characters, ...pairsOf(characters)])
+  return analyse(text, (characters) => [...characters, ...bigrams(characters)])
 }
 
-/** What a text is searched by. A single character says little, so it counts only where it stands alone. */
+/** The terms of a query. A single character of an unspaced script counts only if it has no neighbour. */
 export function queryTerms(text: string): string[] {
-  const terms = analyse(text, (characters) => (characters.length > 1 ? pairsOf(characters) : characters))
+  const terms = analyse(text, (characters) => (characters.length > 1 ? bigrams(characters) : characters))
   return [...new Set(terms)].slice(0, MAX_QUERY_TERMS)
 }
 
 function analyse(text: string, split: (characters: string[]) => string[]): string[] {
-  const words = wordsOf(
+  const words = tokenise(
     text.replace(/\b([cf])(\+\+|#)/gi, (_all, name, mark) => name + (mark === '#' ? 'sharp' : 'pp')),
   )
-  const terms = words.flatMap((word) => (IS_UNSPACED.test(word) ? split([...word]) : stemsOf(word)))
-  // "To be or not to be" is still something.
+  const terms = words.flatMap((word) => (IS_UNSPACED.test(word) ? split([...word]) : stems(word)))
+  // A text of stop words alone, such as "to be or not to be", keeps them.
   return terms.length > 0 ? terms : words.map((word) => word.toLowerCase())
 }
 
-function wordsOf(text: string): string[] {
+function tokenise(text: string): string[] {
   if (!/[\u0080-\u2012\u2027-\uffff]/.test(text)) return text.match(ASCII_WORD) ?? []
   // Unicode classes take milliseconds to compile, which a hook need not pay for English.
   anyWord ??= new RegExp(`[${UNSPACED}]+|(?:(?![${UNSPACED}])[\\p{L}\\p{N}\\p{M}])+`, 'gu')
@@ -66,8 +66,8 @@ function wordsOf(text: string): string[] {
   return unaccented.normalize('NFC').match(anyWord) ?? []
 }
 
-/** `getUser` is found as itself and by its parts. */
-function stemsOf(word: string): string[] {
+/** `getUser` gives a term for the whole and one for each part. */
+function stems(word: string): string[] {
   const parts = word.slice(0, MAX_TERM_CHARS).split(/(?<=[a-z]{2})(?=[A-Z][a-z])/)
   return (parts.length > 1 ? [parts.join(''), ...parts] : parts)
     .map((part) => part.toLowerCase())
@@ -75,6 +75,6 @@ function stemsOf(word: string): string[] {
     .map((part) => stemmer(IRREGULAR.get(part) ?? part))
 }
 
-function pairsOf(characters: string[]): string[] {
+function bigrams(characters: string[]): string[] {
   return characters.slice(1).map((character, at) => characters[at] + character)
 }

@@ -2,15 +2,15 @@ import { describeCall, parseCall } from '../../../calls/parse.js'
 import type { Binding, Evidence } from '../../../events/knowledge-items.js'
 import type { MemoryContext } from '../../../ledger/context.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
-import { boundProgram, isHelpRequest, parseCommand } from '../enforce/match.js'
+import { boundProgram, parseCommands } from '../enforce/match.js'
 import { violatingCommand } from '../enforce/policy.js'
 import { conversationKey } from '../intake/turns.js'
 import { loadWithLessons } from '../items.js'
 import { findItem } from '../queries.js'
 
-/** What a reviewer needs beside an item. */
+/** What a reviewer needs to judge an item. */
 export interface Background {
-  /** The stretches of conversation that it quotes. A quote from a file, or from `remember`, has none. */
+  /** The parts of conversations that it quotes. A quote from a file, or from `remember`, has none. */
   passages: Passage[]
   /** Recent calls that its bindings would hold, the most frequent first. */
   wouldHold: { call: string; times: number; lastAt: string }[]
@@ -26,7 +26,7 @@ export interface PassageTurn {
   role: 'user' | 'assistant'
   text: string
   at: string
-  /** Where the item's quotes stand, in order and apart, in UTF-16 code units. */
+  /** The ranges of the item's quotes, in order and without overlaps, in UTF-16 code units. */
   marks: { start: number; end: number }[]
 }
 
@@ -38,16 +38,16 @@ const MAX_CALLS = 10
 
 export function loadBackground(context: MemoryContext, id: string): Promise<Background> {
   return context.store.read(async (tx) => {
-    const { data, dossier } = await findItem(context, tx, id)
-    const item = await loadWithLessons(data, dossier)
+    const { data, record } = await findItem(context, tx, id)
+    const item = await loadWithLessons(data, record)
     const parts = [item, ...(item.kind === 'procedure' ? item.lessons : [])]
     const evidence = parts.flatMap((part) => part.evidence)
     const bindings = parts.flatMap((part) => part.bindings ?? [])
-    return { passages: await passagesOf(data, evidence), wouldHold: await callsHeldBy(data, bindings) }
+    return { passages: await loadPassages(data, evidence), wouldHold: await findCallsHeldBy(data, bindings) }
   })
 }
 
-async function passagesOf(data: ScopeStore, evidence: Evidence[]): Promise<Passage[]> {
+async function loadPassages(data: ScopeStore, evidence: Evidence[]): Promise<Passage[]> {
   const passages: Passage[] = []
   const shown = new Set<number>()
   for (const seq of evidence.flatMap(({ event }) => event ?? []).sort((a, b) => a - b)) {
@@ -61,7 +61,7 @@ async function passagesOf(data: ScopeStore, evidence: Evidence[]): Promise<Passa
       role: each.role,
       text: each.text,
       at: each.at,
-      marks: marksOf(quoting(each)),
+      marks: mergeMarks(quoting(each)),
     }))
     // Quotes a few turns apart read as one conversation.
     const continued = before.some((each) => shown.has(each.seq)) ? passages.at(-1) : undefined
@@ -72,7 +72,7 @@ async function passagesOf(data: ScopeStore, evidence: Evidence[]): Promise<Passa
   return passages
 }
 
-function marksOf(evidence: Evidence[]): PassageTurn['marks'] {
+function mergeMarks(evidence: Evidence[]): PassageTurn['marks'] {
   const marks: PassageTurn['marks'] = []
   for (const { start = 0, end = 0 } of evidence.toSorted((a, b) => (a.start ?? 0) - (b.start ?? 0))) {
     const last = marks.at(-1)
@@ -82,9 +82,9 @@ function marksOf(evidence: Evidence[]): PassageTurn['marks'] {
   return marks
 }
 
-async function callsHeldBy(data: ScopeStore, bindings: Binding[]): Promise<Background['wouldHold']> {
+async function findCallsHeldBy(data: ScopeStore, bindings: Binding[]): Promise<Background['wouldHold']> {
   if (bindings.length === 0) return []
-  const programs = bindings.map((binding) => boundProgram(binding.type === 'order' ? binding.before : binding.command))
+  const programs = bindings.map(boundProgram)
   const held = new Map<string, Background['wouldHold'][number]>()
   for await (const page of data.events.pages((await data.events.lastSeq()) - RECENT_EVENTS)) {
     for (const event of page) {
@@ -92,7 +92,7 @@ async function callsHeldBy(data: ScopeStore, bindings: Binding[]): Promise<Backg
       const call = describeCall(event.call)
       if (!programs.some((program) => call.includes(program))) continue
       const { family, steps } = parseCall(event.call, { checkouts: [] })
-      const commands = steps.map(({ words }) => parseCommand(words)).filter((command) => !isHelpRequest(command))
+      const commands = parseCommands(steps)
       if (family !== 'shell' || !bindings.some((binding) => violatingCommand(binding, commands, []))) continue
       held.set(call, { call, times: (held.get(call)?.times ?? 0) + 1, lastAt: event.at })
     }

@@ -1,53 +1,27 @@
 import type { Binding, Knowledge } from '../../../events/knowledge-items.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
 import { patternCovers } from '../enforce/match.js'
-import { currentItem, type ItemRecord, itemStatus } from '../items.js'
+import { type Conflict, currentItem, type ItemRecord } from '../items.js'
 import { indexTerms, queryTerms } from '../recall/terms.js'
-import type { Conflict } from '../types.js'
 
 /** A contradiction shares most of its words with what it contradicts, so it is among the first few matches. */
 const NEAREST = 20
 
-/** The active items that an item seems to contradict, or to tell at greater length. */
-export async function findConflicts(data: ScopeStore, dossier: ItemRecord): Promise<Conflict[]> {
-  const item = currentItem(dossier, data.scope)
-  const { outgrows = [] } = dossier
-  const near = await data.knowledge.search.matching(queryTerms(`${relatedWords(item)} ${item.text}`), NEAREST)
-  const ids = new Set([...outgrows, ...near.map(({ id }) => id)])
-  ids.delete(item.id)
-  return (await data.knowledge.getAll<ItemRecord>([...ids])).flatMap((other) => {
-    const { id, text, ...rest } = currentItem(other, data.scope)
-    if (itemStatus(other) !== 'active') return []
-    if (!outgrows.includes(id) && (saidTogether(dossier, other) || !contradicts(item, { id, text, ...rest }))) return []
-    const newer = other.at === dossier.at ? other.seq > dossier.seq : other.at > dossier.at
-    return [newer ? { id, text, newer } : { id, text }]
-  })
-}
-
-/** Nobody contradicts themselves in one turn, or in one reading of a file. */
-function saidTogether(one: ItemRecord, other: ItemRecord): boolean {
-  const [a, b] = [one.item.evidence.at(-1), other.item.evidence.at(-1)]
-  if (a?.event !== undefined) return a.event === b?.event
-  return a?.file !== undefined && a.file === b?.file && a.at === b.at
-}
-
-// Promoting supersedes what these tests find, so each wants the two items to be about the very same thing.
-
 const NEGATION = /\b(?:not|never|no|avoid|stop(?:ped)?|without|cannot)\b|n['’]t\b/i
-/** Words that tell of a change, or stress a rule, without being its subject. */
+/** Words that mark a change or stress a rule, and are not part of its subject. */
 const INCIDENTAL = new Set(
   indexTerms('actually always never now anymore longer please instead avoid stop again really decided agreed chose'),
 )
 const CONTRAST = /\b(?:over|instead of|rather than)\b|, not\b/i
 /** The words that give a subject its value: `the port is 80`, `we deploy on Fridays`, `we use Jest`. */
-const LINK = /\b(?:is|are|lives? (?:in|at)|runs? on|uses?|prefer|(?:deploy|release|ship)s? (?:on|to|from))\b/i
+const PREDICATE = /\b(?:is|are|lives? (?:in|at)|runs? on|uses?|prefer|(?:deploy|release|ship)s? (?:on|to|from))\b/i
 const CHOICE = /\b(?:uses?|prefer)\b/i
 const SWITCH = /\b(?:switched|moved|migrated) (?:away )?from (\S+(?: \S+)?) to\b/i
 /** A number before one of these says which thing is meant: `port 80 must stay open`. */
 const NAMING_NUMBER = /\d (?:is|are|must|should|has|needs)\b/
 const PURPOSE = /\b(?:for|as) (?=\S)/i
 
-/** Things of which a person has one at a time: how they are told, and words by which to find the earlier telling. */
+/** Attributes of which a person has one at a time: their wordings, and search terms that find the earlier value. */
 const SLOTS: [wording: RegExp, words: string][] = [
   [/\b(?:my name is|call me)\b/i, 'name call'],
   [
@@ -61,7 +35,27 @@ const BRIEF = /\b(?:short(?:er)?|brief(?:er)?|concise|terse)\b/i
 const THOROUGH = /\b(?:detailed|long(?:er)?|thorough|verbose)\b/i
 const ANSWERS = /\b(?:answers?|repl(?:y|ies)|responses?|explanations?)\b/i
 
-/** Words that a contradicted item may have though this one does not. */
+/** A value is a name or two. Anything longer is a description, and many descriptions can be true at once. */
+const MAX_VALUE_TERMS = 3
+
+/** The active items that an item seems to contradict, or that it extends. */
+export async function findConflicts(data: ScopeStore, record: ItemRecord): Promise<Conflict[]> {
+  const item = currentItem(record, data.scope)
+  const { outgrows = [] } = record
+  const near = await data.knowledge.search.matching(queryTerms(`${relatedWords(item)} ${item.text}`), NEAREST)
+  const ids = new Set([...outgrows, ...near.map(({ id }) => id)])
+  ids.delete(item.id)
+  return (await data.knowledge.getAll<ItemRecord>([...ids])).flatMap((other) => {
+    const otherItem = currentItem(other, data.scope)
+    const { id, text, status } = otherItem
+    if (status !== 'active') return []
+    if (!outgrows.includes(id) && (saidTogether(record, other) || !contradicts(item, otherItem))) return []
+    const newer = other.at === record.at ? other.seq > record.seq : other.at > record.at
+    return [newer ? { id, text, newer } : { id, text }]
+  })
+}
+
+/** Search terms that a contradicted item may have, though this one does not. */
 export function relatedWords({ text, bindings = [] }: Knowledge): string {
   const slots = SLOTS.filter(([wording]) => wording.test(text)).map(([, words]) => words)
   const answers = ANSWERS.test(text) ? ['answer reply response explanation'] : []
@@ -70,10 +64,20 @@ export function relatedWords({ text, bindings = [] }: Knowledge): string {
   )
 }
 
-/** Whether two items are unlikely to hold at once. */
+/** Items from one turn, or from one reading of a file, are assumed not to contradict each other. */
+function saidTogether(one: ItemRecord, other: ItemRecord): boolean {
+  const [a, b] = [one.item.evidence.at(-1), other.item.evidence.at(-1)]
+  if (a?.event !== undefined) return a.event === b?.event
+  return a?.file !== undefined && a.file === b?.file && a.at === b.at
+}
+
+/**
+ * Whether two items are unlikely to be true at once. Promoting one supersedes the other, so every test requires that
+ * both have exactly the same subject.
+ */
 export function contradicts(one: Knowledge, other: Knowledge): boolean {
   if (one.kind === 'procedure' && other.kind === 'procedure')
-    return Boolean(one.name && other.name && isSame(topic(one.name), topic(other.name)))
+    return Boolean(one.name && other.name && isSame(contentTerms(one.name), contentTerms(other.name)))
   if (one.kind === 'procedure' || other.kind === 'procedure') return false
   if (one.bindings?.length && other.bindings?.length)
     return one.bindings.some((a) => other.bindings?.some((b) => clashes(a, b) || clashes(b, a)))
@@ -81,6 +85,14 @@ export function contradicts(one: Knowledge, other: Knowledge): boolean {
   if (one.kind !== 'fact' || other.kind !== 'fact' || one.type === 'episodic' || other.type === 'episodic') return false
   const tests = [fillsSameSlot, wantsOtherAnswers, isReversed, isAbandoned, isNegated, changesNumber, changesValue]
   return tests.some((test) => test(one.text, other.text) || test(other.text, one.text))
+}
+
+function isSame(some: readonly string[], others: readonly string[]): boolean {
+  return some.length > 0 && some.every((term) => others.includes(term)) && others.every((term) => some.includes(term))
+}
+
+function contentTerms(text: string): string[] {
+  return indexTerms(text).filter((term) => !INCIDENTAL.has(term))
 }
 
 function clashes(a: Binding, b: Binding): boolean {
@@ -92,7 +104,7 @@ function clashes(a: Binding, b: Binding): boolean {
 }
 
 function fillsSameSlot(a: string, b: string): boolean {
-  return SLOTS.some(([wording]) => wording.test(a) && wording.test(b)) && !isSame(topic(a), topic(b))
+  return SLOTS.some(([wording]) => wording.test(a) && wording.test(b)) && !isSame(contentTerms(a), contentTerms(b))
 }
 
 function wantsOtherAnswers(a: string, b: string): boolean {
@@ -103,7 +115,10 @@ function wantsOtherAnswers(a: string, b: string): boolean {
 
 /** `tabs over spaces`, then `spaces over tabs`. */
 function isReversed(a: string, b: string): boolean {
-  const [[forA, againstA], [forB, againstB]] = [a.split(CONTRAST).map(topic), b.split(CONTRAST).map(topic)]
+  const [[forA, againstA], [forB, againstB]] = [
+    a.split(CONTRAST).map(contentTerms),
+    b.split(CONTRAST).map(contentTerms),
+  ]
   const has = (side: string[] | undefined, other: string[] | undefined): boolean =>
     Boolean(side?.includes(other?.[0] ?? ''))
   return has(forA, againstB) && has(forB, againstA)
@@ -115,11 +130,11 @@ function isAbandoned(a: string, b: string): boolean {
   const against = SWITCH.exec(b)?.[1] ?? b.split(CONTRAST)[1]
   if (!chosen || !against || NEGATION.test(a) || CONTRAST.test(a)) return false
   const choice = a.slice(chosen.index + chosen[0].length)
-  return [choice, choice.split(PURPOSE)[0] ?? ''].some((each) => isSame(topic(each), topic(against)))
+  return [choice, choice.split(PURPOSE)[0] ?? ''].some((each) => isSame(contentTerms(each), contentTerms(against)))
 }
 
 function isNegated(a: string, b: string): boolean {
-  return NEGATION.test(a) && !NEGATION.test(b) && !CONTRAST.test(a) && isSame(topic(a), topic(b))
+  return NEGATION.test(a) && !NEGATION.test(b) && !CONTRAST.test(a) && isSame(contentTerms(a), contentTerms(b))
 }
 
 /** `Use Node 18`, then `Use Node 20`. */
@@ -129,39 +144,29 @@ function changesNumber(a: string, b: string): boolean {
     string[],
     string[],
   ]
-  const words = (text: string): string[] => topic(text.replace(/\d/g, ' '))
+  const words = (text: string): string[] => contentTerms(text.replace(/\d/g, ' '))
   const changed = numbersA.filter((number, at) => number !== numbersB[at])
   return numbersA.length === numbersB.length && changed.length === 1 && isSame(words(a), words(b))
 }
 
 /** `The default branch is main`, then `is trunk`; `We use Jest for tests`, then `Vitest for tests`. */
 function changesValue(a: string, b: string): boolean {
-  const [one, other] = [claimOf(a), claimOf(b)]
+  const [one, other] = [parseAssertion(a), parseAssertion(b)]
   if (!one || !other || NEGATION.test(a) || NEGATION.test(b) || !isSame(one.subject, other.subject)) return false
   const lacks = (some: string[], others: string[]): boolean => some.some((term) => !others.includes(term))
   return lacks(one.value, other.value) && lacks(other.value, one.value)
 }
 
-/** A value is a name or two. More than that describes its subject, and many descriptions can be true. */
-const MAX_VALUE_TERMS = 3
-
-function claimOf(text: string): { subject: string[]; value: string[] } | undefined {
-  const link = LINK.exec(text)
-  if (!link) return undefined
-  const [value = '', ...purpose] = text.slice(link.index + link[0].length).split(PURPOSE)
-  const named = topic(`${text.slice(0, link.index)} ${purpose.join(' ')}`)
-  // One can use many things, but hardly two for one purpose. `The importer is` goes on in many true ways, unlike
-  // `the default branch is`, or `the database is` before a name.
+function parseAssertion(text: string): { subject: string[]; value: string[] } | undefined {
+  const predicate = PREDICATE.exec(text)
+  if (!predicate) return undefined
+  const [value = '', ...purpose] = text.slice(predicate.index + predicate[0].length).split(PURPOSE)
+  const named = contentTerms(`${text.slice(0, predicate.index)} ${purpose.join(' ')}`)
+  // Two things are seldom used for one purpose, so `we use X` has one value only if it names a purpose. `The importer
+  // is`
+  // has many true endings, unlike `the default branch is`, or `the database is` before a name.
   const isDescription = named.length < (/^ [A-Z`\d]/.test(value) ? 1 : 2)
-  const isOpen = CHOICE.test(link[0]) ? purpose.length === 0 : /^(?:is|are)$/i.test(link[0]) && isDescription
-  if (isOpen || topic(value).length > MAX_VALUE_TERMS) return undefined
-  return { subject: [...named, link[0].toLowerCase().replace(/s\b/, '')], value: topic(value) }
-}
-
-function topic(text: string): string[] {
-  return indexTerms(text).filter((term) => !INCIDENTAL.has(term))
-}
-
-function isSame(some: readonly string[], others: readonly string[]): boolean {
-  return some.length > 0 && some.every((term) => others.includes(term)) && others.every((term) => some.includes(term))
+  const isOpen = CHOICE.test(predicate[0]) ? purpose.length === 0 : /^(?:is|are)$/i.test(predicate[0]) && isDescription
+  if (isOpen || contentTerms(value).length > MAX_VALUE_TERMS) return undefined
+  return { subject: [...named, predicate[0].toLowerCase().replace(/s\b/, '')], value: contentTerms(value) }
 }

@@ -3,10 +3,11 @@ import type { Edit } from '../../../events/knowledge-events.js'
 import type { Binding, Knowledge, Procedure } from '../../../events/knowledge-items.js'
 import { redact } from '../../../events/redaction/redact.js'
 import { boundProgram } from '../enforce/match.js'
-import type { RuleExtractor } from '../intake/propose.js'
+import type { RuleExtractor } from '../intake/proposals.js'
 import { MAX_STEPS } from '../limits.js'
+import { procedureText } from '../render.js'
 
-/** An item is read whole by a model, beside its task. */
+/** A model must be able to read an item whole, beside its task. */
 export const MAX_ITEM_CHARS = 20_000
 const MAX_COMMAND_CHARS = 200
 const MAX_BINDINGS = 20
@@ -20,16 +21,16 @@ export function acceptText(text: unknown, field = 'text', limit = MAX_ITEM_CHARS
   return redact(text)
 }
 
-/** Checks an edit, and spells out what follows from it, so that the fold needs no extractor. */
+/** Validates an edit and adds the steps and bindings that follow from it, so that the fold needs no extractor. */
 export function acceptEdit(given: Edit, item: Knowledge, rules: RuleExtractor): Edit {
   const { text, name, steps, criticalStep, bindings, strict } = given ?? {}
-  const reshapes = [name, steps, criticalStep].some((field) => field !== undefined)
-  if (reshapes && item.kind !== 'procedure') throw new InputError('Only a procedure has a name and steps.')
+  const changesProcedure = [name, steps, criticalStep].some((field) => field !== undefined)
+  if (changesProcedure && item.kind !== 'procedure') throw new InputError('Only a procedure has a name and steps.')
   const edit: Edit = text === undefined ? {} : { text: acceptText(text) }
-  if (item.kind === 'procedure' && (reshapes || edit.text))
-    Object.assign(edit, reshaped(item, { ...(edit.text && outline(edit.text)), ...given }))
+  if (item.kind === 'procedure' && (changesProcedure || edit.text))
+    Object.assign(edit, procedureEdit(item, { ...(edit.text && parseProcedureText(edit.text)), ...given }))
   if (bindings !== undefined) edit.bindings = acceptBindings(bindings)
-  else if (edit.text) edit.bindings = rebound(item, edit.text, rules)
+  else if (edit.text) edit.bindings = bindingsAfterEdit(item, edit.text, rules)
   if (strict !== undefined && typeof strict !== 'boolean') throw new InputError('Strict must be true or false.')
   if (strict && (edit.bindings ?? item.bindings ?? []).length === 0)
     throw new InputError('Only an item that is bound to calls can be strict. Give it a binding first.')
@@ -38,30 +39,37 @@ export function acceptEdit(given: Edit, item: Knowledge, rules: RuleExtractor): 
   return edit
 }
 
-/** A procedure's text is its name and a colon, if it has one, and then one step a line. */
-function outline(text: string): Edit {
+/** The inverse of `procedureText`. It also accepts bullets, or no marks at all. */
+function parseProcedureText(text: string): Edit {
   const lines = text.split('\n').filter((line) => line.trim())
   const name = lines[0]?.trimEnd().endsWith(':') ? lines.shift()?.trim().slice(0, -1) : undefined
   return { name, steps: lines.map((line) => line.replace(STEP_MARK, '').trim()) }
 }
 
-function reshaped(item: Procedure, { name = item.name, steps = item.steps, criticalStep }: Edit): Edit {
+function procedureEdit(item: Procedure, { name = item.name, steps = item.steps, criticalStep }: Edit): Edit {
   if (!Array.isArray(steps) || steps.length < 2 || steps.length > MAX_STEPS)
     throw new InputError(`A procedure has from 2 to ${MAX_STEPS} steps, one a line.`)
   if (criticalStep !== undefined && !steps.includes(criticalStep))
     throw new InputError('The critical step must be one of the steps.')
   const edit = { steps: steps.map((step) => acceptText(step, 'step')), ...(name && { name: acceptText(name, 'name') }) }
-  const lines = [...(edit.name ? [`${edit.name}:`] : []), ...edit.steps.map((step, at) => `${at + 1}. ${step}`)]
-  return { ...edit, text: acceptText(lines.join('\n')), ...(criticalStep && { criticalStep: redact(criticalStep) }) }
+  const text = acceptText(procedureText(edit.name, edit.steps))
+  return { ...edit, text, ...(criticalStep && { criticalStep: redact(criticalStep) }) }
 }
 
-/** New words bring their own bindings. Failing that, an old one stays unless its program was edited out. */
-function rebound({ kind, text: before, bindings = [] }: Knowledge, text: string, rules: RuleExtractor): Binding[] {
+/**
+ * The bindings that the new text states. Those that the old text did not state stay, unless their program was edited
+ * out.
+ */
+function bindingsAfterEdit(
+  { kind, text: before, bindings = [] }: Knowledge,
+  text: string,
+  rules: RuleExtractor,
+): Binding[] {
   const stated = kind === 'procedure' ? [] : rules.extractBindings(text)
   if (stated.length > 0) return stated
   if (kind !== 'procedure' && rules.extractBindings(before).length > 0) return []
   return bindings.filter((binding) => {
-    const program = boundProgram(binding.type === 'order' ? binding.before : binding.command)
+    const program = boundProgram(binding)
     return text.includes(program) || !before.includes(program)
   })
 }

@@ -5,10 +5,9 @@ import { requireRole } from '../../../ledger/authority.js'
 import type { MemoryContext } from '../../../ledger/context.js'
 import { isPinned } from '../../../ledger/trust/vector.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
-import { loadExtractor } from '../intake/propose.js'
-import { decisionsInForce, type ItemRecord, loadItems, loadWithLessons } from '../items.js'
+import { loadExtractor } from '../intake/proposals.js'
+import { decisionsInForce, type ItemRecord, type KnownItem, loadItem, loadWithLessons } from '../items.js'
 import { findItem } from '../queries.js'
-import type { KnownItem } from '../types.js'
 import { findConflicts } from './conflicts.js'
 import { acceptEdit } from './edit.js'
 
@@ -22,7 +21,7 @@ export interface ReviewOptions extends Edit {
   supersedes?: readonly string[]
 }
 
-/** Applies the owner's decision, and returns the item as it then stands. */
+/** Applies a reviewer's decision, and returns the item as it is afterwards. */
 export async function review(
   context: MemoryContext,
   id: string,
@@ -36,20 +35,20 @@ export async function review(
   if (action === 'supersede' && !supersedes?.length) throw new InputError(`Name the item that ${id} supersedes.`)
   const rules = action === 'edit' ? await loadExtractor() : undefined
   return context.store.write(async (tx) => {
-    const { data, dossier } = await findItem(context, tx, id)
-    const item = await loadWithLessons(data, dossier)
+    const { data, record } = await findItem(context, tx, id)
+    const item = await loadWithLessons(data, record)
     if (rules) return editItem(context, data, item, acceptEdit(changes, item, rules))
-    if (action === 'undo') return undo(context, data, dossier)
+    if (action === 'undo') return undo(context, data, record)
     if (action === 'reject') return reject(context, data, item)
-    const decided = await promote(context, data, item, supersedes ?? (await outdatedBy(data, dossier, item)))
-    // A reviewer's own candidates are no evidence about the reviewer.
+    const promoted = await promote(context, data, item, supersedes ?? (await findOutdated(data, record, item)))
+    // Reviewers earn no trust by promoting their own candidates.
     if (item.status !== 'active' && item.source !== context.source)
       await context.ledger.applyTrustEvidence(tx, { source: item.source, claim: item.id })
-    return decided
+    return promoted
   })
 }
 
-/** Makes an item active, with a procedure's waiting lessons, which the reviewer saw inside it. */
+/** Makes an item active, and with a procedure its candidate lessons, which the reviewer saw inside it. */
 export async function promote(
   context: MemoryContext,
   data: ScopeStore,
@@ -62,9 +61,9 @@ export async function promote(
     if (!(await data.knowledge.get(String(id)))) throw new InputError(`There is no item ${id} in the same scope.`)
   }
   if (item.status === 'active' && supersedes.length === 0) return item
-  const waiting = item.kind === 'procedure' ? item.lessons.filter(({ status }) => status === 'candidate') : []
-  const lessons = waiting.map(({ id }) => id)
-  return decide(context, data, { id: item.id, action: 'promote', lessons, supersedes })
+  const candidates = item.kind === 'procedure' ? item.lessons.filter(({ status }) => status === 'candidate') : []
+  const lessons = candidates.map(({ id }) => id)
+  return appendReview(context, data, { id: item.id, action: 'promote', lessons, supersedes })
 }
 
 export function editItem(
@@ -73,19 +72,19 @@ export function editItem(
   { id }: KnownItem,
   changes: Edit,
 ): Promise<KnownItem> {
-  return decide(context, data, { id, action: 'edit', edit: changes })
+  return appendReview(context, data, { id, action: 'edit', edit: changes })
 }
 
 async function reject(context: MemoryContext, data: ScopeStore, item: KnownItem): Promise<KnownItem> {
-  return item.status === 'rejected' ? item : decide(context, data, { id: item.id, action: 'reject' })
+  return item.status === 'rejected' ? item : appendReview(context, data, { id: item.id, action: 'reject' })
 }
 
-/** Takes back the last review that touched an item, for every item that it touched, and the trust that it gave. */
-async function undo(context: MemoryContext, data: ScopeStore, dossier: ItemRecord): Promise<KnownItem> {
-  const { id } = dossier.item
-  const last = decisionsInForce(dossier).findLast(({ action }) => action !== 'restate')
+/** Undoes an item's last review, for every item that it changed, and retracts the trust that it gave. */
+async function undo(context: MemoryContext, data: ScopeStore, record: ItemRecord): Promise<KnownItem> {
+  const { id } = record.item
+  const last = decisionsInForce(record).findLast(({ action }) => action !== 'restate')
   if (!last) throw new InputError(`The item ${id} has no review to undo.`)
-  const undone = await decide(context, data, { id, action: 'undo', undoes: last.event })
+  const undone = await appendReview(context, data, { id, action: 'undo', undoes: last.event })
   const reviewed = await data.knowledge.get<ItemRecord>(last.by ?? id)
   const isPromoted =
     reviewed && decisionsInForce(reviewed).some(({ action, by }) => action === 'promote' && by === undefined)
@@ -94,16 +93,16 @@ async function undo(context: MemoryContext, data: ScopeStore, dossier: ItemRecor
   return undone
 }
 
-async function outdatedBy(data: ScopeStore, dossier: ItemRecord, { status }: KnownItem): Promise<string[]> {
-  const conflicts = status === 'active' ? [] : await findConflicts(data, dossier)
+async function findOutdated(data: ScopeStore, record: ItemRecord, { status }: KnownItem): Promise<string[]> {
+  const conflicts = status === 'active' ? [] : await findConflicts(data, record)
   return conflicts.filter(({ newer }) => !newer).map(({ id }) => id)
 }
 
-async function decide(
+async function appendReview(
   context: MemoryContext,
   data: ScopeStore,
   decision: Omit<ReviewEvent, 'type'>,
 ): Promise<KnownItem> {
   await context.ledger.append(data, { type: 'review', at: acceptTime(undefined), source: context.source, ...decision })
-  return (await loadItems(data, [decision.id]))[0] as KnownItem
+  return loadItem(data, decision.id)
 }
