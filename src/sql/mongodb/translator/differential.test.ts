@@ -6,6 +6,7 @@ import { hasPostgres, startPostgres } from '../../../../test/support/postgres.js
 import { COLUMNS, randomSql } from '../../../../test/support/random-sql.js'
 import { Refusal, runPlan, translate } from './index.js'
 
+/** Set HARDWON_DIFFERENTIAL for a longer run, which also prints its counts, and HARDWON_SEED for other statements. */
 const STATEMENTS = Number(process.env.HARDWON_DIFFERENTIAL ?? 400)
 const SEED = Number(process.env.HARDWON_SEED ?? 1)
 const ROWS = 140
