@@ -1,5 +1,5 @@
 import type { Command } from 'commander'
-import type { CallExplanation, RuleExplanation } from '../../learners/failures/explain.js'
+import type { CallExplanation, RuleExplanation } from '../../learners/failures/review/explain.js'
 import type { Explanation } from '../../memory/overview.js'
 import { print, withMemory } from '../context.js'
 import { renderKnowledgeExplanation } from '../knowledge/cards.js'

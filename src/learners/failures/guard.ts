@@ -2,7 +2,7 @@ import type { Call, Result } from '../../events/call.js'
 import { messageOf } from '../../events/errors.js'
 import type { ActionableAdvice, Advice } from './advice.js'
 import { resultOfError, resultOfValue } from './classify/tool-result.js'
-import type { Recorded } from './failures.js'
+import type { Recorded } from './record.js'
 
 export interface GuardOptions<Args extends unknown[] = unknown[], Value = unknown>
   extends Pick<Call, 'scope' | 'source' | 'machine' | 'cwd' | 'agent'> {

@@ -2,7 +2,7 @@ import { isThisMachine } from '../../../events/machine.js'
 import { ownBlock, whyHint } from '../../../events/own-words.js'
 import { lapsedBefore } from '../../../learners/failures/confidence.js'
 import { probeThisMachine } from '../../../learners/failures/probe.js'
-import type { RuleView } from '../../../learners/failures/views.js'
+import type { RuleView } from '../../../learners/failures/review/views.js'
 import { fixSentence } from '../../../learners/failures/wording.js'
 import type { Memory } from '../../../memory/local.js'
 

@@ -4,7 +4,7 @@ import type { RuleFilter, RuleGroup } from '../../../store/tables/rule-listing.j
 import { KIND_RECORDS, lapsedBefore, type RuleStatus } from '../confidence.js'
 import type { Rule } from '../rules/rule.js'
 import { decode, isActive, type Profile } from '../rules/storage.js'
-import { ownerAt, viewOf } from '../views.js'
+import { ownerAt, viewOf } from './views.js'
 
 /** A scope's rules by status, as counts and as filters. */
 export interface Census {

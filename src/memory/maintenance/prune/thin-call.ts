@@ -7,7 +7,7 @@ import type { CallEvent, HoldEvent, StoredCall } from '../../../events/events.js
 import { isRecord } from '../../../events/json.js'
 import { teaches } from '../../../learners/failures/causes.js'
 import { classify } from '../../../learners/failures/classify/classify.js'
-import { withKeptOutput } from '../../../learners/failures/kept-output.js'
+import { withKeptOutput } from '../../../learners/failures/classify/kept-output.js'
 
 // A success may retire a rule, fix a failure, show that a path exists or meet a prerequisite, and which of these it
 // does changes with every rollback and change of trust. So nothing here asks whether a call has mattered. Text goes

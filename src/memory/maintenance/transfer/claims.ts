@@ -5,7 +5,7 @@ import type { CallEvent, EventBody, LedgerEvent } from '../../../events/events.j
 import { acceptEventTime, acceptName } from '../../../events/intake.js'
 import type { TurnEvent } from '../../../events/knowledge-events.js'
 import type { ExampleEvent, FeedbackEvent } from '../../../events/reflex-events.js'
-import { acceptOutcome } from '../../../learners/failures/kept-output.js'
+import { acceptOutcome } from '../../../learners/failures/classify/kept-output.js'
 import { withoutForgotten } from '../../../learners/knowledge/forget/tombstones.js'
 import { acceptTurn } from '../../../learners/knowledge/intake/turns.js'
 import { EXAMPLE_TOMBSTONES, exampleHash } from '../../../learners/reflexes/examples.js'

@@ -1,11 +1,11 @@
-import type { PartKind } from '../../calls/part.js'
-import { OMITTED } from '../../calls/structure.js'
-import { acceptTime } from '../../events/intake.js'
-import { type Visibility, visibilityFor } from '../../ledger/authority.js'
-import type { MemoryContext } from '../../ledger/context.js'
-import type { ScopeStore } from '../../store/scope-store.js'
-import { standingFix } from './advice.js'
-import { CAUSES, needsAlternative, type VerdictClass } from './causes.js'
+import type { PartKind } from '../../../calls/part.js'
+import { OMITTED } from '../../../calls/structure.js'
+import { acceptTime } from '../../../events/intake.js'
+import { type Visibility, visibilityFor } from '../../../ledger/authority.js'
+import type { MemoryContext } from '../../../ledger/context.js'
+import type { ScopeStore } from '../../../store/scope-store.js'
+import { standingFix } from '../advice.js'
+import { CAUSES, needsAlternative, type VerdictClass } from '../causes.js'
 import {
   confidenceOf,
   hasLapsed,
@@ -14,12 +14,12 @@ import {
   LAPSE_DAYS,
   mayHold,
   type RuleStatus,
-} from './confidence.js'
-import { featuresWithout } from './features.js'
-import { type Fix, publicFix, withheldFix } from './fix/fix.js'
-import type { Rule } from './rules/rule.js'
-import { FRESH } from './rules/storage.js'
-import { claimOf } from './wording.js'
+} from '../confidence.js'
+import { featuresWithout } from '../features.js'
+import { type Fix, publicFix, withheldFix } from '../fix/fix.js'
+import type { Rule } from '../rules/rule.js'
+import { FRESH } from '../rules/storage.js'
+import { claimOf } from '../wording.js'
 
 /** A failure rule as people and programs see it. */
 export interface RuleView {

@@ -1,10 +1,10 @@
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
-import { agent, NO_PYTHON } from '../../../test/support/agent.js'
-import { control, play, teaching } from '../../../test/support/histories.js'
-import { openMemory } from '../../../test/support/memory.js'
-import type { Memory } from '../../index.js'
-import { RULE_STATUSES, type RuleStatus } from './confidence.js'
+import { agent, NO_PYTHON } from '../../../../test/support/agent.js'
+import { control, play, teaching } from '../../../../test/support/histories.js'
+import { openMemory } from '../../../../test/support/memory.js'
+import type { Memory } from '../../../index.js'
+import { RULE_STATUSES, type RuleStatus } from '../confidence.js'
 import type { RuleQuery } from './listing.js'
 
 const DAY_MS = 86_400_000

@@ -1,9 +1,9 @@
-import type { ScopeStore } from '../../store/scope-store.js'
-import type { RuleFilter } from '../../store/tables/rule-listing.js'
-import { teaches, type VerdictClass } from './causes.js'
-import { censusOf } from './review/status-counts.js'
-import type { Rule } from './rules/rule.js'
-import { isFailure, TALLY } from './state/tally.js'
+import type { ScopeStore } from '../../../store/scope-store.js'
+import type { RuleFilter } from '../../../store/tables/rule-listing.js'
+import { teaches, type VerdictClass } from '../causes.js'
+import type { Rule } from '../rules/rule.js'
+import { isFailure, TALLY } from '../state/tally.js'
+import { censusOf } from './status-counts.js'
 import { type RuleView, type Viewer, viewOf } from './views.js'
 
 /** What has been seen, in counts. */

@@ -1,5 +1,5 @@
-import type { ScopeStore } from '../../store/scope-store.js'
-import { DAYS, type DayCounts, TALLY } from './state/tally.js'
+import type { ScopeStore } from '../../../store/scope-store.js'
+import { DAYS, type DayCounts, TALLY } from '../state/tally.js'
 
 /** One day's counts. */
 export interface Day extends DayCounts {

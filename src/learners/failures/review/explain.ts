@@ -1,10 +1,10 @@
-import { describeCall, describeStructure, parseCall } from '../../calls/parse.js'
-import { eventId, type LedgerEvent, seqOf } from '../../events/events.js'
-import type { ScopeStore } from '../../store/scope-store.js'
-import type { VerdictClass } from './causes.js'
-import { classify } from './classify/classify.js'
-import { type Fix, offeredFix, publicFix } from './fix/fix.js'
-import type { Observation, Rule } from './rules/rule.js'
+import { describeCall, describeStructure, parseCall } from '../../../calls/parse.js'
+import { eventId, type LedgerEvent, seqOf } from '../../../events/events.js'
+import type { ScopeStore } from '../../../store/scope-store.js'
+import type { VerdictClass } from '../causes.js'
+import { classify } from '../classify/classify.js'
+import { type Fix, offeredFix, publicFix } from '../fix/fix.js'
+import type { Observation, Rule } from '../rules/rule.js'
 import { type RuleView, type Viewer, viewOf } from './views.js'
 
 /** An event that a rule or a note rests on. */
