@@ -13,8 +13,8 @@ import { withoutForgotten } from '../forget/tombstones.js'
 import { type KnownItem, loadItems } from '../items.js'
 import type { SpokenTurn } from '../language/sentences.js'
 import { MAX_INSTRUCTIONS_CHARS } from '../limits.js'
+import { propose } from './append.js'
 import type { Proposal, TurnsToRead } from './proposals.js'
-import { propose } from './propose.js'
 import {
   acceptTurn,
   checkTurn,

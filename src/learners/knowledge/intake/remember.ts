@@ -9,8 +9,8 @@ import { BLANK, blankSpans, withoutForgotten } from '../forget/tombstones.js'
 import { type ItemRecord, type KnownItem, loadItem } from '../items.js'
 import { acceptEdit, acceptText } from '../review/edit.js'
 import { editItem, promote } from '../review/review.js'
+import { appendCandidate } from './append.js'
 import { loadExtractor, type RuleExtractor, toProposal } from './proposals.js'
-import { appendCandidate } from './propose.js'
 
 /** Words to keep verbatim, apart from the redaction of secrets. */
 export interface ProposeInput {

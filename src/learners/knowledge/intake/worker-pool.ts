@@ -52,5 +52,5 @@ export async function runExtraction({ isShared }: MemoryContext, input: Extracti
 }
 
 function workerFile(): URL {
-  return new URL('./thread.js', import.meta.url)
+  return new URL('./worker.js', import.meta.url)
 }

@@ -1,6 +1,6 @@
 import type { Knowledge } from '../../../events/knowledge-items.js'
 import { extract } from '../extract/extract.js'
-import type { Extraction, PendingTurn } from '../intake/extraction.js'
+import type { Extraction, PendingTurn } from '../intake/pending.js'
 import type { SpokenTurn } from '../language/sentences.js'
 import { type ModelFailure, StopCondition } from './client.js'
 import type { Dropped, ModelExtractor } from './extractor.js'

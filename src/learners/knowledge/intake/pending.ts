@@ -8,8 +8,8 @@ import type { ScopeStore } from '../../../store/scope-store.js'
 import type { StoredTurn } from '../../../store/tables/knowledge-turns.js'
 import { type KnownItem, loadItems } from '../items.js'
 import type { SpokenTurn } from '../language/sentences.js'
+import { propose } from './append.js'
 import { cite, loadExtractor, toProposal } from './proposals.js'
-import { propose } from './propose.js'
 import { conversationKey } from './turns.js'
 
 /** A turn of the user that an extractor has yet to read. */
