@@ -7,7 +7,7 @@ import { redactValue } from '../events/redaction/redact.js'
 import { createLocator } from '../events/scope.js'
 import { selectLogs } from '../integrations/transcripts/find.js'
 import type { LearnOptions } from '../integrations/transcripts/learn.js'
-import { readLogs } from '../integrations/transcripts/many/index.js'
+import { readLogs } from '../integrations/transcripts/read.js'
 import type { Advice } from '../learners/failures/advice.js'
 import type { VerdictClass } from '../learners/failures/causes.js'
 import { mentions } from '../learners/failures/classify/blame.js'
@@ -67,7 +67,7 @@ export async function replay(paths: string | readonly string[], options: ReplayO
   const fixes = new FixWatch()
   const seen = new Set<string>()
   try {
-    for await (const { batch, extent } of readLogs(sources)) {
+    for await (const { batch, progress } of readLogs(sources)) {
       tally.skipped += batch.problems.length
       for (const entry of batch.entries) {
         if (entry.type !== 'call') continue
@@ -81,7 +81,7 @@ export async function replay(paths: string | readonly string[], options: ReplayO
           tally.skipped++
         }
       }
-      options.onProgress?.({ ...extent, calls: seen.size })
+      options.onProgress?.({ ...progress, calls: seen.size })
     }
   } finally {
     await memory.close()

@@ -17,3 +17,48 @@ export function setField(object: Record<string, unknown>, name: string, value: u
   if (name !== '__proto__') object[name] = value
   else Object.defineProperty(object, name, { value, enumerable: true, writable: true, configurable: true })
 }
+
+/** Far deeper than any real call, and shallow enough for code that recurses over one. */
+export const MAX_DEPTH = 100
+/** Room for a conversation of a hundred thousand messages. Parsed, this many can take some hundreds of megabytes. */
+const MAX_VALUES = 1_000_000
+
+const [QUOTE, COMMA, BACKSLASH] = [0x22, 0x2c, 0x5c]
+const [OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = [0x5b, 0x5d, 0x7b, 0x7d]
+
+/**
+ * The limit that JSON text is past, if any. Ask before parsing: megabytes of brackets take gigabytes to parse. It uses
+ * no library's scanner, because every hook runs it and loading one would slow them all.
+ */
+export function exceededLimit(text: string): string | undefined {
+  if (text.length <= MAX_VALUES && !hasBrackets(text, MAX_DEPTH + 1)) return undefined
+  let [depth, values] = [0, 0]
+  for (let index = 0; index < text.length; index++) {
+    const code = text.charCodeAt(index)
+    if (code === QUOTE) index = closingQuote(text, index)
+    else if (code === CLOSE_OBJECT || code === CLOSE_LIST) depth--
+    else if (code === OPEN_OBJECT || code === OPEN_LIST || code === COMMA) {
+      if (code !== COMMA && ++depth > MAX_DEPTH) return `nested deeper than the limit of ${MAX_DEPTH} levels`
+      if (++values > MAX_VALUES) return `larger than the limit of ${MAX_VALUES} values`
+    }
+  }
+  return undefined
+}
+
+/** Most records have too few brackets to be deep, and a search for those is much quicker than a scan. */
+function hasBrackets(text: string, wanted: number): boolean {
+  let found = 0
+  for (const bracket of ['{', '[']) {
+    for (let at = text.indexOf(bracket); at >= 0 && found < wanted; at = text.indexOf(bracket, at + 1)) found++
+  }
+  return found === wanted
+}
+
+function closingQuote(text: string, opening: number): number {
+  for (let at = text.indexOf('"', opening + 1); at >= 0; at = text.indexOf('"', at + 1)) {
+    let backslashes = 0
+    while (text.charCodeAt(at - backslashes - 1) === BACKSLASH) backslashes++
+    if (backslashes % 2 === 0) return at
+  }
+  return text.length
+}

@@ -1,11 +1,8 @@
-import { posix, win32 } from 'node:path'
-import { messageOf } from '../events/errors.js'
-import { LIMITS } from '../events/limits.js'
-import { NOT_UTF8 } from '../events/text/encoding.js'
-import { excessOf } from '../events/text/json-limits.js'
-import type { Piece } from '../events/text/pieces.js'
+// Reads the fields of logs and of hosts' events. Other programs write them, so each field is checked as it is read.
 
-// Logs are written by other programs, so every field is checked as it is read.
+import { posix, win32 } from 'node:path'
+import { exceededLimit, isRecord, parseJson } from '../events/json.js'
+import { LIMITS } from '../events/limits.js'
 
 export type JsonObject = Record<string, unknown>
 
@@ -13,18 +10,14 @@ const NOTHING: JsonObject = Object.freeze({})
 /** Longer text is no keyword, and not worth copying in lower case. */
 const MAX_KEYWORD_CHARS = 60
 
-export function isObject(value: unknown): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value)
-}
-
 /** The value if it is an object, else an empty one. */
 export function objectOf(value: unknown): JsonObject {
-  return isObject(value) ? value : NOTHING
+  return isRecord(value) ? value : NOTHING
 }
 
 /** The objects in a list; none for anything else. */
 export function objectsOf(value: unknown): JsonObject[] {
-  return Array.isArray(value) ? value.filter(isObject) : []
+  return Array.isArray(value) ? value.filter(isRecord) : []
 }
 
 /** A string that is not empty. */
@@ -107,58 +100,14 @@ function urlPath(url: string): string | undefined {
   }
 }
 
-const MAX_RECORD_MIB = 64
-/** Room for a line of pasted images or a long conversation, and still safe to parse in one go. */
-export const MAX_RECORD_BYTES = MAX_RECORD_MIB * 1024 * 1024
-
-const HALF_WRITTEN = 'half-written: the log ends inside it'
-
-export type Parsed = { value: JsonObject | unknown[] } | { reason: string }
-
-/** The record in a piece of a log, or why there is none. A reason never quotes the log, which may hold secrets. */
-export function parseRecord({ text, fault, start, unfinished }: Piece): Parsed {
-  // A log that is being written may end inside a character.
-  if (fault === 'not UTF-8') return { reason: unfinished ? `half-written, or ${NOT_UTF8}` : NOT_UTF8 }
-  if (text === undefined) return { reason: `longer than the limit of ${MAX_RECORD_MIB} MiB` }
-  const excess = excessOf(text)
-  if (excess) return { reason: excess }
-  const value = parseJson(text)
-  if (value === undefined) {
-    if (text.includes('\0')) return { reason: `damaged, or ${NOT_UTF8}` }
-    return { reason: unfinished ? HALF_WRITTEN : `not valid JSON${faultIn(text, start.line)}` }
-  }
-  if (!isObject(value) && !Array.isArray(value)) return { reason: 'not a JSON object' }
-  return { value }
-}
-
-/** The value that JSON text spells, or undefined. */
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text)
-  } catch {
-    return undefined
-  }
-}
-
 /** The object in text that is one JSON object, or undefined. */
 export function parseObject(text: string): JsonObject | undefined {
-  const value = /^\s*\{/.test(text) && !excessOf(text) ? parseJson(text) : undefined
-  return isObject(value) ? value : undefined
+  const value = /^\s*\{/.test(text) && !exceededLimit(text) ? parseJson(text) : undefined
+  return isRecord(value) ? value : undefined
 }
 
 /** A call's arguments. Models send them as JSON text, which stays text when it is malformed. */
 export function parseArguments(sent: unknown): unknown {
   if (typeof sent !== 'string') return sent ?? {}
   return sent === '' ? {} : (parseObject(sent) ?? sent)
-}
-
-/** Where a record of several lines goes wrong, when the parser says. */
-function faultIn(text: string, firstLine: number): string {
-  try {
-    if (text.includes('\n')) JSON.parse(text)
-  } catch (error) {
-    const position = / at position (\d+)/.exec(messageOf(error))?.[1]
-    if (position) return ` (see line ${firstLine + text.slice(0, Number(position)).split('\n').length - 1})`
-  }
-  return ''
 }

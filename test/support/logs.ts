@@ -2,7 +2,8 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { onTestFinished } from 'vitest'
-import { type Batch, type Cursor, type LogSource, readLog } from '../../src/integrations/transcripts/read.js'
+import type { Cursor } from '../../src/integrations/transcripts/cursor.js'
+import { type EntryBatch, type LogSource, readLog } from '../../src/integrations/transcripts/read.js'
 
 /** A folder, removed after the test, that holds the given files. */
 export function folderWith(files: Record<string, string | Buffer>) {
@@ -26,9 +27,9 @@ export async function* chunked(content: string | Buffer, size = 65_536) {
 
 /** All that a log holds. Cursors go through JSON, as they do when they are stored. */
 export async function readAll(source: LogSource | string, resume?: Cursor) {
-  const batches: Batch[] = []
-  const options = { resume: resume && JSON.parse(JSON.stringify(resume)) }
-  for await (const batch of readLog(typeof source === 'string' ? { file: source } : source, options))
+  const batches: EntryBatch[] = []
+  const log = typeof source === 'string' ? { file: source } : source
+  for await (const batch of readLog({ ...log, resume: resume && JSON.parse(JSON.stringify(resume)) }))
     batches.push(batch)
   const entries = batches.flatMap((batch) => batch.entries)
   return {

@@ -3,9 +3,9 @@ import { InputError } from '../../events/errors.js'
 import type { ItemStatus, Knowledge } from '../../events/knowledge-items.js'
 import type { LogPlace } from '../../events/log-entry.js'
 import { redact } from '../../events/redaction/redact.js'
-import { matchesPast } from '../../events/text/count.js'
-import { readText } from '../../events/text/read-text.js'
-import { recordsOf, type Token, tokensOf } from '../json-records.js'
+import { scanJson } from '../../events/text/json.js'
+import { matchesPast, readText } from '../../events/text/read.js'
+import { parseRecords } from '../json-records.js'
 
 /** Where a memory says something: a line of a file, or an item of the store. */
 export type Whereabouts = LogPlace | { id: string; status: ItemStatus }
@@ -102,21 +102,19 @@ function runsOn(previous: string, line: string): boolean {
   return !/[.!?]$/.test(previous) && (previous.length >= WRAPPED_CHARS || /^\p{Ll}/u.test(line))
 }
 
+/** Reads tokens, not values, because only those know their lines. */
 function jsonPassages(text: string, file: string): Passage[] {
-  recordsOf(text, file)
-  const passages: Passage[][] = []
-  let [key, previous]: [string, Token | undefined] = ['', undefined]
-  for (const token of tokensOf(text)) {
-    if (previous?.mark === '"' && token.mark === ':') key = previous.value.slice(0, HEADING_CHARS)
-    // Ids, dates and field names are single words, and would only push a rule and its reason apart.
-    if (token.mark === '"' && SEVERAL_WORDS.test(token.value.trim()))
-      passages.push(
-        textPassages(token.value, file, token.line).map((one) => ({
-          ...one,
-          heading: `${key} ${one.heading}`.replaceAll('_', ' '),
-        })),
-      )
-    previous = token
+  const passages: Passage[] = []
+  let [key, previous] = ['', '']
+  for (const record of parseRecords(text, file)) {
+    for (const { mark, value, line } of scanJson(record.text)) {
+      if (mark === ':') key = previous.slice(0, HEADING_CHARS)
+      previous = value
+      // Ids, dates and field names are single words, and would only push a rule and its reason apart.
+      if (mark !== '"' || !SEVERAL_WORDS.test(value.trim())) continue
+      for (const passage of textPassages(value, file, record.line + line - 1))
+        passages.push({ ...passage, heading: `${key} ${passage.heading}`.replaceAll('_', ' ') })
+    }
   }
-  return passages.flat()
+  return passages
 }

@@ -1,11 +1,12 @@
 import { InputError } from '../../events/errors.js'
+import { isRecord } from '../../events/json.js'
 import { FACT_TYPES } from '../../events/knowledge-items.js'
-import { readText } from '../../events/text/read-text.js'
-import { isObject, nameOf, objectOf } from '../../integrations/fields.js'
+import { readText } from '../../events/text/read.js'
+import { nameOf, objectOf } from '../../integrations/fields.js'
 import type { Range } from '../../learners/knowledge/language/phrase.js'
 import type { SpokenTurn } from '../../learners/knowledge/language/sentences.js'
 import { quoteFinder } from '../../learners/knowledge/model/find-quote.js'
-import { type JsonRecord, recordsOf } from '../json-records.js'
+import { type JsonRecord, parseRecords } from '../json-records.js'
 
 /** A turn of a snapshot. Labels name it by its id. */
 export interface FrozenTurn extends SpokenTurn {
@@ -20,7 +21,7 @@ const MAX_SNAPSHOT_BYTES = 400_000_000
 /** @throws InputError naming the line of a turn that cannot be used. */
 export async function readSnapshot(file: string): Promise<FrozenTurn[]> {
   const lines = new Map<string, number>()
-  return recordsOf(await readText(file, MAX_SNAPSHOT_BYTES), file).map((record) => {
+  return parseRecords(await readText(file, MAX_SNAPSHOT_BYTES), file).map((record) => {
     const turn = turnOf(record, file)
     const taken = lines.get(turn.id)
     if (taken) throw new InputError(`${file}:${record.line}: the id "${turn.id}" is already used on line ${taken}.`)
@@ -42,7 +43,7 @@ function turnOf({ value, line }: JsonRecord, file: string): FrozenTurn {
     text,
     // With no session, a turn stands alone.
     session: nameOf(session) ?? name,
-    ...(isObject(refused) && { refused: { tool: nameOf(refused.tool) ?? '', input: refused.input } }),
+    ...(isRecord(refused) && { refused: { tool: nameOf(refused.tool) ?? '', input: refused.input } }),
   }
 }
 
@@ -74,7 +75,7 @@ type Refuse = (reason: string) => never
 export async function readLabels(file: string, turns: readonly FrozenTurn[]): Promise<Map<string, Label[] | null>> {
   const byId = new Map(turns.map((turn) => [turn.id, turn]))
   const labelled = new Map<string, Label[] | null>()
-  for (const { value, line } of recordsOf(await readText(file, MAX_LABELS_BYTES), file)) {
+  for (const { value, line } of parseRecords(await readText(file, MAX_LABELS_BYTES), file)) {
     const refuse: Refuse = (reason) => {
       throw new InputError(`${file}:${line}: ${reason}`)
     }
@@ -98,7 +99,7 @@ export function classNamed(name: unknown): LabelClass | undefined {
 }
 
 function labelOf(label: unknown, turn: { id: string; find: ReturnType<typeof quoteFinder> }, refuse: Refuse): Label {
-  const { class: name, quote, ...others } = isObject(label) ? label : { class: label, quote: undefined }
+  const { class: name, quote, ...others } = isRecord(label) ? label : { class: label, quote: undefined }
   // A misspelt "quote" would silently loosen the label.
   const unknown = Object.keys(others).find((key) => key !== 'note')
   if (unknown !== undefined) refuse(`a label has "class", "quote" and "note", but no "${unknown}".`)

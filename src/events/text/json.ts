@@ -2,8 +2,7 @@
 // a hook runs imports this module only when it needs it.
 import { createScanner, type JSONScanner, type ParseError, type ParseOptions, parse, stripComments } from 'jsonc-parser'
 import { orUndefined } from '../errors.js'
-import { parseJson } from '../json.js'
-import { excessOf } from './json-limits.js'
+import { exceededLimit, parseJson } from '../json.js'
 
 /** A token other than white space or a comment. */
 export interface JsonToken {
@@ -57,9 +56,9 @@ function nextToken(scanner: JSONScanner, text: string): JsonToken | undefined {
 
 /** Parses JSON as people edit it, with comments and trailing commas. Gives the limit that it is past, or its error. */
 export function parseJsonc(text: string): { value: unknown } | { limit: string } | { errorOffset: number } {
-  const strict = excessOf(text) ? undefined : parseJson(text)
+  const strict = exceededLimit(text) ? undefined : parseJson(text)
   if (strict !== undefined) return { value: strict }
-  const limit = excessOf(text) ?? excessOf(stripComments(text))
+  const limit = exceededLimit(text) ?? exceededLimit(stripComments(text))
   return limit ? { limit } : tryParse(text, { allowTrailingComma: true })
 }
 
@@ -99,7 +98,7 @@ export class JsonSplitter {
   /** Put before the next chunk, so that the scanner resumes inside the string or the CRLF that the last one cut. */
   #carry = ''
 
-  /** With `comments`, the whole text must come as one chunk. */
+  /** Chunks are bytes, read as Latin-1. With `comments`, there is one chunk, which is the whole decoded text. */
   constructor(private readonly options: { maxChars?: number; comments?: boolean }) {}
 
   *push(chunk: string): Generator<JsonSpan> {
@@ -170,8 +169,9 @@ export class JsonSplitter {
 
 /**
  * Blanks what would mislead the scanner, keeping every offset. In a damaged record, a slash would open a comment and a
- * backslash would hide the line's end. Escaped backslashes go too, so that one that ends the text is always an escape.
+ * backslash would hide the line's end. Joined files have byte order marks between their values. Escaped backslashes go
+ * too, so that a backslash at the end of the text is always an open escape.
  */
 function masked(text: string): string {
-  return text.replaceAll('\\\\', '  ').replace(/\/|\\(?=[\r\n])/g, ' ')
+  return text.replaceAll('\\\\', '  ').replace(/[/\xef\xbb\xbf]|\\(?=[\r\n])/g, ' ')
 }

@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import type { Call, Result } from '../../events/call.js'
-import { isObject, type JsonObject, objectOf, objectsOf, outputOf, stringOf } from '../fields.js'
+import { isRecord } from '../../events/json.js'
+import { type JsonObject, objectOf, objectsOf, outputOf, stringOf } from '../fields.js'
 import { claudeCodeResult } from '../transcripts/output/claude-code.js'
 import { declined, noOutcome } from '../transcripts/output/result.js'
 import { cursor, hasOwnHooks } from './cursor.js'
@@ -65,7 +66,7 @@ function asStarted(call: Call): Call {
 
 function success(response: unknown): Result {
   const { stdout, stderr, file, interrupted, backgroundTaskId } = objectOf(response)
-  const isShell = isObject(response) && 'stdout' in response
+  const isShell = isRecord(response) && 'stdout' in response
   const text = isShell ? [stdout, stderr].filter(stringOf).join('\n') : outputOf(objectOf(file).content ?? response)
   if (interrupted === true) return declined(text)
   // A command that went to the background has not worked yet, and must not retire a rule.

@@ -1,29 +1,32 @@
+import { LRUCache } from 'lru-cache'
 import { isUniqueId, type Result } from '../../events/call.js'
 import type { CallEntry, LogEntry, LogPlace, LogProblem, TurnEntry } from '../../events/log-entry.js'
 import { stripOwnMessages } from '../../events/own-words.js'
-import type { Position } from '../../events/text/pieces.js'
+import type { TextPosition } from '../../events/text/read.js'
 import type { Turn } from '../../events/turn.js'
-import type { Context, Mark } from './cursor.js'
-import { digest, Recent, sight } from './ids.js'
+import type { LogContext, ResumePoint } from './cursor.js'
+import { contentHash } from './ids.js'
 import { withoutHostWords } from './output/host-words.js'
 import { timeFault } from './times.js'
 
 /** Hosts repeat a record soon after writing it, or when they save the whole history again. */
-const REPEATS_REMEMBERED = 5000
+const MAX_SEEN = 10_000
+/** They are stored in the cursor, so there are few. Only a host whose model numbers its calls has any. */
+const MAX_SIGHTINGS = 64
 
 /** What a format writes to as it reads: it pairs calls with results and collects the entries. */
-export class Log {
+export class LogCollector {
   readonly file: string
-  readonly waiting = new Waiting()
-  entries: LogEntry[] = []
-  problems: LogProblem[] = []
-  context: Context
-  #mark: Mark
+  readonly pending = new PendingCalls()
+  readonly entries: LogEntry[] = []
+  readonly problems: LogProblem[] = []
+  context: LogContext
+  #mark: ResumePoint
   #serial = 0
-  readonly #tally = new Recent<number, number>()
-  readonly #seen = new Recent<number, true>(REPEATS_REMEMBERED)
+  readonly #occurrences = boundedMap<number, number>()
+  readonly #seen = boundedMap<number, true>(MAX_SEEN)
 
-  constructor(file: string, from: Mark) {
+  constructor(file: string, from: ResumePoint) {
     this.file = file
     this.context = from.context
     this.#mark = from
@@ -35,139 +38,149 @@ export class Log {
   }
 
   /** Moves on to the record that starts here. */
-  enter({ offset, line }: Position): void {
+  startRecord({ offset, line }: TextPosition): void {
     this.#mark = { offset, line, context: this.context }
-    this.waiting.advance((open) => this.giveUp(open))
+    this.pending.advance((open) => this.giveUp(open))
   }
 
-  /** Keeps facts for later records. Marks share contexts, so one is replaced and never changed. */
-  remember(facts: Context): void {
+  /** Keeps facts for later records. Resume points share contexts, so one is replaced and never changed. */
+  remember(facts: LogContext): void {
     this.context = { ...this.context, ...facts }
   }
 
-  /** False when the same content was seen lately. Only spares work: a resumed read starts with nothing seen. */
+  /** False when the same content was seen lately. It only saves work, since a resumed read has seen nothing. */
   isNew(...content: unknown[]): boolean {
-    const key = digest(content)
+    const key = contentHash(content)
     if (this.#seen.get(key)) return false
     this.#seen.set(key, true)
     return true
   }
 
-  /** Which occurrence a call is, in a format that is always read from the top. */
-  count({ id, input, session }: CallEntry['call']): number {
-    const key = digest(id, isUniqueId(id) ? '' : session, input)
-    const occurrence = this.#tally.get(key) ?? 0
-    this.#tally.set(key, occurrence + 1)
+  /** How many times the same call came before, in a format that is always read from the top. */
+  countOccurrence({ id, input, session }: CallEntry['call']): number {
+    const key = contentHash(id, isUniqueId(id) ? '' : session, input)
+    const occurrence = this.#occurrences.get(key) ?? 0
+    this.#occurrences.set(key, occurrence + 1)
     return occurrence
   }
 
-  /** Which occurrence a call is, in a format that can be entered midway. `record` tells a reuse from a copy. */
-  sight({ id, input, session }: CallEntry['call'], record: unknown): number {
+  /** The same for a format that can be resumed midway. A second copy of one `record` gets the first's number. */
+  recentOccurrence({ id, input, session }: CallEntry['call'], record: unknown): number {
     if (isUniqueId(id)) return 0
-    const seen = sight(this.context.sightings ?? [], digest(id, session, input), digest(record ?? this.#mark.line))
-    this.remember({ sightings: seen.recent })
-    return seen.occurrence
+    const { sightings = [] } = this.context
+    const [callHash, recordHash] = [contentHash(id, session, input), contentHash(record ?? this.#mark.line)]
+    const earlier = sightings.filter(([call]) => call === callHash)
+    const [, , ofCopy] = earlier.find(([, seenIn]) => seenIn === recordHash) ?? []
+    if (ofCopy !== undefined) return ofCopy
+    const occurrence = (earlier.at(-1)?.[2] ?? -1) + 1
+    this.remember({ sightings: [...sightings.slice(1 - MAX_SIGHTINGS), [callHash, recordHash, occurrence]] })
+    return occurrence
   }
 
   /** Starts a call whose result comes later. */
-  open(call: CallEntry['call'], occurrence: number, place: LogPlace = this.place): void {
-    this.waiting.add({ call, occurrence, remote: this.context.remote, place, mark: this.#mark, serial: ++this.#serial })
+  openCall(call: CallEntry['call'], occurrence: number, place: LogPlace = this.place): void {
+    this.pending.add({ call, occurrence, remote: this.context.remote, place, mark: this.#mark, serial: ++this.#serial })
   }
 
-  close(open: OpenCall, result: Result): void {
-    this.waiting.remove(open)
+  closeCall(open: PendingCall, result: Result): void {
+    this.pending.remove(open)
     const { call, occurrence, remote, place } = open
     this.#add({ type: 'call', call, result, occurrence, remote, place })
   }
 
   /** Stops waiting. A command that was seen to start still counts, as a call with no outcome. */
-  giveUp({ call, occurrence, remote, place, running }: OpenCall): void {
+  giveUp({ call, occurrence, remote, place, running }: PendingCall): void {
     if (running) this.#add({ type: 'call', call, result: running.result, occurrence, remote, place })
   }
 
   /** Adds a call that came with its result. */
-  call(call: CallEntry['call'], result: Result, occurrence: number): void {
+  addCall(call: CallEntry['call'], result: Result, occurrence: number): void {
     this.#add({ type: 'call', call, result, occurrence, remote: this.context.remote, place: this.place })
   }
 
   /** Adds a turn, unless nothing is left of it without the host's words and our own. */
-  turn(turn: Turn, details: Partial<Pick<TurnEntry, 'refused' | 'scope' | 'cwd' | 'place'>> = {}): void {
+  addTurn(turn: Turn, details: Partial<Pick<TurnEntry, 'refused' | 'scope' | 'cwd' | 'place'>> = {}): void {
     const text = stripOwnMessages(turn.role === 'user' ? withoutHostWords(turn.text) : turn.text).trim()
     if (text === '') return
     const { cwd, remote } = this.context
     this.#add({ type: 'turn', turn: { ...turn, text }, cwd, remote, place: this.place, ...details })
   }
 
-  problem(reason: string, place: LogPlace = this.place): void {
+  addProblem(reason: string, place: LogPlace = this.place): void {
     this.problems.push({ ...place, reason })
+  }
+
+  /** Hands over what has been collected so far, and starts afresh. */
+  take(): { entries: LogEntry[]; problems: LogProblem[] } {
+    return { entries: this.entries.splice(0), problems: this.problems.splice(0) }
   }
 
   /** An entry with no time counts as new, so one whose time cannot be read is reported instead. */
   #add(entry: LogEntry): void {
     const fault = timeFault((entry.type === 'call' ? entry.call : entry.turn).at)
-    if (fault) this.problem(fault, entry.place)
+    if (fault) this.addProblem(fault, entry.place)
     else this.entries.push(entry)
   }
 }
 
 /** A call whose result has not been read yet. */
-export interface OpenCall extends Omit<CallEntry, 'type' | 'result'> {
+export interface PendingCall extends Omit<CallEntry, 'type' | 'result'> {
   /** Reading on from here opens the call again. */
-  mark: Mark
+  mark: ResumePoint
   serial: number
   /** What a command that is still running has printed so far. */
   running?: { process: string; result: Result }
-  /** Calls made from inside this one were read, so it is only their wrapper. */
+  /** It is a Codex script whose inner calls were read, so it is only their wrapper. */
   wraps?: boolean
-  /** A change of files was read, which is all that a script with one patch can make. */
+  /** It is a Codex script whose one patch has been matched with a change of files. */
   patched?: boolean
 }
 
 /** A call that this many later calls have overtaken will get no result. Parallel batches are far smaller. */
 const OVERTAKEN_BY_CALLS = 256
 /** Bounds the list in a log that has no results at all. */
-const MOST_WAITING = 2000
+const MAX_PENDING = 2000
 /** Lets the cursor move on in a log that makes no more calls. A subagent's progress can fill thousands of lines. */
 const WAIT_RECORDS = 20_000
 
 /** The calls that await a result, oldest first. */
-export class Waiting {
-  #calls: { open: OpenCall; record: number }[] = []
+class PendingCalls {
+  #calls: { open: PendingCall; record: number }[] = []
   #record = 0
   #lastFinished = 0
 
-  get oldest(): OpenCall | undefined {
+  get oldest(): PendingCall | undefined {
     return this.#calls[0]?.open
   }
 
   /** Adds a call. One from an earlier record with the same id is given up: its result would have come by now. */
-  add(open: OpenCall): void {
+  add(open: PendingCall): void {
     const stale = this.find(({ call, mark, running }) => {
       return mark !== open.mark && !running && call.id === open.call.id && call.session === open.call.session
     })
     if (stale) this.#calls = this.#calls.filter((waiting) => waiting.open !== stale)
     this.#calls.push({ open, record: this.#record })
-    if (this.#calls.length > MOST_WAITING) this.#calls.shift()
+    if (this.#calls.length > MAX_PENDING) this.#calls.shift()
   }
 
-  find(matches: (open: OpenCall) => boolean): OpenCall | undefined {
+  find(matches: (open: PendingCall) => boolean): PendingCall | undefined {
     return this.#calls.find(({ open }) => matches(open))?.open
   }
 
-  /** The call that a result belongs to. An id's latest holder comes before a command still running under it. */
-  withId(id: string | undefined, session: string): OpenCall | undefined {
-    const holds = ({ call }: OpenCall): boolean => call.id === id && call.session === session
+  /** The call that a result belongs to. If an id was reused, a command still running under it comes last. */
+  withId(id: string | undefined, session: string): PendingCall | undefined {
+    const holds = ({ call }: PendingCall): boolean => call.id === id && call.session === session
     return this.find((open) => holds(open) && !open.running) ?? this.find(holds)
   }
 
-  remove(open: OpenCall): void {
+  remove(open: PendingCall): void {
     const index = this.#calls.findIndex((waiting) => waiting.open === open)
     if (index >= 0) this.#calls.splice(index, 1)
     this.#lastFinished = Math.max(this.#lastFinished, open.serial)
   }
 
   /** Counts one more record, and gives up the calls that have waited too long. */
-  advance(giveUp: (open: OpenCall) => void): void {
+  advance(giveUp: (open: PendingCall) => void): void {
     this.#record++
     for (let first = this.#calls[0]; first; first = this.#calls[0]) {
       const overtaken = this.#lastFinished - first.open.serial > OVERTAKEN_BY_CALLS
@@ -177,7 +190,13 @@ export class Waiting {
     }
   }
 
-  all(): OpenCall[] {
+  all(): PendingCall[] {
     return this.#calls.map(({ open }) => open)
   }
+}
+
+/** A map that forgets its least used keys, so that a log of any size is read in bounded memory. */
+export function boundedMap<Key extends {}, Value extends {}>(maxKeys = 200_000): LRUCache<Key, Value> {
+  // The option `max` would allocate the whole table for each log, however short.
+  return new LRUCache({ maxSize: maxKeys, sizeCalculation: () => 1 })
 }

@@ -4,7 +4,7 @@ import { gzipSync } from 'node:zlib'
 import { expect, test } from 'vitest'
 import { folderWith, jsonl } from '../../../test/support/logs.js'
 import { InputError } from '../../events/errors.js'
-import { detectFormat, findLogs, knownLogFolders } from './find.js'
+import { knownLogFolders, selectLogs } from './find.js'
 
 const log = (at?: string) => jsonl([{ tool: 'ls', ok: true, at }])
 
@@ -19,23 +19,20 @@ test('folders are searched for logs, each once, oldest first', async () => {
   })
   symlinkSync(folder, join(folder, 'deep', 'loop'))
   symlinkSync(join(folder, 'gone'), join(folder, 'dangling.jsonl'))
-  const found = await findLogs([folder, join(folder, 'b.jsonl'), folder])
-  expect(found.map(({ file, named, startedAt }) => [relative(folder, file), named, startedAt])).toEqual([
-    [join('deep', 'c.jsonl.gz'), false, '2020-01-01T00:00:00.000Z'],
-    ['b.jsonl', true, '2021-01-01T00:00:00.000Z'],
-    ['a.jsonl', false, undefined],
-  ])
+  const { sources } = await selectLogs([folder, join(folder, 'b.jsonl'), folder])
+  expect(sources.map(({ file }) => relative(folder, file))).toEqual([join('deep', 'c.jsonl.gz'), 'b.jsonl', 'a.jsonl'])
 })
 
 test('a path that does not exist is refused by name', async () => {
   const path = join(folderWith({}), 'gone.jsonl')
-  await expect(findLogs([path])).rejects.toEqual(new InputError(`${path} does not exist.`))
+  await expect(selectLogs([path])).rejects.toEqual(new InputError(`${path} does not exist.`))
 })
 
 test('a format is told by content, not by name', async () => {
   const folder = folderWith({ 'calls.txt': log(), 'package.jsonl': '{"name":"app"}' })
-  expect(await detectFormat(join(folder, 'calls.txt'))).toBe('calls')
-  expect(await detectFormat(join(folder, 'package.jsonl'))).toBeUndefined()
+  const [calls, other] = [join(folder, 'calls.txt'), join(folder, 'package.jsonl')]
+  expect(await selectLogs([calls, folder])).toMatchObject({ sources: [{ file: calls }], ignored: [other] })
+  await expect(selectLogs([folder, other])).rejects.toThrow('not in a known log format')
 })
 
 test("the hosts' folders are found under the home folder, or where their variables point", async () => {

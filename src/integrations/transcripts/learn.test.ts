@@ -112,7 +112,7 @@ describe('a call seen by a hook and again in a log', () => {
     expect(await memory.status()).toMatchObject({ calls: 2, verdicts: { missing: 2 } })
   })
 
-  it('reads large logs on a second thread to the same effect, and again finds nothing new', async () => {
+  it('reads logs of several batches alike from the command line, and again finds nothing new', async () => {
     const padding = { type: 'progress', sessionId: 's1', data: 'x'.repeat(3_000_000) }
     const log = (from: number) =>
       `${jsonl([...failing(from), padding, padding, padding, ...working(from + 1)])}torn\n${jsonl(failing(from + 2))}`
@@ -120,7 +120,6 @@ describe('a call seen by a hook and again in a log', () => {
     const user = cliUser()
     const learned = await user.json(['learn', folder])
     expect(learned).toMatchObject({ calls: 6, newCalls: 6, failures: 4, skipped: 2 })
-    // Run from its sources, the library has no thread to start.
     expect(learned).toEqual(await learn(await openMemory({ scope: undefined }), folder))
     expect(await user.json(['learn', folder])).toMatchObject({ calls: 6, newCalls: 0 })
   })

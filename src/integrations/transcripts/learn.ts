@@ -4,12 +4,11 @@ import type { LogProblem } from '../../events/log-entry.js'
 import type { AddedEntries, CallMark } from '../../ledger/logs.js'
 import type { KeptOut } from '../../ledger/trust/gate.js'
 import type { Memory } from '../../memory/local.js'
+import type { Cursor } from './cursor.js'
 import { type Selection, selectLogs } from './find.js'
-import type { Job } from './many/in-turn.js'
-import { type Extent, readLogs } from './many/index.js'
-import { type Batch, type Cursor, type LogSource, readLog } from './read.js'
+import { type EntryBatch, type LogSource, type ReadProgress, readLog, readLogs } from './read.js'
 
-export interface Progress extends Extent {
+export interface Progress extends ReadProgress {
   calls: number
 }
 
@@ -59,25 +58,26 @@ export async function learn(
     skipped: 0,
     problems: [],
   }
-  const note = (found: { calls: CallMark[]; scopes: string[] }): void => {
+  const count = (found: { calls: CallMark[]; scopes: string[] }): void => {
     for (const mark of found.calls) outcomes.set(Number.parseInt(mark.slice(0, -1), 16), mark.slice(-1))
     for (const scope of found.scopes) scopes.add(scope)
   }
 
-  const jobs: (Job & { name: string })[] = []
-  for (const source of sources) jobs.push({ ...source, ...(await bookmarkOf(memory, source)) })
-  let current: Job | undefined
-  for await (const { log, batch, extent } of readLogs(jobs)) {
-    const absorbed = await absorb(memory, log.name, batch)
-    if (log !== current && log.resume) note(await memory.logs.found(log.name))
+  const stored: StoredLog<Selection['sources'][number]>[] = []
+  for (const source of sources) stored.push(await loadCursor(memory, source))
+  let current: LogSource | undefined
+  for await (const { source: log, batch, progress } of readLogs(stored)) {
+    const added = await storeBatch(memory, log.name, batch)
+    // The totals include what earlier runs found in a log that is resumed.
+    if (log !== current && log.resume) count(await memory.logs.found(log.name))
     current = log
-    note(absorbed)
-    sums.newCalls += absorbed.newCalls
-    sums.candidates += absorbed.candidates
-    if (absorbed.keptOut) sums.keptOut = absorbed.keptOut
-    sums.skipped += absorbed.problems.length
-    sums.problems.push(...absorbed.problems.slice(0, MAX_PROBLEMS - sums.problems.length))
-    options.onProgress?.({ ...extent, calls: outcomes.size })
+    count(added)
+    sums.newCalls += added.newCalls
+    sums.candidates += added.candidates
+    if (added.keptOut) sums.keptOut = added.keptOut
+    sums.skipped += added.problems.length
+    sums.problems.push(...added.problems.slice(0, MAX_PROBLEMS - sums.problems.length))
+    options.onProgress?.({ ...progress, calls: outcomes.size })
   }
 
   const counts = { o: 0, f: 0, d: 0 }
@@ -85,7 +85,7 @@ export async function learn(
   let rules = 0
   for (const scope of scopes) rules += (await memory.with({ scope }).rulePage({ limit: 1 })).total
   await memory.tidy({ budgetMs: TIDY_MS })
-  const { newCalls, candidates, ...trouble } = sums
+  const { newCalls, candidates, ...rest } = sums
   const input = { scopes: [...scopes].sort(), files: sources.length, ignoredFiles: ignored }
   return {
     calls: outcomes.size,
@@ -95,24 +95,26 @@ export async function learn(
     rules,
     candidates,
     ...input,
-    ...trouble,
+    ...rest,
   }
 }
 
 /** Learns what is new in one log, a batch at a time. Stopping between batches loses nothing. */
 export async function* learnLog(memory: Memory, source: LogSource): AsyncGenerator<AddedEntries> {
-  const { name, resume } = await bookmarkOf(memory, source)
-  for await (const batch of readLog(source, { resume })) yield absorb(memory, name, batch)
+  const log = await loadCursor(memory, source)
+  for await (const batch of readLog(log)) yield storeBatch(memory, log.name, batch)
 }
 
-/** The name that the store knows a log by, and where its last reading stopped. */
-async function bookmarkOf(memory: Memory, { file, stream }: LogSource): Promise<{ name: string; resume?: Cursor }> {
-  if (stream) return { name: file }
-  const name = await realpath(file).catch(() => file)
-  return { name, resume: await memory.logs.cursor<Cursor>(name) }
+/** A log with the name that the store knows it by. */
+type StoredLog<Source extends LogSource> = Source & { name: string }
+
+async function loadCursor<Source extends LogSource>(memory: Memory, source: Source): Promise<StoredLog<Source>> {
+  if (source.stream) return { ...source, name: source.file }
+  const name = await realpath(source.file).catch(() => source.file)
+  return { ...source, name, resume: await memory.logs.cursor<Cursor>(name) }
 }
 
-async function absorb(memory: Memory, name: string, batch: Batch): Promise<AddedEntries> {
-  const absorbed = batch.unchanged ? NOTHING_NEW : await memory.logs.add(name, batch)
-  return { ...absorbed, problems: [...batch.problems, ...absorbed.problems] }
+async function storeBatch(memory: Memory, name: string, batch: EntryBatch): Promise<AddedEntries> {
+  const added = batch.unchanged ? NOTHING_NEW : await memory.logs.add(name, batch)
+  return { ...added, problems: [...batch.problems, ...added.problems] }
 }

@@ -1,20 +1,33 @@
+// Reads logs as batches of entries. Bytes become records (records.ts), each record goes to its format (dispatch.ts),
+// and the format writes calls and turns to a collector (collector.ts), which is emptied into the batches.
 import type { FileHandle } from 'node:fs/promises'
+import { InputError } from '../../events/errors.js'
 import type { LogEntry, LogProblem } from '../../events/log-entry.js'
-import { fileChunks, openFile } from '../../events/text/file-chunks.js'
-import { bufferOf } from '../../events/text/open-text.js'
-import { CURSOR_VERSION, type Cursor, compare, sealAt, stateOf } from './cursor.js'
-import { pass } from './reading/pass.js'
-
-export type { Cursor }
+import {
+  fileChunks,
+  lineEndOf,
+  NOT_UTF8,
+  openFile,
+  openText,
+  type TextPosition,
+  type TextStream,
+} from '../../events/text/read.js'
+import type { JsonObject } from '../fields.js'
+import { LogCollector } from './collector.js'
+import { CURSOR_VERSION, type Cursor, detectChange, readSeal } from './cursor.js'
+import { FormatDispatcher } from './dispatch.js'
+import { hasRecordPerLine, type LogRecord, lineRecords, type RecordSplitter, valueRecords } from './records.js'
 
 /** A log to read. With a `stream`, such as stdin, `file` is only its name in messages. */
 export interface LogSource {
   file: string
   stream?: AsyncIterable<Uint8Array>
+  /** Where an earlier reading stopped. It is ignored if it no longer fits the file. */
+  resume?: Cursor
 }
 
 /** Some hundreds of a log's entries, in order. */
-export interface Batch {
+export interface EntryBatch {
   format: string
   entries: LogEntry[]
   problems: LogProblem[]
@@ -28,50 +41,172 @@ export interface Batch {
   unchanged?: boolean
 }
 
+/** How far the reading of some logs has come. */
+export interface ReadProgress {
+  file: string
+  bytes: number
+  totalBytes: number
+}
+
+/** The batches of some logs, one log after another. */
+export async function* readLogs<Source extends LogSource & { bytes: number }>(
+  sources: readonly Source[],
+): AsyncGenerator<{ source: Source; batch: EntryBatch; progress: ReadProgress }> {
+  const totalBytes = sources.reduce((sum, { bytes }) => sum + bytes, 0)
+  let done = 0
+  for (const source of sources) {
+    for await (const batch of readLog(source))
+      yield { source, batch, progress: { file: source.file, bytes: done + batch.bytesRead, totalBytes } }
+    done += source.bytes
+  }
+}
+
 /**
- * Reads a log of any known format, in bounded memory. Yields at least one batch, or else throws an `InputError`
- * before the first. A `resume` cursor that no longer fits the file is ignored.
+ * Reads a log of any known format, in bounded memory. Yields at least one batch, or else throws an `InputError` before
+ * the first. With `eager`, it yields as soon as the format is known.
  */
-export async function* readLog(source: LogSource, options: { resume?: Cursor } = {}): AsyncGenerator<Batch> {
-  if (source.stream) return yield* readStream(source.stream, source.file)
-  const handle = await openFile(source.file)
+export async function* readLog(
+  { file, stream, resume }: LogSource,
+  { eager = false } = {},
+): AsyncGenerator<EntryBatch> {
+  if (stream) return yield* readStream(stream, file)
+  const handle = await openFile(file)
   try {
-    yield* readFile(handle, source.file, options.resume)
+    yield* readFile(handle, file, resume, eager)
   } finally {
     await handle.close()
   }
 }
 
-async function* readStream(stream: AsyncIterable<Uint8Array>, file: string): AsyncGenerator<Batch> {
-  const meter = { bytes: 0 }
-  for await (const { format, entries, problems } of pass(metered(stream, meter), file)) {
-    yield { format, entries, problems, bytesRead: meter.bytes }
-  }
+async function* readStream(bytes: AsyncIterable<Uint8Array>, file: string): AsyncGenerator<EntryBatch> {
+  const counter = { bytes: 0 }
+  for await (const { format, entries, problems } of readBytes(counted(bytes, counter), file))
+    yield { format, entries, problems, bytesRead: counter.bytes }
 }
 
-async function* readFile(handle: FileHandle, file: string, cursor?: Cursor): AsyncGenerator<Batch> {
+async function* readFile(
+  handle: FileHandle,
+  file: string,
+  cursor: Cursor | undefined,
+  eager: boolean,
+): AsyncGenerator<EntryBatch> {
   const stats = await handle.stat()
   if (!stats.isFile()) return yield* readStream(fileChunks(handle), file)
-  const state = stateOf(stats)
-  const standing = cursor ? await compare(cursor, handle, state) : 'other'
-  if (cursor?.finished && standing === 'same') {
+  const state = { inode: stats.ino, bytes: stats.size, modified: stats.mtimeMs }
+  const change = cursor && (await detectChange(cursor, handle, state))
+  if (cursor?.finished && change === 'none')
     return yield { format: cursor.format, entries: [], problems: [], bytesRead: state.bytes, cursor, unchanged: true }
-  }
-  const resume = standing === 'other' ? undefined : cursor
-  let restarted = cursor !== undefined && !resume
-  const meter = { bytes: resume?.mark?.offset ?? 0 }
-  for await (const stretch of pass(metered(fileChunks(handle, meter.bytes), meter), file, { resume })) {
-    const { format, entries, problems, offset, mark, finished } = stretch
-    const seal = stretch.verbatim ? await sealAt(handle, offset) : undefined
+  let restarted = change === 'replaced'
+  const resume = restarted ? undefined : cursor
+  const counter = { bytes: resume?.mark?.offset ?? 0 }
+  for await (const part of readBytes(counted(fileChunks(handle, counter.bytes), counter), file, resume, eager)) {
+    const { format, entries, problems, offset, mark, finished } = part
+    const seal = part.verbatim ? await readSeal(handle, offset) : undefined
     const next = { version: CURSOR_VERSION, format, offset, mark, seal, file: state, finished }
-    yield { format, entries, problems, bytesRead: meter.bytes, cursor: next, restarted }
+    yield { format, entries, problems, bytesRead: counter.bytes, cursor: next, restarted }
     restarted = false
   }
 }
 
-async function* metered(chunks: AsyncIterable<Uint8Array>, meter: { bytes: number }): AsyncGenerator<Buffer> {
+async function* counted(chunks: AsyncIterable<Uint8Array>, counter: { bytes: number }): AsyncGenerator<Buffer> {
   for await (const chunk of chunks) {
-    meter.bytes += chunk.length
-    yield bufferOf(chunk)
+    counter.bytes += chunk.length
+    yield Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length)
   }
+}
+
+/** A batch, with the parts of its cursor that do not depend on the file on disk. */
+type RawBatch = Pick<EntryBatch, 'format' | 'entries' | 'problems'> &
+  Pick<Cursor, 'offset' | 'mark' | 'finished'> &
+  Pick<TextStream, 'verbatim'>
+
+/** One short transaction's worth. */
+const BATCH_ENTRIES = 500
+/** Bounds the text that a batch holds, and keeps a progress bar moving. */
+const BATCH_BYTES = 4 * 1024 * 1024
+/** A file with this many records and none recognised is not a log, however long it goes on. */
+const MAX_UNKNOWN_RECORDS = 1000
+
+/** If `resume` has a mark, the bytes must begin at that mark. */
+async function* readBytes(
+  bytes: AsyncIterable<Buffer>,
+  file: string,
+  resume?: Cursor,
+  eager = false,
+): AsyncGenerator<RawBatch> {
+  const mark = resume?.mark
+  const text = mark ? { head: Buffer.alloc(0), chunks: bytes, verbatim: true } : await openText(bytes, file)
+  const lineEnd = mark?.lineEnd ?? lineEndOf(text.head)
+  const byLine = mark !== undefined || hasRecordPerLine(text.head)
+  const splitter = byLine ? lineRecords(lineEnd, mark) : await valueRecords()
+  const start = mark ?? { offset: 0, line: 1, context: {} }
+  const log = new LogCollector(file, start)
+  const dispatcher = new FormatDispatcher(log, mark && resume?.format)
+  let reached: TextPosition = start
+  let isText = true
+  let yielded = resume?.offset ?? 0
+
+  const notALog = (): InputError =>
+    new InputError(`${file} ${whyNotALog(text.head, isText, dispatcher.firstUnknown, log.problems[0])}.`)
+
+  const isFull = (): boolean =>
+    log.entries.length + log.problems.length >= BATCH_ENTRIES || reached.offset - yielded >= BATCH_BYTES
+
+  function* flush(finished: boolean): Generator<RawBatch> {
+    if (!dispatcher.format) throw notALog()
+    const { entries, problems } = log.take()
+    const from = log.pending.oldest?.mark ?? { offset: reached.offset, line: reached.line, context: log.context }
+    const canSeek = byLine && text.verbatim && dispatcher.seekable
+    const common = { format: dispatcher.format.name, verbatim: text.verbatim }
+    // One record can hold a whole conversation. Its early batches must not claim that the record is done.
+    while (entries.length > 2 * BATCH_ENTRIES)
+      yield { ...common, entries: entries.splice(0, BATCH_ENTRIES), problems: [], offset: yielded, finished: false }
+    yielded = Math.max(yielded, reached.offset)
+    yield { ...common, entries, problems, offset: yielded, mark: canSeek ? { ...from, lineEnd } : undefined, finished }
+  }
+
+  for await (const records of splitRecords(text, splitter, log)) {
+    for (const record of records) {
+      dispatcher.read(record)
+      isText &&= record.fault !== 'not UTF-8'
+      // A half-written last line stays ahead of the cursor, to be read once it is whole.
+      if (!record.problem || !record.unfinished)
+        reached = { offset: record.end, line: record.start.line + Number(!record.unfinished) }
+      // An earlier reading has yielded what this record holds.
+      if (resume && record.end <= resume.offset) log.take()
+      else if (!dispatcher.format) {
+        if (log.problems.length >= MAX_UNKNOWN_RECORDS) throw notALog()
+      } else if (eager || isFull()) yield* flush(false)
+    }
+  }
+  dispatcher.end()
+  yield* flush(true)
+}
+
+async function* splitRecords(
+  text: TextStream,
+  splitter: RecordSplitter,
+  log: LogCollector,
+): AsyncGenerator<Iterable<LogRecord>> {
+  try {
+    for await (const chunk of text.chunks) yield splitter.push(chunk)
+    yield splitter.end()
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error
+    log.addProblem('the gzip or UTF-16 data is damaged after this line, and the rest could not be read')
+  }
+}
+
+const KNOWN_FORMATS = 'Claude Code, Codex, Gemini CLI, ATIF, chat messages or one call a line'
+
+/** The cause, as closely as it is known, for a file in which no format found a record. */
+function whyNotALog(head: Buffer, isText: boolean, unknown?: JsonObject, problem?: LogProblem): string {
+  if (unknown?.hook_event_name)
+    return 'holds hook payloads, not a transcript: give the file that their transcript_path names'
+  if (unknown) return `is JSON, but not in a known log format (${KNOWN_FORMATS})`
+  if (!problem) return 'is empty'
+  if (/^\s*[[{]/.test(head.toString()))
+    return `has no readable record: the one at line ${problem.line} is ${problem.reason}`
+  if (!isText) return `holds binary data, or is ${NOT_UTF8}`
+  return `is not JSON, so it is not in a known log format (${KNOWN_FORMATS})`
 }

@@ -28,7 +28,7 @@ let spellings: RegExp[] | undefined
 
 /**
  * The time that a field states, in ISO form; undefined if it states none. One that cannot be read comes back as it
- * was written, so that `Log` reports its entry and does not date it now.
+ * was written, so that `LogCollector` reports its entry and does not date it now.
  */
 export function timeOf(value: unknown): string | undefined {
   if (value == null) return undefined

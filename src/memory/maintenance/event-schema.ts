@@ -1,9 +1,9 @@
 import { z } from 'zod'
 import { CONTROL_SCOPE, ROLES } from '../../events/control-events.js'
 import type { EventBody, LedgerEvent } from '../../events/events.js'
+import { MAX_DEPTH } from '../../events/json.js'
 import { FACT_TYPES } from '../../events/knowledge-items.js'
 import { LIMITS } from '../../events/limits.js'
-import { MAX_DEPTH } from '../../events/text/json-limits.js'
 import type { EventRow } from '../../store/tables/ledger-rows.js'
 
 // What an event must be before it may enter a ledger by any way but the journal. Nothing here may be stricter than what a

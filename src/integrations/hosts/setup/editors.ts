@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { type Node, stripComments } from 'jsonc-parser'
 import { InputError } from '../../../events/errors.js'
-import { parseJson } from '../../fields.js'
+import { parseJson } from '../../../events/json.js'
 import type { HookEntries, Host } from '../host.js'
 import { isOwnCommand } from '../host-settings.js'
 import { append, isBlank, parseSettings, remove, replace, valueAt } from './json-edit.js'

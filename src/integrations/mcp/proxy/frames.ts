@@ -1,4 +1,4 @@
-import { LF } from '../../../events/text/lines.js'
+import { LF } from '../../../events/text/read.js'
 
 /** Bytes of the stream, exactly as they came. */
 export interface Frame {

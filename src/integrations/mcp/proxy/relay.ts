@@ -1,6 +1,6 @@
 import type { Readable, Writable } from 'node:stream'
 import { isRecord } from '../../../events/json.js'
-import { LF } from '../../../events/text/lines.js'
+import { LF } from '../../../events/text/read.js'
 import { Recent } from '../../frameworks/recent.js'
 import { type Attempt, createWatcher, type WrapOptions } from '../../frameworks/watcher.js'
 import { connectionSession } from '../session.js'

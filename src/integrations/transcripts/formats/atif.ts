@@ -9,12 +9,12 @@ import {
   stringOf,
   textOf,
 } from '../../fields.js'
-import type { Log } from '../collector.js'
-import { madeUpId, madeUpSession } from '../ids.js'
+import type { LogCollector } from '../collector.js'
+import { derivedId, derivedSession } from '../ids.js'
 import { inferResult } from '../output/infer.js'
 import { flagOf, noOutcome, unlessSucceeded } from '../output/result.js'
 import { timeOf } from '../times.js'
-import type { Format } from './format.js'
+import type { LogFormat } from './format.js'
 
 const ROLES = new Map<unknown, 'user' | 'assistant'>([
   ['user', 'user'],
@@ -23,37 +23,37 @@ const ROLES = new Map<unknown, 'user' | 'assistant'>([
 ])
 
 /** The Agent Trajectory Interchange Format: one document a run. */
-export const atif: Format = {
+export const atifFormat: LogFormat = {
   name: 'atif',
   seekable: false,
   recognises: ({ schema_version, steps }) => Array.isArray(steps) && /^\s*ATIF/i.test(stringOf(schema_version) ?? ''),
   reader: (log) => ({ read: (record) => readTrajectory(record, log) }),
 }
 
-function readTrajectory(trajectory: JsonObject, log: Log, parent?: string): void {
+function readTrajectory(trajectory: JsonObject, log: LogCollector, parent?: string): void {
   const steps = objectsOf(trajectory.steps)
-  const own = nameOf(trajectory.session_id ?? trajectory.trajectory_id) ?? madeUpSession(openingOf(steps))
+  const own = nameOf(trajectory.session_id ?? trajectory.trajectory_id) ?? derivedSession(openingOf(steps))
   const session = parent ?? own
   const agent = parent && (nameOf(trajectory.trajectory_id) ?? own)
   for (const step of steps.filter(({ is_copied_context }) => !flagOf(is_copied_context))) {
     const at = timeOf(step.timestamp)
     const source = keywordOf(step.source)
     const role = ROLES.get(source)
-    if (role && !agent) log.turn({ role, text: textOf(step.message), session, at })
-    if (!role && source !== 'system' && step.message) log.problem('a step whose source is not user, agent or system')
+    if (role && !agent) log.addTurn({ role, text: textOf(step.message), session, at })
+    if (!role && source !== 'system' && step.message) log.addProblem('a step whose source is not user, agent or system')
     for (const { use, observed } of pairsOf(step)) {
       const tool = stringOf(use.function_name)
       if (!tool) {
-        log.problem('a call that names no tool')
+        log.addProblem('a call that names no tool')
         continue
       }
-      const id = nameOf(use.tool_call_id) ?? madeUpId(tool, nameOf(step.step_id))
+      const id = nameOf(use.tool_call_id) ?? derivedId(tool, nameOf(step.step_id))
       const call = { tool, input: parseArguments(use.arguments), id, session, agent, at }
       const output = outputOf(observed?.content)
-      log.call(
+      log.addCall(
         call,
         observed ? (unlessSucceeded(observed, output) ?? inferResult(output)) : noOutcome(),
-        log.count(call),
+        log.countOccurrence(call),
       )
     }
   }

@@ -1,12 +1,13 @@
 import type { Result } from '../../../events/call.js'
-import { integerOf, isObject, type JsonObject, nameOf, objectOf, outputOf, stringOf } from '../../fields.js'
-import type { Log } from '../collector.js'
-import { madeUpId, madeUpSession } from '../ids.js'
+import { isRecord } from '../../../events/json.js'
+import { integerOf, type JsonObject, nameOf, objectOf, outputOf, stringOf } from '../../fields.js'
+import type { LogCollector } from '../collector.js'
+import { derivedId, derivedSession } from '../ids.js'
 import { claudeCodeResult } from '../output/claude-code.js'
 import { inferResult } from '../output/infer.js'
 import { exitCodeOf, fieldOf, flagOf, hasOutcomeField, statedOutcome } from '../output/result.js'
 import { timeOf } from '../times.js'
-import type { Format } from './format.js'
+import type { LogFormat } from './format.js'
 
 const TIME_FIELDS = ['at', 'ts', 'timestamp', 'time', 'datetime', 'date', 'createdat', 'startedat', 'starttime']
 const ERROR_FIELDS = ['error', 'err', 'errormessage', 'exception', 'stderr']
@@ -14,7 +15,7 @@ const ERROR_FIELDS = ['error', 'err', 'errormessage', 'exception', 'stderr']
 const ID_OUTPUT_CHARS = 32
 
 /** Hardwon's own format: one call a line, flat or as `{ call, result }`. A line cannot choose its `source`. */
-export const callLines: Format = {
+export const callLinesFormat: LogFormat = {
   name: 'calls',
   seekable: false,
   recognises: (row) =>
@@ -23,26 +24,26 @@ export const callLines: Format = {
   reader(log) {
     let unnamed: string | undefined
     const sessionFor = (row: JsonObject): string => {
-      unnamed ??= madeUpSession(row)
+      unnamed ??= derivedSession(row)
       return unnamed
     }
     return { read: (row) => read(row, sessionFor, log) }
   },
 }
 
-function read(row: JsonObject, sessionFor: (row: JsonObject) => string, log: Log): void {
-  const fields = isObject(row.call) ? row.call : row
+function read(row: JsonObject, sessionFor: (row: JsonObject) => string, log: LogCollector): void {
+  const fields = isRecord(row.call) ? row.call : row
   const tool = stringOf(fields.tool)?.trim()
   const result = resultOf(outcomeHolder(row))
   if (!tool || typeof result === 'string') {
-    log.problem(typeof result === 'string' ? result : 'a call with no "tool"')
+    log.addProblem(typeof result === 'string' ? result : 'a call with no "tool"')
     return
   }
   const at = timeOf(fields.at ?? fieldOf(fields, TIME_FIELDS) ?? fieldOf(row, TIME_FIELDS))
   const call = {
     tool,
     input: fields.input ?? {},
-    id: nameOf(fields.id) ?? madeUpId(tool, at, result.ok, result.output?.slice(0, ID_OUTPUT_CHARS)),
+    id: nameOf(fields.id) ?? derivedId(tool, at, result.ok, result.output?.slice(0, ID_OUTPUT_CHARS)),
     session: nameOf(fields.session) ?? sessionFor(row),
     agent: nameOf(fields.agent),
     scope: nameOf(fields.scope),
@@ -50,12 +51,12 @@ function read(row: JsonObject, sessionFor: (row: JsonObject) => string, log: Log
     cwd: stringOf(fields.cwd),
     at,
   }
-  log.call(call, result, log.count(call))
+  log.addCall(call, result, log.countOccurrence(call))
 }
 
 /** `result` holds the outcome, unless the row states one itself and `result` is only what the tool returned. */
 function outcomeHolder(row: JsonObject): JsonObject {
-  if (!isObject(row.result) || 'ok' in row) return row
+  if (!isRecord(row.result) || 'ok' in row) return row
   const outer = statedOutcome(row)?.outcome
   return outer === undefined || (outer === 'ok' && statedOutcome(row.result)) ? row.result : row
 }

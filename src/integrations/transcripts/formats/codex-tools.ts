@@ -1,5 +1,6 @@
 import type { Call } from '../../../events/call.js'
-import { objectOf, parseJson, stringOf } from '../../fields.js'
+import { parseJson } from '../../../events/json.js'
+import { objectOf, stringOf } from '../../fields.js'
 
 // Codex has had many names for its shell. Its hooks know one, so a call takes the shape that they would see.
 

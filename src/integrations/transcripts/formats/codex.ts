@@ -1,8 +1,8 @@
 import type { Result } from '../../../events/call.js'
+import { isRecord } from '../../../events/json.js'
 import type { CallEntry } from '../../../events/log-entry.js'
 import {
   integerOf,
-  isObject,
   type JsonObject,
   keywordOf,
   labelOf,
@@ -15,17 +15,17 @@ import {
   textOf,
   workingFolder,
 } from '../../fields.js'
-import type { Log, OpenCall } from '../collector.js'
-import { digest, madeUpSession } from '../ids.js'
+import type { LogCollector, PendingCall } from '../collector.js'
+import { contentHash, derivedSession } from '../ids.js'
 import { codexFrame, codexResult } from '../output/codex.js'
 import { withoutHostWords } from '../output/host-words.js'
 import { inferResult } from '../output/infer.js'
 import { declined, exited, flagged, flagOf, noOutcome } from '../output/result.js'
 import { timeOf } from '../times.js'
 import { codexToolUse, commandUse, runsCommands, soleUse, type ToolUse } from './codex-tools.js'
-import type { Format } from './format.js'
+import type { LogFormat } from './format.js'
 
-type ItemReader = (item: JsonObject, moment: Moment, log: Log) => void
+type ItemReader = (item: JsonObject, origin: Origin, log: LogCollector) => void
 
 const RECORD_TYPES = new Set<unknown>(['session_meta', 'response_item', 'event_msg', 'turn_context', 'compacted'])
 const ENVIRONMENT = /^<environment_context>\s*(?:<cwd>|Current working directory: )([^<\n]+)/
@@ -43,19 +43,19 @@ const ITEM_READERS = new Map<unknown, ItemReader>([
   ['filechange', readExecution],
   ['mcptoolcall', readExecution],
   ['message', readMessage],
-  ['user_message', (item, moment, log) => say('user', [item.message], moment, log)],
-  ['agent_message', (item, moment, log) => say('assistant', [item.message], moment, log)],
-  ['usermessage', (item, moment, log) => say('user', objectsOf(item.content), moment, log)],
-  ['agentmessage', (item, moment, log) => say('assistant', objectsOf(item.content), moment, log)],
+  ['user_message', (item, origin, log) => addTurn('user', [item.message], origin, log)],
+  ['agent_message', (item, origin, log) => addTurn('assistant', [item.message], origin, log)],
+  ['usermessage', (item, origin, log) => addTurn('user', objectsOf(item.content), origin, log)],
+  ['agentmessage', (item, origin, log) => addTurn('assistant', objectsOf(item.content), origin, log)],
 ])
 
 /** Codex's rollouts. The first generation has a bare header and bare items; later ones wrap each in a `payload`. */
-export const codex: Format = {
+export const codexFormat: LogFormat = {
   name: 'codex',
   seekable: true,
   recognises: (record) =>
-    (RECORD_TYPES.has(keywordOf(record.type)) && isObject(record.payload)) || isBareHeader(record),
-  keeps: (record) => ITEM_READERS.has(keywordOf(record.type)) && !isObject(record.message),
+    (RECORD_TYPES.has(keywordOf(record.type)) && isRecord(record.payload)) || isBareHeader(record),
+  keeps: (record) => ITEM_READERS.has(keywordOf(record.type)) && !isRecord(record.message),
   reader: (log) => ({ read: (record) => read(record, log) }),
 }
 
@@ -63,11 +63,11 @@ function isBareHeader(record: JsonObject): boolean {
   return 'instructions' in record && 'timestamp' in record && typeof record.id === 'string' && !('type' in record)
 }
 
-function read(record: JsonObject, log: Log): void {
-  const payload = isObject(record.payload) ? record.payload : record
+function read(record: JsonObject, log: LogCollector): void {
+  const payload = isRecord(record.payload) ? record.payload : record
   if (keywordOf(record.type) === 'session_meta' || isBareHeader(record)) readHeader(payload, log)
   else if (keywordOf(record.type) === 'turn_context') log.remember({ cwd: labelOf(payload.cwd) ?? log.context.cwd })
-  const session = log.context.session ?? nameOf(payload.thread_id) ?? madeUpSession(record)
+  const session = log.context.session ?? nameOf(payload.thread_id) ?? derivedSession(record)
   if (log.context.session === undefined) log.remember({ session })
   const item = keywordOf(payload.type) === 'item_completed' ? objectOf(payload.item) : payload
   const reader = ITEM_READERS.get(keywordOf(item.type))
@@ -76,7 +76,7 @@ function read(record: JsonObject, log: Log): void {
   reader(item, { session, at: timeOf(record.timestamp) }, log)
 }
 
-function readHeader(header: JsonObject, log: Log): void {
+function readHeader(header: JsonObject, log: LogCollector): void {
   const id = nameOf(header.id)
   if (id !== undefined && id === log.context.forkedFrom) return
   const isSubagent = header.parent_thread_id || objectOf(header.source).subagent
@@ -91,9 +91,9 @@ function readHeader(header: JsonObject, log: Log): void {
   })
 }
 
-function readMessage(item: JsonObject, moment: Moment, log: Log): void {
+function readMessage(item: JsonObject, origin: Origin, log: LogCollector): void {
   const parts = Array.isArray(item.content) ? item.content : [item.content]
-  if (keywordOf(item.role) === 'assistant') say('assistant', parts, moment, log)
+  if (keywordOf(item.role) === 'assistant') addTurn('assistant', parts, origin, log)
   if (keywordOf(item.role) !== 'user') return
   if (log.context.cwd === undefined) {
     log.remember({ cwd: labelOf(ENVIRONMENT.exec(textOf(parts))?.[1]) })
@@ -102,31 +102,31 @@ function readMessage(item: JsonObject, moment: Moment, log: Log): void {
   const isTyped = (_: unknown, index: number): boolean => {
     return !Array.isArray(kinds) || /^(?:user\.|unknown$)/.test(stringOf(kinds[index]) ?? 'unknown')
   }
-  say('user', parts.filter(isTyped), moment, log)
+  addTurn('user', parts.filter(isTyped), origin, log)
 }
 
 /** Both layers record each turn, one right after the other. */
-function say(role: 'user' | 'assistant', parts: unknown[], moment: Moment, log: Log): void {
+function addTurn(role: 'user' | 'assistant', parts: unknown[], origin: Origin, log: LogCollector): void {
   if (log.context.agent !== undefined) return
   const texts = parts.map(textOf).filter((text) => !/^<\/?image\b/.test(text))
   const text = textOf(role === 'user' ? texts.map(withoutHostWords) : texts).trim()
-  const lastTurn = digest(role, text)
+  const lastTurn = contentHash(role, text)
   if (text === '' || lastTurn === log.context.lastTurn) return
   log.remember({ lastTurn })
-  log.turn({ role, text, ...moment })
+  log.addTurn({ role, text, ...origin })
 }
 
 /** When and in which session a record was written. */
-export interface Moment {
+interface Origin {
   session: string
   at?: string
 }
 
-/** A server that is polled for hours prints without end; its last words say how it ended. */
+/** A server that is polled for hours prints without end; the end of its output says how it ended. */
 const RUNNING_OUTPUT_CHARS = 100_000
 
 /** Reads a call as the model made it. */
-export function readCall(item: JsonObject, moment: Moment, log: Log): void {
+function readCall(item: JsonObject, origin: Origin, log: LogCollector): void {
   const id = nameOf(item.call_id ?? item.id)
   const name = keywordOf(item.type) === 'local_shell_call' ? 'local_shell' : stringOf(item.name)
   if (!id || !name) return
@@ -135,15 +135,15 @@ export function readCall(item: JsonObject, moment: Moment, log: Log): void {
   const server = stringOf(item.namespace)
   const tool = server?.startsWith('mcp__') ? `${server.replace(/__$/, '')}__${name}` : name
   const use = codexToolUse(tool, sent)
-  // An input that is kept as it was sent still names its folder, which must not be entered twice.
+  // An input that is kept as it was sent still names its folder, which must not be applied twice.
   const folder = use.input === sent ? undefined : (workdir ?? working_directory)
-  const call = callOf(use, id, folder, moment, log)
-  log.open(call, log.sight(call, moment.at))
+  const call = callOf(use, id, folder, origin, log)
+  log.openCall(call, log.recentOccurrence(call, origin.at))
 }
 
 /** Reads what the model was told about a call. */
-export function readOutput(item: JsonObject, { session }: Moment, log: Log): void {
-  const open = log.waiting.withId(nameOf(item.call_id ?? item.id), session)
+function readOutput(item: JsonObject, { session }: Origin, log: LogCollector): void {
+  const open = log.pending.withId(nameOf(item.call_id ?? item.id), session)
   if (!open) return
   const text = outputOf(objectOf(item.output).content ?? item.output)
   const frame = codexFrame(text)
@@ -152,30 +152,36 @@ export function readOutput(item: JsonObject, { session }: Moment, log: Log): voi
   else if (frame?.process) open.running = { process: frame.process, result: noOutcome(frame.output) }
   else {
     log.isNew(session, open.call.id, open.call.input)
-    log.close(open, codexResult(text) ?? inferResult(frame?.output ?? text))
+    log.closeCall(open, codexResult(text) ?? inferResult(frame?.output ?? text))
   }
 }
 
 /** Reads the host's own record of a command, a patch or an MCP call. A script's inner calls show only here. */
-export function readExecution(item: JsonObject, moment: Moment, log: Log): void {
+function readExecution(item: JsonObject, origin: Origin, log: LogCollector): void {
   const id = nameOf(item.id ?? item.call_id)
   if (!id || item.source === 'user_shell') return
-  const open = log.waiting.withId(id, moment.session)
-  const script = open ? undefined : log.waiting.find(({ call }) => call.tool === 'exec')
+  const open = log.pending.withId(id, origin.session)
+  const script = open ? undefined : log.pending.find(({ call }) => call.tool === 'exec')
   const use = open?.call ?? executedUse(item, script)
   const result = executionResult(item)
   if (!use || !result) return
-  const isNew = log.isNew(moment.session, id, use.input)
+  const isNew = log.isNew(origin.session, id, use.input)
   if (script) script.wraps = true
-  if (open) log.close(open, result)
-  else if (isNew) log.call(callOf(use, id, item.cwd, moment, log), result, 0)
+  if (open) log.closeCall(open, result)
+  else if (isNew) log.addCall(callOf(use, id, item.cwd, origin, log), result, 0)
 }
 
-function callOf({ tool, input }: ToolUse, id: string, folder: unknown, moment: Moment, log: Log): CallEntry['call'] {
-  return { tool, input, id, ...moment, agent: log.context.agent, cwd: workingFolder(folder, log.context.cwd) }
+function callOf(
+  { tool, input }: ToolUse,
+  id: string,
+  folder: unknown,
+  origin: Origin,
+  log: LogCollector,
+): CallEntry['call'] {
+  return { tool, input, id, ...origin, agent: log.context.agent, cwd: workingFolder(folder, log.context.cwd) }
 }
 
-function executedUse(item: JsonObject, script: OpenCall | undefined): ToolUse | undefined {
+function executedUse(item: JsonObject, script: PendingCall | undefined): ToolUse | undefined {
   if (keywordOf(item.type) === 'mcptoolcall')
     return { tool: `mcp__${nameOf(item.server)}__${nameOf(item.tool)}`, input: item.arguments ?? {} }
   if (keywordOf(item.type) !== 'filechange') return commandUse(item.command)
@@ -202,9 +208,9 @@ function durationOf(duration: unknown): number | undefined {
 }
 
 /** The poll itself succeeded. What it saw, the exit included, belongs to the command that it polled. */
-function closePoll(poll: OpenCall, text: string, log: Log): void {
+function closePoll(poll: PendingCall, text: string, log: LogCollector): void {
   const process = nameOf(objectOf(poll.call.input).session_id)
-  const command = log.waiting.find(({ running }) => running !== undefined && running.process === process)
+  const command = log.pending.find(({ running }) => running !== undefined && running.process === process)
   const frame = codexFrame(text)
   if (command?.running && frame) {
     const output = `${command.running.result.output}${frame.output}`.slice(-RUNNING_OUTPUT_CHARS)
@@ -212,26 +218,26 @@ function closePoll(poll: OpenCall, text: string, log: Log): void {
     if (frame.exitCode === undefined) command.running.result = noOutcome(output)
     else {
       log.isNew(command.call.session, command.call.id, command.call.input)
-      log.close(command, interrupted ? declined(output) : exited(frame.exitCode, output))
+      log.closeCall(command, interrupted ? declined(output) : exited(frame.exitCode, output))
     }
   }
-  log.close(poll, flagged(true, ''))
+  log.closeCall(poll, flagged(true, ''))
 }
 
-/** A script counts only for what its inner calls do not already tell. */
-function closeScript(script: OpenCall, text: string, log: Log): void {
+/** A script is recorded only where the records of its inner calls do not already cover it. */
+function closeScript(script: PendingCall, text: string, log: LogCollector): void {
   const printed = codexFrame(text)?.output.trim() ?? text
   const failure = codexResult(text)
   if (script.wraps && !failure) {
-    log.waiting.remove(script)
+    log.pending.remove(script)
     return
   }
   const sole = script.wraps ? undefined : soleUse(script.call.input)
   const inner = failure ?? codexResult(printed)
   if (sole && inner && !inner.inferred) {
     script.call = { ...script.call, ...sole }
-    log.close(script, inner)
-  } else if (failure) log.close(script, failure)
+    log.closeCall(script, inner)
+  } else if (failure) log.closeCall(script, failure)
   // Its commands left no record: they may have been denied, or have failed, and the script caught that.
-  else log.close(script, runsCommands(script.call.input) ? noOutcome(printed) : flagged(true, printed))
+  else log.closeCall(script, runsCommands(script.call.input) ? noOutcome(printed) : flagged(true, printed))
 }

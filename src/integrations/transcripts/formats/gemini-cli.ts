@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import type { Result } from '../../../events/call.js'
+import { orUndefined } from '../../../events/errors.js'
+import { isRecord } from '../../../events/json.js'
 import {
-  isObject,
   type JsonObject,
   keywordOf,
   labelOf,
@@ -14,12 +15,12 @@ import {
   textOf,
   workingFolder,
 } from '../../fields.js'
-import type { Log } from '../collector.js'
-import { madeUpId, madeUpSession } from '../ids.js'
+import type { LogCollector } from '../collector.js'
+import { derivedId, derivedSession } from '../ids.js'
 import { geminiResult } from '../output/gemini-cli.js'
 import { declined, statedOutcome } from '../output/result.js'
 import { timeOf } from '../times.js'
-import type { Format } from './format.js'
+import type { LogFormat } from './format.js'
 
 const IN_PROGRESS = new Set<unknown>(['validating', 'scheduled', 'awaiting_approval', 'executing'])
 /** The types of message in which the host itself speaks. */
@@ -30,10 +31,10 @@ const WORKSPACE = /(?:\*\*Workspace Directories:\*\*\n {0,8}- |I'm currently wor
  * Gemini CLI's chats: one JSON document, or lines in which a message is written again as its calls advance.
  * `$rewindTo` takes nothing back, because the calls before it did run.
  */
-export const geminiCli: Format = {
+export const geminiCliFormat: LogFormat = {
   name: 'gemini-cli',
   seekable: true,
-  recognises: (record) => isHeader(record) || isObject(record.$set) || '$rewindTo' in record || isMessage(record),
+  recognises: (record) => isHeader(record) || isRecord(record.$set) || '$rewindTo' in record || isMessage(record),
   reader: (log) => ({ read: (record) => read(record, log) }),
 }
 
@@ -52,30 +53,30 @@ function isMessage(record: JsonObject): boolean {
   )
 }
 
-function read(record: JsonObject, log: Log): void {
+function read(record: JsonObject, log: LogCollector): void {
   if (isHeader(record)) {
     const session = nameOf(record.sessionId)
     log.remember({
       session,
       agent: keywordOf(record.kind) === 'subagent' ? session : undefined,
-      cwd: projectRoot(log.file),
+      cwd: readProjectRoot(log.file),
     })
   }
   for (const message of isMessage(record) ? [record] : objectsOf(record.messages ?? objectOf(record.$set).messages)) {
-    const session = log.context.session ?? madeUpSession(message.id, message.timestamp)
+    const session = log.context.session ?? derivedSession(message.id, message.timestamp)
     if (log.context.session === undefined) log.remember({ session })
-    readWords(message, session, log)
+    readTurn(message, session, log)
     for (const [index, use] of objectsOf(message.toolCalls).entries()) {
       readCall(use, [nameOf(message.id ?? message.timestamp), index], timeOf(message.timestamp), session, log)
     }
   }
 }
 
-function readWords(message: JsonObject, session: string, log: Log): void {
+function readTurn(message: JsonObject, session: string, log: LogCollector): void {
   const type = keywordOf(message.type)
   const isUser = type === 'user'
   if (!isUser && type !== 'gemini' && type !== 'model') {
-    if (!NOTICES.has(type)) log.problem('a message whose type is not user or gemini')
+    if (!NOTICES.has(type)) log.addProblem('a message whose type is not user or gemini')
     return
   }
   const sent = textOf(message.content ?? message.parts)
@@ -83,27 +84,33 @@ function readWords(message: JsonObject, session: string, log: Log): void {
     log.remember({ cwd: labelOf(WORKSPACE.exec(sent)?.[1]) ?? log.context.cwd })
   const text = textOf(message.displayContent) || sent
   if (text === '' || log.context.agent !== undefined || !log.isNew(session, message.id, text)) return
-  log.turn({ role: isUser ? 'user' : 'assistant', text, session, at: timeOf(message.timestamp) })
+  log.addTurn({ role: isUser ? 'user' : 'assistant', text, session, at: timeOf(message.timestamp) })
 }
 
-function readCall(use: JsonObject, slot: unknown[], sentAt: string | undefined, session: string, log: Log): void {
+function readCall(
+  use: JsonObject,
+  slot: unknown[],
+  sentAt: string | undefined,
+  session: string,
+  log: LogCollector,
+): void {
   const tool = stringOf(use.name)
   if (IN_PROGRESS.has(keywordOf(use.status)) || (use.status === undefined && !use.result)) return
   const outcome = statedOutcome({ status: use.status })?.outcome
   if (!tool || outcome === 'unreadable') {
-    log.problem(tool ? 'a call whose status is not success, error or cancelled' : 'a call that names no tool')
+    log.addProblem(tool ? 'a call whose status is not success, error or cancelled' : 'a call that names no tool')
     return
   }
   const input = use.args ?? {}
-  const id = nameOf(use.id) ?? madeUpId(slot)
+  const id = nameOf(use.id) ?? derivedId(slot)
   // A command's `dir_path` stays in its input, and is followed when the call is parsed. An absolute one, which
   // may be followed twice, stands in for a session's folder that is not known.
   const { dir_path, directory } = tool === 'run_shell_command' ? objectOf(input) : objectOf(undefined)
   const { agent, cwd = workingFolder(dir_path ?? directory, undefined) } = log.context
   const call = { tool, input, id, session, agent, cwd, at: timeOf(use.timestamp) ?? sentAt }
-  // Sighted even when it is a copy, so that a resumed read keeps the same list.
-  const occurrence = log.sight(call, slot)
-  if (log.isNew(session, id, slot)) log.call(call, resultOf(tool, use, outcome), occurrence)
+  // Numbered even when it is a copy, so that a resumed read keeps the same list.
+  const occurrence = log.recentOccurrence(call, slot)
+  if (log.isNew(session, id, slot)) log.addCall(call, resultOf(tool, use, outcome), occurrence)
 }
 
 function resultOf(tool: string, use: JsonObject, outcome?: string): Result {
@@ -116,11 +123,7 @@ function resultOf(tool: string, use: JsonObject, outcome?: string): Result {
 }
 
 /** A chat seldom names its project's folder, but Gemini CLI notes it beside the `chats` folder. */
-function projectRoot(file: string): string | undefined {
+function readProjectRoot(file: string): string | undefined {
   const chats = [dirname(file), dirname(dirname(file))].find((folder) => basename(folder) === 'chats')
-  try {
-    return chats && labelOf(readFileSync(join(dirname(chats), '.project_root'), 'utf8').trim())
-  } catch {
-    return undefined
-  }
+  return chats && labelOf(orUndefined(() => readFileSync(join(dirname(chats), '.project_root'), 'utf8').trim()))
 }

@@ -1,6 +1,6 @@
 import type { Result } from '../../../events/call.js'
+import { isRecord } from '../../../events/json.js'
 import {
-  isObject,
   type JsonObject,
   keywordOf,
   nameOf,
@@ -14,27 +14,34 @@ import { blockResult } from '../output/claude-code.js'
 import { inferResult } from '../output/infer.js'
 import { declined, flagged, flagOf, unlessSucceeded } from '../output/result.js'
 
-/** A call, or the result of one. A step with no id is paired by its tool's name, or else by order. */
-export type Step =
+/** A call, or the result of one. One with no id is paired by its tool's name, or else by order. */
+export type ToolEvent =
   | { type: 'call'; id?: string; tool?: string; input: unknown }
   | { type: 'result'; id?: string; tool?: string; result: Result }
 
-/** Finds the steps in a message, as one API spells them. Gives none for another API's message. */
-export type Dialect = (message: JsonObject) => Step[]
+/** Finds the calls and results in a message, as one API writes them. Gives none for another API's message. */
+type MessageApi = (message: JsonObject) => ToolEvent[]
+
+const APIS: readonly MessageApi[] = [openAiChat, openAiResponses, anthropic, vercelAi]
+
+/** The calls and results in a message. A conversation's opening does not show its API, so every API is tried. */
+export function toolEventsIn(message: JsonObject): ToolEvent[] {
+  return APIS.flatMap((api) => api(message))
+}
 
 /** OpenAI's chat completions, with the older `function_call` and the flatter calls of compatible servers. */
-export function openAiChat(message: JsonObject): Step[] {
+function openAiChat(message: JsonObject): ToolEvent[] {
   if (keywordOf(message.role) === 'tool' || keywordOf(message.role) === 'function') return resultsOf(message)
-  const calls = isObject(message.function_call) ? [message.function_call] : objectsOf(message.tool_calls)
+  const calls = isRecord(message.function_call) ? [message.function_call] : objectsOf(message.tool_calls)
   return calls.map((call) => {
     const { name, arguments: sent, args, input } = objectOf(call.function ?? call.custom ?? call)
     return { type: 'call', id: nameOf(call.id), tool: stringOf(name), input: input ?? parseArguments(sent ?? args) }
   })
 }
 
-function resultsOf(message: JsonObject): Step[] {
-  const isOtherDialect = objectsOf(message.content).some(({ type }) => /^tool[-_]/.test(keywordOf(type) ?? ''))
-  if (isOtherDialect) return []
+function resultsOf(message: JsonObject): ToolEvent[] {
+  const isOtherApi = objectsOf(message.content).some(({ type }) => /^tool[-_]/.test(keywordOf(type) ?? ''))
+  if (isOtherApi) return []
   const output = outputOf(message.content)
   const result = unlessSucceeded(message, output) ?? inferResult(output)
   return [
@@ -43,7 +50,7 @@ function resultsOf(message: JsonObject): Step[] {
 }
 
 /** Items of OpenAI's Responses API, and the Agents SDK's camel-cased copies. */
-export function openAiResponses(item: JsonObject): Step[] {
+function openAiResponses(item: JsonObject): ToolEvent[] {
   const id = nameOf(item.call_id ?? item.callId ?? item.id)
   const tool = stringOf(item.name)
   switch (keywordOf(item.type)) {
@@ -73,9 +80,9 @@ export function openAiResponses(item: JsonObject): Step[] {
 }
 
 /** Anthropic's messages, in which results come back inside a user message. */
-export function anthropic(message: JsonObject): Step[] {
+function anthropic(message: JsonObject): ToolEvent[] {
   if (!Array.isArray(message.content)) return []
-  return objectsOf(message.content).flatMap((block): Step[] => {
+  return objectsOf(message.content).flatMap((block): ToolEvent[] => {
     const type = keywordOf(block.type)
     if (type === 'tool_use' || type === 'mcp_tool_use') {
       return [{ type: 'call', id: nameOf(block.id), tool: stringOf(block.name), input: block.input ?? {} }]
@@ -86,12 +93,12 @@ export function anthropic(message: JsonObject): Step[] {
 }
 
 /** The AI SDK's model messages, and its UI messages, where one part holds both a call and its result. */
-export function vercelAi(message: JsonObject): Step[] {
+function vercelAi(message: JsonObject): ToolEvent[] {
   const parts = message.parts ?? message.content
-  return Array.isArray(parts) ? objectsOf(parts).flatMap(stepsOf) : []
+  return Array.isArray(parts) ? objectsOf(parts).flatMap(partEvents) : []
 }
 
-function stepsOf(part: JsonObject): Step[] {
+function partEvents(part: JsonObject): ToolEvent[] {
   const id = nameOf(part.toolCallId)
   if (id === undefined) return []
   if (keywordOf(part.type) === 'tool-result') return [{ type: 'result', id, result: modelResult(part) }]
@@ -99,7 +106,7 @@ function stepsOf(part: JsonObject): Step[] {
     return [{ type: 'result', id, result: flagged(false, outputOf(part.error)) }]
   if (keywordOf(part.type) !== 'tool-call' && part.state === undefined) return []
   const tool = stringOf(part.toolName) ?? stringOf(part.type)?.replace(/^tool-/, '')
-  const call: Step = { type: 'call', id, tool, input: part.input ?? part.args ?? part.rawInput ?? {} }
+  const call: ToolEvent = { type: 'call', id, tool, input: part.input ?? part.args ?? part.rawInput ?? {} }
   const result = uiResult(part)
   return result ? [call, { type: 'result', id, result }] : [call]
 }

@@ -2,7 +2,7 @@ import type { Result } from '../../../events/call.js'
 import { isOwnHold, stripOwnMessages } from '../../../events/own-words.js'
 import { integerOf, type JsonObject, keywordOf } from '../../fields.js'
 
-/** A call that the log shows no outcome for. It is counted, teaches nothing, and yields to a certain copy. */
+/** A call that the log shows no outcome for. It is counted, teaches nothing, and a copy with an outcome replaces it. */
 export function noOutcome(output = ''): Result {
   return { ok: true, output: stripOwnMessages(output), inferred: true, declined: true }
 }
@@ -22,12 +22,12 @@ export function flagged(ok: boolean, output: string): Result {
   return !ok && isOwnHold(output) ? declined(output) : { ok, output: stripOwnMessages(output) }
 }
 
-// Reads the fields in which a record says how a call ended, in the spellings that exports use.
+// The rest reads the fields in which a record says how a call ended, in the spellings that exports use.
 
 type Outcome = 'ok' | 'failed' | 'declined' | 'unreadable'
 
 /** What a record says, and in which field. */
-export interface Stated {
+interface StatedOutcome {
   outcome: Outcome
   field: string
 }
@@ -82,8 +82,8 @@ const READERS = new Map<string, FieldReader>([
 const PRECEDENCE: Outcome[] = ['declined', 'failed', 'unreadable', 'ok']
 
 /** How a record says that its call ended, if it does. `ok` decides alone; of the rest, a failure outweighs a success. */
-export function statedOutcome(record: JsonObject): Stated | undefined {
-  const stated: Stated[] = []
+export function statedOutcome(record: JsonObject): StatedOutcome | undefined {
+  const stated: StatedOutcome[] = []
   for (const [field, value] of Object.entries(record)) {
     const outcome =
       value == null || (value === '' && field !== 'ok') ? undefined : READERS.get(plainName(field))?.(value)

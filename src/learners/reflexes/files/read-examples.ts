@@ -1,7 +1,6 @@
 import { InputError } from '../../../events/errors.js'
 import { LOCAL_SOURCE } from '../../../events/events.js'
-import { matchesPast } from '../../../events/text/count.js'
-import { EncodingError, readText } from '../../../events/text/read-text.js'
+import { EncodingError, matchesPast, readText } from '../../../events/text/read.js'
 import { acceptTeaching, type Teaching } from '../intake.js'
 import { type Columns, MAX_ROWS, type Row } from './columns.js'
 import { csvRows } from './csv.js'

@@ -5,11 +5,15 @@ import { resolve } from 'node:path'
 import { pipeline } from 'node:stream/promises'
 import { createGzip } from 'node:zlib'
 import { InputError, messageOf, StoreError } from '../../../events/errors.js'
-import { NOT_UTF8 } from '../../../events/text/encoding.js'
-import { fileChunks, openFile } from '../../../events/text/file-chunks.js'
-import { lineEndOf, splitLines } from '../../../events/text/lines.js'
-import { openText } from '../../../events/text/open-text.js'
-import type { Piece } from '../../../events/text/pieces.js'
+import {
+  fileChunks,
+  lineEndOf,
+  NOT_UTF8,
+  openFile,
+  openText,
+  splitLines,
+  type TextSegment,
+} from '../../../events/text/read.js'
 import { HEADER, MAX_LINE_CHARS } from './format.js'
 
 const CHUNK_CHARS = 64 * 1024
@@ -32,7 +36,7 @@ export async function* linesOf(bytes: AsyncIterable<Uint8Array>, name: string): 
   yield* splitter.end().map(textOf)
 }
 
-function textOf({ text, fault, start }: Piece): string {
+function textOf({ text, fault, start }: TextSegment): string {
   if (fault === 'not UTF-8' || text?.includes('\0')) throw new InputError(`Line ${start.line} is ${NOT_UTF8}.`)
   if (text === undefined) throw new InputError(`Line ${start.line} is longer than ${MAX_LINE_CHARS} characters.`)
   return text

@@ -3,8 +3,7 @@ import { type FileHandle, open, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { messageOf, StoreError } from '../../../events/errors.js'
-import { fileChunks } from '../../../events/text/file-chunks.js'
-import { splitLines } from '../../../events/text/lines.js'
+import { fileChunks, splitLines } from '../../../events/text/read.js'
 
 const BUFFER_CHARS = 256 * 1024
 

@@ -1,7 +1,7 @@
 import { gzipSync } from 'node:zlib'
 import { expect, test } from 'vitest'
 import { saved } from '../../../test/support/logs.js'
-import { readText } from './read-text.js'
+import { readText } from './read.js'
 
 const TEXT = '名前,値\ncafé,1\n'
 
