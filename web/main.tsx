@@ -1,16 +1,15 @@
 import { render } from 'preact'
 import { refresh } from './api/use-query.js'
 import { App } from './shell/app.js'
-import { keepFocus } from './state/focus.js'
+import { handleShortcut, keepFocus } from './state/keyboard.js'
 import { followAddress } from './state/route.js'
-import { obeyShortcut } from './state/shortcuts.js'
 
 const root = document.getElementById('app') as HTMLElement
 
 followAddress()
 keepFocus(root)
 addEventListener('hashchange', followAddress)
-addEventListener('keydown', obeyShortcut)
+addEventListener('keydown', handleShortcut)
 // Agents go on working while the tab is hidden.
 document.addEventListener('visibilitychange', () => document.hidden || refresh())
 render(<App />, root)

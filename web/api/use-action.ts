@@ -2,7 +2,7 @@ import { useRef, useState } from 'preact/hooks'
 import { announce } from '../state/notice.js'
 import { refresh } from './use-query.js'
 
-export interface Action<Args extends unknown[]> {
+interface Action<Args extends unknown[]> {
   run(...args: Args): void
   isBusy: boolean
   error?: string

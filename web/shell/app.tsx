@@ -1,17 +1,19 @@
 import type { VNode } from 'preact'
+import { useLayoutEffect, useRef } from 'preact/hooks'
 import { api } from '../api/index.js'
 import type { Me } from '../api/types.js'
 import { useQuery } from '../api/use-query.js'
 import { useCell } from '../state/cell.js'
+import { shortcutsOff } from '../state/keyboard.js'
 import { notice } from '../state/notice.js'
-import { useRoute } from '../state/route.js'
-import { SessionContext } from '../state/session.js'
-import { shortcutsOff } from '../state/shortcuts.js'
+import { linkTo, useRoute } from '../state/route.js'
+import { hasRole, SessionContext, useSession } from '../state/session.js'
 import { token } from '../state/token.js'
-import { Loaded, Outage } from '../ui/loaded.js'
+import { Empty } from '../ui/layout.js'
+import { Loaded, PageError } from '../ui/loaded.js'
 import { Header } from './header.js'
-import { Main } from './main.js'
 import { SignIn } from './sign-in.js'
+import { VIEWS, type View } from './views.js'
 
 export function App(): VNode {
   const bearer = useCell(token)
@@ -31,9 +33,9 @@ function SignedIn(): VNode {
   return (
     <Loaded query={query}>
       {(me) => (
-        <Outage.Provider value={query.error}>
+        <PageError.Provider value={query.error}>
           <Workspace me={me} />
-        </Outage.Provider>
+        </PageError.Provider>
       )}
     </Loaded>
   )
@@ -49,5 +51,40 @@ function Workspace({ me }: { me: Me }): VNode {
       <Header />
       <Main />
     </SessionContext.Provider>
+  )
+}
+
+/** The view that the address names. Going to another moves the focus to it, as loading a page would. */
+function Main(): VNode {
+  const { view: name } = useRoute()
+  const { scope } = useSession()
+  const view = VIEWS.find((each) => each.name === name)
+  const title = view?.title ?? 'Not found'
+  const heading = useRef<HTMLHeadingElement>(null)
+  const shown = useRef(name)
+  useLayoutEffect(() => {
+    document.title = `${title} · Hardwon`
+    if (shown.current !== name) heading.current?.focus()
+    shown.current = name
+  }, [name, title])
+  return (
+    <main tabIndex={-1}>
+      <h1 class="unseen" ref={heading} tabIndex={-1}>
+        {title}
+      </h1>
+      <Guarded key={`${name} ${scope}`} view={view} />
+    </main>
+  )
+}
+
+function Guarded({ view }: { view: View | undefined }): VNode {
+  const { me } = useSession()
+  if (view && hasRole(me, view.role)) return <view.Body />
+  return (
+    <Empty title={view ? `${view.title} needs a ${view.role}’s token` : 'There is no such page'}>
+      <p>
+        <a href={linkTo('overview')}>Go to the overview</a>
+      </p>
+    </Empty>
   )
 }

@@ -4,7 +4,7 @@ import { useCell } from '../state/cell.js'
 import { refusal, token } from '../state/token.js'
 import { Button } from '../ui/button.js'
 import { Field, Form } from '../ui/form.js'
-import { Brand } from './brand.js'
+import { Brand } from './header.js'
 
 /** Asks for a token. The address is left alone, so signing in leads to the place that was asked for. */
 export function SignIn(): VNode {

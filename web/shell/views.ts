@@ -10,15 +10,15 @@ export interface View {
   /** As the address has it. */
   name: string
   title: string
-  /** The least that a token must be to see it. */
-  rank: RequiredRole
+  /** The lowest role that may see it. */
+  role: RequiredRole
   Body: FunctionComponent
 }
 
 export const VIEWS: View[] = [
-  { name: 'overview', title: 'Overview', rank: 'agent', Body: Overview },
-  { name: 'review', title: 'Review', rank: 'reviewer', Body: Review },
-  { name: 'rules', title: 'Rules', rank: 'agent', Body: Rules },
-  { name: 'knowledge', title: 'Knowledge', rank: 'agent', Body: Knowledge },
-  { name: 'control', title: 'Control', rank: 'reviewer', Body: Control },
+  { name: 'overview', title: 'Overview', role: 'agent', Body: Overview },
+  { name: 'review', title: 'Review', role: 'reviewer', Body: Review },
+  { name: 'rules', title: 'Rules', role: 'agent', Body: Rules },
+  { name: 'knowledge', title: 'Knowledge', role: 'agent', Body: Knowledge },
+  { name: 'control', title: 'Control', role: 'reviewer', Body: Control },
 ]

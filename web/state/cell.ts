@@ -1,7 +1,7 @@
 import { useLayoutEffect, useState } from 'preact/hooks'
 
 /** A value that outlives the components that show it. */
-export interface Cell<Value> {
+interface Cell<Value> {
   get(): Value
   set(value: Value): void
   /** Returns the way to stop. */

@@ -4,8 +4,8 @@ import { token } from './token.js'
 
 export type Params = Record<string, string | undefined>
 
-/** All that a link holds. It stands in the fragment, so no server or proxy logs what was searched for. */
-export interface Route {
+/** All that a link holds. It is in the URL's fragment, so no server or proxy logs what was searched for. */
+interface Route {
   view: string
   params: Params
 }
@@ -17,7 +17,7 @@ export function useRoute(): Route {
   return useCell(current)
 }
 
-/** Reads the address. A token in it is put away, and struck out at once. */
+/** Reads the address. A token in it is stored, and removed from the address at once. */
 export function followAddress(): void {
   const [, view, query] = /^#?\/?([^?]*)\??(.*)$/s.exec(location.hash) ?? []
   const { token: given, ...params } = Object.fromEntries([...new URLSearchParams(query)].filter(([, value]) => value))

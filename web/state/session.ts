@@ -5,7 +5,7 @@ import type { Me, Status } from '../api/types.js'
 import type { Query } from '../api/use-query.js'
 
 /** What every view knows. */
-export interface Session {
+interface Session {
   me: Me
   /** The chosen scope. Absent for all of them. */
   scope: string | undefined
@@ -14,7 +14,7 @@ export interface Session {
   status: Query<Status>
 }
 
-const RANKS: RequiredRole[] = ['agent', 'reviewer', 'owner', 'administrator']
+const ROLE_ORDER: RequiredRole[] = ['agent', 'reviewer', 'owner', 'administrator']
 
 export const SessionContext = createContext<Session | undefined>(undefined)
 
@@ -23,10 +23,10 @@ export function useSession(): Session {
 }
 
 /** Decides only what is offered. The server decides what is allowed. */
-export function hasRank({ role, scopes }: Me, rank: RequiredRole): boolean {
-  return RANKS.indexOf(role === 'owner' && !scopes ? 'administrator' : role) >= RANKS.indexOf(rank)
+export function hasRole({ role, scopes }: Me, required: RequiredRole): boolean {
+  return ROLE_ORDER.indexOf(role === 'owner' && !scopes ? 'administrator' : role) >= ROLE_ORDER.indexOf(required)
 }
 
-export function useRank(rank: RequiredRole): boolean {
-  return hasRank(useSession().me, rank)
+export function useRole(required: RequiredRole): boolean {
+  return hasRole(useSession().me, required)
 }

@@ -8,7 +8,7 @@ import { number } from './format.js'
 const TYPING_PAUSE_MS = 200
 const FIRST_PAGE: Params = { from: undefined, after: undefined }
 
-export interface Choice {
+interface Choice {
   name: string
   /** Absent for the default. */
   value?: string

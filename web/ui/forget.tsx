@@ -2,7 +2,7 @@ import type { VNode } from 'preact'
 import { api } from '../api/index.js'
 import type { Ref } from '../api/types.js'
 import { go, linkWith, selecting } from '../state/route.js'
-import { useRank, useSession } from '../state/session.js'
+import { useRole, useSession } from '../state/session.js'
 import { Confirm, Opener } from './dialog.js'
 import { Prose } from './text.js'
 
@@ -17,7 +17,7 @@ interface ForgetProps {
 export function Forget({ target, noun, words, name = 'Forget…' }: ForgetProps): VNode | null {
   // Under "All scopes" none is named, and so every copy goes.
   const { scope } = useSession()
-  if (!useRank('owner')) return null
+  if (!useRole('owner')) return null
   async function forget(): Promise<string> {
     await api('forget', { id: target.id }, scope === undefined ? undefined : target.scope).send()
     go(linkWith(selecting(undefined)), { replace: true })

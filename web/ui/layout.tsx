@@ -25,7 +25,7 @@ export function Card({ title, aside, children }: Titled & { aside?: ComponentChi
 }
 
 /** A part of one thing's details. */
-export function Part({ title, tone, children }: Titled & { tone?: Tone }): VNode {
+export function Section({ title, tone, children }: Titled & { tone?: Tone }): VNode {
   return (
     <section class={tone ? `part boxed ${tone}` : 'part'}>
       <h3>{title}</h3>

@@ -4,13 +4,13 @@ import type { Query } from '../api/use-query.js'
 import { Button } from './button.js'
 import { Text } from './text.js'
 
-/** The failure that stands above the whole page. Parts that still show their last answer do not repeat it. */
-export const Outage = createContext<string | undefined>(undefined)
+/** The error that is shown above the whole page. Parts that still show their last answer do not repeat it. */
+export const PageError = createContext<string | undefined>(undefined)
 
 /** A failed request, with the way to send it again. */
 export function Failure({ of: { data, error, retry } }: { of: Omit<Query<unknown>, 'isLoading'> }): VNode | null {
-  const outage = useContext(Outage)
-  if (error === undefined || (error === outage && data !== undefined)) return null
+  const pageError = useContext(PageError)
+  if (error === undefined || (error === pageError && data !== undefined)) return null
   return (
     <div class="failure" role="alert">
       <p>

@@ -3,7 +3,6 @@ import { useLayoutEffect, useRef } from 'preact/hooks'
 import type { Ref } from '../api/types.js'
 import { go, linkWith, selecting, useRoute } from '../state/route.js'
 import { Button } from './button.js'
-import { indexOf, keyOf } from './rows.js'
 
 interface SplitProps {
   /** What the list holds, for the way back to it. */
@@ -75,4 +74,42 @@ function useFocusFollowing(opened: string | undefined): { index: Pane; details: 
     last.current = { opened, row: index.current?.querySelector<HTMLElement>('.rows [aria-current=true]') }
   })
   return { index, details }
+}
+
+interface RowsProps<Row extends Ref> {
+  rows: Row[]
+  selected: Ref | undefined
+  isLoading: boolean
+  children(row: Row): ComponentChildren
+}
+
+export function keyOf({ id, scope }: Ref): string {
+  return `${id} ${scope}`
+}
+
+/** A link may leave out the scope, and then means the first with that id. */
+export function indexOf(rows: Ref[], ref: Ref | undefined): number {
+  return rows.findIndex(({ id, scope }) => id === ref?.id && scope === (ref.scope ?? scope))
+}
+
+/** A page of things, each a link that selects it. */
+export function Rows<Row extends Ref>({ rows, selected, isLoading, children }: RowsProps<Row>): VNode {
+  const list = useRef<HTMLUListElement>(null)
+  const at = indexOf(rows, selected)
+  const first = rows[0] && keyOf(rows[0])
+  useLayoutEffect(() => list.current?.scrollTo(0, 0), [first])
+  useLayoutEffect(() => {
+    list.current?.children[at]?.scrollIntoView({ block: 'nearest' })
+  }, [at, first])
+  return (
+    <ul class="rows" ref={list} aria-busy={isLoading} tabIndex={-1}>
+      {rows.map((row, index) => (
+        <li key={keyOf(row)}>
+          <a href={linkWith(selecting(row))} aria-current={index === at}>
+            {children(row)}
+          </a>
+        </li>
+      ))}
+    </ul>
+  )
 }

@@ -2,11 +2,13 @@ import type { ComponentChildren, VNode } from 'preact'
 import { useEffect, useRef, useState } from 'preact/hooks'
 import type { Request } from '../api/index.js'
 import { useQuery } from '../api/use-query.js'
+import { useSession } from '../state/session.js'
 import { Button } from './button.js'
 import { Form } from './form.js'
 import { Loaded } from './loaded.js'
+import { legible } from './text.js'
 
-interface TrialProps<Result> {
+interface TryFormProps<Result> {
   title: string
   purpose: string
   /** What the fields would ask, as they stand. */
@@ -16,7 +18,7 @@ interface TrialProps<Result> {
 }
 
 /** A question to the memory that changes nothing. An answer is shown only beside the fields that asked it. */
-export function Trial<Result>({ title, purpose, request, show, children }: TrialProps<Result>): VNode {
+export function TryForm<Result>({ title, purpose, request, show, children }: TryFormProps<Result>): VNode {
   const [asked, setAsked] = useState<string>()
   const query = useQuery(asked === request.key ? request : undefined, { once: true })
   const sheet = useRef<HTMLDivElement>(null)
@@ -42,4 +44,33 @@ export function Trial<Result>({ title, purpose, request, show, children }: Trial
       </div>
     </div>
   )
+}
+
+export function ScopeOptions({ scopes }: { scopes: string[] }): VNode {
+  return (
+    <>
+      {scopes.map((scope) => (
+        <option key={scope} value={scope}>
+          {legible(scope)}
+        </option>
+      ))}
+    </>
+  )
+}
+
+/** The one scope in which to try something, and a field to choose it where several are in view. */
+export function useScopeField(): [scope: string, field: VNode | undefined] {
+  const { me, scope, scopes } = useSession()
+  const [picked, setPicked] = useState<string>()
+  const value = scope ?? picked ?? (scopes.includes(me.scope) ? me.scope : (scopes[0] ?? me.scope))
+  if (scope !== undefined || scopes.length < 2) return [value, undefined]
+  const field = (
+    <label class="field">
+      In scope
+      <select value={value} onChange={(event) => setPicked(event.currentTarget.value)}>
+        <ScopeOptions scopes={scopes} />
+      </select>
+    </label>
+  )
+  return [value, field]
 }

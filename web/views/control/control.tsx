@@ -1,7 +1,7 @@
 import type { VNode } from 'preact'
 import { api } from '../../api/index.js'
 import { useAction } from '../../api/use-action.js'
-import { useRank, useSession } from '../../state/session.js'
+import { useRole, useSession } from '../../state/session.js'
 import { Button } from '../../ui/button.js'
 import { Badge, Card } from '../../ui/layout.js'
 import { Failure } from '../../ui/loaded.js'
@@ -24,7 +24,7 @@ export function Control(): VNode {
 
 function Learning(): VNode {
   const isFrozen = useSession().me.state === 'frozen'
-  const mayFreeze = useRank('administrator')
+  const mayFreeze = useRole('administrator')
   const toggle = useAction(async () => {
     await api(isFrozen ? 'resume' : 'freeze', {}).send()
     return isFrozen ? 'Learning has resumed.' : 'Learning is frozen.'

@@ -1,13 +1,15 @@
 import type { VNode } from 'preact'
 import { api } from '../../api/index.js'
 import type { Source } from '../../api/types.js'
+import { useAction } from '../../api/use-action.js'
 import { useQuery } from '../../api/use-query.js'
-import { useRank, useSession } from '../../state/session.js'
+import { useRole, useSession } from '../../state/session.js'
+import { Button } from '../../ui/button.js'
+import { Confirm, Opener } from '../../ui/dialog.js'
 import { capital, count, number } from '../../ui/format.js'
 import { Badge, Card, Meta, Shares, type Tone } from '../../ui/layout.js'
 import { Failure, Loaded } from '../../ui/loaded.js'
-import { Text } from '../../ui/text.js'
-import { SourceActions } from './source-actions.js'
+import { legible, Text } from '../../ui/text.js'
 
 const TONES: Record<Source['standing'], Tone> = {
   pinned: 'good',
@@ -46,7 +48,7 @@ export function Sources(): VNode {
 
 function SourceRow({ source }: { source: Source }): VNode {
   const { standing, score, positive, negative, uncertainty, admitted, untrusted, frozen } = source
-  const mayJudge = useRank('administrator') && standing !== 'pinned'
+  const mayJudge = useRole('administrator') && standing !== 'pinned'
   return (
     <li>
       <div class="who">
@@ -70,5 +72,50 @@ function SourceRow({ source }: { source: Source }): VNode {
       </div>
       {mayJudge && <SourceActions source={source} />}
     </li>
+  )
+}
+
+/** What an owner can do about a source. */
+function SourceActions({ source: { source, untrusted } }: { source: Source }): VNode {
+  const { scope } = useSession()
+  const name = legible(source)
+  async function report(verdict: 'good' | 'bad'): Promise<string> {
+    const { score } = await api('trust.report', { source, verdict }).send()
+    return `The score of ${name} is now ${score.toFixed(2)}.`
+  }
+  async function admit(): Promise<string> {
+    return `Admitted ${count((await api('trust.admit', { source }, scope).send()).admitted, 'event')}.`
+  }
+  const praise = useAction(() => report('good'))
+  return (
+    <>
+      <div class="actions">
+        <Button label={`Report good: ${name}`} onPress={praise.run} isOff={praise.isBusy}>
+          Report good
+        </Button>
+        <Opener name="Report bad…" label={`Report bad: ${name}`}>
+          {(close) => (
+            <Confirm title={`Report ${name} as bad?`} verb="Report bad" act={() => report('bad')} onClose={close}>
+              <p>
+                If its score falls below the gate, all that rests on this source alone is unlearned, in every scope.
+              </p>
+            </Confirm>
+          )}
+        </Opener>
+        {untrusted > 0 && (
+          <Opener name="Admit…" label={`Admit: ${name}`}>
+            {(close) => (
+              <Confirm title={`Learn from what ${name} has said?`} verb="Admit" act={admit} onClose={close}>
+                <p>
+                  This admits {count(untrusted, 'event')} from below the gate. The source’s trust, and so what it says
+                  next, is unchanged.
+                </p>
+              </Confirm>
+            )}
+          </Opener>
+        )}
+      </div>
+      <Failure of={praise} />
+    </>
   )
 }

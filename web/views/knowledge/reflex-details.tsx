@@ -2,7 +2,7 @@ import type { VNode } from 'preact'
 import type { ReflexExplanation } from '../../api/types.js'
 import { Forget } from '../../ui/forget.js'
 import { capital, count, number } from '../../ui/format.js'
-import { Badge, Figure, Figures, Meta, Part } from '../../ui/layout.js'
+import { Badge, Figure, Figures, Meta, Section } from '../../ui/layout.js'
 import { Text, Time } from '../../ui/text.js'
 
 export function ReflexTitle({ reflex }: { reflex: Pick<ReflexExplanation, 'pattern' | 'intent'> }): VNode {
@@ -37,11 +37,11 @@ export function ReflexDetails({ reflex }: { reflex: ReflexExplanation }): VNode 
         </div>
       </header>
       {response && (
-        <Part title="It answers" tone="plain">
+        <Section title="It answers" tone="plain">
           <p class="verbatim">
             <Text>{response}</Text>
           </p>
-        </Part>
+        </Section>
       )}
       <Figures>
         <Figure name="Examples for" value={number(reflex.support)} />
@@ -58,7 +58,7 @@ export function ReflexDetails({ reflex }: { reflex: ReflexExplanation }): VNode 
 function Examples({ title, examples }: { title: string; examples: ReflexExplanation['examples'] }): VNode | null {
   if (examples.length === 0) return null
   return (
-    <Part title={title}>
+    <Section title={title}>
       <ul class="ruled">
         {examples.map(({ id, text, intent, source, at, times }) => (
           <li key={id}>
@@ -72,6 +72,6 @@ function Examples({ title, examples }: { title: string; examples: ReflexExplanat
           </li>
         ))}
       </ul>
-    </Part>
+    </Section>
   )
 }

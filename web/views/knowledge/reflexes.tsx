@@ -1,19 +1,22 @@
 import type { VNode } from 'preact'
+import { useState } from 'preact/hooks'
 import { api } from '../../api/index.js'
+import type { ResultOf } from '../../api/types.js'
 import { useQuery } from '../../api/use-query.js'
 import { go, linkWith, selecting, selectionOf, useRoute, wholeNumber } from '../../state/route.js'
 import { useSession } from '../../state/session.js'
 import { Button } from '../../ui/button.js'
 import { Search } from '../../ui/filters.js'
+import { Field } from '../../ui/form.js'
 import { count } from '../../ui/format.js'
-import { Empty, Meta } from '../../ui/layout.js'
+import { Empty, Meta, Section } from '../../ui/layout.js'
 import { Loaded } from '../../ui/loaded.js'
 import { OffsetPager, PAGE_ROWS } from '../../ui/pager.js'
-import { Rows } from '../../ui/rows.js'
-import { Split } from '../../ui/split.js'
+import { Rows, Split } from '../../ui/split.js'
+import { Text } from '../../ui/text.js'
+import { TryForm, useScopeField } from '../../ui/trial.js'
 import { Details } from '../details.js'
 import { ReflexTitle } from './reflex-details.js'
-import { TryRequest } from './try-request.js'
 
 export function Reflexes({ kinds }: { kinds: VNode }): VNode {
   const { params } = useRoute()
@@ -69,5 +72,43 @@ function NoReflexes({ isFiltered }: { isFiltered: boolean }): VNode {
         A reflex answers a familiar request without a model. <code>hardwon teach</code> gives it examples.
       </p>
     </Empty>
+  )
+}
+
+function TryRequest(): VNode {
+  const [text, setText] = useState('')
+  const [scope, scopeField] = useScopeField()
+  return (
+    <TryForm
+      title="Try a request"
+      purpose="See whether a reflex would answer it. Nothing is stored."
+      request={api('respond', { text }, scope)}
+      show={(answer) => <Outcome answer={answer} scope={scope} />}
+    >
+      <Field label="Request" value={text} onChange={setText} />
+      {scopeField}
+    </TryForm>
+  )
+}
+
+function Outcome({ answer, scope }: { answer: ResultOf<'respond'>; scope: string }): VNode {
+  if (!answer) {
+    return (
+      <Section title="No reflex is sure" tone="plain">
+        <p>The request would go to the agent’s own planner.</p>
+      </Section>
+    )
+  }
+  return (
+    <Section title="Answered" tone="good">
+      <a href={linkWith(selecting({ id: answer.id, scope }))}>
+        <ReflexTitle reflex={answer} />
+      </a>
+      {answer.response && (
+        <p class="verbatim">
+          <Text>{answer.response}</Text>
+        </p>
+      )}
+    </Section>
   )
 }

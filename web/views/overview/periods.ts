@@ -1,6 +1,6 @@
 import type { Day } from '../../api/types.js'
 
-export type Unit = 'day' | 'week' | 'month' | 'year'
+type Unit = 'day' | 'week' | 'month' | 'year'
 
 /** The counts of one bar. `start` is in UTC, as the server's days are. */
 export interface Period extends Omit<Day, 'day'> {

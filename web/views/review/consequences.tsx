@@ -2,7 +2,7 @@ import type { VNode } from 'preact'
 import type { Background, Binding, Item } from '../../api/types.js'
 import { linkTo, selecting } from '../../state/route.js'
 import { times } from '../../ui/format.js'
-import { Meta, Part } from '../../ui/layout.js'
+import { Meta, Section } from '../../ui/layout.js'
 import { Prose, Text, Time } from '../../ui/text.js'
 
 /** The active items that promoting a candidate would replace, or would stand against. */
@@ -10,11 +10,11 @@ export function Conflicts({ item: { conflicts = [], scope } }: { item: Item }): 
   return (
     <>
       {conflicts.map(({ id, text, newer }) => (
-        <Part key={id} title={newer ? 'Contradicts something said later' : 'Would supersede'} tone="warn">
+        <Section key={id} title={newer ? 'Contradicts something said later' : 'Would supersede'} tone="warn">
           <a class="verbatim" href={linkTo('knowledge', selecting({ id, scope }))}>
             <Prose>{text}</Prose>
           </a>
-        </Part>
+        </Section>
       ))}
     </>
   )
@@ -26,7 +26,7 @@ export function WouldHold({ item, calls }: { item: Item; calls: Background['woul
   const sentences = new Set(parts.flatMap(({ bindings = [] }) => bindings.map(sentenceOf)))
   if (sentences.size === 0) return null
   return (
-    <Part title={item.status === 'active' ? 'Holds' : 'Would hold'} tone="plain">
+    <Section title={item.status === 'active' ? 'Holds' : 'Would hold'} tone="plain">
       {[...sentences].map((sentence) => (
         <p key={sentence}>
           <Prose>{sentence}</Prose>
@@ -47,7 +47,7 @@ export function WouldHold({ item, calls }: { item: Item; calls: Background['woul
           </li>
         ))}
       </ul>
-    </Part>
+    </Section>
   )
 }
 

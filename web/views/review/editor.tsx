@@ -1,19 +1,23 @@
 import type { VNode } from 'preact'
 import { useLayoutEffect, useRef } from 'preact/hooks'
-import type { Item } from '../../api/types.js'
+import type { Binding, Item, ReviewOptions } from '../../api/types.js'
 import { useAction } from '../../api/use-action.js'
 import { Button, Key } from '../../ui/button.js'
 import { Field, Form } from '../../ui/form.js'
 import { Failure } from '../../ui/loaded.js'
-import { BindingFields } from './binding-fields.js'
 import { decide } from './decisions.js'
-import { changesOf, type Draft } from './draft.js'
+
+const TYPES: Record<BindingDraft['type'], { when: string; other: string }> = {
+  forbid: { when: 'Always', other: 'Offer instead (optional)' },
+  require: { when: 'Without a flag', other: 'The flag' },
+  order: { when: 'Until another has run', other: 'The other command' },
+}
 
 interface EditorProps {
   item: Item
-  draft: Draft
+  draft: ItemDraft
   /** With nothing, the edit is over. */
-  onChange(draft: Draft | undefined): void
+  onChange(draft: ItemDraft | undefined): void
 }
 
 export function Editor({ item, draft, onChange }: EditorProps): VNode {
@@ -62,4 +66,98 @@ export function Editor({ item, draft, onChange }: EditorProps): VNode {
       </Form>
     </div>
   )
+}
+
+interface BindingFieldsProps {
+  bindings: BindingDraft[]
+  onChange(bindings: BindingDraft[]): void
+}
+
+/** The commands that an item holds. */
+function BindingFields({ bindings, onChange }: BindingFieldsProps): VNode {
+  return (
+    <>
+      {bindings.map((binding, at) => {
+        const change = (changes: Partial<BindingDraft>): void => onChange(bindings.with(at, { ...binding, ...changes }))
+        return (
+          <fieldset key={at} class="binding" aria-label={`Held command ${at + 1}`}>
+            <Field
+              label="Hold the command"
+              value={binding.command}
+              onChange={(command) => change({ command })}
+              isCode
+            />
+            <label class="field">
+              When
+              <select
+                value={binding.type}
+                onChange={(event) => change({ type: event.currentTarget.value as BindingDraft['type'] })}
+              >
+                {Object.entries(TYPES).map(([type, { when }]) => (
+                  <option key={type} value={type}>
+                    {when}
+                  </option>
+                ))}
+              </select>
+            </label>
+            <Field
+              label={TYPES[binding.type].other}
+              value={binding.other}
+              onChange={(other) => change({ other })}
+              isOptional={binding.type === 'forbid'}
+              isCode
+            />
+            <Button tone="ghost" onPress={() => onChange(bindings.toSpliced(at, 1))}>
+              Remove
+            </Button>
+          </fieldset>
+        )
+      })}
+      <div class="actions">
+        <Button onPress={() => onChange([...bindings, { type: 'forbid', command: '', other: '' }])}>
+          Add a command to hold
+        </Button>
+      </div>
+    </>
+  )
+}
+
+/** A binding as a form holds it: the command that is held, and the other words that its type needs. */
+interface BindingDraft {
+  type: Binding['type']
+  command: string
+  other: string
+}
+
+export interface ItemDraft {
+  text: string
+  bindings: BindingDraft[]
+  strict: boolean
+}
+
+export function draftOf({ text, bindings = [], strict = false }: Item): ItemDraft {
+  return { text, strict, bindings: bindings.map(bindingDraftOf) }
+}
+
+/** Only what was changed, since new words bring their own bindings unless some are given. */
+function changesOf(draft: ItemDraft, item: Item): ReviewOptions {
+  const before = draftOf(item)
+  const isRebound = JSON.stringify(draft.bindings) !== JSON.stringify(before.bindings)
+  const strict = draft.strict && draft.bindings.length > 0
+  return {
+    ...(draft.text !== before.text && { text: draft.text }),
+    ...(isRebound && { bindings: draft.bindings.map(bindingOf) }),
+    ...(strict !== before.strict && { strict }),
+  }
+}
+
+function bindingDraftOf(binding: Binding): BindingDraft {
+  const { type } = binding
+  if (type === 'order') return { type, command: binding.before, other: binding.first }
+  return { type, command: binding.command, other: type === 'require' ? binding.flag : (binding.instead ?? '') }
+}
+
+function bindingOf({ type, command, other }: BindingDraft): Binding {
+  if (type === 'order') return { type, before: command, first: other }
+  return type === 'require' ? { type, command, flag: other } : { type, command, instead: other || undefined }
 }

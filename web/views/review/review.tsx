@@ -1,7 +1,7 @@
 import type { VNode } from 'preact'
 import { useLayoutEffect, useState } from 'preact/hooks'
 import { api } from '../../api/index.js'
-import type { Item, Ref } from '../../api/types.js'
+import type { Item, Ref, Rule } from '../../api/types.js'
 import { useQuery } from '../../api/use-query.js'
 import { go, linkWith, selecting, selectionOf, useRoute, wholeNumber } from '../../state/route.js'
 import { useSession } from '../../state/session.js'
@@ -9,14 +9,11 @@ import { number } from '../../ui/format.js'
 import { Empty } from '../../ui/layout.js'
 import { Failure, Loaded } from '../../ui/loaded.js'
 import { OffsetPager, PAGE_ROWS } from '../../ui/pager.js'
-import { indexOf, Rows } from '../../ui/rows.js'
-import { Split } from '../../ui/split.js'
+import { indexOf, Rows, Split } from '../../ui/split.js'
 import { Details } from '../details.js'
 import { ItemSummary } from '../knowledge/summary.js'
 import { RiskSummary } from '../rules/summary.js'
-import { Advance } from './decisions.js'
-import { type Entry, isItem, ordered, successor } from './queue.js'
-import { Undo } from './undo.js'
+import { Advance, Undo } from './decisions.js'
 
 export function Review(): VNode {
   const { params } = useRoute()
@@ -68,7 +65,7 @@ export function Review(): VNode {
   )
 }
 
-/** The first entry, held steady: a key meant for it must not land on one that has arrived since. */
+/** The first entry, which stays selected as new ones arrive, so that a key meant for it does not act on another. */
 function useFirst(rows: Entry[], isLoading: boolean): { ref: Ref | undefined; release(): void } {
   const [held, setHeld] = useState<Ref>()
   const isListed = indexOf(rows, held) >= 0
@@ -87,4 +84,29 @@ function NothingWaits({ isPastEnd }: { isPastEnd: boolean }): VNode {
       </p>
     </Empty>
   )
+}
+
+/** What waits for a person: a candidate, or a rule whose fix removes a safeguard. */
+type Entry = Item | Rule
+
+function isItem(entry: Entry): entry is Item {
+  return 'kind' in entry
+}
+
+/** Whether promoting `outer` settles `inner` too. */
+function includes(outer: Entry, inner: Entry): boolean {
+  if (!isItem(outer) || outer.kind !== 'procedure') return false
+  return outer.scope === inner.scope && outer.lessons.some(({ id }) => id === inner.id)
+}
+
+/** Puts a procedure's lessons after it. */
+function ordered(items: Item[]): Item[] {
+  const outermost = items.filter((item) => !items.some((outer) => includes(outer, item)))
+  return [...new Set(outermost.flatMap((outer) => [outer, ...items.filter((item) => includes(outer, item))]))]
+}
+
+/** The entry to show once the one at `at` has become `outcome`: the next that still waits, else the one before. */
+function successor(entries: Entry[], at: number, outcome: Item): Entry | undefined {
+  const waits = (entry: Entry): boolean => !(outcome.status === 'active' && includes(outcome, entry))
+  return entries.slice(at + 1).find(waits) ?? entries.slice(0, Math.max(0, at)).findLast(waits)
 }

@@ -1,16 +1,18 @@
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
 import type { Background, Item, PassageTurn } from '../../api/types.js'
-import { Meta, Part } from '../../ui/layout.js'
+import { Meta, Section } from '../../ui/layout.js'
 import { legible, Text, Time } from '../../ui/text.js'
-import { piecesOf, shortened } from './excerpt.js'
+
+/** Enough on each side of a quote to tell what it is about. */
+const CONTEXT_CHARS = 240
 
 /** The conversations that an item came from, with its quotes highlighted. */
 export function Transcript({ passages }: Pick<Background, 'passages'>): VNode {
   return (
     <>
       {passages.map(({ session, file, turns }, at) => (
-        <Part key={at} title={at === 0 ? 'Where it was said' : 'And again'}>
+        <Section key={at} title={at === 0 ? 'Where it was said' : 'And again'}>
           <ol class="turns">
             {turns.map((turn, index) => (
               <Turn key={index} turn={turn} />
@@ -19,7 +21,7 @@ export function Transcript({ passages }: Pick<Background, 'passages'>): VNode {
           <Meta>
             <Text>{file ?? `Session ${session}`}</Text>
           </Meta>
-        </Part>
+        </Section>
       ))}
     </>
   )
@@ -52,7 +54,7 @@ function Turn({ turn }: { turn: PassageTurn }): VNode {
 /** The bare quotes, for an item that came from no conversation. */
 export function Quotes({ evidence }: Pick<Item, 'evidence'>): VNode {
   return (
-    <Part title="In these words">
+    <Section title="In these words">
       <ol class="turns">
         {evidence.map(({ quote, at, file, line }, index) => (
           <li key={index} class="quoted">
@@ -66,6 +68,28 @@ export function Quotes({ evidence }: Pick<Item, 'evidence'>): VNode {
           </li>
         ))}
       </ol>
-    </Part>
+    </Section>
   )
+}
+
+interface Piece {
+  text: string
+  isQuoted: boolean
+}
+
+/** A turn, cut at the edges of its quotes. */
+function piecesOf({ text, marks }: PassageTurn): Piece[] {
+  const edges = [0, ...marks.flatMap(({ start, end }) => [start, end])]
+  return edges.map((edge, at) => ({ text: text.slice(edge, edges[at + 1]), isQuoted: at % 2 === 1 }))
+}
+
+/** Leaves out what is far from any quote. A turn with none keeps its opening. */
+function shortened(pieces: Piece[]): Piece[] {
+  return pieces.map((piece, at) => {
+    const letters = [...piece.text]
+    if (piece.isQuoted || letters.length <= 2 * CONTEXT_CHARS) return piece
+    const head = at > 0 || pieces.length === 1 ? letters.slice(0, CONTEXT_CHARS) : []
+    const tail = at < pieces.length - 1 ? letters.slice(-CONTEXT_CHARS) : []
+    return { ...piece, text: `${head.join('')} … ${tail.join('')}` }
+  })
 }

@@ -1,22 +1,28 @@
 import type { VNode } from 'preact'
 import { api } from '../../api/index.js'
-import type { RuleExplanation } from '../../api/types.js'
+import type { Rule, RuleExplanation } from '../../api/types.js'
 import { useAction } from '../../api/use-action.js'
-import { useRank } from '../../state/session.js'
+import { useRole } from '../../state/session.js'
 import { Button } from '../../ui/button.js'
+import { Confirm, Opener } from '../../ui/dialog.js'
 import { Forget } from '../../ui/forget.js'
-import { capital, count, number, percent } from '../../ui/format.js'
-import { Figure, Figures, Meta, Part } from '../../ui/layout.js'
+import { capital, count, number, percent, times } from '../../ui/format.js'
+import { Figure, Figures, Meta, Section, type Tone } from '../../ui/layout.js'
 import { Failure } from '../../ui/loaded.js'
-import { Code, Prose } from '../../ui/text.js'
-import { OtherFixes, Remedy } from './fixes.js'
-import { costOf, RuleStatus } from './summary.js'
-import { Timeline } from './timeline.js'
-import { STATUSES } from './wording.js'
+import { Code, Prose, Text, Time } from '../../ui/text.js'
+import { costOf, RuleStatus, STATUSES, shortFix } from './summary.js'
+
+const EVENTS: Record<Observation['what'], { name: string; tone: Tone }> = {
+  failed: { name: 'Failed', tone: 'bad' },
+  worked: { name: 'Worked', tone: 'good' },
+  found: { name: 'Found', tone: 'good' },
+  changed: { name: 'Changed', tone: 'warn' },
+}
+const PREDICTIONS = { right: 'As the rule predicted', wrong: 'Against the rule’s prediction' }
 
 export function RuleDetails({ rule }: { rule: RuleExplanation }): VNode {
   const { status, record } = rule
-  const mayMute = useRank('reviewer')
+  const mayMute = useRole('reviewer')
   const toggle = useAction(async () => {
     const { muted } = await api(rule.muted ? 'unmute' : 'mute', { id: rule.id }, rule.scope).send()
     return muted ? 'Muted. It is still scored.' : 'Unmuted.'
@@ -46,11 +52,11 @@ export function RuleDetails({ rule }: { rule: RuleExplanation }): VNode {
         <Failure of={toggle} />
       </header>
       <div class="pair">
-        <Part title="What failed" tone="bad">
+        <Section title="What failed" tone="bad">
           <Code>{rule.call}</Code>
           {rule.error && <Code isQuiet>{rule.error}</Code>}
-        </Part>
-        <Remedy rule={rule} />
+        </Section>
+        <OfferedFix rule={rule} />
       </div>
       <Figures>
         <Figure name="Failures" value={number(rule.failures)} note={`in ${count(rule.sessions, 'session')}`} />
@@ -65,5 +71,113 @@ export function RuleDetails({ rule }: { rule: RuleExplanation }): VNode {
       <Timeline evidence={rule.evidence} scope={rule.scope} />
       <OtherFixes rule={rule} />
     </article>
+  )
+}
+
+/** The fix that the rule offers, the one that it withholds, or why there is neither. */
+function OfferedFix({ rule }: { rule: RuleExplanation }): VNode {
+  const { fix, riskyFix, fixes } = rule
+  const mayApprove = useRole('reviewer')
+  const shown = fix ?? riskyFix
+  if (!shown) {
+    return (
+      <Section title="No fix is offered" tone="plain">
+        <p class="quiet">
+          {fixes.length > 0
+            ? 'The fixes that have been seen disagree, or have since failed.'
+            : 'No change to the call has been seen to fix it.'}
+        </p>
+      </Section>
+    )
+  }
+  return (
+    <Section title={fix ? 'What worked' : 'What worked, but is withheld'} tone={fix ? 'good' : 'warn'}>
+      <Code>{shown.example}</Code>
+      {shown.kind !== 'rewrite' && (
+        <p>
+          <Prose>{shortFix(shown)}</Prose>
+        </p>
+      )}
+      {riskyFix && (
+        <p>
+          This fix <Prose>{riskyFix.risk}</Prose>, so no agent hears of it until it is approved.
+        </p>
+      )}
+      {riskyFix && mayApprove && <Approve rule={rule} example={riskyFix.example} />}
+    </Section>
+  )
+}
+
+function Approve({ rule, example }: { rule: Rule; example: string }): VNode {
+  async function approve(): Promise<string> {
+    await api('approve', { id: rule.id }, rule.scope).send()
+    return 'The fix was approved.'
+  }
+  return (
+    <Opener name="Approve the fix…">
+      {(close) => (
+        <Confirm title="Offer this fix to agents?" verb="Approve" act={approve} onClose={close}>
+          <Code>{example}</Code>
+          <p>It removes a safeguard. Agents that meet this failure will be told that it worked.</p>
+        </Confirm>
+      )}
+    </Opener>
+  )
+}
+
+/** Every fix that has been seen, unless the only one is already shown. */
+function OtherFixes({ rule: { fix, riskyFix, fixes } }: { rule: RuleExplanation }): VNode | null {
+  if (fixes.length <= (fix || riskyFix ? 1 : 0)) return null
+  return (
+    <Section title="Every fix seen">
+      <ul class="ruled">
+        {fixes.map((each) => (
+          <li key={shortFix(each)}>
+            <span class="clamped">
+              <Prose>{shortFix(each)}</Prose>
+            </span>
+            <Meta>
+              {`Worked ${times(each.worked)}`}
+              {each.failed > 0 && `Failed ${times(each.failed)}`}
+            </Meta>
+          </li>
+        ))}
+      </ul>
+    </Section>
+  )
+}
+
+type Observation = RuleExplanation['evidence'][number]
+
+/** A rule's latest evidence, newest first. Each entry opens to the whole call and its output. */
+function Timeline({ evidence, scope }: Pick<RuleExplanation, 'evidence' | 'scope'>): VNode {
+  return (
+    <Section title="Record">
+      <ol class="timeline">
+        {evidence.toReversed().map(({ id, at, what, prediction, source, text, output, exitCode }) => (
+          <li key={`${id} ${what}`} class={EVENTS[what].tone}>
+            <details>
+              <summary>
+                <Meta>
+                  <strong>{EVENTS[what].name}</strong>
+                  <Time at={at} isExact />
+                  {prediction && PREDICTIONS[prediction]}
+                  {source !== 'local' && <Text>{`From ${source}`}</Text>}
+                </Meta>
+                <span class="call mono">
+                  <Text>{text}</Text>
+                </span>
+              </summary>
+              <Code isQuiet>
+                {[output?.trimEnd() || 'No output.', exitCode ? `\nExit code ${exitCode}` : ''].join('')}
+              </Code>
+              {(what === 'failed' || what === 'worked') && (
+                <Forget target={{ id, scope }} noun="call" words={text} name="Forget this call…" />
+              )}
+            </details>
+          </li>
+        ))}
+      </ol>
+    </Section>
   )
 }

@@ -1,9 +1,22 @@
 import type { VNode } from 'preact'
-import type { Rule } from '../../api/types.js'
+import type { Fix, Rule } from '../../api/types.js'
 import { capital, count, number } from '../../ui/format.js'
-import { Badge, Meta } from '../../ui/layout.js'
+import { Badge, Meta, type Tone } from '../../ui/layout.js'
 import { Prose, Time } from '../../ui/text.js'
-import { STATUSES, shortFix } from './wording.js'
+
+export const STATUSES: Record<Rule['status'], { tone: Tone; effect: string }> = {
+  active: { tone: 'good', effect: 'It holds calls that match.' },
+  watching: { tone: 'warn', effect: 'It is still scored, but holds no call in a new session.' },
+  retired: { tone: 'plain', effect: 'It says nothing unless the failure comes back.' },
+}
+const LEADS: Record<Fix['kind'], string> = {
+  replace: 'Use',
+  drop: 'Drop',
+  add: 'Add',
+  bound: 'Bound it with',
+  before: 'First',
+  rewrite: 'Write it as',
+}
 
 export function RuleStatus({ rule: { status, muted } }: { rule: Rule }): VNode {
   return <Badge tone={STATUSES[status].tone}>{muted && status !== 'retired' ? 'Muted' : capital(status)}</Badge>
@@ -55,4 +68,11 @@ export function RiskSummary({ rule }: { rule: Rule }): VNode {
       </Meta>
     </>
   )
+}
+
+/** A fix in a few words, with backticks around its code. */
+export function shortFix({ kind, use, drop, argument, example }: Fix): string {
+  if (kind === 'before' && use === undefined) return `First: ${argument}`
+  const code = kind === 'rewrite' ? example : (use ?? drop ?? argument ?? '')
+  return `${LEADS[kind]} \`${code.replaceAll('`', "'").replace(/\s+/g, ' ')}\``
 }

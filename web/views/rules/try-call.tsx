@@ -4,10 +4,9 @@ import { api, type Request } from '../../api/index.js'
 import type { Advice } from '../../api/types.js'
 import { linkWith, selecting } from '../../state/route.js'
 import { Field } from '../../ui/form.js'
-import { Part } from '../../ui/layout.js'
-import { useScopeField } from '../../ui/scope-field.js'
+import { Section } from '../../ui/layout.js'
 import { Prose } from '../../ui/text.js'
-import { Trial } from '../../ui/trial.js'
+import { TryForm, useScopeField } from '../../ui/trial.js'
 
 export function TryCall(): VNode {
   const [text, setText] = useState('')
@@ -18,7 +17,7 @@ export function TryCall(): VNode {
   // The page offers to look nothing up, so the answer is never a question.
   const request = api('preview', { call }, scope) as Request<Advice>
   return (
-    <Trial
+    <TryForm
       title="Try a call"
       purpose="See what an agent in a new session would be told. Nothing is run, and nothing is stored."
       request={request}
@@ -30,25 +29,25 @@ export function TryCall(): VNode {
         <Field label="Folder (optional)" value={cwd} onChange={setCwd} isCode isOptional />
         {scopeField}
       </div>
-    </Trial>
+    </TryForm>
   )
 }
 
 function Outcome({ advice, scope }: { advice: Advice; scope: string }): VNode {
   if (advice.action === 'pass') {
     return (
-      <Part title="Passes" tone="good">
+      <Section title="Passes" tone="good">
         <p>The call would run, and the agent would hear nothing.</p>
-      </Part>
+      </Section>
     )
   }
   return (
-    <Part title={advice.action === 'hold' ? 'Held' : 'Noted'} tone="warn">
+    <Section title={advice.action === 'hold' ? 'Held' : 'Noted'} tone="warn">
       <p>
         <Prose>{advice.message}</Prose>
       </p>
       <a href={linkWith(selecting({ id: advice.id, scope }))}>See the evidence</a>
-    </Part>
+    </Section>
   )
 }
 
