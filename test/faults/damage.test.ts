@@ -132,6 +132,34 @@ it('reads what is still in the write-ahead log', async () => {
   })
 })
 
+it.each([
+  ['whose header is smashed', (bytes: Buffer) => bytes.fill('x', 0, PAGE)],
+  ['that was cut short', (bytes: Buffer) => bytes.subarray(0, 40 * PAGE)],
+])('reads the write-ahead log of a file %s, and keeps both as they were', async (_name, harm) => {
+  const [live, store] = [damaged((bytes) => bytes), damaged(harm)]
+  await withStore(live, async (memory) => {
+    await memory.remember({ text: 'We use tabs.' })
+    writeFileSync(`${store}-wal`, readFileSync(`${live}-wal`))
+  })
+  const before = [readFileSync(store), readFileSync(`${store}-wal`)]
+  const { kept = '' } = await recover(store)
+  expect(['', '-wal'].map((suffix, at) => readFileSync(kept + suffix).equals(before[at] as Buffer))).toEqual([
+    true,
+    true,
+  ])
+  expect(readdirSync(dirname(store))).toHaveLength(3)
+  expect(await withStore(store, (memory) => memory.knowledge())).toContainEqual(
+    expect.objectContaining({ text: 'We use tabs.' }),
+  )
+})
+
+it('counts an event as lost if its text is no longer UTF-8', async () => {
+  const store = damaged((bytes) => bytes)
+  const garble = `UPDATE events SET body = replace(body, 'Bash', CAST(x'42ff7368' AS TEXT)) WHERE seq = 50`
+  withSql(store, (database) => database.exec(garble))
+  expect(await recover(store)).toMatchObject({ events: events - 1, lost: [{ scope: 'test', events: 1 }] })
+})
+
 it('makes a sound store of any damage', () =>
   fc.assert(
     fc.asyncProperty(

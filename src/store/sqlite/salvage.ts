@@ -1,23 +1,22 @@
+import { existsSync, statSync } from 'node:fs'
 import Database from 'better-sqlite3'
 import { scopeOfKey } from '../generations.js'
-import { refuseNewer } from '../migrate.js'
 import type { Tables } from '../schema.js'
 import type { EventRow } from '../tables/ledger-rows.js'
-import { Pages } from './pages.js'
-import { recordsOf, type Value } from './records.js'
+import { type FoundRecord, readRecords } from './records.js'
 
 /** The id of a rule, a reflex or an item. */
 const ID = /^[rx]?[\da-f]{12}$/
 /** No event takes less room, so a `seq` beyond what the file could hold is itself damage. */
 const LEAST_EVENT_BYTES = 60
 
-/** What can be read of a damaged store, page by page. Records are told apart by their shapes. */
+/** What can be read of a damaged store. Records are told apart by their shapes, since their tables are not known. */
 export class Salvage {
   /** How far each scope's ledger reached, by its rows or by any index of them. */
   readonly extents = new Map<string, number>()
   /** The ids of what the store had derived, but for rejected and superseded items. */
   readonly derived = new Set<string>()
-  /** The documents of the shelves that were asked for. */
+  /** The documents of the collections that were asked for. */
   readonly documents: Tables['documents'][] = []
   private readonly dismissed: string[] = []
   private readonly indexed = new Map<string, number>()
@@ -28,20 +27,12 @@ export class Salvage {
 
   constructor(
     path: string,
-    private readonly shelves: string[],
+    private readonly collections: string[],
   ) {
     this.sorted.exec('CREATE TABLE found (scope, seq, at, source, type, key, body, stale); BEGIN')
     this.insert = this.sorted.prepare('INSERT INTO found VALUES (?, ?, ?, ?, ?, ?, ?, ?)')
-    const pages = new Pages(path)
-    try {
-      refuseNewer(pages.version ?? 0, path)
-      const free = pages.free()
-      const maxSeq = (pages.count * pages.size) / LEAST_EVENT_BYTES
-      for (let number = 2; number <= pages.count; number++)
-        for (const record of recordsOf(pages, number)) this.take(record, free.has(number), maxSeq)
-    } finally {
-      pages.close()
-    }
+    const bytes = [path, `${path}-wal`].reduce((sum, file) => sum + (existsSync(file) ? statSync(file).size : 0), 0)
+    for (const record of readRecords(path)) this.take(record, bytes / LEAST_EVENT_BYTES)
     this.sorted.exec('CREATE INDEX found_in_order ON found (scope, seq); COMMIT')
     this.select = this.sorted.prepare(`SELECT scope, seq, at, source, type, key, body FROM found
       WHERE scope = ? AND seq = ? ORDER BY stale, length(body), key IS NOT NULL`)
@@ -58,21 +49,23 @@ export class Salvage {
     this.sorted.close()
   }
 
-  private take(record: Value[], isStale: boolean, maxSeq: number): void {
+  private take({ values: record, isStale }: FoundRecord, maxSeq: number): void {
     const [scope, second, third, fourth] = record
     if (typeof scope !== 'string') return
-    const reach = (ends: Map<string, number>, seq: number): unknown =>
+    const extend = (ends: Map<string, number>, seq: number): unknown =>
       ends.set(scope, Math.max(seq, ends.get(scope) ?? 0))
     if (typeof second === 'number' && second <= maxSeq) {
-      if (record.length === 3 && typeof third === 'number') reach(this.indexed, second)
+      // An entry of the ledger's primary key, or a row of the ledger.
+      if (record.length === 3 && typeof third === 'number') extend(this.indexed, second)
       if (record.length !== 7 || typeof third !== 'string') return
       this.insert.run(...record, Number(isStale))
-      reach(this.extents, second)
+      extend(this.extents, second)
     } else if (!isStale) {
-      if (record.length === 1) reach(this.extents, 0)
+      // A row of `scopes`, a row or an index entry of something derived, or a document.
+      if (record.length === 1) extend(this.extents, 0)
       for (const value of [second, third]) if (typeof value === 'string' && ID.test(value)) this.derived.add(value)
       if (fourth === 'rejected' || fourth === 'superseded') this.dismissed.push(String(second))
-      if (record.length === 4 && this.shelves.includes(String(second)) && typeof fourth === 'string')
+      if (record.length === 4 && this.collections.includes(String(second)) && typeof fourth === 'string')
         this.documents.push({ scope: scopeOfKey(scope), shelf: String(second), id: String(third), body: fourth })
     }
   }
