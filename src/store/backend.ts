@@ -49,6 +49,8 @@ export interface Connection {
 
 /** A connection with its transactions and locks. */
 export interface DriverConnection extends Connection {
+  /** Begins a read, which `release` ends. Absent where that would only add a round trip. */
+  beginRead?(): Promise<void>
   begin(settings: WriteSettings): Promise<void>
   commit(): Promise<void>
   rollback(): Promise<void>

@@ -64,10 +64,11 @@ export class Store {
     return this.state.closed ? undefined : this.backend.channel
   }
 
-  /** Reads without taking a lock. If a rebuild ends meanwhile, `work` runs again. */
+  /** Reads without keeping writers waiting. If a rebuild ends meanwhile, `work` runs again. */
   read<T>(work: (tx: Transaction) => Promise<T>): Promise<T> {
     return this.afterHook('read', () =>
       this.connect(async (connection) => {
+        await connection.beginRead?.()
         for (;;) {
           const tx = new Transaction(connection, false, this.state.lastSeen, this.options.conceal)
           try {

@@ -3,7 +3,9 @@ import type { Database, Statement } from 'better-sqlite3'
 import type { Backend, DriverConnection, Query, WriteSettings } from '../backend.js'
 
 const MAX_PAUSE_MS = 12
-const BEGIN: Query = { sql: 'BEGIN IMMEDIATE', parameters: [], isPrepared: true }
+const BEGIN_READ: Query = { sql: 'BEGIN', parameters: [], isPrepared: true }
+const ROLLBACK: Query = { sql: 'ROLLBACK', parameters: [], isPrepared: true }
+const BEGIN_WRITE: Query = { sql: 'BEGIN IMMEDIATE', parameters: [], isPrepared: true }
 const COMMIT: Query = { sql: 'COMMIT', parameters: [], isPrepared: true }
 
 /**
@@ -30,9 +32,13 @@ export class SqliteConnection implements DriverConnection {
   }
 
   async release(): Promise<void> {
-    const next = this.waiting.shift()
-    if (next) next()
-    else this.isTaken = false
+    try {
+      await this.rollback()
+    } finally {
+      const next = this.waiting.shift()
+      if (next) next()
+      else this.isTaken = false
+    }
   }
 
   async close(): Promise<void> {
@@ -42,9 +48,14 @@ export class SqliteConnection implements DriverConnection {
     await this.release()
   }
 
+  /** Outside a transaction, each query would take and drop the read lock, which costs as much as running it. */
+  async beginRead(): Promise<void> {
+    this.attempt(BEGIN_READ)
+  }
+
   /** A deferred BEGIN would fail outright when it later met another writer. */
   async begin({ waitMs = this.backend.timeoutMs }: WriteSettings): Promise<void> {
-    await this.whileBusy(BEGIN, waitMs, async () => {
+    await this.whileBusy(BEGIN_WRITE, waitMs, async () => {
       this.paused++
       // This process's readers must not queue behind a writer that is waiting for another process.
       await this.pauseReleased()
@@ -58,7 +69,7 @@ export class SqliteConnection implements DriverConnection {
 
   async rollback(): Promise<void> {
     // SQLite has already rolled back after some errors, such as a full disk.
-    if (this.database.inTransaction) await this.query('ROLLBACK')
+    if (this.database.inTransaction) this.attempt(ROLLBACK)
   }
 
   /** A transaction already holds the whole file. */

@@ -1,3 +1,4 @@
+import { sql } from 'kysely'
 import type { EventBody, LedgerEvent, NewEvent, StoredCall } from '../../events/events.js'
 import type { Connection } from '../backend.js'
 import { DERIVED_VERSION, saveGeneration } from '../generations.js'
@@ -10,8 +11,9 @@ type At = { scope: string; seq: number }
 
 const PAGE = 500
 
+// SQLite plans a query again whenever its limit is bound, so this one's is a literal.
 const lastSeq = prepare<{ scope: string }, { seq: number }>((db, { scope }) =>
-  db.selectFrom('events').select('seq').where('scope', '=', scope).orderBy('seq', 'desc').limit(1),
+  db.selectFrom('events').select('seq').where('scope', '=', scope).orderBy('seq', 'desc').limit(sql.lit(1)),
 )
 const insert = prepare<Row>((db, { scope, seq, at, source, type, key, body }) =>
   db.insertInto('events').values({ scope, seq, at, source, type, key, body }),
