@@ -2,7 +2,7 @@ import { chmodSync, copyFileSync, existsSync, realpathSync, renameSync, rmSync, 
 import { InputError, messageOf, StoreError } from '../events/errors.js'
 import type { LearnedSummary } from '../ledger/rebuild/checkpoints.js'
 import type { Memory } from '../memory/local.js'
-import { type Loss, Rescue } from '../memory/maintenance/rescue.js'
+import { type Loss, Rescue } from '../memory/maintenance/recovery.js'
 import { open } from '../memory/open.js'
 import { damageOf, whileAlone } from '../store/sqlite/damage.js'
 

@@ -1,5 +1,5 @@
 import type { Command } from 'commander'
-import type { Loss } from '../../memory/maintenance/rescue.js'
+import type { Loss } from '../../memory/maintenance/recovery.js'
 import { print, storeLocation } from '../context.js'
 import { sections } from '../output/layout.js'
 import { count, plain, time } from '../output/style.js'

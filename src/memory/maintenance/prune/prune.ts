@@ -7,8 +7,8 @@ import { continueRebuilds, finishRebuilds } from '../../../ledger/rebuild/worker
 import { TIDINESS, type Tidiness } from '../../../store/upkeep-shelves.js'
 import { acceptDays, DEFAULT_DAYS, RETENTION } from '../retention.js'
 import type { Pruned, PruneOptions } from '../types.js'
+import { type Horizon, Sweep } from './pass.js'
 import { survey } from './survey.js'
-import { type Horizon, Sweep } from './sweep.js'
 
 const DAY_MS = 24 * 60 * 60_000
 /** A larger store reuses its room instead. While a file is written anew, other processes read on, and spool their writes. */

@@ -11,7 +11,7 @@ import { isPinned } from '../../../ledger/trust/vector.js'
 import { checkEvent } from '../event-schema.js'
 import type { Imported } from '../types.js'
 import { Claims, type Outcome } from './claims.js'
-import type { Staged } from './staged.js'
+import type { Staged } from './staging.js'
 
 /** The source under which someone else's export may come in. */
 export async function acceptStranger(context: MemoryContext, given: string): Promise<string> {

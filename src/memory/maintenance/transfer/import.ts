@@ -4,7 +4,7 @@ import type { MemoryContext } from '../../../ledger/context.js'
 import type { Imported, ImportOptions } from '../types.js'
 import { acceptStranger, adopt } from './adopt.js'
 import { restore } from './restore.js'
-import { withStaged } from './staged.js'
+import { withStaged } from './staging.js'
 import type { Lines } from './verify.js'
 
 export async function importLines(context: MemoryContext, lines: Lines, { source }: ImportOptions): Promise<Imported> {

@@ -4,7 +4,7 @@ import { latestPlausibleTime } from '../../../events/intake.js'
 import type { MemoryContext } from '../../../ledger/context.js'
 import type { Transaction } from '../../../store/transaction.js'
 import type { Imported } from '../types.js'
-import type { Staged } from './staged.js'
+import type { Staged } from './staging.js'
 
 const ALREADY_SET_UP =
   'This store has tokens, trust or settings of its own, so nothing was imported. Restore into a new file, database or ?schema= first, and issue tokens afterwards. A server of a new store can take the export with the token that it prints.'

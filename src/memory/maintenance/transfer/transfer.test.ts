@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto'
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
-import { agent, NO_PYTHON } from '../../../test/support/agent.js'
-import { control, learnedBy, play, teaching } from '../../../test/support/histories.js'
-import { openMemory } from '../../../test/support/memory.js'
-import { exported } from '../../../test/support/upkeep.js'
-import { AccessError, type Memory } from '../../index.js'
+import { agent, NO_PYTHON } from '../../../../test/support/agent.js'
+import { control, learnedBy, play, teaching } from '../../../../test/support/histories.js'
+import { openMemory } from '../../../../test/support/memory.js'
+import { exported } from '../../../../test/support/upkeep.js'
+import { AccessError, type Memory } from '../../../index.js'
 
 const LESSON = 'Never run `git push --force`, because it rewrites the history of the whole team.'
 const whole = () => openMemory({ scope: undefined, home: 'test' })

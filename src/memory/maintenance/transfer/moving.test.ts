@@ -2,12 +2,12 @@ import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { gzipSync } from 'node:zlib'
 import { expect, it } from 'vitest'
-import { cliUser } from '../../../test/support/cli.js'
-import { learnedBy } from '../../../test/support/histories.js'
-import { onPostgres, openMemory, scratch } from '../../../test/support/memory.js'
-import { exported } from '../../../test/support/upkeep.js'
-import { readLines, writeLines } from './transfer/files.js'
-import { HEADER } from './transfer/format.js'
+import { cliUser } from '../../../../test/support/cli.js'
+import { learnedBy } from '../../../../test/support/histories.js'
+import { onPostgres, openMemory, scratch } from '../../../../test/support/memory.js'
+import { exported } from '../../../../test/support/upkeep.js'
+import { readLines, writeLines } from './files.js'
+import { HEADER } from './format.js'
 
 const SAMPLE = join(import.meta.dirname, `../../../test/formats/${HEADER.version}/export.jsonl`)
 const text = readFileSync(SAMPLE, 'utf8')

@@ -1,10 +1,10 @@
 import fc from 'fast-check'
 import { describe, expect, it, onTestFinished, vi } from 'vitest'
-import { agent, edit, NO_PYTHON, read } from '../../../test/support/agent.js'
-import { control, learnedBy, play, teaching } from '../../../test/support/histories.js'
-import { openMemory } from '../../../test/support/memory.js'
-import { exported } from '../../../test/support/upkeep.js'
-import { AccessError, type Call, type Memory, type Result } from '../../index.js'
+import { agent, edit, NO_PYTHON, read } from '../../../../test/support/agent.js'
+import { control, learnedBy, play, teaching } from '../../../../test/support/histories.js'
+import { openMemory } from '../../../../test/support/memory.js'
+import { exported } from '../../../../test/support/upkeep.js'
+import { AccessError, type Call, type Memory, type Result } from '../../../index.js'
 
 const DAY_MS = 24 * 60 * 60_000
 const START = Date.UTC(2026, 0, 2)
