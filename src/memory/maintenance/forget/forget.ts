@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises'
 import { CONTROL_SCOPE } from '../../../events/control-events.js'
 import { digest } from '../../../events/digest.js'
 import { NotFoundError } from '../../../events/errors.js'
@@ -7,6 +8,7 @@ import type { Forgotten } from '../../../learners/knowledge/forget/forget.js'
 import { requireRole, requireScope } from '../../../ledger/authority.js'
 import { type MemoryContext, searchableScopes } from '../../../ledger/context.js'
 import { requestHash, sessionHash, turnHash, wasErased } from '../../../ledger/erasures.js'
+import type { LogProgress } from '../../../ledger/logs.js'
 import { requestDeletion } from '../../../ledger/rebuild/request.js'
 import { erase, finishRebuilds } from '../../../ledger/rebuild/worker.js'
 import { scan } from '../../../ledger/scan.js'
@@ -15,7 +17,6 @@ import type { ScopeStore } from '../../../store/scope-store.js'
 import { SESSION_ENDS } from '../../../store/upkeep-shelves.js'
 import { hide, SESSION_ERASER } from './eraser.js'
 import { belongsTo, callTarget, type Plan, Planner, sessionTarget } from './plan.js'
-import { dropScopeFromReadings, dropSessionFromReadings } from './readings.js'
 
 const HASHES_AT_ONCE = 200
 
@@ -131,4 +132,42 @@ function keepOut({ store, ledger, source }: MemoryContext, hashes: Set<string>):
 
 function wasRequested({ store }: MemoryContext, request: string): Promise<boolean> {
   return store.read((tx) => wasErased(tx.control, request))
+}
+
+// A log's cursor stays, so that the log is not read again. Its mark goes, since that names the session, the folder and
+// the repository; without a mark, the reader finds its place from the top.
+
+export function dropSessionFromReadings(context: MemoryContext, session: string): Promise<void> {
+  return change(context, JSON.stringify(session), (reading) => reading)
+}
+
+export function dropScopeFromReadings(context: MemoryContext, scope: string): Promise<void> {
+  return change(context, JSON.stringify(scope), ({ cursor, calls, scopes }) => {
+    const others = scopes.filter((each) => each !== scope)
+    return { cursor, calls: others.length > 0 ? calls : [], scopes: others }
+  })
+}
+
+/** Changes every reading of the logs whose readings mention a name. */
+async function change(
+  { store }: MemoryContext,
+  name: string,
+  changed: (reading: LogProgress) => LogProgress,
+): Promise<void> {
+  const logs = new Set<string>()
+  for (
+    let page = await store.read(({ logCursors: readings }) => readings.page());
+    page.length > 0;
+    await setImmediate()
+  ) {
+    for (const { log, body } of page) if (body.includes(name)) logs.add(log)
+    page = await store.read(({ logCursors: readings }) => readings.page(page.at(-1)))
+  }
+  for (const log of logs) {
+    await store.write(({ logCursors: readings }) =>
+      readings.change<LogProgress>(log, (reading) =>
+        changed({ ...reading, cursor: { ...reading.cursor, mark: undefined } }),
+      ),
+    )
+  }
 }

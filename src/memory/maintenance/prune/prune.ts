@@ -1,14 +1,16 @@
 import { setImmediate as pause } from 'node:timers/promises'
 import { StoreError } from '../../../events/errors.js'
+import type { CallEvent, HoldEvent, LedgerEvent } from '../../../events/events.js'
 import { type MemoryContext, searchableScopes } from '../../../ledger/context.js'
 import { futureEvents } from '../../../ledger/rebuild/advance.js'
 import { requestRebuild } from '../../../ledger/rebuild/request.js'
 import { continueRebuilds, finishRebuilds } from '../../../ledger/rebuild/worker.js'
-import { TIDINESS, type Tidiness } from '../../../store/upkeep-shelves.js'
+import type { ScopeStore } from '../../../store/scope-store.js'
+import { eventOf } from '../../../store/tables/ledger-rows.js'
+import { SESSION_ENDS, TIDINESS, type Tidiness } from '../../../store/upkeep-shelves.js'
 import { acceptDays, DEFAULT_DAYS, RETENTION } from '../retention.js'
 import type { Pruned, PruneOptions } from '../types.js'
 import { type Horizon, Sweep } from './pass.js'
-import { survey } from './survey.js'
 
 const DAY_MS = 24 * 60 * 60_000
 /** A larger store reuses its room instead. While a file is written anew, other processes read on, and spool their writes. */
@@ -103,4 +105,32 @@ async function compact({ store, isShared }: MemoryContext): Promise<void> {
   if ((await store.read((tx) => tx.bytes())) > maxBytes) return
   // With a reader in the way, or no room for a copy, the file keeps its size and the pruning stands.
   await store.compact().catch((error: unknown) => (error instanceof StoreError ? undefined : Promise.reject(error)))
+}
+
+/** Notes where each session ends, for one more page. Returns false at the end. */
+export async function survey({ store }: MemoryContext, scope: string): Promise<boolean> {
+  const events = await store.read(async (tx) => unsurveyed(await tx.scope(scope)))
+  if (events.length === 0) return false
+  await store.write(async (tx) => {
+    const { documents } = await tx.scope(scope)
+    const tidiness = await documents.edit(TIDINESS)
+    for (const event of events.filter(({ seq }) => seq > tidiness.surveyed)) {
+      tidiness.surveyed = event.seq
+      if (hasCall(event)) {
+        const note = await documents.edit(SESSION_ENDS, JSON.stringify([event.source, event.call.session]))
+        note.end = { seq: event.seq, at: note.end && note.end.at > event.at ? note.end.at : event.at }
+      } else if (event.type === 'expire') {
+        for (const session of event.sessions) delete (await documents.edit(SESSION_ENDS, JSON.stringify(session))).end
+      }
+    }
+  })
+  return true
+}
+
+async function unsurveyed({ documents, rows }: ScopeStore): Promise<LedgerEvent[]> {
+  return (await rows.page((await documents.get(TIDINESS)).surveyed)).map(eventOf)
+}
+
+function hasCall(event: LedgerEvent): event is LedgerEvent<CallEvent | HoldEvent> {
+  return event.type === 'call' || event.type === 'hold'
 }

@@ -2,8 +2,10 @@ import { CONTROL_SCOPE } from '../../../events/control-events.js'
 import { StoreError } from '../../../events/errors.js'
 import type { MemoryContext } from '../../../ledger/context.js'
 import { finishErasures } from '../../../ledger/rebuild/worker.js'
+import type { ScopeStore } from '../../../store/scope-store.js'
+import { ERASURES } from '../../../store/upkeep-shelves.js'
+import type { EventRecord } from '../event-schema.js'
 import { HEADER, inAscii, type ReadingRecord, Summary } from './format.js'
-import { type Reader, Snapshot } from './snapshot.js'
 
 /** These tell of other scopes, so only an export of the whole store has them. */
 const WHOLE_STORE_EVENTS = new Set(['token', 'revoke', 'erasure'])
@@ -47,4 +49,63 @@ async function* readingsOf({ store }: MemoryContext): AsyncGenerator<ReadingReco
   let page = await store.read(({ logCursors: readings }) => readings.page())
   for (; page.length > 0; page = await store.read(({ logCursors: readings }) => readings.page(page.at(-1))))
     for (const row of page) yield { ...row, body: JSON.parse(row.body) }
+}
+
+/** Reads one scope, and holds nothing between one read and the next. */
+export type Reader = <T>(work: (data: ScopeStore) => Promise<T>) => Promise<T>
+
+/** One scope's ledger as it stood when `end` was its last event, though writers go on. */
+export class Snapshot {
+  /** Those that have arrived since, by the call that each amends. An amendment takes its call's key. */
+  private readonly amendments = new Map<number, { seq: number; key: string | null }>()
+  private seen: number
+  private erasuresBefore = 0
+  private hasForgotten = false
+
+  constructor(
+    private readonly read: Reader,
+    private readonly end: number,
+  ) {
+    this.seen = end
+  }
+
+  async *events(): AsyncGenerator<EventRecord> {
+    this.erasuresBefore = await this.erasures()
+    for (let after = 0; after < this.end; ) {
+      const page = await this.read(({ rows }) => rows.page(after, this.end))
+      if (page.some(({ type, key }) => type === 'call' && key === null)) await this.catchUp()
+      for (const row of page) yield { ...row, key: row.key ?? this.takenKey(row.seq), body: JSON.parse(row.body) }
+      after = page.at(-1)?.seq ?? this.end
+    }
+  }
+
+  /** Whether `events` may have given something that has been forgotten since. */
+  async holdsForgotten(): Promise<boolean> {
+    await this.catchUp()
+    return this.hasForgotten || (await this.erasures()) !== this.erasuresBefore
+  }
+
+  private erasures(): Promise<number> {
+    return this.read(async ({ documents }) => (await documents.get(ERASURES)).count)
+  }
+
+  private async catchUp(): Promise<void> {
+    const last = await this.read(({ events }) => events.lastSeq())
+    // Only erasing the whole scope makes a ledger shorter.
+    if (last < this.seen) this.hasForgotten = true
+    while (this.seen < last) {
+      const page = await this.read(({ rows }) => rows.page(this.seen))
+      for (const { seq, type, key, body } of page) {
+        const amends: number | undefined = type === 'call' ? JSON.parse(body).amends : undefined
+        if (amends !== undefined) this.amendments.set(amends, { seq, key })
+        if (type === 'forget' || type === 'forget-example') this.hasForgotten = true
+      }
+      this.seen = page.at(-1)?.seq ?? last
+    }
+  }
+
+  private takenKey(seq: number): string | null {
+    const amendment = this.amendments.get(seq)
+    return amendment ? (amendment.key ?? this.takenKey(amendment.seq)) : null
+  }
 }

@@ -1,11 +1,18 @@
-import { InputError } from '../../../events/errors.js'
-import { requireRole } from '../../../ledger/authority.js'
+import { CONTROL_SCOPE, type MaskEvent } from '../../../events/control-events.js'
+import { AccessError, InputError } from '../../../events/errors.js'
+import type { LedgerEvent } from '../../../events/events.js'
+import { acceptName, latestPlausibleTime } from '../../../events/intake.js'
+import { requireRole, requireScope } from '../../../ledger/authority.js'
 import type { MemoryContext } from '../../../ledger/context.js'
+import { createMask } from '../../../ledger/rebuild/mask.js'
+import { inOneTransaction, inSteps } from '../../../ledger/steps.js'
+import { isTrusted, SETTINGS } from '../../../ledger/trust/gate.js'
+import { isPinned } from '../../../ledger/trust/vector.js'
+import type { Transaction } from '../../../store/transaction.js'
+import { checkEvent } from '../event-schema.js'
 import type { Imported, ImportOptions } from '../types.js'
-import { acceptStranger, adopt } from './adopt.js'
-import { restore } from './restore.js'
-import { withStaged } from './staging.js'
-import type { Lines } from './verify.js'
+import { Claims, type Outcome } from './claims.js'
+import { type Lines, type Staged, withStaged } from './staging.js'
 
 export async function importLines(context: MemoryContext, lines: Lines, { source }: ImportOptions): Promise<Imported> {
   if (typeof lines !== 'object' || lines === null || !(Symbol.asyncIterator in lines || Symbol.iterator in lines))
@@ -16,4 +23,144 @@ export async function importLines(context: MemoryContext, lines: Lines, { source
   }
   const stranger = await acceptStranger(context, source)
   return withStaged(lines, (staged) => adopt(context, staged, stranger))
+}
+
+const ALREADY_SET_UP =
+  'This store has tokens, trust or settings of its own, so nothing was imported. Restore into a new file, database or ?schema= first, and issue tokens afterwards. A server of a new store can take the export with the token that it prints.'
+
+/**
+ * Takes an export as the store's own history, with its trust, tokens and reviews. Only an empty store can take one,
+ * so that nobody's file can slip those into a store in use. It is one transaction.
+ */
+export async function restore(context: MemoryContext, staged: Staged): Promise<Imported> {
+  const scopes = [...staged.scopes.keys()].filter((scope) => scope !== CONTROL_SCOPE)
+  const other = scopes.find((scope) => scope !== (context.namedScope ?? scope))
+  if (other !== undefined)
+    throw new InputError(`An export is restored whole, and this one holds the scope ${other}. Name no scope.`)
+  const outcome = { scopes, events: 0, known: 0, skipped: 0 }
+  const used = await context.store.read(usedScopes)
+  if (used.length > 0) return { ...outcome, known: await requireKnown(context, staged, used) }
+
+  return context.store.write(async (tx) => {
+    await tx.scope(CONTROL_SCOPE)
+    for (const scope of scopes) await tx.scope(scope)
+    if ((await usedScopes(tx)).length > 0) throw refusal('This store has just come into use')
+    let events = 0
+    for await (const { scope, records } of staged.pages()) {
+      const rows = records.map(({ seq, at, source, type, key, body }) => {
+        return { scope, seq, at, source, type, key, body: JSON.stringify(body) }
+      })
+      await (await tx.scope(scope)).rows.load(rows)
+      events += rows.length
+    }
+    for await (const { log, batch, body } of staged.readings())
+      await tx.logCursors.load({ log, batch, body: JSON.stringify(body) })
+    for (const scope of [CONTROL_SCOPE, ...scopes]) await context.ledger.rebuildInPlace(await tx.scope(scope))
+    return { ...outcome, events }
+  })
+}
+
+async function usedScopes(tx: Transaction): Promise<string[]> {
+  return [...(await (await tx.scope(CONTROL_SCOPE)).rows.extents()).keys()]
+}
+
+/** Counts the export's events, all of which the store must have. What they say may since have been pruned or erased. */
+async function requireKnown({ store }: MemoryContext, staged: Staged, used: string[]): Promise<number> {
+  let known = 0
+  for await (const { scope, records } of staged.pages()) {
+    const after = (records[0]?.seq ?? 1) - 1
+    const ours = await store.read(async (tx) => (await tx.scope(scope)).rows.page(after))
+    const stranger = records.find(({ at, source, type }, index) => {
+      const row = ours[index]
+      // An event that was dated in the future has been redated here.
+      const isSameTime = row?.at === at || at > latestPlausibleTime()
+      return !row || !isSameTime || row.source !== source || (row.type !== type && ![row.type, type].includes('erased'))
+    })
+    if (stranger && used.every((each) => each === CONTROL_SCOPE)) throw new InputError(ALREADY_SET_UP)
+    if (stranger) {
+      const differs = scope !== CONTROL_SCOPE && stranger.seq <= after + ours.length
+      throw refusal(differs ? `The scope ${scope} has a different history in this store` : 'This store is in use')
+    }
+    known += records.length
+  }
+  return known
+}
+
+function refusal(cause: string): InputError {
+  return new InputError(
+    `${cause}, so nothing was imported. Name a source (--source NAME) to take in the export's claims behind the trust gate, or restore it whole into a new store (--store PATH).`,
+  )
+}
+
+/** The source under which someone else's export may come in. */
+export async function acceptStranger(context: MemoryContext, given: string): Promise<string> {
+  const source = acceptName(given, 'source')
+  if (isPinned(source))
+    throw new InputError(`The source ${source} is always trusted. Give the export's owner a name of their own.`)
+  if (
+    context.allowedScopes &&
+    source !== context.source &&
+    (await context.store.read((tx) => isTrusted(tx.control, source)))
+  )
+    throw new AccessError(`Only an owner of every scope can import as the trusted source ${source}.`)
+  return source
+}
+
+/** Takes in the claims of someone else's export, in short transactions. Each has a key, so a second run resumes. */
+export async function adopt(context: MemoryContext, staged: Staged, source: string): Promise<Imported> {
+  const targets = targetsOf(context, staged)
+  const imported = { source, scopes: [...new Set(targets.values())], events: 0, known: 0, skipped: 0 }
+  const standings = new Map([...staged.scopes].map(([scope, rulings]) => [scope, standingOf(rulings)]))
+  const claims = new Claims(context, source)
+
+  for await (const { scope, records } of staged.pages()) {
+    const [target, stands] = [targets.get(scope), standings.get(scope)]
+    if (target === undefined || !stands) {
+      imported.skipped += records.length
+      continue
+    }
+    const checks = records.map(checkEvent)
+    const outcomes = await (context.isShared ? inSteps : inOneTransaction)(context.store, (batch) =>
+      batch.write(checks, async (tx, checked): Promise<Outcome> => {
+        const data = await tx.scope(target)
+        if ((await tx.control.get(SETTINGS)).frozen)
+          throw new InputError('The memory is frozen, so nothing new can be kept. Run `hardwon resume` first.')
+        return 'event' in checked && stands(checked.event) ? claims.take(data, checked.event) : 'skipped'
+      }),
+    )
+    for (const outcome of outcomes) imported[outcome]++
+  }
+  return { ...imported, trusted: await context.store.read((tx) => isTrusted(tx.control, source)) }
+}
+
+/** Our scope for each of theirs. A named scope takes its namesake, or the export's only scope. */
+function targetsOf(context: MemoryContext, staged: Staged): Map<string, string> {
+  const theirs = [...staged.scopes.keys()].filter((scope) => scope !== CONTROL_SCOPE)
+  const { namedScope } = context
+  if (namedScope === undefined) {
+    const targets = new Map(theirs.map((scope) => [scope, acceptName(scope, 'scope')]))
+    for (const scope of targets.values()) requireScope(context, scope)
+    return targets
+  }
+  const chosen = theirs.length === 1 ? theirs : theirs.filter((scope) => scope === namedScope)
+  if (theirs.length > 0 && chosen.length === 0)
+    throw new InputError(`The export has ${theirs.length} scopes, and ${namedScope} is not one of them.`)
+  return new Map(chosen.map((scope) => [scope, namedScope]))
+}
+
+/** Whether an event still counted in its own store: it was not rolled back, barred, or rejected in review. */
+function standingOf(rulings: LedgerEvent[]): (event: LedgerEvent) => boolean {
+  const mask = createMask(rulings.filter(({ type }) => type !== 'review') as LedgerEvent<MaskEvent>[])
+  const reviews = rulings.flatMap((event) => (event.type === 'review' && mask(event) ? [event] : []))
+  const undone = new Set(reviews.map(({ undoes }) => undoes))
+  const dismissed = new Set<string>()
+  for (const { seq, id, action, lessons = [], supersedes = [] } of reviews) {
+    if (undone.has(seq)) continue
+    if (action === 'promote') for (const each of [id, ...lessons]) dismissed.delete(each)
+    for (const each of action === 'reject' ? [id, ...lessons] : supersedes) dismissed.add(each)
+  }
+  return (event) => {
+    const seen = mask(event)
+    return seen !== undefined && !seen.barred && !(event.type === 'candidate' && dismissed.has(event.item.id))
+  }
 }

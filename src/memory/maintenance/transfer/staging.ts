@@ -1,9 +1,14 @@
+import { randomUUID } from 'node:crypto'
+import { type FileHandle, open, rm } from 'node:fs/promises'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { z } from 'zod'
+import { InputError, messageOf, StoreError } from '../../../events/errors.js'
 import type { LedgerEvent } from '../../../events/events.js'
+import { fileChunks, splitLines } from '../../../events/text/read.js'
 import { PAGE_ROWS } from '../../../store/tables/ledger-rows.js'
-import type { EventRecord } from '../event-schema.js'
-import type { ReadingRecord } from './format.js'
-import { Spool } from './spool.js'
-import { isEvent, type Lines, verify } from './verify.js'
+import { checkEvent, type EventRecord, shallow } from '../event-schema.js'
+import { HEADER, MAX_LINE_CHARS, type ReadingRecord, Summary } from './format.js'
 
 /** An export that has been checked to its last line. */
 export interface Staged {
@@ -49,4 +54,133 @@ async function* pagesOf(all: AsyncIterable<EventRecord | ReadingRecord>): Return
     page.records.push(record)
   }
   if (page) yield page
+}
+
+export type Lines = AsyncIterable<string> | Iterable<string>
+
+/** A line that has been checked, as JSON, and its event if it has one. */
+export interface Verified {
+  json: string
+  event?: LedgerEvent
+}
+
+const strings = z.array(z.string())
+const READING = z.strictObject({
+  log: z.string().regex(/^\w{1,64}$/),
+  batch: z.int32().min(1),
+  body: shallow.pipe(z.object({ cursor: z.object({}), calls: strings, scopes: strings })),
+})
+
+/** Checks an export line by line. Only one that is read to its end without an error is whole. */
+export async function* verify(lines: Lines): AsyncGenerator<Verified> {
+  const summary = new Summary()
+  const ends = new Map<string, number>()
+  let stage: 'header' | 'body' | 'ended' = 'header'
+  let number = 0
+  const refusal = (fault: string): InputError =>
+    new InputError(`Line ${number} of the export ${fault}. Nothing was imported.`)
+
+  for await (const line of lines) {
+    number++
+    if (typeof line !== 'string') throw refusal('is not a string')
+    if (line.length > MAX_LINE_CHARS) throw refusal(`is longer than ${MAX_LINE_CHARS} characters`)
+    // A byte order mark counts as white space.
+    if (line.trim() === '') continue
+    if (stage === 'ended') throw refusal('comes after its end; import one export at a time')
+    const record = objectIn(line.trim())
+    if (stage === 'header') {
+      summary.add({ ...HEADER, version: versionIn(record) })
+      stage = 'body'
+    } else if (!record) {
+      throw refusal('is not a JSON object, so the file is damaged or cut short')
+    } else if ('end' in record) {
+      const expected = Object.entries(summary.trailer())
+      if (expected.some(([field, value]) => record[field] !== value))
+        throw refusal('has counts or a checksum that do not match the lines above, so some were lost or changed')
+      stage = 'ended'
+    } else if ('log' in record) {
+      if (!READING.safeParse(record).success) throw refusal('is not a valid note of how far a log was read')
+      yield { json: summary.add(record) }
+    } else {
+      const checked = checkEvent(record)
+      if ('fault' in checked) throw refusal(`is not a valid event (${checked.fault})`)
+      const { scope, seq } = checked.event
+      const next = (ends.get(scope) ?? 0) + 1
+      if (seq !== next) throw refusal(`has event ${seq} where ${next} should be, so lines were lost or moved`)
+      ends.set(scope, seq)
+      yield { json: summary.add(record), event: checked.event }
+    }
+  }
+  if (stage === 'header') throw new InputError('The export is empty. Nothing was imported.')
+  if (stage === 'body') throw refusal('is its last, but not its trailer, so the file was cut short')
+}
+
+export function isEvent(record: EventRecord | ReadingRecord): record is EventRecord {
+  return !('log' in record)
+}
+
+function objectIn(line: string): Record<string, unknown> | undefined {
+  try {
+    const value = JSON.parse(line)
+    return typeof value === 'object' && !Array.isArray(value) ? (value ?? undefined) : undefined
+  } catch {
+    return undefined
+  }
+}
+
+/** Each format adds events and fields to the one before, so an older export is read as it is. */
+function versionIn({ format, version }: Record<string, unknown> = {}): number {
+  if (format !== HEADER.format || typeof version !== 'number')
+    throw new InputError(
+      `This is not what \`hardwon export\` writes: that has one JSON object a line, and the first is ${JSON.stringify(HEADER)}. An agent's logs go to \`hardwon learn\`.`,
+    )
+  if (version > HEADER.version)
+    throw new InputError(
+      `The export has format ${version}, and this Hardwon reads up to ${HEADER.version}, so upgrade Hardwon to import it.`,
+    )
+  return version
+}
+
+const BUFFER_CHARS = 256 * 1024
+
+/** Lines of JSON that wait on disk until all have been checked. The file has no name, so even a kill leaves nothing. */
+export class Spool<Value> {
+  private buffer = ''
+
+  private constructor(private readonly handle: FileHandle) {}
+
+  static async open<Value>(): Promise<Spool<Value>> {
+    const file = join(tmpdir(), `hardwon-${randomUUID()}`)
+    const handle = await open(file, 'ax+', 0o600).catch(explain)
+    await rm(file)
+    return new Spool(handle)
+  }
+
+  async add(json: string): Promise<void> {
+    this.buffer += `${json}\n`
+    if (this.buffer.length >= BUFFER_CHARS) await this.flush()
+  }
+
+  async *values(): AsyncGenerator<Value> {
+    await this.flush()
+    const splitter = splitLines(Number.POSITIVE_INFINITY)
+    for await (const chunk of fileChunks(this.handle, 0))
+      for (const { text = '' } of splitter.push(chunk)) yield JSON.parse(text)
+  }
+
+  close(): Promise<void> {
+    return this.handle.close()
+  }
+
+  private async flush(): Promise<void> {
+    await this.handle.appendFile(this.buffer).catch(explain)
+    this.buffer = ''
+  }
+}
+
+function explain(error: unknown): never {
+  throw new StoreError(
+    `An import needs room for a copy of the export in ${tmpdir()} (${messageOf(error)}). Set TMPDIR to another folder.`,
+    { cause: error },
+  )
 }
