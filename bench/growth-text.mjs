@@ -15,10 +15,10 @@ const REFUSALS = ['InputError', 'Refusal', 'SqlError']
 
 /** Each reader: its name, its shapes, the larger size in characters, and how to call it. */
 async function readers(folder) {
-  const { extract, extractInstructions } = await load('learners/knowledge/extract/index.js')
+  const { extract, extractInstructions } = await load('learners/knowledge/extract/extract.js')
   const { parseReply } = await load('learners/knowledge/model/parse.js')
   const { ground } = await load('learners/knowledge/model/ground.js')
-  const { Scene } = await load('learners/knowledge/model/window.js')
+  const { TurnWindow } = await load('learners/knowledge/model/window.js')
   const { readLog } = await load('integrations/transcripts/read.js')
   const { readExamples } = await load('learners/reflexes/files/read-examples.js')
   const { readMemoryFile } = await load('evaluation/audit/notes.js')
@@ -32,7 +32,7 @@ async function readers(folder) {
     for await (const _batch of readLog({ file: 'log', stream: chunksOf(Buffer.from(text)) }));
   }
   // A reply is checked against its turn, so the turn grows with it.
-  const sceneFor = (reply) => new Scene(said('Run it, or it breaks. '.repeat(reply.length / 200)), [])
+  const sceneFor = (reply) => new TurnWindow(said('Run it, or it breaks. '.repeat(reply.length / 200)), [])
   const inReply = (text) => ground(parseReply(text).proposals, sceneFor(text), 'a')
   return [
     ['turns', PROSE, 96_000, (text) => extract([said(text, 'assistant'), said(text)])],

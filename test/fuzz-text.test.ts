@@ -7,7 +7,7 @@ import { readLabels, readSnapshot } from '../src/evaluation/extraction/files.js'
 import { extract, learn, open } from '../src/index.js'
 import { ground } from '../src/learners/knowledge/model/ground.js'
 import { parseReply } from '../src/learners/knowledge/model/parse.js'
-import { Scene } from '../src/learners/knowledge/model/window.js'
+import { TurnWindow } from '../src/learners/knowledge/model/window.js'
 import { readExamples } from '../src/learners/reflexes/files/read-examples.js'
 import { compileAssignment, compileRows } from '../src/sql/mongodb/translator/compile/assignment.js'
 import { compileFilter } from '../src/sql/mongodb/translator/compile/filter.js'
@@ -106,7 +106,7 @@ it("grounds a model's damaged reply in nothing but what was said", async () => {
     { type: 'procedure', content: 'a', steps: ['pull', 'build'], critical: 'pull' },
     { type: 'project', content: 'Never run that', quote: 'never run that' },
   ]
-  const scene = new Scene({ role: 'user', session: 's', text: SAID }, [])
+  const scene = new TurnWindow({ role: 'user', session: 's', text: SAID }, [])
   let quotes = 0
   const read = (reply: string) => {
     for (const { quote } of ground(parseReply(reply).proposals, scene, 'a').candidates.flatMap(

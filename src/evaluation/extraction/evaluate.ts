@@ -53,10 +53,10 @@ export async function evaluate(options: EvaluateOptions): Promise<Evaluation> {
 
   const outcomes: Outcome[] = []
   const dropped: Dropped = { malformed: 0, unquoted: 0 }
-  const patience = new StopCondition()
+  const stopCondition = new StopCondition()
   for (const { turn, before, labels } of cases) {
     const reading = extractor ? await extractor.extractVerbose(turn, before) : readByRules(turn, before)
-    if (patience.endsWith(reading.error))
+    if (stopCondition.shouldStop(reading.error))
       throw new Error(
         `The evaluation stopped after ${outcomes.length} of ${cases.length} turns. ${reading.error?.message}`,
       )

@@ -21,7 +21,7 @@ export type DraftListener = (draft: Draft) => unknown
  * with PostgreSQL it spans all that have the store open.
  */
 export interface Drafts {
-  /** Below the reviewer's role, a source hears only its own. Returns the function that ends the subscription. */
+  /** A source below the reviewer's role receives only its own drafts. Returns a function that unsubscribes. */
   subscribe(listener: DraftListener): () => void
   /** Calls every subscriber of this memory before it returns. */
   publish<Own extends object>(draft: Partial<Draft> & Own): void
@@ -70,7 +70,7 @@ class Topics {
 
   subscribe(subscription: Subscription): () => void {
     if (this.subscriptions.size === 0)
-      this.stopListening = this.store.channel?.listen((message) => void this.hear(message))
+      this.stopListening = this.store.channel?.listen((message) => void this.receive(message))
     this.subscriptions.add(subscription)
     return () => {
       if (this.subscriptions.delete(subscription) && this.subscriptions.size === 0) this.stopListening?.()
@@ -79,13 +79,14 @@ class Topics {
 
   publish(published: Published): void {
     const { channel } = this.store
-    // First, so that what a subscriber publishes in answer follows it everywhere.
+    // Sent before it is delivered, so that other processes get it before any draft that a subscriber publishes in
+    // reply.
     if (channel)
       void warnIfFails('A draft did not reach other processes', () => channel.send(JSON.stringify(published)))
     this.deliver(published)
   }
 
-  private hear(message: string): Promise<void> {
+  private receive(message: string): Promise<void> {
     return warnIfFails('A draft of another process could not be read', () => this.deliver(JSON.parse(message)))
   }
 

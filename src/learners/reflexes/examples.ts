@@ -6,9 +6,9 @@ import type { Collection } from '../../store/tables/documents.js'
 import { isPhraseKey, wordCues } from './induction/cues.js'
 import { parseUtterance } from './language/utterance.js'
 
-/** One source's word that a phrase means an intent, however often it said so. */
+/** A source's statement that a phrase means an intent. Repeats are counted in `times`. */
 export interface Example extends ReflexReply {
-  /** The id of the event in which it first did. */
+  /** The id of its first event. */
   id: string
   seq: number
   at: string
@@ -18,10 +18,10 @@ export interface Example extends ReflexReply {
   times: number
 }
 
-/** Which phrases were forgotten for which intents, by `claimOf`. */
+/** The forgotten examples, by `exampleHash`. */
 export const EXAMPLE_TOMBSTONES: Collection<{ forgotten?: true }> = { name: 'forgotten-example', empty: () => ({}) }
 
-/** A hash of the claim that a phrase means an intent. It holds none of their text. */
+/** Identifies a phrase with its intent, without containing the text of either. */
 export function exampleHash(phraseKey: string, intent: string): string {
   return digest(phraseKey, intent)
 }
@@ -34,7 +34,7 @@ export function pickReply({ response, procedure }: ReflexReply = {}): ReflexRepl
   return { ...(response !== undefined && { response }), ...(procedure !== undefined && { procedure }) }
 }
 
-/** Files an example beside the earlier ones of its phrase. A reply replaces the one that its source gave before. */
+/** Stores an example, or counts a repeat of one in `earlier`. A new reply replaces the same source's old one. */
 export async function storeExample(
   data: ScopeStore,
   phrase: string,

@@ -10,7 +10,7 @@ import { feedbackRecord, intentCount, isPhraseKey, phraseCue, totalCount } from 
 import { parseUtterance } from './language/utterance.js'
 import { loadReply } from './respond.js'
 
-/** A reflex and its standing. */
+/** A reflex with its counts. */
 export interface ReflexView {
   id: string
   scope: string
@@ -33,20 +33,20 @@ export type ReflexExplanation = { kind: 'reflex' } & (
     >)
 )
 
-/** A tally that is, or was, a reflex. */
+/** The statistics of a cue that is, or was, a reflex. */
 export type StoredReflex = Omit<ActiveReflex, 'intent'> & { intent?: string }
 
 /** Enough to judge a rule by. */
 const SHOWN_EXAMPLES = 20
 const HIDDEN_PHRASE = '"…"'
-/** No source has this name, so only those who see everything see it. */
+/** No source has this name, so only callers who may see everything can see it. */
 const ANYONE = { source: '' }
 
-export function toReflexView(tally: StoredReflex, scope: string): ReflexView {
-  const { id, pattern } = tally
-  const intent = tally.intent ?? tally.was ?? ''
-  const support = intentCount(tally, intent)
-  const status = tally.intent === undefined ? 'retired' : 'active'
+export function toReflexView(stats: StoredReflex, scope: string): ReflexView {
+  const { id, pattern } = stats
+  const intent = stats.intent ?? stats.was ?? ''
+  const support = intentCount(stats, intent)
+  const status = stats.intent === undefined ? 'retired' : 'active'
   return {
     id,
     scope,
@@ -54,15 +54,15 @@ export function toReflexView(tally: StoredReflex, scope: string): ReflexView {
     intent,
     status,
     support,
-    against: totalCount(tally) - support,
-    record: feedbackRecord(tally, intent),
+    against: totalCount(stats) - support,
+    record: feedbackRecord(stats, intent),
   }
 }
 
-/** A reflex for one whole phrase spells out an example, so its pattern is shown only to those who may see one. */
-export async function loadReflexView(data: ScopeStore, tally: StoredReflex, sees: Visibility): Promise<ReflexView> {
-  const view = toReflexView(tally, data.scope)
-  const isShown = !isPhraseKey(tally.cue) || sees(ANYONE) || (await findExamples(data, tally.cue)).some(sees)
+/** The pattern of a reflex for a whole phrase is an example's text, so it is shown only to those who may see one. */
+export async function loadReflexView(data: ScopeStore, stats: StoredReflex, sees: Visibility): Promise<ReflexView> {
+  const view = toReflexView(stats, data.scope)
+  const isShown = !isPhraseKey(stats.cue) || sees(ANYONE) || (await findExamples(data, stats.cue)).some(sees)
   return isShown ? view : { ...view, pattern: HIDDEN_PHRASE }
 }
 
@@ -71,7 +71,7 @@ export async function explainReflex(
   id: string,
   { sees }: { sees: Visibility },
 ): Promise<ReflexExplanation | undefined> {
-  const event = await exampleEvent(data, id)
+  const event = await findExampleEvent(data, id)
   const isHidden = await loadHiddenIntents(data)
   if (event && sees(event) && !isHidden(event.intent)) {
     const { scope, at, source, text, intent } = event
@@ -79,12 +79,12 @@ export async function explainReflex(
     const barred = seen ? seen.barred : 'rolled back'
     return { kind: 'reflex', about: 'example', id, scope, at, source, barred, text, intent, ...pickReply(event) }
   }
-  const tally = await data.reflexes.cues.withId<StoredReflex>(id)
-  if (!tally) return undefined
-  const view = await loadReflexView(data, tally, sees)
+  const stats = await data.reflexes.cues.withId<StoredReflex>(id)
+  if (!stats) return undefined
+  const view = await loadReflexView(data, stats, sees)
   if (isHidden(view.intent)) return undefined
-  const examples = (await findExamples(data, tally.cue, view.against > 0 ? undefined : view.intent)).filter(sees)
-  const phraseKey = isPhraseKey(tally.cue) ? tally.cue : undefined
+  const examples = (await findExamples(data, stats.cue, view.against > 0 ? undefined : view.intent)).filter(sees)
+  const phraseKey = isPhraseKey(stats.cue) ? stats.cue : undefined
   // Whoever may see no example is given the reply that a request without values would get.
   const request = examples.length > 0 ? undefined : parseUtterance('')
   return {
@@ -97,16 +97,16 @@ export async function explainReflex(
   }
 }
 
-/** What the reflex or the example with this id says. */
+/** The cue and the intent of the reflex or example with this id. */
 export async function findAssociation(data: ScopeStore, id: string): Promise<Association | undefined> {
-  const example = await exampleEvent(data, id)
+  const example = await findExampleEvent(data, id)
   if (example) return { cue: phraseCue(parseUtterance(example.text)).key, intent: example.intent }
-  const tally = await data.reflexes.cues.withId<StoredReflex>(id)
-  return tally && { cue: tally.cue, intent: toReflexView(tally, data.scope).intent }
+  const stats = await data.reflexes.cues.withId<StoredReflex>(id)
+  return stats && { cue: stats.cue, intent: toReflexView(stats, data.scope).intent }
 }
 
 /** The example with this id, unless it was forgotten. */
-async function exampleEvent(data: ScopeStore, id: string): Promise<LedgerEvent<ExampleEvent> | undefined> {
+async function findExampleEvent(data: ScopeStore, id: string): Promise<LedgerEvent<ExampleEvent> | undefined> {
   const seq = seqOf(id, data.scope)
   const event = seq === undefined ? undefined : await data.events.get(seq)
   return event?.type === 'example' && !event.erased ? event : undefined

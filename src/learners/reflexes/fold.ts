@@ -19,7 +19,7 @@ import {
 import { usageKeys } from './induction/usage.js'
 import { parseUtterance } from './language/utterance.js'
 
-/** 48 bits keep a million reflexes apart. */
+/** 48 bits make a collision unlikely among a million reflexes. */
 const ID_CHARS = 12
 
 export const foldReflexes: Fold = async (data, event) => {
@@ -33,14 +33,9 @@ export const foldReflexes: Fold = async (data, event) => {
   }
 }
 
-/** A freeze stops learning, not retiring. */
-export function feedbackCounts(event: LedgerEvent<FeedbackEvent>): boolean {
-  return isAdmitted(event) || (event.barred === 'frozen' && !event.good)
-}
-
 async function foldExample(data: ScopeStore, event: LedgerEvent<ExampleEvent>): Promise<void> {
-  const reading = parseUtterance(event.text)
-  const phrase = phraseCue(reading)
+  const utterance = parseUtterance(event.text)
+  const phrase = phraseCue(utterance)
   const earlier = await data.reflexes.examples.ofPhrase<Example>(phrase.key)
   await storeExample(data, phrase.key, event, earlier)
 
@@ -48,42 +43,47 @@ async function foldExample(data: ScopeStore, event: LedgerEvent<ExampleEvent>): 
   const isRepeat = earlier.some(({ intent }) => intent === event.intent)
   const cues: { key: string; pattern?: string }[] = isRepeat
     ? [phrase]
-    : [phrase, ...wordCues(reading), ...usageKeys(reading).map((key) => ({ key }))]
-  const tallies = await data.reflexes.cues.get<CueStats>(cues.map(({ key }) => key))
+    : [phrase, ...wordCues(utterance), ...usageKeys(utterance).map((key) => ({ key }))]
+  const statsByCue = await data.reflexes.cues.get<CueStats>(cues.map(({ key }) => key))
   for (const cue of cues) {
-    const tally = tallies.get(cue.key) ?? { cue: cue.key, counts: [] }
-    addCount(tally, event.intent, cue === phrase && event.source === BOOTSTRAP_SOURCE ? MIN_SUPPORT : 1)
-    compile(data, tally, cue.pattern)
+    const stats = statsByCue.get(cue.key) ?? { cue: cue.key, counts: [] }
+    addCount(stats, event.intent, cue === phrase && event.source === BOOTSTRAP_SOURCE ? MIN_SUPPORT : 1)
+    saveWithInduction(data, stats, cue.pattern)
   }
 }
 
-function compile(data: ScopeStore, tally: CueStats, pattern?: string): void {
-  const was = tally.intent ?? tally.was
-  tally.intent = induce(tally)
-  tally.was = tally.intent === undefined ? was : undefined
-  if (tally.intent !== undefined) {
-    tally.id ??= `x${digest(data.scope, tally.cue).slice(0, ID_CHARS)}`
-    tally.pattern ??= pattern
+function saveWithInduction(data: ScopeStore, stats: CueStats, pattern?: string): void {
+  const was = stats.intent ?? stats.was
+  stats.intent = induce(stats)
+  stats.was = stats.intent === undefined ? was : undefined
+  if (stats.intent !== undefined) {
+    stats.id ??= `x${digest(data.scope, stats.cue).slice(0, ID_CHARS)}`
+    stats.pattern ??= pattern
   }
-  data.reflexes.cues.put(tally)
+  data.reflexes.cues.put(stats)
 }
 
-/** Every reflex that speaks for the answer is scored, or the next would repeat the mistake of the one that retired. */
+/** Scores every matching reflex of the intent. Otherwise the next one would repeat the mistake of one that retired. */
 async function foldFeedback(data: ScopeStore, event: LedgerEvent<FeedbackEvent>): Promise<void> {
   const { intent, good } = event
-  const reading = parseUtterance(event.text)
-  const tallies = await data.reflexes.cues.get<CueStats>(cueKeys(reading))
-  for (const tally of tallies.values()) {
-    if (tally.intent !== intent) continue
-    addFeedback(tally, intent, good)
-    compile(data, tally)
+  const utterance = parseUtterance(event.text)
+  const statsByCue = await data.reflexes.cues.get<CueStats>(cueKeys(utterance))
+  for (const stats of statsByCue.values()) {
+    if (stats.intent !== intent) continue
+    addFeedback(stats, intent, good)
+    saveWithInduction(data, stats)
   }
   if (good) return
 
-  const { key, pattern } = phraseCue(reading)
-  const phrase = tallies.get(key) ?? { cue: key, counts: [] }
+  const { key, pattern } = phraseCue(utterance)
+  const phrase = statsByCue.get(key) ?? { cue: key, counts: [] }
   phrase.denied = [...new Set(phrase.denied).add(intent)]
-  // Dropping the wrong meaning settles a conflict, and so may compile the right one, which a freeze forbids.
+  // Dropping the wrong intent settles a conflict, which may activate a reflex for the right one. A freeze forbids that.
   if (isAdmitted(event) || phrase.intent === intent) phrase.counts = phrase.counts.filter(([other]) => other !== intent)
-  compile(data, phrase, pattern)
+  saveWithInduction(data, phrase, pattern)
+}
+
+/** Negative feedback counts even during a freeze, which stops learning but not the retiring of reflexes. */
+export function feedbackCounts(event: LedgerEvent<FeedbackEvent>): boolean {
+  return isAdmitted(event) || (event.barred === 'frozen' && !event.good)
 }

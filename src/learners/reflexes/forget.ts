@@ -7,7 +7,7 @@ import { EXAMPLE_TOMBSTONES, exampleHash } from './examples.js'
 import { type CueStats, cueKeys, intentCount, phraseCue } from './induction/cues.js'
 import { parseUtterance } from './language/utterance.js'
 
-/** What a reflex or an example says: that a cue means an intent. */
+/** What a reflex or an example asserts: that a cue means an intent. */
 export interface Association {
   cue: string
   intent: string
@@ -29,7 +29,7 @@ export const REFLEX_ERASER: Eraser<Association> = {
   },
 }
 
-/** Whether an event is one that the eraser takes for this target. */
+/** Whether an event is an example or feedback for the target, whose cue and intent are hashes. */
 export function matchesAssociation(
   event: LedgerEvent,
   target: Association,
@@ -38,7 +38,7 @@ export function matchesAssociation(
   return cueKeys(parseUtterance(event.text)).some((cue) => digest(cue) === target.cue)
 }
 
-/** Whether a scope has been taught the same. */
+/** Whether a scope has an example with this cue and intent. */
 export async function hasAssociation(data: ScopeStore, { cue, intent }: Association): Promise<boolean> {
   return intentCount((await data.reflexes.cues.get<CueStats>([cue])).get(cue), intent) > 0
 }
@@ -47,7 +47,9 @@ export function associationErasure({ cue, intent }: Association): Erasure<Associ
   return { eraser: REFLEX_ERASER, target: { cue: digest(cue), intent: digest(intent) } }
 }
 
-/** Any reflex of an intent may rest on the examples being erased, so none is used or shown until that is done. */
+/**
+ * Any reflex of an intent may depend on examples that are being erased, so none is used or shown until that is done.
+ */
 export async function loadHiddenIntents(data: ScopeStore): Promise<(intent: string) => boolean> {
   const targets = await pendingTargets(data, REFLEX_ERASER)
   return (intent) => targets.some((target) => target.intent === digest(intent))

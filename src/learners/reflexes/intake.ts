@@ -35,8 +35,8 @@ export function acceptTeaching(teaching: Teaching, defaultSource: string): Accep
   }
 }
 
-/** A request as it would have been taught, or nothing if it is empty or too long. */
-export function acceptRequest(text: unknown): string | undefined {
+/** A request, trimmed and redacted as an example is, or `undefined` if it is empty or too long. */
+export function acceptUtterance(text: unknown): string | undefined {
   if (typeof text !== 'string') throw new InputError('The text must be a string.')
   const request = text.trim()
   return request === '' || request.length > REFLEX_LIMITS.textChars ? undefined : redact(request)

@@ -1,4 +1,4 @@
-import { InputError } from '../../events/errors.js'
+import { acceptLimit } from '../../events/intake.js'
 import { visibilityFor } from '../../ledger/authority.js'
 import { listedScopes, type MemoryContext } from '../../ledger/context.js'
 import { loadReflexView, type ReflexView, type StoredReflex } from './explain.js'
@@ -20,12 +20,10 @@ const DEFAULT_LIMIT = 50
 
 /** The rows that a query asks for. */
 export function acceptRange({ limit, offset }: ReflexQuery): { limit: number; offset: number } {
-  const range = { limit: limit ?? DEFAULT_LIMIT, offset: offset ?? 0 }
-  for (const [name, rows] of Object.entries(range)) {
-    const isWhole = Number.isSafeInteger(rows) || (name === 'limit' && rows === Infinity)
-    if (!isWhole || rows < 0) throw new InputError(`The ${name} must be a whole number.`)
+  return {
+    limit: acceptLimit(limit ?? DEFAULT_LIMIT) ?? Infinity,
+    offset: acceptLimit(offset ?? 0, 'offset') ?? Infinity,
   }
-  return range
 }
 
 export async function listReflexes(context: MemoryContext, query: ReflexQuery = {}): Promise<ReflexView[]> {
@@ -38,8 +36,8 @@ export async function listReflexes(context: MemoryContext, query: ReflexQuery = 
     for (const scope of await listedScopes(context, tx, query.all)) {
       const data = await tx.scope(scope)
       const isHidden = await loadHiddenIntents(data)
-      for (const tally of await data.reflexes.cues.compiled<StoredReflex>()) {
-        const view = await loadReflexView(data, tally, visibilityFor(context))
+      for (const stats of await data.reflexes.cues.compiled<StoredReflex>()) {
+        const view = await loadReflexView(data, stats, visibilityFor(context))
         if (!isHidden(view.intent)) views.push(view)
       }
     }

@@ -15,13 +15,13 @@ export interface LiveTurn {
 
 export type ReflexDraft = Draft & Answer & { by: 'reflex'; text: string; session: string }
 
-export function checkTurn(turn: LiveTurn): void {
+export function checkLiveTurn(turn: LiveTurn): void {
   if (typeof turn?.text !== 'string') throw new InputError('A turn must be an object with text and session.')
   acceptName(turn.session, 'session')
   if (turn.source != null) acceptName(turn.source, 'source')
 }
 
-/** The fast path's draft for a turn, unpublished. A turn teaches nothing, so anyone's is answered. */
+/** A reflex's draft for a turn, not yet published. A turn teaches nothing, so an untrusted source is answered too. */
 export async function draftFor(
   context: MemoryContext,
   { text, session, source }: LiveTurn,
@@ -32,7 +32,7 @@ export async function draftFor(
 }
 
 export async function perceive(context: MemoryContext, turn: LiveTurn): Promise<ReflexDraft | undefined> {
-  checkTurn(turn)
+  checkLiveTurn(turn)
   const draft = await draftFor(context, turn)
   if (draft) draftTopic(context).publish(draft)
   return draft

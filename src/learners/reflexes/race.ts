@@ -1,7 +1,7 @@
 import { InputError, messageOf } from '../../events/errors.js'
 import type { MemoryContext } from '../../ledger/context.js'
 import { type Draft, type Drafts, draftTopic } from './drafts.js'
-import { checkTurn, draftFor, type LiveTurn, type ReflexDraft } from './perceive.js'
+import { checkLiveTurn, draftFor, type LiveTurn, type ReflexDraft } from './perceive.js'
 
 /** The slow path. Hand `signal` to the model call: it is aborted when a reflex wins. */
 export type Planner = (signal: AbortSignal) => Promise<Partial<Draft>> | Partial<Draft>
@@ -36,7 +36,7 @@ export async function raceAgainst(
   planner: Planner,
   options: RaceOptions = {},
 ): Promise<Draft> {
-  checkTurn(turn)
+  checkLiveTurn(turn)
   if (typeof planner !== 'function') throw new InputError('A planner must be a function.')
   options.signal?.throwIfAborted()
   const loser = new AbortController()
@@ -64,7 +64,7 @@ async function plan({ text, session }: LiveTurn, planner: Planner, signal: Abort
   return { text, session, ...draft, by: draft.by ?? 'planner' }
 }
 
-/** A broken store must not cost the agent its turn. */
+/** If the store fails, the planner still answers. */
 async function acceptedDraft(
   path: FastPath,
   turn: LiveTurn,

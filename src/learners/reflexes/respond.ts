@@ -6,32 +6,40 @@ import { type Example, hasReply, pickReply } from './examples.js'
 import { loadHiddenIntents } from './forget.js'
 import { classify, toClassifierInput } from './induction/classify.js'
 import type { CueStats } from './induction/cues.js'
-import { acceptRequest } from './intake.js'
+import { acceptUtterance } from './intake.js'
 import { type Entity, parseUtterance, type Utterance } from './language/utterance.js'
 import { isFiller } from './language/vocabulary.js'
 
-/** What a reflex makes of a request. It is only ever data: acting on it is up to the agent. */
+/** A reflex's answer to a request. It is only data, and acting on it is up to the agent. */
 export interface Answer extends ReflexReply {
   intent: string
   /** The reflex that answered, for `why` and `forget`. */
   id: string
-  /** What it asks of a request, such as `cancel + order`. */
+  /** The cue that matched, such as `cancel + order`. */
   pattern: string
   /** The numbers, dates and the like in the request. */
   entities: Entity[]
 }
 
+/** A capitalised word that does not open a sentence. */
+const NAME = /(?<=[\p{L}\p{N},] )\p{Lu}[\p{L}\p{M}]+/gu
+
 export async function respond(context: MemoryContext, text: string): Promise<Answer | undefined> {
-  const accepted = acceptRequest(text)
+  const accepted = acceptUtterance(text)
   if (accepted === undefined) return undefined
   const request = toClassifierInput(parseUtterance(accepted))
   return context.store.read(async (tx) => {
     const data = await tx.scope(context.locate().scope)
-    const tallies = await data.reflexes.cues.get<CueStats>(request.keys)
-    const reflex = classify(request, tallies)
+    const statsByCue = await data.reflexes.cues.get<CueStats>(request.keys)
+    const reflex = classify(request, statsByCue)
     if (!reflex || (await loadHiddenIntents(data))(reflex.intent)) return undefined
     const { id, intent, pattern } = reflex
-    const reply = await loadReply(data, intent, tallies.has(request.phraseKey) ? request.phraseKey : undefined, request)
+    const reply = await loadReply(
+      data,
+      intent,
+      statsByCue.has(request.phraseKey) ? request.phraseKey : undefined,
+      request,
+    )
     return { intent, ...reply, id, pattern, entities: request.entities }
   })
 }
@@ -52,55 +60,53 @@ export async function loadReply(
   if (own.length > 0) return pickReply(own.find(({ source }) => isPinned(source)) ?? own.at(-1))
 
   const shared = await examples.withOnlyReply<Example>(intent)
-  if (!request || shared?.response === undefined || !mayBeAboutOthers(shared.response, shared.text))
+  if (!request || shared?.response === undefined || !mayBePrivate(shared.response, shared.text))
     return pickReply(shared)
   const texts = (await examples.all<Example>(intent)).filter(hasReply).map(({ text }) => text)
-  return pickReply(isAboutOthers(shared.response, texts, request) ? { procedure: shared.procedure } : shared)
+  return pickReply(isPrivate(shared.response, texts, request) ? { procedure: shared.procedure } : shared)
 }
 
-// Finds a response that is about one caller's order, address or name, so that it is not given to another.
-
-/** A capitalised word that does not open a sentence. */
-const NAME = /(?<=[\p{L}\p{N},] )\p{Lu}[\p{L}\p{M}]+/gu
-
-/** A quick test on one example, which spares reading all of an intent's. */
-export function mayBeAboutOthers(response: string, text: string): boolean {
+/** A quick test on one example, which mostly saves loading all the examples of an intent. */
+export function mayBePrivate(response: string, text: string): boolean {
   return valuesIn(response).length > 0 || namesIn(text).length > 0
 }
 
-/** Whether a response, taught with `texts`, belongs to values that the request does not have. */
-export function isAboutOthers(response: string, texts: string[], request: Utterance): boolean {
-  const [asked, answer] = [wordsOf(request), parseUtterance(response)]
-  const said = wordsOf(answer)
-  const isNew = (value: string): boolean => !asked.has(value)
-  const values = valuesIn(response).filter(isNew)
-  const readings = texts.map(parseUtterance)
-  const repeats = readings.map(wordsOf).some((words, at) => {
-    const names = namesIn(texts[at] ?? '').filter((name) => isNew(name) && said.has(name))
-    return names.length > 0 || values.some((value) => words.has(value))
-  })
-  // "It arrives on Tuesday", taught only for order 5531, repeats nothing and is still about that order.
-  const common = readings[0]?.entities.filter(({ text }) =>
-    readings.every(({ entities }) => entities.some((other) => other.text === text)),
-  )
-  return repeats || (answer.entities.length > 0 && (common ?? []).some(({ text }) => isNew(comparable(text))))
+function valuesIn(text: string): string[] {
+  const utterance = parseUtterance(text)
+  const withDigits = [...comparableWords(utterance)].filter((word) => /\d/.test(word))
+  return [...utterance.entities.map(({ text }) => comparable(text)), ...withDigits, ...namesIn(text)]
 }
 
-function valuesIn(text: string): string[] {
-  const reading = parseUtterance(text)
-  const withDigits = [...wordsOf(reading)].filter((word) => /\d/.test(word))
-  return [...reading.entities.map(({ text }) => comparable(text)), ...withDigits, ...namesIn(text)]
+/** Without case, signs and zero cents, so that `$5` meets `5.00`, and `A-991` meets `a991`. */
+function comparable(value: string): string {
+  return value.toLowerCase().replace(/[.,]00?$|[^\p{L}\p{M}\p{N}]/gu, '')
 }
 
 function namesIn(text: string): string[] {
   return (text.match(NAME) ?? []).map(comparable).filter((word) => !isFiller(word))
 }
 
-function wordsOf({ phrase, entities }: Utterance): Set<string> {
-  return new Set([...phrase.split(' '), ...entities.map(({ text }) => text)].map(comparable))
+/**
+ * Whether a response, taught with `texts`, is about an order, an address or a name that the request does not have. Such
+ * a response belongs to one caller, and must not be given to another.
+ */
+export function isPrivate(response: string, texts: string[], request: Utterance): boolean {
+  const [asked, answer] = [comparableWords(request), parseUtterance(response)]
+  const said = comparableWords(answer)
+  const isNew = (value: string): boolean => !asked.has(value)
+  const values = valuesIn(response).filter(isNew)
+  const examples = texts.map(parseUtterance)
+  const repeats = examples.map(comparableWords).some((words, at) => {
+    const names = namesIn(texts[at] ?? '').filter((name) => isNew(name) && said.has(name))
+    return names.length > 0 || values.some((value) => words.has(value))
+  })
+  // "It arrives on Tuesday", taught only for order 5531, repeats nothing and is still about that order.
+  const common = examples[0]?.entities.filter(({ text }) =>
+    examples.every(({ entities }) => entities.some((other) => other.text === text)),
+  )
+  return repeats || (answer.entities.length > 0 && (common ?? []).some(({ text }) => isNew(comparable(text))))
 }
 
-/** Without case, signs and zero cents, so that `$5` meets `5.00`, and `A-991` meets `a991`. */
-function comparable(value: string): string {
-  return value.toLowerCase().replace(/[.,]00?$|[^\p{L}\p{M}\p{N}]/gu, '')
+function comparableWords({ phrase, entities }: Utterance): Set<string> {
+  return new Set([...phrase.split(' '), ...entities.map(({ text }) => text)].map(comparable))
 }

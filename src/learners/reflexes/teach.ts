@@ -13,10 +13,10 @@ import { type CueStats, intentCount, phraseCue } from './induction/cues.js'
 import { type AcceptedTeaching, acceptTeaching, type Teaching } from './intake.js'
 import { parseUtterance } from './language/utterance.js'
 
-/** What became of an example. */
+/** The result of teaching one example. */
 export interface Taught {
   admitted: boolean
-  /** Why nothing was compiled from it. Only the owner can teach again what was forgotten. */
+  /** Why it was not admitted. Only the owner can teach a forgotten example again. */
   reason?: EventHeader['barred'] | 'forgotten'
   /** The example, for `why` and `forget`. A forgotten one is not stored, and has none. */
   id?: string
@@ -24,9 +24,53 @@ export interface Taught {
   conflicts?: string[]
 }
 
+/** A judgement of an answer: was `intent` what `text` meant? */
+export interface Feedback {
+  text: string
+  intent: string
+  good: boolean
+  /** Who judges. By default, the memory's source. */
+  source?: string
+}
+
+export interface Judged {
+  /** Whether it counted. */
+  admitted: boolean
+  reason?: EventHeader['barred']
+  /** The ids of the reflexes that it retired. */
+  retired: string[]
+}
+
 export async function teach(context: MemoryContext, teaching: Teaching): Promise<Taught> {
   const accepted = acceptTeaching(teaching, context.source)
   return context.store.write(async (tx) => teachOne(context, await tx.scope(context.locate().scope), accepted))
+}
+
+async function teachOne(context: MemoryContext, data: ScopeStore, teaching: AcceptedTeaching): Promise<Taught> {
+  const { key } = phraseCue(parseUtterance(teaching.text))
+  if (teaching.source !== LOCAL_SOURCE) {
+    const { forgotten } = await data.documents.get(EXAMPLE_TOMBSTONES, exampleHash(key, teaching.intent))
+    if (forgotten) return { admitted: false, reason: 'forgotten' }
+  }
+  const earlier = await loadExamplesInForce(data, key)
+  const { event } = await context.ledger.append(data, { type: 'example', at: new Date().toISOString(), ...teaching })
+  const id = eventId(event)
+  if (event.barred) return { admitted: false, reason: event.barred, id }
+
+  const claim = digest(data.scope, exampleHash(key, teaching.intent))
+  const agreeing = earlier.filter(({ intent }) => intent === teaching.intent)
+  for (const source of new Set(agreeing.map((example) => example.source)))
+    await context.ledger.applyTrustEvidence(data.tx, { source, by: teaching.source, claim })
+  const conflicts = [...new Set(earlier.map(({ intent }) => intent))].filter((intent) => intent !== teaching.intent)
+  return { admitted: true, id, ...(conflicts.length > 0 && { conflicts }) }
+}
+
+/** The examples of a phrase, except those that feedback has overruled. */
+async function loadExamplesInForce({ reflexes }: ScopeStore, phraseKey: string): Promise<Example[]> {
+  const examples = await reflexes.examples.ofPhrase<Example>(phraseKey)
+  if (examples.length === 0) return []
+  const stats = (await reflexes.cues.get<CueStats>([phraseKey])).get(phraseKey)
+  return examples.filter(({ intent }) => intentCount(stats, intent) > 0)
 }
 
 /** Checks every example before it stores any. */
@@ -53,7 +97,7 @@ export async function teachAll(
 
 /** Seeds are loaded at every start, so those that are known already are not stored again. */
 export function bootstrap(context: MemoryContext, seeds: readonly Omit<Teaching, 'source'>[]): Promise<Taught[]> {
-  return teachAll({ ...context, source: BOOTSTRAP_SOURCE }, seeds, async (_core, data, seed) => {
+  return teachAll({ ...context, source: BOOTSTRAP_SOURCE }, seeds, async (_context, data, seed) => {
     const earlier = await data.reflexes.examples.ofPhrase<Example>(phraseCue(parseUtterance(seed.text)).key)
     const known = earlier.find((example) =>
       (['source', 'intent', 'response', 'procedure'] as const).every(
@@ -64,50 +108,6 @@ export function bootstrap(context: MemoryContext, seeds: readonly Omit<Teaching,
   })
 }
 
-async function teachOne(context: MemoryContext, data: ScopeStore, teaching: AcceptedTeaching): Promise<Taught> {
-  const { key } = phraseCue(parseUtterance(teaching.text))
-  if (teaching.source !== LOCAL_SOURCE) {
-    const { forgotten } = await data.documents.get(EXAMPLE_TOMBSTONES, exampleHash(key, teaching.intent))
-    if (forgotten) return { admitted: false, reason: 'forgotten' }
-  }
-  const earlier = await standingExamples(data, key)
-  const { event } = await context.ledger.append(data, { type: 'example', at: new Date().toISOString(), ...teaching })
-  const id = eventId(event)
-  if (event.barred) return { admitted: false, reason: event.barred, id }
-
-  const claim = digest(data.scope, exampleHash(key, teaching.intent))
-  const agreeing = earlier.filter(({ intent }) => intent === teaching.intent)
-  for (const source of new Set(agreeing.map((example) => example.source)))
-    await context.ledger.applyTrustEvidence(data.tx, { source, by: teaching.source, claim })
-  const conflicts = [...new Set(earlier.map(({ intent }) => intent))].filter((intent) => intent !== teaching.intent)
-  return { admitted: true, id, ...(conflicts.length > 0 && { conflicts }) }
-}
-
-/** The examples of a phrase, but for those that feedback has overruled. */
-async function standingExamples({ reflexes }: ScopeStore, phraseKey: string): Promise<Example[]> {
-  const examples = await reflexes.examples.ofPhrase<Example>(phraseKey)
-  if (examples.length === 0) return []
-  const tally = (await reflexes.cues.get<CueStats>([phraseKey])).get(phraseKey)
-  return examples.filter(({ intent }) => intentCount(tally, intent) > 0)
-}
-
-/** A judgement of an answer: was `intent` what `text` meant? */
-export interface Feedback {
-  text: string
-  intent: string
-  good: boolean
-  /** Who judges. By default, the memory's source. */
-  source?: string
-}
-
-export interface Judged {
-  /** Whether it counted. */
-  admitted: boolean
-  reason?: EventHeader['barred']
-  /** The ids of the reflexes that it retired. */
-  retired: string[]
-}
-
 export async function feedback(context: MemoryContext, judgement: Feedback): Promise<Judged> {
   if (typeof judgement?.good !== 'boolean')
     throw new InputError('Feedback must have text, intent, and good: true or false.')
@@ -116,11 +116,11 @@ export async function feedback(context: MemoryContext, judgement: Feedback): Pro
   const request = toClassifierInput(parseUtterance(text))
   return context.store.write(async (tx) => {
     const data = await tx.scope(context.locate().scope)
-    const tallies = (): Promise<Map<string, CueStats>> => data.reflexes.cues.get<CueStats>(request.keys)
-    const before = await tallies()
+    const loadStats = (): Promise<Map<string, CueStats>> => data.reflexes.cues.get<CueStats>(request.keys)
+    const before = await loadStats()
     const reflex = classify(request, before)
-    const behind = good && reflex?.intent === intent ? await findExamples(data, reflex.cue, intent) : []
-    const speaking = [...before.values()].filter((tally) => tally.intent === intent).map(({ cue }) => cue)
+    const supporting = good && reflex?.intent === intent ? await findExamples(data, reflex.cue, intent) : []
+    const activeCues = [...before.values()].filter((stats) => stats.intent === intent).map(({ cue }) => cue)
 
     const at = new Date().toISOString()
     const { event } = await context.ledger.append<FeedbackEvent>(data, {
@@ -132,11 +132,11 @@ export async function feedback(context: MemoryContext, judgement: Feedback): Pro
       good,
     })
     if (!feedbackCounts(event)) return { admitted: false, reason: event.barred, retired: [] }
-    const retired = [...(await tallies()).values()].filter((tally) => speaking.includes(tally.cue) && !tally.intent)
+    const retired = [...(await loadStats()).values()].filter((stats) => activeCues.includes(stats.cue) && !stats.intent)
 
-    // One answer is one claim, however many of a source's examples stand behind it.
+    // A teacher earns trust once for an answer, however many of its examples support it.
     const claim = digest(data.scope, exampleHash(request.phraseKey, intent))
-    for (const teacher of new Set(behind.map((example) => example.source))) {
+    for (const teacher of new Set(supporting.map((example) => example.source))) {
       await context.ledger.applyTrustEvidence(tx, { source: teacher, by: source, claim })
     }
     return { admitted: true, retired: retired.flatMap(({ id }) => id ?? []) }

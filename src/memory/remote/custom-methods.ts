@@ -3,12 +3,12 @@ import { optionalName } from '../../events/intake.js'
 import { stripOwnMessages } from '../../events/own-words.js'
 import { redact } from '../../events/redaction/redact.js'
 import type { RulePage, RuleQuery } from '../../learners/failures/review/listing.js'
-import type { SpokenTurn } from '../../learners/knowledge/extract/index.js'
-import { acceptTurn, checkTurn, type HeardTurn } from '../../learners/knowledge/intake/turns.js'
-import type { KnownItem } from '../../learners/knowledge/types.js'
+import { acceptTurn, checkTurn, type IncomingTurn } from '../../learners/knowledge/intake/turns.js'
+import type { KnownItem } from '../../learners/knowledge/items.js'
+import type { SpokenTurn } from '../../learners/knowledge/language/sentences.js'
 import type { Drafts } from '../../learners/reflexes/drafts.js'
 import type { ReflexMethods } from '../../learners/reflexes/index.js'
-import { acceptRequest, acceptTeaching, type Teaching } from '../../learners/reflexes/intake.js'
+import { acceptTeaching, acceptUtterance, type Teaching } from '../../learners/reflexes/intake.js'
 import type { LiveTurn, ReflexDraft } from '../../learners/reflexes/perceive.js'
 import type { Taught } from '../../learners/reflexes/teach.js'
 import { BOOTSTRAP_SOURCE } from '../../ledger/trust/vector.js'
@@ -83,10 +83,10 @@ export function remoteKnowledgeMethods(
 }
 
 /** A turn as it may leave this machine. An undated one stays undated, since its time is part of how it counts once. */
-export function sendableTurn(heard: HeardTurn): SpokenTurn {
-  checkTurn(heard)
-  const { role, text, session, at, refused } = acceptTurn(heard, '')
-  return { role, text, session, at: heard.turn.at == null ? undefined : at, refused }
+export function sendableTurn(incoming: IncomingTurn): SpokenTurn {
+  checkTurn(incoming)
+  const { role, text, session, at, refused } = acceptTurn(incoming, '')
+  return { role, text, session, at: incoming.turn.at == null ? undefined : at, refused }
 }
 
 /** Twice as much is redacted as is sent, so that the cut splits no secret. */
@@ -97,7 +97,7 @@ function redactedStart(text: unknown, field: string): string {
 
 export function remoteReflexMethods(client: ScopedClient, table: TableMethods, drafts: Drafts): ReflexMethods {
   const respond: ReflexMethods['respond'] = async (given) => {
-    const text = acceptRequest(given)
+    const text = acceptUtterance(given)
     return text === undefined ? undefined : client.server.orElse(undefined, () => client.send('respond', { text }))
   }
   const draftFor = async ({ text, session, source }: LiveTurn): Promise<ReflexDraft | undefined> => {
@@ -114,8 +114,8 @@ export function remoteReflexMethods(client: ScopedClient, table: TableMethods, d
       return client.send('feedback', { text, intent, source, good: given.good })
     },
     async perceive(turn) {
-      const { checkTurn } = await import('../../learners/reflexes/perceive.js')
-      checkTurn(turn)
+      const { checkLiveTurn } = await import('../../learners/reflexes/perceive.js')
+      checkLiveTurn(turn)
       const draft = await draftFor(turn)
       if (draft) drafts.publish(draft)
       return draft

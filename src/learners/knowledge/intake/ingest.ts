@@ -19,7 +19,7 @@ import {
   acceptTurn,
   checkTurn,
   conversationKey,
-  type HeardTurn,
+  type IncomingTurn,
   isFrozen,
   isKnownTurn,
   type NewTurn,
@@ -30,8 +30,8 @@ import { MAX_INLINE_CHARS, runExtraction } from './worker-pool.js'
 /** A user's turn with the reply that it answers, or a session's last reply, which the user may yet answer. */
 interface Exchange {
   conversation: string
-  reply?: HeardTurn
-  prompt?: HeardTurn
+  reply?: IncomingTurn
+  prompt?: IncomingTurn
 }
 
 interface Unread extends TurnsToRead {
@@ -101,9 +101,9 @@ async function ingestTurns(
   context: MemoryContext,
   batch: Batch,
   scope: string,
-  turns: readonly HeardTurn[],
+  turns: readonly IncomingTurn[],
 ): Promise<string[]> {
-  const sessions = new Map<string, HeardTurn[]>()
+  const sessions = new Map<string, IncomingTurn[]>()
   for (const incoming of turns) {
     const { session } = incoming.turn
     sessions.get(session)?.push(incoming) ?? sessions.set(session, [incoming])
@@ -121,8 +121,8 @@ async function ingestTurns(
 }
 
 /** Of the assistant's turns, only one that the user answered, or may yet answer, is kept. */
-function* toExchanges(conversation: string, session: readonly HeardTurn[]): Generator<Exchange> {
-  let reply: HeardTurn | undefined
+function* toExchanges(conversation: string, session: readonly IncomingTurn[]): Generator<Exchange> {
+  let reply: IncomingTurn | undefined
   for (const incoming of session) {
     if (incoming.turn.role === 'user') yield { conversation, reply, prompt: incoming }
     reply = incoming.turn.role === 'assistant' ? incoming : undefined
@@ -166,7 +166,7 @@ async function storeExchange(
   data: ScopeStore,
   { conversation, reply, prompt }: Exchange,
 ): Promise<void> {
-  const ifNew = async (incoming: HeardTurn | undefined): Promise<NewTurn | undefined> => {
+  const ifNew = async (incoming: IncomingTurn | undefined): Promise<NewTurn | undefined> => {
     const turn = incoming && acceptTurn(incoming, context.source)
     if (!incoming || !turn?.text.trim() || (await isKnownTurn(data, turn, incoming))) return undefined
     return incoming.place && (await wasTurnErased(data, turn, incoming.turn.at)) ? undefined : turn
@@ -222,13 +222,13 @@ export async function ingestBatch(
   context: MemoryContext,
   batch: Batch,
   scope: string,
-  turns: readonly HeardTurn[],
+  turns: readonly IncomingTurn[],
 ): Promise<number> {
   return (await ingestTurns(context, batch, scope, turns.filter(isValid))).length
 }
 
 /** An invalid line of a log is skipped, so that the rest of its batch is still read. */
-function isValid(turn: HeardTurn): boolean {
+function isValid(turn: IncomingTurn): boolean {
   try {
     checkTurn(turn)
     return true

@@ -12,7 +12,7 @@ import type { ScopeStore } from '../../../store/scope-store.js'
 import { MAX_TURN_CHARS } from '../limits.js'
 
 /** A turn from a caller, a hook or a log. */
-export type HeardTurn = Pick<TurnEntry, 'turn' | 'refused'> & Partial<Pick<TurnEntry, 'place'>>
+export type IncomingTurn = Pick<TurnEntry, 'turn' | 'refused'> & Partial<Pick<TurnEntry, 'place'>>
 
 export type NewTurn = NewEvent<TurnEvent>
 
@@ -20,7 +20,7 @@ export type NewTurn = NewEvent<TurnEvent>
 const MAX_REPLY_CHARS = 2000
 
 /** Validates a turn without redacting it, since most of an assistant's turns are never stored. */
-export function checkTurn({ turn, refused }: HeardTurn): void {
+export function checkTurn({ turn, refused }: IncomingTurn): void {
   if (turn?.role !== 'user' && turn?.role !== 'assistant')
     throw new InputError('The role of a turn must be "user" or "assistant".')
   if (typeof turn.text !== 'string') throw new InputError('The text of a turn must be a string.')
@@ -30,7 +30,7 @@ export function checkTurn({ turn, refused }: HeardTurn): void {
 }
 
 /** Bounds and redacts a turn that has passed `checkTurn`. */
-export function acceptTurn({ turn, refused, place }: HeardTurn, source: string): NewTurn {
+export function acceptTurn({ turn, refused, place }: IncomingTurn, source: string): NewTurn {
   const text = stripOwnMessages(turn.text)
   return {
     type: 'turn',
@@ -64,7 +64,7 @@ export function turnKey({ source, session, role, text, refused }: NewTurn): stri
  * Whether the turn is stored already. A resumed session's log repeats earlier turns with a new session id and their old
  * times.
  */
-export async function isKnownTurn(data: ScopeStore, turn: NewTurn, incoming: HeardTurn): Promise<boolean> {
+export async function isKnownTurn(data: ScopeStore, turn: NewTurn, incoming: IncomingTurn): Promise<boolean> {
   const key = turnKey(turn)
   // Format 1 made the key from the refused call with its file contents.
   const whole = turn.refused && { ...turn.refused, input: redactValue(boundInput(incoming.refused?.input)) }

@@ -4,23 +4,44 @@ import { REDACTED } from '../../../events/redaction/redact.js'
 import { type ChatMessage, EXAMPLES, INSTRUCTIONS, REPLY_SCHEMA } from './prompt.js'
 import { languageModel, type ModelSettings, withModelPackages } from './settings.js'
 
-/** What the model said, why that cannot be used, or both. */
+/** The model's reply, the reason why it cannot be used, or both. */
 export interface Completion {
   raw: string
   error?: ModelFailure
 }
 
-/** About fifteen items. It also ends a small model's loop. */
+/**
+ * Why a turn was not read. `setup`: no key, a refused key or an unknown model, so every later turn would fail too.
+ * `reply`: the model answered, but not in the form asked for. `cap`: the run has used up its calls.
+ */
+export interface ModelFailure {
+  kind: 'setup' | 'timeout' | 'api' | 'reply' | 'cap' | 'input'
+  message: string
+}
+
+/** Room for about fifteen items. It also stops a small model that repeats itself. */
 const MAX_REPLY_TOKENS = 1024
 /** How servers refuse a parameter that they do not know. */
 const REFUSED_STATUSES = [400, 422]
 
-/** Puts questions to one model, up to a cap. Nothing is retried: an unread turn waits for the next run. */
+const SETUP_STATUSES = [401, 403, 404]
+/** Room for a provider's explanation, but not for a proxy's whole error page. */
+const MESSAGE_CHARS = 300
+/** A shorter key is a placeholder for a local server, and redacting it would garble the message. */
+const MIN_KEY_CHARS = 8
+
+/** One timeout or lost request may be chance. This many in a row mean that the server is down or too slow. */
+const MAX_FAILURES_IN_A_ROW = 3
+
+/**
+ * Sends prompts to one model, up to a cap. Failures are not retried, since an unread turn stays pending for the next
+ * run.
+ */
 export class ModelClient {
   /** Requests sent so far. */
   calls = 0
   /** The server has refused a schema, a temperature or a token limit, and has answered without them. */
-  #needsBareRequests = false
+  #needsPlainRequests = false
 
   constructor(
     private readonly settings: ModelSettings,
@@ -28,19 +49,19 @@ export class ModelClient {
   ) {}
 
   /** Never throws. */
-  async ask(question: ChatMessage, bare = this.#needsBareRequests): Promise<Completion> {
+  async complete(prompt: ChatMessage, plain = this.#needsPlainRequests): Promise<Completion> {
     try {
-      const answer = await this.#send(question, bare)
-      this.#needsBareRequests = bare
-      return answer
+      const completion = await this.#send(prompt, plain)
+      this.#needsPlainRequests = plain
+      return completion
     } catch (error) {
-      if (!bare && REFUSED_STATUSES.includes(statusOf(error) ?? 0) && this.calls < this.maxCalls)
-        return this.ask(question, true)
-      return { raw: '', error: failureOf(error, this.settings) }
+      if (!plain && REFUSED_STATUSES.includes(httpStatus(error) ?? 0) && this.calls < this.maxCalls)
+        return this.complete(prompt, true)
+      return { raw: '', error: toModelFailure(error, this.settings) }
     }
   }
 
-  async #send(question: ChatMessage, bare: boolean): Promise<Completion> {
+  async #send(prompt: ChatMessage, plain: boolean): Promise<Completion> {
     const model = await languageModel(this.settings)
     const { generateText, Output } = await withModelPackages(() => import('ai'))
     if (this.calls >= this.maxCalls)
@@ -52,8 +73,8 @@ export class ModelClient {
     const { text, finishReason } = await generateText({
       model,
       system: INSTRUCTIONS,
-      messages: [...EXAMPLES, question],
-      ...(!bare && { output, temperature: 0, maxOutputTokens: MAX_REPLY_TOKENS }),
+      messages: [...EXAMPLES, prompt],
+      ...(!plain && { output, temperature: 0, maxOutputTokens: MAX_REPLY_TOKENS }),
       maxRetries: 0,
       abortSignal: AbortSignal.timeout(this.settings.timeoutMs),
     })
@@ -62,50 +83,32 @@ export class ModelClient {
   }
 }
 
-/**
- * Why a turn was not read. `setup`: no key, a refused key or an unknown model, which no later turn will escape.
- * `reply`: the model answered, but not in the form asked for. `cap`: the run has used up its calls.
- */
-export interface ModelFailure {
-  kind: 'setup' | 'timeout' | 'api' | 'reply' | 'cap' | 'input'
-  message: string
-}
-
-const SETUP_STATUSES = [401, 403, 404]
-/** Room for a provider's explanation, but not for a proxy's whole error page. */
-const MESSAGE_CHARS = 300
-/** A shorter key is a placeholder for a local server, and blanking it would garble the message. */
-const MIN_KEY_CHARS = 8
-
 /** The HTTP status of a failed request, if it got that far. */
-export function statusOf(error: unknown): number | undefined {
+export function httpStatus(error: unknown): number | undefined {
   const status = error instanceof Error && 'statusCode' in error ? error.statusCode : undefined
   return typeof status === 'number' ? status : undefined
 }
 
-/** Names what a request threw. Providers echo keys in their errors, so the message is redacted. */
-export function failureOf(error: unknown, { baseUrl, apiKey = '', timeoutMs }: ModelSettings): ModelFailure {
+/** Providers echo keys in their errors, so the message is redacted. */
+export function toModelFailure(error: unknown, { baseUrl, apiKey = '', timeoutMs }: ModelSettings): ModelFailure {
   if (error instanceof InputError) return { kind: 'setup', message: error.message }
   const { host } = new URL(baseUrl)
   if (error instanceof Error && error.name === 'TimeoutError')
     return { kind: 'timeout', message: `${host} gave no answer in ${timeoutMs / 1000} s (HARDWON_LLM_TIMEOUT_S).` }
-  const status = statusOf(error)
-  const said = apiKey.length < MIN_KEY_CHARS ? messageOf(error) : messageOf(error).replaceAll(apiKey, REDACTED)
+  const status = httpStatus(error)
+  const detail = apiKey.length < MIN_KEY_CHARS ? messageOf(error) : messageOf(error).replaceAll(apiKey, REDACTED)
   return {
     kind: status && SETUP_STATUSES.includes(status) ? 'setup' : 'api',
-    message: `${host}${status ? ` answered ${status}` : ''}: ${clip(said, MESSAGE_CHARS, ' … ')}`,
+    message: `${host}${status ? ` answered ${status}` : ''}: ${clip(detail, MESSAGE_CHARS, ' … ')}`,
   }
 }
 
-/** One slow turn or one lost request is chance; this many in a row is a server that is down or too slow. */
-const MAX_FAILURES_IN_A_ROW = 3
-
-/** Tells a run when asking further is pointless. */
+/** Tells a run when further requests are pointless. */
 export class StopCondition {
   #inARow = 0
 
-  /** Takes how each turn ended, in order. */
-  endsWith(failure: ModelFailure | undefined): boolean {
+  /** Call it once for each turn, in order. */
+  shouldStop(failure: ModelFailure | undefined): boolean {
     this.#inARow = failure?.kind === 'api' || failure?.kind === 'timeout' ? this.#inARow + 1 : 0
     return failure?.kind === 'setup' || failure?.kind === 'cap' || this.#inARow >= MAX_FAILURES_IN_A_ROW
   }

@@ -6,12 +6,12 @@ import { ground } from './ground.js'
 import { parseReply, type ReplyItem } from './parse.js'
 import { PROMPT_VERSION } from './prompt.js'
 import { type ModelOptions, modelSettings } from './settings.js'
-import { Scene } from './window.js'
+import { TurnWindow } from './window.js'
 
 export interface ModelExtractorOptions extends ModelOptions {
   /** The most requests that this extractor will ever send. */
   maxCalls?: number
-  /** Hears of every failure. By default it is written to stderr. */
+  /** Called for every failure. By default the message is written to stderr. */
   onError?(failure: ModelFailure): void
 }
 
@@ -19,20 +19,20 @@ export interface ModelExtractorOptions extends ModelOptions {
 export interface Dropped {
   /** Of an unknown type, or with no content. */
   malformed: number
-  /** Resting on words that the user did not say in this turn. */
+  /** Quoting words that the user did not say in this turn. */
   unquoted: number
 }
 
-/** All that came of reading one turn. With an `error` there are no candidates, and the turn counts as unread. */
+/** The result for one turn. With an `error` there are no candidates, and the turn counts as unread. */
 export interface ModelExtraction {
   candidates: Knowledge[]
-  /** The model's reply as it came; a long turn has several, on lines of their own. */
+  /** The model's reply, unchanged. A long turn has several, on lines of their own. */
   raw: string
   error?: ModelFailure
   dropped: Dropped
 }
 
-/** Reads a turn in the light of those `before` it. Evidence numbers the turns as in `[...before, turn]`. */
+/** Reads a turn, with those `before` it as context. Evidence numbers the turns as in `[...before, turn]`. */
 export interface ModelExtractor {
   /** The tag on its candidates: the prompt's version and the model, such as `llm/1:claude-haiku-4-5`. */
   readonly name: string
@@ -45,7 +45,7 @@ export interface ModelExtractor {
   extractVerbose(turn: SpokenTurn, before?: readonly SpokenTurn[]): Promise<ModelExtraction>
 }
 
-/** A hundred calls are minutes and cents, so a first run on a year of logs holds no surprise. */
+/** A hundred calls take minutes and cost cents, which bounds a first run on a year of logs. */
 const DEFAULT_MAX_CALLS = 100
 
 /**
@@ -61,10 +61,10 @@ export function modelExtractor(options: ModelExtractorOptions = {}): ModelExtrac
   const name = `llm/${PROMPT_VERSION}:${settings.model}`
 
   async function extractVerbose(turn: SpokenTurn, before: readonly SpokenTurn[] = []): Promise<ModelExtraction> {
-    const scene = sceneOf(turn, before)
-    const reading = 'kind' in scene ? unread(scene) : await read(scene, client, name)
-    if (reading.error) onError(reading.error)
-    return reading
+    const window = toWindow(turn, before)
+    const result = 'kind' in window ? failed(window) : await extractFromWindow(window, client, name)
+    if (result.error) onError(result.error)
+    return result
   }
 
   return {
@@ -78,24 +78,24 @@ export function modelExtractor(options: ModelExtractorOptions = {}): ModelExtrac
   }
 }
 
-async function read(scene: Scene, client: ModelClient, name: string): Promise<ModelExtraction> {
+async function extractFromWindow(window: TurnWindow, client: ModelClient, name: string): Promise<ModelExtraction> {
   const replies: string[] = []
   const proposals: ReplyItem[] = []
   let malformed = 0
-  for (const question of scene.questions()) {
-    const { raw, error } = await client.ask(question)
+  for (const prompt of window.prompts()) {
+    const { raw, error } = await client.complete(prompt)
     replies.push(raw)
     const parsed = parseReply(raw)
     const failure = error ?? (parsed.error && { kind: 'reply' as const, message: parsed.error })
-    if (failure) return unread(failure, replies.join('\n'))
+    if (failure) return failed(failure, replies.join('\n'))
     proposals.push(...parsed.proposals)
     malformed += parsed.malformed
   }
-  const { candidates, unquoted } = ground(proposals, scene, name)
+  const { candidates, unquoted } = ground(proposals, window, name)
   return { candidates, raw: replies.join('\n'), dropped: { malformed, unquoted } }
 }
 
-function sceneOf(turn: SpokenTurn, before: readonly SpokenTurn[]): Scene | ModelFailure {
+function toWindow(turn: SpokenTurn, before: readonly SpokenTurn[]): TurnWindow | ModelFailure {
   const isTurn = (value: Partial<SpokenTurn> | undefined): boolean =>
     (value?.role === 'user' || value?.role === 'assistant') &&
     typeof value.text === 'string' &&
@@ -103,13 +103,13 @@ function sceneOf(turn: SpokenTurn, before: readonly SpokenTurn[]): Scene | Model
   if (!Array.isArray(before) || ![turn, ...before].every(isTurn))
     return { kind: 'input', message: 'A turn needs a role ("user" or "assistant"), a text and a session.' }
   try {
-    return new Scene(turn, before)
+    return new TurnWindow(turn, before)
   } catch (error) {
     return { kind: 'input', message: messageOf(error) }
   }
 }
 
-function unread(error: ModelFailure, raw = ''): ModelExtraction {
+function failed(error: ModelFailure, raw = ''): ModelExtraction {
   return { candidates: [], raw, error, dropped: { malformed: 0, unquoted: 0 } }
 }
 

@@ -1,16 +1,29 @@
 import type { Range } from '../language/phrase.js'
 
-/** What a copyist drops or changes without changing a word: emphasis, code ticks and the style of quotation marks. */
+/** Characters that a model drops or changes when it copies: emphasis, backticks and quotation marks. */
 const IGNORED = '*`"“”'
 const APOSTROPHES = '’‘ʼ'
 const CLOSING = ' .,;:!'
 const WORD_CHARACTER = /[a-z0-9\u00c0-\u024f\u0370-\u04ff]|[\u0300-\u036f]/
 
-/** Stands at both ends of each word, so that a plain search finds whole words only. */
+/** Marks both ends of each word, so that a plain search finds whole words only. */
 const EDGE = '\0'
 
+/** Returns a function that finds a quote in `text`, as whole words, ignoring case, spacing and emphasis. */
+export function quoteFinder(text: string): (quote: string) => Range | undefined {
+  let haystack: ReturnType<typeof fold> | undefined
+  return (quote) => {
+    haystack ??= fold(text)
+    const needle = fold(quote).text
+    const at = /[\p{L}\p{N}]/u.test(needle) ? haystack.text.indexOf(needle) : -1
+    if (at < 0) return undefined
+    const { offsets } = haystack
+    return withTicks(text, { start: offsets[at] ?? 0, end: (offsets[at + needle.length - 1] ?? 0) + 1 })
+  }
+}
+
 /** Text in one case and with single spaces, and where each of its characters came from. */
-function folded(text: string): { text: string; offsets: number[] } {
+function fold(text: string): { text: string; offsets: number[] } {
   const chars: string[] = []
   const offsets: number[] = []
   let inWord = false
@@ -35,20 +48,7 @@ function folded(text: string): { text: string; offsets: number[] } {
   return { text: chars.join(''), offsets }
 }
 
-/** Finds where the words of a quote stand in `text`, as whole words, whatever their case, spacing and emphasis. */
-export function quoteFinder(text: string): (quote: string) => Range | undefined {
-  let haystack: ReturnType<typeof folded> | undefined
-  return (quote) => {
-    haystack ??= folded(text)
-    const needle = folded(quote).text
-    const at = /[\p{L}\p{N}]/u.test(needle) ? haystack.text.indexOf(needle) : -1
-    if (at < 0) return undefined
-    const { offsets } = haystack
-    return withTicks(text, { start: offsets[at] ?? 0, end: (offsets[at + needle.length - 1] ?? 0) + 1 })
-  }
-}
-
-/** A quote that opens or ends with code takes its backticks along. */
+/** Extends a quote that starts or ends with code to its backticks. */
 function withTicks(text: string, { start, end }: Range): Range {
   return { start: text[start - 1] === '`' ? start - 1 : start, end: text[end] === '`' ? end + 1 : end }
 }

@@ -4,8 +4,9 @@ import { extractBindings } from '../extract/bindings.js'
 import { contentId, mergeDuplicates } from '../extract/candidate.js'
 import { contentStems, sharedStems } from '../language/lexicon.js'
 import { MAX_SENTENCE_CHARS, MAX_STEPS } from '../limits.js'
+import { procedureText } from '../render.js'
 import type { ReplyItem } from './parse.js'
-import type { Found, Scene } from './window.js'
+import type { QuoteMatch, TurnWindow } from './window.js'
 
 /** A faithful rewording reuses at least this share of its topic words. */
 const MIN_SUPPORT = 0.5
@@ -18,39 +19,43 @@ type Grounded<Item extends Knowledge> = Omit<Item, 'status' | 'confidence' | 'ex
  */
 export function ground(
   proposals: readonly ReplyItem[],
-  scene: Scene,
+  window: TurnWindow,
   extractor: string,
 ): { candidates: Knowledge[]; unquoted: number } {
   const items = proposals.flatMap((proposal): Knowledge[] => {
-    const item = itemOf(proposal, scene)
+    const item = groundItem(proposal, window)
     return item ? [{ ...item, status: 'candidate', confidence: proposal.confidence, extractor }] : []
   })
   const candidates = mergeDuplicates(items)
   const procedures = candidates.filter((item) => item.kind === 'procedure')
-  for (const item of candidates) if (item.kind === 'lesson') attach(item, procedures)
-  // A procedure from earlier turns is news only as the home of a new warning.
-  const isNews = (item: Knowledge): boolean =>
-    item.kind !== 'procedure' || item.lessons.length > 0 || item.evidence.some(({ turn }) => turn === scene.turn)
-  return { candidates: candidates.filter(isNews), unquoted: proposals.length - items.length }
+  for (const item of candidates) if (item.kind === 'lesson') attachToStep(item, procedures)
+  // A procedure from earlier turns is proposed again only to carry a new lesson.
+  const isNew = (item: Knowledge): boolean =>
+    item.kind !== 'procedure' || item.lessons.length > 0 || item.evidence.some(({ turn }) => turn === window.turn)
+  return { candidates: candidates.filter(isNew), unquoted: proposals.length - items.length }
 }
 
-function itemOf(
+function groundItem(
   proposal: ReplyItem,
-  scene: Scene,
+  window: TurnWindow,
 ): Grounded<Lesson> | Grounded<Procedure> | Grounded<Fact> | undefined {
-  if (proposal.type === 'procedure') return procedureOf(proposal, scene)
-  const found = scene.find(proposal.type === 'lesson' ? proposal.consequence : proposal.quote)
-  if (found?.evidence.turn !== scene.turn) return undefined
-  if (proposal.type === 'lesson') return lessonOf(proposal, found, scene)
-  const text = supported(proposal.content, found.evidence.quote) ?? oneLine(found.evidence.quote)
-  return { kind: 'fact', type: proposal.type, id: contentId('fact', text), text, ...restingOn([found]) }
+  if (proposal.type === 'procedure') return groundProcedure(proposal, window)
+  const found = window.find(proposal.type === 'lesson' ? proposal.consequence : proposal.quote)
+  if (found?.evidence.turn !== window.turn) return undefined
+  if (proposal.type === 'lesson') return groundLesson(proposal, found, window)
+  const text = ifSupported(proposal.content, found.evidence.quote) ?? oneLine(found.evidence.quote)
+  return { kind: 'fact', type: proposal.type, id: contentId('fact', text), text, ...evidenceAndBindings([found]) }
 }
 
-function lessonOf(proposal: ReplyItem & { type: 'lesson' }, reason: Found, scene: Scene): Grounded<Lesson> {
-  const cause = scene.find(proposal.trigger)
-  const support = restingOn(cause ? [cause, reason] : [reason])
+function groundLesson(
+  proposal: ReplyItem & { type: 'lesson' },
+  reason: QuoteMatch,
+  window: TurnWindow,
+): Grounded<Lesson> {
+  const cause = window.find(proposal.trigger)
+  const support = evidenceAndBindings(cause ? [cause, reason] : [reason])
   const said = oneLine(support.evidence.map(({ quote }) => quote).join(' '))
-  const step = supported(proposal.content, scene.text)
+  const step = ifSupported(proposal.content, window.text)
   const trigger = oneLine(cause?.words ?? reason.evidence.quote)
   return {
     kind: 'lesson',
@@ -63,29 +68,31 @@ function lessonOf(proposal: ReplyItem & { type: 'lesson' }, reason: Found, scene
   }
 }
 
-/** Whole or not at all: a procedure with a step missing is worse than none. */
-function procedureOf(proposal: ReplyItem & { type: 'procedure' }, scene: Scene): Grounded<Procedure> | undefined {
-  const found = proposal.steps.slice(0, MAX_STEPS).flatMap((step) => scene.find(step) ?? [])
+/** Every step must be found, because a procedure with a step missing is worse than none. */
+function groundProcedure(
+  proposal: ReplyItem & { type: 'procedure' },
+  window: TurnWindow,
+): Grounded<Procedure> | undefined {
+  const found = proposal.steps.slice(0, MAX_STEPS).flatMap((step) => window.find(step) ?? [])
   if (found.length < proposal.steps.length) return undefined
   const steps = found.map(({ words }) => oneLine(words))
-  const name = supported(proposal.content, scene.text)
-  const criticalStep = closest(steps, proposal.critical)
+  const name = ifSupported(proposal.content, window.text)
+  const criticalStep = closestStep(steps, proposal.critical)
   return {
     kind: 'procedure',
     id: contentId('procedure', ...steps),
-    text: [...(name ? [`${name}:`] : []), ...steps.map((step, index) => `${index + 1}. ${step}`)].join('\n'),
+    text: procedureText(name, steps),
     ...(name && { name }),
     steps,
     ...(criticalStep && { criticalStep }),
     lessons: [],
-    evidence: restingOn(found).evidence,
+    evidence: evidenceAndBindings(found).evidence,
   }
 }
 
-/** Puts a lesson beside the step that it warns about. */
-function attach(lesson: Lesson, procedures: readonly Procedure[]): void {
+function attachToStep(lesson: Lesson, procedures: readonly Procedure[]): void {
   for (const procedure of procedures) {
-    const step = closest(procedure.steps, lesson.step ?? '')
+    const step = closestStep(procedure.steps, lesson.step ?? '')
     if (!step) continue
     Object.assign(lesson, { step, procedure: procedure.id })
     procedure.lessons.push(lesson)
@@ -94,14 +101,14 @@ function attach(lesson: Lesson, procedures: readonly Procedure[]): void {
 }
 
 /** The one step that shares the most words with a text. */
-function closest(steps: readonly string[], text: string): string | undefined {
+function closestStep(steps: readonly string[], text: string): string | undefined {
   const shared = steps.map((step) => sharedStems(step, text))
   const most = Math.max(...shared)
   return most > 0 && shared.indexOf(most) === shared.lastIndexOf(most) ? steps[shared.indexOf(most)] : undefined
 }
 
-/** Evidence in the order said, and bindings from it: what is held at a call never rests on a model's wording. */
-function restingOn(found: readonly Found[]): Pick<KnowledgeBase, 'evidence' | 'bindings'> {
+/** Evidence in the order said. Bindings come from the quotes, so that a hold never depends on a model's wording. */
+function evidenceAndBindings(found: readonly QuoteMatch[]): Pick<KnowledgeBase, 'evidence' | 'bindings'> {
   const all = found
     .map(({ evidence }) => evidence)
     .sort((a, b) => (a.turn ?? 0) - (b.turn ?? 0) || (a.start ?? 0) - (b.start ?? 0))
@@ -114,8 +121,8 @@ function restingOn(found: readonly Found[]): Pick<KnowledgeBase, 'evidence' | 'b
   return { evidence, ...(bindings.length > 0 && { bindings }) }
 }
 
-/** The model's own wording, unless it has nothing to do with what was said, as when it parrots the prompt. */
-function supported(content: string, said: string): string | undefined {
+/** The model's own wording, unless it shares too few words with what was said, as when it copies the prompt. */
+function ifSupported(content: string, said: string): string | undefined {
   const isRelated =
     content.length <= MAX_SENTENCE_CHARS && sharedStems(content, said) >= MIN_SUPPORT * contentStems(content).size
   return isRelated && contentStems(content).size > 0 ? redact(content) : undefined

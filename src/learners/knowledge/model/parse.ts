@@ -2,14 +2,14 @@ import { isRecord, parseJson } from '../../../events/json.js'
 import { FACT_TYPES, type FactType } from '../../../events/knowledge-items.js'
 import { scanJson } from '../../../events/text/json.js'
 
-/** Something that a model claims. It becomes a candidate only once its words are found in the transcript. */
+/** An item as the model gave it. It becomes a candidate only if its quotes are found in the transcript. */
 export type ReplyItem = { content: string; confidence: number } & (
   | { type: 'lesson'; consequence: string; trigger: string }
   | { type: 'procedure'; steps: string[]; critical: string }
   | { type: FactType; quote: string }
 )
 
-/** A reply, read. With an `error` there are no proposals, which is not the same as a reply that proposes none. */
+/** With an `error` there are no proposals, which is not the same as a reply that proposes none. */
 export interface ParsedReply {
   proposals: ReplyItem[]
   /** Items of an unknown type or with no content. */
@@ -31,13 +31,13 @@ type Fields = Record<string, unknown>
 
 /** Reads a model's reply, with or without code fences, reasoning or prose around the JSON. Never throws. */
 export function parseReply(raw: string): ParsedReply {
-  const refusal = (error: string): ParsedReply => ({ proposals: [], malformed: 0, error })
-  if (typeof raw !== 'string' || raw.trim() === '') return refusal('The reply is empty.')
-  if (raw.length > MAX_REPLY_CHARS) return refusal(`The reply is longer than ${MAX_REPLY_CHARS} characters.`)
+  const failed = (error: string): ParsedReply => ({ proposals: [], malformed: 0, error })
+  if (typeof raw !== 'string' || raw.trim() === '') return failed('The reply is empty.')
+  if (raw.length > MAX_REPLY_CHARS) return failed(`The reply is longer than ${MAX_REPLY_CHARS} characters.`)
   const items = itemsIn(findJson(withoutThinking(raw)) ?? [])
-  if (!items) return refusal('The reply holds no valid JSON list of items.')
-  if (items.length > MAX_ITEMS) return refusal(`The reply lists more than ${MAX_ITEMS} items.`)
-  const proposals = items.flatMap((item) => (isRecord(item) && proposalOf(item)) || [])
+  if (!items) return failed('The reply holds no valid JSON list of items.')
+  if (items.length > MAX_ITEMS) return failed(`The reply lists more than ${MAX_ITEMS} items.`)
+  const proposals = items.flatMap((item) => (isRecord(item) && toReplyItem(item)) || [])
   return { proposals, malformed: items.length - proposals.length }
 }
 
@@ -82,26 +82,26 @@ function itemsIn(values: unknown[]): unknown[] | undefined {
   return lists.findLast((list) => list.length > 0) ?? (loose.length > 0 ? loose : lists[0])
 }
 
-function proposalOf(item: Fields): ReplyItem | undefined {
-  const type = textOf(item.type).toLowerCase()
-  const common = { content: textOf(item.content), confidence: confidenceOf(item.confidence) }
+function toReplyItem(item: Fields): ReplyItem | undefined {
+  const type = toText(item.type).toLowerCase()
+  const common = { content: toText(item.content), confidence: toConfidence(item.confidence) }
   if (type === 'procedure') {
     // Its content is its steps; a name is optional.
-    const steps = Array.isArray(item.steps) ? item.steps.map(textOf).filter(Boolean) : []
-    return steps.length > 1 ? { type, ...common, steps, critical: textOf(item.critical) } : undefined
+    const steps = Array.isArray(item.steps) ? item.steps.map(toText).filter(Boolean) : []
+    return steps.length > 1 ? { type, ...common, steps, critical: toText(item.critical) } : undefined
   }
   if (common.content === '') return undefined
   if (type === 'lesson')
-    return { type, ...common, consequence: textOf(item.consequence), trigger: textOf(item.trigger) }
+    return { type, ...common, consequence: toText(item.consequence), trigger: toText(item.trigger) }
   const factType = FACT_TYPES.find((known) => known === type)
-  return factType && { type: factType, ...common, quote: textOf(item.quote) }
+  return factType && { type: factType, ...common, quote: toText(item.quote) }
 }
 
-function confidenceOf(value: unknown): number {
+function toConfidence(value: unknown): number {
   const given = typeof value === 'string' ? Number.parseFloat(value) : value
   return typeof given === 'number' && !Number.isNaN(given) ? Math.min(1, Math.max(0, given)) : DEFAULT_CONFIDENCE
 }
 
-function textOf(value: unknown): string {
+function toText(value: unknown): string {
   return typeof value === 'string' ? value.replace(/\s+/g, ' ').trim() : ''
 }

@@ -21,7 +21,7 @@ Reply with JSON alone. The types of item:
 
 Copy "consequence", "trigger", "steps" and "quote" from the user's words exactly. Never make up a reason. "confidence" is from 0 to 1.`
 
-/** The question about one passage. Text is JSON-quoted, so that nothing in it can pass for the frame around it. */
+/** The prompt for one passage. Text is quoted as JSON, so that nothing in it can be taken for a label of the prompt. */
 export function extractionPrompt(passage: string, before: readonly ChatMessage[] = []): ChatMessage {
   const earlier = before.map(({ role, content }) => `Earlier ${role}: ${JSON.stringify(content)}`)
   return { role: 'user', content: [...earlier, `Message: ${JSON.stringify(passage)}`].join('\n') }

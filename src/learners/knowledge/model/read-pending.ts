@@ -5,12 +5,12 @@ import type { SpokenTurn } from '../language/sentences.js'
 import { type ModelFailure, StopCondition } from './client.js'
 import type { Dropped, ModelExtractor } from './extractor.js'
 
-/** The slice of a `Memory` that a run needs. Its scope is the scope of every candidate. */
+/** The part of a `Memory` that a run needs. Every candidate goes to its scope. */
 export interface PendingSource {
   readonly extraction: Extraction
 }
 
-/** What a run of the model came to. */
+/** The totals of one run. */
 export interface ModelRun {
   extractor: string
   calls: number
@@ -43,13 +43,13 @@ export async function readPending(
   const dropped: Dropped = { malformed: 0, unquoted: 0 }
   const run: ModelRun = { extractor: extractor.name, calls: 0, read: 0, failed: 0, candidates: 0, dropped, errors: [] }
   const callsBefore = extractor.calls
-  const patience = new StopCondition()
+  const stopCondition = new StopCondition()
   for (const { extraction } of [memories].flat()) {
     for await (const { id, turn, before } of eachPending(extraction, extractor.name)) {
       const { candidates, error, dropped: lost } = await extractor.extractVerbose(turn, before)
       run.calls = extractor.calls - callsBefore
       if (!error) {
-        const added = await extraction.complete(id, extractor.name, withoutTwins(candidates, turn, before))
+        const added = await extraction.complete(id, extractor.name, withoutDuplicates(candidates, turn, before))
         run.read++
         run.candidates += added.candidates.length
         dropped.malformed += lost.malformed
@@ -58,14 +58,14 @@ export async function readPending(
         run.failed++
         if (!run.errors.some(({ message }) => message === error.message)) run.errors.push(error)
       }
-      if (patience.endsWith(error)) return { ...run, stopped: error }
+      if (stopCondition.shouldStop(error)) return { ...run, stopped: error }
       options.onProgress?.(run)
     }
   }
   return run
 }
 
-/** Each pending turn once, though one that fails stays at the head of the list. */
+/** Yields each pending turn once, although a turn that fails stays at the head of the list. */
 async function* eachPending(extraction: Extraction, extractor: string): AsyncGenerator<PendingTurn> {
   const tried = new Set<string>()
   for (let limit = PAGE_TURNS; ; ) {
@@ -79,24 +79,24 @@ async function* eachPending(extraction: Extraction, extractor: string): AsyncGen
 }
 
 /**
- * A model's candidates without those that the rules drew from the same words when the turn was stored. Worded anew,
- * they would be reviewed twice, and a rejected one would come back.
+ * Drops the candidates that the rules already extracted from the same words. In a new wording they would be reviewed
+ * twice, and a rejected one would come back.
  */
-export function withoutTwins(
+export function withoutDuplicates(
   candidates: readonly Knowledge[],
   turn: SpokenTurn,
   before: readonly SpokenTurn[],
 ): Knowledge[] {
   const byRules = candidates.length > 0 ? extract([...before, turn]) : []
-  const twinOf = (item: Knowledge | undefined): Knowledge | undefined =>
+  const findDuplicate = (item: Knowledge | undefined): Knowledge | undefined =>
     item && byRules.find((rule) => covers(rule, item))
   return candidates.flatMap((item): Knowledge[] => {
-    if (item.kind !== 'lesson' || !item.procedure) return twinOf(item) ? [] : [item]
-    const home = candidates.find(({ id }) => id === item.procedure)
-    const twinHome = twinOf(home)
-    if (twinHome?.kind !== 'procedure') return [item]
-    const step = twinHome.steps.find((each) => overlaps(each, item.step ?? '')) ?? item.step
-    return twinOf(item) ? [] : [{ ...item, step, procedure: twinHome.id }]
+    if (item.kind !== 'lesson' || !item.procedure) return findDuplicate(item) ? [] : [item]
+    const procedure = candidates.find(({ id }) => id === item.procedure)
+    const duplicateProcedure = findDuplicate(procedure)
+    if (duplicateProcedure?.kind !== 'procedure') return [item]
+    const step = duplicateProcedure.steps.find((each) => overlaps(each, item.step ?? '')) ?? item.step
+    return findDuplicate(item) ? [] : [{ ...item, step, procedure: duplicateProcedure.id }]
   })
 }
 

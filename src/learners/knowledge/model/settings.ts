@@ -1,8 +1,6 @@
 import type { LanguageModel } from 'ai'
 import { InputError, withOptional } from '../../../events/errors.js'
 
-const PROVIDERS = ['anthropic', 'openai-compatible'] as const
-
 export type Provider = (typeof PROVIDERS)[number]
 
 type Environment = Readonly<Record<string, string | undefined>>
@@ -20,7 +18,7 @@ export interface ModelOptions {
   env?: Environment
 }
 
-/** A model, settled. */
+/** Options with their defaults filled in. */
 export interface ModelSettings {
   provider: Provider
   model: string
@@ -28,6 +26,8 @@ export interface ModelSettings {
   apiKey?: string
   timeoutMs: number
 }
+
+const PROVIDERS = ['anthropic', 'openai-compatible'] as const
 
 const ANTHROPIC_URL = 'https://api.anthropic.com/v1'
 /** A server that holds one model, as llama.cpp does, takes any name. */
@@ -37,15 +37,15 @@ const DEFAULT_TIMEOUT_S = 20
 const MAX_TIMEOUT_S = 300
 
 /**
- * Settles options and variables into one model. A vendor's own key goes only to that vendor's address.
+ * Resolves options and environment variables. A vendor's own key is sent only to that vendor's address.
  *
  * @throws InputError if a setting cannot be used.
  */
 export function modelSettings(options: ModelOptions = {}): ModelSettings {
   const variable = (name: string): string | undefined => (options.env ?? process.env)[name]?.trim() || undefined
   const named = options.baseUrl ?? variable('HARDWON_LLM_BASE_URL')
-  const provider = providerOf(options.provider ?? variable('HARDWON_LLM_PROVIDER'), named)
-  const baseUrl = baseUrlOf(named ?? variable('ANTHROPIC_BASE_URL') ?? ANTHROPIC_URL, provider)
+  const provider = resolveProvider(options.provider ?? variable('HARDWON_LLM_PROVIDER'), named)
+  const baseUrl = resolveBaseUrl(named ?? variable('ANTHROPIC_BASE_URL') ?? ANTHROPIC_URL, provider)
   const isOpenAi = new URL(baseUrl).origin === 'https://api.openai.com'
   const isAnthropic = named === undefined || baseUrl === ANTHROPIC_URL
   const vendorKey = isAnthropic ? variable('ANTHROPIC_API_KEY') : isOpenAi ? variable('OPENAI_API_KEY') : undefined
@@ -54,11 +54,11 @@ export function modelSettings(options: ModelOptions = {}): ModelSettings {
     model: options.model ?? variable('HARDWON_LLM_MODEL') ?? DEFAULT_MODELS[provider],
     baseUrl,
     apiKey: options.apiKey ?? variable('HARDWON_LLM_API_KEY') ?? vendorKey,
-    timeoutMs: timeoutOf(options.timeoutMs, variable('HARDWON_LLM_TIMEOUT_S')),
+    timeoutMs: resolveTimeout(options.timeoutMs, variable('HARDWON_LLM_TIMEOUT_S')),
   }
 }
 
-function providerOf(name: string | undefined, baseUrl: string | undefined): Provider {
+function resolveProvider(name: string | undefined, baseUrl: string | undefined): Provider {
   const provider =
     name === undefined && baseUrl ? 'openai-compatible' : PROVIDERS.find((p) => p === (name ?? 'anthropic'))
   if (!provider) throw new InputError(`HARDWON_LLM_PROVIDER must be ${PROVIDERS.join(' or ')}, not "${name}".`)
@@ -67,8 +67,8 @@ function providerOf(name: string | undefined, baseUrl: string | undefined): Prov
   return provider
 }
 
-/** People give the bare server or the full endpoint as often as the base. No message shows it: it may hold a secret. */
-function baseUrlOf(text: string, provider: Provider): string {
+/** Accepts the bare server or the full endpoint too. No error message shows the URL, since it may hold a secret. */
+function resolveBaseUrl(text: string, provider: Provider): string {
   const url = URL.canParse(text) ? new URL(text) : undefined
   if (url?.protocol !== 'http:' && url?.protocol !== 'https:')
     throw new InputError("The model's base URL (HARDWON_LLM_BASE_URL) must start with http:// or https://.")
@@ -79,15 +79,10 @@ function baseUrlOf(text: string, provider: Provider): string {
   return url.origin + path + (lacksVersion ? '/v1' : '')
 }
 
-function timeoutOf(milliseconds: number | undefined, seconds: string | undefined): number {
+function resolveTimeout(milliseconds: number | undefined, seconds: string | undefined): number {
   const timeout = milliseconds ?? 1000 * Number(seconds ?? DEFAULT_TIMEOUT_S)
   if (timeout > 0 && timeout <= 1000 * MAX_TIMEOUT_S) return Math.ceil(timeout)
   throw new InputError(`HARDWON_LLM_TIMEOUT_S must be a number of seconds above 0 and at most ${MAX_TIMEOUT_S}.`)
-}
-
-/** Loads a part of the AI SDK, which few need, and so is not installed with Hardwon. */
-export function withModelPackages<Module>(load: () => Promise<Module>): Promise<Module> {
-  return withOptional('A language model', 'ai@6 @ai-sdk/anthropic@3 @ai-sdk/openai-compatible@2', load)
 }
 
 /**
@@ -109,4 +104,9 @@ export async function languageModel(settings: ModelSettings): Promise<Exclude<La
     )
   const { createAnthropic } = await withModelPackages(() => import('@ai-sdk/anthropic'))
   return createAnthropic({ baseURL, apiKey })(model)
+}
+
+/** Loads a part of the AI SDK, which few need, and so is not installed with Hardwon. */
+export function withModelPackages<Module>(load: () => Promise<Module>): Promise<Module> {
+  return withOptional('A language model', 'ai@6 @ai-sdk/anthropic@3 @ai-sdk/openai-compatible@2', load)
 }

@@ -13,42 +13,42 @@ export const CONTEXT_TURNS = 4
 const PASSAGE_CHARS = 4000
 const CONTEXT_CHARS = 600
 
-/** An unbroken run of the speaker's sentences. Only list marks and the like lie between two of them. */
-interface Stretch extends Range {
+/** Consecutive sentences of the speaker, with only list markers and the like between them. */
+interface Segment extends Range {
   find: ReturnType<typeof quoteFinder>
 }
 
 /** A redacted turn, and the sentences in it that are the speaker's own rather than pasted or injected. */
-interface Spoken extends SpokenTurn {
+interface WindowTurn extends SpokenTurn {
   index: number
   sentences: Range[]
-  stretches: Stretch[]
+  segments: Segment[]
   /** Nothing was redacted or cut, so offsets hold for the caller's text too. */
   isIntact: boolean
 }
 
-/** Some of the user's words, found. */
-export interface Found {
+/** Where a quote was found in the user's words. */
+export interface QuoteMatch {
   words: string
   /** The whole sentences around them. */
   evidence: Evidence
 }
 
-/** One turn and those before it: all that a model is shown, and all that it may quote. */
-export class Scene {
-  readonly #current: Spoken
-  readonly #before: Spoken[]
+/** One turn and those before it. A model is shown only this, and may quote only this. */
+export class TurnWindow {
+  readonly #current: WindowTurn
+  readonly #before: WindowTurn[]
   readonly #refused: string | undefined
 
   constructor(turn: SpokenTurn, before: readonly SpokenTurn[]) {
-    this.#current = spoken(turn, before.length)
+    this.#current = toWindowTurn(turn, before.length)
     const { refused } = turn
     this.#refused =
       refused && clip(`${refused.tool} ${JSON.stringify(redactValue(boundInput(refused.input)))}`, CONTEXT_CHARS)
     this.#before = [...before.entries()]
       .filter(([, { session }]) => session === turn.session)
       .slice(-CONTEXT_TURNS)
-      .map(([index, earlier]) => spoken(earlier, index))
+      .map(([index, earlier]) => toWindowTurn(earlier, index))
   }
 
   /** The number that evidence gives the turn being read. */
@@ -61,19 +61,19 @@ export class Scene {
     return [...this.#before, this.#current].map(({ text }) => text).join('\n')
   }
 
-  /** One question for each passage of the user's own words; none if there are none. */
-  questions(): ChatMessage[] {
+  /** One prompt for each passage of the user's own words. */
+  prompts(): ChatMessage[] {
     if (this.#current.role !== 'user') return []
     const context = this.#before
-      .map((turn) => ({ role: turn.role, content: clip(passagesOf(turn).join('\n'), CONTEXT_CHARS) }))
+      .map((turn) => ({ role: turn.role, content: clip(toPassages(turn).join('\n'), CONTEXT_CHARS) }))
       .filter(({ content }) => content)
     const call = this.#refused
     if (call) context.push({ role: 'assistant', content: `(a call that the user refused) ${call}` })
-    return passagesOf(this.#current).map((passage) => extractionPrompt(passage, context))
+    return toPassages(this.#current).map((passage) => extractionPrompt(passage, context))
   }
 
   /** The latest place where the user said these words. */
-  find(quote: string): Found | undefined {
+  find(quote: string): QuoteMatch | undefined {
     for (const turn of [this.#current, ...this.#before.toReversed()]) {
       const found = turn.role === 'user' ? findIn(turn, quote) : undefined
       if (found) return found
@@ -82,40 +82,40 @@ export class Scene {
   }
 }
 
-function spoken(turn: SpokenTurn, index: number): Spoken {
+function toWindowTurn(turn: SpokenTurn, index: number): WindowTurn {
   const text = clip(turn.text, MAX_TURN_CHARS)
   const sentences = parseTurn({ text, session: turn.session, turn: index }).map(({ phrase: { start, end } }) => ({
     start,
     end,
   }))
-  return { ...turn, text, index, sentences, stretches: stretchesOf(text, sentences), isIntact: text === turn.text }
+  return { ...turn, text, index, sentences, segments: joinSentences(text, sentences), isIntact: text === turn.text }
 }
 
-function stretchesOf(text: string, sentences: readonly Range[]): Stretch[] {
-  const stretches: Range[] = []
+function joinSentences(text: string, sentences: readonly Range[]): Segment[] {
+  const segments: Range[] = []
   for (const { start, end } of sentences) {
-    const last = stretches.at(-1)
+    const last = segments.at(-1)
     if (last && end - last.start <= PASSAGE_CHARS && !/\p{L}/u.test(text.slice(last.end, start))) last.end = end
-    else stretches.push({ start, end })
+    else segments.push({ start, end })
   }
-  return stretches.map(({ start, end }) => ({ start, end, find: quoteFinder(text.slice(start, end)) }))
+  return segments.map(({ start, end }) => ({ start, end, find: quoteFinder(text.slice(start, end)) }))
 }
 
-function passagesOf(turn: Spoken): string[] {
+function toPassages(turn: WindowTurn): string[] {
   const passages: string[] = []
-  for (const { start, end } of turn.stretches) {
-    const [last, stretch] = [passages.at(-1), turn.text.slice(start, end)]
-    if (last && last.length + stretch.length <= PASSAGE_CHARS) passages[passages.length - 1] = `${last}\n\n${stretch}`
-    else passages.push(stretch)
+  for (const { start, end } of turn.segments) {
+    const [last, segment] = [passages.at(-1), turn.text.slice(start, end)]
+    if (last && last.length + segment.length <= PASSAGE_CHARS) passages[passages.length - 1] = `${last}\n\n${segment}`
+    else passages.push(segment)
   }
   return passages
 }
 
-function findIn(turn: Spoken, quote: string): Found | undefined {
-  for (const stretch of turn.stretches) {
-    const range = stretch.find(quote)
+function findIn(turn: WindowTurn, quote: string): QuoteMatch | undefined {
+  for (const segment of turn.segments) {
+    const range = segment.find(quote)
     if (!range) continue
-    const [from, to] = [stretch.start + range.start, stretch.start + range.end]
+    const [from, to] = [segment.start + range.start, segment.start + range.end]
     const start = Math.min(from, turn.sentences.find(({ end }) => end > from)?.start ?? from)
     const end = Math.max(to, turn.sentences.findLast(({ start }) => start < to)?.end ?? to)
     const place = { session: turn.session, turn: turn.index, ...(turn.isIntact && { start, end }) }

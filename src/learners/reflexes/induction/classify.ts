@@ -12,18 +12,18 @@ import {
 } from './cues.js'
 import { fitsUsage, usageKeysToCheck } from './usage.js'
 
-/** A tally that is a reflex now. */
+/** The statistics of a cue that is a reflex now. */
 export type ActiveReflex = CueStats & Required<Pick<CueStats, 'id' | 'intent' | 'pattern'>>
 
-/** A request, ready to be decided. */
+/** A request with its cues. */
 export interface ClassifierInput extends Utterance {
   phraseKey: string
   cues: Cue[]
-  /** The tallies that `decide` must be given, as far as they exist. */
+  /** The cues whose statistics `classify` needs. */
   keys: string[]
 }
 
-type Tallies = ReadonlyMap<string, CueStats>
+type StatsByCue = ReadonlyMap<string, CueStats>
 
 /**
  * How far the winning intent must lead the next, over the root of the request's size. Chosen so that, from 5 to 80
@@ -31,53 +31,53 @@ type Tallies = ReadonlyMap<string, CueStats>
  */
 const MIN_LEAD = 0.45
 /** Words new to the intent may outnumber those it knows by this many, as a name does in "weather in New York". */
-const SPARE_STRANGE_WORDS = 1
+const SPARE_UNKNOWN_WORDS = 1
 
 const IN: UtteranceWord = { term: 'in', shown: 'in', role: 'filler' }
 const OUT: UtteranceWord = { term: 'out', shown: 'out', role: 'content' }
 
-export function toClassifierInput(reading: Utterance): ClassifierInput {
-  const cues = wordCues(reading)
-  const phraseKey = phraseCue(reading).key
-  const opposites = reading.words.flatMap(({ term, role }) => (role === 'content' ? oppositesOf(term) : []))
-  const keys = [phraseKey, ...cues.map(({ key }) => key), ...opposites, ...directionsOf(reading).flat()]
-  return { ...reading, phraseKey, cues, keys: [...new Set([...keys, ...usageKeysToCheck(reading)])] }
+export function toClassifierInput(utterance: Utterance): ClassifierInput {
+  const cues = wordCues(utterance)
+  const phraseKey = phraseCue(utterance).key
+  const opposites = utterance.words.flatMap(({ term, role }) => (role === 'content' ? oppositesOf(term) : []))
+  const keys = [phraseKey, ...cues.map(({ key }) => key), ...opposites, ...directionKeys(utterance).flat()]
+  return { ...utterance, phraseKey, cues, keys: [...new Set([...keys, ...usageKeysToCheck(utterance)])] }
 }
 
-/** The reflex that answers a request. A rule proposes the answer, and the rest of the request can only veto it. */
-export function classify(request: ClassifierInput, tallies: Tallies): ActiveReflex | undefined {
-  const phrase = tallies.get(request.phraseKey)
-  if (isCompiled(phrase)) return phrase
-  const intent = clearLeader(request.cues, tallies)
+/** The reflex that answers a request, if any. The cues vote for an intent, and the other words can only veto it. */
+export function classify(request: ClassifierInput, statsByCue: StatsByCue): ActiveReflex | undefined {
+  const phrase = statsByCue.get(request.phraseKey)
+  if (isActive(phrase)) return phrase
+  const intent = clearLeader(request.cues, statsByCue)
   if (intent === undefined || isDisputed(phrase, intent)) return undefined
-  const meaningful = request.words.filter(({ role }) => role === 'content')
-  const isKnown = (term: string): boolean => intentCount(tallies.get(term), intent) > 0
-  const strange = meaningful.filter(({ term }) => !isKnown(term))
-  if (strange.length > meaningful.length - strange.length + SPARE_STRANGE_WORDS) return undefined
-  if (strange.some((word) => isReversed(word, isKnown))) return undefined
-  if (directionsOf(request).some(([said, opposite]) => !isKnown(said) && isKnown(opposite))) return undefined
-  if (!fitsUsage(request, (key) => intentCount(tallies.get(key), intent))) return undefined
+  const content = request.words.filter(({ role }) => role === 'content')
+  const isKnown = (term: string): boolean => intentCount(statsByCue.get(term), intent) > 0
+  const unknown = content.filter(({ term }) => !isKnown(term))
+  if (unknown.length > content.length - unknown.length + SPARE_UNKNOWN_WORDS) return undefined
+  if (unknown.some((word) => isReversed(word, isKnown))) return undefined
+  if (directionKeys(request).some(([said, opposite]) => !isKnown(said) && isKnown(opposite))) return undefined
+  if (!fitsUsage(request, (key) => intentCount(statsByCue.get(key), intent))) return undefined
   return request.cues
-    .map(({ key }) => tallies.get(key))
-    .filter(isCompiled)
+    .map(({ key }) => statsByCue.get(key))
+    .filter(isActive)
     .filter((reflex) => reflex.intent === intent)
     .sort((a, b) => cueConfidence(b, intent) - cueConfidence(a, intent))[0]
 }
 
-function isCompiled(tally: CueStats | undefined): tally is ActiveReflex {
-  return tally?.intent !== undefined
+function isActive(stats: CueStats | undefined): stats is ActiveReflex {
+  return stats?.intent !== undefined
 }
 
-/** Each cue shares its weight among the intents that it was seen with. Cues never seen raise the bar. */
-function clearLeader(cues: Cue[], tallies: Tallies): string | undefined {
+/** Each cue divides its weight among the intents that it was seen with. Unknown cues raise the lead that is needed. */
+function clearLeader(cues: Cue[], statsByCue: StatsByCue): string | undefined {
   const votes = new Map<string, number>()
   let size = 0
   for (const { key, weight } of cues) {
     size += weight
-    const tally = tallies.get(key)
-    if (!tally) continue
-    const share = weight / (totalCount(tally) + 1)
-    for (const [intent, count] of tally.counts) votes.set(intent, (votes.get(intent) ?? 0) + count * share)
+    const stats = statsByCue.get(key)
+    if (!stats) continue
+    const share = weight / (totalCount(stats) + 1)
+    for (const [intent, count] of stats.counts) votes.set(intent, (votes.get(intent) ?? 0) + count * share)
   }
   let leader: string | undefined
   let [most, next] = [0, 0]
@@ -89,7 +89,7 @@ function clearLeader(cues: Cue[], tallies: Tallies): string | undefined {
   return most - next > MIN_LEAD * Math.sqrt(size) ? leader : undefined
 }
 
-/** This very phrase was taught to mean something else, or the answer was called wrong for it. */
+/** Whether this exact phrase was taught with another intent, or feedback called this intent wrong for it. */
 function isDisputed(phrase: CueStats | undefined, intent: string): boolean {
   return Boolean(phrase?.denied?.includes(intent) || phrase?.counts.some(([other]) => other !== intent))
 }
@@ -100,7 +100,7 @@ function isReversed({ term, negated }: UtteranceWord, isKnown: (term: string) =>
 }
 
 /** "In" alone is filler, so "log in" is told from "log out" by the keys of both with the word before. */
-function directionsOf({ words }: Utterance): [said: string, opposite: string][] {
+function directionKeys({ words }: Utterance): [said: string, opposite: string][] {
   return words.flatMap((word, at) => {
     const before = words[at - 1]
     if (!before || (word.term !== IN.term && word.term !== OUT.term)) return []

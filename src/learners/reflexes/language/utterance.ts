@@ -1,4 +1,4 @@
-import { type SpeechAct, speechAct, startsClause } from './forms.js'
+import { type SpeechAct, speechAct, startsClause } from './speech-acts.js'
 import { isFiller, isNegation, lazy, lazyWordSet, NEGATED, stem } from './vocabulary.js'
 
 export type EntityType = 'number' | 'money' | 'time' | 'date' | 'email' | 'url' | 'id'
@@ -7,6 +7,39 @@ export type EntityType = 'number' | 'money' | 'time' | 'date' | 'email' | 'url' 
 export interface Entity {
   type: EntityType
   text: string
+}
+
+export interface UtteranceWord {
+  /** What it is compared by: a stem or an entity's type, marked if it is negated. */
+  term: string
+  /** How it is shown in a pattern. */
+  shown: string
+  role: 'content' | 'filler' | 'entity' | 'negation'
+  negated?: true
+}
+
+export interface UtteranceClause {
+  act: SpeechAct
+  words: UtteranceWord[]
+  /** In a request, the first word of what is asked for. */
+  action?: UtteranceWord
+}
+
+/** A parsed request. */
+export interface Utterance {
+  /** The text without differences of case, width, spacing and punctuation. */
+  phrase: string
+  words: UtteranceWord[]
+  clauses: UtteranceClause[]
+  entities: Entity[]
+}
+
+interface Token {
+  text: string
+  /** Where its match starts in the text. */
+  at: number
+  entity?: EntityType
+  isPunctuation?: true
 }
 
 /** A hyphen is a sign only where it joins nothing: in `-5`, but not in `A-5` or `3-5`. */
@@ -36,56 +69,12 @@ const IDS = [
   /^(?:\d+(?:-\d+){2,}|\d{1,3}-\d{4,}|\d+-0\d+|\d{5,}-\d{1,4})$/,
 ]
 
-/** Whether a candidate is an identifier, such as an order's. */
-export function isId(candidate: string): boolean {
-  return IDS.some((pattern) => pattern.test(candidate))
-}
-
 /** "May" is left out, as is "one": both are more often something else. */
 const dates = lazyWordSet(`monday tuesday wednesday thursday friday saturday sunday today tomorrow yesterday tonight
   january february march april june july august september october november december`)
 const numbers =
   lazyWordSet(`two three four five six seven eight nine ten eleven twelve fifteen twenty thirty forty fifty
   sixty seventy eighty ninety hundred thousand`)
-
-/** The type of an entity that is spelled as a word. */
-export function entityTypeOf(word: string): EntityType | undefined {
-  if (dates().has(word)) return 'date'
-  return numbers().has(word) ? 'number' : undefined
-}
-
-export interface UtteranceWord {
-  /** What it is compared by: a stem or an entity's type, marked if it is negated. */
-  term: string
-  /** How a rule shows it. */
-  shown: string
-  role: 'content' | 'filler' | 'entity' | 'negation'
-  negated?: true
-}
-
-export interface UtteranceClause {
-  form: SpeechAct
-  words: UtteranceWord[]
-  /** In a request, the first word of what is asked for. */
-  action?: UtteranceWord
-}
-
-/** A request, taken apart. */
-export interface Utterance {
-  /** The text without differences of case, width, spacing and punctuation. */
-  phrase: string
-  words: UtteranceWord[]
-  clauses: UtteranceClause[]
-  entities: Entity[]
-}
-
-interface Token {
-  text: string
-  /** Where its match starts in the text. */
-  at: number
-  entity?: EntityType
-  pause?: true
-}
 
 const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}`
 /** A longer run of letters is a hash or the like. Cutting it up keeps keys short. */
@@ -94,7 +83,7 @@ const MAX_WORD_CHARS = 40
 /** Between numbers, a slash or a spaced dash is no mere punctuation: `6 / 2` is not `6 - 2`. */
 const OPERATOR = String.raw`[+*=%<>×÷^]|(?<=\d ?)/(?= ?\d)|(?<=\d )[-−](?= \d)`
 
-const KINDS = [...Object.keys(ENTITY_PATTERNS), 'unspaced', 'word', 'pause'] as const
+const KINDS = [...Object.keys(ENTITY_PATTERNS), 'unspaced', 'word', 'punctuation'] as const
 const tokenPattern = lazy(() => {
   const word = String.raw`(?:(?![${UNSPACED}])[\p{L}\p{N}])(?:(?![${UNSPACED}])[\p{L}\p{N}\p{M}]){0,${MAX_WORD_CHARS}}`
   const patterns = [
@@ -109,26 +98,32 @@ const segmenter = lazy(() => new Intl.Segmenter('en', { granularity: 'word' }))
 
 export function parseUtterance(text: string): Utterance {
   const plain = text.replace(/['’ʼ`´\u00ad\u200b\ufeff]/g, '').normalize('NFKC')
-  const tokens = tokensOf(plain)
-  const spoken = tokens.filter(({ pause }) => !pause)
+  const tokens = tokenise(plain)
+  const kept = tokens.filter(({ isPunctuation }) => !isPunctuation)
   const joined = withIds(tokens, plain)
-  const parts = clausesOf(joined).map(markNegated)
+  const parts = splitAtPunctuation(joined).map(markNegated)
   return {
-    phrase: spoken.map((token) => token.text.toLowerCase()).join(' ') || text.trim(),
+    phrase: kept.map((token) => token.text.toLowerCase()).join(' ') || text.trim(),
     words: parts.flat(),
-    clauses: parts.flatMap(splitAtConjunctions).map(clauseOf),
+    clauses: parts.flatMap(splitAtConjunctions).map(toClause),
     entities: joined.flatMap(({ entity, text }) => (entity ? [{ type: entity, text }] : [])),
   }
 }
 
-function tokensOf(text: string): Token[] {
+function tokenise(text: string): Token[] {
   return [...text.matchAll(tokenPattern())].flatMap((match): Token[] => {
     const { 0: text, index: at } = match
     const kind = KINDS[match.indexOf(text, 1) - 1]
-    if (kind === 'pause') return [{ text, at, pause: true }]
+    if (kind === 'punctuation') return [{ text, at, isPunctuation: true }]
     if (kind === 'unspaced') return Array.from(segmenter().segment(text), ({ segment }) => ({ text: segment, at }))
-    return [{ text, at, entity: kind === 'word' ? entityTypeOf(text.toLowerCase()) : (kind as EntityType) }]
+    return [{ text, at, entity: kind === 'word' ? wordEntityType(text.toLowerCase()) : (kind as EntityType) }]
   })
+}
+
+/** The type of an entity that is spelled as a word. */
+export function wordEntityType(word: string): EntityType | undefined {
+  if (dates().has(word)) return 'date'
+  return numbers().has(word) ? 'number' : undefined
 }
 
 /** Joins the tokens of each identifier. A whole word in one, as in "covid-19", also stays a word. */
@@ -150,32 +145,35 @@ function withIds(tokens: Token[], text: string): Token[] {
   return joined
 }
 
-function splitAtConjunctions(words: UtteranceWord[]): UtteranceWord[][] {
-  const starts = words.flatMap((word, at) =>
-    at === 0 || startsClause(word.shown, words[at + 1]?.shown ?? '') ? [at] : [],
-  )
-  return starts.map((start, index) => words.slice(start, starts[index + 1]))
+/** Whether a candidate is an identifier, such as an order's. */
+export function isId(candidate: string): boolean {
+  return IDS.some((pattern) => pattern.test(candidate))
 }
 
-function clauseOf(words: UtteranceWord[]): UtteranceClause {
-  const { form, from } = speechAct(words.map(({ shown, negated }) => (negated ? shown.slice(1) : shown)))
-  const action = form === 'request' ? words.slice(from).find(({ role }) => role === 'content') : undefined
-  return { form, words, action }
-}
-
-function clausesOf(tokens: Token[]): UtteranceWord[][] {
+function splitAtPunctuation(tokens: Token[]): UtteranceWord[][] {
   const clauses: UtteranceWord[][] = [[]]
   for (const token of tokens) {
-    if (token.pause) clauses.push([])
-    else clauses.at(-1)?.push(wordOf(token))
+    if (token.isPunctuation) clauses.push([])
+    else clauses.at(-1)?.push(toWord(token))
   }
-  const spoken = clauses.filter((clause) => clause.length > 0)
+  const kept = clauses.filter((clause) => clause.length > 0)
   // "Cancel it? No!": a bare negation at the end takes back what came before.
-  const endsInRefusal = spoken.at(-1)?.every(({ role }) => role === 'negation')
-  return endsInRefusal ? [...spoken.slice(0, -2), spoken.slice(-2).flat()] : spoken
+  const endsInRefusal = kept.at(-1)?.every(({ role }) => role === 'negation')
+  return endsInRefusal ? [...kept.slice(0, -2), kept.slice(-2).flat()] : kept
 }
 
-/** "Don't cancel" is no use of "cancel". A negation marks the next word with a meaning, or else its clause's last. */
+function toWord({ text, entity }: Token): UtteranceWord {
+  if (entity) {
+    // A rule about "order 991" also holds for "order A-991".
+    const term = `<${entity === 'id' ? 'number' : entity}>`
+    return { term, shown: term, role: 'entity' }
+  }
+  const shown = text.toLowerCase()
+  if (isNegation(shown)) return { term: NEGATED, shown, role: 'negation' }
+  return isFiller(shown) ? { term: shown, shown, role: 'filler' } : { term: stem(shown), shown, role: 'content' }
+}
+
+/** "Don't cancel" must not count as "cancel". A negation marks the next content word, or else the clause's last. */
 function markNegated(clause: UtteranceWord[]): UtteranceWord[] {
   const negated = new Set<UtteranceWord | undefined>()
   let last: UtteranceWord | undefined
@@ -193,13 +191,15 @@ function markNegated(clause: UtteranceWord[]): UtteranceWord[] {
   )
 }
 
-function wordOf({ text, entity }: Token): UtteranceWord {
-  if (entity) {
-    // A rule about "order 991" also holds for "order A-991".
-    const term = `<${entity === 'id' ? 'number' : entity}>`
-    return { term, shown: term, role: 'entity' }
-  }
-  const shown = text.toLowerCase()
-  if (isNegation(shown)) return { term: NEGATED, shown, role: 'negation' }
-  return isFiller(shown) ? { term: shown, shown, role: 'filler' } : { term: stem(shown), shown, role: 'content' }
+function splitAtConjunctions(words: UtteranceWord[]): UtteranceWord[][] {
+  const starts = words.flatMap((word, at) =>
+    at === 0 || startsClause(word.shown, words[at + 1]?.shown ?? '') ? [at] : [],
+  )
+  return starts.map((start, index) => words.slice(start, starts[index + 1]))
+}
+
+function toClause(words: UtteranceWord[]): UtteranceClause {
+  const { act, from } = speechAct(words.map(({ shown, negated }) => (negated ? shown.slice(1) : shown)))
+  const action = act === 'request' ? words.slice(from).find(({ role }) => role === 'content') : undefined
+  return { act, words, action }
 }

@@ -1,4 +1,4 @@
-/** A value that is built when it is first needed. Hooks load this folder on every call, and never use it. */
+/** A value that is built on first use. Hooks load this folder on every call, and never use it. */
 export function lazy<T>(build: () => T): () => T {
   let value: T | undefined
   return () => (value ??= build())
@@ -9,9 +9,7 @@ export function lazyWordSet(words: string): () => Set<string> {
   return lazy(() => new Set(words.split(/\s+/)))
 }
 
-// Words are written as `read` leaves them: in lower case, with no apostrophes.
-
-/** They say little about what is wanted. In other languages such words are found by their spread over intents. */
+/** Words that say little about the intent. In other languages, such words lose weight by occurring in many intents. */
 const fillers = lazyWordSet(`a an the i im ive id me my mine myself you your youre yours we us our it its this that
   these those there is am are was were be been being do does did have has had can could would will shall should may
   might must to of for in at with from by as about and or but if so then than just please pls kindly some any
@@ -23,7 +21,7 @@ const negations = lazyWordSet(`not no never dont doesnt didnt cant cannot wont w
   nicht kein keine keinen nie niemals pas jamais nunca não nao non niet geen не нет
   不 不要 不想 不用 不是 不能 别 別 没 沒 没有 沒有 ไม่ อย่า 안 않아 마 마세요`)
 
-/** Japanese particles and endings, which come as scraps of hiragana. */
+/** Japanese particles and endings, which the segmenter returns as short runs of hiragana. */
 const PARTICLE = /^(?:[ぁ-ゖ]{1,2}|ください)$/
 const NEGATIVE_ENDING = /^[ぁ-ゖ]{0,3}(?:ない|せん)で?$/
 
@@ -35,12 +33,12 @@ export function isNegation(word: string): boolean {
   return negations().has(word) || NEGATIVE_ENDING.test(word)
 }
 
-/** Each pair shares all its other words, so nothing else would tell its two requests apart. */
+/** Requests with these differ in no other word, so nothing else would tell them apart. */
 const OPPOSITES = `on/off up/down open/close start/stop add/remove add/delete enable/disable increase/decrease
   raise/lower more/less show/hide buy/sell accept/reject accept/decline approve/reject allow/block pause/resume
   connect/disconnect activate/deactivate upgrade/downgrade upload/download import/export deposit/withdraw login/logout`
 
-/** Before the term of a word that is negated. */
+/** The prefix of a negated term. */
 export const NEGATED = '!'
 
 const opposites = lazy(() => {
@@ -52,7 +50,7 @@ const opposites = lazy(() => {
   return byTerm
 })
 
-/** The terms that would turn a request round if they stood in this one's place. */
+/** The terms that would reverse a request if they replaced this one. */
 export function oppositesOf(term: string): string[] {
   return [NEGATED + term, term.startsWith('un') ? term.slice(2) : `un${term}`, ...(opposites().get(term) ?? [])]
 }
@@ -64,7 +62,7 @@ export function isUndoing(term: string): boolean {
   return undoings().has(term)
 }
 
-/** Folds the commonest English endings, so that "orders", "ordered" and "ordering" meet. Only ever compared. */
+/** Strips the commonest English endings, so that "orders", "ordered" and "ordering" match. A stem is never shown. */
 export function stem(word: string): string {
   if (word.length < 4 || !/^[a-z]+$/.test(word)) return word
   const singular = word.replace(/ies$/, 'y').replace(/([^sui])s$/, '$1')

@@ -1,9 +1,6 @@
 // Tells a request for an action from a question or a report about it. Words come in lower case, with no apostrophes.
 import { lazy } from './vocabulary.js'
 
-/** Questions that ask for a fact. An intent that was taught with one of them may be asked with another. */
-export const QUESTIONS = ['what', 'where', 'when', 'who', 'how', 'yes-no', 'did'] as const
-
 /** What a clause does with the action that it names. */
 export type SpeechAct =
   | (typeof QUESTIONS)[number]
@@ -17,6 +14,9 @@ export type SpeechAct =
   | 'doubt'
   | 'hearsay'
   | 'refusal'
+
+/** Questions that ask for a fact. An intent that was taught with one of them may be asked with another. */
+export const QUESTIONS = ['what', 'where', 'when', 'who', 'how', 'yes-no', 'did'] as const
 
 const SUBJECT =
   'i|im|ive|ill|id|we|weve|you|youre|youve|youll|u|he|hes|she|shes|they|theyre|theyve|it|its|someone|somebody|nobody|there|theres'
@@ -53,7 +53,7 @@ const ASKING = [
   'lets|help(?: me| us)?|go ahead',
 ].join('|')
 
-/** The first that fits a clause is its form. Each has English patterns, then single words of other languages. */
+/** The first that matches a clause gives its speech act. Each has English patterns, then words of other languages. */
 const PATTERNS: [SpeechAct, ...string[]][] = [
   [
     'hearsay',
@@ -114,7 +114,7 @@ const PATTERNS: [SpeechAct, ...string[]][] = [
 const patterns = lazy(() => {
   const words = (...sources: string[]): RegExp => new RegExp(`(?<![^ ])(?:${sources.join('|')})(?![^ ])`, 'u')
   return {
-    forms: PATTERNS.map(([form, ...sources]) => ({ form, pattern: words(...sources) })),
+    acts: PATTERNS.map(([act, ...sources]) => ({ act, pattern: words(...sources) })),
     leadIn: new RegExp(`^(?:${LEAD_IN}(?: |$))+`),
     courtesy: words(`^(?:${COURTESY})`),
     aside: words(POLITE_ASIDE),
@@ -137,22 +137,22 @@ const patterns = lazy(() => {
   }
 })
 
-/** Whether these words, though no punctuation comes before them, open a new clause: "and I want". */
-export function startsClause(word: string, next: string): boolean {
-  return patterns().clauseStart.test(`${word} ${next}`)
-}
-
-/** A clause's form. For a request, `from` is the index of the word at which what is asked for begins. */
-export function speechAct(words: readonly string[]): { form: SpeechAct; from: number } {
-  const { forms, leadIn, courtesy, aside, asking, yesNo, passiveRequest, description, report } = patterns()
+/** A clause's speech act. For a request, `from` is the index of the first word of what is asked for. */
+export function speechAct(words: readonly string[]): { act: SpeechAct; from: number } {
+  const { acts, leadIn, courtesy, aside, asking, yesNo, passiveRequest, description, report } = patterns()
   const text = words.join(' ').replace(leadIn, '').replace(courtesy, 'can you')
   const asked = text.replace(asking, '')
   const from = words.length - asked.split(' ').filter(Boolean).length
   const plain = text.replace(aside, '').trim()
-  const marked = forms.find(({ pattern }) => pattern.test(plain))?.form
-  if (marked) return { form: marked, from }
-  if (asked !== text) return { form: 'request', from }
-  if (yesNo.test(plain)) return { form: 'yes-no', from }
+  const marked = acts.find(({ pattern }) => pattern.test(plain))?.act
+  if (marked) return { act: marked, from }
+  if (asked !== text) return { act: 'request', from }
+  if (yesNo.test(plain)) return { act: 'yes-no', from }
   const isReport = !passiveRequest.test(plain) && report.test(plain.replace(description, ''))
-  return { form: isReport ? 'report' : 'request', from }
+  return { act: isReport ? 'report' : 'request', from }
+}
+
+/** Whether these words, though no punctuation comes before them, open a new clause: "and I want". */
+export function startsClause(word: string, next: string): boolean {
+  return patterns().clauseStart.test(`${word} ${next}`)
 }
