@@ -1,6 +1,6 @@
 import type { Command } from 'commander'
 import { type InputError, messageOf } from '../events/errors.js'
-import type { Memory, OpenOptions } from '../memory/local.js'
+import type { Memory, OpenOptions } from '../memory/memory.js'
 import { defaultStore } from '../store/default-location.js'
 import { plain } from './output/style.js'
 

@@ -14,7 +14,7 @@ import { mentions } from '../learners/failures/classify/blame.js'
 import { isDeclined } from '../learners/failures/classify/classify.js'
 import type { Feature } from '../learners/failures/features.js'
 import { callKey } from '../ledger/deduplicate.js'
-import type { Memory } from '../memory/local.js'
+import type { Memory } from '../memory/memory.js'
 import { open } from '../memory/open.js'
 import { percent } from './percent.js'
 

@@ -1,5 +1,5 @@
 import { defaultStore } from '../store/default-location.js'
-import type { CallerMode, Memory, OpenOptions } from './local.js'
+import type { CallerMode, Memory, OpenOptions } from './memory.js'
 import { isServer } from './remote/address.js'
 
 /** Opens a store, creating it if need be, or a server's memory. */
@@ -7,10 +7,10 @@ export function open(options: OpenOptions = {}): Promise<Memory> {
   return openAs({}, options)
 }
 
-/** As `open`, for a door that meets trouble in its own way. Each kind of store loads only its own code. */
+/** As `open`, for a hook, a command or a server. Each kind of store loads only its own code. */
 export async function openAs(mode: CallerMode, options: OpenOptions): Promise<Memory> {
   const { store = defaultStore() } = options
   if (isServer(store)) return (await import('./remote/index.js')).openServer(store, options, mode)
   const location = /^postgres/i.test(store) ? (await import('./remote/credentials.js')).withSavedSecret(store) : store
-  return (await import('./local.js')).openDatabase(location, options, mode)
+  return (await import('./local.js')).openLocal(location, options, mode)
 }

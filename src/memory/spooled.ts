@@ -9,35 +9,31 @@ import { wasTurnErased } from '../ledger/erasures.js'
 import { inTransaction } from '../ledger/steps.js'
 import { wasFrozenAt } from '../ledger/trust/gate.js'
 
-/** Hands what waited in a spool to its learner, less whatever has been forgotten meanwhile. */
-export function spoolFiler(createContext: (source: string) => MemoryContext, features: Features): DeliverWrite {
-  return async (data, deferred, spooled) => {
-    const context = createContext(deferred.source)
-    if (deferred.type === 'turn') {
-      const isKeptOut =
-        (await wasFrozenAt(data.tx.control, spooled.madeAt)) || (await wasTurnErased(data, deferred, deferred.at))
-      if (!isKeptOut)
-        await ingestBatch(context, inTransaction(data.tx), data.scope, [{ turn: deferred, refused: deferred.refused }])
+/**
+ * Gives a write that waited in the spool to its learner. A freeze or an erasure may have happened while it waited, and
+ * applies to it too.
+ */
+export function spoolDeliverer(contextFor: (source: string) => MemoryContext, features: Features): DeliverWrite {
+  return async (data, write, spooled) => {
+    const context = contextFor(write.source)
+    if (write.type === 'turn') {
+      if ((await wasFrozenAt(data.tx.control, spooled.madeAt)) || (await wasTurnErased(data, write, write.at))) return
+      await ingestBatch(context, inTransaction(data.tx), data.scope, [{ turn: write, refused: write.refused }])
       return
     }
+
     const bench = benchOf(data, features)
-    const call = {
-      ...deferred.call,
-      // A hook that could not open the store did not know the store's own machine.
-      machine: storedMachine({ store: context.store, probes: false }, deferred.call.machine),
-    }
-    if (deferred.type === 'hold') {
-      // Advice may cut a quote short, and then forgotten words cannot be recognised in it.
-      if ((await data.documents.get(KNOWLEDGE_TOMBSTONES)).ids.includes(deferred.advice.id)) return
-      const input = await withoutForgotten(data, call.input, spooled.madeAt)
-      await fileHold(context.ledger, bench, { ...deferred, ...spooled, call: { ...call, input } })
+    // A hook that could not open the store did not know whether it ran on the store's own machine.
+    const call = { ...write.call, machine: storedMachine({ store: context.store, probes: false }, write.call.machine) }
+    if (write.type === 'call') {
+      const delivery = write.delivery ?? spooled.delivery
+      await fileOutcome(context.ledger, bench, { ...spooled, ...write, call, delivery })
       return
     }
-    await fileOutcome(context.ledger, bench, {
-      ...spooled,
-      ...deferred,
-      call,
-      delivery: deferred.delivery ?? spooled.delivery,
-    })
+
+    // A hold by a forgotten item is dropped whole: its advice may cut a quote short, which tombstones would not match.
+    if ((await data.documents.get(KNOWLEDGE_TOMBSTONES)).ids.includes(write.advice.id)) return
+    const input = await withoutForgotten(data, call.input, spooled.madeAt)
+    await fileHold(context.ledger, bench, { ...write, ...spooled, call: { ...call, input } })
   }
 }

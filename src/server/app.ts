@@ -1,6 +1,6 @@
 import { type Context, type Handler, Hono } from 'hono'
 import { requireRole } from '../ledger/authority.js'
-import type { Memory } from '../memory/local.js'
+import type { Memory } from '../memory/memory.js'
 import { OPERATIONS, type OperationName } from '../memory/operations/index.js'
 import type { Operation } from '../memory/operations/operation.js'
 import { version } from '../memory/version.js'

@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache'
 import { LOCAL_SOURCE } from '../events/events.js'
 import { type Grant, hasHash, mintToken, tokenId } from '../ledger/trust/tokens.js'
-import type { Memory } from '../memory/local.js'
+import type { Memory } from '../memory/memory.js'
 import { HttpError } from './errors.js'
 import { SERVER_LIMITS } from './limits.js'
 

@@ -1,5 +1,5 @@
 import { SSEStreamingApi } from 'hono/streaming'
-import type { Memory } from '../memory/local.js'
+import type { Memory } from '../memory/memory.js'
 import type { Caller } from './callers.js'
 import { HEADERS, HttpError } from './errors.js'
 import { SERVER_LIMITS } from './limits.js'

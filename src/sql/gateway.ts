@@ -7,7 +7,7 @@ import { isPassing, teaches, type VerdictClass } from '../learners/failures/caus
 import { classify } from '../learners/failures/classify/classify.js'
 import { shield } from '../learners/failures/guard.js'
 import type { Verdict } from '../learners/failures/record.js'
-import type { Memory } from '../memory/local.js'
+import type { Memory } from '../memory/memory.js'
 import { CODES, type Database, type DatabaseFactory, QueryError, type Schema, type SqlStatement } from './database.js'
 import { acceptLimits, acceptStatement, type GatewayOptions, type QueryOptions } from './options.js'
 import { loadResourceVersions, resourcesBehind } from './resource-versions.js'

@@ -1,6 +1,6 @@
 import type { Command } from 'commander'
 import { InputError, messageOf } from '../../events/errors.js'
-import type { Memory } from '../../memory/local.js'
+import type { Memory } from '../../memory/memory.js'
 import type { Json, QueryAnswer, Row } from '../../sql/index.js'
 import { EXIT, globalsOf, print, warn } from '../context.js'
 import { positiveInteger } from '../options.js'

@@ -8,7 +8,7 @@ import { readText } from '../../events/text/read.js'
 import type { Instructions } from '../../learners/knowledge/intake/ingest.js'
 import { MAX_INSTRUCTIONS_CHARS } from '../../learners/knowledge/limits.js'
 import { agentsBlock, skillOf, withBlock } from '../../learners/knowledge/render.js'
-import type { Memory } from '../../memory/local.js'
+import type { Memory } from '../../memory/memory.js'
 
 /** The text, and the file that it was written to, if one was named. */
 export interface Exported {

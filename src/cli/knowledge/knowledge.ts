@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander'
 import type { KnownItem } from '../../learners/knowledge/items.js'
 import type { KnowledgeQuery } from '../../learners/knowledge/queries.js'
-import type { Memory } from '../../memory/local.js'
+import type { Memory } from '../../memory/memory.js'
 import { print, withMemory } from '../context.js'
 import { ALL_SCOPES, positiveInteger } from '../options.js'
 import { count, plain, plainLines } from '../output/style.js'

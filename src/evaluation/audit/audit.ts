@@ -1,6 +1,6 @@
 import { InputError } from '../../events/errors.js'
 import type { LogProblem } from '../../events/log-entry.js'
-import type { Memory } from '../../memory/local.js'
+import type { Memory } from '../../memory/memory.js'
 import { type LoggedTurn, readConversation } from '../conversation.js'
 import { type Fate, type Finding, findingsOf, statedIn } from './findings.js'
 import { notesOfItem, readMemoryFile } from './notes.js'

@@ -1,6 +1,6 @@
 import type { z } from 'zod'
 import type { RequiredRole } from '../../ledger/authority.js'
-import type { Memory } from '../local.js'
+import type { Memory } from '../memory.js'
 import type * as schemas from './schemas/index.js'
 
 /** How long a client waits for an answer. An agent's call is waiting on a `quick` request. */

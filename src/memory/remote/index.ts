@@ -1,6 +1,6 @@
 import { InputError } from '../../events/errors.js'
 import { acceptViewpoint, createLocator, type Viewpoint } from '../../events/scope.js'
-import type { CallerMode, Memory, OpenOptions } from '../local.js'
+import type { CallerMode, Memory, OpenOptions } from '../memory.js'
 import { exposureOf, serverUrl } from './address.js'
 import { remoteCallMethods } from './calls.js'
 import { credentialFor } from './credentials.js'

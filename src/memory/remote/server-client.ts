@@ -6,7 +6,7 @@ import { InputError, messageOf, orUndefined, StoreError } from '../../events/err
 import { dataFolder } from '../../store/default-location.js'
 import { writePrivate } from '../../store/private-file.js'
 import { Spool } from '../../store/spool.js'
-import type { CallerMode } from '../local.js'
+import type { CallerMode } from '../memory.js'
 import {
   encodeRequest,
   type OperationName,

@@ -1,6 +1,6 @@
 import { acceptName } from '../../events/intake.js'
 import { redactValue } from '../../events/redaction/redact.js'
-import type { Memory } from '../local.js'
+import type { Memory } from '../memory.js'
 import { type CustomOperationName, OPERATIONS, type OperationName } from '../operations/index.js'
 import type { Operation } from '../operations/operation.js'
 import type { ScopedClient } from './scoped-client.js'

@@ -4,7 +4,7 @@ import { lapsedBefore } from '../../../learners/failures/confidence.js'
 import { probeThisMachine } from '../../../learners/failures/probe.js'
 import type { RuleView } from '../../../learners/failures/review/views.js'
 import { fixSentence } from '../../../learners/failures/wording.js'
-import type { Memory } from '../../../memory/local.js'
+import type { Memory } from '../../../memory/memory.js'
 
 /** Every session pays for these lines, and a longer list is skimmed. */
 const MAX_LINES = 5

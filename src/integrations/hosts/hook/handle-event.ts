@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs'
 import { stripOwnMessages } from '../../../events/own-words.js'
-import type { Memory } from '../../../memory/local.js'
+import type { Memory } from '../../../memory/memory.js'
 import { withoutHostWords } from '../../transcripts/output/host-words.js'
 import type { Moment, Outcome, Speech } from '../host.js'
 import { brief } from './brief.js'
