@@ -1,6 +1,6 @@
 import { ToolMessage } from '@langchain/core/messages'
 import type { Result } from '../../events/call.js'
-import { isRecord } from '../../events/json.js'
+import { isRecord, parseJson } from '../../events/json.js'
 import type { ActionableAdvice } from '../../learners/failures/advice.js'
 import { resultOfValue } from '../../learners/failures/classify/tool-result.js'
 import { HoldError } from '../../learners/failures/guard.js'
@@ -10,7 +10,7 @@ import { createWatcher, isInterrupt, runWatched, type Watcher, type WrapOptions 
 export { HoldError, type WrapOptions }
 
 /** What LangChain tells a tool about its call. */
-export interface ToolCallContext {
+export interface LangChainCallContext {
   configurable?: Record<string, unknown>
   context?: unknown
   state?: unknown
@@ -21,14 +21,20 @@ export interface ToolCallContext {
 interface Tool {
   name: string
   returnDirect?: boolean
-  invoke(input: unknown, config?: ToolCallContext): Promise<unknown>
+  invoke(input: unknown, config?: LangChainCallContext): Promise<unknown>
+}
+
+interface ToolCall {
+  name: string
+  args: unknown
+  id?: string
 }
 
 interface ToolCallRequest {
   toolCall: ToolCall
   tool?: object
   state: unknown
-  runtime: ToolCallContext
+  runtime: LangChainCallContext
 }
 
 /** The slice of LangChain's `AgentMiddleware` that is filled in. */
@@ -41,7 +47,9 @@ export interface Middleware {
 }
 
 /** Errors that LangChain deals with itself when they come out of middleware. */
-const LANGCHAINS_OWN = ['ToolInvocationError', 'MiddlewareError']
+const HANDLED_BY_LANGCHAIN = ['ToolInvocationError', 'MiddlewareError']
+/** A report of failure is short. Longer JSON is data, and not worth parsing again. */
+const MAX_PARSED_CHARS = 1_000_000
 
 /**
  * The same tools for `createAgent` or LangGraph's `ToolNode`, each checked before it runs and recorded after.
@@ -52,17 +60,17 @@ const LANGCHAINS_OWN = ['ToolInvocationError', 'MiddlewareError']
  */
 export function withHardwon<const Tools extends readonly object[]>(
   tools: Tools,
-  options: WrapOptions<ToolCallContext> = {},
+  options: WrapOptions<LangChainCallContext> = {},
 ): { -readonly [Index in keyof Tools]: Tools[Index] } {
   const watch = createWatcher(options, threadOf)
   return tools.map((tool) => (isRunnable(tool) ? wrap(tool, watch) : tool)) as never
 }
 
 /**
- * For tools that you never hold, such as those that other middleware adds. List it first. Any `wrapToolCall` makes a
+ * For tools that you cannot wrap yourself, such as those that other middleware adds. List it first. Any `wrapToolCall` makes a
  * tool's error end the whole run, so this one gives the model the message that LangChain would have.
  */
-export function hardwonMiddleware(options: WrapOptions<ToolCallContext> = {}): Middleware {
+export function hardwonMiddleware(options: WrapOptions<LangChainCallContext> = {}): Middleware {
   const watch = createWatcher(options, threadOf)
   return {
     name: 'Hardwon',
@@ -70,9 +78,9 @@ export function hardwonMiddleware(options: WrapOptions<ToolCallContext> = {}): M
       const { toolCall, tool, state, runtime } = request
       const call = { toolCall, direct: isRunnable(tool) && tool.returnDirect, context: { ...runtime, state } }
       try {
-        return (await watchCall(watch, call, () => handler(request))) as never
+        return (await invokeWatched(watch, call, () => handler(request))) as never
       } catch (error) {
-        const isOwn = isRecord(error) && LANGCHAINS_OWN.includes(String(error['~brand']))
+        const isOwn = isRecord(error) && HANDLED_BY_LANGCHAIN.includes(String(error['~brand']))
         if (isOwn || isInterrupt(error) || runtime.signal?.aborted) throw error
         return errorMessage(toolCall, `${error}\n Please fix your mistakes.`) as never
       }
@@ -80,20 +88,20 @@ export function hardwonMiddleware(options: WrapOptions<ToolCallContext> = {}): M
   }
 }
 
-function wrap(tool: Tool, watch: Watcher<ToolCallContext>): Tool {
+function wrap(tool: Tool, watch: Watcher<LangChainCallContext>): Tool {
   const invoke: Tool['invoke'] = (input, config) => {
     const fromModel = isRecord(input) && input.type === 'tool_call'
     const toolCall = { name: tool.name, args: fromModel ? input.args : input, id: fromModel ? input.id : undefined }
     const call = { toolCall: toolCall as ToolCall, direct: tool.returnDirect, context: config ?? {} }
-    return watchCall(watch, call, () => tool.invoke(input, config))
+    return invokeWatched(watch, call, () => tool.invoke(input, config))
   }
   // A proxy keeps the tool's class and its private fields, and leaves the original unwrapped.
   return new Proxy(tool, { get: (target, key) => (key === 'invoke' ? invoke : Reflect.get(target, key)) })
 }
 
-function watchCall(
-  watch: Watcher<ToolCallContext>,
-  { toolCall, direct, context }: { toolCall: ToolCall; direct?: boolean; context: ToolCallContext },
+function invokeWatched(
+  watch: Watcher<LangChainCallContext>,
+  { toolCall, direct, context }: { toolCall: ToolCall; direct?: boolean; context: LangChainCallContext },
   run: () => unknown,
 ): Promise<unknown> {
   const { name, args, id } = toolCall
@@ -112,7 +120,7 @@ function watchCall(
 }
 
 /** The thread, else the id that LangGraph gave the conversation's first message. */
-function threadOf({ configurable, state }: ToolCallContext): string | undefined {
+function threadOf({ configurable, state }: LangChainCallContext): string | undefined {
   const messages = isRecord(state) ? state.messages : state
   const id = configurable?.thread_id ?? (Array.isArray(messages) ? messages[0]?.id : undefined)
   return id == null || id === '' ? undefined : String(id)
@@ -122,28 +130,19 @@ function isRunnable(tool: unknown): tool is Tool {
   return isRecord(tool) && typeof tool.invoke === 'function'
 }
 
-export interface ToolCall {
-  name: string
-  args: unknown
-  id?: string
-}
-
-/** A report of failure is short. Longer JSON is data, and not worth parsing again. */
-const MAX_PARSED_CHARS = 1_000_000
-
-export function errorMessage({ name, id = '' }: ToolCall, content: string): ToolMessage {
+function errorMessage({ name, id = '' }: ToolCall, content: string): ToolMessage {
   return new ToolMessage({ name, tool_call_id: id, status: 'error', content })
 }
 
 /** Reads a tool's answer. LangChain has by now turned an object such as `{ exitCode: 1 }` into JSON text. */
-export function resultOfAnswer(answer: unknown): Result {
+function resultOfAnswer(answer: unknown): Result {
   if (!ToolMessage.isInstance(answer)) return resultOfValue(answer)
   if (answer.status === 'error') return { ok: false, output: answer.text }
   return resultOfValue(objectIn(answer.content) ?? answer.text)
 }
 
 /** The answer with the note in it. Content that was a JSON object still is one. */
-export function answerWithNote(answer: unknown, note: ActionableAdvice): unknown {
+function answerWithNote(answer: unknown, note: ActionableAdvice): unknown {
   if (!ToolMessage.isInstance(answer)) return valueWithNote(answer, note)
   const { id, name, tool_call_id, status, artifact, metadata, additional_kwargs, response_metadata } = answer
   const content = contentWithNote(answer.content, note)
@@ -168,10 +167,6 @@ function contentWithNote(content: ToolMessage['content'], note: ActionableAdvice
 
 function objectIn(content: unknown): Record<string, unknown> | undefined {
   if (typeof content !== 'string' || !content.startsWith('{') || content.length > MAX_PARSED_CHARS) return undefined
-  try {
-    const value: unknown = JSON.parse(content)
-    return isRecord(value) ? value : undefined
-  } catch {
-    return undefined
-  }
+  const value = parseJson(content)
+  return isRecord(value) ? value : undefined
 }

@@ -9,7 +9,7 @@ export function textWithNote(text: string, { message }: ActionableAdvice): strin
   return text === '' ? message : `${text}\n\n${message}`
 }
 
-/** A value of the same type that carries the note. One that has no room for it comes back as it is. */
+/** A value of the same type that carries the note. Anything but text or a plain object comes back as it is. */
 export function valueWithNote<Value>(value: Value, note: ActionableAdvice): Value {
   if (typeof value === 'string') return textWithNote(value, note) as Value
   const isPlain = isRecord(value) && Object.getPrototypeOf(value) === Object.prototype

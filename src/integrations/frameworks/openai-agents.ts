@@ -19,7 +19,7 @@ interface CallDetails {
 }
 
 /** What the SDK tells a tool about its call. */
-export interface ToolCallContext extends CallDetails {
+export interface AgentsCallContext extends CallDetails {
   runContext?: RunContext
 }
 
@@ -51,7 +51,7 @@ const sessionsOfRuns = new WeakMap<RunContext, string>()
  */
 export function withHardwon<Make extends (definition: never) => object>(
   tool: Make,
-  options: WrapOptions<ToolCallContext> = {},
+  options: WrapOptions<AgentsCallContext> = {},
 ): Make {
   if (typeof tool !== 'function')
     throw new TypeError("withHardwon takes the SDK's `tool` function, not tools that it has made.")
@@ -60,7 +60,7 @@ export function withHardwon<Make extends (definition: never) => object>(
 
   const makeWatched: MakeTool = (definition) => {
     const { execute, errorFunction, outputSchema } = definition
-    // With a schema, words reach the model only through the tool's own `errorFunction`.
+    // With an output schema, text reaches the model only through the tool's own `errorFunction`.
     const isTyped = outputSchema !== undefined
     const holdable = !isTyped || Boolean(errorFunction)
     const notesOfCalls = new WeakMap<object, ActionableAdvice>()
@@ -100,14 +100,14 @@ export function withHardwon<Make extends (definition: never) => object>(
   return makeWatched as unknown as Make
 }
 
-/** What this version of the SDK tells the model, and its trace, of an error: asked of a tool that only throws it. */
+/** The SDK's default answer to an error. It is not exported, so it is taken from a tool that only throws the error. */
 function defaultAnswer(make: MakeTool, name: string, error: unknown, runContext?: RunContext): Promise<unknown> {
   const standIn = make({ name, description: name, parameters: NO_PARAMETERS, execute: () => Promise.reject(error) })
   return standIn.invoke(runContext, '{}')
 }
 
 /** One run is one session. */
-function sessionOf({ runContext, toolCall }: ToolCallContext): string | undefined {
+function sessionOf({ runContext, toolCall }: AgentsCallContext): string | undefined {
   if (!runContext || !toolCall) return undefined
   // A run that waited for approval resumes with a new context, perhaps in another process. Its repeat must still run,
   // and other callers' approved calls must not share its session, so the session is named after the call.

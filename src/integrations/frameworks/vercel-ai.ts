@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto'
+import { LRUCache } from 'lru-cache'
 import { isUniqueId } from '../../events/call.js'
 import { digest } from '../../events/digest.js'
 import { isRecord } from '../../events/json.js'
@@ -7,10 +8,9 @@ import { resultOfValue } from '../../learners/failures/classify/tool-result.js'
 import { HoldError } from '../../learners/failures/guard.js'
 import { isMastraTool, mastraArguments, mastraCall, mastraSession } from './mastra.js'
 import { errorWithNote, rethrowWithNote, textWithNote, valueWithNote } from './notes.js'
-import { Recent } from './recent.js'
 import {
-  type Attempt,
   beginUnlessAborted,
+  type CheckedCall,
   createWatcher,
   recordError,
   recordValue,
@@ -21,18 +21,36 @@ import {
 
 export { HoldError, type WrapOptions }
 
+/** What the AI SDK tells a tool about its call. */
+export interface AiSdkCallContext {
+  toolCallId: string
+  messages: readonly { role: string; content: unknown }[]
+  abortSignal?: AbortSignal
+}
+
+/** A tool's result as the AI SDK sends it to the model. */
+interface ModelOutput {
+  type: string
+  value?: unknown
+}
+
 /** The slice of an AI SDK tool that is wrapped. */
 interface Tool {
-  execute?(input: unknown, context: ToolCallContext): unknown
+  execute?(input: unknown, context: AiSdkCallContext): unknown
   needsApproval?: unknown
   outputSchema?: unknown
   suspendSchema?: unknown
-  onInputAvailable?(event: ToolCallContext & { input: unknown }): unknown
+  onInputAvailable?(event: AiSdkCallContext & { input: unknown }): unknown
   toModelOutput?(result: unknown): ModelOutput | undefined | PromiseLike<ModelOutput | undefined>
 }
 
 /** What is kept of a call is needed only until its step ends. */
 const MAX_CALLS_IN_FLIGHT = 200
+/** About a megabyte. A conversation that has dropped out is still known by its first call. */
+const MAX_CALLS = 10_000
+/** Shared by all wrappers, since an application may wrap its tools anew for each request. */
+const sessionsOfCalls = new LRUCache<string, string>({ max: MAX_CALLS })
+const sessionsOfSteps = new WeakMap<object, string>()
 
 /**
  * The same tools for the Vercel AI SDK or Mastra, each checked before it runs and recorded after.
@@ -43,7 +61,7 @@ const MAX_CALLS_IN_FLIGHT = 200
  */
 export function withHardwon<Tools extends Record<string, object>>(
   tools: Tools,
-  options: WrapOptions<ToolCallContext> = {},
+  options: WrapOptions<AiSdkCallContext> = {},
 ): Tools {
   const watch = createWatcher(options, (context) => {
     const mastra = mastraCall(context)
@@ -52,13 +70,13 @@ export function withHardwon<Tools extends Record<string, object>>(
   return Object.fromEntries(Object.entries(tools).map(([name, tool]) => [name, wrap(name, tool, watch)])) as Tools
 }
 
-function wrap(name: string, tool: Tool, watch: Watcher<ToolCallContext>): Tool {
+function wrap(name: string, tool: Tool, watch: Watcher<AiSdkCallContext>): Tool {
   const { execute } = tool
   if (typeof execute !== 'function') return tool
   const kind: unknown = Reflect.get(execute, Symbol.toStringTag)
-  const noted = new Recent<{ output: unknown; note: ActionableAdvice }>(MAX_CALLS_IN_FLIGHT)
-  const checked = new Recent<{ input: unknown; attempt: Attempt }>(MAX_CALLS_IN_FLIGHT)
-  const check = (input: unknown, context: ToolCallContext): Promise<Attempt> =>
+  const noted = new LRUCache<string, { output: unknown; note: ActionableAdvice }>({ max: MAX_CALLS_IN_FLIGHT })
+  const checked = new LRUCache<string, { input: unknown; attempt: CheckedCall }>({ max: MAX_CALLS_IN_FLIGHT })
+  const check = (input: unknown, context: AiSdkCallContext): Promise<CheckedCall> =>
     watch({ tool: name, input, id: context?.toolCallId, context: context ?? {} })
   let usedByMastra = false
 
@@ -73,7 +91,7 @@ function wrap(name: string, tool: Tool, watch: Watcher<ToolCallContext>): Tool {
       const attempt = early?.input === input ? early?.attempt : undefined
       checked.delete(toolCallId)
       noted.delete(toolCallId)
-      const begin = async (): Promise<Attempt> => attempt ?? check(input, context)
+      const begin = async (): Promise<CheckedCall> => attempt ?? check(input, context)
       const keepNote = (output: unknown, note: ActionableAdvice): unknown => {
         noted.set(toolCallId, { output, note })
         return output
@@ -81,12 +99,12 @@ function wrap(name: string, tool: Tool, watch: Watcher<ToolCallContext>): Tool {
 
       let run = (): unknown => execute.call(tool, input, context)
       let streams = kind === 'AsyncGeneratorFunction'
-      if (attempt && !attempt.hold) ({ run, streams } = started(run))
+      if (attempt && !attempt.hold) ({ run, streams } = startNow(run))
       if (streams) return watchStream(begin, run as () => AsyncIterable<unknown>, signal, keepNote)
       return runWatched(begin, {
         signal,
         run: () => lastOf(run()),
-        held,
+        held: throwHold,
         noteValue: keepNote,
         noteError: rethrowWithNote,
       })
@@ -123,9 +141,9 @@ function wrap(name: string, tool: Tool, watch: Watcher<ToolCallContext>): Tool {
 function runForMastra(
   name: string,
   tool: Tool,
-  watch: Watcher<ToolCallContext>,
+  watch: Watcher<AiSdkCallContext>,
   input: unknown,
-  context: ToolCallContext,
+  context: AiSdkCallContext,
 ): Promise<unknown> {
   const id = mastraCall(context)?.toolCallId
   return runWatched(() => watch({ tool: name, input: mastraArguments(input), id, context }), {
@@ -133,18 +151,18 @@ function runForMastra(
     run: () => tool.execute?.(input, context),
     // A tool that has suspended returns nothing, and has no outcome yet.
     read: (value) => (value === undefined && tool.suspendSchema ? { ok: false, declined: true } : resultOfValue(value)),
-    held,
+    held: throwHold,
     noteValue: (value, note) => (tool.outputSchema ? value : valueWithNote(value, note)),
     noteError: rethrowWithNote,
   })
 }
 
-function held(hold: ActionableAdvice): never {
+function throwHold(hold: ActionableAdvice): never {
   throw new HoldError(hold)
 }
 
 /** Runs a tool now, to see whether it streams. The `run` that comes back gives what the tool gave. */
-function started(run: () => unknown): { run(): unknown; streams: boolean } {
+function startNow(run: () => unknown): { run(): unknown; streams: boolean } {
   try {
     const result = run()
     // An abort may end the call before anything awaits it.
@@ -157,13 +175,13 @@ function started(run: () => unknown): { run(): unknown; streams: boolean } {
 
 /** Passes a streaming tool's results on as they come. The last one is its outcome. */
 async function* watchStream(
-  begin: () => Promise<Attempt>,
+  begin: () => Promise<CheckedCall>,
   run: () => AsyncIterable<unknown>,
   signal: AbortSignal | undefined,
   keepNote: (output: unknown, note: ActionableAdvice) => void,
 ): AsyncGenerator<unknown> {
   const attempt = await beginUnlessAborted(begin, signal)
-  if (attempt.hold) held(attempt.hold)
+  if (attempt.hold) throwHold(attempt.hold)
   let last: unknown
   try {
     for await (last of run()) yield last
@@ -175,7 +193,7 @@ async function* watchStream(
   if (note) keepNote(last, note)
 }
 
-/** For a stream that showed itself too late to be passed on. */
+/** The last value of a stream that could not be passed on, because `execute` had already returned a promise. */
 async function lastOf(result: unknown): Promise<unknown> {
   if (!isAsyncIterable(result)) return result
   let last: unknown
@@ -187,23 +205,12 @@ function isAsyncIterable(value: unknown): value is AsyncIterable<unknown> {
   return typeof (value as Partial<AsyncIterable<unknown>> | undefined)?.[Symbol.asyncIterator] === 'function'
 }
 
-/** What the AI SDK tells a tool about its call. */
-export interface ToolCallContext {
-  toolCallId: string
-  messages: readonly { role: string; content: unknown }[]
-  abortSignal?: AbortSignal
-}
-
-/** About a megabyte. A conversation that has dropped out is still known by its first call. */
-const MAX_CALLS = 10_000
-const sessionsOfCalls = new Recent<string>(MAX_CALLS)
-const sessionsOfSteps = new WeakMap<object, string>()
-
 /**
  * The AI SDK has no id for a conversation, but a call's messages show the calls before it. A conversation is named
- * after its first call, so that another process agrees, and followed from call to call, so that trimming keeps it.
+ * after its first call, so that another process agrees, and followed from call to call, so that it keeps its name when
+ * old messages are trimmed.
  */
-export function conversationOf({ toolCallId, messages }: ToolCallContext): string | undefined {
+function conversationOf({ toolCallId, messages }: AiSdkCallContext): string | undefined {
   if (!messages?.length) return undefined
   let opening: string | undefined
   const keyOf = (id: string): string => {
@@ -227,23 +234,17 @@ function callIdsIn(content: unknown): string[] {
   return content.flatMap((part) => (isRecord(part) && part.type === 'tool-call' ? String(part.toolCallId) : []))
 }
 
-/** A tool's result as the AI SDK sends it to the model. */
-export interface ModelOutput {
-  type: string
-  value?: unknown
-}
-
 /** Whether `toModelOutput` was given a call with its output, as by version 6 of the SDK, and not the output alone. */
-export function isToolResult(value: unknown): value is { toolCallId: string; output: unknown } {
+function isToolResult(value: unknown): value is { toolCallId: string; output: unknown } {
   return isRecord(value) && typeof value.toolCallId === 'string' && 'input' in value && 'output' in value
 }
 
 /** What the AI SDK sends for a tool that has no `toModelOutput`. */
-export function plainModelOutput(output: unknown): ModelOutput {
+function plainModelOutput(output: unknown): ModelOutput {
   return typeof output === 'string' ? { type: 'text', value: output } : { type: 'json', value: output ?? null }
 }
 
-export function modelOutputWithNote(output: ModelOutput, note: ActionableAdvice): ModelOutput {
+function modelOutputWithNote(output: ModelOutput, note: ActionableAdvice): ModelOutput {
   const { type, value } = output
   if (type === 'content' && Array.isArray(value))
     return { ...output, value: [...value, { type: 'text', text: note.message }] }

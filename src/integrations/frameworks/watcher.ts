@@ -24,84 +24,24 @@ export interface WrapOptions<Context = unknown> extends Pick<Call, 'scope' | 'so
 }
 
 /** A call, as a framework shows it. */
-export interface Request<Context> extends Pick<Call, 'tool' | 'input' | 'id'> {
+export interface FrameworkCall<Context> extends Pick<Call, 'tool' | 'input' | 'id'> {
   context: Context
   /** False where a hold could not reach the model. Such a call is only recorded. */
   holdable?: boolean
 }
 
-/** One call on its way. None of this throws. Each ending is recorded, and resolves to the note that it earned. */
-export interface Attempt {
+/** A call that has been checked. Each method records how it ended, resolves to any note on that, and never rejects. */
+export interface CheckedCall {
   hold?: ActionableAdvice
   returned(value: unknown, read?: (value: unknown) => Result): Promise<ActionableAdvice | undefined>
   threw(error: unknown): Promise<ActionableAdvice | undefined>
 }
 
 /** Checks a call. Never rejects. */
-export type Watcher<Context> = (request: Request<Context>) => Promise<Attempt>
+export type Watcher<Context> = (request: FrameworkCall<Context>) => Promise<CheckedCall>
 
-/** A check or a record takes milliseconds. One that takes this long is stuck, and the agent should not be. */
-const PATIENCE_MS = 1000
-/** For calls that show no sign of a conversation. */
-const PROCESS_SESSION = randomUUID()
-
-/** The check and the record that the wrappers and the proxy share. `sessionOf` finds a call's conversation. */
-export function createWatcher<Context>(
-  options: WrapOptions<Context>,
-  sessionOf: (context: Context) => string | undefined,
-): Watcher<Context> {
-  const { scope, source, machine, cwd, agent, session } = options
-  const safely = shield(options.onError)
-  const given = options.memory && safely(() => options.memory)
-
-  const describe = ({ tool, input, id, context }: Request<Context>): Call => ({
-    ...{ tool, scope, source, machine, cwd, agent },
-    input: snapshot(input),
-    // Some providers call every call `call_0`, and a repeat with the held call's id would be held again.
-    id: id && isUniqueId(id) ? id : undefined,
-    session: (typeof session === 'function' ? session(context) : session) ?? sessionOf(context) ?? PROCESS_SESSION,
-  })
-
-  return async (request) => {
-    const [call, memory] = await Promise.all([safely(() => describe(request)), given ?? safely(defaultMemory)])
-    const { hold, record } = await watchCall(memory && impatient(memory), call, {
-      safely,
-      onAdvice: (advice, made) => options.onAdvice?.(advice, made),
-      holdable: request.holdable,
-    })
-    return {
-      hold,
-      returned: (value, read = resultOfValue) => record(() => options.result?.(value, request.tool) ?? read(value)),
-      threw: (error) => record(() => resultOfError(error)),
-    }
-  }
-}
-
-let opening: Promise<Memory> | undefined
-
-function defaultMemory(): Promise<Memory> {
-  opening ??= import('../../memory/open.js')
-    .then(({ open }) => open())
-    .catch((error) => {
-      opening = undefined
-      throw error
-    })
-  return opening
-}
-
-function impatient(memory: Recorder): Recorder {
-  return { check: (call) => inTime(memory.check(call)), record: (call, result) => inTime(memory.record(call, result)) }
-}
-
-function inTime<T>(work: Promise<T>): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const timer = setTimeout(() => reject(new StoreError(`The store took over ${PATIENCE_MS} ms.`)), PATIENCE_MS)
-    work.then(resolve, reject).finally(() => clearTimeout(timer))
-  })
-}
-
-/** How one framework runs a tool, and how it lets Hardwon speak. */
-export interface Handling<Value> {
+/** How one framework runs a tool, and how holds and notes reach its model. */
+export interface ToolAdapter<Value> {
   signal?: AbortSignal
   run(): Value | PromiseLike<Value>
   /** Answers in the tool's place, or throws. */
@@ -114,24 +54,93 @@ export interface Handling<Value> {
   noteError(error: unknown, note: ActionableAdvice): Value | PromiseLike<Value>
 }
 
-/** Check, run, record. With nothing to say, it returns or throws exactly what the tool did. */
-export async function runWatched<Value>(begin: () => Promise<Attempt>, handling: Handling<Value>): Promise<Value> {
-  const attempt = await beginUnlessAborted(begin, handling.signal)
-  if (attempt.hold) return handling.held(attempt.hold)
+/** A check or a record takes milliseconds. After this long, the call goes on without it. */
+const TIMEOUT_MS = 1000
+/** For calls that show no sign of a conversation. */
+const PROCESS_SESSION = randomUUID()
+/** The default store, opened once for all wrappers. */
+let opening: Promise<Memory> | undefined
+
+/** The check and the record that the wrappers and the proxy share. `sessionOf` finds a call's conversation. */
+export function createWatcher<Context>(
+  options: WrapOptions<Context>,
+  sessionOf: (context: Context) => string | undefined,
+): Watcher<Context> {
+  const { scope, source, machine, cwd, agent, session } = options
+  const safely = shield(options.onError)
+  const given = options.memory && safely(() => options.memory)
+
+  const describe = ({ tool, input, id, context }: FrameworkCall<Context>): Call => ({
+    ...{ tool, scope, source, machine, cwd, agent },
+    input: snapshot(input),
+    // Some providers call every call `call_0`, and a repeat with the held call's id would be held again.
+    id: id && isUniqueId(id) ? id : undefined,
+    session: (typeof session === 'function' ? session(context) : session) ?? sessionOf(context) ?? PROCESS_SESSION,
+  })
+
+  return async (request) => {
+    const [call, memory] = await Promise.all([safely(() => describe(request)), given ?? safely(defaultMemory)])
+    const { hold, record } = await watchCall(memory && withTimeouts(memory), call, {
+      safely,
+      onAdvice: (advice, made) => options.onAdvice?.(advice, made),
+      holdable: request.holdable,
+    })
+    return {
+      hold,
+      returned: (value, read = resultOfValue) => record(() => options.result?.(value, request.tool) ?? read(value)),
+      threw: (error) => record(() => resultOfError(error)),
+    }
+  }
+}
+
+function defaultMemory(): Promise<Memory> {
+  opening ??= import('../../memory/open.js')
+    .then(({ open }) => open())
+    .catch((error) => {
+      opening = undefined
+      throw error
+    })
+  return opening
+}
+
+function withTimeouts(memory: Recorder): Recorder {
+  return {
+    check: (call) => withTimeout(memory.check(call)),
+    record: (call, result) => withTimeout(memory.record(call, result)),
+  }
+}
+
+function withTimeout<T>(work: Promise<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => reject(new StoreError(`The store took over ${TIMEOUT_MS} ms.`)), TIMEOUT_MS)
+    work.then(resolve, reject).finally(() => clearTimeout(timer))
+  })
+}
+
+/** Checks, runs and records a call. Without advice, it returns or throws exactly what the tool did. */
+export async function runWatched<Value>(
+  begin: () => Promise<CheckedCall>,
+  adapter: ToolAdapter<Value>,
+): Promise<Value> {
+  const attempt = await beginUnlessAborted(begin, adapter.signal)
+  if (attempt.hold) return adapter.held(attempt.hold)
   let value: Value
   try {
-    value = await handling.run()
+    value = await adapter.run()
   } catch (error) {
-    const note = await recordError(attempt, error, handling.signal)
-    if (note) return handling.noteError(error, note)
+    const note = await recordError(attempt, error, adapter.signal)
+    if (note) return adapter.noteError(error, note)
     throw error
   }
-  const note = await recordValue(attempt, value, handling.signal, handling.read)
-  return note ? handling.noteValue(value, note) : value
+  const note = await recordValue(attempt, value, adapter.signal, adapter.read)
+  return note ? adapter.noteValue(value, note) : value
 }
 
 /** A tool that only listens for the abort event would miss one that came during the check. */
-export async function beginUnlessAborted(begin: () => Promise<Attempt>, signal?: AbortSignal): Promise<Attempt> {
+export async function beginUnlessAborted(
+  begin: () => Promise<CheckedCall>,
+  signal?: AbortSignal,
+): Promise<CheckedCall> {
   const abortedBefore = signal?.aborted
   const attempt = await begin()
   if (!abortedBefore) signal?.throwIfAborted()
@@ -139,7 +148,7 @@ export async function beginUnlessAborted(begin: () => Promise<Attempt>, signal?:
 }
 
 export async function recordValue(
-  attempt: Attempt,
+  attempt: CheckedCall,
   value: unknown,
   signal?: AbortSignal,
   read?: (value: unknown) => Result,
@@ -148,7 +157,7 @@ export async function recordValue(
 }
 
 export async function recordError(
-  attempt: Attempt,
+  attempt: CheckedCall,
   error: unknown,
   signal?: AbortSignal,
 ): Promise<ActionableAdvice | undefined> {
@@ -162,7 +171,7 @@ export function isInterrupt(error: unknown): boolean {
 }
 
 /** An aborted call has no outcome, unless what stopped it was a time limit on that tool alone. */
-async function recordAbort(attempt: Attempt, { reason }: AbortSignal): Promise<undefined> {
+async function recordAbort(attempt: CheckedCall, { reason }: AbortSignal): Promise<undefined> {
   if (reason?.name === 'ToolTimeoutError') await attempt.threw(reason)
   return undefined
 }

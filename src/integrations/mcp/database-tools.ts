@@ -65,7 +65,7 @@ function describeQueryTool({ dialect }: Gateway, write: boolean): string {
     .join(' ')
 }
 
-/** A hold is its message alone, so that it reads as words to act on and is known for a hold in a transcript. */
+/** A hold is its message alone, so that the model reads it as an instruction, and `learn` recognises it in a transcript. */
 function resultOf(answer: QueryAnswer): CallToolResult {
   // The warning goes before the rows, since hosts cut long results at the end.
   const { notice, advice, rows, ...rest } = answer

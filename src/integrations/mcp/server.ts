@@ -26,11 +26,11 @@ const INSTRUCTIONS =
 export function createMcpServer(memory: Memory, options: McpServerOptions = {}): McpServer {
   const { source = MCP_SOURCE, session, cwd, machine } = options
   if (isPinned(source)) throw new InputError(`An agent cannot report as ${source}, which is always trusted.`)
-  const agents = memory.with({ source, cwd })
+  const agentMemory = memory.with({ source, cwd })
   const sessionNow = session === undefined ? connectionSession() : (): string => session
 
   const server = new McpServer({ name: 'hardwon', version: version() }, { instructions: INSTRUCTIONS })
-  registerFailureTools(server, agents, () => ({ session: sessionNow(), cwd, machine }))
-  registerKnowledgeTools(server, agents, sessionNow)
+  registerFailureTools(server, agentMemory, () => ({ session: sessionNow(), cwd, machine }))
+  registerKnowledgeTools(server, agentMemory, sessionNow)
   return server
 }

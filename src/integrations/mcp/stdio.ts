@@ -5,7 +5,10 @@ import type { Memory } from '../../memory/local.js'
 import type { DatabaseToolOptions } from './database-tools.js'
 import { createMcpServer } from './server.js'
 
-/** Serves one client of either protocol era on stdin and stdout, until it leaves. */
+/** How long open requests get once stdin has ended. A client in a hurry sends a signal. */
+const GRACE_MS = 30_000
+
+/** Serves one client of any protocol version on stdin and stdout, until it leaves. */
 export async function serveOnStdio(memory: Memory, database?: DatabaseToolOptions): Promise<void> {
   const opened: { close(): Promise<void> }[] = []
   const build = async (): Promise<McpServer> => {
@@ -17,7 +20,7 @@ export async function serveOnStdio(memory: Memory, database?: DatabaseToolOption
     }
     return server
   }
-  // The first is built at once, so that a bad option stops the command. A client that probes the era takes two.
+  // The first is built at once, so that a bad option stops the command. A client that probes for the version takes two.
   const ready = [await build()]
   const transport = new DrainingTransport()
   const handle = serveStdio(() => ready.pop() ?? build(), {
@@ -30,11 +33,8 @@ export async function serveOnStdio(memory: Memory, database?: DatabaseToolOption
   await Promise.all(opened.map((each) => each.close()))
 }
 
-/** A client that will not wait this long sends a signal. */
-const GRACE_MS = 30_000
-
-/** The SDK's transport drops the requests in hand when stdin ends, which would lose an agent's last report. */
-export class DrainingTransport extends StdioServerTransport {
+/** The SDK's transport drops open requests when stdin ends, which would lose an agent's last report. This one answers them first. */
+class DrainingTransport extends StdioServerTransport {
   private readonly unanswered = new Set<unknown>()
   private readonly events = new EventEmitter()
   /** Settles when the client has left, or has sent more than the SDK will read. */

@@ -7,8 +7,8 @@ import type { Advice } from '../../learners/failures/advice.js'
 import { renderKnowledge } from '../../learners/knowledge/render.js'
 import type { Memory } from '../../memory/local.js'
 
-/** The parts of a call that the server settles, and an agent cannot. */
-export type Circumstances = () => Pick<Call, 'session' | 'cwd' | 'machine'>
+/** The parts of a call that the server sets, and an agent cannot. */
+type CallOrigin = () => Pick<Call, 'session' | 'cwd' | 'machine'>
 
 /** Hosts cut a result at some 25,000 tokens. This stays under that in any script. */
 export const MAX_REPLY_CHARS = 20_000
@@ -19,6 +19,11 @@ const ADDS: ToolAnnotations = { readOnlyHint: false, destructiveHint: false, ope
 
 /** Enough of an old output to recognise its error. */
 const MAX_QUOTED_CHARS = 600
+/** A model reads a few items, and skims a page of them. */
+const DEFAULT_ITEMS = 5
+const MAX_ITEMS = 20
+/** Leaves room for the marks around the items, and the count of those left out. */
+const MAX_ITEMS_CHARS = MAX_REPLY_CHARS - 200
 
 const CALL = {
   tool: z.string().min(1).describe('The name of the tool, such as "Bash", "sql" or "Read".'),
@@ -35,7 +40,7 @@ const ADVICE = {
 }
 
 /** `check`, `record` and `why`. */
-export function registerFailureTools(server: McpServer, memory: Memory, circumstances: Circumstances): void {
+export function registerFailureTools(server: McpServer, memory: Memory, origin: CallOrigin): void {
   server.registerTool(
     'check',
     {
@@ -49,7 +54,7 @@ export function registerFailureTools(server: McpServer, memory: Memory, circumst
       outputSchema: z.object(ADVICE),
       annotations: READS,
     },
-    async (call) => structuredReply(flat(await memory.preview({ ...call, ...circumstances() }))),
+    async (call) => structuredReply(flattenAdvice(await memory.preview({ ...call, ...origin() }))),
   )
 
   server.registerTool(
@@ -77,8 +82,8 @@ export function registerFailureTools(server: McpServer, memory: Memory, circumst
       annotations: ADDS,
     },
     async ({ tool, input, ...result }) => {
-      const { verdict, advice, admitted, reason } = await memory.record({ tool, input, ...circumstances() }, result)
-      return structuredReply({ verdict: verdict.class, admitted, reason, ...flat(advice) })
+      const { verdict, advice, admitted, reason } = await memory.record({ tool, input, ...origin() }, result)
+      return structuredReply({ verdict: verdict.class, admitted, reason, ...flattenAdvice(advice) })
     },
   )
 
@@ -99,11 +104,11 @@ export function registerFailureTools(server: McpServer, memory: Memory, circumst
       }),
       annotations: READS,
     },
-    async ({ id }) => reply(JSON.stringify(await memory.why(id, circumstances()), shortenOutput)),
+    async ({ id }) => reply(JSON.stringify(await memory.why(id, origin()), shortenOutput)),
   )
 }
 
-function flat(advice: Advice): Record<string, unknown> {
+function flattenAdvice(advice: Advice): Record<string, unknown> {
   if (advice.action === 'pass') return { action: 'pass' }
   const { action, id, message, fix } = advice
   return { action, id, message, ...(fix?.use === undefined ? {} : { use: fix.use }) }
@@ -113,12 +118,6 @@ function shortenOutput(field: string, value: unknown): unknown {
   const isLong = field === 'output' && typeof value === 'string' && value.length > MAX_QUOTED_CHARS
   return isLong ? `${value.slice(0, MAX_QUOTED_CHARS)}…` : value
 }
-
-/** A few items get read; a page of them gets skimmed. */
-const DEFAULT_ITEMS = 5
-const MAX_ITEMS = 20
-/** Leaves room for the marks around the items, and the count of those left out. */
-const MAX_ITEMS_CHARS = MAX_REPLY_CHARS - 200
 
 /** `recall` and `propose`. */
 export function registerKnowledgeTools(server: McpServer, memory: Memory, session: () => string): void {

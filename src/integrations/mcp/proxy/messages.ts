@@ -1,11 +1,11 @@
 import { findNodeAtLocation, parseTree } from 'jsonc-parser'
 import type { Result } from '../../../events/call.js'
-import { isRecord } from '../../../events/json.js'
+import { isRecord, parseJson } from '../../../events/json.js'
 import { resultOfValue } from '../../../learners/failures/classify/tool-result.js'
 
-// The little that the proxy knows of MCP's wire format, in both eras.
+// The parts of MCP's wire format that the proxy reads, both before and since the revision of 2026-07-28.
 
-export type Message = Record<string, unknown>
+export type JsonRpcMessage = Record<string, unknown>
 
 export interface ToolRequest {
   id: string | number
@@ -13,26 +13,22 @@ export interface ToolRequest {
   input: unknown
   /** From 2026-07-28 on, every request names its version, and every result its type. */
   modern: boolean
-  /** Not if it answers the server's question, or expects a task handle in reply. */
+  /** False if it answers the server's question, or expects a task handle in reply. */
   holdable: boolean
 }
 
 const VERSION_KEY = 'io.modelcontextprotocol/protocolVersion'
-/** Faults of the connection, and a request to sign in first (-32042). None of them judges the call. */
-const NO_VERDICT = new Set([-32700, -32600, -32601, -32020, -32021, -32022, -32042, -32800])
+/** Faults of the connection, and a request to sign in first (-32042). None says whether the call works. */
+const PROTOCOL_ERRORS = new Set([-32700, -32600, -32601, -32020, -32021, -32022, -32042, -32800])
 
-export function parseMessage(line: Buffer): Message | undefined {
-  try {
-    const message: unknown = JSON.parse(line.toString())
-    return isRecord(message) ? message : undefined
-  } catch {
-    return undefined
-  }
+export function parseMessage(line: Buffer): JsonRpcMessage | undefined {
+  const message = parseJson(line.toString())
+  return isRecord(message) ? message : undefined
 }
 
-export function toolRequestOf({ method, id, params }: Message): ToolRequest | undefined {
+export function toolRequestOf({ method, id, params }: JsonRpcMessage): ToolRequest | undefined {
   if (method !== 'tools/call' || !isRecord(params) || typeof params.name !== 'string') return undefined
-  // A number that JavaScript rounds could be neither told from its neighbours nor sent back.
+  // A number that JavaScript rounds could be confused with another id, and could not be sent back.
   if (typeof id !== 'string' && !Number.isSafeInteger(id)) return undefined
   return {
     id: id as ToolRequest['id'],
@@ -43,10 +39,10 @@ export function toolRequestOf({ method, id, params }: Message): ToolRequest | un
   }
 }
 
-/** How a call ended, by either failure channel. A request for input and a task handle are not endings. */
-export function outcomeOf({ result, error }: Message): Result | undefined {
+/** How a call ended, from an error or a result. Undefined for a request for input or a task handle. */
+export function resultOfResponse({ result, error }: JsonRpcMessage): Result | undefined {
   if (isRecord(error)) {
-    return NO_VERDICT.has(Number(error.code)) ? undefined : { ok: false, output: String(error.message ?? '') }
+    return PROTOCOL_ERRORS.has(Number(error.code)) ? undefined : { ok: false, output: String(error.message ?? '') }
   }
   if (!isRecord(result) || (result.resultType ?? 'complete') !== 'complete') return undefined
   if (isRecord(result.task) && !('content' in result)) return undefined

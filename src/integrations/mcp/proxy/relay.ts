@@ -1,14 +1,14 @@
 import type { Readable, Writable } from 'node:stream'
+import { LRUCache } from 'lru-cache'
 import { isRecord } from '../../../events/json.js'
 import { LF } from '../../../events/text/read.js'
-import { Recent } from '../../frameworks/recent.js'
-import { type Attempt, createWatcher, type WrapOptions } from '../../frameworks/watcher.js'
+import { type CheckedCall, createWatcher, type WrapOptions } from '../../frameworks/watcher.js'
 import { connectionSession } from '../session.js'
 import { framesOf } from './frames.js'
-import { holdResponse, outcomeOf, parseMessage, responseWithNote, toolRequestOf } from './messages.js'
+import { holdResponse, parseMessage, responseWithNote, resultOfResponse, toolRequestOf } from './messages.js'
 
-/** One end of the connection: what it says, and where to speak to it. */
-export interface Side {
+/** One end of the connection: its output and its input. */
+export interface Endpoint {
   from: Readable
   to: Writable
 }
@@ -17,15 +17,20 @@ export interface Side {
 const MAX_OPEN_CALLS = 10_000
 
 /**
- * Relays bytes both ways, in order, and reads only tool calls and their answers. Resolves when the server has said
- * its last. `name` keeps this server's tools apart from another's.
+ * Relays bytes both ways, in order, and reads only tool calls and their answers. Resolves when the server's output
+ * ends. `name` keeps this server's tools apart from another's.
  */
-export async function relay(client: Side, server: Side, name: string, options: WrapOptions<void>): Promise<void> {
+export async function relay(
+  client: Endpoint,
+  server: Endpoint,
+  name: string,
+  options: WrapOptions<void>,
+): Promise<void> {
   const watch = createWatcher(options, connectionSession())
-  const toClient = new Outlet(client.to)
-  const toServer = new Outlet(server.to)
+  const toClient = new LineWriter(client.to)
+  const toServer = new LineWriter(server.to)
   // Keyed by the id as JSON, since 1 and "1" are different requests.
-  const open = new Recent<Attempt>(MAX_OPEN_CALLS)
+  const open = new LRUCache<string, CheckedCall>({ max: MAX_OPEN_CALLS })
 
   /** Whether the line was answered in the server's place. */
   const hold = async (line: Buffer): Promise<boolean> => {
@@ -47,7 +52,7 @@ export async function relay(client: Side, server: Side, name: string, options: W
     if (!message || 'method' in message) return line
     const attempt = open.get(JSON.stringify(message.id))
     open.delete(JSON.stringify(message.id))
-    const outcome = attempt && outcomeOf(message)
+    const outcome = attempt && resultOfResponse(message)
     const note = outcome && (await attempt.returned(message, () => outcome))
     return note ? responseWithNote(line, note.message) : line
   }
@@ -66,8 +71,8 @@ export async function relay(client: Side, server: Side, name: string, options: W
   }
 }
 
-/** One side's input. Writing waits for the reader, and never fails: a side that has gone just gets nothing. */
-export class Outlet {
+/** Writes to one endpoint. A write waits for the reader, and is dropped if the reader has gone. */
+class LineWriter {
   private midLine = false
   private waiting: Buffer[] = []
 

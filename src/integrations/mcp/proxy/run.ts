@@ -49,7 +49,7 @@ export async function runProxy(command: string[], options: ProxyOptions): Promis
   if (signalCode && FORWARDED.includes(signalCode)) process.kill(process.pid, signalCode)
 }
 
-/** Paths and commands are known by what they are, whichever tool names them, so each server needs its own scope. */
+/** Rules about a path or a command apply to any tool that names it, so each server needs its own scope. */
 async function openFor(name: string, { store, scope }: ProxyOptions): Promise<Memory> {
   const { open } = await import('../../../memory/open.js')
   const memory = await open({ store, scope })

@@ -11,8 +11,8 @@ const LABEL_CHARS = 32
 const HASH_CHARS = 6
 
 /**
- * The name given, else a word from the command and a hash of all of it. What a server calls itself will not do: two
- * copies that serve different folders or databases say the same.
+ * The name given, else a word from the command and a hash of all of it. The server's own name is not used, since
+ * two copies that serve different folders or databases report the same one.
  */
 export function serverName(command: readonly string[], given?: string): string {
   if (given === undefined) return `${labelOf(command)}-${digest(command).slice(0, HASH_CHARS)}`
