@@ -20,7 +20,7 @@ async function readers(folder) {
   const { ground } = await load('learners/knowledge/model/ground.js')
   const { TurnWindow } = await load('learners/knowledge/model/window.js')
   const { readLog } = await load('integrations/transcripts/read.js')
-  const { readExamples } = await load('learners/reflexes/files/read-examples.js')
+  const { readExamples } = await load('learners/reflexes/example-file.js')
   const { readMemoryFile } = await load('evaluation/audit/notes.js')
   const { readSnapshot } = await load('evaluation/extraction/files.js')
   const said = (text, role = 'user') => ({ role, text, session: 's' })

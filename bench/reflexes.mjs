@@ -9,7 +9,7 @@ import Database from 'better-sqlite3'
 import { BIN, load } from './support.mjs'
 
 const { open } = await load()
-const { readExamples } = await load('learners/reflexes/files/read-examples.js')
+const { readExamples } = await load('learners/reflexes/example-file.js')
 
 const [file, only] = process.argv.slice(2)
 if (!file) throw new Error('usage: node bench/reflexes.mjs EXAMPLES [accuracy | speed]')

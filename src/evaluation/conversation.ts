@@ -7,11 +7,11 @@ import { redactValue } from '../events/redaction/redact.js'
 import { createLocator } from '../events/scope.js'
 import { selectLogs } from '../integrations/transcripts/find.js'
 import { readLog } from '../integrations/transcripts/read.js'
-import type { SpokenTurn } from '../learners/knowledge/language/sentences.js'
+import type { ConversationTurn } from '../learners/knowledge/language/sentences.js'
 import { MAX_TURN_CHARS } from '../learners/knowledge/limits.js'
 
 /** A redacted turn, with where it was said. */
-export interface LoggedTurn extends SpokenTurn {
+export interface LoggedTurn extends ConversationTurn {
   scope: string
   place: LogPlace
 }

@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs'
 import type { Command } from 'commander'
 import { InputError } from '../../events/errors.js'
-import type { ExampleFile } from '../../learners/reflexes/files/read-examples.js'
-import type { Respelling } from '../../learners/reflexes/files/spellings.js'
+import type { ExampleFile, Respelling } from '../../learners/reflexes/example-file.js'
 import type { Taught } from '../../learners/reflexes/teach.js'
 import { BOOTSTRAP_SOURCE } from '../../ledger/trust/vector.js'
 import { EXIT, print, withMemory } from '../context.js'
@@ -92,7 +91,7 @@ async function teachFile(command: Command, file: string, flags: TeachFlags): Pro
 }
 
 async function loadExamples(file: string, flags: TeachFlags): Promise<ExampleFile> {
-  const { readExamples } = await import('../../learners/reflexes/files/read-examples.js')
+  const { readExamples } = await import('../../learners/reflexes/example-file.js')
   if (!existsSync(file))
     throw new InputError(`${file} does not exist. To teach one request, give its intent too: hardwon teach TEXT INTENT`)
   if (flags.response !== undefined || flags.procedure !== undefined)

@@ -4,12 +4,12 @@ import { FACT_TYPES } from '../../events/knowledge-items.js'
 import { readText } from '../../events/text/read.js'
 import { nameOf, objectOf } from '../../integrations/fields.js'
 import type { Range } from '../../learners/knowledge/language/phrase.js'
-import type { SpokenTurn } from '../../learners/knowledge/language/sentences.js'
+import type { ConversationTurn } from '../../learners/knowledge/language/sentences.js'
 import { quoteFinder } from '../../learners/knowledge/model/find-quote.js'
 import { type JsonRecord, parseRecords } from '../json-records.js'
 
 /** A turn of a snapshot. Labels name it by its id. */
-export interface FrozenTurn extends SpokenTurn {
+export interface FrozenTurn extends ConversationTurn {
   id: string
 }
 

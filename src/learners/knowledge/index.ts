@@ -5,7 +5,7 @@ import { type Instructions, ingest, ingestInstructions } from './intake/ingest.j
 import { type Extraction, extractionMethods } from './intake/pending.js'
 import { type ProposeInput, proposeStatement, type RememberInput, remember } from './intake/remember.js'
 import type { KnownItem } from './items.js'
-import type { SpokenTurn } from './language/sentences.js'
+import type { ConversationTurn } from './language/sentences.js'
 import { type KnowledgeQuery, listKnowledge } from './queries.js'
 import { embedAll } from './recall/embeddings.js'
 import { loadPromptContext, type PromptContext } from './recall/prompt-context.js'
@@ -23,7 +23,7 @@ export { countKnowledge, explainKnowledge, type KnowledgeExplanation } from './q
 
 export interface KnowledgeMethods {
   /** Keeps turns, and returns the new candidates that they give. A turn seen before counts once. */
-  ingest(turns: readonly SpokenTurn[]): Promise<{ candidates: KnownItem[] } & KeptOut>
+  ingest(turns: readonly ConversationTurn[]): Promise<{ candidates: KnownItem[] } & KeptOut>
   /** The same for an instruction file, such as AGENTS.md. */
   ingestInstructions(instructions: Instructions): Promise<{ candidates: KnownItem[] }>
   /** Keeps words exactly: active at once for the owner, and as a candidate for any other source. */

@@ -67,7 +67,7 @@ export async function loadReply(
 }
 
 /** A quick test on one example, which mostly saves loading all the examples of an intent. */
-export function mayBePrivate(response: string, text: string): boolean {
+function mayBePrivate(response: string, text: string): boolean {
   return valuesIn(response).length > 0 || namesIn(text).length > 0
 }
 
@@ -90,7 +90,7 @@ function namesIn(text: string): string[] {
  * Whether a response, taught with `texts`, is about an order, an address or a name that the request does not have. Such
  * a response belongs to one caller, and must not be given to another.
  */
-export function isPrivate(response: string, texts: string[], request: Utterance): boolean {
+function isPrivate(response: string, texts: string[], request: Utterance): boolean {
   const [asked, answer] = [comparableWords(request), parseUtterance(response)]
   const said = comparableWords(answer)
   const isNew = (value: string): boolean => !asked.has(value)

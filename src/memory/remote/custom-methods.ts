@@ -5,11 +5,11 @@ import { redact } from '../../events/redaction/redact.js'
 import type { RulePage, RuleQuery } from '../../learners/failures/review/listing.js'
 import { acceptTurn, checkTurn, type IncomingTurn } from '../../learners/knowledge/intake/turns.js'
 import type { KnownItem } from '../../learners/knowledge/items.js'
-import type { SpokenTurn } from '../../learners/knowledge/language/sentences.js'
+import type { ConversationTurn } from '../../learners/knowledge/language/sentences.js'
 import type { Drafts } from '../../learners/reflexes/drafts.js'
 import type { ReflexMethods } from '../../learners/reflexes/index.js'
 import { acceptTeaching, acceptUtterance, type Teaching } from '../../learners/reflexes/intake.js'
-import type { LiveTurn, ReflexDraft } from '../../learners/reflexes/perceive.js'
+import type { LiveTurn, ReflexDraft } from '../../learners/reflexes/live.js'
 import type { Taught } from '../../learners/reflexes/teach.js'
 import { BOOTSTRAP_SOURCE } from '../../ledger/trust/vector.js'
 import type { Memory } from '../local.js'
@@ -83,7 +83,7 @@ export function remoteKnowledgeMethods(
 }
 
 /** A turn as it may leave this machine. An undated one stays undated, since its time is part of how it counts once. */
-export function sendableTurn(incoming: IncomingTurn): SpokenTurn {
+export function sendableTurn(incoming: IncomingTurn): ConversationTurn {
   checkTurn(incoming)
   const { role, text, session, at, refused } = acceptTurn(incoming, '')
   return { role, text, session, at: incoming.turn.at == null ? undefined : at, refused }
@@ -114,7 +114,7 @@ export function remoteReflexMethods(client: ScopedClient, table: TableMethods, d
       return client.send('feedback', { text, intent, source, good: given.good })
     },
     async perceive(turn) {
-      const { checkLiveTurn } = await import('../../learners/reflexes/perceive.js')
+      const { checkLiveTurn } = await import('../../learners/reflexes/live.js')
       checkLiveTurn(turn)
       const draft = await draftFor(turn)
       if (draft) drafts.publish(draft)
@@ -122,7 +122,7 @@ export function remoteReflexMethods(client: ScopedClient, table: TableMethods, d
     },
     drafts,
     async race(turn, planner, options) {
-      const { raceAgainst } = await import('../../learners/reflexes/race.js')
+      const { raceAgainst } = await import('../../learners/reflexes/live.js')
       return raceAgainst({ draftFor, drafts }, turn, planner, options)
     },
     async reflexes(query = {}) {

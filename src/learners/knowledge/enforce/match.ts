@@ -57,7 +57,7 @@ export function parseCommands(steps: readonly { words: readonly string[] }[]): P
   return steps.map(({ words }) => parseCommand(words)).filter((command) => !isHelpRequest(command))
 }
 
-export function parseCommand(words: readonly string[]): ParsedCommand {
+function parseCommand(words: readonly string[]): ParsedCommand {
   const [invocation] = invocationsOf(commandText(words))
   const inner = words.length - (invocation?.words.length ?? words.length)
   const wrappers = [...(invocation?.wrappers ?? []), invocation?.via?.split(' ')[0]]
@@ -72,7 +72,7 @@ function parseProgram(words: readonly string[]): Program {
   }
 }
 
-export function isHelpRequest({ programs }: ParsedCommand): boolean {
+function isHelpRequest({ programs }: ParsedCommand): boolean {
   const { program = '', flags = [], subcommands = [], operands = [] } = programs.at(-1) ?? {}
   const isBare = subcommands.length + operands.length === 0
   const own = flags.filter(({ reader }) => reader !== 'next').map(({ name }) => canonicalQuery(program, name))
@@ -80,7 +80,7 @@ export function isHelpRequest({ programs }: ParsedCommand): boolean {
 }
 
 /** Whether a short flag asks for help or the version. To most programs `-v` means verbose, and `-h` may be a host. */
-export function canonicalQuery(program: string, flag: string): string {
+function canonicalQuery(program: string, flag: string): string {
   if (!PACKAGE_MANAGERS.test(program) && program !== 'git') return flag
   return flag === '-h' ? '--help' : flag === '-v' ? '--version' : flag
 }
@@ -130,11 +130,11 @@ function positionals({ program, subcommands, operands }: Program): string[] {
 }
 
 /** Whether `bun run test` and `bun test` are different things. */
-export function isBuiltIn(program: string, word: string): boolean {
+function isBuiltIn(program: string, word: string): boolean {
   return BUILT_IN.test(`${program} ${word}`)
 }
 
-export function canonicalSubcommand(program: string, word: string): string {
+function canonicalSubcommand(program: string, word: string): string {
   return (PACKAGE_MANAGERS.test(program) && SUBCOMMANDS.get(word)) || word
 }
 
@@ -156,7 +156,7 @@ function hasFlags(wanted: Program, actual: Program): boolean {
 }
 
 /** The flags that one word stands for: `-rf` of `rm` is `--recursive` and `--force`. */
-export function canonicalFlags(command: string, flag: string): string[] {
+function canonicalFlags(command: string, flag: string): string[] {
   const isJoined = /^-[a-zA-Z]{2,5}$/.test(flag) && !ONE_DASH.test(command)
   return (isJoined ? [...flag.slice(1)].map((letter) => `-${letter}`) : [flag]).map(
     (each) => LONG_FLAGS.find(([owner, short]) => short === each && owner.test(command))?.[2] ?? each,

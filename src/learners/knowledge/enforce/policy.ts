@@ -58,7 +58,7 @@ function findViolation(
 }
 
 /** Why a call is held, in the user's words. Shortening keeps the consequence, the remedy and the id. */
-export function holdMessage(item: KnownItem, binding: Binding): string {
+function holdMessage(item: KnownItem, binding: Binding): string {
   const { words, consequence } = userWords(item, binding)
   const repeat = item.strict
     ? 'The rule is strict: repeating the call will not run it.'

@@ -74,7 +74,7 @@ const INSTEAD = `(?<instead>${ONE})`
 const FIRST = `(?<first>${MANY})`
 const THE_FLAGS = `(?<flag>${FLAGS})`
 
-export const FRAMES: Frame[] = [
+const FRAMES: Frame[] = [
   ...frames(
     'forbid',
     pattern`${NEVER} (?:${RUN} )?${COMMANDS}${FOR_ALL}(?:,? (?:and |but )?${CHOOSE}${INSTEAD})?`,

@@ -2,11 +2,11 @@ import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
 import { InputError } from '../../../events/errors.js'
 import { ownBlock } from '../../../events/own-words.js'
-import type { SpokenTurn } from '../language/sentences.js'
+import type { ConversationTurn } from '../language/sentences.js'
 import { MAX_TURN_CHARS } from '../limits.js'
 import { extract, extractInstructions } from './extract.js'
 
-const user = (text: string): SpokenTurn => ({ role: 'user', text, session: 's' })
+const user = (text: string): ConversationTurn => ({ role: 'user', text, session: 's' })
 const RULE = 'Never edit the dump because the next migration rewrites it.'
 
 describe('pasted text', () => {

@@ -1,7 +1,7 @@
 import { InputError } from '../../../events/errors.js'
 import type { Binding, Knowledge, Lesson } from '../../../events/knowledge-items.js'
 import { LETTER } from '../language/lexicon.js'
-import { parseInstructionFile, parseSessions, type Sentence, type SpokenTurn } from '../language/sentences.js'
+import { type ConversationTurn, parseInstructionFile, parseSessions, type Sentence } from '../language/sentences.js'
 import { MAX_INSTRUCTIONS_CHARS } from '../limits.js'
 import { extractBindings, uniqueBindings } from './bindings.js'
 import { mergeDuplicates } from './candidate.js'
@@ -25,13 +25,13 @@ export { dedupKey } from './candidate.js'
  *
  * @throws InputError if `turns` is not an array of turns.
  */
-export function extract(turns: readonly SpokenTurn[]): Knowledge[] {
+export function extract(turns: readonly ConversationTurn[]): Knowledge[] {
   if (!Array.isArray(turns)) throw new InputError('turns must be an array')
   for (const [index, turn] of turns.entries()) checkTurn(turn, index)
   return mergeDuplicates(parseSessions(turns).flatMap(extractFromSentences))
 }
 
-function checkTurn(turn: Partial<SpokenTurn> | null | undefined, index: number): void {
+function checkTurn(turn: Partial<ConversationTurn> | null | undefined, index: number): void {
   if (turn?.role !== 'user' && turn?.role !== 'assistant') {
     throw new InputError(`turns[${index}].role must be "user" or "assistant"`)
   }
@@ -70,7 +70,7 @@ function isProcedure({ kind }: Knowledge): boolean {
 }
 
 /** All items in one session or file. Only a sentence that is in no procedure and no lesson can be a fact. */
-export function extractFromSentences(sentences: readonly Sentence[]): Knowledge[] {
+function extractFromSentences(sentences: readonly Sentence[]): Knowledge[] {
   const reasons = bySentence(findReasons(sentences.flatMap((sentence) => sentence.clauses)))
   const drafts = findProcedures(sentences, reasonCutter(reasons))
   const owners = new Map(drafts.flatMap((draft) => [...draft.sentences.keys()].map((sentence) => [sentence, draft])))

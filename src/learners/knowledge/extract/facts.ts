@@ -156,7 +156,7 @@ export function extractFact(sentence: Sentence, qualifier?: Sentence): Fact | un
  * The assistant's recommendation that this sentence adopts, if the assistant made exactly one. In no other case do an
  * assistant's words become a candidate.
  */
-export function adoptedRecommendation({ phrase, context }: Sentence): Phrase | undefined {
+function adoptedRecommendation({ phrase, context }: Sentence): Phrase | undefined {
   if (!context.reply || phrase.start > OPENING_CHARS || !ADOPTS.test(phrase.cut().norm) || /\bbut\b/.test(phrase.norm))
     return undefined
   const offers = parseTurn(context.reply).filter((sentence) => RECOMMENDS.test(sentence.phrase.norm))
@@ -212,7 +212,7 @@ function classifyClause(clause: Clause): FactClass | undefined {
   return kind ?? (noted && isStatement(body.topLevel) ? { type: 'knowledge', confidence: 65 } : undefined)
 }
 
-export function classifyStatement(text: string, norm: string): FactClass | undefined {
+function classifyStatement(text: string, norm: string): FactClass | undefined {
   if (INTRODUCTION.test(text)) return { type: 'identity', confidence: 80 }
   // Only the capital tells `I left Acme` from `I left the flag on`, so case is restored after such verbs.
   const cased = norm.replace(
@@ -223,7 +223,7 @@ export function classifyStatement(text: string, norm: string): FactClass | undef
 }
 
 /** A directive is a fact if its words mark it as lasting, or if it is in an instruction file. */
-export function classifyDirective({ phrase, sentence, force }: Clause): FactClass | undefined {
+function classifyDirective({ phrase, sentence, force }: Clause): FactClass | undefined {
   const { register } = sentence.context
   const { topLevel } = phrase
   const request = /^(?:also,? )?(?:can|could|would) you (?:please )?(.+)/.exec(topLevel)?.[1]
@@ -256,7 +256,7 @@ function directiveStance(norm: string): Stance {
 }
 
 /** The class that a heading, or a label such as `Decision:`, gives to the text under it. */
-export function classifyLabel(label: string): FactClass | undefined {
+function classifyLabel(label: string): FactClass | undefined {
   const short = label.split(' ').length <= 3 && !/\b(?:open|pending|no|tree|file|install)\b/.test(label)
   const stance = short ? LABELS.find(([word]) => word.test(label))?.[1] : undefined
   return stance && classForStance(stance, 75)

@@ -1,10 +1,10 @@
 import { describe, expect, it } from 'vitest'
-import type { SpokenTurn } from '../language/sentences.js'
+import type { ConversationTurn } from '../language/sentences.js'
 import { extract } from './extract.js'
 
-const user = (text: string, more = {}): SpokenTurn => ({ role: 'user', text, session: 's', ...more })
-const assistant = (text: string): SpokenTurn => ({ role: 'assistant', text, session: 's' })
-const lessons = (...turns: (string | SpokenTurn)[]) =>
+const user = (text: string, more = {}): ConversationTurn => ({ role: 'user', text, session: 's', ...more })
+const assistant = (text: string): ConversationTurn => ({ role: 'assistant', text, session: 's' })
+const lessons = (...turns: (string | ConversationTurn)[]) =>
   extract(turns.map((turn) => (typeof turn === 'string' ? user(turn) : turn))).filter((item) => item.kind === 'lesson')
 
 describe('a reason', () => {

@@ -155,7 +155,7 @@ function expandIdioms(text: string): string {
 }
 
 /** Whether a word names a program and hardly anything else. */
-export function isProgram(word: string): boolean {
+function isProgram(word: string): boolean {
   return WITH_SUBCOMMANDS.has(word) || WITHOUT_SUBCOMMANDS.has(word) || (word.includes('.') && SCRIPT.test(word))
 }
 
@@ -196,12 +196,12 @@ function bareLength(tokens: readonly string[], at: number): number {
 }
 
 /** Whether a word is a program only in some sentences, such as `make`. */
-export function mayBeProgram(word: string): boolean {
+function mayBeProgram(word: string): boolean {
   return AMBIGUOUS.has(word)
 }
 
 /** Whether a plain word after a program is its subcommand rather than the sentence going on. */
-export function takesSubcommand(program: string, word: string): boolean {
+function takesSubcommand(program: string, word: string): boolean {
   return WITH_SUBCOMMANDS.has(program) || (AMBIGUOUS.get(program)?.has(word) ?? false)
 }
 

@@ -118,7 +118,7 @@ function addItems(draft: ProcedureDraft, items: readonly ListItem[]): void {
 }
 
 /** Adds a sentence to a draft if it continues the draft or remarks on one of its steps. */
-export function extendDraft(draft: ProcedureDraft, sentence: Sentence, withoutReason: WithoutReason): boolean {
+function extendDraft(draft: ProcedureDraft, sentence: Sentence, withoutReason: WithoutReason): boolean {
   const { phrase, heading } = sentence
   const since = turnsSince(draft, sentence)
   if (since > REMARK_TURNS || heading !== draft.last.heading || draft.steps.length > MAX_STEPS) return false
@@ -147,7 +147,7 @@ function takeStress(draft: ProcedureDraft, sentence: Sentence): boolean {
 }
 
 /** Steps in prose. A sentence with no `then` continues only a routine that is told one step a sentence. */
-export function takeSteps(
+function takeSteps(
   draft: ProcedureDraft,
   sentence: Sentence,
   withoutReason: WithoutReason,

@@ -23,7 +23,7 @@ const EXAMPLE =
 const LONG_RANGE_CUES: readonly ReasonCue[] = ['omission', 'otherwise', 'label', 'because', 'commission']
 
 /** Below this, a match is more often a description or a one-off request than a lesson. */
-export const MIN_CONFIDENCE = 50
+const MIN_CONFIDENCE = 50
 
 /** In hundredths: how reliably each cue marks a reason. Position alone never reaches the minimum. */
 const CUE_SCORES: Record<ReasonCue, number> = {
@@ -173,7 +173,7 @@ function directiveAfter(clauses: readonly Clause[], index: number): Pick<Reason,
 }
 
 /** How likely a reason is to be a lasting lesson, in hundredths. */
-export function scoreReason({ cue, consequence, rule, clause, ruleClause }: Omit<Reason, 'confidence'>): number {
+function scoreReason({ cue, consequence, rule, clause, ruleClause }: Omit<Reason, 'confidence'>): number {
   const { register, refused } = clause.sentence.context
   const said = consequence.norm
   if (HARMLESS.test(said) && !HARM.test(said)) return 0

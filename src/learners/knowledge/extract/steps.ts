@@ -200,7 +200,7 @@ function sharedRoots(words: string, step: string): number {
 }
 
 /** Whether a phrase is something to do. */
-export function isAction(phrase: Phrase): boolean {
+function isAction(phrase: Phrase): boolean {
   const { topLevel, text } = withoutSequenceWords(phrase)
   if (/^(?:remember|memori[sz]e|note|keep) (?:this|that|these|it)\b/.test(topLevel)) return false
   if (UNKNOWN_VERB.test(topLevel) && !isFunctionWord(topLevel.split(' ', 1)[0] ?? '') && !isStatement(topLevel))

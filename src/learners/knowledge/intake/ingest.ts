@@ -11,7 +11,7 @@ import type { StoredTurn } from '../../../store/tables/knowledge-turns.js'
 import { ERASURES } from '../../../store/upkeep-shelves.js'
 import { withoutForgotten } from '../forget/tombstones.js'
 import { type KnownItem, loadItems } from '../items.js'
-import type { SpokenTurn } from '../language/sentences.js'
+import type { ConversationTurn } from '../language/sentences.js'
 import { MAX_INSTRUCTIONS_CHARS } from '../limits.js'
 import { propose } from './append.js'
 import type { Proposal, TurnsToRead } from './proposals.js'
@@ -67,7 +67,7 @@ const ITEMS_AT_ONCE = 100
 /** Stores turns, and proposes the candidates that the rules extract from them. */
 export async function ingest(
   context: MemoryContext,
-  turns: readonly SpokenTurn[],
+  turns: readonly ConversationTurn[],
 ): Promise<{ candidates: KnownItem[] }> {
   if (!Array.isArray(turns)) throw new InputError('The turns must be an array.')
   const incoming = turns.map((turn) => ({ turn, refused: turn?.refused }))

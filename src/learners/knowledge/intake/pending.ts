@@ -7,7 +7,7 @@ import type { MemoryContext } from '../../../ledger/context.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
 import type { StoredTurn } from '../../../store/tables/knowledge-turns.js'
 import { type KnownItem, loadItems } from '../items.js'
-import type { SpokenTurn } from '../language/sentences.js'
+import type { ConversationTurn } from '../language/sentences.js'
 import { propose } from './append.js'
 import { cite, loadExtractor, toProposal } from './proposals.js'
 import { conversationKey } from './turns.js'
@@ -16,9 +16,9 @@ import { conversationKey } from './turns.js'
 export interface PendingTurn {
   id: string
   /** With the call that it refused, if any. */
-  turn: SpokenTurn
+  turn: ConversationTurn
   /** A few earlier turns of its session, oldest first. */
-  before: SpokenTurn[]
+  before: ConversationTurn[]
 }
 
 /** The queue of turns for an extractor that runs apart from `ingest`, such as a model. */
@@ -43,7 +43,7 @@ export function extractionMethods(context: MemoryContext): Extraction {
 }
 
 async function loadPending(data: ScopeStore, extractor: string, limit: number | undefined): Promise<PendingTurn[]> {
-  const toTurn = ({ role, text, session, at, refused }: StoredTurn): SpokenTurn => ({
+  const toTurn = ({ role, text, session, at, refused }: StoredTurn): ConversationTurn => ({
     role,
     text,
     session,

@@ -43,7 +43,7 @@ const MARKUP = new RegExp(
 )
 
 /** A placeholder for a character that is left out of the prose. */
-export const DROPPED = '\0'
+const DROPPED = '\0'
 
 const NEGATION = / ?(?:[Nn]ever|NEVER|[Dd]o(?: not|n['’]t)|DO(?: NOT|N['’]T)|[Aa]void)\b/
 /** A cross or a tick says whether to do a thing, so it is kept unless a negation follows it. */
@@ -188,7 +188,7 @@ export function toPhrase(source: SourceText, lines: readonly Range[]): Phrase {
  * A copy of the same length without emoji. An emoji that ends a sentence becomes a full stop, and a prohibition sign
  * becomes a cross.
  */
-export function withoutPictographs(text: string): string {
+function withoutPictographs(text: string): string {
   return text.replace(CODE_OR_RUN, pictographReplacement)
 }
 

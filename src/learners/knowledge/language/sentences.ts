@@ -9,7 +9,7 @@ import { directiveForce, type Force, isQuestion } from './mood.js'
 import { type Phrase, type SourceText, splitSentences, toPhrase } from './phrase.js'
 
 /** A turn, with the call that the user was refusing as they spoke. */
-export interface SpokenTurn extends Turn {
+export interface ConversationTurn extends Turn {
   refused?: Pick<Call, 'tool' | 'input'>
 }
 
@@ -19,7 +19,7 @@ export interface SourceContext {
   register: 'file' | 'prose' | 'chat'
   /** The number of earlier user turns in the session, to tell how far apart two sentences are. */
   position: number
-  refused?: SpokenTurn['refused']
+  refused?: ConversationTurn['refused']
   /** The assistant's turn just before. */
   reply?: SourceText
 }
@@ -70,7 +70,7 @@ const NOT_A_REQUEST = /\b(?:don'?t|do not|never|no need|not to|why|did|remove|de
 const SEPARATOR = /; |: | ?— ?| (?:–|--?|→|->|=>) | ?\| ?/g
 
 /** The user's sentences, grouped by session. Sessions may be interleaved in the input. */
-export function parseSessions(turns: readonly SpokenTurn[]): Sentence[][] {
+export function parseSessions(turns: readonly ConversationTurn[]): Sentence[][] {
   const sessions = new Map<string, { said: Sentence[][]; reply?: SourceText }>()
   turns.forEach(({ role, text, session, refused }, turn) => {
     const state = sessions.get(session) ?? { said: [] }
@@ -159,7 +159,7 @@ function isConversational({ phrase }: Sentence): boolean {
 }
 
 /** The words that a sentence asks to have written down: `Add to AGENTS.md that we squash merges`. */
-export function dictatedText(sentence: Phrase): Phrase | undefined {
+function dictatedText(sentence: Phrase): Phrase | undefined {
   const match = DICTATES.exec(sentence.norm)
   if (!match) return undefined
   const end = match.index + match[0].length

@@ -84,13 +84,13 @@ export class ModelClient {
 }
 
 /** The HTTP status of a failed request, if it got that far. */
-export function httpStatus(error: unknown): number | undefined {
+function httpStatus(error: unknown): number | undefined {
   const status = error instanceof Error && 'statusCode' in error ? error.statusCode : undefined
   return typeof status === 'number' ? status : undefined
 }
 
 /** Providers echo keys in their errors, so the message is redacted. */
-export function toModelFailure(error: unknown, { baseUrl, apiKey = '', timeoutMs }: ModelSettings): ModelFailure {
+function toModelFailure(error: unknown, { baseUrl, apiKey = '', timeoutMs }: ModelSettings): ModelFailure {
   if (error instanceof InputError) return { kind: 'setup', message: error.message }
   const { host } = new URL(baseUrl)
   if (error instanceof Error && error.name === 'TimeoutError')

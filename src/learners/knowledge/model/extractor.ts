@@ -1,6 +1,6 @@
 import { InputError, messageOf } from '../../../events/errors.js'
 import type { Knowledge } from '../../../events/knowledge-items.js'
-import type { SpokenTurn } from '../language/sentences.js'
+import type { ConversationTurn } from '../language/sentences.js'
 import { ModelClient, type ModelFailure } from './client.js'
 import { ground } from './ground.js'
 import { parseReply, type ReplyItem } from './parse.js'
@@ -40,9 +40,9 @@ export interface ModelExtractor {
   /** Requests sent so far. */
   readonly calls: number
   /** Never throws: any failure gives `[]`, and goes to `onError`. */
-  extract(turn: SpokenTurn, before?: readonly SpokenTurn[]): Promise<Knowledge[]>
+  extract(turn: ConversationTurn, before?: readonly ConversationTurn[]): Promise<Knowledge[]>
   /** The same, with the raw output and the error. Never throws. */
-  extractVerbose(turn: SpokenTurn, before?: readonly SpokenTurn[]): Promise<ModelExtraction>
+  extractVerbose(turn: ConversationTurn, before?: readonly ConversationTurn[]): Promise<ModelExtraction>
 }
 
 /** A hundred calls take minutes and cost cents, which bounds a first run on a year of logs. */
@@ -60,7 +60,10 @@ export function modelExtractor(options: ModelExtractorOptions = {}): ModelExtrac
   const client = new ModelClient(settings, maxCalls)
   const name = `llm/${PROMPT_VERSION}:${settings.model}`
 
-  async function extractVerbose(turn: SpokenTurn, before: readonly SpokenTurn[] = []): Promise<ModelExtraction> {
+  async function extractVerbose(
+    turn: ConversationTurn,
+    before: readonly ConversationTurn[] = [],
+  ): Promise<ModelExtraction> {
     const window = toWindow(turn, before)
     const result = 'kind' in window ? failed(window) : await extractFromWindow(window, client, name)
     if (result.error) onError(result.error)
@@ -95,8 +98,8 @@ async function extractFromWindow(window: TurnWindow, client: ModelClient, name: 
   return { candidates, raw: replies.join('\n'), dropped: { malformed, unquoted } }
 }
 
-function toWindow(turn: SpokenTurn, before: readonly SpokenTurn[]): TurnWindow | ModelFailure {
-  const isTurn = (value: Partial<SpokenTurn> | undefined): boolean =>
+function toWindow(turn: ConversationTurn, before: readonly ConversationTurn[]): TurnWindow | ModelFailure {
+  const isTurn = (value: Partial<ConversationTurn> | undefined): boolean =>
     (value?.role === 'user' || value?.role === 'assistant') &&
     typeof value.text === 'string' &&
     typeof value.session === 'string'

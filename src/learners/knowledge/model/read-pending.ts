@@ -1,7 +1,7 @@
 import type { Knowledge } from '../../../events/knowledge-items.js'
 import { extract } from '../extract/extract.js'
 import type { Extraction, PendingTurn } from '../intake/pending.js'
-import type { SpokenTurn } from '../language/sentences.js'
+import type { ConversationTurn } from '../language/sentences.js'
 import { type ModelFailure, StopCondition } from './client.js'
 import type { Dropped, ModelExtractor } from './extractor.js'
 
@@ -82,10 +82,10 @@ async function* eachPending(extraction: Extraction, extractor: string): AsyncGen
  * Drops the candidates that the rules already extracted from the same words. In a new wording they would be reviewed
  * twice, and a rejected one would come back.
  */
-export function withoutDuplicates(
+function withoutDuplicates(
   candidates: readonly Knowledge[],
-  turn: SpokenTurn,
-  before: readonly SpokenTurn[],
+  turn: ConversationTurn,
+  before: readonly ConversationTurn[],
 ): Knowledge[] {
   const byRules = candidates.length > 0 ? extract([...before, turn]) : []
   const findDuplicate = (item: Knowledge | undefined): Knowledge | undefined =>

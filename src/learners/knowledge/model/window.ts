@@ -2,7 +2,7 @@ import type { Evidence } from '../../../events/knowledge-items.js'
 import { boundInput, clip } from '../../../events/limits.js'
 import { redactValue } from '../../../events/redaction/redact.js'
 import type { Range } from '../language/phrase.js'
-import { parseTurn, type SpokenTurn } from '../language/sentences.js'
+import { type ConversationTurn, parseTurn } from '../language/sentences.js'
 import { MAX_TURN_CHARS } from '../limits.js'
 import { quoteFinder } from './find-quote.js'
 import { type ChatMessage, extractionPrompt } from './prompt.js'
@@ -19,7 +19,7 @@ interface Segment extends Range {
 }
 
 /** A redacted turn, and the sentences in it that are the speaker's own rather than pasted or injected. */
-interface WindowTurn extends SpokenTurn {
+interface WindowTurn extends ConversationTurn {
   index: number
   sentences: Range[]
   segments: Segment[]
@@ -40,7 +40,7 @@ export class TurnWindow {
   readonly #before: WindowTurn[]
   readonly #refused: string | undefined
 
-  constructor(turn: SpokenTurn, before: readonly SpokenTurn[]) {
+  constructor(turn: ConversationTurn, before: readonly ConversationTurn[]) {
     this.#current = toWindowTurn(turn, before.length)
     const { refused } = turn
     this.#refused =
@@ -82,7 +82,7 @@ export class TurnWindow {
   }
 }
 
-function toWindowTurn(turn: SpokenTurn, index: number): WindowTurn {
+function toWindowTurn(turn: ConversationTurn, index: number): WindowTurn {
   const text = clip(turn.text, MAX_TURN_CHARS)
   const sentences = parseTurn({ text, session: turn.session, turn: index }).map(({ phrase: { start, end } }) => ({
     start,

@@ -37,7 +37,7 @@ const EMBED_BUDGET_MS = 1000
 /** A unit vector's 384 components stay well within ±0.5, so a byte each loses next to nothing. */
 const SCALE = 254
 
-export const EMBEDDING_MODEL = 'Xenova/all-MiniLM-L6-v2'
+const EMBEDDING_MODEL = 'Xenova/all-MiniLM-L6-v2'
 /** In a constant, so that neither a bundler nor the compiler looks for it. */
 const PACKAGE = '@huggingface/transformers'
 const MODEL_FILES = ['config.json', 'tokenizer.json', 'tokenizer_config.json', 'onnx/model_quantized.onnx']
@@ -62,7 +62,7 @@ export async function embedAll(context: MemoryContext): Promise<{ model: string;
 }
 
 /** The embedder, downloaded if need be. Throws if it cannot be had. */
-export async function fetchEmbedder(): Promise<Embedder> {
+async function fetchEmbedder(): Promise<Embedder> {
   const embedder = await loadOrDownload()
   loaded = Promise.resolve(embedder)
   return embedder
@@ -170,7 +170,7 @@ async function loadWithBriefDownload(): Promise<Embedder | undefined> {
 }
 
 /** Whether a recall has lately begun a download into this folder that did not finish. */
-export function wasTriedRecently(folder: string): boolean {
+function wasTriedRecently(folder: string): boolean {
   const marker = statSync(join(folder, MARKER_FILE), { throwIfNoEntry: false })
   return marker !== undefined && Math.abs(Date.now() - marker.mtimeMs) < RETRY_MS
 }
@@ -178,7 +178,7 @@ export function wasTriedRecently(folder: string): boolean {
 /**
  * Runs a download that the user did not ask for. It is aborted after a few seconds, and a failure leaves a marker file.
  */
-export async function withDownloadLimit<T>(folder: string, network: Network, download: () => Promise<T>): Promise<T> {
+async function withDownloadLimit<T>(folder: string, network: Network, download: () => Promise<T>): Promise<T> {
   // Marked first, so that other processes do not wait for the same files.
   mkdirSync(folder, { recursive: true })
   writeFileSync(join(folder, MARKER_FILE), '')

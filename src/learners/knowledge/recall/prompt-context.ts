@@ -64,7 +64,7 @@ export async function loadPromptContext(context: MemoryContext, prompt: string):
 /**
  * The terms of each of a prompt's first sentences. They are scored apart, so that the rest does not dilute the request.
  */
-export function sentenceTerms(prompt: string): string[][] {
+function sentenceTerms(prompt: string): string[][] {
   const sentences = prompt.split(/[.!?。！？]\s|\n/).filter((sentence) => sentence.trim())
   return sentences.slice(0, MAX_SENTENCES).map(queryTerms)
 }
@@ -86,7 +86,7 @@ async function findRelevant(data: ScopeStore, sentences: string[][]): Promise<Kn
 }
 
 /** From 0, for an irrelevant item, to 1. */
-export function scoreRelevance(item: Knowledge, sentences: readonly string[][]): number {
+function scoreRelevance(item: Knowledge, sentences: readonly string[][]): number {
   const terms = queryTerms(item.text)
   const names = itemNames(item).map(queryTerms)
   const scores = sentences.map((sentence) =>

@@ -25,7 +25,7 @@ const DEFAULT_LIMIT = 10
 const QUERY_CHARS = 10_000
 
 /** How many matches of each kind are ranked. Further down, neither score is much better than chance. */
-export const POOL = 50
+const POOL = 50
 /** BM25 lets one rare word outweigh all the rest, so the share of query terms matched is added with this weight. */
 const COVERAGE_WEIGHT = 0.5
 /** MiniLM gives unrelated sentences up to about this. */
@@ -61,7 +61,7 @@ export async function recall(context: MemoryContext, text: string, options: Reca
 }
 
 /** Adds the full-text and the embedding scores, each scaled to its best, and returns the best first. */
-export function fuse(matches: readonly Scored[], loadSimilarities: readonly Similarity[]): Scored[] {
+function fuse(matches: readonly Scored[], loadSimilarities: readonly Similarity[]): Scored[] {
   const scores = new Map(
     matches.map(({ id, seq, score }) => [id, { id, seq, score: score / (matches[0]?.score || 1) }]),
   )
@@ -79,7 +79,7 @@ function byScore(a: Scored, b: Scored): number {
 }
 
 /** The final order. A neighbour is boosted only if it matches the query itself. */
-export function rank(fused: readonly Scored[], indexed: readonly Indexed[], query: readonly string[]): string[] {
+function rank(fused: readonly Scored[], indexed: readonly Indexed[], query: readonly string[]): string[] {
   const coverage = new Map(
     indexed.map(({ id, terms }) => [id, query.filter((term) => terms.includes(term)).length / (query.length || 1)]),
   )

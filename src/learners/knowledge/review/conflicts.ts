@@ -56,7 +56,7 @@ export async function findConflicts(data: ScopeStore, record: ItemRecord): Promi
 }
 
 /** Search terms that a contradicted item may have, though this one does not. */
-export function relatedWords({ text, bindings = [] }: Knowledge): string {
+function relatedWords({ text, bindings = [] }: Knowledge): string {
   const slots = SLOTS.filter(([wording]) => wording.test(text)).map(([, words]) => words)
   const answers = ANSWERS.test(text) ? ['answer reply response explanation'] : []
   return [...slots, ...answers, ...bindings.flatMap(({ type: _type, ...commands }) => Object.values(commands))].join(
@@ -75,7 +75,7 @@ function saidTogether(one: ItemRecord, other: ItemRecord): boolean {
  * Whether two items are unlikely to be true at once. Promoting one supersedes the other, so every test requires that
  * both have exactly the same subject.
  */
-export function contradicts(one: Knowledge, other: Knowledge): boolean {
+function contradicts(one: Knowledge, other: Knowledge): boolean {
   if (one.kind === 'procedure' && other.kind === 'procedure')
     return Boolean(one.name && other.name && isSame(contentTerms(one.name), contentTerms(other.name)))
   if (one.kind === 'procedure' || other.kind === 'procedure') return false

@@ -89,7 +89,7 @@ export function isPhraseKey(key: string): boolean {
 }
 
 /** A cue of fillers alone, such as "how do", votes but never becomes a reflex. */
-export function isFillerKey(key: string): boolean {
+function isFillerKey(key: string): boolean {
   return key.startsWith(FILLER_MARK)
 }
 

@@ -46,7 +46,7 @@ interface Token {
 const SIGN = String.raw`(?:(?<![\da-z-])[-−])?`
 
 /** Entities that hold punctuation, and so must be found before words are. Each repeat is bounded. */
-export const ENTITY_PATTERNS: Record<Exclude<EntityType, 'id'>, string> = {
+const ENTITY_PATTERNS: Record<Exclude<EntityType, 'id'>, string> = {
   url: String.raw`https?://[!-~]{0,499}[\w/]`,
   email: String.raw`[\w.+-]{1,64}@[a-z\d-]{1,63}(?:\.[a-z\d-]{1,63}){1,4}`,
   date: String.raw`(?:\d{4}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{2,4}|\d\d?(?:st|nd|rd|th))\b`,
@@ -56,7 +56,7 @@ export const ENTITY_PATTERNS: Record<Exclude<EntityType, 'id'>, string> = {
 }
 
 /** Letters and digits, alone or joined. Each repeat is bounded. */
-export const ID_CANDIDATE = /(?<![a-z\d])[a-z\d]{1,40}(?:[-_/][a-z\d]{1,40}){0,9}/gi
+const ID_CANDIDATE = /(?<![a-z\d])[a-z\d]{1,40}(?:[-_/][a-z\d]{1,40}){0,9}/gi
 
 const IDS = [
   // A-991, INV/2026/7
@@ -121,7 +121,7 @@ function tokenise(text: string): Token[] {
 }
 
 /** The type of an entity that is spelled as a word. */
-export function wordEntityType(word: string): EntityType | undefined {
+function wordEntityType(word: string): EntityType | undefined {
   if (dates().has(word)) return 'date'
   return numbers().has(word) ? 'number' : undefined
 }
@@ -146,7 +146,7 @@ function withIds(tokens: Token[], text: string): Token[] {
 }
 
 /** Whether a candidate is an identifier, such as an order's. */
-export function isId(candidate: string): boolean {
+function isId(candidate: string): boolean {
   return IDS.some((pattern) => pattern.test(candidate))
 }
 

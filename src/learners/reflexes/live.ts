@@ -1,7 +1,21 @@
+// Answers live turns with drafts, alone (`perceive`) or against a planner (`race`).
+
 import { InputError, messageOf } from '../../events/errors.js'
+import { acceptName } from '../../events/intake.js'
 import type { MemoryContext } from '../../ledger/context.js'
+import { BOOTSTRAP_SOURCE } from '../../ledger/trust/vector.js'
 import { type Draft, type Drafts, draftTopic } from './drafts.js'
-import { checkLiveTurn, draftFor, type LiveTurn, type ReflexDraft } from './perceive.js'
+import { type Answer, respond } from './respond.js'
+
+/** Something that a user has just said. */
+export interface LiveTurn {
+  text: string
+  session: string
+  /** By default, the memory's source. */
+  source?: string
+}
+
+export type ReflexDraft = Draft & Answer & { by: 'reflex'; text: string; session: string }
 
 /** The slow path. Hand `signal` to the model call: it is aborted when a reflex wins. */
 export type Planner = (signal: AbortSignal) => Promise<Partial<Draft>> | Partial<Draft>
@@ -17,6 +31,20 @@ export interface RaceOptions {
 export interface FastPath {
   draftFor(turn: LiveTurn): Promise<ReflexDraft | undefined>
   drafts: Drafts
+}
+
+export async function perceive(context: MemoryContext, turn: LiveTurn): Promise<ReflexDraft | undefined> {
+  checkLiveTurn(turn)
+  const draft = await draftFor(context, turn)
+  if (draft) draftTopic(context).publish(draft)
+  return draft
+}
+
+/** A reflex's draft for a turn, not yet published. A turn teaches nothing, so an untrusted source is answered too. */
+async function draftFor(context: MemoryContext, { text, session, source }: LiveTurn): Promise<ReflexDraft | undefined> {
+  if ((source ?? context.source) === BOOTSTRAP_SOURCE) return undefined
+  const answer = await respond(context, text)
+  return answer && { ...answer, by: 'reflex', text, session }
 }
 
 /** A race against the reflexes of a store. */
@@ -57,13 +85,6 @@ export async function raceAgainst(
   return winner
 }
 
-async function plan({ text, session }: LiveTurn, planner: Planner, signal: AbortSignal): Promise<Draft> {
-  const draft = await planner(signal)
-  if (typeof draft !== 'object' || draft === null)
-    throw new InputError('A planner must return a draft, such as { response }.')
-  return { text, session, ...draft, by: draft.by ?? 'planner' }
-}
-
 /** If the store fails, the planner still answers. */
 async function acceptedDraft(
   path: FastPath,
@@ -79,10 +100,23 @@ async function acceptedDraft(
   }
 }
 
+async function plan({ text, session }: LiveTurn, planner: Planner, signal: AbortSignal): Promise<Draft> {
+  const draft = await planner(signal)
+  if (typeof draft !== 'object' || draft === null)
+    throw new InputError('A planner must return a draft, such as { response }.')
+  return { text, session, ...draft, by: draft.by ?? 'planner' }
+}
+
 function unlessAborted<T>(work: Promise<T>, signal?: AbortSignal): Promise<T> {
   return new Promise((resolve, reject) => {
     const abort = (): void => reject(signal?.reason)
     signal?.addEventListener('abort', abort)
     work.then(resolve, reject).finally(() => signal?.removeEventListener('abort', abort))
   })
+}
+
+export function checkLiveTurn(turn: LiveTurn): void {
+  if (typeof turn?.text !== 'string') throw new InputError('A turn must be an object with text and session.')
+  acceptName(turn.session, 'session')
+  if (turn.source != null) acceptName(turn.source, 'source')
 }

@@ -1,9 +1,8 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, it } from 'vitest'
-import { scratch } from '../../../../test/support/memory.js'
-import type { Columns } from './columns.js'
-import { readExamples } from './read-examples.js'
+import { scratch } from '../../../test/support/memory.js'
+import { type Columns, readExamples } from './example-file.js'
 
 function read(content: string | Buffer, columns?: Columns, encoding?: string) {
   const file = join(scratch(), 'examples')

@@ -1,5 +1,0 @@
-export type { SpokenTurn } from '../language/sentences.js'
-export { MAX_INSTRUCTIONS_CHARS, MAX_TURN_CHARS } from '../limits.js'
-export { extractBindings } from './bindings.js'
-export { contentId, dedupKey, EXTRACTOR } from './candidate.js'
-export { extract, extractInstructions, readStatement } from './extract.js'
