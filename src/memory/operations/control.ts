@@ -132,7 +132,7 @@ export const CONTROL_OPERATIONS = [
     role: 'owner',
     summary: 'Derive everything afresh from the ledger',
     input: (s) => s.NoInputSchema,
-    output: (s, z) => z.object({ scopes: s.integer, events: s.integer }),
+    output: (s) => s.RebuiltSchema,
     timeout: 'long',
   }),
 
@@ -158,7 +158,7 @@ export const CONTROL_OPERATIONS = [
         expiresAt: s.isoTime.optional(),
         vouch: z.boolean().optional().describe("Raise the source's trust until what it reports is compiled."),
       }),
-    output: (s, z) => s.TokenSchema.extend({ token: s.text, trusted: z.boolean() }),
+    output: (s) => s.IssuedTokenSchema,
   }),
   operation('tokens.revoke', {
     method: 'DELETE',
@@ -188,15 +188,7 @@ export const CONTROL_OPERATIONS = [
     summary: "Restore an export into an empty store, or take in someone else's behind the trust gate",
     input: (s, z) => z.strictObject({ source: s.text.optional().describe('Whose export it is.') }),
     takes: 'application/x-ndjson',
-    output: (s, z) =>
-      z.object({
-        source: s.text.optional(),
-        trusted: z.boolean().optional(),
-        scopes: s.text.array(),
-        events: s.integer,
-        known: s.integer,
-        skipped: s.integer,
-      }),
+    output: (s) => s.ImportedSchema,
     timeout: 'long',
   }),
   operation('prune', {
@@ -206,15 +198,7 @@ export const CONTROL_OPERATIONS = [
     summary: 'Drop old payloads that nothing cites',
     options: ['days', 'preview'],
     input: (s, z) => z.strictObject({ days: s.integer.optional(), preview: z.boolean().optional() }),
-    output: (s, z) =>
-      z.object({
-        days: s.integer,
-        applied: z.boolean(),
-        calls: s.integer,
-        turns: s.integer,
-        sessions: s.integer,
-        bytes: s.integer,
-      }),
+    output: (s) => s.PrunedSchema,
     timeout: 'long',
   }),
   customOperation('retention', {

@@ -79,7 +79,7 @@ export const KNOWLEDGE_OPERATIONS = [
     summary: 'Get the procedure or the few items that are relevant to a prompt, if any',
     args: ['prompt'],
     input: (s, z) => z.strictObject({ prompt: s.text }),
-    output: (s, z) => z.object({ text: s.text, ids: s.text.array() }).nullable(),
+    output: (s, z) => z.union([s.ContextSchema, z.null()]),
     timeout: 'quick',
     repeatable: true,
   }),
@@ -227,6 +227,6 @@ export const KNOWLEDGE_OPERATIONS = [
     args: ['id', 'step'],
     options: ['force'],
     input: (s, z) => s.ByIdSchema.extend({ step: s.integer, force: z.boolean().optional() }),
-    output: (s, z) => s.RunSchema.extend({ accepted: z.boolean(), skipped: s.RunStepSchema.array() }),
+    output: (s) => s.SteppedSchema,
   }),
 ] satisfies Operation[]

@@ -7,13 +7,7 @@ export const SERVER_OPERATIONS = [
     role: 'agent',
     summary: "Get the token's source, role and scopes, and whether its reports are learned from",
     input: (s) => s.NoInputSchema,
-    output: (s, z) =>
-      s.GrantSchema.extend({
-        id: s.text,
-        scope: s.text.describe('Where things go that name no scope.'),
-        trusted: z.boolean(),
-        state: s.StateSchema,
-      }),
+    output: (s) => s.IdentitySchema,
   }),
   customOperation('status', {
     method: 'GET',
@@ -33,13 +27,7 @@ export const SERVER_OPERATIONS = [
     names: { session: 'session' },
     input: (s) =>
       s.ByIdSchema.extend({ session: s.text.optional().describe("Show the values of this session's calls alone.") }),
-    output: (s, z) =>
-      z.union([
-        s.RuleExplanationSchema,
-        s.CallExplanationSchema,
-        s.KnowledgeExplanationSchema,
-        s.ReflexExplanationSchema,
-      ]),
+    output: (s) => s.ExplanationSchema,
   }),
   customOperation('mcp', {
     method: 'POST',

@@ -24,10 +24,16 @@ export const CallSchema = z
     checkout: text.optional().describe('The top of the checkout that holds `cwd`.'),
     at: isoTime.optional(),
   })
-  .meta({ id: 'Call' })
+  .meta({ id: 'Call', description: 'One tool call, as the agent made it.' })
 
 const BasisSchema = z
-  .record(text, z.strictObject({ version: text, rows: z.number().optional() }))
+  .record(
+    text,
+    z.strictObject({ version: text, rows: z.number().optional() }).meta({
+      id: 'ThingState',
+      description: 'The state of one resource. `version` changes when its definition does.',
+    }),
+  )
   .meta({ id: 'Basis', description: 'The state of the things that a call touches, such as tables, by name.' })
 
 export const ResultSchema = z
@@ -41,7 +47,7 @@ export const ResultSchema = z
     declined: z.boolean().optional().describe('The call was refused or cancelled.'),
     basis: BasisSchema.optional(),
   })
-  .meta({ id: 'Result' })
+  .meta({ id: 'Result', description: 'How a call ended.' })
 
 export const FixSchema = z
   .object({
@@ -51,7 +57,7 @@ export const FixSchema = z
     argument: text.optional(),
     example: text.describe('The call that worked.'),
   })
-  .meta({ id: 'Fix' })
+  .meta({ id: 'Fix', description: 'What worked after a failure.' })
 
 export const AdviceSchema = z
   .union([
@@ -67,12 +73,12 @@ export const KeptOutSchema = z.enum(['untrusted', 'frozen']).optional().describe
 
 export const RecordedSchema = z
   .object({
-    verdict: z.object({ class: VerdictSchema }),
+    verdict: z.object({ class: VerdictSchema }).meta({ id: 'Verdict', description: 'The class of a result.' }),
     advice: AdviceSchema,
     admitted: z.boolean().optional().describe('Whether the trust gate let the outcome in, to be learned from.'),
     reason: KeptOutSchema,
   })
-  .meta({ id: 'Recorded' })
+  .meta({ id: 'Recorded', description: 'What was made of a result.' })
 
 const FindingsSchema = z.array(
   z.union([
@@ -101,7 +107,7 @@ export const COUNT_FIELDS = {
   holds: integer,
   overridden: z
     .object({ failed: integer, worked: integer })
-    .describe('Held calls that were run anyway, by how they ended.'),
+    .meta({ id: 'Overridden', description: 'Held calls that were run anyway, by how they ended.' }),
   verdicts: z.partialRecord(VerdictSchema, integer),
 }
 

@@ -7,11 +7,11 @@ export const ByIdSchema = z.strictObject({ id: z.string() })
 
 export const text = z.string()
 export const integer = z.int()
-export const isoTime = z.string().describe('An ISO time.')
+export const isoTime = z.string().meta({ format: 'date-time', description: 'An ISO time.' })
 export const OwnSourceSchema = z.string().optional().describe("If given, it must be the token's.")
 
 // A query string holds only text, so these convert it.
-const queryFlag = z.stringbool().optional()
+const queryFlag = z.stringbool().meta({ type: 'boolean' }).optional()
 export const queryNumber = z.coerce.number().int().min(0)
 export const queryLimit = (fallback: number): z.ZodDefault<z.ZodCoercedNumber> =>
   queryNumber.min(1).max(API_LIMITS.pageRows).default(fallback)

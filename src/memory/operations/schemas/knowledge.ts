@@ -13,23 +13,31 @@ const itemId = text
 const RoleSchema = z.enum(['user', 'assistant'])
 export const RefusedSchema = z
   .strictObject({ tool: text, input: z.unknown().default(null) })
-  .describe('The call that the user was refusing.')
+  .meta({ id: 'RefusedCall', description: 'The call that the user was refusing.' })
 
 export const TurnSchema = z
   .strictObject({ role: RoleSchema, text, session: text, at: isoTime.optional(), refused: RefusedSchema.optional() })
-  .meta({ id: 'Turn' })
+  .meta({ id: 'Turn', description: 'One message of a conversation.' })
 
 const BindingSchema = z
   .union([
-    z.strictObject({ type: z.literal('forbid'), command: text, instead: text.optional() }),
-    z.strictObject({ type: z.literal('require'), command: text, flag: text }),
-    z.strictObject({ type: z.literal('order'), first: text, before: text }),
+    z
+      .strictObject({ type: z.literal('forbid'), command: text, instead: text.optional() })
+      .meta({ id: 'Forbid', description: 'Holds a command.' }),
+    z
+      .strictObject({ type: z.literal('require'), command: text, flag: text })
+      .meta({ id: 'Require', description: 'Holds a command that lacks a flag.' }),
+    z
+      .strictObject({ type: z.literal('order'), first: text, before: text })
+      .meta({ id: 'Order', description: 'Holds the command `before` until `first` has run.' }),
   ])
   .meta({ id: 'Binding', description: 'What an item means for calls.' })
 
-export const ItemStatusSchema = z.enum(['candidate', 'active', 'superseded', 'rejected'])
+export const ItemStatusSchema = z
+  .enum(['candidate', 'active', 'superseded', 'rejected'])
+  .meta({ id: 'KnowledgeStatus' })
 
-export const ReviewActionSchema = z.enum(REVIEW_ACTIONS)
+export const ReviewActionSchema = z.enum(REVIEW_ACTIONS).meta({ id: 'ReviewAction' })
 
 export const EDIT_FIELDS = {
   text: text.optional(),
@@ -52,7 +60,7 @@ const EvidenceSchema = z
     file: text.optional(),
     line: integer.optional(),
   })
-  .meta({ id: 'Evidence' })
+  .meta({ id: 'Evidence', description: 'A quote, and where it stands.' })
 
 const base = {
   id: itemId,
@@ -70,7 +78,13 @@ const base = {
   edited: z.boolean().optional(),
   strict: z.boolean().optional(),
   supersededBy: text.optional(),
-  conflicts: z.array(z.object({ id: text, text, newer: z.boolean().optional() })).optional(),
+  conflicts: z
+    .array(
+      z
+        .object({ id: text, text, newer: z.boolean().optional() })
+        .meta({ id: 'Conflict', description: 'Another item that says otherwise.' }),
+    )
+    .optional(),
 }
 
 const LessonSchema = z
@@ -82,7 +96,7 @@ const LessonSchema = z
     step: text.optional(),
     procedure: itemId.optional(),
   })
-  .meta({ id: 'Lesson' })
+  .meta({ id: 'Lesson', description: 'A trigger, its consequence, and the step that it warns about.' })
 
 const ProcedureSchema = z
   .object({
@@ -94,7 +108,7 @@ const ProcedureSchema = z
     lessons: z.array(LessonSchema),
     notes: text.optional(),
   })
-  .meta({ id: 'Procedure' })
+  .meta({ id: 'Procedure', description: 'Ordered steps, kept whole.' })
 
 const FactSchema = z
   .object({
@@ -103,26 +117,30 @@ const FactSchema = z
     type: z.enum(FACT_TYPES),
     stance: z.enum(['decision', 'constraint', 'requirement', 'preference', 'recommendation']).optional(),
   })
-  .meta({ id: 'Fact' })
+  .meta({ id: 'Fact', description: 'A statement, such as of a preference.' })
 
 export const KnowledgeSchema = z
   .discriminatedUnion('kind', [LessonSchema, ProcedureSchema, FactSchema])
   .meta({ id: 'Knowledge' })
 export const CandidatesSchema = z.object({ candidates: z.array(KnowledgeSchema) })
 
-const DecisionSchema = z.object({
-  action: z.enum(['promote', 'reject', 'supersede', 'restate', 'edit']),
-  event: integer,
-  at: isoTime,
-  by: text.optional(),
-  edit: z.object(EDIT_FIELDS).optional(),
-  undoneAt: isoTime.optional(),
-})
+const DecisionSchema = z
+  .object({
+    action: z.enum(['promote', 'reject', 'supersede', 'restate', 'edit']),
+    event: integer,
+    at: isoTime,
+    by: text.optional(),
+    edit: z.object(EDIT_FIELDS).meta({ id: 'Edit', description: "A reviewer's changes to an item." }).optional(),
+    undoneAt: isoTime.optional(),
+  })
+  .meta({ id: 'Decision', description: 'One review of an item.' })
 const history = { history: z.array(DecisionSchema) }
 
-export const KnowledgeExplanationSchema = z
-  .union([LessonSchema.extend(history), ProcedureSchema.extend(history), FactSchema.extend(history)])
-  .meta({ id: 'KnowledgeExplanation' })
+export const KnowledgeExplanationSchema = z.union([
+  LessonSchema.extend(history).meta({ id: 'LessonExplanation', description: 'A lesson, with its reviews.' }),
+  ProcedureSchema.extend(history).meta({ id: 'ProcedureExplanation', description: 'A procedure, with its reviews.' }),
+  FactSchema.extend(history).meta({ id: 'FactExplanation', description: 'A fact, with its reviews.' }),
+])
 
 const PassageTurnSchema = z.object({
   role: RoleSchema,
@@ -144,10 +162,23 @@ export const RunStepSchema = z
     text,
     done: z.boolean(),
     critical: z.boolean(),
-    warnings: z.array(z.object({ id: text, text, consequence: text.optional() })),
+    warnings: z.array(
+      z
+        .object({ id: text, text, consequence: text.optional() })
+        .meta({ id: 'StepWarning', description: 'A lesson about one step.' }),
+    ),
   })
-  .meta({ id: 'RunStep' })
+  .meta({ id: 'RunStep', description: 'One step of a run, numbered from 1.' })
 
 export const RunSchema = z
   .object({ id: text, procedure: text, name: text.optional(), steps: z.array(RunStepSchema), next: integer.optional() })
-  .meta({ id: 'Run' })
+  .meta({ id: 'Run', description: 'How far a procedure has been followed. A finished run has no `next`.' })
+
+export const ContextSchema = z
+  .object({ text: text, ids: text.array() })
+  .meta({ id: 'Context', description: 'Text to put before a prompt, and the items that it came from.' })
+
+export const SteppedSchema = RunSchema.extend({ accepted: z.boolean(), skipped: RunStepSchema.array() }).meta({
+  id: 'Stepped',
+  description: 'A run after an attempt to mark a step as done.',
+})

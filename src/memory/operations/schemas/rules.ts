@@ -3,7 +3,7 @@ import { RULE_STATUSES } from '../../../learners/failures/confidence.js'
 import { COUNT_FIELDS, FixSchema, VerdictSchema } from './calls.js'
 import { integer, isoTime, text } from './common.js'
 
-export const RuleStatusSchema = z.enum(RULE_STATUSES)
+export const RuleStatusSchema = z.enum(RULE_STATUSES).meta({ id: 'RuleStatus' })
 
 export const RuleSchema = z
   .object({
@@ -14,7 +14,9 @@ export const RuleSchema = z
     muted: z.boolean(),
     class: VerdictSchema,
     claim: text,
-    culprit: z.object({ kind: text, name: text }),
+    culprit: z
+      .object({ kind: text, name: text })
+      .meta({ id: 'Culprit', description: 'The part of a call that a rule blames.' }),
     machine: text.describe('Where it last failed.'),
     role: text.optional().describe("The database role that it holds for, if it rests on one's rows or rights."),
     failures: integer,
@@ -25,14 +27,16 @@ export const RuleSchema = z
     lastAt: isoTime,
     call: text.describe("The latest failed call. Below the reviewer's role, another source's has no values."),
     error: text,
-    record: z.object({ predicted: integer, right: integer, wrong: integer }),
+    record: z
+      .object({ predicted: integer, right: integer, wrong: integer })
+      .meta({ id: 'RuleRecord', description: "How a rule's predictions have turned out." }),
     confidence: z.number(),
     fix: FixSchema.optional(),
     riskyFix: FixSchema.extend({ risk: text })
-      .optional()
-      .describe('A fix that removes a safeguard, and waits for approval.'),
+      .meta({ id: 'RiskyFix', description: 'A fix that removes a safeguard, and waits for approval.' })
+      .optional(),
   })
-  .meta({ id: 'Rule' })
+  .meta({ id: 'Rule', description: 'A claim that some calls fail.' })
 
 export const RulePageSchema = z
   .object({
@@ -40,7 +44,7 @@ export const RulePageSchema = z
     total: integer,
     next: text.optional().describe('For `after`. Absent on the last page.'),
   })
-  .meta({ id: 'RulePage' })
+  .meta({ id: 'RulePage', description: 'Some rules, and how many there are in all.' })
 
 export const ReportSchema = z
   .object({
@@ -48,14 +52,18 @@ export const ReportSchema = z
     scopes: z.array(text),
     costliest: z.array(RuleSchema),
     fixed: z.array(RuleSchema),
-    defects: z.array(z.object({ rule: RuleSchema, repair: text })),
+    defects: z.array(
+      z
+        .object({ rule: RuleSchema, repair: text })
+        .meta({ id: 'Defect', description: 'A rule whose cause should be repaired in the project.' }),
+    ),
     awaitingApproval: z.array(RuleSchema),
   })
-  .meta({ id: 'Report' })
+  .meta({ id: 'Report', description: 'The costliest repeated failures, and their fixes.' })
 
 export const DaySchema = z
   .object({ day: text.describe('In UTC.'), calls: integer, failures: integer, repeats: integer, holds: integer })
-  .meta({ id: 'Day' })
+  .meta({ id: 'Day', description: "One day's counts." })
 
 const CallEvidenceSchema = z.object({
   id: text,
@@ -75,16 +83,19 @@ export const RuleExplanationSchema = z
       CallEvidenceSchema.extend({
         what: z.enum(['failed', 'worked', 'changed', 'found']),
         prediction: z.enum(['right', 'wrong']).optional(),
+      }).meta({ id: 'RuleEvidence', description: 'A call or a finding that bears on a rule.' }),
+    ),
+    fixes: z.array(
+      FixSchema.extend({ worked: integer, failed: integer, risk: text.optional(), evidence: text }).meta({
+        id: 'ScoredFix',
+        description: 'A fix, with its record and the id of the call that showed it.',
       }),
     ),
-    fixes: z.array(FixSchema.extend({ worked: integer, failed: integer, risk: text.optional(), evidence: text })),
   })
-  .meta({ id: 'RuleExplanation' })
+  .meta({ id: 'RuleExplanation', description: 'A rule, with its evidence and fixes.' })
 
 export const CallExplanationSchema = CallEvidenceSchema.extend({
   kind: z.literal('call'),
   scope: text,
   class: VerdictSchema.optional(),
-}).meta({
-  id: 'CallExplanation',
-})
+}).meta({ id: 'CallExplanation', description: 'A recorded call.' })
