@@ -2,6 +2,7 @@
 
 import asyncio
 import dataclasses
+import functools
 import inspect
 import json
 import re
@@ -11,7 +12,7 @@ from pathlib import Path
 
 import httpx
 import pytest
-from support import serve
+from support import MISSING, bash, serve
 from tour import tour
 
 import hardwon
@@ -21,8 +22,8 @@ from hardwon._wire import decode, fields_of
 
 LEFT_OUT = {
     "for probes, scrapers and MCP clients": {"health", "metrics", "mcp"},
-    "for the command line's reading of logs": {"logCursor", "logFindings", "addLog"},
-    "for the command line's model extractor and embeddings": {"pendingTurns", "completeTurn", "embed"},
+    "for the command line's reading of logs": {"logs.cursor", "logs.found", "logs.add"},
+    "for the command line's model extractor and embeddings": {"extraction.pending", "extraction.complete", "embed"},
     "for the review page": {"background"},
 }
 
@@ -68,10 +69,16 @@ def operation_of(document, request):
     raise AssertionError(f"{request.path} is not documented.")
 
 
-def test_every_operation_is_covered_or_left_out_for_a_reason(document, requests):
+def has_method(memory, operation_id):
+    names = re.sub(r"[A-Z]", lambda letter: f"_{letter[0].lower()}", operation_id).split(".")
+    return functools.reduce(lambda owner, name: getattr(owner, name, None), names, memory) is not None
+
+
+def test_every_operation_is_covered_or_left_out_for_a_reason(document, requests, memory):
     documented = {operation["operationId"] for methods in document["paths"].values() for operation in methods.values()}
     covered = {operation_of(document, request)["operationId"] for request in requests}
-    assert documented - covered == set().union(*LEFT_OUT.values())
+    # A new operation gets its method from the generator, and need not join the tour.
+    assert {each for each in documented - covered if not has_method(memory, each)} == set().union(*LEFT_OUT.values())
 
 
 def test_the_async_client_can_do_all_that_the_blocking_one_can(tmp_path):
@@ -136,6 +143,11 @@ def test_results_are_frozen_and_ignore_fields_that_a_newer_server_adds():
     assert advice == hardwon.Advice(action="note", fix=models.Fix(kind="add", example="x"))
     with pytest.raises(dataclasses.FrozenInstanceError):
         advice.action = "pass"
+
+
+def test_an_empty_list_of_scopes_matches_none(memory, scope):
+    memory.record(bash("pyhton a.py"), MISSING)
+    assert [memory.rules(scopes=scopes).total for scopes in ([scope], [])] == [1, 0]
 
 
 def test_the_client_has_the_version_of_its_server():

@@ -7,17 +7,15 @@ import math
 import os
 import re
 from collections.abc import Callable
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
-from ._api.access import Sources, Tokens
+from ._api.adapted import ReviewOperations, TrustWithPolicy
 from ._api.calls import CallOperations
-from ._api.control import ControlOperations
 from ._api.drafts import AsyncDrafts, Drafts
-from ._api.knowledge import KnowledgeOperations, Runs
-from ._api.reflexes import ReflexOperations
-from ._api.rules import RuleOperations
+from ._api.generated import Operations
 from ._api.section import Async, Blocking, Mode
-from ._api.upkeep import UpkeepOperations
+from ._api.transfer import TransferOperations
 from ._connection import Connection
 from ._endpoint import Endpoint
 from ._guard import Guard, GuardOptions
@@ -32,22 +30,14 @@ if TYPE_CHECKING:
 Tool = TypeVar("Tool", bound=Callable[..., Any])
 
 #: A check or a record takes milliseconds. One that takes this long is waiting for something, and the agent should not.
-PATIENCE_S = 1.0
+CALL_TIMEOUT_S = 1.0
 
 
-class _Memory(
-    CallOperations[Mode],
-    RuleOperations[Mode],
-    KnowledgeOperations[Mode],
-    ReflexOperations[Mode],
-    ControlOperations[Mode],
-    UpkeepOperations[Mode],
-):
-    def __init__(self, connection: Connection, scope: str | None) -> None:
-        super().__init__(connection, scope)
-        self.runs: Runs[Mode] = Runs(connection, scope)
-        self.trust: Sources[Mode] = Sources(connection, scope)
-        self.tokens: Tokens[Mode] = Tokens(connection, scope)
+class _Memory(Operations[Mode], CallOperations[Mode], ReviewOperations[Mode], TransferOperations[Mode]):
+    @cached_property
+    def trust(self) -> TrustWithPolicy[Mode]:
+        """The trust that each source has earned."""
+        return TrustWithPolicy(self._connection, self._scope)
 
     def with_scope(self, scope: str) -> Self:
         """The same memory, seen from another scope. Closing either closes both."""
@@ -83,9 +73,9 @@ class _Memory(
 class Memory(_Memory[Blocking]):
     """A blocking client, from `hardwon.open`. Threads may share it."""
 
-    @property
+    @cached_property
     def drafts(self) -> Drafts:
-        """The scope's topic of proposed answers."""
+        """The scope's drafts, which are proposed answers."""
         return Drafts(self._connection, self._scope)
 
     def close(self) -> None:
@@ -102,9 +92,9 @@ class Memory(_Memory[Blocking]):
 class AsyncMemory(_Memory[Async]):
     """A client for asyncio, from `hardwon.open_async`. It has every method of `Memory`, as a coroutine."""
 
-    @property
+    @cached_property
     def drafts(self) -> AsyncDrafts:
-        """The scope's topic of proposed answers."""
+        """The scope's drafts, which are proposed answers."""
         return AsyncDrafts(self._connection, self._scope)
 
     async def close(self) -> None:
@@ -125,7 +115,7 @@ def open(
     *,
     token: str | None = None,
     scope: str | None = None,
-    timeout: float = PATIENCE_S,
+    timeout: float = CALL_TIMEOUT_S,
 ) -> Memory:
     """Opens a memory.
 
@@ -138,7 +128,7 @@ def open(
         timeout: Seconds that `check` and `record` wait for the server before the call goes on without it.
 
     Raises:
-        InputError: The URL, the token or the timeout is unfit.
+        InputError: The URL, the token or the timeout is invalid.
         StoreError: A server had to be started, and did not start.
     """
     transport = _transport_to(store, token, timeout)
@@ -151,7 +141,7 @@ def open_async(
     *,
     token: str | None = None,
     scope: str | None = None,
-    timeout: float = PATIENCE_S,
+    timeout: float = CALL_TIMEOUT_S,
 ) -> AsyncMemory:
     """Like `open`, for asyncio. It returns at once: a server is started by `async with`, or else by the first use."""
     return AsyncMemory(Connection(_transport_to(store, token, timeout), timeout=timeout, is_async=True), scope)

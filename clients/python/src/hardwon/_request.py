@@ -16,6 +16,8 @@ T = TypeVar("T")
 
 #: For anything but a check or a record: well past the server's own wait for a lock.
 TIMEOUT_S = 60.0
+#: For a request that carries many items.
+BULK_TIMEOUT_S = 300.0
 
 
 class FaultError(StoreError):

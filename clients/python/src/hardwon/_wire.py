@@ -7,12 +7,14 @@ import functools
 import os
 import re
 import types
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import datetime, timezone
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 #: The field of a dataclass that takes whatever its other fields do not name.
 EXTRA = "extra"
+#: Sent as `null`, where `None` would leave the field out.
+NULL = object()
 
 
 def wire_name(name: str) -> str:
@@ -26,6 +28,8 @@ def encode_fields(fields: Mapping[str, object]) -> dict[str, Any]:
 
 
 def _encode(value: object) -> Any:
+    if value is NULL:
+        return None
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
         return {**fields.pop(EXTRA, {}), **encode_fields(fields)}
@@ -35,7 +39,7 @@ def _encode(value: object) -> Any:
         return os.fspath(value)
     if isinstance(value, Mapping):
         return {key: _encode(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
+    if isinstance(value, Sequence) and not isinstance(value, str | bytes):
         return [_encode(item) for item in value]
     return value
 
@@ -47,6 +51,8 @@ def decode(kind: Any, data: Any) -> Any:
         return None if data is None else decode(_member_for(arguments, data), data)
     if origin is list:
         return [decode(arguments[0], item) for item in data]
+    if origin is Mapping:
+        return {key: decode(arguments[1], item) for key, item in data.items()}
     if kind is datetime:
         return datetime.fromisoformat(data.replace("Z", "+00:00"))
     if isinstance(kind, type) and dataclasses.is_dataclass(kind):
@@ -73,8 +79,20 @@ def _instance(kind: type, data: Mapping[str, Any]) -> Any:
 def _member_for(members: tuple[Any, ...], data: Any) -> Any:
     """Dataclasses in a union are told apart by their fields of one fixed value, such as `kind`."""
     for member in members:
+        if not _fits(member, data):
+            continue
         fields = fields_of(member) if isinstance(member, type) and dataclasses.is_dataclass(member) else {}
         tags = {key: get_args(hint) for key, (_, hint) in fields.items() if get_origin(hint) is Literal}
-        if member is not type(None) and all(data.get(key) in tag for key, tag in tags.items() if len(tag) == 1):
+        if all(data.get(key) in tag for key, tag in tags.items() if len(tag) == 1):
             return member
     raise ValueError("it is of a kind that this client does not know")
+
+
+def _fits(member: Any, data: Any) -> bool:
+    """Whether both are lists, both are objects, or both are neither."""
+    origin = get_origin(member)
+    if origin is list:
+        return isinstance(data, list)
+    if origin in (dict, Mapping) or dataclasses.is_dataclass(member):
+        return isinstance(data, dict)
+    return member is not type(None) and not isinstance(data, list | dict)

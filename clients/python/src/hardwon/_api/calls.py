@@ -1,4 +1,4 @@
-"""The two moments of a call: before it runs, and after."""
+"""Checking a call before it runs, and recording how it ended."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ PASS = Advice(action="pass")
 
 @dataclass(frozen=True, kw_only=True)
 class Question:
-    """Before a hold, the server asks whether what was missing still is."""
+    """Before a hold, the server asks whether a missing program or path is still missing."""
 
     action: Literal["ask"]
     sought: list[dict[str, str]] = field(default_factory=list)
@@ -34,17 +34,17 @@ class CallOperations(Section[Mode]):
 
     @operation
     def check(self, call: Call, *, basis: Mapping[str, ThingState] | None = None) -> Plan[Advice]:
-        """Asks before a call. Asking again about a held call lets it through. A server that is away gives `pass`.
+        """Ask before a call. Asking again about a held call lets it through. A server that is away gives `pass`.
 
         Args:
             call: The call that is about to run.
-            basis: The present state of what it touches. A rule that rested on another state is retired.
+            basis: The present state of what it touches. A rule that depended on another state is retired.
         """
         return self._check(call, basis)
 
     @operation
     def record(self, call: Call, result: Result) -> Plan[Recorded]:
-        """Tells how a call ended. If the server is away, the outcome waits on disk and is sent later."""
+        """Report how a call ended. If the server is away, the outcome waits on disk and is sent later."""
         return self._record(call, result)
 
     @operation
@@ -54,7 +54,7 @@ class CallOperations(Section[Mode]):
 
     @operation
     def flush(self) -> Plan[int]:
-        """Tries now to send the outcomes that wait, and returns how many still do."""
+        """Try now to send the outcomes that wait, and return how many still do."""
         return self._connection.spool.flush(math.inf)
 
     def _check(self, call: Call, basis: Mapping[str, ThingState] | None = None) -> Plan[Advice]:

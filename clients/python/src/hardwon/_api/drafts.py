@@ -1,4 +1,4 @@
-"""The scope's topic of proposed answers."""
+"""Subscribing to a scope's drafts, which are proposed answers."""
 
 from __future__ import annotations
 
@@ -6,43 +6,38 @@ import json
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 
-from .._request import Plan, Request
+from .._request import Request
 from .._wire import decode
 from ..models import Draft
-from .section import Async, Blocking, Mode, Section, operation
+from .generated import DraftsOperations
+from .section import Async, Blocking
 
 
-class _Drafts(Section[Mode]):
-    @operation
-    def publish(self, draft: Draft) -> Plan[None]:
-        """Publishes a planner's draft."""
-        return self._post("/v1/drafts", None, {"draft": draft})
-
-    def _subscription(self) -> Request:
-        # The server's heartbeats come well within the usual timeout.
-        return Request("GET", "/v1/drafts", query=self._query())
-
-
-class Drafts(_Drafts[Blocking]):
+class Drafts(DraftsOperations[Blocking]):
     """Drafts from reflexes and planners alike. None is stored."""
 
     @contextmanager
     def subscribe(self) -> Iterator[Iterator[Draft]]:
-        """Gives the drafts that are published from the start of the `with` block until the server stops."""
-        with self._connection.transport.stream(self._subscription()) as chunks:
+        """Give the drafts that are published from the start of the `with` block until the server stops."""
+        with self._connection.transport.stream(_subscription(self._query())) as chunks:
             events = _Events()
             yield (draft for chunk in chunks for draft in events.feed(chunk))
 
 
-class AsyncDrafts(_Drafts[Async]):
+class AsyncDrafts(DraftsOperations[Async]):
     """Drafts from reflexes and planners alike. None is stored."""
 
     @asynccontextmanager
     async def subscribe(self) -> AsyncIterator[AsyncIterator[Draft]]:
-        """Gives the drafts that are published from the start of the `async with` block until the server stops."""
-        async with self._connection.transport.astream(self._subscription()) as chunks:
+        """Give the drafts that are published from the start of the `async with` block until the server stops."""
+        async with self._connection.transport.astream(_subscription(self._query())) as chunks:
             events = _Events()
             yield (draft async for chunk in chunks for draft in events.feed(chunk))
+
+
+def _subscription(query: dict[str, object]) -> Request:
+    # The server's heartbeats come well within the usual timeout.
+    return Request("GET", "/v1/drafts", query=query)
 
 
 class _Events:

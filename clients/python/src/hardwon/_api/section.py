@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Coroutine, Mapping
+from dataclasses import replace
 from types import MethodType
 from typing import Any, Concatenate, Generic, Literal, ParamSpec, TypeVar, overload
 from urllib.parse import quote
@@ -14,6 +15,7 @@ from .._redaction import redact
 from .._request import Plan, Request, T, to_json
 from .._wire import encode_fields
 from ..errors import InputError
+from ..models import Turn
 
 Blocking = Literal["blocking"]
 Async = Literal["async"]
@@ -31,16 +33,29 @@ class Section(Generic[Mode]):
     def _get(self, path: str, gives: object, query: Mapping[str, object] = {}, **options: Any) -> Plan[Any]:
         return (yield Request("GET", path, gives, query=self._query(**query), **options))
 
+    def _delete(self, path: str, gives: object, query: Mapping[str, object] = {}, **options: Any) -> Plan[Any]:
+        return (yield Request("DELETE", path, gives, query=self._query(**query), **options))
+
     def _post(self, path: str, gives: object, body: Mapping[str, object] = {}, **options: Any) -> Plan[Any]:
         return (yield self._posting(path, gives, body, **options))
 
     def _posting(self, path: str, gives: object, body: Mapping[str, object], **options: Any) -> Request:
-        safe = to_json(redacted(encode_fields(body)))
+        safe = to_json(redacted(encode_fields({name: self._in_session(value) for name, value in body.items()})))
         return Request("POST", path, gives, query=self._query(), body=safe, **options)
+
+    def _in_session(self, value: object) -> object:
+        """Puts each turn that names no session in the memory's."""
+        if isinstance(value, list):
+            return [self._in_session(item) for item in value]
+        if isinstance(value, Turn) and value.session is None:
+            return replace(value, session=self._connection.session)
+        return value
 
     def _query(self, **fields: object) -> dict[str, Any]:
         placement = {"home": self._connection.home} if self._scope is None else {"scope": self._scope}
-        return dict(redacted(encode_fields({**placement, **fields})))
+        query = redacted(encode_fields({**placement, **fields}))
+        # An empty list would vanish from the URL, and its filter with it. One empty name matches nothing either.
+        return {name: [""] if value == [] else value for name, value in query.items()}
 
 
 def segment(id: str) -> str:
