@@ -6,7 +6,7 @@ import { FACT_TYPES } from '../../events/knowledge-items.js'
 import { LIMITS } from '../../events/limits.js'
 import type { EventRow } from '../../store/tables/ledger-rows.js'
 
-// What an event must be before it may enter a ledger by any way but the journal. Nothing here may be stricter than what a
+// What an event must be before it may enter a ledger from an import or a recovery. Nothing here may be stricter than what a
 // live caller meets, or one odd report would make a whole backup useless.
 
 /** A name that held a secret has grown by a hash. */
@@ -91,6 +91,7 @@ const item = z.discriminatedUnion('kind', [
   }),
 ])
 const edit = z.object({ text, bindings, strict: z.boolean(), name: text, steps: z.array(text), criticalStep: text })
+const fix: z.ZodType<object> = z.record(text, text)
 const flag = z.literal(true).optional()
 const phrase = { text, intent: text, erased: flag }
 
@@ -115,7 +116,7 @@ const STORE_EVENTS = {
 }
 const SCOPE_EVENTS = {
   call: { call, result, amends: seq.optional(), delivery: name.optional() },
-  hold: { call, advice: z.object({ id: name, message: text, fix: z.record(text, text).optional() }) },
+  hold: { call, advice: z.object({ id: name, message: text, fix: fix.optional() }) },
   probe: { rule: name, saw: text, found: z.boolean() },
   mute: { rule: name },
   unmute: { rule: name },
@@ -135,7 +136,13 @@ const SCOPE_EVENTS = {
     file: text.optional(),
     line: whole.optional(),
   },
-  candidate: { item, lessons: names.optional(), gist: text.optional(), verbatim: flag, replaces: names.optional() },
+  candidate: {
+    item,
+    lessons: names.optional(),
+    gist: text.optional(),
+    verbatim: z.boolean().optional(),
+    replaces: names.optional(),
+  },
   review: {
     id: name,
     action: z.enum(['promote', 'reject', 'edit', 'undo']),
@@ -152,8 +159,26 @@ const SCOPE_EVENTS = {
   'forget-example': { tombstones: names },
 }
 
-/** It fails to compile when a type of event has no schema. */
-export const EVENT_TYPES = Object.keys({ ...STORE_EVENTS, ...SCOPE_EVENTS } satisfies Record<EventBody['type'], object>)
+const EVENTS = { ...STORE_EVENTS, ...SCOPE_EVENTS }
+
+/** Does not compile if an event has no schema, or if a schema and its type differ in any field, at any depth. */
+export const EVENT_TYPES = Object.keys(EVENTS satisfies { [Type in EventBody['type']]: Agreement<Type> })
+
+type Agreement<Type extends keyof typeof EVENTS> =
+  Same<Filled<Parsed<Type>>, Filled<Declared<Type>>> extends true
+    ? Parsed<Type> extends Declared<Type>
+      ? unknown
+      : 'The schema lets a required field be missing.'
+    : 'The schema and the type have different fields.'
+type Parsed<Type extends keyof typeof EVENTS> = z.output<z.ZodObject<(typeof EVENTS)[Type]>>
+type Declared<Type, Body = EventBody> = Body extends { type: infer Types }
+  ? Type extends Types
+    ? Omit<Body, 'type'>
+    : never
+  : never
+/** With every optional field made required, since a missing optional field makes no type unassignable. */
+type Filled<T> = T extends object ? { [Key in keyof T]-?: Filled<Exclude<T[Key], undefined>> } : T
+type Same<A, B> = [A, B] extends [B, A] ? true : false
 
 const BODIES = { store: bodiesOf(STORE_EVENTS), scope: bodiesOf(SCOPE_EVENTS) }
 const HEADER = z.strictObject({
