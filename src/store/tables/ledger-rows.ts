@@ -10,7 +10,7 @@ const COLUMNS = ['scope', 'seq', 'at', 'source', 'type', 'key', 'body'] as const
 /** Few enough to hold in memory, and to write without keeping a hook waiting. */
 export const PAGE_ROWS = 200
 
-/** One scope's ledger as rows, past the gate and the learners: for moving and pruning it. */
+/** One scope's ledger as rows, for exporting, importing and pruning it. Nothing here passes the gate or the learners. */
 export class LedgerRows {
   constructor(
     private readonly connection: Connection,
@@ -108,23 +108,20 @@ export class LedgerRows {
     return made
   }
 
-  /** The events that rules and knowledge cite, among those whose `seq` opens with some digits. There may be others. */
-  async cited(digits: string): Promise<number[]> {
-    const seqs: number[] = []
-    for (const table of ['rules', 'knowledge'] as const) {
-      const rows = await run(this.connection, (db) =>
-        db
-          .selectFrom(table)
-          .select('body')
-          .where('scope', '=', this.generationKey)
-          .where('body', 'like', `%"event":${digits}%`),
-      )
-      for (const { body } of rows) for (const [, seq] of body.matchAll(/"event":(\d+)/g)) seqs.push(Number(seq))
-    }
-    return seqs
+  /** The next rules or items, in the order of their ids. */
+  derivedPage(table: 'rules' | 'knowledge', afterId: string): Promise<{ id: string; body: string }[]> {
+    return run(this.connection, (db) =>
+      db
+        .selectFrom(table)
+        .select(['id', 'body'])
+        .where('scope', '=', this.generationKey)
+        .where('id', '>', afterId)
+        .orderBy('id')
+        .limit(PAGE_ROWS),
+    )
   }
 
-  /** Takes a turn out of its conversation, and off the extractors' lists. */
+  /** Removes a turn from its conversation, so that no extractor is given it. */
   async unlistTurn(seq: number): Promise<void> {
     await run(this.connection, (db) =>
       db.deleteFrom('turns').where('scope', '=', this.generationKey).where('seq', '=', seq),

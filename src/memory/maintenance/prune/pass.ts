@@ -11,14 +11,14 @@ import { continueRebuilds } from '../../../ledger/rebuild/worker.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
 import { type EventRow, eventOf } from '../../../store/tables/ledger-rows.js'
 import { SESSION_ENDS } from '../../../store/upkeep-shelves.js'
-import { Citations } from './citations.js'
+import { type Citations, isTurnShown, loadCitations } from './citations.js'
 import { thinCall, withoutContents } from './thin-call.js'
 
 /** What counts as old in one scope. */
-export interface Horizon {
+export interface Cutoff {
   /** A call must have happened before this. */
   before: string
-  /** A turn, a delivery or a session must also have arrived by this `seq`, since more may come of it. */
+  /** A turn, a delivery or a session must also have arrived by this `seq`, since it may still be reported again or extracted from. */
   settled: number
 }
 
@@ -31,37 +31,43 @@ interface Change {
 const LEAST_IDLE_MS = 24 * 60 * 60_000
 const SESSIONS_AT_ONCE = 200
 const REBUILD_MS = 50
+/** While the ledger grows, its citations are loaded again after this many events have been passed. */
+const RELOAD_AFTER = 1000
 
 /** One pass over a scope's old events. It decides outside the lock, and takes that only to write a page. */
-export class Sweep {
+export class PrunePass {
   readonly counts = { calls: 0, turns: 0, sessions: 0, bytes: 0 }
-  private readonly citations = new Citations()
+  private citations: Citations | undefined
+  /** Where the pass was when `citations` were loaded. */
+  private loadedAt = 0
 
   constructor(
     private readonly context: MemoryContext,
     private readonly scope: string,
-    private readonly horizon: Horizon,
+    private readonly cutoff: Cutoff,
     private readonly preview = false,
   ) {}
 
   /** Prunes the next page after one `seq`, up to another, and returns the `seq` that it reached. */
   async page(after: number, until: number): Promise<number> {
     const { store } = this.context
+    const citations = await this.currentCitations(after)
+    const { generation } = citations
+    // What a rebuild is about to cite is not known yet, and the rows that it has built would miss the change.
+    const isCurrent = async (data: ScopeStore): Promise<boolean> =>
+      data.generation === generation && !(await isStale(data))
     const plan = await store.read(async (tx) => {
       const data = await tx.scope(this.scope)
-      return (await isStale(data))
-        ? undefined
-        : { generation: data.generation, ...(await this.plan(data, after, until)) }
+      return (await isCurrent(data)) ? this.plan(data, await data.rows.page(after, until), citations) : undefined
     })
-    // What a rebuild is about to cite is not known yet, and the rows that it has built would miss the change.
     if (!plan) return continueRebuilds(this.context, REBUILD_MS).then(() => after)
-    const { generation, last, changes } = plan
+    const { last = until, changes } = plan
     const made =
       this.preview || changes.length === 0
         ? changes
         : await store.write(async (tx) => {
             const data = await tx.scope(this.scope)
-            return data.generation !== generation || (await isStale(data)) ? undefined : apply(data, changes)
+            return (await isCurrent(data)) ? apply(data, changes) : undefined
           })
     if (!made) return after
     for (const { row, body } of made) {
@@ -71,15 +77,15 @@ export class Sweep {
     return last
   }
 
-  /** Lets go of idle sessions, by an event, so that a rebuild does the same. */
+  /** Drops the state of idle sessions. It appends an event, so that a rebuild does the same. */
   async expireSessions(): Promise<void> {
     const { store, ledger, source } = this.context
-    const { before, settled } = this.horizon
+    const { before, settled } = this.cutoff
     const idleSince = Math.min(Date.parse(before), Date.now() - LEAST_IDLE_MS)
-    const notes = await store.read(async (tx) => (await tx.scope(this.scope)).documents.all(SESSION_ENDS))
+    const ends = await store.read(async (tx) => (await tx.scope(this.scope)).documents.all(SESSION_ENDS))
     // A future time says nothing, so such a session goes by its last arrival alone.
     const latest = latestPlausibleTime()
-    const idle = [...notes].filter(
+    const idle = [...ends].filter(
       ([, { end }]) => end && end.seq <= settled && (Date.parse(end.at) < idleSince || end.at > latest),
     )
     this.counts.sessions = idle.length
@@ -94,41 +100,59 @@ export class Sweep {
     }
   }
 
-  private async plan(data: ScopeStore, after: number, until: number): Promise<{ last: number; changes: Change[] }> {
-    const rows = await data.rows.page(after, until)
+  private async currentCitations(seq: number): Promise<Citations> {
+    const { store } = this.context
+    const { citations } = this
+    const isUsable = await store.read(async (tx) => {
+      const { generation, events } = await tx.scope(this.scope)
+      if (generation !== citations?.generation) return false
+      return seq - this.loadedAt < RELOAD_AFTER || (await events.lastSeq()) === citations.lastSeq
+    })
+    if (citations && isUsable) return citations
+    this.citations = await loadCitations(store, this.scope)
+    this.loadedAt = seq
+    return this.citations
+  }
+
+  private async plan(
+    data: ScopeStore,
+    rows: EventRow[],
+    citations: Citations,
+  ): Promise<{ last?: number; changes: Change[] }> {
     const mask = await loadMask(data)
     const changes: Change[] = []
-    for (const row of rows.filter(({ at }) => at <= this.horizon.before)) {
+    for (const row of rows.filter(({ at }) => at <= this.cutoff.before)) {
       const event = eventOf(row)
       // What is rolled back is cited by nothing, until the rollback is undone.
-      const left = mask(event) && (await this.leftOf(data, event))
+      const left = mask(event) && (await this.pruned(data, event, citations))
       if (!left) continue
       const { scope, seq, at, source, type, ...rest } = left as LedgerEvent
       const body = JSON.stringify(rest)
       if (body !== row.body) changes.push({ row, body })
     }
-    return { last: rows.at(-1)?.seq ?? until, changes }
+    return { last: rows.at(-1)?.seq, changes }
   }
 
-  private async leftOf(data: ScopeStore, event: LedgerEvent): Promise<EventBody | undefined> {
-    const isSettled = event.seq <= this.horizon.settled
+  /** What is left of an old event. Nothing if it stays as it is. */
+  private async pruned(data: ScopeStore, event: LedgerEvent, citations: Citations): Promise<EventBody | undefined> {
+    const isSettled = event.seq <= this.cutoff.settled
     if (event.type === 'hold') return withoutContents(event)
     if (event.type === 'call') {
       const lean = withoutContents(event)
-      const thinner = (await this.citations.has(data, event.seq)) ? lean : thinCall(lean, await layoutOf(data, event))
+      const thinner = citations.seqs.has(event.seq) ? lean : thinCall(lean, await loadPathContext(data, event))
       return { ...thinner, ...(isSettled && { delivery: undefined }) }
     }
     if (event.type !== 'turn' || event.text === '' || !isSettled) return undefined
-    const isShown = await this.citations.shows(data, event)
+    const isShown = await isTurnShown(data, event, citations)
     return isShown ? undefined : { ...event, text: '', refused: undefined, file: undefined, line: undefined }
   }
 }
 
-async function layoutOf({ documents }: ScopeStore, { call }: CallEvent): Promise<PathContext> {
+async function loadPathContext({ documents }: ScopeStore, { call }: CallEvent): Promise<PathContext> {
   return { cwd: call.cwd, checkouts: (await documents.get(CHECKOUTS)).tops }
 }
 
-/** Changes what is derived as a rebuild of the pruned events would. */
+/** Writes the pruned events, and changes what is derived as a rebuild from them would. */
 async function apply(data: ScopeStore, changes: Change[]): Promise<Change[]> {
   const made = await data.rows.shrink(changes)
   for (const { row, body } of made) {

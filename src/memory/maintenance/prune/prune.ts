@@ -10,12 +10,12 @@ import { eventOf } from '../../../store/tables/ledger-rows.js'
 import { SESSION_ENDS, TIDINESS, type Tidiness } from '../../../store/upkeep-shelves.js'
 import { acceptDays, DEFAULT_DAYS, RETENTION } from '../retention.js'
 import type { Pruned, PruneOptions } from '../types.js'
-import { type Horizon, Sweep } from './pass.js'
+import { type Cutoff, PrunePass } from './pass.js'
 
 const DAY_MS = 24 * 60 * 60_000
-/** A larger store reuses its room instead. While a file is written anew, other processes read on, and spool their writes. */
+/** A larger store is not compacted, and reuses its free pages. While a file is rewritten, other processes read on, and spool their writes. */
 const MAX_COMPACTED_BYTES = 64 * 1024 * 1024
-/** A server answers nothing meanwhile, and PostgreSQL keeps readers out. */
+/** The limit for a server, which answers nothing meanwhile, and for PostgreSQL, which keeps readers out. */
 const MAX_COMPACTED_SHARED_BYTES = 4 * 1024 * 1024
 
 /** Goes through the whole ledger, since what was cited last time may no longer be. */
@@ -26,12 +26,12 @@ export async function prune(context: MemoryContext, { days: given, preview = fal
   const pruned: Pruned = { days, applied: !preview, calls: 0, turns: 0, sessions: 0, bytes: 0 }
   for (const scope of await store.read((tx) => searchableScopes(context, tx))) {
     if (!preview && (await requestRedating(context, scope))) await finishRebuilds(context, [scope])
-    while (await survey(context, scope)) await pause()
-    const tidiness = await noteArrivals(context, scope)
-    const sweep = new Sweep(context, scope, horizonOf(tidiness, days), preview)
-    for (let seq = 0; seq < tidiness.surveyed; await pause()) seq = await sweep.page(seq, tidiness.surveyed)
-    await sweep.expireSessions()
-    for (const name of ['calls', 'turns', 'sessions', 'bytes'] as const) pruned[name] += sweep.counts[name]
+    while (await noteSessionEnds(context, scope)) await pause()
+    const progress = await noteArrivals(context, scope)
+    const pass = new PrunePass(context, scope, cutoffAt(progress, days), preview)
+    for (let seq = 0; seq < progress.surveyed; await pause()) seq = await pass.page(seq, progress.surveyed)
+    await pass.expireSessions()
+    for (const name of ['calls', 'turns', 'sessions', 'bytes'] as const) pruned[name] += pass.counts[name]
   }
   if (!preview && pruned.calls + pruned.turns > 0 && !context.allowedScopes) await compact(context)
   return pruned
@@ -41,7 +41,7 @@ export async function prune(context: MemoryContext, { days: given, preview = fal
 export async function tidy(context: MemoryContext, scopes: string[], days: number, budgetMs: number): Promise<boolean> {
   const stopAt = performance.now() + budgetMs
   for (const scope of scopes) {
-    for await (const _batch of tidying(context, scope, days)) {
+    for await (const _batch of retentionSteps(context, scope, days)) {
       if (performance.now() >= stopAt) return false
       await pause()
     }
@@ -50,20 +50,20 @@ export async function tidy(context: MemoryContext, scopes: string[], days: numbe
 }
 
 /** Yields after each batch, when all its progress has been saved. */
-async function* tidying(context: MemoryContext, scope: string, days: number): AsyncGenerator<void> {
+async function* retentionSteps(context: MemoryContext, scope: string, days: number): AsyncGenerator<void> {
   if (await requestRedating(context, scope)) while (!(await continueRebuilds(context, 0))) yield
-  while (await survey(context, scope)) yield
-  const tidiness = await noteArrivals(context, scope)
-  const horizon = horizonOf(tidiness, days)
-  const sweep = new Sweep(context, scope, horizon)
-  for (let seq = tidiness.pruned; seq < horizon.settled; yield) {
-    seq = await sweep.page(seq, horizon.settled)
-    await amend(context, scope, (notes) => Object.assign(notes, { pruned: seq }))
+  while (await noteSessionEnds(context, scope)) yield
+  const progress = await noteArrivals(context, scope)
+  const cutoff = cutoffAt(progress, days)
+  const pass = new PrunePass(context, scope, cutoff)
+  for (let seq = progress.pruned; seq < cutoff.settled; yield) {
+    seq = await pass.page(seq, cutoff.settled)
+    await updateProgress(context, scope, (progress) => Object.assign(progress, { pruned: seq }))
   }
-  await sweep.expireSessions()
-  await amend(context, scope, (notes) => {
-    notes.dueAt = new Date(Date.now() + DAY_MS).toISOString()
-    notes.arrivals = notes.arrivals.filter(({ seq }) => seq >= notes.pruned)
+  await pass.expireSessions()
+  await updateProgress(context, scope, (progress) => {
+    progress.dueAt = new Date(Date.now() + DAY_MS).toISOString()
+    progress.arrivals = progress.arrivals.filter(({ seq }) => seq >= progress.pruned)
   })
   yield
 }
@@ -75,9 +75,9 @@ async function requestRedating({ store }: MemoryContext, scope: string): Promise
   return true
 }
 
-/** An event tells when it happened and not when it arrived, so that is noted here, to the day. */
+/** An event has the time that it happened, not the time that it arrived, so arrivals are noted here, to the day. */
 function noteArrivals(context: MemoryContext, scope: string): Promise<Tidiness> {
-  return amend(context, scope, ({ arrivals, surveyed: seq }) => {
+  return updateProgress(context, scope, ({ arrivals, surveyed: seq }) => {
     const at = new Date().toISOString()
     // These were noted by a clock that ran ahead.
     while ((arrivals.at(-1)?.at ?? '') > at) arrivals.pop()
@@ -87,35 +87,39 @@ function noteArrivals(context: MemoryContext, scope: string): Promise<Tidiness> 
   })
 }
 
-function horizonOf({ arrivals }: Tidiness, days: number): Horizon {
+function cutoffAt({ arrivals }: Tidiness, days: number): Cutoff {
   const before = new Date(Date.now() - days * DAY_MS).toISOString()
   return { before, settled: arrivals.findLast(({ at }) => at <= before)?.seq ?? 0 }
 }
 
-function amend({ store }: MemoryContext, scope: string, change: (notes: Tidiness) => void): Promise<Tidiness> {
+function updateProgress(
+  { store }: MemoryContext,
+  scope: string,
+  change: (progress: Tidiness) => void,
+): Promise<Tidiness> {
   return store.write(async (tx) => {
-    const notes = await (await tx.scope(scope)).documents.edit(TIDINESS)
-    change(notes)
-    return notes
+    const progress = await (await tx.scope(scope)).documents.edit(TIDINESS)
+    change(progress)
+    return progress
   })
 }
 
 async function compact({ store, isShared }: MemoryContext): Promise<void> {
   const maxBytes = isShared || store.location.includes('://') ? MAX_COMPACTED_SHARED_BYTES : MAX_COMPACTED_BYTES
   if ((await store.read((tx) => tx.bytes())) > maxBytes) return
-  // With a reader in the way, or no room for a copy, the file keeps its size and the pruning stands.
+  // With a reader in the way, or no room for a copy, the file keeps its size and the events stay pruned.
   await store.compact().catch((error: unknown) => (error instanceof StoreError ? undefined : Promise.reject(error)))
 }
 
-/** Notes where each session ends, for one more page. Returns false at the end. */
-export async function survey({ store }: MemoryContext, scope: string): Promise<boolean> {
-  const events = await store.read(async (tx) => unsurveyed(await tx.scope(scope)))
+/** Notes the last event of each session, for one more page of the ledger. Returns false if there is none. */
+async function noteSessionEnds({ store }: MemoryContext, scope: string): Promise<boolean> {
+  const events = await store.read(async (tx) => nextUnsurveyed(await tx.scope(scope)))
   if (events.length === 0) return false
   await store.write(async (tx) => {
     const { documents } = await tx.scope(scope)
-    const tidiness = await documents.edit(TIDINESS)
-    for (const event of events.filter(({ seq }) => seq > tidiness.surveyed)) {
-      tidiness.surveyed = event.seq
+    const progress = await documents.edit(TIDINESS)
+    for (const event of events.filter(({ seq }) => seq > progress.surveyed)) {
+      progress.surveyed = event.seq
       if (hasCall(event)) {
         const note = await documents.edit(SESSION_ENDS, JSON.stringify([event.source, event.call.session]))
         note.end = { seq: event.seq, at: note.end && note.end.at > event.at ? note.end.at : event.at }
@@ -127,7 +131,7 @@ export async function survey({ store }: MemoryContext, scope: string): Promise<b
   return true
 }
 
-async function unsurveyed({ documents, rows }: ScopeStore): Promise<LedgerEvent[]> {
+async function nextUnsurveyed({ documents, rows }: ScopeStore): Promise<LedgerEvent[]> {
   return (await rows.page((await documents.get(TIDINESS)).surveyed)).map(eventOf)
 }
 

@@ -14,7 +14,7 @@ import { withKeptOutput } from '../../../learners/failures/classify/kept-output.
 // only if the learners, asked with it and without it, take the call for the same parts with the same outcome.
 
 const PRUNED = '[pruned]'
-/** Just past what a call's parts, and then what its description, read of a string. */
+/** The lengths that strings are cut to: just past what a call's parts read of one, and what its description reads. */
 const CUTS = [121, 401]
 
 /** An event without the file contents and outputs that stores of format 1 kept. */
@@ -24,20 +24,20 @@ export function withoutContents<Event extends CallEvent | HoldEvent>(event: Even
   return { ...event, call, ...(event.type === 'call' && { result: withKeptOutput(event.call, call, event.result) }) }
 }
 
-/** A call with no more text than learning needs. A failure that teaches is evidence as a whole, and stays so. */
-export function thinCall(event: CallEvent, layout: PathContext): CallEvent {
-  const parsed = parseCall(event.call, layout)
+/** A call with no more text than learning needs. A failure that teaches a rule is kept whole, as its evidence. */
+export function thinCall(event: CallEvent, paths: PathContext): CallEvent {
+  const parsed = parseCall(event.call, paths)
   if (teaches(classify(parsed, event.result).class)) return event
   const result = withKeptOutput(event.call, event.call, event.result, { isEvidence: false })
-  const call = thinRequest(event.call, layout, parsed)
+  const call = thinRequest(event.call, paths, parsed)
   return { ...event, call: { ...call, id: undefined }, result: { ...result, durationMs: undefined } }
 }
 
-function thinRequest(call: StoredCall, layout: PathContext, parsed: ParsedCall): StoredCall {
+function thinRequest(call: StoredCall, paths: PathContext, parsed: ParsedCall): StoredCall {
   const { tool, input } = call
   const whole = fingerprint(call)
   const readsAlike = (other: unknown): boolean =>
-    isDeepStrictEqual(parseCall({ tool, input: other, fingerprint: whole }, layout), parsed)
+    isDeepStrictEqual(parseCall({ tool, input: other, fingerprint: whole }, paths), parsed)
   // A shell tool's other fields are mostly a description.
   const shapes = isRecord(input) && 'command' in input ? [{ command: input.command }, input] : [input]
   const trials = shapes.flatMap((shape) => [...CUTS.map((limit) => cut(shape, limit)), shape])
