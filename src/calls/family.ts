@@ -15,7 +15,7 @@ export interface ParsedInput {
   folder?(layout: PathContext): string
   steps(layout: PathContext): Step[]
   /** The changes to the world after which the same call may end differently. */
-  restsOn?(layout: PathContext, steps: Step[]): string[] | undefined
+  invalidatedBy?(layout: PathContext, steps: Step[]): string[] | undefined
 }
 
 /** Recognises one family's calls by tool name and input shape. Must not throw. */

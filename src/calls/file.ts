@@ -43,7 +43,7 @@ export function recogniseFile(tool: string, input: unknown): ParsedInput | undef
     text: pattern ? `${tool} ${pattern} ${path}` : `${tool} ${path}`,
     essence: [tool, path, rest, rest.map((field) => input[field])],
     folder: (layout) => locate(path, layout).id,
-    restsOn: (layout) => [contentKey(locate(path, layout).id)],
+    invalidatedBy: (layout) => [contentKey(locate(path, layout).id)],
     steps: (layout) => [fileStep(jsonStep(tool, input), action, locate(path, layout), input)],
   }
 }
@@ -59,7 +59,7 @@ export function recognisePatch(tool: string, input: unknown): ParsedInput | unde
     family: 'file',
     text: [tool, ...files.map(({ path }) => path)].join(' '),
     essence: ['patch', patch.trim()],
-    restsOn: (layout) => first && [contentKey(locate(first.path, layout).id)],
+    invalidatedBy: (layout) => first && [contentKey(locate(first.path, layout).id)],
     steps: (layout) =>
       files.map(({ verb, path }) => {
         const step: Step = { words: [tool, path], parts: [], role: 'decisive', changes: [], readOnly: false }
@@ -86,11 +86,11 @@ function fileStep(base: Step, action: Action, location: Location, input: Record<
   if (action === 'read') {
     own.push(part('file', id, name, { local: outside }))
     if (!BOUND_FIELDS.some((field) => input[field] != null)) {
-      own.push(part('whole', id, name, { local: outside, restsOn: [`path ${id}`] }))
+      own.push(part('whole', id, name, { local: outside, invalidatedBy: [`path ${id}`] }))
     }
     changes = [readKey(id)]
   } else if (action !== 'search') {
-    own.push(part('edit', id, name, { local: outside, restsOn: [readKey(id)] }))
+    own.push(part('edit', id, name, { local: outside, invalidatedBy: [readKey(id)] }))
     changes = action === 'write' ? creationChanges(location) : contentChanges(location)
   }
   const naming = `=${name}`

@@ -51,7 +51,7 @@ export function jsonStep(tool: string, input: unknown): Step {
     const argument = argumentPart(tool, leaf, containers.includes(leaf) ? '' : container)
     if (argument) parts.push(argument)
     // A tool that acts may create whatever it names.
-    if (argument?.restsOn && !looks) changes.push(...argument.restsOn)
+    if (argument?.invalidatedBy && !looks) changes.push(...argument.invalidatedBy)
   }
   return { words, parts, role: 'decisive', changes, readOnly: looks, destructive: drastic }
 }
@@ -81,7 +81,7 @@ function argumentPart(tool: string, { path, value }: Leaf, container: string): P
   return part('argument', `${owner}=${text}${container && ` in ${container}`}`, text, {
     owner,
     generated: /\d/.test(text),
-    restsOn: typeof value === 'string' ? [`value ${text}`] : undefined,
+    invalidatedBy: typeof value === 'string' ? [`value ${text}`] : undefined,
   })
 }
 

@@ -35,13 +35,18 @@ let current: Reading | undefined
 export function parseCall(call: Request, layout: PathContext): ParsedCall {
   const reading = readingOf(call)
   if (reading.latest && isSameLayout(reading.latest.layout, layout)) return reading.latest.parsed
-  const { family, folder, restsOn, role, steps, text } = reading.recognised
+  const { family, folder, invalidatedBy, role, steps, text } = reading.recognised
   const line = oneLine(text)
   const found = steps(layout)
   const identity = folder ? digest(reading.identity, folder(layout)) : reading.identity
-  const exact = part('call', identity, line, { restsOn: restsOn?.(layout, found) })
+  const exact = part('call', identity, line, { invalidatedBy: invalidatedBy?.(layout, found) })
   reading.latest = { layout, parsed: { family, text: line, exact, steps: found, role } }
   return reading.latest.parsed
+}
+
+/** Parses a call from what it says itself, without its session's folder or its scope's checkouts. */
+export function parseAlone(call: Request & Pick<Call, 'cwd' | 'checkout'>): ParsedCall {
+  return parseCall(call, { cwd: call.cwd, checkouts: call.checkout ? [call.checkout] : [] })
 }
 
 /** Equal for two reports of the same request, though hosts name tools and arguments differently. */

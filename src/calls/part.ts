@@ -54,8 +54,8 @@ export interface Part {
   /** A build, an install or another call makes it, so it comes and goes. */
   generated?: boolean
   /** The changes to the world, beside one to the part itself, that end what is known about it. */
-  restsOn?: string[]
-  premise?: ProbeTarget
+  invalidatedBy?: string[]
+  probe?: ProbeTarget
 }
 
 /**
@@ -125,6 +125,18 @@ export function identityOf(part: Pick<Part, 'kind' | 'key'>): string {
 
 export function part(kind: PartKind, identity: string, name: string, traits: Traits = NO_TRAITS): Part {
   // Every part has every field, in one order: a call has dozens, and V8 is far quicker with objects of one shape.
-  const { among, owner, implied, unsure, local, generated, restsOn, premise } = traits
-  return { kind, key: keyOf(kind, identity), name, among, owner, implied, unsure, local, generated, restsOn, premise }
+  const { among, owner, implied, unsure, local, generated, invalidatedBy, probe } = traits
+  return {
+    kind,
+    key: keyOf(kind, identity),
+    name,
+    among,
+    owner,
+    implied,
+    unsure,
+    local,
+    generated,
+    invalidatedBy,
+    probe,
+  }
 }

@@ -2,6 +2,7 @@ import { InputError } from '../events/errors.js'
 import { type LedgerEvent, seqOf } from '../events/events.js'
 import { copyOfRule, copyTaughtBy, hideRule } from '../learners/failures/forget.js'
 import type { Rule } from '../learners/failures/rules/rule.js'
+import { storedRules } from '../learners/failures/rules/storage.js'
 import type { Forgotten } from '../learners/knowledge/forget/forget.js'
 import { findAssociation } from '../learners/reflexes/explain.js'
 import { associationErasure, hasAssociation, matchesAssociation } from '../learners/reflexes/forget.js'
@@ -71,7 +72,7 @@ interface Copies {
 async function findRuleCopies(scopes: ScopeStore[], id: string): Promise<Copies | undefined> {
   const toCopy = (rule: Pick<Rule, 'id' | 'history'>): Copy => ({ id: rule.id, hide: (data) => hideRule(data, rule) })
   for (const home of scopes) {
-    const original = await home.rules.get<Rule>(id)
+    const original = await storedRules(home).get(id)
     if (!original) continue
     const byScope = new Map<string, Copy>()
     for (const data of scopes) {

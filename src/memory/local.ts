@@ -3,7 +3,7 @@ import { LOCAL_SOURCE } from '../events/events.js'
 import { acceptViewpoint, createLocator, type Viewpoint, withViewpointDefaults } from '../events/scope.js'
 import { isDeclined } from '../learners/failures/classify/classify.js'
 import { acceptOutcome } from '../learners/failures/classify/kept-output.js'
-import { type Features, featuresWithout } from '../learners/failures/features.js'
+import { configWithout, type LearnerConfig } from '../learners/failures/features.js'
 import { foldFailures } from '../learners/failures/fold.js'
 import { RULE_ERASER } from '../learners/failures/forget.js'
 import { failureMethods } from '../learners/failures/index.js'
@@ -47,7 +47,7 @@ const OPENING_DELIVERY_MS = 1000
 
 /** What all viewpoints of one open store share. */
 interface LocalParts extends Pick<MemoryContext, 'store' | 'ledger' | 'backlog' | 'isShared' | 'probes' | 'locate'> {
-  features: Features
+  config: LearnerConfig
   close(): Promise<void>
 }
 
@@ -57,13 +57,13 @@ export async function openLocal(location: string, options: OpenOptions, mode: Ca
   const { probes = true, without = [], autoTidy = caller === undefined } = options
   if (without.length > 0 && location !== IN_MEMORY)
     throw new InputError('Features can be switched off only for the store :memory:.')
-  const features = featuresWithout(without)
+  const config = configWithout(without)
   const viewpoint = acceptViewpoint(options)
   const isHook = caller === 'hook'
 
-  const ledger = createLedger(features)
+  const ledger = createLedger(config)
   const opened = (await Store.open(location, options.lockTimeoutMs)).with({ conceal: createConcealer(ledger.erasers) })
-  const deliver = spoolDeliverer((source) => createContext(parts, { source }), features)
+  const deliver = spoolDeliverer((source) => createContext(parts, { source }), config)
   const backlog = new Backlog(opened, deliver, {
     waitMs: isHook ? CALL_WAIT_MS : (options.lockTimeoutMs ?? CALL_WAIT_MS),
     isLongLived: caller === undefined && !mode.exits,
@@ -79,7 +79,7 @@ export async function openLocal(location: string, options: OpenOptions, mode: Ca
     await backlog.close()
     await store.close()
   }
-  const parts: LocalParts = { store, ledger, backlog, isShared, probes, locate: createLocator(probes), features, close }
+  const parts: LocalParts = { store, ledger, backlog, isShared, probes, locate: createLocator(probes), config, close }
 
   try {
     const memory = createMemory(parts, viewpoint)
@@ -100,8 +100,8 @@ export async function openLocal(location: string, options: OpenOptions, mode: Ca
 }
 
 /** Each learner gives the ledger a fold, which derives its state from events, and an eraser, for forgetting. */
-function createLedger(features: Features): Ledger {
-  const folds = [foldFailures(features), foldKnowledge, foldReflexes, foldUpkeep]
+function createLedger(config: LearnerConfig): Ledger {
+  const folds = [foldFailures(config), foldKnowledge, foldReflexes, foldUpkeep]
   const erasers = [RULE_ERASER, KNOWLEDGE_ERASER, REFLEX_ERASER, SESSION_ERASER]
   return new Ledger(folds, withoutForgotten, erasers)
 }
@@ -110,7 +110,7 @@ function createMemory(parts: LocalParts, viewpoint: Viewpoint): Memory {
   const context = createContext(parts, viewpoint)
   const knowledge = knowledgeMethods(context)
   return {
-    ...failureMethods(context, parts.features, knowledgePolicy),
+    ...failureMethods(context, parts.config, knowledgePolicy),
     ...knowledge,
     ...reflexMethods(context),
     ...freezeMethods(context),

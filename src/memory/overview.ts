@@ -1,13 +1,13 @@
 import { setImmediate } from 'node:timers/promises'
 import { NotFoundError } from '../events/errors.js'
 import { optionalName } from '../events/intake.js'
-import { RULE_STATUSES, type RuleStatus } from '../learners/failures/confidence.js'
+import { fixSentence } from '../learners/failures/advice.js'
 import { type CallExplanation, explainFailure, type RuleExplanation } from '../learners/failures/review/explain.js'
 import { listRules } from '../learners/failures/review/listing.js'
-import { type Counts, countsOf } from '../learners/failures/review/report.js'
-import { censusOf } from '../learners/failures/review/status-counts.js'
+import { type Counts, loadCounts } from '../learners/failures/review/report.js'
+import { loadStatusCounts } from '../learners/failures/review/status-counts.js'
 import { ownerAt, viewerOf } from '../learners/failures/review/views.js'
-import { fixSentence } from '../learners/failures/wording.js'
+import { RULE_STATUSES, type RuleStatus } from '../learners/failures/rules/status.js'
 import type { ItemRecord } from '../learners/knowledge/items.js'
 import { countKnowledge, explainKnowledge, type KnowledgeExplanation } from '../learners/knowledge/queries.js'
 import { explainReflex, type ReflexExplanation, type StoredReflex, toReflexView } from '../learners/reflexes/explain.js'
@@ -75,9 +75,9 @@ export function status(context: MemoryContext): Promise<MemoryStatus> {
         events: await data.events.lastSeq(),
       }
       for (const name of Object.keys(sums) as (keyof typeof sums)[]) sums[name] += counts[name]
-      const census = await censusOf(data, new Date().toISOString())
-      for (const name of RULE_STATUSES) rules[name] += census.counts[name]
-      sums.pendingReviews += census.risky
+      const byStatus = await loadStatusCounts(data, new Date().toISOString())
+      for (const name of RULE_STATUSES) rules[name] += byStatus.counts[name]
+      sums.pendingReviews += byStatus.risky
     }
     const gate = [...(await loadGateCounts(context, tx)).values()].reduce(addCounts, GATE_COUNTS.empty())
     return {
@@ -87,7 +87,7 @@ export function status(context: MemoryContext): Promise<MemoryStatus> {
       ...sums,
       admitted: gate.admitted,
       rejected: gate.untrusted + gate.frozen,
-      ...(await countsOf(all)),
+      ...(await loadCounts(all)),
       scopes,
       store: { location: context.store.location, bytes: await tx.bytes() },
     }

@@ -3,9 +3,9 @@ import { parseCall } from '../calls/parse.js'
 import type { Call, ResourceVersions, Result } from '../events/call.js'
 import { InputError, withOptional } from '../events/errors.js'
 import { type Advice, PASS } from '../learners/failures/advice.js'
-import { isPassing, teaches, type VerdictClass } from '../learners/failures/causes.js'
+import { isLasting, isTransient, type VerdictClass } from '../learners/failures/classify/causes.js'
 import { classify } from '../learners/failures/classify/classify.js'
-import { shield } from '../learners/failures/guard.js'
+import { failOpen } from '../learners/failures/guard.js'
 import type { Verdict } from '../learners/failures/record.js'
 import type { Memory } from '../memory/memory.js'
 import { CODES, type Database, type DatabaseFactory, QueryError, type Schema, type SqlStatement } from './database.js'
@@ -52,7 +52,7 @@ class OpenGateway implements Gateway {
   readonly scope: string
   readonly dialect: Schema['dialect']
   private readonly session: string
-  private readonly safely: ReturnType<typeof shield>
+  private readonly safely: ReturnType<typeof failOpen>
   private readonly running = new Set<Promise<unknown>>()
   private closing: Promise<void> | undefined
 
@@ -64,7 +64,7 @@ class OpenGateway implements Gateway {
     this.scope = memory?.namedScope ?? database.name
     this.dialect = database.dialect
     this.session = options.session ?? randomUUID()
-    this.safely = shield(options.onError)
+    this.safely = failOpen(options.onError)
   }
 
   query(sql: string, { params, session = this.session, timeoutMs }: QueryOptions = {}): Promise<QueryAnswer> {
@@ -99,8 +99,8 @@ class OpenGateway implements Gateway {
 
     const recorded = await safely(async () => {
       // A failure to connect, such as a wrong password, must not become a rule about the query.
-      if (!memory || (outcome instanceof QueryError && !outcome.reached && !isPassing(verdict))) return undefined
-      if (!teaches(verdict)) return memory.record(call, result)
+      if (!memory || (outcome instanceof QueryError && !outcome.reached && !isTransient(verdict))) return undefined
+      if (!isLasting(verdict)) return memory.record(call, result)
       const basis = await this.inspect(resourcesBehind(verdict, statement.sql), statement)
       return memory.record(call, { ...result, basis })
     })

@@ -2,7 +2,7 @@ import { referencesOf } from '../calls/sql/references.js'
 import { tokenize } from '../calls/sql/tokens.js'
 import type { ResourceVersions } from '../events/call.js'
 import { digest } from '../events/digest.js'
-import type { VerdictClass } from '../learners/failures/causes.js'
+import type { VerdictClass } from '../learners/failures/classify/causes.js'
 import type { Database } from './database.js'
 
 // A failure is stored with the versions of what it depended on: its tables, and the three resources named here.

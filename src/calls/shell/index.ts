@@ -24,7 +24,7 @@ export function recogniseShell(tool: string, input: unknown): ParsedInput | unde
     text: script,
     essence: script,
     folder: (layout) => locate('.', enter(layout)).id,
-    restsOn: () => [CHANGES.workspace],
+    invalidatedBy: () => [CHANGES.workspace],
     steps: (layout) => shellSteps(script, enter(layout)),
   }
 }

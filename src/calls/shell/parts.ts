@@ -50,12 +50,12 @@ export function commandParts(line: CommandLine, invocation: Invocation, setting:
   const placed = place ? `${head} in ${place}` : head
   parts.push(
     ...operandParts(line, placed, setting),
-    part('command', placed, headOf(line), { restsOn: [CHANGES.packages] }),
+    part('command', placed, headOf(line), { invalidatedBy: [CHANGES.packages] }),
   )
   const { changes } = setting
   if (changes.size === 0) return parts
   for (const each of parts)
-    if (changes.has(each.key) || each.restsOn?.some((change) => changes.has(change))) each.unsure = true
+    if (changes.has(each.key) || each.invalidatedBy?.some((change) => changes.has(change))) each.unsure = true
   return parts
 }
 
@@ -75,8 +75,8 @@ function programParts(first: Word, invocation: Invocation, setting: Setting): Pa
       part('program', name + context, name, {
         local: true,
         generated: via !== undefined,
-        restsOn: context ? [CHANGES.programs, CHANGES.packages] : [CHANGES.programs],
-        premise: context ? undefined : { program: name },
+        invalidatedBy: context ? [CHANGES.programs, CHANGES.packages] : [CHANGES.programs],
+        probe: context ? undefined : { program: name },
       }),
     ]
   }
@@ -84,7 +84,7 @@ function programParts(first: Word, invocation: Invocation, setting: Setting): Pa
   if (!first.value.includes('/')) return [...wrappers, ...found(first.value, invocation.via)]
   if (!setting.layout) return wrappers
   const { id, outside } = locate(first.value, setting.layout)
-  const traits = { local: outside, restsOn: [keyOf('path', id)], unsure: setting.wrote }
+  const traits = { local: outside, invalidatedBy: [keyOf('path', id)], unsure: setting.wrote }
   return [...wrappers, part('program', outside || id.includes('/') ? id : `./${id}`, first.value, traits)]
 }
 
@@ -104,7 +104,7 @@ function moduleParts(line: CommandLine, invocation: Invocation, setting: Setting
       owner,
       local: true,
       // It may as well be a file of the project.
-      restsOn: [
+      invalidatedBy: [
         CHANGES.packages,
         ...['', '.py'].map((ending) => keyOf('path', posix.join(where, name.replaceAll('.', '/') + ending))),
       ],
@@ -138,7 +138,12 @@ function requiredOperands({ program, operands, flags }: CommandLine): Word[] {
   return has(/^-[ef]$|^--files$/) && program !== 'jq' ? rest : rest.slice(1)
 }
 
-function subcommandParts(line: CommandLine, script: string | undefined, place: string, restsOn: string[]): Part[] {
+function subcommandParts(
+  line: CommandLine,
+  script: string | undefined,
+  place: string,
+  invalidatedBy: string[],
+): Part[] {
   if (line.flags.some(({ name }) => name === '--if-present')) return []
   const isTask = TASK_RUNNERS.has(line.program)
   return line.subcommands.map((name, index) => {
@@ -146,21 +151,24 @@ function subcommandParts(line: CommandLine, script: string | undefined, place: s
     return isTask
       ? part('script', `${owner} ${name}${place && ` in ${place}`}`, name, {
           owner,
-          restsOn: index > 0 ? [CHANGES.scripts] : restsOn,
+          invalidatedBy: index > 0 ? [CHANGES.scripts] : invalidatedBy,
         })
-      : part('subcommand', `${owner} ${name}`, name, { owner, restsOn })
+      : part('subcommand', `${owner} ${name}`, name, { owner, invalidatedBy })
   })
 }
 
-function flagParts({ name, value, reader }: Flag, line: CommandLine, head: string, restsOn: string[]): Part[] {
+function flagParts({ name, value, reader }: Flag, line: CommandLine, head: string, invalidatedBy: string[]): Part[] {
   const owner = reader === 'next' ? `${head} --` : head
   const local = SYSTEM_TOOLS.has(line.program)
-  const traits = { owner, local, restsOn }
+  const traits = { owner, local, invalidatedBy }
   const joined = local && line.program !== 'find' && /^-[a-zA-Z]{2,6}$/.test(name)
   const names = joined ? [name, ...[...name.slice(1)].map((letter) => `-${letter}`)] : [name]
   const parts = names.map((each) => part('flag', `${owner} ${each}`, each, traits))
   if (value === undefined || value.length > MAX_OPERAND_CHARS) return parts
-  return [...parts, part('option', `${owner} ${name}=${value}`, value, { owner: `${owner} ${name}`, local, restsOn })]
+  return [
+    ...parts,
+    part('option', `${owner} ${name}=${value}`, value, { owner: `${owner} ${name}`, local, invalidatedBy }),
+  ]
 }
 
 function operandParts({ program, operands, flags }: CommandLine, owner: string, { layout, wrote }: Setting): Part[] {
@@ -177,8 +185,8 @@ function operandParts({ program, operands, flags }: CommandLine, owner: string, 
         owner,
         unsure: wrote,
         // Git's operands are branches and commits too, which most of its commands can make.
-        restsOn: program === 'git' ? [CHANGES.workspace] : [keyOf('path', id), CHANGES.packages],
-        premise: absolute ? { path: absolute } : undefined,
+        invalidatedBy: program === 'git' ? [CHANGES.workspace] : [keyOf('path', id), CHANGES.packages],
+        probe: absolute ? { path: absolute } : undefined,
       })
     })
 }

@@ -38,9 +38,9 @@ export function recogniseSql(tool: string, input: unknown): ParsedInput | undefi
     text: sql,
     essence: [database, tokens.filter(({ word }) => word !== ';').map(spelling), parameters],
     role: textField(input, ROLE_FIELDS),
-    restsOn: (_layout, [step]) => [
+    invalidatedBy: (_layout, [step]) => [
       CHANGES.schema,
-      ...(step?.parts.find(({ kind }) => kind === 'value')?.restsOn ?? []),
+      ...(step?.parts.find(({ kind }) => kind === 'value')?.invalidatedBy ?? []),
     ],
     steps: () => sqlSteps(tokens, database, Array.isArray(parameters) ? parameters.flat() : []),
   }
@@ -71,7 +71,7 @@ function statementStep(tokens: Token[], suffix: string, parameters: readonly unk
     ...insertedValues(tokens, parameters).map(({ column, value }) =>
       part('value', `${table}.${column}=${value}${suffix}`, value, {
         owner: column,
-        restsOn: [rowsKey(table, suffix), CHANGES.tables],
+        invalidatedBy: [rowsKey(table, suffix), CHANGES.tables],
       }),
     ),
   ]
@@ -98,14 +98,16 @@ function nameParts({ tables, columns, functions }: References, suffix: string): 
     part('column', `${owners.join('|')}.${column}${suffix}`, name, {
       owner: owners.join('|'),
       among: { key: keyOf('column', column + suffix), tables: owners },
-      restsOn: [...owners.map((owner) => definitionKey(owner, suffix)), CHANGES.tables],
+      invalidatedBy: [...owners.map((owner) => definitionKey(owner, suffix)), CHANGES.tables],
     })
   return [
     ...tables.map(({ id, name }) =>
-      part('table', id + suffix, name, { restsOn: [definitionKey(id, suffix), CHANGES.tables] }),
+      part('table', id + suffix, name, { invalidatedBy: [definitionKey(id, suffix), CHANGES.tables] }),
     ),
     ...columns.map(({ tables: owners, column, name }) => columnPart(owners, column, name)),
-    ...functions.map((name) => part('function', name.toLowerCase() + suffix, name, { restsOn: [CHANGES.schema] })),
+    ...functions.map((name) =>
+      part('function', name.toLowerCase() + suffix, name, { invalidatedBy: [CHANGES.schema] }),
+    ),
   ]
 }
 
@@ -113,14 +115,16 @@ function nameParts({ tables, columns, functions }: References, suffix: string): 
 function shapeParts(tokens: Token[], { tables, functions }: References, suffix: string): Part[] {
   const verb = tokens[0]?.word ?? ''
   const shape = tokens.map((token) => (VALUES.has(token.type) ? '?' : spelling(token)))
-  const parts = [part('shape', digest(shape) + suffix, shape.join(' ').slice(0, 200), { restsOn: [CHANGES.schema] })]
+  const parts = [
+    part('shape', digest(shape) + suffix, shape.join(' ').slice(0, 200), { invalidatedBy: [CHANGES.schema] }),
+  ]
   const [table] = tables
   if (!table) return parts
-  const traits = { restsOn: [definitionKey(table.id, suffix), CHANGES.tables] }
+  const traits = { invalidatedBy: [definitionKey(table.id, suffix), CHANGES.tables] }
   if (/^(?:insert|update|delete)$/.test(verb)) {
     // What refuses a write may be a function or a role, whose change names no table.
-    const restsOn = [...traits.restsOn, CHANGES.schema]
-    parts.push(part('write', `${verb.toUpperCase()} on ${table.id}${suffix}`, table.name, { restsOn }))
+    const invalidatedBy = [...traits.invalidatedBy, CHANGES.schema]
+    parts.push(part('write', `${verb.toUpperCase()} on ${table.id}${suffix}`, table.name, { invalidatedBy }))
   }
   const narrows = tokens.some(({ word }) => NARROWING.has(word))
   if (verb === 'select' && tables.length === 1 && !narrows && !functions.some((name) => AGGREGATE.test(name))) {

@@ -25,7 +25,7 @@ async function renderExplanation(explanation: Explanation): Promise<string> {
 }
 
 async function renderRule(rule: RuleExplanation): Promise<string> {
-  const { fixSentence } = await import('../../learners/failures/wording.js')
+  const { fixSentence } = await import('../../learners/failures/advice.js')
   const { record, riskyFix } = rule
   return sections(
     bold(plain(rule.claim)),

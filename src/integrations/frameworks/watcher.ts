@@ -4,7 +4,7 @@ import { StoreError } from '../../events/errors.js'
 import { isRecord } from '../../events/json.js'
 import type { ActionableAdvice } from '../../learners/failures/advice.js'
 import { resultOfError, resultOfValue } from '../../learners/failures/classify/tool-result.js'
-import { shield, snapshot, watchCall } from '../../learners/failures/guard.js'
+import { failOpen, snapshot, watchCall } from '../../learners/failures/guard.js'
 import type { Memory } from '../../memory/local.js'
 
 type Recorder = Pick<Memory, 'check' | 'record'>
@@ -67,7 +67,7 @@ export function createWatcher<Context>(
   sessionOf: (context: Context) => string | undefined,
 ): Watcher<Context> {
   const { scope, source, machine, cwd, agent, session } = options
-  const safely = shield(options.onError)
+  const safely = failOpen(options.onError)
   const given = options.memory && safely(() => options.memory)
 
   const describe = ({ tool, input, id, context }: FrameworkCall<Context>): Call => ({

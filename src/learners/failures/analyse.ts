@@ -1,54 +1,120 @@
+// What `check` and `record` both begin with: a call is parsed in the context of its session, and a result is
+// classified. Nothing here writes.
+
+import { parseCall } from '../../calls/parse.js'
+import type { ParsedCall } from '../../calls/part.js'
+import { checkoutOf, isAbsolute, tidyPath, withCheckout, withStartFolder } from '../../calls/paths.js'
 import type { CallEvent, LedgerEvent } from '../../events/events.js'
+import type { AcceptedCall } from '../../events/intake.js'
 import { REDACTED } from '../../events/redaction/redact.js'
-import { CAUSES, roleBehind, teaches } from './causes.js'
+import type { ScopeStore } from '../../store/scope-store.js'
 import type { Blame } from './classify/blame.js'
-import { type Classification, classify, type Failure } from './classify/classify.js'
-import type { Bench } from './learn.js'
+import { CAUSES, databaseRoleFor, isLasting } from './classify/causes.js'
+import { type Classification, classify, type Diagnosis } from './classify/classify.js'
+import { DEFAULT_CONFIG, type LearnerConfig } from './features.js'
 import { ruleId } from './rules/rule.js'
-import { type Situation, situationOf } from './situation.js'
+import { markKnownFolder } from './state/known-paths.js'
+import { CHECKOUTS, loadSession } from './state/session.js'
 
-/** All that follows from one recorded call, before anything is learned from it. */
-export interface Assessment {
+/** A parsed call, with who made it, when and where. */
+export interface CallContext {
+  at: string
+  source: string
+  session: string
+  machine?: string
+  cwd?: string
+  /** The checkout that holds `cwd`. */
+  checkout?: string
+  /** The scope's checkouts, including this call's. */
+  checkouts: readonly string[]
+  parsed: ParsedCall
+  /** The same for a repeat of the call by the same agent. */
+  holdKey: string
+}
+
+/** A recorded call, with all that follows from its result before anything is learned. */
+export interface AnalysedCall extends CallContext {
   event: LedgerEvent<CallEvent>
-  situation: Situation
-  judgement: Classification
-  /** For a failure that teaches something: what its rule is about. */
-  lesson?: { failure: Failure; subject: Blame; role?: string; rule: string }
+  classification: Classification
+  /** Present for a failure that creates or confirms a rule. */
+  target?: RuleTarget
 }
 
-/** `record` answers from the assessment that the fold has just made. */
-const assessed = new WeakMap<LedgerEvent, Assessment>()
-
-export async function assess(bench: Bench, event: LedgerEvent<CallEvent>): Promise<Assessment> {
-  const known = assessed.get(event)
-  if (known) return known
-  const situation = await situationOf(bench, event)
-  const judgement = classify(situation.parsed, event.result)
-  const { failure } = judgement
-  const subject = failure && teaches(judgement.class) ? subjectOf(bench, event, situation, failure) : undefined
-  const role = failure && roleBehind(failure.cause, situation.parsed)
-  const lesson = failure &&
-    subject && { failure, subject, role, rule: ruleId(event.scope, subject, situation.machine, role) }
-  const assessment = { event, situation, judgement, lesson }
-  assessed.set(event, assessment)
-  return assessment
+/** The rule that a failure counts for. */
+export interface RuleTarget {
+  id: string
+  failure: Diagnosis
+  /** What the rule is about. */
+  subject: Blame
+  /** The database role that the rule is limited to, if any. */
+  role?: string
 }
 
-/** What a failure's rule is about, or nothing if no rule could tell the call from another. */
-function subjectOf(
-  { features }: Bench,
-  { call }: CallEvent,
-  { parsed }: Situation,
-  failure: Failure,
-): Blame | undefined {
-  const named = features.has('blame') ? failure.blame : undefined
-  if (named && ![named.part.key, ...(named.also ?? [])].some((key) => key.includes(REDACTED))) return named
-  // With its secret gone, the call looks just like one with the right secret.
+export async function loadCallContext(
+  data: ScopeStore,
+  made: Omit<AcceptedCall, 'scope'>,
+  config: LearnerConfig,
+): Promise<CallContext> {
+  const { at, source, call } = made
+  const session = await loadSession(data, source, call.session)
+  const { tops } = await data.documents.get(CHECKOUTS)
+
+  const cwd = call.cwd && isAbsolute(call.cwd) ? tidyPath(call.cwd) : session.cwd
+  let checkouts = tops
+  if (call.checkout) checkouts = withCheckout(tops, tidyPath(call.checkout))
+  else if (cwd && !session.cwd) checkouts = withStartFolder(tops, cwd)
+
+  const parsed = await markKnownFolder(data, parseCall(call, { cwd, checkouts: config.pathRoots(checkouts) }))
+  const steps = config.stepTransforms.reduce((all, transform) => all.map(transform), parsed.steps)
+  return {
+    at,
+    source,
+    session: call.session,
+    machine: call.machine,
+    cwd,
+    checkout: cwd && checkoutOf(cwd, checkouts),
+    checkouts,
+    parsed: { ...parsed, steps },
+    holdKey: `${call.agent ?? ''} ${parsed.exact.key}`,
+  }
+}
+
+export async function loadAnalysedCall(
+  data: ScopeStore,
+  event: LedgerEvent<CallEvent>,
+  config = DEFAULT_CONFIG,
+): Promise<AnalysedCall> {
+  const context = await loadCallContext(data, event, config)
+  const classification = classify(context.parsed, event.result)
+  const { failure } = classification
+  const target = failure && isLasting(classification.class) ? ruleTarget(event, context, failure, config) : undefined
+  return { ...context, event, classification, target }
+}
+
+function ruleTarget(
+  event: LedgerEvent<CallEvent>,
+  { parsed, machine }: CallContext,
+  failure: Diagnosis,
+  config: LearnerConfig,
+): RuleTarget | undefined {
+  const culprit = config.culprit(failure)
+  const subject = culprit && !namesSecret(culprit) ? culprit : wholeCall(event, parsed, failure)
+  if (!subject) return undefined
+  const role = databaseRoleFor(failure.cause, parsed)
+  return { id: ruleId(event.scope, subject, machine, role), failure, subject, role }
+}
+
+function namesSecret({ part, also = [] }: Blame): boolean {
+  return [part.key, ...also].some((key) => key.includes(REDACTED))
+}
+
+/** The exact call as a rule's subject, unless no rule could tell it from another call. */
+function wholeCall({ call }: CallEvent, parsed: ParsedCall, { cause }: Diagnosis): Blame | undefined {
+  // Once redacted, a call with a wrong secret looks just like one with the right secret.
   if (JSON.stringify(call.input).includes(REDACTED)) return undefined
   const runsProjectCode = parsed.steps.some(
     (step) => step.isBuildOrTest || step.parts.some(({ kind }) => kind === 'script' || kind === 'path'),
   )
-  const fragile =
-    CAUSES[failure.cause].fragile || parsed.family === 'sql' || (runsProjectCode && failure.cause !== 'syntax')
-  return { part: fragile ? parsed.exact : { ...parsed.exact, restsOn: undefined } }
+  const fragile = CAUSES[cause].fragile || parsed.family === 'sql' || (runsProjectCode && cause !== 'syntax')
+  return { part: fragile ? parsed.exact : { ...parsed.exact, invalidatedBy: undefined } }
 }

@@ -1,110 +1,198 @@
-import type { CallEvent, HoldEvent, LedgerEvent, ProbeEvent, RuleControlEvent } from '../../events/events.js'
-import type { Fold } from '../../ledger/ledger.js'
-import { type Assessment, assess } from './analyse.js'
-import type { Features } from './features.js'
-import { leadingFix } from './fix/fix.js'
-import { type Bench, benchOf, heedSuccess, rulesTouchedBy, saveRule, unlearn } from './learn.js'
-import { learnFailure } from './learn-failure.js'
-import { learnFixes } from './learn-fix.js'
-import { countHold, countRetest } from './rules/retest.js'
-import { observe, type Rule } from './rules/rule.js'
-import { type Situation, situationOf } from './situation.js'
-import { noteInputs } from './state/known-inputs.js'
-import { notePaths } from './state/known-paths.js'
-import { CHECKOUTS, MAX_HOLDS, type Session, sessionOf } from './state/session.js'
+// How each event changes what the failure learner keeps. Every step here loads what it needs, has a pure function in
+// `learn.ts` or `fix/find.ts` decide, and writes the result. A rebuild runs the same steps over the whole ledger.
+
+import type { HoldEvent, LedgerEvent, ProbeEvent, RuleControlEvent } from '../../events/events.js'
+import type { Fold, FoldResult, TrustEvidence } from '../../ledger/ledger.js'
+import { loadMask } from '../../ledger/rebuild/mask.js'
+import type { ScopeStore } from '../../store/scope-store.js'
+import { type AnalysedCall, loadAnalysedCall, loadCallContext } from './analyse.js'
+import type { LearnerConfig } from './features.js'
+import { followOpenFailures } from './fix/find.js'
+import {
+  applyFixEvidence,
+  applyRuleEvent,
+  applySuccess,
+  callsToCompare,
+  changesMade,
+  learn,
+  type RuleUpdate,
+  type TargetState,
+} from './learn.js'
+import { updateKindCounts } from './rules/confidence.js'
+import { countUntestedHold, resetUntestedHolds } from './rules/retest.js'
+import { lookupKeys, type Rule, withoutEvent } from './rules/rule.js'
+import { saveRule, storedRules } from './rules/storage.js'
+import { hasAccepted, noteInputs } from './state/known-inputs.js'
+import { hasExisted, notePaths } from './state/known-paths.js'
+import { addHold, clearHold, editSession, noteLocation, type SessionState } from './state/session.js'
 import { countOne, countVerdict, TALLY } from './state/tally.js'
 
-/** The failure learner: how each event changes a scope's rules. */
-export function foldFailures(features: Features): Fold {
-  return async (data, event) => {
-    const bench = benchOf(data, features)
+/** What folding a call gives back to whoever appended it. */
+interface CallFoldResult extends FoldResult {
+  call: AnalysedCall
+}
+
+/** A failure that arrives late is compared with calls from among this many of the newest events. */
+const LATE_SEARCH_EVENTS = 5000
+
+export function foldFailures(config: LearnerConfig): Fold {
+  return async (data, event): Promise<CallFoldResult | undefined> => {
     switch (event.type) {
-      case 'call':
-        await foldCall(bench, event)
-        break
+      case 'call': {
+        const call = await loadAnalysedCall(data, event, config)
+        return { call, trustEvidence: await foldCall(data, call, config) }
+      }
       case 'hold':
-        await foldHold(bench, event)
+        await foldHold(data, event, config)
         break
       case 'probe':
       case 'mute':
       case 'unmute':
       case 'approve':
-        await foldRuleEvent(bench, event)
+        await foldRuleEvent(data, event)
     }
-    return { trustEvidence: bench.trustEvidence }
+    return undefined
   }
 }
 
-async function foldCall(bench: Bench, event: LedgerEvent<CallEvent>): Promise<void> {
-  const assessment = await assess(bench, event)
-  const { situation, judgement } = assessment
-  if (event.amends !== undefined && (event.barred || !(await takeBack(bench, assessment)))) return
-  const state = await sessionOf(bench.data, event)
-  const wasHeld = judgement.class !== 'declined' && spendPass(state, situation)
-  if (event.barred === 'untrusted') return
-
-  const tally = await bench.data.documents.edit(TALLY)
-  await keepSituation(bench, state, situation)
-  await countVerdict(bench.data.documents, event.at, judgement.class, 1)
-  if (judgement.class === 'declined') return
-  if (wasHeld) tally.overridden[judgement.failure ? 'failed' : 'worked']++
-  for (const rule of await rulesTouchedBy(bench, assessment)) await heedSuccess(bench, assessment, rule)
-  // Frozen, a call may still retire a rule, but teaches nothing.
-  if (!event.barred) await notePaths(bench.data, judgement.proven)
-  if (!event.barred && situation.parsed.family === 'json')
-    for (const step of judgement.proven) await noteInputs(bench.data, step)
-  if (!event.barred) await learnFailure(bench, assessment)
-  if (!event.barred && bench.features.has('fixes')) await learnFixes(bench, state, assessment)
-  if (event.at > tally.latestAt) tally.latestAt = event.at
+export function isCallFoldResult(result: FoldResult): result is CallFoldResult {
+  return 'call' in result
 }
 
-/** Undoes the poorer copy of a call. Returns false when the richer one tells nothing new. */
-async function takeBack(bench: Bench, richer: Assessment): Promise<boolean> {
-  const copies: Assessment[] = []
-  for (let seq = richer.event.amends; seq !== undefined; seq = copies.at(-1)?.event.amends) {
-    const copy = await bench.data.events.get(seq)
-    if (copy?.type !== 'call') return false
-    copies.push(await assess(bench, copy))
+async function foldCall(data: ScopeStore, call: AnalysedCall, config: LearnerConfig): Promise<TrustEvidence[]> {
+  const { event, classification } = call
+  if (event.amends !== undefined && (event.barred || !(await revertAmended(data, call, config)))) return []
+  const ran = classification.class !== 'declined'
+  const session = await editSession(data, call.source, call.session)
+  const wasHeld = ran && clearHold(session, call.holdKey)
+  if (event.barred === 'untrusted') return []
+
+  const tally = await data.documents.edit(TALLY)
+  if (!session.seen) tally.sessions++
+  await noteLocation(data, session, call)
+  await countVerdict(data, call.at, classification.class, 1)
+  if (!ran) return []
+  if (wasHeld) tally.overridden[classification.failure ? 'failed' : 'worked']++
+  const isLate = call.at < tally.latestAt
+  if (!isLate) tally.latestAt = call.at
+
+  // While learning is frozen, a call may still retire a rule, but it teaches nothing new.
+  if (event.barred) return updateRules(data, { ...call, target: undefined }, isLate, config)
+  await notePaths(data, classification.proven)
+  if (call.parsed.family === 'json') await noteInputs(data, classification.proven)
+  const trustEvidence = await updateRules(data, call, isLate, config)
+  await updateFixes(data, session, call, config)
+  return trustEvidence
+}
+
+async function updateRules(
+  data: ScopeStore,
+  call: AnalysedCall,
+  isLate: boolean,
+  config: LearnerConfig,
+): Promise<TrustEvidence[]> {
+  const rules = await loadAffectedRules(data, call)
+  const known = await loadTargetState(data, call)
+
+  const updates = learn(rules, call, known, config)
+  const failed = call.target && updates.at(-1)?.rule
+  if (failed && isLate && failed.last.at === call.at)
+    updates.push(...(await applyLaterCalls(data, failed, call.event, config)))
+
+  for (const { rule, observation } of updates) {
+    await saveRule(data, rule)
+    await updateKindCounts(data, observation, 1)
   }
-  const [poorer = richer] = copies
-  if (poorer.judgement.class === richer.judgement.class && poorer.lesson?.rule === richer.lesson?.rule) return false
-  await countVerdict(bench.data.documents, poorer.event.at, poorer.judgement.class, -1)
-  // An earlier amendment that told nothing new left the evidence under the copy before it.
-  for (const copy of copies) await unlearn(bench, copy)
+  if (known.rule) await countOne(data, call.at, 'repeats')
+  return updates.flatMap(({ trustEvidence }) => trustEvidence)
+}
+
+/** The rules that are about one of a call's parts, or that depend on something that it changed. */
+async function loadAffectedRules(data: ScopeStore, call: AnalysedCall): Promise<Rule[]> {
+  const changes = changesMade(call)
+  const about = await storedRules(data).about([...lookupKeys(call.parsed), ...changes])
+  const dependent = await storedRules(data).invalidatedBy(changes)
+  return [...new Map([...about, ...dependent].map((rule) => [rule.id, rule])).values()]
+}
+
+async function loadTargetState(data: ScopeStore, { parsed, target }: AnalysedCall): Promise<TargetState> {
+  if (!target) return {}
+  return {
+    rule: await storedRules(data).get(target.id),
+    pathExisted: await hasExisted(data, target.subject.part),
+    inputAccepted: parsed.family === 'json' && (await hasAccepted(data, target.subject)),
+  }
+}
+
+/** A failure from last month's log must not leave a rule against what worked yesterday. */
+async function applyLaterCalls(
+  data: ScopeStore,
+  rule: Rule,
+  failure: LedgerEvent,
+  config: LearnerConfig,
+): Promise<RuleUpdate[]> {
+  const later = callsToCompare(rule, await data.events.laterCalls(failure, LATE_SEARCH_EVENTS))
+  if (later.length === 0) return []
+  const mask = await loadMask(data)
+  const updates: RuleUpdate[] = []
+  for (const event of later.map(mask)) {
+    if (event?.type !== 'call' || event.barred === 'untrusted') continue
+    const update = applySuccess(updates.at(-1)?.rule ?? rule, await loadAnalysedCall(data, event, config), config)
+    if (update) updates.push(update)
+  }
+  return updates
+}
+
+async function updateFixes(
+  data: ScopeStore,
+  session: SessionState,
+  call: AnalysedCall,
+  config: LearnerConfig,
+): Promise<void> {
+  const { open, evidence } = followOpenFailures(session.open, call, config)
+  session.open = open
+  for (const each of evidence) {
+    const rule = await storedRules(data).get(each.rule)
+    if (rule) await saveRule(data, applyFixEvidence(rule, each))
+  }
+}
+
+/** Undoes what the earlier copies of a call taught. Returns false, and undoes nothing, if the new copy agrees. */
+async function revertAmended(data: ScopeStore, call: AnalysedCall, config: LearnerConfig): Promise<boolean> {
+  const copies: AnalysedCall[] = []
+  for (let seq = call.event.amends; seq !== undefined; seq = copies.at(-1)?.event.amends) {
+    const event = await data.events.get(seq)
+    if (event?.type !== 'call') return false
+    copies.push(await loadAnalysedCall(data, event, config))
+  }
+  const [previous = call] = copies
+  if (previous.classification.class === call.classification.class && previous.target?.id === call.target?.id)
+    return false
+  await countVerdict(data, previous.at, previous.classification.class, -1)
+  // Every copy is undone, since one that agreed with the copy before it left the evidence under that one.
+  for (const copy of copies) {
+    for (const affected of await loadAffectedRules(data, copy)) {
+      const { rule, removed } = withoutEvent(affected, copy.event.seq)
+      for (const observation of removed) await updateKindCounts(data, observation, -1)
+      if (rule.failures === 0) await storedRules(data).delete(rule.id)
+      else if (removed.length > 0) await saveRule(data, rule)
+    }
+  }
   return true
 }
 
-/** An outcome ends the hold on its call, so the next attempt is judged afresh. */
-function spendPass(state: Session, { holdKey }: Situation): boolean {
-  const before = state.holds.length
-  state.holds = state.holds.filter(({ key }) => key !== holdKey)
-  return state.holds.length < before
+async function foldHold(data: ScopeStore, event: LedgerEvent<HoldEvent>, config: LearnerConfig): Promise<void> {
+  const { at, source, call, seq, advice } = event
+  const { holdKey } = await loadCallContext(data, event, config)
+  addHold(await editSession(data, source, call.session), { key: holdKey, callId: call.id, event: seq })
+  await countOne(data, at, 'holds')
+  const rule = await storedRules(data).get(advice.id)
+  if (rule) await countUntestedHold(data, rule, source, at)
 }
 
-async function foldHold(bench: Bench, event: LedgerEvent<HoldEvent>): Promise<void> {
-  const { holdKey } = await situationOf(bench, event)
-  const state = await sessionOf(bench.data, event)
-  state.holds = [...state.holds.slice(1 - MAX_HOLDS), { key: holdKey, callId: event.call.id, event: event.seq }]
-  await countOne(bench.data.documents, event.at, 'holds')
-  const rule = await bench.data.rules.get<Rule>(event.advice.id)
-  if (rule) await countHold(bench.data, rule, event.source, event.at)
-}
-
-async function foldRuleEvent(bench: Bench, event: LedgerEvent<ProbeEvent | RuleControlEvent>): Promise<void> {
-  const rule = await bench.data.rules.get<Rule>(event.rule)
-  if (rule && event.type === 'probe') await countRetest(bench.data, rule, event.source)
-  if (!rule || event.barred === 'untrusted') return
-  const fix = leadingFix(rule.fixes)
-  if (event.type === 'probe') observe(rule, { what: event.found ? 'found' : 'changed', at: event.at, event: event.seq })
-  else if (event.type !== 'approve') rule.muted = event.type === 'mute'
-  else if (fix) fix.approved = true
-  await saveRule(bench, rule)
-}
-
-/** Keeps what a call shows of its session and its checkout. */
-async function keepSituation({ data }: Bench, state: Session, { cwd, checkouts }: Situation): Promise<void> {
-  if (!state.seen) (await data.documents.edit(TALLY)).sessions++
-  state.seen = true
-  state.cwd = cwd
-  if (checkouts !== (await data.documents.get(CHECKOUTS)).tops) (await data.documents.edit(CHECKOUTS)).tops = checkouts
+async function foldRuleEvent(data: ScopeStore, event: LedgerEvent<ProbeEvent | RuleControlEvent>): Promise<void> {
+  const rule = await storedRules(data).get(event.rule)
+  if (!rule) return
+  if (event.type === 'probe') await resetUntestedHolds(data, rule, event.source)
+  if (event.barred !== 'untrusted') await saveRule(data, applyRuleEvent(rule, event))
 }

@@ -3,35 +3,37 @@ import type { LedgerEvent } from '../../events/events.js'
 import type { Eraser, Erasure } from '../../ledger/rebuild/request.js'
 import type { ScopeStore } from '../../store/scope-store.js'
 import { FORGOTTEN_RULES } from '../../store/upkeep-shelves.js'
-import { assess } from './analyse.js'
-import { featuresWithout } from './features.js'
-import { benchOf } from './learn.js'
+import { loadAnalysedCall } from './analyse.js'
 import { lookupKey, type Rule, ruleId } from './rules/rule.js'
+import { storedRules } from './rules/storage.js'
 
-interface Target {
+interface ForgottenRule {
   id: string
   /** The failures in the rule's history. */
   cited: number[]
 }
 
-const ALL_FEATURES = featuresWithout()
-
 /** Erases the failures behind a rule, and the holds that it made. */
-export const RULE_ERASER: Eraser<Target> = {
+export const RULE_ERASER: Eraser<ForgottenRule> = {
   name: 'rule',
   async erase(event, { data, target, until }) {
-    if (event.seq <= until && (await restsOn(data, event, target))) {
+    if (event.seq <= until && (await belongsToRule(data, event, target))) {
       // Every copy of a call goes, or none.
-      for (let copy: LedgerEvent | undefined = event; copy && copy.type !== 'erased'; copy = await amended(data, copy))
+      for (
+        let copy: LedgerEvent | undefined = event;
+        copy && copy.type !== 'erased';
+        copy = await loadAmended(data, copy)
+      )
         await data.events.rewrite(copy.seq, { type: 'erased' })
-    } else if ((await amended(data, event))?.type === 'erased') await data.events.rewrite(event.seq, { type: 'erased' })
+    } else if ((await loadAmended(data, event))?.type === 'erased')
+      await data.events.rewrite(event.seq, { type: 'erased' })
   },
 }
 
 /** A scope's rule about the same thing as `original`. Its id differs, since an id covers the scope. */
 export async function copyOfRule(data: ScopeStore, original: Rule): Promise<Rule | undefined> {
   const subjectOf = ({ part, also, unless, machine }: Rule): string => JSON.stringify([part.key, also, unless, machine])
-  const rules = await data.rules.about<Rule>([lookupKey(original.part)])
+  const rules = await storedRules(data).about([lookupKey(original.part)])
   return rules.find(({ id }) => id === original.id) ?? rules.find((rule) => subjectOf(rule) === subjectOf(original))
 }
 
@@ -43,29 +45,29 @@ export async function copyTaughtBy(
   id: string,
 ): Promise<string | undefined> {
   if (event.type !== 'call' || event.result.ok) return undefined
-  const { lesson, situation } = await assess(benchOf(data, ALL_FEATURES), event)
-  return lesson && ruleId(home, lesson.subject, situation.machine, lesson.role) === id ? lesson.rule : undefined
+  const { target, machine } = await loadAnalysedCall(data, event)
+  return target && ruleId(home, target.subject, machine, target.role) === id ? target.id : undefined
 }
 
 /** Stops a rule from answering, and says what to erase of it. */
 export async function hideRule(
   data: ScopeStore,
   { id, history }: Pick<Rule, 'id' | 'history'>,
-): Promise<Erasure<Target>> {
-  await data.rules.delete(id)
+): Promise<Erasure<ForgottenRule>> {
+  await storedRules(data).delete(id)
   const forgotten = await data.documents.edit(FORGOTTEN_RULES)
   forgotten[digest(id)] = new Date().toISOString()
   const cited = history.filter(({ what }) => what === 'failed').map(({ event }) => event)
   return { eraser: RULE_ERASER, target: { id, cited } }
 }
 
-async function restsOn(data: ScopeStore, event: LedgerEvent, { id, cited }: Target): Promise<boolean> {
+async function belongsToRule(data: ScopeStore, event: LedgerEvent, { id, cited }: ForgottenRule): Promise<boolean> {
   if (event.type === 'hold') return event.advice.id === id
   if (event.type === 'probe') return event.rule === id
   if (event.type !== 'call') return false
-  return cited.includes(event.seq) || (await assess(benchOf(data, ALL_FEATURES), event)).lesson?.rule === id
+  return cited.includes(event.seq) || (await loadAnalysedCall(data, event)).target?.id === id
 }
 
-async function amended(data: ScopeStore, event: LedgerEvent): Promise<LedgerEvent | undefined> {
+async function loadAmended(data: ScopeStore, event: LedgerEvent): Promise<LedgerEvent | undefined> {
   return event.type === 'call' && event.amends !== undefined ? data.events.get(event.amends) : undefined
 }

@@ -35,7 +35,7 @@ interface Recorder {
 }
 
 interface WatchOptions {
-  safely: ReturnType<typeof shield>
+  safely: ReturnType<typeof failOpen>
   /** Sees each hold and each note. */
   onAdvice?(advice: ActionableAdvice, call: Call): void
   /** With `false` the call is only recorded. */
@@ -57,7 +57,7 @@ export function guard<Args extends unknown[], Value>(
   options: GuardOptions<Args, Awaited<Value>> & Required<Pick<GuardOptions, 'session'>>,
 ): (...args: Args) => Promise<Awaited<Value>> {
   const { scope, source, machine, cwd, agent, session } = options
-  const safely = shield(options.onError)
+  const safely = failOpen(options.onError)
   const onAdvice = (advice: ActionableAdvice): void => (advice.action === 'note' ? options.onNote?.(advice) : undefined)
 
   return async function guarded(this: unknown, ...args: Args): Promise<Awaited<Value>> {
@@ -89,18 +89,18 @@ export async function watchCall(
   { safely, onAdvice, holdable = true }: WatchOptions,
 ): Promise<Watched> {
   if (!memory || !call) return { record: async () => undefined }
-  const heed = async (ask: () => Promise<Advice>): Promise<ActionableAdvice | undefined> => {
-    const advice = await safely(ask)
+  const ask = async (question: () => Promise<Advice>): Promise<ActionableAdvice | undefined> => {
+    const advice = await safely(question)
     if (!advice || advice.action === 'pass') return undefined
     await safely(() => onAdvice?.(advice, call))
     return advice
   }
-  const before = holdable ? await heed(() => memory.check(call)) : undefined
+  const before = holdable ? await ask(() => memory.check(call)) : undefined
   const started = performance.now()
   return {
     hold: before?.action === 'hold' ? before : undefined,
     record: (read) =>
-      heed(async () => {
+      ask(async () => {
         const durationMs = Math.round(performance.now() - started)
         return (await memory.record(call, { durationMs, ...read() })).advice
       }),
@@ -108,7 +108,9 @@ export async function watchCall(
 }
 
 /** Runs Hardwon's side of a call so that no error of its own gets out. */
-export function shield(onError?: (error: unknown) => void): <T>(work: () => T | Promise<T>) => Promise<T | undefined> {
+export function failOpen(
+  onError?: (error: unknown) => void,
+): <T>(work: () => T | Promise<T>) => Promise<T | undefined> {
   let warned = false
   return async (work) => {
     try {

@@ -1,3 +1,6 @@
+// The failure learner's public methods. To follow a call, read `check.ts` and `predict.ts` for what happens before it
+// runs, and `record.ts`, `fold.ts` and `learn.ts` for what happens after. Both begin with `analyse.ts`.
+
 import { randomUUID } from 'node:crypto'
 import type { Call, Result } from '../../events/call.js'
 import { InputError, NotFoundError } from '../../events/errors.js'
@@ -8,15 +11,15 @@ import { acceptCallFor, listedScopes, type MemoryContext, type Policy, searchabl
 import type { ScopeStore } from '../../store/scope-store.js'
 import type { Transaction } from '../../store/transaction.js'
 import type { Advice } from './advice.js'
+import { Checker, type CheckOptions } from './check.js'
 import { acceptOutcome } from './classify/kept-output.js'
-import type { Features } from './features.js'
+import type { LearnerConfig } from './features.js'
 import { type GuardOptions, guard } from './guard.js'
-import { type CheckOptions, Failures, type Recorded, type RecordOptions } from './record.js'
-import { activityOf, type Day } from './review/activity.js'
-import { listRules, pageOfRules, type RulePage, type RuleQuery } from './review/listing.js'
-import { type Report, reportOf } from './review/report.js'
-import { type RuleView, viewerOf, viewOf } from './review/views.js'
-import type { Rule } from './rules/rule.js'
+import { type Recorded, type RecordOptions, record } from './record.js'
+import { listRules, loadRulePage, type RulePage, type RuleQuery } from './review/listing.js'
+import { type Day, loadActivity, loadReport, type Report } from './review/report.js'
+import { loadRuleView, type RuleView, viewerOf } from './review/views.js'
+import { storedRules } from './rules/storage.js'
 
 export interface FailureMethods {
   /** Asks before a call. A `hold` means that it should not run; asking again with a new `id` lets it through. */
@@ -48,8 +51,8 @@ export interface FailureMethods {
 
 const DEFAULT_REPORT_ROWS = 10
 
-export function failureMethods(context: MemoryContext, features: Features, policy: Policy): FailureMethods {
-  const failures = new Failures(context, features, policy)
+export function failureMethods(context: MemoryContext, config: LearnerConfig, policy: Policy): FailureMethods {
+  const checker = new Checker(context, config, policy)
   const accept = (call: Call): AcceptedCall => acceptCallFor(context, call)
   let session: string | undefined
   const ownSession = (): string => {
@@ -57,24 +60,25 @@ export function failureMethods(context: MemoryContext, features: Features, polic
     return session
   }
   const methods: FailureMethods = {
-    check: async (call, options) => failures.check(accept(call), options),
-    preview: async (call, options) => failures.preview(accept(call), options),
+    check: async (call, options) => checker.check(accept(call), options),
+    preview: async (call, options) => checker.preview(accept(call), options),
     async record(call, result, options) {
       const accepted = accept(call)
-      return failures.record({
-        ...accepted,
-        result: acceptOutcome(call, accepted.call, result),
-        delivery: optionalName(options?.delivery, 'delivery'),
-      })
+      const kept = acceptOutcome(call, accepted.call, result)
+      return record(
+        context,
+        { ...accepted, result: kept, delivery: optionalName(options?.delivery, 'delivery') },
+        config,
+      )
     },
     guard: (tool, fn, options) => guard(methods, tool, fn, { ...options, session: options?.session ?? ownSession }),
     rules: (query = {}) =>
-      context.store.read(async (tx) => listRules(await inView(context, tx, query), query, viewerOf(context))),
+      context.store.read(async (tx) => listRules(await openScopes(context, tx, query), query, viewerOf(context))),
     rulePage: (query = {}) =>
-      context.store.read(async (tx) => pageOfRules(await inView(context, tx, query), query, viewerOf(context))),
-    activity: (query = {}) => context.store.read(async (tx) => activityOf(await inView(context, tx, query))),
+      context.store.read(async (tx) => loadRulePage(await openScopes(context, tx, query), query, viewerOf(context))),
+    activity: (query = {}) => context.store.read(async (tx) => loadActivity(await openScopes(context, tx, query))),
     report: ({ limit = DEFAULT_REPORT_ROWS, ...query } = {}) =>
-      context.store.read(async (tx) => reportOf(await inView(context, tx, query), limit, viewerOf(context))),
+      context.store.read(async (tx) => loadReport(await openScopes(context, tx, query), limit, viewerOf(context))),
     mute: (id) => control(context, 'mute', id),
     unmute: (id) => control(context, 'unmute', id),
     approve: (id) => control(context, 'approve', id),
@@ -82,9 +86,9 @@ export function failureMethods(context: MemoryContext, features: Features, polic
   return methods
 }
 
-async function inView(context: MemoryContext, tx: Transaction, { all, scopes }: RuleQuery): Promise<ScopeStore[]> {
-  const inReach = await listedScopes(context, tx, all || scopes !== undefined)
-  return Promise.all(inReach.filter((scope) => scopes?.includes(scope) ?? true).map((scope) => tx.scope(scope)))
+async function openScopes(context: MemoryContext, tx: Transaction, { all, scopes }: RuleQuery): Promise<ScopeStore[]> {
+  const listed = await listedScopes(context, tx, all || scopes !== undefined)
+  return Promise.all(listed.filter((scope) => scopes?.includes(scope) ?? true).map((scope) => tx.scope(scope)))
 }
 
 function control(context: MemoryContext, type: RuleControlEvent['type'], id: string): Promise<RuleView> {
@@ -92,12 +96,12 @@ function control(context: MemoryContext, type: RuleControlEvent['type'], id: str
     const at = acceptTime(undefined)
     for (const scope of await searchableScopes(context, tx)) {
       const data = await tx.scope(scope)
-      const rule = await data.rules.get<Rule>(String(id))
+      const rule = await storedRules(data).get(String(id))
       if (!rule) continue
-      if (type === 'approve' && !(await viewOf(data, rule, viewerOf(context))).riskyFix)
+      if (type === 'approve' && !(await loadRuleView(data, rule, viewerOf(context))).riskyFix)
         throw new InputError(`The rule ${id} has no fix that waits for approval.`)
       await context.ledger.append(data, { type, at, source: context.source, rule: id })
-      return viewOf(data, (await data.rules.get<Rule>(id)) ?? rule, viewerOf(context))
+      return loadRuleView(data, (await storedRules(data).get(id)) ?? rule, viewerOf(context))
     }
     throw new NotFoundError(`There is no rule ${id}.`)
   })

@@ -1,122 +1,252 @@
-import type { Step } from '../../calls/part.js'
-import { LOCAL_SOURCE } from '../../events/events.js'
-import type { TrustEvidence } from '../../ledger/ledger.js'
-import type { ScopeStore } from '../../store/scope-store.js'
-import type { Assessment } from './analyse.js'
-import { testify } from './claims.js'
-import type { Classification } from './classify/classify.js'
-import { bearingOf, KIND_RECORDS, kindOf, predicts } from './confidence.js'
-import type { Features } from './features.js'
-import { isLive, keysOf, type Match, matchesOf, type Observation, observe, type Rule, retract } from './rules/rule.js'
-import { indexOf } from './rules/storage.js'
+// Decides how an event changes a rule. Pure: each function returns a new rule, which `fold.ts` saves.
 
-/** What the learner works with while it handles one event. */
-export interface Bench {
-  data: ScopeStore
-  features: Features
-  /** The other sources' claims that the event confirms. */
+import { describeStructure, parseCall } from '../../calls/parse.js'
+import { CHANGES } from '../../calls/part.js'
+import {
+  type CallEvent,
+  type LedgerEvent,
+  LOCAL_SOURCE,
+  type ProbeEvent,
+  type RuleControlEvent,
+  type StoredCall,
+} from '../../events/events.js'
+import type { TrustEvidence } from '../../ledger/ledger.js'
+import type { AnalysedCall, RuleTarget } from './analyse.js'
+import { CAUSES, isConfidential } from './classify/causes.js'
+import type { Classification, Diagnosis } from './classify/classify.js'
+import type { LearnerConfig } from './features.js'
+import type { FixEvidence } from './fix/find.js'
+import { withApproval, withFailedSteps, withFix } from './fix/fix.js'
+import { matchContext, predictionKind, predictsFailure } from './rules/confidence.js'
+import {
+  isLive,
+  type LatestFailure,
+  type Match,
+  matchRule,
+  type Observation,
+  type Rule,
+  withObservation,
+} from './rules/rule.js'
+
+/** A rule as it is after one more observation. */
+export interface RuleUpdate {
+  rule: Rule
+  observation: Observation
+  /** The other sources' reports that the observation confirms. */
   trustEvidence: TrustEvidence[]
 }
 
-export function benchOf(data: ScopeStore, features: Features): Bench {
-  return { data, features, trustEvidence: [] }
+/** What the scope knows already about a failure's target. */
+export interface TargetState {
+  /** Absent at the first failure. */
+  rule?: Rule
+  /** The path that is missing has existed before. */
+  pathExisted?: boolean
+  /** The tool has accepted the same input before. */
+  inputAccepted?: boolean
 }
 
-export async function saveRule({ data }: Bench, rule: Rule): Promise<void> {
-  await data.rules.put(indexOf(rule), rule)
+/** How many distinct failed calls a rule remembers. */
+const MAX_CALLS = 6
+/** A code is shown to other callers, and a tool may put anything in that field. */
+const ERROR_CODE = /^(?:[A-Za-z_.]{1,50}\d{0,5}|\d[\dA-Z]{0,4})$/
+/** Bounds the work that a late failure costs. */
+const MAX_CALLS_PER_WORD = 25
+/** The word that most calls with such a change have in them. */
+const WORD_FOR_CHANGE: Record<string, string> = {
+  [CHANGES.packages]: 'install',
+  [CHANGES.programs]: 'install',
+  [CHANGES.scripts]: 'package.json',
 }
 
-/** Adds an outcome to a rule's history, and scores it if the rule had predicted a failure. */
-export async function witness(
-  bench: Bench,
-  match: Match,
-  { situation, event, lesson }: Assessment,
-  what: 'failed' | 'worked',
-): Promise<void> {
+/** What a call does to the rules that it affects. The update for its own failure, if it has one, comes last. */
+export function learn(rules: Rule[], call: AnalysedCall, known: TargetState, config: LearnerConfig): RuleUpdate[] {
+  const updates = rules.flatMap((rule) => applySuccess(rule, call, config) ?? [])
+  const { target } = call
+  if (!target) return updates
+  // The same part may have worked in one step of the call and failed in another.
+  const rule = updates.find((update) => update.rule.id === target.id)?.rule ?? known.rule ?? newRule(call, target)
+  return [...updates, applyFailure(rule, call, target, known, config)]
+}
+
+/** Retires a rule if its part worked in the call, and suspends it if the call changed something that it depends on. */
+export function applySuccess(rule: Rule, call: AnalysedCall, config: LearnerConfig): RuleUpdate | undefined {
+  const { last, part } = rule
+  // A success from before the latest failure says nothing. But the true time of a misdated failure is not known, so any
+  // call that arrives after it counts as later.
+  const isEarlier = call.at < last.at
+  if ((isEarlier && !last.misdated) || rule.history.at(-1)?.what === 'worked') return undefined
+  const at = isEarlier ? last.at : call.at
+
+  const worked = matchRule(rule, call).find((match) => hasWorked(match, call.classification))
+  if (worked) return recordObservation(worked, call, { what: 'worked', at, event: call.event.seq }, config)
+
+  const changed = changesMade(call).some((change) => change === part.key || part.restsOn?.includes(change))
+  const isSameMachine = rule.machine === undefined || rule.machine === (call.machine ?? '')
+  if (!changed || !isLive(rule) || !isSameMachine) return undefined
+  const observation: Observation = { what: 'changed', at, event: call.event.seq }
+  return { rule: withObservation(rule, observation), observation, trustEvidence: [] }
+}
+
+function applyFailure(
+  before: Rule,
+  call: AnalysedCall,
+  { failure, subject }: RuleTarget,
+  known: TargetState,
+  config: LearnerConfig,
+): RuleUpdate {
+  const { at, event, parsed } = call
+  const match = { rule: before, part: subject.part, step: subject.step }
+  const update = recordObservation(match, call, { what: 'failed', at, event: event.seq }, config)
+  const canBeIntermittent = config.intermittentClasses.includes(CAUSES[failure.cause].class)
+  const rule: Rule = {
+    ...update.rule,
+    // A failure that arrives late does not replace the latest one.
+    ...(at >= before.last.at && {
+      last: latestFailure(call, failure),
+      cause: failure.cause,
+      part: { ...before.part, restsOn: subject.part.invalidatedBy },
+    }),
+    fickle: canBeIntermittent && (subject.part.generated || known.pathExisted),
+    ...(parsed.family === 'json' && { conditional: known.inputAccepted }),
+    calls: [...before.calls.filter((key) => key !== parsed.exact.key), parsed.exact.key].slice(-MAX_CALLS),
+    ...(at < before.firstAt && { firstAt: at }),
+    sessions: before.sessions + (call.session === before.last.session ? 0 : 1),
+    lostMs: before.lostMs + (event.result.durationMs ?? 0),
+  }
+  return { ...update, rule }
+}
+
+export function applyFixEvidence(rule: Rule, evidence: FixEvidence): Rule {
+  if ('failedSteps' in evidence) return { ...rule, fixes: withFailedSteps(rule.fixes, evidence.failedSteps) }
+  const { fix, event, lostCalls } = evidence
+  return { ...rule, fixes: withFix(rule.fixes, fix, event), lostCalls: rule.lostCalls + lostCalls }
+}
+
+/** What a probe found, or what a reviewer decided. */
+export function applyRuleEvent(rule: Rule, event: LedgerEvent<ProbeEvent | RuleControlEvent>): Rule {
+  switch (event.type) {
+    case 'probe':
+      return withObservation(rule, { what: event.found ? 'found' : 'changed', at: event.at, event: event.seq })
+    case 'mute':
+    case 'unmute':
+      return { ...rule, muted: event.type === 'mute' }
+    case 'approve':
+      return { ...rule, fixes: withApproval(rule.fixes) }
+  }
+}
+
+/** The keys of what a call changed in the world. A script that fails at its end has still done what came before. */
+export function changesMade({ parsed, classification }: AnalysedCall): string[] {
+  const { failure, proven } = classification
+  const mayHaveRun = parsed.family === 'shell' && !failure?.blame?.step ? parsed.steps.slice(0, -1) : []
+  const steps = classification.class === 'ok' ? parsed.steps : [...proven, ...mayHaveRun]
+  return steps.flatMap(({ changes }) => changes)
+}
+
+/** Of the calls that happened after a failure, given newest first, those that may bear on its rule, oldest first. */
+export function callsToCompare({ part }: Rule, later: LedgerEvent<CallEvent>[]): LedgerEvent<CallEvent>[] {
+  const [longest = ''] = (part.name.match(/[\p{L}\p{N}]+/gu) ?? []).toSorted((a, b) => b.length - a.length)
+  const found = new Set<LedgerEvent>()
+  for (const word of new Set([longest, ...(part.restsOn ?? []).flatMap((change) => WORD_FOR_CHANGE[change] ?? [])])) {
+    let count = 0
+    for (const event of later)
+      if (count < MAX_CALLS_PER_WORD && hasWord(event.call, word)) {
+        found.add(event)
+        count++
+      }
+  }
+  return later.filter((event) => found.has(event)).reverse()
+}
+
+/** Only the words that a call is parsed into count, since pruning may drop any others. */
+function hasWord(call: StoredCall, word: string): boolean {
+  // Most calls are ruled out without the cost of parsing them.
+  if (!JSON.stringify([call.tool, call.input]).includes(word)) return false
+  const { text, steps } = parseCall(call, { checkouts: [] })
+  return text.includes(word) || steps.some(({ words }) => words.some((each) => each.includes(word)))
+}
+
+/** Adds an outcome to a rule's history, and scores it as right or wrong if the rule had predicted a failure. */
+function recordObservation(match: Match, call: AnalysedCall, outcome: Observation, config: LearnerConfig): RuleUpdate {
   const { rule } = match
-  const observation: Observation = { what, at: event.at, event: event.seq }
-  if (event.source !== LOCAL_SOURCE) observation.source = event.source
-  const isLatest = event.at >= (rule.history.at(-1)?.at ?? '')
-  // With no cause known, only the same words show the same failure.
-  const isAnotherFailure =
-    what === 'failed' && lesson?.failure.cause === 'unknown' && gist(lesson.failure.error) !== gist(rule.last.error)
-  if (isLatest && !isAnotherFailure && predicts(match, situation)) {
-    const bearing = bearingOf(rule, situation, bench.features)
-    const { distance } = bearing
-    const { right, wrong } = rule.record[distance]
-    observation.predicted = distance
-    // A kind stands for how new rules fare, so one much-repeated rule must not speak for it.
-    if (right + wrong === 0) observation.lent = kindOf(rule, bearing)
-    await lend(bench, observation, 1)
+  const observation = call.source === LOCAL_SOURCE ? { ...outcome } : { ...outcome, source: call.source }
+  const isLatest = outcome.at >= (rule.history.at(-1)?.at ?? '')
+  const isOtherFailure = outcome.what === 'failed' && isOtherError(rule, call.classification)
+  if (isLatest && !isOtherFailure && predictsFailure(match, call)) {
+    const context = matchContext(rule, call, config)
+    const { right, wrong } = rule.record[context.distance]
+    observation.predicted = context.distance
+    // A kind's record tells how new rules fare, so only each rule's first prediction counts for it.
+    if (right + wrong === 0) observation.lent = predictionKind(rule, context)
   }
-  if (isLatest) bench.trustEvidence.push(...testify(rule, observation))
-  observe(rule, observation)
+  const trustEvidence = isLatest ? trustEvidenceFor(rule, observation) : []
+  return { rule: withObservation(rule, observation), observation, trustEvidence }
 }
 
-/** The rules that are about a call's parts, or rest on something that it changed. */
-export async function rulesTouchedBy({ data: { rules } }: Bench, assessment: Assessment): Promise<Rule[]> {
-  const changes = changesOf(assessment)
-  const about = await rules.about<Rule>(keysOf(assessment.situation.parsed).concat(changes))
-  const resting = changes.length > 0 ? await rules.restingOn<Rule>(changes) : []
-  return resting.length === 0 ? about : [...new Map([...about, ...resting].map((rule) => [rule.id, rule])).values()]
+/** With no known cause, two errors are the same failure only if their words agree, numbers aside. */
+function isOtherError({ last }: Rule, { failure }: Classification): boolean {
+  const withoutNumbers = (error: string): string => error.replace(/\S+/g, (word) => (/\d/.test(word) ? '' : word))
+  return failure?.cause === 'unknown' && withoutNumbers(failure.error) !== withoutNumbers(last.error)
 }
 
-/** Retires a rule if its part worked in the call, and suspends it if the call changed what it rests on. */
-export async function heedSuccess(bench: Bench, given: Assessment, rule: Rule): Promise<void> {
-  // When a misdated failure happened is not known, so any call that arrives after it counts as later.
-  const isLater = rule.last.misdated && given.event.at < rule.last.at
-  const assessment = isLater ? { ...given, event: { ...given.event, at: rule.last.at } } : given
-  const { situation, judgement, event } = assessment
-  const { parsed, machine = '' } = situation
-  // What happened before the latest failure has been overtaken by it.
-  if (event.at < rule.last.at || rule.history.at(-1)?.what === 'worked') return
-  const worked = matchesOf(rule, parsed, machine).find((match) => hasWorked(match, judgement))
-  const changed = changesOf(assessment).some(
-    (change) => change === rule.part.key || rule.part.restsOn?.includes(change),
-  )
-  if (worked) await witness(bench, worked, assessment, 'worked')
-  else if (changed && isLive(rule) && (rule.machine ?? machine) === machine)
-    observe(rule, { what: 'changed', at: event.at, event: event.seq })
-  else return
-  await saveRule(bench, rule)
+/**
+ * The sources whose latest reports a new observation agrees with. One that disagrees is no evidence against them,
+ * since the world may have changed.
+ */
+function trustEvidenceFor(rule: Rule, { what, source: by = LOCAL_SOURCE, predicted }: Observation): TrustEvidence[] {
+  if (what === 'worked' && !predicted) return []
+  const agreeing = rule.history.slice(rule.history.findLastIndex((each) => each.what !== what) + 1)
+  const sources = new Set(agreeing.flatMap(({ source }) => source ?? []))
+  return [...sources].map((source) => ({ source, by, claim: `${rule.id} ${what}` }))
 }
 
-/** Takes back what a call taught, because a richer copy of it tells otherwise. */
-export async function unlearn(bench: Bench, poorer: Assessment): Promise<void> {
-  for (const rule of await rulesTouchedBy(bench, poorer)) {
-    const taken = retract(rule, poorer.event.seq)
-    for (const observation of taken) await lend(bench, observation, -1)
-    if (rule.failures === 0) await bench.data.rules.delete(rule.id)
-    else if (taken.length > 0) await saveRule(bench, rule)
+function hasWorked({ step, part }: Match, { class: verdict, proven }: Classification): boolean {
+  if (!step) return verdict === 'ok' || verdict === 'work'
+  // A command that ran and failed has shown that its program, flags and paths exist, but not its other operands.
+  return proven.includes(step) && !(verdict === 'work' && part.kind === 'operand')
+}
+
+/** A rule before its first failure is counted. */
+function newRule(call: AnalysedCall, { id, failure, subject, role }: RuleTarget): Rule {
+  const { kind, key, name, owner, invalidatedBy, among, local } = subject.part
+  return {
+    id,
+    part: { kind, key, name, owner, restsOn: invalidatedBy, among },
+    also: subject.also,
+    unless: subject.unless,
+    machine: local ? (call.machine ?? '') : undefined,
+    role,
+    family: call.parsed.family,
+    cause: failure.cause,
+    last: latestFailure(call, failure),
+    calls: [],
+    firstAt: call.at,
+    failures: 0,
+    sessions: 1,
+    lostMs: 0,
+    lostCalls: 0,
+    record: { near: { right: 0, wrong: 0 }, far: { right: 0, wrong: 0 } },
+    history: [],
+    fixes: [],
   }
 }
 
-/** A chain that fails at its end has still done what came before. */
-function changesOf({ situation: { parsed }, judgement }: Assessment): string[] {
-  const ranInPart = parsed.family === 'shell' && !judgement.failure?.blame?.step
-  const steps =
-    judgement.class === 'ok'
-      ? parsed.steps
-      : ranInPart
-        ? [...judgement.proven, ...parsed.steps.slice(0, -1)]
-        : judgement.proven
-  return steps.length === 1 ? (steps[0] as Step).changes : steps.flatMap(({ changes }) => changes)
-}
-
-function hasWorked({ step, part }: Match, judgement: Classification): boolean {
-  if (!step) return judgement.class === 'ok' || judgement.class === 'work'
-  // A command that ran and failed has shown that its program, flags and paths exist, and no more.
-  const provesLess = judgement.class === 'work' && part.kind === 'operand'
-  return judgement.proven.includes(step) && !provesLess
-}
-
-function gist(error: string): string {
-  return error.replace(/\S+/g, (word) => (/\d/.test(word) ? '' : word))
-}
-
-async function lend({ data }: Bench, { lent, what }: Observation, by: number): Promise<void> {
-  if (!lent) return
-  const kinds = await data.documents.edit(KIND_RECORDS)
-  kinds[lent] ??= { right: 0, wrong: 0 }
-  kinds[lent][what === 'failed' ? 'right' : 'wrong'] += by
+function latestFailure(call: AnalysedCall, { cause, error }: Diagnosis): LatestFailure {
+  const { event, at, source, session, machine, checkout, parsed } = call
+  const { code, basis } = event.result
+  return {
+    at,
+    misdated: event.call.misdated,
+    source,
+    session,
+    machine,
+    checkout,
+    call: parsed.text,
+    structure: describeStructure(event.call),
+    error,
+    code: code !== undefined && ERROR_CODE.test(code) ? code : undefined,
+    confidential: isConfidential(cause, parsed),
+    basis,
+  }
 }

@@ -1,5 +1,5 @@
 import type { ExpireEvent } from '../../events/control-events.js'
-import { SESSIONS, sessionOf } from '../../learners/failures/state/session.js'
+import { editSession, SESSIONS } from '../../learners/failures/state/session.js'
 import { clearPrerequisitesMet } from '../../learners/knowledge/enforce/prerequisites.js'
 import { foldErasure } from '../../ledger/erasures.js'
 import type { Fold } from '../../ledger/ledger.js'
@@ -17,7 +17,7 @@ export const foldUpkeep: Fold = async (data, event) => {
 /** A document that is as good as empty is not stored. */
 async function expire(data: ScopeStore, { sessions }: ExpireEvent): Promise<void> {
   for (const [source, session] of sessions) {
-    const state = await sessionOf(data, { source, call: { session, tool: '', input: null } })
+    const state = await editSession(data, source, session)
     for (const field of Object.keys(state)) Reflect.deleteProperty(state, field)
     Object.assign(state, SESSIONS.empty())
     await clearPrerequisitesMet(data, source, session)

@@ -5,11 +5,12 @@ import { acceptTime, acceptVersions, optionalName } from '../../events/intake.js
 import { isThisMachine, thisMachine } from '../../events/machine.js'
 import { redactValue } from '../../events/redaction/redact.js'
 import type { Advice } from '../../learners/failures/advice.js'
+import type { CheckOptions } from '../../learners/failures/check.js'
+import { classifyWithoutStore } from '../../learners/failures/classify/classify.js'
 import { acceptOutcome } from '../../learners/failures/classify/kept-output.js'
-import { verdictWithoutStore } from '../../learners/failures/deferred.js'
 import { guard } from '../../learners/failures/guard.js'
-import { lookHere, type ProbeRequest, type ProbeResult } from '../../learners/failures/probe.js'
-import type { CheckOptions, Recorded } from '../../learners/failures/record.js'
+import { type ProbeRequest, type ProbeResult, probeHere } from '../../learners/failures/probe.js'
+import type { Recorded } from '../../learners/failures/record.js'
 import type { Memory } from '../memory.js'
 import { foreignAnswer } from './errors.js'
 import type { OutcomeReport } from './outbox.js'
@@ -75,7 +76,7 @@ async function ask(
   options: CheckOptions,
 ): Promise<Advice> {
   const { server } = client
-  const { inspect, look = runsHere(client, call) ? lookHere : undefined } = options
+  const { inspect, look = runsHere(client, call) ? probeHere : undefined } = options
   const asks = [...(look ? ['findings' as const] : []), ...(inspect ? ['basis' as const] : [])]
   const seen: { findings?: ProbeResult[]; basis?: ResourceVersions } = {}
   for (;;) {
@@ -91,5 +92,5 @@ async function ask(
 
 /** The verdict needs no store. Advice does, so there is none. */
 function verdictOnly(report: OutcomeReport): Recorded {
-  return { verdict: { class: verdictWithoutStore(report) }, advice: PASS }
+  return { verdict: { class: classifyWithoutStore(report) }, advice: PASS }
 }

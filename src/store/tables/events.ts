@@ -1,5 +1,5 @@
 import { sql } from 'kysely'
-import type { EventBody, LedgerEvent, NewEvent, StoredCall } from '../../events/events.js'
+import type { CallEvent, EventBody, LedgerEvent, NewEvent } from '../../events/events.js'
 import type { Connection } from '../backend.js'
 import { DERIVED_VERSION, saveGeneration } from '../generations.js'
 import { prepare, run } from '../query.js'
@@ -38,27 +38,17 @@ const after = prepare<At, Row>((db, { scope, seq }) =>
 const rekey = prepare<At & { key: string | null }>((db, { scope, seq, key }) =>
   db.updateTable('events').set({ key }).where('scope', '=', scope).where('seq', '=', seq),
 )
-const later = prepare<At & { at: string; like: string; among: number; limit: number }, Row>((db, values) =>
+const later = prepare<At & { at: string; limit: number }, Row>((db, { scope, seq, at, limit }) =>
   db
-    .selectFrom(
-      db
-        .selectFrom('events')
-        .selectAll()
-        .where('scope', '=', values.scope)
-        .where('at', '>', values.at)
-        // Arithmetic keeps the planner on the index by time.
-        .where((eb) => eb(eb('seq', '+', 0), '<', values.seq))
-        .orderBy('at', 'desc')
-        .orderBy('seq', 'desc')
-        .limit(values.among)
-        .as('recent'),
-    )
+    .selectFrom('events')
     .selectAll()
-    .where('type', '=', 'call')
-    .where('body', 'like', values.like)
+    .where('scope', '=', scope)
+    .where('at', '>', at)
+    // Arithmetic keeps the planner on the index by time.
+    .where((eb) => eb(eb('seq', '+', 0), '<', seq))
     .orderBy('at', 'desc')
     .orderBy('seq', 'desc')
-    .limit(values.limit),
+    .limit(limit),
 )
 
 /** One scope's ledger. */
@@ -137,23 +127,10 @@ export class Events {
     await rekey(this.connection, { scope: this.scope, seq, key })
   }
 
-  /** Calls that arrived before `event` but happened after it, and that have a word. Only the newest are searched. */
-  async laterCalls(
-    { seq, at }: LedgerEvent,
-    word: string,
-    { among, limit }: { among: number; limit: number },
-    hasWord: (call: StoredCall) => boolean,
-  ): Promise<LedgerEvent[]> {
-    const search = { scope: this.scope, seq, at, like: `%${word}%"result":%`, among }
-    const calls: LedgerEvent[] = []
-    for (let [seen, rows] = [0, limit]; calls.length < limit; rows *= 4) {
-      const found = (await later(this.connection, { ...search, limit: rows })).map(eventOf)
-      for (const event of found.slice(seen))
-        if (calls.length < limit && event.type === 'call' && hasWord(event.call)) calls.push(event)
-      if (found.length < rows) break
-      seen = rows
-    }
-    return calls
+  /** The calls among the newest `limit` events that arrived before an event but happened after it, newest first. */
+  async laterCalls({ seq, at }: LedgerEvent, limit: number): Promise<LedgerEvent<CallEvent>[]> {
+    const rows = await later(this.connection, { scope: this.scope, seq, at, limit })
+    return rows.map(eventOf).filter((event) => event.type === 'call')
   }
 
   /** Every event after `seq`, in order of arrival, a page at a time. */

@@ -7,13 +7,14 @@ import type { Tables } from '../schema.js'
 export interface RuleGroup {
   profiles: readonly string[]
   since?: string
+  /** The ids of rules that are left out all the same. */
+  except?: readonly string[]
 }
 
 export interface RuleFilter {
-  /** Rules of this group, but for those in `except`. */
-  within?: RuleGroup & { except?: readonly string[] }
-  /** Rules of neither group, and those in `besides`. */
-  outside?: { groups: RuleGroup[]; besides: readonly string[] }
+  within?: RuleGroup
+  /** Rules that are in none of these groups. */
+  outside?: RuleGroup[]
   /** In lower case. */
   words?: string
   ids?: readonly string[]
@@ -49,15 +50,15 @@ const mostFailed = prepare<{ scope: string; since: string; limit: number }, Body
 )
 
 /** Finds and counts one scope's rules by their index, so that a listing reads only the rules that it shows. */
-export class RuleListing {
+export class RuleListing<Rule> {
   constructor(
     private readonly connection: Connection,
     private readonly scope: string,
   ) {}
 
   /** Those with the most failures first. */
-  async page<Rule>(filter: RuleFilter, limit: number, after?: RulePlace): Promise<Rule[]> {
-    // A hook asks for this at the start of each session, and should not have to build it.
+  async page(filter: RuleFilter, limit: number, after?: RulePlace): Promise<Rule[]> {
+    // A hook asks for this at the start of each session, so its query is prepared once.
     const { since = '', ...others } = filter
     if (!after && Object.values(others).every((value) => value === undefined))
       return parseBodies(await mostFailed(this.connection, { scope: this.scope, since, limit }))
@@ -72,7 +73,7 @@ export class RuleListing {
               eb(refTuple('failures', 'last_at', 'id'), '<', tuple(...(after as RulePlace))),
             ),
           )
-          // Named rules are few, and sorting them beats walking the index until they turn up.
+          // Rules given by id are few, so sorting them is quicker than a scan of the index. The sum prevents that scan.
           .orderBy(filter.ids ? sql`failures + 0` : 'failures', 'desc')
           .orderBy('last_at', 'desc')
           .orderBy('id', 'desc')
@@ -82,7 +83,7 @@ export class RuleListing {
   }
 
   /** Those that cost the most first. */
-  async costliest<Rule>(filter: RuleFilter, limit: number, offset: number): Promise<Rule[]> {
+  async costliest(filter: RuleFilter, limit: number, offset: number): Promise<Rule[]> {
     return parseBodies(
       await run(this.connection, (db) =>
         db
@@ -104,7 +105,7 @@ export class RuleListing {
       db
         .selectFrom('rules')
         .select('id')
-        .where((eb) => this.sweeping(eb, filter))
+        .where((eb) => this.scanning(eb, filter))
         .limit(limit),
     )
     return rows.map(({ id }) => id)
@@ -115,7 +116,7 @@ export class RuleListing {
       db
         .selectFrom('rules')
         .select(({ fn }) => fn.countAll().as('rules'))
-        .where((eb) => this.sweeping(eb, filter)),
+        .where((eb) => this.scanning(eb, filter)),
     )
     return Number(row?.rules ?? 0)
   }
@@ -136,7 +137,7 @@ export class RuleListing {
   }
 
   /** The rules of a group whose fix brings in a part that has a rule of its own. */
-  async withDoubtedFix<Rule>(group: RuleGroup): Promise<Rule[]> {
+  async withDoubtedFix(group: RuleGroup): Promise<Rule[]> {
     return parseBodies(
       await run(this.connection, (db) =>
         db
@@ -160,8 +161,8 @@ export class RuleListing {
     )
   }
 
-  /** A search reads whole rows. SQLite would take them in an index's order, at thrice the cost of the file's. */
-  private sweeping(eb: Builder, filter: RuleFilter): Expression<SqlBool> {
+  /** A search reads whole rows. SQLite would take them in an index's order, which costs three times as much as the file's order. */
+  private scanning(eb: Builder, filter: RuleFilter): Expression<SqlBool> {
     if (!filter.words || filter.within || this.connection.backend.dialect !== 'sqlite') return this.matching(eb, filter)
     return this.matching(eb, filter, sql`rowid in (select rowid from rules where scope = ${this.scope})`)
   }
@@ -174,11 +175,8 @@ export class RuleListing {
     const { within, outside, words, since, ids, minFailures, maxFailures, minSessions } = filter
     const terms = [inScope]
     if (ids) terms.push(among(eb, eb.ref('id'), ids))
-    if (within) terms.push(inGroup(eb, within), eb.not(among(eb, eb.ref('id'), within.except ?? [])))
-    if (outside) {
-      const inNone = eb.not(eb.or(outside.groups.map((group) => inGroup(eb, group))))
-      terms.push(eb.or([inNone, among(eb, eb.ref('id'), outside.besides)]))
-    }
+    if (within) terms.push(inGroup(eb, within))
+    if (outside) terms.push(eb.not(eb.or(outside.map((group) => inGroup(eb, group)))))
     if (words) terms.push(sql<SqlBool>`words like ${`%${words.replace(/[%_!]/g, '!$&')}%`} escape '!'`)
     if (since) terms.push(eb('last_at', '>=', since))
     if (minFailures !== undefined) terms.push(eb('failures', '>=', minFailures))
@@ -191,10 +189,13 @@ export class RuleListing {
 
 function inGroup(
   eb: Builder,
-  { profiles, since }: RuleGroup,
+  { profiles, since, except }: RuleGroup,
   profile: Column = eb.ref('profile'),
 ): Expression<SqlBool> {
-  return eb.and([among(eb, profile, profiles), ...(since ? [eb('last_at', '>=', since)] : [])])
+  const terms = [among(eb, profile, profiles)]
+  if (since) terms.push(eb('last_at', '>=', since))
+  if (except) terms.push(eb.not(among(eb, eb.ref('id'), except)))
+  return eb.and(terms)
 }
 
 /** As literals, since there may be more than a query can have parameters. */

@@ -7,8 +7,10 @@ import { RuleListing } from './rule-listing.js'
 /** What a rule is found by. The store does not look inside the rule itself. */
 export interface RuleIndex {
   id: string
+  /** The key of the part that it is about. */
   part: string
-  restsOn: readonly string[]
+  /** The changes that would suspend it. */
+  invalidatedBy: readonly string[]
   failures: number
   lastAt: string
   cost: number
@@ -57,32 +59,32 @@ const clearChanges = prepare<{ scope: string; rule: string }>((db, { scope, rule
   db.deleteFrom('rule_changes').where('scope', '=', scope).where('rule', '=', rule),
 )
 
-/** One scope's failure rules. */
-export class Rules {
+/** One scope's failure rules. Their type is the failure learner's, which names it in `storedRules`. */
+export class Rules<Rule = unknown> {
   constructor(
     private readonly connection: Connection,
     private readonly scope: string,
   ) {}
 
-  get listing(): RuleListing {
+  get listing(): RuleListing<Rule> {
     return new RuleListing(this.connection, this.scope)
   }
 
-  async get<Rule>(id: string): Promise<Rule | undefined> {
+  async get(id: string): Promise<Rule | undefined> {
     return parseBodies<Rule>(await byId(this.connection, { scope: this.scope, id }))[0]
   }
 
   /** The rules about any of these parts. */
-  async about<Rule>(keys: readonly string[]): Promise<Rule[]> {
+  async about(keys: readonly string[]): Promise<Rule[]> {
     return parseBodies(await byPart(this.connection, this.scope, [...new Set(keys.map(indexKey))]))
   }
 
   /** The rules that any of these changes would suspend. */
-  async restingOn<Rule>(keys: readonly string[]): Promise<Rule[]> {
+  async invalidatedBy(keys: readonly string[]): Promise<Rule[]> {
     return parseBodies(await byChange(this.connection, this.scope, [...new Set(keys.map(indexKey))]))
   }
 
-  async put(index: RuleIndex, rule: object): Promise<void> {
+  async put(rule: Rule, index: RuleIndex): Promise<void> {
     const { connection, scope } = this
     const { id, failures, cost, sessions, profile, fixPart } = index
     const row: Row = {
@@ -100,7 +102,8 @@ export class Rules {
     }
     await upsert(connection, row)
     await clearChanges(connection, { scope, rule: id })
-    for (const change of new Set(index.restsOn.map(indexKey))) await addChange(connection, { scope, change, rule: id })
+    for (const change of new Set(index.invalidatedBy.map(indexKey)))
+      await addChange(connection, { scope, change, rule: id })
   }
 
   async delete(id: string): Promise<void> {

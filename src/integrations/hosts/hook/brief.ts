@@ -1,9 +1,9 @@
 import { isThisMachine } from '../../../events/machine.js'
 import { ownBlock, whyHint } from '../../../events/own-words.js'
-import { lapsedBefore } from '../../../learners/failures/confidence.js'
-import { probeThisMachine } from '../../../learners/failures/probe.js'
+import { fixSentence } from '../../../learners/failures/advice.js'
+import { probeHere } from '../../../learners/failures/probe.js'
 import type { RuleView } from '../../../learners/failures/review/views.js'
-import { fixSentence } from '../../../learners/failures/wording.js'
+import { lapsedBefore } from '../../../learners/failures/rules/confidence.js'
 import type { Memory } from '../../../memory/memory.js'
 
 /** Every session pays for these lines, and a longer list is skimmed. */
@@ -42,7 +42,7 @@ function isWorthSaying({ status, failures, class: verdict, culprit, machine, rol
   if (SAME_EVERYWHERE.has(culprit.kind)) return true
   if (!isThisMachine(machine)) return false
   const isMissingProgram = verdict === 'missing' && culprit.kind === 'program'
-  return !isMissingProgram || probeThisMachine({ program: culprit.name }, undefined) !== 'present'
+  return !isMissingProgram || !probeHere([{ program: culprit.name }])[0]?.present
 }
 
 function lineOf({ id, claim, failures, fix }: RuleView): string {

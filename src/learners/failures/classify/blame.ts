@@ -1,9 +1,11 @@
+// Finds the part of a call that an error is about.
+
 import { fieldIdentity } from '../../../calls/json.js'
 import { keyOf, type ParsedCall, type Part, type PartKind, type Step } from '../../../calls/part.js'
 import { constructAt } from '../../../calls/sql/constructs.js'
 import { isFieldName } from '../../../calls/structure.js'
-import { CAUSES, type CauseName } from '../causes.js'
 import { isOverridingField } from '../fix/safeguards.js'
+import { CAUSES, type CauseName } from './causes.js'
 
 /** What a rule is about: one part, perhaps only together with others or in the absence of one. */
 export interface Blame {
@@ -14,7 +16,7 @@ export interface Blame {
 }
 
 /** What an error says of its culprit. */
-export interface Clue {
+export interface ErrorInfo {
   cause: CauseName
   line: string
   name?: string
@@ -25,9 +27,10 @@ export interface Clue {
 /** Shorter values, like `1` or `no`, turn up in an error by chance. */
 const MIN_MENTION_CHARS = 3
 const SHORT_ID = /^[a-z]\d$/i
-/** `grep:` or `./run.sh: line 4:` names who speaks, not what is wrong. */
-const SPEAKER = /^\S{1,200}?:(?:(?: line)? ?\d+:| (?=.*: )) ?/
+/** `grep:` or `./run.sh: line 4:` names the program that reports the error, not the culprit. */
+const REPORTER_PREFIX = /^\S{1,200}?:(?:(?: line)? ?\d+:| (?=.*: )) ?/
 
+/** Words that make a demand for a field conditional, as in "a reason is required after 30 days". */
 const CIRCUMSTANCE =
   /\b(?:for|when|if|unless|because|since|after|before|over|above|under|below|outside|expired|exceed\w*|older|old|days|late|too|already|closed|window|policy|(?:in)?eligible|this \w+ is)\b/i
 /** Validators say "for" too, of the tool itself. */
@@ -36,15 +39,16 @@ const REFUSES_ALL =
   /append[- ]?only|immutable|(?:deletes?|deletions?|updates?) .{0,40}(?:not allowed|not permitted|forbidden)|read-?only|permission denied for|command denied/i
 
 /** The part of the call that the error is about, if it is clear. */
-export function blame(parsed: ParsedCall, clue: Clue, steps: Step[] = parsed.steps): Blame | undefined {
-  if (clue.cause === 'field-required') return blameAbsence(steps[0], clue)
-  // With several candidates, the program that signs the error is the one that it is about.
-  const speakersFirst = steps.toSorted((a, b) => Number(speaks(b, clue.line)) - Number(speaks(a, clue.line)))
-  for (const kind of CAUSES[clue.cause].blames) {
-    for (const step of speakersFirst) {
+export function blame(parsed: ParsedCall, error: ErrorInfo, steps: Step[] = parsed.steps): Blame | undefined {
+  if (error.cause === 'field-required') return blameAbsence(steps[0], error)
+  // With several candidates, the error is most likely about the program whose name opens it.
+  const reporterFirst = steps.toSorted((a, b) => Number(reports(b, error.line)) - Number(reports(a, error.line)))
+  for (const kind of CAUSES[error.cause].blames) {
+    for (const step of reporterFirst) {
       const parts = step.parts.filter((part) => part.kind === kind && !part.implied)
-      const named = kind === 'value' ? duplicates(parts, clue.line) : parts.filter((part) => isNamed(part, clue, step))
-      const found = combine(named.length > 0 || kind !== 'argument' ? named : byField(parts, clue.line))
+      const named =
+        kind === 'value' ? duplicates(parts, error.line) : parts.filter((part) => isNamed(part, error, step))
+      const found = combine(named.length > 0 || kind !== 'argument' ? named : byField(parts, error.line))
       if (found) return { ...found, step }
     }
   }
@@ -52,7 +56,7 @@ export function blame(parsed: ParsedCall, clue: Clue, steps: Step[] = parsed.ste
 }
 
 /** The part that an error must be about although it names none, as when a tool takes a single path. */
-export function blameEvident(parsed: ParsedCall, { cause, line }: Clue): Blame | undefined {
+export function blameEvident(parsed: ParsedCall, { cause, line }: ErrorInfo): Blame | undefined {
   if (!CAUSES[cause].evident) return undefined
   const active = parsed.steps.filter(
     (step) => step.role !== 'incidental' && (parsed.family !== 'shell' || !step.readOnly),
@@ -70,13 +74,13 @@ export function blameEvident(parsed: ParsedCall, { cause, line }: Clue): Blame |
   return part && { part, step }
 }
 
-/** A refusal of a delete that speaks of the table, or of its rows in general, is not about one row. */
+/** A refusal of a delete that reports of the table, or of its rows in general, is not about one row. */
 function refusesAll({ key, name }: Part, line: string): boolean {
   const isGeneral = /\b(?:never|rows|entries|records|deletes)\b/i.test(line) || mentions(line, name)
   return REFUSES_ALL.test(line) || (key.startsWith('write DELETE') && isGeneral)
 }
 
-function blameAbsence(step: Step | undefined, { name, line, output = line }: Clue): Blame | undefined {
+function blameAbsence(step: Step | undefined, { name, line, output = line }: ErrorInfo): Blame | undefined {
   const part = step?.parts.find(({ kind }) => kind === 'tool')
   if (!step || !part || !name || !isAlwaysRequired(trimmed(name), line, output)) return undefined
   const field = keyOf('field', fieldIdentity(part.name, trimmed(name)))
@@ -95,12 +99,12 @@ function isAlwaysRequired(field: string, line: string, output: string): boolean 
   return isField && !isOverridingField(field) && !CIRCUMSTANCE.test(prose.join(' '))
 }
 
-function speaks(step: Step, line: string): boolean {
+function reports(step: Step, line: string): boolean {
   return line.startsWith(`${step.words[0]}:`)
 }
 
-function isNamed(part: Part, { name, line, cause }: Clue, step: Step): boolean {
-  if (name === undefined) return isMentioned(part, line.replace(SPEAKER, ''), cause)
+function isNamed(part: Part, { name, line, cause }: ErrorInfo, step: Step): boolean {
+  if (name === undefined) return isMentioned(part, line.replace(REPORTER_PREFIX, ''), cause)
   // MySQL's HAVING sees only what was selected, so the table may well have the column.
   if (part.kind === 'column' && line.includes('having clause')) return false
   if (part.kind === 'construct') return constructAt(step.words, name) === part.name

@@ -1,17 +1,21 @@
+// Tells from a call's result whether it failed, why, and which of its steps are known to have worked. Pure.
+
 import { stripVTControlCharacters } from 'node:util'
+import { parseAlone } from '../../../calls/parse.js'
 import type { ParsedCall, Step } from '../../../calls/part.js'
 import type { Result } from '../../../events/call.js'
+import type { StoredCall } from '../../../events/events.js'
 import { isOwnHold } from '../../../events/own-words.js'
-import { CAUSES, type CauseName, type VerdictClass } from '../causes.js'
 import { causeOfCode, causeOfExit } from '../error-patterns/codes.js'
 import { DECLINED, WORK } from '../error-patterns/general.js'
-import { NAMING_SHELL_SYMPTOMS, SYMPTOMS } from '../error-patterns/index.js'
-import { signsIn } from '../error-patterns/pattern.js'
+import { ERROR_PATTERNS, NAMING_SHELL_PATTERNS } from '../error-patterns/index.js'
+import { findMatches } from '../error-patterns/pattern.js'
 import { DEPENDENCIES } from '../error-patterns/shell.js'
-import { type Blame, blame, blameEvident, type Clue } from './blame.js'
+import { type Blame, blame, blameEvident, type ErrorInfo } from './blame.js'
+import { CAUSES, type CauseName, type VerdictClass } from './causes.js'
 
 /** Why a call failed. */
-export interface Failure {
+export interface Diagnosis {
   cause: CauseName
   /** The line of output that shows it. */
   error: string
@@ -22,18 +26,18 @@ export interface Failure {
 /** What a result says of its call. */
 export interface Classification {
   class: VerdictClass
-  failure?: Failure
+  failure?: Diagnosis
   /** The steps that are known to have got past their program, flags and paths. */
   proven: Step[]
 }
 
 const DECLINED_WITHIN_CHARS = 400
-/** When a build or a test speaks of these and names nothing, it speaks of the code under test. */
-const SAID_OF_WORK = new Set<VerdictClass>(['missing', 'constraint', 'trigger'])
+/** From a build or a test, such an error that names nothing is about the code under test. */
+const ABOUT_CODE_UNDER_TEST = new Set<VerdictClass>(['missing', 'constraint', 'trigger'])
 const MAX_ERROR_CHARS = 200
-/** A line of `git log --oneline`, of `grep -n`, or of a dated log: it tells of some other call. */
+/** A line of `git log --oneline`, of `grep -n`, or of a dated log: an error in it is a quotation. */
 const QUOTED_LINE = /^(?:[\da-f]{7,40} |(?:[^\s:]{1,300}\.\w{1,6}:)?\d+:\D|\[?\d{4}-\d\d-\d\d).*$/gm
-/** Spares a quiet success the search for a hidden failure. */
+/** A success whose output has none of these words is not searched for a hidden failure. */
 const TROUBLE =
   /not |no such|no match|no module|no rule|no task|unknown|unrec|unexp|invalid|illegal|missing|error|fail|denied|can't|n't exist/i
 
@@ -50,6 +54,11 @@ export function classify(parsed: ParsedCall, reported: Result): Classification {
   return { class: CAUSES[failure.cause].class, failure, proven: provenDespite(parsed, failure) }
 }
 
+/** For a report that cannot reach the store, and so is parsed without its session. */
+export function classifyWithoutStore({ call, result }: { call: StoredCall; result: Result }): VerdictClass {
+  return classify(parseAlone(call), result).class
+}
+
 /** Whether the call never ran to its end, and so has no outcome. */
 export function isDeclined({ ok, declined, output = '' }: Result): boolean {
   return declined || isOwnHold(output) || (!ok && DECLINED.test(output.slice(0, DECLINED_WITHIN_CHARS)))
@@ -63,12 +72,12 @@ function success({ steps }: ParsedCall, quiet: boolean): Classification {
 }
 
 /** Whether a step's failure would show in the result. Hosts report a `find` that exits with 1 as a success. */
-function isReported({ role, exit1IsAnswer: answersNo }: Step): boolean {
-  return role === 'decisive' && !answersNo
+function isReported({ role, exit1IsAnswer }: Step): boolean {
+  return role === 'decisive' && !exit1IsAnswer
 }
 
 /** A failure that the exit status does not show. */
-function hiddenFailure(parsed: ParsedCall, result: Result, text: string): Failure | undefined {
+function hiddenFailure(parsed: ParsedCall, result: Result, text: string): Diagnosis | undefined {
   const hidden = parsed.steps.filter((step) => result.inferred || !isReported(step))
   if (hidden.length === 0) return undefined
   const found = namedFailure(parsed, text.replace(QUOTED_LINE, ''), hidden)
@@ -76,46 +85,46 @@ function hiddenFailure(parsed: ParsedCall, result: Result, text: string): Failur
   const isQuoted = found?.cause === 'no-program' && found.blame?.step?.role === 'decisive' && !result.inferred
   const named = isQuoted ? undefined : found
   if (named || !hidden.some((step) => step.isBuildOrTest && !step.readOnly)) return named
-  const [sign] = signsIn(text, [...DEPENDENCIES, ...WORK])
-  return sign && failureOf(parsed, { cause: sign.symptom.cause, line: sign.line })
+  const [match] = findMatches(text, [...DEPENDENCIES, ...WORK])
+  return match && withBlame(parsed, { cause: match.pattern.cause, line: match.line })
 }
 
-function diagnose(parsed: ParsedCall, result: Result, text: string): Failure | undefined {
+function diagnose(parsed: ParsedCall, result: Result, text: string): Diagnosis | undefined {
   const isShell = parsed.family === 'shell'
   const named = isShell && namedFailure(parsed, text, parsed.steps)
   // Offline, pip says that it found no such package.
   if (named && !(named.cause === 'no-package' && /Retrying|Temporary failure|ConnectionError/.test(text))) return named
   if (isShell && isPlainNo(parsed, result, text)) return undefined
   const coded = causeOfCode(result.code)
-  const checksWork = parsed.steps.some((step) => step.isBuildOrTest && !step.readOnly)
-  for (const { symptom, line, name } of signsIn(text, SYMPTOMS[parsed.family])) {
-    if (checksWork && SAID_OF_WORK.has(CAUSES[symptom.cause].class) && !name) continue
+  const isBuildOrTest = parsed.steps.some((step) => step.isBuildOrTest && !step.readOnly)
+  for (const { pattern, line, name } of findMatches(text, ERROR_PATTERNS[parsed.family])) {
+    if (isBuildOrTest && ABOUT_CODE_UNDER_TEST.has(CAUSES[pattern.cause].class) && !name) continue
     // A code outranks the wording, except that PostgreSQL cancels a wait for a lock with the code of a timeout.
     if (
       coded &&
-      CAUSES[coded].class !== CAUSES[symptom.cause].class &&
-      !(coded === 'timeout' && symptom.cause === 'lock')
+      CAUSES[coded].class !== CAUSES[pattern.cause].class &&
+      !(coded === 'timeout' && pattern.cause === 'lock')
     )
       continue
-    return failureOf(parsed, {
-      cause: isShell ? unnamedCause(parsed, symptom.otherwise ?? symptom.cause) : symptom.cause,
+    return withBlame(parsed, {
+      cause: isShell ? unnamedCause(parsed, pattern.otherwise ?? pattern.cause) : pattern.cause,
       line,
       name,
       output: text,
     })
   }
-  const cause = coded ?? (isShell ? causeOfExit(result.exitCode) : undefined) ?? (checksWork ? 'work' : 'unknown')
+  const cause = coded ?? (isShell ? causeOfExit(result.exitCode) : undefined) ?? (isBuildOrTest ? 'work' : 'unknown')
   const [only, ...others] = parsed.steps
   const name = cause === 'no-program' && text.trim() === '' && others.length === 0 ? only?.words[0] : undefined
-  return failureOf(parsed, { cause, line: errorLine(text), name })
+  return withBlame(parsed, { cause, line: errorLine(text), name })
 }
 
-function namedFailure(parsed: ParsedCall, text: string, steps: Step[]): Failure | undefined {
-  for (const { symptom, line, name } of signsIn(text, NAMING_SHELL_SYMPTOMS)) {
-    const found = blame(parsed, { cause: symptom.cause, line, name }, steps)
+function namedFailure(parsed: ParsedCall, text: string, steps: Step[]): Diagnosis | undefined {
+  for (const { pattern, line, name } of findMatches(text, NAMING_SHELL_PATTERNS)) {
+    const found = blame(parsed, { cause: pattern.cause, line, name }, steps)
     // A module that turns out to be a path is the script that Node was asked to run.
     if (found)
-      return { cause: found.part.kind === 'path' ? 'no-path' : symptom.cause, error: excerpt(line), blame: found }
+      return { cause: found.part.kind === 'path' ? 'no-path' : pattern.cause, error: excerpt(line), blame: found }
   }
   return undefined
 }
@@ -126,9 +135,9 @@ function unnamedCause({ steps }: ParsedCall, cause: CauseName): CauseName {
   return cause === 'no-program' && runsTask ? 'dependencies' : cause
 }
 
-function failureOf(parsed: ParsedCall, clue: Clue): Failure {
-  const found = blame(parsed, clue) ?? blameEvident(parsed, clue)
-  return { cause: clue.cause, error: excerpt(clue.line), blame: found }
+function withBlame(parsed: ParsedCall, error: ErrorInfo): Diagnosis {
+  const found = blame(parsed, error) ?? blameEvident(parsed, error)
+  return { cause: error.cause, error: excerpt(error.line), blame: found }
 }
 
 /** `grep` finding nothing, or `diff` finding something. */
@@ -136,15 +145,15 @@ function isPlainNo({ steps }: ParsedCall, { exitCode }: Result, text: string): b
   const decisive = steps.filter(({ role }) => role === 'decisive')
   const isBlank = /^\s*(?:Exit code 1\s*)?$/.test(text)
   if (exitCode !== 1 && !(exitCode === undefined && isBlank)) return false
-  if (isBlank) return decisive.some(({ exit1IsAnswer: answersNo }) => answersNo)
+  if (isBlank) return decisive.some(({ exit1IsAnswer }) => exit1IsAnswer)
   return (
-    decisive.some(({ exit1IsAnswer: answersNo }) => answersNo) &&
-    decisive.every(({ readOnly: looks, exit1IsAnswer: answersNo }) => looks || answersNo)
+    decisive.some(({ exit1IsAnswer }) => exit1IsAnswer) &&
+    decisive.every(({ readOnly, exit1IsAnswer }) => readOnly || exit1IsAnswer)
   )
 }
 
 /** A failure still shows that the chain got as far as it did, and a red test shows that its runner exists. */
-function provenDespite(parsed: ParsedCall, { cause, blame: found }: Failure): Step[] {
+function provenDespite(parsed: ParsedCall, { cause, blame: found }: Diagnosis): Step[] {
   if (cause === 'work') return firstToRun(parsed)
   const failedAt = found?.step?.role === 'decisive' ? parsed.steps.indexOf(found.step) : 0
   return parsed.family === 'shell' ? parsed.steps.slice(0, failedAt).filter(({ role }) => role === 'decisive') : []
@@ -153,7 +162,7 @@ function provenDespite(parsed: ParsedCall, { cause, blame: found }: Failure): St
 /** The steps up to the first that can fail of itself. */
 function firstToRun({ steps }: ParsedCall): Step[] {
   const counted = steps.filter(({ role, silenced }) => role !== 'incidental' && !silenced)
-  return counted.slice(0, counted.findIndex(({ readOnly: looks, exit1IsAnswer: answersNo }) => !looks || answersNo) + 1)
+  return counted.slice(0, counted.findIndex(({ readOnly, exit1IsAnswer }) => !readOnly || exit1IsAnswer) + 1)
 }
 
 function errorLine(text: string): string {

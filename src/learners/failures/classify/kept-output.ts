@@ -1,7 +1,9 @@
+// Decides how much of a call's output is stored. Outputs may hold files and data, so only what shows a failure is kept.
+
 import { posix } from 'node:path'
 import { isDeepStrictEqual, stripVTControlCharacters } from 'node:util'
 import { contentsOf } from '../../../calls/accept.js'
-import { parseCall } from '../../../calls/parse.js'
+import { parseAlone } from '../../../calls/parse.js'
 import type { ParsedCall, Step } from '../../../calls/part.js'
 import type { Call, Result } from '../../../events/call.js'
 import type { StoredCall } from '../../../events/events.js'
@@ -11,7 +13,7 @@ import { HOLD_OPENING } from '../../../events/own-words.js'
 import { REDACTED, withoutSecretsOf } from '../../../events/redaction/redact.js'
 import { type Classification, classify } from './classify.js'
 
-/** Some output stays where there was any, so that a copy of the call with its output is no richer than this one. */
+/** Some output stays where there was any, so that a copy of the call with its output does not count as more complete. */
 const OMITTED = '[omitted]'
 /** For an output that left in doubt the steps behind a pipe. The word "not" is what the verdict goes by. */
 const OMITTED_DOUBTFUL = '[omitted; not clean]'
@@ -49,10 +51,10 @@ export function withKeptOutput(
 ): Result {
   const { output } = result
   if (!output) return result
-  const parsed = parseCall(call, { cwd: call.cwd, checkouts: call.checkout ? [call.checkout] : [] })
-  const judgement = classify(parsed, result)
-  const { failure } = judgement
-  const isAlike = judgedAlike(parsed, result, judgement)
+  const parsed = parseAlone(call)
+  const classification = classify(parsed, result)
+  const { failure } = classification
+  const isAlike = judgedAlike(parsed, result, classification)
   if (!failure)
     return { ...result, output: [OMITTED, OMITTED_DOUBTFUL, OMITTED_DECLINED, HOLD_OPENING].find(isAlike) ?? output }
 
@@ -71,14 +73,14 @@ export function withKeptOutput(
 }
 
 /** Whether the call would teach the same with another output. */
-function judgedAlike(parsed: ParsedCall, result: Result, judgement: Classification): (output: string) => boolean {
+function judgedAlike(parsed: ParsedCall, result: Result, classification: Classification): (output: string) => boolean {
   const outcomeOf = ({ class: verdict, failure, proven }: Classification): unknown => [
     verdict,
     failure?.cause,
     failure?.blame,
     proven,
   ]
-  return (output) => isDeepStrictEqual(outcomeOf(classify(parsed, { ...result, output })), outcomeOf(judgement))
+  return (output) => isDeepStrictEqual(outcomeOf(classify(parsed, { ...result, output })), outcomeOf(classification))
 }
 
 /** The least of an output that shows its failure: the error as it is quoted, else its whole line, else two lines. */

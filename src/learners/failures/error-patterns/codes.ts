@@ -1,4 +1,4 @@
-import type { CauseName } from '../causes.js'
+import type { CauseName } from '../classify/causes.js'
 
 /** SQLSTATEs, MySQL's numbers and names, SQLite's and MongoDB's codes, errno names and HTTP statuses. First match wins. */
 const CODES: [CauseName, RegExp][] = [

@@ -1,7 +1,7 @@
-import type { Symptom } from './pattern.js'
+import type { ErrorPattern } from './pattern.js'
 
 /** What test runners, compilers, linters and version control say when the work itself is at fault. */
-export const WORK: Symptom[] = [
+export const WORK: ErrorPattern[] = [
   {
     cause: 'work',
     patterns: [
@@ -20,7 +20,7 @@ export const WORK: Symptom[] = [
 ]
 
 /** Faults of the surroundings, in any tool's words. */
-export const SURROUNDINGS: Symptom[] = [
+export const SURROUNDINGS: ErrorPattern[] = [
   { cause: 'deadlock', patterns: [/\bdeadlock/i] },
   {
     cause: 'lock',

@@ -1,51 +1,71 @@
-import type { CauseName } from '../causes.js'
+import type { CauseName } from '../classify/causes.js'
 
-/** Wording that shows a cause. `§` in a pattern stands for the culprit's name, quoted or bare. */
-export interface Symptom {
+/**
+ * Wordings of an error that show its cause.
+ *
+ * To teach Hardwon a new wording, add one regular expression to the entry that has its cause:
+ *
+ * - `shell.ts` for shells, package managers and command-line programs
+ * - `sql.ts` for databases
+ * - `tools.ts` for file tools, JSON tools and missing paths
+ * - `general.ts` for what any tool may say: a red test, a lock, a network fault, a refusal
+ *
+ * Write `§` where the error names the culprit. It matches one word, quoted or bare, and the rule is then about the part
+ * of the call with that name. `^` and `$` match at each line. Bound every repetition, as in `.{0,200}`, since outputs
+ * are long and untrusted. Then add the error to the table in `classify/classify.test.ts`.
+ *
+ * The causes are listed in `classify/causes.ts`, and an error that is known by its code belongs in `codes.ts`. Existing
+ * stores apply a new pattern to their past calls once `DERIVED_VERSION` is raised.
+ *
+ * @example
+ * { cause: 'no-script', patterns: [/Missing script: §/i] }
+ */
+export interface ErrorPattern {
   cause: CauseName
   patterns: RegExp[]
   /** The cause when the wording is there but names nothing in the call, if that is another one. */
   otherwise?: CauseName
 }
 
-/** One place in an output where a symptom shows. */
-export interface Sign {
-  symptom: Symptom
+/** One place in an output where a pattern matches. */
+interface PatternMatch {
+  pattern: ErrorPattern
   line: string
-  /** Missing when the pattern has no `§`: the culprit is then whatever the line mentions. */
+  /** Missing when the expression has no `§`: the culprit is then whatever the line mentions. */
   name?: string
+}
+
+interface CompiledPattern {
+  whole: RegExp
+  /** If it opens with a name, which any word could be: the part after the name, which is quick to rule out. */
+  rest?: RegExp
 }
 
 const NAME = '[\'"`‘“]?(?<name>[^\\s\'"`‘’“”]{1,200})[\'"`’”]?'
 /** An output repeats an error for each bad argument; the first few are enough. */
-const MAX_SIGNS = 4
+const MAX_MATCHES = 4
 const MAX_LINE_CHARS = 400
-const compiled = new Map<RegExp, Search>()
+/** Filled on first use, so that a hook for a call that worked compiles none. */
+const compiled = new Map<RegExp, CompiledPattern>()
 
-interface Search {
-  whole: RegExp
-  /** For a pattern that opens with a name, which every word could be: what follows it, which is quick to rule out. */
-  rest?: RegExp
-}
-
-/** Every sign of these symptoms in the text, in the order of the list. */
-export function* signsIn(text: string, symptoms: readonly Symptom[]): Generator<Sign> {
-  for (const symptom of symptoms) {
-    for (const pattern of symptom.patterns) {
-      const { whole, rest } = compile(pattern)
+/** Every match of these patterns in the text, in the order of the list. */
+export function* findMatches(text: string, patterns: readonly ErrorPattern[]): Generator<PatternMatch> {
+  for (const pattern of patterns) {
+    for (const expression of pattern.patterns) {
+      const { whole, rest } = compile(expression)
       if (rest && !rest.test(text)) continue
-      for (let count = 0, from = 0; count < MAX_SIGNS; count++) {
+      for (let count = 0, from = 0; count < MAX_MATCHES; count++) {
         whole.lastIndex = from
         const match = whole.exec(text)
         if (!match) break
         from = whole.lastIndex
-        yield { symptom, line: lineAround(text, match.index, match[0].length), name: match.groups?.name }
+        yield { pattern, line: lineAround(text, match.index, match[0].length), name: match.groups?.name }
       }
     }
   }
 }
 
-function compile(pattern: RegExp): Search {
+function compile(pattern: RegExp): CompiledPattern {
   const known = compiled.get(pattern)
   if (known) return known
   const { source, flags } = pattern

@@ -1,7 +1,7 @@
-import type { Symptom } from './pattern.js'
+import type { ErrorPattern } from './pattern.js'
 
 /** What shells, package managers and command-line libraries say of a bad command. */
-export const SHELL: Symptom[] = [
+export const SHELL: ErrorPattern[] = [
   {
     cause: 'no-program',
     patterns: [
@@ -101,8 +101,8 @@ export const SHELL: Symptom[] = [
   },
 ]
 
-/** Shown only after the signs of normal work have been ruled out, since a test's output may quote any of them. */
-export const SHELL_VAGUE: Symptom[] = [
+/** Tried only after the patterns of `WORK`, since a test's output may quote any of them. */
+export const SHELL_VAGUE: ErrorPattern[] = [
   { cause: 'no-glob', patterns: [/no matches found: |No matches for wildcard/] },
   {
     cause: 'branch-state',
@@ -130,8 +130,8 @@ export const SHELL_VAGUE: Symptom[] = [
   },
 ]
 
-/** A project that has not been set up. These come before the signs of work, which a test runner prints as well. */
-export const DEPENDENCIES: Symptom[] = [
+/** A project that has not been set up. These come before the patterns of `WORK`, which a test runner prints as well. */
+export const DEPENDENCIES: ErrorPattern[] = [
   {
     cause: 'unprepared',
     patterns: [

@@ -1,7 +1,7 @@
-import type { Symptom } from './pattern.js'
+import type { ErrorPattern } from './pattern.js'
 
 /** What PostgreSQL, MySQL and SQLite say, and a few of their relatives. */
-export const SQL: Symptom[] = [
+export const SQL: ErrorPattern[] = [
   {
     cause: 'no-column',
     patterns: [

@@ -1,37 +1,95 @@
+// Finds fixes by comparing each call that works with its session's open failures. Pure. Error text is never consulted,
+// so an error cannot plant a fix.
+
 import { BOUND_FIELDS } from '../../../calls/file.js'
 import { type Family, identityOf, type ParsedCall, type Step } from '../../../calls/part.js'
 import { isFieldName, sqlStructure } from '../../../calls/structure.js'
-import { CAUSES } from '../causes.js'
-import { type Diff, diffWords } from './diff.js'
-import { LOOSE, SURE } from './fix.js'
-import { comparable, type OpenFailure, wordsToCompare } from './open-failure.js'
-import { type Found, findReplacement, SAME_CALL } from './replacement.js'
+import type { AnalysedCall } from '../analyse.js'
+import { CAUSES } from '../classify/causes.js'
+import type { LearnerConfig } from '../features.js'
+import { FULL_SUPPORT, HALF_SUPPORT, type SeenFix } from './fix.js'
+import {
+  comparable,
+  FIX_WITHIN_CALLS,
+  type OpenFailure,
+  openFailure,
+  withStepsDone,
+  wordsToCompare,
+} from './open-failure.js'
+import { type FoundFix, findReplacement, SAME_CALL } from './replacement.js'
 import { addedOverride, removedSafeguard } from './safeguards.js'
+import { type Diff, diffWords } from './similarity.js'
 import { sqlAmendment } from './sql-amendment.js'
+import { exampleOf } from './values.js'
 
-/** How a success bears on an open failure: it shows a fix, it just ends the failure, or it is about something else. */
-export type Resolution = Found | 'passed' | undefined
+/** What a call shows about a rule's fixes: one that worked, or steps after which the failure came back. */
+export type FixEvidence = { rule: string } & (
+  | { fix: SeenFix; event: number; lostCalls: number }
+  | { failedSteps: string[] }
+)
 
 /** These stand for a whole call or a way of making it, so they are amended rather than replaced. */
 const AMENDABLE = new Set(['call', 'whole', 'scan', 'shape', 'write', 'value', 'command'])
 /** More than this is another call, not an amendment. */
 const MAX_AMENDED_WORDS = 6
 
-/** Relates a call that worked to a failure before it. Error text is never consulted. */
-export function resolve(open: OpenFailure, parsed: ParsedCall, proven: readonly Step[]): Resolution {
+/** A call may fix an open failure, show that a fix did not help, or open a failure of its own. */
+export function followOpenFailures(
+  before: readonly OpenFailure[],
+  call: AnalysedCall,
+  { maxOpenFailures }: LearnerConfig,
+): { open: OpenFailure[]; evidence: FixEvidence[] } {
+  const { event, parsed, target } = call
+  const { class: verdict, proven } = call.classification
+  const open: OpenFailure[] = []
+  const evidence: FixEvidence[] = []
+  for (const failure of before) {
+    const { rule, part, since, done } = failure
+    if (rule === target?.id) {
+      if (done.length > 0) evidence.push({ rule, failedSteps: done.map(({ words }) => words.join(' ')) })
+      continue
+    }
+    // What happened before a failure is no answer to it.
+    if (call.at < failure.at) {
+      open.push(failure)
+      continue
+    }
+    const current = withStepsDone(failure, parsed.family, stepsBefore(part.key, call))
+    const ran = verdict === 'ok' || (verdict === 'work' && part.kind !== 'call')
+    const found = ran ? findFix(current, parsed, proven) : undefined
+    if (!found) {
+      if (since + 1 < FIX_WITHIN_CALLS) open.push({ ...current, since: since + 1 })
+    } else if (found !== 'ended') {
+      const fix = { ...found, example: exampleOf(event.call, parsed, found.use) }
+      evidence.push({ rule, fix, event: event.seq, lostCalls: since })
+    }
+  }
+  if (target) open.push(openFailure(call, target.id, target.failure.cause, target.subject))
+  return { open: open.slice(Math.max(0, open.length - maxOpenFailures)), evidence }
+}
+
+/** The steps of a call that worked before it reached a part. They may be what was missing, as in `npm ci && npm test`. */
+function stepsBefore(key: string, { parsed, classification: { proven } }: AnalysedCall): Step[] {
+  if (key === parsed.exact.key) return []
+  const reached = proven.findIndex(({ parts }) => parts.some((part) => part.key === key))
+  return reached < 0 ? proven : proven.slice(0, reached)
+}
+
+/** Gives `ended` if the failed part worked for no reason that can be told, and nothing if the call is unrelated. */
+function findFix(open: OpenFailure, parsed: ParsedCall, proven: readonly Step[]): FoundFix | 'ended' | undefined {
   if (parsed.family !== open.family) return undefined
   const { key, kind } = open.part
   const again =
     key === parsed.exact.key || (kind !== 'tool' && proven.some(({ parts }) => parts.some((part) => part.key === key)))
-  if (again) return priorStep(open) ?? 'passed'
+  if (again) return priorStep(open) ?? 'ended'
   for (const step of kind === 'call' ? proven.slice(0, 1).map((first) => wholeCall(first, parsed)) : proven) {
-    // A misspelt subcommand does not show that it was only meant to look.
-    const strays = step.readOnly && !open.looks
-    if (strays && kind !== 'subcommand') continue
+    // A read is no fix for a failed write. But whether a misspelt subcommand would have written is not known.
+    const isOnlyRead = step.readOnly && !open.looks
+    if (isOnlyRead && kind !== 'subcommand') continue
     const shareable = kind === 'call' ? step : withoutStepValues(step, parsed.family)
     const diff = diffWords(open.words, comparable(shareable.words))
     const found = diff.hunks.length === 0 ? preamble(parsed, step) : relate(open, shareable, diff)
-    if (!found || (strays && found.support !== SURE)) continue
+    if (!found || (isOnlyRead && found.support !== FULL_SUPPORT)) continue
     const fix = open.family === 'sql' ? withoutLiterals(found) : found
     return { ...fix, wrote: step.destructive || step.writes, risk: riskOf(open, fix, shareable, diff) }
   }
@@ -51,11 +109,11 @@ function withoutStepValues(step: Step, family: Family): Step {
   return { ...step, words, parts: step.parts.filter(({ name }) => !isOmitted(name)) }
 }
 
-function withoutLiterals(found: Found): Found {
+function withoutLiterals(found: FoundFix): FoundFix {
   return { ...found, use: found.use && sqlStructure(found.use), drop: found.drop && sqlStructure(found.drop) }
 }
 
-function riskOf(open: OpenFailure, { drop }: Found, step: Step, { hunks }: Diff): string | undefined {
+function riskOf(open: OpenFailure, { drop }: FoundFix, step: Step, { hunks }: Diff): string | undefined {
   const override =
     (open.family === 'json' || open.family === 'file') &&
     addedOverride(
@@ -70,15 +128,15 @@ function riskOf(open: OpenFailure, { drop }: Found, step: Step, { hunks }: Diff)
   return open.family === 'sql' && conditions(step.words) < conditions(open.words) ? 'drops a condition' : undefined
 }
 
-function relate(open: OpenFailure, step: Step, diff: Diff): Found | undefined {
+function relate(open: OpenFailure, step: Step, diff: Diff): FoundFix | undefined {
   if (open.cause === 'field-required') return addedArgument(diff)
   if (!AMENDABLE.has(open.part.kind) && open.cause !== 'untranslatable') return findReplacement(open, step, diff)
   return open.family === 'sql' ? sqlAmendment(open, step, diff) : amendment(open, diff)
 }
 
 /** The one step between a failure and the same call passing. */
-function priorStep(open: OpenFailure): Found | undefined {
-  const found = { kind: 'before', support: SURE } as const
+function priorStep(open: OpenFailure): FoundFix | undefined {
+  const found = { kind: 'before', support: FULL_SUPPORT } as const
   if (open.cause === 'unread') return { ...found, argument: `a read of ${identityOf(open.part)}` }
   const mayNeedStep =
     ['precondition', 'unknown', 'missing'].includes(CAUSES[open.cause].class) || open.cause === 'not-executable'
@@ -86,28 +144,33 @@ function priorStep(open: OpenFailure): Found | undefined {
   const candidates = new Map((installs.length > 0 ? installs : open.done).map(({ words }) => [words.join(' '), words]))
   const [[use, words] = ['', []]] = candidates
   if (!mayNeedStep || candidates.size !== 1 || use === '' || use === open.words.join(' ')) return undefined
-  return { ...found, use, support: open.cause === 'unknown' ? LOOSE : SURE, risk: removedSafeguard([], words) }
+  return {
+    ...found,
+    use,
+    support: open.cause === 'unknown' ? HALF_SUPPORT : FULL_SUPPORT,
+    risk: removedSafeguard([], words),
+  }
 }
 
 /** The same words worked from another folder or in another environment, which the step before set up. */
-function preamble({ steps, family }: ParsedCall, step: Step): Found | undefined {
+function preamble({ steps, family }: ParsedCall, step: Step): FoundFix | undefined {
   const previous = steps[steps.indexOf(step) - 1]
   const before = previous && wordsToCompare(previous, family)
   const prepares = /^(?:cd|source|\.|export|conda|nvm)$/.test(before?.[0] ?? '')
-  return before && prepares ? { kind: 'add', use: before.join(' '), support: SURE } : undefined
+  return before && prepares ? { kind: 'add', use: before.join(' '), support: FULL_SUPPORT } : undefined
 }
 
-function addedArgument({ hunks, overlap }: Diff): Found | undefined {
+function addedArgument({ hunks, overlap }: Diff): FoundFix | undefined {
   const [added, ...more] = hunks.flatMap((hunk) => hunk.added)
   const argument = added?.split('=')[0]
   return argument?.split(/(?:\[\])*\.|\[\]/).every((key) => key === '' || isFieldName(key)) &&
     more.length === 0 &&
     overlap >= SAME_CALL
-    ? { kind: 'add', argument, support: SURE }
+    ? { kind: 'add', argument, support: FULL_SUPPORT }
     : undefined
 }
 
-function amendment(open: OpenFailure, { hunks, kept, overlap }: Diff): Found | undefined {
+function amendment(open: OpenFailure, { hunks, kept, overlap }: Diff): FoundFix | undefined {
   const [{ added, removed } = { added: [], removed: [] }, ...others] = hunks
   if (open.family !== 'shell') {
     const argument = hunks
@@ -115,13 +178,17 @@ function amendment(open: OpenFailure, { hunks, kept, overlap }: Diff): Found | u
       .find((field) => BOUND_FIELDS.includes(field))
     const bounds =
       argument && kept.length === open.words.length && (open.cause === 'timeout' || open.cause === 'too-large')
-    return bounds ? { kind: 'bound', argument, support: SURE } : undefined
+    return bounds ? { kind: 'bound', argument, support: FULL_SUPPORT } : undefined
   }
   if (overlap < SAME_CALL || others.length > 0 || added.length + removed.length > MAX_AMENDED_WORDS) return undefined
   const isOption = (word: string): boolean => /^-|^sudo$|^\w+=/.test(word)
   if (removed.length === 0)
-    return added.some(isOption) ? { kind: 'add', use: added.join(' '), support: SURE } : undefined
+    return added.some(isOption) ? { kind: 'add', use: added.join(' '), support: FULL_SUPPORT } : undefined
   if (added.length === 0)
-    return { kind: 'drop', drop: removed.join(' '), support: removed.some(isOption) ? SURE : LOOSE }
-  return { kind: 'replace', use: added.join(' '), support: CAUSES[open.cause].class === 'usage' ? SURE : LOOSE }
+    return { kind: 'drop', drop: removed.join(' '), support: removed.some(isOption) ? FULL_SUPPORT : HALF_SUPPORT }
+  return {
+    kind: 'replace',
+    use: added.join(' '),
+    support: CAUSES[open.cause].class === 'usage' ? FULL_SUPPORT : HALF_SUPPORT,
+  }
 }

@@ -1,3 +1,5 @@
+import type { PartKind, Step } from '../../../calls/part.js'
+
 /** What worked in place of a failed call. */
 export interface Fix {
   /** It replaced the culprit, dropped it, added something, bounded the result, ran a step first, or put it another way. */
@@ -14,7 +16,7 @@ export interface Fix {
 
 /** A fix as a call showed it. */
 export interface SeenFix extends Fix {
-  /** How much one sighting counts for. A loose relation to the failure has to be seen twice. */
+  /** The evidence for it. It is offered from `FULL_SUPPORT` up, so a loose relation to the failure must be seen twice. */
   support: number
   /** The key of the part that it brings in, so that a rule against that part withdraws it. */
   key?: string
@@ -32,29 +34,45 @@ export interface KnownFix extends SeenFix {
   approved?: boolean
 }
 
-export const SURE = 1
-export const LOOSE = 0.5
+export const FULL_SUPPORT = 1
+export const HALF_SUPPORT = 0.5
 /** Fixes conflict unless one has this many times the support of all the others together. */
 const DOMINANCE = 3
 const MAX_FIXES = 6
+/** The parts that decide what a call acts on. */
+const TARGETS = new Set<PartKind>(['table', 'column', 'function', 'path', 'operand', 'option', 'argument'])
 
-export function addFix(fixes: KnownFix[], seen: SeenFix, event: number): void {
+/** Counts one more success of a fix. The best supported come first. */
+export function withFix(fixes: readonly KnownFix[], seen: SeenFix, event: number): KnownFix[] {
   const known = fixes.find((fix) => isSameFix(fix, seen))
-  if (known)
-    Object.assign(known, {
-      ...seen,
-      wrote: known.wrote || seen.wrote,
-      event,
-      support: known.support + seen.support,
-      worked: known.worked + 1,
-    })
-  else fixes.push({ ...seen, event, worked: 1, failed: 0 })
-  fixes.sort((a, b) => b.support - a.support).splice(MAX_FIXES)
+  const all = known
+    ? fixes.with(fixes.indexOf(known), {
+        ...known,
+        ...seen,
+        wrote: known.wrote || seen.wrote,
+        event,
+        support: known.support + seen.support,
+        worked: known.worked + 1,
+      })
+    : [...fixes, { ...seen, event, worked: 1, failed: 0 }]
+  return all.sort((a, b) => b.support - a.support).slice(0, MAX_FIXES)
+}
+
+/** Counts a failure against each fix that says to run one of these steps first. */
+export function withFailedSteps(fixes: readonly KnownFix[], steps: readonly string[]): KnownFix[] {
+  return fixes.map((fix) =>
+    fix.kind === 'before' && fix.use && steps.includes(fix.use) ? { ...fix, failed: fix.failed + 1 } : fix,
+  )
+}
+
+export function withApproval(fixes: readonly KnownFix[]): KnownFix[] {
+  const leading = leadingFix(fixes)
+  return fixes.map((fix) => (fix === leading ? { ...fix, approved: true } : fix))
 }
 
 /** The one fix that the evidence favours, whether or not it may be offered yet. */
-export function leadingFix(fixes: readonly KnownFix[]): KnownFix | undefined {
-  const [best, ...others] = fixes.filter(({ worked, failed, support }) => worked > failed && support >= SURE)
+function leadingFix(fixes: readonly KnownFix[]): KnownFix | undefined {
+  const [best, ...others] = fixes.filter(({ worked, failed, support }) => worked > failed && support >= FULL_SUPPORT)
   const rivals = others.reduce((sum, { support }) => sum + support, 0)
   return best && best.support >= DOMINANCE * rivals ? best : undefined
 }
@@ -73,6 +91,12 @@ export function withheldFix(fixes: readonly KnownFix[]): (KnownFix & { risk: str
 
 export function publicFix({ kind, use, drop, argument, example }: Fix): Fix {
   return { kind, ...(use && { use }), ...(drop && { drop }), ...(argument && { argument }), example }
+}
+
+/** A wrong guess costs a read one call, but can cost a write its data. `culprit` is the kind of part that is fixed. */
+export function couldHarm({ kind, wrote }: KnownFix, culprit: PartKind, { destructive, writes }: Step): boolean {
+  if ((!destructive && !writes) || kind === 'before' || culprit === 'program') return false
+  return !wrote || (destructive === true && kind === 'replace' && TARGETS.has(culprit))
 }
 
 function isSameFix(a: SeenFix, b: SeenFix): boolean {

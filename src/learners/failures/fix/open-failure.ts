@@ -1,8 +1,8 @@
 import { CHANGES, type Family, type ParsedCall, type Part, type PartKind, type Step } from '../../../calls/part.js'
 import { sqlStructure } from '../../../calls/structure.js'
-import type { CauseName } from '../causes.js'
 import type { Blame } from '../classify/blame.js'
-import { MAX_DIFF_WORDS } from './diff.js'
+import type { CauseName } from '../classify/causes.js'
+import { MAX_DIFF_WORDS } from './similarity.js'
 import { withoutValues } from './values.js'
 
 /** A failure that its session has not got past yet. */
@@ -12,7 +12,7 @@ export interface OpenFailure {
   cause: CauseName
   family: Family
   part: Pick<Part, 'kind' | 'key' | 'name' | 'owner'>
-  /** The failed step: its words, the keys of its parts, and whether it only looked around. */
+  /** The failed step: its words, the keys of its parts, and whether it was read-only. */
   words: string[]
   keys: string[]
   looks: boolean
@@ -20,7 +20,7 @@ export interface OpenFailure {
   asked?: { functions: string[]; columns: string[] }
   /** How many calls have followed it. */
   since: number
-  /** What has been done since, other than looking around. */
+  /** The steps that have changed something since. */
   done: { words: string[]; installs: boolean }[]
 }
 
@@ -29,11 +29,11 @@ export const FIX_WITHIN_CALLS = 12
 const MAX_WORD_CHARS = 200
 
 export function openFailure(
+  { at, parsed }: { at: string; parsed: ParsedCall },
   rule: string,
   cause: CauseName,
-  parsed: ParsedCall,
   { part, step }: Blame,
-): Omit<OpenFailure, 'at'> {
+): OpenFailure {
   const { kind, key, name, owner } = part
   const steps = step ? [step] : parsed.steps
   return {
@@ -45,10 +45,11 @@ export function openFailure(
     keys: steps.flatMap(({ parts }) =>
       parts.filter((each) => [kind, 'command', 'table'].includes(each.kind)).map((each) => each.key),
     ),
-    looks: steps.every(({ readOnly: looks }) => looks),
+    looks: steps.every(({ readOnly }) => readOnly),
     asked: parsed.family === 'sql' ? askedFor(steps) : undefined,
     since: 0,
     done: [],
+    at,
   }
 }
 
@@ -60,17 +61,18 @@ export function askedFor(steps: readonly Step[]): NonNullable<OpenFailure['asked
   return { functions: names('function'), columns: names('column') }
 }
 
-/** Notes steps that succeeded, any of which may turn out to be the one that was missing. */
-export function noteDone(open: OpenFailure, family: Family, steps: readonly Step[]): void {
-  for (const step of steps) {
-    const { changes, readOnly: looks, edits } = step
-    if (looks || changes.length === 0 || open.done.length >= FIX_WITHIN_CALLS) continue
-    // Only a command or a statement can be offered to run again; an edit just makes the others doubtful.
-    const repeatable = (family === 'shell' || family === 'sql') && !edits
-    const compared = wordsToCompare(step, family)
-    const words = family === 'sql' ? sqlStructure(compared.join(' ')).split(' ') : compared
-    open.done.push({ words: repeatable ? comparable(words) : [], installs: changes.includes(CHANGES.packages) })
-  }
+/** Adds steps that succeeded, any of which may turn out to be the one that had to come first. */
+export function withStepsDone(open: OpenFailure, family: Family, steps: readonly Step[]): OpenFailure {
+  const done = steps
+    .filter(({ readOnly, changes }) => !readOnly && changes.length > 0)
+    .map((step) => {
+      // Only a command or a statement can be offered to run again. An edit just makes the others doubtful.
+      const repeatable = (family === 'shell' || family === 'sql') && !step.edits
+      const compared = wordsToCompare(step, family)
+      const words = family === 'sql' ? sqlStructure(compared.join(' ')).split(' ') : compared
+      return { words: repeatable ? comparable(words) : [], installs: step.changes.includes(CHANGES.packages) }
+    })
+  return { ...open, done: [...open.done, ...done].slice(0, FIX_WITHIN_CALLS) }
 }
 
 /** A shell fix is made of the words that differ, so their values are left out before they are compared. */

@@ -1,13 +1,20 @@
 import { posix } from 'node:path'
 import { identityOf, type Part, type Step } from '../../../calls/part.js'
 import { ALTERNATIVES, FILE_MOVERS } from '../../../calls/shell/programs.js'
-import type { Diff, Hunk } from './diff.js'
-import { LOOSE, type SeenFix, SURE } from './fix.js'
+import { FULL_SUPPORT, HALF_SUPPORT, type SeenFix } from './fix.js'
 import type { OpenFailure } from './open-failure.js'
-import { ALIKE, MISSPELT, nameLikeness, pathLikeness } from './similarity.js'
-import { isAggregate, isSameFunction } from './sql-functions.js'
+import {
+  ALIKE,
+  type Diff,
+  type Hunk,
+  isAggregate,
+  isSameFunction,
+  MISSPELT,
+  nameLikeness,
+  pathLikeness,
+} from './similarity.js'
 
-export type Found = Omit<SeenFix, 'example'>
+export type FoundFix = Omit<SeenFix, 'example'>
 
 /** Two calls that share this much are one call, corrected. */
 export const SAME_CALL = 0.6
@@ -18,7 +25,7 @@ const OWNED = new Set(['script', 'subcommand', 'flag', 'option', 'operand', 'arg
 const DROPPABLE = new Set(['flag', 'option', 'field', 'type', 'construct'])
 
 /** What a step that worked has in place of the part that failed. */
-export function findReplacement(open: OpenFailure, step: Step, diff: Diff): Found | undefined {
+export function findReplacement(open: OpenFailure, step: Step, diff: Diff): FoundFix | undefined {
   const { kind } = open.part
   if (kind === 'program' || kind === 'module') return otherProgram(open, step, diff) ?? otherPart(open, step, diff)
   return (
@@ -26,7 +33,7 @@ export function findReplacement(open: OpenFailure, step: Step, diff: Diff): Foun
   )
 }
 
-function otherProgram(open: OpenFailure, step: Step, { hunks, kept }: Diff): Found | undefined {
+function otherProgram(open: OpenFailure, step: Step, { hunks, kept }: Diff): FoundFix | undefined {
   const failed = open.part.kind === 'program' ? open.part.name : (open.words[0] ?? '')
   const program = step.parts.findLast(({ kind }) => kind === 'program')
   if (!program) return undefined
@@ -40,24 +47,24 @@ function otherProgram(open: OpenFailure, step: Step, { hunks, kept }: Diff): Fou
     return /^(?:npx|bunx|uvx?|pipx|poetry|pipenv|pdm|python[\d.]*|py|node|bash|sh|zsh|bundle|pnpm|yarn|bun|npm|mise|sudo|conda|\w+=.*)$/.test(
       posix.basename(lead[0] ?? ''),
     )
-      ? { kind: 'replace', use: lead.join(' '), support: SURE }
+      ? { kind: 'replace', use: lead.join(' '), support: FULL_SUPPORT }
       : undefined
   }
   const hunk = hunks.find(({ removed }) => removed.includes(failed))
   if (!hunk) return undefined
   if (hunk.added.length === 0)
-    return hunks.length === 1 && kept.length > 0 ? { kind: 'drop', drop: failed, support: SURE } : undefined
+    return hunks.length === 1 && kept.length > 0 ? { kind: 'drop', drop: failed, support: FULL_SUPPORT } : undefined
   const found = { kind: 'replace', use: program.name, key: program.key } as const
   const sameRest =
     hunks.length === 1 && hunk.removed.length === 1 && kept.length > 0 && hunk.added.length <= MAX_PROGRAM_WORDS
   if (open.part.kind !== 'program' && !sameRest) return undefined
   const whole = sameRest ? { ...found, use: hunk.added.join(' ') } : found
-  if (isVersionOf(failed, program.name)) return { ...found, support: SURE }
+  if (isVersionOf(failed, program.name)) return { ...found, support: FULL_SUPPORT }
   if (ALTERNATIVES.some((group) => group.has(failed) && group.has(program.name)))
-    return { ...whole, support: kept.length > 0 ? SURE : LOOSE }
+    return { ...whole, support: kept.length > 0 ? FULL_SUPPORT : HALF_SUPPORT }
   if (!sameRest || FILE_MOVERS.has(program.name)) return undefined
   // Many programs take the same file; one that takes the same subcommand or flags does the same job.
-  return { ...whole, support: kept.some((word) => !/[./]/.test(word)) ? SURE : LOOSE }
+  return { ...whole, support: kept.some((word) => !/[./]/.test(word)) ? FULL_SUPPORT : HALF_SUPPORT }
 }
 
 /** `python3` or `pyhton` for `python`, `gtimeout` for `timeout`, `gradlew` for `gradle`. */
@@ -67,7 +74,7 @@ function isVersionOf(a: string, b: string): boolean {
   return letters(a) === letters(b) || `g${bare(a)}` === bare(b) || `${bare(a)}w` === bare(b)
 }
 
-function otherPart(open: OpenFailure, step: Step, diff: Diff): Found | undefined {
+function otherPart(open: OpenFailure, step: Step, diff: Diff): FoundFix | undefined {
   const { kind, owner } = open.part
   const scored = step.parts
     .filter(
@@ -84,7 +91,7 @@ function otherPart(open: OpenFailure, step: Step, diff: Diff): Found | undefined
   if (!best || scored.some(({ part, score }) => score === best.score && shown(part) !== shown(best.part)))
     return undefined
   const key = kind === 'column' ? undefined : best.part.key
-  return { kind: 'replace', use: shown(best.part), key, support: best.score >= ALIKE ? SURE : LOOSE }
+  return { kind: 'replace', use: shown(best.part), key, support: best.score >= ALIKE ? FULL_SUPPORT : HALF_SUPPORT }
 }
 
 /** How surely `part` stands for the culprit, from 0 up. */
@@ -93,9 +100,9 @@ function relation(open: OpenFailure, part: Part, diff: Diff): number {
   const [was, is] = [shown(open.part), shown(part)]
   const inPlace = diff.overlap >= SAME_CALL && diff.hunks.some((hunk) => swaps(hunk, open.part, part))
   if (kind === 'function') return functionRelation(was, is, inPlace)
-  if (kind === 'path') return pathLikeness(was, is) || (inPlace && diff.kept.length > 1 ? LOOSE : 0)
+  if (kind === 'path') return pathLikeness(was, is) || (inPlace && diff.kept.length > 1 ? HALF_SUPPORT : 0)
   // One caller's value is no fix for another's, and one id none for another, however alike they look.
-  if (kind === 'argument') return was.toLowerCase() === is.toLowerCase() ? SURE : 0
+  if (kind === 'argument') return was.toLowerCase() === is.toLowerCase() ? FULL_SUPPORT : 0
   if (kind === 'column' && (was.toLowerCase() === is.toLowerCase() || !sharesTable(open.part, part))) return 0
   const likeness = [was, is].every((name) => /^(?:origin\/)?(?:main|master)$/.test(name)) ? 1 : nameLikeness(was, is)
   if (likeness >= ALIKE) return likeness + (inPlace ? 1 : 0)
@@ -108,13 +115,13 @@ function relation(open: OpenFailure, part: Part, diff: Diff): number {
     ({ removed, added }) =>
       removed.length === 1 && added.length === 1 && nameLikeness(removed.join(), added.join()) >= ALIKE,
   )
-  return !interchangeable && isOnlyChange ? ALIKE : LOOSE
+  return !interchangeable && isOnlyChange ? ALIKE : HALF_SUPPORT
 }
 
 /** Names of functions that look alike, such as `sum_if` and `sum`, mostly do different things. */
 function functionRelation(was: string, is: string, inPlace: boolean): number {
-  if (isSameFunction(was, is) || nameLikeness(was, is) >= MISSPELT) return SURE
-  return inPlace && !isAggregate(was) && !isAggregate(is) ? LOOSE : 0
+  if (isSameFunction(was, is) || nameLikeness(was, is) >= MISSPELT) return FULL_SUPPORT
+  return inPlace && !isAggregate(was) && !isAggregate(is) ? HALF_SUPPORT : 0
 }
 
 function sharesTable(a: Pick<Part, 'owner'>, b: Part): boolean {
@@ -137,7 +144,7 @@ function swaps({ removed, added }: Hunk, was: OpenFailure['part'], is: Part): bo
   )
 }
 
-function withoutPart(open: OpenFailure, step: Step, { hunks, overlap }: Diff): Found | undefined {
+function withoutPart(open: OpenFailure, step: Step, { hunks, overlap }: Diff): FoundFix | undefined {
   const { kind, name } = open.part
   const sameCommand =
     open.family === 'shell'
@@ -146,16 +153,16 @@ function withoutPart(open: OpenFailure, step: Step, { hunks, overlap }: Diff): F
   if (!DROPPABLE.has(kind) || !sameCommand || overlap < SAME_CALL) return undefined
   if (kind === 'construct') return otherSyntax(hunks)
   const stillThere = kind === 'type' && step.parts.some((part) => part.kind === 'field' && part.name === name)
-  return stillThere ? undefined : { kind: 'drop', drop: name, support: SURE }
+  return stillThere ? undefined : { kind: 'drop', drop: name, support: FULL_SUPPORT }
 }
 
 /** `LIMIT` for `TOP`, `LIKE` for `ILIKE`, or a name in quotes. */
-function otherSyntax(hunks: Hunk[]): Found | undefined {
+function otherSyntax(hunks: Hunk[]): FoundFix | undefined {
   const distinct = (words: string[]): string[] => [...new Set(words.filter((word) => !/^\d/.test(word)))]
   const [use, ...more] = distinct(hunks.flatMap(({ added }) => added))
   if (more.length > 0) return undefined
-  if (use) return { kind: 'replace', use, support: SURE }
-  return { kind: 'drop', drop: distinct(hunks.flatMap(({ removed }) => removed)).join(' '), support: SURE }
+  if (use) return { kind: 'replace', use, support: FULL_SUPPORT }
+  return { kind: 'drop', drop: distinct(hunks.flatMap(({ removed }) => removed)).join(' '), support: FULL_SUPPORT }
 }
 
 /** A part's name as it holds wherever the call is made: a path from the checkout's top, a column without its alias. */

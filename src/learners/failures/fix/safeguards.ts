@@ -37,10 +37,10 @@ export function suggestsOverride(error: string): boolean {
 }
 
 /** The override that a tool's input gains. A flag turned on is one whatever its name, unless the tool only reads. */
-export function addedOverride(added: readonly string[], looks: boolean): string | undefined {
+export function addedOverride(added: readonly string[], readOnly: boolean): string | undefined {
   for (const word of added) {
     const [field = '', value] = word.split('=')
-    if (isOverridingField(field) || (value === 'true' && !looks)) return `adds ${field}`
+    if (isOverridingField(field) || (value === 'true' && !readOnly)) return `adds ${field}`
   }
   return undefined
 }

@@ -1,5 +1,60 @@
+// How alike two calls, names, paths or SQL functions are.
+
 import { posix } from 'node:path'
 import { wordsOfName } from '../../../calls/family.js'
+
+/** A run of words that one call has where the other has another. */
+export interface Hunk {
+  removed: string[]
+  added: string[]
+}
+
+export interface Diff {
+  hunks: Hunk[]
+  /** The words that both have, in order. */
+  kept: string[]
+  /** Their share of the shorter call. */
+  overlap: number
+}
+
+/** The comparison is quadratic, and what tells two calls apart shows well within this. */
+export const MAX_DIFF_WORDS = 160
+
+/** How one call's words became another's. */
+export function diffWords(from: readonly string[], to: readonly string[]): Diff {
+  const [a, b] = [from.slice(0, MAX_DIFF_WORDS), to.slice(0, MAX_DIFF_WORDS)]
+  const common = commonLengths(a, b)
+  const hunks: Hunk[] = [{ removed: [], added: [] }]
+  const kept: string[] = []
+  for (let i = 0, j = 0; i < a.length || j < b.length; ) {
+    const hunk = hunks.at(-1) as Hunk
+    if (a[i] === b[j]) {
+      kept.push(a[i++] as string)
+      j++
+      hunks.push({ removed: [], added: [] })
+    } else if (j === b.length || (i < a.length && common(i + 1, j) >= common(i, j + 1)))
+      hunk.removed.push(a[i++] as string)
+    else hunk.added.push(b[j++] as string)
+  }
+  return {
+    hunks: hunks.filter(({ removed, added }) => removed.length + added.length > 0),
+    kept,
+    overlap: kept.length / Math.max(1, Math.min(a.length, b.length)),
+  }
+}
+
+/** The length of the longest common subsequence of `a` from `i` and `b` from `j`. */
+function commonLengths(a: string[], b: string[]): (i: number, j: number) => number {
+  const width = b.length + 1
+  const table = new Uint8Array((a.length + 1) * width)
+  const at = (i: number, j: number): number => table[i * width + j] ?? 0
+  for (let i = a.length - 1; i >= 0; i--) {
+    for (let j = b.length - 1; j >= 0; j--) {
+      table[i * width + j] = a[i] === b[j] ? at(i + 1, j + 1) + 1 : Math.max(at(i + 1, j), at(i, j + 1))
+    }
+  }
+  return at
+}
 
 /** Names this alike are one name misremembered. */
 export const ALIKE = 0.7
@@ -68,4 +123,35 @@ function sharedPairs(a: string, b: string): number {
   const [first, second] = [pairs(a), pairs(b)]
   const shared = [...first].filter((pair) => second.has(pair)).length
   return (2 * shared) / Math.max(1, first.size + second.size)
+}
+
+/** Functions that give the same answer under different dialects' names. */
+const SYNONYMS = [
+  'avg average mean',
+  'sum total',
+  'stddev stdev std stddev_samp',
+  'variance var var_samp',
+  'group_concat string_agg listagg',
+  'coalesce ifnull nvl isnull',
+  'length len char_length character_length',
+  'substring substr mid',
+  'now getdate current_timestamp sysdate',
+  'random rand',
+  'ceil ceiling',
+  'power pow',
+  'upper ucase',
+  'lower lcase',
+  'if iif',
+].map((names) => names.split(' '))
+
+const AGGREGATE = /^(?:count|sum|total|avg|min|max|median|mode|std\w*|var(?:iance|_\w+)|\w+_agg|group_concat)$/i
+
+export function isSameFunction(a: string, b: string): boolean {
+  const [first, second] = [a.toLowerCase(), b.toLowerCase()]
+  return first === second || SYNONYMS.some((names) => names.includes(first) && names.includes(second))
+}
+
+/** One aggregate in place of another runs without complaint, and answers another question. */
+export function isAggregate(name: string): boolean {
+  return AGGREGATE.test(name)
 }

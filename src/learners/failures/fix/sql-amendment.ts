@@ -1,10 +1,9 @@
 import type { Step } from '../../../calls/part.js'
-import { CAUSES } from '../causes.js'
-import type { Diff } from './diff.js'
-import { SURE } from './fix.js'
+import { CAUSES } from '../classify/causes.js'
+import { FULL_SUPPORT } from './fix.js'
 import { askedFor, type OpenFailure } from './open-failure.js'
-import { type Found, SAME_CALL } from './replacement.js'
-import { isAggregate, isSameFunction } from './sql-functions.js'
+import { type FoundFix, SAME_CALL } from './replacement.js'
+import { type Diff, isAggregate, isSameFunction } from './similarity.js'
 
 const BOUND = /^(?:limit|top|fetch)$/i
 const UPSERT = /\b(?:ON CONFLICT|ON DUPLICATE KEY|OR IGNORE|OR REPLACE|INSERT IGNORE)\b/i
@@ -13,8 +12,8 @@ const WRITE = /^(?:insert|update|delete)$/i
 /** More than this is another query, not a guard. */
 const MAX_GUARD_WORDS = 24
 
-/** How a statement that worked gets round the wall that another one hit. */
-export function sqlAmendment(open: OpenFailure, step: Step, diff: Diff): Found | undefined {
+/** How a statement that worked avoids the limit or the refusal that another one met. */
+export function sqlAmendment(open: OpenFailure, step: Step, diff: Diff): FoundFix | undefined {
   // Leaving out a table answers less than was asked.
   const keepsTables = open.keys.every((key) => !key.startsWith('table ') || step.parts.some((part) => part.key === key))
   if (!keepsTables) return undefined
@@ -25,15 +24,17 @@ export function sqlAmendment(open: OpenFailure, step: Step, diff: Diff): Found |
     const getsRound =
       open.cause === 'trigger' || open.cause === 'denied' || (open.cause === 'duplicate' && verb === 'UPDATE')
     return getsRound && WRITE.test(failedVerb) && WRITE.test(verb)
-      ? { kind: 'rewrite', use: verb, support: SURE }
+      ? { kind: 'rewrite', use: verb, support: FULL_SUPPORT }
       : undefined
   }
   if (open.cause === 'timeout' || open.cause === 'too-large') {
     const bound = added.find((word) => BOUND.test(word))
-    return bound && diff.overlap >= SAME_CALL ? { kind: 'bound', use: bound.toUpperCase(), support: SURE } : undefined
+    return bound && diff.overlap >= SAME_CALL
+      ? { kind: 'bound', use: bound.toUpperCase(), support: FULL_SUPPORT }
+      : undefined
   }
   const upsert = open.cause === 'duplicate' && UPSERT.exec(step.words.join(' '))?.[0].toUpperCase()
-  if (upsert) return { kind: 'rewrite', use: upsert, support: SURE }
+  if (upsert) return { kind: 'rewrite', use: upsert, support: FULL_SUPPORT }
   if (open.cause === 'duplicate' || diff.overlap < SAME_CALL || !asksTheSame(open, step)) return undefined
   return rewording(open, diff, added)
 }
@@ -49,14 +50,14 @@ function asksTheSame({ asked, cause }: OpenFailure, step: Step): boolean {
   return !asked || (asked.functions.every(keepsFunction) && asked.columns.every(keepsColumn))
 }
 
-function rewording(open: OpenFailure, { hunks }: Diff, added: string[]): Found | undefined {
+function rewording(open: OpenFailure, { hunks }: Diff, added: string[]): FoundFix | undefined {
   // Other values make another request, and dropping a clause makes a smaller one. Neither is a way round the first.
   if (added.every((word) => LITERAL.test(word))) return undefined
   const guard = hunks.find((hunk) => hunk.removed.length === 0 && /^(?:and|where)$/i.test(hunk.added[0] ?? ''))?.added
   if (CAUSES[open.cause].class === 'constraint' || open.cause === 'trigger') {
     return guard && guard.length <= MAX_GUARD_WORDS
-      ? { kind: 'rewrite', use: guard.join(' '), key: 'guard', support: SURE }
+      ? { kind: 'rewrite', use: guard.join(' '), key: 'guard', support: FULL_SUPPORT }
       : undefined
   }
-  return { kind: 'rewrite', key: 'rewording', support: SURE }
+  return { kind: 'rewrite', key: 'rewording', support: FULL_SUPPORT }
 }

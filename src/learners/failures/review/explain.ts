@@ -1,13 +1,14 @@
 import { describeCall, describeStructure, parseCall } from '../../../calls/parse.js'
 import { eventId, type LedgerEvent, seqOf } from '../../../events/events.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
-import type { VerdictClass } from '../causes.js'
+import type { VerdictClass } from '../classify/causes.js'
 import { classify } from '../classify/classify.js'
 import { type Fix, offeredFix, publicFix } from '../fix/fix.js'
-import type { Observation, Rule } from '../rules/rule.js'
-import { type RuleView, type Viewer, viewOf } from './views.js'
+import type { Observation } from '../rules/rule.js'
+import { storedRules } from '../rules/storage.js'
+import { loadRuleView, type RuleView, type Viewer } from './views.js'
 
-/** An event that a rule or a note rests on. */
+/** An event behind a rule or a note. */
 export interface CallEvidence {
   id: string
   at: string
@@ -41,7 +42,7 @@ export async function explainFailure(
 ): Promise<RuleExplanation | CallExplanation | undefined> {
   const seq = seqOf(id, data.scope)
   if (seq !== undefined) return explainCall(await data.events.get(seq), viewer)
-  const rule = await data.rules.get<Rule>(id)
+  const rule = await storedRules(data).get(id)
   if (!rule) return undefined
   const evidence: RuleExplanation['evidence'] = []
   for (const { what, event, predicted } of rule.history) {
@@ -53,7 +54,7 @@ export async function explainFailure(
         prediction: predicted && (what === 'failed' ? 'right' : 'wrong'),
       })
   }
-  const view = await viewOf(data, rule, viewer)
+  const view = await loadRuleView(data, rule, viewer)
   const shown = viewer.reviews ? rule.fixes : rule.fixes.filter((fix) => view.fix && fix === offeredFix(rule.fixes))
   const fixes = shown.map((fix) => {
     const { worked, failed, risk, event } = fix

@@ -4,7 +4,7 @@ import { agent, NO_PYTHON } from '../../../../test/support/agent.js'
 import { control, play, teaching } from '../../../../test/support/histories.js'
 import { openMemory } from '../../../../test/support/memory.js'
 import type { Memory } from '../../../index.js'
-import { RULE_STATUSES, type RuleStatus } from '../confidence.js'
+import { RULE_STATUSES, type RuleStatus } from '../rules/status.js'
 import type { RuleQuery } from './listing.js'
 
 const DAY_MS = 86_400_000

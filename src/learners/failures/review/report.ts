@@ -1,10 +1,10 @@
 import type { ScopeStore } from '../../../store/scope-store.js'
-import type { RuleFilter } from '../../../store/tables/rule-listing.js'
-import { teaches, type VerdictClass } from '../causes.js'
-import type { Rule } from '../rules/rule.js'
-import { isFailure, TALLY } from '../state/tally.js'
-import { censusOf } from './status-counts.js'
-import { type RuleView, type Viewer, viewOf } from './views.js'
+import type { RuleFilter, RuleGroup } from '../../../store/tables/rule-listing.js'
+import { isLasting, type VerdictClass } from '../classify/causes.js'
+import { decodeProfile, type RuleProfile } from '../rules/status.js'
+import { costInCalls, storedRules } from '../rules/storage.js'
+import { DAYS, type DayCounts, isFailure, TALLY } from '../state/tally.js'
+import { loadRuleView, type RuleView, type Viewer } from './views.js'
 
 /** What has been seen, in counts. */
 export interface Counts {
@@ -39,11 +39,17 @@ export interface Report extends Counts {
   awaitingApproval: RuleView[]
 }
 
+/** One day's counts. */
+export interface Day extends DayCounts {
+  /** In UTC, as `2026-01-31`. */
+  day: string
+}
+
 /** One session's mistake is the agent's; the same one in this many sessions is the project's. */
 const DEFECT_SESSIONS = 3
 const READ_AT_ONCE = 100
 
-export async function countsOf(scopes: ScopeStore[]): Promise<Counts> {
+export async function loadCounts(scopes: ScopeStore[]): Promise<Counts> {
   const overridden = { failed: 0, worked: 0 }
   const counts: Counts = {
     sessions: 0,
@@ -63,13 +69,29 @@ export async function countsOf(scopes: ScopeStore[]): Promise<Counts> {
       if (count > 0) counts.verdicts[verdict] = (counts.verdicts[verdict] ?? 0) + count
       counts.calls += count
       if (isFailure(verdict)) counts.failures += count
-      if (teaches(verdict)) counts.lasting += count
+      if (isLasting(verdict)) counts.lasting += count
     }
   }
   return counts
 }
 
-export async function reportOf(scopes: ScopeStore[], limit: number, viewer: Viewer): Promise<Report> {
+/** Every day on which something happened, oldest first. */
+export async function loadActivity(scopes: ScopeStore[]): Promise<Day[]> {
+  const days = new Map<string, Day>()
+  for (const { documents } of scopes) {
+    const counted = await documents.all(DAYS)
+    const { current } = await documents.get(TALLY)
+    if (current) counted.set(current.day, current.counts)
+    for (const [day, counts] of counted) {
+      const sum = days.get(day) ?? { day, ...DAYS.empty() }
+      for (const name of ['calls', 'failures', 'repeats', 'holds'] as const) sum[name] += counts[name]
+      days.set(day, sum)
+    }
+  }
+  return [...days.values()].sort((a, b) => a.day.localeCompare(b.day))
+}
+
+export async function loadReport(scopes: ScopeStore[], limit: number, viewer: Viewer): Promise<Report> {
   const lists: Record<'costliest' | 'fixed' | 'defects' | 'risky', RuleView[]> = {
     costliest: [],
     fixed: [],
@@ -77,23 +99,28 @@ export async function reportOf(scopes: ScopeStore[], limit: number, viewer: View
     risky: [],
   }
   for (const data of scopes) {
-    const { withProfile } = await censusOf(data, viewer.now)
+    const stored = (await storedRules(data).listing.profiles(viewer.now)).map(({ profile }) => profile)
+    const withProfile = (wanted: (profile: RuleProfile) => boolean): RuleGroup => ({
+      profiles: stored.filter((text) => wanted(decodeProfile(text))),
+    })
     const first = (filter: RuleFilter, wanted?: (rule: RuleView) => unknown): Promise<RuleView[]> =>
-      costliestOf(data, { filter, wanted, limit }, viewer)
-    const standing = withProfile(({ state }) => state !== 'retired')
+      loadCostliest(data, { filter, wanted, limit }, viewer)
+    const notRetired = withProfile(({ state }) => state !== 'retired')
     const withFix = withProfile(({ state, hasFix }) => state !== 'retired' && hasFix)
     lists.costliest.push(...(await first({ minFailures: 2 })))
     lists.fixed.push(...(await first({ within: withFix, maxFailures: 1 }, (rule) => rule.fix)))
-    // Each session has a failure, and failures have an index.
+    // The bound on failures follows from the one on sessions, and lets the query use an index.
     const widespread = { minSessions: DEFECT_SESSIONS, minFailures: DEFECT_SESSIONS }
-    lists.defects.push(...(await first({ within: standing, ...widespread }, repairOf)))
+    lists.defects.push(...(await first({ within: notRetired, ...widespread }, repairOf)))
     if (viewer.reviews) lists.risky.push(...(await first({ within: withProfile(({ isRisky }) => isRisky) })))
   }
   const top = (rules: RuleView[]): RuleView[] =>
-    rules.sort((a, b) => cost(b) - cost(a) || b.lostMs - a.lostMs || b.lastAt.localeCompare(a.lastAt)).slice(0, limit)
+    rules
+      .sort((a, b) => costInCalls(b) - costInCalls(a) || b.lostMs - a.lostMs || b.lastAt.localeCompare(a.lastAt))
+      .slice(0, limit)
   return {
     scopes: scopes.map(({ scope }) => scope),
-    ...(await countsOf(scopes)),
+    ...(await loadCounts(scopes)),
     costliest: top(lists.costliest),
     fixed: top(lists.fixed),
     defects: top(lists.defects).map((rule) => ({ rule, repair: repairOf(rule) ?? '' })),
@@ -102,27 +129,23 @@ export async function reportOf(scopes: ScopeStore[], limit: number, viewer: View
 }
 
 /** At least `limit` of a scope's costliest rules that are wanted, if it has so many. */
-async function costliestOf(
+async function loadCostliest(
   data: ScopeStore,
   { filter, wanted, limit }: { filter: RuleFilter; wanted?: (rule: RuleView) => unknown; limit: number },
   viewer: Viewer,
 ): Promise<RuleView[]> {
   const found: RuleView[] = []
   for (let offset = 0; found.length < limit; offset += READ_AT_ONCE) {
-    const rules = await data.rules.listing.costliest<Rule>(filter, READ_AT_ONCE, offset)
+    const rules = await storedRules(data).listing.costliest(filter, READ_AT_ONCE, offset)
     for (const rule of rules) {
       const cheapest = found[limit - 1]
-      if (cheapest && cost(rule) < cost(cheapest)) break
-      const view = await viewOf(data, rule, viewer)
+      if (cheapest && costInCalls(rule) < costInCalls(cheapest)) break
+      const view = await loadRuleView(data, rule, viewer)
       if (!wanted || wanted(view)) found.push(view)
     }
     if (rules.length < READ_AT_ONCE) break
   }
   return found
-}
-
-function cost({ failures, lostCalls }: Rule | RuleView): number {
-  return failures + lostCalls
 }
 
 function repairOf({ culprit: { kind, name }, class: verdict, fix }: RuleView): string | undefined {

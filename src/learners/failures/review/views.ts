@@ -4,22 +4,14 @@ import { acceptTime } from '../../../events/intake.js'
 import { type Visibility, visibilityFor } from '../../../ledger/authority.js'
 import type { MemoryContext } from '../../../ledger/context.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
-import { standingFix } from '../advice.js'
-import { CAUSES, needsAlternative, type VerdictClass } from '../causes.js'
-import {
-  confidenceOf,
-  hasLapsed,
-  KIND_RECORDS,
-  type KindRecords,
-  LAPSE_DAYS,
-  mayHold,
-  type RuleStatus,
-} from '../confidence.js'
-import { featuresWithout } from '../features.js'
+import { describeClaim } from '../advice.js'
+import { CAUSES, type VerdictClass } from '../classify/causes.js'
+import { DEFAULT_CONFIG } from '../features.js'
 import { type Fix, publicFix, withheldFix } from '../fix/fix.js'
+import { hasLapsed, KIND_RECORDS, type KindRecords, ruleConfidence } from '../rules/confidence.js'
 import type { Rule } from '../rules/rule.js'
-import { FRESH } from '../rules/storage.js'
-import { claimOf } from '../wording.js'
+import { NEW_SESSION, type RuleStatus, ruleProfile, ruleStatus } from '../rules/status.js'
+import { findUsableFix } from '../rules/storage.js'
 
 /** A failure rule as people and programs see it. */
 export interface RuleView {
@@ -35,7 +27,7 @@ export interface RuleView {
   culprit: { kind: PartKind; name: string }
   /** Where it last failed. */
   machine: string
-  /** The database role that it holds for, if it rests on one's rows or rights. */
+  /** The database role that it holds for, if it depends on one's rows or rights. */
   role?: string
   failures: number
   sessions: number
@@ -57,7 +49,6 @@ export interface RuleView {
   riskyFix?: Fix & { risk: string }
 }
 
-const ALL_FEATURES = featuresWithout()
 const VALUE_KINDS = new Set<PartKind>(['argument', 'value', 'option', 'operand'])
 
 /** Who is looking at rules, and when. */
@@ -81,10 +72,14 @@ export function ownerAt(now: string): Viewer {
   return { now, home: '', sees: () => true, reviews: true }
 }
 
-export async function viewOf(data: ScopeStore, whole: Rule, { now, home, sees, reviews }: Viewer): Promise<RuleView> {
+export async function loadRuleView(
+  data: ScopeStore,
+  whole: Rule,
+  { now, home, sees, reviews }: Viewer,
+): Promise<RuleView> {
   const rule = sees(whole.last) ? whole : withStructureOnly(whole)
   const kinds = await data.documents.get(KIND_RECORDS)
-  const fix = await standingFix(data, whole)
+  const fix = await findUsableFix(data, whole)
   const withheld = withheldFix(rule.fixes)
   const riskyFix = withheld && { ...publicFix(withheld), risk: withheld.risk }
   const { near, far } = rule.record
@@ -93,10 +88,10 @@ export async function viewOf(data: ScopeStore, whole: Rule, { now, home, sees, r
   return {
     id,
     scope: data.scope,
-    ...statusOf(rule, kinds, { fix, riskyFix }, now),
+    ...statusWithReason(rule, kinds, fix !== undefined, now),
     muted: rule.muted ?? false,
     class: CAUSES[rule.cause].class,
-    claim: claimOf(rule),
+    claim: describeClaim(rule),
     culprit: { kind: rule.part.kind, name: rule.part.name },
     machine: (last.machine ?? rule.machine) || home,
     role: rule.role && (rule === whole ? rule.role : OMITTED),
@@ -109,8 +104,8 @@ export async function viewOf(data: ScopeStore, whole: Rule, { now, home, sees, r
     call: last.call,
     error: last.error,
     record: { predicted: right + wrong, right, wrong },
-    confidence: Math.round(100 * confidenceOf(rule, FRESH, kinds, ALL_FEATURES)) / 100,
-    // A fix that replaces a value spells it out.
+    confidence: Math.round(100 * ruleConfidence(rule, NEW_SESSION, kinds)) / 100,
+    // A fix that replaces a value would give that value away.
     fix: rule.part.name === OMITTED ? undefined : fix,
     riskyFix: reviews ? riskyFix : undefined,
   }
@@ -129,31 +124,29 @@ export function withStructureOnly(rule: Rule): Rule {
   return { ...rule, last, part: { ...part, key: omit(part.key), name: OMITTED }, also: also?.map(omit) }
 }
 
-function statusOf(
+function statusWithReason(
   rule: Rule,
   kinds: KindRecords,
-  { fix, riskyFix }: Pick<RuleView, 'fix' | 'riskyFix'>,
+  hasFix: boolean,
   now: string,
 ): Pick<RuleView, 'status' | 'reason'> {
-  const hasFix = fix !== undefined
-  const watching = (reason: string): Pick<RuleView, 'status' | 'reason'> => ({ status: 'watching', reason })
-  const holdsAt = (distance: 'near' | 'far'): boolean => {
-    const bearing = { distance, identical: true }
-    return mayHold(rule, bearing, confidenceOf(rule, bearing, kinds, ALL_FEATURES), hasFix)
-  }
+  const profile = { ...ruleProfile(rule), hasFix }
+  const isLapsed = hasLapsed(rule, now)
+  const status = ruleStatus(profile, kinds, isLapsed)
+  const because = (reason: string): Pick<RuleView, 'status' | 'reason'> => ({ status, reason })
   const latest = rule.history.at(-1)?.what
-  if (latest === 'worked') return { status: 'retired', reason: 'it has worked since it last failed' }
-  if (latest === 'found') return { status: 'retired', reason: 'what was missing has been found on this machine' }
-  if (rule.muted) return watching('it is muted')
-  if (latest === 'changed') return watching('what it rests on may have changed since it last failed')
-  if (hasLapsed(rule, now)) return watching(`nothing has confirmed it for ${LAPSE_DAYS} days`)
-  if (holdsAt('far'))
-    return {
-      status: 'active',
-      reason: hasFix ? 'it has a fix and a good record' : 'its record makes the failure all but certain',
-    }
-  if (holdsAt('near')) return watching('its record is good only within the session that saw it fail')
-  if (riskyFix) return watching('its fix waits for approval')
-  const lacksWayRound = !hasFix && needsAlternative(CAUSES[rule.cause].class)
-  return watching(lacksWayRound ? 'no way round the failure is known' : 'its record is not good enough yet')
+  if (status === 'active')
+    return because(hasFix ? 'it has a fix and a good record' : 'its record makes the failure all but certain')
+  if (latest === 'worked') return because('it has worked since it last failed')
+  if (latest === 'found') return because('what was missing has been found on this machine')
+  if (rule.muted) return because('it is muted')
+  if (latest === 'changed') return because('what it rests on may have changed since it last failed')
+  if (isLapsed) return because(`nothing has confirmed it for ${DEFAULT_CONFIG.lapseDays} days`)
+  const inSameSession = { ...ruleProfile(rule, { distance: 'near', identical: true }), hasFix }
+  if (ruleStatus(inSameSession, kinds, false) === 'active')
+    return because('its record is good only within the session that saw it fail')
+  if (profile.isRisky) return because('its fix waits for approval')
+  return because(
+    profile.needsFix && !hasFix ? 'no way round the failure is known' : 'its record is not good enough yet',
+  )
 }

@@ -1,87 +1,47 @@
-import type { RuleIndex } from '../../../store/tables/rules.js'
-import { CAUSES, needsAlternative } from '../causes.js'
-import {
-  type Bearing,
-  blendOf,
-  carriesOver,
-  type Grounds,
-  groundsOf,
-  type KindRecords,
-  suffices,
-} from '../confidence.js'
-import { offeredFix, withheldFix } from '../fix/fix.js'
-import { claimOf } from '../wording.js'
-import { isLive, lookupKey, type Rule } from './rule.js'
+// Reads and writes rules. The store keeps a rule's body as JSON that it does not look into, beside the columns that
+// `saveRule` derives from it.
 
-/**
- * All that a rule's status depends on, but for the time and for other rules. Few profiles differ, so a scope's rules
- * can be counted and filtered by status without being read.
- */
-export interface Profile {
-  /** `silent` is muted, or suspended by a change. */
-  state: 'retired' | 'silent' | 'live'
-  hasFix: boolean
-  /** Its leading fix waits for approval. */
-  isRisky: boolean
-  needsFix?: boolean
-  grounds?: Grounds
+import type { Step } from '../../../calls/part.js'
+import type { ScopeStore } from '../../../store/scope-store.js'
+import type { Rules } from '../../../store/tables/rules.js'
+import { describeClaim } from '../advice.js'
+import { couldHarm, type Fix, offeredFix, publicFix } from '../fix/fix.js'
+import { isLive, lookupKey, type Rule } from './rule.js'
+import { encodeProfile, ruleProfile } from './status.js'
+
+/** A scope's rules. Only `saveRule` writes their bodies, so each is a `Rule`. */
+export function storedRules(data: ScopeStore): Rules<Rule> {
+  return data.rules as Rules<Rule>
 }
 
-/** A rule's status is that of a new session making the very call again. */
-export const FRESH: Bearing = { distance: 'far', identical: true }
-
-export function indexOf(rule: Rule): RuleIndex {
-  const fix = offeredFix(rule.fixes)
-  return {
+export function saveRule(data: ScopeStore, rule: Rule): Promise<void> {
+  return storedRules(data).put(rule, {
     id: rule.id,
     part: lookupKey(rule.part),
-    restsOn: isLive(rule) ? (rule.part.restsOn ?? []) : [],
+    invalidatedBy: isLive(rule) ? (rule.part.restsOn ?? []) : [],
     failures: rule.failures,
     lastAt: rule.last.at,
-    // In calls: each failure, and each call spent on the way to its fix.
-    cost: rule.failures + rule.lostCalls,
+    cost: costInCalls(rule),
     sessions: rule.sessions,
-    profile: encode(profileOf(rule)),
-    fixPart: fix?.key,
+    profile: encodeProfile(ruleProfile(rule)),
+    fixPart: offeredFix(rule.fixes)?.key,
     words: searchableWords(rule),
-  }
+  })
+}
+
+/** The rule's fix, unless following it could do harm in this step, or what it brings in has since failed too. */
+export async function findUsableFix(data: ScopeStore, rule: Rule, step?: Step): Promise<Fix | undefined> {
+  const fix = offeredFix(rule.fixes)
+  if (!fix || (step && couldHarm(fix, rule.part.kind, step))) return undefined
+  const against = fix.key ? await storedRules(data).about([fix.key]) : []
+  return against.some((other) => isLive(other) && other.machine === rule.machine) ? undefined : publicFix(fix)
+}
+
+/** Each failure, and each call spent on the way to its fix. */
+export function costInCalls({ failures, lostCalls }: Pick<Rule, 'failures' | 'lostCalls'>): number {
+  return failures + lostCalls
 }
 
 export function searchableWords(rule: Rule): string {
-  return [claimOf(rule), rule.last.call, rule.last.error, offeredFix(rule.fixes)?.use].join('\n').toLowerCase()
-}
-
-function stateOf(rule: Rule): Profile['state'] {
-  const latest = rule.history.at(-1)?.what
-  if (latest === 'worked' || latest === 'found') return 'retired'
-  return rule.muted || latest === 'changed' ? 'silent' : 'live'
-}
-
-/** Whether rules of a profile are active, unless they have lapsed or their fix has failed. */
-export function isActive({ grounds, hasFix, needsFix = false }: Profile, kinds: KindRecords): boolean {
-  return grounds !== undefined && suffices(blendOf(grounds, kinds), hasFix, needsFix)
-}
-
-export function decode(text: string): Profile {
-  const [state, hasFix, isRisky, needsFix, kind, prior, weight, right, wrong] = JSON.parse(text)
-  const grounds = kind === undefined ? undefined : { kind, prior, weight, own: { right, wrong } }
-  return { state, hasFix: hasFix === 1, isRisky: isRisky === 1, needsFix: needsFix === 1, grounds }
-}
-
-function encode({ state, hasFix, isRisky, needsFix, grounds }: Profile): string {
-  const rest = grounds
-    ? [Number(needsFix), grounds.kind, grounds.prior, grounds.weight, grounds.own?.right, grounds.own?.wrong]
-    : []
-  return JSON.stringify([state, Number(hasFix), Number(isRisky), ...rest])
-}
-
-function profileOf(rule: Rule): Profile {
-  const state = stateOf(rule)
-  return {
-    state,
-    hasFix: offeredFix(rule.fixes) !== undefined,
-    isRisky: withheldFix(rule.fixes) !== undefined,
-    needsFix: needsAlternative(CAUSES[rule.cause].class),
-    grounds: state === 'live' && carriesOver(rule, FRESH) ? groundsOf(rule, FRESH) : undefined,
-  }
+  return [describeClaim(rule), rule.last.call, rule.last.error, offeredFix(rule.fixes)?.use].join('\n').toLowerCase()
 }

@@ -1,4 +1,5 @@
-// A tool that has accepted a value, or done without a field, refuses it only for some records.
+// What each JSON tool has accepted. If it later refuses such a value, or asks for a field that it has done without,
+// the refusal depends on the record and not on the input alone.
 
 import type { Part, Step } from '../../../calls/part.js'
 import { digest } from '../../../events/digest.js'
@@ -19,17 +20,17 @@ const INPUTS: Collection<AcceptedInputs> = { name: 'inputs', empty: () => ({ val
 const MAX_VALUES = 16
 const MAX_FIELDS = 48
 
-/** Notes what a tool has accepted. It writes only when that is news. */
-export async function noteInputs({ documents }: ScopeStore, step: Step): Promise<void> {
-  const known = await documents.get(INPUTS, toolId(step))
+/** Notes the fields and values that worked in these steps. */
+export async function noteInputs({ documents }: ScopeStore, steps: readonly Step[]): Promise<void> {
+  for (const step of steps) addInputs(await documents.edit(INPUTS, toolId(step)), step)
+}
+
+function addInputs(inputs: AcceptedInputs, step: Step): void {
   const fields = step.parts.filter(({ kind }) => kind === 'field').map(({ key }) => hash(key))
-  const always = known.always?.filter((field) => fields.includes(field)) ?? fields
-  const added = step.parts.filter((part) => part.kind === 'argument' && hasRoomFor(known, part))
-  if (always.length === known.always?.length && added.length === 0) return
-  const inputs = await documents.edit(INPUTS, toolId(step))
-  inputs.always = always
-  for (const part of added) {
-    if (hasRoomFor(inputs, part)) inputs.values[hash(part.owner)] = [...valuesOf(inputs, part), hash(part.key)]
+  inputs.always = inputs.always?.filter((field) => fields.includes(field)) ?? fields
+  for (const part of step.parts) {
+    if (part.kind === 'argument' && hasRoomFor(inputs, part))
+      inputs.values[hash(part.owner)] = [...valuesOf(inputs, part), hash(part.key)]
   }
 }
 

@@ -1,9 +1,10 @@
+// The paths that have existed in a scope. A path that an agent made up stays missing, but one that has existed comes
+// and goes with branches and builds.
+
 import { posix } from 'node:path'
 import { identityOf, type ParsedCall, type Part, part, type Step } from '../../../calls/part.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
 import type { Collection } from '../../../store/tables/documents.js'
-
-// A path that an agent made up stays missing. One that has been here before comes and goes with branches and builds.
 
 /** By folder: the names in it that have been read or written. */
 const FOLDERS: Collection<{ names: string[] }> = { name: 'folder', empty: () => ({ names: [] }) }
@@ -25,7 +26,7 @@ export async function hasExisted(data: ScopeStore, part: Pick<Part, 'kind' | 'ke
 }
 
 /** Marks a read of a folder in which files have been seen, so that one such mistake covers every known folder. */
-export async function withFoldersMarked(data: ScopeStore, parsed: ParsedCall): Promise<ParsedCall> {
+export async function markKnownFolder(data: ScopeStore, parsed: ParsedCall): Promise<ParsedCall> {
   // Only a tool that reads one path has such a part.
   const [step] = parsed.steps
   const file = step?.parts.find(({ kind }) => kind === 'file')

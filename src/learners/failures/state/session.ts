@@ -1,10 +1,18 @@
-import type { AcceptedCall } from '../../../events/intake.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
-import type { Collection } from '../../../store/tables/documents.js'
+import type { Collection, DeepReadonly } from '../../../store/tables/documents.js'
 import type { OpenFailure } from '../fix/open-failure.js'
 
+/** What is followed within one session. */
+export interface SessionState {
+  seen: boolean
+  /** Where its last command ran. Hosts report no folder for some tools. */
+  cwd?: string
+  holds: PendingHold[]
+  open: OpenFailure[]
+}
+
 /** A held call that has not run since. A repeat of it is let through. */
-export interface Hold {
+interface PendingHold {
   /** The agent and the exact call. */
   key: string
   callId?: string
@@ -12,29 +20,48 @@ export interface Hold {
   event: number
 }
 
-/** What is followed within one session. */
-export interface Session {
-  seen: boolean
-  /** Where its last command ran. Hosts report no folder for some tools. */
-  cwd?: string
-  holds: Hold[]
-  open: OpenFailure[]
+export const SESSIONS: Collection<SessionState> = {
+  name: 'session',
+  empty: () => ({ seen: false, holds: [], open: [] }),
 }
 
-export const SESSIONS: Collection<Session> = { name: 'session', empty: () => ({ seen: false, holds: [], open: [] }) }
-
-/** The tops of a scope's known checkouts. */
+/** The top folders of a scope's known checkouts. */
 export const CHECKOUTS: Collection<{ tops: readonly string[] }> = { name: 'checkouts', empty: () => ({ tops: [] }) }
 
-/** An agent that obeys never repeats a held call, so the oldest holds are let go. */
-export const MAX_HOLDS = 100
-export const MAX_OPEN_FAILURES = 8
+/** An agent that obeys never repeats a held call, so the oldest holds are dropped. */
+const MAX_HOLDS = 100
 
-/** Each source has sessions of its own, so that none can spend or plant another's pass. */
-export function sessionId({ source, call }: Pick<AcceptedCall, 'source' | 'call'>): string {
-  return JSON.stringify([source, call.session])
+export function loadSession(data: ScopeStore, source: string, session: string): Promise<DeepReadonly<SessionState>> {
+  return data.documents.get(SESSIONS, sessionId(source, session))
 }
 
-export function sessionOf(data: ScopeStore, made: Pick<AcceptedCall, 'source' | 'call'>): Promise<Session> {
-  return data.documents.edit(SESSIONS, sessionId(made))
+export function editSession(data: ScopeStore, source: string, session: string): Promise<SessionState> {
+  return data.documents.edit(SESSIONS, sessionId(source, session))
+}
+
+export function addHold(session: SessionState, hold: PendingHold): void {
+  session.holds = [...session.holds, hold].slice(-MAX_HOLDS)
+}
+
+/** An outcome ends the hold on its call, so that the next attempt is judged afresh. Returns whether there was one. */
+export function clearHold(session: SessionState, holdKey: string): boolean {
+  const wasHeld = session.holds.some(({ key }) => key === holdKey)
+  session.holds = session.holds.filter(({ key }) => key !== holdKey)
+  return wasHeld
+}
+
+/** Keeps where a call ran, for the paths of later calls. */
+export async function noteLocation(
+  data: ScopeStore,
+  session: SessionState,
+  { cwd, checkouts }: { cwd?: string; checkouts: readonly string[] },
+): Promise<void> {
+  if (checkouts !== (await data.documents.get(CHECKOUTS)).tops) (await data.documents.edit(CHECKOUTS)).tops = checkouts
+  session.seen = true
+  session.cwd = cwd
+}
+
+/** Each source has sessions of its own, so that none can add or clear another's holds. */
+function sessionId(source: string, session: string): string {
+  return JSON.stringify([source, session])
 }

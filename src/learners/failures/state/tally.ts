@@ -1,8 +1,9 @@
-import type { Collection, Documents } from '../../../store/tables/documents.js'
-import type { VerdictClass } from '../causes.js'
+import type { ScopeStore } from '../../../store/scope-store.js'
+import type { Collection } from '../../../store/tables/documents.js'
+import type { VerdictClass } from '../classify/causes.js'
 
-/** A scope's counts. */
-export interface Tally {
+/** The counts of a scope's calls. */
+interface CallTally {
   sessions: number
   verdicts: Partial<Record<VerdictClass, number>>
   /** Failures of a part that had failed before. */
@@ -12,7 +13,7 @@ export interface Tally {
   overridden: { failed: number; worked: number }
   /** The time of the latest call. */
   latestAt: string
-  /** The day that was counted last. It stands here, so that a call seldom writes a second document. */
+  /** The day that was counted last. It is kept here, so that a call seldom writes a second document. */
   current?: { day: string; counts: DayCounts }
 }
 
@@ -25,13 +26,13 @@ export interface DayCounts {
   holds: number
 }
 
-/** By day, as `2026-01-31`. The tally's current day is newer than its copy here. */
+/** By day, as `2026-01-31`. The tally has newer counts for its current day. */
 export const DAYS: Collection<DayCounts> = {
   name: 'day',
   empty: () => ({ calls: 0, failures: 0, repeats: 0, holds: 0 }),
 }
 
-export const TALLY: Collection<Tally> = {
+export const TALLY: Collection<CallTally> = {
   name: 'tally',
   empty: () => ({
     sessions: 0,
@@ -43,23 +44,23 @@ export const TALLY: Collection<Tally> = {
   }),
 }
 
-export async function countVerdict(documents: Documents, at: string, verdict: VerdictClass, by: number): Promise<void> {
-  const { verdicts } = await documents.edit(TALLY)
+export async function countVerdict(data: ScopeStore, at: string, verdict: VerdictClass, by: number): Promise<void> {
+  const { verdicts } = await data.documents.edit(TALLY)
   verdicts[verdict] = (verdicts[verdict] ?? 0) + by
-  const day = await dayOf(documents, at)
+  const day = await editDay(data, at)
   day.calls += by
   if (isFailure(verdict)) day.failures += by
 }
 
-export async function countOne(documents: Documents, at: string, what: 'repeats' | 'holds'): Promise<void> {
-  for (const counts of [await documents.edit(TALLY), await dayOf(documents, at)]) counts[what]++
+export async function countOne(data: ScopeStore, at: string, what: 'repeats' | 'holds'): Promise<void> {
+  for (const counts of [await data.documents.edit(TALLY), await editDay(data, at)]) counts[what]++
 }
 
 export function isFailure(verdict: VerdictClass): boolean {
   return verdict !== 'ok' && verdict !== 'declined'
 }
 
-async function dayOf(documents: Documents, at: string): Promise<DayCounts> {
+async function editDay({ documents }: ScopeStore, at: string): Promise<DayCounts> {
   const tally = await documents.edit(TALLY)
   const day = at.slice(0, 10)
   if (tally.current?.day === day) return tally.current.counts

@@ -1,7 +1,6 @@
 import type { EventBody, LedgerEvent } from '../../../events/events.js'
 import { forgottenHold, HOLD_OPENING } from '../../../events/own-words.js'
-import type { Rule } from '../../../learners/failures/rules/rule.js'
-import { indexOf } from '../../../learners/failures/rules/storage.js'
+import { saveRule, storedRules } from '../../../learners/failures/rules/storage.js'
 import { BLANK } from '../../../learners/knowledge/forget/tombstones.js'
 import { deleteRecord, type ItemRecord } from '../../../learners/knowledge/items.js'
 import type { Eraser, ErasureContext } from '../../../ledger/rebuild/request.js'
@@ -31,12 +30,12 @@ export async function hide(data: ScopeStore, plan: Plan): Promise<void> {
   }
   for (const dossier of await data.knowledge.getAll<ItemRecord>(plan.items)) await deleteRecord(data, dossier)
   for (const id of plan.quoting.slice(-MAX_HIDDEN_RULES)) {
-    const rule = await data.rules.get<Rule>(id)
+    const rule = await storedRules(data).get(id)
     if (!rule) continue
     if (await isErased(rule.history.findLast(({ what }) => what === 'failed')?.event))
       Object.assign(rule.last, { call: BLANK, error: BLANK })
     for (const fix of rule.fixes) if (await isErased(fix.event)) rule.fixes = rule.fixes.filter((each) => each !== fix)
-    await data.rules.put(indexOf(rule), rule)
+    await saveRule(data, rule)
   }
   if (plan.call) await data.events.rewrite(plan.call.seq, { type: 'erased' })
 }

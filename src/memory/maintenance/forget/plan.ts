@@ -2,10 +2,8 @@ import { fingerprint } from '../../../calls/parse.js'
 import { digest } from '../../../events/digest.js'
 import type { CallEvent, LedgerEvent } from '../../../events/events.js'
 import type { CandidateEvent } from '../../../events/knowledge-events.js'
-import { assess } from '../../../learners/failures/analyse.js'
+import { loadAnalysedCall } from '../../../learners/failures/analyse.js'
 import { isDeclined } from '../../../learners/failures/classify/classify.js'
-import { featuresWithout } from '../../../learners/failures/features.js'
-import { benchOf } from '../../../learners/failures/learn.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
 
 /** A session of one source or of all, or one call in it. The session and the request are hashes. */
@@ -106,8 +104,8 @@ export class Planner {
     if (goes && copies.length > 1) for (const each of copies) this.seqs.add(each)
     // A fix is learned within a session, so the rule of any earlier failure there may quote the call.
     const isEarlier = seq < (this.target.call?.seq ?? 0) && isInSession(this.target, event.source, event.call.session)
-    const lesson = (goes || isEarlier) && (await assess(benchOf(data, featuresWithout()), event)).lesson
-    if (lesson) this.quoting.add(lesson.rule)
+    const taught = (goes || isEarlier) && (await loadAnalysedCall(data, event)).target
+    if (taught) this.quoting.add(taught.id)
   }
 
   private readCandidate(event: LedgerEvent<CandidateEvent>): void {

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { CAUSES, type VerdictClass } from '../../../learners/failures/causes.js'
+import { CAUSES, type VerdictClass } from '../../../learners/failures/classify/causes.js'
 import { integer, isoTime, text } from './common.js'
 
 export const CallSchema = z

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { RULE_STATUSES } from '../../../learners/failures/confidence.js'
+import { RULE_STATUSES } from '../../../learners/failures/rules/status.js'
 import { COUNT_FIELDS, FixSchema, VerdictSchema } from './calls.js'
 import { integer, isoTime, text } from './common.js'
 
