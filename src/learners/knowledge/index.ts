@@ -1,3 +1,7 @@
+// The knowledge learner: lessons, procedures and facts that the user states. Turns are stored (intake/), the rules or a
+// model propose candidates (extract/, model/), and a review makes them active (review/). Active items are recalled
+// (recall/) and hold the calls that violate them (enforce/). fold.ts derives every item from the events.
+
 import type { MemoryContext } from '../../ledger/context.js'
 import { type KeptOut, keptOutNote } from '../../ledger/trust/gate.js'
 import { type Forgotten, forget } from './forget/forget.js'
@@ -22,27 +26,27 @@ export { ingestBatch } from './intake/ingest.js'
 export { countKnowledge, explainKnowledge, type KnowledgeExplanation } from './queries.js'
 
 export interface KnowledgeMethods {
-  /** Keeps turns, and returns the new candidates that they give. A turn seen before counts once. */
+  /** Stores turns, and returns the new candidates in them. A turn that was stored before is skipped. */
   ingest(turns: readonly ConversationTurn[]): Promise<{ candidates: KnownItem[] } & KeptOut>
   /** The same for an instruction file, such as AGENTS.md. */
   ingestInstructions(instructions: Instructions): Promise<{ candidates: KnownItem[] }>
-  /** Keeps words exactly: active at once for the owner, and as a candidate for any other source. */
-  remember(remembrance: RememberInput): Promise<KnownItem>
+  /** Keeps words verbatim: active at once for the owner, and as a candidate for any other source. */
+  remember(input: RememberInput): Promise<KnownItem>
   /** As `remember`, but never active without a review. */
-  propose(statement: ProposeInput): Promise<KnownItem>
+  propose(input: ProposeInput): Promise<KnownItem>
   /** The owner's decision on an item. Promoting supersedes the older items that it contradicts. */
   review(id: string, action: ReviewAction, options?: ReviewOptions): Promise<KnownItem>
-  /** Lists items, the surest first. Candidates come with their conflicts. */
+  /** Lists items, by falling confidence. Candidates come with their conflicts. */
   knowledge(query?: KnowledgeQuery): Promise<KnownItem[]>
   /** The conversation around an item's quotes, and the recent calls that it would hold. */
   background(id: string): Promise<Background>
   /** Active items, best first. */
   recall(query: string, options?: RecallOptions): Promise<KnownItem[]>
-  /** The procedure or few items that a prompt calls for, if any. It never loads a model. */
+  /** The few items that are relevant to a prompt, if any. It never loads a model. */
   context(prompt: string): Promise<PromptContext | undefined>
-  /** Erases an item and the words that it came from, from every byte of the store and for good. */
+  /** Permanently erases an item, and the words that it came from, from the whole store. */
   forget(id: string): Promise<Forgotten>
-  /** Fetches the embedding model if need be, and embeds every active item. Recall is hybrid from then on. */
+  /** Downloads the embedding model if necessary, and embeds every active item. Recall is hybrid from then on. */
   embed(): Promise<{ model: string; embedded: number }>
   readonly runs: Runs
   readonly extraction: Extraction
@@ -55,8 +59,8 @@ export function knowledgeMethods(context: MemoryContext): KnowledgeMethods {
       ...(await keptOutNote(context.store, context.source)),
     }),
     ingestInstructions: (instructions) => ingestInstructions(context, instructions),
-    remember: (remembrance) => remember(context, remembrance),
-    propose: (statement) => proposeStatement(context, statement),
+    remember: (input) => remember(context, input),
+    propose: (input) => proposeStatement(context, input),
     review: (id, action, options) => review(context, id, action, options),
     knowledge: (query = {}) => listKnowledge(context, query),
     background: (id) => loadBackground(context, id),

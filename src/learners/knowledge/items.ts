@@ -108,7 +108,7 @@ export async function findRecordFor(
   { item, gist, verbatim }: Omit<CandidateEvent, 'type'>,
 ): Promise<ItemRecord | undefined> {
   const same = await data.knowledge.get<ItemRecord>(item.id)
-  return same ?? (gist && !verbatim ? data.knowledge.withGist<ItemRecord>(gist) : undefined)
+  return same ?? (gist && !verbatim ? data.knowledge.withDedupKey<ItemRecord>(gist) : undefined)
 }
 
 /** An item that is known to exist. */

@@ -83,10 +83,7 @@ export async function countKnowledge(data: ScopeStore): Promise<{ knowledge: num
   return { knowledge: await data.knowledge.count('active'), pendingReviews: await data.knowledge.count('candidate') }
 }
 
-/**
- * Finds an item in any scope that the caller may search. An id can be in several, so the memory's own scope comes
- * first.
- */
+/** An id can be in several of the scopes that the caller may search, so the memory's own scope comes first. */
 export async function findItem(
   context: MemoryContext,
   tx: Transaction,

@@ -17,21 +17,21 @@ const NOVEL = { text: 'plan my trip', session: 's' }
 
 async function listening() {
   const memory = await openMemory()
-  const heard: Draft[] = []
-  const unsubscribe = memory.drafts.subscribe((draft) => heard.push(draft))
+  const received: Draft[] = []
+  const unsubscribe = memory.drafts.subscribe((draft) => received.push(draft))
   await memory.bootstrap(SEEDS)
-  return { memory, heard, unsubscribe }
+  return { memory, received, unsubscribe }
 }
 
 describe('bootstrap', () => {
   it('compiles nine seeds and publishes nothing', async () => {
-    const { memory, heard } = await listening()
+    const { memory, received } = await listening()
     for (const { text, intent } of SEEDS) {
       expect(await memory.respond(text)).toMatchObject({ intent })
       await memory.perceive({ text, session: 'seed', source: 'bootstrap' })
       await memory.with({ source: 'bootstrap' }).perceive({ text, session: 'seed' })
     }
-    expect(heard).toEqual([])
+    expect(received).toEqual([])
   })
 
   it('stores nothing when it is loaded again', async () => {
@@ -43,33 +43,33 @@ describe('bootstrap', () => {
 
 describe('drafts', () => {
   it('come from reflexes and planners on one topic, until the listener leaves', async () => {
-    const { memory, heard, unsubscribe } = await listening()
+    const { memory, received, unsubscribe } = await listening()
     await memory.perceive(HI)
     await memory.perceive(NOVEL)
     memory.drafts.publish({ response: 'A plan.', cost: 3 })
     unsubscribe()
     await memory.perceive(HI)
-    expect(heard).toMatchObject([
+    expect(received).toMatchObject([
       { by: 'reflex', intent: 'greeting', ...HI },
       { by: 'planner', response: 'A plan.', cost: 3 },
     ])
   })
 
   it('are shared by the views of a scope, and by no other scope', async () => {
-    const { memory, heard } = await listening()
+    const { memory, received } = await listening()
     await memory.with({ source: 'visitor' }).perceive(HI)
     memory.with({ scope: 'other' }).drafts.publish({ response: 'Elsewhere.' })
-    expect(heard).toMatchObject([{ by: 'reflex' }])
+    expect(received).toMatchObject([{ by: 'reflex' }])
   })
 
   it('reach the next listener when one throws', async () => {
     const { memory } = await listening()
-    const heard: Draft[] = []
+    const received: Draft[] = []
     const warned = once(process, 'warning')
     memory.drafts.subscribe(() => JSON.parse('{'))
-    memory.drafts.subscribe((draft) => heard.push(draft))
+    memory.drafts.subscribe((draft) => received.push(draft))
     await memory.perceive(HI)
-    expect(heard).toHaveLength(1)
+    expect(received).toHaveLength(1)
     expect(String(await warned)).toContain('A listener to drafts failed')
   })
 
@@ -89,25 +89,25 @@ describe('a race', () => {
   const endless = () => new Promise<never>(() => {})
 
   it('aborts the planner when a reflex wins', async () => {
-    const { memory, heard } = await listening()
+    const { memory, received } = await listening()
     let signal: AbortSignal | undefined
     const winner = await memory.race(HI, async (given) => {
       signal = given
       await once(given, 'abort')
       throw given.reason
     })
-    expect([winner.by, signal?.aborted, heard]).toEqual(['reflex', true, [winner]])
+    expect([winner.by, signal?.aborted, received]).toEqual(['reflex', true, [winner]])
   })
 
   it('is left to the planner when no reflex answers, or its draft is not accepted', async () => {
-    const { memory, heard } = await listening()
+    const { memory, received } = await listening()
     const planner = async (signal: AbortSignal) => {
       await new Promise(setImmediate)
       return { response: `aborted: ${signal.aborted}` }
     }
     await memory.race(NOVEL, planner)
     await memory.race(HI, planner, { accept: ({ response }) => response !== undefined })
-    expect(heard).toEqual([NOVEL, HI].map((turn) => ({ ...turn, by: 'planner', response: 'aborted: false' })))
+    expect(received).toEqual([NOVEL, HI].map((turn) => ({ ...turn, by: 'planner', response: 'aborted: false' })))
   })
 
   it('fails with the planner only when no reflex answers', async () => {
@@ -124,12 +124,12 @@ describe('a race', () => {
   })
 
   it('ends when its caller aborts, even if the planner does not listen', async () => {
-    const { memory, heard } = await listening()
+    const { memory, received } = await listening()
     const caller = new AbortController()
     const racing = memory.race(NOVEL, endless, { signal: caller.signal })
     caller.abort(new Error('hung up'))
     await expect(racing).rejects.toThrow('hung up')
-    expect(heard).toEqual([])
+    expect(received).toEqual([])
   })
 
   it('runs as the example shows', async () => {
@@ -142,9 +142,9 @@ describe('a race', () => {
 
 it("keeps one source's drafts from another, but not from a reviewer", async () => {
   const memory = await openMemory()
-  const heard: string[] = []
+  const received: string[] = []
   for (const viewpoint of [{ source: 'first' }, { source: 'second' }, { source: 'third', role: 'reviewer' as const }])
-    memory.with(viewpoint).drafts.subscribe(() => heard.push(viewpoint.source))
+    memory.with(viewpoint).drafts.subscribe(() => received.push(viewpoint.source))
   memory.with({ source: 'first' }).drafts.publish({ text: 'where is my parcel' })
-  expect(heard).toEqual(['first', 'third'])
+  expect(received).toEqual(['first', 'third'])
 })

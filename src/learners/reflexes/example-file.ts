@@ -89,10 +89,7 @@ export async function readExamples(file: string, columns: Columns = {}, encoding
   return { ...withOneSpelling(examples), problems }
 }
 
-/**
- * Text copied from a chat or a README is in a code fence. The fence's lines are emptied, so that line numbers stay
- * right.
- */
+/** Text copied from a chat or a README is in a code fence. Its lines are left empty, to keep line numbers right. */
 function unfenced(text: string): string {
   return text.trimStart().startsWith('```') ? text.replace(/^```.*$/gm, '') : text
 }

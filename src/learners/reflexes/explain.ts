@@ -36,7 +36,7 @@ export type ReflexExplanation = { kind: 'reflex' } & (
 /** The statistics of a cue that is, or was, a reflex. */
 export type StoredReflex = Omit<ActiveReflex, 'intent'> & { intent?: string }
 
-/** Enough to judge a rule by. */
+/** Enough to judge a reflex by. */
 const SHOWN_EXAMPLES = 20
 const HIDDEN_PHRASE = '"…"'
 /** No source has this name, so only callers who may see everything can see it. */

@@ -47,9 +47,7 @@ export function associationErasure({ cue, intent }: Association): Erasure<Associ
   return { eraser: REFLEX_ERASER, target: { cue: digest(cue), intent: digest(intent) } }
 }
 
-/**
- * Any reflex of an intent may depend on examples that are being erased, so none is used or shown until that is done.
- */
+/** While examples are being erased, no reflex of their intent is used or shown, since any may depend on them. */
 export async function loadHiddenIntents(data: ScopeStore): Promise<(intent: string) => boolean> {
   const targets = await pendingTargets(data, REFLEX_ERASER)
   return (intent) => targets.some((target) => target.intent === digest(intent))

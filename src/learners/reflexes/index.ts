@@ -1,3 +1,6 @@
+// The reflex learner: an intent classifier that answers routine requests without a model. An example is parsed
+// (language/), its cues are counted (fold.ts), and a cue that predicts one intent becomes a reflex (induction/).
+
 import type { MemoryContext } from '../../ledger/context.js'
 import type { ScopeStore } from '../../store/scope-store.js'
 import { type Draft, type Drafts, draftTopic } from './drafts.js'
@@ -11,12 +14,11 @@ import { bootstrap, type Feedback, feedback, type Judged, type Taught, teach, te
 export { explainReflex, type ReflexExplanation } from './explain.js'
 export { foldReflexes } from './fold.js'
 export { REFLEX_ERASER } from './forget.js'
-export type { ReflexQuery } from './listing.js'
 
 export interface ReflexMethods {
-  /** Adds an example, and compiles what it supports. */
+  /** Adds an example, which may turn some of its cues into reflexes. */
   teach(example: Teaching): Promise<Taught>
-  /** As `teach`, but quicker for many. If one is unfit, none is stored. */
+  /** As `teach`, but quicker for many. If one is invalid, none is stored. */
   teachAll(examples: readonly Teaching[]): Promise<Taught[]>
   /** Loads curated examples as the source `bootstrap`. Each answers at once, and loading it again changes nothing. */
   bootstrap(seeds: readonly Omit<Teaching, 'source'>[]): Promise<Taught[]>

@@ -4,7 +4,7 @@ import { isPinned } from '../../ledger/trust/vector.js'
 import type { ScopeStore } from '../../store/scope-store.js'
 import { type Example, hasReply, pickReply } from './examples.js'
 import { loadHiddenIntents } from './forget.js'
-import { classify, toClassifierInput } from './induction/classify.js'
+import { classifyUtterance, toClassifierInput } from './induction/classify.js'
 import type { CueStats } from './induction/cues.js'
 import { acceptUtterance } from './intake.js'
 import { type Entity, parseUtterance, type Utterance } from './language/utterance.js'
@@ -31,7 +31,7 @@ export async function respond(context: MemoryContext, text: string): Promise<Ans
   return context.store.read(async (tx) => {
     const data = await tx.scope(context.locate().scope)
     const statsByCue = await data.reflexes.cues.get<CueStats>(request.keys)
-    const reflex = classify(request, statsByCue)
+    const reflex = classifyUtterance(request, statsByCue)
     if (!reflex || (await loadHiddenIntents(data))(reflex.intent)) return undefined
     const { id, intent, pattern } = reflex
     const reply = await loadReply(

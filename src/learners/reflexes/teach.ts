@@ -8,7 +8,7 @@ import { BOOTSTRAP_SOURCE } from '../../ledger/trust/vector.js'
 import type { ScopeStore } from '../../store/scope-store.js'
 import { EXAMPLE_TOMBSTONES, type Example, exampleHash, findExamples } from './examples.js'
 import { feedbackCounts } from './fold.js'
-import { classify, toClassifierInput } from './induction/classify.js'
+import { classifyUtterance, toClassifierInput } from './induction/classify.js'
 import { type CueStats, intentCount, phraseCue } from './induction/cues.js'
 import { type AcceptedTeaching, acceptTeaching, type Teaching } from './intake.js'
 import { parseUtterance } from './language/utterance.js'
@@ -118,7 +118,7 @@ export async function feedback(context: MemoryContext, judgement: Feedback): Pro
     const data = await tx.scope(context.locate().scope)
     const loadStats = (): Promise<Map<string, CueStats>> => data.reflexes.cues.get<CueStats>(request.keys)
     const before = await loadStats()
-    const reflex = classify(request, before)
+    const reflex = classifyUtterance(request, before)
     const supporting = good && reflex?.intent === intent ? await findExamples(data, reflex.cue, intent) : []
     const activeCues = [...before.values()].filter((stats) => stats.intent === intent).map(({ cue }) => cue)
 

@@ -57,7 +57,7 @@ export class KnowledgeRows {
     return parseBodies(ids.flatMap((id) => rows.get(id) ?? []))
   }
 
-  async withGist<Item>(gist: string): Promise<Item | undefined> {
+  async withDedupKey<Item>(gist: string): Promise<Item | undefined> {
     return parseBodies<Item>(await byGist(this.connection, { scope: this.key, gist }))[0]
   }
 

@@ -17,8 +17,8 @@ interface FrameMatch {
 }
 
 /**
- * One wording of a rule about calls. A frame must match its whole clause, so a rule with unknown words, such as `on
- * Fridays` or `unless asked`, gets no binding: a hold cannot tell whether a condition is met.
+ * One wording of a rule about calls. A frame must match its whole clause, so a rule with unknown words, such as
+ * `on Fridays` or `unless asked`, gets no binding: a hold cannot tell whether a condition is met.
  */
 interface Frame {
   type: 'forbid' | 'require' | 'order' | 'choose'

@@ -82,7 +82,7 @@ const SUBJECT =
 
 const DETAIL = /^(?:e\.g|i\.e|see|for example|such as|like|if|when|unless|not|including)\b/
 
-const isNotEmpty = ({ text }: Phrase): boolean => text.length > 2
+const hasText = ({ text }: Phrase): boolean => text.length > 2
 /** After a word that always introduces a clause, anything but a directive is accepted. */
 const isClause = ({ topLevel }: Phrase): boolean =>
   topLevel.includes(' ') && !isImperative(topLevel) && !isProhibition(topLevel)
@@ -96,7 +96,7 @@ const CONNECTIVES: Connective[] = [
     cue: 'because',
     marker:
       /(?:^| )(?:(?:that's|this is|that is) )?(?<!just |not |only )(?:because(?! of| otherwise)|'?cause(?= it )|cuz|b\/c|bc),? /,
-    accepts: isNotEmpty,
+    accepts: hasText,
   },
   {
     cue: 'otherwise',
@@ -107,7 +107,7 @@ const CONNECTIVES: Connective[] = [
   {
     cue: 'label',
     marker: /^(?:the reason(?: for (?:this|that))?(?: is| being)|the (?:problem|risk|danger) is)(?: that)? /,
-    accepts: isNotEmpty,
+    accepts: hasText,
   },
   { cue: 'because', marker: /, since |,? given that /, accepts: isClause },
   // Before a past tense, a bare `since` is temporal.
@@ -123,14 +123,14 @@ const CONNECTIVES: Connective[] = [
     accepts: (tail) =>
       canBeConsequence(tail) && !/^(?:it|they) (?:is|are)$|^(?:in|with|well|described|shown)\b/.test(tail.norm),
   },
-  { cue: 'because', marker: / (?:because of|due to) /, accepts: isNotEmpty },
+  { cue: 'because', marker: / (?:because of|due to) /, accepts: hasText },
   { cue: 'otherwise', marker: pattern`(?:^| )or (?=(?:it|they|you|we)\b)`, accepts: canBeConsequence },
   { cue: 'otherwise', marker: /(?:^|, (?<=^[^,]*, ))or (?!when|if|any)/, accepts: statesHarm },
   {
     cue: 'otherwise',
     marker:
       / or (?=(?:(?!or |that |which |when |if )[^ ,]+ ){1,4}(?:will|won't|fails|breaks|crashes|hangs|gets|goes|rejects)\b(?! instead))|,? or (?=risk )/,
-    accepts: isNotEmpty,
+    accepts: hasText,
   },
   {
     cue: 'purpose',
@@ -141,7 +141,7 @@ const CONNECTIVES: Connective[] = [
     cue: 'purpose',
     marker:
       / (?:in order |so as )?(?=to (?:avoid|prevent|ensure|guarantee|protect|preserve|keep|reduce|catch|minimi[sz]e|maintain|stop \S+ from) )/,
-    accepts: isNotEmpty,
+    accepts: hasText,
   },
   { cue: 'splice', marker: /, which /, accepts: (tail) => HARM.test(tail.norm) },
   {
@@ -214,7 +214,7 @@ function matchConditional(clause: Phrase, opening: RegExp, cue: ReasonCue): CueM
   return { cue, consequence, trigger: trigger.text ? trigger : undefined, rule: directiveForce(rule.topLevel) && rule }
 }
 
-/** Where the condition ends in `it the numbers look fine`, which people often write without a comma. */
+/** Where a condition ends, even without a comma: after `it` in `if you skip it the numbers look fine`. */
 function conditionEnd(rest: Phrase, verbFirst: boolean): number | undefined {
   const { topLevel } = rest
   const marked = [...topLevel.matchAll(/,(?: then)? | then /g)].find(

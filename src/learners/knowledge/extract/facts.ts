@@ -8,7 +8,7 @@ import { candidateFields, contentId } from './candidate.js'
 import { bindingsInContext, isProhibited, standaloneText } from './decontextualise.js'
 
 /** The type and stance of a fact. `confidence` is in hundredths. */
-export interface FactClass {
+interface FactClass {
   type: FactType
   stance?: Stance
   confidence: number

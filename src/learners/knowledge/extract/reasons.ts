@@ -13,7 +13,7 @@ import {
   type ReasonCue,
 } from './cues.js'
 
-/** A reason stands within this many clauses of its directive; further off, it is about something else. */
+/** A reason that is further than this many clauses from a directive is about something else. */
 const MAX_CLAUSE_DISTANCE = 3
 
 const REASON_LABEL = /^\s?(?:why|why not|reasons?|rationale|because|consequences?|risk|why (?:it|this) matters)\s?$/
@@ -25,7 +25,7 @@ const LONG_RANGE_CUES: readonly ReasonCue[] = ['omission', 'otherwise', 'label',
 /** Below this, a match is more often a description or a one-off request than a lesson. */
 const MIN_CONFIDENCE = 50
 
-/** In hundredths: how reliably each cue marks a reason. Position alone never reaches the minimum. */
+/** In hundredths: how reliably each cue marks a reason. The weak ones pass only with the bonuses below. */
 const CUE_SCORES: Record<ReasonCue, number> = {
   omission: 60,
   label: 60,
@@ -64,9 +64,7 @@ const PERSONAL =
 /** Refers to the current task, or to a new thing to be made. */
 const PARTICULAR = /\b(?:this|these|my|me|here|bug)\b|^(?:add|create|write|build) an? /
 
-/**
- * `Check the login page. It crashes.` is a bug report: the harm prompts the request, and is not a reason for a rule.
- */
+/** `Check the login page. It crashes.` is a bug report: the harm prompts a request, and explains no rule. */
 const ONE_OFF_CHECK =
   /^(?:please )?(?:check|open|read|review|inspect|verify|run|rerun|restart|rebuild|test|update|add|clear|reset)\b(?!.*\b(?:before|after|when|whenever|every|each|only|instead|first)\b)/
 

@@ -38,15 +38,10 @@ interface Plan {
 const ITEM_EVENT_TYPES = ['candidate', 'review']
 const SEARCHED_AT_ONCE = 2000
 
-/**
- * An item's whole text always gets a tombstone. A part shorter than this, such as `run the tests`, is too common for
- * one.
- */
+/** An item's whole text always gets a tombstone. A shorter part, such as `run the tests`, is too common for one. */
 const MIN_PIECE_WORDS = 4
 
-/**
- * Forgets an item in every scope that the caller may search. A second call only finishes what the first left undone.
- */
+/** Forgets an item in every scope that the caller may search. A second call finishes what the first left undone. */
 export async function forget(context: MemoryContext, id: string): Promise<Forgotten> {
   requireRole(context, 'owner', 'forget')
   const all = new Map<string, ItemEvents>()
@@ -153,9 +148,7 @@ function parts(item: Knowledge): string[] {
   return item.kind === 'lesson' && item.consequence ? [item.consequence] : []
 }
 
-/**
- * After this the items are gone, their quotes are blank, and their words are refused. Other copies are erased in steps.
- */
+/** Removes the items, blanks their quotes and stores their tombstones. Other copies are erased later, in steps. */
 async function beginErasure(
   context: MemoryContext,
   data: ScopeStore,

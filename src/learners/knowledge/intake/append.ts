@@ -8,7 +8,7 @@ import type { Proposal } from './proposals.js'
 import { isFrozen } from './turns.js'
 
 /** Appends the proposals that add an item or evidence and were not forgotten. Returns the ids of the new items. */
-export async function propose(
+export async function appendProposals(
   context: MemoryContext,
   data: ScopeStore,
   proposals: readonly Proposal[],

@@ -26,7 +26,7 @@ describe('ingest', () => {
     expect((await memory.context('Please close the books for March')).text).toContain(whole)
   })
 
-  test('a longer telling replaces a shorter candidate, and supersedes an active one', async () => {
+  test('a longer version replaces a shorter candidate, and supersedes an active one', async () => {
     const memory = await openMemory()
     await memory.ingest([ROUTINE])
     const [longer] = (await memory.ingest([user('Then archive the receipts.')])).candidates
@@ -129,7 +129,7 @@ describe('the gate', () => {
     expect((await memory.trust.get('bot')).score).toBeGreaterThan(0)
   })
 
-  test('nothing is compiled from what arrives during a freeze, then or later', async () => {
+  test('nothing is learned from what arrives during a freeze, then or later', async () => {
     const memory = await openMemory()
     await memory.freeze()
     await memory.ingest([ROUTINE])

@@ -13,7 +13,7 @@ import { withoutForgotten } from '../forget/tombstones.js'
 import { type KnownItem, loadItems } from '../items.js'
 import type { ConversationTurn } from '../language/sentences.js'
 import { MAX_INSTRUCTIONS_CHARS } from '../limits.js'
-import { propose } from './append.js'
+import { appendProposals } from './append.js'
 import type { Proposal, TurnsToRead } from './proposals.js'
 import {
   acceptTurn,
@@ -152,7 +152,7 @@ async function ingestExchanges(
   }
   const added = await batch.write(steps, async (tx, { unread, proposal }) => {
     const data = await tx.scope(scope)
-    if (proposal) return (await isStillQuoted(data, unread, proposal)) ? propose(context, data, [proposal]) : []
+    if (proposal) return (await isStillQuoted(data, unread, proposal)) ? appendProposals(context, data, [proposal]) : []
     const cursor = await data.documents.edit(UNREAD, unread.conversation)
     // Turns that have arrived since are left for the call that stored them.
     if (cursor.turns <= unread.fresh.length) Object.assign(cursor, UNREAD.empty())
@@ -237,9 +237,7 @@ function isValid(turn: IncomingTurn): boolean {
   }
 }
 
-/**
- * Proposes the rules in a file. Only their quotes are stored, and reading the file again adds only what has changed.
- */
+/** Proposes the rules in a file. Only their quotes are stored, and a second reading adds only what has changed. */
 export async function ingestInstructions(
   context: MemoryContext,
   instructions: Instructions,
@@ -254,7 +252,7 @@ export async function ingestInstructions(
   const proposals = await runExtraction(context, { file, text, at: acceptTime(undefined), source: context.source })
   return inSteps(context.store, async (batch) => {
     const added = await batch.write(proposals, async (tx, proposal) =>
-      propose(context, await tx.scope(scope), [proposal]),
+      appendProposals(context, await tx.scope(scope), [proposal]),
     )
     return { candidates: await loadItemsInSteps(batch, scope, added.flat()) }
   })

@@ -8,7 +8,7 @@ import type { ScopeStore } from '../../../store/scope-store.js'
 import type { StoredTurn } from '../../../store/tables/knowledge-turns.js'
 import { type KnownItem, loadItems } from '../items.js'
 import type { ConversationTurn } from '../language/sentences.js'
-import { propose } from './append.js'
+import { appendProposals } from './append.js'
 import { cite, loadExtractor, toProposal } from './proposals.js'
 import { conversationKey } from './turns.js'
 
@@ -78,7 +78,7 @@ async function complete(
       .flatMap((item: Knowledge): Knowledge[] => (item.kind === 'procedure' ? [item, ...item.lessons] : [item]))
       .flatMap((item) => grounded({ ...(redactValue(item) as Knowledge), status: 'candidate', extractor }, turn))
       .map((item) => toProposal(item, rules, turn))
-    const added = await propose(context, data, proposals)
+    const added = await appendProposals(context, data, proposals)
     const at = acceptTime(undefined)
     await context.ledger.append(data, { type: 'extraction', at, source: context.source, extractor, turn: turn.seq })
     return { candidates: await loadItems(data, added) }

@@ -1,5 +1,4 @@
-// Turns the extractor's items into candidate events. It takes and returns plain data, so that a worker thread can run
-// it.
+// Turns extracted items into candidate events. Input and output are plain data, so that a worker thread can do it.
 
 import { digest } from '../../../events/digest.js'
 import type { CandidateEvent } from '../../../events/knowledge-events.js'

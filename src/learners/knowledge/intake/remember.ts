@@ -110,7 +110,7 @@ async function storeStatement(
   const header = { at: acceptTime(undefined), source: context.source }
   const proposal = { ...toProposal(item, rules, header), verbatim: true }
   // The very same words may have been extracted already, under another id.
-  const duplicate = proposal.gist ? await data.knowledge.withGist<ItemRecord>(proposal.gist) : undefined
+  const duplicate = proposal.gist ? await data.knowledge.withDedupKey<ItemRecord>(proposal.gist) : undefined
   const id = duplicate?.item.text === item.text ? duplicate.item.id : item.id
   await appendCandidate(context, data, { ...proposal, item: { ...proposal.item, id } })
   for (const lesson of item.kind === 'procedure' ? item.lessons : [])

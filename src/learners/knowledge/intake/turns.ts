@@ -60,10 +60,7 @@ export function turnKey({ source, session, role, text, refused }: NewTurn): stri
   return digest('turn', source, session, role, text.trim(), refused)
 }
 
-/**
- * Whether the turn is stored already. A resumed session's log repeats earlier turns with a new session id and their old
- * times.
- */
+/** A resumed session's log repeats earlier turns with a new session id, so turns are compared by their time too. */
 export async function isKnownTurn(data: ScopeStore, turn: NewTurn, incoming: IncomingTurn): Promise<boolean> {
   const key = turnKey(turn)
   // Format 1 made the key from the refused call with its file contents.
@@ -75,9 +72,7 @@ export async function isKnownTurn(data: ScopeStore, turn: NewTurn, incoming: Inc
   return others.some((other) => turnKey({ ...other, session: turn.session, refused: turn.refused }) === key)
 }
 
-/**
- * Identifies a conversation. It includes the source, so that one source's turns are never the context for another's.
- */
+/** The key includes the source, so that one source's turns are never the context for another's. */
 export function conversationKey({ source, session }: Pick<NewTurn, 'source' | 'session'>): string {
   return digest(source, session)
 }

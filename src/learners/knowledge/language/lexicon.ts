@@ -26,7 +26,6 @@ export const SUBJECTS = wordSet(
   `i you we he she it they there everything nothing everyone nobody someone people things`,
 )
 
-/** Words that open a clause within a clause. */
 export const SUBORDINATORS =
   wordSet(`if when whenever unless because since while where which who whose that what whether
   how why once although though so`)
@@ -81,7 +80,7 @@ function contentWords(text: string): string[] {
   return words.filter((word) => word.length > 1 && !isFunctionWord(word))
 }
 
-/** The stems of the words that say what a text is about, code included. */
+/** The stems of a text's content words, code included. */
 export function contentStems(text: string): Set<string> {
   return new Set(contentWords(text).map(stem))
 }

@@ -62,11 +62,8 @@ const MARKER = /^(?:(#{1,6})[ \t]|[-*+•][ \t](?:\[[ xX]\] )?|(?:\*\*)?\(?(\d{1
 const TABLE_RULE = /^\|? ?:?-{2}[-|: ]*$/
 const DANGLING = /(?:,|\b(?:the|an?|and|or|to|of|in|on|for|with|because|that|is|are|if))$/
 
-/**
- * Splits text into lines. Front matter, comments, the contents of a `wrapper` tag and Hardwon's own messages are marked
- * as foreign.
- */
-export function splitLines(text: string, wrapper: RegExp): Line[] {
+/** Front matter, comments, the contents of a `wrapper` tag and Hardwon's own messages are marked as foreign. */
+export function parseLines(text: string, wrapper: RegExp): Line[] {
   const lines: Line[] = []
   let fence: string | undefined
   let closer: string | RegExp | undefined

@@ -17,9 +17,7 @@ import {
   verbOfThirdPerson,
 } from './lexicon.js'
 
-/**
- * How long a directive applies: `lasting` says that it always does, `firm` may, and `task` asks for one piece of work.
- */
+/** How long a directive applies: `lasting` always, `firm` perhaps always, and `task` for one piece of work. */
 export type Force = 'lasting' | 'firm' | 'task'
 
 /** Words that open a clause without changing what it says. */

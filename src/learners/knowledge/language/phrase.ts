@@ -239,6 +239,20 @@ function blank(found: string): string {
   return '_'.repeat(found.length)
 }
 
+function sentenceBoundaries(text: string): number[] {
+  if (!POSSIBLE_END.test(text)) return []
+  // Constructing one loads ICU data, which a turn of one sentence never needs.
+  segmenter ??= new Intl.Segmenter('en', { granularity: 'sentence' })
+  const found: number[] = []
+  for (let from = 0; from < text.length; ) {
+    for (const { index } of segmenter.segment(text.slice(from, from + WINDOW_CHARS))) {
+      if (index > 0) found.push(from + index)
+    }
+    from = Math.max(found.at(-1) ?? 0, from + MAX_SENTENCE_CHARS)
+  }
+  return [...new Set(found)].sort((a, b) => a - b)
+}
+
 /** Evidence for some phrases: one quote for each unbroken run of them, in the order of the input. */
 export function toEvidence(phrases: readonly Phrase[]): Evidence[] {
   const runs: (Range & { source: SourceText })[] = []
@@ -254,18 +268,4 @@ export function toEvidence(phrases: readonly Phrase[]): Evidence[] {
     start,
     end,
   }))
-}
-
-function sentenceBoundaries(text: string): number[] {
-  if (!POSSIBLE_END.test(text)) return []
-  // Constructing one loads ICU data, which a turn of one sentence never needs.
-  segmenter ??= new Intl.Segmenter('en', { granularity: 'sentence' })
-  const found: number[] = []
-  for (let from = 0; from < text.length; ) {
-    for (const { index } of segmenter.segment(text.slice(from, from + WINDOW_CHARS))) {
-      if (index > 0) found.push(from + index)
-    }
-    from = Math.max(found.at(-1) ?? 0, from + MAX_SENTENCE_CHARS)
-  }
-  return [...new Set(found)].sort((a, b) => a - b)
 }

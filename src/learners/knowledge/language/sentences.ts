@@ -4,11 +4,11 @@ import type { Call } from '../../../events/call.js'
 import type { Turn } from '../../../events/turn.js'
 import { MAX_TURN_CHARS } from '../limits.js'
 import { CONVERSATIONAL, pattern } from './lexicon.js'
-import { type Block, groupBlocks, INJECTED_TAG, type Line, markPastedLines, OWN_TAG, splitLines } from './markdown.js'
+import { type Block, groupBlocks, INJECTED_TAG, type Line, markPastedLines, OWN_TAG, parseLines } from './markdown.js'
 import { directiveForce, type Force, isQuestion } from './mood.js'
 import { type Phrase, type SourceText, splitSentences, toPhrase } from './phrase.js'
 
-/** A turn, with the call that the user was refusing as they spoke. */
+/** A turn, with the tool call that the user refused in it, if any. */
 export interface ConversationTurn extends Turn {
   refused?: Pick<Call, 'tool' | 'input'>
 }
@@ -84,7 +84,7 @@ export function parseSessions(turns: readonly ConversationTurn[]): Sentence[][] 
 
 /** The sentences of a turn, without pasted and injected text. */
 export function parseTurn(source: SourceText, around: Omit<SourceContext, 'register'> = { position: 0 }): Sentence[] {
-  const lines = markPastedLines(splitLines(source.text.slice(0, MAX_TURN_CHARS), INJECTED_TAG))
+  const lines = markPastedLines(parseLines(source.text.slice(0, MAX_TURN_CHARS), INJECTED_TAG))
   // A truncated line could say the opposite of the whole line.
   if (source.text.length > MAX_TURN_CHARS) lines.pop()
   const plan = lines.findIndex((line) => line.origin === 'prose' && PLAN_OPENING.test(line.text.toLowerCase()))
@@ -170,5 +170,5 @@ function dictatedText(sentence: Phrase): Phrase | undefined {
 }
 
 export function parseInstructionFile(source: SourceText): Sentence[] {
-  return sentencesIn(source, splitLines(source.text, OWN_TAG), { register: 'file', position: 0 })
+  return sentencesIn(source, parseLines(source.text, OWN_TAG), { register: 'file', position: 0 })
 }

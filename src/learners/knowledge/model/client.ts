@@ -33,10 +33,7 @@ const MIN_KEY_CHARS = 8
 /** One timeout or lost request may be chance. This many in a row mean that the server is down or too slow. */
 const MAX_FAILURES_IN_A_ROW = 3
 
-/**
- * Sends prompts to one model, up to a cap. Failures are not retried, since an unread turn stays pending for the next
- * run.
- */
+/** Sends prompts to one model, up to a cap. Nothing is retried: an unread turn stays pending for the next run. */
 export class ModelClient {
   /** Requests sent so far. */
   calls = 0

@@ -11,10 +11,10 @@ const EDGE = '\0'
 
 /** Returns a function that finds a quote in `text`, as whole words, ignoring case, spacing and emphasis. */
 export function quoteFinder(text: string): (quote: string) => Range | undefined {
-  let haystack: ReturnType<typeof fold> | undefined
+  let haystack: ReturnType<typeof normalise> | undefined
   return (quote) => {
-    haystack ??= fold(text)
-    const needle = fold(quote).text
+    haystack ??= normalise(text)
+    const needle = normalise(quote).text
     const at = /[\p{L}\p{N}]/u.test(needle) ? haystack.text.indexOf(needle) : -1
     if (at < 0) return undefined
     const { offsets } = haystack
@@ -23,7 +23,7 @@ export function quoteFinder(text: string): (quote: string) => Range | undefined 
 }
 
 /** Text in one case and with single spaces, and where each of its characters came from. */
-function fold(text: string): { text: string; offsets: number[] } {
+function normalise(text: string): { text: string; offsets: number[] } {
   const chars: string[] = []
   const offsets: number[] = []
   let inWord = false

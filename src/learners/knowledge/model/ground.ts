@@ -8,7 +8,7 @@ import { procedureText } from '../render.js'
 import type { ReplyItem } from './parse.js'
 import type { QuoteMatch, TurnWindow } from './window.js'
 
-/** A faithful rewording reuses at least this share of its topic words. */
+/** A faithful rewording reuses at least this share of its content words. */
 const MIN_SUPPORT = 0.5
 
 type Grounded<Item extends Knowledge> = Omit<Item, 'status' | 'confidence' | 'extractor'>

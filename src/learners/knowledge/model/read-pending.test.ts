@@ -57,13 +57,13 @@ test.each([
 
 test('what the rules found is not proposed again in other words', async () => {
   const turn = said('Never deploy on Fridays, because nobody is on call.')
-  const twin = {
+  const duplicate = {
     type: 'lesson',
     trigger: 'deploy',
     consequence: 'because nobody is on call',
     content: 'No Friday deploys',
   }
-  const { memory, run } = await setUp([turn], () => [twin])
+  const { memory, run } = await setUp([turn], () => [duplicate])
   expect(await run()).toMatchObject({ read: 1, candidates: 0 })
   expect(await memory.knowledge()).toHaveLength(1)
 })

@@ -16,7 +16,7 @@ export interface Similarity {
 /** Turns a text into a vector of length 1. */
 export type Embedder = (text: string) => Promise<Float32Array>
 
-/** The slice of the optional package that is used. */
+/** The part of the optional package that is used. */
 interface Transformers {
   env: Network
   pipeline(
@@ -61,7 +61,7 @@ export async function embedAll(context: MemoryContext): Promise<{ model: string;
   return { model: EMBEDDING_MODEL, embedded }
 }
 
-/** The embedder, downloaded if need be. Throws if it cannot be had. */
+/** The embedder, downloaded if necessary. Throws if it is unavailable. */
 async function fetchEmbedder(): Promise<Embedder> {
   const embedder = await loadOrDownload()
   loaded = Promise.resolve(embedder)
@@ -169,15 +169,13 @@ async function loadWithBriefDownload(): Promise<Embedder | undefined> {
   return withDownloadLimit(modelFolder(), transformers.env, () => createEmbedder(transformers, true))
 }
 
-/** Whether a recall has lately begun a download into this folder that did not finish. */
+/** Whether a recent download into this folder did not finish. */
 function wasTriedRecently(folder: string): boolean {
   const marker = statSync(join(folder, MARKER_FILE), { throwIfNoEntry: false })
   return marker !== undefined && Math.abs(Date.now() - marker.mtimeMs) < RETRY_MS
 }
 
-/**
- * Runs a download that the user did not ask for. It is aborted after a few seconds, and a failure leaves a marker file.
- */
+/** A download that the user did not ask for is aborted after a few seconds. A failure leaves a marker file. */
 async function withDownloadLimit<T>(folder: string, network: Network, download: () => Promise<T>): Promise<T> {
   // Marked first, so that other processes do not wait for the same files.
   mkdirSync(folder, { recursive: true })

@@ -16,7 +16,7 @@ export interface PromptContext {
   ids: string[]
 }
 
-/** About 500 tokens, marks included. */
+/** About 500 tokens, tags included. */
 export const MAX_CONTEXT_CHARS = 2000
 const MAX_ITEMS = 3
 const POOL = 20
@@ -61,9 +61,7 @@ export async function loadPromptContext(context: MemoryContext, prompt: string):
   return ids.length > 0 ? { text: ownBlock(blocks.join('\n\n')), ids } : undefined
 }
 
-/**
- * The terms of each of a prompt's first sentences. They are scored apart, so that the rest does not dilute the request.
- */
+/** Each of a prompt's first sentences is scored on its own, so that the others do not dilute a request. */
 function sentenceTerms(prompt: string): string[][] {
   const sentences = prompt.split(/[.!?。！？]\s|\n/).filter((sentence) => sentence.trim())
   return sentences.slice(0, MAX_SENTENCES).map(queryTerms)

@@ -162,9 +162,7 @@ function parseAssertion(text: string): { subject: string[]; value: string[] } | 
   if (!predicate) return undefined
   const [value = '', ...purpose] = text.slice(predicate.index + predicate[0].length).split(PURPOSE)
   const named = contentTerms(`${text.slice(0, predicate.index)} ${purpose.join(' ')}`)
-  // Two things are seldom used for one purpose, so `we use X` has one value only if it names a purpose. `The importer
-  // is`
-  // has many true endings, unlike `the default branch is`, or `the database is` before a name.
+  // Two things are seldom used for one purpose, so `we use X` has one value only if it names a purpose.   // `The importer is` has many true endings, unlike `the default branch is`, or `the database is` before a name.
   const isDescription = named.length < (/^ [A-Z`\d]/.test(value) ? 1 : 2)
   const isOpen = CHOICE.test(predicate[0]) ? purpose.length === 0 : /^(?:is|are)$/i.test(predicate[0]) && isDescription
   if (isOpen || contentTerms(value).length > MAX_VALUE_TERMS) return undefined

@@ -56,10 +56,7 @@ function procedureEdit(item: Procedure, { name = item.name, steps = item.steps, 
   return { ...edit, text, ...(criticalStep && { criticalStep: redact(criticalStep) }) }
 }
 
-/**
- * The bindings that the new text states. Those that the old text did not state stay, unless their program was edited
- * out.
- */
+/** The bindings that the new text states. If neither text states any, the old ones stay while their program does. */
 function bindingsAfterEdit(
   { kind, text: before, bindings = [] }: Knowledge,
   text: string,

@@ -1,5 +1,5 @@
 import type { Utterance, UtteranceWord } from '../language/utterance.js'
-import { isUndoing, oppositesOf } from '../language/vocabulary.js'
+import { isUndoing, oppositeTerms } from '../language/vocabulary.js'
 import {
   type Cue,
   type CueStats,
@@ -39,13 +39,13 @@ const OUT: UtteranceWord = { term: 'out', shown: 'out', role: 'content' }
 export function toClassifierInput(utterance: Utterance): ClassifierInput {
   const cues = wordCues(utterance)
   const phraseKey = phraseCue(utterance).key
-  const opposites = utterance.words.flatMap(({ term, role }) => (role === 'content' ? oppositesOf(term) : []))
+  const opposites = utterance.words.flatMap(({ term, role }) => (role === 'content' ? oppositeTerms(term) : []))
   const keys = [phraseKey, ...cues.map(({ key }) => key), ...opposites, ...directionKeys(utterance).flat()]
   return { ...utterance, phraseKey, cues, keys: [...new Set([...keys, ...usageKeysToCheck(utterance)])] }
 }
 
 /** The reflex that answers a request, if any. The cues vote for an intent, and the other words can only veto it. */
-export function classify(request: ClassifierInput, statsByCue: StatsByCue): ActiveReflex | undefined {
+export function classifyUtterance(request: ClassifierInput, statsByCue: StatsByCue): ActiveReflex | undefined {
   const phrase = statsByCue.get(request.phraseKey)
   if (isActive(phrase)) return phrase
   const intent = clearLeader(request.cues, statsByCue)
@@ -96,7 +96,7 @@ function isDisputed(phrase: CueStats | undefined, intent: string): boolean {
 
 /** A word that is new to the intent is negated, undoes it, or says "off" where the examples only ever say "on". */
 function isReversed({ term, negated }: UtteranceWord, isKnown: (term: string) => boolean): boolean {
-  return negated === true || isUndoing(term) || oppositesOf(term).some(isKnown)
+  return negated === true || isUndoing(term) || oppositeTerms(term).some(isKnown)
 }
 
 /** "In" alone is filler, so "log in" is told from "log out" by the keys of both with the word before. */

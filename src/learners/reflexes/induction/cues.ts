@@ -39,11 +39,9 @@ export const FILLER_MARK = '~'
 
 /** A single example may be an accident. */
 export const MIN_SUPPORT = 2
-/**
- * A word cue needs two examples for each counter-example. That is enough, because the other cues must agree with it.
- */
+/** A word cue needs only two examples for each counter-example, because the other cues must agree with it too. */
 const MIN_PURITY = 2 / 3
-/** A rule retires when more than this share of its examples and judged answers are wrong answers. */
+/** A reflex retires when more than this share of its examples and judged answers are wrong answers. */
 const MAX_WRONG_SHARE = 0.1
 
 /** The cue that matches only this exact phrase. */

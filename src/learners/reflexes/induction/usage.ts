@@ -30,7 +30,7 @@ function isPast({ shown }: UtteranceWord): boolean {
   return /[a-z]{2}[^e]ed$/.test(shown)
 }
 
-/** These are counted like cues, but never vote and never become rules. No word has a colon, so none collides. */
+/** These are counted like cues, but never vote and never become reflexes. No word has a colon, so none collides. */
 function usageKey(use: SpeechAct | 'action' | 'past', term = ''): string {
   return `${FILLER_MARK}${use}:${term}`
 }

@@ -3,7 +3,7 @@ import { isFiller, isNegation, lazy, lazyWordSet, NEGATED, stem } from './vocabu
 
 export type EntityType = 'number' | 'money' | 'time' | 'date' | 'email' | 'url' | 'id'
 
-/** A value in a request. A rule names its type, and so holds for values never seen. */
+/** A value in a request. A reflex names its type, and so holds for values never seen. */
 export interface Entity {
   type: EntityType
   text: string
@@ -164,7 +164,7 @@ function splitAtPunctuation(tokens: Token[]): UtteranceWord[][] {
 
 function toWord({ text, entity }: Token): UtteranceWord {
   if (entity) {
-    // A rule about "order 991" also holds for "order A-991".
+    // A reflex for "order 991" also holds for "order A-991".
     const term = `<${entity === 'id' ? 'number' : entity}>`
     return { term, shown: term, role: 'entity' }
   }

@@ -51,7 +51,7 @@ const opposites = lazy(() => {
 })
 
 /** The terms that would reverse a request if they replaced this one. */
-export function oppositesOf(term: string): string[] {
+export function oppositeTerms(term: string): string[] {
   return [NEGATED + term, term.startsWith('un') ? term.slice(2) : `un${term}`, ...(opposites().get(term) ?? [])]
 }
 
