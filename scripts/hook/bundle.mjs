@@ -30,12 +30,13 @@ export async function bundleHook(outdir) {
 function bundleBin(outdir) {
   return esbuild.build({
     ...COMMON,
-    entryPoints: [at('../../src/cli/bin.ts')],
-    outfile: join(outdir, 'cli/bin.cjs'),
+    entryPoints: { bin: at('../../src/cli/bin.ts'), warning: at('../../src/integrations/hosts/hook/warning.ts') },
+    outdir: join(outdir, 'cli'),
+    outExtension: { '.js': '.cjs' },
     // Its `import()` becomes a `require`, which spares `--help` the loader of ES modules.
     supported: { 'dynamic-import': false },
     define: { 'import.meta.dirname': '__dirname' },
-    plugins: [bundledMain, namedBuiltins],
+    plugins: [builtApart, namedBuiltins],
   })
 }
 
@@ -77,9 +78,15 @@ function groupsOf(inputs) {
   return new Map(Object.keys(inputs).map((path) => [path, groupOf(path)?.replace(/^|\W/g, 'part$')]))
 }
 
-const bundledMain = {
-  name: 'bundled-main',
-  setup: (build) => build.onResolve({ filter: /^\.\/main\.js$/ }, () => ({ path: './main.cjs', external: true })),
+/** The bin loads these only when it needs them, so they are files of their own. */
+const builtApart = {
+  name: 'built-apart',
+  setup(build) {
+    build.onResolve({ filter: /^\.\/(?:main|warning)\.js$/ }, ({ path }) => ({
+      path: path.replace(/js$/, 'cjs'),
+      external: true,
+    }))
+  },
 }
 
 const packages = {

@@ -1,8 +1,8 @@
 import { resolve } from 'node:path'
 import { type Command, Option } from 'commander'
 import { InputError } from '../../events/errors.js'
-import type { Host, Level } from '../../integrations/hosts/host.js'
-import type { ChangeView } from '../../integrations/hosts/setup/install.js'
+import type { Host, SettingsLevel } from '../../integrations/hosts/host.js'
+import type { FileChangeView } from '../../integrations/hosts/setup/install.js'
 import type { LogFolder } from '../../integrations/transcripts/find.js'
 import type { Learned } from '../../integrations/transcripts/learn.js'
 import type { Report } from '../../learners/failures/review/report.js'
@@ -40,7 +40,7 @@ interface HookStore {
 /** What `init` will do, or has done. */
 interface Initialised {
   applied: boolean
-  changes: ChangeView[]
+  changes: FileChangeView[]
   launchers: string[]
   /** The private file for a token or a password, if it is to be written. */
   credentials?: string
@@ -67,24 +67,26 @@ export function registerInit(program: Command): void {
 
 /** Shows the plan, asks, installs, learns, and shows what was found. */
 async function runInit(flags: InitFlags, command: Command): Promise<void> {
-  const { install, planInstall, viewOf } = await import('../../integrations/hosts/setup/install.js')
+  const { install, planInstall, describeChange } = await import('../../integrations/hosts/setup/install.js')
   const { currentPrograms } = await import('../../integrations/hosts/setup/launchers.js')
-  const { currentPlaces, hostsInUse, hostsNamed, targetsOf } = await import('../../integrations/hosts/setup/targets.js')
+  const { currentPlaces, findHostsInUse, hostsNamed, findSettingsFiles } = await import(
+    '../../integrations/hosts/setup/targets.js'
+  )
   const { knownLogFolders } = await import('../../integrations/transcripts/find.js')
   const { isServer } = await import('../../memory/remote/address.js')
   const { store, scope, json } = globalsOf(command)
   const places = currentPlaces()
   const level = flags.project ? 'project' : 'user'
-  const hosts = flags.host ? hostsNamed(flags.host) : hostsInUse(places)
+  const hosts = flags.host ? hostsNamed(flags.host) : findHostsInUse(places)
   if (hosts.length === 0)
     throw new InputError('No agent was found on PATH or in your settings. Name one: hardwon init --host claude-code')
   const hookStore = await planHookStore(store, command)
   const options = { store: hookStore.name, scope, followLinks: flags.followLinks }
-  const plan = planInstall(targetsOf(hosts, [level], places), places, options)
+  const plan = planInstall(findSettingsFiles(hosts, [level], places), places, options)
   const history = flags.learn ? await knownLogFolders() : []
   const shown: Initialised = {
     applied: false,
-    changes: plan.changes.map(viewOf),
+    changes: plan.changes.map(describeChange),
     launchers: plan.launchers.map(({ file }) => file),
     credentials: hookStore.credentials,
     history: history.filter((logs) => hosts.some(({ name }) => name === logs.host)),
@@ -136,7 +138,7 @@ async function learnFrom(folders: string[], memory: Memory): Promise<Pick<Initia
   return { learned, report: await memory.report({ scopes: learned.scopes, limit: REPORT_ROWS }) }
 }
 
-function notesFor(hosts: Host[], level: Level, store: string | undefined, bin: string): string[] {
+function notesFor(hosts: Host[], level: SettingsLevel, store: string | undefined, bin: string): string[] {
   const isShared = level === 'project'
   return [
     ...hosts.map(({ setup }) => setup.nextStep?.(level)),

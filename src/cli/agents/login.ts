@@ -24,7 +24,7 @@ export function registerLogin(program: Command): void {
 
 /** The token is never an argument, which `ps` would show. */
 async function runLogin(given: string | undefined, command: Command): Promise<void> {
-  const { describeBearer } = await import('../../integrations/hosts/doctor/server.js')
+  const { describeToken } = await import('../../integrations/hosts/doctor/server.js')
   const { exposureOf, serverUrl } = await import('../../memory/remote/address.js')
   const { credentialFile } = await import('../../memory/remote/credentials.js')
   const url = serverUrl(chosenStore(given, command))
@@ -34,7 +34,7 @@ async function runLogin(given: string | undefined, command: Command): Promise<vo
   const { source, role, scopes, trusted } = identity
   const file = credentialFile(url)
   await print(command, { url, source, role, scopes, trusted, file }, () =>
-    plain(`${url} knows this token as ${describeBearer(identity)}. It is saved in ${file}.`),
+    plain(`${url} knows this token as ${describeToken(identity)}. It is saved in ${file}.`),
   )
 }
 

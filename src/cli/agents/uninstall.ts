@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander'
 import { HOSTS } from '../../integrations/hosts/index.js'
-import type { ChangeView } from '../../integrations/hosts/setup/install.js'
+import type { FileChangeView } from '../../integrations/hosts/setup/install.js'
 import { print } from '../context.js'
 import { commaSeparated, DRY_RUN } from '../options.js'
 import { sections } from '../output/layout.js'
@@ -15,7 +15,7 @@ interface UninstallFlags {
 
 interface Uninstalled {
   applied: boolean
-  changes: ChangeView[]
+  changes: FileChangeView[]
   shared: string[]
   remaining: string[]
 }
@@ -34,13 +34,19 @@ export function registerUninstall(program: Command): void {
 
 /** Covers the user's settings and this project's, unless one level is named. */
 async function runUninstall(flags: UninstallFlags, command: Command): Promise<void> {
-  const { planUninstall, uninstall, viewOf } = await import('../../integrations/hosts/setup/install.js')
-  const { currentPlaces, hostsNamed, LEVELS, targetsOf } = await import('../../integrations/hosts/setup/targets.js')
+  const { planUninstall, uninstall, describeChange } = await import('../../integrations/hosts/setup/install.js')
+  const { currentPlaces, hostsNamed, LEVELS, findSettingsFiles } = await import(
+    '../../integrations/hosts/setup/targets.js'
+  )
   const places = currentPlaces()
   const named = LEVELS.filter((level) => flags[level])
-  const targets = targetsOf(flags.host ? hostsNamed(flags.host) : HOSTS, named.length > 0 ? named : LEVELS, places)
+  const targets = findSettingsFiles(
+    flags.host ? hostsNamed(flags.host) : HOSTS,
+    named.length > 0 ? named : LEVELS,
+    places,
+  )
   const plan = planUninstall(targets, places, flags.project === true)
-  const changes = plan.changes.filter(({ before, after }) => before !== after).map(viewOf)
+  const changes = plan.changes.filter(({ before, after }) => before !== after).map(describeChange)
   if (!flags.dryRun) uninstall(plan, places)
   await print(command, { ...plan, changes, applied: !flags.dryRun }, renderUninstalled)
 }

@@ -4,61 +4,57 @@ import { isRecord } from '../../events/json.js'
 import { type JsonObject, objectOf, objectsOf, outputOf, stringOf } from '../fields.js'
 import { claudeCodeResult } from '../transcripts/output/claude-code.js'
 import { declined, noOutcome } from '../transcripts/output/result.js'
-import { cursor, hasOwnHooks } from './cursor.js'
-import type { Host, Moment, Obstacle } from './host.js'
-import { peekSettings } from './host-settings.js'
+import { cursorHost, hasOwnHooks, isRunByCursor } from './cursor.js'
+import type { HookEvent, Host, InstalledHooks, SetupProblem } from './host.js'
 import {
-  after,
-  before,
-  callOf,
+  afterEvent,
+  beforeEvent,
+  callInPayload,
   commandGroup,
   HOST_TIMEOUT_S,
   hookSpecificOutput,
-  prompt,
-  rest,
-  start,
+  promptEvent,
+  startEvent,
+  turnEndEvent,
 } from './protocol.js'
 
 /** A command's opening `cd` into a folder below. */
 const LEADING_CD = /^\s*cd +(["']?)(?:\.\/)?([^\n"'$;&|/~][^\n"'$;&|]{0,300}?)\/?\1 {0,8}(?:&&|;|\n|$)/
 
-const EVENTS = new Map<string, (payload: JsonObject) => Moment | undefined>([
-  ['SessionStart', start],
-  ['UserPromptSubmit', (payload) => prompt(payload, payload.source !== 'system')],
-  ['PreToolUse', before],
-  ['PostToolUse', (payload) => after(asStarted(callOf(payload)), success(payload.tool_response), payload.duration_ms)],
-  ['PostToolUseFailure', (payload) => after(callOf(payload), failure(payload), payload.duration_ms)],
-  ['PostToolBatch', unreported],
-  ['Stop', rest],
-  ['SubagentStop', (payload) => rest(payload, payload.agent_transcript_path ?? null)],
-  ['SessionEnd', rest],
-])
-
-export const claudeCode: Host = {
+export const claudeCodeHost: Host = {
   name: 'claude-code',
   title: 'Claude Code',
-  read: (payload) => EVENTS.get(payload.hook_event_name as string)?.(payload),
-  answer: hookSpecificOutput,
-  // Cursor imports these hooks. Where it has Hardwon's own as well, two answers would say everything twice.
-  actualHost(payload) {
-    if (!('cursor_version' in payload)) return claudeCode
-    return hasOwnHooks(payload) ? undefined : cursor
+  events: {
+    SessionStart: startEvent,
+    UserPromptSubmit: (payload) => promptEvent(payload, payload.source !== 'system'),
+    PreToolUse: beforeEvent,
+    PostToolUse: (payload) =>
+      afterEvent(withStartingFolder(callInPayload(payload)), success(payload.tool_response), payload.duration_ms),
+    PostToolUseFailure: (payload) => afterEvent(callInPayload(payload), failure(payload), payload.duration_ms),
+    PostToolBatch: rejectedCalls,
+    Stop: turnEndEvent,
+    SubagentStop: (payload) => turnEndEvent(payload, payload.agent_transcript_path ?? null),
+    SessionEnd: turnEndEvent,
   },
-  tidiesAt: ['rest'],
+  answer: hookSpecificOutput,
+  // Cursor imports these hooks. Where it has Hardwon's own as well, these stay silent, or all would be said twice.
+  actualHost(payload) {
+    if (!isRunByCursor(payload)) return claudeCodeHost
+    return hasOwnHooks(payload) ? undefined : cursorHost
+  },
+  tidiesAt: ['turnEnd'],
   setup: {
     programs: ['claude'],
     folder: (level, { home, project, env }) =>
       level === 'user' ? env.CLAUDE_CONFIG_DIR || join(home, '.claude') : join(project, '.claude'),
     file: 'settings.json',
-    content: { events: [...EVENTS.keys()], entry: (command) => commandGroup(command, { timeout: HOST_TIMEOUT_S }) },
-    async obstacles(_installed, places) {
-      return obstacles(claudeCode.setup.folder('user', places), claudeCode.setup.folder('project', places))
-    },
+    content: { entry: (command) => commandGroup(command, { timeout: HOST_TIMEOUT_S }) },
+    findProblems,
   },
 }
 
 /** After a success, `cwd` is where the command left the shell. Its own `cd` must not be followed twice. */
-function asStarted(call: Call): Call {
+function withStartingFolder(call: Call): Call {
   const entered = LEADING_CD.exec(stringOf(objectOf(call.input).command) ?? '')?.[2]
   if (!entered || !call.cwd?.replaceAll('\\', '/').endsWith(`/${entered}`)) return call
   return { ...call, cwd: call.cwd.slice(0, -entered.length - 1) || '/' }
@@ -77,25 +73,25 @@ function failure({ error, is_interrupt }: JsonObject): Result {
   return is_interrupt === true ? declined(outputOf(error)) : claudeCodeResult(outputOf(error), true)
 }
 
-/** A batch lists every call, with no error flag. Those that failed validation had no event of their own. */
-function unreported(payload: JsonObject): Moment | undefined {
-  const outcomes = objectsOf(payload.tool_calls).flatMap((use) => {
+/** A batch lists every call, with no error flag. Only those that failed validation had no event of their own. */
+function rejectedCalls(payload: JsonObject): HookEvent | undefined {
+  const calls = objectsOf(payload.tool_calls).flatMap((use) => {
     const text = outputOf(use.tool_response)
     if (!text.startsWith('<tool_use_error>')) return []
     const result = claudeCodeResult(text, true)
-    return result.declined ? [] : [{ call: callOf({ ...payload, ...use }), result }]
+    return result.declined ? [] : [{ call: callInPayload({ ...payload, ...use }), result }]
   })
-  return outcomes.length > 0 ? { kind: 'after', outcomes, cwd: stringOf(payload.cwd) } : undefined
+  return calls.length > 0 ? { kind: 'after', calls, cwd: stringOf(payload.cwd) } : undefined
 }
 
 /** Claude Code asks about a folder's trust itself, so only its switch for all hooks can stop them unnoticed. */
-export function obstacles(userFolder: string, projectFolder: string): Obstacle[] {
+function findProblems({ folders, readSettings }: InstalledHooks): SetupProblem[] {
   const strongestFirst = [
-    join(projectFolder, 'settings.local.json'),
-    join(projectFolder, 'settings.json'),
-    join(userFolder, 'settings.json'),
+    join(folders.project, 'settings.local.json'),
+    join(folders.project, 'settings.json'),
+    join(folders.user, 'settings.json'),
   ]
-  const deciding = strongestFirst.find((file) => 'disableAllHooks' in peekSettings(file))
-  if (!deciding || peekSettings(deciding).disableAllHooks !== true) return []
-  return [{ problem: 'All hooks are switched off.', cure: `Remove "disableAllHooks" from ${deciding}.` }]
+  const deciding = strongestFirst.find((file) => 'disableAllHooks' in readSettings(file))
+  if (!deciding || readSettings(deciding).disableAllHooks !== true) return []
+  return [{ detail: 'All hooks are switched off.', remedy: `Remove "disableAllHooks" from ${deciding}.` }]
 }

@@ -2,60 +2,62 @@ import { readFileSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import type { Result } from '../../events/call.js'
+import { orUndefined } from '../../events/errors.js'
 import { type JsonObject, outputOf, stringOf } from '../fields.js'
 import { inferResult } from '../transcripts/output/infer.js'
 import { declined, flagged } from '../transcripts/output/result.js'
-import type { Host, Moment } from './host.js'
+import type { Host } from './host.js'
 import { isOwnCommand } from './host-settings.js'
-import { after, before, callOf, HOST_TIMEOUT_S, prompt, start } from './protocol.js'
+import { afterEvent, beforeEvent, callInPayload, HOST_TIMEOUT_S, promptEvent, startEvent } from './protocol.js'
 
-/** `beforeShellExecution` is left out: it fires as well as `preToolUse`, and would count as the agent's repeat. */
-const EVENTS = new Map<string, (payload: JsonObject) => Moment | undefined>([
-  ['sessionStart', start],
-  ['beforeSubmitPrompt', (payload) => prompt(payload, false)],
-  ['preToolUse', before],
-  ['postToolUse', (payload) => after(callOf(payload), success(payload), payload.duration)],
-  ['postToolUseFailure', (payload) => after(callOf(payload), failure(payload), payload.duration)],
-])
-
-export const cursor: Host = {
+export const cursorHost: Host = {
   name: 'cursor',
   title: 'Cursor',
-  read(payload) {
-    // An imported Claude Code hook may be called by Claude Code's name for the event.
-    const event = String(payload.hook_event_name).replace(/^[A-Z]/, (initial) => initial.toLowerCase())
-    return EVENTS.get(event)?.({
-      ...payload,
-      session_id: payload.conversation_id ?? payload.session_id,
-      cwd: stringOf(payload.cwd) ?? workspaceOf(payload),
-      // Its format is not documented.
-      transcript_path: undefined,
-    })
+  // `beforeShellExecution` is left out: it fires as well as `preToolUse`, and would count as the agent's repeat.
+  events: {
+    sessionStart: startEvent,
+    beforeSubmitPrompt: (payload) => promptEvent(payload, false),
+    preToolUse: beforeEvent,
+    postToolUse: (payload) => afterEvent(callInPayload(payload), success(payload), payload.duration),
+    postToolUseFailure: (payload) => afterEvent(callInPayload(payload), failure(payload), payload.duration),
   },
+  normalise: (payload) => ({
+    ...payload,
+    // An imported Claude Code hook may be called by Claude Code's name for the event.
+    hook_event_name: String(payload.hook_event_name).replace(/^[A-Z]/, (initial) => initial.toLowerCase()),
+    session_id: payload.conversation_id ?? payload.session_id,
+    cwd: stringOf(payload.cwd) ?? workspaceOf(payload),
+    // The format of Cursor's transcript is not documented.
+    transcript_path: undefined,
+  }),
   answer: ({ kind, text }) =>
     kind === 'hold' ? { permission: 'deny', agent_message: text, user_message: text } : { additional_context: text },
+  // Cursor shows `user_message` only with a denial, so the model has to pass a warning on.
+  warning: (text) => ({ user_message: text, additional_context: `The user has not been told this yet: ${text}` }),
+  warnsAt: ['sessionStart', 'postToolUse', 'postToolUseFailure'],
   tidiesAt: ['start', 'prompt'],
   setup: {
     programs: ['cursor', 'cursor-agent'],
     folder: (level, { home, project }) => join(level === 'user' ? home : project, '.cursor'),
     file: 'hooks.json',
     content: {
-      events: [...EVENTS.keys()],
       entry: (command) => ({ command, timeout: HOST_TIMEOUT_S }),
       required: { version: 1 },
     },
   },
 }
 
+/** Cursor also runs the hooks in Claude Code's settings, so the host that a command names may not be the real one. */
+export function isRunByCursor(payload: JsonObject): boolean {
+  return 'cursor_version' in payload
+}
+
 /** Whether Cursor's own settings call Hardwon in this workspace. */
 export function hasOwnHooks(payload: JsonObject): boolean {
-  return [homedir(), workspaceOf(payload)].some((base) => {
-    try {
-      return base !== undefined && isOwnCommand(readFileSync(join(base, '.cursor', 'hooks.json'), 'utf8'))
-    } catch {
-      return false
-    }
-  })
+  return [homedir(), workspaceOf(payload)].some(
+    (base) =>
+      base !== undefined && isOwnCommand(orUndefined(() => readFileSync(join(base, '.cursor', 'hooks.json'), 'utf8'))),
+  )
 }
 
 /** A user-level hook runs in `~/.cursor`, so the process's folder says nothing. Windows roots come as `/c:/...`. */

@@ -1,7 +1,7 @@
-import { readFileSync, realpathSync } from 'node:fs'
+import { realpathSync } from 'node:fs'
 import { isAbsolute, relative, resolve, sep } from 'node:path'
-import { parse } from 'jsonc-parser'
-import { type JsonObject, objectOf } from '../fields.js'
+
+// Recognising Hardwon's commands, and comparing the paths, that are found in a host's settings.
 
 /** The folder, under the user's home, of the launchers that installed hooks start. */
 export const LAUNCHER_FOLDER = '.hardwon'
@@ -9,15 +9,6 @@ export const LAUNCHER_FOLDER = '.hardwon'
 /** Whether a hook's command is one that `hardwon init` wrote. */
 export function isOwnCommand(command: unknown): command is string {
   return typeof command === 'string' && command.includes(`/${LAUNCHER_FOLDER}/launch`)
-}
-
-/** A host's settings, as far as they can be read. A missing or broken file has none. */
-export function peekSettings(file: string, parseText: (text: string) => unknown = parse): JsonObject {
-  try {
-    return objectOf(parseText(readFileSync(file, 'utf8').replace(/^\ufeff/, '')))
-  } catch {
-    return {}
-  }
 }
 
 export function isSameFile(one: string, other: string): boolean {

@@ -1,43 +1,77 @@
 import type { Call, Result } from '../../events/call.js'
 import type { JsonObject } from '../fields.js'
 
-/** An agent program with hooks. Every hook loads the list of these, so whatever is slow in one loads on demand. */
+/**
+ * An agent program with hooks, such as Claude Code.
+ *
+ * To add one, write a file beside this one that exports a `Host`, and add it to `HOSTS` in index.ts. `hook`, `init`,
+ * `uninstall`, `doctor` and the help all work from that list. gemini.ts is a good model, and protocol.ts has the
+ * readers and answers for a host whose hooks resemble Claude Code's. To test it, send its events in hosts.test.ts.
+ *
+ * Every hook loads every host, so load a package or a slow built-in module with `await import()`.
+ */
 export interface Host {
   /** As in `hardwon hook NAME`. */
   name: string
+  /** The name that people know it by. */
   title: string
-  /** What a hook's input asks of Hardwon. Nothing, for an event that it has no use for. */
-  read(payload: JsonObject): Moment | undefined
-  /** The host's way to say it. Never an answer that grants a permission or asks for one. */
-  answer(speech: Speech, payload: JsonObject): object
-  /** The host whose rules apply, when another one is running this one's hooks. Nothing means: stay silent. */
+  /** The events that Hardwon uses, by the value of `hook_event_name`. `init` adds a hook for each. */
+  events: Record<string, EventReader>
+  /** Rewrites a hook's input before its event is read, for a host whose fields are not named as Claude Code's are. */
+  normalise?(payload: JsonObject): JsonObject
+  /** The JSON that the hook prints. It must never grant a permission or ask for one. */
+  answer(response: HookResponse, payload: JsonObject): object
+  /** The JSON that shows the user a warning, and decides nothing about a call. By default a `systemMessage`. */
+  warning?(text: string): object
+  /** The only events at which the host shows a warning. By default all but `SessionEnd`. */
+  warnsAt?: string[]
+  /** The host that is really running this one's hooks. With undefined, the hook does nothing. */
   actualHost?(payload: JsonObject): Host | undefined
-  /** When the store's upkeep is done: at the end of a turn if the host tells of that, and never at a call. */
-  tidiesAt: Moment['kind'][]
-  setup: Setup
+  /** When the store's maintenance runs: at the end of a turn if the host reports that, and never at a call. */
+  tidiesAt: HookEvent['kind'][]
+  setup: HostSetup
 }
 
-export interface Outcome {
+/** Reads a hook's input. It returns undefined if there is nothing to do. */
+export type EventReader = (payload: JsonObject) => HookEvent | undefined
+
+/** A hook event, in terms that all hosts share. A `log` is the path of the session's transcript. */
+export type HookEvent = { cwd?: string } & (
+  | { kind: 'start' }
+  | { kind: 'prompt'; prompt: string; session: string; log?: string; takesContext: boolean }
+  | { kind: 'before'; call: Call }
+  | { kind: 'after'; calls: FinishedCall[] }
+  | { kind: 'turnEnd'; log?: string }
+)
+
+export interface FinishedCall {
   call: Call
   result: Result
 }
 
-/** A hook event, in terms that all hosts share. A `log` is the session's transcript. */
-export type Moment = { cwd?: string } & (
-  | { kind: 'start' }
-  | { kind: 'prompt'; prompt: string; session: string; log?: string; takesContext: boolean }
-  | { kind: 'before'; call: Call }
-  | { kind: 'after'; outcomes: Outcome[] }
-  | { kind: 'rest'; log?: string }
-)
-
 /** A `hold` stops the call and gives its reason; `context` is only shown to the model. */
-export interface Speech {
+export interface HookResponse {
   kind: 'hold' | 'context'
   text: string
 }
 
-export type Level = 'user' | 'project'
+/** How `init` installs Hardwon in a host, and how `doctor` checks it. */
+export interface HostSetup {
+  /** The host's programs. It counts as in use if one is on PATH, or if its settings folder exists. */
+  programs: string[]
+  /** The host's settings folder. */
+  folder(level: SettingsLevel, places: Places): string
+  /** The file that gets the hooks, relative to the folder. */
+  file: string
+  /** What goes into the file: hooks among other settings, or a compiled module of this folder as the whole file. */
+  content: HookEntries | { plugin: string }
+  /** What the user still has to do in the host after `init`. */
+  nextStep?(level: SettingsLevel): string | undefined
+  /** Finds what keeps the host from running the installed hooks. It must change nothing, and never grant trust. */
+  findProblems?(installed: InstalledHooks): SetupProblem[] | Promise<SetupProblem[]>
+}
+
+export type SettingsLevel = 'user' | 'project'
 
 /** Where settings are looked for. */
 export interface Places {
@@ -47,30 +81,24 @@ export interface Places {
   env: NodeJS.ProcessEnv
 }
 
-/** How Hardwon gets into a host. */
-export interface Setup {
-  /** Its programs. One on PATH shows that the host is in use, as does its settings folder. */
-  programs: string[]
-  folder(level: Level, places: Places): string
-  /** Relative to the folder. */
-  file: string
-  /** What goes into the file: hooks among other settings, or a plugin that is the whole file. */
-  content: HookEntries | { plugin: string }
-  /** What the user still has to do in the host after `init`. */
-  nextStep?(level: Level): string | undefined
-  /** What keeps the host from running the hooks in `file`. It only looks, and never grants trust. */
-  obstacles?(installed: { file: string; level: Level }, places: Places): Promise<Obstacle[]>
-}
-
 /** Entries for the lists under `hooks` in a JSON file. */
 export interface HookEntries {
-  events: string[]
   entry(command: string, event: string): JsonObject
   /** Top-level settings without which the host rejects the file. */
   required?: JsonObject
 }
 
-export interface Obstacle {
-  problem: string
-  cure: string
+export interface InstalledHooks {
+  file: string
+  level: SettingsLevel
+  places: Places
+  /** The host's settings folder at each level. */
+  folders: Record<SettingsLevel, string>
+  /** Reads a settings file, by default as JSON with comments. A missing or broken one reads as empty. */
+  readSettings(file: string, parse?: (text: string) => unknown): JsonObject
+}
+
+export interface SetupProblem {
+  detail: string
+  remedy: string
 }

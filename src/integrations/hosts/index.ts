@@ -1,9 +1,17 @@
-import { claudeCode } from './claude-code.js'
-import { codex } from './codex/index.js'
-import { cursor } from './cursor.js'
-import { gemini } from './gemini.js'
+import { InputError } from '../../events/errors.js'
+import { claudeCodeHost } from './claude-code.js'
+import { codexHost } from './codex/index.js'
+import { cursorHost } from './cursor.js'
+import { geminiHost } from './gemini.js'
 import type { Host } from './host.js'
-import { opencode } from './opencode/index.js'
+import { opencodeHost } from './opencode/index.js'
 
-/** Every host. A new one is a file or folder beside this one, and a line here. */
-export const HOSTS: readonly Host[] = [claudeCode, codex, gemini, cursor, opencode]
+/** Every host. The comment on `Host` says how to add one. */
+export const HOSTS: readonly Host[] = [claudeCodeHost, codexHost, geminiHost, cursorHost, opencodeHost]
+
+/** The host with this name. It throws if there is none. */
+export function hostNamed(name: string): Host {
+  const host = HOSTS.find((each) => each.name === name)
+  if (!host) throw new InputError(`"${name}" is no host. Use one of: ${HOSTS.map((each) => each.name).join(', ')}.`)
+  return host
+}

@@ -1,33 +1,28 @@
 import type { Call, Result } from '../../events/call.js'
 import { type JsonObject, nameOf, stringOf } from '../fields.js'
-import type { Moment, Speech } from './host.js'
+import type { HookEvent, HookResponse, Host } from './host.js'
 
-// What hosts have in common: most took their hook protocol from Claude Code.
+// The events and answers that hosts have in common. Most took their hook protocol from Claude Code.
 
-/** The host's own limit. It is far past the hook's deadline, so that only a stalled machine reaches it. */
+/** The timeout that hosts are given. It is past the hook's own deadline, so only a stalled machine reaches it. */
 export const HOST_TIMEOUT_S = 10
+/** An event that no host sends. With it `doctor` sees that a hook starts, and can load SQLite if it needs to. */
+export const SELF_TEST = { event: 'HardwonSelfTest', answer: { hardwon: 'ready' } } as const
 
-function sessionOf(payload: JsonObject): string {
-  return nameOf(payload.session_id) ?? 'unnamed'
+/** The event in a hook's input, or undefined if Hardwon has no use for it. */
+export function parseHookEvent({ events, normalise }: Host, input: JsonObject): HookEvent | undefined {
+  const payload = normalise?.(input) ?? input
+  const name = payload.hook_event_name
+  return typeof name === 'string' && Object.hasOwn(events, name) ? events[name]?.(payload) : undefined
 }
 
-export function callOf(payload: JsonObject): Call {
-  return {
-    tool: stringOf(payload.tool_name) ?? '',
-    input: payload.tool_input ?? {},
-    session: sessionOf(payload),
-    id: nameOf(payload.tool_use_id),
-    agent: nameOf(payload.agent_id),
-    cwd: stringOf(payload.cwd),
-  }
-}
-
-/** A resumed session still has the brief that it began with. */
-export function start({ source, cwd }: JsonObject): Moment | undefined {
+/** A resumed session is passed over, since it still has the brief that it began with. */
+export function startEvent({ source, cwd }: JsonObject): HookEvent | undefined {
   return source === 'resume' || source === 'fork' ? undefined : { kind: 'start', cwd: stringOf(cwd) }
 }
 
-export function prompt(payload: JsonObject, takesContext = true): Moment {
+/** `takesContext` is false where the model would not see the answer. */
+export function promptEvent(payload: JsonObject, takesContext = true): HookEvent {
   return {
     kind: 'prompt',
     prompt: stringOf(payload.prompt) ?? '',
@@ -38,31 +33,43 @@ export function prompt(payload: JsonObject, takesContext = true): Moment {
   }
 }
 
-export function before(payload: JsonObject): Moment {
-  const call = callOf(payload)
+export function beforeEvent(payload: JsonObject): HookEvent {
+  const call = callInPayload(payload)
   return { kind: 'before', call, cwd: call.cwd }
 }
 
-export function after(call: Call, result: Result, duration?: unknown): Moment {
+export function afterEvent(call: Call, result: Result, duration?: unknown): HookEvent {
   const durationMs = typeof duration === 'number' ? duration : result.durationMs
-  return { kind: 'after', outcomes: [{ call, result: { ...result, durationMs } }], cwd: call.cwd }
+  return { kind: 'after', calls: [{ call, result: { ...result, durationMs } }], cwd: call.cwd }
 }
 
-export function rest(payload: JsonObject, transcript = payload.transcript_path): Moment {
-  return { kind: 'rest', log: stringOf(transcript), cwd: stringOf(payload.cwd) }
+export function turnEndEvent(payload: JsonObject, transcript = payload.transcript_path): HookEvent {
+  return { kind: 'turnEnd', log: stringOf(transcript), cwd: stringOf(payload.cwd) }
+}
+
+export function callInPayload(payload: JsonObject): Call {
+  return {
+    tool: stringOf(payload.tool_name) ?? '',
+    input: payload.tool_input ?? {},
+    session: sessionOf(payload),
+    id: nameOf(payload.tool_use_id),
+    agent: nameOf(payload.agent_id),
+    cwd: stringOf(payload.cwd),
+  }
 }
 
 /** A denial or a piece of context, as Claude Code takes them. */
-export function hookSpecificOutput({ kind, text }: Speech, payload: JsonObject, extra?: JsonObject): object {
-  const said =
+export function hookSpecificOutput({ kind, text }: HookResponse, payload: JsonObject, extra?: JsonObject): object {
+  const fields =
     kind === 'hold' ? { permissionDecision: 'deny', permissionDecisionReason: text } : { additionalContext: text }
-  return { hookSpecificOutput: { hookEventName: payload.hook_event_name, ...said, ...extra } }
+  return { hookSpecificOutput: { hookEventName: payload.hook_event_name, ...fields, ...extra } }
 }
 
-/** An entry for an event's list. With no matcher it covers every tool. */
+/** An entry for an event's list in the settings. With no matcher it covers every tool. */
 export function commandGroup(command: string, fields: JsonObject): JsonObject {
   return { hooks: [{ type: 'command', command, ...fields }] }
 }
 
-/** An event that no host sends. With it `doctor` sees that a hook starts, and can load SQLite if it needs to. */
-export const SELF_TEST = { event: 'HardwonSelfTest', answer: { hardwon: 'ready' } } as const
+function sessionOf(payload: JsonObject): string {
+  return nameOf(payload.session_id) ?? 'unnamed'
+}

@@ -4,73 +4,67 @@ import type { Call, Result } from '../../../events/call.js'
 import { integerOf, type JsonObject, objectOf, outputOf, parseObject, stringOf, workingFolder } from '../../fields.js'
 import { inferResult } from '../../transcripts/output/infer.js'
 import { exited, flagged } from '../../transcripts/output/result.js'
-import type { Host, Moment } from '../host.js'
+import type { HookEvent, Host } from '../host.js'
 import {
-  after,
-  before,
-  callOf,
+  afterEvent,
+  beforeEvent,
+  callInPayload,
   commandGroup,
   HOST_TIMEOUT_S,
   hookSpecificOutput,
-  prompt,
-  rest,
-  start,
+  promptEvent,
+  startEvent,
+  turnEndEvent,
 } from '../protocol.js'
 
-/** The most that Codex grants. */
+/** The longest timeout that Codex allows at the end of a session. */
 const SESSION_END_TIMEOUT_S = 3
+/** How much of a transcript's end is searched for a command's record. The second size is for one that holds a long output. */
+const TAIL_BYTES = [64 * 1024, 4 * 1024 * 1024]
+const NEWLINE = 0x0a
 
-const EVENTS = new Map<string, (payload: JsonObject) => Moment | undefined>([
-  ['SessionStart', start],
-  ['UserPromptSubmit', prompt],
-  ['PreToolUse', before],
-  ['PostToolUse', outcome],
-  ['Stop', rest],
-  ['SessionEnd', rest],
-])
-
-export const codex: Host = {
+export const codexHost: Host = {
   name: 'codex',
   title: 'Codex',
-  read: (payload) => EVENTS.get(payload.hook_event_name as string)?.(payload),
+  events: {
+    SessionStart: startEvent,
+    UserPromptSubmit: promptEvent,
+    PreToolUse: beforeEvent,
+    PostToolUse: afterTool,
+    Stop: turnEndEvent,
+    SessionEnd: turnEndEvent,
+  },
   // A denial is thrown inside the model's script, which may catch it. Context arrives even then.
-  answer: (speech, payload) => hookSpecificOutput(speech, payload, { additionalContext: speech.text }),
-  tidiesAt: ['rest'],
+  answer: (response, payload) => hookSpecificOutput(response, payload, { additionalContext: response.text }),
+  tidiesAt: ['turnEnd'],
   setup: {
     programs: ['codex'],
     folder: (level, { home, project, env }) =>
       level === 'user' ? env.CODEX_HOME || join(home, '.codex') : join(project, '.codex'),
     file: 'hooks.json',
     content: {
-      events: [...EVENTS.keys()],
       entry: (command, event) =>
         commandGroup(command, { timeout: event === 'SessionEnd' ? SESSION_END_TIMEOUT_S : HOST_TIMEOUT_S }),
     },
     nextStep: (level) =>
       `Codex silently skips hooks until you trust them: start it${level === 'project' ? ', trust this project' : ''} and review them under /hooks.`,
-    async obstacles(installed, places) {
-      const { obstacles } = await import('./trust.js')
-      return obstacles(installed, places, join(codex.setup.folder('user', places), 'config.toml'))
-    },
+    findProblems: async (installed) => (await import('./trust.js')).findTrustProblems(installed),
   },
 }
 
-/** The record is among the last. The second size is for one that holds a long output. */
-const TAIL_BYTES = [64 * 1024, 4 * 1024 * 1024]
-const NEWLINE = 0x0a
-
 /** Codex tells a hook what a command printed but not how it ended. Its transcript has the exit code. */
-export function outcome(payload: JsonObject): Moment {
-  const call = callOf(payload)
-  if (call.tool !== 'Bash') return after(call, toolResult(payload.tool_response))
+function afterTool(payload: JsonObject): HookEvent {
+  const call = callInPayload(payload)
+  if (call.tool !== 'Bash') return afterEvent(call, toolResult(payload.tool_response))
   const output = outputOf(payload.tool_response)
   const execution = findExecution(stringOf(payload.transcript_path), call)
   const exitCode = integerOf(execution?.exit_code)
-  // Whatever the text seems to say, it is only the command's output. The transcript will settle it later.
-  if (!execution || exitCode === undefined) return after(call, { ok: inferResult(output).ok, output, inferred: true })
+  // The result is only a guess from the output. The real one replaces it when the transcript is read.
+  if (!execution || exitCode === undefined)
+    return afterEvent(call, { ok: inferResult(output).ok, output, inferred: true })
   const { secs, nanos } = objectOf(execution.duration)
   const durationMs = Math.round(Number(secs) * 1e3 + Number(nanos) / 1e6) || undefined
-  return after({ ...call, cwd: workingFolder(execution.cwd, call.cwd) }, exited(exitCode, output), durationMs)
+  return afterEvent({ ...call, cwd: workingFolder(execution.cwd, call.cwd) }, exited(exitCode, output), durationMs)
 }
 
 function toolResult(response: unknown): Result {
@@ -81,7 +75,7 @@ function toolResult(response: unknown): Result {
 function findExecution(transcript: string | undefined, { id }: Call): JsonObject | undefined {
   if (!transcript || !id) return undefined
   for (const bytes of TAIL_BYTES) {
-    const tail = tailOf(transcript, bytes)
+    const tail = readTail(transcript, bytes)
     const found = executionIn(tail, id)
     if (found || tail.length < bytes) return found
   }
@@ -101,7 +95,7 @@ function executionIn(tail: Buffer, id: string): JsonObject | undefined {
 }
 
 /** Empty for a file that cannot be read. */
-function tailOf(file: string, bytes: number): Buffer {
+function readTail(file: string, bytes: number): Buffer {
   let descriptor: number | undefined
   try {
     descriptor = openSync(file, constants.O_RDONLY | constants.O_NONBLOCK)

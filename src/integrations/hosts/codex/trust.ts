@@ -1,71 +1,74 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
+import { join } from 'node:path'
 import { createInterface } from 'node:readline'
 import { parse } from 'smol-toml'
 import { type JsonObject, objectOf, objectsOf, parseObject } from '../../fields.js'
-import type { Level, Obstacle, Places } from '../host.js'
-import { isOwnCommand, isSameFile, peekSettings } from '../host-settings.js'
+import type { InstalledHooks, Places, SetupProblem } from '../host.js'
+import { isOwnCommand, isSameFile } from '../host-settings.js'
 
 const REVIEW = 'Start Codex and review them under /hooks.'
 const TRUSTED = new Set<unknown>(['trusted', 'managed'])
+/** A first start sets up Codex's own state, which is slow on a busy machine. */
+const TIMEOUT_MS = 20_000
+const [INITIALIZE_ID, LIST_ID] = [1, 2]
 
 /** Codex skips a hook that the user has not trusted, and says nothing of it. */
-export async function obstacles(
-  { file, level }: { file: string; level: Level },
-  places: Places,
-  configFile: string,
-): Promise<Obstacle[]> {
-  const config = peekSettings(configFile, parse)
+export async function findTrustProblems({
+  file,
+  level,
+  places,
+  folders,
+  readSettings,
+}: InstalledHooks): Promise<SetupProblem[]> {
+  const configFile = join(folders.user, 'config.toml')
+  const config = readSettings(configFile, parse)
   if (objectOf(config.features).hooks === false)
-    return [{ problem: 'Hooks are switched off.', cure: `Remove "hooks = false" from [features] in ${configFile}.` }]
+    return [{ detail: 'Hooks are switched off.', remedy: `Remove "hooks = false" from [features] in ${configFile}.` }]
   const listed = await listHooks(places)
   if (!listed) return fromConfig(config, file, level === 'project' ? places.project : undefined)
   const own = listed.filter(({ command, sourcePath }) => isOwnCommand(command) && isSameFile(String(sourcePath), file))
   if (own.length === 0)
-    return [level === 'project' ? untrustedProject() : { problem: 'Codex does not see the hooks.', cure: REVIEW }]
+    return [level === 'project' ? untrustedProject() : { detail: 'Codex does not see the hooks.', remedy: REVIEW }]
   const skipped = own.filter(({ enabled, trustStatus }) => enabled === false || !TRUSTED.has(trustStatus))
   if (skipped.length === 0) return []
-  return [{ problem: `Codex skips ${skipped.length} of ${own.length} hooks as untrusted or disabled.`, cure: REVIEW }]
+  return [{ detail: `Codex skips ${skipped.length} of ${own.length} hooks as untrusted or disabled.`, remedy: REVIEW }]
 }
 
 /** Without Codex to ask, the config shows whether trust was ever given, though not whether it still holds. */
-function fromConfig(config: JsonObject, file: string, project: string | undefined): Obstacle[] {
+function fromConfig(config: JsonObject, file: string, project: string | undefined): SetupProblem[] {
   if (project && objectOf(objectOf(config.projects)[project]).trust_level !== 'trusted') return [untrustedProject()]
   const wasTrusted = Object.entries(objectOf(objectOf(config.hooks).state)).some(
     ([key, state]) => key.startsWith(`${file}:`) && objectOf(state).trusted_hash,
   )
-  return wasTrusted ? [] : [{ problem: 'Codex skips the hooks as untrusted.', cure: REVIEW }]
+  return wasTrusted ? [] : [{ detail: 'Codex skips the hooks as untrusted.', remedy: REVIEW }]
 }
 
-function untrustedProject(): Obstacle {
+function untrustedProject(): SetupProblem {
   return {
-    problem: 'Codex does not trust this project, so it skips its hooks.',
-    cure: 'Start Codex here, trust the project, and review the hooks under /hooks.',
+    detail: 'Codex does not trust this project, so it skips its hooks.',
+    remedy: 'Start Codex here, trust the project, and review the hooks under /hooks.',
   }
 }
 
-/** A first start sets up Codex's own state, which is slow on a busy machine. */
-const PATIENCE_MS = 20_000
-const [GREETING, QUESTION] = [1, 2]
-
-/** Asks Codex itself which hooks it sees in the project, and how it trusts each. Nothing if it cannot be asked. */
+/** Asks Codex itself which hooks it sees in the project, and how it trusts each. Undefined if it cannot be asked. */
 export async function listHooks({ project, env }: Places): Promise<JsonObject[] | undefined> {
-  const server = spawn('codex', ['app-server'], { env, stdio: ['pipe', 'pipe', 'ignore'], timeout: PATIENCE_MS })
+  const server = spawn('codex', ['app-server'], { env, stdio: ['pipe', 'pipe', 'ignore'], timeout: TIMEOUT_MS })
   const ended = once(server, 'exit').catch(() => {})
   const lines = createInterface({ input: server.stdout })
   const send = (message: object): boolean => server.stdin.write(`${JSON.stringify(message)}\n`)
   server.stdin.on('error', () => {})
   void ended.then(() => lines.close())
   try {
-    send({ id: GREETING, method: 'initialize', params: { clientInfo: { name: 'hardwon', version: '1' } } })
+    send({ id: INITIALIZE_ID, method: 'initialize', params: { clientInfo: { name: 'hardwon', version: '1' } } })
     for await (const line of lines) {
       const { id, result } = parseObject(line) ?? {}
-      if (id === QUESTION) {
+      if (id === LIST_ID) {
         return result ? objectsOf(objectOf(result).data).flatMap(({ hooks }) => objectsOf(hooks)) : undefined
       }
-      if (id !== GREETING) continue
+      if (id !== INITIALIZE_ID) continue
       send({ method: 'initialized' })
-      send({ id: QUESTION, method: 'hooks/list', params: { cwds: [project] } })
+      send({ id: LIST_ID, method: 'hooks/list', params: { cwds: [project] } })
     }
     return undefined
   } finally {

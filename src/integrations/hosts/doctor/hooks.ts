@@ -4,11 +4,11 @@ import { isServer } from '../../../memory/remote/address.js'
 import type { Host, Places } from '../host.js'
 import { HOSTS } from '../index.js'
 import { SELF_TEST } from '../protocol.js'
-import { wiringOf } from '../setup/editors.js'
-import { about, readExact, withoutBom } from '../setup/files.js'
+import { settingsEditor } from '../setup/editors.js'
+import { namingFile, readExact, readSettings, withoutBom } from '../setup/files.js'
 import { currentPrograms, hookCommands, launchers } from '../setup/launchers.js'
-import { hostsInUse, LEVELS, type Target, targetsOf } from '../setup/targets.js'
-import type { Check } from './check.js'
+import { findHostsInUse, findSettingsFiles, LEVELS, type SettingsFile } from '../setup/targets.js'
+import { type Check, okCheck, problemCheck, warningCheck } from './check.js'
 
 export interface NamedStore {
   store: string
@@ -19,21 +19,23 @@ const SELF_TEST_TIMEOUT_MS = 20_000
 
 /** Whether each host has the hooks and would run them, and the stores that their commands name. */
 export async function checkHooks(places: Places): Promise<{ checks: Check[]; stores: NamedStore[] }> {
-  const inUse = hostsInUse(places)
+  const inUse = findHostsInUse(places)
   const checks: Check[] = []
   const commands: string[] = []
   let installed: Host | undefined
   for (const host of HOSTS) {
-    const found = await Promise.all(targetsOf([host], LEVELS, places).map((target) => checkFile(target, places)))
+    const found = await Promise.all(
+      findSettingsFiles([host], LEVELS, places).map((target) => checkFile(target, places)),
+    )
     checks.push(...found.flatMap((file) => file.checks))
     commands.push(...found.flatMap((file) => file.commands))
     const levels = found.filter((file) => file.commands.length > 0).length
     if (levels > 0) installed ??= host
-    if (levels > 1) checks.push(twice(host))
-    if (inUse.includes(host) && found.every((file) => file.checks.length === 0)) checks.push(absent(host))
+    if (levels > 1) checks.push(installedTwice(host))
+    if (inUse.includes(host) && found.every((file) => file.checks.length === 0)) checks.push(notInstalled(host))
   }
   const stores = commands.flatMap(storeIn)
-  // The self-test opens no store. It only has to know whether any hook needs SQLite.
+  // The self-test contacts no server. A server's URL only tells it that no hook needs SQLite.
   const servers = stores.filter(({ store }) => isServer(store))
   const env = servers.length === commands.length ? { ...places.env, HARDWON_STORE: 'https://' } : places.env
   checks.unshift(installed ? checkLauncher(installed, { ...places, env }) : noHooks())
@@ -45,29 +47,33 @@ function storeIn(command: string): NamedStore[] {
   return store === undefined ? [] : [{ store, scope }]
 }
 
-async function checkFile(target: Target, places: Places): Promise<{ checks: Check[]; commands: string[] }> {
+async function checkFile(target: SettingsFile, places: Places): Promise<{ checks: Check[]; commands: string[] }> {
   const { host, level, file } = target
   const subject = host.title
   try {
-    const { commands, missing } = about(file, () => wiringOf(host).inspect(withoutBom(readExact(file) ?? '')))
+    const { commands, missing } = namingFile(file, () =>
+      settingsEditor(host).inspect(withoutBom(readExact(file) ?? '')),
+    )
     if (commands.length === 0) return { checks: [], commands }
-    const obstacles = (await host.setup.obstacles?.(target, places)) ?? []
+    const { folder, findProblems } = host.setup
+    const folders = { user: folder('user', places), project: folder('project', places) }
+    const problems = (await findProblems?.({ file, level, places, folders, readSettings })) ?? []
     if (missing.length > 0) {
-      const cure = `Run \`hardwon init --${level} --host ${host.name}\`.`
-      obstacles.unshift({ problem: `${file} has no hook for ${missing.join(', ')}.`, cure })
+      const remedy = `Run \`hardwon init --${level} --host ${host.name}\`.`
+      problems.unshift({ detail: `${file} has no hook for ${missing.join(', ')}.`, remedy })
     }
-    const checks = obstacles.map(({ problem, cure }): Check => ({ subject, status: 'problem', detail: problem, cure }))
-    return { checks: checks.length > 0 ? checks : [{ subject, status: 'ok', detail: `Set up in ${file}.` }], commands }
+    const checks = problems.map(({ detail, remedy }) => problemCheck(subject, detail, remedy))
+    return { checks: checks.length > 0 ? checks : [okCheck(subject, `Set up in ${file}.`)], commands }
   } catch (error) {
-    const cure = 'Repair the file, then run `hardwon init`.'
-    return { checks: [{ subject, status: 'problem', detail: messageOf(error), cure }], commands: [] }
+    const remedy = 'Repair the file, then run `hardwon init`.'
+    return { checks: [problemCheck(subject, messageOf(error), remedy)], commands: [] }
   }
 }
 
 /** Starts a hook as a host would. It runs Hardwon's own command, never text from a settings file. */
 function checkLauncher(host: Host, { home, env }: Places): Check {
   const subject = 'launcher'
-  const cure = 'Run `hardwon init`.'
+  const remedy = 'Run `hardwon init`.'
   const { stdout } = spawnSync(hookCommands({ host: host.name })[0], {
     shell: true,
     env,
@@ -76,22 +82,22 @@ function checkLauncher(host: Host, { home, env }: Places): Check {
     timeout: SELF_TEST_TIMEOUT_MS,
   })
   if (stdout?.trim() !== JSON.stringify(SELF_TEST.answer))
-    return { subject, status: 'problem', detail: 'Hooks cannot start Hardwon, so calls run unchecked.', cure }
+    return problemCheck(subject, 'Hooks cannot start Hardwon, so calls run unchecked.', remedy)
   if (launchers(home, currentPrograms()).some(({ file, text }) => readExact(file) !== text))
-    return { subject, status: 'warning', detail: 'Hooks were set up with another copy of Node or Hardwon.', cure }
-  return { subject, status: 'ok', detail: 'A hook starts and answers.' }
+    return warningCheck(subject, 'Hooks were set up with another copy of Node or Hardwon.', remedy)
+  return okCheck(subject, 'A hook starts and answers.')
 }
 
 function noHooks(): Check {
-  return { subject: 'hooks', status: 'problem', detail: 'No host has the hooks.', cure: 'Run `hardwon init`.' }
+  return problemCheck('hooks', 'No host has the hooks.', 'Run `hardwon init`.')
 }
 
-function absent({ name, title }: Host): Check {
-  const cure = `Run \`hardwon init --host ${name}\`.`
-  return { subject: title, status: 'warning', detail: 'It is in use, and has no hooks.', cure }
+function notInstalled({ name, title }: Host): Check {
+  const remedy = `Run \`hardwon init --host ${name}\`.`
+  return warningCheck(title, 'It is in use, and has no hooks.', remedy)
 }
 
-function twice({ name, title }: Host): Check {
-  const cure = `Run \`hardwon uninstall --user --host ${name}\`, or the same with --project.`
-  return { subject: title, status: 'warning', detail: 'It has the hooks at both levels, and may run both.', cure }
+function installedTwice({ name, title }: Host): Check {
+  const remedy = `Run \`hardwon uninstall --user --host ${name}\`, or the same with --project.`
+  return warningCheck(title, 'It has the hooks at both levels, and may run both.', remedy)
 }

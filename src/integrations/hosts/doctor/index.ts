@@ -3,8 +3,8 @@ import { redact } from '../../../events/redaction/redact.js'
 import { isServer } from '../../../memory/remote/address.js'
 import { credentialFile } from '../../../memory/remote/credentials.js'
 import { defaultStore } from '../../../store/default-location.js'
-import { clearHookErrors, type HookError, hookErrors } from '../hook/error-log.js'
-import { cureFor } from '../hook/remedies.js'
+import { clearHookErrors, type HookError, readHookErrors } from '../hook/error-log.js'
+import { remedyFor } from '../hook/remedies.js'
 import type { Places } from '../host.js'
 import type { Check } from './check.js'
 import { checkHooks, type NamedStore } from './hooks.js'
@@ -37,7 +37,7 @@ export async function diagnose(places: Places, { store, scope, clear }: DoctorOp
   const checkOne = async (each: NamedStore): Promise<Check[]> => {
     // A project's settings are other people's text, so no address in them is contacted unless the user has logged in to it.
     if (named.length > 0 && each.store.includes('://') && !existsSync(credentialFile(each.store)))
-      return [unvisited(each)]
+      return [notContacted(each)]
     return isServer(each.store)
       ? checkServer(each.store, scope ?? each.scope, clear)
       : [await checkStore(each.store), ...checkSpools(each.store, clear)]
@@ -48,7 +48,7 @@ export async function diagnose(places: Places, { store, scope, clear }: DoctorOp
   return { ok: checks.every(({ status }) => status !== 'problem'), checks, errors }
 }
 
-function unvisited({ store }: NamedStore): Check {
+function notContacted({ store }: NamedStore): Check {
   const isLocked = isServer(store) && !process.env.HARDWON_TOKEN
   return {
     subject: 'store',
@@ -60,10 +60,10 @@ function unvisited({ store }: NamedStore): Check {
 
 function recentErrors(): Diagnosis['errors'] {
   const grouped = new Map<string, Diagnosis['errors'][number]>()
-  for (const error of hookErrors().reverse()) {
+  for (const error of readHookErrors().reverse()) {
     if (Date.now() - Date.parse(error.at) > RECENT_MS) continue
     const key = `${error.host} ${error.message}`
-    const group = grouped.get(key) ?? { ...error, count: 0, cure: cureFor(error.message) }
+    const group = grouped.get(key) ?? { ...error, count: 0, cure: remedyFor(error.message) }
     grouped.set(key, { ...group, count: group.count + 1 })
   }
   return [...grouped.values()].slice(0, MAX_ERRORS)

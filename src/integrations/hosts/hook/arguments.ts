@@ -5,7 +5,7 @@ export interface HookArguments {
   scope?: string
 }
 
-/** Reads `hook HOST`, with the global options anywhere. Nothing for another command, or for a person's `--help`. */
+/** Reads `hook HOST`, with the global options anywhere. Undefined for another command, or for a person's `--help`. */
 export function hookArguments(words: readonly string[]): HookArguments | undefined {
   const options: Record<string, string | undefined> = {}
   const names: string[] = []

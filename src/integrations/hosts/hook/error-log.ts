@@ -1,5 +1,7 @@
 import { appendFileSync, mkdirSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs'
 import { join } from 'node:path'
+import { orUndefined } from '../../../events/errors.js'
+import { parseJson } from '../../../events/json.js'
 import { dataFolder } from '../../../store/default-location.js'
 
 export interface HookError {
@@ -33,10 +35,10 @@ export function logHookError(host: string, message: string): void {
 }
 
 /** The logged errors, oldest first. */
-export function hookErrors(): HookError[] {
-  const lines = logFiles().flatMap((file) => attempt(() => readFileSync(file, 'utf8').split('\n')))
-  return lines
-    .flatMap((line) => attempt(() => [JSON.parse(line) as HookError]))
+export function readHookErrors(): HookError[] {
+  return logFiles()
+    .flatMap((file) => orUndefined(() => readFileSync(file, 'utf8').split('\n')) ?? [])
+    .map((line) => parseJson(line) as HookError)
     .filter((entry) => typeof entry?.message === 'string' && typeof entry.at === 'string')
 }
 
@@ -46,12 +48,4 @@ export function clearHookErrors(): void {
 
 function logFiles(): [older: string, current: string] {
   return [join(dataFolder(), 'hook-errors.old.jsonl'), join(dataFolder(), 'hook-errors.jsonl')]
-}
-
-function attempt<T>(read: () => T[]): T[] {
-  try {
-    return read()
-  } catch {
-    return []
-  }
 }

@@ -1,82 +1,91 @@
 import { existsSync } from 'node:fs'
 import { InputError, messageOf } from '../../../events/errors.js'
 import { redact } from '../../../events/redaction/redact.js'
+import { open, openAs } from '../../../memory/open.js'
 import { isServer } from '../../../memory/remote/address.js'
 import { defaultStore } from '../../../store/default-location.js'
 import { mayExitUnclosed } from '../../../store/sqlite/backend.js'
 import { parseObject } from '../../fields.js'
-import type { Moment } from '../host.js'
-import { HOSTS } from '../index.js'
-import { SELF_TEST } from '../protocol.js'
+import type { HookEvent } from '../host.js'
+import { hostNamed } from '../index.js'
+import { parseHookEvent, SELF_TEST } from '../protocol.js'
 import type { HookArguments } from './arguments.js'
+import { handleEvent } from './handle-event.js'
 
-// The entry of the hook's bundle.
+// The entry of the hook's bundle, which launch.ts loads.
 
-export interface Response {
-  /** Nothing means no opinion. */
+export interface HookOutput {
+  /** The JSON to print. Undefined means no opinion. */
   answer?: object
-  /** Names the way that was taken through the code, in one of a few dozen words. Nothing if it is not worth caching. */
+  /** A label for the path taken through the code, for the code cache. Undefined if it is not worth caching. */
   path?: string
 }
 
 /**
- * What cannot be written is spooled, or read from the transcript later. A check waits longer only for a store that
- * cannot even be read, as while another process migrates it.
+ * How long to wait for another process's lock. A write that gives up is spooled, or read from the transcript later. A
+ * check waits this long only if the store cannot even be read, as while another process migrates it.
  */
-const LOCK_WAIT_MS: Record<Moment['kind'], number> = { start: 150, prompt: 70, before: 1000, after: 150, rest: 70 }
+const LOCK_WAIT_MS: Record<HookEvent['kind'], number> = {
+  start: 150,
+  prompt: 70,
+  before: 1000,
+  after: 150,
+  turnEnd: 70,
+}
 const TIDY_MS = 150
 
 /**
  * Answers one event, in a process that exits next. `report` takes the errors that do not spoil the answer; the rest
  * are thrown.
  */
-export async function respond(args: HookArguments, input: string, report: (error: unknown) => void): Promise<Response> {
-  const named = HOSTS.find(({ name }) => name === args.host)
-  if (!named)
-    throw new InputError(`"${args.host}" is no host. Use one of: ${HOSTS.map(({ name }) => name).join(', ')}.`)
+export async function runHook(
+  args: HookArguments,
+  input: string,
+  report: (error: unknown) => void,
+): Promise<HookOutput> {
+  const named = hostNamed(args.host)
   // Cursor on Windows opens its input with a byte order mark.
   const payload = parseObject(input.trim())
   if (!payload) throw new InputError("The hook's input is not a JSON object.")
   if (payload.hook_event_name === SELF_TEST.event) return selfTest(args.store ?? defaultStore())
   const host = named.actualHost ? named.actualHost(payload) : named
-  const moment = host?.read(payload)
-  if (!host || !moment) return { path: 'ignored' }
+  const event = host && parseHookEvent(host, payload)
+  if (!host || !event) return { path: 'ignored' }
 
-  const [{ openAs }, { meet }] = await Promise.all([import('../../../memory/open.js'), import('./handle-event.js')])
   const { store = defaultStore(), scope } = args
   const isFile = existsSync(store)
   const isNewStore = !isFile && !store.includes('://')
-  const options = { store, scope, cwd: moment.cwd, lockTimeoutMs: LOCK_WAIT_MS[moment.kind] }
+  const options = { store, scope, cwd: event.cwd, lockTimeoutMs: LOCK_WAIT_MS[event.kind] }
   const memory = await openAs({ caller: 'hook', report }, options).catch(async (error: unknown) => {
-    if (moment.kind === 'after') await (await import('./spool.js')).spoolUnopened(options, moment.outcomes, error)
+    if (event.kind === 'after') await (await import('./spool.js')).spoolUnopened(options, event.calls, error)
     throw error
   })
   try {
-    const speech = await meet(memory, moment, report)
-    if (host.tidiesAt.includes(moment.kind)) await memory.tidy({ budgetMs: TIDY_MS }).catch(report)
+    const response = await handleEvent(memory, event, report)
+    if (host.tidiesAt.includes(event.kind)) await memory.tidy({ budgetMs: TIDY_MS }).catch(report)
     return {
-      answer: speech && host.answer(speech, payload),
-      path: isNewStore ? undefined : [host.name, ...shapeOf(moment), speech?.kind].join('-'),
+      answer: response && host.answer(response, payload),
+      path: isNewStore ? undefined : [host.name, ...pathParts(event), response?.kind].join('-'),
     }
   } finally {
-    const isCall = moment.kind === 'before' || moment.kind === 'after'
+    // Closing a SQLite store waits for the disk, which a tool call should not.
+    const isCall = event.kind === 'before' || event.kind === 'after'
     if (!(isCall && isFile && mayExitUnclosed(store))) await memory.close()
   }
 }
 
 /** An error as it may be logged. */
-export function describe(error: unknown): string {
+export function redactError(error: unknown): string {
   return redact(messageOf(error))
 }
 
-async function selfTest(store: string): Promise<Response> {
-  const { open } = await import('../../../memory/open.js')
+async function selfTest(store: string): Promise<HookOutput> {
   if (!isServer(store)) await (await open({ store: ':memory:' })).close()
   return { answer: SELF_TEST.answer, path: 'ignored' }
 }
 
-function shapeOf(moment: Moment): unknown[] {
-  if (moment.kind !== 'before' && moment.kind !== 'after') return [moment.kind]
-  const { call, result } = moment.kind === 'before' ? { ...moment, result: undefined } : (moment.outcomes[0] ?? {})
-  return [moment.kind, 'command' in Object(call?.input), result?.ok]
+function pathParts(event: HookEvent): unknown[] {
+  if (event.kind !== 'before' && event.kind !== 'after') return [event.kind]
+  const { call, result } = event.kind === 'before' ? { ...event, result: undefined } : (event.calls[0] ?? {})
+  return [event.kind, 'command' in Object(call?.input), result?.ok]
 }

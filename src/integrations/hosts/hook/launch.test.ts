@@ -42,7 +42,7 @@ describe('a hook', () => {
     })
   })
 
-  it('leaves a damaged store as it is, and doctor gives the cure', async () => {
+  it('leaves a damaged store as it is, and doctor gives the remedy', async () => {
     const { hook, write, read, json } = hookUser()
     write('.local/share/hardwon/memory.db', 'not a database, whatever its name')
     expect(await hook('claude-code', 'PostToolUse', ran('t1'))).toEqual({
@@ -54,7 +54,7 @@ describe('a hook', () => {
     expect([checks[0], errors]).toMatchObject([{ status: 'problem', cure }, [{ host: 'claude-code', count: 1, cure }]])
   })
 
-  it('refuses a store that is a pipe, and doctor gives the cure', async () => {
+  it('refuses a store that is a pipe, and doctor gives the remedy', async () => {
     const { run, event, home, json } = hookUser()
     execFileSync('mkfifo', [join(home, 'pipe')])
     const cure = expect.stringMatching(/the path of a file/)

@@ -1,122 +1,83 @@
-import { readSync, writeSync } from 'node:fs'
-import { InputError, messageOf } from '../../../events/errors.js'
+import { writeSync } from 'node:fs'
+import { InputError, messageOf, orUndefined } from '../../../events/errors.js'
+import { parseJson } from '../../../events/json.js'
 import type { HookArguments } from './arguments.js'
-import { type Bundle, loadBundle } from './code-cache.js'
+import { type HookBundle, loadBundle } from './code-cache.js'
 import { logHookError } from './error-log.js'
-import { legacyBinding } from './legacy-binding.js'
-import { asShortRun } from './short-run.js'
-import { warningFor } from './warning.js'
+import type { HookOutput } from './index.js'
 
-/** Inside the timeout that hosts are given. Each wait has a shorter limit; this is for a machine that crawls. */
+// This file is part of the bin, which Node compiles afresh for every hook. Keep it and its imports small.
+
+/** Inside the timeout that hosts are given. Each wait has a shorter limit, so this is for a machine that crawls. */
 const DEADLINE_MS = 8000
-/** A larger call may load more of Node's modules, which is slow while V8's flags are not its defaults. */
-const SMALL_CALL_CHARS = 4096
-/** Valid JSON that decides nothing, on every host. Empty output blocks the call in Cursor. */
-const NO_OPINION = {}
+/** A host writes its event as it starts the hook. */
+const INPUT_DEADLINE_MS = 2000
+/** Hosts send whole files with an edit. Past this, parsing alone would be felt. */
+const MAX_INPUT_BYTES = 32 * 1024 * 1024
+/** For a longer input, waiting for the end of the stream costs less than parsing it twice. */
+const MAX_TRIAL_PARSE_BYTES = 64 * 1024
 
-/** Is one hook process. Whatever happens, it prints one JSON object and exits with 0 by the deadline. */
+/**
+ * Runs a hook's process. Whatever happens, it prints one JSON object and exits with 0 by the deadline. After an error
+ * the object decides nothing about the call. It is still printed, since empty output blocks the call in Cursor.
+ */
 export async function launchHook(args: HookArguments, bundleFile: string): Promise<never> {
-  let bundle: Bundle | undefined
+  let bundle: HookBundle | undefined
   let input = ''
   const errors: string[] = []
-  const report = (error: unknown): void => {
-    const message = bundle?.hook.describe(error) ?? messageOf(error)
+  const report = (error: unknown): undefined => {
+    const message = bundle?.hook.redactError(error) ?? messageOf(error)
     errors.push(message)
     logHookError(args.host, message)
   }
-  const reply = (answer: object): void => print({ ...warningFor(args.host, input, errors), ...answer })
-  const giveUp = (error: unknown): never => {
-    report(error)
-    reply(NO_OPINION)
-    process.exit(0)
-  }
-  process.on('uncaughtException', giveUp)
-  setTimeout(() => giveUp(new Error(`The hook reached its deadline of ${DEADLINE_MS} ms.`)), DEADLINE_MS)
-  try {
+  const run = async (): Promise<HookOutput> => {
     input = await readInput()
-    const profile = profileOf(input)
-    // A network takes many of Node's modules, and other code of ours.
-    const isNetworked = (args.store ?? process.env.HARDWON_STORE)?.includes('://')
-    const isShort = profile !== 'turn' && input.length < SMALL_CALL_CHARS && !isNetworked
-    bundle = loadBundle(bundleFile, isNetworked ? `${profile}-network` : profile)
-    const { hook } = bundle
-    const respond = (): ReturnType<typeof hook.respond> => hook.respond(args, input, report)
-    const { answer, path } = await (isShort ? asShortRun(respond) : respond())
-    reply(answer ?? NO_OPINION)
-    if (path) bundle.remember(path)
-  } catch (error) {
-    giveUp(error)
+    bundle = loadBundle(bundleFile, cacheProfile(args, input))
+    return bundle.hook.runHook(args, input, report)
   }
+  const failure = new Promise<never>((_resolve, reject) => {
+    process.on('uncaughtException', reject)
+    setTimeout(() => reject(new Error(`The hook reached its deadline of ${DEADLINE_MS} ms.`)), DEADLINE_MS)
+  })
+
+  const { answer, path } = (await Promise.race([run(), failure]).catch(report)) ?? {}
+  const warning = errors.length > 0 ? await loadWarning(args.host, input, errors).catch(() => ({})) : {}
+  // The write fails if the host has stopped listening.
+  orUndefined(() => writeSync(1, `${JSON.stringify({ ...warning, ...answer })}\n`))
+  if (path) bundle?.updateCache(path)
   process.exit(0)
 }
 
-/** Which code cache suits an event. A wrong guess only costs time. */
-function profileOf(input: string): 'start' | 'turn' | 'before' | 'after' {
-  const mentions = (...names: string[]): boolean => names.some((name) => input.includes(`"${name}"`))
-  if (mentions('tool_name')) return mentions('PreToolUse', 'preToolUse', 'BeforeTool') ? 'before' : 'after'
-  return mentions('SessionStart', 'sessionStart') ? 'start' : 'turn'
+async function loadWarning(host: string, input: string, errors: string[]): Promise<object> {
+  return (await import('./warning.js')).warnOncePerSession(host, input, errors)
 }
 
-function print(answer: object): void {
-  try {
-    writeSync(1, `${JSON.stringify(answer)}\n`)
-  } catch {
-    // The host has stopped listening.
-  }
+/** Standard input, up to its end or to the end of one JSON object, since a host may leave it open. */
+function readInput(): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const chunks: Buffer[] = []
+    let bytes = 0
+    const text = (): string => Buffer.concat(chunks).toString()
+    setTimeout(() => reject(new InputError("The hook's input did not end by its deadline.")), INPUT_DEADLINE_MS)
+    process.stdin.on('error', reject).on('end', () => resolve(text()))
+    process.stdin.on('data', (chunk: Buffer) => {
+      bytes += chunk.length
+      if (bytes > MAX_INPUT_BYTES)
+        return reject(new InputError(`The hook's input is larger than ${MAX_INPUT_BYTES} bytes.`))
+      chunks.push(chunk)
+      if (bytes <= MAX_TRIAL_PARSE_BYTES && isWholeObject(text())) resolve(text())
+    })
+  })
 }
 
-/** Hosts send whole files with an edit. Past this, parsing alone would be felt. */
-const MAX_INPUT_BYTES = 32 * 1024 * 1024
-const CHUNK_BYTES = 64 * 1024
-const PAUSE_MS = 1
-/** A host writes its event as it starts the hook. */
-const INPUT_DEADLINE_MS = 2000
-
-type PipeBinding = { Pipe: new (type: number) => { open(descriptor: number): number } }
-
-/** Standard input, up to its end or to the end of one JSON object. It never blocks the process. */
-export async function readInput(): Promise<string> {
-  const chunks: Buffer[] = []
-  let bytes = 0
-  for await (const chunk of unblock() ? directChunks() : process.stdin) {
-    bytes += chunk.length
-    if (bytes > MAX_INPUT_BYTES) throw new InputError(`The hook's input is larger than ${MAX_INPUT_BYTES} bytes.`)
-    chunks.push(chunk)
-    // Waiting for the end of a long input costs less than parsing it twice.
-    if (bytes <= CHUNK_BYTES && isWhole(Buffer.concat(chunks).toString())) break
-  }
-  return Buffer.concat(chunks).toString()
+function isWholeObject(text: string): boolean {
+  return text.trimEnd().endsWith('}') && parseJson(text) !== undefined
 }
 
-/** Makes standard input non-blocking, as `process.stdin` would. */
-function unblock(): boolean {
-  const { Pipe } = legacyBinding<PipeBinding>('pipe_wrap')
-  try {
-    return process.platform !== 'win32' && Pipe !== undefined && new Pipe(0).open(0) === 0
-  } catch {
-    return false
-  }
-}
-
-async function* directChunks(): AsyncGenerator<Buffer> {
-  const buffer = Buffer.allocUnsafe(CHUNK_BYTES)
-  const giveUpAt = Date.now() + INPUT_DEADLINE_MS
-  for (let length = -1; length !== 0; ) {
-    try {
-      length = readSync(0, buffer)
-      yield Buffer.from(buffer.subarray(0, length))
-    } catch (error) {
-      if ((error as NodeJS.ErrnoException).code !== 'EAGAIN') throw error
-      if (Date.now() > giveUpAt) throw new InputError("The hook's input did not end by its deadline.")
-      await new Promise((resolve) => setTimeout(resolve, PAUSE_MS))
-    }
-  }
-}
-
-function isWhole(text: string): boolean {
-  try {
-    return text.trimEnd().endsWith('}') && Boolean(JSON.parse(text))
-  } catch {
-    return false
-  }
+/** Which code cache suits an event. It is a guess from the event's name, and a wrong one only costs time. */
+function cacheProfile({ store = process.env.HARDWON_STORE }: HookArguments, input: string): string {
+  const event = /"hook_event_name" *: *"(\w*)"/.exec(input)?.[1]?.toLowerCase() ?? ''
+  const suffix = store?.includes('://') ? '-network' : ''
+  if (!input.includes('"tool_name"')) return (event.endsWith('start') ? 'start' : 'turn') + suffix
+  return (event.startsWith('pre') || event.startsWith('before') ? 'before' : 'after') + suffix
 }

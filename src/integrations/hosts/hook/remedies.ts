@@ -1,5 +1,8 @@
-/** A `passing` error concerns one event, and the next hook is likely to work. */
-const CURES: [pattern: RegExp, cure: string, kind?: 'passing'][] = [
+/**
+ * What to do about each error; the first match counts. They are matched as text because that is how they arrive: from
+ * the log of an earlier hook, a server, SQLite or Node. A `transient` error is not likely to recur at the next hook.
+ */
+const REMEDIES: [pattern: RegExp, remedy: string, kind?: 'transient'][] = [
   [
     /refused the token|There is no token|A token is one word|Other users can read/,
     "Get a token from the server's owner, and save it with `hardwon login`.",
@@ -7,7 +10,7 @@ const CURES: [pattern: RegExp, cure: string, kind?: 'passing'][] = [
   [
     /locked by another/,
     'Let the other process finish, such as a long `hardwon learn` or an open SQLite shell.',
-    'passing',
+    'transient',
   ],
   [/refused the name/, 'Start the server with --allow-host and the name by which you reach it.'],
   [/has no access to the scope/, 'Ask for a token with that scope, or name one of its own with --scope.'],
@@ -24,7 +27,7 @@ const CURES: [pattern: RegExp, cure: string, kind?: 'passing'][] = [
     /server at |wait in the spool/,
     'Calls ran unchecked, and outcomes wait in the spool. Check the server and the way to it.',
   ],
-  [/spool was refused/, 'If it recurs, bring this Hardwon and the server to the same version.', 'passing'],
+  [/spool was refused/, 'If it recurs, bring this Hardwon and the server to the same version.', 'transient'],
   [/spool is full/, 'End the process that keeps the store locked, or free some space on its disk.'],
   [/full disk|ENOSPC/, 'Free some space on that disk.'],
   [/cannot be written|EACCES|EROFS/, 'Make the file and its folder writable, or set HARDWON_STORE to another file.'],
@@ -47,23 +50,25 @@ const CURES: [pattern: RegExp, cure: string, kind?: 'passing'][] = [
   [
     /deadline/,
     'The call ran unchecked. If it recurs, look for a slow disk under the store, or a host that sends no input.',
-    'passing',
+    'transient',
   ],
   [/is no host/, "Run `hardwon init` to rewrite the hook's command."],
   [/HARDWON_\w+ must be/, 'Correct that variable where the host is started.'],
   [
     /hook's input|must be|known format|longer than|nested|NUL character|not an ISO time/,
     'The host sent something that Hardwon cannot read, and the call ran. If it recurs, upgrade Hardwon.',
-    'passing',
+    'transient',
   ],
 ]
 
 /** Whether an error is likely to recur at every hook until a person does something. */
-export function isBreakage(message: string): boolean {
-  return CURES.find(([pattern]) => pattern.test(message))?.[2] !== 'passing'
+export function isPersistent(message: string): boolean {
+  return REMEDIES.find(([pattern]) => pattern.test(message))?.[2] !== 'transient'
 }
 
 /** What to do about an error of the store or of a hook. */
-export function cureFor(message: string): string {
-  return CURES.find(([pattern]) => pattern.test(message))?.[1] ?? 'If it recurs, report it as a bug, with this message.'
+export function remedyFor(message: string): string {
+  return (
+    REMEDIES.find(([pattern]) => pattern.test(message))?.[1] ?? 'If it recurs, report it as a bug, with this message.'
+  )
 }

@@ -9,23 +9,23 @@ import { acceptOutcome } from '../../../learners/failures/classify/kept-output.j
 import { spool, storeSpools } from '../../../ledger/backlog.js'
 import { withSavedSecret } from '../../../memory/remote/credentials.js'
 import { parseAddress } from '../../../store/postgres/address.js'
-import type { Outcome } from '../host.js'
+import type { FinishedCall } from '../host.js'
 
-/** Spools outcomes for a database that could not be opened: it is locked, full or away, or SQLite does not load. */
-export function spoolUnopened(options: Viewpoint & { store: string }, outcomes: Outcome[], error: unknown): void {
-  const location = locationOf(options.store)
-  // What was refused as no store of ours will never take them.
+/** Spools calls for a database that could not be opened: it is locked, full or away, or SQLite does not load. */
+export function spoolUnopened(options: Viewpoint & { store: string }, calls: FinishedCall[], error: unknown): void {
+  const location = findStoreLocation(options.store)
+  // A file that is not a Hardwon store will never take them.
   if (location === undefined || error instanceof InputError) return
   const [viewpoint, locate] = [acceptViewpoint(options), createLocator(true)]
-  for (const { call, result } of outcomes) {
+  for (const { call, result } of calls) {
     const here = { ...call, machine: thisMachine() }
     const accepted = acceptCall(here, ({ cwd }) => locate(withViewpointDefaults(viewpoint, { cwd })), LOCAL_SOURCE)
     spool(storeSpools(location), { type: 'call', ...accepted, result: acceptOutcome(call, accepted.call, result) })
   }
 }
 
-/** A database's location as an open store gives it. Nothing for what cannot be one. */
-export function locationOf(store: string): string | undefined {
+/** A database's location as an open store gives it. Undefined if `store` cannot be a database. */
+export function findStoreLocation(store: string): string | undefined {
   if (/^postgres(?:ql)?:\/\//i.test(store)) return orUndefined(() => parseAddress(withSavedSecret(store)).location)
   return orUndefined(() => statSync(store).isFile()) ? resolve(store) : undefined
 }

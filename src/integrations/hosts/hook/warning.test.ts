@@ -28,13 +28,14 @@ function sender({ shell, event }: User, { platform = 'linux' as NodeJS.Platform,
 
 /** A copy of the hook's programs beside a SQLite addon that this Node cannot load. */
 function withForeignAddon(user: User) {
-  for (const file of ['cli/bin.cjs', 'hook.bundle.js']) cpSync(built(file), join(user.home, 'package/dist', file))
+  for (const file of ['cli/bin.cjs', 'cli/warning.cjs', 'hook.bundle.js'])
+    cpSync(built(file), join(user.home, 'package/dist', file))
   cpSync('node_modules/better-sqlite3/package.json', user.write('package/node_modules/better-sqlite3/package.json', ''))
   user.write('package/node_modules/better-sqlite3/build/Release/better_sqlite3.node', 'built for another Node')
   return join(user.home, 'package/dist/cli/bin.cjs')
 }
 
-describe('the person is told the cause and the cure once a session, and the call runs, when', () => {
+describe('the person is told the cause and the remedy once a session, and the call runs, when', () => {
   const gone = '/nowhere/program'
   it.for<[string, RegExp, (user: User) => Promise<object> | object]>([
     ['SQLite is for another Node', /better_sqlite3.*Reinstall/, (user) => ({ bin: withForeignAddon(user) })],

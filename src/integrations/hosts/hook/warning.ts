@@ -1,55 +1,48 @@
 import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { parseJson } from '../../../events/json.js'
 import { dataFolder } from '../../../store/default-location.js'
-import { cureFor, isBreakage } from './remedies.js'
+import { objectOf } from '../../fields.js'
+import { cursorHost, isRunByCursor } from '../cursor.js'
+import type { Host } from '../host.js'
+import { HOSTS } from '../index.js'
+import { startEvent } from '../protocol.js'
+import { isPersistent, remedyFor } from './remedies.js'
 
-// Tells the person that hooks are broken. It is outside the hook's bundle, since that may be what cannot be loaded.
+// Tells the user that hooks are broken. It is built apart from the hook's bundle, since that may be what is broken.
 
-/** The hosts that show a top-level `systemMessage` to the person. */
-const WITH_SYSTEM_MESSAGE = ['claude-code', 'codex', 'gemini']
-/** The only events at which Cursor passes on anything but a denial. */
-export const CURSOR_EVENTS = ['sessionStart', 'postToolUse', 'postToolUseFailure']
-/** Hosts discard the answer to this one. */
-export const UNHEARD_EVENT = 'SessionEnd'
-export const START_EVENTS = ['SessionStart', 'sessionStart', 'start']
+/** Hosts discard the answer to this event. */
+export const SESSION_END = 'SessionEnd'
+/** The names that hosts have for the start of a session. */
+export const START_EVENTS = [
+  ...new Set(HOSTS.flatMap(({ events }) => Object.keys(events).filter((name) => events[name] === startEvent))),
+]
 const MAX_CAUSE_CHARS = 400
 const MAX_NAME_CHARS = 100
 const KEPT_MS = 30 * 24 * 60 * 60_000
 
-/** The fields of an answer that put a warning before the person. None of them decides anything about a call. */
-export function warningFields(host: string, cause: string, cure: string): object {
-  const text = `Hardwon is not working, so calls may run unchecked. ${cause} ${cure}`
-  if (host === 'opencode') return { warning: text }
-  // Cursor shows `user_message` only with a denial, so the model is the one way to the person.
-  if (host === 'cursor')
-    return { user_message: text, additional_context: `The user has not been told this yet: ${text}` }
-  return WITH_SYSTEM_MESSAGE.includes(host) ? { systemMessage: text } : {}
+/** The fields of an answer that show the user a warning. */
+export function warningFields(host: Host | undefined, cause: string, remedy: string): object {
+  const text = `Hardwon is not working, so calls may run unchecked. ${cause} ${remedy}`
+  return host?.warning?.(text) ?? { systemMessage: text }
 }
 
-/** The warning for a hook's errors, unless they will pass by themselves or its session has had one. Never throws. */
-export function warningFor(named: string, input: string, errors: string[]): object {
-  const error = errors.find(isBreakage)
-  if (error === undefined) return {}
-  try {
-    const payload = JSON.parse(input.trim())
-    const host = 'cursor_version' in payload ? 'cursor' : named
-    const event = String(payload.hook_event_name).toLowerCase()
-    const is = (name: string): boolean => name.toLowerCase() === event
-    const session = payload.conversation_id ?? payload.session_id
-    if (typeof session !== 'string' || (host === 'cursor' ? !CURSOR_EVENTS.some(is) : is(UNHEARD_EVENT))) return {}
-    // Where no mark can be written, the session's start is the one event that comes once.
-    if (!(markWarned(session) ?? START_EVENTS.some(is))) return {}
-    return warningFields(
-      host,
-      error.replace(/\s+/g, ' ').slice(0, MAX_CAUSE_CHARS).replace(/\.?$/, '.'),
-      cureFor(error),
-    )
-  } catch {
-    return {}
-  }
+/** The warning for a hook's errors. It is empty if they are transient, or if the session has had one. */
+export function warnOncePerSession(hostName: string, input: string, errors: string[]): object {
+  const error = errors.find(isPersistent)
+  const payload = objectOf(parseJson(input.trim()))
+  const host = isRunByCursor(payload) ? cursorHost : HOSTS.find(({ name }) => name === hostName)
+  const session = payload.conversation_id ?? payload.session_id
+  if (error === undefined || !host || typeof session !== 'string') return {}
+  const isEvent = (name: string): boolean => name.toLowerCase() === String(payload.hook_event_name).toLowerCase()
+  if (host.warnsAt ? !host.warnsAt.some(isEvent) : isEvent(SESSION_END)) return {}
+  // Where no mark can be written, the session's start is the one event that comes once.
+  if (!(markWarned(session) ?? START_EVENTS.some(isEvent))) return {}
+  const cause = error.replace(/\s+/g, ' ').slice(0, MAX_CAUSE_CHARS).replace(/\.?$/, '.')
+  return warningFields(host, cause, remedyFor(error))
 }
 
-/** Whether this hook is the session's first to mark it. Nothing if the mark cannot be written. */
+/** Whether this hook is the session's first to mark it. Undefined if the mark cannot be written. */
 function markWarned(session: string): boolean | undefined {
   const folder = join(dataFolder(), 'warned')
   try {

@@ -2,24 +2,23 @@ import { join } from 'node:path'
 import type { Result } from '../../../events/call.js'
 import { integerOf, type JsonObject, outputOf } from '../../fields.js'
 import { declined, exited, flagged, noOutcome } from '../../transcripts/output/result.js'
-import type { Host, Moment } from '../host.js'
-import { after, before, callOf, prompt, start } from '../protocol.js'
+import type { Host } from '../host.js'
+import { afterEvent, beforeEvent, callInPayload, promptEvent, startEvent } from '../protocol.js'
 
 const REFUSAL = /^(?:Error: )?(?:The user (?:rejected|dismissed|has specified a rule)|Tool execution aborted)/
 
-/** OpenCode has no hook programs. These are the events that the plugin beside this file sends. */
-const EVENTS = new Map<unknown, (payload: JsonObject) => Moment | undefined>([
-  ['start', start],
-  ['prompt', prompt],
-  ['before', before],
-  ['after', (payload) => after(callOf(payload), resultOf(payload))],
-])
-
-export const opencode: Host = {
+export const opencodeHost: Host = {
   name: 'opencode',
   title: 'OpenCode',
-  read: (payload) => EVENTS.get(payload.hook_event_name)?.(payload),
+  // OpenCode has no hook programs. These are the events that the plugin beside this file sends.
+  events: {
+    start: startEvent,
+    prompt: promptEvent,
+    before: beforeEvent,
+    after: (payload) => afterEvent(callInPayload(payload), resultOf(payload)),
+  },
   answer: ({ kind, text }) => ({ [kind]: text }),
+  warning: (text) => ({ warning: text }),
   tidiesAt: ['start', 'prompt'],
   setup: {
     programs: ['opencode'],

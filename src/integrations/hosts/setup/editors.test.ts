@@ -1,11 +1,11 @@
 import fc from 'fast-check'
 import { parse } from 'jsonc-parser'
 import { expect, it } from 'vitest'
-import { claudeCode } from '../claude-code.js'
-import { wiringOf } from './editors.js'
+import { claudeCodeHost } from '../claude-code.js'
+import { settingsEditor } from './editors.js'
 import { hookCommands } from './launchers.js'
 
-const wiring = wiringOf(claudeCode)
+const editor = settingsEditor(claudeCodeHost)
 const commands = hookCommands({ host: 'claude-code' })
 const THEIRS = '{"hooks": [{"type": "command", "command": "lint, ] }"}]}'
 
@@ -25,11 +25,11 @@ const settings = container('{', '}', someOf(named('hooks', hooks), named('model'
 it('adds once, and removes without a receipt, keeping every setting and comment of any file', () => {
   const notes = (text = '') => text.split('note,').length
   const property = fc.property(settings, (text) => {
-    const added = wiring.add(text, commands)
-    expect(wiring.inspect(added).missing).toEqual([])
-    expect(wiring.add(added, commands)).toBe(added)
-    const removed = wiring.remove(added, text) ?? ''
-    expect(wiring.inspect(removed).events).toEqual([])
+    const added = editor.add(text, commands)
+    expect(editor.inspect(added).missing).toEqual([])
+    expect(editor.add(added, commands)).toBe(added)
+    const removed = editor.remove(added, text) ?? ''
+    expect(editor.inspect(removed).events).toEqual([])
     expect([parse(removed), notes(added), notes(removed)]).toEqual([parse(text), notes(text), notes(text)])
   })
   fc.assert(property, { seed: 1, numRuns: 200 })
@@ -37,19 +37,19 @@ it('adds once, and removes without a receipt, keeping every setting and comment 
 
 it('keeps strict JSON strict, in the indentation and line endings of the file', () => {
   const text = '{\r\n\t"model": "x"\r\n}\r\n'
-  const added = wiring.add(text, commands)
+  const added = editor.add(text, commands)
   expect(added).toBe(`${JSON.stringify(JSON.parse(added), null, '\t')}\n`.replaceAll('\n', '\r\n'))
-  expect(wiring.remove(added, text)).toBe(text)
+  expect(editor.remove(added, text)).toBe(text)
 })
 
 it("leaves a hook that the user put in Hardwon's group", () => {
   const text = JSON.stringify({ hooks: { Stop: [{ hooks: [{ command: commands[0] }, { command: 'mine' }] }] } })
-  expect(wiring.remove(text, undefined)).toBe('{"hooks":{"Stop":[{"hooks":[{"command":"mine"}]}]}}')
+  expect(editor.remove(text, undefined)).toBe('{"hooks":{"Stop":[{"hooks":[{"command":"mine"}]}]}}')
 })
 
 it("accepts the command that a teammate's other platform wrote", () => {
-  const theirs = wiring.add('{}', hookCommands({ host: 'claude-code' }, 'win32'))
-  expect(wiring.add(theirs, hookCommands({ host: 'claude-code' }, 'linux'))).toBe(theirs)
+  const theirs = editor.add('{}', hookCommands({ host: 'claude-code' }, 'win32'))
+  expect(editor.add(theirs, hookCommands({ host: 'claude-code' }, 'linux'))).toBe(theirs)
 })
 
 it('quotes a Windows path, and refuses what a shell would act on or a password', () => {

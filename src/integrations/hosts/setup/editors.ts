@@ -4,20 +4,16 @@ import { InputError } from '../../../events/errors.js'
 import { parseJson } from '../../../events/json.js'
 import type { HookEntries, Host } from '../host.js'
 import { isOwnCommand } from '../host-settings.js'
-import { append, isBlank, parseSettings, remove, replace, valueAt } from './json-edit.js'
+import { appendMember, isBlank, parseSettings, removeMember, replaceValue, valueAt } from './json-edit.js'
 
-/** Puts Hardwon into the text of a host's file, and takes it out. No text means no file. */
-export interface Wiring {
+/** Puts Hardwon into the text of a host's file, and takes it out. Undefined text stands for no file. */
+export interface SettingsEditor {
   /** Changes nothing if it is there already. `commands` are equally good, and the first is the one to write. */
   add(text: string | undefined, commands: readonly [string, ...string[]]): string
   /** `original` is the file as it was before `add`: what was empty there is kept though it is empty again. */
   remove(text: string, original: string | undefined): string | undefined
   /** The events that call Hardwon and those that should, and with which commands. */
   inspect(text: string): { events: string[]; missing: string[]; commands: string[] }
-}
-
-export function wiringOf({ setup: { content } }: Host): Wiring {
-  return 'plugin' in content ? pluginWiring(content.plugin) : hookWiring(content)
 }
 
 /** One of Hardwon's hooks in a file. */
@@ -28,8 +24,17 @@ interface OwnHook {
   entry: Node
 }
 
+type EventEntries = HookEntries & { events: string[] }
+
+const HEADER = '// Written by `hardwon init`, which also replaces it. `hardwon uninstall` removes it.'
+const COMMAND_LINE = /^const COMMAND = (.*);/m
+
+export function settingsEditor({ events, setup: { content } }: Host): SettingsEditor {
+  return 'plugin' in content ? pluginEditor(content.plugin) : hooksEditor({ ...content, events: Object.keys(events) })
+}
+
 /** Hooks in the lists under `hooks`, in a JSON file that holds the user's other settings too. */
-export function hookWiring(entries: HookEntries): Wiring {
+function hooksEditor(entries: EventEntries): SettingsEditor {
   return {
     add: (text = '', commands) => add(withObject(text), entries, commands),
     remove: (text, original) => withoutHooks(text, entries, original),
@@ -45,16 +50,16 @@ export function hookWiring(entries: HookEntries): Wiring {
   }
 }
 
-function add(settings: string, { events, entry, required = {} }: HookEntries, commands: readonly string[]): string {
+function add(settings: string, { events, entry, required = {} }: EventEntries, commands: readonly string[]): string {
   const [command = ''] = commands
   let text = settings
   for (const [key, value] of Object.entries({ ...required, hooks: {} })) {
     const root = parseSettings(text)
-    if (!valueAt(root, key)) text = append(text, root, value, key)
+    if (!valueAt(root, key)) text = appendMember(text, root, value, key)
   }
   // From the last, so that earlier offsets hold. A timeout or a matcher that the user has changed stays theirs.
   for (const own of ownHooks(text).reverse()) {
-    if (!commands.includes(own.command.value)) text = replace(text, own.command, command)
+    if (!commands.includes(own.command.value)) text = replaceValue(text, own.command, command)
   }
   const present = ownHooks(text).map(({ event }) => event)
   for (const event of events.filter((each) => !present.includes(each))) {
@@ -62,31 +67,33 @@ function add(settings: string, { events, entry, required = {} }: HookEntries, co
     if (hooks?.type !== 'object') throw new InputError('its "hooks" is not an object')
     const list = valueAt(hooks, event)
     if (list && list.type !== 'array') throw new InputError(`its "hooks.${event}" is not a list`)
-    text = list ? append(text, list, entry(command, event)) : append(text, hooks, [entry(command, event)], event)
+    text = list
+      ? appendMember(text, list, entry(command, event))
+      : appendMember(text, hooks, [entry(command, event)], event)
   }
   return text
 }
 
 function withoutHooks(
   settings: string,
-  { required = {} }: HookEntries,
+  { required = {} }: EventEntries,
   original: string | undefined,
 ): string | undefined {
   const events = new Set(ownHooks(withObject(settings)).map(({ event }) => event))
   if (events.size === 0) return settings
   let text = settings
-  for (let [own] = ownHooks(text); own; [own] = ownHooks(text)) text = remove(text, own.entry)
+  for (let [own] = ownHooks(text); own; [own] = ownHooks(text)) text = removeMember(text, own.entry)
 
   const before = parseSettings(withObject(original ?? ''))
   for (const path of [...[...events].map((event) => ['hooks', event]), ['hooks']]) {
     const container = path.reduce<Node | undefined>(valueAt, parseSettings(text))
     const isOurs = !path.reduce<Node | undefined>(valueAt, before)
-    if (container && isOurs && isBlank(text, container)) text = remove(text, container)
+    if (container && isOurs && isBlank(text, container)) text = removeMember(text, container)
   }
   let bare = text
   for (const key of Object.keys(required)) {
     const value = valueAt(parseSettings(bare), key)
-    if (value) bare = remove(bare, value)
+    if (value) bare = removeMember(bare, value)
   }
   return original === undefined && bare.trim() === '{}' ? undefined : text
 }
@@ -115,11 +122,8 @@ function withObject(text: string): string {
   return stripComments(text).trim() === '' ? `${text}${text.endsWith('\n') ? '' : '\n'}{}\n` : text
 }
 
-const HEADER = '// Written by `hardwon init`, which also replaces it. `hardwon uninstall` removes it.'
-const COMMAND_LINE = /^const COMMAND = (.*);/m
-
-/** A file that is Hardwon's alone: a compiled module of `src/hosts`, with the hook's command filled in. */
-export function pluginWiring(module: string): Wiring {
+/** A file that is Hardwon's alone: a compiled module of hosts/, with the hook's command filled in. */
+function pluginEditor(module: string): SettingsEditor {
   const isOurs = (text: string): boolean => text.startsWith(HEADER)
   const pluginFor = (command: string): string => {
     const source = readFileSync(new URL(`../${module}`, import.meta.url), 'utf8')

@@ -1,14 +1,16 @@
 import { isUtf8 } from 'node:buffer'
 import * as fs from 'node:fs'
 import { dirname } from 'node:path'
-import { InputError, messageOf } from '../../../events/errors.js'
+import { parse } from 'jsonc-parser'
+import { InputError, messageOf, orUndefined } from '../../../events/errors.js'
+import { type JsonObject, objectOf } from '../../fields.js'
 import { realPath } from '../host-settings.js'
 
 /** Far above any real settings file. */
 const MAX_BYTES = 2 * 1024 * 1024
 const BOM = '\ufeff'
 
-/** A file's exact text, byte order mark included. Nothing if there is no such file. */
+/** A file's exact text, byte order mark included. Undefined if there is no such file. */
 export function readExact(file: string): string | undefined {
   const stats = fs.statSync(file, { throwIfNoEntry: false })
   if (!stats) return undefined
@@ -17,6 +19,11 @@ export function readExact(file: string): string | undefined {
   const bytes = fs.readFileSync(file)
   if (!isUtf8(bytes) || bytes.includes(0)) throw new InputError('it is not UTF-8 text')
   return bytes.toString()
+}
+
+/** A host's settings, as far as they can be read. A missing or broken file has none. */
+export function readSettings(file: string, parseText: (text: string) => unknown = parse): JsonObject {
+  return objectOf(orUndefined(() => parseText(withoutBom(fs.readFileSync(file, 'utf8')))))
 }
 
 export function withoutBom<Text extends string | undefined>(text: Text): Text {
@@ -65,7 +72,7 @@ export function removeFile(file: string, top?: string): void {
 }
 
 /** Runs `work`, and names the file in any refusal. */
-export function about<T>(file: string, work: () => T): T {
+export function namingFile<T>(file: string, work: () => T): T {
   try {
     return work()
   } catch (error) {

@@ -39,7 +39,7 @@ export function valueAt(object: Node | undefined, key: string): Node | undefined
 }
 
 /** Adds a last item to a list, or with a `key` a last property to an object, in the style of the file. */
-export function append(text: string, container: Node, value: unknown, key?: string): string {
+export function appendMember(text: string, container: Node, value: unknown, key?: string): string {
   const close = endOf(container) - 1
   const last = container.children?.at(-1)
   const hasTrailingComma = last !== undefined && commaIn(text, endOf(last), close) !== undefined
@@ -59,12 +59,12 @@ export function append(text: string, container: Node, value: unknown, key?: stri
   return applyEdits(text, [...comma, { offset, length: 0, content: member + ending + closing }])
 }
 
-export function replace(text: string, node: Node, value: unknown): string {
+export function replaceValue(text: string, node: Node, value: unknown): string {
   return applyEdits(text, [{ offset: node.offset, length: node.length, content: JSON.stringify(value) }])
 }
 
 /** Removes an item, or the property that has this value, with its comma. Comments around it stay. */
-export function remove(text: string, node: Node): string {
+export function removeMember(text: string, node: Node): string {
   const member = node.parent?.type === 'property' ? node.parent : node
   const container = member.parent as Node
   const siblings = container.children ?? []

@@ -2,11 +2,32 @@ import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { InputError } from '../../../events/errors.js'
 import type { HookArguments } from '../hook/arguments.js'
-import { CURSOR_EVENTS, START_EVENTS, UNHEARD_EVENT, warningFields } from '../hook/warning.js'
+import { SESSION_END, START_EVENTS, warningFields } from '../hook/warning.js'
+import type { Host } from '../host.js'
 import { LAUNCHER_FOLDER } from '../host-settings.js'
+import { HOSTS } from '../index.js'
+
+/** The programs that a hook needs, where they are on this machine. */
+export interface Programs {
+  node: string
+  bin: string
+}
 
 /** What some shell, or a host's own expansion of variables, would act on even between double quotes. */
 const UNQUOTABLE = /["$%`!\\\u201c-\u201e\p{Cc}]/u
+/** Beside the launchers: the sessions that they have warned, one a line. */
+export const WARNED_FILE = 'warned'
+
+const REINSTALL = 'Install Hardwon with the Node that you use now, then run `hardwon init`.'
+/** Where a launcher puts the cause into a warning. */
+const CAUSE = '@cause@'
+const CAUSES = {
+  bin: 'Hardwon is no longer where its hooks were set up to find it, as can happen when Node is upgraded.',
+  node: 'Node is no longer where the hooks were set up to find it, and is not on PATH.',
+  start: 'Node cannot start Hardwon: one of them is damaged, or that Node is too old.',
+}
+const WITH_OWN_WARNING = HOSTS.filter(({ warning }) => warning)
+const WITH_WARNING_EVENTS = HOSTS.filter(({ warnsAt }) => warnsAt)
 
 /**
  * The command for a host's settings: this platform's first, then the other's. Neither names a path of this machine,
@@ -33,24 +54,6 @@ function option(name: string, value: string | undefined): string {
   return ` --${name} "${value}"`
 }
 
-/** The programs that a hook needs, where they are on this machine. */
-export interface Programs {
-  node: string
-  bin: string
-}
-
-/** Beside the launchers: the sessions that they have warned, one a line. */
-export const WARNED_FILE = 'warned'
-
-const REINSTALL = 'Install Hardwon with the Node that you use now, then run `hardwon init`.'
-/** Where a launcher puts the cause into a warning. */
-const CAUSE = '@cause@'
-const CAUSES = {
-  bin: 'Hardwon is no longer where its hooks were set up to find it, as can happen when Node is upgraded.',
-  node: 'Node is no longer where the hooks were set up to find it, and is not on PATH.',
-  start: 'Node cannot start Hardwon: one of them is damaged, or that Node is too old.',
-}
-
 export function currentPrograms(): Programs {
   return { node: process.execPath, bin: fileURLToPath(new URL('../../../cli/bin.cjs', import.meta.url)) }
 }
@@ -61,7 +64,8 @@ export function launcherFolder(home: string): string {
 
 /**
  * The two small files that know where Node and Hardwon are. Only they change when either moves, so the hosts'
- * settings stay the same, and so does the trust that the user has given them.
+ * settings stay the same, and so does the trust that the user has given them. `doctor` compares the installed files
+ * with this text, so any change to it asks users to run `init` again.
  */
 export function launchers(home: string, { node, bin }: Programs): { file: string; text: string }[] {
   const shell = [
@@ -94,8 +98,8 @@ export function launchers(home: string, { node, bin }: Programs): { file: string
 
 /** Tells the person, once a session, that no hook could start. It uses only the shell's built-in commands. */
 function shellWarning(): string[] {
-  const say = (host: string): string => `printf '%s\\n' ${warningJson(host).split(CAUSE).map(quoted).join('"$cause"')}`
-  const anyOf = (events: string[]): string => events.map((event) => `*'"${event}"'*`).join('|')
+  const say = (host?: Host): string => `printf '%s\\n' ${warningJson(host).split(CAUSE).map(quoted).join('"$cause"')}`
+  const anyOf = (events: string[] = []): string => events.map((event) => `*'"${event}"'*`).join('|')
   return [
     '# No hook could start. The call runs, and the person is told once a session.',
     `cause=${quoted(CAUSES.start)}`,
@@ -106,8 +110,10 @@ function shellWarning(): string[] {
     'while IFS= read -r line || [ -n "$line" ]; do input=$input$line; done',
     `case $input in *'"cursor_version"'*) host=cursor ;; esac`,
     `case $input in *'"conversation_id"'*) key=conversation_id ;; esac`,
-    `case $input in ${anyOf([UNHEARD_EVENT])}) silent ;; *"\\"$key\\""*) ;; *) silent ;; esac`,
-    `[ "$host" != cursor ] || case $input in ${anyOf(CURSOR_EVENTS)}) ;; *) silent ;; esac`,
+    `case $input in ${anyOf([SESSION_END])}) silent ;; *"\\"$key\\""*) ;; *) silent ;; esac`,
+    ...WITH_WARNING_EVENTS.map(
+      ({ name, warnsAt }) => `[ "$host" != ${name} ] || case $input in ${anyOf(warnsAt)}) ;; *) silent ;; esac`,
+    ),
     '# Cutting a long text by pattern takes quadratic time, and the session is named near the start.',
     `session=$(printf '%.4096s' "$input")`,
     `session=\${session#*"\\"$key\\""*\\"}`,
@@ -116,9 +122,8 @@ function shellWarning(): string[] {
     '[ -f "$warned" ] && while IFS= read -r line; do [ "$line" = "$session" ] && silent; done <"$warned"',
     `printf '%s\\n' "$session" >>"$warned" || case $input in ${anyOf(START_EVENTS)}) ;; *) silent ;; esac`,
     'case $host in',
-    `  cursor) ${say('cursor')} ;;`,
-    `  opencode) ${say('opencode')} ;;`,
-    `  *) ${say('claude-code')} ;;`,
+    ...WITH_OWN_WARNING.map((host) => `  ${host.name}) ${say(host)} ;;`),
+    `  *) ${say()} ;;`,
     'esac',
   ]
 }
@@ -127,10 +132,12 @@ function shellWarning(): string[] {
 function scriptWarning(): string[] {
   const json = JSON.stringify
   const answers = {
-    cursor: warningJson('cursor'),
-    opencode: warningJson('opencode'),
-    other: warningJson('claude-code'),
+    ...Object.fromEntries(WITH_OWN_WARNING.map((host) => [host.name, warningJson(host)])),
+    other: warningJson(),
   }
+  const eventTests = WITH_WARNING_EVENTS.map(
+    ({ name, warnsAt }) => `host === '${name}' ? ${json(warnsAt)}.includes(event) : `,
+  )
   return [
     '// No hook could start. The call runs, and the person is told once a session.',
     "const fs = require('fs')",
@@ -139,7 +146,7 @@ function scriptWarning(): string[] {
     'const session = payload.conversation_id || payload.session_id',
     'const event = payload.hook_event_name',
     `const warned = __dirname + '/${WARNED_FILE}'`,
-    `const isHeard = host === 'cursor' ? ${json(CURSOR_EVENTS)}.includes(event) : event !== ${json(UNHEARD_EVENT)}`,
+    `const isHeard = ${eventTests.join('')}event !== ${json(SESSION_END)}`,
     "const isNew = session && !(fs.existsSync(warned) && fs.readFileSync(warned, 'utf8').split('\\n').includes(session))",
     "if (isHeard && isNew) fs.appendFileSync(warned, session + '\\n')",
     `const answers = ${json(answers)}`,
@@ -148,7 +155,7 @@ function scriptWarning(): string[] {
   ]
 }
 
-function warningJson(host: string): string {
+function warningJson(host?: Host): string {
   return JSON.stringify(warningFields(host, CAUSE, REINSTALL))
 }
 

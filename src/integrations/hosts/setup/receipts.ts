@@ -20,12 +20,12 @@ export interface Receipt {
 }
 
 export function readReceipt(home: string, file: string): Receipt | undefined {
-  return receiptIn(receiptFile(home, file))
+  return readReceiptFile(receiptFile(home, file))
 }
 
-export function allReceipts(home: string): Receipt[] {
+export function readAllReceipts(home: string): Receipt[] {
   const folder = receiptFolder(home)
-  return existsSync(folder) ? readdirSync(folder).flatMap((name) => receiptIn(join(folder, name)) ?? []) : []
+  return existsSync(folder) ? readdirSync(folder).flatMap((name) => readReceiptFile(join(folder, name)) ?? []) : []
 }
 
 /** Private, since settings may hold keys. */
@@ -37,7 +37,7 @@ export function removeReceipt(home: string, file: string): void {
   removeFile(receiptFile(home, file), receiptFolder(home))
 }
 
-function receiptIn(file: string): Receipt | undefined {
+function readReceiptFile(file: string): Receipt | undefined {
   const receipt = existsSync(file) ? parseObject(readFileSync(file, 'utf8')) : undefined
   return typeof receipt?.file === 'string' ? (receipt as unknown as Receipt) : undefined
 }

@@ -1,20 +1,19 @@
 import { existsSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { delimiter, join, resolve } from 'node:path'
-import { InputError } from '../../../events/errors.js'
 import { findRepository } from '../../../events/repository.js'
-import type { Host, Level, Places } from '../host.js'
+import type { Host, Places, SettingsLevel } from '../host.js'
 import { isSameFile } from '../host-settings.js'
-import { HOSTS } from '../index.js'
+import { HOSTS, hostNamed } from '../index.js'
 
 /** One host's file at one level. */
-export interface Target {
+export interface SettingsFile {
   host: Host
-  level: Level
+  level: SettingsLevel
   file: string
 }
 
-export const LEVELS: readonly Level[] = ['user', 'project']
+export const LEVELS: readonly SettingsLevel[] = ['user', 'project']
 const PROGRAM_ENDINGS = process.platform === 'win32' ? ['.exe', '.cmd'] : ['']
 
 export function currentPlaces(): Places {
@@ -22,15 +21,14 @@ export function currentPlaces(): Places {
   return { home: homedir(), project: findRepository(cwd)?.root ?? cwd, env: process.env }
 }
 
+/** The named hosts, each once, in the order of `HOSTS`. */
 export function hostsNamed(names: readonly string[]): Host[] {
-  const unknown = names.find((name) => !HOSTS.some((host) => host.name === name))
-  if (unknown !== undefined)
-    throw new InputError(`"${unknown}" is no host. Use one of: ${HOSTS.map(({ name }) => name).join(', ')}.`)
-  return HOSTS.filter(({ name }) => names.includes(name))
+  const named = names.map(hostNamed)
+  return HOSTS.filter((host) => named.includes(host))
 }
 
 /** The hosts that have a settings folder, here or in the user's home, or a program on PATH. */
-export function hostsInUse(places: Places): Host[] {
+export function findHostsInUse(places: Places): Host[] {
   const path = (places.env.PATH ?? '').split(delimiter).filter(Boolean)
   const isOnPath = (program: string): boolean =>
     path.some((folder) => PROGRAM_ENDINGS.some((ending) => existsSync(join(folder, program + ending))))
@@ -39,8 +37,12 @@ export function hostsInUse(places: Places): Host[] {
   )
 }
 
-/** Each file once: in the home folder, the project's file is the user's. */
-export function targetsOf(hosts: readonly Host[], levels: readonly Level[], places: Places): Target[] {
+/** Lists each file once. When the project is the home folder, both levels are the same file. */
+export function findSettingsFiles(
+  hosts: readonly Host[],
+  levels: readonly SettingsLevel[],
+  places: Places,
+): SettingsFile[] {
   const all = hosts.flatMap((host) =>
     levels.map((level) => ({ host, level, file: resolve(host.setup.folder(level, places), host.setup.file) })),
   )
