@@ -49,8 +49,8 @@ export interface Connection {
 
 /** A connection with its transactions and locks. */
 export interface DriverConnection extends Connection {
-  /** Begins a read, which `release` ends. Absent where that would only add a round trip. */
-  beginRead?(): Promise<void>
+  /** Until `release`, reads see the store as it is now. Absent where that would tie up a connection of a pool. */
+  beginSnapshot?(): Promise<void>
   begin(settings: WriteSettings): Promise<void>
   commit(): Promise<void>
   rollback(): Promise<void>

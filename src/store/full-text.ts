@@ -49,13 +49,13 @@ export async function matchAny(
   return connection.execute({ sql, parameters: [query, limit, scope] })
 }
 
-/** Writes the index anew. Until then it keeps the terms of deleted rows. */
+/** Rebuilds SQLite's index. Until then it keeps the terms of deleted rows. */
 export const PURGE_FULL_TEXT = `INSERT INTO terms_index (terms_index) VALUES ('rebuild')`
 
 /** FTS5's constants, so that both stores rank alike. */
 const [K1, B, MIN_RARITY] = [1.2, 0.75, 1e-6]
 
-/** Hidden from the planner, as the compiler hides every scope. */
+/** Hidden from the planner, for the reason that `postgres/compiler.ts` hides every scope. */
 const SCOPE = `(select $3${KEY_MARK}::text)`
 
 /** The terms come stemmed, so an array serves; `tsvector` would parse them again, and its ranks ignore rarity. */

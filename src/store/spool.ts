@@ -3,10 +3,11 @@ import { join } from 'node:path'
 import { messageOf, orUndefined, StoreError } from '../events/errors.js'
 import { writePrivate } from './private-file.js'
 
-// One file for each report, whose name holds all that order and bounds need. Files are only ever created whole and
-// removed, and the store counts a report once however many send it. So there is no lock for a killed process to leave.
+// One file for each report, whose name holds all that is needed to order and bound the spool. Files are only
+// created whole and removed, and the store counts a report once however many processes send it. So no lock is needed,
+// and a killed process leaves none behind.
 
-/** For each server: days of an agent's work, in little room. */
+/** For each store or server. They allow for several days of an agent's work. */
 export const SPOOL_LIMITS = { reports: 5000, bytes: 32 * 1024 * 1024, ageMs: 7 * 24 * 60 * 60_000 }
 
 /** What is known of a report without reading it. */
@@ -36,7 +37,7 @@ const RECOUNT_MS = 1000
 
 let lastStamp = 0
 
-/** Later than any before it in this process. */
+/** The time in microseconds, made later than any that this process has given before. */
 export function nextStamp(): number {
   lastStamp = Math.max(lastStamp + 1, Date.now() * 1000)
   return lastStamp
@@ -74,7 +75,7 @@ export class Spool {
     const names = (existsSync(this.folder) && orUndefined(() => readdirSync(this.folder))) || []
     const reports: Spooled[] = []
     for (const name of names.sort()) {
-      if (name.endsWith('.tmp')) this.sweep(name)
+      if (name.endsWith('.tmp')) this.removeIfAbandoned(name)
       const report = parseName(name)
       if (report && Date.now() - report.stamp / 1000 > this.limits.ageMs) this.drop(report, 'old')
       else if (report) reports.push(report)
@@ -102,16 +103,16 @@ export class Spool {
 
   /** Each drop adds one byte to its cause's file, which any number of processes can do at once. */
   drop(report: Spooled, cause: DropCause): void {
-    if (this.remove(report)) orUndefined(() => appendFileSync(this.tally(cause), '.', { mode: 0o600 }))
+    if (this.remove(report)) orUndefined(() => appendFileSync(this.dropCounter(cause), '.', { mode: 0o600 }))
   }
 
   dropped(): Record<DropCause, number> {
-    const count = (cause: DropCause): number => orUndefined(() => statSync(this.tally(cause)).size) ?? 0
+    const count = (cause: DropCause): number => orUndefined(() => statSync(this.dropCounter(cause)).size) ?? 0
     return { full: count('full'), old: count('old'), refused: count('refused') }
   }
 
   forgetDrops(): void {
-    for (const cause of DROP_CAUSES) rmSync(this.tally(cause), { force: true })
+    for (const cause of DROP_CAUSES) rmSync(this.dropCounter(cause), { force: true })
   }
 
   private trim(): void {
@@ -127,11 +128,11 @@ export class Spool {
     this.size = size
   }
 
-  private tally(cause: DropCause): string {
+  private dropCounter(cause: DropCause): string {
     return join(this.folder, `dropped-${cause}`)
   }
 
-  private sweep(name: string): void {
+  private removeIfAbandoned(name: string): void {
     const file = join(this.folder, name)
     orUndefined(() => Date.now() - statSync(file).mtimeMs > ABANDONED_MS && unlinkSync(file))
   }

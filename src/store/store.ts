@@ -3,7 +3,7 @@ import { type Backend, type Channel, type DriverConnection, RetryableError } fro
 import { migrate, STORE_VERSION } from './migrate.js'
 import { pendingScrub, type ScrubStep } from './scrub.js'
 import { IN_MEMORY, openSqlite } from './sqlite/backend.js'
-import { type Conceal, type ScopeVersion, Transaction } from './transaction.js'
+import { type Conceal, Transaction } from './transaction.js'
 
 /** How long a write waits for another process's lock. A batch of `learn` holds it for well under a second. */
 const DEFAULT_TIMEOUT_MS = 10_000
@@ -22,7 +22,7 @@ export interface StoreOptions {
 export class Store {
   private constructor(
     private readonly backend: Backend,
-    private readonly state = { closed: false, lastSeen: new Map<string, ScopeVersion>() },
+    private readonly state = { closed: false },
     private readonly options: StoreOptions = {},
   ) {}
 
@@ -64,19 +64,20 @@ export class Store {
     return this.state.closed ? undefined : this.backend.channel
   }
 
-  /** Reads without keeping writers waiting. If a rebuild ends meanwhile, `work` runs again. */
+  /** Reads without keeping writers waiting. On PostgreSQL, `work` runs again if a rebuild ends meanwhile. */
   read<T>(work: (tx: Transaction) => Promise<T>): Promise<T> {
     return this.afterHook('read', () =>
       this.connect(async (connection) => {
-        await connection.beginRead?.()
+        const begin = (): Transaction => new Transaction(connection, false, this.options.conceal)
+        if (connection.beginSnapshot) return connection.beginSnapshot().then(() => work(begin()))
         for (;;) {
-          const tx = new Transaction(connection, false, this.state.lastSeen, this.options.conceal)
+          const tx = begin()
           try {
             const result = await work(tx)
-            if (!(await tx.wasOvertaken())) return result
+            if (!(await tx.isOutdated())) return result
           } catch (error) {
             // A rebuild may have moved the rows that `work` did not find. After an error of the database, ask it no more.
-            if (connection.backend.explain(error) !== error || !(await tx.wasOvertaken())) throw error
+            if (connection.backend.explain(error) !== error || !(await tx.isOutdated())) throw error
           }
         }
       }),
@@ -90,7 +91,7 @@ export class Store {
   write<T>(work: (tx: Transaction) => Promise<T>): Promise<T> {
     return this.afterHook('write', () =>
       this.transaction(async (connection) => {
-        const tx = new Transaction(connection, true, this.state.lastSeen)
+        const tx = new Transaction(connection, true)
         const result = await work(tx)
         await tx.finish()
         return result

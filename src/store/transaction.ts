@@ -21,26 +21,25 @@ import { ReflexRows } from './tables/reflexes.js'
 import { Rules } from './tables/rules.js'
 import { ERASURES, KEPT_SHELVES } from './upkeep-shelves.js'
 
-/** A server may be asked about any number of scopes. */
-const MAX_REMEMBERED = 5000
 const DELETED_AT_ONCE = 200
 
 /** Blanks out of a row's parsed body what some erasures are about to erase. */
 export type Conceal = (body: unknown, erasures: PendingErasure[]) => unknown
 
 /** What a read needs to know of a scope before it begins. */
-export interface ScopeVersion {
+interface ScopeVersion {
   live: number
   erasures: PendingErasure[]
 }
 
-/** The store, for the length of one read or one transaction. */
+/** The store, for the length of one read or one write. */
 export class Transaction {
   readonly logCursors: LogCursors
   /** The scopes that this transaction has asked to have rebuilt. */
   readonly rebuildsRequested = new Set<string>()
   private readonly opened = new Map<string, ScopeStore>()
-  private readonly assumed = new Map<string, ScopeVersion>()
+  /** Each scope as it was when it was opened. */
+  private readonly versions = new Map<string, ScopeVersion>()
   private readonly locked = new Set<string>()
   /** The scopes that there were when they were first listed. */
   private listed: string[] | undefined
@@ -50,19 +49,17 @@ export class Transaction {
   constructor(
     private readonly connection: DriverConnection,
     readonly writes: boolean,
-    /** Each scope as last seen. A read starts from this, and checks it at its end. */
-    private readonly lastSeen: Map<string, ScopeVersion>,
     private readonly conceal?: Conceal,
   ) {
     this.logCursors = new LogCursors(connection)
   }
 
-  /** What holds for the whole store, to read. It needs no lock: no other writer can change it during a transaction. */
+  /** The documents of the control scope, to read. This takes no lock: no other writer can change them during a write. */
   get control(): Documents {
     return this.open(CONTROL_SCOPE).documents
   }
 
-  /** In a transaction this also locks the scope. */
+  /** In a write this also locks the scope. */
   async scope(scope: string): Promise<ScopeStore> {
     if (this.writes && !this.locked.has(scope)) {
       await this.connection.lock(scope)
@@ -70,19 +67,18 @@ export class Transaction {
       if (scope === CONTROL_SCOPE) this.controlSeq ??= await this.open(scope).events.lastSeq()
     }
     if (this.opened.has(scope) || scope === CONTROL_SCOPE) return this.open(scope)
-    const version = (this.writes ? undefined : this.lastSeen.get(scope)) ?? (await this.loadVersion(scope))
-    if (!this.assumed.has(scope)) this.assumed.set(scope, version)
+    const version = await this.loadVersion(scope)
+    if (!this.versions.has(scope)) this.versions.set(scope, version)
     return this.open(scope, version)
   }
 
-  /** The last step of a read. After a swap it may have missed rows, and after a forget it may have read the words. */
-  async wasOvertaken(): Promise<boolean> {
-    let moved = false
-    for (const [scope, assumed] of this.assumed) {
+  /** Whether a rebuild has ended or an erasure begun since a scope was opened, so that a read may be wrong. */
+  async isOutdated(): Promise<boolean> {
+    for (const [scope, before] of this.versions) {
       const { live, erasures } = await this.loadVersion(scope)
-      if (live !== assumed.live || erasures.length !== assumed.erasures.length) moved = true
+      if (live !== before.live || erasures.length !== before.erasures.length) return true
     }
-    return moved
+    return false
   }
 
   /** The scopes, the control scope among them, that are outdated or have work pending. */
@@ -111,7 +107,7 @@ export class Transaction {
     for (const data of this.opened.values()) await data.flush()
   }
 
-  /** The last step of a transaction. */
+  /** The last step of a write. */
   async finish(): Promise<void> {
     await this.flush()
     if (!this.connection.lockAll) return
@@ -125,10 +121,7 @@ export class Transaction {
 
   private async loadVersion(scope: string): Promise<ScopeVersion> {
     const { live, pending } = await loadGeneration(this.connection, scope)
-    const version = { live, erasures: pending?.erasures ?? [] }
-    if (this.lastSeen.size >= MAX_REMEMBERED) this.lastSeen.clear()
-    this.lastSeen.set(scope, version)
-    return version
+    return { live, erasures: pending?.erasures ?? [] }
   }
 
   private open(scope: string, version?: ScopeVersion): ScopeStore {
@@ -192,7 +185,7 @@ export class ScopeStore {
     return saveGeneration(this.connection, this.scope, state)
   }
 
-  /** Writes what was kept back. */
+  /** Saves the changes that are held in memory. */
   async flush(): Promise<void> {
     if (this.events.rewritten > 0) {
       ;(await this.documents.edit(ERASURES)).count += this.events.rewritten
@@ -213,29 +206,26 @@ export class ScopeStore {
       await run(connection, (db) => db.deleteFrom(table).where('scope', 'in', keys))
   }
 
-  /** Deletes this generation's rows, a batch at each turn. The notes on the ledger's upkeep stay. */
+  /** Deletes this generation's rows, and yields after each batch. The collections that survive a rebuild stay. */
   async *deleteDerived(): AsyncGenerator<void> {
     const { connection, key } = this
     const rowId = sql.ref(connection.backend.dialect === 'sqlite' ? 'scope' : 'ctid')
     await this.flush()
     for (const table of DERIVED_TABLES) {
-      const isKept = table === 'documents' ? sql<boolean>`shelf in (${sql.join(KEPT_SHELVES)})` : sql<boolean>`false`
+      const isDeleted =
+        table === 'documents' ? sql<boolean>`shelf not in (${sql.join(KEPT_SHELVES)})` : sql<boolean>`true`
       const batch = connection.backend.builder
         .selectFrom(table)
         .select(rowId.as('id'))
         .where('scope', '=', key)
-        .where(({ not }) => not(isKept))
+        .where(isDeleted)
         .limit(DELETED_AT_ONCE)
       while ((await run(connection, () => batch)).length > 0) {
         await run(connection, (db) =>
           // PostgreSQL's `delete` takes no limit.
           connection.backend.dialect === 'postgres'
             ? db.deleteFrom(table).where(sql<boolean>`ctid = any(array${batch})`)
-            : db
-                .deleteFrom(table)
-                .where('scope', '=', key)
-                .where(({ not }) => not(isKept))
-                .limit(DELETED_AT_ONCE),
+            : db.deleteFrom(table).where('scope', '=', key).where(isDeleted).limit(DELETED_AT_ONCE),
         )
         yield
       }

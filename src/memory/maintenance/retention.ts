@@ -6,7 +6,7 @@ import type { MemoryContext } from '../../ledger/context.js'
 import type { Collection } from '../../store/tables/documents.js'
 import type { Retention } from './types.js'
 
-/** As long as a rule stands unconfirmed. */
+/** As long as a rule stays in force without being confirmed. */
 export const DEFAULT_DAYS = 30
 const MAX_DAYS = 36_500
 

@@ -5,9 +5,9 @@ import type { UpkeepMethods } from './index.js'
 const FIRST_MS = 2000
 /** A store is due once a day, and asking whether it is costs little. */
 const IDLE_MS = 10 * 60_000
-/** A backlog is worked off in short spells, so that calls keep most of the time. */
+/** The pause between steps while work is left, so that calls get most of the time. */
 const BUSY_MS = 1000
-/** For a program that never lives to see the timer. */
+/** The budget at closing, for a program that ends before the timer fires. */
 const CLOSING_MS = 250
 
 /** Tidies a store between calls, and as it is closed. It keeps neither the process nor an abandoned memory alive. */

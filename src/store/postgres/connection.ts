@@ -3,7 +3,14 @@ import { StoreError } from '../../events/errors.js'
 import { type Backend, type DriverConnection, type Query, RetryableError, type WriteSettings } from '../backend.js'
 import type { DriverError } from './errors.js'
 import { Locks } from './locks.js'
-import { decode, encode, FIND_LONG_KEYS, KEEP_LONG_KEY, type LongKey, type StoredRow } from './long-keys.js'
+import {
+  decodeRows,
+  encodeParameters,
+  FIND_LONG_KEYS,
+  KEEP_LONG_KEY,
+  type LongKey,
+  type StoredRow,
+} from './long-keys.js'
 import { type Pool, socketOf } from './pool.js'
 import type { PostgresStatement, Statements } from './statement.js'
 
@@ -33,14 +40,14 @@ export class PostgresConnection implements DriverConnection {
 
   async execute<Row>({ sql, parameters, isPrepared }: Query): Promise<Row[]> {
     const statement = isPrepared ? this.statements.prepared(sql) : this.statements.unprepared(sql)
-    const { values, long } = encode(statement, parameters)
+    const { values, long } = encodeParameters(statement, parameters)
     if (statement.writes && this.transaction) {
       for (const { short, whole } of long) await this.enqueue(KEEP_LONG_KEY, [short, whole])
       await this.sendAhead(statement, values)
       return []
     }
     const rows = await this.send(statement, values)
-    await decode(rows, (shorts) => this.query<LongKey>(FIND_LONG_KEYS, [shorts]))
+    await decodeRows(rows, (shorts) => this.query<LongKey>(FIND_LONG_KEYS, [shorts]))
     return rows as Row[]
   }
 

@@ -11,7 +11,7 @@ export type StoredRow = Record<string, unknown>
 export type LongKey = { short: string; whole: string }
 
 /** Parameters as they are stored, and the long keys among them. */
-export function encode(
+export function encodeParameters(
   { keys }: PostgresStatement,
   parameters: readonly unknown[],
 ): { values: unknown[]; long: LongKey[] } {
@@ -28,7 +28,7 @@ export function encode(
 }
 
 /** Turns stored text back into what was written, in place. */
-export async function decode(rows: StoredRow[], find: (shorts: string[]) => Promise<LongKey[]>): Promise<void> {
+export async function decodeRows(rows: StoredRow[], find: (shorts: string[]) => Promise<LongKey[]>): Promise<void> {
   const cut: [row: StoredRow, column: string][] = []
   for (const row of rows) {
     for (const column in row) {

@@ -70,12 +70,12 @@ function createBackend(database: Database.Database, location: string, timeoutMs:
     builder: createBuilder(),
     connect: () => connection.acquire(),
     close: () => connection.close(),
-    version: () => pragma(connection, 'user_version'),
+    version: () => readPragma(connection, 'user_version'),
     async setVersion(_connection, version) {
       await connection.query(`PRAGMA application_id = ${APPLICATION_ID}`)
       await connection.query(`PRAGMA user_version = ${version}`)
     },
-    bytes: async () => (await pragma(connection, 'page_count')) * (await pragma(connection, 'page_size')),
+    bytes: async () => (await readPragma(connection, 'page_count')) * (await readPragma(connection, 'page_size')),
     rewrite: async () => (await import('./scrub.js')).rewriteSqlite(connection),
     scrubber: async () => (await import('./scrub.js')).sqliteScrubber(connection),
     explain: (error) => explain(error, location),
@@ -113,17 +113,17 @@ function createPrivately(file: string): void {
   }
 }
 
-/** Runs before anything is written, so that a refused file is left as it was. */
+/** Refuses another program's database, or a newer format. It runs before anything is written, so that a refused file is left as it was. */
 async function refuseForeign(connection: SqliteConnection, location: string): Promise<void> {
   // In this order: a store gets its id in the transaction that makes its first table.
-  const hasTables = (await pragma(connection, 'schema_version')) > 0
-  if (hasTables && (await pragma(connection, 'application_id')) !== APPLICATION_ID) {
+  const hasTables = (await readPragma(connection, 'schema_version')) > 0
+  if (hasTables && (await readPragma(connection, 'application_id')) !== APPLICATION_ID) {
     throw new InputError(`${location} is a database of another program, not a Hardwon store.`)
   }
-  refuseNewer(await pragma(connection, 'user_version'), location)
+  refuseNewer(await readPragma(connection, 'user_version'), location)
 }
 
-async function pragma(connection: SqliteConnection, name: string): Promise<number> {
+async function readPragma(connection: SqliteConnection, name: string): Promise<number> {
   const [row] = await connection.query<Record<string, number>>(`PRAGMA ${name}`)
   return row?.[name] ?? 0
 }

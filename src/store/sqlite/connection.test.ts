@@ -4,8 +4,7 @@ import { agent, NO_PYTHON } from '../../../test/support/agent.js'
 import { openMemory, scratchStore } from '../../../test/support/memory.js'
 import type { Memory } from '../../index.js'
 
-/** Enough calls for a connection to have read which parts have rules. */
-async function settle(memory: Memory) {
+async function recordCalls(memory: Memory) {
   const session = agent(memory)
   for (let call = 0; call < 40; call++) await session.works(`touch file-${call}`)
 }
@@ -13,10 +12,10 @@ async function settle(memory: Memory) {
 it('sees at once what another connection has learned, and counts on from its counts', async () => {
   const store = scratchStore()
   const [here, there] = [await openMemory({ store }), await openMemory({ store })]
-  await settle(here)
+  await recordCalls(here)
   await agent(there).fails('python a.py', NO_PYTHON)
   expect(await agent(here).isHeld('python b.py')).toBe(true)
-  await settle(here)
+  await recordCalls(here)
   await there.freeze()
   await agent(here).fails('ruby a.rb', 'bash: ruby: command not found')
   expect(await agent(here).isHeld('ruby a.rb')).toBe(false)
@@ -25,7 +24,7 @@ it('sees at once what another connection has learned, and counts on from its cou
 
 it('sees a rule of its own, the change that suspends it, and its return', async () => {
   const memory = await openMemory()
-  await settle(memory)
+  await recordCalls(memory)
   for (let round = 0; round < 2; round++) {
     await agent(memory).fails('python a.py', NO_PYTHON)
     expect(await agent(memory).isHeld('python b.py')).toBe(true)
@@ -41,7 +40,7 @@ it('keeps nothing of a transaction that failed', async () => {
   database.exec(`CREATE TRIGGER refuse BEFORE INSERT ON documents WHEN new.id LIKE '%doomed%'
     BEGIN SELECT raise(ABORT, 'refused'); END`)
   database.close()
-  await settle(memory)
+  await recordCalls(memory)
   await expect(agent(memory, { session: 'doomed' }).works('ls')).rejects.toThrow('refused')
   await agent(memory).works('ls')
   expect(await memory.status()).toMatchObject({ events: 41 })
@@ -50,9 +49,9 @@ it('keeps nothing of a transaction that failed', async () => {
 
 it('forgets what a rollback has taken away', async () => {
   const memory = await openMemory()
-  await settle(memory)
+  await recordCalls(memory)
   await memory.checkpoint('before')
-  await settle(memory)
+  await recordCalls(memory)
   await memory.rollback('before')
   await agent(memory).works('ls')
   expect((await memory.report()).calls).toBe(41)

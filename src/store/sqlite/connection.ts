@@ -48,8 +48,7 @@ export class SqliteConnection implements DriverConnection {
     await this.release()
   }
 
-  /** Outside a transaction, each query would take and drop the read lock, which costs as much as running it. */
-  async beginRead(): Promise<void> {
+  async beginSnapshot(): Promise<void> {
     this.attempt(BEGIN_READ)
   }
 

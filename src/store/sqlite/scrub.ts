@@ -4,18 +4,19 @@ import { SCRUBBED_TABLES } from '../schema.js'
 import type { SqliteConnection } from './connection.js'
 
 // Old text lingers in free pages, in the unused parts of live pages, in the full-text index and in the write-ahead log.
-// `secure_delete` zeroes a page when it is freed, but misses the second, and whatever was freed before it was on. So the
-// free pages are filled and freed again, and then each table is copied into clean pages and its old ones are freed.
+// `secure_delete` zeroes a page when it is freed, but misses the unused parts of live pages, and whatever was freed
+// before it was on. So the free pages are filled and freed again, and then each table is copied into clean pages and
+// its old ones are freed.
 
 /** Begins the name of everything that a scrub makes. */
 const COPY = 'scrub_'
 const ROWS_AT_ONCE = 50
 
-/** Writes the whole file anew, under the lock. */
+/** Rewrites the whole file, under the lock. */
 export async function rewriteSqlite(connection: SqliteConnection): Promise<void> {
   await connection.query(PURGE_FULL_TEXT)
   await connection.query('VACUUM')
-  await emptyLog(connection)
+  await truncateLog(connection)
 }
 
 export function sqliteScrubber(connection: SqliteConnection): Scrubber {
@@ -32,7 +33,7 @@ export function sqliteScrubber(connection: SqliteConnection): Scrubber {
         dropCopies,
       ]),
     ],
-    finish: () => emptyLog(connection),
+    finish: () => truncateLog(connection),
   }
 }
 
@@ -124,7 +125,7 @@ async function dropTriggers(connection: SqliteConnection): Promise<void> {
 }
 
 /** The first checkpoint does the copying, without the lock. Returns false if a reader still needs the log. */
-async function emptyLog(connection: SqliteConnection): Promise<boolean> {
+async function truncateLog(connection: SqliteConnection): Promise<boolean> {
   await connection.query('PRAGMA wal_checkpoint(PASSIVE)')
   const [checkpoint] = await connection.query<{ busy: number }>('PRAGMA wal_checkpoint(TRUNCATE)')
   return !checkpoint?.busy

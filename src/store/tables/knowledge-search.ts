@@ -80,12 +80,12 @@ export class KnowledgeSearch {
     if (terms.length === 0) return []
     const tagged = terms.map((term) => this.tag + term)
     const rows = await matchAny(this.connection, this.scope, tagged, limit)
-    return rows.map((row) => ({ ...indexedOf(row), score: row.score })).sort((a, b) => b.score - a.score)
+    return rows.map((row) => ({ ...parseIndexed(row), score: row.score })).sort((a, b) => b.score - a.score)
   }
 
-  /** The items at these places in the ledger. */
+  /** The items with these `seq`s. */
   async at(seqs: readonly number[]): Promise<Indexed[]> {
-    return (await bySeq(this.connection, this.scope, seqs.map(String))).map(indexedOf)
+    return (await bySeq(this.connection, this.scope, seqs.map(String))).map(parseIndexed)
   }
 
   async vectors(): Promise<{ id: string; seq: number; vector: string }[]> {
@@ -132,6 +132,6 @@ function taggedText(tag: string, terms: string[]): string {
   return terms.map((term) => tag + term).join(' ')
 }
 
-function indexedOf({ id, seq, terms }: Row): Indexed {
+function parseIndexed({ id, seq, terms }: Row): Indexed {
   return { id, seq, terms: terms.split(' ').map((term) => term.slice(TAG_CHARS)) }
 }

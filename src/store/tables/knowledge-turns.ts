@@ -8,15 +8,17 @@ import type { Tables } from '../schema.js'
 export type StoredTurn = LedgerEvent<TurnEvent>
 
 type Row = Tables['events']
+/** The column `talk` holds the key of a conversation. */
+type Search = { scope: string; key: string; talk: string; seq: number; limit: number }
 
 const insert = prepare<Tables['turns']>((db, { scope, seq, talk, teaches }) =>
   db.insertInto('turns').values({ scope, seq, talk, teaches }),
 )
-const earlier = prepare<{ scope: string; key: string; talk: string; seq: number; limit: number }, Row>((db, values) =>
-  turnsOf(db, values).where('turns.seq', '<', values.seq).orderBy('turns.seq', 'desc').limit(values.limit),
+const earlier = prepare<Search, Row>((db, values) =>
+  selectTurns(db, values).where('turns.seq', '<', values.seq).orderBy('turns.seq', 'desc').limit(values.limit),
 )
-const following = prepare<{ scope: string; key: string; talk: string; seq: number; limit: number }, Row>((db, values) =>
-  turnsOf(db, values).where('turns.seq', '>', values.seq).orderBy('turns.seq').limit(values.limit),
+const following = prepare<Search, Row>((db, values) =>
+  selectTurns(db, values).where('turns.seq', '>', values.seq).orderBy('turns.seq').limit(values.limit),
 )
 const saidAt = prepare<{ scope: string; at: string; limit: number }, Row>((db, { scope, at, limit }) =>
   db
@@ -42,27 +44,29 @@ export class Turns {
     private readonly key: string,
   ) {}
 
-  async add(seq: number, talk: string, teaches: boolean): Promise<void> {
-    await insert(this.connection, { scope: this.key, seq, talk, teaches: Number(teaches) })
+  async add(seq: number, conversation: string, teaches: boolean): Promise<void> {
+    await insert(this.connection, { scope: this.key, seq, talk: conversation, teaches: Number(teaches) })
   }
 
   /** The last turns of a conversation before `seq`, oldest first. */
-  async before(talk: string, seq: number, limit: number): Promise<StoredTurn[]> {
-    return (await earlier(this.connection, { scope: this.scope, key: this.key, talk, seq, limit }))
-      .map(turnOf)
+  async before(conversation: string, seq: number, limit: number): Promise<StoredTurn[]> {
+    return (await earlier(this.connection, { scope: this.scope, key: this.key, talk: conversation, seq, limit }))
+      .map(parseTurn)
       .reverse()
   }
 
   /** The turns of a conversation that follow `seq`. */
-  async after(talk: string, seq: number, limit: number): Promise<StoredTurn[]> {
-    return (await following(this.connection, { scope: this.scope, key: this.key, talk, seq, limit })).map(turnOf)
+  async after(conversation: string, seq: number, limit: number): Promise<StoredTurn[]> {
+    return (await following(this.connection, { scope: this.scope, key: this.key, talk: conversation, seq, limit })).map(
+      parseTurn,
+    )
   }
 
   async saidAt(at: string): Promise<StoredTurn[]> {
-    return (await saidAt(this.connection, { scope: this.scope, at, limit: MAX_AT_ONCE })).map(turnOf)
+    return (await saidAt(this.connection, { scope: this.scope, at, limit: MAX_AT_ONCE })).map(parseTurn)
   }
 
-  /** The places of turns that may teach and that an extractor has not finished, from `seq` on, oldest first. */
+  /** The `seq`s of turns that may teach and that an extractor has not finished, from `seq` on, oldest first. */
   async pending(extractor: string, limit: number, seq = 0): Promise<number[]> {
     const rows = await run(this.connection, (db) =>
       db
@@ -98,9 +102,9 @@ export class Turns {
   }
 }
 
-function turnsOf(
+function selectTurns(
   db: Kysely<Tables>,
-  { scope, key, talk }: { scope: string; key: string; talk: string },
+  { scope, key, talk }: Search,
 ): SelectQueryBuilder<Tables, 'turns' | 'events', Row> {
   return db
     .selectFrom('turns')
@@ -110,6 +114,6 @@ function turnsOf(
     .where('talk', '=', talk)
 }
 
-function turnOf({ scope, seq, at, source, body }: Row): StoredTurn {
+function parseTurn({ scope, seq, at, source, body }: Row): StoredTurn {
   return { ...JSON.parse(body), type: 'turn', scope, seq, at, source }
 }

@@ -1,5 +1,5 @@
 import type { DriverConnection } from '../backend.js'
-import { prepare, run } from '../query.js'
+import { parseBodies, prepare, run } from '../query.js'
 import type { Tables } from '../schema.js'
 
 type Row = Tables['readings']
@@ -12,26 +12,26 @@ const newest = prepare<Pick<Row, 'log'>, Row>((db, { log }) =>
 )
 const insert = prepare<Row>((db, { log, batch, body }) => db.insertInto('readings').values({ log, batch, body }))
 
-/** What has been read of each log, a batch at a time. */
+/** How far each log has been read: one row of the table `readings` for each batch. */
 export class LogCursors {
   constructor(private readonly connection: DriverConnection) {}
 
-  async last<Reading>(log: string): Promise<Reading | undefined> {
+  async last<Progress>(log: string): Promise<Progress | undefined> {
     const [row] = await newest(this.connection, { log })
     return row && JSON.parse(row.body)
   }
 
-  async all<Reading>(log: string): Promise<Reading[]> {
+  async all<Progress>(log: string): Promise<Progress[]> {
     const rows = await run(this.connection, (db) =>
       db.selectFrom('readings').select('body').where('log', '=', log).orderBy('batch'),
     )
-    return rows.map(({ body }) => JSON.parse(body))
+    return parseBodies(rows)
   }
 
-  async add(log: string, reading: object): Promise<void> {
+  async add(log: string, progress: object): Promise<void> {
     await this.connection.lock(log)
     const [last] = await newest(this.connection, { log })
-    await insert(this.connection, { log, batch: (last?.batch ?? 0) + 1, body: JSON.stringify(reading) })
+    await insert(this.connection, { log, batch: (last?.batch ?? 0) + 1, body: JSON.stringify(progress) })
   }
 
   /** The next rows of all logs, as they are stored. */
@@ -57,8 +57,8 @@ export class LogCursors {
     )
   }
 
-  /** Replaces each of a log's readings. */
-  async change<Reading>(log: string, changed: (reading: Reading) => Reading): Promise<void> {
+  /** Replaces the progress that was stored for each batch of a log. */
+  async change<Progress>(log: string, changed: (progress: Progress) => Progress): Promise<void> {
     await this.connection.lock(log)
     const rows = await run(this.connection, (db) => db.selectFrom('readings').selectAll().where('log', '=', log))
     for (const row of rows) await this.load({ ...row, body: JSON.stringify(changed(JSON.parse(row.body))) })

@@ -17,13 +17,15 @@ const MAX_HIDDEN_RULES = 100
 export const SESSION_ERASER: Eraser<Plan> = {
   name: 'session',
   async erase(event, context) {
-    const replacement = goesWhole(event, context) ? await standIn(event, context) : withoutQuotes(event, context.target)
+    const replacement = isErasedWhole(event, context)
+      ? await loadReplacement(event, context)
+      : withoutQuotes(event, context.target)
     if (replacement) await context.data.events.rewrite(event.seq, replacement)
   },
 }
 
-/** Takes the words out of what answers until the scope has been derived afresh. */
-export async function hide(data: ScopeStore, plan: Plan): Promise<void> {
+/** Removes the words from the live rules and items, which go on answering until the scope has been rebuilt. */
+export async function hideAtOnce(data: ScopeStore, plan: Plan): Promise<void> {
   const isErased = async (seq = 0): Promise<boolean> => {
     const event = await data.events.get(seq)
     return event !== undefined && belongsTo(plan, event)
@@ -40,16 +42,16 @@ export async function hide(data: ScopeStore, plan: Plan): Promise<void> {
   if (plan.call) await data.events.rewrite(plan.call.seq, { type: 'erased' })
 }
 
-/** A session may go on after it has been erased. */
-function goesWhole(event: LedgerEvent, { target, until }: ErasureContext<Plan>): boolean {
+/** A session may go on after it has been erased, so its events after `until` stay. */
+function isErasedWhole(event: LedgerEvent, { target, until }: ErasureContext<Plan>): boolean {
   if (event.type === 'erased') return false
   const amends = event.type === 'call' ? event.amends : undefined
   if (amends !== undefined && (amends === target.call?.seq || target.seqs.includes(amends))) return true
   return target.seqs.includes(event.seq) || (event.seq <= until && belongsTo(target, event))
 }
 
-/** An item that was told again elsewhere keeps its place before its reviews, with the later evidence. */
-async function standIn(event: LedgerEvent, { data, target }: ErasureContext<Plan>): Promise<EventBody> {
+/** If another session stated an item again, that later candidate takes its place, so that it comes before its reviews. */
+async function loadReplacement(event: LedgerEvent, { data, target }: ErasureContext<Plan>): Promise<EventBody> {
   const retold = event.type === 'candidate' ? target.retold[event.item.id] : undefined
   return (retold && (await data.events.get(retold))) || { type: 'erased' }
 }

@@ -1,4 +1,3 @@
-import { setImmediate } from 'node:timers/promises'
 import { CONTROL_SCOPE } from '../../../events/control-events.js'
 import { digest } from '../../../events/digest.js'
 import { NotFoundError } from '../../../events/errors.js'
@@ -15,7 +14,8 @@ import { scan } from '../../../ledger/scan.js'
 import { repeatUntilDone } from '../../../ledger/steps.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
 import { SESSION_ENDS } from '../../../store/upkeep-shelves.js'
-import { hide, SESSION_ERASER } from './eraser.js'
+import { readCursorRows } from '../transfer/export.js'
+import { hideAtOnce, SESSION_ERASER } from './eraser.js'
 import { belongsTo, callTarget, type Plan, Planner, sessionTarget } from './plan.js'
 
 const HASHES_AT_ONCE = 200
@@ -37,9 +37,9 @@ export async function forgetCall(context: MemoryContext, id: string): Promise<Fo
     const planner = new Planner(callTarget(event))
     await scan(context, event.scope, (data, each) => planner.read(data, each))
     plans.set(event.scope, planner.plan)
-    await keepOut(context, new Set([requestHash(event.scope, event.source, event.call)]))
+    await recordErasure(context, new Set([requestHash(event.scope, event.source, event.call)]))
   }
-  const { ids, events } = await carryOut(context, plans)
+  const { ids, events } = await applyPlans(context, plans)
   return { ids: [id, ...ids], events }
 }
 
@@ -61,12 +61,12 @@ export async function forgetSession(
       return planner.read(data, event)
     })
     const { plan } = planner
-    if (plan) await keepOut(context, hashes)
+    if (plan) await recordErasure(context, hashes)
     if (plan || (await wasRequested(context, request))) plans.set(scope, plan)
   }
   if (plans.size === 0) throw new NotFoundError(`There is no session ${session}.`)
-  await dropSessionFromReadings(context, session)
-  return carryOut(context, plans, async ({ documents }) => {
+  await dropSessionFromCursors(context, session)
+  return applyPlans(context, plans, async ({ documents }) => {
     for (const id of (await documents.all(SESSION_ENDS)).keys()) {
       const [source, each] = JSON.parse(id)
       if (each === session && source === (target.source ?? source)) delete (await documents.edit(SESSION_ENDS, id)).end
@@ -86,16 +86,16 @@ export async function forgetScope(context: MemoryContext, name: string): Promise
     events++
   })
   const exists = (await context.store.read((tx) => tx.scopes())).includes(scope)
-  if (exists) await keepOut(context, hashes)
+  if (exists) await recordErasure(context, hashes)
   else if (!(await wasRequested(context, request))) throw new NotFoundError(`There is no scope ${scope}.`)
-  await dropScopeFromReadings(context, scope)
+  await dropScopeFromCursors(context, scope)
   await context.store.write(async (tx) => requestDeletion(await tx.scope(scope)))
   await finishRebuilds(context, [scope])
   return { ids: [], events }
 }
 
 /** A scope without a plan has been erased from already, perhaps by a process that did not finish. */
-async function carryOut(
+async function applyPlans(
   context: MemoryContext,
   plans: Map<string, Plan | undefined>,
   begin?: (data: ScopeStore) => Promise<void>,
@@ -103,7 +103,7 @@ async function carryOut(
   const { events } = await erase(context, [...plans.keys()], async (data) => {
     await begin?.(data)
     const target = plans.get(data.scope)
-    if (target) await hide(data, target)
+    if (target) await hideAtOnce(data, target)
     return target && { eraser: SESSION_ERASER, target }
   })
   return { ids: [...new Set([...plans.values()].flatMap((plan) => plan?.items ?? []))], events }
@@ -115,8 +115,8 @@ function addHashes(hashes: Set<string>, event: LedgerEvent): void {
   else if (event.type === 'turn') hashes.add(sessionHash(scope, source, event.session)).add(turnHash(scope, event))
 }
 
-/** Comes before the erasure, so that no log brings back what has just gone. */
-function keepOut({ store, ledger, source }: MemoryContext, hashes: Set<string>): Promise<void> {
+/** Stores the hashes of what is about to be erased, so that no log or spool can bring it back. */
+function recordErasure({ store, ledger, source }: MemoryContext, hashes: Set<string>): Promise<void> {
   const left = [...hashes]
   return repeatUntilDone(async () => {
     const event = {
@@ -137,36 +137,29 @@ function wasRequested({ store }: MemoryContext, request: string): Promise<boolea
 // A log's cursor stays, so that the log is not read again. Its mark goes, since that names the session, the folder and
 // the repository; without a mark, the reader finds its place from the top.
 
-export function dropSessionFromReadings(context: MemoryContext, session: string): Promise<void> {
-  return change(context, JSON.stringify(session), (reading) => reading)
+function dropSessionFromCursors(context: MemoryContext, session: string): Promise<void> {
+  return changeCursors(context, JSON.stringify(session), (progress) => progress)
 }
 
-export function dropScopeFromReadings(context: MemoryContext, scope: string): Promise<void> {
-  return change(context, JSON.stringify(scope), ({ cursor, calls, scopes }) => {
+function dropScopeFromCursors(context: MemoryContext, scope: string): Promise<void> {
+  return changeCursors(context, JSON.stringify(scope), ({ cursor, calls, scopes }) => {
     const others = scopes.filter((each) => each !== scope)
     return { cursor, calls: others.length > 0 ? calls : [], scopes: others }
   })
 }
 
-/** Changes every reading of the logs whose readings mention a name. */
-async function change(
+/** Changes the stored progress of every log whose progress mentions a name. */
+async function changeCursors(
   { store }: MemoryContext,
   name: string,
-  changed: (reading: LogProgress) => LogProgress,
+  changed: (progress: LogProgress) => LogProgress,
 ): Promise<void> {
   const logs = new Set<string>()
-  for (
-    let page = await store.read(({ logCursors: readings }) => readings.page());
-    page.length > 0;
-    await setImmediate()
-  ) {
-    for (const { log, body } of page) if (body.includes(name)) logs.add(log)
-    page = await store.read(({ logCursors: readings }) => readings.page(page.at(-1)))
-  }
+  for await (const { log, body } of readCursorRows(store)) if (body.includes(name)) logs.add(log)
   for (const log of logs) {
-    await store.write(({ logCursors: readings }) =>
-      readings.change<LogProgress>(log, (reading) =>
-        changed({ ...reading, cursor: { ...reading.cursor, mark: undefined } }),
+    await store.write((tx) =>
+      tx.logCursors.change<LogProgress>(log, (progress) =>
+        changed({ ...progress, cursor: { ...progress.cursor, mark: undefined } }),
       ),
     )
   }

@@ -20,51 +20,53 @@ import { parseUtterance } from '../../../learners/reflexes/language/utterance.js
 import type { MemoryContext } from '../../../ledger/context.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
 
-/** The count that an event adds to. */
-export type Outcome = 'events' | 'known' | 'skipped'
+/** The field of `Imported` that counts an event. */
+export type ClaimOutcome = 'events' | 'known' | 'skipped'
 
 /** Where an event stands in their ledger. */
 type Place = { scope: string; seq?: number; at?: string }
 
-const TAKEN = new Set(['call', 'turn', 'candidate', 'example', 'feedback'])
+const CLAIM_TYPES = new Set(['call', 'turn', 'candidate', 'example', 'feedback'])
 
 /** Makes another store's claims into claims of a source, by the checks that live ones pass. It keeps no state. */
-export class Claims {
+export class ClaimImporter {
   constructor(
     private readonly context: MemoryContext,
     private readonly source: string,
   ) {}
 
-  async take(data: ScopeStore, theirs: LedgerEvent): Promise<Outcome> {
-    if (!TAKEN.has(theirs.type)) return 'skipped'
-    if (await this.copyOf(data, theirs)) return 'known'
+  async take(data: ScopeStore, theirs: LedgerEvent): Promise<ClaimOutcome> {
+    if (!CLAIM_TYPES.has(theirs.type)) return 'skipped'
+    if (await this.findCopy(data, theirs)) return 'known'
     const body = await this.accept(data, theirs).catch(unlessRefused)
     if (!body) return 'skipped'
     const header = { at: acceptEventTime(theirs.at), source: this.source }
-    await this.context.ledger.append(data, { ...body, ...header }, this.keyOf(theirs))
+    await this.context.ledger.append(data, { ...body, ...header }, this.importKey(theirs))
     return 'events'
   }
 
-  private async copyOf({ events }: ScopeStore, theirs: Place): Promise<LedgerEvent | undefined> {
-    return (await events.withKey(this.keyOf(theirs)))[0]
+  private async findCopy({ events }: ScopeStore, theirs: Place): Promise<LedgerEvent | undefined> {
+    return (await events.withKey(this.importKey(theirs)))[0]
   }
 
   /** The same in every export of their store, even once the event has been pruned there. */
-  private keyOf({ scope, seq, at }: Place): string {
+  private importKey({ scope, seq, at }: Place): string {
     return digest('import', this.source, scope, seq, at)
   }
 
   private async accept(data: ScopeStore, event: LedgerEvent): Promise<EventBody | undefined> {
-    if (event.type === 'call') return this.callOf(data, event)
-    if (event.type === 'turn') return this.turnOf(data, event)
+    if (event.type === 'call') return this.importCall(data, event)
+    if (event.type === 'turn') return this.importTurn(data, event)
     if (event.type === 'candidate')
-      return candidateOf(data, event, this.source, ({ event: seq, at }) => this.copyOf(data, { ...event, seq, at }))
-    return event.type === 'example' || event.type === 'feedback' ? this.teachingOf(data, event) : undefined
+      return importCandidate(data, event, this.source, ({ event: seq, at }) =>
+        this.findCopy(data, { ...event, seq, at }),
+      )
+    return event.type === 'example' || event.type === 'feedback' ? this.importExample(data, event) : undefined
   }
 
-  private async callOf(data: ScopeStore, event: LedgerEvent<CallEvent>): Promise<CallEvent | undefined> {
-    const poorer = event.amends ? await this.copyOf(data, { ...event, seq: event.amends }) : undefined
-    if (event.amends && poorer?.type !== 'call') return undefined
+  private async importCall(data: ScopeStore, event: LedgerEvent<CallEvent>): Promise<CallEvent | undefined> {
+    const amended = event.amends ? await this.findCopy(data, { ...event, seq: event.amends }) : undefined
+    if (event.amends && amended?.type !== 'call') return undefined
     // No host name has a slash, so what their machine lacks is never held against ours.
     const machine = `${this.source}/${event.call.machine ?? 'local'}`
     const { call } = acceptCall({ ...event.call, machine, at: event.at }, () => ({ scope: data.scope }), this.source)
@@ -76,11 +78,11 @@ export class Claims {
       type: 'call',
       call: { ...call, input: await withoutForgotten(data, call.input) },
       result: { ...result, output: await withoutForgotten(data, result.output) },
-      amends: poorer?.seq,
+      amends: amended?.seq,
     }
   }
 
-  private async turnOf(data: ScopeStore, event: LedgerEvent<TurnEvent>): Promise<TurnEvent | undefined> {
+  private async importTurn(data: ScopeStore, event: LedgerEvent<TurnEvent>): Promise<TurnEvent | undefined> {
     const place = event.file === undefined ? undefined : { file: acceptName(event.file, 'file'), line: event.line }
     const turn = acceptTurn({ turn: event, refused: event.refused, place }, this.source)
     if (turn.text.trim() === '') return undefined
@@ -88,7 +90,7 @@ export class Claims {
     return { ...turn, text: await withoutForgotten(data, turn.text), refused }
   }
 
-  private async teachingOf(data: ScopeStore, event: ExampleEvent | FeedbackEvent): Promise<EventBody | undefined> {
+  private async importExample(data: ScopeStore, event: ExampleEvent | FeedbackEvent): Promise<EventBody | undefined> {
     const { text, intent, response, procedure } = acceptTeaching(event, this.source)
     const { forgotten } = await data.documents.get(
       EXAMPLE_TOMBSTONES,
@@ -112,11 +114,11 @@ const MAX_CANDIDATE_CHARS = 5 * MAX_ITEM_CHARS
 const ID = /^[\w-]{1,64}$/
 
 /** Another store's item as a candidate of `source`, unless either store has forgotten any of its words. */
-export async function candidateOf(
+async function importCandidate(
   data: ScopeStore,
   event: LedgerEvent<CandidateEvent>,
   source: string,
-  turnOf: (evidence: Evidence) => Promise<LedgerEvent | undefined>,
+  findTurn: (evidence: Evidence) => Promise<LedgerEvent | undefined>,
 ): Promise<CandidateEvent | undefined> {
   const { item: given, lessons, verbatim, replaces = [] } = event
   const ids = [given.id, ...(lessons ?? []), ...replaces]
@@ -125,7 +127,7 @@ export async function candidateOf(
   const rules = await loadExtractor()
   const safe = redactValue(given) as Knowledge
   const evidence: Evidence[] = []
-  for (const each of safe.evidence) evidence.push(regrounded(each, await turnOf(each)))
+  for (const each of safe.evidence) evidence.push(repointed(each, await findTurn(each)))
   const { item, gist } = toProposal(
     {
       ...safe,
@@ -147,7 +149,7 @@ export async function candidateOf(
 }
 
 /** A quote points into our copy of its turn, if that has the words. */
-function regrounded(evidence: Evidence, turn: LedgerEvent | undefined): Evidence {
+function repointed(evidence: Evidence, turn: LedgerEvent | undefined): Evidence {
   const { quote, session, file, line, start: claimed = 0 } = evidence
   const at = evidence.at && acceptEventTime(evidence.at)
   if (turn?.type !== 'turn' || !turn.text.includes(quote)) return { quote, session, at, file, line }

@@ -1,22 +1,25 @@
+import { setImmediate as pause } from 'node:timers/promises'
 import { CONTROL_SCOPE } from '../../../events/control-events.js'
 import { StoreError } from '../../../events/errors.js'
 import type { MemoryContext } from '../../../ledger/context.js'
 import { finishErasures } from '../../../ledger/rebuild/worker.js'
+import type { Tables } from '../../../store/schema.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
+import type { Store } from '../../../store/store.js'
 import { ERASURES } from '../../../store/upkeep-shelves.js'
 import type { EventRecord } from '../event-schema.js'
-import { HEADER, inAscii, type ReadingRecord, Summary } from './format.js'
+import { HEADER, inAscii, Summary } from './format.js'
 
 /** These tell of other scopes, so only an export of the whole store has them. */
 const WHOLE_STORE_EVENTS = new Set(['token', 'revoke', 'erasure'])
 
-/** The ledger as it stood at one instant. Since it only grows, that takes no lock: a note of each scope's end will do. */
+/** The ledger as it stood at one instant. Since it only grows, that takes no lock: it is enough to note each scope's last `seq`. */
 export async function* exportLines(context: MemoryContext): AsyncGenerator<string> {
   const summary = new Summary()
   const line = (record: object): string => inAscii(summary.add(record))
   const isWhole = context.namedScope === undefined && context.allowedScopes === undefined
-  const readerOf =
-    (scope: string): Reader =>
+  const readerFor =
+    (scope: string): ScopeReader =>
     (work) =>
       context.store.read(async (tx) => work(await tx.scope(scope)))
 
@@ -24,10 +27,10 @@ export async function* exportLines(context: MemoryContext): AsyncGenerator<strin
   await finishErasures(context)
   yield line(HEADER)
   // First, so that no log counts as read beyond the events that follow.
-  if (isWhole) for await (const reading of readingsOf(context)) yield line(reading)
-  const extents = await readerOf(CONTROL_SCOPE)(({ rows }) => rows.extents())
+  if (isWhole) for await (const row of readCursorRows(context.store)) yield line({ ...row, body: JSON.parse(row.body) })
+  const extents = await readerFor(CONTROL_SCOPE)(({ rows }) => rows.extents())
   const scopes = [...extents.keys()].sort().filter((scope) => scope === CONTROL_SCOPE || covers(context, scope))
-  const snapshots = scopes.map((scope) => new Snapshot(readerOf(scope), extents.get(scope) ?? 0))
+  const snapshots = scopes.map((scope) => new Snapshot(readerFor(scope), extents.get(scope) ?? 0))
   for (const snapshot of snapshots) {
     for await (const record of snapshot.events())
       yield line(isWhole || !WHOLE_STORE_EVENTS.has(record.type) ? record : { ...record, type: 'erased', body: {} })
@@ -41,29 +44,31 @@ export async function* exportLines(context: MemoryContext): AsyncGenerator<strin
   yield JSON.stringify(summary.trailer())
 }
 
-function covers({ namedScope, allowedScopes: reach }: MemoryContext, scope: string): boolean {
-  return namedScope === undefined ? (reach?.includes(scope) ?? true) : scope === namedScope
+function covers({ namedScope, allowedScopes }: MemoryContext, scope: string): boolean {
+  return namedScope === undefined ? (allowedScopes?.includes(scope) ?? true) : scope === namedScope
 }
 
-async function* readingsOf({ store }: MemoryContext): AsyncGenerator<ReadingRecord> {
-  let page = await store.read(({ logCursors: readings }) => readings.page())
-  for (; page.length > 0; page = await store.read(({ logCursors: readings }) => readings.page(page.at(-1))))
-    for (const row of page) yield { ...row, body: JSON.parse(row.body) }
+/** The stored progress of every log, read a page at a time. */
+export async function* readCursorRows(store: Store): AsyncGenerator<Tables['readings']> {
+  for (let page = await store.read((tx) => tx.logCursors.page()); page.length > 0; await pause()) {
+    yield* page
+    page = await store.read((tx) => tx.logCursors.page(page.at(-1)))
+  }
 }
 
 /** Reads one scope, and holds nothing between one read and the next. */
-export type Reader = <T>(work: (data: ScopeStore) => Promise<T>) => Promise<T>
+type ScopeReader = <T>(work: (data: ScopeStore) => Promise<T>) => Promise<T>
 
 /** One scope's ledger as it stood when `end` was its last event, though writers go on. */
-export class Snapshot {
-  /** Those that have arrived since, by the call that each amends. An amendment takes its call's key. */
+class Snapshot {
+  /** The amendments that have arrived since, by the call that each amends. An amendment takes its call's key. */
   private readonly amendments = new Map<number, { seq: number; key: string | null }>()
   private seen: number
   private erasuresBefore = 0
   private hasForgotten = false
 
   constructor(
-    private readonly read: Reader,
+    private readonly read: ScopeReader,
     private readonly end: number,
   ) {
     this.seen = end

@@ -6,20 +6,21 @@ export const HEADER = { format: 'hardwon-export', version: 2 } as const
 /** Far above any event that the limits on a call let in. */
 export const MAX_LINE_CHARS = 32 * 1024 * 1024
 
-export interface Trailer {
+interface Trailer {
   end: true
   events: number
   readings: number
   sha256: string
 }
 
-export interface ReadingRecord {
+/** How far a log had been read after one batch. */
+export interface CursorRecord {
   log: string
   batch: number
   body: object
 }
 
-/** Counts and hashes an export's records. It hashes values rather than bytes, so saving a file anew changes nothing. */
+/** Counts and hashes an export's records. It hashes values rather than bytes, so an editor may save the file again. */
 export class Summary {
   private readonly hash = createHash('sha256')
   private readonly counts = { events: 0, readings: 0 }

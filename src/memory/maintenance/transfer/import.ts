@@ -11,7 +11,7 @@ import { isPinned } from '../../../ledger/trust/vector.js'
 import type { Transaction } from '../../../store/transaction.js'
 import { checkEvent } from '../event-schema.js'
 import type { Imported, ImportOptions } from '../types.js'
-import { Claims, type Outcome } from './claims.js'
+import { ClaimImporter, type ClaimOutcome } from './claims.js'
 import { type Lines, type Staged, withStaged } from './staging.js'
 
 export async function importLines(context: MemoryContext, lines: Lines, { source }: ImportOptions): Promise<Imported> {
@@ -21,8 +21,8 @@ export async function importLines(context: MemoryContext, lines: Lines, { source
     requireRole(context, 'administrator', 'import without naming a source')
     return withStaged(lines, (staged) => restore(context, staged))
   }
-  const stranger = await acceptStranger(context, source)
-  return withStaged(lines, (staged) => adopt(context, staged, stranger))
+  const foreign = await acceptForeignSource(context, source)
+  return withStaged(lines, (staged) => importClaims(context, staged, foreign))
 }
 
 const ALREADY_SET_UP =
@@ -32,19 +32,19 @@ const ALREADY_SET_UP =
  * Takes an export as the store's own history, with its trust, tokens and reviews. Only an empty store can take one,
  * so that nobody's file can slip those into a store in use. It is one transaction.
  */
-export async function restore(context: MemoryContext, staged: Staged): Promise<Imported> {
+async function restore(context: MemoryContext, staged: Staged): Promise<Imported> {
   const scopes = [...staged.scopes.keys()].filter((scope) => scope !== CONTROL_SCOPE)
   const other = scopes.find((scope) => scope !== (context.namedScope ?? scope))
   if (other !== undefined)
     throw new InputError(`An export is restored whole, and this one holds the scope ${other}. Name no scope.`)
   const outcome = { scopes, events: 0, known: 0, skipped: 0 }
-  const used = await context.store.read(usedScopes)
+  const used = await context.store.read(loadUsedScopes)
   if (used.length > 0) return { ...outcome, known: await requireKnown(context, staged, used) }
 
   return context.store.write(async (tx) => {
     await tx.scope(CONTROL_SCOPE)
     for (const scope of scopes) await tx.scope(scope)
-    if ((await usedScopes(tx)).length > 0) throw refusal('This store has just come into use')
+    if ((await loadUsedScopes(tx)).length > 0) throw refusal('This store has just come into use')
     let events = 0
     for await (const { scope, records } of staged.pages()) {
       const rows = records.map(({ seq, at, source, type, key, body }) => {
@@ -53,14 +53,14 @@ export async function restore(context: MemoryContext, staged: Staged): Promise<I
       await (await tx.scope(scope)).rows.load(rows)
       events += rows.length
     }
-    for await (const { log, batch, body } of staged.readings())
+    for await (const { log, batch, body } of staged.cursors())
       await tx.logCursors.load({ log, batch, body: JSON.stringify(body) })
     for (const scope of [CONTROL_SCOPE, ...scopes]) await context.ledger.rebuildInPlace(await tx.scope(scope))
     return { ...outcome, events }
   })
 }
 
-async function usedScopes(tx: Transaction): Promise<string[]> {
+async function loadUsedScopes(tx: Transaction): Promise<string[]> {
   return [...(await (await tx.scope(CONTROL_SCOPE)).rows.extents()).keys()]
 }
 
@@ -70,15 +70,15 @@ async function requireKnown({ store }: MemoryContext, staged: Staged, used: stri
   for await (const { scope, records } of staged.pages()) {
     const after = (records[0]?.seq ?? 1) - 1
     const ours = await store.read(async (tx) => (await tx.scope(scope)).rows.page(after))
-    const stranger = records.find(({ at, source, type }, index) => {
+    const unknown = records.find(({ at, source, type }, index) => {
       const row = ours[index]
       // An event that was dated in the future has been redated here.
       const isSameTime = row?.at === at || at > latestPlausibleTime()
       return !row || !isSameTime || row.source !== source || (row.type !== type && ![row.type, type].includes('erased'))
     })
-    if (stranger && used.every((each) => each === CONTROL_SCOPE)) throw new InputError(ALREADY_SET_UP)
-    if (stranger) {
-      const differs = scope !== CONTROL_SCOPE && stranger.seq <= after + ours.length
+    if (unknown && used.every((each) => each === CONTROL_SCOPE)) throw new InputError(ALREADY_SET_UP)
+    if (unknown) {
+      const differs = scope !== CONTROL_SCOPE && unknown.seq <= after + ours.length
       throw refusal(differs ? `The scope ${scope} has a different history in this store` : 'This store is in use')
     }
     known += records.length
@@ -93,7 +93,7 @@ function refusal(cause: string): InputError {
 }
 
 /** The source under which someone else's export may come in. */
-export async function acceptStranger(context: MemoryContext, given: string): Promise<string> {
+async function acceptForeignSource(context: MemoryContext, given: string): Promise<string> {
   const source = acceptName(given, 'source')
   if (isPinned(source))
     throw new InputError(`The source ${source} is always trusted. Give the export's owner a name of their own.`)
@@ -107,25 +107,25 @@ export async function acceptStranger(context: MemoryContext, given: string): Pro
 }
 
 /** Takes in the claims of someone else's export, in short transactions. Each has a key, so a second run resumes. */
-export async function adopt(context: MemoryContext, staged: Staged, source: string): Promise<Imported> {
-  const targets = targetsOf(context, staged)
+async function importClaims(context: MemoryContext, staged: Staged, source: string): Promise<Imported> {
+  const targets = mapScopes(context, staged)
   const imported = { source, scopes: [...new Set(targets.values())], events: 0, known: 0, skipped: 0 }
-  const standings = new Map([...staged.scopes].map(([scope, rulings]) => [scope, standingOf(rulings)]))
-  const claims = new Claims(context, source)
+  const filters = new Map([...staged.scopes].map(([scope, decisions]) => [scope, stillCounts(decisions)]))
+  const importer = new ClaimImporter(context, source)
 
   for await (const { scope, records } of staged.pages()) {
-    const [target, stands] = [targets.get(scope), standings.get(scope)]
-    if (target === undefined || !stands) {
+    const [target, counts] = [targets.get(scope), filters.get(scope)]
+    if (target === undefined || !counts) {
       imported.skipped += records.length
       continue
     }
     const checks = records.map(checkEvent)
     const outcomes = await (context.isShared ? inSteps : inOneTransaction)(context.store, (batch) =>
-      batch.write(checks, async (tx, checked): Promise<Outcome> => {
+      batch.write(checks, async (tx, checked): Promise<ClaimOutcome> => {
         const data = await tx.scope(target)
         if ((await tx.control.get(SETTINGS)).frozen)
           throw new InputError('The memory is frozen, so nothing new can be kept. Run `hardwon resume` first.')
-        return 'event' in checked && stands(checked.event) ? claims.take(data, checked.event) : 'skipped'
+        return 'event' in checked && counts(checked.event) ? importer.take(data, checked.event) : 'skipped'
       }),
     )
     for (const outcome of outcomes) imported[outcome]++
@@ -134,7 +134,7 @@ export async function adopt(context: MemoryContext, staged: Staged, source: stri
 }
 
 /** Our scope for each of theirs. A named scope takes its namesake, or the export's only scope. */
-function targetsOf(context: MemoryContext, staged: Staged): Map<string, string> {
+function mapScopes(context: MemoryContext, staged: Staged): Map<string, string> {
   const theirs = [...staged.scopes.keys()].filter((scope) => scope !== CONTROL_SCOPE)
   const { namedScope } = context
   if (namedScope === undefined) {
@@ -149,9 +149,9 @@ function targetsOf(context: MemoryContext, staged: Staged): Map<string, string> 
 }
 
 /** Whether an event still counted in its own store: it was not rolled back, barred, or rejected in review. */
-function standingOf(rulings: LedgerEvent[]): (event: LedgerEvent) => boolean {
-  const mask = createMask(rulings.filter(({ type }) => type !== 'review') as LedgerEvent<MaskEvent>[])
-  const reviews = rulings.flatMap((event) => (event.type === 'review' && mask(event) ? [event] : []))
+function stillCounts(decisions: LedgerEvent[]): (event: LedgerEvent) => boolean {
+  const mask = createMask(decisions.filter(({ type }) => type !== 'review') as LedgerEvent<MaskEvent>[])
+  const reviews = decisions.flatMap((event) => (event.type === 'review' && mask(event) ? [event] : []))
   const undone = new Set(reviews.map(({ undoes }) => undoes))
   const dismissed = new Set<string>()
   for (const { seq, id, action, lessons = [], supersedes = [] } of reviews) {

@@ -5,10 +5,11 @@ import { join } from 'node:path'
 import { z } from 'zod'
 import { InputError, messageOf, StoreError } from '../../../events/errors.js'
 import type { LedgerEvent } from '../../../events/events.js'
+import { isRecord, parseJson } from '../../../events/json.js'
 import { fileChunks, splitLines } from '../../../events/text/read.js'
 import { PAGE_ROWS } from '../../../store/tables/ledger-rows.js'
 import { checkEvent, type EventRecord, shallow } from '../event-schema.js'
-import { HEADER, MAX_LINE_CHARS, type ReadingRecord, Summary } from './format.js'
+import { type CursorRecord, HEADER, MAX_LINE_CHARS, Summary } from './format.js'
 
 /** An export that has been checked to its last line. */
 export interface Staged {
@@ -16,34 +17,34 @@ export interface Staged {
   scopes: Map<string, LedgerEvent[]>
   /** Its events in order, a few of one scope at a time. */
   pages(): AsyncGenerator<{ scope: string; records: EventRecord[] }>
-  readings(): AsyncGenerator<ReadingRecord>
+  cursors(): AsyncGenerator<CursorRecord>
 }
 
-const RULINGS = new Set(['rollback', 'undo-rollback', 'withdraw', 'admit', 'review'])
+const DECIDING_TYPES = new Set(['rollback', 'undo-rollback', 'withdraw', 'admit', 'review'])
 
 /** Runs `work` on an export, unless any line of it is at fault. */
 export async function withStaged<T>(lines: Lines, work: (staged: Staged) => Promise<T>): Promise<T> {
-  const spool = await Spool.open<EventRecord | ReadingRecord>()
+  const file = await TemporaryFile.open<EventRecord | CursorRecord>()
   try {
     const scopes: Staged['scopes'] = new Map()
     for await (const { json, event } of verify(lines)) {
-      await spool.add(json)
+      await file.add(json)
       if (event?.seq === 1) scopes.set(event.scope, [])
-      if (event && RULINGS.has(event.type)) scopes.get(event.scope)?.push(event)
+      if (event && DECIDING_TYPES.has(event.type)) scopes.get(event.scope)?.push(event)
     }
     return await work({
       scopes,
-      pages: () => pagesOf(spool.values()),
-      async *readings() {
-        for await (const record of spool.values()) if (!isEvent(record)) yield record
+      pages: () => inPages(file.values()),
+      async *cursors() {
+        for await (const record of file.values()) if (!isEvent(record)) yield record
       },
     })
   } finally {
-    await spool.close()
+    await file.close()
   }
 }
 
-async function* pagesOf(all: AsyncIterable<EventRecord | ReadingRecord>): ReturnType<Staged['pages']> {
+async function* inPages(all: AsyncIterable<EventRecord | CursorRecord>): ReturnType<Staged['pages']> {
   let page: { scope: string; records: EventRecord[] } | undefined
   for await (const record of all) {
     if (!isEvent(record)) continue
@@ -59,20 +60,20 @@ async function* pagesOf(all: AsyncIterable<EventRecord | ReadingRecord>): Return
 export type Lines = AsyncIterable<string> | Iterable<string>
 
 /** A line that has been checked, as JSON, and its event if it has one. */
-export interface Verified {
+interface Verified {
   json: string
   event?: LedgerEvent
 }
 
 const strings = z.array(z.string())
-const READING = z.strictObject({
+const CURSOR = z.strictObject({
   log: z.string().regex(/^\w{1,64}$/),
   batch: z.int32().min(1),
   body: shallow.pipe(z.object({ cursor: z.object({}), calls: strings, scopes: strings })),
 })
 
 /** Checks an export line by line. Only one that is read to its end without an error is whole. */
-export async function* verify(lines: Lines): AsyncGenerator<Verified> {
+async function* verify(lines: Lines): AsyncGenerator<Verified> {
   const summary = new Summary()
   const ends = new Map<string, number>()
   let stage: 'header' | 'body' | 'ended' = 'header'
@@ -87,9 +88,10 @@ export async function* verify(lines: Lines): AsyncGenerator<Verified> {
     // A byte order mark counts as white space.
     if (line.trim() === '') continue
     if (stage === 'ended') throw refusal('comes after its end; import one export at a time')
-    const record = objectIn(line.trim())
+    const parsed = parseJson(line.trim())
+    const record = isRecord(parsed) ? parsed : undefined
     if (stage === 'header') {
-      summary.add({ ...HEADER, version: versionIn(record) })
+      summary.add({ ...HEADER, version: acceptVersion(record) })
       stage = 'body'
     } else if (!record) {
       throw refusal('is not a JSON object, so the file is damaged or cut short')
@@ -99,7 +101,7 @@ export async function* verify(lines: Lines): AsyncGenerator<Verified> {
         throw refusal('has counts or a checksum that do not match the lines above, so some were lost or changed')
       stage = 'ended'
     } else if ('log' in record) {
-      if (!READING.safeParse(record).success) throw refusal('is not a valid note of how far a log was read')
+      if (!CURSOR.safeParse(record).success) throw refusal('is not a valid note of how far a log was read')
       yield { json: summary.add(record) }
     } else {
       const checked = checkEvent(record)
@@ -115,21 +117,12 @@ export async function* verify(lines: Lines): AsyncGenerator<Verified> {
   if (stage === 'body') throw refusal('is its last, but not its trailer, so the file was cut short')
 }
 
-export function isEvent(record: EventRecord | ReadingRecord): record is EventRecord {
+function isEvent(record: EventRecord | CursorRecord): record is EventRecord {
   return !('log' in record)
 }
 
-function objectIn(line: string): Record<string, unknown> | undefined {
-  try {
-    const value = JSON.parse(line)
-    return typeof value === 'object' && !Array.isArray(value) ? (value ?? undefined) : undefined
-  } catch {
-    return undefined
-  }
-}
-
 /** Each format adds events and fields to the one before, so an older export is read as it is. */
-function versionIn({ format, version }: Record<string, unknown> = {}): number {
+function acceptVersion({ format, version }: Record<string, unknown> = {}): number {
   if (format !== HEADER.format || typeof version !== 'number')
     throw new InputError(
       `This is not what \`hardwon export\` writes: that has one JSON object a line, and the first is ${JSON.stringify(HEADER)}. An agent's logs go to \`hardwon learn\`.`,
@@ -144,16 +137,16 @@ function versionIn({ format, version }: Record<string, unknown> = {}): number {
 const BUFFER_CHARS = 256 * 1024
 
 /** Lines of JSON that wait on disk until all have been checked. The file has no name, so even a kill leaves nothing. */
-export class Spool<Value> {
+class TemporaryFile<Value> {
   private buffer = ''
 
   private constructor(private readonly handle: FileHandle) {}
 
-  static async open<Value>(): Promise<Spool<Value>> {
+  static async open<Value>(): Promise<TemporaryFile<Value>> {
     const file = join(tmpdir(), `hardwon-${randomUUID()}`)
     const handle = await open(file, 'ax+', 0o600).catch(explain)
     await rm(file)
-    return new Spool(handle)
+    return new TemporaryFile(handle)
   }
 
   async add(json: string): Promise<void> {
