@@ -16,7 +16,7 @@ export interface LoggedTurn extends ConversationTurn {
   place: LogPlace
 }
 
-export interface Conversation {
+export interface LoggedConversation {
   /** Each of the user's turns, after the assistant's turn that it answers. */
   turns: LoggedTurn[]
   /** Lines that could not be read, and the first few of them. */
@@ -29,10 +29,10 @@ const MAX_CONVERSATION_CHARS = 100_000_000
 const MAX_PROBLEMS = 100
 
 /** What was said in some logs, without the calls. A turn that two logs hold counts once. */
-export async function readConversation(paths: string | readonly string[], scope?: string): Promise<Conversation> {
+export async function readConversation(paths: string | readonly string[], scope?: string): Promise<LoggedConversation> {
   const { sources } = await selectLogs([paths].flat())
   const locate = createLocator(true)
-  const read: Conversation = { turns: [], skipped: 0, problems: [] }
+  const read: LoggedConversation = { turns: [], skipped: 0, problems: [] }
   const seen = new Set<string>()
   let chars = 0
   for (const source of sources) {
@@ -46,7 +46,7 @@ export async function readConversation(paths: string | readonly string[], scope?
         replies.set(entry.turn.session, entry)
         if (entry.turn.role !== 'user' || seen.size === seen.add(digest(entry.turn)).size) continue
         for (const said of reply?.turn.role === 'assistant' ? [reply, entry] : [entry]) {
-          const turn = logged(said, locate({ ...entry, scope: entry.scope ?? scope }).scope)
+          const turn = toLoggedTurn(said, locate({ ...entry, scope: entry.scope ?? scope }).scope)
           read.turns.push(turn)
           chars += turn.text.length
         }
@@ -59,7 +59,7 @@ export async function readConversation(paths: string | readonly string[], scope?
   return read
 }
 
-function logged({ turn, refused, place }: TurnEntry, scope: string): LoggedTurn {
+function toLoggedTurn({ turn, refused, place }: TurnEntry, scope: string): LoggedTurn {
   return {
     role: turn.role,
     text: clip(turn.text, MAX_TURN_CHARS),

@@ -3,9 +3,9 @@ import type { Context } from 'hono'
 import { bodyLimit } from 'hono/body-limit'
 import { z } from 'zod'
 import { InputError, messageOf } from '../events/errors.js'
+import { exceededLimit } from '../events/json.js'
 import { redact } from '../events/redaction/redact.js'
-import { decode } from '../events/text/encoding.js'
-import { excessOf } from '../events/text/json-limits.js'
+import { decodeUtf8 } from '../events/text/read.js'
 import { hasJsonBody } from '../memory/operations/index.js'
 import type { Operation } from '../memory/operations/operation.js'
 import * as schemas from '../memory/operations/schemas/index.js'
@@ -41,10 +41,10 @@ export function inputReader(operation: Operation): (http: Context) => Promise<In
 export async function readJsonBody(http: Context): Promise<object> {
   const isTooLarge = await limitBody(http, async () => {}).catch(cutShort)
   if (isTooLarge) throw new HttpError('too_large', `The body is larger than ${bodyBytes / 2 ** 20} MiB.`)
-  const text = decode(new Uint8Array(await http.req.raw.arrayBuffer().catch(cutShort)))
+  const text = decodeUtf8(new Uint8Array(await http.req.raw.arrayBuffer().catch(cutShort)))
   if (text === undefined) throw new InputError('The body is not UTF-8 text. Send it as UTF-8.')
   if (text === '') return {}
-  const excess = excessOf(text)
+  const excess = exceededLimit(text)
   if (excess) throw new InputError(`The body is ${excess}.`)
   let value: unknown
   try {

@@ -1,7 +1,7 @@
 import type { Command } from 'commander'
 import type { Audit } from '../../evaluation/audit/audit.js'
-import type { Fate, Finding } from '../../evaluation/audit/findings.js'
-import type { Whereabouts } from '../../evaluation/audit/notes.js'
+import type { Finding, FindingStatus } from '../../evaluation/audit/findings.js'
+import type { NoteSource } from '../../evaluation/audit/notes.js'
 import { EXIT, globalsOf, print, withMemory } from '../context.js'
 import { collect, positiveInteger } from '../options.js'
 import { fields, sections, truncate } from '../output/layout.js'
@@ -17,7 +17,7 @@ const SHOWN_ROWS = 20
 /** Two lines of a terminal. `--json` has the whole text. */
 const SHOWN_CHARS = 200
 
-const HEADINGS: [Fate, string][] = [
+const HEADINGS: [FindingStatus, string][] = [
   ['dropped', 'Explained and dropped'],
   ['never-explained', 'Never explained'],
   ['rejected', 'Turned down or replaced at review'],
@@ -71,7 +71,7 @@ function renderFinding({ rule, reason, said, recorded }: Finding): string {
   ])
 }
 
-function place(where: Whereabouts): string {
+function place(where: NoteSource): string {
   if ('id' in where) return where.status === 'candidate' ? `${where.id}, awaiting review` : where.id
   return plain([where.file, where.line].filter(Boolean).join(':'))
 }

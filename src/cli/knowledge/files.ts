@@ -1,10 +1,9 @@
-import { isUtf8 } from 'node:buffer'
 import { existsSync } from 'node:fs'
 import { mkdir, readFile, writeFile } from 'node:fs/promises'
 import { dirname, join, resolve } from 'node:path'
 import { InputError, messageOf } from '../../events/errors.js'
 import { findRepository } from '../../events/repository.js'
-import { readText } from '../../events/text/read.js'
+import { decodeUtf8, readText } from '../../events/text/read.js'
 import type { Instructions } from '../../learners/knowledge/intake/ingest.js'
 import { MAX_INSTRUCTIONS_CHARS } from '../../learners/knowledge/limits.js'
 import { agentsBlock, skillOf, withBlock } from '../../learners/knowledge/render.js'
@@ -56,8 +55,9 @@ async function existingText(file: string): Promise<string> {
     if (error.code === 'ENOENT') return Buffer.alloc(0)
     throw new InputError(`${file} cannot be read (${messageOf(error)}).`)
   })
-  if (!isUtf8(bytes) || bytes.includes(0)) throw new InputError(`${file} is not UTF-8 text, so it was left as it is.`)
-  return bytes.toString()
+  const text = decodeUtf8(bytes, { keepBom: true })
+  if (text === undefined) throw new InputError(`${file} is not UTF-8 text, so it was left as it is. Save it as UTF-8.`)
+  return text
 }
 
 /** In place, since CLAUDE.md is often a link to AGENTS.md. */

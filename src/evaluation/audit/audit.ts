@@ -2,7 +2,7 @@ import { InputError } from '../../events/errors.js'
 import type { LogProblem } from '../../events/log-entry.js'
 import type { Memory } from '../../memory/memory.js'
 import { type LoggedTurn, readConversation } from '../conversation.js'
-import { type Fate, type Finding, findingsOf, statedIn } from './findings.js'
+import { compareWithMemory, extractRules, type Finding, type FindingStatus } from './findings.js'
 import { notesOfItem, readMemoryFile } from './notes.js'
 
 export interface AuditOptions {
@@ -32,7 +32,7 @@ export async function audit(logs: string | readonly string[], { against, scope }
   if (!against) throw new InputError('Name what to audit against: an open memory, or the paths of memory files.')
   const { turns, skipped, problems } = await readConversation(logs, scope)
   const findings = isStore(against) ? await againstStore(turns, against) : await againstFiles(turns, [against].flat())
-  const tally = (fate: Fate): number => findings.filter(({ status }) => status === fate).length
+  const tally = (wanted: FindingStatus): number => findings.filter(({ status }) => status === wanted).length
   return {
     turns: turns.filter(({ role }) => role === 'user').length,
     stated: findings.length - tally('never-explained'),
@@ -52,7 +52,7 @@ function isStore(against: AuditOptions['against']): against is Memory {
 
 async function againstFiles(turns: readonly LoggedTurn[], files: readonly string[]): Promise<Finding[]> {
   const notes = await Promise.all(files.map(readMemoryFile))
-  return findingsOf(statedIn(turns), notes.flat())
+  return compareWithMemory(extractRules(turns), notes.flat())
 }
 
 /** A reason counts as kept only in the scope where it was given. */
@@ -60,7 +60,9 @@ async function againstStore(turns: readonly LoggedTurn[], memory: Memory): Promi
   const findings: Finding[][] = []
   for (const scope of new Set(turns.map((turn) => turn.scope))) {
     const items = await memory.with({ scope }).knowledge()
-    findings.push(findingsOf(statedIn(turns.filter((turn) => turn.scope === scope)), items.flatMap(notesOfItem)))
+    findings.push(
+      compareWithMemory(extractRules(turns.filter((turn) => turn.scope === scope)), items.flatMap(notesOfItem)),
+    )
   }
   return findings.flat()
 }

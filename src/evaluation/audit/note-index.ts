@@ -3,7 +3,7 @@ import type { Note } from './notes.js'
 
 /** A retelling keeps most of a reason's words. Half would let "the numbers are in the doc" pass for it. */
 const MIN_REASON_COVERAGE = 0.6
-/** With this many words of its own, a reason that is all there is recognised away from its rule. */
+/** A note with every word of a reason this long counts as that reason, even far from its rule. */
 const DISTINCTIVE_TERMS = 4
 /**
  * Two wordings are of one rule when they share more than this of the shorter, which is often a summary: "the diff step
@@ -11,36 +11,36 @@ const DISTINCTIVE_TERMS = 4
  */
 const RULE_OVERLAP = 0.5
 
-/** A rule in the ways that it was put, and the reason given for it. */
-export interface Teaching {
+/** A rule's wordings, and the reason given for it. */
+export interface RuleWording {
   wordings: string[]
   reason?: string
 }
 
-interface Shelved {
+interface IndexedNote {
   note: Note
   terms: Set<string>
   subjectSize: number
 }
 
 /** A memory's notes, indexed by their words. */
-export class Shelf {
-  readonly #byTerm = new Map<string, Shelved[]>()
+export class NoteIndex {
+  readonly #byTerm = new Map<string, IndexedNote[]>()
 
   constructor(notes: readonly Note[]) {
     for (const note of notes) {
-      const shelved = { note, terms: termsOf(note.text), subjectSize: subjectOf(note.text).size }
-      for (const term of shelved.terms) this.#byTerm.get(term)?.push(shelved) ?? this.#byTerm.set(term, [shelved])
+      const indexed = { note, terms: termsOf(note.text), subjectSize: subjectOf(note.text).size }
+      for (const term of indexed.terms) this.#byTerm.get(term)?.push(indexed) ?? this.#byTerm.set(term, [indexed])
     }
   }
 
   /** The note that gives this reason for this rule, word for word or closely. */
-  reasonFor({ wordings, reason = '' }: Teaching): Note | undefined {
+  findReason({ wordings, reason = '' }: RuleWording): Note | undefined {
     const rule = termsOf(wordings.join(' '))
     const all = termsOf(reason)
     // Words that the rule has too prove nothing: a note of the bare rule holds them.
     const own = new Set([...all].filter((term) => !rule.has(term)))
-    const isExact = ({ note }: Shelved): boolean => plain(note.text).includes(plain(reason))
+    const isExact = ({ note }: IndexedNote): boolean => plain(note.text).includes(plain(reason))
     if (own.size === 0) return this.#sharing(rule, () => true).find(isExact)?.note
     return this.#sharing(own, (shared) => shared >= MIN_REASON_COVERAGE * own.size).find(({ note, terms }) => {
       if (denies(reason) && !denies(note.text)) return false
@@ -50,7 +50,7 @@ export class Shelf {
   }
 
   /** The note that best states the rule, with or without a reason. */
-  ruleOf({ wordings }: Teaching): Note | undefined {
+  findRule({ wordings }: RuleWording): Note | undefined {
     const matches = wordings
       .map(subjectOf)
       .flatMap((subject) =>
@@ -59,9 +59,9 @@ export class Shelf {
     return matches[0]?.note
   }
 
-  /** The notes that share enough of some terms, the fullest first. */
-  #sharing(wanted: ReadonlySet<string>, isEnough: (shared: number, note: Shelved) => boolean): Shelved[] {
-    const hits = new Map<Shelved, number>()
+  /** The notes that share enough of some terms, those that share most first. */
+  #sharing(wanted: ReadonlySet<string>, isEnough: (shared: number, note: IndexedNote) => boolean): IndexedNote[] {
+    const hits = new Map<IndexedNote, number>()
     for (const term of wanted)
       for (const each of this.#byTerm.get(term) ?? []) hits.set(each, (hits.get(each) ?? 0) + 1)
     return [...hits]
@@ -99,14 +99,14 @@ const SYNONYMS = [
 ]
 
 /** Verbs and fillers that come and go in a retelling. */
-const LIGHT = contentStems(`get gets got getting make makes made go goes went end ends cause causes lead leads result
+const FILLER = contentStems(`get gets got getting make makes made go goes went end ends cause causes lead leads result
   actually really being become becomes happen happens take takes ll re ve don doesn didn isn aren won wasn`)
 
 /** "They aren't", "they are wrong" and "it fails to" all deny something. */
 const DENIAL = /n['’]t\b|\b(?:not?|never|nothing|nobody|none|cannot|without|unable|wrong|incorrect|fails? to|stops?)\b/i
 
 /** Words that say how much a rule matters, and nothing of what it is about. */
-const STRESS =
+const EMPHASIS =
   /\b(?:matters|important|critical|crucial|essential|vital|mandatory|skip(?:ped|ping)?|forget|remember)\b/gi
 
 const FIRST_SYNONYM = new Map(
@@ -116,22 +116,22 @@ const FIRST_SYNONYM = new Map(
   }),
 )
 
-/** What a text is about, with endings, filler and close synonyms levelled. */
-export function termsOf(text: string): Set<string> {
-  const stems = [...contentStems(text.normalize('NFKC'))].filter((stem) => !LIGHT.has(stem))
+/** What a text is about, as stems, without filler, and with one word for each set of synonyms. */
+function termsOf(text: string): Set<string> {
+  const stems = [...contentStems(text.normalize('NFKC'))].filter((stem) => !FILLER.has(stem))
   return new Set(stems.map((stem) => FIRST_SYNONYM.get(stem) ?? stem.replace(/(?<=.{3})y$/, 'i')))
 }
 
 /** The terms that name what a rule is about: `diff` in "the diff step matters most". */
-export function subjectOf(rule: string): Set<string> {
-  return termsOf(rule.replace(STRESS, ' '))
+function subjectOf(rule: string): Set<string> {
+  return termsOf(rule.replace(EMPHASIS, ' '))
 }
 
-export function denies(text: string): boolean {
+function denies(text: string): boolean {
   return DENIAL.test(text)
 }
 
 /** The share of `wanted` that `held` has; 0 when nothing is wanted. */
-export function coverage(wanted: ReadonlySet<string>, held: ReadonlySet<string>): number {
+function coverage(wanted: ReadonlySet<string>, held: ReadonlySet<string>): number {
   return [...wanted].filter((term) => held.has(term)).length / Math.max(1, wanted.size)
 }

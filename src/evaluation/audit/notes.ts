@@ -1,3 +1,4 @@
+// Turns a memory, whether a file or a store's items, into notes that the audit can search.
 import { stripVTControlCharacters } from 'node:util'
 import { InputError } from '../../events/errors.js'
 import type { ItemStatus, Knowledge } from '../../events/knowledge-items.js'
@@ -8,40 +9,17 @@ import { matchesPast, readText } from '../../events/text/read.js'
 import { parseRecords } from '../json-records.js'
 
 /** Where a memory says something: a line of a file, or an item of the store. */
-export type Whereabouts = LogPlace | { id: string; status: ItemStatus }
+export type NoteSource = LogPlace | { id: string; status: ItemStatus }
 
 /** One thing that a memory says. */
 export interface Note {
   text: string
   /** Its heading and its neighbours, which may name the rule that it gives the reason for. */
   context: string
-  where: Whereabouts
+  where: NoteSource
 }
 
-/** A paragraph, a list item or a JSON string. */
-export interface Passage {
-  text: string
-  heading: string
-  where: Whereabouts
-}
-
-/** A rule and its reason stand at most this many sentences apart, as with a "Why:" line under a rule. */
-const REACH = 2
-/** Text with no full stops is cut, or a long enough list of words would hold every reason. */
-const SENTENCE = /\S.{0,600}?(?:[.!?。](?=\s|$)|$)|\S.{0,600}/g
-
-/** The sentences of some passages, in order, each with its surroundings. */
-export function notesIn(passages: readonly Passage[]): Note[] {
-  const sentences = passages.flatMap(({ text, ...place }) =>
-    (text.replace(/\s+/g, ' ').match(SENTENCE) ?? []).map((sentence) => ({ ...place, text: sentence })),
-  )
-  return sentences.map(({ text, heading, where }, index) => {
-    const near = sentences.slice(Math.max(0, index - REACH), index + REACH + 1)
-    return { text, context: [heading, ...near.map((each) => each.text)].join(' '), where }
-  })
-}
-
-/** What an item gives an agent when it is recalled. Its evidence is not that, so a reason left only there is dropped. */
+/** What an agent sees when an item is recalled. That leaves out its evidence, so a reason only there counts as dropped. */
 export function notesOfItem(item: Knowledge): Note[] {
   const reason =
     item.kind === 'lesson' && item.consequence && !item.text.includes(item.consequence) ? ` ${item.consequence}` : ''
@@ -80,6 +58,13 @@ export async function readMemoryFile(file: string): Promise<Note[]> {
   return notesIn(passages.map((passage) => ({ ...passage, text: redact(stripVTControlCharacters(passage.text)) })))
 }
 
+/** A paragraph, a list item or a JSON string. */
+interface Passage {
+  text: string
+  heading: string
+  where: NoteSource
+}
+
 function textPassages(text: string, file: string, fixedLine?: number): Passage[] {
   const passages: Passage[] = []
   let [heading, previous] = ['', '']
@@ -87,7 +72,7 @@ function textPassages(text: string, file: string, fixedLine?: number): Passage[]
     const line = raw.trim()
     const last = passages.at(-1)
     if (HEADING.test(line)) heading = line.slice(0, HEADING_CHARS)
-    if (last && runsOn(previous, line)) last.text += ` ${line}`
+    if (last && continuesLine(previous, line)) last.text += ` ${line}`
     else if (line) {
       const words = line.replace(HEADING, '').replace(ITEM, '')
       passages.push({ text: words, heading, where: { file, line: fixedLine ?? index + 1 } })
@@ -97,7 +82,7 @@ function textPassages(text: string, file: string, fixedLine?: number): Passage[]
   return passages
 }
 
-function runsOn(previous: string, line: string): boolean {
+function continuesLine(previous: string, line: string): boolean {
   if (!previous || !line || HEADING.test(previous) || HEADING.test(line) || ITEM.test(line)) return false
   return !/[.!?]$/.test(previous) && (previous.length >= WRAPPED_CHARS || /^\p{Ll}/u.test(line))
 }
@@ -117,4 +102,20 @@ function jsonPassages(text: string, file: string): Passage[] {
     }
   }
   return passages
+}
+
+/** A rule and its reason stand at most this many sentences apart, as with a "Why:" line under a rule. */
+const NEIGHBOURS = 2
+/** Text with no full stops is cut, or a long enough list of words would hold every reason. */
+const SENTENCE = /\S.{0,600}?(?:[.!?。](?=\s|$)|$)|\S.{0,600}/g
+
+/** The sentences of some passages, in order, each with its surroundings. */
+function notesIn(passages: readonly Passage[]): Note[] {
+  const sentences = passages.flatMap(({ text, ...place }) =>
+    (text.replace(/\s+/g, ' ').match(SENTENCE) ?? []).map((sentence) => ({ ...place, text: sentence })),
+  )
+  return sentences.map(({ text, heading, where }, index) => {
+    const near = sentences.slice(Math.max(0, index - NEIGHBOURS), index + NEIGHBOURS + 1)
+    return { text, context: [heading, ...near.map((each) => each.text)].join(' '), where }
+  })
 }

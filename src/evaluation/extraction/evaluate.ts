@@ -4,8 +4,25 @@ import { extract } from '../../learners/knowledge/extract/extract.js'
 import { StopCondition } from '../../learners/knowledge/model/client.js'
 import type { Dropped, ModelExtraction, ModelExtractor } from '../../learners/knowledge/model/extractor.js'
 import { CONTEXT_TURNS } from '../../learners/knowledge/model/window.js'
-import { CLASSES, classNamed, type FrozenTurn, type Label, type LabelClass, readLabels, readSnapshot } from './files.js'
-import { claimOf, compare, isOfClass, type Outcome, passes, type Score, score, type Thresholds } from './score.js'
+import {
+  CLASSES,
+  classNamed,
+  type LabelClass,
+  readLabels,
+  readSnapshot,
+  type SnapshotTurn,
+  type TurnLabel,
+} from './files.js'
+import {
+  type ExtractionScore,
+  isOfClass,
+  matchLabels,
+  passes,
+  score,
+  type Thresholds,
+  type TurnResult,
+  toPrediction,
+} from './score.js'
 
 export interface EvaluateOptions extends Thresholds {
   /** The paths of the two files. */
@@ -18,7 +35,7 @@ export interface EvaluateOptions extends Thresholds {
   onProgress?(done: number, total: number): void
 }
 
-export interface Evaluation extends Score {
+export interface Evaluation extends ExtractionScore {
   extractor: string
   /** Rows whose labels are still null. They are not scored. */
   unlabelled: number
@@ -27,13 +44,13 @@ export interface Evaluation extends Score {
 }
 
 interface Case {
-  turn: FrozenTurn
-  before: FrozenTurn[]
-  labels: Label[]
+  turn: SnapshotTurn
+  before: SnapshotTurn[]
+  labels: TurnLabel[]
 }
 
 /**
- * Scores an extractor on a frozen snapshot. Either one reads each labelled turn with the same few turns before it.
+ * Scores an extractor on a snapshot. The rules and a model both read each labelled turn with the same few turns before it.
  *
  * @throws InputError if a file is bad, nothing is labelled, or the model's cap is too low to finish.
  */
@@ -51,26 +68,26 @@ export async function evaluate(options: EvaluateOptions): Promise<Evaluation> {
       `${cases.length} turns are labelled, over the cap of ${extractor.maxCalls} calls. Raise --max-calls.`,
     )
 
-  const outcomes: Outcome[] = []
+  const results: TurnResult[] = []
   const dropped: Dropped = { malformed: 0, unquoted: 0 }
   const stopCondition = new StopCondition()
   for (const { turn, before, labels } of cases) {
     const reading = extractor ? await extractor.extractVerbose(turn, before) : readByRules(turn, before)
     if (stopCondition.shouldStop(reading.error))
       throw new Error(
-        `The evaluation stopped after ${outcomes.length} of ${cases.length} turns. ${reading.error?.message}`,
+        `The evaluation stopped after ${results.length} of ${cases.length} turns. ${reading.error?.message}`,
       )
-    const claims = reading.candidates.flatMap((item) => claimOf(item, before.length, turn.text) ?? [])
-    outcomes.push({
+    const predictions = reading.candidates.flatMap((item) => toPrediction(item, before.length, turn.text) ?? [])
+    results.push({
       id: turn.id,
       error: reading.error?.message,
-      ...compare(labels.filter(isScored), claims.filter(isScored)),
+      ...matchLabels(labels.filter(isScored), predictions.filter(isScored)),
     })
     dropped.malformed += reading.dropped.malformed
     dropped.unquoted += reading.dropped.unquoted
-    options.onProgress?.(outcomes.length, cases.length)
+    options.onProgress?.(results.length, cases.length)
   }
-  const scored = score(outcomes)
+  const scored = score(results)
   const unlabelled = labels.size - cases.length
   return { extractor: extractor?.name ?? EXTRACTOR, ...scored, unlabelled, dropped, passed: passes(scored, options) }
 }
@@ -81,8 +98,8 @@ function acceptClass(name: string): LabelClass {
   return known
 }
 
-function casesOf(turns: readonly FrozenTurn[], labelled: Map<string, Label[] | null>): Case[] {
-  const recent = new Map<string, FrozenTurn[]>()
+function casesOf(turns: readonly SnapshotTurn[], labelled: Map<string, TurnLabel[] | null>): Case[] {
+  const recent = new Map<string, SnapshotTurn[]>()
   return turns.flatMap((turn) => {
     const before = recent.get(turn.session) ?? []
     recent.set(turn.session, [...before, turn].slice(-CONTEXT_TURNS))
@@ -92,7 +109,7 @@ function casesOf(turns: readonly FrozenTurn[], labelled: Map<string, Label[] | n
 }
 
 /** A remark on an earlier procedure adds to its evidence, but does not teach it again. */
-function readByRules(turn: FrozenTurn, before: FrozenTurn[]): ModelExtraction {
+function readByRules(turn: SnapshotTurn, before: SnapshotTurn[]): ModelExtraction {
   const earlier = new Set(extract(before).map(({ id }) => id))
   const here = new Set(extract([turn]).map(({ id }) => id))
   const candidates = extract([...before, turn]).filter(

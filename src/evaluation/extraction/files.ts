@@ -1,3 +1,4 @@
+// Reads the two files of an evaluation: a snapshot of turns, and a person's labels for them.
 import { InputError } from '../../events/errors.js'
 import { isRecord } from '../../events/json.js'
 import { FACT_TYPES } from '../../events/knowledge-items.js'
@@ -9,7 +10,7 @@ import { quoteFinder } from '../../learners/knowledge/model/find-quote.js'
 import { type JsonRecord, parseRecords } from '../json-records.js'
 
 /** A turn of a snapshot. Labels name it by its id. */
-export interface FrozenTurn extends ConversationTurn {
+export interface SnapshotTurn extends ConversationTurn {
   id: string
 }
 
@@ -19,10 +20,10 @@ export const SNAPSHOT_FILE = 'snapshot.jsonl'
 const MAX_SNAPSHOT_BYTES = 400_000_000
 
 /** @throws InputError naming the line of a turn that cannot be used. */
-export async function readSnapshot(file: string): Promise<FrozenTurn[]> {
+export async function readSnapshot(file: string): Promise<SnapshotTurn[]> {
   const lines = new Map<string, number>()
   return parseRecords(await readText(file, MAX_SNAPSHOT_BYTES), file).map((record) => {
-    const turn = turnOf(record, file)
+    const turn = parseTurn(record, file)
     const taken = lines.get(turn.id)
     if (taken) throw new InputError(`${file}:${record.line}: the id "${turn.id}" is already used on line ${taken}.`)
     lines.set(turn.id, record.line)
@@ -30,7 +31,7 @@ export async function readSnapshot(file: string): Promise<FrozenTurn[]> {
   })
 }
 
-function turnOf({ value, line }: JsonRecord, file: string): FrozenTurn {
+function parseTurn({ value, line }: JsonRecord, file: string): SnapshotTurn {
   const { id, role = 'user', text, session, refused } = objectOf(value)
   const name = nameOf(id)?.trim()
   if (!name || typeof text !== 'string') throw new InputError(`${file}:${line}: a turn needs an "id" and a "text".`)
@@ -53,7 +54,7 @@ export const CLASSES = ['lesson', 'procedure', 'fact', ...FACT_TYPES] as const
 export type LabelClass = (typeof CLASSES)[number]
 
 /** Something that an extractor should find in a turn. */
-export interface Label {
+export interface TurnLabel {
   class: LabelClass
   /** For a lesson, its consequence; for the rest, any words that it rests on. Without one, the class is enough. */
   quote?: string
@@ -72,9 +73,12 @@ type Refuse = (reason: string) => never
  *
  * @throws InputError naming the line of a row that is malformed or does not fit the snapshot.
  */
-export async function readLabels(file: string, turns: readonly FrozenTurn[]): Promise<Map<string, Label[] | null>> {
+export async function readLabels(
+  file: string,
+  turns: readonly SnapshotTurn[],
+): Promise<Map<string, TurnLabel[] | null>> {
   const byId = new Map(turns.map((turn) => [turn.id, turn]))
-  const labelled = new Map<string, Label[] | null>()
+  const labelled = new Map<string, TurnLabel[] | null>()
   for (const { value, line } of parseRecords(await readText(file, MAX_LABELS_BYTES), file)) {
     const refuse: Refuse = (reason) => {
       throw new InputError(`${file}:${line}: ${reason}`)
@@ -84,11 +88,11 @@ export async function readLabels(file: string, turns: readonly FrozenTurn[]): Pr
     const turn = byId.get(name) ?? refuse(`the snapshot has no turn "${name}".`)
     if (labelled.has(name)) refuse(`the turn "${name}" is labelled twice.`)
     if (turn.role !== 'user') refuse(`the turn "${name}" is the assistant's; only the user's are labelled.`)
-    if (typeof text === 'string' && squeezed(text) !== squeezed(turn.text))
+    if (typeof text === 'string' && withoutSpaces(text) !== withoutSpaces(turn.text))
       refuse(`the "text" of "${name}" is not the snapshot's. One of the two was changed after sampling.`)
     if (labels === undefined) refuse(`this row has no "labels". ${FORM}`)
     const quoted = { id: name, find: quoteFinder(turn.text) }
-    labelled.set(name, labels === null ? null : [labels].flat().map((label) => labelOf(label, quoted, refuse)))
+    labelled.set(name, labels === null ? null : [labels].flat().map((label) => parseLabel(label, quoted, refuse)))
   }
   return labelled
 }
@@ -98,7 +102,11 @@ export function classNamed(name: unknown): LabelClass | undefined {
   return CLASSES.find((known) => typeof name === 'string' && known === name.trim().toLowerCase())
 }
 
-function labelOf(label: unknown, turn: { id: string; find: ReturnType<typeof quoteFinder> }, refuse: Refuse): Label {
+function parseLabel(
+  label: unknown,
+  turn: { id: string; find: ReturnType<typeof quoteFinder> },
+  refuse: Refuse,
+): TurnLabel {
   const { class: name, quote, ...others } = isRecord(label) ? label : { class: label, quote: undefined }
   // A misspelt "quote" would silently loosen the label.
   const unknown = Object.keys(others).find((key) => key !== 'note')
@@ -112,6 +120,6 @@ function labelOf(label: unknown, turn: { id: string; find: ReturnType<typeof quo
   return { class: known, quote, span }
 }
 
-function squeezed(text: string): string {
+function withoutSpaces(text: string): string {
   return text.normalize().replace(/\s+/g, '')
 }

@@ -12,7 +12,7 @@ export { type ParsedReply, parseReply, type ReplyItem } from '../../learners/kno
 export { type ModelRun, type PendingSource, readPending } from '../../learners/knowledge/model/read-pending.js'
 export type { ModelOptions, Provider } from '../../learners/knowledge/model/settings.js'
 export { type Audit, type AuditOptions, audit } from '../audit/audit.js'
-export type { Fate, Finding } from '../audit/findings.js'
+export type { Finding, FindingStatus } from '../audit/findings.js'
 export { type EvaluateOptions, type Evaluation, evaluate } from './evaluate.js'
 export type { LabelClass } from './files.js'
 export { type Sampled, type SampleOptions, sample } from './sample.js'

@@ -5,7 +5,7 @@ import { digest } from '../../events/digest.js'
 import { InputError, messageOf } from '../../events/errors.js'
 import type { LogProblem } from '../../events/log-entry.js'
 import { type LoggedTurn, readConversation } from '../conversation.js'
-import { type FrozenTurn, LABELS_FILE, SNAPSHOT_FILE } from './files.js'
+import { LABELS_FILE, SNAPSHOT_FILE, type SnapshotTurn } from './files.js'
 
 export interface SampleOptions {
   /** Where the snapshot and the label file go. Neither is ever overwritten. */
@@ -34,7 +34,7 @@ const ID_CHARS = 12
 /** They hold what a person said, redacted only of what looks like a secret. */
 const PRIVATE_NEW_FILE = { flag: 'wx', mode: 0o600 }
 
-/** Freezes the conversation in some logs, redacted, and writes a label file for a sample of the user's turns. */
+/** Saves a redacted snapshot of the conversation in some logs, and writes a label file for a sample of the user's turns. */
 export async function sample(logs: string | readonly string[], options: SampleOptions): Promise<Sampled> {
   const { folder, size = DEFAULT_SIZE } = options
   const seed = String(options.seed ?? 1)
@@ -44,7 +44,7 @@ export async function sample(logs: string | readonly string[], options: SampleOp
   if (taken) throw new InputError(`${taken} already exists, and may hold someone's work. Name another folder.`)
 
   const { turns: logged, skipped, problems } = await readConversation(logs)
-  const turns = frozen(logged)
+  const turns = withIds(logged)
   // Labelling "continue" twenty times measures nothing.
   const distinct = [...new Map(turns.filter(({ role }) => role === 'user').map((turn) => [turn.text, turn])).values()]
   const { drawn, strata } = drawStratified(distinct, size, seed)
@@ -59,7 +59,7 @@ export async function sample(logs: string | readonly string[], options: SampleOp
 }
 
 /** Ids come from the content, so labels outlive a new snapshot of logs that have grown. */
-function frozen(turns: readonly LoggedTurn[]): FrozenTurn[] {
+function withIds(turns: readonly LoggedTurn[]): SnapshotTurn[] {
   const occurrences = new Map<string, number>()
   return turns.map(({ session, role, text, refused }) => {
     const key = digest(session, role, text)
@@ -81,11 +81,11 @@ export interface Stratum {
   drawn: number
 }
 
-/** Quartiles. They are of one size and give equally, so a sample's rates estimate the whole's with no weighting. */
+/** Quartiles. They are of one size and are drawn from equally, so a sample's rates need no weighting. */
 const STRATA = 4
 
 /** Draws evenly from each quarter by length. The result depends on the seed and the items, never on their order. */
-export function drawStratified<Item extends { id: string; text: string }>(
+function drawStratified<Item extends { id: string; text: string }>(
   items: readonly Item[],
   size: number,
   seed: string,
@@ -95,7 +95,7 @@ export function drawStratified<Item extends { id: string; text: string }>(
   ranked.sort((a, b) => a.length - b.length || byLot(a, b))
   const edge = (index: number): number => Math.floor((index * ranked.length) / STRATA)
   const groups = Array.from({ length: STRATA }, (_, index) => ranked.slice(edge(index), edge(index + 1)))
-  // Dealt in rounds, so a person who stops labelling early still has every length.
+  // The quarters take turns, so a person who stops labelling early still has every length.
   const dealt = groups
     .flatMap((group) => group.toSorted(byLot).map((entry, round) => ({ ...entry, group, round })))
     .sort((a, b) => a.round - b.round || byLot(a, b))

@@ -9,11 +9,15 @@ export const NOT_UTF8 =
 /** A file's bytes are not text in the encoding that was assumed. */
 export class EncodingError extends InputError {}
 
-const utf8 = new TextDecoder('utf-8', { fatal: true })
+const STRICT = new TextDecoder('utf-8', { fatal: true })
+const EXACT = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true })
 
-/** The text in some bytes, less a byte order mark. Undefined if they are not UTF-8, or hold NUL, which no text does. */
-export function decodeUtf8(bytes: Uint8Array): string | undefined {
-  const text = orUndefined(() => utf8.decode(bytes))
+/**
+ * The text in some bytes. Undefined if they are not UTF-8, or hold NUL, which no text does. A byte order mark is
+ * dropped, unless `keepBom` asks for text that can be written back byte for byte.
+ */
+export function decodeUtf8(bytes: Uint8Array, { keepBom = false } = {}): string | undefined {
+  const text = orUndefined(() => (keepBom ? EXACT : STRICT).decode(bytes))
   return text?.includes('\0') ? undefined : text
 }
 

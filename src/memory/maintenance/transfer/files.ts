@@ -37,7 +37,7 @@ export async function* linesOf(bytes: AsyncIterable<Uint8Array>, name: string): 
 }
 
 function textOf({ text, fault, start }: TextSegment): string {
-  if (fault === 'not UTF-8' || text?.includes('\0')) throw new InputError(`Line ${start.line} is ${NOT_UTF8}.`)
+  if (fault === 'not UTF-8') throw new InputError(`Line ${start.line} is ${NOT_UTF8}.`)
   if (text === undefined) throw new InputError(`Line ${start.line} is longer than ${MAX_LINE_CHARS} characters.`)
   return text
 }

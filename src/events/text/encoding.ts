@@ -1,1 +1,0 @@
-export { decodeUtf8 as decode } from './read.js'

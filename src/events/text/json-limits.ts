@@ -1,1 +1,0 @@
-export { exceededLimit as excessOf } from '../json.js'
