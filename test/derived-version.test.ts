@@ -25,7 +25,7 @@ const FOLDS = `
   export { foldTokens } from './ledger/trust/token-fold.js'
   export { foldKnowledge } from './learners/knowledge/fold.js'
   export { foldReflexes } from './learners/reflexes/fold.js'
-  export { foldUpkeep } from './memory/maintenance/fold.js'`
+  export { foldMaintenance } from './memory/maintenance/fold.js'`
 
 const digestOf = (text: string) => hash('sha256', text).slice(0, 16)
 

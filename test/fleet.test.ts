@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
-import { KEPT_SHELVES } from '../src/store/upkeep-shelves.js'
+import { KEPT_COLLECTIONS } from '../src/store/upkeep-shelves.js'
 import { clientOf, spawnServer } from './support/http.js'
 import { hasPostgres, query, startPostgres } from './support/postgres.js'
 
@@ -29,7 +29,7 @@ async function derivedState(url: string) {
   const state: Record<string, unknown[]> = {}
   for (const table of ['rules', 'rule_changes', 'documents']) {
     const rows = await query(url, `select * from hardwon.${table}`)
-    const derived = rows.filter(({ shelf }) => !KEPT_SHELVES.includes(shelf))
+    const derived = rows.filter(({ shelf }) => !KEPT_COLLECTIONS.includes(shelf))
     state[table] = derived.map((row) => JSON.stringify({ ...row, scope: row.scope.split('\uffff')[0] })).sort()
   }
   return state

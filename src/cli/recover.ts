@@ -2,9 +2,9 @@ import { chmodSync, copyFileSync, existsSync, realpathSync, renameSync, rmSync, 
 import { InputError, messageOf, StoreError } from '../events/errors.js'
 import type { LearnedSummary } from '../ledger/rebuild/checkpoints.js'
 import type { Memory } from '../memory/local.js'
-import { type Loss, Rescue } from '../memory/maintenance/recovery.js'
+import { type Loss, Recovery } from '../memory/maintenance/recovery.js'
 import { open } from '../memory/open.js'
-import { damageOf, whileAlone } from '../store/sqlite/damage.js'
+import { findDamage, withExclusiveLock } from '../store/sqlite/damage.js'
 
 export interface Recovered {
   store: string
@@ -31,11 +31,11 @@ export async function recover(location: string): Promise<Recovered> {
   const [kept, fresh] = [`${store}.damaged-${stamp}`, `${store}.recovering-${stamp}`]
   let isReplaced = false
   try {
-    const isDamaged = damageOf(store) !== undefined
+    const isDamaged = findDamage(store) !== undefined
     // It cannot be copied under the lock: closing a file drops the process's locks on it.
     const copied = stateOf(store)
     copyStore(store, kept)
-    const rescued = await whileAlone(store, () => {
+    const rescued = await withExclusiveLock(store, () => {
       if (stateOf(store) === copied) return rescueInto(fresh, kept)
       throw new StoreError(`${store} was written to meanwhile. Stop whatever uses it, and try again.`)
     })
@@ -53,7 +53,7 @@ export async function recover(location: string): Promise<Recovered> {
 }
 
 async function rescueInto(fresh: string, damaged: string): Promise<Omit<Recovered, 'store' | 'kept'>> {
-  const rescue = new Rescue(damaged)
+  const rescue = new Recovery(damaged)
   const memory = await open({ store: fresh, probes: false })
   try {
     const { scopes } = await memory.import(rescue.lines())

@@ -30,7 +30,7 @@ import { tokenMethods } from '../ledger/trust/tokens.js'
 import { IN_MEMORY } from '../store/sqlite/backend.js'
 import { Store } from '../store/store.js'
 import { forgetById } from './forget.js'
-import { foldUpkeep, SESSION_ERASER, upkeepMethods } from './maintenance/index.js'
+import { foldMaintenance, maintenanceMethods, SESSION_ERASER } from './maintenance/index.js'
 import { TidySchedule } from './maintenance/schedule.js'
 import type { CallerMode, Memory, OpenOptions } from './memory.js'
 import { status, summarizeLearned, why } from './overview.js'
@@ -101,7 +101,7 @@ export async function openLocal(location: string, options: OpenOptions, mode: Ca
 
 /** Each learner gives the ledger a fold, which derives its state from events, and an eraser, for forgetting. */
 function createLedger(config: LearnerConfig): Ledger {
-  const folds = [foldFailures(config), foldKnowledge, foldReflexes, foldUpkeep]
+  const folds = [foldFailures(config), foldKnowledge, foldReflexes, foldMaintenance]
   const erasers = [RULE_ERASER, KNOWLEDGE_ERASER, REFLEX_ERASER, SESSION_ERASER]
   return new Ledger(folds, withoutForgotten, erasers)
 }
@@ -115,7 +115,7 @@ function createMemory(parts: LocalParts, viewpoint: Viewpoint): Memory {
     ...reflexMethods(context),
     ...freezeMethods(context),
     ...checkpointMethods(context, summarizeLearned),
-    ...upkeepMethods(context),
+    ...maintenanceMethods(context),
     trust: trustMethods(context),
     tokens: tokenMethods(context),
     namedScope: context.namedScope,

@@ -9,7 +9,7 @@ import type { CheckpointMethods } from '../ledger/rebuild/checkpoints.js'
 import type { FreezeMethods } from '../ledger/trust/freeze.js'
 import type { TrustMethods } from '../ledger/trust/sources.js'
 import type { TokenMethods } from '../ledger/trust/tokens.js'
-import type { UpkeepMethods } from './maintenance/index.js'
+import type { MaintenanceMethods } from './maintenance/index.js'
 import type { Explanation, MemoryStatus, WhyOptions } from './overview.js'
 
 /**
@@ -22,7 +22,7 @@ export interface Memory
     ReflexMethods,
     FreezeMethods,
     CheckpointMethods,
-    UpkeepMethods {
+    MaintenanceMethods {
   /** The scope of things that name neither a scope nor a folder. */
   readonly scope: string
   /** The scope that the memory was given, if it was given one. */

@@ -19,7 +19,7 @@ import { LedgerRows } from './tables/ledger-rows.js'
 import { LogCursors } from './tables/log-cursors.js'
 import { ReflexRows } from './tables/reflexes.js'
 import { Rules } from './tables/rules.js'
-import { ERASURES, KEPT_SHELVES } from './upkeep-shelves.js'
+import { ERASURE_COUNT, KEPT_COLLECTIONS } from './upkeep-shelves.js'
 
 const DELETED_AT_ONCE = 200
 
@@ -188,7 +188,7 @@ export class ScopeStore {
   /** Saves the changes that are held in memory. */
   async flush(): Promise<void> {
     if (this.events.rewritten > 0) {
-      ;(await this.documents.edit(ERASURES)).count += this.events.rewritten
+      ;(await this.documents.edit(ERASURE_COUNT)).count += this.events.rewritten
       this.events.rewritten = 0
     }
     await this.documents.flush()
@@ -213,7 +213,7 @@ export class ScopeStore {
     await this.flush()
     for (const table of DERIVED_TABLES) {
       const isDeleted =
-        table === 'documents' ? sql<boolean>`shelf not in (${sql.join(KEPT_SHELVES)})` : sql<boolean>`true`
+        table === 'documents' ? sql<boolean>`shelf not in (${sql.join(KEPT_COLLECTIONS)})` : sql<boolean>`true`
       const batch = connection.backend.builder
         .selectFrom(table)
         .select(rowId.as('id'))

@@ -3,14 +3,14 @@ import type { Collection } from './tables/documents.js'
 // Notes about a scope's ledger that do not follow from it. No learner reads them, and a rebuild leaves them alone.
 
 /** How many events have been erased in place, by which a slow reader can tell that it missed nothing. */
-export const ERASURES: Collection<{ count: number }> = {
+export const ERASURE_COUNT: Collection<{ count: number }> = {
   name: 'erasures',
   survivesRebuild: true,
   empty: () => ({ count: 0 }),
 }
 
 /** How far tidying has got with a scope. */
-export interface Tidiness {
+export interface RetentionProgress {
   /** When there is next something to do. */
   dueAt: string
   /** Every event up to `seq` had arrived by `at`. Oldest first. */
@@ -21,7 +21,7 @@ export interface Tidiness {
   pruned: number
 }
 
-export const TIDINESS: Collection<Tidiness> = {
+export const RETENTION_PROGRESS: Collection<RetentionProgress> = {
   name: 'tidiness',
   survivesRebuild: true,
   empty: () => ({ dueAt: '', arrivals: [], surveyed: 0, pruned: 0 }),
@@ -41,4 +41,4 @@ export const FORGOTTEN_RULES: Collection<Record<string, string>> = {
   empty: () => ({}),
 }
 
-export const KEPT_SHELVES = [FORGOTTEN_RULES.name, ERASURES.name, TIDINESS.name, SESSION_ENDS.name]
+export const KEPT_COLLECTIONS = [FORGOTTEN_RULES.name, ERASURE_COUNT.name, RETENTION_PROGRESS.name, SESSION_ENDS.name]

@@ -9,7 +9,7 @@ import {
 } from '../../store/generations.js'
 import type { ScopeStore } from '../../store/scope-store.js'
 import { eventOf } from '../../store/tables/ledger-rows.js'
-import { TIDINESS } from '../../store/upkeep-shelves.js'
+import { RETENTION_PROGRESS } from '../../store/upkeep-shelves.js'
 import type { Ledger } from '../ledger.js'
 import { loadMask } from './mask.js'
 import { type NextGeneration, startOver } from './request.js'
@@ -142,7 +142,7 @@ async function* redating(data: ScopeStore): AsyncGenerator<void> {
     for (const seq of seqs) {
       await data.rows.setTime(seq, (await data.events.get(seq + 1))?.at ?? new Date().toISOString())
       // Retention has passed over it.
-      const tidiness = await data.documents.edit(TIDINESS)
+      const tidiness = await data.documents.edit(RETENTION_PROGRESS)
       tidiness.pruned = Math.min(tidiness.pruned, seq - 1)
       yield
     }

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { CONTROL_SCOPE } from '../../events/control-events.js'
 import type { ScopeStore } from '../../store/scope-store.js'
 import type { Transaction } from '../../store/transaction.js'
-import { ERASURES } from '../../store/upkeep-shelves.js'
+import { ERASURE_COUNT } from '../../store/upkeep-shelves.js'
 import type { MemoryContext } from '../context.js'
 import { pause, repeatUntilDone, stepsWithGaps } from '../steps.js'
 import { advanceRebuild } from './advance.js'
@@ -82,7 +82,7 @@ export async function erase(
 ): Promise<{ events: number }> {
   const erasedSoFar = async (tx: Transaction): Promise<number> => {
     let count = 0
-    for (const scope of scopes) count += (await (await tx.scope(scope)).documents.get(ERASURES)).count
+    for (const scope of scopes) count += (await (await tx.scope(scope)).documents.get(ERASURE_COUNT)).count
     return count
   }
   const before = await context.store.write(async (tx) => {

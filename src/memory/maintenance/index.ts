@@ -2,14 +2,14 @@ import type { Forgotten } from '../../learners/knowledge/forget/forget.js'
 import { requireRole } from '../../ledger/authority.js'
 import { type MemoryContext, searchableScopes } from '../../ledger/context.js'
 import { continueRebuilds } from '../../ledger/rebuild/worker.js'
-import { TIDINESS } from '../../store/upkeep-shelves.js'
+import { RETENTION_PROGRESS } from '../../store/upkeep-shelves.js'
 import { RETENTION, retention } from './retention.js'
 import type { Imported, ImportOptions, Pruned, PruneOptions, Retention } from './types.js'
 
-export { foldUpkeep } from './fold.js'
+export { foldMaintenance } from './fold.js'
 export { SESSION_ERASER } from './forget/eraser.js'
 
-export interface UpkeepMethods {
+export interface MaintenanceMethods {
   /** The ledger as lines of JSON, without their endings: the memory's scope if it was given one, else all in reach. */
   export(): AsyncIterable<string>
   /** Restores an export into an empty store or, given a source, takes in its claims behind the trust gate. */
@@ -38,7 +38,7 @@ const DEFAULT_BUDGET_MS = 50
 const MAX_WAIT_MS = 25 * 60 * 60_000
 
 /** The work is loaded when it is wanted, since every hook loads this file. */
-export function upkeepMethods(context: MemoryContext): UpkeepMethods {
+export function maintenanceMethods(context: MemoryContext): MaintenanceMethods {
   return {
     async *export() {
       requireRole(context, 'owner', 'export')
@@ -76,7 +76,7 @@ function scopesDue(context: MemoryContext): Promise<string[]> {
   return context.store.read(async (tx) => {
     const due: string[] = []
     for (const scope of await searchableScopes(context, tx)) {
-      const { dueAt } = await (await tx.scope(scope)).documents.get(TIDINESS)
+      const { dueAt } = await (await tx.scope(scope)).documents.get(RETENTION_PROGRESS)
       // A later time was set by a clock that ran ahead.
       if (dueAt <= now || Date.parse(dueAt) > Date.now() + MAX_WAIT_MS) due.push(scope)
     }

@@ -24,7 +24,7 @@ export interface Loss {
  * What is readable of a damaged store, as an export. A lost event keeps its place as an erased one. How far logs were
  * read is left out, so that `learn` reads them again and finds what is missing.
  */
-export class Rescue {
+export class Recovery {
   events = 0
   readonly lost: Loss[] = []
   /** Tokens that may have been revoked by a lost event, and so are revoked now. */

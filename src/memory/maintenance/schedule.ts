@@ -1,5 +1,5 @@
 import { StoreError } from '../../events/errors.js'
-import type { UpkeepMethods } from './index.js'
+import type { MaintenanceMethods } from './index.js'
 
 /** Soon, since many programs are short-lived, but after the work that they opened the store for. */
 const FIRST_MS = 2000
@@ -17,7 +17,7 @@ export class TidySchedule {
   private closing: Promise<unknown> | undefined
 
   constructor(
-    private readonly tidy: UpkeepMethods['tidy'],
+    private readonly tidy: MaintenanceMethods['tidy'],
     private readonly report: (error: unknown) => void,
     /** A store that ends with its process has nothing old until that has run for long. */
     private readonly isTemporary: boolean,

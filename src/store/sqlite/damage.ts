@@ -6,7 +6,7 @@ import { sqliteCode } from './connection.js'
 const JSON_TABLES = ['events', 'readings', 'documents', 'rules', 'knowledge', 'cues', 'examples']
 
 /** What is wrong with a store, if it is a file. It reads every page, and writes nothing. */
-export function damageOf(path: string): string | undefined {
+export function findDamage(path: string): string | undefined {
   if (!existsSync(path) || !statSync(path).isFile()) return undefined
   let database: Database.Database | undefined
   try {
@@ -26,7 +26,7 @@ export function damageOf(path: string): string | undefined {
 }
 
 /** Runs `work` while no other process can use the store. One that SQLite cannot open, none is using. */
-export async function whileAlone<T>(path: string, work: () => Promise<T>): Promise<T> {
+export async function withExclusiveLock<T>(path: string, work: () => Promise<T>): Promise<T> {
   const database = new Database(path, { timeout: 1000 })
   try {
     try {

@@ -20,7 +20,7 @@ export async function checkStore(store = defaultStore()): Promise<Check> {
       requireWritable(store)
       return okCheck(subject, `${store} will be created by the first hook.`)
     }
-    const damage = (await import('../../../store/sqlite/damage.js')).damageOf(store)
+    const damage = (await import('../../../store/sqlite/damage.js')).findDamage(store)
     if (damage) return problemCheck(subject, `The store ${store} is damaged (${damage}).`, RECOVER)
     const { open } = await import('../../../memory/open.js')
     const memory = await open({ store, lockTimeoutMs: LOCK_WAIT_MS, autoTidy: false })

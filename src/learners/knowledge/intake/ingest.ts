@@ -8,7 +8,7 @@ import { type Batch, inOneTransaction, inSteps } from '../../../ledger/steps.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
 import type { Collection } from '../../../store/tables/documents.js'
 import type { StoredTurn } from '../../../store/tables/knowledge-turns.js'
-import { ERASURES } from '../../../store/upkeep-shelves.js'
+import { ERASURE_COUNT } from '../../../store/upkeep-shelves.js'
 import { withoutForgotten } from '../forget/tombstones.js'
 import { type KnownItem, loadItems } from '../items.js'
 import type { ConversationTurn } from '../language/sentences.js'
@@ -195,7 +195,7 @@ async function loadUnread(data: ScopeStore, conversation: string): Promise<Unrea
   if (!fresh.some(({ role }) => role === 'user')) return void Object.assign(cursor, UNREAD.empty())
   cursor.turns = fresh.length
   const earlier = withinContextChars(await turns.before(conversation, cursor.from, CONTEXT.turns))
-  return { conversation, earlier, fresh, erasures: (await data.documents.get(ERASURES)).count }
+  return { conversation, earlier, fresh, erasures: (await data.documents.get(ERASURE_COUNT)).count }
 }
 
 function withinContextChars(turns: StoredTurn[]): StoredTurn[] {
@@ -209,7 +209,7 @@ function withinContextChars(turns: StoredTurn[]): StoredTurn[] {
 
 /** A forget may have erased the quotes while the extractor ran. */
 async function isStillQuoted(data: ScopeStore, { erasures }: Unread, { item }: Proposal): Promise<boolean> {
-  if ((await data.documents.get(ERASURES)).count === erasures) return true
+  if ((await data.documents.get(ERASURE_COUNT)).count === erasures) return true
   for (const { event = 0, quote } of item.evidence) {
     const turn = await data.events.get(event)
     if (turn?.type !== 'turn' || !turn.text.includes(quote)) return false

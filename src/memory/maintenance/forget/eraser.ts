@@ -5,7 +5,7 @@ import { BLANK } from '../../../learners/knowledge/forget/tombstones.js'
 import { deleteRecord, type ItemRecord } from '../../../learners/knowledge/items.js'
 import type { Eraser, ErasureContext } from '../../../ledger/rebuild/request.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
-import { belongsTo, isInSession, type Plan, refuses } from './plan.js'
+import { belongsTo, type ErasurePlan, isInSession, refuses } from './plan.js'
 
 /** The words of a hold, between its opening and its id. They are at most 500 characters, of which a log may escape some. */
 const QUOTED_HOLD = new RegExp(`(?<=${HOLD_OPENING})[^]{0,1000}?(?=\\(hardwon why ([\\w-]+)\\))`, 'g')
@@ -14,7 +14,7 @@ const QUOTED_HOLD = new RegExp(`(?<=${HOLD_OPENING})[^]{0,1000}?(?=\\(hardwon wh
 const MAX_HIDDEN_RULES = 100
 
 /** Erases a session, or one call of it. */
-export const SESSION_ERASER: Eraser<Plan> = {
+export const SESSION_ERASER: Eraser<ErasurePlan> = {
   name: 'session',
   async erase(event, context) {
     const replacement = isErasedWhole(event, context)
@@ -25,7 +25,7 @@ export const SESSION_ERASER: Eraser<Plan> = {
 }
 
 /** Removes the words from the live rules and items, which go on answering until the scope has been rebuilt. */
-export async function hideAtOnce(data: ScopeStore, plan: Plan): Promise<void> {
+export async function hideAtOnce(data: ScopeStore, plan: ErasurePlan): Promise<void> {
   const isErased = async (seq = 0): Promise<boolean> => {
     const event = await data.events.get(seq)
     return event !== undefined && belongsTo(plan, event)
@@ -43,7 +43,7 @@ export async function hideAtOnce(data: ScopeStore, plan: Plan): Promise<void> {
 }
 
 /** A session may go on after it has been erased, so its events after `until` stay. */
-function isErasedWhole(event: LedgerEvent, { target, until }: ErasureContext<Plan>): boolean {
+function isErasedWhole(event: LedgerEvent, { target, until }: ErasureContext<ErasurePlan>): boolean {
   if (event.type === 'erased') return false
   const amends = event.type === 'call' ? event.amends : undefined
   if (amends !== undefined && (amends === target.call?.seq || target.seqs.includes(amends))) return true
@@ -51,13 +51,13 @@ function isErasedWhole(event: LedgerEvent, { target, until }: ErasureContext<Pla
 }
 
 /** If another session stated an item again, that later candidate takes its place, so that it comes before its reviews. */
-async function loadReplacement(event: LedgerEvent, { data, target }: ErasureContext<Plan>): Promise<EventBody> {
+async function loadReplacement(event: LedgerEvent, { data, target }: ErasureContext<ErasurePlan>): Promise<EventBody> {
   const retold = event.type === 'candidate' ? target.retold[event.item.id] : undefined
   return (retold && (await data.events.get(retold))) || { type: 'erased' }
 }
 
 /** Nothing if the event stays as it is. */
-function withoutQuotes(event: LedgerEvent, plan: Plan): EventBody | undefined {
+function withoutQuotes(event: LedgerEvent, plan: ErasurePlan): EventBody | undefined {
   switch (event.type) {
     case 'hold': {
       const { id } = event.advice
@@ -88,7 +88,7 @@ function withoutQuotes(event: LedgerEvent, plan: Plan): EventBody | undefined {
 }
 
 /** The length stays, so that the offsets of quotes in a turn stay true. */
-function withoutAdvice(text: string, { quoting }: Plan): string {
+function withoutAdvice(text: string, { quoting }: ErasurePlan): string {
   if (!text.includes(HOLD_OPENING)) return text
   return text.replace(QUOTED_HOLD, (words, id: string) => (quoting.includes(id) ? BLANK.repeat(words.length) : words))
 }

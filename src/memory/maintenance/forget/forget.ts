@@ -16,7 +16,7 @@ import type { ScopeStore } from '../../../store/scope-store.js'
 import { SESSION_ENDS } from '../../../store/upkeep-shelves.js'
 import { readCursorRows } from '../transfer/export.js'
 import { hideAtOnce, SESSION_ERASER } from './eraser.js'
-import { belongsTo, callTarget, type Plan, Planner, sessionTarget } from './plan.js'
+import { belongsTo, callTarget, type ErasurePlan, ErasurePlanner, sessionTarget } from './plan.js'
 
 const HASHES_AT_ONCE = 200
 
@@ -32,9 +32,9 @@ export async function forgetCall(context: MemoryContext, id: string): Promise<Fo
     return undefined
   })
   if (event?.type !== 'call' && event?.type !== 'erased') return undefined
-  const plans = new Map<string, Plan | undefined>([[event.scope, undefined]])
+  const plans = new Map<string, ErasurePlan | undefined>([[event.scope, undefined]])
   if (event.type === 'call') {
-    const planner = new Planner(callTarget(event))
+    const planner = new ErasurePlanner(callTarget(event))
     await scan(context, event.scope, (data, each) => planner.read(data, each))
     plans.set(event.scope, planner.plan)
     await recordErasure(context, new Set([requestHash(event.scope, event.source, event.call)]))
@@ -51,9 +51,9 @@ export async function forgetSession(
   requireRole(context, 'owner', 'forget')
   const session = acceptName(name, 'session')
   const target = sessionTarget(session, optionalName(options?.source, 'source'))
-  const plans = new Map<string, Plan | undefined>()
+  const plans = new Map<string, ErasurePlan | undefined>()
   for (const scope of await context.store.read((tx) => searchableScopes(context, tx))) {
-    const planner = new Planner(target)
+    const planner = new ErasurePlanner(target)
     const request = digest('forget session', scope, session)
     const hashes = new Set([request])
     await scan(context, scope, (data, event) => {
@@ -97,7 +97,7 @@ export async function forgetScope(context: MemoryContext, name: string): Promise
 /** A scope without a plan has been erased from already, perhaps by a process that did not finish. */
 async function applyPlans(
   context: MemoryContext,
-  plans: Map<string, Plan | undefined>,
+  plans: Map<string, ErasurePlan | undefined>,
   begin?: (data: ScopeStore) => Promise<void>,
 ): Promise<Forgotten> {
   const { events } = await erase(context, [...plans.keys()], async (data) => {

@@ -7,14 +7,14 @@ import { isDeclined } from '../../../learners/failures/classify/classify.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
 
 /** A session of one source or of all, or one call in it. The session and the request are hashes. */
-export interface Target {
+export interface ErasureTarget {
   session: string
   source?: string
   call?: { seq: number; request: string }
 }
 
 /** What erasing a target takes with it in one scope. It is stored until the work is done, so it holds no words. */
-export interface Plan extends Target {
+export interface ErasurePlan extends ErasureTarget {
   /** The other events that go whole: copies of a call, and candidates. */
   seqs: number[]
   /** The rules and items whose advice may have quoted what goes. */
@@ -25,20 +25,20 @@ export interface Plan extends Target {
   retold: Record<string, number>
 }
 
-export function sessionTarget(session: string, source?: string): Target {
+export function sessionTarget(session: string, source?: string): ErasureTarget {
   return { session: digest(session), source }
 }
 
-export function callTarget({ seq, source, call }: LedgerEvent<CallEvent>): Target {
+export function callTarget({ seq, source, call }: LedgerEvent<CallEvent>): ErasureTarget {
   return { ...sessionTarget(call.session, source), call: { seq, request: fingerprint(call) } }
 }
 
-export function isInSession(target: Target, source: string, session: string | undefined): boolean {
+export function isInSession(target: ErasureTarget, source: string, session: string | undefined): boolean {
   return source === (target.source ?? source) && session !== undefined && digest(session) === target.session
 }
 
 /** Whether an event is one of the target's own calls, holds or turns. */
-export function belongsTo(target: Target, event: LedgerEvent): boolean {
+export function belongsTo(target: ErasureTarget, event: LedgerEvent): boolean {
   const { call } = target
   if (event.type === 'turn') return !call && isInSession(target, event.source, event.session)
   if (event.type !== 'call' && event.type !== 'hold') return false
@@ -49,13 +49,13 @@ export function belongsTo(target: Target, event: LedgerEvent): boolean {
 }
 
 /** Whether a turn is the user's refusal of the target call, and so holds a copy of it. */
-export function refuses(target: Target, event: LedgerEvent): boolean {
+export function refuses(target: ErasureTarget, event: LedgerEvent): boolean {
   if (event.type !== 'turn' || !event.refused || !target.call) return false
   return isInSession(target, event.source, event.session) && fingerprint(event.refused) === target.call.request
 }
 
 /** Makes a plan from a whole ledger, masked events too, since a rollback can be undone. */
-export class Planner {
+export class ErasurePlanner {
   private isFound = false
   private readonly seqs = new Set<number>()
   private readonly calls = new Set<number>()
@@ -67,10 +67,10 @@ export class Planner {
   private readonly items = new Set<string>()
   private readonly retold = new Map<string, number>()
 
-  constructor(private readonly target: Target) {}
+  constructor(private readonly target: ErasureTarget) {}
 
   /** Nothing if the ledger has no trace of the target. */
-  get plan(): Plan | undefined {
+  get plan(): ErasurePlan | undefined {
     if (!this.isFound) return undefined
     return {
       ...this.target,

@@ -7,7 +7,7 @@ import { requestRebuild } from '../../../ledger/rebuild/request.js'
 import { continueRebuilds, finishRebuilds } from '../../../ledger/rebuild/worker.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
 import { eventOf } from '../../../store/tables/ledger-rows.js'
-import { SESSION_ENDS, TIDINESS, type Tidiness } from '../../../store/upkeep-shelves.js'
+import { RETENTION_PROGRESS, type RetentionProgress, SESSION_ENDS } from '../../../store/upkeep-shelves.js'
 import { acceptDays, DEFAULT_DAYS, RETENTION } from '../retention.js'
 import type { Pruned, PruneOptions } from '../types.js'
 import { type Cutoff, PrunePass } from './pass.js'
@@ -76,7 +76,7 @@ async function requestRedating({ store }: MemoryContext, scope: string): Promise
 }
 
 /** An event has the time that it happened, not the time that it arrived, so arrivals are noted here, to the day. */
-function noteArrivals(context: MemoryContext, scope: string): Promise<Tidiness> {
+function noteArrivals(context: MemoryContext, scope: string): Promise<RetentionProgress> {
   return updateProgress(context, scope, ({ arrivals, surveyed: seq }) => {
     const at = new Date().toISOString()
     // These were noted by a clock that ran ahead.
@@ -87,7 +87,7 @@ function noteArrivals(context: MemoryContext, scope: string): Promise<Tidiness> 
   })
 }
 
-function cutoffAt({ arrivals }: Tidiness, days: number): Cutoff {
+function cutoffAt({ arrivals }: RetentionProgress, days: number): Cutoff {
   const before = new Date(Date.now() - days * DAY_MS).toISOString()
   return { before, settled: arrivals.findLast(({ at }) => at <= before)?.seq ?? 0 }
 }
@@ -95,10 +95,10 @@ function cutoffAt({ arrivals }: Tidiness, days: number): Cutoff {
 function updateProgress(
   { store }: MemoryContext,
   scope: string,
-  change: (progress: Tidiness) => void,
-): Promise<Tidiness> {
+  change: (progress: RetentionProgress) => void,
+): Promise<RetentionProgress> {
   return store.write(async (tx) => {
-    const progress = await (await tx.scope(scope)).documents.edit(TIDINESS)
+    const progress = await (await tx.scope(scope)).documents.edit(RETENTION_PROGRESS)
     change(progress)
     return progress
   })
@@ -117,7 +117,7 @@ async function noteSessionEnds({ store }: MemoryContext, scope: string): Promise
   if (events.length === 0) return false
   await store.write(async (tx) => {
     const { documents } = await tx.scope(scope)
-    const progress = await documents.edit(TIDINESS)
+    const progress = await documents.edit(RETENTION_PROGRESS)
     for (const event of events.filter(({ seq }) => seq > progress.surveyed)) {
       progress.surveyed = event.seq
       if (hasCall(event)) {
@@ -132,7 +132,7 @@ async function noteSessionEnds({ store }: MemoryContext, scope: string): Promise
 }
 
 async function nextUnsurveyed({ documents, rows }: ScopeStore): Promise<LedgerEvent[]> {
-  return (await rows.page((await documents.get(TIDINESS)).surveyed)).map(eventOf)
+  return (await rows.page((await documents.get(RETENTION_PROGRESS)).surveyed)).map(eventOf)
 }
 
 function hasCall(event: LedgerEvent): event is LedgerEvent<CallEvent | HoldEvent> {

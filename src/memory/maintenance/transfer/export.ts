@@ -6,7 +6,7 @@ import { finishErasures } from '../../../ledger/rebuild/worker.js'
 import type { Tables } from '../../../store/schema.js'
 import type { ScopeStore } from '../../../store/scope-store.js'
 import type { Store } from '../../../store/store.js'
-import { ERASURES } from '../../../store/upkeep-shelves.js'
+import { ERASURE_COUNT } from '../../../store/upkeep-shelves.js'
 import type { EventRecord } from '../event-schema.js'
 import { HEADER, inAscii, Summary } from './format.js'
 
@@ -91,7 +91,7 @@ class Snapshot {
   }
 
   private erasures(): Promise<number> {
-    return this.read(async ({ documents }) => (await documents.get(ERASURES)).count)
+    return this.read(async ({ documents }) => (await documents.get(ERASURE_COUNT)).count)
   }
 
   private async catchUp(): Promise<void> {
