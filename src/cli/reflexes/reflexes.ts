@@ -1,7 +1,6 @@
 import { Argument, type Command } from 'commander'
 import type { Example } from '../../learners/reflexes/examples.js'
-import type { ReflexExplanation, ReflexView } from '../../learners/reflexes/explain.js'
-import type { ReflexQuery } from '../../learners/reflexes/listing.js'
+import type { ReflexExplanation, ReflexQuery, ReflexView } from '../../learners/reflexes/queries.js'
 import type { Answer } from '../../learners/reflexes/respond.js'
 import type { Judged } from '../../learners/reflexes/teach.js'
 import { EXIT, print, withMemory } from '../context.js'

@@ -4,16 +4,15 @@
 import type { MemoryContext } from '../../ledger/context.js'
 import type { ScopeStore } from '../../store/scope-store.js'
 import { type Draft, type Drafts, draftTopic } from './drafts.js'
-import type { ReflexView } from './explain.js'
 import type { Teaching } from './intake.js'
-import { listReflexes, type ReflexQuery } from './listing.js'
 import { type LiveTurn, type Planner, perceive, type RaceOptions, type ReflexDraft, race } from './live.js'
+import { listReflexes, type ReflexQuery, type ReflexView } from './queries.js'
 import { type Answer, respond } from './respond.js'
 import { bootstrap, type Feedback, feedback, type Judged, type Taught, teach, teachAll } from './teach.js'
 
-export { explainReflex, type ReflexExplanation } from './explain.js'
 export { foldReflexes } from './fold.js'
 export { REFLEX_ERASER } from './forget.js'
+export { explainReflex, type ReflexExplanation } from './queries.js'
 
 export interface ReflexMethods {
   /** Adds an example, which may turn some of its cues into reflexes. */

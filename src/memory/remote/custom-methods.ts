@@ -126,7 +126,7 @@ export function remoteReflexMethods(client: ScopedClient, table: TableMethods, d
       return raceAgainst({ draftFor, drafts }, turn, planner, options)
     },
     async reflexes(query = {}) {
-      const { acceptRange } = await import('../../learners/reflexes/listing.js')
+      const { acceptRange } = await import('../../learners/reflexes/queries.js')
       return acrossPages(acceptRange(query), (page) => table.reflexes({ ...query, ...page }))
     },
   }
