@@ -62,7 +62,7 @@ export function toReflexView(stats: StoredReflex, scope: string): ReflexView {
 }
 
 /** The pattern of a reflex for a whole phrase is an example's text, so it is shown only to those who may see one. */
-export async function loadReflexView(data: ScopeStore, stats: StoredReflex, sees: Visibility): Promise<ReflexView> {
+async function loadReflexView(data: ScopeStore, stats: StoredReflex, sees: Visibility): Promise<ReflexView> {
   const view = toReflexView(stats, data.scope)
   const isShown = !isPhraseKey(stats.cue) || sees(ANYONE) || (await findExamples(data, stats.cue)).some(sees)
   return isShown ? view : { ...view, pattern: HIDDEN_PHRASE }
