@@ -20,7 +20,7 @@ import { percent } from './percent.js'
 
 export interface ReplayOptions extends LearnOptions {
   scope?: string
-  /** A held call's result is never recorded, as when an agent obeys. It shows rules that seal themselves in. */
+  /** A held call's result is never recorded, as when an agent obeys. It shows rules that block the evidence against them. */
   withhold?: boolean
   without?: readonly Feature[]
 }
@@ -64,7 +64,7 @@ export async function replay(paths: string | readonly string[], options: ReplayO
   const memory = await open({ store: ':memory:', probes: false, without: options.without })
   const locate = createLocator(true)
   const tally: Tally = { calls: 0, failures: 0, right: 0, wrong: 0, needlessNotes: 0, skipped: 0, holds: [] }
-  const fixes = new FixWatch()
+  const fixes = new FixTracker()
   const seen = new Set<string>()
   try {
     for await (const { batch, progress } of readLogs(sources)) {
@@ -95,7 +95,13 @@ export async function replay(paths: string | readonly string[], options: ReplayO
   return { ...rates, fixes: fixes.counts, ...tally }
 }
 
-async function play(memory: Memory, entry: CallEntry, tally: Tally, fixes: FixWatch, withhold = false): Promise<void> {
+async function play(
+  memory: Memory,
+  entry: CallEntry,
+  tally: Tally,
+  fixes: FixTracker,
+  withhold = false,
+): Promise<void> {
   const { result, occurrence, place } = entry
   const call = { ...entry.call, id: `${entry.call.id} ${occurrence}` }
   const before = await memory.check(call)
@@ -108,7 +114,7 @@ async function play(memory: Memory, entry: CallEntry, tally: Tally, fixes: FixWa
   const spoken = [before, recorded?.advice].filter(
     (advice): advice is Exclude<Advice, { action: 'pass' }> => advice !== undefined && advice.action !== 'pass',
   )
-  fixes.see(call, result.ok, spoken.find(({ fix }) => fix?.use)?.fix?.use)
+  fixes.observe(call, result.ok, spoken.find(({ fix }) => fix?.use)?.fix?.use)
   if (before.action !== 'hold') return
   tally[result.ok ? 'wrong' : 'right']++
   const shown = describeCall({ tool: call.tool, input: redactValue(boundInput(call.input)) })
@@ -123,12 +129,12 @@ function isFailure(verdict: VerdictClass | undefined): boolean {
 /** The agent never saw the fix, so one that it reached by itself within this many calls was the right one. */
 const CONFIRMED_WITHIN_CALLS = 8
 
-/** Follows each offered fix through the rest of its session. */
-export class FixWatch {
+/** Counts the fixes that were offered, and those that the agent then used with success. */
+class FixTracker {
   readonly counts = { offered: 0, confirmed: 0 }
   private readonly waiting = new Map<string, { use: string; left: number }[]>()
 
-  see({ session, input }: Call, ok: boolean, offered: string | undefined): void {
+  observe({ session, input }: Call, ok: boolean, offered: string | undefined): void {
     const earlier = this.waiting.get(session) ?? []
     if (earlier.length === 0 && offered === undefined) return
     const text = valuesOf(input).toLowerCase()

@@ -1,4 +1,5 @@
 // Reads files and streams as text: whole, or a line at a time.
+import { isUtf8 } from 'node:buffer'
 import { type FileHandle, open } from 'node:fs/promises'
 import { InputError, messageOf, orUndefined } from '../errors.js'
 
@@ -32,9 +33,10 @@ export async function readText(file: string, maxBytes: number, encoding?: string
       if (size > maxBytes) throw new InputError(`${file} is larger than the limit of ${maxBytes} bytes.`)
       parts.push(chunk)
     }
-    const text = decodeUtf8(Buffer.concat(parts))
-    if (text === undefined) throw new EncodingError(`${file} is ${NOT_UTF8}.`)
-    return text.replace(/\r\n?/g, '\n')
+    const bytes = Buffer.concat(parts)
+    const text = decodeUtf8(bytes)
+    if (text !== undefined) return text.replace(/\r\n?/g, '\n')
+    throw new EncodingError(`${file} ${isUtf8(bytes) ? 'holds NUL bytes, so it is binary or' : 'is'} ${NOT_UTF8}.`)
   } finally {
     await handle.close()
   }

@@ -66,6 +66,24 @@ test('a damaged element of an array costs only itself, and so does a missing end
   expect(read.problems).toMatchObject([{ line: 11 }, { line: 29, reason: expect.stringContaining('half-written') }])
 })
 
+test.each(['"src/*', '"https://lo', '"lo\\'])('an element cut at %s hides none of those after it', async (cut) => {
+  const rows = [{ ...row('a'), padding: ' '.repeat(66_000) }, row('lost'), row('b\\'), row('c')]
+  const text = JSON.stringify(rows, null, 2).replace('"lost"', `"${cut}`).replaceAll('\n', '\r\n')
+  const { calls, problems } = await readContent(text, 1)
+  expect(calls.map(({ result, place }) => [result.output, place.line])).toEqual([
+    ['a', 2],
+    ['b\\', 21],
+    ['c', 30],
+  ])
+  expect(problems).toMatchObject([{ line: 12, reason: 'not valid JSON (see line 19)' }])
+})
+
+test('files with byte order marks can be joined', async () => {
+  const file = (output: string) => `\ufeff${JSON.stringify([row(output)], null, 2)}\r\n`
+  const read = await readContent(file('a') + file('b'))
+  expect([outputs(read), read.problems]).toEqual([['a', 'b'], []])
+})
+
 test.each(LAYOUTS)('a record that is not UTF-8 is reported, and costs only itself (%#)', async (layout) => {
   const read = await readContent(Buffer.from(layout(['a', 'café', 'b'].map(row)), 'latin1'))
   expect(outputs(read)).toEqual(['a', 'b'])

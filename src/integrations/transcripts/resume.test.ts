@@ -73,6 +73,12 @@ test.each([
   }
 })
 
+test("a cursor's offset counts bytes, as stored cursors do", async () => {
+  const text = JSON.stringify([{ tool: 'ls', input: '漢字', ok: true }], null, 2)
+  const { cursor } = await readAll(saved(`\ufeff${text}`))
+  expect(cursor?.offset).toBe(Buffer.byteLength(`\ufeff${text}`) - '\n]'.length)
+})
+
 test('a grown log yields only what is new, and an unchanged one nothing', async () => {
   const file = saved(`${jsonl([claude.call('slow', 'make'), ...done('a')])}broken\n`)
   const { cursor } = await readAll(file)

@@ -1,8 +1,8 @@
-import { isUtf8 } from 'node:buffer'
 import * as fs from 'node:fs'
 import { dirname } from 'node:path'
 import { parse } from 'jsonc-parser'
 import { InputError, messageOf, orUndefined } from '../../../events/errors.js'
+import { decodeUtf8 } from '../../../events/text/read.js'
 import { type JsonObject, objectOf } from '../../fields.js'
 import { realPath } from '../host-settings.js'
 
@@ -16,9 +16,9 @@ export function readExact(file: string): string | undefined {
   if (!stats) return undefined
   if (!stats.isFile()) throw new InputError('it is not a regular file')
   if (stats.size > MAX_BYTES) throw new InputError(`it is larger than ${MAX_BYTES} bytes`)
-  const bytes = fs.readFileSync(file)
-  if (!isUtf8(bytes) || bytes.includes(0)) throw new InputError('it is not UTF-8 text')
-  return bytes.toString()
+  const text = decodeUtf8(fs.readFileSync(file), { keepBom: true })
+  if (text === undefined) throw new InputError('it is not UTF-8 text, so save it as UTF-8')
+  return text
 }
 
 /** A host's settings, as far as they can be read. A missing or broken file has none. */
