@@ -68,7 +68,7 @@ export function acceptRequest({ tool, input, fingerprint: given }: Request): Req
 }
 
 /** The texts that `acceptRequest` drops from a request, or the placeholders that it has for them. */
-export function contentsOf({ tool, input }: Request): string[] {
+export function droppedContents({ tool, input }: Request): string[] {
   const found: string[] = []
   mapContents({ tool, input: boundInput(input, { cutsText: false }) }, (contents) => {
     found.push(contents)

@@ -1,9 +1,11 @@
+// Finds the file contents in any call's input, so that they can be left out of what is stored.
+
 import type { Call } from '../events/call.js'
 import { isRecord } from '../events/json.js'
 import { wordsOfName } from './family.js'
-import { recogniseFile } from './file.js'
+import { parseFileCall } from './file.js'
 import { mapArgumentContents, mapCodeContents, mapScriptContents, type Replace } from './shell/contents.js'
-import { recogniseShell } from './shell/index.js'
+import { parseShellCall } from './shell/index.js'
 
 /** These hold a file's text in any tool. Names are compared in lower case, without `_` and `-`. */
 const CONTENT_FIELD =
@@ -24,7 +26,7 @@ const PATCH_HEADER = /^\*\*\* (?:Add File|Update File|Delete File|Move to): /
  * The input must be JSON data of bounded depth. It is returned itself if nothing changes.
  */
 export function mapContents({ tool, input }: Pick<Call, 'tool' | 'input'>, replace: Replace): unknown {
-  const isShell = recogniseShell(tool, input) !== undefined
+  const isShell = parseShellCall(tool, input) !== undefined
   const isEditor = !isShell && writesFiles(tool, input)
   const isPatcher = wordsOfName(tool).some((word) => word === 'patch' || word === 'diff')
 
@@ -72,7 +74,7 @@ function writesFiles(tool: string, input: unknown): boolean {
   if (/^(?:write|edit)$/i.test(tool)) return true
   const namesFiles = words.some((word) => FILE_WORD.test(word)) || (isRecord(input) && hasPath(input))
   if (namesFiles && words.some((word) => WRITING_WORD.test(word))) return true
-  return recogniseFile(tool, input)?.steps({ checkouts: [] })[0]?.readOnly === false
+  return parseFileCall(tool, input)?.steps({ checkouts: [] })[0]?.readOnly === false
 }
 
 function hasPath(fields: Record<string, unknown>): boolean {

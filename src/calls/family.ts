@@ -8,17 +8,17 @@ export interface ParsedInput {
   family: Family
   text: string
   /** What makes this call the same as another, whichever host reported it. */
-  essence: unknown
+  canonicalInput: unknown
   /** The database role that the call runs as, if it says. */
   role?: string
   /** The folder that the call's meaning depends on, if it does. */
-  folder?(layout: PathContext): string
-  steps(layout: PathContext): Step[]
+  folder?(paths: PathContext): string
+  steps(paths: PathContext): Step[]
   /** The changes to the world after which the same call may end differently. */
-  invalidatedBy?(layout: PathContext, steps: Step[]): string[] | undefined
+  invalidatedBy?(paths: PathContext, steps: Step[]): string[] | undefined
 }
 
-/** Recognises one family's calls by tool name and input shape. Must not throw. */
+/** Parses one family's calls, which it knows by tool name and input shape. Gives nothing for others, and never throws. */
 export type CallParser = (tool: string, input: unknown) => ParsedInput | undefined
 
 /** The first of these fields that holds text. */
@@ -41,7 +41,7 @@ export const wordsOfName = memoized((name): readonly string[] =>
 )
 
 /** A word for an action that cannot be taken back. */
-export function isDrastic(word: string): boolean {
+export function isDestructiveWord(word: string): boolean {
   return /^(?:rm|rmdir|delete|remove|destroy|drop|purge|prune|truncate|shred|unlink|clean|reset|publish|deploy|release|refund)$/i.test(
     word,
   )

@@ -1,5 +1,4 @@
 import { isRecord } from '../events/json.js'
-import { memoized } from '../events/memo.js'
 import { type ParsedInput, textField, wordsOfName } from './family.js'
 import { jsonStep } from './json.js'
 import { type Part, part, type Step } from './part.js'
@@ -23,13 +22,8 @@ const ACTIONS: [Action, RegExp][] = [
 ]
 const PATCH_HEADER = /^\*\*\* (Add File|Update File|Delete File|Move to): (.+)$/gm
 
-const actionNamed = memoized((name) => {
-  const words = wordsOfName(name).join(' ')
-  return ACTIONS.find(([, pattern]) => pattern.test(words))?.[0] ?? null
-})
-
 /** Tools that read, search, edit or write one path. */
-export function recogniseFile(tool: string, input: unknown): ParsedInput | undefined {
+export function parseFileCall(tool: string, input: unknown): ParsedInput | undefined {
   if (!isRecord(input) || REMOTE_FIELDS.some((field) => field in input)) return undefined
   const action = actionOf(tool, input)
   const path = textField(input, PATH_FIELDS)
@@ -41,15 +35,15 @@ export function recogniseFile(tool: string, input: unknown): ParsedInput | undef
   return {
     family: 'file',
     text: pattern ? `${tool} ${pattern} ${path}` : `${tool} ${path}`,
-    essence: [tool, path, rest, rest.map((field) => input[field])],
-    folder: (layout) => locate(path, layout).id,
-    invalidatedBy: (layout) => [contentKey(locate(path, layout).id)],
-    steps: (layout) => [fileStep(jsonStep(tool, input), action, locate(path, layout), input)],
+    canonicalInput: [tool, path, rest, rest.map((field) => input[field])],
+    folder: (paths) => locate(path, paths).id,
+    invalidatedBy: (paths) => [contentKey(locate(path, paths).id)],
+    steps: (paths) => [fileStep(jsonStep(tool, input), action, locate(path, paths), input)],
   }
 }
 
 /** Codex's `apply_patch`, whose one argument names the files that it touches. */
-export function recognisePatch(tool: string, input: unknown): ParsedInput | undefined {
+export function parsePatchCall(tool: string, input: unknown): ParsedInput | undefined {
   if (!/apply_?patch/i.test(tool)) return undefined
   const patch = typeof input === 'string' ? input : textField(input, ['command', 'input', 'patch', 'patchText'])
   if (patch === undefined) return undefined
@@ -58,12 +52,12 @@ export function recognisePatch(tool: string, input: unknown): ParsedInput | unde
   return {
     family: 'file',
     text: [tool, ...files.map(({ path }) => path)].join(' '),
-    essence: ['patch', patch.trim()],
-    invalidatedBy: (layout) => first && [contentKey(locate(first.path, layout).id)],
-    steps: (layout) =>
+    canonicalInput: ['patch', patch.trim()],
+    invalidatedBy: (paths) => first && [contentKey(locate(first.path, paths).id)],
+    steps: (paths) =>
       files.map(({ verb, path }) => {
         const step: Step = { words: [tool, path], parts: [], role: 'decisive', changes: [], readOnly: false }
-        return fileStep(step, /^(?:Add|Move)/.test(verb) ? 'write' : 'edit', locate(path, layout), {})
+        return fileStep(step, /^(?:Add|Move)/.test(verb) ? 'write' : 'edit', locate(path, paths), {})
       }),
   }
 }
@@ -73,10 +67,11 @@ function readKey(id: string): string {
   return `read ${id}`
 }
 
-function actionOf(tool: string, input: Record<string, unknown>): Action | null {
+function actionOf(tool: string, input: Record<string, unknown>): Action | undefined {
   // An editor tool names its action in `command`; an edit of nothing creates the file.
   if (input.old_string === '' || input.oldString === '') return 'write'
-  return actionNamed(textField(input, ['command']) ?? tool)
+  const words = wordsOfName(textField(input, ['command']) ?? tool).join(' ')
+  return ACTIONS.find(([, pattern]) => pattern.test(words))?.[0]
 }
 
 function fileStep(base: Step, action: Action, location: Location, input: Record<string, unknown>): Step {

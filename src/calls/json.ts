@@ -1,6 +1,5 @@
 import { isRecord } from '../events/json.js'
-import { memoized } from '../events/memo.js'
-import { isDrastic, type ParsedInput, wordsOfName } from './family.js'
+import { isDestructiveWord, type ParsedInput, wordsOfName } from './family.js'
 import { type Part, part, type Step } from './part.js'
 
 interface Leaf {
@@ -22,23 +21,20 @@ const READING_VERBS = new Set(
 /** An argument of such a tool may be the one that says whose records it changes. */
 const CHANGING_VERBS = new Set('update patch modify cancel revoke transfer charge pay'.split(' '))
 
-const natureOf = memoized((tool) => ({
-  looks: wordsOfName(tool).some((word) => READING_VERBS.has(word)),
-  drastic: wordsOfName(tool).some((word) => isDrastic(word) || CHANGING_VERBS.has(word)),
-}))
-
 /** Any tool at all: its parts are its arguments. */
-export function recogniseJson(tool: string, input: unknown): ParsedInput {
+export function parseJsonCall(tool: string, input: unknown): ParsedInput {
   return {
     family: 'json',
     text: `${tool} ${JSON.stringify(input) ?? ''}`,
-    essence: [tool, input],
+    canonicalInput: [tool, input],
     steps: () => [jsonStep(tool, input)],
   }
 }
 
 export function jsonStep(tool: string, input: unknown): Step {
-  const { looks, drastic } = natureOf(tool)
+  const name = wordsOfName(tool)
+  const readOnly = name.some((word) => READING_VERBS.has(word))
+  const destructive = name.some((word) => isDestructiveWord(word) || CHANGING_VERBS.has(word))
   const leaves = leavesOf(input, '', [])
   const containers = leaves.filter(({ path }) => CONTAINER_FIELD.test(path))
   // A name that one repository or bucket lacks, another may have.
@@ -51,9 +47,9 @@ export function jsonStep(tool: string, input: unknown): Step {
     const argument = argumentPart(tool, leaf, containers.includes(leaf) ? '' : container)
     if (argument) parts.push(argument)
     // A tool that acts may create whatever it names.
-    if (argument?.invalidatedBy && !looks) changes.push(...argument.invalidatedBy)
+    if (argument?.invalidatedBy && !readOnly) changes.push(...argument.invalidatedBy)
   }
-  return { words, parts, role: 'decisive', changes, readOnly: looks, destructive: drastic }
+  return { words, parts, role: 'decisive', changes, readOnly, destructive }
 }
 
 /** The identity of a tool's field, whether or not a call has it. */

@@ -53,13 +53,14 @@ export interface Part {
   local?: boolean
   /** A build, an install or another call makes it, so it comes and goes. */
   generated?: boolean
-  /** The changes to the world, beside one to the part itself, that end what is known about it. */
+  /** The changes to the world, beside one to the part itself, after which a rule about it is suspended. */
   invalidatedBy?: string[]
+  /** What to look for in order to tell whether it is still missing. */
   probe?: ProbeTarget
 }
 
 /**
- * How a step bears on its call's outcome: `decisive` sets the exit status, `piped` would but for a pipe that hides its
+ * How a step affects its call's outcome: `decisive` sets the exit status, `piped` would but for a pipe that hides its
  * failure, and `incidental` may fail, or never run, unnoticed.
  */
 export type StepRole = 'decisive' | 'piped' | 'incidental'
@@ -71,9 +72,9 @@ export interface Step {
   role: StepRole
   /** The keys of what its success changes in the world. */
   changes: string[]
-  /** It only looks around, like `ls` or `DESCRIBE`. */
+  /** It only reads, like `ls` or `DESCRIBE`. */
   readOnly: boolean
-  /** It edits files, like `sed -i` or `cat > file`, so running it again is no remedy for anything. */
+  /** It edits files, like `sed -i` or `cat > file`, so running it again is no fix for anything. */
   edits?: boolean
   /** It deletes or publishes, so aiming it elsewhere, or loosening it, could do harm. */
   destructive?: boolean
@@ -89,7 +90,7 @@ export interface Step {
 
 export type Family = 'shell' | 'sql' | 'file' | 'json'
 
-/** A call, taken apart. */
+/** A call, split into steps and parts. */
 export interface ParsedCall {
   family: Family
   /** The call on one line, for people. */
@@ -111,11 +112,7 @@ export const CHANGES = {
   tables: 'any table',
 } as const
 
-type Traits = Omit<Part, 'kind' | 'key' | 'name'>
-
-const NO_TRAITS: Traits = {}
-
-export function keyOf(kind: PartKind, identity: string): string {
+export function partKey(kind: PartKind, identity: string): string {
   return `${kind} ${identity}`
 }
 
@@ -123,20 +120,11 @@ export function identityOf(part: Pick<Part, 'kind' | 'key'>): string {
   return part.key.slice(part.kind.length + 1)
 }
 
-export function part(kind: PartKind, identity: string, name: string, traits: Traits = NO_TRAITS): Part {
-  // Every part has every field, in one order: a call has dozens, and V8 is far quicker with objects of one shape.
-  const { among, owner, implied, unsure, local, generated, invalidatedBy, probe } = traits
-  return {
-    kind,
-    key: keyOf(kind, identity),
-    name,
-    among,
-    owner,
-    implied,
-    unsure,
-    local,
-    generated,
-    invalidatedBy,
-    probe,
-  }
+export function part(
+  kind: PartKind,
+  identity: string,
+  name: string,
+  traits?: Omit<Part, 'kind' | 'key' | 'name'>,
+): Part {
+  return { kind, key: partKey(kind, identity), name, ...traits }
 }

@@ -1,5 +1,7 @@
+// A path means the same in every checkout of a project, so a path's key is what follows its checkout's top folder.
+
 import { posix } from 'node:path'
-import { CHANGES, keyOf, type Part, part } from './part.js'
+import { CHANGES, type Part, part, partKey } from './part.js'
 
 /** Where a call ran, as far as its paths depend on it. */
 export interface PathContext {
@@ -7,7 +9,7 @@ export interface PathContext {
   checkouts: readonly string[]
 }
 
-/** A path with its meaning settled. */
+/** A path, resolved against the call's folder and the known checkouts. */
 export interface Location {
   /** Relative to the checkout for a path in the project, else absolute. */
   id: string
@@ -24,6 +26,12 @@ const UNTIDY = /(?:^|\/)\.{0,2}$|(?:^|\/)\.{1,2}\/|\/\//
 const GENERATED = /(?:^|\/)(?:node_modules|dist|build|out|target|coverage|\.?venv|\.next|tmp)(?:\/|$)/
 const SCRIPT_FILES =
   /^(?:package\.json|deno\.jsonc?|composer\.json|pyproject\.toml|turbo\.json|(?:gnu)?makefile|.*\.mk|\.?justfile|taskfile\.ya?ml|\.?mise\.toml|rakefile|build\.gradle(?:\.kts)?)$/i
+/** Enough for a busy month of throwaway worktrees. The oldest is dropped first. */
+const MAX_CHECKOUTS = 64
+/** A folder that holds this many known checkouts is taken to hold nothing else. */
+const MIN_SIBLINGS = 3
+const NESTED_WORKTREE = /^(?!\.git\/)(?:[^/]+\/)?\.?worktrees\/[^/]+/
+const NOT_A_PROJECT = /^(?:[a-z]:)?\/(?:(?:Users|home)(?:\/[^/]+)?|root|tmp|private\/tmp)?$/
 
 export function isAbsolute(path: string): boolean {
   return path.startsWith('/') || path.startsWith('~') || WINDOWS_PATH.test(path)
@@ -42,10 +50,10 @@ export function resolvePath(path: string, cwd: string | undefined): string {
   return tidyPath(cwd === undefined || isAbsolute(path) ? path : `${cwd}/${path}`)
 }
 
-export function locate(name: string, layout: PathContext): Location {
-  const path = resolvePath(name, layout.cwd)
+export function locate(name: string, paths: PathContext): Location {
+  const path = resolvePath(name, paths.cwd)
   if (!isAbsolute(path)) return { id: path, name, outside: false }
-  const top = checkoutOf(path, layout.checkouts)
+  const top = checkoutOf(path, paths.checkouts)
   return { id: top ? path.slice(top.length + 1) || '.' : path, name, absolute: path, outside: !top }
 }
 
@@ -73,32 +81,11 @@ export function contentChanges({ id }: Location): string[] {
 
 /** What changes when a path may have been created. */
 export function creationChanges(location: Location): string[] {
-  return [location.id, ...foldersAbove(location.id)].map((id) => keyOf('path', id)).concat(contentChanges(location))
+  return [location.id, ...foldersAbove(location.id)].map((id) => partKey('path', id)).concat(contentChanges(location))
 }
 
 export function contentKey(id: string): string {
   return `content ${id}`
-}
-
-function foldersAbove(id: string): string[] {
-  const folders: string[] = []
-  for (let end = id.lastIndexOf('/'); end > 1 && folders.length < MAX_FOLDERS; end = id.lastIndexOf('/', end - 1)) {
-    folders.push(id.slice(0, end))
-  }
-  return folders.filter((folder) => !folder.endsWith('..'))
-}
-
-// A path means the same in every checkout of a project, so rules are keyed by what follows the checkout's top.
-
-/** Enough for a busy month of throwaway worktrees. The oldest is dropped first. */
-const MAX_CHECKOUTS = 64
-/** A folder that holds this many known checkouts is taken to hold nothing else. */
-const FARM_SIZE = 3
-const NESTED_WORKTREE = /^(?!\.git\/)(?:[^/]+\/)?\.?worktrees\/[^/]+/
-const NOT_A_PROJECT = /^(?:[a-z]:)?\/(?:(?:Users|home)(?:\/[^/]+)?|root|tmp|private\/tmp)?$/
-
-function isWithin(path: string, folder: string): boolean {
-  return path === folder || (path[folder.length] === '/' && path.startsWith(folder))
 }
 
 /** The top of the checkout that holds an absolute path. */
@@ -114,7 +101,7 @@ export function withCheckout(checkouts: readonly string[], top: string): readonl
   return checkouts.includes(top) ? checkouts : [...checkouts.slice(1 - MAX_CHECKOUTS), top]
 }
 
-/** Without a look at the disk, a session's first folder is taken for a checkout unless it lies inside one. */
+/** Where the disk cannot be looked at, a session's first folder is taken for a checkout unless it lies inside one. */
 export function withStartFolder(checkouts: readonly string[], folder: string): readonly string[] {
   if (NOT_A_PROJECT.test(folder) || checkouts.some((known) => isSubfolder(folder, known) || known === folder)) {
     return checkouts
@@ -130,6 +117,18 @@ export function isSubfolder(inner: string, outer: string): boolean {
   return inner !== outer && isWithin(inner, outer) && !NESTED_WORKTREE.test(inner.slice(outer.length + 1))
 }
 
+function foldersAbove(id: string): string[] {
+  const folders: string[] = []
+  for (let end = id.lastIndexOf('/'); end > 1 && folders.length < MAX_FOLDERS; end = id.lastIndexOf('/', end - 1)) {
+    folders.push(id.slice(0, end))
+  }
+  return folders.filter((folder) => !folder.endsWith('..'))
+}
+
+function isWithin(path: string, folder: string): boolean {
+  return path === folder || (path[folder.length] === '/' && path.startsWith(folder))
+}
+
 function innermost(path: string, checkouts: readonly string[]): string | undefined {
   let found: string | undefined
   for (const top of checkouts) if (isWithin(path, top) && top.length > (found?.length ?? 0)) found = top
@@ -137,14 +136,14 @@ function innermost(path: string, checkouts: readonly string[]): string | undefin
 }
 
 function siblingCheckout(path: string, checkouts: readonly string[]): string | undefined {
-  if (checkouts.length < FARM_SIZE) return undefined
+  if (checkouts.length < MIN_SIBLINGS) return undefined
   const parents = checkouts.map((top) => posix.dirname(top))
-  const farm = parents.find(
+  const holder = parents.find(
     (parent) =>
       path !== parent &&
       isWithin(path, parent) &&
       !NOT_A_PROJECT.test(parent) &&
-      parents.filter((other) => other === parent).length >= FARM_SIZE,
+      parents.filter((other) => other === parent).length >= MIN_SIBLINGS,
   )
-  return farm && `${farm}/${path.slice(farm.length + 1).split('/')[0]}`
+  return holder && `${holder}/${path.slice(holder.length + 1).split('/')[0]}`
 }

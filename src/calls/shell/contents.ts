@@ -1,7 +1,10 @@
+// Finds the file contents in a shell script, so that they can be left out of what is stored.
+
 import { type Command, parse, type Redirection, type SyntaxNode, type Word } from 'unbash'
 import { readCommandLine } from './command-line.js'
 import { importsOf } from './parts.js'
 import { INTERPRETER, SQL_CLIENTS } from './programs.js'
+import { inSingleQuotes, isPlainWord } from './quote.js'
 import { hasTooManySubstitutions } from './script.js'
 import { invocationsOf } from './unwrap.js'
 
@@ -14,13 +17,13 @@ interface Edit {
   text: string
 }
 
-/** Spares most commands the parser. */
+/** A script with none of these writes no contents, and need not be parsed. */
 const MAY_HAVE_CONTENTS = /<<|\b(?:echo|printf)\b|write|append|open\(|-Content|Out-File|New-Item/i
 const SHELL = /(?:^|\/)(?:(?:ba|z|da|k)?sh|pwsh|powershell(?:\.exe)?)$/
 const PRINTER = /^(?:echo|printf|Write-Output)$/i
 /** They put their input in a file. */
 const FILE_WRITER = /^(?:tee|dd|sponge|patch|Out-File|(?:Set|Add)-Content)$/i
-/** A here-document of theirs is a message. */
+/** A here-document given to these is a message, not a file. */
 const MESSAGE_TAKER = /^(?:git|gh|glab|jj|hg)$/
 const WRITING_CODE =
   /\bopen\((?:[^\n]{0,300}?,)?\s*(?:mode\s*=\s*)?['"](?:[wax][bt+]{0,2}['"]|>)|\.write_(?:text|bytes)\(|\b(?:write|append)(?:Text)?File(?:Sync)?\(|\b(?:File|Bun)\.write\(|\bfile_put_contents\(|File\]::(?:Write|Append)All/
@@ -188,7 +191,7 @@ class ContentFinder {
     const mapped = map(text)
     if (mapped === text) return
     for (const [at, word] of words.entries()) {
-      if (at === 0) this.edit(word, `'${mapped.replaceAll("'", "'\\''")}'`)
+      if (at === 0) this.edit(word, inSingleQuotes(mapped))
       else this.edit(word, '', this.script[word.pos - 1] === ' ' ? 1 : 0)
     }
   }
@@ -219,7 +222,7 @@ function wordsOf({ name, args }: Command): Word[] {
 
 /** What a command runs, behind wrappers such as `sudo`. */
 function commandLineOf(words: Word[]): { program: string; subcommands: string[] } {
-  const plain = words.map(({ value }) => (/^[\w@%+=:,./-]+$/.test(value) ? value : '_'))
+  const plain = words.map(({ value }) => (isPlainWord(value) ? value : '_'))
   return readCommandLine(invocationsOf(plain.join(' '))[0]?.words ?? [])
 }
 

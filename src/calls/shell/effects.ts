@@ -1,7 +1,16 @@
-import { CHANGES, keyOf } from '../part.js'
+// What a command does to the world, as far as its words show.
+
+import { CHANGES, partKey } from '../part.js'
 import { creationChanges, locate, type PathContext } from '../paths.js'
 import type { CommandLine } from './command-line.js'
-import { ANSWERS_NO, CHECKERS, CHECKING_WORD, GIT_LOOKERS, LOOKERS, SQL_CLIENTS } from './programs.js'
+import {
+  BUILD_AND_TEST_PROGRAMS,
+  BUILD_OR_TEST_WORD,
+  EXIT_1_IS_ANSWER,
+  READ_ONLY_GIT_COMMANDS,
+  READ_ONLY_PROGRAMS,
+  SQL_CLIENTS,
+} from './programs.js'
 import type { Word } from './script.js'
 import type { Invocation } from './unwrap.js'
 
@@ -17,27 +26,30 @@ const ADDS_COMMANDS = /^git config .*alias\.|^gh (?:extension|alias) |^(?:sudo )
 const ACTIVATION = /^(?:source|\.|eval|(?:conda|micromamba|pyenv) activate|(?:nvm|fnm) use|alias)(?: |$)/
 const SEARCH_PATH = /^(?:\w*PATH|VIRTUAL_ENV)=/
 const PLAIN_PATH = /^[^\n]{1,200}$/
-/** A command names few files that it writes; past this it is sweeping a tree. */
+/** A command names few files that it writes; one that names more is working on a whole tree. */
 const MAX_WRITTEN_PATHS = 12
 
 /** Whether the command leaves the world as it was. */
-export function onlyLooks(line: CommandLine, invocation: Invocation): boolean {
+export function isReadOnly(line: CommandLine, invocation: Invocation): boolean {
   const has = (pattern: RegExp): boolean => line.flags.some(({ name }) => pattern.test(name))
   if (invocation.writes.length > 0) return false
-  if (line.program === 'git') return GIT_LOOKERS.has(line.subcommands[0] ?? '')
+  if (line.program === 'git') return READ_ONLY_GIT_COMMANDS.has(line.subcommands[0] ?? '')
   if (line.program === 'sed') return !has(/^-[a-zA-Z]?i|^--in-place/)
   if (line.program === 'find') return !has(/^-(?:delete|exec)/)
-  return invocation.words.length === 0 || LOOKERS.has(line.program) || has(/^--(?:help|version)$/)
+  return invocation.words.length === 0 || READ_ONLY_PROGRAMS.has(line.program) || has(/^--(?:help|version)$/)
 }
 
-export function answersNo({ program, subcommands }: CommandLine): boolean {
+export function exit1IsAnswer({ program, subcommands }: CommandLine): boolean {
   return (
-    ANSWERS_NO.has(program) || (program === 'git' && /^(?:grep|diff|config|check-ignore)$/.test(subcommands[0] ?? ''))
+    EXIT_1_IS_ANSWER.has(program) ||
+    (program === 'git' && /^(?:grep|diff|config|check-ignore)$/.test(subcommands[0] ?? ''))
   )
 }
 
-export function checksWork(line: CommandLine): boolean {
-  return CHECKERS.has(line.program) || CHECKING_WORD.test(`${headOf(line)} ${line.script?.value ?? ''}`)
+export function isBuildOrTest(line: CommandLine): boolean {
+  return (
+    BUILD_AND_TEST_PROGRAMS.has(line.program) || BUILD_OR_TEST_WORD.test(`${headOf(line)} ${line.script?.value ?? ''}`)
+  )
 }
 
 /** What the command does to where later commands find their programs and modules, if anything. */
@@ -52,16 +64,16 @@ export function searchPaths(invocation: Invocation): string[] {
   return invocation.env.filter((setting) => SEARCH_PATH.test(setting))
 }
 
-/** What the success of a command that does more than look may have changed. */
-export function changesOf(line: CommandLine, invocation: Invocation, layout: PathContext | undefined): string[] {
+/** What the success of a command that is not read-only may have changed. */
+export function changesOf(line: CommandLine, invocation: Invocation, paths: PathContext | undefined): string[] {
   const changes: string[] = [CHANGES.workspace, ...installChanges(line)]
   const text = invocation.written.join(' ')
   if (CHANGES_TASKS.test(text)) changes.push(CHANGES.scripts)
   if (CHANGES_TABLES.test(text) || isSqlScript(line, invocation)) changes.push(CHANGES.schema, CHANGES.tables)
   if (ADDS_COMMANDS.test(text) || isPipedInstaller(line, invocation)) changes.push(CHANGES.programs)
-  if (!layout) return changes
+  if (!paths) return changes
   for (const path of writtenPaths(line, invocation).slice(0, MAX_WRITTEN_PATHS))
-    changes.push(...creationChanges(locate(path, layout)))
+    changes.push(...creationChanges(locate(path, paths)))
   return changes
 }
 
@@ -73,7 +85,7 @@ function installChanges(line: CommandLine): string[] {
     /^(?:pip|uv pip)/.test(head) && line.flags.some(({ name }) => /^(?:-[re]|--requirement|--editable)$/.test(name))
   const global =
     unnamed || SYSTEM_INSTALL.test(head) || line.flags.some(({ name }) => name === '-g' || name === '--global')
-  const named = line.operands.map(({ value }) => keyOf('program', value.split(/[=@<>[]/)[0] ?? ''))
+  const named = line.operands.map(({ value }) => partKey('program', value.split(/[=@<>[]/)[0] ?? ''))
   return [CHANGES.packages, ...named, ...(global ? [CHANGES.programs] : [])]
 }
 
@@ -93,7 +105,7 @@ export function headOf({ program, subcommands }: CommandLine): string {
 function writtenPaths(line: CommandLine, invocation: Invocation): string[] {
   const values = (words: Word[]): string[] => words.filter(({ dynamic }) => !dynamic).map(({ value }) => value)
   const targets = values(invocation.writes)
-  if (LOOKERS.has(line.program) || /^rm(?:dir)?$/.test(line.program)) return targets
+  if (READ_ONLY_PROGRAMS.has(line.program) || /^rm(?:dir)?$/.test(line.program)) return targets
   const operands = values(line.operands)
   const folder = operands.at(-1) ?? ''
   const copies =

@@ -1,5 +1,5 @@
 import { posix } from 'node:path'
-import { CHANGES, keyOf, type Part, part } from '../part.js'
+import { CHANGES, type Part, part, partKey } from '../part.js'
 import { existingPathParts, locate, type PathContext } from '../paths.js'
 import type { CommandLine, Flag } from './command-line.js'
 import { headOf, searchPaths } from './effects.js'
@@ -8,9 +8,9 @@ import type { Word } from './script.js'
 import type { Invocation } from './unwrap.js'
 
 /** What the earlier commands of a script mean for this one. */
-export interface Setting {
+export interface ScriptState {
   /** Missing after a `cd` to somewhere unknown. */
-  layout: PathContext | undefined
+  paths: PathContext | undefined
   /** What moved the search for programs and modules, such as an activated environment. */
   activated: string[]
   /** An earlier command may have created any file. */
@@ -25,20 +25,20 @@ const MAX_OPERAND_CHARS = 200
 const IMPORT = /(?:^|;)[ \t]*(?:import|from) +([A-Za-z_]\w*)|(?:require\(|import\(| from )['"]([@\w][\w@/.-]*)['"]/gm
 
 /** The parts of one command. */
-export function commandParts(line: CommandLine, invocation: Invocation, setting: Setting): Part[] {
+export function commandParts(line: CommandLine, invocation: Invocation, state: ScriptState): Part[] {
   const [first] = invocation.words
   if (!first || first.dynamic) return []
-  const where = setting.layout ? locate('.', setting.layout).id : '?'
-  const script = line.script && setting.layout ? locate(line.script.value, setting.layout).id : line.script?.value
+  const where = state.paths ? locate('.', state.paths).id : '?'
+  const script = line.script && state.paths ? locate(line.script.value, state.paths).id : line.script?.value
   const head = [script ? `${first.value} ${script}` : line.program, ...line.subcommands].join(' ')
   // A project's own tasks mean something else in each folder and package.
   const place = [where, ...line.selectors].filter((name) => name !== '.').join(' ')
   const task = TASK_RUNNERS.has(line.program) && place ? `${head} in ${place}` : head
   const upgrades = upgradesOf(line, first)
   const parts = [
-    ...programParts(first, invocation, setting),
-    ...moduleParts(line, invocation, setting),
-    ...pathParts(line, invocation, setting),
+    ...programParts(first, invocation, state),
+    ...moduleParts(line, invocation, state),
+    ...pathParts(line, invocation, state),
     ...subcommandParts(line, script, place, upgrades),
   ]
   for (const flag of line.flags.slice(0, MAX_FLAGS)) {
@@ -49,10 +49,10 @@ export function commandParts(line: CommandLine, invocation: Invocation, setting:
   }
   const placed = place ? `${head} in ${place}` : head
   parts.push(
-    ...operandParts(line, placed, setting),
+    ...operandParts(line, placed, state),
     part('command', placed, headOf(line), { invalidatedBy: [CHANGES.packages] }),
   )
-  const { changes } = setting
+  const { changes } = state
   if (changes.size === 0) return parts
   for (const each of parts)
     if (changes.has(each.key) || each.invalidatedBy?.some((change) => changes.has(change))) each.unsure = true
@@ -67,10 +67,10 @@ function upgradesOf({ program, script }: CommandLine, first: Word): string[] {
   return [CHANGES.programs, CHANGES.packages, ...(TASK_RUNNERS.has(program) ? [CHANGES.scripts] : [])]
 }
 
-function programParts(first: Word, invocation: Invocation, setting: Setting): Part[] {
+function programParts(first: Word, invocation: Invocation, state: ScriptState): Part[] {
   const found = (name: string, via: string | undefined): Part[] => {
     if (BUILTINS.has(name)) return []
-    const context = contextOf(invocation, setting, via)
+    const context = contextOf(invocation, state, via)
     return [
       part('program', name + context, name, {
         local: true,
@@ -82,9 +82,9 @@ function programParts(first: Word, invocation: Invocation, setting: Setting): Pa
   }
   const wrappers = invocation.wrappers.flatMap((name) => found(name, undefined))
   if (!first.value.includes('/')) return [...wrappers, ...found(first.value, invocation.via)]
-  if (!setting.layout) return wrappers
-  const { id, outside } = locate(first.value, setting.layout)
-  const traits = { local: outside, invalidatedBy: [keyOf('path', id)], unsure: setting.wrote }
+  if (!state.paths) return wrappers
+  const { id, outside } = locate(first.value, state.paths)
+  const traits = { local: outside, invalidatedBy: [partKey('path', id)], unsure: state.wrote }
   return [...wrappers, part('program', outside || id.includes('/') ? id : `./${id}`, first.value, traits)]
 }
 
@@ -93,12 +93,12 @@ export function importsOf(code: string): string[] {
   return /\b(?:try|except|catch)\b/.test(code) ? [] : [...code.matchAll(IMPORT)].map(([, py, js]) => py ?? js ?? '')
 }
 
-function moduleParts(line: CommandLine, invocation: Invocation, setting: Setting): Part[] {
+function moduleParts(line: CommandLine, invocation: Invocation, state: ScriptState): Part[] {
   const interpreter = invocation.words[0]?.value ?? ''
   if (!/python|node|tsx|bun/.test(interpreter)) return []
   const code = line.code ?? (line.script || line.module ? '' : (invocation.stdin ?? ''))
-  const where = setting.layout ? locate('.', setting.layout).id : '?'
-  const owner = `${interpreter}${contextOf(invocation, setting, invocation.via)}${where === '.' ? '' : ` in ${where}`}`
+  const where = state.paths ? locate('.', state.paths).id : '?'
+  const owner = `${interpreter}${contextOf(invocation, state, invocation.via)}${where === '.' ? '' : ` in ${where}`}`
   return [...new Set(line.module ? [line.module] : importsOf(code))].slice(0, MAX_OPERANDS).map((name) =>
     part('module', `${name} for ${owner}`, name, {
       owner,
@@ -106,23 +106,23 @@ function moduleParts(line: CommandLine, invocation: Invocation, setting: Setting
       // It may as well be a file of the project.
       invalidatedBy: [
         CHANGES.packages,
-        ...['', '.py'].map((ending) => keyOf('path', posix.join(where, name.replaceAll('.', '/') + ending))),
+        ...['', '.py'].map((ending) => partKey('path', posix.join(where, name.replaceAll('.', '/') + ending))),
       ],
-      unsure: setting.wrote,
+      unsure: state.wrote,
     }),
   )
 }
 
-function pathParts(line: CommandLine, invocation: Invocation, { layout, wrote }: Setting): Part[] {
-  if (!layout) return []
+function pathParts(line: CommandLine, invocation: Invocation, { paths, wrote }: ScriptState): Part[] {
+  if (!paths) return []
   // These ask whether the path is there.
   const probing = invocation.silenced || line.program === 'find'
   const program = invocation.words.slice(0, 1).filter(({ value }) => value.includes('/'))
-  const paths = [...program, ...(line.script ? [line.script] : []), ...invocation.reads, ...requiredOperands(line)]
+  const required = [...program, ...(line.script ? [line.script] : []), ...invocation.reads, ...requiredOperands(line)]
     .filter(({ dynamic, value }) => !dynamic && /^[^-]/.test(value))
     .slice(0, MAX_OPERANDS)
   const parts: Part[] = []
-  for (const { value } of paths) parts.push(...existingPathParts(locate(value, layout), wrote || probing))
+  for (const { value } of required) parts.push(...existingPathParts(locate(value, paths), wrote || probing))
   return parts
 }
 
@@ -171,7 +171,7 @@ function flagParts({ name, value, reader }: Flag, line: CommandLine, head: strin
   ]
 }
 
-function operandParts({ program, operands, flags }: CommandLine, owner: string, { layout, wrote }: Setting): Part[] {
+function operandParts({ program, operands, flags }: CommandLine, owner: string, { paths, wrote }: ScriptState): Part[] {
   // What these name need not exist.
   if (operands.length === 0 || /^(?:touch|mkdir|tee|ln|cp|mv|xargs)$/.test(program)) return []
   // A flag can change what an operand is for, as in `git checkout -b` or `rm -r`.
@@ -180,18 +180,18 @@ function operandParts({ program, operands, flags }: CommandLine, owner: string, 
     .filter(({ value }) => value !== '' && value.length <= MAX_OPERAND_CHARS && !value.includes('$'))
     .slice(0, MAX_OPERANDS)
     .map(({ value }) => {
-      const { id = value, absolute } = layout ? locate(value, layout) : {}
+      const { id = value, absolute } = paths ? locate(value, paths) : {}
       return part('operand', `${command} ${value.startsWith('/') ? id : value}`, value, {
         owner,
         unsure: wrote,
         // Git's operands are branches and commits too, which most of its commands can make.
-        invalidatedBy: program === 'git' ? [CHANGES.workspace] : [keyOf('path', id), CHANGES.packages],
+        invalidatedBy: program === 'git' ? [CHANGES.workspace] : [partKey('path', id), CHANGES.packages],
         probe: absolute ? { path: absolute } : undefined,
       })
     })
 }
 
-function contextOf(invocation: Invocation, setting: Setting, via: string | undefined): string {
-  const context = [...setting.activated, ...searchPaths(invocation), ...(via ? [via] : [])]
+function contextOf(invocation: Invocation, state: ScriptState, via: string | undefined): string {
+  const context = [...state.activated, ...searchPaths(invocation), ...(via ? [via] : [])]
   return context.length > 0 ? ` under ${context.join(', ')}` : ''
 }

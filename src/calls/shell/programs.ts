@@ -1,4 +1,5 @@
-// What is known about common programs. An unknown program gets the narrowest reading, so a gap costs only recall.
+// What is known about common programs. An unknown program gets the narrowest rules, so a gap here can cost a hold,
+// but causes no wrong one.
 
 const set = (names: string): ReadonlySet<string> => new Set(names.trim().split(/\s+/))
 
@@ -7,15 +8,18 @@ export const BUILTINS = set(`cd pushd popd echo printf export set unset source .
   false : pwd read local declare alias exit return wait trap shift time ulimit umask shopt mapfile readarray let
   typeset readonly getopts hash jobs disown builtin kill`)
 
-/** They only look around. `sed`, `find` and `git` do when their arguments say so. */
-export const LOOKERS = set(`ls ll tree cat bat head tail less wc grep egrep fgrep rg ag ack fd stat file du df pwd echo
+/** They only read. `sed`, `find` and `git` do when their arguments say so. */
+export const READ_ONLY_PROGRAMS =
+  set(`ls ll tree cat bat head tail less wc grep egrep fgrep rg ag ack fd stat file du df pwd echo
   printf which whereis type command test [ true false : diff cmp sort uniq cut tr nl awk jq yq xxd od realpath readlink
   basename dirname date whoami id uname printenv env ps pgrep lsof man sleep cd pushd popd column set export`)
 
-export const GIT_LOOKERS = set('status log diff show blame grep ls-files ls-tree rev-parse cat-file describe shortlog')
+export const READ_ONLY_GIT_COMMANDS = set(
+  'status log diff show blame grep ls-files ls-tree rev-parse cat-file describe shortlog',
+)
 
 /** Exit status 1 means "no" or "they differ". */
-export const ANSWERS_NO = set(
+export const EXIT_1_IS_ANSWER = set(
   'grep egrep fgrep rg ag ack find diff cmp test [ which whereis type command pgrep pkill lsof',
 )
 
@@ -37,7 +41,7 @@ export const TASK_RUNNERS = set('npm pnpm yarn bun deno make just task mise turb
 
 /** Their flags differ between systems, and short ones can be joined, as in `-la`. */
 export const SYSTEM_TOOLS = new Set([
-  ...LOOKERS,
+  ...READ_ONLY_PROGRAMS,
   ...READERS,
   ...PATTERN_READERS,
   ...set('cp mv ln mkdir touch tar find xargs base64 curl wget tee kill pkill mktemp'),
@@ -47,16 +51,20 @@ export const SYSTEM_TOOLS = new Set([
 export const STANDALONE = set('git gh docker podman kubectl helm go terraform aws gcloud az brew')
 
 /** Build, test and lint programs that take no subcommand. */
-export const CHECKERS = set(`pytest py.test unittest tox nox mypy pyright flake8 pylint black isort tsc eslint prettier
+export const BUILD_AND_TEST_PROGRAMS =
+  set(`pytest py.test unittest tox nox mypy pyright flake8 pylint black isort tsc eslint prettier
   jest mocha ava gcc g++ cc clang clang++ rustc javac gofmt shellcheck rspec rubocop phpunit ctest ninja`)
 
 /** A subcommand, script or program that builds, tests or lints. */
-export const CHECKING_WORD =
+export const BUILD_OR_TEST_WORD =
   /(?:^|[-:_./\s])(?:tests?|runtests|vitest|lint|check|checks|typecheck|build|compile|vet|clippy|verify|fmt|format|ci|e2e)(?:$|[-:_.\s])/
 
 /** How many words after the program name its subcommand, where that is known. */
 export const SUBCOMMAND_DEPTH = new Map<string, number>([
-  ...[...SYSTEM_TOOLS, ...CHECKERS, 'psql', 'mysql', 'sqlite3', 'ssh'].map((name): [string, number] => [name, 0]),
+  ...[...SYSTEM_TOOLS, ...BUILD_AND_TEST_PROGRAMS, 'psql', 'mysql', 'sqlite3', 'ssh'].map((name): [string, number] => [
+    name,
+    0,
+  ]),
   ...[...TASK_RUNNERS, ...set('git go cargo pip pip3 uv poetry docker podman kubectl helm brew apt apt-get terraform')]
     .concat(...set('ruff biome golangci-lint vitest dotnet mvn systemctl'))
     .map((name): [string, number] => [name, 1]),

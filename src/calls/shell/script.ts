@@ -36,7 +36,7 @@ const MAX_SUBSTITUTIONS = 32
 const SUBSTITUTION = /[$<>]\(/g
 const LITERAL_PARTS = new Set(['Literal', 'SingleQuoted', 'AnsiCQuoted'])
 
-/** A script's simple commands in order, each with its bearing on the exit status. None if the script is broken. */
+/** A script's simple commands in order, each with its role in the exit status. None if the script is broken. */
 export function commandsOf(source: string, role: StepRole = 'decisive'): SimpleCommand[] {
   if (hasTooManySubstitutions(source)) return []
   const walker = new Walker()
@@ -45,6 +45,7 @@ export function commandsOf(source: string, role: StepRole = 'decisive'): SimpleC
     if (script.errors?.length) return []
     walker.list(script.commands, { role, subshells: [] })
   } catch {
+    // Deep nesting overflows the stack.
     return []
   }
   return walker.commands.length > MAX_COMMANDS ? [] : walker.commands
@@ -63,7 +64,7 @@ class Walker {
   list(statements: readonly Statement[], at: Position): void {
     for (const [index, statement] of statements.entries()) {
       const counts = !statement.background && (this.exitsOnError || index === statements.length - 1)
-      this.node(statement.command, counts ? at : aside(at))
+      this.node(statement.command, counts ? at : asIncidental(at))
     }
   }
 
@@ -76,12 +77,12 @@ class Walker {
         // Success proves only the commands that follow the last `||` and its alternative.
         const lastOr = node.operators.lastIndexOf('||')
         for (const [index, command] of node.commands.entries()) {
-          this.node(command, lastOr < 0 || index > lastOr + 1 ? at : aside(at))
+          this.node(command, lastOr < 0 || index > lastOr + 1 ? at : asIncidental(at))
         }
         break
       }
       case 'Pipeline': {
-        const last = node.prefixes.some(({ type }) => type === 'Negation') ? aside(at) : at
+        const last = node.prefixes.some(({ type }) => type === 'Negation') ? asIncidental(at) : at
         const early: Position =
           last.role === 'decisive' && !this.pipesFail ? { role: 'piped', subshells: last.subshells } : last
         const start = this.commands.length
@@ -102,7 +103,7 @@ class Walker {
         this.node(node.command, at)
         break
       default:
-        for (const body of conditionalBodies(node)) this.list(body, aside(at))
+        for (const body of conditionalBodies(node)) this.list(body, asIncidental(at))
     }
   }
 
@@ -147,7 +148,7 @@ function silenceFiltered(pipeline: SimpleCommand[]): void {
   for (const command of pipeline.slice(0, Math.max(0, lastFilter))) command.silenced ||= command.mergesErrors
 }
 
-function aside(at: Position): Position {
+function asIncidental(at: Position): Position {
   return { role: 'incidental', subshells: at.subshells }
 }
 

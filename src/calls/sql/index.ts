@@ -1,9 +1,8 @@
 import { digest } from '../../events/digest.js'
 import { isRecord } from '../../events/json.js'
 import { type ParsedInput, textField, wordsOfName } from '../family.js'
-import { CHANGES, keyOf, type Part, part, type Step } from '../part.js'
+import { CHANGES, type Part, part, partKey, type Step } from '../part.js'
 import { constructsOf } from './constructs.js'
-import { insertedValues } from './inserted.js'
 import { type References, referencesOf } from './references.js'
 import { isIdentifier, KEYWORDS, statementsOf, type Token, tokenize } from './tokens.js'
 
@@ -14,16 +13,25 @@ const STATEMENT =
 const DATABASE_FIELDS = ['database', 'db', 'connection', 'datasource', 'project_id', 'schema']
 const ROLE_FIELDS = ['role', 'user', 'username']
 const READS_OR_WRITES = /^(?:select|with|insert|update|delete|replace|\()$/
-const LOOKS = /^(?:show|desc|describe|explain|pragma)$/
+const INSPECTS = /^(?:show|desc|describe|explain|pragma)$/
 const CATALOGUE = /^(?:information_schema|pg_|sqlite_)/i
 const AGGREGATE = /^(?:count|sum|avg|min|max)$/i
 const VALUES = new Set<Token['type']>(['string', 'number', 'parameter'])
 const NARROWING = new Set(['where', 'limit', 'fetch', 'top', 'group'])
 /** A longer script is a migration or a dump; no one statement of it predicts the outcome. */
 const MAX_STATEMENTS = 32
+/** Bounds the look-ups that one statement costs. */
+const MAX_VALUES = 48
+const MAX_VALUE_CHARS = 120
+
+/** A value that an INSERT gives a column. Without a list of columns, the column is its position. */
+interface Inserted {
+  column: string
+  value: string
+}
 
 /** Tools that run SQL: known by their name, or by an argument that reads as a statement. */
-export function recogniseSql(tool: string, input: unknown): ParsedInput | undefined {
+export function parseSqlCall(tool: string, input: unknown): ParsedInput | undefined {
   const sql = typeof input === 'string' ? input : textField(input, ['sql', 'query', 'statement', 'input'])
   if (sql === undefined) return undefined
   const names = wordsOfName(tool)
@@ -36,9 +44,9 @@ export function recogniseSql(tool: string, input: unknown): ParsedInput | undefi
   return {
     family: 'sql',
     text: sql,
-    essence: [database, tokens.filter(({ word }) => word !== ';').map(spelling), parameters],
+    canonicalInput: [database, tokens.filter(({ word }) => word !== ';').map(spelling), parameters],
     role: textField(input, ROLE_FIELDS),
-    invalidatedBy: (_layout, [step]) => [
+    invalidatedBy: (_paths, [step]) => [
       CHANGES.schema,
       ...(step?.parts.find(({ kind }) => kind === 'value')?.invalidatedBy ?? []),
     ],
@@ -75,15 +83,15 @@ function statementStep(tokens: Token[], suffix: string, parameters: readonly unk
       }),
     ),
   ]
-  const drastic = tokens.some(overwritesRows)
+  const destructive = tokens.some(overwritesRows)
   return {
     words,
     parts: [...new Map(parts.map((each) => [`${each.key} ${each.name}`, each])).values()],
     role: 'decisive',
-    destructive: drastic,
-    writes: drastic || tokens.some(({ word }) => word === 'into') || /^(?:create|alter)$/.test(verb),
+    destructive,
+    writes: destructive || tokens.some(({ word }) => word === 'into') || /^(?:create|alter)$/.test(verb),
     changes: verb === 'delete' ? [rowsKey(table, suffix)] : schemaChanges(tokens, suffix),
-    readOnly: LOOKS.test(verb) || references.tables.some(({ name }) => CATALOGUE.test(name)),
+    readOnly: INSPECTS.test(verb) || references.tables.some(({ name }) => CATALOGUE.test(name)),
   }
 }
 
@@ -97,7 +105,7 @@ function nameParts({ tables, columns, functions }: References, suffix: string): 
   const columnPart = (owners: string[], column: string, name: string): Part =>
     part('column', `${owners.join('|')}.${column}${suffix}`, name, {
       owner: owners.join('|'),
-      among: { key: keyOf('column', column + suffix), tables: owners },
+      among: { key: partKey('column', column + suffix), tables: owners },
       invalidatedBy: [...owners.map((owner) => definitionKey(owner, suffix)), CHANGES.tables],
     })
   return [
@@ -131,6 +139,34 @@ function shapeParts(tokens: Token[], { tables, functions }: References, suffix: 
     parts.push(part('scan', table.id + suffix, table.name, traits))
   }
   return parts
+}
+
+/** The plain values of an INSERT that would fail on a duplicate. One that handles conflicts has none. */
+function insertedValues(tokens: Token[], parameters: readonly unknown[]): Inserted[] {
+  const start = tokens.findIndex(({ word }) => word === 'values')
+  const handlesConflicts =
+    tokens[1]?.word !== 'into' || tokens.some(({ word }) => word === 'conflict' || word === 'duplicate')
+  if (tokens[0]?.word !== 'insert' || start < 0 || handlesConflicts) return []
+  const open = tokens.findIndex(({ word }) => word === '(')
+  const columns = tokens.slice(open, start).filter(isIdentifier)
+  const inserted: Inserted[] = []
+  let [depth, position, anonymous] = [0, 0, 0]
+  for (const [index, token] of tokens.entries()) {
+    const parameter =
+      token.type === 'parameter'
+        ? parameters[/^\$\d/.test(token.text) ? Number(token.text.slice(1)) - 1 : anonymous++]
+        : undefined
+    if (index <= start) continue
+    if (token.word === '(' && depth++ === 0) position = 0
+    else if (token.word === ')') depth--
+    else if (token.word === ',' && depth === 1) position++
+    const standsAlone =
+      depth === 1 && /^[(,]$/.test(tokens[index - 1]?.word ?? '') && /^[),]$/.test(tokens[index + 1]?.word ?? '')
+    const value = token.type === 'string' || token.type === 'number' ? token.text : parameter
+    if (!standsAlone || (typeof value !== 'string' && typeof value !== 'number')) continue
+    inserted.push({ column: columns[position]?.text.toLowerCase() ?? `#${position + 1}`, value: String(value) })
+  }
+  return inserted.filter(({ value }) => value.length <= MAX_VALUE_CHARS).slice(0, MAX_VALUES)
 }
 
 function describedTable([verb, name, more]: Token[]): References {

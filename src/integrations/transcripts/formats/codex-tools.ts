@@ -1,3 +1,4 @@
+import { quote } from '../../../calls/shell/quote.js'
 import type { Call } from '../../../events/call.js'
 import { parseJson } from '../../../events/json.js'
 import { objectOf, stringOf } from '../../fields.js'
@@ -9,7 +10,6 @@ export type ToolUse = Pick<Call, 'tool' | 'input'>
 const SHELL_TOOLS = new Set(['shell', 'shell_command', 'exec_command', 'local_shell', 'container.exec'])
 const SHELL_PROGRAM = /(?:^|[\\/])(?:(?:ba|z|da|k)?sh|fish|pwsh|powershell|cmd)(?:\.exe)?$/i
 const SCRIPT_FLAG = /^(?:-[il]{0,2}c|-Command|\/c)$/i
-const PLAIN_WORD = /^[\w@%+=:,./-]+$/
 const INNER_CALL = /^(?:exec_command\(\s*\{\s*"?cmd"?\s*:|(apply_patch)\()\s*"/
 
 /** A call of Codex's, as its hooks would report it. */
@@ -26,7 +26,7 @@ export function commandUse(command: unknown): ToolUse | undefined {
   if (!Array.isArray(command) || !command.every((word) => typeof word === 'string')) return undefined
   if (command[0] === 'apply_patch') return patch(command[1])
   const isScript = SHELL_PROGRAM.test(command[0] ?? '') && SCRIPT_FLAG.test(command.at(-2) ?? '')
-  return commandUse(isScript ? command.at(-1) : command.map(quoted).join(' '))
+  return commandUse(isScript ? command.at(-1) : command.map(quote).join(' '))
 }
 
 /** The one command or patch of an `exec` script that has just one, spelled out as a string. */
@@ -51,8 +51,4 @@ function leadingString(source: string): string | undefined {
 
 function patch(command: string | undefined): ToolUse | undefined {
   return command === undefined ? undefined : { tool: 'apply_patch', input: { command } }
-}
-
-function quoted(word: string): string {
-  return PLAIN_WORD.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`
 }

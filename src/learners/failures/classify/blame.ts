@@ -1,7 +1,7 @@
 // Finds the part of a call that an error is about.
 
 import { fieldIdentity } from '../../../calls/json.js'
-import { keyOf, type ParsedCall, type Part, type PartKind, type Step } from '../../../calls/part.js'
+import { type ParsedCall, type Part, type PartKind, partKey, type Step } from '../../../calls/part.js'
 import { constructAt } from '../../../calls/sql/constructs.js'
 import { isFieldName } from '../../../calls/structure.js'
 import { isOverridingField } from '../fix/safeguards.js'
@@ -83,7 +83,7 @@ function refusesAll({ key, name }: Part, line: string): boolean {
 function blameAbsence(step: Step | undefined, { name, line, output = line }: ErrorInfo): Blame | undefined {
   const part = step?.parts.find(({ kind }) => kind === 'tool')
   if (!step || !part || !name || !isAlwaysRequired(trimmed(name), line, output)) return undefined
-  const field = keyOf('field', fieldIdentity(part.name, trimmed(name)))
+  const field = partKey('field', fieldIdentity(part.name, trimmed(name)))
   // A field that is there was not the one meant, or is needed at another level.
   if (step.parts.some(({ key }) => key === field)) return undefined
   return { part: { ...part, local: false }, step, unless: [field] }

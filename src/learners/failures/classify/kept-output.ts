@@ -2,7 +2,7 @@
 
 import { posix } from 'node:path'
 import { isDeepStrictEqual, stripVTControlCharacters } from 'node:util'
-import { contentsOf } from '../../../calls/accept.js'
+import { droppedContents } from '../../../calls/accept.js'
 import { parseAlone } from '../../../calls/parse.js'
 import type { ParsedCall, Step } from '../../../calls/part.js'
 import type { Call, Result } from '../../../events/call.js'
@@ -58,7 +58,7 @@ export function withKeptOutput(
   if (!failure)
     return { ...result, output: [OMITTED, OMITTED_DOUBTFUL, OMITTED_DECLINED, HOLD_OPENING].find(isAlike) ?? output }
 
-  const contents = contentsOf(given)
+  const contents = droppedContents(given)
   // A read is taken for a failure when the file opens like an error.
   const printsFile =
     parsed.family === 'shell' ? parsed.steps.some(printsData) : parsed.family === 'file' && result.inferred

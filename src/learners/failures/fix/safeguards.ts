@@ -1,5 +1,5 @@
 import { wordsOfName } from '../../../calls/family.js'
-import { GIT_LOOKERS, LOOKERS } from '../../../calls/shell/programs.js'
+import { READ_ONLY_GIT_COMMANDS, READ_ONLY_PROGRAMS } from '../../../calls/shell/programs.js'
 
 /** Words that switch a safeguard off. */
 const OVERRIDES =
@@ -69,7 +69,7 @@ function folded(word: string): string {
  */
 function pastReaderFlags(words: readonly string[]): number {
   const [program = '', subcommand = ''] = words
-  if (!(program === 'git' ? GIT_LOOKERS.has(subcommand) : LOOKERS.has(program))) return 0
+  if (!(program === 'git' ? READ_ONLY_GIT_COMMANDS.has(subcommand) : READ_ONLY_PROGRAMS.has(program))) return 0
   let at = program === 'git' ? 2 : 1
   while (words[at]?.startsWith('-')) at++
   return at

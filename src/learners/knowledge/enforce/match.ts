@@ -3,6 +3,7 @@
 import { posix } from 'node:path'
 import { type CommandLine, readCommandLine } from '../../../calls/shell/command-line.js'
 import { TASK_RUNNERS } from '../../../calls/shell/programs.js'
+import { quote } from '../../../calls/shell/quote.js'
 import { invocationsOf } from '../../../calls/shell/unwrap.js'
 import type { Binding } from '../../../events/knowledge-items.js'
 
@@ -180,6 +181,5 @@ export function boundProgram(binding: Binding): string {
 
 /** Words as a shell command. An assignment is not quoted, since it would then be taken for a program. */
 export function commandText(words: readonly string[]): string {
-  const isPlain = (word: string): boolean => /^[\w@%+=:,./-]+$/.test(word) || ASSIGNMENT.test(word)
-  return words.map((word) => (isPlain(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(' ')
+  return words.map((word) => (ASSIGNMENT.test(word) ? word : quote(word))).join(' ')
 }

@@ -5,7 +5,7 @@ import type { ParsedCall } from '../../../calls/part.js'
 import type { PathContext } from '../../../calls/paths.js'
 import type { CallEvent, HoldEvent, StoredCall } from '../../../events/events.js'
 import { isRecord } from '../../../events/json.js'
-import { teaches } from '../../../learners/failures/causes.js'
+import { isLasting } from '../../../learners/failures/classify/causes.js'
 import { classify } from '../../../learners/failures/classify/classify.js'
 import { withKeptOutput } from '../../../learners/failures/classify/kept-output.js'
 
@@ -27,7 +27,7 @@ export function withoutContents<Event extends CallEvent | HoldEvent>(event: Even
 /** A call with no more text than learning needs. A failure that teaches a rule is kept whole, as its evidence. */
 export function thinCall(event: CallEvent, paths: PathContext): CallEvent {
   const parsed = parseCall(event.call, paths)
-  if (teaches(classify(parsed, event.result).class)) return event
+  if (isLasting(classify(parsed, event.result).class)) return event
   const result = withKeptOutput(event.call, event.call, event.result, { isEvidence: false })
   const call = thinRequest(event.call, paths, parsed)
   return { ...event, call: { ...call, id: undefined }, result: { ...result, durationMs: undefined } }
