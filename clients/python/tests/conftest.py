@@ -8,7 +8,7 @@ import pytest
 from support import Relay, serve
 
 import hardwon
-from hardwon._backlog import spool_folder
+from hardwon._spool import spool_folder
 
 REPOSITORY = Path(__file__).parents[3]
 cases = {}

@@ -1,5 +1,6 @@
 import asyncio
 import socket
+import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timezone
 from types import SimpleNamespace
@@ -8,7 +9,7 @@ import pytest
 from support import WORKED, Server, bash, learn_typo, ledger, run_script
 
 import hardwon
-from hardwon import _backlog, _spool
+from hardwon import _spool
 
 
 @pytest.fixture
@@ -48,7 +49,7 @@ def test_a_slow_look_up_of_the_servers_name_earns_a_longer_pause(monkeypatch):
         raise socket.gaierror
 
     monkeypatch.setattr(socket, "getaddrinfo", look_up)
-    monkeypatch.setattr(_spool, "time", SimpleNamespace(monotonic=lambda: now))
+    monkeypatch.setattr(_spool, "time", SimpleNamespace(monotonic=lambda: now, time=time.time, time_ns=time.time_ns))
     with hardwon.open("http://localhost:1", token="t") as client:
         while (now := now + 1) < 100:
             assert client.check(bash("ls")).action == "pass"
@@ -103,7 +104,7 @@ def test_each_threads_outcomes_keep_their_order_through_outages(relay, relayed, 
 
 @pytest.mark.parametrize(("limit", "value"), [("MAX_OUTCOMES", 3), ("MAX_BYTES", 35_000)])
 def test_a_full_spool_drops_its_oldest(limit, value, relay, relayed, memory, scope, tmp_path, monkeypatch, caplog):
-    monkeypatch.setattr(_backlog, limit, value)
+    monkeypatch.setattr(_spool, limit, value)
     relay.fault = "hangs up"
     with relayed.open(scope=scope) as client:
         for n in range(6):
@@ -171,7 +172,7 @@ def test_outcomes_of_a_killed_process_wait_privately_and_arrive_once(relay, rela
         os.kill(os.getpid(), signal.SIGKILL)
     """)
     assert script.returncode == -9, script.stderr
-    folder = _backlog.spool_folder()
+    folder = _spool.spool_folder()
     files = sorted(folder.iterdir())
     assert [path.stat().st_mode & 0o777 for path in (folder, *files)] == [0o700, 0o600, 0o600, 0o600]
     assert b"tulip" not in files[1].read_bytes()
@@ -192,7 +193,7 @@ def test_damaged_and_old_outcomes_do_not_block_the_rest(relay, relayed, memory, 
     with relayed.open(scope=scope) as client:
         for command in ("old", "damaged", "ls"):
             client.record(bash(command), WORKED)
-        old, damaged, _ = sorted(_backlog.spool_folder().iterdir())
+        old, damaged, _ = sorted(_spool.spool_folder().iterdir())
         old.rename(old.with_name("0" * 20 + old.name[20:]))
         damaged.write_bytes(b"\0\0")
         relay.fault = None

@@ -1,18 +1,20 @@
-"""What the views of one open memory share."""
+"""The state of an open memory, which all of its scopes share."""
 
 from __future__ import annotations
 
 import asyncio
 import atexit
+import logging
 import os
 import uuid
 from typing import Any
 
-from ._log import log
 from ._repository import current_scope
 from ._request import Plan, T
 from ._spool import Spool
 from ._transport import Transport
+
+log = logging.getLogger("hardwon")
 
 #: A script that is ending waits this long, at most, for its outcomes to be sent.
 _CLOSING_S = 10.0
@@ -66,7 +68,7 @@ class Connection:
             return value
 
     def close(self) -> None:
-        """Sends what waits, and lets go of everything. Safe to call twice."""
+        """Sends what waits, and closes the connections. Safe to call twice."""
         try:
             _open.remove(self)
         except KeyError:

@@ -48,7 +48,7 @@ _ECHO = re.compile(
     re.DOTALL,
 )
 
-#: The server's own stand-ins. By the second it knows that a step behind a pipe may have failed.
+#: The server's own placeholders. The second tells it that a step behind a pipe may have failed.
 _OMITTED = "[omitted]"
 _OMITTED_DOUBTFUL = "[omitted; not clean]"
 _HOLD_OPENING = "Hardwon held this call:"
@@ -108,7 +108,7 @@ def without_contents(tool: str, value: Any, dropped: list[str]) -> Any:
 
 
 def needed_output(tool: str, value: Any, result: Result, dropped: list[str]) -> str | None:
-    """Of a failure, the output less the lines that it quotes of a file. Of a success, the lines that may show one."""
+    """Of a failure, the output less the lines that it quotes of a file. Of a success, lines that show errors."""
     output = result.output
     if not output or not isinstance(output, str):
         return output
@@ -121,7 +121,7 @@ def needed_output(tool: str, value: Any, result: Result, dropped: list[str]) -> 
     command = _command_of(tool, value)
     if not command or not _TROUBLE.search(output):
         return _OMITTED
-    # The exit status of a single command tells all, unless it was guessed or the host takes 1 for a success.
+    # The exit status of a single command is enough, unless it was guessed or the host takes 1 for a success.
     if not result.inferred and not re.search(r"[|;\n]|&(?![&\d])(?<!&&)|\b(?:find|grep|rg|diff)\b", command):
         return _OMITTED_DOUBTFUL
     words = _words_of(command)

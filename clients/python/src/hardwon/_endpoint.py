@@ -31,7 +31,7 @@ class Endpoint:
 
     @property
     def destination(self) -> str:
-        """The token counts, since an outcome sent with another would be another source's."""
+        """It includes the token, since an outcome sent with another token would count for another source."""
         return f"{self.url.rstrip('/')} {self.token}"
 
     @property

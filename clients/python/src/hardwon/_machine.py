@@ -53,15 +53,15 @@ def _is_container(root: str) -> bool:
     if any(os.path.exists(root + file) for file in _CONTAINER_FILES) or any(map(os.environ.get, _CONTAINER_VARIABLES)):
         return True
     # Runtimes that leave no other sign mount the host name into the container.
-    return " /etc/hostname " in _text_of(root + "/proc/self/mountinfo")
+    return " /etc/hostname " in _read_text(root + "/proc/self/mountinfo")
 
 
 def _image_name(root: str) -> str:
     """A container cannot see its image's id, so the name is a hash of the system and of the installed software."""
     folders = sorted(path for folder in _SOFTWARE_FOLDERS for path in _expand(root, "", folder.split("/")[1:]))
-    listings = ((folder, sorted(filter(_is_stable, _names_in(root + folder)))) for folder in folders)
+    listings = ((folder, sorted(filter(_is_stable, _list_folder(root + folder)))) for folder in folders)
     software = ["/".join([folder, *names]) for folder, names in listings if names]
-    release = re.sub(r"[^ -~]", "", _text_of(root + "/etc/os-release"))
+    release = re.sub(r"[^ -~]", "", _read_text(root + "/etc/os-release"))
     described = json.dumps([platform.machine(), release, software], separators=(",", ":"))
     return f"image-{hashlib.sha256(described.encode()).hexdigest()[:_IMAGE_HASH_CHARS]}"
 
@@ -76,18 +76,18 @@ def _expand(root: str, folder: str, pattern: list[str]) -> list[str]:
     if not pattern:
         return [folder]
     name, *rest = pattern
-    names = _names_in(root + folder) if name == "*" else [name]
+    names = _list_folder(root + folder) if name == "*" else [name]
     return [path for each in names for path in _expand(root, f"{folder}/{each}", rest)]
 
 
-def _names_in(folder: str) -> list[str]:
+def _list_folder(folder: str) -> list[str]:
     try:
         return os.listdir(folder)
     except OSError:
         return []
 
 
-def _text_of(file: str) -> str:
+def _read_text(file: str) -> str:
     try:
         return Path(file).read_text(encoding="latin-1")
     except OSError:

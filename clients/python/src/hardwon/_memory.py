@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import logging
 import math
 import os
 import re
@@ -20,12 +21,13 @@ from ._connection import Connection
 from ._endpoint import Endpoint
 from ._guard import Guard, GuardOptions
 from ._local import LocalServer
-from ._log import log
 from ._transport import Transport
 from .errors import InputError
 
 if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
+
+log = logging.getLogger("hardwon")
 
 Tool = TypeVar("Tool", bound=Callable[..., Any])
 

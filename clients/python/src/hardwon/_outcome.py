@@ -1,4 +1,4 @@
-"""Reads what a tool returned or raised. Naming the failure is left to the server."""
+"""Reads what a tool returned or raised. Classifying the failure is left to the server."""
 
 from __future__ import annotations
 

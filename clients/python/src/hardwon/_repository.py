@@ -13,7 +13,7 @@ _REMOTE = re.compile(r'^\s*\[remote\s+"(.*?)"\][^[]*?^\s*url\s*=\s*(?:"((?:\\.|[
 _NETWORK_REMOTE = re.compile(r"(?!file:)[^/\\:]{2,}:", re.I)
 
 
-def checkout_of(folder: str | os.PathLike[str]) -> str | None:
+def find_checkout(folder: str | os.PathLike[str]) -> str | None:
     """The top of the git checkout that holds a folder."""
     path = Path(folder)
     tops = (path, *path.parents) if path.is_absolute() else ()
@@ -23,7 +23,7 @@ def checkout_of(folder: str | os.PathLike[str]) -> str | None:
 def current_scope() -> str | None:
     """The scope of the repository around the current folder. It reads git's files, since git may not be installed."""
     with suppress(OSError):
-        if top := checkout_of(Path.cwd()):
+        if top := find_checkout(Path.cwd()):
             shared = _shared_folder(Path(top))
             found = _REMOTE.findall((shared / "config").read_text("utf-8", "replace"))
             if not found:
@@ -34,7 +34,7 @@ def current_scope() -> str | None:
 
 
 def scope_of_remote(remote: str) -> str | None:
-    """`github.com/owner/name`, without credentials. tests/remotes.json holds it to src/events/repository.ts."""
+    """`github.com/owner/name`, without credentials. tests/remotes.json keeps it equal to the Node side."""
     if not _NETWORK_REMOTE.match(remote):
         return None
     written, has_scheme = re.subn(r"^(?:\w+::)?[\w+.-]+://", "", remote)

@@ -20,7 +20,7 @@ TIMEOUT_S = 60.0
 BULK_TIMEOUT_S = 300.0
 
 
-class FaultError(StoreError):
+class ServerFaultError(StoreError):
     """The server, or a proxy before it, is up but fails on this request, and may well do so again."""
 
 
@@ -32,7 +32,7 @@ _ERRORS: dict[str, type[HardwonError]] = {
     "not_found": NotFoundError,
     "unauthorized": AccessError,
     "forbidden": AccessError,
-    "internal": FaultError,
+    "internal": ServerFaultError,
 }
 
 
@@ -84,7 +84,7 @@ def to_json(value: object) -> bytes:
         raise InputError(f"The request cannot be written as JSON: {error}") from None
 
 
-def refusal(response: httpx.Response, body: bytes) -> HardwonError:
+def error_of(response: httpx.Response, body: bytes) -> HardwonError:
     """The error that an unsuccessful answer stands for."""
     if response.is_redirect:
         return StoreError("The server answered with a redirect, which is not followed with a token. Give its real URL.")
@@ -92,5 +92,5 @@ def refusal(response: httpx.Response, body: bytes) -> HardwonError:
         problem = json.loads(body)["error"]
         return _ERRORS.get(problem["code"], StoreError)(problem["message"])
     except (ValueError, TypeError, KeyError):
-        kind = FaultError if response.status_code in _REJECTIONS else StoreError
+        kind = ServerFaultError if response.status_code in _REJECTIONS else StoreError
         return kind(f"The server answered {response.status_code} {response.reason_phrase}.")

@@ -13,7 +13,7 @@ import httpx
 
 from ._endpoint import Endpoint
 from ._local import LocalServer
-from ._request import TIMEOUT_S, Request, refusal
+from ._request import TIMEOUT_S, Request, error_of
 from .errors import StoreError
 
 _CHUNK_BYTES = 1 << 16
@@ -78,7 +78,7 @@ class Transport:
 
         with closing(response):
             if not response.is_success:
-                raise refusal(response, b"".join(chunks()))
+                raise error_of(response, b"".join(chunks()))
             yield chunks()
 
     @asynccontextmanager
@@ -98,7 +98,7 @@ class Transport:
 
         async with aclosing(response):
             if not response.is_success:
-                raise refusal(response, b"".join([chunk async for chunk in chunks()]))
+                raise error_of(response, b"".join([chunk async for chunk in chunks()]))
             yield chunks()
 
     def close(self) -> None:

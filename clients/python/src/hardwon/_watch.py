@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import inspect
+import logging
 import os
 import re
 import time
@@ -13,11 +14,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ._api.calls import CallOperations
-from ._log import log
 from ._outcome import result_of_error, result_of_value
 from ._plain import plain
 from ._request import Plan
 from .models import Advice, Call, Result
+
+log = logging.getLogger("hardwon")
 
 #: A long random run, a UUID or a time in milliseconds. Any other id may be a counter, such as `call_1`.
 _UNIQUE_ID = re.compile(r"[A-Za-z\d]{20}|[\da-f]{8}-[\da-f]{4}-[\da-f]{4}-|\d{13}")
@@ -26,17 +28,20 @@ _NEARLY = 0.9
 
 ReadResult = Callable[[Any], Result | None]
 
+#: The field that carries a note in a result that is an object.
+NOTE_FIELD = "hardwon"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Handling:
-    """How one call is described, and how Hardwon may speak of it.
+    """How one call is described, and how a hold or a note about it is delivered.
 
     Attributes:
         describe: The call.
         held: Answers in the tool's place, or raises. Without it, the call is only recorded.
         read: Reads what the tool returned.
-        note_value: What to return for a value that earned a note.
-        note_error: Takes the note that an exception earned. The exception goes on its way.
+        note_value: What to return for a value that got a note.
+        note_error: Takes the note about an exception. The exception is raised all the same.
         time_limit: Seconds after which the framework cancels the call.
     """
 
@@ -49,7 +54,7 @@ class Handling:
 
 
 class Watcher:
-    """Checks, runs and records. With nothing to say, it returns or raises exactly what the tool did."""
+    """Checks, runs and records. Without a hold or a note, it returns or raises exactly what the tool did."""
 
     def __init__(
         self,
@@ -147,3 +152,10 @@ class Watcher:
 def is_a(value: object, *class_names: str) -> bool:
     """`isinstance`, for the classes of frameworks that may not be installed."""
     return any(base.__name__ in class_names for base in type(value).__mro__)
+
+
+def with_note(value: Any, note: Advice) -> Any:
+    """A text or a `dict` that carries the note. Any other value has no room for one, and comes back as it is."""
+    if isinstance(value, str):
+        return f"{value}\n\n{note.message}" if value else note.message
+    return {**value, NOTE_FIELD: note.message} if type(value) is dict else value

@@ -14,7 +14,7 @@ class InputError(HardwonError, ValueError):
 
 
 class NotFoundError(InputError):
-    """Nothing within the token's reach has that id or name."""
+    """Nothing in the token's scopes has that id or name."""
 
 
 class AccessError(HardwonError):

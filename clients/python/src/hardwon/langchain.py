@@ -16,9 +16,8 @@ from langgraph.prebuilt.tool_node import ToolCallRequest
 from langgraph.types import Command
 
 from ._memory import AsyncMemory, Memory
-from ._notes import with_note
 from ._outcome import result_of_value
-from ._watch import Handling, ReadResult, Watcher
+from ._watch import Handling, ReadResult, Watcher, with_note
 from .models import Advice, Call, Result
 
 __all__ = ["HardwonMiddleware"]

@@ -17,8 +17,7 @@ from agents.tool_context import ToolContext
 from pydantic import BaseModel
 
 from ._memory import AsyncMemory, Memory
-from ._notes import with_note
-from ._watch import Handling, ReadResult, Watcher
+from ._watch import Handling, ReadResult, Watcher, with_note
 from .models import Advice, Call
 
 __all__ = ["with_hardwon"]

@@ -13,7 +13,7 @@ from .._contents import needed_output, without_contents
 from .._machine import look_for, this_machine
 from .._plain import clip, plain
 from .._redaction import without_secrets_of
-from .._repository import checkout_of
+from .._repository import find_checkout
 from .._request import Plan, Request, send
 from ..models import Advice, Call, Recorded, Result, ThingState
 from .section import Mode, Section, operation
@@ -90,7 +90,7 @@ class CallOperations(Section[Mode]):
             "session": self._connection.session,
             "machine": machine,
             "at": datetime.now(timezone.utc),
-            "checkout": checkout_of(call.cwd) if call.cwd and machine == this_machine() else None,
+            "checkout": find_checkout(call.cwd) if call.cwd and machine == this_machine() else None,
         }
         given = {
             name: value for fields in (defaults, vars(call)) for name, value in fields.items() if value is not None

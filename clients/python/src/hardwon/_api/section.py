@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import re
 from collections.abc import Callable, Coroutine, Mapping
 from dataclasses import replace
 from types import MethodType
@@ -10,8 +11,7 @@ from typing import Any, Concatenate, Generic, Literal, ParamSpec, TypeVar, overl
 from urllib.parse import quote
 
 from .._connection import Connection
-from .._outgoing import redacted
-from .._redaction import redact
+from .._redaction import digest, redact, redact_name, redact_value
 from .._request import Plan, Request, T, to_json
 from .._wire import encode_fields
 from ..errors import InputError
@@ -21,6 +21,11 @@ Blocking = Literal["blocking"]
 Async = Literal["async"]
 Mode = TypeVar("Mode", Blocking, Async)
 P = ParamSpec("P")
+
+#: These hold the caller's own data, in which a field's name may mark a secret.
+_DATA = {"input", "draft", "bindings"}
+_NAMES = {"tool", "session", "id", "agent", "machine", "cwd", "checkout", "source", "code"}
+_NAMES |= {"intent", "procedure", "name", "file"}
 
 
 class Section(Generic[Mode]):
@@ -40,7 +45,7 @@ class Section(Generic[Mode]):
         return (yield self._posting(path, gives, body, **options))
 
     def _posting(self, path: str, gives: object, body: Mapping[str, object], **options: Any) -> Request:
-        safe = to_json(redacted(encode_fields({name: self._in_session(value) for name, value in body.items()})))
+        safe = to_json(_redacted(encode_fields({name: self._in_session(value) for name, value in body.items()})))
         return Request("POST", path, gives, query=self._query(), body=safe, **options)
 
     def _in_session(self, value: object) -> object:
@@ -53,7 +58,7 @@ class Section(Generic[Mode]):
 
     def _query(self, **fields: object) -> dict[str, Any]:
         placement = {"home": self._connection.home} if self._scope is None else {"scope": self._scope}
-        query = redacted(encode_fields({**placement, **fields}))
+        query = _redacted(encode_fields({**placement, **fields}))
         # An empty list would vanish from the URL, and its filter with it. One empty name matches nothing either.
         return {name: [""] if value == [] else value for name, value in query.items()}
 
@@ -89,3 +94,23 @@ class operation(Generic[P, T]):  # noqa: N801 - a decorator, like `property`
         if section is None:
             return self._blocking
         return MethodType(self._awaiting if section._connection.is_async else self._blocking, section)
+
+
+def _redacted(value: Any, field: str = "") -> Any:
+    """A body or a query with each field redacted as the server would. A field that is not known here is too."""
+    if field in _DATA:
+        return redact_value(value)
+    if isinstance(value, str):
+        return redact_name(value) if field in _NAMES else redact(value)
+    if isinstance(value, list):
+        return [_redacted(item, field) for item in value]
+    if isinstance(value, dict) and field == "basis":
+        return {redact_name(str(name)): _hashed(state) for name, state in value.items()}
+    return {name: _redacted(item, name) for name, item in value.items()} if isinstance(value, dict) else value
+
+
+def _hashed(state: Any) -> Any:
+    """A version may be a whole definition. The server keeps only its hash, and takes that as it is."""
+    version = state.get("version") if isinstance(state, dict) else None
+    is_raw = isinstance(version, str) and not re.fullmatch(r"[0-9a-f]{24}", version)
+    return {**state, "version": digest(str(version))} if is_raw else state
