@@ -39,7 +39,9 @@ export function inputReader(operation: Operation): (http: Context) => Promise<In
 
 /** An empty body is an empty object. Size and depth are checked first, since parsing is where they would cost. */
 export async function readJsonBody(http: Context): Promise<object> {
-  const isTooLarge = await limitBody(http, async () => {}).catch(cutShort)
+  // `bodyLimit` opens the body's stream. Node then cannot discard a refused body, and drops the client's connection.
+  const length = http.req.header('content-length')
+  const isTooLarge = length ? Number(length) > bodyBytes : await limitBody(http, async () => {}).catch(cutShort)
   if (isTooLarge) throw new HttpError('too_large', `The body is larger than ${bodyBytes / 2 ** 20} MiB.`)
   const text = decodeUtf8(new Uint8Array(await http.req.raw.arrayBuffer().catch(cutShort)))
   if (text === undefined) throw new InputError('The body is not UTF-8 text. Send it as UTF-8.')
