@@ -45,9 +45,9 @@ export interface Database {
   readonly user?: string
   run(statement: SqlStatement): Promise<Rows>
   /** The state of a table, named as in `sql`. Undefined if the statement would find no such table. */
-  stateOf(table: string, sql: string): Promise<TableState | undefined>
+  loadTableState(table: string, sql: string): Promise<TableState | undefined>
   /** Changes whenever a definition outside the tables does, such as a type, a function or a role's members. */
-  otherDefinitions?(): Promise<unknown>
+  loadOtherDefinitions?(): Promise<unknown>
   tables(): Promise<Table[]>
   close(): Promise<void>
 }

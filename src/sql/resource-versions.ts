@@ -37,11 +37,11 @@ export async function loadResourceVersions(
       continue
     }
     if (name === OTHER_DEFINITIONS) {
-      const definitions = await database.otherDefinitions?.().catch(() => undefined)
+      const definitions = await database.loadOtherDefinitions?.().catch(() => undefined)
       if (definitions !== undefined) entries.push([name, { version: digest(definitions) }])
       continue
     }
-    const state = await database.stateOf(name, query.sql).catch(() => null)
+    const state = await database.loadTableState(name, query.sql).catch(() => null)
     if (state === null) continue
     entries.push([name, state ? { version: digest(state.definition), rows: state.rows } : { version: 'absent' }])
   }

@@ -62,7 +62,7 @@ export function mongoDatabase(url: string, write: boolean): Database {
       await connect()
       return execute(plan, statement)
     },
-    async stateOf(table, sql) {
+    async loadTableState(table, sql) {
       const state = await connected(() => loadCollectionState(db, table))
       return state ?? (write && verbOf(sql, 'postgres') === 'insert' ? MADE_BY_INSERT : undefined)
     },

@@ -45,28 +45,28 @@ FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace, LATERAL (
 ) size`
 
 /** The tables and views that the role may use, with the sizes that the statistics give. */
-export async function listPostgresTables(ask: CatalogQuery): Promise<Table[]> {
-  const found = await ask<Relation>(`${relations('leaf.relpages')}
+export async function listPostgresTables(query: CatalogQuery): Promise<Table[]> {
+  const found = await query<Relation>(`${relations('leaf.relpages')}
     WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND NOT c.relispartition
       AND n.nspname <> 'information_schema' AND n.nspname !~ '^pg_'
       AND has_any_column_privilege(c.oid, 'SELECT, INSERT, UPDATE') ORDER BY 1`)
   return found.map(({ pages, hidden, rows, ...table }) => ({ ...table, rows: rows ?? undefined }))
 }
 
-export async function stateOf(ask: CatalogQuery, table: string): Promise<TableState | undefined> {
+export async function loadPostgresTableState(query: CatalogQuery, table: string): Promise<TableState | undefined> {
   const pages = "pg_relation_size(leaf.oid) / current_setting('block_size')::int"
-  const [relation] = await ask<Relation>(`${relations(pages)} WHERE c.oid = to_regclass($1)`, table)
+  const [relation] = await query<Relation>(`${relations(pages)} WHERE c.oid = to_regclass($1)`, table)
   if (!relation) return undefined
   const { rows, pages: _, ...definition } = relation
-  return { definition, rows: rows === null ? undefined : await estimateRows(ask, relation, rows) }
+  return { definition, rows: rows === null ? undefined : await estimateRows(query, relation, rows) }
 }
 
 /**
  * A hash of what the definitions say, so that a schema that is made again as it was keeps its rules. Objects with lower
  * ids than 16384 come with the server.
  */
-export function otherDefinitions(ask: CatalogQuery): Promise<unknown> {
-  return ask(`SELECT md5(string_agg(entry, ',' ORDER BY entry)) FROM (
+export function loadOtherDefinitions(query: CatalogQuery): Promise<unknown> {
+  return query(`SELECT md5(string_agg(entry, ',' ORDER BY entry)) FROM (
     SELECT concat(enumtypid::regtype, enumlabel) AS entry FROM pg_enum
     UNION ALL SELECT concat(oid::regtype, format_type(typbasetype, typtypmod), typnotnull, typdefault, typacl)
       FROM pg_type WHERE oid >= 16384 AND typtype IN ('d', 'e', 'r')
@@ -85,11 +85,11 @@ export function otherDefinitions(ask: CatalogQuery): Promise<unknown> {
 }
 
 /** Statistics lag behind a bulk load or delete, which is just when the size matters. */
-async function estimateRows(ask: CatalogQuery, { name, pages }: Relation, reported: number): Promise<number> {
+async function estimateRows(query: CatalogQuery, { name, pages }: Relation, reported: number): Promise<number> {
   const share = Math.min(1, SAMPLE_PAGES / pages)
   // PostgreSQL itself quoted the name. A role that may not read the table has only the statistics.
   const sql = `SELECT count(*) FROM ${name} TABLESAMPLE SYSTEM ($1)`
-  const [sample] = await ask<{ count: number }>(sql, 100 * share).catch(() => [])
+  const [sample] = await query<{ count: number }>(sql, 100 * share).catch(() => [])
   if (!sample) return reported
   const counted = Math.round(sample.count / share)
   return share < 1 && Math.abs(counted - reported) <= SAMPLE_ERROR * reported ? reported : counted

@@ -11,7 +11,7 @@ import {
 import type { Rows } from '../rows.js'
 import { CATALOG_TIMEOUT_MS, GRACE_MS, NoAnswerError, watchForLocks, withTimeout } from '../timeouts.js'
 import { refuseUnsupportedVerb, verbOf } from '../verb.js'
-import { listPostgresTables, otherDefinitions, stateOf } from './catalog.js'
+import { listPostgresTables, loadOtherDefinitions, loadPostgresTableState } from './catalog.js'
 import { ConnectionPool } from './connections.js'
 import { fromPostgresError } from './errors.js'
 import { exchange, type Mode, mayLiftReadOnly, scriptOf, settingsCommand } from './statement.js'
@@ -26,7 +26,7 @@ const TRY_DEADLOCK_TIMEOUT = `SELECT setting, pg_catalog.set_config(name, settin
 export function postgresDatabase(url: string, write: boolean): Database {
   const pool = new ConnectionPool(url)
   const runner = new Runner(pool)
-  const ask: CatalogQuery = async <T>(sql: string, ...params: unknown[]) => {
+  const query: CatalogQuery = async <T>(sql: string, ...params: unknown[]) => {
     const { rows } = await runner.run({ sql, params, timeoutMs: CATALOG_TIMEOUT_MS, maxRows: Infinity }, 'read')
     return rows as T[]
   }
@@ -43,9 +43,9 @@ export function postgresDatabase(url: string, write: boolean): Database {
         return runner.run(statement, 'bare')
       })
     },
-    stateOf: (table) => stateOf(ask, table),
-    otherDefinitions: () => otherDefinitions(ask),
-    tables: () => listPostgresTables(ask),
+    loadTableState: (table) => loadPostgresTableState(query, table),
+    loadOtherDefinitions: () => loadOtherDefinitions(query),
+    tables: () => listPostgresTables(query),
     close: () => pool.close(),
   }
 }

@@ -12,8 +12,8 @@ const COUNTING_MS = 1000
 const ENTRIES = 'SELECT type, name, tbl_name AS owner, sql FROM sqlite_schema'
 const COLUMNS = 'SELECT name, type, "notnull", dflt_value FROM pragma_table_xinfo(?) WHERE hidden <> 1'
 
-export async function listSqliteTables(ask: CatalogQuery): Promise<Table[]> {
-  const entries = await ask<Entry>(`${ENTRIES} WHERE name NOT GLOB 'sqlite_*' ORDER BY name`)
+export async function listSqliteTables(query: CatalogQuery): Promise<Table[]> {
+  const entries = await query<Entry>(`${ENTRIES} WHERE name NOT GLOB 'sqlite_*' ORDER BY name`)
   const countUntil = performance.now() + COUNTING_MS
   const tables: Table[] = []
   for (const { type, name, sql } of entries.filter(isRelation)) {
@@ -22,8 +22,8 @@ export async function listSqliteTables(ask: CatalogQuery): Promise<Table[]> {
     tables.push({
       name,
       kind: type === 'view' ? 'view' : 'table',
-      rows: type === 'table' && performance.now() < countUntil ? await countRows(ask, name) : undefined,
-      columns: await loadColumns(ask, name),
+      rows: type === 'table' && performance.now() < countUntil ? await countRows(query, name) : undefined,
+      columns: await loadColumns(query, name),
       indexes: attached('index'),
       // Checks exist only as text within the statement that made the table.
       constraints: sql && /\b(?:primary|unique|check|references)\b/i.test(sql) ? [sql] : [],
@@ -33,17 +33,17 @@ export async function listSqliteTables(ask: CatalogQuery): Promise<Table[]> {
   return tables
 }
 
-export async function stateOf(ask: CatalogQuery, table: string): Promise<TableState | undefined> {
+export async function loadSqliteTableState(query: CatalogQuery, table: string): Promise<TableState | undefined> {
   const name = table.replace(/^main\./i, '').replace(/^"(.*)"$/s, '$1')
-  const definition = await ask<Entry>(`${ENTRIES} WHERE tbl_name = ? COLLATE NOCASE ORDER BY type, name`, name)
+  const definition = await query<Entry>(`${ENTRIES} WHERE tbl_name = ? COLLATE NOCASE ORDER BY type, name`, name)
   const relation = definition.find(isRelation)
-  return relation && { definition, rows: relation.type === 'table' ? await countRows(ask, relation.name) : undefined }
+  return relation && { definition, rows: relation.type === 'table' ? await countRows(query, relation.name) : undefined }
 }
 
 /** A view of a dropped table, or a virtual table without its module, has no columns to give. */
-async function loadColumns(ask: CatalogQuery, table: string): Promise<Table['columns']> {
+async function loadColumns(query: CatalogQuery, table: string): Promise<Table['columns']> {
   type Info = { name: string; type: string; notnull: number; dflt_value: string | null }
-  const columns = await ask<Info>(COLUMNS, table).catch(() => [])
+  const columns = await query<Info>(COLUMNS, table).catch(() => [])
   return columns.map(({ name, type, notnull, dflt_value }) => ({
     name,
     type,
@@ -52,8 +52,8 @@ async function loadColumns(ask: CatalogQuery, table: string): Promise<Table['col
   }))
 }
 
-async function countRows(ask: CatalogQuery, table: string): Promise<number | undefined> {
-  const [row] = await ask<{ n: number }>(`SELECT count(*) AS n FROM "${table.replaceAll('"', '""')}"`).catch(() => [])
+async function countRows(query: CatalogQuery, table: string): Promise<number | undefined> {
+  const [row] = await query<{ n: number }>(`SELECT count(*) AS n FROM "${table.replaceAll('"', '""')}"`).catch(() => [])
   return row?.n
 }
 

@@ -5,7 +5,7 @@ import type { Database, SqlStatement } from '../database.js'
 import type { Rows } from '../rows.js'
 import { CATALOG_TIMEOUT_MS } from '../timeouts.js'
 import { refuseUnsupportedVerb, verbOf } from '../verb.js'
-import { listSqliteTables, stateOf } from './catalog.js'
+import { listSqliteTables, loadSqliteTableState } from './catalog.js'
 import { SqliteProcess } from './process.js'
 
 /** SQLite, through `better-sqlite3` in a child process. Statements run one at a time. */
@@ -16,7 +16,7 @@ export function sqliteDatabase(url: string, write: boolean): Database {
 
   const send = (statement: SqlStatement, verb: string): Promise<Rows> => {
     if (!child || child.ended) child = new SqliteProcess()
-    return child.ask({ ...statement, file, write, verb })
+    return child.query({ ...statement, file, write, verb })
   }
   const run = async (statement: SqlStatement): Promise<Rows> => {
     const verb = verbOf(statement.sql, 'sqlite')
@@ -29,15 +29,15 @@ export function sqliteDatabase(url: string, write: boolean): Database {
     await queue
     return rows
   }
-  const ask = async <T>(sql: string, ...params: unknown[]): Promise<T[]> =>
+  const query = async <T>(sql: string, ...params: unknown[]): Promise<T[]> =>
     (await run(catalogQuery(sql, params))).rows as T[]
 
   return {
     name: `sqlite:${file}`,
     dialect: 'SQLite',
     run,
-    stateOf: (table) => stateOf(ask, table),
-    tables: () => listSqliteTables(ask),
+    loadTableState: (table) => loadSqliteTableState(query, table),
+    tables: () => listSqliteTables(query),
     close: async () => child?.close(),
   }
 }

@@ -50,7 +50,7 @@ export class SqliteProcess {
   }
 
   /** The clock starts once the child is up. A child that is killed has gone, with its locks, before this rejects. */
-  async ask(request: ChildRequest): Promise<Rows> {
+  async query(request: ChildRequest): Promise<Rows> {
     this.keepParentAlive(true)
     try {
       await this.ready
