@@ -11,6 +11,7 @@ import { scratch } from '../../test/support/memory.js'
 import { furnish, routesOf, samplesFor } from '../../test/support/requests.js'
 import { OPERATIONS } from '../memory/operations/index.js'
 import * as schemas from '../memory/operations/schemas/index.js'
+import { SERVER_LIMITS } from './limits.js'
 
 const call = { tool: 'Bash', input: { command: 'python app.py' }, session: 'one' }
 const failure = { ok: false, exitCode: 127, output: NO_PYTHON }
@@ -92,6 +93,18 @@ test("the server never looks at its own disk, and asks the caller to look at the
   expect((await owner.get('/v1/status')).rules.retired).toBe(1)
 })
 
+test('a check that offers to look things up stores its hold only once the caller has looked', async () => {
+  const { owner } = await startServer()
+  await owner.post('/v1/record', { call, result: failure })
+  const asking = { call: { ...call, session: 'two' }, asks: ['findings', 'basis'] }
+  const holds = async () => (await owner.get('/v1/status')).holds
+  expect([(await owner.post('/v1/check', asking)).action, await holds()]).toEqual(['ask', 0])
+  const answered = { ...asking, findings: [{ program: 'python', present: false }] }
+  expect([(await owner.post('/v1/preview', answered)).action, await holds()]).toEqual(['hold', 0])
+  expect([(await owner.post('/v1/check', answered)).action, await holds()]).toEqual(['hold', 1])
+  expect(await owner.post('/v1/check', answered)).toEqual({ action: 'pass' })
+})
+
 test('a missing program is missing only on the machine that said so', async () => {
   const { owner } = await startServer()
   await owner.post('/v1/record', { call: { ...call, machine: 'laptop' }, result: failure })
@@ -113,6 +126,15 @@ test("a stream carries its own scope's drafts, and ends when the server stops", 
     { by: 'reflex', intent: 'track' },
     { by: 'planner', response: 'One\n\nevent: two', cost: 3 },
   ])
+})
+
+test('a token may hold only so many streams, and one that its reader leaves is given back', async () => {
+  const { url, token } = await startServer()
+  const open = () => fetch(`${url}/v1/drafts`, { headers: { authorization: `Bearer ${token}` } })
+  const streams = await Promise.all(Array.from({ length: SERVER_LIMITS.streams }, open))
+  expect([...new Set(streams.map(({ status }) => status)), (await open()).status]).toEqual([200, 429])
+  await streams[0]?.body?.cancel()
+  await expect.poll(async () => (await open()).status, { timeout: 60_000 }).toBe(200)
 })
 
 test.each(Object.entries(ERAS))(
@@ -144,6 +166,7 @@ test('metrics count requests, and what is within reach', async () => {
   const { url, owner, issue } = await startServer()
   await owner.post('/v1/record', { call, result: failure })
   await owner.send('POST', '/v1/record', {})
+  await owner.get('/v1/trust/sources')
   const metrics = async (token?: string) =>
     (await fetch(`${url}/metrics`, { headers: { authorization: `Bearer ${token}` } })).text()
   expect((await metrics(owner.token)).split('\n')).toEqual(
@@ -151,6 +174,7 @@ test('metrics count requests, and what is within reach', async () => {
       'hardwon_requests_total{operation="record",status="200"} 1',
       'hardwon_requests_total{operation="record",status="400"} 1',
       'hardwon_request_duration_seconds_count{operation="record"} 2',
+      'hardwon_requests_total{operation="sources",status="200"} 1',
       'hardwon_rules{status="active"} 1',
       'hardwon_store_up 1',
     ]),

@@ -30,11 +30,13 @@ it("uses the user's store when given no memory, and lets the process end", async
   expect(stderr).toContain('Calls run unguarded')
 })
 
-it("keeps every framework's tool types", async () => {
+// One run of the compiler serves both files, since loading the sources is most of its time.
+it("keeps every framework's tool types, and refuses an operation that disagrees with its method", async () => {
   const flags = '--noEmit --strict --skipLibCheck --module nodenext --target es2023 --types node'.split(' ')
-  const args = ['node_modules/typescript/bin/tsc', ...flags, '--listFiles', 'test/types/wrappers.ts']
+  const files = ['test/types/wrappers.ts', 'test/types/operations.ts']
+  const args = ['node_modules/typescript/bin/tsc', ...flags, '--listFiles', ...files]
   const { status, stdout } = spawnSync(process.execPath, args, { encoding: 'utf8' })
   expect(stdout.split('\n').filter((line) => line.includes('error TS'))).toEqual([])
-  expect(stdout).toContain('test/types/wrappers.ts')
+  for (const file of files) expect(stdout).toContain(file)
   expect(status).toBe(0)
 })

@@ -1,5 +1,10 @@
+import { readFileSync } from 'node:fs'
 import { expect, it } from 'vitest'
+import { built } from '../../../test/support/cli.js'
+import { bash, hookUser } from '../../../test/support/hooks.js'
+import { startServer } from '../../../test/support/http.js'
 import { openMemory } from '../../../test/support/memory.js'
+import { PATIENT } from '../../../test/support/remote.js'
 import { encodeRequest, OPERATIONS, operationNamed } from './index.js'
 
 /** Methods of `Memory` that have no route of their own. A remote memory builds them from others, or answers itself. */
@@ -34,4 +39,20 @@ it('puts each field in the path, the body or the query', () => {
     '/v1/activity?all=false&scopes=a&scopes=b',
     '/v1/activity?scopes=',
   ])
+})
+
+it('lets a hook use a server without loading any package', async () => {
+  const { url, token, owner } = await startServer()
+  const { run, event, write } = hookUser()
+  const report = `process.on('exit', () => require('node:fs').writeSync(2,
+    JSON.stringify(Object.keys(require.cache).filter((file) => file.includes('node_modules')))))`
+  const env = { ...PATIENT, HARDWON_TOKEN: token, NODE_OPTIONS: `--require "${write('report.cjs', report)}"` }
+  const input = event('PostToolUse', { ...bash('ls', 't1'), tool_response: { stdout: 'a' } })
+  expect((await run(['hook', 'claude-code', '--store', url], { input, env })).stderr).toBe('[]')
+  expect((await owner.get('/v1/status?home=any')).calls).toBe(1)
+})
+
+it("is in the page's bundle without zod", () => {
+  const code = readFileSync(built('web/main.js'), 'utf8')
+  expect([code.includes('/v1/rules/{id}/unmute'), /zod/i.test(code)]).toEqual([true, false])
 })

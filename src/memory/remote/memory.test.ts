@@ -89,6 +89,17 @@ it("counts a long call once, from a hook and from a log that is larger than a re
   expect([(await memory.logs.found('log')).calls.length, await memory.logs.cursor('log')]).toEqual([3, { at: 4 }])
 })
 
+it('sends only the options that a method has, but a request for a token whole', async () => {
+  clientHome()
+  const memory = await openRemote(await startServer())
+  const [options, request] = [
+    { all: true, limit: 5 },
+    { source: 'ci', scope: 'shop' },
+  ]
+  expect(await memory.activity(options)).toEqual([])
+  await expect(memory.tokens.issue(request)).rejects.toThrow(/"scope"/)
+})
+
 it('lets no secret onto the wire or into the spool', async () => {
   const { spooled } = clientHome()
   const owner = await startServer()
@@ -105,7 +116,7 @@ it('lets no secret onto the wire or into the spool', async () => {
   await Promise.all([memory.recall(text), memory.context(text), memory.rules({ search: text }), memory.respond(text)])
   await memory.knowledge({ search: text })
   await memory.teach({ text, intent: 'key', response: text })
-  await memory.why(SECRET).catch(() => {})
+  await memory.why(SECRET, { session: SECRET }).catch(() => {})
   memory.drafts.publish({ response: text })
   await vi.waitFor(() => expect(front.heard.join()).toContain('/team/v1/drafts'), 30_000)
   const log = [claude.user(text), claude.call('t1', `echo ${SECRET}`), claude.result('t1', text)]
