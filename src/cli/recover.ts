@@ -1,8 +1,8 @@
 import { chmodSync, copyFileSync, existsSync, realpathSync, renameSync, rmSync, statSync } from 'node:fs'
 import { InputError, messageOf, StoreError } from '../events/errors.js'
 import type { LearnedSummary } from '../ledger/rebuild/checkpoints.js'
-import type { Memory } from '../memory/local.js'
 import { type Loss, Recovery } from '../memory/maintenance/recovery.js'
+import type { Memory } from '../memory/memory.js'
 import { open } from '../memory/open.js'
 import { findDamage, withExclusiveLock } from '../store/sqlite/damage.js'
 

@@ -36,8 +36,6 @@ import type { CallerMode, Memory, OpenOptions } from './memory.js'
 import { status, summarizeLearned, why } from './overview.js'
 import { spoolDeliverer } from './spooled.js'
 
-export type { CallerMode, Memory, OpenOptions } from './memory.js'
-
 /** How long opening waits for a rebuild that is due. A small store is done by then, and a large one goes on meanwhile. */
 const REBUILD_WAIT_MS = { command: 1000, program: 100 }
 /** Longer than most of Hardwon's own transactions, and too short to be felt in a call. */

@@ -5,7 +5,7 @@ import { isRecord } from '../../events/json.js'
 import type { ActionableAdvice } from '../../learners/failures/advice.js'
 import { resultOfError, resultOfValue } from '../../learners/failures/classify/tool-result.js'
 import { failOpen, snapshot, watchCall } from '../../learners/failures/guard.js'
-import type { Memory } from '../../memory/local.js'
+import type { Memory } from '../../memory/memory.js'
 
 type Recorder = Pick<Memory, 'check' | 'record'>
 

@@ -1,6 +1,6 @@
 import type { CallToolResult, McpServer } from '@modelcontextprotocol/server'
 import { z } from 'zod'
-import type { Memory } from '../../memory/local.js'
+import type { Memory } from '../../memory/memory.js'
 import { describeTable, type Schema } from '../../sql/database.js'
 import { type Gateway, openGateway, type QueryAnswer } from '../../sql/index.js'
 

@@ -1,7 +1,7 @@
 import { McpServer } from '@modelcontextprotocol/server'
 import { InputError } from '../../events/errors.js'
 import { isPinned, MCP_SOURCE } from '../../ledger/trust/vector.js'
-import type { Memory } from '../../memory/local.js'
+import type { Memory } from '../../memory/memory.js'
 import { version } from '../../memory/version.js'
 import { connectionSession } from './session.js'
 import { registerFailureTools, registerKnowledgeTools } from './tools.js'

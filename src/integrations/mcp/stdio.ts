@@ -1,7 +1,7 @@
 import { EventEmitter, once } from 'node:events'
 import type { JSONRPCMessage, McpServer } from '@modelcontextprotocol/server'
 import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio'
-import type { Memory } from '../../memory/local.js'
+import type { Memory } from '../../memory/memory.js'
 import type { DatabaseToolOptions } from './database-tools.js'
 import { createMcpServer } from './server.js'
 

@@ -5,7 +5,7 @@ import type { Knowledge } from '../../events/knowledge-items.js'
 import { ownBlock, whyHint } from '../../events/own-words.js'
 import type { Advice } from '../../learners/failures/advice.js'
 import { renderKnowledge } from '../../learners/knowledge/render.js'
-import type { Memory } from '../../memory/local.js'
+import type { Memory } from '../../memory/memory.js'
 
 /** The parts of a call that the server sets, and an agent cannot. */
 type CallOrigin = () => Pick<Call, 'session' | 'cwd' | 'machine'>

@@ -12,7 +12,7 @@ import { acceptTeaching, acceptUtterance, type Teaching } from '../../learners/r
 import type { LiveTurn, ReflexDraft } from '../../learners/reflexes/live.js'
 import type { Taught } from '../../learners/reflexes/teach.js'
 import { BOOTSTRAP_SOURCE } from '../../ledger/trust/vector.js'
-import type { Memory } from '../local.js'
+import type { Memory } from '../memory.js'
 import { AuthError, unreachableError } from './errors.js'
 import { acrossPages, batchesOf, onePage, pageSize, rowsWanted } from './paging.js'
 import type { ScopedClient } from './scoped-client.js'

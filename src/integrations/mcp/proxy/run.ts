@@ -4,7 +4,7 @@ import { constants } from 'node:os'
 import type { Readable, Writable } from 'node:stream'
 import spawn from 'cross-spawn'
 import { InputError, messageOf } from '../../../events/errors.js'
-import type { Memory } from '../../../memory/local.js'
+import type { Memory } from '../../../memory/memory.js'
 import { relay } from './relay.js'
 import { serverName } from './server-name.js'
 
