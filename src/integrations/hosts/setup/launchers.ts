@@ -1,5 +1,6 @@
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
+import { inSingleQuotes } from '../../../calls/shell/quote.js'
 import { InputError } from '../../../events/errors.js'
 import type { HookArguments } from '../hook/arguments.js'
 import { SESSION_END, START_EVENTS, warningFields } from '../hook/warning.js'
@@ -70,8 +71,8 @@ export function launcherFolder(home: string): string {
 export function launchers(home: string, { node, bin }: Programs): { file: string; text: string }[] {
   const shell = [
     '# Written by `hardwon init`. Starts a hook, with the Node and the Hardwon on PATH if these have moved.',
-    `node=${quoted(node)}`,
-    `bin=${quoted(bin)}`,
+    `node=${inSingleQuotes(node)}`,
+    `bin=${inSingleQuotes(bin)}`,
     '[ -x "$node" ] || node=node',
     '# Node parses extra certificates as it starts, and only a remote store needs them.',
     'case "$HARDWON_STORE $*" in *://*) ;; *) unset NODE_EXTRA_CA_CERTS ;; esac',
@@ -98,13 +99,14 @@ export function launchers(home: string, { node, bin }: Programs): { file: string
 
 /** Tells the person, once a session, that no hook could start. It uses only the shell's built-in commands. */
 function shellWarning(): string[] {
-  const say = (host?: Host): string => `printf '%s\\n' ${warningJson(host).split(CAUSE).map(quoted).join('"$cause"')}`
+  const say = (host?: Host): string =>
+    `printf '%s\\n' ${warningJson(host).split(CAUSE).map(inSingleQuotes).join('"$cause"')}`
   const anyOf = (events: string[] = []): string => events.map((event) => `*'"${event}"'*`).join('|')
   return [
     '# No hook could start. The call runs, and the person is told once a session.',
-    `cause=${quoted(CAUSES.start)}`,
-    `[ -f "$bin" ] || cause=${quoted(CAUSES.bin)}`,
-    `command -v "$node" >/dev/null || cause=${quoted(CAUSES.node)}`,
+    `cause=${inSingleQuotes(CAUSES.start)}`,
+    `[ -f "$bin" ] || cause=${inSingleQuotes(CAUSES.bin)}`,
+    `command -v "$node" >/dev/null || cause=${inSingleQuotes(CAUSES.node)}`,
     "silent() { echo '{}'; exit; }",
     'input= host=$2 key=session_id',
     'while IFS= read -r line || [ -n "$line" ]; do input=$input$line; done',
@@ -157,8 +159,4 @@ function scriptWarning(): string[] {
 
 function warningJson(host?: Host): string {
   return JSON.stringify(warningFields(host, CAUSE, REINSTALL))
-}
-
-function quoted(word: string): string {
-  return `'${word.replaceAll("'", "'\\''")}'`
 }
