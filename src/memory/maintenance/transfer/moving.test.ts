@@ -9,7 +9,7 @@ import { exported } from '../../../../test/support/upkeep.js'
 import { readLines, writeLines } from './files.js'
 import { HEADER } from './format.js'
 
-const SAMPLE = join(import.meta.dirname, `../../../test/formats/${HEADER.version}/export.jsonl`)
+const SAMPLE = join(import.meta.dirname, `../../../../test/formats/${HEADER.version}/export.jsonl`)
 const text = readFileSync(SAMPLE, 'utf8')
 const lines = text.trim().split('\n')
 const viewpoint = { scope: undefined, home: 'shop' }
