@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
-import { KEPT_COLLECTIONS } from '../src/store/upkeep-shelves.js'
+import { KEPT_COLLECTIONS } from '../src/store/kept-collections.js'
 import { clientOf, spawnServer } from './support/http.js'
 import { hasPostgres, query, startPostgres } from './support/postgres.js'
 

@@ -9,6 +9,7 @@ import {
   saveGeneration,
   unfinishedScopes,
 } from './generations.js'
+import { ERASURE_COUNT, KEPT_COLLECTIONS } from './kept-collections.js'
 import { run } from './query.js'
 import { DERIVED_TABLES } from './schema.js'
 import { requestScrub } from './scrub.js'
@@ -19,7 +20,6 @@ import { LedgerRows } from './tables/ledger-rows.js'
 import { LogCursors } from './tables/log-cursors.js'
 import { ReflexRows } from './tables/reflexes.js'
 import { Rules } from './tables/rules.js'
-import { ERASURE_COUNT, KEPT_COLLECTIONS } from './upkeep-shelves.js'
 
 const DELETED_AT_ONCE = 200
 

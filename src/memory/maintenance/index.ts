@@ -2,7 +2,7 @@ import type { Forgotten } from '../../learners/knowledge/forget/forget.js'
 import { requireRole } from '../../ledger/authority.js'
 import { type MemoryContext, searchableScopes } from '../../ledger/context.js'
 import { continueRebuilds } from '../../ledger/rebuild/worker.js'
-import { RETENTION_PROGRESS } from '../../store/upkeep-shelves.js'
+import { RETENTION_PROGRESS } from '../../store/kept-collections.js'
 import { RETENTION, retention } from './retention.js'
 import type { Imported, ImportOptions, Pruned, PruneOptions, Retention } from './types.js'
 
