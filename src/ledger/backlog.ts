@@ -6,11 +6,10 @@ import type { HoldEvent, NewEvent } from '../events/events.js'
 import type { AcceptedCall } from '../events/intake.js'
 import type { TurnEvent } from '../events/knowledge-events.js'
 import { dataFolder } from '../store/default-location.js'
-import type { ScopeStore } from '../store/scope-store.js'
 import { type Label, nextStamp, SPOOL_LIMITS, Spool } from '../store/spool.js'
 import { IN_MEMORY } from '../store/sqlite/backend.js'
 import type { Store } from '../store/store.js'
-import type { Transaction } from '../store/transaction.js'
+import type { ScopeStore, Transaction } from '../store/transaction.js'
 import type { CallReport } from './deduplicate.js'
 
 export type DeferredCall = (CallReport & { type: 'call' }) | (AcceptedCall & HoldEvent)

@@ -1,7 +1,7 @@
 import { digest } from '../events/digest.js'
 import type { LedgerEvent } from '../events/events.js'
-import type { ScopeStore } from '../store/scope-store.js'
 import type { Collection } from '../store/tables/documents.js'
+import type { ScopeStore } from '../store/transaction.js'
 
 // A reporter that has heard no answer cannot know whether its report arrived, and so sends it again.
 

@@ -5,8 +5,8 @@ import { digest } from '../events/digest.js'
 import type { LedgerEvent, NewEvent } from '../events/events.js'
 import type { AcceptedCall } from '../events/intake.js'
 import type { TurnEvent } from '../events/knowledge-events.js'
-import type { ScopeStore } from '../store/scope-store.js'
 import type { Collection, Documents } from '../store/tables/documents.js'
+import type { ScopeStore } from '../store/transaction.js'
 
 // A log holds more of a session than was ever stored, so the keys of erased events cannot keep all of it out.
 // The control scope keeps a hash of each erased call and session, which outlives the scope that they were in.

@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises'
 import type { LedgerEvent } from '../events/events.js'
-import type { ScopeStore } from '../store/scope-store.js'
 import { eventOf } from '../store/tables/ledger-rows.js'
+import type { ScopeStore } from '../store/transaction.js'
 import type { MemoryContext } from './context.js'
 import { createMask, loadMarkers } from './rebuild/mask.js'
 import { GATE_COUNTS } from './trust/gate.js'

@@ -11,7 +11,7 @@ import { type MemoryContext, searchableScopes } from '../ledger/context.js'
 import type { Erasure } from '../ledger/rebuild/request.js'
 import { erase } from '../ledger/rebuild/worker.js'
 import { scanUncounted } from '../ledger/scan.js'
-import type { ScopeStore } from '../store/scope-store.js'
+import type { ScopeStore } from '../store/transaction.js'
 import { forgetCall } from './maintenance/index.js'
 
 /** Erases whatever has the id: a rule, a reflex, a call or, failing those, an item of knowledge. */

@@ -16,8 +16,8 @@ import { type MemoryContext, searchableScopes } from '../ledger/context.js'
 import type { LearnedSummary } from '../ledger/rebuild/checkpoints.js'
 import { GATE_COUNTS, SETTINGS } from '../ledger/trust/gate.js'
 import { addCounts, loadGateCounts } from '../ledger/trust/sources.js'
-import type { ScopeStore } from '../store/scope-store.js'
 import type { Store } from '../store/store.js'
+import type { ScopeStore } from '../store/transaction.js'
 
 // The queries that span all the learners.
 

@@ -7,7 +7,7 @@ import { checkoutOf, isAbsolute, tidyPath, withCheckout, withStartFolder } from 
 import type { CallEvent, LedgerEvent } from '../../events/events.js'
 import type { AcceptedCall } from '../../events/intake.js'
 import { REDACTED } from '../../events/redaction/redact.js'
-import type { ScopeStore } from '../../store/scope-store.js'
+import type { ScopeStore } from '../../store/transaction.js'
 import type { Blame } from './classify/blame.js'
 import { CAUSES, databaseRoleFor, isLasting } from './classify/causes.js'
 import { type Classification, classify, type Diagnosis } from './classify/classify.js'

@@ -7,7 +7,7 @@ import { type AcceptedCall, acceptVersions, latestPlausibleTime } from '../../ev
 import { isThisMachine } from '../../events/machine.js'
 import type { DeferredCall } from '../../ledger/backlog.js'
 import type { MemoryContext, Policy } from '../../ledger/context.js'
-import type { ScopeStore } from '../../store/scope-store.js'
+import type { ScopeStore } from '../../store/transaction.js'
 import { type ActionableAdvice, type Advice, PASS } from './advice.js'
 import { loadCallContext } from './analyse.js'
 import { classifyWithoutStore } from './classify/classify.js'

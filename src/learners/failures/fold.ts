@@ -4,7 +4,7 @@
 import type { HoldEvent, LedgerEvent, ProbeEvent, RuleControlEvent } from '../../events/events.js'
 import type { Fold, FoldResult, TrustEvidence } from '../../ledger/ledger.js'
 import { loadMask } from '../../ledger/rebuild/mask.js'
-import type { ScopeStore } from '../../store/scope-store.js'
+import type { ScopeStore } from '../../store/transaction.js'
 import { type AnalysedCall, loadAnalysedCall, loadCallContext } from './analyse.js'
 import type { LearnerConfig } from './features.js'
 import { followOpenFailures } from './fix/find.js'

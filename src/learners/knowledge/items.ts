@@ -1,6 +1,6 @@
 import type { CandidateEvent, Edit } from '../../events/knowledge-events.js'
 import type { Evidence, ItemStatus, Knowledge, Lesson } from '../../events/knowledge-items.js'
-import type { ScopeStore } from '../../store/scope-store.js'
+import type { ScopeStore } from '../../store/transaction.js'
 import { boundProgram } from './enforce/match.js'
 import { watchPrerequisites } from './enforce/prerequisites.js'
 import { indexTerms } from './recall/terms.js'

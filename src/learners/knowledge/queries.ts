@@ -3,8 +3,7 @@ import { acceptLimit } from '../../events/intake.js'
 import type { ItemStatus, Knowledge } from '../../events/knowledge-items.js'
 import { type Visibility, visibilityFor } from '../../ledger/authority.js'
 import { type MemoryContext, searchableScopes } from '../../ledger/context.js'
-import type { ScopeStore } from '../../store/scope-store.js'
-import type { Transaction } from '../../store/transaction.js'
+import type { ScopeStore, Transaction } from '../../store/transaction.js'
 import {
   currentItem,
   type Decision,

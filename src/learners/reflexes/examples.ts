@@ -1,8 +1,8 @@
 import { digest } from '../../events/digest.js'
 import { eventId, type LedgerEvent } from '../../events/events.js'
 import type { ExampleEvent, ReflexReply } from '../../events/reflex-events.js'
-import type { ScopeStore } from '../../store/scope-store.js'
 import type { Collection } from '../../store/tables/documents.js'
+import type { ScopeStore } from '../../store/transaction.js'
 import { isPhraseKey, wordCues } from './induction/cues.js'
 import { parseUtterance } from './language/utterance.js'
 

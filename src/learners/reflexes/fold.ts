@@ -4,7 +4,7 @@ import type { ExampleEvent, FeedbackEvent } from '../../events/reflex-events.js'
 import { isAdmitted } from '../../ledger/context.js'
 import type { Fold } from '../../ledger/ledger.js'
 import { BOOTSTRAP_SOURCE } from '../../ledger/trust/vector.js'
-import type { ScopeStore } from '../../store/scope-store.js'
+import type { ScopeStore } from '../../store/transaction.js'
 import { EXAMPLE_TOMBSTONES, type Example, storeExample } from './examples.js'
 import {
   addCount,

@@ -2,7 +2,7 @@
 // (language/), its cues are counted (fold.ts), and a cue that predicts one intent becomes a reflex (induction/).
 
 import type { MemoryContext } from '../../ledger/context.js'
-import type { ScopeStore } from '../../store/scope-store.js'
+import type { ScopeStore } from '../../store/transaction.js'
 import { type Draft, type Drafts, draftTopic } from './drafts.js'
 import type { Teaching } from './intake.js'
 import { type LiveTurn, type Planner, perceive, type RaceOptions, type ReflexDraft, race } from './live.js'

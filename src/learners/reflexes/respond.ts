@@ -1,7 +1,7 @@
 import type { ReflexReply } from '../../events/reflex-events.js'
 import type { MemoryContext } from '../../ledger/context.js'
 import { isPinned } from '../../ledger/trust/vector.js'
-import type { ScopeStore } from '../../store/scope-store.js'
+import type { ScopeStore } from '../../store/transaction.js'
 import { type Example, hasReply, pickReply } from './examples.js'
 import { loadHiddenIntents } from './forget.js'
 import { classifyUtterance, toClassifierInput } from './induction/classify.js'

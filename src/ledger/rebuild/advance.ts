@@ -8,8 +8,8 @@ import {
   type PendingWork,
 } from '../../store/generations.js'
 import { RETENTION_PROGRESS } from '../../store/kept-collections.js'
-import type { ScopeStore } from '../../store/scope-store.js'
 import { eventOf } from '../../store/tables/ledger-rows.js'
+import type { ScopeStore } from '../../store/transaction.js'
 import type { Ledger } from '../ledger.js'
 import { loadMask } from './mask.js'
 import { type NextGeneration, startOver } from './request.js'

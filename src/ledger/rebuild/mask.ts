@@ -1,6 +1,6 @@
 import type { MaskEvent } from '../../events/control-events.js'
 import type { LedgerEvent } from '../../events/events.js'
-import type { ScopeStore } from '../../store/scope-store.js'
+import type { ScopeStore } from '../../store/transaction.js'
 import { isClaim } from '../trust/gate.js'
 
 /** An event as the learners are to see it: as it is, barred or admitted after the fact, or not at all. */

@@ -1,7 +1,6 @@
 import type { LedgerEvent, NewEvent } from '../../events/events.js'
 import { DERIVED_VERSION, type GenerationState, type PendingWork } from '../../store/generations.js'
-import type { ScopeStore } from '../../store/scope-store.js'
-import type { Conceal } from '../../store/transaction.js'
+import type { Conceal, ScopeStore } from '../../store/transaction.js'
 
 // A rebuild is asked for in one transaction. `worker.ts` then carries it out in many short ones.
 

@@ -1,8 +1,8 @@
 import type { TrustEvent, TrustPolicy } from '../../events/control-events.js'
 import type { EventHeader, LedgerEvent } from '../../events/events.js'
-import type { ScopeStore } from '../../store/scope-store.js'
 import type { Store } from '../../store/store.js'
 import type { Collection, Documents } from '../../store/tables/documents.js'
+import type { ScopeStore } from '../../store/transaction.js'
 import {
   applyEvidence,
   DEFAULT_POLICY,

@@ -1,7 +1,7 @@
 import type { TokenEvent } from '../../events/control-events.js'
 import type { LedgerEvent } from '../../events/events.js'
-import type { ScopeStore } from '../../store/scope-store.js'
 import type { Collection } from '../../store/tables/documents.js'
+import type { ScopeStore } from '../../store/transaction.js'
 
 export type StoredToken = Omit<TokenEvent, 'type'> & { issuedAt: string; revokedAt?: string }
 

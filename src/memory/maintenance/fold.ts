@@ -3,7 +3,7 @@ import { editSession, SESSIONS } from '../../learners/failures/state/session.js'
 import { clearPrerequisitesMet } from '../../learners/knowledge/enforce/prerequisites.js'
 import { foldErasure } from '../../ledger/erasures.js'
 import type { Fold } from '../../ledger/ledger.js'
-import type { ScopeStore } from '../../store/scope-store.js'
+import type { ScopeStore } from '../../store/transaction.js'
 import { RETENTION } from './retention.js'
 
 /** Runs after the learners' folds, and takes away what they keep of things that have been let go. */

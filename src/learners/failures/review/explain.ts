@@ -1,6 +1,6 @@
 import { describeCall, describeStructure, parseCall } from '../../../calls/parse.js'
 import { eventId, type LedgerEvent, seqOf } from '../../../events/events.js'
-import type { ScopeStore } from '../../../store/scope-store.js'
+import type { ScopeStore } from '../../../store/transaction.js'
 import type { VerdictClass } from '../classify/causes.js'
 import { classify } from '../classify/classify.js'
 import { type Fix, offeredFix, publicFix } from '../fix/fix.js'

@@ -1,7 +1,7 @@
 import { InputError } from '../../../events/errors.js'
 import { acceptTime } from '../../../events/intake.js'
-import type { ScopeStore } from '../../../store/scope-store.js'
 import type { RuleFilter, RulePlace } from '../../../store/tables/rule-listing.js'
+import type { ScopeStore } from '../../../store/transaction.js'
 import type { Rule } from '../rules/rule.js'
 import { RULE_STATUSES, type RuleStatus } from '../rules/status.js'
 import { searchableWords, storedRules } from '../rules/storage.js'

@@ -1,5 +1,5 @@
-import type { ScopeStore } from '../../../store/scope-store.js'
 import type { RuleFilter, RuleGroup } from '../../../store/tables/rule-listing.js'
+import type { ScopeStore } from '../../../store/transaction.js'
 import { isLasting, type VerdictClass } from '../classify/causes.js'
 import { decodeProfile, type RuleProfile } from '../rules/status.js'
 import { costInCalls, storedRules } from '../rules/storage.js'

@@ -1,6 +1,6 @@
 import { DERIVED_VERSION } from '../../../store/generations.js'
-import type { ScopeStore } from '../../../store/scope-store.js'
 import type { RuleFilter } from '../../../store/tables/rule-listing.js'
+import type { ScopeStore } from '../../../store/transaction.js'
 import { KIND_RECORDS, lapsedBefore } from '../rules/confidence.js'
 import { decodeProfile, type RuleStatus, ruleStatus } from '../rules/status.js'
 import { storedRules } from '../rules/storage.js'

@@ -1,8 +1,8 @@
 // How likely a rule's next prediction is to be right, and whether that is enough to hold a call.
 
 import { isSubfolder } from '../../../calls/paths.js'
-import type { ScopeStore } from '../../../store/scope-store.js'
 import type { Collection } from '../../../store/tables/documents.js'
+import type { ScopeStore } from '../../../store/transaction.js'
 import type { CallContext } from '../analyse.js'
 import { CAUSES, INTERMITTENT, needsAlternative, type Prior, REFUSAL } from '../classify/causes.js'
 import { DEFAULT_CONFIG, type LearnerConfig } from '../features.js'

@@ -1,7 +1,7 @@
 // A hold that is obeyed yields no evidence. So a rule that no probe can check lets a call through now and then.
 
-import type { ScopeStore } from '../../../store/scope-store.js'
 import type { Collection } from '../../../store/tables/documents.js'
+import type { ScopeStore } from '../../../store/transaction.js'
 import { failuresInARow, type Rule } from './rule.js'
 
 /** The holds that a rule has given since its latest observation. */

@@ -2,8 +2,8 @@
 // `saveRule` derives from it.
 
 import type { Step } from '../../../calls/part.js'
-import type { ScopeStore } from '../../../store/scope-store.js'
 import type { Rules } from '../../../store/tables/rules.js'
+import type { ScopeStore } from '../../../store/transaction.js'
 import { describeClaim } from '../advice.js'
 import { couldHarm, type Fix, offeredFix, publicFix } from '../fix/fix.js'
 import { isLive, lookupKey, type Rule } from './rule.js'

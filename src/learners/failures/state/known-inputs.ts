@@ -3,8 +3,8 @@
 
 import type { Part, Step } from '../../../calls/part.js'
 import { digest } from '../../../events/digest.js'
-import type { ScopeStore } from '../../../store/scope-store.js'
 import type { Collection, DeepReadonly } from '../../../store/tables/documents.js'
+import type { ScopeStore } from '../../../store/transaction.js'
 import type { Blame } from '../classify/blame.js'
 
 interface AcceptedInputs {

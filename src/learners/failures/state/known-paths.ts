@@ -3,8 +3,8 @@
 
 import { posix } from 'node:path'
 import { identityOf, type ParsedCall, type Part, part, type Step } from '../../../calls/part.js'
-import type { ScopeStore } from '../../../store/scope-store.js'
 import type { Collection } from '../../../store/tables/documents.js'
+import type { ScopeStore } from '../../../store/transaction.js'
 
 /** By folder: the names in it that have been read or written. */
 const FOLDERS: Collection<{ names: string[] }> = { name: 'folder', empty: () => ({ names: [] }) }

@@ -1,5 +1,5 @@
-import type { ScopeStore } from '../../../store/scope-store.js'
 import type { Collection, DeepReadonly } from '../../../store/tables/documents.js'
+import type { ScopeStore } from '../../../store/transaction.js'
 import type { OpenFailure } from '../fix/open-failure.js'
 
 /** What is followed within one session. */

@@ -1,5 +1,5 @@
-import type { ScopeStore } from '../../../store/scope-store.js'
 import type { Collection } from '../../../store/tables/documents.js'
+import type { ScopeStore } from '../../../store/transaction.js'
 import type { VerdictClass } from '../classify/causes.js'
 
 /** The counts of a scope's calls. */

@@ -2,8 +2,8 @@ import { parseCall } from '../../../calls/parse.js'
 import { digest } from '../../../events/digest.js'
 import type { CallEvent, LedgerEvent } from '../../../events/events.js'
 import type { Binding } from '../../../events/knowledge-items.js'
-import type { ScopeStore } from '../../../store/scope-store.js'
 import type { Collection } from '../../../store/tables/documents.js'
+import type { ScopeStore } from '../../../store/transaction.js'
 import { matchingCommands, parseCommands } from './match.js'
 
 /** By item, the commands that must run before another. While there are none, calls are not parsed here. */

@@ -4,8 +4,8 @@ import { digest } from '../../../events/digest.js'
 import type { LedgerEvent } from '../../../events/events.js'
 import type { ForgetEvent, Tombstone } from '../../../events/knowledge-events.js'
 import type { Evidence } from '../../../events/knowledge-items.js'
-import type { ScopeStore } from '../../../store/scope-store.js'
 import type { Collection } from '../../../store/tables/documents.js'
+import type { ScopeStore } from '../../../store/transaction.js'
 import { UNSPACED } from '../recall/terms.js'
 
 interface Word {

@@ -1,7 +1,7 @@
 import { InputError } from '../../../events/errors.js'
 import type { CandidateEvent } from '../../../events/knowledge-events.js'
 import type { MemoryContext } from '../../../ledger/context.js'
-import type { ScopeStore } from '../../../store/scope-store.js'
+import type { ScopeStore } from '../../../store/transaction.js'
 import { BLANK, KNOWLEDGE_TOMBSTONES } from '../forget/tombstones.js'
 import { findRecordFor, newEvidence } from '../items.js'
 import type { Proposal } from './proposals.js'

@@ -8,7 +8,7 @@ import { boundInput, clip } from '../../../events/limits.js'
 import type { TurnEntry } from '../../../events/log-entry.js'
 import { stripOwnMessages } from '../../../events/own-words.js'
 import { redact, redactValue } from '../../../events/redaction/redact.js'
-import type { ScopeStore } from '../../../store/scope-store.js'
+import type { ScopeStore } from '../../../store/transaction.js'
 import { MAX_TURN_CHARS } from '../limits.js'
 
 /** A turn from a caller, a hook or a log. */

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { InputError, messageOf } from '../../../events/errors.js'
 import { listedScopes, type MemoryContext } from '../../../ledger/context.js'
 import { dataFolder } from '../../../store/default-location.js'
-import type { ScopeStore } from '../../../store/scope-store.js'
+import type { ScopeStore } from '../../../store/transaction.js'
 import { currentItem, type ItemRecord, type KnownItem } from '../items.js'
 
 /** The cosine of an item's and a query's vectors. */

@@ -1,7 +1,7 @@
 import { describeCall, parseCall } from '../../../calls/parse.js'
 import type { Binding, Evidence } from '../../../events/knowledge-items.js'
 import type { MemoryContext } from '../../../ledger/context.js'
-import type { ScopeStore } from '../../../store/scope-store.js'
+import type { ScopeStore } from '../../../store/transaction.js'
 import { boundProgram, parseCommands } from '../enforce/match.js'
 import { violatingCommand } from '../enforce/policy.js'
 import { conversationKey } from '../intake/turns.js'

@@ -1,5 +1,5 @@
 import type { Binding, Knowledge } from '../../../events/knowledge-items.js'
-import type { ScopeStore } from '../../../store/scope-store.js'
+import type { ScopeStore } from '../../../store/transaction.js'
 import { patternCovers } from '../enforce/match.js'
 import { type Conflict, currentItem, type ItemRecord } from '../items.js'
 import { indexTerms, queryTerms } from '../recall/terms.js'

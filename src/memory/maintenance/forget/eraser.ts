@@ -4,7 +4,7 @@ import { saveRule, storedRules } from '../../../learners/failures/rules/storage.
 import { BLANK } from '../../../learners/knowledge/forget/tombstones.js'
 import { deleteRecord, type ItemRecord } from '../../../learners/knowledge/items.js'
 import type { Eraser, ErasureContext } from '../../../ledger/rebuild/request.js'
-import type { ScopeStore } from '../../../store/scope-store.js'
+import type { ScopeStore } from '../../../store/transaction.js'
 import { belongsTo, type ErasurePlan, isInSession, refuses } from './plan.js'
 
 /** The words of a hold, between its opening and its id. They are at most 500 characters, of which a log may escape some. */

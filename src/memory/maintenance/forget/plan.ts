@@ -4,7 +4,7 @@ import type { CallEvent, LedgerEvent } from '../../../events/events.js'
 import type { CandidateEvent } from '../../../events/knowledge-events.js'
 import { loadAnalysedCall } from '../../../learners/failures/analyse.js'
 import { isDeclined } from '../../../learners/failures/classify/classify.js'
-import type { ScopeStore } from '../../../store/scope-store.js'
+import type { ScopeStore } from '../../../store/transaction.js'
 
 /** A session of one source or of all, or one call in it. The session and the request are hashes. */
 export interface ErasureTarget {

@@ -18,7 +18,7 @@ import { phraseCue } from '../../../learners/reflexes/induction/cues.js'
 import { acceptTeaching } from '../../../learners/reflexes/intake.js'
 import { parseUtterance } from '../../../learners/reflexes/language/utterance.js'
 import type { MemoryContext } from '../../../ledger/context.js'
-import type { ScopeStore } from '../../../store/scope-store.js'
+import type { ScopeStore } from '../../../store/transaction.js'
 
 /** The field of `Imported` that counts an event. */
 export type ClaimOutcome = 'events' | 'known' | 'skipped'
