@@ -48,6 +48,9 @@ async function bundleBody(outdir) {
     metafile: true,
     write: false,
     legalComments: 'none',
+    // lru-cache's build for Node loads `node:diagnostics_channel`, and its build for browsers loads nothing.
+    conditions: ['browser'],
+    inject: [at('performance.mjs')],
     // A script that is run from a code cache cannot use import().
     supported: { 'dynamic-import': false },
     define: {

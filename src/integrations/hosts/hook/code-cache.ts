@@ -1,5 +1,4 @@
-import { hash } from 'node:crypto'
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { Script } from 'node:vm'
 import { orUndefined } from '../../../events/errors.js'
@@ -49,26 +48,31 @@ function requireFrom(file: string): (id: string) => unknown {
   return (id) => process.getBuiltinModule(id) ?? process.getBuiltinModule('node:module').createRequire(file)(id)
 }
 
-/** V8 runs a cache without checking it, so one that is damaged, or that another user can write, is not used. */
+/** V8 runs a cache without checking it, so one that was edited, or that another user can write, is not used. */
 function readCache(file: string): CodeCache | undefined {
   const stats = statSync(file)
   if (!stats.isFile() || (process.getuid && (stats.uid !== process.getuid() || stats.mode & 0o022))) return undefined
   const bytes = readFileSync(file)
   const start = bytes.indexOf('\n') + 1
-  const [checksum, ...paths] = bytes.toString('utf8', 0, start).trim().split(',')
-  const code = bytes.subarray(start)
-  return checksum === hash('sha256', code) ? { code, paths } : undefined
+  const [writtenAt, ...paths] = bytes.toString('utf8', 0, start).trim().split(',')
+  return Number(writtenAt) * 1000 === stats.mtimeMs ? { code: bytes.subarray(start), paths } : undefined
 }
 
-/** The file is one line with the checksum and the paths, and then the code. */
+/**
+ * The write is atomic. The file is one line with its own modification time and the paths, and then the code. That time
+ * shows a later edit, as a checksum would, without loading a module to compute one.
+ */
 function writeCache(file: string, { code, paths }: CodeCache): void {
-  const header = [hash('sha256', code), ...paths].join(',')
+  // Some file systems keep only even seconds.
+  const writtenAt = 2 * Math.floor(Date.now() / 2000)
+  const header = [writtenAt, ...paths].join(',')
   // V8 copies code that does not start at a multiple of 8 bytes.
   const line = `${header.padEnd(header.length | 7)}\n`
   const draft = `${file}.${process.pid}`
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 })
   try {
-    writeFileSync(draft, Buffer.concat([Buffer.from(line), code]), { mode: 0o600, flag: 'wx' })
+    writeFileSync(draft, Buffer.concat([Buffer.from(line), code]), { mode: 0o600, flag: 'wx', flush: true })
+    utimesSync(draft, writtenAt, writtenAt)
     renameSync(draft, file)
   } finally {
     rmSync(draft, { force: true })

@@ -1,21 +1,15 @@
 import { writeSync } from 'node:fs'
-import { InputError, messageOf, orUndefined } from '../../../events/errors.js'
-import { parseJson } from '../../../events/json.js'
+import { messageOf, orUndefined } from '../../../events/errors.js'
 import type { HookArguments } from './arguments.js'
 import { type HookBundle, loadBundle } from './code-cache.js'
 import { logHookError } from './error-log.js'
 import type { HookOutput } from './index.js'
+import { readHookInput } from './input.js'
 
 // This file is part of the bin, which Node compiles afresh for every hook. Keep it and its imports small.
 
 /** Inside the timeout that hosts are given. Each wait has a shorter limit, so this is for a machine that crawls. */
 const DEADLINE_MS = 8000
-/** A host writes its event as it starts the hook. */
-const INPUT_DEADLINE_MS = 2000
-/** Hosts send whole files with an edit. Past this, parsing alone would be felt. */
-const MAX_INPUT_BYTES = 32 * 1024 * 1024
-/** For a longer input, waiting for the end of the stream costs less than parsing it twice. */
-const MAX_TRIAL_PARSE_BYTES = 64 * 1024
 
 /**
  * Runs a hook's process. Whatever happens, it prints one JSON object and exits with 0 by the deadline. After an error
@@ -31,7 +25,7 @@ export async function launchHook(args: HookArguments, bundleFile: string): Promi
     logHookError(args.host, message)
   }
   const run = async (): Promise<HookOutput> => {
-    input = await readInput()
+    input = await readHookInput()
     bundle = loadBundle(bundleFile, cacheProfile(args, input))
     return bundle.hook.runHook(args, input, report)
   }
@@ -50,28 +44,6 @@ export async function launchHook(args: HookArguments, bundleFile: string): Promi
 
 async function loadWarning(host: string, input: string, errors: string[]): Promise<object> {
   return (await import('./warning.js')).warnOncePerSession(host, input, errors)
-}
-
-/** Standard input, up to its end or to the end of one JSON object, since a host may leave it open. */
-function readInput(): Promise<string> {
-  return new Promise((resolve, reject) => {
-    const chunks: Buffer[] = []
-    let bytes = 0
-    const text = (): string => Buffer.concat(chunks).toString()
-    setTimeout(() => reject(new InputError("The hook's input did not end by its deadline.")), INPUT_DEADLINE_MS)
-    process.stdin.on('error', reject).on('end', () => resolve(text()))
-    process.stdin.on('data', (chunk: Buffer) => {
-      bytes += chunk.length
-      if (bytes > MAX_INPUT_BYTES)
-        return reject(new InputError(`The hook's input is larger than ${MAX_INPUT_BYTES} bytes.`))
-      chunks.push(chunk)
-      if (bytes <= MAX_TRIAL_PARSE_BYTES && isWholeObject(text())) resolve(text())
-    })
-  })
-}
-
-function isWholeObject(text: string): boolean {
-  return text.trimEnd().endsWith('}') && parseJson(text) !== undefined
 }
 
 /** Which code cache suits an event. It is a guess from the event's name, and a wrong one only costs time. */
