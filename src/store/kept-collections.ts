@@ -1,21 +1,21 @@
 import type { Collection } from './tables/documents.js'
 
-// Notes about a scope's ledger that do not follow from it. No learner reads them, and a rebuild leaves them alone.
+// Documents about a scope's ledger that do not follow from it. No fold reads them, and a rebuild leaves them alone.
 
-/** How many events have been erased in place, by which a slow reader can tell that it missed nothing. */
+/** How many events have been erased in place, so that a slow reader can tell whether any was erased meanwhile. */
 export const ERASURE_COUNT: Collection<{ count: number }> = {
   name: 'erasures',
   survivesRebuild: true,
   empty: () => ({ count: 0 }),
 }
 
-/** How far tidying has got with a scope. */
+/** How far retention has got with a scope. */
 export interface RetentionProgress {
   /** When there is next something to do. */
   dueAt: string
   /** Every event up to `seq` had arrived by `at`. Oldest first. */
   arrivals: { at: string; seq: number }[]
-  /** The last event that has been surveyed for the shelf below. */
+  /** The last event that `SESSION_ENDS` takes account of. */
   surveyed: number
   /** The last event that has been considered for pruning. */
   pruned: number

@@ -18,7 +18,7 @@ import { Events } from './tables/events.js'
 import { KnowledgeRows } from './tables/knowledge.js'
 import { LedgerRows } from './tables/ledger-rows.js'
 import { LogCursors } from './tables/log-cursors.js'
-import { ReflexRows } from './tables/reflexes.js'
+import { Cues, Examples } from './tables/reflexes.js'
 import { Rules } from './tables/rules.js'
 
 const DELETED_AT_ONCE = 200
@@ -143,7 +143,7 @@ export class ScopeStore {
   readonly documents: Documents
   readonly rules: Rules
   readonly knowledge: KnowledgeRows
-  readonly reflexes: ReflexRows
+  readonly reflexes: { cues: Cues; examples: Examples }
   private readonly key: string
 
   constructor(
@@ -160,7 +160,7 @@ export class ScopeStore {
     this.documents = new Documents(connection, scope, this.key, tx.writes)
     this.rules = new Rules(connection, this.key)
     this.knowledge = new KnowledgeRows(connection, scope, this.key, liveKey)
-    this.reflexes = new ReflexRows(connection, this.key)
+    this.reflexes = { cues: new Cues(connection, this.key), examples: new Examples(connection, this.key) }
   }
 
   get rows(): LedgerRows {
@@ -192,7 +192,7 @@ export class ScopeStore {
       this.events.rewritten = 0
     }
     await this.documents.flush()
-    await this.reflexes.flush()
+    await this.reflexes.cues.flush()
   }
 
   /** Deletes every row of the scope at once, so it must be small by now. Nothing may use it afterwards. */

@@ -4,7 +4,7 @@ import type { Connection } from '../backend.js'
 import { DERIVED_VERSION, saveGeneration } from '../generations.js'
 import { prepare, run } from '../query.js'
 import type { Tables } from '../schema.js'
-import { eventOf } from './ledger-rows.js'
+import { eventOf, selectEvents } from './ledger-rows.js'
 
 type Row = Tables['events']
 type At = { scope: string; seq: number }
@@ -22,27 +22,23 @@ const insertScope = prepare<{ scope: string }>((db, { scope }) => db.insertInto(
 const replace = prepare<At & Pick<Row, 'type' | 'body'>>((db, { scope, seq, type, body }) =>
   db.updateTable('events').set({ type, body }).where('scope', '=', scope).where('seq', '=', seq),
 )
-const bySeq = prepare<At, Row>((db, { scope, seq }) =>
-  db.selectFrom('events').selectAll().where('scope', '=', scope).where('seq', '=', seq),
-)
+const bySeq = prepare<At, Row>((db, { scope, seq }) => selectEvents(db, scope).where('seq', '=', seq))
 const byKey = prepare<{ scope: string; key: string }, Row>((db, { scope, key }) =>
-  db.selectFrom('events').selectAll().where('scope', '=', scope).where('key', '=', key),
+  selectEvents(db, scope).where('key', '=', key),
 )
-const byEitherKey = prepare<{ scope: string; key: string; other: string }, Row>((db, { scope, key, other }) => {
-  const events = db.selectFrom('events').selectAll().where('scope', '=', scope)
-  return events.where('key', '=', key).unionAll(events.where('key', '=', other))
-})
+const byEitherKey = prepare<{ scope: string; key: string; other: string }, Row>((db, { scope, key, other }) =>
+  selectEvents(db, scope)
+    .where('key', '=', key)
+    .unionAll(selectEvents(db, scope).where('key', '=', other)),
+)
 const after = prepare<At, Row>((db, { scope, seq }) =>
-  db.selectFrom('events').selectAll().where('scope', '=', scope).where('seq', '>', seq).orderBy('seq').limit(PAGE),
+  selectEvents(db, scope).where('seq', '>', seq).orderBy('seq').limit(PAGE),
 )
 const rekey = prepare<At & { key: string | null }>((db, { scope, seq, key }) =>
   db.updateTable('events').set({ key }).where('scope', '=', scope).where('seq', '=', seq),
 )
 const later = prepare<At & { at: string; limit: number }, Row>((db, { scope, seq, at, limit }) =>
-  db
-    .selectFrom('events')
-    .selectAll()
-    .where('scope', '=', scope)
+  selectEvents(db, scope)
     .where('at', '>', at)
     // Arithmetic keeps the planner on the index by time.
     .where((eb) => eb(eb('seq', '+', 0), '<', seq))
@@ -64,14 +60,13 @@ export class Events {
 
   /** The `seq` of the newest event, which is also their number. */
   async lastSeq(): Promise<number> {
-    const { connection, scope } = this
-    this.last ??= (await lastSeq(connection, { scope }))[0]?.seq ?? 0
+    this.last ??= (await lastSeq(this.connection, { scope: this.scope }))[0]?.seq ?? 0
     return this.last
   }
 
   async append<Body extends EventBody>(event: NewEvent<Body>, key: string | null = null): Promise<LedgerEvent<Body>> {
     const { connection, scope } = this
-    const seq = (this.last ?? (await this.lastSeq())) + 1
+    const seq = (await this.lastSeq()) + 1
     if (seq === 1) {
       await insertScope(connection, { scope })
       await saveGeneration(connection, scope, { live: 0, version: DERIVED_VERSION })
@@ -101,13 +96,9 @@ export class Events {
   async rewrite(seq: number, replacement: EventBody): Promise<void> {
     this.rewritten++
     const { barred, whileFrozen } = (await this.get(seq)) ?? {}
-    const { type, scope, seq: _seq, at, source, ...body } = replacement as LedgerEvent
-    await replace(this.connection, {
-      scope: this.scope,
-      seq,
-      type,
-      body: JSON.stringify({ ...body, barred, whileFrozen }),
-    })
+    const { type, scope, seq: _seq, at, source, ...fields } = replacement as LedgerEvent
+    const body = JSON.stringify({ ...fields, barred, whileFrozen })
+    await replace(this.connection, { scope: this.scope, seq, type, body })
   }
 
   /** Deletes a batch of the oldest events, and returns whether there may be more. The newest stays, to number the next. */

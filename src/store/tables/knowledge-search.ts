@@ -36,9 +36,9 @@ const copyVector = prepare<Key & { from: string; terms: string }>((db, { scope, 
         .where('vectors.id', '=', id),
     ),
 )
-const remove = (table: 'terms' | 'vectors'): ReturnType<typeof prepare<Key>> =>
-  prepare<Key>((db, { scope, id }) => db.deleteFrom(table).where('scope', '=', scope).where('id', '=', id))
-const REMOVALS = [remove('terms'), remove('vectors')]
+const REMOVALS = (['terms', 'vectors'] as const).map((table) =>
+  prepare<Key>((db, { scope, id }) => db.deleteFrom(table).where('scope', '=', scope).where('id', '=', id)),
+)
 const bySeq = prepareList<Row>((db, scope, seqs) =>
   db
     .selectFrom('terms')
@@ -49,8 +49,6 @@ const bySeq = prepareList<Row>((db, scope, seqs) =>
 
 /** One scope's active items, by their terms and their vectors. */
 export class KnowledgeSearch {
-  private knownTag: string | undefined
-
   constructor(
     private readonly connection: Connection,
     private readonly scope: string,
@@ -58,17 +56,11 @@ export class KnowledgeSearch {
     private readonly liveKey?: string,
   ) {}
 
-  /** Terms carry a tag of their scope, so that a search never walks through another scope's items. */
-  private get tag(): string {
-    this.knownTag ??= tagOf(this.scope)
-    return this.knownTag
-  }
-
   async add({ id, seq, terms }: Indexed): Promise<void> {
     const { connection, scope, liveKey } = this
-    await insert(connection, { scope, id, seq, terms: taggedText(this.tag, terms) })
+    await insert(connection, { scope, id, seq, terms: tagged(scope, terms).join(' ') })
     // Embedding is slow, so an item whose words are the same keeps its vector.
-    if (liveKey) await copyVector(connection, { scope, id, from: liveKey, terms: taggedText(tagOf(liveKey), terms) })
+    if (liveKey) await copyVector(connection, { scope, id, from: liveKey, terms: tagged(liveKey, terms).join(' ') })
   }
 
   async remove(id: string): Promise<void> {
@@ -78,8 +70,7 @@ export class KnowledgeSearch {
   /** The items that have any of the terms, best first by BM25. */
   async matching(terms: readonly string[], limit: number): Promise<(Indexed & { score: number })[]> {
     if (terms.length === 0) return []
-    const tagged = terms.map((term) => this.tag + term)
-    const rows = await matchAny(this.connection, this.scope, tagged, limit)
+    const rows = await matchAny(this.connection, this.scope, tagged(this.scope, terms), limit)
     return rows.map((row) => ({ ...parseIndexed(row), score: row.score })).sort((a, b) => b.score - a.score)
   }
 
@@ -124,12 +115,10 @@ export class KnowledgeSearch {
   }
 }
 
-function tagOf(scope: string): string {
-  return digest(scope).slice(0, TAG_CHARS)
-}
-
-function taggedText(tag: string, terms: string[]): string {
-  return terms.map((term) => tag + term).join(' ')
+/** Terms carry a tag of their scope, so that a search never walks through another scope's items. */
+function tagged(scope: string, terms: readonly string[]): string[] {
+  const tag = digest(scope).slice(0, TAG_CHARS)
+  return terms.map((term) => tag + term)
 }
 
 function parseIndexed({ id, seq, terms }: Row): Indexed {

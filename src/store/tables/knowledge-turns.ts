@@ -4,6 +4,7 @@ import type { TurnEvent } from '../../events/knowledge-events.js'
 import type { Connection } from '../backend.js'
 import { prepare, run } from '../query.js'
 import type { Tables } from '../schema.js'
+import { eventOf, selectEvents } from './ledger-rows.js'
 
 export type StoredTurn = LedgerEvent<TurnEvent>
 
@@ -21,10 +22,7 @@ const following = prepare<Search, Row>((db, values) =>
   selectTurns(db, values).where('turns.seq', '>', values.seq).orderBy('turns.seq').limit(values.limit),
 )
 const saidAt = prepare<{ scope: string; at: string; limit: number }, Row>((db, { scope, at, limit }) =>
-  db
-    .selectFrom('events')
-    .selectAll()
-    .where('scope', '=', scope)
+  selectEvents(db, scope)
     .where('at', '=', at)
     .where('type', '=', 'turn')
     // Arithmetic keeps the planner on the index by time.
@@ -114,6 +112,6 @@ function selectTurns(
     .where('talk', '=', talk)
 }
 
-function parseTurn({ scope, seq, at, source, body }: Row): StoredTurn {
-  return { ...JSON.parse(body), type: 'turn', scope, seq, at, source }
+function parseTurn(row: Row): StoredTurn {
+  return { ...eventOf(row), type: 'turn' } as StoredTurn
 }

@@ -17,7 +17,7 @@ export interface KnowledgeFilter {
 const byIds = prepareList<Body & { id: string }>((db, scope, ids) =>
   db.selectFrom('knowledge').select(['id', 'body']).where('scope', '=', scope).where('id', 'in', ids),
 )
-const byGist = prepare<{ scope: string; gist: string }, Body>((db, { scope, gist }) =>
+const byDedupKey = prepare<{ scope: string; gist: string }, Body>((db, { scope, gist }) =>
   db.selectFrom('knowledge').select('body').where('scope', '=', scope).where('gist', '=', gist).orderBy('seq').limit(1),
 )
 const byPrograms = prepareList<{ id: string }>((db, scope, programs) =>
@@ -58,13 +58,13 @@ export class KnowledgeRows {
   }
 
   async withDedupKey<Item>(gist: string): Promise<Item | undefined> {
-    return parseBodies<Item>(await byGist(this.connection, { scope: this.key, gist }))[0]
+    return parseBodies<Item>(await byDedupKey(this.connection, { scope: this.key, gist }))[0]
   }
 
   /** The active items that are bound to any of these programs. */
   async boundTo<Item>(programs: readonly string[]): Promise<Item[]> {
     const rows = await byPrograms(this.connection, this.key, programs)
-    return rows.length === 0 ? [] : this.getAll([...new Set(rows.map(({ id }) => id))].sort())
+    return this.getAll([...new Set(rows.map(({ id }) => id))].sort())
   }
 
   /** The surest first, then the oldest. */

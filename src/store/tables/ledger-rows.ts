@@ -1,3 +1,4 @@
+import type { Kysely, SelectQueryBuilder } from 'kysely'
 import type { LedgerEvent } from '../../events/events.js'
 import type { Connection } from '../backend.js'
 import { run } from '../query.js'
@@ -21,29 +22,13 @@ export class LedgerRows {
   /** The next rows after one `seq`, up to and including another. */
   page(after: number, until = Infinity): Promise<EventRow[]> {
     // A ledger has no gaps. Given a limit in place of a range, PostgreSQL may sort all the rest of a new one.
-    const last = Math.min(until, after + PAGE_ROWS)
-    return run(this.connection, (db) =>
-      db
-        .selectFrom('events')
-        .select(COLUMNS)
-        .where('scope', '=', this.scope)
-        .where('seq', '>', after)
-        .where('seq', '<=', last)
-        .orderBy('seq'),
-    )
+    return run(this.connection, (db) => selectRange(db, this.scope, after, Math.min(until, after + PAGE_ROWS)))
   }
 
   /** The events of some types between two `seq`s, the second included. No index helps, so keep the range short. */
   async ofTypes(types: readonly string[], after: number, until: number): Promise<LedgerEvent[]> {
     const rows = await run(this.connection, (db) =>
-      db
-        .selectFrom('events')
-        .select(COLUMNS)
-        .where('scope', '=', this.scope)
-        .where('seq', '>', after)
-        .where('seq', '<=', until)
-        .where('type', 'in', types)
-        .orderBy('seq'),
+      selectRange(db, this.scope, after, until).where('type', 'in', types),
     )
     return rows.map(eventOf)
   }
@@ -127,6 +112,16 @@ export class LedgerRows {
       db.deleteFrom('turns').where('scope', '=', this.generationKey).where('seq', '=', seq),
     )
   }
+}
+
+type EventQuery = SelectQueryBuilder<Tables, 'events', EventRow>
+
+export function selectEvents(db: Kysely<Tables>, scope: string): EventQuery {
+  return db.selectFrom('events').select(COLUMNS).where('scope', '=', scope)
+}
+
+function selectRange(db: Kysely<Tables>, scope: string, after: number, until: number): EventQuery {
+  return selectEvents(db, scope).where('seq', '>', after).where('seq', '<=', until).orderBy('seq')
 }
 
 export function eventOf({ scope, seq, at, source, type, body }: EventRow): LedgerEvent {

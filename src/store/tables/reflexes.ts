@@ -2,21 +2,6 @@ import type { Connection } from '../backend.js'
 import { type Body, parseBodies, prepare, prepareList, run } from '../query.js'
 import type { Tables } from '../schema.js'
 
-/** What one scope's reflexes are made of. */
-export class ReflexRows {
-  readonly cues: Cues
-  readonly examples: Examples
-
-  constructor(connection: Connection, scope: string) {
-    this.cues = new Cues(connection, scope)
-    this.examples = new Examples(connection, scope)
-  }
-
-  flush(): Promise<void> {
-    return this.cues.flush()
-  }
-}
-
 /** What a cue is found by. The store does not look at the rest. */
 export interface CueIndex {
   cue: string
@@ -39,7 +24,7 @@ const upsertCue = prepare<CueRow>((db, { scope, cue, id, intent, body }) =>
 )
 
 /** One scope's cues. A transaction writes each changed cue once, however many examples touched it. */
-class Cues {
+export class Cues {
   private readonly changed = new Map<string, CueIndex>()
 
   constructor(
@@ -133,7 +118,7 @@ const upsertExample = prepare<ExampleRow>((db, { scope, phrase, id, intent, repl
 )
 
 /** One scope's admitted examples. */
-class Examples {
+export class Examples {
   constructor(
     private readonly connection: Connection,
     private readonly scope: string,

@@ -30,7 +30,7 @@ export async function hideAtOnce(data: ScopeStore, plan: ErasurePlan): Promise<v
     const event = await data.events.get(seq)
     return event !== undefined && belongsTo(plan, event)
   }
-  for (const dossier of await data.knowledge.getAll<ItemRecord>(plan.items)) await deleteRecord(data, dossier)
+  for (const record of await data.knowledge.getAll<ItemRecord>(plan.items)) await deleteRecord(data, record)
   for (const id of plan.quoting.slice(-MAX_HIDDEN_RULES)) {
     const rule = await storedRules(data).get(id)
     if (!rule) continue

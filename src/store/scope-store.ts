@@ -1,1 +1,0 @@
-export { ScopeStore } from './transaction.js'
