@@ -45,7 +45,7 @@ export type { Checkpoint, LearnedSummary, RollbackOptions, RollbackResult } from
 export type { SourceDetail, SourceView } from './ledger/trust/sources.js'
 export type { Grant, TokenRequest, TokenView } from './ledger/trust/tokens.js'
 export type { Trust } from './ledger/trust/vector.js'
-export * from './memory/maintenance/public.js'
+export type * from './memory/maintenance/types.js'
 export type { Memory, OpenOptions } from './memory/memory.js'
 export { open } from './memory/open.js'
 export type { Explanation, MemoryStatus, WhyOptions } from './memory/overview.js'

@@ -12,7 +12,6 @@ import type { Erasure } from '../ledger/rebuild/request.js'
 import { erase } from '../ledger/rebuild/worker.js'
 import { scanUncounted } from '../ledger/scan.js'
 import type { ScopeStore } from '../store/transaction.js'
-import { forgetCall } from './maintenance/index.js'
 
 /** Erases whatever has the id: a rule, a reflex, a call or, failing those, an item of knowledge. */
 export async function forgetById(
@@ -20,6 +19,7 @@ export async function forgetById(
   id: string,
   forgetItem: (id: string) => Promise<Forgotten>,
 ): Promise<Forgotten> {
+  const { forgetCall } = await import('./maintenance/forget/forget.js')
   return (await forgetRuleOrReflex(context, String(id))) ?? (await forgetCall(context, String(id))) ?? forgetItem(id)
 }
 

@@ -66,11 +66,6 @@ export function maintenanceMethods(context: MemoryContext): MaintenanceMethods {
   }
 }
 
-/** Forgets a call. Returns nothing if the id is no call's. */
-export async function forgetCall(context: MemoryContext, id: string): Promise<Forgotten | undefined> {
-  return (await import('./forget/forget.js')).forgetCall(context, id)
-}
-
 function scopesDue(context: MemoryContext): Promise<string[]> {
   const now = new Date().toISOString()
   return context.store.read(async (tx) => {

@@ -1,1 +1,0 @@
-export type { Imported, ImportOptions, Pruned, PruneOptions, Retention } from './types.js'
