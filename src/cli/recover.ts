@@ -1,4 +1,15 @@
-import { chmodSync, copyFileSync, existsSync, realpathSync, renameSync, rmSync, statSync } from 'node:fs'
+import {
+  chmodSync,
+  closeSync,
+  copyFileSync,
+  existsSync,
+  fsyncSync,
+  openSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+} from 'node:fs'
 import { InputError, messageOf, StoreError } from '../events/errors.js'
 import type { LearnedSummary } from '../ledger/rebuild/checkpoints.js'
 import { type Loss, Recovery } from '../memory/maintenance/recovery.js'
@@ -93,6 +104,10 @@ function copyStore(from: string, to: string): void {
     for (const suffix of ['', '-wal'].filter((each) => existsSync(from + each))) {
       copyFileSync(from + suffix, to + suffix)
       chmodSync(to + suffix, 0o600)
+      // The copy must be on the disk before the original is replaced, or a power cut could lose both.
+      const copy = openSync(to + suffix, 'r+')
+      fsyncSync(copy)
+      closeSync(copy)
     }
   } catch (error) {
     throw new StoreError(`Recovery needs to write two copies of the store beside it (${messageOf(error)}).`)
