@@ -5,7 +5,7 @@ import { hasJsonBody, OPERATIONS_BY_TAG } from '../memory/operations/index.js'
 import type { Operation } from '../memory/operations/operation.js'
 import * as schemas from '../memory/operations/schemas/index.js'
 import { version } from '../memory/version.js'
-import { type ErrorCode, HTTP_ERRORS } from './errors.js'
+import { HTTP_ERRORS } from './errors.js'
 
 const DESCRIPTION =
   'A memory that stops AI agents making the same mistake twice. Ask `check` before a tool call and tell `record` ' +
@@ -77,16 +77,9 @@ function describeOperation(operation: Operation): RouteConfig {
   const rest = Object.fromEntries(fields.filter(([field]) => !(field in inPath)))
   const isJson = hasJsonBody(operation)
   const content = takes ? rawContent(takes) : { 'application/json': { schema: z.strictObject(rest) } }
-  const codes: ErrorCode[] = [
-    'bad_request',
-    'unauthorized',
-    'forbidden',
-    'not_found',
-    'too_large',
-    'rate_limited',
-    'internal',
-    'unavailable',
-  ]
+  // A 405 belongs to no operation: it answers a method that has none.
+  const { method_not_allowed, ...possible } = HTTP_ERRORS
+  const errors = Object.values(possible).map(({ status, meaning }) => [status, jsonAnswer(ErrorBody, meaning)])
   return {
     operationId: name,
     method: method.toLowerCase() as RouteConfig['method'],
@@ -102,9 +95,7 @@ function describeOperation(operation: Operation): RouteConfig {
     },
     responses: {
       200: output ? jsonAnswer(output(schemas, z), 'Done.') : { description: 'Done.', content: rawContent(gives) },
-      ...Object.fromEntries(
-        codes.map((code) => [HTTP_ERRORS[code].status, jsonAnswer(ErrorBody, HTTP_ERRORS[code].meaning)]),
-      ),
+      ...Object.fromEntries(errors),
     },
   }
 }

@@ -2,19 +2,29 @@
 import { expectTypeOf } from 'vitest'
 import { type Operation, operation } from '../../src/memory/operations/operation.js'
 
-const route = { method: 'POST', path: '/v1/test', role: 'agent', summary: 'Test' } as const
+const common = { role: 'agent', summary: 'Test' } as const
 
 expectTypeOf(
-  operation('unmute', { ...route, args: ['id'], input: (s) => s.ByIdSchema, output: (s) => s.RuleSchema }),
+  operation('unmute', 'POST /v1/test', {
+    ...common,
+    args: ['id'],
+    input: (s) => s.ByIdSchema,
+    output: (s) => s.RuleSchema,
+  }),
 ).toExtend<Operation>()
 
 expectTypeOf(
-  operation('unmute', { ...route, args: ['rule'], input: (s) => s.ByIdSchema, output: (s) => s.RuleSchema }),
+  operation('unmute', 'POST /v1/test', {
+    ...common,
+    args: ['rule'],
+    input: (s) => s.ByIdSchema,
+    output: (s) => s.RuleSchema,
+  }),
 ).toEqualTypeOf<"args and options must list exactly the input's fields, in unmute">()
 
 expectTypeOf(
-  operation('unmute', {
-    ...route,
+  operation('unmute', 'POST /v1/test', {
+    ...common,
     args: ['id'],
     input: (s, z) => z.strictObject({ id: s.integer }),
     output: (s) => s.RuleSchema,
@@ -23,8 +33,8 @@ expectTypeOf(
 
 // The method also takes options.
 expectTypeOf(
-  operation('runs.step', {
-    ...route,
+  operation('runs.step', 'POST /v1/test', {
+    ...common,
     args: ['id', 'step'],
     input: (s) => s.ByIdSchema.extend({ step: s.integer }),
     output: (s) => s.RunSchema,
@@ -32,8 +42,8 @@ expectTypeOf(
 ).toEqualTypeOf<"the input does not fit the method's parameters, in runs.step">()
 
 expectTypeOf(
-  operation('activity', {
-    ...route,
+  operation('activity', 'POST /v1/test', {
+    ...common,
     options: ['all'],
     input: (s, z) => z.strictObject({ all: s.SCOPE_FIELDS.all }),
     output: (s) => s.DaySchema.array(),
@@ -41,8 +51,13 @@ expectTypeOf(
 ).toEqualTypeOf<"options must list exactly the fields of the method's last parameter, in activity">()
 
 expectTypeOf(
-  operation('unmute', { ...route, args: ['id'], input: (s) => s.ByIdSchema, output: (s) => s.DaySchema }),
+  operation('unmute', 'POST /v1/test', {
+    ...common,
+    args: ['id'],
+    input: (s) => s.ByIdSchema,
+    output: (s) => s.DaySchema,
+  }),
 ).toEqualTypeOf<"the method's result does not fit the output, in unmute">()
 
 // @ts-expect-error: `Memory` has no such method.
-operation('trust.missing', { ...route, input: (s) => s.NoInputSchema, output: (s) => s.DaySchema })
+operation('trust.missing', 'POST /v1/test', { ...common, output: (s) => s.DaySchema })

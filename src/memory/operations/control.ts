@@ -2,9 +2,7 @@ import { customOperation, type Operation, operation } from './operation.js'
 
 export const CONTROL_OPERATIONS = [
   // Trust
-  operation('trust.get', {
-    method: 'GET',
-    path: '/v1/trust',
+  operation('trust.get', 'GET /v1/trust', {
     role: 'reviewer',
     summary: "Get a source's trust",
     args: ['source'],
@@ -12,17 +10,12 @@ export const CONTROL_OPERATIONS = [
     input: (s) => s.BySourceSchema,
     output: (s) => s.TrustSchema,
   }),
-  operation('trust.list', {
-    method: 'GET',
-    path: '/v1/trust/sources',
+  operation('trust.list', 'GET /v1/trust/sources', {
     role: 'reviewer',
     summary: 'List every source, with its trust and how many of its events were admitted',
-    input: (s) => s.NoInputSchema,
     output: (s) => s.SourceSchema.array(),
   }),
-  operation('trust.show', {
-    method: 'GET',
-    path: '/v1/trust/evidence',
+  operation('trust.show', 'GET /v1/trust/evidence', {
     role: 'reviewer',
     summary: 'Get a source, with the latest evidence about it',
     args: ['source'],
@@ -30,9 +23,7 @@ export const CONTROL_OPERATIONS = [
     input: (s) => s.BySourceSchema,
     output: (s) => s.SourceDetailSchema,
   }),
-  operation('trust.report', {
-    method: 'POST',
-    path: '/v1/trust/report',
+  operation('trust.report', 'POST /v1/trust/report', {
     role: 'administrator',
     summary: 'Report a source as good or bad, which raises or lowers its trust',
     args: ['source', 'verdict'],
@@ -41,9 +32,7 @@ export const CONTROL_OPERATIONS = [
     output: (s) => s.TrustSchema,
     timeout: 'long',
   }),
-  operation('trust.admit', {
-    method: 'POST',
-    path: '/v1/trust/admit',
+  operation('trust.admit', 'POST /v1/trust/admit', {
     role: 'administrator',
     summary: 'Learn from what a source has reported so far while it was below the trust gate',
     args: ['source'],
@@ -52,17 +41,12 @@ export const CONTROL_OPERATIONS = [
     output: (s, z) => z.object({ admitted: s.integer }),
     timeout: 'long',
   }),
-  customOperation('trust.policy', {
-    method: 'GET',
-    path: '/v1/trust/policy',
+  customOperation('trust.policy', 'GET /v1/trust/policy', {
     role: 'reviewer',
     summary: 'Get the trust policy: how far evidence moves trust, and the score that admits a source',
-    input: (s) => s.NoInputSchema,
     output: (s) => s.PolicySchema,
   }),
-  customOperation('trust.setPolicy', {
-    method: 'POST',
-    path: '/v1/trust/policy',
+  customOperation('trust.setPolicy', 'POST /v1/trust/policy', {
     role: 'administrator',
     summary: 'Change the given numbers of the trust policy',
     input: (s) => s.PolicySchema.partial(),
@@ -70,33 +54,22 @@ export const CONTROL_OPERATIONS = [
   }),
 
   // Freezing and rolling back
-  customOperation('freeze', {
-    method: 'POST',
-    path: '/v1/freeze',
+  customOperation('freeze', 'POST /v1/freeze', {
     role: 'administrator',
     summary: 'Stop all learning. Answering, retiring and forgetting go on',
-    input: (s) => s.NoInputSchema,
     output: (s, z) => z.object({ state: s.StateSchema }),
   }),
-  customOperation('resume', {
-    method: 'POST',
-    path: '/v1/resume',
+  customOperation('resume', 'POST /v1/resume', {
     role: 'administrator',
     summary: 'Start learning again. What arrived during the freeze stays out',
-    input: (s) => s.NoInputSchema,
     output: (s, z) => z.object({ state: s.StateSchema }),
   }),
-  operation('checkpoints', {
-    method: 'GET',
-    path: '/v1/checkpoints',
+  operation('checkpoints', 'GET /v1/checkpoints', {
     role: 'reviewer',
     summary: 'List every checkpoint, oldest first',
-    input: (s) => s.NoInputSchema,
     output: (s) => s.CheckpointSchema.array(),
   }),
-  operation('checkpoint', {
-    method: 'POST',
-    path: '/v1/checkpoints',
+  operation('checkpoint', 'POST /v1/checkpoints', {
     role: 'owner',
     summary: 'Name the present state: of the scope if one is named, else of every allowed scope',
     args: ['name'],
@@ -104,9 +77,7 @@ export const CONTROL_OPERATIONS = [
     input: (s, z) => z.strictObject({ name: s.text }),
     output: (s) => s.CheckpointSchema,
   }),
-  operation('rollback', {
-    method: 'POST',
-    path: '/v1/rollback',
+  operation('rollback', 'POST /v1/rollback', {
     role: 'owner',
     summary: 'Return to a checkpoint',
     args: ['name'],
@@ -116,9 +87,7 @@ export const CONTROL_OPERATIONS = [
     output: (s) => s.RollbackSchema,
     timeout: 'long',
   }),
-  operation('undoRollback', {
-    method: 'POST',
-    path: '/v1/rollback/undo',
+  operation('undoRollback', 'POST /v1/rollback/undo', {
     role: 'owner',
     summary: 'Bring back what the latest rollback removed',
     options: ['preview'],
@@ -126,28 +95,20 @@ export const CONTROL_OPERATIONS = [
     output: (s) => s.RollbackSchema,
     timeout: 'long',
   }),
-  operation('rebuild', {
-    method: 'POST',
-    path: '/v1/rebuild',
+  operation('rebuild', 'POST /v1/rebuild', {
     role: 'owner',
     summary: 'Derive everything afresh from the ledger',
-    input: (s) => s.NoInputSchema,
     output: (s) => s.RebuiltSchema,
     timeout: 'long',
   }),
 
   // Tokens
-  operation('tokens.list', {
-    method: 'GET',
-    path: '/v1/tokens',
+  operation('tokens.list', 'GET /v1/tokens', {
     role: 'administrator',
     summary: 'List every token that has been issued',
-    input: (s) => s.NoInputSchema,
     output: (s) => s.TokenSchema.array(),
   }),
-  operation('tokens.issue', {
-    method: 'POST',
-    path: '/v1/tokens',
+  operation('tokens.issue', 'POST /v1/tokens', {
     role: 'administrator',
     summary: 'Issue a token. It is shown only this once',
     options: ['source', 'role', 'scopes', 'expiresAt', 'vouch'],
@@ -160,9 +121,7 @@ export const CONTROL_OPERATIONS = [
       }),
     output: (s) => s.IssuedTokenSchema,
   }),
-  operation('tokens.revoke', {
-    method: 'DELETE',
-    path: '/v1/tokens/{id}',
+  operation('tokens.revoke', 'DELETE /v1/tokens/{id}', {
     role: 'administrator',
     summary: 'Revoke a token, at once and on every replica',
     args: ['id'],
@@ -171,18 +130,13 @@ export const CONTROL_OPERATIONS = [
   }),
 
   // Maintenance
-  customOperation('export', {
-    method: 'GET',
-    path: '/v1/export',
+  customOperation('export', 'GET /v1/export', {
     role: 'owner',
     summary: 'Export the ledger as JSON Lines: of the scope if one is named, else of every allowed scope',
-    input: (s) => s.NoInputSchema,
     gives: 'application/x-ndjson',
     timeout: 'bulk',
   }),
-  customOperation('import', {
-    method: 'POST',
-    path: '/v1/import',
+  customOperation('import', 'POST /v1/import', {
     // It names a source, which no other token may.
     role: 'administrator',
     summary: "Restore an export into an empty store, or take in someone else's behind the trust gate",
@@ -191,9 +145,7 @@ export const CONTROL_OPERATIONS = [
     output: (s) => s.ImportedSchema,
     timeout: 'long',
   }),
-  operation('prune', {
-    method: 'POST',
-    path: '/v1/prune',
+  operation('prune', 'POST /v1/prune', {
     role: 'owner',
     summary: 'Drop old payloads that nothing cites',
     options: ['days', 'preview'],
@@ -201,17 +153,12 @@ export const CONTROL_OPERATIONS = [
     output: (s) => s.PrunedSchema,
     timeout: 'long',
   }),
-  customOperation('retention', {
-    method: 'GET',
-    path: '/v1/retention',
+  customOperation('retention', 'GET /v1/retention', {
     role: 'agent',
     summary: 'Get how long a payload that nothing cites is kept',
-    input: (s) => s.NoInputSchema,
     output: (s) => s.RetentionSchema,
   }),
-  customOperation('setRetention', {
-    method: 'POST',
-    path: '/v1/retention',
+  customOperation('setRetention', 'POST /v1/retention', {
     role: 'administrator',
     summary: 'Change how long a payload that nothing cites is kept',
     input: (s) => s.RetentionSchema,

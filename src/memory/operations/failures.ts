@@ -2,9 +2,7 @@ import { customOperation, type Operation, operation } from './operation.js'
 
 export const FAILURE_OPERATIONS = [
   // Calls
-  customOperation('check', {
-    method: 'POST',
-    path: '/v1/check',
+  customOperation('check', 'POST /v1/check', {
     role: 'agent',
     summary: 'Ask whether a call should run. Asking again about a held call, with a new id, lets it through',
     input: (s) => s.CheckInputSchema,
@@ -12,9 +10,7 @@ export const FAILURE_OPERATIONS = [
     timeout: 'quick',
     repeatable: true,
   }),
-  customOperation('preview', {
-    method: 'POST',
-    path: '/v1/preview',
+  customOperation('preview', 'POST /v1/preview', {
     role: 'agent',
     summary: 'Get what check would say of a first attempt, without storing anything',
     input: (s) => s.CheckInputSchema,
@@ -22,9 +18,7 @@ export const FAILURE_OPERATIONS = [
     timeout: 'quick',
     repeatable: true,
   }),
-  customOperation('record', {
-    method: 'POST',
-    path: '/v1/record',
+  customOperation('record', 'POST /v1/record', {
     role: 'agent',
     summary: 'Report how a call ended',
     input: (s, z) =>
@@ -41,9 +35,7 @@ export const FAILURE_OPERATIONS = [
   }),
 
   // Rules
-  operation('rulePage', {
-    method: 'GET',
-    path: '/v1/rules',
+  operation('rulePage', 'GET /v1/rules', {
     role: 'agent',
     summary: 'List a page of failure rules, those with the most failures first',
     options: ['status', 'search', 'since', 'limit', 'after', 'all', 'scopes'],
@@ -58,45 +50,35 @@ export const FAILURE_OPERATIONS = [
       }),
     output: (s) => s.RulePageSchema,
   }),
-  operation('report', {
-    method: 'GET',
-    path: '/v1/report',
+  operation('report', 'GET /v1/report', {
     role: 'agent',
     summary: 'Get the costliest repeated failures, their fixes, and what should be repaired in the project',
     options: ['limit', 'all', 'scopes'],
     input: (s, z) => z.strictObject({ limit: s.queryLimit(10), ...s.SCOPE_FIELDS }),
     output: (s) => s.ReportSchema,
   }),
-  operation('activity', {
-    method: 'GET',
-    path: '/v1/activity',
+  operation('activity', 'GET /v1/activity', {
     role: 'agent',
     summary: 'Count calls, failures, repeats and holds for each day that had any',
     options: ['all', 'scopes'],
     input: (s, z) => z.strictObject(s.SCOPE_FIELDS),
     output: (s) => s.DaySchema.array(),
   }),
-  operation('mute', {
-    method: 'POST',
-    path: '/v1/rules/{id}/mute',
+  operation('mute', 'POST /v1/rules/{id}/mute', {
     role: 'reviewer',
     summary: 'Stop a rule from holding calls or adding notes. It is still scored',
     args: ['id'],
     input: (s) => s.ByIdSchema,
     output: (s) => s.RuleSchema,
   }),
-  operation('unmute', {
-    method: 'POST',
-    path: '/v1/rules/{id}/unmute',
+  operation('unmute', 'POST /v1/rules/{id}/unmute', {
     role: 'reviewer',
     summary: 'Let a muted rule hold calls and add notes again',
     args: ['id'],
     input: (s) => s.ByIdSchema,
     output: (s) => s.RuleSchema,
   }),
-  operation('approve', {
-    method: 'POST',
-    path: '/v1/rules/{id}/approve',
+  operation('approve', 'POST /v1/rules/{id}/approve', {
     role: 'reviewer',
     summary: 'Let a rule offer a fix that removes a safeguard',
     args: ['id'],
@@ -105,26 +87,20 @@ export const FAILURE_OPERATIONS = [
   }),
 
   // Logs, which `hardwon learn` and the hooks read into a remote store
-  customOperation('logs.cursor', {
-    method: 'GET',
-    path: '/v1/logs/cursor',
+  customOperation('logs.cursor', 'GET /v1/logs/cursor', {
     role: 'agent',
     summary: "Get where this source's last reading of a log stopped",
     input: (s) => s.ByLogSchema,
     output: (s) => s.LogCursorSchema.nullable(),
   }),
-  operation('logs.found', {
-    method: 'GET',
-    path: '/v1/logs/found',
+  operation('logs.found', 'GET /v1/logs/found', {
     role: 'agent',
     summary: 'List the calls and scopes that earlier readings of a log found',
     args: ['log'],
     input: (s) => s.ByLogSchema,
     output: (s) => s.LogFindingsSchema,
   }),
-  customOperation('logs.add', {
-    method: 'POST',
-    path: '/v1/logs',
+  customOperation('logs.add', 'POST /v1/logs', {
     role: 'agent',
     summary: 'Store entries of a log, and then its cursor. An entry that is sent again counts once',
     input: (s, z) =>

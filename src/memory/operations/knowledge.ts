@@ -3,26 +3,20 @@ import { customOperation, type Operation, operation } from './operation.js'
 
 export const KNOWLEDGE_OPERATIONS = [
   // Adding and finding
-  customOperation('extract', {
-    method: 'POST',
-    path: '/v1/extract',
+  customOperation('extract', 'POST /v1/extract', {
     role: 'agent',
     summary: 'Find the lessons, procedures and facts in some turns, without storing anything',
     input: (s, z) => z.strictObject({ turns: s.TurnSchema.array() }),
     output: (s) => s.KnowledgeSchema.array(),
   }),
-  customOperation('ingest', {
-    method: 'POST',
-    path: '/v1/ingest',
+  customOperation('ingest', 'POST /v1/ingest', {
     role: 'agent',
     summary: 'Store the turns of a conversation, and get the new candidates that are found in them',
     input: (s, z) => z.strictObject({ turns: s.TurnSchema.array() }),
     output: (s) => s.CandidatesSchema.extend({ keptOut: s.KeptOutSchema }),
     timeout: 'bulk',
   }),
-  operation('ingestInstructions', {
-    method: 'POST',
-    path: '/v1/instructions',
+  operation('ingestInstructions', 'POST /v1/instructions', {
     role: 'agent',
     summary: 'Make candidates from an instruction file, such as AGENTS.md',
     options: ['file', 'text'],
@@ -31,9 +25,7 @@ export const KNOWLEDGE_OPERATIONS = [
     output: (s) => s.CandidatesSchema,
     timeout: 'bulk',
   }),
-  operation('remember', {
-    method: 'POST',
-    path: '/v1/remember',
+  operation('remember', 'POST /v1/remember', {
     role: 'agent',
     summary: 'Store a statement word for word: active at once for an owner, and as a candidate for anyone else',
     options: ['text', 'session', 'bindings', 'strict'],
@@ -47,9 +39,7 @@ export const KNOWLEDGE_OPERATIONS = [
       }),
     output: (s) => s.KnowledgeSchema,
   }),
-  operation('propose', {
-    method: 'POST',
-    path: '/v1/propose',
+  operation('propose', 'POST /v1/propose', {
     role: 'agent',
     summary: 'Store a statement word for word, as a candidate',
     options: ['text', 'session'],
@@ -57,9 +47,7 @@ export const KNOWLEDGE_OPERATIONS = [
     input: (s, z) => z.strictObject({ text: s.text, session: s.text.optional() }),
     output: (s) => s.KnowledgeSchema,
   }),
-  operation('recall', {
-    method: 'POST',
-    path: '/v1/recall',
+  operation('recall', 'POST /v1/recall', {
     role: 'agent',
     summary: 'Search the active items, best match first',
     args: ['query'],
@@ -72,9 +60,7 @@ export const KNOWLEDGE_OPERATIONS = [
       }),
     output: (s) => s.KnowledgeSchema.array(),
   }),
-  operation('context', {
-    method: 'POST',
-    path: '/v1/context',
+  operation('context', 'POST /v1/context', {
     role: 'agent',
     summary: 'Get the procedure or the few items that are relevant to a prompt, if any',
     args: ['prompt'],
@@ -83,9 +69,7 @@ export const KNOWLEDGE_OPERATIONS = [
     timeout: 'quick',
     repeatable: true,
   }),
-  operation('knowledge', {
-    method: 'GET',
-    path: '/v1/knowledge',
+  operation('knowledge', 'GET /v1/knowledge', {
     role: 'agent',
     summary: 'List a page of items, those with the highest confidence first',
     options: ['status', 'kind', 'search', 'limit', 'offset', 'all'],
@@ -100,29 +84,22 @@ export const KNOWLEDGE_OPERATIONS = [
       }),
     output: (s) => s.KnowledgeSchema.array(),
   }),
-  operation('embed', {
-    method: 'POST',
-    path: '/v1/embed',
+  operation('embed', 'POST /v1/embed', {
     role: 'administrator',
     summary: 'Have the server fetch the embedding model, and embed every active item',
-    input: (s) => s.NoInputSchema,
     output: (s, z) => z.object({ model: s.text, embedded: s.integer }),
     timeout: 'long',
   }),
 
   // Reviewing
-  operation('background', {
-    method: 'GET',
-    path: '/v1/knowledge/{id}/background',
+  operation('background', 'GET /v1/knowledge/{id}/background', {
     role: 'reviewer',
     summary: "Get the conversation around an item's quotes, and the recent calls that it would hold",
     args: ['id'],
     input: (s) => s.ByIdSchema,
     output: (s) => s.BackgroundSchema,
   }),
-  operation('review', {
-    method: 'POST',
-    path: '/v1/knowledge/{id}/review',
+  operation('review', 'POST /v1/knowledge/{id}/review', {
     role: 'reviewer',
     summary: 'Promote, reject or edit an item, or undo its last review',
     args: ['id', 'action'],
@@ -137,9 +114,7 @@ export const KNOWLEDGE_OPERATIONS = [
   }),
 
   // Forgetting
-  operation('forget', {
-    method: 'POST',
-    path: '/v1/forget',
+  operation('forget', 'POST /v1/forget', {
     role: 'owner',
     summary: 'Erase an item, a rule, a reflex or a call, with the words that it came from',
     args: ['id'],
@@ -147,9 +122,7 @@ export const KNOWLEDGE_OPERATIONS = [
     output: (s) => s.ForgottenSchema,
     timeout: 'long',
   }),
-  operation('forgetSession', {
-    method: 'POST',
-    path: '/v1/forget/session',
+  operation('forgetSession', 'POST /v1/forget/session', {
     role: 'owner',
     summary:
       'Erase a session and all that was learned from it: in the scope if one is named, else in every allowed scope',
@@ -164,9 +137,7 @@ export const KNOWLEDGE_OPERATIONS = [
     output: (s) => s.ForgottenSchema,
     timeout: 'long',
   }),
-  operation('forgetScope', {
-    method: 'POST',
-    path: '/v1/forget/scope',
+  operation('forgetScope', 'POST /v1/forget/scope', {
     role: 'owner',
     summary: 'Erase a scope, with everything in it',
     args: ['name'],
@@ -177,9 +148,7 @@ export const KNOWLEDGE_OPERATIONS = [
   }),
 
   // Extraction by a model
-  operation('extraction.pending', {
-    method: 'GET',
-    path: '/v1/extraction/pending',
+  operation('extraction.pending', 'GET /v1/extraction/pending', {
     role: 'reviewer',
     summary: "List the user's turns that an extractor has not finished",
     args: ['extractor'],
@@ -188,9 +157,7 @@ export const KNOWLEDGE_OPERATIONS = [
     input: (s, z) => z.strictObject({ extractor: s.text, limit: s.queryLimit(1000) }),
     output: (s, z) => z.object({ id: s.text, turn: s.TurnSchema, before: s.TurnSchema.array() }).array(),
   }),
-  operation('extraction.complete', {
-    method: 'POST',
-    path: '/v1/extraction/complete',
+  operation('extraction.complete', 'POST /v1/extraction/complete', {
     role: 'reviewer',
     summary: 'Mark a turn as read, and propose those candidates whose quotes are in it',
     args: ['id', 'extractor', 'candidates'],
@@ -200,27 +167,21 @@ export const KNOWLEDGE_OPERATIONS = [
   }),
 
   // Runs of a procedure
-  operation('runs.start', {
-    method: 'POST',
-    path: '/v1/runs',
+  operation('runs.start', 'POST /v1/runs', {
     role: 'agent',
     summary: 'Begin a run of an active procedure',
     args: ['procedure'],
     input: (s, z) => z.strictObject({ procedure: s.text }),
     output: (s) => s.RunSchema,
   }),
-  operation('runs.get', {
-    method: 'GET',
-    path: '/v1/runs/{id}',
+  operation('runs.get', 'GET /v1/runs/{id}', {
     role: 'agent',
     summary: "Get a run's steps, and which of them are done",
     args: ['id'],
     input: (s) => s.ByIdSchema,
     output: (s) => s.RunSchema,
   }),
-  operation('runs.step', {
-    method: 'POST',
-    path: '/v1/runs/{id}/steps',
+  operation('runs.step', 'POST /v1/runs/{id}/steps', {
     role: 'agent',
     summary:
       'Mark a step as done, in a run that this source began. A step that skips others is accepted only if forced',

@@ -9,17 +9,19 @@ export type TimeoutClass = 'quick' | 'usual' | 'bulk' | 'long'
 /** A schema is a function that only the server calls, so that hooks and the page can read the table without zod. */
 type LazySchema<Schema> = (s: typeof schemas, zod: typeof z) => Schema
 
-/** How an operation is reached over HTTP. */
-interface Route<Input, Output> {
-  method: 'GET' | 'POST' | 'DELETE'
-  /** As OpenAPI writes it: `/v1/why/{id}`. */
-  path: string
+type HttpMethod = 'GET' | 'POST' | 'DELETE'
+/** With the path as OpenAPI writes it: `GET /v1/why/{id}`. */
+type Route = `${HttpMethod} /${string}`
+type NoInput = z.ZodObject<Record<never, never>>
+
+/** What every entry states. */
+interface Contract<Input, Output> {
   /** The lowest role that may call it. */
   role: RequiredRole
   /** One sentence without its full stop, for the OpenAPI document. */
   summary: string
-  /** The path's parameters, together with the JSON body of a POST or else the query. */
-  input: LazySchema<Input>
+  /** The path's parameters, together with the JSON body of a POST or else the query. By default none. */
+  input?: LazySchema<Input>
   /** The JSON answer, in which `undefined` is sent as `null`. */
   output?: LazySchema<Output>
   /** By default `usual`. */
@@ -51,11 +53,14 @@ interface MediaTypes {
 
 /** An entry of the table. */
 export interface Operation<Name extends string = string, Types = unknown>
-  extends Route<z.ZodObject, z.ZodType>,
+  extends Contract<z.ZodObject, z.ZodType>,
     Signature<readonly string[], readonly string[]>,
     MediaTypes {
   /** Its name on `Memory`, such as `trust.report`, which is also its `operationId`. */
   name: Name
+  method: HttpMethod
+  path: string
+  input: LazySchema<z.ZodObject>
   isCustom: boolean
   /** For the compiler only: it is never set. */
   types?: Types
@@ -68,24 +73,30 @@ export interface Operation<Name extends string = string, Types = unknown>
  */
 export function operation<
   Name extends MethodName,
-  Input extends z.ZodObject,
   Output extends z.ZodType,
+  Input extends z.ZodObject = NoInput,
   const Args extends readonly string[] = [],
   const Options extends readonly string[] = [],
 >(
   name: Name,
-  entry: Route<Input, Output> & Signature<Args, Options> & { output: unknown },
+  route: Route,
+  entry: Contract<Input, Output> & Signature<Args, Options> & { output: unknown },
 ): Checked<Name, Input, Output, Args, Options> {
-  const defined: Operation = { name, isCustom: false, ...entry }
-  return defined as Checked<Name, Input, Output, Args, Options>
+  return { ...customOperation(name, route, entry), isCustom: false } as never
 }
 
 /** An operation that needs more than a call of its method, or has none. It needs a handler in server/handlers.ts. */
-export function customOperation<Name extends string, Input extends z.ZodObject, Output extends z.ZodType = never>(
+export function customOperation<
+  Name extends string,
+  Input extends z.ZodObject = NoInput,
+  Output extends z.ZodType = never,
+>(
   name: Name,
-  entry: Route<Input, Output> & MediaTypes,
+  route: Route,
+  entry: Contract<Input, Output> & MediaTypes,
 ): Operation<Name, { isCustom: true; sent: Sent<Input>; parsed: z.output<Input>; result: z.output<Output> }> {
-  return { name, isCustom: true, ...entry }
+  const [method, path] = route.split(' ') as [HttpMethod, string]
+  return { name, method, path, isCustom: true, ...entry, input: entry.input ?? ((_, zod) => zod.strictObject({})) }
 }
 
 // The rest is how the compiler compares an entry with its method.

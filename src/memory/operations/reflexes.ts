@@ -1,26 +1,20 @@
 import { customOperation, type Operation, operation } from './operation.js'
 
 export const REFLEX_OPERATIONS = [
-  customOperation('teach', {
-    method: 'POST',
-    path: '/v1/teach',
+  customOperation('teach', 'POST /v1/teach', {
     role: 'agent',
     summary: 'Add an example of what a request means',
     input: (s) => s.TeachingSchema,
     output: (s) => s.TaughtSchema,
   }),
-  customOperation('teachAll', {
-    method: 'POST',
-    path: '/v1/teach-all',
+  customOperation('teachAll', 'POST /v1/teach-all', {
     role: 'agent',
     summary: 'Add many examples. If one is invalid, none is stored',
     input: (s, z) => z.strictObject({ examples: s.TeachingSchema.array() }),
     output: (s) => s.TaughtSchema.array(),
     timeout: 'bulk',
   }),
-  operation('bootstrap', {
-    method: 'POST',
-    path: '/v1/bootstrap',
+  operation('bootstrap', 'POST /v1/bootstrap', {
     // The source `bootstrap` is always trusted, so its examples could raise the trust of the caller's own source.
     role: 'administrator',
     summary: 'Load curated examples, each of which answers at once',
@@ -29,9 +23,7 @@ export const REFLEX_OPERATIONS = [
     output: (s) => s.TaughtSchema.array(),
     timeout: 'bulk',
   }),
-  operation('respond', {
-    method: 'POST',
-    path: '/v1/respond',
+  operation('respond', 'POST /v1/respond', {
     role: 'agent',
     summary: 'Get what a request means, if a reflex is sure',
     args: ['text'],
@@ -40,25 +32,19 @@ export const REFLEX_OPERATIONS = [
     timeout: 'quick',
     repeatable: true,
   }),
-  customOperation('feedback', {
-    method: 'POST',
-    path: '/v1/feedback',
+  customOperation('feedback', 'POST /v1/feedback', {
     role: 'agent',
     summary: "Report whether a reflex's answer was right",
     input: (s, z) => z.strictObject({ text: s.text, intent: s.text, good: z.boolean(), source: s.OwnSourceSchema }),
     output: (s) => s.JudgedSchema,
   }),
-  customOperation('perceive', {
-    method: 'POST',
-    path: '/v1/perceive',
+  customOperation('perceive', 'POST /v1/perceive', {
     role: 'agent',
     summary: 'Offer a live turn to the reflexes. If one answers, its draft is published and returned',
     input: (s, z) => z.strictObject({ text: s.text, session: s.text, source: s.OwnSourceSchema }),
     output: (s, z) => s.AnswerSchema.extend({ by: z.literal('reflex'), text: s.text, session: s.text }).nullable(),
   }),
-  operation('reflexes', {
-    method: 'GET',
-    path: '/v1/reflexes',
+  operation('reflexes', 'GET /v1/reflexes', {
     role: 'agent',
     summary: 'List a page of active reflexes, the best supported first',
     options: ['intent', 'search', 'limit', 'offset', 'all'],
@@ -72,17 +58,12 @@ export const REFLEX_OPERATIONS = [
       }),
     output: (s) => s.ReflexSchema.array(),
   }),
-  customOperation('drafts.subscribe', {
-    method: 'GET',
-    path: '/v1/drafts',
+  customOperation('drafts.subscribe', 'GET /v1/drafts', {
     role: 'agent',
     summary: "Stream the scope's new drafts, as server-sent events named draft. An agent gets only its own source's",
-    input: (s) => s.NoInputSchema,
     gives: 'text/event-stream',
   }),
-  customOperation('drafts.publish', {
-    method: 'POST',
-    path: '/v1/drafts',
+  customOperation('drafts.publish', 'POST /v1/drafts', {
     role: 'agent',
     summary: "Publish a planner's draft, which may carry fields of its own",
     input: (s, z) =>

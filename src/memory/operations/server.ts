@@ -1,25 +1,17 @@
 import { customOperation, type Operation, operation } from './operation.js'
 
 export const SERVER_OPERATIONS = [
-  customOperation('me', {
-    method: 'GET',
-    path: '/v1/me',
+  customOperation('me', 'GET /v1/me', {
     role: 'agent',
     summary: "Get the token's source, role and scopes, and whether its reports are learned from",
-    input: (s) => s.NoInputSchema,
     output: (s) => s.IdentitySchema,
   }),
-  customOperation('status', {
-    method: 'GET',
-    path: '/v1/status',
+  customOperation('status', 'GET /v1/status', {
     role: 'agent',
     summary: 'Count what is stored: in the scope if one is named, else in every allowed scope',
-    input: (s) => s.NoInputSchema,
     output: (s) => s.StatusSchema,
   }),
-  operation('why', {
-    method: 'GET',
-    path: '/v1/why/{id}',
+  operation('why', 'GET /v1/why/{id}', {
     role: 'agent',
     summary: 'Get the evidence behind any id that Hardwon has shown',
     args: ['id'],
@@ -29,9 +21,7 @@ export const SERVER_OPERATIONS = [
       s.ByIdSchema.extend({ session: s.text.optional().describe("Show the values of this session's calls alone.") }),
     output: (s) => s.ExplanationSchema,
   }),
-  customOperation('mcp', {
-    method: 'POST',
-    path: '/mcp',
+  customOperation('mcp', 'POST /mcp', {
     role: 'agent',
     summary: 'Use the MCP server, over stateless streamable HTTP',
     input: (s, z) =>
@@ -43,12 +33,9 @@ export const SERVER_OPERATIONS = [
     takes: 'application/json',
     gives: 'application/json',
   }),
-  customOperation('metrics', {
-    method: 'GET',
-    path: '/metrics',
+  customOperation('metrics', 'GET /metrics', {
     role: 'agent',
     summary: "Get Prometheus metrics: this replica's requests, and counts for the allowed scopes",
-    input: (s) => s.NoInputSchema,
     gives: 'text/plain',
   }),
 ] satisfies Operation[]

@@ -2,7 +2,6 @@ import { z } from 'zod'
 import { API_LIMITS } from '../limits.js'
 
 // All input is strict, so that a misspelt field is refused and not silently ignored.
-export const NoInputSchema = z.strictObject({})
 export const ByIdSchema = z.strictObject({ id: z.string() })
 
 export const text = z.string()
