@@ -13,6 +13,7 @@ import { KNOWLEDGE_ERASER } from '../learners/knowledge/forget/eraser.js'
 import { withoutForgotten } from '../learners/knowledge/forget/tombstones.js'
 import { knowledgeMethods } from '../learners/knowledge/index.js'
 import { ingestBatch } from '../learners/knowledge/intake/ingest.js'
+import { DraftBroker } from '../learners/reflexes/drafts.js'
 import { foldReflexes } from '../learners/reflexes/fold.js'
 import { REFLEX_ERASER } from '../learners/reflexes/forget.js'
 import { reflexMethods } from '../learners/reflexes/index.js'
@@ -46,6 +47,7 @@ const OPENING_DELIVERY_MS = 1000
 /** What all viewpoints of one open store share. */
 interface LocalParts extends Pick<MemoryContext, 'store' | 'ledger' | 'backlog' | 'isShared' | 'probes' | 'locate'> {
   config: LearnerConfig
+  broker: DraftBroker
   close(): Promise<void>
 }
 
@@ -77,7 +79,8 @@ export async function openLocal(location: string, options: OpenOptions, mode: Ca
     await backlog.close()
     await store.close()
   }
-  const parts: LocalParts = { store, ledger, backlog, isShared, probes, locate: createLocator(probes), config, close }
+  const [locate, broker] = [createLocator(probes), new DraftBroker(store)]
+  const parts: LocalParts = { store, ledger, backlog, isShared, probes, locate, config, broker, close }
 
   try {
     const memory = createMemory(parts, viewpoint)
@@ -110,7 +113,7 @@ function createMemory(parts: LocalParts, viewpoint: Viewpoint): Memory {
   return {
     ...failureMethods(context, parts.config, knowledgePolicy),
     ...knowledge,
-    ...reflexMethods(context),
+    ...reflexMethods(context, parts.broker),
     ...freezeMethods(context),
     ...checkpointMethods(context, summarizeLearned),
     ...maintenanceMethods(context),

@@ -10,8 +10,13 @@ import { ownerAt, viewerOf } from '../learners/failures/review/views.js'
 import { RULE_STATUSES, type RuleStatus } from '../learners/failures/rules/status.js'
 import type { ItemRecord } from '../learners/knowledge/items.js'
 import { countKnowledge, explainKnowledge, type KnowledgeExplanation } from '../learners/knowledge/queries.js'
-import { countReflexes } from '../learners/reflexes/index.js'
-import { explainReflex, type ReflexExplanation, type StoredReflex, toReflexView } from '../learners/reflexes/queries.js'
+import {
+  countReflexes,
+  explainReflex,
+  type ReflexExplanation,
+  type StoredReflex,
+  toReflexView,
+} from '../learners/reflexes/queries.js'
 import { type MemoryContext, searchableScopes } from '../ledger/context.js'
 import type { LearnedSummary } from '../ledger/rebuild/checkpoints.js'
 import { GATE_COUNTS, SETTINGS } from '../ledger/trust/gate.js'

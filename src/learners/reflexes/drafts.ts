@@ -39,30 +39,23 @@ interface Subscription {
   listener: DraftListener
 }
 
-/** By open store, so that all views of one memory share their subscribers. */
-const topics = new WeakMap<Store, Topics>()
-
-export function draftTopic(context: MemoryContext): Drafts {
-  const own = topics.get(context.store) ?? new Topics(context.store)
-  topics.set(context.store, own)
+/** The topic as one view of a memory sees it. */
+export function draftTopic(context: MemoryContext, broker: DraftBroker): Drafts {
   return {
     subscribe(listener) {
       if (typeof listener !== 'function') throw new InputError('A listener must be a function.')
-      return own.subscribe({ scope: context.locate().scope, sees: visibilityFor(context), listener })
+      return broker.subscribe({ scope: context.locate().scope, sees: visibilityFor(context), listener })
     },
     publish(draft) {
       if (typeof draft !== 'object' || draft === null) throw new InputError('A draft must be an object.')
-      own.publish({
-        scope: context.locate().scope,
-        source: context.source,
-        draft: { ...draft, by: draft.by ?? 'planner' },
-      })
+      const { scope } = context.locate()
+      broker.publish({ scope, source: context.source, draft: { ...draft, by: draft.by ?? 'planner' } })
     },
   }
 }
 
-/** The topics of one open store. It listens to other processes only while it has a subscriber. */
-class Topics {
+/** Delivers the drafts of one open store. It listens to other processes only while it has a subscriber. */
+export class DraftBroker {
   private readonly subscriptions = new Set<Subscription>()
   private stopListening: (() => void) | undefined
 
@@ -79,8 +72,7 @@ class Topics {
 
   publish(published: Published): void {
     const { channel } = this.store
-    // Sent before it is delivered, so that other processes get it before any draft that a subscriber publishes in
-    // reply.
+    // Sent first, so that other processes get it before any draft that a subscriber publishes in reply.
     if (channel)
       void warnIfFails('A draft did not reach other processes', () => channel.send(JSON.stringify(published)))
     this.deliver(published)

@@ -2,10 +2,17 @@
 // (language/), its cues are counted (fold.ts), and a cue that predicts one intent becomes a reflex (induction/).
 
 import type { MemoryContext } from '../../ledger/context.js'
-import type { ScopeStore } from '../../store/transaction.js'
-import { type Draft, type Drafts, draftTopic } from './drafts.js'
+import { type Draft, type DraftBroker, type Drafts, draftTopic } from './drafts.js'
 import type { Teaching } from './intake.js'
-import { type LiveTurn, type Planner, perceive, type RaceOptions, type ReflexDraft, race } from './live.js'
+import {
+  type FastPath,
+  type LiveTurn,
+  type Planner,
+  perceive,
+  type RaceOptions,
+  type ReflexDraft,
+  race,
+} from './live.js'
 import { listReflexes, type ReflexQuery, type ReflexView } from './queries.js'
 import { type Answer, respond } from './respond.js'
 import { bootstrap, type Feedback, feedback, type Judged, type Taught, teach, teachAll } from './teach.js'
@@ -34,20 +41,19 @@ export interface ReflexMethods {
   reflexes(query?: ReflexQuery): Promise<ReflexView[]>
 }
 
-export function reflexMethods(context: MemoryContext): ReflexMethods {
+/** All views of one open memory share `broker`, and so its subscribers. */
+export function reflexMethods(context: MemoryContext, broker: DraftBroker): ReflexMethods {
+  const drafts = draftTopic(context, broker)
+  const path: FastPath = { source: context.source, respond: (text) => respond(context, text), drafts }
   return {
     teach: (example) => teach(context, example),
     teachAll: (examples) => teachAll(context, examples),
     bootstrap: (seeds) => bootstrap(context, seeds),
-    respond: (text) => respond(context, text),
+    respond: path.respond,
     feedback: (judgement) => feedback(context, judgement),
-    perceive: (turn) => perceive(context, turn),
-    drafts: draftTopic(context),
-    race: (turn, planner, options) => race(context, turn, planner, options),
+    perceive: (turn) => perceive(path, turn),
+    drafts,
+    race: (turn, planner, options) => race(path, turn, planner, options),
     reflexes: (query) => listReflexes(context, query),
   }
-}
-
-export async function countReflexes(data: ScopeStore): Promise<{ reflexes: number }> {
-  return { reflexes: await data.reflexes.cues.countCompiled() }
 }

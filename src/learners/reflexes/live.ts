@@ -2,10 +2,9 @@
 
 import { InputError, messageOf } from '../../events/errors.js'
 import { acceptName } from '../../events/intake.js'
-import type { MemoryContext } from '../../ledger/context.js'
 import { BOOTSTRAP_SOURCE } from '../../ledger/trust/vector.js'
-import { type Draft, type Drafts, draftTopic } from './drafts.js'
-import { type Answer, respond } from './respond.js'
+import type { Draft, Drafts } from './drafts.js'
+import type { Answer } from './respond.js'
 
 /** Something that a user has just said. */
 export interface LiveTurn {
@@ -27,38 +26,30 @@ export interface RaceOptions {
   signal?: AbortSignal
 }
 
-/** A memory's side of a race. */
+/** What answering a live turn needs of a memory, local or remote. */
 export interface FastPath {
-  draftFor(turn: LiveTurn): Promise<ReflexDraft | undefined>
+  /** For turns that name none. */
+  source: string | undefined
+  respond(text: string): Promise<Answer | undefined>
   drafts: Drafts
 }
 
-export async function perceive(context: MemoryContext, turn: LiveTurn): Promise<ReflexDraft | undefined> {
+export async function perceive(path: FastPath, turn: LiveTurn): Promise<ReflexDraft | undefined> {
   checkLiveTurn(turn)
-  const draft = await draftFor(context, turn)
-  if (draft) draftTopic(context).publish(draft)
+  const draft = await draftFor(path, turn)
+  if (draft) path.drafts.publish(draft)
   return draft
 }
 
 /** A reflex's draft for a turn, not yet published. A turn teaches nothing, so an untrusted source is answered too. */
-async function draftFor(context: MemoryContext, { text, session, source }: LiveTurn): Promise<ReflexDraft | undefined> {
-  if ((source ?? context.source) === BOOTSTRAP_SOURCE) return undefined
-  const answer = await respond(context, text)
+async function draftFor(path: FastPath, { text, session, source }: LiveTurn): Promise<ReflexDraft | undefined> {
+  if ((source ?? path.source) === BOOTSTRAP_SOURCE) return undefined
+  const answer = await path.respond(text)
   return answer && { ...answer, by: 'reflex', text, session }
 }
 
-/** A race against the reflexes of a store. */
-export function race(context: MemoryContext, turn: LiveTurn, planner: Planner, options?: RaceOptions): Promise<Draft> {
-  return raceAgainst(
-    { draftFor: (live) => draftFor(context, live), drafts: draftTopic(context) },
-    turn,
-    planner,
-    options,
-  )
-}
-
-/** Starts both paths at once, and publishes the first draft alone. It fails only if the planner does and no reflex answers. */
-export async function raceAgainst(
+/** Starts both paths, and publishes only the first draft. It fails only if the planner fails and no reflex answers. */
+export async function race(
   path: FastPath,
   turn: LiveTurn,
   planner: Planner,
@@ -92,7 +83,7 @@ async function acceptedDraft(
   { accept }: RaceOptions,
 ): Promise<ReflexDraft | undefined> {
   try {
-    const draft = await path.draftFor(turn)
+    const draft = await draftFor(path, turn)
     return draft && (accept?.(draft) ?? true) ? draft : undefined
   } catch (error) {
     process.emitWarning(`The fast path failed, so the planner answers: ${messageOf(error)}`, 'HardwonWarning')
@@ -115,7 +106,7 @@ function unlessAborted<T>(work: Promise<T>, signal?: AbortSignal): Promise<T> {
   })
 }
 
-export function checkLiveTurn(turn: LiveTurn): void {
+function checkLiveTurn(turn: LiveTurn): void {
   if (typeof turn?.text !== 'string') throw new InputError('A turn must be an object with text and session.')
   acceptName(turn.session, 'session')
   if (turn.source != null) acceptName(turn.source, 'source')

@@ -38,27 +38,45 @@ export type ReflexExplanation = { kind: 'reflex' } & (
 /** The statistics of a cue that is, or was, a reflex. */
 export type StoredReflex = Omit<ActiveReflex, 'intent'> & { intent?: string }
 
+export interface ReflexQuery {
+  intent?: string
+  /** Text that the pattern or the intent must contain, in any case. */
+  search?: string
+  /** By default 50. */
+  limit?: number
+  /** How many to skip. */
+  offset?: number
+  /** Every scope of the store, unless the memory was given one. */
+  all?: boolean
+}
+
 /** Enough to judge a reflex by. */
 const SHOWN_EXAMPLES = 20
 const HIDDEN_PHRASE = '"…"'
 /** No source has this name, so only callers who may see everything can see it. */
 const ANYONE = { source: '' }
 
-export function toReflexView(stats: StoredReflex, scope: string): ReflexView {
-  const { id, pattern } = stats
-  const intent = stats.intent ?? stats.was ?? ''
-  const support = intentCount(stats, intent)
-  const status = stats.intent === undefined ? 'retired' : 'active'
-  return {
-    id,
-    scope,
-    pattern,
-    intent,
-    status,
-    support,
-    against: totalCount(stats) - support,
-    record: feedbackRecord(stats, intent),
-  }
+const DEFAULT_LIMIT = 50
+
+export async function listReflexes(context: MemoryContext, query: ReflexQuery = {}): Promise<ReflexView[]> {
+  const { limit, offset } = acceptRange(query)
+  const words = String(query.search ?? '').toLowerCase()
+  const isWanted = ({ pattern, intent }: ReflexView): boolean =>
+    intent === (query.intent ?? intent) && [pattern, intent].some((text) => text.toLowerCase().includes(words))
+  return context.store.read(async (tx) => {
+    const views: ReflexView[] = []
+    for (const scope of await listedScopes(context, tx, query.all)) {
+      const data = await tx.scope(scope)
+      const isHidden = await loadHiddenIntents(data)
+      for (const stats of await data.reflexes.cues.compiled<StoredReflex>()) {
+        const view = await loadReflexView(data, stats, visibilityFor(context))
+        if (!isHidden(view.intent)) views.push(view)
+      }
+    }
+    const found = views.filter(isWanted)
+    found.sort((a, b) => b.support - a.support || compare(a.id, b.id) || compare(a.scope, b.scope))
+    return found.slice(offset, offset + limit)
+  })
 }
 
 /** The pattern of a reflex for a whole phrase is an example's text, so it is shown only to those who may see one. */
@@ -66,6 +84,22 @@ async function loadReflexView(data: ScopeStore, stats: StoredReflex, sees: Visib
   const view = toReflexView(stats, data.scope)
   const isShown = !isPhraseKey(stats.cue) || sees(ANYONE) || (await findExamples(data, stats.cue)).some(sees)
   return isShown ? view : { ...view, pattern: HIDDEN_PHRASE }
+}
+
+function compare(a: string, b: string): number {
+  return Number(a > b) - Number(a < b)
+}
+
+/** The rows that a query asks for. */
+export function acceptRange({ limit, offset }: ReflexQuery): { limit: number; offset: number } {
+  return {
+    limit: acceptLimit(limit ?? DEFAULT_LIMIT) ?? Infinity,
+    offset: acceptLimit(offset ?? 0, 'offset') ?? Infinity,
+  }
+}
+
+export async function countReflexes(data: ScopeStore): Promise<{ reflexes: number }> {
+  return { reflexes: await data.reflexes.cues.countCompiled() }
 }
 
 export async function explainReflex(
@@ -99,6 +133,13 @@ export async function explainReflex(
   }
 }
 
+/** The example with this id, unless it was forgotten. */
+async function findExampleEvent(data: ScopeStore, id: string): Promise<LedgerEvent<ExampleEvent> | undefined> {
+  const seq = seqOf(id, data.scope)
+  const event = seq === undefined ? undefined : await data.events.get(seq)
+  return event?.type === 'example' && !event.erased ? event : undefined
+}
+
 /** The cue and the intent of the reflex or example with this id. */
 export async function findAssociation(data: ScopeStore, id: string): Promise<Association | undefined> {
   const example = await findExampleEvent(data, id)
@@ -107,56 +148,19 @@ export async function findAssociation(data: ScopeStore, id: string): Promise<Ass
   return stats && { cue: stats.cue, intent: toReflexView(stats, data.scope).intent }
 }
 
-/** The example with this id, unless it was forgotten. */
-async function findExampleEvent(data: ScopeStore, id: string): Promise<LedgerEvent<ExampleEvent> | undefined> {
-  const seq = seqOf(id, data.scope)
-  const event = seq === undefined ? undefined : await data.events.get(seq)
-  return event?.type === 'example' && !event.erased ? event : undefined
-}
-
-export interface ReflexQuery {
-  intent?: string
-  /** Text that the pattern or the intent must contain, in any case. */
-  search?: string
-  /** By default 50. */
-  limit?: number
-  /** How many to skip. */
-  offset?: number
-  /** Every scope of the store, unless the memory was given one. */
-  all?: boolean
-}
-
-const DEFAULT_LIMIT = 50
-
-/** The rows that a query asks for. */
-export function acceptRange({ limit, offset }: ReflexQuery): { limit: number; offset: number } {
+export function toReflexView(stats: StoredReflex, scope: string): ReflexView {
+  const { id, pattern } = stats
+  const intent = stats.intent ?? stats.was ?? ''
+  const support = intentCount(stats, intent)
+  const status = stats.intent === undefined ? 'retired' : 'active'
   return {
-    limit: acceptLimit(limit ?? DEFAULT_LIMIT) ?? Infinity,
-    offset: acceptLimit(offset ?? 0, 'offset') ?? Infinity,
+    id,
+    scope,
+    pattern,
+    intent,
+    status,
+    support,
+    against: totalCount(stats) - support,
+    record: feedbackRecord(stats, intent),
   }
-}
-
-export async function listReflexes(context: MemoryContext, query: ReflexQuery = {}): Promise<ReflexView[]> {
-  const { limit, offset } = acceptRange(query)
-  const words = String(query.search ?? '').toLowerCase()
-  const isWanted = ({ pattern, intent }: ReflexView): boolean =>
-    intent === (query.intent ?? intent) && [pattern, intent].some((text) => text.toLowerCase().includes(words))
-  return context.store.read(async (tx) => {
-    const views: ReflexView[] = []
-    for (const scope of await listedScopes(context, tx, query.all)) {
-      const data = await tx.scope(scope)
-      const isHidden = await loadHiddenIntents(data)
-      for (const stats of await data.reflexes.cues.compiled<StoredReflex>()) {
-        const view = await loadReflexView(data, stats, visibilityFor(context))
-        if (!isHidden(view.intent)) views.push(view)
-      }
-    }
-    const found = views.filter(isWanted)
-    found.sort((a, b) => b.support - a.support || compare(a.id, b.id) || compare(a.scope, b.scope))
-    return found.slice(offset, offset + limit)
-  })
-}
-
-function compare(a: string, b: string): number {
-  return Number(a > b) - Number(a < b)
 }

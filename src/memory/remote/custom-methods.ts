@@ -9,9 +9,8 @@ import type { ConversationTurn } from '../../learners/knowledge/language/sentenc
 import type { Drafts } from '../../learners/reflexes/drafts.js'
 import type { ReflexMethods } from '../../learners/reflexes/index.js'
 import { acceptTeaching, acceptUtterance, type Teaching } from '../../learners/reflexes/intake.js'
-import type { LiveTurn, ReflexDraft } from '../../learners/reflexes/live.js'
+import { type FastPath, perceive, race } from '../../learners/reflexes/live.js'
 import type { Taught } from '../../learners/reflexes/teach.js'
-import { BOOTSTRAP_SOURCE } from '../../ledger/trust/vector.js'
 import type { Memory } from '../memory.js'
 import { AuthError, unreachableError } from './errors.js'
 import { acrossPages, batchesOf, onePage, pageSize, rowsWanted } from './paging.js'
@@ -100,10 +99,7 @@ export function remoteReflexMethods(client: ScopedClient, table: TableMethods, d
     const text = acceptUtterance(given)
     return text === undefined ? undefined : client.server.orElse(undefined, () => client.send('respond', { text }))
   }
-  const draftFor = async ({ text, session, source }: LiveTurn): Promise<ReflexDraft | undefined> => {
-    const answer = (source ?? client.viewpoint.source) === BOOTSTRAP_SOURCE ? undefined : await respond(text)
-    return answer && { ...answer, by: 'reflex', text, session }
-  }
+  const path: FastPath = { source: client.viewpoint.source, respond, drafts }
   return {
     teach: async (example) => client.send('teach', sendableExample(example)),
     teachAll: (examples) => teachInBatches(client, 'teachAll', examples),
@@ -113,18 +109,9 @@ export function remoteReflexMethods(client: ScopedClient, table: TableMethods, d
       const { text, intent, source } = sendableExample(given)
       return client.send('feedback', { text, intent, source, good: given.good })
     },
-    async perceive(turn) {
-      const { checkLiveTurn } = await import('../../learners/reflexes/live.js')
-      checkLiveTurn(turn)
-      const draft = await draftFor(turn)
-      if (draft) drafts.publish(draft)
-      return draft
-    },
+    perceive: (turn) => perceive(path, turn),
     drafts,
-    async race(turn, planner, options) {
-      const { raceAgainst } = await import('../../learners/reflexes/live.js')
-      return raceAgainst({ draftFor, drafts }, turn, planner, options)
-    },
+    race: (turn, planner, options) => race(path, turn, planner, options),
     async reflexes(query = {}) {
       const { acceptRange } = await import('../../learners/reflexes/queries.js')
       return acrossPages(acceptRange(query), (page) => table.reflexes({ ...query, ...page }))
