@@ -11,6 +11,7 @@ import { bundlePage } from './page.mjs'
 const SOURCE = fileURLToPath(new URL('../src', import.meta.url))
 /** The packages that the bundles of the hook and the command line hold copies of. */
 const COPIED = [
+  '@exodus/bytes',
   'ansi-regex',
   'better-sqlite3',
   'commander',

@@ -6,7 +6,7 @@ import * as esbuild from 'esbuild'
 
 const SOURCE = fileURLToPath(new URL('../src', import.meta.url))
 /** The packages that most commands load. They are bundled with their own dependencies; any other stays in node_modules. */
-const BUNDLED = /^(?:commander|kysely|lru-cache|string-width)$/
+const BUNDLED = /^(?:@exodus\/bytes\/.+|commander|kysely|lru-cache|string-width)$/
 const COMMON = { bundle: true, platform: 'node', target: 'node20', logLevel: 'error' }
 
 /**

@@ -12,7 +12,7 @@ const require = createRequire(import.meta.url)
 const at = (path) => fileURLToPath(new URL(path, import.meta.url))
 
 /** The packages on a tool call's path. Any other is loaded from node_modules, if it is ever needed. */
-const BUNDLED = /^(?:kysely|lru-cache|unbash|better-sqlite3\/lib)(?:\/|$)/
+const BUNDLED = /^(?:@exodus\/bytes|kysely|lru-cache|unbash|better-sqlite3\/lib)(?:\/|$)/
 /** What every tool call on a SQLite store loads. The first is the bundle's entry. */
 const ROOTS = [
   'src/integrations/hosts/hook/index.ts',

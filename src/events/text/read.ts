@@ -1,6 +1,7 @@
 // Reads files and streams as text: whole, or a line at a time.
 import { isUtf8 } from 'node:buffer'
 import { type FileHandle, open } from 'node:fs/promises'
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js'
 import { InputError, messageOf, orUndefined } from '../errors.js'
 
 /** The cause and the cure, for bytes that cannot be decoded. Their encoding is never guessed. */
@@ -73,13 +74,13 @@ export async function openFile(file: string): Promise<FileHandle> {
   throw unreadable(file, { code: 'EISDIR' })
 }
 
-/** How much of a stream is read to tell its format. It is also the size of a chunk. */
-const HEAD_BYTES = 64 * 1024
+/** Large enough that waiting for the disk is rare, small enough that a chunk's records are soon collected. */
+const CHUNK_BYTES = 256 * 1024
 
 /** The bytes of an open file, which stays open. Leave `start` out for a pipe, which cannot seek. */
 export async function* fileChunks(handle: FileHandle, start?: number): AsyncGenerator<Buffer> {
   for (let position = start; ; ) {
-    const { buffer, bytesRead } = await handle.read(Buffer.allocUnsafe(HEAD_BYTES), 0, HEAD_BYTES, position)
+    const { buffer, bytesRead } = await handle.read(Buffer.allocUnsafe(CHUNK_BYTES), 0, CHUNK_BYTES, position)
     if (bytesRead === 0) return
     if (position !== undefined) position += bytesRead
     yield buffer.subarray(0, bytesRead)
@@ -95,6 +96,8 @@ export interface TextStream {
   verbatim: boolean
 }
 
+/** How much of a stream is read to tell its format. */
+const HEAD_BYTES = 64 * 1024
 const GZIP = /^1f8b/
 const UNPACK = 'so unpack it first'
 /** Files that people give by mistake, by their opening bytes in hex. */
@@ -120,7 +123,6 @@ export async function openText(source: AsyncIterable<Uint8Array>, file: string, 
   if (opensWith(GZIP)) text = await peek(gunzip(text.chunks, file), false)
   const container = CONTAINERS.find(([signature]) => opensWith(signature))
   if (container) throw new InputError(`${file} ${container[1]}.`)
-  const { getBOMEncoding } = await import('@exodus/bytes/encoding-lite.js')
   const encoding = getBOMEncoding(text.head) ?? named
   return encoding === 'utf-8' ? text : peek(transcode(text.chunks, encoding, file), false)
 }

@@ -16,13 +16,17 @@ export interface Selection {
 }
 
 const STDIN = '-'
+/** Hides the wait for the disk, and stays far below any limit on open files. */
+const FILES_AT_ONCE = 8
 
 /** Finds the logs, and refuses a named file of unknown format before anything is learned. */
 export async function selectLogs(paths: readonly string[]): Promise<Selection> {
   const selection: Selection = { sources: [], ignored: [] }
-  for (const { file, stats, named } of await listFiles(paths.filter((path) => path !== STDIN))) {
-    // A pipe can be read only once.
-    const refusal = stats.isFile() ? await readFirstRecord(file).catch(inputError) : undefined
+  const files = await listFiles(paths.filter((path) => path !== STDIN))
+  const probed: ProbedFile[] = []
+  for (let start = 0; start < files.length; start += FILES_AT_ONCE)
+    probed.push(...(await Promise.all(files.slice(start, start + FILES_AT_ONCE).map(probe))))
+  for (const { file, stats, named, refusal } of probed.sort((one, other) => one.startedAt - other.startedAt)) {
     if (!refusal) selection.sources.push({ file, bytes: stats.size })
     else if (named) throw refusal
     else selection.ignored.push(file)
@@ -31,15 +35,6 @@ export async function selectLogs(paths: readonly string[]): Promise<Selection> {
   if (selection.sources.length === 0)
     throw new InputError(`There is no agent log in a known format in ${paths.join(', ') || 'an empty list of paths'}.`)
   return selection
-}
-
-async function readFirstRecord(file: string): Promise<undefined> {
-  for await (const _batch of readLog({ file }, { eager: true })) return
-}
-
-function inputError(error: unknown): InputError {
-  if (error instanceof InputError) return error
-  throw error
 }
 
 interface FoundFile {
@@ -51,7 +46,7 @@ interface FoundFile {
   named?: boolean
 }
 
-/** The given files and those under the given folders, each once, oldest session first. */
+/** The given files and those under the given folders, each once. */
 async function listFiles(paths: string[]): Promise<FoundFile[]> {
   const found = new Map<string, FoundFile>()
   for (const path of paths) {
@@ -65,12 +60,30 @@ async function listFiles(paths: string[]): Promise<FoundFile[]> {
       found.set(real, { file: path, real, stats, named: true })
     }
   }
-  const dated: (FoundFile & { time: number })[] = []
-  for (const log of found.values()) {
-    const time = log.stats.isFile() ? await readFirstTime(log.file).catch(inputError) : undefined
-    dated.push({ ...log, time: typeof time === 'string' ? Date.parse(time) : log.stats.mtimeMs })
+  return [...found.values()]
+}
+
+interface ProbedFile extends FoundFile {
+  /** The first time that the log states, or else when the file last changed. */
+  startedAt: number
+  /** Why it is not a log. */
+  refusal?: InputError
+}
+
+async function probe(found: FoundFile): Promise<ProbedFile> {
+  const { file, stats } = found
+  const probed: ProbedFile = { ...found, startedAt: stats.mtimeMs }
+  // A pipe can be read only once.
+  if (!stats.isFile()) return probed
+  try {
+    const time = await readFirstTime(file)
+    if (time) probed.startedAt = Date.parse(time)
+    for await (const _batch of readLog({ file }, { eager: true })) break
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error
+    probed.refusal = error
   }
-  return dated.sort((one, other) => one.time - other.time)
+  return probed
 }
 
 const TIME_FIELD = /"(?:timestamp|startTime|ts|at|created_at|createdAt)"\s{0,8}:\s{0,8}"?(\d[^",}\n]{8,40})/g

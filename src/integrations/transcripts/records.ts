@@ -64,22 +64,32 @@ export async function valueRecords(): Promise<RecordSplitter> {
   return { push: (chunk) => parse(values.push(chunk.toString('latin1'))), end: () => parse(values.end()) }
 }
 
-function parseRecord(
-  { text, ...place }: TextSegment,
-  findErrorOffset?: (text: string) => number | undefined,
-): LogRecord {
-  const refuse = (problem: string): LogRecord => ({ ...place, problem })
+function parseRecord(segment: TextSegment & Pick<LogRecord, 'opensList'>, findError?: ErrorFinder): LogRecord {
+  const { fault, start, end, unfinished, opensList } = segment
+  const parsed = parseText(segment, findError)
+  const [value, problem] = typeof parsed === 'string' ? [undefined, parsed] : [parsed, undefined]
+  return { value, problem, fault, start, end, unfinished, opensList }
+}
+
+/** Gives the offset of the first error in some JSON. */
+type ErrorFinder = (text: string) => number | undefined
+
+/** A record's value, or why it has none. */
+function parseText(
+  { text, fault, start, unfinished }: TextSegment,
+  findError?: ErrorFinder,
+): LogRecord['value'] | string {
   // A log that is being written may end inside a character, and a crash may leave a run of NUL.
-  if (place.fault === 'not UTF-8') return refuse(`${place.unfinished ? 'half-written' : 'damaged'}, or ${NOT_UTF8}`)
-  if (text === undefined) return refuse(`longer than the limit of ${MAX_RECORD_MIB} MiB`)
-  if (!/\S/.test(text)) return place
+  if (fault === 'not UTF-8') return `${unfinished ? 'half-written' : 'damaged'}, or ${NOT_UTF8}`
+  if (text === undefined) return `longer than the limit of ${MAX_RECORD_MIB} MiB`
+  if (!/\S/.test(text)) return undefined
   const limit = exceededLimit(text)
-  if (limit) return refuse(limit)
+  if (limit) return limit
   const value = parseJson(text)
-  if (isRecord(value) || Array.isArray(value)) return { ...place, value }
-  if (value !== undefined) return refuse('not a JSON object')
-  if (place.unfinished) return refuse('half-written: the log ends inside it')
-  const offset = text.trimEnd().includes('\n') ? findErrorOffset?.(text) : undefined
-  if (offset === undefined) return refuse('not valid JSON')
-  return refuse(`not valid JSON (see line ${place.start.line + text.slice(0, offset).split('\n').length - 1})`)
+  if (isRecord(value) || Array.isArray(value)) return value
+  if (value !== undefined) return 'not a JSON object'
+  if (unfinished) return 'half-written: the log ends inside it'
+  const offset = text.trimEnd().includes('\n') ? findError?.(text) : undefined
+  if (offset === undefined) return 'not valid JSON'
+  return `not valid JSON (see line ${start.line + text.slice(0, offset).split('\n').length - 1})`
 }
