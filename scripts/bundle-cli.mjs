@@ -54,8 +54,10 @@ function splitOff(parts) {
     name: 'split-off',
     setup(build) {
       build.onResolve({ filter: /^\./ }, ({ path, kind, resolveDir }) => {
-        if (kind !== 'dynamic-import') return undefined
+        if (/node_modules/.test(relative(SOURCE, resolveDir))) return undefined
         const file = join(resolveDir, path.replace(/\.js$/, '.ts'))
+        // None of our modules is imported for its effects, so one whose exports are not used can be left out.
+        if (kind !== 'dynamic-import') return { path: file, sideEffects: false }
         parts.add(file)
         return { path: `./parts/${partName(file)}.js`, external: true }
       })

@@ -1,4 +1,8 @@
 // Builds what a hook runs: the package's bin as CommonJS, and the bundle that it loads from V8's code cache.
+// A hook starts twice for every tool call, so the bundle is made to load only what that call uses:
+// - defer.mjs and enclose.mjs put off constants and whole folders until their first use. Leaving the other learners
+//   out of the bundle does not replace this, since most of the cost is in the modules that a call does need.
+// - sqlite.cjs, performance.mjs and light-hash.ts stand in for modules that are slow to load.
 import { createHash } from 'node:crypto'
 import { writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
@@ -14,12 +18,7 @@ const at = (path) => fileURLToPath(new URL(path, import.meta.url))
 /** The packages on a tool call's path. Any other is loaded from node_modules, if it is ever needed. */
 const BUNDLED = /^(?:@exodus\/bytes|kysely|lru-cache|unbash|better-sqlite3\/lib)(?:\/|$)/
 /** What every tool call on a SQLite store loads. The first is the bundle's entry. */
-const ROOTS = [
-  'src/integrations/hosts/hook/index.ts',
-  'src/integrations/hosts/hook/handle-event.ts',
-  'src/memory/open.ts',
-  'src/memory/local.ts',
-]
+const ROOTS = ['src/integrations/hosts/hook/index.ts', 'src/memory/local.ts']
 const ONE_SHOT_HASH = 'export const hash = (name, data, encoding = "hex") => start(name).update(data).digest(encoding)'
 const COMMON = { bundle: true, format: 'cjs', platform: 'node', target: 'node20', logLevel: 'error' }
 
@@ -33,6 +32,7 @@ function bundleBin(outdir) {
     entryPoints: { bin: at('../../src/cli/bin.ts'), warning: at('../../src/integrations/hosts/hook/warning.ts') },
     outdir: join(outdir, 'cli'),
     outExtension: { '.js': '.cjs' },
+    minify: true,
     // Its `import()` becomes a `require`, which spares `--help` the loader of ES modules.
     supported: { 'dynamic-import': false },
     define: { 'import.meta.dirname': '__dirname' },
@@ -103,7 +103,7 @@ const packages = {
   },
 }
 
-/** esbuild copies every property of a built-in module for each file that imports it. This takes only those in use. */
+/** Serves imports of `node:` modules. esbuild copies every property of a built-in module for each importer, and this only those in use. */
 const namedBuiltins = {
   name: 'named-builtins',
   setup(build) {

@@ -1,5 +1,5 @@
 import type { Command } from 'commander'
-import type { Diagnosis } from '../../integrations/hosts/doctor/index.js'
+import type { DoctorReport } from '../../integrations/hosts/doctor/index.js'
 import { EXIT, globalsOf, print } from '../context.js'
 import { sections } from '../output/layout.js'
 import { bold, count, dim, green, plain, red, time, yellow } from '../output/style.js'
@@ -18,11 +18,11 @@ async function runDoctor({ clear }: { clear?: boolean }, command: Command): Prom
   const { diagnose } = await import('../../integrations/hosts/doctor/index.js')
   const { currentPlaces } = await import('../../integrations/hosts/setup/targets.js')
   const diagnosis = await diagnose(currentPlaces(), { ...globalsOf(command), clear })
-  await print(command, diagnosis, renderDiagnosis)
+  await print(command, diagnosis, renderDoctorReport)
   if (!diagnosis.ok) process.exitCode = EXIT.failed
 }
 
-function renderDiagnosis({ checks, errors }: Diagnosis): string {
+function renderDoctorReport({ checks, errors }: DoctorReport): string {
   const width = Math.max(...checks.map(({ subject }) => subject.length))
   const checkLines = checks.flatMap((check) => [
     `${MARKS[check.status]}  ${check.subject.padEnd(width)}  ${plain(check.detail)}`,

@@ -67,7 +67,7 @@ export function registerInit(program: Command): void {
 
 /** Shows the plan, asks, installs, learns, and shows what was found. */
 async function runInit(flags: InitFlags, command: Command): Promise<void> {
-  const { install, planInstall, describeChange } = await import('../../integrations/hosts/setup/install.js')
+  const { install, planInstall, describeFileChange } = await import('../../integrations/hosts/setup/install.js')
   const { currentPrograms } = await import('../../integrations/hosts/setup/launchers.js')
   const { currentPlaces, findHostsInUse, hostsNamed, findSettingsFiles } = await import(
     '../../integrations/hosts/setup/targets.js'
@@ -86,7 +86,7 @@ async function runInit(flags: InitFlags, command: Command): Promise<void> {
   const history = flags.learn ? await knownLogFolders() : []
   const shown: Initialised = {
     applied: false,
-    changes: plan.changes.map(describeChange),
+    changes: plan.changes.map(describeFileChange),
     launchers: plan.launchers.map(({ file }) => file),
     credentials: hookStore.credentials,
     history: history.filter((logs) => hosts.some(({ name }) => name === logs.host)),

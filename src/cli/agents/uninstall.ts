@@ -34,7 +34,7 @@ export function registerUninstall(program: Command): void {
 
 /** Covers the user's settings and this project's, unless one level is named. */
 async function runUninstall(flags: UninstallFlags, command: Command): Promise<void> {
-  const { planUninstall, uninstall, describeChange } = await import('../../integrations/hosts/setup/install.js')
+  const { planUninstall, uninstall, describeFileChange } = await import('../../integrations/hosts/setup/install.js')
   const { currentPlaces, hostsNamed, LEVELS, findSettingsFiles } = await import(
     '../../integrations/hosts/setup/targets.js'
   )
@@ -46,7 +46,7 @@ async function runUninstall(flags: UninstallFlags, command: Command): Promise<vo
     places,
   )
   const plan = planUninstall(targets, places, flags.project === true)
-  const changes = plan.changes.filter(({ before, after }) => before !== after).map(describeChange)
+  const changes = plan.changes.filter(({ before, after }) => before !== after).map(describeFileChange)
   if (!flags.dryRun) uninstall(plan, places)
   await print(command, { ...plan, changes, applied: !flags.dryRun }, renderUninstalled)
 }

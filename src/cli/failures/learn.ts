@@ -7,7 +7,7 @@ import type { ModelRun } from '../../learners/knowledge/model/read-pending.js'
 import type { Memory } from '../../memory/memory.js'
 import { EXIT, isInputError, isInteractive, print, warn, withMemory } from '../context.js'
 import { chosenModel, type ModeFlags, withModeOptions } from '../options.js'
-import { sections } from '../output/layout.js'
+import { joinLines, sections } from '../output/layout.js'
 import { withProgress, withStatusLine } from '../output/progress.js'
 import { count, dim, plain, size } from '../output/style.js'
 import { REJECTION_REASONS } from '../reflexes/teach.js'
@@ -112,7 +112,7 @@ function withInstructionsHint(error: unknown, paths: readonly string[]): unknown
 export function renderLearned(learned: Learned): string {
   const { calls, newCalls, files, skipped, problems, ignoredFiles, candidates, keptOut } = learned
   const shown = problems.slice(0, SHOWN_PROBLEMS)
-  return [
+  return joinLines(
     `Read ${count(calls, 'call')} from ${count(files, 'log')}, ${newCalls === calls ? 'all' : newCalls.toLocaleString('en')} of them new.`,
     keptOut && `They were stored, but teach nothing: ${REJECTION_REASONS[keptOut]}.`,
     candidates > 0 && `${count(candidates, 'thing')} that you said can be kept: \`hardwon review\`.`,
@@ -120,22 +120,18 @@ export function renderLearned(learned: Learned): string {
     skipped > 0 && `Skipped ${count(skipped, 'line')}:`,
     ...shown.map(({ file, line, reason }) => `  ${plain(`${file}${line === undefined ? '' : `:${line}`}: ${reason}`)}`),
     skipped > shown.length && `  and ${count(skipped - shown.length, 'more', 'more')}`,
-  ]
-    .filter(Boolean)
-    .join('\n')
+  )
 }
 
 function renderModelRun({ extractor, read, calls, candidates, dropped, failed, stopped }: ModelRun): string {
   const lost = dropped.unquoted + dropped.malformed
   const found = candidates > 0 ? `${count(candidates, 'more candidate')}: \`hardwon review\`` : 'nothing new'
-  return [
+  return joinLines(
     read > 0 && `${plain(extractor)} read ${count(read, 'turn')} in ${count(calls, 'call')}, and found ${found}.`,
     read + failed === 0 && !stopped && `${plain(extractor)} has no turn left to read.`,
     lost > 0 && dim(`Dropped ${count(lost, 'item')}: ${dropped.unquoted} misquoted, ${dropped.malformed} malformed.`),
     failed > 0 && `The model failed on ${count(failed, 'turn')}, which the next run will try again.`,
     stopped?.kind === 'cap' && `${stopped.message} Run it again to go on, or raise --max-calls.`,
     stopped && stopped.kind !== 'cap' && 'It stopped there; any later turns are still pending too.',
-  ]
-    .filter(Boolean)
-    .join('\n')
+  )
 }

@@ -4,7 +4,7 @@ import type { Report } from '../../learners/failures/review/report.js'
 import type { RuleView } from '../../learners/failures/review/views.js'
 import { print, withMemory } from '../context.js'
 import { ALL_SCOPES, positiveInteger } from '../options.js'
-import { sections, terminalWidth, truncate } from '../output/layout.js'
+import { joinLines, sections, terminalWidth, truncate } from '../output/layout.js'
 import { bold, count, dim, green, plain } from '../output/style.js'
 import { shortFix } from './rules.js'
 
@@ -60,14 +60,12 @@ function renderItem(rule: RuleView, withScope: boolean): string {
     `last ${rule.lastAt.slice(0, 10)}`,
     withScope && rule.scope,
   ]
-  return [
+  return joinLines(
     `${bold(`${rule.failures}×`.padStart(INDENT.length - 2))}  ${line(rule.claim)}`,
     rule.culprit.kind === 'call' && rule.error && INDENT + line(rule.error),
     rule.fix && INDENT + green(line(`fix: ${shortFix(rule.fix)}`)),
     INDENT + dim(line(facts.filter(Boolean).join(' · '))),
-  ]
-    .filter(Boolean)
-    .join('\n')
+  )
 }
 
 function list(title: string, items: string[]): string | undefined {

@@ -2,7 +2,7 @@ import type { Evidence } from '../../events/knowledge-items.js'
 import type { Decision, KnownItem } from '../../learners/knowledge/items.js'
 import type { KnowledgeExplanation } from '../../learners/knowledge/queries.js'
 import { renderSteps } from '../../learners/knowledge/render.js'
-import { fields, sections, table, terminalWidth, truncate } from '../output/layout.js'
+import { fields, joinLines, sections, table, terminalWidth, truncate } from '../output/layout.js'
 import { bold, count, dim, plain, plainLines, time, yellow } from '../output/style.js'
 import { formatBinding } from './bindings.js'
 
@@ -76,7 +76,7 @@ function headOf(item: KnownItem): string {
 }
 
 function bodyOf(item: KnownItem): string {
-  const text = item.kind === 'procedure' ? [item.name, renderSteps(item)].filter(Boolean).join('\n') : item.text
+  const text = item.kind === 'procedure' ? joinLines(item.name, renderSteps(item)) : item.text
   return plainLines(text)
     .map((line) => `  ${line}`)
     .join('\n')

@@ -56,6 +56,11 @@ export function sections(...blocks: (string | undefined | false)[]): string {
   return blocks.filter(Boolean).join('\n\n')
 }
 
+/** Lines, of which empty ones are left out. */
+export function joinLines(...lines: (string | undefined | false)[]): string {
+  return lines.filter(Boolean).join('\n')
+}
+
 /** Plain text cut to a width in columns. */
 export function truncate(text: string, width: number): string {
   if (stringWidth(text) <= width) return text

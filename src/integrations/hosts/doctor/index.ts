@@ -11,7 +11,7 @@ import { checkHooks, type NamedStore } from './hooks.js'
 import { checkServer } from './server.js'
 import { checkSpools, checkStore } from './store.js'
 
-export interface Diagnosis {
+export interface DoctorReport {
   /** No check found a problem. Past errors do not count: their cause may be gone. */
   ok: boolean
   checks: Check[]
@@ -30,7 +30,7 @@ const RECENT_MS = 7 * 24 * 60 * 60_000
 const MAX_ERRORS = 10
 
 /** Checks the store, the hooks and each host's trust in them, and gathers recent hook errors. */
-export async function diagnose(places: Places, { store, scope, clear }: DoctorOptions): Promise<Diagnosis> {
+export async function diagnose(places: Places, { store, scope, clear }: DoctorOptions): Promise<DoctorReport> {
   const hooks = await checkHooks(places)
   const named = store === undefined ? [...new Map(hooks.stores.map((each) => [each.store, each])).values()] : []
   const stores = named.length > 0 ? named : [{ store: store ?? defaultStore() }]
@@ -58,8 +58,8 @@ function notContacted({ store }: NamedStore): Check {
   }
 }
 
-function recentErrors(): Diagnosis['errors'] {
-  const grouped = new Map<string, Diagnosis['errors'][number]>()
+function recentErrors(): DoctorReport['errors'] {
+  const grouped = new Map<string, DoctorReport['errors'][number]>()
   for (const error of readHookErrors().reverse()) {
     if (Date.now() - Date.parse(error.at) > RECENT_MS) continue
     const key = `${error.host} ${error.message}`

@@ -10,7 +10,7 @@ import type { Memory } from '../../../memory/memory.js'
 const MAX_LINES = 5
 /** Only the recent rules with the most failures are looked at, so that the time does not grow with the store. */
 const RULES_CONSIDERED = 60
-/** The claims of such rules spell out what another session's call held. */
+/** The claims of such rules quote values from another session's call. */
 const ABOUT_VALUES = new Set(['call', 'shape', 'argument', 'value'])
 /** These belong to the project, its database or its tools. Anything else may differ from one machine to the next. */
 const SAME_EVERYWHERE = new Set([
@@ -25,7 +25,7 @@ const SAME_EVERYWHERE = new Set([
   'type',
 ])
 
-/** A few lines on the failures that repeat most in the memory's scope and still hold; else nothing. */
+/** A few lines on the failures that repeat most in the memory's scope and still hold, if there are any. */
 export async function brief(memory: Memory): Promise<string | undefined> {
   // Without a named scope, a repository that is new to the store would be shown every other one's rules.
   const since = lapsedBefore(new Date().toISOString())

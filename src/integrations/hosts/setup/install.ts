@@ -132,7 +132,7 @@ function mentionsHardwon(file: string): boolean {
   return existsSync(file) && statSync(file).isFile() && isOwnCommand(readFileSync(file, 'utf8'))
 }
 
-export function describeChange({ host, level, file, before, after }: FileChange): FileChangeView {
+export function describeFileChange({ host, level, file, before, after }: FileChange): FileChangeView {
   const [now, then] = [after, before].map((text) => settingsEditor(host).inspect(withoutBom(text ?? '')))
   const { events = [], commands = [] } = (now?.events.length ? now : then) ?? {}
   return { host: host.name, title: host.title, level, file, action: actionOf(before, after), events, commands }
