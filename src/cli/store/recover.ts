@@ -1,9 +1,9 @@
 import type { Command } from 'commander'
+import type { Recovered } from '../../memory/maintenance/recover-store.js'
 import type { Loss } from '../../memory/maintenance/recovery.js'
 import { print, storeLocation } from '../context.js'
 import { sections } from '../output/layout.js'
 import { count, plain, time } from '../output/style.js'
-import type { Recovered } from '../recover.js'
 
 const MAX_LISTED = 20
 
@@ -12,7 +12,7 @@ export function registerRecover(program: Command): void {
     .command('recover')
     .description('replace a damaged store with what is readable of it, and keep the damaged file')
     .action(async (_flags: object, command: Command) => {
-      const { recover } = await import('../recover.js')
+      const { recover } = await import('../../memory/maintenance/recover-store.js')
       await print(command, await recover(storeLocation(command)), renderRecovered)
     })
 }

@@ -10,12 +10,12 @@ import {
   rmSync,
   statSync,
 } from 'node:fs'
-import { InputError, messageOf, StoreError } from '../events/errors.js'
-import type { LearnedSummary } from '../ledger/rebuild/checkpoints.js'
-import { type Loss, Recovery } from '../memory/maintenance/recovery.js'
-import type { Memory } from '../memory/memory.js'
-import { open } from '../memory/open.js'
-import { findDamage, withExclusiveLock } from '../store/sqlite/damage.js'
+import { InputError, messageOf, StoreError } from '../../events/errors.js'
+import type { LearnedSummary } from '../../ledger/rebuild/checkpoints.js'
+import { findDamage, withExclusiveLock } from '../../store/sqlite/damage.js'
+import type { Memory } from '../memory.js'
+import { open } from '../open.js'
+import { type Loss, Recovery } from './recovery.js'
 
 export interface Recovered {
   store: string
