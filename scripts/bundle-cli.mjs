@@ -24,6 +24,7 @@ export async function bundleCli(outdir) {
     plugins: [
       packages,
       splitOff(parts),
+      withoutUnusedModules,
       lazyStringWidth,
       originalPlaces('..', "require('node:url').pathToFileURL(__filename)"),
       builtins,
@@ -54,15 +55,23 @@ function splitOff(parts) {
     name: 'split-off',
     setup(build) {
       build.onResolve({ filter: /^\./ }, ({ path, kind, resolveDir }) => {
-        if (/node_modules/.test(relative(SOURCE, resolveDir))) return undefined
+        if (kind !== 'dynamic-import') return undefined
         const file = join(resolveDir, path.replace(/\.js$/, '.ts'))
-        // None of our modules is imported for its effects, so one whose exports are not used can be left out.
-        if (kind !== 'dynamic-import') return { path: file, sideEffects: false }
         parts.add(file)
         return { path: `./parts/${partName(file)}.js`, external: true }
       })
     },
   }
+}
+
+/** None of our modules is imported for its effects, so one whose exports are not used can be left out. */
+export const withoutUnusedModules = {
+  name: 'without-unused-modules',
+  setup(build) {
+    build.onResolve({ filter: /^\..*\.js$/ }, ({ path, importer, resolveDir }) =>
+      importer.endsWith('.ts') ? { path: join(resolveDir, path.replace(/js$/, 'ts')), sideEffects: false } : undefined,
+    )
+  },
 }
 
 const packages = {

@@ -9,6 +9,7 @@ import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import * as esbuild from 'esbuild'
+import { withoutUnusedModules } from '../bundle-cli.mjs'
 import { deferConstants } from './defer.mjs'
 import { encloseGroups } from './enclose.mjs'
 
@@ -36,7 +37,7 @@ function bundleBin(outdir) {
     // Its `import()` becomes a `require`, which spares `--help` the loader of ES modules.
     supported: { 'dynamic-import': false },
     define: { 'import.meta.dirname': '__dirname' },
-    plugins: [builtApart, namedBuiltins],
+    plugins: [builtApart, withoutUnusedModules, namedBuiltins],
   })
 }
 

@@ -57,12 +57,22 @@ const FINDERS: Finder[] = [
   ...LEADS.map(({ hints, lead }) => ({ hints, find: (text: string) => valuesAfter(text, lead) })),
   ...COMMANDS.map(({ hints, name, option }) => ({ hints, find: (text: string) => findOptions(text, name, option) })),
 ]
-const SEARCHES = FINDERS.map(({ hints, find }) => ({ hint: new RegExp(anyOf(hints).toLowerCase()), find }))
+const SEARCHES = FINDERS.map(({ hints, find }) => ({
+  words: hints.map((hint) => hint.toLowerCase()),
+  pattern: new RegExp(anyOf(hints).toLowerCase()),
+  find,
+}))
+/** The patterns search faster, but compiling them would cost a hook more than searching its few short texts does. */
+const SHORT_TEXT_CHARS = 200
 
 /** Every secret in `text`. The spans come in no order and may overlap. */
 export function findSecrets(text: string): Span[] {
   const lowerCase = text.toLowerCase()
-  return SEARCHES.flatMap(({ hint, find }) => (hint.test(lowerCase) ? find(text) : []))
+  const isShort = text.length <= SHORT_TEXT_CHARS
+  return SEARCHES.flatMap(({ words, pattern, find }) => {
+    const hasHint = isShort ? words.some((word) => lowerCase.includes(word)) : pattern.test(lowerCase)
+    return hasHint ? find(text) : []
+  })
 }
 
 function anyOf(literals: string[]): string {
