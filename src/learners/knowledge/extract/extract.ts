@@ -57,16 +57,12 @@ export function extractInstructions(markdown: string, session: string): Knowledg
 /** Classifies words that someone asked to have kept. Returns the main item in them, if any, and all their bindings. */
 export function readStatement(text: string): { item?: Knowledge; bindings: Binding[] } {
   const items = extract([{ role: 'user', text, session: '' }])
-  const procedure = items.find(isProcedure)
+  const procedure = items.find(({ kind }) => kind === 'procedure')
   if (procedure) return { item: procedure, bindings: procedure.bindings ?? [] }
   // In a chat, bare steps are a one-off task. Steps that are to be kept are a routine, as in an instruction file.
-  const listed = extractInstructions(text, '').find(isProcedure)
+  const listed = extractInstructions(text, '').find(({ kind }) => kind === 'procedure')
   if (listed) return { item: listed, bindings: uniqueBindings([...(listed.bindings ?? []), ...extractBindings(text)]) }
   return { item: items.find(({ kind }) => kind === 'lesson') ?? items[0], bindings: extractBindings(text) }
-}
-
-function isProcedure({ kind }: Knowledge): boolean {
-  return kind === 'procedure'
 }
 
 /** All items in one session or file. Only a sentence that is in no procedure and no lesson can be a fact. */

@@ -1,5 +1,5 @@
 import type { Binding, Fact, FactType, Stance } from '../../../events/knowledge-items.js'
-import { hasContentWords, pattern, TEMPORARY } from '../language/lexicon.js'
+import { contentStems, pattern, TEMPORARY } from '../language/lexicon.js'
 import { directiveForce, isQuestion, isStatement, LEAD_IN, PERMANENT } from '../language/mood.js'
 import type { Phrase } from '../language/phrase.js'
 import { type Clause, parseTurn, type Sentence } from '../language/sentences.js'
@@ -148,7 +148,7 @@ export function extractFact(sentence: Sentence, qualifier?: Sentence): Fact | un
       !/^(?:\w+ )?(?:run|pass|add)\b(?!.*\bbefore (?:\w+ing|every|each|any))/.test(norm),
   )
   const kind = classifySentence(sentence, lasting) ?? (sentence.dictated ? DICTATED : undefined)
-  if (!kind || !hasContentWords(said)) return undefined
+  if (!kind || contentStems(said).size === 0) return undefined
   return toFact(text, kind, bindings, qualifier ? [phrase, qualifier.phrase] : [phrase])
 }
 

@@ -52,11 +52,9 @@ export function toLesson(reason: Reason, antecedent: Antecedent, sentences: read
     confidence: step ? reason.confidence : UNATTACHED_CONFIDENCE,
     bindings: bindingsInContext(said, reason.clause.sentence),
   }
+  const quotes = sentences.map(({ phrase }) => phrase)
   return {
-    ...candidateFields(
-      fields,
-      sentences.map(({ phrase }) => phrase),
-    ),
+    ...candidateFields(fields, quotes),
     kind: 'lesson',
     trigger,
     consequence,

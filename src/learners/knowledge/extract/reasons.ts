@@ -1,6 +1,6 @@
 // Attaches each reason to the directive that it explains, and scores the pair.
 
-import { ANAPHORIC_SUBJECT, EFFECT, HARM, isOneOffVerb, PRONOUN, sharedStems, TEMPORARY } from '../language/lexicon.js'
+import { ANAPHORIC_SUBJECT, EFFECT, HARM, ONE_OFF_VERBS, PRONOUN, sharedStems, TEMPORARY } from '../language/lexicon.js'
 import { directiveForce, type Force, isConvention, isQuestion, LEAD_IN } from '../language/mood.js'
 import type { Clause, SourceContext } from '../language/sentences.js'
 import {
@@ -203,6 +203,8 @@ function forceIn(register: SourceContext['register'], rule: string): Force | und
   const force = directiveForce(rule)
   if (force !== 'task' || register === 'chat') return force
   const isOneOff =
-    isOneOffVerb(rule.replace(LEAD_IN, '').split(' ', 1)[0] ?? '') || PARTICULAR.test(rule) || rule.startsWith('please')
+    ONE_OFF_VERBS.has(rule.replace(LEAD_IN, '').split(' ', 1)[0] ?? '') ||
+    PARTICULAR.test(rule) ||
+    rule.startsWith('please')
   return register === 'prose' && isOneOff ? 'task' : 'firm'
 }

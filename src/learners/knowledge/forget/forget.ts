@@ -47,10 +47,7 @@ export async function forget(context: MemoryContext, id: string): Promise<Forgot
   const all = new Map<string, ItemEvents>()
   for (const scope of await context.store.read((tx) => searchableScopes(context, tx)))
     all.set(scope, await loadItemEvents(context, scope))
-  const copies = idsOfCopies(
-    id,
-    [...all.values()].flatMap(({ events }) => events),
-  )
+  const copies = idsOfCopies(id, [...all.values()])
   const found = new Map<string, ItemEvents>()
   for (const [scope, itemEvents] of all) {
     const { ids } = await context.store.read(async (tx) => (await tx.scope(scope)).documents.get(KNOWLEDGE_TOMBSTONES))
@@ -80,7 +77,8 @@ async function loadItemEvents({ store }: MemoryContext, scope: string): Promise<
 }
 
 /** The id, then those of items with the same text: words get one id when remembered, and another when extracted. */
-function idsOfCopies(id: string, events: LedgerEvent[]): string[] {
+function idsOfCopies(id: string, scopes: ItemEvents[]): string[] {
+  const events = scopes.flatMap((scope) => scope.events)
   const items = events.flatMap((event) => (event.type === 'candidate' ? [event.item] : []))
   const texts = new Set(items.filter((item) => item.id === id).map(({ text }) => text))
   return [...new Set([id, ...items.filter(({ text }) => texts.has(text)).map((item) => item.id)])]

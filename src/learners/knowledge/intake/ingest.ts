@@ -62,8 +62,6 @@ const UNREAD: Collection<{ from: number; turns: number }> = {
   empty: () => ({ from: 0, turns: 0 }),
 }
 
-const ITEMS_AT_ONCE = 100
-
 /** Stores turns, and proposes the candidates that the rules extract from them. */
 export async function ingest(
   context: MemoryContext,
@@ -90,11 +88,7 @@ export async function ingest(
 }
 
 async function loadItemsInSteps(batch: Batch, scope: string, ids: readonly string[]): Promise<KnownItem[]> {
-  const pages = Array.from({ length: Math.ceil(ids.length / ITEMS_AT_ONCE) }, (_, page) => page * ITEMS_AT_ONCE)
-  const items = await batch.write(pages, async (tx, start) =>
-    loadItems(await tx.scope(scope), ids.slice(start, start + ITEMS_AT_ONCE)),
-  )
-  return items.flat()
+  return (await batch.write(ids, async (tx, id) => loadItems(await tx.scope(scope), [id]))).flat()
 }
 
 async function ingestTurns(

@@ -8,7 +8,7 @@ import type { ScopeStore } from '../../../store/transaction.js'
 import { BLANK, blankSpans, withoutForgotten } from '../forget/tombstones.js'
 import { type ItemRecord, type KnownItem, loadItem } from '../items.js'
 import { acceptEdit, acceptText } from '../review/edit.js'
-import { editItem, promote } from '../review/review.js'
+import { appendReview, promote } from '../review/review.js'
 import { appendCandidate } from './append.js'
 import { loadExtractor, type RuleExtractor, toProposal } from './proposals.js'
 
@@ -29,50 +29,40 @@ const PROPOSED_CONFIDENCE = 0.5
 /** Active at once for the owner, and a candidate from anyone else. */
 export async function remember(context: MemoryContext, input: RememberInput): Promise<KnownItem> {
   if (context.role !== 'owner') return proposeStatement(context, input)
-  const { statement, rules } = await accept(input)
+  const rules = await loadExtractor()
+  const stated = toItem(input, rules, { confidence: 1, extractor: 'owner' })
   const { bindings, strict } = input
   return context.store.write(async (tx) => {
     const data = await tx.scope(context.locate().scope)
-    let item = await storeStatement(
-      context,
-      data,
-      toItem(statement, rules, { confidence: 1, extractor: 'owner' }),
-      rules,
-    )
-    if (bindings !== undefined || strict !== undefined)
-      item = await editItem(context, data, item, acceptEdit({ bindings, strict }, item, rules))
+    let item = await storeStatement(context, data, stated, rules)
+    if (bindings !== undefined || strict !== undefined) {
+      const edit = acceptEdit({ bindings, strict }, item, rules)
+      item = await appendReview(context, data, { id: item.id, action: 'edit', edit })
+    }
     return promote(context, data, item, [])
   })
 }
 
 /** Always a candidate, unless the same words have been reviewed already. */
-export async function proposeStatement(context: MemoryContext, given: ProposeInput): Promise<KnownItem> {
-  const { statement, rules } = await accept(given)
+export async function proposeStatement(context: MemoryContext, input: ProposeInput): Promise<KnownItem> {
+  const rules = await loadExtractor()
+  const item = toItem(input, rules, { confidence: PROPOSED_CONFIDENCE, extractor: 'proposed' })
   return context.store.write(async (tx) => {
     const data = await tx.scope(context.locate().scope)
-    if ((await withoutForgotten(data, statement.text)) !== statement.text)
+    if ((await withoutForgotten(data, item.text)) !== item.text)
       throw new InputError('The owner had these words forgotten, so they cannot be proposed again.')
-    return storeStatement(
-      context,
-      data,
-      toItem(statement, rules, { confidence: PROPOSED_CONFIDENCE, extractor: 'proposed' }),
-      rules,
-    )
+    return storeStatement(context, data, item, rules)
   })
-}
-
-async function accept(given: ProposeInput): Promise<{ statement: ProposeInput; rules: RuleExtractor }> {
-  const text = acceptText(given?.text)
-  const session = given.session == null ? undefined : acceptName(given.session, 'session')
-  return { statement: { text, session }, rules: await loadExtractor() }
 }
 
 /** The words as one item, of the kind that the rules find in them. */
 function toItem(
-  { text, session }: ProposeInput,
+  input: ProposeInput,
   rules: RuleExtractor,
   origin: Pick<Knowledge, 'confidence' | 'extractor'>,
 ): Knowledge {
+  const text = acceptText(input?.text)
+  const session = input.session == null ? undefined : acceptName(input.session, 'session')
   const { item: extracted, bindings } = rules.readStatement(text)
   const id = digest('statement', text).slice(0, ID_CHARS)
   const cited = ({ quote }: Pick<Evidence, 'quote'>): Evidence => ({ quote, session, at: acceptTime(undefined) })
@@ -86,10 +76,8 @@ function toItem(
     procedure: id,
     evidence: each.evidence.map(cited),
   }))
-  const notes = unquotedText(
-    text,
-    [extracted, ...item.lessons].flatMap((each) => each?.evidence ?? []),
-  )
+  const quotes = [extracted, ...item.lessons].flatMap((each) => each?.evidence ?? [])
+  const notes = unquotedText(text, quotes)
   return { ...item, lessons, ...(notes && { notes }) }
 }
 

@@ -1,6 +1,3 @@
-// The English word lists and patterns that the rules share.
-
-/** A set from words separated by white space. */
 export function wordSet(words: string): ReadonlySet<string> {
   return new Set(words.trim().split(/\s+/))
 }
@@ -56,18 +53,7 @@ export const WORD = /[\w\u00c0-\u1fff\u3040-\ud7ff`"“$@~/.-][\w\u00c0-\u1fff\u
 export const LETTER = /[a-zA-Z\u00c0-\u1fff\u3040-\ud7ff]/
 
 export function splitWords(norm: string): string[] {
-  return (norm.match(WORD) ?? []).map(withoutFinalDot)
-}
-
-/** The first `count` words, without the cost of finding the rest. */
-export function openingWords(norm: string, count: number): string[] {
-  const words: string[] = []
-  for (const [word] of norm.matchAll(WORD)) if (words.push(withoutFinalDot(word)) === count) break
-  return words
-}
-
-function withoutFinalDot(word: string): string {
-  return word.endsWith('.') ? word.slice(0, -1) : word
+  return (norm.match(WORD) ?? []).map((word) => (word.endsWith('.') ? word.slice(0, -1) : word))
 }
 
 /** A crude stem, enough to see `diffing`, `diffs` and `diff` as one word. */
@@ -75,18 +61,10 @@ function stem(word: string): string {
   return word.replace(/(?<=.{3})(?:ation|ment|ing|ed|es|s)$/, '').replace(/(?<=.{3})e$|(?<=(.))\1$/, '')
 }
 
-function contentWords(text: string): string[] {
-  const words = text.toLowerCase().match(/[a-z0-9\u00c0-\u1fff\u3040-\ud7ff]+/g) ?? []
-  return words.filter((word) => word.length > 1 && !isFunctionWord(word))
-}
-
 /** The stems of a text's content words, code included. */
 export function contentStems(text: string): Set<string> {
-  return new Set(contentWords(text).map(stem))
-}
-
-export function hasContentWords(text: string): boolean {
-  return contentWords(text).length > 0
+  const words = text.toLowerCase().match(/[a-z0-9\u00c0-\u1fff\u3040-\ud7ff]+/g) ?? []
+  return new Set(words.filter((word) => word.length > 1 && !isFunctionWord(word)).map(stem))
 }
 
 /** How many content stems two texts have in common. */
@@ -96,7 +74,7 @@ export function sharedStems(a: string, b: string): number {
 }
 
 /** As a bare imperative, these say how to work, and so tend to apply next time too. */
-const HABITUAL_VERBS =
+export const HABITUAL_VERBS =
   wordSet(`use keep prefer run pass include treat call follow check verify validate import place put
   name stick leave favor favour reuse preserve pin quote escape guard assert raise throw return log prefix order
   commit push rebase wait await ask read consult rely match limit restrict omit exclude skip declare define annotate
@@ -133,20 +111,12 @@ const DESCRIPTIVE_VERBS =
   discard rewrite evaluate interpret inherit succeed land hit exceed spawn mutate shadow bounce charge pay page`)
 
 /** As a bare imperative, these almost always ask for one piece of work. */
-const ONE_OFF_VERBS =
+export const ONE_OFF_VERBS =
   wordSet(`fix implement refactor rename change make investigate debug show explain tell find look try give
   remove delete replace move revert simplify convert rewrite switch drop bump upgrade increase`)
 
 const IRREGULAR_PAST = wordSet(`broke went got took lost made ran came fell blew hung ate threw wrote overwrote sent
   spent bit found kept left gave became froze brought paid`)
-
-export function isHabitualVerb(word: string): boolean {
-  return HABITUAL_VERBS.has(word)
-}
-
-export function isOneOffVerb(word: string): boolean {
-  return ONE_OFF_VERBS.has(word)
-}
 
 /** Whether a word can open an imperative. */
 export function isImperativeVerb(word: string): boolean {
@@ -168,7 +138,6 @@ export function verbOfThirdPerson(word: string): string | undefined {
   )
 }
 
-/** Whether a word is a known verb's past form. */
 export function isPast(word: string): boolean {
   if (IRREGULAR_PAST.has(word)) return true
   return word.endsWith('ed') && [1, 2, 3].some((ending) => isVerb(word.slice(0, -ending)))

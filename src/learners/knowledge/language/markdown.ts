@@ -72,7 +72,7 @@ export function parseLines(text: string, wrapper: RegExp): Line[] {
     const line: Line = { text: raw.trimEnd(), start: next, end: next + raw.trimEnd().length, origin: 'foreign' }
     next += raw.length + 1
     if (closer) {
-      if (closes(line.text, closer)) closer = undefined
+      if (typeof closer === 'string' ? line.text.includes(closer) : closer.test(line.text)) closer = undefined
     } else if (fence) {
       if (line.text.trimStart().startsWith(fence)) fence = undefined
       else line.origin = 'fenced'
@@ -86,10 +86,6 @@ export function parseLines(text: string, wrapper: RegExp): Line[] {
     lines.push(line)
   }
   return lines
-}
-
-function closes(text: string, closer: string | RegExp): boolean {
-  return typeof closer === 'string' ? text.includes(closer) : closer.test(text)
 }
 
 /** If the line opens front matter, a comment or a wrapper tag, returns the text that closes it. */

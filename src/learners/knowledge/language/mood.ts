@@ -3,12 +3,11 @@
 import {
   AUXILIARIES,
   DETERMINERS,
+  HABITUAL_VERBS,
   isFunctionWord,
-  isHabitualVerb,
   isImperativeVerb,
   isPast,
   isVerb,
-  openingWords,
   PREPOSITIONS,
   pattern,
   SUBJECTS,
@@ -76,8 +75,8 @@ function clauseForce(norm: string): Force | undefined {
   if (LASTING_OPENING.test(bare)) return ELIDED_SUBJECT.test(bare) ? undefined : 'lasting'
   if (STRESSES_STEP.test(bare)) return 'lasting'
   if (FIRM_OPENING.test(bare)) return 'firm'
-  const words = openingWords(bare, SUBJECT_WORDS)
-  if (isImperative(bare)) return isHabitualVerb(words[0] ?? '') || RECURRING.test(bare) ? 'firm' : 'task'
+  const words = splitWords(bare).slice(0, SUBJECT_WORDS)
+  if (isImperative(bare)) return HABITUAL_VERBS.has(words[0] ?? '') || RECURRING.test(bare) ? 'firm' : 'task'
   const main = bare.split(/ (?:because|since|so|otherwise) |, (?:and|but|which) /, 1)[0] ?? ''
   if (SUBORDINATORS.has(words[0] ?? '') && words[0] !== 'that') return undefined
   if (OBLIGATION.test(main)) return /\bmust (?:have been|be something)/.test(main) ? undefined : 'lasting'
@@ -86,7 +85,7 @@ function clauseForce(norm: string): Force | undefined {
 }
 
 export function isImperative(norm: string): boolean {
-  const words = openingWords(norm.replace(LEAD_IN, ''), SUBJECT_WORDS)
+  const words = splitWords(norm.replace(LEAD_IN, ''))
   const [first = '', second = ''] = words
   if (isImperativeVerb(first)) return !opensWithNoun(words)
   if (isVerb(first) && /^(?:if|when|unless|early|fast|loudly)$/.test(second)) return true

@@ -27,8 +27,6 @@ const END_OF_THINKING = '</think>'
 /** Keys in single quotes or in none open a value too, so that it is seen to be damaged. `[ ]` is a checkbox. */
 const OPENS_RECORDS = /(?:\[\s*)?\{\s*(?:["']|\w{1,40}:)|\[\]/g
 
-type Fields = Record<string, unknown>
-
 /** Reads a model's reply, with or without code fences, reasoning or prose around the JSON. Never throws. */
 export function parseReply(raw: string): ParsedReply {
   const failed = (error: string): ParsedReply => ({ proposals: [], malformed: 0, error })
@@ -82,7 +80,7 @@ function itemsIn(values: unknown[]): unknown[] | undefined {
   return lists.findLast((list) => list.length > 0) ?? (loose.length > 0 ? loose : lists[0])
 }
 
-function toReplyItem(item: Fields): ReplyItem | undefined {
+function toReplyItem(item: Record<string, unknown>): ReplyItem | undefined {
   const type = toText(item.type).toLowerCase()
   const common = { content: toText(item.content), confidence: toConfidence(item.confidence) }
   if (type === 'procedure') {

@@ -70,10 +70,8 @@ function sentenceTerms(prompt: string): string[][] {
 /** Procedures come first, so that their lessons are shown inside them and not again. */
 async function findRelevant(data: ScopeStore, sentences: string[][]): Promise<KnownItem[]> {
   const hits = await data.knowledge.search.matching([...new Set(sentences.flat())], POOL)
-  const items = await loadItems(
-    data,
-    hits.map(({ id }) => id),
-  )
+  const ids = hits.map(({ id }) => id)
+  const items = await loadItems(data, ids)
   return items
     .map((item) => ({ item, relevance: scoreRelevance(item, sentences) }))
     .filter(({ relevance }) => relevance > 0)

@@ -37,9 +37,11 @@ export async function review(
   return context.store.write(async (tx) => {
     const { data, record } = await findItem(context, tx, id)
     const item = await loadWithLessons(data, record)
-    if (rules) return editItem(context, data, item, acceptEdit(changes, item, rules))
+    if (rules)
+      return appendReview(context, data, { id: item.id, action: 'edit', edit: acceptEdit(changes, item, rules) })
     if (action === 'undo') return undo(context, data, record)
-    if (action === 'reject') return reject(context, data, item)
+    if (action === 'reject')
+      return item.status === 'rejected' ? item : appendReview(context, data, { id: item.id, action })
     const promoted = await promote(context, data, item, supersedes ?? (await findOutdated(data, record, item)))
     // Reviewers earn no trust by promoting their own candidates.
     if (item.status !== 'active' && item.source !== context.source)
@@ -66,19 +68,6 @@ export async function promote(
   return appendReview(context, data, { id: item.id, action: 'promote', lessons, supersedes })
 }
 
-export function editItem(
-  context: MemoryContext,
-  data: ScopeStore,
-  { id }: KnownItem,
-  changes: Edit,
-): Promise<KnownItem> {
-  return appendReview(context, data, { id, action: 'edit', edit: changes })
-}
-
-async function reject(context: MemoryContext, data: ScopeStore, item: KnownItem): Promise<KnownItem> {
-  return item.status === 'rejected' ? item : appendReview(context, data, { id: item.id, action: 'reject' })
-}
-
 /** Undoes an item's last review, for every item that it changed, and retracts the trust that it gave. */
 async function undo(context: MemoryContext, data: ScopeStore, record: ItemRecord): Promise<KnownItem> {
   const { id } = record.item
@@ -98,7 +87,7 @@ async function findOutdated(data: ScopeStore, record: ItemRecord, { status }: Kn
   return conflicts.filter(({ newer }) => !newer).map(({ id }) => id)
 }
 
-async function appendReview(
+export async function appendReview(
   context: MemoryContext,
   data: ScopeStore,
   decision: Omit<ReviewEvent, 'type'>,
