@@ -1,4 +1,5 @@
 import type { Rows } from './rows.js'
+import { CATALOG_TIMEOUT_MS } from './timeouts.js'
 
 // What the gateway needs of a database. Each one implements this in a folder of its own.
 
@@ -57,7 +58,11 @@ export type DatabaseFactory = (url: string, write: boolean) => Database
 /** Runs one of the gateway's own reads of the schema. */
 export type CatalogQuery = <T>(sql: string, ...params: unknown[]) => Promise<T[]>
 
-/** What a database holds. */
+export function catalogQuery(run: (statement: SqlStatement) => Promise<Rows>): CatalogQuery {
+  return async <T>(sql: string, ...params: unknown[]) =>
+    (await run({ sql, params, timeoutMs: CATALOG_TIMEOUT_MS, maxRows: Infinity })).rows as T[]
+}
+
 export interface Schema {
   dialect: Database['dialect']
   tables: Table[]

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { parseCall } from '../calls/parse.js'
-import type { Call, ResourceVersions, Result } from '../events/call.js'
+import type { ResourceVersions, Result } from '../events/call.js'
 import { InputError, withOptional } from '../events/errors.js'
 import { type Advice, PASS } from '../learners/failures/advice.js'
 import { isLasting, isTransient, type VerdictClass } from '../learners/failures/classify/causes.js'
@@ -45,53 +45,38 @@ export async function openGateway(
   options: GatewayOptions = {},
 ): Promise<Gateway> {
   acceptLimits(options)
-  return new OpenGateway(memory, await loadDatabase(url, options.write === true), options)
-}
+  const write = options.write === true
+  const database = await loadDatabase(url, write)
+  const scope = memory?.namedScope ?? database.name
+  const defaultSession = options.session ?? randomUUID()
+  const safely = failOpen(options.onError)
+  const running = new Set<Promise<unknown>>()
+  let closing: Promise<void> | undefined
 
-class OpenGateway implements Gateway {
-  readonly scope: string
-  readonly dialect: Schema['dialect']
-  private readonly session: string
-  private readonly safely: ReturnType<typeof failOpen>
-  private readonly running = new Set<Promise<unknown>>()
-  private closing: Promise<void> | undefined
-
-  constructor(
-    private readonly memory: Memory | undefined,
-    private readonly database: Database,
-    private readonly options: GatewayOptions,
-  ) {
-    this.scope = memory?.namedScope ?? database.name
-    this.dialect = database.dialect
-    this.session = options.session ?? randomUUID()
-    this.safely = failOpen(options.onError)
+  async function whileOpen<T>(work: () => Promise<T>): Promise<T> {
+    if (closing) throw new InputError('The gateway has been closed.')
+    const started = work()
+    running.add(started)
+    return started.finally(() => running.delete(started))
   }
 
-  query(sql: string, { params, session = this.session, timeoutMs }: QueryOptions = {}): Promise<QueryAnswer> {
-    return this.whileOpen(() => {
-      const limits = { maxRows: this.options.maxRows, timeoutMs: timeoutMs ?? this.options.timeoutMs }
-      const statement = acceptStatement(sql, { ...limits, params, session })
-      const input = { sql, params: params?.length ? params : undefined, role: this.database.user }
-      return this.answer({ tool: 'sql', input, session, id: randomUUID(), scope: this.scope }, statement)
-    })
-  }
-
-  schema(): Promise<Schema> {
-    return this.whileOpen(async () => ({ dialect: this.dialect, tables: await this.database.tables() }))
-  }
-
-  close(): Promise<void> {
-    this.closing ??= Promise.allSettled(this.running).then(() => this.database.close())
-    return this.closing
-  }
-
-  private async answer(call: Call, statement: SqlStatement): Promise<QueryAnswer> {
-    const { memory, safely } = this
-    const before = await safely(() => memory?.check(call, { inspect: (names) => this.inspect(names, statement) }))
+  async function query(
+    sql: string,
+    { params, session = defaultSession, timeoutMs }: QueryOptions,
+  ): Promise<QueryAnswer> {
+    const limits = { maxRows: options.maxRows, timeoutMs: timeoutMs ?? options.timeoutMs }
+    const statement = acceptStatement(sql, { ...limits, params, session })
+    const input = { sql, params: params?.length ? params : undefined, role: database.user }
+    const call = { tool: 'sql', input, session, id: randomUUID(), scope }
+    const inspect = (names: string[]): Promise<ResourceVersions> =>
+      loadResourceVersions(database, { ...statement, write }, names)
+    const before = await safely(() => memory?.check(call, { inspect }))
     if (before?.action === 'hold') return { advice: before }
 
     const started = performance.now()
-    const outcome = await this.run(statement)
+    const outcome = await database
+      .run(statement)
+      .catch((error) => (error instanceof QueryError ? error : Promise.reject(error)))
     const durationMs = Math.round(performance.now() - started)
     const result = toResult(outcome, durationMs)
     // The memory classifies it too, but may be absent or broken.
@@ -101,34 +86,17 @@ class OpenGateway implements Gateway {
       // A failure to connect, such as a wrong password, must not become a rule about the query.
       if (!memory || (outcome instanceof QueryError && !outcome.reached && !isTransient(verdict))) return undefined
       if (!isLasting(verdict)) return memory.record(call, result)
-      const basis = await this.inspect(resourcesBehind(verdict, statement.sql), statement)
-      return memory.record(call, { ...result, basis })
+      return memory.record(call, { ...result, basis: await inspect(resourcesBehind(verdict, sql)) })
     })
     return { ...toAnswer(outcome), durationMs, verdict: { class: verdict }, advice: recorded?.advice ?? PASS }
   }
 
-  private async run(statement: SqlStatement): Promise<Rows | QueryError> {
-    try {
-      return await this.database.run(statement)
-    } catch (error) {
-      if (error instanceof QueryError) return error
-      throw error
-    }
-  }
-
-  private inspect(names: string[], { sql, timeoutMs }: SqlStatement): Promise<ResourceVersions> {
-    return loadResourceVersions(this.database, { write: this.options.write === true, timeoutMs, sql }, names)
-  }
-
-  private async whileOpen<T>(work: () => Promise<T>): Promise<T> {
-    if (this.closing) throw new InputError('The gateway has been closed.')
-    const running = work()
-    this.running.add(running)
-    try {
-      return await running
-    } finally {
-      this.running.delete(running)
-    }
+  return {
+    scope,
+    dialect: database.dialect,
+    query: (sql, queryOptions = {}) => whileOpen(() => query(sql, queryOptions)),
+    schema: () => whileOpen(async () => ({ dialect: database.dialect, tables: await database.tables() })),
+    close: () => (closing ??= Promise.allSettled(running).then(() => database.close())),
   }
 }
 

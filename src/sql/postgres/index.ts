@@ -1,7 +1,7 @@
 import pg from 'pg'
 import {
-  type CatalogQuery,
   CODES,
+  catalogQuery,
   type Database,
   QueryError,
   readOnlyError,
@@ -9,7 +9,7 @@ import {
   withUnknownEffect,
 } from '../database.js'
 import type { Rows } from '../rows.js'
-import { CATALOG_TIMEOUT_MS, GRACE_MS, NoAnswerError, watchForLocks, withTimeout } from '../timeouts.js'
+import { GRACE_MS, NoAnswerError, watchForLocks, withTimeout } from '../timeouts.js'
 import { refuseUnsupportedVerb, verbOf } from '../verb.js'
 import { listPostgresTables, loadOtherDefinitions, loadPostgresTableState } from './catalog.js'
 import { ConnectionPool } from './connections.js'
@@ -25,45 +25,16 @@ const TRY_DEADLOCK_TIMEOUT = `SELECT setting, pg_catalog.set_config(name, settin
 /** PostgreSQL, through `pg`. A statement costs one round trip. */
 export function postgresDatabase(url: string, write: boolean): Database {
   const pool = new ConnectionPool(url)
-  const runner = new Runner(pool)
-  const query: CatalogQuery = async <T>(sql: string, ...params: unknown[]) => {
-    const { rows } = await runner.run({ sql, params, timeoutMs: CATALOG_TIMEOUT_MS, maxRows: Infinity }, 'read')
-    return rows as T[]
-  }
-  return {
-    name: pool.name,
-    user: pool.user,
-    dialect: 'PostgreSQL',
-    async run(statement) {
-      refuseUnsupportedVerb(verbOf(statement.sql, 'postgres'))
-      if (!write && mayLiftReadOnly(statement.sql)) throw readOnlyError()
-      return runner.run(statement, write ? 'write' : 'read').catch((error: QueryError) => {
-        if (!NEEDS_NO_TRANSACTION.includes(error.code)) throw error
-        if (!write) throw readOnlyError()
-        return runner.run(statement, 'bare')
-      })
-    },
-    loadTableState: (table) => loadPostgresTableState(query, table),
-    loadOtherDefinitions: () => loadOtherDefinitions(query),
-    tables: () => listPostgresTables(query),
-    close: () => pool.close(),
-  }
-}
+  let deadlockTimeout: { ms?: number } | undefined
 
-class Runner {
-  private deadlockTimeout: { ms?: number } | undefined
-
-  constructor(private readonly pool: ConnectionPool) {}
-
-  async run(statement: SqlStatement, mode: Mode): Promise<Rows> {
-    const { pool } = this
+  async function run(statement: SqlStatement, mode: Mode): Promise<Rows> {
     const { timeoutMs } = statement
-    const write = mode !== 'read'
+    const mayWrite = mode !== 'read'
     const client = await pool.acquire()
     const started = performance.now()
     const watch = watchForLocks(timeoutMs, () => pool.isBlocked(client))
     try {
-      const rows = await withTimeout(timeoutMs + GRACE_MS, this.send(client, statement, mode))
+      const rows = await withTimeout(timeoutMs + GRACE_MS, send(client, statement, mode))
       void pool.release(client, false)
       return rows
     } catch (error) {
@@ -74,27 +45,43 @@ class Runner {
         const message = `The server had not answered ${GRACE_MS} ms after the timeout, so the connection was ended.`
         const code = wasWaiting ? CODES.lock : CODES.timeout
         // Unless the statement was seen running, the network may be at fault, so this must not become a rule.
-        throw new QueryError(wasRunning ? code : CODES.connectionLost, withUnknownEffect(message, write))
+        throw new QueryError(wasRunning ? code : CODES.connectionLost, withUnknownEffect(message, mayWrite))
       }
-      const failure = fromPostgresError(error, {
-        ranOutOfTime: performance.now() - started >= timeoutMs,
-        wasWaiting,
-        write,
-      })
+      const ranOutOfTime = performance.now() - started >= timeoutMs
       await pool.release(client, true)
-      throw failure
+      throw fromPostgresError(error, { ranOutOfTime, wasWaiting, write: mayWrite })
     } finally {
       watch.stop()
     }
   }
 
-  private async send(client: pg.PoolClient, statement: SqlStatement, mode: Mode): Promise<Rows> {
-    this.deadlockTimeout ??= await settableDeadlockTimeout(client)
-    const settings = settingsCommand(statement.timeoutMs, mode, this.deadlockTimeout.ms)
+  async function send(client: pg.PoolClient, statement: SqlStatement, mode: Mode): Promise<Rows> {
+    deadlockTimeout ??= await settableDeadlockTimeout(client)
+    const settings = settingsCommand(statement.timeoutMs, mode, deadlockTimeout.ms)
     if (mode === 'bare') await client.query(settings)
     const { rows, valueAfter: transactionId } = await exchange(client, scriptOf(statement, mode, settings))
     if (transactionId !== null) throw readOnlyError()
     return rows
+  }
+
+  const query = catalogQuery((statement) => run(statement, 'read'))
+  return {
+    name: pool.name,
+    user: pool.user,
+    dialect: 'PostgreSQL',
+    async run(statement) {
+      refuseUnsupportedVerb(verbOf(statement.sql, 'postgres'))
+      if (!write && mayLiftReadOnly(statement.sql)) throw readOnlyError()
+      return run(statement, write ? 'write' : 'read').catch((error: QueryError) => {
+        if (!NEEDS_NO_TRANSACTION.includes(error.code)) throw error
+        if (!write) throw readOnlyError()
+        return run(statement, 'bare')
+      })
+    },
+    loadTableState: (table) => loadPostgresTableState(query, table),
+    loadOtherDefinitions: () => loadOtherDefinitions(query),
+    tables: () => listPostgresTables(query),
+    close: () => pool.close(),
   }
 }
 

@@ -1,9 +1,8 @@
 import { realpathSync } from 'node:fs'
 import { basename, dirname, join, resolve } from 'node:path'
 import { InputError } from '../../events/errors.js'
-import type { Database, SqlStatement } from '../database.js'
+import { catalogQuery, type Database, type SqlStatement } from '../database.js'
 import type { Rows } from '../rows.js'
-import { CATALOG_TIMEOUT_MS } from '../timeouts.js'
 import { refuseUnsupportedVerb, verbOf } from '../verb.js'
 import { listSqliteTables, loadSqliteTableState } from './catalog.js'
 import { SqliteProcess } from './process.js'
@@ -18,19 +17,19 @@ export function sqliteDatabase(url: string, write: boolean): Database {
     if (!child || child.ended) child = new SqliteProcess()
     return child.query({ ...statement, file, write, verb })
   }
+  const recover = catalogQuery((statement) => send(statement, 'pragma'))
   const run = async (statement: SqlStatement): Promise<Rows> => {
     const verb = verbOf(statement.sql, 'sqlite')
     refuseUnsupportedVerb(verb)
     const rows = queue.then(() => send(statement, verb))
     queue = rows.catch(async () => {
       // A killed writer leaves a journal that read-only connections cannot roll back. A read by a writer does.
-      if (write && child?.ended) await send(catalogQuery('PRAGMA schema_version'), 'pragma').catch(() => {})
+      if (write && child?.ended) await recover('PRAGMA schema_version').catch(() => {})
     })
     await queue
     return rows
   }
-  const query = async <T>(sql: string, ...params: unknown[]): Promise<T[]> =>
-    (await run(catalogQuery(sql, params))).rows as T[]
+  const query = catalogQuery(run)
 
   return {
     name: `sqlite:${file}`,
@@ -40,10 +39,6 @@ export function sqliteDatabase(url: string, write: boolean): Database {
     tables: () => listSqliteTables(query),
     close: async () => child?.close(),
   }
-}
-
-function catalogQuery(sql: string, params: unknown[] = []): SqlStatement {
-  return { sql, params, timeoutMs: CATALOG_TIMEOUT_MS, maxRows: Infinity }
 }
 
 /** `sqlite:PATH` or `sqlite://PATH`. Every way of naming a file gives one path, and so one scope. */

@@ -40,7 +40,7 @@ export class PartialWrite extends Error {
 const QUOTED_LENGTH = 70
 
 /** A user's text as it appears in a message. */
-export function forMessage(text: string): string {
+export function excerpt(text: string): string {
   return JSON.stringify(text.length > QUOTED_LENGTH ? `${text.slice(0, QUOTED_LENGTH)}…` : text)
 }
 
@@ -65,7 +65,6 @@ export const MAX_SORT_KEYS = 16
 /** The parser silently cuts a name at the last whole character within 63 bytes, so a longer one may have been cut. */
 export const MAX_NAME_BYTES = 59
 
-/** The refusal of a statement that is past one of these limits. */
 export function tooLarge(limit: number, unit: string): Refusal {
   return new Refusal('oversized statement', `the limit is ${limit} ${unit}`)
 }

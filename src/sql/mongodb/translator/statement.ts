@@ -110,6 +110,14 @@ export interface QueryPlan {
   statement: ParsedStatement
 }
 
+/** What a statement returned. For a write, `rowCount` is the number of rows that it matched or inserted. */
+export interface PlanResult {
+  columns: string[]
+  rows: Record<string, unknown>[]
+  rowCount: number
+  truncated: boolean
+}
+
 export const NULL: Constant = { kind: 'constant', type: 'null', text: '' }
 
 /** An expression and everything inside it. */
@@ -117,7 +125,6 @@ export function subexpressionsOf(expression: Expression): Expression[] {
   return 'args' in expression ? [expression, ...expression.args.flatMap(subexpressionsOf)] : [expression]
 }
 
-/** The names of the fields that an expression reads. */
 export function fieldsOf(expression: Expression): string[] {
   return subexpressionsOf(expression).flatMap((term) => (term.kind === 'field' ? [term.name] : []))
 }

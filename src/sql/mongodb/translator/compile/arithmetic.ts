@@ -1,12 +1,12 @@
 import { Decimal128 } from 'mongodb'
 import type { ArithmeticOperator, SqlType } from '../statement.js'
 import { bind, type Code, raise, same, strict, when } from './code.js'
-import { type CompiledValue, coerce, commonType, finite, isWholeType, mismatch, requireNumber } from './value.js'
+import { coerce, commonType, finite, isWholeType, mismatch, requireNumber, type SqlValue } from './value.js'
 
 const OPERATORS = { '+': '$add', '-': '$subtract', '*': '$multiply' } as const
 
 /** `left operator right`, in the wider of their types. */
-export function arithmetic(operator: ArithmeticOperator, left: CompiledValue, right: CompiledValue): CompiledValue {
+export function arithmetic(operator: ArithmeticOperator, left: SqlValue, right: SqlValue): SqlValue {
   const type = commonType([left, right])
   requireNumber(type, operator)
   const operands = { a: coerce(left, type), b: coerce(right, type) }

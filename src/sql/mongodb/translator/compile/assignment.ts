@@ -4,7 +4,7 @@ import { bind, type Code, raise, same, when } from './code.js'
 import { compile } from './expression.js'
 import { cast } from './functions.js'
 import type { InferredSchema } from './schema.js'
-import { type CompiledValue, coerce, commonType, constantValue, isNumberType, isWholeType } from './value.js'
+import { coerce, commonType, constantValue, isNumberType, isWholeType, type SqlValue } from './value.js'
 
 /** Every decimal of this many digits survives the trip through a double. */
 const DOUBLE_DIGITS = 15
@@ -18,7 +18,7 @@ export function compileAssignment(column: NamedExpression, schema: InferredSchem
 /** The values that INSERT stores, a row at a time. */
 export function compileRows({ rows }: Insert, schema: InferredSchema): Code[][] {
   const compiled = rows.map((row) => row.map((column) => ({ column, value: compile(column.value, { schema }) })))
-  const valuesAt = (index: number): CompiledValue[] => compiled.flatMap((row) => row[index]?.value ?? [])
+  const valuesAt = (index: number): SqlValue[] => compiled.flatMap((row) => row[index]?.value ?? [])
   const types = (rows[0] ?? []).map(({ name }, index) => targetType(name, valuesAt(index), schema))
   return compiled.map((row) =>
     row.map(({ column, value }, index) => stored(column, value, types[index] ?? 'null', schema)),
@@ -26,7 +26,7 @@ export function compileRows({ rows }: Insert, schema: InferredSchema): Code[][] 
 }
 
 /** The field's type. A new field takes that of its values, with a plain fraction as a double, as drivers store it. */
-function targetType(field: string, values: CompiledValue[], schema: InferredSchema): SqlType {
+function targetType(field: string, values: SqlValue[], schema: InferredSchema): SqlType {
   if (values.every(({ type }) => type === 'null')) return 'null'
   const own = schema.typeOf(field)
   if (own !== 'null') return own
@@ -34,7 +34,7 @@ function targetType(field: string, values: CompiledValue[], schema: InferredSche
   return type === 'numeric' && values.every((value) => value.type !== 'numeric' || fitsDouble(value)) ? 'double' : type
 }
 
-function stored(column: NamedExpression, value: CompiledValue, type: SqlType, schema: InferredSchema): Code {
+function stored(column: NamedExpression, value: SqlValue, type: SqlType, schema: InferredSchema): Code {
   if (value.type === 'null') return value.code
   if (type === 'text' || (type === 'numeric' && isNumberType(value.type))) return cast(value, type).code
   if (!isWholeType(type)) return coerce(value, type)
@@ -51,12 +51,12 @@ function stored(column: NamedExpression, value: CompiledValue, type: SqlType, sc
 }
 
 /** In the field's own width, unless it needs more. */
-function storedWhole({ code, text }: CompiledValue, type: SqlType): Code {
+function storedWhole({ code, text }: SqlValue, type: SqlType): Code {
   if (type === 'bigint') return { $toLong: code }
   if (text !== undefined) return constantValue({ type, text }).code
   return bind({ n: code }, ({ n }) => ({ $convert: { input: n, to: 'int', onError: n } }))
 }
 
-function fitsDouble({ text }: CompiledValue): boolean {
+function fitsDouble({ text }: SqlValue): boolean {
   return text !== undefined && (text.replace(/\D/g, '').length <= DOUBLE_DIGITS || String(Number(text)) === text)
 }

@@ -6,17 +6,17 @@ import { APPLY, cast } from './functions.js'
 import { like } from './like.js'
 import { andOr, booleanValue, caseWhen, compileComparison, isIn, not, notDistinct } from './logic.js'
 import type { InferredSchema } from './schema.js'
-import { type CompiledValue, constantValue, fieldValue, storedField } from './value.js'
+import { constantValue, fieldValue, type SqlValue, storedField } from './value.js'
 
 /** Where an expression is evaluated: on a document, or on a group of them. */
 export interface Environment {
   schema: InferredSchema
   /** For a group: the value of a grouping key or an aggregate. */
-  lookUp?(expression: Expression): CompiledValue | undefined
+  lookUp?(expression: Expression): SqlValue | undefined
 }
 
 /** An expression as MongoDB evaluates it. */
-export function compile(expression: Expression, env: Environment): CompiledValue {
+export function compile(expression: Expression, env: Environment): SqlValue {
   const value = env.lookUp?.(expression) ?? compileTerm(expression, env)
   if (dependsOnWidth(expression, value)) for (const field of numbersIn(expression)) env.schema.confirmWidth(field)
   return value
@@ -27,8 +27,8 @@ export function compileAsStored(expression: Expression, env: Environment): Code 
   return expression.kind === 'field' && !env.lookUp ? storedField(expression.name) : compile(expression, env).code
 }
 
-function compileTerm(term: Expression, env: Environment): CompiledValue {
-  const of = (operand: Expression): CompiledValue => compile(operand, env)
+function compileTerm(term: Expression, env: Environment): SqlValue {
+  const of = (operand: Expression): SqlValue => compile(operand, env)
   switch (term.kind) {
     case 'constant':
       return constantValue(term)
@@ -63,7 +63,7 @@ function compileTerm(term: Expression, env: Environment): CompiledValue {
 }
 
 /** Drivers store 7.0 as 7, yet `7 / 2` and `7 * 0.1` differ between a field of integers and one of doubles. */
-function dependsOnWidth(term: Expression, { type }: CompiledValue): boolean {
+function dependsOnWidth(term: Expression, { type }: SqlValue): boolean {
   return term.kind === 'arithmetic' && type !== 'double' && (term.operator === '/' || type === 'numeric')
 }
 

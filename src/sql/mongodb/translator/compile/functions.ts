@@ -3,7 +3,6 @@ import type { FunctionName, SqlType } from '../statement.js'
 import { checkRange, decimalOfDouble, roundDecimal, toWhole } from './arithmetic.js'
 import { bind, type Code, raise, same, strict, when } from './code.js'
 import {
-  type CompiledValue,
   coerce,
   commonType,
   constantValue,
@@ -12,9 +11,10 @@ import {
   mismatch,
   requireNumber,
   resolved,
+  type SqlValue,
 } from './value.js'
 
-type Apply = (first: CompiledValue, rest: CompiledValue[]) => CompiledValue
+type Apply = (first: SqlValue, rest: SqlValue[]) => SqlValue
 
 /** Within what `$trunc` takes, and what a Decimal128 holds. */
 const MAX_PLACES = 20
@@ -45,7 +45,7 @@ function combining(combine: (codes: Code[]) => Code): Apply {
   }
 }
 
-function nullif(first: CompiledValue, [second = first]: CompiledValue[]): CompiledValue {
+function nullif(first: SqlValue, [second = first]: SqlValue[]): SqlValue {
   const common = commonType([first, second])
   const operands = { a: coerce(first, common), b: coerce(second, common) }
   // PostgreSQL compares the two whole-number types directly, so the first keeps its own.
@@ -68,13 +68,13 @@ function signed(name: string, apply: (code: Code) => Code): Apply {
 }
 
 /** As in PostgreSQL, a numeric stays one and any other number becomes a double. */
-function rounding(value: CompiledValue, name: string, apply: (code: Code) => Code): CompiledValue {
+function rounding(value: SqlValue, name: string, apply: (code: Code) => Code): SqlValue {
   requireNumber(value.type, name)
   const type = value.type === 'numeric' ? 'numeric' : 'double'
   return { type, code: apply(coerce(value, type)) }
 }
 
-function round(value: CompiledValue, [places]: CompiledValue[]): CompiledValue {
+function round(value: SqlValue, [places]: SqlValue[]): SqlValue {
   if (!places && value.type !== 'numeric') return rounding(value, 'round', (code) => ({ $round: [code, 0] }))
   if (value.type === 'double') throw mismatch('double', 'round() to a number of places')
   const text = places ? (places.text ?? '') : '0'
@@ -84,7 +84,7 @@ function round(value: CompiledValue, [places]: CompiledValue[]): CompiledValue {
   return { type: 'numeric', code: roundDecimal(coerce(value, 'numeric'), Number(text)) }
 }
 
-function concat(first: CompiledValue, rest: CompiledValue[]): CompiledValue {
+function concat(first: SqlValue, rest: SqlValue[]): SqlValue {
   const values = [first, ...rest]
   const canPrint = !values.every(({ type }) => printsAlike(type))
   const parts = values.map((value) => (canPrint ? cast(value, 'text').code : coerce(value, 'text')))
@@ -102,23 +102,22 @@ function trimming(operator: string): Apply {
   return (value) => ({ type: 'text', code: ofText(value, (input) => ({ [operator]: { input, chars: ' ' } })) })
 }
 
-function ofText(value: CompiledValue, apply: (text: Code) => Code): Code {
+function ofText(value: SqlValue, apply: (text: Code) => Code): Code {
   return strict({ text: coerce(value, 'text') }, ({ text }) => apply(text))
 }
 
-/** `value::type`. */
-export function cast(value: CompiledValue, type: SqlType): CompiledValue {
+export function cast(value: SqlValue, type: SqlType): SqlValue {
   const typed = value.type === 'untyped' ? constantValue({ type, text: value.text ?? '' }) : value
   // Integers are computed in 64 bits, so even an integer has its range checked.
   return typed.type === type && type !== 'integer' ? typed : { type, code: convert(typed, type) }
 }
 
 /** Whether both databases print values of this type alike. */
-function printsAlike(type: CompiledValue['type']): boolean {
+function printsAlike(type: SqlValue['type']): boolean {
   return isWholeType(type) || type === 'boolean' || type === 'objectId'
 }
 
-function convert(value: CompiledValue, type: SqlType): Code {
+function convert(value: SqlValue, type: SqlType): Code {
   const { type: from, code } = value
   if (from === 'null') return code
   if (type === 'text' && printsAlike(from)) return { $toString: code }

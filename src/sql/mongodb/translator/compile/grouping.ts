@@ -1,5 +1,5 @@
 import type { Document } from 'mongodb'
-import { forMessage, Refusal, SqlError } from '../errors.js'
+import { excerpt, Refusal, SqlError } from '../errors.js'
 import {
   type Aggregate,
   type Expression,
@@ -12,7 +12,7 @@ import { arithmetic, checkRange } from './arithmetic.js'
 import { type Code, same, when } from './code.js'
 import { compile, compileAsStored, type Environment } from './expression.js'
 import type { InferredSchema } from './schema.js'
-import { type CompiledValue, coerce, mismatch, requireNumber, resolved } from './value.js'
+import { coerce, mismatch, requireNumber, resolved, type SqlValue } from './value.js'
 
 /** The stages that turn documents into groups and apply HAVING, and the scope of what is selected from them. */
 export function compileGrouping(select: Select, schema: InferredSchema): { stages: Document[]; env: Environment } {
@@ -22,7 +22,7 @@ export function compileGrouping(select: Select, schema: InferredSchema): { stage
   if (groupBy.length === 0 && aggregates.length === 0 && !having) return { stages: [], env: { schema } }
   if (select.everyField) throw new Refusal('* with grouping', 'a collection has no fixed list of fields')
 
-  const known = new Map<string, CompiledValue>()
+  const known = new Map<string, SqlValue>()
   const keys: Record<string, Code> = {}
   for (const [index, { value, alias }] of groupBy.entries()) {
     const key = alias && value.kind === 'field' && !schema.has(value.name) ? alias : value
@@ -57,10 +57,10 @@ const ONE_GROUP_EVEN_OF_NOTHING = [
   { $replaceWith: { $ifNull: [{ $first: '$groups' }, {}] } },
 ]
 
-function lookUp(expression: Expression, known: Map<string, CompiledValue>): CompiledValue | undefined {
+function lookUp(expression: Expression, known: Map<string, SqlValue>): SqlValue | undefined {
   const value = known.get(expressionKey(expression))
   if (value || expression.kind !== 'field') return value
-  const name = forMessage(expression.name)
+  const name = excerpt(expression.name)
   // PostgreSQL allows this, as a primary key decides every other column.
   if (known.has(expressionKey({ kind: 'field', name: '_id' })))
     throw new Refusal('ungrouped column', `${name} is not a key`)
@@ -71,7 +71,7 @@ function lookUp(expression: Expression, known: Map<string, CompiledValue>): Comp
 type Accumulate = (accumulator: Code) => string
 
 /** An aggregate, read from its accumulators. Over no rows they are missing, and it is NULL or a count of 0. */
-function compileAggregate(aggregate: Aggregate, schema: InferredSchema, accumulate: Accumulate): CompiledValue {
+function compileAggregate(aggregate: Aggregate, schema: InferredSchema, accumulate: Accumulate): SqlValue {
   const { name, distinct, args } = aggregate
   if (name === 'count' && !distinct) {
     return { type: 'bigint', code: countOf(compileAsStored(args[0], { schema }), accumulate) }
@@ -88,11 +88,11 @@ function compileAggregate(aggregate: Aggregate, schema: InferredSchema, accumula
   const type = name === 'count' ? input.type : sumType(input.type, name)
   const code = coerce(input, type)
   const values = distinct && { $setDifference: [{ $ifNull: [accumulate({ $addToSet: code }), []] }, [null]] }
-  const count: CompiledValue = { type: 'bigint', code: values ? { $size: values } : countOf(code, accumulate) }
+  const count: SqlValue = { type: 'bigint', code: values ? { $size: values } : countOf(code, accumulate) }
   if (name === 'count') return count
   const total = values ? { $sum: values } : accumulate({ $sum: code })
   // MongoDB's sum of nothing is 0.
-  const sum: CompiledValue = { type, code: when(same(count.code, 0), null, checkRange(total, type)) }
+  const sum: SqlValue = { type, code: when(same(count.code, 0), null, checkRange(total, type)) }
   if (name === 'sum') return sum
   return arithmetic('/', type === 'bigint' ? { type: 'numeric', code: coerce(sum, 'numeric') } : sum, count)
 }

@@ -2,7 +2,7 @@ import { SqlError } from '../errors.js'
 import type { Expression } from '../statement.js'
 import { bind, type Code, raise, same, strict, when } from './code.js'
 import { booleanValue } from './logic.js'
-import { type CompiledValue, coerce } from './value.js'
+import { coerce, type SqlValue } from './value.js'
 
 type Like = Omit<Extract<Expression, { kind: 'like' }>, 'kind' | 'args'>
 
@@ -11,7 +11,7 @@ const ANY_CHARACTER = Symbol('_')
 type Token = string | typeof ANY_TEXT | typeof ANY_CHARACTER
 
 /** `subject LIKE pattern`, or ILIKE. */
-export function like(subject: CompiledValue, test: Like): CompiledValue {
+export function like(subject: SqlValue, test: Like): SqlValue {
   const regex = regexOf(tokensOf(test), test.ignoreCase)
   const matches = (input: Code, options: string): Code => ({
     $regexMatch: { input, regex: { $literal: regex }, options },

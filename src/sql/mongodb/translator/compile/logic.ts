@@ -1,22 +1,21 @@
 // SQL's three-valued logic. A condition is true, false or null, and MongoDB takes a branch only on the first.
 import type { ComparisonOperator } from '../statement.js'
 import { bind, type Code, same, strict, when } from './code.js'
-import { type CompiledValue, coerce, commonType } from './value.js'
+import { coerce, commonType, type SqlValue } from './value.js'
 
 /** MongoDB's names for the comparisons, in expressions and in filters alike. */
 export const COMPARISONS = { '=': '$eq', '<>': '$ne', '<': '$lt', '<=': '$lte', '>': '$gt', '>=': '$gte' } as const
 
-export function booleanValue(code: Code): CompiledValue {
+export function booleanValue(code: Code): SqlValue {
   return { type: 'boolean', code }
 }
 
-/** `NOT value`. */
-export function not(value: CompiledValue): CompiledValue {
+export function not(value: SqlValue): SqlValue {
   return booleanValue(strict({ a: coerce(value, 'boolean') }, ({ a }) => ({ $not: [a] })))
 }
 
 /** AND or OR. It stops at the first operand that decides it, so `b <> 0 AND a / b > 1` is safe. */
-export function andOr(kind: 'and' | 'or', values: CompiledValue[]): CompiledValue {
+export function andOr(kind: 'and' | 'or', values: SqlValue[]): SqlValue {
   const decisive = kind === 'or'
   // Halving keeps a long chain within MongoDB's limit on nesting.
   const join = (codes: Code[]): Code => {
@@ -30,23 +29,17 @@ export function andOr(kind: 'and' | 'or', values: CompiledValue[]): CompiledValu
   return booleanValue(join(values.map((value) => coerce(value, 'boolean'))))
 }
 
-/** `left operator right`. */
-export function compileComparison(
-  operator: ComparisonOperator,
-  left: CompiledValue,
-  right: CompiledValue,
-): CompiledValue {
+export function compileComparison(operator: ComparisonOperator, left: SqlValue, right: SqlValue): SqlValue {
   return booleanValue(strict(alike(left, right), ({ a, b }) => ({ [COMPARISONS[operator]]: [a, b] })))
 }
 
-/** `left IS NOT DISTINCT FROM right`. */
-export function notDistinct(left: CompiledValue, right: CompiledValue): CompiledValue {
+export function notDistinct(left: SqlValue, right: SqlValue): SqlValue {
   const { a, b } = alike(left, right)
   return booleanValue(same(a, b))
 }
 
 /** `subject IN (items)`, which is NULL rather than false if an item is NULL. */
-export function isIn(subject: CompiledValue, items: CompiledValue[]): CompiledValue {
+export function isIn(subject: SqlValue, items: SqlValue[]): SqlValue {
   const type = commonType([subject, ...items])
   const operands = { a: coerce(subject, type), list: items.map((item) => coerce(item, type)) }
   return booleanValue(
@@ -55,7 +48,7 @@ export function isIn(subject: CompiledValue, items: CompiledValue[]): CompiledVa
 }
 
 /** CASE, from pairs of condition and result, then the result when none holds. */
-export function caseWhen(parts: CompiledValue[]): CompiledValue {
+export function caseWhen(parts: SqlValue[]): SqlValue {
   const isResult = (index: number): boolean => index % 2 === 1 || index === parts.length - 1
   const type = commonType(parts.filter((_, index) => isResult(index)))
   const codes = parts.map((part, index) => coerce(part, isResult(index) ? type : 'boolean'))
@@ -64,7 +57,7 @@ export function caseWhen(parts: CompiledValue[]): CompiledValue {
   return { type, code: { $switch: { branches, default: codes.at(-1) } } }
 }
 
-function alike(left: CompiledValue, right: CompiledValue): { a: Code; b: Code } {
+function alike(left: SqlValue, right: SqlValue): { a: Code; b: Code } {
   const type = commonType([left, right])
   return { a: coerce(left, type), b: coerce(right, type) }
 }

@@ -1,4 +1,4 @@
-import { forMessage, Refusal } from '../errors.js'
+import { excerpt, Refusal } from '../errors.js'
 import type { SqlType } from '../statement.js'
 
 /** The BSON types that a field of each type may hold. The first is its own; the others are narrower numbers. */
@@ -22,7 +22,7 @@ export class UnexpectedValue extends Error {
     readonly field: string,
     readonly bsonType: string,
   ) {
-    super(`${forMessage(field)} holds a value of type ${bsonType}`)
+    super(`${excerpt(field)} holds a value of type ${bsonType}`)
   }
 }
 
@@ -59,7 +59,7 @@ export class InferredSchema {
   typeOf(field: string): SqlType {
     const seen = [...(this.#seen.get(field) ?? [])].sort()
     const type = NARROWEST_FIRST.find((each) => seen.every((bsonType) => BSON_TYPES[each].includes(bsonType)))
-    const holds = `${forMessage(field)} holds values of type ${seen.join(' and ')}`
+    const holds = `${excerpt(field)} holds values of type ${seen.join(' and ')}`
     if (!type) throw new Refusal(seen.length > 1 ? 'mixed types' : 'non-SQL type', holds)
     if (type === 'null') this.#assume(field, type)
     return type

@@ -1,5 +1,5 @@
 import type { Document } from 'mongodb'
-import { forMessage, Refusal, SqlError } from '../errors.js'
+import { excerpt, Refusal, SqlError } from '../errors.js'
 import { type Expression, expressionKey, type Ordering, type Select } from '../statement.js'
 import { type Code, same } from './code.js'
 import { compile, compileAsStored } from './expression.js'
@@ -52,7 +52,7 @@ function checkColumns({ columns, everyField, distinct, orderBy }: Select, schema
   const clash = columns.find(
     ({ name, value }) => stored.has(name) && expressionKey(value) !== expressionKey({ kind: 'field', name }),
   )
-  if (clash) throw new Refusal('duplicate column name', `* also has a column named ${forMessage(clash.name)}`)
+  if (clash) throw new Refusal('duplicate column name', `* also has a column named ${excerpt(clash.name)}`)
 }
 
 /** MongoDB puts NULL lowest. Where that is what was asked, or there is none, it can sort by an index. */

@@ -1,11 +1,11 @@
 import { Decimal128, Double, Int32, Long, ObjectId } from 'mongodb'
-import { forMessage, Refusal } from '../errors.js'
+import { excerpt, Refusal } from '../errors.js'
 import type { Constant, SqlType } from '../statement.js'
 import { bind, type Code, raise, raiseUnexpected, when } from './code.js'
 import { BSON_TYPES } from './schema.js'
 
 /** A compiled expression and its SQL type. */
-export interface CompiledValue {
+export interface SqlValue {
   type: SqlType | 'untyped'
   code: Code
   /** A constant's text, from which it is read afresh in whatever type it meets. */
@@ -13,12 +13,12 @@ export interface CompiledValue {
 }
 
 /** From narrowest to widest. */
-const NUMBERS: readonly CompiledValue['type'][] = ['integer', 'bigint', 'numeric', 'double']
+const NUMBERS: readonly SqlValue['type'][] = ['integer', 'bigint', 'numeric', 'double']
 
-export const isNumberType = (type: CompiledValue['type']): boolean => NUMBERS.includes(type)
-export const isWholeType = (type: CompiledValue['type']): boolean => type === 'integer' || type === 'bigint'
+export const isNumberType = (type: SqlValue['type']): boolean => NUMBERS.includes(type)
+export const isWholeType = (type: SqlValue['type']): boolean => type === 'integer' || type === 'bigint'
 
-export function constantValue({ type, text }: Pick<Constant, 'type' | 'text'>): CompiledValue {
+export function constantValue({ type, text }: Pick<Constant, 'type' | 'text'>): SqlValue {
   if (type === 'null') return { type, code: { $literal: null } }
   return { type, text, code: { $literal: literal(text, type === 'untyped' ? 'text' : type) } }
 }
@@ -29,7 +29,7 @@ export function storedField(name: string): Code {
 }
 
 /** A field of a known type. A value of any other type stops the command. */
-export function fieldValue(name: string, type: SqlType): CompiledValue {
+export function fieldValue(name: string, type: SqlType): SqlValue {
   const isExpected = { $in: [{ $type: `$${name}` }, [...BSON_TYPES[type], 'null', 'missing']] }
   const code = when(isExpected, storedField(name), raiseUnexpected(name))
   if (type !== 'double' && type !== 'numeric') return { type, code }
@@ -42,7 +42,7 @@ export function finite(code: Code, otherwise: Code): Code {
 }
 
 /** The type in which PostgreSQL would combine these values. */
-export function commonType(values: CompiledValue[]): SqlType {
+export function commonType(values: SqlValue[]): SqlType {
   const typed = new Set(values.flatMap(({ type }) => (type === 'untyped' || type === 'null' ? [] : [type])))
   const [widest, ...others] = [...typed].sort((a, b) => NUMBERS.indexOf(b) - NUMBERS.indexOf(a))
   if (!widest) return values.some(({ type }) => type === 'untyped') ? 'text' : 'null'
@@ -52,7 +52,7 @@ export function commonType(values: CompiledValue[]): SqlType {
 }
 
 /** The value in a type that it takes without a cast. */
-export function coerce(value: CompiledValue, type: SqlType): Code {
+export function coerce(value: SqlValue, type: SqlType): Code {
   const isWidening = isNumberType(value.type) && NUMBERS.indexOf(value.type) < NUMBERS.indexOf(type)
   if (value.type === type || value.type === 'null') return value.code
   if (value.type !== 'untyped' && !isWidening) throw mismatch(value.type, type)
@@ -62,7 +62,7 @@ export function coerce(value: CompiledValue, type: SqlType): Code {
 }
 
 /** The value as it stands alone, where a quoted constant is text. */
-export function resolved(value: CompiledValue): CompiledValue & { type: SqlType } {
+export function resolved(value: SqlValue): SqlValue & { type: SqlType } {
   return { type: commonType([value]), code: value.code }
 }
 
@@ -71,9 +71,8 @@ export function mismatch(found: string, wanted: string): Refusal {
   return new Refusal('type mismatch', `${found} is used with ${wanted}`)
 }
 
-/** Refuses an operand that is not a number. */
-export function requireNumber(type: CompiledValue['type'], user: string): void {
-  if (!isNumberType(type) && type !== 'null') throw mismatch(type, forMessage(user))
+export function requireNumber(type: SqlValue['type'], user: string): void {
+  if (!isNumberType(type) && type !== 'null') throw mismatch(type, excerpt(user))
 }
 
 const WHOLE = /^[+-]?\d{1,19}$/
@@ -101,7 +100,7 @@ const READERS: Record<SqlType, (text: string) => unknown> = {
 /** The BSON value of a constant's text in the given type. */
 export function literal(text: string, type: SqlType): unknown {
   const value = READERS[type](text)
-  if (value === undefined) throw new Refusal('type mismatch', `${forMessage(text)} is not read as ${type}`)
+  if (value === undefined) throw new Refusal('type mismatch', `${excerpt(text)} is not read as ${type}`)
   return value
 }
 
@@ -117,7 +116,7 @@ function decimal(text: string): Decimal128 | undefined {
   try {
     return Decimal128.fromString(text)
   } catch {
-    throw new Refusal('numeric precision', `${forMessage(text)} has more than 34 digits`)
+    throw new Refusal('numeric precision', `${excerpt(text)} has more than 34 digits`)
   }
 }
 

@@ -1,6 +1,6 @@
 import type { A_Const, ParamRef, RangeVar } from 'libpg-query'
 import { ObjectId } from 'mongodb'
-import { forMessage, MAX_EXPRESSION_DEPTH, MAX_TERMS, MAX_TEXT_LENGTH, Refusal, SqlError, tooLarge } from '../errors.js'
+import { excerpt, MAX_EXPRESSION_DEPTH, MAX_TERMS, MAX_TEXT_LENGTH, Refusal, SqlError, tooLarge } from '../errors.js'
 import { type Constant, NULL } from '../statement.js'
 import { onlyFields, wholeName } from './tree.js'
 
@@ -20,14 +20,13 @@ export class ParseContext {
 
   constructor(readonly params: readonly unknown[]) {}
 
-  /** Sets the collection that the statement is about. */
   useTable(table: RangeVar = {}): void {
     // ONLY and persistence change nothing here, as collections neither inherit nor are temporary.
     const { relname, alias } = onlyFields(table, 'relname', 'alias', 'inh', 'relpersistence')
     this.collection = wholeName(relname)
     this.qualifier = alias ? wholeName(onlyFields(alias, 'aliasname').aliasname) : this.collection
     if (/\$|^system\./.test(this.collection)) {
-      throw new Refusal('collection name', `${forMessage(this.collection)} is reserved`)
+      throw new Refusal('collection name', `${excerpt(this.collection)} is reserved`)
     }
   }
 

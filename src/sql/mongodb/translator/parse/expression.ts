@@ -1,5 +1,5 @@
 import type { A_Expr, BoolExpr, BooleanTest, CaseExpr, ColumnRef, FuncCall, Node, TypeCast } from 'libpg-query'
-import { forMessage, MAX_PATTERN_LENGTH, Refusal, SqlError, tooLarge } from '../errors.js'
+import { excerpt, MAX_PATTERN_LENGTH, Refusal, SqlError, tooLarge } from '../errors.js'
 import {
   AGGREGATES,
   type ArithmeticOperator,
@@ -43,7 +43,6 @@ const ZONELESS = new Map([
   ['timestamp', /^\d{4}-\d\d-\d\d([ T][\d:.]+)?$/],
 ])
 
-/** One expression of the parse tree. */
 export function readExpression(node: Node | undefined, context: ParseContext): Expression {
   const read: Read = (operand) => readExpression(operand, context)
   return context.term((): Expression => {
@@ -72,7 +71,6 @@ export function readExpression(node: Node | undefined, context: ParseContext): E
   })
 }
 
-/** The condition of a WHERE clause, if there is one. */
 export function readWhere(node: Node | undefined, context: ParseContext): Expression | undefined {
   return node && readExpression(node, context)
 }
@@ -97,7 +95,7 @@ export function unqualified(node: ColumnRef, context: ParseContext): Node | unde
   const { fields = [] } = onlyFields(node, 'fields')
   const path = fields.slice(0, -1).map(namePart)
   if (path.length > 1 || (path.length === 1 && path[0] !== context.qualifier)) {
-    throw new Refusal('nested field', `${forMessage(path.join('.'))} is not the collection of this statement`)
+    throw new Refusal('nested field', `${excerpt(path.join('.'))} is not the collection of this statement`)
   }
   return fields.at(-1)
 }
@@ -140,7 +138,7 @@ function readCast(node: TypeCast, read: Read): Expression {
   const operand = read(arg)
   const isInstant = operand.kind === 'constant' && ZONELESS.get(name)?.test(operand.text)
   const type = isInstant ? 'timestamp' : CASTS.get(name)
-  if (!type) throw new Refusal('cast', `the type ${forMessage(name)} has no equivalent`)
+  if (!type) throw new Refusal('cast', `the type ${excerpt(name)} has no equivalent`)
   onlyFields(typeName, 'names', 'typemod')
   return { kind: 'cast', type, args: [operand] }
 }
@@ -195,7 +193,7 @@ function readSymbol(operator: string, left: Expression | undefined, right: Expre
   if (left && ARITHMETIC.includes(operator)) {
     return { kind: 'arithmetic', operator: operator as ArithmeticOperator, args: [left, right] }
   }
-  throw new Refusal('operator', `${forMessage(operator)} has no equivalent`)
+  throw new Refusal('operator', `${excerpt(operator)} has no equivalent`)
 }
 
 function items(list: Node | undefined): Node[] {
@@ -233,7 +231,6 @@ function patternText(pattern: Expression): string | null {
   return parts.includes(null) ? null : parts.join('')
 }
 
-/** A call of a function or an aggregate. */
 function readFunctionCall(node: FuncCall, read: Read, context: ParseContext): Expression {
   const call = onlyFields(node, 'funcname', 'args', 'funcformat', 'agg_star', 'agg_distinct', 'agg_filter')
   const written = builtInName(call.funcname)
@@ -252,7 +249,7 @@ function readFunctionCall(node: FuncCall, read: Read, context: ParseContext): Ex
   if (isPlain && first && isFunction(name) && args.length <= FUNCTIONS[name]) {
     return { kind: 'call', name, args: [first, ...rest] }
   }
-  throw new Refusal('function', `this call of ${forMessage(written)} has no equivalent`)
+  throw new Refusal('function', `this call of ${excerpt(written)} has no equivalent`)
 }
 
 function isFunction(name: string): name is keyof typeof FUNCTIONS {

@@ -1,6 +1,6 @@
 import type { Node, SelectStmt } from 'libpg-query'
 import { distinctNames } from '../../../rows.js'
-import { forMessage, MAX_SORT_KEYS, Refusal, SqlError, tooLarge } from '../errors.js'
+import { excerpt, MAX_SORT_KEYS, Refusal, SqlError, tooLarge } from '../errors.js'
 import {
   type Expression,
   expressionKey,
@@ -30,7 +30,6 @@ const CLAUSES = [
   'limitOption',
 ] as const
 
-/** A SELECT from one collection. */
 export function readSelect(node: SelectStmt, context: ParseContext): Select {
   if (node.op !== 'SETOP_NONE') throw new Refusal(String(node.op).replace('SETOP_', ''))
   const select = onlyFields(node, ...CLAUSES)
@@ -102,7 +101,7 @@ function byName(key: Node | undefined, targets: Target[]): Node | undefined {
     .filter((target) => target !== '*')
     .filter((target) => target.name === namePart(name))
   if (first && others.some(({ value }) => expressionKey(value) !== expressionKey(first.value))) {
-    throw new Refusal('duplicate column name', `two different columns are named ${forMessage(first.name)}`)
+    throw new Refusal('duplicate column name', `two different columns are named ${excerpt(first.name)}`)
   }
   return first?.node
 }

@@ -1,5 +1,5 @@
 import { type DeleteStmt, hasSqlDetails, type InsertStmt, type Node, parse, type UpdateStmt } from 'libpg-query'
-import { forMessage, MAX_EXPRESSION_DEPTH, MAX_SIGNS, MAX_SQL_LENGTH, Refusal, SqlError, tooLarge } from '../errors.js'
+import { excerpt, MAX_EXPRESSION_DEPTH, MAX_SIGNS, MAX_SQL_LENGTH, Refusal, SqlError, tooLarge } from '../errors.js'
 import { type Delete, fieldsOf, type Insert, type ParsedStatement, type QueryPlan, type Update } from '../statement.js'
 import { checkedText, ParseContext } from './context.js'
 import { readExpression, readWhere } from './expression.js'
@@ -58,39 +58,32 @@ function readInsert(node: InsertStmt, context: ParseContext): Insert {
   if (!('SelectStmt' in selectStmt && selectStmt.SelectStmt.valuesLists)) throw new Refusal('INSERT ... SELECT')
   if (!cols) throw new Refusal('INSERT without column names', 'the fields of a collection have no order')
 
-  const names = targetNames(
-    cols.map((column) => openNode(column, 'ResTarget', 'name').name),
-    context,
-  )
+  const targets = cols.map((column) => openNode(column, 'ResTarget', 'name'))
+  const names = targetNames(targets, context)
   const { valuesLists = [] } = onlyFields(selectStmt.SelectStmt, 'valuesLists', 'limitOption', 'op')
   return { kind: 'insert', rows: valuesLists.map((row) => readRow(row, names, context)) }
 }
 
-/** An UPDATE of one collection. */
 function readUpdate(node: UpdateStmt, context: ParseContext): Update {
   const { relation, targetList = [], whereClause } = onlyFields(node, 'relation', 'targetList', 'whereClause')
   context.useTable(relation)
   const targets = targetList.map((target) => openNode(target, 'ResTarget', 'name', 'val'))
-  const names = targetNames(
-    targets.map(({ name }) => name),
-    context,
-  )
+  const names = targetNames(targets, context)
   if (names.includes('_id')) throw new Refusal('UPDATE of _id', 'a document keeps its _id for life')
   const set = names.map((name, index) => ({ name, value: readExpression(targets[index]?.val, context) }))
   return { kind: 'update', set, where: readWhere(whereClause, context) }
 }
 
-/** A DELETE from one collection. */
 function readDelete(node: DeleteStmt, context: ParseContext): Delete {
   const { relation, whereClause } = onlyFields(node, 'relation', 'whereClause')
   context.useTable(relation)
   return { kind: 'delete', where: readWhere(whereClause, context) }
 }
 
-function targetNames(written: (string | undefined)[], context: ParseContext): string[] {
+function targetNames(targets: { name?: string }[], context: ParseContext): string[] {
   const names = new Set<string>()
-  for (const name of written.map((each) => fieldName(each))) {
-    if (names.has(name)) throw new SqlError('42701', `column ${forMessage(name)} specified more than once`)
+  for (const name of targets.map((target) => fieldName(target.name))) {
+    if (names.has(name)) throw new SqlError('42701', `column ${excerpt(name)} specified more than once`)
     names.add(name)
     context.fields.add(name)
   }
@@ -105,7 +98,7 @@ function readRow(row: Node, names: string[], context: ParseContext): Insert['row
   return names.map((name, index) => {
     const value = readExpression(items[index], context)
     const [field] = fieldsOf(value)
-    if (field) throw new SqlError('42703', `column ${forMessage(field)} does not exist`)
+    if (field) throw new SqlError('42703', `column ${excerpt(field)} does not exist`)
     return { name, value }
   })
 }

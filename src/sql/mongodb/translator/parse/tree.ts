@@ -1,6 +1,6 @@
 // All access to the parse tree goes through here. A node or a field that the caller does not list is refused, never skipped.
 import type { CaseWhen, FuncCall, List, Node, ResTarget, SortBy, SQLValueFunction } from 'libpg-query'
-import { forMessage, MAX_NAME_BYTES, Refusal, tooLarge } from '../errors.js'
+import { excerpt, MAX_NAME_BYTES, Refusal, tooLarge } from '../errors.js'
 
 /** The nodes that are opened by name. Deriving these from `Node`, a union of hundreds, stalls the type checker. */
 interface Bodies {
@@ -106,7 +106,7 @@ export function wholeName(name = ''): string {
 /** A field's name, which MongoDB and its driver will take as a name and nothing more. */
 export function fieldName(name = ''): string {
   if (/[$.]|^(__proto__|_bsontype)$/.test(name)) {
-    throw new Refusal('field name', `${forMessage(name)} would not be read as a plain name`)
+    throw new Refusal('field name', `${excerpt(name)} would not be read as a plain name`)
   }
   return wholeName(name)
 }

@@ -1,14 +1,14 @@
 import type { Db } from 'mongodb'
 import { decodeRaised } from '../compile/code.js'
-import { type InferredSchema, UnexpectedValue } from '../compile/schema.js'
+import { UnexpectedValue } from '../compile/schema.js'
 import { PartialWrite, Refusal } from '../errors.js'
-import type { ParsedStatement, QueryPlan } from '../statement.js'
-import type { Execution, PlanResult } from './execution.js'
+import type { PlanResult, QueryPlan } from '../statement.js'
+import { Execution } from './execution.js'
 import { sampleSchema } from './sample.js'
 import { runSelect } from './select.js'
 import { runChange, runInsert } from './write.js'
 
-export interface RunLimits {
+interface RunLimits {
   /** For the whole statement. 0 means no limit. */
   maxTimeMS: number
   maxRows: number
@@ -20,16 +20,16 @@ export interface RunLimits {
  * @throws PartialWrite if a write with no transaction was interrupted. Other errors are the driver's own.
  */
 export async function runPlan(db: Db, plan: QueryPlan, { maxTimeMS, maxRows }: RunLimits): Promise<PlanResult> {
-  const execution = {
-    db,
-    collection: db.collection(plan.collection),
-    deadline: performance.now() + (maxTimeMS || Infinity),
-  }
-  const schema = await sampleSchema(execution, plan)
+  const run = new Execution(db, db.collection(plan.collection), performance.now() + (maxTimeMS || Infinity))
+  const { statement } = plan
+  const schema = await sampleSchema(run, plan)
   // A command fails on a type that the sample missed. Each retry adds one type to the schema, so the loop ends.
   for (;;) {
     try {
-      return await attempt(execution, plan.statement, schema, maxRows)
+      if (statement.kind === 'select') return await runSelect(run, statement, schema, maxRows)
+      const written =
+        statement.kind === 'insert' ? runInsert(run, statement, schema) : runChange(run, statement, schema)
+      return { columns: [], rows: [], rowCount: await written, truncated: false }
     } catch (thrown) {
       // A write that has begun is never run again.
       const error = thrown instanceof PartialWrite ? thrown : decodeRaised(thrown)
@@ -37,16 +37,4 @@ export async function runPlan(db: Db, plan: QueryPlan, { maxTimeMS, maxRows }: R
       if (!schema.note(error.field, error.bsonType)) throw new Refusal('mixed types', error.message)
     }
   }
-}
-
-async function attempt(
-  execution: Execution,
-  statement: ParsedStatement,
-  schema: InferredSchema,
-  maxRows: number,
-): Promise<PlanResult> {
-  if (statement.kind === 'select') return runSelect(execution, statement, schema, maxRows)
-  const written =
-    statement.kind === 'insert' ? runInsert(execution, statement, schema) : runChange(execution, statement, schema)
-  return { columns: [], rows: [], rowCount: await written, truncated: false }
 }

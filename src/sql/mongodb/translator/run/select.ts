@@ -2,22 +2,22 @@ import { Decimal128, type Document, ObjectId } from 'mongodb'
 import { significantDigits } from '../../../rows.js'
 import type { InferredSchema } from '../compile/schema.js'
 import { columnKey, compileSelect, WHOLE_DOCUMENT } from '../compile/select.js'
-import { type Expression, type Select, subexpressionsOf } from '../statement.js'
-import { checkNesting, commandOptions, type Execution, type PlanResult } from './execution.js'
+import { type Expression, type PlanResult, type Select, subexpressionsOf } from '../statement.js'
+import { checkNesting, type Execution } from './execution.js'
 import { compileWithoutGuesses } from './sample.js'
 
 /** Runs a SELECT. It asks for one row more than `maxRows`, to learn whether any were cut. */
 export async function runSelect(
-  execution: Execution,
+  run: Execution,
   select: Select,
   schema: InferredSchema,
   maxRows: number,
 ): Promise<PlanResult> {
-  const pipeline = await compileWithoutGuesses(execution, schema, () =>
+  const pipeline = await compileWithoutGuesses(run, schema, () =>
     checkNesting(compileSelect(select, schema, maxRows + 1)),
   )
-  const options = { ...commandOptions(execution), allowDiskUse: true, useBigInt64: true }
-  const results = await execution.collection.aggregate(pipeline, options).toArray()
+  const options = { ...run.options(), allowDiskUse: true, useBigInt64: true }
+  const results = await run.collection.aggregate(pipeline, options).toArray()
   const kept = results.slice(0, maxRows)
   const fields = select.everyField ? fieldsIn(kept, schema) : []
   const columns = select.columns.map(({ name, value }, index) => ({
