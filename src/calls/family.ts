@@ -23,12 +23,7 @@ export type CallParser = (tool: string, input: unknown) => ParsedInput | undefin
 
 /** The first of these fields that holds text. */
 export function textField(input: unknown, names: readonly string[]): string | undefined {
-  if (!isRecord(input)) return undefined
-  for (const name of names) {
-    const value = input[name]
-    if (typeof value === 'string') return value
-  }
-  return undefined
+  return isRecord(input) ? names.map((name) => input[name]).find((value) => typeof value === 'string') : undefined
 }
 
 /** The words of a name, in lower case: `mcp__db__runQuery` gives `mcp db run query`. */

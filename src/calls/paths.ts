@@ -22,7 +22,6 @@ export interface Location {
 /** Deeper paths are real but rare, and each folder costs a look-up. */
 const MAX_FOLDERS = 12
 const WINDOWS_PATH = /^[a-z]:[\\/]/i
-const UNTIDY = /(?:^|\/)\.{0,2}$|(?:^|\/)\.{1,2}\/|\/\//
 const GENERATED = /(?:^|\/)(?:node_modules|dist|build|out|target|coverage|\.?venv|\.next|tmp)(?:\/|$)/
 const SCRIPT_FILES =
   /^(?:package\.json|deno\.jsonc?|composer\.json|pyproject\.toml|turbo\.json|(?:gnu)?makefile|.*\.mk|\.?justfile|taskfile\.ya?ml|\.?mise\.toml|rakefile|build\.gradle(?:\.kts)?)$/i
@@ -40,7 +39,6 @@ export function isAbsolute(path: string): boolean {
 /** One spelling for a path: forward slashes, no dots, no trailing slash. */
 export function tidyPath(path: string): string {
   const slashed = WINDOWS_PATH.test(path) ? path.charAt(0).toLowerCase() + path.slice(1).replaceAll('\\', '/') : path
-  if (!UNTIDY.test(slashed)) return slashed
   const normal = posix.normalize(slashed)
   return normal.length > 1 && normal.endsWith('/') ? normal.slice(0, -1) : normal
 }

@@ -6,7 +6,7 @@ import { importsOf } from './parts.js'
 import { INTERPRETER, SQL_CLIENTS } from './programs.js'
 import { inSingleQuotes, isPlainWord } from './quote.js'
 import { hasTooManySubstitutions } from './script.js'
-import { invocationsOf } from './unwrap.js'
+import { invocationsOf, MAX_NESTED_SHELLS } from './unwrap.js'
 
 /** Gives the text that takes the place of a file's contents. It must hold no quote and no line break. */
 export type Replace = (contents: string) => string
@@ -33,8 +33,6 @@ const HERE_DOCUMENT = /(?<!<)<<-? ?\\?['"]?([A-Za-z_][\w-]*)/
 const MAX_PARSED_CHARS = 32_000
 /** The fields of a syntax node that can lead to a command. */
 const CHILDREN = 'commands command body clause then elif else items prefix suffix value parts script'.split(' ')
-/** Real commands nest a shell once or twice. */
-const MAX_NESTED_SHELLS = 3
 
 /** A script with `replace` applied to what it writes to files: here-documents, and what `echo` and the like print. */
 export function mapScriptContents(script: string, replace: Replace, depth = 0): string {

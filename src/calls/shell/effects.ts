@@ -99,7 +99,7 @@ function isPipedInstaller({ program, script }: CommandLine, { stdin }: Invocatio
 }
 
 export function headOf({ program, subcommands }: CommandLine): string {
-  return subcommands.reduce((head, word) => `${head} ${word}`, program)
+  return [program, ...subcommands].join(' ')
 }
 
 function writtenPaths(line: CommandLine, invocation: Invocation): string[] {

@@ -62,17 +62,13 @@ function shellSteps(script: string, start: PathContext): Step[] {
 function commandStep(line: CommandLine, invocation: Invocation, state: ScriptState): Step {
   const readOnly = isReadOnly(line, invocation)
   const queries = embeddedSql(line, invocation)
-  const parts = commandParts(line, invocation, state)
-  const changes = readOnly ? [] : changesOf(line, invocation, state.paths)
-  if (queries.length > 0) {
-    parts.unshift(...queries.flatMap((query) => query.parts))
-    if (!readOnly) changes.push(...queries.flatMap((query) => query.changes))
-  }
   return {
     words: invocation.written,
-    parts,
+    parts: [...queries.flatMap(({ parts }) => parts), ...commandParts(line, invocation, state)],
     role: invocation.role,
-    changes,
+    changes: readOnly
+      ? []
+      : [...changesOf(line, invocation, state.paths), ...queries.flatMap(({ changes }) => changes)],
     readOnly: readOnly || (queries.length > 0 && queries.every((query) => query.readOnly)),
     edits:
       invocation.writes.length > 0 || invocation.stdin !== undefined || /^(?:sed|touch|tee|rm|mv)$/.test(line.program),

@@ -53,7 +53,6 @@ export function commandParts(line: CommandLine, invocation: Invocation, state: S
     part('command', placed, headOf(line), { invalidatedBy: [CHANGES.packages] }),
   )
   const { changes } = state
-  if (changes.size === 0) return parts
   for (const each of parts)
     if (changes.has(each.key) || each.invalidatedBy?.some((change) => changes.has(change))) each.unsure = true
   return parts
@@ -121,9 +120,7 @@ function pathParts(line: CommandLine, invocation: Invocation, { paths, wrote }: 
   const required = [...program, ...(line.script ? [line.script] : []), ...invocation.reads, ...requiredOperands(line)]
     .filter(({ dynamic, value }) => !dynamic && /^[^-]/.test(value))
     .slice(0, MAX_OPERANDS)
-  const parts: Part[] = []
-  for (const { value } of required) parts.push(...existingPathParts(locate(value, paths), wrote || probing))
-  return parts
+  return required.flatMap(({ value }) => existingPathParts(locate(value, paths), wrote || probing))
 }
 
 function requiredOperands({ program, operands, flags }: CommandLine): Word[] {

@@ -115,9 +115,7 @@ class Walker {
       writes: [],
       silenced: false,
       mergesErrors: false,
-      stdin: undefined,
-      role: at.role,
-      subshells: at.subshells,
+      ...at,
     }
     const name = node.name && wordOf(node.name)
     if (name) command.words.push(this.functions.has(name.value) ? { value: name.value, dynamic: true } : name)

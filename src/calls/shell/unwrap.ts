@@ -23,18 +23,7 @@ interface Wrapper {
 
 const PYTHON_RUNNER: Wrapper = {
   runner: true,
-  valued: [
-    '--with',
-    '--from',
-    '--python',
-    '-p',
-    '--group',
-    '--extra',
-    '--project',
-    '--package',
-    '--env-file',
-    '--spec',
-  ],
+  valued: '--with --from --python -p --group --extra --project --package --env-file --spec'.split(' '),
 }
 const NODE_RUNNER: Wrapper = { runner: true, valued: ['-p', '--package', '-w', '--workspace'] }
 const AFTER_DASHES: Wrapper = { runner: true, dashes: true }
@@ -52,16 +41,14 @@ const WRAPPERS = new Map<string, Wrapper>([
 ])
 const SHELL = /(?:^|\/)(?:ba|z|da|k)?sh$/
 /** Real commands nest a shell once or twice. */
-const MAX_NESTED_SHELLS = 3
+export const MAX_NESTED_SHELLS = 3
 /** Real commands stand behind two or three. Past this, the next wrapper counts as the program. */
 const MAX_WRAPPERS = 8
 const ASSIGNMENT = /^[A-Za-z_]\w*=/
 
 /** What a script really runs: wrappers are taken off, and the script of a `bash -c` is opened. */
 export function invocationsOf(script: string): Invocation[] {
-  const invocations: Invocation[] = []
-  for (const command of commandsOf(script)) invocations.push(...open(command, 0))
-  return invocations
+  return commandsOf(script).flatMap((command) => open(command, 0))
 }
 
 /** The script in an argument list such as `bash -lc SCRIPT`. */
@@ -87,10 +74,9 @@ function open(command: SimpleCommand, depth: number): Invocation[] {
     }))
 }
 
-/** Makes the command itself into its invocation. */
 function unwrap(command: SimpleCommand): Invocation {
   const written = [...command.env, ...command.words.map(({ value }) => value)]
-  const invocation: Invocation = Object.assign(command, { written, wrappers: [], via: undefined })
+  const invocation: Invocation = { ...command, env: [...command.env], written, wrappers: [] }
   for (let layers = 0; layers < MAX_WRAPPERS; layers++) {
     const found = wrapperOf(invocation.words)
     if (!found) break

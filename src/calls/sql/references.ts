@@ -1,12 +1,12 @@
 import { isIdentifier, type Token } from './tokens.js'
 
-export interface TableReference {
+interface TableReference {
   /** With its schema, and in its own case: MySQL tells `Singer` from `singer`. */
   id: string
   name: string
 }
 
-export interface ColumnReference {
+interface ColumnReference {
   column: string
   /** As written, with its qualifier. */
   name: string

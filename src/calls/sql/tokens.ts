@@ -24,25 +24,16 @@ const TOKEN = new RegExp(
     /(\?|[$:@]{1,3}\w+|%s)/.source,
     '[^]',
   ].join('|'),
-  'yu',
+  'gu',
 )
 
 /** Splits SQL of any dialect, however broken, into tokens. An unclosed quote or comment runs to the end. */
 export function tokenize(sql: string): Token[] {
-  const tokens: Token[] = []
-  for (let start = 0; start < sql.length; ) {
-    if (sql[start] === ' ') start++
-    else {
-      TOKEN.lastIndex = start
-      const match = TOKEN.exec(sql) as RegExpExecArray
-      if (match[1] === undefined) tokens.push(tokenOf(match, start))
-      start = TOKEN.lastIndex
-    }
-  }
-  return tokens
+  return [...sql.matchAll(TOKEN)].filter(([, spaceOrComment]) => spaceOrComment === undefined).map(tokenOf)
 }
 
-function tokenOf(match: RegExpExecArray, start: number): Token {
+function tokenOf(match: RegExpExecArray): Token {
+  const start = match.index
   const { 0: text, 2: string, 4: dollarQuoted, 5: quoted, 6: backticked, 7: number, 8: word, 9: parameter } = match
   const literal = string ?? dollarQuoted
   const name = quoted ?? backticked

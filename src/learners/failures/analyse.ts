@@ -10,7 +10,7 @@ import { REDACTED } from '../../events/redaction/redact.js'
 import type { ScopeStore } from '../../store/transaction.js'
 import type { Blame } from './classify/blame.js'
 import { CAUSES, databaseRoleFor, isLasting } from './classify/causes.js'
-import { type Classification, classify, type Diagnosis } from './classify/classify.js'
+import { type Classification, classify, type FailureDiagnosis } from './classify/classify.js'
 import { DEFAULT_CONFIG, type LearnerConfig } from './features.js'
 import { ruleId } from './rules/rule.js'
 import { markKnownFolder } from './state/known-paths.js'
@@ -30,6 +30,8 @@ export interface CallContext {
   parsed: ParsedCall
   /** The same for a repeat of the call by the same agent. */
   holdKey: string
+  /** What it was parsed under, and is matched and scored under. */
+  config: LearnerConfig
 }
 
 /** A recorded call, with all that follows from its result before anything is learned. */
@@ -43,7 +45,7 @@ export interface AnalysedCall extends CallContext {
 /** The rule that a failure counts for. */
 export interface RuleTarget {
   id: string
-  failure: Diagnosis
+  failure: FailureDiagnosis
   /** What the rule is about. */
   subject: Blame
   /** The database role that the rule is limited to, if any. */
@@ -76,6 +78,7 @@ export async function loadCallContext(
     checkouts,
     parsed: { ...parsed, steps },
     holdKey: `${call.agent ?? ''} ${parsed.exact.key}`,
+    config,
   }
 }
 
@@ -87,15 +90,14 @@ export async function loadAnalysedCall(
   const context = await loadCallContext(data, event, config)
   const classification = classify(context.parsed, event.result)
   const { failure } = classification
-  const target = failure && isLasting(classification.class) ? ruleTarget(event, context, failure, config) : undefined
+  const target = failure && isLasting(classification.class) ? ruleTarget(event, context, failure) : undefined
   return { ...context, event, classification, target }
 }
 
 function ruleTarget(
   event: LedgerEvent<CallEvent>,
-  { parsed, machine }: CallContext,
-  failure: Diagnosis,
-  config: LearnerConfig,
+  { parsed, machine, config }: CallContext,
+  failure: FailureDiagnosis,
 ): RuleTarget | undefined {
   const culprit = config.culprit(failure)
   const subject = culprit && !namesSecret(culprit) ? culprit : wholeCall(event, parsed, failure)
@@ -109,7 +111,7 @@ function namesSecret({ part, also = [] }: Blame): boolean {
 }
 
 /** The exact call as a rule's subject, unless no rule could tell it from another call. */
-function wholeCall({ call }: CallEvent, parsed: ParsedCall, { cause }: Diagnosis): Blame | undefined {
+function wholeCall({ call }: CallEvent, parsed: ParsedCall, { cause }: FailureDiagnosis): Blame | undefined {
   // Once redacted, a call with a wrong secret looks just like one with the right secret.
   if (JSON.stringify(call.input).includes(REDACTED)) return undefined
   const runsProjectCode = parsed.steps.some(

@@ -12,7 +12,7 @@ import { type ActionableAdvice, type Advice, PASS } from './advice.js'
 import { loadCallContext } from './analyse.js'
 import { classifyWithoutStore } from './classify/classify.js'
 import type { LearnerConfig } from './features.js'
-import { type Candidate, type CheckInput, type Prediction, predict, probeRequests } from './predict.js'
+import { type Candidate, type CheckInput, type HoldDecision, predict, probeRequests } from './predict.js'
 import { type ProbeRequest, type ProbeResult, probeHere } from './probe.js'
 import { concealErased } from './record.js'
 import { KIND_RECORDS, predictsFailure } from './rules/confidence.js'
@@ -28,9 +28,6 @@ export interface CheckOptions {
   look?(requests: ProbeRequest[]): Promise<ProbeResult[]>
 }
 
-/** A prediction that the call is to be held. */
-type PredictedHold = Prediction & { hold: ActionableAdvice }
-
 /** Answers `check` and `preview` for one memory. */
 export class Checker {
   constructor(
@@ -44,19 +41,19 @@ export class Checker {
   }
 
   async check(accepted: AcceptedCall, options?: CheckOptions): Promise<Advice> {
-    const prediction = await this.predictWithProbes(accepted, options)
-    const { hold, outdated } = prediction
+    const decision = await this.predictWithProbes(accepted, options)
+    const { hold, outdated } = decision
     if (!hold && outdated.length === 0) return PASS
     const { backlog } = this.context
     const answer = await backlog
-      .tryWrite(accepted.scope, async (tx) => this.write(await tx.scope(accepted.scope), accepted, prediction))
+      .tryWrite(accepted.scope, async (tx) => this.write(await tx.scope(accepted.scope), accepted, decision))
       .catch((error: unknown) => (error instanceof StoreError ? backlog.reportOnce(error) : Promise.reject(error)))
     // What a probe found needs no spool: the next check finds it again.
-    return answer ?? (hold ? this.spoolHold(accepted, { ...prediction, hold }) : PASS)
+    return answer ?? (hold ? this.spoolHold(accepted, hold, decision) : PASS)
   }
 
   /** The caller's look-ups may be slow, so they run outside any read, and the rules are loaded again after each. */
-  private async predictWithProbes(accepted: AcceptedCall, { inspect, look }: CheckOptions = {}): Promise<Prediction> {
+  private async predictWithProbes(accepted: AcceptedCall, { inspect, look }: CheckOptions = {}): Promise<HoldDecision> {
     const { store, probes: mayProbe } = this.context
     const load = (): Promise<CheckInput> =>
       store.read(async (tx) => this.load(await tx.scope(accepted.scope), accepted))
@@ -71,10 +68,10 @@ export class Checker {
       probes = probeHere(requests)
     }
 
-    const prediction = predict(input, { probes }, this.config)
-    if (!inspect || prediction.resources.length === 0) return prediction
-    const versions = acceptVersions(await inspect(prediction.resources))
-    return predict(await load(), { probes, versions }, this.config)
+    const decision = predict(input, { probes })
+    if (!inspect || decision.resources.length === 0) return decision
+    const versions = acceptVersions(await inspect(decision.resources))
+    return predict(await load(), { probes, versions })
   }
 
   private async load(data: ScopeStore, accepted: AcceptedCall): Promise<CheckInput> {
@@ -92,10 +89,10 @@ export class Checker {
     return { call, violation, candidates, kinds: candidates.length > 0 ? await data.documents.get(KIND_RECORDS) : {} }
   }
 
-  private async write(data: ScopeStore, accepted: AcceptedCall, prediction: Prediction): Promise<Advice> {
+  private async write(data: ScopeStore, accepted: AcceptedCall, decision: HoldDecision): Promise<Advice> {
     const { ledger } = this.context
     const { at, source, call } = accepted
-    const { hold, outdated, strict, holdKey } = prediction
+    const { hold, outdated, strict, holdKey } = decision
     for (const finding of outdated) await ledger.append(data, { type: 'probe', at, source, ...finding })
     if (!hold) return PASS
     // Read under the lock: two hooks for one call must give one answer.
@@ -107,7 +104,11 @@ export class Checker {
   }
 
   /** As `write`, for a store that cannot be written. A new hold goes to the spool, where its repeat will find it. */
-  private async spoolHold(accepted: AcceptedCall, { hold, holdKey, strict }: PredictedHold): Promise<Advice> {
+  private async spoolHold(
+    accepted: AcceptedCall,
+    hold: ActionableAdvice,
+    { holdKey, strict }: HoldDecision,
+  ): Promise<Advice> {
     const { store, backlog } = this.context
     // The spool is read first, since a report leaves it only once it is in the store.
     const spooled = backlog.pendingInSession(accepted)

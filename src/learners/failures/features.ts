@@ -2,12 +2,12 @@ import type { Step } from '../../calls/part.js'
 import { InputError } from '../../events/errors.js'
 import type { Blame } from './classify/blame.js'
 import type { VerdictClass } from './classify/causes.js'
-import type { Diagnosis } from './classify/classify.js'
+import type { FailureDiagnosis } from './classify/classify.js'
 
 /** How the learner matches and scores. Only a replay with `--without` uses anything but `DEFAULT_CONFIG`. */
 export interface LearnerConfig {
   /** The part of the call that a failure's rule is about. Without one, the rule is about the whole call. */
-  culprit(failure: Diagnosis): Blame | undefined
+  culprit(failure: FailureDiagnosis): Blame | undefined
   /** Of a scope's checkouts, those to which paths are made relative. */
   pathRoots(checkouts: readonly string[]): readonly string[]
   /** Applied to each step of a call once it is parsed. */

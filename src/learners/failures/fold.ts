@@ -14,7 +14,7 @@ import {
   applySuccess,
   callsToCompare,
   changesMade,
-  learn,
+  learnFromCall,
   type RuleUpdate,
   type TargetState,
 } from './learn.js'
@@ -40,7 +40,7 @@ export function foldFailures(config: LearnerConfig): Fold {
     switch (event.type) {
       case 'call': {
         const call = await loadAnalysedCall(data, event, config)
-        return { call, trustEvidence: await foldCall(data, call, config) }
+        return { call, trustEvidence: await foldCall(data, call) }
       }
       case 'hold':
         await foldHold(data, event, config)
@@ -59,9 +59,9 @@ export function isCallFoldResult(result: FoldResult): result is CallFoldResult {
   return 'call' in result
 }
 
-async function foldCall(data: ScopeStore, call: AnalysedCall, config: LearnerConfig): Promise<TrustEvidence[]> {
+async function foldCall(data: ScopeStore, call: AnalysedCall): Promise<TrustEvidence[]> {
   const { event, classification } = call
-  if (event.amends !== undefined && (event.barred || !(await revertAmended(data, call, config)))) return []
+  if (event.amends !== undefined && (event.barred || !(await revertAmended(data, call)))) return []
   const ran = classification.class !== 'declined'
   const session = await editSession(data, call.source, call.session)
   const wasHeld = ran && clearHold(session, call.holdKey)
@@ -73,31 +73,25 @@ async function foldCall(data: ScopeStore, call: AnalysedCall, config: LearnerCon
   await countVerdict(data, call.at, classification.class, 1)
   if (!ran) return []
   if (wasHeld) tally.overridden[classification.failure ? 'failed' : 'worked']++
-  const isLate = call.at < tally.latestAt
-  if (!isLate) tally.latestAt = call.at
+  if (call.at > tally.latestAt) tally.latestAt = call.at
 
   // While learning is frozen, a call may still retire a rule, but it teaches nothing new.
-  if (event.barred) return updateRules(data, { ...call, target: undefined }, isLate, config)
+  if (event.barred) return updateRules(data, { ...call, target: undefined })
   await notePaths(data, classification.proven)
   if (call.parsed.family === 'json') await noteInputs(data, classification.proven)
-  const trustEvidence = await updateRules(data, call, isLate, config)
-  await updateFixes(data, session, call, config)
+  const trustEvidence = await updateRules(data, call)
+  await updateFixes(data, session, call)
   return trustEvidence
 }
 
-async function updateRules(
-  data: ScopeStore,
-  call: AnalysedCall,
-  isLate: boolean,
-  config: LearnerConfig,
-): Promise<TrustEvidence[]> {
+async function updateRules(data: ScopeStore, call: AnalysedCall): Promise<TrustEvidence[]> {
   const rules = await loadAffectedRules(data, call)
   const known = await loadTargetState(data, call)
 
-  const updates = learn(rules, call, known, config)
+  const updates = learnFromCall(rules, call, known)
   const failed = call.target && updates.at(-1)?.rule
-  if (failed && isLate && failed.last.at === call.at)
-    updates.push(...(await applyLaterCalls(data, failed, call.event, config)))
+  const isLate = failed?.last.at === call.at && call.at < (await data.documents.get(TALLY)).latestAt
+  if (isLate) updates.push(...(await applyLaterCalls(data, failed, call)))
 
   for (const { rule, observation } of updates) {
     await saveRule(data, rule)
@@ -125,31 +119,21 @@ async function loadTargetState(data: ScopeStore, { parsed, target }: AnalysedCal
 }
 
 /** A failure from last month's log must not leave a rule against what worked yesterday. */
-async function applyLaterCalls(
-  data: ScopeStore,
-  rule: Rule,
-  failure: LedgerEvent,
-  config: LearnerConfig,
-): Promise<RuleUpdate[]> {
-  const later = callsToCompare(rule, await data.events.laterCalls(failure, LATE_SEARCH_EVENTS))
+async function applyLaterCalls(data: ScopeStore, rule: Rule, call: AnalysedCall): Promise<RuleUpdate[]> {
+  const later = callsToCompare(rule, await data.events.laterCalls(call.event, LATE_SEARCH_EVENTS))
   if (later.length === 0) return []
   const mask = await loadMask(data)
   const updates: RuleUpdate[] = []
   for (const event of later.map(mask)) {
     if (event?.type !== 'call' || event.barred === 'untrusted') continue
-    const update = applySuccess(updates.at(-1)?.rule ?? rule, await loadAnalysedCall(data, event, config), config)
+    const update = applySuccess(updates.at(-1)?.rule ?? rule, await loadAnalysedCall(data, event, call.config))
     if (update) updates.push(update)
   }
   return updates
 }
 
-async function updateFixes(
-  data: ScopeStore,
-  session: SessionState,
-  call: AnalysedCall,
-  config: LearnerConfig,
-): Promise<void> {
-  const { open, evidence } = followOpenFailures(session.open, call, config)
+async function updateFixes(data: ScopeStore, session: SessionState, call: AnalysedCall): Promise<void> {
+  const { open, evidence } = followOpenFailures(session.open, call)
   session.open = open
   for (const each of evidence) {
     const rule = await storedRules(data).get(each.rule)
@@ -158,12 +142,12 @@ async function updateFixes(
 }
 
 /** Undoes what the earlier copies of a call taught. Returns false, and undoes nothing, if the new copy agrees. */
-async function revertAmended(data: ScopeStore, call: AnalysedCall, config: LearnerConfig): Promise<boolean> {
+async function revertAmended(data: ScopeStore, call: AnalysedCall): Promise<boolean> {
   const copies: AnalysedCall[] = []
   for (let seq = call.event.amends; seq !== undefined; seq = copies.at(-1)?.event.amends) {
     const event = await data.events.get(seq)
     if (event?.type !== 'call') return false
-    copies.push(await loadAnalysedCall(data, event, config))
+    copies.push(await loadAnalysedCall(data, event, call.config))
   }
   const [previous = call] = copies
   if (previous.classification.class === call.classification.class && previous.target?.id === call.target?.id)

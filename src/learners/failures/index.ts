@@ -53,6 +53,8 @@ const DEFAULT_REPORT_ROWS = 10
 export function failureMethods(context: MemoryContext, config: LearnerConfig, policy: Policy): FailureMethods {
   const checker = new Checker(context, config, policy)
   const accept = (call: Call): AcceptedCall => acceptCallFor(context, call)
+  const read = <T>(query: RuleQuery, work: (scopes: ScopeStore[]) => Promise<T>): Promise<T> =>
+    context.store.read(async (tx) => work(await openScopes(context, tx, query)))
   let session: string | undefined
   const ownSession = (): string => {
     session ??= randomUUID()
@@ -63,21 +65,15 @@ export function failureMethods(context: MemoryContext, config: LearnerConfig, po
     preview: async (call, options) => checker.preview(accept(call), options),
     async record(call, result, options) {
       const accepted = accept(call)
-      const kept = acceptOutcome(call, accepted.call, result)
-      return record(
-        context,
-        { ...accepted, result: kept, delivery: optionalName(options?.delivery, 'delivery') },
-        config,
-      )
+      const report = { ...accepted, result: acceptOutcome(call, accepted.call, result) }
+      return record(context, { ...report, delivery: optionalName(options?.delivery, 'delivery') }, config)
     },
     guard: (tool, fn, options) => guard(methods, tool, fn, { ...options, session: options?.session ?? ownSession }),
-    rules: (query = {}) =>
-      context.store.read(async (tx) => listRules(await openScopes(context, tx, query), query, viewerOf(context))),
-    rulePage: (query = {}) =>
-      context.store.read(async (tx) => loadRulePage(await openScopes(context, tx, query), query, viewerOf(context))),
-    activity: (query = {}) => context.store.read(async (tx) => loadActivity(await openScopes(context, tx, query))),
+    rules: (query = {}) => read(query, (scopes) => listRules(scopes, query, viewerOf(context))),
+    rulePage: (query = {}) => read(query, (scopes) => loadRulePage(scopes, query, viewerOf(context))),
+    activity: (query = {}) => read(query, loadActivity),
     report: ({ limit = DEFAULT_REPORT_ROWS, ...query } = {}) =>
-      context.store.read(async (tx) => loadReport(await openScopes(context, tx, query), limit, viewerOf(context))),
+      read(query, (scopes) => loadReport(scopes, limit, viewerOf(context))),
     mute: (id) => control(context, 'mute', id),
     unmute: (id) => control(context, 'unmute', id),
     approve: (id) => control(context, 'approve', id),

@@ -13,8 +13,7 @@ import {
 import type { TrustEvidence } from '../../ledger/ledger.js'
 import type { AnalysedCall, RuleTarget } from './analyse.js'
 import { CAUSES, isConfidential } from './classify/causes.js'
-import type { Classification, Diagnosis } from './classify/classify.js'
-import type { LearnerConfig } from './features.js'
+import type { Classification, FailureDiagnosis } from './classify/classify.js'
 import type { FixEvidence } from './fix/find.js'
 import { withApproval, withFailedSteps, withFix } from './fix/fix.js'
 import { matchContext, predictionKind, predictsFailure } from './rules/confidence.js'
@@ -60,17 +59,17 @@ const WORD_FOR_CHANGE: Record<string, string> = {
 }
 
 /** What a call does to the rules that it affects. The update for its own failure, if it has one, comes last. */
-export function learn(rules: Rule[], call: AnalysedCall, known: TargetState, config: LearnerConfig): RuleUpdate[] {
-  const updates = rules.flatMap((rule) => applySuccess(rule, call, config) ?? [])
+export function learnFromCall(rules: Rule[], call: AnalysedCall, known: TargetState): RuleUpdate[] {
+  const updates = rules.flatMap((rule) => applySuccess(rule, call) ?? [])
   const { target } = call
   if (!target) return updates
   // The same part may have worked in one step of the call and failed in another.
   const rule = updates.find((update) => update.rule.id === target.id)?.rule ?? known.rule ?? newRule(call, target)
-  return [...updates, applyFailure(rule, call, target, known, config)]
+  return [...updates, applyFailure(rule, call, target, known)]
 }
 
 /** Retires a rule if its part worked in the call, and suspends it if the call changed something that it depends on. */
-export function applySuccess(rule: Rule, call: AnalysedCall, config: LearnerConfig): RuleUpdate | undefined {
+export function applySuccess(rule: Rule, call: AnalysedCall): RuleUpdate | undefined {
   const { last, part } = rule
   // A success from before the latest failure says nothing. But the true time of a misdated failure is not known, so any
   // call that arrives after it counts as later.
@@ -79,7 +78,7 @@ export function applySuccess(rule: Rule, call: AnalysedCall, config: LearnerConf
   const at = isEarlier ? last.at : call.at
 
   const worked = matchRule(rule, call).find((match) => hasWorked(match, call.classification))
-  if (worked) return recordObservation(worked, call, { what: 'worked', at, event: call.event.seq }, config)
+  if (worked) return recordObservation(worked, call, { what: 'worked', at, event: call.event.seq })
 
   const changed = changesMade(call).some((change) => change === part.key || part.restsOn?.includes(change))
   const isSameMachine = rule.machine === undefined || rule.machine === (call.machine ?? '')
@@ -93,12 +92,11 @@ function applyFailure(
   call: AnalysedCall,
   { failure, subject }: RuleTarget,
   known: TargetState,
-  config: LearnerConfig,
 ): RuleUpdate {
   const { at, event, parsed } = call
   const match = { rule: before, part: subject.part, step: subject.step }
-  const update = recordObservation(match, call, { what: 'failed', at, event: event.seq }, config)
-  const canBeIntermittent = config.intermittentClasses.includes(CAUSES[failure.cause].class)
+  const update = recordObservation(match, call, { what: 'failed', at, event: event.seq })
+  const canBeIntermittent = call.config.intermittentClasses.includes(CAUSES[failure.cause].class)
   const rule: Rule = {
     ...update.rule,
     // A failure that arrives late does not replace the latest one.
@@ -147,34 +145,33 @@ export function changesMade({ parsed, classification }: AnalysedCall): string[] 
 /** Of the calls that happened after a failure, given newest first, those that may bear on its rule, oldest first. */
 export function callsToCompare({ part }: Rule, later: LedgerEvent<CallEvent>[]): LedgerEvent<CallEvent>[] {
   const [longest = ''] = (part.name.match(/[\p{L}\p{N}]+/gu) ?? []).toSorted((a, b) => b.length - a.length)
-  const found = new Set<LedgerEvent>()
-  for (const word of new Set([longest, ...(part.restsOn ?? []).flatMap((change) => WORD_FOR_CHANGE[change] ?? [])])) {
-    let count = 0
-    for (const event of later)
-      if (count < MAX_CALLS_PER_WORD && hasWord(event.call, word)) {
-        found.add(event)
-        count++
-      }
+  const words = new Set([longest, ...(part.restsOn ?? []).flatMap((change) => WORD_FOR_CHANGE[change] ?? [])])
+  const searches = [...words].map((word) => ({ word, left: MAX_CALLS_PER_WORD }))
+  const found: LedgerEvent<CallEvent>[] = []
+  for (const event of later) {
+    // The input's text rules out most calls without the cost of parsing them.
+    const text = JSON.stringify([event.call.tool, event.call.input])
+    const hits = searches.filter(({ word, left }) => left > 0 && text.includes(word) && hasWord(event.call, word))
+    for (const search of hits) search.left--
+    if (hits.length > 0) found.unshift(event)
   }
-  return later.filter((event) => found.has(event)).reverse()
+  return found
 }
 
 /** Only the words that a call is parsed into count, since pruning may drop any others. */
 function hasWord(call: StoredCall, word: string): boolean {
-  // Most calls are ruled out without the cost of parsing them.
-  if (!JSON.stringify([call.tool, call.input]).includes(word)) return false
   const { text, steps } = parseCall(call, { checkouts: [] })
   return text.includes(word) || steps.some(({ words }) => words.some((each) => each.includes(word)))
 }
 
 /** Adds an outcome to a rule's history, and scores it as right or wrong if the rule had predicted a failure. */
-function recordObservation(match: Match, call: AnalysedCall, outcome: Observation, config: LearnerConfig): RuleUpdate {
+function recordObservation(match: Match, call: AnalysedCall, outcome: Observation): RuleUpdate {
   const { rule } = match
   const observation = call.source === LOCAL_SOURCE ? { ...outcome } : { ...outcome, source: call.source }
   const isLatest = outcome.at >= (rule.history.at(-1)?.at ?? '')
   const isOtherFailure = outcome.what === 'failed' && isOtherError(rule, call.classification)
   if (isLatest && !isOtherFailure && predictsFailure(match, call)) {
-    const context = matchContext(rule, call, config)
+    const context = matchContext(rule, call)
     const { right, wrong } = rule.record[context.distance]
     observation.predicted = context.distance
     // A kind's record tells how new rules fare, so only each rule's first prediction counts for it.
@@ -232,7 +229,7 @@ function newRule(call: AnalysedCall, { id, failure, subject, role }: RuleTarget)
   }
 }
 
-function latestFailure(call: AnalysedCall, { cause, error }: Diagnosis): LatestFailure {
+function latestFailure(call: AnalysedCall, { cause, error }: FailureDiagnosis): LatestFailure {
   const { event, at, source, session, machine, checkout, parsed } = call
   const { code, basis } = event.result
   return {

@@ -8,9 +8,8 @@ import type { PolicyViolation } from '../../ledger/context.js'
 import { type ActionableAdvice, holdAdvice } from './advice.js'
 import type { CallContext } from './analyse.js'
 import { CAUSES } from './classify/causes.js'
-import type { LearnerConfig } from './features.js'
 import type { Fix } from './fix/fix.js'
-import { describeChange, isPresent, type ProbeRequest, type ProbeResult } from './probe.js'
+import { describeVersionChange, isPresent, type ProbeRequest, type ProbeResult } from './probe.js'
 import { hasLapsed, type KindRecords, matchContext, mayHold, ruleConfidence } from './rules/confidence.js'
 import { retestReason, type UntestedHolds } from './rules/retest.js'
 import type { Match, Rule } from './rules/rule.js'
@@ -36,7 +35,7 @@ interface Lookups {
   versions?: ResourceVersions
 }
 
-export interface Prediction {
+export interface HoldDecision {
   hold?: ActionableAdvice
   /** Repeating the call does not let it through. */
   strict?: boolean
@@ -59,22 +58,21 @@ export function probeRequests({ call, candidates }: CheckInput): ProbeRequest[] 
 export function predict(
   { call, violation, candidates, kinds }: CheckInput,
   { probes, versions }: Lookups,
-  config: LearnerConfig,
-): Prediction {
-  const { holdKey } = call
+): HoldDecision {
+  const { holdKey, config } = call
   if (violation) {
     const { strict, ...advice } = violation
     return { hold: { action: 'hold', ...advice }, strict, holdKey, resources: [], outdated: [] }
   }
 
-  const outdated: Prediction['outdated'] = []
+  const outdated: HoldDecision['outdated'] = []
   const resources = new Set<string>()
   const holding: { rule: Rule; fix?: Fix; rank: number }[] = []
   for (const candidate of candidates) {
     const { rule, part, fix, untested } = candidate
     const target = probeTarget(candidate)
     const present = target && isPresent(target, probes)
-    const contradiction = present ? `${part.name} exists` : describeChange(rule.last.basis, versions)
+    const contradiction = present ? `${part.name} exists` : describeVersionChange(rule.last.basis, versions)
     if (contradiction) {
       outdated.push({ rule: rule.id, saw: contradiction, found: present === true })
       continue
@@ -83,7 +81,7 @@ export function predict(
     // A probe that finds the thing still missing confirms the rule, however old it is.
     const isStillMissing = present === false
     if (!isStillMissing && hasLapsed(rule, call.at, config)) continue
-    const context = matchContext(rule, call, config)
+    const context = matchContext(rule, call)
     // The agent's shell has the same disk as we do, but may have another PATH.
     const confidence = isStillMissing && part.kind === 'path' ? 1 : ruleConfidence(rule, context, kinds, config)
     if (!mayHold(rule, context, confidence, fix !== undefined)) continue

@@ -31,7 +31,7 @@ export function isPresent(target: ProbeTarget, results: readonly ProbeResult[]):
 }
 
 /** How the resources behind a failure have changed since, if they have. */
-export function describeChange(then: ResourceVersions = {}, now: ResourceVersions = {}): string | undefined {
+export function describeVersionChange(then: ResourceVersions = {}, now: ResourceVersions = {}): string | undefined {
   for (const [name, before] of Object.entries(then)) {
     const after = Object.hasOwn(now, name) ? now[name] : undefined
     if (after && after.version !== before.version) return `the definition of ${name} has changed`

@@ -1,6 +1,13 @@
-import { type Expression, type ExpressionBuilder, type SqlBool, sql } from 'kysely'
+import {
+  type Expression,
+  type ExpressionBuilder,
+  type Kysely,
+  type SelectQueryBuilder,
+  type SqlBool,
+  sql,
+} from 'kysely'
 import type { Connection } from '../backend.js'
-import { type Body, parseBodies, prepare, run } from '../query.js'
+import { type Body, parseBodies, run } from '../query.js'
 import type { Tables } from '../schema.js'
 
 /** A rule is in the group if it has one of the profiles and, where `since` is given, failed then or later. */
@@ -27,7 +34,7 @@ export interface RuleFilter {
 /** A place in the order of most failures, then latest, then id. */
 export type RulePlace = [failures: number, lastAt: string, id: string]
 
-export interface ProfileCount {
+interface ProfileCount {
   profile: string
   rules: number
   /** Those that failed at the given time or later. */
@@ -35,19 +42,8 @@ export interface ProfileCount {
 }
 
 type Builder = ExpressionBuilder<Tables, 'rules'>
+type Query = SelectQueryBuilder<Tables, 'rules', Body>
 type Column = Expression<string>
-
-const mostFailed = prepare<{ scope: string; since: string; limit: number }, Body>((db, { scope, since, limit }) =>
-  db
-    .selectFrom('rules')
-    .select('body')
-    .where('scope', '=', scope)
-    .where('last_at', '>=', since)
-    .orderBy('failures', 'desc')
-    .orderBy('last_at', 'desc')
-    .orderBy('id', 'desc')
-    .limit(limit),
-)
 
 /** Finds and counts one scope's rules by their index, so that a listing reads only the rules that it shows. */
 export class RuleListing<Rule> {
@@ -57,45 +53,24 @@ export class RuleListing<Rule> {
   ) {}
 
   /** Those with the most failures first. */
-  async page(filter: RuleFilter, limit: number, after?: RulePlace): Promise<Rule[]> {
-    // A hook asks for this at the start of each session, so its query is prepared once.
-    const { since = '', ...others } = filter
-    if (!after && Object.values(others).every((value) => value === undefined))
-      return parseBodies(await mostFailed(this.connection, { scope: this.scope, since, limit }))
-    return parseBodies(
-      await run(this.connection, (db) =>
-        db
-          .selectFrom('rules')
-          .select('body')
-          .where((eb) => this.matching(eb, filter))
-          .$if(after !== undefined, (query) =>
-            query.where(({ eb, refTuple, tuple }) =>
-              eb(refTuple('failures', 'last_at', 'id'), '<', tuple(...(after as RulePlace))),
-            ),
-          )
-          // Rules given by id are few, so sorting them is quicker than a scan of the index. The sum prevents that scan.
-          .orderBy(filter.ids ? sql`failures + 0` : 'failures', 'desc')
-          .orderBy('last_at', 'desc')
-          .orderBy('id', 'desc')
-          .limit(limit),
-      ),
+  page(filter: RuleFilter, limit: number, after?: RulePlace): Promise<Rule[]> {
+    return this.select(filter, (rules) =>
+      (after
+        ? rules.where(({ eb, refTuple, tuple }) => eb(refTuple('failures', 'last_at', 'id'), '<', tuple(...after)))
+        : rules
+      )
+        // Rules given by id are few, so sorting them is quicker than a scan of the index. The sum prevents that scan.
+        .orderBy(filter.ids ? sql`failures + 0` : 'failures', 'desc')
+        .orderBy('last_at', 'desc')
+        .orderBy('id', 'desc')
+        .limit(limit),
     )
   }
 
   /** Those that cost the most first. */
-  async costliest(filter: RuleFilter, limit: number, offset: number): Promise<Rule[]> {
-    return parseBodies(
-      await run(this.connection, (db) =>
-        db
-          .selectFrom('rules')
-          .select('body')
-          .where((eb) => this.matching(eb, filter))
-          .orderBy('cost', 'desc')
-          .orderBy('last_at', 'desc')
-          .orderBy('id')
-          .limit(limit)
-          .offset(offset),
-      ),
+  costliest(filter: RuleFilter, limit: number, offset: number): Promise<Rule[]> {
+    return this.select(filter, (rules) =>
+      rules.orderBy('cost', 'desc').orderBy('last_at', 'desc').orderBy('id').limit(limit).offset(offset),
     )
   }
 
@@ -137,31 +112,35 @@ export class RuleListing<Rule> {
   }
 
   /** The rules of a group whose fix brings in a part that has a rule of its own. */
-  async withDoubtedFix(group: RuleGroup): Promise<Rule[]> {
-    return parseBodies(
-      await run(this.connection, (db) =>
-        db
-          .selectFrom('rules')
-          .select('body')
-          .where('scope', '=', this.scope)
-          .where('fix_part', 'is not', null)
-          // As a query of its own, this reads only indexes.
-          .where('fix_part', 'in', ({ selectFrom }) =>
-            selectFrom('rules as fixed')
-              .innerJoin('rules as other', (join) =>
-                join.onRef('other.scope', '=', 'fixed.scope').onRef('other.part', '=', 'fixed.fix_part'),
-              )
-              .select('fixed.fix_part')
-              .where('fixed.scope', '=', this.scope)
-              .where('fixed.fix_part', 'is not', null),
-          )
-          // Few rules have such a fix, so the planner is kept off the index of profiles.
-          .where((eb) => inGroup(eb, group, sql`profile || ''`)),
-      ),
+  withDoubtedFix(group: RuleGroup): Promise<Rule[]> {
+    return this.select({}, (rules) =>
+      rules
+        .where('fix_part', 'is not', null)
+        // As a query of its own, this reads only indexes.
+        .where('fix_part', 'in', ({ selectFrom }) =>
+          selectFrom('rules as fixed')
+            .innerJoin('rules as other', (join) =>
+              join.onRef('other.scope', '=', 'fixed.scope').onRef('other.part', '=', 'fixed.fix_part'),
+            )
+            .select('fixed.fix_part')
+            .where('fixed.scope', '=', this.scope)
+            .where('fixed.fix_part', 'is not', null),
+        )
+        // Few rules have such a fix, so the planner is kept off the index of profiles.
+        .where((eb) => inGroup(eb, group, sql`profile || ''`)),
     )
   }
 
-  /** A search reads whole rows. SQLite would take them in an index's order, which costs three times as much as the file's order. */
+  private async select(filter: RuleFilter, refine: (rules: Query) => Query): Promise<Rule[]> {
+    const matches = (db: Kysely<Tables>): Query =>
+      db
+        .selectFrom('rules')
+        .select('body')
+        .where((eb) => this.matching(eb, filter))
+    return parseBodies(await run(this.connection, (db) => refine(matches(db))))
+  }
+
+  /** A search reads whole rows, which SQLite does three times as fast in the file's order as in an index's. */
   private scanning(eb: Builder, filter: RuleFilter): Expression<SqlBool> {
     if (!filter.words || filter.within || this.connection.backend.dialect !== 'sqlite') return this.matching(eb, filter)
     return this.matching(eb, filter, sql`rowid in (select rowid from rules where scope = ${this.scope})`)

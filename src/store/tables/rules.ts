@@ -5,7 +5,7 @@ import type { Tables } from '../schema.js'
 import { RuleListing } from './rule-listing.js'
 
 /** What a rule is found by. The store does not look inside the rule itself. */
-export interface RuleIndex {
+interface RuleIndex {
   id: string
   /** The key of the part that it is about. */
   part: string

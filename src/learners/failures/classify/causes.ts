@@ -27,7 +27,7 @@ export interface Prior {
 }
 
 /** A reason for failure, finer than its class. */
-export interface Cause {
+interface Cause {
   class: VerdictClass
   /** What is true of the culprit, to follow its name. */
   says: string

@@ -15,7 +15,7 @@ import { type Blame, blame, blameEvident, type ErrorInfo } from './blame.js'
 import { CAUSES, type CauseName, type VerdictClass } from './causes.js'
 
 /** Why a call failed. */
-export interface Diagnosis {
+export interface FailureDiagnosis {
   cause: CauseName
   /** The line of output that shows it. */
   error: string
@@ -26,7 +26,7 @@ export interface Diagnosis {
 /** What a result says of its call. */
 export interface Classification {
   class: VerdictClass
-  failure?: Diagnosis
+  failure?: FailureDiagnosis
   /** The steps that are known to have got past their program, flags and paths. */
   proven: Step[]
 }
@@ -77,7 +77,7 @@ function isReported({ role, exit1IsAnswer }: Step): boolean {
 }
 
 /** A failure that the exit status does not show. */
-function hiddenFailure(parsed: ParsedCall, result: Result, text: string): Diagnosis | undefined {
+function hiddenFailure(parsed: ParsedCall, result: Result, text: string): FailureDiagnosis | undefined {
   const hidden = parsed.steps.filter((step) => result.inferred || !isReported(step))
   if (hidden.length === 0) return undefined
   const found = namedFailure(parsed, text.replace(QUOTED_LINE, ''), hidden)
@@ -89,7 +89,7 @@ function hiddenFailure(parsed: ParsedCall, result: Result, text: string): Diagno
   return match && withBlame(parsed, { cause: match.pattern.cause, line: match.line })
 }
 
-function diagnose(parsed: ParsedCall, result: Result, text: string): Diagnosis | undefined {
+function diagnose(parsed: ParsedCall, result: Result, text: string): FailureDiagnosis | undefined {
   const isShell = parsed.family === 'shell'
   const named = isShell && namedFailure(parsed, text, parsed.steps)
   // Offline, pip says that it found no such package.
@@ -119,7 +119,7 @@ function diagnose(parsed: ParsedCall, result: Result, text: string): Diagnosis |
   return withBlame(parsed, { cause, line: errorLine(text), name })
 }
 
-function namedFailure(parsed: ParsedCall, text: string, steps: Step[]): Diagnosis | undefined {
+function namedFailure(parsed: ParsedCall, text: string, steps: Step[]): FailureDiagnosis | undefined {
   for (const { pattern, line, name } of findMatches(text, NAMING_SHELL_PATTERNS)) {
     const found = blame(parsed, { cause: pattern.cause, line, name }, steps)
     // A module that turns out to be a path is the script that Node was asked to run.
@@ -135,7 +135,7 @@ function unnamedCause({ steps }: ParsedCall, cause: CauseName): CauseName {
   return cause === 'no-program' && runsTask ? 'dependencies' : cause
 }
 
-function withBlame(parsed: ParsedCall, error: ErrorInfo): Diagnosis {
+function withBlame(parsed: ParsedCall, error: ErrorInfo): FailureDiagnosis {
   const found = blame(parsed, error) ?? blameEvident(parsed, error)
   return { cause: error.cause, error: excerpt(error.line), blame: found }
 }
@@ -153,7 +153,7 @@ function isPlainNo({ steps }: ParsedCall, { exitCode }: Result, text: string): b
 }
 
 /** A failure still shows that the chain got as far as it did, and a red test shows that its runner exists. */
-function provenDespite(parsed: ParsedCall, { cause, blame: found }: Diagnosis): Step[] {
+function provenDespite(parsed: ParsedCall, { cause, blame: found }: FailureDiagnosis): Step[] {
   if (cause === 'work') return firstToRun(parsed)
   const failedAt = found?.step?.role === 'decisive' ? parsed.steps.indexOf(found.step) : 0
   return parsed.family === 'shell' ? parsed.steps.slice(0, failedAt).filter(({ role }) => role === 'decisive') : []

@@ -15,7 +15,8 @@ import type { CauseName } from '../classify/causes.js'
  * are long and untrusted. Then add the error to the table in `classify/classify.test.ts`.
  *
  * The causes are listed in `classify/causes.ts`, and an error that is known by its code belongs in `codes.ts`. Existing
- * stores apply a new pattern to their past calls once `DERIVED_VERSION` is raised.
+ * stores apply a new pattern to their past calls once `DERIVED_VERSION` is raised, which `test/derived-version.test.ts`
+ * will remind you of.
  *
  * @example
  * { cause: 'no-script', patterns: [/Missing script: §/i] }

@@ -6,9 +6,9 @@ import { type Family, identityOf, type ParsedCall, type Step } from '../../../ca
 import { isFieldName, sqlStructure } from '../../../calls/structure.js'
 import type { AnalysedCall } from '../analyse.js'
 import { CAUSES } from '../classify/causes.js'
-import type { LearnerConfig } from '../features.js'
 import { FULL_SUPPORT, HALF_SUPPORT, type SeenFix } from './fix.js'
 import {
+  askedFor,
   comparable,
   FIX_WITHIN_CALLS,
   type OpenFailure,
@@ -18,8 +18,7 @@ import {
 } from './open-failure.js'
 import { type FoundFix, findReplacement, SAME_CALL } from './replacement.js'
 import { addedOverride, removedSafeguard } from './safeguards.js'
-import { type Diff, diffWords } from './similarity.js'
-import { sqlAmendment } from './sql-amendment.js'
+import { type Diff, diffWords, isAggregate, isSameFunction } from './similarity.js'
 import { exampleOf } from './values.js'
 
 /** What a call shows about a rule's fixes: one that worked, or steps after which the failure came back. */
@@ -32,12 +31,17 @@ export type FixEvidence = { rule: string } & (
 const AMENDABLE = new Set(['call', 'whole', 'scan', 'shape', 'write', 'value', 'command'])
 /** More than this is another call, not an amendment. */
 const MAX_AMENDED_WORDS = 6
+const SQL_BOUND = /^(?:limit|top|fetch)$/i
+const UPSERT = /\b(?:ON CONFLICT|ON DUPLICATE KEY|OR IGNORE|OR REPLACE|INSERT IGNORE)\b/i
+const LITERAL = /^(?:'|-?\d)/
+const WRITE = /^(?:insert|update|delete)$/i
+/** More than this is another query, not a guard. */
+const MAX_GUARD_WORDS = 24
 
 /** A call may fix an open failure, show that a fix did not help, or open a failure of its own. */
 export function followOpenFailures(
   before: readonly OpenFailure[],
   call: AnalysedCall,
-  { maxOpenFailures }: LearnerConfig,
 ): { open: OpenFailure[]; evidence: FixEvidence[] } {
   const { event, parsed, target } = call
   const { class: verdict, proven } = call.classification
@@ -65,7 +69,7 @@ export function followOpenFailures(
     }
   }
   if (target) open.push(openFailure(call, target.id, target.failure.cause, target.subject))
-  return { open: open.slice(Math.max(0, open.length - maxOpenFailures)), evidence }
+  return { open: open.slice(Math.max(0, open.length - call.config.maxOpenFailures)), evidence }
 }
 
 /** The steps of a call that worked before it reached a part. They may be what was missing, as in `npm ci && npm test`. */
@@ -191,4 +195,54 @@ function amendment(open: OpenFailure, { hunks, kept, overlap }: Diff): FoundFix 
     use: added.join(' '),
     support: CAUSES[open.cause].class === 'usage' ? FULL_SUPPORT : HALF_SUPPORT,
   }
+}
+
+/** How a statement that worked avoids the limit or the refusal that another one met. */
+function sqlAmendment(open: OpenFailure, step: Step, diff: Diff): FoundFix | undefined {
+  // Leaving out a table answers less than was asked.
+  const keepsTables = open.keys.every((key) => !key.startsWith('table ') || step.parts.some((part) => part.key === key))
+  if (!keepsTables) return undefined
+  const added = diff.hunks.flatMap((hunk) => hunk.added)
+  const [failedVerb = '', verb = ''] = [open.words[0]?.toUpperCase(), step.words[0]?.toUpperCase()]
+  if (verb !== failedVerb) {
+    // A reversing entry in place of a delete, or an update in place of a duplicate.
+    const getsRound =
+      open.cause === 'trigger' || open.cause === 'denied' || (open.cause === 'duplicate' && verb === 'UPDATE')
+    return getsRound && WRITE.test(failedVerb) && WRITE.test(verb)
+      ? { kind: 'rewrite', use: verb, support: FULL_SUPPORT }
+      : undefined
+  }
+  if (open.cause === 'timeout' || open.cause === 'too-large') {
+    const bound = added.find((word) => SQL_BOUND.test(word))
+    return bound && diff.overlap >= SAME_CALL
+      ? { kind: 'bound', use: bound.toUpperCase(), support: FULL_SUPPORT }
+      : undefined
+  }
+  const upsert = open.cause === 'duplicate' && UPSERT.exec(step.words.join(' '))?.[0].toUpperCase()
+  if (upsert) return { kind: 'rewrite', use: upsert, support: FULL_SUPPORT }
+  if (open.cause === 'duplicate' || diff.overlap < SAME_CALL || !asksTheSame(open, step)) return undefined
+  return rewording(open, diff, added)
+}
+
+/** `count(ref)` runs where `sum(ref)` failed, and so does `sum(total)`, but neither is the answer that was wanted. */
+function asksTheSame({ asked, cause }: OpenFailure, step: Step): boolean {
+  const { functions, columns } = askedFor([step])
+  // SQL that cannot be parsed or translated has to be put in other words, so there only its aggregates must stay.
+  const isReworded = cause === 'syntax' || cause === 'untranslatable'
+  const keepsFunction = (name: string): boolean =>
+    (isReworded && !isAggregate(name)) || functions.some((other) => isSameFunction(name, other))
+  const keepsColumn = (name: string): boolean => isReworded || columns.includes(name)
+  return !asked || (asked.functions.every(keepsFunction) && asked.columns.every(keepsColumn))
+}
+
+function rewording(open: OpenFailure, { hunks }: Diff, added: string[]): FoundFix | undefined {
+  // Other values make another request, and dropping a clause makes a smaller one. Neither is a way round the first.
+  if (added.every((word) => LITERAL.test(word))) return undefined
+  const guard = hunks.find((hunk) => hunk.removed.length === 0 && /^(?:and|where)$/i.test(hunk.added[0] ?? ''))?.added
+  if (CAUSES[open.cause].class === 'constraint' || open.cause === 'trigger') {
+    return guard && guard.length <= MAX_GUARD_WORDS
+      ? { kind: 'rewrite', use: guard.join(' '), key: 'guard', support: FULL_SUPPORT }
+      : undefined
+  }
+  return { kind: 'rewrite', key: 'rewording', support: FULL_SUPPORT }
 }

@@ -7,7 +7,7 @@ import { storedRules } from '../rules/storage.js'
 import { loadRuleView, ownerAt } from './views.js'
 
 /** A scope's rules by status. */
-export interface StatusCounts {
+interface StatusCounts {
   counts: Record<RuleStatus, number>
   /** Selects the rules that each count is of. */
   filters: Record<RuleStatus, RuleFilter>
@@ -50,18 +50,14 @@ export async function loadStatusCounts(data: ScopeStore, now: string): Promise<S
 }
 
 async function countOneByOne(data: ScopeStore, now: string): Promise<StatusCounts> {
-  const counts = { active: 0, watching: 0, retired: 0 }
-  const filters: Record<RuleStatus, { ids: string[] }> = {
-    active: { ids: [] },
-    watching: { ids: [] },
-    retired: { ids: [] },
-  }
+  const ids: Record<RuleStatus, string[]> = { active: [], watching: [], retired: [] }
   let risky = 0
   for (const rule of await storedRules(data).listing.page({}, Number.MAX_SAFE_INTEGER)) {
     const { status, riskyFix } = await loadRuleView(data, rule, ownerAt(now))
-    counts[status]++
-    filters[status].ids.push(rule.id)
+    ids[status].push(rule.id)
     if (riskyFix) risky++
   }
+  const counts = { active: ids.active.length, watching: ids.watching.length, retired: ids.retired.length }
+  const filters = { active: { ids: ids.active }, watching: { ids: ids.watching }, retired: { ids: ids.retired } }
   return { counts, filters, risky }
 }

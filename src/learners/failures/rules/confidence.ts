@@ -62,8 +62,8 @@ export function predictsFailure({ rule, part, step }: Match, { checkout }: CallC
   return CAUSES[rule.cause].class !== 'precondition' && !isSubfolder(failedIn, checkout)
 }
 
-export function matchContext({ last, calls }: Rule, call: CallContext, { nearMs }: LearnerConfig): MatchContext {
-  const isNear = call.session === last.session && Date.parse(call.at) - Date.parse(last.at) < nearMs
+export function matchContext({ last, calls }: Rule, call: CallContext): MatchContext {
+  const isNear = call.session === last.session && Date.parse(call.at) - Date.parse(last.at) < call.config.nearMs
   return { distance: isNear ? 'near' : 'far', identical: calls.includes(call.parsed.exact.key) }
 }
 

@@ -1,1 +1,0 @@
-export type { VerdictClass } from './classify/causes.js'

@@ -1,1 +1,0 @@
-export type { RuleStatus } from './rules/status.js'
