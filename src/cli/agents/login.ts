@@ -23,7 +23,7 @@ export function registerLogin(program: Command): void {
 }
 
 /** The token is never an argument, which `ps` would show. */
-async function runLogin(given: string | undefined, command: Command): Promise<void> {
+async function runLogin(given: string | undefined, _options: object, command: Command): Promise<void> {
   const { describeToken } = await import('../../integrations/hosts/doctor/server.js')
   const { exposureOf, serverUrl } = await import('../../memory/remote/address.js')
   const { credentialFile } = await import('../../memory/remote/credentials.js')
@@ -38,7 +38,7 @@ async function runLogin(given: string | undefined, command: Command): Promise<vo
   )
 }
 
-async function runLogout(given: string | undefined, command: Command): Promise<void> {
+async function runLogout(given: string | undefined, _options: object, command: Command): Promise<void> {
   const { serverUrl, sharedDatabaseUrl } = await import('../../memory/remote/address.js')
   const { removeCredential } = await import('../../memory/remote/credentials.js')
   const store = chosenStore(given, command)
