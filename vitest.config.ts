@@ -24,7 +24,8 @@ const postgres = {
   include: [
     POSTGRES_ONLY,
     'src/ledger/**/*.test.ts',
-    'src/learners/{failures,knowledge,reflexes}/*.test.ts',
+    'src/learners/failures/**/*.test.ts',
+    'src/learners/{knowledge,reflexes}/*.test.ts',
     'src/memory/maintenance/**/*.test.ts',
     'src/learners/knowledge/{enforce,forget,intake,review}/*.test.ts',
     'src/learners/reflexes/induction/*.test.ts',
