@@ -64,10 +64,6 @@ class Compiler extends PostgresQueryCompiler {
       this.append(' = (select ')
       this.forColumn(node.leftOperand, () => this.visitNode(node.rightOperand))
       this.append('::text)')
-    } else if (operator === 'like') {
-      // SQLite's ignores the case of ASCII letters, and gives a backslash no meaning.
-      super.visitBinaryOperation({ ...node, operator: OperatorNode.create('ilike') })
-      this.append(` escape ''`)
     } else this.forColumn(node.leftOperand, () => super.visitBinaryOperation(node))
   }
 
