@@ -68,7 +68,7 @@ export function registerTeach(program: Command): void {
 async function teachExample(command: Command, text: string, intent: string, flags: TeachFlags): Promise<void> {
   const { response, procedure, source } = flags
   const taught = await withMemory(command, async (memory) => {
-    // It refuses an id that names nothing.
+    // This throws if there is no such procedure.
     if (procedure !== undefined) await memory.why(procedure)
     const taught = await memory.teach({ text, intent, response, procedure, source })
     return { ...taught, answers: (await memory.respond(text))?.intent === intent.trim() }

@@ -5,7 +5,7 @@ import { exec } from 'node:child_process'
 
 const COMMAND = 'hardwon hook opencode'
 const TIMEOUT_MS = 10_000
-/** Long enough to read a cause and its cure. */
+/** Long enough to read a cause and its remedy. */
 const TOAST_MS = 20_000
 
 interface ToolUse {
