@@ -94,11 +94,18 @@ describe('what a released manual showed', () => {
   })
 })
 
+test('every source file that the architecture page names exists', () => {
+  const named = Array.from(read('docs/architecture.md').matchAll(/`([\w.-]+\/[\w./-]*)`/g), ([, path]) => path)
+  const roots = ['.', 'src', 'src/learners/failures', 'src/integrations']
+  expect(named.length).toBeGreaterThan(30)
+  expect(named.filter((path) => path !== 'dist/' && !roots.some((root) => existsSync(join(root, path))))).toEqual([])
+})
+
 test('the table of layers is the one that lint enforces', () => {
   const rowsOf = (text, row, name) =>
     Array.from(text.matchAll(row), ([, cell]) => Array.from(cell.matchAll(name), ([, part]) => part))
   const [table] = /^\| layer [\s\S]*?\n\n/m.exec(read('docs/architecture.md'))
-  const enforced = rowsOf(read('scripts/check-imports.mjs'), /^ {2}\[(.*)\],$/gm, /'(\w+)'/g)
+  const enforced = rowsOf(read('scripts/check-imports.mjs'), /^ {4}\[(.*)\],$/gm, /'(\w+)'/g)
   expect(rowsOf(table, /^\| (`[^|]*)/gm, /`(\w+)`/g)).toEqual(enforced)
 })
 

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs'
+import { readdirSync, readFileSync } from 'node:fs'
 import { resolve } from 'node:path'
 import type { Command } from 'commander'
 import ts from 'typescript'
@@ -6,13 +6,20 @@ import { expect, test } from 'vitest'
 import { createProgram } from '../src/cli/main.js'
 import { clientOf, startServer } from './support/http.js'
 
-// Programs are written against these. A line may be added to a snapshot (`vitest -u`); one that changes or goes may
-// break them.
+// What the manual shows is promised. A line may be added to a snapshot (`vitest -u`); one that changes or goes may
+// break a program.
 
 const snapshot = (lines: string[], name: string) =>
   expect(`${lines.join('\n')}\n`).toMatchFileSnapshot(`surface/${name}.txt`)
 
-test('the library keeps its exports and their types', async () => {
+/** The words that stand in code anywhere in the users' manual. */
+function namesInManual() {
+  const pages = readdirSync('docs').filter((name) => /(?<!architecture|reference)\.md$/.test(name))
+  const text = ['README.md', ...pages.map((name) => `docs/${name}`)].map((file) => readFileSync(file, 'utf8')).join('')
+  return new Set((text.match(/```ts[\s\S]*?```|(?<!`)`[^`\n]+`(?!`)/g) ?? []).join(' ').match(/\w+/g))
+}
+
+test('the library keeps the functions, methods and fields that the manual shows', async () => {
   const { exports } = JSON.parse(readFileSync('package.json', 'utf8'))
   const entries = Object.entries(exports).flatMap(([name, { types }]) =>
     types
@@ -41,12 +48,13 @@ test('the library keeps its exports and their types', async () => {
       union.split(' | ').sort().join(' | '),
     )
 
+  const shown = namesInManual()
   const described = new Set<ts.Type>()
   const membersOf = (path: string, type: ts.Type): string[] => {
     described.add(type)
     return checker
       .getPropertiesOfType(type)
-      .filter((member) => isOurs(member) && !isPrivate(member))
+      .filter((member) => isOurs(member) && !isPrivate(member) && shown.has(member.name))
       .flatMap((member) => {
         const own = checker.getTypeOfSymbol(member)
         const line = `${path}.${member.name}${member.flags & ts.SymbolFlags.Optional ? '?' : ''}: ${text(own)}`
@@ -62,7 +70,7 @@ test('the library keeps its exports and their types', async () => {
       if (!(symbol.flags & ts.SymbolFlags.Type)) return [`${path}: ${text(checker.getTypeOfSymbol(symbol))}`]
       const type = checker.getDeclaredTypeOfSymbol(symbol)
       if (!type.isClassOrInterface()) return [`${path} = ${text(type, ts.TypeFormatFlags.InTypeAlias)}`]
-      return [`${path} (${symbol.flags & ts.SymbolFlags.Class ? 'class' : 'interface'})`, ...membersOf(path, type)]
+      return [...(symbol.flags & ts.SymbolFlags.Class ? [`${path} (class)`] : []), ...membersOf(path, type)]
     }),
   )
   await snapshot(lines.sort(), 'library')

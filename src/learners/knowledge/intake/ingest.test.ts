@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import { openMemory } from '../../../../test/support/memory.js'
-import { InputError, renderKnowledge } from '../../../index.js'
+import { InputError } from '../../../index.js'
+import { renderKnowledge } from '../render.js'
 
 const user = (text, session = 's', at?) => ({ role: 'user', text, session, at })
 const ROUTINE = user(
