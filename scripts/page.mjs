@@ -6,7 +6,7 @@ import { writeNotices } from './notices.mjs'
 
 const ROOT = fileURLToPath(new URL('..', import.meta.url))
 /** The packages whose code or font is copied into the page, and whose licences must go with it. */
-const BUNDLED = ['preact', '@fontsource-variable/inter']
+const BUNDLED = ['preact', '@preact/signals', '@preact/signals-core', '@fontsource-variable/inter']
 
 export async function bundlePage(outdir) {
   await esbuild.build({

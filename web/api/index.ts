@@ -4,7 +4,7 @@ import {
   type OperationTypes,
   operationNamed,
 } from '../../src/memory/operations/index.js'
-import { signOut, token } from '../state/token.js'
+import { signOut, token } from '../state/stored.js'
 import type { ResultOf } from './types.js'
 
 /** A request that has yet to be sent. Those with the same key ask the same thing. */
@@ -29,13 +29,13 @@ export function api<Name extends OperationName>(
 }
 
 async function exchange<Result>(url: string, init: RequestInit): Promise<Result> {
-  const bearer = token.get()
+  const bearer = token.value
   const headers = { authorization: `Bearer ${encodeURI(bearer ?? '')}`, 'content-type': 'application/json' }
   const response = await fetch(url, { ...init, headers }).catch(() => Promise.reject(new Error(UNREACHABLE)))
   const answer = await response.json().catch(() => undefined)
   if (response.ok && answer !== undefined) return answer
   const message = answer?.error?.message ?? `The server's answer could not be read (status ${response.status}).`
   // A late refusal of an old token must not sign out a newer one.
-  if (response.status === 401 && token.get() === bearer) signOut(message)
+  if (response.status === 401 && token.value === bearer) signOut(message)
   throw new Error(message)
 }

@@ -1,5 +1,5 @@
+import { signal } from '@preact/signals'
 import { useLayoutEffect, useState } from 'preact/hooks'
-import { cell, useCell } from '../state/cell.js'
 import type { Request } from './index.js'
 
 export interface Query<Result> {
@@ -19,20 +19,19 @@ interface QueryOptions {
 
 type Outcome<Result> = { key?: string; round?: string; data?: Result; error?: string }
 
-const revision = cell(0)
+const revision = signal(0)
 
 /** Reads everything that is shown again. */
 export function refresh(): void {
-  revision.set(revision.get() + 1)
+  revision.value++
 }
 
 /** The answer to a request. One that has been overtaken is aborted, and can never replace a newer one. */
 export function useQuery<Result>(request: Request<Result> | undefined, options: QueryOptions = {}): Query<Result> {
   const [outcome, setOutcome] = useState<Outcome<Result>>({})
   const [attempt, setAttempt] = useState(0)
-  const revised = useCell(revision)
   const key = request?.key
-  const round = `${options.once ? 0 : revised} ${attempt} ${key}`
+  const round = `${options.once ? 0 : revision.value} ${attempt} ${key}`
 
   useLayoutEffect(() => {
     const controller = new AbortController()

@@ -3,12 +3,10 @@ import { useLayoutEffect, useRef } from 'preact/hooks'
 import { api } from '../api/index.js'
 import type { Me } from '../api/types.js'
 import { useQuery } from '../api/use-query.js'
-import { useCell } from '../state/cell.js'
-import { shortcutsOff } from '../state/keyboard.js'
 import { notice } from '../state/notice.js'
-import { linkTo, useRoute } from '../state/route.js'
+import { linkTo, route } from '../state/route.js'
 import { hasRole, SessionContext, useSession } from '../state/session.js'
-import { token } from '../state/token.js'
+import { shortcutsOff, token } from '../state/stored.js'
 import { Empty } from '../ui/layout.js'
 import { Loaded, PageError } from '../ui/loaded.js'
 import { Header } from './header.js'
@@ -16,11 +14,10 @@ import { SignIn } from './sign-in.js'
 import { VIEWS, type View } from './views.js'
 
 export function App(): VNode {
-  const bearer = useCell(token)
-  const latest = useCell(notice)
+  const latest = notice.value
   return (
-    <div class={useCell(shortcutsOff) ? 'app keyless' : 'app'}>
-      {bearer ? <SignedIn key={bearer} /> : <SignIn />}
+    <div class={shortcutsOff.value ? 'app keyless' : 'app'}>
+      {token.value ? <SignedIn key={token.value} /> : <SignIn />}
       <div class="notice" role="status">
         {latest && <p key={latest.serial}>{latest.text}</p>}
       </div>
@@ -42,7 +39,7 @@ function SignedIn(): VNode {
 }
 
 function Workspace({ me }: { me: Me }): VNode {
-  const { scope } = useRoute().params
+  const { scope } = route.value.params
   const status = useQuery(api('status', {}, scope))
   const whole = useQuery(scope === undefined ? undefined : api('status', {}), { once: true })
   const scopes = (whole.data ?? status.data)?.scopes ?? []
@@ -56,7 +53,7 @@ function Workspace({ me }: { me: Me }): VNode {
 
 /** The view that the address names. Going to another moves the focus to it, as loading a page would. */
 function Main(): VNode {
-  const { view: name } = useRoute()
+  const { view: name } = route.value
   const { scope } = useSession()
   const view = VIEWS.find((each) => each.name === name)
   const title = view?.title ?? 'Not found'

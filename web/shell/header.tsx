@@ -1,15 +1,13 @@
 import type { VNode } from 'preact'
-import { useCell } from '../state/cell.js'
-import { shortcutsOff } from '../state/keyboard.js'
-import { go, linkTo, useRoute } from '../state/route.js'
+import { go, linkTo, route } from '../state/route.js'
 import { hasRole, useSession } from '../state/session.js'
-import { signOut } from '../state/token.js'
+import { shortcutsOff, signOut } from '../state/stored.js'
 import { Button } from '../ui/button.js'
-import { Dialog, Opener } from '../ui/dialog.js'
+import { Dialog, Opener, useClose } from '../ui/dialog.js'
+import { Select } from '../ui/form.js'
 import { number } from '../ui/format.js'
 import { Badge } from '../ui/layout.js'
-import { Text } from '../ui/text.js'
-import { ScopeOptions } from '../ui/trial.js'
+import { legible, Text } from '../ui/text.js'
 import { VIEWS } from './views.js'
 
 const SHORTCUTS = {
@@ -26,7 +24,7 @@ const SHORTCUTS = {
 }
 
 export function Header(): VNode {
-  const { view } = useRoute()
+  const { view } = route.value
   const { me, status } = useSession()
   const waiting = status.data?.pendingReviews ?? 0
   const offered = VIEWS.filter(({ role }) => hasRole(me, role))
@@ -44,7 +42,7 @@ export function Header(): VNode {
         {me.state === 'frozen' && <Badge tone="warn">Frozen</Badge>}
         <ScopePicker />
         <Opener name="Help" tone="ghost" shortcut="?">
-          {(close) => <Account onClose={close} />}
+          <Account />
         </Opener>
       </div>
     </header>
@@ -52,18 +50,11 @@ export function Header(): VNode {
 }
 
 function ScopePicker(): VNode {
-  const { view } = useRoute()
-  const { scope, scopes } = useSession()
-  return (
-    <select
-      aria-label="Scope"
-      value={scope ?? ''}
-      onChange={(event) => go(linkTo(view, { scope: event.currentTarget.value }))}
-    >
-      <option value="">All scopes</option>
-      <ScopeOptions scopes={scope === undefined || scopes.includes(scope) ? scopes : [scope, ...scopes]} />
-    </select>
-  )
+  const { scope = '', scopes } = useSession()
+  const offered = scope === '' || scopes.includes(scope) ? scopes : [scope, ...scopes]
+  const pick = (picked: string): void => go(linkTo(route.value.view, { scope: picked }))
+  const nameOf = (each: string): string => (each ? legible(each) : 'All scopes')
+  return <Select label="Scope" value={scope} options={['', ...offered]} nameOf={nameOf} onChange={pick} isBare />
 }
 
 export function Brand(): VNode {
@@ -76,9 +67,10 @@ export function Brand(): VNode {
 }
 
 /** The keys, and who is signed in. */
-function Account({ onClose }: { onClose(): void }): VNode {
+function Account(): VNode {
+  const onClose = useClose()
   const { me } = useSession()
-  const isOff = useCell(shortcutsOff) !== undefined
+  const isOff = shortcutsOff.value !== undefined
   return (
     <Dialog title="Shortcuts and account" onClose={onClose}>
       <dl class="shortcuts">
@@ -94,7 +86,7 @@ function Account({ onClose }: { onClose(): void }): VNode {
         ))}
       </dl>
       <label class="check">
-        <input type="checkbox" checked={!isOff} onChange={() => shortcutsOff.set(isOff ? undefined : 'true')} />
+        <input type="checkbox" checked={!isOff} onChange={() => (shortcutsOff.value = isOff ? undefined : 'true')} />
         Use single-key shortcuts
       </label>
       <p class="quiet">

@@ -1,7 +1,6 @@
 import type { VNode } from 'preact'
 import { useLayoutEffect, useRef, useState } from 'preact/hooks'
-import { useCell } from '../state/cell.js'
-import { refusal, token } from '../state/token.js'
+import { refusal, token } from '../state/stored.js'
 import { Button } from '../ui/button.js'
 import { Field, Form } from '../ui/form.js'
 import { Brand } from './header.js'
@@ -9,14 +8,16 @@ import { Brand } from './header.js'
 /** Asks for a token. The address is left alone, so signing in leads to the place that was asked for. */
 export function SignIn(): VNode {
   const [typed, setTyped] = useState('')
-  const reason = useCell(refusal)
+  const reason = refusal.value
   const page = useRef<HTMLElement>(null)
   useLayoutEffect(() => {
     document.title = 'Sign in · Hardwon'
     page.current?.querySelector('input')?.focus()
   }, [])
   // People paste the whole link as often as the token in it.
-  const submit = (): void => token.set(/[?&]token=([^&\s]+)/.exec(typed)?.[1] ?? typed.trim())
+  function submit(): void {
+    token.value = /[?&]token=([^&\s]+)/.exec(typed)?.[1] ?? typed.trim()
+  }
   return (
     <main class="sign-in" ref={page}>
       <Form label="Sign in" class="form card" onSubmit={submit}>

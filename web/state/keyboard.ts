@@ -1,7 +1,4 @@
-import { storedCell } from './cell.js'
-
-/** Single keys can be switched off, since speech input types them by accident. */
-export const shortcutsOff = storedCell('shortcuts-off')
+import { shortcutsOff } from './stored.js'
 
 const TYPING = 'input:not([type=checkbox]), textarea, select'
 const REGION = '[tabindex="-1"]'
@@ -9,7 +6,7 @@ const REGION = '[tabindex="-1"]'
 /** A shortcut presses the visible control that declares it, so a key can do nothing that the page does not offer. */
 export function handleShortcut(event: KeyboardEvent): void {
   const { key, target, ctrlKey, metaKey, altKey, isComposing, repeat } = event
-  if (shortcutsOff.get() || ctrlKey || metaKey || altKey || isComposing) return
+  if (shortcutsOff.value || ctrlKey || metaKey || altKey || isComposing) return
   if ((target instanceof Element && target.matches(TYPING)) || document.querySelector('dialog[open]')) return
   const control = [...document.querySelectorAll<HTMLElement>('[aria-keyshortcuts]')].find(
     (each) => each.getAttribute('aria-keyshortcuts') === key && each.getClientRects().length > 0,

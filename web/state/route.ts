@@ -1,6 +1,6 @@
+import { signal } from '@preact/signals'
 import type { Ref } from '../api/types.js'
-import { cell, useCell } from './cell.js'
-import { token } from './token.js'
+import { token } from './stored.js'
 
 export type Params = Record<string, string | undefined>
 
@@ -11,32 +11,30 @@ interface Route {
 }
 
 const HOME = 'overview'
-const current = cell<Route>({ view: HOME, params: {} })
 
-export function useRoute(): Route {
-  return useCell(current)
-}
+/** Where the page is. `go` changes it. */
+export const route = signal<Route>({ view: HOME, params: {} })
 
 /** Reads the address. A token in it is stored, and removed from the address at once. */
 export function followAddress(): void {
   const [, view, query] = /^#?\/?([^?]*)\??(.*)$/s.exec(location.hash) ?? []
   const { token: given, ...params } = Object.fromEntries([...new URLSearchParams(query)].filter(([, value]) => value))
-  const route = { view: view || HOME, params }
+  const next = { view: view || HOME, params }
   if (given) {
-    history.replaceState(null, '', hrefOf(route))
-    token.set(given)
+    history.replaceState(null, '', hrefOf(next))
+    token.value = given
   }
-  current.set(route)
+  route.value = next
 }
 
 /** A link to a view, in the same scope. */
 export function linkTo(view: string, params: Params = {}): string {
-  return hrefOf({ view, params: { scope: current.get().params.scope, ...params } })
+  return hrefOf({ view, params: { scope: route.value.params.scope, ...params } })
 }
 
 /** A link to this view, with some parameters changed. */
 export function linkWith(changes: Params): string {
-  const { view, params } = current.get()
+  const { view, params } = route.value
   return hrefOf({ view, params: { ...params, ...changes } })
 }
 
@@ -51,7 +49,9 @@ export function selecting(ref: Ref | undefined): Params {
   return { id: ref?.id, in: ref?.scope }
 }
 
-export function selectionOf({ id, in: within, scope }: Params): Ref | undefined {
+/** What the address selects. */
+export function selection(): Ref | undefined {
+  const { id, in: within, scope } = route.value.params
   return id ? { id, scope: within ?? scope } : undefined
 }
 

@@ -1,5 +1,5 @@
-import type { ComponentChildren, VNode } from 'preact'
-import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks'
+import { type ComponentChildren, createContext, type VNode } from 'preact'
+import { useContext, useId, useLayoutEffect, useRef, useState } from 'preact/hooks'
 import { useAction } from '../api/use-action.js'
 import { Button } from './button.js'
 import { Failure } from './loaded.js'
@@ -28,15 +28,16 @@ export function Dialog({ title, children, onClose }: DialogProps): VNode {
   )
 }
 
-interface ConfirmProps extends DialogProps {
+interface ConfirmProps extends Omit<DialogProps, 'onClose'> {
   verb: string
   isReady?: boolean
   /** Returns the words that announce it. */
   act(): Promise<string>
 }
 
-/** Asks before an act that is hard to take back. Cancel comes first, and so has the focus. */
-export function Confirm({ title, children, verb, isReady = true, act, onClose }: ConfirmProps): VNode {
+/** Asks before an act that is hard to take back. It goes in an `Opener`. Cancel comes first, and so has the focus. */
+export function Confirm({ title, children, verb, isReady = true, act }: ConfirmProps): VNode {
+  const onClose = useClose()
   const action = useAction(async () => {
     const done = await act()
     onClose()
@@ -58,7 +59,14 @@ export function Confirm({ title, children, verb, isReady = true, act, onClose }:
 
 interface OpenerProps extends Pick<Parameters<typeof Button>[0], 'tone' | 'shortcut' | 'label'> {
   name: string
-  children(close: () => void): VNode
+  children: VNode
+}
+
+const Close = createContext(() => {})
+
+/** The way to close the dialog that an `Opener` has opened. */
+export function useClose(): () => void {
+  return useContext(Close)
 }
 
 /** A button that opens a dialog. */
@@ -69,7 +77,7 @@ export function Opener({ name, children, ...look }: OpenerProps): VNode {
       <Button {...look} onPress={() => setOpen(true)}>
         {name}
       </Button>
-      {isOpen && children(() => setOpen(false))}
+      {isOpen && <Close.Provider value={() => setOpen(false)}>{children}</Close.Provider>}
     </>
   )
 }

@@ -1,12 +1,12 @@
 import type { VNode } from 'preact'
 import { useLayoutEffect, useRef, useState } from 'preact/hooks'
-import { go, linkWith, type Params, useRoute } from '../state/route.js'
+import { go, linkWith, type Params, route } from '../state/route.js'
 import { Key } from './button.js'
 import { number } from './format.js'
+import { FIRST_PAGE } from './pager.js'
 
 /** Longer than the gap between two keys of a word. */
 const TYPING_PAUSE_MS = 200
-const FIRST_PAGE: Params = { from: undefined, after: undefined }
 
 interface Choice {
   name: string
@@ -25,7 +25,7 @@ interface ChoicesProps {
 
 /** Links that set one parameter of the address. */
 export function Choices({ label, param, choices, also }: ChoicesProps): VNode {
-  const chosen = useRoute().params[param]
+  const chosen = route.value.params[param]
   return (
     <nav class="choices" aria-label={label}>
       {choices.map(({ name, value, amount }) => (
@@ -39,7 +39,7 @@ export function Choices({ label, param, choices, also }: ChoicesProps): VNode {
 
 /** Writes what is typed to the address. A whole search is one step of history. */
 export function Search({ label }: { label: string }): VNode {
-  const { search = '' } = useRoute().params
+  const { search = '' } = route.value.params
   const [typed, setTyped] = useState<string>()
   const timer = useRef<number | undefined>(undefined)
   useLayoutEffect(() => () => clearTimeout(timer.current), [])

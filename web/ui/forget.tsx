@@ -25,14 +25,12 @@ export function Forget({ target, noun, words, name = 'Forget…' }: ForgetProps)
   }
   return (
     <Opener name={name} tone="ghost">
-      {(close) => (
-        <Confirm title={`Forget this ${noun}?`} verb="Forget for good" act={forget} onClose={close}>
-          <blockquote class="clamped">
-            <Prose>{words}</Prose>
-          </blockquote>
-          <p>It is erased from the store, with the words that it came from. Not even a rollback brings it back.</p>
-        </Confirm>
-      )}
+      <Confirm title={`Forget this ${noun}?`} verb="Forget for good" act={forget}>
+        <blockquote class="clamped">
+          <Prose>{words}</Prose>
+        </blockquote>
+        <p>It is erased from the store, with the words that it came from. Not even a rollback brings it back.</p>
+      </Confirm>
     </Opener>
   )
 }

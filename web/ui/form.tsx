@@ -59,3 +59,34 @@ export function Field({ label, value, onChange, placeholder, isCode, isOptional,
     </label>
   )
 }
+
+interface SelectProps<Value> {
+  label: string
+  value: Value
+  options: Value[]
+  nameOf(option: Value): string
+  onChange(value: Value): void
+  /** Only a screen reader gets the label. */
+  isBare?: boolean
+}
+
+export function Select<Value extends string>(props: SelectProps<Value>): VNode {
+  const { label, value, options, nameOf, onChange, isBare } = props
+  const select = (
+    <select aria-label={label} value={value} onChange={(event) => onChange(event.currentTarget.value as Value)}>
+      {options.map((option) => (
+        <option key={option} value={option}>
+          {nameOf(option)}
+        </option>
+      ))}
+    </select>
+  )
+  if (isBare) return select
+  return (
+    // biome-ignore lint/a11y/noLabelWithoutControl: `select` is one
+    <label class="field">
+      {label}
+      {select}
+    </label>
+  )
+}

@@ -1,13 +1,18 @@
 import type { VNode } from 'preact'
-import { go, linkWith, type Params } from '../state/route.js'
+import type { Query } from '../api/use-query.js'
+import { go, linkWith, type Params, route, wholeNumber } from '../state/route.js'
 import { Button } from './button.js'
 import { number } from './format.js'
 
 export const PAGE_ROWS = 50
+export const FIRST_PAGE: Params = { from: undefined, after: undefined }
+
+/** The rows of the page that the address names, and one more, which tells whether there is a next page. */
+export function pageRange(): { offset: number; limit: number } {
+  return { offset: wholeNumber(route.value.params.from), limit: PAGE_ROWS + 1 }
+}
 
 interface PagerProps {
-  /** How many rows come before this page. */
-  from: number
   shown: number
   total?: number
   /** The parameters of the neighbouring pages, where they are known. */
@@ -16,10 +21,11 @@ interface PagerProps {
   isLoading: boolean
 }
 
-export function Pager({ from, shown, total, previous, next, isLoading }: PagerProps): VNode {
+export function Pager({ shown, total, previous, next, isLoading }: PagerProps): VNode {
+  const from = pageRange().offset
   const turn = (to: Params | undefined): { isOff: boolean; onPress(): void } => ({
     isOff: isLoading || !to,
-    onPress: () => to && go(linkWith({ from: undefined, after: undefined, ...to })),
+    onPress: () => to && go(linkWith({ ...FIRST_PAGE, ...to })),
   })
   const range = shown === 0 ? 'None' : `${number(from + 1)}–${number(from + shown)}`
   return (
@@ -44,21 +50,20 @@ export function Pager({ from, shown, total, previous, next, isLoading }: PagerPr
   )
 }
 
-type OffsetPagerProps = Pick<PagerProps, 'from' | 'total' | 'isLoading'> & { rows: number }
-
-/** Pages by offset. `rows` run from `from`, and go past the page's end if there is more. */
-export function OffsetPager({ from, rows, total, isLoading }: OffsetPagerProps): VNode {
+/** Pages through a query for `pageRange`. */
+export function OffsetPager({ query, total }: { query: Query<unknown[]>; total?: number }): VNode {
+  const from = pageRange().offset
+  const rows = query.data?.length ?? 0
   const at = (offset: number): Params => ({ from: offset > 0 ? String(offset) : undefined })
   const shown = Math.min(rows, PAGE_ROWS)
   const hasMore = rows > PAGE_ROWS
   return (
     <Pager
-      from={from}
       shown={shown}
       total={hasMore ? total : from + shown}
       previous={from > 0 ? at(from - PAGE_ROWS) : undefined}
       next={hasMore ? at(from + PAGE_ROWS) : undefined}
-      isLoading={isLoading}
+      isLoading={query.isLoading}
     />
   )
 }

@@ -1,23 +1,33 @@
 import type { ComponentChildren, VNode } from 'preact'
 import { useLayoutEffect, useRef } from 'preact/hooks'
 import type { Ref } from '../api/types.js'
-import { go, linkWith, selecting, useRoute } from '../state/route.js'
+import type { Query } from '../api/use-query.js'
+import { go, linkWith, route, selecting } from '../state/route.js'
 import { Button } from './button.js'
+import { Loaded } from './loaded.js'
 
-interface SplitProps {
+interface SplitProps<Row> {
   /** What the list holds, for the way back to it. */
   name: string
-  list: ComponentChildren
-  rows: Ref[]
+  /** What stands above the list. */
+  header: ComponentChildren
+  query: Query<unknown>
+  rows: Row[]
   selected: Ref | undefined
+  summary(row: Row): ComponentChildren
+  /** Shown if the query found no rows. */
+  empty: ComponentChildren
+  pager: ComponentChildren
   /** Controls that stand above the details. */
   tools?: ComponentChildren
+  /** The details of what is selected. */
   children: ComponentChildren
 }
 
 /** A list beside the details of one of its rows. A narrow screen shows one or the other. */
-export function Split({ name, list, rows, selected, tools, children }: SplitProps): VNode {
-  const { params } = useRoute()
+export function Split<Row extends Ref>(props: SplitProps<Row>): VNode {
+  const { name, header, query, rows, selected, empty, pager, tools, children } = props
+  const { params } = route.value
   const opened = params.id ? `${params.id} ${params.in}` : params.try
   const { index, details } = useFocusFollowing(opened)
   const at = indexOf(rows, selected)
@@ -28,7 +38,16 @@ export function Split({ name, list, rows, selected, tools, children }: SplitProp
   return (
     <div class={opened ? 'split open' : 'split'}>
       <section class="index" ref={index} aria-label={name} tabIndex={-1}>
-        {list}
+        {header}
+        <Loaded query={query}>
+          {() => (
+            <>
+              {rows.length === 0 && empty}
+              <Rows {...props} />
+              {pager}
+            </>
+          )}
+        </Loaded>
       </section>
       <section class="details" ref={details} aria-label="Details" tabIndex={-1}>
         <div class="toolbar">
@@ -76,13 +95,6 @@ function useFocusFollowing(opened: string | undefined): { index: Pane; details: 
   return { index, details }
 }
 
-interface RowsProps<Row extends Ref> {
-  rows: Row[]
-  selected: Ref | undefined
-  isLoading: boolean
-  children(row: Row): ComponentChildren
-}
-
 export function keyOf({ id, scope }: Ref): string {
   return `${id} ${scope}`
 }
@@ -93,7 +105,7 @@ export function indexOf(rows: Ref[], ref: Ref | undefined): number {
 }
 
 /** A page of things, each a link that selects it. */
-export function Rows<Row extends Ref>({ rows, selected, isLoading, children }: RowsProps<Row>): VNode {
+function Rows<Row extends Ref>({ query, rows, selected, summary }: SplitProps<Row>): VNode {
   const list = useRef<HTMLUListElement>(null)
   const at = indexOf(rows, selected)
   const first = rows[0] && keyOf(rows[0])
@@ -102,11 +114,11 @@ export function Rows<Row extends Ref>({ rows, selected, isLoading, children }: R
     list.current?.children[at]?.scrollIntoView({ block: 'nearest' })
   }, [at, first])
   return (
-    <ul class="rows" ref={list} aria-busy={isLoading} tabIndex={-1}>
+    <ul class="rows" ref={list} aria-busy={query.isLoading} tabIndex={-1}>
       {rows.map((row, index) => (
         <li key={keyOf(row)}>
           <a href={linkWith(selecting(row))} aria-current={index === at}>
-            {children(row)}
+            {summary(row)}
           </a>
         </li>
       ))}

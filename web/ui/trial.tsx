@@ -4,7 +4,7 @@ import type { Request } from '../api/index.js'
 import { useQuery } from '../api/use-query.js'
 import { useSession } from '../state/session.js'
 import { Button } from './button.js'
-import { Form } from './form.js'
+import { Form, Select } from './form.js'
 import { Loaded } from './loaded.js'
 import { legible } from './text.js'
 
@@ -46,31 +46,12 @@ export function TryForm<Result>({ title, purpose, request, show, children }: Try
   )
 }
 
-export function ScopeOptions({ scopes }: { scopes: string[] }): VNode {
-  return (
-    <>
-      {scopes.map((scope) => (
-        <option key={scope} value={scope}>
-          {legible(scope)}
-        </option>
-      ))}
-    </>
-  )
-}
-
 /** The one scope in which to try something, and a field to choose it where several are in view. */
 export function useScopeField(): [scope: string, field: VNode | undefined] {
   const { me, scope, scopes } = useSession()
   const [picked, setPicked] = useState<string>()
   const value = scope ?? picked ?? (scopes.includes(me.scope) ? me.scope : (scopes[0] ?? me.scope))
   if (scope !== undefined || scopes.length < 2) return [value, undefined]
-  const field = (
-    <label class="field">
-      In scope
-      <select value={value} onChange={(event) => setPicked(event.currentTarget.value)}>
-        <ScopeOptions scopes={scopes} />
-      </select>
-    </label>
-  )
+  const field = <Select label="In scope" value={value} options={scopes} nameOf={legible} onChange={setPicked} />
   return [value, field]
 }

@@ -21,14 +21,11 @@ export function Checkpoints(): VNode {
   const query = useQuery(api('checkpoints', {}, scope))
   const undo = isOwner && Boolean(query.data?.length) && (
     <Opener name="Undo a rollback…" tone="ghost">
-      {(close) => (
-        <Rollback
-          title="Undo the latest rollback?"
-          verb="Undo the rollback"
-          request={(preview) => api('undoRollback', { preview }, scope)}
-          onClose={close}
-        />
-      )}
+      <Rollback
+        title="Undo the latest rollback?"
+        verb="Undo the rollback"
+        request={(preview) => api('undoRollback', { preview }, scope)}
+      />
     </Opener>
   )
   return (
@@ -83,14 +80,11 @@ function CheckpointRow({ checkpoint: { id, name, at, eventsSince } }: { checkpoi
       </div>
       {isOwner && (
         <Opener name="Roll back…" label={`Roll back to ${legible(name)}`}>
-          {(close) => (
-            <Rollback
-              title={`Roll back to ${legible(name)}?`}
-              verb="Roll back"
-              request={(preview) => api('rollback', { name: id, preview }, scope)}
-              onClose={close}
-            />
-          )}
+          <Rollback
+            title={`Roll back to ${legible(name)}?`}
+            verb="Roll back"
+            request={(preview) => api('rollback', { name: id, preview }, scope)}
+          />
         </Opener>
       )}
     </li>
@@ -101,18 +95,17 @@ interface RollbackProps {
   title: string
   verb: string
   request(preview: boolean): Request<RollbackResult>
-  onClose(): void
 }
 
 /** A rollback, or the undoing of one. It cannot be confirmed until its preview has been shown. */
-function Rollback({ title, verb, request, onClose }: RollbackProps): VNode {
+function Rollback({ title, verb, request }: RollbackProps): VNode {
   const preview = useQuery(request(true), { once: true })
   async function apply(): Promise<string> {
     const { removed, restored } = await request(false).send()
     return `Removed ${count(removed.length, 'item')} and restored ${number(restored.length)}.`
   }
   return (
-    <Confirm title={title} verb={verb} isReady={preview.data !== undefined} act={apply} onClose={onClose}>
+    <Confirm title={title} verb={verb} isReady={preview.data !== undefined} act={apply}>
       <p role="status">{preview.data && summaryOf(preview.data)}</p>
       <Loaded query={preview}>
         {({ removed, restored }) => (

@@ -94,24 +94,18 @@ function SourceActions({ source: { source, untrusted } }: { source: Source }): V
           Report good
         </Button>
         <Opener name="Report bad…" label={`Report bad: ${name}`}>
-          {(close) => (
-            <Confirm title={`Report ${name} as bad?`} verb="Report bad" act={() => report('bad')} onClose={close}>
-              <p>
-                If its score falls below the gate, all that rests on this source alone is unlearned, in every scope.
-              </p>
-            </Confirm>
-          )}
+          <Confirm title={`Report ${name} as bad?`} verb="Report bad" act={() => report('bad')}>
+            <p>If its score falls below the gate, all that rests on this source alone is unlearned, in every scope.</p>
+          </Confirm>
         </Opener>
         {untrusted > 0 && (
           <Opener name="Admit…" label={`Admit: ${name}`}>
-            {(close) => (
-              <Confirm title={`Learn from what ${name} has said?`} verb="Admit" act={admit} onClose={close}>
-                <p>
-                  This admits {count(untrusted, 'event')} from below the gate. The source’s trust, and so what it says
-                  next, is unchanged.
-                </p>
-              </Confirm>
-            )}
+            <Confirm title={`Learn from what ${name} has said?`} verb="Admit" act={admit}>
+              <p>
+                This admits {count(untrusted, 'event')} from below the gate. The source’s trust, and so what it says
+                next, is unchanged.
+              </p>
+            </Confirm>
           </Opener>
         )}
       </div>

@@ -2,17 +2,19 @@ import type { VNode } from 'preact'
 import { api } from '../../api/index.js'
 import type { InputOf } from '../../api/types.js'
 import { useQuery } from '../../api/use-query.js'
-import { go, linkWith, selecting, selectionOf, useRoute, wholeNumber } from '../../state/route.js'
+import { go, linkWith, route, selecting, selection } from '../../state/route.js'
 import { useSession } from '../../state/session.js'
 import { Choices, Search } from '../../ui/filters.js'
+import { Select } from '../../ui/form.js'
+import { capital } from '../../ui/format.js'
 import { Empty } from '../../ui/layout.js'
-import { Loaded } from '../../ui/loaded.js'
-import { OffsetPager, PAGE_ROWS } from '../../ui/pager.js'
-import { Rows, Split } from '../../ui/split.js'
+import { OffsetPager, PAGE_ROWS, pageRange } from '../../ui/pager.js'
+import { Split } from '../../ui/split.js'
 import { Details } from '../details.js'
 import { Reflexes } from './reflexes.js'
 import { ItemSummary } from './summary.js'
 
+const STATUSES = ['active', 'superseded', 'rejected']
 const KINDS = [
   { name: 'All' },
   { name: 'Procedures', value: 'procedure' },
@@ -23,49 +25,37 @@ const KINDS = [
 
 export function Knowledge(): VNode {
   const kinds = <Choices label="Kind" param="kind" choices={KINDS} also={{ ...selecting(undefined), try: undefined }} />
-  return useRoute().params.kind === 'reflex' ? <Reflexes kinds={kinds} /> : <Items kinds={kinds} />
+  return route.value.params.kind === 'reflex' ? <Reflexes kinds={kinds} /> : <Items kinds={kinds} />
 }
 
 /** Procedures, lessons and facts. */
 function Items({ kinds }: { kinds: VNode }): VNode {
-  const { params } = useRoute()
-  const { kind, search, status = 'active' } = params
-  const from = wholeNumber(params.from)
+  const { kind, search, status = 'active' } = route.value.params
+  const range = pageRange()
   // The address may hold any status or kind. The server refuses those that do not exist.
-  const asked = { all: true, status, kind, search, offset: from, limit: PAGE_ROWS + 1 } as InputOf<'knowledge'>
+  const asked = { all: true, status, kind, search, ...range } as InputOf<'knowledge'>
   const query = useQuery(api('knowledge', asked, useSession().scope), { keep: true })
   const rows = query.data?.slice(0, PAGE_ROWS) ?? []
-  const selected = selectionOf(params) ?? rows[0]
-  const list = (
-    <>
-      <div class="filters">
-        <Search label="Search knowledge" />
-        <select
-          aria-label="Status"
-          value={status}
-          onChange={(event) => go(linkWith({ status: event.currentTarget.value, from: undefined }))}
-        >
-          <option value="active">Active</option>
-          <option value="superseded">Superseded</option>
-          <option value="rejected">Rejected</option>
-        </select>
-        {kinds}
-      </div>
-      <Loaded query={query}>
-        {(found) => (
-          <>
-            {rows.length === 0 && <NoItems kind={kind} isFiltered={Boolean(search || from) || status !== 'active'} />}
-            <Rows rows={rows} selected={selected} isLoading={query.isLoading}>
-              {(item) => <ItemSummary item={item} />}
-            </Rows>
-            <OffsetPager from={from} rows={found.length} isLoading={query.isLoading} />
-          </>
-        )}
-      </Loaded>
-    </>
+  const selected = selection() ?? rows[0]
+  const pick = (picked: string): void => go(linkWith({ status: picked, from: undefined }))
+  const header = (
+    <div class="filters">
+      <Search label="Search knowledge" />
+      <Select label="Status" value={status} options={STATUSES} nameOf={capital} onChange={pick} isBare />
+      {kinds}
+    </div>
   )
   return (
-    <Split name="Knowledge" list={list} rows={rows} selected={selected}>
+    <Split
+      name="Knowledge"
+      header={header}
+      query={query}
+      rows={rows}
+      selected={selected}
+      summary={(item) => <ItemSummary item={item} />}
+      empty={<NoItems kind={kind} isFiltered={Boolean(search || range.offset) || status !== 'active'} />}
+      pager={<OffsetPager query={query} />}
+    >
       {selected && <Details of={selected} />}
     </Split>
   )

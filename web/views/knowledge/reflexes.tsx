@@ -3,62 +3,55 @@ import { useState } from 'preact/hooks'
 import { api } from '../../api/index.js'
 import type { ResultOf } from '../../api/types.js'
 import { useQuery } from '../../api/use-query.js'
-import { go, linkWith, selecting, selectionOf, useRoute, wholeNumber } from '../../state/route.js'
+import { go, linkWith, route, selecting, selection } from '../../state/route.js'
 import { useSession } from '../../state/session.js'
 import { Button } from '../../ui/button.js'
 import { Search } from '../../ui/filters.js'
 import { Field } from '../../ui/form.js'
 import { count } from '../../ui/format.js'
 import { Empty, Meta, Section } from '../../ui/layout.js'
-import { Loaded } from '../../ui/loaded.js'
-import { OffsetPager, PAGE_ROWS } from '../../ui/pager.js'
-import { Rows, Split } from '../../ui/split.js'
+import { OffsetPager, PAGE_ROWS, pageRange } from '../../ui/pager.js'
+import { Split } from '../../ui/split.js'
 import { Text } from '../../ui/text.js'
 import { TryForm, useScopeField } from '../../ui/trial.js'
 import { Details } from '../details.js'
 import { ReflexTitle } from './reflex-details.js'
 
 export function Reflexes({ kinds }: { kinds: VNode }): VNode {
-  const { params } = useRoute()
+  const { params } = route.value
   const { search } = params
   const { scope, status } = useSession()
-  const from = wholeNumber(params.from)
-  const asked = { all: true, search, offset: from, limit: PAGE_ROWS + 1 }
-  const query = useQuery(api('reflexes', asked, scope), { keep: true })
+  const range = pageRange()
+  const query = useQuery(api('reflexes', { all: true, search, ...range }, scope), { keep: true })
   const rows = query.data?.slice(0, PAGE_ROWS) ?? []
-  const total = search ? undefined : status.data?.reflexes
-  const selected = selectionOf(params) ?? (params.try ? undefined : rows[0])
-  const list = (
-    <>
-      <div class="filters">
-        <Search label="Search reflexes" />
-        <Button shortcut="t" onPress={() => go(linkWith({ ...selecting(undefined), try: 'request' }))}>
-          Try a request
-        </Button>
-        {kinds}
-      </div>
-      <Loaded query={query}>
-        {(found) => (
-          <>
-            {rows.length === 0 && <NoReflexes isFiltered={search !== undefined || from > 0} />}
-            <Rows rows={rows} selected={selected} isLoading={query.isLoading}>
-              {(reflex) => (
-                <>
-                  <span class="clamped">
-                    <ReflexTitle reflex={reflex} />
-                  </span>
-                  <Meta scope={reflex.scope}>{count(reflex.support, 'example')}</Meta>
-                </>
-              )}
-            </Rows>
-            <OffsetPager from={from} rows={found.length} total={total} isLoading={query.isLoading} />
-          </>
-        )}
-      </Loaded>
-    </>
+  const selected = selection() ?? (params.try ? undefined : rows[0])
+  const header = (
+    <div class="filters">
+      <Search label="Search reflexes" />
+      <Button shortcut="t" onPress={() => go(linkWith({ ...selecting(undefined), try: 'request' }))}>
+        Try a request
+      </Button>
+      {kinds}
+    </div>
   )
   return (
-    <Split name="Reflexes" list={list} rows={rows} selected={selected}>
+    <Split
+      name="Reflexes"
+      header={header}
+      query={query}
+      rows={rows}
+      selected={selected}
+      summary={(reflex) => (
+        <>
+          <span class="clamped">
+            <ReflexTitle reflex={reflex} />
+          </span>
+          <Meta scope={reflex.scope}>{count(reflex.support, 'example')}</Meta>
+        </>
+      )}
+      empty={<NoReflexes isFiltered={search !== undefined || range.offset > 0} />}
+      pager={<OffsetPager query={query} total={search ? undefined : status.data?.reflexes} />}
+    >
       {selected ? <Details of={selected} /> : params.try && <TryRequest />}
     </Split>
   )

@@ -2,7 +2,7 @@ import type { VNode } from 'preact'
 import { useLayoutEffect, useRef, useState } from 'preact/hooks'
 import type { Day } from '../../api/types.js'
 import type { Query } from '../../api/use-query.js'
-import { useRoute, wholeNumber } from '../../state/route.js'
+import { route, wholeNumber } from '../../state/route.js'
 import { Choices } from '../../ui/filters.js'
 import { capital, count, number } from '../../ui/format.js'
 import { Card } from '../../ui/layout.js'
@@ -20,7 +20,7 @@ const MAX_BAR_WIDTH = 26
 const MIN_BAR_HEIGHT = 1.5
 
 export function Activity({ query }: { query: Query<Day[]> }): VNode {
-  const lastDays = wholeNumber(useRoute().params.days) || Infinity
+  const lastDays = wholeNumber(route.value.params.days) || Infinity
   return (
     <Card title="Failures and repeats" aside={<Choices label="Time span" param="days" choices={SPANS} />}>
       <Loaded query={query}>{(days) => <Plot {...seriesOf(days, lastDays)} />}</Loaded>

@@ -1,9 +1,9 @@
+import { signal } from '@preact/signals'
 import { createContext, type VNode } from 'preact'
 import { useContext } from 'preact/hooks'
 import { api } from '../../api/index.js'
 import type { Item, KnowledgeExplanation, Ref, ReviewOptions } from '../../api/types.js'
 import { useAction } from '../../api/use-action.js'
-import { cell, useCell } from '../../state/cell.js'
 import { go, linkWith, selecting } from '../../state/route.js'
 import { Button } from '../../ui/button.js'
 import { Dialog } from '../../ui/dialog.js'
@@ -12,7 +12,7 @@ import { Failure } from '../../ui/loaded.js'
 
 const DONE = { promote: 'Promoted.', reject: 'Rejected.', undo: 'Undone.' }
 /** The items that this tab has decided about, oldest first, once for each decision. */
-const decided = cell<Ref[]>([])
+const decided = signal<Ref[]>([])
 /** How the queue moves on from an item that has been promoted or rejected. Elsewhere the item stays in view. */
 export const Advance = createContext<((from: Item) => void) | undefined>(undefined)
 
@@ -67,7 +67,7 @@ export function ReviewButtons({ item, onEdit }: { item: KnowledgeExplanation; on
 
 /** Takes back this tab's decisions one by one, and returns to each item. */
 export function Undo(): VNode {
-  const last = useCell(decided).at(-1)
+  const last = decided.value.at(-1)
   const action = useAction(async (ref: Ref) => {
     go(linkWith(selecting(await undo(ref))), { replace: true })
     return 'Undone.'
@@ -96,7 +96,7 @@ export function Undo(): VNode {
 
 export async function decide(ref: Ref, action: 'promote' | 'reject' | 'edit', options?: ReviewOptions): Promise<Item> {
   const item = await api('review', { id: ref.id, action, ...options }, ref.scope).send()
-  decided.set([...decided.get(), { id: item.id, scope: item.scope }])
+  decided.value = [...decided.value, { id: item.id, scope: item.scope }]
   return item
 }
 
@@ -109,6 +109,6 @@ async function undo(ref: Ref): Promise<Item> {
 
 /** Drops the last note of a decision about an item. */
 function dismiss(ref: Ref): void {
-  const last = decided.get().findLastIndex(({ id, scope }) => id === ref.id && scope === ref.scope)
-  decided.set(decided.get().filter((_, at) => at !== last))
+  const last = decided.value.findLastIndex(({ id, scope }) => id === ref.id && scope === ref.scope)
+  decided.value = decided.value.filter((_, at) => at !== last)
 }

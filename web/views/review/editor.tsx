@@ -3,7 +3,7 @@ import { useLayoutEffect, useRef } from 'preact/hooks'
 import type { Binding, Item, ReviewOptions } from '../../api/types.js'
 import { useAction } from '../../api/use-action.js'
 import { Button, Key } from '../../ui/button.js'
-import { Field, Form } from '../../ui/form.js'
+import { Field, Form, Select } from '../../ui/form.js'
 import { Failure } from '../../ui/loaded.js'
 import { decide } from './decisions.js'
 
@@ -87,19 +87,13 @@ function BindingFields({ bindings, onChange }: BindingFieldsProps): VNode {
               onChange={(command) => change({ command })}
               isCode
             />
-            <label class="field">
-              When
-              <select
-                value={binding.type}
-                onChange={(event) => change({ type: event.currentTarget.value as BindingDraft['type'] })}
-              >
-                {Object.entries(TYPES).map(([type, { when }]) => (
-                  <option key={type} value={type}>
-                    {when}
-                  </option>
-                ))}
-              </select>
-            </label>
+            <Select
+              label="When"
+              value={binding.type}
+              options={['forbid', 'require', 'order']}
+              nameOf={(type) => TYPES[type].when}
+              onChange={(type) => change({ type })}
+            />
             <Field
               label={TYPES[binding.type].other}
               value={binding.other}

@@ -3,62 +3,57 @@ import { useLayoutEffect, useState } from 'preact/hooks'
 import { api } from '../../api/index.js'
 import type { Item, Ref, Rule } from '../../api/types.js'
 import { useQuery } from '../../api/use-query.js'
-import { go, linkWith, selecting, selectionOf, useRoute, wholeNumber } from '../../state/route.js'
+import { go, linkWith, selecting, selection } from '../../state/route.js'
 import { useSession } from '../../state/session.js'
 import { number } from '../../ui/format.js'
 import { Empty } from '../../ui/layout.js'
-import { Failure, Loaded } from '../../ui/loaded.js'
-import { OffsetPager, PAGE_ROWS } from '../../ui/pager.js'
-import { indexOf, Rows, Split } from '../../ui/split.js'
+import { Failure } from '../../ui/loaded.js'
+import { OffsetPager, PAGE_ROWS, pageRange } from '../../ui/pager.js'
+import { indexOf, Split } from '../../ui/split.js'
 import { Details } from '../details.js'
 import { ItemSummary } from '../knowledge/summary.js'
 import { RiskSummary } from '../rules/summary.js'
 import { Advance, Undo } from './decisions.js'
 
 export function Review(): VNode {
-  const { params } = useRoute()
   const { scope, status } = useSession()
-  const from = wholeNumber(params.from)
-  const asked = { all: true, status: 'candidate', offset: from, limit: PAGE_ROWS + 1 } as const
-  const query = useQuery(api('knowledge', asked, scope), { keep: true })
+  const range = pageRange()
+  const query = useQuery(api('knowledge', { all: true, status: 'candidate', ...range }, scope), { keep: true })
   const candidates = query.data ?? []
   // Risky fixes come after the last candidate.
   const isLastPage = query.data && candidates.length <= PAGE_ROWS
   const report = useQuery(isLastPage ? api('report', { all: true, limit: PAGE_ROWS }, scope) : undefined)
   const rows: Entry[] = [...ordered(candidates.slice(0, PAGE_ROWS)), ...(report.data?.awaitingApproval ?? [])]
   const first = useFirst(rows, query.isLoading)
-  const selected = selectionOf(params) ?? first.ref
+  const selected = selection() ?? first.ref
 
   function advance(outcome: Item): void {
     first.release()
     go(linkWith(selecting(successor(rows, indexOf(rows, outcome), outcome))), { replace: true })
   }
 
-  const list = (
+  const header = (
     <>
       <div class="filters">
         <h2>Awaiting review {status.data && <span class="amount">{number(status.data.pendingReviews)}</span>}</h2>
         <Undo />
       </div>
       <Failure of={report} />
-      <Loaded query={query}>
-        {() => (
-          <>
-            {rows.length === 0 && !report.isLoading && <NothingWaits isPastEnd={from > 0} />}
-            <Rows rows={rows} selected={selected} isLoading={query.isLoading}>
-              {(entry) => (isItem(entry) ? <ItemSummary item={entry} /> : <RiskSummary rule={entry} />)}
-            </Rows>
-            {(from > 0 || candidates.length > PAGE_ROWS) && (
-              <OffsetPager from={from} rows={candidates.length} isLoading={query.isLoading} />
-            )}
-          </>
-        )}
-      </Loaded>
     </>
   )
   return (
     <Advance.Provider value={advance}>
-      <Split name="Queue" list={list} rows={rows} selected={selected} tools={<Undo />}>
+      <Split
+        name="Queue"
+        header={header}
+        query={query}
+        rows={rows}
+        selected={selected}
+        summary={(entry) => (isItem(entry) ? <ItemSummary item={entry} /> : <RiskSummary rule={entry} />)}
+        empty={!report.isLoading && <NothingWaits isPastEnd={range.offset > 0} />}
+        pager={(range.offset > 0 || !isLastPage) && <OffsetPager query={query} />}
+        tools={<Undo />}
+      >
         {selected && <Details of={selected} />}
       </Split>
     </Advance.Provider>

@@ -115,12 +115,10 @@ function Approve({ rule, example }: { rule: Rule; example: string }): VNode {
   }
   return (
     <Opener name="Approve the fix…">
-      {(close) => (
-        <Confirm title="Offer this fix to agents?" verb="Approve" act={approve} onClose={close}>
-          <Code>{example}</Code>
-          <p>It removes a safeguard. Agents that meet this failure will be told that it worked.</p>
-        </Confirm>
-      )}
+      <Confirm title="Offer this fix to agents?" verb="Approve" act={approve}>
+        <Code>{example}</Code>
+        <p>It removes a safeguard. Agents that meet this failure will be told that it worked.</p>
+      </Confirm>
     </Opener>
   )
 }

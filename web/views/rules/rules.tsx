@@ -2,15 +2,14 @@ import type { VNode } from 'preact'
 import { api } from '../../api/index.js'
 import type { InputOf, RulePage } from '../../api/types.js'
 import { useQuery } from '../../api/use-query.js'
-import { go, linkWith, type Params, selecting, selectionOf, useRoute, wholeNumber } from '../../state/route.js'
+import { go, linkWith, type Params, route, selecting, selection, wholeNumber } from '../../state/route.js'
 import { useSession } from '../../state/session.js'
 import { Button } from '../../ui/button.js'
 import { Choices, Search } from '../../ui/filters.js'
 import { capital } from '../../ui/format.js'
 import { Empty } from '../../ui/layout.js'
-import { Loaded } from '../../ui/loaded.js'
 import { PAGE_ROWS, Pager } from '../../ui/pager.js'
-import { Rows, Split } from '../../ui/split.js'
+import { Split } from '../../ui/split.js'
 import { Details } from '../details.js'
 import { RuleSummary } from './summary.js'
 import { TryCall } from './try-call.js'
@@ -19,61 +18,55 @@ import { TryCall } from './try-call.js'
 const pageBefore = new Map<string, Params>()
 
 export function Rules(): VNode {
-  const { params } = useRoute()
+  const { params } = route.value
   const { status, search, after } = params
   const session = useSession()
   // The address may hold any status. The server refuses one that does not exist.
   const asked = { all: true, status, search, after, limit: PAGE_ROWS } as InputOf<'rulePage'>
   const query = useQuery(api('rulePage', asked, session.scope), { keep: true })
   const rows = query.data?.rules ?? []
-  const selected = selectionOf(params) ?? (params.try ? undefined : rows[0])
+  const selected = selection() ?? (params.try ? undefined : rows[0])
   const amounts = search ? undefined : session.status.data?.rules
   const statuses = (['active', 'watching', 'retired'] as const).map((value) => ({
     name: capital(value),
     value,
     amount: amounts?.[value],
   }))
-  const list = (
-    <>
-      <div class="filters">
-        <Search label="Search rules" />
-        <Button shortcut="t" onPress={() => go(linkWith({ ...selecting(undefined), try: 'call' }))}>
-          Try a call
-        </Button>
-        <Choices label="Status" param="status" choices={[{ name: 'All' }, ...statuses]} />
-      </div>
-      <Loaded query={query}>
-        {(page) => (
-          <>
-            {rows.length === 0 && <NoRules isFiltered={Boolean(status ?? search ?? after)} />}
-            <Rows rows={rows} selected={selected} isLoading={query.isLoading}>
-              {(rule) => <RuleSummary rule={rule} />}
-            </Rows>
-            <CursorPager page={page} isLoading={query.isLoading} />
-          </>
-        )}
-      </Loaded>
-    </>
+  const header = (
+    <div class="filters">
+      <Search label="Search rules" />
+      <Button shortcut="t" onPress={() => go(linkWith({ ...selecting(undefined), try: 'call' }))}>
+        Try a call
+      </Button>
+      <Choices label="Status" param="status" choices={[{ name: 'All' }, ...statuses]} />
+    </div>
   )
   return (
-    <Split name="Rules" list={list} rows={rows} selected={selected}>
+    <Split
+      name="Rules"
+      header={header}
+      query={query}
+      rows={rows}
+      selected={selected}
+      summary={(rule) => <RuleSummary rule={rule} />}
+      empty={<NoRules isFiltered={Boolean(status ?? search ?? after)} />}
+      pager={query.data && <CursorPager page={query.data} isLoading={query.isLoading} />}
+    >
       {selected ? <Details of={selected} /> : params.try && <TryCall />}
     </Split>
   )
 }
 
 function CursorPager({ page: { rules, total, next }, isLoading }: { page: RulePage; isLoading: boolean }): VNode {
-  const { scope, status, search, after, from } = useRoute().params
+  const { scope, status, search, after, from } = route.value.params
   const pageAt = (cursor: string | undefined): string => JSON.stringify([scope, status, search, cursor])
   if (next && !isLoading) pageBefore.set(pageAt(next), { after, from })
-  const skipped = wholeNumber(from)
   return (
     <Pager
-      from={skipped}
       shown={rules.length}
       total={total}
       previous={pageBefore.get(pageAt(after))}
-      next={next ? { after: next, from: String(skipped + rules.length) } : undefined}
+      next={next ? { after: next, from: String(wholeNumber(from) + rules.length) } : undefined}
       isLoading={isLoading}
     />
   )
