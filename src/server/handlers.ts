@@ -153,30 +153,20 @@ function customHandlers({ metrics, draining, warn }: Services): CustomHandlers {
  * The server cannot see the caller's machine or database. If the advice depends on something that the caller has
  * offered to look up and has not yet sent, the answer is a question, and nothing is stored.
  */
-async function adviseOrAsk(
+function adviseOrAsk(
   method: 'check' | 'preview',
   { memory, caller }: RequestContext,
-  { call: given, asks = [], findings, basis }: Parsed<'check'>,
+  { call, asks = [], findings, basis }: Parsed<'check'>,
 ): Promise<CheckAnswer> {
-  const call = attributeCall(caller, given)
-  const known: CheckOptions = { look: findings && (async () => findings), inspect: basis && (async () => basis) }
-  const mayLook = !findings && asks.includes('findings')
-  const mayInspect = !basis && asks.includes('basis')
-  if (!mayLook && !mayInspect) return memory[method](call, known)
-
-  const questions: CheckAnswer[] = []
-  const ask = <Empty>(question: CheckAnswer, empty: Empty): Empty => {
-    questions.push(question)
-    return empty
-  }
-  const advice = await memory.preview(call, {
-    look: mayLook ? async (sought) => ask({ action: 'ask', sought }, []) : known.look,
-    inspect: mayInspect ? async (names) => ask({ action: 'ask', names }, {}) : known.inspect,
+  return new Promise((resolve, reject) => {
+    // After a question the look-up never returns, so the check stops there. It holds no lock during a look-up.
+    const ask = (question: CheckAnswer): Promise<never> => new Promise(() => resolve(question))
+    const options: CheckOptions = {}
+    if (findings || asks.includes('findings'))
+      options.look = async (sought) => findings ?? ask({ action: 'ask', sought })
+    if (basis || asks.includes('basis')) options.inspect = async (names) => basis ?? ask({ action: 'ask', names })
+    memory[method](attributeCall(caller, call), options).then(resolve, reject)
   })
-  if (questions[0]) return questions[0]
-  // A check differs from a preview only when it has something to store: a hold, or what the caller has looked up.
-  const hasSomethingToStore = method === 'check' && (advice.action !== 'pass' || findings || basis)
-  return hasSomethingToStore ? memory.check(call, known) : advice
 }
 
 async function serveMcp({ memory, caller, http }: RequestContext, input: Parsed<'mcp'>): Promise<Response> {
