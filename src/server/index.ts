@@ -4,6 +4,7 @@ import { InputError, messageOf } from '../events/errors.js'
 import { redact } from '../events/redaction/redact.js'
 import { createLocator } from '../events/scope.js'
 import { openAs } from '../memory/open.js'
+import { isServer } from '../memory/remote/address.js'
 import { defaultStore } from '../store/default-location.js'
 import { createApp } from './app.js'
 import { Callers } from './callers.js'
@@ -40,8 +41,7 @@ export interface Server {
 /** Serves a store over HTTP. It keeps nothing of its own, so replicas can share one PostgreSQL. */
 export async function serve(options: ServeOptions = {}): Promise<Server> {
   const { store = defaultStore(), scope, host, allowHosts = [], rate = SERVER_LIMITS.rate } = options
-  if (/^https?:\/\//i.test(store))
-    throw new InputError('A server needs a file or a postgres:// URL, not another server.')
+  if (isServer(store)) throw new InputError('A server needs a file or a postgres:// URL, not another server.')
   if (!(rate >= 1)) throw new InputError('The rate must be at least 1.')
   // The server looks at its own folder only here. No request makes it look at this machine.
   const defaults = scope === undefined ? { home: createLocator(true)().scope } : { scope }

@@ -22,7 +22,7 @@ const limitBody = bodyLimit({ maxSize: bodyBytes, onError: (http) => http.body(n
 
 /** Returns the function that reads a request's input and validates it against the operation's schema. */
 export function inputReader(operation: Operation): (http: Context) => Promise<Input> {
-  const schema = operation.input(schemas, z)
+  const schema = z.strictObject(operation.input?.(schemas, z) ?? {})
   const isInBody = hasJsonBody(operation)
   return async (http) => {
     const query = queryFields(http)

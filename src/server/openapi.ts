@@ -72,7 +72,7 @@ export function openApiDocument(): object {
 
 function describeOperation(operation: Operation): RouteConfig {
   const { name, method, path, summary, role, input, output, takes, gives = '', timeout } = operation
-  const fields = Object.entries(input(schemas, z).shape)
+  const fields = Object.entries(input?.(schemas, z) ?? {})
   const inPath = Object.fromEntries(fields.filter(([field]) => path.includes(`{${field}}`)))
   const rest = Object.fromEntries(fields.filter(([field]) => !(field in inPath)))
   const isJson = hasJsonBody(operation)

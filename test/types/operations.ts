@@ -8,7 +8,7 @@ expectTypeOf(
   operation('unmute', 'POST /v1/test', {
     ...common,
     args: ['id'],
-    input: (s) => s.ByIdSchema,
+    input: (s) => ({ id: s.text }),
     output: (s) => s.RuleSchema,
   }),
 ).toExtend<Operation>()
@@ -17,7 +17,7 @@ expectTypeOf(
   operation('unmute', 'POST /v1/test', {
     ...common,
     args: ['rule'],
-    input: (s) => s.ByIdSchema,
+    input: (s) => ({ id: s.text }),
     output: (s) => s.RuleSchema,
   }),
 ).toEqualTypeOf<"args and options must list exactly the input's fields, in unmute">()
@@ -26,7 +26,7 @@ expectTypeOf(
   operation('unmute', 'POST /v1/test', {
     ...common,
     args: ['id'],
-    input: (s, z) => z.strictObject({ id: s.integer }),
+    input: (s) => ({ id: s.integer }),
     output: (s) => s.RuleSchema,
   }),
 ).toEqualTypeOf<"the input does not fit the method's parameters, in unmute">()
@@ -36,7 +36,7 @@ expectTypeOf(
   operation('runs.step', 'POST /v1/test', {
     ...common,
     args: ['id', 'step'],
-    input: (s) => s.ByIdSchema.extend({ step: s.integer }),
+    input: (s) => ({ id: s.text, step: s.integer }),
     output: (s) => s.RunSchema,
   }),
 ).toEqualTypeOf<"the input does not fit the method's parameters, in runs.step">()
@@ -45,7 +45,7 @@ expectTypeOf(
   operation('activity', 'POST /v1/test', {
     ...common,
     options: ['all'],
-    input: (s, z) => z.strictObject({ all: s.SCOPE_FIELDS.all }),
+    input: (s) => ({ all: s.SCOPE_FIELDS.all }),
     output: (s) => s.DaySchema.array(),
   }),
 ).toEqualTypeOf<"options must list exactly the fields of the method's last parameter, in activity">()
@@ -54,7 +54,7 @@ expectTypeOf(
   operation('unmute', 'POST /v1/test', {
     ...common,
     args: ['id'],
-    input: (s) => s.ByIdSchema,
+    input: (s) => ({ id: s.text }),
     output: (s) => s.DaySchema,
   }),
 ).toEqualTypeOf<"the method's result does not fit the output, in unmute">()

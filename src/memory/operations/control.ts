@@ -7,7 +7,7 @@ export const CONTROL_OPERATIONS = [
     summary: "Get a source's trust",
     args: ['source'],
     names: { source: 'source' },
-    input: (s) => s.BySourceSchema,
+    input: (s) => ({ source: s.text }),
     output: (s) => s.TrustSchema,
   }),
   operation('trust.list', 'GET /v1/trust/sources', {
@@ -20,7 +20,7 @@ export const CONTROL_OPERATIONS = [
     summary: 'Get a source, with the latest evidence about it',
     args: ['source'],
     names: { source: 'source' },
-    input: (s) => s.BySourceSchema,
+    input: (s) => ({ source: s.text }),
     output: (s) => s.SourceDetailSchema,
   }),
   operation('trust.report', 'POST /v1/trust/report', {
@@ -28,7 +28,7 @@ export const CONTROL_OPERATIONS = [
     summary: 'Report a source as good or bad, which raises or lowers its trust',
     args: ['source', 'verdict'],
     names: { source: 'source' },
-    input: (s, z) => s.BySourceSchema.extend({ verdict: z.enum(['good', 'bad']) }),
+    input: (s, z) => ({ source: s.text, verdict: z.enum(['good', 'bad']) }),
     output: (s) => s.TrustSchema,
     timeout: 'long',
   }),
@@ -37,7 +37,7 @@ export const CONTROL_OPERATIONS = [
     summary: 'Learn from what a source has reported so far while it was below the trust gate',
     args: ['source'],
     names: { source: 'source' },
-    input: (s) => s.BySourceSchema,
+    input: (s) => ({ source: s.text }),
     output: (s, z) => z.object({ admitted: s.integer }),
     timeout: 'long',
   }),
@@ -49,7 +49,7 @@ export const CONTROL_OPERATIONS = [
   customOperation('trust.setPolicy', 'POST /v1/trust/policy', {
     role: 'administrator',
     summary: 'Change the given numbers of the trust policy',
-    input: (s) => s.PolicySchema.partial(),
+    input: (s) => s.PolicySchema.partial().shape,
     output: (s) => s.PolicySchema,
   }),
 
@@ -74,7 +74,7 @@ export const CONTROL_OPERATIONS = [
     summary: 'Name the present state: of the scope if one is named, else of every allowed scope',
     args: ['name'],
     names: { name: "checkpoint's name" },
-    input: (s, z) => z.strictObject({ name: s.text }),
+    input: (s) => ({ name: s.text }),
     output: (s) => s.CheckpointSchema,
   }),
   operation('rollback', 'POST /v1/rollback', {
@@ -83,7 +83,7 @@ export const CONTROL_OPERATIONS = [
     args: ['name'],
     options: ['preview'],
     names: { name: "checkpoint's name" },
-    input: (s, z) => z.strictObject({ name: s.text.describe('Its name or its id.'), preview: s.PreviewSchema }),
+    input: (s) => ({ name: s.text.describe('Its name or its id.'), preview: s.PreviewSchema }),
     output: (s) => s.RollbackSchema,
     timeout: 'long',
   }),
@@ -91,7 +91,7 @@ export const CONTROL_OPERATIONS = [
     role: 'owner',
     summary: 'Bring back what the latest rollback removed',
     options: ['preview'],
-    input: (s, z) => z.strictObject({ preview: s.PreviewSchema }),
+    input: (s) => ({ preview: s.PreviewSchema }),
     output: (s) => s.RollbackSchema,
     timeout: 'long',
   }),
@@ -112,20 +112,19 @@ export const CONTROL_OPERATIONS = [
     role: 'administrator',
     summary: 'Issue a token. It is shown only this once',
     options: ['source', 'role', 'scopes', 'expiresAt', 'vouch'],
-    input: (s, z) =>
-      z.strictObject({
-        ...s.GrantSchema.shape,
-        role: s.GrantSchema.shape.role.optional(),
-        expiresAt: s.isoTime.optional(),
-        vouch: z.boolean().optional().describe("Raise the source's trust until what it reports is compiled."),
-      }),
+    input: (s) => ({
+      ...s.GrantSchema.shape,
+      role: s.GrantSchema.shape.role.optional(),
+      expiresAt: s.isoTime.optional(),
+      vouch: s.flag.optional().describe("Raise the source's trust until what it reports is compiled."),
+    }),
     output: (s) => s.IssuedTokenSchema,
   }),
   operation('tokens.revoke', 'DELETE /v1/tokens/{id}', {
     role: 'administrator',
     summary: 'Revoke a token, at once and on every replica',
     args: ['id'],
-    input: (s) => s.ByIdSchema,
+    input: (s) => ({ id: s.text }),
     output: (s) => s.TokenSchema,
   }),
 
@@ -140,7 +139,7 @@ export const CONTROL_OPERATIONS = [
     // It names a source, which no other token may.
     role: 'administrator',
     summary: "Restore an export into an empty store, or take in someone else's behind the trust gate",
-    input: (s, z) => z.strictObject({ source: s.text.optional().describe('Whose export it is.') }),
+    input: (s) => ({ source: s.text.optional().describe('Whose export it is.') }),
     takes: 'application/x-ndjson',
     output: (s) => s.ImportedSchema,
     timeout: 'long',
@@ -149,7 +148,7 @@ export const CONTROL_OPERATIONS = [
     role: 'owner',
     summary: 'Drop old payloads that nothing cites',
     options: ['days', 'preview'],
-    input: (s, z) => z.strictObject({ days: s.integer.optional(), preview: z.boolean().optional() }),
+    input: (s) => ({ days: s.integer.optional(), preview: s.flag.optional() }),
     output: (s) => s.PrunedSchema,
     timeout: 'long',
   }),
@@ -161,7 +160,7 @@ export const CONTROL_OPERATIONS = [
   customOperation('setRetention', 'POST /v1/retention', {
     role: 'administrator',
     summary: 'Change how long a payload that nothing cites is kept',
-    input: (s) => s.RetentionSchema,
+    input: (s) => s.RetentionSchema.shape,
     output: (s) => s.RetentionSchema,
   }),
 ] satisfies Operation[]

@@ -9,7 +9,20 @@ import { SERVER_OPERATIONS } from './server.js'
  * The table of operations, by their tag in the OpenAPI document. From it come the server's routes, that document, the
  * remote memory's methods and the page's requests.
  *
- * To add one, write its method on `Memory`, and give it an `operation` entry in one of these lists.
+ * To add one, write its method on `Memory`, and put an entry with the method's name in one of these lists. For
+ * `snooze(id, { days })`, which returns a rule:
+ *
+ *     operation('snooze', 'POST /v1/rules/{id}/snooze', {
+ *       role: 'reviewer',
+ *       summary: 'Mute a rule for some days',
+ *       args: ['id'],
+ *       options: ['days'],
+ *       input: (s) => ({ id: s.text, days: s.integer.optional() }),
+ *       output: (s) => s.RuleSchema,
+ *     })
+ *
+ * `s` holds all that schemas/ exports, and a second parameter is zod. Then `npm run generate` updates the Python client
+ * and the reference. The server's tests need a sample request, in test/support/requests.ts.
  */
 export const OPERATIONS_BY_TAG = {
   failures: FAILURE_OPERATIONS,

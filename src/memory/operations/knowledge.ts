@@ -6,13 +6,13 @@ export const KNOWLEDGE_OPERATIONS = [
   customOperation('extract', 'POST /v1/extract', {
     role: 'agent',
     summary: 'Find the lessons, procedures and facts in some turns, without storing anything',
-    input: (s, z) => z.strictObject({ turns: s.TurnSchema.array() }),
+    input: (s) => ({ turns: s.TurnSchema.array() }),
     output: (s) => s.KnowledgeSchema.array(),
   }),
   customOperation('ingest', 'POST /v1/ingest', {
     role: 'agent',
     summary: 'Store the turns of a conversation, and get the new candidates that are found in them',
-    input: (s, z) => z.strictObject({ turns: s.TurnSchema.array() }),
+    input: (s) => ({ turns: s.TurnSchema.array() }),
     output: (s) => s.CandidatesSchema.extend({ keptOut: s.KeptOutSchema }),
     timeout: 'bulk',
   }),
@@ -21,7 +21,7 @@ export const KNOWLEDGE_OPERATIONS = [
     summary: 'Make candidates from an instruction file, such as AGENTS.md',
     options: ['file', 'text'],
     names: { file: 'file' },
-    input: (s, z) => z.strictObject({ file: s.text.describe('Its name, for the evidence.'), text: s.text }),
+    input: (s) => ({ file: s.text.describe('Its name, for the evidence.'), text: s.text }),
     output: (s) => s.CandidatesSchema,
     timeout: 'bulk',
   }),
@@ -30,13 +30,12 @@ export const KNOWLEDGE_OPERATIONS = [
     summary: 'Store a statement word for word: active at once for an owner, and as a candidate for anyone else',
     options: ['text', 'session', 'bindings', 'strict'],
     names: { session: 'session' },
-    input: (s, z) =>
-      z.strictObject({
-        text: s.text,
-        session: s.text.optional(),
-        bindings: s.EDIT_FIELDS.bindings,
-        strict: s.EDIT_FIELDS.strict,
-      }),
+    input: (s) => ({
+      text: s.text,
+      session: s.text.optional(),
+      bindings: s.EDIT_FIELDS.bindings,
+      strict: s.EDIT_FIELDS.strict,
+    }),
     output: (s) => s.KnowledgeSchema,
   }),
   operation('propose', 'POST /v1/propose', {
@@ -44,7 +43,7 @@ export const KNOWLEDGE_OPERATIONS = [
     summary: 'Store a statement word for word, as a candidate',
     options: ['text', 'session'],
     names: { session: 'session' },
-    input: (s, z) => z.strictObject({ text: s.text, session: s.text.optional() }),
+    input: (s) => ({ text: s.text, session: s.text.optional() }),
     output: (s) => s.KnowledgeSchema,
   }),
   operation('recall', 'POST /v1/recall', {
@@ -52,19 +51,18 @@ export const KNOWLEDGE_OPERATIONS = [
     summary: 'Search the active items, best match first',
     args: ['query'],
     options: ['limit', 'embeddings'],
-    input: (s, z) =>
-      z.strictObject({
-        query: s.text,
-        limit: s.integer.min(0).max(API_LIMITS.pageRows).optional(),
-        embeddings: z.boolean().optional().describe('With false, full text alone.'),
-      }),
+    input: (s) => ({
+      query: s.text,
+      limit: s.integer.min(0).max(API_LIMITS.pageRows).optional(),
+      embeddings: s.flag.optional().describe('With false, full text alone.'),
+    }),
     output: (s) => s.KnowledgeSchema.array(),
   }),
   operation('context', 'POST /v1/context', {
     role: 'agent',
     summary: 'Get the procedure or the few items that are relevant to a prompt, if any',
     args: ['prompt'],
-    input: (s, z) => z.strictObject({ prompt: s.text }),
+    input: (s) => ({ prompt: s.text }),
     output: (s, z) => z.union([s.ContextSchema, z.null()]),
     timeout: 'quick',
     repeatable: true,
@@ -73,15 +71,14 @@ export const KNOWLEDGE_OPERATIONS = [
     role: 'agent',
     summary: 'List a page of items, those with the highest confidence first',
     options: ['status', 'kind', 'search', 'limit', 'offset', 'all'],
-    input: (s, z) =>
-      z.strictObject({
-        status: s.ItemStatusSchema.optional(),
-        kind: z.enum(['lesson', 'procedure', 'fact']).optional(),
-        search: s.text.optional().describe("Text in the item's words."),
-        limit: s.queryLimit(100),
-        offset: s.queryNumber.optional(),
-        all: s.SCOPE_FIELDS.all,
-      }),
+    input: (s, z) => ({
+      status: s.ItemStatusSchema.optional(),
+      kind: z.enum(['lesson', 'procedure', 'fact']).optional(),
+      search: s.text.optional().describe("Text in the item's words."),
+      limit: s.queryLimit(100),
+      offset: s.queryNumber.optional(),
+      all: s.SCOPE_FIELDS.all,
+    }),
     output: (s) => s.KnowledgeSchema.array(),
   }),
   operation('embed', 'POST /v1/embed', {
@@ -96,7 +93,7 @@ export const KNOWLEDGE_OPERATIONS = [
     role: 'reviewer',
     summary: "Get the conversation around an item's quotes, and the recent calls that it would hold",
     args: ['id'],
-    input: (s) => s.ByIdSchema,
+    input: (s) => ({ id: s.text }),
     output: (s) => s.BackgroundSchema,
   }),
   operation('review', 'POST /v1/knowledge/{id}/review', {
@@ -104,12 +101,12 @@ export const KNOWLEDGE_OPERATIONS = [
     summary: 'Promote, reject or edit an item, or undo its last review',
     args: ['id', 'action'],
     options: ['supersedes', 'text', 'bindings', 'strict', 'name', 'steps', 'criticalStep'],
-    input: (s) =>
-      s.ByIdSchema.extend({
-        action: s.ReviewActionSchema,
-        supersedes: s.text.array().optional().describe('What it replaces. A promotion defaults to its conflicts.'),
-        ...s.EDIT_FIELDS,
-      }),
+    input: (s) => ({
+      id: s.text,
+      action: s.ReviewActionSchema,
+      supersedes: s.text.array().optional().describe('What it replaces. A promotion defaults to its conflicts.'),
+      ...s.EDIT_FIELDS,
+    }),
     output: (s) => s.KnowledgeSchema,
   }),
 
@@ -118,7 +115,7 @@ export const KNOWLEDGE_OPERATIONS = [
     role: 'owner',
     summary: 'Erase an item, a rule, a reflex or a call, with the words that it came from',
     args: ['id'],
-    input: (s) => s.ByIdSchema,
+    input: (s) => ({ id: s.text }),
     output: (s) => s.ForgottenSchema,
     timeout: 'long',
   }),
@@ -129,11 +126,10 @@ export const KNOWLEDGE_OPERATIONS = [
     args: ['session'],
     options: ['source'],
     names: { session: 'session', source: 'source' },
-    input: (s, z) =>
-      z.strictObject({
-        session: s.text,
-        source: s.text.optional().describe("Whose session. By default every source's."),
-      }),
+    input: (s) => ({
+      session: s.text,
+      source: s.text.optional().describe("Whose session. By default every source's."),
+    }),
     output: (s) => s.ForgottenSchema,
     timeout: 'long',
   }),
@@ -142,7 +138,7 @@ export const KNOWLEDGE_OPERATIONS = [
     summary: 'Erase a scope, with everything in it',
     args: ['name'],
     names: { name: 'scope' },
-    input: (s, z) => z.strictObject({ name: s.text }),
+    input: (s) => ({ name: s.text }),
     output: (s) => s.ForgottenSchema,
     timeout: 'long',
   }),
@@ -154,7 +150,7 @@ export const KNOWLEDGE_OPERATIONS = [
     args: ['extractor'],
     options: ['limit'],
     names: { extractor: 'extractor' },
-    input: (s, z) => z.strictObject({ extractor: s.text, limit: s.queryLimit(1000) }),
+    input: (s) => ({ extractor: s.text, limit: s.queryLimit(1000) }),
     output: (s, z) => z.object({ id: s.text, turn: s.TurnSchema, before: s.TurnSchema.array() }).array(),
   }),
   operation('extraction.complete', 'POST /v1/extraction/complete', {
@@ -162,7 +158,7 @@ export const KNOWLEDGE_OPERATIONS = [
     summary: 'Mark a turn as read, and propose those candidates whose quotes are in it',
     args: ['id', 'extractor', 'candidates'],
     names: { extractor: 'extractor' },
-    input: (s) => s.ByIdSchema.extend({ extractor: s.text, candidates: s.KnowledgeSchema.array() }),
+    input: (s) => ({ id: s.text, extractor: s.text, candidates: s.KnowledgeSchema.array() }),
     output: (s) => s.CandidatesSchema,
   }),
 
@@ -171,14 +167,14 @@ export const KNOWLEDGE_OPERATIONS = [
     role: 'agent',
     summary: 'Begin a run of an active procedure',
     args: ['procedure'],
-    input: (s, z) => z.strictObject({ procedure: s.text }),
+    input: (s) => ({ procedure: s.text }),
     output: (s) => s.RunSchema,
   }),
   operation('runs.get', 'GET /v1/runs/{id}', {
     role: 'agent',
     summary: "Get a run's steps, and which of them are done",
     args: ['id'],
-    input: (s) => s.ByIdSchema,
+    input: (s) => ({ id: s.text }),
     output: (s) => s.RunSchema,
   }),
   operation('runs.step', 'POST /v1/runs/{id}/steps', {
@@ -187,7 +183,7 @@ export const KNOWLEDGE_OPERATIONS = [
       'Mark a step as done, in a run that this source began. A step that skips others is accepted only if forced',
     args: ['id', 'step'],
     options: ['force'],
-    input: (s, z) => s.ByIdSchema.extend({ step: s.integer, force: z.boolean().optional() }),
+    input: (s) => ({ id: s.text, step: s.integer, force: s.flag.optional() }),
     output: (s) => s.SteppedSchema,
   }),
 ] satisfies Operation[]

@@ -12,7 +12,6 @@ type LazySchema<Schema> = (s: typeof schemas, zod: typeof z) => Schema
 type HttpMethod = 'GET' | 'POST' | 'DELETE'
 /** With the path as OpenAPI writes it: `GET /v1/why/{id}`. */
 type Route = `${HttpMethod} /${string}`
-type NoInput = z.ZodObject<Record<never, never>>
 
 /** What every entry states. */
 interface Contract<Input, Output> {
@@ -20,7 +19,7 @@ interface Contract<Input, Output> {
   role: RequiredRole
   /** One sentence without its full stop, for the OpenAPI document. */
   summary: string
-  /** The path's parameters, together with the JSON body of a POST or else the query. By default none. */
+  /** A schema for each field of the path, and of the JSON body of a POST or else the query. Other fields are refused. */
   input?: LazySchema<Input>
   /** The JSON answer, in which `undefined` is sent as `null`. */
   output?: LazySchema<Output>
@@ -53,14 +52,13 @@ interface MediaTypes {
 
 /** An entry of the table. */
 export interface Operation<Name extends string = string, Types = unknown>
-  extends Contract<z.ZodObject, z.ZodType>,
+  extends Contract<z.ZodRawShape, z.ZodType>,
     Signature<readonly string[], readonly string[]>,
     MediaTypes {
   /** Its name on `Memory`, such as `trust.report`, which is also its `operationId`. */
   name: Name
   method: HttpMethod
   path: string
-  input: LazySchema<z.ZodObject>
   isCustom: boolean
   /** For the compiler only: it is never set. */
   types?: Types
@@ -74,7 +72,7 @@ export interface Operation<Name extends string = string, Types = unknown>
 export function operation<
   Name extends MethodName,
   Output extends z.ZodType,
-  Input extends z.ZodObject = NoInput,
+  Input extends z.ZodRawShape = Record<never, never>,
   const Args extends readonly string[] = [],
   const Options extends readonly string[] = [],
 >(
@@ -88,15 +86,15 @@ export function operation<
 /** An operation that needs more than a call of its method, or has none. It needs a handler in server/handlers.ts. */
 export function customOperation<
   Name extends string,
-  Input extends z.ZodObject = NoInput,
+  Input extends z.ZodRawShape = Record<never, never>,
   Output extends z.ZodType = never,
 >(
   name: Name,
   route: Route,
   entry: Contract<Input, Output> & MediaTypes,
-): Operation<Name, { isCustom: true; sent: Sent<Input>; parsed: z.output<Input>; result: z.output<Output> }> {
+): Operation<Name, { isCustom: true; sent: Sent<Input>; parsed: Parsed<Input>; result: z.output<Output> }> {
   const [method, path] = route.split(' ') as [HttpMethod, string]
-  return { name, method, path, isCustom: true, ...entry, input: entry.input ?? ((_, zod) => zod.strictObject({})) }
+  return { name, method, path, isCustom: true, ...entry }
 }
 
 // The rest is how the compiler compares an entry with its method.
@@ -116,9 +114,12 @@ type MethodAt<Name, Group = Memory> = Name extends `${infer Key extends keyof Gr
   ? MethodAt<Rest, Group[Key]>
   : Extract<Group[Name & keyof Group], AnyMethod>
 
+/** The input once the server has validated it. */
+type Parsed<Input extends z.ZodRawShape> = z.output<z.ZodObject<Input>>
+
 /** The input as a client gives it: fields with defaults are optional, and a query's numbers and flags are not yet text. */
-type Sent<Input extends z.ZodObject> = {
-  [Field in keyof z.input<Input>]: ReadonlyIfList<z.output<Input>[Field & string]>
+type Sent<Input extends z.ZodRawShape> = {
+  [Field in keyof z.input<z.ZodObject<Input>>]: ReadonlyIfList<Parsed<Input>[Field & keyof Parsed<Input>]>
 }
 type ReadonlyIfList<Value> = Value extends (infer Item)[] ? readonly Item[] : Value
 
@@ -132,15 +133,15 @@ type IsSame<A, B> = [A, B] extends [B, A] ? true : false
 
 type Checked<
   Name extends string,
-  Input extends z.ZodObject,
+  Input extends z.ZodRawShape,
   Output extends z.ZodType,
   Args extends readonly string[],
   Options extends readonly string[],
   Wanted extends unknown[] = Required<Parameters<MethodAt<Name>>>,
-  Given extends unknown[] = ArgumentList<z.output<Input>, Args, Options>,
+  Given extends unknown[] = ArgumentList<Parsed<Input>, Args, Options>,
   Result = Awaited<ReturnType<MethodAt<Name>>>,
 > =
-  false extends IsSame<keyof Input['shape'], Args[number] | Options[number]>
+  false extends IsSame<keyof Input, Args[number] | Options[number]>
     ? `args and options must list exactly the input's fields, in ${Name}`
     : false extends
           | IsSame<Given['length'], Wanted['length']>
@@ -149,5 +150,5 @@ type Checked<
       : false extends (Options extends [] ? true : IsSame<Options[number], keyof Wanted[Args['length']]>)
         ? `options must list exactly the fields of the method's last parameter, in ${Name}`
         : [Result] extends [z.output<Output> | (null extends z.output<Output> ? undefined : never)]
-          ? Operation<Name, { isCustom: false; sent: Sent<Input>; parsed: z.output<Input>; result: Result }>
+          ? Operation<Name, { isCustom: false; sent: Sent<Input>; parsed: Parsed<Input>; result: Result }>
           : `the method's result does not fit the output, in ${Name}`

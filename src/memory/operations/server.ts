@@ -17,19 +17,20 @@ export const SERVER_OPERATIONS = [
     args: ['id'],
     options: ['session'],
     names: { session: 'session' },
-    input: (s) =>
-      s.ByIdSchema.extend({ session: s.text.optional().describe("Show the values of this session's calls alone.") }),
+    input: (s) => ({
+      id: s.text,
+      session: s.text.optional().describe("Show the values of this session's calls alone."),
+    }),
     output: (s) => s.ExplanationSchema,
   }),
   customOperation('mcp', 'POST /mcp', {
     role: 'agent',
     summary: 'Use the MCP server, over stateless streamable HTTP',
-    input: (s, z) =>
-      z.strictObject({
-        session: s.text.optional().describe('By default one for each token and day.'),
-        machine: s.text.optional(),
-        cwd: s.text.optional(),
-      }),
+    input: (s) => ({
+      session: s.text.optional().describe('By default one for each token and day.'),
+      machine: s.text.optional(),
+      cwd: s.text.optional(),
+    }),
     takes: 'application/json',
     gives: 'application/json',
   }),

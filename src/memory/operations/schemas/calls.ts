@@ -1,63 +1,55 @@
 import { z } from 'zod'
 import { CAUSES, type VerdictClass } from '../../../learners/failures/classify/causes.js'
-import { integer, isoTime, text } from './common.js'
+import { flag, integer, isoTime, model, strictModel, text } from './common.js'
 
-export const CallSchema = z
-  .strictObject({
-    tool: text,
-    input: z
-      .unknown()
-      .default(null)
-      .describe('As the agent sent it. Shell, SQL and file tools are recognised by name and shape.'),
-    fingerprint: text
-      .optional()
-      .describe('Set by a client that has dropped file contents: a hash of the whole request.'),
-    session: text,
-    id: text.optional().describe('The same call reported twice under one id counts once.'),
-    agent: text.optional().describe('The subagent that made the call.'),
-    scope: text.optional(),
-    source: text.optional().describe("The token's, or `mcp` for what a model claims, which borrows none of its trust."),
-    machine: text
-      .optional()
-      .describe("Where it ran. A missing program is missing only there. By default the store's own."),
-    cwd: text.optional(),
-    checkout: text.optional().describe('The top of the checkout that holds `cwd`.'),
-    at: isoTime.optional(),
-  })
-  .meta({ id: 'Call', description: 'One tool call, as the agent made it.' })
+export const CallSchema = strictModel('Call', 'One tool call, as the agent made it.', {
+  tool: text,
+  input: z
+    .unknown()
+    .default(null)
+    .describe('As the agent sent it. Shell, SQL and file tools are recognised by name and shape.'),
+  fingerprint: text.optional().describe('Set by a client that has dropped file contents: a hash of the whole request.'),
+  session: text,
+  id: text.optional().describe('The same call reported twice under one id counts once.'),
+  agent: text.optional().describe('The subagent that made the call.'),
+  scope: text.optional(),
+  source: text.optional().describe("The token's, or `mcp` for what a model claims, which borrows none of its trust."),
+  machine: text
+    .optional()
+    .describe("Where it ran. A missing program is missing only there. By default the store's own."),
+  cwd: text.optional(),
+  checkout: text.optional().describe('The top of the checkout that holds `cwd`.'),
+  at: isoTime.optional(),
+})
 
 const BasisSchema = z
   .record(
     text,
-    z.strictObject({ version: text, rows: z.number().optional() }).meta({
-      id: 'ThingState',
-      description: 'The state of one resource. `version` changes when its definition does.',
+    strictModel('ThingState', 'The state of one resource. `version` changes when its definition does.', {
+      version: text,
+      rows: z.number().optional(),
     }),
   )
   .meta({ id: 'Basis', description: 'The state of the things that a call touches, such as tables, by name.' })
 
-export const ResultSchema = z
-  .strictObject({
-    ok: z.boolean(),
-    output: text.optional(),
-    exitCode: z.number().optional(),
-    code: text.optional().describe('An error code, such as a SQLSTATE.'),
-    durationMs: z.number().optional(),
-    inferred: z.boolean().optional().describe('`ok` was guessed from the text.'),
-    declined: z.boolean().optional().describe('The call was refused or cancelled.'),
-    basis: BasisSchema.optional(),
-  })
-  .meta({ id: 'Result', description: 'How a call ended.' })
+export const ResultSchema = strictModel('Result', 'How a call ended.', {
+  ok: flag,
+  output: text.optional(),
+  exitCode: z.number().optional(),
+  code: text.optional().describe('An error code, such as a SQLSTATE.'),
+  durationMs: z.number().optional(),
+  inferred: flag.optional().describe('`ok` was guessed from the text.'),
+  declined: flag.optional().describe('The call was refused or cancelled.'),
+  basis: BasisSchema.optional(),
+})
 
-export const FixSchema = z
-  .object({
-    kind: z.enum(['replace', 'drop', 'add', 'bound', 'before', 'rewrite']),
-    use: text.optional().describe('What worked in place of the culprit, or before it.'),
-    drop: text.optional(),
-    argument: text.optional(),
-    example: text.describe('The call that worked.'),
-  })
-  .meta({ id: 'Fix', description: 'What worked after a failure.' })
+export const FixSchema = model('Fix', 'What worked after a failure.', {
+  kind: z.enum(['replace', 'drop', 'add', 'bound', 'before', 'rewrite']),
+  use: text.optional().describe('What worked in place of the culprit, or before it.'),
+  drop: text.optional(),
+  argument: text.optional(),
+  example: text.describe('The call that worked.'),
+})
 
 export const AdviceSchema = z
   .union([
@@ -71,32 +63,25 @@ export const VerdictSchema = z.enum([...CLASSES]).meta({ id: 'VerdictClass' })
 
 export const KeptOutSchema = z.enum(['untrusted', 'frozen']).optional().describe('Why it was kept out.')
 
-export const RecordedSchema = z
-  .object({
-    verdict: z.object({ class: VerdictSchema }).meta({ id: 'Verdict', description: 'The class of a result.' }),
-    advice: AdviceSchema,
-    admitted: z.boolean().optional().describe('Whether the trust gate let the outcome in, to be learned from.'),
-    reason: KeptOutSchema,
-  })
-  .meta({ id: 'Recorded', description: 'What was made of a result.' })
+export const RecordedSchema = model('Recorded', 'What was made of a result.', {
+  verdict: model('Verdict', 'The class of a result.', { class: VerdictSchema }),
+  advice: AdviceSchema,
+  admitted: flag.optional().describe('Whether the trust gate let the outcome in, to be learned from.'),
+  reason: KeptOutSchema,
+})
 
 const FindingsSchema = z.array(
-  z.union([
-    z.strictObject({ program: text, present: z.boolean() }),
-    z.strictObject({ path: text, present: z.boolean() }),
-  ]),
+  z.union([z.strictObject({ program: text, present: flag }), z.strictObject({ path: text, present: flag })]),
 )
 
-export const QuestionSchema = z
-  .object({
-    action: z.literal('ask'),
-    sought: z
-      .array(z.object({ program: text.optional(), path: text.optional(), cwd: text.optional() }))
-      .optional()
-      .describe('Look for these, and ask again with `findings`.'),
-    names: z.array(text).optional().describe('Look up the state of these, and ask again with `basis`.'),
-  })
-  .meta({ id: 'Question', description: 'Only for a request with `asks`. Nothing was stored.' })
+export const QuestionSchema = model('Question', 'Only for a request with `asks`. Nothing was stored.', {
+  action: z.literal('ask'),
+  sought: z
+    .array(z.object({ program: text.optional(), path: text.optional(), cwd: text.optional() }))
+    .optional()
+    .describe('Look for these, and ask again with `findings`.'),
+  names: z.array(text).optional().describe('Look up the state of these, and ask again with `basis`.'),
+})
 
 export const COUNT_FIELDS = {
   sessions: integer,
@@ -105,13 +90,14 @@ export const COUNT_FIELDS = {
   lasting: integer.describe('Failures that say something lasting about the call.'),
   repeats: integer,
   holds: integer,
-  overridden: z
-    .object({ failed: integer, worked: integer })
-    .meta({ id: 'Overridden', description: 'Held calls that were run anyway, by how they ended.' }),
+  overridden: model('Overridden', 'Held calls that were run anyway, by how they ended.', {
+    failed: integer,
+    worked: integer,
+  }),
   verdicts: z.partialRecord(VerdictSchema, integer),
 }
 
-export const CheckInputSchema = z.strictObject({
+export const CHECK_FIELDS = {
   call: CallSchema,
   asks: z
     .array(z.enum(['findings', 'basis']))
@@ -121,4 +107,4 @@ export const CheckInputSchema = z.strictObject({
     ),
   findings: FindingsSchema.optional(),
   basis: BasisSchema.optional(),
-})
+}

@@ -1,13 +1,19 @@
 import { z } from 'zod'
 import { API_LIMITS } from '../limits.js'
 
-// All input is strict, so that a misspelt field is refused and not silently ignored.
-export const ByIdSchema = z.strictObject({ id: z.string() })
-
 export const text = z.string()
 export const integer = z.int()
 export const isoTime = z.string().meta({ format: 'date-time', description: 'An ISO time.' })
+export const flag = z.boolean()
 export const OwnSourceSchema = z.string().optional().describe("If given, it must be the token's.")
+
+/** An object that has a name in the OpenAPI document, and so a class in the Python client. */
+export function model<Shape extends z.ZodRawShape>(id: string, description: string, shape: Shape): z.ZodObject<Shape> {
+  return z.object(shape).meta({ id, description })
+}
+
+/** As `model`, for input. A misspelt field is refused, and not silently ignored. */
+export const strictModel: typeof model = (id, description, shape) => z.strictObject(shape).meta({ id, description })
 
 // A query string holds only text, so these convert it.
 const queryFlag = z.stringbool().meta({ type: 'boolean' }).optional()

@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { FACT_TYPES } from '../../../events/knowledge-items.js'
 import { LIMITS } from '../../../events/limits.js'
 import { REVIEW_ACTIONS } from '../../../learners/knowledge/review/review.js'
-import { integer, isoTime, text } from './common.js'
+import { flag, integer, isoTime, model, strictModel, text } from './common.js'
 
 /** An extractor chooses the ids of its candidates. */
 const itemId = text
@@ -11,25 +11,32 @@ const itemId = text
   .regex(/^[^\0]*$/)
 
 const RoleSchema = z.enum(['user', 'assistant'])
-export const RefusedSchema = z
-  .strictObject({ tool: text, input: z.unknown().default(null) })
-  .meta({ id: 'RefusedCall', description: 'The call that the user was refusing.' })
+export const RefusedSchema = strictModel('RefusedCall', 'The call that the user was refusing.', {
+  tool: text,
+  input: z.unknown().default(null),
+})
 
-export const TurnSchema = z
-  .strictObject({ role: RoleSchema, text, session: text, at: isoTime.optional(), refused: RefusedSchema.optional() })
-  .meta({ id: 'Turn', description: 'One message of a conversation.' })
+export const TurnSchema = strictModel('Turn', 'One message of a conversation.', {
+  role: RoleSchema,
+  text,
+  session: text,
+  at: isoTime.optional(),
+  refused: RefusedSchema.optional(),
+})
 
 const BindingSchema = z
   .union([
-    z
-      .strictObject({ type: z.literal('forbid'), command: text, instead: text.optional() })
-      .meta({ id: 'Forbid', description: 'Holds a command.' }),
-    z
-      .strictObject({ type: z.literal('require'), command: text, flag: text })
-      .meta({ id: 'Require', description: 'Holds a command that lacks a flag.' }),
-    z
-      .strictObject({ type: z.literal('order'), first: text, before: text })
-      .meta({ id: 'Order', description: 'Holds the command `before` until `first` has run.' }),
+    strictModel('Forbid', 'Holds a command.', { type: z.literal('forbid'), command: text, instead: text.optional() }),
+    strictModel('Require', 'Holds a command that lacks a flag.', {
+      type: z.literal('require'),
+      command: text,
+      flag: text,
+    }),
+    strictModel('Order', 'Holds the command `before` until `first` has run.', {
+      type: z.literal('order'),
+      first: text,
+      before: text,
+    }),
   ])
   .meta({ id: 'Binding', description: 'What an item means for calls.' })
 
@@ -42,25 +49,23 @@ export const ReviewActionSchema = z.enum(REVIEW_ACTIONS).meta({ id: 'ReviewActio
 export const EDIT_FIELDS = {
   text: text.optional(),
   bindings: z.array(BindingSchema).optional(),
-  strict: z.boolean().optional().describe('Repeating a call that it holds does not let the call through.'),
+  strict: flag.optional().describe('Repeating a call that it holds does not let the call through.'),
   name: text.optional(),
   steps: z.array(text).optional(),
   criticalStep: text.optional(),
 }
 
-const EvidenceSchema = z
-  .object({
-    quote: text.describe('Verbatim.'),
-    session: text.optional(),
-    turn: integer.optional(),
-    start: integer.optional().describe('In UTF-16 code units.'),
-    end: integer.optional(),
-    event: integer.optional(),
-    at: isoTime.optional(),
-    file: text.optional(),
-    line: integer.optional(),
-  })
-  .meta({ id: 'Evidence', description: 'A quote, and where it stands.' })
+const EvidenceSchema = model('Evidence', 'A quote, and where it stands.', {
+  quote: text.describe('Verbatim.'),
+  session: text.optional(),
+  turn: integer.optional(),
+  start: integer.optional().describe('In UTF-16 code units.'),
+  end: integer.optional(),
+  event: integer.optional(),
+  at: isoTime.optional(),
+  file: text.optional(),
+  line: integer.optional(),
+})
 
 const base = {
   id: itemId,
@@ -74,66 +79,54 @@ const base = {
   scope: text.optional(),
   source: text.optional(),
   at: isoTime.optional(),
-  untrusted: z.boolean().optional(),
-  edited: z.boolean().optional(),
-  strict: z.boolean().optional(),
+  untrusted: flag.optional(),
+  edited: flag.optional(),
+  strict: flag.optional(),
   supersededBy: text.optional(),
-  conflicts: z
-    .array(
-      z
-        .object({ id: text, text, newer: z.boolean().optional() })
-        .meta({ id: 'Conflict', description: 'Another item that says otherwise.' }),
-    )
+  conflicts: model('Conflict', 'Another item that says otherwise.', { id: text, text, newer: flag.optional() })
+    .array()
     .optional(),
 }
 
-const LessonSchema = z
-  .object({
-    ...base,
-    kind: z.literal('lesson'),
-    trigger: text,
-    consequence: text.optional(),
-    step: text.optional(),
-    procedure: itemId.optional(),
-  })
-  .meta({ id: 'Lesson', description: 'A trigger, its consequence, and the step that it warns about.' })
+const LessonSchema = model('Lesson', 'A trigger, its consequence, and the step that it warns about.', {
+  ...base,
+  kind: z.literal('lesson'),
+  trigger: text,
+  consequence: text.optional(),
+  step: text.optional(),
+  procedure: itemId.optional(),
+})
 
-const ProcedureSchema = z
-  .object({
-    ...base,
-    kind: z.literal('procedure'),
-    name: text.optional(),
-    steps: z.array(text),
-    criticalStep: text.optional(),
-    lessons: z.array(LessonSchema),
-    notes: text.optional(),
-  })
-  .meta({ id: 'Procedure', description: 'Ordered steps, kept whole.' })
+const ProcedureSchema = model('Procedure', 'Ordered steps, kept whole.', {
+  ...base,
+  kind: z.literal('procedure'),
+  name: text.optional(),
+  steps: z.array(text),
+  criticalStep: text.optional(),
+  lessons: z.array(LessonSchema),
+  notes: text.optional(),
+})
 
-const FactSchema = z
-  .object({
-    ...base,
-    kind: z.literal('fact'),
-    type: z.enum(FACT_TYPES),
-    stance: z.enum(['decision', 'constraint', 'requirement', 'preference', 'recommendation']).optional(),
-  })
-  .meta({ id: 'Fact', description: 'A statement, such as of a preference.' })
+const FactSchema = model('Fact', 'A statement, such as of a preference.', {
+  ...base,
+  kind: z.literal('fact'),
+  type: z.enum(FACT_TYPES),
+  stance: z.enum(['decision', 'constraint', 'requirement', 'preference', 'recommendation']).optional(),
+})
 
 export const KnowledgeSchema = z
   .discriminatedUnion('kind', [LessonSchema, ProcedureSchema, FactSchema])
   .meta({ id: 'Knowledge' })
 export const CandidatesSchema = z.object({ candidates: z.array(KnowledgeSchema) })
 
-const DecisionSchema = z
-  .object({
-    action: z.enum(['promote', 'reject', 'supersede', 'restate', 'edit']),
-    event: integer,
-    at: isoTime,
-    by: text.optional(),
-    edit: z.object(EDIT_FIELDS).meta({ id: 'Edit', description: "A reviewer's changes to an item." }).optional(),
-    undoneAt: isoTime.optional(),
-  })
-  .meta({ id: 'Decision', description: 'One review of an item.' })
+const DecisionSchema = model('Decision', 'One review of an item.', {
+  action: z.enum(['promote', 'reject', 'supersede', 'restate', 'edit']),
+  event: integer,
+  at: isoTime,
+  by: text.optional(),
+  edit: model('Edit', "A reviewer's changes to an item.", EDIT_FIELDS).optional(),
+  undoneAt: isoTime.optional(),
+})
 const history = { history: z.array(DecisionSchema) }
 
 export const KnowledgeExplanationSchema = z.union([
@@ -156,29 +149,28 @@ export const BackgroundSchema = z
   })
   .meta({ id: 'Background' })
 
-export const RunStepSchema = z
-  .object({
-    number: integer,
-    text,
-    done: z.boolean(),
-    critical: z.boolean(),
-    warnings: z.array(
-      z
-        .object({ id: text, text, consequence: text.optional() })
-        .meta({ id: 'StepWarning', description: 'A lesson about one step.' }),
-    ),
-  })
-  .meta({ id: 'RunStep', description: 'One step of a run, numbered from 1.' })
+export const RunStepSchema = model('RunStep', 'One step of a run, numbered from 1.', {
+  number: integer,
+  text,
+  done: flag,
+  critical: flag,
+  warnings: model('StepWarning', 'A lesson about one step.', { id: text, text, consequence: text.optional() }).array(),
+})
 
-export const RunSchema = z
-  .object({ id: text, procedure: text, name: text.optional(), steps: z.array(RunStepSchema), next: integer.optional() })
-  .meta({ id: 'Run', description: 'How far a procedure has been followed. A finished run has no `next`.' })
+export const RunSchema = model('Run', 'How far a procedure has been followed. A finished run has no `next`.', {
+  id: text,
+  procedure: text,
+  name: text.optional(),
+  steps: z.array(RunStepSchema),
+  next: integer.optional(),
+})
 
-export const ContextSchema = z
-  .object({ text: text, ids: text.array() })
-  .meta({ id: 'Context', description: 'Text to put before a prompt, and the items that it came from.' })
+export const ContextSchema = model('Context', 'Text to put before a prompt, and the items that it came from.', {
+  text,
+  ids: text.array(),
+})
 
-export const SteppedSchema = RunSchema.extend({ accepted: z.boolean(), skipped: RunStepSchema.array() }).meta({
+export const SteppedSchema = RunSchema.extend({ accepted: flag, skipped: RunStepSchema.array() }).meta({
   id: 'Stepped',
   description: 'A run after an attempt to mark a step as done.',
 })

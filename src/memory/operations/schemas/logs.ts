@@ -3,7 +3,7 @@ import { CallSchema, KeptOutSchema, ResultSchema } from './calls.js'
 import { integer, text } from './common.js'
 import { RefusedSchema, TurnSchema } from './knowledge.js'
 
-export const ByLogSchema = z.strictObject({ log: text.describe("The reader's name for the log.") })
+export const logName = text.describe("The reader's name for the log.")
 export const LogCursorSchema = z.record(text, z.unknown())
 export const LogFindingsSchema = z.object({ calls: z.array(text), scopes: z.array(text) })
 
