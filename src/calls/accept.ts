@@ -13,9 +13,7 @@ import {
 import { boundInput, LIMITS } from '../events/limits.js'
 import { REDACTED, redact, redactValue } from '../events/redaction/redact.js'
 import { mapContents } from './contents.js'
-import { fingerprint } from './parse.js'
-
-type Request = Pick<Call, 'tool' | 'input' | 'fingerprint'>
+import { type CallRequest, fingerprint } from './parse.js'
 
 /** What stands in the place of a file's contents. */
 const PLACEHOLDER = /^\[(?:… [\da-f]{12,24}|redacted)\]$/
@@ -52,7 +50,7 @@ export function acceptCall(
  * A request that is fit to keep or send. If it had file contents, it carries the fingerprint that it had with them, so
  * different edits stay different calls, and a copy that was stored whole is still recognised. Idempotent.
  */
-export function acceptRequest({ tool, input, fingerprint: given }: Request): Request {
+export function acceptRequest({ tool, input, fingerprint: given }: CallRequest): CallRequest {
   const whole = redactValue(boundInput(input))
   // Contents are sought in the uncut text, since a cut could fall across the end of a here-document.
   const uncut = boundInput(input, { cutsText: false })
@@ -68,7 +66,7 @@ export function acceptRequest({ tool, input, fingerprint: given }: Request): Req
 }
 
 /** The texts that `acceptRequest` drops from a request, or the placeholders that it has for them. */
-export function droppedContents({ tool, input }: Request): string[] {
+export function droppedContents({ tool, input }: CallRequest): string[] {
   const found: string[] = []
   mapContents({ tool, input: boundInput(input, { cutsText: false }) }, (contents) => {
     found.push(contents)

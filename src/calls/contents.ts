@@ -30,9 +30,11 @@ export function mapContents({ tool, input }: Pick<Call, 'tool' | 'input'>, repla
   const isEditor = !isShell && writesFiles(tool, input)
   const isPatcher = wordsOfName(tool).some((word) => word === 'patch' || word === 'diff')
 
+  const mapPatchesIn = (text: string): string => mapPatches(text, replace)
+
   const mapText = (text: string, field: string, besidePath: boolean): string => {
     if (SCRIPT_FIELD.test(field) || (isShell && /^(?:input)?$/.test(field)))
-      return isPatcher ? mapPatch(text, replace) : mapScriptContents(mapPatches(text, replace), replace)
+      return isPatcher ? mapPatch(text, replace) : mapScriptContents(mapPatchesIn(text), replace)
     if (CONTENT_FIELD.test(field) && !isPatcher) return replace(text)
     const isContent = isEditor
       ? TEXT_FIELD.test(field) || (field === '' && text.startsWith('{')) || text.includes('\n')
@@ -40,7 +42,7 @@ export function mapContents({ tool, input }: Pick<Call, 'tool' | 'input'>, repla
     if (isPatcher && (isContent || /^(?:patch|diff)$/.test(field) || CONTENT_FIELD.test(field) || text.includes('\n')))
       return mapPatch(text, replace)
     if (isContent) return replace(text)
-    return field === 'code' ? mapCodeContents(mapPatches(text, replace), replace) : mapPatches(text, replace)
+    return field === 'code' ? mapCodeContents(mapPatchesIn(text), replace) : mapPatchesIn(text)
   }
 
   const mapValue = (value: unknown, field: string, besidePath: boolean): unknown => {
@@ -48,13 +50,10 @@ export function mapContents({ tool, input }: Pick<Call, 'tool' | 'input'>, repla
     if (Array.isArray(value)) {
       const isArgv =
         (SCRIPT_FIELD.test(field) || (isShell && field === '')) && value.every((word) => typeof word === 'string')
-      const items = isArgv
-        ? mapArgumentContents(
-            value.map((word) => mapPatches(word, replace)),
-            replace,
-          )
-        : // Of a function's arguments, the first is the path.
-          value.map((item, at) => mapValue(item, isEditor && field === '' && at > 0 ? 'content' : field, besidePath))
+      const mapItem = (item: unknown, at: number): unknown =>
+        // Of a function's arguments, the first is the path.
+        mapValue(item, isEditor && field === '' && at > 0 ? 'content' : field, besidePath)
+      const items = isArgv ? mapArgumentContents(value.map(mapPatchesIn), replace) : value.map(mapItem)
       return items.every((item, at) => item === value[at]) ? value : items
     }
     if (!isRecord(value)) return value

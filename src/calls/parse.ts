@@ -11,7 +11,8 @@ import { parseShellCall } from './shell/index.js'
 import { parseSqlCall } from './sql/index.js'
 import { jsonStructure, shellStructure, sqlStructure } from './structure.js'
 
-type Request = Pick<Call, 'tool' | 'input' | 'fingerprint'>
+/** What a call asks for, without who made it or where. */
+export type CallRequest = Pick<Call, 'tool' | 'input' | 'fingerprint'>
 
 /** Tried in order. Whatever none of them knows is a JSON tool. */
 const PARSERS: CallParser[] = [parsePatchCall, parseSqlCall, parseShellCall, parseFileCall]
@@ -19,7 +20,7 @@ const PARSERS: CallParser[] = [parsePatchCall, parseSqlCall, parseShellCall, par
 const MAX_TEXT_CHARS = 200
 
 /** Splits a call into steps and parts. Never throws: a call that cannot be parsed has only its exact part. */
-export function parseCall(call: Request, paths: PathContext): ParsedCall {
+export function parseCall(call: CallRequest, paths: PathContext): ParsedCall {
   const input = parseInput(call)
   const { family, role, folder } = input
   const text = oneLine(input.text)
@@ -31,28 +32,28 @@ export function parseCall(call: Request, paths: PathContext): ParsedCall {
 }
 
 /** Parses a call from what it says itself, without its session's folder or its scope's checkouts. */
-export function parseAlone(call: Request & Pick<Call, 'cwd' | 'checkout'>): ParsedCall {
+export function parseAlone(call: CallRequest & Pick<Call, 'cwd' | 'checkout'>): ParsedCall {
   return parseCall(call, { cwd: call.cwd, checkouts: call.checkout ? [call.checkout] : [] })
 }
 
 /** Equal for two reports of the same request, though hosts name tools and arguments differently. */
-export function fingerprint(call: Request): string {
+export function fingerprint(call: CallRequest): string {
   return call.fingerprint ?? inputDigest(parseInput(call))
 }
 
 /** The call on one line, for people. */
-export function describeCall(call: Request): string {
+export function describeCall(call: CallRequest): string {
   return oneLine(parseInput(call).text)
 }
 
 /** The call on one line, without its values. */
-export function describeStructure(call: Request): string {
+export function describeStructure(call: CallRequest): string {
   const { family, text } = parseInput(call)
   if (family === 'sql') return oneLine(sqlStructure(text))
   return oneLine(family === 'shell' ? shellStructure(text) : `${call.tool} ${jsonStructure(call.input)}`)
 }
 
-function parseInput({ tool, input }: Request): ParsedInput {
+function parseInput({ tool, input }: CallRequest): ParsedInput {
   for (const parser of PARSERS) {
     const parsed = parser(tool, input)
     if (parsed) return parsed

@@ -2,7 +2,6 @@
 
 import { isRecord } from '../events/json.js'
 import type { ParsedCall } from './part.js'
-import { readCommandLine } from './shell/command-line.js'
 import { DATABASE_CLIENTS, HTTP_CLIENTS, SUBCOMMAND_DEPTH } from './shell/programs.js'
 import { invocationsOf } from './shell/unwrap.js'
 import { isIdentifier, KEYWORDS, type Token, tokenize } from './sql/tokens.js'
@@ -69,16 +68,12 @@ export function sqlStructure(sql: string): string {
 
 /** The programs of a script, with their subcommands and the names of their flags. */
 export function shellStructure(script: string): string {
-  const commands = invocationsOf(script).map(({ words }) => {
-    const { program, subcommands, flags } = readCommandLine(words)
+  const commands = invocationsOf(script).map(({ words, program, subcommands, flags }) => {
     // What looks like a subcommand of an unknown program may as well be a customer's name.
     const named = SUBCOMMAND_DEPTH.has(program) ? subcommands : []
+    const flagNames = flags.map(({ name }) => (FLAG_NAME.test(name) ? name : name.slice(0, 2)))
     // PowerShell's `$env:NAME=value` is read as a program.
-    const kept = [
-      program.replace(/=.*/s, `=${OMITTED}`),
-      ...named,
-      ...flags.map(({ name }) => (FLAG_NAME.test(name) ? name : name.slice(0, 2))),
-    ]
+    const kept = [program.replace(/=.*/s, `=${OMITTED}`), ...named, ...flagNames]
     const isWhole = words.slice(1).every(({ value }) => kept.includes(value))
     return [...kept, ...(isWhole ? [] : [OMITTED])].join(' ')
   })

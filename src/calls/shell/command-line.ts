@@ -62,6 +62,15 @@ export function readCommandLine(words: Word[]): CommandLine {
   return line
 }
 
+/** The program with its subcommands: `git stash pop`. */
+export function headOf({ program, subcommands }: CommandLine): string {
+  return [program, ...subcommands].join(' ')
+}
+
+export function hasFlag({ flags }: CommandLine, pattern: RegExp): boolean {
+  return flags.some(({ name }) => pattern.test(name))
+}
+
 /** `npm test` is `npm run test`. */
 function isImpliedRun({ program, subcommands: [first = ''] }: CommandLine): boolean {
   if (program === 'npm') return first === 'test' || first === 'start'
@@ -94,16 +103,13 @@ function readInterpreter(line: CommandLine, words: Word[]): Word[] {
 function readArguments(line: CommandLine, words: Word[]): void {
   const known = SUBCOMMAND_DEPTH.get(line.program)
   const valued = Object.hasOwn(VALUED_FLAGS, line.program) ? VALUED_FLAGS[line.program] : undefined
-  let head = line.program
   let depth = known ?? UNKNOWN_DEPTH
   let forwarded = false
   for (let index = 0, word = words[0]; word; word = words[++index]) {
     const expectsSubcommand = line.subcommands.length < depth && line.operands.length === 0 && !forwarded
     if (word.value === '--' && !forwarded) forwarded = true
     else if (FLAG.test(word.value) && !(forwarded && SYSTEM_TOOLS.has(line.program))) {
-      const sign = word.value.indexOf('=')
-      const name = sign < 0 ? word.value : word.value.slice(0, sign)
-      const attached = sign < 0 ? undefined : word.value.slice(sign + 1)
+      const [name = '', attached] = word.value.split(/=(.*)/s)
       const value = attached ?? words[index + 1]?.value
       const selects =
         SELECTORS.has(name) && known !== undefined && (expectsSubcommand || TASK_RUNNERS.has(line.program))
@@ -115,9 +121,8 @@ function readArguments(line: CommandLine, words: Word[]): void {
       if (selects) line.selectors.push(value ?? '')
       if (attached === undefined && (selects || valued?.test(name))) index++
     } else if (expectsSubcommand && SUBCOMMAND.test(word.value) && (known !== undefined || line.flags.length === 0)) {
-      head += ` ${word.value}`
-      if (line.subcommands.push(word.value) === 1 && COMMAND_GROUPS.has(head)) depth++
-    } else if (REMOTE_COMMAND.test(head)) return
+      if (line.subcommands.push(word.value) === 1 && COMMAND_GROUPS.has(headOf(line))) depth++
+    } else if (REMOTE_COMMAND.test(headOf(line))) return
     else if (!/^[-+]\d+$/.test(word.value)) line.operands.push(word)
   }
 }

@@ -1,11 +1,10 @@
 // Finds the file contents in a shell script, so that they can be left out of what is stored.
 
-import { type Command, parse, type Redirection, type SyntaxNode, type Word } from 'unbash'
-import { readCommandLine } from './command-line.js'
+import type { Command, Redirection, SyntaxNode, Word } from 'unbash'
 import { importsOf } from './parts.js'
 import { INTERPRETER, SQL_CLIENTS } from './programs.js'
 import { inSingleQuotes, isPlainWord } from './quote.js'
-import { hasTooManySubstitutions } from './script.js'
+import { walkScript } from './script.js'
 import { invocationsOf, MAX_NESTED_SHELLS } from './unwrap.js'
 
 /** Gives the text that takes the place of a file's contents. It must hold no quote and no line break. */
@@ -27,7 +26,6 @@ const FILE_WRITER = /^(?:tee|dd|sponge|patch|Out-File|(?:Set|Add)-Content)$/i
 const MESSAGE_TAKER = /^(?:git|gh|glab|jj|hg)$/
 const WRITING_CODE =
   /\bopen\((?:[^\n]{0,300}?,)?\s*(?:mode\s*=\s*)?['"](?:[wax][bt+]{0,2}['"]|>)|\.write_(?:text|bytes)\(|\b(?:write|append)(?:Text)?File(?:Sync)?\(|\b(?:File|Bun)\.write\(|\bfile_put_contents\(|File\]::(?:Write|Append)All/
-const VALUE_FLAG = /^-Value$/i
 const HERE_DOCUMENT = /(?<!<)<<-? ?\\?['"]?([A-Za-z_][\w-]*)/
 /** Some scripts cost the parser more than linear time, and a longer one is cut before it is stored anyway. */
 const MAX_PARSED_CHARS = 32_000
@@ -66,16 +64,8 @@ export function mapCodeContents(code: string, replace: Replace): string {
 }
 
 function mapParsed(script: string, replace: Replace, depth: number): string | undefined {
-  if (script.length > MAX_PARSED_CHARS || hasTooManySubstitutions(script)) return undefined
   const finder = new ContentFinder(script, replace, depth)
-  try {
-    const tree = parse(script)
-    if (tree.errors?.length) return undefined
-    finder.visit(tree, false)
-  } catch {
-    // Deep nesting overflows the stack.
-    return undefined
-  }
+  if (script.length > MAX_PARSED_CHARS || !walkScript(script, (tree) => finder.visit(tree, false))) return undefined
   let [mapped, copied] = ['', 0]
   for (const { pos, end, text } of finder.edits.sort((a, b) => a.pos - b.pos)) {
     if (pos < copied) continue
@@ -145,24 +135,16 @@ class ContentFinder {
       if (redirect.type === 'HereDoc') this.body(redirect.body, mapInput)
       else if (redirect.type === 'HereString' && redirect.target && toFile) this.words([redirect.target], mapInput)
     }
-    const operands = words.slice(words.findIndex(({ value }) => value.endsWith(program)) + 1)
-    if (toFile && PRINTER.test(program))
-      this.words(
-        operands.filter(({ value }, at) => at > 0 || !/^-[neE]+$/.test(value)),
-        this.replace,
-      )
     // In PowerShell a string by itself prints.
-    else if (isPipedToFile && words.length === 1 && /^@?['"]/.test(node.name?.text ?? ''))
-      this.words(words, this.replace)
-    else if (/^(?:Set|Add)-Content$/i.test(program)) this.words(valueOfCmdlet(operands), this.replace)
-    else if (/^New-Item$/i.test(program) && operands.some(({ value }) => VALUE_FLAG.test(value)))
-      this.words(valueOfCmdlet(operands), this.replace)
+    const isString = isPipedToFile && words.length === 1 && /^@?['"]/.test(node.name?.text ?? '')
+    const operands = words.slice(words.findIndex(({ value }) => value.endsWith(program)) + 1)
+    const hasEchoFlags = /^-[neE]+$/.test(operands[0]?.value ?? '')
+    const printed = toFile && PRINTER.test(program) ? operands.slice(hasEchoFlags ? 1 : 0) : undefined
+    const contents = printed ?? (isString ? words : valueOfCmdlet(program, operands))
+    if (contents) this.words(contents, this.replace)
     else {
-      const mapped = mapArgumentContents(
-        words.map(({ value }) => value),
-        this.replace,
-        this.depth,
-      )
+      const values = words.map(({ value }) => value)
+      const mapped = mapArgumentContents(values, this.replace, this.depth)
       for (const [at, word] of words.entries()) this.words([word], (value) => mapped[at] ?? value)
     }
     this.children(node, toFile)
@@ -221,12 +203,13 @@ function wordsOf({ name, args }: Command): Word[] {
 /** What a command runs, behind wrappers such as `sudo`. */
 function commandLineOf(words: Word[]): { program: string; subcommands: string[] } {
   const plain = words.map(({ value }) => (isPlainWord(value) ? value : '_'))
-  return readCommandLine(invocationsOf(plain.join(' '))[0]?.words ?? [])
+  return invocationsOf(plain.join(' '))[0] ?? { program: '', subcommands: [] }
 }
 
-/** The text that `Set-Content` writes: what follows `-Value`, else what follows the path. */
-function valueOfCmdlet(operands: Word[]): Word[] {
-  const flag = operands.findIndex(({ value }) => VALUE_FLAG.test(value))
+/** The text that a PowerShell cmdlet writes to a file: what follows `-Value`, else what follows the path. */
+function valueOfCmdlet(program: string, operands: Word[]): Word[] | undefined {
+  const flag = operands.findIndex(({ value }) => /^-Value$/i.test(value))
+  if (!/^(?:Set|Add)-Content$/i.test(program) && !(/^New-Item$/i.test(program) && flag >= 0)) return undefined
   if (flag >= 0) return operands.slice(flag + 1, flag + 2)
   return operands
     .filter(({ value }, at) => !value.startsWith('-') && !/^-Encoding$/i.test(operands[at - 1]?.value ?? ''))

@@ -2,7 +2,7 @@
 
 import { CHANGES, partKey } from '../part.js'
 import { creationChanges, locate, type PathContext } from '../paths.js'
-import type { CommandLine } from './command-line.js'
+import { hasFlag, headOf } from './command-line.js'
 import {
   BUILD_AND_TEST_PROGRAMS,
   BUILD_OR_TEST_WORD,
@@ -24,94 +24,75 @@ const CHANGES_TABLES =
   /migrat|alembic|\b(?:init|create|setup|seed)[-_]?(?:db|database|tables)|\bdb[: ](?:push|init|setup|reset|schema)/
 const ADDS_COMMANDS = /^git config .*alias\.|^gh (?:extension|alias) |^(?:sudo )?(?:ln|install|cp|mv) .*\/bin\b/
 const ACTIVATION = /^(?:source|\.|eval|(?:conda|micromamba|pyenv) activate|(?:nvm|fnm) use|alias)(?: |$)/
-const SEARCH_PATH = /^(?:\w*PATH|VIRTUAL_ENV)=/
 const PLAIN_PATH = /^[^\n]{1,200}$/
 /** A command names few files that it writes; one that names more is working on a whole tree. */
 const MAX_WRITTEN_PATHS = 12
 
 /** Whether the command leaves the world as it was. */
-export function isReadOnly(line: CommandLine, invocation: Invocation): boolean {
-  const has = (pattern: RegExp): boolean => line.flags.some(({ name }) => pattern.test(name))
-  if (invocation.writes.length > 0) return false
-  if (line.program === 'git') return READ_ONLY_GIT_COMMANDS.has(line.subcommands[0] ?? '')
-  if (line.program === 'sed') return !has(/^-[a-zA-Z]?i|^--in-place/)
-  if (line.program === 'find') return !has(/^-(?:delete|exec)/)
-  return invocation.words.length === 0 || READ_ONLY_PROGRAMS.has(line.program) || has(/^--(?:help|version)$/)
+export function isReadOnly(command: Invocation): boolean {
+  const { program, subcommands, words, writes } = command
+  if (writes.length > 0) return false
+  if (program === 'git') return READ_ONLY_GIT_COMMANDS.has(subcommands[0] ?? '')
+  if (program === 'sed') return !hasFlag(command, /^-[a-zA-Z]?i|^--in-place/)
+  if (program === 'find') return !hasFlag(command, /^-(?:delete|exec)/)
+  return words.length === 0 || READ_ONLY_PROGRAMS.has(program) || hasFlag(command, /^--(?:help|version)$/)
 }
 
-export function exit1IsAnswer({ program, subcommands }: CommandLine): boolean {
-  return (
-    EXIT_1_IS_ANSWER.has(program) ||
-    (program === 'git' && /^(?:grep|diff|config|check-ignore)$/.test(subcommands[0] ?? ''))
-  )
+export function exit1IsAnswer({ program, subcommands: [first = ''] }: Invocation): boolean {
+  return program === 'git' ? /^(?:grep|diff|config|check-ignore)$/.test(first) : EXIT_1_IS_ANSWER.has(program)
 }
 
-export function isBuildOrTest(line: CommandLine): boolean {
-  return (
-    BUILD_AND_TEST_PROGRAMS.has(line.program) || BUILD_OR_TEST_WORD.test(`${headOf(line)} ${line.script?.value ?? ''}`)
-  )
+export function isBuildOrTest(command: Invocation): boolean {
+  const { program, script } = command
+  return BUILD_AND_TEST_PROGRAMS.has(program) || BUILD_OR_TEST_WORD.test(`${headOf(command)} ${script?.value ?? ''}`)
 }
 
 /** What the command does to where later commands find their programs and modules, if anything. */
-export function activation(line: CommandLine, invocation: Invocation): string | undefined {
-  if (ACTIVATION.test(headOf(line))) return invocation.written.join(' ')
-  const exports = line.program === 'export' || invocation.words.length === 0
-  return exports ? invocation.written.find((word) => SEARCH_PATH.test(word)) : undefined
+export function activation(command: Invocation): string | undefined {
+  const { program, words, written } = command
+  if (ACTIVATION.test(headOf(command))) return written.join(' ')
+  return program === 'export' || words.length === 0 ? written.find(setsSearchPath) : undefined
 }
 
-/** The settings before a command that move its search for programs or modules. */
-export function searchPaths(invocation: Invocation): string[] {
-  return invocation.env.filter((setting) => SEARCH_PATH.test(setting))
+/** Whether a `NAME=value` moves the search for programs or modules. */
+export function setsSearchPath(setting: string): boolean {
+  return /^(?:\w*PATH|VIRTUAL_ENV)=/.test(setting)
 }
 
 /** What the success of a command that is not read-only may have changed. */
-export function changesOf(line: CommandLine, invocation: Invocation, paths: PathContext | undefined): string[] {
-  const changes: string[] = [CHANGES.workspace, ...installChanges(line)]
-  const text = invocation.written.join(' ')
+export function changesOf(command: Invocation, paths: PathContext | undefined): string[] {
+  const { program, script, stdin, reads, written } = command
+  const text = written.join(' ')
+  const isSqlScript = SQL_CLIENTS.has(program) && (reads.length > 0 || hasFlag(command, /^(?:-f|--file)$/))
+  // The `sh` of `curl … | sh`.
+  const isPipedInstaller = /^(?:ba|z)?sh$/.test(program) && !script && stdin === undefined
+  const changes: string[] = [CHANGES.workspace, ...installChanges(command)]
   if (CHANGES_TASKS.test(text)) changes.push(CHANGES.scripts)
-  if (CHANGES_TABLES.test(text) || isSqlScript(line, invocation)) changes.push(CHANGES.schema, CHANGES.tables)
-  if (ADDS_COMMANDS.test(text) || isPipedInstaller(line, invocation)) changes.push(CHANGES.programs)
+  if (CHANGES_TABLES.test(text) || isSqlScript) changes.push(CHANGES.schema, CHANGES.tables)
+  if (ADDS_COMMANDS.test(text) || isPipedInstaller) changes.push(CHANGES.programs)
   if (!paths) return changes
-  for (const path of writtenPaths(line, invocation).slice(0, MAX_WRITTEN_PATHS))
+  for (const path of writtenPaths(command).slice(0, MAX_WRITTEN_PATHS))
     changes.push(...creationChanges(locate(path, paths)))
   return changes
 }
 
-function installChanges(line: CommandLine): string[] {
-  const head = headOf(line)
+function installChanges(command: Invocation): string[] {
+  const head = headOf(command)
   if (!SYSTEM_INSTALL.test(head) && !PACKAGE_INSTALL.test(head)) return []
   // Python's packages put programs on PATH, and a list of them does not say which.
-  const unnamed =
-    /^(?:pip|uv pip)/.test(head) && line.flags.some(({ name }) => /^(?:-[re]|--requirement|--editable)$/.test(name))
-  const global =
-    unnamed || SYSTEM_INSTALL.test(head) || line.flags.some(({ name }) => name === '-g' || name === '--global')
-  const named = line.operands.map(({ value }) => partKey('program', value.split(/[=@<>[]/)[0] ?? ''))
+  const unnamed = /^(?:pip|uv pip)/.test(head) && hasFlag(command, /^(?:-[re]|--requirement|--editable)$/)
+  const global = unnamed || SYSTEM_INSTALL.test(head) || hasFlag(command, /^(?:-g|--global)$/)
+  const named = command.operands.map(({ value }) => partKey('program', value.split(/[=@<>[]/)[0] ?? ''))
   return [CHANGES.packages, ...named, ...(global ? [CHANGES.programs] : [])]
 }
 
-function isSqlScript({ program, flags }: CommandLine, { reads }: Invocation): boolean {
-  return SQL_CLIENTS.has(program) && (reads.length > 0 || flags.some(({ name }) => name === '-f' || name === '--file'))
-}
-
-/** The `sh` of `curl … | sh`. */
-function isPipedInstaller({ program, script }: CommandLine, { stdin }: Invocation): boolean {
-  return /^(?:ba|z)?sh$/.test(program) && !script && stdin === undefined
-}
-
-export function headOf({ program, subcommands }: CommandLine): string {
-  return [program, ...subcommands].join(' ')
-}
-
-function writtenPaths(line: CommandLine, invocation: Invocation): string[] {
+function writtenPaths({ program, operands, flags, writes }: Invocation): string[] {
   const values = (words: Word[]): string[] => words.filter(({ dynamic }) => !dynamic).map(({ value }) => value)
-  const targets = values(invocation.writes)
-  if (READ_ONLY_PROGRAMS.has(line.program) || /^rm(?:dir)?$/.test(line.program)) return targets
-  const operands = values(line.operands)
-  const folder = operands.at(-1) ?? ''
-  const copies =
-    /^(?:cp|mv|ln)$/.test(line.program) && PLAIN_PATH.test(folder)
-      ? operands.slice(0, -1).map((source) => `${folder}/${source.split('/').at(-1)}`)
-      : []
-  const attached = line.flags.map(({ value = '' }) => value).filter((value) => /[./]/.test(value))
-  return [...new Set([...targets, ...operands, ...copies, ...attached].filter((path) => PLAIN_PATH.test(path)))]
+  const [targets, named] = [values(writes), values(operands)]
+  if (READ_ONLY_PROGRAMS.has(program) || /^rm(?:dir)?$/.test(program)) return targets
+  const folder = named.at(-1) ?? ''
+  const sources = /^(?:cp|mv|ln)$/.test(program) && PLAIN_PATH.test(folder) ? named.slice(0, -1) : []
+  const copies = sources.map((source) => `${folder}/${source.split('/').at(-1)}`)
+  const attached = flags.map(({ value = '' }) => value).filter((value) => /[./]/.test(value))
+  return [...new Set([...targets, ...named, ...copies, ...attached].filter((path) => PLAIN_PATH.test(path)))]
 }

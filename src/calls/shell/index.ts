@@ -4,7 +4,7 @@ import { CHANGES, type Step } from '../part.js'
 import { isAbsolute, locate, type PathContext, resolvePath } from '../paths.js'
 import { sqlSteps } from '../sql/index.js'
 import { tokenize } from '../sql/tokens.js'
-import { type CommandLine, readCommandLine } from './command-line.js'
+import { hasFlag } from './command-line.js'
 import { activation, changesOf, exit1IsAnswer, isBuildOrTest, isReadOnly } from './effects.js'
 import { commandParts, type ScriptState } from './parts.js'
 import { SQL_CLIENTS } from './programs.js'
@@ -43,13 +43,14 @@ function shellSteps(script: string, start: PathContext): Step[] {
   const pathsBySubshell = new Map<string, PathContext | undefined>([['', start]])
   const changes = new Set<string>()
   const state: ScriptState = { paths: start, activated: [], wrote: false, changes }
-  return invocationsOf(script).map((invocation, index, all) => {
-    const line = readCommandLine(invocation.words)
-    const paths = pathsIn(invocation.subshells, pathsBySubshell)
-    state.paths = movedBySelector(line, paths)
-    const step = commandStep(line, invocation, state)
-    if (/^(?:cd|pushd|popd)$/.test(line.program)) pathsBySubshell.set(invocation.subshells.join(), afterCd(line, paths))
-    const activated = activation(line, invocation)
+  return invocationsOf(script).map((command, index, all) => {
+    const { program, subshells, selectors } = command
+    const paths = pathsIn(subshells, pathsBySubshell)
+    // `git -C dir` reads its paths from there.
+    state.paths = program === 'git' && selectors[0] && paths ? within(selectors[0], paths) : paths
+    const step = commandStep(command, state)
+    if (/^(?:cd|pushd|popd)$/.test(program)) pathsBySubshell.set(subshells.join(), afterCd(command, paths))
+    const activated = activation(command)
     // As the last command, it is meant for later calls in the same shell.
     if (activated && index === all.length - 1) step.changes.push(CHANGES.programs, CHANGES.packages)
     if (activated) state.activated = [...state.activated, activated]
@@ -59,33 +60,29 @@ function shellSteps(script: string, start: PathContext): Step[] {
   })
 }
 
-function commandStep(line: CommandLine, invocation: Invocation, state: ScriptState): Step {
-  const readOnly = isReadOnly(line, invocation)
-  const queries = embeddedSql(line, invocation)
+function commandStep(command: Invocation, state: ScriptState): Step {
+  const { program, subcommands } = command
+  const readOnly = isReadOnly(command)
+  const queries = embeddedSql(command)
+  const deletes = [program, ...subcommands].some(isDestructiveWord) || hasFlag(command, /^--?delete$/)
   return {
-    words: invocation.written,
-    parts: [...queries.flatMap(({ parts }) => parts), ...commandParts(line, invocation, state)],
-    role: invocation.role,
-    changes: readOnly
-      ? []
-      : [...changesOf(line, invocation, state.paths), ...queries.flatMap(({ changes }) => changes)],
+    words: command.written,
+    parts: [...queries.flatMap(({ parts }) => parts), ...commandParts(command, state)],
+    role: command.role,
+    changes: readOnly ? [] : [...changesOf(command, state.paths), ...queries.flatMap(({ changes }) => changes)],
     readOnly: readOnly || (queries.length > 0 && queries.every((query) => query.readOnly)),
-    edits:
-      invocation.writes.length > 0 || invocation.stdin !== undefined || /^(?:sed|touch|tee|rm|mv)$/.test(line.program),
-    destructive:
-      [line.program, ...line.subcommands].some(isDestructiveWord) ||
-      line.flags.some(({ name }) => /^--?delete$/.test(name)) ||
-      queries.some((query) => query.destructive),
-    writes: (!readOnly && /^(?:mv|sed|chmod|chown)$/.test(line.program)) || queries.some((query) => query.writes),
-    silenced: invocation.silenced,
-    exit1IsAnswer: exit1IsAnswer(line),
-    isBuildOrTest: isBuildOrTest(line),
+    edits: command.writes.length > 0 || command.stdin !== undefined || /^(?:sed|touch|tee|rm|mv)$/.test(program),
+    destructive: deletes || queries.some((query) => query.destructive),
+    writes: (!readOnly && /^(?:mv|sed|chmod|chown)$/.test(program)) || queries.some((query) => query.writes),
+    silenced: command.silenced,
+    exit1IsAnswer: exit1IsAnswer(command),
+    isBuildOrTest: isBuildOrTest(command),
   }
 }
 
 /** SQL given to a database client. The client's other words stand for the database. */
-function embeddedSql(line: CommandLine, { written, stdin }: Invocation): Step[] {
-  const sql = SQL_CLIENTS.has(line.program) && (written.find((word) => STATEMENT.test(word)) ?? stdin)
+function embeddedSql({ program, written, stdin }: Invocation): Step[] {
+  const sql = SQL_CLIENTS.has(program) && (written.find((word) => STATEMENT.test(word)) ?? stdin)
   if (!sql) return []
   const isVariable = (word: string, at: number): boolean =>
     word.includes('=') && /^(?:-v|--set|--variable)$/.test(written[at - 1] ?? '')
@@ -100,18 +97,10 @@ function pathsIn(subshells: number[], pathsBySubshell: Map<string, PathContext |
   }
 }
 
-function afterCd({ operands: [target] }: CommandLine, paths: PathContext | undefined): PathContext | undefined {
+function afterCd({ operands: [target] }: Invocation, paths: PathContext | undefined): PathContext | undefined {
   if (!target || target.dynamic || target.value === '-') return undefined
   if (!paths && !isAbsolute(target.value)) return undefined
   return within(target.value, paths ?? { checkouts: [] })
-}
-
-/** `git -C dir` reads its paths from there. */
-function movedBySelector(
-  { program, selectors: [folder] }: CommandLine,
-  paths: PathContext | undefined,
-): PathContext | undefined {
-  return program === 'git' && folder && paths ? within(folder, paths) : paths
 }
 
 function within(folder: string, { cwd, checkouts }: PathContext): PathContext {

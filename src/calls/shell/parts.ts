@@ -1,8 +1,8 @@
 import { posix } from 'node:path'
 import { CHANGES, type Part, part, partKey } from '../part.js'
 import { existingPathParts, locate, type PathContext } from '../paths.js'
-import type { CommandLine, Flag } from './command-line.js'
-import { headOf, searchPaths } from './effects.js'
+import { hasFlag, headOf } from './command-line.js'
+import { setsSearchPath } from './effects.js'
 import { BUILTINS, PATTERN_READERS, READERS, STANDALONE, SYSTEM_TOOLS, TASK_RUNNERS } from './programs.js'
 import type { Word } from './script.js'
 import type { Invocation } from './unwrap.js'
@@ -24,67 +24,61 @@ const MAX_OPERANDS = 12
 const MAX_OPERAND_CHARS = 200
 const IMPORT = /(?:^|;)[ \t]*(?:import|from) +([A-Za-z_]\w*)|(?:require\(|import\(| from )['"]([@\w][\w@/.-]*)['"]/gm
 
+/** What the parts of one command belong to. */
+interface Owner {
+  /** The program, or the interpreter with its script, and the subcommands. */
+  head: string
+  /** Names the folder and package, as ` in web`, since a project's own tasks mean something else in each. */
+  place: string
+  /** The changes after which the program may accept other flags and subcommands. */
+  upgrades: string[]
+}
+
 /** The parts of one command. */
-export function commandParts(line: CommandLine, invocation: Invocation, state: ScriptState): Part[] {
-  const [first] = invocation.words
+export function commandParts(command: Invocation, state: ScriptState): Part[] {
+  const { paths, changes } = state
+  const [first] = command.words
   if (!first || first.dynamic) return []
-  const where = state.paths ? locate('.', state.paths).id : '?'
-  const script = line.script && state.paths ? locate(line.script.value, state.paths).id : line.script?.value
-  const head = [script ? `${first.value} ${script}` : line.program, ...line.subcommands].join(' ')
-  // A project's own tasks mean something else in each folder and package.
-  const place = [where, ...line.selectors].filter((name) => name !== '.').join(' ')
-  const task = TASK_RUNNERS.has(line.program) && place ? `${head} in ${place}` : head
-  const upgrades = upgradesOf(line, first)
+  const folder = paths ? locate('.', paths).id : '?'
+  const script = command.script && paths ? locate(command.script.value, paths).id : command.script?.value
+  const head = [script ? `${first.value} ${script}` : command.program, ...command.subcommands].join(' ')
+  const place = [folder, ...command.selectors].filter((name) => name !== '.').join(' ')
+  const owner = { head, place: place && ` in ${place}`, upgrades: upgradesOf(command, first.value) }
   const parts = [
-    ...programParts(first, invocation, state),
-    ...moduleParts(line, invocation, state),
-    ...pathParts(line, invocation, state),
-    ...subcommandParts(line, script, place, upgrades),
+    ...programParts(command, first.value, state),
+    ...moduleParts(command, first.value, folder, state),
+    ...pathParts(command, state),
+    ...subcommandParts(command, script ?? command.program, owner),
+    ...flagParts(command, first.value, owner),
+    ...operandParts(command, head + owner.place, state),
+    part('command', head + owner.place, headOf(command), { invalidatedBy: [CHANGES.packages] }),
   ]
-  for (const flag of line.flags.slice(0, MAX_FLAGS)) {
-    const isInterpreters = flag.reader === 'interpreter'
-    parts.push(
-      ...flagParts(flag, line, isInterpreters ? first.value : task, isInterpreters ? [CHANGES.programs] : upgrades),
-    )
-  }
-  const placed = place ? `${head} in ${place}` : head
-  parts.push(
-    ...operandParts(line, placed, state),
-    part('command', placed, headOf(line), { invalidatedBy: [CHANGES.packages] }),
-  )
-  const { changes } = state
   for (const each of parts)
     if (changes.has(each.key) || each.invalidatedBy?.some((change) => changes.has(change))) each.unsure = true
   return parts
 }
 
-/** The changes after which a program may accept other flags and subcommands. */
-function upgradesOf({ program, script }: CommandLine, first: Word): string[] {
-  if (script || /^(?!\/).*\//.test(first.value)) return [CHANGES.workspace]
+function upgradesOf({ program, script }: Invocation, executable: string): string[] {
+  if (script || /^(?!\/).*\//.test(executable)) return [CHANGES.workspace]
   if (SYSTEM_TOOLS.has(program) || STANDALONE.has(program)) return [CHANGES.programs]
   // Plugins add flags, and a task's flags are those of whatever it runs.
   return [CHANGES.programs, CHANGES.packages, ...(TASK_RUNNERS.has(program) ? [CHANGES.scripts] : [])]
 }
 
-function programParts(first: Word, invocation: Invocation, state: ScriptState): Part[] {
-  const found = (name: string, via: string | undefined): Part[] => {
+function programParts(command: Invocation, executable: string, state: ScriptState): Part[] {
+  const found = (name: string, via?: string): Part[] => {
     if (BUILTINS.has(name)) return []
-    const context = contextOf(invocation, state, via)
-    return [
-      part('program', name + context, name, {
-        local: true,
-        generated: via !== undefined,
-        invalidatedBy: context ? [CHANGES.programs, CHANGES.packages] : [CHANGES.programs],
-        probe: context ? undefined : { program: name },
-      }),
-    ]
+    const context = searchContext(command, state, via)
+    const invalidatedBy = context ? [CHANGES.programs, CHANGES.packages] : [CHANGES.programs]
+    const probe = context ? undefined : { program: name }
+    return [part('program', name + context, name, { local: true, generated: via !== undefined, invalidatedBy, probe })]
   }
-  const wrappers = invocation.wrappers.flatMap((name) => found(name, undefined))
-  if (!first.value.includes('/')) return [...wrappers, ...found(first.value, invocation.via)]
+  const wrappers = command.wrappers.flatMap((name) => found(name))
+  if (!executable.includes('/')) return [...wrappers, ...found(executable, command.via)]
   if (!state.paths) return wrappers
-  const { id, outside } = locate(first.value, state.paths)
+  const { id, outside } = locate(executable, state.paths)
   const traits = { local: outside, invalidatedBy: [partKey('path', id)], unsure: state.wrote }
-  return [...wrappers, part('program', outside || id.includes('/') ? id : `./${id}`, first.value, traits)]
+  return [...wrappers, part('program', outside || id.includes('/') ? id : `./${id}`, executable, traits)]
 }
 
 /** The modules that a program needs. One that handles errors may only be probing for them. */
@@ -92,83 +86,68 @@ export function importsOf(code: string): string[] {
   return /\b(?:try|except|catch)\b/.test(code) ? [] : [...code.matchAll(IMPORT)].map(([, py, js]) => py ?? js ?? '')
 }
 
-function moduleParts(line: CommandLine, invocation: Invocation, state: ScriptState): Part[] {
-  const interpreter = invocation.words[0]?.value ?? ''
+function moduleParts(command: Invocation, interpreter: string, folder: string, state: ScriptState): Part[] {
   if (!/python|node|tsx|bun/.test(interpreter)) return []
-  const code = line.code ?? (line.script || line.module ? '' : (invocation.stdin ?? ''))
-  const where = state.paths ? locate('.', state.paths).id : '?'
-  const owner = `${interpreter}${contextOf(invocation, state, invocation.via)}${where === '.' ? '' : ` in ${where}`}`
-  return [...new Set(line.module ? [line.module] : importsOf(code))].slice(0, MAX_OPERANDS).map((name) =>
-    part('module', `${name} for ${owner}`, name, {
-      owner,
-      local: true,
-      // It may as well be a file of the project.
-      invalidatedBy: [
-        CHANGES.packages,
-        ...['', '.py'].map((ending) => partKey('path', posix.join(where, name.replaceAll('.', '/') + ending))),
-      ],
-      unsure: state.wrote,
-    }),
-  )
-}
-
-function pathParts(line: CommandLine, invocation: Invocation, { paths, wrote }: ScriptState): Part[] {
-  if (!paths) return []
-  // These ask whether the path is there.
-  const probing = invocation.silenced || line.program === 'find'
-  const program = invocation.words.slice(0, 1).filter(({ value }) => value.includes('/'))
-  const required = [...program, ...(line.script ? [line.script] : []), ...invocation.reads, ...requiredOperands(line)]
-    .filter(({ dynamic, value }) => !dynamic && /^[^-]/.test(value))
-    .slice(0, MAX_OPERANDS)
-  return required.flatMap(({ value }) => existingPathParts(locate(value, paths), wrote || probing))
-}
-
-function requiredOperands({ program, operands, flags }: CommandLine): Word[] {
-  const has = (pattern: RegExp): boolean => flags.some(({ name }) => pattern.test(name))
-  if (program === 'rm' && has(/^-[a-zA-Z]{0,4}f|^--force/)) return []
-  if (READERS.has(program)) return operands
-  if (program === 'cp' || program === 'mv') return operands.slice(0, -1)
-  if (program === 'find') return operands.slice(0, flags[0]?.value === operands[0]?.value ? 0 : 1)
-  if (!PATTERN_READERS.has(program) || has(/^--(?:arg|raw|slurp)/)) return []
-  // BSD sed takes an empty word after -i.
-  const rest = operands.filter(({ value }) => value !== '')
-  return has(/^-[ef]$|^--files$/) && program !== 'jq' ? rest : rest.slice(1)
-}
-
-function subcommandParts(
-  line: CommandLine,
-  script: string | undefined,
-  place: string,
-  invalidatedBy: string[],
-): Part[] {
-  if (line.flags.some(({ name }) => name === '--if-present')) return []
-  const isTask = TASK_RUNNERS.has(line.program)
-  return line.subcommands.map((name, index) => {
-    const owner = [script ?? line.program, ...line.subcommands.slice(0, index)].join(' ')
-    return isTask
-      ? part('script', `${owner} ${name}${place && ` in ${place}`}`, name, {
-          owner,
-          invalidatedBy: index > 0 ? [CHANGES.scripts] : invalidatedBy,
-        })
-      : part('subcommand', `${owner} ${name}`, name, { owner, invalidatedBy })
+  const { module, code, script, stdin = '', via } = command
+  const names = module ? [module] : importsOf(code ?? (script ? '' : stdin))
+  const owner = `${interpreter}${searchContext(command, state, via)}${folder === '.' ? '' : ` in ${folder}`}`
+  return [...new Set(names)].slice(0, MAX_OPERANDS).map((name) => {
+    // It may as well be a file of the project.
+    const files = ['', '.py'].map((ending) => partKey('path', posix.join(folder, name.replaceAll('.', '/') + ending)))
+    const invalidatedBy = [CHANGES.packages, ...files]
+    return part('module', `${name} for ${owner}`, name, { owner, local: true, invalidatedBy, unsure: state.wrote })
   })
 }
 
-function flagParts({ name, value, reader }: Flag, line: CommandLine, head: string, invalidatedBy: string[]): Part[] {
-  const owner = reader === 'next' ? `${head} --` : head
-  const local = SYSTEM_TOOLS.has(line.program)
-  const traits = { owner, local, invalidatedBy }
-  const joined = local && line.program !== 'find' && /^-[a-zA-Z]{2,6}$/.test(name)
-  const names = joined ? [name, ...[...name.slice(1)].map((letter) => `-${letter}`)] : [name]
-  const parts = names.map((each) => part('flag', `${owner} ${each}`, each, traits))
-  if (value === undefined || value.length > MAX_OPERAND_CHARS) return parts
-  return [
-    ...parts,
-    part('option', `${owner} ${name}=${value}`, value, { owner: `${owner} ${name}`, local, invalidatedBy }),
-  ]
+function pathParts(command: Invocation, { paths, wrote }: ScriptState): Part[] {
+  if (!paths) return []
+  const { program, words, script, reads, silenced } = command
+  // These ask whether the path is there.
+  const probing = silenced || program === 'find'
+  const executable = words.slice(0, 1).filter(({ value }) => value.includes('/'))
+  return [...executable, ...(script ? [script] : []), ...reads, ...requiredOperands(command)]
+    .filter(({ dynamic, value }) => !dynamic && /^[^-]/.test(value))
+    .slice(0, MAX_OPERANDS)
+    .flatMap(({ value }) => existingPathParts(locate(value, paths), wrote || probing))
 }
 
-function operandParts({ program, operands, flags }: CommandLine, owner: string, { paths, wrote }: ScriptState): Part[] {
+function requiredOperands(command: Invocation): Word[] {
+  const { program, operands, flags } = command
+  if (program === 'rm' && hasFlag(command, /^-[a-zA-Z]{0,4}f|^--force/)) return []
+  if (READERS.has(program)) return operands
+  if (program === 'cp' || program === 'mv') return operands.slice(0, -1)
+  if (program === 'find') return operands.slice(0, flags[0]?.value === operands[0]?.value ? 0 : 1)
+  if (!PATTERN_READERS.has(program) || hasFlag(command, /^--(?:arg|raw|slurp)/)) return []
+  // BSD sed takes an empty word after -i.
+  const rest = operands.filter(({ value }) => value !== '')
+  return hasFlag(command, /^-[ef]$|^--files$/) && program !== 'jq' ? rest : rest.slice(1)
+}
+
+function subcommandParts(command: Invocation, runs: string, { place, upgrades }: Owner): Part[] {
+  if (hasFlag(command, /^--if-present$/)) return []
+  const isTask = TASK_RUNNERS.has(command.program)
+  return command.subcommands.map((name, index) => {
+    const owner = [runs, ...command.subcommands.slice(0, index)].join(' ')
+    const traits = { owner, invalidatedBy: isTask && index > 0 ? [CHANGES.scripts] : upgrades }
+    return part(isTask ? 'script' : 'subcommand', `${owner} ${name}${isTask ? place : ''}`, name, traits)
+  })
+}
+
+function flagParts({ program, flags }: Invocation, interpreter: string, { head, place, upgrades }: Owner): Part[] {
+  const task = TASK_RUNNERS.has(program) ? head + place : head
+  const local = SYSTEM_TOOLS.has(program)
+  return flags.slice(0, MAX_FLAGS).flatMap(({ name, value, reader }) => {
+    const owner = { interpreter, command: task, next: `${task} --` }[reader]
+    const traits = { owner, local, invalidatedBy: reader === 'interpreter' ? [CHANGES.programs] : upgrades }
+    const joined = local && program !== 'find' && /^-[a-zA-Z]{2,6}$/.test(name)
+    const names = joined ? [name, ...[...name.slice(1)].map((letter) => `-${letter}`)] : [name]
+    const parts = names.map((each) => part('flag', `${owner} ${each}`, each, traits))
+    if (value === undefined || value.length > MAX_OPERAND_CHARS) return parts
+    return [...parts, part('option', `${owner} ${name}=${value}`, value, { ...traits, owner: `${owner} ${name}` })]
+  })
+}
+
+function operandParts({ program, operands, flags }: Invocation, owner: string, { paths, wrote }: ScriptState): Part[] {
   // What these name need not exist.
   if (operands.length === 0 || /^(?:touch|mkdir|tee|ln|cp|mv|xargs)$/.test(program)) return []
   // A flag can change what an operand is for, as in `git checkout -b` or `rm -r`.
@@ -188,7 +167,8 @@ function operandParts({ program, operands, flags }: CommandLine, owner: string, 
     })
 }
 
-function contextOf(invocation: Invocation, state: ScriptState, via: string | undefined): string {
-  const context = [...state.activated, ...searchPaths(invocation), ...(via ? [via] : [])]
+/** What makes a command look for programs and modules elsewhere than usual, as ` under uv run`. */
+function searchContext({ env }: Invocation, { activated }: ScriptState, via: string | undefined): string {
+  const context = [...activated, ...env.filter(setsSearchPath), ...(via ? [via] : [])]
   return context.length > 0 ? ` under ${context.join(', ')}` : ''
 }

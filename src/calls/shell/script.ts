@@ -38,21 +38,23 @@ const LITERAL_PARTS = new Set(['Literal', 'SingleQuoted', 'AnsiCQuoted'])
 
 /** A script's simple commands in order, each with its role in the exit status. None if the script is broken. */
 export function commandsOf(source: string, role: StepRole = 'decisive'): SimpleCommand[] {
-  if (hasTooManySubstitutions(source)) return []
   const walker = new Walker()
-  try {
-    const script = parse(source)
-    if (script.errors?.length) return []
-    walker.list(script.commands, { role, subshells: [] })
-  } catch {
-    // Deep nesting overflows the stack.
-    return []
-  }
-  return walker.commands.length > MAX_COMMANDS ? [] : walker.commands
+  const isParsed = walkScript(source, ({ commands }) => walker.list(commands, { role, subshells: [] }))
+  return isParsed && walker.commands.length <= MAX_COMMANDS ? walker.commands : []
 }
 
-export function hasTooManySubstitutions(source: string): boolean {
-  return (source.match(SUBSTITUTION)?.length ?? 0) > MAX_SUBSTITUTIONS
+/** Gives a script's syntax tree to `walk`. Returns false if the script is broken, or too intricate to read. */
+export function walkScript(source: string, walk: (tree: ReturnType<typeof parse>) => void): boolean {
+  if ((source.match(SUBSTITUTION)?.length ?? 0) > MAX_SUBSTITUTIONS) return false
+  try {
+    const tree = parse(source)
+    if (tree.errors?.length) return false
+    walk(tree)
+    return true
+  } catch {
+    // Deep nesting overflows the stack.
+    return false
+  }
 }
 
 class Walker {
@@ -108,20 +110,11 @@ class Walker {
   }
 
   private command(node: Command, at: Position): void {
-    const command: SimpleCommand = {
-      words: [],
-      env: [],
-      reads: [],
-      writes: [],
-      silenced: false,
-      mergesErrors: false,
-      ...at,
-    }
     const name = node.name && wordOf(node.name)
-    if (name) command.words.push(this.functions.has(name.value) ? { value: name.value, dynamic: true } : name)
-    for (const arg of node.args)
-      command.words.push(arg.type === 'Word' ? wordOf(arg) : { value: arg.text, dynamic: true })
-    for (const item of node.prefix) if (item.type === 'Assignment') command.env.push(item.text)
+    const args = node.args.map((arg) => (arg.type === 'Word' ? wordOf(arg) : { value: arg.text, dynamic: true }))
+    const words = name ? [{ ...name, dynamic: name.dynamic || this.functions.has(name.value) }, ...args] : args
+    const env = node.prefix.flatMap((item) => (item.type === 'Assignment' ? item.text : []))
+    const command: SimpleCommand = { words, env, reads: [], writes: [], silenced: false, mergesErrors: false, ...at }
     for (const redirect of node.redirects) {
       if (redirect.type === 'HereDoc') command.stdin = redirect.body.text
       if (redirect.type === 'Redirect' && redirect.operator === '>&') command.mergesErrors = true

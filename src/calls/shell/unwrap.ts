@@ -1,7 +1,8 @@
-import { commandsOf, type SimpleCommand, type Word } from './script.js'
+import { type CommandLine, readCommandLine } from './command-line.js'
+import { commandsOf, type SimpleCommand } from './script.js'
 
-/** A command with its wrappers taken off. */
-export interface Invocation extends SimpleCommand {
+/** A command with its wrappers taken off, and its words sorted. */
+export interface Invocation extends SimpleCommand, CommandLine {
   /** The command as written, wrappers and all. */
   written: string[]
   /** The programs that wrap it, such as `timeout` or `npx`. They must exist too. */
@@ -75,38 +76,35 @@ function open(command: SimpleCommand, depth: number): Invocation[] {
 }
 
 function unwrap(command: SimpleCommand): Invocation {
-  const written = [...command.env, ...command.words.map(({ value }) => value)]
-  const invocation: Invocation = { ...command, env: [...command.env], written, wrappers: [] }
+  const env = [...command.env]
+  const wrappers: string[] = []
+  let words = command.words
+  let via: string | undefined
   for (let layers = 0; layers < MAX_WRAPPERS; layers++) {
-    const found = wrapperOf(invocation.words)
-    if (!found) break
-    const { name, wrapper, start } = found
-    const taken = invocation.words.slice(0, start).map(({ value }) => value)
-    if (!invocation.via) invocation.wrappers.push(name.split(' ')[0] ?? name)
-    if (wrapper.runner) invocation.via = taken.join(' ')
-    invocation.env.push(...taken.filter((word) => ASSIGNMENT.test(word)))
-    invocation.words = invocation.words.slice(start)
+    const taken = wrapperWords(words.map(({ value }) => value))
+    if (!taken) break
+    if (!via) wrappers.push(taken.words[0]?.split(' ')[0] ?? '')
+    if (taken.runner) via = taken.words.join(' ')
+    env.push(...taken.words.filter((word) => ASSIGNMENT.test(word)))
+    words = words.slice(taken.words.length)
   }
-  return invocation
+  const written = [...command.env, ...command.words.map(({ value }) => value)]
+  return { ...command, ...readCommandLine(words), words, env, written, wrappers, via }
 }
 
-function wrapperOf(words: Word[]): { name: string; wrapper: Wrapper; start: number } | undefined {
-  const first = words[0]?.value ?? ''
-  const second = words[1]?.value
+/** The words that belong to a command's outermost wrapper, if it has one. */
+function wrapperWords(words: string[]): { words: string[]; runner?: boolean } | undefined {
+  const [first = '', second] = words
   const name = WRAPPERS.has(`${first} ${second}`) ? `${first} ${second}` : first
   const wrapper = WRAPPERS.get(name)
   // `command -v x` asks whether x exists; it does not run it.
   if (!wrapper || (name === 'command' && second?.startsWith('-'))) return undefined
-  const start = wrapper.dashes ? words.findIndex(({ value }) => value === '--') + 1 : commandStart(words, name, wrapper)
-  return start > 0 && start < words.length ? { name, wrapper, start } : undefined
-}
-
-function commandStart(words: Word[], name: string, { valued = [], skips = 0 }: Wrapper): number {
-  let index = name.split(' ').length
-  for (let word = words[index]; word && /^-|^[A-Za-z_]\w*=/.test(word.value); word = words[index]) {
-    index += valued.includes(word.value) ? 2 : 1
-  }
-  return index + skips
+  const { valued = [], skips = 0, runner, dashes } = wrapper
+  let end = name.split(' ').length
+  for (let word = words[end]; word && (word.startsWith('-') || ASSIGNMENT.test(word)); word = words[end])
+    end += valued.includes(word) ? 2 : 1
+  const start = dashes ? words.indexOf('--') + 1 : end + skips
+  return start > 0 && start < words.length ? { words: words.slice(0, start), runner } : undefined
 }
 
 function each(names: string[], wrapper: Wrapper): [string, Wrapper][] {

@@ -27,6 +27,8 @@ export type FixEvidence = { rule: string } & (
   | { failedSteps: string[] }
 )
 
+type ScoredFix = Omit<SeenFix, 'example'>
+
 /** These stand for a whole call or a way of making it, so they are amended rather than replaced. */
 const AMENDABLE = new Set(['call', 'whole', 'scan', 'shape', 'write', 'value', 'command'])
 /** More than this is another call, not an amendment. */
@@ -80,7 +82,7 @@ function stepsBefore(key: string, { parsed, classification: { proven } }: Analys
 }
 
 /** Gives `ended` if the failed part worked for no reason that can be told, and nothing if the call is unrelated. */
-function findFix(open: OpenFailure, parsed: ParsedCall, proven: readonly Step[]): FoundFix | 'ended' | undefined {
+function findFix(open: OpenFailure, parsed: ParsedCall, proven: readonly Step[]): ScoredFix | 'ended' | undefined {
   if (parsed.family !== open.family) return undefined
   const { key, kind } = open.part
   const again =
@@ -93,8 +95,10 @@ function findFix(open: OpenFailure, parsed: ParsedCall, proven: readonly Step[])
     const shareable = kind === 'call' ? step : withoutStepValues(step, parsed.family)
     const diff = diffWords(open.words, comparable(shareable.words))
     const found = diff.hunks.length === 0 ? preamble(parsed, step) : relate(open, shareable, diff)
-    if (!found || (isOnlyRead && found.support !== FULL_SUPPORT)) continue
-    const fix = open.family === 'sql' ? withoutLiterals(found) : found
+    if (!found || (isOnlyRead && found.loose)) continue
+    const { loose, ...change } = found
+    const scored = { ...change, support: loose ? HALF_SUPPORT : FULL_SUPPORT }
+    const fix = open.family === 'sql' ? withoutLiterals(scored) : scored
     return { ...fix, wrote: step.destructive || step.writes, risk: riskOf(open, fix, shareable, diff) }
   }
   return undefined
@@ -113,17 +117,12 @@ function withoutStepValues(step: Step, family: Family): Step {
   return { ...step, words, parts: step.parts.filter(({ name }) => !isOmitted(name)) }
 }
 
-function withoutLiterals(found: FoundFix): FoundFix {
+function withoutLiterals(found: ScoredFix): ScoredFix {
   return { ...found, use: found.use && sqlStructure(found.use), drop: found.drop && sqlStructure(found.drop) }
 }
 
-function riskOf(open: OpenFailure, { drop }: FoundFix, step: Step, { hunks }: Diff): string | undefined {
-  const override =
-    (open.family === 'json' || open.family === 'file') &&
-    addedOverride(
-      hunks.flatMap(({ added }) => added),
-      step.readOnly,
-    )
+function riskOf(open: OpenFailure, { drop }: FoundFix, step: Step, { added }: Diff): string | undefined {
+  const override = (open.family === 'json' || open.family === 'file') && addedOverride(added, step.readOnly)
   const safeguard = override || removedSafeguard(open.words, step.words)
   if (safeguard || !step.destructive) return safeguard
   // Any word may be the one that narrows a delete, or makes a release a rehearsal.
@@ -135,12 +134,13 @@ function riskOf(open: OpenFailure, { drop }: FoundFix, step: Step, { hunks }: Di
 function relate(open: OpenFailure, step: Step, diff: Diff): FoundFix | undefined {
   if (open.cause === 'field-required') return addedArgument(diff)
   if (!AMENDABLE.has(open.part.kind) && open.cause !== 'untranslatable') return findReplacement(open, step, diff)
-  return open.family === 'sql' ? sqlAmendment(open, step, diff) : amendment(open, diff)
+  if (open.family === 'sql') return sqlAmendment(open, step, diff)
+  return open.family === 'shell' ? shellAmendment(open, diff) : addedBound(open, diff)
 }
 
 /** The one step between a failure and the same call passing. */
-function priorStep(open: OpenFailure): FoundFix | undefined {
-  const found = { kind: 'before', support: FULL_SUPPORT } as const
+function priorStep(open: OpenFailure): ScoredFix | undefined {
+  const found = { kind: 'before', support: open.cause === 'unknown' ? HALF_SUPPORT : FULL_SUPPORT } as const
   if (open.cause === 'unread') return { ...found, argument: `a read of ${identityOf(open.part)}` }
   const mayNeedStep =
     ['precondition', 'unknown', 'missing'].includes(CAUSES[open.cause].class) || open.cause === 'not-executable'
@@ -148,12 +148,7 @@ function priorStep(open: OpenFailure): FoundFix | undefined {
   const candidates = new Map((installs.length > 0 ? installs : open.done).map(({ words }) => [words.join(' '), words]))
   const [[use, words] = ['', []]] = candidates
   if (!mayNeedStep || candidates.size !== 1 || use === '' || use === open.words.join(' ')) return undefined
-  return {
-    ...found,
-    use,
-    support: open.cause === 'unknown' ? HALF_SUPPORT : FULL_SUPPORT,
-    risk: removedSafeguard([], words),
-  }
+  return { ...found, use, risk: removedSafeguard([], words) }
 }
 
 /** The same words worked from another folder or in another environment, which the step before set up. */
@@ -161,40 +156,28 @@ function preamble({ steps, family }: ParsedCall, step: Step): FoundFix | undefin
   const previous = steps[steps.indexOf(step) - 1]
   const before = previous && wordsToCompare(previous, family)
   const prepares = /^(?:cd|source|\.|export|conda|nvm)$/.test(before?.[0] ?? '')
-  return before && prepares ? { kind: 'add', use: before.join(' '), support: FULL_SUPPORT } : undefined
+  return before && prepares ? { kind: 'add', use: before.join(' ') } : undefined
 }
 
-function addedArgument({ hunks, overlap }: Diff): FoundFix | undefined {
-  const [added, ...more] = hunks.flatMap((hunk) => hunk.added)
-  const argument = added?.split('=')[0]
-  return argument?.split(/(?:\[\])*\.|\[\]/).every((key) => key === '' || isFieldName(key)) &&
-    more.length === 0 &&
-    overlap >= SAME_CALL
-    ? { kind: 'add', argument, support: FULL_SUPPORT }
-    : undefined
+function addedArgument({ added, overlap }: Diff): FoundFix | undefined {
+  const argument = added[0]?.split('=')[0]
+  const isField = argument?.split(/(?:\[\])*\.|\[\]/).every((key) => key === '' || isFieldName(key))
+  return isField && added.length === 1 && overlap >= SAME_CALL ? { kind: 'add', argument } : undefined
 }
 
-function amendment(open: OpenFailure, { hunks, kept, overlap }: Diff): FoundFix | undefined {
-  const [{ added, removed } = { added: [], removed: [] }, ...others] = hunks
-  if (open.family !== 'shell') {
-    const argument = hunks
-      .flatMap((hunk) => hunk.added.map((word) => word.split('=')[0] ?? ''))
-      .find((field) => BOUND_FIELDS.includes(field))
-    const bounds =
-      argument && kept.length === open.words.length && (open.cause === 'timeout' || open.cause === 'too-large')
-    return bounds ? { kind: 'bound', argument, support: FULL_SUPPORT } : undefined
-  }
-  if (overlap < SAME_CALL || others.length > 0 || added.length + removed.length > MAX_AMENDED_WORDS) return undefined
+/** The argument that made a tool read less. */
+function addedBound({ cause, words }: OpenFailure, { added, kept }: Diff): FoundFix | undefined {
+  const argument = added.map((word) => word.split('=')[0] ?? '').find((field) => BOUND_FIELDS.includes(field))
+  const isLimit = cause === 'timeout' || cause === 'too-large'
+  return argument && isLimit && kept.length === words.length ? { kind: 'bound', argument } : undefined
+}
+
+function shellAmendment(open: OpenFailure, { hunks, added, removed, overlap }: Diff): FoundFix | undefined {
+  if (overlap < SAME_CALL || hunks.length > 1 || added.length + removed.length > MAX_AMENDED_WORDS) return undefined
   const isOption = (word: string): boolean => /^-|^sudo$|^\w+=/.test(word)
-  if (removed.length === 0)
-    return added.some(isOption) ? { kind: 'add', use: added.join(' '), support: FULL_SUPPORT } : undefined
-  if (added.length === 0)
-    return { kind: 'drop', drop: removed.join(' '), support: removed.some(isOption) ? FULL_SUPPORT : HALF_SUPPORT }
-  return {
-    kind: 'replace',
-    use: added.join(' '),
-    support: CAUSES[open.cause].class === 'usage' ? FULL_SUPPORT : HALF_SUPPORT,
-  }
+  if (removed.length === 0) return added.some(isOption) ? { kind: 'add', use: added.join(' ') } : undefined
+  if (added.length === 0) return { kind: 'drop', drop: removed.join(' '), loose: !removed.some(isOption) }
+  return { kind: 'replace', use: added.join(' '), loose: CAUSES[open.cause].class !== 'usage' }
 }
 
 /** How a statement that worked avoids the limit or the refusal that another one met. */
@@ -202,26 +185,21 @@ function sqlAmendment(open: OpenFailure, step: Step, diff: Diff): FoundFix | und
   // Leaving out a table answers less than was asked.
   const keepsTables = open.keys.every((key) => !key.startsWith('table ') || step.parts.some((part) => part.key === key))
   if (!keepsTables) return undefined
-  const added = diff.hunks.flatMap((hunk) => hunk.added)
   const [failedVerb = '', verb = ''] = [open.words[0]?.toUpperCase(), step.words[0]?.toUpperCase()]
   if (verb !== failedVerb) {
     // A reversing entry in place of a delete, or an update in place of a duplicate.
     const getsRound =
       open.cause === 'trigger' || open.cause === 'denied' || (open.cause === 'duplicate' && verb === 'UPDATE')
-    return getsRound && WRITE.test(failedVerb) && WRITE.test(verb)
-      ? { kind: 'rewrite', use: verb, support: FULL_SUPPORT }
-      : undefined
+    return getsRound && WRITE.test(failedVerb) && WRITE.test(verb) ? { kind: 'rewrite', use: verb } : undefined
   }
   if (open.cause === 'timeout' || open.cause === 'too-large') {
-    const bound = added.find((word) => SQL_BOUND.test(word))
-    return bound && diff.overlap >= SAME_CALL
-      ? { kind: 'bound', use: bound.toUpperCase(), support: FULL_SUPPORT }
-      : undefined
+    const bound = diff.added.find((word) => SQL_BOUND.test(word))
+    return bound && diff.overlap >= SAME_CALL ? { kind: 'bound', use: bound.toUpperCase() } : undefined
   }
   const upsert = open.cause === 'duplicate' && UPSERT.exec(step.words.join(' '))?.[0].toUpperCase()
-  if (upsert) return { kind: 'rewrite', use: upsert, support: FULL_SUPPORT }
+  if (upsert) return { kind: 'rewrite', use: upsert }
   if (open.cause === 'duplicate' || diff.overlap < SAME_CALL || !asksTheSame(open, step)) return undefined
-  return rewording(open, diff, added)
+  return rewording(open, diff)
 }
 
 /** `count(ref)` runs where `sum(ref)` failed, and so does `sum(total)`, but neither is the answer that was wanted. */
@@ -235,14 +213,14 @@ function asksTheSame({ asked, cause }: OpenFailure, step: Step): boolean {
   return !asked || (asked.functions.every(keepsFunction) && asked.columns.every(keepsColumn))
 }
 
-function rewording(open: OpenFailure, { hunks }: Diff, added: string[]): FoundFix | undefined {
+function rewording(open: OpenFailure, { hunks, added }: Diff): FoundFix | undefined {
   // Other values make another request, and dropping a clause makes a smaller one. Neither is a way round the first.
   if (added.every((word) => LITERAL.test(word))) return undefined
   const guard = hunks.find((hunk) => hunk.removed.length === 0 && /^(?:and|where)$/i.test(hunk.added[0] ?? ''))?.added
   if (CAUSES[open.cause].class === 'constraint' || open.cause === 'trigger') {
     return guard && guard.length <= MAX_GUARD_WORDS
-      ? { kind: 'rewrite', use: guard.join(' '), key: 'guard', support: FULL_SUPPORT }
+      ? { kind: 'rewrite', use: guard.join(' '), key: 'guard' }
       : undefined
   }
-  return { kind: 'rewrite', key: 'rewording', support: FULL_SUPPORT }
+  return { kind: 'rewrite', key: 'rewording' }
 }

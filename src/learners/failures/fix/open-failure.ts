@@ -2,7 +2,6 @@ import { CHANGES, type Family, type ParsedCall, type Part, type PartKind, type S
 import { sqlStructure } from '../../../calls/structure.js'
 import type { Blame } from '../classify/blame.js'
 import type { CauseName } from '../classify/causes.js'
-import { MAX_DIFF_WORDS } from './similarity.js'
 import { withoutValues } from './values.js'
 
 /** A failure that its session has not got past yet. */
@@ -26,6 +25,8 @@ export interface OpenFailure {
 
 /** A success later than this is about something else. */
 export const FIX_WITHIN_CALLS = 12
+/** What tells two calls apart shows well within these. */
+const MAX_WORDS = 160
 const MAX_WORD_CHARS = 200
 
 export function openFailure(
@@ -82,11 +83,9 @@ export function wordsToCompare({ words }: Step, family: Family): string[] {
   return family === 'shell' ? withoutValues(words) : words
 }
 
+/** Few and short enough to store and to compare. A string that is cut keeps its closing quote. */
 export function comparable(words: readonly string[]): string[] {
-  return words.slice(0, MAX_DIFF_WORDS).map((word) => cutWord(word))
-}
-
-/** A string keeps its closing quote. */
-function cutWord(word: string): string {
-  return word.length > MAX_WORD_CHARS ? word.slice(0, MAX_WORD_CHARS - 1) + word.slice(-1) : word
+  return words
+    .slice(0, MAX_WORDS)
+    .map((word) => (word.length > MAX_WORD_CHARS ? word.slice(0, MAX_WORD_CHARS - 1) + word.slice(-1) : word))
 }

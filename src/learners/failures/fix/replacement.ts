@@ -1,7 +1,7 @@
 import { posix } from 'node:path'
 import { identityOf, type Part, type Step } from '../../../calls/part.js'
 import { ALTERNATIVES, FILE_MOVERS } from '../../../calls/shell/programs.js'
-import { FULL_SUPPORT, HALF_SUPPORT, type SeenFix } from './fix.js'
+import type { SeenFix } from './fix.js'
 import type { OpenFailure } from './open-failure.js'
 import {
   ALIKE,
@@ -14,12 +14,18 @@ import {
   pathLikeness,
 } from './similarity.js'
 
-export type FoundFix = Omit<SeenFix, 'example'>
+/** A fix is `loose` if little ties it to the failure. It then counts for half. */
+export type FoundFix = Omit<SeenFix, 'example' | 'support'> & { loose?: boolean }
 
 /** Two calls that share this much are one call, corrected. */
 export const SAME_CALL = 0.6
 /** A program is replaced by a few words at most, as `pytest` by `uv run python -m pytest`. */
 const MAX_PROGRAM_WORDS = 5
+/** These can run another program, as can a variable that is set before it. */
+const RUNNER =
+  /^(?:npx|bunx|uvx?|pipx|poetry|pipenv|pdm|python[\d.]*|py|node|bash|sh|zsh|bundle|pnpm|yarn|bun|npm|mise|sudo|conda|\w+=.*)$/
+/** The score of a part that only its place in the call ties to the culprit. */
+const IN_PLACE = 0.5
 /** These only mean something under their command, tool or field. */
 const OWNED = new Set(['script', 'subcommand', 'flag', 'option', 'operand', 'argument', 'field', 'type'])
 const DROPPABLE = new Set(['flag', 'option', 'field', 'type', 'construct'])
@@ -28,9 +34,8 @@ const DROPPABLE = new Set(['flag', 'option', 'field', 'type', 'construct'])
 export function findReplacement(open: OpenFailure, step: Step, diff: Diff): FoundFix | undefined {
   const { kind } = open.part
   if (kind === 'program' || kind === 'module') return otherProgram(open, step, diff) ?? otherPart(open, step, diff)
-  return (
-    otherPart(open, step, diff) ?? (kind === 'script' ? otherProgram(open, step, diff) : withoutPart(open, step, diff))
-  )
+  const otherwise = kind === 'script' ? otherProgram : withoutPart
+  return otherPart(open, step, diff) ?? otherwise(open, step, diff)
 }
 
 function otherProgram(open: OpenFailure, step: Step, { hunks, kept }: Diff): FoundFix | undefined {
@@ -39,32 +44,23 @@ function otherProgram(open: OpenFailure, step: Step, { hunks, kept }: Diff): Fou
   if (!program) return undefined
   // The same program, reached another way: `npx tsc`, `python -m pytest`, `bash ./run.sh`.
   const lead = step.words.slice(0, step.words.indexOf(failed) + 1)
-  if (
-    lead.length > open.words.indexOf(failed) + 1 &&
-    lead.length <= MAX_PROGRAM_WORDS &&
-    hunks[0]?.removed.length === 0
-  ) {
-    return /^(?:npx|bunx|uvx?|pipx|poetry|pipenv|pdm|python[\d.]*|py|node|bash|sh|zsh|bundle|pnpm|yarn|bun|npm|mise|sudo|conda|\w+=.*)$/.test(
-      posix.basename(lead[0] ?? ''),
-    )
-      ? { kind: 'replace', use: lead.join(' '), support: FULL_SUPPORT }
-      : undefined
-  }
+  const isLonger = lead.length > open.words.indexOf(failed) + 1 && lead.length <= MAX_PROGRAM_WORDS
+  if (isLonger && hunks[0]?.removed.length === 0)
+    return RUNNER.test(posix.basename(lead[0] ?? '')) ? { kind: 'replace', use: lead.join(' ') } : undefined
   const hunk = hunks.find(({ removed }) => removed.includes(failed))
   if (!hunk) return undefined
-  if (hunk.added.length === 0)
-    return hunks.length === 1 && kept.length > 0 ? { kind: 'drop', drop: failed, support: FULL_SUPPORT } : undefined
+  if (hunk.added.length === 0) return hunks.length === 1 && kept.length > 0 ? { kind: 'drop', drop: failed } : undefined
   const found = { kind: 'replace', use: program.name, key: program.key } as const
   const sameRest =
     hunks.length === 1 && hunk.removed.length === 1 && kept.length > 0 && hunk.added.length <= MAX_PROGRAM_WORDS
   if (open.part.kind !== 'program' && !sameRest) return undefined
   const whole = sameRest ? { ...found, use: hunk.added.join(' ') } : found
-  if (isVersionOf(failed, program.name)) return { ...found, support: FULL_SUPPORT }
+  if (isVersionOf(failed, program.name)) return found
   if (ALTERNATIVES.some((group) => group.has(failed) && group.has(program.name)))
-    return { ...whole, support: kept.length > 0 ? FULL_SUPPORT : HALF_SUPPORT }
+    return { ...whole, loose: kept.length === 0 }
   if (!sameRest || FILE_MOVERS.has(program.name)) return undefined
   // Many programs take the same file; one that takes the same subcommand or flags does the same job.
-  return { ...whole, support: kept.some((word) => !/[./]/.test(word)) ? FULL_SUPPORT : HALF_SUPPORT }
+  return { ...whole, loose: kept.every((word) => /[./]/.test(word)) }
 }
 
 /** `python3` or `pyhton` for `python`, `gtimeout` for `timeout`, `gradlew` for `gradle`. */
@@ -76,14 +72,9 @@ function isVersionOf(a: string, b: string): boolean {
 
 function otherPart(open: OpenFailure, step: Step, diff: Diff): FoundFix | undefined {
   const { kind, owner } = open.part
+  const isNew = (part: Part): boolean => !part.implied && !open.keys.includes(part.key)
   const scored = step.parts
-    .filter(
-      (part) =>
-        part.kind === kind &&
-        !part.implied &&
-        !open.keys.includes(part.key) &&
-        (!OWNED.has(kind) || part.owner === owner),
-    )
+    .filter((part) => part.kind === kind && isNew(part) && (!OWNED.has(kind) || part.owner === owner))
     .map((part) => ({ part, score: relation(open, part, diff) }))
     .filter(({ score }) => score > 0)
     .sort((a, b) => b.score - a.score)
@@ -91,7 +82,7 @@ function otherPart(open: OpenFailure, step: Step, diff: Diff): FoundFix | undefi
   if (!best || scored.some(({ part, score }) => score === best.score && shown(part) !== shown(best.part)))
     return undefined
   const key = kind === 'column' ? undefined : best.part.key
-  return { kind: 'replace', use: shown(best.part), key, support: best.score >= ALIKE ? FULL_SUPPORT : HALF_SUPPORT }
+  return { kind: 'replace', use: shown(best.part), key, loose: best.score < ALIKE }
 }
 
 /** How surely `part` stands for the culprit, from 0 up. */
@@ -100,9 +91,9 @@ function relation(open: OpenFailure, part: Part, diff: Diff): number {
   const [was, is] = [shown(open.part), shown(part)]
   const inPlace = diff.overlap >= SAME_CALL && diff.hunks.some((hunk) => swaps(hunk, open.part, part))
   if (kind === 'function') return functionRelation(was, is, inPlace)
-  if (kind === 'path') return pathLikeness(was, is) || (inPlace && diff.kept.length > 1 ? HALF_SUPPORT : 0)
+  if (kind === 'path') return pathLikeness(was, is) || (inPlace && diff.kept.length > 1 ? IN_PLACE : 0)
   // One caller's value is no fix for another's, and one id none for another, however alike they look.
-  if (kind === 'argument') return was.toLowerCase() === is.toLowerCase() ? FULL_SUPPORT : 0
+  if (kind === 'argument') return was.toLowerCase() === is.toLowerCase() ? 1 : 0
   if (kind === 'column' && (was.toLowerCase() === is.toLowerCase() || !sharesTable(open.part, part))) return 0
   const likeness = [was, is].every((name) => /^(?:origin\/)?(?:main|master)$/.test(name)) ? 1 : nameLikeness(was, is)
   if (likeness >= ALIKE) return likeness + (inPlace ? 1 : 0)
@@ -115,23 +106,18 @@ function relation(open: OpenFailure, part: Part, diff: Diff): number {
     ({ removed, added }) =>
       removed.length === 1 && added.length === 1 && nameLikeness(removed.join(), added.join()) >= ALIKE,
   )
-  return !interchangeable && isOnlyChange ? ALIKE : HALF_SUPPORT
+  return !interchangeable && isOnlyChange ? ALIKE : IN_PLACE
 }
 
 /** Names of functions that look alike, such as `sum_if` and `sum`, mostly do different things. */
 function functionRelation(was: string, is: string, inPlace: boolean): number {
-  if (isSameFunction(was, is) || nameLikeness(was, is) >= MISSPELT) return FULL_SUPPORT
-  return inPlace && !isAggregate(was) && !isAggregate(is) ? HALF_SUPPORT : 0
+  if (isSameFunction(was, is) || nameLikeness(was, is) >= MISSPELT) return 1
+  return inPlace && !isAggregate(was) && !isAggregate(is) ? IN_PLACE : 0
 }
 
 function sharesTable(a: Pick<Part, 'owner'>, b: Part): boolean {
-  const tables = a.owner?.toLowerCase().split('|') ?? []
-  return (
-    b.owner
-      ?.toLowerCase()
-      .split('|')
-      .some((table) => tables.includes(table)) ?? false
-  )
+  const [first = [], second = []] = [a, b].map(({ owner }) => owner?.toLowerCase().split('|'))
+  return first.some((table) => second.includes(table))
 }
 
 function swaps({ removed, added }: Hunk, was: OpenFailure['part'], is: Part): boolean {
@@ -139,30 +125,29 @@ function swaps({ removed, added }: Hunk, was: OpenFailure['part'], is: Part): bo
     word !== undefined &&
     (word === shown(part) || word === part.name || word.endsWith(`=${part.name}`) || word.startsWith(`${part.name}=`))
   const index = removed.findIndex((word) => has(word, was))
-  return (
-    index >= 0 && (was.kind === 'flag' ? has(added[0], is) : removed.length === added.length && has(added[index], is))
-  )
+  if (index < 0) return false
+  return was.kind === 'flag' ? has(added[0], is) : removed.length === added.length && has(added[index], is)
 }
 
-function withoutPart(open: OpenFailure, step: Step, { hunks, overlap }: Diff): FoundFix | undefined {
+function withoutPart(open: OpenFailure, step: Step, diff: Diff): FoundFix | undefined {
   const { kind, name } = open.part
   const sameCommand =
     open.family === 'shell'
       ? step.parts.some((part) => part.kind === 'command' && open.keys.includes(part.key))
       : step.words[0] === open.words[0]
-  if (!DROPPABLE.has(kind) || !sameCommand || overlap < SAME_CALL) return undefined
-  if (kind === 'construct') return otherSyntax(hunks)
+  if (!DROPPABLE.has(kind) || !sameCommand || diff.overlap < SAME_CALL) return undefined
+  if (kind === 'construct') return otherSyntax(diff)
   const stillThere = kind === 'type' && step.parts.some((part) => part.kind === 'field' && part.name === name)
-  return stillThere ? undefined : { kind: 'drop', drop: name, support: FULL_SUPPORT }
+  return stillThere ? undefined : { kind: 'drop', drop: name }
 }
 
 /** `LIMIT` for `TOP`, `LIKE` for `ILIKE`, or a name in quotes. */
-function otherSyntax(hunks: Hunk[]): FoundFix | undefined {
+function otherSyntax({ added, removed }: Diff): FoundFix | undefined {
   const distinct = (words: string[]): string[] => [...new Set(words.filter((word) => !/^\d/.test(word)))]
-  const [use, ...more] = distinct(hunks.flatMap(({ added }) => added))
+  const [use, ...more] = distinct(added)
   if (more.length > 0) return undefined
-  if (use) return { kind: 'replace', use, support: FULL_SUPPORT }
-  return { kind: 'drop', drop: distinct(hunks.flatMap(({ removed }) => removed)).join(' '), support: FULL_SUPPORT }
+  if (use) return { kind: 'replace', use }
+  return { kind: 'drop', drop: distinct(removed).join(' ') }
 }
 
 /** A part's name as it holds wherever the call is made: a path from the checkout's top, a column without its alias. */

@@ -9,7 +9,8 @@ export interface Hunk {
   added: string[]
 }
 
-export interface Diff {
+/** Its own `removed` and `added` are those of all its hunks. */
+export interface Diff extends Hunk {
   hunks: Hunk[]
   /** The words that both have, in order. */
   kept: string[]
@@ -17,12 +18,8 @@ export interface Diff {
   overlap: number
 }
 
-/** The comparison is quadratic, and what tells two calls apart shows well within this. */
-export const MAX_DIFF_WORDS = 160
-
-/** How one call's words became another's. */
-export function diffWords(from: readonly string[], to: readonly string[]): Diff {
-  const [a, b] = [from.slice(0, MAX_DIFF_WORDS), to.slice(0, MAX_DIFF_WORDS)]
+/** How one call's words became another's. It takes quadratic time, so the lists must be short. */
+export function diffWords(a: readonly string[], b: readonly string[]): Diff {
   const common = commonLengths(a, b)
   const hunks: Hunk[] = [{ removed: [], added: [] }]
   const kept: string[] = []
@@ -38,15 +35,17 @@ export function diffWords(from: readonly string[], to: readonly string[]): Diff 
   }
   return {
     hunks: hunks.filter(({ removed, added }) => removed.length + added.length > 0),
+    removed: hunks.flatMap(({ removed }) => removed),
+    added: hunks.flatMap(({ added }) => added),
     kept,
     overlap: kept.length / Math.max(1, Math.min(a.length, b.length)),
   }
 }
 
 /** The length of the longest common subsequence of `a` from `i` and `b` from `j`. */
-function commonLengths(a: string[], b: string[]): (i: number, j: number) => number {
+function commonLengths(a: readonly string[], b: readonly string[]): (i: number, j: number) => number {
   const width = b.length + 1
-  const table = new Uint8Array((a.length + 1) * width)
+  const table = new Uint16Array((a.length + 1) * width)
   const at = (i: number, j: number): number => table[i * width + j] ?? 0
   for (let i = a.length - 1; i >= 0; i--) {
     for (let j = b.length - 1; j >= 0; j--) {
@@ -61,6 +60,7 @@ export const ALIKE = 0.7
 /** Names this alike differ by a plural or a slip of the keys. */
 export const MISSPELT = 0.9
 const MIN_ABBREVIATION = 4
+const COMMON_NAME = /^(?:index|main|mod|lib|__init__|utils?|types|package|README|tsconfig|config|src|tests?)$/
 
 /** How alike two names are, from 0 to 1: `singers` and `singer`, `id` and `owner_id`, `test` and `test:unit`. */
 export function nameLikeness(a: string, b: string): number {
@@ -82,10 +82,8 @@ export function nameLikeness(a: string, b: string): number {
 /** How alike two paths are: the same name somewhere else, or nearly the same name in the same folder. */
 export function pathLikeness(a: string, b: string): number {
   const [first, second] = [posix.parse(a), posix.parse(b)]
-  if (first.base === second.base) return isCommonName(first.name) && !isRespelling(first.dir, second.dir) ? 0 : 0.9
-  if (first.dir !== second.dir) return 0
-  if (stems(first.name).join('') === stems(second.name).join('')) return 1
-  return 0
+  if (first.base === second.base) return COMMON_NAME.test(first.name) && !isRespelling(first.dir, second.dir) ? 0 : 0.9
+  return first.dir === second.dir && stems(first.name).join('') === stems(second.name).join('') ? 1 : 0
 }
 
 /** Two letters swapped, or one left out. */
@@ -100,10 +98,6 @@ export function isTypo(a: string, b: string): boolean {
 
 function abbreviates(short: string, long: string): boolean {
   return short.length >= MIN_ABBREVIATION && long.length > short.length && long.startsWith(short)
-}
-
-function isCommonName(name: string): boolean {
-  return /^(?:index|main|mod|lib|__init__|utils?|types|package|README|tsconfig|config|src|tests?)$/.test(name)
 }
 
 /** One folder is the other with levels added or left out. */
