@@ -5,12 +5,12 @@ import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
 import { CLIENT, findPython, MISSING } from '../scripts/python.mjs'
 import { acceptName } from '../src/events/intake.js'
-import { COMMAND_PATTERNS } from '../src/events/redaction/commands.js'
-import { NAME_PATTERNS } from '../src/events/redaction/names.js'
-import { PROSE_PATTERNS } from '../src/events/redaction/prose.js'
+import * as commands from '../src/events/redaction/commands.js'
+import * as names from '../src/events/redaction/names.js'
+import * as prose from '../src/events/redaction/prose.js'
 import * as redaction from '../src/events/redaction/redact.js'
-import { SECRET_PATTERNS } from '../src/events/redaction/secrets.js'
-import { SETTING_PATTERNS } from '../src/events/redaction/settings.js'
+import * as secrets from '../src/events/redaction/secrets.js'
+import * as settings from '../src/events/redaction/settings.js'
 import { AWKWARD, body, edge, ORDINARY, PASSWORD, PLACES, SENTENCES, TOKENS } from './support/secrets.js'
 import { shouldRun } from './support/server.js'
 
@@ -62,15 +62,9 @@ const { value } = fc.letrec((tie) => ({
 }))
 
 it('gives Python the patterns of today; `npx vitest run test/redaction-parity.test.ts -u` writes them', async () => {
-  const constants = [
-    redaction.REDACT_PATTERNS,
-    COMMAND_PATTERNS,
-    NAME_PATTERNS,
-    PROSE_PATTERNS,
-    SETTING_PATTERNS,
-    SECRET_PATTERNS,
-  ]
-    .flatMap((table) => Object.entries(table))
+  const constants = [redaction, commands, names, prose, settings, secrets]
+    .flatMap((module) => Object.entries(module))
+    .filter(([, exported]) => typeof exported !== 'function')
     .sort(([a], [b]) => (a < b ? -1 : 1))
   const written = (constant: unknown) =>
     JSON.stringify(constant, (_, item) => (item instanceof RegExp ? String(item) : item))

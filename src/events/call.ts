@@ -6,18 +6,18 @@ export interface Call {
   /** Set by Hardwon when it drops file contents from `input`: a hash of the request as it was. Leave it out. */
   fingerprint?: string
   session: string
-  /** The host's id for the call. It lets a second sighting of the same call count once. */
+  /** The host's id for the call. It lets a second report of the same call count once. */
   id?: string
   /** The subagent that made the call, when it was not the session's main agent. */
   agent?: string
-  /** Where a lesson from this call holds. Defaults to the memory's scope, else to the repository around `cwd`. */
+  /** The scope that learns from this call. Defaults to the memory's scope, else to the repository around `cwd`. */
   scope?: string
   /** Who reports the call. Defaults to `local`, the store's owner. */
   source?: string
   /** Where the call ran. Defaults to this machine. */
   machine?: string
   cwd?: string
-  /** The top of the checkout that holds `cwd`. Defaults to what the disk shows, where it may be asked. */
+  /** The top of the checkout that holds `cwd`. Defaults to what the disk shows, if probes are on. */
   checkout?: string
   /** ISO time. Defaults to now. */
   at?: string
@@ -35,14 +35,14 @@ export interface Result {
   inferred?: boolean
   /** The call never ran to its end: the user refused it, a hook denied it, or it was cancelled. */
   declined?: boolean
-  /** For a failure: the state of what it rested on. `check` can compare it with the state at a later call. */
+  /** For a failure: the versions of the resources that it depended on. `check` compares them with the current ones. */
   basis?: ResourceVersions
 }
 
 /** The state of the things that a call touches, such as tables, by name. */
 export type ResourceVersions = Record<string, ResourceVersion>
 
-export interface ResourceVersion {
+interface ResourceVersion {
   /** Any text that changes when the thing's definition does. */
   version: string
   /** Its size, roughly. */

@@ -1,4 +1,4 @@
-/** The ledger of what holds for the whole store. No caller can name it, since a scope is never empty. */
+/** The scope of store-wide events: trust, tokens and settings. No caller can name it, since a scope is never empty. */
 export const CONTROL_SCOPE = ''
 
 /** How evidence moves trust, and how much of it admits a source. */
@@ -7,11 +7,11 @@ export interface TrustPolicy {
   alpha: number
   /** How far bad evidence moves it towards (0, 1, 0). */
   beta: number
-  /** The score at which a source's events are compiled. */
+  /** The score from which a source's events are learned from. */
   threshold: number
 }
 
-/** Evidence about a source. The event's own source is the witness. */
+/** Evidence about a source. The event's own source is who gave it. */
 export interface TrustEvent {
   type: 'trust'
   subject: string
@@ -30,7 +30,7 @@ export interface TokenEvent {
   type: 'token'
   id: string
   hash: string
-  /** The source that its bearer speaks as. */
+  /** The source of its bearer's events. */
   subject: string
   role: Role
   scopes?: string[]
@@ -43,8 +43,8 @@ export interface ErasureEvent {
   hashes: string[]
 }
 
-/** These stand in the control scope. */
-export type StoreControlEvent =
+/** The events of the control scope. */
+type StoreControlEvent =
   | TrustEvent
   | { type: 'undo-trust'; subject: string; undoes: number }
   | TokenEvent
@@ -54,21 +54,21 @@ export type StoreControlEvent =
   | { type: 'policy'; policy: TrustPolicy }
   | { type: 'retention'; days: number | null }
 
-/** These stand in a scope, and decide which of its earlier events count. One act on several scopes has one `id`. */
+/** Events that decide which of a scope's earlier events count. An action on several scopes has the same `id` in each. */
 export type MaskEvent =
   | { type: 'checkpoint'; id: string; name: string; wholeStore: boolean }
   | { type: 'rollback'; id: string; checkpoint: string; to: number }
   | { type: 'undo-rollback'; rollback: number }
   | { type: 'withdraw' | 'admit'; subject: string }
 
-/** Sessions have been idle for so long that they are followed no further. One that goes on starts afresh. */
+/** The state of these idle sessions is dropped. A session that continues later starts afresh. */
 export interface ExpireEvent {
   type: 'expire'
   sessions: [source: string, session: string][]
 }
 
 /** What is left of an event that was forgotten, or lost to damage. Its key stays, so that a log cannot bring it back. */
-export interface ErasedEvent {
+interface ErasedEvent {
   type: 'erased'
 }
 

@@ -13,7 +13,7 @@ export interface EventHeader {
   seq: number
   at: string
   source: string
-  /** Why nothing new may be compiled from it. Settled as it arrives. */
+  /** Why nothing new may be learned from it. The gate decides this when the event arrives. */
   barred?: 'untrusted' | 'frozen'
   /** It arrived during a freeze, and stays out even if its source is admitted. */
   whileFrozen?: true
@@ -29,20 +29,20 @@ export interface CallEvent {
   type: 'call'
   call: StoredCall
   result: Result
-  /** The `seq` of a poorer copy of the same call, which this one replaces. */
+  /** The `seq` of a less complete report of the same call, which this one replaces. */
   amends?: number
-  /** The reporter's name for this report, by which a second delivery of it is known. */
+  /** The reporter's id for this report, by which a repeated delivery is recognised. */
   delivery?: string
 }
 
 export interface HoldEvent {
   type: 'hold'
   call: StoredCall
-  /** The rule or lesson that spoke, and what it said. */
+  /** The rule or lesson that held the call, and its message. */
   advice: { id: string; message: string; fix?: object }
 }
 
-/** A look at the world found that a rule's premise is gone. */
+/** A check of PATH, a file or a table found that what a rule depends on has changed. */
 export interface ProbeEvent {
   type: 'probe'
   rule: string
@@ -51,7 +51,7 @@ export interface ProbeEvent {
   found: boolean
 }
 
-/** The owner's word on a rule. */
+/** A person's decision about a rule. */
 export interface RuleControlEvent {
   type: 'mute' | 'unmute' | 'approve'
   rule: string
@@ -62,7 +62,7 @@ export type EventBody =
 
 export type LedgerEvent<Body extends EventBody = EventBody> = EventHeader & Body
 
-/** An event before it has its place in the ledger. */
+/** An event that has not been appended yet. */
 export type NewEvent<Body extends EventBody = EventBody> = Pick<EventHeader, 'at' | 'source'> & Body
 
 /** An id for one event, for `why`. It holds a hash of the scope, so that it can be looked up from anywhere. */
@@ -70,7 +70,7 @@ export function eventId({ scope, seq }: Pick<EventHeader, 'scope' | 'seq'>): str
   return `e${digest(scope).slice(0, 6)}-${seq}`
 }
 
-/** The event's place, if the id is one of this scope's. */
+/** The `seq` in an event's id, if the event is in this scope. */
 export function seqOf(id: string, scope: string): number | undefined {
   const seq = Number(id.split('-')[1])
   return eventId({ scope, seq }) === id ? seq : undefined

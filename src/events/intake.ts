@@ -10,7 +10,7 @@ import { redact, redactName } from './redaction/redact.js'
 
 const CLOCK_SKEW_MS = 5 * 60_000
 
-/** A call that is fit to keep, with the header of its event. */
+/** A call that has been checked, bounded and redacted, with the header of its event. */
 export interface AcceptedCall {
   scope: string
   source: string
@@ -59,12 +59,12 @@ export function acceptName(name: unknown, field: string): string {
   if (name.length > LIMITS.nameChars)
     throw new InputError(`The ${field} is longer than ${LIMITS.nameChars} characters.`)
   if (name.includes('\0')) throw new InputError(`The ${field} contains a NUL character.`)
-  // An id is the one name that never recurs.
+  // Ids never recur, so they would only push other names out of the cache.
   const safe = field === 'id' ? redact(name) : redactName(name)
   return safe === name || field === 'scope' ? safe : `${safe} ${digest(name).slice(0, 8)}`
 }
 
-/** A number of rows. Nothing means no limit. */
+/** Checks a limit on rows. Returns undefined for no limit. */
 export function acceptLimit(limit: number | undefined, name = 'limit'): number | undefined {
   if (limit == null || limit === Infinity) return undefined
   if (!Number.isSafeInteger(limit) || limit < 0) throw new InputError(`The ${name} must be a whole number.`)
@@ -83,13 +83,13 @@ export function acceptTime(at: unknown): string {
   return time.toISOString()
 }
 
-/** When a thing happened. A future time counts as now, since no later outcome could answer it and it would never age. */
+/** When a thing happened. A future time counts as now, or no later outcome could follow it and it would never age. */
 export function acceptEventTime(at: unknown): string {
   const time = acceptTime(at)
   return Date.parse(time) > Date.now() ? acceptTime(undefined) : time
 }
 
-/** The latest time that a stored event can rightly have. The clocks of machines that share a store differ a little. */
+/** The latest time that a stored event may have. The clocks of machines that share a store differ a little. */
 export function latestPlausibleTime(): string {
   return new Date(Date.now() + CLOCK_SKEW_MS).toISOString()
 }

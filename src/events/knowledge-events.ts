@@ -18,9 +18,9 @@ export interface CandidateEvent {
   lessons?: string[]
   /** A hash that other wordings of the same teaching share. */
   gist?: string
-  /** It was handed over word for word, so it is never taken for a restatement of other words. */
+  /** It was given word for word, so it is never treated as a restatement of another item. */
   verbatim?: boolean
-  /** What the same turns had taught before the user went on. */
+  /** The ids of the candidates that earlier parts of the same conversation gave, and that this one replaces. */
   replaces?: string[]
 }
 
@@ -35,7 +35,7 @@ export interface Edit {
   criticalStep?: string
 }
 
-/** The owner's word on an item. */
+/** A reviewer's decision about an item. */
 export interface ReviewEvent {
   type: 'review'
   id: string
@@ -48,7 +48,7 @@ export interface ReviewEvent {
   undoes?: number
 }
 
-/** Enough to know some words when they come again, and not to tell what they were. */
+/** Hashes that recognise forgotten words when they come again, without revealing them. */
 export interface Tombstone {
   words: number
   /** A rolling hash, which finds the few places worth a `digest`. */
@@ -64,7 +64,7 @@ export interface ForgetEvent {
 }
 
 /** An extractor has finished with a turn. */
-export interface ExtractionEvent {
+interface ExtractionEvent {
   type: 'extraction'
   extractor: string
   turn: number

@@ -1,4 +1,4 @@
-/** The words that an item rests on, and where they stand. */
+/** The quote that an item was drawn from, and where it is. */
 export interface Evidence {
   /** Verbatim: `turn.text.slice(start, end)` whenever the place is known. */
   quote: string

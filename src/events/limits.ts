@@ -26,7 +26,7 @@ const BULK_FIELD =
   /^(?:content|contents|file_text|prompt|plan|body|thought)$|^(?:old|new)_?(?:str|string|text|source)$/i
 /** Redaction sees this much beyond a cut, so that no secret is missed for being cut in two. A private key fits. */
 const REDACTION_MARGIN = 4096
-/** What stands for the part that was left out. A client bounds a call, and its server must not cut it again. */
+/** The marker of a part that was left out. A client bounds a call, and its server must not cut it again. */
 const GAP = /\[… [\da-f]{24}\]/
 /** Room for a gap, and for a secret at the cut to be replaced by something longer. */
 const GAP_CHARS = 64

@@ -1,4 +1,4 @@
-/** What a reflex hands over besides its intent. */
+/** What a reflex returns besides its intent. */
 export interface ReflexReply {
   /** Words to answer with. */
   response?: string
@@ -25,7 +25,7 @@ export interface FeedbackEvent {
 }
 
 /** Examples were forgotten. Each tombstone is a hash of a phrase and its intent. */
-export interface ForgetExampleEvent {
+interface ForgetExampleEvent {
   type: 'forget-example'
   tombstones: string[]
 }

@@ -66,7 +66,7 @@ function locate(cwd: string): Repository | undefined {
     : ancestors(existing).find((folder) => realPath(folder) === checkout.top)
   return {
     scope: scopeOf(checkout.shared, readConfig(checkout.shared)),
-    // A link into the middle of a checkout gives its top no other spelling.
+    // Through a link into the middle of a checkout, only the real path of its top is known.
     root: spelledTop ?? checkout.top,
   }
 }
@@ -111,7 +111,7 @@ function linkedWorktrees(shared: string): string[] {
 
 function scopeOf(shared: string, config: Map<string, string>, clones: string[] = []): string {
   const home = mainCheckout(shared, config) ?? shared
-  // Repositories that are each other's remote agree on one of their names.
+  // Clones that are each other's remote form a cycle. All of them get the path that sorts first.
   if (clones.includes(home)) return clones.slice(clones.indexOf(home)).sort()[0] ?? home
   const url = config.get('remote.origin.url') ?? [...config].find(([key]) => /^remote\..*\.url$/.test(key))?.[1]
   if (!url) return home

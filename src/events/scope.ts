@@ -21,7 +21,7 @@ export interface Located {
 const FRESH_MS = 5000
 const MAX_CACHED = 500
 
-/** Settles scopes: the one named, else the repository around the folder, else the folder. */
+/** Returns a function that finds a scope: the one named, else the repository around the folder, else the folder. */
 export function createLocator(probes: boolean): (where?: LocationHints) => Located {
   const repositories = new LRUCache<string, { repository?: Repository }>({
     max: MAX_CACHED,
@@ -38,7 +38,7 @@ export function createLocator(probes: boolean): (where?: LocationHints) => Locat
   }
 }
 
-/** Whose memory it is, and of what. */
+/** The source, role and scopes with which a memory is used. */
 export interface Viewpoint {
   /** The scope of things that name none, and the only one that listings cover. By default, the repository around their folder. */
   scope?: string
@@ -70,7 +70,7 @@ export function acceptViewpoint(given: Viewpoint, base: Viewpoint = {}): Viewpoi
   }
 }
 
-/** Where something is, with what it leaves unsaid taken from a viewpoint. A log's remote comes before `home`. */
+/** Fills in missing hints from a viewpoint. A log's remote takes precedence over `home`. */
 export function withViewpointDefaults(own: Viewpoint, { scope, cwd, remote }: LocationHints = {}): LocationHints {
   return { scope: scope ?? own.scope ?? (remote ? undefined : own.home), cwd: cwd ?? own.cwd, remote }
 }

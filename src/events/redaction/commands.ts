@@ -45,7 +45,7 @@ const PROGRAMS: [programs: string, option: RegExp][] = [
   ['ConvertTo-SecureString', /^ConvertTo-SecureString(?: -(?:AsPlainText|Force)){0,2} (?:-String[ :])?(?!\()/gi],
 ]
 /** A piece of one command: plain text, an escape, a continued line, or a whole quoted argument. */
-const COMMAND_PIECE =
+export const COMMAND_PIECE =
   /(?:(?<=[\s=])|(?<=\s-\w))(?:\\{0,7}"[^"]*"|'[^']*')|[^\n;&|'"\\]+|\\[^"]|(?<=\w)&(?=\w)|(?:(?<= [`^])|(?<= [`^]\r))\n/y
 
 /** Windows takes a program's name in any case, and its path may be quoted. */
@@ -115,12 +115,12 @@ export function findOptions(text: string, pattern: string, option: RegExp): Span
 }
 
 export const SHORT_OPTION_HINTS = [' -t', ' -k', ' -p']
-const SHORT_OPTION = / -([tkp])(?: {1,8}|=)(?=\\{0,7}["']?[^\s"'-])/gi
+export const SHORT_OPTION = / -([tkp])(?: {1,8}|=)(?=\\{0,7}["']?[^\s"'-])/gi
 /** Programs whose `-t`, `-k` and `-p` take the names and ids of things, which may look random but have no capitals. */
-const TAKES_IDS =
+export const TAKES_IDS =
   /\b(?:git|docker|podman|nerdctl|buildah|kubectl|tmux|screen|mkdir|mktemp|pytest|jest|vitest|cargo|ssh|scp|cp|mv|ls|grep|rg|claude|journalctl)\s[^|;&]*$/
-const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/
-const USER_OPTION = /\s(?:-[uU]|--user(?:name)?)[ =][^|;&]*$/
+export const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/
+export const USER_OPTION = /\s(?:-[uU]|--user(?:name)?)[ =][^|;&]*$/
 
 /** In a program that is not known, a short option holds a secret if its value looks random, or follows a user's name. */
 export function findAfterShortOptions(text: string): Span[] {
@@ -137,16 +137,4 @@ export function findAfterShortOptions(text: string): Span[] {
     if (isPassword || looksRandom(value) || (!/p/i.test(option[1] ?? '') && UUID.test(value))) spans.push(span)
   }
   return spans
-}
-
-/** Shared with the Python client's redactor, through its `patterns.json`. */
-export const COMMAND_PATTERNS = {
-  COMMAND_PIECE,
-  COMMANDS,
-  LEADS,
-  SHORT_OPTION_HINTS,
-  SHORT_OPTION,
-  TAKES_IDS,
-  UUID,
-  USER_OPTION,
 }

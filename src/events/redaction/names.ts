@@ -9,28 +9,28 @@ export type Secrecy = 'sure' | 'likely' | 'possible' | 'numeric'
 export const NAME_STEMS =
   'pass pw psw psk secret tok key auth cred cookie _pat pin otp kennwort senha contrasen wachtwoord'.split(' ')
 
-const NAME_STEM = new RegExp(NAME_STEMS.join('|'), 'i')
+export const NAME_STEM = new RegExp(NAME_STEMS.join('|'), 'i')
 /** Only the end of a name counts, so only this much of it is read. */
 export const MAX_NAME_LENGTH = 64
 /** Enough of a value to judge it. Reading more for every name would make hostile text slow. */
 export const SAMPLE_LENGTH = 160
 
 /** Endings that leave a name's meaning alone: `API_KEY_2`, `SECRET_KEY_BASE`, `DB_PASSWORD_PROD`. */
-const VARIANT =
+export const VARIANT =
   /(?:_?\d{1,3}|_(?:base|base64|b64|hex|value|data|string|confirm(?:ation)?|prod(?:uction)?|staging|dev|test|live|old|new))$/
-const SWITCH =
+export const SWITCH =
   /(?:^|_)(?:no|has|is|use|with|without|ask|show|skip|require|requires|needs?|allow|prompt|using)_[a-z]+$|nopasswd$/
-const COUNTED_TOKEN =
+export const COUNTED_TOKEN =
   /(?:^|_)(?:page|next|continuation|pagination|sync|cancel|cancellation|max|min|num|per|first|last|start|end|stop|eos|bos|pad|unk|sep|cls|mask|unexpected|expected|design|progress)_?token$/
-const STRUCTURAL_KEY =
+export const STRUCTURAL_KEY =
   /(?:^|_)(?:primary|foreign|unique|sort|partition|hash|range|cache|index|public|pub|idempotency|object|s3|row|group|order|lookup|issue|project|trailer|metadata)_?key$/
-const SURE =
+export const SURE =
   /(?:passw(?:or[dt]|d)?|pass_?phrase|passcode|secret|(?:^|_)(?:pwd|pswd?|pword|psk)|[a-z\d]_pw|kennwort|(?:^|_)senha|contrasena|wachtwoord|mot_?de_?passe|(?:db|pg|sql|ssh|smtp|mail|ftp|redis|user|admin|root|proxy|store|key|bind)_?(?:pass|pwd?)|[a-z\d]_?token|(?:api|access|secret|private|signing|encryption|master|license|account|subscription|auth|client|app)_?key|(?:^|_)authorization|(?:cli|basic|^npm_config)_+auth|^_auth)$/
-const SURE_IN_ENVIRONMENT = /(?:^token|^pw|_key|_pass)$/
-const LIKELY =
+export const SURE_IN_ENVIRONMENT = /(?:^token|^pw|_key|_pass)$/
+export const LIKELY =
   /(?:^|_)(?:token|auth|credentials?|creds|cookies?|pass|pw)$|_(?:pat|tok)$|(?:api_?keys|secrets|passwords)$/
-const POSSIBLE = /(?:(?:^|_)keys?|tokens)$/
-const NUMERIC = /(?:^|_)(?:pin|t?otp)(?:_?code)?$/
+export const POSSIBLE = /(?:(?:^|_)keys?|tokens)$/
+export const NUMERIC = /(?:^|_)(?:pin|t?otp)(?:_?code)?$/
 
 /** How far `name` marks its value as a secret. `inEnvironment` is for `NAME=value`, where more names are sure. */
 export function secrecyOf(name: string, inEnvironment = false): Secrecy | undefined {
@@ -53,15 +53,15 @@ export function secrecyOf(name: string, inEnvironment = false): Secrecy | undefi
 }
 
 /** Variables, substitutions, template fields and format verbs: they stand for a secret and are not one. */
-const REFERENCE =
+export const REFERENCE =
   /\$\(.*|\$?\{\{.*|\$\{[^{}]*\}?|\$env:\w+|\$(?:[A-Z_][A-Z\d_]*|[a-z][a-zA-Z_]*|\d)\b|%\w+%|^![A-Z_]+!$|%(?:\(\w+\))?[svqd]\b|#?\{[a-zA-Z_.]*\}|<[a-zA-Z_ -]+>/gs
-const NON_VALUE =
+export const NON_VALUE =
   /^(?:true|false|null|nil|none|undefined|yes|no|on|off|required|optional|string|\[?redacted\]?|[*x.•…]{3,})$/i
 /** A search for a secret, as in `grep 'TOKEN=.*'`. */
-const PATTERN = /^\(?(?:\.[*+]|\\[wSs][*+]|\[\^)/
-const PATH =
+export const PATTERN = /^\(?(?:\.[*+]|\\[wSs][*+]|\[\^)/
+export const PATH =
   /^(?:~|\.{1,2}|\$\w+|\$\{\w+\})?\/[\w.@ -]*(?:\/[\w.@ -]*)*$|^[A-Za-z]:[\\/]|^[\w./-]+\.(?:pem|key|json|txt|pub|p12|ya?ml)$/
-const HASH_OR_UUID = /^(?:[\da-f]{40}|[\da-f]{64}|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})$/i
+export const HASH_OR_UUID = /^(?:[\da-f]{40}|[\da-f]{64}|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})$/i
 
 /** Whether `value`, found under a name of this secrecy, must be redacted. */
 export function isSecret(value: string, secrecy: Secrecy): boolean {
@@ -99,26 +99,4 @@ function looksGenerated(value: string): boolean {
 function isPath(value: string): boolean {
   if (/^\/[A-Za-z\d]+$/.test(value) && /\d/.test(value) && /[A-Z]/.test(value)) return false
   return PATH.test(value) && !(/^[A-Za-z\d/]{32,}$/.test(value) && /(?:[A-Z][^A-Z]*){8}/.test(value))
-}
-
-/** Shared with the Python client's redactor, through its `patterns.json`. */
-export const NAME_PATTERNS = {
-  NAME_STEMS,
-  NAME_STEM,
-  MAX_NAME_LENGTH,
-  SAMPLE_LENGTH,
-  VARIANT,
-  SWITCH,
-  COUNTED_TOKEN,
-  STRUCTURAL_KEY,
-  SURE,
-  SURE_IN_ENVIRONMENT,
-  LIKELY,
-  POSSIBLE,
-  NUMERIC,
-  REFERENCE,
-  NON_VALUE,
-  PATTERN,
-  PATH,
-  HASH_OR_UUID,
 }

@@ -25,11 +25,11 @@ const LOGIN = anyOf(
 const KEY = anyOf('key pat schl[üu]ssel cl[ée] chave chiave ключ')
 
 /** A word for a secret. Its groups are the kinds in `KINDS`. */
-const NOUN = new RegExp(
+export const NOUN = new RegExp(
   `(?:(${PASSWORD})|(${TOKEN})|(?<![${LETTERS}])(?:(${SHORT})|(${LOGIN})|(${KEY})|(pin(?: code| number)?)))(?:(?<![${LETTERS}])|(?![${LETTERS}\\d_]))`,
   'gi',
 )
-const KINDS = ['password', 'token', 'short', 'login', 'key', 'pin'] as const
+export const KINDS = ['password', 'token', 'short', 'login', 'key', 'pin'] as const
 type Kind = (typeof KINDS)[number]
 
 /** Every `NOUN` contains one of these. */
@@ -63,7 +63,7 @@ const COLON = '(?: ?[:：](?:\\s|\\\\n){0,4}| {1,3})'
  * What joins a noun to its value, and whether it states outright that the value is the secret. Ignoring case would make
  * these many times slower to compile, which every hook would pay for.
  */
-const LINKS: { link: RegExp; isStated: boolean }[] = [
+export const LINKS: { link: RegExp; isStated: boolean }[] = [
   {
     link: `${OWNER}(?:(?:,? (?:which |it )?${IS}|['’]s)(?: ${ADVERB})?| (?:is|was|has been|got)(?: ${ADVERB})? ${SET} to)${COLON}`,
     isStated: true,
@@ -76,40 +76,41 @@ const LINKS: { link: RegExp; isStated: boolean }[] = [
   { link: '(?: {1,3}|(?<=[^ -ӿ]))', isStated: false },
 ].map(({ link, isStated }) => ({ link: new RegExp(CLOSING + link, 'y'), isStated }))
 /** A label. Those that a program could use as a name are read as settings instead. */
-const LABEL = /(?:\\{0,7}["'*]{1,2})? ?[:=]\*{0,2} {0,3}/y
+export const LABEL = /(?:\\{0,7}["'*]{1,2})? ?[:=]\*{0,2} {0,3}/y
 /** A user's name before the password: "the credentials are admin / …", "log in as admin with …". */
-const ACCOUNT = new RegExp(
+export const ACCOUNT = new RegExp(
   `${OWNER}(?: (?:${IS}|as|with|using) |: )[\`*]{0,2}[\\w.@+-]{1,64}[\`*]{0,2}(?: ?/ ?|:| and | with )`,
   'iy',
 )
 /** Words before a noun that make the next word its value: "change the …", "as admin with …". */
-const AFTER_SET = new RegExp(`\\b${SET} (?:${WORD} ){0,3}$`, 'i')
-const AFTER_USER =
+export const AFTER_SET = new RegExp(`\\b${SET} (?:${WORD} ){0,3}$`, 'i')
+export const AFTER_USER =
   /\b(?:as|user(?:name)?:?|login:?) (?!(?:name|id|and|or|an?|the|with)\b)[^\s,]{2,64}(?:, (?:and )?| and | with | \/ | )(?:the )?$/i
 /** Words before a noun that make it something else, or the object of a search. */
-const OTHER_SENSE =
+export const OTHER_SENSE =
   /\b(?:page|next|unexpected|expected|design|primary|foreign|sort|partition|cache|public|idempotency|object|host|gpg|grep(?: -\w{1,8})?|rg)[ _-]?$/i
 /** The value comes first: "… is the password", "use … as the token". */
-const VALUE_FIRST = new RegExp(
+export const VALUE_FIRST = new RegExp(
   `(?: (?:${IS}|as|for|als|comme|como|come|как)(?: (?:the|my|our|your|its|das|mein|unser|le|mon|la|mi|a|minha|o|el|il|het)(?: [\\w'-]{1,24}){0,3})? | ?(?:是|作为|が)[^\\s!-~]{0,8})$`,
   'i',
 )
-const LAST_WORD = /(?:^|[\s(，：])(\\{0,7}["'`“‘«„「]|\*\*)?([^\s"'`“‘«„「，：\\]{4,}?)(?:\\{0,7}["'`”’»“」]|\*\*)?$/
-const CLAUSE_END =
+export const LAST_WORD =
+  /(?:^|[\s(，：])(\\{0,7}["'`“‘«„「]|\*\*)?([^\s"'`“‘«„「，：\\]{4,}?)(?:\\{0,7}["'`”’»“」]|\*\*)?$/
+export const CLAUSE_END =
   /[.,;!)]?(?:\s{0,8}$|\r?\n|\\n|\\{0,7}["'](?![A-Za-z]))|[.,;!] |[^ -ӿ]| (?:and|but|so|for|on|if|in|when|now|btw|und|et|y|e|[—–-]|\()(?![A-Za-z])/y
 
-const QUOTED =
+export const QUOTED =
   /(\\{0,7}["'`]|\*\*`?|[“‘„「『]|« ?)([^\s"'`\\](?:(?:[^\n"'`”’»“」』\\*]|\*(?!\*)){0,126}[^\s"'`”’»“」』\\*])?)(?:\\{0,7}["'`]|\*\*|[”’“」』]| ?»)/y
-const BARE = /[!#-&(-[\]-_a-~À-ɏЀ-ӿ]{0,1024}[!#-&*+/-9=@-Z^_a-z~À-ɏЀ-ӿ]/y
+export const BARE = /[!#-&(-[\]-_a-~À-ɏЀ-ӿ]{0,1024}[!#-&*+/-9=@-Z^_a-z~À-ɏЀ-ӿ]/y
 /** The first word later in the sentence that has capitals, small letters and digits, and is no name made of words. */
-const LATER_WORD =
+export const LATER_WORD =
   /(?:['’]s|,)? (?:[^\s.;=|&"'`\\]{1,32} ){0,12}?[("'`]?(?!\w{0,32}[A-Z][a-z]{3}\w{0,32}[A-Z][a-z]{3})((?=[^\s\d]{0,64}\d)(?=[^\sa-z]{0,64}[a-z])(?=[^\sA-Z]{0,64}[A-Z])[\w!@#$%^&*+-]{8,256})(?![\w/=(-]|\.\w)/y
 /** Every value but a password in plain words has something like this. Most nouns have none near them. */
-const MIXTURE = /[A-Za-z][\d!@#$%^&*]|[\d!@#$%^&*][A-Za-z]|\d{4}|[a-z][A-Z][a-z]{0,2}[A-Z]/
-const PHRASE = /[a-z]{2,16}(?: [a-z]{2,16}){2,7}/y
+export const MIXTURE = /[A-Za-z][\d!@#$%^&*]|[\d!@#$%^&*][A-Za-z]|\d{4}|[a-z][A-Z][a-z]{0,2}[A-Z]/
+export const PHRASE = /[a-z]{2,16}(?: [a-z]{2,16}){2,7}/y
 
 /** Words with digits or signs that are not secrets: addresses, files, code, sizes, dates, versions and algorithms. */
-const TECHNICAL = new RegExp(
+export const TECHNICAL = new RegExp(
   [
     '^[-<[({/\\\\]|^#\\d+$|^@[a-z]+\\d*$|^\\w+://|^[\\w.+-]+@[\\w-]+\\.[a-z.]+$|\\[redacted|\\.\\.\\.|…',
     '^[\\w./-]+\\.[a-z]{1,5}(?::\\d+){0,2}$|^[a-z.\\d_-]+(?:/[a-z.\\d_-]*)+$|^[\\w.]+[(<[]|^[\\w.-]+=[^=]',
@@ -118,10 +119,10 @@ const TECHNICAL = new RegExp(
     '-(?:[a-z]+ed|only|safe|like|style|compatible|specific)$',
   ].join('|'),
 )
-const ALGORITHM =
+export const ALGORITHM =
   /^(?:(?:sha|md|aes|rsa|base|utf|argon|pbkdf|hmac|oauth|ed|x|secp|[hre]s|p|u?int|erc|bip|tls|ipv|auth|web|chacha|scram-sha)-?\d{1,5}(?:[a-z]{0,5}\d?)(?:-[a-z\d]{1,8}){0,2}|1password)$/i
 /** Words that no passphrase is made of. */
-const FUNCTION_WORD = new RegExp(
+export const FUNCTION_WORD = new RegExp(
   `^${anyOf(`the an? is are was be been to of for in on at by as or and but not no nor so if it its this that these those
   my your our their his her with from than then too very only also all any both each some such more most less what which
   where when who how why there here now never always still just yet ever again out up off over per non via can will has
@@ -129,7 +130,7 @@ const FUNCTION_WORD = new RegExp(
   'i',
 )
 /** What is said of a password and is not one: participles and adjectives by their endings, and the others by name. */
-const PREDICATE = new RegExp(
+export const PREDICATE = new RegExp(
   `(?:ed|ing|ly|[ai]ble|ive|less|ful|ous|[ao]ry|ic|[^ai]al|ial|[st]ion|ent|ment|ness|ity|where|thing|lich|ig|bar|iert|oire|[ai]d[ao]|[aiu]t[ao]|[óo]ri[ao]|[ií]vel)$|^(?:ab|ein|auf|zurück)?ge[a-z]+(?:t|en)$|^${anyOf(`
   (?:in)?valid (?:in)?correct (?:un)?set (?:un)?known (?:in)?secure (?:un)?safe wrong right empty blank null nil none
   weak(?:er)? strong(?:er)? long(?:er)? short(?:er)? good bad fine okay ready stale old new same secret private public
@@ -247,29 +248,4 @@ function isChosenWord(value: string): boolean {
   return (
     !words.some((word) => FUNCTION_WORD.test(word)) && words.filter((word) => PREDICATE.test(word)).length <= allowed
   )
-}
-
-/** Shared with the Python client's redactor, through its `patterns.json`. */
-export const PROSE_PATTERNS = {
-  NOUN,
-  KINDS,
-  PROSE_HINTS,
-  LINKS,
-  LABEL,
-  ACCOUNT,
-  AFTER_SET,
-  AFTER_USER,
-  OTHER_SENSE,
-  VALUE_FIRST,
-  LAST_WORD,
-  CLAUSE_END,
-  QUOTED,
-  BARE,
-  LATER_WORD,
-  MIXTURE,
-  PHRASE,
-  TECHNICAL,
-  ALGORITHM,
-  FUNCTION_WORD,
-  PREDICATE,
 }

@@ -1,27 +1,29 @@
-import { setField } from '../json.js'
+import { isRecord, setField } from '../json.js'
 import { memoized } from '../memo.js'
 import { isSecret, type Secrecy, secrecyOf } from './names.js'
 import { findSecrets } from './secrets.js'
 import type { Span } from './settings.js'
 
+// Every constant that this folder exports is shared with the Python client's redactor, through its `patterns.json`.
+
 export const REDACTED = '[redacted]'
 
 /** Removing one secret can change how its neighbours read. Real text needs two passes; only hostile text needs more. */
-const MAX_PASSES = 6
+export const MAX_PASSES = 6
 /** The first of a pair such as `['X-Api-Key', value]`. A list of two column names is not one. */
-const HEADER_OR_VARIABLE = /^(?:\w+-[\w-]+|[A-Z\d_]+|[Aa]uthorization)$/
+export const HEADER_OR_VARIABLE = /^(?:\w+-[\w-]+|[A-Z\d_]+|[Aa]uthorization)$/
 /** Fields that describe a secret, as in a schema, and do not hold it. */
-const DESCRIPTIVE_FIELD = /^(?:type|name|id|title|description|format|kind|required|path|file|user(?:name)?)$/i
+export const DESCRIPTIVE_FIELD = /^(?:type|name|id|title|description|format|kind|required|path|file|user(?:name)?)$/i
 /** Within one text, only a secret with letters and a digit is looked for again. A word may have been code. */
-const DISTINCTIVE = /^(?=\D{0,64}\d)(?=[^A-Za-z]{0,64}[A-Za-z])[^\s[(<]{7,256}$/
-const PLAIN_WORD = /^[A-Za-z_ .-]{0,19}$/
+export const DISTINCTIVE = /^(?=\D{0,64}\d)(?=[^A-Za-z]{0,64}[A-Za-z])[^\s[(<]{7,256}$/
+export const PLAIN_WORD = /^[A-Za-z_ .-]{0,19}$/
 /** Stock passwords, which errors also use as ordinary words. */
-const STOCK_PASSWORD =
+export const STOCK_PASSWORD =
   /^(?:password|secret\d?|postgres(?:ql)?|mariadb|mongodb|rabbitmq|default|example|docker|invalid|testing|localhost)$/i
 /** A shorter secret would be found in text that does not repeat it. */
-const MIN_REPEAT_LENGTH = 6
+export const MIN_REPEAT_LENGTH = 6
 /** Each secret costs a scan of the text, so their number is bounded. */
-const MAX_REPEATS = 32
+export const MAX_REPEATS = 32
 
 /**
  * Replaces each secret in `text` with `[redacted]`, and keeps the quotes, names and words around it.
@@ -39,14 +41,11 @@ function redactText(text: string, found?: Set<string>): string {
       const spans = findSecrets(current)
       const next = replaceSpans(current, spans)
       if (next === current) return current
-      const secrets = spans
-        .sort((a, b) => a.start - b.start || a.end - b.end)
-        .map(({ start, end }) => current.slice(start, end))
+      spans.sort((a, b) => a.start - b.start || a.end - b.end)
+      const secrets = spans.map(({ start, end }) => current.slice(start, end))
       for (const secret of secrets) found?.add(secret)
-      current = withoutRepeats(
-        next,
-        secrets.filter((secret) => DISTINCTIVE.test(secret)),
-      )
+      const distinctive = secrets.filter((secret) => DISTINCTIVE.test(secret))
+      current = withoutRepeats(next, distinctive)
     }
   } catch (error) {
     // One word of many megabytes overflows the stack of a regular expression.
@@ -80,12 +79,10 @@ export function withoutSecretsOf(input: unknown, output: string): string {
   const found = new Set<string>()
   const safe = redactUnder(undefined, input, found)
   if (found.size === 0) return output
-  // A word that the call also uses as no secret, such as its user or database, is needed to understand the error.
-  const open = JSON.stringify(safe)
-  return withoutRepeats(
-    output,
-    [...found].filter((secret) => !(PLAIN_WORD.test(secret) && open.includes(secret))),
-  )
+  // A word that is also visible in the call, such as its user or database, is needed to understand the error.
+  const visible = JSON.stringify(safe)
+  const secrets = [...found].filter((secret) => !(PLAIN_WORD.test(secret) && visible.includes(secret)))
+  return withoutRepeats(output, secrets)
 }
 
 function withoutRepeats(text: string, secrets: string[]): string {
@@ -110,6 +107,7 @@ function withoutRepeats(text: string, secrets: string[]): string {
   return replaceSpans(text, spans)
 }
 
+/** Redacts a value that stands under a name of this secrecy. */
 function redactUnder(secrecy: Secrecy | undefined, value: unknown, found?: Set<string>): unknown {
   if (typeof value === 'string' || typeof value === 'number') {
     const isWhole =
@@ -121,14 +119,8 @@ function redactUnder(secrecy: Secrecy | undefined, value: unknown, found?: Set<s
     found?.add(String(value)).add(String(value).replace(/^(?:bearer|basic|token) /i, ''))
     return REDACTED
   }
-  if (Array.isArray(value))
-    return redactItems(
-      value.map((item) => redactUnder(secrecy, item, found)),
-      found,
-    )
-  return typeof value === 'object' && value !== null
-    ? redactFields(secrecy, value as Record<string, unknown>, found)
-    : value
+  if (Array.isArray(value)) return redactItems(secrecy, value, found)
+  return isRecord(value) ? redactFields(secrecy, value, found) : value
 }
 
 function redactFields(inherited: Secrecy | undefined, fields: Record<string, unknown>, found?: Set<string>): unknown {
@@ -145,7 +137,8 @@ function redactFields(inherited: Secrecy | undefined, fields: Record<string, unk
   return copy
 }
 
-function redactItems(items: unknown[], found?: Set<string>): unknown[] {
+function redactItems(secrecy: Secrecy | undefined, list: unknown[], found?: Set<string>): unknown[] {
+  const items = list.map((item) => redactUnder(secrecy, item, found))
   let current = items
   for (let pass = 0; pass < MAX_PASSES; pass++) {
     const next = redactArguments(current)
@@ -195,17 +188,4 @@ function replaceSpans(text: string, spans: Span[]): string {
     copied = Math.max(copied, end)
   }
   return result + text.slice(copied)
-}
-
-/** Shared with the Python client's redactor, through its `patterns.json`. */
-export const REDACT_PATTERNS = {
-  REDACTED,
-  MAX_PASSES,
-  HEADER_OR_VARIABLE,
-  DESCRIPTIVE_FIELD,
-  DISTINCTIVE,
-  PLAIN_WORD,
-  STOCK_PASSWORD,
-  MIN_REPEAT_LENGTH,
-  MAX_REPEATS,
 }

@@ -26,16 +26,16 @@ const TOKENS: [prefixes: string, rest: string][] = [
 ]
 /** A token begins a word, or follows an escape such as `\n`, `%3D` or a terminal's colour. */
 const WORD_START = '(?:(?<![A-Za-z\\d])|(?<=\\\\[nrt])|(?<=%[\\dA-F]{2}|[[;]\\dm)|(?<=[[;]\\d\\dm)|(?<=[[;]\\d{3}m))'
-const TOKEN = new RegExp(
+export const TOKEN = new RegExp(
   `${WORD_START}(?:${TOKENS.map(([prefixes, rest]) => anyOf(prefixes.split(' ')) + rest).join('|')})`,
   'g',
 )
 
-const KEY_EDGE = /-----(BEGIN|END) [A-Z\d ]{0,24}PRIVATE KEY(?: BLOCK)?-----/g
-const KEY_CHARACTER = /[\w+/=\s\\:,.…→[\]-]/
+export const KEY_EDGE = /-----(BEGIN|END) [A-Z\d ]{0,24}PRIVATE KEY(?: BLOCK)?-----/g
+export const KEY_CHARACTER = /[\w+/=\s\\:,.…→[\]-]/
 
 /** The words that a text must hold for each finder to run. */
-const HINTS = {
+export const HINTS = {
   tokens: TOKENS.flatMap(([prefixes]) => prefixes.split(' ')),
   privateKeys: ['PRIVATE KEY'],
   urls: ['://', ':\\/', '@tcp('],
@@ -118,12 +118,12 @@ function keyLines(text: string, from: number, to: number): Span[] {
   return lines.map(({ start, end }) => ({ start: from + start, end: from + end }))
 }
 
-const URL_AUTHORITY = /:\\?\/\\?\/((?:[^\s"'`<>\\:]|:(?!\\?\/\\?\/))+)/dg
-const WEBHOOK =
+export const URL_AUTHORITY = /:\\?\/\\?\/((?:[^\s"'`<>\\:]|:(?!\\?\/\\?\/))+)/dg
+export const WEBHOOK =
   /(?:hooks\.slack\.com\/(?:services|workflows|triggers)\/|discord(?:app)?\.com\/api\/webhooks\/|webhook\.office\.com\/webhook\w{0,2}\/|hooks\.zapier\.com\/hooks\/catch\/|api\.telegram\.org\/bot)([\w/@:-]{12,})/dg
-const SIGNED_PARAMETER =
+export const SIGNED_PARAMETER =
   /[?&](?:(?:x-amz-|x-goog-)?signature=|sig=|jwt=|sessionid=|(?:code|key)=(?=[\w%.~+/-]{16}))([\w%.~+/=-]+)/dgi
-const GO_DSN = /\w:([^\s:"'`]{1,128})@tcp\(/dg
+export const GO_DSN = /\w:([^\s:"'`]{1,128})@tcp\(/dg
 
 function findInUrls(text: string): Span[] {
   const passwords = spansOf(text, URL_AUTHORITY, () => true).flatMap(({ start, end }) => {
@@ -153,19 +153,15 @@ function userSecret(address: string, isWeb: boolean): Span | undefined {
 }
 
 function findBareCredentials(text: string): Span[] {
-  return [
-    spansOf(text, /\b[Bb]earer ([\w.~+/=-]*[\w=])/dg, (token) =>
-      /\d/.test(token) ? token.length >= 6 : token.length >= 20,
-    ),
-    spansOf(text, /\bBasic ([A-Za-z\d+/]{8,}={0,2})/dg, (pair) =>
-      /^[ -9;-~]+:[ -~]*$/.test(Buffer.from(pair, 'base64').toString('latin1')),
-    ),
-  ].flat()
+  const isToken = (word: string): boolean => word.length >= (/\d/.test(word) ? 6 : 20)
+  const isLogin = (word: string): boolean => /^[ -9;-~]+:[ -~]*$/.test(Buffer.from(word, 'base64').toString('latin1'))
+  const tokens = spansOf(text, /\b[Bb]earer ([\w.~+/=-]*[\w=])/dg, isToken)
+  return tokens.concat(spansOf(text, /\bBasic ([A-Za-z\d+/]{8,}={0,2})/dg, isLogin))
 }
 
-const INSERT = /\binto [\w."`[\]]{1,128} ?\(([^()]{1,1024})\)\s{0,32}values\s{0,32}(?=\()/gi
+export const INSERT = /\binto [\w."`[\]]{1,128} ?\(([^()]{1,1024})\)\s{0,32}values\s{0,32}(?=\()/gi
 /** A string, a bracket, a comma or what lies between them. */
-const SQL_PIECE = /'(?:[^']|''){0,4096}'|[(),]|[^'(),;]{1,256}/y
+export const SQL_PIECE = /'(?:[^']|''){0,4096}'|[(),]|[^'(),;]{1,256}/y
 
 /** The literals that an `INSERT` puts in columns with secret names. */
 function findInRows(text: string): Span[] {
@@ -190,7 +186,7 @@ function findInRows(text: string): Span[] {
 }
 
 /** `name: DB_PASSWORD` and then `value: …`, as Kubernetes, cloud APIs, XML settings, PowerShell and `reg` write it. */
-const PAIR =
+export const PAIR =
   /\b(?:name|key)\\{0,7}["']? ?[:=] ?\\{0,7}["']?([\w.-]{1,64})\\{0,7}["']?,?(?:\s|\\n){1,64}?\\{0,7}["']?value\\{0,7}["']? ?[:=] ?|"(?:name|key)\\{0,7}":\\{0,7}"([\w.-]{1,64})\\{0,7}",\\{0,7}"value\\{0,7}":|(?:-name |\benv:\\{0,4}|-variable |\/v )\\{0,7}["']?([\w.-]{1,64})\\{0,7}["']?(?: \/t \w{1,16})? (?:-value|\/d) /gi
 
 function findPairs(text: string): Span[] {
@@ -218,19 +214,4 @@ function spansOf(text: string, pattern: RegExp, accepts = (value: string): boole
     if (accepts(text.slice(start, end))) spans.push({ start, end })
   }
   return spans
-}
-
-/** Shared with the Python client's redactor, through its `patterns.json`. */
-export const SECRET_PATTERNS = {
-  TOKEN,
-  KEY_EDGE,
-  KEY_CHARACTER,
-  HINTS,
-  URL_AUTHORITY,
-  WEBHOOK,
-  SIGNED_PARAMETER,
-  GO_DSN,
-  INSERT,
-  SQL_PIECE,
-  PAIR,
 }

@@ -7,33 +7,34 @@ export interface Span {
 }
 
 /** The end of a name, then what joins it to a value: `=`, `:`, `=>`, `:=`, a tag's `>`, a list's comma or a space. */
-const SETTING = new RegExp(
+export const SETTING = new RegExp(
   `(?:${NAME_STEMS.join('|')})[\\w-]{0,24}(?![\\w-])(\\\\{0,7}["']\\]?|\\}(?= ?= ?\\\\{0,7}["']))?([ \\t]{0,32}(?:=>|[:?]=|={1,3}|:(?!:))[ \\t]{0,32}|>|,\\s{0,32}(?=\\\\{0,7}["'])|[ \\t]{1,32}(?:[\\\\\`^]\\r?\\n\\s{0,32})?)`,
   'gi',
 )
 /** What stands before a name whose value follows after a space. */
-const TAKES_WORD =
+export const TAKES_WORD =
   /(?:(?:^|[^\w-])-|\b(?:[Ss]et|SET)(?:[xX]|env)?(?: [-/]\w{1,8})? \\{0,7}["']?|ENV |login \S{1,64} |\b[Ee]nv:\\{0,4})[\w./:-]{0,96}$/
 /** A function whose first argument names a setting, and whose second is its value. */
-const SETTER = /(?:set(?:env|header|default|property|EnvironmentVariable)?|add|getenv|environ\.get)\(\\{0,7}["']$/i
+export const SETTER =
+  /(?:set(?:env|header|default|property|EnvironmentVariable)?|add|getenv|environ\.get)\(\\{0,7}["']$/i
 /** One dash and a whole word, as PowerShell, Java and Go write an option. */
-const WORD_OPTION = /^-(?:[A-Z][a-z][A-Za-z]*|[A-Z]{2,5}[a-z]+|[a-z][A-Za-z-]+)$/
-const OPENING_QUOTE = /(?:[$bruEN@](?=["']))?(\\{0,7})("""|'''|["'])/y
+export const WORD_OPTION = /^-(?:[A-Z][a-z][A-Za-z]*|[A-Z]{2,5}[a-z]+|[a-z][A-Za-z-]+)$/
+export const OPENING_QUOTE = /(?:[$bruEN@](?=["']))?(\\{0,7})("""|'''|["'])/y
 /** A quote within a string, as the shell, SQL and PowerShell escape it. */
-const EMBEDDED_QUOTE = /'\\''|'"'"'|''(?=\w)|""(?=\w)|(?<=`)"(?=\w)/y
+export const EMBEDDED_QUOTE = /'\\''|'"'"'|''(?=\w)|""(?=\w)|(?<=`)"(?=\w)/y
 /** What ends an unquoted value: a separator of shell or of a query, the next setting, a tag, an escaped line end. */
-const BARE_END = /(?<!\\) |(?! )\s|\\{0,7}["'`]|[;|]|&&|>[>&/.]|[&,][\w.-]{1,32}[=:]|\$\(|<\/|\\{1,4}[nr]|\\\n/
-const SCHEME = /(?:bearer|basic|token|bot|apikey|key|negotiate|ntlm|ssws)\\?[ \t]{1,8}(?=\S)/iy
-const TYPE =
+export const BARE_END = /(?<!\\) |(?! )\s|\\{0,7}["'`]|[;|]|&&|>[>&/.]|[&,][\w.-]{1,32}[=:]|\$\(|<\/|\\{1,4}[nr]|\\\n/
+export const SCHEME = /(?:bearer|basic|token|bot|apikey|key|negotiate|ntlm|ssws)\\?[ \t]{1,8}(?=\S)/iy
+export const TYPE =
   /^(?:str|string|String|int|number|bool|boolean|bytes|any|Any|unknown|object|text|TEXT|SecretStr|Uint8Array|await|new|async|function|lambda|typeof|this|self|not|if)$/
-const TYPED_DEFAULT = /[\w&.[\]]{1,32}(?: \| \w{1,16})? = (?=\\{0,7}["'])/y
-const EXPRESSION =
+export const TYPED_DEFAULT = /[\w&.[\]]{1,32}(?: \| \w{1,16})? = (?=\\{0,7}["'])/y
+export const EXPRESSION =
   /^[&*!]{0,2}[A-Za-z_$][\w$]*(?:(?:\??\.|::|->)[A-Za-z_$][\w$]*)*(?:[([<]|(?:\??\.|::|->)[A-Za-z_]+!?$)|^[([{/]|^[&*][A-Za-z_]+$/
 /** A dotted word is code if it starts from a usual object, or reads a field that is named for a secret. */
-const MEMBER = new RegExp(
+export const MEMBER = new RegExp(
   `^(?:self|this|process|os|env|var|local|data|module|settings|config|cfg|conf|opts|options|args|params|props|req|request|input|values?|form|body|user|ctx|z|t|[a-z]+[A-Z]\\w*)\\.|\\.(?:value|text|string|data)$|[sS]tr|${NAME_STEMS.join('|')}|[A-Z_]{3}|Pass|Secret|Key|Token`,
 )
-const PROSE =
+export const PROSE =
   /(?:^|\s)(?:the|an?|is|are|was|be|to|of|for|in|or|and|not|no|must|should|can|with|from|your|flag|option|argument|instead|invalid|missing|expired|failed|error|denied|incorrect|successfully)(?=[\s:.,]|$)/i
 
 /** Finds the values of secret names: variables, YAML, TOML, JSON, XML, headers, query parameters and long options. */
@@ -194,11 +195,7 @@ function readElement(text: string, start: number, secrecy: Secrecy): Span | unde
 function readBlock(text: string, lineEnd: number, indent: string): Span | undefined {
   const lines = /\r?\n( +)[^\r\n]*/y
   let span: Span | undefined
-  for (
-    let line = matchAt(lines, text, lineEnd);
-    line && (line[1]?.length ?? 0) > indent.length;
-    line = lines.exec(text)
-  ) {
+  for (let line = matchAt(lines, text, lineEnd); line?.[1] && line[1].length > indent.length; line = lines.exec(text)) {
     span = { start: span?.start ?? lines.lastIndex - line[0].trimStart().length, end: lines.lastIndex }
   }
   return span
@@ -210,8 +207,8 @@ function readQuoted(text: string, start: number): Span | undefined {
   if (!opening) return undefined
   const from = start + opening.length
   // PowerShell's here-string has its quotes on lines of their own.
-  const here = opening.startsWith('@') && matchAt(/(\r?\n)([^\r\n]{1,4096})\r?\n["']@/y, text, from)
-  if (here) return { start: from + (here[1]?.length ?? 0), end: from + (here[1]?.length ?? 0) + (here[2]?.length ?? 0) }
+  const here = opening.startsWith('@') && matchAt(/\r?\n([^\r\n]{1,4096})\r?\n["']@/dy, text, from)?.indices?.[1]
+  if (here) return { start: here[0], end: here[1] }
   let lineEnd: number | undefined
   for (let at = from, slashes = 0; at < text.length; at++) {
     const char = text[at]
@@ -270,21 +267,4 @@ function restOfLine(text: string): string {
 export function matchAt(sticky: RegExp, text: string, at: number): RegExpExecArray | null {
   sticky.lastIndex = at
   return sticky.exec(text)
-}
-
-/** Shared with the Python client's redactor, through its `patterns.json`. */
-export const SETTING_PATTERNS = {
-  SETTING,
-  TAKES_WORD,
-  SETTER,
-  WORD_OPTION,
-  OPENING_QUOTE,
-  EMBEDDED_QUOTE,
-  BARE_END,
-  SCHEME,
-  TYPE,
-  TYPED_DEFAULT,
-  EXPRESSION,
-  MEMBER,
-  PROSE,
 }
