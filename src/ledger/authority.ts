@@ -4,8 +4,8 @@ import type { Transaction } from '../store/transaction.js'
 import type { MemoryContext } from './context.js'
 import { finishRebuilds } from './rebuild/worker.js'
 
-/** Who is asking. */
-export type Authority = Pick<MemoryContext, 'source' | 'role' | 'allowedScopes'>
+/** The caller. */
+type Authority = Pick<MemoryContext, 'source' | 'role' | 'allowedScopes'>
 
 /** A role, or `administrator`: an owner of every scope, since what it changes holds for the whole store. */
 export type RequiredRole = Role | 'administrator'
@@ -32,7 +32,7 @@ export function requireScope(
     throw new AccessError(`The source ${source} has no access to the scope ${scope}.`)
 }
 
-/** Runs a transaction that takes a rank, and then any rebuild that it has asked for. */
+/** Checks the caller's role, runs a transaction, and then finishes any rebuild that it requested. */
 export async function writeAs<T>(
   context: MemoryContext,
   required: RequiredRole,
@@ -46,9 +46,10 @@ export async function writeAs<T>(
 }
 
 /** Whether the values in an event may be shown: its words, its input and its output. */
-export type Visibility = (made: { source: string; session?: string }) => boolean
+export type Visibility = (event: { source: string; session?: string }) => boolean
 
 /** Below the reviewer's role, a caller sees only its own. With `session`, only that session's are shown. */
 export function visibilityFor({ source, role }: Authority, session?: string): Visibility {
-  return (made) => (role !== 'agent' || made.source === source) && (session === undefined || made.session === session)
+  return (event) =>
+    (role !== 'agent' || event.source === source) && (session === undefined || event.session === session)
 }

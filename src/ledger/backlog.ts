@@ -15,7 +15,7 @@ import type { CallReport } from './deduplicate.js'
 export type DeferredCall = (CallReport & { type: 'call' }) | (AcceptedCall & HoldEvent)
 
 /** A write on an agent's path that the store could not take. It has been bounded and redacted. */
-export type DeferredWrite = DeferredCall | (NewEvent<TurnEvent> & { scope: string })
+type DeferredWrite = DeferredCall | (NewEvent<TurnEvent> & { scope: string })
 
 /** Puts a deferred write in the ledger. Two processes may both deliver it, so it must count once for each `delivery`. */
 export type DeliverWrite = (
@@ -24,21 +24,22 @@ export type DeliverWrite = (
   spooled: { delivery: string; madeAt: string },
 ) => Promise<void>
 
-export interface BacklogOptions {
+interface BacklogOptions {
   /** How long a write on a call's path waits for another process's lock. */
   waitMs: number
-  /** Whether the process goes on to further calls, so that what no disk takes is worth keeping in memory. */
+  /** Whether the process outlives the call, so that a write which cannot be spooled is worth keeping in memory. */
   isLongLived: boolean
-  /** Whether a turn is kept too. A hook's prompt will not be sent again, and nobody awaits its candidates. */
+  /** Whether turns are deferred too. A hook needs that: its prompt will not be sent again, and it uses no answer. */
   keepsTurns: boolean
   /** Whether the process serves many callers. */
   isShared: boolean
   report(error: unknown): void
 }
 
+/** A deferred write, in a spool or in memory. */
 interface Pending extends Label {
   bytes: number
-  /** Nothing if another process has delivered it. */
+  /** Undefined if another process has delivered it. */
   read(): DeferredWrite | undefined
   remove(): void
   refuse(): void
@@ -50,12 +51,13 @@ const LIMITS = { ...SPOOL_LIMITS, reports: 20_000, bytes: 64 * 1024 * 1024 }
 const BATCH_MS = 30
 /** Shorter than the time after which a client takes its server for absent. */
 const REPLICA_WAIT_MS = 200
+/** How long `close` goes on delivering. */
 const CLOSING_MS = 1000
 const RETRY_MS = 500
 
 /**
- * A store's spools, in the order in which they are tried. Beside a SQLite file every process that opens it finds the
- * spool, whatever its home. The data folder serves PostgreSQL, and a file whose own disk is full.
+ * A store's spools, in the order in which they are tried. The first is beside a SQLite file, where every user of the
+ * file finds it. The one in the data folder is for PostgreSQL, and for a file whose own disk is full.
  */
 export function storeSpools(location: string): Spool[] {
   if (location === IN_MEMORY) return []
@@ -79,26 +81,26 @@ export function spool(spools: Spool[], deferred: DeferredWrite, label = labelOf(
 export class Backlog {
   private readonly spools: Spool[]
   private readonly inMemory = new Set<Pending>()
-  /** The last listing, and what this process has added since. A long one is too dear to repeat at each call. */
-  private known: Pick<Pending, 'scope' | 'bytes' | 'stamp' | 'delivery'>[] = []
+  /** The last listing, and what this process has added since. Listing a long spool at every call would be slow. */
+  private listed: (Label & { bytes: number })[] = []
   private delivering: Promise<void> | undefined
   private timer: NodeJS.Timeout | undefined
   private isClosed = false
-  private readonly told = new Set<string>()
+  private readonly reported = new Set<string>()
 
   constructor(
     private readonly store: Store,
-    private readonly file: DeliverWrite,
+    private readonly deliver: DeliverWrite,
     readonly options: BacklogOptions,
   ) {
     this.spools = storeSpools(store.location)
   }
 
-  /** Runs a write on a call's path. Gives nothing if the store cannot take it now, or must take earlier ones first. */
+  /** Runs a write on a call's path. Returns undefined if the store cannot take it now, or earlier ones are pending. */
   async tryWrite<T>(scope: string, work: (tx: Transaction) => Promise<T>): Promise<T | undefined> {
-    if (!this.isClosed && this.has(scope)) {
+    if (!this.isClosed && this.hasPending(scope)) {
       await this.deliverSome()
-      if (this.has(scope)) return undefined
+      if (this.hasPending(scope)) return undefined
     }
     try {
       return await this.store.with({ waitMs: this.options.waitMs }).write(work)
@@ -109,10 +111,10 @@ export class Backlog {
     }
   }
 
-  /** Runs the write of a call's outcome. If the store cannot take it now, spools the report and gives nothing. */
+  /** Runs the write of a call's outcome. If the store cannot take it now, spools the report and returns undefined. */
   async writeOrSpool<T>(report: CallReport, work: (tx: Transaction) => Promise<T>): Promise<T | undefined> {
-    // A server on PostgreSQL may be a replica whose disk goes with it. A client that names its reports sends them again
-    // after an error, which is safer than this spool.
+    // A server on PostgreSQL may run in a container whose disk is temporary. A client that gives its reports ids sends
+    // them again after an error, which is safer than this spool.
     if (this.options.isShared && this.store.location.includes('://') && report.delivery !== undefined)
       return this.store.with({ waitMs: REPLICA_WAIT_MS, before: () => this.before('read') }).write(work)
     const written = await this.tryWrite(report.scope, work)
@@ -120,12 +122,12 @@ export class Backlog {
     return written
   }
 
-  /** Throws if it can be kept nowhere. A full spool refuses, so that a server's client keeps the outcome itself. */
+  /** Defers a write. Throws if the spool is full or cannot be written, so that a server's client keeps the write. */
   add(deferred: DeferredWrite): void {
     const label = labelOf(deferred)
     const bytes = Buffer.byteLength(JSON.stringify(deferred))
-    const { known } = this
-    if (known.length >= LIMITS.reports || known.reduce((sum, each) => sum + each.bytes, bytes) > LIMITS.bytes)
+    const allBytes = this.listed.reduce((sum, each) => sum + each.bytes, bytes)
+    if (this.listed.length >= LIMITS.reports || allBytes > LIMITS.bytes)
       throw new StoreError(`The store ${this.store.location} cannot be written, and its spool is full.`)
     try {
       spool(this.spools, deferred, label)
@@ -135,37 +137,37 @@ export class Backlog {
       const pending: Pending = { ...label, bytes, read: () => deferred, remove, refuse: remove }
       this.inMemory.add(pending)
     }
-    known.push({ ...label, bytes })
+    this.listed.push({ ...label, bytes })
     this.deliverLater(RETRY_MS)
   }
 
-  /** What waits of a call's session, oldest first. */
-  pendingInSession(made: AcceptedCall): DeferredCall[] {
-    const [scope, session] = [digest(made.scope), sessionTag(made)]
+  /** The deferred calls and holds of a call's session, oldest first. */
+  pendingInSession(call: AcceptedCall): DeferredCall[] {
+    const [scope, session] = [digest(call.scope), sessionTag(call)]
     const pending = this.list().filter((each) => each.scope === scope && each.token === session)
     return pending.flatMap((each) => each.read() ?? []).filter((deferred) => deferred.type !== 'turn')
   }
 
   /**
-   * A read sees the backlog if the lock is free. Any other write comes after all of it, so that a freeze, a rollback or
-   * a forget covers what was reported before it, and a log finds the hook's report of its call.
+   * Runs before each use of the store. A read waits for one batch, if the lock is free. A write waits for the whole
+   * backlog, so that a freeze, a rollback or a forget covers earlier reports, and a log finds a hook's report of a call.
    */
   before(use: 'read' | 'write'): Promise<void> | undefined {
-    if (this.isClosed || !this.has()) return undefined
+    if (this.isClosed || !this.hasPending()) return undefined
     return use === 'read' ? this.deliverSome() : this.deliverAll(undefined)
   }
 
-  /** Delivers what waits now, in short transactions, until the store refuses or `budgetMs` is spent. */
+  /** Delivers what is pending now, in short transactions, until the store refuses or `budgetMs` is spent. */
   async deliverAll(waitMs: number | undefined, budgetMs = Infinity): Promise<void> {
     const stopAt = performance.now() + budgetMs
     const until = this.list().at(-1)?.stamp ?? 0
     while (until > 0 && (await this.deliverBatch(waitMs, until)) && performance.now() < stopAt) await yieldToOthers()
   }
 
-  /** Reports trouble that no call is to fail for, once. */
+  /** Reports an error that must not fail a call. Each message is reported once. */
   reportOnce(error: unknown): undefined {
-    if (!this.told.has(messageOf(error))) this.options.report(error)
-    this.told.add(messageOf(error))
+    if (!this.reported.has(messageOf(error))) this.options.report(error)
+    this.reported.add(messageOf(error))
   }
 
   async close(): Promise<void> {
@@ -173,35 +175,34 @@ export class Backlog {
     this.isClosed = true
     clearTimeout(this.timer)
     await this.delivering
-    if (this.options.isLongLived && this.has()) await this.deliverAll(0, CLOSING_MS)
+    if (this.options.isLongLived && this.hasPending()) await this.deliverAll(0, CLOSING_MS)
     if (this.inMemory.size > 0)
       this.reportOnce(new StoreError(`${this.inMemory.size} reports are lost, since no disk took them.`))
   }
 
-  private has(scope?: string): boolean {
-    const known = this.known.length > 0 ? this.known : this.list()
-    if (known.length === 0 || scope === undefined) return known.length > 0
+  private hasPending(scope?: string): boolean {
+    const listed = this.listed.length > 0 ? this.listed : this.list()
+    if (listed.length === 0 || scope === undefined) return listed.length > 0
     const tag = digest(scope)
-    return known.some((each) => each.scope === tag)
+    return listed.some((each) => each.scope === tag)
   }
 
+  /** Everything that is pending, oldest first. */
   private list(): Pending[] {
-    const pending = [...this.inMemory]
-    for (const from of this.spools) {
-      for (const report of from.list()) {
-        pending.push({
-          ...report,
-          read: () => from.read(report) as DeferredWrite | undefined,
-          remove: () => void from.remove(report),
-          refuse: () => from.drop(report, 'refused'),
-        })
-      }
-    }
-    this.known = [...pending]
+    const spooled = this.spools.flatMap((from) =>
+      from.list().map((report) => ({
+        ...report,
+        read: () => from.read(report) as DeferredWrite | undefined,
+        remove: () => from.remove(report),
+        refuse: () => from.drop(report, 'refused'),
+      })),
+    )
+    const pending = [...this.inMemory, ...spooled]
+    this.listed = [...pending]
     return pending.sort((a, b) => a.stamp - b.stamp)
   }
 
-  /** One batch if the lock is free, shared by all who ask meanwhile. */
+  /** Delivers one batch if the lock is free. Concurrent callers share it. */
   private deliverSome(): Promise<void> {
     this.delivering ??= this.deliverBatch(0).then(() => {
       this.delivering = undefined
@@ -209,34 +210,35 @@ export class Backlog {
     return this.delivering
   }
 
-  /** Tells whether it made progress, and has more to do. It never rejects. */
+  /** Delivers for about `BATCH_MS`. Returns whether it made progress and more is due by `until`. It never rejects. */
   private async deliverBatch(waitMs: number | undefined, until = Infinity): Promise<boolean> {
-    let settled = 0
+    let total = 0
     let spentMs = 0
-    // PostgreSQL locks each scope apart, and one that is stuck must not keep back the others.
-    for (const scope of new Set(this.known.map((each) => each.scope))) {
+    // PostgreSQL locks each scope separately, and one that is stuck must not delay the others.
+    for (const scope of new Set(this.listed.map((each) => each.scope))) {
       const started = performance.now()
       const count = await this.deliverScope(scope, waitMs, until)
-      settled += count
+      total += count
       if (count > 0) spentMs += performance.now() - started
       if (spentMs >= BATCH_MS) break
     }
-    if (this.known.length > 0) this.deliverLater(settled > 0 ? BATCH_MS : RETRY_MS)
-    return settled > 0 && this.known.some(({ stamp }) => stamp <= until)
+    if (this.listed.length > 0) this.deliverLater(total > 0 ? BATCH_MS : RETRY_MS)
+    return total > 0 && this.listed.some(({ stamp }) => stamp <= until)
   }
 
-  /** Returns how many left the spool. A file goes only after its transaction has committed. */
+  /** Returns how many writes left the backlog. A file is removed only after its transaction has committed. */
   private async deliverScope(scope: string, waitMs: number | undefined, until: number): Promise<number> {
+    // The write that is being delivered, which is dropped if it causes an error.
     let current: Pending | undefined
     try {
-      const filed = await this.store.with({ waitMs }).write(async (tx) => {
+      const delivered = await this.store.with({ waitMs }).write(async (tx) => {
         const due = this.list().filter((each) => each.scope === scope && each.stamp <= until)
         const taken: Pending[] = []
         let stopAt: number | undefined
         for (current of due) {
           const deferred = current.read()
           const spooled = { delivery: current.delivery, madeAt: new Date(current.stamp / 1000).toISOString() }
-          if (deferred) await this.file(await tx.scope(deferred.scope), deferred, spooled)
+          if (deferred) await this.deliver(await tx.scope(deferred.scope), deferred, spooled)
           taken.push(current)
           stopAt ??= performance.now() + BATCH_MS
           if (performance.now() >= stopAt) break
@@ -244,10 +246,10 @@ export class Backlog {
         current = undefined
         return taken
       })
-      for (const each of filed) each.remove()
-      const gone = new Set(filed.map(({ delivery }) => delivery))
-      this.known = this.known.filter(({ delivery }) => !gone.has(delivery))
-      return filed.length
+      for (const each of delivered) each.remove()
+      const gone = new Set(delivered.map(({ delivery }) => delivery))
+      this.listed = this.listed.filter(({ delivery }) => !gone.has(delivery))
+      return delivered.length
     } catch (error) {
       if (error instanceof UnwritableError && error.reason === 'locked') return 0
       if (error instanceof StoreError || !current) {
@@ -272,13 +274,8 @@ export class Backlog {
 
 function labelOf(deferred: DeferredWrite): Label {
   const stamp = nextStamp()
-  const delivery = digest(stamp, process.pid, Math.random())
-  return {
-    stamp,
-    token: deferred.type === 'turn' ? 'turn' : sessionTag(deferred),
-    scope: digest(deferred.scope),
-    delivery,
-  }
+  const token = deferred.type === 'turn' ? 'turn' : sessionTag(deferred)
+  return { stamp, token, scope: digest(deferred.scope), delivery: digest(stamp, process.pid, Math.random()) }
 }
 
 function sessionTag({ source, call }: AcceptedCall): string {

@@ -20,11 +20,11 @@ export interface MemoryContext {
   backlog: Backlog
   /** Whether the process serves many callers, so that no one's large input may keep the others waiting. */
   isShared: boolean
-  /** Settles the scope of something that may name its own. With no arguments, the memory's scope. */
+  /** Finds the scope of something that may name its own. With no arguments, the memory's scope. */
   locate(where?: LocationHints): Located
   /** The scope that the memory was given, if it was given one. */
   namedScope: string | undefined
-  /** Who is speaking, for things that name no source. */
+  /** The source of calls and turns that name none. */
   source: string
   role: Role
   /** The only scopes that may be read or written, if not all. */
@@ -60,14 +60,14 @@ export async function searchableScopes(context: MemoryContext, tx: Transaction):
   return listedScopes(context, tx, true)
 }
 
-/** A call, checked and placed. `remote` is its repository's, when a log names that. */
+/** Checks a call and finds its scope. `remote` is its repository's remote, when a log names it. */
 export function acceptCallFor(context: MemoryContext, call: Call, remote?: string): AcceptedCall {
   const accepted = acceptCall(call, ({ scope, cwd }) => context.locate({ scope, cwd, remote }), context.source)
   accepted.call.machine = storedMachine(context, accepted.call.machine)
   return accepted
 }
 
-/** The machine that a call is stored with: none for the store's own, under whichever of its names. */
+/** The machine name to store with a call. It is undefined for the store's own machine, under any of its names. */
 export function storedMachine(
   { store: { home }, probes }: Pick<MemoryContext, 'store' | 'probes'>,
   named: string | undefined,
@@ -76,7 +76,7 @@ export function storedMachine(
   return named === home || (isThisMachine(home) && isThisMachine(named)) ? undefined : named
 }
 
-/** Whether an event may add to what is known. A barred one is kept, but nothing new is compiled from it. */
+/** Whether an event may add to what is known. A barred one is kept, but nothing new is learned from it. */
 export function isAdmitted(event: LedgerEvent): boolean {
   return event.barred === undefined
 }

@@ -4,7 +4,7 @@ import { digest } from '../events/digest.js'
 import type { CallEvent, LedgerEvent } from '../events/events.js'
 import type { AcceptedCall } from '../events/intake.js'
 import type { ScopeStore, Transaction } from '../store/transaction.js'
-import { deliveredBefore } from './deliveries.js'
+import { findDelivered } from './deliveries.js'
 import { wasCallErased } from './erasures.js'
 import type { Appended, Ledger } from './ledger.js'
 import { loadMask } from './rebuild/mask.js'
@@ -22,7 +22,7 @@ export interface CallReport extends AcceptedCall {
 }
 
 /** A call that is `known` is not folded again, and so has no `results`. */
-export interface AppendedCall extends Appended<CallEvent> {
+interface AppendedCall extends Appended<CallEvent> {
   /** The same for every report of the call. */
   key: string
   novelty: 'new' | 'amended' | 'known'
@@ -36,31 +36,28 @@ export async function appendDeduplicated(ledger: Ledger, data: ScopeStore, repor
   const { call, result, at, source, delivery } = report
   const request = fingerprint(call)
   // Keys include the source, so that one source cannot amend or pre-empt another's report.
-  const anonymousKey = (): string => digest(source, call.session, request)
-  const key = call.id ? callKey(source, call, request, report.occurrence) : anonymousKey()
+  const keyWithoutId = digest(source, call.session, request)
+  const key = call.id ? callKey(source, call, request, report.occurrence) : keyWithoutId
   // What was reported during a freeze stays out, however late it arrives.
   const isFrozen = delivery !== undefined && (await wasFrozenAt(data.tx.control, report.madeAt ?? at))
   const bar = isFrozen ? ({ barred: 'frozen', whileFrozen: true } as const) : undefined
   const append = async (amends?: LedgerEvent): Promise<Appended<CallEvent>> => {
     const kept = delivery === undefined ? { call, result } : await withoutForgottenSince(ledger, data, report)
-    return ledger.append(
-      data,
-      { type: 'call', at: amends?.at ?? at, source, ...kept, amends: amends?.seq, delivery, ...bar },
-      key,
-    )
+    const event = { at: amends?.at ?? at, source, ...kept, amends: amends?.seq, delivery, ...bar }
+    return ledger.append(data, { type: 'call', ...event }, key)
   }
   const known = (event: LedgerEvent<CallEvent>): AppendedCall => ({ event, results: [], key, novelty: 'known' })
 
-  const delivered = delivery && (await deliveredBefore(data, source, delivery))
+  const delivered = delivery && (await findDelivered(data, source, delivery))
   if (delivered) return known({ ...delivered, type: 'call', call, result })
   // A report may have waited in a spool while its session was erased.
   if (delivery && (await wasCallErased(data.tx.control, report, at)))
     return known({ scope: data.scope, seq: 0, at, source, type: 'call', call, result })
-  const copy = call.id ? await findCopy(data, report, key, anonymousKey) : undefined
+  const copy = call.id ? await findCopy(data, report, key, keyWithoutId) : undefined
   if (!copy) return { ...(await append()), key, novelty: 'new' }
   // What was forgotten, barred or rolled back stays out, whoever brings a better copy.
   if (copy.type !== 'call') return known({ ...copy, type: 'call', call, result })
-  if (completeness(result) <= completeness(copy.result) || !(await counts(data, copy))) {
+  if (completeness(result) <= completeness(copy.result) || !(await isCounted(data, copy))) {
     if (!copy.call.id) await data.events.setKey(copy.seq, key)
     return known(copy)
   }
@@ -90,7 +87,7 @@ export function callKey(
   return digest(owner, isUniqueId(id) ? '' : session, id, request, occurrence)
 }
 
-/** A log that says nothing of where it ran may repeat one that did. Only a unique id can show that. */
+/** For a log that names no folder: the scope that has this call from another log. Only a unique id can show that. */
 export async function scopeWithCopy(
   tx: Transaction,
   { call, source, occurrence }: CallReport,
@@ -106,19 +103,19 @@ async function findCopy(
   data: ScopeStore,
   report: CallReport,
   key: string,
-  anonymousKey: () => string,
+  keyWithoutId: string,
 ): Promise<LedgerEvent | undefined> {
   if (report.occurrence === undefined) {
     const latest = (await data.events.withKey(key)).at(-1)
     return latest && !isAnotherCall(latest, report.result) ? latest : undefined
   }
-  const [copies, unclaimed] = await data.events.withKeys(key, anonymousKey())
+  const [copies, unclaimed] = await data.events.withKeys(key, keyWithoutId)
   if (copies.length > 0) return copies[0]
   // Some hosts give their hooks no ids: the log's call is the oldest such report that no other has claimed.
   return unclaimed.find(({ at }) => Math.abs(Date.parse(at) - Date.parse(report.at)) < SAME_CALL_WITHIN_MS)
 }
 
-/** A live caller that reuses an id shows it by reporting, for certain, the opposite outcome. */
+/** Two certain reports with opposite outcomes are two calls, for which a live caller has reused an id. */
 function isAnotherCall(copy: LedgerEvent, result: Result): boolean {
   if (copy.type !== 'call' || copy.result.ok === result.ok) return false
   const isCertain = ({ inferred, declined }: Result): boolean => !inferred && !declined
@@ -126,12 +123,12 @@ function isAnotherCall(copy: LedgerEvent, result: Result): boolean {
   return isCertain(copy.result) && isCertain(result) && !addsExitCode
 }
 
-async function counts(data: ScopeStore, event: LedgerEvent): Promise<boolean> {
+async function isCounted(data: ScopeStore, event: LedgerEvent): Promise<boolean> {
   const seen = (await loadMask(data))(event)
   return seen !== undefined && !seen.barred
 }
 
-/** Certainty counts most; then having an outcome at all, over a guess that there was none. */
+/** Ranks the reports of one call. A certain report beats an inferred one, and then output and codes count. */
 function completeness({ inferred, declined, output, exitCode, code }: Result): number {
   const certainty = inferred ? (declined ? 0 : 4) : declined ? 12 : 8
   return certainty + (output ? 2 : 0) + (exitCode !== undefined || code ? 1 : 0)

@@ -11,7 +11,7 @@ import type { ScopeStore } from '../store/transaction.js'
 // A log holds more of a session than was ever stored, so the keys of erased events cannot keep all of it out.
 // The control scope keeps a hash of each erased call and session, which outlives the scope that they were in.
 
-/** When something was erased, by its hash. Under no id, when anything last was. */
+/** The time of each erasure, by hash. The document with the empty id has the time of the latest. */
 export const ERASED: Collection<{ at?: string }> = { name: 'erased', empty: () => ({}) }
 
 export function sessionHash(scope: string, source: string, session: string): string {
@@ -40,7 +40,7 @@ export async function foldErasure({ documents }: ScopeStore, event: LedgerEvent<
   }
 }
 
-/** Whether something was erased after it happened. With no time, or one in the future, it may have been. */
+/** Whether something was erased after it happened. If its time is missing or in the future, any erasure counts. */
 export async function wasErased(control: Documents, hash: string, at?: string): Promise<boolean> {
   const time = Date.parse(at ?? '')
   const covers = ({ at: erasedAt }: { at?: string }): boolean =>

@@ -13,7 +13,7 @@ import { isModel, isPinned } from './trust/vector.js'
 /** Good evidence about a source. The only bad evidence is the owner's report. */
 export interface TrustEvidence {
   source: string
-  /** What it is about. Each claim counts once; the owner's report names none and always counts. */
+  /** The claim that was confirmed. Each counts once; the owner's report names none and always counts. */
   claim?: string
   /** The source whose own report agreed with the claim. Absent when a person decided. */
   by?: string
@@ -52,8 +52,8 @@ export class Ledger {
   }
 
   async append<Body extends EventBody>(data: ScopeStore, event: NewEvent<Body>, key?: string): Promise<Appended<Body>> {
-    // A refusal carries the user's words, and another log may bring them again.
-    const kept = isRefusal(event) ? { ...event, result: await this.eraseForgotten(data, event.result) } : event
+    // A failure's output may quote the user, and another log may bring those words back after they were forgotten.
+    const kept = isFailure(event) ? { ...event, result: await this.eraseForgotten(data, event.result) } : event
     const bar = await checkGate(data.tx.control, event)
     const appended = await data.events.append<Body>(bar ? { ...kept, ...bar } : kept, key)
     const results = await this.fold(data, appended)
@@ -62,51 +62,46 @@ export class Ledger {
     return { event: appended, results }
   }
 
+  /** Appends an event that is dated now. */
+  async appendNow(data: ScopeStore, event: EventBody & { source: string }, key?: string): Promise<void> {
+    await this.append(data, { ...event, at: new Date().toISOString() }, key)
+  }
+
   /** Appends an event that changes which of the earlier ones count, and asks for a rebuild. */
   async appendAndRebuild(data: ScopeStore, event: MaskEvent): Promise<void> {
-    await this.append(data, { ...event, at: new Date().toISOString(), source: LOCAL_SOURCE }, MASK_KEY)
+    await this.appendNow(data, { ...event, source: LOCAL_SOURCE }, MASK_KEY)
     await requestRebuild(data)
   }
 
   /** Raises a source's trust. */
-  async applyTrustEvidence(tx: Transaction, { source, claim, by }: TrustEvidence): Promise<void> {
-    if (isPinned(source) || source === by) return
-    // An agent can bring about whatever it has foretold, so only the owner's own word raises its trust.
-    if (isModel(source) && claim !== undefined) return
+  async applyTrustEvidence(tx: Transaction, { source: subject, claim, by }: TrustEvidence): Promise<void> {
+    if (isPinned(subject) || subject === by) return
+    // A model can make its own claims come true, so only the owner's report raises its trust.
+    if (isModel(subject) && claim !== undefined) return
     const control = await tx.scope(CONTROL_SCOPE)
     const { documents } = control
     // A stranger can guess what others will report, so only a person lifts a source over the gate.
-    if (by !== undefined && !((await isTrusted(documents, by)) && (await isTrusted(documents, source)))) return
-    const key = claim === undefined ? undefined : digest(source, claim)
+    if (by !== undefined && !((await isTrusted(documents, by)) && (await isTrusted(documents, subject)))) return
+    const key = claim === undefined ? undefined : digest(subject, claim)
     if (key && (await evidenceInForce(control, key))) return
-    const at = new Date().toISOString()
-    await this.append(
-      control,
-      { type: 'trust', at, source: by ?? LOCAL_SOURCE, subject: source, good: true, claim },
-      key,
-    )
+    await this.appendNow(control, { type: 'trust', source: by ?? LOCAL_SOURCE, subject, good: true, claim }, key)
   }
 
   /** Takes back the evidence about a claim. What the source has taught stays. */
-  async retract(tx: Transaction, source: string, claim: string): Promise<void> {
+  async retract(tx: Transaction, subject: string, claim: string): Promise<void> {
     const control = await tx.scope(CONTROL_SCOPE)
-    const key = digest(source, claim)
+    const key = digest(subject, claim)
     const evidence = await evidenceInForce(control, key)
     if (!evidence) return
-    const at = new Date().toISOString()
-    await this.append(
-      control,
-      { type: 'undo-trust', at, source: LOCAL_SOURCE, subject: source, undoes: evidence.seq },
-      key,
-    )
+    await this.appendNow(control, { type: 'undo-trust', source: LOCAL_SOURCE, subject, undoes: evidence.seq }, key)
   }
 
-  /** Takes out of every scope whatever rested on one source alone. */
+  /** Bars a source's earlier events in every scope, so that what was learned from it alone is removed. */
   async withdraw(tx: Transaction, subject: string): Promise<void> {
     for (const scope of await tx.scopes()) {
       const data = await tx.scope(scope)
       const { admitted, frozen } = await data.documents.get(GATE_COUNTS, subject)
-      // What is rolled back, or is just being admitted, is not counted, yet could return.
+      // The counts leave out events that are rolled back or are being admitted, but those may count again later.
       const mayHaveTaught =
         admitted + frozen > 0 ||
         (await isStale(data)) ||
@@ -142,6 +137,6 @@ async function evidenceInForce(control: ScopeStore, key: string): Promise<Ledger
   return latest?.type === 'trust' ? latest : undefined
 }
 
-function isRefusal(event: EventBody): event is CallEvent {
+function isFailure(event: EventBody): event is CallEvent {
   return event.type === 'call' && !event.result.ok
 }

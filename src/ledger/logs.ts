@@ -19,7 +19,7 @@ export interface LogBatch {
   restarted?: boolean
 }
 
-/** A call of a log, in short: enough of its key to count it once, and how it ended. */
+/** Enough of a call's key to count it once, and how it ended: ok, failed or declined. */
 export type CallMark = `${string}${'o' | 'f' | 'd'}`
 
 export interface AddedEntries extends KeptOut {
@@ -43,7 +43,7 @@ export interface Logs {
 }
 
 /** What the learners make of a log's entries. */
-export interface LogLearners {
+interface LogLearners {
   acceptOutcome(given: Call, call: StoredCall, result: Result): Result
   isDeclined(result: Result): boolean
   absorbTurns(context: MemoryContext, batch: Batch, scope: string, turns: TurnEntry[]): Promise<number>
@@ -53,9 +53,10 @@ export interface LogProgress extends Pick<AddedEntries, 'calls' | 'scopes'> {
   cursor: object
 }
 
-/** An entry that was taken: a call that has been filed, or a turn that is yet to be. */
-interface PlacedEntry {
-  scope: string
+/** What became of an entry: a call is stored, a turn is left for the learners, or the entry has a problem. */
+interface AddedEntry {
+  scope?: string
+  problem?: LogProblem
   call?: CallMark
   isNew?: boolean
   turn?: TurnEntry
@@ -78,13 +79,13 @@ export function logMethods(context: MemoryContext, learners: LogLearners): Logs 
     },
     async add(log, { entries, cursor, restarted }) {
       const added = await (context.isShared ? inSteps : inOneTransaction)(context.store, async (batch) => {
-        const absorbed = await addEntries(context, learners, batch, entries)
-        const { calls, scopes } = absorbed
+        const result = await addEntries(context, learners, batch, entries)
+        const { calls, scopes } = result
         await batch.write([nameOf(log)], async ({ logCursors: readings }, name) => {
           if (restarted) await readings.clear(name)
           if (cursor) await readings.add(name, { cursor, calls, scopes } satisfies LogProgress)
         })
-        return absorbed
+        return result
       })
       return entries.length > 0 ? { ...added, ...(await keptOutNote(context.store, context.source)) } : added
     },
@@ -97,51 +98,37 @@ async function addEntries(
   batch: Batch,
   entries: LogEntry[],
 ): Promise<AddedEntries> {
-  const absorbed: AddedEntries = { calls: [], newCalls: 0, candidates: 0, scopes: [], problems: [] }
-  const turnsByScope = new Map<string, TurnEntry[]>()
   let allScopes: string[] | undefined
-
-  const absorbCall = async (
-    tx: Transaction,
-    { call, result, occurrence, remote }: CallEntry,
-  ): Promise<PlacedEntry | undefined> => {
+  const addCall = async (tx: Transaction, entry: CallEntry): Promise<AddedEntry | undefined> => {
+    const { call, result, occurrence, remote } = entry
     allScopes ??= await searchableScopes(context, tx)
     // A log cannot name its own source.
-    const accepted = acceptCallFor(context, call.source === undefined ? call : { ...call, source: undefined }, remote)
-    const report = Object.assign(accepted, {
-      result: learners.acceptOutcome(call, accepted.call, result),
-      occurrence,
-    })
-    const placed = call.scope ?? call.cwd ?? remote ?? context.namedScope
-    const scope = placed ? accepted.scope : ((await scopeWithCopy(tx, report, allScopes)) ?? accepted.scope)
+    const accepted = acceptCallFor(context, { ...call, source: undefined }, remote)
+    const report = { ...accepted, result: learners.acceptOutcome(call, accepted.call, result), occurrence }
+    const location = call.scope ?? call.cwd ?? remote ?? context.namedScope
+    const scope = location ? accepted.scope : ((await scopeWithCopy(tx, report, allScopes)) ?? accepted.scope)
     if (await wasCallErased(tx.control, { ...accepted, scope }, call.at)) return undefined
     const { key, novelty } = await appendDeduplicated(context.ledger, await tx.scope(scope), report)
     const failed = learners.isDeclined(report.result) ? 'd' : 'f'
     return { scope, call: `${key.slice(0, MARK_CHARS)}${result.ok ? 'o' : failed}`, isNew: novelty === 'new' }
   }
 
-  // A step may be undone and run again, so what it found is counted afterwards.
-  const found = await batch.write(entries, async (tx, entry): Promise<PlacedEntry | LogProblem | undefined> => {
+  // A step may be undone and run again, so its results are counted afterwards.
+  const results = await batch.write(entries, async (tx, entry): Promise<AddedEntry | undefined> => {
     try {
-      return entry.type === 'call' ? await absorbCall(tx, entry) : { scope: context.locate(entry).scope, turn: entry }
+      return entry.type === 'call' ? await addCall(tx, entry) : { scope: context.locate(entry).scope, turn: entry }
     } catch (error) {
       if (!(error instanceof InputError)) throw error
-      return { ...entry.place, reason: error.message }
+      return { problem: { ...entry.place, reason: error.message } }
     }
   })
-  for (const each of found.filter((entry) => entry !== undefined)) {
-    if ('reason' in each) {
-      absorbed.problems.push(each)
-      continue
-    }
-    const turns = turnsByScope.get(each.scope) ?? []
-    turnsByScope.set(each.scope, turns)
-    if (each.turn) turns.push(each.turn)
-    if (each.call) absorbed.calls.push(each.call)
-    if (each.isNew) absorbed.newCalls++
+  const scopes = [...new Set(results.flatMap((each) => each?.scope ?? []))]
+  let candidates = 0
+  for (const scope of scopes) {
+    const turns = results.flatMap((each) => (each?.turn && each.scope === scope ? [each.turn] : []))
+    if (turns.length > 0) candidates += await learners.absorbTurns(context, batch, scope, turns)
   }
-  for (const [scope, turns] of turnsByScope) {
-    if (turns.length > 0) absorbed.candidates += await learners.absorbTurns(context, batch, scope, turns)
-  }
-  return { ...absorbed, scopes: [...turnsByScope.keys()] }
+  const calls = results.flatMap((each) => each?.call ?? [])
+  const problems = results.flatMap((each) => each?.problem ?? [])
+  return { calls, newCalls: results.filter((each) => each?.isNew).length, candidates, scopes, problems }
 }

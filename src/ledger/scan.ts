@@ -21,7 +21,7 @@ export async function scan({ store }: MemoryContext, scope: string, visit: Visit
   }
 }
 
-/** The same for the events that are barred or rolled back. Nothing derived shows them, yet they can come to count. */
+/** Scans only the barred and rolled-back events. No derived row shows them, but they may count again later. */
 export async function scanUncounted(context: MemoryContext, scope: string, visit: Visit): Promise<void> {
   const [markers, counts] = await context.store.read(async (tx) => {
     const data = await tx.scope(scope)

@@ -3,11 +3,12 @@ import type { Store } from '../store/store.js'
 import type { Transaction } from '../store/transaction.js'
 
 // Long work is done in short transactions with gaps between them, so that no other writer waits for long.
+// A `Batch` is for a list that a caller awaits. `stepsWithGaps` is for maintenance, which gives way to other writers.
 
 /** A short transaction. Once it has the lock, `deadline` tells it when to stop. It returns whether another must follow. */
-type Step = (deadline: () => number) => Promise<boolean>
+export type Step = (deadline: () => number) => Promise<boolean>
 
-/** How long a step holds the lock, but for its last event and its commit. */
+/** How long a step holds the lock, not counting its last event and its commit. */
 const STEP_MS = 40
 /** Long enough to answer a request. A writer that waits for SQLite's lock tries again within 13 ms. */
 const GAP_MS = 15
@@ -29,42 +30,42 @@ export function inOneTransaction<T>(store: Store, run: (batch: Batch) => Promise
 
 /** Part of a transaction that has begun. */
 export function inTransaction(tx: Transaction): Batch {
-  return {
-    async write(items, work) {
-      const results = []
-      for (const item of items) results.push(await work(tx, item))
-      return results
-    },
-    pause: async () => {},
-  }
+  return { write: writerUntil(tx, Infinity), pause: async () => {} }
 }
 
 /** In many short transactions. After an error, the steps before it stay written. */
 export function inSteps<T>(store: Store, run: (batch: Batch) => Promise<T>): Promise<T> {
+  // All the writes of a batch share this deadline, so that a run of small ones leaves gaps too.
   let pauseAt = performance.now() + STEP_MS
-  const pauseIfDue = async (): Promise<void> => {
-    if (performance.now() < pauseAt) return
-    await sleep(GAP_MS)
-    pauseAt = performance.now() + STEP_MS
+  const batch: Batch = {
+    async write<Item, Result>(items: readonly Item[], work: (tx: Transaction, item: Item) => Promise<Result>) {
+      let results: Result[] = []
+      while (results.length < items.length) {
+        await batch.pause()
+        const rest = items.slice(results.length)
+        results = results.concat(await store.write((tx) => writerUntil(tx, pauseAt)(rest, work)))
+      }
+      return results
+    },
+    async pause() {
+      if (performance.now() < pauseAt) return
+      await sleep(GAP_MS)
+      pauseAt = performance.now() + STEP_MS
+    },
   }
-  const write: Batch['write'] = async <Item, Result>(
-    items: readonly Item[],
-    work: (tx: Transaction, item: Item) => Promise<Result>,
-  ) => {
-    const results: Result[] = []
-    while (results.length < items.length) {
-      await pauseIfDue()
-      const step = await store.write(async (tx) => {
-        const done: Result[] = []
-        do done.push(await work(tx, items[results.length + done.length] as Item))
-        while (results.length + done.length < items.length && performance.now() < pauseAt)
-        return done
-      })
-      for (const result of step) results.push(result)
+  return run(batch)
+}
+
+/** Works on items within one transaction, and stops after the first that ends past `stopAt`. */
+function writerUntil(tx: Transaction, stopAt: number): Batch['write'] {
+  return async (items, work) => {
+    const results = []
+    for (const item of items) {
+      results.push(await work(tx, item))
+      if (performance.now() >= stopAt) break
     }
     return results
   }
-  return run({ write, pause: pauseIfDue })
 }
 
 /** Repeats a short transaction for as long as it returns true, with gaps for other writers. */
@@ -81,7 +82,7 @@ export async function* stepsWithGaps(step: Step): AsyncGenerator<number> {
       lockedAt = performance.now()
       return lockedAt + STEP_MS
     })
-    // After a wait for the lock, others want it too: perhaps another worker, which would fill a short gap.
+    // A wait for the lock shows contention. The gap grows with it, since another worker could fill a short one.
     const gapMs = isLeft ? GAP_MS : Math.min(performance.now() - lockedAt, GAP_MS)
     yield Math.min(gapMs + 2 * (lockedAt - askedAt), MAX_GAP_MS)
   }

@@ -28,13 +28,13 @@ export async function advanceRebuild(
   ledger: Ledger,
   data: ScopeStore,
   stopAt: number,
-  beforeSwap = false,
+  beforeSwap: boolean,
 ): Promise<boolean> {
   const state = await data.state()
   if (state.version < DERIVED_VERSION && !state.pending) startOver(state)
   const { pending } = state
   if (!pending) return false
-  // The gate reads this small scope without looking for its generation.
+  // The gate reads the control scope without looking up its generation. It is small enough to rebuild in place.
   if (data.scope === CONTROL_SCOPE) return ledger.rebuildInPlace(data).then(() => false)
   if (pending.deletesScope) return advanceDeletion(data, pending, stopAt)
   const work = beforeSwap ? building(ledger, data, pending) : rebuilding(ledger, data, state, pending)
@@ -47,7 +47,7 @@ export async function advanceRebuild(
   return isOutOfTime || (!beforeSwap && state.version < DERIVED_VERSION)
 }
 
-/** Keeps no note of its progress, since what is left shows that. Events that arrive meanwhile go too. */
+/** Deletes a scope, including events that arrive meanwhile. It stores no progress, since the remaining rows show it. */
 async function advanceDeletion(data: ScopeStore, { obsolete }: PendingWork, stopAt: number): Promise<boolean> {
   // One batch a step: it is quick to delete, but touches pages all over the indexes, which the commit must write.
   if (await data.events.deleteOldest()) return true
@@ -121,7 +121,7 @@ async function* deleting(data: ScopeStore, { obsolete }: PendingWork): AsyncGene
   }
 }
 
-/** Parses only the events that are taken. */
+/** Parses lazily, since a step often ends in the middle of a page. */
 async function* eventsAfter({ rows }: ScopeStore, seq: number): AsyncGenerator<LedgerEvent> {
   for (let page = await rows.page(seq); page.length > 0; page = await rows.page(page.at(-1)?.seq ?? seq))
     for (const row of page) yield eventOf(row)
@@ -136,14 +136,14 @@ export async function futureEvents({ rows }: ScopeStore): Promise<number[]> {
   return latest < FIRST_RELEASE_YEAR ? [] : rows.datedAfter(latest)
 }
 
-/** Gives each such event the time of the one that arrived next, so that later outcomes answer it. Yields after each. */
+/** Gives each such event the time of the one that arrived next, so that later outcomes sort after it. Yields after each. */
 async function* redating(data: ScopeStore): AsyncGenerator<void> {
   for (let seqs = await futureEvents(data); seqs.length > 0; seqs = await futureEvents(data)) {
     for (const seq of seqs) {
       await data.rows.setTime(seq, (await data.events.get(seq + 1))?.at ?? new Date().toISOString())
-      // Retention has passed over it.
-      const tidiness = await data.documents.edit(RETENTION_PROGRESS)
-      tidiness.pruned = Math.min(tidiness.pruned, seq - 1)
+      // Retention skipped the event while it was dated in the future, so it must visit it again.
+      const progress = await data.documents.edit(RETENTION_PROGRESS)
+      progress.pruned = Math.min(progress.pruned, seq - 1)
       yield
     }
   }

@@ -1,19 +1,18 @@
 import { randomUUID } from 'node:crypto'
-import { setImmediate as pause } from 'node:timers/promises'
+import { setImmediate as yieldToOthers } from 'node:timers/promises'
 import type { MaskEvent } from '../../events/control-events.js'
 import { InputError, NotFoundError } from '../../events/errors.js'
-import type { LedgerEvent } from '../../events/events.js'
 import { acceptName, acceptTime } from '../../events/intake.js'
 import { Store } from '../../store/store.js'
 import type { ScopeStore, Transaction } from '../../store/transaction.js'
 import { requireRole, writeAs } from '../authority.js'
 import { type MemoryContext, searchableScopes } from '../context.js'
-import { loadMarkers, MASK_KEY, rollbacksInForce } from './mask.js'
+import { loadMarkers, MASK_KEY, type Marker, rollbacksInForce } from './mask.js'
 import { isStale } from './request.js'
-import { buildNextGeneration, finishRebuilds, type RebuildContext } from './worker.js'
+import { buildNextGeneration, finishRebuilds } from './worker.js'
 
 export interface Checkpoint {
-  /** Names may be used again, and then mean the latest. The id always means this one. */
+  /** Unique. A name can be reused, and then refers to the latest checkpoint that has it. */
   id: string
   name: string
   at: string
@@ -54,41 +53,36 @@ export interface CheckpointMethods {
   undoRollback(options?: RollbackOptions): Promise<RollbackResult>
 }
 
-/** One scope's part in a rollback, or in undoing one. */
-type MaskChange = { data: ScopeStore; event: MaskEvent }
-
-/** A marker, with the scope that it stands in. */
-type ScopedMarker<Type extends MaskEvent['type']> = {
-  data: ScopeStore
-  marker: LedgerEvent<MaskEvent> & { type: Type }
+/** A rollback, or the undoing of one: the event to append in each scope. */
+interface Plan {
+  checkpoint: string
+  events: [scope: string, event: MaskEvent][]
 }
-
-type PlanRollback = (scopes: ScopeStore[]) => Promise<[checkpoint: string, MaskChange[]]>
 
 export function checkpointMethods(
   context: MemoryContext,
-  contentsOf: (store: Store, scope: string) => Promise<LearnedSummary[]>,
+  loadLearned: (store: Store, scope: string) => Promise<LearnedSummary[]>,
 ): CheckpointMethods {
-  async function change(preview: boolean, plan: PlanRollback): Promise<RollbackResult> {
+  const { store, ledger } = context
+
+  async function run(makePlan: (scopes: ScopeStore[]) => Promise<Plan>, preview: boolean): Promise<RollbackResult> {
     requireRole(context, 'owner', 'roll back')
-    const planned = async (tx: Transaction): ReturnType<PlanRollback> => plan(await openScopes(context, tx))
-    let [checkpoint, steps] = await context.store.read(planned)
+    let plan = await store.read(async (tx) => makePlan(await openScopes(context, tx)))
     const atStart = new Map<string, LearnedSummary[]>()
-    for (const { data } of steps) atStart.set(data.scope, await contentsOf(context.store, data.scope))
+    for (const [scope] of plan.events) atStart.set(scope, await loadLearned(store, scope))
     if (!preview) {
       // Planned again under the lock, since a scope or another rollback may have begun meanwhile.
-      ;[checkpoint, steps] = await context.store.write(async (tx) => {
-        const locked = await planned(tx)
-        for (const { data, event } of locked[1]) await context.ledger.appendAndRebuild(data, event)
+      plan = await store.write(async (tx) => {
+        const locked = await makePlan(await openScopes(context, tx))
+        for (const [scope, event] of locked.events) await ledger.appendAndRebuild(await tx.scope(scope), event)
         return locked
       })
     }
+    const { checkpoint, events } = plan
     const result: RollbackResult = { scopes: [], checkpoint, applied: !preview, removed: [], restored: [] }
-    for (const { data, event } of steps) {
-      const { scope } = data
-      const look = (store: Store): Promise<LearnedSummary[]> => contentsOf(store, scope)
-      const before = (preview ? undefined : await justBeforeSwap(scope)) ?? atStart.get(scope) ?? []
-      const after = await (preview ? withMaskedCopy(context, scope, event, look) : look(context.store))
+    for (const [scope, event] of events) {
+      const before = (preview ? undefined : await rebuildScope(scope)) ?? atStart.get(scope) ?? []
+      const after = await (preview ? tryOnCopy(scope, event) : loadLearned(store, scope))
       result.scopes.push(scope)
       result.removed = result.removed.concat(without(before, after))
       result.restored = result.restored.concat(without(after, before))
@@ -97,36 +91,49 @@ export function checkpointMethods(
   }
 
   /**
-   * Carries out a scope's rebuild, and returns what the old generation knew at its end, so that what was learned
-   * meanwhile does not count as restored. Nothing if another process made the swap first.
+   * Finishes a scope's rebuild. Returns what the old generation knew just before the swap, so that what was learned
+   * during the rebuild does not count as restored, or undefined if another process made the swap first.
    */
-  async function justBeforeSwap(scope: string): Promise<LearnedSummary[] | undefined> {
+  async function rebuildScope(scope: string): Promise<LearnedSummary[] | undefined> {
     await buildNextGeneration(context, scope)
-    const known = await contentsOf(context.store, scope)
-    const isOld = await context.store.read(async (tx) => isStale(await tx.scope(scope)))
+    const learned = await loadLearned(store, scope)
+    const isOld = await store.read(async (tx) => isStale(await tx.scope(scope)))
     await finishRebuilds(context, [scope])
-    return isOld ? known : undefined
+    return isOld ? learned : undefined
+  }
+
+  /** What a scope would know after an event. It works on a copy, so that the store is neither locked nor changed. */
+  async function tryOnCopy(scope: string, event: MaskEvent): Promise<LearnedSummary[]> {
+    const copy = await Store.temporary()
+    try {
+      for (let seq = 0; ; await yieldToOthers()) {
+        const rows = await store.read(async (tx) => (await tx.scope(scope)).rows.page(seq))
+        if (rows.length === 0) break
+        await copy.write(async (tx) => (await tx.scope(scope)).rows.load(rows))
+        seq += rows.length
+      }
+      await copy.write(async (tx) => ledger.appendAndRebuild(await tx.scope(scope), event))
+      await finishRebuilds({ store: copy, ledger }, [scope])
+      return await loadLearned(copy, scope)
+    } finally {
+      await copy.close()
+    }
   }
 
   return {
     checkpoint: (name) =>
       writeAs(context, 'owner', 'make a checkpoint', async (tx) => {
         const made = { id: newId(), name: acceptName(name, "checkpoint's name"), at: acceptTime(undefined) }
-        const event = {
-          type: 'checkpoint',
-          ...made,
-          wholeStore: context.namedScope === undefined && context.allowedScopes === undefined,
-          source: context.source,
-        } as const
+        const wholeStore = context.namedScope === undefined && context.allowedScopes === undefined
         const scopes = await openScopes(context, tx)
         for (const data of scopes.length > 0 ? scopes : [await tx.scope(context.locate().scope)])
-          await context.ledger.append(data, event, MASK_KEY)
+          await ledger.append(data, { type: 'checkpoint', ...made, wholeStore, source: context.source }, MASK_KEY)
         return { ...made, eventsSince: 0 }
       }),
-    checkpoints: () => context.store.read(async (tx) => listCheckpoints(await openScopes(context, tx))),
+    checkpoints: () => store.read(async (tx) => listCheckpoints(await openScopes(context, tx))),
     rollback: (name, options) =>
-      change(options?.preview ?? false, (scopes) => planRollback(scopes, acceptName(name, "checkpoint's name"))),
-    undoRollback: (options) => change(options?.preview ?? false, planUndo),
+      run((scopes) => planRollback(scopes, acceptName(name, "checkpoint's name")), options?.preview ?? false),
+    undoRollback: (options) => run(planUndo, options?.preview ?? false),
   }
 }
 
@@ -136,64 +143,50 @@ async function openScopes(context: MemoryContext, tx: Transaction): Promise<Scop
   return scopes
 }
 
-/** Oldest first. */
-async function loadCheckpoints(scopes: ScopeStore[]): Promise<ScopedMarker<'checkpoint'>[]> {
-  const found: ScopedMarker<'checkpoint'>[] = []
-  for (const data of scopes) {
-    for (const marker of await loadMarkers(data)) if (marker.type === 'checkpoint') found.push({ data, marker })
-  }
-  return found.sort((a, b) => a.marker.at.localeCompare(b.marker.at))
+/** Oldest first. A checkpoint has one event in each scope that existed when it was made. */
+async function loadCheckpoints(scopes: ScopeStore[]): Promise<Marker<'checkpoint'>[]> {
+  const markers: Marker[] = []
+  for (const data of scopes) markers.push(...(await loadMarkers(data)))
+  return markers.filter((marker) => marker.type === 'checkpoint').sort((a, b) => a.at.localeCompare(b.at))
 }
 
-/** Each scope that a checkpoint covers, and how far its ledger had come. One that began later had not begun. */
-function coveredScopes(
-  id: string,
-  checkpoints: ScopedMarker<'checkpoint'>[],
-  scopes: ScopeStore[],
-): { data: ScopeStore; seq: number }[] {
-  const marks = checkpoints.filter(({ marker }) => marker.id === id)
+/** The `seq` of a checkpoint in each scope that it covers. One of the whole store covers later scopes too, from 0. */
+function positionsOf(id: string, checkpoints: Marker<'checkpoint'>[], scopes: ScopeStore[]): [ScopeStore, number][] {
+  const markers = checkpoints.filter((marker) => marker.id === id)
   return scopes.flatMap((data) => {
-    const seq = marks.find((mark) => mark.data === data)?.marker.seq ?? (marks[0]?.marker.wholeStore ? 0 : undefined)
-    return seq === undefined ? [] : [{ data, seq }]
+    const seq = markers.find(({ scope }) => scope === data.scope)?.seq ?? (markers[0]?.wholeStore ? 0 : undefined)
+    return seq === undefined ? [] : [[data, seq]]
   })
 }
 
 async function listCheckpoints(scopes: ScopeStore[]): Promise<Checkpoint[]> {
-  const checkpoints = await loadCheckpoints(scopes)
+  const markers = await loadCheckpoints(scopes)
   const listed: Checkpoint[] = []
-  for (const { id, name, at } of new Map(checkpoints.map(({ marker }) => [marker.id, marker])).values()) {
+  for (const { id, name, at } of new Map(markers.map((marker) => [marker.id, marker])).values()) {
     let eventsSince = 0
-    for (const { data, seq } of coveredScopes(id, checkpoints, scopes))
-      eventsSince += (await data.events.lastSeq()) - seq
+    for (const [data, seq] of positionsOf(id, markers, scopes)) eventsSince += (await data.events.lastSeq()) - seq
     listed.push({ id, name, at, eventsSince })
   }
   return listed
 }
 
-async function planRollback(scopes: ScopeStore[], wanted: string): Promise<[string, MaskChange[]]> {
-  const checkpoints = await loadCheckpoints(scopes)
-  const found = checkpoints.findLast(({ marker }) => marker.name === wanted || marker.id === wanted)?.marker
+async function planRollback(scopes: ScopeStore[], wanted: string): Promise<Plan> {
+  const markers = await loadCheckpoints(scopes)
+  const found = markers.findLast(({ name, id }) => name === wanted || id === wanted)
   if (!found) throw new NotFoundError(`There is no checkpoint "${wanted}".`)
   const rollback = { type: 'rollback', id: newId(), checkpoint: found.name } as const
-  return [
-    found.name,
-    coveredScopes(found.id, checkpoints, scopes).map(({ data, seq }) => ({ data, event: { ...rollback, to: seq } })),
-  ]
+  const positions = positionsOf(found.id, markers, scopes)
+  return { checkpoint: found.name, events: positions.map(([{ scope }, to]) => [scope, { ...rollback, to }]) }
 }
 
-async function planUndo(scopes: ScopeStore[]): Promise<[string, MaskChange[]]> {
-  const newest: ScopedMarker<'rollback'>[] = []
-  for (const data of scopes) {
-    const [marker] = rollbacksInForce(await loadMarkers(data))
-    if (marker) newest.push({ data, marker })
-  }
-  const latest = newest.toSorted((a, b) => a.marker.at.localeCompare(b.marker.at)).at(-1)?.marker
+async function planUndo(scopes: ScopeStore[]): Promise<Plan> {
+  const newest: Marker<'rollback'>[] = []
+  for (const data of scopes) newest.push(...rollbacksInForce(await loadMarkers(data)).slice(0, 1))
+  const latest = newest.toSorted((a, b) => a.at.localeCompare(b.at)).at(-1)
   if (!latest) throw new InputError('There is no rollback to undo.')
-  const parts = newest.filter(({ marker }) => marker.id === latest.id)
-  return [
-    latest.checkpoint,
-    parts.map(({ data, marker }) => ({ data, event: { type: 'undo-rollback', rollback: marker.seq } })),
-  ]
+  const parts = newest.filter(({ id }) => id === latest.id)
+  const events: Plan['events'] = parts.map(({ scope, seq }) => [scope, { type: 'undo-rollback', rollback: seq }])
+  return { checkpoint: latest.checkpoint, events }
 }
 
 function newId(): string {
@@ -204,27 +197,4 @@ function without(items: LearnedSummary[], others: LearnedSummary[]): LearnedSumm
   const keyOf = ({ id, kind, text }: LearnedSummary): string => `${id} ${kind} ${text}`
   const keys = new Set(others.map(keyOf))
   return items.filter((item) => !keys.has(keyOf(item)))
-}
-
-/** Tries a mask on a private copy of a scope's ledger, so that the store itself is neither locked nor changed. */
-export async function withMaskedCopy<T>(
-  { store, ledger }: RebuildContext,
-  scope: string,
-  event: MaskEvent,
-  look: (copy: Store) => Promise<T>,
-): Promise<T> {
-  const copy = await Store.temporary()
-  try {
-    for (let seq = 0; ; await pause()) {
-      const rows = await store.read(async (tx) => (await tx.scope(scope)).rows.page(seq))
-      if (rows.length === 0) break
-      await copy.write(async (tx) => (await tx.scope(scope)).rows.load(rows))
-      seq += rows.length
-    }
-    await copy.write(async (tx) => ledger.appendAndRebuild(await tx.scope(scope), event))
-    await finishRebuilds({ store: copy, ledger }, [scope])
-    return await look(copy)
-  } finally {
-    await copy.close()
-  }
 }

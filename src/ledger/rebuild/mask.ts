@@ -4,13 +4,14 @@ import type { ScopeStore } from '../../store/transaction.js'
 import { isClaim } from '../trust/gate.js'
 
 /** An event as the learners are to see it: as it is, barred or admitted after the fact, or not at all. */
-export type Mask = (event: LedgerEvent) => LedgerEvent | undefined
+type Mask = (event: LedgerEvent) => LedgerEvent | undefined
 
-type Marker = LedgerEvent<MaskEvent>
+/** A mask event as it is stored. */
+export type Marker<Type = MaskEvent['type']> = LedgerEvent<MaskEvent> & { type: Type }
 
 /** Mask events are filed under this key, so that they are found without reading the ledger. */
 export const MASK_KEY = 'mask'
-/** A rollback must not bring back what was forgotten or let go. */
+/** A rollback must not bring back what was forgotten or has expired. */
 const NEVER_MASKED = new Set<string>(['forget', 'forget-example', 'expire'])
 
 export async function loadMarkers(data: ScopeStore): Promise<Marker[]> {
@@ -18,8 +19,8 @@ export async function loadMarkers(data: ScopeStore): Promise<Marker[]> {
 }
 
 /** The rollbacks that are in force, newest first. One inside the range of a later one is itself rolled back. */
-export function rollbacksInForce(markers: Marker[]): (Marker & { type: 'rollback' })[] {
-  const inForce: (Marker & { type: 'rollback' })[] = []
+export function rollbacksInForce(markers: Marker[]): Marker<'rollback'>[] {
+  const inForce: Marker<'rollback'>[] = []
   const undone = new Set<number>()
   for (const marker of markers.toReversed()) {
     if (marker.seq > (inForce.at(-1)?.to ?? Infinity)) continue
@@ -32,7 +33,7 @@ export function rollbacksInForce(markers: Marker[]): (Marker & { type: 'rollback
 export function createMask(markers: Marker[]): Mask {
   const rollbacks = rollbacksInForce(markers)
   const isRolledBack = (seq: number): boolean => rollbacks.some((rollback) => rollback.to < seq && seq < rollback.seq)
-  // The latest ruling on a source covers all that it said before. Lost trust outlasts a rollback.
+  // A source's latest `withdraw` or `admit` applies to all its earlier events. A rollback does not undo a `withdraw`.
   const rulings = new Map<string, Marker>()
   for (const marker of markers) {
     if (marker.type === 'withdraw' || (marker.type === 'admit' && !isRolledBack(marker.seq)))

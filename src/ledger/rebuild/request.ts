@@ -4,6 +4,7 @@ import type { Conceal, ScopeStore } from '../../store/transaction.js'
 
 // A rebuild is asked for in one transaction. `worker.ts` then carries it out in many short ones.
 
+/** The generation that is being built, and how far it has got. */
 export type NextGeneration = NonNullable<PendingWork['next']>
 
 /** Erases one kind of thing from a ledger. */
@@ -11,7 +12,7 @@ export interface Eraser<Target = unknown> {
   /** Stored with each pending erasure. */
   name: string
   /**
-   * Is shown every event of the scope once, in order, and rewrites what it must with `data.events.rewrite`.
+   * Is called for every event of the scope once, in order, and erases with `data.events.rewrite`.
    * That includes the events after `until`, which arrived while the old generation was still answering.
    */
   erase(event: LedgerEvent, context: ErasureContext<Target>): Promise<void>
@@ -78,7 +79,7 @@ export function createConcealer(erasers: readonly Eraser[]): Conceal {
     )
 }
 
-/** Gives up what has been built so far. Numbers only rise, so that a reader can tell that the pointer has moved. */
+/** Starts a new generation, discarding any that is half built. Numbers only rise, so a reader can detect a swap. */
 export function startOver(state: GenerationState): PendingWork & { next: NextGeneration } {
   state.pending ??= { erasures: [], obsolete: [], scrub: false }
   const { next, obsolete } = state.pending

@@ -3,14 +3,14 @@ import { CONTROL_SCOPE } from '../../events/control-events.js'
 import { ERASURE_COUNT } from '../../store/kept-collections.js'
 import type { ScopeStore, Transaction } from '../../store/transaction.js'
 import type { MemoryContext } from '../context.js'
-import { pause, repeatUntilDone, stepsWithGaps } from '../steps.js'
+import { pause, repeatUntilDone, type Step, stepsWithGaps } from '../steps.js'
 import { advanceRebuild } from './advance.js'
 import { type Erasure, requestRebuild } from './request.js'
 
 // Runs rebuilds and scrubs in short transactions, with gaps for other writers. Progress is in the store, so any
 // number of processes may work at once, and any may stop at any point.
 
-export type RebuildContext = Pick<MemoryContext, 'store' | 'ledger'>
+type RebuildContext = Pick<MemoryContext, 'store' | 'ledger'>
 
 const RETRY_MS = 30_000
 
@@ -20,10 +20,8 @@ export async function finishRebuilds(context: RebuildContext, scopes: Iterable<s
 }
 
 /** Fills a scope's new generation, and leaves the swap to `finishRebuilds`. */
-export function buildNextGeneration({ store, ledger }: RebuildContext, scope: string): Promise<void> {
-  return repeatUntilDone((deadline) =>
-    store.write(async (tx) => advanceRebuild(ledger, await tx.scope(scope), deadline(), true)),
-  )
+export function buildNextGeneration(context: RebuildContext, scope: string): Promise<void> {
+  return repeatUntilDone(rebuildStep(context, scope, true))
 }
 
 /** As `finishRebuilds`, for the scopes that have an erasure pending. */
@@ -39,40 +37,39 @@ export async function finishErasures(context: RebuildContext): Promise<void> {
   if (scopes.length > 0) await finishRebuilds(context, scopes)
 }
 
-/** Takes steps of whatever is pending in the store, and begins none after `budgetMs`. Returns whether all is done. */
+/** Works on whatever is pending, and starts no step after `budgetMs`. Returns whether all is done. */
 export async function continueRebuilds(context: RebuildContext, budgetMs: number): Promise<boolean> {
   const stopAt = performance.now() + budgetMs
-  for await (const gapMs of steps(context, await context.store.read((tx) => tx.unfinishedScopes()))) {
+  for await (const gapMs of steps(context)) {
     if (performance.now() + gapMs >= stopAt) return false
     await pause(gapMs)
   }
   return true
 }
 
-/** Goes on with whatever is pending until it is done or the store is closed, and waits for that at most `waitMs`. */
+/** Finishes whatever is pending in the background, and waits at most `waitMs` for that. */
 export async function resumeRebuilds(context: RebuildContext, waitMs: number): Promise<void> {
   const done = new AbortController()
   void workInBackground(context).then(() => done.abort())
   await sleep(waitMs, undefined, { signal: done.signal }).catch(() => {})
 }
 
-/** It does not keep the process alive. */
+/** Runs until the work is done or the store is closed, without keeping the process alive. */
 async function workInBackground(context: RebuildContext): Promise<void> {
   while (!context.store.isClosed) {
     try {
-      const scopes = await context.store.read((tx) => tx.unfinishedScopes())
-      for await (const gapMs of steps(context, scopes)) await sleep(gapMs, undefined, { ref: false })
+      for await (const gapMs of steps(context)) await sleep(gapMs, undefined, { ref: false })
       return
     } catch {
-      // The old state still answers. `tidy` and `rebuild` meet the same trouble, and have someone to tell.
+      // The old generation still answers. `tidy` and `rebuild` would hit the same error, and they report it.
       await sleep(RETRY_MS, undefined, { ref: false })
     }
   }
 }
 
 /**
- * Erases from some scopes, and resolves once no byte is left. `begin` runs for each of them in one transaction: it hides
- * what the live generation shows of the thing, and says what to erase, if anything. It must be quick.
+ * Erases something from some scopes, and resolves once the store is scrubbed. `begin` runs for all of them in one
+ * transaction, so it must be quick. It hides the thing in the live generation, and returns what to erase, if anything.
  */
 export async function erase(
   context: RebuildContext,
@@ -113,16 +110,14 @@ export async function rebuild(context: RebuildContext, scopes: string[]): Promis
   return { scopes: scopes.length, events }
 }
 
-/** After each step, yields how long to leave the lock alone. */
-async function* steps({ store, ledger }: RebuildContext, scopes: Iterable<string>): AsyncGenerator<number> {
-  for (const scope of scopes) {
-    yield* stepsWithGaps((deadline) =>
-      store.write(async (tx) => {
-        const data = await tx.scope(scope)
-        return advanceRebuild(ledger, data, deadline())
-      }),
-    )
-  }
-  const scrub = await store.pendingScrub()
+/** Works on some scopes, by default all that have work pending. After each step, yields the gap to leave. */
+async function* steps(context: RebuildContext, scopes?: Iterable<string>): AsyncGenerator<number> {
+  for (const scope of scopes ?? (await context.store.read((tx) => tx.unfinishedScopes())))
+    yield* stepsWithGaps(rebuildStep(context, scope))
+  const scrub = await context.store.pendingScrub()
   if (scrub) yield* stepsWithGaps(scrub)
+}
+
+function rebuildStep({ store, ledger }: RebuildContext, scope: string, beforeSwap = false): Step {
+  return (deadline) => store.write(async (tx) => advanceRebuild(ledger, await tx.scope(scope), deadline(), beforeSwap))
 }

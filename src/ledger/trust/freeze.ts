@@ -1,5 +1,4 @@
 import { CONTROL_SCOPE } from '../../events/control-events.js'
-import { acceptTime } from '../../events/intake.js'
 import { writeAs } from '../authority.js'
 import type { MemoryContext } from '../context.js'
 import { SETTINGS } from './gate.js'
@@ -16,7 +15,7 @@ export function freezeMethods(context: MemoryContext): FreezeMethods {
     writeAs(context, 'administrator', type, async (tx) => {
       const control = await tx.scope(CONTROL_SCOPE)
       if ((await control.documents.get(SETTINGS)).frozen === (type === 'freeze')) return
-      await context.ledger.append(control, { type, at: acceptTime(undefined), source: context.source })
+      await context.ledger.appendNow(control, { type, source: context.source })
     })
   return { freeze: () => set('freeze'), resume: () => set('resume') }
 }

@@ -3,16 +3,7 @@ import type { EventHeader, LedgerEvent } from '../../events/events.js'
 import type { Store } from '../../store/store.js'
 import type { Collection, Documents } from '../../store/tables/documents.js'
 import type { ScopeStore } from '../../store/transaction.js'
-import {
-  applyEvidence,
-  DEFAULT_POLICY,
-  isPinned,
-  PINNED,
-  type Trust,
-  type TrustVector,
-  UNKNOWN,
-  withScore,
-} from './vector.js'
+import { applyEvidence, DEFAULT_POLICY, isPinned, PINNED, type Trust, type TrustVector, UNKNOWN } from './vector.js'
 
 /** How many of the events that could teach something were let in, and why the rest were not. */
 export interface GateCounts {
@@ -66,7 +57,8 @@ export function isClaim({ type }: { type: string }): boolean {
 }
 
 export async function loadTrust(control: Documents, source: string): Promise<Trust> {
-  return withScore(isPinned(source) ? PINNED : (await control.get(TRUST_RECORDS, source)).vector)
+  const vector = isPinned(source) ? PINNED : (await control.get(TRUST_RECORDS, source)).vector
+  return { ...vector, score: vector.positive - vector.negative }
 }
 
 export async function isTrusted(control: Documents, source: string): Promise<boolean> {
@@ -84,9 +76,9 @@ export async function checkGate(
   return frozen ? { barred: barred ?? 'frozen', whileFrozen: true } : barred && { barred }
 }
 
-/** What an answer tells a source whose reports the gate bars now. */
+/** The part of an answer that tells a source that the gate is barring its reports. */
 export interface KeptOut {
-  /** Why what was sent teaches nothing by itself. Absent if it was let in. */
+  /** Why nothing was learned from what was sent. Absent if it was let in. */
   keptOut?: EventHeader['barred']
 }
 
@@ -107,15 +99,13 @@ export async function foldGate(data: ScopeStore, event: LedgerEvent): Promise<un
   if (isClaim(event)) (await documents.edit(GATE_COUNTS, event.source))[event.barred ?? 'admitted']++
   else if (event.type === 'freeze' || event.type === 'resume') applyFreeze(await documents.edit(SETTINGS), event)
   else if (event.type === 'policy') (await documents.edit(SETTINGS)).policy = event.policy
-  else if (event.type === 'trust')
-    addEvidence(await documents.edit(TRUST_RECORDS, event.subject), {
-      event,
-      policy: (await documents.get(SETTINGS)).policy,
-    })
-  else if (event.type === 'undo-trust') {
-    // Steps do not commute, so one is taken back by repeating the others.
-    const standing = Object.assign(await documents.edit(TRUST_RECORDS, event.subject), TRUST_RECORDS.empty())
-    for (const evidence of await loadTrustSteps(data, event.subject, event.seq)) addEvidence(standing, evidence)
+  else if (event.type === 'trust') {
+    const { policy } = await documents.get(SETTINGS)
+    addEvidence(await documents.edit(TRUST_RECORDS, event.subject), { event, policy })
+  } else if (event.type === 'undo-trust') {
+    // The order of evidence matters, so one piece is taken back by replaying all the others.
+    const record = Object.assign(await documents.edit(TRUST_RECORDS, event.subject), TRUST_RECORDS.empty())
+    for (const evidence of await loadTrustSteps(data, event.subject, event.seq)) addEvidence(record, evidence)
   }
 }
 
@@ -141,7 +131,7 @@ function applyFreeze(settings: Settings, { type, at }: LedgerEvent): void {
     : freezes.map((freeze) => ({ until: at, ...freeze }))
 }
 
-function addEvidence(standing: TrustRecord, { event: { good }, policy }: TrustStep): void {
-  standing.vector = applyEvidence(standing.vector, good, policy)
-  standing[good ? 'good' : 'bad']++
+function addEvidence(record: TrustRecord, { event: { good }, policy }: TrustStep): void {
+  record.vector = applyEvidence(record.vector, good, policy)
+  record[good ? 'good' : 'bad']++
 }

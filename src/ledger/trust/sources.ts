@@ -1,10 +1,11 @@
 import { CONTROL_SCOPE, type TrustPolicy } from '../../events/control-events.js'
 import { InputError } from '../../events/errors.js'
 import { LOCAL_SOURCE } from '../../events/events.js'
-import { acceptName, acceptTime } from '../../events/intake.js'
+import { acceptName } from '../../events/intake.js'
 import type { Transaction } from '../../store/transaction.js'
 import { writeAs } from '../authority.js'
 import { type MemoryContext, searchableScopes } from '../context.js'
+import type { Ledger } from '../ledger.js'
 import { isStale } from '../rebuild/request.js'
 import { GATE_COUNTS, type GateCounts, isTrusted, loadTrust, loadTrustSteps, SETTINGS, TRUST_RECORDS } from './gate.js'
 import { amendPolicy, isPinned, type Trust } from './vector.js'
@@ -25,11 +26,11 @@ export interface SourceDetail extends SourceView {
 
 export interface TrustMethods {
   get(source: string): Promise<Trust>
-  /** The owner's word on a source. */
+  /** Records the owner's verdict on a source, as evidence for or against it. */
   report(source: string, verdict: 'good' | 'bad'): Promise<Trust>
   list(): Promise<SourceView[]>
   show(source: string): Promise<SourceDetail>
-  /** Compiles what a source has said so far below the gate. Its trust, and so what it says next, is unchanged. */
+  /** Learns from the source's events that the gate has barred so far. Its trust is unchanged, so later ones are barred. */
   admit(source: string): Promise<{ admitted: number }>
   /** The store's policy, after changing any numbers that are given. They apply to evidence and events from now on. */
   policy(changes?: Partial<TrustPolicy>): Promise<TrustPolicy>
@@ -42,7 +43,7 @@ export function trustMethods(context: MemoryContext): TrustMethods {
   return {
     get: async (source) => context.store.read((tx) => loadTrust(tx.control, name(source))),
     report: (source, verdict) =>
-      writeAs(context, 'administrator', 'change trust', (tx) => report(context, tx, name(source), verdict)),
+      writeAs(context, 'administrator', 'change trust', (tx) => report(context.ledger, tx, name(source), verdict)),
     list: () => context.store.read((tx) => listSources(context, tx)),
     show: async (source) => context.store.read((tx) => showSource(context, tx, name(source))),
     admit: async (source) => admit(context, name(source)),
@@ -56,7 +57,7 @@ export function trustMethods(context: MemoryContext): TrustMethods {
   }
 }
 
-/** The gate's counts for each source, over the scopes in reach. */
+/** The gate's counts for each source, summed over the caller's scopes. */
 export async function loadGateCounts(context: MemoryContext, tx: Transaction): Promise<Map<string, GateCounts>> {
   const sums = new Map<string, GateCounts>()
   for (const scope of await searchableScopes(context, tx)) {
@@ -81,39 +82,25 @@ async function listSources(context: MemoryContext, tx: Transaction): Promise<Sou
 }
 
 async function showSource(context: MemoryContext, tx: Transaction, source: string): Promise<SourceDetail> {
-  const evidence = await loadTrustSteps(await tx.scope(CONTROL_SCOPE), source)
-  return {
-    ...(await loadSourceView(tx, source, (await loadGateCounts(context, tx)).get(source))),
-    evidence: evidence
-      .slice(-MAX_EVIDENCE)
-      .map(({ event: { at, source: by, good, claim } }) => ({ at, by, good, claim })),
-  }
+  const steps = (await loadTrustSteps(await tx.scope(CONTROL_SCOPE), source)).slice(-MAX_EVIDENCE)
+  const view = await loadSourceView(tx, source, (await loadGateCounts(context, tx)).get(source))
+  return { ...view, evidence: steps.map(({ event: { at, source: by, good, claim } }) => ({ at, by, good, claim })) }
 }
 
-async function loadSourceView(
-  { control }: Transaction,
-  source: string,
-  counts = GATE_COUNTS.empty(),
-): Promise<SourceView> {
-  const trust = await loadTrust(control, source)
-  const { good, bad } = await control.get(TRUST_RECORDS, source)
+async function loadSourceView(tx: Transaction, source: string, counts = GATE_COUNTS.empty()): Promise<SourceView> {
+  const trust = await loadTrust(tx.control, source)
+  const { good, bad } = await tx.control.get(TRUST_RECORDS, source)
   const below = bad === 0 ? 'unknown' : good === 0 ? 'distrusted' : 'mixed'
   const above = isPinned(source) ? 'pinned' : 'trusted'
-  return { source, standing: (await isTrusted(control, source)) ? above : below, ...trust, good, bad, ...counts }
+  return { source, standing: (await isTrusted(tx.control, source)) ? above : below, ...trust, good, bad, ...counts }
 }
 
-async function report(
-  { ledger }: MemoryContext,
-  tx: Transaction,
-  source: string,
-  verdict: 'good' | 'bad',
-): Promise<Trust> {
+async function report(ledger: Ledger, tx: Transaction, source: string, verdict: 'good' | 'bad'): Promise<Trust> {
   if (verdict !== 'good' && verdict !== 'bad') throw new InputError("A report on a source is 'good' or 'bad'.")
   if (verdict === 'good') await ledger.applyTrustEvidence(tx, { source })
   else if (!isPinned(source)) {
     const control = await tx.scope(CONTROL_SCOPE)
-    const at = acceptTime(undefined)
-    await ledger.append(control, { type: 'trust', at, source: LOCAL_SOURCE, subject: source, good: false })
+    await ledger.appendNow(control, { type: 'trust', source: LOCAL_SOURCE, subject: source, good: false })
     if (!(await isTrusted(control.documents, source))) await ledger.withdraw(tx, source)
   }
   return loadTrust(tx.control, source)
@@ -146,7 +133,7 @@ async function setPolicy(context: MemoryContext, tx: Transaction, changes: Parti
   const control = await tx.scope(CONTROL_SCOPE)
   const before = (await control.documents.get(SETTINGS)).policy
   const policy = amendPolicy(before, changes)
-  await context.ledger.append(control, { type: 'policy', at: acceptTime(undefined), source: context.source, policy })
+  await context.ledger.appendNow(control, { type: 'policy', source: context.source, policy })
   for (const source of (await control.documents.all(TRUST_RECORDS)).keys()) {
     const { score } = await loadTrust(control.documents, source)
     if (score >= before.threshold && score < policy.threshold) await context.ledger.withdraw(tx, source)

@@ -10,9 +10,9 @@ import { isTrusted } from './gate.js'
 import { STORED_TOKENS, type StoredToken } from './token-fold.js'
 import { isPinned } from './vector.js'
 
-/** What a token lets its bearer be. */
+/** The source, role and scopes that a token gives its bearer. */
 export interface Grant {
-  /** Whose events the bearer's are. Tokens may share a source, and with it their trust. */
+  /** The source of the bearer's events. Tokens may share a source, and with it their trust. */
   source: string
   role: Role
   /** The only scopes that it can read or write. Absent for all. */
@@ -29,7 +29,7 @@ export interface TokenView extends Grant {
 export interface TokenRequest extends Partial<Grant> {
   source: string
   expiresAt?: string
-  /** Raises the source's trust until what it reports is compiled. */
+  /** Raises the source's trust until its reports pass the gate. */
   vouch?: boolean
 }
 
@@ -44,7 +44,7 @@ export interface TokenMethods {
 
 const ID_BYTES = 6
 const SECRET_BYTES = 32
-/** The prefix lets redaction, and scanners for secrets, know one. */
+/** The prefix lets redaction and secret scanners recognise a token. */
 const TOKEN = /^hardwon_token_([\da-f]{12})_[\w-]{43}$/
 const MAX_SCOPES = 1000
 /** Enough good reports to lift the worst record over the default threshold, several times over. */
@@ -55,18 +55,18 @@ export function tokenMethods(context: MemoryContext): TokenMethods {
     issue: (request) => writeAs(context, 'administrator', 'issue a token', (tx) => issue(context, tx, request)),
     async list() {
       requireRole(context, 'administrator', 'list tokens')
-      const places = await context.store.read((tx) => tx.control.all(STORED_TOKENS))
-      const views = [...places.values()].flatMap(({ token }) => (token ? [toView(token)] : []))
+      const stored = await context.store.read((tx) => tx.control.all(STORED_TOKENS))
+      const views = [...stored.values()].flatMap(({ token }) => (token ? [toView(token)] : []))
       return views.sort((a, b) => a.issuedAt.localeCompare(b.issuedAt))
     },
-    revoke: (id) =>
+    revoke: (given) =>
       writeAs(context, 'administrator', 'revoke a token', async (tx) => {
         const control = await tx.scope(CONTROL_SCOPE)
         // Whoever has found a leaked token has the token at hand, and not its id.
-        const { token } = await control.documents.get(STORED_TOKENS, tokenId(id) ?? acceptName(id, "token's id"))
-        if (!token) throw new NotFoundError(`There is no token ${tokenId(id) ?? acceptName(id, "token's id")}.`)
-        const event = { type: 'revoke', at: acceptTime(undefined), source: context.source, id: token.id } as const
-        if (!token.revokedAt) await context.ledger.append(control, event)
+        const id = tokenId(given) ?? acceptName(given, "token's id")
+        const { token } = await control.documents.get(STORED_TOKENS, id)
+        if (!token) throw new NotFoundError(`There is no token ${id}.`)
+        if (!token.revokedAt) await context.ledger.appendNow(control, { type: 'revoke', source: context.source, id })
         return toView(token)
       }),
     async verify(secret) {

@@ -21,10 +21,10 @@ export const PINNED: TrustVector = { positive: 1, negative: 0, uncertainty: 0 }
 /** Curated examples that come with an agent. */
 export const BOOTSTRAP_SOURCE = 'bootstrap'
 
-/** What an agent says through the MCP server. */
+/** The source of what an agent sends through the MCP server. */
 export const MCP_SOURCE = 'mcp'
 
-/** Whether a source is a model speaking for itself: `mcp`, or `mcp:` and the source whose token it borrows. */
+/** Whether a source is a model reporting on its own behalf: `mcp`, or `mcp:` and the source whose token it uses. */
 export function isModel(source: string): boolean {
   return source === MCP_SOURCE || source.startsWith(`${MCP_SOURCE}:`)
 }
@@ -33,21 +33,14 @@ export function isPinned(source: string): boolean {
   return source === LOCAL_SOURCE || source === BOOTSTRAP_SOURCE
 }
 
-export function applyEvidence(
-  { positive, negative, uncertainty }: TrustVector,
-  good: boolean,
-  policy: TrustPolicy,
-): TrustVector {
+export function applyEvidence(vector: TrustVector, good: boolean, policy: TrustPolicy): TrustVector {
+  const { positive, negative, uncertainty } = vector
   const step = good ? policy.alpha : policy.beta
   return {
     positive: positive + step * ((good ? 1 : 0) - positive),
     negative: negative + step * ((good ? 0 : 1) - negative),
     uncertainty: uncertainty * (1 - step),
   }
-}
-
-export function withScore(vector: TrustVector): Trust {
-  return { ...vector, score: vector.positive - vector.negative }
 }
 
 /** A policy with some of its numbers changed. */

@@ -1,6 +1,5 @@
 import { CONTROL_SCOPE } from '../../events/control-events.js'
 import { InputError } from '../../events/errors.js'
-import { acceptTime } from '../../events/intake.js'
 import { writeAs } from '../../ledger/authority.js'
 import type { MemoryContext } from '../../ledger/context.js'
 import type { Collection } from '../../store/tables/documents.js'
@@ -24,12 +23,7 @@ export async function retention(context: MemoryContext, change?: Retention): Pro
     const days = change?.days === null ? null : acceptDays(change?.days, 1)
     const control = await tx.scope(CONTROL_SCOPE)
     if (days !== (await control.documents.get(RETENTION)).days)
-      await context.ledger.append(control, {
-        type: 'retention',
-        at: acceptTime(undefined),
-        source: context.source,
-        days,
-      })
+      await context.ledger.appendNow(control, { type: 'retention', source: context.source, days })
     return { days }
   })
 }

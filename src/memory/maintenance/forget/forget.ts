@@ -2,7 +2,7 @@ import { CONTROL_SCOPE } from '../../../events/control-events.js'
 import { digest } from '../../../events/digest.js'
 import { NotFoundError } from '../../../events/errors.js'
 import { type LedgerEvent, seqOf } from '../../../events/events.js'
-import { acceptName, acceptTime, optionalName } from '../../../events/intake.js'
+import { acceptName, optionalName } from '../../../events/intake.js'
 import type { Forgotten } from '../../../learners/knowledge/forget/forget.js'
 import { requireRole, requireScope } from '../../../ledger/authority.js'
 import { type MemoryContext, searchableScopes } from '../../../ledger/context.js'
@@ -119,13 +119,8 @@ function addHashes(hashes: Set<string>, event: LedgerEvent): void {
 function recordErasure({ store, ledger, source }: MemoryContext, hashes: Set<string>): Promise<void> {
   const left = [...hashes]
   return repeatUntilDone(async () => {
-    const event = {
-      type: 'erasure',
-      at: acceptTime(undefined),
-      source,
-      hashes: left.splice(0, HASHES_AT_ONCE),
-    } as const
-    await store.write(async (tx) => ledger.append(await tx.scope(CONTROL_SCOPE), event))
+    const event = { type: 'erasure', source, hashes: left.splice(0, HASHES_AT_ONCE) } as const
+    await store.write(async (tx) => ledger.appendNow(await tx.scope(CONTROL_SCOPE), event))
     return left.length > 0
   })
 }
