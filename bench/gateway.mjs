@@ -68,7 +68,7 @@ async function commandOf(url, sql, id) {
   const commands = []
   client.on('commandStarted', ({ command }) => commands.push(command))
   try {
-    await runPlan(client.db(), await translate(sql, [id]), { maxTimeMS: 0, maxRows: 1000 })
+    await runPlan(client.db(), await translate(sql, [id]), { maxTimeMS: 10_000, maxRows: 1000 })
     return commands.findLast((command) => command.pipeline)
   } finally {
     await client.close()

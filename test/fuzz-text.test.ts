@@ -172,5 +172,5 @@ it('translates and compiles scrambled SQL, or refuses it', async () => {
     else compileFilter(statement.where, schema)
     if (statement.kind === 'update') for (const column of statement.set) compileAssignment(column, schema)
   }
-  expect(await fuzz(scrambled, read, { runs: 2000, refusals: ['Refusal', 'SqlError'] })).toBeGreaterThan(0.03)
+  expect(await fuzz(scrambled, read, { runs: 2000, refusals: ['QueryError'] })).toBeGreaterThan(0.03)
 })

@@ -53,8 +53,6 @@ export interface Database {
   close(): Promise<void>
 }
 
-export type DatabaseFactory = (url: string, write: boolean) => Database
-
 /** Runs one of the gateway's own reads of the schema. */
 export type CatalogQuery = <T>(sql: string, ...params: unknown[]) => Promise<T[]>
 

@@ -8,7 +8,7 @@ import { classify } from '../learners/failures/classify/classify.js'
 import { failOpen } from '../learners/failures/guard.js'
 import type { Verdict } from '../learners/failures/record.js'
 import type { Memory } from '../memory/memory.js'
-import { CODES, type Database, type DatabaseFactory, QueryError, type Schema, type SqlStatement } from './database.js'
+import { CODES, type Database, QueryError, type Schema } from './database.js'
 import { acceptLimits, acceptStatement, type GatewayOptions, type QueryOptions } from './options.js'
 import { loadResourceVersions, resourcesBehind } from './resource-versions.js'
 import type { Rows } from './rows.js'
@@ -60,12 +60,10 @@ export async function openGateway(
     return started.finally(() => running.delete(started))
   }
 
-  async function query(
-    sql: string,
-    { params, session = defaultSession, timeoutMs }: QueryOptions,
-  ): Promise<QueryAnswer> {
-    const limits = { maxRows: options.maxRows, timeoutMs: timeoutMs ?? options.timeoutMs }
-    const statement = acceptStatement(sql, { ...limits, params, session })
+  async function query(sql: string, given: QueryOptions): Promise<QueryAnswer> {
+    const { params, session = defaultSession } = given
+    const timeoutMs = given.timeoutMs ?? options.timeoutMs
+    const statement = acceptStatement(sql, { maxRows: options.maxRows, timeoutMs, params, session })
     const input = { sql, params: params?.length ? params : undefined, role: database.user }
     const call = { tool: 'sql', input, session, id: randomUUID(), scope }
     const inspect = (names: string[]): Promise<ResourceVersions> =>
@@ -80,7 +78,7 @@ export async function openGateway(
     const durationMs = Math.round(performance.now() - started)
     const result = toResult(outcome, durationMs)
     // The memory classifies it too, but may be absent or broken.
-    const verdict = result.ok ? 'ok' : classOf(statement, result)
+    const verdict = result.ok ? 'ok' : classOf(sql, result)
 
     const recorded = await safely(async () => {
       // A failure to connect, such as a wrong password, must not become a rule about the query.
@@ -101,26 +99,21 @@ export async function openGateway(
 }
 
 /** The parameters are left out: they do not affect the class, and need not be JSON. */
-function classOf({ sql }: SqlStatement, result: Result): VerdictClass {
+function classOf(sql: string, result: Result): VerdictClass {
   return classify(parseCall({ tool: 'sql', input: { sql } }, { checkouts: [] }), result).class
 }
 
-/** A driver loads only when its scheme is asked for. */
-const DATABASES: [scheme: RegExp, load: () => Promise<DatabaseFactory>][] = [
-  [/^postgres(?:ql)?:\/\//, async () => (await import('./postgres/index.js')).postgresDatabase],
-  [
-    /^mongodb(?:\+srv)?:\/\//,
-    async () =>
-      (await withOptional('MongoDB', 'mongodb@7 libpg-query@18', () => import('./mongodb/index.js'))).mongoDatabase,
-  ],
-  [/^sqlite:/, async () => (await import('./sqlite/index.js')).sqliteDatabase],
-]
-
-/** The database at a URL. No error repeats the URL, which may hold a password. */
+/** Loads only the driver that the URL needs. No error repeats the URL, which may hold a password. */
 async function loadDatabase(url: string, write: boolean): Promise<Database> {
-  const load = typeof url === 'string' && DATABASES.find(([scheme]) => scheme.test(url))?.[1]
-  if (!load) throw new InputError('A database URL starts with postgres://, mongodb:// or sqlite:.')
-  return (await load())(url, write)
+  if (typeof url === 'string') {
+    if (url.startsWith('sqlite:')) return (await import('./sqlite/index.js')).sqliteDatabase(url, write)
+    if (/^postgres(?:ql)?:\/\//.test(url)) return (await import('./postgres/index.js')).postgresDatabase(url, write)
+    if (/^mongodb(?:\+srv)?:\/\//.test(url)) {
+      const driver = await withOptional('MongoDB', 'mongodb@7 libpg-query@18', () => import('./mongodb/index.js'))
+      return driver.mongoDatabase(url, write)
+    }
+  }
+  throw new InputError('A database URL starts with postgres://, mongodb:// or sqlite:.')
 }
 
 function toAnswer(outcome: Rows | QueryError): Omit<QueryAnswer, 'advice'> {

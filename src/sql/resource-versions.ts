@@ -2,6 +2,7 @@ import { referencesOf } from '../calls/sql/references.js'
 import { tokenize } from '../calls/sql/tokens.js'
 import type { ResourceVersions } from '../events/call.js'
 import { digest } from '../events/digest.js'
+import { setField } from '../events/json.js'
 import type { VerdictClass } from '../learners/failures/classify/causes.js'
 import type { Database } from './database.js'
 
@@ -30,20 +31,18 @@ export async function loadResourceVersions(
   query: { write: boolean; timeoutMs: number; sql: string },
   names: string[],
 ): Promise<ResourceVersions> {
-  const entries: [string, ResourceVersions[string]][] = []
-  for (const name of names) {
-    if (name === ACCESS || name === TIME_LIMIT) {
-      entries.push([name, { version: name === ACCESS ? digest(database.user, query.write) : String(query.timeoutMs) }])
-      continue
-    }
-    if (name === OTHER_DEFINITIONS) {
-      const definitions = await database.loadOtherDefinitions?.().catch(() => undefined)
-      if (definitions !== undefined) entries.push([name, { version: digest(definitions) }])
-      continue
-    }
-    const state = await database.loadTableState(name, query.sql).catch(() => null)
-    if (state === null) continue
-    entries.push([name, state ? { version: digest(state.definition), rows: state.rows } : { version: 'absent' }])
+  const load = async (name: string): Promise<ResourceVersions[string] | undefined> => {
+    if (name === ACCESS) return { version: digest(database.user, query.write) }
+    if (name === TIME_LIMIT) return { version: String(query.timeoutMs) }
+    if (name === OTHER_DEFINITIONS)
+      return database.loadOtherDefinitions?.().then((definitions) => ({ version: digest(definitions) }))
+    const state = await database.loadTableState(name, query.sql)
+    return state ? { version: digest(state.definition), rows: state.rows } : { version: 'absent' }
   }
-  return Object.fromEntries(entries)
+  const versions: ResourceVersions = {}
+  for (const name of names) {
+    const version = await load(name).catch(() => undefined)
+    if (version) setField(versions, name, version)
+  }
+  return versions
 }

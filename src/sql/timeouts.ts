@@ -29,7 +29,7 @@ export async function withTimeout<T>(limitMs: number, work: Promise<T>): Promise
 /** When to poll, as shares of the timeout. A quick statement is never polled. */
 const POLL_SHARES = [0.3, 0.5, 0.7, 0.9]
 
-export interface LockWatch {
+interface LockWatch {
   /** Whether the statement was waiting for a lock at the last poll, or at half of the polls. */
   wasWaiting(): boolean
   stop(): void

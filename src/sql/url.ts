@@ -1,4 +1,4 @@
-import { InputError } from '../events/errors.js'
+import { InputError, orUndefined } from '../events/errors.js'
 import { redact } from '../events/redaction/redact.js'
 
 const LOOPBACK = /^(?:127\.0\.0\.1|\[?::1\]?)$/
@@ -30,18 +30,12 @@ export function withoutCredentials(message: string, url: string): string {
     userInfo.split(':').slice(1).join(':'),
     ...[...url.matchAll(SECRET_OPTION)].map(([, value]) => value),
   ]
-  const secrets = written.flatMap((secret) => (secret ? [secret, decoded(secret)] : []))
+  const secrets = written.flatMap((secret) =>
+    secret ? [secret, orUndefined(() => decodeURIComponent(secret)) ?? secret] : [],
+  )
   return redact(secrets.reduce((text, secret) => text.replaceAll(secret, '***'), message))
 }
 
 function afterScheme(url: string): string {
   return url.slice(url.indexOf('//') + 2)
-}
-
-function decoded(text: string): string {
-  try {
-    return decodeURIComponent(text)
-  } catch {
-    return text
-  }
 }

@@ -3,10 +3,10 @@ import { messageOf } from '../../events/errors.js'
 import { CODES, QueryError, withUnknownEffect } from '../database.js'
 import { NoAnswerError } from '../timeouts.js'
 import { withoutCredentials } from '../url.js'
-import { PartialWrite, Refusal, SqlError } from './translator/index.js'
+import { PartialWrite } from './translator/index.js'
 
 /** What the gateway knows of the statement that failed. */
-export interface FailedStatement {
+interface FailedStatement {
   url: string
   writes?: boolean
   wasWaiting?: boolean
@@ -19,33 +19,27 @@ const WRITE_CONFLICT = 112
 const KILLED = [11601, 237]
 /** The server is shutting down, or is no longer the primary. */
 const STEPPING_DOWN = [91, 189, 10107, 11600, 11602, 13435, 13436]
+const UNREACHABLE = [NoAnswerError, MongoNetworkError, MongoServerSelectionError]
 const WAITED = 'canceled due to lock timeout: it was waiting for another transaction'
 
 export function fromMongoError(error: unknown, statement: FailedStatement): QueryError {
-  if (error instanceof QueryError) return error
-  if (error instanceof Refusal) return new QueryError(CODES.untranslatable, error.message)
+  if (error instanceof QueryError && error.code !== CODES.timeout) return error
   if (error instanceof PartialWrite) {
     const { code, message } = fromMongoError(error.cause, { ...statement, writes: false })
-    return new QueryError(code, `${message}\nThe write stopped part-way, and some rows may have been changed.`)
+    return new QueryError(code, `${message}\n${error.message}`)
   }
   const { url, writes = false, wasWaiting } = statement
   const code = error instanceof MongoServerError ? Number(error.code) : Number.NaN
   const message = messageOf(error)
   // The translator retries a conflict for as long as there is time, so one that arrives here was a wait.
   if (code === WRITE_CONFLICT) return new QueryError(CODES.lock, WAITED)
-  if (code === TIME_LIMIT || isOutOfTime(error))
-    return new QueryError(
-      wasWaiting ? CODES.lock : String(TIME_LIMIT),
-      withUnknownEffect(wasWaiting ? WAITED : message, writes),
-    )
-  if (error instanceof SqlError) return new QueryError(error.code, message)
+  // The server, the driver and the translator each enforce the timeout.
+  if (code === TIME_LIMIT || error instanceof MongoOperationTimeoutError || error instanceof QueryError) {
+    if (wasWaiting) return new QueryError(CODES.lock, withUnknownEffect(WAITED, writes))
+    return new QueryError(String(TIME_LIMIT), withUnknownEffect(message, writes))
+  }
   if (KILLED.includes(code)) return new QueryError(CODES.cancelled, withUnknownEffect(message, writes))
-  if (
-    STEPPING_DOWN.includes(code) ||
-    error instanceof NoAnswerError ||
-    error instanceof MongoNetworkError ||
-    error instanceof MongoServerSelectionError
-  ) {
+  if (STEPPING_DOWN.includes(code) || UNREACHABLE.some((kind) => error instanceof kind)) {
     const lost = `The connection was lost: ${withoutCredentials(message, url)}`
     return new QueryError(CODES.connectionLost, withUnknownEffect(lost, writes))
   }
@@ -58,10 +52,4 @@ export function mongoConnectionError(error: unknown, name: string, url: string):
   const isRefused = error instanceof MongoServerError && error.code === AUTHENTICATION_FAILED
   const message = `Could not connect to ${name}: ${withoutCredentials(messageOf(error), url)}`
   return new QueryError(isRefused ? CODES.wrongPassword : CODES.noConnection, message, false)
-}
-
-/** The driver and the translator enforce the timeout too. */
-function isOutOfTime(error: unknown): boolean {
-  if (error instanceof SqlError) return error.code === CODES.timeout
-  return error instanceof MongoOperationTimeoutError
 }

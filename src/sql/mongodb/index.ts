@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto'
-import { Binary, BSON, Decimal128, Long, MongoClient, ObjectId, UUID } from 'mongodb'
+import { MongoClient } from 'mongodb'
 import { type Database, readOnlyError, type SqlStatement, type TableState } from '../database.js'
-import { fromBytes, fromDecimal, fromFloat, fromInteger, type Json, RowCollector, type Rows } from '../rows.js'
+import type { Rows } from '../rows.js'
 import { CONNECT_TIMEOUT_MS, GRACE_MS, watchForLocks, withTimeout } from '../timeouts.js'
 import { hostAndPort, invalidUrl, refuseAmbiguousUrl } from '../url.js'
 import { refuseUnsupportedVerb, verbOf } from '../verb.js'
 import { listCollections, loadCollectionState } from './catalog.js'
 import { fromMongoError, mongoConnectionError } from './errors.js'
-import { type PlanResult, type QueryPlan, runPlan, translate } from './translator/index.js'
+import { type QueryPlan, runPlan, translate } from './translator/index.js'
 
 /** An INSERT creates its collection, so it must not be held because a read found none. */
 const MADE_BY_INSERT: TableState = { definition: 'made by the insert' }
@@ -16,14 +16,15 @@ const MADE_BY_INSERT: TableState = { definition: 'made by the insert' }
 export function mongoDatabase(url: string, write: boolean): Database {
   // Tells this gateway's operations from everyone else's.
   const appName = `hardwon ${randomUUID()}`
-  const client = clientOf(url, appName)
+  const client = createClient(url, appName)
   const db = client.db()
   const { srvHost, hosts, credentials } = client.options
   const where = srvHost ?? hosts.map(({ host, port, socketPath }) => hostAndPort(socketPath ?? host ?? '', port)).sort()
   const name = `mongodb://${where}/${db.databaseName}`
 
-  const connect = async (): Promise<void> => {
+  const connected = async <T>(work: () => Promise<T>): Promise<T> => {
     await client.connect().catch((error) => Promise.reject(mongoConnectionError(error, name, url)))
+    return work().catch((error) => Promise.reject(fromMongoError(error, { url })))
   }
 
   /** An operation that waits for a lock until its time is up reports only a timeout. */
@@ -37,17 +38,12 @@ export function mongoDatabase(url: string, write: boolean): Database {
   const execute = async (plan: QueryPlan, { timeoutMs, maxRows }: SqlStatement): Promise<Rows> => {
     const watch = watchForLocks(timeoutMs, () => isBlocked(plan))
     try {
-      return rowsOf(await withTimeout(timeoutMs + GRACE_MS, runPlan(db, plan, { maxTimeMS: timeoutMs, maxRows })))
+      return await withTimeout(timeoutMs + GRACE_MS, runPlan(db, plan, { maxTimeMS: timeoutMs, maxRows }))
     } catch (error) {
       throw fromMongoError(error, { url, writes: plan.writes, wasWaiting: watch.wasWaiting() })
     } finally {
       watch.stop()
     }
-  }
-
-  const connected = async <T>(work: () => Promise<T>): Promise<T> => {
-    await connect()
-    return work().catch((error) => Promise.reject(fromMongoError(error, { url })))
   }
 
   return {
@@ -59,8 +55,7 @@ export function mongoDatabase(url: string, write: boolean): Database {
       refuseUnsupportedVerb(verbOf(sql, 'postgres'))
       const plan = await translate(sql, params).catch((error) => Promise.reject(fromMongoError(error, { url })))
       if (plan.writes && !write) throw readOnlyError()
-      await connect()
-      return execute(plan, statement)
+      return connected(() => execute(plan, statement))
     },
     async loadTableState(table, sql) {
       const state = await connected(() => loadCollectionState(db, table))
@@ -71,7 +66,7 @@ export function mongoDatabase(url: string, write: boolean): Database {
   }
 }
 
-function clientOf(url: string, appName: string): MongoClient {
+function createClient(url: string, appName: string): MongoClient {
   refuseAmbiguousUrl(url)
   const timeout = /[?&]serverSelectionTimeoutMS=/i.test(url) ? {} : { serverSelectionTimeoutMS: CONNECT_TIMEOUT_MS }
   try {
@@ -80,29 +75,4 @@ function clientOf(url: string, appName: string): MongoClient {
     // The driver's errors quote the URL.
     throw invalidUrl()
   }
-}
-
-function rowsOf(result: PlanResult): Rows {
-  const valuesOf = (row: Record<string, unknown>): Json[] => result.columns.map((name) => fromBson(row[name]))
-  const collector = new RowCollector(result.columns, Infinity, valuesOf)
-  for (const row of result.rows) collector.add(row)
-  const kept = collector.result()
-  // The server stops at the cap, so the full count of a cut result is unknown.
-  return result.truncated
-    ? { ...kept, rowCount: kept.rows.length, truncated: true }
-    : { ...kept, rowCount: result.rowCount }
-}
-
-function fromBson(value: unknown): Json {
-  if (typeof value === 'number') return fromFloat(value)
-  if (typeof value === 'bigint' || value instanceof Long) return fromInteger(value.toString())
-  if (typeof value !== 'object' || value === null) return (value as Json | undefined) ?? null
-  if (value instanceof Date) return Number.isNaN(value.getTime()) ? String(value) : value.toISOString()
-  if (value instanceof Decimal128) return fromDecimal(value.toString())
-  if (value instanceof ObjectId || value instanceof UUID || value instanceof RegExp) return value.toString()
-  if (value instanceof Binary) return fromBytes(value.value())
-  if (value instanceof Uint8Array) return fromBytes(value)
-  if (value instanceof BSON.BSONValue) return BSON.EJSON.serialize({ value }).value
-  if (Array.isArray(value)) return value.map(fromBson)
-  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, fromBson(inner)]))
 }

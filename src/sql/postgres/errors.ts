@@ -4,7 +4,7 @@ import { CODES, QueryError, withUnknownEffect } from '../database.js'
 import { withoutCredentials } from '../url.js'
 
 /** What the gateway saw while the statement ran. */
-export interface Observations {
+interface Observations {
   ranOutOfTime: boolean
   wasWaiting: boolean
   write: boolean

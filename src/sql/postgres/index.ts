@@ -14,7 +14,7 @@ import { refuseUnsupportedVerb, verbOf } from '../verb.js'
 import { listPostgresTables, loadOtherDefinitions, loadPostgresTableState } from './catalog.js'
 import { ConnectionPool } from './connections.js'
 import { fromPostgresError } from './errors.js'
-import { exchange, type Mode, mayLiftReadOnly, scriptOf, settingsCommand } from './statement.js'
+import { type Mode, mayLiftReadOnly, send } from './statement.js'
 
 /** The statement cannot run in a transaction block, or is a procedure that commits. */
 const NEEDS_NO_TRANSACTION = ['25001', '2D000']
@@ -34,7 +34,7 @@ export function postgresDatabase(url: string, write: boolean): Database {
     const started = performance.now()
     const watch = watchForLocks(timeoutMs, () => pool.isBlocked(client))
     try {
-      const rows = await withTimeout(timeoutMs + GRACE_MS, send(client, statement, mode))
+      const rows = await withTimeout(timeoutMs + GRACE_MS, sendOn(client, statement, mode))
       void pool.release(client, false)
       return rows
     } catch (error) {
@@ -55,13 +55,9 @@ export function postgresDatabase(url: string, write: boolean): Database {
     }
   }
 
-  async function send(client: pg.PoolClient, statement: SqlStatement, mode: Mode): Promise<Rows> {
+  async function sendOn(client: pg.PoolClient, statement: SqlStatement, mode: Mode): Promise<Rows> {
     deadlockTimeout ??= await settableDeadlockTimeout(client)
-    const settings = settingsCommand(statement.timeoutMs, mode, deadlockTimeout.ms)
-    if (mode === 'bare') await client.query(settings)
-    const { rows, valueAfter: transactionId } = await exchange(client, scriptOf(statement, mode, settings))
-    if (transactionId !== null) throw readOnlyError()
-    return rows
+    return send(client, statement, mode, deadlockTimeout.ms)
   }
 
   const query = catalogQuery((statement) => run(statement, 'read'))

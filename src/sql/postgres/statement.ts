@@ -1,5 +1,5 @@
 import type { ClientBase, Connection, FieldDef, Submittable } from 'pg'
-import type { SqlStatement } from '../database.js'
+import { readOnlyError, type SqlStatement } from '../database.js'
 import { changed, RowCollector, type Rows } from '../rows.js'
 import { LOCK_TIMEOUT_SHARE } from '../timeouts.js'
 import { parserFor, toParameter } from './values.js'
@@ -23,21 +23,28 @@ export function mayLiftReadOnly(sql: string): boolean {
   return CHANGES_A_SETTING.test(sql) && LIFTS_READ_ONLY.test(sql)
 }
 
-/** A statement in a transaction of its own, under its timeouts. */
-export function scriptOf(statement: SqlStatement, mode: Mode, settings: string): Script {
-  if (mode === 'bare') return { before: [], statement, after: [] }
-  if (mode === 'write') return { before: ['BEGIN', settings], statement, after: ['COMMIT'] }
+/** Runs a statement in a transaction of its own, under its timeouts. */
+export async function send(
+  client: ClientBase,
+  statement: SqlStatement,
+  mode: Mode,
+  deadlockMs?: number,
+): Promise<Rows> {
+  const settings = settingsCommand(statement.timeoutMs, mode, deadlockMs)
+  const exchange = (before: string[], after: string[]): Promise<Rows> =>
+    new Promise((resolve, reject) => void client.query(new Exchange({ before, statement, after }, resolve, reject)))
+  if (mode === 'bare') return client.query(settings).then(() => exchange([], []))
+  if (mode === 'write') return exchange(['BEGIN', settings], ['COMMIT'])
   // Some writes get past READ ONLY: large objects, and before version 16 a DO block that resets the setting. The
   // rollback undoes them, and the transaction id shows that there was one.
-  const after = ['SELECT pg_catalog.txid_current_if_assigned()', 'ROLLBACK']
-  return { before: ['BEGIN READ ONLY', settings], statement, after }
+  return exchange(['BEGIN READ ONLY', settings], ['SELECT pg_catalog.txid_current_if_assigned()', 'ROLLBACK'])
 }
 
 /**
  * The command that sets `deadlock_timeout < lock_timeout < statement_timeout`, and the formats that values are read in.
  * `deadlockMs` is the server's own setting, and is missing when the role may not change it.
  */
-export function settingsCommand(timeoutMs: number, mode: Mode, deadlockMs: number | undefined): string {
+function settingsCommand(timeoutMs: number, mode: Mode, deadlockMs: number | undefined): string {
   const deadlockLimit = Math.ceil(timeoutMs * DEADLOCK_SHARE)
   const settings = {
     statement_timeout: timeoutMs,
@@ -56,40 +63,23 @@ export function settingsCommand(timeoutMs: number, mode: Mode, deadlockMs: numbe
 
 type Fields = (string | null)[]
 
-/** A statement, with the commands that the gateway sends before and after it. */
-interface Script {
-  before: string[]
-  statement: SqlStatement
-  after: string[]
-}
-
-interface Exchanged {
-  rows: Rows
-  /** The first value that the commands after the statement returned. */
-  valueAfter: string | null
-}
-
 /**
- * Sends a whole script in one round trip. The extended protocol takes one command a message, so the statement cannot
- * carry a second, and after an error the server skips the rest.
+ * Sends a statement with the commands around it in one round trip. The extended protocol takes one command a message, so
+ * the statement cannot carry a second, and after an error the server skips the rest. The driver calls the `handle`
+ * methods as the server's messages arrive.
  */
-export function exchange(client: ClientBase, script: Script): Promise<Exchanged> {
-  return new Promise((resolve, reject) => void client.query(new Exchange(script, resolve, reject)))
-}
-
-/** The driver calls the `handle` methods as the server's messages arrive. */
 class Exchange implements Submittable {
   /** Which command is being answered: 0 is the statement, and those before it are negative. */
   private position: number
   private collector: RowCollector<Fields> | undefined
   private changes = 0
-  private valueAfter: string | null = null
-  private unreadable: unknown
+  /** Reported at the end. Thrown from a handler, it would surface in the socket's listener and end the process. */
+  private error: unknown
   private readonly values: (Buffer | string | null)[]
 
   constructor(
-    private readonly script: Script,
-    private readonly resolve: (exchanged: Exchanged) => void,
+    private readonly script: { before: string[]; statement: SqlStatement; after: string[] },
+    private readonly resolve: (rows: Rows) => void,
     readonly handleError: (error: unknown) => void,
   ) {
     this.position = -script.before.length
@@ -98,16 +88,16 @@ class Exchange implements Submittable {
 
   submit(connection: Connection): void {
     const { before, statement, after } = this.script
-    const send = (text: string, values?: Exchange['values']): void => {
+    const queue = (text: string, values?: Exchange['values']): void => {
       connection.parse({ name: '', text, types: [] }, true)
       connection.bind({ values }, true)
       if (values) connection.describe({ type: 'P' }, true)
       connection.execute({}, true)
     }
     connection.stream.cork()
-    for (const command of before) send(command)
-    send(statement.sql, this.values)
-    for (const command of after) send(command)
+    for (const command of before) queue(command)
+    queue(statement.sql, this.values)
+    for (const command of after) queue(command)
     connection.sync()
     connection.stream.uncork()
   }
@@ -122,13 +112,13 @@ class Exchange implements Submittable {
   }
 
   handleDataRow({ fields }: { fields: Fields }): void {
-    if (this.position > 0) this.valueAfter ??= fields[0] ?? null
+    // The only row after the statement is the transaction id of a read, which is null unless it wrote.
+    if (this.position > 0 && fields[0] != null) this.error ??= readOnlyError()
     if (this.position !== 0) return
     try {
       this.collector?.add(fields)
     } catch (error) {
-      // Thrown from here, it would surface in the socket's listener and end the process.
-      this.unreadable ??= error
+      this.error ??= error
     }
   }
 
@@ -141,7 +131,7 @@ class Exchange implements Submittable {
   }
 
   handleReadyForQuery(): void {
-    if (this.unreadable) this.handleError(this.unreadable)
-    else this.resolve({ rows: this.collector?.result() ?? changed(this.changes), valueAfter: this.valueAfter })
+    if (this.error) this.handleError(this.error)
+    else this.resolve(this.collector?.result() ?? changed(this.changes))
   }
 }

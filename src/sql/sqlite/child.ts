@@ -14,16 +14,16 @@ const STATELESS = /^(?:select|with|values|insert|replace|update|delete)$/
 /** These cannot run inside a transaction, or do nothing there. */
 const NO_TRANSACTION = /^(?:vacuum|pragma|explain)$/
 
-/** The child process's connection. It is replaced whenever it could differ from a new one. */
+/** The child process's connection. It is replaced when the file is, and after a statement that may have left state. */
 class ChildConnection {
-  private open: { database: Sqlite.Database; identity: string; timeoutMs?: number } | undefined
+  private open: { database: Sqlite.Database; identity: string } | undefined
 
-  /** Throws nothing but a `QueryError`. */
-  run(request: ChildRequest, onCommit: () => void): Rows {
+  run(request: ChildRequest): ChildReply {
     try {
-      return execute(this.connect(request), request, onCommit)
+      return { type: 'rows', rows: execute(this.connect(request), request) }
     } catch (error) {
-      throw fromSqliteError(error)
+      const { code, message, reached } = fromSqliteError(error)
+      return { type: 'error', code, message, reached }
     } finally {
       if (!STATELESS.test(request.verb) || this.open?.database.inTransaction) this.close()
     }
@@ -46,14 +46,12 @@ class ChildConnection {
       // A read-only file still lets temporary tables be written.
       if (!write) this.open.database.pragma('query_only = ON')
     }
-    if (this.open.timeoutMs !== timeoutMs)
-      this.open.database.pragma(`busy_timeout = ${Math.ceil(timeoutMs * LOCK_TIMEOUT_SHARE)}`)
-    this.open.timeoutMs = timeoutMs
+    this.open.database.pragma(`busy_timeout = ${Math.ceil(timeoutMs * LOCK_TIMEOUT_SHARE)}`)
     return this.open.database
   }
 }
 
-function execute(database: Sqlite.Database, request: ChildRequest, onCommit: () => void): Rows {
+function execute(database: Sqlite.Database, request: ChildRequest): Rows {
   const { sql, params, write, verb, timeoutMs, maxRows } = request
   const started = performance.now()
   const statement = bindParameters(database.prepare(sql), params)
@@ -63,7 +61,7 @@ function execute(database: Sqlite.Database, request: ChildRequest, onCommit: () 
   database.exec('BEGIN IMMEDIATE')
   const rows = collect(statement, maxRows)
   if (performance.now() - started >= timeoutMs) throw new QueryError('SQLITE_INTERRUPT', timeoutMessage(timeoutMs))
-  onCommit()
+  send({ type: 'committing' })
   database.exec('COMMIT')
   return rows
 }
@@ -113,17 +111,12 @@ function toSqlite(value: unknown): unknown {
   return typeof value === 'object' && value !== null ? jsonText(value) : value
 }
 
-const connection = new ChildConnection()
-const send = (reply: ChildReply): void => void process.send?.(reply)
+function send(reply: ChildReply): void {
+  process.send?.(reply)
+}
 
-process.on('message', (request: ChildRequest) => {
-  try {
-    send({ type: 'rows', rows: connection.run(request, () => send({ type: 'committing' })) })
-  } catch (error) {
-    const { code, message, reached } = error as QueryError
-    send({ type: 'error', code, message, reached })
-  }
-})
+const connection = new ChildConnection()
+process.on('message', (request: ChildRequest) => send(connection.run(request)))
 process.on('disconnect', () => connection.close())
 new Worker(new URL('./watchdog.js', import.meta.url), { workerData: Number(process.argv[2]) }).unref()
 send({ type: 'ready' })

@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs'
 import { basename, dirname, join, resolve } from 'node:path'
-import { InputError } from '../../events/errors.js'
+import { InputError, orUndefined } from '../../events/errors.js'
 import { catalogQuery, type Database, type SqlStatement } from '../database.js'
 import type { Rows } from '../rows.js'
 import { refuseUnsupportedVerb, verbOf } from '../verb.js'
@@ -49,10 +49,8 @@ function resolveFile(url: string): string {
   return realPath(resolve(path))
 }
 
+/** The part of the path that does not exist yet stays as it is written. */
 function realPath(path: string): string {
-  try {
-    return realpathSync(path)
-  } catch {
-    return path === dirname(path) ? path : join(realPath(dirname(path)), basename(path))
-  }
+  if (path === dirname(path)) return path
+  return orUndefined(() => realpathSync(path)) ?? join(realPath(dirname(path)), basename(path))
 }

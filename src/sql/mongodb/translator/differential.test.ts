@@ -18,12 +18,14 @@ const ARITHMETIC_ERRORS = ['22012', '22003']
 
 const settle = (promise) => promise.catch((error) => ({ error }))
 
-/** Whole numbers are compared digit for digit, and any other number as the nearest double. */
+/** Whole numbers are compared digit for digit, and any other number as the nearest double. Times are ISO text. */
 function comparable(rows, fields) {
   const numeric = fields.filter(({ dataTypeID }) => NUMERIC_TYPES.includes(dataTypeID))
   const exact = ({ dataTypeID }, value) => (dataTypeID === 20 ? String(value) : Number(value) + 0)
   const numbers = (row) => numeric.filter(({ name }) => row[name] !== null).map((f) => [f.name, exact(f, row[f.name])])
-  return rows.map((row) => ({ ...row, ...Object.fromEntries(numbers(row)) }))
+  const times = (row) =>
+    Object.entries(row).flatMap(([name, at]) => (at instanceof Date ? [[name, at.toISOString()]] : []))
+  return rows.map((row) => ({ ...row, ...Object.fromEntries([...numbers(row), ...times(row)]) }))
 }
 
 describe.skipIf(!hasPostgres || !hasMongo)('generated SQL on real PostgreSQL and real MongoDB', () => {

@@ -1,38 +1,24 @@
-/** The statement is valid SQL, but has no exact equivalent on MongoDB. Nothing was changed. */
-export class Refusal extends Error {
-  override readonly name = 'Refusal'
+import { CODES, QueryError } from '../../database.js'
 
+// An error that PostgreSQL raises too, such as bad syntax or division by zero, is a `QueryError` with its SQLSTATE.
+
+/** The statement is valid SQL, but has no exact equivalent on MongoDB. Nothing was changed. */
+export class Refusal extends QueryError {
   /** @param construct A short, stable name for what was refused, such as `JOIN` or `subquery`. */
   constructor(
     readonly construct: string,
     detail?: string,
   ) {
-    super(`${construct} cannot run on MongoDB${detail ? `: ${detail}` : ''}`)
+    super(CODES.untranslatable, `${construct} cannot run on MongoDB${detail ? `: ${detail}` : ''}`)
   }
 }
 
-/** An error that PostgreSQL raises too, such as bad syntax or division by zero. Nothing was changed. */
-export class SqlError extends Error {
-  override readonly name = 'SqlError'
-
-  /** @param code The SQLSTATE that PostgreSQL gives it. */
-  constructor(
-    readonly code: string,
-    message: string,
-  ) {
-    super(message)
-  }
-}
-
-/** A write failed on a server without transactions, and some of its rows may have been changed. */
+/** A write failed on a server without transactions. */
 export class PartialWrite extends Error {
   override readonly name = 'PartialWrite'
-  /** The code of the error that stopped the write. */
-  readonly code: unknown
 
-  constructor(cause: Error & { code?: unknown }) {
-    super(`the write stopped part-way and some rows may have been changed: ${cause.message}`, { cause })
-    this.code = cause.code
+  constructor(cause: Error) {
+    super('The write stopped part-way, and some rows may have been changed.', { cause })
   }
 }
 

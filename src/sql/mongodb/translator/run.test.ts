@@ -92,7 +92,9 @@ describe.skipIf(!hasMongo)('runPlan', () => {
 
   it('never rounds a value to fit a field of whole numbers', async () => {
     const { run, stored } = await table([{ _id: 1, price: 3 }])
-    await expect(run('UPDATE t SET price = price * 1.5')).rejects.toMatchObject({ name: 'Refusal' })
+    await expect(run('UPDATE t SET price = price * 1.5')).rejects.toMatchObject({
+      construct: 'fraction in a whole-number field',
+    })
     await run('INSERT INTO t (_id, price) VALUES (2, 9.99)')
     expect((await stored()).map(({ price }) => price)).toEqual([3, 9.99])
   })

@@ -4,26 +4,30 @@
 export type SqlType =
   'null' | 'boolean' | 'text' | 'timestamp' | 'objectId' | 'integer' | 'bigint' | 'numeric' | 'double'
 
-export type ComparisonOperator = '=' | '<>' | '<' | '<=' | '>' | '>='
-export type ArithmeticOperator = '+' | '-' | '*' | '/' | '%'
+/** Each comparison, with MongoDB's name for it in expressions and in filters alike. */
+export const COMPARISONS = { '=': '$eq', '<>': '$ne', '<': '$lt', '<=': '$lte', '>': '$gt', '>=': '$gte' } as const
+export type ComparisonOperator = keyof typeof COMPARISONS
+
+export const ARITHMETIC = ['+', '-', '*', '/', '%'] as const
+export type ArithmeticOperator = (typeof ARITHMETIC)[number]
 
 export const AGGREGATES = ['count', 'sum', 'avg', 'min', 'max', 'bool_and', 'bool_or'] as const
-export type AggregateName = (typeof AGGREGATES)[number]
 
-/** Each function, with the most arguments that it takes. */
-export const FUNCTIONS = {
-  abs: 1,
-  ceil: 1,
-  floor: 1,
-  round: 2,
-  length: 1,
-  lower: 1,
-  upper: 1,
-  btrim: 1,
-  ltrim: 1,
-  rtrim: 1,
-} as const
-export type FunctionName = keyof typeof FUNCTIONS | 'coalesce' | 'nullif' | 'greatest' | 'least' | 'negate' | 'concat'
+/** The functions that are called by name. Each takes one argument, and `round` may take a second. */
+export const FUNCTIONS = [
+  'abs',
+  'ceil',
+  'floor',
+  'round',
+  'length',
+  'lower',
+  'upper',
+  'btrim',
+  'ltrim',
+  'rtrim',
+] as const
+export type FunctionName =
+  (typeof FUNCTIONS)[number] | 'coalesce' | 'nullif' | 'greatest' | 'least' | 'negate' | 'concat'
 
 /** A literal or a parameter. A quoted one is `untyped` until it meets a type, as in PostgreSQL. */
 export interface Constant {
@@ -34,7 +38,7 @@ export interface Constant {
 
 export interface Aggregate {
   kind: 'aggregate'
-  name: AggregateName
+  name: (typeof AGGREGATES)[number]
   distinct: boolean
   args: [Expression]
 }
@@ -97,8 +101,6 @@ export interface Delete {
   where?: Expression
 }
 
-export type ParsedStatement = Select | Insert | Update | Delete
-
 /** A statement that has been read, with its parameters bound. It can be run any number of times. */
 export interface QueryPlan {
   collection: string
@@ -107,15 +109,7 @@ export interface QueryPlan {
   qualifier: string
   /** Every field that the statement names. */
   fields: string[]
-  statement: ParsedStatement
-}
-
-/** What a statement returned. For a write, `rowCount` is the number of rows that it matched or inserted. */
-export interface PlanResult {
-  columns: string[]
-  rows: Record<string, unknown>[]
-  rowCount: number
-  truncated: boolean
+  statement: Select | Insert | Update | Delete
 }
 
 export const NULL: Constant = { kind: 'constant', type: 'null', text: '' }

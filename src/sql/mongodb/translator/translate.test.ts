@@ -73,7 +73,7 @@ describe('translate', () => {
     ['42P10', 'SELECT x FROM a ORDER BY 2', []],
     ['2201W', 'SELECT x FROM a LIMIT $1', [-1]],
   ])("gives PostgreSQL's code %s for %j", async (code, sql, params) => {
-    await expect(translate(sql, params)).rejects.toMatchObject({ name: 'SqlError', code })
+    await expect(translate(sql, params)).rejects.toMatchObject({ name: 'QueryError', code })
   })
 
   it.each([

@@ -1,7 +1,7 @@
 import { Decimal128 } from 'mongodb'
 import type { ArithmeticOperator, SqlType } from '../statement.js'
 import { bind, type Code, raise, same, strict, when } from './code.js'
-import { coerce, commonType, finite, isWholeType, mismatch, requireNumber, type SqlValue } from './value.js'
+import { coercePair, commonType, finite, isWholeType, mismatch, requireNumber, type SqlValue } from './value.js'
 
 const OPERATORS = { '+': '$add', '-': '$subtract', '*': '$multiply' } as const
 
@@ -9,7 +9,7 @@ const OPERATORS = { '+': '$add', '-': '$subtract', '*': '$multiply' } as const
 export function arithmetic(operator: ArithmeticOperator, left: SqlValue, right: SqlValue): SqlValue {
   const type = commonType([left, right])
   requireNumber(type, operator)
-  const operands = { a: coerce(left, type), b: coerce(right, type) }
+  const operands = coercePair(left, right)
   if (operator !== '/' && operator !== '%') {
     return { type, code: checkRange({ [OPERATORS[operator]]: [operands.a, operands.b] }, type) }
   }

@@ -1,4 +1,5 @@
-import { Refusal, SqlError } from '../errors.js'
+import { QueryError } from '../../../database.js'
+import { Refusal } from '../errors.js'
 import { UnexpectedValue } from './schema.js'
 
 // Builders of MongoDB's aggregation expressions. User data enters one only through `$literal`.
@@ -45,6 +46,13 @@ export function strict<Name extends string>(
   })
 }
 
+/** Joins codes in order, as a balanced tree, so that a long chain stays within MongoDB's limit on nesting. */
+export function joinByHalves(codes: Code[], join: (first: Code, second: Code) => Code): Code {
+  if (codes.length === 1) return codes[0]
+  const half = Math.ceil(codes.length / 2)
+  return join(joinByHalves(codes.slice(0, half), join), joinByHalves(codes.slice(half), join))
+}
+
 /** How many levels of objects and arrays there are in a command. */
 export function depthOf(code: Code): number {
   if (!Array.isArray(code) && code?.constructor !== Object) return 0
@@ -56,8 +64,8 @@ export function depthOf(code: Code): number {
 const CONVERSION_FAILURE = 241
 
 const FAULTS = {
-  zero: () => new SqlError('22012', 'division by zero'),
-  range: () => new SqlError('22003', 'value out of range'),
+  zero: () => new QueryError('22012', 'division by zero'),
+  range: () => new QueryError('22003', 'value out of range'),
   digits: () => new Refusal('numeric precision', 'a result needs more than 33 digits'),
   infinite: () => new Refusal('NaN or infinity', 'it is not ordered or computed as in SQL'),
   letters: () => new Refusal('non-ASCII letter case', 'the result depends on the locale'),

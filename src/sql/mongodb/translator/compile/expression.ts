@@ -1,4 +1,4 @@
-import { SqlError } from '../errors.js'
+import { QueryError } from '../../../database.js'
 import type { Expression } from '../statement.js'
 import { arithmetic } from './arithmetic.js'
 import { type Code, same } from './code.js'
@@ -35,7 +35,7 @@ function compileTerm(term: Expression, env: Environment): SqlValue {
     case 'field':
       return fieldValue(term.name, env.schema.typeOf(term.name))
     case 'aggregate':
-      throw new SqlError('42803', 'aggregate functions are not allowed here')
+      throw new QueryError('42803', 'aggregate functions are not allowed here')
     case 'and':
     case 'or':
       return andOr(term.kind, term.args.map(of))

@@ -1,9 +1,8 @@
 import { type Document, Double } from 'mongodb'
-import type { ComparisonOperator, Expression, SqlType } from '../statement.js'
-import { type Code, same, when } from './code.js'
+import { COMPARISONS, type ComparisonOperator, type Expression, type SqlType } from '../statement.js'
+import { type Code, joinByHalves, same, when } from './code.js'
 import { compile } from './expression.js'
 import { prefixOf } from './like.js'
-import { COMPARISONS } from './logic.js'
 import { BSON_TYPES, type InferredSchema } from './schema.js'
 import { coerce, commonType, isNumberType, literal } from './value.js'
 
@@ -87,7 +86,11 @@ function fieldBounds(field: string, type: SqlType, tests: Document[]): Document[
 
 /** Code that is true just where the condition is, and false or null elsewhere. */
 function compileCondition(condition: Expression, schema: InferredSchema): Code {
-  if (condition.kind === 'and') return all(condition.args.map((part) => compileCondition(part, schema)))
+  if (condition.kind === 'and') {
+    const parts = condition.args.map((part) => compileCondition(part, schema))
+    // `$and` does not promise to evaluate its operands in order.
+    return joinByHalves(parts, (first, second) => when(first, second, false))
+  }
   const general = coerce(compile(condition, { schema }), 'boolean')
   if (condition.kind !== 'compare') return general
   const [field, operand] = condition.args
@@ -99,11 +102,4 @@ function compileCondition(condition: Expression, schema: InferredSchema): Code {
   const path = `$${field.name}`
   const direct = { [COMPARISONS[condition.operator]]: [path, coerce(constant, type)] }
   return when(same({ $type: path }, BSON_TYPES[type][0]), direct, general)
-}
-
-/** In order, which `$and` does not promise, and by halves, to stay within MongoDB's limit on nesting. */
-function all(codes: Code[]): Code {
-  if (codes.length === 1) return codes[0]
-  const half = Math.ceil(codes.length / 2)
-  return when(all(codes.slice(0, half)), all(codes.slice(half)), false)
 }

@@ -4,6 +4,7 @@ import { checkRange, decimalOfDouble, roundDecimal, toWhole } from './arithmetic
 import { bind, type Code, raise, same, strict, when } from './code.js'
 import {
   coerce,
+  coercePair,
   commonType,
   constantValue,
   isNumberType,
@@ -47,23 +48,17 @@ function combining(combine: (codes: Code[]) => Code): Apply {
 
 function nullif(first: SqlValue, [second = first]: SqlValue[]): SqlValue {
   const common = commonType([first, second])
-  const operands = { a: coerce(first, common), b: coerce(second, common) }
   // PostgreSQL compares the two whole-number types directly, so the first keeps its own.
   const type = isWholeType(first.type) && isWholeType(common) ? first.type : common
-  return { type, code: bind(operands, ({ a, b }) => when(same(a, b), null, a)) }
+  return { type, code: bind(coercePair(first, second), ({ a, b }) => when(same(a, b), null, a)) }
 }
 
 function signed(name: string, apply: (code: Code) => Code): Apply {
   return (value) => {
     const { type, code } = resolved(value)
     requireNumber(type, name)
-    return {
-      type,
-      code: checkRange(
-        strict({ n: code }, ({ n }) => apply(n)),
-        type,
-      ),
-    }
+    const result = strict({ n: code }, ({ n }) => apply(n))
+    return { type, code: checkRange(result, type) }
   }
 }
 

@@ -1,5 +1,6 @@
 import type { Document } from 'mongodb'
-import { excerpt, Refusal, SqlError } from '../errors.js'
+import { QueryError } from '../../../database.js'
+import { excerpt, Refusal } from '../errors.js'
 import {
   type Aggregate,
   type Expression,
@@ -64,7 +65,7 @@ function lookUp(expression: Expression, known: Map<string, SqlValue>): SqlValue 
   // PostgreSQL allows this, as a primary key decides every other column.
   if (known.has(expressionKey({ kind: 'field', name: '_id' })))
     throw new Refusal('ungrouped column', `${name} is not a key`)
-  throw new SqlError('42803', `column ${name} must appear in the GROUP BY clause or be used in an aggregate function`)
+  throw new QueryError('42803', `column ${name} must appear in the GROUP BY clause or be used in an aggregate function`)
 }
 
 /** Adds an accumulator to the `$group` stage, and gives the path at which its result will be. */

@@ -1,4 +1,4 @@
-import { SqlError } from '../errors.js'
+import { QueryError } from '../../../database.js'
 import type { Expression } from '../statement.js'
 import { bind, type Code, raise, same, strict, when } from './code.js'
 import { booleanValue } from './logic.js'
@@ -30,10 +30,8 @@ export function prefixOf(test: Like): string | undefined {
   const tokens = [...tokensOf(test), ANY_TEXT]
   const end = tokens.findIndex((token) => typeof token !== 'string')
   if (test.ignoreCase || end === 0) return undefined
-  return `^${tokens
-    .slice(0, end)
-    .map((token) => escaped(String(token)))
-    .join('')}`
+  const prefix = tokens.slice(0, end).map((token) => escaped(String(token)))
+  return `^${prefix.join('')}`
 }
 
 function tokensOf(test: Like): Token[] {
@@ -45,7 +43,7 @@ function tokensOf(test: Like): Token[] {
     else if (!isEscape) tokens.push(character === '%' ? ANY_TEXT : character === '_' ? ANY_CHARACTER : character)
     isEscaped = isEscape
   }
-  if (isEscaped) throw new SqlError('22025', 'LIKE pattern must not end with escape character')
+  if (isEscaped) throw new QueryError('22025', 'LIKE pattern must not end with escape character')
   return tokens
 }
 

@@ -1,10 +1,7 @@
 // SQL's three-valued logic. A condition is true, false or null, and MongoDB takes a branch only on the first.
-import type { ComparisonOperator } from '../statement.js'
-import { bind, type Code, same, strict, when } from './code.js'
-import { coerce, commonType, type SqlValue } from './value.js'
-
-/** MongoDB's names for the comparisons, in expressions and in filters alike. */
-export const COMPARISONS = { '=': '$eq', '<>': '$ne', '<': '$lt', '<=': '$lte', '>': '$gt', '>=': '$gte' } as const
+import { COMPARISONS, type ComparisonOperator } from '../statement.js'
+import { bind, type Code, joinByHalves, same, strict, when } from './code.js'
+import { coerce, coercePair, commonType, type SqlValue } from './value.js'
 
 export function booleanValue(code: Code): SqlValue {
   return { type: 'boolean', code }
@@ -17,24 +14,21 @@ export function not(value: SqlValue): SqlValue {
 /** AND or OR. It stops at the first operand that decides it, so `b <> 0 AND a / b > 1` is safe. */
 export function andOr(kind: 'and' | 'or', values: SqlValue[]): SqlValue {
   const decisive = kind === 'or'
-  // Halving keeps a long chain within MongoDB's limit on nesting.
-  const join = (codes: Code[]): Code => {
-    if (codes.length === 1) return codes[0]
-    const half = Math.ceil(codes.length / 2)
-    return bind({ a: join(codes.slice(0, half)) }, ({ a }) => {
-      const rest = bind({ b: join(codes.slice(half)) }, ({ b }) => when(same(b, !decisive), a, b))
+  const join = (first: Code, second: Code): Code =>
+    bind({ a: first }, ({ a }) => {
+      const rest = bind({ b: second }, ({ b }) => when(same(b, !decisive), a, b))
       return when(same(a, decisive), a, rest)
     })
-  }
-  return booleanValue(join(values.map((value) => coerce(value, 'boolean'))))
+  const codes = values.map((value) => coerce(value, 'boolean'))
+  return booleanValue(joinByHalves(codes, join))
 }
 
 export function compileComparison(operator: ComparisonOperator, left: SqlValue, right: SqlValue): SqlValue {
-  return booleanValue(strict(alike(left, right), ({ a, b }) => ({ [COMPARISONS[operator]]: [a, b] })))
+  return booleanValue(strict(coercePair(left, right), ({ a, b }) => ({ [COMPARISONS[operator]]: [a, b] })))
 }
 
 export function notDistinct(left: SqlValue, right: SqlValue): SqlValue {
-  const { a, b } = alike(left, right)
+  const { a, b } = coercePair(left, right)
   return booleanValue(same(a, b))
 }
 
@@ -55,9 +49,4 @@ export function caseWhen(parts: SqlValue[]): SqlValue {
   // biome-ignore lint/suspicious/noThenProperty: MongoDB names this key, and its value is never a function
   const branches = codes.flatMap((code, index) => (isResult(index) ? [] : [{ case: code, then: codes[index + 1] }]))
   return { type, code: { $switch: { branches, default: codes.at(-1) } } }
-}
-
-function alike(left: SqlValue, right: SqlValue): { a: Code; b: Code } {
-  const type = commonType([left, right])
-  return { a: coerce(left, type), b: coerce(right, type) }
 }

@@ -1,5 +1,6 @@
 import type { Document } from 'mongodb'
-import { excerpt, Refusal, SqlError } from '../errors.js'
+import { QueryError } from '../../../database.js'
+import { excerpt, Refusal } from '../errors.js'
 import { type Expression, expressionKey, type Ordering, type Select } from '../statement.js'
 import { type Code, same } from './code.js'
 import { compile, compileAsStored } from './expression.js'
@@ -46,7 +47,7 @@ function checkColumns({ columns, everyField, distinct, orderBy }: Select, schema
   const isSelected = ({ value }: Ordering): boolean =>
     selected.has(expressionKey(value)) || (everyField && value.kind === 'field')
   if (distinct && !orderBy.every(isSelected)) {
-    throw new SqlError('42P10', 'for SELECT DISTINCT, ORDER BY expressions must appear in select list')
+    throw new QueryError('42P10', 'for SELECT DISTINCT, ORDER BY expressions must appear in select list')
   }
   const stored = new Set(everyField ? schema.fields : [])
   const clash = columns.find(

@@ -61,6 +61,12 @@ export function coerce(value: SqlValue, type: SqlType): Code {
   return type === 'double' ? { $toDouble: value.code } : { $toDecimal: value.code }
 }
 
+/** Two operands in their common type. */
+export function coercePair(left: SqlValue, right: SqlValue): { a: Code; b: Code } {
+  const type = commonType([left, right])
+  return { a: coerce(left, type), b: coerce(right, type) }
+}
+
 /** The value as it stands alone, where a quoted constant is text. */
 export function resolved(value: SqlValue): SqlValue & { type: SqlType } {
   return { type: commonType([value]), code: value.code }
@@ -79,16 +85,14 @@ const WHOLE = /^[+-]?\d{1,19}$/
 const NUMBER = /^[+-]?(\d{1,400}(\.\d{0,400})?|\.\d{1,400})(e[+-]?\d{1,3})?$/i
 /** ISO 8601 down to the millisecond, which is all that a BSON date holds. */
 const INSTANT = /^(\d{4}-\d\d-\d\d)(?:[ T](\d\d:\d\d)(:\d\d(?:\.\d{1,3}0{0,3})?)?(Z|[+-](?:0\d|1[0-5])(?::\d\d)?)?)?$/
-const BOOLEANS = new Map([
-  ...['true', 't', 'yes', 'y', 'on', '1'].map((namePart) => [namePart, true] as const),
-  ...['false', 'f', 'no', 'n', 'off', '0'].map((namePart) => [namePart, false] as const),
-])
+const TRUE = /^(?:true|t|yes|y|on|1)$/i
+const FALSE = /^(?:false|f|no|n|off|0)$/i
 
 /** Each gives undefined for text that it does not read exactly as PostgreSQL does. */
 const READERS: Record<SqlType, (text: string) => unknown> = {
   null: () => null,
   text: (text) => text,
-  boolean: (text) => BOOLEANS.get(text.toLowerCase()),
+  boolean: (text) => (TRUE.test(text) || FALSE.test(text) ? TRUE.test(text) : undefined),
   objectId: (text) => (/^[0-9a-f]{24}$/.test(text) ? new ObjectId(text) : undefined),
   integer: whole,
   bigint: whole,

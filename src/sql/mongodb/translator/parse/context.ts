@@ -1,6 +1,7 @@
 import type { A_Const, ParamRef, RangeVar } from 'libpg-query'
 import { ObjectId } from 'mongodb'
-import { excerpt, MAX_EXPRESSION_DEPTH, MAX_TERMS, MAX_TEXT_LENGTH, Refusal, SqlError, tooLarge } from '../errors.js'
+import { QueryError } from '../../../database.js'
+import { excerpt, MAX_EXPRESSION_DEPTH, MAX_TERMS, MAX_TEXT_LENGTH, Refusal, tooLarge } from '../errors.js'
 import { type Constant, NULL } from '../statement.js'
 import { onlyFields, wholeName } from './tree.js'
 
@@ -75,7 +76,7 @@ export function readLiteral(node: A_Const, context: ParseContext): Constant {
 /** The value that was given for `$n`. */
 export function paramValue(node: ParamRef, context: ParseContext): unknown {
   const { number = 0 } = onlyFields(node, 'number')
-  if (number < 1 || number > context.params.length) throw new SqlError('42P02', `there is no parameter $${number}`)
+  if (number < 1 || number > context.params.length) throw new QueryError('42P02', `there is no parameter $${number}`)
   context.paramsUsed = Math.max(context.paramsUsed, number)
   return context.params[number - 1]
 }

@@ -1,8 +1,10 @@
 import type { A_Expr, BoolExpr, BooleanTest, CaseExpr, ColumnRef, FuncCall, Node, TypeCast } from 'libpg-query'
-import { excerpt, MAX_PATTERN_LENGTH, Refusal, SqlError, tooLarge } from '../errors.js'
+import { QueryError } from '../../../database.js'
+import { excerpt, MAX_PATTERN_LENGTH, Refusal, tooLarge } from '../errors.js'
 import {
   AGGREGATES,
-  type ArithmeticOperator,
+  ARITHMETIC,
+  COMPARISONS,
   type ComparisonOperator,
   type Expression,
   FUNCTIONS,
@@ -15,9 +17,6 @@ import { builtInName, fieldName, namePart, onlyFields, openNode, unsupported } f
 
 /** `readExpression`, bound to the context. */
 type Read = (node: Node | undefined) => Expression
-
-const COMPARISONS: readonly string[] = ['=', '<>', '<', '<=', '>', '>='] satisfies ComparisonOperator[]
-const ARITHMETIC: readonly string[] = ['+', '-', '*', '/', '%'] satisfies ArithmeticOperator[]
 
 const SYNONYMS = new Map([
   ['every', 'bool_and'],
@@ -73,21 +72,6 @@ export function readExpression(node: Node | undefined, context: ParseContext): E
 
 export function readWhere(node: Node | undefined, context: ParseContext): Expression | undefined {
   return node && readExpression(node, context)
-}
-
-/** A value of LIMIT or OFFSET. NULL means that there is none. */
-export function readCount(
-  node: Node | undefined,
-  clause: 'LIMIT' | 'OFFSET',
-  context: ParseContext,
-): number | undefined {
-  const count = node ? readExpression(node, context) : NULL
-  if (count === NULL) return undefined
-  if (count.kind !== 'constant' || !/^-?\d{1,19}$/.test(count.text)) {
-    throw new Refusal(`computed ${clause}`, 'it is not a whole number')
-  }
-  if (Number(count.text) >= 0) return Math.min(Number(count.text), Number.MAX_SAFE_INTEGER)
-  throw new SqlError(clause === 'LIMIT' ? '2201W' : '2201X', `${clause} must not be negative`)
 }
 
 /** The last part of a column reference, once whatever comes before it is known to be the collection. */
@@ -189,10 +173,9 @@ function readOperator(node: A_Expr, read: Read, context: ParseContext): Expressi
 function readSymbol(operator: string, left: Expression | undefined, right: Expression): Expression {
   if (!left && operator === '-') return { kind: 'call', name: 'negate', args: [right] }
   if (left && operator === '||') return { kind: 'call', name: 'concat', args: [left, right] }
-  if (left && COMPARISONS.includes(operator)) return comparison(operator as ComparisonOperator, left, right)
-  if (left && ARITHMETIC.includes(operator)) {
-    return { kind: 'arithmetic', operator: operator as ArithmeticOperator, args: [left, right] }
-  }
+  if (left && Object.hasOwn(COMPARISONS, operator)) return comparison(operator as ComparisonOperator, left, right)
+  const arithmetic = ARITHMETIC.find((known) => known === operator)
+  if (left && arithmetic) return { kind: 'arithmetic', operator: arithmetic, args: [left, right] }
   throw new Refusal('operator', `${excerpt(operator)} has no equivalent`)
 }
 
@@ -216,7 +199,7 @@ function readLike(subject: Expression, node: Node | undefined, ignoreCase: boole
   const [pattern = '', escapeWith = '\\'] = parts.map((part) => patternText(read(part)))
   if (pattern === null || escapeWith === null) return comparison('=', subject, NULL)
   if (pattern.length > MAX_PATTERN_LENGTH) throw tooLarge(MAX_PATTERN_LENGTH, 'characters in a LIKE pattern')
-  if ([...escapeWith].length > 1) throw new SqlError('22025', 'invalid escape string')
+  if ([...escapeWith].length > 1) throw new QueryError('22025', 'invalid escape string')
   return { kind: 'like', pattern, escape: escapeWith, ignoreCase, args: [subject] }
 }
 
@@ -246,12 +229,7 @@ function readFunctionCall(node: FuncCall, read: Read, context: ParseContext): Ex
   }
   const isPlain = !call.agg_star && !call.agg_distinct && !call.agg_filter
   if (isPlain && name === 'now' && !first) return readValue(context.now, context)
-  if (isPlain && first && isFunction(name) && args.length <= FUNCTIONS[name]) {
-    return { kind: 'call', name, args: [first, ...rest] }
-  }
+  const scalar = args.length <= (name === 'round' ? 2 : 1) && FUNCTIONS.find((known) => known === name)
+  if (isPlain && first && scalar) return { kind: 'call', name: scalar, args: [first, ...rest] }
   throw new Refusal('function', `this call of ${excerpt(written)} has no equivalent`)
-}
-
-function isFunction(name: string): name is keyof typeof FUNCTIONS {
-  return Object.hasOwn(FUNCTIONS, name)
 }

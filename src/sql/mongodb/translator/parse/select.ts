@@ -1,16 +1,18 @@
 import type { Node, SelectStmt } from 'libpg-query'
+import { QueryError } from '../../../database.js'
 import { distinctNames } from '../../../rows.js'
-import { excerpt, MAX_SORT_KEYS, Refusal, SqlError, tooLarge } from '../errors.js'
+import { excerpt, MAX_SORT_KEYS, Refusal, tooLarge } from '../errors.js'
 import {
   type Expression,
   expressionKey,
   fieldsOf,
   type NamedExpression,
+  NULL,
   type Ordering,
   type Select,
 } from '../statement.js'
 import type { ParseContext } from './context.js'
-import { readCount, readExpression, readWhere, unqualified } from './expression.js'
+import { readExpression, readWhere, unqualified } from './expression.js'
 import { fieldName, namePart, onlyFields, openNode, unsupported } from './tree.js'
 
 /** A selected column, or `*`. Its node is kept so that each reference to it is read, and counted, afresh. */
@@ -108,14 +110,25 @@ function byName(key: Node | undefined, targets: Target[]): Node | undefined {
 
 function byPosition(key: Node | undefined, targets: Target[], clause: string): Node | undefined {
   if (!key || !('A_Const' in key)) return undefined
-  if (!key.A_Const.ival) throw new SqlError('42601', `non-integer constant in ${clause}`)
+  if (!key.A_Const.ival) throw new QueryError('42601', `non-integer constant in ${clause}`)
   const position = key.A_Const.ival.ival ?? 0
   const target = targets[position - 1]
   if (target === '*' || targets.slice(0, position).includes('*')) {
     throw new Refusal('position after *', 'the fields of a collection have no order')
   }
-  if (!target) throw new SqlError('42P10', `${clause} position ${position} is not in select list`)
+  if (!target) throw new QueryError('42P10', `${clause} position ${position} is not in select list`)
   return target.node
+}
+
+/** A value of LIMIT or OFFSET. NULL means that there is none. */
+function readCount(node: Node | undefined, clause: 'LIMIT' | 'OFFSET', context: ParseContext): number | undefined {
+  const count = node ? readExpression(node, context) : NULL
+  if (count === NULL) return undefined
+  if (count.kind !== 'constant' || !/^-?\d{1,19}$/.test(count.text)) {
+    throw new Refusal(`computed ${clause}`, 'it is not a whole number')
+  }
+  if (Number(count.text) >= 0) return Math.min(Number(count.text), Number.MAX_SAFE_INTEGER)
+  throw new QueryError(clause === 'LIMIT' ? '2201W' : '2201X', `${clause} must not be negative`)
 }
 
 /** The name that PostgreSQL gives a column with no alias. */

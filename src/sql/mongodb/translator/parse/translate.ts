@@ -1,6 +1,7 @@
 import { type DeleteStmt, hasSqlDetails, type InsertStmt, type Node, parse, type UpdateStmt } from 'libpg-query'
-import { excerpt, MAX_EXPRESSION_DEPTH, MAX_SIGNS, MAX_SQL_LENGTH, Refusal, SqlError, tooLarge } from '../errors.js'
-import { type Delete, fieldsOf, type Insert, type ParsedStatement, type QueryPlan, type Update } from '../statement.js'
+import { QueryError } from '../../../database.js'
+import { excerpt, MAX_EXPRESSION_DEPTH, MAX_SIGNS, MAX_SQL_LENGTH, Refusal, tooLarge } from '../errors.js'
+import { type Delete, fieldsOf, type Insert, type QueryPlan, type Update } from '../statement.js'
 import { checkedText, ParseContext } from './context.js'
 import { readExpression, readWhere } from './expression.js'
 import { readSelect } from './select.js'
@@ -13,14 +14,14 @@ const SIGNS = /[~!@#^&|`?+\-*/%<>=]+/g
 /**
  * Reads one SQL statement and binds its parameters, without touching a database.
  * @throws Refusal for a construct that cannot be translated exactly.
- * @throws SqlError for SQL that is wrong in PostgreSQL too; bad syntax has the code 42601.
+ * @throws QueryError for SQL that is wrong in PostgreSQL too; bad syntax has the code 42601.
  */
 export async function translate(sql: string, params: readonly unknown[] = []): Promise<QueryPlan> {
   const context = new ParseContext(params)
   const statement = readStatement(await parseOne(sql), context)
   const { collection, qualifier, fields, paramsUsed } = context
   if (paramsUsed < params.length) {
-    throw new SqlError('08P01', `${params.length} parameters were given, but the statement takes ${paramsUsed}`)
+    throw new QueryError('08P01', `${params.length} parameters were given, but the statement takes ${paramsUsed}`)
   }
   return { collection, writes: statement.kind !== 'select', qualifier, fields: [...fields], statement }
 }
@@ -29,8 +30,8 @@ async function parseOne(sql: string): Promise<Node> {
   if (sql.length > MAX_SQL_LENGTH) throw tooLarge(MAX_SQL_LENGTH, 'characters of SQL')
   if (sql.match(SIGNS)?.some((run) => run.length > MAX_SIGNS)) throw tooLarge(MAX_SIGNS, 'operator signs in a row')
   const { stmts = [] } = checkedText(sql).trim() ? await parse(sql).catch(throwParseError) : {}
-  if (stmts.length > 1) throw new SqlError('42601', 'cannot run more than one statement in a call')
-  if (!stmts[0]?.stmt) throw new SqlError('42601', 'the statement is empty')
+  if (stmts.length > 1) throw new QueryError('42601', 'cannot run more than one statement in a call')
+  if (!stmts[0]?.stmt) throw new QueryError('42601', 'the statement is empty')
   return stmts[0].stmt
 }
 
@@ -38,10 +39,10 @@ function throwParseError(error: unknown): never {
   if (!hasSqlDetails(error)) throw error
   if (/^(stack depth|memory exhausted)/.test(error.message))
     throw tooLarge(MAX_EXPRESSION_DEPTH, 'levels of expression')
-  throw new SqlError('42601', error.message.slice(0, MESSAGE_LENGTH).replace(/\s+/g, ' '))
+  throw new QueryError('42601', error.message.slice(0, MESSAGE_LENGTH).replace(/\s+/g, ' '))
 }
 
-function readStatement(node: Node, context: ParseContext): ParsedStatement {
+function readStatement(node: Node, context: ParseContext): QueryPlan['statement'] {
   if ('SelectStmt' in node) return readSelect(node.SelectStmt, context)
   if ('InsertStmt' in node) return readInsert(node.InsertStmt, context)
   if ('UpdateStmt' in node) return readUpdate(node.UpdateStmt, context)
@@ -83,7 +84,7 @@ function readDelete(node: DeleteStmt, context: ParseContext): Delete {
 function targetNames(targets: { name?: string }[], context: ParseContext): string[] {
   const names = new Set<string>()
   for (const name of targets.map((target) => fieldName(target.name))) {
-    if (names.has(name)) throw new SqlError('42701', `column ${excerpt(name)} specified more than once`)
+    if (names.has(name)) throw new QueryError('42701', `column ${excerpt(name)} specified more than once`)
     names.add(name)
     context.fields.add(name)
   }
@@ -93,12 +94,12 @@ function targetNames(targets: { name?: string }[], context: ParseContext): strin
 function readRow(row: Node, names: string[], context: ParseContext): Insert['rows'][number] {
   const { items = [] } = openNode(row, 'List', 'items')
   if (items.length !== names.length) {
-    throw new SqlError('42601', `INSERT has ${items.length} expressions for ${names.length} target columns`)
+    throw new QueryError('42601', `INSERT has ${items.length} expressions for ${names.length} target columns`)
   }
   return names.map((name, index) => {
     const value = readExpression(items[index], context)
     const [field] = fieldsOf(value)
-    if (field) throw new SqlError('42703', `column ${excerpt(field)} does not exist`)
+    if (field) throw new QueryError('42703', `column ${excerpt(field)} does not exist`)
     return { name, value }
   })
 }

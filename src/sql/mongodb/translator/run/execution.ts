@@ -1,6 +1,7 @@
 import type { Collection, Db } from 'mongodb'
+import { QueryError } from '../../../database.js'
 import { depthOf } from '../compile/code.js'
-import { MAX_COMMAND_DEPTH, SqlError, tooLarge } from '../errors.js'
+import { MAX_COMMAND_DEPTH, tooLarge } from '../errors.js'
 
 /** One statement being run. It may take several commands, which share its deadline. */
 export class Execution {
@@ -12,14 +13,14 @@ export class Execution {
   ) {}
 
   /** The time that is left, as an option of the next command. */
-  timeLeft(): { maxTimeMS?: number } {
+  timeLeft(): { maxTimeMS: number } {
     const left = Math.ceil(this.deadline - performance.now())
-    if (left <= 0) throw new SqlError('57014', 'canceling statement due to statement timeout')
-    return Number.isFinite(left) ? { maxTimeMS: left } : {}
+    if (left <= 0) throw new QueryError('57014', 'canceling statement due to statement timeout')
+    return { maxTimeMS: left }
   }
 
   /** Options for a command that compares values. A collection's own collation would change what `=` means. */
-  options(): { maxTimeMS?: number; collation: { locale: 'simple' } } {
+  options(): { maxTimeMS: number; collation: { locale: 'simple' } } {
     return { ...this.timeLeft(), collation: { locale: 'simple' } }
   }
 }

@@ -1,7 +1,9 @@
 // Finds out the types of a collection's fields, which SQL needs and MongoDB does not declare.
+
 import { isTypo } from '../../../../learners/failures/fix/similarity.js'
+import { QueryError } from '../../../database.js'
 import { BSON_TYPES, InferredSchema } from '../compile/schema.js'
-import { excerpt, Refusal, SqlError } from '../errors.js'
+import { excerpt, Refusal } from '../errors.js'
 import type { QueryPlan, SqlType } from '../statement.js'
 import type { Execution } from './execution.js'
 
@@ -57,7 +59,7 @@ async function requireCollection(run: Execution): Promise<void> {
   const name = run.collection.collectionName
   const options = { nameOnly: true, authorizedCollections: true, ...run.timeLeft() }
   const found = await run.db.listCollections({ name }, options).toArray()
-  if (found.length === 0) throw new SqlError('42P01', `relation ${excerpt(name)} does not exist`)
+  if (found.length === 0) throw new QueryError('42P01', `relation ${excerpt(name)} does not exist`)
 }
 
 function checkNames({ fields, qualifier, statement }: QueryPlan, stored: string[]): void {
@@ -83,6 +85,6 @@ async function checkSpelling(run: Execution, { fields }: QueryPlan, stored: stri
   }
 }
 
-function misspelt(field: string, suggestion: string): SqlError {
-  return new SqlError('42703', `column ${excerpt(field)} does not exist; there is ${suggestion}`)
+function misspelt(field: string, suggestion: string): QueryError {
+  return new QueryError('42703', `column ${excerpt(field)} does not exist; there is ${suggestion}`)
 }

@@ -1,10 +1,11 @@
 import { setTimeout as pause } from 'node:timers/promises'
 import { type ClientSession, type Document, MongoBulkWriteError, MongoError, MongoErrorLabel, ObjectId } from 'mongodb'
+import { QueryError } from '../../../database.js'
 import { compileAssignment, compileRows } from '../compile/assignment.js'
 import type { Code } from '../compile/code.js'
 import { compileFilter } from '../compile/filter.js'
 import type { InferredSchema } from '../compile/schema.js'
-import { excerpt, PartialWrite, Refusal, SqlError } from '../errors.js'
+import { excerpt, PartialWrite, Refusal } from '../errors.js'
 import { type Delete, type Expression, fieldsOf, type Insert, type NamedExpression, type Update } from '../statement.js'
 import { checkNesting, type Execution } from './execution.js'
 import { compileWithoutGuesses } from './sample.js'
@@ -22,7 +23,7 @@ export async function runInsert(run: Execution, insert: Insert, schema: Inferred
   }))
   // The driver would quietly make one up.
   if (documents.some(({ _id }) => _id === null)) {
-    throw new SqlError('23502', 'null value in column "_id" violates not-null constraint')
+    throw new QueryError('23502', 'null value in column "_id" violates not-null constraint')
   }
   if (documents.length === 1) await run.collection.insertMany(documents, run.timeLeft())
   else if (!(await hasTransactions(run))) await insertOrUndo(run, documents)
