@@ -6,20 +6,17 @@ import type { Operation } from '../memory/operations/operation.js'
 import { version } from '../memory/version.js'
 import { type Caller, type Callers, coalesced, isAdministrator, rateLimiter } from './callers.js'
 import { errorResponse, HTTP_ERRORS, HttpError, jsonResponse, toHttpError } from './errors.js'
-import { createHandlers } from './handlers.js'
+import { createHandlers, type Services } from './handlers.js'
 import { inputReader } from './input.js'
 import { Metrics } from './metrics.js'
 import { mountPage } from './page.js'
 
-interface AppOptions {
+interface AppOptions extends Omit<Services, 'metrics'> {
   memory: Memory
   callers: Callers
   rate: number
-  /** Aborted when the server begins to stop. */
-  draining: AbortSignal
   /** Takes the errors that are not the caller's fault. */
   report(error: unknown): void
-  warn(message: string): void
 }
 
 /** What metrics and refusals call these operations. Dashboards depend on the labels, so they stay as released. */

@@ -17,7 +17,7 @@ import { HEADERS, HttpError } from './errors.js'
 import { readJsonBody } from './input.js'
 import type { Metrics } from './metrics.js'
 
-export interface RequestContext {
+interface RequestContext {
   /** The store as the caller may see it: with its source, its role and its scopes. */
   memory: Memory
   caller: Caller
@@ -25,13 +25,13 @@ export interface RequestContext {
 }
 
 /** Returns the value to send as JSON or, for an operation that `gives` another type, the whole response. */
-export type OperationHandler = (request: RequestContext, input: Record<string, unknown>) => Promise<unknown>
+type OperationHandler = (request: RequestContext, input: Record<string, unknown>) => Promise<unknown>
 
-interface Services {
-  metrics: Metrics
+export interface Services {
   /** Aborted when the server begins to stop. */
   draining: AbortSignal
   warn(message: string): void
+  metrics: Metrics
 }
 
 type Parsed<Name extends CustomOperationName> = OperationTypes[Name]['parsed']

@@ -18,7 +18,7 @@ import { ServerClient } from './server-client.js'
 import { tableMethods } from './table-methods.js'
 
 /** A memory that is kept by a server. Unless it is to change the trust policy, this makes no request. */
-export async function openServer(store: string, options: OpenOptions, mode: CallerMode = {}): Promise<Memory> {
+export async function openServer(store: string, options: OpenOptions, mode: CallerMode): Promise<Memory> {
   const { probes = true, without = [] } = options
   if (without.length > 0) throw new InputError('Features can be switched off only for the store :memory:.')
   const server = new ServerClient(credentialFor(serverUrl(store), options.token), mode)

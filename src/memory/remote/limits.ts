@@ -7,7 +7,7 @@ export const REMOTE_LIMITS = {
   /** A hook waits for nothing once it is this old, so that it spools its outcome before its deadline of 8 s. */
   hookMs: 7000,
   /** A command asks the same questions for a person, who can wait a little longer. */
-  commandMs: 5000,
+  quickMs: 5000,
   /** For a request that no call is waiting on. */
   usualMs: 30_000,
   /** For a batch of a log or of examples. */

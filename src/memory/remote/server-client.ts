@@ -94,8 +94,7 @@ export class ServerClient {
   stream(name: 'export' | 'drafts.subscribe', options: SendOptions): Promise<IncomingMessage> {
     const operation = operationNamed(name)
     const request = { ...options, ...encodeRequest(operation, {}, options.placement) }
-    const timeoutMs = operation.timeout === 'bulk' ? REMOTE_LIMITS.bulkMs : REMOTE_LIMITS.usualMs
-    return this.connection.stream(request, operation.gives ?? '', timeoutMs)
+    return this.connection.stream(request, operation.gives ?? '', REMOTE_LIMITS[`${operation.timeout ?? 'usual'}Ms`])
   }
 
   async identify({ background }: Pick<SendOptions, 'background'> = {}): Promise<TokenStatus> {
@@ -135,10 +134,9 @@ export class ServerClient {
   }
 
   private timeoutFor(timeout: TimeoutClass, isOnCallPath: boolean): number {
-    if (timeout === 'bulk' || timeout === 'long') return REMOTE_LIMITS[`${timeout}Ms`]
-    return isOnCallPath
-      ? this.timeoutMs
-      : Math.max(this.timeoutMs, REMOTE_LIMITS[timeout === 'quick' ? 'commandMs' : 'usualMs'])
+    const classMs = REMOTE_LIMITS[`${timeout}Ms`]
+    if (timeout === 'bulk' || timeout === 'long') return classMs
+    return isOnCallPath ? this.timeoutMs : Math.max(this.timeoutMs, classMs)
   }
 }
 
