@@ -11,6 +11,8 @@ interface GlobalOptions {
   json?: boolean
 }
 
+type Render<T> = (value: T) => string | Promise<string>
+
 export const EXIT = { done: 0, failed: 1, badInput: 2 } as const
 
 export function globalsOf(command: Command): GlobalOptions {
@@ -44,13 +46,22 @@ export function warn(error: unknown): void {
   process.stderr.write(`hardwon: ${plain(messageOf(error))}\n`)
 }
 
-/** Prints a result as JSON, or as the text that `render` makes of it. */
-export async function print<T>(
-  command: Command,
-  value: T,
-  render: (value: T) => string | Promise<string>,
-): Promise<void> {
+/** Prints a result as JSON, or as the text that `render` makes of it. Unless it is a success, the exit code is 1. */
+export async function print<T>(command: Command, value: T, render: Render<T>, isSuccess = true): Promise<void> {
   process.stdout.write(`${globalsOf(command).json ? JSON.stringify(value) : await render(value)}\n`)
+  if (!isSuccess) process.exitCode = EXIT.failed
+}
+
+/** An action that prints what `work` returns. `work` gets the memory, the command's arguments, and then its options. */
+export function memoryAction<Args extends unknown[], T>(
+  work: (memory: Memory, ...args: Args) => Promise<T>,
+  render: Render<T>,
+  isSuccess?: (value: T) => boolean,
+): (this: Command, ...args: Args) => Promise<void> {
+  return async function (...args) {
+    const value = await withMemory(this, (memory) => work(memory, ...args))
+    await print(this, value, render, isSuccess?.(value))
+  }
 }
 
 /** Whether a person is there to answer a question. */

@@ -1,6 +1,6 @@
 import type { Command } from 'commander'
 import type { DoctorReport } from '../../integrations/hosts/doctor/index.js'
-import { EXIT, globalsOf, print } from '../context.js'
+import { globalsOf, print } from '../context.js'
 import { sections } from '../output/layout.js'
 import { bold, count, dim, green, plain, red, time, yellow } from '../output/style.js'
 
@@ -18,8 +18,7 @@ async function runDoctor({ clear }: { clear?: boolean }, command: Command): Prom
   const { diagnose } = await import('../../integrations/hosts/doctor/index.js')
   const { currentPlaces } = await import('../../integrations/hosts/setup/targets.js')
   const diagnosis = await diagnose(currentPlaces(), { ...globalsOf(command), clear })
-  await print(command, diagnosis, renderDoctorReport)
-  if (!diagnosis.ok) process.exitCode = EXIT.failed
+  await print(command, diagnosis, renderDoctorReport, diagnosis.ok)
 }
 
 function renderDoctorReport({ checks, errors }: DoctorReport): string {

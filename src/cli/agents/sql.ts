@@ -2,7 +2,7 @@ import type { Command } from 'commander'
 import { InputError, messageOf } from '../../events/errors.js'
 import type { Memory } from '../../memory/memory.js'
 import type { Json, QueryAnswer, Row } from '../../sql/index.js'
-import { EXIT, globalsOf, print, warn } from '../context.js'
+import { globalsOf, print, warn } from '../context.js'
 import { positiveInteger } from '../options.js'
 import { sections, type TableColumn, table } from '../output/layout.js'
 import { count, dim, plain, plainLines, red, yellow } from '../output/style.js'
@@ -34,8 +34,7 @@ export function registerSql(program: Command): void {
       try {
         const gateway = await openGateway(memory, url, { write, timeoutMs, maxRows, session, onError: warnUnguarded })
         const answer = await gateway.query(sql, { params }).finally(() => gateway.close())
-        await print(command, answer, renderQueryAnswer)
-        if (!answer.rows) process.exitCode = EXIT.failed
+        await print(command, answer, renderQueryAnswer, Boolean(answer.rows))
       } finally {
         await memory?.close()
       }

@@ -1,6 +1,6 @@
 import type { Command } from 'commander'
 import { InputError } from '../../events/errors.js'
-import type { Checkpoint, LearnedSummary, RollbackResult } from '../../ledger/rebuild/checkpoints.js'
+import type { Checkpoint, RollbackResult } from '../../ledger/rebuild/checkpoints.js'
 import { print, withMemory } from '../context.js'
 import { sections, table } from '../output/layout.js'
 import { count, dim, green, plain, red, time } from '../output/style.js'
@@ -13,9 +13,8 @@ export function registerCheckpoints(program: Command): void {
     .description('name the present state; `checkpoint list` shows the names')
     .argument('[name]', 'a name, or list', 'list')
     .action(async (name: string, _flags: object, command: Command) => {
-      if (name === 'list') {
+      if (name === 'list')
         return print(command, await withMemory(command, (memory) => memory.checkpoints()), renderCheckpoints)
-      }
       const made = await withMemory(command, (memory) => memory.checkpoint(name))
       await print(command, made, () => `Made the checkpoint ${plain(made.name)}. \`hardwon rollback\` returns to it.`)
     })
@@ -57,7 +56,7 @@ function renderRollback({ checkpoint, applied, removed, restored }: RollbackResu
   return sections(
     `${action} ${applied ? 'removed' : 'would remove'} ${count(removed.length, 'item')} and ${applied ? 'restored' : 'restore'} ${restored.length}.`,
     changes.length > 0 &&
-      table<LearnedSummary & { change: string }>(changes.slice(0, SHOWN_CHANGES), [
+      table(changes.slice(0, SHOWN_CHANGES), [
         {
           title: 'CHANGE',
           cell: ({ change }) => change,

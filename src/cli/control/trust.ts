@@ -3,7 +3,7 @@ import type { TrustPolicy } from '../../events/control-events.js'
 import { InputError } from '../../events/errors.js'
 import type { SourceDetail, SourceView } from '../../ledger/trust/sources.js'
 import { isPinned } from '../../ledger/trust/vector.js'
-import { print, withMemory } from '../context.js'
+import { memoryAction, print, withMemory } from '../context.js'
 import { fields, sections, table } from '../output/layout.js'
 import { bold, count, dim, green, plain, red, time, yellow } from '../output/style.js'
 
@@ -14,9 +14,7 @@ export function registerTrust(program: Command): void {
   trust
     .command('list', { isDefault: true })
     .description('list every source, with its trust')
-    .action(async (_flags: object, command: Command) => {
-      await print(command, await withMemory(command, (memory) => memory.trust.list()), renderSources)
-    })
+    .action(memoryAction((memory) => memory.trust.list(), renderSources))
 
   for (const [name, description] of [
     ['show', "show a source's trust, and the evidence for it"],
@@ -55,14 +53,12 @@ export function registerTrust(program: Command): void {
     .option('--alpha <step>', 'how far good evidence moves it', number)
     .option('--beta <step>', 'how far bad evidence moves it', number)
     .option('--threshold <score>', 'the score that admits a source', number)
-    .action(async (changes: Partial<TrustPolicy>, command: Command) => {
-      const policy = await withMemory(command, (memory) => memory.trust.policy(changes))
-      await print(
-        command,
-        policy,
+    .action(
+      memoryAction(
+        (memory, changes: Partial<TrustPolicy>) => memory.trust.policy(changes),
         ({ alpha, beta, threshold }) => `alpha ${alpha}, beta ${beta}, threshold ${threshold}`,
-      )
-    })
+      ),
+    )
 }
 
 function number(text: string): number {
@@ -72,7 +68,7 @@ function number(text: string): number {
 
 function renderSources(sources: SourceView[]): string {
   if (sources.length === 0) return 'No source has reported anything yet.'
-  return table<SourceView>(sources, [
+  return table(sources, [
     { title: 'SOURCE', cell: ({ source }) => source, shrinks: true },
     {
       title: 'STANDING',

@@ -1,6 +1,6 @@
 import type { Command } from 'commander'
 import { defaultStore } from '../../store/default-location.js'
-import { globalsOf } from '../context.js'
+import { globalsOf, print } from '../context.js'
 import { portNumber } from '../options.js'
 import { sections } from '../output/layout.js'
 import { bold, dim } from '../output/style.js'
@@ -24,15 +24,13 @@ export function registerUi(program: Command): void {
 async function runUi({ port, open }: UiFlags, command: Command): Promise<void> {
   const { isServer, serverUrl } = await import('../../memory/remote/address.js')
   const { hasBrowser, launch, launchPrivately } = await import('./browser.js')
-  const { store = defaultStore(), scope, json } = globalsOf(command)
+  const { store = defaultStore(), scope } = globalsOf(command)
   const opens = open && hasBrowser()
-  const say = (facts: object, words: string): unknown =>
-    process.stdout.write(`${json ? JSON.stringify(facts) : words}\n`)
 
   if (isServer(store)) {
     const url = serverUrl(store)
     const link = linkTo(url, { scope })
-    say({ url, link }, `That server's page is at ${bold(link)}\nSign in there with your token.`)
+    await print(command, { url, link }, () => `That server's page is at ${bold(link)}\nSign in there with your token.`)
     if (opens) await launch(link)
     return
   }
@@ -41,7 +39,7 @@ async function runUi({ port, open }: UiFlags, command: Command): Promise<void> {
   const server = await serve({ store, scope, port })
   const stopped = untilStopped(server)
   const link = linkTo(server.url, { scope, token: server.token })
-  say({ url: server.url, link }, announcement(link, opens))
+  await print(command, { url: server.url, link }, () => announcement(link, opens))
   if (opens) await launchPrivately(link)
   await stopped
 }

@@ -2,7 +2,7 @@ import { resolve } from 'node:path'
 import type { Command } from 'commander'
 import { InputError, messageOf } from '../../events/errors.js'
 import type { Advice } from '../../learners/failures/advice.js'
-import { EXIT, print, withMemory } from '../context.js'
+import { print, withMemory } from '../context.js'
 import { green, plain, yellow } from '../output/style.js'
 
 interface CheckFlags {
@@ -24,16 +24,10 @@ export function registerCheck(program: Command): void {
     .action(async (words: string[], { tool, cwd, session, id }: CheckFlags, command: Command) => {
       const { isAbsolute } = await import('../../calls/paths.js')
       const folder = cwd && isAbsolute(cwd) ? cwd : resolve(cwd ?? '.')
-      const call = {
-        tool,
-        input: parseInput(words.join(' '), tool),
-        cwd: folder,
-        session: session ?? 'hardwon check',
-        id,
-      }
+      const input = parseInput(words.join(' '), tool)
+      const call = { tool, input, cwd: folder, session: session ?? 'hardwon check', id }
       const advice = await withMemory(command, (memory) => (session ? memory.check(call) : memory.preview(call)))
-      await print(command, advice, renderAdvice)
-      if (advice.action === 'hold') process.exitCode = EXIT.failed
+      await print(command, advice, renderAdvice, advice.action !== 'hold')
     })
 }
 

@@ -47,7 +47,8 @@ async function chooseLogs(command: Command, yes = false): Promise<string[]> {
   const found = await knownLogFolders()
   if (found.length === 0)
     throw new InputError('No agent logs were found in the usual places. Name a file or folder: hardwon learn PATH')
-  if (yes) return found.map(({ folder }) => folder)
+  const folders = found.map(({ folder }) => folder)
+  if (yes) return folders
   const options = found.map(({ host, folder, files, bytes }) => ({
     value: folder,
     label: `${host}: ${count(files, 'log')}, ${size(bytes)}, in ${plain(folder)}`,
@@ -57,27 +58,17 @@ async function chooseLogs(command: Command, yes = false): Promise<string[]> {
     throw new InputError('Name the logs to read, or pass --yes to read all of these.')
   }
   const { isCancel, multiselect } = await import('@clack/prompts')
-  const initialValues = options.map(({ value }) => value)
-  const chosen = await multiselect({
-    message: 'Which logs should Hardwon learn from?',
-    options,
-    initialValues,
-    required: false,
-  })
+  const message = 'Which logs should Hardwon learn from?'
+  const chosen = await multiselect({ message, options, initialValues: folders, required: false })
   return isCancel(chosen) ? [] : chosen
 }
 
 /** Learns under a progress bar, then shows what was read and what it taught. A `model` reads after the rules. */
-async function learnAndShow(
-  command: Command,
-  memory: Memory,
-  selection: Selection,
-  model?: ModelExtractor,
-): Promise<void> {
+async function learnAndShow(command: Command, memory: Memory, logs: Selection, model?: ModelExtractor): Promise<void> {
   const { learn } = await import('../../integrations/transcripts/learn.js')
   const { setFlagsFromString } = await import('node:v8')
   setFlagsFromString(HEAP_GROWTH)
-  const learned = await withProgress((onProgress) => learn(memory, selection, { onProgress }))
+  const learned = await withProgress((onProgress) => learn(memory, logs, { onProgress }))
   const run = model && (await readByModel(memory, learned.scopes, model))
   const result = run ? { ...learned, candidates: learned.candidates + run.candidates, model: run } : learned
   await print(command, result, async () =>

@@ -1,6 +1,6 @@
 import { basename } from 'node:path'
 import type { Command } from 'commander'
-import type { Replayed, ReplayedHold } from '../../evaluation/replay.js'
+import type { Replayed } from '../../evaluation/replay.js'
 import type { Feature } from '../../learners/failures/features.js'
 import { globalsOf, print } from '../context.js'
 import { positiveInteger } from '../options.js'
@@ -50,7 +50,7 @@ function renderReplayed(replayed: Replayed, limit: number): string {
         ],
       ]),
     holds.length > 0 &&
-      table<ReplayedHold>(holds, [
+      table(holds, [
         {
           title: 'HOLD',
           cell: (hold) => (hold.right ? 'right' : 'wrong'),

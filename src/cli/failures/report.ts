@@ -2,7 +2,7 @@ import type { Command } from 'commander'
 import type { RuleQuery } from '../../learners/failures/review/listing.js'
 import type { Report } from '../../learners/failures/review/report.js'
 import type { RuleView } from '../../learners/failures/review/views.js'
-import { print, withMemory } from '../context.js'
+import { memoryAction } from '../context.js'
 import { ALL_SCOPES, positiveInteger } from '../options.js'
 import { joinLines, sections, terminalWidth, truncate } from '../output/layout.js'
 import { bold, count, dim, green, plain } from '../output/style.js'
@@ -17,9 +17,7 @@ export function registerReport(program: Command): void {
     .description('show the costliest repeats, their fixes, and what deserves a real repair')
     .option(...ALL_SCOPES)
     .option('--limit <n>', 'rows in each list', positiveInteger)
-    .action(async (query: RuleQuery, command: Command) => {
-      await print(command, await withMemory(command, (memory) => memory.report(query)), renderReport)
-    })
+    .action(memoryAction((memory, query: RuleQuery) => memory.report(query), renderReport))
 }
 
 export function renderReport(report: Report): string {

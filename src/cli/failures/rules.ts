@@ -2,25 +2,12 @@ import { type Command, Option } from 'commander'
 import type { Fix } from '../../learners/failures/fix/fix.js'
 import type { RuleQuery } from '../../learners/failures/review/listing.js'
 import type { RuleView } from '../../learners/failures/review/views.js'
-import { print, withMemory } from '../context.js'
+import { memoryAction } from '../context.js'
 import { ALL_SCOPES, positiveInteger } from '../options.js'
-import { type TableColumn, table } from '../output/layout.js'
+import { table } from '../output/layout.js'
 import { dim, green, plain, yellow } from '../output/style.js'
 
 export const STATUS_PAINT = { active: green, watching: yellow, retired: dim }
-
-const RULE_COLUMNS = {
-  id: { title: 'ID', cell: ({ id }) => id, paint: dim },
-  status: { title: 'STATUS', cell: ({ status }) => status, paint: (text, { status }) => STATUS_PAINT[status](text) },
-  failures: { title: 'FAILED', cell: ({ failures }) => failures },
-  record: { title: 'RIGHT', cell: ({ record }) => (record.predicted ? `${record.right}/${record.predicted}` : '') },
-  claim: { title: 'RULE', cell: ({ claim }) => claim, shrinks: true },
-  fix: {
-    title: 'FIX',
-    cell: ({ fix, riskyFix }) => (fix ? shortFix(fix) : riskyFix ? 'awaits approval' : ''),
-    shrinks: true,
-  },
-} satisfies Record<string, TableColumn<RuleView>>
 
 export function registerRules(program: Command): void {
   program
@@ -30,9 +17,12 @@ export function registerRules(program: Command): void {
     .option(...ALL_SCOPES)
     .addOption(new Option('--status <status>', 'only rules of this status').choices(['active', 'watching', 'retired']))
     .option('--limit <n>', 'at most this many', positiveInteger)
-    .action(async (search: string | undefined, query: RuleQuery, command: Command) => {
-      await print(command, await withMemory(command, (memory) => memory.rules({ ...query, search })), renderRules)
-    })
+    .action(
+      memoryAction(
+        (memory, search: string | undefined, query: RuleQuery) => memory.rules({ ...query, search }),
+        renderRules,
+      ),
+    )
 }
 
 export function registerMute(program: Command): void {
@@ -45,9 +35,7 @@ export function registerMute(program: Command): void {
       .command(name)
       .description(description)
       .argument('<id>', "the rule's id")
-      .action(async (id: string, _flags: object, command: Command) => {
-        await print(command, await withMemory(command, (memory) => memory[name](id)), renderChange)
-      })
+      .action(memoryAction((memory, id: string) => memory[name](id), renderChange))
   }
 }
 
@@ -57,9 +45,20 @@ function renderChange({ claim, status, reason }: RuleView): string {
 
 function renderRules(rules: RuleView[]): string {
   if (rules.length === 0) return 'No rules. `hardwon learn` reads your agent logs.'
-  const scope: TableColumn<RuleView> = { title: 'SCOPE', cell: (rule) => rule.scope, shrinks: true }
   const severalScopes = rules.some((rule) => rule.scope !== rules[0]?.scope)
-  return table<RuleView>(rules, [...Object.values(RULE_COLUMNS), ...(severalScopes ? [scope] : [])])
+  return table(rules, [
+    { title: 'ID', cell: ({ id }) => id, paint: dim },
+    { title: 'STATUS', cell: ({ status }) => status, paint: (text, { status }) => STATUS_PAINT[status](text) },
+    { title: 'FAILED', cell: ({ failures }) => failures },
+    { title: 'RIGHT', cell: ({ record }) => (record.predicted ? `${record.right}/${record.predicted}` : '') },
+    { title: 'RULE', cell: ({ claim }) => claim, shrinks: true },
+    {
+      title: 'FIX',
+      cell: (rule) => (rule.fix ? shortFix(rule.fix) : rule.riskyFix && 'awaits approval'),
+      shrinks: true,
+    },
+    severalScopes && { title: 'SCOPE', cell: ({ scope }) => scope, shrinks: true },
+  ])
 }
 
 export function shortFix({ kind, use, drop, argument, example }: Fix): string {

@@ -1,7 +1,7 @@
 import type { Command } from 'commander'
 import type { CallExplanation, RuleExplanation } from '../../learners/failures/review/explain.js'
 import type { Explanation } from '../../memory/overview.js'
-import { print, withMemory } from '../context.js'
+import { memoryAction } from '../context.js'
 import { renderKnowledgeExplanation } from '../knowledge/cards.js'
 import { fields, sections, table } from '../output/layout.js'
 import { bold, count, dim, plain, plainLines, time } from '../output/style.js'
@@ -13,9 +13,7 @@ export function registerWhy(program: Command): void {
     .command('why')
     .description('show the evidence and the record behind an id')
     .argument('<id>', 'any id that Hardwon has shown')
-    .action(async (id: string, _flags: object, command: Command) => {
-      await print(command, await withMemory(command, (memory) => memory.why(id)), renderExplanation)
-    })
+    .action(memoryAction((memory, id: string) => memory.why(id), renderExplanation))
 }
 
 async function renderExplanation(explanation: Explanation): Promise<string> {
@@ -52,11 +50,11 @@ async function renderRule(rule: RuleExplanation): Promise<string> {
       { title: 'EVIDENCE', cell: ({ id }) => id, paint: dim },
       { title: 'TIME', cell: ({ at }) => time(at) },
       { title: 'WHAT', cell: ({ what }) => what },
-      { title: 'RULE WAS', cell: ({ prediction }) => prediction ?? '' },
+      { title: 'RULE WAS', cell: ({ prediction }) => prediction },
       { title: 'CALL', cell: ({ text }) => text, shrinks: true },
     ]),
     rule.fixes.length > 0 &&
-      table<RuleExplanation['fixes'][number]>(rule.fixes, [
+      table(rule.fixes, [
         { title: 'EVIDENCE', cell: ({ evidence }) => evidence, paint: dim },
         { title: 'FIX', cell: shortFix, shrinks: true },
         { title: 'WORKED', cell: ({ worked }) => worked },

@@ -2,7 +2,7 @@ import type { Command } from 'commander'
 import type { Audit } from '../../evaluation/audit/audit.js'
 import type { Finding, FindingStatus } from '../../evaluation/audit/findings.js'
 import type { NoteSource } from '../../evaluation/audit/notes.js'
-import { EXIT, globalsOf, print, withMemory } from '../context.js'
+import { globalsOf, print, withMemory } from '../context.js'
 import { collect, positiveInteger } from '../options.js'
 import { fields, sections, truncate } from '../output/layout.js'
 import { bold, count, dim, plain } from '../output/style.js'
@@ -41,8 +41,7 @@ async function runAudit(paths: string[], { memory: files, check, limit }: AuditF
   const audited = files
     ? await audit(paths, { against: files, scope })
     : await withMemory(command, (memory) => audit(paths, { against: memory, scope }))
-  await print(command, audited, () => renderAudit(audited, limit))
-  if (check && audited.dropped > 0) process.exitCode = EXIT.failed
+  await print(command, audited, () => renderAudit(audited, limit), !check || audited.dropped === 0)
 }
 
 function renderAudit(audit: Audit, limit: number): string {

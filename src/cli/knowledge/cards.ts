@@ -2,11 +2,9 @@ import type { Evidence } from '../../events/knowledge-items.js'
 import type { Decision, KnownItem } from '../../learners/knowledge/items.js'
 import type { KnowledgeExplanation } from '../../learners/knowledge/queries.js'
 import { renderSteps } from '../../learners/knowledge/render.js'
-import { fields, joinLines, sections, table, terminalWidth, truncate } from '../output/layout.js'
+import { type Field, fields, joinLines, sections, table, terminalWidth, truncate } from '../output/layout.js'
 import { bold, count, dim, plain, plainLines, time, yellow } from '../output/style.js'
 import { formatBinding } from './bindings.js'
-
-type Field = Parameters<typeof fields>[0][number]
 
 const DECISIONS = {
   promote: 'promoted',
@@ -49,10 +47,10 @@ export function renderKnowledgeTable(items: readonly KnownItem[]): string {
   return table(items, [
     { title: 'id', cell: ({ id }) => id, paint: dim },
     { title: 'kind', cell: ({ kind }) => kind },
-    ...(varies('status') ? [{ title: 'status', cell: ({ status }: KnownItem) => status }] : []),
-    ...(varies('scope') ? [{ title: 'scope', cell: ({ scope }: KnownItem) => scope, shrinks: true }] : []),
+    varies('status') && { title: 'status', cell: ({ status }) => status },
+    varies('scope') && { title: 'scope', cell: ({ scope }) => scope, shrinks: true },
     { title: 'text', cell: ({ text }) => text, shrinks: true },
-    ...(items.some(marks) ? [{ title: 'notes', cell: marks, paint: yellow }] : []),
+    items.some(marks) && { title: 'notes', cell: marks, paint: yellow },
   ])
 }
 

@@ -1,9 +1,9 @@
 import { join } from 'node:path'
 import { type Command, InvalidArgumentError } from 'commander'
 import type { Evaluation } from '../../evaluation/extraction/evaluate.js'
-import type { Sampled, Stratum } from '../../evaluation/extraction/sample.js'
-import type { ClassScore, Mistake, Thresholds } from '../../evaluation/extraction/score.js'
-import { EXIT, print } from '../context.js'
+import type { Sampled } from '../../evaluation/extraction/sample.js'
+import type { Mistake, Thresholds } from '../../evaluation/extraction/score.js'
+import { print } from '../context.js'
 import { chosenModel, type ModeFlags, positiveInteger, withModeOptions } from '../options.js'
 import { fields, sections, table } from '../output/layout.js'
 import { withStatusLine } from '../output/progress.js'
@@ -17,6 +17,8 @@ interface EvalFlags extends ModeFlags {
   minRecall?: number
   limit: number
 }
+
+type SampleFlags = { out: string; size?: number; seed?: string }
 
 const EVAL_FOLDER = 'hardwon-eval'
 const SHOWN_ROWS = 20
@@ -46,29 +48,17 @@ export function registerEval(program: Command): void {
 
 async function runEval(folder: string, flags: EvalFlags, command: Command): Promise<void> {
   const { evaluate } = await import('../../evaluation/extraction/evaluate.js')
-  const { LABELS_FILE } = await import('../../evaluation/extraction/files.js')
-  const { SNAPSHOT_FILE } = await import('../../evaluation/extraction/files.js')
+  const { LABELS_FILE, SNAPSHOT_FILE } = await import('../../evaluation/extraction/files.js')
   const { snapshot = join(folder, SNAPSHOT_FILE), labels = join(folder, LABELS_FILE), minPrecision, minRecall } = flags
-  const options = {
-    snapshot,
-    labels,
-    minPrecision,
-    minRecall,
-    classes: flags.class?.split(','),
-    extractor: await chosenModel(flags),
-  }
+  const extractor = await chosenModel(flags)
+  const options = { snapshot, labels, minPrecision, minRecall, classes: flags.class?.split(','), extractor }
   const evaluated = await withStatusLine((show) =>
     evaluate({ ...options, onProgress: (done, total) => show(`${done} of ${total} turns`) }),
   )
-  await print(command, evaluated, () => renderEvaluation(evaluated, flags))
-  if (!evaluated.passed) process.exitCode = EXIT.failed
+  await print(command, evaluated, () => renderEvaluation(evaluated, flags), evaluated.passed)
 }
 
-async function runSample(
-  paths: string[],
-  flags: { out: string; size?: number; seed?: string },
-  command: Command,
-): Promise<void> {
+async function runSample(paths: string[], flags: SampleFlags, command: Command): Promise<void> {
   const { sample } = await import('../../evaluation/extraction/sample.js')
   await print(command, await sample(paths, { ...flags, folder: flags.out }), renderSampled)
 }
@@ -107,7 +97,7 @@ function renderEvaluation(evaluation: Evaluation, options: Thresholds & { limit:
       ],
     ]),
     byClass.length > 0 &&
-      table<ClassScore>(byClass, [
+      table(byClass, [
         { title: 'CLASS', cell: (row) => row.class },
         { title: 'LABELS', cell: ({ expected }) => expected },
         { title: 'FOUND', cell: ({ found }) => found },
@@ -121,10 +111,10 @@ function renderEvaluation(evaluation: Evaluation, options: Thresholds & { limit:
 }
 
 function mistakes(title: string, all: Mistake[], limit: number): string | false {
-  const shown = table<Mistake>(all.slice(0, limit), [
+  const shown = table(all.slice(0, limit), [
     { title: 'TURN', cell: ({ id }) => id, paint: dim },
     { title: 'CLASS', cell: (row) => row.class },
-    { title, cell: ({ text }) => text ?? '', shrinks: true },
+    { title, cell: ({ text }) => text, shrinks: true },
   ])
   return (
     all.length > 0 && shown + (all.length > limit ? dim(`\nAnd ${all.length - limit} more; --limit shows them.`) : '')
@@ -149,7 +139,7 @@ function verdict({ passed, errors }: Evaluation, { minPrecision, minRecall }: Th
 function renderSampled({ snapshot, labels, turns, drawn, seed, strata, skipped }: Sampled): string {
   return sections(
     `Froze ${count(turns, 'distinct turn')} of yours in ${plain(snapshot)}, and drew ${drawn} with the seed ${plain(seed)}.`,
-    table<Stratum>(strata, [
+    table(strata, [
       { title: 'CHARACTERS', cell: ({ shortest, longest }) => `${shortest} to ${longest}` },
       { title: 'TURNS', cell: (row) => row.turns },
       { title: 'DRAWN', cell: (row) => row.drawn },

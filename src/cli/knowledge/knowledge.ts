@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander'
 import type { KnownItem } from '../../learners/knowledge/items.js'
 import type { KnowledgeQuery } from '../../learners/knowledge/queries.js'
 import type { Memory } from '../../memory/memory.js'
-import { print, withMemory } from '../context.js'
+import { memoryAction, print, withMemory } from '../context.js'
 import { ALL_SCOPES, positiveInteger } from '../options.js'
 import { count, plain, plainLines } from '../output/style.js'
 import { renderKnowledgeTable } from './cards.js'
@@ -63,10 +63,12 @@ export function registerKnowledge(program: Command): void {
   knowledge
     .command('embed')
     .description('fetch the embedding model and embed every item, which makes recall hybrid')
-    .action(async (_flags: object, command: Command) => {
-      const done = await withMemory(command, (memory) => memory.embed())
-      await print(command, done, ({ model, embedded }) => `Embedded ${count(embedded, 'new item')} with ${model}.`)
-    })
+    .action(
+      memoryAction(
+        (memory) => memory.embed(),
+        ({ model, embedded }) => `Embedded ${count(embedded, 'new item')} with ${model}.`,
+      ),
+    )
 }
 
 /** This repository's items or, where it has none at all, every scope's: `learn` may have been run from anywhere. */

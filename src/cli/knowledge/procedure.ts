@@ -1,6 +1,7 @@
 import type { Command } from 'commander'
 import type { Run, RunStep, StepResult } from '../../learners/knowledge/runs.js'
-import { EXIT, print, withMemory } from '../context.js'
+import type { Memory } from '../../memory/memory.js'
+import { memoryAction } from '../context.js'
 import { positiveInteger } from '../options.js'
 import { sections } from '../output/layout.js'
 import { bold, dim, plain, yellow } from '../output/style.js'
@@ -12,14 +13,7 @@ export function registerProcedure(program: Command): void {
     .command('start')
     .description('begin a run')
     .argument('<procedure...>', 'its id, or words to find it by')
-    .action(async (words: string[], _flags: object, command: Command) => {
-      const wanted = words.join(' ')
-      const run = await withMemory(command, async (memory) => {
-        const found = await memory.recall(wanted, { embeddings: false })
-        return memory.runs.start(found.find(({ kind }) => kind === 'procedure')?.id ?? wanted)
-      })
-      await print(command, run, renderRun)
-    })
+    .action(memoryAction(startRun, renderRun))
 
   procedure
     .command('step')
@@ -27,19 +21,25 @@ export function registerProcedure(program: Command): void {
     .argument('<run>', "the run's id")
     .argument('<number>', "the step's number, from 1", positiveInteger)
     .option('--force', 'skip ahead all the same')
-    .action(async (run: string, step: number, options: { force?: boolean }, command: Command) => {
-      const result = await withMemory(command, (memory) => memory.runs.step(run, step, options))
-      await print(command, result, renderStep)
-      if (!result.accepted) process.exitCode = EXIT.failed
-    })
+    .action(
+      memoryAction(
+        (memory, run: string, step: number, options: { force?: boolean }) => memory.runs.step(run, step, options),
+        renderStep,
+        ({ accepted }) => accepted,
+      ),
+    )
 
   procedure
     .command('show')
     .description('show how far a run has got')
     .argument('<run>', "the run's id")
-    .action(async (run: string, _flags: object, command: Command) => {
-      await print(command, await withMemory(command, (memory) => memory.runs.get(run)), renderRun)
-    })
+    .action(memoryAction((memory, run: string) => memory.runs.get(run), renderRun))
+}
+
+async function startRun(memory: Memory, words: string[]): Promise<Run> {
+  const wanted = words.join(' ')
+  const found = await memory.recall(wanted, { embeddings: false })
+  return memory.runs.start(found.find(({ kind }) => kind === 'procedure')?.id ?? wanted)
 }
 
 function renderRun({ id, name = 'procedure', steps, next }: Run): string {

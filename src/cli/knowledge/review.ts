@@ -95,8 +95,6 @@ async function reviewQueue(memory: Memory, { all, limit }: KnowledgeQuery): Prom
   const lessonsOf = (item: KnownItem): KnownItem[] =>
     item.kind === 'procedure' ? item.lessons.flatMap(({ id }) => byKey.get(`${id} ${item.scope}`) ?? []) : []
   const inside = new Set(candidates.flatMap(lessonsOf))
-  return [...new Set(candidates.flatMap((item) => (inside.has(item) ? [] : [item, ...lessonsOf(item)])))].slice(
-    0,
-    limit,
-  )
+  const queue = candidates.flatMap((item) => (inside.has(item) ? [] : [item, ...lessonsOf(item)]))
+  return [...new Set(queue)].slice(0, limit)
 }

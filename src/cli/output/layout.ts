@@ -4,11 +4,13 @@ import { dim, plain } from './style.js'
 export interface TableColumn<Row> {
   title: string
   /** Any stored text is fine: it is made plain here. */
-  cell(row: Row): string | number
+  cell(row: Row): string | number | undefined
   paint?(text: string, row: Row): string
   /** It gives up width when the table is wider than the terminal. */
   shrinks?: boolean
 }
+
+export type Field = [label: string, value: string | undefined | false]
 
 const GAP = '  '
 /** For output that goes to a file or a pipe. */
@@ -19,9 +21,10 @@ export function terminalWidth(): number {
   return process.stdout.columns || Number(process.env.COLUMNS) || DEFAULT_WIDTH
 }
 
-/** Aligned columns. Numbers go to the right, and wide characters count double. */
-export function table<Row>(rows: readonly Row[], columns: TableColumn<Row>[]): string {
-  const cells = rows.map((row) => columns.map(({ cell }) => cell(row)))
+/** Aligned columns. Numbers go to the right, and wide characters count double. A column that is `false` is left out. */
+export function table<Row>(rows: readonly Row[], wanted: (TableColumn<NoInfer<Row>> | false)[]): string {
+  const columns = wanted.filter((column) => column !== false)
+  const cells = rows.map((row) => columns.map(({ cell }) => cell(row) ?? ''))
   const texts = cells.map((row) =>
     row.map((cell) => (typeof cell === 'number' ? cell.toLocaleString('en') : plain(cell))),
   )
@@ -45,7 +48,7 @@ export function table<Row>(rows: readonly Row[], columns: TableColumn<Row>[]): s
 }
 
 /** Labelled lines. One without a value is left out. */
-export function fields(entries: [label: string, value: string | undefined | false][]): string {
+export function fields(entries: Field[]): string {
   const shown = entries.filter(([, value]) => value)
   const width = Math.max(...shown.map(([label]) => label.length))
   return shown.map(([label, value]) => `${dim(label.padEnd(width))}${GAP}${value}`).join('\n')

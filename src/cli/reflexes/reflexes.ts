@@ -1,11 +1,10 @@
 import { Argument, type Command } from 'commander'
-import type { Example } from '../../learners/reflexes/examples.js'
 import type { ReflexExplanation, ReflexQuery, ReflexView } from '../../learners/reflexes/queries.js'
 import type { Answer } from '../../learners/reflexes/respond.js'
 import type { Judged } from '../../learners/reflexes/teach.js'
-import { EXIT, print, withMemory } from '../context.js'
+import { memoryAction } from '../context.js'
 import { positiveInteger } from '../options.js'
-import { fields, sections, table } from '../output/layout.js'
+import { type Field, fields, sections, table } from '../output/layout.js'
 import { bold, count, dim, plain, plainLines, time } from '../output/style.js'
 import { REJECTION_REASONS, SOURCE_OPTION } from './teach.js'
 
@@ -14,11 +13,13 @@ export function registerReflexes(program: Command): void {
     .command('respond')
     .description('ask the reflexes what a request means; exits with 1 if none is sure')
     .argument('<text...>', 'the request')
-    .action(async (words: string[], _flags: object, command: Command) => {
-      const answer = await withMemory(command, (memory) => memory.respond(words.join(' ')))
-      await print(command, answer ?? null, renderAnswer)
-      if (!answer) process.exitCode = EXIT.failed
-    })
+    .action(
+      memoryAction(
+        async (memory, words: string[]) => (await memory.respond(words.join(' '))) ?? null,
+        renderAnswer,
+        Boolean,
+      ),
+    )
 
   program
     .command('feedback')
@@ -27,21 +28,26 @@ export function registerReflexes(program: Command): void {
     .argument('<intent>', 'the answer')
     .addArgument(new Argument('<verdict>', 'whether the answer was right').choices(['good', 'bad']))
     .option(...SOURCE_OPTION)
-    .action(async (text: string, intent: string, verdict: string, flags: { source?: string }, command: Command) => {
-      const feedback = { text, intent, good: verdict === 'good', source: flags.source }
-      const judged = await withMemory(command, (memory) => memory.feedback(feedback))
-      await print(command, judged, renderJudged)
-      if (!judged.admitted) process.exitCode = EXIT.failed
-    })
+    .action(
+      memoryAction(
+        (memory, text: string, intent: string, verdict: string, { source }: { source?: string }) =>
+          memory.feedback({ text, intent, good: verdict === 'good', source }),
+        renderJudged,
+        ({ admitted }) => admitted,
+      ),
+    )
 
   program
     .command('reflexes')
     .description('list reflexes, the best supported first')
     .argument('[intent]', 'only those for this intent')
     .option('--limit <n>', 'at most this many (default: 50)', positiveInteger)
-    .action(async (intent: string | undefined, { limit }: ReflexQuery, command: Command) => {
-      await print(command, await withMemory(command, (memory) => memory.reflexes({ intent, limit })), renderReflexes)
-    })
+    .action(
+      memoryAction(
+        (memory, intent: string | undefined, { limit }: ReflexQuery) => memory.reflexes({ intent, limit }),
+        renderReflexes,
+      ),
+    )
 }
 
 function renderAnswer(answer: Answer | null): string {
@@ -75,7 +81,7 @@ function renderReflexes(reflexes: ReflexView[]): string {
 
 export function renderReflexExplanation(explanation: ReflexExplanation): string {
   const { intent, response, procedure, scope } = explanation
-  const shared: Parameters<typeof fields>[0] = [
+  const shared: Field[] = [
     ['response', response && plain(response)],
     ['procedure', procedure && plain(procedure)],
     ['scope', plain(scope)],
@@ -88,6 +94,7 @@ export function renderReflexExplanation(explanation: ReflexExplanation): string 
     )
   }
   const { pattern, status, support, against, record, examples, counterExamples } = explanation
+  const allExamples = [...examples, ...counterExamples]
   return sections(
     bold(plain(`${pattern} → ${intent}`)),
     fields([
@@ -96,15 +103,12 @@ export function renderReflexExplanation(explanation: ReflexExplanation): string 
       ['answers', `${record.right} right, ${record.wrong} wrong`],
       ...shared,
     ]),
-    table<Example>(
-      [...examples, ...counterExamples],
-      [
-        { title: 'EXAMPLE', cell: ({ id }) => id, paint: dim },
-        { title: 'SOURCE', cell: ({ source }) => source, shrinks: true },
-        { title: 'TIMES', cell: ({ times }) => times },
-        { title: 'INTENT', cell: ({ intent }) => intent, shrinks: true },
-        { title: 'TEXT', cell: ({ text }) => text, shrinks: true },
-      ],
-    ),
+    table(allExamples, [
+      { title: 'EXAMPLE', cell: ({ id }) => id, paint: dim },
+      { title: 'SOURCE', cell: ({ source }) => source, shrinks: true },
+      { title: 'TIMES', cell: ({ times }) => times },
+      { title: 'INTENT', cell: ({ intent }) => intent, shrinks: true },
+      { title: 'TEXT', cell: ({ text }) => text, shrinks: true },
+    ]),
   )
 }

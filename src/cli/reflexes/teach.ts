@@ -4,7 +4,7 @@ import { InputError } from '../../events/errors.js'
 import type { ExampleFile, Respelling } from '../../learners/reflexes/example-file.js'
 import type { Taught } from '../../learners/reflexes/teach.js'
 import { BOOTSTRAP_SOURCE } from '../../ledger/trust/vector.js'
-import { EXIT, print, withMemory } from '../context.js'
+import { print, withMemory } from '../context.js'
 import { sections } from '../output/layout.js'
 import { count, plain } from '../output/style.js'
 
@@ -73,8 +73,7 @@ async function teachExample(command: Command, text: string, intent: string, flag
     const taught = await memory.teach({ text, intent, response, procedure, source })
     return { ...taught, answers: (await memory.respond(text))?.intent === intent.trim() }
   })
-  await print(command, taught, renderTaught)
-  if (!taught.admitted) process.exitCode = EXIT.failed
+  await print(command, taught, renderTaught, taught.admitted)
 }
 
 async function teachFile(command: Command, file: string, flags: TeachFlags): Promise<void> {
@@ -86,8 +85,7 @@ async function teachFile(command: Command, file: string, flags: TeachFlags): Pro
     { source: flags.source },
   )
   const summary = await summarise(found, taught)
-  await print(command, summary, renderTaughtFile)
-  if (summary.admitted < summary.examples) process.exitCode = EXIT.failed
+  await print(command, summary, renderTaughtFile, summary.admitted === summary.examples)
 }
 
 async function loadExamples(file: string, flags: TeachFlags): Promise<ExampleFile> {

@@ -1,6 +1,6 @@
 import type { Command } from 'commander'
 import type { MemoryStatus } from '../../memory/overview.js'
-import { print, withMemory } from '../context.js'
+import { memoryAction } from '../context.js'
 import { fields } from '../output/layout.js'
 import { count, green, plain, size, yellow } from '../output/style.js'
 
@@ -8,21 +8,17 @@ export function registerStatus(program: Command): void {
   program
     .command('status')
     .description('show what the store holds, and whether it is learning')
-    .action(async (_flags: object, command: Command) => {
-      await print(command, await withMemory(command, (memory) => memory.status()), renderStatus)
-    })
+    .action(memoryAction((memory) => memory.status(), renderStatus))
 
   program
     .command('rebuild')
     .description('derive all that was learned afresh from the ledger')
-    .action(async (_flags: object, command: Command) => {
-      const rebuilt = await withMemory(command, (memory) => memory.rebuild())
-      await print(
-        command,
-        rebuilt,
+    .action(
+      memoryAction(
+        (memory) => memory.rebuild(),
         ({ scopes, events }) => `Rebuilt ${count(scopes, 'scope')} from ${count(events, 'event')}.`,
-      )
-    })
+      ),
+    )
 }
 
 function renderStatus(status: MemoryStatus): string {

@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander'
 import type { Role } from '../../events/control-events.js'
 import type { TokenView } from '../../ledger/trust/tokens.js'
-import { globalsOf, print, withMemory } from '../context.js'
+import { globalsOf, memoryAction } from '../context.js'
 import { positiveInteger } from '../options.js'
 import { fields, sections, table } from '../output/layout.js'
 import { plain, time } from '../output/style.js'
@@ -23,9 +23,7 @@ export function registerToken(program: Command): void {
   token
     .command('list', { isDefault: true })
     .description('list every token that has been issued')
-    .action(async (_flags: object, command: Command) => {
-      await print(command, await withMemory(command, (memory) => memory.tokens.list()), renderTokens)
-    })
+    .action(memoryAction((memory) => memory.tokens.list(), renderTokens))
 
   token
     .command('issue')
@@ -35,25 +33,20 @@ export function registerToken(program: Command): void {
     .option('--scopes <names...>', 'the scopes that it can read and write (default: all)')
     .option('--days <number>', 'let it expire after this many days', positiveInteger)
     .option('--vouch', 'trust the source, so that what it reports is learned from at once')
-    .action(async (source: string, flags: IssueFlags, command: Command) => {
-      const { scope } = globalsOf(command)
-      const { role, vouch, days } = flags
-      const scopes = scope === undefined ? flags.scopes : [scope, ...(flags.scopes ?? [])]
-      const expiresAt = days ? new Date(Date.now() + Math.min(days, MAX_DAYS) * DAY_MS).toISOString() : undefined
-      const issued = await withMemory(command, (memory) =>
-        memory.tokens.issue({ source, role, scopes, expiresAt, vouch }),
-      )
-      await print(command, issued, renderIssued)
-    })
+    .action(
+      memoryAction((memory, source: string, { role, vouch, days, ...flags }: IssueFlags, command: Command) => {
+        const { scope } = globalsOf(command)
+        const scopes = scope === undefined ? flags.scopes : [scope, ...(flags.scopes ?? [])]
+        const expiresAt = days ? new Date(Date.now() + Math.min(days, MAX_DAYS) * DAY_MS).toISOString() : undefined
+        return memory.tokens.issue({ source, role, scopes, expiresAt, vouch })
+      }, renderIssued),
+    )
 
   token
     .command('revoke')
     .description('revoke a token, at once and on every server')
     .argument('<id>', 'its id, or the token itself')
-    .action(async (id: string, _flags: object, command: Command) => {
-      const revoked = await withMemory(command, (memory) => memory.tokens.revoke(id))
-      await print(command, revoked, renderRevoked)
-    })
+    .action(memoryAction((memory, id: string) => memory.tokens.revoke(id), renderRevoked))
 }
 
 function renderTokens(tokens: TokenView[]): string {
