@@ -35,9 +35,10 @@ export const wordsOfName = memoized((name): readonly string[] =>
     .filter(Boolean),
 )
 
+const DESTRUCTIVE_WORDS =
+  'rm rmdir delete remove destroy drop purge prune truncate shred unlink clean reset publish deploy release refund'
+
 /** A word for an action that cannot be taken back. */
 export function isDestructiveWord(word: string): boolean {
-  return /^(?:rm|rmdir|delete|remove|destroy|drop|purge|prune|truncate|shred|unlink|clean|reset|publish|deploy|release|refund)$/i.test(
-    word,
-  )
+  return DESTRUCTIVE_WORDS.split(' ').includes(word.toLowerCase())
 }

@@ -5,7 +5,7 @@ import { creationChanges, locate, type PathContext } from '../paths.js'
 import { hasFlag, headOf } from './command-line.js'
 import {
   BUILD_AND_TEST_PROGRAMS,
-  BUILD_OR_TEST_WORD,
+  BUILD_AND_TEST_WORDS,
   EXIT_1_IS_ANSWER,
   READ_ONLY_GIT_COMMANDS,
   READ_ONLY_PROGRAMS,
@@ -14,16 +14,39 @@ import {
 import type { Word } from './script.js'
 import type { Invocation } from './unwrap.js'
 
-const SYSTEM_INSTALL =
-  /^(?:(?:brew|apt|apt-get|dnf|yum|zypper|snap|choco|winget|scoop|conda|mamba|micromamba|pipx|gem|cargo|go|mise|asdf|volta|nvm|pyenv|uv tool) (?:install|use|link|upgrade|update|local|global)|apk add|corepack enable|rustup|pacman)\b/
-const PACKAGE_INSTALL =
-  /^(?:(?:npm|pnpm|yarn|bun) (?:install|i|ci|add|link|update)|yarn$|(?:pip3?|uv pip|poetry|pipenv|pdm|bundle|composer) (?:install|add|update|require)|uv (?:sync|add)|go (?:get|mod))\b/
-const CHANGES_TASKS =
-  /^npm (?:pkg|set-script|init)|^git (?:checkout|switch) (?!-[bc] )|^git (?:merge|pull|rebase|reset|cherry-pick|stash)|^(?:node|jq|python3?) .*package\.json/s
+/**
+ * Programs, each with a pattern for what follows its name. A hook then compiles only the patterns of the program that
+ * it meets; as one pattern, each of these tables would cost every hook up to a millisecond.
+ */
+type Commands = Record<string, RegExp>
+
+const SYSTEM_VERB = /^ (?:install|use|link|upgrade|update|local|global)\b/
+const SYSTEM_INSTALL: Commands = {
+  'brew, apt, apt-get, dnf, yum, zypper, snap, choco, winget, scoop, conda, mamba, micromamba': SYSTEM_VERB,
+  'pipx, gem, cargo, go, mise, asdf, volta, nvm, pyenv, uv tool': SYSTEM_VERB,
+  'apk add, corepack enable, rustup, pacman': /^(?!\w)/,
+}
+const PACKAGE_INSTALL: Commands = {
+  'npm, pnpm, yarn, bun': /^ (?:install|i|ci|add|link|update)\b/,
+  'pip, pip3, uv pip, poetry, pipenv, pdm, bundle, composer': /^ (?:install|add|update|require)\b/,
+  'uv sync, uv add, go get, go mod': /^(?!\w)/,
+  yarn: /^$/,
+}
+const CHANGES_TASKS: Commands = {
+  npm: /^ (?:pkg|set-script|init)/,
+  git: /^ (?:(?:checkout|switch) (?!-[bc] )|merge|pull|rebase|reset|cherry-pick|stash)/,
+  'node, jq, python, python3': /^ .*package\.json/s,
+}
+const ADDS_COMMANDS: Commands = {
+  'git config': /^ .*alias\./,
+  'gh extension, gh alias': /^ /,
+  'ln, install, cp, mv, sudo ln, sudo install, sudo cp, sudo mv': /^ .*\/bin\b/,
+}
+const ACTIVATION: Commands = {
+  'source, ., eval, alias, conda activate, micromamba activate, pyenv activate, nvm use, fnm use': /^(?: |$)/,
+}
 const CHANGES_TABLES =
   /migrat|alembic|\b(?:init|create|setup|seed)[-_]?(?:db|database|tables)|\bdb[: ](?:push|init|setup|reset|schema)/
-const ADDS_COMMANDS = /^git config .*alias\.|^gh (?:extension|alias) |^(?:sudo )?(?:ln|install|cp|mv) .*\/bin\b/
-const ACTIVATION = /^(?:source|\.|eval|(?:conda|micromamba|pyenv) activate|(?:nvm|fnm) use|alias)(?: |$)/
 const PLAIN_PATH = /^[^\n]{1,200}$/
 /** A command names few files that it writes; one that names more is working on a whole tree. */
 const MAX_WRITTEN_PATHS = 12
@@ -44,13 +67,15 @@ export function exit1IsAnswer({ program, subcommands: [first = ''] }: Invocation
 
 export function isBuildOrTest(command: Invocation): boolean {
   const { program, script } = command
-  return BUILD_AND_TEST_PROGRAMS.has(program) || BUILD_OR_TEST_WORD.test(`${headOf(command)} ${script?.value ?? ''}`)
+  // A folder's name keeps its slash, and so does not count.
+  const words = `${headOf(command)} ${script?.value ?? ''}`.match(/[^-:_./\s]+\/?/g) ?? []
+  return BUILD_AND_TEST_PROGRAMS.has(program) || words.some((word) => BUILD_AND_TEST_WORDS.has(word))
 }
 
 /** What the command does to where later commands find their programs and modules, if anything. */
 export function activation(command: Invocation): string | undefined {
   const { program, words, written } = command
-  if (ACTIVATION.test(headOf(command))) return written.join(' ')
+  if (isAmong(ACTIVATION, headOf(command))) return written.join(' ')
   return program === 'export' || words.length === 0 ? written.find(setsSearchPath) : undefined
 }
 
@@ -67,21 +92,27 @@ export function changesOf(command: Invocation, paths: PathContext | undefined): 
   // The `sh` of `curl … | sh`.
   const isPipedInstaller = /^(?:ba|z)?sh$/.test(program) && !script && stdin === undefined
   const changes: string[] = [CHANGES.workspace, ...installChanges(command)]
-  if (CHANGES_TASKS.test(text)) changes.push(CHANGES.scripts)
+  if (isAmong(CHANGES_TASKS, text)) changes.push(CHANGES.scripts)
   if (CHANGES_TABLES.test(text) || isSqlScript) changes.push(CHANGES.schema, CHANGES.tables)
-  if (ADDS_COMMANDS.test(text) || isPipedInstaller) changes.push(CHANGES.programs)
+  if (isAmong(ADDS_COMMANDS, text) || isPipedInstaller) changes.push(CHANGES.programs)
   if (!paths) return changes
   for (const path of writtenPaths(command).slice(0, MAX_WRITTEN_PATHS))
     changes.push(...creationChanges(locate(path, paths)))
   return changes
 }
 
+function isAmong(commands: Commands, text: string): boolean {
+  return Object.entries(commands).some(([names, rest]) =>
+    names.split(', ').some((name) => text.startsWith(name) && rest.test(text.slice(name.length))),
+  )
+}
+
 function installChanges(command: Invocation): string[] {
   const head = headOf(command)
-  if (!SYSTEM_INSTALL.test(head) && !PACKAGE_INSTALL.test(head)) return []
+  if (!isAmong(SYSTEM_INSTALL, head) && !isAmong(PACKAGE_INSTALL, head)) return []
   // Python's packages put programs on PATH, and a list of them does not say which.
   const unnamed = /^(?:pip|uv pip)/.test(head) && hasFlag(command, /^(?:-[re]|--requirement|--editable)$/)
-  const global = unnamed || SYSTEM_INSTALL.test(head) || hasFlag(command, /^(?:-g|--global)$/)
+  const global = unnamed || isAmong(SYSTEM_INSTALL, head) || hasFlag(command, /^(?:-g|--global)$/)
   const named = command.operands.map(({ value }) => partKey('program', value.split(/[=@<>[]/)[0] ?? ''))
   return [CHANGES.packages, ...named, ...(global ? [CHANGES.programs] : [])]
 }

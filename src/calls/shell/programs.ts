@@ -56,8 +56,8 @@ export const BUILD_AND_TEST_PROGRAMS =
   jest mocha ava gcc g++ cc clang clang++ rustc javac gofmt shellcheck rspec rubocop phpunit ctest ninja`)
 
 /** A subcommand, script or program that builds, tests or lints. */
-export const BUILD_OR_TEST_WORD =
-  /(?:^|[-:_./\s])(?:tests?|runtests|vitest|lint|check|checks|typecheck|build|compile|vet|clippy|verify|fmt|format|ci|e2e)(?:$|[-:_.\s])/
+export const BUILD_AND_TEST_WORDS = set(`
+  test tests runtests vitest lint check checks typecheck build compile vet clippy verify fmt format ci e2e`)
 
 /** How many words after the program name its subcommand, where that is known. */
 export const SUBCOMMAND_DEPTH = new Map<string, number>([
