@@ -37,7 +37,7 @@ function parseSpan({ text = '', line }: JsonSpan, file: string): JsonRecord {
   const parsed = parseJsonc(text)
   if ('value' in parsed) return { value: parsed.value, line, text }
   if ('limit' in parsed) throw new InputError(`${file}:${line}: ${parsed.limit}.`)
-  const errorLine = line + text.slice(0, parsed.errorOffset).split('\n').length - 1
-  const hint = /['“”‘’]/.test(text.charAt(parsed.errorOffset)) ? ' JSON needs straight double quotes.' : ''
-  throw new InputError(`${file}:${line}: not valid JSON${errorLine > line ? ` (see line ${errorLine})` : ''}.${hint}`)
+  const see = parsed.errorLine > 1 ? ` (see line ${line + parsed.errorLine - 1})` : ''
+  const hint = /['“”‘’]/.test(parsed.errorAt) ? ' JSON needs straight double quotes.' : ''
+  throw new InputError(`${file}:${line}: not valid JSON${see}.${hint}`)
 }

@@ -31,7 +31,6 @@ const [OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = [0x5b, 0x5d, 0x7b, 0x
  * no library's scanner, because every hook runs it and loading one would slow them all.
  */
 export function exceededLimit(text: string): string | undefined {
-  if (text.length <= MAX_VALUES && !hasBrackets(text, MAX_DEPTH + 1)) return undefined
   let [depth, values] = [0, 0]
   for (let index = 0; index < text.length; index++) {
     const code = text.charCodeAt(index)
@@ -43,15 +42,6 @@ export function exceededLimit(text: string): string | undefined {
     }
   }
   return undefined
-}
-
-/** Most records have too few brackets to be deep, and a search for those is much quicker than a scan. */
-function hasBrackets(text: string, wanted: number): boolean {
-  let found = 0
-  for (const bracket of ['{', '[']) {
-    for (let at = text.indexOf(bracket); at >= 0 && found < wanted; at = text.indexOf(bracket, at + 1)) found++
-  }
-  return found === wanted
 }
 
 function closingQuote(text: string, opening: number): number {

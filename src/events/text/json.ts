@@ -54,25 +54,32 @@ function nextToken(scanner: JSONScanner, text: string): JsonToken | undefined {
   }
 }
 
+/** A value, or where the first error is: its line, from 1, and the character there. */
+type Parsed = { value: unknown } | { errorLine: number; errorAt: string }
+
 /** Parses JSON as people edit it, with comments and trailing commas. Gives the limit that it is past, or its error. */
-export function parseJsonc(text: string): { value: unknown } | { limit: string } | { errorOffset: number } {
-  const strict = exceededLimit(text) ? undefined : parseJson(text)
-  if (strict !== undefined) return { value: strict }
-  const limit = exceededLimit(text) ?? exceededLimit(stripComments(text))
-  return limit ? { limit } : tryParse(text, { allowTrailingComma: true })
+export function parseJsonc(text: string): Parsed | { limit: string } {
+  const limit = exceededLimit(text)
+  const value = limit ? undefined : parseJson(text)
+  if (value !== undefined) return { value }
+  // A quotation mark in a comment can hide brackets from the first count.
+  const hidden = limit ?? exceededLimit(stripComments(text))
+  return hidden ? { limit: hidden } : tryParse(text, { allowTrailingComma: true })
 }
 
-/** Where a text stops being strict JSON. */
-export function findErrorOffset(text: string): number | undefined {
+/** The line on which a text stops being strict JSON. */
+export function findErrorLine(text: string): number | undefined {
   const parsed = tryParse(text, { disallowComments: true })
-  return 'errorOffset' in parsed ? parsed.errorOffset : undefined
+  return 'errorLine' in parsed ? parsed.errorLine : undefined
 }
 
-function tryParse(text: string, options: ParseOptions): { value: unknown } | { errorOffset: number } {
+function tryParse(text: string, options: ParseOptions): Parsed {
   const errors: ParseError[] = []
   // The parser reads on after an error, and a long run of mismatched brackets then overflows its stack.
   const value: unknown = orUndefined(() => parse(text, errors, options))
-  return errors.length === 0 && value !== undefined ? { value } : { errorOffset: errors[0]?.offset ?? 0 }
+  if (errors.length === 0 && value !== undefined) return { value }
+  const offset = errors[0]?.offset ?? 0
+  return { errorLine: text.slice(0, offset).split('\n').length, errorAt: text.charAt(offset) }
 }
 
 interface OpenSpan extends Omit<JsonSpan, 'end' | 'unfinished'> {

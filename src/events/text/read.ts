@@ -77,14 +77,9 @@ export async function openFile(file: string): Promise<FileHandle> {
 /** Large enough that waiting for the disk is rare, small enough that a chunk's records are soon collected. */
 const CHUNK_BYTES = 256 * 1024
 
-/** The bytes of an open file, which stays open. Leave `start` out for a pipe, which cannot seek. */
-export async function* fileChunks(handle: FileHandle, start?: number): AsyncGenerator<Buffer> {
-  for (let position = start; ; ) {
-    const { buffer, bytesRead } = await handle.read(Buffer.allocUnsafe(CHUNK_BYTES), 0, CHUNK_BYTES, position)
-    if (bytesRead === 0) return
-    if (position !== undefined) position += bytesRead
-    yield buffer.subarray(0, bytesRead)
-  }
+/** The bytes of an open file, which the caller closes. Leave `start` out for a pipe, which cannot seek. */
+export function fileChunks(handle: FileHandle, start?: number): AsyncIterable<Buffer> {
+  return handle.createReadStream({ start, highWaterMark: CHUNK_BYTES, autoClose: false })
 }
 
 /** A stream of bytes that should be UTF-8. They stay bytes, since cursors count in bytes and lines are decoded singly. */
@@ -194,12 +189,6 @@ export interface TextSegment {
   unfinished: boolean
 }
 
-/** Cuts a stream into lines as its chunks arrive. */
-interface LineSplitter {
-  push(chunk: Buffer): TextSegment[]
-  end(): TextSegment[]
-}
-
 /** The byte that ends lines in text that opens this way: CR only when there is no LF to be seen. */
 export function lineEndOf(head: Buffer): number {
   return head.includes(LF) || !head.subarray(0, -1).includes(CR) ? LF : CR
@@ -213,41 +202,35 @@ export function decodeSegment(bytes: Uint8Array | undefined): Pick<TextSegment, 
 }
 
 /**
- * Splits a stream into lines without their endings. `from` is where the first chunk stands in its file. Nothing is kept
- * of a line past `maxBytes`, so memory stays bounded.
+ * The lines of a stream, without their endings. `start` is where the first chunk stands in its file. Unlike
+ * `node:readline`, it gives offsets in bytes, reports bytes that are not UTF-8, and keeps no line past `maxBytes`.
  */
-export function splitLines(maxBytes: number, lineEnd = LF, from: TextPosition = { offset: 0, line: 1 }): LineSplitter {
-  let [start, offset] = [from, from.offset]
+export async function* splitLines(
+  chunks: AsyncIterable<Buffer>,
+  { maxBytes = Number.POSITIVE_INFINITY, lineEnd = LF, start = { offset: 0, line: 1 } } = {},
+): AsyncGenerator<TextSegment> {
   let parts: Buffer[] = []
-
-  function add(part: Buffer): void {
-    offset += part.length
-    if (offset - start.offset > maxBytes) parts = []
-    else if (part.length > 0) parts.push(part)
-  }
+  let length = 0
 
   function take(unfinished: boolean): TextSegment {
-    const bytes = parts.length === 1 ? parts[0] : Buffer.concat(parts)
-    const { text, fault } = decodeSegment(offset - start.offset > maxBytes ? undefined : bytes)
-    if (!unfinished) offset++
-    const line = { text: text?.endsWith('\r') ? text.slice(0, -1) : text, fault, start, end: offset, unfinished }
-    start = { offset, line: start.line + 1 }
+    const { text, fault } = decodeSegment(length > maxBytes ? undefined : Buffer.concat(parts))
+    const end = start.offset + length + Number(!unfinished)
+    const line = { text: text?.endsWith('\r') ? text.slice(0, -1) : text, fault, start, end, unfinished }
+    start = { offset: end, line: start.line + 1 }
     parts = []
+    length = 0
     return line
   }
 
-  return {
-    push(chunk): TextSegment[] {
-      const lines: TextSegment[] = []
-      let index = 0
-      for (let stop = chunk.indexOf(lineEnd); stop >= 0; stop = chunk.indexOf(lineEnd, index)) {
-        add(chunk.subarray(index, stop))
-        lines.push(take(false))
-        index = stop + 1
-      }
-      add(chunk.subarray(index))
-      return lines
-    },
-    end: (): TextSegment[] => (offset > start.offset ? [take(true)] : []),
+  for await (const chunk of chunks) {
+    for (let from = 0; from < chunk.length; ) {
+      const stop = chunk.indexOf(lineEnd, from)
+      const part = chunk.subarray(from, stop < 0 ? undefined : stop)
+      from += part.length + 1
+      length += part.length
+      if (length <= maxBytes) parts.push(part)
+      if (stop >= 0) yield take(false)
+    }
   }
+  if (length > 0) yield take(true)
 }

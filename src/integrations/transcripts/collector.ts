@@ -22,7 +22,6 @@ export class LogCollector {
   readonly problems: LogProblem[] = []
   context: LogContext
   #mark: ResumePoint
-  #serial = 0
   readonly #occurrences = boundedMap<number, number>()
   readonly #seen = boundedMap<number, true>(MAX_SEEN)
 
@@ -40,7 +39,7 @@ export class LogCollector {
   /** Moves on to the record that starts here. */
   startRecord({ offset, line }: TextPosition): void {
     this.#mark = { offset, line, context: this.context }
-    this.pending.advance((open) => this.giveUp(open))
+    for (const open of this.pending.advance()) this.giveUp(open)
   }
 
   /** Keeps facts for later records. Resume points share contexts, so one is replaced and never changed. */
@@ -79,7 +78,7 @@ export class LogCollector {
 
   /** Starts a call whose result comes later. */
   openCall(call: CallEntry['call'], occurrence: number, place: LogPlace = this.place): void {
-    this.pending.add({ call, occurrence, remote: this.context.remote, place, mark: this.#mark, serial: ++this.#serial })
+    this.pending.add({ call, occurrence, remote: this.context.remote, place, mark: this.#mark })
   }
 
   closeCall(open: PendingCall, result: Result): void {
@@ -127,7 +126,9 @@ export class LogCollector {
 export interface PendingCall extends Omit<CallEntry, 'type' | 'result'> {
   /** Reading on from here opens the call again. */
   mark: ResumePoint
+  /** How many calls and how many records came before it. */
   serial: number
+  record: number
   /** What a command that is still running has printed so far. */
   running?: { process: string; result: Result }
   /** It is a Codex script whose inner calls were read, so it is only their wrapper. */
@@ -145,53 +146,44 @@ const WAIT_RECORDS = 20_000
 
 /** The calls that await a result, oldest first. */
 class PendingCalls {
-  #calls: { open: PendingCall; record: number }[] = []
+  calls: PendingCall[] = []
+  #serial = 0
   #record = 0
   #lastFinished = 0
 
-  get oldest(): PendingCall | undefined {
-    return this.#calls[0]?.open
-  }
-
-  /** Adds a call. One from an earlier record with the same id is given up: its result would have come by now. */
-  add(open: PendingCall): void {
-    const stale = this.find(({ call, mark, running }) => {
-      return mark !== open.mark && !running && call.id === open.call.id && call.session === open.call.session
-    })
-    if (stale) this.#calls = this.#calls.filter((waiting) => waiting.open !== stale)
-    this.#calls.push({ open, record: this.#record })
-    if (this.#calls.length > MAX_PENDING) this.#calls.shift()
-  }
-
-  find(matches: (open: PendingCall) => boolean): PendingCall | undefined {
-    return this.#calls.find(({ open }) => matches(open))?.open
+  /** Adds a call. One from an earlier record with the same id is dropped: its result would have come by now. */
+  add(open: Omit<PendingCall, 'serial' | 'record'>): void {
+    const stale = this.#named(open.call.id, open.call.session).find(
+      ({ mark, running }) => mark !== open.mark && !running,
+    )
+    if (stale) this.calls.splice(this.calls.indexOf(stale), 1)
+    this.calls.push({ ...open, serial: ++this.#serial, record: this.#record })
+    if (this.calls.length > MAX_PENDING) this.calls.shift()
   }
 
   /** The call that a result belongs to. If an id was reused, a command still running under it comes last. */
   withId(id: string | undefined, session: string): PendingCall | undefined {
-    const holds = ({ call }: PendingCall): boolean => call.id === id && call.session === session
-    return this.find((open) => holds(open) && !open.running) ?? this.find(holds)
+    const named = this.#named(id, session)
+    return named.find(({ running }) => !running) ?? named[0]
   }
 
   remove(open: PendingCall): void {
-    const index = this.#calls.findIndex((waiting) => waiting.open === open)
-    if (index >= 0) this.#calls.splice(index, 1)
+    this.calls = this.calls.filter((other) => other !== open)
     this.#lastFinished = Math.max(this.#lastFinished, open.serial)
   }
 
-  /** Counts one more record, and gives up the calls that have waited too long. */
-  advance(giveUp: (open: PendingCall) => void): void {
+  /** Counts one more record, and takes out the calls that have waited too long. */
+  advance(): PendingCall[] {
     this.#record++
-    for (let first = this.#calls[0]; first; first = this.#calls[0]) {
-      const overtaken = this.#lastFinished - first.open.serial > OVERTAKEN_BY_CALLS
-      if (!overtaken && this.#record - first.record <= WAIT_RECORDS) return
-      this.#calls.shift()
-      giveUp(first.open)
-    }
+    const firstKept = this.calls.findIndex(
+      ({ serial, record }) =>
+        this.#lastFinished - serial <= OVERTAKEN_BY_CALLS && this.#record - record <= WAIT_RECORDS,
+    )
+    return this.calls.splice(0, firstKept < 0 ? this.calls.length : firstKept)
   }
 
-  all(): PendingCall[] {
-    return this.#calls.map(({ open }) => open)
+  #named(id: string | undefined, session: string): PendingCall[] {
+    return this.calls.filter(({ call }) => call.id === id && call.session === session)
   }
 }
 

@@ -35,7 +35,7 @@ export class FormatDispatcher {
 
   end(): void {
     for (const reader of this.#readers.values()) reader.end?.()
-    for (const call of this.#log.pending.all()) this.#log.giveUp(call)
+    for (const call of this.#log.pending.calls) this.#log.giveUp(call)
   }
 
   #dispatchList(list: unknown[]): void {

@@ -1,22 +1,13 @@
 // Reads logs as batches of entries. Bytes become records (records.ts), each record goes to its format (dispatch.ts),
 // and the format writes calls and turns to a collector (collector.ts), which is emptied into the batches.
-import type { FileHandle } from 'node:fs/promises'
 import { InputError } from '../../events/errors.js'
 import type { LogEntry, LogProblem } from '../../events/log-entry.js'
-import {
-  fileChunks,
-  lineEndOf,
-  NOT_UTF8,
-  openFile,
-  openText,
-  type TextPosition,
-  type TextStream,
-} from '../../events/text/read.js'
+import { fileChunks, lineEndOf, NOT_UTF8, openFile, openText, type TextPosition } from '../../events/text/read.js'
 import type { JsonObject } from '../fields.js'
 import { LogCollector } from './collector.js'
 import { CURSOR_VERSION, type Cursor, detectChange, readSeal } from './cursor.js'
 import { FormatDispatcher } from './dispatch.js'
-import { hasRecordPerLine, type LogRecord, lineRecords, type RecordSplitter, valueRecords } from './records.js'
+import { hasRecordPerLine, type LogRecord, lineRecords, valueRecords } from './records.js'
 
 /** A log to read. With a `stream`, such as stdin, `file` is only its name in messages. */
 export interface LogSource {
@@ -69,56 +60,42 @@ export async function* readLog(
   { file, stream, resume }: LogSource,
   { eager = false } = {},
 ): AsyncGenerator<EntryBatch> {
-  if (stream) return yield* readStream(stream, file)
+  if (stream) return yield* readBytes(stream, file)
   const handle = await openFile(file)
   try {
-    yield* readFile(handle, file, resume, eager)
+    const stats = await handle.stat()
+    if (!stats.isFile()) return yield* readBytes(fileChunks(handle), file)
+    const state = { inode: stats.ino, bytes: stats.size, modified: stats.mtimeMs }
+    const change = resume && (await detectChange(resume, handle, state))
+    if (resume?.finished && change === 'none')
+      return yield {
+        format: resume.format,
+        entries: [],
+        problems: [],
+        bytesRead: state.bytes,
+        cursor: resume,
+        unchanged: true,
+      }
+    let restarted = change === 'replaced'
+    const from = restarted ? undefined : resume
+    const bytes = fileChunks(handle, from?.mark?.offset ?? 0)
+    for await (const { position, verbatim, ...batch } of readBytes(bytes, file, from, eager)) {
+      const seal = verbatim ? await readSeal(handle, position.offset) : undefined
+      const cursor = { version: CURSOR_VERSION, format: batch.format, ...position, seal, file: state }
+      yield { ...batch, cursor, restarted }
+      restarted = false
+    }
   } finally {
     await handle.close()
   }
 }
 
-async function* readStream(bytes: AsyncIterable<Uint8Array>, file: string): AsyncGenerator<EntryBatch> {
-  const counter = { bytes: 0 }
-  for await (const { format, entries, problems } of readBytes(counted(bytes, counter), file))
-    yield { format, entries, problems, bytesRead: counter.bytes }
+/** A batch, with the part of its cursor that does not depend on the file on disk. */
+interface PositionedBatch extends EntryBatch {
+  position: Pick<Cursor, 'offset' | 'mark' | 'finished'>
+  /** The offsets are those of the file, which is neither compressed nor in UTF-16. */
+  verbatim: boolean
 }
-
-async function* readFile(
-  handle: FileHandle,
-  file: string,
-  cursor: Cursor | undefined,
-  eager: boolean,
-): AsyncGenerator<EntryBatch> {
-  const stats = await handle.stat()
-  if (!stats.isFile()) return yield* readStream(fileChunks(handle), file)
-  const state = { inode: stats.ino, bytes: stats.size, modified: stats.mtimeMs }
-  const change = cursor && (await detectChange(cursor, handle, state))
-  if (cursor?.finished && change === 'none')
-    return yield { format: cursor.format, entries: [], problems: [], bytesRead: state.bytes, cursor, unchanged: true }
-  let restarted = change === 'replaced'
-  const resume = restarted ? undefined : cursor
-  const counter = { bytes: resume?.mark?.offset ?? 0 }
-  for await (const part of readBytes(counted(fileChunks(handle, counter.bytes), counter), file, resume, eager)) {
-    const { format, entries, problems, offset, mark, finished } = part
-    const seal = part.verbatim ? await readSeal(handle, offset) : undefined
-    const next = { version: CURSOR_VERSION, format, offset, mark, seal, file: state, finished }
-    yield { format, entries, problems, bytesRead: counter.bytes, cursor: next, restarted }
-    restarted = false
-  }
-}
-
-async function* counted(chunks: AsyncIterable<Uint8Array>, counter: { bytes: number }): AsyncGenerator<Buffer> {
-  for await (const chunk of chunks) {
-    counter.bytes += chunk.length
-    yield Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length)
-  }
-}
-
-/** A batch, with the parts of its cursor that do not depend on the file on disk. */
-type RawBatch = Pick<EntryBatch, 'format' | 'entries' | 'problems'> &
-  Pick<Cursor, 'offset' | 'mark' | 'finished'> &
-  Pick<TextStream, 'verbatim'>
 
 /** One short transaction's worth. */
 const BATCH_ENTRIES = 500
@@ -129,17 +106,25 @@ const MAX_UNKNOWN_RECORDS = 1000
 
 /** If `resume` has a mark, the bytes must begin at that mark. */
 async function* readBytes(
-  bytes: AsyncIterable<Buffer>,
+  bytes: AsyncIterable<Uint8Array>,
   file: string,
   resume?: Cursor,
   eager = false,
-): AsyncGenerator<RawBatch> {
+): AsyncGenerator<PositionedBatch> {
   const mark = resume?.mark
-  const text = mark ? { head: Buffer.alloc(0), chunks: bytes, verbatim: true } : await openText(bytes, file)
-  const lineEnd = mark?.lineEnd ?? lineEndOf(text.head)
-  const byLine = mark !== undefined || hasRecordPerLine(text.head)
-  const splitter = byLine ? lineRecords(lineEnd, mark) : await valueRecords()
   const start = mark ?? { offset: 0, line: 1, context: {} }
+  let bytesRead = start.offset
+  async function* counted(): AsyncGenerator<Buffer> {
+    for await (const chunk of bytes) {
+      bytesRead += chunk.length
+      yield Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length)
+    }
+  }
+  const { head, chunks, verbatim } = mark
+    ? { head: Buffer.alloc(0), chunks: counted(), verbatim: true }
+    : await openText(counted(), file)
+  const lineEnd = mark?.lineEnd ?? lineEndOf(head)
+  const byLine = mark !== undefined || hasRecordPerLine(head)
   const log = new LogCollector(file, start)
   const dispatcher = new FormatDispatcher(log, mark && resume?.format)
   let reached: TextPosition = start
@@ -147,50 +132,45 @@ async function* readBytes(
   let yielded = resume?.offset ?? 0
 
   const notALog = (): InputError =>
-    new InputError(`${file} ${whyNotALog(text.head, isText, dispatcher.firstUnknown, log.problems[0])}.`)
+    new InputError(`${file} ${whyNotALog(head, isText, dispatcher.firstUnknown, log.problems[0])}.`)
 
   const isFull = (): boolean =>
     log.entries.length + log.problems.length >= BATCH_ENTRIES || reached.offset - yielded >= BATCH_BYTES
 
-  function* flush(finished: boolean): Generator<RawBatch> {
+  function* flush(finished: boolean): Generator<PositionedBatch> {
     if (!dispatcher.format) throw notALog()
     const { entries, problems } = log.take()
-    const from = log.pending.oldest?.mark ?? { offset: reached.offset, line: reached.line, context: log.context }
-    const canSeek = byLine && text.verbatim && dispatcher.seekable
-    const common = { format: dispatcher.format.name, verbatim: text.verbatim }
+    const common = { format: dispatcher.format.name, bytesRead, verbatim }
     // One record can hold a whole conversation. Its early batches must not claim that the record is done.
+    const unmoved = { offset: yielded, finished: false }
     while (entries.length > 2 * BATCH_ENTRIES)
-      yield { ...common, entries: entries.splice(0, BATCH_ENTRIES), problems: [], offset: yielded, finished: false }
+      yield { ...common, entries: entries.splice(0, BATCH_ENTRIES), problems: [], position: unmoved }
     yielded = Math.max(yielded, reached.offset)
-    yield { ...common, entries, problems, offset: yielded, mark: canSeek ? { ...from, lineEnd } : undefined, finished }
+    const from = log.pending.calls[0]?.mark ?? { ...reached, context: log.context }
+    const next = byLine && verbatim && dispatcher.seekable ? { ...from, lineEnd } : undefined
+    yield { ...common, entries, problems, position: { offset: yielded, mark: next, finished } }
   }
 
-  for await (const records of splitRecords(text, splitter, log)) {
-    for (const record of records) {
-      dispatcher.read(record)
-      isText &&= record.fault !== 'not UTF-8'
-      // A half-written last line stays ahead of the cursor, to be read once it is whole.
-      if (!record.problem || !record.unfinished)
-        reached = { offset: record.end, line: record.start.line + Number(!record.unfinished) }
-      // An earlier reading has yielded what this record holds.
-      if (resume && record.end <= resume.offset) log.take()
-      else if (!dispatcher.format) {
-        if (log.problems.length >= MAX_UNKNOWN_RECORDS) throw notALog()
-      } else if (eager || isFull()) yield* flush(false)
-    }
+  const records = byLine ? lineRecords(chunks, lineEnd, start) : valueRecords(chunks)
+  for await (const record of untilDamage(records, log)) {
+    dispatcher.read(record)
+    isText &&= record.fault !== 'not UTF-8'
+    // A half-written last line stays ahead of the cursor, to be read once it is whole.
+    if (!record.problem || !record.unfinished)
+      reached = { offset: record.end, line: record.start.line + Number(!record.unfinished) }
+    // An earlier reading has yielded what this record holds.
+    if (resume && record.end <= resume.offset) log.take()
+    else if (!dispatcher.format) {
+      if (log.problems.length >= MAX_UNKNOWN_RECORDS) throw notALog()
+    } else if (eager || isFull()) yield* flush(false)
   }
   dispatcher.end()
   yield* flush(true)
 }
 
-async function* splitRecords(
-  text: TextStream,
-  splitter: RecordSplitter,
-  log: LogCollector,
-): AsyncGenerator<Iterable<LogRecord>> {
+async function* untilDamage(records: AsyncIterable<LogRecord>, log: LogCollector): AsyncGenerator<LogRecord> {
   try {
-    for await (const chunk of text.chunks) yield splitter.push(chunk)
-    yield splitter.end()
+    yield* records
   } catch (error) {
     if (!(error instanceof InputError)) throw error
     log.addProblem('the gzip or UTF-16 data is damaged after this line, and the rest could not be read')

@@ -161,7 +161,7 @@ function readExecution(item: JsonObject, origin: Origin, log: LogCollector): voi
   const id = nameOf(item.id ?? item.call_id)
   if (!id || item.source === 'user_shell') return
   const open = log.pending.withId(id, origin.session)
-  const script = open ? undefined : log.pending.find(({ call }) => call.tool === 'exec')
+  const script = open ? undefined : log.pending.calls.find(({ call }) => call.tool === 'exec')
   const use = open?.call ?? executedUse(item, script)
   const result = executionResult(item)
   if (!use || !result) return
@@ -210,7 +210,7 @@ function durationOf(duration: unknown): number | undefined {
 /** The poll itself succeeded. What it saw, the exit included, belongs to the command that it polled. */
 function closePoll(poll: PendingCall, text: string, log: LogCollector): void {
   const process = nameOf(objectOf(poll.call.input).session_id)
-  const command = log.pending.find(({ running }) => running !== undefined && running.process === process)
+  const command = log.pending.calls.find(({ running }) => running !== undefined && running.process === process)
   const frame = codexFrame(text)
   if (command?.running && frame) {
     const output = `${command.running.result.output}${frame.output}`.slice(-RUNNING_OUTPUT_CHARS)

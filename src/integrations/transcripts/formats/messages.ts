@@ -177,7 +177,7 @@ function collectResult(
 ): void {
   const open = id
     ? log.pending.withId(id, session)
-    : log.pending.find(({ call }) => call.session === session && call.tool === (tool ?? call.tool))
+    : log.pending.calls.find(({ call }) => call.session === session && call.tool === (tool ?? call.tool))
   if (!open) return
   log.closeCall(open, result)
   const text = refusalWords(result)

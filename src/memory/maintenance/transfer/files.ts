@@ -5,15 +5,7 @@ import { resolve } from 'node:path'
 import { pipeline } from 'node:stream/promises'
 import { createGzip } from 'node:zlib'
 import { InputError, messageOf, StoreError } from '../../../events/errors.js'
-import {
-  fileChunks,
-  lineEndOf,
-  NOT_UTF8,
-  openFile,
-  openText,
-  splitLines,
-  type TextSegment,
-} from '../../../events/text/read.js'
+import { fileChunks, lineEndOf, NOT_UTF8, openFile, openText, splitLines } from '../../../events/text/read.js'
 import { HEADER, MAX_LINE_CHARS } from './format.js'
 
 const CHUNK_CHARS = 64 * 1024
@@ -31,15 +23,14 @@ export async function* readLines(file: string): AsyncGenerator<string> {
 /** The lines of a stream, which may be gzipped or in UTF-16. Errors call it `name`. */
 export async function* linesOf(bytes: AsyncIterable<Uint8Array>, name: string): AsyncGenerator<string> {
   const { head, chunks } = await openText(bytes, name)
-  const splitter = splitLines(MAX_LINE_CHARS, lineEndOf(head))
-  for await (const chunk of chunks) yield* splitter.push(chunk).map(textOf)
-  yield* splitter.end().map(textOf)
-}
-
-function textOf({ text, fault, start }: TextSegment): string {
-  if (fault === 'not UTF-8') throw new InputError(`Line ${start.line} is ${NOT_UTF8}.`)
-  if (text === undefined) throw new InputError(`Line ${start.line} is longer than ${MAX_LINE_CHARS} characters.`)
-  return text
+  for await (const { text, fault, start } of splitLines(chunks, {
+    maxBytes: MAX_LINE_CHARS,
+    lineEnd: lineEndOf(head),
+  })) {
+    if (fault === 'not UTF-8') throw new InputError(`Line ${start.line} is ${NOT_UTF8}.`)
+    if (text === undefined) throw new InputError(`Line ${start.line} is longer than ${MAX_LINE_CHARS} characters.`)
+    yield text
+  }
 }
 
 /** Lines with their endings, joined so that each is not a write of its own. */

@@ -156,9 +156,7 @@ class TemporaryFile<Value> {
 
   async *values(): AsyncGenerator<Value> {
     await this.flush()
-    const splitter = splitLines(Number.POSITIVE_INFINITY)
-    for await (const chunk of fileChunks(this.handle, 0))
-      for (const { text = '' } of splitter.push(chunk)) yield JSON.parse(text)
+    for await (const { text = '' } of splitLines(fileChunks(this.handle, 0))) yield JSON.parse(text)
   }
 
   close(): Promise<void> {
