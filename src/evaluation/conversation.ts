@@ -2,11 +2,11 @@ import { digest } from '../events/digest.js'
 import { InputError } from '../events/errors.js'
 import { acceptName } from '../events/intake.js'
 import { boundInput, clip } from '../events/limits.js'
-import type { LogPlace, LogProblem, TurnEntry } from '../events/log-entry.js'
+import type { LogPlace, TurnEntry } from '../events/log-entry.js'
 import { redactValue } from '../events/redaction/redact.js'
 import { createLocator } from '../events/scope.js'
 import { selectLogs } from '../integrations/transcripts/find.js'
-import { readLog } from '../integrations/transcripts/read.js'
+import { countSkipped, readLog, type SkippedLines } from '../integrations/transcripts/read.js'
 import type { ConversationTurn } from '../learners/knowledge/language/sentences.js'
 import { MAX_TURN_CHARS } from '../learners/knowledge/limits.js'
 
@@ -16,17 +16,13 @@ export interface LoggedTurn extends ConversationTurn {
   place: LogPlace
 }
 
-export interface LoggedConversation {
+export interface LoggedConversation extends SkippedLines {
   /** Each of the user's turns, after the assistant's turn that it answers. */
   turns: LoggedTurn[]
-  /** Lines that could not be read, and the first few of them. */
-  skipped: number
-  problems: LogProblem[]
 }
 
 /** Turns are held in memory together. Years of one person's prompts are a fraction of this. */
 const MAX_CONVERSATION_CHARS = 100_000_000
-const MAX_PROBLEMS = 100
 
 /** What was said in some logs, without the calls. A turn that two logs hold counts once. */
 export async function readConversation(paths: string | readonly string[], scope?: string): Promise<LoggedConversation> {
@@ -38,8 +34,7 @@ export async function readConversation(paths: string | readonly string[], scope?
   for (const source of sources) {
     const replies = new Map<string, TurnEntry>()
     for await (const { entries, problems } of readLog(source)) {
-      read.skipped += problems.length
-      read.problems.push(...problems.slice(0, MAX_PROBLEMS - read.problems.length))
+      countSkipped(read, problems)
       for (const entry of entries) {
         if (entry.type !== 'turn') continue
         const reply = replies.get(entry.turn.session)

@@ -8,9 +8,7 @@ import { createLocator } from '../events/scope.js'
 import { selectLogs } from '../integrations/transcripts/find.js'
 import type { LearnOptions } from '../integrations/transcripts/learn.js'
 import { readLogs } from '../integrations/transcripts/read.js'
-import type { Advice } from '../learners/failures/advice.js'
 import { mentions } from '../learners/failures/classify/blame.js'
-import type { VerdictClass } from '../learners/failures/classify/causes.js'
 import { isDeclined } from '../learners/failures/classify/classify.js'
 import type { Feature } from '../learners/failures/features.js'
 import { callKey } from '../ledger/deduplicate.js'
@@ -106,24 +104,18 @@ async function play(
   const call = { ...entry.call, id: `${entry.call.id} ${occurrence}` }
   const before = await memory.check(call)
   const recorded = withhold && before.action === 'hold' ? undefined : await memory.record(call, result)
-  if (isDeclined(result) || (result.ok && isFailure(recorded?.verdict.class))) return
+  if (isDeclined(result) || (result.ok && recorded && recorded.verdict.class !== 'ok')) return
 
   tally.calls++
   if (!result.ok) tally.failures++
   if (result.ok && recorded?.advice.action === 'note') tally.needlessNotes++
-  const spoken = [before, recorded?.advice].filter(
-    (advice): advice is Exclude<Advice, { action: 'pass' }> => advice !== undefined && advice.action !== 'pass',
-  )
-  fixes.observe(call, result.ok, spoken.find(({ fix }) => fix?.use)?.fix?.use)
+  const offered = [before, recorded?.advice].map((advice) => (advice?.action === 'pass' ? undefined : advice?.fix?.use))
+  fixes.observe(call, result.ok, offered.find(Boolean))
   if (before.action !== 'hold') return
   tally[result.ok ? 'wrong' : 'right']++
   const shown = describeCall({ tool: call.tool, input: redactValue(boundInput(call.input)) })
   if (tally.holds.push({ ...place, call: shown, message: before.message, right: !result.ok }) > MAX_HOLDS)
     tally.holds.shift()
-}
-
-function isFailure(verdict: VerdictClass | undefined): boolean {
-  return verdict !== undefined && verdict !== 'ok'
 }
 
 /** The agent never saw the fix, so one that it reached by itself within this many calls was the right one. */

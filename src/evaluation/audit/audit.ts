@@ -1,8 +1,8 @@
 import { InputError } from '../../events/errors.js'
-import type { LogProblem } from '../../events/log-entry.js'
+import type { SkippedLines } from '../../integrations/transcripts/read.js'
 import type { Memory } from '../../memory/memory.js'
 import { type LoggedTurn, readConversation } from '../conversation.js'
-import { compareWithMemory, extractRules, type Finding, type FindingStatus } from './findings.js'
+import { compareWithMemory, type Finding, type FindingStatus } from './findings.js'
 import { notesOfItem, readMemoryFile } from './notes.js'
 
 export interface AuditOptions {
@@ -12,7 +12,7 @@ export interface AuditOptions {
   scope?: string
 }
 
-export interface Audit {
+export interface Audit extends SkippedLines {
   /** The user's turns that were read. */
   turns: number
   /** Reasons that the user gave: `kept + dropped + rejected`. */
@@ -22,15 +22,12 @@ export interface Audit {
   rejected: number
   neverExplained: number
   findings: Finding[]
-  /** Lines of the logs that could not be read, and the first few of them. */
-  skipped: number
-  problems: LogProblem[]
 }
 
 /** Tells which of the reasons that a user gave in some logs a memory has lost, and which rules never had one. */
 export async function audit(logs: string | readonly string[], { against, scope }: AuditOptions): Promise<Audit> {
   if (!against) throw new InputError('Name what to audit against: an open memory, or the paths of memory files.')
-  const { turns, skipped, problems } = await readConversation(logs, scope)
+  const { turns, ...skippedLines } = await readConversation(logs, scope)
   const findings = isStore(against) ? await againstStore(turns, against) : await againstFiles(turns, [against].flat())
   const tally = (wanted: FindingStatus): number => findings.filter(({ status }) => status === wanted).length
   return {
@@ -41,8 +38,7 @@ export async function audit(logs: string | readonly string[], { against, scope }
     rejected: tally('rejected'),
     neverExplained: tally('never-explained'),
     findings,
-    skipped,
-    problems,
+    ...skippedLines,
   }
 }
 
@@ -52,7 +48,7 @@ function isStore(against: AuditOptions['against']): against is Memory {
 
 async function againstFiles(turns: readonly LoggedTurn[], files: readonly string[]): Promise<Finding[]> {
   const notes = await Promise.all(files.map(readMemoryFile))
-  return compareWithMemory(extractRules(turns), notes.flat())
+  return compareWithMemory(turns, notes.flat())
 }
 
 /** A reason counts as kept only in the scope where it was given. */
@@ -60,9 +56,8 @@ async function againstStore(turns: readonly LoggedTurn[], memory: Memory): Promi
   const findings: Finding[][] = []
   for (const scope of new Set(turns.map((turn) => turn.scope))) {
     const items = await memory.with({ scope }).knowledge()
-    findings.push(
-      compareWithMemory(extractRules(turns.filter((turn) => turn.scope === scope)), items.flatMap(notesOfItem)),
-    )
+    const said = turns.filter((turn) => turn.scope === scope)
+    findings.push(compareWithMemory(said, items.flatMap(notesOfItem)))
   }
   return findings.flat()
 }

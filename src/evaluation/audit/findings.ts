@@ -24,8 +24,9 @@ export interface Finding {
   recorded?: { text: string } & NoteSource
 }
 
-/** Compares what was stated with what a memory says. */
-export function compareWithMemory(stated: readonly StatedRule[], notes: readonly Note[]): Finding[] {
+/** Compares the rules that the user states in some turns with what a memory says. */
+export function compareWithMemory(turns: readonly LoggedTurn[], notes: readonly Note[]): Finding[] {
+  const stated = extractRules(turns)
   const live = notes.filter((note) => !isRejected(note))
   const [index, rejectedIndex] = [new NoteIndex(live), new NoteIndex(notes.filter(isRejected))]
   const accounted = new Set<Note | undefined>()
@@ -68,17 +69,13 @@ function isRejected({ where }: Note): boolean {
 }
 
 /** A rule that a transcript or a memory states. */
-interface StatedRule extends RuleWording {
-  rule: string
-  /** The user's words, when it comes from a transcript. */
-  said?: LogPlace & { quote: string; session: string }
-}
+type StatedRule = RuleWording & Pick<Finding, 'rule' | 'said'>
 
 /** Facts that tell the agent what to do. A name or a preference needs no reason. */
 const RULE_STANCES = ['decision', 'constraint', 'requirement']
 
 /** The rules that the user states in some turns, each with its reason if one was given. */
-export function extractRules(turns: readonly LoggedTurn[]): StatedRule[] {
+function extractRules(turns: readonly LoggedTurn[]): StatedRule[] {
   return extract(turns).flatMap((item) => {
     const found = ruleIn(item)
     const reason = found?.reason

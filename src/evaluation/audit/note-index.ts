@@ -43,7 +43,7 @@ export class NoteIndex {
     const isExact = ({ note }: IndexedNote): boolean => plain(note.text).includes(plain(reason))
     if (own.size === 0) return this.#sharing(rule, () => true).find(isExact)?.note
     return this.#sharing(own, (shared) => shared >= MIN_REASON_COVERAGE * own.size).find(({ note, terms }) => {
-      if (denies(reason) && !denies(note.text)) return false
+      if (DENIAL.test(reason) && !DENIAL.test(note.text)) return false
       const standsAlone = all.size >= DISTINCTIVE_TERMS && coverage(all, terms) === 1
       return standsAlone || rule.size === 0 || coverage(rule, termsOf(note.context)) > 0
     })?.note
@@ -125,10 +125,6 @@ function termsOf(text: string): Set<string> {
 /** The terms that name what a rule is about: `diff` in "the diff step matters most". */
 function subjectOf(rule: string): Set<string> {
   return termsOf(rule.replace(EMPHASIS, ' '))
-}
-
-function denies(text: string): boolean {
-  return DENIAL.test(text)
 }
 
 /** The share of `wanted` that `held` has; 0 when nothing is wanted. */

@@ -91,8 +91,9 @@ export async function readLabels(
     if (typeof text === 'string' && withoutSpaces(text) !== withoutSpaces(turn.text))
       refuse(`the "text" of "${name}" is not the snapshot's. One of the two was changed after sampling.`)
     if (labels === undefined) refuse(`this row has no "labels". ${FORM}`)
-    const quoted = { id: name, find: quoteFinder(turn.text) }
-    labelled.set(name, labels === null ? null : [labels].flat().map((label) => parseLabel(label, quoted, refuse)))
+    const find = quoteFinder(turn.text)
+    const locate = (quote: string): Range => find(quote) ?? refuse(`the quote "${quote}" is not in the turn "${name}".`)
+    labelled.set(name, labels === null ? null : [labels].flat().map((label) => parseLabel(label, locate, refuse)))
   }
   return labelled
 }
@@ -102,11 +103,7 @@ export function classNamed(name: unknown): LabelClass | undefined {
   return CLASSES.find((known) => typeof name === 'string' && known === name.trim().toLowerCase())
 }
 
-function parseLabel(
-  label: unknown,
-  turn: { id: string; find: ReturnType<typeof quoteFinder> },
-  refuse: Refuse,
-): TurnLabel {
+function parseLabel(label: unknown, locate: (quote: string) => Range, refuse: Refuse): TurnLabel {
   const { class: name, quote, ...others } = isRecord(label) ? label : { class: label, quote: undefined }
   // A misspelt "quote" would silently loosen the label.
   const unknown = Object.keys(others).find((key) => key !== 'note')
@@ -116,8 +113,7 @@ function parseLabel(
     refuse(`${JSON.stringify(name ?? '')} is no class. Use ${CLASSES.join(', ')}, or [] for nothing.`)
   if (quote === undefined || quote === null || quote === '') return { class: known }
   if (typeof quote !== 'string') refuse('"quote" must be text.')
-  const span = turn.find(quote) ?? refuse(`the quote "${quote}" is not in the turn "${turn.id}".`)
-  return { class: known, quote, span }
+  return { class: known, quote, span: locate(quote) }
 }
 
 function withoutSpaces(text: string): string {

@@ -3,7 +3,7 @@ import { mkdir, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { digest } from '../../events/digest.js'
 import { InputError, messageOf } from '../../events/errors.js'
-import type { LogProblem } from '../../events/log-entry.js'
+import type { SkippedLines } from '../../integrations/transcripts/read.js'
 import { type LoggedTurn, readConversation } from '../conversation.js'
 import { LABELS_FILE, SNAPSHOT_FILE, type SnapshotTurn } from './files.js'
 
@@ -15,7 +15,7 @@ export interface SampleOptions {
   seed?: string | number
 }
 
-export interface Sampled {
+export interface Sampled extends SkippedLines {
   snapshot: string
   labels: string
   /** The user's distinct turns, and how many of them were drawn. */
@@ -23,8 +23,6 @@ export interface Sampled {
   drawn: number
   seed: string
   strata: Stratum[]
-  skipped: number
-  problems: LogProblem[]
 }
 
 /** An hour's labelling, and within the model's default cap. */
@@ -85,11 +83,11 @@ export interface Stratum {
 const STRATA = 4
 
 /** Draws evenly from each quarter by length. The result depends on the seed and the items, never on their order. */
-function drawStratified<Item extends { id: string; text: string }>(
-  items: readonly Item[],
+function drawStratified(
+  items: SnapshotTurn[],
   size: number,
   seed: string,
-): { drawn: Item[]; strata: Stratum[] } {
+): { drawn: SnapshotTurn[]; strata: Stratum[] } {
   const ranked = items.map((item) => ({ item, length: item.text.length, lot: digest(seed, item.id) }))
   const byLot = (a: { lot: string }, b: { lot: string }): number => (a.lot < b.lot ? -1 : 1)
   ranked.sort((a, b) => a.length - b.length || byLot(a, b))

@@ -126,13 +126,8 @@ export function score(results: readonly TurnResult[]): ExtractionScore {
   const byClass = CLASSES.map((name) => {
     const tally = (items: readonly { class: LabelClass }[]): number =>
       items.filter((item) => item.class === name).length
-    return {
-      class: name,
-      expected: tally(matched) + tally(missed),
-      found: tally(matched),
-      missed: tally(missed),
-      spurious: tally(spurious),
-    }
+    const [found, lost] = [tally(matched), tally(missed)]
+    return { class: name, expected: found + lost, found, missed: lost, spurious: tally(spurious) }
   })
   return {
     labelled: results.length,

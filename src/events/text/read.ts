@@ -77,7 +77,7 @@ export async function openFile(file: string): Promise<FileHandle> {
 /** Large enough that waiting for the disk is rare, small enough that a chunk's records are soon collected. */
 const CHUNK_BYTES = 256 * 1024
 
-/** The bytes of an open file, which the caller closes. Leave `start` out for a pipe, which cannot seek. */
+/** The bytes of an open file. Stopping early closes it. Leave `start` out for a pipe, which cannot seek. */
 export function fileChunks(handle: FileHandle, start?: number): AsyncIterable<Buffer> {
   return handle.createReadStream({ start, highWaterMark: CHUNK_BYTES, autoClose: false })
 }

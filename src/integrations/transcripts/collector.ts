@@ -9,6 +9,8 @@ import { contentHash } from './ids.js'
 import { withoutHostWords } from './output/host-words.js'
 import { timeFault } from './times.js'
 
+export type LoggedCall = CallEntry['call']
+
 /** Hosts repeat a record soon after writing it, or when they save the whole history again. */
 const MAX_SEEN = 10_000
 /** They are stored in the cursor, so there are few. Only a host whose model numbers its calls has any. */
@@ -56,7 +58,7 @@ export class LogCollector {
   }
 
   /** How many times the same call came before, in a format that is always read from the top. */
-  countOccurrence({ id, input, session }: CallEntry['call']): number {
+  countOccurrence({ id, input, session }: LoggedCall): number {
     const key = contentHash(id, isUniqueId(id) ? '' : session, input)
     const occurrence = this.#occurrences.get(key) ?? 0
     this.#occurrences.set(key, occurrence + 1)
@@ -64,7 +66,7 @@ export class LogCollector {
   }
 
   /** The same for a format that can be resumed midway. A second copy of one `record` gets the first's number. */
-  recentOccurrence({ id, input, session }: CallEntry['call'], record: unknown): number {
+  recentOccurrence({ id, input, session }: LoggedCall, record: unknown): number {
     if (isUniqueId(id)) return 0
     const { sightings = [] } = this.context
     const [callHash, recordHash] = [contentHash(id, session, input), contentHash(record ?? this.#mark.line)]
@@ -77,7 +79,7 @@ export class LogCollector {
   }
 
   /** Starts a call whose result comes later. */
-  openCall(call: CallEntry['call'], occurrence: number, place: LogPlace = this.place): void {
+  openCall(call: LoggedCall, occurrence: number, place: LogPlace = this.place): void {
     this.pending.add({ call, occurrence, remote: this.context.remote, place, mark: this.#mark })
   }
 
@@ -93,7 +95,7 @@ export class LogCollector {
   }
 
   /** Adds a call that came with its result. */
-  addCall(call: CallEntry['call'], result: Result, occurrence: number): void {
+  addCall(call: LoggedCall, result: Result, occurrence: number): void {
     this.#add({ type: 'call', call, result, occurrence, remote: this.context.remote, place: this.place })
   }
 

@@ -25,7 +25,7 @@ export class FormatDispatcher {
     this.#current = this.format
   }
 
-  read({ start, value, problem, opensList = false }: LogRecord): void {
+  read({ segment: { start, opensList = false }, value, problem }: LogRecord): void {
     if (!value && !problem) return
     this.#log.startRecord(start)
     if (problem) this.#log.addProblem(problem)

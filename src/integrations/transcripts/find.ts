@@ -128,24 +128,17 @@ export interface LogFolder {
   bytes: number
 }
 
-interface HostFolder {
-  host: string
-  folder: string
-  /** The subfolder that holds the logs, where the folder holds other JSON too. */
-  within?: string
-}
-
 /** The hosts' log folders on this machine that hold any logs. It looks at names and sizes, and opens no log. */
 export async function knownLogFolders(env: NodeJS.ProcessEnv = process.env): Promise<LogFolder[]> {
   const visited = new Set<string>()
   const folders: LogFolder[] = []
-  for (const { host, folder, within } of hostFolders(env)) {
+  for (const [host, folder] of hostFolders(env)) {
+    if (folder === undefined) continue
     const tally = { host, folder, files: 0, bytes: 0 }
+    // The hosts keep other JSON in these folders too.
+    const sign = host === 'gemini' ? `${sep}chats${sep}` : '.jsonl'
     for await (const { file, stats } of walk(folder, visited)) {
-      const isLog = within
-        ? file.slice(folder.length).includes(sep + within + sep)
-        : file.includes('.jsonl', folder.length)
-      if (!isLog) continue
+      if (!file.includes(sign, folder.length)) continue
       tally.files++
       tally.bytes += stats.size
     }
@@ -154,18 +147,18 @@ export async function knownLogFolders(env: NodeJS.ProcessEnv = process.env): Pro
   return folders
 }
 
-function hostFolders(env: NodeJS.ProcessEnv): HostFolder[] {
+function hostFolders(env: NodeJS.ProcessEnv): [host: string, folder: string | undefined][] {
   // A caller that passes its own environment means that one alone.
   const home = env.HOME || env.USERPROFILE || (env === process.env ? homedir() : undefined)
   const under = (base: string | undefined, ...names: string[]): string | undefined =>
     base ? join(base, ...names) : undefined
   const config = env.XDG_CONFIG_HOME || under(home, '.config')
-  const claude = env.CLAUDE_CONFIG_DIR ? [env.CLAUDE_CONFIG_DIR] : [under(home, '.claude'), under(config, 'claude')]
   const codex = env.CODEX_HOME || under(home, '.codex')
   return [
-    ...claude.map((base) => ({ host: 'claude-code', folder: under(base, 'projects') })),
-    { host: 'codex', folder: under(codex, 'sessions') },
-    { host: 'codex', folder: under(codex, 'archived_sessions') },
-    { host: 'gemini', folder: under(env.GEMINI_CLI_HOME || home, '.gemini', 'tmp'), within: 'chats' },
-  ].filter((place): place is HostFolder => place.folder !== undefined)
+    ['claude-code', under(env.CLAUDE_CONFIG_DIR || under(home, '.claude'), 'projects')],
+    ['claude-code', under(env.CLAUDE_CONFIG_DIR || under(config, 'claude'), 'projects')],
+    ['codex', under(codex, 'sessions')],
+    ['codex', under(codex, 'archived_sessions')],
+    ['gemini', under(env.GEMINI_CLI_HOME || home, '.gemini', 'tmp')],
+  ]
 }

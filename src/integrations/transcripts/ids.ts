@@ -10,7 +10,7 @@ export function derivedSession(...opening: unknown[]): string {
   return `log-${toBase36(contentHash(opening))}`
 }
 
-/** In two halves, because small integers turn into text many times faster than large ones. */
+/** It differs from `toString(36)`, and stored ids are made with it. */
 function toBase36(bits: number): string {
   return Math.floor(bits / 2 ** 28).toString(36) + (bits % 2 ** 28).toString(36).padStart(6, '0')
 }

@@ -1,12 +1,19 @@
 import { realpath } from 'node:fs/promises'
 import { InputError } from '../../events/errors.js'
-import type { LogProblem } from '../../events/log-entry.js'
-import type { AddedEntries, CallMark } from '../../ledger/logs.js'
+import type { AddedEntries } from '../../ledger/logs.js'
 import type { KeptOut } from '../../ledger/trust/gate.js'
 import type { Memory } from '../../memory/memory.js'
 import type { Cursor } from './cursor.js'
 import { type Selection, selectLogs } from './find.js'
-import { type EntryBatch, type LogSource, type ReadProgress, readLog, readLogs } from './read.js'
+import {
+  countSkipped,
+  type EntryBatch,
+  type LogSource,
+  type ReadProgress,
+  readLog,
+  readLogs,
+  type SkippedLines,
+} from './read.js'
 
 export interface Progress extends ReadProgress {
   calls: number
@@ -16,7 +23,7 @@ export interface LearnOptions {
   onProgress?(progress: Progress): void
 }
 
-export interface Learned extends KeptOut {
+export interface Learned extends KeptOut, SkippedLines {
   /** Distinct calls in the input, including those that an earlier run read. */
   calls: number
   newCalls: number
@@ -31,12 +38,8 @@ export interface Learned extends KeptOut {
   files: number
   /** Files in a given folder that are not logs. */
   ignoredFiles: string[]
-  /** Lines that could not be read, and the first few of them. */
-  skipped: number
-  problems: LogProblem[]
 }
 
-const MAX_PROBLEMS = 100
 /** Little beside the reading itself. What is left is done next time. */
 const TIDY_MS = 1000
 const NOTHING_NEW: AddedEntries = { calls: [], newCalls: 0, candidates: 0, scopes: [], problems: [] }
@@ -50,20 +53,16 @@ export async function learn(
   const { sources, ignored } = typeof logs === 'object' && 'sources' in logs ? logs : await selectLogs([logs].flat())
   if (await memory.logs.isFrozen())
     throw new InputError('The memory is frozen, so nothing was read. Resume it first: hardwon resume')
+  const input = { scopes: [], files: sources.length, ignoredFiles: ignored, skipped: 0, problems: [] }
+  const learned: Learned = { calls: 0, newCalls: 0, failures: 0, declined: 0, rules: 0, candidates: 0, ...input }
   const outcomes = new Map<number, string>()
   const scopes = new Set<string>()
-  const sums: Pick<Learned, 'newCalls' | 'candidates' | 'skipped' | 'problems' | 'keptOut'> = {
-    newCalls: 0,
-    candidates: 0,
-    skipped: 0,
-    problems: [],
-  }
-  const count = (found: { calls: CallMark[]; scopes: string[] }): void => {
+  const count = (found: Pick<AddedEntries, 'calls' | 'scopes'>): void => {
     for (const mark of found.calls) outcomes.set(Number.parseInt(mark.slice(0, -1), 16), mark.slice(-1))
     for (const scope of found.scopes) scopes.add(scope)
   }
 
-  const stored: StoredLog<Selection['sources'][number]>[] = []
+  const stored: StoredLog[] = []
   for (const source of sources) stored.push(await loadCursor(memory, source))
   let current: LogSource | undefined
   for await (const { source: log, batch, progress } of readLogs(stored)) {
@@ -72,31 +71,20 @@ export async function learn(
     if (log !== current && log.resume) count(await memory.logs.found(log.name))
     current = log
     count(added)
-    sums.newCalls += added.newCalls
-    sums.candidates += added.candidates
-    if (added.keptOut) sums.keptOut = added.keptOut
-    sums.skipped += added.problems.length
-    sums.problems.push(...added.problems.slice(0, MAX_PROBLEMS - sums.problems.length))
+    learned.newCalls += added.newCalls
+    learned.candidates += added.candidates
+    if (added.keptOut) learned.keptOut = added.keptOut
+    countSkipped(learned, added.problems)
     options.onProgress?.({ ...progress, calls: outcomes.size })
   }
 
-  const counts = { o: 0, f: 0, d: 0 }
-  for (const outcome of outcomes.values()) counts[outcome as keyof typeof counts]++
-  let rules = 0
-  for (const scope of scopes) rules += (await memory.with({ scope }).rulePage({ limit: 1 })).total
-  await memory.tidy({ budgetMs: TIDY_MS })
-  const { newCalls, candidates, ...rest } = sums
-  const input = { scopes: [...scopes].sort(), files: sources.length, ignoredFiles: ignored }
-  return {
-    calls: outcomes.size,
-    newCalls,
-    failures: counts.f,
-    declined: counts.d,
-    rules,
-    candidates,
-    ...input,
-    ...rest,
+  for (const outcome of outcomes.values()) {
+    if (outcome === 'f') learned.failures++
+    if (outcome === 'd') learned.declined++
   }
+  for (const scope of scopes) learned.rules += (await memory.with({ scope }).rulePage({ limit: 1 })).total
+  await memory.tidy({ budgetMs: TIDY_MS })
+  return { ...learned, calls: outcomes.size, scopes: [...scopes].sort() }
 }
 
 /** Learns what is new in one log, a batch at a time. Stopping between batches loses nothing. */
@@ -106,9 +94,9 @@ export async function* learnLog(memory: Memory, source: LogSource): AsyncGenerat
 }
 
 /** A log with the name that the store knows it by. */
-type StoredLog<Source extends LogSource> = Source & { name: string }
+type StoredLog = LogSource & { name: string }
 
-async function loadCursor<Source extends LogSource>(memory: Memory, source: Source): Promise<StoredLog<Source>> {
+async function loadCursor(memory: Memory, source: LogSource): Promise<StoredLog> {
   if (source.stream) return { ...source, name: source.file }
   const name = await realpath(source.file).catch(() => source.file)
   return { ...source, name, resume: await memory.logs.cursor<Cursor>(name) }

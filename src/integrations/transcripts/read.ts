@@ -15,6 +15,8 @@ export interface LogSource {
   stream?: AsyncIterable<Uint8Array>
   /** Where an earlier reading stopped. It is ignored if it no longer fits the file. */
   resume?: Cursor
+  /** Its size on disk, by which progress is measured. */
+  bytes?: number
 }
 
 /** Some hundreds of a log's entries, in order. */
@@ -32,6 +34,19 @@ export interface EntryBatch {
   unchanged?: boolean
 }
 
+/** The lines that could not be read: how many, and the first few. */
+export interface SkippedLines {
+  skipped: number
+  problems: LogProblem[]
+}
+
+const MAX_PROBLEMS = 100
+
+export function countSkipped(total: SkippedLines, problems: readonly LogProblem[]): void {
+  total.skipped += problems.length
+  total.problems.push(...problems.slice(0, MAX_PROBLEMS - total.problems.length))
+}
+
 /** How far the reading of some logs has come. */
 export interface ReadProgress {
   file: string
@@ -40,15 +55,15 @@ export interface ReadProgress {
 }
 
 /** The batches of some logs, one log after another. */
-export async function* readLogs<Source extends LogSource & { bytes: number }>(
+export async function* readLogs<Source extends LogSource>(
   sources: readonly Source[],
 ): AsyncGenerator<{ source: Source; batch: EntryBatch; progress: ReadProgress }> {
-  const totalBytes = sources.reduce((sum, { bytes }) => sum + bytes, 0)
+  const totalBytes = sources.reduce((sum, { bytes = 0 }) => sum + bytes, 0)
   let done = 0
   for (const source of sources) {
     for await (const batch of readLog(source))
       yield { source, batch, progress: { file: source.file, bytes: done + batch.bytesRead, totalBytes } }
-    done += source.bytes
+    done += source.bytes ?? 0
   }
 }
 
@@ -153,13 +168,14 @@ async function* readBytes(
 
   const records = byLine ? lineRecords(chunks, lineEnd, start) : valueRecords(chunks)
   for await (const record of untilDamage(records, log)) {
+    const { segment, problem } = record
     dispatcher.read(record)
-    isText &&= record.fault !== 'not UTF-8'
+    isText &&= segment.fault !== 'not UTF-8'
     // A half-written last line stays ahead of the cursor, to be read once it is whole.
-    if (!record.problem || !record.unfinished)
-      reached = { offset: record.end, line: record.start.line + Number(!record.unfinished) }
+    if (!problem || !segment.unfinished)
+      reached = { offset: segment.end, line: segment.start.line + Number(!segment.unfinished) }
     // An earlier reading has yielded what this record holds.
-    if (resume && record.end <= resume.offset) log.take()
+    if (resume && segment.end <= resume.offset) log.take()
     else if (!dispatcher.format) {
       if (log.problems.length >= MAX_UNKNOWN_RECORDS) throw notALog()
     } else if (eager || isFull()) yield* flush(false)

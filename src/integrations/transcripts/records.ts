@@ -5,13 +5,12 @@ import { decodeSegment, NOT_UTF8, splitLines, type TextPosition, type TextSegmen
 import type { JsonObject } from '../fields.js'
 
 /** A line of a log, an element of its array, or one of its pretty-printed values. */
-export interface LogRecord extends TextSegment {
+export interface LogRecord {
+  segment: TextSegment & Partial<Pick<JsonSpan, 'opensList'>>
   /** Absent for a blank line, and when there is a `problem`. */
   value?: JsonObject | unknown[]
   /** Why it cannot be read. It never quotes the log, which may hold secrets. */
   problem?: string
-  /** It is the first element of a top-level array. */
-  opensList?: boolean
 }
 
 const MAX_RECORD_MIB = 64
@@ -41,8 +40,7 @@ export async function* lineRecords(
   lineEnd: number,
   start: TextPosition,
 ): AsyncGenerator<LogRecord> {
-  for await (const line of splitLines(chunks, { maxBytes: MAX_RECORD_BYTES, lineEnd, start }))
-    yield Object.assign(line, parseSegment(line))
+  for await (const line of splitLines(chunks, { maxBytes: MAX_RECORD_BYTES, lineEnd, start })) yield parseRecord(line)
 }
 
 /** Reads the elements of an array of any size, or pretty-printed values. */
@@ -51,28 +49,25 @@ export async function* valueRecords(chunks: AsyncIterable<Buffer>): AsyncGenerat
   const splitter = new JsonSplitter({ maxChars: MAX_RECORD_BYTES })
   const toRecord = ({ text, start, line, ...span }: JsonSpan): LogRecord => {
     const bytes = text === undefined ? undefined : Buffer.from(text, 'latin1')
-    const segment = { ...decodeSegment(bytes), start: { offset: start, line }, ...span }
-    return Object.assign(segment, parseSegment(segment, findErrorLine))
+    return parseRecord({ ...decodeSegment(bytes), start: { offset: start, line }, ...span }, findErrorLine)
   }
   // In Latin-1 each byte is one character, so the offsets are those of the file. Each record is then decoded alone.
   for await (const chunk of chunks) for (const span of splitter.push(chunk.toString('latin1'))) yield toRecord(span)
   yield* splitter.end().map(toRecord)
 }
 
-function parseSegment(
-  { text, fault, start, unfinished }: TextSegment,
-  findErrorLine?: (text: string) => number | undefined,
-): Pick<LogRecord, 'value' | 'problem'> {
+function parseRecord(segment: LogRecord['segment'], findErrorLine?: (text: string) => number | undefined): LogRecord {
+  const { text, fault, start, unfinished } = segment
   // A log that is being written may end inside a character, and a crash may leave a run of NUL.
-  if (fault === 'not UTF-8') return { problem: `${unfinished ? 'half-written' : 'damaged'}, or ${NOT_UTF8}` }
-  if (text === undefined) return { problem: `longer than the limit of ${MAX_RECORD_MIB} MiB` }
-  if (!/\S/.test(text)) return {}
+  if (fault === 'not UTF-8') return { segment, problem: `${unfinished ? 'half-written' : 'damaged'}, or ${NOT_UTF8}` }
+  if (text === undefined) return { segment, problem: `longer than the limit of ${MAX_RECORD_MIB} MiB` }
+  if (!/\S/.test(text)) return { segment }
   const limit = exceededLimit(text)
-  if (limit) return { problem: limit }
+  if (limit) return { segment, problem: limit }
   const value = parseJson(text)
-  if (isRecord(value) || Array.isArray(value)) return { value }
-  if (value !== undefined) return { problem: 'not a JSON object' }
-  if (unfinished) return { problem: 'half-written: the log ends inside it' }
+  if (isRecord(value) || Array.isArray(value)) return { segment, value }
+  if (value !== undefined) return { segment, problem: 'not a JSON object' }
+  if (unfinished) return { segment, problem: 'half-written: the log ends inside it' }
   const line = text.trimEnd().includes('\n') ? findErrorLine?.(text) : undefined
-  return { problem: line ? `not valid JSON (see line ${start.line + line - 1})` : 'not valid JSON' }
+  return { segment, problem: line ? `not valid JSON (see line ${start.line + line - 1})` : 'not valid JSON' }
 }

@@ -1,5 +1,6 @@
 // Reads the times in logs. A time with no zone is UTC, so that every machine reads it alike.
 
+/** What hosts write, on a day that every month has, so that it needs no further check. */
 const CANONICAL_TIME = /^\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d\.\d{3}Z$/
 /** Epoch times from 1973 to 5138, in milliseconds. */
 const EPOCH_RANGE = { least: 1e11, most: 1e14 }
@@ -24,7 +25,7 @@ const DATES = [
 ]
 const CLOCK = String.raw`(?<hour>\d\d?):?(?<minute>\d\d)(?::?(?<seconds>\d\d)(?:[.,](?<fraction>\d{1,9}))?)?(?:\s?(?<half>[ap])m)?`
 const ZONE = String.raw`(?: ?(?:z|utc|gmt))?(?: ?(?<zoneHours>[+-]\d\d)(?::?(?<zoneMinutes>\d\d))?)?`
-let spellings: RegExp[] | undefined
+const SPELLINGS = DATES.map((date) => new RegExp(`^${date}(?:(?:T|,? +)${CLOCK})?${ZONE}$`, 'i'))
 
 /**
  * The time that a field states, in ISO form; undefined if it states none. One that cannot be read comes back as it
@@ -65,8 +66,7 @@ export function parseTime(text: string): string | undefined {
 type Parts = Record<string, string | undefined>
 
 function partsOf(text: string): Parts | undefined {
-  spellings ??= DATES.map((date) => new RegExp(`^${date}(?:(?:T|,? +)${CLOCK})?${ZONE}$`, 'i'))
-  return spellings.find((spelling) => spelling.test(text))?.exec(text)?.groups
+  return SPELLINGS.find((spelling) => spelling.test(text))?.exec(text)?.groups
 }
 
 function dateOf({ year, month, day, first, second }: Parts): string | undefined {

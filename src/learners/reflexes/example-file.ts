@@ -3,6 +3,7 @@
 import { CsvError, type Info, type Options, parse } from 'csv-parse/sync'
 import { InputError } from '../../events/errors.js'
 import { LOCAL_SOURCE } from '../../events/events.js'
+import { isRecord } from '../../events/json.js'
 import { parseJsonc } from '../../events/text/json.js'
 import { EncodingError, matchesPast, readText } from '../../events/text/read.js'
 import { acceptTeaching, type Teaching } from './intake.js'
@@ -79,14 +80,9 @@ export async function readExamples(file: string, columns: Columns = {}, encoding
     throw new InputError(`${file} has more than the limit of ${MAX_BREAKS} lines and cells. Split it.`)
   const rows = looksLikeJson(text) ? jsonRows(text, file, columns) : csvRows(text, file, columns)
   if (rows.length === 0) throw new InputError(`${file} holds no examples.`)
-  const examples: Teaching[] = []
-  const problems: string[] = []
-  for (const row of rows) {
-    const example = toExample(row)
-    if (typeof example === 'string') problems.push(`${row.place}: ${example}`)
-    else examples.push(example)
-  }
-  return { ...withOneSpelling(examples), problems }
+  const checked = rows.map(toExample)
+  const examples = checked.filter((example) => typeof example !== 'string')
+  return { ...withOneSpelling(examples), problems: checked.filter((problem) => typeof problem === 'string') }
 }
 
 /** Text copied from a chat or a README is in a code fence. Its lines are left empty, to keep line numbers right. */
@@ -126,13 +122,9 @@ function withinLimit<Item>(rows: Item[], file: string): Item[] {
 
 function listIn(value: unknown, columns: Columns): unknown[] | undefined {
   if (Array.isArray(value)) return typeof value[0] === 'string' ? undefined : value
-  if (!isObject(value) || locateFields(Object.keys(value), columns)) return undefined
+  if (!isRecord(value) || locateFields(Object.keys(value), columns)) return undefined
   const lists = Object.values(value).filter(Array.isArray)
   return lists.length === 1 ? lists[0] : undefined
-}
-
-function isObject(value: unknown): value is object {
-  return typeof value === 'object' && value !== null
 }
 
 /** The column of each field, or `undefined` if the text, the intent or a requested column is missing. */
@@ -162,7 +154,8 @@ function isColumnNumber(column: string | undefined): boolean {
 }
 
 function toRow(record: unknown, place: string, columns: Columns): Row {
-  if (!isObject(record)) return { place, problem: 'It is not an object with text and intent.' }
+  if (typeof record !== 'object' || record === null)
+    return { place, problem: 'It is not an object with text and intent.' }
   const names = Array.isArray(record) ? ['text', 'intent', 'response'] : Object.keys(record)
   const places = locateFields(names, columns)
   if (!places) return { place, problem: `It lacks the field text or intent. ${COLUMN_HINT}` }
@@ -239,13 +232,14 @@ function filledWidth(cells: string[]): number {
   return cells.findLastIndex((cell) => cell.trim() !== '') + 1
 }
 
+/** The example in a row, or else its place and its problem. */
 function toExample(row: Row): Teaching | string {
-  if ('problem' in row) return row.problem
+  if ('problem' in row) return `${row.place}: ${row.problem}`
   try {
     acceptTeaching(row.values as Teaching, LOCAL_SOURCE)
     return row.values as Teaching
   } catch (error) {
-    if (error instanceof InputError) return error.message
+    if (error instanceof InputError) return `${row.place}: ${error.message}`
     throw error
   }
 }

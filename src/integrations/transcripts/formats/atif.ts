@@ -4,15 +4,14 @@ import {
   nameOf,
   objectOf,
   objectsOf,
-  outputOf,
   parseArguments,
   stringOf,
   textOf,
 } from '../../fields.js'
 import type { LogCollector } from '../collector.js'
 import { derivedId, derivedSession } from '../ids.js'
-import { inferResult } from '../output/infer.js'
-import { flagOf, noOutcome, unlessSucceeded } from '../output/result.js'
+import { recordResult } from '../output/infer.js'
+import { flagOf, noOutcome } from '../output/result.js'
 import { timeOf } from '../times.js'
 import type { LogFormat } from './format.js'
 
@@ -49,12 +48,7 @@ function readTrajectory(trajectory: JsonObject, log: LogCollector, parent?: stri
       }
       const id = nameOf(use.tool_call_id) ?? derivedId(tool, nameOf(step.step_id))
       const call = { tool, input: parseArguments(use.arguments), id, session, agent, at }
-      const output = outputOf(observed?.content)
-      log.addCall(
-        call,
-        observed ? (unlessSucceeded(observed, output) ?? inferResult(output)) : noOutcome(),
-        log.countOccurrence(call),
-      )
+      log.addCall(call, observed ? recordResult(observed, observed.content) : noOutcome(), log.countOccurrence(call))
     }
   }
   for (const nested of objectsOf(trajectory.subagent_trajectories)) readTrajectory(nested, log, session)

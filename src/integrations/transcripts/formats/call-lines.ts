@@ -5,7 +5,7 @@ import type { LogCollector } from '../collector.js'
 import { derivedId, derivedSession } from '../ids.js'
 import { claudeCodeResult } from '../output/claude-code.js'
 import { inferResult } from '../output/infer.js'
-import { exitCodeOf, fieldOf, flagOf, hasOutcomeField, statedOutcome } from '../output/result.js'
+import { EXIT_FIELDS, fieldOf, flagOf, hasOutcomeField, statedOutcome } from '../output/result.js'
 import { timeOf } from '../times.js'
 import type { LogFormat } from './format.js'
 
@@ -63,7 +63,7 @@ function outcomeHolder(row: JsonObject): JsonObject {
 
 /** The result, or why the row has none. */
 function resultOf(fields: JsonObject): Result | string {
-  const exitCode = exitCodeOf(fields)
+  const exitCode = integerOf(fieldOf(fields, EXIT_FIELDS))
   const stated = statedOutcome(fields)
   if (stated?.outcome === 'unreadable')
     return `a call whose "${stated.field}" does not say how it ended: give "ok" as true or false`

@@ -1,6 +1,5 @@
 import type { Result } from '../../../events/call.js'
 import { isRecord } from '../../../events/json.js'
-import type { CallEntry } from '../../../events/log-entry.js'
 import {
   integerOf,
   type JsonObject,
@@ -15,9 +14,9 @@ import {
   textOf,
   workingFolder,
 } from '../../fields.js'
-import type { LogCollector, PendingCall } from '../collector.js'
+import type { LogCollector, LoggedCall, PendingCall } from '../collector.js'
 import { contentHash, derivedSession } from '../ids.js'
-import { codexFrame, codexResult } from '../output/codex.js'
+import { type CodexFrame, codexFrame, codexResult } from '../output/codex.js'
 import { withoutHostWords } from '../output/host-words.js'
 import { inferResult } from '../output/infer.js'
 import { declined, exited, flagged, flagOf, noOutcome } from '../output/result.js'
@@ -95,13 +94,10 @@ function readMessage(item: JsonObject, origin: Origin, log: LogCollector): void 
   const parts = Array.isArray(item.content) ? item.content : [item.content]
   if (keywordOf(item.role) === 'assistant') addTurn('assistant', parts, origin, log)
   if (keywordOf(item.role) !== 'user') return
-  if (log.context.cwd === undefined) {
-    log.remember({ cwd: labelOf(ENVIRONMENT.exec(textOf(parts))?.[1]) })
-  }
+  if (log.context.cwd === undefined) log.remember({ cwd: labelOf(ENVIRONMENT.exec(textOf(parts))?.[1]) })
   const kinds = objectOf(item.internal_chat_message_metadata_passthrough).content_item_kinds
-  const isTyped = (_: unknown, index: number): boolean => {
-    return !Array.isArray(kinds) || /^(?:user\.|unknown$)/.test(stringOf(kinds[index]) ?? 'unknown')
-  }
+  const isTyped = (_: unknown, index: number): boolean =>
+    !Array.isArray(kinds) || /^(?:user\.|unknown$)/.test(stringOf(kinds[index]) ?? 'unknown')
   addTurn('user', parts.filter(isTyped), origin, log)
 }
 
@@ -148,7 +144,7 @@ function readOutput(item: JsonObject, { session }: Origin, log: LogCollector): v
   const text = outputOf(objectOf(item.output).content ?? item.output)
   const frame = codexFrame(text)
   if (open.call.tool === 'exec') closeScript(open, text, log)
-  else if (open.call.tool === 'write_stdin' && frame) closePoll(open, text, log)
+  else if (open.call.tool === 'write_stdin' && frame) closePoll(open, frame, log)
   else if (frame?.process) open.running = { process: frame.process, result: noOutcome(frame.output) }
   else {
     log.isNew(session, open.call.id, open.call.input)
@@ -171,13 +167,7 @@ function readExecution(item: JsonObject, origin: Origin, log: LogCollector): voi
   else if (isNew) log.addCall(callOf(use, id, item.cwd, origin, log), result, 0)
 }
 
-function callOf(
-  { tool, input }: ToolUse,
-  id: string,
-  folder: unknown,
-  origin: Origin,
-  log: LogCollector,
-): CallEntry['call'] {
+function callOf({ tool, input }: ToolUse, id: string, folder: unknown, origin: Origin, log: LogCollector): LoggedCall {
   return { tool, input, id, ...origin, agent: log.context.agent, cwd: workingFolder(folder, log.context.cwd) }
 }
 
@@ -195,11 +185,12 @@ function executionResult(item: JsonObject): Result | undefined {
   const { content, isError } = objectOf(item.result)
   const printed = [item.stdout, item.stderr, objectOf(item.error).message, outputOf(content)].filter(stringOf)
   const output = stringOf(item.aggregated_output) ?? printed.join('\n')
-  if (keywordOf(item.status) === 'declined') return declined(output)
+  const status = keywordOf(item.status)
+  if (status === 'declined') return declined(output)
   const exitCode = integerOf(item.exit_code)
   if (exitCode !== undefined) return { ...exited(exitCode, output), durationMs: durationOf(item.duration) }
-  if (keywordOf(item.status) !== 'completed' && keywordOf(item.status) !== 'failed') return undefined
-  return flagged(keywordOf(item.status) === 'completed' && !flagOf(isError), output)
+  if (status !== 'completed' && status !== 'failed') return undefined
+  return flagged(status === 'completed' && !flagOf(isError), output)
 }
 
 function durationOf(duration: unknown): number | undefined {
@@ -208,11 +199,10 @@ function durationOf(duration: unknown): number | undefined {
 }
 
 /** The poll itself succeeded. What it saw, the exit included, belongs to the command that it polled. */
-function closePoll(poll: PendingCall, text: string, log: LogCollector): void {
+function closePoll(poll: PendingCall, frame: CodexFrame, log: LogCollector): void {
   const process = nameOf(objectOf(poll.call.input).session_id)
   const command = log.pending.calls.find(({ running }) => running !== undefined && running.process === process)
-  const frame = codexFrame(text)
-  if (command?.running && frame) {
+  if (command?.running) {
     const output = `${command.running.result.output}${frame.output}`.slice(-RUNNING_OUTPUT_CHARS)
     const interrupted = objectOf(poll.call.input).chars === '\u0003'
     if (frame.exitCode === undefined) command.running.result = noOutcome(output)

@@ -44,13 +44,9 @@ function isHeader(record: JsonObject): boolean {
 }
 
 function isMessage(record: JsonObject): boolean {
-  if (keywordOf(record.type) === 'gemini') return true
-  return (
-    keywordOf(record.type) === 'user' &&
-    'id' in record &&
-    'content' in record &&
-    !('role' in record || 'message' in record)
-  )
+  const type = keywordOf(record.type)
+  if (type !== 'user') return type === 'gemini'
+  return 'id' in record && 'content' in record && !('role' in record || 'message' in record)
 }
 
 function read(record: JsonObject, log: LogCollector): void {
@@ -66,9 +62,7 @@ function read(record: JsonObject, log: LogCollector): void {
     const session = log.context.session ?? derivedSession(message.id, message.timestamp)
     if (log.context.session === undefined) log.remember({ session })
     readTurn(message, session, log)
-    for (const [index, use] of objectsOf(message.toolCalls).entries()) {
-      readCall(use, [nameOf(message.id ?? message.timestamp), index], timeOf(message.timestamp), session, log)
-    }
+    for (const [index, use] of objectsOf(message.toolCalls).entries()) readCall(use, index, message, session, log)
   }
 }
 
@@ -87,13 +81,7 @@ function readTurn(message: JsonObject, session: string, log: LogCollector): void
   log.addTurn({ role: isUser ? 'user' : 'assistant', text, session, at: timeOf(message.timestamp) })
 }
 
-function readCall(
-  use: JsonObject,
-  slot: unknown[],
-  sentAt: string | undefined,
-  session: string,
-  log: LogCollector,
-): void {
+function readCall(use: JsonObject, index: number, message: JsonObject, session: string, log: LogCollector): void {
   const tool = stringOf(use.name)
   if (IN_PROGRESS.has(keywordOf(use.status)) || (use.status === undefined && !use.result)) return
   const outcome = statedOutcome({ status: use.status })?.outcome
@@ -102,12 +90,13 @@ function readCall(
     return
   }
   const input = use.args ?? {}
+  const slot = [nameOf(message.id ?? message.timestamp), index]
   const id = nameOf(use.id) ?? derivedId(slot)
   // A command's `dir_path` stays in its input, and is followed when the call is parsed. An absolute one, which
   // may be followed twice, stands in for a session's folder that is not known.
   const { dir_path, directory } = tool === 'run_shell_command' ? objectOf(input) : objectOf(undefined)
   const { agent, cwd = workingFolder(dir_path ?? directory, undefined) } = log.context
-  const call = { tool, input, id, session, agent, cwd, at: timeOf(use.timestamp) ?? sentAt }
+  const call = { tool, input, id, session, agent, cwd, at: timeOf(use.timestamp) ?? timeOf(message.timestamp) }
   // Numbered even when it is a copy, so that a resumed read keeps the same list.
   const occurrence = log.recentOccurrence(call, slot)
   if (log.isNew(session, id, slot)) log.addCall(call, resultOf(tool, use, outcome), occurrence)

@@ -11,7 +11,7 @@ import {
   stringOf,
 } from '../../fields.js'
 import { blockResult } from '../output/claude-code.js'
-import { inferResult } from '../output/infer.js'
+import { inferResult, recordResult } from '../output/infer.js'
 import { declined, flagged, flagOf, unlessSucceeded } from '../output/result.js'
 
 /** A call, or the result of one. One with no id is paired by its tool's name, or else by order. */
@@ -19,14 +19,9 @@ export type ToolEvent =
   | { type: 'call'; id?: string; tool?: string; input: unknown }
   | { type: 'result'; id?: string; tool?: string; result: Result }
 
-/** Finds the calls and results in a message, as one API writes them. Gives none for another API's message. */
-type MessageApi = (message: JsonObject) => ToolEvent[]
-
-const APIS: readonly MessageApi[] = [openAiChat, openAiResponses, anthropic, vercelAi]
-
 /** The calls and results in a message. A conversation's opening does not show its API, so every API is tried. */
 export function toolEventsIn(message: JsonObject): ToolEvent[] {
-  return APIS.flatMap((api) => api(message))
+  return [openAiChat, openAiResponses, anthropic, vercelAi].flatMap((api) => api(message))
 }
 
 /** OpenAI's chat completions, with the older `function_call` and the flatter calls of compatible servers. */
@@ -42,11 +37,8 @@ function openAiChat(message: JsonObject): ToolEvent[] {
 function resultsOf(message: JsonObject): ToolEvent[] {
   const isOtherApi = objectsOf(message.content).some(({ type }) => /^tool[-_]/.test(keywordOf(type) ?? ''))
   if (isOtherApi) return []
-  const output = outputOf(message.content)
-  const result = unlessSucceeded(message, output) ?? inferResult(output)
-  return [
-    { type: 'result', id: nameOf(message.tool_call_id), tool: stringOf(message.name ?? message.tool_name), result },
-  ]
+  const tool = stringOf(message.name ?? message.tool_name)
+  return [{ type: 'result', id: nameOf(message.tool_call_id), tool, result: recordResult(message, message.content) }]
 }
 
 /** Items of OpenAI's Responses API, and the Agents SDK's camel-cased copies. */
@@ -63,10 +55,8 @@ function openAiResponses(item: JsonObject): ToolEvent[] {
     case 'function_call_output':
     case 'function_call_result':
     case 'custom_tool_call_output':
-    case 'local_shell_call_output': {
-      const output = outputOf(objectOf(item.output).text ?? item.output)
-      return [{ type: 'result', id, result: unlessSucceeded(item, output) ?? inferResult(output) }]
-    }
+    case 'local_shell_call_output':
+      return [{ type: 'result', id, result: recordResult(item, objectOf(item.output).text ?? item.output) }]
     case 'mcp_call': {
       const output = outputOf(item.error ?? item.output)
       return [
@@ -81,7 +71,6 @@ function openAiResponses(item: JsonObject): ToolEvent[] {
 
 /** Anthropic's messages, in which results come back inside a user message. */
 function anthropic(message: JsonObject): ToolEvent[] {
-  if (!Array.isArray(message.content)) return []
   return objectsOf(message.content).flatMap((block): ToolEvent[] => {
     const type = keywordOf(block.type)
     if (type === 'tool_use' || type === 'mcp_tool_use') {
@@ -94,17 +83,16 @@ function anthropic(message: JsonObject): ToolEvent[] {
 
 /** The AI SDK's model messages, and its UI messages, where one part holds both a call and its result. */
 function vercelAi(message: JsonObject): ToolEvent[] {
-  const parts = message.parts ?? message.content
-  return Array.isArray(parts) ? objectsOf(parts).flatMap(partEvents) : []
+  return objectsOf(message.parts ?? message.content).flatMap(partEvents)
 }
 
 function partEvents(part: JsonObject): ToolEvent[] {
   const id = nameOf(part.toolCallId)
   if (id === undefined) return []
-  if (keywordOf(part.type) === 'tool-result') return [{ type: 'result', id, result: modelResult(part) }]
-  if (keywordOf(part.type) === 'tool-error')
-    return [{ type: 'result', id, result: flagged(false, outputOf(part.error)) }]
-  if (keywordOf(part.type) !== 'tool-call' && part.state === undefined) return []
+  const type = keywordOf(part.type)
+  if (type === 'tool-result') return [{ type: 'result', id, result: modelResult(part) }]
+  if (type === 'tool-error') return [{ type: 'result', id, result: flagged(false, outputOf(part.error)) }]
+  if (type !== 'tool-call' && part.state === undefined) return []
   const tool = stringOf(part.toolName) ?? stringOf(part.type)?.replace(/^tool-/, '')
   const call: ToolEvent = { type: 'call', id, tool, input: part.input ?? part.args ?? part.rawInput ?? {} }
   const result = uiResult(part)
@@ -116,9 +104,8 @@ function modelResult(part: JsonObject): Result {
   const type = keywordOf(objectOf(part.output).type)
   if (type === 'execution-denied') return declined(outputOf(reason))
   const output = outputOf(value ?? part.output ?? part.result)
-  return type === 'error-text' || type === 'error-json' || flagOf(part.isError)
-    ? flagged(false, output)
-    : returned(output)
+  const isError = type === 'error-text' || type === 'error-json' || flagOf(part.isError)
+  return isError ? flagged(false, output) : returned(output)
 }
 
 function uiResult(part: JsonObject): Result | undefined {

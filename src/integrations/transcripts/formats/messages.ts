@@ -127,7 +127,7 @@ function namedSession(record: JsonObject): string | undefined {
 }
 
 /** Reads a message. Missing fields come from the `wrapper` around its conversation. */
-function readMessage(record: JsonObject, place: LogPlace, wrapper: JsonObject = objectOf(undefined)): ChatMessage {
+function readMessage(record: JsonObject, place: LogPlace, wrapper: JsonObject = {}): ChatMessage {
   const role = stringOf(record.role)?.trim().toLowerCase()
   return {
     role: ROLES.get(role),
@@ -154,15 +154,8 @@ function collectMessage(message: ChatMessage, session: string, log: LogCollector
   for (const event of message.toolEvents) {
     if (event.type === 'result') collectResult(event, message, session, log)
     else if (event.tool) {
-      const call = {
-        tool: event.tool,
-        input: event.input,
-        id: event.id ?? derivedId(event.tool),
-        session,
-        scope,
-        cwd,
-        at,
-      }
+      const { tool, input, id = derivedId(tool) } = event
+      const call = { tool, input, id, session, scope, cwd, at }
       log.openCall(call, log.countOccurrence(call), place)
     } else log.addProblem('a call that names no tool', place)
   }

@@ -12,7 +12,7 @@ import {
 } from '../../fields.js'
 import { claudeCodeResult } from './claude-code.js'
 import { codexResult } from './codex.js'
-import { declined, exited, flagged, flagOf } from './result.js'
+import { declined, exited, flagged, flagOf, unlessSucceeded } from './result.js'
 
 /** How a tool's text opens when it reports an error. Further in, such words are only content. */
 const ERROR_OPENINGS = [
@@ -25,6 +25,12 @@ const EXIT_TRAILER = /\[(?:The command completed|Command finished) with exit cod
 const TRAILER_CHARS = 80
 /** Spares parsing JSON that has no field that could tell. */
 const TELLING_FIELD = /"(?:error|exit_?[cC]ode|return_?code|is_?[eE]rror|success|ok|status)"\s*:/
+
+/** The result of a record that may say that its call did not work. If it does not, the content decides. */
+export function recordResult(record: JsonObject, content: unknown): Result {
+  const output = outputOf(content)
+  return unlessSucceeded(record, output) ?? inferResult(output)
+}
 
 /** A result from a log with no error flag. An exit code in the text is certain; anything else is `inferred`. */
 export function inferResult(text: string): Result {

@@ -69,7 +69,7 @@ const error: FieldReader = (value) => {
 /** A result is most often the output, so only a word for a failure counts. */
 const result: FieldReader = (value) => (value === false || wordOutcome(value) === 'failed' ? 'failed' : undefined)
 
-const EXIT_FIELDS = ['exitcode', 'exitstatus', 'returncode', 'exit', 'rc']
+export const EXIT_FIELDS = ['exitcode', 'exitstatus', 'returncode', 'exit', 'rc']
 const READERS = new Map<string, FieldReader>([
   ...readAs(succeeded, ['ok', 'isok', 'success', 'issuccess', 'successful', 'succeeded', 'passed']),
   ...readAs(failed, ['failed', 'failure', 'iserror', 'haserror', 'errored', 'timedout']),
@@ -107,10 +107,6 @@ export function unlessSucceeded(record: JsonObject, output: string): Result | un
 
 export function hasOutcomeField(record: JsonObject): boolean {
   return Object.keys(record).some((field) => READERS.has(plainName(field)))
-}
-
-export function exitCodeOf(record: JsonObject): number | undefined {
-  return integerOf(fieldOf(record, EXIT_FIELDS))
 }
 
 /** The value of the first of these fields that is set, whatever its case and underscores. */
