@@ -3,9 +3,8 @@ import { NotFoundError } from '../events/errors.js'
 import { optionalName } from '../events/intake.js'
 import { fixSentence } from '../learners/failures/advice.js'
 import { type CallExplanation, explainFailure, type RuleExplanation } from '../learners/failures/review/explain.js'
-import { listRules } from '../learners/failures/review/listing.js'
+import { countRules, listRules } from '../learners/failures/review/listing.js'
 import { type Counts, loadCounts } from '../learners/failures/review/report.js'
-import { loadStatusCounts } from '../learners/failures/review/status-counts.js'
 import { ownerAt, viewerOf } from '../learners/failures/review/views.js'
 import { RULE_STATUSES, type RuleStatus } from '../learners/failures/rules/status.js'
 import type { ItemRecord } from '../learners/knowledge/items.js'
@@ -80,8 +79,8 @@ export function status(context: MemoryContext): Promise<MemoryStatus> {
         events: await data.events.lastSeq(),
       }
       for (const name of Object.keys(sums) as (keyof typeof sums)[]) sums[name] += counts[name]
-      const byStatus = await loadStatusCounts(data, new Date().toISOString())
-      for (const name of RULE_STATUSES) rules[name] += byStatus.counts[name]
+      const byStatus = await countRules(data, new Date().toISOString())
+      for (const name of RULE_STATUSES) rules[name] += byStatus[name]
       sums.pendingReviews += byStatus.risky
     }
     const gate = [...(await loadGateCounts(context, tx)).values()].reduce(addCounts, GATE_COUNTS.empty())

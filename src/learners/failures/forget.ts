@@ -17,16 +17,12 @@ interface ForgottenRule {
 export const RULE_ERASER: Eraser<ForgottenRule> = {
   name: 'rule',
   async erase(event, { data, target, until }) {
-    if (event.seq <= until && (await belongsToRule(data, event, target))) {
-      // Every copy of a call goes, or none.
-      for (
-        let copy: LedgerEvent | undefined = event;
-        copy && copy.type !== 'erased';
-        copy = await loadAmended(data, copy)
-      )
-        await data.events.rewrite(copy.seq, { type: 'erased' })
-    } else if ((await loadAmended(data, event))?.type === 'erased')
-      await data.events.rewrite(event.seq, { type: 'erased' })
+    const isTarget = event.seq <= until && (await belongsToRule(data, event, target))
+    if (!isTarget && (await loadAmended(data, event))?.type !== 'erased') return
+    // Every copy of a call goes, or none.
+    let copy: LedgerEvent | undefined = event
+    for (; copy && copy.type !== 'erased'; copy = await loadAmended(data, copy))
+      await data.events.rewrite(copy.seq, { type: 'erased' })
   },
 }
 

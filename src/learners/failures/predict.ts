@@ -10,9 +10,10 @@ import type { CallContext } from './analyse.js'
 import { CAUSES } from './classify/causes.js'
 import type { Fix } from './fix/fix.js'
 import { describeVersionChange, isPresent, type ProbeRequest, type ProbeResult } from './probe.js'
-import { hasLapsed, type KindRecords, matchContext, mayHold, ruleConfidence } from './rules/confidence.js'
+import { hasLapsed, type KindRecords, matchContext, posteriorMean } from './rules/confidence.js'
 import { retestReason, type UntestedHolds } from './rules/retest.js'
 import type { Match, Rule } from './rules/rule.js'
+import { mayHold, ruleProfile } from './rules/status.js'
 
 /** A rule that predicts that the call will fail. It may still be too uncertain to hold the call. */
 export interface Candidate extends Match {
@@ -80,11 +81,11 @@ export function predict(
 
     // A probe that finds the thing still missing confirms the rule, however old it is.
     const isStillMissing = present === false
-    if (!isStillMissing && hasLapsed(rule, call.at, config)) continue
-    const context = matchContext(rule, call)
+    const profile = { ...ruleProfile(rule, matchContext(rule, call)), hasFix: fix !== undefined }
+    if (!profile.evidence || (!isStillMissing && hasLapsed(rule, call.at, config))) continue
     // The agent's shell has the same disk as we do, but may have another PATH.
-    const confidence = isStillMissing && part.kind === 'path' ? 1 : ruleConfidence(rule, context, kinds, config)
-    if (!mayHold(rule, context, confidence, fix !== undefined)) continue
+    const confidence = isStillMissing && part.kind === 'path' ? 1 : posteriorMean(profile.evidence, kinds, config)
+    if (!mayHold(profile, confidence)) continue
 
     for (const name of Object.keys(rule.last.basis ?? {})) resources.add(name)
     const retest = isStillMissing || isConfirmedBy(versions, rule) ? undefined : retestReason(rule, untested, call.at)

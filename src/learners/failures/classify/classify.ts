@@ -100,18 +100,10 @@ function diagnose(parsed: ParsedCall, result: Result, text: string): FailureDiag
   for (const { pattern, line, name } of findMatches(text, ERROR_PATTERNS[parsed.family])) {
     if (isBuildOrTest && ABOUT_CODE_UNDER_TEST.has(CAUSES[pattern.cause].class) && !name) continue
     // A code outranks the wording, except that PostgreSQL cancels a wait for a lock with the code of a timeout.
-    if (
-      coded &&
-      CAUSES[coded].class !== CAUSES[pattern.cause].class &&
-      !(coded === 'timeout' && pattern.cause === 'lock')
-    )
-      continue
-    return withBlame(parsed, {
-      cause: isShell ? unnamedCause(parsed, pattern.otherwise ?? pattern.cause) : pattern.cause,
-      line,
-      name,
-      output: text,
-    })
+    const isLockWait = coded === 'timeout' && pattern.cause === 'lock'
+    if (coded && CAUSES[coded].class !== CAUSES[pattern.cause].class && !isLockWait) continue
+    const cause = isShell ? unnamedCause(parsed, pattern.otherwise ?? pattern.cause) : pattern.cause
+    return withBlame(parsed, { cause, line, name, output: text })
   }
   const cause = coded ?? (isShell ? causeOfExit(result.exitCode) : undefined) ?? (isBuildOrTest ? 'work' : 'unknown')
   const [only, ...others] = parsed.steps
@@ -145,11 +137,8 @@ function isPlainNo({ steps }: ParsedCall, { exitCode }: Result, text: string): b
   const decisive = steps.filter(({ role }) => role === 'decisive')
   const isBlank = /^\s*(?:Exit code 1\s*)?$/.test(text)
   if (exitCode !== 1 && !(exitCode === undefined && isBlank)) return false
-  if (isBlank) return decisive.some(({ exit1IsAnswer }) => exit1IsAnswer)
-  return (
-    decisive.some(({ exit1IsAnswer }) => exit1IsAnswer) &&
-    decisive.every(({ readOnly, exit1IsAnswer }) => readOnly || exit1IsAnswer)
-  )
+  const onlyAsks = decisive.every(({ readOnly, exit1IsAnswer }) => readOnly || exit1IsAnswer)
+  return decisive.some(({ exit1IsAnswer }) => exit1IsAnswer) && (isBlank || onlyAsks)
 }
 
 /** A failure still shows that the chain got as far as it did, and a red test shows that its runner exists. */

@@ -47,12 +47,8 @@ export async function explainFailure(
   const evidence: RuleExplanation['evidence'] = []
   for (const { what, event, predicted } of rule.history) {
     const found = await data.events.get(event)
-    if (found)
-      evidence.push({
-        ...evidenceOf(found, viewer),
-        what,
-        prediction: predicted && (what === 'failed' ? 'right' : 'wrong'),
-      })
+    const prediction = predicted && (what === 'failed' ? 'right' : 'wrong')
+    if (found) evidence.push({ ...evidenceOf(found, viewer), what, prediction })
   }
   const view = await loadRuleView(data, rule, viewer)
   const shown = viewer.reviews ? rule.fixes : rule.fixes.filter((fix) => view.fix && fix === offeredFix(rule.fixes))

@@ -1,12 +1,13 @@
 import { InputError } from '../../../events/errors.js'
 import { acceptTime } from '../../../events/intake.js'
+import { DERIVED_VERSION } from '../../../store/generations.js'
 import type { RuleFilter, RulePlace } from '../../../store/tables/rule-listing.js'
 import type { ScopeStore } from '../../../store/transaction.js'
+import { KIND_RECORDS, lapsedBefore } from '../rules/confidence.js'
 import type { Rule } from '../rules/rule.js'
-import { RULE_STATUSES, type RuleStatus } from '../rules/status.js'
+import { groupWith, RULE_STATUSES, type RuleStatus, ruleStatus } from '../rules/status.js'
 import { searchableWords, storedRules } from '../rules/storage.js'
-import { loadStatusCounts } from './status-counts.js'
-import { loadRuleView, type RuleView, type Viewer, withStructureOnly } from './views.js'
+import { asSeenBy, loadRuleView, ownerAt, type RuleView, type Viewer } from './views.js'
 
 export interface RuleQuery {
   status?: RuleStatus
@@ -31,6 +32,10 @@ export interface RulePage {
   next?: string
 }
 
+/** For each scope, what selects the rules that a query asks for. */
+type Filters = Map<ScopeStore, RuleFilter>
+
+const ALL = Number.MAX_SAFE_INTEGER
 const DEFAULT_PAGE = 50
 /** With more matches than this, even among 100,000 rules, a scan in the order of the index soon fills a page. */
 const FEW_MATCHES = 1000
@@ -38,71 +43,88 @@ const FEW_MATCHES = 1000
 const MAX_SEARCH_CHARS = 2000
 
 export async function listRules(scopes: ScopeStore[], query: RuleQuery, viewer: Viewer): Promise<RuleView[]> {
-  return loadViews(await prepareSearches(scopes, query, viewer), query, viewer)
+  return loadViews(await loadFilters(scopes, query, viewer), query, viewer)
 }
 
 export async function loadRulePage(scopes: ScopeStore[], query: RuleQuery, viewer: Viewer): Promise<RulePage> {
   const { limit = DEFAULT_PAGE, after } = query
-  const searches = await prepareSearches(scopes, query, viewer)
-  const found = await loadViews(searches, { limit: limit + 1, after }, viewer)
+  const filters = await loadFilters(scopes, query, viewer)
+  const found = await loadViews(filters, { limit: limit + 1, after }, viewer)
   let total = 0
-  for (const { data, filter, matches } of searches) total += matches ?? (await storedRules(data).listing.count(filter))
+  for (const [data, filter] of filters) total += await storedRules(data).listing.count(filter)
   const last = found.length > limit ? found[limit - 1] : undefined
-  return { rules: found.slice(0, limit), total, next: last && placeOf(last).join('_') }
+  return { rules: found.slice(0, limit), total, next: last && `${last.failures}_${last.lastAt}_${last.id}` }
 }
 
-/** `matches` is their number, where finding the filter has already told it. */
-type Search = { data: ScopeStore; filter: RuleFilter; matches?: number }
+/** A scope's rules by status, and the number of those whose fix waits for approval. */
+export async function countRules(data: ScopeStore, now: string): Promise<Record<RuleStatus | 'risky', number>> {
+  const filters = await loadStatusFilters(data, now)
+  const counts = { active: 0, watching: 0, retired: 0, risky: 0 }
+  for (const name of [...RULE_STATUSES, 'risky'] as const)
+    counts[name] = await storedRules(data).listing.count(filters[name])
+  return counts
+}
 
-async function prepareSearches(
-  scopes: ScopeStore[],
-  { status, search, since }: RuleQuery,
-  viewer: Viewer,
-): Promise<Search[]> {
+async function loadFilters(scopes: ScopeStore[], query: RuleQuery, viewer: Viewer): Promise<Filters> {
+  const { status, search, since } = query
   if (status !== undefined && !RULE_STATUSES.includes(status))
     throw new InputError(`A rule's status is one of: ${RULE_STATUSES.join(', ')}.`)
-  const words = search ? search.toLowerCase().replaceAll('\0', ' ').slice(0, MAX_SEARCH_CHARS) : undefined
-  const searches: Search[] = []
+  const words = search?.toLowerCase().replaceAll('\0', ' ').slice(0, MAX_SEARCH_CHARS)
+  const filters: Filters = new Map()
   for (const data of scopes) {
-    const whole = status ? await withStatus(data, status, viewer.now) : { data, filter: {} }
-    const recent = since === undefined ? whole : { data, filter: { ...whole.filter, since: acceptTime(since) } }
-    if (!words) searches.push(recent)
-    else searches.push(await (viewer.reviews ? withWords(recent, words) : withVisibleWords(recent, words, viewer)))
+    const filter = status ? (await loadStatusFilters(data, viewer.now))[status] : {}
+    if (since !== undefined) filter.since = acceptTime(since)
+    filters.set(data, words ? await withWords(data, filter, words, viewer) : filter)
   }
-  return searches
+  return filters
 }
 
-async function withStatus(data: ScopeStore, status: RuleStatus, now: string): Promise<Search> {
-  const { filters, counts } = await loadStatusCounts(data, now)
-  return { data, filter: filters[status], matches: counts[status] }
+/** Works out a status for each profile rather than for each rule, so that it is quick for any number of rules. */
+async function loadStatusFilters(data: ScopeStore, now: string): Promise<Record<RuleStatus | 'risky', RuleFilter>> {
+  // Another version of the learner may have stored other profiles than this one would.
+  if ((await data.state()).version !== DERIVED_VERSION) {
+    const views = await listRules([data], {}, ownerAt(now))
+    const where = (wanted: (view: RuleView) => unknown): RuleFilter => ({
+      ids: views.filter(wanted).map(({ id }) => id),
+    })
+    const having = (wanted: RuleStatus): RuleFilter => where(({ status }) => status === wanted)
+    const risky = where(({ riskyFix }) => riskyFix)
+    return { active: having('active'), watching: having('watching'), retired: having('retired'), risky }
+  }
+
+  const { listing } = storedRules(data)
+  const kinds = await data.documents.get(KIND_RECORDS)
+  const stored = (await listing.profiles(now)).map(({ profile }) => profile)
+  const retired = groupWith(stored, (profile) => ruleStatus(profile, kinds) === 'retired')
+  const confident = groupWith(stored, (profile) => ruleStatus(profile, kinds) === 'active')
+  const recent = { ...confident, since: lapsedBefore(now) }
+  // A profile cannot show that what a rule's fix brings in has since failed too.
+  const except: string[] = []
+  for (const rule of await listing.withDoubtedFix(recent))
+    if ((await loadRuleView(data, rule, ownerAt(now))).status !== 'active') except.push(rule.id)
+  const active = { ...recent, except }
+  const risky = { within: groupWith(stored, ({ isRisky }) => isRisky) }
+  return { active: { within: active }, watching: { outside: [active, retired] }, retired: { within: retired }, risky }
 }
 
-/** A search for rare words reads every rule. Keeping the ids of its matches spares the count and the page another scan. */
-async function withWords({ data, filter }: Search, words: string): Promise<Search> {
-  const ids = await storedRules(data).listing.ids({ ...filter, words }, FEW_MATCHES + 1)
-  return ids.length > FEW_MATCHES
-    ? { data, filter: { ...filter, words } }
-    : { data, filter: { ids }, matches: ids.length }
+async function withWords(data: ScopeStore, filter: RuleFilter, words: string, viewer: Viewer): Promise<RuleFilter> {
+  const { listing } = storedRules(data)
+  if (viewer.reviews) {
+    // A search for rare words reads every rule. The ids of its matches spare the count and the page another scan.
+    const ids = await listing.ids({ ...filter, words }, FEW_MATCHES + 1)
+    return ids.length > FEW_MATCHES ? { ...filter, words } : { ids }
+  }
+  // The index has every caller's values, and a match must not tell a viewer what it may not see.
+  const rules = await listing.page({ ...filter, words }, ALL)
+  const visible = rules.filter((rule) => searchableWords(asSeenBy(viewer, rule)).includes(words))
+  return { ids: visible.map(({ id }) => id) }
 }
 
-/** The index has every caller's values, and a match must not tell a viewer what it may not see. */
-async function withVisibleWords({ data, filter }: Search, words: string, { sees }: Viewer): Promise<Search> {
-  const rules = await storedRules(data).listing.page({ ...filter, words }, Number.MAX_SAFE_INTEGER)
-  const ids = rules
-    .filter((rule) => searchableWords(sees(rule.last) ? rule : withStructureOnly(rule)).includes(words))
-    .map(({ id }) => id)
-  return { data, filter: { ids }, matches: ids.length }
-}
-
-async function loadViews(
-  searches: Search[],
-  { limit = Infinity, after }: RuleQuery,
-  viewer: Viewer,
-): Promise<RuleView[]> {
+async function loadViews(filters: Filters, { limit = ALL, after }: RuleQuery, viewer: Viewer): Promise<RuleView[]> {
   const place = after === undefined ? undefined : parsePlace(after)
-  const most = Math.min(limit, Number.MAX_SAFE_INTEGER)
+  const most = Math.min(limit, ALL)
   const found: { data: ScopeStore; rule: Rule }[] = []
-  for (const { data, filter } of searches) {
+  for (const [data, filter] of filters) {
     for (const rule of await storedRules(data).listing.page(filter, most, place)) found.push({ data, rule })
   }
   const later = (a: string, b: string): number => Number(b > a) - Number(b < a)
@@ -110,10 +132,6 @@ async function loadViews(
   const views: RuleView[] = []
   for (const { data, rule } of found.slice(0, most)) views.push(await loadRuleView(data, rule, viewer))
   return views
-}
-
-function placeOf({ failures, lastAt, id }: RuleView): RulePlace {
-  return [failures, lastAt, id]
 }
 
 function parsePlace(text: string): RulePlace {

@@ -1,7 +1,7 @@
-import type { RuleFilter, RuleGroup } from '../../../store/tables/rule-listing.js'
+import type { RuleFilter } from '../../../store/tables/rule-listing.js'
 import type { ScopeStore } from '../../../store/transaction.js'
 import { isLasting, type VerdictClass } from '../classify/causes.js'
-import { decodeProfile, type RuleProfile } from '../rules/status.js'
+import { groupWith } from '../rules/status.js'
 import { costInCalls, storedRules } from '../rules/storage.js'
 import { DAYS, type DayCounts, isFailure, TALLY } from '../state/tally.js'
 import { loadRuleView, type RuleView, type Viewer } from './views.js'
@@ -51,28 +51,20 @@ const READ_AT_ONCE = 100
 
 export async function loadCounts(scopes: ScopeStore[]): Promise<Counts> {
   const overridden = { failed: 0, worked: 0 }
-  const counts: Counts = {
-    sessions: 0,
-    calls: 0,
-    failures: 0,
-    lasting: 0,
-    repeats: 0,
-    holds: 0,
-    overridden,
-    verdicts: {},
-  }
+  const counts = { sessions: 0, calls: 0, failures: 0, lasting: 0, repeats: 0, holds: 0 }
+  const verdicts: Counts['verdicts'] = {}
   for (const data of scopes) {
     const tally = await data.documents.get(TALLY)
     for (const name of ['sessions', 'repeats', 'holds'] as const) counts[name] += tally[name]
     for (const name of ['failed', 'worked'] as const) overridden[name] += tally.overridden[name]
     for (const [verdict, count] of Object.entries(tally.verdicts) as [VerdictClass, number][]) {
-      if (count > 0) counts.verdicts[verdict] = (counts.verdicts[verdict] ?? 0) + count
+      if (count > 0) verdicts[verdict] = (verdicts[verdict] ?? 0) + count
       counts.calls += count
       if (isFailure(verdict)) counts.failures += count
       if (isLasting(verdict)) counts.lasting += count
     }
   }
-  return counts
+  return { ...counts, overridden, verdicts }
 }
 
 /** Every day on which something happened, oldest first. */
@@ -92,39 +84,26 @@ export async function loadActivity(scopes: ScopeStore[]): Promise<Day[]> {
 }
 
 export async function loadReport(scopes: ScopeStore[], limit: number, viewer: Viewer): Promise<Report> {
-  const lists: Record<'costliest' | 'fixed' | 'defects' | 'risky', RuleView[]> = {
-    costliest: [],
-    fixed: [],
-    defects: [],
-    risky: [],
+  const stored = new Set<string>()
+  for (const data of scopes)
+    for (const { profile } of await storedRules(data).listing.profiles(viewer.now)) stored.add(profile)
+  const top = async (filter: RuleFilter, wanted?: (rule: RuleView) => unknown): Promise<RuleView[]> => {
+    const rules: RuleView[] = []
+    for (const data of scopes) rules.push(...(await loadCostliest(data, { filter, wanted, limit }, viewer)))
+    rules.sort((a, b) => costInCalls(b) - costInCalls(a) || b.lostMs - a.lostMs || b.lastAt.localeCompare(a.lastAt))
+    return rules.slice(0, limit)
   }
-  for (const data of scopes) {
-    const stored = (await storedRules(data).listing.profiles(viewer.now)).map(({ profile }) => profile)
-    const withProfile = (wanted: (profile: RuleProfile) => boolean): RuleGroup => ({
-      profiles: stored.filter((text) => wanted(decodeProfile(text))),
-    })
-    const first = (filter: RuleFilter, wanted?: (rule: RuleView) => unknown): Promise<RuleView[]> =>
-      loadCostliest(data, { filter, wanted, limit }, viewer)
-    const notRetired = withProfile(({ state }) => state !== 'retired')
-    const withFix = withProfile(({ state, hasFix }) => state !== 'retired' && hasFix)
-    lists.costliest.push(...(await first({ minFailures: 2 })))
-    lists.fixed.push(...(await first({ within: withFix, maxFailures: 1 }, (rule) => rule.fix)))
-    // The bound on failures follows from the one on sessions, and lets the query use an index.
-    const widespread = { minSessions: DEFECT_SESSIONS, minFailures: DEFECT_SESSIONS }
-    lists.defects.push(...(await first({ within: notRetired, ...widespread }, repairOf)))
-    if (viewer.reviews) lists.risky.push(...(await first({ within: withProfile(({ isRisky }) => isRisky) })))
-  }
-  const top = (rules: RuleView[]): RuleView[] =>
-    rules
-      .sort((a, b) => costInCalls(b) - costInCalls(a) || b.lostMs - a.lostMs || b.lastAt.localeCompare(a.lastAt))
-      .slice(0, limit)
+  const notRetired = groupWith(stored, ({ state }) => state !== 'retired')
+  const withFix = groupWith(notRetired.profiles, ({ hasFix }) => hasFix)
+  // The bound on failures follows from the one on sessions, and lets the query use an index.
+  const widespread = { within: notRetired, minSessions: DEFECT_SESSIONS, minFailures: DEFECT_SESSIONS }
   return {
     scopes: scopes.map(({ scope }) => scope),
     ...(await loadCounts(scopes)),
-    costliest: top(lists.costliest),
-    fixed: top(lists.fixed),
-    defects: top(lists.defects).map((rule) => ({ rule, repair: repairOf(rule) ?? '' })),
-    awaitingApproval: top(lists.risky),
+    costliest: await top({ minFailures: 2 }),
+    fixed: await top({ within: withFix, maxFailures: 1 }, (rule) => rule.fix),
+    defects: (await top(widespread, repairOf)).map((rule) => ({ rule, repair: repairOf(rule) ?? '' })),
+    awaitingApproval: viewer.reviews ? await top({ within: groupWith(stored, ({ isRisky }) => isRisky) }) : [],
   }
 }
 

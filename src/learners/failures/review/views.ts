@@ -6,11 +6,10 @@ import type { MemoryContext } from '../../../ledger/context.js'
 import type { ScopeStore } from '../../../store/transaction.js'
 import { describeClaim } from '../advice.js'
 import { CAUSES, type VerdictClass } from '../classify/causes.js'
-import { DEFAULT_CONFIG } from '../features.js'
 import { type Fix, publicFix, withheldFix } from '../fix/fix.js'
-import { hasLapsed, KIND_RECORDS, type KindRecords, ruleConfidence } from '../rules/confidence.js'
+import { KIND_RECORDS, posteriorMean, priorAndCounts } from '../rules/confidence.js'
 import type { Rule } from '../rules/rule.js'
-import { NEW_SESSION, type RuleStatus, ruleProfile, ruleStatus } from '../rules/status.js'
+import { NEW_SESSION, type RuleStatus, statusWithReason } from '../rules/status.js'
 import { findUsableFix } from '../rules/storage.js'
 
 /** A failure rule as people and programs see it. */
@@ -72,16 +71,12 @@ export function ownerAt(now: string): Viewer {
   return { now, home: '', sees: () => true, reviews: true }
 }
 
-export async function loadRuleView(
-  data: ScopeStore,
-  whole: Rule,
-  { now, home, sees, reviews }: Viewer,
-): Promise<RuleView> {
-  const rule = sees(whole.last) ? whole : withStructureOnly(whole)
+export async function loadRuleView(data: ScopeStore, whole: Rule, viewer: Viewer): Promise<RuleView> {
+  const { now, home, reviews } = viewer
+  const rule = asSeenBy(viewer, whole)
   const kinds = await data.documents.get(KIND_RECORDS)
   const fix = await findUsableFix(data, whole)
   const withheld = withheldFix(rule.fixes)
-  const riskyFix = withheld && { ...publicFix(withheld), risk: withheld.risk }
   const { near, far } = rule.record
   const [right, wrong] = [near.right + far.right, near.wrong + far.wrong]
   const { id, failures, sessions, lostCalls, lostMs, firstAt, last } = rule
@@ -104,15 +99,16 @@ export async function loadRuleView(
     call: last.call,
     error: last.error,
     record: { predicted: right + wrong, right, wrong },
-    confidence: Math.round(100 * ruleConfidence(rule, NEW_SESSION, kinds)) / 100,
+    confidence: Math.round(100 * posteriorMean(priorAndCounts(rule, NEW_SESSION), kinds)) / 100,
     // A fix that replaces a value would give that value away.
     fix: rule.part.name === OMITTED ? undefined : fix,
-    riskyFix: reviews ? riskyFix : undefined,
+    riskyFix: reviews && withheld ? { ...publicFix(withheld), risk: withheld.risk } : undefined,
   }
 }
 
-/** A rule that keeps the structure of its latest failure, and none of its values. */
-export function withStructureOnly(rule: Rule): Rule {
+/** Of a failure that the viewer may not see, a rule keeps the structure and none of the values. */
+export function asSeenBy({ sees }: Viewer, rule: Rule): Rule {
+  if (sees(rule.last)) return rule
   const { part, also } = rule
   const { structure = OMITTED, confidential = true, code = '', error } = rule.last
   const isAboutCall = part.kind === 'call' || part.kind === 'shape'
@@ -122,31 +118,4 @@ export function withStructureOnly(rule: Rule): Rule {
   if (!confidential || !VALUE_KINDS.has(part.kind)) return { ...rule, last }
   const omit = (key: string): string => `${/^\S+ (?:[^=]*=)?/.exec(key)?.[0]}${OMITTED}`
   return { ...rule, last, part: { ...part, key: omit(part.key), name: OMITTED }, also: also?.map(omit) }
-}
-
-function statusWithReason(
-  rule: Rule,
-  kinds: KindRecords,
-  hasFix: boolean,
-  now: string,
-): Pick<RuleView, 'status' | 'reason'> {
-  const profile = { ...ruleProfile(rule), hasFix }
-  const isLapsed = hasLapsed(rule, now)
-  const status = ruleStatus(profile, kinds, isLapsed)
-  const because = (reason: string): Pick<RuleView, 'status' | 'reason'> => ({ status, reason })
-  const latest = rule.history.at(-1)?.what
-  if (status === 'active')
-    return because(hasFix ? 'it has a fix and a good record' : 'its record makes the failure all but certain')
-  if (latest === 'worked') return because('it has worked since it last failed')
-  if (latest === 'found') return because('what was missing has been found on this machine')
-  if (rule.muted) return because('it is muted')
-  if (latest === 'changed') return because('what it rests on may have changed since it last failed')
-  if (isLapsed) return because(`nothing has confirmed it for ${DEFAULT_CONFIG.lapseDays} days`)
-  const inSameSession = { ...ruleProfile(rule, { distance: 'near', identical: true }), hasFix }
-  if (ruleStatus(inSameSession, kinds, false) === 'active')
-    return because('its record is good only within the session that saw it fail')
-  if (profile.isRisky) return because('its fix waits for approval')
-  return because(
-    profile.needsFix && !hasFix ? 'no way round the failure is known' : 'its record is not good enough yet',
-  )
 }

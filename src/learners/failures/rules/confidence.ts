@@ -1,11 +1,11 @@
-// How likely a rule's next prediction is to be right, and whether that is enough to hold a call.
+// How likely a rule's next prediction is to be right.
 
 import { isSubfolder } from '../../../calls/paths.js'
 import type { Collection } from '../../../store/tables/documents.js'
 import type { ScopeStore } from '../../../store/transaction.js'
 import type { CallContext } from '../analyse.js'
-import { CAUSES, INTERMITTENT, needsAlternative, type Prior, REFUSAL } from '../classify/causes.js'
-import { DEFAULT_CONFIG, type LearnerConfig } from '../features.js'
+import { CAUSES, INTERMITTENT, type Prior, REFUSAL } from '../classify/causes.js'
+import { DEFAULT_CONFIG } from '../features.js'
 import { offeredFix, withheldFix } from '../fix/fix.js'
 import {
   type Distance,
@@ -39,10 +39,6 @@ export type KindRecords = Record<string, PredictionCounts>
 
 export const KIND_RECORDS: Collection<KindRecords> = { name: 'kinds', empty: () => ({}) }
 
-/** With a fix to offer, a wrong hold still hands the agent something that works. */
-const CONFIDENCE_WITH_FIX = 0.68
-/** Without one, a hold must be all but certain. */
-const CONFIDENCE_WITHOUT_FIX = 0.8
 /** How many predictions a kind's record is worth, at most, against a rule's own. */
 const MAX_KIND_WEIGHT = 5
 /** The failures in a row after which an application's refusal of a value is expected again. */
@@ -67,12 +63,7 @@ export function matchContext({ last, calls }: Rule, call: CallContext): MatchCon
   return { distance: isNear ? 'near' : 'far', identical: calls.includes(call.parsed.exact.key) }
 }
 
-/** The chance that the rule's next prediction is right. */
-export function ruleConfidence(rule: Rule, context: MatchContext, kinds: KindRecords, config?: LearnerConfig): number {
-  return posteriorMean(priorAndCounts(rule, context), kinds, config)
-}
-
-/** The cause's prior is updated by the record of the rule's kind, and the result by the rule's own record. */
+/** A rule's confidence: its cause's prior, updated by the record of its kind and then by its own. */
 export function posteriorMean(
   { kind, prior, weight, own }: PriorAndCounts,
   kinds: KindRecords,
@@ -101,16 +92,6 @@ export async function updateKindCounts(data: ScopeStore, observation: Observatio
   if (!observation.lent) return
   const kinds = await data.documents.edit(KIND_RECORDS)
   kinds[observation.lent] = withScored(kinds[observation.lent] ?? NO_PREDICTIONS, observation, by)
-}
-
-/** Whether a rule of this confidence may hold a call. */
-export function mayHold(rule: Rule, context: MatchContext, confidence: number, hasFix: boolean): boolean {
-  const needsFix = needsAlternative(CAUSES[rule.cause].class)
-  return !rule.muted && generalisesTo(rule, context) && isConfidentEnough(confidence, hasFix, needsFix)
-}
-
-export function isConfidentEnough(confidence: number, hasFix: boolean, needsFix: boolean): boolean {
-  return hasFix ? confidence >= CONFIDENCE_WITH_FIX : confidence >= CONFIDENCE_WITHOUT_FIX && !needsFix
 }
 
 /**

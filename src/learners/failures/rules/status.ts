@@ -1,12 +1,14 @@
-// A rule's status. It changes with the time and with other rules' records, so it cannot be stored. What is stored is
-// the rule's profile: all that the status needs from the rule itself. Few profiles differ, so a scope's rules can be
-// counted and filtered by status without being read.
+// Whether a rule may hold a call, and so its status. That changes with the time and with other rules' records, so it
+// cannot be stored. What is stored is the rule's profile: all that the status needs from the rule itself. Few profiles
+// differ, so a scope's rules can be counted and filtered by status without being read.
 
+import type { RuleGroup } from '../../../store/tables/rule-listing.js'
 import { CAUSES, needsAlternative } from '../classify/causes.js'
+import { DEFAULT_CONFIG } from '../features.js'
 import { offeredFix, withheldFix } from '../fix/fix.js'
 import {
   generalisesTo,
-  isConfidentEnough,
+  hasLapsed,
   type KindRecords,
   type MatchContext,
   type PriorAndCounts,
@@ -33,13 +35,46 @@ export interface RuleProfile {
 /** A rule is active if it would hold the very same call in a new session. */
 export const NEW_SESSION: MatchContext = { distance: 'far', identical: true }
 
+/** With a fix to offer, a wrong hold still hands the agent something that works. */
+const CONFIDENCE_WITH_FIX = 0.68
+/** Without one, a hold must be all but certain. */
+const CONFIDENCE_WITHOUT_FIX = 0.8
+
+/** Whether a rule of this confidence may hold a call. */
+export function mayHold({ hasFix, needsFix }: RuleProfile, confidence: number): boolean {
+  return hasFix ? confidence >= CONFIDENCE_WITH_FIX : confidence >= CONFIDENCE_WITHOUT_FIX && !needsFix
+}
+
 /** The one definition of status: for a rule that is shown, and for all the rules of a profile at once. */
-export function ruleStatus(profile: RuleProfile, kinds: KindRecords, isLapsed: boolean): RuleStatus {
-  const { state, evidence, hasFix, needsFix } = profile
+export function ruleStatus(profile: RuleProfile, kinds: KindRecords, isLapsed = false): RuleStatus {
+  const { state, evidence } = profile
   if (state === 'retired') return 'retired'
-  return evidence && !isLapsed && isConfidentEnough(posteriorMean(evidence, kinds), hasFix, needsFix)
-    ? 'active'
-    : 'watching'
+  return evidence && !isLapsed && mayHold(profile, posteriorMean(evidence, kinds)) ? 'active' : 'watching'
+}
+
+/** `hasFix` is false if the rule's fix has since failed too. */
+export function statusWithReason(
+  rule: Rule,
+  kinds: KindRecords,
+  hasFix: boolean,
+  now: string,
+): { status: RuleStatus; reason: string } {
+  const profile = { ...ruleProfile(rule), hasFix }
+  const inSameSession = { ...ruleProfile(rule, { distance: 'near', identical: true }), hasFix }
+  const status = ruleStatus(profile, kinds, hasLapsed(rule, now))
+  const latest = rule.history.at(-1)?.what
+  const reasons: [applies: boolean | undefined, reason: string][] = [
+    [status === 'active', hasFix ? 'it has a fix and a good record' : 'its record makes the failure all but certain'],
+    [latest === 'worked', 'it has worked since it last failed'],
+    [latest === 'found', 'what was missing has been found on this machine'],
+    [rule.muted, 'it is muted'],
+    [latest === 'changed', 'what it rests on may have changed since it last failed'],
+    [hasLapsed(rule, now), `nothing has confirmed it for ${DEFAULT_CONFIG.lapseDays} days`],
+    [ruleStatus(inSameSession, kinds) === 'active', 'its record is good only within the session that saw it fail'],
+    [profile.isRisky, 'its fix waits for approval'],
+    [profile.needsFix && !hasFix, 'no way round the failure is known'],
+  ]
+  return { status, reason: reasons.find(([applies]) => applies)?.[1] ?? 'its record is not good enough yet' }
 }
 
 export function ruleProfile(rule: Rule, context = NEW_SESSION): RuleProfile {
@@ -60,7 +95,12 @@ export function encodeProfile({ state, hasFix, isRisky, needsFix, evidence }: Ru
   return JSON.stringify([state, Number(hasFix), Number(isRisky), ...rest])
 }
 
-export function decodeProfile(text: string): RuleProfile {
+/** Selects the rules that have a wanted one of these stored profiles. */
+export function groupWith(stored: Iterable<string>, wanted: (profile: RuleProfile) => boolean): RuleGroup {
+  return { profiles: [...stored].filter((text) => wanted(decodeProfile(text))) }
+}
+
+function decodeProfile(text: string): RuleProfile {
   const [state, hasFix, isRisky, needsFix, kind, prior, weight, right, wrong] = JSON.parse(text)
   const evidence = kind === undefined ? undefined : { kind, prior, weight, own: { right, wrong } }
   return { state, hasFix: hasFix === 1, isRisky: isRisky === 1, needsFix: needsFix === 1, evidence }

@@ -1,9 +1,9 @@
 // What each JSON tool has accepted. If it later refuses such a value, or asks for a field that it has done without,
 // the refusal depends on the record and not on the input alone.
 
-import type { Part, Step } from '../../../calls/part.js'
+import type { Step } from '../../../calls/part.js'
 import { digest } from '../../../events/digest.js'
-import type { Collection, DeepReadonly } from '../../../store/tables/documents.js'
+import type { Collection } from '../../../store/tables/documents.js'
 import type { ScopeStore } from '../../../store/transaction.js'
 import type { Blame } from '../classify/blame.js'
 
@@ -22,38 +22,25 @@ const MAX_FIELDS = 48
 
 /** Notes the fields and values that worked in these steps. */
 export async function noteInputs({ documents }: ScopeStore, steps: readonly Step[]): Promise<void> {
-  for (const step of steps) addInputs(await documents.edit(INPUTS, toolId(step)), step)
-}
-
-function addInputs(inputs: AcceptedInputs, step: Step): void {
-  const fields = step.parts.filter(({ kind }) => kind === 'field').map(({ key }) => hash(key))
-  inputs.always = inputs.always?.filter((field) => fields.includes(field)) ?? fields
-  for (const part of step.parts) {
-    if (part.kind === 'argument' && hasRoomFor(inputs, part))
-      inputs.values[hash(part.owner)] = [...valuesOf(inputs, part), hash(part.key)]
+  for (const { words, parts } of steps) {
+    const inputs = await documents.edit(INPUTS, hash(words[0]))
+    const fields = parts.filter(({ kind }) => kind === 'field').map(({ key }) => hash(key))
+    inputs.always = inputs.always?.filter((field) => fields.includes(field)) ?? fields
+    for (const { owner, key } of parts.filter(({ kind }) => kind === 'argument')) {
+      const field = hash(owner)
+      const known = inputs.values[field]
+      const hasRoom = known ? known.length < MAX_VALUES : Object.keys(inputs.values).length < MAX_FIELDS
+      if (hasRoom) inputs.values[field] = [...new Set(known).add(hash(key))]
+    }
   }
 }
 
 /** Whether the tool has worked with the value that is blamed, or without the field that it asks for. */
 export async function hasAccepted({ documents }: ScopeStore, { part, step, unless }: Blame): Promise<boolean> {
   if (!step) return false
-  const inputs = await documents.get(INPUTS, toolId(step))
+  const inputs = await documents.get(INPUTS, hash(step.words[0]))
   if (unless) return unless.some((field) => inputs.always?.includes(hash(field)) === false)
-  return valuesOf(inputs, part).includes(hash(part.key))
-}
-
-function hasRoomFor(inputs: DeepReadonly<AcceptedInputs>, part: Part): boolean {
-  const values = valuesOf(inputs, part)
-  if (values.length === 0) return Object.keys(inputs.values).length < MAX_FIELDS
-  return values.length < MAX_VALUES && !values.includes(hash(part.key))
-}
-
-function valuesOf({ values }: DeepReadonly<AcceptedInputs>, { owner }: Part): readonly string[] {
-  return values[hash(owner)] ?? []
-}
-
-function toolId({ words: [tool] }: Step): string {
-  return hash(tool)
+  return inputs.values[hash(part.owner)]?.includes(hash(part.key)) ?? false
 }
 
 function hash(text: string | undefined): string {
