@@ -59,15 +59,14 @@ export function fieldIdentity(tool: string, field: string): string {
 
 function fieldParts(tool: string, input: unknown): Part[] {
   if (!isRecord(input)) return []
-  const parts: Part[] = []
-  for (const field of Object.keys(input).slice(0, MAX_LEAVES)) {
-    const identity = fieldIdentity(tool, field)
-    parts.push(
-      part('field', identity, field, { owner: tool }),
-      part('type', `${identity} as ${typeOf(input[field])}`, field, { owner: identity }),
-    )
-  }
-  return parts
+  const fields = Object.entries(input).slice(0, MAX_LEAVES)
+  return fields.flatMap(([field, value]) => {
+    const owner = fieldIdentity(tool, field)
+    return [
+      part('field', owner, field, { owner: tool }),
+      part('type', `${owner} as ${typeOf(value)}`, field, { owner }),
+    ]
+  })
 }
 
 function argumentPart(tool: string, { path, value }: Leaf, container: string): Part | undefined {

@@ -17,7 +17,6 @@ const INSPECTS = /^(?:show|desc|describe|explain|pragma)$/
 const CATALOGUE = /^(?:information_schema|pg_|sqlite_)/i
 const AGGREGATE = /^(?:count|sum|avg|min|max)$/i
 const VALUES = new Set<Token['type']>(['string', 'number', 'parameter'])
-const NARROWING = new Set(['where', 'limit', 'fetch', 'top', 'group'])
 /** A longer script is a migration or a dump; no one statement of it predicts the outcome. */
 const MAX_STATEMENTS = 32
 /** Bounds the look-ups that one statement costs. */
@@ -89,7 +88,7 @@ function statementStep(tokens: Token[], suffix: string, parameters: readonly unk
     parts: [...new Map(parts.map((each) => [`${each.key} ${each.name}`, each])).values()],
     role: 'decisive',
     destructive,
-    writes: destructive || tokens.some(({ word }) => word === 'into') || /^(?:create|alter)$/.test(verb),
+    writes: destructive || hasAny(tokens, 'into') || /^(?:create|alter)$/.test(verb),
     changes: verb === 'delete' ? [rowsKey(table, suffix)] : schemaChanges(tokens, suffix),
     readOnly: INSPECTS.test(verb) || references.tables.some(({ name }) => CATALOGUE.test(name)),
   }
@@ -102,17 +101,17 @@ function overwritesRows({ word }: Token, index: number, tokens: Token[]): boolea
 }
 
 function nameParts({ tables, columns, functions }: References, suffix: string): Part[] {
-  const columnPart = (owners: string[], column: string, name: string): Part =>
-    part('column', `${owners.join('|')}.${column}${suffix}`, name, {
-      owner: owners.join('|'),
-      among: { key: partKey('column', column + suffix), tables: owners },
-      invalidatedBy: [...owners.map((owner) => definitionKey(owner, suffix)), CHANGES.tables],
-    })
   return [
     ...tables.map(({ id, name }) =>
       part('table', id + suffix, name, { invalidatedBy: [definitionKey(id, suffix), CHANGES.tables] }),
     ),
-    ...columns.map(({ tables: owners, column, name }) => columnPart(owners, column, name)),
+    ...columns.map(({ tables: owners, column, name }) =>
+      part('column', `${owners.join('|')}.${column}${suffix}`, name, {
+        owner: owners.join('|'),
+        among: { key: partKey('column', column + suffix), tables: owners },
+        invalidatedBy: [...owners.map((owner) => definitionKey(owner, suffix)), CHANGES.tables],
+      }),
+    ),
     ...functions.map((name) =>
       part('function', name.toLowerCase() + suffix, name, { invalidatedBy: [CHANGES.schema] }),
     ),
@@ -134,7 +133,7 @@ function shapeParts(tokens: Token[], { tables, functions }: References, suffix: 
     const invalidatedBy = [...traits.invalidatedBy, CHANGES.schema]
     parts.push(part('write', `${verb.toUpperCase()} on ${table.id}${suffix}`, table.name, { invalidatedBy }))
   }
-  const narrows = tokens.some(({ word }) => NARROWING.has(word))
+  const narrows = hasAny(tokens, 'where', 'limit', 'fetch', 'top', 'group')
   if (verb === 'select' && tables.length === 1 && !narrows && !functions.some((name) => AGGREGATE.test(name))) {
     parts.push(part('scan', table.id + suffix, table.name, traits))
   }
@@ -144,8 +143,7 @@ function shapeParts(tokens: Token[], { tables, functions }: References, suffix: 
 /** The plain values of an INSERT that would fail on a duplicate. One that handles conflicts has none. */
 function insertedValues(tokens: Token[], parameters: readonly unknown[]): Inserted[] {
   const start = tokens.findIndex(({ word }) => word === 'values')
-  const handlesConflicts =
-    tokens[1]?.word !== 'into' || tokens.some(({ word }) => word === 'conflict' || word === 'duplicate')
+  const handlesConflicts = tokens[1]?.word !== 'into' || hasAny(tokens, 'conflict', 'duplicate')
   if (tokens[0]?.word !== 'insert' || start < 0 || handlesConflicts) return []
   const open = tokens.findIndex(({ word }) => word === '(')
   const columns = tokens.slice(open, start).filter(isIdentifier)
@@ -177,12 +175,9 @@ function describedTable([verb, name, more]: Token[]): References {
 function schemaChanges(tokens: Token[], suffix: string): string[] {
   const verb = tokens[0]?.word ?? ''
   // Every name may now mean something else: a block or a procedure can run any DDL.
-  if (
-    /^(?:use|do|call|exec|execute)$/.test(verb) ||
-    (verb === 'set' && tokens.some(({ word }) => word === 'search_path'))
-  )
+  if (/^(?:use|do|call|exec|execute)$/.test(verb) || (verb === 'set' && hasAny(tokens, 'search_path')))
     return [CHANGES.schema, CHANGES.tables]
-  const selectsInto = verb === 'select' && tokens.some(({ word }) => word === 'into')
+  const selectsInto = verb === 'select' && hasAny(tokens, 'into')
   if (!selectsInto && !/^(?:create|alter|drop|rename|grant|revoke|truncate|attach)$/.test(verb)) return []
   const names = new Set(tokens.filter(isIdentifier).map(({ text }) => text))
   return [CHANGES.schema, ...[...names].flatMap((name) => [definitionKey(name, suffix), rowsKey(name, suffix)])]
@@ -196,6 +191,10 @@ function definitionKey(table: string, suffix: string): string {
 /** The change that stands for rows leaving this table. */
 function rowsKey(table: string, suffix: string): string {
   return `rows of ${bareName(table)}${suffix}`
+}
+
+function hasAny(tokens: Token[], ...words: string[]): boolean {
+  return tokens.some(({ word }) => words.includes(word))
 }
 
 function bareName(table: string): string {

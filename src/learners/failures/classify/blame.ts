@@ -139,11 +139,8 @@ function sameName(kind: PartKind, written: string, named: string): boolean {
 
 function isMentioned({ kind, name }: Part, line: string, cause: CauseName): boolean {
   const isPath = cause === 'no-path' || cause === 'is-folder'
-  if (
-    kind === 'argument' &&
-    ((name.length < MIN_MENTION_CHARS && !SHORT_ID.test(name)) || /^(?:[\d.]{1,5}|true|false|null)$/.test(name))
-  )
-    return false
+  const isShort = name.length < MIN_MENTION_CHARS && !SHORT_ID.test(name)
+  if (kind === 'argument' && (isShort || /^(?:[\d.]{1,5}|true|false|null)$/.test(name))) return false
   if (kind === 'function') return cause === 'untranslatable' && mentions(line.toLowerCase(), name.toLowerCase())
   if (!isPath && kind !== 'argument' && kind !== 'operand') return false
   // A path may be reported in full, so it can follow a slash.

@@ -14,12 +14,8 @@ export function resultOfValue(value: unknown): Result {
     return { ok: value.length > MAX_ERROR_CHARS || !ERROR_OPENING.test(value), output: value, inferred: true }
   if (!isRecord(value)) return { ok: true }
   const streams = streamsOf(value)
-  const exitCode = numberOf(
-    value.exitCode,
-    value.exit_code,
-    value.returncode,
-    ...('stdout' in value ? [value.status, value.code] : []),
-  )
+  const status = 'stdout' in value ? numberOf(value.status, value.code) : undefined
+  const exitCode = numberOf(value.exitCode, value.exit_code, value.returncode, status)
   if (exitCode !== undefined) return { ok: exitCode === 0, exitCode, output: streams || textOf(value.output) }
   const failed =
     value.isError === true ||
@@ -28,12 +24,9 @@ export function resultOfValue(value: unknown): Result {
     value.success === false ||
     (Boolean(value.error) && !('id' in value))
   if (!failed) return { ok: true, output: streams || undefined }
-  const output =
-    textOf(value.error) ||
-    textOf(value.content) ||
-    textOf(value.message) ||
-    textOf(value.output) ||
-    textOf(value.statusText)
+  const output = ['error', 'content', 'message', 'output', 'statusText']
+    .map((name) => textOf(value[name]))
+    .find(Boolean)
   return { ok: false, output: output || streams, code: codeOf(value.error) ?? codeOf(value) }
 }
 
