@@ -7,7 +7,7 @@ import { type KeptOut, keptOutNote } from '../../ledger/trust/gate.js'
 import { type Forgotten, forget } from './forget/forget.js'
 import { type Instructions, ingest, ingestInstructions } from './intake/ingest.js'
 import { type Extraction, extractionMethods } from './intake/pending.js'
-import { type ProposeInput, proposeStatement, type RememberInput, remember } from './intake/remember.js'
+import type { ProposeInput, RememberInput } from './intake/remember.js'
 import type { KnownItem } from './items.js'
 import type { ConversationTurn } from './language/sentences.js'
 import { type KnowledgeQuery, listKnowledge } from './queries.js'
@@ -59,8 +59,9 @@ export function knowledgeMethods(context: MemoryContext): KnowledgeMethods {
       ...(await keptOutNote(context.store, context.source)),
     }),
     ingestInstructions: (instructions) => ingestInstructions(context, instructions),
-    remember: (input) => remember(context, input),
-    propose: (input) => proposeStatement(context, input),
+    // Imported on demand, since the extraction rules come with it.
+    remember: async (input) => (await import('./intake/remember.js')).remember(context, input),
+    propose: async (input) => (await import('./intake/remember.js')).proposeStatement(context, input),
     review: (id, action, options) => review(context, id, action, options),
     knowledge: (query = {}) => listKnowledge(context, query),
     background: (id) => loadBackground(context, id),

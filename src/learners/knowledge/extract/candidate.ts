@@ -7,7 +7,7 @@ import { type Phrase, toEvidence } from '../language/phrase.js'
 export const EXTRACTOR = 'rules/1'
 
 /** 48 bits are short enough to type, and make a collision within one store very unlikely. */
-const ID_CHARS = 12
+export const ID_CHARS = 12
 
 /** Words that a restatement may add or drop without changing its meaning. */
 const FILLER =

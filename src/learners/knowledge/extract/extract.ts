@@ -12,10 +12,6 @@ import { findProcedures, toProcedure } from './procedures.js'
 import { findReasons } from './reasons.js'
 import type { ProcedureDraft, WithoutReason } from './steps.js'
 
-// `loadExtractor` loads this module on demand, and its callers need these two as well.
-export { extractBindings } from './bindings.js'
-export { dedupKey } from './candidate.js'
-
 /**
  * The lessons, procedures and facts that the user teaches in some turns, as candidates for review. Pure, synchronous
  * and linear in the input; the rules read English. A procedure's lessons are returned inside it and beside it.

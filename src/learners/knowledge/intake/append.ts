@@ -7,24 +7,16 @@ import { findRecordFor, newEvidence } from '../items.js'
 import type { Proposal } from './proposals.js'
 import { isFrozen } from './turns.js'
 
-/** Appends the proposals that add an item or evidence and were not forgotten. Returns the ids of the new items. */
-export async function appendProposals(
-  context: MemoryContext,
-  data: ScopeStore,
-  proposals: readonly Proposal[],
-): Promise<string[]> {
-  const added: string[] = []
-  const forgotten = new Set((await data.documents.get(KNOWLEDGE_TOMBSTONES)).ids)
-  for (const proposal of proposals) {
-    const { id, evidence } = proposal.item
-    if (forgotten.has(id) || forgotten.has(proposal.gist ?? id) || evidence.some(({ quote }) => quote.includes(BLANK)))
-      continue
-    const known = await findRecordFor(data, proposal)
-    if (known && !known.untrusted && newEvidence(known, evidence).length === 0) continue
-    await appendCandidate(context, data, proposal)
-    if (!known) added.push(id)
-  }
-  return added
+/** Appends a proposal that adds an item or evidence, and was not forgotten. Returns the item's id if it is new. */
+export async function appendProposal(context: MemoryContext, data: ScopeStore, proposal: Proposal): Promise<string[]> {
+  const { id, evidence } = proposal.item
+  const { ids } = await data.documents.get(KNOWLEDGE_TOMBSTONES)
+  if (ids.includes(id) || ids.includes(proposal.gist ?? id) || evidence.some(({ quote }) => quote.includes(BLANK)))
+    return []
+  const known = await findRecordFor(data, proposal)
+  if (known && !known.untrusted && newEvidence(known, evidence).length === 0) return []
+  await appendCandidate(context, data, proposal)
+  return known ? [] : [id]
 }
 
 /** Throws during a freeze, which rolls the whole transaction back. */

@@ -13,7 +13,7 @@ import { withoutForgotten } from '../forget/tombstones.js'
 import { type KnownItem, loadItems } from '../items.js'
 import type { ConversationTurn } from '../language/sentences.js'
 import { MAX_INSTRUCTIONS_CHARS } from '../limits.js'
-import { appendProposals } from './append.js'
+import { appendProposal } from './append.js'
 import type { Proposal, TurnsToRead } from './proposals.js'
 import {
   acceptTurn,
@@ -146,7 +146,7 @@ async function ingestExchanges(
   }
   const added = await batch.write(steps, async (tx, { unread, proposal }) => {
     const data = await tx.scope(scope)
-    if (proposal) return (await isStillQuoted(data, unread, proposal)) ? appendProposals(context, data, [proposal]) : []
+    if (proposal) return (await isStillQuoted(data, unread, proposal)) ? appendProposal(context, data, proposal) : []
     const cursor = await data.documents.edit(UNREAD, unread.conversation)
     // Turns that have arrived since are left for the call that stored them.
     if (cursor.turns <= unread.fresh.length) Object.assign(cursor, UNREAD.empty())
@@ -246,7 +246,7 @@ export async function ingestInstructions(
   const proposals = await runExtraction(context, { file, text, at: acceptTime(undefined), source: context.source })
   return inSteps(context.store, async (batch) => {
     const added = await batch.write(proposals, async (tx, proposal) =>
-      appendProposals(context, await tx.scope(scope), [proposal]),
+      appendProposal(context, await tx.scope(scope), proposal),
     )
     return { candidates: await loadItemsInSteps(batch, scope, added.flat()) }
   })

@@ -1,15 +1,13 @@
 import { InputError, NotFoundError } from '../../../events/errors.js'
 import { eventId, seqOf } from '../../../events/events.js'
 import { acceptLimit, acceptName, acceptTime } from '../../../events/intake.js'
-import type { Evidence, Knowledge } from '../../../events/knowledge-items.js'
-import { redactValue } from '../../../events/redaction/redact.js'
+import type { Knowledge } from '../../../events/knowledge-items.js'
 import type { MemoryContext } from '../../../ledger/context.js'
 import type { StoredTurn } from '../../../store/tables/knowledge-turns.js'
 import type { ScopeStore } from '../../../store/transaction.js'
 import { type KnownItem, loadItems } from '../items.js'
 import type { ConversationTurn } from '../language/sentences.js'
-import { appendProposals } from './append.js'
-import { cite, loadExtractor, toProposal } from './proposals.js'
+import { appendProposal } from './append.js'
 import { conversationKey } from './turns.js'
 
 /** A turn of the user that an extractor has yet to read. */
@@ -67,30 +65,18 @@ async function complete(
 ): ReturnType<Extraction['complete']> {
   const extractor = acceptName(name, 'extractor')
   if (!Array.isArray(candidates)) throw new InputError('The candidates must be an array.')
-  const rules = await loadExtractor()
+  const { fromCandidates } = await import('./proposals.js')
   return context.store.write(async (tx) => {
     const data = await tx.scope(context.locate().scope)
     const seq = seqOf(String(id), data.scope)
     const turn = seq ? await data.events.get(seq) : undefined
     if (turn?.type !== 'turn') throw new NotFoundError(`There is no turn ${id}.`)
     if ((await data.knowledge.turns.pending(extractor, 1, turn.seq))[0] !== turn.seq) return { candidates: [] }
-    const proposals = candidates
-      .flatMap((item: Knowledge): Knowledge[] => (item.kind === 'procedure' ? [item, ...item.lessons] : [item]))
-      .flatMap((item) => grounded({ ...(redactValue(item) as Knowledge), status: 'candidate', extractor }, turn))
-      .map((item) => toProposal(item, rules, turn))
-    const added = await appendProposals(context, data, proposals)
+    const added: string[] = []
+    for (const proposal of fromCandidates(candidates, turn, extractor))
+      added.push(...(await appendProposal(context, data, proposal)))
     const at = acceptTime(undefined)
     await context.ledger.append(data, { type: 'extraction', at, source: context.source, extractor, turn: turn.seq })
     return { candidates: await loadItems(data, added) }
   })
-}
-
-/** The item with only those quotes that are in the turn. It is dropped if none is, or if its consequence is not. */
-function grounded(item: Knowledge, turn: StoredTurn): Knowledge[] {
-  const evidence = item.evidence.flatMap(({ quote, start: claimed = 0 }): Evidence[] => {
-    const start = turn.text.startsWith(quote, claimed) ? claimed : turn.text.indexOf(quote)
-    return start < 0 || !quote.trim() ? [] : [cite({ quote, start, end: start + quote.length }, turn)]
-  })
-  const isInvented = item.kind === 'lesson' && !turn.text.includes(item.consequence ?? '')
-  return evidence.length === 0 || isInvented ? [] : [{ ...item, evidence }]
 }

@@ -1,9 +1,13 @@
 // Turns extracted items into candidate events. Input and output are plain data, so that a worker thread can do it.
+// This loads the rules, which takes tens of milliseconds, so whatever a check loads must import it on demand.
 
 import { digest } from '../../../events/digest.js'
 import type { CandidateEvent } from '../../../events/knowledge-events.js'
 import type { Evidence, Knowledge } from '../../../events/knowledge-items.js'
+import { redactValue } from '../../../events/redaction/redact.js'
 import type { StoredTurn } from '../../../store/tables/knowledge-turns.js'
+import { dedupKey } from '../extract/candidate.js'
+import { extract, extractInstructions } from '../extract/extract.js'
 
 /** A session's new turns, and those just before them. */
 export interface TurnsToRead {
@@ -21,25 +25,18 @@ export type ExtractionInput = TurnsToRead | InstructionFile
 /** A candidate event that has not been appended yet. */
 export type Proposal = Omit<CandidateEvent, 'type'> & { at: string; source: string }
 
-export type RuleExtractor = typeof import('../extract/extract.js')
-
-/** The rules take tens of milliseconds to load, so a process that only checks calls never loads them. */
-export function loadExtractor(): Promise<RuleExtractor> {
-  return import('../extract/extract.js')
+export function extractProposals(input: ExtractionInput): Proposal[] {
+  return 'file' in input ? fromFile(input) : fromTurns(input)
 }
 
-export function extractProposals(rules: RuleExtractor, input: ExtractionInput): Proposal[] {
-  return 'file' in input ? fromFile(rules, input) : fromTurns(rules, input)
-}
-
-function fromFile(rules: RuleExtractor, { file, text, ...header }: InstructionFile): Proposal[] {
+function fromFile({ file, text, ...header }: InstructionFile): Proposal[] {
+  const { at } = header
   const breaks = Array.from(text.matchAll(/\n/g), ({ index }) => index)
-  const place = ({ quote, start = 0 }: Evidence): Evidence => {
-    return { quote, session: file, at: header.at, file, line: countBelow(breaks, start) + 1 }
-  }
-  return rules
-    .extractInstructions(text, file)
-    .map((item) => toProposal({ ...item, evidence: item.evidence.map(place) }, rules, header))
+  const lineAt = (offset = 0): number => countBelow(breaks, offset) + 1
+  return extractInstructions(text, file).map((item) => {
+    const evidence = item.evidence.map(({ quote, start }) => ({ quote, session: file, at, file, line: lineAt(start) }))
+    return toProposal({ ...item, evidence }, header)
+  })
 }
 
 function countBelow(sorted: readonly number[], value: number): number {
@@ -53,13 +50,13 @@ function countBelow(sorted: readonly number[], value: number): number {
 }
 
 /** The items that the fresh turns add to those of the earlier ones. */
-function fromTurns(rules: RuleExtractor, { earlier, fresh }: TurnsToRead): Proposal[] {
+function fromTurns({ earlier, fresh }: TurnsToRead): Proposal[] {
   const turns = [...earlier, ...fresh]
   const quotedTurn = ({ turn = 0 }: Evidence): StoredTurn => turns[turn] as StoredTurn
   const isFresh = ({ turn = 0 }: Evidence): boolean => turn >= earlier.length
-  const all = rules.extract(turns)
+  const all = extract(turns)
   const ids = new Set(all.map(({ id }) => id))
-  const before = all.length > 0 ? rules.extract(earlier) : []
+  const before = all.length > 0 ? extract(earlier) : []
   const outgrown = before.filter(({ id }) => !ids.has(id))
   const oldIds = new Set(before.map(({ id }) => id))
   // An adopted recommendation may quote only the reply, which came earlier.
@@ -67,7 +64,7 @@ function fromTurns(rules: RuleExtractor, { earlier, fresh }: TurnsToRead): Propo
   return all.filter(isNew).map((item) => {
     const evidence = item.evidence.map((each) => cite(each, quotedTurn(each)))
     const replaces = outgrown.filter((shorter) => sharesWords(shorter, item)).map(({ id }) => id)
-    const proposal = toProposal({ ...item, evidence }, rules, quotedTurn(item.evidence.at(-1) as Evidence))
+    const proposal = toProposal({ ...item, evidence }, quotedTurn(item.evidence.at(-1) as Evidence))
     return replaces.length > 0 ? { ...proposal, replaces } : proposal
   })
 }
@@ -78,16 +75,27 @@ function sharesWords(one: Knowledge, other: Knowledge): boolean {
   )
 }
 
-/** How many characters the rules will read. Earlier turns are read twice. */
-export function inputChars(input: ExtractionInput): number {
-  if ('file' in input) return input.text.length
-  const { earlier, fresh } = input
-  return [...earlier, ...earlier, ...fresh].reduce((sum, { text }) => sum + text.length, 0)
+/** Another extractor's candidates for one turn, redacted. */
+export function fromCandidates(candidates: readonly Knowledge[], turn: StoredTurn, extractor: string): Proposal[] {
+  return candidates
+    .flatMap((item): Knowledge[] => (item.kind === 'procedure' ? [item, ...item.lessons] : [item]))
+    .flatMap((item) => grounded({ ...(redactValue(item) as Knowledge), status: 'candidate', extractor }, turn))
+    .map((item) => toProposal(item, turn))
+}
+
+/** The item with only those quotes that are in the turn. It is dropped if none is, or if its consequence is not. */
+function grounded(item: Knowledge, turn: StoredTurn): Knowledge[] {
+  const evidence = item.evidence.flatMap(({ quote, start: claimed = 0 }): Evidence[] => {
+    const start = turn.text.startsWith(quote, claimed) ? claimed : turn.text.indexOf(quote)
+    return start < 0 || !quote.trim() ? [] : [cite({ quote, start, end: start + quote.length }, turn)]
+  })
+  const isInvented = item.kind === 'lesson' && !turn.text.includes(item.consequence ?? '')
+  return evidence.length === 0 || isInvented ? [] : [{ ...item, evidence }]
 }
 
 /** An item in the form that the ledger stores: with its dedup key, and with a procedure's lessons by id. */
-export function toProposal(item: Knowledge, rules: RuleExtractor, header: Pick<Proposal, 'at' | 'source'>): Proposal {
-  const key = rules.dedupKey(item)
+export function toProposal(item: Knowledge, header: Pick<Proposal, 'at' | 'source'>): Proposal {
+  const key = dedupKey(item)
   const base = { at: header.at, source: header.source, gist: key && digest(key) }
   if (item.kind !== 'procedure') return { ...base, item }
   return { ...base, item: { ...item, lessons: [] }, lessons: item.lessons.map(({ id }) => id) }

@@ -5,12 +5,14 @@ import type { Edit } from '../../../events/knowledge-events.js'
 import type { Evidence, Knowledge } from '../../../events/knowledge-items.js'
 import type { MemoryContext } from '../../../ledger/context.js'
 import type { ScopeStore } from '../../../store/transaction.js'
+import { ID_CHARS } from '../extract/candidate.js'
+import { readStatement } from '../extract/extract.js'
 import { BLANK, blankSpans, withoutForgotten } from '../forget/tombstones.js'
 import { type ItemRecord, type KnownItem, loadItem } from '../items.js'
 import { acceptEdit, acceptText } from '../review/edit.js'
 import { appendReview, promote } from '../review/review.js'
 import { appendCandidate } from './append.js'
-import { loadExtractor, type RuleExtractor, toProposal } from './proposals.js'
+import { toProposal } from './proposals.js'
 
 /** Words to keep verbatim, apart from the redaction of secrets. */
 export interface ProposeInput {
@@ -21,22 +23,19 @@ export interface ProposeInput {
 /** The owner may set the bindings in place of those that the words imply, and make them strict. */
 export type RememberInput = ProposeInput & Pick<Edit, 'bindings' | 'strict'>
 
-/** The same length as the id of an extracted item. */
-const ID_CHARS = 12
 /** The caller chose these words, and there is no evidence that the user said them. */
 const PROPOSED_CONFIDENCE = 0.5
 
 /** Active at once for the owner, and a candidate from anyone else. */
 export async function remember(context: MemoryContext, input: RememberInput): Promise<KnownItem> {
   if (context.role !== 'owner') return proposeStatement(context, input)
-  const rules = await loadExtractor()
-  const stated = toItem(input, rules, { confidence: 1, extractor: 'owner' })
+  const stated = toItem(input, { confidence: 1, extractor: 'owner' })
   const { bindings, strict } = input
   return context.store.write(async (tx) => {
     const data = await tx.scope(context.locate().scope)
-    let item = await storeStatement(context, data, stated, rules)
+    let item = await storeStatement(context, data, stated)
     if (bindings !== undefined || strict !== undefined) {
-      const edit = acceptEdit({ bindings, strict }, item, rules)
+      const edit = acceptEdit({ bindings, strict }, item)
       item = await appendReview(context, data, { id: item.id, action: 'edit', edit })
     }
     return promote(context, data, item, [])
@@ -45,25 +44,20 @@ export async function remember(context: MemoryContext, input: RememberInput): Pr
 
 /** Always a candidate, unless the same words have been reviewed already. */
 export async function proposeStatement(context: MemoryContext, input: ProposeInput): Promise<KnownItem> {
-  const rules = await loadExtractor()
-  const item = toItem(input, rules, { confidence: PROPOSED_CONFIDENCE, extractor: 'proposed' })
+  const item = toItem(input, { confidence: PROPOSED_CONFIDENCE, extractor: 'proposed' })
   return context.store.write(async (tx) => {
     const data = await tx.scope(context.locate().scope)
     if ((await withoutForgotten(data, item.text)) !== item.text)
       throw new InputError('The owner had these words forgotten, so they cannot be proposed again.')
-    return storeStatement(context, data, item, rules)
+    return storeStatement(context, data, item)
   })
 }
 
 /** The words as one item, of the kind that the rules find in them. */
-function toItem(
-  input: ProposeInput,
-  rules: RuleExtractor,
-  origin: Pick<Knowledge, 'confidence' | 'extractor'>,
-): Knowledge {
+function toItem(input: ProposeInput, origin: Pick<Knowledge, 'confidence' | 'extractor'>): Knowledge {
   const text = acceptText(input?.text)
   const session = input.session == null ? undefined : acceptName(input.session, 'session')
-  const { item: extracted, bindings } = rules.readStatement(text)
+  const { item: extracted, bindings } = readStatement(text)
   const id = digest('statement', text).slice(0, ID_CHARS)
   const cited = ({ quote }: Pick<Evidence, 'quote'>): Evidence => ({ quote, session, at: acceptTime(undefined) })
   const base = { id, text, status: 'candidate' as const, evidence: [cited({ quote: text })], ...origin }
@@ -89,19 +83,14 @@ function unquotedText(text: string, quotes: Evidence[]): string {
     .join(' ')
 }
 
-async function storeStatement(
-  context: MemoryContext,
-  data: ScopeStore,
-  item: Knowledge,
-  rules: RuleExtractor,
-): Promise<KnownItem> {
+async function storeStatement(context: MemoryContext, data: ScopeStore, item: Knowledge): Promise<KnownItem> {
   const header = { at: acceptTime(undefined), source: context.source }
-  const proposal = { ...toProposal(item, rules, header), verbatim: true }
+  const proposal = { ...toProposal(item, header), verbatim: true }
   // The very same words may have been extracted already, under another id.
   const duplicate = proposal.gist ? await data.knowledge.withDedupKey<ItemRecord>(proposal.gist) : undefined
   const id = duplicate?.item.text === item.text ? duplicate.item.id : item.id
   await appendCandidate(context, data, { ...proposal, item: { ...proposal.item, id } })
   for (const lesson of item.kind === 'procedure' ? item.lessons : [])
-    await appendCandidate(context, data, toProposal(lesson, rules, header))
+    await appendCandidate(context, data, toProposal(lesson, header))
   return loadItem(data, id)
 }

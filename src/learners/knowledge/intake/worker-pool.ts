@@ -2,7 +2,7 @@ import { once } from 'node:events'
 import { existsSync } from 'node:fs'
 import type { Worker } from 'node:worker_threads'
 import type { MemoryContext } from '../../../ledger/context.js'
-import { type ExtractionInput, extractProposals, inputChars, loadExtractor, type Proposal } from './proposals.js'
+import type { ExtractionInput, Proposal } from './proposals.js'
 
 /** The rules read this much of the densest text in under 100 ms. */
 export const MAX_INLINE_CHARS = 16_000
@@ -44,10 +44,12 @@ const WORKERS = { short: new ExtractionWorker(), long: new ExtractionWorker() }
 
 /** Runs the rules. In a process that serves several callers, a long text is read on a worker thread. */
 export async function runExtraction({ isShared }: MemoryContext, input: ExtractionInput): Promise<Proposal[]> {
-  const chars = inputChars(input)
+  // Earlier turns are read twice.
+  const texts = 'file' in input ? [input] : [...input.earlier, ...input.earlier, ...input.fresh]
+  const chars = texts.reduce((sum, { text }) => sum + text.length, 0)
   // The worker's file is missing if an application has bundled this package.
   if (!isShared || chars <= MAX_INLINE_CHARS || !existsSync(workerFile()))
-    return extractProposals(await loadExtractor(), input)
+    return (await import('./proposals.js')).extractProposals(input)
   return (chars > LONG_CHARS ? WORKERS.long : WORKERS.short).run(input)
 }
 

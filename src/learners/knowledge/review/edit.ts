@@ -3,7 +3,7 @@ import type { Edit } from '../../../events/knowledge-events.js'
 import type { Binding, Knowledge, Procedure } from '../../../events/knowledge-items.js'
 import { redact } from '../../../events/redaction/redact.js'
 import { boundProgram } from '../enforce/match.js'
-import type { RuleExtractor } from '../intake/proposals.js'
+import { extractBindings } from '../extract/bindings.js'
 import { MAX_STEPS } from '../limits.js'
 import { procedureText } from '../render.js'
 
@@ -22,7 +22,7 @@ export function acceptText(text: unknown, field = 'text', limit = MAX_ITEM_CHARS
 }
 
 /** Validates an edit and adds the steps and bindings that follow from it, so that the fold needs no extractor. */
-export function acceptEdit(given: Edit, item: Knowledge, rules: RuleExtractor): Edit {
+export function acceptEdit(given: Edit, item: Knowledge): Edit {
   const { text, name, steps, criticalStep, bindings, strict } = given ?? {}
   const changesProcedure = [name, steps, criticalStep].some((field) => field !== undefined)
   if (changesProcedure && item.kind !== 'procedure') throw new InputError('Only a procedure has a name and steps.')
@@ -30,7 +30,7 @@ export function acceptEdit(given: Edit, item: Knowledge, rules: RuleExtractor): 
   if (item.kind === 'procedure' && (changesProcedure || edit.text))
     Object.assign(edit, procedureEdit(item, { ...(edit.text && parseProcedureText(edit.text)), ...given }))
   if (bindings !== undefined) edit.bindings = acceptBindings(bindings)
-  else if (edit.text) edit.bindings = bindingsAfterEdit(item, edit.text, rules)
+  else if (edit.text) edit.bindings = bindingsAfterEdit(item, edit.text)
   if (strict !== undefined && typeof strict !== 'boolean') throw new InputError('Strict must be true or false.')
   if (strict && (edit.bindings ?? item.bindings ?? []).length === 0)
     throw new InputError('Only an item that is bound to calls can be strict. Give it a binding first.')
@@ -57,14 +57,10 @@ function procedureEdit(item: Procedure, { name = item.name, steps = item.steps, 
 }
 
 /** The bindings that the new text states. If neither text states any, the old ones stay while their program does. */
-function bindingsAfterEdit(
-  { kind, text: before, bindings = [] }: Knowledge,
-  text: string,
-  rules: RuleExtractor,
-): Binding[] {
-  const stated = kind === 'procedure' ? [] : rules.extractBindings(text)
+function bindingsAfterEdit({ kind, text: before, bindings = [] }: Knowledge, text: string): Binding[] {
+  const stated = kind === 'procedure' ? [] : extractBindings(text)
   if (stated.length > 0) return stated
-  if (kind !== 'procedure' && rules.extractBindings(before).length > 0) return []
+  if (kind !== 'procedure' && extractBindings(before).length > 0) return []
   return bindings.filter((binding) => {
     const program = boundProgram(binding)
     return text.includes(program) || !before.includes(program)

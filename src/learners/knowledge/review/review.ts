@@ -5,11 +5,9 @@ import { requireRole } from '../../../ledger/authority.js'
 import type { MemoryContext } from '../../../ledger/context.js'
 import { isPinned } from '../../../ledger/trust/vector.js'
 import type { ScopeStore } from '../../../store/transaction.js'
-import { loadExtractor } from '../intake/proposals.js'
 import { decisionsInForce, type ItemRecord, type KnownItem, loadItem, loadWithLessons } from '../items.js'
 import { findItem } from '../queries.js'
 import { findConflicts } from './conflicts.js'
-import { acceptEdit } from './edit.js'
 
 export const REVIEW_ACTIONS = ['promote', 'reject', 'edit', 'supersede', 'undo'] as const
 
@@ -33,12 +31,12 @@ export async function review(
   const { supersedes, ...changes } = options
   if (supersedes !== undefined && !Array.isArray(supersedes)) throw new InputError('Supersedes must be a list of ids.')
   if (action === 'supersede' && !supersedes?.length) throw new InputError(`Name the item that ${id} supersedes.`)
-  const rules = action === 'edit' ? await loadExtractor() : undefined
+  // Imported on demand, since the extraction rules come with it.
+  const acceptEdit = action === 'edit' && (await import('./edit.js')).acceptEdit
   return context.store.write(async (tx) => {
     const { data, record } = await findItem(context, tx, id)
     const item = await loadWithLessons(data, record)
-    if (rules)
-      return appendReview(context, data, { id: item.id, action: 'edit', edit: acceptEdit(changes, item, rules) })
+    if (acceptEdit) return appendReview(context, data, { id: item.id, action: 'edit', edit: acceptEdit(changes, item) })
     if (action === 'undo') return undo(context, data, record)
     if (action === 'reject')
       return item.status === 'rejected' ? item : appendReview(context, data, { id: item.id, action })

@@ -9,7 +9,7 @@ import { redactValue } from '../../../events/redaction/redact.js'
 import type { ExampleEvent, FeedbackEvent } from '../../../events/reflex-events.js'
 import { acceptOutcome } from '../../../learners/failures/classify/kept-output.js'
 import { BLANK, KNOWLEDGE_TOMBSTONES, withoutForgotten } from '../../../learners/knowledge/forget/tombstones.js'
-import { cite, loadExtractor, toProposal } from '../../../learners/knowledge/intake/proposals.js'
+import { cite, toProposal } from '../../../learners/knowledge/intake/proposals.js'
 import { acceptTurn } from '../../../learners/knowledge/intake/turns.js'
 import type { ItemRecord } from '../../../learners/knowledge/items.js'
 import { acceptEdit, MAX_ITEM_CHARS } from '../../../learners/knowledge/review/edit.js'
@@ -124,7 +124,6 @@ async function importCandidate(
   const ids = [given.id, ...(lessons ?? []), ...replaces]
   const isTooLong = given.text.length > MAX_ITEM_CHARS || JSON.stringify(event).length > MAX_CANDIDATE_CHARS
   if (isTooLong || !ids.every((id) => ID.test(id))) throw new InputError('The candidate is out of bounds.')
-  const rules = await loadExtractor()
   const safe = redactValue(given) as Knowledge
   const evidence: Evidence[] = []
   for (const each of safe.evidence) evidence.push(repointed(each, await findTurn(each)))
@@ -135,9 +134,8 @@ async function importCandidate(
       evidence,
       // Their owner is not ours.
       extractor: safe.extractor === 'owner' ? 'proposed' : safe.extractor,
-      bindings: safe.bindings && acceptEdit({ bindings: safe.bindings }, safe, rules).bindings,
+      bindings: safe.bindings && acceptEdit({ bindings: safe.bindings }, safe).bindings,
     },
-    rules,
     event,
   )
 
