@@ -94,6 +94,10 @@ async function warnIfFails(warning: string, work: () => unknown): Promise<void> 
   try {
     await work()
   } catch (error) {
-    process.emitWarning(`${warning}: ${messageOf(error)}`, 'HardwonWarning')
+    warn(warning, error)
   }
+}
+
+export function warn(warning: string, error: unknown): undefined {
+  process.emitWarning(`${warning}: ${messageOf(error)}`, 'HardwonWarning')
 }

@@ -3,8 +3,7 @@ import { eventId, type LedgerEvent } from '../../events/events.js'
 import type { ExampleEvent, ReflexReply } from '../../events/reflex-events.js'
 import type { Collection } from '../../store/tables/documents.js'
 import type { ScopeStore } from '../../store/transaction.js'
-import { isPhraseKey, wordCues } from './induction/cues.js'
-import { parseUtterance } from './language/utterance.js'
+import { cueKeys, isPhraseKey } from './induction/cues.js'
 
 /** A source's statement that a phrase means an intent. Repeats are counted in `times`. */
 export interface Example extends ReflexReply {
@@ -54,8 +53,6 @@ export async function findExamples(data: ScopeStore, cue: string, intent?: strin
   const { examples } = data.reflexes
   const found = isPhraseKey(cue)
     ? (await examples.ofPhrase<Example>(cue)).filter((example) => intent === undefined || example.intent === intent)
-    : (await examples.all<Example>(intent)).filter(({ text }) =>
-        wordCues(parseUtterance(text)).some(({ key }) => key === cue),
-      )
+    : (await examples.all<Example>(intent)).filter(({ text }) => cueKeys(text).includes(cue))
   return found.sort((a, b) => a.seq - b.seq)
 }

@@ -66,8 +66,7 @@ function saveWithInduction(data: ScopeStore, stats: CueStats, pattern?: string):
 /** Scores every matching reflex of the intent. Otherwise the next one would repeat the mistake of one that retired. */
 async function foldFeedback(data: ScopeStore, event: LedgerEvent<FeedbackEvent>): Promise<void> {
   const { intent, good } = event
-  const utterance = parseUtterance(event.text)
-  const statsByCue = await data.reflexes.cues.get<CueStats>(cueKeys(utterance))
+  const statsByCue = await data.reflexes.cues.get<CueStats>(cueKeys(event.text))
   for (const stats of statsByCue.values()) {
     if (stats.intent !== intent) continue
     addFeedback(stats, intent, good)
@@ -75,7 +74,7 @@ async function foldFeedback(data: ScopeStore, event: LedgerEvent<FeedbackEvent>)
   }
   if (good) return
 
-  const { key, pattern } = phraseCue(utterance)
+  const { key, pattern } = phraseCue(parseUtterance(event.text))
   const phrase = statsByCue.get(key) ?? { cue: key, counts: [] }
   phrase.denied = [...new Set(phrase.denied).add(intent)]
   // Dropping the wrong intent settles a conflict, which may activate a reflex for the right one. A freeze forbids that.

@@ -4,8 +4,7 @@ import type { ExampleEvent, FeedbackEvent } from '../../events/reflex-events.js'
 import { type Eraser, type Erasure, pendingTargets } from '../../ledger/rebuild/request.js'
 import type { ScopeStore } from '../../store/transaction.js'
 import { EXAMPLE_TOMBSTONES, exampleHash } from './examples.js'
-import { type CueStats, cueKeys, intentCount, phraseCue } from './induction/cues.js'
-import { parseUtterance } from './language/utterance.js'
+import { type CueStats, cueKeys, intentCount, phraseKeyOf } from './induction/cues.js'
 
 /** What a reflex or an example asserts: that a cue means an intent. */
 export interface Association {
@@ -22,7 +21,7 @@ export const REFLEX_ERASER: Eraser<Association> = {
   async erase(event, { data, append, target }) {
     if (!matchesAssociation(event, target)) return
     await data.events.rewrite(event.seq, erased(event))
-    const tombstone = exampleHash(phraseCue(parseUtterance(event.text)).key, event.intent)
+    const tombstone = exampleHash(phraseKeyOf(event.text), event.intent)
     if ((await data.documents.get(EXAMPLE_TOMBSTONES, tombstone)).forgotten) return
     const at = new Date().toISOString()
     await append({ type: 'forget-example', at, source: LOCAL_SOURCE, tombstones: [tombstone] })
@@ -35,7 +34,7 @@ export function matchesAssociation(
   target: Association,
 ): event is LedgerEvent<ExampleEvent | FeedbackEvent> {
   if ((event.type !== 'example' && event.type !== 'feedback') || digest(event.intent) !== target.intent) return false
-  return cueKeys(parseUtterance(event.text)).some((cue) => digest(cue) === target.cue)
+  return cueKeys(event.text).some((cue) => digest(cue) === target.cue)
 }
 
 /** Whether a scope has an example with this cue and intent. */

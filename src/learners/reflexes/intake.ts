@@ -13,13 +13,11 @@ export interface Teaching extends ReflexReply {
 
 export type AcceptedTeaching = Teaching & { source: string }
 
-const REFLEX_LIMITS = {
-  /** A longer request is never routine: it cannot be taught, and gets no answer. */
-  textChars: 1000,
-  /** An intent is a label, and is stored with every cue. */
-  intentChars: 200,
-  responseChars: 8000,
-} as const
+/** A longer request is never routine: it cannot be taught, and gets no answer. */
+const MAX_TEXT_CHARS = 1000
+/** An intent is a label, and is stored with every cue. */
+const MAX_INTENT_CHARS = 200
+const MAX_RESPONSE_CHARS = 8000
 
 /** Checks, bounds and redacts an example. */
 export function acceptTeaching(teaching: Teaching, defaultSource: string): AcceptedTeaching {
@@ -27,9 +25,9 @@ export function acceptTeaching(teaching: Teaching, defaultSource: string): Accep
     throw new InputError('An example must be an object with text and intent.')
   const { text, intent, response, procedure, source } = teaching
   return {
-    text: redact(acceptText(text, 'text', REFLEX_LIMITS.textChars)),
-    intent: acceptName(acceptText(intent, 'intent', REFLEX_LIMITS.intentChars).normalize(), 'intent'),
-    response: isBlank(response) ? undefined : redact(acceptText(response, 'response', REFLEX_LIMITS.responseChars)),
+    text: redact(acceptText(text, 'text', MAX_TEXT_CHARS)),
+    intent: acceptName(acceptText(intent, 'intent', MAX_INTENT_CHARS).normalize(), 'intent'),
+    response: isBlank(response) ? undefined : redact(acceptText(response, 'response', MAX_RESPONSE_CHARS)),
     procedure: isBlank(procedure) ? undefined : acceptName(procedure, 'procedure'),
     source: source == null ? defaultSource : acceptName(source, 'source'),
   }
@@ -39,7 +37,7 @@ export function acceptTeaching(teaching: Teaching, defaultSource: string): Accep
 export function acceptUtterance(text: unknown): string | undefined {
   if (typeof text !== 'string') throw new InputError('The text must be a string.')
   const request = text.trim()
-  return request === '' || request.length > REFLEX_LIMITS.textChars ? undefined : redact(request)
+  return request === '' || request.length > MAX_TEXT_CHARS ? undefined : redact(request)
 }
 
 function acceptText(text: unknown, field: string, limit: number): string {

@@ -1,9 +1,9 @@
 // Answers live turns with drafts, alone (`perceive`) or against a planner (`race`).
 
-import { InputError, messageOf } from '../../events/errors.js'
+import { InputError } from '../../events/errors.js'
 import { acceptName } from '../../events/intake.js'
 import { BOOTSTRAP_SOURCE } from '../../ledger/trust/vector.js'
-import type { Draft, Drafts } from './drafts.js'
+import { type Draft, type Drafts, warn } from './drafts.js'
 import type { Answer } from './respond.js'
 
 /** Something that a user has just said. */
@@ -61,7 +61,9 @@ export async function race(
   const loser = new AbortController()
   const signal = options.signal ? AbortSignal.any([options.signal, loser.signal]) : loser.signal
 
-  const fast = acceptedDraft(path, turn, options)
+  const fast = draftFor(path, turn)
+    .then((draft) => (draft && (options.accept?.(draft) ?? true) ? draft : undefined))
+    .catch((error: unknown) => warn('The fast path failed, so the planner answers', error))
   const slow = plan(turn, planner, signal)
   const winner = await unlessAborted(
     Promise.race([
@@ -74,21 +76,6 @@ export async function race(
   if (winner.by === 'reflex') loser.abort()
   path.drafts.publish(winner)
   return winner
-}
-
-/** If the store fails, the planner still answers. */
-async function acceptedDraft(
-  path: FastPath,
-  turn: LiveTurn,
-  { accept }: RaceOptions,
-): Promise<ReflexDraft | undefined> {
-  try {
-    const draft = await draftFor(path, turn)
-    return draft && (accept?.(draft) ?? true) ? draft : undefined
-  } catch (error) {
-    process.emitWarning(`The fast path failed, so the planner answers: ${messageOf(error)}`, 'HardwonWarning')
-    return undefined
-  }
 }
 
 async function plan({ text, session }: LiveTurn, planner: Planner, signal: AbortSignal): Promise<Draft> {

@@ -8,7 +8,7 @@ import type { ScopeStore } from '../../store/transaction.js'
 import { type Example, findExamples, pickReply } from './examples.js'
 import { type Association, loadHiddenIntents } from './forget.js'
 import type { ActiveReflex } from './induction/classify.js'
-import { feedbackRecord, intentCount, isPhraseKey, phraseCue, totalCount } from './induction/cues.js'
+import { feedbackRecord, intentCount, isPhraseKey, phraseKeyOf, totalCount } from './induction/cues.js'
 import { parseUtterance } from './language/utterance.js'
 import { loadReply } from './respond.js'
 
@@ -143,24 +143,15 @@ async function findExampleEvent(data: ScopeStore, id: string): Promise<LedgerEve
 /** The cue and the intent of the reflex or example with this id. */
 export async function findAssociation(data: ScopeStore, id: string): Promise<Association | undefined> {
   const example = await findExampleEvent(data, id)
-  if (example) return { cue: phraseCue(parseUtterance(example.text)).key, intent: example.intent }
+  if (example) return { cue: phraseKeyOf(example.text), intent: example.intent }
   const stats = await data.reflexes.cues.withId<StoredReflex>(id)
   return stats && { cue: stats.cue, intent: toReflexView(stats, data.scope).intent }
 }
 
 export function toReflexView(stats: StoredReflex, scope: string): ReflexView {
-  const { id, pattern } = stats
-  const intent = stats.intent ?? stats.was ?? ''
-  const support = intentCount(stats, intent)
+  const { id, pattern, intent = stats.was ?? '' } = stats
   const status = stats.intent === undefined ? 'retired' : 'active'
-  return {
-    id,
-    scope,
-    pattern,
-    intent,
-    status,
-    support,
-    against: totalCount(stats) - support,
-    record: feedbackRecord(stats, intent),
-  }
+  const support = intentCount(stats, intent)
+  const against = totalCount(stats) - support
+  return { id, scope, pattern, intent, status, support, against, record: feedbackRecord(stats, intent) }
 }

@@ -27,19 +27,15 @@ const NAME = /(?<=[\p{L}\p{N},] )\p{Lu}[\p{L}\p{M}]+/gu
 export async function respond(context: MemoryContext, text: string): Promise<Answer | undefined> {
   const accepted = acceptUtterance(text)
   if (accepted === undefined) return undefined
-  const request = toClassifierInput(parseUtterance(accepted))
+  const request = toClassifierInput(accepted)
   return context.store.read(async (tx) => {
     const data = await tx.scope(context.locate().scope)
     const statsByCue = await data.reflexes.cues.get<CueStats>(request.keys)
     const reflex = classifyUtterance(request, statsByCue)
     if (!reflex || (await loadHiddenIntents(data))(reflex.intent)) return undefined
     const { id, intent, pattern } = reflex
-    const reply = await loadReply(
-      data,
-      intent,
-      statsByCue.has(request.phraseKey) ? request.phraseKey : undefined,
-      request,
-    )
+    const phraseKey = statsByCue.has(request.phraseKey) ? request.phraseKey : undefined
+    const reply = await loadReply(data, intent, phraseKey, request)
     return { intent, ...reply, id, pattern, entities: request.entities }
   })
 }

@@ -9,9 +9,8 @@ import type { ScopeStore } from '../../store/transaction.js'
 import { EXAMPLE_TOMBSTONES, type Example, exampleHash, findExamples } from './examples.js'
 import { feedbackCounts } from './fold.js'
 import { classifyUtterance, toClassifierInput } from './induction/classify.js'
-import { type CueStats, intentCount, phraseCue } from './induction/cues.js'
+import { type CueStats, intentCount, phraseKeyOf } from './induction/cues.js'
 import { type AcceptedTeaching, acceptTeaching, type Teaching } from './intake.js'
-import { parseUtterance } from './language/utterance.js'
 
 /** The result of teaching one example. */
 export interface Taught {
@@ -47,7 +46,7 @@ export async function teach(context: MemoryContext, teaching: Teaching): Promise
 }
 
 async function teachOne(context: MemoryContext, data: ScopeStore, teaching: AcceptedTeaching): Promise<Taught> {
-  const { key } = phraseCue(parseUtterance(teaching.text))
+  const key = phraseKeyOf(teaching.text)
   if (teaching.source !== LOCAL_SOURCE) {
     const { forgotten } = await data.documents.get(EXAMPLE_TOMBSTONES, exampleHash(key, teaching.intent))
     if (forgotten) return { admitted: false, reason: 'forgotten' }
@@ -98,7 +97,7 @@ export async function teachAll(
 /** Seeds are loaded at every start, so those that are known already are not stored again. */
 export function bootstrap(context: MemoryContext, seeds: readonly Omit<Teaching, 'source'>[]): Promise<Taught[]> {
   return teachAll({ ...context, source: BOOTSTRAP_SOURCE }, seeds, async (_context, data, seed) => {
-    const earlier = await data.reflexes.examples.ofPhrase<Example>(phraseCue(parseUtterance(seed.text)).key)
+    const earlier = await data.reflexes.examples.ofPhrase<Example>(phraseKeyOf(seed.text))
     const known = earlier.find((example) =>
       (['source', 'intent', 'response', 'procedure'] as const).every(
         (field) => seed[field] === undefined || seed[field] === example[field],
@@ -113,7 +112,7 @@ export async function feedback(context: MemoryContext, judgement: Feedback): Pro
     throw new InputError('Feedback must have text, intent, and good: true or false.')
   const { good } = judgement
   const { text, intent, source } = acceptTeaching(judgement, context.source)
-  const request = toClassifierInput(parseUtterance(text))
+  const request = toClassifierInput(text)
   return context.store.write(async (tx) => {
     const data = await tx.scope(context.locate().scope)
     const loadStats = (): Promise<Map<string, CueStats>> => data.reflexes.cues.get<CueStats>(request.keys)
@@ -122,11 +121,10 @@ export async function feedback(context: MemoryContext, judgement: Feedback): Pro
     const supporting = good && reflex?.intent === intent ? await findExamples(data, reflex.cue, intent) : []
     const activeCues = [...before.values()].filter((stats) => stats.intent === intent).map(({ cue }) => cue)
 
-    const at = new Date().toISOString()
+    const header = { at: new Date().toISOString(), source }
     const { event } = await context.ledger.append<FeedbackEvent>(data, {
       type: 'feedback',
-      at,
-      source,
+      ...header,
       text,
       intent,
       good,

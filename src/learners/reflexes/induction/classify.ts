@@ -1,5 +1,5 @@
-import type { Utterance, UtteranceWord } from '../language/utterance.js'
-import { isUndoing, oppositeTerms } from '../language/vocabulary.js'
+import { parseUtterance, type Utterance, type UtteranceWord } from '../language/utterance.js'
+import { oppositeTerms, UNDOING_TERMS } from '../language/vocabulary.js'
 import {
   type Cue,
   type CueStats,
@@ -19,7 +19,7 @@ export type ActiveReflex = CueStats & Required<Pick<CueStats, 'id' | 'intent' | 
 export interface ClassifierInput extends Utterance {
   phraseKey: string
   cues: Cue[]
-  /** The cues whose statistics `classify` needs. */
+  /** The cues whose statistics `classifyUtterance` needs. */
   keys: string[]
 }
 
@@ -36,7 +36,8 @@ const SPARE_UNKNOWN_WORDS = 1
 const IN: UtteranceWord = { term: 'in', shown: 'in', role: 'filler' }
 const OUT: UtteranceWord = { term: 'out', shown: 'out', role: 'content' }
 
-export function toClassifierInput(utterance: Utterance): ClassifierInput {
+export function toClassifierInput(text: string): ClassifierInput {
+  const utterance = parseUtterance(text)
   const cues = wordCues(utterance)
   const phraseKey = phraseCue(utterance).key
   const opposites = utterance.words.flatMap(({ term, role }) => (role === 'content' ? oppositeTerms(term) : []))
@@ -79,14 +80,8 @@ function clearLeader(cues: Cue[], statsByCue: StatsByCue): string | undefined {
     const share = weight / (totalCount(stats) + 1)
     for (const [intent, count] of stats.counts) votes.set(intent, (votes.get(intent) ?? 0) + count * share)
   }
-  let leader: string | undefined
-  let [most, next] = [0, 0]
-  for (const [intent, vote] of votes) {
-    if (vote > most) leader = intent
-    next = Math.max(next, Math.min(most, vote))
-    most = Math.max(most, vote)
-  }
-  return most - next > MIN_LEAD * Math.sqrt(size) ? leader : undefined
+  const [first, second] = [...votes].sort(([, a], [, b]) => b - a)
+  return first && first[1] - (second?.[1] ?? 0) > MIN_LEAD * Math.sqrt(size) ? first[0] : undefined
 }
 
 /** Whether this exact phrase was taught with another intent, or feedback called this intent wrong for it. */
@@ -96,7 +91,7 @@ function isDisputed(phrase: CueStats | undefined, intent: string): boolean {
 
 /** A word that is new to the intent is negated, undoes it, or says "off" where the examples only ever say "on". */
 function isReversed({ term, negated }: UtteranceWord, isKnown: (term: string) => boolean): boolean {
-  return negated === true || isUndoing(term) || oppositeTerms(term).some(isKnown)
+  return negated === true || UNDOING_TERMS.has(term) || oppositeTerms(term).some(isKnown)
 }
 
 /** "In" alone is filler, so "log in" is told from "log out" by the keys of both with the word before. */

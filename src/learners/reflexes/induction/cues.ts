@@ -1,7 +1,7 @@
 // The features of a request, the counts kept for each, and the test that makes a feature a reflex.
 
 import { digest } from '../../../events/digest.js'
-import type { Utterance, UtteranceWord } from '../language/utterance.js'
+import { parseUtterance, type Utterance, type UtteranceWord } from '../language/utterance.js'
 
 /** A feature of a request: a word, a bigram, two content words near each other, or the whole phrase. */
 export interface Cue {
@@ -35,6 +35,7 @@ const MAX_PAIR_GAP = 4
 /** A word is in several pairs, whose votes would otherwise outweigh its own. */
 const WORD_WEIGHT = 2
 const PHRASE_MARK = '"'
+/** Opens the key of a cue of fillers alone, such as "how do", which votes but never becomes a reflex. */
 export const FILLER_MARK = '~'
 
 /** A single example may be an accident. */
@@ -49,6 +50,10 @@ export function phraseCue({ phrase }: Utterance): Cue {
   return { key: PHRASE_MARK + digest(phrase), pattern: `"${phrase}"`, weight: 0 }
 }
 
+export function phraseKeyOf(text: string): string {
+  return phraseCue(parseUtterance(text)).key
+}
+
 /** The cues that a request may share with others, each once. */
 export function wordCues({ words }: Utterance): Cue[] {
   const cues = new Map<string, Cue>()
@@ -58,7 +63,7 @@ export function wordCues({ words }: Utterance): Cue[] {
     const next = words[at + 1]
     if (next) add(neighboursKey(word, next), `${word.shown} ${next.shown}`)
   })
-  const content = words.filter(isContentOrEntity)
+  const content = words.filter(({ role }) => role === 'content' || role === 'entity')
   content.forEach((word, at) => {
     for (const other of content.slice(at + 1, at + 2 + MAX_PAIR_GAP)) {
       if (other.term !== word.term) add([word.term, other.term].sort().join(' & '), `${word.shown} + ${other.shown}`)
@@ -67,12 +72,9 @@ export function wordCues({ words }: Utterance): Cue[] {
   return [...cues.values()]
 }
 
-function isContentOrEntity({ role }: UtteranceWord): boolean {
-  return role === 'content' || role === 'entity'
-}
-
 /** The keys of all of a request's cues. */
-export function cueKeys(utterance: Utterance): string[] {
+export function cueKeys(text: string): string[] {
+  const utterance = parseUtterance(text)
   return [phraseCue(utterance), ...wordCues(utterance)].map(({ key }) => key)
 }
 
@@ -86,17 +88,12 @@ export function isPhraseKey(key: string): boolean {
   return key.startsWith(PHRASE_MARK)
 }
 
-/** A cue of fillers alone, such as "how do", votes but never becomes a reflex. */
-function isFillerKey(key: string): boolean {
-  return key.startsWith(FILLER_MARK)
-}
-
 /** The intent for which a cue has enough support, few enough counter-examples and a good enough record, if any. */
 export function induce(stats: CueStats): string | undefined {
   const total = totalCount(stats)
   const isPhrase = isPhraseKey(stats.cue)
   const [intent, support = 0] = stats.counts.find(([, count]) => count >= total * (isPhrase ? 1 : MIN_PURITY)) ?? []
-  if (intent === undefined || support < MIN_SUPPORT || isFillerKey(stats.cue)) return undefined
+  if (intent === undefined || support < MIN_SUPPORT || stats.cue.startsWith(FILLER_MARK)) return undefined
   if (isPhrase) return intent
   const { right, wrong } = feedbackRecord(stats, intent)
   return wrong > MAX_WRONG_SHARE * (support + right + wrong) ? undefined : intent

@@ -38,12 +38,10 @@ function usageKey(use: SpeechAct | 'action' | 'past', term = ''): string {
 /** The keys that `fitsUsage` may ask for, beside those of the words themselves. */
 export function usageKeysToCheck(utterance: Utterance): string[] {
   const uses = utterance.clauses.flatMap((clause) => {
-    if (clause.act === 'request')
-      return contentWords(clause).flatMap(({ term }) => [usageKey('past', term), usageKey('action', term)])
-    return contentWords(clause).flatMap(({ term }) => [
-      usageKey('action', term),
-      ...relatedActs(clause.act).map((act) => usageKey(act, term)),
-    ])
+    const related = clause.act === 'request' ? (['past'] as const) : relatedActs(clause.act)
+    return contentWords(clause).flatMap(({ term }) =>
+      (['action', ...related] as const).map((use) => usageKey(use, term)),
+    )
   })
   return [...usageKeys(utterance), ...uses, ...QUESTIONS.map((act) => usageKey(act))]
 }

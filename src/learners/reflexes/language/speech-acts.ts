@@ -1,5 +1,4 @@
 // Tells a request for an action from a question or a report about it. Words come in lower case, with no apostrophes.
-import { lazy } from './vocabulary.js'
 
 /** What a clause does with the action that it names. */
 export type SpeechAct =
@@ -29,21 +28,22 @@ const BEFORE_QUESTION =
 
 /** Words that open a clause and change nothing in it. */
 const LEAD_IN =
-  '(?:please|pls|kindly|hi|hello|hey|ok|okay|yes|yeah|no|oh|um|so|and|but|then|now|also|just|actually|sorry|thanks|because|since|already|yesterday|today)'
+  /^(?:(?:please|pls|kindly|hi|hello|hey|ok|okay|yes|yeah|no|oh|um|so|and|but|then|now|also|just|actually|sorry|thanks|because|since|already|yesterday|today)(?: |$))+/
 
 /** Politeness that is worded as a condition, a doubt or a question. */
-const COURTESY = [
+const COURTESY = opening(
   '(?:i (?:was |am )?|im )?(?:just )?(?:wonder|wondering|wondered|hoping) (?:if |whether |that )?you (?:could|can|would|might)',
   '(?:it would be|itd be|i would be|id be|i would|id) (?:great|nice|grateful|appreciate|love|like)(?: it)? if you(?: could| would)?',
   '(?:do you think you (?:could|can)|would you mind|do you mind|(?:would you be|are you) able to)',
   '(?:is it|would it be) possible for you to',
   '(?:is there )?any (?:chance|way) (?:that )?you (?:could|can)',
-].join('|')
-const POLITE_ASIDE =
-  'if (?:at all )?possible|(?:if|when) you (?:can|could|would|please|(?:get|have) a (?:chance|moment|minute))$'
+)
+const POLITE_ASIDE = anyOf(
+  'if (?:at all )?possible|(?:if|when) you (?:can|could|would|please|(?:get|have) a (?:chance|moment|minute))$',
+)
 
 /** How a request opens, up to its verb. */
-const ASKING = [
+const ASKING = opening(
   '(?:can|could|would|will) (?:you|u|someone|somebody)',
   '(?:can|could|may) (?:i|we) (?:please|get|have)',
   '(?:i|we|id|wed)(?: would| really| just| still| urgently| also| do)* (?:want|wanna|need|like|love|wish|must|have to|gotta|demand|request)',
@@ -51,7 +51,7 @@ const ASKING = [
   '(?:i have|ive|i) decided to',
   'you (?:can|may|should|must|need to|have to)',
   'lets|help(?: me| us)?|go ahead',
-].join('|')
+)
 
 /** The first that matches a clause gives its speech act. Each has English patterns, then words of other languages. */
 const PATTERNS: [SpeechAct, ...string[]][] = [
@@ -111,48 +111,44 @@ const PATTERNS: [SpeechAct, ...string[]][] = [
   ],
 ]
 
-const patterns = lazy(() => {
-  const words = (...sources: string[]): RegExp => new RegExp(`(?<![^ ])(?:${sources.join('|')})(?![^ ])`, 'u')
-  return {
-    acts: PATTERNS.map(([act, ...sources]) => ({ act, pattern: words(...sources) })),
-    leadIn: new RegExp(`^(?:${LEAD_IN}(?: |$))+`),
-    courtesy: words(`^(?:${COURTESY})`),
-    aside: words(POLITE_ASIDE),
-    asking: words(`^(?:${ASKING})`),
-    yesNo: words(
-      `^(?:am|is|are|does|will|would|can|could|should|${NEGATIVE_AUXILIARY} (?:${SUBJECT}|${DETERMINER})|do (?:i|we|you|they))`,
-    ),
-    passiveRequest: words('(?:needs?|has|have) to be|(?:should|must) be'),
-    /** Where an order ends and a clause that only describes its object begins: "cancel the order I placed". */
-    description: new RegExp(` (?:that|which|who|as|${SUBJECT}) .*`),
-    report: words(
-      `^(?:${SUBJECT})|${AUXILIARY}|(?<=. )(?:have|${NEGATIVE_AUXILIARY})|^${PAST_VERB}|${PAST_VERB}(?:$| (?:${DETERMINER}|by|it|itself|me|already|again|<date>$))`,
-      `^(?:${DETERMINER}) .*(?:s|ing) (?:my|our|the)|^(?:thank you |thank u )?for (?:[a-z]+ing|${DETERMINER})|^(?:that|this) .*${PAST_VERB}`,
-      '^(?:unable|not able) to',
-      'wurde|wurden|fue|été|已经|已經|已|被|ま ?した|れ ?た',
-    ),
-    clauseStart: words(
-      `^(?:because|since|but|so|and) (?:${SUBJECT}|please|can|could|will|would|why|what|how|when|where)`,
-    ),
-  }
-})
+const ACTS = PATTERNS.map(([act, ...sources]) => ({ act, pattern: anyOf(...sources) }))
+
+const YES_NO = anyOf(
+  `^(?:am|is|are|does|will|would|can|could|should|${NEGATIVE_AUXILIARY} (?:${SUBJECT}|${DETERMINER})|do (?:i|we|you|they))`,
+)
+const PASSIVE_REQUEST = anyOf('(?:needs?|has|have) to be|(?:should|must) be')
+/** Where an order ends and a clause that only describes its object begins: "cancel the order I placed". */
+const DESCRIPTION = new RegExp(` (?:that|which|who|as|${SUBJECT}) .*`)
+const REPORT = anyOf(
+  `^(?:${SUBJECT})|${AUXILIARY}|(?<=. )(?:have|${NEGATIVE_AUXILIARY})|^${PAST_VERB}|${PAST_VERB}(?:$| (?:${DETERMINER}|by|it|itself|me|already|again|<date>$))`,
+  `^(?:${DETERMINER}) .*(?:s|ing) (?:my|our|the)|^(?:thank you |thank u )?for (?:[a-z]+ing|${DETERMINER})|^(?:that|this) .*${PAST_VERB}`,
+  '^(?:unable|not able) to',
+  'wurde|wurden|fue|été|已经|已經|已|被|ま ?した|れ ?た',
+)
+/** Two words that open a new clause, though no punctuation comes before them: "and I want". */
+export const CLAUSE_START = anyOf(
+  `^(?:because|since|but|so|and) (?:${SUBJECT}|please|can|could|will|would|why|what|how|when|where)`,
+)
 
 /** A clause's speech act. For a request, `from` is the index of the first word of what is asked for. */
 export function speechAct(words: readonly string[]): { act: SpeechAct; from: number } {
-  const { acts, leadIn, courtesy, aside, asking, yesNo, passiveRequest, description, report } = patterns()
-  const text = words.join(' ').replace(leadIn, '').replace(courtesy, 'can you')
-  const asked = text.replace(asking, '')
+  const text = words.join(' ').replace(LEAD_IN, '').replace(COURTESY, 'can you')
+  const asked = text.replace(ASKING, '')
   const from = words.length - asked.split(' ').filter(Boolean).length
-  const plain = text.replace(aside, '').trim()
-  const marked = acts.find(({ pattern }) => pattern.test(plain))?.act
+  const plain = text.replace(POLITE_ASIDE, '').trim()
+  const marked = ACTS.find(({ pattern }) => pattern.test(plain))?.act
   if (marked) return { act: marked, from }
   if (asked !== text) return { act: 'request', from }
-  if (yesNo.test(plain)) return { act: 'yes-no', from }
-  const isReport = !passiveRequest.test(plain) && report.test(plain.replace(description, ''))
+  if (YES_NO.test(plain)) return { act: 'yes-no', from }
+  const isReport = !PASSIVE_REQUEST.test(plain) && REPORT.test(plain.replace(DESCRIPTION, ''))
   return { act: isReport ? 'report' : 'request', from }
 }
 
-/** Whether these words, though no punctuation comes before them, open a new clause: "and I want". */
-export function startsClause(word: string, next: string): boolean {
-  return patterns().clauseStart.test(`${word} ${next}`)
+/** Matches any of the patterns as whole words. */
+function anyOf(...sources: string[]): RegExp {
+  return new RegExp(`(?<![^ ])(?:${sources.join('|')})(?![^ ])`, 'u')
+}
+
+function opening(...sources: string[]): RegExp {
+  return anyOf(`^(?:${sources.join('|')})`)
 }

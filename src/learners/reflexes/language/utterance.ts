@@ -1,5 +1,5 @@
-import { type SpeechAct, speechAct, startsClause } from './speech-acts.js'
-import { isFiller, isNegation, lazy, lazyWordSet, NEGATED, stem } from './vocabulary.js'
+import { CLAUSE_START, type SpeechAct, speechAct } from './speech-acts.js'
+import { isFiller, isNegation, NEGATED, stem, wordSet } from './vocabulary.js'
 
 export type EntityType = 'number' | 'money' | 'time' | 'date' | 'email' | 'url' | 'id'
 
@@ -58,6 +58,7 @@ const ENTITY_PATTERNS: Record<Exclude<EntityType, 'id'>, string> = {
 /** Letters and digits, alone or joined. Each repeat is bounded. */
 const ID_CANDIDATE = /(?<![a-z\d])[a-z\d]{1,40}(?:[-_/][a-z\d]{1,40}){0,9}/gi
 
+/** The shapes of an identifier, such as an order's. */
 const IDS = [
   // A-991, INV/2026/7
   /^[a-z][a-z\d]*[-_/].*\d/i,
@@ -70,10 +71,9 @@ const IDS = [
 ]
 
 /** "May" is left out, as is "one": both are more often something else. */
-const dates = lazyWordSet(`monday tuesday wednesday thursday friday saturday sunday today tomorrow yesterday tonight
+const DATES = wordSet(`monday tuesday wednesday thursday friday saturday sunday today tomorrow yesterday tonight
   january february march april june july august september october november december`)
-const numbers =
-  lazyWordSet(`two three four five six seven eight nine ten eleven twelve fifteen twenty thirty forty fifty
+const NUMBERS = wordSet(`two three four five six seven eight nine ten eleven twelve fifteen twenty thirty forty fifty
   sixty seventy eighty ninety hundred thousand`)
 
 const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}`
@@ -83,18 +83,20 @@ const MAX_WORD_CHARS = 40
 /** Between numbers, a slash or a spaced dash is no mere punctuation: `6 / 2` is not `6 - 2`. */
 const OPERATOR = String.raw`[+*=%<>×÷^]|(?<=\d ?)/(?= ?\d)|(?<=\d )[-−](?= \d)`
 
-const KINDS = [...Object.keys(ENTITY_PATTERNS), 'unspaced', 'word', 'punctuation'] as const
-const tokenPattern = lazy(() => {
-  const word = String.raw`(?:(?![${UNSPACED}])[\p{L}\p{N}])(?:(?![${UNSPACED}])[\p{L}\p{N}\p{M}]){0,${MAX_WORD_CHARS}}`
-  const patterns = [
-    ...Object.values(ENTITY_PATTERNS),
-    `[${UNSPACED}]+`,
-    String.raw`${word}(?:\+\+|#)?|\p{Extended_Pictographic}|\p{RI}{2}|${OPERATOR}`,
-    '[.,;:!?。、]',
-  ]
-  return new RegExp(patterns.map((pattern) => `(${pattern})`).join('|'), 'giu')
-})
-const segmenter = lazy(() => new Intl.Segmenter('en', { granularity: 'word' }))
+const WORD = String.raw`(?:(?![${UNSPACED}])[\p{L}\p{N}])(?:(?![${UNSPACED}])[\p{L}\p{N}\p{M}]){0,${MAX_WORD_CHARS}}`
+
+const TOKEN_PATTERNS = {
+  ...ENTITY_PATTERNS,
+  unspaced: `[${UNSPACED}]+`,
+  word: String.raw`${WORD}(?:\+\+|#)?|\p{Extended_Pictographic}|\p{RI}{2}|${OPERATOR}`,
+  punctuation: '[.,;:!?。、]',
+}
+const KINDS = Object.keys(TOKEN_PATTERNS)
+/** One group for each of `KINDS`. */
+const TOKEN = new RegExp(`(${Object.values(TOKEN_PATTERNS).join(')|(')})`, 'giu')
+
+/** Made on first use, since it loads ICU data. */
+let segmenter: Intl.Segmenter | undefined
 
 export function parseUtterance(text: string): Utterance {
   const plain = text.replace(/['’ʼ`´\u00ad\u200b\ufeff]/g, '').normalize('NFKC')
@@ -111,26 +113,31 @@ export function parseUtterance(text: string): Utterance {
 }
 
 function tokenise(text: string): Token[] {
-  return [...text.matchAll(tokenPattern())].flatMap((match): Token[] => {
+  return [...text.matchAll(TOKEN)].flatMap((match): Token[] => {
     const { 0: text, index: at } = match
     const kind = KINDS[match.indexOf(text, 1) - 1]
     if (kind === 'punctuation') return [{ text, at, isPunctuation: true }]
-    if (kind === 'unspaced') return Array.from(segmenter().segment(text), ({ segment }) => ({ text: segment, at }))
+    if (kind === 'unspaced') return splitUnspaced(text).map((word) => ({ text: word, at }))
     return [{ text, at, entity: kind === 'word' ? wordEntityType(text.toLowerCase()) : (kind as EntityType) }]
   })
 }
 
+function splitUnspaced(text: string): string[] {
+  segmenter ??= new Intl.Segmenter('en', { granularity: 'word' })
+  return Array.from(segmenter.segment(text), ({ segment }) => segment)
+}
+
 /** The type of an entity that is spelled as a word. */
 function wordEntityType(word: string): EntityType | undefined {
-  if (dates().has(word)) return 'date'
-  return numbers().has(word) ? 'number' : undefined
+  if (DATES.has(word)) return 'date'
+  return NUMBERS.has(word) ? 'number' : undefined
 }
 
 /** Joins the tokens of each identifier. A whole word in one, as in "covid-19", also stays a word. */
 function withIds(tokens: Token[], text: string): Token[] {
   let joined = tokens
   for (const { 0: id, index: at } of text.matchAll(ID_CANDIDATE)) {
-    if (!isId(id)) continue
+    if (!IDS.some((pattern) => pattern.test(id))) continue
     const end = at + id.length
     const inside = joined.filter((token) => token.at < end && token.at + token.text.length > at)
     const isOtherEntity = inside.some(
@@ -143,11 +150,6 @@ function withIds(tokens: Token[], text: string): Token[] {
     joined = joined.toSpliced(joined.indexOf(last) + 1 - inside.length, inside.length, ...words, whole)
   }
   return joined
-}
-
-/** Whether a candidate is an identifier, such as an order's. */
-function isId(candidate: string): boolean {
-  return IDS.some((pattern) => pattern.test(candidate))
 }
 
 function splitAtPunctuation(tokens: Token[]): UtteranceWord[][] {
@@ -193,7 +195,7 @@ function markNegated(clause: UtteranceWord[]): UtteranceWord[] {
 
 function splitAtConjunctions(words: UtteranceWord[]): UtteranceWord[][] {
   const starts = words.flatMap((word, at) =>
-    at === 0 || startsClause(word.shown, words[at + 1]?.shown ?? '') ? [at] : [],
+    at === 0 || CLAUSE_START.test(`${word.shown} ${words[at + 1]?.shown ?? ''}`) ? [at] : [],
   )
   return starts.map((start, index) => words.slice(start, starts[index + 1]))
 }

@@ -1,22 +1,15 @@
-/** A value that is built on first use. Hooks load this folder on every call, and never use it. */
-export function lazy<T>(build: () => T): () => T {
-  let value: T | undefined
-  return () => (value ??= build())
-}
-
-/** A lazy set of the words in a text. */
-export function lazyWordSet(words: string): () => Set<string> {
-  return lazy(() => new Set(words.split(/\s+/)))
+export function wordSet(words: string): ReadonlySet<string> {
+  return new Set(words.split(/\s+/))
 }
 
 /** Words that say little about the intent. In other languages, such words lose weight by occurring in many intents. */
-const fillers = lazyWordSet(`a an the i im ive id me my mine myself you your youre yours we us our it its this that
+const FILLERS = wordSet(`a an the i im ive id me my mine myself you your youre yours we us our it its this that
   these those there is am are was were be been being do does did have has had can could would will shall should may
   might must to of for in at with from by as about and or but if so then than just please pls kindly some any
   what whats which how hows want wanna need like know tell let lets get give
   的 了 吗 呢 吧 啊 我 你 请 ครับ ค่ะ`)
 
-const negations = lazyWordSet(`not no never dont doesnt didnt cant cannot wont wouldnt shouldnt couldnt mustnt isnt
+const NEGATIONS = wordSet(`not no never dont doesnt didnt cant cannot wont wouldnt shouldnt couldnt mustnt isnt
   arent wasnt werent havent hasnt hadnt aint neither nor without
   nicht kein keine keinen nie niemals pas jamais nunca não nao non niet geen не нет
   不 不要 不想 不用 不是 不能 别 別 没 沒 没有 沒有 ไม่ อย่า 안 않아 마 마세요`)
@@ -26,41 +19,33 @@ const PARTICLE = /^(?:[ぁ-ゖ]{1,2}|ください)$/
 const NEGATIVE_ENDING = /^[ぁ-ゖ]{0,3}(?:ない|せん)で?$/
 
 export function isFiller(word: string): boolean {
-  return fillers().has(word) || PARTICLE.test(word)
+  return FILLERS.has(word) || PARTICLE.test(word)
 }
 
 export function isNegation(word: string): boolean {
-  return negations().has(word) || NEGATIVE_ENDING.test(word)
+  return NEGATIONS.has(word) || NEGATIVE_ENDING.test(word)
 }
 
 /** Requests with these differ in no other word, so nothing else would tell them apart. */
 const OPPOSITES = `on/off up/down open/close start/stop add/remove add/delete enable/disable increase/decrease
   raise/lower more/less show/hide buy/sell accept/reject accept/decline approve/reject allow/block pause/resume
   connect/disconnect activate/deactivate upgrade/downgrade upload/download import/export deposit/withdraw login/logout`
+  .split(/\s+/)
+  .map((pair) => pair.split('/').map(stem))
 
 /** The prefix of a negated term. */
 export const NEGATED = '!'
 
-const opposites = lazy(() => {
-  const pairs = OPPOSITES.split(/\s+/).map((pair) => pair.split('/').map(stem))
-  const byTerm = new Map<string, string[]>()
-  for (const pair of pairs) {
-    for (const term of pair) byTerm.set(term, [...(byTerm.get(term) ?? []), ...pair.filter((other) => other !== term)])
-  }
-  return byTerm
-})
-
 /** The terms that would reverse a request if they replaced this one. */
 export function oppositeTerms(term: string): string[] {
-  return [NEGATED + term, term.startsWith('un') ? term.slice(2) : `un${term}`, ...(opposites().get(term) ?? [])]
+  const paired = OPPOSITES.filter((pair) => pair.includes(term)).flatMap((pair) =>
+    pair.filter((other) => other !== term),
+  )
+  return [NEGATED + term, term.startsWith('un') ? term.slice(2) : `un${term}`, ...paired]
 }
 
-const undoings = lazy(() => new Set('undo cancel stop revert reverse abort'.split(' ').map(stem)))
-
-/** Whether the term calls off whatever else a request names, as in "cancel the transfer". */
-export function isUndoing(term: string): boolean {
-  return undoings().has(term)
-}
+/** Terms that call off whatever else a request names, as in "cancel the transfer". */
+export const UNDOING_TERMS = new Set('undo cancel stop revert reverse abort'.split(' ').map(stem))
 
 /** Strips the commonest English endings, so that "orders", "ordered" and "ordering" match. A stem is never shown. */
 export function stem(word: string): string {
