@@ -18,13 +18,6 @@ import { type Background, loadBackground } from './review/background.js'
 import { type ReviewAction, type ReviewOptions, review } from './review/review.js'
 import { type Runs, runMethods } from './runs.js'
 
-export { knowledgePolicy } from './enforce/policy.js'
-export { foldKnowledge } from './fold.js'
-export { KNOWLEDGE_ERASER } from './forget/eraser.js'
-export { withoutForgotten } from './forget/tombstones.js'
-export { ingestBatch } from './intake/ingest.js'
-export { countKnowledge, explainKnowledge, type KnowledgeExplanation } from './queries.js'
-
 export interface KnowledgeMethods {
   /** Stores turns, and returns the new candidates in them. A turn that was stored before is skipped. */
   ingest(turns: readonly ConversationTurn[]): Promise<{ candidates: KnownItem[] } & KeptOut>

@@ -23,10 +23,8 @@ export function renderSteps(procedure: Procedure): string {
     `${index + 1}. ${step}${step === criticalStep ? ' (critical)' : ''}`,
     ...lessonsAt(procedure, step).map((lesson) => `   Warning: ${warningText(lesson, procedure)}`),
   ])
-  const general = lessons.filter(({ step }) => !steps.includes(step ?? ''))
-  return [...numbered, ...general.map(({ text }) => `Warning: ${text}`), ...(notes ? [`Note: ${notes}`] : [])].join(
-    '\n',
-  )
+  const general = lessons.filter(({ step }) => !steps.includes(step ?? '')).map(({ text }) => `Warning: ${text}`)
+  return [...numbered, ...general, ...(notes ? [`Note: ${notes}`] : [])].join('\n')
 }
 
 /** The `text` of a procedure: its name, if it has one, and then one numbered step a line. */
@@ -88,8 +86,6 @@ export function skillOf(procedure: Procedure): { name: string; text: string } {
   const name = words.join('-').slice(0, SKILL.nameChars).replace(/-$/, '')
   const description = `The user's steps for: ${title}. Use when asked to do that.`.slice(0, SKILL.descriptionChars)
   // Any JSON string is also a YAML string.
-  const front = ['---', `name: ${JSON.stringify(name)}`, `description: ${JSON.stringify(description)}`, '---'].join(
-    '\n',
-  )
+  const front = `---\nname: ${JSON.stringify(name)}\ndescription: ${JSON.stringify(description)}\n---`
   return { name, text: `${front}\n\n# ${title}\n\nFollow every step, in this order.\n\n${renderSteps(procedure)}\n` }
 }

@@ -2,7 +2,6 @@ import { AccessError, InputError, NotFoundError } from '../../events/errors.js'
 import { eventId, seqOf } from '../../events/events.js'
 import { acceptTime } from '../../events/intake.js'
 import type { RunEvent } from '../../events/knowledge-events.js'
-import type { Procedure } from '../../events/knowledge-items.js'
 import { type MemoryContext, searchableScopes } from '../../ledger/context.js'
 import type { Collection } from '../../store/tables/documents.js'
 import type { ScopeStore, Transaction } from '../../store/transaction.js'
@@ -95,16 +94,13 @@ async function loadRun(data: ScopeStore, id: string): Promise<Run | undefined> {
   const [item] = procedure ? await loadItems(data, [procedure]) : []
   if (item?.kind !== 'procedure') return undefined
   const steps = item.steps.map((text, index) => ({
-    ...describeStep(item, text),
+    text,
+    critical: text === item.criticalStep,
+    warnings: lessonsAt(item, text)
+      .filter(({ status }) => status === 'active')
+      .map((lesson) => ({ id: lesson.id, text: warningText(lesson, item), consequence: lesson.consequence })),
     number: index + 1,
     done: done.includes(index + 1),
   }))
   return { id, procedure: item.id, name: item.name, steps, next: steps.find((step) => !step.done)?.number }
-}
-
-function describeStep(procedure: Procedure, text: string): Omit<RunStep, 'number' | 'done'> {
-  const warnings = lessonsAt(procedure, text)
-    .filter(({ status }) => status === 'active')
-    .map((lesson) => ({ id: lesson.id, text: warningText(lesson, procedure), consequence: lesson.consequence }))
-  return { text, critical: text === procedure.criticalStep, warnings }
 }

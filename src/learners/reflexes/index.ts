@@ -17,10 +17,6 @@ import { listReflexes, type ReflexQuery, type ReflexView } from './queries.js'
 import { type Answer, respond } from './respond.js'
 import { bootstrap, type Feedback, feedback, type Judged, type Taught, teach, teachAll } from './teach.js'
 
-export { foldReflexes } from './fold.js'
-export { REFLEX_ERASER } from './forget.js'
-export { explainReflex, type ReflexExplanation } from './queries.js'
-
 export interface ReflexMethods {
   /** Adds an example, which may turn some of its cues into reflexes. */
   teach(example: Teaching): Promise<Taught>

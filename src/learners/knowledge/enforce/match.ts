@@ -49,7 +49,7 @@ const LONG_FLAGS: [command: RegExp, short: string, long: string][] = [
 /** Programs whose long flags have one dash, so that `-race` is not four short flags. */
 const ONE_DASH = /^(?:find|go|java|javac|terraform|tofu|xcodebuild|gcc|g\+\+|clang|ffmpeg|openssl|mvn) /
 
-/** Commands of a package manager itself, which a script of the same name does not replace. */
+/** Commands of a package manager itself, which no script replaces: `bun test` is not `bun run test`. */
 const BUILT_IN =
   /^(?:(?:npm|pnpm|bun|yarn) (?:install|ci|add|remove|update|publish|pack|version|audit|link)|bun (?:test|build)|pnpm deploy)$/
 
@@ -126,17 +126,9 @@ function positionals({ program, subcommands, operands }: Program): string[] {
   const words = [...subcommands, ...operands.map(({ value }) => posix.normalize(value).replace(/(?<=.)\/$/, ''))]
   // As in `git -c core.pager=cat push`.
   while (program === 'git' && words[0]?.includes('=')) words.shift()
-  if (TASK_RUNNERS.has(program) && words[0] === 'run' && words[1] && !isBuiltIn(program, words[1])) words.shift()
-  return words.map((word, at) => (at === 0 ? canonicalSubcommand(program, word) : word))
-}
-
-/** Whether `bun run test` and `bun test` are different things. */
-function isBuiltIn(program: string, word: string): boolean {
-  return BUILT_IN.test(`${program} ${word}`)
-}
-
-function canonicalSubcommand(program: string, word: string): string {
-  return (PACKAGE_MANAGERS.test(program) && SUBCOMMANDS.get(word)) || word
+  if (TASK_RUNNERS.has(program) && words[0] === 'run' && words[1] && !BUILT_IN.test(`${program} ${words[1]}`))
+    words.shift()
+  return words.map((word, at) => (at === 0 && PACKAGE_MANAGERS.test(program) && SUBCOMMANDS.get(word)) || word)
 }
 
 function hasFlags(wanted: Program, actual: Program): boolean {
@@ -146,12 +138,9 @@ function hasFlags(wanted: Program, actual: Program): boolean {
   )
   return wanted.flags.every(({ name, value }) => {
     // A value that could also be an operand has already been checked by `hasArguments`.
-    const needed =
-      wanted.operands.some((operand) => operand.value === value) || wanted.subcommands.includes(value ?? '')
-        ? undefined
-        : value
+    const isChecked = wanted.operands.some((each) => each.value === value) || wanted.subcommands.includes(value ?? '')
     return canonicalFlags(command, name).every((flag) =>
-      given.some(({ each, value: found }) => each === flag && (needed ?? found) === found),
+      given.some(({ each, value: found }) => each === flag && (isChecked || (value ?? found) === found)),
     )
   })
 }

@@ -23,38 +23,25 @@ export const knowledgePolicy: Policy = async (data, { family, steps }, { source,
   if (records.length === 0) return undefined
   const met = await loadMetPrerequisites(data, source, call.session)
 
+  const commands = parseCommands(steps)
   const items = records.map((record) => currentItem(record, data.scope))
-  const violation = findViolation(items, parseCommands(steps), met)
-  if (!violation) return undefined
-  const {
-    item: { id, strict },
-    binding,
-    command,
-  } = violation
-  const message = holdMessage(await loadItem(data, id), binding)
-  const fix = fixFor(binding, commandText(command.words))
-  return { id, message, ...(fix && { fix }), ...(strict && { strict }) }
+  // Strict items are tried first, because repeating a call that another item held would let it through.
+  for (const { id, strict, bindings = [] } of items.sort((a, b) => Number(!a.strict) - Number(!b.strict))) {
+    for (const binding of bindings) {
+      const command = violatingCommand(binding, commands, met)
+      if (!command) continue
+      const message = holdMessage(await loadItem(data, id), binding)
+      const fix = fixFor(binding, commandText(command.words))
+      return { id, message, ...(fix && { fix }), ...(strict && { strict }) }
+    }
+  }
+  return undefined
 }
 
 function possiblePrograms(steps: readonly { words: readonly string[] }[]): string[] {
   const leading = steps.flatMap(({ words }) => words.slice(0, LEADING_WORDS))
   const names = leading.map((word) => word.slice(word.lastIndexOf('/') + 1))
   return [...new Set(names)].filter((name) => name.length <= MAX_PROGRAM_CHARS && !name.includes('\0'))
-}
-
-/** Strict items are tried first, because repeating a call that another item held would let it through. */
-function findViolation(
-  items: readonly KnownItem[],
-  commands: ParsedCommand[],
-  met: readonly string[],
-): { item: KnownItem; binding: Binding; command: ParsedCommand } | undefined {
-  for (const item of items.toSorted((a, b) => Number(!a.strict) - Number(!b.strict))) {
-    for (const binding of item.bindings ?? []) {
-      const command = violatingCommand(binding, commands, met)
-      if (command) return { item, binding, command }
-    }
-  }
-  return undefined
 }
 
 /** Why a call is held, in the user's words. Shortening keeps the consequence, the remedy and the id. */

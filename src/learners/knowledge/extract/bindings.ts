@@ -140,16 +140,11 @@ function matchFrame(text: string): FrameMatch | undefined {
     if (!groups) continue
     // Either of `A or B before C` will do, and a binding for each would demand both.
     if (/ (?:or|\/) /.test(groups.first ?? '')) return undefined
-    const [commands, firsts, flags] = [
-      named(groups.command),
-      named(groups.first),
-      named(groups.flag).map(({ words }) => words),
-    ]
     return {
       type,
-      commands,
-      firsts,
-      flags,
+      commands: named(groups.command),
+      firsts: named(groups.first),
+      flags: named(groups.flag).map(({ words }) => words),
       instead: named(groups.instead)[0]?.words,
       runs: /\b(?:run|running|execute)\b/.test(clause),
     }
@@ -215,11 +210,8 @@ function forbid(command: string, instead: string | undefined): Binding[] {
 /** Forbidding `pytest` would also hold the `pytest -k unit` that the same words go on to ask for. */
 function forbidsOwnAdvice(binding: Binding, text: string): boolean {
   if (binding.type !== 'forbid' || binding.instead) return false
-  const advised = Array.from(
-    text.matchAll(/[,;.—] (?:just |so )?(?:run|use) `?([^`,;\n]{1,200})/gi),
-    ([, words]) => words,
-  )
-  return advised.some((words = '') => commandsIn(`run ${words}`)[0]?.startsWith(`${binding.command} `))
+  const advice = [...text.matchAll(/[,;.—] (?:just |so )?(?:run|use) `?([^`,;\n]{1,200})/gi)]
+  return advice.some(([, words]) => commandsIn(`run ${words}`)[0]?.startsWith(`${binding.command} `))
 }
 
 export function uniqueBindings(bindings: readonly Binding[]): Binding[] {

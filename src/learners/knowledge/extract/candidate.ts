@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto'
+import { hash } from 'node:crypto'
 import type { Binding, Knowledge, KnowledgeBase } from '../../../events/knowledge-items.js'
 import { contentStems } from '../language/lexicon.js'
 import { type Phrase, toEvidence } from '../language/phrase.js'
@@ -21,27 +21,16 @@ const EMPHASIS = new Set(
 
 /** The fields that every extracted item has. `confidence` is given in hundredths. */
 export function candidateFields(
-  fields: { id: string; text: string; confidence: number; bindings: Binding[] },
+  { id, text, confidence, bindings }: { id: string; text: string; confidence: number; bindings: Binding[] },
   quotes: readonly Phrase[],
 ): KnowledgeBase {
-  const { id, text, confidence, bindings } = fields
-  const base: KnowledgeBase = {
-    id,
-    text,
-    status: 'candidate',
-    evidence: toEvidence(quotes),
-    confidence: confidence / 100,
-    extractor: EXTRACTOR,
-  }
-  return bindings.length > 0 ? { ...base, bindings } : base
+  const origin = { evidence: toEvidence(quotes), confidence: confidence / 100, extractor: EXTRACTOR }
+  return { id, text, status: 'candidate', ...origin, ...(bindings.length > 0 && { bindings }) }
 }
 
 /** The id of an item with this content. Case, spacing, emphasis and punctuation make no difference. */
 export function contentId(kind: Knowledge['kind'], ...content: string[]): string {
-  return createHash('sha256')
-    .update([kind, ...content.map(normalise)].join('\n'))
-    .digest('hex')
-    .slice(0, ID_CHARS)
+  return hash('sha256', [kind, ...content.map(normalise)].join('\n'), 'hex').slice(0, ID_CHARS)
 }
 
 function normalise(content: string): string {
@@ -72,8 +61,7 @@ function skeleton(text: string): string {
   const plain = text
     .toLowerCase()
     .replace(/’/g, "'")
-    .replace(/\b(?:do not|don't|never|avoid)\b/g, 'not')
-    .replace(/\b(?:instead of|rather than)\b/g, 'not')
+    .replace(/\b(?:do not|don't|never|avoid|instead of|rather than)\b/g, 'not')
   return plain
     .split(new RegExp(`(${PIVOT.source})`))
     .map((part, index) => (index % 2 ? part : [...contentStems(part)].filter((word) => !EMPHASIS.has(word)).join(' ')))

@@ -27,7 +27,9 @@ export type ReasonCue =
   | 'splice' // Don't do X, it Y. Do X; Y. Do X: Y.
   | 'aside' // Do X (Y).
   | 'next' // Do X. Y.
-  | 'previous' /** What a cue marks in one clause. */
+  | 'previous' // Y. Do X.
+
+/** What a cue marks in one clause. */
 export interface CueMatch {
   cue: ReasonCue
   consequence: Phrase
@@ -251,15 +253,9 @@ function matchFrame(clause: Phrase, frame: RegExp): CueMatch | undefined {
   const match = frame.exec(clause.topLevel)
   if (!match?.[1]) return undefined
   const at = match.index + match[0].indexOf(` ${match[1]}`) + 1
-  const consequence =
-    match.index > 0 && canBeConsequence(clause.cut(0, match.index))
-      ? clause.cut(0, match.index)
-      : clause.cut(match.index + match[0].length)
-  if (
-    !canBeConsequence(consequence) ||
-    (!/skip|forg|missed|^miss |^leave .* out/.test(match[0]) && !HARM.test(consequence.norm))
-  )
-    return undefined
+  const consequence = [clause.cut(0, match.index), clause.cut(match.index + match[0].length)].find(canBeConsequence)
+  const skips = /skip|forg|missed|^miss |^leave .* out/.test(match[0])
+  if (!consequence || (!skips && !HARM.test(consequence.norm))) return undefined
   return { cue: 'omission', consequence, trigger: clause.cut(at, at + match[1].length) }
 }
 
@@ -273,9 +269,8 @@ export function matchCommission(clause: Phrase): CueMatch | undefined {
 export function matchConnective(clause: Phrase): CueMatch | undefined {
   const fronted = matchReasonFirst(clause)
   if (fronted) return fronted
-  const lead = leadInLength(clause)
   for (const connective of CONNECTIVES) {
-    const match = matchJoined(clause, lead, connective)
+    const match = matchJoined(clause, connective)
     if (match) return match
   }
   const trailing = /(?<!say|says|told|stated|specified|noted) otherwise$/.exec(clause.topLevel)
@@ -287,28 +282,23 @@ export function matchConnective(clause: Phrase): CueMatch | undefined {
 function matchReasonFirst(clause: Phrase): CueMatch | undefined {
   const { topLevel } = clause
   const fronted = /^(?:because|since|as(?= (?:the|it|we|this) )|(?=to (?:avoid|prevent) )) ?/.exec(topLevel)
-  for (const mark of topLevel.matchAll(
-    fronted ? /, /g : /,? (?:so|therefore|hence|which is why|that's why),? (?!that)/g,
-  )) {
+  const link = fronted ? /, /g : /,? (?:so|therefore|hence|which is why|that's why),? (?!that)/g
+  for (const mark of topLevel.matchAll(link)) {
     const [consequence, rule] = [clause.cut(fronted?.[0].length, mark.index), clause.cut(mark.index + mark[0].length)]
+    const force = directiveForce(rule.topLevel)
     const directs =
       fronted || mark[0].startsWith(',')
-        ? directiveForce(rule.topLevel)
-        : directiveForce(rule.topLevel) === 'lasting' ||
-          isImperative(rule.topLevel) ||
-          /^do(?:n'?t| not)/.test(rule.norm)
+        ? force
+        : force === 'lasting' || isImperative(rule.topLevel) || /^do(?:n'?t| not)/.test(rule.norm)
     if (directs && (fronted || canBeConsequence(consequence)))
       return { cue: fronted ? 'because' : 'therefore', consequence, rule }
   }
   return undefined
 }
 
-function leadInLength({ topLevel }: Phrase): number {
-  return LEAD_IN.exec(topLevel)?.[0].length ?? 0
-}
-
 /** `Do X <connective> Y`. With nothing before the connective, the directive is in an earlier clause. */
-function matchJoined(clause: Phrase, lead: number, { cue, marker, accepts }: Connective): CueMatch | undefined {
+function matchJoined(clause: Phrase, { cue, marker, accepts }: Connective): CueMatch | undefined {
+  const lead = LEAD_IN.exec(clause.topLevel)?.[0].length ?? 0
   const match = marker.exec(clause.topLevel.slice(lead))
   if (!match) return undefined
   const rule = clause.cut(lead, lead + match.index)
@@ -326,11 +316,8 @@ function matchAside(clause: Phrase): CueMatch | undefined {
     const inner = clause.cut(match.index + 1, match.index + match[0].length - 1)
     const atEnd = match.index + match[0].length === clause.text.length
     const rule = atEnd ? clause.cut(0, match.index) : clause
-    const cued =
-      matchOmission(inner) ??
-      CONNECTIVES.map((connective) => matchJoined(inner, leadInLength(inner), connective)).find(
-        (match) => match && !match.rule,
-      )
+    const joined = CONNECTIVES.map((connective) => matchJoined(inner, connective))
+    const cued = matchOmission(inner) ?? joined.find((each) => each && !each.rule)
     if (cued) return { ...cued, rule }
     if (canBeConsequence(inner) && !DETAIL.test(inner.norm)) return { cue: 'aside', consequence: inner, rule }
   }

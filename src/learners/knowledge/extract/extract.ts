@@ -1,5 +1,5 @@
 import { InputError } from '../../../events/errors.js'
-import type { Binding, Knowledge, Lesson } from '../../../events/knowledge-items.js'
+import type { Binding, Knowledge } from '../../../events/knowledge-items.js'
 import { LETTER } from '../language/lexicon.js'
 import { type ConversationTurn, parseInstructionFile, parseSessions, type Sentence } from '../language/sentences.js'
 import { MAX_INSTRUCTIONS_CHARS } from '../limits.js'
@@ -72,30 +72,22 @@ function extractFromSentences(sentences: readonly Sentence[]): Knowledge[] {
     return next?.block === sentence.block && QUALIFIER.test(next.phrase.norm) && !reasons.has(next) ? next : undefined
   }
   const used = new Set(owners.keys())
-  const lessonsByDraft = new Map<ProcedureDraft, Lesson[]>(drafts.map((draft) => [draft, []]))
   const found: Knowledge[] = []
 
   let procedure: ProcedureDraft | undefined
   sentences.forEach((sentence, index) => {
     procedure = owners.get(sentence) ?? procedure
     for (const reason of reasons.get(sentence) ?? []) {
-      const antecedent = resolveAntecedent(reason, { previous: sentences[index - 1], procedure })
+      const antecedent = resolveAntecedent(reason, sentences[index - 1], procedure)
       const ruleSentence = antecedent.procedure ? undefined : reason.ruleClause?.sentence
-      const parts = [
-        antecedent.from,
-        ruleSentence,
-        ruleSentence && qualifierAfter(ruleSentence),
-        sentence,
-        qualifierAfter(sentence),
-      ]
-      const support = [...new Set(parts.filter((part) => part !== undefined))].sort(
-        (a, b) => (positions.get(a) ?? 0) - (positions.get(b) ?? 0),
-      )
+      const qualified = [ruleSentence, sentence].flatMap((part) => (part ? [part, qualifierAfter(part)] : []))
+      const parts = [antecedent.from, ...qualified].filter((part) => part !== undefined)
+      const support = [...new Set(parts)].sort((a, b) => (positions.get(a) ?? 0) - (positions.get(b) ?? 0))
       const lesson = toLesson(reason, antecedent, support)
       for (const part of support) used.add(part)
       found.push(lesson)
       if (!antecedent.procedure) continue
-      lessonsByDraft.get(antecedent.procedure)?.push(lesson)
+      antecedent.procedure.lessons.push(lesson)
       // Unless a step was stressed, the critical step is the first whose omission was warned against.
       if (reason.cue === 'omission') antecedent.procedure.critical ??= antecedent.procedureStep
     }
@@ -108,7 +100,7 @@ function extractFromSentences(sentences: readonly Sentence[]): Knowledge[] {
     if (item) found.push(item)
     if (item?.kind === 'fact' && rider) used.add(rider)
   }
-  return [...drafts.map((draft) => toProcedure(draft, lessonsByDraft.get(draft) ?? [])), ...found]
+  return [...drafts.map(toProcedure), ...found]
 }
 
 function bySentence(reasons: readonly Reason[]): Map<Sentence, Reason[]> {

@@ -28,6 +28,7 @@ const DEPENDENT = pattern`^(?:it|this|that|they|these|those)\b(?! (?:repo|reposi
 export const QUALIFIER = pattern`^(?:unless|except|the (?:only|one) exception|but )|^(?:use|run|prefer) .{1,120} instead\.?$|^instead,? |${NARROWS}`
 
 const BOUND_RULE: FactClass = { type: 'project', stance: 'constraint', confidence: 75 }
+const NOTE: FactClass = { type: 'knowledge', confidence: 65 }
 const DICTATED: FactClass = { type: 'project', confidence: 70 }
 
 /** A bare "yes" or "go ahead" approves the next action. These words adopt a choice. */
@@ -54,11 +55,8 @@ const STATEMENTS: [RegExp, FactClass][] = [
     { type: 'identity', confidence: 85 },
   ],
   [
-    pattern`^i(?:'m| am) (?:an?|the) (?:[\w-]+ ){0,3}${ROLE}\b|^i (?:now |currently )?(?:work (?:as|at|for)|live in|maintain|speak) `,
-    { type: 'identity', confidence: 80 },
-  ],
-  [
-    pattern`^i(?:'m| am) (?:based in|from|allergic to|(?:an? )?(?:vegetarian|vegan|pescatarian|colou?r-?blind|dyslexic|diabetic|left-handed))\b`,
+    pattern`^i(?:'m| am) (?:an?|the) (?:[\w-]+ ){0,3}${ROLE}\b|^i (?:now |currently )?(?:work (?:as|at|for)|live in|maintain|speak) 
+    |^i(?:'m| am) (?:based in|from|allergic to|(?:an? )?(?:vegetarian|vegan|pescatarian|colou?r-?blind|dyslexic|diabetic|left-handed))\b`,
     { type: 'identity', confidence: 80 },
   ],
   [
@@ -66,11 +64,8 @@ const STATEMENTS: [RegExp, FactClass][] = [
     { type: 'identity', confidence: 65 },
   ],
   [
-    pattern`^i ${HOW_OFTEN}(?:prefer|like|love|hate|dislike|can't stand|(?:don't|do not) like) ${NOT_DEICTIC}`,
-    { type: 'preference', stance: 'preference', confidence: 70 },
-  ],
-  [
-    pattern`^my (?:preference is|(?:favou?rite|preferred) \w+(?: \w+)? is)|^i(?:'m| am) (?:not )?a (?:big )?fan of ${NOT_DEICTIC}
+    pattern`^i ${HOW_OFTEN}(?:prefer|like|love|hate|dislike|can't stand|(?:don't|do not) like) ${NOT_DEICTIC}
+    |^my (?:preference is|(?:favou?rite|preferred) \w+(?: \w+)? is)|^i(?:'m| am) (?:not )?a (?:big )?fan of ${NOT_DEICTIC}
     |^i(?:'d| would) (?:much |always )?rather (?:have|use|see|read) ${NOT_DEICTIC}.* than `,
     { type: 'preference', stance: 'preference', confidence: 70 },
   ],
@@ -165,29 +160,27 @@ function adoptedRecommendation({ phrase, context }: Sentence): Phrase | undefine
 
 function toFact(
   text: string,
-  { confidence, ...kind }: FactClass,
+  { confidence, ...rest }: FactClass,
   bindings: Binding[],
   quotes: readonly Phrase[],
 ): Fact {
   return {
     ...candidateFields({ id: contentId('fact', text), text, confidence, bindings }, quotes),
     kind: 'fact',
-    ...kind,
+    ...rest,
   }
 }
 
 function classifySentence(sentence: Sentence, bindings: readonly Binding[]): FactClass | undefined {
-  const { phrase, block, intro, heading } = sentence
-  const clauses = sentence.clauses
+  const { phrase, clauses, block, context, intro, heading } = sentence
+  const bound = bindings.length > 0 ? BOUND_RULE : undefined
   const label = clauses[1]?.separator === 'colon' ? clauses[0]?.phrase.norm : undefined
-  if (label && NOTED.test(`${label}: `))
-    return (clauses[1] && classifyClause(clauses[1])) ?? { type: 'knowledge', confidence: 65 }
+  if (label && NOTED.test(`${label}: `)) return (clauses[1] && classifyClause(clauses[1])) ?? NOTE
   const inline = label === undefined ? undefined : classifyLabel(label)
   if (inline) return inline
-  if (block.kind === 'heading' && clauses[0]?.force !== 'lasting') return bindings.length > 0 ? BOUND_RULE : undefined
+  if (block.kind === 'heading' && clauses[0]?.force !== 'lasting') return bound
   // In a chat, "Requirements:" introduces the specification of one task.
-  const above =
-    block.kind === 'heading' ? undefined : sentence.context.register === 'file' ? (intro ?? heading) : heading
+  const above = block.kind === 'heading' ? undefined : context.register === 'file' ? (intro ?? heading) : heading
   const listed = above && !DEPENDENT.test(phrase.norm) ? classifyLabel(above.cut().norm) : undefined
   // After a command, `Run the tests` says what the command does.
   const glossary = /^`x+`$/.test(clauses[0]?.phrase.norm ?? '') || block.kind === 'row'
@@ -195,21 +188,17 @@ function classifySentence(sentence: Sentence, bindings: readonly Binding[]): Fac
     .filter(({ force }) => !glossary || force === 'lasting')
     .map(classifyClause)
     .find(Boolean)
-  return (
-    listed ??
-    (isProhibited(sentence) && sentence.context.register !== 'chat' ? BOUND_RULE : own) ??
-    (bindings.length > 0 ? BOUND_RULE : undefined)
-  )
+  return listed ?? (isProhibited(sentence) && context.register !== 'chat' ? BOUND_RULE : own) ?? bound
 }
 
 function classifyClause(clause: Clause): FactClass | undefined {
   const { phrase } = clause
-  const said = phrase.cut(LEAD_IN.exec(phrase.norm)?.[0].length)
+  const said = phrase.without(LEAD_IN)
   const noted = NOTED.exec(said.norm)
   const body = said.cut(noted?.[0].length)
   if (DEPENDENT.test(body.norm)) return undefined
   const kind = classifyStatement(body.text, body.norm) ?? classifyDirective(clause)
-  return kind ?? (noted && isStatement(body.topLevel) ? { type: 'knowledge', confidence: 65 } : undefined)
+  return kind ?? (noted && isStatement(body.topLevel) ? NOTE : undefined)
 }
 
 function classifyStatement(text: string, norm: string): FactClass | undefined {

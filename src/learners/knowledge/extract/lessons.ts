@@ -18,13 +18,6 @@ export interface Antecedent {
   from?: Sentence
 }
 
-/** What a pronoun in a sentence may refer to. */
-export interface Discourse {
-  previous?: Sentence
-  /** The procedure taught most recently. */
-  procedure?: ProcedureDraft
-}
-
 const VAGUE_RULE =
   /^(?:(?:never|don'?t|do not|stop|always)(?: ever)?(?: (?:run|do|use|skip|forget|running|doing|using))?)(?: (?:that|this|it)(?: command| one| step)?)?(?: again)?$/
 
@@ -67,8 +60,8 @@ export function toLesson(reason: Reason, antecedent: Antecedent, sentences: read
 function triggerText({ trigger, rule, clause }: Reason, step: string | undefined): string {
   if (trigger) return trigger.text
   if (!rule) return step ?? clause.phrase.text
-  const said = rule.cut(LEAD_IN.exec(rule.norm)?.[0].length)
-  return (stressedIn(said) ?? said.cut(DIRECTIVE_OPENING.exec(said.norm)?.[0].length)).text || said.text
+  const said = rule.without(LEAD_IN)
+  return (stressedIn(said) ?? said.without(DIRECTIVE_OPENING)).text || said.text
 }
 
 /** A lesson without a reason, from a refusal that states a rule: `Never run that.` `No, use pnpm.` */
@@ -92,13 +85,15 @@ export function extractCorrection(sentence: Sentence): Lesson | undefined {
   }
 }
 
-/** Finds the step that a reason warns about. A pronoun with no antecedent, or with several, stays unresolved. */
-export function resolveAntecedent(reason: Reason, discourse: Discourse): Antecedent {
-  const bound = resolveInProcedure(reason, discourse)
+/**
+ * Finds the step that a reason warns about, given the sentence before it and the procedure taught last. A pronoun with
+ * no antecedent, or with several, stays unresolved.
+ */
+export function resolveAntecedent(reason: Reason, previous?: Sentence, procedure?: ProcedureDraft): Antecedent {
+  const bound = procedure && resolveInProcedure(reason, procedure, previous)
   if (bound) return bound
   const { rule, ruleClause, trigger, clause } = reason
-  const { previous } = discourse
-  const said = rule?.cut(LEAD_IN.exec(rule.norm)?.[0].length)
+  const said = rule?.without(LEAD_IN)
   if (said && ruleClause && !VAGUE_RULE.test(said.norm)) {
     const negated = isProhibited(ruleClause.sentence) || isProhibitedCell(ruleClause)
     const stressed = /^(?:never|do|don)/.test(said.norm) ? undefined : stressedIn(said)
@@ -115,10 +110,10 @@ export function resolveAntecedent(reason: Reason, discourse: Discourse): Anteced
 
 function resolveInProcedure(
   { clause, ruleClause, trigger, rule, consequence }: Reason,
-  { previous, procedure }: Discourse,
+  procedure: ProcedureDraft,
+  previous: Sentence | undefined,
 ): Antecedent | undefined {
   const { sentence } = clause
-  if (!procedure) return undefined
   const { sentences, steps } = procedure
   const within = sentences.has(sentence)
   if (!within && !isNear(procedure.last, sentence, REMARK_TURNS)) return undefined

@@ -139,7 +139,6 @@ export function toTemplate(text: string): ClauseTemplate {
 
 function tokenise(text: string): string[] {
   const tokens = expandIdioms(text.replace(/[’‘]/g, "'")).match(TOKEN) ?? []
-  if (!text.includes('/')) return tokens
   return tokens.flatMap((token) => {
     const names = token.split('/')
     return names.length > 1 && names.every(isProgram) ? names.flatMap((name) => ['or', name]).slice(1) : token
@@ -156,7 +155,7 @@ function expandIdioms(text: string): string {
 
 /** Whether a word names a program and hardly anything else. */
 function isProgram(word: string): boolean {
-  return WITH_SUBCOMMANDS.has(word) || WITHOUT_SUBCOMMANDS.has(word) || (word.includes('.') && SCRIPT.test(word))
+  return WITH_SUBCOMMANDS.has(word) || WITHOUT_SUBCOMMANDS.has(word) || SCRIPT.test(word)
 }
 
 /** How many tokens make up the unmarked command that starts at `at`; 0 if none does. */
@@ -165,7 +164,7 @@ function bareLength(tokens: readonly string[], at: number): number {
   const next = tokens[at + 1] ?? ''
   const afterRun = RUNS.test(tokens[at - 1] ?? '')
   const doubtful =
-    mayBeProgram(program) &&
+    AMBIGUOUS.has(program) &&
     (afterRun ||
       FLAG.test(next) ||
       takesSubcommand(program, next) ||
@@ -195,11 +194,6 @@ function bareLength(tokens: readonly string[], at: number): number {
   return length
 }
 
-/** Whether a word is a program only in some sentences, such as `make`. */
-function mayBeProgram(word: string): boolean {
-  return AMBIGUOUS.has(word)
-}
-
 /** Whether a plain word after a program is its subcommand rather than the sentence going on. */
 function takesSubcommand(program: string, word: string): boolean {
   return WITH_SUBCOMMANDS.has(program) || (AMBIGUOUS.get(program)?.has(word) ?? false)
@@ -215,14 +209,14 @@ function markedMention(inner: string): Mention | undefined {
   const flagged = words.some((word) => FLAG.test(word))
   // Without its placeholder, `git checkout <file>` would cover every checkout.
   if (words.length < all.length && words.length > 1 && !flagged) return undefined
-  return { words: words.join(' '), sure: isProgram(program) || flagged || (mayBeProgram(program) && second !== '') }
+  return { words: words.join(' '), sure: isProgram(program) || flagged || (AMBIGUOUS.has(program) && second !== '') }
 }
 
 /** A quick filter: false for most prose, and true wherever `toTemplate` would find a mention. */
 export function mayMention(text: string): boolean {
   if (MENTION_HINT.test(text) || IDIOM_HINT.test(text)) return true
   const words = text.toLowerCase().match(/\w(?:[\w.+-]{0,40}[\w+])?/g) ?? []
-  return words.some((word) => isProgram(word) || mayBeProgram(word))
+  return words.some((word) => isProgram(word) || AMBIGUOUS.has(word))
 }
 
 /** Whether two commands run different programs for the same job. */

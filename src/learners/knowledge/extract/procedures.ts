@@ -1,4 +1,4 @@
-import type { Binding, Lesson, Procedure } from '../../../events/knowledge-items.js'
+import type { Binding, Procedure } from '../../../events/knowledge-items.js'
 import { PRONOUN, pattern } from '../language/lexicon.js'
 import { isQuestion } from '../language/mood.js'
 import type { Sentence } from '../language/sentences.js'
@@ -106,7 +106,7 @@ function draftForList(
 }
 
 function newDraft(sentence: Sentence, fields: Partial<ProcedureDraft>): ProcedureDraft {
-  return { steps: [], sentences: new Map(), last: sentence, habitual: false, closed: false, ...fields }
+  return { steps: [], lessons: [], sentences: new Map(), last: sentence, habitual: false, closed: false, ...fields }
 }
 
 function addItems(draft: ProcedureDraft, items: readonly ListItem[]): void {
@@ -210,7 +210,7 @@ function startDraft(
     title: phrase,
     habitual,
   })
-  const rest = announcement?.rest ?? phrase.cut(LIST_OPENING.exec(phrase.norm)?.[0].length)
+  const rest = announcement?.rest ?? phrase.without(LIST_OPENING)
   const hasSteps = !phrase.norm.endsWith(':') && takeSteps(draft, sentence, withoutReason, rest)
   if (!(hasSteps ? inSequence : stepsFollow)) return undefined
   if (!hasSteps) addSentence(draft, sentence)
@@ -228,22 +228,16 @@ function isProcedure({ steps, habitual, last, title, sentences }: ProcedureDraft
 }
 
 /** The finished procedure, with its lessons inside it. */
-export function toProcedure(draft: ProcedureDraft, lessons: Lesson[]): Procedure {
-  const { name, critical, title } = draft
+export function toProcedure(draft: ProcedureDraft): Procedure {
+  const { name, critical, title, lessons } = draft
   const steps = draft.steps.map(({ text }) => text)
   const text = procedureText(name, steps)
   const stated = steps.filter((step) => /\b(?:always|never)\b/i.test(step)).flatMap((step) => extractBindings(step))
-  const quotes = [
-    ...(title ? [title] : []),
-    ...draft.steps.map(({ phrase }) => phrase),
-    ...[...draft.sentences.keys()].map(({ phrase }) => phrase),
-  ]
+  const bindings = uniqueBindings([...stated, ...orderBinding(draft)])
+  const phrases = [...draft.steps, ...draft.sentences.keys()].map(({ phrase }) => phrase)
   const confidence = name ? CONFIDENCE.named : CONFIDENCE.unnamed
   return {
-    ...candidateFields(
-      { id: procedureId(draft), text, confidence, bindings: uniqueBindings([...stated, ...orderBinding(draft)]) },
-      quotes,
-    ),
+    ...candidateFields({ id: procedureId(draft), text, confidence, bindings }, title ? [title, ...phrases] : phrases),
     kind: 'procedure',
     ...(name && { name }),
     steps,

@@ -13,6 +13,8 @@ import {
   type ReasonCue,
 } from './cues.js'
 
+type UnscoredReason = Omit<Reason, 'confidence'>
+
 /** A reason that is further than this many clauses from a directive is about something else. */
 const MAX_CLAUSE_DISTANCE = 3
 
@@ -117,7 +119,7 @@ function matchByPosition(clauses: readonly Clause[], index: number): CueMatch | 
 function directiveBefore(clauses: readonly Clause[], index: number, isLongRange: boolean): Clause | undefined {
   const own = (clauses[index] as Clause).sentence
   const { block, context } = own
-  const near = clauses.slice(Math.max(0, index - MAX_CLAUSE_DISTANCE), index).filter(({ sentence }) => {
+  const near = clausesBefore(clauses, index).filter(({ sentence }) => {
     if (sentence.block === block) return true
     if (sentence.block.kind === 'heading') return sentence.context === context && block.kind === 'paragraph'
     const parent = sentence.block.kind === 'item' && sentence.block.indent < block.indent
@@ -132,37 +134,32 @@ function directiveBefore(clauses: readonly Clause[], index: number, isLongRange:
   return near.find((clause) => clause.force && clause.sentence === last.sentence)
 }
 
-function attach(clauses: readonly Clause[], index: number, match: CueMatch): Omit<Reason, 'confidence'> | undefined {
+function clausesBefore(clauses: readonly Clause[], index: number): Clause[] {
+  return clauses.slice(Math.max(0, index - MAX_CLAUSE_DISTANCE), index)
+}
+
+function attach(clauses: readonly Clause[], index: number, match: CueMatch): UnscoredReason | undefined {
   const clause = clauses[index] as Clause
   if (match.rule) return { ...match, clause, ruleClause: clause }
   const earlier = directiveBefore(clauses, index, LONG_RANGE_CUES.includes(match.cue))
   const { trigger } = match
-  const sameBlock = earlier?.sentence.block === clause.sentence.block
+  const { block } = clause.sentence
+  const explaining = (ruleClause: Clause): UnscoredReason => ({ ...match, clause, ruleClause, rule: ruleClause.phrase })
   const later = directiveAfter(clauses, index)
   const yields = later && !earlier?.force && match.cue === 'next'
-  if (
-    earlier &&
-    !yields &&
-    (!trigger || sameBlock || PRONOUN.test(trigger.norm) || sharedStems(trigger.text, earlier.phrase.text) > 0)
-  ) {
-    return { ...match, clause, ruleClause: earlier, rule: earlier.phrase }
-  }
-  if (later)
-    return { ...match, ...later, ...(trigger ? { cue: match.cue } : {}), clause, rule: later.ruleClause?.phrase }
-  const row =
-    clause.sentence.block.kind === 'row'
-      ? clauses
-          .slice(Math.max(0, index - MAX_CLAUSE_DISTANCE), index)
-          .find(({ sentence }) => sentence === clause.sentence)
-      : undefined
-  if (row && match.cue === 'label') return { ...match, clause, ruleClause: row, rule: row.phrase }
+  const isAbout = ({ phrase, sentence }: Clause): boolean =>
+    !trigger || sentence.block === block || PRONOUN.test(trigger.norm) || sharedStems(trigger.text, phrase.text) > 0
+  if (earlier && !yields && isAbout(earlier)) return explaining(earlier)
+  if (later) return { ...explaining(later.ruleClause), cue: trigger ? match.cue : later.cue }
+  const row = clausesBefore(clauses, index).find(({ sentence }) => sentence === clause.sentence)
+  if (row && block.kind === 'row' && match.cue === 'label') return explaining(row)
   const aboutCall = match.cue !== 'next' || ANAPHORIC_SUBJECT.test(match.consequence.norm.replace(LEAD_IN, ''))
   const standsAlone = trigger || match.cue === 'omission' || (clause.sentence.context.refused && aboutCall)
   return standsAlone ? { ...match, clause } : undefined
 }
 
 /** A statement with no directive before it may explain the one that follows. */
-function directiveAfter(clauses: readonly Clause[], index: number): Pick<Reason, 'cue' | 'ruleClause'> | undefined {
+function directiveAfter(clauses: readonly Clause[], index: number): { cue: ReasonCue; ruleClause: Clause } | undefined {
   const { sentence, phrase } = clauses[index] as Clause
   const next = clauses[index + 1]
   if (!next?.force || next.sentence.block !== sentence.block) return undefined
@@ -171,7 +168,7 @@ function directiveAfter(clauses: readonly Clause[], index: number): Pick<Reason,
 }
 
 /** How likely a reason is to be a lasting lesson, in hundredths. */
-function scoreReason({ cue, consequence, rule, clause, ruleClause }: Omit<Reason, 'confidence'>): number {
+function scoreReason({ cue, consequence, rule, clause, ruleClause }: UnscoredReason): number {
   const { register, refused } = clause.sentence.context
   const said = consequence.norm
   if (HARMLESS.test(said) && !HARM.test(said)) return 0

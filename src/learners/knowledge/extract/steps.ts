@@ -1,5 +1,6 @@
 // Splits prose and lists into the steps of a procedure.
 
+import type { Lesson } from '../../../events/knowledge-items.js'
 import { isFunctionWord, pattern, sharedStems } from '../language/lexicon.js'
 import { directiveForce, isImperative, isStatement } from '../language/mood.js'
 import { type Phrase, toPhrase } from '../language/phrase.js'
@@ -24,6 +25,7 @@ export interface ProcedureDraft {
   name?: string
   steps: ProcedureStep[]
   critical?: ProcedureStep
+  lessons: Lesson[]
   /** Every sentence that went into it, with the one step that the sentence is about, if there is one. */
   sentences: Map<Sentence, ProcedureStep | undefined>
   /** The latest of them. */
@@ -85,14 +87,9 @@ function actionsIn(part: Phrase, endsList: boolean): Phrase[] {
   for (const { index, 0: comma } of part.topLevel.matchAll(WEAK_BREAK)) {
     const [before, after] = [part.cut(starts.at(-1), index), part.cut(index + comma.length)]
     const head = after.split(WEAK_BREAK)[0] ?? after
-    const condition = /^(?:if|when|once|in|on|for)\b/.test(before.norm) && !before.topLevel.includes(',')
-    if (
-      condition ||
-      !isAction(before) ||
-      !isAction(head) ||
-      (!head.norm.includes(' ') && before.norm.split(' ').length > 2)
-    )
-      continue
+    const isCondition = /^(?:if|when|once|in|on|for)\b/.test(before.norm) && !before.topLevel.includes(',')
+    const isListedObject = !head.norm.includes(' ') && before.norm.split(' ').length > 2
+    if (isCondition || isListedObject || !isAction(before) || !isAction(head)) continue
     ends.push(index)
     starts.push(index + comma.length)
   }
@@ -110,8 +107,8 @@ function actionsIn(part: Phrase, endsList: boolean): Phrase[] {
 
 /** A part of a sentence without `then I` before it or `in that order` after. */
 function withoutSequenceWords(part: Phrase): Phrase {
-  const placed = part.cut(SEQUENCE.exec(part.norm)?.[0].length)
-  const led = placed.cut(SUBJECT.exec(placed.norm)?.[0].length)
+  const placed = part.without(SEQUENCE)
+  const led = placed.without(SUBJECT)
   return led.cut(0, ORDER_NOTE.exec(led.topLevel)?.index)
 }
 
@@ -124,14 +121,11 @@ export function listAt(sentences: readonly Sentence[], from: number, withoutReas
     const sentence = sentences[at] as Sentence
     const { block } = sentence
     const nested = first.block.kind === 'heading' ? block.kind !== 'heading' : block.indent > first.block.indent
+    const number = itemNumber(sentence)
+    const isSibling = block.kind === first.block.kind && block.indent >= first.block.indent
+    const restarts = groups.length > 1 && number === 1 && itemNumber(groups.at(-1)?.[0] as Sentence) !== 1
     if (at > from && (block === sentences[at - 1]?.block || nested)) groups.at(-1)?.push(sentence)
-    else if (
-      block.kind !== first.block.kind ||
-      block.indent < first.block.indent ||
-      (itemNumber(sentence) !== undefined) !== numbered
-    )
-      break
-    else if (groups.length > 1 && itemNumber(sentence) === 1 && itemNumber(groups.at(-1)?.[0] as Sentence) !== 1) break
+    else if (!isSibling || (number !== undefined) !== numbered || restarts) break
     else groups.push([sentence])
   }
   return groups.map((group) => ({ step: listStep(group, withoutReason), sentences: group }))
@@ -175,17 +169,11 @@ export function isActionList(items: readonly ListItem[]): boolean {
 
 /** The step that some words refer to: `step 2`, `the last step`, `the diff step`. None if two fit equally. */
 export function stepNamed(words: string, steps: readonly ProcedureStep[]): ProcedureStep | undefined {
-  const lower = words.toLowerCase()
-  const numbered = /\b(?:step|number) #?(\w+)|\b(\w+) (?:step|one)\b/.exec(lower)
-  for (const word of [numbered?.[1], numbered?.[2]]) {
-    if (word === 'last' || word === 'final') return steps.at(-1)
-    const at = Math.max(
-      ORDINALS.indexOf(word ?? ''),
-      NUMBERS.indexOf(word ?? ''),
-      /^\d+$/.test(word ?? '') ? Number(word) - 1 : -1,
-    )
-    if (at >= 0) return steps[at]
-  }
+  const numbered = /\b(?:step|number) #?(\w+)|\b(\w+) (?:step|one)\b/.exec(words.toLowerCase())
+  const word = numbered?.[1] ?? numbered?.[2] ?? ''
+  if (word === 'last' || word === 'final') return steps.at(-1)
+  const at = /^\d+$/.test(word) ? Number(word) - 1 : Math.max(ORDINALS.indexOf(word), NUMBERS.indexOf(word))
+  if (at >= 0) return steps[at]
   const exact = steps.map(({ text }) => sharedStems(words, text))
   const scores = exact.some(Boolean) ? exact : steps.map(({ text }) => sharedRoots(words, text))
   const best = Math.max(...scores)

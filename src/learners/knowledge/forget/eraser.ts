@@ -58,11 +58,10 @@ function withoutQuotes(event: LedgerEvent, { ids, spans }: KnowledgeTarget): Led
       const message = replacementAdvice(event.advice.message)
       return message ? { ...event, advice: { id: event.advice.id, message } } : event
     }
-    case 'call':
-      return {
-        ...event,
-        result: { ...event.result, output: replacementAdvice(event.result.output) ?? event.result.output },
-      }
+    case 'call': {
+      const output = replacementAdvice(event.result.output)
+      return output ? { ...event, result: { ...event.result, output } } : event
+    }
     default:
       return event
   }

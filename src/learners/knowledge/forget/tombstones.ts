@@ -2,11 +2,12 @@
 
 import { digest } from '../../../events/digest.js'
 import type { LedgerEvent } from '../../../events/events.js'
+import { isRecord } from '../../../events/json.js'
 import type { ForgetEvent, Tombstone } from '../../../events/knowledge-events.js'
 import type { Evidence } from '../../../events/knowledge-items.js'
 import type { Collection } from '../../../store/tables/documents.js'
 import type { ScopeStore } from '../../../store/transaction.js'
-import { UNSPACED } from '../recall/terms.js'
+import { SPACED_WORD, UNSPACED } from '../recall/terms.js'
 
 interface Word {
   text: string
@@ -26,7 +27,8 @@ export const KNOWLEDGE_TOMBSTONES: Collection<Omit<ForgetEvent, 'type'> & { at?:
 export const BLANK = '░'
 
 const BASE = 31
-let wordPattern: RegExp | undefined
+/** Output often holds JSON or source code, where the `n` of `\n` must not join the next word. */
+const WORD = new RegExp(String.raw`\\[nrt]|[${UNSPACED}]|\p{Extended_Pictographic}|${SPACED_WORD}`, 'gu')
 
 export async function foldForget(
   data: ScopeStore,
@@ -47,18 +49,12 @@ export async function withoutForgotten<Value>(data: ScopeStore, value: Value, ma
 /** A tombstone for some words, whatever their case, spacing and punctuation. None for a text without words. */
 export function createTombstone(text: string): Tombstone | undefined {
   const words = splitIntoWords(text)
-  return words.length === 0
-    ? undefined
-    : { words: words.length, sum: rollingHashes(words).at(-1) ?? 0, digest: digestWords(words) }
+  if (words.length === 0) return undefined
+  return { words: words.length, sum: rollingHashes(words).at(-1) ?? 0, digest: digestWords(words) }
 }
 
 function splitIntoWords(text: string): Word[] {
-  // Output often holds JSON or source code, where the `n` of `\n` must not join the next word.
-  wordPattern ??= new RegExp(
-    `\\\\[nrt]|[${UNSPACED}]|\\p{Extended_Pictographic}|(?:(?![${UNSPACED}])[\\p{L}\\p{N}\\p{M}])+`,
-    'gu',
-  )
-  return Array.from(text.matchAll(wordPattern))
+  return Array.from(text.matchAll(WORD))
     .filter(([found]) => found[0] !== '\\')
     .map(({ 0: found, index }) => ({ text: found.toLowerCase(), start: index, end: index + found.length }))
 }
@@ -83,10 +79,9 @@ export function blankForgotten<Value>(value: Value, tombstones: readonly Tombsto
   if (tombstones.length === 0) return value
   if (typeof value === 'string') return blankSpans(value, findPassages(value, tombstones)) as Value
   if (Array.isArray(value)) return value.map((each) => blankForgotten(each, tombstones)) as Value
-  if (typeof value !== 'object' || value === null) return value
-  return Object.fromEntries(
-    Object.entries(value).map(([key, each]) => [key, blankForgotten(each, tombstones)]),
-  ) as Value
+  if (!isRecord(value)) return value
+  const fields = Object.entries(value).map(([key, each]) => [key, blankForgotten(each, tombstones)])
+  return Object.fromEntries(fields)
 }
 
 /** Rabin-Karp search over words, with one pass for each length of passage. */

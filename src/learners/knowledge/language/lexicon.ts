@@ -120,13 +120,13 @@ const IRREGULAR_PAST = wordSet(`broke went got took lost made ran came fell blew
 
 /** Whether a word can open an imperative. */
 export function isImperativeVerb(word: string): boolean {
-  const bare = word.includes('-') ? word.replace(/^(?:re|pre|hand|un)-/, '') : word
+  const bare = word.replace(/^(?:re|pre|hand|un)-/, '')
   return HABITUAL_VERBS.has(bare) || TASK_VERBS.has(bare)
 }
 
 /** Whether a word is the base form of a known verb. */
 export function isVerb(word: string): boolean {
-  const bare = word.includes('-') || word.startsWith('auto') ? word.replace(/^(?:auto-?|re-|un-)/, '') : word
+  const bare = word.replace(/^(?:auto-?|re-|un-)/, '')
   return isImperativeVerb(bare) || DESCRIPTIVE_VERBS.has(bare)
 }
 

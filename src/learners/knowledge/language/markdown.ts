@@ -119,7 +119,7 @@ export function markPastedLines(lines: readonly Line[]): Line[] {
 
 function isOutputOrCode({ text }: Line): boolean {
   const head = text.trimStart().slice(0, HEAD_CHARS)
-  return OUTPUT.some((pattern) => pattern.test(head)) || CODE.some((pattern) => pattern.test(head))
+  return [...OUTPUT, ...CODE].some((pattern) => pattern.test(head))
 }
 
 /** Groups lines as Markdown does, which also suits plain text. Table headers become their rows' `columns`. */

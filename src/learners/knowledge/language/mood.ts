@@ -53,6 +53,9 @@ const NOT_DIRECTIVE = /^(?:don'?t|do not) (?:know|think|worry|care|mind|understa
 const CONVENTION = pattern`^(?:\S+ ){1,6}(?:(?:go|goes|belongs?|lives?|stays?) (?:in|into|at|on|under|through|before|after|last|first|next)
   |(?:is|are) (?:always|never|only|intentionally|deliberately|preferred|(?:the )?(?:important|critical|crucial|essential|vital))|(?:never|always) \w+s|needs|requires)\b`
 
+const QUESTION = pattern`[?？][)"']?$
+  |^(?:(?:why|how|what) (?:is|are|do|does|did|can|would)|(?:can|could|would|should) (?:you|we|i)|is there) `
+
 /** The subject of a clause is seldom longer, so a verb further in does not make its first word a noun. */
 const SUBJECT_WORDS = 4
 
@@ -121,10 +124,7 @@ export function isConvention(norm: string): boolean {
 }
 
 export function isQuestion(norm: string): boolean {
-  if (/[?？][)"']?$/.test(norm)) return true
-  return /^(?:(?:why|how|what) (?:is|are|do|does|did|can|would)|(?:can|could|would|should) (?:you|we|i)|is there) /.test(
-    norm,
-  )
+  return QUESTION.test(norm)
 }
 
 /** The index of the first finite verb, or -1. */

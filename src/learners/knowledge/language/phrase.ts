@@ -125,6 +125,11 @@ export class Phrase {
     return this.slice(start, end)
   }
 
+  /** The part after an opening, which the pattern matches at the start of `norm`, if it is there. */
+  without(opening: RegExp): Phrase {
+    return this.cut(opening.exec(this.norm)?.[0].length)
+  }
+
   /** The part before another phrase of the same paragraph. */
   before(other: Phrase): Phrase {
     return this.cut(0, Math.max(0, other.from - this.from))
@@ -163,7 +168,8 @@ export class Phrase {
 
 /** Joins the lines of one wrapped paragraph into a phrase, without markup and emoji. */
 export function toPhrase(source: SourceText, lines: readonly Range[]): Phrase {
-  const raw = withoutPictographs(lines.map(({ start, end }) => source.text.slice(start, end)).join(' '))
+  const joined = lines.map(({ start, end }) => source.text.slice(start, end)).join(' ')
+  const raw = joined.replace(CODE_OR_RUN, pictographReplacement)
   const unmarked = mask(raw, CODE).replace(MARKUP, (found) => DROPPED.repeat(found.length))
   const spaced = raw.replace(/[^\S ]/g, ' ')
   const offsets: number[] = []
@@ -184,14 +190,7 @@ export function toPhrase(source: SourceText, lines: readonly Range[]): Phrase {
   return new Phrase({ source, text, norm: asciiLowerCase(mask(mask(text, CODE), QUOTED)), offsets })
 }
 
-/**
- * A copy of the same length without emoji. An emoji that ends a sentence becomes a full stop, and a prohibition sign
- * becomes a cross.
- */
-function withoutPictographs(text: string): string {
-  return text.replace(CODE_OR_RUN, pictographReplacement)
-}
-
+/** Drops a run of emoji but keeps its length. One that ends a sentence becomes a full stop, and a ban sign a cross. */
 function pictographReplacement(run: string, index: number, text: string): string {
   if (run.startsWith('`')) return run
   const ahead = text.slice(index + run.length, index + run.length + AHEAD_CHARS)
@@ -200,8 +199,8 @@ function pictographReplacement(run: string, index: number, text: string): string
   return (run.startsWith(' ') && !PUNCTUATION.test(ahead) ? ' ' : '').padEnd(run.length, DROPPED)
 }
 
-function mask(text: string, pattern: RegExp): string {
-  return text.replace(pattern, (found) => found.charAt(0) + 'x'.repeat(found.length - 2) + found.slice(-1))
+function mask(text: string, enclosed: RegExp): string {
+  return text.replace(enclosed, (found) => found.charAt(0) + 'x'.repeat(found.length - 2) + found.slice(-1))
 }
 
 /** Only ASCII, because lowering some other letters changes the length of the string. */
@@ -223,9 +222,7 @@ export function splitSentences(paragraph: Phrase): Phrase[] {
  * breaks before a lower-case word, and people type prompts in lower case.
  */
 function segmenterInput({ text, topLevel }: Phrase): string {
-  const midSentence = new Set(
-    text.includes('etc.') ? Array.from(text.matchAll(MID_SENTENCE_ETC), (match) => match.index) : [],
-  )
+  const midSentence = new Set(Array.from(text.matchAll(MID_SENTENCE_ETC), (match) => match.index))
   const unnumbered = INLINE_LIST.test(topLevel) ? topLevel.replace(/(?<!\S)\d{1,2}\./g, blank) : topLevel
   return unnumbered
     .replace(/\betc\./g, (found, index: number) => (midSentence.has(index) ? blank(found) : found))

@@ -1,4 +1,4 @@
-import type { Evidence, Fact, Knowledge, KnowledgeBase, Lesson, Procedure } from '../../../events/knowledge-items.js'
+import type { Evidence, Knowledge, KnowledgeBase, Lesson, Procedure } from '../../../events/knowledge-items.js'
 import { redact } from '../../../events/redaction/redact.js'
 import { extractBindings } from '../extract/bindings.js'
 import { contentId, mergeDuplicates } from '../extract/candidate.js'
@@ -11,7 +11,7 @@ import type { QuoteMatch, TurnWindow } from './window.js'
 /** A faithful rewording reuses at least this share of its content words. */
 const MIN_SUPPORT = 0.5
 
-type Grounded<Item extends Knowledge> = Omit<Item, 'status' | 'confidence' | 'extractor'>
+type Grounded<Item> = Item extends Knowledge ? Omit<Item, 'status' | 'confidence' | 'extractor'> : never
 
 /**
  * Turns proposals into candidates. Consequences, triggers, steps and quotes are cut from the transcript, never taken
@@ -35,10 +35,7 @@ export function ground(
   return { candidates: candidates.filter(isNew), unquoted: proposals.length - items.length }
 }
 
-function groundItem(
-  proposal: ReplyItem,
-  window: TurnWindow,
-): Grounded<Lesson> | Grounded<Procedure> | Grounded<Fact> | undefined {
+function groundItem(proposal: ReplyItem, window: TurnWindow): Grounded<Knowledge> | undefined {
   if (proposal.type === 'procedure') return groundProcedure(proposal, window)
   const found = window.find(proposal.type === 'lesson' ? proposal.consequence : proposal.quote)
   if (found?.evidence.turn !== window.turn) return undefined
@@ -123,9 +120,8 @@ function evidenceAndBindings(found: readonly QuoteMatch[]): Pick<KnowledgeBase, 
 
 /** The model's own wording, unless it shares too few words with what was said, as when it copies the prompt. */
 function ifSupported(content: string, said: string): string | undefined {
-  const isRelated =
-    content.length <= MAX_SENTENCE_CHARS && sharedStems(content, said) >= MIN_SUPPORT * contentStems(content).size
-  return isRelated && contentStems(content).size > 0 ? redact(content) : undefined
+  const stems = content.length <= MAX_SENTENCE_CHARS ? contentStems(content).size : 0
+  return stems > 0 && sharedStems(content, said) >= MIN_SUPPORT * stems ? redact(content) : undefined
 }
 
 function oneLine(text: string): string {

@@ -3,8 +3,6 @@ import { InputError, withOptional } from '../../../events/errors.js'
 
 export type Provider = (typeof PROVIDERS)[number]
 
-type Environment = Readonly<Record<string, string | undefined>>
-
 /** Which model to use. What is left out comes from the `HARDWON_LLM_*` variable of the same name. */
 export interface ModelOptions {
   /** By default `openai-compatible` when there is a base URL, and else `anthropic`. */
@@ -15,17 +13,11 @@ export interface ModelOptions {
   /** `HARDWON_LLM_TIMEOUT_S` gives it in seconds. */
   timeoutMs?: number
   /** Where variables are looked up. By default `process.env`; `{}` shuts them all out. */
-  env?: Environment
+  env?: Readonly<Record<string, string | undefined>>
 }
 
 /** Options with their defaults filled in. */
-export interface ModelSettings {
-  provider: Provider
-  model: string
-  baseUrl: string
-  apiKey?: string
-  timeoutMs: number
-}
+export type ModelSettings = Required<Omit<ModelOptions, 'apiKey' | 'env'>> & Pick<ModelOptions, 'apiKey'>
 
 const PROVIDERS = ['anthropic', 'openai-compatible'] as const
 
@@ -94,9 +86,7 @@ export async function languageModel(settings: ModelSettings): Promise<Exclude<La
   const { provider, model, baseUrl: baseURL, apiKey } = settings
   if (provider === 'openai-compatible') {
     const { createOpenAICompatible } = await withModelPackages(() => import('@ai-sdk/openai-compatible'))
-    return createOpenAICompatible({ name: 'hardwon', baseURL, apiKey, supportsStructuredOutputs: true }).chatModel(
-      model,
-    )
+    return createOpenAICompatible({ name: 'hardwon', baseURL, apiKey, supportsStructuredOutputs: true })(model)
   }
   if (!apiKey)
     throw new InputError(

@@ -84,10 +84,7 @@ export class TurnWindow {
 
 function toWindowTurn(turn: ConversationTurn, index: number): WindowTurn {
   const text = clip(turn.text, MAX_TURN_CHARS)
-  const sentences = parseTurn({ text, session: turn.session, turn: index }).map(({ phrase: { start, end } }) => ({
-    start,
-    end,
-  }))
+  const sentences = parseTurn({ text, session: turn.session, turn: index }).map(({ phrase }) => phrase)
   return { ...turn, text, index, sentences, segments: joinSentences(text, sentences), isIntact: text === turn.text }
 }
 

@@ -18,17 +18,12 @@ export type Embedder = (text: string) => Promise<Float32Array>
 
 /** The part of the optional package that is used. */
 interface Transformers {
-  env: Network
+  env: { fetch: typeof fetch }
   pipeline(
     task: string,
     model: string,
     options: object,
   ): Promise<(text: string, options: object) => Promise<{ data: Float32Array }>>
-}
-
-/** The package's setting for how it reaches the network. */
-interface Network {
-  fetch: typeof fetch
 }
 
 const BATCH = 256
@@ -53,19 +48,13 @@ const RETRY_MS = 24 * 60 * 60 * 1000
 const MARKER_FILE = 'download-tried'
 
 export async function embedAll(context: MemoryContext): Promise<{ model: string; embedded: number }> {
-  const embedder = await fetchEmbedder()
+  const embedder = await loadOrDownload()
+  loaded = Promise.resolve(embedder)
   let embedded = 0
   for (const scope of await context.store.read((tx) => listedScopes(context, tx, true))) {
     for (let batch = BATCH; batch === BATCH; embedded += batch) batch = await embedSome(context, scope, embedder)
   }
   return { model: EMBEDDING_MODEL, embedded }
-}
-
-/** The embedder, downloaded if necessary. Throws if it is unavailable. */
-async function fetchEmbedder(): Promise<Embedder> {
-  const embedder = await loadOrDownload()
-  loaded = Promise.resolve(embedder)
-  return embedder
 }
 
 async function loadOrDownload(): Promise<Embedder> {
@@ -162,32 +151,24 @@ export async function availableEmbedder(): Promise<Embedder | undefined> {
   return loaded
 }
 
+/** A download that the user did not ask for is aborted after a few seconds. A failure leaves a marker file. */
 async function loadWithBriefDownload(): Promise<Embedder | undefined> {
   if (isOnDisk()) return createEmbedder(await importPackage(), false)
-  if (wasTriedRecently(modelFolder())) return undefined
+  const marker = join(modelFolder(), MARKER_FILE)
+  const triedAt = statSync(marker, { throwIfNoEntry: false })?.mtimeMs
+  if (triedAt !== undefined && Math.abs(Date.now() - triedAt) < RETRY_MS) return undefined
   const transformers = await importPackage()
-  return withDownloadLimit(modelFolder(), transformers.env, () => createEmbedder(transformers, true))
-}
-
-/** Whether a recent download into this folder did not finish. */
-function wasTriedRecently(folder: string): boolean {
-  const marker = statSync(join(folder, MARKER_FILE), { throwIfNoEntry: false })
-  return marker !== undefined && Math.abs(Date.now() - marker.mtimeMs) < RETRY_MS
-}
-
-/** A download that the user did not ask for is aborted after a few seconds. A failure leaves a marker file. */
-async function withDownloadLimit<T>(folder: string, network: Network, download: () => Promise<T>): Promise<T> {
   // Marked first, so that other processes do not wait for the same files.
-  mkdirSync(folder, { recursive: true })
-  writeFileSync(join(folder, MARKER_FILE), '')
-  const { fetch } = network
+  mkdirSync(modelFolder(), { recursive: true })
+  writeFileSync(marker, '')
+  const { fetch } = transformers.env
   const signal = AbortSignal.timeout(DOWNLOAD_MS)
-  network.fetch = (url, init) => fetch(url, { ...init, signal })
+  transformers.env.fetch = (url, init) => fetch(url, { ...init, signal })
   try {
-    const result = await download()
-    rmSync(join(folder, MARKER_FILE), { force: true })
-    return result
+    const embedder = await createEmbedder(transformers, true)
+    rmSync(marker, { force: true })
+    return embedder
   } finally {
-    network.fetch = fetch
+    transformers.env.fetch = fetch
   }
 }

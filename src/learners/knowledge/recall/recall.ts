@@ -61,11 +61,10 @@ export async function recall(context: MemoryContext, text: string, options: Reca
 }
 
 /** Adds the full-text and the embedding scores, each scaled to its best, and returns the best first. */
-function fuse(matches: readonly Scored[], loadSimilarities: readonly Similarity[]): Scored[] {
-  const scores = new Map(
-    matches.map(({ id, seq, score }) => [id, { id, seq, score: score / (matches[0]?.score || 1) }]),
-  )
-  const similar = loadSimilarities.toSorted((a, b) => b.cosine - a.cosine)
+function fuse(matches: readonly Scored[], similarities: readonly Similarity[]): Scored[] {
+  const best = matches[0]?.score || 1
+  const scores = new Map(matches.map(({ id, seq, score }) => [id, { id, seq, score: score / best }]))
+  const similar = similarities.toSorted((a, b) => b.cosine - a.cosine)
   const floor = Math.max(MIN_COSINE, similar[POOL]?.cosine ?? 0)
   const lead = Math.max(CLEAR_LEAD, (similar[0]?.cosine ?? 0) - floor)
   for (const { id, seq, cosine } of similar.slice(0, POOL).filter((each) => each.cosine > floor))

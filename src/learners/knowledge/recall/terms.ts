@@ -4,6 +4,9 @@ import { stemmer } from 'stemmer'
 export const UNSPACED =
   '\\u3040-\\u30ff\\u3400-\\u9fff\\uf900-\\ufaff\\uac00-\\ud7af\\u0e00-\\u0eff\\u1000-\\u109f\\u1780-\\u17ff'
 
+/** A word of any other script. */
+export const SPACED_WORD = String.raw`(?:(?![${UNSPACED}])[\p{L}\p{N}\p{M}])+`
+
 const STOP_WORDS = new Set(
   `a about above after again all also am an and any are as at be because been before being below between both but by
   can could d did didn do does doesn doing don down during each for from further had has have having he her here hers
@@ -36,7 +39,7 @@ const MAX_QUERY_TERMS = 64
 
 const ASCII_WORD = /[a-z\d]+/gi
 const IS_UNSPACED = new RegExp(`^[${UNSPACED}]`)
-let anyWord: RegExp | undefined
+const ANY_WORD = new RegExp(`[${UNSPACED}]+|${SPACED_WORD}`, 'gu')
 
 /** The terms of a text for the index: stems without stop words, and for unspaced scripts each character and bigram. */
 export function indexTerms(text: string): string[] {
@@ -59,11 +62,10 @@ function analyse(text: string, split: (characters: string[]) => string[]): strin
 }
 
 function tokenise(text: string): string[] {
-  if (!/[\u0080-\u2012\u2027-\uffff]/.test(text)) return text.match(ASCII_WORD) ?? []
   // Unicode classes take milliseconds to compile, which a hook need not pay for English.
-  anyWord ??= new RegExp(`[${UNSPACED}]+|(?:(?![${UNSPACED}])[\\p{L}\\p{N}\\p{M}])+`, 'gu')
+  if (!/[\u0080-\u2012\u2027-\uffff]/.test(text)) return text.match(ASCII_WORD) ?? []
   const unaccented = text.normalize('NFKD').replace(/[\u0300-\u036f]/g, '')
-  return unaccented.normalize('NFC').match(anyWord) ?? []
+  return unaccented.normalize('NFC').match(ANY_WORD) ?? []
 }
 
 /** `getUser` gives a term for the whole and one for each part. */

@@ -56,13 +56,7 @@ async function loadPassages(data: ScopeStore, evidence: Evidence[]): Promise<Pas
     const before = await data.knowledge.turns.before(conversationKey(turn), seq, TURNS.before)
     const after = await data.knowledge.turns.after(conversationKey(turn), seq, TURNS.after)
     const turns = [...before, turn, ...after].filter((each) => !shown.has(each.seq))
-    const quoting = (each: { seq: number }): Evidence[] => evidence.filter(({ event }) => event === each.seq)
-    const marked = turns.map((each) => ({
-      role: each.role,
-      text: each.text,
-      at: each.at,
-      marks: mergeMarks(quoting(each)),
-    }))
+    const marked = turns.map(({ role, text, at, seq }) => ({ role, text, at, marks: marksIn(seq, evidence) }))
     // Quotes a few turns apart read as one conversation.
     const continued = before.some((each) => shown.has(each.seq)) ? passages.at(-1) : undefined
     if (continued?.session === turn.session) continued.turns.push(...marked)
@@ -72,9 +66,10 @@ async function loadPassages(data: ScopeStore, evidence: Evidence[]): Promise<Pas
   return passages
 }
 
-function mergeMarks(evidence: Evidence[]): PassageTurn['marks'] {
+function marksIn(turn: number, evidence: Evidence[]): PassageTurn['marks'] {
+  const quotes = evidence.filter(({ event }) => event === turn).sort((a, b) => (a.start ?? 0) - (b.start ?? 0))
   const marks: PassageTurn['marks'] = []
-  for (const { start = 0, end = 0 } of evidence.toSorted((a, b) => (a.start ?? 0) - (b.start ?? 0))) {
+  for (const { start = 0, end = 0 } of quotes) {
     const last = marks.at(-1)
     if (last && start <= last.end) last.end = Math.max(last.end, end)
     else if (end > start) marks.push({ start, end })

@@ -59,9 +59,8 @@ export async function findConflicts(data: ScopeStore, record: ItemRecord): Promi
 function relatedWords({ text, bindings = [] }: Knowledge): string {
   const slots = SLOTS.filter(([wording]) => wording.test(text)).map(([, words]) => words)
   const answers = ANSWERS.test(text) ? ['answer reply response explanation'] : []
-  return [...slots, ...answers, ...bindings.flatMap(({ type: _type, ...commands }) => Object.values(commands))].join(
-    ' ',
-  )
+  const commands = bindings.flatMap(({ type: _type, ...named }) => Object.values(named))
+  return [...slots, ...answers, ...commands].join(' ')
 }
 
 /** Items from one turn, or from one reading of a file, are assumed not to contradict each other. */
@@ -88,7 +87,11 @@ function contradicts(one: Knowledge, other: Knowledge): boolean {
 }
 
 function isSame(some: readonly string[], others: readonly string[]): boolean {
-  return some.length > 0 && some.every((term) => others.includes(term)) && others.every((term) => some.includes(term))
+  return some.length > 0 && isSubset(some, others) && isSubset(others, some)
+}
+
+function isSubset(some: readonly string[], others: readonly string[]): boolean {
+  return some.every((term) => others.includes(term))
 }
 
 function contentTerms(text: string): string[] {
@@ -115,13 +118,9 @@ function wantsOtherAnswers(a: string, b: string): boolean {
 
 /** `tabs over spaces`, then `spaces over tabs`. */
 function isReversed(a: string, b: string): boolean {
-  const [[forA, againstA], [forB, againstB]] = [
-    a.split(CONTRAST).map(contentTerms),
-    b.split(CONTRAST).map(contentTerms),
-  ]
-  const has = (side: string[] | undefined, other: string[] | undefined): boolean =>
-    Boolean(side?.includes(other?.[0] ?? ''))
-  return has(forA, againstB) && has(forB, againstA)
+  const [forA = [], againstA = []] = a.split(CONTRAST).map(contentTerms)
+  const [forB = [], againstB = []] = b.split(CONTRAST).map(contentTerms)
+  return forA.includes(againstB[0] ?? '') && forB.includes(againstA[0] ?? '')
 }
 
 /** `We use Jest`, and `We switched from Jest to Vitest` or `Vitest over Jest`. */
@@ -140,10 +139,7 @@ function isNegated(a: string, b: string): boolean {
 /** `Use Node 18`, then `Use Node 20`. */
 function changesNumber(a: string, b: string): boolean {
   if (NAMING_NUMBER.test(a)) return false
-  const [numbersA, numbersB] = [a, b].map((text): string[] => text.match(/\d[\d.]*\d|\d/g) ?? []) as [
-    string[],
-    string[],
-  ]
+  const [numbersA = [], numbersB = []] = [a, b].map((text): string[] => text.match(/\d[\d.]*\d|\d/g) ?? [])
   const words = (text: string): string[] => contentTerms(text.replace(/\d/g, ' '))
   const changed = numbersA.filter((number, at) => number !== numbersB[at])
   return numbersA.length === numbersB.length && changed.length === 1 && isSame(words(a), words(b))
@@ -153,8 +149,7 @@ function changesNumber(a: string, b: string): boolean {
 function changesValue(a: string, b: string): boolean {
   const [one, other] = [parseAssertion(a), parseAssertion(b)]
   if (!one || !other || NEGATION.test(a) || NEGATION.test(b) || !isSame(one.subject, other.subject)) return false
-  const lacks = (some: string[], others: string[]): boolean => some.some((term) => !others.includes(term))
-  return lacks(one.value, other.value) && lacks(other.value, one.value)
+  return !isSubset(one.value, other.value) && !isSubset(other.value, one.value)
 }
 
 function parseAssertion(text: string): { subject: string[]; value: string[] } | undefined {
@@ -162,7 +157,8 @@ function parseAssertion(text: string): { subject: string[]; value: string[] } | 
   if (!predicate) return undefined
   const [value = '', ...purpose] = text.slice(predicate.index + predicate[0].length).split(PURPOSE)
   const named = contentTerms(`${text.slice(0, predicate.index)} ${purpose.join(' ')}`)
-  // Two things are seldom used for one purpose, so `we use X` has one value only if it names a purpose.   // `The importer is` has many true endings, unlike `the default branch is`, or `the database is` before a name.
+  // Two things are seldom used for one purpose, so `we use X` has one value only if it names a purpose.
+  // `The importer is` has many true endings, unlike `the default branch is`, or `the database is` before a name.
   const isDescription = named.length < (/^ [A-Z`\d]/.test(value) ? 1 : 2)
   const isOpen = CHOICE.test(predicate[0]) ? purpose.length === 0 : /^(?:is|are)$/i.test(predicate[0]) && isDescription
   if (isOpen || contentTerms(value).length > MAX_VALUE_TERMS) return undefined
