@@ -12,10 +12,11 @@ import { scratchStore } from './support/memory.js'
 
 // A store keeps what older learners derived until DERIVED_VERSION (src/store/generations.ts) is raised.
 
-/** What each version derives from the sample below. Add a line for a new version; never change a released one. */
+/**
+ * What each version derives from the sample below. Add a line for a new version, and never change a released one. Two
+ * versions have the same digest if the sample does not show their difference.
+ */
 const ROWS: Record<number, string> = { 1: '252b45bc937fc931' }
-/** The code that the folds reach, without its comments and local names. */
-const CODE = { version: 1, digest: '70f513f2184e2973' }
 
 const FOLDS = `
   export { foldFailures } from './learners/failures/fold.js'
@@ -55,6 +56,7 @@ it('has had its version considered since the learners last changed', async () =>
     packages: 'external',
   })
   const advice =
-    'Code that the folds reach has changed. If any ledger could now give other rows, raise DERIVED_VERSION. Then update CODE'
-  expect({ version: DERIVED_VERSION, digest: digestOf(outputFiles[0]?.text ?? '') }, advice).toEqual(CODE)
+    'Code that the folds reach has changed. If any ledger could now give other rows, raise DERIVED_VERSION. Then run with -u'
+  const considered = `version ${DERIVED_VERSION}, code ${digestOf(outputFiles[0].text)}\n`
+  await expect(considered, advice).toMatchFileSnapshot('surface/derived-version.txt')
 })

@@ -16,7 +16,7 @@ import { registerCheck } from './failures/check.js'
 import { registerLearn } from './failures/learn.js'
 import { registerReplay } from './failures/replay.js'
 import { registerReport } from './failures/report.js'
-import { registerMute, registerRules } from './failures/rules.js'
+import { registerRuleControls, registerRules } from './failures/rules.js'
 import { registerWhy } from './failures/why.js'
 import { registerAudit } from './knowledge/audit.js'
 import { registerEval } from './knowledge/eval.js'
@@ -41,7 +41,15 @@ import { registerToken } from './team/token.js'
  */
 const COMMANDS: Record<string, ((program: Command) => void)[]> = {
   Agents: [registerInit, registerUninstall, registerLogin, registerDoctor, registerHook, registerMcp, registerSql],
-  Failures: [registerLearn, registerReplay, registerCheck, registerReport, registerRules, registerWhy, registerMute],
+  Failures: [
+    registerLearn,
+    registerReplay,
+    registerCheck,
+    registerReport,
+    registerRules,
+    registerWhy,
+    registerRuleControls,
+  ],
   Knowledge: [
     registerReview,
     registerRemember,

@@ -2,6 +2,8 @@ import { copyFileSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, it, onTestFinished } from 'vitest'
 import type { Memory } from '../../src/index.js'
+import { EVENT_TYPES } from '../../src/memory/maintenance/event-schema.js'
+import { HEADER } from '../../src/memory/maintenance/transfer/format.js'
 import { openAs } from '../../src/memory/open.js'
 import { DERIVED_VERSION } from '../../src/store/generations.js'
 import { rowsOf } from '../support/contents.js'
@@ -38,6 +40,19 @@ async function expectKeys(memory: Memory) {
 }
 
 it('has a format to open', () => expect(FORMATS).toContain('1'))
+
+it('has every type of event in its sample of the present format', () => {
+  const sample = readFileSync(join(import.meta.dirname, `${HEADER.version}/export.jsonl`), 'utf8')
+  const types = sample
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line).type)
+  const advice = 'Have scripts/freeze-format.mjs make such an event, and run it'
+  expect(
+    EVENT_TYPES.filter((type) => !types.includes(type)),
+    advice,
+  ).toEqual([])
+})
 
 describe.each(FORMATS)('format %s', (format) => {
   const lines = readFileSync(join(import.meta.dirname, format, 'export.jsonl'), 'utf8')

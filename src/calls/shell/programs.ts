@@ -50,7 +50,7 @@ export const SYSTEM_TOOLS = new Set([
 /** No package of a project changes what they accept. */
 export const STANDALONE = set('git gh docker podman kubectl helm go terraform aws gcloud az brew')
 
-/** Build, test and lint programs that take no subcommand. */
+/** Programs that only build, test or lint. One that runs named tasks belongs in `TASK_RUNNERS` too. */
 export const BUILD_AND_TEST_PROGRAMS =
   set(`pytest py.test unittest tox nox mypy pyright flake8 pylint black isort tsc eslint prettier
   jest mocha ava gcc g++ cc clang clang++ rustc javac gofmt shellcheck rspec rubocop phpunit ctest ninja`)

@@ -25,7 +25,7 @@ export function registerRules(program: Command): void {
     )
 }
 
-export function registerMute(program: Command): void {
+export function registerRuleControls(program: Command): void {
   for (const [name, description] of [
     ['mute', 'silence a rule'],
     ['unmute', 'let a muted rule give advice again'],

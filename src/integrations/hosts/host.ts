@@ -5,8 +5,9 @@ import type { JsonObject } from '../fields.js'
  * An agent program with hooks, such as Claude Code.
  *
  * To add one, write a file beside this one that exports a `Host`, and add it to `HOSTS` in index.ts. `hook`, `init`,
- * `uninstall`, `doctor` and the help all work from that list. gemini.ts is a good model, and protocol.ts has the
- * readers and answers for a host whose hooks resemble Claude Code's. To test it, send its events in hosts.test.ts.
+ * `uninstall`, `doctor` and the help all work from that list. claude-code.ts is a good model, and protocol.ts
+ * has the readers and answers that hosts share. Only the reading of a call's result differs in every host. Leave out
+ * the optional members at first. To test it, send its events in hosts.test.ts.
  *
  * Every hook loads every host, so load a package or a slow built-in module with `await import()`.
  */
@@ -27,7 +28,7 @@ export interface Host {
   warnsAt?: string[]
   /** The host that is really running this one's hooks. With undefined, the hook does nothing. */
   actualHost?(payload: JsonObject): Host | undefined
-  /** When the store's maintenance runs: at the end of a turn if the host reports that, and never at a call. */
+  /** When the store's maintenance runs: `turnEnd` if the host reports that, else `start` or `prompt`, else never. */
   tidiesAt: HookEvent['kind'][]
   setup: HostSetup
 }

@@ -21,8 +21,9 @@ import { SERVER_OPERATIONS } from './server.js'
  *       output: (s) => s.RuleSchema,
  *     })
  *
- * `s` holds all that schemas/ exports, and a second parameter is zod. Then `npm run generate` updates the Python client
- * and the reference. The server's tests need a sample request, in test/support/requests.ts.
+ * `s` holds all that schemas/ exports, and a second parameter is zod. Three tests list the operations by hand, so that
+ * they do not merely repeat this table: test/support/requests.ts has a sample request of each, server/access.test.ts
+ * their roles, and remote/parity.test.ts calls them all.
  */
 export const OPERATIONS_BY_TAG = {
   failures: FAILURE_OPERATIONS,

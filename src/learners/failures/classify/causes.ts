@@ -38,7 +38,7 @@ interface Cause {
   exactPrior: Prior
   /** The error need not name the culprit: the call has only one part that it could mean. */
   evident?: boolean
-  /** Any change to the project's files may end it. */
+  /** A rule about the whole call ends at any change to the project's files. For a part, its `invalidatedBy` decides. */
   fragile?: boolean
 }
 

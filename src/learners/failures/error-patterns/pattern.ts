@@ -14,6 +14,9 @@ import type { CauseName } from '../classify/causes.js'
  * of the call with that name. `^` and `$` match at each line. Bound every repetition, as in `.{0,200}`, since outputs
  * are long and untrusted. Then add the error to the table in `classify/classify.test.ts`.
  *
+ * A rule should also end when its cause does. So for a new task runner, add the program to `TASK_RUNNERS` in
+ * calls/shell/programs.ts, and the files that define its tasks to `SCRIPT_FILES` in calls/paths.ts.
+ *
  * The causes are listed in `classify/causes.ts`, and an error that is known by its code belongs in `codes.ts`. Existing
  * stores apply a new pattern to their past calls once `DERIVED_VERSION` is raised, which `test/derived-version.test.ts`
  * will remind you of.

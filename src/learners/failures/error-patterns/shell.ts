@@ -101,7 +101,7 @@ export const SHELL: ErrorPattern[] = [
   },
 ]
 
-/** Tried only after the patterns of `WORK`, since a test's output may quote any of them. */
+/** Unlike `SHELL`, these are never tried before `WORK`, since they name no culprit and a test's output may quote them. */
 export const SHELL_VAGUE: ErrorPattern[] = [
   { cause: 'no-glob', patterns: [/no matches found: |No matches for wildcard/] },
   {

@@ -20,7 +20,7 @@ export interface SeenFix extends Fix {
   support: number
   /** The key of the part that it brings in, so that a rule against that part withdraws it. */
   key?: string
-  /** The safeguard that it removes. Such a fix waits for the owner's approval. */
+  /** The safeguard that it removes. Such a fix waits for a reviewer's approval. */
   risk?: string
   /** The call that showed it wrote, deleted or published something. */
   wrote?: boolean

@@ -35,7 +35,7 @@ export interface Report extends Counts {
   /** Failures that happened once and have a fix ready. */
   fixed: RuleView[]
   defects: Defect[]
-  /** Rules whose fix waits for the owner's approval. */
+  /** Rules whose fix waits for a reviewer's approval. */
   awaitingApproval: RuleView[]
 }
 
