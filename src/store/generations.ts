@@ -1,5 +1,5 @@
 import type { Connection } from './backend.js'
-import { prepare } from './query.js'
+import { prepare, prepareUpsert, selectIn } from './query.js'
 import type { Tables } from './schema.js'
 
 // A scope's derived rows belong to a generation. A rebuild fills a new one while the live one answers, and then moves
@@ -44,15 +44,8 @@ export interface PendingErasure {
 
 type Row = Tables['generations']
 
-const select = prepare<{ scope: string }, Row>((db, { scope }) =>
-  db.selectFrom('generations').selectAll().where('scope', '=', scope),
-)
-const upsert = prepare<Row>((db, { scope, live, version, body }) =>
-  db
-    .insertInto('generations')
-    .values({ scope, live, version, body })
-    .onConflict((on) => on.column('scope').doUpdateSet({ live, version, body })),
-)
+const select = prepare<{ scope: string }, Row>((db, { scope }) => selectIn(db, 'generations', scope).selectAll())
+const upsert = prepareUpsert('generations', ['scope'])
 const unfinished = prepare<{ version: number }, Pick<Row, 'scope'>>((db, { version }) =>
   db
     .selectFrom('generations')

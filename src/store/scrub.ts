@@ -10,7 +10,7 @@ import type { Tables } from './schema.js'
 /** Asks for its deadline once it has the lock, and returns whether the scrub needs more steps. */
 export type ScrubStep = (deadline: () => number) => Promise<boolean>
 
-export interface Connections {
+interface Connections {
   connect<T>(work: (connection: DriverConnection) => Promise<T>): Promise<T>
   transaction<T>(work: (connection: DriverConnection) => Promise<T>): Promise<T>
 }

@@ -3,7 +3,7 @@ import { type Backend, type Channel, type DriverConnection, RetryableError } fro
 import { migrate, STORE_VERSION } from './migrate.js'
 import { pendingScrub, type ScrubStep } from './scrub.js'
 import { IN_MEMORY, openSqlite } from './sqlite/backend.js'
-import { type Conceal, Transaction } from './transaction.js'
+import { type Conceal, type ScopeStore, Transaction } from './transaction.js'
 
 /** How long a write waits for another process's lock. A batch of `learn` holds it for well under a second. */
 const DEFAULT_TIMEOUT_MS = 10_000
@@ -97,6 +97,16 @@ export class Store {
         return result
       }),
     )
+  }
+
+  /** `read`, for work on one scope. */
+  readScope<T>(scope: string, work: (data: ScopeStore) => Promise<T>): Promise<T> {
+    return this.read(async (tx) => work(await tx.scope(scope)))
+  }
+
+  /** `write`, for work on one scope. */
+  writeScope<T>(scope: string, work: (data: ScopeStore) => Promise<T>): Promise<T> {
+    return this.write(async (tx) => work(await tx.scope(scope)))
   }
 
   /** Frees the space of what was deleted. Writers wait while the whole store is rewritten. */

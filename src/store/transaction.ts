@@ -10,13 +10,13 @@ import {
   unfinishedScopes,
 } from './generations.js'
 import { ERASURE_COUNT, KEPT_COLLECTIONS } from './kept-collections.js'
-import { run } from './query.js'
+import { run, selectIn } from './query.js'
 import { DERIVED_TABLES } from './schema.js'
 import { requestScrub } from './scrub.js'
 import { Documents } from './tables/documents.js'
 import { Events } from './tables/events.js'
 import { KnowledgeRows } from './tables/knowledge.js'
-import { LedgerRows } from './tables/ledger-rows.js'
+import { LedgerRows, PAGE_ROWS } from './tables/ledger-rows.js'
 import { LogCursors } from './tables/log-cursors.js'
 import { Cues, Examples } from './tables/reflexes.js'
 import { Rules } from './tables/rules.js'
@@ -141,8 +141,6 @@ export class Transaction {
 /** One scope's ledger and one generation of what is derived from it, as one read or transaction sees them. */
 export class ScopeStore {
   readonly documents: Documents
-  readonly rules: Rules
-  readonly knowledge: KnowledgeRows
   readonly reflexes: { cues: Cues; examples: Examples }
   private readonly key: string
 
@@ -154,17 +152,30 @@ export class ScopeStore {
     readonly generation: number,
     readonly events = new Events(connection, scope),
     /** During a rebuild, the key of the generation that this one will replace. */
-    liveKey?: string,
+    private readonly liveKey?: string,
   ) {
     this.key = generationKey(scope, generation)
     this.documents = new Documents(connection, scope, this.key, tx.writes)
-    this.rules = new Rules(connection, this.key)
-    this.knowledge = new KnowledgeRows(connection, scope, this.key, liveKey)
     this.reflexes = { cues: new Cues(connection, this.key), examples: new Examples(connection, this.key) }
   }
 
+  get rules(): Rules {
+    return new Rules(this.connection, this.key)
+  }
+
+  get knowledge(): KnowledgeRows {
+    return new KnowledgeRows(this.connection, this.scope, this.key, this.liveKey)
+  }
+
   get rows(): LedgerRows {
-    return new LedgerRows(this.connection, this.scope, this.key)
+    return new LedgerRows(this.connection, this.scope)
+  }
+
+  /** The next rules or items, in the order of their ids. */
+  derivedPage(table: 'rules' | 'knowledge', afterId: string): Promise<{ id: string; body: string }[]> {
+    return run(this.connection, (db) =>
+      selectIn(db, table, this.key).select(['id', 'body']).where('id', '>', afterId).orderBy('id').limit(PAGE_ROWS),
+    )
   }
 
   /** Another generation of the same scope. The caller flushes what it changes there. */
@@ -214,10 +225,8 @@ export class ScopeStore {
     for (const table of DERIVED_TABLES) {
       const isDeleted =
         table === 'documents' ? sql<boolean>`shelf not in (${sql.join(KEPT_COLLECTIONS)})` : sql<boolean>`true`
-      const batch = connection.backend.builder
-        .selectFrom(table)
+      const batch = selectIn(connection.backend.builder, table, key)
         .select(rowId.as('id'))
-        .where('scope', '=', key)
         .where(isDeleted)
         .limit(DELETED_AT_ONCE)
       while ((await run(connection, () => batch)).length > 0) {

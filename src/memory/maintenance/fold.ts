@@ -9,7 +9,7 @@ import { RETENTION } from './retention.js'
 /** Runs after the learners' folds, and takes away what they keep of things that have been let go. */
 export const foldMaintenance: Fold = async (data, event) => {
   if (event.type === 'retention') (await data.documents.edit(RETENTION)).days = event.days
-  else if (event.type === 'turn' && event.text === '') await data.rows.unlistTurn(event.seq)
+  else if (event.type === 'turn' && event.text === '') await data.knowledge.turns.remove(event.seq)
   else if (event.type === 'erasure') await foldErasure(data, event)
   else if (event.type === 'expire') await expire(data, event)
 }

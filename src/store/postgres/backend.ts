@@ -1,13 +1,15 @@
+import { PostgresAdapter } from 'kysely'
 import type { Backend } from '../backend.js'
+import { createBuilder } from '../query.js'
 import { parseAddress } from './address.js'
 import { createSchema, identify, readSize, setVersion } from './catalog.js'
 import { PostgresChannel } from './channel.js'
-import { createBuilder } from './compiler.js'
+import { Compiler } from './compiler.js'
 import { PostgresConnection } from './connection.js'
 import { explain } from './errors.js'
 import { Pool } from './pool.js'
 import { postgresScrubber, rewritePostgres } from './scrub.js'
-import { Statements } from './statement.js'
+import { SCHEMA_MARK, Statements } from './statement.js'
 
 /** Three weeks. Neither PostgreSQL's timers nor Node's go past 31 bits. */
 const MAX_TIMEOUT_MS = 21 * 24 * 3_600_000
@@ -29,7 +31,8 @@ export function openPostgres(url: string, lockTimeoutMs: number): Backend {
     },
     dialect: 'postgres',
     timeoutMs,
-    builder: createBuilder(),
+    // Its SQL suits any store: `Statements` fits it to one.
+    builder: createBuilder(PostgresAdapter, Compiler).withSchema(SCHEMA_MARK),
     channel,
     async connect() {
       inUse++

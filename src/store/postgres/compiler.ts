@@ -3,21 +3,16 @@ import {
   ColumnNode,
   type ColumnUpdateNode,
   type DataTypeNode,
-  DummyDriver,
   type InsertQueryNode,
-  Kysely,
   type OperationNode,
   OperatorNode,
-  PostgresAdapter,
-  PostgresIntrospector,
   PostgresQueryCompiler,
   PrimitiveValueListNode,
   ReferenceNode,
   ValueNode,
   type ValuesNode,
 } from 'kysely'
-import type { Tables } from '../schema.js'
-import { KEY_MARK, SCHEMA_MARK } from './statement.js'
+import { KEY_MARK } from './statement.js'
 import { escaped } from './text.js'
 
 /** The types that behave as SQLite's do: 64 bits, and text in the order of its bytes whatever the locale. */
@@ -25,20 +20,8 @@ const TYPES: Record<string, string> = { text: 'text collate "C"', integer: 'bigi
 /** Text that no B-tree holds. Any other column may be part of a key. */
 const PAYLOADS = new Set(['body', 'terms', 'vector', 'words'])
 
-/** Builds SQL that suits any store: `Statements` fits it to one. */
-export function createBuilder(): Kysely<Tables> {
-  return new Kysely<Tables>({
-    dialect: {
-      createDriver: () => new DummyDriver(),
-      createAdapter: () => new PostgresAdapter(),
-      createIntrospector: (db) => new PostgresIntrospector(db),
-      createQueryCompiler: () => new Compiler(),
-    },
-  }).withSchema(SCHEMA_MARK)
-}
-
 /** Makes a query mean what it means to SQLite, and marks the parameters that are keys. */
-class Compiler extends PostgresQueryCompiler {
+export class Compiler extends PostgresQueryCompiler {
   /** The column that the values now being compiled are compared with or written to. */
   private column: string | undefined
   private inserted: readonly ColumnNode[] = []

@@ -1,12 +1,12 @@
 import { closeSync, mkdirSync, openSync, statSync } from 'node:fs'
 import { dirname, resolve } from 'node:path'
 import Database from 'better-sqlite3'
-import { DummyDriver, Kysely, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from 'kysely'
+import { SqliteAdapter, SqliteQueryCompiler } from 'kysely'
 import { InputError, messageOf, StoreError, UnwritableError } from '../../events/errors.js'
 import { givenName } from '../../events/machine.js'
 import type { Backend } from '../backend.js'
 import { refuseNewer } from '../migrate.js'
-import type { Tables } from '../schema.js'
+import { createBuilder } from '../query.js'
 import { SqliteConnection, sqliteCode } from './connection.js'
 
 export const IN_MEMORY = ':memory:'
@@ -67,7 +67,7 @@ function createBackend(database: Database.Database, location: string, timeoutMs:
     },
     dialect: 'sqlite',
     timeoutMs,
-    builder: createBuilder(),
+    builder: createBuilder(SqliteAdapter, SqliteQueryCompiler),
     connect: () => connection.acquire(),
     close: () => connection.close(),
     version: () => readPragma(connection, 'user_version'),
@@ -82,17 +82,6 @@ function createBackend(database: Database.Database, location: string, timeoutMs:
   }
   const connection = new SqliteConnection(backend, database)
   return backend
-}
-
-function createBuilder(): Kysely<Tables> {
-  return new Kysely<Tables>({
-    dialect: {
-      createDriver: () => new DummyDriver(),
-      createAdapter: () => new SqliteAdapter(),
-      createIntrospector: (db) => new SqliteIntrospector(db),
-      createQueryCompiler: () => new SqliteQueryCompiler(),
-    },
-  })
 }
 
 /** SQLite would open a device or a pipe, and leave a journal beside it. */

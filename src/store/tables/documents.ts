@@ -1,5 +1,5 @@
 import type { Connection } from '../backend.js'
-import { prepare } from '../query.js'
+import { type Body, prepare, prepareDelete, prepareUpsert, selectIn } from '../query.js'
 import type { Tables } from '../schema.js'
 
 /** A kind of document, and what one holds before anything is written to it. */
@@ -25,21 +25,17 @@ interface Loaded {
   isEdited: boolean
 }
 
-const selectOne = prepare<Key, Pick<Row, 'body'>>((db, { scope, shelf, id }) =>
-  db.selectFrom('documents').select('body').where('scope', '=', scope).where('shelf', '=', shelf).where('id', '=', id),
-)
-const selectCollection = prepare<Omit<Key, 'id'>, Pick<Row, 'id' | 'body'>>((db, { scope, shelf }) =>
-  db.selectFrom('documents').select(['id', 'body']).where('scope', '=', scope).where('shelf', '=', shelf),
-)
-const remove = prepare<Key>((db, { scope, shelf, id }) =>
-  db.deleteFrom('documents').where('scope', '=', scope).where('shelf', '=', shelf).where('id', '=', id),
-)
-const upsert = prepare<Row>((db, { scope, shelf, id, body }) =>
+const selectOne = prepare<Key, Body>((db, key) =>
   db
-    .insertInto('documents')
-    .values({ scope, shelf, id, body })
-    .onConflict((on) => on.columns(['scope', 'shelf', 'id']).doUpdateSet((eb) => ({ body: eb.ref('excluded.body') }))),
+    .selectFrom('documents')
+    .select('body')
+    .where((eb) => eb.and(key)),
 )
+const selectCollection = prepare<Key, Row>((db, { scope, shelf }) =>
+  selectIn(db, 'documents', scope).selectAll().where('shelf', '=', shelf),
+)
+const remove = prepareDelete('documents')
+const upsert = prepareUpsert('documents', ['scope', 'shelf', 'id'])
 
 /**
  * One scope's small derived documents, for the length of a transaction. Each is loaded once, so `get` sees the changes

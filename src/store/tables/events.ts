@@ -1,8 +1,7 @@
 import { sql } from 'kysely'
 import type { CallEvent, EventBody, LedgerEvent, NewEvent } from '../../events/events.js'
-import type { Connection } from '../backend.js'
 import { DERIVED_VERSION, saveGeneration } from '../generations.js'
-import { prepare, run } from '../query.js'
+import { prepare, prepareInsert, ScopedTable, selectIn } from '../query.js'
 import type { Tables } from '../schema.js'
 import { eventOf, selectEvents } from './ledger-rows.js'
 
@@ -13,12 +12,10 @@ const PAGE = 500
 
 // SQLite plans a query again whenever its limit is bound, so this one's is a literal.
 const lastSeq = prepare<{ scope: string }, { seq: number }>((db, { scope }) =>
-  db.selectFrom('events').select('seq').where('scope', '=', scope).orderBy('seq', 'desc').limit(sql.lit(1)),
+  selectIn(db, 'events', scope).select('seq').orderBy('seq', 'desc').limit(sql.lit(1)),
 )
-const insert = prepare<Row>((db, { scope, seq, at, source, type, key, body }) =>
-  db.insertInto('events').values({ scope, seq, at, source, type, key, body }),
-)
-const insertScope = prepare<{ scope: string }>((db, { scope }) => db.insertInto('scopes').values({ scope }))
+const insert = prepareInsert('events')
+const insertScope = prepareInsert('scopes')
 const replace = prepare<At & Pick<Row, 'type' | 'body'>>((db, { scope, seq, type, body }) =>
   db.updateTable('events').set({ type, body }).where('scope', '=', scope).where('seq', '=', seq),
 )
@@ -48,15 +45,10 @@ const later = prepare<At & { at: string; limit: number }, Row>((db, { scope, seq
 )
 
 /** One scope's ledger. */
-export class Events {
+export class Events extends ScopedTable {
   /** How many events have been rewritten since the last flush. */
   rewritten = 0
   private last: number | undefined
-
-  constructor(
-    private readonly connection: Connection,
-    private readonly scope: string,
-  ) {}
 
   /** The `seq` of the newest event, which is also their number. */
   async lastSeq(): Promise<number> {
@@ -103,13 +95,10 @@ export class Events {
 
   /** Deletes a batch of the oldest events, and returns whether there may be more. The newest stays, to number the next. */
   async deleteOldest(): Promise<boolean> {
-    const { connection, scope } = this
-    const [oldest] = await run(connection, (db) =>
-      db.selectFrom('events').select('seq').where('scope', '=', scope).orderBy('seq').limit(1),
-    )
+    const [oldest] = await this.run(this.from('events').select('seq').orderBy('seq').limit(1))
     const last = await this.lastSeq()
     const end = Math.min((oldest?.seq ?? last) + PAGE, last)
-    await run(connection, (db) => db.deleteFrom('events').where('scope', '=', scope).where('seq', '<', end))
+    await this.run(this.db.deleteFrom('events').where('scope', '=', this.scope).where('seq', '<', end))
     this.rewritten += end - (oldest?.seq ?? last)
     return end < last
   }

@@ -1,7 +1,7 @@
 import { digest } from '../../events/digest.js'
 import type { Connection } from '../backend.js'
 import { matchAny } from '../full-text.js'
-import { prepare, prepareList, run } from '../query.js'
+import { prepare, prepareDelete, prepareInsert, prepareList, ScopedTable, selectIn } from '../query.js'
 
 /** An active item as search sees it. `seq` is its place in the ledger. */
 export interface Indexed {
@@ -10,51 +10,47 @@ export interface Indexed {
   terms: string[]
 }
 
-type Key = { scope: string; id: string }
 type Row = { id: string; seq: number; terms: string }
 
 /** Two scopes that share a tag only cost each other time: rows are checked for their scope too. */
 const TAG_CHARS = 6
 
-const insert = prepare<Key & Row>((db, { scope, id, seq, terms }) =>
-  db.insertInto('terms').values({ scope, id, seq, terms }),
+const insert = prepareInsert('terms')
+const copyVector = prepare<{ scope: string; id: string; from: string; terms: string }>(
+  (db, { scope, id, from, terms }) =>
+    db
+      .insertInto('vectors')
+      .columns(['scope', 'id', 'vector'])
+      .expression(
+        db
+          .selectFrom(['terms as fresh', 'terms as old', 'vectors'])
+          .select(['fresh.scope', 'fresh.id', 'vector'])
+          .where('fresh.scope', '=', scope)
+          .where('fresh.id', '=', id)
+          .where('old.scope', '=', from)
+          .where('old.id', '=', id)
+          .where('old.terms', '=', terms)
+          .where('vectors.scope', '=', from)
+          .where('vectors.id', '=', id),
+      ),
 )
-const copyVector = prepare<Key & { from: string; terms: string }>((db, { scope, id, from, terms }) =>
-  db
-    .insertInto('vectors')
-    .columns(['scope', 'id', 'vector'])
-    .expression(
-      db
-        .selectFrom(['terms as fresh', 'terms as old', 'vectors'])
-        .select(['fresh.scope', 'fresh.id', 'vector'])
-        .where('fresh.scope', '=', scope)
-        .where('fresh.id', '=', id)
-        .where('old.scope', '=', from)
-        .where('old.id', '=', id)
-        .where('old.terms', '=', terms)
-        .where('vectors.scope', '=', from)
-        .where('vectors.id', '=', id),
-    ),
-)
-const REMOVALS = (['terms', 'vectors'] as const).map((table) =>
-  prepare<Key>((db, { scope, id }) => db.deleteFrom(table).where('scope', '=', scope).where('id', '=', id)),
-)
+const REMOVALS = [prepareDelete('terms'), prepareDelete('vectors')]
 const bySeq = prepareList<Row>((db, scope, seqs) =>
-  db
-    .selectFrom('terms')
+  selectIn(db, 'terms', scope)
     .select(['id', 'seq', 'terms'])
-    .where('scope', '=', scope)
     .where('seq', 'in', seqs as unknown as number[]),
 )
 
 /** One scope's active items, by their terms and their vectors. */
-export class KnowledgeSearch {
+export class KnowledgeSearch extends ScopedTable {
   constructor(
-    private readonly connection: Connection,
-    private readonly scope: string,
+    connection: Connection,
+    key: string,
     /** During a rebuild, the key of the generation that this one will replace. */
     private readonly liveKey?: string,
-  ) {}
+  ) {
+    super(connection, key)
+  }
 
   async add({ id, seq, terms }: Indexed): Promise<void> {
     const { connection, scope, liveKey } = this
@@ -79,39 +75,22 @@ export class KnowledgeSearch {
     return (await bySeq(this.connection, this.scope, seqs.map(String))).map(parseIndexed)
   }
 
-  async vectors(): Promise<{ id: string; seq: number; vector: string }[]> {
-    return run(this.connection, (db) =>
-      db
-        .selectFrom('vectors')
-        .innerJoin('terms', (join) =>
-          join.onRef('terms.scope', '=', 'vectors.scope').onRef('terms.id', '=', 'vectors.id'),
-        )
-        .select(['vectors.id', 'terms.seq', 'vector'])
-        .where('vectors.scope', '=', this.scope),
+  vectors(): Promise<{ id: string; seq: number; vector: string }[]> {
+    const withTerms = this.from('vectors').innerJoin('terms', (join) =>
+      join.onRef('terms.scope', '=', 'vectors.scope').onRef('terms.id', '=', 'vectors.id'),
     )
+    return this.run(withTerms.select(['vectors.id', 'terms.seq', 'vector']))
   }
 
   /** The ids of items that have no vector yet, newest first. */
   async withoutVector(limit: number): Promise<string[]> {
-    const rows = await run(this.connection, (db) =>
-      db
-        .selectFrom('terms')
-        .select('id')
-        .where('scope', '=', this.scope)
-        .where('id', 'not in', db.selectFrom('vectors').select('id').where('scope', '=', this.scope))
-        .orderBy('seq', 'desc')
-        .limit(limit),
-    )
-    return rows.map(({ id }) => id)
+    const missing = this.from('terms').select('id').where('id', 'not in', this.from('vectors').select('id'))
+    return (await this.run(missing.orderBy('seq', 'desc').limit(limit))).map(({ id }) => id)
   }
 
   async addVector(id: string, vector: string): Promise<void> {
-    await run(this.connection, (db) =>
-      db
-        .insertInto('vectors')
-        .values({ scope: this.scope, id, vector })
-        .onConflict((on) => on.doNothing()),
-    )
+    const insertion = this.db.insertInto('vectors').values({ scope: this.scope, id, vector })
+    await this.run(insertion.onConflict((on) => on.doNothing()))
   }
 }
 

@@ -1,8 +1,8 @@
-import type { Kysely, SelectQueryBuilder } from 'kysely'
+import { type Kysely, type SelectQueryBuilder, sql } from 'kysely'
 import type { LedgerEvent } from '../../events/events.js'
 import type { TurnEvent } from '../../events/knowledge-events.js'
 import type { Connection } from '../backend.js'
-import { prepare, run } from '../query.js'
+import { prepare, prepareDelete, prepareInsert, ScopedTable, selectIn } from '../query.js'
 import type { Tables } from '../schema.js'
 import { eventOf, selectEvents } from './ledger-rows.js'
 
@@ -12,9 +12,8 @@ type Row = Tables['events']
 /** The column `talk` holds the key of a conversation. */
 type Search = { scope: string; key: string; talk: string; seq: number; limit: number }
 
-const insert = prepare<Tables['turns']>((db, { scope, seq, talk, teaches }) =>
-  db.insertInto('turns').values({ scope, seq, talk, teaches }),
-)
+const insert = prepareInsert('turns')
+const remove = prepareDelete('turns')
 const earlier = prepare<Search, Row>((db, values) =>
   selectTurns(db, values).where('turns.seq', '<', values.seq).orderBy('turns.seq', 'desc').limit(values.limit),
 )
@@ -34,69 +33,54 @@ const saidAt = prepare<{ scope: string; at: string; limit: number }, Row>((db, {
 const MAX_AT_ONCE = 20
 
 /** One scope's turns, by conversation, and how far each extractor has got with them. */
-export class Turns {
+export class Turns extends ScopedTable {
   constructor(
-    private readonly connection: Connection,
-    private readonly scope: string,
-    /** Names the scope and the generation. */
-    private readonly key: string,
-  ) {}
+    connection: Connection,
+    /** The scope of the events, which belong to no generation. */
+    private readonly ledger: string,
+    key: string,
+  ) {
+    super(connection, key)
+  }
 
   async add(seq: number, conversation: string, teaches: boolean): Promise<void> {
-    await insert(this.connection, { scope: this.key, seq, talk: conversation, teaches: Number(teaches) })
+    await insert(this.connection, { scope: this.scope, seq, talk: conversation, teaches: Number(teaches) })
+  }
+
+  /** Removes a turn from its conversation, so that no extractor is given it. */
+  async remove(seq: number): Promise<void> {
+    await remove(this.connection, { scope: this.scope, seq })
   }
 
   /** The last turns of a conversation before `seq`, oldest first. */
-  async before(conversation: string, seq: number, limit: number): Promise<StoredTurn[]> {
-    return (await earlier(this.connection, { scope: this.scope, key: this.key, talk: conversation, seq, limit }))
-      .map(parseTurn)
-      .reverse()
+  async before(talk: string, seq: number, limit: number): Promise<StoredTurn[]> {
+    const rows = await earlier(this.connection, { scope: this.ledger, key: this.scope, talk, seq, limit })
+    return rows.map(parseTurn).reverse()
   }
 
   /** The turns of a conversation that follow `seq`. */
-  async after(conversation: string, seq: number, limit: number): Promise<StoredTurn[]> {
-    return (await following(this.connection, { scope: this.scope, key: this.key, talk: conversation, seq, limit })).map(
-      parseTurn,
-    )
+  async after(talk: string, seq: number, limit: number): Promise<StoredTurn[]> {
+    return (await following(this.connection, { scope: this.ledger, key: this.scope, talk, seq, limit })).map(parseTurn)
   }
 
   async saidAt(at: string): Promise<StoredTurn[]> {
-    return (await saidAt(this.connection, { scope: this.scope, at, limit: MAX_AT_ONCE })).map(parseTurn)
+    return (await saidAt(this.connection, { scope: this.ledger, at, limit: MAX_AT_ONCE })).map(parseTurn)
   }
 
   /** The `seq`s of turns that may teach and that an extractor has not finished, from `seq` on, oldest first. */
   async pending(extractor: string, limit: number, seq = 0): Promise<number[]> {
-    const rows = await run(this.connection, (db) =>
-      db
-        .selectFrom('turns')
-        .select('seq')
-        .where('scope', '=', this.key)
-        .where('seq', '>=', seq)
-        .where('teaches', '=', 1)
-        .where(({ not, exists, selectFrom }) =>
-          not(
-            exists(
-              selectFrom('extractions')
-                .select('extractions.seq')
-                .where('extractions.scope', '=', this.key)
-                .where('extractor', '=', extractor)
-                .whereRef('extractions.seq', '=', 'turns.seq'),
-            ),
-          ),
-        )
-        .orderBy('seq')
-        .limit(limit),
-    )
-    return rows.map((row) => row.seq)
+    const finished = this.from('extractions')
+      .select('extractions.seq')
+      .where('extractor', '=', extractor)
+      .where('extractions.seq', '=', sql.ref<number>('turns.seq'))
+    const teaching = this.from('turns').select('seq').where('seq', '>=', seq).where('teaches', '=', 1)
+    const pending = teaching.where((eb) => eb.not(eb.exists(finished)))
+    return (await this.run(pending.orderBy('seq').limit(limit))).map((row) => row.seq)
   }
 
   async finish(extractor: string, seq: number): Promise<void> {
-    await run(this.connection, (db) =>
-      db
-        .insertInto('extractions')
-        .values({ scope: this.key, extractor, seq })
-        .onConflict((on) => on.doNothing()),
-    )
+    const insertion = this.db.insertInto('extractions').values({ scope: this.scope, extractor, seq })
+    await this.run(insertion.onConflict((on) => on.doNothing()))
   }
 }
 
@@ -104,11 +88,9 @@ function selectTurns(
   db: Kysely<Tables>,
   { scope, key, talk }: Search,
 ): SelectQueryBuilder<Tables, 'turns' | 'events', Row> {
-  return db
-    .selectFrom('turns')
+  return selectIn(db, 'turns', key)
     .innerJoin('events', (join) => join.on('events.scope', '=', scope).onRef('events.seq', '=', 'turns.seq'))
     .selectAll('events')
-    .where('turns.scope', '=', key)
     .where('talk', '=', talk)
 }
 

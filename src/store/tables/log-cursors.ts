@@ -1,5 +1,5 @@
 import type { DriverConnection } from '../backend.js'
-import { parseBodies, prepare, run } from '../query.js'
+import { parseBodies, prepare, prepareDelete, prepareUpsert, run } from '../query.js'
 import type { Tables } from '../schema.js'
 
 type Row = Tables['readings']
@@ -10,7 +10,11 @@ const PAGE = 50
 const newest = prepare<Pick<Row, 'log'>, Row>((db, { log }) =>
   db.selectFrom('readings').selectAll().where('log', '=', log).orderBy('batch', 'desc').limit(1),
 )
-const insert = prepare<Row>((db, { log, batch, body }) => db.insertInto('readings').values({ log, batch, body }))
+const all = prepare<Pick<Row, 'log'>, Row>((db, { log }) =>
+  db.selectFrom('readings').selectAll().where('log', '=', log).orderBy('batch'),
+)
+const upsert = prepareUpsert('readings', ['log', 'batch'])
+const remove = prepareDelete('readings')
 
 /** How far each log has been read: one row of the table `readings` for each batch. */
 export class LogCursors {
@@ -22,16 +26,13 @@ export class LogCursors {
   }
 
   async all<Progress>(log: string): Promise<Progress[]> {
-    const rows = await run(this.connection, (db) =>
-      db.selectFrom('readings').select('body').where('log', '=', log).orderBy('batch'),
-    )
-    return parseBodies(rows)
+    return parseBodies(await all(this.connection, { log }))
   }
 
   async add(log: string, progress: object): Promise<void> {
     await this.connection.lock(log)
     const [last] = await newest(this.connection, { log })
-    await insert(this.connection, { log, batch: (last?.batch ?? 0) + 1, body: JSON.stringify(progress) })
+    await this.load({ log, batch: (last?.batch ?? 0) + 1, body: JSON.stringify(progress) })
   }
 
   /** The next rows of all logs, as they are stored. */
@@ -49,22 +50,17 @@ export class LogCursors {
 
   /** Stores a row of `page`, over any that is in its place. */
   async load(row: Row): Promise<void> {
-    await run(this.connection, (db) =>
-      db
-        .insertInto('readings')
-        .values(row)
-        .onConflict((on) => on.columns(['log', 'batch']).doUpdateSet({ body: row.body })),
-    )
+    await upsert(this.connection, row)
   }
 
   /** Replaces the progress that was stored for each batch of a log. */
   async change<Progress>(log: string, changed: (progress: Progress) => Progress): Promise<void> {
     await this.connection.lock(log)
-    const rows = await run(this.connection, (db) => db.selectFrom('readings').selectAll().where('log', '=', log))
+    const rows = await all(this.connection, { log })
     for (const row of rows) await this.load({ ...row, body: JSON.stringify(changed(JSON.parse(row.body))) })
   }
 
   async clear(log: string): Promise<void> {
-    await run(this.connection, (db) => db.deleteFrom('readings').where('log', '=', log))
+    await remove(this.connection, { log })
   }
 }

@@ -1,5 +1,4 @@
-import type { Connection } from '../backend.js'
-import { type Body, parseBodies, prepare, prepareList, run } from '../query.js'
+import { type Body, COUNT, parseBodies, prepare, prepareList, prepareUpsert, ScopedTable, selectIn } from '../query.js'
 import type { Tables } from '../schema.js'
 
 /** What a cue is found by. The store does not look at the rest. */
@@ -11,26 +10,12 @@ export interface CueIndex {
 
 type CueRow = Tables['cues']
 
-const COLUMNS = ['cue', 'id', 'intent', 'body'] as const
-
-const byCue = prepareList<Omit<CueRow, 'scope'>>((db, scope, cues) =>
-  db.selectFrom('cues').select(COLUMNS).where('scope', '=', scope).where('cue', 'in', cues),
-)
-const upsertCue = prepare<CueRow>((db, { scope, cue, id, intent, body }) =>
-  db
-    .insertInto('cues')
-    .values({ scope, cue, id, intent, body })
-    .onConflict((on) => on.columns(['scope', 'cue']).doUpdateSet({ id, intent, body })),
-)
+const byCue = prepareList<CueRow>((db, scope, cues) => selectIn(db, 'cues', scope).selectAll().where('cue', 'in', cues))
+const upsertCue = prepareUpsert('cues', ['scope', 'cue'])
 
 /** One scope's cues. A transaction writes each changed cue once, however many examples touched it. */
-export class Cues {
+export class Cues extends ScopedTable {
   private readonly changed = new Map<string, CueIndex>()
-
-  constructor(
-    private readonly connection: Connection,
-    private readonly scope: string,
-  ) {}
 
   /** Those of the cues that are known. */
   async get<Cue extends CueIndex>(cues: readonly string[]): Promise<Map<string, Cue>> {
@@ -51,35 +36,20 @@ export class Cues {
 
   async withId<Cue extends CueIndex>(id: string): Promise<Cue | undefined> {
     await this.flush()
-    const [row] = await run(this.connection, (db) =>
-      db.selectFrom('cues').select(COLUMNS).where('scope', '=', this.scope).where('id', '=', id),
-    )
+    const [row] = await this.run(this.from('cues').selectAll().where('id', '=', id))
     return row && parseCue(row)
   }
 
   /** The cues that are reflexes now. */
   async compiled<Cue extends CueIndex>(): Promise<Cue[]> {
     await this.flush()
-    const rows = await run(this.connection, (db) =>
-      db
-        .selectFrom('cues')
-        .select(COLUMNS)
-        .where('scope', '=', this.scope)
-        .where('intent', 'is not', null)
-        .orderBy('cue'),
-    )
+    const rows = await this.run(this.from('cues').selectAll().where('intent', 'is not', null).orderBy('cue'))
     return rows.map(parseCue<Cue>)
   }
 
   async countCompiled(): Promise<number> {
     await this.flush()
-    const [row] = await run(this.connection, (db) =>
-      db
-        .selectFrom('cues')
-        .select((eb) => eb.fn.count('intent').as('compiled'))
-        .where('scope', '=', this.scope),
-    )
-    return Number(row?.compiled ?? 0)
+    return (await this.run(this.from('cues').select(COUNT).where('intent', 'is not', null)))[0]?.count ?? 0
   }
 
   async flush(): Promise<void> {
@@ -90,51 +60,36 @@ export class Cues {
   }
 }
 
-function parseCue<Cue>({ cue, id, intent, body }: Omit<CueRow, 'scope'>): Cue {
+function parseCue<Cue>({ cue, id, intent, body }: CueRow): Cue {
   return Object.assign(JSON.parse(body), { cue, id: id ?? undefined, intent: intent ?? undefined })
 }
 
 type ExampleRow = Tables['examples']
 
 const byPhrase = prepare<Pick<ExampleRow, 'scope' | 'phrase'>, Body>((db, { scope, phrase }) =>
-  db.selectFrom('examples').select('body').where('scope', '=', scope).where('phrase', '=', phrase).orderBy('id'),
+  selectIn(db, 'examples', scope).select('body').where('phrase', '=', phrase).orderBy('id'),
 )
-const nextReply = prepare<{ scope: string; intent: string; after: string }, Pick<ExampleRow, 'reply' | 'body'>>(
-  (db, values) =>
-    db
-      .selectFrom('examples')
-      .select(['reply', 'body'])
-      .where('scope', '=', values.scope)
-      .where('intent', '=', values.intent)
-      .where('reply', '>', values.after)
+const nextReply = prepare<{ scope: string; intent: string; after: string }, ExampleRow>(
+  (db, { scope, intent, after }) =>
+    selectIn(db, 'examples', scope)
+      .selectAll()
+      .where('intent', '=', intent)
+      .where('reply', '>', after)
       .orderBy('reply')
       .limit(1),
 )
-const upsertExample = prepare<ExampleRow>((db, { scope, phrase, id, intent, reply, body }) =>
-  db
-    .insertInto('examples')
-    .values({ scope, phrase, id, intent, reply, body })
-    .onConflict((on) => on.columns(['scope', 'phrase', 'id']).doUpdateSet({ reply, body })),
-)
+const upsertExample = prepareUpsert('examples', ['scope', 'phrase', 'id'], ['intent'])
 
 /** One scope's admitted examples. */
-export class Examples {
-  constructor(
-    private readonly connection: Connection,
-    private readonly scope: string,
-  ) {}
-
+export class Examples extends ScopedTable {
   async ofPhrase<Example>(phrase: string): Promise<Example[]> {
     return parseBodies(await byPhrase(this.connection, { scope: this.scope, phrase }))
   }
 
   /** The examples of one intent, or of all. */
   async all<Example>(intent?: string): Promise<Example[]> {
-    const rows = await run(this.connection, (db) => {
-      const query = db.selectFrom('examples').select('body').where('scope', '=', this.scope)
-      return intent === undefined ? query : query.where('intent', '=', intent)
-    })
-    return parseBodies(rows)
+    const query = this.from('examples').select('body')
+    return parseBodies(await this.run(intent === undefined ? query : query.where('intent', '=', intent)))
   }
 
   /** An example of the intent that has a reply, provided that no other has a different one. */

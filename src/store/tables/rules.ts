@@ -1,7 +1,15 @@
 import { digest } from '../../events/digest.js'
-import type { Connection } from '../backend.js'
-import { type Body, parseBodies, prepare, prepareList, run } from '../query.js'
-import type { Tables } from '../schema.js'
+import {
+  type Body,
+  parseBodies,
+  prepare,
+  prepareDelete,
+  prepareInsert,
+  prepareList,
+  prepareUpsert,
+  ScopedTable,
+  selectIn,
+} from '../query.js'
 import { RuleListing } from './rule-listing.js'
 
 /** What a rule is found by. The store does not look inside the rule itself. */
@@ -23,49 +31,28 @@ interface RuleIndex {
   words: string
 }
 
-type Row = Tables['rules']
-
 /** PostgreSQL cannot index much more, nor store a NUL. */
 const MAX_KEY_CHARS = 300
 
 const byPart = prepareList<Body>((db, scope, keys) =>
-  db.selectFrom('rules').select('body').where('scope', '=', scope).where('part', 'in', keys),
+  selectIn(db, 'rules', scope).select('body').where('part', 'in', keys),
 )
 const byChange = prepareList<Body>((db, scope, keys) =>
-  db
-    .selectFrom('rule_changes')
+  selectIn(db, 'rule_changes', scope)
     .innerJoin('rules', (join) => join.onRef('rules.scope', '=', 'rule_changes.scope').onRef('id', '=', 'rule'))
     .select('body')
-    .where('rule_changes.scope', '=', scope)
     .where('change', 'in', keys),
 )
 const byId = prepare<{ scope: string; id: string }, Body>((db, { scope, id }) =>
-  db.selectFrom('rules').select('body').where('scope', '=', scope).where('id', '=', id),
+  selectIn(db, 'rules', scope).select('body').where('id', '=', id),
 )
-const upsert = prepare<Row>(
-  (db, { scope, id, part, failures, last_at, cost, sessions, profile, fix_part, words, body }) => {
-    const changing = { failures, last_at, cost, sessions, profile, fix_part, words, body }
-    return db
-      .insertInto('rules')
-      .values({ scope, id, part, ...changing })
-      .onConflict((on) => on.columns(['scope', 'id']).doUpdateSet(changing))
-  },
-)
-
-const addChange = prepare<Tables['rule_changes']>((db, { scope, change, rule }) =>
-  db.insertInto('rule_changes').values({ scope, change, rule }),
-)
-const clearChanges = prepare<{ scope: string; rule: string }>((db, { scope, rule }) =>
-  db.deleteFrom('rule_changes').where('scope', '=', scope).where('rule', '=', rule),
-)
+const upsert = prepareUpsert('rules', ['scope', 'id'], ['part'])
+const remove = prepareDelete('rules')
+const addChange = prepareInsert('rule_changes')
+const clearChanges = prepareDelete('rule_changes')
 
 /** One scope's failure rules. Their type is the failure learner's, which names it in `storedRules`. */
-export class Rules<Rule = unknown> {
-  constructor(
-    private readonly connection: Connection,
-    private readonly scope: string,
-  ) {}
-
+export class Rules<Rule = unknown> extends ScopedTable {
   get listing(): RuleListing<Rule> {
     return new RuleListing(this.connection, this.scope)
   }
@@ -87,7 +74,7 @@ export class Rules<Rule = unknown> {
   async put(rule: Rule, index: RuleIndex): Promise<void> {
     const { connection, scope } = this
     const { id, failures, cost, sessions, profile, fixPart } = index
-    const row: Row = {
+    await upsert(connection, {
       scope,
       id,
       part: indexKey(index.part),
@@ -99,8 +86,7 @@ export class Rules<Rule = unknown> {
       fix_part: fixPart === undefined ? null : indexKey(fixPart),
       words: index.words.replaceAll('\0', ' '),
       body: JSON.stringify(rule),
-    }
-    await upsert(connection, row)
+    })
     await clearChanges(connection, { scope, rule: id })
     for (const change of new Set(index.invalidatedBy.map(indexKey)))
       await addChange(connection, { scope, change, rule: id })
@@ -108,7 +94,7 @@ export class Rules<Rule = unknown> {
 
   async delete(id: string): Promise<void> {
     await clearChanges(this.connection, { scope: this.scope, rule: id })
-    await run(this.connection, (db) => db.deleteFrom('rules').where('scope', '=', this.scope).where('id', '=', id))
+    await remove(this.connection, { scope: this.scope, id })
   }
 }
 

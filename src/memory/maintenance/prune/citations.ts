@@ -17,14 +17,13 @@ export interface Citations {
 
 /** Reads every rule and item, a page at a time, so that calls are answered meanwhile. */
 export async function loadCitations(store: Store, scope: string): Promise<Citations> {
-  const citations = await store.read(async (tx) => {
-    const { generation, events } = await tx.scope(scope)
+  const citations = await store.readScope(scope, async ({ generation, events }) => {
     return { seqs: new Set<number>(), generation, lastSeq: await events.lastSeq() }
   })
   for (const table of ['rules', 'knowledge'] as const) {
     for (let afterId: string | undefined = ''; afterId !== undefined; await pause()) {
       const from: string = afterId
-      const page = await store.read(async (tx) => (await tx.scope(scope)).rows.derivedPage(table, from))
+      const page = await store.readScope(scope, (data) => data.derivedPage(table, from))
       for (const { body } of page) addCited(citations.seqs, JSON.parse(body))
       afterId = page.at(-1)?.id
     }

@@ -1,6 +1,5 @@
-import type { PathContext } from '../../../calls/paths.js'
 import { digest } from '../../../events/digest.js'
-import type { CallEvent, EventBody, LedgerEvent } from '../../../events/events.js'
+import type { EventBody, LedgerEvent } from '../../../events/events.js'
 import { latestPlausibleTime } from '../../../events/intake.js'
 import { CHECKOUTS } from '../../../learners/failures/state/session.js'
 import type { MemoryContext } from '../../../ledger/context.js'
@@ -56,19 +55,14 @@ export class PrunePass {
     // What a rebuild is about to cite is not known yet, and the rows that it has built would miss the change.
     const isCurrent = async (data: ScopeStore): Promise<boolean> =>
       data.generation === generation && !(await isStale(data))
-    const plan = await store.read(async (tx) => {
-      const data = await tx.scope(this.scope)
-      return (await isCurrent(data)) ? this.plan(data, await data.rows.page(after, until), citations) : undefined
-    })
+    const plan = await store.readScope(this.scope, async (data) =>
+      (await isCurrent(data)) ? this.plan(data, await data.rows.page(after, until), citations) : undefined,
+    )
     if (!plan) return continueRebuilds(this.context, REBUILD_MS).then(() => after)
     const { last = until, changes } = plan
-    const made =
-      this.preview || changes.length === 0
-        ? changes
-        : await store.write(async (tx) => {
-            const data = await tx.scope(this.scope)
-            return (await isCurrent(data)) ? apply(data, changes) : undefined
-          })
+    const write = async (data: ScopeStore): Promise<Change[] | undefined> =>
+      (await isCurrent(data)) ? apply(data, changes) : undefined
+    const made = this.preview || changes.length === 0 ? changes : await store.writeScope(this.scope, write)
     if (!made) return after
     for (const { row, body } of made) {
       this.counts[row.type === 'turn' ? 'turns' : 'calls']++
@@ -82,7 +76,7 @@ export class PrunePass {
     const { store, ledger, source } = this.context
     const { before, settled } = this.cutoff
     const idleSince = Math.min(Date.parse(before), Date.now() - LEAST_IDLE_MS)
-    const ends = await store.read(async (tx) => (await tx.scope(this.scope)).documents.all(SESSION_ENDS))
+    const ends = await store.readScope(this.scope, (data) => data.documents.all(SESSION_ENDS))
     // A future time says nothing, so such a session goes by its last arrival alone.
     const latest = latestPlausibleTime()
     const idle = [...ends].filter(
@@ -91,8 +85,7 @@ export class PrunePass {
     this.counts.sessions = idle.length
     while (!this.preview && idle.length > 0) {
       const ids = idle.splice(0, SESSIONS_AT_ONCE).map(([id]) => id)
-      await store.write(async (tx) => {
-        const data = await tx.scope(this.scope)
+      await store.writeScope(this.scope, async (data) => {
         for (const id of ids) delete (await data.documents.edit(SESSION_ENDS, id)).end
         const sessions = ids.map((id) => JSON.parse(id))
         await ledger.append(data, { type: 'expire', at: new Date().toISOString(), source, sessions })
@@ -103,8 +96,7 @@ export class PrunePass {
   private async currentCitations(seq: number): Promise<Citations> {
     const { store } = this.context
     const { citations } = this
-    const isUsable = await store.read(async (tx) => {
-      const { generation, events } = await tx.scope(this.scope)
+    const isUsable = await store.readScope(this.scope, async ({ generation, events }) => {
       if (generation !== citations?.generation) return false
       return seq - this.loadedAt < RELOAD_AFTER || (await events.lastSeq()) === citations.lastSeq
     })
@@ -139,7 +131,8 @@ export class PrunePass {
     if (event.type === 'hold') return withoutContents(event)
     if (event.type === 'call') {
       const lean = withoutContents(event)
-      const thinner = citations.seqs.has(event.seq) ? lean : thinCall(lean, await loadPathContext(data, event))
+      const { tops: checkouts } = await data.documents.get(CHECKOUTS)
+      const thinner = citations.seqs.has(event.seq) ? lean : thinCall(lean, { cwd: event.call.cwd, checkouts })
       return { ...thinner, ...(isSettled && { delivery: undefined }) }
     }
     if (event.type !== 'turn' || event.text === '' || !isSettled) return undefined
@@ -148,15 +141,11 @@ export class PrunePass {
   }
 }
 
-async function loadPathContext({ documents }: ScopeStore, { call }: CallEvent): Promise<PathContext> {
-  return { cwd: call.cwd, checkouts: (await documents.get(CHECKOUTS)).tops }
-}
-
 /** Writes the pruned events, and changes what is derived as a rebuild from them would. */
 async function apply(data: ScopeStore, changes: Change[]): Promise<Change[]> {
   const made = await data.rows.shrink(changes)
   for (const { row, body } of made) {
-    if (row.type === 'turn') await data.rows.unlistTurn(row.seq)
+    if (row.type === 'turn') await data.knowledge.turns.remove(row.seq)
     const { delivery } = JSON.parse(row.body)
     if (delivery && !JSON.parse(body).delivery)
       delete (await data.documents.edit(DELIVERIES, digest(row.source, delivery))).seq

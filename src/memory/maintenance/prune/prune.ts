@@ -1,6 +1,6 @@
 import { setImmediate as pause } from 'node:timers/promises'
 import { StoreError } from '../../../events/errors.js'
-import type { CallEvent, HoldEvent, LedgerEvent } from '../../../events/events.js'
+import type { LedgerEvent } from '../../../events/events.js'
 import { type MemoryContext, searchableScopes } from '../../../ledger/context.js'
 import { futureEvents } from '../../../ledger/rebuild/advance.js'
 import { requestRebuild } from '../../../ledger/rebuild/request.js'
@@ -70,8 +70,8 @@ async function* retentionSteps(context: MemoryContext, scope: string, days: numb
 
 /** An event that is dated in the future would never age. The rebuild that this asks for redates it. */
 async function requestRedating({ store }: MemoryContext, scope: string): Promise<boolean> {
-  if ((await store.read(async (tx) => futureEvents(await tx.scope(scope)))).length === 0) return false
-  await store.write(async (tx) => requestRebuild(await tx.scope(scope)))
+  if ((await store.readScope(scope, futureEvents)).length === 0) return false
+  await store.writeScope(scope, requestRebuild)
   return true
 }
 
@@ -97,8 +97,8 @@ function updateProgress(
   scope: string,
   change: (progress: RetentionProgress) => void,
 ): Promise<RetentionProgress> {
-  return store.write(async (tx) => {
-    const progress = await (await tx.scope(scope)).documents.edit(RETENTION_PROGRESS)
+  return store.writeScope(scope, async ({ documents }) => {
+    const progress = await documents.edit(RETENTION_PROGRESS)
     change(progress)
     return progress
   })
@@ -113,14 +113,13 @@ async function compact({ store, isShared }: MemoryContext): Promise<void> {
 
 /** Notes the last event of each session, for one more page of the ledger. Returns false if there is none. */
 async function noteSessionEnds({ store }: MemoryContext, scope: string): Promise<boolean> {
-  const events = await store.read(async (tx) => nextUnsurveyed(await tx.scope(scope)))
+  const events = await store.readScope(scope, nextUnsurveyed)
   if (events.length === 0) return false
-  await store.write(async (tx) => {
-    const { documents } = await tx.scope(scope)
+  await store.writeScope(scope, async ({ documents }) => {
     const progress = await documents.edit(RETENTION_PROGRESS)
     for (const event of events.filter(({ seq }) => seq > progress.surveyed)) {
       progress.surveyed = event.seq
-      if (hasCall(event)) {
+      if (event.type === 'call' || event.type === 'hold') {
         const note = await documents.edit(SESSION_ENDS, JSON.stringify([event.source, event.call.session]))
         note.end = { seq: event.seq, at: note.end && note.end.at > event.at ? note.end.at : event.at }
       } else if (event.type === 'expire') {
@@ -133,8 +132,4 @@ async function noteSessionEnds({ store }: MemoryContext, scope: string): Promise
 
 async function nextUnsurveyed({ documents, rows }: ScopeStore): Promise<LedgerEvent[]> {
   return (await rows.page((await documents.get(RETENTION_PROGRESS)).surveyed)).map(eventOf)
-}
-
-function hasCall(event: LedgerEvent): event is LedgerEvent<CallEvent | HoldEvent> {
-  return event.type === 'call' || event.type === 'hold'
 }

@@ -6,7 +6,6 @@ import { finishErasures } from '../../../ledger/rebuild/worker.js'
 import { ERASURE_COUNT } from '../../../store/kept-collections.js'
 import type { Tables } from '../../../store/schema.js'
 import type { Store } from '../../../store/store.js'
-import type { ScopeStore } from '../../../store/transaction.js'
 import type { EventRecord } from '../event-schema.js'
 import { HEADER, inAscii, Summary } from './format.js'
 
@@ -18,19 +17,15 @@ export async function* exportLines(context: MemoryContext): AsyncGenerator<strin
   const summary = new Summary()
   const line = (record: object): string => inAscii(summary.add(record))
   const isWhole = context.namedScope === undefined && context.allowedScopes === undefined
-  const readerFor =
-    (scope: string): ScopeReader =>
-    (work) =>
-      context.store.read(async (tx) => work(await tx.scope(scope)))
 
   // An erasure that is under way, or was interrupted, has left forgotten words in the ledger.
   await finishErasures(context)
   yield line(HEADER)
   // First, so that no log counts as read beyond the events that follow.
   if (isWhole) for await (const row of readCursorRows(context.store)) yield line({ ...row, body: JSON.parse(row.body) })
-  const extents = await readerFor(CONTROL_SCOPE)(({ rows }) => rows.extents())
+  const extents = await context.store.readScope(CONTROL_SCOPE, ({ rows }) => rows.extents())
   const scopes = [...extents.keys()].sort().filter((scope) => scope === CONTROL_SCOPE || covers(context, scope))
-  const snapshots = scopes.map((scope) => new Snapshot(readerFor(scope), extents.get(scope) ?? 0))
+  const snapshots = scopes.map((scope) => new Snapshot(context.store, scope, extents.get(scope) ?? 0))
   for (const snapshot of snapshots) {
     for await (const record of snapshot.events())
       yield line(isWhole || !WHOLE_STORE_EVENTS.has(record.type) ? record : { ...record, type: 'erased', body: {} })
@@ -56,9 +51,6 @@ export async function* readCursorRows(store: Store): AsyncGenerator<Tables['read
   }
 }
 
-/** Reads one scope, and holds nothing between one read and the next. */
-type ScopeReader = <T>(work: (data: ScopeStore) => Promise<T>) => Promise<T>
-
 /** One scope's ledger as it stood when `end` was its last event, though writers go on. */
 class Snapshot {
   /** The amendments that have arrived since, by the call that each amends. An amendment takes its call's key. */
@@ -68,7 +60,8 @@ class Snapshot {
   private hasForgotten = false
 
   constructor(
-    private readonly read: ScopeReader,
+    private readonly store: Store,
+    private readonly scope: string,
     private readonly end: number,
   ) {
     this.seen = end
@@ -77,7 +70,7 @@ class Snapshot {
   async *events(): AsyncGenerator<EventRecord> {
     this.erasuresBefore = await this.erasures()
     for (let after = 0; after < this.end; ) {
-      const page = await this.read(({ rows }) => rows.page(after, this.end))
+      const page = await this.store.readScope(this.scope, ({ rows }) => rows.page(after, this.end))
       if (page.some(({ type, key }) => type === 'call' && key === null)) await this.catchUp()
       for (const row of page) yield { ...row, key: row.key ?? this.takenKey(row.seq), body: JSON.parse(row.body) }
       after = page.at(-1)?.seq ?? this.end
@@ -91,15 +84,15 @@ class Snapshot {
   }
 
   private erasures(): Promise<number> {
-    return this.read(async ({ documents }) => (await documents.get(ERASURE_COUNT)).count)
+    return this.store.readScope(this.scope, async ({ documents }) => (await documents.get(ERASURE_COUNT)).count)
   }
 
   private async catchUp(): Promise<void> {
-    const last = await this.read(({ events }) => events.lastSeq())
+    const last = await this.store.readScope(this.scope, ({ events }) => events.lastSeq())
     // Only erasing the whole scope makes a ledger shorter.
     if (last < this.seen) this.hasForgotten = true
     while (this.seen < last) {
-      const page = await this.read(({ rows }) => rows.page(this.seen))
+      const page = await this.store.readScope(this.scope, ({ rows }) => rows.page(this.seen))
       for (const { seq, type, key, body } of page) {
         const amends: number | undefined = type === 'call' ? JSON.parse(body).amends : undefined
         if (amends !== undefined) this.amendments.set(amends, { seq, key })

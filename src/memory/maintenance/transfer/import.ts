@@ -47,9 +47,7 @@ async function restore(context: MemoryContext, staged: Staged): Promise<Imported
     if ((await loadUsedScopes(tx)).length > 0) throw refusal('This store has just come into use')
     let events = 0
     for await (const { scope, records } of staged.pages()) {
-      const rows = records.map(({ seq, at, source, type, key, body }) => {
-        return { scope, seq, at, source, type, key, body: JSON.stringify(body) }
-      })
+      const rows = records.map((record) => ({ ...record, body: JSON.stringify(record.body) }))
       await (await tx.scope(scope)).rows.load(rows)
       events += rows.length
     }
@@ -69,7 +67,7 @@ async function requireKnown({ store }: MemoryContext, staged: Staged, used: stri
   let known = 0
   for await (const { scope, records } of staged.pages()) {
     const after = (records[0]?.seq ?? 1) - 1
-    const ours = await store.read(async (tx) => (await tx.scope(scope)).rows.page(after))
+    const ours = await store.readScope(scope, (data) => data.rows.page(after))
     const unknown = records.find(({ at, source, type }, index) => {
       const row = ours[index]
       // An event that was dated in the future has been redated here.
