@@ -5,9 +5,12 @@ import { findSettings, matchAt, readSecret, type Span } from './settings.js'
 
 /** One kind of secret. `find` runs only on text that contains one of the `hints` in any case, and takes linear time. */
 interface Finder {
+  /** Each has at least two characters. */
   hints: string[]
   find(text: string): Span[]
 }
+
+type HintIndex = ({ hint: string; finder: Finder }[] | undefined)[]
 
 /** Vendors' tokens: the ways that they begin, and what follows. */
 const TOKENS: [prefixes: string, rest: string][] = [
@@ -57,22 +60,35 @@ const FINDERS: Finder[] = [
   ...LEADS.map(({ hints, lead }) => ({ hints, find: (text: string) => valuesAfter(text, lead) })),
   ...COMMANDS.map(({ hints, name, option }) => ({ hints, find: (text: string) => findOptions(text, name, option) })),
 ]
-const SEARCHES = FINDERS.map(({ hints, find }) => ({
-  words: hints.map((hint) => hint.toLowerCase()),
-  pattern: new RegExp(anyOf(hints).toLowerCase()),
-  find,
-}))
-/** The patterns search faster, but compiling them would cost a hook more than searching its few short texts does. */
-const SHORT_TEXT_CHARS = 200
+
+/** Every hint in lower case, by the `pairAt` of its start. A text is then read once, and no pattern need be compiled. */
+const HINT_INDEX = indexHints(FINDERS)
 
 /** Every secret in `text`. The spans come in no order and may overlap. */
 export function findSecrets(text: string): Span[] {
   const lowerCase = text.toLowerCase()
-  const isShort = text.length <= SHORT_TEXT_CHARS
-  return SEARCHES.flatMap(({ words, pattern, find }) => {
-    const hasHint = isShort ? words.some((word) => lowerCase.includes(word)) : pattern.test(lowerCase)
-    return hasHint ? find(text) : []
-  })
+  const hinted = new Set<Finder>()
+  for (let at = 0; at < lowerCase.length - 1; at++) {
+    const candidates = HINT_INDEX[pairAt(lowerCase, at)]
+    if (candidates) for (const { hint, finder } of candidates) if (lowerCase.startsWith(hint, at)) hinted.add(finder)
+  }
+  return [...hinted].flatMap(({ find }) => find(text))
+}
+
+function indexHints(finders: Finder[]): HintIndex {
+  const index: HintIndex = Array(1024).fill(undefined)
+  for (const finder of finders) {
+    for (const hint of finder.hints.map((each) => each.toLowerCase())) {
+      const pair = pairAt(hint, 0)
+      index[pair] = [...(index[pair] ?? []), { hint, finder }]
+    }
+  }
+  return index
+}
+
+/** A hash of two characters, below 1,024. */
+function pairAt(text: string, at: number): number {
+  return ((text.charCodeAt(at) & 31) << 5) | (text.charCodeAt(at + 1) & 31)
 }
 
 function anyOf(literals: string[]): string {
