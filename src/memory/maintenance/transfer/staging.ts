@@ -9,61 +9,57 @@ import { isRecord, parseJson } from '../../../events/json.js'
 import { fileChunks, splitLines } from '../../../events/text/read.js'
 import { PAGE_ROWS } from '../../../store/tables/ledger-rows.js'
 import { checkEvent, type EventRecord, shallow } from '../event-schema.js'
+import { inChunks } from './files.js'
 import { type CursorRecord, HEADER, MAX_LINE_CHARS, Summary } from './format.js'
-
-/** An export that has been checked to its last line. */
-export interface Staged {
-  /** Each of its scopes, with the events that decide which of the others count: masks and reviews. */
-  scopes: Map<string, LedgerEvent[]>
-  /** Its events in order, a few of one scope at a time. */
-  pages(): AsyncGenerator<{ scope: string; records: EventRecord[] }>
-  cursors(): AsyncGenerator<CursorRecord>
-}
 
 const DECIDING_TYPES = new Set(['rollback', 'undo-rollback', 'withdraw', 'admit', 'review'])
 
 /** Runs `work` on an export, unless any line of it is at fault. */
 export async function withStaged<T>(lines: Lines, work: (staged: Staged) => Promise<T>): Promise<T> {
-  const file = await TemporaryFile.open<EventRecord | CursorRecord>()
+  const name = join(tmpdir(), `hardwon-${randomUUID()}`)
+  const file = await open(name, 'ax+', 0o600).catch(explain)
   try {
-    const scopes: Staged['scopes'] = new Map()
-    for await (const { json, event } of verify(lines)) {
-      await file.add(json)
-      if (event?.seq === 1) scopes.set(event.scope, [])
-      if (event && DECIDING_TYPES.has(event.type)) scopes.get(event.scope)?.push(event)
-    }
-    return await work({
-      scopes,
-      pages: () => inPages(file.values()),
-      async *cursors() {
-        for await (const record of file.values()) if (!isEvent(record)) yield record
-      },
-    })
+    // A file without a name leaves nothing behind, even after a kill.
+    await rm(name)
+    const staged = new Staged(file)
+    for await (const chunk of inChunks(verify(lines, staged.scopes))) await file.appendFile(chunk).catch(explain)
+    return await work(staged)
   } finally {
     await file.close()
   }
 }
 
-async function* inPages(all: AsyncIterable<EventRecord | CursorRecord>): ReturnType<Staged['pages']> {
-  let page: { scope: string; records: EventRecord[] } | undefined
-  for await (const record of all) {
-    if (!isEvent(record)) continue
-    if (page?.scope !== record.scope || page.records.length === PAGE_ROWS) {
-      if (page) yield page
-      page = { scope: record.scope, records: [] }
+/** An export that has been checked to its last line, in a temporary file. */
+export class Staged {
+  /** Each of its scopes, with the events that decide which of the others count: masks and reviews. */
+  readonly scopes = new Map<string, LedgerEvent[]>()
+
+  constructor(private readonly file: FileHandle) {}
+
+  /** Its events in order, a few of one scope at a time. */
+  async *pages(): AsyncGenerator<{ scope: string; records: EventRecord[] }> {
+    let page: { scope: string; records: EventRecord[] } | undefined
+    for await (const record of this.records()) {
+      if ('log' in record) continue
+      if (page?.scope !== record.scope || page.records.length === PAGE_ROWS) {
+        if (page) yield page
+        page = { scope: record.scope, records: [] }
+      }
+      page.records.push(record)
     }
-    page.records.push(record)
+    if (page) yield page
   }
-  if (page) yield page
+
+  async *cursors(): AsyncGenerator<CursorRecord> {
+    for await (const record of this.records()) if ('log' in record) yield record
+  }
+
+  private async *records(): AsyncGenerator<EventRecord | CursorRecord> {
+    for await (const { text = '' } of splitLines(fileChunks(this.file, 0))) yield JSON.parse(text)
+  }
 }
 
 export type Lines = AsyncIterable<string> | Iterable<string>
-
-/** A line that has been checked, as JSON, and its event if it has one. */
-interface Verified {
-  json: string
-  event?: LedgerEvent
-}
 
 const strings = z.array(z.string())
 const CURSOR = z.strictObject({
@@ -72,8 +68,8 @@ const CURSOR = z.strictObject({
   body: shallow.pipe(z.object({ cursor: z.object({}), calls: strings, scopes: strings })),
 })
 
-/** Checks an export line by line. Only one that is read to its end without an error is whole. */
-async function* verify(lines: Lines): AsyncGenerator<Verified> {
+/** Checks an export line by line, fills `scopes`, and yields each record as JSON. It is whole only if this ends without an error. */
+async function* verify(lines: Lines, scopes: Staged['scopes']): AsyncGenerator<string> {
   const summary = new Summary()
   const ends = new Map<string, number>()
   let stage: 'header' | 'body' | 'ended' = 'header'
@@ -102,23 +98,21 @@ async function* verify(lines: Lines): AsyncGenerator<Verified> {
       stage = 'ended'
     } else if ('log' in record) {
       if (!CURSOR.safeParse(record).success) throw refusal('is not a valid note of how far a log was read')
-      yield { json: summary.add(record) }
+      yield summary.add(record)
     } else {
       const checked = checkEvent(record)
       if ('fault' in checked) throw refusal(`is not a valid event (${checked.fault})`)
-      const { scope, seq } = checked.event
+      const { scope, seq, type } = checked.event
       const next = (ends.get(scope) ?? 0) + 1
       if (seq !== next) throw refusal(`has event ${seq} where ${next} should be, so lines were lost or moved`)
       ends.set(scope, seq)
-      yield { json: summary.add(record), event: checked.event }
+      if (seq === 1) scopes.set(scope, [])
+      if (DECIDING_TYPES.has(type)) scopes.get(scope)?.push(checked.event)
+      yield summary.add(record)
     }
   }
   if (stage === 'header') throw new InputError('The export is empty. Nothing was imported.')
   if (stage === 'body') throw refusal('is its last, but not its trailer, so the file was cut short')
-}
-
-function isEvent(record: EventRecord | CursorRecord): record is EventRecord {
-  return !('log' in record)
 }
 
 /** Each format adds events and fields to the one before, so an older export is read as it is. */
@@ -132,41 +126,6 @@ function acceptVersion({ format, version }: Record<string, unknown> = {}): numbe
       `The export has format ${version}, and this Hardwon reads up to ${HEADER.version}, so upgrade Hardwon to import it.`,
     )
   return version
-}
-
-const BUFFER_CHARS = 256 * 1024
-
-/** Lines of JSON that wait on disk until all have been checked. The file has no name, so even a kill leaves nothing. */
-class TemporaryFile<Value> {
-  private buffer = ''
-
-  private constructor(private readonly handle: FileHandle) {}
-
-  static async open<Value>(): Promise<TemporaryFile<Value>> {
-    const file = join(tmpdir(), `hardwon-${randomUUID()}`)
-    const handle = await open(file, 'ax+', 0o600).catch(explain)
-    await rm(file)
-    return new TemporaryFile(handle)
-  }
-
-  async add(json: string): Promise<void> {
-    this.buffer += `${json}\n`
-    if (this.buffer.length >= BUFFER_CHARS) await this.flush()
-  }
-
-  async *values(): AsyncGenerator<Value> {
-    await this.flush()
-    for await (const { text = '' } of splitLines(fileChunks(this.handle, 0))) yield JSON.parse(text)
-  }
-
-  close(): Promise<void> {
-    return this.handle.close()
-  }
-
-  private async flush(): Promise<void> {
-    await this.handle.appendFile(this.buffer).catch(explain)
-    this.buffer = ''
-  }
 }
 
 function explain(error: unknown): never {
