@@ -4,7 +4,7 @@ import { thisMachine } from '../../events/machine.js'
 import { refuseNewer } from '../migrate.js'
 import type { Address } from './address.js'
 import type { PostgresConnection } from './connection.js'
-import { CREATE_LONG_KEYS } from './long-keys.js'
+import { CREATE_LONG_KEYS } from './encoding.js'
 import { SCHEMA } from './statement.js'
 
 /** The one row of the table that marks a schema as a store. */

@@ -12,8 +12,8 @@ import {
   ValueNode,
   type ValuesNode,
 } from 'kysely'
+import { escaped } from './encoding.js'
 import { KEY_MARK } from './statement.js'
-import { escaped } from './text.js'
 
 /** The types that behave as SQLite's do: 64 bits, and text in the order of its bytes whatever the locale. */
 const TYPES: Record<string, string> = { text: 'text collate "C"', integer: 'bigint', real: 'double precision' }

@@ -1,8 +1,6 @@
 import type pg from 'pg'
 import { StoreError } from '../../events/errors.js'
 import { type Backend, type DriverConnection, type Query, RetryableError, type WriteSettings } from '../backend.js'
-import type { DriverError } from './errors.js'
-import { Locks } from './locks.js'
 import {
   decodeRows,
   encodeParameters,
@@ -10,7 +8,9 @@ import {
   KEEP_LONG_KEY,
   type LongKey,
   type StoredRow,
-} from './long-keys.js'
+} from './encoding.js'
+import type { DriverError } from './errors.js'
+import { Locks } from './locks.js'
 import { type Pool, socketOf } from './pool.js'
 import type { PostgresStatement, Statements } from './statement.js'
 

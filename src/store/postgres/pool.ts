@@ -2,8 +2,8 @@ import type { Socket } from 'node:net'
 import pg from 'pg'
 import { InputError, messageOf } from '../../events/errors.js'
 import type { Address } from './address.js'
+import type { StoredRow } from './encoding.js'
 import { DriverError, LOCK_TIMEOUT } from './errors.js'
-import type { StoredRow } from './long-keys.js'
 import type { PostgresStatement } from './statement.js'
 
 /** Writers that wait for a lock hold a connection each. The rest are kept for readers, who never wait. */

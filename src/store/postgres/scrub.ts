@@ -5,9 +5,9 @@ import { SCRUBBED_TABLES } from '../schema.js'
 import type { Address } from './address.js'
 import { textColumns } from './catalog.js'
 import type { PostgresConnection } from './connection.js'
+import { CUT } from './encoding.js'
 import { SCHEMA } from './statement.js'
 import { dropCopy, isCustomised, TableCopy } from './table-copy.js'
-import { CUT } from './text.js'
 
 const PAUSE_MS = 20
 const COPIED_TABLES = ['long_keys', ...SCRUBBED_TABLES]
