@@ -12,8 +12,7 @@ type Visit = (data: ScopeStore, event: LedgerEvent) => Promise<void>
 export async function scan({ store }: MemoryContext, scope: string, visit: Visit): Promise<void> {
   for (let seq: number | undefined = 0; seq !== undefined; await setImmediate()) {
     const after: number = seq
-    seq = await store.read(async (tx) => {
-      const data = await tx.scope(scope)
+    seq = await store.readScope(scope, async (data) => {
       const page = await data.rows.page(after)
       for (const row of page) await visit(data, eventOf(row))
       return page.at(-1)?.seq
@@ -23,8 +22,7 @@ export async function scan({ store }: MemoryContext, scope: string, visit: Visit
 
 /** Scans only the barred and rolled-back events. No derived row shows them, but they may count again later. */
 export async function scanUncounted(context: MemoryContext, scope: string, visit: Visit): Promise<void> {
-  const [markers, counts] = await context.store.read(async (tx) => {
-    const data = await tx.scope(scope)
+  const [markers, counts] = await context.store.readScope(scope, async (data) => {
     return [await loadMarkers(data), [...(await data.documents.all(GATE_COUNTS)).values()]] as const
   })
   const hasBarred = counts.some(({ untrusted, frozen }) => untrusted + frozen > 0)

@@ -101,7 +101,7 @@ export function status(context: MemoryContext): Promise<MemoryStatus> {
 /** One line for each thing that a scope has learned, so that a rollback can say what it changed. It yields between reads. */
 export async function summarizeLearned(store: Store, scope: string): Promise<LearnedSummary[]> {
   const read = <T>(work: (data: ScopeStore) => Promise<T>): Promise<T> =>
-    setImmediate().then(() => store.read(async (tx) => work(await tx.scope(scope))))
+    setImmediate().then(() => store.readScope(scope, work))
   const viewer = ownerAt(new Date().toISOString())
   const learned: LearnedSummary[] = []
   for (let after: string | undefined, hasMore = true; hasMore; ) {

@@ -55,8 +55,7 @@ export class Checker {
   /** The caller's look-ups may be slow, so they run outside any read, and the rules are loaded again after each. */
   private async predictWithProbes(accepted: AcceptedCall, { inspect, look }: CheckOptions = {}): Promise<HoldDecision> {
     const { store, probes: mayProbe } = this.context
-    const load = (): Promise<CheckInput> =>
-      store.read(async (tx) => this.load(await tx.scope(accepted.scope), accepted))
+    const load = (): Promise<CheckInput> => store.readScope(accepted.scope, (data) => this.load(data, accepted))
     let input = await load()
 
     const requests = probeRequests(input)
@@ -112,8 +111,7 @@ export class Checker {
     const { store, backlog } = this.context
     // The spool is read first, since a report leaves it only once it is in the store.
     const spooled = backlog.pendingInSession(accepted)
-    const earlier = await store.read(async (tx) => {
-      const data = await tx.scope(accepted.scope)
+    const earlier = await store.readScope(accepted.scope, async (data) => {
       const last = await this.findLastSpooled(data, spooled, holdKey)
       if (!last) return findEarlierAnswer(data, accepted, holdKey)
       if (last.type === 'hold') return isSameAttempt(accepted, last.call.id) ? hold : PASS

@@ -97,7 +97,7 @@ export function checkpointMethods(
   async function rebuildScope(scope: string): Promise<LearnedSummary[] | undefined> {
     await buildNextGeneration(context, scope)
     const learned = await loadLearned(store, scope)
-    const isOld = await store.read(async (tx) => isStale(await tx.scope(scope)))
+    const isOld = await store.readScope(scope, isStale)
     await finishRebuilds(context, [scope])
     return isOld ? learned : undefined
   }
@@ -107,7 +107,7 @@ export function checkpointMethods(
     const copy = await Store.temporary()
     try {
       for (let seq = 0; ; await yieldToOthers()) {
-        const rows = await store.read(async (tx) => (await tx.scope(scope)).rows.page(seq))
+        const rows = await store.readScope(scope, (data) => data.rows.page(seq))
         if (rows.length === 0) break
         await copy.write(async (tx) => (await tx.scope(scope)).rows.load(rows))
         seq += rows.length

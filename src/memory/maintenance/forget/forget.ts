@@ -89,7 +89,7 @@ export async function forgetScope(context: MemoryContext, name: string): Promise
   if (exists) await recordErasure(context, hashes)
   else if (!(await wasRequested(context, request))) throw new NotFoundError(`There is no scope ${scope}.`)
   await dropScopeFromCursors(context, scope)
-  await context.store.write(async (tx) => requestDeletion(await tx.scope(scope)))
+  await context.store.writeScope(scope, requestDeletion)
   await finishRebuilds(context, [scope])
   return { ids: [], events }
 }
@@ -120,7 +120,7 @@ function recordErasure({ store, ledger, source }: MemoryContext, hashes: Set<str
   const left = [...hashes]
   return repeatUntilDone(async () => {
     const event = { type: 'erasure', source, hashes: left.splice(0, HASHES_AT_ONCE) } as const
-    await store.write(async (tx) => ledger.appendNow(await tx.scope(CONTROL_SCOPE), event))
+    await store.writeScope(CONTROL_SCOPE, (data) => ledger.appendNow(data, event))
     return left.length > 0
   })
 }
