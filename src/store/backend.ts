@@ -14,6 +14,8 @@ export interface Backend<Own extends DriverConnection = DriverConnection> {
   readonly timeoutMs: number
   /** Builds queries; it runs none. */
   readonly builder: Kysely<Tables>
+  /** Turns the SQL of a prepared query, with its named values, into this database's. */
+  translate(sql: string): string
   /** Absent where processes cannot reach each other through the store. */
   readonly channel?: Channel
   /** The caller must release the connection. */

@@ -1,5 +1,5 @@
 import type { Connection } from './backend.js'
-import { prepare, prepareUpsert, selectIn } from './query.js'
+import { prepare, prepareUpsert } from './query.js'
 import type { Tables } from './schema.js'
 
 // A scope's derived rows belong to a generation. A rebuild fills a new one while the live one answers, and then moves
@@ -44,14 +44,10 @@ export interface PendingErasure {
 
 type Row = Tables['generations']
 
-const select = prepare<{ scope: string }, Row>((db, { scope }) => selectIn(db, 'generations', scope).selectAll())
+const select = prepare<{ scope: string }, Row>('select * from generations where scope = :scope')
 const upsert = prepareUpsert('generations', ['scope'])
-const unfinished = prepare<{ version: number }, Pick<Row, 'scope'>>((db, { version }) =>
-  db
-    .selectFrom('generations')
-    .select('scope')
-    .where((eb) => eb.or([eb('version', '<', version), eb('body', 'is not', null)]))
-    .orderBy('scope'),
+const unfinished = prepare<{ version: number }, Pick<Row, 'scope'>>(
+  'select scope from generations where version < :version or body is not null order by scope',
 )
 
 /** A scope without events has nothing derived, and so is up to date. */

@@ -1,6 +1,5 @@
 import {
   type Compilable,
-  type CompiledQuery,
   type DialectAdapter,
   DummyDriver,
   type Insertable,
@@ -32,32 +31,31 @@ export function run<Row>(connection: Connection, build: (db: Kysely<Tables>) => 
 
 type Prepared<Values, Row = unknown> = (connection: Connection, values: Values) => Promise<Row[]>
 
-class Placeholder {
-  constructor(readonly name: string) {}
-}
+/** A named value in the SQL of a prepared query. PostgreSQL takes it for a key, unless it is named after a payload column. */
+export const PARAMETER = /:(\w+)/g
 
 /**
- * A query that is compiled once for each dialect, since building one costs more than running it. `build` is given a
- * placeholder for each field of the first call's values, so every call must have the same fields.
+ * A query that runs on every call. It is written out, in SQL that both databases accept, since loading Kysely would
+ * cost a hook more than running all of its queries. A function is given the fields of the first call's values.
  */
 export function prepare<Values extends object, Row = never>(
-  build: (db: Kysely<Tables>, values: Values) => Compilable<Row> | Compilable<unknown>,
+  sql: string | ((fields: string[]) => string),
 ): Prepared<Values, Row> {
-  const compiled: Partial<Record<Dialect, CompiledQuery>> = {}
-  const placeholdersFor = (values: Values): Values =>
-    Object.fromEntries(Object.keys(values).map((name) => [name, new Placeholder(name)])) as Values
+  const translated: Partial<Record<Dialect, string>> = {}
+  let text: string | undefined
+  let names: (keyof Values)[] | undefined
   return (connection, values) => {
-    const { dialect, builder } = connection.backend
-    compiled[dialect] ??= build(builder, placeholdersFor(values)).compile()
-    const parameters = compiled[dialect].parameters.map((each) =>
-      each instanceof Placeholder ? values[each.name as keyof Values] : each,
-    )
-    return connection.execute({ sql: compiled[dialect].sql, parameters, isPrepared: true })
+    const { dialect, translate } = connection.backend
+    text ??= typeof sql === 'string' ? sql : sql(Object.keys(values))
+    names ??= [...text.matchAll(PARAMETER)].map(([, name]) => name as keyof Values)
+    translated[dialect] ??= translate(text)
+    const parameters = names.map((name) => values[name])
+    return connection.execute({ sql: translated[dialect], parameters, isPrepared: true })
   }
 }
 
 export function prepareInsert<Name extends keyof Tables>(table: Name): Prepared<Insertable<Tables[Name]>> {
-  return prepare((db, row) => db.insertInto<keyof Tables>(table).values(row))
+  return prepare((columns) => insertion(table, columns))
 }
 
 /** Inserts a row, or updates the one that has its key. An update leaves the `fixed` columns as they are. */
@@ -67,38 +65,36 @@ export function prepareUpsert<Name extends keyof Tables>(
   fixed: (keyof Tables[Name] & string)[] = [],
 ): Prepared<Insertable<Tables[Name]>> {
   const kept = new Set<string>([...key, ...fixed])
-  return prepare((db, row) => {
-    const changing = Object.keys(row).filter((column) => !kept.has(column))
-    const changes = Object.fromEntries(changing.map((column) => [column, sql.ref(`excluded.${column}`)]))
-    return db
-      .insertInto<keyof Tables>(table)
-      .values(row)
-      .onConflict((on) => on.columns(key as never[]).doUpdateSet(changes))
+  return prepare((columns) => {
+    const changes = columns.filter((column) => !kept.has(column)).map((column) => `${column} = excluded.${column}`)
+    return `${insertion(table, columns)} on conflict (${key.join(', ')}) do update set ${changes.join(', ')}`
   })
+}
+
+function insertion(table: string, columns: string[]): string {
+  return `insert into ${table} (${columns.join(', ')}) values (:${columns.join(', :')})`
 }
 
 /** Deletes the rows that have the given values. */
 export function prepareDelete<Name extends keyof Tables>(table: Name): Prepared<Partial<Tables[Name]>> {
-  return prepare((db, values) => db.deleteFrom<keyof Tables>(table).where((eb) => eb.and(values as object)))
+  return prepare((columns) => `delete from ${table} where ${columns.map((each) => `${each} = :${each}`).join(' and ')}`)
 }
 
 /** The longest list in one query; a longer one takes several. */
 const MAX_LIST = 256
 
-/** A prepared query with one list for `IN`. Lists are padded to a power of two, so few variants are compiled. */
+/** A prepared query with a `:scope`, and a `:list` for `in`. Lists are padded to a power of two, so it has few variants. */
 export function prepareList<Row>(
-  build: (db: Kysely<Tables>, scope: string, list: string[]) => Compilable<Row>,
+  sql: string,
 ): (connection: Connection, scope: string, list: readonly string[]) => Promise<Row[]> {
-  const variants: Prepared<[scope: string, ...list: string[]], Row>[] = []
+  const variants: Record<number, Prepared<{ scope: string }, Row>> = {}
   return async (connection, scope, list) => {
     const rows: Row[] = []
     for (let start = 0; start < list.length; start += MAX_LIST) {
-      const chunk = list.slice(start, start + MAX_LIST)
-      const power = Math.ceil(Math.log2(chunk.length))
-      variants[power] ??= prepare((db, values) => build(db, values[0], Object.values(values).slice(1)))
-      rows.push(
-        ...(await variants[power](connection, [scope, ...chunk, ...Array(2 ** power - chunk.length).fill(null)])),
-      )
+      const length = 2 ** Math.ceil(Math.log2(Math.min(MAX_LIST, list.length - start)))
+      const padded = Array.from({ length }, (_, index) => list[start + index] ?? null)
+      variants[length] ??= prepare(sql.replace(':list', padded.map((_, index) => `:${index}`).join(', ')))
+      rows.push(...(await variants[length](connection, Object.assign(padded, { scope }))))
     }
     return rows
   }

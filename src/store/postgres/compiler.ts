@@ -12,13 +12,23 @@ import {
   ValueNode,
   type ValuesNode,
 } from 'kysely'
+import { PARAMETER } from '../query.js'
 import { escaped } from './encoding.js'
-import { KEY_MARK } from './statement.js'
+import { KEY_MARK, SCHEMA } from './statement.js'
 
 /** The types that behave as SQLite's do: 64 bits, and text in the order of its bytes whatever the locale. */
 const TYPES: Record<string, string> = { text: 'text collate "C"', integer: 'bigint', real: 'double precision' }
 /** Text that no B-tree holds. Any other column may be part of a key. */
 const PAYLOADS = new Set(['body', 'terms', 'vector', 'words'])
+
+/** Does for the SQL of a prepared query what `Compiler` does for one that is built. */
+export function translate(sql: string): string {
+  let count = 0
+  return sql
+    .replace(/(?<=\b(?:from|join|into) |^update )(?=\w)/g, `${SCHEMA}.`)
+    .replace(PARAMETER, (_all, name: string) => `$${++count}${PAYLOADS.has(name) ? '' : KEY_MARK}`)
+    .replace(/(?<=\bscope = )\$[^\s)]+/g, '(select $&::text)')
+}
 
 /** Makes a query mean what it means to SQLite, and marks the parameters that are keys. */
 export class Compiler extends PostgresQueryCompiler {

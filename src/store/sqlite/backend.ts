@@ -6,7 +6,7 @@ import { InputError, messageOf, StoreError, UnwritableError } from '../../events
 import { givenName } from '../../events/machine.js'
 import type { Backend } from '../backend.js'
 import { refuseNewer } from '../migrate.js'
-import { createBuilder } from '../query.js'
+import { createBuilder, PARAMETER } from '../query.js'
 import { SqliteConnection, sqliteCode } from './connection.js'
 
 export const IN_MEMORY = ':memory:'
@@ -60,6 +60,7 @@ export function mayExitUnclosed(path: string): boolean {
 }
 
 function createBackend(database: Database.Database, location: string, timeoutMs: number): Backend<SqliteConnection> {
+  let builder: Backend['builder'] | undefined
   const backend: Backend<SqliteConnection> = {
     location,
     get home() {
@@ -67,7 +68,12 @@ function createBackend(database: Database.Database, location: string, timeoutMs:
     },
     dialect: 'sqlite',
     timeoutMs,
-    builder: createBuilder(SqliteAdapter, SqliteQueryCompiler),
+    // A hook on a tool call runs only prepared queries, and so never loads Kysely.
+    get builder() {
+      builder ??= createBuilder(SqliteAdapter, SqliteQueryCompiler)
+      return builder
+    },
+    translate: (sql) => sql.replace(PARAMETER, '?'),
     connect: () => connection.acquire(),
     close: () => connection.close(),
     version: () => readPragma(connection, 'user_version'),

@@ -1,5 +1,5 @@
 import type { Connection } from '../backend.js'
-import { type Body, prepare, prepareDelete, prepareUpsert, selectIn } from '../query.js'
+import { type Body, prepare, prepareDelete, prepareUpsert } from '../query.js'
 import type { Tables } from '../schema.js'
 
 /** A kind of document, and what one holds before anything is written to it. */
@@ -25,15 +25,8 @@ interface Loaded {
   isEdited: boolean
 }
 
-const selectOne = prepare<Key, Body>((db, key) =>
-  db
-    .selectFrom('documents')
-    .select('body')
-    .where((eb) => eb.and(key)),
-)
-const selectCollection = prepare<Key, Row>((db, { scope, shelf }) =>
-  selectIn(db, 'documents', scope).selectAll().where('shelf', '=', shelf),
-)
+const selectOne = prepare<Key, Body>('select body from documents where scope = :scope and shelf = :shelf and id = :id')
+const selectCollection = prepare<Key, Row>('select * from documents where scope = :scope and shelf = :shelf')
 const remove = prepareDelete('documents')
 const upsert = prepareUpsert('documents', ['scope', 'shelf', 'id'])
 

@@ -1,47 +1,34 @@
-import { sql } from 'kysely'
 import type { CallEvent, EventBody, LedgerEvent, NewEvent } from '../../events/events.js'
 import { DERIVED_VERSION, saveGeneration } from '../generations.js'
-import { prepare, prepareInsert, ScopedTable, selectIn } from '../query.js'
+import { prepare, prepareInsert, ScopedTable } from '../query.js'
 import type { Tables } from '../schema.js'
-import { eventOf, selectEvents } from './ledger-rows.js'
+import { eventOf } from './ledger-rows.js'
 
 type Row = Tables['events']
 type At = { scope: string; seq: number }
 
 const PAGE = 500
 
-// SQLite plans a query again whenever its limit is bound, so this one's is a literal.
-const lastSeq = prepare<{ scope: string }, { seq: number }>((db, { scope }) =>
-  selectIn(db, 'events', scope).select('seq').orderBy('seq', 'desc').limit(sql.lit(1)),
+const SELECT_EVENTS = 'select * from events where scope = :scope'
+
+const lastSeq = prepare<{ scope: string }, { seq: number }>(
+  'select seq from events where scope = :scope order by seq desc limit 1',
 )
 const insert = prepareInsert('events')
 const insertScope = prepareInsert('scopes')
-const replace = prepare<At & Pick<Row, 'type' | 'body'>>((db, { scope, seq, type, body }) =>
-  db.updateTable('events').set({ type, body }).where('scope', '=', scope).where('seq', '=', seq),
+const replace = prepare<At & Pick<Row, 'type' | 'body'>>(
+  'update events set type = :type, body = :body where scope = :scope and seq = :seq',
 )
-const bySeq = prepare<At, Row>((db, { scope, seq }) => selectEvents(db, scope).where('seq', '=', seq))
-const byKey = prepare<{ scope: string; key: string }, Row>((db, { scope, key }) =>
-  selectEvents(db, scope).where('key', '=', key),
+const bySeq = prepare<At, Row>(`${SELECT_EVENTS} and seq = :seq`)
+const byKey = prepare<{ scope: string; key: string }, Row>(`${SELECT_EVENTS} and key = :key`)
+const byEitherKey = prepare<{ scope: string; key: string; other: string }, Row>(
+  `${SELECT_EVENTS} and key = :key union all ${SELECT_EVENTS} and key = :other`,
 )
-const byEitherKey = prepare<{ scope: string; key: string; other: string }, Row>((db, { scope, key, other }) =>
-  selectEvents(db, scope)
-    .where('key', '=', key)
-    .unionAll(selectEvents(db, scope).where('key', '=', other)),
-)
-const after = prepare<At, Row>((db, { scope, seq }) =>
-  selectEvents(db, scope).where('seq', '>', seq).orderBy('seq').limit(PAGE),
-)
-const rekey = prepare<At & { key: string | null }>((db, { scope, seq, key }) =>
-  db.updateTable('events').set({ key }).where('scope', '=', scope).where('seq', '=', seq),
-)
-const later = prepare<At & { at: string; limit: number }, Row>((db, { scope, seq, at, limit }) =>
-  selectEvents(db, scope)
-    .where('at', '>', at)
-    // Arithmetic keeps the planner on the index by time.
-    .where((eb) => eb(eb('seq', '+', 0), '<', seq))
-    .orderBy('at', 'desc')
-    .orderBy('seq', 'desc')
-    .limit(limit),
+const after = prepare<At, Row>(`${SELECT_EVENTS} and seq > :seq order by seq limit ${PAGE}`)
+const rekey = prepare<At & { key: string | null }>('update events set key = :key where scope = :scope and seq = :seq')
+// Arithmetic keeps the planner on the index by time.
+const later = prepare<At & { at: string; limit: number }, Row>(
+  `${SELECT_EVENTS} and at > :at and seq + 0 < :seq order by at desc, seq desc limit :limit`,
 )
 
 /** One scope's ledger. */

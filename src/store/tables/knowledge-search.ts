@@ -1,7 +1,7 @@
 import { digest } from '../../events/digest.js'
 import type { Connection } from '../backend.js'
 import { matchAny } from '../full-text.js'
-import { prepare, prepareDelete, prepareInsert, prepareList, ScopedTable, selectIn } from '../query.js'
+import { prepare, prepareDelete, prepareInsert, prepareList, ScopedTable } from '../query.js'
 
 /** An active item as search sees it. `seq` is its place in the ledger. */
 export interface Indexed {
@@ -16,30 +16,18 @@ type Row = { id: string; seq: number; terms: string }
 const TAG_CHARS = 6
 
 const insert = prepareInsert('terms')
-const copyVector = prepare<{ scope: string; id: string; from: string; terms: string }>(
-  (db, { scope, id, from, terms }) =>
-    db
-      .insertInto('vectors')
-      .columns(['scope', 'id', 'vector'])
-      .expression(
-        db
-          .selectFrom(['terms as fresh', 'terms as old', 'vectors'])
-          .select(['fresh.scope', 'fresh.id', 'vector'])
-          .where('fresh.scope', '=', scope)
-          .where('fresh.id', '=', id)
-          .where('old.scope', '=', from)
-          .where('old.id', '=', id)
-          .where('old.terms', '=', terms)
-          .where('vectors.scope', '=', from)
-          .where('vectors.id', '=', id),
-      ),
-)
+const copyVector = prepare<{
+  scope: string
+  id: string
+  live: string
+  terms: string
+}>(`insert into vectors (scope, id, vector)
+  select fresh.scope, fresh.id, vector from terms as fresh
+  join terms as old on old.scope = :live and old.id = :id and old.terms = :terms
+  join vectors on vectors.scope = :live and vectors.id = :id
+  where fresh.scope = :scope and fresh.id = :id`)
 const REMOVALS = [prepareDelete('terms'), prepareDelete('vectors')]
-const bySeq = prepareList<Row>((db, scope, seqs) =>
-  selectIn(db, 'terms', scope)
-    .select(['id', 'seq', 'terms'])
-    .where('seq', 'in', seqs as unknown as number[]),
-)
+const bySeq = prepareList<Row>('select id, seq, terms from terms where scope = :scope and seq in (:list)')
 
 /** One scope's active items, by their terms and their vectors. */
 export class KnowledgeSearch extends ScopedTable {
@@ -56,7 +44,7 @@ export class KnowledgeSearch extends ScopedTable {
     const { connection, scope, liveKey } = this
     await insert(connection, { scope, id, seq, terms: tagged(scope, terms).join(' ') })
     // Embedding is slow, so an item whose words are the same keeps its vector.
-    if (liveKey) await copyVector(connection, { scope, id, from: liveKey, terms: tagged(liveKey, terms).join(' ') })
+    if (liveKey) await copyVector(connection, { scope, id, live: liveKey, terms: tagged(liveKey, terms).join(' ') })
   }
 
   async remove(id: string): Promise<void> {

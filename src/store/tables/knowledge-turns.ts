@@ -1,10 +1,10 @@
-import { type Kysely, type SelectQueryBuilder, sql } from 'kysely'
+import { sql } from 'kysely'
 import type { LedgerEvent } from '../../events/events.js'
 import type { TurnEvent } from '../../events/knowledge-events.js'
 import type { Connection } from '../backend.js'
-import { prepare, prepareDelete, prepareInsert, ScopedTable, selectIn } from '../query.js'
+import { prepare, prepareDelete, prepareInsert, ScopedTable } from '../query.js'
 import type { Tables } from '../schema.js'
-import { eventOf, selectEvents } from './ledger-rows.js'
+import { eventOf } from './ledger-rows.js'
 
 export type StoredTurn = LedgerEvent<TurnEvent>
 
@@ -12,21 +12,16 @@ type Row = Tables['events']
 /** The column `talk` holds the key of a conversation. */
 type Search = { scope: string; key: string; talk: string; seq: number; limit: number }
 
+const SELECT_TURNS = `select events.* from turns join events on events.scope = :scope and events.seq = turns.seq
+  where turns.scope = :key and talk = :talk`
+
 const insert = prepareInsert('turns')
 const remove = prepareDelete('turns')
-const earlier = prepare<Search, Row>((db, values) =>
-  selectTurns(db, values).where('turns.seq', '<', values.seq).orderBy('turns.seq', 'desc').limit(values.limit),
-)
-const following = prepare<Search, Row>((db, values) =>
-  selectTurns(db, values).where('turns.seq', '>', values.seq).orderBy('turns.seq').limit(values.limit),
-)
-const saidAt = prepare<{ scope: string; at: string; limit: number }, Row>((db, { scope, at, limit }) =>
-  selectEvents(db, scope)
-    .where('at', '=', at)
-    .where('type', '=', 'turn')
-    // Arithmetic keeps the planner on the index by time.
-    .orderBy((eb) => eb('seq', '+', eb.lit(0)))
-    .limit(limit),
+const earlier = prepare<Search, Row>(`${SELECT_TURNS} and turns.seq < :seq order by turns.seq desc limit :limit`)
+const following = prepare<Search, Row>(`${SELECT_TURNS} and turns.seq > :seq order by turns.seq limit :limit`)
+// Arithmetic keeps the planner on the index by time.
+const saidAt = prepare<{ scope: string; at: string; limit: number }, Row>(
+  "select * from events where scope = :scope and at = :at and type = 'turn' order by seq + 0 limit :limit",
 )
 
 /** Turns rarely share an instant, but a log with coarse times may give them all the same one. */
@@ -82,16 +77,6 @@ export class Turns extends ScopedTable {
     const insertion = this.db.insertInto('extractions').values({ scope: this.scope, extractor, seq })
     await this.run(insertion.onConflict((on) => on.doNothing()))
   }
-}
-
-function selectTurns(
-  db: Kysely<Tables>,
-  { scope, key, talk }: Search,
-): SelectQueryBuilder<Tables, 'turns' | 'events', Row> {
-  return selectIn(db, 'turns', key)
-    .innerJoin('events', (join) => join.on('events.scope', '=', scope).onRef('events.seq', '=', 'turns.seq'))
-    .selectAll('events')
-    .where('talk', '=', talk)
 }
 
 function parseTurn(row: Row): StoredTurn {

@@ -9,7 +9,6 @@ import {
   prepareList,
   prepareUpsert,
   ScopedTable,
-  selectIn,
 } from '../query.js'
 import type { Tables } from '../schema.js'
 import { KnowledgeSearch } from './knowledge-search.js'
@@ -25,15 +24,13 @@ interface KnowledgeFilter {
   offset?: number
 }
 
-const byIds = prepareList<Body & { id: string }>((db, scope, ids) =>
-  selectIn(db, 'knowledge', scope).select(['id', 'body']).where('id', 'in', ids),
+const byIds = prepareList<Body & { id: string }>(
+  'select id, body from knowledge where scope = :scope and id in (:list)',
 )
-const byDedupKey = prepare<{ scope: string; gist: string }, Body>((db, { scope, gist }) =>
-  selectIn(db, 'knowledge', scope).select('body').where('gist', '=', gist).orderBy('seq').limit(1),
+const byDedupKey = prepare<{ scope: string; gist: string }, Body>(
+  'select body from knowledge where scope = :scope and gist = :gist order by seq limit 1',
 )
-const byPrograms = prepareList<{ id: string }>((db, scope, programs) =>
-  selectIn(db, 'bindings', scope).select('id').where('program', 'in', programs),
-)
+const byPrograms = prepareList<{ id: string }>('select id from bindings where scope = :scope and program in (:list)')
 const upsert = prepareUpsert('knowledge', ['scope', 'id'], ['seq'])
 const remove = prepareDelete('knowledge')
 const insertBinding = prepareInsert('bindings')

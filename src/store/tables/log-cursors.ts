@@ -7,12 +7,8 @@ type Row = Tables['readings']
 /** A row may list the calls of a whole batch. */
 const PAGE = 50
 
-const newest = prepare<Pick<Row, 'log'>, Row>((db, { log }) =>
-  db.selectFrom('readings').selectAll().where('log', '=', log).orderBy('batch', 'desc').limit(1),
-)
-const all = prepare<Pick<Row, 'log'>, Row>((db, { log }) =>
-  db.selectFrom('readings').selectAll().where('log', '=', log).orderBy('batch'),
-)
+const newest = prepare<Pick<Row, 'log'>, Row>('select * from readings where log = :log order by batch desc limit 1')
+const all = prepare<Pick<Row, 'log'>, Row>('select * from readings where log = :log order by batch')
 const upsert = prepareUpsert('readings', ['log', 'batch'])
 const remove = prepareDelete('readings')
 

@@ -1,4 +1,4 @@
-import { type Body, COUNT, parseBodies, prepare, prepareList, prepareUpsert, ScopedTable, selectIn } from '../query.js'
+import { type Body, COUNT, parseBodies, prepare, prepareList, prepareUpsert, ScopedTable } from '../query.js'
 import type { Tables } from '../schema.js'
 
 /** What a cue is found by. The store does not look at the rest. */
@@ -10,7 +10,7 @@ export interface CueIndex {
 
 type CueRow = Tables['cues']
 
-const byCue = prepareList<CueRow>((db, scope, cues) => selectIn(db, 'cues', scope).selectAll().where('cue', 'in', cues))
+const byCue = prepareList<CueRow>('select * from cues where scope = :scope and cue in (:list)')
 const upsertCue = prepareUpsert('cues', ['scope', 'cue'])
 
 /** One scope's cues. A transaction writes each changed cue once, however many examples touched it. */
@@ -66,17 +66,11 @@ function parseCue<Cue>({ cue, id, intent, body }: CueRow): Cue {
 
 type ExampleRow = Tables['examples']
 
-const byPhrase = prepare<Pick<ExampleRow, 'scope' | 'phrase'>, Body>((db, { scope, phrase }) =>
-  selectIn(db, 'examples', scope).select('body').where('phrase', '=', phrase).orderBy('id'),
+const byPhrase = prepare<Pick<ExampleRow, 'scope' | 'phrase'>, Body>(
+  'select body from examples where scope = :scope and phrase = :phrase order by id',
 )
 const nextReply = prepare<{ scope: string; intent: string; after: string }, ExampleRow>(
-  (db, { scope, intent, after }) =>
-    selectIn(db, 'examples', scope)
-      .selectAll()
-      .where('intent', '=', intent)
-      .where('reply', '>', after)
-      .orderBy('reply')
-      .limit(1),
+  'select * from examples where scope = :scope and intent = :intent and reply > :after order by reply limit 1',
 )
 const upsertExample = prepareUpsert('examples', ['scope', 'phrase', 'id'], ['intent'])
 

@@ -8,7 +8,6 @@ import {
   prepareList,
   prepareUpsert,
   ScopedTable,
-  selectIn,
 } from '../query.js'
 import { RuleListing } from './rule-listing.js'
 
@@ -34,18 +33,11 @@ interface RuleIndex {
 /** PostgreSQL cannot index much more, nor store a NUL. */
 const MAX_KEY_CHARS = 300
 
-const byPart = prepareList<Body>((db, scope, keys) =>
-  selectIn(db, 'rules', scope).select('body').where('part', 'in', keys),
-)
-const byChange = prepareList<Body>((db, scope, keys) =>
-  selectIn(db, 'rule_changes', scope)
-    .innerJoin('rules', (join) => join.onRef('rules.scope', '=', 'rule_changes.scope').onRef('id', '=', 'rule'))
-    .select('body')
-    .where('change', 'in', keys),
-)
-const byId = prepare<{ scope: string; id: string }, Body>((db, { scope, id }) =>
-  selectIn(db, 'rules', scope).select('body').where('id', '=', id),
-)
+const byPart = prepareList<Body>('select body from rules where scope = :scope and part in (:list)')
+const byChange =
+  prepareList<Body>(`select body from rule_changes join rules on rules.scope = rule_changes.scope and id = rule
+  where rule_changes.scope = :scope and change in (:list)`)
+const byId = prepare<{ scope: string; id: string }, Body>('select body from rules where scope = :scope and id = :id')
 const upsert = prepareUpsert('rules', ['scope', 'id'], ['part'])
 const remove = prepareDelete('rules')
 const addChange = prepareInsert('rule_changes')
