@@ -2,7 +2,7 @@
 // A hook starts twice for every tool call, so the bundle is made to load only what that call uses:
 // - defer.mjs and enclose.mjs put off constants and whole folders until their first use. Leaving the other learners
 //   out of the bundle does not replace this, since most of the cost is in the modules that a call does need.
-// - sqlite.cjs, performance.mjs and light-hash.ts stand in for modules that are slow to load.
+// - sqlite.cjs, lru-cache.mjs, performance.mjs and light-hash.ts stand in for modules that are slow to load.
 import { createHash } from 'node:crypto'
 import { writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
@@ -17,9 +17,12 @@ const require = createRequire(import.meta.url)
 const at = (path) => fileURLToPath(new URL(path, import.meta.url))
 
 /** The packages on a tool call's path. Any other is loaded from node_modules, if it is ever needed. */
-const BUNDLED = /^(?:@exodus\/bytes|kysely|lru-cache|unbash|better-sqlite3\/lib)(?:\/|$)/
+const BUNDLED = /^(?:@exodus\/bytes|kysely|unbash|better-sqlite3\/lib)(?:\/|$)/
 /** What every tool call on a SQLite store loads. The first is the bundle's entry. */
 const ROOTS = ['src/integrations/hosts/hook/index.ts', 'src/memory/local.ts']
+/** Modules that are always imported, though most hooks use few of them. */
+const SELDOM_USED =
+  /^src\/(?:learners\/(?:knowledge|reflexes)|calls\/sql|store\/migrations|ledger\/rebuild|memory\/maintenance|integrations\/transcripts).*/
 const ONE_SHOT_HASH = 'export const hash = (name, data, encoding = "hex") => start(name).update(data).digest(encoding)'
 const COMMON = { bundle: true, format: 'cjs', platform: 'node', target: 'node20', logLevel: 'error' }
 
@@ -49,8 +52,6 @@ async function bundleBody(outdir) {
     metafile: true,
     write: false,
     legalComments: 'none',
-    // lru-cache's build for Node loads `node:diagnostics_channel`, and its build for browsers loads nothing.
-    conditions: ['browser'],
     inject: [at('performance.mjs')],
     // A script that is run from a code cache cannot use import().
     supported: { 'dynamic-import': false },
@@ -69,7 +70,7 @@ async function bundleBody(outdir) {
   writeFileSync(join(outdir, 'hook.bundle.js'), script)
 }
 
-/** Each module's group: its package, or its folder if it is only imported on demand. The rest have none. */
+/** Each module's group: its package, its folder if it is only imported on demand, or itself if seldom used. The rest have none. */
 function groupsOf(inputs) {
   const always = new Set(ROOTS)
   for (const module of always)
@@ -77,7 +78,7 @@ function groupsOf(inputs) {
   const groupOf = (path) =>
     /node_modules\/(kysely|unbash)\//.exec(path)?.[1] ??
     (always.has(path)
-      ? undefined
+      ? SELDOM_USED.exec(path)?.[0]
       : /^src\/(store\/postgres|(?:integrations|learners|memory)\/\w+(?=\/)|\w+(?=\/))/.exec(path)?.[1])
   return new Map(Object.keys(inputs).map((path) => [path, groupOf(path)?.replace(/^|\W/g, 'part$')]))
 }
@@ -98,6 +99,7 @@ const packages = {
   setup(build) {
     build.onResolve({ filter: /^[@a-z]/ }, ({ path, kind }) => {
       if (kind === 'entry-point') return undefined
+      if (path === 'lru-cache') return { path: at('lru-cache.mjs') }
       if (path === 'better-sqlite3') return { path: at('sqlite.cjs') }
       return path.startsWith('node:') || BUNDLED.test(path) ? undefined : { path, external: true }
     })

@@ -2,7 +2,8 @@ import { posix } from 'node:path'
 import {
   COMMAND_GROUPS,
   INTERPRETER,
-  REMOTE_COMMAND,
+  isAmong,
+  REMOTE_COMMANDS,
   SELECTORS,
   SUBCOMMAND_DEPTH,
   SYSTEM_TOOLS,
@@ -122,7 +123,7 @@ function readArguments(line: CommandLine, words: Word[]): void {
       if (attached === undefined && (selects || valued?.test(name))) index++
     } else if (expectsSubcommand && SUBCOMMAND.test(word.value) && (known !== undefined || line.flags.length === 0)) {
       if (line.subcommands.push(word.value) === 1 && COMMAND_GROUPS.has(headOf(line))) depth++
-    } else if (REMOTE_COMMAND.test(headOf(line))) return
+    } else if (isAmong(REMOTE_COMMANDS, headOf(line))) return
     else if (!/^[-+]\d+$/.test(word.value)) line.operands.push(word)
   }
 }

@@ -6,19 +6,15 @@ import { hasFlag, headOf } from './command-line.js'
 import {
   BUILD_AND_TEST_PROGRAMS,
   BUILD_AND_TEST_WORDS,
+  type Commands,
   EXIT_1_IS_ANSWER,
+  isAmong,
   READ_ONLY_GIT_COMMANDS,
   READ_ONLY_PROGRAMS,
   SQL_CLIENTS,
 } from './programs.js'
 import type { Word } from './script.js'
 import type { Invocation } from './unwrap.js'
-
-/**
- * Programs, each with a pattern for what follows its name. A hook then compiles only the patterns of the program that
- * it meets; as one pattern, each of these tables would cost every hook up to a millisecond.
- */
-type Commands = Record<string, RegExp>
 
 const SYSTEM_VERB = /^ (?:install|use|link|upgrade|update|local|global)\b/
 const SYSTEM_INSTALL: Commands = {
@@ -99,12 +95,6 @@ export function changesOf(command: Invocation, paths: PathContext | undefined): 
   for (const path of writtenPaths(command).slice(0, MAX_WRITTEN_PATHS))
     changes.push(...creationChanges(locate(path, paths)))
   return changes
-}
-
-function isAmong(commands: Commands, text: string): boolean {
-  return Object.entries(commands).some(([names, rest]) =>
-    names.split(', ').some((name) => text.startsWith(name) && rest.test(text.slice(name.length))),
-  )
 }
 
 function installChanges(command: Invocation): string[] {

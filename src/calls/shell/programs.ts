@@ -1,6 +1,18 @@
 // What is known about common programs. An unknown program gets the narrowest rules, so a gap here can cost a hold,
 // but causes no wrong one.
 
+/**
+ * Programs, each with a pattern for what follows its name. A hook then compiles only the patterns of the program that
+ * it meets; as one pattern, such a table would cost every hook up to a millisecond.
+ */
+export type Commands = Record<string, RegExp>
+
+export function isAmong(commands: Commands, text: string): boolean {
+  return Object.entries(commands).some(([names, rest]) =>
+    names.split(', ').some((name) => text.startsWith(name) && rest.test(text.slice(name.length))),
+  )
+}
+
 const set = (names: string): ReadonlySet<string> => new Set(names.trim().split(/\s+/))
 
 /** Part of the shell: never missing. */
@@ -86,7 +98,7 @@ export const COMMAND_GROUPS = new Set([
 export const SELECTORS = set('-C --prefix --cwd --dir --filter -F --workspace -w --manifest-path --directory --file')
 
 /** What follows their target runs somewhere else. */
-export const REMOTE_COMMAND = /^(?:ssh|(?:docker|podman|kubectl)(?: compose)? (?:exec|run))\b/
+export const REMOTE_COMMANDS: Commands = { ssh: /^(?!\w)/, 'docker, podman, kubectl': /^(?: compose)? (?:exec|run)\b/ }
 
 /** Programs that do one job, so one can stand in for another. */
 export const ALTERNATIVES: readonly ReadonlySet<string>[] = [

@@ -1,6 +1,6 @@
-import { type Kysely, type SelectQueryBuilder, sql } from 'kysely'
+import { type SelectQueryBuilder, sql } from 'kysely'
 import type { LedgerEvent } from '../../events/events.js'
-import { ScopedTable, selectIn } from '../query.js'
+import { ScopedTable } from '../query.js'
 import type { Tables } from '../schema.js'
 
 /** An event as it is stored. */
@@ -63,15 +63,11 @@ export class LedgerRows extends ScopedTable {
   }
 
   private range(after: number, until: number): EventQuery {
-    return selectEvents(this.db, this.scope).where('seq', '>', after).where('seq', '<=', until).orderBy('seq')
+    return this.from('events').select(COLUMNS).where('seq', '>', after).where('seq', '<=', until).orderBy('seq')
   }
 }
 
 type EventQuery = SelectQueryBuilder<Tables, 'events', EventRow>
-
-export function selectEvents(db: Kysely<Tables>, scope: string): EventQuery {
-  return selectIn(db, 'events', scope).select(COLUMNS)
-}
 
 export function eventOf({ scope, seq, at, source, type, body }: EventRow): LedgerEvent {
   return Object.assign(JSON.parse(body), { scope, seq, at, source, type })

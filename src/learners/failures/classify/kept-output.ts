@@ -74,13 +74,18 @@ export function withKeptOutput(
 
 /** Whether the call would teach the same with another output. */
 function judgedAlike(parsed: ParsedCall, result: Result, classification: Classification): (output: string) => boolean {
-  const outcomeOf = ({ class: verdict, failure, proven }: Classification): unknown => [
+  const outcomeOf = ({ class: verdict, failure, proven }: Classification): unknown[] => [
     verdict,
     failure?.cause,
     failure?.blame,
-    proven,
+    proven.length,
+    ...proven,
   ]
-  return (output) => isDeepStrictEqual(outcomeOf(classify(parsed, { ...result, output })), outcomeOf(classification))
+  const expected = outcomeOf(classification)
+  // After a success every value is the very same, which spares a hook compiling Node's deep comparison.
+  const isExpected = (value: unknown, at: number): boolean =>
+    value === expected[at] || isDeepStrictEqual(value, expected[at])
+  return (output) => outcomeOf(classify(parsed, { ...result, output })).every(isExpected)
 }
 
 /** The least of an output that shows its failure: the error as it is quoted, else its whole line, else two lines. */
