@@ -1,6 +1,7 @@
 // Reads the fields of logs and of hosts' events. Other programs write them, so each field is checked as it is read.
 
 import { posix, win32 } from 'node:path'
+import { orUndefined } from '../events/errors.js'
 import { exceededLimit, isRecord, parseJson } from '../events/json.js'
 import { LIMITS } from '../events/limits.js'
 
@@ -61,9 +62,8 @@ export function textOf(content: unknown): string {
 
 function partText(part: unknown): string {
   if (typeof part === 'string') return part
-  const { text, thought } = objectOf(part)
-  const type = keywordOf(objectOf(part).type)
-  const isThought = thought || type === 'reasoning' || type === 'thinking'
+  const { text, thought, type } = objectOf(part)
+  const isThought = thought || /^(?:reasoning|thinking)$/.test(keywordOf(type) ?? '')
   return typeof text === 'string' && !isThought ? text : ''
 }
 
@@ -75,8 +75,8 @@ export function outputOf(content: unknown): string {
 }
 
 function isPart(value: unknown): boolean {
-  const type = keywordOf(objectOf(value).type)
-  return typeof type === 'string' && /(?:text|image|image_url|audio|file|media|document|resource|reference)$/.test(type)
+  const type = keywordOf(objectOf(value).type) ?? ''
+  return /(?:text|image|image_url|audio|file|media|document|resource|reference)$/.test(type)
 }
 
 const WINDOWS_PATH = /^(?:[A-Za-z]:[\\/]|\\\\)/
@@ -92,12 +92,8 @@ export function workingFolder(own: unknown, session: string | undefined): string
 
 /** Unlike `fileURLToPath`, reads the URL by the rules of the system that wrote it. */
 function urlPath(url: string): string | undefined {
-  try {
-    const path = decodeURIComponent(new URL(url).pathname)
-    return /^\/[A-Za-z]:/.test(path) ? win32.normalize(path.slice(1)) : path
-  } catch {
-    return undefined
-  }
+  const path = orUndefined(() => decodeURIComponent(new URL(url).pathname))
+  return path && /^\/[A-Za-z]:/.test(path) ? win32.normalize(path.slice(1)) : path
 }
 
 /** The object in text that is one JSON object, or undefined. */
