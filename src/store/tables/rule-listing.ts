@@ -33,13 +33,6 @@ export interface RuleFilter {
 /** A place in the order of most failures, then latest, then id. */
 export type RulePlace = [failures: number, lastAt: string, id: string]
 
-interface ProfileCount {
-  profile: string
-  rules: number
-  /** Those that failed at the given time or later. */
-  recent: number
-}
-
 type Builder = ExpressionBuilder<Tables, 'rules'>
 type Query = SelectQueryBuilder<Tables, 'rules', object>
 type Column = Expression<string>
@@ -70,10 +63,8 @@ export class RuleListing<Rule> extends ScopedTable {
     return (await this.run(this.scanning(filter).select(COUNT)))[0]?.count ?? 0
   }
 
-  profiles(since: string): Promise<ProfileCount[]> {
-    const recent = this.db.fn.countAll<number>().filterWhere('last_at', '>=', since).as('recent')
-    const rules = this.db.fn.countAll<number>().as('rules')
-    return this.run(this.from('rules').select(['profile', rules, recent]).groupBy('profile'))
+  async profiles(): Promise<string[]> {
+    return (await this.run(this.from('rules').select('profile').distinct())).map(({ profile }) => profile)
   }
 
   /** The rules of a group whose fix brings in a part that has a rule of its own. */

@@ -94,7 +94,7 @@ async function loadStatusFilters(data: ScopeStore, now: string): Promise<Record<
 
   const { listing } = storedRules(data)
   const kinds = await data.documents.get(KIND_RECORDS)
-  const stored = (await listing.profiles(now)).map(({ profile }) => profile)
+  const stored = await listing.profiles()
   const retired = groupWith(stored, (profile) => ruleStatus(profile, kinds) === 'retired')
   const confident = groupWith(stored, (profile) => ruleStatus(profile, kinds) === 'active')
   const recent = { ...confident, since: lapsedBefore(now) }

@@ -85,8 +85,7 @@ export async function loadActivity(scopes: ScopeStore[]): Promise<Day[]> {
 
 export async function loadReport(scopes: ScopeStore[], limit: number, viewer: Viewer): Promise<Report> {
   const stored = new Set<string>()
-  for (const data of scopes)
-    for (const { profile } of await storedRules(data).listing.profiles(viewer.now)) stored.add(profile)
+  for (const data of scopes) for (const profile of await storedRules(data).listing.profiles()) stored.add(profile)
   const top = async (filter: RuleFilter, wanted?: (rule: RuleView) => unknown): Promise<RuleView[]> => {
     const rules: RuleView[] = []
     for (const data of scopes) rules.push(...(await loadCostliest(data, { filter, wanted, limit }, viewer)))
