@@ -2,7 +2,7 @@ import { type Document, Double } from 'mongodb'
 import { COMPARISONS, type ComparisonOperator, type Expression, type SqlType } from '../statement.js'
 import { type Code, joinByHalves, same, when } from './code.js'
 import { compile } from './expression.js'
-import { prefixOf } from './like.js'
+import { prefixOf } from './logic.js'
 import { BSON_TYPES, type InferredSchema } from './schema.js'
 import { coerce, commonType, isNumberType, literal } from './value.js'
 
