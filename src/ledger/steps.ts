@@ -6,7 +6,7 @@ import type { Transaction } from '../store/transaction.js'
 // A `Batch` is for a list that a caller awaits. `stepsWithGaps` is for maintenance, which gives way to other writers.
 
 /** A short transaction. Once it has the lock, `deadline` tells it when to stop. It returns whether another must follow. */
-export type Step = (deadline: () => number) => Promise<boolean>
+export type WriteStep = (deadline: () => number) => Promise<boolean>
 
 /** How long a step holds the lock, not counting its last event and its commit. */
 const STEP_MS = 40
@@ -69,12 +69,12 @@ function writerUntil(tx: Transaction, stopAt: number): Batch['write'] {
 }
 
 /** Repeats a short transaction for as long as it returns true, with gaps for other writers. */
-export async function repeatUntilDone(step: Step): Promise<void> {
+export async function repeatUntilDone(step: WriteStep): Promise<void> {
   for await (const gapMs of stepsWithGaps(step)) await pause(gapMs)
 }
 
 /** Repeats a step for as long as it returns true. After each, yields how long to leave the lock alone. */
-export async function* stepsWithGaps(step: Step): AsyncGenerator<number> {
+export async function* stepsWithGaps(step: WriteStep): AsyncGenerator<number> {
   for (let isLeft = true; isLeft; ) {
     const askedAt = performance.now()
     let lockedAt = askedAt

@@ -1,5 +1,5 @@
 import { isSecret, looksRandom, SAMPLE_LENGTH, secrecyOf } from './names.js'
-import { lineBefore, matchAt, type Span } from './settings.js'
+import { findAtMatches, lineBefore, matchAt, type Span } from './settings.js'
 
 // Secrets that are stated in a sentence: "the staging password is …", "use … as the token", "密码是…".
 // Most sentences about a password state none, so the looser the wording, the more a value must look like a secret.
@@ -155,21 +155,14 @@ export const PREDICATE = new RegExp(
 
 /** Finds the secrets that sentences state. Each noun is judged by a bounded stretch of the text around it. */
 export function findInProse(text: string): Span[] {
-  const spans: Span[] = []
-  NOUN.lastIndex = 0
-  for (let noun = NOUN.exec(text); noun; noun = NOUN.exec(text)) {
+  return findAtMatches(text, NOUN, (noun) => {
     const kind = KINDS[noun.slice(1).findIndex(Boolean)] as Kind
     const before = lineBefore(text, noun.index)
-    if (OTHER_SENSE.test(before.slice(-24))) continue
+    if (OTHER_SENSE.test(before.slice(-24))) return undefined
     const after = text.slice(noun.index, noun.index + SAMPLE_LENGTH).split(/(?<![:\s])\r?\n/, 1)[0] ?? ''
-    const span =
-      (kind === 'password' || MIXTURE.test(after) ? valueAfter(text, noun, kind, before) : undefined) ??
-      (kind === 'password' || MIXTURE.test(before) ? valueBefore(text, noun, kind, before) : undefined)
-    if (!span) continue
-    spans.push(span)
-    NOUN.lastIndex = Math.max(NOUN.lastIndex, span.end)
-  }
-  return spans
+    const span = kind === 'password' || MIXTURE.test(after) ? valueAfter(text, noun, kind, before) : undefined
+    return span ?? (kind === 'password' || MIXTURE.test(before) ? valueBefore(text, noun, kind, before) : undefined)
+  })
 }
 
 function valueAfter(text: string, noun: RegExpExecArray, kind: Kind, before: string): Span | undefined {

@@ -39,21 +39,28 @@ export const PROSE =
 
 /** Finds the values of secret names: variables, YAML, TOML, JSON, XML, headers, query parameters and long options. */
 export function findSettings(text: string): Span[] {
-  const spans: Span[] = []
-  SETTING.lastIndex = 0
-  for (let match = SETTING.exec(text); match; match = SETTING.exec(text)) {
+  return findAtMatches(text, SETTING, (match) => {
     const [whole, quote = '', joint = ''] = match
     const start = match.index + whole.length
     const nameEnd = start - joint.length - quote.length
     const name = nameBefore(text, nameEnd)
     const secrecy = secrecyOf(name, joint === '=')
-    if (!secrecy) continue
+    if (!secrecy) return undefined
     const before = lineBefore(text, nameEnd - name.length)
-    if (/^\s/.test(joint) && !/[:=]/.test(joint) && !TAKES_WORD.test(before + name)) continue
-    const span = readSetting(text, { before, name, isQuoted: quote !== '', joint, start }, secrecy)
-    if (!span) continue
-    spans.push(span)
-    SETTING.lastIndex = Math.max(start, span.end)
+    if (/^\s/.test(joint) && !/[:=]/.test(joint) && !TAKES_WORD.test(before + name)) return undefined
+    return readSetting(text, { before, name, isQuoted: quote !== '', joint, start }, secrecy)
+  })
+}
+
+/** Reads a secret at each match of a global pattern. The search resumes after the secret, which keeps it linear. */
+export function findAtMatches(text: string, pattern: RegExp, read: (at: RegExpExecArray) => Span | undefined): Span[] {
+  const spans: Span[] = []
+  pattern.lastIndex = 0
+  for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
+    const span = read(match)
+    if (span) spans.push(span)
+    // A pattern may match no text at all.
+    pattern.lastIndex = Math.max(pattern.lastIndex, span?.end ?? 0, match.index + 1)
   }
   return spans
 }

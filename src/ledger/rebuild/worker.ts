@@ -3,7 +3,7 @@ import { CONTROL_SCOPE } from '../../events/control-events.js'
 import { ERASURE_COUNT } from '../../store/kept-collections.js'
 import type { ScopeStore, Transaction } from '../../store/transaction.js'
 import type { MemoryContext } from '../context.js'
-import { pause, repeatUntilDone, type Step, stepsWithGaps } from '../steps.js'
+import { pause, repeatUntilDone, stepsWithGaps, type WriteStep } from '../steps.js'
 import { advanceRebuild } from './advance.js'
 import { type Erasure, requestRebuild } from './request.js'
 
@@ -118,6 +118,6 @@ async function* steps(context: RebuildContext, scopes?: Iterable<string>): Async
   if (scrub) yield* stepsWithGaps(scrub)
 }
 
-function rebuildStep({ store, ledger }: RebuildContext, scope: string, beforeSwap = false): Step {
+function rebuildStep({ store, ledger }: RebuildContext, scope: string, beforeSwap = false): WriteStep {
   return (deadline) => store.write(async (tx) => advanceRebuild(ledger, await tx.scope(scope), deadline(), beforeSwap))
 }

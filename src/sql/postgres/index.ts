@@ -33,8 +33,12 @@ export function postgresDatabase(url: string, write: boolean): Database {
     const client = await pool.acquire()
     const started = performance.now()
     const watch = watchForLocks(timeoutMs, () => pool.isBlocked(client))
+    const exchange = async (): Promise<Rows> => {
+      deadlockTimeout ??= await loadDeadlockTimeout(client)
+      return send(client, statement, mode, deadlockTimeout.ms)
+    }
     try {
-      const rows = await withTimeout(timeoutMs + GRACE_MS, sendOn(client, statement, mode))
+      const rows = await withTimeout(timeoutMs + GRACE_MS, exchange())
       void pool.release(client, false)
       return rows
     } catch (error) {
@@ -53,11 +57,6 @@ export function postgresDatabase(url: string, write: boolean): Database {
     } finally {
       watch.stop()
     }
-  }
-
-  async function sendOn(client: pg.PoolClient, statement: SqlStatement, mode: Mode): Promise<Rows> {
-    deadlockTimeout ??= await settableDeadlockTimeout(client)
-    return send(client, statement, mode, deadlockTimeout.ms)
   }
 
   const query = catalogQuery((statement) => run(statement, 'read'))
@@ -81,7 +80,8 @@ export function postgresDatabase(url: string, write: boolean): Database {
   }
 }
 
-async function settableDeadlockTimeout(client: pg.PoolClient): Promise<{ ms?: number }> {
+/** The server's setting, which is missing if the role may not change it. */
+async function loadDeadlockTimeout(client: pg.PoolClient): Promise<{ ms?: number }> {
   try {
     const { rows } = await client.query<{ setting: string }>(TRY_DEADLOCK_TIMEOUT)
     return { ms: Number(rows[0]?.setting) }
