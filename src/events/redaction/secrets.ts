@@ -1,7 +1,7 @@
 import { COMMANDS, findAfterShortOptions, findOptions, LEADS, SHORT_OPTION_HINTS } from './commands.js'
 import { isSecret, looksRandom, NAME_STEMS, secrecyOf } from './names.js'
 import { findInProse, PROSE_HINTS } from './prose.js'
-import { findSettings, matchAt, readSecret, type Span } from './settings.js'
+import { findAtMatches, findSettings, matchAt, readSecret, type Span } from './settings.js'
 
 /** One kind of secret. `find` runs only on text that contains one of the `hints` in any case, and takes linear time. */
 interface Finder {
@@ -57,7 +57,7 @@ const FINDERS: Finder[] = [
   { hints: HINTS.bareCredentials, find: findBareCredentials },
   { hints: HINTS.rows, find: findInRows },
   { hints: HINTS.pairs, find: findPairs },
-  ...LEADS.map(({ hints, lead }) => ({ hints, find: (text: string) => valuesAfter(text, lead) })),
+  ...LEADS.map(({ hints, lead }) => ({ hints, find: (text: string) => findAfterLead(text, lead) })),
   ...COMMANDS.map(({ hints, name, option }) => ({ hints, find: (text: string) => findOptions(text, name, option) })),
 ]
 
@@ -206,20 +206,14 @@ export const PAIR =
   /\b(?:name|key)\\{0,7}["']? ?[:=] ?\\{0,7}["']?([\w.-]{1,64})\\{0,7}["']?,?(?:\s|\\n){1,64}?\\{0,7}["']?value\\{0,7}["']? ?[:=] ?|"(?:name|key)\\{0,7}":\\{0,7}"([\w.-]{1,64})\\{0,7}",\\{0,7}"value\\{0,7}":|(?:-name |\benv:\\{0,4}|-variable |\/v )\\{0,7}["']?([\w.-]{1,64})\\{0,7}["']?(?: \/t \w{1,16})? (?:-value|\/d) /gi
 
 function findPairs(text: string): Span[] {
-  return valuesAfter(text, PAIR, (match) => secrecyOf(match[1] ?? match[2] ?? match[3] ?? '', true) === 'sure')
+  return findAtMatches(text, PAIR, (pair) => {
+    const isSure = secrecyOf(pair[1] ?? pair[2] ?? pair[3] ?? '', true) === 'sure'
+    return isSure ? readSecret(text, PAIR.lastIndex, 'sure') : undefined
+  })
 }
 
-/** The value that follows each match. */
-function valuesAfter(text: string, lead: RegExp, applies?: (match: RegExpExecArray) => boolean): Span[] {
-  const spans: Span[] = []
-  lead.lastIndex = 0
-  for (let match = lead.exec(text); match; match = lead.exec(text)) {
-    const span = applies?.(match) === false ? undefined : readSecret(text, lead.lastIndex, 'sure')
-    if (span) spans.push(span)
-    // A lead may match no text at all.
-    lead.lastIndex = Math.max(span?.end ?? lead.lastIndex, match.index + 1)
-  }
-  return spans
+function findAfterLead(text: string, lead: RegExp): Span[] {
+  return findAtMatches(text, lead, () => readSecret(text, lead.lastIndex, 'sure'))
 }
 
 /** Each match, or its first group, that is accepted. */
