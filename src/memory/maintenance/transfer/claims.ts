@@ -27,6 +27,9 @@ export type ClaimOutcome = 'events' | 'known' | 'skipped'
 type Place = { scope: string; seq?: number; at?: string }
 
 const CLAIM_TYPES = new Set(['call', 'turn', 'candidate', 'example', 'feedback'])
+/** An item's words stand in it several times: as its text, its parts and its quotes. */
+const MAX_CANDIDATE_CHARS = 5 * MAX_ITEM_CHARS
+const ID = /^[\w-]{1,64}$/
 
 /** Makes another store's claims into claims of a source, by the checks that live ones pass. It keeps no state. */
 export class ClaimImporter {
@@ -57,10 +60,7 @@ export class ClaimImporter {
   private async accept(data: ScopeStore, event: LedgerEvent): Promise<EventBody | undefined> {
     if (event.type === 'call') return this.importCall(data, event)
     if (event.type === 'turn') return this.importTurn(data, event)
-    if (event.type === 'candidate')
-      return importCandidate(data, event, this.source, ({ event: seq, at }) =>
-        this.findCopy(data, { ...event, seq, at }),
-      )
+    if (event.type === 'candidate') return this.importCandidate(data, event)
     return event.type === 'example' || event.type === 'feedback' ? this.importExample(data, event) : undefined
   }
 
@@ -90,6 +90,40 @@ export class ClaimImporter {
     return { ...turn, text: await withoutForgotten(data, turn.text), refused }
   }
 
+  /** Another store's item as a candidate of the source, unless either store has forgotten any of its words. */
+  private async importCandidate(
+    data: ScopeStore,
+    event: LedgerEvent<CandidateEvent>,
+  ): Promise<CandidateEvent | undefined> {
+    const { item: given, lessons, verbatim, replaces = [] } = event
+    const ids = [given.id, ...(lessons ?? []), ...replaces]
+    const isTooLong = given.text.length > MAX_ITEM_CHARS || JSON.stringify(event).length > MAX_CANDIDATE_CHARS
+    if (isTooLong || !ids.every((id) => ID.test(id))) throw new InputError('The candidate is out of bounds.')
+    const safe = redactValue(given) as Knowledge
+    const evidence: Evidence[] = []
+    for (const each of safe.evidence)
+      evidence.push(repointed(each, await this.findCopy(data, { scope: event.scope, seq: each.event, at: each.at })))
+    const { item, gist } = toProposal(
+      {
+        ...safe,
+        status: 'candidate',
+        evidence,
+        // Their owner is not ours.
+        extractor: safe.extractor === 'owner' ? 'proposed' : safe.extractor,
+        bindings: safe.bindings && acceptEdit({ bindings: safe.bindings }, safe).bindings,
+      },
+      event,
+    )
+
+    const forgotten = (await data.documents.get(KNOWLEDGE_TOMBSTONES)).ids
+    if (forgotten.includes(item.id) || forgotten.includes(gist ?? item.id)) return undefined
+    if (JSON.stringify(await withoutForgotten(data, item)).includes(BLANK)) return undefined
+    const ownShorter = (await data.knowledge.getAll<ItemRecord>(replaces)).filter(
+      (shorter) => shorter.source === this.source,
+    )
+    return { type: 'candidate', item, gist, lessons, verbatim, replaces: ownShorter.map((shorter) => shorter.item.id) }
+  }
+
   private async importExample(data: ScopeStore, event: ExampleEvent | FeedbackEvent): Promise<EventBody | undefined> {
     const { text, intent, response, procedure } = acceptTeaching(event, this.source)
     const { forgotten } = await data.documents.get(
@@ -107,43 +141,6 @@ export class ClaimImporter {
 /** What would be refused from a live caller is left out. */
 function unlessRefused(error: unknown): undefined {
   if (!(error instanceof InputError)) throw error
-}
-
-/** An item's words stand in it several times: as its text, its parts and its quotes. */
-const MAX_CANDIDATE_CHARS = 5 * MAX_ITEM_CHARS
-const ID = /^[\w-]{1,64}$/
-
-/** Another store's item as a candidate of `source`, unless either store has forgotten any of its words. */
-async function importCandidate(
-  data: ScopeStore,
-  event: LedgerEvent<CandidateEvent>,
-  source: string,
-  findTurn: (evidence: Evidence) => Promise<LedgerEvent | undefined>,
-): Promise<CandidateEvent | undefined> {
-  const { item: given, lessons, verbatim, replaces = [] } = event
-  const ids = [given.id, ...(lessons ?? []), ...replaces]
-  const isTooLong = given.text.length > MAX_ITEM_CHARS || JSON.stringify(event).length > MAX_CANDIDATE_CHARS
-  if (isTooLong || !ids.every((id) => ID.test(id))) throw new InputError('The candidate is out of bounds.')
-  const safe = redactValue(given) as Knowledge
-  const evidence: Evidence[] = []
-  for (const each of safe.evidence) evidence.push(repointed(each, await findTurn(each)))
-  const { item, gist } = toProposal(
-    {
-      ...safe,
-      status: 'candidate',
-      evidence,
-      // Their owner is not ours.
-      extractor: safe.extractor === 'owner' ? 'proposed' : safe.extractor,
-      bindings: safe.bindings && acceptEdit({ bindings: safe.bindings }, safe).bindings,
-    },
-    event,
-  )
-
-  const forgotten = (await data.documents.get(KNOWLEDGE_TOMBSTONES)).ids
-  if (forgotten.includes(item.id) || forgotten.includes(gist ?? item.id)) return undefined
-  if (JSON.stringify(await withoutForgotten(data, item)).includes(BLANK)) return undefined
-  const ownShorter = (await data.knowledge.getAll<ItemRecord>(replaces)).filter((shorter) => shorter.source === source)
-  return { type: 'candidate', item, gist, lessons, verbatim, replaces: ownShorter.map((shorter) => shorter.item.id) }
 }
 
 /** A quote points into our copy of its turn, if that has the words. */
