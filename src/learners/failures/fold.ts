@@ -124,7 +124,9 @@ async function applyLaterCalls(data: ScopeStore, rule: Rule, call: AnalysedCall)
   if (later.length === 0) return []
   const mask = await loadMask(data)
   const updates: RuleUpdate[] = []
-  for (const event of later.map(mask)) {
+  for (const seq of later) {
+    const stored = await data.events.get(seq)
+    const event = stored && mask(stored)
     if (event?.type !== 'call' || event.barred === 'untrusted') continue
     const update = applySuccess(updates.at(-1)?.rule ?? rule, await loadAnalysedCall(data, event, call.config))
     if (update) updates.push(update)

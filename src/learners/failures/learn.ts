@@ -8,9 +8,9 @@ import {
   LOCAL_SOURCE,
   type ProbeEvent,
   type RuleControlEvent,
-  type StoredCall,
 } from '../../events/events.js'
 import type { TrustEvidence } from '../../ledger/ledger.js'
+import type { UnparsedEvent } from '../../store/tables/events.js'
 import type { AnalysedCall, RuleTarget } from './analyse.js'
 import { CAUSES, isConfidential } from './classify/causes.js'
 import type { Classification, FailureDiagnosis } from './classify/classify.js'
@@ -142,24 +142,26 @@ export function changesMade({ parsed, classification }: AnalysedCall): string[] 
   return steps.flatMap(({ changes }) => changes)
 }
 
-/** Of the calls that happened after a failure, given newest first, those that may bear on its rule, oldest first. */
-export function callsToCompare({ part }: Rule, later: LedgerEvent<CallEvent>[]): LedgerEvent<CallEvent>[] {
+/** Of the calls after a failure, given newest first, the `seq`s of those that may bear on its rule, oldest first. */
+export function callsToCompare({ part }: Rule, later: UnparsedEvent[]): number[] {
   const [longest = ''] = (part.name.match(/[\p{L}\p{N}]+/gu) ?? []).toSorted((a, b) => b.length - a.length)
   const words = new Set([longest, ...(part.restsOn ?? []).flatMap((change) => WORD_FOR_CHANGE[change] ?? [])])
   const searches = [...words].map((word) => ({ word, left: MAX_CALLS_PER_WORD }))
-  const found: LedgerEvent<CallEvent>[] = []
-  for (const event of later) {
-    // The input's text rules out most calls without the cost of parsing them.
-    const text = JSON.stringify([event.call.tool, event.call.input])
-    const hits = searches.filter(({ word, left }) => left > 0 && text.includes(word) && hasWord(event.call, word))
+  const found: number[] = []
+  for (const { seq, body } of later) {
+    const hits = searches.filter(({ word, left }) => left > 0 && hasWord(body, word))
     for (const search of hits) search.left--
-    if (hits.length > 0) found.unshift(event)
+    if (hits.length > 0) found.unshift(seq)
   }
   return found
 }
 
 /** Only the words that a call is parsed into count, since pruning may drop any others. */
-function hasWord(call: StoredCall, word: string): boolean {
+function hasWord(body: string, word: string): boolean {
+  // These two tests only spare most calls the parsing that follows each.
+  if (!body.includes(word)) return false
+  const { call }: CallEvent = JSON.parse(body)
+  if (!JSON.stringify([call.tool, call.input]).includes(word)) return false
   const { text, steps } = parseCall(call, { checkouts: [] })
   return text.includes(word) || steps.some(({ words }) => words.some((each) => each.includes(word)))
 }

@@ -1,10 +1,12 @@
-import type { CallEvent, EventBody, LedgerEvent, NewEvent } from '../../events/events.js'
+import type { EventBody, LedgerEvent, NewEvent } from '../../events/events.js'
 import { DERIVED_VERSION, saveGeneration } from '../generations.js'
 import { prepare, prepareInsert, ScopedTable } from '../query.js'
 import type { Tables } from '../schema.js'
 import { eventOf } from './ledger-rows.js'
 
 type Row = Tables['events']
+/** For a search through thousands of events, where reading and parsing each in full would be most of the cost. */
+export type UnparsedEvent = Pick<Row, 'seq' | 'type' | 'body'>
 type At = { scope: string; seq: number }
 
 const PAGE = 500
@@ -27,8 +29,9 @@ const byEitherKey = prepare<{ scope: string; key: string; other: string }, Row>(
 const after = prepare<At, Row>(`${SELECT_EVENTS} and seq > :seq order by seq limit ${PAGE}`)
 const rekey = prepare<At & { key: string | null }>('update events set key = :key where scope = :scope and seq = :seq')
 // Arithmetic keeps the planner on the index by time.
-const later = prepare<At & { at: string; limit: number }, Row>(
-  `${SELECT_EVENTS} and at > :at and seq + 0 < :seq order by at desc, seq desc limit :limit`,
+const later = prepare<At & { at: string; limit: number }, UnparsedEvent>(
+  `select seq, type, body from events where scope = :scope and at > :at and seq + 0 < :seq
+  order by at desc, seq desc limit :limit`,
 )
 
 /** One scope's ledger. */
@@ -95,9 +98,9 @@ export class Events extends ScopedTable {
   }
 
   /** The calls among the newest `limit` events that arrived before an event but happened after it, newest first. */
-  async laterCalls({ seq, at }: LedgerEvent, limit: number): Promise<LedgerEvent<CallEvent>[]> {
+  async laterCalls({ seq, at }: LedgerEvent, limit: number): Promise<UnparsedEvent[]> {
     const rows = await later(this.connection, { scope: this.scope, seq, at, limit })
-    return rows.map(eventOf).filter((event) => event.type === 'call')
+    return rows.filter(({ type }) => type === 'call')
   }
 
   /** Every event after `seq`, in order of arrival, a page at a time. */
