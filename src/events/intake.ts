@@ -65,10 +65,17 @@ export function acceptName(name: unknown, field: string): string {
 }
 
 /** Checks a limit on rows. Returns undefined for no limit. */
-export function acceptLimit(limit: number | undefined, name = 'limit'): number | undefined {
-  if (limit == null || limit === Infinity) return undefined
-  if (!Number.isSafeInteger(limit) || limit < 0) throw new InputError(`The ${name} must be a whole number.`)
-  return limit
+export function acceptLimit(limit: number | undefined): number | undefined {
+  return limit == null || limit === Infinity ? undefined : wholeNumber(limit, 'limit')
+}
+
+export function acceptOffset(offset: number | undefined): number {
+  return wholeNumber(offset ?? 0, 'offset')
+}
+
+function wholeNumber(value: number, field: string): number {
+  if (!Number.isSafeInteger(value) || value < 0) throw new InputError(`The ${field} must be a whole number.`)
+  return value
 }
 
 /** An ISO time in UTC, which sorts as text. Now, when none is given. */

@@ -1,5 +1,5 @@
 import { NotFoundError } from '../../events/errors.js'
-import { acceptLimit } from '../../events/intake.js'
+import { acceptLimit, acceptOffset } from '../../events/intake.js'
 import type { ItemStatus, Knowledge } from '../../events/knowledge-items.js'
 import { type Visibility, visibilityFor } from '../../ledger/authority.js'
 import { type MemoryContext, searchableScopes } from '../../ledger/context.js'
@@ -32,7 +32,7 @@ export type KnowledgeExplanation = KnownItem & { history: Decision[] }
 export function listKnowledge(context: MemoryContext, { all, search, ...query }: KnowledgeQuery): Promise<KnownItem[]> {
   return context.store.read(async (tx) => {
     const limit = acceptLimit(query.limit)
-    const offset = acceptLimit(query.offset, 'offset') ?? 0
+    const offset = acceptOffset(query.offset)
     const scopes = all ? await searchableScopes(context, tx) : [context.locate().scope]
     const needle = search ? String(search).toLowerCase() : undefined
     const sees = visibilityFor(context)

@@ -20,7 +20,16 @@ describe('a listing of reflexes', () => {
     expect(pages.flat()).toEqual(all)
     expect(await memory.reflexes({ search: 'LOGS' })).toMatchObject([{ intent: 'Tail' }])
     expect(await memory.reflexes({ search: 'tail' })).toMatchObject([{ intent: 'Tail' }])
-    await expect(memory.reflexes({ offset: -1 })).rejects.toThrow('The offset must be a whole number.')
+  })
+
+  it('refuses an offset that is not a whole number, as a listing of knowledge does', async () => {
+    clientHome()
+    for (const memory of [await openMemory(), await openRemote(await startServer())]) {
+      for (const offset of [-1, 1.5, Infinity]) {
+        await expect(memory.reflexes({ offset })).rejects.toThrow('The offset must be a whole number.')
+        await expect(memory.knowledge({ offset })).rejects.toThrow('The offset must be a whole number.')
+      }
+    }
   })
 
   it('goes past a server’s largest page', async () => {

@@ -1,5 +1,5 @@
 import { type EventHeader, type LedgerEvent, seqOf } from '../../events/events.js'
-import { acceptLimit } from '../../events/intake.js'
+import { acceptLimit, acceptOffset } from '../../events/intake.js'
 import type { ExampleEvent, ReflexReply } from '../../events/reflex-events.js'
 import { type Visibility, visibilityFor } from '../../ledger/authority.js'
 import { listedScopes, type MemoryContext } from '../../ledger/context.js'
@@ -92,10 +92,7 @@ function compare(a: string, b: string): number {
 
 /** The rows that a query asks for. */
 export function acceptRange({ limit, offset }: ReflexQuery): { limit: number; offset: number } {
-  return {
-    limit: acceptLimit(limit ?? DEFAULT_LIMIT) ?? Infinity,
-    offset: acceptLimit(offset ?? 0, 'offset') ?? Infinity,
-  }
+  return { limit: acceptLimit(limit ?? DEFAULT_LIMIT) ?? Infinity, offset: acceptOffset(offset) }
 }
 
 export async function countReflexes(data: ScopeStore): Promise<{ reflexes: number }> {

@@ -1,5 +1,5 @@
 import { InputError } from '../../events/errors.js'
-import { optionalName } from '../../events/intake.js'
+import { acceptOffset, optionalName } from '../../events/intake.js'
 import { stripOwnMessages } from '../../events/own-words.js'
 import { redact } from '../../events/redaction/redact.js'
 import type { RulePage, RuleQuery } from '../../learners/failures/review/listing.js'
@@ -64,7 +64,9 @@ export function remoteKnowledgeMethods(
       return all
     },
     knowledge: async ({ limit, offset, ...filter } = {}) =>
-      acrossPages({ limit: rowsWanted(limit), offset: offset ?? 0 }, (page) => table.knowledge({ ...filter, ...page })),
+      acrossPages({ limit: rowsWanted(limit), offset: acceptOffset(offset) }, (page) =>
+        table.knowledge({ ...filter, ...page }),
+      ),
     recall: (query, { limit, embeddings } = {}) =>
       onePage(limit, (rows) =>
         client.send('recall', { query: redactedStart(query, 'query'), limit: rows, embeddings }),
