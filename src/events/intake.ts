@@ -55,13 +55,18 @@ function hashed(version: unknown): string {
 
 /** A name such as a session or a scope. One that held a secret keeps a hash, so that two such names stay two. */
 export function acceptName(name: unknown, field: string): string {
-  if (typeof name !== 'string' || name === '') throw new InputError(`The ${field} must be a string that is not empty.`)
-  if (name.length > LIMITS.nameChars)
-    throw new InputError(`The ${field} is longer than ${LIMITS.nameChars} characters.`)
-  if (name.includes('\0')) throw new InputError(`The ${field} contains a NUL character.`)
+  const problem = nameProblem(name, field)
+  if (problem || typeof name !== 'string') throw new InputError(problem)
   // Ids never recur, so they would only push other names out of the cache.
   const safe = field === 'id' ? redact(name) : redactName(name)
   return safe === name || field === 'scope' ? safe : `${safe} ${digest(name).slice(0, 8)}`
+}
+
+/** Why `acceptName` would refuse a name, if it would. */
+export function nameProblem(name: unknown, field: string): string | undefined {
+  if (typeof name !== 'string' || name === '') return `The ${field} must be a string that is not empty.`
+  if (name.length > LIMITS.nameChars) return `The ${field} is longer than ${LIMITS.nameChars} characters.`
+  return name.includes('\0') ? `The ${field} contains a NUL character.` : undefined
 }
 
 /** Checks a limit on rows. Returns undefined for no limit. */
@@ -80,14 +85,16 @@ function wholeNumber(value: number, field: string): number {
 
 /** An ISO time in UTC, which sorts as text. Now, when none is given. */
 export function acceptTime(at: unknown): string {
-  if (at == null) return new Date().toISOString()
-  const time = typeof at === 'string' && /^\d{4}-\d\d-\d\d/.test(at) ? new Date(at) : undefined
-  if (!time || Number.isNaN(time.getTime()) || !isRealDay(String(at).slice(0, 10))) {
-    throw new InputError(
-      `The time ${JSON.stringify(String(at).slice(0, 40))} is not an ISO time such as 2026-01-31T09:30:00Z.`,
-    )
-  }
-  return time.toISOString()
+  const problem = timeProblem(at)
+  if (problem) throw new InputError(problem)
+  return (typeof at === 'string' ? new Date(at) : new Date()).toISOString()
+}
+
+/** Why `acceptTime` would refuse a time, if it would. */
+export function timeProblem(at: unknown): string | undefined {
+  const isTime = typeof at === 'string' && /^\d{4}-\d\d-\d\d/.test(at) && !Number.isNaN(Date.parse(at))
+  if (at == null || (isTime && isRealDay(at.slice(0, 10)))) return undefined
+  return `The time ${JSON.stringify(String(at).slice(0, 40))} is not an ISO time such as 2026-01-31T09:30:00Z.`
 }
 
 /** When a thing happened. A future time counts as now, or no later outcome could follow it and it would never age. */

@@ -24,6 +24,7 @@ import {
   isKnownTurn,
   type NewTurn,
   turnKey,
+  turnProblem,
 } from './turns.js'
 import { MAX_INLINE_CHARS, runExtraction } from './worker-pool.js'
 
@@ -218,17 +219,9 @@ export async function ingestBatch(
   scope: string,
   turns: readonly IncomingTurn[],
 ): Promise<number> {
-  return (await ingestTurns(context, batch, scope, turns.filter(isValid))).length
-}
-
-/** An invalid line of a log is skipped, so that the rest of its batch is still read. */
-function isValid(turn: IncomingTurn): boolean {
-  try {
-    checkTurn(turn)
-    return true
-  } catch {
-    return false
-  }
+  // An invalid line of a log is skipped, so that the rest of its batch is still read.
+  const valid = turns.filter((turn) => !turnProblem(turn))
+  return (await ingestTurns(context, batch, scope, valid)).length
 }
 
 /** Proposes the rules in a file. Only their quotes are stored, and a second reading adds only what has changed. */

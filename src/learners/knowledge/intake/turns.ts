@@ -2,7 +2,7 @@ import { acceptRequest } from '../../../calls/accept.js'
 import { digest } from '../../../events/digest.js'
 import { InputError } from '../../../events/errors.js'
 import type { EventHeader, NewEvent } from '../../../events/events.js'
-import { acceptEventTime, acceptName, acceptTime } from '../../../events/intake.js'
+import { acceptEventTime, acceptName, nameProblem, timeProblem } from '../../../events/intake.js'
 import type { TurnEvent } from '../../../events/knowledge-events.js'
 import { boundInput, clip } from '../../../events/limits.js'
 import type { TurnEntry } from '../../../events/log-entry.js'
@@ -20,13 +20,16 @@ export type NewTurn = NewEvent<TurnEvent>
 const MAX_REPLY_CHARS = 2000
 
 /** Validates a turn without redacting it, since most of an assistant's turns are never stored. */
-export function checkTurn({ turn, refused }: IncomingTurn): void {
-  if (turn?.role !== 'user' && turn?.role !== 'assistant')
-    throw new InputError('The role of a turn must be "user" or "assistant".')
-  if (typeof turn.text !== 'string') throw new InputError('The text of a turn must be a string.')
-  if (refused && typeof refused.tool !== 'string') throw new InputError('A refused call must name its tool.')
-  acceptName(turn.session, 'session')
-  acceptTime(turn.at)
+export function checkTurn(incoming: IncomingTurn): void {
+  const problem = turnProblem(incoming)
+  if (problem) throw new InputError(problem)
+}
+
+export function turnProblem({ turn, refused }: IncomingTurn): string | undefined {
+  if (turn?.role !== 'user' && turn?.role !== 'assistant') return 'The role of a turn must be "user" or "assistant".'
+  if (typeof turn.text !== 'string') return 'The text of a turn must be a string.'
+  if (refused && typeof refused.tool !== 'string') return 'A refused call must name its tool.'
+  return nameProblem(turn.session, 'session') ?? timeProblem(turn.at)
 }
 
 /** Bounds and redacts a turn that has passed `checkTurn`. */
