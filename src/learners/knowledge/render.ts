@@ -42,6 +42,10 @@ export function warningText({ text, step }: Lesson, { name }: Procedure): string
   return note ? text.slice(0, -note.length) : text
 }
 
+export function oneLine(text: string): string {
+  return text.replace(/\s+/g, ' ').trim()
+}
+
 /** Keeps an item's text from closing the `<hardwon>` block around it. */
 export function escapeBlockTags(text: string): string {
   return text.replace(/<(\/?hardwon)>/g, '[$1]')

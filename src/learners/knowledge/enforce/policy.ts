@@ -2,7 +2,7 @@ import type { Binding } from '../../../events/knowledge-items.js'
 import { HOLD_OPENING, whyHint } from '../../../events/own-words.js'
 import type { Policy, PolicyViolation } from '../../../ledger/context.js'
 import { currentItem, type ItemRecord, type KnownItem, loadItem } from '../items.js'
-import { lessonsAt, warningText } from '../render.js'
+import { lessonsAt, oneLine, warningText } from '../render.js'
 import { commandText, matchingCommands, type ParsedCommand, parseCommands, patternCovers } from './match.js'
 import { loadMetPrerequisites } from './prerequisites.js'
 
@@ -82,10 +82,6 @@ function remedy(binding: Binding): string {
 
 function cut(text: string, limit: number): string {
   return text.length <= limit ? text : `${text.slice(0, limit - 1).replace(/[\ud800-\udbff]$/, '')}…`
-}
-
-function oneLine(text: string): string {
-  return text.replace(/\s+/g, ' ').trim()
 }
 
 function shortened(words: string, consequence: string, room: number): string {

@@ -3,7 +3,7 @@ import { pattern } from '../language/lexicon.js'
 import { isQuestion } from '../language/mood.js'
 import { type Clause, parseTurn } from '../language/sentences.js'
 import { matchOmission } from './cues.js'
-import { areAlternatives, commandsIn, firstWord, type Mention, mayMention, toTemplate } from './mentions.js'
+import { areAlternatives, commandsIn, firstWord, type Mention, toTemplate } from './mentions.js'
 
 /** What one clause says about calls. */
 interface FrameMatch {
@@ -115,7 +115,6 @@ const FRAMES: Frame[] = [
  * @param about The command under discussion, for a rule that names only a flag.
  */
 export function extractBindings(text: string, about?: string): Binding[] {
-  if (!mayMention(text)) return []
   const clauses = parseTurn({ text, session: '', turn: 0 }).flatMap((sentence) => sentence.clauses)
   const matches = clauses.map(({ phrase, sentence }, index) => {
     const match = isQuestion(sentence.phrase.norm) ? undefined : matchFrame(phrase.text)

@@ -51,8 +51,6 @@ const IDIOMS: [RegExp, string][] = [
 ]
 
 const IDIOM_HINT = /push|commit|\bpr\b|pull request/i
-/** A mark that may open a command, a flag or emphasis; a script's name; a word that makes a command of the next. */
-const MENTION_HINT = /[`"“*_[]|(?<!\w)(?:['‘’]|--?[a-z])|\.\/|\.sh\b|\b(?:run|running|execute)\b/i
 const RUNS = /^(?:run|running|execute)$/i
 
 /** Programs whose next word or two pick what they do. */
@@ -107,7 +105,7 @@ const SCRIPT = /^\.\/\S|^[\w./-]{1,80}\.sh$/
 
 /** The commands that a text certainly names. */
 export function commandsIn(text: string): string[] {
-  const mentions = mayMention(text) ? toTemplate(text).mentions : []
+  const { mentions } = toTemplate(text)
   return mentions.filter(({ sure, words }) => sure && !words.startsWith('-')).map(({ words }) => words)
 }
 
@@ -210,13 +208,6 @@ function markedMention(inner: string): Mention | undefined {
   // Without its placeholder, `git checkout <file>` would cover every checkout.
   if (words.length < all.length && words.length > 1 && !flagged) return undefined
   return { words: words.join(' '), sure: isProgram(program) || flagged || (AMBIGUOUS.has(program) && second !== '') }
-}
-
-/** A quick filter: false for most prose, and true wherever `toTemplate` would find a mention. */
-export function mayMention(text: string): boolean {
-  if (MENTION_HINT.test(text) || IDIOM_HINT.test(text)) return true
-  const words = text.toLowerCase().match(/\w(?:[\w.+-]{0,40}[\w+])?/g) ?? []
-  return words.some((word) => isProgram(word) || AMBIGUOUS.has(word))
 }
 
 /** Whether two commands run different programs for the same job. */

@@ -48,15 +48,15 @@ export async function forget(context: MemoryContext, id: string): Promise<Forgot
   for (const scope of await context.store.read((tx) => searchableScopes(context, tx)))
     all.set(scope, await loadItemEvents(context, scope))
   const copies = idsOfCopies(id, [...all.values()])
-  const found = new Map<string, ItemEvents>()
-  for (const [scope, itemEvents] of all) {
+  const found: string[] = []
+  for (const [scope, { events }] of all) {
     const { ids } = await context.store.read(async (tx) => (await tx.scope(scope)).documents.get(KNOWLEDGE_TOMBSTONES))
-    if (ids.includes(id) || planFrom(copies, itemEvents.events)) found.set(scope, itemEvents)
+    if (ids.includes(id) || planFrom(copies, events)) found.push(scope)
   }
-  if (found.size === 0) throw new NotFoundError(`Nothing has the id ${id}.`)
+  if (found.length === 0) throw new NotFoundError(`Nothing has the id ${id}.`)
   const ids = new Set([id])
-  const { events } = await erase(context, [...found.keys()], async (data) => {
-    const { seq, events } = found.get(data.scope) as ItemEvents
+  const { events } = await erase(context, found, async (data) => {
+    const { seq, events } = all.get(data.scope) as ItemEvents
     const since = await data.rows.ofTypes(ITEM_EVENT_TYPES, seq, await data.events.lastSeq())
     const plan = planFrom(copies, events.concat(since))
     for (const each of plan?.ids ?? []) ids.add(each)

@@ -88,9 +88,7 @@ export class Phrase {
 
   /** `norm` with the inside of parentheses replaced by `x` as well. */
   get topLevel(): string {
-    this.cachedTopLevel ??= this.norm.includes('(')
-      ? this.norm.replace(BRACKETED, (aside) => `(${'x'.repeat(aside.length - 2)})`)
-      : this.norm
+    this.cachedTopLevel ??= mask(this.norm, BRACKETED)
     return this.cachedTopLevel
   }
 
@@ -237,8 +235,8 @@ function blank(found: string): string {
 }
 
 function sentenceBoundaries(text: string): number[] {
-  if (!POSSIBLE_END.test(text)) return []
   // Constructing one loads ICU data, which a turn of one sentence never needs.
+  if (!POSSIBLE_END.test(text)) return []
   segmenter ??= new Intl.Segmenter('en', { granularity: 'sentence' })
   const found: number[] = []
   for (let from = 0; from < text.length; ) {

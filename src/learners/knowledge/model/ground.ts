@@ -4,7 +4,7 @@ import { extractBindings } from '../extract/bindings.js'
 import { contentId, mergeDuplicates } from '../extract/candidate.js'
 import { contentStems, sharedStems } from '../language/lexicon.js'
 import { MAX_SENTENCE_CHARS, MAX_STEPS } from '../limits.js'
-import { procedureText } from '../render.js'
+import { oneLine, procedureText } from '../render.js'
 import type { ReplyItem } from './parse.js'
 import type { QuoteMatch, TurnWindow } from './window.js'
 
@@ -122,8 +122,4 @@ function evidenceAndBindings(found: readonly QuoteMatch[]): Pick<KnowledgeBase, 
 function ifSupported(content: string, said: string): string | undefined {
   const stems = content.length <= MAX_SENTENCE_CHARS ? contentStems(content).size : 0
   return stems > 0 && sharedStems(content, said) >= MIN_SUPPORT * stems ? redact(content) : undefined
-}
-
-function oneLine(text: string): string {
-  return text.replace(/\s+/g, ' ')
 }

@@ -40,7 +40,9 @@ export async function review(
     if (action === 'undo') return undo(context, data, record)
     if (action === 'reject')
       return item.status === 'rejected' ? item : appendReview(context, data, { id: item.id, action })
-    const promoted = await promote(context, data, item, supersedes ?? (await findOutdated(data, record, item)))
+    const conflicts = supersedes || item.status === 'active' ? [] : await findConflicts(data, record)
+    const outdated = conflicts.filter(({ newer }) => !newer).map(({ id }) => id)
+    const promoted = await promote(context, data, item, supersedes ?? outdated)
     // Reviewers earn no trust by promoting their own candidates.
     if (item.status !== 'active' && item.source !== context.source)
       await context.ledger.applyTrustEvidence(tx, { source: item.source, claim: item.id })
@@ -78,11 +80,6 @@ async function undo(context: MemoryContext, data: ScopeStore, record: ItemRecord
   if (reviewed && !isPromoted && !isPinned(reviewed.source))
     await context.ledger.retract(data.tx, reviewed.source, reviewed.item.id)
   return undone
-}
-
-async function findOutdated(data: ScopeStore, record: ItemRecord, { status }: KnownItem): Promise<string[]> {
-  const conflicts = status === 'active' ? [] : await findConflicts(data, record)
-  return conflicts.filter(({ newer }) => !newer).map(({ id }) => id)
 }
 
 export async function appendReview(
