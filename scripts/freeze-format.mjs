@@ -20,7 +20,7 @@ try {
   mock.timers.enable({ apis: ['Date'], now: Date.UTC(2026, 0, 1) })
   const { open } = await load('index.js')
   const memory = await open({ store: join(scratch, 'store.sqlite'), home: 'shop', cwd: '/shop', probes: false })
-  for (const part of [pruning, failures, knowledge, reflexes, governance]) await part(memory)
+  for (const part of [pruning, failures, knowledge, reflexes, controls]) await part(memory)
   const lines = []
   for await (const line of memory.export()) lines.push(line)
   await memory.close()
@@ -97,7 +97,7 @@ async function reflexes(memory) {
   await memory.forget((await memory.teach({ text: 'close my account', intent: 'close' })).id)
 }
 
-async function governance(memory) {
+async function controls(memory) {
   await memory.trust.policy({ threshold: 0.18 })
   await memory.tokens.revoke((await memory.tokens.issue({ source: 'ci', scopes: ['shop'], vouch: true })).id)
   await memory.record(shell('make', 'j', { source: 'ci', machine: 'runner' }), { ok: true })

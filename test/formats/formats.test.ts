@@ -7,8 +7,8 @@ import { HEADER } from '../../src/memory/maintenance/transfer/format.js'
 import { openAs } from '../../src/memory/open.js'
 import { DERIVED_VERSION } from '../../src/store/generations.js'
 import { rowsOf } from '../support/contents.js'
+import { exported } from '../support/maintenance.js'
 import { openMemory, scratchStore } from '../support/memory.js'
-import { exported } from '../support/upkeep.js'
 
 // Each folder was made by scripts/freeze-format.mjs in a release, and must never be made again.
 const FORMATS = readdirSync(import.meta.dirname).filter((name) => /^\d+$/.test(name))

@@ -94,10 +94,10 @@ async function warnIfFails(warning: string, work: () => unknown): Promise<void> 
   try {
     await work()
   } catch (error) {
-    warn(warning, error)
+    emitWarning(warning, error)
   }
 }
 
-export function warn(warning: string, error: unknown): undefined {
+export function emitWarning(warning: string, error: unknown): undefined {
   process.emitWarning(`${warning}: ${messageOf(error)}`, 'HardwonWarning')
 }

@@ -28,8 +28,7 @@ export async function respond(context: MemoryContext, text: string): Promise<Ans
   const accepted = acceptUtterance(text)
   if (accepted === undefined) return undefined
   const request = toClassifierInput(accepted)
-  return context.store.read(async (tx) => {
-    const data = await tx.scope(context.locate().scope)
+  return context.store.readScope(context.locate().scope, async (data) => {
     const statsByCue = await data.reflexes.cues.get<CueStats>(request.keys)
     const reflex = classifyUtterance(request, statsByCue)
     if (!reflex || (await loadHiddenIntents(data))(reflex.intent)) return undefined

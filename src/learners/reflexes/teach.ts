@@ -42,7 +42,7 @@ export interface Judged {
 
 export async function teach(context: MemoryContext, teaching: Teaching): Promise<Taught> {
   const accepted = acceptTeaching(teaching, context.source)
-  return context.store.write(async (tx) => teachOne(context, await tx.scope(context.locate().scope), accepted))
+  return context.store.writeScope(context.locate().scope, (data) => teachOne(context, data, accepted))
 }
 
 async function teachOne(context: MemoryContext, data: ScopeStore, teaching: AcceptedTeaching): Promise<Taught> {

@@ -98,8 +98,7 @@ export async function erase(
 export async function rebuild(context: RebuildContext, scopes: string[]): Promise<{ scopes: number; events: number }> {
   let events = 0
   for (const scope of [CONTROL_SCOPE, ...scopes]) {
-    events += await context.store.write(async (tx) => {
-      const data = await tx.scope(scope)
+    events += await context.store.writeScope(scope, async (data) => {
       const last = await data.events.lastSeq()
       // A rebuild that is under way serves as well.
       if (last > 0 && !(await data.state()).pending?.next) await requestRebuild(data)

@@ -2,9 +2,9 @@ import { readFileSync } from 'node:fs'
 import { describe, expect, it, onTestFinished, vi } from 'vitest'
 import { agent, edit, heldAmong, NO_PYTHON } from '../../../test/support/agent.js'
 import { startServer } from '../../../test/support/http.js'
+import { exported } from '../../../test/support/maintenance.js'
 import { openMemory } from '../../../test/support/memory.js'
 import { clientHome, openRemote } from '../../../test/support/remote.js'
-import { exported } from '../../../test/support/upkeep.js'
 import type { Memory } from '../../index.js'
 
 /** An export that the first release wrote. */

@@ -1,8 +1,8 @@
 import { describe, expect, it, onTestFinished, vi } from 'vitest'
 import { bash, hookUser } from '../../../test/support/hooks.js'
 import { lock } from '../../../test/support/locks.js'
+import { exported } from '../../../test/support/maintenance.js'
 import { onPostgres, openMemory, sharedStore } from '../../../test/support/memory.js'
-import { exported } from '../../../test/support/upkeep.js'
 
 const WORDS = 'Nothing quotes this.'
 const DAY_MS = 24 * 60 * 60_000

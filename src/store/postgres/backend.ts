@@ -4,7 +4,7 @@ import { createBuilder } from '../query.js'
 import { parseAddress } from './address.js'
 import { createSchema, identify, readSize, setVersion } from './catalog.js'
 import { PostgresChannel } from './channel.js'
-import { Compiler, translate } from './compiler.js'
+import { Compiler, translateSql } from './compiler.js'
 import { PostgresConnection } from './connection.js'
 import { explain } from './errors.js'
 import { Pool } from './pool.js'
@@ -33,7 +33,7 @@ export function openPostgres(url: string, lockTimeoutMs: number): Backend {
     timeoutMs,
     // Its SQL suits any store: `Statements` fits it to one.
     builder: createBuilder(PostgresAdapter, Compiler).withSchema(SCHEMA_MARK),
-    translate,
+    translate: translateSql,
     channel,
     async connect() {
       inUse++

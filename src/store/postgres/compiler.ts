@@ -22,7 +22,7 @@ const TYPES: Record<string, string> = { text: 'text collate "C"', integer: 'bigi
 const PAYLOADS = new Set(['body', 'terms', 'vector', 'words'])
 
 /** Does for the SQL of a prepared query what `Compiler` does for one that is built. */
-export function translate(sql: string): string {
+export function translateSql(sql: string): string {
   let count = 0
   return sql
     .replace(/(?<=\b(?:from|join|into) |^update )(?=\w)/g, `${SCHEMA}.`)

@@ -1,9 +1,9 @@
 import { describe, expect, it } from 'vitest'
 import { agent, edit, NO_PYTHON, read, sql } from '../../../../test/support/agent.js'
 import { startServer } from '../../../../test/support/http.js'
+import { exported } from '../../../../test/support/maintenance.js'
 import { openMemory } from '../../../../test/support/memory.js'
 import { clientHome, frontOf, openRemote } from '../../../../test/support/remote.js'
-import { exported } from '../../../../test/support/upkeep.js'
 import type { Call, Memory, Result } from '../../../index.js'
 
 type Request = Pick<Call, 'tool' | 'input'>

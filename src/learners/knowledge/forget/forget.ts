@@ -50,7 +50,7 @@ export async function forget(context: MemoryContext, id: string): Promise<Forgot
   const copies = idsOfCopies(id, [...all.values()])
   const found: string[] = []
   for (const [scope, { events }] of all) {
-    const { ids } = await context.store.read(async (tx) => (await tx.scope(scope)).documents.get(KNOWLEDGE_TOMBSTONES))
+    const { ids } = await context.store.readScope(scope, (data) => data.documents.get(KNOWLEDGE_TOMBSTONES))
     if (ids.includes(id) || planFrom(copies, events)) found.push(scope)
   }
   if (found.length === 0) throw new NotFoundError(`Nothing has the id ${id}.`)
@@ -67,11 +67,11 @@ export async function forget(context: MemoryContext, id: string): Promise<Forgot
 
 /** Reads the ledger in pages, without the write lock, and lets other work run between them. */
 async function loadItemEvents({ store }: MemoryContext, scope: string): Promise<ItemEvents> {
-  const last = await store.read(async (tx) => (await tx.scope(scope)).events.lastSeq())
+  const last = await store.readScope(scope, (data) => data.events.lastSeq())
   const events: LedgerEvent[] = []
   for (let seq = 0; seq < last; seq += SEARCHED_AT_ONCE, await pause()) {
     const until = Math.min(seq + SEARCHED_AT_ONCE, last)
-    events.push(...(await store.read(async (tx) => (await tx.scope(scope)).rows.ofTypes(ITEM_EVENT_TYPES, seq, until))))
+    events.push(...(await store.readScope(scope, (data) => data.rows.ofTypes(ITEM_EVENT_TYPES, seq, until))))
   }
   return { seq: last, events }
 }

@@ -235,7 +235,7 @@ export async function ingestInstructions(
     throw new InputError(`${file} is longer than the limit of ${MAX_INSTRUCTIONS_CHARS} characters.`)
   const { scope } = context.locate()
   const safe = redact(instructions.text)
-  const text = await context.store.read(async (tx) => withoutForgotten(await tx.scope(scope), safe))
+  const text = await context.store.readScope(scope, (data) => withoutForgotten(data, safe))
   const proposals = await runExtraction(context, { file, text, at: acceptTime(undefined), source: context.source })
   return inSteps(context.store, async (batch) => {
     const added = await batch.write(proposals, async (tx, proposal) =>

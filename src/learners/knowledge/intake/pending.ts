@@ -32,9 +32,9 @@ const DEFAULT_PENDING = 1000
 
 export function extractionMethods(context: MemoryContext): Extraction {
   return {
-    pending: (extractor, { limit } = {}) =>
-      context.store.read(async (tx) =>
-        loadPending(await tx.scope(context.locate().scope), acceptName(extractor, 'extractor'), limit),
+    pending: async (extractor, { limit } = {}) =>
+      context.store.readScope(context.locate().scope, (data) =>
+        loadPending(data, acceptName(extractor, 'extractor'), limit),
       ),
     complete: (id, extractor, candidates) => complete(context, id, extractor, candidates),
   }
@@ -66,8 +66,7 @@ async function complete(
   const extractor = acceptName(name, 'extractor')
   if (!Array.isArray(candidates)) throw new InputError('The candidates must be an array.')
   const { fromCandidates } = await import('./proposals.js')
-  return context.store.write(async (tx) => {
-    const data = await tx.scope(context.locate().scope)
+  return context.store.writeScope(context.locate().scope, async (data) => {
     const seq = seqOf(String(id), data.scope)
     const turn = seq ? await data.events.get(seq) : undefined
     if (turn?.type !== 'turn') throw new NotFoundError(`There is no turn ${id}.`)

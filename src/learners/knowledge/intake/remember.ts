@@ -31,8 +31,7 @@ export async function remember(context: MemoryContext, input: RememberInput): Pr
   if (context.role !== 'owner') return proposeStatement(context, input)
   const stated = toItem(input, { confidence: 1, extractor: 'owner' })
   const { bindings, strict } = input
-  return context.store.write(async (tx) => {
-    const data = await tx.scope(context.locate().scope)
+  return context.store.writeScope(context.locate().scope, async (data) => {
     let item = await storeStatement(context, data, stated)
     if (bindings !== undefined || strict !== undefined) {
       const edit = acceptEdit({ bindings, strict }, item)
@@ -45,8 +44,7 @@ export async function remember(context: MemoryContext, input: RememberInput): Pr
 /** Always a candidate, unless the same words have been reviewed already. */
 export async function proposeStatement(context: MemoryContext, input: ProposeInput): Promise<KnownItem> {
   const item = toItem(input, { confidence: PROPOSED_CONFIDENCE, extractor: 'proposed' })
-  return context.store.write(async (tx) => {
-    const data = await tx.scope(context.locate().scope)
+  return context.store.writeScope(context.locate().scope, async (data) => {
     if ((await withoutForgotten(data, item.text)) !== item.text)
       throw new InputError('The owner had these words forgotten, so they cannot be proposed again.')
     return storeStatement(context, data, item)

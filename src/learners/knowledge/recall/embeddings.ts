@@ -88,15 +88,13 @@ function isOnDisk(): boolean {
 
 /** The model runs outside the transaction, so an item may have been edited or forgotten by the time it is done. */
 async function embedSome(context: MemoryContext, scope: string, embedder: Embedder, until = Infinity): Promise<number> {
-  const items = await context.store.read(async (tx) => {
-    const data = await tx.scope(scope)
+  const items = await context.store.readScope(scope, async (data) => {
     return loadCurrent(data, await data.knowledge.search.withoutVector(BATCH))
   })
   if (items.length === 0) return 0
   const vectors = new Map<string, string>()
   for (const { text } of items) if (Date.now() < until) vectors.set(text, encode(await embedder(text)))
-  await context.store.write(async (tx) => {
-    const data = await tx.scope(scope)
+  await context.store.writeScope(scope, async (data) => {
     const ids = items.map(({ id }) => id)
     for (const { id, text, status } of await loadCurrent(data, ids)) {
       const vector = vectors.get(text)
@@ -124,7 +122,7 @@ export async function loadSimilarities(
 ): Promise<Similarity[]> {
   await embedSome(context, scope, embedder, Date.now() + EMBED_BUDGET_MS)
   const queryVector = await embedder(query)
-  const rows = await context.store.read(async (tx) => (await tx.scope(scope)).knowledge.search.vectors())
+  const rows = await context.store.readScope(scope, (data) => data.knowledge.search.vectors())
   return rows.map(({ id, seq, vector }) => ({ id, seq, cosine: dot(queryVector, Buffer.from(vector, 'base64')) }))
 }
 

@@ -46,7 +46,7 @@ const MAX_SENTENCES = 12
 export async function loadPromptContext(context: MemoryContext, prompt: string): Promise<PromptContext | undefined> {
   if (typeof prompt !== 'string') throw new InputError('The prompt must be a string.')
   const sentences = sentenceTerms(stripOwnMessages(prompt).slice(0, PROMPT_CHARS))
-  const items = await context.store.read(async (tx) => findRelevant(await tx.scope(context.locate().scope), sentences))
+  const items = await context.store.readScope(context.locate().scope, (data) => findRelevant(data, sentences))
   const ids: string[] = []
   const blocks = [OPENING]
   const fits = (block: string): boolean => ownBlock([...blocks, block].join('\n\n')).length <= MAX_CONTEXT_CHARS

@@ -50,8 +50,7 @@ export async function recall(context: MemoryContext, text: string, options: Reca
   const embedder = options.embeddings !== false && query.trim() ? await availableEmbedder() : undefined
   // Embeddings are optional. If the model fails, or the store is too busy to take vectors, full text still answers.
   const similar = embedder ? await loadSimilarities(context, scope, query, embedder).catch(() => []) : []
-  return context.store.read(async (tx) => {
-    const data = await tx.scope(scope)
+  return context.store.readScope(scope, async (data) => {
     const matches = await data.knowledge.search.matching(terms, Math.max(POOL, limit))
     const fused = fuse(matches, similar)
     const neighbours = await data.knowledge.search.at([...neighbourBoosts(fused).keys()])

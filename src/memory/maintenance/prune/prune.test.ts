@@ -2,8 +2,8 @@ import fc from 'fast-check'
 import { describe, expect, it, onTestFinished, vi } from 'vitest'
 import { agent, edit, NO_PYTHON, read } from '../../../../test/support/agent.js'
 import { control, learnedBy, play, teaching } from '../../../../test/support/histories.js'
+import { exported } from '../../../../test/support/maintenance.js'
 import { openMemory } from '../../../../test/support/memory.js'
-import { exported } from '../../../../test/support/upkeep.js'
 import { AccessError, type Call, type Memory, type Result } from '../../../index.js'
 
 const DAY_MS = 24 * 60 * 60_000
