@@ -30,6 +30,11 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error)
 }
 
+/** Tells of trouble that must not fail a call. */
+export function emitWarning(message: string): undefined {
+  process.emitWarning(message, 'HardwonWarning')
+}
+
 /** Loads code that needs packages which are not installed with Hardwon, and says which if they are missing. */
 export async function withOptional<Module>(
   feature: string,

@@ -1,4 +1,4 @@
-import { InputError, messageOf } from '../events/errors.js'
+import { emitWarning, InputError, messageOf } from '../events/errors.js'
 import { LOCAL_SOURCE } from '../events/events.js'
 import { acceptViewpoint, createLocator, type Viewpoint, withViewpointDefaults } from '../events/scope.js'
 import { isDeclined } from '../learners/failures/classify/classify.js'
@@ -53,7 +53,7 @@ interface LocalParts extends Pick<MemoryContext, 'store' | 'ledger' | 'backlog' 
 
 /** Opens a SQLite or PostgreSQL store, creating its tables if need be. */
 export async function openLocal(location: string, options: OpenOptions, mode: CallerMode): Promise<Memory> {
-  const { caller, report = warn, isShared = false } = mode
+  const { caller, report = (error) => emitWarning(messageOf(error)), isShared = false } = mode
   const { probes = true, without = [], autoTidy = caller === undefined } = options
   if (without.length > 0 && location !== IN_MEMORY)
     throw new InputError('Features can be switched off only for the store :memory:.')
@@ -153,8 +153,4 @@ function createContext(parts: LocalParts, viewpoint: Viewpoint): MemoryContext {
     },
   }
   return context
-}
-
-function warn(error: unknown): void {
-  process.emitWarning(messageOf(error), 'HardwonWarning')
 }

@@ -1,3 +1,5 @@
+import { wordSet } from '../../events/text/word-set.js'
+
 // What is known about common programs. An unknown program gets the narrowest rules, so a gap here can cost a hold,
 // but causes no wrong one.
 
@@ -13,62 +15,62 @@ export function isAmong(commands: Commands, text: string): boolean {
   )
 }
 
-const set = (names: string): ReadonlySet<string> => new Set(names.trim().split(/\s+/))
-
 /** Part of the shell: never missing. */
-export const BUILTINS = set(`cd pushd popd echo printf export set unset source . eval exec command type test [ true
+export const BUILTINS = wordSet(`cd pushd popd echo printf export set unset source . eval exec command type test [ true
   false : pwd read local declare alias exit return wait trap shift time ulimit umask shopt mapfile readarray let
   typeset readonly getopts hash jobs disown builtin kill`)
 
 /** They only read. `sed`, `find` and `git` do when their arguments say so. */
 export const READ_ONLY_PROGRAMS =
-  set(`ls ll tree cat bat head tail less wc grep egrep fgrep rg ag ack fd stat file du df pwd echo
+  wordSet(`ls ll tree cat bat head tail less wc grep egrep fgrep rg ag ack fd stat file du df pwd echo
   printf which whereis type command test [ true false : diff cmp sort uniq cut tr nl awk jq yq xxd od realpath readlink
   basename dirname date whoami id uname printenv env ps pgrep lsof man sleep cd pushd popd column set export`)
 
-export const READ_ONLY_GIT_COMMANDS = set(
+export const READ_ONLY_GIT_COMMANDS = wordSet(
   'status log diff show blame grep ls-files ls-tree rev-parse cat-file describe shortlog',
 )
 
 /** Exit status 1 means "no" or "they differ". */
-export const EXIT_1_IS_ANSWER = set(
+export const EXIT_1_IS_ANSWER = wordSet(
   'grep egrep fgrep rg ag ack find diff cmp test [ which whereis type command pgrep pkill lsof',
 )
 
 /** Every operand is a path that must exist. */
-export const READERS = set('ls tree cat bat head tail less wc stat file du nl xxd od diff cmp cd pushd rm rmdir sort')
+export const READERS = wordSet(
+  'ls tree cat bat head tail less wc stat file du nl xxd od diff cmp cd pushd rm rmdir sort',
+)
 
 /** The first operand is a pattern or a mode, and the rest must exist. */
-export const PATTERN_READERS = set('grep egrep fgrep rg ag sed awk jq chmod chown')
+export const PATTERN_READERS = wordSet('grep egrep fgrep rg ag sed awk jq chmod chown')
 
 /** They move files about, and stand in for nothing else. */
-export const FILE_MOVERS = set('rm rmdir mv cp ln mkdir touch chmod chown tee tar unzip sed git')
+export const FILE_MOVERS = wordSet('rm rmdir mv cp ln mkdir touch chmod chown tee tar unzip sed git')
 
 /** The first operand is a script that must exist, and later flags are the script's. */
 export const INTERPRETER =
   /^(?:python[\d.]*|pypy3?|node|tsx|ts-node|ruby|perl|php|lua|Rscript|sh|bash|zsh|dash|source|\.)$/
 
 /** They run tasks that the project defines, so what they accept depends on the folder. */
-export const TASK_RUNNERS = set('npm pnpm yarn bun deno make just task mise turbo nx rake composer gradle gradlew')
+export const TASK_RUNNERS = wordSet('npm pnpm yarn bun deno make just task mise turbo nx rake composer gradle gradlew')
 
 /** Their flags differ between systems, and short ones can be joined, as in `-la`. */
 export const SYSTEM_TOOLS = new Set([
   ...READ_ONLY_PROGRAMS,
   ...READERS,
   ...PATTERN_READERS,
-  ...set('cp mv ln mkdir touch tar find xargs base64 curl wget tee kill pkill mktemp'),
+  ...wordSet('cp mv ln mkdir touch tar find xargs base64 curl wget tee kill pkill mktemp'),
 ])
 
 /** No package of a project changes what they accept. */
-export const STANDALONE = set('git gh docker podman kubectl helm go terraform aws gcloud az brew')
+export const STANDALONE = wordSet('git gh docker podman kubectl helm go terraform aws gcloud az brew')
 
 /** Programs that only build, test or lint. One that runs named tasks belongs in `TASK_RUNNERS` too. */
 export const BUILD_AND_TEST_PROGRAMS =
-  set(`pytest py.test unittest tox nox mypy pyright flake8 pylint black isort tsc eslint prettier
+  wordSet(`pytest py.test unittest tox nox mypy pyright flake8 pylint black isort tsc eslint prettier
   jest mocha ava gcc g++ cc clang clang++ rustc javac gofmt shellcheck rspec rubocop phpunit ctest ninja`)
 
 /** A subcommand, script or program that builds, tests or lints. */
-export const BUILD_AND_TEST_WORDS = set(`
+export const BUILD_AND_TEST_WORDS = wordSet(`
   test tests runtests vitest lint check checks typecheck build compile vet clippy verify fmt format ci e2e`)
 
 /** How many words after the program name its subcommand, where that is known. */
@@ -77,8 +79,11 @@ export const SUBCOMMAND_DEPTH = new Map<string, number>([
     name,
     0,
   ]),
-  ...[...TASK_RUNNERS, ...set('git go cargo pip pip3 uv poetry docker podman kubectl helm brew apt apt-get terraform')]
-    .concat(...set('ruff biome golangci-lint vitest dotnet mvn systemctl'))
+  ...[
+    ...TASK_RUNNERS,
+    ...wordSet('git go cargo pip pip3 uv poetry docker podman kubectl helm brew apt apt-get terraform'),
+  ]
+    .concat(...wordSet('ruff biome golangci-lint vitest dotnet mvn systemctl'))
     .map((name): [string, number] => [name, 1]),
   ['gh', 2],
   ['aws', 2],
@@ -95,28 +100,33 @@ export const COMMAND_GROUPS = new Set([
 ])
 
 /** Flags that take a value and say which project or package a command is for. */
-export const SELECTORS = set('-C --prefix --cwd --dir --filter -F --workspace -w --manifest-path --directory --file')
+export const SELECTORS = wordSet(
+  '-C --prefix --cwd --dir --filter -F --workspace -w --manifest-path --directory --file',
+)
 
 /** What follows their target runs somewhere else. */
 export const REMOTE_COMMANDS: Commands = { ssh: /^(?!\w)/, 'docker, podman, kubectl': /^(?: compose)? (?:exec|run)\b/ }
 
 /** Programs that do one job, so one can stand in for another. */
 export const ALTERNATIVES: readonly ReadonlySet<string>[] = [
-  set('npm pnpm yarn bun'),
-  set('npx bunx pnpx'),
-  set('python python2 python3 py uv'),
-  set('pip pip3 uv pipx poetry'),
-  set('node bun deno tsx ts-node'),
-  set('rg grep ag ack'),
-  set('fd find tree'),
-  set('docker podman'),
-  set('curl wget'),
+  wordSet('npm pnpm yarn bun'),
+  wordSet('npx bunx pnpx'),
+  wordSet('python python2 python3 py uv'),
+  wordSet('pip pip3 uv pipx poetry'),
+  wordSet('node bun deno tsx ts-node'),
+  wordSet('rg grep ag ack'),
+  wordSet('fd find tree'),
+  wordSet('docker podman'),
+  wordSet('curl wget'),
 ]
 
-export const SQL_CLIENTS = set('psql mysql mariadb sqlite3 duckdb')
+export const SQL_CLIENTS = wordSet('psql mysql mariadb sqlite3 duckdb')
 
 /** Their errors can quote rows. */
-export const DATABASE_CLIENTS = new Set([...SQL_CLIENTS, ...set('sqlcmd mongo mongosh redis-cli clickhouse-client bq')])
+export const DATABASE_CLIENTS = new Set([
+  ...SQL_CLIENTS,
+  ...wordSet('sqlcmd mongo mongosh redis-cli clickhouse-client bq'),
+])
 
 /** Their errors can quote what an application answered. */
-export const HTTP_CLIENTS = set('curl wget xh grpcurl Invoke-RestMethod Invoke-WebRequest')
+export const HTTP_CLIENTS = wordSet('curl wget xh grpcurl Invoke-RestMethod Invoke-WebRequest')

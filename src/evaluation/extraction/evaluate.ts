@@ -1,9 +1,9 @@
 import { InputError } from '../../events/errors.js'
 import { EXTRACTOR } from '../../learners/knowledge/extract/candidate.js'
 import { extract } from '../../learners/knowledge/extract/extract.js'
+import { CONTEXT_TURNS } from '../../learners/knowledge/limits.js'
 import { StopCondition } from '../../learners/knowledge/model/client.js'
 import type { Dropped, ModelExtraction, ModelExtractor } from '../../learners/knowledge/model/extractor.js'
-import { CONTEXT_TURNS } from '../../learners/knowledge/model/window.js'
 import {
   CLASSES,
   classNamed,

@@ -1,5 +1,5 @@
 import type { Call, Result } from '../../events/call.js'
-import { messageOf } from '../../events/errors.js'
+import { emitWarning, messageOf } from '../../events/errors.js'
 import type { ActionableAdvice, Advice } from './advice.js'
 import { resultOfError, resultOfValue } from './classify/tool-result.js'
 import type { Recorded } from './record.js'
@@ -118,7 +118,7 @@ export function failOpen(
     } catch (error) {
       try {
         if (onError) onError(error)
-        else if (!warned) process.emitWarning(`Calls run unguarded: ${messageOf(error)}`, 'HardwonWarning')
+        else if (!warned) emitWarning(`Calls run unguarded: ${messageOf(error)}`)
       } catch {
         // A handler that throws must not break the call either.
       }

@@ -9,3 +9,6 @@ export const MAX_SENTENCE_CHARS = 1000
 
 /** A longer list is taken for data, not for a procedure. */
 export const MAX_STEPS = 50
+
+/** How many turns before a turn are shown to a model with it: a pronoun seldom reaches further back. */
+export const CONTEXT_TURNS = 4

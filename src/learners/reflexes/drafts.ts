@@ -1,4 +1,4 @@
-import { InputError, messageOf } from '../../events/errors.js'
+import { emitWarning, InputError, messageOf } from '../../events/errors.js'
 import { type Visibility, visibilityFor } from '../../ledger/authority.js'
 import type { MemoryContext } from '../../ledger/context.js'
 import type { Store } from '../../store/store.js'
@@ -94,10 +94,6 @@ async function warnIfFails(warning: string, work: () => unknown): Promise<void> 
   try {
     await work()
   } catch (error) {
-    emitWarning(warning, error)
+    emitWarning(`${warning}: ${messageOf(error)}`)
   }
-}
-
-export function emitWarning(warning: string, error: unknown): undefined {
-  process.emitWarning(`${warning}: ${messageOf(error)}`, 'HardwonWarning')
 }

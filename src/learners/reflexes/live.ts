@@ -1,9 +1,9 @@
 // Answers live turns with drafts, alone (`perceive`) or against a planner (`race`).
 
-import { InputError } from '../../events/errors.js'
+import { emitWarning, InputError, messageOf } from '../../events/errors.js'
 import { acceptName } from '../../events/intake.js'
 import { BOOTSTRAP_SOURCE } from '../../ledger/trust/vector.js'
-import { type Draft, type Drafts, emitWarning } from './drafts.js'
+import type { Draft, Drafts } from './drafts.js'
 import type { Answer } from './respond.js'
 
 /** Something that a user has just said. */
@@ -63,7 +63,7 @@ export async function race(
 
   const fast = draftFor(path, turn)
     .then((draft) => (draft && (options.accept?.(draft) ?? true) ? draft : undefined))
-    .catch((error: unknown) => emitWarning('The fast path failed, so the planner answers', error))
+    .catch((error: unknown) => emitWarning(`The fast path failed, so the planner answers: ${messageOf(error)}`))
   const slow = plan(turn, planner, signal)
   const winner = await unlessAborted(
     Promise.race([

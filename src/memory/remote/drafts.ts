@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { digest } from '../../events/digest.js'
-import { InputError, messageOf } from '../../events/errors.js'
+import { emitWarning, InputError, messageOf } from '../../events/errors.js'
 import { redactValue } from '../../events/redaction/redact.js'
 import type { Draft, DraftListener, Drafts } from '../../learners/reflexes/drafts.js'
 import { unreachableError } from './errors.js'
@@ -110,9 +110,7 @@ function deliver({ subscriptions }: Topic, draft: Draft): void {
   const tell = async (listener: DraftListener): Promise<unknown> => listener({ ...draft })
   for (const subscription of [...subscriptions]) {
     if (!subscriptions.has(subscription)) continue
-    tell(subscription.listener).catch((error) =>
-      process.emitWarning(`A listener to drafts failed: ${messageOf(error)}`, 'HardwonWarning'),
-    )
+    tell(subscription.listener).catch((error) => emitWarning(`A listener to drafts failed: ${messageOf(error)}`))
   }
 }
 

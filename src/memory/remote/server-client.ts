@@ -2,7 +2,7 @@ import { rmSync, statSync } from 'node:fs'
 import type { IncomingMessage } from 'node:http'
 import { join } from 'node:path'
 import { digest } from '../../events/digest.js'
-import { InputError, messageOf, orUndefined, StoreError } from '../../events/errors.js'
+import { emitWarning, InputError, messageOf, orUndefined, StoreError } from '../../events/errors.js'
 import { dataFolder } from '../../store/default-location.js'
 import { writePrivate } from '../../store/private-file.js'
 import { Spool } from '../../store/spool.js'
@@ -121,7 +121,7 @@ export class ServerClient {
     if (error instanceof CircuitOpenError || this.isClosed || this.reported.has(message)) return
     this.reported.add(message)
     if (this.mode.report) this.mode.report(error)
-    else process.emitWarning(message, 'HardwonWarning')
+    else emitWarning(message)
   }
 
   requireOpen(): void {

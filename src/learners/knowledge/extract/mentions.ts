@@ -1,6 +1,7 @@
 // Finds the commands and flags that a sentence names.
 
-import { isFunctionWord, wordSet } from '../language/lexicon.js'
+import { wordSet } from '../../../events/text/word-set.js'
+import { isFunctionWord } from '../language/lexicon.js'
 
 /** A command or a flag that a sentence names. */
 export interface Mention {

@@ -7,6 +7,7 @@ import type { StoredTurn } from '../../../store/tables/knowledge-turns.js'
 import type { ScopeStore } from '../../../store/transaction.js'
 import { type KnownItem, loadItems } from '../items.js'
 import type { ConversationTurn } from '../language/sentences.js'
+import { CONTEXT_TURNS } from '../limits.js'
 import { appendProposal } from './append.js'
 import { conversationKey } from './turns.js'
 
@@ -27,7 +28,6 @@ export interface Extraction {
   complete(id: string, extractor: string, candidates: readonly Knowledge[]): Promise<{ candidates: KnownItem[] }>
 }
 
-const TURNS_BEFORE = 4
 const DEFAULT_PENDING = 1000
 
 export function extractionMethods(context: MemoryContext): Extraction {
@@ -51,7 +51,7 @@ async function loadPending(data: ScopeStore, extractor: string, limit: number | 
   const pending: PendingTurn[] = []
   for (const seq of await data.knowledge.turns.pending(extractor, acceptLimit(limit) ?? DEFAULT_PENDING)) {
     const turn = (await data.events.get(seq)) as StoredTurn
-    const before = await data.knowledge.turns.before(conversationKey(turn), seq, TURNS_BEFORE)
+    const before = await data.knowledge.turns.before(conversationKey(turn), seq, CONTEXT_TURNS)
     pending.push({ id: eventId(turn), turn: toTurn(turn), before: before.map(toTurn) })
   }
   return pending

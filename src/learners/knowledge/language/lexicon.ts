@@ -1,6 +1,4 @@
-export function wordSet(words: string): ReadonlySet<string> {
-  return new Set(words.trim().split(/\s+/))
-}
+import { wordSet } from '../../../events/text/word-set.js'
 
 /** A regular expression from a template in which line breaks and the indentation after them are ignored. */
 export function pattern(template: TemplateStringsArray, ...parts: (string | RegExp)[]): RegExp {

@@ -3,12 +3,10 @@ import { boundInput, clip } from '../../../events/limits.js'
 import { redactValue } from '../../../events/redaction/redact.js'
 import type { Range } from '../language/phrase.js'
 import { type ConversationTurn, parseTurn } from '../language/sentences.js'
-import { MAX_TURN_CHARS } from '../limits.js'
+import { CONTEXT_TURNS, MAX_TURN_CHARS } from '../limits.js'
 import { quoteFinder } from './find-quote.js'
 import { type ChatMessage, extractionPrompt } from './prompt.js'
 
-/** How many turns before a turn are shown with it: a pronoun seldom reaches further back. */
-export const CONTEXT_TURNS = 4
 /** With the prompt, the context and the reply, this fits the 4,096 tokens that Ollama allows by default. */
 const PASSAGE_CHARS = 4000
 const CONTEXT_CHARS = 600

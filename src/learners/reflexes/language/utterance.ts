@@ -1,5 +1,6 @@
+import { wordSet } from '../../../events/text/word-set.js'
 import { CLAUSE_START, type SpeechAct, speechAct } from './speech-acts.js'
-import { isFiller, isNegation, NEGATED, stem, wordSet } from './vocabulary.js'
+import { isFiller, isNegation, NEGATED, stem } from './vocabulary.js'
 
 export type EntityType = 'number' | 'money' | 'time' | 'date' | 'email' | 'url' | 'id'
 

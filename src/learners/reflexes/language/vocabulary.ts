@@ -1,6 +1,4 @@
-export function wordSet(words: string): ReadonlySet<string> {
-  return new Set(words.split(/\s+/))
-}
+import { wordSet } from '../../../events/text/word-set.js'
 
 /** Words that say little about the intent. In other languages, such words lose weight by occurring in many intents. */
 const FILLERS = wordSet(`a an the i im ive id me my mine myself you your youre yours we us our it its this that
