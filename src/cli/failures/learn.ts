@@ -15,8 +15,6 @@ import { renderReport } from './report.js'
 
 /** The rows of the report that follows learning, so that it fits one screen. */
 export const REPORT_ROWS = 5
-/** On a machine with much memory, V8 lets garbage grow to three times what is live before it collects. */
-const HEAP_GROWTH = '--heap-growing-percent=30'
 const INSTRUCTION_FILE = /\.(?:md|mdc|markdown|cursorrules|clinerules|windsurfrules)$/i
 const SHOWN_PROBLEMS = 5
 
@@ -66,8 +64,6 @@ async function chooseLogs(command: Command, yes = false): Promise<string[]> {
 /** Learns under a progress bar, then shows what was read and what it taught. A `model` reads after the rules. */
 async function learnAndShow(command: Command, memory: Memory, logs: Selection, model?: ModelExtractor): Promise<void> {
   const { learn } = await import('../../integrations/transcripts/learn.js')
-  const { setFlagsFromString } = await import('node:v8')
-  setFlagsFromString(HEAP_GROWTH)
   const learned = await withProgress((onProgress) => learn(memory, logs, { onProgress }))
   const run = model && (await readByModel(memory, learned.scopes, model))
   const result = run ? { ...learned, candidates: learned.candidates + run.candidates, model: run } : learned
