@@ -39,11 +39,13 @@ export function acceptCall(
     machine: optionalName(call.machine, 'machine'),
     cwd: optionalName(call.cwd, 'cwd'),
     checkout: undefined,
-    misdated: call.at != null && acceptTime(call.at) > latestPlausibleTime() ? true : undefined,
+    misdated: undefined,
   }
+  const at = acceptEventTime(call.at)
+  if (at !== call.at && call.at != null && acceptTime(call.at) > latestPlausibleTime()) stored.misdated = true
   const { scope, checkout } = locate(call)
   stored.checkout = optionalName(call.checkout ?? checkout, 'checkout')
-  return { scope, source: optionalName(call.source, 'source') ?? source, at: acceptEventTime(call.at), call: stored }
+  return { scope, source: optionalName(call.source, 'source') ?? source, at, call: stored }
 }
 
 /**

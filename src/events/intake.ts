@@ -110,7 +110,7 @@ export function latestPlausibleTime(): string {
 
 /** `Date` takes the 31st of February for a day in March. */
 function isRealDay(day: string): boolean {
-  return !Number.isNaN(Date.parse(day)) && new Date(day).toISOString().startsWith(day)
+  return new Date(day).getUTCDate() === Number(day.slice(8))
 }
 
 export function optionalName(name: unknown, field: string): string | undefined {

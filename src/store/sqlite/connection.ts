@@ -107,8 +107,9 @@ export class SqliteConnection implements DriverConnection {
   }
 
   private attempt<Row>({ sql, parameters, isPrepared }: Query): Row[] {
-    const statement = this.prepared.get(sql) ?? this.database.prepare(sql)
-    if (isPrepared) this.prepared.set(sql, statement)
+    const known = this.prepared.get(sql)
+    const statement = known ?? this.database.prepare(sql)
+    if (isPrepared && !known) this.prepared.set(sql, statement)
     if (statement.reader) return statement.all(...parameters) as Row[]
     statement.run(...parameters)
     return []
