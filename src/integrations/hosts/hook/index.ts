@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs'
-import { InputError, messageOf } from '../../../events/errors.js'
+import { InputError, messageOf, UnwritableError } from '../../../events/errors.js'
 import { redact } from '../../../events/redaction/redact.js'
 import { open, openAs } from '../../../memory/open.js'
 import { isServer } from '../../../memory/remote/address.js'
@@ -57,9 +57,13 @@ export async function runHook(
   const isNewStore = !isFile && !store.includes('://')
   const options = { store, scope, cwd: event.cwd, lockTimeoutMs: LOCK_WAIT_MS[event.kind] }
   const memory = await openAs({ caller: 'hook', report }, options).catch(async (error: unknown) => {
-    if (event.kind === 'after') await (await import('./spool.js')).spoolUnopened(options, event.calls, error)
-    throw error
+    if (event.kind !== 'after') throw error
+    const { spoolUnopened } = await import('./spool.js')
+    spoolUnopened(options, event.calls, error)
+    // A lock passes, as when another hook is creating the store, and the spool has the calls until then.
+    if (!(error instanceof UnwritableError && error.reason === 'locked')) throw error
   })
+  if (!memory) return {}
   try {
     const response = await handleEvent(memory, event, report)
     if (host.tidiesAt.includes(event.kind)) await memory.tidy({ budgetMs: TIDY_MS }).catch(report)
