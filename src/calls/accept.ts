@@ -42,6 +42,7 @@ export function acceptCall(
     misdated: undefined,
   }
   const at = acceptEventTime(call.at)
+  // A time that was accepted unchanged is not in the future, and need not be parsed again.
   if (at !== call.at && call.at != null && acceptTime(call.at) > latestPlausibleTime()) stored.misdated = true
   const { scope, checkout } = locate(call)
   stored.checkout = optionalName(call.checkout ?? checkout, 'checkout')

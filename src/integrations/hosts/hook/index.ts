@@ -60,7 +60,7 @@ export async function runHook(
     if (event.kind !== 'after') throw error
     const { spoolUnopened } = await import('./spool.js')
     spoolUnopened(options, event.calls, error)
-    // A lock passes, as when another hook is creating the store, and the spool has the calls until then.
+    // A locked store is not reported as an error: the calls are in the spool, and a later hook stores them.
     if (!(error instanceof UnwritableError && error.reason === 'locked')) throw error
   })
   if (!memory) return {}
