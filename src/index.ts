@@ -1,10 +1,11 @@
 // The package's main entry: what the manual shows, and the types that a program needs to name its arguments and results.
 
 export { type Replayed, type ReplayOptions, replay } from './evaluation/replay.js'
+export type { Binding } from './events/bindings.js'
 export type { Call, Result } from './events/call.js'
 export type { Role } from './events/control-events.js'
 export { AccessError, InputError, NotFoundError, StoreError } from './events/errors.js'
-export type { Binding, Evidence, Fact, Knowledge, Lesson, Procedure } from './events/knowledge-items.js'
+export type { Evidence, Fact, Knowledge, Lesson, Procedure } from './events/knowledge-items.js'
 export type { Viewpoint } from './events/scope.js'
 export type { Turn } from './events/turn.js'
 export { type Learned, type LearnOptions, learn } from './integrations/transcripts/learn.js'

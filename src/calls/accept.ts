@@ -39,6 +39,7 @@ export function acceptCall(
     machine: optionalName(call.machine, 'machine'),
     cwd: optionalName(call.cwd, 'cwd'),
     checkout: undefined,
+    branch: optionalName(call.branch, 'branch'),
     misdated: undefined,
   }
   const at = acceptEventTime(call.at)

@@ -19,6 +19,8 @@ export interface Call {
   cwd?: string
   /** The top of the checkout that holds `cwd`. Defaults to what the disk shows, if probes are on. */
   checkout?: string
+  /** The branch that is checked out. Defaults to what the disk shows, if probes are on. */
+  branch?: string
   /** ISO time. Defaults to now. */
   at?: string
 }

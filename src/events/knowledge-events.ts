@@ -1,5 +1,6 @@
+import type { Binding } from './bindings.js'
 import type { Call } from './call.js'
-import type { Binding, Knowledge } from './knowledge-items.js'
+import type { Knowledge } from './knowledge-items.js'
 import type { Turn } from './turn.js'
 
 /** Something that was said, redacted and bounded. */

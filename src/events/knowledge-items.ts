@@ -1,7 +1,11 @@
+import type { Binding, RuleExample } from './bindings.js'
+
 /** The quote that an item was drawn from, and where it is. */
 export interface Evidence {
   /** Verbatim: `turn.text.slice(start, end)` whenever the place is known. */
   quote: string
+  /** The verbatim heading or lead-in that gives the quote its meaning, such as `Never run:`. */
+  lead?: string
   session?: string
   /** Index of the turn in the extractor's input; 0 for an instruction file. */
   turn?: number
@@ -17,12 +21,6 @@ export interface Evidence {
   line?: number
 }
 
-/** What an item means for calls. A command is its words, such as `git push --force`. */
-export type Binding =
-  | { type: 'forbid'; command: string; instead?: string }
-  | { type: 'require'; command: string; flag: string }
-  | { type: 'order'; first: string; before: string }
-
 export type ItemStatus = 'candidate' | 'active' | 'superseded' | 'rejected'
 
 /** What every kind of knowledge has. */
@@ -37,6 +35,8 @@ export interface KnowledgeBase {
   /** Which extractor proposed it, with its version, such as `rules/1`. */
   extractor: string
   bindings?: Binding[]
+  /** What its bindings were shown to do, when they were proposed. */
+  examples?: RuleExample[]
 }
 
 /** A rule with the reason that was given for it, or a correction made while refusing a call. */

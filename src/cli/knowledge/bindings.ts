@@ -1,7 +1,7 @@
 import { Option } from 'commander'
+import type { Binding } from '../../events/bindings.js'
 import { InputError } from '../../events/errors.js'
 import type { Edit } from '../../events/knowledge-events.js'
-import type { Binding } from '../../events/knowledge-items.js'
 import { collect } from '../options.js'
 
 export interface BindingFlags {
@@ -28,6 +28,7 @@ export function editOf({ text, bind, strict }: BindingFlags): Edit {
 
 /** A binding as a reviewer reads and types it. */
 export function formatBinding(binding: Binding): string {
+  if (binding.type === 'check') return JSON.stringify(binding)
   if (binding.type === 'order') return `${binding.first} before ${binding.before}`
   if (binding.type === 'require') return `${binding.command} needs ${binding.flag}`
   return binding.instead ? `${binding.instead} instead of ${binding.command}` : `never ${binding.command}`

@@ -5,6 +5,7 @@ import { MAX_DEPTH } from '../../events/json.js'
 import { FACT_TYPES } from '../../events/knowledge-items.js'
 import { LIMITS } from '../../events/limits.js'
 import type { EventRow } from '../../store/tables/ledger-rows.js'
+import { BindingSchema, RuleExampleSchema } from '../operations/schemas/bindings.js'
 
 // What an event must be before it may enter a ledger from an import or a recovery. Nothing here may be stricter than what a
 // live caller meets, or one odd report would make a whole backup useless.
@@ -36,6 +37,7 @@ const call = z.object({
   machine: name.optional(),
   cwd: name.optional(),
   checkout: name.optional(),
+  branch: name.optional(),
 })
 const result = z.object({
   ok: z.boolean(),
@@ -47,17 +49,11 @@ const result = z.object({
   declined: z.boolean().optional(),
   basis: z.record(name, z.object({ version: name, rows: z.number().optional() })).optional(),
 })
-const bindings = z.array(
-  z.discriminatedUnion('type', [
-    z.object({ type: z.literal('forbid'), command: text, instead: text.optional() }),
-    z.object({ type: z.literal('require'), command: text, flag: text }),
-    z.object({ type: z.literal('order'), first: text, before: text }),
-  ]),
-)
+const bindings = z.array(BindingSchema)
 const evidence = z
   .object({ session: text, turn: whole, start: whole, end: whole, event: seq, at: time, file: text, line: whole })
   .partial()
-  .extend({ quote: text })
+  .extend({ quote: text, lead: text.optional() })
 const known = z.object({
   id: name,
   text,
@@ -66,6 +62,7 @@ const known = z.object({
   confidence: z.number().min(0).max(1),
   extractor: name,
   bindings: bindings.optional(),
+  examples: z.array(RuleExampleSchema).optional(),
 })
 const lesson = known.extend({
   kind: z.literal('lesson'),

@@ -5,7 +5,7 @@ import { type CommandLine, readCommandLine } from '../../../calls/shell/command-
 import { TASK_RUNNERS } from '../../../calls/shell/programs.js'
 import { quote } from '../../../calls/shell/quote.js'
 import { invocationsOf } from '../../../calls/shell/unwrap.js'
-import type { Binding } from '../../../events/knowledge-items.js'
+import type { Binding } from '../../../events/bindings.js'
 
 /** One command of a call: its words, and each program that it runs. `sudo npm ci` runs both `sudo` and `npm`. */
 export interface ParsedCommand {
@@ -160,6 +160,7 @@ export function patternCovers(pattern: string, command: string): boolean {
 
 /** The command pattern that a binding may hold. */
 export function heldCommand(binding: Binding): string {
+  if (binding.type === 'check') return ''
   return binding.type === 'order' ? binding.before : binding.command
 }
 

@@ -1,4 +1,4 @@
-import type { Binding } from '../../../events/knowledge-items.js'
+import type { ShortBinding as Binding } from '../../../events/bindings.js'
 import { HOLD_OPENING, whyHint } from '../../../events/own-words.js'
 import type { Policy, PolicyViolation } from '../../../ledger/context.js'
 import { currentItem, type ItemRecord, type KnownItem, loadItem } from '../items.js'
@@ -27,7 +27,7 @@ export const knowledgePolicy: Policy = async (data, { family, steps }, { source,
   const items = records.map((record) => currentItem(record, data.scope))
   // Strict items are tried first, because repeating a call that another item held would let it through.
   for (const { id, strict, bindings = [] } of items.sort((a, b) => Number(!a.strict) - Number(!b.strict))) {
-    for (const binding of bindings) {
+    for (const binding of bindings.filter((each) => each.type !== 'check')) {
       const command = violatingCommand(binding, commands, met)
       if (!command) continue
       const message = holdMessage(await loadItem(data, id), binding)

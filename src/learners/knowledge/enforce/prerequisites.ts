@@ -1,7 +1,7 @@
 import { parseCall } from '../../../calls/parse.js'
+import type { Binding } from '../../../events/bindings.js'
 import { digest } from '../../../events/digest.js'
 import type { CallEvent, LedgerEvent } from '../../../events/events.js'
-import type { Binding } from '../../../events/knowledge-items.js'
 import type { Collection } from '../../../store/tables/documents.js'
 import type { ScopeStore } from '../../../store/transaction.js'
 import { matchingCommands, parseCommands } from './match.js'

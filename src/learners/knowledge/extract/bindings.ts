@@ -1,4 +1,4 @@
-import type { Binding } from '../../../events/knowledge-items.js'
+import type { Binding } from '../../../events/bindings.js'
 import { pattern } from '../language/lexicon.js'
 import { isQuestion } from '../language/mood.js'
 import { type Clause, parseTurn } from '../language/sentences.js'

@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto'
-import type { Binding, Knowledge, KnowledgeBase } from '../../../events/knowledge-items.js'
+import type { Binding } from '../../../events/bindings.js'
+import type { Knowledge, KnowledgeBase } from '../../../events/knowledge-items.js'
 import { contentStems } from '../language/lexicon.js'
 import { type Phrase, toEvidence } from '../language/phrase.js'
 

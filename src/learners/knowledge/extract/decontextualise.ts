@@ -1,7 +1,7 @@
 // Makes a sentence stand alone, by resolving what it takes from its heading, its table column or a refused call.
 
+import type { Binding } from '../../../events/bindings.js'
 import { isRecord } from '../../../events/json.js'
-import type { Binding } from '../../../events/knowledge-items.js'
 import { LETTER, pattern } from '../language/lexicon.js'
 import type { Clause, Sentence, SourceContext } from '../language/sentences.js'
 import { MAX_SENTENCE_CHARS } from '../limits.js'

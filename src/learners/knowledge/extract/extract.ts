@@ -1,5 +1,6 @@
+import type { Binding } from '../../../events/bindings.js'
 import { InputError } from '../../../events/errors.js'
-import type { Binding, Knowledge } from '../../../events/knowledge-items.js'
+import type { Knowledge } from '../../../events/knowledge-items.js'
 import { LETTER } from '../language/lexicon.js'
 import { type ConversationTurn, parseInstructionFile, parseSessions, type Sentence } from '../language/sentences.js'
 import { MAX_INSTRUCTIONS_CHARS } from '../limits.js'

@@ -1,4 +1,5 @@
-import type { Binding, Fact, FactType, Stance } from '../../../events/knowledge-items.js'
+import type { Binding } from '../../../events/bindings.js'
+import type { Fact, FactType, Stance } from '../../../events/knowledge-items.js'
 import { contentStems, pattern, TEMPORARY } from '../language/lexicon.js'
 import { directiveForce, isQuestion, isStatement, LEAD_IN, PERMANENT } from '../language/mood.js'
 import type { Phrase } from '../language/phrase.js'

@@ -1,4 +1,5 @@
-import type { Binding, Procedure } from '../../../events/knowledge-items.js'
+import type { Binding } from '../../../events/bindings.js'
+import type { Procedure } from '../../../events/knowledge-items.js'
 import { PRONOUN, pattern } from '../language/lexicon.js'
 import { isQuestion } from '../language/mood.js'
 import type { Sentence } from '../language/sentences.js'

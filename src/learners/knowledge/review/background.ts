@@ -1,5 +1,6 @@
 import { describeCall, parseCall } from '../../../calls/parse.js'
-import type { Binding, Evidence } from '../../../events/knowledge-items.js'
+import type { Binding } from '../../../events/bindings.js'
+import type { Evidence } from '../../../events/knowledge-items.js'
 import type { MemoryContext } from '../../../ledger/context.js'
 import type { ScopeStore } from '../../../store/transaction.js'
 import { boundProgram, parseCommands } from '../enforce/match.js'
@@ -88,7 +89,11 @@ async function findCallsHeldBy(data: ScopeStore, bindings: Binding[]): Promise<B
       if (!programs.some((program) => call.includes(program))) continue
       const { family, steps } = parseCall(event.call, { checkouts: [] })
       const commands = parseCommands(steps)
-      if (family !== 'shell' || !bindings.some((binding) => violatingCommand(binding, commands, []))) continue
+      if (
+        family !== 'shell' ||
+        !bindings.some((binding) => binding.type !== 'check' && violatingCommand(binding, commands, []))
+      )
+        continue
       held.set(call, { call, times: (held.get(call)?.times ?? 0) + 1, lastAt: event.at })
     }
   }

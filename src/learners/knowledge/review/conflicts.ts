@@ -1,4 +1,5 @@
-import type { Binding, Knowledge } from '../../../events/knowledge-items.js'
+import type { Binding } from '../../../events/bindings.js'
+import type { Knowledge } from '../../../events/knowledge-items.js'
 import type { ScopeStore } from '../../../store/transaction.js'
 import { patternCovers } from '../enforce/match.js'
 import { type Conflict, currentItem, type ItemRecord } from '../items.js'
@@ -100,7 +101,7 @@ function contentTerms(text: string): string[] {
 
 function clashes(a: Binding, b: Binding): boolean {
   if (a.type === 'order') return b.type === 'order' && a.first === b.before && a.before === b.first
-  if (a.type !== 'forbid' || b.type === 'order') return false
+  if (a.type !== 'forbid' || b.type === 'order' || b.type === 'check') return false
   const wanted = b.type === 'require' ? `${b.command} ${b.flag}` : b.instead
   if (!wanted || (a.instead && patternCovers(a.instead, wanted))) return false
   return patternCovers(a.command, wanted) || (b.type === 'forbid' && a.command === b.command && a.instead !== undefined)

@@ -1,6 +1,7 @@
+import type { Binding } from '../../../events/bindings.js'
 import { InputError } from '../../../events/errors.js'
 import type { Edit } from '../../../events/knowledge-events.js'
-import type { Binding, Knowledge, Procedure } from '../../../events/knowledge-items.js'
+import type { Knowledge, Procedure } from '../../../events/knowledge-items.js'
 import { redact } from '../../../events/redaction/redact.js'
 import { boundProgram } from '../enforce/match.js'
 import { extractBindings } from '../extract/bindings.js'

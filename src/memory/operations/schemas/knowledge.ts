@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { FACT_TYPES } from '../../../events/knowledge-items.js'
 import { LIMITS } from '../../../events/limits.js'
 import { REVIEW_ACTIONS } from '../../../learners/knowledge/review/review.js'
+import { BindingSchema, RuleExampleSchema } from './bindings.js'
 import { flag, integer, isoTime, model, strictModel, text } from './common.js'
 
 /** An extractor chooses the ids of its candidates. */
@@ -24,22 +25,6 @@ export const TurnSchema = strictModel('Turn', 'One message of a conversation.', 
   refused: RefusedSchema.optional(),
 })
 
-const BindingSchema = z
-  .union([
-    strictModel('Forbid', 'Holds a command.', { type: z.literal('forbid'), command: text, instead: text.optional() }),
-    strictModel('Require', 'Holds a command that lacks a flag.', {
-      type: z.literal('require'),
-      command: text,
-      flag: text,
-    }),
-    strictModel('Order', 'Holds the command `before` until `first` has run.', {
-      type: z.literal('order'),
-      first: text,
-      before: text,
-    }),
-  ])
-  .meta({ id: 'Binding', description: 'What an item means for calls.' })
-
 export const ItemStatusSchema = z
   .enum(['candidate', 'active', 'superseded', 'rejected'])
   .meta({ id: 'KnowledgeStatus' })
@@ -57,6 +42,7 @@ export const EDIT_FIELDS = {
 
 const EvidenceSchema = model('Evidence', 'A quote, and where it stands.', {
   quote: text.describe('Verbatim.'),
+  lead: text.optional().describe('The verbatim heading or lead-in that gives the quote its meaning.'),
   session: text.optional(),
   turn: integer.optional(),
   start: integer.optional().describe('In UTF-16 code units.'),
@@ -75,6 +61,7 @@ const base = {
   confidence: z.number().min(0).max(1),
   extractor: text,
   bindings: z.array(BindingSchema).optional(),
+  examples: z.array(RuleExampleSchema).optional(),
   // The rest is there once an item is stored.
   scope: text.optional(),
   source: text.optional(),
