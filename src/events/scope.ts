@@ -1,7 +1,9 @@
 import { LRUCache } from 'lru-cache'
 import { ROLES, type Role } from './control-events.js'
+import { digest } from './digest.js'
 import { InputError } from './errors.js'
 import { acceptName } from './intake.js'
+import { LIMITS } from './limits.js'
 import { findRepository, type Repository, scopeOfRemote } from './repository.js'
 
 /** What is known of where something happened. */
@@ -36,6 +38,41 @@ export function createLocator(probes: boolean): (where?: LocationHints) => Locat
     const found = named ?? acceptName(remote ? scopeOfRemote(remote) : (repository?.scope ?? folder), 'scope')
     return { scope: found, checkout: cwd ? repository?.root : undefined }
   }
+}
+
+/** Unlike `user:`, no application has had reason to begin its own scopes with this. */
+const USER_PREFIX = 'hardwon:user:'
+const PROXY_MARK = ' mcp:'
+/** A folder's path or a URL, whose slashes say nothing about which scopes belong together. */
+const PATH_OR_URL = /^(?:[/\\]|(?:\.{1,2}|~|[a-z]:)[/\\])|\/\//i
+/** Only so many levels of a name are parents, so that a name made of slashes cannot slow a call down. */
+const MAX_PARENTS = 8
+
+/** The scope of a person's own rules, such as those of their global CLAUDE.md. It is above all their repositories. */
+export function userScope(source: string): string {
+  return USER_PREFIX + (USER_PREFIX.length + source.length > LIMITS.nameChars ? digest(source) : source)
+}
+
+export function isUserScope(scope: string): boolean {
+  return scope.startsWith(USER_PREFIX)
+}
+
+/** The scope of the MCP server `name`, when its proxy runs in a repository or a folder. */
+export function proxyScope(folderScope: string, name: string): string {
+  return folderScope + PROXY_MARK + name
+}
+
+export function isProxyScope(scope: string): boolean {
+  return scope.indexOf(PROXY_MARK) > 0
+}
+
+/** The scopes that a name is inside, nearest first: `a/b` and `a` for `a/b/c`, and its repository for a proxy's. */
+export function parentScopes(scope: string): string[] {
+  if (isUserScope(scope)) return []
+  const name = isProxyScope(scope) ? scope.slice(0, scope.indexOf(PROXY_MARK)) : scope
+  const levels = PATH_OR_URL.test(name) ? [] : name.split('/').slice(0, -1).slice(0, MAX_PARENTS)
+  const parents = levels.map((_, index) => levels.slice(0, index + 1).join('/')).reverse()
+  return name === scope ? parents : [name, ...parents]
 }
 
 /** The source, role and scopes with which a memory is used. */

@@ -1,11 +1,14 @@
 import { ROLES, type Role } from '../events/control-events.js'
 import { AccessError } from '../events/errors.js'
+import { isUserScope, userScope } from '../events/scope.js'
 import type { Transaction } from '../store/transaction.js'
 import type { MemoryContext } from './context.js'
 import { finishRebuilds } from './rebuild/worker.js'
 
 /** The caller. */
 type Authority = Pick<MemoryContext, 'source' | 'role' | 'allowedScopes'>
+
+type ScopeAuthority = Omit<Authority, 'role'> & Partial<Authority>
 
 /** A role, or `administrator`: an owner of every scope, since what it changes holds for the whole store. */
 export type RequiredRole = Role | 'administrator'
@@ -24,12 +27,16 @@ export function requireRole({ source, role, allowedScopes }: Authority, required
     throw new AccessError(`Only an owner of every scope can ${action}.`)
 }
 
-export function requireScope(
-  { source, allowedScopes }: Pick<Authority, 'source' | 'allowedScopes'>,
-  scope: string,
-): void {
-  if (allowedScopes && !allowedScopes.includes(scope))
-    throw new AccessError(`The source ${source} has no access to the scope ${scope}.`)
+/** Whether a caller may read and write a scope. A user's scope is open to that user, and closed to other agents. */
+export function mayUseScope({ source, role, allowedScopes }: ScopeAuthority, scope: string): boolean {
+  if (scope === userScope(source)) return true
+  if (role === 'agent' && isUserScope(scope)) return false
+  return allowedScopes?.includes(scope) ?? true
+}
+
+export function requireScope(authority: ScopeAuthority, scope: string): void {
+  if (!mayUseScope(authority, scope))
+    throw new AccessError(`The source ${authority.source} has no access to the scope ${scope}.`)
 }
 
 /** Checks the caller's role, runs a transaction, and then finishes any rebuild that it requested. */

@@ -1,5 +1,5 @@
 import type { Connection } from './backend.js'
-import { prepare, prepareUpsert } from './query.js'
+import { prepare, prepareList, prepareUpsert } from './query.js'
 import type { Tables } from './schema.js'
 
 // A scope's derived rows belong to a generation. A rebuild fills a new one while the live one answers, and then moves
@@ -45,6 +45,7 @@ export interface PendingErasure {
 type Row = Tables['generations']
 
 const select = prepare<{ scope: string }, Row>('select * from generations where scope = :scope')
+const selectSeveral = prepareList<Row>('select * from generations where scope in (:list)')
 const upsert = prepareUpsert('generations', ['scope'])
 const unfinished = prepare<{ version: number }, Pick<Row, 'scope'>>(
   'select scope from generations where version < :version or body is not null order by scope',
@@ -53,7 +54,18 @@ const unfinished = prepare<{ version: number }, Pick<Row, 'scope'>>(
 /** A scope without events has nothing derived, and so is up to date. */
 export async function loadGeneration(connection: Connection, scope: string): Promise<GenerationState> {
   const [row] = await select(connection, { scope })
-  if (!row) return { live: 0, version: DERIVED_VERSION }
+  return row ? toState(row) : { live: 0, version: DERIVED_VERSION }
+}
+
+/** The generations of those of these scopes that have events. */
+export async function loadGenerations(
+  connection: Connection,
+  scopes: readonly string[],
+): Promise<Map<string, GenerationState>> {
+  return new Map((await selectSeveral(connection, '', scopes)).map((row) => [row.scope, toState(row)]))
+}
+
+function toState(row: Row): GenerationState {
   return { live: row.live, version: row.version, pending: row.body === null ? undefined : JSON.parse(row.body) }
 }
 

@@ -5,6 +5,7 @@ import {
   type GenerationState,
   generationKey,
   loadGeneration,
+  loadGenerations,
   type PendingErasure,
   saveGeneration,
   unfinishedScopes,
@@ -72,6 +73,23 @@ export class Transaction {
     return this.open(scope, version)
   }
 
+  /**
+   * Those of these scopes that have events, in the same order, found with one query. They are only to be read: a write
+   * does not lock them, and saves no change to them.
+   */
+  async existing(scopes: readonly string[]): Promise<ScopeStore[]> {
+    const states = await loadGenerations(this.connection, scopes)
+    return scopes.flatMap((scope) => {
+      const state = states.get(scope)
+      if (!state) return []
+      // What is read without the lock must not be cached for a later `scope`, which takes it.
+      if (this.writes) return this.opened.get(scope) ?? new ScopeStore(this.connection, scope, this, state.live)
+      const version = versionOf(state)
+      if (!this.versions.has(scope)) this.versions.set(scope, version)
+      return this.open(scope, version)
+    })
+  }
+
   /** Whether a rebuild has ended or an erasure begun since a scope was opened, so that a read may be wrong. */
   async isOutdated(): Promise<boolean> {
     for (const [scope, before] of this.versions) {
@@ -120,8 +138,7 @@ export class Transaction {
   }
 
   private async loadVersion(scope: string): Promise<ScopeVersion> {
-    const { live, pending } = await loadGeneration(this.connection, scope)
-    return { live, erasures: pending?.erasures ?? [] }
+    return versionOf(await loadGeneration(this.connection, scope))
   }
 
   private open(scope: string, version?: ScopeVersion): ScopeStore {
@@ -240,6 +257,10 @@ export class ScopeStore {
       }
     }
   }
+}
+
+function versionOf({ live, pending }: GenerationState): ScopeVersion {
+  return { live, erasures: pending?.erasures ?? [] }
 }
 
 /** A connection that changes the body of each row that it reads. */

@@ -4,6 +4,7 @@ import { constants } from 'node:os'
 import type { Readable, Writable } from 'node:stream'
 import spawn from 'cross-spawn'
 import { InputError, messageOf } from '../../../events/errors.js'
+import { proxyScope } from '../../../events/scope.js'
 import type { Memory } from '../../../memory/memory.js'
 import { relay } from './relay.js'
 import { serverName } from './server-name.js'
@@ -53,7 +54,7 @@ export async function runProxy(command: string[], options: ProxyOptions): Promis
 async function openFor(name: string, { store, scope }: ProxyOptions): Promise<Memory> {
   const { open } = await import('../../../memory/open.js')
   const memory = await open({ store, scope })
-  return scope === undefined ? memory.with({ scope: `${memory.scope} mcp:${name}` }) : memory
+  return scope === undefined ? memory.with({ scope: proxyScope(memory.scope, name) }) : memory
 }
 
 function forwardSignals(server: Server): () => void {

@@ -1,0 +1,35 @@
+// Scopes nest: what is known in a scope also applies in those below it. Writes still go to one scope.
+
+import { LOCAL_SOURCE } from '../events/events.js'
+import { isProxyScope, isUserScope, parentScopes, userScope } from '../events/scope.js'
+import type { MemoryContext } from './context.js'
+import { isModel, MCP_SOURCE } from './trust/vector.js'
+
+/** Where something happens, and for whom. */
+export interface Place {
+  scope: string
+  source: string
+  /** Whether it is work on someone's files, as a coding session is, whatever its scope is called. */
+  isInCheckout: boolean
+}
+
+/**
+ * The scopes whose knowledge also applies at a place, nearest first: the scope's parents by name, and then the user's
+ * own scope, unless the place is an application's. Whoever may use a scope may read what is in force above it.
+ * Open them with `Transaction.existing`, since most are empty.
+ */
+export function scopesAbove(context: MemoryContext, { scope, source, isInCheckout }: Place): string[] {
+  if (isUserScope(scope)) return []
+  const parents = parentScopes(scope)
+  const isPersonal = isInCheckout || isProxyScope(scope) || isFolderScope(context, scope)
+  return isPersonal ? [...parents, userScope(personBehind(source))] : parents
+}
+
+function isFolderScope(context: MemoryContext, scope: string): boolean {
+  return context.namedScope === undefined && context.allowedScopes === undefined && context.locate().scope === scope
+}
+
+/** A model that uses the MCP server works for the store's owner, or for the source whose token it has. */
+function personBehind(source: string): string {
+  return isModel(source) ? source.slice(`${MCP_SOURCE}:`.length) || LOCAL_SOURCE : source
+}
