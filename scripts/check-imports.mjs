@@ -17,7 +17,7 @@ const LAYERS = {
     ['events'],
   ],
   integrations: [['hosts'], ['mcp'], ['frameworks', 'transcripts'], ['fields']],
-  learners: [['failures', 'knowledge', 'reflexes']],
+  learners: [['enforcement', 'failures', 'knowledge', 'reflexes']],
 }
 /** Packages that only these layers may use, so that storage SQL stays in one place. */
 const CONFINED = { kysely: ['store'], 'better-sqlite3': ['store', 'sql'], pg: ['store', 'sql'] }

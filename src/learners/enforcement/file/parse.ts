@@ -1,0 +1,165 @@
+// Reads the text of a rules file into entries. Each is checked by itself, so a bad one leaves the others working.
+
+import { posix, win32 } from 'node:path'
+import type { Binding, RuleExample } from '../../../events/bindings.js'
+import { digest } from '../../../events/digest.js'
+import { InputError } from '../../../events/errors.js'
+import { isRecord } from '../../../events/json.js'
+import {
+  type ParsedEntry,
+  type ParsedRules,
+  RULE_ID,
+  RULES_LIMITS,
+  RULES_VERSION,
+  type RulesProblem,
+} from './format.js'
+import { type Section, splitSections, tooManyRules } from './sections.js'
+
+const FILE_FIELDS = ['version', 'rules']
+const ENTRY_FIELDS = ['id', 'quote', 'source', 'strict', 'bindings', 'examples']
+const ID_CHARS = 12
+const SHOWN_NAME_CHARS = 40
+
+/** Never throws for what is in the text. */
+export async function parseRulesFile(text: string): Promise<ParsedRules> {
+  if (Buffer.byteLength(text) > RULES_LIMITS.bytes)
+    return refuse({ line: 1, message: `The file is larger than the limit of ${RULES_LIMITS.bytes} bytes.` })
+  const { sections, problems } = splitSections(text)
+  const tables = sections.flatMap((section) => tablesOf(section).map((table) => ({ table, section })))
+  const refusal = tables.length > RULES_LIMITS.rules ? tooManyRules(1) : sections[0] && versionProblem(sections[0])
+  if (refusal) return refuse(refusal)
+
+  const entries = new Map<string, ParsedEntry>()
+  for (const { table, section } of tables) {
+    const read = await readEntry(table, section, entries)
+    if (Array.isArray(read)) problems.push(...read)
+    else entries.set(read.id, read)
+  }
+  problems.push(...sections.flatMap(strayFields))
+  return { entries: [...entries.values()], problems: problems.sort((a, b) => a.line - b.line) }
+}
+
+function refuse(problem: RulesProblem): ParsedRules {
+  return { entries: [], problems: [problem] }
+}
+
+/** A later version may give the same fields other meanings, so nothing of it is used. */
+function versionProblem(head: Section): RulesProblem | undefined {
+  const version = head.data?.version ?? RULES_VERSION
+  if (version === RULES_VERSION) return undefined
+  const message =
+    typeof version === 'number' && version > RULES_VERSION
+      ? `The file has version ${version}, and this Hardwon reads version ${RULES_VERSION}. Upgrade Hardwon.`
+      : `\`version\` must be the number ${RULES_VERSION}.`
+  return { line: lineOf(head, 'version'), message }
+}
+
+function tablesOf({ data }: Section): unknown[] {
+  return Array.isArray(data?.rules) ? data.rules : []
+}
+
+function strayFields(section: Section): RulesProblem[] {
+  const { data = {} } = section
+  const problems = unknownFields(data, FILE_FIELDS, section)
+  if (data.rules === undefined || Array.isArray(data.rules)) return problems
+  return [...problems, { line: lineOf(section, 'rules'), message: 'Each rule begins with `[[rules]]`.' }]
+}
+
+async function readEntry(
+  table: unknown,
+  section: Section,
+  earlier: ReadonlyMap<string, ParsedEntry>,
+): Promise<ParsedEntry | RulesProblem[]> {
+  if (!isRecord(table)) return [{ line: lineOf(section, 'rules'), message: 'Each rule begins with `[[rules]]`.' }]
+  const problems = unknownFields(table, ENTRY_FIELDS, section)
+  const field = async <T>(name: string, accept: (value: unknown) => T | Promise<T>): Promise<T | undefined> => {
+    try {
+      return await accept(table[name])
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error
+      problems.push({ line: lineOf(section, name), message: error.message })
+      return undefined
+    }
+  }
+  const id = await field('id', (value) => acceptId(value, earlier))
+  const quote = await field('quote', acceptQuote)
+  const source = await field('source', acceptSource)
+  const strict = await field('strict', acceptStrict)
+  const bindings = await field('bindings', acceptEntryBindings)
+  const examples = await field('examples', (value = []) => value as RuleExample[])
+  if (problems.length > 0 || !quote || !bindings || !examples) return problems
+  const expectLines = section.lines.flatMap((line, at) => (/^[^#]*\bexpect *=/.test(line) ? [section.line + at] : []))
+  return {
+    id: id ?? defaultId(quote, source, earlier),
+    quote,
+    ...(source && { source }),
+    ...(strict && { strict }),
+    bindings,
+    examples,
+    line: section.line,
+    quoteLine: lineOf(section, 'quote'),
+    exampleLines: examples.map((_, index) => expectLines[index] ?? lineOf(section, 'examples')),
+  }
+}
+
+function unknownFields(table: Record<string, unknown>, known: string[], section: Section): RulesProblem[] {
+  const name = Object.keys(table).find((each) => !known.includes(each))
+  if (name === undefined) return []
+  const message = `There is no field ${JSON.stringify(name.slice(0, SHOWN_NAME_CHARS))} here. There are: ${known.join(', ')}.`
+  return [{ line: lineOf(section, name), message }]
+}
+
+function acceptId(id: unknown, earlier: ReadonlyMap<string, ParsedEntry>): string | undefined {
+  if (id === undefined) return undefined
+  if (typeof id !== 'string' || !RULE_ID.test(id))
+    throw new InputError('`id` must be text of up to 64 letters, digits, dots, dashes and underscores.')
+  const first = earlier.get(id)
+  if (first) throw new InputError(`The rule at line ${first.line} already has the id ${id}.`)
+  return id
+}
+
+function acceptQuote(quote: unknown): string {
+  if (typeof quote !== 'string' || !quote.trim()) throw new InputError('A rule needs a `quote`: its words, as text.')
+  if (quote.length > RULES_LIMITS.quoteChars)
+    throw new InputError(`\`quote\` is longer than the limit of ${RULES_LIMITS.quoteChars} characters.`)
+  return quote.trim()
+}
+
+/** The file came from someone else, so it may not point at the rest of this machine. */
+function acceptSource(source: unknown): string | undefined {
+  if (source === undefined) return undefined
+  const path = typeof source === 'string' ? source.replaceAll('\\', '/') : ''
+  if (!path || win32.isAbsolute(path) || path.startsWith('~/') || path.split('/').includes('..'))
+    throw new InputError('`source` must be a path from the top of the repository, such as "AGENTS.md".')
+  return posix.normalize(path)
+}
+
+function acceptStrict(strict: unknown): boolean | undefined {
+  if (strict === undefined || typeof strict === 'boolean') return strict
+  throw new InputError('`strict` must be true or false, without quotation marks.')
+}
+
+async function acceptEntryBindings(bindings: unknown): Promise<Binding[]> {
+  if (!Array.isArray(bindings) || bindings.length === 0)
+    throw new InputError('A rule needs `bindings`: a list such as [{ when = "git push --force" }].')
+  return bindings.map((each) => (isRecord(each) ? { type: 'check', ...each } : each))
+}
+
+/** One sentence may be the quote of several entries, which are then told apart by their order. */
+function defaultId(quote: string, source: string | undefined, earlier: ReadonlyMap<string, ParsedEntry>): string {
+  let id = digest(quote, source).slice(0, ID_CHARS)
+  if (earlier.has(id)) id += `-${[...earlier.keys()].filter((each) => each.startsWith(id)).length + 1}`
+  return id
+}
+
+/** The line that sets a field or opens its table, or else the section's first. */
+function lineOf({ line, lines }: Section, field: string): number {
+  const nameIn = (text: string): string | undefined => /^[\s[]*(?:rules\.)?["']?([\w-]+)["']?\s*[=.\]]/.exec(text)?.[1]
+  return (
+    line +
+    Math.max(
+      0,
+      lines.findIndex((text) => nameIn(text) === field),
+    )
+  )
+}
