@@ -11,7 +11,9 @@ import {
   optionalName,
 } from '../events/intake.js'
 import { boundInput, LIMITS } from '../events/limits.js'
+import { isThisMachine } from '../events/machine.js'
 import { REDACTED, redact, redactValue } from '../events/redaction/redact.js'
+import { readBranch } from '../events/repository.js'
 import { mapContents } from './contents.js'
 import { type CallRequest, fingerprint } from './parse.js'
 
@@ -48,6 +50,16 @@ export function acceptCall(
   const { scope, checkout } = locate(call)
   stored.checkout = optionalName(call.checkout ?? checkout, 'checkout')
   return { scope, source: optionalName(call.source, 'source') ?? source, at, call: stored }
+}
+
+/**
+ * Gives a call that is being made now, on this machine, the branch of its checkout. It is never cached, since the call
+ * before may have changed it.
+ */
+export function fillInBranch(call: StoredCall): void {
+  if (call.branch !== undefined || call.checkout === undefined) return
+  if (call.machine === undefined || isThisMachine(call.machine))
+    call.branch = optionalName(readBranch(call.checkout), 'branch')
 }
 
 /**

@@ -31,6 +31,13 @@ export function findRepository(cwd: string): Repository | undefined {
   return orUndefined(() => (isAbsolute(cwd) ? locate(resolve(cwd)) : undefined))
 }
 
+/** The branch that is checked out at the top of a checkout or a worktree. There is none when HEAD is detached. */
+export function readBranch(top: string): string | undefined {
+  const head = readText(join(gitFolderPointer(top) ?? join(top, '.git'), 'HEAD'))
+  // With git's reftable format, this file names `.invalid`, which no branch can be called.
+  return /^ref: *refs\/heads\/([^\s.\0][^\s\0]{0,254})$/.exec(head)?.[1]
+}
+
 /** One name for every way to write a remote, without credentials: `github.com/owner/name`. A local path stays a path. */
 export function scopeOfRemote(url: string): string {
   const remote = url.trim()
@@ -72,13 +79,18 @@ function locate(cwd: string): Repository | undefined {
 }
 
 function checkoutAt(top: string): Checkout | undefined {
-  const dotGit = join(top, '.git')
-  const pointer = /^gitdir: (.+)/.exec(readText(dotGit))?.[1]
-  const own = pointer ? resolve(top, pointer) : dotGit
+  const pointer = gitFolderPointer(top)
+  const own = pointer ?? join(top, '.git')
   const listed = pointer && basename(dirname(own)) === 'worktrees' ? '../..' : '.'
   const shared = resolve(own, (pointer && readText(join(own, 'commondir'))) || listed)
   const found = [shared, own, ...(basename(top) === '.git' ? [] : [top])].find(isGitFolder)
   return found === undefined ? undefined : { top, shared: realPath(found) }
+}
+
+/** In a worktree or a submodule, `.git` is a file that names the git folder. */
+function gitFolderPointer(top: string): string | undefined {
+  const pointer = /^gitdir: (.+)/.exec(readText(join(top, '.git')))?.[1]
+  return pointer && resolve(top, pointer)
 }
 
 function isGitFolder(folder: string): boolean {

@@ -32,6 +32,8 @@ export interface LogContext {
   readonly agent?: string
   readonly cwd?: string
   readonly remote?: string
+  /** The branch in `cwd`, for hosts that name it only at the start. */
+  readonly branch?: string
   /** The session that this one was forked from, whose header follows its own. */
   readonly forkedFrom?: string
   /** A hash of the last turn, for hosts that write each turn twice. */

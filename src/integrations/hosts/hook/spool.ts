@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs'
 import { resolve } from 'node:path'
-import { acceptCall } from '../../../calls/accept.js'
+import { acceptCall, fillInBranch } from '../../../calls/accept.js'
 import { InputError, orUndefined } from '../../../events/errors.js'
 import { LOCAL_SOURCE } from '../../../events/events.js'
 import { thisMachine } from '../../../events/machine.js'
@@ -20,6 +20,7 @@ export function spoolUnopened(options: Viewpoint & { store: string }, calls: Fin
   for (const { call, result } of calls) {
     const here = { ...call, machine: thisMachine() }
     const accepted = acceptCall(here, ({ cwd }) => locate(withViewpointDefaults(viewpoint, { cwd })), LOCAL_SOURCE)
+    fillInBranch(accepted.call)
     spool(storeSpools(location), { type: 'call', ...accepted, result: acceptOutcome(call, accepted.call, result) })
   }
 }

@@ -49,6 +49,7 @@ function read(row: JsonObject, sessionFor: (row: JsonObject) => string, log: Log
     scope: nameOf(fields.scope),
     machine: nameOf(fields.machine),
     cwd: stringOf(fields.cwd),
+    branch: nameOf(fields.branch),
     at,
   }
   log.addCall(call, result, log.countOccurrence(call))

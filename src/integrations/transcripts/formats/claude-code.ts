@@ -11,8 +11,15 @@ interface Envelope {
   session: string
   agent?: string
   cwd?: string
+  branch?: string
   at?: string
 }
+
+/** The `gitBranch` of a checkout that is on no branch. */
+const DETACHED = 'HEAD'
+/** A slash command that starts a turn. One that the host handles itself, such as `/model`, opens with its name. */
+const SLASH_COMMAND =
+  /^<command-message>[^<]*<\/command-message>\s*<command-name>(\/[^<]+)<\/command-name>\s*(?:<command-args>(.*)<\/command-args>)?$/s
 
 /** Claude Code's transcripts, its subagents' files, and the output of `--output-format stream-json`. */
 export const claudeCodeFormat: LogFormat = {
@@ -43,7 +50,8 @@ function readEnvelope(record: JsonObject, log: LogCollector): Envelope {
   const cwd = labelOf(record.cwd) ?? (session === known.session ? known.cwd : undefined)
   if (session !== known.session || cwd !== known.cwd) log.remember({ session, cwd })
   const agent = record.isSidechain ? (nameOf(record.agentId) ?? 'sidechain') : labelOf(record.parent_tool_use_id)
-  return { session, agent, cwd, at: timeOf(record.timestamp) }
+  const branch = record.gitBranch === DETACHED ? undefined : labelOf(record.gitBranch)
+  return { session, agent, cwd, branch, at: timeOf(record.timestamp) }
 }
 
 function readAssistant(record: JsonObject, envelope: Envelope, log: LogCollector): void {
@@ -65,7 +73,12 @@ function readUser(record: JsonObject, envelope: Envelope, log: LogCollector): vo
   }
   const isHostText = record.isMeta || record.isCompactSummary || record.isSynthetic || record.promptSource === 'system'
   if (isHostText || !isHuman(record.origin)) return
-  for (const part of Array.isArray(content) ? content : [content]) addTurn('user', textOf(part), envelope, log)
+  for (const part of Array.isArray(content) ? content : [content]) addTurn('user', asTyped(textOf(part)), envelope, log)
+}
+
+/** A slash command as the prompt's hook gets it, so that the two count as one turn. Other text stays as it is. */
+function asTyped(text: string): string {
+  return SLASH_COMMAND.exec(text)?.slice(1).join(' ') ?? text
 }
 
 function readResult(block: JsonObject, record: JsonObject, envelope: Envelope, log: LogCollector): void {

@@ -28,6 +28,7 @@ type ItemReader = (item: JsonObject, origin: Origin, log: LogCollector) => void
 
 const RECORD_TYPES = new Set<unknown>(['session_meta', 'response_item', 'event_msg', 'turn_context', 'compacted'])
 const ENVIRONMENT = /^<environment_context>\s*(?:<cwd>|Current working directory: )([^<\n]+)/
+const CHANGES_BRANCH = /\b(?:checkout|switch)\b|\bbranch -[mM]\b/
 
 /** By an item's type in lower case, in the model's layer (`response_item`) and in the host's (`event_msg`). */
 const ITEM_READERS = new Map<unknown, ItemReader>([
@@ -85,6 +86,7 @@ function readHeader(header: JsonObject, log: LogCollector): void {
     cwd: labelOf(header.cwd),
     // The cursor is stored as it is, so a password in the address must not reach it.
     remote: labelOf(stringOf(objectOf(header.git).repository_url)?.replace(/^(\w+:\/\/)[^/]*@/, '$1')),
+    branch: labelOf(objectOf(header.git).branch),
     forkedFrom: nameOf(header.forked_from_id ?? header.parent_thread_id),
     lastTurn: undefined,
   })
@@ -168,7 +170,11 @@ function readExecution(item: JsonObject, origin: Origin, log: LogCollector): voi
 }
 
 function callOf({ tool, input }: ToolUse, id: string, folder: unknown, origin: Origin, log: LogCollector): LoggedCall {
-  return { tool, input, id, ...origin, agent: log.context.agent, cwd: workingFolder(folder, log.context.cwd) }
+  const { agent, cwd: start, branch } = log.context
+  const cwd = workingFolder(folder, start)
+  // Only the header names the branch, so it is not known after a switch, or in another folder.
+  if (branch && CHANGES_BRANCH.test(stringOf(objectOf(input).command) ?? '')) log.remember({ branch: undefined })
+  return { tool, input, id, ...origin, agent, cwd, branch: cwd === start ? branch : undefined }
 }
 
 function executedUse(item: JsonObject, script: PendingCall | undefined): ToolUse | undefined {

@@ -47,6 +47,31 @@ describe('ingest', () => {
     expect((await memory.status()).events).toBe(events)
   })
 
+  // A word is a turn of the user, and `OK` is the agent's. `@` gives its second, and `log` its reporter.
+  test.each([
+    ['a hook, then its log', ['go@1', 'log go@2'], 'go'],
+    ['a log, then its hook', ['log go@1', 'go@2'], 'go'],
+    ['said twice to a hook', ['go@1', 'go@2', 'log go@3 go@4'], 'go go'],
+    ['said twice in a log that is read again', ['log go@1 OK@2 go@3', 'log go@1 OK@2 go@3'], 'go OK go'],
+    ['the log is ahead only the first time', ['log go@1', 'go@2', 'go@3', 'log go@4'], 'go go'],
+    ['said again after the answer to a logged turn', ['log go@1 OK@2', 'go@50'], 'go OK go'],
+    ['undated, and said again', ['go', 'OK', 'go', 'OK', 'stop', 'go'], 'go OK go OK stop go'],
+    ['undated, and sent again whole', ['go', 'go OK', 'go OK', 'go OK stop', 'go OK stop OK go'], 'go OK stop OK go'],
+  ])('the same words: %s', async (_name, reports, expected) => {
+    const memory = await openMemory()
+    for (const report of reports) {
+      const turns = [...report.matchAll(/\b(?!log)(\w+)(?:@(\d+))?/g)].map(([, text, second]) => ({
+        ...user(text, 's', second && new Date(1e12 + second * 1000).toISOString()),
+        role: text === 'OK' ? 'assistant' : 'user',
+      }))
+      const entries = turns.map((turn) => ({ type: 'turn', turn, place: { file: 'log' } }))
+      await (report.startsWith('log') ? memory.logs.add('log', { entries }) : memory.ingest(turns))
+    }
+    const stored = []
+    for await (const line of memory.export()) stored.push(JSON.parse(line).body?.text ?? [])
+    expect(stored.flat().join(' ')).toBe(expected)
+  })
+
   test('a restatement adds evidence, and does not reopen what was rejected', async () => {
     const memory = await openMemory()
     const [{ id }] = (await memory.ingest([user('Use pnpm, not npm.')])).candidates

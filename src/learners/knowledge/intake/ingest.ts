@@ -14,6 +14,7 @@ import { type KnownItem, loadItems } from '../items.js'
 import type { ConversationTurn } from '../language/sentences.js'
 import { MAX_INSTRUCTIONS_CHARS } from '../limits.js'
 import { appendProposal } from './append.js'
+import { isKnownTurn, turnKey } from './known-turns.js'
 import type { Proposal, TurnsToRead } from './proposals.js'
 import {
   acceptTurn,
@@ -21,9 +22,7 @@ import {
   conversationKey,
   type IncomingTurn,
   isFrozen,
-  isKnownTurn,
   type NewTurn,
-  turnKey,
   turnProblem,
 } from './turns.js'
 import { MAX_INLINE_CHARS, runExtraction } from './worker-pool.js'
@@ -33,6 +32,8 @@ interface Exchange {
   conversation: string
   reply?: IncomingTurn
   prompt?: IncomingTurn
+  /** From the last prompt on: the number of turns that the report has after this exchange. */
+  following?: number
 }
 
 interface Unread extends TurnsToRead {
@@ -118,11 +119,13 @@ async function ingestTurns(
 /** Of the assistant's turns, only one that the user answered, or may yet answer, is kept. */
 function* toExchanges(conversation: string, session: readonly IncomingTurn[]): Generator<Exchange> {
   let reply: IncomingTurn | undefined
-  for (const incoming of session) {
-    if (incoming.turn.role === 'user') yield { conversation, reply, prompt: incoming }
+  const lastPrompt = session.findLastIndex(({ turn }) => turn.role === 'user')
+  for (const [at, incoming] of session.entries()) {
+    const following = at === lastPrompt ? session.length - 1 - at : undefined
+    if (incoming.turn.role === 'user') yield { conversation, reply, prompt: incoming, following }
     reply = incoming.turn.role === 'assistant' ? incoming : undefined
   }
-  if (reply) yield { conversation, reply }
+  if (reply) yield { conversation, reply, following: 0 }
 }
 
 /** Stores the turns, runs the extractor outside any transaction, and then stores its candidates. */
@@ -159,11 +162,11 @@ async function ingestExchanges(
 async function storeExchange(
   context: MemoryContext,
   data: ScopeStore,
-  { conversation, reply, prompt }: Exchange,
+  { conversation, reply, prompt, following }: Exchange,
 ): Promise<void> {
-  const ifNew = async (incoming: IncomingTurn | undefined): Promise<NewTurn | undefined> => {
+  const ifNew = async (incoming: IncomingTurn | undefined, fromEnd?: number): Promise<NewTurn | undefined> => {
     const turn = incoming && acceptTurn(incoming, context.source)
-    if (!incoming || !turn?.text.trim() || (await isKnownTurn(data, turn, incoming))) return undefined
+    if (!incoming || !turn?.text.trim() || (await isKnownTurn(data, turn, incoming, fromEnd))) return undefined
     return incoming.place && (await wasTurnErased(data, turn, incoming.turn.at)) ? undefined : turn
   }
   const append = async (turn: NewTurn | undefined): Promise<void> => {
@@ -176,9 +179,9 @@ async function storeExchange(
     cursor.from ||= event.seq
     cursor.turns++
   }
-  const newPrompt = await ifNew(prompt)
+  const newPrompt = await ifNew(prompt, following === undefined ? undefined : following + 1)
   if (prompt && !newPrompt) return
-  await append(await ifNew(reply))
+  await append(await ifNew(reply, following === undefined ? undefined : 1))
   await append(newPrompt)
 }
 

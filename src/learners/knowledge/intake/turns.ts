@@ -4,11 +4,10 @@ import { InputError } from '../../../events/errors.js'
 import type { EventHeader, NewEvent } from '../../../events/events.js'
 import { acceptEventTime, acceptName, nameProblem, timeProblem } from '../../../events/intake.js'
 import type { TurnEvent } from '../../../events/knowledge-events.js'
-import { boundInput, clip } from '../../../events/limits.js'
+import { clip } from '../../../events/limits.js'
 import type { TurnEntry } from '../../../events/log-entry.js'
 import { stripOwnMessages } from '../../../events/own-words.js'
-import { redact, redactValue } from '../../../events/redaction/redact.js'
-import type { ScopeStore } from '../../../store/transaction.js'
+import { redact } from '../../../events/redaction/redact.js'
 import { MAX_TURN_CHARS } from '../limits.js'
 
 /** A turn from a caller, a hook or a log. */
@@ -56,23 +55,6 @@ function redactedStart(text: string): string {
   if (text.length <= MAX_TURN_CHARS) return redact(text)
   const safe = redact(text.slice(0, 2 * MAX_TURN_CHARS))
   return safe.slice(0, Math.max(0, safe.lastIndexOf('\n', MAX_TURN_CHARS)))
-}
-
-/** The same for every report of one turn. A hook and a log give it different times, so the time is left out. */
-export function turnKey({ source, session, role, text, refused }: NewTurn): string {
-  return digest('turn', source, session, role, text.trim(), refused)
-}
-
-/** A resumed session's log repeats earlier turns with a new session id, so turns are compared by their time too. */
-export async function isKnownTurn(data: ScopeStore, turn: NewTurn, incoming: IncomingTurn): Promise<boolean> {
-  const key = turnKey(turn)
-  // Format 1 made the key from the refused call with its file contents.
-  const whole = turn.refused && { ...turn.refused, input: redactValue(boundInput(incoming.refused?.input)) }
-  for (const each of whole ? [key, turnKey({ ...turn, refused: whole })] : [key])
-    if ((await data.events.withKey(each)).length > 0) return true
-  const others = incoming.turn.at != null ? await data.knowledge.turns.saidAt(turn.at) : []
-  // An older store has the refused call with its file contents.
-  return others.some((other) => turnKey({ ...other, session: turn.session, refused: turn.refused }) === key)
 }
 
 /** The key includes the source, so that one source's turns are never the context for another's. */
