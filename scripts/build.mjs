@@ -1,5 +1,5 @@
 // Compiles the library module by module, and bundles the command line, the hook and the page. `tsc` adds the type declarations.
-import { chmodSync, readdirSync, rmSync } from 'node:fs'
+import { chmodSync, copyFileSync, readdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import * as esbuild from 'esbuild'
@@ -9,6 +9,7 @@ import { writeNotices } from './notices.mjs'
 import { bundlePage } from './page.mjs'
 
 const SOURCE = fileURLToPath(new URL('../src', import.meta.url))
+const SKILL = 'integrations/skill/SKILL.md'
 /** The packages that the bundles of the hook and the command line hold copies of. */
 const COPIED = [
   '@exodus/bytes',
@@ -38,6 +39,7 @@ export async function build(outdir) {
     target: 'node20',
   })
   await Promise.all([bundleHook(outdir), bundleCli(outdir), bundlePage(join(outdir, 'web'))])
+  copyFileSync(join(SOURCE, SKILL), join(outdir, SKILL))
   writeNotices(join(outdir, 'licences.txt'), COPIED)
   chmodSync(join(outdir, 'cli/bin.cjs'), 0o755)
 }

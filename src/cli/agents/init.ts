@@ -3,6 +3,7 @@ import { type Command, Option } from 'commander'
 import { InputError } from '../../events/errors.js'
 import type { Host, SettingsLevel } from '../../integrations/hosts/host.js'
 import type { FileChangeView } from '../../integrations/hosts/setup/install.js'
+import type { SkillChange } from '../../integrations/hosts/setup/skills.js'
 import type { LogFolder } from '../../integrations/transcripts/find.js'
 import type { Learned } from '../../integrations/transcripts/learn.js'
 import type { Report } from '../../learners/failures/review/report.js'
@@ -42,6 +43,7 @@ interface Initialised {
   applied: boolean
   changes: FileChangeView[]
   launchers: string[]
+  skills: SkillChange[]
   /** The private file for a token or a password, if it is to be written. */
   credentials?: string
   /** The logs that can be learned from. */
@@ -88,6 +90,7 @@ async function runInit(flags: InitFlags, command: Command): Promise<void> {
     applied: false,
     changes: plan.changes.map(describeFileChange),
     launchers: plan.launchers.map(({ file }) => file),
+    skills: plan.skill.changes,
     credentials: hookStore.credentials,
     history: history.filter((logs) => hosts.some(({ name }) => name === logs.host)),
     notes: [...notesFor(hosts, level, store, currentPrograms().bin), ...hookStore.notes],
@@ -97,6 +100,7 @@ async function runInit(flags: InitFlags, command: Command): Promise<void> {
   const changesSomething =
     plan.launchers.length > 0 ||
     shown.credentials !== undefined ||
+    shown.skills.some(({ action }) => action === 'create' || action === 'update') ||
     plan.changes.some(({ before, after }) => before !== after)
   if (!json) process.stdout.write(`${renderPlan(shown)}\n\n`)
   if (changesSomething && !(await agrees('Make these changes?', flags, command))) {
@@ -188,7 +192,7 @@ async function planServerStore(url: string, command: Command): Promise<HookStore
   }
 }
 
-function renderPlan({ changes, launchers, credentials, history }: Initialised): string {
+function renderPlan({ changes, launchers, skills, credentials, history }: Initialised): string {
   return sections(
     ...changes.map(({ title, action, file, events, commands }) =>
       action === 'none'
@@ -200,6 +204,7 @@ function renderPlan({ changes, launchers, credentials, history }: Initialised): 
           ].join('\n'),
     ),
     launchers.length > 0 && `${bold('Launchers')}: write ${launchers.map(plain).join(' and ')}`,
+    skills.map(renderSkill).join('\n'),
     credentials && `${bold('Credentials')}: write ${plain(credentials)}, which only you can read`,
     history
       .map(
@@ -209,12 +214,19 @@ function renderPlan({ changes, launchers, credentials, history }: Initialised): 
   )
 }
 
-function renderInitialised({ changes, history, notes, learned, report }: Initialised): string {
+function renderSkill({ file, action, reason = '' }: SkillChange): string {
+  if (action === 'keep') return `${bold('Skill')}: leave ${plain(file)} as it is: ${plain(reason)}`
+  return `${bold('Skill')}: ${action === 'none' ? 'already in' : action} ${plain(file)}`
+}
+
+function renderInitialised({ changes, skills, history, notes, learned, report }: Initialised): string {
   const hosts = new Intl.ListFormat('en').format(changes.map(({ title }) => title))
   return sections(
     learned && renderLearned(learned),
     report && report.calls > 0 && renderReport(report),
     `Hardwon is set up for ${hosts}, from the next session on. \`hardwon doctor\` checks it.`,
+    skills.length > 0 &&
+      'To have the rules in your instruction files enforced, tell your agent: "Use the hardwon-rules skill."',
     !learned && history.length > 0 && '`hardwon learn` reads your history whenever you like.',
     notes.map(yellow).join('\n'),
   )

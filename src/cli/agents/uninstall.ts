@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander'
 import { HOSTS } from '../../integrations/hosts/index.js'
 import type { FileChangeView } from '../../integrations/hosts/setup/install.js'
+import type { SkillChange } from '../../integrations/hosts/setup/skills.js'
 import { print } from '../context.js'
 import { commaSeparated, DRY_RUN } from '../options.js'
 import { sections } from '../output/layout.js'
@@ -18,12 +19,13 @@ interface Uninstalled {
   changes: FileChangeView[]
   shared: string[]
   remaining: string[]
+  skills: SkillChange[]
 }
 
 export function registerUninstall(program: Command): void {
   program
     .command('uninstall')
-    .description('remove the hooks, and keep the store')
+    .description('remove the hooks and the skill, and keep the store')
     .option('--host <names>', 'only these hosts, separated by commas', commaSeparated)
     .addOption(new Option('--user', 'only from your own settings').conflicts('project'))
     .option('--project', "only from this project's settings, whoever put them there")
@@ -51,7 +53,7 @@ async function runUninstall(flags: UninstallFlags, command: Command): Promise<vo
   await print(command, { ...plan, changes, applied: !flags.dryRun }, renderUninstalled)
 }
 
-function renderUninstalled({ applied, changes, shared, remaining }: Uninstalled): string {
+function renderUninstalled({ applied, changes, shared, remaining, skills }: Uninstalled): string {
   const verbs = applied
     ? { delete: 'deleted', update: 'restored' }
     : { delete: 'would delete', update: 'would restore' }
@@ -60,6 +62,14 @@ function renderUninstalled({ applied, changes, shared, remaining }: Uninstalled)
   )
   return sections(
     lines.join('\n') || 'There are no hooks of yours to remove here.',
+    skills
+      .filter(({ action }) => action !== 'none')
+      .map(({ file, reason }) =>
+        reason
+          ? `${bold('Skill')}: ${plain(file)} stays: ${plain(reason)}`
+          : `${bold('Skill')}: ${verbs.delete} ${plain(file)}`,
+      )
+      .join('\n'),
     shared.map((file) => `${plain(file)} was set up by someone else; --project removes its hooks too.`).join('\n'),
     remaining.map((file) => `Still set up in ${plain(file)}`).join('\n'),
     applied ? changes.length > 0 && dim('The store is kept.') : 'Nothing was changed.',

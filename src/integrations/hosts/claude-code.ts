@@ -48,6 +48,7 @@ export const claudeCodeHost: Host = {
     folder: (level, { home, project, env }) =>
       level === 'user' ? env.CLAUDE_CONFIG_DIR || join(home, '.claude') : join(project, '.claude'),
     file: 'settings.json',
+    skillsFolder: (level, places): string => join(claudeCodeHost.setup.folder(level, places), 'skills'),
     content: { entry: (command) => commandGroup(command, { timeout: HOST_TIMEOUT_S }) },
     findProblems,
   },

@@ -36,6 +36,9 @@ export const geminiHost: Host = {
     folder: (level, { home, project, env }) =>
       join(level === 'user' ? env.GEMINI_CLI_HOME || home : project, '.gemini'),
     file: 'settings.json',
+    // It also reads `.gemini/skills`, but would then find a second copy here wherever Codex is set up.
+    skillsFolder: (level, { home, project, env }) =>
+      join(level === 'user' ? env.GEMINI_CLI_HOME || home : project, '.agents', 'skills'),
     content: {
       // Gemini CLI alone counts in milliseconds.
       entry: (command) => commandGroup(command, { name: HOOK_NAME, timeout: HOST_TIMEOUT_S * 1000 }),

@@ -66,6 +66,8 @@ export interface HostSetup {
   file: string
   /** What goes into the file: hooks among other settings, or a compiled module of this folder as the whole file. */
   content: HookEntries | { plugin: string }
+  /** The folder in which the host looks for skills. Without one, it gets no skill. */
+  skillsFolder?(level: SettingsLevel, places: Places): string
   /** What the user still has to do in the host after `init`. */
   nextStep?(level: SettingsLevel): string | undefined
   /** Finds what keeps the host from running the installed hooks. It must change nothing, and never grant trust. */

@@ -42,6 +42,7 @@ export const codexHost: Host = {
     folder: (level, { home, project, env }) =>
       level === 'user' ? env.CODEX_HOME || join(home, '.codex') : join(project, '.codex'),
     file: 'hooks.json',
+    skillsFolder: (level, { home, project }) => join(level === 'user' ? home : project, '.agents', 'skills'),
     content: {
       entry: (command, event) =>
         commandGroup(command, { timeout: event === 'SessionEnd' ? SESSION_END_TIMEOUT_S : HOST_TIMEOUT_S }),

@@ -2,13 +2,16 @@ import { existsSync, lstatSync, readFileSync, rmSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { digest } from '../../../events/digest.js'
 import { InputError } from '../../../events/errors.js'
+import { skillText } from '../../skill/text.js'
 import type { Places, SettingsLevel } from '../host.js'
 import { isOwnCommand, isSameFile, isWithin, realPath } from '../host-settings.js'
+import { HOSTS } from '../index.js'
 import { settingsEditor } from './editors.js'
 import { namingFile, readExact, removeFile, requireWritable, withBomOf, withoutBom, writeExact } from './files.js'
-import { currentPrograms, hookCommands, launcherFolder, launchers, WARNED_FILE } from './launchers.js'
+import { currentPrograms, hookCommands, launcherFolder, launchers, storeOptions, WARNED_FILE } from './launchers.js'
 import { type Receipt, readAllReceipts, readReceipt, removeReceipt, writeReceipt } from './receipts.js'
-import type { SettingsFile } from './targets.js'
+import { installSkills, planSkillRemoval, planSkills, removeSkills, type SkillChange } from './skills.js'
+import { findSettingsFiles, LEVELS, type SettingsFile } from './targets.js'
 
 interface InstallOptions {
   store?: string
@@ -21,6 +24,7 @@ export interface InstallPlan {
   changes: FileChange[]
   /** The launchers that are missing or out of date. */
   launchers: { file: string; text: string }[]
+  skill: { text: string; changes: SkillChange[] }
 }
 
 export interface UninstallPlan {
@@ -29,6 +33,7 @@ export interface UninstallPlan {
   shared: string[]
   /** Files elsewhere that still call Hardwon. The launchers stay for them. */
   remaining: string[]
+  skills: SkillChange[]
 }
 
 /** A file as it is and as it will be. Undefined text stands for no file. */
@@ -65,10 +70,12 @@ export function planInstall(targets: readonly SettingsFile[], places: Places, op
   const stale = launchers(places.home, currentPrograms()).filter(
     ({ file, text }) => namingFile(file, () => readExact(file)) !== text,
   )
-  return { changes, launchers: stale }
+  const text = skillText(storeOptions(options))
+  return { changes, launchers: stale, skill: { text, changes: planSkills(targets, places, { ...options, text }) } }
 }
 
-export function install({ changes, launchers: stale }: InstallPlan, { home }: Places): void {
+export function install({ changes, launchers: stale, skill }: InstallPlan, places: Places): void {
+  const { home } = places
   requireUnchanged(changes)
   for (const { file, text } of stale) writeExact(file, text, 0o600)
   for (const change of changes) {
@@ -83,6 +90,7 @@ export function install({ changes, launchers: stale }: InstallPlan, { home }: Pl
     const madeFolder = before === after ? undefined : writeExact(file, after)
     if (madeFolder) writeReceipt(home, { ...receipt, madeFolder })
   }
+  installSkills(skill.changes, skill.text, places)
 }
 
 /** A link often leads into a repository of dotfiles; and one that came with a project could lead anywhere. */
@@ -94,7 +102,8 @@ function checkLink({ file, level }: SettingsFile, { project }: Places, { followL
 }
 
 /** Works out every edit, and writes nothing. */
-export function planUninstall(targets: readonly SettingsFile[], { home }: Places, sharedToo: boolean): UninstallPlan {
+export function planUninstall(targets: readonly SettingsFile[], places: Places, sharedToo: boolean): UninstallPlan {
+  const { home } = places
   const shared: string[] = []
   const changes = targets.flatMap((target) =>
     namingFile(target.file, () => {
@@ -110,13 +119,19 @@ export function planUninstall(targets: readonly SettingsFile[], { home }: Places
     }),
   )
   const remaining = readAllReceipts(home)
-    .map(({ file }) => file)
+    .flatMap(({ file, isSkill }) => (isSkill ? [] : file))
     .filter((file) => mentionsHardwon(file) && !changes.some((change) => isSameFile(change.file, file)))
-  return { changes, shared, remaining }
+  const staying = findSettingsFiles(HOSTS, LEVELS, places).filter(({ file }) =>
+    [...shared, ...remaining].some((other) => isSameFile(other, file)),
+  )
+  return { changes, shared, remaining, skills: planSkillRemoval(targets, staying, places, sharedToo) }
 }
 
-export function uninstall({ changes, remaining }: UninstallPlan, { home }: Places): void {
+export function uninstall({ changes, remaining, skills }: UninstallPlan, places: Places): void {
+  const { home } = places
   requireUnchanged(changes)
+  // First, since a skill may lie in the folder that was made for the settings.
+  removeSkills(skills, places)
   for (const { file, before, after } of changes) {
     if (after === undefined) removeFile(file, readReceipt(home, file)?.madeFolder)
     else if (after !== before) writeExact(file, after)

@@ -36,12 +36,17 @@ const WITH_WARNING_EVENTS = HOSTS.filter(({ warnsAt }) => warnsAt)
  */
 export function hookCommands({ host, store, scope }: HookArguments, platform = process.platform): [string, string] {
   const isWindows = platform === 'win32'
-  const options = option('store', isWindows ? store?.replaceAll('\\', '/') : store) + option('scope', scope)
+  const options = storeOptions({ store, scope }, platform)
   const posix = `sh ~/${LAUNCHER_FOLDER}/launch hook ${host}${options} 2>/dev/null || echo '{}'`
   // Hosts on Windows use cmd, PowerShell or Git Bash, which share no way to say "or else".
   const script = `try{require(require('os').homedir()+'/${LAUNCHER_FOLDER}/launch.cjs')}catch{console.log('{}')}`
   const windows = `node -e "${script}" hook ${host}${options}`
   return isWindows ? [windows, posix] : [posix, windows]
+}
+
+/** What follows a command so that it reaches the hooks' store, in any shell. */
+export function storeOptions({ store, scope }: Omit<HookArguments, 'host'>, platform = process.platform): string {
+  return option('store', platform === 'win32' ? store?.replaceAll('\\', '/') : store) + option('scope', scope)
 }
 
 function option(name: string, value: string | undefined): string {
@@ -79,6 +84,8 @@ export function launchers(home: string, { node, bin }: Programs): { file: string
     "# The project's own options, such as a preloaded module or a debugger, are not meant for a hook.",
     'unset NODE_OPTIONS',
     'if [ -f "$bin" ]; then "$node" "$bin" "$@"; else hardwon "$@"; fi && exit',
+    "# The skill's commands fail as any command does.",
+    'status=$?; [ "$1" = hook ] || exit $status',
     ...shellWarning(),
   ]
   const script = [
@@ -87,7 +94,8 @@ export function launchers(home: string, { node, bin }: Programs): { file: string
     'process.argv.splice(1, 0, bin)',
     'try {',
     '  require(bin)',
-    '} catch {',
+    '} catch (error) {',
+    "  if (process.argv[2] !== 'hook') throw error",
     ...scriptWarning().map((line) => `  ${line}`),
     '}',
   ]

@@ -17,6 +17,8 @@ export interface Receipt {
   madeFolder?: string
   /** The hooks were there already, as in a project that a teammate has set up. */
   joined?: boolean
+  /** The file is the skill, and holds no hook. */
+  isSkill?: boolean
 }
 
 export function readReceipt(home: string, file: string): Receipt | undefined {
