@@ -6,12 +6,12 @@ import { contentChanges, contentKey, creationChanges, existingPathParts, type Lo
 
 type Action = 'read' | 'search' | 'edit' | 'write'
 
-const PATH_FIELDS = [
+export const PATH_FIELDS = [
   ...['file_path', 'filePath', 'absolute_path', 'notebook_path', 'target_file', 'dir_path', 'path'],
   ...['filename', 'file', 'directory', 'target_directory'],
 ]
 /** A tool with one of these reads somewhere else than this project's disk. */
-const REMOTE_FIELDS = ['repo', 'repository', 'bucket', 'url', 'host', 'container']
+export const REMOTE_FIELDS = ['repo', 'repository', 'bucket', 'url', 'host', 'container']
 /** Arguments that make a read partial. */
 export const BOUND_FIELDS = ['limit', 'head', 'tail', 'view_range', 'end_line', 'max_lines', 'length', 'pages']
 const ACTIONS: [Action, RegExp][] = [
@@ -44,8 +44,7 @@ export function parseFileCall(tool: string, input: unknown): ParsedInput | undef
 
 /** Codex's `apply_patch`, whose one argument names the files that it touches. */
 export function parsePatchCall(tool: string, input: unknown): ParsedInput | undefined {
-  if (!/apply_?patch/i.test(tool)) return undefined
-  const patch = typeof input === 'string' ? input : textField(input, ['command', 'input', 'patch', 'patchText'])
+  const patch = patchOf(tool, input)
   if (patch === undefined) return undefined
   const files = [...patch.matchAll(PATCH_HEADER)].map(([, verb = '', path = '']) => ({ verb, path: path.trim() }))
   const [first] = files
@@ -60,6 +59,11 @@ export function parsePatchCall(tool: string, input: unknown): ParsedInput | unde
         return fileStep(step, /^(?:Add|Move)/.test(verb) ? 'write' : 'edit', locate(path, paths), {})
       }),
   }
+}
+
+export function patchOf(tool: string, input: unknown): string | undefined {
+  if (!/apply_?patch/i.test(tool)) return undefined
+  return typeof input === 'string' ? input : textField(input, ['command', 'input', 'patch', 'patchText'])
 }
 
 /** The change that a read makes: the host now lets the agent edit the file. */

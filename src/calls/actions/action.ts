@@ -1,6 +1,8 @@
 // What a call does, in the terms that bindings use. One call may do many things: `sed -i s/a/b/ x.ts` runs a command,
 // and edits a file.
 
+import type { Operator } from '../shell/script.js'
+
 interface ActionBase {
   /** The index of the call's step (see `part.ts`) that does it. */
   step: number
@@ -14,12 +16,25 @@ interface ActionBase {
   text?: string
 }
 
+/** A step may have several: one for each branch of a push, and for each command that it starts, as `xargs` does. */
 export interface RunAction extends ActionBase {
   kind: 'run'
   /** As written, with variables and wrappers. */
   words: string[]
   /** It only looks, like `git stash list`. */
   readOnly?: boolean
+  /** The branch that it makes the current one. It is empty if that is not known, or is no branch. */
+  switchesTo?: string
+  /** The variables that the call has set for it beforehand, as `NAME=value`. */
+  env?: string[]
+  /** Another command of the step starts it, or it stands in `$(…)`. */
+  inner?: boolean
+  /** What joins it to the step before. */
+  operator?: Operator
+  /** Each as an operator and a target, such as `2> nul`. */
+  redirects?: string[]
+  /** Its text has no title, like that of a command that edits only the body of a pull request. */
+  untitled?: boolean
 }
 
 export interface PathAction extends ActionBase {
@@ -27,6 +42,8 @@ export interface PathAction extends ActionBase {
   kind: 'read' | 'edit' | 'create' | 'delete' | 'commit'
   /** From the top of the checkout, or absolute outside it. */
   path: string
+  /** The path may be a folder, and the action is then on all that is in it. */
+  recursive?: boolean
 }
 
 /** Every call of a tool other than the shell has one. */
@@ -41,8 +58,14 @@ export interface SqlAction extends ActionBase {
   kind: 'sql'
   /** In lower case. */
   verb: string
+  /** What a definition is of: `table` in `DROP TABLE`. */
+  object?: string
+  /** Those that it changes, or for a query those that it reads. In lower case, with a schema if one is written. */
   tables: string[]
 }
 
 /** Plain data, so that a session's actions can be stored. */
 export type Action = RunAction | PathAction | ToolAction | SqlAction
+
+/** An action without what it has from its place in the call. */
+export type Effect<Kind extends Action = Action> = Kind extends Action ? Omit<Kind, 'step' | 'waitsFor'> : never

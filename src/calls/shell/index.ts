@@ -16,9 +16,9 @@ const STATEMENT = /^\s*(?:select|insert|update|delete|with|create|alter|drop)\s/
 
 /** Tools that run a command line. */
 export function parseShellCall(tool: string, input: unknown): ParsedInput | undefined {
-  const script = wordsOfName(tool).some((word) => SHELL_WORDS.has(word)) ? scriptOf(input)?.trim() : undefined
-  if (script === undefined) return undefined
-  const folder = textField(input, ['workdir', 'cwd', 'dir_path', 'directory', 'working_directory'])
+  const request = shellRequest(tool, input)
+  if (!request) return undefined
+  const { script, folder } = request
   const enter = (paths: PathContext): PathContext => (folder ? within(folder, paths) : paths)
   return {
     family: 'shell',
@@ -28,6 +28,13 @@ export function parseShellCall(tool: string, input: unknown): ParsedInput | unde
     invalidatedBy: () => [CHANGES.workspace],
     steps: (paths) => shellSteps(script, enter(paths)),
   }
+}
+
+/** The script of a shell tool's call, and the folder that the call asks to run it in. */
+export function shellRequest(tool: string, input: unknown): { script: string; folder?: string } | undefined {
+  const script = wordsOfName(tool).some((word) => SHELL_WORDS.has(word)) ? scriptOf(input)?.trim() : undefined
+  if (script === undefined) return undefined
+  return { script, folder: textField(input, ['workdir', 'cwd', 'dir_path', 'directory', 'working_directory']) }
 }
 
 function scriptOf(input: unknown): string | undefined {
@@ -90,7 +97,11 @@ function embeddedSql({ program, written, stdin }: Invocation): Step[] {
   return sqlSteps(tokenize(sql), database.join(' '))
 }
 
-function pathsIn(subshells: number[], pathsBySubshell: Map<string, PathContext | undefined>): PathContext | undefined {
+/** Where a command runs: where the innermost of its subshells that has moved is now. */
+export function pathsIn(
+  subshells: number[],
+  pathsBySubshell: Map<string, PathContext | undefined>,
+): PathContext | undefined {
   for (let depth = subshells.length; ; depth--) {
     const key = subshells.slice(0, depth).join()
     if (pathsBySubshell.has(key)) return pathsBySubshell.get(key)
@@ -103,6 +114,6 @@ function afterCd({ operands: [target] }: Invocation, paths: PathContext | undefi
   return within(target.value, paths ?? { checkouts: [] })
 }
 
-function within(folder: string, { cwd, checkouts }: PathContext): PathContext {
+export function within(folder: string, { cwd, checkouts }: PathContext): PathContext {
   return { cwd: resolvePath(folder, cwd), checkouts }
 }

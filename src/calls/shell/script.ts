@@ -1,14 +1,29 @@
-import { type Command, parse, type Statement, type SyntaxNode, type Word as SyntaxWord } from 'unbash'
+import {
+  type AndOr,
+  type Command,
+  type If,
+  type Pipeline,
+  parse,
+  type Redirection,
+  type Statement,
+  type SyntaxNode,
+  type Word as SyntaxWord,
+  type WordPart,
+} from 'unbash'
 import type { StepRole } from '../part.js'
 
 export interface Word {
   value: string
   /** The shell expands it, so what the program receives is not known. */
   dynamic: boolean
+  /** What a dynamic word is made of. */
+  parts?: readonly WordPart[]
 }
 
+export type Operator = '&&' | '||' | '|' | ';' | '&'
+
 /** One simple command of a script. */
-export interface SimpleCommand {
+export interface SimpleCommand extends Position {
   words: Word[]
   /** `NAME=value` words before the program. */
   env: string[]
@@ -16,17 +31,26 @@ export interface SimpleCommand {
   writes: Word[]
   /** The body of a here-document. */
   stdin?: string
-  role: StepRole
   silenced: boolean
   /** It has `2>&1`. */
   mergesErrors: boolean
-  /** The subshells that it stands in, outermost first. A `cd` ends with its subshell. */
-  subshells: number[]
+  /** The values of the words in `env`. */
+  assigned: Word[]
+  /** What joins it to the command before. A line break is no operator. */
+  operator?: Operator
 }
 
+/** Where a command stands in its script. */
 interface Position {
   role: StepRole
+  /** The subshells that it stands in, outermost first. A `cd` ends with its subshell. */
   subshells: number[]
+  /** The earlier commands that must succeed for it to run, by index. */
+  waitsFor: number[]
+  /** Its own, after those of the groups around it. */
+  redirects: readonly Redirection[]
+  /** The variables of the `for` loops around it, with their values. */
+  loops: { name: string; values: Word[] }[]
 }
 
 /** Longer scripts are programs: no one command of theirs predicts the outcome. */
@@ -38,8 +62,10 @@ const LITERAL_PARTS = new Set(['Literal', 'SingleQuoted', 'AnsiCQuoted'])
 
 /** A script's simple commands in order, each with its role in the exit status. None if the script is broken. */
 export function commandsOf(source: string, role: StepRole = 'decisive'): SimpleCommand[] {
-  const walker = new Walker()
-  const isParsed = walkScript(source, ({ commands }) => walker.list(commands, { role, subshells: [] }))
+  const walker = new Walker(source)
+  const isParsed = walkScript(source, ({ commands }) =>
+    walker.list(commands, { role, subshells: [], waitsFor: [], redirects: [], loops: [] }),
+  )
   return isParsed && walker.commands.length <= MAX_COMMANDS ? walker.commands : []
 }
 
@@ -57,64 +83,116 @@ export function walkScript(source: string, walk: (tree: ReturnType<typeof parse>
   }
 }
 
+/** Each method that walks a node gives the indexes of the commands that have succeeded if the node has. */
 class Walker {
   readonly commands: SimpleCommand[] = []
   private readonly functions = new Set<string>()
   private exitsOnError = false
   private pipesFail = false
+  /** The operator before the next command. */
+  private operator: Operator | undefined
 
-  list(statements: readonly Statement[], at: Position): void {
-    for (const [index, statement] of statements.entries()) {
-      const counts = !statement.background && (this.exitsOnError || index === statements.length - 1)
-      this.node(statement.command, counts ? at : asIncidental(at))
+  constructor(private readonly source: string) {}
+
+  list(statements: readonly Statement[], start: Position): number[] {
+    let at = start
+    let passed: number[] = []
+    for (const [index, { command, background }] of statements.entries()) {
+      const isLast = index === statements.length - 1
+      const stops = this.exitsOnError || exitsOnFailure(command)
+      passed = this.node(command, !background && (this.exitsOnError || isLast) ? at : asIncidental(at))
+      if (background) passed = []
+      if (stops) at = after(passed, at)
+      if (!isLast) this.operator = background ? '&' : this.source[command.end] === '\n' ? undefined : ';'
     }
+    return after(passed, at).waitsFor
   }
 
-  private node(node: SyntaxNode, at: Position): void {
+  private node(node: SyntaxNode, at: Position): number[] {
+    // A longer script is given up, so the rest of it need not be read.
+    if (this.commands.length > MAX_COMMANDS) return []
     switch (node.type) {
       case 'Command':
         this.command(node, at)
-        break
-      case 'AndOr': {
-        // Success proves only the commands that follow the last `||` and its alternative.
-        const lastOr = node.operators.lastIndexOf('||')
-        for (const [index, command] of node.commands.entries()) {
-          this.node(command, lastOr < 0 || index > lastOr + 1 ? at : asIncidental(at))
-        }
-        break
-      }
-      case 'Pipeline': {
-        const last = node.prefixes.some(({ type }) => type === 'Negation') ? asIncidental(at) : at
-        const early: Position =
-          last.role === 'decisive' && !this.pipesFail ? { role: 'piped', subshells: last.subshells } : last
-        const start = this.commands.length
-        for (const command of node.commands) this.node(command, command === node.commands.at(-1) ? last : early)
-        silenceFiltered(this.commands.slice(start))
-        break
-      }
+        return [this.commands.length - 1]
+      case 'AndOr':
+        return this.andOr(node, at)
+      case 'Pipeline':
+        return this.pipeline(node, at)
       case 'Subshell':
-        this.list(node.body.commands, { ...at, subshells: [...at.subshells, node.pos] })
-        break
+        return this.list(node.body.commands, { ...at, subshells: [...at.subshells, node.pos] })
       case 'BraceGroup':
-        this.list(node.body.commands, at)
-        break
+        return this.list(node.body.commands, at)
       case 'Function':
         this.functions.add(node.name.value)
-        break
+        return []
       case 'Redirected':
-        this.node(node.command, at)
-        break
+        return this.node(node.command, { ...at, redirects: [...at.redirects, ...node.redirects] })
+      case 'If':
+        return this.conditional(node, asIncidental(at))
+      case 'For': {
+        const loop = { name: node.name.value, values: node.wordlist?.map(wordOf) ?? [] }
+        return this.list(node.body.commands, { ...asIncidental(at), loops: [...at.loops, loop] })
+      }
       default:
         for (const body of conditionalBodies(node)) this.list(body, asIncidental(at))
+        return []
     }
+  }
+
+  private andOr({ commands, operators }: AndOr, at: Position): number[] {
+    // Success proves only the commands that follow the last `||` and its alternative.
+    const lastOr = operators.lastIndexOf('||')
+    let passed: number[] = []
+    for (const [index, command] of commands.entries()) {
+      const operator = operators[index - 1]
+      this.operator = operator ?? this.operator
+      const position = lastOr < 0 || index > lastOr + 1 ? at : asIncidental(at)
+      if (operator !== '||') passed = [...passed, ...this.node(command, after(passed, position))]
+      else {
+        this.node(command, position)
+        if (!exits(command)) passed = []
+      }
+    }
+    return passed
+  }
+
+  private pipeline(node: Pipeline, at: Position): number[] {
+    const last = isNegated(node) ? asIncidental(at) : at
+    const early: Position = last.role === 'decisive' && !this.pipesFail ? { ...last, role: 'piped' } : last
+    const start = this.commands.length
+    const passed = node.commands.map((command, index) => {
+      if (index > 0) this.operator = '|'
+      return this.node(command, index === node.commands.length - 1 ? last : early)
+    })
+    silenceFiltered(this.commands.slice(start))
+    return isNegated(node) ? [] : passed.slice(this.pipesFail ? 0 : -1).flat()
+  }
+
+  private conditional(node: If, at: Position): number[] {
+    for (const arm of [node, ...node.elif]) this.list(arm.then.commands, after(this.list(arm.clause.commands, at), at))
+    this.list(node.else?.commands ?? [], at)
+    return []
   }
 
   private command(node: Command, at: Position): void {
     const name = node.name && wordOf(node.name)
     const args = node.args.map((arg) => (arg.type === 'Word' ? wordOf(arg) : { value: arg.text, dynamic: true }))
     const words = name ? [{ ...name, dynamic: name.dynamic || this.functions.has(name.value) }, ...args] : args
-    const env = node.prefix.flatMap((item) => (item.type === 'Assignment' ? item.text : []))
-    const command: SimpleCommand = { words, env, reads: [], writes: [], silenced: false, mergesErrors: false, ...at }
+    const assignments = node.prefix.filter((item) => item.type === 'Assignment')
+    const command: SimpleCommand = {
+      ...at,
+      words,
+      env: assignments.map(({ text }) => text),
+      assigned: assignments.map(({ value }) => (value.type === 'Word' ? wordOf(value) : { value: '', dynamic: true })),
+      redirects: [...at.redirects, ...node.redirects],
+      operator: this.operator,
+      reads: [],
+      writes: [],
+      silenced: false,
+      mergesErrors: false,
+    }
+    this.operator = undefined
     for (const redirect of node.redirects) {
       if (redirect.type === 'HereDoc') command.stdin = redirect.body.text
       if (redirect.type === 'Redirect' && redirect.operator === '>&') command.mergesErrors = true
@@ -140,18 +218,31 @@ function silenceFiltered(pipeline: SimpleCommand[]): void {
 }
 
 function asIncidental(at: Position): Position {
-  return { role: 'incidental', subshells: at.subshells }
+  return { ...at, role: 'incidental' }
+}
+
+function after(passed: number[], at: Position): Position {
+  return passed.length === 0 ? at : { ...at, waitsFor: [...new Set([...at.waitsFor, ...passed])] }
+}
+
+function isNegated({ prefixes }: Pipeline): boolean {
+  return prefixes.some(({ type }) => type === 'Negation')
+}
+
+/** As in `make || exit 1`. */
+function exitsOnFailure(node: SyntaxNode): boolean {
+  return node.type === 'AndOr' && node.operators.at(-1) === '||' && exits(node.commands.at(-1))
+}
+
+function exits(node: SyntaxNode | undefined): boolean {
+  if (node?.type === 'BraceGroup') return exits(node.body.commands.at(-1)?.command)
+  return node?.type === 'Command' && node.name?.value === 'exit'
 }
 
 function conditionalBodies(node: SyntaxNode): (readonly Statement[])[] {
   switch (node.type) {
-    case 'If':
-      return [node, ...node.elif]
-        .flatMap((arm) => [arm.clause.commands, arm.then.commands])
-        .concat([node.else?.commands ?? []])
     case 'While':
       return [node.clause.commands, node.body.commands]
-    case 'For':
     case 'ArithmeticFor':
       return [node.body.commands]
     case 'Case':
@@ -161,8 +252,8 @@ function conditionalBodies(node: SyntaxNode): (readonly Statement[])[] {
   }
 }
 
-function wordOf({ value, parts }: SyntaxWord): Word {
-  return { value, dynamic: parts !== undefined && !parts.every(isLiteral) }
+export function wordOf({ value, parts }: SyntaxWord): Word {
+  return parts === undefined || parts.every(isLiteral) ? { value, dynamic: false } : { value, dynamic: true, parts }
 }
 
 function isLiteral(piece: SyntaxNode): boolean {

@@ -1,10 +1,13 @@
+import { memoized } from '../../events/memo.js'
 import { type CommandLine, readCommandLine } from './command-line.js'
-import { commandsOf, type SimpleCommand } from './script.js'
+import { commandsOf, type SimpleCommand, type Word } from './script.js'
 
 /** A command with its wrappers taken off, and its words sorted. */
 export interface Invocation extends SimpleCommand, CommandLine {
   /** The command as written, wrappers and all. */
   written: string[]
+  /** Its words with those of its wrappers. */
+  outerWords: Word[]
   /** The programs that wrap it, such as `timeout` or `npx`. They must exist too. */
   wrappers: string[]
   /** The runner that finds the program in place of PATH, such as `uv run`. */
@@ -45,12 +48,15 @@ const SHELL = /(?:^|\/)(?:ba|z|da|k)?sh$/
 export const MAX_NESTED_SHELLS = 3
 /** Real commands stand behind two or three. Past this, the next wrapper counts as the program. */
 const MAX_WRAPPERS = 8
-const ASSIGNMENT = /^[A-Za-z_]\w*=/
+/** One call's script is read for its contents, its parts and its actions. */
+const REMEMBERED_SCRIPTS = 16
+export const ASSIGNMENT = /^[A-Za-z_]\w*=/
 
 /** What a script really runs: wrappers are taken off, and the script of a `bash -c` is opened. */
-export function invocationsOf(script: string): Invocation[] {
-  return commandsOf(script).flatMap((command) => open(command, 0))
-}
+export const invocationsOf = memoized(
+  (script): readonly Invocation[] => openAll(commandsOf(script), 0),
+  REMEMBERED_SCRIPTS,
+)
 
 /** The script in an argument list such as `bash -lc SCRIPT`. */
 export function inlineScript(words: readonly string[]): string | undefined {
@@ -59,20 +65,37 @@ export function inlineScript(words: readonly string[]): string | undefined {
   return /^-[a-z]{0,4}c[a-z]{0,4}$/.test(words[flag] ?? '') ? words[flag + 1] : undefined
 }
 
+/** A shell gives way to the commands of its script, so the indexes of the commands that others wait for change. */
+function openAll(commands: SimpleCommand[], depth: number): Invocation[] {
+  const invocations: Invocation[] = []
+  const moved: number[][] = []
+  for (const command of commands) {
+    const start = invocations.length
+    const waitsFor = command.waitsFor.flatMap((index) => moved[index] ?? [])
+    const opened = open({ ...command, waitsFor: [] }, depth)
+    moved.push(opened.flatMap(({ role }, index) => (role === command.role ? start + index : [])))
+    for (const each of opened) {
+      each.waitsFor = [...waitsFor, ...each.waitsFor.map((index) => start + index)]
+      invocations.push(each)
+    }
+  }
+  return invocations
+}
+
 function open(command: SimpleCommand, depth: number): Invocation[] {
   const invocation = unwrap(command)
   const script = depth < MAX_NESTED_SHELLS ? inlineScript(invocation.words.map(({ value }) => value)) : undefined
   if (script === undefined) return [invocation]
-  return commandsOf(script, command.role)
-    .flatMap((inner) => open(inner, depth + 1))
-    .map((inner) => ({
-      ...inner,
-      written: invocation.wrappers.includes('sudo') ? ['sudo', ...inner.written] : inner.written,
-      env: [...invocation.env, ...inner.env],
-      via: inner.via ?? invocation.via,
-      silenced: inner.silenced || command.silenced,
-      subshells: [...command.subshells, -1 - depth, ...inner.subshells],
-    }))
+  return openAll(commandsOf(script, command.role), depth + 1).map((inner, index) => ({
+    ...inner,
+    operator: index === 0 ? command.operator : inner.operator,
+    redirects: [...command.redirects, ...inner.redirects],
+    written: invocation.wrappers.includes('sudo') ? ['sudo', ...inner.written] : inner.written,
+    env: [...invocation.env, ...inner.env],
+    via: inner.via ?? invocation.via,
+    silenced: inner.silenced || command.silenced,
+    subshells: [...command.subshells, -1 - depth, ...inner.subshells],
+  }))
 }
 
 function unwrap(command: SimpleCommand): Invocation {
@@ -89,11 +112,11 @@ function unwrap(command: SimpleCommand): Invocation {
     words = words.slice(taken.words.length)
   }
   const written = [...command.env, ...command.words.map(({ value }) => value)]
-  return { ...command, ...readCommandLine(words), words, env, written, wrappers, via }
+  return { ...command, ...readCommandLine(words), words, env, written, outerWords: command.words, wrappers, via }
 }
 
 /** The words that belong to a command's outermost wrapper, if it has one. */
-function wrapperWords(words: string[]): { words: string[]; runner?: boolean } | undefined {
+export function wrapperWords(words: readonly string[]): { words: string[]; runner?: boolean } | undefined {
   const [first = '', second] = words
   const name = WRAPPERS.has(`${first} ${second}`) ? `${first} ${second}` : first
   const wrapper = WRAPPERS.get(name)

@@ -31,11 +31,8 @@ interface Inserted {
 
 /** Tools that run SQL: known by their name, or by an argument that reads as a statement. */
 export function parseSqlCall(tool: string, input: unknown): ParsedInput | undefined {
-  const sql = typeof input === 'string' ? input : textField(input, ['sql', 'query', 'statement', 'input'])
+  const sql = sqlOf(tool, input)
   if (sql === undefined) return undefined
-  const names = wordsOfName(tool)
-  if (names.some((word) => SEARCH_TOOL.test(word))) return undefined
-  if (!names.some((word) => SQL_TOOL.test(word)) && !STATEMENT.test(sql) && !textField(input, ['sql'])) return undefined
   // Each MCP server is its own database; other tools share their scope's.
   const database = [/^mcp__(.+?)__/.exec(tool)?.[1], textField(input, DATABASE_FIELDS)].filter(Boolean).join(' ')
   const parameters = isRecord(input) ? (input.params ?? input.parameters ?? input.values ?? input.args) : undefined
@@ -51,6 +48,15 @@ export function parseSqlCall(tool: string, input: unknown): ParsedInput | undefi
     ],
     steps: () => sqlSteps(tokens, database, Array.isArray(parameters) ? parameters.flat() : []),
   }
+}
+
+/** The SQL that a call runs, if its tool runs SQL. */
+export function sqlOf(tool: string, input: unknown): string | undefined {
+  const sql = typeof input === 'string' ? input : textField(input, ['sql', 'query', 'statement', 'input'])
+  if (sql === undefined) return undefined
+  const names = wordsOfName(tool)
+  if (names.some((word) => SEARCH_TOOL.test(word))) return undefined
+  return names.some((word) => SQL_TOOL.test(word)) || STATEMENT.test(sql) || textField(input, ['sql']) ? sql : undefined
 }
 
 /** One step for each statement. `database` tells apart the databases that one scope reaches. */

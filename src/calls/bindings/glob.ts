@@ -1,0 +1,133 @@
+// Globs as in .gitignore. They come from files that others wrote, so none is turned into a regular expression: for a
+// given glob, the time that a match takes is linear in the length of the path.
+
+import { memoized } from '../../events/memo.js'
+import { expandBraces } from '../braces.js'
+import { isAbsolute } from '../paths.js'
+
+/** One alternative of a glob, split at its slashes. */
+interface Glob {
+  segments: string[]
+  /** It may describe a path in the checkout, or one outside it. `/x` may do both. */
+  inside: boolean
+  outside: boolean
+}
+
+const HOME = /^(?:\/(?:home|Users)\/[^/]+|\/root|[a-z]:\/Users\/[^/]+)(?=\/|$)/
+const WILDCARD = /[*?[\\]/
+
+/** Whether a path, or a folder above it, matches. The last glob that applies decides, and `!` before one excludes. */
+export function matchesGlobs(globs: readonly string[], path: string): boolean {
+  const covers = coversPath(path)
+  return decide(globs, (glob) => parseGlob(glob).some(covers))
+}
+
+/** The same for a folder with all that is in it: `src` matches `src/generated/**`, but not `*.lock`, which it may lack. */
+export function matchesTree(globs: readonly string[], folder: string): boolean {
+  const covers = coversPath(`${folder}/*`)
+  const isBelow = placed(folder, (segments, names) => names.every((name, at) => segments[at] === name))
+  return decide(globs, (glob, excludes) =>
+    parseGlob(glob).some((each) => covers(each) || (!excludes && folder !== '.' && isBelow(each))),
+  )
+}
+
+/** Whether a command that runs in a folder runs in one of these. `.` is only the top, and any other covers its subfolders. */
+export function matchesFolder(globs: readonly string[], folder: string): boolean {
+  const covers = coversPath(folder)
+  return decide(globs, (glob) => (/^(?:\.\/?|\/)$/.test(glob) ? folder === '.' : parseGlob(glob).some(covers)))
+}
+
+/** For the names of branches and tools, which match as a whole, and in which a slash is like any other character. */
+export function matchesNames(globs: readonly string[], name: string): boolean {
+  return decide(globs, (glob) => expandBraces(glob).some((each) => matchesSegment(each, name)))
+}
+
+/** Only `*` is special, as in the words of a command. */
+export function matchesWildcard(pattern: string, text: string): boolean {
+  if (!pattern.includes('*')) return pattern === text
+  return matchesSequence(pattern, text, '*', (wanted, given) => wanted === given)
+}
+
+/** A list of nothing but exclusions starts from everything. */
+function decide(globs: readonly string[], applies: (glob: string, excludes: boolean) => boolean): boolean {
+  const last = globs.findLast((glob) => (isExclusion(glob) ? applies(glob.slice(1), true) : applies(glob, false)))
+  return last === undefined ? globs.length > 0 && globs.every(isExclusion) : !isExclusion(last)
+}
+
+function isExclusion(glob: string): boolean {
+  return glob.startsWith('!')
+}
+
+function coversPath(path: string): (glob: Glob) => boolean {
+  return placed(path, (segments, names) => matchesSequence(segments, names, '**', matchesSegment))
+}
+
+/** Applies a test to the globs that can describe a path, given which side of the checkout it is on. */
+function placed(path: string, test: (segments: string[], names: string[]) => boolean): (glob: Glob) => boolean {
+  const isOutside = isAbsolute(path) || /^\.\.(?:\/|$)/.test(path)
+  const spellings = (HOME.test(path) ? [path, path.replace(HOME, '~')] : [path]).map(segmentsOf)
+  return (glob) => (isOutside ? glob.outside : glob.inside) && spellings.some((names) => test(glob.segments, names))
+}
+
+const parseGlob = memoized((text): Glob[] =>
+  expandBraces(text.trim())
+    .filter((glob) => glob !== '')
+    .map((written) => {
+      const glob = written.replace(/^\$HOME\b/, '~').replace(/^[A-Z](?=:\/)/, (drive) => drive.toLowerCase())
+      const outside = isAbsolute(glob) || glob.startsWith('../')
+      const atAnyDepth = !outside && !glob.slice(0, -1).includes('/')
+      const segments = [...(atAnyDepth ? ['**'] : []), ...segmentsOf(glob), '**']
+      return { segments, inside: !outside || glob.startsWith('/'), outside }
+    }),
+)
+
+function segmentsOf(path: string): string[] {
+  return path.split('/').filter((name) => name !== '' && name !== '.')
+}
+
+/** A name such as `[id]` also matches itself, since frameworks name folders so. */
+function matchesSegment(segment: string, name: string): boolean {
+  if (segment === name) return true
+  return WILDCARD.test(segment) && matchesSequence(tokensOf(segment), name, '*', matchesCharacter)
+}
+
+/** An escaped character, a set in brackets, or any one character. */
+function tokensOf(segment: string): string[] {
+  return segment.match(/\\.|\[[^[\]]+\]|./gs) ?? []
+}
+
+function matchesCharacter(token: string, character: string): boolean {
+  if (token.length === 1) return token === '?' || token === character
+  if (token.startsWith('\\')) return token[1] === character
+  const excludes = token[1] === '!' || token[1] === '^'
+  const ranges = token.slice(excludes ? 2 : 1, -1).match(/.-.|./gs) ?? []
+  return ranges.some((range) => range.charAt(0) <= character && character <= range.slice(-1)) !== excludes
+}
+
+/** `star` stands for any run of items. After a mismatch only the latest star need take more, so nothing is tried twice. */
+function matchesSequence(
+  pattern: ArrayLike<string>,
+  items: ArrayLike<string>,
+  star: string,
+  matches: (wanted: string, given: string) => boolean,
+): boolean {
+  let next = 0
+  let afterStar = -1
+  let taken = 0
+  for (let at = 0; at < items.length; ) {
+    const wanted = pattern[next]
+    if (wanted === star) {
+      afterStar = ++next
+      taken = at
+    } else if (wanted !== undefined && matches(wanted, items[at] ?? '')) {
+      next++
+      at++
+    } else if (afterStar < 0) return false
+    else {
+      next = afterStar
+      at = ++taken
+    }
+  }
+  while (pattern[next] === star) next++
+  return next === pattern.length
+}

@@ -1,0 +1,51 @@
+// Keys index bindings, so that a call loads only the rules that could be about it. A pattern and an action that match
+// share a key. The key of a command is its program's file name, and every other key starts with a colon.
+
+import type { ActionPattern } from '../../events/bindings.js'
+import type { Action } from '../actions/action.js'
+import { commandKeys, commandPatternKeys } from './command.js'
+import { listOf } from './expand.js'
+import { hasSubject, toolNames } from './match.js'
+
+const ANY = ':any'
+const ANY_COMMAND = ':run'
+const ANY_TOOL = ':tool'
+
+export function actionKeys(action: Action): string[] {
+  return [...new Set([...ownKeys(action), ANY])]
+}
+
+export function patternKeys(pattern: ActionPattern): string[] {
+  if (!hasSubject(pattern)) return [ANY]
+  const { run, tool, read, change, create, delete: deleted, commit, sql } = pattern
+  const keys = [
+    ...listOf(run).flatMap((command) =>
+      commandPatternKeys(command).map((name) => (name.includes('*') ? ANY_COMMAND : name)),
+    ),
+    ...listOf(tool).map((name) => (/[*?[{!\\]/.test(name) ? ANY_TOOL : toolKey(name))),
+    ...(read ? [':read'] : []),
+    ...(change || create || deleted ? [':change'] : []),
+    ...(commit ? [':commit'] : []),
+    ...(sql ? [':sql'] : []),
+  ]
+  return [...new Set(keys)]
+}
+
+function ownKeys(action: Action): string[] {
+  switch (action.kind) {
+    case 'run':
+      return [...commandKeys(action), ANY_COMMAND]
+    case 'tool':
+      return [...toolNames(action.name).map(toolKey), ANY_TOOL]
+    case 'edit':
+    case 'create':
+    case 'delete':
+      return [':change']
+    default:
+      return [`:${action.kind}`]
+  }
+}
+
+function toolKey(name: string): string {
+  return `${ANY_TOOL} ${name.toLowerCase()}`
+}
