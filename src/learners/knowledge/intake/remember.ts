@@ -34,7 +34,7 @@ export async function remember(context: MemoryContext, input: RememberInput): Pr
   return context.store.writeScope(context.locate().scope, async (data) => {
     let item = await storeStatement(context, data, stated)
     if (bindings !== undefined || strict !== undefined) {
-      const edit = acceptEdit({ bindings, strict }, item)
+      const edit = await acceptEdit({ bindings, strict }, item)
       item = await appendReview(context, data, { id: item.id, action: 'edit', edit })
     }
     return promote(context, data, item, [])

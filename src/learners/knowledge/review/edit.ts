@@ -1,3 +1,4 @@
+import { acceptBindings } from '../../../calls/bindings/accept.js'
 import type { Binding } from '../../../events/bindings.js'
 import { InputError } from '../../../events/errors.js'
 import type { Edit } from '../../../events/knowledge-events.js'
@@ -10,27 +11,25 @@ import { procedureText } from '../render.js'
 
 /** A model must be able to read an item whole, beside its task. */
 export const MAX_ITEM_CHARS = 20_000
-const MAX_COMMAND_CHARS = 200
-const MAX_BINDINGS = 20
 const STEP_MARK = /^\s{0,8}(?:\d{1,2}[.)]|[-*]) +/
 
 /** Checks and redacts words that are to be kept as they are. */
-export function acceptText(text: unknown, field = 'text', limit = MAX_ITEM_CHARS): string {
+export function acceptText(text: unknown, field = 'text'): string {
   if (typeof text !== 'string' || text.trim() === '')
     throw new InputError(`The ${field} must be a string that is not empty.`)
-  if (text.length > limit) throw new InputError(`The ${field} is longer than ${limit} characters.`)
+  if (text.length > MAX_ITEM_CHARS) throw new InputError(`The ${field} is longer than ${MAX_ITEM_CHARS} characters.`)
   return redact(text)
 }
 
 /** Validates an edit and adds the steps and bindings that follow from it, so that the fold needs no extractor. */
-export function acceptEdit(given: Edit, item: Knowledge): Edit {
+export async function acceptEdit(given: Edit, item: Knowledge): Promise<Edit> {
   const { text, name, steps, criticalStep, bindings, strict } = given ?? {}
   const changesProcedure = [name, steps, criticalStep].some((field) => field !== undefined)
   if (changesProcedure && item.kind !== 'procedure') throw new InputError('Only a procedure has a name and steps.')
   const edit: Edit = text === undefined ? {} : { text: acceptText(text) }
   if (item.kind === 'procedure' && (changesProcedure || edit.text))
     Object.assign(edit, procedureEdit(item, { ...(edit.text && parseProcedureText(edit.text)), ...given }))
-  if (bindings !== undefined) edit.bindings = acceptBindings(bindings)
+  if (bindings !== undefined) edit.bindings = await acceptBindings(bindings)
   else if (edit.text) edit.bindings = bindingsAfterEdit(item, edit.text)
   if (strict !== undefined && typeof strict !== 'boolean') throw new InputError('Strict must be true or false.')
   if (strict && (edit.bindings ?? item.bindings ?? []).length === 0)
@@ -65,24 +64,5 @@ function bindingsAfterEdit({ kind, text: before, bindings = [] }: Knowledge, tex
   return bindings.filter((binding) => {
     const program = boundProgram(binding)
     return text.includes(program) || !before.includes(program)
-  })
-}
-
-function acceptBindings(bindings: readonly Binding[]): Binding[] {
-  if (!Array.isArray(bindings) || bindings.length > MAX_BINDINGS)
-    throw new InputError(`The bindings must be a list of at most ${MAX_BINDINGS}.`)
-  const words = (text: unknown, field: string): string => acceptText(text, field, MAX_COMMAND_CHARS).trim()
-  return bindings.map((binding: Binding): Binding => {
-    if (binding?.type === 'order')
-      return {
-        type: 'order',
-        first: words(binding.first, 'first command'),
-        before: words(binding.before, 'later command'),
-      }
-    if (binding?.type !== 'forbid' && binding?.type !== 'require')
-      throw new InputError('The type of a binding must be forbid, require or order.')
-    const command = words(binding.command, 'command')
-    if (binding.type === 'require') return { type: 'require', command, flag: words(binding.flag, 'flag') }
-    return { type: 'forbid', command, ...(binding.instead && { instead: words(binding.instead, 'other command') }) }
   })
 }

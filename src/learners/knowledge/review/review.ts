@@ -36,7 +36,8 @@ export async function review(
   return context.store.write(async (tx) => {
     const { data, record } = await findItem(context, tx, id)
     const item = await loadWithLessons(data, record)
-    if (acceptEdit) return appendReview(context, data, { id: item.id, action: 'edit', edit: acceptEdit(changes, item) })
+    if (acceptEdit)
+      return appendReview(context, data, { id: item.id, action: 'edit', edit: await acceptEdit(changes, item) })
     if (action === 'undo') return undo(context, data, record)
     if (action === 'reject')
       return item.status === 'rejected' ? item : appendReview(context, data, { id: item.id, action })

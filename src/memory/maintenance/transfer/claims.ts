@@ -1,4 +1,5 @@
 import { acceptCall } from '../../../calls/accept.js'
+import { acceptExamples, acceptStoredBindings } from '../../../calls/bindings/accept.js'
 import { digest } from '../../../events/digest.js'
 import { InputError } from '../../../events/errors.js'
 import type { CallEvent, EventBody, LedgerEvent } from '../../../events/events.js'
@@ -12,7 +13,7 @@ import { BLANK, KNOWLEDGE_TOMBSTONES, withoutForgotten } from '../../../learners
 import { cite, toProposal } from '../../../learners/knowledge/intake/proposals.js'
 import { acceptTurn } from '../../../learners/knowledge/intake/turns.js'
 import type { ItemRecord } from '../../../learners/knowledge/items.js'
-import { acceptEdit, MAX_ITEM_CHARS } from '../../../learners/knowledge/review/edit.js'
+import { MAX_ITEM_CHARS } from '../../../learners/knowledge/review/edit.js'
 import { EXAMPLE_TOMBSTONES, exampleHash } from '../../../learners/reflexes/examples.js'
 import { phraseCue } from '../../../learners/reflexes/induction/cues.js'
 import { acceptTeaching } from '../../../learners/reflexes/intake.js'
@@ -110,7 +111,8 @@ export class ClaimImporter {
         evidence,
         // Their owner is not ours.
         extractor: safe.extractor === 'owner' ? 'proposed' : safe.extractor,
-        bindings: safe.bindings && acceptEdit({ bindings: safe.bindings }, safe).bindings,
+        bindings: given.bindings && (await acceptStoredBindings(given.bindings)),
+        examples: given.examples && acceptExamples(given.examples),
       },
       event,
     )
