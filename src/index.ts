@@ -1,7 +1,7 @@
 // The package's main entry: what the manual shows, and the types that a program needs to name its arguments and results.
 
 export { type Replayed, type ReplayOptions, replay } from './evaluation/replay.js'
-export type { Binding } from './events/bindings.js'
+export type { ActionPattern, Binding } from './events/bindings.js'
 export type { Call, Result } from './events/call.js'
 export type { Role } from './events/control-events.js'
 export { AccessError, InputError, NotFoundError, StoreError } from './events/errors.js'
@@ -9,6 +9,7 @@ export type { Evidence, Fact, Knowledge, Lesson, Procedure } from './events/know
 export type { Viewpoint } from './events/scope.js'
 export type { Turn } from './events/turn.js'
 export { type Learned, type LearnOptions, learn } from './integrations/transcripts/learn.js'
+export type { WrittenRuleView } from './learners/enforcement/listing.js'
 export type { Advice } from './learners/failures/advice.js'
 export type { VerdictClass } from './learners/failures/classify/causes.js'
 export type { Fix } from './learners/failures/fix/fix.js'

@@ -113,6 +113,8 @@ export interface WrittenRule {
   /** The words are someone else's, and the user has accepted them. */
   approved?: boolean
   strict?: boolean
+  /** It comes from a scope above the project's, and so holds in other repositories too. */
+  everywhere?: boolean
   bindings: Binding[]
   /** If there are any, the rule holds only while one of them still has its quote. */
   sources?: RuleSource[]

@@ -1,6 +1,7 @@
 import type { Call, Result } from './call.js'
 import type { ControlEvent } from './control-events.js'
 import { digest } from './digest.js'
+import type { EnforcementEvent } from './enforcement-events.js'
 import type { KnowledgeEvent } from './knowledge-events.js'
 import type { ReflexEvent } from './reflex-events.js'
 
@@ -40,6 +41,8 @@ export interface HoldEvent {
   call: StoredCall
   /** The rule or lesson that held the call, and its message. */
   advice: { id: string; message: string; fix?: object }
+  /** For written rules: all that held it, and a hash of what was owed. A repeat passes only while that is the same. */
+  written?: { rules: string[]; state: string }
 }
 
 /** A check of PATH, a file or a table found that what a rule depends on has changed. */
@@ -58,7 +61,7 @@ export interface RuleControlEvent {
 }
 
 export type EventBody =
-  CallEvent | HoldEvent | ProbeEvent | RuleControlEvent | ControlEvent | KnowledgeEvent | ReflexEvent
+  CallEvent | HoldEvent | ProbeEvent | RuleControlEvent | ControlEvent | KnowledgeEvent | EnforcementEvent | ReflexEvent
 
 export type LedgerEvent<Body extends EventBody = EventBody> = EventHeader & Body
 

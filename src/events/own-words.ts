@@ -1,11 +1,12 @@
 // Hardwon's advice comes back in results and transcripts. These marks keep it from being learned from.
 
 export const HOLD_OPENING = 'Hardwon held this call:'
+export const FINISH_OPENING = 'Hardwon held the end of this turn:'
 export const NOTE_OPENING = 'Hardwon note:'
 
 /** A host puts its own few words before a hold; further in, the text is output that merely quotes one. */
 const HOLD_WITHIN_CHARS = 160
-const NOTE_LINE = /Hardwon note:[^\n]{0,600}?\(hardwon why [\w-]+\)/g
+const NOTE_LINE = /Hardwon note:[^\n]{0,3000}?\(hardwon why [\w.-]+\)(?: \(hardwon why [\w.-]+\)){0,20}/g
 const BLOCK_OPEN = '<hardwon>'
 const BLOCK_CLOSE = '</hardwon>'
 
@@ -17,6 +18,11 @@ export function whyHint(id: string): string {
 /** What is left of a hold whose reason has been erased. */
 export function forgottenHold(id: string): string {
   return `${HOLD_OPENING} its reason has been forgotten. ${whyHint(id)}`
+}
+
+/** What is stored of a written rule's hold. It quotes nothing, so forgetting the rule's words need not find it. */
+export function wordlessHold(id: string): string {
+  return `${HOLD_OPENING} it breaks a written rule. ${whyHint(id)}`
 }
 
 /** Marks context of several lines, such as a session's opening brief, as Hardwon's own. */

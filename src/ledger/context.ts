@@ -1,17 +1,16 @@
 import { acceptCall } from '../calls/accept.js'
-import type { ParsedCall } from '../calls/part.js'
 import type { Call } from '../events/call.js'
 import type { Role } from '../events/control-events.js'
-import type { LedgerEvent } from '../events/events.js'
+import type { HoldEvent, LedgerEvent } from '../events/events.js'
 import type { AcceptedCall } from '../events/intake.js'
 import { isThisMachine, thisMachine } from '../events/machine.js'
 import type { Located, LocationHints } from '../events/scope.js'
 import type { Store } from '../store/store.js'
-import type { ScopeStore, Transaction } from '../store/transaction.js'
+import type { Transaction } from '../store/transaction.js'
 import type { Backlog } from './backlog.js'
 import type { Ledger } from './ledger.js'
 
-// How the three learners plug in. They know these types and never each other.
+// How the learners plug in. They know these types and never each other.
 
 /** What a learner's public methods work with. */
 export interface MemoryContext {
@@ -24,6 +23,8 @@ export interface MemoryContext {
   locate(where?: LocationHints): Located
   /** The scope that the memory was given, if it was given one. */
   namedScope: string | undefined
+  /** The folder that the memory was given, if it was given one. */
+  cwd: string | undefined
   /** The source of calls and turns that name none. */
   source: string
   role: Role
@@ -33,18 +34,15 @@ export interface MemoryContext {
   probes: boolean
 }
 
-/** A reason to hold a call, other than a failure rule. */
-export interface PolicyViolation {
+/** Why written rules hold a call. The failure learner writes the hold, and tells its repeats. */
+export interface WrittenHold extends Required<Pick<HoldEvent, 'written'>> {
   id: string
   message: string
   /** What to run instead, or first. */
   fix?: { kind: 'replace' | 'add' | 'before'; use: string; example: string }
   /** Repeating the call does not let it through. */
-  strict?: boolean
+  strict: boolean
 }
-
-/** Asked before every call, so it must be quick. It only reads. */
-export type Policy = (data: ScopeStore, parsed: ParsedCall, call: AcceptedCall) => Promise<PolicyViolation | undefined>
 
 /** The scopes that a listing covers: the one named; else this folder's, if anything is known of it; else all. */
 export async function listedScopes(context: MemoryContext, tx: Transaction, all = false): Promise<string[]> {

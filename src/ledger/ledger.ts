@@ -1,3 +1,4 @@
+import type { PathContext } from '../calls/paths.js'
 import { CONTROL_SCOPE, type MaskEvent } from '../events/control-events.js'
 import { digest } from '../events/digest.js'
 import { type CallEvent, type EventBody, type LedgerEvent, LOCAL_SOURCE, type NewEvent } from '../events/events.js'
@@ -19,17 +20,34 @@ export interface TrustEvidence {
   by?: string
 }
 
+/** How a call that ran has ended, as the failure learner judges it for the others. */
+export interface CallOutcome {
+  paths: PathContext
+  /** A failure that a pipe hid is no success. */
+  isOk: boolean
+  /** The index of the step that failed, where that is certain. */
+  failedStep?: number
+  /** It did more than read. */
+  hasEffect: boolean
+}
+
 /** What a fold gives back. A learner adds whatever else its own methods need from folding the event. */
 export interface FoldResult {
   /** The other sources' claims that the event confirms. They count only when the event first arrives. */
   trustEvidence?: TrustEvidence[]
+  outcome?: CallOutcome
 }
 
 /**
  * Folds one event into derived state. It must depend on nothing but the event and what is stored for the events
- * before it: no clock, no disk, no model. That is what lets a rebuild arrive at the same state.
+ * before it: no clock, no disk, no model. That is what lets a rebuild arrive at the same state. `earlier` is
+ * what the folds before it made of the same event.
  */
-export type Fold = (data: ScopeStore, event: LedgerEvent) => Promise<FoldResult | undefined> | Promise<void>
+export type Fold = (
+  data: ScopeStore,
+  event: LedgerEvent,
+  earlier: readonly FoldResult[],
+) => Promise<FoldResult | undefined> | Promise<void>
 
 export interface Appended<Body extends EventBody> {
   /** The event as it is stored. */
@@ -125,7 +143,7 @@ export class Ledger {
   async fold(data: ScopeStore, event: LedgerEvent): Promise<FoldResult[]> {
     const results: FoldResult[] = []
     for (const fold of this.folds) {
-      const result = await fold(data, event)
+      const result = await fold(data, event, results)
       if (result) results.push(result)
     }
     return results

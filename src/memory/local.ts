@@ -1,18 +1,22 @@
 import { emitWarning, InputError, messageOf } from '../events/errors.js'
 import { LOCAL_SOURCE } from '../events/events.js'
 import { acceptViewpoint, createLocator, type Viewpoint, withViewpointDefaults } from '../events/scope.js'
+import { Enforcer } from '../learners/enforcement/enforcer.js'
+import { foldEnforcement } from '../learners/enforcement/fold.js'
+import { enforcementMethods } from '../learners/enforcement/index.js'
+import { findCallsHeldBy } from '../learners/enforcement/recent-calls.js'
 import { isDeclined } from '../learners/failures/classify/classify.js'
 import { acceptOutcome } from '../learners/failures/classify/kept-output.js'
 import { configWithout, type LearnerConfig } from '../learners/failures/features.js'
 import { foldFailures } from '../learners/failures/fold.js'
 import { RULE_ERASER } from '../learners/failures/forget.js'
 import { failureMethods } from '../learners/failures/index.js'
-import { knowledgePolicy } from '../learners/knowledge/enforce/policy.js'
 import { foldKnowledge } from '../learners/knowledge/fold.js'
 import { KNOWLEDGE_ERASER } from '../learners/knowledge/forget/eraser.js'
 import { withoutForgotten } from '../learners/knowledge/forget/tombstones.js'
 import { knowledgeMethods } from '../learners/knowledge/index.js'
 import { ingestBatch } from '../learners/knowledge/intake/ingest.js'
+import { loadWrittenRules } from '../learners/knowledge/written-rules.js'
 import { DraftBroker } from '../learners/reflexes/drafts.js'
 import { foldReflexes } from '../learners/reflexes/fold.js'
 import { REFLEX_ERASER } from '../learners/reflexes/forget.js'
@@ -30,11 +34,12 @@ import { trustMethods } from '../ledger/trust/sources.js'
 import { tokenMethods } from '../ledger/trust/tokens.js'
 import { IN_MEMORY } from '../store/sqlite/backend.js'
 import { Store } from '../store/store.js'
+import { callMethods } from './calls.js'
 import { forgetById } from './forget.js'
 import { foldMaintenance, maintenanceMethods, SESSION_ERASER } from './maintenance/index.js'
 import { TidySchedule } from './maintenance/schedule.js'
 import type { CallerMode, Memory, OpenOptions } from './memory.js'
-import { status, summarizeLearned, why } from './overview.js'
+import { orWrittenRule, status, summarizeLearned, why } from './overview.js'
 import { spoolDeliverer } from './spooled.js'
 
 /** How long opening waits for a rebuild that is due. A small store is done by then, and a large one goes on meanwhile. */
@@ -102,16 +107,20 @@ export async function openLocal(location: string, options: OpenOptions, mode: Ca
 
 /** Each learner gives the ledger a fold, which derives its state from events, and an eraser, for forgetting. */
 function createLedger(config: LearnerConfig): Ledger {
-  const folds = [foldFailures(config), foldKnowledge, foldReflexes, foldMaintenance]
+  const folds = [foldFailures(config), foldKnowledge, foldEnforcement, foldReflexes, foldMaintenance]
   const erasers = [RULE_ERASER, KNOWLEDGE_ERASER, REFLEX_ERASER, SESSION_ERASER]
   return new Ledger(folds, withoutForgotten, erasers)
 }
 
 function createMemory(parts: LocalParts, viewpoint: Viewpoint): Memory {
   const context = createContext(parts, viewpoint)
-  const knowledge = knowledgeMethods(context)
+  const knowledge = knowledgeMethods(context, findCallsHeldBy)
+  const enforcer = new Enforcer(context, loadWrittenRules)
+  const enforcement = enforcementMethods(context, enforcer)
   return {
-    ...failureMethods(context, parts.config, knowledgePolicy),
+    ...callMethods(context, parts.config, enforcer),
+    ...failureMethods(context),
+    ...enforcement,
     ...knowledge,
     ...reflexMethods(context, parts.broker),
     ...freezeMethods(context),
@@ -126,7 +135,7 @@ function createMemory(parts: LocalParts, viewpoint: Viewpoint): Memory {
     logs: logMethods(context, { acceptOutcome, isDeclined, absorbTurns: ingestBatch }),
     with: (other) => createMemory(parts, acceptViewpoint(other, viewpoint)),
     forget: (id) => forgetById(context, id, knowledge.forget),
-    why: (id, options) => why(context, id, options),
+    why: (id, options) => orWrittenRule(why(context, id, options), id, enforcement),
     status: () => status(context),
     async rebuild() {
       requireRole(context, 'owner', 'rebuild')
@@ -143,6 +152,7 @@ function createContext(parts: LocalParts, viewpoint: Viewpoint): MemoryContext {
   const context: MemoryContext = {
     ...parts,
     namedScope: scope,
+    cwd: viewpoint.cwd,
     source,
     role: viewpoint.role ?? (source === LOCAL_SOURCE ? 'owner' : 'agent'),
     allowedScopes,

@@ -1,5 +1,6 @@
 import type { TrustPolicy } from '../events/control-events.js'
 import type { Viewpoint } from '../events/scope.js'
+import type { EnforcementMethods } from '../learners/enforcement/index.js'
 import type { Feature } from '../learners/failures/features.js'
 import type { FailureMethods } from '../learners/failures/index.js'
 import type { KnowledgeMethods } from '../learners/knowledge/index.js'
@@ -9,6 +10,7 @@ import type { CheckpointMethods } from '../ledger/rebuild/checkpoints.js'
 import type { FreezeMethods } from '../ledger/trust/freeze.js'
 import type { TrustMethods } from '../ledger/trust/sources.js'
 import type { TokenMethods } from '../ledger/trust/tokens.js'
+import type { CallMethods } from './calls.js'
 import type { MaintenanceMethods } from './maintenance/index.js'
 import type { Explanation, MemoryStatus, WhyOptions } from './overview.js'
 
@@ -17,7 +19,9 @@ import type { Explanation, MemoryStatus, WhyOptions } from './overview.js'
  * remote/ on a server, through the table in operations/.
  */
 export interface Memory
-  extends FailureMethods,
+  extends CallMethods,
+    FailureMethods,
+    EnforcementMethods,
     KnowledgeMethods,
     ReflexMethods,
     FreezeMethods,

@@ -1,6 +1,8 @@
 import { setImmediate } from 'node:timers/promises'
 import { NotFoundError } from '../events/errors.js'
 import { optionalName } from '../events/intake.js'
+import type { EnforcementMethods } from '../learners/enforcement/index.js'
+import type { WrittenRuleView } from '../learners/enforcement/listing.js'
 import { fixSentence } from '../learners/failures/advice.js'
 import { type CallExplanation, explainFailure, type RuleExplanation } from '../learners/failures/review/explain.js'
 import { countRules, listRules } from '../learners/failures/review/listing.js'
@@ -27,7 +29,7 @@ import type { ScopeStore } from '../store/transaction.js'
 
 const RULES_PER_READ = 200
 
-export type Explanation = RuleExplanation | CallExplanation | KnowledgeExplanation | ReflexExplanation
+export type Explanation = RuleExplanation | CallExplanation | KnowledgeExplanation | ReflexExplanation | WrittenRuleView
 
 /** The memory's scope if it was given one, else the whole store. */
 export interface MemoryStatus extends Counts {
@@ -63,6 +65,18 @@ export async function why(context: MemoryContext, id: string, { session }: WhyOp
       }
     }
     throw new NotFoundError(`Nothing has the id ${id}.`)
+  })
+}
+
+/** A rule in a rules file is not in the store, so it is looked for once the store has nothing with its id. */
+export function orWrittenRule(
+  explanation: Promise<Explanation>,
+  id: string,
+  { writtenRules }: Pick<EnforcementMethods, 'writtenRules'>,
+): Promise<Explanation> {
+  return explanation.catch(async (error: unknown) => {
+    const rule = error instanceof NotFoundError && (await writtenRules()).find((each) => each.id === id)
+    return rule || Promise.reject(error)
   })
 }
 

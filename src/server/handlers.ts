@@ -4,7 +4,6 @@ import type { Context } from 'hono'
 import type { Call } from '../events/call.js'
 import { AccessError } from '../events/errors.js'
 import type { EventHeader } from '../events/events.js'
-import type { CheckOptions } from '../learners/failures/check.js'
 import { extract } from '../learners/knowledge/extract/extract.js'
 import { isPinned, MCP_SOURCE } from '../ledger/trust/vector.js'
 import { inChunks, linesOf } from '../memory/maintenance/transfer/files.js'
@@ -16,6 +15,7 @@ import { DraftStreams } from './draft-streams.js'
 import { HEADERS, HttpError } from './errors.js'
 import { readJsonBody } from './input.js'
 import type { Metrics } from './metrics.js'
+import { answerOrAsk, callerOptions } from './questions.js'
 
 interface RequestContext {
   /** The store as the caller may see it: with its source, its role and its scopes. */
@@ -43,7 +43,6 @@ type CustomHandlers = {
     input: Parsed<Name>,
   ) => Promise<Reply<OperationTypes[Name]['result']>>
 }
-type CheckAnswer = OperationTypes['check']['result']
 
 /** A draft is a proposed answer, and every subscriber on every replica gets a copy. */
 const MAX_DRAFT_CHARS = 64 * 1024
@@ -71,11 +70,16 @@ function customHandlers({ metrics, draining, warn }: Services): CustomHandlers {
   const warnIfKeptOut = keptOutWarner(warn)
   const streams = new DraftStreams(draining)
   return {
-    check: (request, input) => adviseOrAsk('check', request, input),
-    preview: (request, input) => adviseOrAsk('preview', request, input),
-    async record({ memory, caller }, { call: given, result, delivery }) {
+    check: ({ memory, caller }, input) =>
+      answerOrAsk(input, (options) => memory.check(attributeCall(caller, input.call), options)),
+    preview: ({ memory, caller }, input) =>
+      answerOrAsk(input, (options) => memory.preview(attributeCall(caller, input.call), options)),
+    finish: ({ memory }, input) => answerOrAsk(input, (options) => memory.finish(input, options)),
+    compacted: ({ memory }, session) => memory.compacted(session).then(() => null),
+    writtenRules: ({ memory }, input) => answerOrAsk(input, (options) => memory.writtenRules(options)),
+    async record({ memory, caller }, { call: given, result, delivery, fileRules }) {
       const call = attributeCall(caller, given)
-      const recorded = await memory.record(call, result, { delivery })
+      const recorded = await memory.record(call, result, { delivery, ...callerOptions({ call, fileRules }) })
       warnIfKeptOut(call.source ?? caller.source, recorded.reason)
       return recorded
     },
@@ -147,26 +151,6 @@ function customHandlers({ metrics, draining, warn }: Services): CustomHandlers {
       return new Response(body, { headers: { ...HEADERS, 'content-type': 'text/plain; version=0.0.4; charset=utf-8' } })
     },
   }
-}
-
-/**
- * The server cannot see the caller's machine or database. If the advice depends on something that the caller has
- * offered to look up and has not yet sent, the answer is a question, and nothing is stored.
- */
-function adviseOrAsk(
-  method: 'check' | 'preview',
-  { memory, caller }: RequestContext,
-  { call, asks = [], findings, basis }: Parsed<'check'>,
-): Promise<CheckAnswer> {
-  return new Promise((resolve, reject) => {
-    // After a question the look-up never returns, so the check stops there. It holds no lock during a look-up.
-    const ask = (question: CheckAnswer): Promise<never> => new Promise(() => resolve(question))
-    const options: CheckOptions = {}
-    if (findings || asks.includes('findings'))
-      options.look = async (sought) => findings ?? ask({ action: 'ask', sought })
-    if (basis || asks.includes('basis')) options.inspect = async (names) => basis ?? ask({ action: 'ask', names })
-    memory[method](attributeCall(caller, call), options).then(resolve, reject)
-  })
 }
 
 async function serveMcp({ memory, caller, http }: RequestContext, input: Parsed<'mcp'>): Promise<Response> {

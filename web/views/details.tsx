@@ -19,9 +19,9 @@ function Explained({ thing }: { thing: Explanation }): VNode {
   useLayoutEffect(focusTitle, [])
   if (thing.kind === 'rule') return <RuleDetails rule={thing} />
   if (thing.kind === 'reflex' && thing.about === 'rule') return <ReflexDetails reflex={thing} />
-  if (thing.kind !== 'reflex' && thing.kind !== 'call') return <ItemDetails item={thing} />
+  if (thing.kind !== 'reflex' && thing.kind !== 'call' && thing.kind !== 'written') return <ItemDetails item={thing} />
   return (
-    <Empty title="This id is of a single event">
+    <Empty title={thing.kind === 'written' ? "This id is of Hardwon's own rule" : 'This id is of a single event'}>
       <p>
         <code>hardwon why {thing.id}</code> shows it.
       </p>

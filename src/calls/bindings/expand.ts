@@ -46,6 +46,11 @@ export function expandBinding(binding: Binding): ExpandedBinding {
   }
 }
 
+/** The commands that a binding is about, by which a text can be told to concern it. */
+export function boundCommands(binding: Binding): string[] {
+  return expandBinding(binding).when.flatMap(({ run }) => listOf(run))
+}
+
 /** The same binding in the full form. */
 export function toCheckBinding(binding: Binding): CheckBinding {
   return binding.type === 'check' ? binding : { type: 'check', ...fromShort(binding) }

@@ -1,18 +1,24 @@
 // Keys index bindings, so that a call loads only the rules that could be about it. A pattern and an action that match
 // share a key. The key of a command is its program's file name, and every other key starts with a colon.
 
-import type { ActionPattern } from '../../events/bindings.js'
+import type { ActionPattern, Binding } from '../../events/bindings.js'
 import type { Action } from '../actions/action.js'
 import { commandKeys, commandPatternKeys } from './command.js'
-import { listOf } from './expand.js'
+import { expandBinding, listOf } from './expand.js'
 import { hasSubject, toolNames } from './match.js'
 
+export const FINISH_KEY = ':finish'
 const ANY = ':any'
 const ANY_COMMAND = ':run'
 const ANY_TOOL = ':tool'
 
 export function actionKeys(action: Action): string[] {
   return [...new Set([...ownKeys(action), ANY])]
+}
+
+export function bindingKeys(binding: Binding): string[] {
+  const { atFinish, when } = expandBinding(binding)
+  return atFinish ? [FINISH_KEY] : when.flatMap(patternKeys)
 }
 
 export function patternKeys(pattern: ActionPattern): string[] {

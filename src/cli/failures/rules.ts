@@ -2,7 +2,8 @@ import { type Command, Option } from 'commander'
 import type { Fix } from '../../learners/failures/fix/fix.js'
 import type { RuleQuery } from '../../learners/failures/review/listing.js'
 import type { RuleView } from '../../learners/failures/review/views.js'
-import { memoryAction } from '../context.js'
+import { memoryAction, print, withMemory } from '../context.js'
+import { renderWrittenRules } from '../knowledge/written-rules.js'
 import { ALL_SCOPES, positiveInteger } from '../options.js'
 import { table } from '../output/layout.js'
 import { dim, green, plain, yellow } from '../output/style.js'
@@ -12,16 +13,26 @@ export const STATUS_PAINT = { active: green, watching: yellow, retired: dim }
 export function registerRules(program: Command): void {
   program
     .command('rules')
-    .description('list failure rules')
+    .description('list failure rules, or written ones')
     .argument('[text]', 'only rules that contain this')
     .option(...ALL_SCOPES)
     .addOption(new Option('--status <status>', 'only rules of this status').choices(['active', 'watching', 'retired']))
     .option('--limit <n>', 'at most this many', positiveInteger)
+    .addOption(
+      new Option('--written', 'the written rules in force here, with their record').conflicts(['all', 'status']),
+    )
     .action(
-      memoryAction(
-        (memory, search: string | undefined, query: RuleQuery) => memory.rules({ ...query, search }),
-        renderRules,
-      ),
+      async (
+        search: string | undefined,
+        { written, ...query }: RuleQuery & { written?: boolean },
+        command: Command,
+      ) => {
+        if (!written)
+          return print(command, await withMemory(command, (memory) => memory.rules({ ...query, search })), renderRules)
+        const rules = await withMemory(command, (memory) => memory.writtenRules())
+        const found = rules.filter(({ text }) => text.toLowerCase().includes(search?.toLowerCase() ?? ''))
+        return print(command, found.slice(0, query.limit), renderWrittenRules)
+      },
     )
 }
 
@@ -44,7 +55,8 @@ function renderChange({ claim, status, reason }: RuleView): string {
 }
 
 function renderRules(rules: RuleView[]): string {
-  if (rules.length === 0) return 'No rules. `hardwon learn` reads your agent logs.'
+  if (rules.length === 0)
+    return 'No rules. `hardwon learn` reads your agent logs, and `hardwon rules --written` lists written rules.'
   const severalScopes = rules.some((rule) => rule.scope !== rules[0]?.scope)
   return table(rules, [
     { title: 'ID', cell: ({ id }) => id, paint: dim },

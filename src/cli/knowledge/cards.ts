@@ -1,10 +1,10 @@
+import { describeBinding } from '../../calls/bindings/describe.js'
 import type { Evidence } from '../../events/knowledge-items.js'
 import type { Decision, KnownItem } from '../../learners/knowledge/items.js'
 import type { KnowledgeExplanation } from '../../learners/knowledge/queries.js'
 import { renderSteps } from '../../learners/knowledge/render.js'
 import { type Field, fields, joinLines, sections, table, terminalWidth, truncate } from '../output/layout.js'
 import { bold, count, dim, plain, plainLines, time, yellow } from '../output/style.js'
-import { formatBinding } from './bindings.js'
 
 const DECISIONS = {
   promote: 'promoted',
@@ -68,6 +68,13 @@ export function renderKnowledgeExplanation(item: KnowledgeExplanation): string {
   )
 }
 
+/** What accepting an item means for calls, in at least one sentence. */
+export function describeItem(item: KnownItem): string[] {
+  const parts = item.kind === 'procedure' ? [item, ...item.lessons] : [item]
+  const sentences = new Set(parts.flatMap(({ bindings = [] }) => bindings.map(describeBinding)))
+  return sentences.size > 0 ? [...sentences] : ['Holds nothing. It is only recalled when a prompt is about it.']
+}
+
 function headOf(item: KnownItem): string {
   const kind = item.kind === 'fact' ? `fact (${plain(item.stance ?? item.type)})` : item.kind
   return `${kind}, ${item.status}  ${dim(item.id)}`
@@ -81,12 +88,12 @@ function bodyOf(item: KnownItem): string {
 }
 
 function detailsOf(item: KnownItem): Field[] {
-  const { bindings = [], conflicts = [], source, untrusted, strict, supersededBy } = item
+  const { conflicts = [], source, untrusted, strict, supersededBy } = item
   const lesson = item.kind === 'lesson' ? item : undefined
   return [
     ['step', lesson && (lesson.step ? plain(lesson.step) : dim('not known'))],
     ['consequence', lesson?.consequence && plain(lesson.consequence)],
-    ...bindings.map((each): Field => ['binding', plain(formatBinding(each)) + (strict ? yellow(' (strict)') : '')]),
+    ...describeItem(item).map((sentence): Field => ['does', plain(sentence) + (strict ? yellow(' (strict)') : '')]),
     ...conflicts.map(
       ({ id, text, newer }): Field => [newer ? 'contradicts' : 'supersedes', `${yellow(plain(text))} ${dim(id)}`],
     ),

@@ -5,7 +5,7 @@ import type { KnownItem } from '../../learners/knowledge/items.js'
 import type { ReviewAction, ReviewOptions } from '../../learners/knowledge/review/review.js'
 import type { Memory } from '../../memory/memory.js'
 import { bold, count, dim, green, plain, red } from '../output/style.js'
-import { BINDING_FORMS, formatBinding, parseBindings } from './bindings.js'
+import { BINDING_FORMS, formatBindings, parseBindingLine } from './bindings.js'
 import { renderCard } from './cards.js'
 import { Terminal } from './terminal.js'
 
@@ -140,9 +140,9 @@ async function askWording(terminal: Terminal, item: KnownItem): Promise<Edit | u
 
 async function askBindings(terminal: Terminal, { bindings = [] }: KnownItem): Promise<Edit | undefined> {
   terminal.show(dim(`Write ${BINDING_FORMS}; several with "; " between them.`))
-  const before = plain(bindings.map(formatBinding).join('; '))
+  const before = plain(formatBindings(bindings))
   const after = await terminal.line('binding: ', before)
-  return after === undefined || after === before ? undefined : { bindings: parseBindings(after.split('; ')) }
+  return after === undefined || after === before ? undefined : { bindings: parseBindingLine(after) }
 }
 
 async function askSteps(terminal: Terminal, procedure: Procedure): Promise<Edit | undefined> {

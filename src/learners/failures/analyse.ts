@@ -3,10 +3,12 @@
 
 import { parseCall } from '../../calls/parse.js'
 import type { ParsedCall } from '../../calls/part.js'
-import { checkoutOf, isAbsolute, tidyPath, withCheckout, withStartFolder } from '../../calls/paths.js'
+import { checkoutOf } from '../../calls/paths.js'
 import type { CallEvent, LedgerEvent } from '../../events/events.js'
 import type { AcceptedCall } from '../../events/intake.js'
 import { REDACTED } from '../../events/redaction/redact.js'
+import { loadPathContext } from '../../ledger/checkouts.js'
+import type { CallOutcome } from '../../ledger/ledger.js'
 import type { ScopeStore } from '../../store/transaction.js'
 import type { Blame } from './classify/blame.js'
 import { CAUSES, databaseRoleFor, isLasting } from './classify/causes.js'
@@ -14,7 +16,7 @@ import { type Classification, classify, type FailureDiagnosis } from './classify
 import { DEFAULT_CONFIG, type LearnerConfig } from './features.js'
 import { ruleId } from './rules/rule.js'
 import { markKnownFolder } from './state/known-paths.js'
-import { CHECKOUTS, loadSession } from './state/session.js'
+import { loadSession } from './state/session.js'
 
 /** A parsed call, with who made it, when and where. */
 export interface CallContext {
@@ -59,13 +61,7 @@ export async function loadCallContext(
 ): Promise<CallContext> {
   const { at, source, call } = made
   const session = await loadSession(data, source, call.session)
-  const { tops } = await data.documents.get(CHECKOUTS)
-
-  const cwd = call.cwd && isAbsolute(call.cwd) ? tidyPath(call.cwd) : session.cwd
-  let checkouts = tops
-  if (call.checkout) checkouts = withCheckout(tops, tidyPath(call.checkout))
-  else if (cwd && !session.cwd) checkouts = withStartFolder(tops, cwd)
-
+  const { cwd, checkouts } = await loadPathContext(data, call, session.cwd)
   const parsed = await markKnownFolder(data, parseCall(call, { cwd, checkouts: config.pathRoots(checkouts) }))
   const steps = config.stepTransforms.reduce((all, transform) => all.map(transform), parsed.steps)
   return {
@@ -92,6 +88,25 @@ export async function loadAnalysedCall(
   const { failure } = classification
   const target = failure && isLasting(classification.class) ? ruleTarget(event, context, failure) : undefined
   return { ...context, event, classification, target }
+}
+
+/** Nothing for a call that never ran. */
+export function outcomeOf({
+  cwd,
+  checkouts,
+  parsed: { steps },
+  classification,
+}: AnalysedCall): CallOutcome | undefined {
+  if (classification.class === 'declined') return undefined
+  const { failure } = classification
+  const acting = steps.filter(({ readOnly }) => !readOnly)
+  const failed = failure && (failure.blame?.step ?? (acting.length === 1 ? acting[0] : undefined))
+  return {
+    paths: { cwd, checkouts },
+    isOk: !failure,
+    failedStep: failed && steps.includes(failed) ? steps.indexOf(failed) : undefined,
+    hasEffect: acting.length > 0,
+  }
 }
 
 function ruleTarget(

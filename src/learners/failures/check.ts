@@ -5,8 +5,9 @@ import { StoreError } from '../../events/errors.js'
 import type { HoldEvent } from '../../events/events.js'
 import { type AcceptedCall, acceptVersions, latestPlausibleTime } from '../../events/intake.js'
 import { isThisMachine } from '../../events/machine.js'
+import { wordlessHold } from '../../events/own-words.js'
 import type { DeferredCall } from '../../ledger/backlog.js'
-import type { MemoryContext, Policy } from '../../ledger/context.js'
+import type { MemoryContext, WrittenHold } from '../../ledger/context.js'
 import type { ScopeStore } from '../../store/transaction.js'
 import { type ActionableAdvice, type Advice, PASS } from './advice.js'
 import { loadCallContext } from './analyse.js'
@@ -33,15 +34,14 @@ export class Checker {
   constructor(
     private readonly context: MemoryContext,
     private readonly config: LearnerConfig,
-    private readonly policy: Policy,
   ) {}
 
-  async preview(accepted: AcceptedCall, options?: CheckOptions): Promise<Advice> {
-    return (await this.predictWithProbes(accepted, options)).hold ?? PASS
+  async preview(accepted: AcceptedCall, written: WrittenHold | undefined, options?: CheckOptions): Promise<Advice> {
+    return (await this.decide(accepted, written, options)).hold ?? PASS
   }
 
-  async check(accepted: AcceptedCall, options?: CheckOptions): Promise<Advice> {
-    const decision = await this.predictWithProbes(accepted, options)
+  async check(accepted: AcceptedCall, written: WrittenHold | undefined, options?: CheckOptions): Promise<Advice> {
+    const decision = await this.decide(accepted, written, options)
     const { hold, outdated } = decision
     if (!hold && outdated.length === 0) return PASS
     const { backlog } = this.context
@@ -50,6 +50,16 @@ export class Checker {
       .catch((error: unknown) => (error instanceof StoreError ? backlog.reportOnce(error) : Promise.reject(error)))
     // What a probe found needs no spool: the next check finds it again.
     return answer ?? (hold ? this.spoolHold(accepted, hold, decision) : PASS)
+  }
+
+  /** A written rule comes before any failure rule. */
+  private async decide(accepted: AcceptedCall, written?: WrittenHold, options?: CheckOptions): Promise<HoldDecision> {
+    if (!written) return this.predictWithProbes(accepted, options)
+    const { id, message, fix } = written
+    const { holdKey } = await this.context.store.readScope(accepted.scope, (data) =>
+      loadCallContext(data, accepted, this.config),
+    )
+    return { hold: { action: 'hold', id, message, ...(fix && { fix }) }, written, holdKey, resources: [], outdated: [] }
   }
 
   /** The caller's look-ups may be slow, so they run outside any read, and the rules are loaded again after each. */
@@ -75,9 +85,8 @@ export class Checker {
 
   private async load(data: ScopeStore, accepted: AcceptedCall): Promise<CheckInput> {
     const call = await loadCallContext(data, accepted, this.config)
-    const violation = await this.policy(data, call.parsed, accepted)
     const candidates: Candidate[] = []
-    for (const rule of violation ? [] : await storedRules(data).about(lookupKeys(call.parsed))) {
+    for (const rule of await storedRules(data).about(lookupKeys(call.parsed))) {
       const match = matchRule(rule, call).find((each) => predictsFailure(each, call))
       // No success can retire a rule that is dated in the future, so it holds nothing until its events are redated.
       if (!match || rule.muted || rule.last.at > latestPlausibleTime()) continue
@@ -85,46 +94,42 @@ export class Checker {
       const fix = match.part.implied ? undefined : await findUsableFix(data, rule, match.step)
       candidates.push({ ...match, fix, untested: await loadUntestedHolds(data, rule, call.source) })
     }
-    return { call, violation, candidates, kinds: candidates.length > 0 ? await data.documents.get(KIND_RECORDS) : {} }
+    return { call, candidates, kinds: candidates.length > 0 ? await data.documents.get(KIND_RECORDS) : {} }
   }
 
   private async write(data: ScopeStore, accepted: AcceptedCall, decision: HoldDecision): Promise<Advice> {
     const { ledger } = this.context
     const { at, source, call } = accepted
-    const { hold, outdated, strict, holdKey } = decision
+    const { hold, outdated, written } = decision
     for (const finding of outdated) await ledger.append(data, { type: 'probe', at, source, ...finding })
     if (!hold) return PASS
     // Read under the lock: two hooks for one call must give one answer.
-    const earlier = await findEarlierAnswer(data, accepted, holdKey)
-    if (stillApplies(earlier, strict)) return concealErased(ledger, data, earlier)
-    const { action, ...advice } = hold
-    await ledger.append(data, { type: 'hold', at, source, call, advice })
+    const earlier = await findEarlierAnswer(data, accepted, decision)
+    if (stillApplies(earlier, written)) return concealErased(ledger, data, earlier)
+    await ledger.append(data, { ...holdEvent(hold, written), at, source, call })
     return hold
   }
 
   /** As `write`, for a store that cannot be written. A new hold goes to the spool, where its repeat will find it. */
-  private async spoolHold(
-    accepted: AcceptedCall,
-    hold: ActionableAdvice,
-    { holdKey, strict }: HoldDecision,
-  ): Promise<Advice> {
+  private async spoolHold(accepted: AcceptedCall, hold: ActionableAdvice, decision: HoldDecision): Promise<Advice> {
+    const { holdKey, written } = decision
     const { store, backlog } = this.context
     // The spool is read first, since a report leaves it only once it is in the store.
     const spooled = backlog.pendingInSession(accepted)
     const earlier = await store.readScope(accepted.scope, async (data) => {
       const last = await this.findLastSpooled(data, spooled, holdKey)
-      if (!last) return findEarlierAnswer(data, accepted, holdKey)
+      if (!last) return findEarlierAnswer(data, accepted, decision)
+      if (last.type === 'hold' && last.written?.state !== written?.written.state) return undefined
       if (last.type === 'hold') return isSameAttempt(accepted, last.call.id) ? hold : PASS
       // A success will retire the rule when it arrives. After any other outcome the call is judged afresh.
       return classifyWithoutStore(last) === 'ok' && (await storedRules(data).get(hold.id)) ? PASS : undefined
     })
-    if (stillApplies(earlier, strict)) return earlier
-    const { action, ...advice } = hold
+    if (stillApplies(earlier, written)) return earlier
     try {
-      backlog.add({ type: 'hold', ...accepted, advice })
+      backlog.add({ ...holdEvent(hold, written), ...accepted })
     } catch (error) {
       // With no trace of the hold, every repeat would be held too. That is right only for a strict hold.
-      if (!strict) throw error
+      if (!written?.strict) throw error
     }
     return hold
   }
@@ -143,18 +148,25 @@ export class Checker {
   }
 }
 
+function holdEvent({ action, ...advice }: ActionableAdvice, by: WrittenHold | undefined): Omit<HoldEvent, 'call'> {
+  return by
+    ? { type: 'hold', advice: { id: by.id, message: wordlessHold(by.id) }, written: by.written }
+    : { type: 'hold', advice }
+}
+
 /** For a call that was held and has not run since: the same attempt gets the same hold, and a new one is let through. */
 async function findEarlierAnswer(
   data: ScopeStore,
   accepted: AcceptedCall,
-  holdKey: string,
+  { holdKey, hold, written }: HoldDecision,
 ): Promise<Advice | undefined> {
   const { holds } = await loadSession(data, accepted.source, accepted.call.session)
   const held = holds.findLast(({ key }) => key === holdKey)
   if (!held) return undefined
+  const event = (await data.events.get(held.event)) as HoldEvent
+  if (event.written?.state !== written?.written.state) return undefined
   if (!isSameAttempt(accepted, held.callId)) return PASS
-  const { advice } = (await data.events.get(held.event)) as HoldEvent
-  return { action: 'hold', ...advice } as ActionableAdvice
+  return written ? hold : ({ action: 'hold', ...event.advice } as ActionableAdvice)
 }
 
 function isSameAttempt({ call }: AcceptedCall, heldId: string | undefined): boolean {
@@ -162,6 +174,6 @@ function isSameAttempt({ call }: AcceptedCall, heldId: string | undefined): bool
 }
 
 /** Repeating a call does not get it past a strict hold. */
-function stillApplies(earlier: Advice | undefined, strict: boolean | undefined): earlier is Advice {
-  return earlier !== undefined && (earlier.action === 'hold' || !strict)
+function stillApplies(earlier: Advice | undefined, written: WrittenHold | undefined): earlier is Advice {
+  return earlier !== undefined && (earlier.action === 'hold' || !written?.strict)
 }

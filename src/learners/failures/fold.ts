@@ -5,7 +5,7 @@ import type { HoldEvent, LedgerEvent, ProbeEvent, RuleControlEvent } from '../..
 import type { Fold, FoldResult, TrustEvidence } from '../../ledger/ledger.js'
 import { loadMask } from '../../ledger/rebuild/mask.js'
 import type { ScopeStore } from '../../store/transaction.js'
-import { type AnalysedCall, loadAnalysedCall, loadCallContext } from './analyse.js'
+import { type AnalysedCall, loadAnalysedCall, loadCallContext, outcomeOf } from './analyse.js'
 import type { LearnerConfig } from './features.js'
 import { followOpenFailures } from './fix/find.js'
 import {
@@ -40,10 +40,13 @@ export function foldFailures(config: LearnerConfig): Fold {
     switch (event.type) {
       case 'call': {
         const call = await loadAnalysedCall(data, event, config)
-        return { call, trustEvidence: await foldCall(data, call) }
+        return { call, outcome: outcomeOf(call), trustEvidence: await foldCall(data, call) }
       }
       case 'hold':
         await foldHold(data, event, config)
+        break
+      case 'compaction':
+        ;(await editSession(data, event.source, event.session)).holds = []
         break
       case 'probe':
       case 'mute':

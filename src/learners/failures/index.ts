@@ -1,38 +1,18 @@
-// The failure learner's public methods. To follow a call, read `check.ts` and `predict.ts` for what happens before it
+// The failure learner's methods for people. To follow a call, read `check.ts` and `predict.ts` for what happens before it
 // runs, and `record.ts`, `fold.ts` and `learn.ts` for what happens after. Both begin with `analyse.ts`.
 
-import { randomUUID } from 'node:crypto'
-import type { Call, Result } from '../../events/call.js'
 import { InputError, NotFoundError } from '../../events/errors.js'
 import type { RuleControlEvent } from '../../events/events.js'
-import { type AcceptedCall, acceptTime, optionalName } from '../../events/intake.js'
+import { acceptTime } from '../../events/intake.js'
 import { writeAs } from '../../ledger/authority.js'
-import { acceptCallFor, listedScopes, type MemoryContext, type Policy, searchableScopes } from '../../ledger/context.js'
+import { listedScopes, type MemoryContext, searchableScopes } from '../../ledger/context.js'
 import type { ScopeStore, Transaction } from '../../store/transaction.js'
-import type { Advice } from './advice.js'
-import { Checker, type CheckOptions } from './check.js'
-import { acceptOutcome } from './classify/kept-output.js'
-import type { LearnerConfig } from './features.js'
-import { type GuardOptions, guard } from './guard.js'
-import { type Recorded, type RecordOptions, record } from './record.js'
 import { listRules, loadRulePage, type RulePage, type RuleQuery } from './review/listing.js'
 import { type Day, loadActivity, loadReport, type Report } from './review/report.js'
 import { loadRuleView, type RuleView, viewerOf } from './review/views.js'
 import { storedRules } from './rules/storage.js'
 
 export interface FailureMethods {
-  /** Asks before a call. A `hold` means that it should not run; asking again with a new `id` lets it through. */
-  check(call: Call, options?: CheckOptions): Promise<Advice>
-  /** What `check` would say of a first attempt. Nothing is stored. */
-  preview(call: Call, options?: CheckOptions): Promise<Advice>
-  /** Tells how a call ended. */
-  record(call: Call, result: Result, options?: RecordOptions): Promise<Recorded>
-  /** `fn` with `check` before it and `record` after. It keeps working if the store does not. */
-  guard<Args extends unknown[], Value>(
-    tool: string,
-    fn: (...args: Args) => Value,
-    options?: GuardOptions<Args, Awaited<Value>>,
-  ): (...args: Args) => Promise<Awaited<Value>>
   /** Failure rules, those with the most failures first. */
   rules(query?: RuleQuery): Promise<RuleView[]>
   /** The same a page at a time, by default 50, with their number. */
@@ -50,25 +30,10 @@ export interface FailureMethods {
 
 const DEFAULT_REPORT_ROWS = 10
 
-export function failureMethods(context: MemoryContext, config: LearnerConfig, policy: Policy): FailureMethods {
-  const checker = new Checker(context, config, policy)
-  const accept = (call: Call): AcceptedCall => acceptCallFor(context, call)
+export function failureMethods(context: MemoryContext): FailureMethods {
   const read = <T>(query: RuleQuery, work: (scopes: ScopeStore[]) => Promise<T>): Promise<T> =>
     context.store.read(async (tx) => work(await openScopes(context, tx, query)))
-  let session: string | undefined
-  const ownSession = (): string => {
-    session ??= randomUUID()
-    return session
-  }
-  const methods: FailureMethods = {
-    check: async (call, options) => checker.check(accept(call), options),
-    preview: async (call, options) => checker.preview(accept(call), options),
-    async record(call, result, options) {
-      const accepted = accept(call)
-      const report = { ...accepted, result: acceptOutcome(call, accepted.call, result) }
-      return record(context, { ...report, delivery: optionalName(options?.delivery, 'delivery') }, config)
-    },
-    guard: (tool, fn, options) => guard(methods, tool, fn, { ...options, session: options?.session ?? ownSession }),
+  return {
     rules: (query = {}) => read(query, (scopes) => listRules(scopes, query, viewerOf(context))),
     rulePage: (query = {}) => read(query, (scopes) => loadRulePage(scopes, query, viewerOf(context))),
     activity: (query = {}) => read(query, loadActivity),
@@ -78,7 +43,6 @@ export function failureMethods(context: MemoryContext, config: LearnerConfig, po
     unmute: (id) => control(context, 'unmute', id),
     approve: (id) => control(context, 'approve', id),
   }
-  return methods
 }
 
 async function openScopes(context: MemoryContext, tx: Transaction, { all, scopes }: RuleQuery): Promise<ScopeStore[]> {

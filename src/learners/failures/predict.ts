@@ -4,7 +4,7 @@ import type { ProbeTarget } from '../../calls/part.js'
 import { reachesData } from '../../calls/structure.js'
 import type { ResourceVersions } from '../../events/call.js'
 import type { ProbeEvent } from '../../events/events.js'
-import type { PolicyViolation } from '../../ledger/context.js'
+import type { WrittenHold } from '../../ledger/context.js'
 import { type ActionableAdvice, holdAdvice } from './advice.js'
 import type { CallContext } from './analyse.js'
 import { CAUSES } from './classify/causes.js'
@@ -24,8 +24,6 @@ export interface Candidate extends Match {
 /** What the store knows about a call. */
 export interface CheckInput {
   call: CallContext
-  /** An instruction that the call would break. It comes before any failure rule. */
-  violation?: PolicyViolation
   candidates: Candidate[]
   kinds: KindRecords
 }
@@ -38,8 +36,8 @@ interface Lookups {
 
 export interface HoldDecision {
   hold?: ActionableAdvice
-  /** Repeating the call does not let it through. */
-  strict?: boolean
+  /** Present if the hold is for written rules. */
+  written?: WrittenHold
   holdKey: string
   /** The resources, such as tables, whose versions could show that a holding rule is out of date. */
   resources: string[]
@@ -56,16 +54,8 @@ export function probeRequests({ call, candidates }: CheckInput): ProbeRequest[] 
 }
 
 /** Chooses at most one hold: a rule with a fix before one without, and then the most confident. */
-export function predict(
-  { call, violation, candidates, kinds }: CheckInput,
-  { probes, versions }: Lookups,
-): HoldDecision {
+export function predict({ call, candidates, kinds }: CheckInput, { probes, versions }: Lookups): HoldDecision {
   const { holdKey, config } = call
-  if (violation) {
-    const { strict, ...advice } = violation
-    return { hold: { action: 'hold', ...advice }, strict, holdKey, resources: [], outdated: [] }
-  }
-
   const outdated: HoldDecision['outdated'] = []
   const resources = new Set<string>()
   const holding: { rule: Rule; fix?: Fix; rank: number }[] = []

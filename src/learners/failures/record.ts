@@ -6,7 +6,7 @@ import type { AcceptedCall } from '../../events/intake.js'
 import type { MemoryContext } from '../../ledger/context.js'
 import { appendDeduplicated, type CallReport } from '../../ledger/deduplicate.js'
 import { wasCallErased } from '../../ledger/erasures.js'
-import type { Ledger } from '../../ledger/ledger.js'
+import type { FoldResult, Ledger } from '../../ledger/ledger.js'
 import { createConcealer } from '../../ledger/rebuild/request.js'
 import { FORGOTTEN_RULES } from '../../store/kept-collections.js'
 import type { ScopeStore } from '../../store/transaction.js'
@@ -37,23 +37,25 @@ export interface RecordOptions {
   delivery?: string
 }
 
+/** Also gives what the folds made of the call, which is nothing if it was known or has been spooled. */
 export async function record(
   { ledger, backlog }: MemoryContext,
   report: CallReport,
   config: LearnerConfig,
-): Promise<Recorded> {
-  const recorded = await backlog.writeOrSpool(report, async (tx): Promise<Recorded> => {
+): Promise<{ recorded: Recorded; results: FoldResult[] }> {
+  const written = await backlog.writeOrSpool(report, async (tx) => {
     const data = await tx.scope(report.scope)
-    const call = await appendOutcome(ledger, data, report, config)
+    const { call, results } = await appendOutcome(ledger, data, report, config)
     const { barred } = call.event
-    return {
+    const recorded: Recorded = {
       verdict: { class: call.classification.class },
       advice: await concealErased(ledger, data, await findNote(data, call)),
       admitted: !barred,
       ...(barred && { reason: barred }),
     }
+    return { recorded, results }
   })
-  return recorded ?? { verdict: { class: classifyWithoutStore(report) }, advice: PASS }
+  return written ?? { recorded: { verdict: { class: classifyWithoutStore(report) }, advice: PASS }, results: [] }
 }
 
 /** Appends an outcome, unless it waited in a spool and would bring back a rule that was forgotten meanwhile. */
@@ -62,15 +64,15 @@ export async function appendOutcome(
   data: ScopeStore,
   report: CallReport,
   config: LearnerConfig,
-): Promise<AnalysedCall> {
+): Promise<{ call: AnalysedCall; results: FoldResult[] }> {
   const forgotten = report.delivery === undefined ? [] : await findForgottenSince(data, report.madeAt ?? report.at)
   if (forgotten.length > 0) {
     const call = await loadAnalysedCall(data, { ...report, type: 'call', seq: 0 }, config)
-    if (forgotten.includes(digest(call.target?.id))) return call
+    if (forgotten.includes(digest(call.target?.id))) return { call, results: [] }
   }
   const { event, results } = await appendDeduplicated(ledger, data, report)
   // A call that the ledger has already is not folded again.
-  return results.find(isCallFoldResult)?.call ?? loadAnalysedCall(data, event, config)
+  return { call: results.find(isCallFoldResult)?.call ?? (await loadAnalysedCall(data, event, config)), results }
 }
 
 /** Appends a hold from the spool, once, unless its call or its rule was forgotten meanwhile. */
@@ -79,11 +81,11 @@ export async function appendSpooledHold(
   data: ScopeStore,
   hold: AcceptedCall & HoldEvent & { delivery: string; madeAt: string },
 ): Promise<void> {
-  const { at, source, call, advice, delivery, madeAt } = hold
+  const { at, source, call, advice, written, delivery, madeAt } = hold
   const key = digest('hold', delivery)
   if ((await data.events.withKey(key)).length > 0 || (await wasCallErased(data.tx.control, hold, at))) return
   if ((await findForgottenSince(data, madeAt)).includes(digest(advice.id))) return
-  await ledger.append<HoldEvent>(data, { type: 'hold', at, source, call, advice }, key)
+  await ledger.append<HoldEvent>(data, { type: 'hold', at, source, call, advice, written }, key)
 }
 
 /** Blanks words that are being erased. The store does that for a read, but not inside a write. */

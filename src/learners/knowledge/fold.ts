@@ -4,7 +4,6 @@ import { isAdmitted } from '../../ledger/context.js'
 import type { Fold } from '../../ledger/ledger.js'
 import type { StoredTurn } from '../../store/tables/knowledge-turns.js'
 import type { ScopeStore } from '../../store/transaction.js'
-import { foldPrerequisites } from './enforce/prerequisites.js'
 import { foldForget } from './forget/tombstones.js'
 import { conversationKey, isFrozen } from './intake/turns.js'
 import {
@@ -23,8 +22,6 @@ type Candidate = LedgerEvent<CandidateEvent>
 /** Applies an event to a scope's knowledge. It cannot rely on any earlier event, which may have been masked. */
 export const foldKnowledge: Fold = async (data, event) => {
   switch (event.type) {
-    case 'call':
-      return foldPrerequisites(data, event)
     case 'turn':
       return foldTurn(data, event)
     case 'candidate':

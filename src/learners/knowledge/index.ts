@@ -1,6 +1,6 @@
 // The knowledge learner: lessons, procedures and facts that the user states. Turns are stored (intake/), the rules or a
 // model propose candidates (extract/, model/), and a review makes them active (review/). Active items are recalled
-// (recall/) and hold the calls that violate them (enforce/). fold.ts derives every item from the events.
+// (recall/) and, if they have bindings, enforced (written-rules.ts). fold.ts derives every item from the events.
 
 import type { MemoryContext } from '../../ledger/context.js'
 import { type KeptOut, keptOutNote } from '../../ledger/trust/gate.js'
@@ -14,7 +14,7 @@ import { type KnowledgeQuery, listKnowledge } from './queries.js'
 import { embedAll } from './recall/embeddings.js'
 import { loadPromptContext, type PromptContext } from './recall/prompt-context.js'
 import { type RecallOptions, recall } from './recall/recall.js'
-import { type Background, loadBackground } from './review/background.js'
+import { type Background, type FindHeldCalls, loadBackground } from './review/background.js'
 import { type ReviewAction, type ReviewOptions, review } from './review/review.js'
 import { type Runs, runMethods } from './runs.js'
 
@@ -45,7 +45,7 @@ export interface KnowledgeMethods {
   readonly extraction: Extraction
 }
 
-export function knowledgeMethods(context: MemoryContext): KnowledgeMethods {
+export function knowledgeMethods(context: MemoryContext, findHeldCalls: FindHeldCalls): KnowledgeMethods {
   return {
     ingest: async (turns) => ({
       ...(await ingest(context, turns)),
@@ -57,7 +57,7 @@ export function knowledgeMethods(context: MemoryContext): KnowledgeMethods {
     propose: async (input) => (await import('./intake/remember.js')).proposeStatement(context, input),
     review: (id, action, options) => review(context, id, action, options),
     knowledge: (query = {}) => listKnowledge(context, query),
-    background: (id) => loadBackground(context, id),
+    background: (id) => loadBackground(context, id, findHeldCalls),
     recall: (query, options) => recall(context, query, options),
     context: (prompt) => loadPromptContext(context, prompt),
     forget: (id) => forget(context, String(id)),

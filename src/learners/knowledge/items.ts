@@ -1,8 +1,7 @@
+import { bindingKeys } from '../../calls/bindings/keys.js'
 import type { CandidateEvent, Edit } from '../../events/knowledge-events.js'
 import type { Evidence, ItemStatus, Knowledge, Lesson } from '../../events/knowledge-items.js'
 import type { ScopeStore } from '../../store/transaction.js'
-import { boundProgram } from './enforce/match.js'
-import { watchPrerequisites } from './enforce/prerequisites.js'
 import { indexTerms } from './recall/terms.js'
 
 /** One entry in an item's history. */
@@ -149,16 +148,12 @@ function indexedContent({ status, text, bindings }: KnownItem): string {
 
 async function removeFromIndexes(data: ScopeStore, { id, bindings = [] }: KnownItem): Promise<void> {
   await data.knowledge.search.remove(id)
-  if (bindings.length === 0) return
-  await data.knowledge.unbind(id)
-  await watchPrerequisites(data, id, [])
+  if (bindings.length > 0) await data.knowledge.unbind(id)
 }
 
 async function addToIndexes(data: ScopeStore, { id, text, bindings = [] }: KnownItem, seq: number): Promise<void> {
   await data.knowledge.search.add({ id, seq, terms: indexTerms(text) })
-  if (bindings.length === 0) return
-  await data.knowledge.bind(id, bindings.map(boundProgram))
-  await watchPrerequisites(data, id, bindings)
+  await data.knowledge.bind(id, bindings.flatMap(bindingKeys))
 }
 
 export async function deleteRecord(data: ScopeStore, record: ItemRecord): Promise<void> {

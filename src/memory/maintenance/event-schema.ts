@@ -90,6 +90,7 @@ const item = z.discriminatedUnion('kind', [
 const edit = z.object({ text, bindings, strict: z.boolean(), name: text, steps: z.array(text), criticalStep: text })
 const fix: z.ZodType<object> = z.record(text, text)
 const flag = z.literal(true).optional()
+const inSession = { session: name, agent: name.optional() }
 const phrase = { text, intent: text, erased: flag }
 
 const STORE_EVENTS = {
@@ -113,7 +114,15 @@ const STORE_EVENTS = {
 }
 const SCOPE_EVENTS = {
   call: { call, result, amends: seq.optional(), delivery: name.optional() },
-  hold: { call, advice: z.object({ id: name, message: text, fix: fix.optional() }) },
+  hold: {
+    call,
+    advice: z.object({ id: name, message: text, fix: fix.optional() }),
+    written: z.object({ rules: names, state: name }).optional(),
+  },
+  breach: { ...inSession, rules: names },
+  reminder: { ...inSession, rules: names },
+  finish: { ...inSession, rules: names },
+  compaction: inSession,
   probe: { rule: name, saw: text, found: z.boolean() },
   mute: { rule: name },
   unmute: { rule: name },

@@ -1,6 +1,6 @@
 import type { ExpireEvent } from '../../events/control-events.js'
+import { ACTIVITY, editActivity } from '../../learners/enforcement/activity.js'
 import { editSession, SESSIONS } from '../../learners/failures/state/session.js'
-import { clearPrerequisitesMet } from '../../learners/knowledge/enforce/prerequisites.js'
 import { foldErasure } from '../../ledger/erasures.js'
 import type { Fold } from '../../ledger/ledger.js'
 import type { ScopeStore } from '../../store/transaction.js'
@@ -17,9 +17,12 @@ export const foldMaintenance: Fold = async (data, event) => {
 /** A document that is as good as empty is not stored. */
 async function expire(data: ScopeStore, { sessions }: ExpireEvent): Promise<void> {
   for (const [source, session] of sessions) {
-    const state = await editSession(data, source, session)
-    for (const field of Object.keys(state)) Reflect.deleteProperty(state, field)
-    Object.assign(state, SESSIONS.empty())
-    await clearPrerequisitesMet(data, source, session)
+    reset(await editSession(data, source, session), SESSIONS.empty())
+    reset(await editActivity(data, source, session), ACTIVITY.empty())
   }
+}
+
+function reset<Document extends object>(document: Document, empty: Document): void {
+  for (const field of Object.keys(document)) Reflect.deleteProperty(document, field)
+  Object.assign(document, empty)
 }

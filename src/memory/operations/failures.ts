@@ -24,6 +24,7 @@ export const FAILURE_OPERATIONS = [
     input: (s) => ({
       call: s.CallSchema,
       result: s.ResultSchema,
+      fileRules: s.FileRulesSchema.optional(),
       delivery: s.text
         .optional()
         .describe('Names this report, such as with a UUID, so that sending it again counts once.'),

@@ -1,4 +1,5 @@
 import { CONTROL_OPERATIONS } from './control.js'
+import { ENFORCEMENT_OPERATIONS } from './enforcement.js'
 import { FAILURE_OPERATIONS } from './failures.js'
 import { KNOWLEDGE_OPERATIONS } from './knowledge.js'
 import type { Operation } from './operation.js'
@@ -28,6 +29,7 @@ import { SERVER_OPERATIONS } from './server.js'
 export const OPERATIONS_BY_TAG = {
   failures: FAILURE_OPERATIONS,
   knowledge: KNOWLEDGE_OPERATIONS,
+  enforcement: ENFORCEMENT_OPERATIONS,
   reflexes: REFLEX_OPERATIONS,
   control: CONTROL_OPERATIONS,
   server: SERVER_OPERATIONS,

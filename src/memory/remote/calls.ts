@@ -1,22 +1,26 @@
 import { randomUUID } from 'node:crypto'
 import { acceptCall } from '../../calls/accept.js'
-import type { Call, ResourceVersions } from '../../events/call.js'
-import { acceptTime, acceptVersions, optionalName } from '../../events/intake.js'
+import { actionsOf } from '../../calls/actions/index.js'
+import { FINISH_KEY } from '../../calls/bindings/keys.js'
+import type { Call } from '../../events/call.js'
+import { acceptTime, optionalName } from '../../events/intake.js'
 import { isThisMachine, thisMachine } from '../../events/machine.js'
-import { redactValue } from '../../events/redaction/redact.js'
+import { keysOf, type WrittenAdvice } from '../../learners/enforcement/enforcer.js'
+import { acceptSessionMoment, type EnforcementMethods, type SessionMoment } from '../../learners/enforcement/index.js'
+import { type CallerOptions, type CallerView, callerViewAt } from '../../learners/enforcement/questions.js'
 import type { Advice } from '../../learners/failures/advice.js'
 import type { CheckOptions } from '../../learners/failures/check.js'
 import { classifyWithoutStore } from '../../learners/failures/classify/classify.js'
 import { acceptOutcome } from '../../learners/failures/classify/kept-output.js'
 import { guard } from '../../learners/failures/guard.js'
-import { type ProbeRequest, type ProbeResult, probeHere } from '../../learners/failures/probe.js'
+import { probeHere } from '../../learners/failures/probe.js'
 import type { Recorded } from '../../learners/failures/record.js'
-import type { Memory } from '../memory.js'
+import type { CallMethods } from '../calls.js'
+import type { QueryFields } from '../operations/index.js'
 import { foreignAnswer } from './errors.js'
 import type { OutcomeReport } from './outbox.js'
+import { sendAnswering, sendableRules } from './questions.js'
 import type { ScopedClient } from './scoped-client.js'
-
-type CallMethods = Pick<Memory, 'check' | 'preview' | 'record' | 'guard'>
 
 const PASS = { action: 'pass' } as const
 /** A check first spends this share of its timeout on the spool, which may hold the outcome that retires a rule. */
@@ -33,12 +37,12 @@ export function remoteCallMethods(client: ScopedClient): CallMethods {
     async check(given, options = {}) {
       const call = sendableCall(client, given)
       await outbox.catchUp(server.timeoutMs * BACKLOG_SHARE)
-      return server.orElse(PASS, () => ask(client, 'check', call, options))
+      return server.orElse(PASS, () => ask(client, 'check', call, withCaller(client, given, options)))
     },
     async preview(given, options = {}) {
       const call = sendableCall(client, given)
       await outbox.catchUp(server.timeoutMs)
-      return ask(client, 'preview', call, options)
+      return ask(client, 'preview', call, withCaller(client, given, options))
     },
     async record(given, result, options) {
       const call = sendableCall(client, given)
@@ -46,12 +50,56 @@ export function remoteCallMethods(client: ScopedClient): CallMethods {
         call,
         result: acceptOutcome(given, call, result),
         delivery: optionalName(options?.delivery, 'delivery'),
+        ...(await rulesFor(call, withCaller(client, given, options).caller)),
       }
       return (await outbox.deliver(report)) ?? verdictOnly(report)
     },
     guard: (tool, fn, options) => guard(methods, tool, fn, { ...options, session: options?.session ?? ownSession }),
   }
   return methods
+}
+
+export function remoteEnforcementMethods(client: ScopedClient): EnforcementMethods {
+  const { server, outbox } = client
+  const prepare = async (given: SessionMoment): Promise<{ moment: SessionMoment; placement: QueryFields }> => {
+    const moment = acceptSessionMoment(given)
+    const placement = { scope: client.locate(given).scope }
+    await outbox.catchUp(server.timeoutMs * BACKLOG_SHARE)
+    return { moment, placement }
+  }
+  return {
+    async finish(turn, given) {
+      const { moment, placement } = await prepare(turn)
+      const options = withCaller(client, turn, given)
+      const request = { ...moment, ...(await sendableRules(options.caller, [FINISH_KEY])) }
+      return server.orElse<WrittenAdvice | typeof PASS>(PASS, async () =>
+        acceptAdvice(
+          client,
+          await sendAnswering(server, options, (offered) =>
+            server.send('finish', { ...request, ...offered }, { placement }),
+          ),
+        ),
+      )
+    },
+    async compacted(session) {
+      const { moment, placement } = await prepare(session)
+      await server.orElse(null, () => server.send('compacted', moment, { placement }))
+    },
+    async writtenRules(given) {
+      const options = withCaller(client, {}, given)
+      const rules = await sendableRules(options.caller)
+      return sendAnswering(server, options, (offered) => client.send('writtenRules', { ...rules, ...offered }))
+    },
+  }
+}
+
+function withCaller<Options extends CallerOptions>(
+  { probes, viewpoint }: ScopedClient,
+  given: Partial<Call>,
+  options: Options | undefined,
+): Partial<Options> & Required<CallerOptions> {
+  const caller = options?.caller ?? callerViewAt({ probes, cwd: viewpoint.cwd, namedScope: viewpoint.scope }, given)
+  return { ...(options as Options), caller }
 }
 
 /** A call as it may leave this machine: bounded, redacted, and with all that the server cannot see filled in. */
@@ -73,21 +121,25 @@ async function ask(
   client: ScopedClient,
   name: 'check' | 'preview',
   call: Call,
-  options: CheckOptions,
+  options: CheckOptions & Required<CallerOptions>,
 ): Promise<Advice> {
   const { server } = client
-  const { inspect, look = runsHere(client, call) ? probeHere : undefined } = options
-  const asks = [...(look ? ['findings' as const] : []), ...(inspect ? ['basis' as const] : [])]
-  const seen: { findings?: ProbeResult[]; basis?: ResourceVersions } = {}
-  for (;;) {
-    const answer = await server.send(name, { call, asks, ...seen })
-    if (answer?.action === 'pass' || answer?.action === 'note' || answer?.action === 'hold') return answer
-    const { sought, names } = answer?.action === 'ask' ? answer : {}
-    if (look && sought && !seen.findings)
-      seen.findings = redactValue(await look(sought as ProbeRequest[])) as ProbeResult[]
-    else if (inspect && names && !seen.basis) seen.basis = acceptVersions(await inspect(names)) ?? {}
-    else throw foreignAnswer(server.url)
-  }
+  const { look = runsHere(client, call) ? async (requests) => probeHere(requests) : undefined, caller } = options
+  const rules = await rulesFor(call, caller)
+  const answer = await sendAnswering(server, { ...options, look }, (offered) =>
+    server.send(name, { call, ...rules, ...offered }),
+  )
+  return acceptAdvice(client, answer)
+}
+
+function acceptAdvice<Given extends Advice>({ server }: ScopedClient, answer: unknown): Given {
+  const advice = answer as Given
+  if (!['pass', 'note', 'hold'].includes(advice?.action)) throw foreignAnswer(server.url)
+  return advice
+}
+
+function rulesFor(call: Call, caller: CallerView): ReturnType<typeof sendableRules> {
+  return sendableRules(caller, keysOf(actionsOf(call, { checkouts: [] })))
 }
 
 /** The verdict needs no store. Advice does, so there is none. */

@@ -1,8 +1,9 @@
 import { InputError } from '../../events/errors.js'
 import { acceptViewpoint, createLocator, type Viewpoint } from '../../events/scope.js'
 import type { CallerMode, Memory, OpenOptions } from '../memory.js'
+import { orWrittenRule } from '../overview.js'
 import { exposureOf, serverUrl } from './address.js'
-import { remoteCallMethods } from './calls.js'
+import { remoteCallMethods, remoteEnforcementMethods } from './calls.js'
 import { credentialFor } from './credentials.js'
 import {
   remoteControlMethods,
@@ -46,8 +47,11 @@ function limitDnsWait(timeoutMs: number): void {
 function createMemory(parts: RemoteParts, drafts: RemoteDrafts, viewpoint: Viewpoint): Memory {
   const client = new ScopedClient(parts, viewpoint)
   const table = tableMethods(client)
+  const enforcement = remoteEnforcementMethods(client)
   return {
     ...table,
+    ...enforcement,
+    why: (id, options) => orWrittenRule(table.why(id, options), id, enforcement),
     ...remoteCallMethods(client),
     ...remoteRuleMethods(table),
     ...remoteKnowledgeMethods(client, table),

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto'
 import type { Call, Result } from '../../events/call.js'
 import { digest } from '../../events/digest.js'
 import { InputError, messageOf } from '../../events/errors.js'
+import type { FileRules } from '../../learners/enforcement/file/index.js'
 import type { Recorded } from '../../learners/failures/record.js'
 import { nextStamp, type Spooled } from '../../store/spool.js'
 import { encodeBody } from './connection.js'
@@ -13,6 +14,7 @@ export interface OutcomeReport {
   call: Call
   result: Result
   delivery?: string
+  fileRules?: FileRules
 }
 
 const RETRY_MS = 5000

@@ -80,6 +80,22 @@ it('answers every method as a local store does', async () => {
     await note(m.ingestInstructions({ file: 'AGENTS.md', text: 'Always use pnpm, never npm.' }))
     await note(m.background(lesson?.id ?? ''))
     await note(m.review(lesson?.id ?? '', 'promote'))
+    const bindings = [
+      { type: 'check', when: { change: '*.py', code: 'eval\\(' } },
+      { type: 'check', when: 'finish', passed: 'make test' },
+      { type: 'check', when: { change: '*.py' }, remind: true },
+    ]
+    await note(m.remember({ text: 'Mind the Python.', bindings }))
+    const write = (content: string) => ({ tool: 'Write', input: { file_path: 'a.py', content }, session: 's' })
+    const advised = [
+      await note(m.check(write('eval(x)'))),
+      await note(m.check(write('x = 1'))),
+      (await note(m.record(write('x = 1'), { ok: true }))).advice,
+      await note(m.finish({ session: 's' })),
+    ]
+    expect(advised.map(({ action }) => action)).toEqual(['hold', 'pass', 'note', 'hold'])
+    await note(m.compacted({ session: 's' }))
+    await note(m.writtenRules())
     await note(m.propose({ text: 'We deploy on Tuesdays.' }))
     const run = await note(m.runs.start((await note(m.remember({ text: PROCEDURE }))).id))
     await note(m.runs.step(run.id, 2))

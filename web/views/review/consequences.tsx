@@ -1,5 +1,6 @@
 import type { VNode } from 'preact'
-import type { Background, Binding, Item } from '../../api/types.js'
+import { describeBinding } from '../../../src/calls/bindings/describe.js'
+import type { Background, Item } from '../../api/types.js'
 import { linkTo, selecting } from '../../state/route.js'
 import { times } from '../../ui/format.js'
 import { Meta, Section } from '../../ui/layout.js'
@@ -21,10 +22,11 @@ export function Conflicts({ item: { conflicts = [], scope } }: { item: Item }): 
 }
 
 /** What an item means for calls, and the recent ones that it matches. */
-export function WouldHold({ item, calls }: { item: Item; calls: Background['wouldHold'] | undefined }): VNode | null {
+export function WouldHold({ item, calls }: { item: Item; calls: Background['wouldHold'] | undefined }): VNode {
   const parts = [item, ...(item.kind === 'procedure' ? item.lessons : [])]
-  const sentences = new Set(parts.flatMap(({ bindings = [] }) => bindings.map(sentenceOf)))
-  if (sentences.size === 0) return null
+  const sentences = new Set(parts.flatMap(({ bindings = [] }) => bindings.map(describeBinding)))
+  if (sentences.size === 0)
+    return <p class="quiet">It holds no call, and is only recalled when a prompt is about it.</p>
   return (
     <Section title={item.status === 'active' ? 'Holds' : 'Would hold'} tone="plain">
       {[...sentences].map((sentence) => (
@@ -49,10 +51,4 @@ export function WouldHold({ item, calls }: { item: Item; calls: Background['woul
       </ul>
     </Section>
   )
-}
-
-function sentenceOf(binding: Binding): string {
-  if (binding.type === 'order') return `Any \`${binding.before}\`, until \`${binding.first}\` has run.`
-  if (binding.type === 'require') return `Any \`${binding.command}\` without \`${binding.flag}\`.`
-  return `Any \`${binding.command}\`${binding.instead ? `, offering \`${binding.instead}\` instead` : ''}.`
 }

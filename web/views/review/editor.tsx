@@ -1,13 +1,15 @@
 import type { VNode } from 'preact'
 import { useLayoutEffect, useRef } from 'preact/hooks'
+import { describeBinding } from '../../../src/calls/bindings/describe.js'
 import type { Binding, Item, ReviewOptions } from '../../api/types.js'
 import { useAction } from '../../api/use-action.js'
 import { Button, Key } from '../../ui/button.js'
 import { Field, Form, Select } from '../../ui/form.js'
 import { Failure } from '../../ui/loaded.js'
+import { Prose } from '../../ui/text.js'
 import { decide } from './decisions.js'
 
-const TYPES: Record<BindingDraft['type'], { when: string; other: string }> = {
+const TYPES: Record<ShortDraft['type'], { when: string; other: string }> = {
   forbid: { when: 'Always', other: 'Offer instead (optional)' },
   require: { when: 'Without a flag', other: 'The flag' },
   order: { when: 'Until another has run', other: 'The other command' },
@@ -78,7 +80,22 @@ function BindingFields({ bindings, onChange }: BindingFieldsProps): VNode {
   return (
     <>
       {bindings.map((binding, at) => {
-        const change = (changes: Partial<BindingDraft>): void => onChange(bindings.with(at, { ...binding, ...changes }))
+        const remove = (
+          <Button tone="ghost" onPress={() => onChange(bindings.toSpliced(at, 1))}>
+            Remove
+          </Button>
+        )
+        if (binding.type === 'check') {
+          return (
+            <fieldset key={at} class="binding" aria-label={`Binding ${at + 1}`}>
+              <p>
+                <Prose>{describeBinding(binding)}</Prose>
+              </p>
+              {remove}
+            </fieldset>
+          )
+        }
+        const change = (changes: Partial<ShortDraft>): void => onChange(bindings.with(at, { ...binding, ...changes }))
         return (
           <fieldset key={at} class="binding" aria-label={`Held command ${at + 1}`}>
             <Field
@@ -101,9 +118,7 @@ function BindingFields({ bindings, onChange }: BindingFieldsProps): VNode {
               isOptional={binding.type === 'forbid'}
               isCode
             />
-            <Button tone="ghost" onPress={() => onChange(bindings.toSpliced(at, 1))}>
-              Remove
-            </Button>
+            {remove}
           </fieldset>
         )
       })}
@@ -116,9 +131,12 @@ function BindingFields({ bindings, onChange }: BindingFieldsProps): VNode {
   )
 }
 
-/** A binding as a form holds it: the command that is held, and the other words that its type needs. */
-interface BindingDraft {
-  type: Binding['type']
+/** A full binding is kept or removed whole. */
+type BindingDraft = ShortDraft | Extract<Binding, { type: 'check' }>
+
+/** A short binding as a form holds it: the command that is held, and the other words that its type needs. */
+interface ShortDraft {
+  type: Exclude<Binding['type'], 'check'>
   command: string
   other: string
 }
@@ -146,12 +164,15 @@ function changesOf(draft: ItemDraft, item: Item): ReviewOptions {
 }
 
 function bindingDraftOf(binding: Binding): BindingDraft {
+  if (binding.type === 'check') return binding
   const { type } = binding
   if (type === 'order') return { type, command: binding.before, other: binding.first }
   return { type, command: binding.command, other: type === 'require' ? binding.flag : (binding.instead ?? '') }
 }
 
-function bindingOf({ type, command, other }: BindingDraft): Binding {
+function bindingOf(draft: BindingDraft): Binding {
+  if (draft.type === 'check') return draft
+  const { type, command, other } = draft
   if (type === 'order') return { type, before: command, first: other }
   return type === 'require' ? { type, command, flag: other } : { type, command, instead: other || undefined }
 }

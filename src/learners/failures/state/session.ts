@@ -1,3 +1,4 @@
+import { CHECKOUTS } from '../../../ledger/checkouts.js'
 import type { Collection, DeepReadonly } from '../../../store/tables/documents.js'
 import type { ScopeStore } from '../../../store/transaction.js'
 import type { OpenFailure } from '../fix/open-failure.js'
@@ -24,9 +25,6 @@ export const SESSIONS: Collection<SessionState> = {
   name: 'session',
   empty: () => ({ seen: false, holds: [], open: [] }),
 }
-
-/** The top folders of a scope's known checkouts. */
-export const CHECKOUTS: Collection<{ tops: readonly string[] }> = { name: 'checkouts', empty: () => ({ tops: [] }) }
 
 /** An agent that obeys never repeats a held call, so the oldest holds are dropped. */
 const MAX_HOLDS = 100

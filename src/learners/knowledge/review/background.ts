@@ -1,10 +1,7 @@
-import { describeCall, parseCall } from '../../../calls/parse.js'
 import type { Binding } from '../../../events/bindings.js'
 import type { Evidence } from '../../../events/knowledge-items.js'
 import type { MemoryContext } from '../../../ledger/context.js'
 import type { ScopeStore } from '../../../store/transaction.js'
-import { boundProgram, parseCommands } from '../enforce/match.js'
-import { violatingCommand } from '../enforce/policy.js'
 import { conversationKey } from '../intake/turns.js'
 import { loadWithLessons } from '../items.js'
 import { findItem } from '../queries.js'
@@ -16,6 +13,9 @@ export interface Background {
   /** Recent calls that its bindings would hold, the most frequent first. */
   wouldHold: { call: string; times: number; lastAt: string }[]
 }
+
+/** The enforcement learner gives this. */
+export type FindHeldCalls = (data: ScopeStore, bindings: Binding[]) => Promise<Background['wouldHold']>
 
 export interface Passage {
   session: string
@@ -33,18 +33,15 @@ export interface PassageTurn {
 
 const TURNS = { before: 2, after: 1 }
 const MAX_PASSAGES = 5
-/** Enough to show what a binding catches, and few enough to read at once. */
-const RECENT_EVENTS = 2000
-const MAX_CALLS = 10
 
-export function loadBackground(context: MemoryContext, id: string): Promise<Background> {
+export function loadBackground(context: MemoryContext, id: string, findHeldCalls: FindHeldCalls): Promise<Background> {
   return context.store.read(async (tx) => {
     const { data, record } = await findItem(context, tx, id)
     const item = await loadWithLessons(data, record)
     const parts = [item, ...(item.kind === 'procedure' ? item.lessons : [])]
     const evidence = parts.flatMap((part) => part.evidence)
     const bindings = parts.flatMap((part) => part.bindings ?? [])
-    return { passages: await loadPassages(data, evidence), wouldHold: await findCallsHeldBy(data, bindings) }
+    return { passages: await loadPassages(data, evidence), wouldHold: await findHeldCalls(data, bindings) }
   })
 }
 
@@ -76,26 +73,4 @@ function marksIn(turn: number, evidence: Evidence[]): PassageTurn['marks'] {
     else if (end > start) marks.push({ start, end })
   }
   return marks
-}
-
-async function findCallsHeldBy(data: ScopeStore, bindings: Binding[]): Promise<Background['wouldHold']> {
-  if (bindings.length === 0) return []
-  const programs = bindings.map(boundProgram)
-  const held = new Map<string, Background['wouldHold'][number]>()
-  for await (const page of data.events.pages((await data.events.lastSeq()) - RECENT_EVENTS)) {
-    for (const event of page) {
-      if (event.type !== 'call' || event.amends !== undefined) continue
-      const call = describeCall(event.call)
-      if (!programs.some((program) => call.includes(program))) continue
-      const { family, steps } = parseCall(event.call, { checkouts: [] })
-      const commands = parseCommands(steps)
-      if (
-        family !== 'shell' ||
-        !bindings.some((binding) => binding.type !== 'check' && violatingCommand(binding, commands, []))
-      )
-        continue
-      held.set(call, { call, times: (held.get(call)?.times ?? 0) + 1, lastAt: event.at })
-    }
-  }
-  return [...held.values()].sort((a, b) => b.times - a.times || b.lastAt.localeCompare(a.lastAt)).slice(0, MAX_CALLS)
 }

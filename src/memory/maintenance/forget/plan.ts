@@ -37,10 +37,10 @@ export function isInSession(target: ErasureTarget, source: string, session: stri
   return source === (target.source ?? source) && session !== undefined && digest(session) === target.session
 }
 
-/** Whether an event is one of the target's own calls, holds or turns. */
+/** Whether an event is one of the target's own: a call, a hold, a turn, or what came of a written rule. */
 export function belongsTo(target: ErasureTarget, event: LedgerEvent): boolean {
   const { call } = target
-  if (event.type === 'turn') return !call && isInSession(target, event.source, event.session)
+  if ('session' in event) return !call && isInSession(target, event.source, event.session)
   if (event.type !== 'call' && event.type !== 'hold') return false
   if (!isInSession(target, event.source, event.call.session)) return false
   if (!call || call.seq === event.seq) return true
@@ -88,7 +88,7 @@ export class ErasurePlanner {
     if (event.type === 'call') await this.readCall(data, event, isOwn)
     else if (event.type === 'candidate') this.readCandidate(event)
     else if (event.type === 'turn' && (isOwn || refuses(this.target, event))) this.turns.add(event.seq)
-    else if (event.type === 'hold' && this.calls.size > 0) {
+    else if (event.type === 'hold' && !event.written && this.calls.size > 0) {
       const { id } = event.advice
       // A rule that has gone, or that an older learner named, cannot be traced to its calls.
       if (!(await data.rules.get(id)) && !(await data.knowledge.get(id))) this.quoting.add(id)

@@ -1,7 +1,7 @@
 import { digest } from '../../../events/digest.js'
 import type { EventBody, LedgerEvent } from '../../../events/events.js'
 import { latestPlausibleTime } from '../../../events/intake.js'
-import { CHECKOUTS } from '../../../learners/failures/state/session.js'
+import { CHECKOUTS } from '../../../ledger/checkouts.js'
 import type { MemoryContext } from '../../../ledger/context.js'
 import { DELIVERIES } from '../../../ledger/deliveries.js'
 import { loadMask } from '../../../ledger/rebuild/mask.js'

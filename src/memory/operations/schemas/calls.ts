@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { CAUSES, type VerdictClass } from '../../../learners/failures/classify/causes.js'
 import { flag, integer, isoTime, model, strictModel, text } from './common.js'
+import { CALLER_FIELDS, CallerQuestionSchema } from './enforcement.js'
 
 export const CallSchema = strictModel('Call', 'One tool call, as the agent made it.', {
   tool: text,
@@ -82,6 +83,7 @@ export const QuestionSchema = model('Question', 'Only for a request with `asks`.
     .optional()
     .describe('Look for these, and ask again with `findings`.'),
   names: z.array(text).optional().describe('Look up the state of these, and ask again with `basis`.'),
+  questions: z.array(CallerQuestionSchema).optional().describe('Answer these, and ask again with `answers`.'),
 })
 
 export const COUNT_FIELDS = {
@@ -100,12 +102,7 @@ export const COUNT_FIELDS = {
 
 export const CHECK_FIELDS = {
   call: CallSchema,
-  asks: z
-    .array(z.enum(['findings', 'basis']))
-    .optional()
-    .describe(
-      'What the caller can look up. The server never looks at its own disk, so before a hold it may ask for these.',
-    ),
+  ...CALLER_FIELDS,
   findings: FindingsSchema.optional(),
   basis: BasisSchema.optional(),
 }

@@ -2,6 +2,7 @@
 export * from './calls.js'
 export * from './common.js'
 export * from './control.js'
+export * from './enforcement.js'
 export * from './knowledge.js'
 export * from './logs.js'
 export * from './reflexes.js'

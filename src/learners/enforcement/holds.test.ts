@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { openMemory } from '../../../../test/support/memory.js'
+import { openMemory } from '../../../test/support/memory.js'
 
 const bash = (command, more = {}) => ({ tool: 'Bash', input: { command }, session: 's', ...more })
 

@@ -1,0 +1,31 @@
+// What happens to written rules in a session. Rules are named by id and never quoted, so these hold no one's words.
+
+interface InSession {
+  session: string
+  agent?: string
+}
+
+/** A call ran though it broke these rules, or a turn ended though it did. */
+export interface BreachEvent extends InSession {
+  type: 'breach'
+  rules: string[]
+}
+
+/** The words of these rules were shown, and are not shown again in the session. */
+export interface ReminderEvent extends InSession {
+  type: 'reminder'
+  rules: string[]
+}
+
+/** A turn that changed something was about to end. With any `rules`, they held it. */
+export interface FinishEvent extends InSession {
+  type: 'finish'
+  rules: string[]
+}
+
+/** The agent's context was summarised, so it may no longer know what it was told. */
+export interface CompactionEvent extends InSession {
+  type: 'compaction'
+}
+
+export type EnforcementEvent = BreachEvent | ReminderEvent | FinishEvent | CompactionEvent

@@ -1,0 +1,189 @@
+// What a session has done, as far as a written rule could ask. It is kept whatever the rules are, so a rule that is
+// accepted in the middle of a session knows what came before. The functions here are pure.
+
+import type { Action } from '../../calls/actions/action.js'
+import { branchAfter } from '../../calls/actions/index.js'
+import { digest } from '../../events/digest.js'
+import type { CallOutcome } from '../../ledger/ledger.js'
+import type { Collection } from '../../store/tables/documents.js'
+import type { ScopeStore } from '../../store/transaction.js'
+
+/** The latest time that the session did something. */
+export type PastAction = Action & {
+  /** Greater for what happened later. */
+  order: number
+  agent?: string
+  failed?: true
+  /** It changed something other than a file, such as a record behind a tool. */
+  hadEffect?: true
+}
+
+export interface Activity {
+  actions: readonly PastAction[]
+  /** The highest `order` so far. */
+  latest: number
+  /** Where its last call ran. Hosts report no folder for some tools. */
+  cwd?: string
+  /** A call changed the branch, and the caller still reports the one before. */
+  switched?: { from?: string; to: string }
+  /** The `seq` of the user's latest message and of the reply before it, and the message's `order`. */
+  prompt?: { seq: number; reply?: number; order: number }
+  /** The `seq` of the agent's latest reply, until the user answers it. */
+  reply?: number
+  /** The `order` at which each agent's turn began, if that was after the prompt, and whether its end was held. */
+  turns: Readonly<Record<string, { start: number; held?: true }>>
+  /** The rules that have held something, and have not been broken since. */
+  holding: readonly string[]
+  /** The rules whose words have been shown. */
+  shown: readonly string[]
+}
+
+/** A call that has ended, with what it did. */
+export interface EndedCall extends Pick<CallOutcome, 'isOk' | 'failedStep' | 'hasEffect'> {
+  at: string
+  agent?: string
+  branch?: string
+  actions: readonly Action[]
+  /** It is a fuller report of a call that has been counted. */
+  amends?: boolean
+}
+
+export const ACTIVITY: Collection<Activity> = {
+  name: 'activity',
+  empty: () => ({ actions: [], latest: 0, turns: {}, holding: [], shown: [] }),
+}
+
+/** Of each kind of action. The whole is read and written at every call, so it must stay small. */
+const MAX_ACTIONS = { changes: 200, reads: 150, lookups: 30, others: 120 }
+const MAX_WORDS = 24
+const MAX_WORD_CHARS = 120
+/** Events of one millisecond are told apart by counting on from it. */
+const ORDERS_PER_MS = 1000
+
+export function loadActivity(data: ScopeStore, source: string, session: string): Promise<Activity> {
+  return data.documents.get(ACTIVITY, digest(source, session)) as Promise<Activity>
+}
+
+/** Each source has sessions of its own, so that none can meet or undo another's steps. */
+export function editActivity(data: ScopeStore, source: string, session: string): Promise<Activity> {
+  return data.documents.edit(ACTIVITY, digest(source, session))
+}
+
+/** The branch of a call, given the one that its caller reports. */
+export function currentBranch({ switched }: Activity, reported: string | undefined): string | undefined {
+  return switched && switched.from === reported ? switched.to : reported
+}
+
+export function afterCall(activity: Activity, call: EndedCall): Activity {
+  const first = nextOrder(activity, call.at)
+  const known = new Map(activity.actions.map((action) => [identity(action), action]))
+  const isFileTool = call.actions.some((action) => 'path' in action)
+  let { latest } = activity
+  for (const action of withKnownFiles(activity, call.actions)) {
+    const failed = outcomeOf(action, call)
+    if (failed === undefined) continue
+    const past = toPastAction(action, first + action.step, call, isFileTool)
+    const earlier = known.get(identity(past))
+    // A call can arrive late from a log, and then must not replace a later run of the same command.
+    if (earlier && earlier.order > past.order + ORDERS_PER_MS) continue
+    const order = call.amends && earlier ? earlier.order : past.order
+    known.set(identity(past), { ...past, order, ...(failed && { failed }) })
+    latest = Math.max(latest, order)
+  }
+  const to = switchedTo(call)
+  const stillSwitched = activity.switched?.from === call.branch ? activity.switched : undefined
+  return {
+    ...activity,
+    actions: bounded([...known.values()]),
+    latest,
+    switched: to ? { from: call.branch, to } : stillSwitched,
+  }
+}
+
+/** The user's message begins a turn, unless it is an older one that was read late. */
+export function afterPrompt(activity: Activity, seq: number, at: string): Activity {
+  const order = nextOrder(activity, at)
+  if (order < (activity.prompt?.order ?? 0)) return activity
+  const latest = Math.max(activity.latest, order)
+  return { ...activity, prompt: { seq, reply: activity.reply, order }, reply: undefined, turns: {}, latest }
+}
+
+/** A turn that was held goes on. Any other is over, so that a caller who reports no messages still has turns. */
+export function afterFinish(activity: Activity, agent: string | undefined, isHeld: boolean): Activity {
+  const turn = isHeld ? { ...currentTurn(activity, agent), held: true as const } : { start: activity.latest }
+  return { ...activity, turns: { ...activity.turns, [turnKey(agent)]: turn } }
+}
+
+export function currentTurn({ turns, prompt }: Activity, agent: string | undefined): Activity['turns'][string] {
+  return turns[turnKey(agent)] ?? { start: prompt?.order ?? 0 }
+}
+
+/** A write of a whole file is an edit if the session has seen that file. */
+export function withKnownFiles({ actions: past }: Activity, actions: readonly Action[]): Action[] {
+  return actions.map((action) => {
+    if (action.kind !== 'create') return action
+    const last = past.findLast((each) => 'path' in each && each.path === action.path)
+    return last && last.kind !== 'delete' ? { ...action, kind: 'edit' } : action
+  })
+}
+
+export function isChange({ kind }: Action): boolean {
+  return kind === 'edit' || kind === 'create' || kind === 'delete'
+}
+
+/** `git checkout NAME` may restore a file, so there the caller's word counts for more. */
+function switchedTo({ isOk, branch, actions }: EndedCall): string | undefined {
+  const isCertain = (action: Action): boolean =>
+    branch === undefined || action.kind !== 'run' || !action.words.includes('checkout') || action.words.includes('-b')
+  return isOk ? branchAfter(actions.filter(isCertain)) : undefined
+}
+
+/** Whether an action failed. Undefined if that is not known, or if it leaves no trace by failing. */
+function outcomeOf(action: Action, { isOk, failedStep, actions }: EndedCall): boolean | undefined {
+  if (isOk) return false
+  if (action.step === failedStep) return 'path' in action ? undefined : true
+  const failed = actions.find(({ step }) => step === failedStep)
+  if (failed?.waitsFor?.includes(action.step)) return false
+  // `sed -i …; make` has edited the file, however `make` ended.
+  return isChange(action) && action.step < (failedStep ?? actions.at(-1)?.step ?? 0) ? false : undefined
+}
+
+function toPastAction(action: Action, order: number, { agent, hasEffect }: EndedCall, isFileTool: boolean): PastAction {
+  const { text, waitsFor, ...kept } = action
+  const past: PastAction = { ...kept, order, agent }
+  if (past.kind === 'run') past.words = past.words.slice(0, MAX_WORDS).map((word) => word.slice(0, MAX_WORD_CHARS))
+  else if (past.kind === 'tool' && isFileTool) past.args = undefined
+  else if (hasEffect && !isFileTool) past.hadEffect = true
+  return past
+}
+
+function identity(action: Action): string {
+  if (action.kind === 'run') return `run ${action.folder} ${action.words.join(' ')}`
+  if (action.kind === 'sql') return `sql ${action.verb} ${action.tables}`
+  if (action.kind === 'tool') return `tool ${action.name} ${JSON.stringify(action.args)}`
+  return `${action.kind} ${action.path}`
+}
+
+/** The latest of each kind, oldest first. Each kind has its own room, so that many searches do not push out a test run. */
+function bounded(actions: PastAction[]): PastAction[] {
+  const room = { ...MAX_ACTIONS }
+  const groupOf = (action: PastAction): keyof typeof room => {
+    if (isChange(action)) return 'changes'
+    if (action.kind === 'read') return 'reads'
+    return action.kind === 'run' && action.readOnly ? 'lookups' : 'others'
+  }
+  return actions
+    .sort((a, b) => b.order - a.order)
+    .filter((action) => room[groupOf(action)]-- > 0)
+    .reverse()
+}
+
+/** Follows the events' own times, and their arrival where those are equal. */
+function nextOrder({ latest }: Activity, at: string): number {
+  const order = Date.parse(at) * ORDERS_PER_MS
+  return order + ORDERS_PER_MS > latest ? Math.max(order, latest + 1) : order
+}
+
+function turnKey(agent: string | undefined): string {
+  return `agent ${agent ?? ''}`
+}

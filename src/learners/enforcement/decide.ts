@@ -1,0 +1,149 @@
+// Decides which written rules a call, or the end of a turn, would break. Pure: what only the caller's machine can tell
+// is asked through `Ask`.
+
+import { posix } from 'node:path'
+import type { Action } from '../../calls/actions/action.js'
+import { commandCovers } from '../../calls/bindings/command.js'
+import { type ExpandedBinding, expandBinding, listOf } from '../../calls/bindings/expand.js'
+import { matchesGlobs } from '../../calls/bindings/glob.js'
+import { matchesAction } from '../../calls/bindings/match.js'
+import { isAbsolute } from '../../calls/paths.js'
+import type { ActionPattern, WrittenRule } from '../../events/bindings.js'
+import { type Activity, currentTurn, type PastAction } from './activity.js'
+import { type Ask, TEXT_FIELDS } from './questions.js'
+import { type History, historyBefore, isCalledFor, isProjectChange, type OwedStep, owedSteps } from './steps.js'
+
+/** A binding that has come up, and whose condition is not met. A reminder's never is. */
+export interface Breach {
+  rule: WrittenRule
+  binding: ExpandedBinding
+  /** What brought it up, and the pattern that matched. Absent at the end of a turn. */
+  at?: { action: Action; pattern: ActionPattern }
+  owed: OwedStep[]
+}
+
+/** A call in its session. */
+export interface CallSituation {
+  actions: readonly Action[]
+  activity: Activity
+  /** Whether the top of the project is known, so that a folder can be told to be outside it. */
+  knowsCheckout: boolean
+}
+
+export function breachesOfCall(rules: readonly WrittenRule[], situation: CallSituation, ask: Ask): Breach[] {
+  const { actions, activity } = situation
+  return eachBinding(rules, (rule, binding) => {
+    const judge = (action: Action, pattern: ActionPattern): Breach | undefined => {
+      if (!matchesAction(pattern, action, { siblings: actions }) || isElsewhere(rule, binding, action, situation))
+        return undefined
+      const history = historyBefore(action, actions, activity.actions)
+      if (!isWithin(binding, action, history) || !isCalledFor(binding, history)) return undefined
+      if (!hasText(pattern, action, ask, true) || isSpared(binding, pattern, action, actions, ask)) return undefined
+      return withOwedSteps({ rule, binding, at: { action, pattern } }, history)
+    }
+    return actions.flatMap((action) => binding.when.flatMap((pattern) => judge(action, pattern) ?? []))
+  })
+}
+
+/** An agent that is named answers only for its own part of the turn, though anyone's steps count for it. */
+export function breachesAtFinish(rules: readonly WrittenRule[], activity: Activity, agent?: string): Breach[] {
+  const history: History = { actions: activity.actions, recent: actionsOfTurn(activity, agent), unawaited: [] }
+  return eachBinding(rules, (rule, binding) => {
+    const isSpared = (action: Action): boolean => binding.except.some((pattern) => matchesAction(pattern, action))
+    const recent = history.recent.filter((action) => !isSpared(action))
+    const comesUp = binding.atFinish && isCalledFor(binding, { ...history, recent })
+    return listOf(comesUp ? withOwedSteps({ rule, binding }, history) : undefined)
+  })
+}
+
+/** What a turn has done, apart from looking. */
+export function actionsOfTurn(activity: Activity, agent: string | undefined): PastAction[] {
+  const { start } = currentTurn(activity, agent)
+  const onlyLooks = (action: PastAction): boolean =>
+    action.kind === 'run' ? Boolean(action.readOnly) : 'path' in action ? action.kind === 'read' : !action.hadEffect
+  return activity.actions.filter(
+    (action) => action.order > start && (agent === undefined || action.agent === agent) && !onlyLooks(action),
+  )
+}
+
+function eachBinding(
+  rules: readonly WrittenRule[],
+  judge: (rule: WrittenRule, binding: ExpandedBinding) => Breach[],
+): Breach[] {
+  return rules.flatMap((rule) => rule.bindings.flatMap((binding) => judge(rule, expandBinding(binding))))
+}
+
+function withOwedSteps(breach: Omit<Breach, 'owed'>, history: History): Breach | undefined {
+  const owed = owedSteps(breach.binding, history, breach.at?.action)
+  return hasSteps(breach.binding) && owed.length === 0 ? undefined : { ...breach, owed }
+}
+
+function hasSteps({ passed, done }: ExpandedBinding): boolean {
+  return passed.length + done.length > 0
+}
+
+/** `ifHolds` is the answer that would lead to a hold. Unknown text counts as the other. */
+function hasText(pattern: ActionPattern, action: Action, ask: Ask, ifHolds: boolean): boolean {
+  const { step, kind } = action
+  const path = 'path' in action ? action.path : undefined
+  const answers = TEXT_FIELDS.flatMap((field) => {
+    const regex = pattern[field]
+    return regex === undefined ? [] : [ask({ about: 'text', step, kind, path, field, regex }, ifHolds) ?? !ifHolds]
+  })
+  return answers.every(Boolean)
+}
+
+/** A project's rules say nothing about another repository, and this session's steps say nothing about it either. */
+function isElsewhere(rule: WrittenRule, binding: ExpandedBinding, action: Action, situation: CallSituation): boolean {
+  const { folder, kind } = action
+  if (kind !== 'run' && kind !== 'commit') return false
+  const isOutside = folder === undefined || (situation.knowsCheckout && isAbsolute(folder))
+  return isOutside && (hasSteps(binding) || (!rule.everywhere && isAboutRepository(action)))
+}
+
+function isAboutRepository(action: Action): boolean {
+  return action.kind === 'commit' || matchesAction({ run: ['git', 'gh'] }, action)
+}
+
+/** A command is work on some paths if it runs there, names one, or hands on a change to one. */
+function isWithin(binding: ExpandedBinding, action: Action, { recent }: History): boolean {
+  const { within } = binding
+  if (within.length === 0) return true
+  if ('path' in action) return matchesGlobs(within, action.path)
+  const { folder = '.' } = action
+  const named = action.kind === 'run' ? action.words.slice(1).filter((word) => /[./]/.test(word)) : []
+  if ([folder, ...named.map((word) => posix.join(folder, word))].some((path) => matchesGlobs(within, path))) return true
+  // A rule for a kind of file, such as `*.py`, has no folder to run in.
+  const followsChanges =
+    action.kind !== 'run' || isAboutRepository(action) || within.every((glob) => glob.startsWith('*'))
+  return followsChanges && recent.some((each) => isProjectChange(binding, each))
+}
+
+function isSpared(
+  { except, instead }: ExpandedBinding,
+  matched: ActionPattern,
+  action: Action,
+  siblings: readonly Action[],
+  ask: Ask,
+): boolean {
+  // An exception that cannot be ruled out is granted.
+  const known = (pattern: ActionPattern): ActionPattern => ({
+    ...pattern,
+    ...(action.branch === undefined && { branch: undefined }),
+    ...(action.folder === undefined && { in: undefined }),
+  })
+  const isExcepted = (pattern: ActionPattern): boolean =>
+    matchesAction(known(pattern), action, { siblings }) && hasText(pattern, action, ask, false)
+  return except.some(isExcepted) || (instead !== undefined && isDoneInstead(instead, matched, action, siblings))
+}
+
+function isDoneInstead(instead: string, matched: ActionPattern, action: Action, siblings: readonly Action[]): boolean {
+  if (action.kind !== 'run') return false
+  const banned = listOf(matched.run).find((run) => commandCovers(instead, run))
+  if (banned === undefined) return matchesAction({ run: instead }, action, { siblings })
+  // If `git push` is advised in place of `git push --force`, the banned call matches the advice too.
+  if (!commandCovers(banned, instead)) return false
+  // `npm run test` and `npm test` do the same, so the rule is about the spelling.
+  const spells = (command: string): boolean => ` ${action.words.join(' ')} `.includes(` ${command} `)
+  return spells(instead) || !spells(banned)
+}

@@ -1,0 +1,211 @@
+// Applies written rules at their three moments: before a call, after it, and at the end of a turn. Each loads the rules
+// and the session, lets `decide.ts` find the breaches, and then writes.
+
+import type { Action } from '../../calls/actions/action.js'
+import { actionsOf } from '../../calls/actions/index.js'
+import { actionKeys, FINISH_KEY } from '../../calls/bindings/keys.js'
+import type { WrittenRule } from '../../events/bindings.js'
+import { digest } from '../../events/digest.js'
+import type { EnforcementEvent } from '../../events/enforcement-events.js'
+import type { AcceptedCall } from '../../events/intake.js'
+import { FINISH_OPENING } from '../../events/own-words.js'
+import { loadPathContext } from '../../ledger/checkouts.js'
+import type { MemoryContext, WrittenHold } from '../../ledger/context.js'
+import type { FoldResult } from '../../ledger/ledger.js'
+import { type Place, scopesAbove } from '../../ledger/nested-scopes.js'
+import type { ScopeStore } from '../../store/transaction.js'
+import { type Activity, currentBranch, currentTurn, loadActivity, withKnownFiles } from './activity.js'
+import { RULES_FILE_RULE } from './built-in.js'
+import { actionsOfTurn, type Breach, breachesAtFinish, breachesOfCall, type CallSituation } from './decide.js'
+import type { FileRules } from './file/index.js'
+import { type Exchange, type Findings, sortBreaches } from './findings.js'
+import { isRecordedActions } from './fold.js'
+import { finishMessage, fixFor, goneMessage, holdMessage, reminderMessage } from './message.js'
+import { type CallerView, decideAsking } from './questions.js'
+
+/** The rules among one scope's active items that have one of the keys. Without keys, all of them. */
+export type LoadItemRules = (data: ScopeStore, keys?: readonly string[]) => Promise<WrittenRule[]>
+
+/** A session, where it is and when. */
+export interface SessionRef extends Place {
+  session: string
+  agent?: string
+  at: string
+}
+
+/** What to tell the agent. */
+export interface WrittenAdvice {
+  action: 'hold' | 'note'
+  id: string
+  message: string
+  fix?: WrittenHold['fix']
+}
+
+export class Enforcer {
+  constructor(
+    private readonly context: MemoryContext,
+    private readonly loadItemRules: LoadItemRules,
+  ) {}
+
+  /** Only reads. Whoever asks writes the hold, and tells a repeat from a first attempt. */
+  async beforeCall(accepted: AcceptedCall, caller: CallerView): Promise<WrittenHold | undefined> {
+    const { call, scope, source } = accepted
+    const who = sessionOf(accepted)
+    const { situation, stored } = await this.context.store.readScope(scope, async (data) => {
+      const activity = await loadActivity(data, source, call.session)
+      const paths = await loadPathContext(data, call, activity.cwd)
+      const actions = withKnownFiles(
+        activity,
+        actionsOf({ ...call, branch: currentBranch(activity, call.branch) }, paths),
+      )
+      const situation = { actions, activity, knowsCheckout: paths.checkouts.length > 0 }
+      return { situation, stored: await this.loadStoredRules(data, who, keysOf(actions)) }
+    })
+    const { holds } = await this.judgeCall(who, stored, situation, caller)
+    const [first] = holds
+    if (!first) return undefined
+    const rules = idsOf(holds)
+    // After the agent has run a step, its next attempt is judged afresh and is not taken for a repeat.
+    const state = digest(rules, ...holds.flatMap(({ owed }) => owed.map(({ lastRun }) => lastRun)))
+    const strict = holds.some(({ rule }) => rule.strict)
+    return { id: first.rule.id, message: holdMessage(holds), fix: fixFor(holds), strict, written: { rules, state } }
+  }
+
+  /** Counts the rules that a call broke and, if `mayRemind`, gives the reminders that it brought up. */
+  async afterCall(
+    accepted: AcceptedCall,
+    results: readonly FoldResult[],
+    caller: CallerView,
+    mayRemind: boolean,
+  ): Promise<WrittenAdvice | undefined> {
+    const recorded = results.find(isRecordedActions)
+    if (!recorded) return undefined
+    const { before: activity, actions, outcome } = recorded
+    const who = sessionOf(accepted)
+    const stored = await this.context.store.readScope(who.scope, (data) =>
+      this.loadStoredRules(data, who, keysOf(actions)),
+    )
+    const situation = { actions, activity, knowsCheckout: outcome.paths.checkouts.length > 0 }
+    const findings = await this.judgeCall(who, stored, situation, caller)
+    const note = mayRemind && outcome.isOk ? noteFor(findings) : undefined
+    const isWritten = await this.append(who, [
+      ...eventFor('breach', idsOf(findings.holds)),
+      ...eventFor('reminder', note?.rules ?? []),
+    ])
+    return isWritten ? note?.advice : undefined
+  }
+
+  async finish(who: SessionRef, caller: CallerView): Promise<WrittenAdvice | undefined> {
+    const { scope, source, session, agent } = who
+    const { activity, stored } = await this.context.store.readScope(scope, async (data) => ({
+      activity: await loadActivity(data, source, session),
+      stored: await this.loadStoredRules(data, who, [FINISH_KEY]),
+    }))
+    if (actionsOfTurn(activity, agent).length === 0) return undefined
+    const rules = withFileRules(stored, await caller.fileRules([FINISH_KEY]))
+    if (rules.length === 0) return undefined
+    const breaches = breachesAtFinish(rules, activity, agent)
+    const { holds, reminders } = await decideAsking(caller, (ask) => sortBreaches(breaches, activity, ask))
+    const ended = { type: 'finish' as const, rules: [] }
+    if (currentTurn(activity, agent).held) {
+      await this.append(who, [...eventFor('breach', idsOf(holds)), ended])
+      return undefined
+    }
+    const [first] = [...holds, ...reminders]
+    const events = [{ ...ended, rules: idsOf(holds) }, ...eventFor('reminder', idsOf(reminders))]
+    // A hold that leaves no trace could be given again and again.
+    if (!(await this.append(who, events)) || !first) return undefined
+    const { id } = first.rule
+    if (holds.length === 0) return { action: 'note', id, message: reminderMessage(reminders, FINISH_OPENING) }
+    const fix = fixFor(holds)
+    return { action: 'hold', id, message: finishMessage([...holds, ...reminders]), ...(fix && { fix }) }
+  }
+
+  async compacted(who: SessionRef): Promise<void> {
+    await this.append(who, [{ type: 'compaction' }])
+  }
+
+  /** The rules among the items of a scope and of those above it. The nearest copy of an item counts. */
+  async loadStoredRules(data: ScopeStore, place: Place, keys?: readonly string[]): Promise<WrittenRule[]> {
+    const rules = await this.loadItemRules(data, keys)
+    for (const above of await data.tx.existing(scopesAbove(this.context, place))) {
+      const inherited = (await this.loadItemRules(above, keys)).filter(
+        ({ id }) => !rules.some((rule) => rule.id === id),
+      )
+      rules.push(...inherited.map((rule) => ({ ...rule, everywhere: true })))
+    }
+    return rules
+  }
+
+  private async judgeCall(
+    who: SessionRef,
+    stored: WrittenRule[],
+    situation: CallSituation,
+    caller: CallerView,
+  ): Promise<Findings> {
+    const { actions, activity } = situation
+    const rules = [RULES_FILE_RULE, ...withFileRules(stored, await caller.fileRules(keysOf(actions)))]
+    const mayComeUp = breachesOfCall(rules, situation, (_question, assumed) => assumed)
+    const exchange = mayComeUp.some(({ binding }) => binding.asked) ? await this.loadExchange(who, activity) : undefined
+    const candidates = [...new Set(mayComeUp.map(({ rule }) => rule))]
+    return decideAsking(caller, (ask) =>
+      sortBreaches(breachesOfCall(candidates, situation, ask), activity, ask, exchange),
+    )
+  }
+
+  private async loadExchange({ scope }: SessionRef, { prompt }: Activity): Promise<Exchange | undefined> {
+    if (!prompt) return undefined
+    return this.context.store.readScope(scope, async (data) => {
+      const textOf = async (seq: number | undefined): Promise<string | undefined> => {
+        const event = seq === undefined ? undefined : await data.events.get(seq)
+        return event?.type === 'turn' ? event.text : undefined
+      }
+      return { prompt: (await textOf(prompt.seq)) ?? '', reply: await textOf(prompt.reply) }
+    })
+  }
+
+  /** Returns false if the store cannot take the events now. They are not worth spooling. */
+  private async append({ scope, source, at, session, agent }: SessionRef, events: SessionEvent[]): Promise<boolean> {
+    if (events.length === 0) return true
+    const { backlog, ledger } = this.context
+    const written = await backlog.tryWrite(scope, async (tx) => {
+      for (const event of events) await ledger.append(await tx.scope(scope), { ...event, session, agent, source, at })
+      return true
+    })
+    return written ?? false
+  }
+}
+
+type SessionEvent<Event = EnforcementEvent> = Event extends unknown ? Omit<Event, 'session' | 'agent'> : never
+
+/** A rule in the file takes the place of the item that it was made from. */
+export function withFileRules(stored: readonly WrittenRule[], { rules, ids }: FileRules): WrittenRule[] {
+  return [...rules, ...stored.filter(({ id }) => !ids.includes(id))]
+}
+
+export function keysOf(actions: readonly Action[]): string[] {
+  return [...new Set(actions.flatMap(actionKeys))]
+}
+
+function noteFor({ reminders, gone }: Findings): { advice: WrittenAdvice; rules: string[] } | undefined {
+  const [first] = reminders
+  if (first)
+    return {
+      advice: { action: 'note', id: first.rule.id, message: reminderMessage(reminders) },
+      rules: idsOf(reminders),
+    }
+  const [rule] = gone
+  return rule && { advice: { action: 'note', id: rule.id, message: goneMessage(rule) }, rules: [rule.id] }
+}
+
+function eventFor(type: 'breach' | 'reminder', rules: string[]): SessionEvent[] {
+  return rules.length > 0 ? [{ type, rules }] : []
+}
+
+function idsOf(breaches: readonly Breach[]): string[] {
+  return [...new Set(breaches.map(({ rule }) => rule.id))]
+}
+
+function sessionOf({ scope, source, at, call: { session, agent, cwd, checkout } }: AcceptedCall): SessionRef {
+  return { scope, source, at, session, agent, isInCheckout: (checkout ?? cwd) !== undefined }
+}

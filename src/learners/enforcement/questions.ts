@@ -1,0 +1,99 @@
+// A store keeps no file contents, and a server cannot see its caller's disk. So whatever depends on those is put to the
+// caller as a question with a yes or no for an answer, and only once everything else says that a rule would come up.
+
+import type { Action } from '../../calls/actions/action.js'
+import { actionsOf } from '../../calls/actions/index.js'
+import { matchesText } from '../../calls/bindings/text.js'
+import type { RuleSource } from '../../events/bindings.js'
+import type { Call } from '../../events/call.js'
+import { boundInput } from '../../events/limits.js'
+import { isThisMachine } from '../../events/machine.js'
+import { findRepository } from '../../events/repository.js'
+import type { MemoryContext } from '../../ledger/context.js'
+import { type FileRules, findRulesFile, loadFileRules } from './file/index.js'
+import { isStillWritten } from './sources.js'
+
+export const TEXT_FIELDS = ['text', 'code', 'title'] as const
+
+/** Whether the text of one of the call's actions matches. */
+interface TextQuestion extends Pick<Action, 'step' | 'kind'> {
+  about: 'text'
+  path?: string
+  field: (typeof TEXT_FIELDS)[number]
+  regex: string
+}
+
+/** Whether an instruction file still has a quote. */
+interface SourceQuestion extends RuleSource {
+  about: 'source'
+}
+
+export type CallerQuestion = TextQuestion | SourceQuestion
+
+/** Undefined if it is not known. Before the caller has been asked, the answer is `assumed`. */
+export type Ask = (question: CallerQuestion, assumed: boolean) => boolean | undefined
+
+/** What only the machine that makes a call can tell. */
+export interface CallerView {
+  /** Without `keys`, all of them. */
+  fileRules(keys?: readonly string[]): Promise<FileRules>
+  /** One answer for each question, with `null` where it is not known. */
+  answer(questions: CallerQuestion[]): Promise<(boolean | null)[]>
+}
+
+export interface CallerOptions {
+  /** Answers for the call's machine, where the memory is elsewhere. A server's clients send this by themselves. */
+  caller?: CallerView
+}
+
+/** What decides whether, and where, a memory may look at the disk. */
+export type DiskAccess = Pick<MemoryContext, 'probes' | 'cwd' | 'namedScope'>
+
+export const NO_DISK: DiskAccess = { probes: false, cwd: undefined, namedScope: undefined }
+
+/** The view from this machine of a call as it was given, with its file contents, or of a moment that has no call. */
+export function callerViewAt({ probes, cwd, namedScope }: DiskAccess, given: Partial<Call>): CallerView {
+  // An application that names its scopes is not governed by the repository that it happens to be started in.
+  const fallback = cwd ?? ((given.scope ?? namedScope) === undefined ? process.cwd() : undefined)
+  const isHere = probes && (given.machine == null || isThisMachine(given.machine))
+  const folder = isHere ? given.cwd || fallback : undefined
+  let actions: Action[] | undefined
+  const answer = async (question: CallerQuestion): Promise<boolean | undefined> => {
+    if (question.about === 'source')
+      return folder ? isStillWritten(question, findRepository(folder)?.root ?? cwd ?? folder) : undefined
+    const { tool, input } = given
+    actions ??= tool ? actionsOf({ tool, input: boundInput(input, { cutsText: false }) }, { checkouts: [] }) : []
+    const action = findAsked(actions, question)
+    return action && matchesText(action, question.field, question.regex)
+  }
+  return {
+    async fileRules(keys) {
+      const file = folder && findRulesFile(folder)
+      return file ? loadFileRules(file, keys) : { rules: [], ids: [] }
+    },
+    answer: (questions) => Promise.all(questions.map(async (question) => (await answer(question)) ?? null)),
+  }
+}
+
+/** Runs a pure decision, and if it had any questions, runs it again with their answers. */
+export async function decideAsking<Decision>(caller: CallerView, decide: (ask: Ask) => Decision): Promise<Decision> {
+  const questions = new Map<string, CallerQuestion>()
+  const tentative = decide((question, assumed) => {
+    questions.set(JSON.stringify(question), question)
+    return assumed
+  })
+  if (questions.size === 0) return tentative
+  const given = await caller.answer([...questions.values()])
+  const answers = new Map([...questions.keys()].map((key, at) => [key, given[at] ?? undefined]))
+  return decide((question) => answers.get(JSON.stringify(question)))
+}
+
+/** The store may place a path in a checkout that the caller does not know of, so only file names are compared. */
+function findAsked(actions: readonly Action[], { step, kind, path }: TextQuestion): Action | undefined {
+  const fileName = (of: string | undefined): string | undefined => of?.slice(of.lastIndexOf('/') + 1)
+  return actions.find(
+    (action) =>
+      action.step === step &&
+      ('path' in action ? fileName(action.path) === fileName(path) && action.kind !== 'read' : action.kind === kind),
+  )
+}

@@ -1,0 +1,101 @@
+// The conditions that depend on what a session has done: `after`, `passed` and `done`. Pure.
+
+import type { Action } from '../../calls/actions/action.js'
+import type { ExpandedBinding } from '../../calls/bindings/expand.js'
+import { matchesGlobs } from '../../calls/bindings/glob.js'
+import { matchesAction } from '../../calls/bindings/match.js'
+import { isAbsolute } from '../../calls/paths.js'
+import type { ActionPattern } from '../../events/bindings.js'
+import { isChange, type PastAction } from './activity.js'
+
+/** A step that a rule asks for, and why it does not count yet. */
+export interface OwedStep {
+  step: ActionPattern
+  /** `unawaited` means that it is in the same call, which would go on whether or not it passed. */
+  why: 'missing' | 'failed' | 'stale' | 'unawaited'
+  /** For a stale step, what has happened since. */
+  since?: Action
+  /** The `order` of its latest run. */
+  lastRun?: number
+}
+
+/** What a session has done up to the moment at which a rule comes up. */
+export interface History {
+  /** Oldest first, with the earlier steps of the present call. */
+  actions: readonly PastAction[]
+  /** Those that the moment is about: since the last commit for a commit, and this turn's for the end of a turn. */
+  recent: readonly PastAction[]
+  /** The earlier commands of the present call whose failure would not stop it. */
+  unawaited: readonly Action[]
+}
+
+const PROSE =
+  /(?:\.(?:md|mdx|markdown|mdc|rst|adoc|asciidoc)|(?<!requirements[\w.-]{0,20}|constraints|cmakelists)\.txt|(?:^|\/)(?:readme|licen[cs]e|notice|changelog|authors))$/i
+/** What tools write, and no check reads. */
+const NOT_SOURCE =
+  /(?:^|\/)(?:\.git|node_modules|dist|coverage|__pycache__|\.?venv|\.?tmp)(?:\/|$)|\.(?:log|bak|orig|tmp)$/
+const COMMIT: ActionPattern = { run: 'git commit' }
+
+/** The history of one action of a call. */
+export function historyBefore(action: Action, call: readonly Action[], past: readonly PastAction[]): History {
+  const earlier = call.filter(({ step }) => step < action.step)
+  const isAwaited = (other: Action): boolean => other.kind !== 'run' || Boolean(action.waitsFor?.includes(other.step))
+  const next = (past.at(-1)?.order ?? 0) + 1
+  const actions: PastAction[] = [
+    ...past,
+    ...earlier.filter(isAwaited).map((each) => ({ ...each, order: next + each.step })),
+  ]
+  const lastCommit = matchesAction(COMMIT, action)
+    ? actions.findLastIndex((each) => !each.failed && matchesAction(COMMIT, each))
+    : -1
+  return { actions, recent: actions.slice(lastCommit + 1), unawaited: earlier.filter((each) => !isAwaited(each)) }
+}
+
+/** Whether what was done lately gives a binding a reason to come up. */
+export function isCalledFor(binding: ExpandedBinding, { recent }: History): boolean {
+  if (binding.after.length > 0) return recent.some((action) => isTrigger(binding, action))
+  const changes = recent.filter((action) => isProjectChange(binding, action))
+  const needsCode = binding.passed.length > 0
+  if (changes.length > 0) return !needsCode || changes.some((action) => !isProse(action))
+  // A commit with no edit before it hands on what was changed elsewhere, but a turn with none has nothing to check.
+  return !binding.atFinish || (asksOnlyForTools(binding) && recent.some(({ hadEffect }) => hadEffect))
+}
+
+export function owedSteps(binding: ExpandedBinding, history: History, present?: Action): OwedStep[] {
+  const lastTrigger = history.actions.findLast((action) => isTrigger(binding, action))
+  const owe = (step: ActionPattern, goesStale: boolean): OwedStep[] => {
+    const isStep = (action: Action): boolean => matchesAction(step, action, { asStep: true })
+    const isInCall = history.unawaited.some(isStep)
+    // `make lint release` runs the step itself.
+    if ((present?.kind === 'run' && isStep(present)) || (isInCall && !goesStale)) return []
+    const run = history.actions.findLast(isStep)
+    const isStale = goesStale && run && lastTrigger && run.order < lastTrigger.order
+    if (run && !run.failed && !isStale) return []
+    const why = isInCall ? 'unawaited' : !run ? 'missing' : run.failed ? 'failed' : 'stale'
+    return [{ step, why, lastRun: run?.order, ...(why === 'stale' && { since: lastTrigger }) }]
+  }
+  return [...binding.passed.flatMap((step) => owe(step, true)), ...binding.done.flatMap((step) => owe(step, false))]
+}
+
+/** Whether an action changed one of the project's own files, within the binding's paths. */
+export function isProjectChange({ within }: ExpandedBinding, action: Action): boolean {
+  if (!isChange(action) || !('path' in action) || isAbsolute(action.path) || NOT_SOURCE.test(action.path)) return false
+  return within.length === 0 || matchesGlobs(within, action.path)
+}
+
+/** Whether an action makes the binding's steps due again. */
+function isTrigger(binding: ExpandedBinding, action: PastAction): boolean {
+  const { after, within } = binding
+  if (after.length === 0) return isProjectChange(binding, action) && !isProse(action)
+  const isOutside = within.length > 0 && 'path' in action && !matchesGlobs(within, action.path)
+  return !action.failed && !isOutside && after.some((pattern) => matchesAction(pattern, action))
+}
+
+function isProse(action: Action): boolean {
+  return 'path' in action && PROSE.test(action.path)
+}
+
+function asksOnlyForTools({ passed, done }: ExpandedBinding): boolean {
+  const steps = [...passed, ...done]
+  return steps.length > 0 && steps.every(({ tool, sql }) => tool !== undefined || sql !== undefined)
+}

@@ -1,0 +1,59 @@
+// Active items as the enforcement learner takes them: their words, their bindings, and where they are written.
+
+import { expandBinding, listOf } from '../../calls/bindings/expand.js'
+import { isAbsolute } from '../../calls/paths.js'
+import type { RuleSource, WrittenRule } from '../../events/bindings.js'
+import { LOCAL_SOURCE } from '../../events/events.js'
+import type { Procedure } from '../../events/knowledge-items.js'
+import type { ScopeStore } from '../../store/transaction.js'
+import { currentItem, type ItemRecord, type KnownItem, loadWithLessons } from './items.js'
+import { lessonsAt, warningText } from './render.js'
+
+const VERBATIM_EXTRACTORS = /^(?:rules\/|owner$)/
+
+/** The rules of one scope that have one of the keys. Without keys, all of them. */
+export async function loadWrittenRules(data: ScopeStore, keys?: readonly string[]): Promise<WrittenRule[]> {
+  const { knowledge, scope } = data
+  const records = await (keys ? knowledge.boundTo<ItemRecord>(keys) : knowledge.list<ItemRecord>({ status: 'active' }))
+  const rules: WrittenRule[] = []
+  for (const record of records) {
+    const item = record.item.kind === 'procedure' ? await loadWithLessons(data, record) : currentItem(record, scope)
+    rules.push(...toWrittenRules(item))
+  }
+  return rules
+}
+
+/** An item is one rule. A procedure is one for each binding, all with its id, so that a hold quotes only that step. */
+export function toWrittenRules(item: KnownItem): WrittenRule[] {
+  const { id, strict, bindings = [], extractor, source } = item
+  if (bindings.length === 0) return []
+  const rule = { id, strict, approved: extractor === 'proposed' || source !== LOCAL_SOURCE, sources: sourcesOf(item) }
+  if (item.kind === 'procedure') {
+    return bindings.map((binding) => {
+      const { passed, done, when } = expandBinding(binding)
+      const named = [...passed, ...done, ...when].flatMap(({ run, tool }) => listOf(run ?? tool))
+      return { ...rule, ...stepWords(item, named[0] ?? ''), bindings: [binding] }
+    })
+  }
+  // The text of a model's item is a paraphrase, so its quote is shown instead.
+  const words = item.edited || VERBATIM_EXTRACTORS.test(extractor) ? item.text : (item.evidence[0]?.quote ?? item.text)
+  return [{ ...rule, words, consequence: item.kind === 'lesson' ? item.consequence : undefined, bindings }]
+}
+
+function stepWords(procedure: Procedure, command: string): Pick<WrittenRule, 'words' | 'consequence'> {
+  const step = procedure.steps.find((each) => each.includes(command))
+  const [lesson] = step ? lessonsAt(procedure, step) : []
+  if (!step || !lesson) return { words: procedure.text }
+  const warning = warningText(lesson, procedure)
+  return { words: warning.includes(step) ? warning : `${step} … ${warning}`, consequence: lesson.consequence }
+}
+
+/** None for an item that was also said, since it then holds whatever the files say. */
+function sourcesOf({ evidence, edited }: KnownItem): RuleSource[] {
+  const written = evidence.flatMap(({ file, quote, lead, event }) =>
+    file !== undefined && event === undefined
+      ? { file, quote: lead ? `${lead} … ${quote}` : quote, mustExist: isAbsolute(file) }
+      : [],
+  )
+  return edited || written.length < evidence.length ? [] : written
+}

@@ -1,0 +1,26 @@
+import { customOperation, type Operation } from './operation.js'
+
+export const ENFORCEMENT_OPERATIONS = [
+  customOperation('finish', 'POST /v1/finish', {
+    role: 'agent',
+    summary: 'Ask whether a turn may end. A hold is given at most once a turn',
+    input: (s) => ({ ...s.SESSION_FIELDS, ...s.CALLER_FIELDS }),
+    output: (s, z) => z.union([s.AdviceSchema, s.QuestionSchema]),
+    timeout: 'quick',
+  }),
+  customOperation('compacted', 'POST /v1/compacted', {
+    role: 'agent',
+    summary: "Report that a session's context was summarised, so that its holds and reminders are given again",
+    input: (s) => s.SESSION_FIELDS,
+    output: (_s, z) => z.null(),
+    timeout: 'quick',
+    repeatable: true,
+  }),
+  customOperation('writtenRules', 'POST /v1/written-rules', {
+    role: 'agent',
+    summary: 'List the written rules that are in force, each with its record',
+    input: (s) => s.CALLER_FIELDS,
+    output: (s, z) => z.union([s.WrittenRuleSchema.array(), s.QuestionSchema]),
+    repeatable: true,
+  }),
+] satisfies Operation[]

@@ -1,0 +1,79 @@
+import { z } from 'zod'
+import { BindingSchema } from './bindings.js'
+import { flag, integer, isoTime, model, strictModel, text } from './common.js'
+
+/** As many as a rules file may have. */
+const MAX_RULES = 1000
+
+const SOURCE_FIELDS = {
+  file: text.describe('From the top of the checkout, or absolute.'),
+  quote: text,
+  mustExist: flag.optional().describe('The rule ends if the file is gone.'),
+}
+const RuleSourceSchema = strictModel('RuleSource', 'Where a rule is written.', SOURCE_FIELDS)
+
+const FileRuleSchema = strictModel('FileRule', 'An entry of a rules file.', {
+  id: text.regex(/^[\w.-]{1,64}$/),
+  words: text,
+  strict: flag.optional(),
+  bindings: z.array(BindingSchema),
+  sources: z.array(RuleSourceSchema).optional(),
+})
+
+export const FileRulesSchema = strictModel('FileRules', "What the caller's rules file has. It is not stored.", {
+  rules: z.array(FileRuleSchema).max(MAX_RULES).describe('Those that could come up.'),
+  ids: z.array(text).max(MAX_RULES).describe('Of all its rules. Each takes the place of an item with the same id.'),
+})
+
+export const CallerQuestionSchema = z.union([
+  model('TextQuestion', "Whether the text of one of a call's actions matches a regular expression.", {
+    id: text,
+    about: z.literal('text'),
+    step: integer,
+    kind: z.enum(['run', 'read', 'edit', 'create', 'delete', 'commit', 'tool', 'sql']),
+    path: text.optional(),
+    field: z.enum(['text', 'code', 'title']),
+    regex: text,
+  }),
+  model('SourceQuestion', 'Whether an instruction file still has a quote.', {
+    id: text,
+    about: z.literal('source'),
+    ...SOURCE_FIELDS,
+  }),
+])
+
+export const CALLER_FIELDS = {
+  asks: z
+    .array(z.enum(['findings', 'basis', 'answers']))
+    .optional()
+    .describe('What the caller can look up. The server never looks at its own disk, so it may ask for these.'),
+  fileRules: FileRulesSchema.optional(),
+  answers: z.record(text, flag.nullable()).optional().describe('By the id of each question. `null` is not known.'),
+}
+
+export const SESSION_FIELDS = {
+  session: text,
+  agent: text.optional().describe("Only this agent's part of the turn counts."),
+  cwd: text.optional(),
+  at: isoTime.optional(),
+}
+
+export const WrittenRuleSchema = model('WrittenRule', 'A written rule that is in force, with its record.', {
+  kind: z.literal('written'),
+  id: text,
+  text,
+  origin: z.enum(['item', 'file', 'built-in']),
+  bindings: z.array(BindingSchema),
+  holds: z.array(text).describe('A sentence for each binding.'),
+  strict: flag,
+  sources: z.array(RuleSourceSchema),
+  gone: flag.describe('Its line has been changed or removed, so it holds nothing.'),
+  record: model('WrittenRuleRecord', 'A hold was obeyed if the rule was not broken after it.', {
+    broken: integer,
+    held: integer,
+    obeyed: integer,
+    overridden: integer,
+    reminded: integer,
+    lastAt: isoTime.optional(),
+  }),
+})

@@ -1,0 +1,44 @@
+// The server cannot see its caller's machine, database or file contents. If an answer depends on something that the
+// caller has offered to look up and has not yet sent, the answer is a question, and nothing is stored.
+
+import type { Call } from '../events/call.js'
+import { digest } from '../events/digest.js'
+import { type CallerOptions, callerViewAt, NO_DISK } from '../learners/enforcement/questions.js'
+import type { CheckOptions } from '../learners/failures/check.js'
+import type { OperationTypes } from '../memory/operations/index.js'
+
+type Question = Extract<OperationTypes['check']['result'], { action: 'ask' }>
+type Offered = Partial<OperationTypes['check']['parsed']>
+
+/** Runs a method with look-ups that answer from the request, or else end it with a question. */
+export function answerOrAsk<Answer>(
+  offered: Offered,
+  method: (options: CheckOptions & CallerOptions) => Promise<Answer>,
+): Promise<Answer | Question> {
+  const { asks = [], findings, basis, answers } = offered
+  return new Promise((resolve, reject) => {
+    // After a question the look-up never returns, so the method stops there. It holds no lock during a look-up.
+    const ask = (question: Omit<Question, 'action'>): Promise<never> =>
+      new Promise(() => resolve({ action: 'ask', ...question }))
+    const { caller } = callerOptions(offered)
+    const options: CheckOptions = {}
+    if (findings || asks.includes('findings')) options.look = async (sought) => findings ?? ask({ sought })
+    if (basis || asks.includes('basis')) options.inspect = async (names) => basis ?? ask({ names })
+    if (answers || asks.includes('answers')) {
+      caller.answer = async (asked) => {
+        const questions = asked.map((question) => ({ ...question, id: digest(JSON.stringify(question)) }))
+        return answers ? questions.map(({ id }) => answers[id] ?? null) : ask({ questions })
+      }
+    }
+    method({ ...options, caller }).then(resolve, reject)
+  })
+}
+
+/** What the request itself shows: the rules that were sent, and any text that its call still has. */
+export function callerOptions({
+  call,
+  fileRules,
+}: { call?: Call } & Pick<Offered, 'fileRules'>): Required<CallerOptions> {
+  const view = callerViewAt(NO_DISK, call ?? {})
+  return { caller: fileRules ? { ...view, fileRules: async () => fileRules } : view }
+}
