@@ -16,7 +16,7 @@ const LAYERS = {
     ['store', 'calls'],
     ['events'],
   ],
-  integrations: [['hosts'], ['skill'], ['mcp'], ['frameworks', 'transcripts'], ['fields']],
+  integrations: [['hosts'], ['skill'], ['mcp'], ['frameworks', 'instructions', 'transcripts'], ['fields']],
   learners: [['enforcement', 'failures', 'knowledge', 'reflexes']],
 }
 /** Packages that only these layers may use, so that storage SQL stays in one place. */

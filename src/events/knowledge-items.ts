@@ -21,6 +21,14 @@ export interface Evidence {
   line?: number
 }
 
+/** How an instruction file came to be read. */
+export interface DiskOrigin {
+  /** It was `found` where a host looks, or through an import. Any other was `named`. */
+  how: 'found' | 'named'
+  /** The repository that has it. It is stored only in a scope of another name, which several may share. */
+  repository?: string
+}
+
 export type ItemStatus = 'candidate' | 'active' | 'superseded' | 'rejected'
 
 /** What every kind of knowledge has. */

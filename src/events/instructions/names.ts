@@ -39,3 +39,8 @@ export function governedFolder(path: string): string | undefined {
 export function isMarkdownName(path: string): boolean {
   return /(?:\.(?:md|mdc|mdx|markdown|cursorrules)|(?:^|[\\/])README)$/i.test(path)
 }
+
+/** Whether each person has a file of their own under this name. */
+export function isPersonalName(path: string): boolean {
+  return /(?:^|\/)(?:CLAUDE\.local|AGENTS\.override)\.md$/.test(path)
+}

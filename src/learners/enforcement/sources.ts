@@ -3,8 +3,8 @@
 import { dirname, isAbsolute, join, resolve, sep } from 'node:path'
 import type { RuleSource } from '../../events/bindings.js'
 import { importedPaths, isMissing, pathWithin, readInstructionFile } from '../../events/instructions/files.js'
-import { quoteFinder } from '../../events/instructions/markup.js'
 import { FOLDER_FILES, governedFolder, MAX_IMPORT_DEPTH } from '../../events/instructions/names.js'
+import { quoteFinder } from '../../events/instructions/quotes.js'
 
 /** How many files are read in search of the one that imports a source. */
 const MAX_IMPORTERS = 50
@@ -23,7 +23,7 @@ export async function isStillWritten(source: RuleSource, checkout: string | unde
   if (!hasHostName(path) && !(await isImported(path, top))) return true
   if (isMissing(path)) return !mustExist
   const text = await readIfAllowed(path, top)
-  return text === undefined || quoteFinder(text)(quote)
+  return text === undefined || quoteFinder(text)(quote) !== undefined
 }
 
 function hasHostName(path: string): boolean {

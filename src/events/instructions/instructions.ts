@@ -1,0 +1,46 @@
+import { resolve } from 'node:path'
+import type { DiskOrigin } from '../knowledge-items.js'
+import { findRepository } from '../repository.js'
+import type { Located, LocationHints } from '../scope.js'
+import type { Coverage } from './coverage.js'
+import { pathWithin, readInstructionFile } from './files.js'
+
+/** An instruction file, such as AGENTS.md. */
+export interface Instructions {
+  /** Its name, for the evidence: from the top of the checkout, or absolute outside it. */
+  file: string
+  text: string
+  /** What its rules are for. By default what its name and its front matter say. A file that is imported may have several. */
+  covers?: Coverage[]
+  /** It is one of the user's own files, so its items go to their own scope and hold in every repository. */
+  global?: boolean
+  /** Set if it was read from the disk. Its rules then hold only while the file has their words. */
+  disk?: DiskOrigin & {
+    /** Absolute. */
+    path: string
+  }
+}
+
+/** A memory, as far as it knows where it is used. */
+interface Locator {
+  namedScope: string | undefined
+  locate(where?: LocationHints): Located
+}
+
+/**
+ * Marks the instructions as being on the disk, if the caller's checkout has that very text under that name. Otherwise
+ * the name is only a label, and a file that happens to have it says nothing about these rules.
+ */
+export async function locateOnDisk(given: Instructions, memory: Locator): Promise<Instructions> {
+  if (typeof given?.file !== 'string' || typeof given.text !== 'string' || given.disk || given.global) return given
+  // An application that names its scope has nothing to do with the folder that it runs in.
+  const inProcessFolder = memory.namedScope === undefined ? { cwd: process.cwd() } : undefined
+  const checkout = memory.locate().checkout ?? memory.locate(inProcessFolder).checkout
+  if (checkout === undefined) return given
+  const path = resolve(checkout, given.file)
+  const file = pathWithin(checkout, path)
+  const saved = file && (await readInstructionFile(path, checkout).catch(() => undefined))
+  const isSame = saved?.trim() === given.text.replace(/\r\n?/g, '\n').trim()
+  if (!file || !isSame) return given
+  return { ...given, file, disk: { path, how: 'named', repository: findRepository(checkout)?.scope } }
+}
