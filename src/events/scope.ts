@@ -75,6 +75,44 @@ export function parentScopes(scope: string): string[] {
   return name === scope ? parents : [name, ...parents]
 }
 
+/** A scope, or a function that gives each call's. */
+export type ScopeOption<Args extends unknown[] = []> = string | ((...args: Args) => string | undefined)
+
+/** Throws if a function gives no name. Falling back on a default would put several tenants' calls in one scope. */
+export function scopeFrom<Args extends unknown[]>(
+  option: ScopeOption<Args> | undefined,
+  ...args: Args
+): string | undefined {
+  if (typeof option !== 'function') return option
+  const scope = option(...args)
+  if (typeof scope !== 'string' || scope === '') throw new InputError('The scope function returned no name.')
+  return scope
+}
+
+/** A name that ends in `/*` stands for a family. One backslash more before the star makes it a plain name again. */
+const STAR = /(?<=\/)\\*\*$/
+
+/** Whether a token's or a viewpoint's list has a scope. `support/*` has every scope below `support`, but not that one. */
+export function listsScope(list: readonly string[] | undefined, scope: string): boolean {
+  return (
+    list?.some((entry) => (isFamily(entry) ? scope.startsWith(entry.slice(0, -1)) : scope === nameIn(entry))) ?? true
+  )
+}
+
+export function isFamily(entry: string): boolean {
+  return entry.endsWith('/*')
+}
+
+/** The entry of a list that stands for just this scope, whatever its name ends in. */
+export function entryFor(scope: string): string {
+  return scope.replace(STAR, '\\$&')
+}
+
+/** The scope that an entry of a list names. A family's own name is that of one of its members. */
+export function nameIn(entry: string): string {
+  return entry.replace(STAR, (star) => star.replace('\\', ''))
+}
+
 /** The source, role and scopes with which a memory is used. */
 export interface Viewpoint {
   /** The scope of things that name none, and the only one that listings cover. By default, the repository around their folder. */
@@ -85,7 +123,7 @@ export interface Viewpoint {
   source?: string
   /** What it may do. By default `owner` for the source `local`, and `agent` for any other. */
   role?: Role
-  /** The only scopes that it can read or write. By default all. */
+  /** The only scopes that it can read or write, such as `shop` or the family `support/*`. By default all. */
   scopes?: readonly string[]
   /** The folder of things that name none, as far as their scope depends on it. By default the process's. */
   cwd?: string

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto'
 import { parseCall } from '../calls/parse.js'
 import type { ResourceVersions, Result } from '../events/call.js'
 import { InputError, withOptional } from '../events/errors.js'
+import { scopeFrom } from '../events/scope.js'
 import { type Advice, PASS } from '../learners/failures/advice.js'
 import { isLasting, isTransient, type VerdictClass } from '../learners/failures/classify/causes.js'
 import { classify } from '../learners/failures/classify/classify.js'
@@ -27,7 +28,7 @@ export interface QueryAnswer extends Partial<Rows> {
 
 /** A database whose statements are checked against a memory and recorded in it. */
 export interface Gateway {
-  /** The scope of its rules: the memory's if that was opened with one, otherwise the database's name. */
+  /** The scope of its rules, where no query or function gives one: the option, else the memory's, else the database's name. */
   readonly scope: string
   readonly dialect: Schema['dialect']
   /** Checks, runs, classifies and records one statement. A failure is an answer; only bad input throws. */
@@ -47,7 +48,7 @@ export async function openGateway(
   acceptLimits(options)
   const write = options.write === true
   const database = await loadDatabase(url, write)
-  const scope = memory?.namedScope ?? database.name
+  const defaultScope = typeof options.scope === 'string' ? options.scope : (memory?.namedScope ?? database.name)
   const defaultSession = options.session ?? randomUUID()
   const safely = failOpen(options.onError)
   const running = new Set<Promise<unknown>>()
@@ -61,14 +62,14 @@ export async function openGateway(
   }
 
   async function query(sql: string, given: QueryOptions): Promise<QueryAnswer> {
-    const { params, session = defaultSession } = given
+    const { params, session = defaultSession, scope = options.scope ?? defaultScope } = given
     const timeoutMs = given.timeoutMs ?? options.timeoutMs
-    const statement = acceptStatement(sql, { maxRows: options.maxRows, timeoutMs, params, session })
+    const statement = acceptStatement(sql, { maxRows: options.maxRows, timeoutMs, params, session, scope })
     const input = { sql, params: params?.length ? params : undefined, role: database.user }
-    const call = { tool: 'sql', input, session, id: randomUUID(), scope }
+    const call = await safely(() => ({ tool: 'sql', input, session, id: randomUUID(), scope: scopeFrom(scope) }))
     const inspect = (names: string[]): Promise<ResourceVersions> =>
       loadResourceVersions(database, { ...statement, write }, names)
-    const before = await safely(() => memory?.check(call, { inspect }))
+    const before = await safely(() => call && memory?.check(call, { inspect }))
     if (before?.action === 'hold') return { advice: before }
 
     const started = performance.now()
@@ -81,8 +82,9 @@ export async function openGateway(
     const verdict = result.ok ? 'ok' : classOf(sql, result)
 
     const recorded = await safely(async () => {
+      if (!memory || !call) return undefined
       // A failure to connect, such as a wrong password, must not become a rule about the query.
-      if (!memory || (outcome instanceof QueryError && !outcome.reached && !isTransient(verdict))) return undefined
+      if (outcome instanceof QueryError && !outcome.reached && !isTransient(verdict)) return undefined
       if (!isLasting(verdict)) return memory.record(call, result)
       return memory.record(call, { ...result, basis: await inspect(resourcesBehind(verdict, sql)) })
     })
@@ -90,7 +92,7 @@ export async function openGateway(
   }
 
   return {
-    scope,
+    scope: defaultScope,
     dialect: database.dialect,
     query: (sql, queryOptions = {}) => whileOpen(() => query(sql, queryOptions)),
     schema: () => whileOpen(async () => ({ dialect: database.dialect, tables: await database.tables() })),

@@ -1,5 +1,6 @@
 import { InputError } from '../events/errors.js'
 import { acceptName } from '../events/intake.js'
+import type { ScopeOption } from '../events/scope.js'
 import type { SqlStatement } from './database.js'
 
 export interface QueryOptions {
@@ -7,6 +8,8 @@ export interface QueryOptions {
   params?: readonly unknown[]
   /** Repeating a held query in the same session runs it. By default, one session for the gateway's life. */
   session?: string
+  /** In place of the gateway's. If a function throws or gives no name, the query runs unguarded. */
+  scope?: ScopeOption
   timeoutMs?: number
 }
 
@@ -33,6 +36,7 @@ const MAX_PARAMS = 65_535
 /** Checks the limits that a gateway or a query names, and fills in the rest. */
 export function acceptLimits(options: GatewayOptions): Pick<SqlStatement, 'timeoutMs' | 'maxRows'> {
   if (options.session !== undefined) acceptName(options.session, 'session')
+  if (options.scope !== undefined && typeof options.scope !== 'function') acceptName(options.scope, 'scope')
   return {
     timeoutMs: wholeNumber(options.timeoutMs ?? DEFAULT_TIMEOUT_MS, 'timeout in milliseconds', MAX_TIMEOUT_MS),
     maxRows: wholeNumber(options.maxRows ?? DEFAULT_MAX_ROWS, 'row cap', MAX_ROWS),

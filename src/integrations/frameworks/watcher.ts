@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto'
 import { type Call, isUniqueId, type Result } from '../../events/call.js'
 import { StoreError } from '../../events/errors.js'
 import { isRecord } from '../../events/json.js'
+import { type ScopeOption, scopeFrom } from '../../events/scope.js'
 import type { ActionableAdvice } from '../../learners/failures/advice.js'
 import { resultOfError, resultOfValue } from '../../learners/failures/classify/tool-result.js'
 import { failOpen, snapshot, watchCall } from '../../learners/failures/guard.js'
@@ -10,9 +11,11 @@ import type { Memory } from '../../memory/memory.js'
 type Recorder = Pick<Memory, 'check' | 'record'>
 
 /** What every wrapper takes. `Context` is what its framework tells a tool about the call. */
-export interface WrapOptions<Context = unknown> extends Pick<Call, 'scope' | 'source' | 'machine' | 'cwd' | 'agent'> {
+export interface WrapOptions<Context = unknown> extends Pick<Call, 'source' | 'machine' | 'cwd' | 'agent'> {
   /** By default the user's store, opened at the first call. If the promise rejects, calls run unguarded. */
   memory?: Recorder | Promise<Recorder>
+  /** If a function throws or gives no name, that call runs unguarded, and `onError` is told. */
+  scope?: ScopeOption<[context: Context]>
   /** The conversation that a call belongs to. By default the wrapper works it out. */
   session?: string | ((context: Context) => string | undefined)
   /** Reads a returned value, for a tool that reports failure in a way of its own. `undefined` leaves it to Hardwon. */
@@ -71,7 +74,8 @@ export function createWatcher<Context>(
   const given = options.memory && safely(() => options.memory)
 
   const describe = ({ tool, input, id, context }: FrameworkCall<Context>): Call => ({
-    ...{ tool, scope, source, machine, cwd, agent },
+    ...{ tool, source, machine, cwd, agent },
+    scope: scopeFrom(scope, context),
     input: snapshot(input),
     // Some providers call every call `call_0`, and a repeat with the held call's id would be held again.
     id: id && isUniqueId(id) ? id : undefined,

@@ -1,11 +1,14 @@
 import type { Call, Result } from '../../events/call.js'
 import { emitWarning, messageOf } from '../../events/errors.js'
+import { type ScopeOption, scopeFrom } from '../../events/scope.js'
 import type { ActionableAdvice, Advice } from './advice.js'
 import { resultOfError, resultOfValue } from './classify/tool-result.js'
 import type { Recorded } from './record.js'
 
 export interface GuardOptions<Args extends unknown[] = unknown[], Value = unknown>
-  extends Pick<Call, 'scope' | 'source' | 'machine' | 'cwd' | 'agent'> {
+  extends Pick<Call, 'source' | 'machine' | 'cwd' | 'agent'> {
+  /** If a function throws or gives no name, that call runs unguarded, and `onError` is told. */
+  scope?: ScopeOption
   /** Defaults to one session for as long as the memory is open. */
   session?: string | (() => string)
   /** The call's input. By default the first argument, together with any later ones that are plain values or lists. */
@@ -62,7 +65,8 @@ export function guard<Args extends unknown[], Value>(
 
   return async function guarded(this: unknown, ...args: Args): Promise<Awaited<Value>> {
     const call = await safely(() => ({
-      ...{ tool, scope, source, machine, cwd, agent },
+      ...{ tool, source, machine, cwd, agent },
+      scope: scopeFrom(scope),
       input: snapshot(options.input ? options.input(...args) : inputOf(args)),
       session: typeof session === 'string' ? session : session(),
     }))
