@@ -25,6 +25,26 @@ export function scopesAbove(context: MemoryContext, { scope, source, isInCheckou
   return isPersonal ? [...parents, userScope(personBehind(source))] : parents
 }
 
+/** The memory's own scope, and then those above it. */
+export function scopesInForce(context: MemoryContext): string[] {
+  const { scope } = context.locate()
+  return [scope, ...scopesAbove(context, { scope, source: context.source, isInCheckout: false })]
+}
+
+/** The scopes whose items a person lists and reviews from here: the memory's own, and their own if it is above that. */
+export function reviewedScopes(context: MemoryContext): string[] {
+  return scopesInForce(context).filter((scope, depth) => depth === 0 || isUserScope(scope))
+}
+
+/** Every other scope from which a call in one of these could have been held. */
+export function scopesAboveAny(context: MemoryContext, scopes: readonly string[]): string[] {
+  const above = new Set(
+    scopes.flatMap((scope) => scopesAbove(context, { scope, source: context.source, isInCheckout: true })),
+  )
+  for (const scope of scopes) above.delete(scope)
+  return [...above]
+}
+
 function isFolderScope(context: MemoryContext, scope: string): boolean {
   return context.namedScope === undefined && context.allowedScopes === undefined && context.locate().scope === scope
 }

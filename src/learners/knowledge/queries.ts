@@ -1,8 +1,9 @@
 import { NotFoundError } from '../../events/errors.js'
 import { acceptLimit, acceptOffset } from '../../events/intake.js'
 import type { ItemStatus, Knowledge } from '../../events/knowledge-items.js'
-import { type Visibility, visibilityFor } from '../../ledger/authority.js'
+import { mayUseScope, type Visibility, visibilityFor } from '../../ledger/authority.js'
 import { type MemoryContext, searchableScopes } from '../../ledger/context.js'
+import { reviewedScopes } from '../../ledger/nested-scopes.js'
 import type { ScopeStore, Transaction } from '../../store/transaction.js'
 import {
   currentItem,
@@ -33,7 +34,8 @@ export function listKnowledge(context: MemoryContext, { all, search, ...query }:
   return context.store.read(async (tx) => {
     const limit = acceptLimit(query.limit)
     const offset = acceptOffset(query.offset)
-    const scopes = all ? await searchableScopes(context, tx) : [context.locate().scope]
+    const isEverywhere = all && context.namedScope === undefined
+    const scopes = await tx.existing(isEverywhere ? await searchableScopes(context, tx) : reviewedScopes(context))
     const needle = search ? String(search).toLowerCase() : undefined
     const sees = visibilityFor(context)
     const isFiltered = needle !== undefined || (context.role === 'agent' && query.status !== 'active')
@@ -41,12 +43,11 @@ export function listKnowledge(context: MemoryContext, { all, search, ...query }:
     const skipped = scopes.length === 1 && !isFiltered ? offset : 0
     const end = limit === undefined ? undefined : offset - skipped + limit
     const found: { data: ScopeStore; record: ItemRecord }[] = []
-    for (const scope of scopes) {
-      const data = await tx.scope(scope)
+    for (const data of scopes) {
       const page = { limit: isFiltered ? undefined : end, offset: skipped }
       for (const record of await data.knowledge.list<ItemRecord>({ ...query, ...page })) {
         if (!isVisible(record, sees)) continue
-        if (!needle || currentItem(record, scope).text.toLowerCase().includes(needle)) found.push({ data, record })
+        if (!needle || currentItem(record, data.scope).text.toLowerCase().includes(needle)) found.push({ data, record })
       }
     }
     found.sort((a, b) => b.record.item.confidence - a.record.item.confidence)
@@ -78,6 +79,12 @@ export async function explainKnowledge(
   return { ...(await withConflicts(data, record)), history: record.history }
 }
 
+/** An item of a scope that the caller only inherits from. Where it was said, and in which session, is that scope's business. */
+export function withoutPlaces<Item extends Knowledge>(item: Item): Item {
+  const evidence = item.evidence.map(({ quote, lead, at }) => ({ quote, lead, at }))
+  return { ...item, evidence, ...(item.kind === 'procedure' && { lessons: item.lessons.map(withoutPlaces) }) }
+}
+
 export async function countKnowledge(data: ScopeStore): Promise<{ knowledge: number; pendingReviews: number }> {
   return { knowledge: await data.knowledge.count('active'), pendingReviews: await data.knowledge.count('candidate') }
 }
@@ -88,7 +95,8 @@ export async function findItem(
   tx: Transaction,
   id: string,
 ): Promise<{ data: ScopeStore; record: ItemRecord }> {
-  for (const scope of new Set([context.locate().scope, ...(await searchableScopes(context, tx))])) {
+  const near = reviewedScopes(context).filter((scope) => mayUseScope(context, scope))
+  for (const scope of new Set([...near, ...(await searchableScopes(context, tx))])) {
     const data = await tx.scope(scope)
     const record = await data.knowledge.get<ItemRecord>(String(id))
     if (record) return { data, record }

@@ -9,6 +9,7 @@ import { currentItem, type ItemRecord, type KnownItem } from '../items.js'
 /** The cosine of an item's and a query's vectors. */
 export interface Similarity {
   id: string
+  scope: string
   seq: number
   cosine: number
 }
@@ -116,14 +117,19 @@ function encode(vector: Float32Array): string {
 /** The query's similarity to every embedded item. */
 export async function loadSimilarities(
   context: MemoryContext,
-  scope: string,
+  scopes: readonly string[],
   query: string,
   embedder: Embedder,
 ): Promise<Similarity[]> {
-  await embedSome(context, scope, embedder, Date.now() + EMBED_BUDGET_MS)
   const queryVector = await embedder(query)
-  const rows = await context.store.readScope(scope, (data) => data.knowledge.search.vectors())
-  return rows.map(({ id, seq, vector }) => ({ id, seq, cosine: dot(queryVector, Buffer.from(vector, 'base64')) }))
+  const deadline = Date.now() + EMBED_BUDGET_MS
+  const similarities: Similarity[] = []
+  for (const { scope } of await context.store.read((tx) => tx.existing(scopes))) {
+    await embedSome(context, scope, embedder, deadline)
+    for (const { id, seq, vector } of await context.store.readScope(scope, (data) => data.knowledge.search.vectors()))
+      similarities.push({ id, scope, seq, cosine: dot(queryVector, Buffer.from(vector, 'base64')) })
+  }
+  return similarities
 }
 
 function dot(vector: Float32Array, stored: Buffer): number {

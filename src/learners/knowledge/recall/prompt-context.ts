@@ -4,6 +4,7 @@ import { InputError } from '../../../events/errors.js'
 import type { Knowledge } from '../../../events/knowledge-items.js'
 import { ownBlock, stripOwnMessages, whyHint } from '../../../events/own-words.js'
 import type { MemoryContext } from '../../../ledger/context.js'
+import { scopesInForce } from '../../../ledger/nested-scopes.js'
 import type { ScopeStore } from '../../../store/transaction.js'
 import { heldCommand } from '../enforce/match.js'
 import { type KnownItem, loadItems } from '../items.js'
@@ -46,7 +47,9 @@ const MAX_SENTENCES = 12
 export async function loadPromptContext(context: MemoryContext, prompt: string): Promise<PromptContext | undefined> {
   if (typeof prompt !== 'string') throw new InputError('The prompt must be a string.')
   const sentences = sentenceTerms(stripOwnMessages(prompt).slice(0, PROMPT_CHARS))
-  const items = await context.store.readScope(context.locate().scope, (data) => findRelevant(data, sentences))
+  const items = await context.store.read(async (tx) =>
+    findRelevant(await tx.existing(scopesInForce(context)), sentences),
+  )
   const ids: string[] = []
   const blocks = [OPENING]
   const fits = (block: string): boolean => ownBlock([...blocks, block].join('\n\n')).length <= MAX_CONTEXT_CHARS
@@ -68,10 +71,13 @@ function sentenceTerms(prompt: string): string[][] {
 }
 
 /** Procedures come first, so that their lessons are shown inside them and not again. */
-async function findRelevant(data: ScopeStore, sentences: string[][]): Promise<KnownItem[]> {
-  const hits = await data.knowledge.search.matching([...new Set(sentences.flat())], POOL)
-  const ids = hits.map(({ id }) => id)
-  const items = await loadItems(data, ids)
+async function findRelevant(scopes: ScopeStore[], sentences: string[][]): Promise<KnownItem[]> {
+  const items: KnownItem[] = []
+  for (const data of scopes) {
+    const hits = await data.knowledge.search.matching([...new Set(sentences.flat())], POOL)
+    const ids = hits.map(({ id }) => id)
+    items.push(...(await loadItems(data, ids)))
+  }
   return items
     .map((item) => ({ item, relevance: scoreRelevance(item, sentences) }))
     .filter(({ relevance }) => relevance > 0)
