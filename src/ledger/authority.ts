@@ -1,6 +1,6 @@
 import { ROLES, type Role } from '../events/control-events.js'
 import { AccessError } from '../events/errors.js'
-import { isUserScope, userScope } from '../events/scope.js'
+import { isUserScope, listsScope, userScope } from '../events/scope.js'
 import type { Transaction } from '../store/transaction.js'
 import type { MemoryContext } from './context.js'
 import { finishRebuilds } from './rebuild/worker.js'
@@ -31,7 +31,7 @@ export function requireRole({ source, role, allowedScopes }: Authority, required
 export function mayUseScope({ source, role, allowedScopes }: ScopeAuthority, scope: string): boolean {
   if (scope === userScope(source)) return true
   if (role === 'agent' && isUserScope(scope)) return false
-  return allowedScopes?.includes(scope) ?? true
+  return listsScope(allowedScopes, scope)
 }
 
 export function requireScope(authority: ScopeAuthority, scope: string): void {

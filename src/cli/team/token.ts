@@ -30,7 +30,7 @@ export function registerToken(program: Command): void {
     .description('issue a token; with --scope or --scopes it reaches only those')
     .argument('<source>', 'the source that its holder reports as')
     .addOption(new Option('--role <role>', 'what it may do').choices(['agent', 'reviewer', 'owner']).default('agent'))
-    .option('--scopes <names...>', 'the scopes that it can read and write (default: all)')
+    .option('--scopes <names...>', "the scopes that it can read and write, such as shop or 'support/*' (default: all)")
     .option('--days <number>', 'let it expire after this many days', positiveInteger)
     .option('--vouch', 'trust the source, so that what it reports is learned from at once')
     .action(

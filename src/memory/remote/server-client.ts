@@ -50,8 +50,8 @@ export class ServerClient {
     this.url = credential.url
     this.connection = new HttpConnection(credential)
     this.breaker = new CircuitBreaker(join(serverFolder(this.url), 'unanswered'))
-    this.identities = new TokenIdentities(join(serverFolder(this.url), 'bearers'), credential.secret)
     this.spool = openSpool(this.url)
+    this.identities = new TokenIdentities(join(serverFolder(this.url), 'bearers'), credential.secret, this.spool)
   }
 
   /** How long an agent's call may now wait for one answer. */

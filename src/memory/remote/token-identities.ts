@@ -1,10 +1,12 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import type { Call } from '../../events/call.js'
 import { digest } from '../../events/digest.js'
 import { orUndefined } from '../../events/errors.js'
+import { listsScope } from '../../events/scope.js'
 import type { Grant } from '../../ledger/trust/tokens.js'
 import { writePrivate } from '../../store/private-file.js'
-import type { Label } from '../../store/spool.js'
+import type { Spool, Spooled } from '../../store/spool.js'
 
 type TokenIdentity = Pick<Grant, 'source' | 'scopes'>
 
@@ -16,10 +18,13 @@ export class TokenIdentities {
   /** Stands for this client's token, in files and their names. */
   readonly ownTag: string
   private readonly known = new Map<string, TokenIdentity>()
+  /** The scopes of spooled reports, by the hash in their labels. */
+  private readonly scopes = new Map<string, string>()
 
   constructor(
     private readonly folder: string,
     token: string,
+    private readonly spool: Spool,
   ) {
     this.ownTag = digest(token)
   }
@@ -35,14 +40,20 @@ export class TokenIdentities {
   }
 
   /** Those that this token may deliver: its own, and its source's in the scopes that it reaches. */
-  deliverable<Labelled extends Label>(reports: Labelled[]): Labelled[] {
+  deliverable(reports: Spooled[]): Spooled[] {
     const others = new Set(reports.map(({ token }) => token).filter((token) => token !== this.ownTag))
     const own = others.size > 0 ? this.own : undefined
     const sameSource = [...others].filter((token) => own && this.read(token)?.source === own.source)
-    const allowed = own?.scopes && new Set(own.scopes.map((scope) => digest(scope)))
+    const isInReach = (report: Spooled): boolean => !own?.scopes || listsScope(own.scopes, this.scopeOf(report))
     return reports.filter(
-      ({ token, scope }) => token === this.ownTag || (sameSource.includes(token) && (allowed?.has(scope) ?? true)),
+      (report) => report.token === this.ownTag || (sameSource.includes(report.token) && isInReach(report)),
     )
+  }
+
+  private scopeOf(report: Spooled): string {
+    const scope = this.scopes.get(report.scope) ?? (this.spool.read(report) as { call?: Call } | undefined)?.call?.scope
+    if (scope !== undefined) this.scopes.set(report.scope, scope)
+    return scope ?? ''
   }
 
   private read(tag: string): TokenIdentity | undefined {

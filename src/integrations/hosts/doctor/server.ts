@@ -1,4 +1,4 @@
-import { createLocator } from '../../../events/scope.js'
+import { createLocator, listsScope } from '../../../events/scope.js'
 import { exposureOf, serverUrl } from '../../../memory/remote/address.js'
 import { credentialFor } from '../../../memory/remote/credentials.js'
 import { Outbox } from '../../../memory/remote/outbox.js'
@@ -48,7 +48,7 @@ function checkToken(url: string, identity: TokenStatus, scope: string): Check[] 
         `The source ${source} is not trusted, so what it reports is kept but teaches nothing.`,
         "The store's owner can vouch for it with `hardwon trust good`.",
       ),
-    !(scopes?.includes(scope) ?? true) &&
+    !listsScope(scopes, scope) &&
       problemCheck(
         'token',
         `It has no access to the scope ${scope}, so calls here run unchecked and unrecorded.`,

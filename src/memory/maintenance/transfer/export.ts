@@ -1,6 +1,7 @@
 import { setImmediate as pause } from 'node:timers/promises'
 import { CONTROL_SCOPE } from '../../../events/control-events.js'
 import { StoreError } from '../../../events/errors.js'
+import { mayUseScope } from '../../../ledger/authority.js'
 import type { MemoryContext } from '../../../ledger/context.js'
 import { finishErasures } from '../../../ledger/rebuild/worker.js'
 import { ERASURE_COUNT } from '../../../store/kept-collections.js'
@@ -39,8 +40,8 @@ export async function* exportLines(context: MemoryContext): AsyncGenerator<strin
   yield JSON.stringify(summary.trailer())
 }
 
-function covers({ namedScope, allowedScopes }: MemoryContext, scope: string): boolean {
-  return namedScope === undefined ? (allowedScopes?.includes(scope) ?? true) : scope === namedScope
+function covers(context: MemoryContext, scope: string): boolean {
+  return context.namedScope === undefined ? mayUseScope(context, scope) : scope === context.namedScope
 }
 
 /** The stored progress of every log, read a page at a time. */

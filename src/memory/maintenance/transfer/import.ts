@@ -1,8 +1,10 @@
 import { CONTROL_SCOPE, type MaskEvent } from '../../../events/control-events.js'
 import { AccessError, InputError } from '../../../events/errors.js'
 import type { LedgerEvent } from '../../../events/events.js'
+import { LOCAL_SOURCE } from '../../../events/events.js'
 import { acceptName, latestPlausibleTime } from '../../../events/intake.js'
-import { requireRole, requireScope } from '../../../ledger/authority.js'
+import { isUserScope, userScope } from '../../../events/scope.js'
+import { mayUseScope, requireRole, requireScope } from '../../../ledger/authority.js'
 import type { MemoryContext } from '../../../ledger/context.js'
 import { createMask } from '../../../ledger/rebuild/mask.js'
 import { inOneTransaction, inSteps } from '../../../ledger/steps.js'
@@ -106,7 +108,7 @@ async function acceptForeignSource(context: MemoryContext, given: string): Promi
 
 /** Takes in the claims of someone else's export, in short transactions. Each has a key, so a second run resumes. */
 async function importClaims(context: MemoryContext, staged: Staged, source: string): Promise<Imported> {
-  const targets = mapScopes(context, staged)
+  const targets = mapScopes(context, staged, source)
   const imported = { source, scopes: [...new Set(targets.values())], events: 0, known: 0, skipped: 0 }
   const filters = new Map([...staged.scopes].map(([scope, decisions]) => [scope, stillCounts(decisions)]))
   const importer = new ClaimImporter(context, source)
@@ -131,15 +133,20 @@ async function importClaims(context: MemoryContext, staged: Staged, source: stri
   return { ...imported, trusted: await context.store.read((tx) => isTrusted(tx.control, source)) }
 }
 
-/** Our scope for each of theirs. A named scope takes its namesake, or the export's only scope. */
-function mapScopes(context: MemoryContext, staged: Staged): Map<string, string> {
-  const theirs = [...staged.scopes.keys()].filter((scope) => scope !== CONTROL_SCOPE)
+/** Our scope for each of theirs. A named scope takes its namesake, or the export's only scope that is not a user's. */
+function mapScopes(context: MemoryContext, staged: Staged, source: string): Map<string, string> {
+  const all = [...staged.scopes.keys()].filter((scope) => scope !== CONTROL_SCOPE)
   const { namedScope } = context
   if (namedScope === undefined) {
-    const targets = new Map(theirs.map((scope) => [scope, acceptName(scope, 'scope')]))
+    // What their owner wants everywhere is not what ours does.
+    const ours = (scope: string): string => (scope === userScope(LOCAL_SOURCE) ? userScope(source) : scope)
+    const targets = new Map(all.map((scope) => [scope, acceptName(ours(scope), 'scope')]))
+    for (const [scope, target] of targets)
+      if (isUserScope(scope) && !mayUseScope(context, target)) targets.delete(scope)
     for (const scope of targets.values()) requireScope(context, scope)
     return targets
   }
+  const theirs = all.filter((scope) => isUserScope(scope) === isUserScope(namedScope))
   const chosen = theirs.length === 1 ? theirs : theirs.filter((scope) => scope === namedScope)
   if (theirs.length > 0 && chosen.length === 0)
     throw new InputError(`The export has ${theirs.length} scopes, and ${namedScope} is not one of them.`)

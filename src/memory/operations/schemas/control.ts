@@ -65,7 +65,7 @@ export const RollbackSchema = model('Rollback', 'What a rollback changed, or wou
 export const GrantSchema = z.object({
   source: text,
   role: z.enum(ROLES).meta({ id: 'Role' }),
-  scopes: z.array(text).optional().describe('Absent for every scope.'),
+  scopes: z.array(text).optional().describe('Absent for every scope. `support/*` stands for all below `support`.'),
 })
 
 export const TokenSchema = GrantSchema.extend({
