@@ -5,7 +5,7 @@ import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import fc from 'fast-check'
 import { afterEach, beforeEach, describe, expect, it } from 'vitest'
-import { findRepository, scopeOfRemote } from './repository.js'
+import { findRepository, readBranch, scopeOfRemote } from './repository.js'
 
 const SCOPE = 'github.com/owner/name'
 const REMOTE = 'git@github.com:owner/name.git'
@@ -65,6 +65,15 @@ describe('findRepository', () => {
     for (const path of ['app', 'app/', 'app/src', 'app/.git/refs', 'app/src/deleted/too']) {
       expect(findRepository(at(path))).toEqual({ scope: SCOPE, root: at('app') })
     }
+  })
+
+  it("reads a worktree's own branch, and none from a detached HEAD", () => {
+    create('app')
+    addWorktree('app', 'beside')
+    git('app', 'switch', '-c', 'fix/one')
+    expect(['app', 'beside', 'absent'].map((path) => readBranch(at(path)))).toEqual(['fix/one', undefined, undefined])
+    git('beside', 'switch', '-c', 'two')
+    expect(readBranch(at('beside'))).toBe('two')
   })
 
   it('prefers origin, and otherwise takes the first remote', () => {

@@ -1,4 +1,4 @@
-import { acceptCall } from '../calls/accept.js'
+import { acceptCall, fillInBranch } from '../calls/accept.js'
 import type { Call } from '../events/call.js'
 import type { Role } from '../events/control-events.js'
 import type { HoldEvent, LedgerEvent } from '../events/events.js'
@@ -58,9 +58,11 @@ export async function searchableScopes(context: MemoryContext, tx: Transaction):
   return listedScopes(context, tx, true)
 }
 
-/** Checks a call and finds its scope. `remote` is its repository's remote, when a log names it. */
-export function acceptCallFor(context: MemoryContext, call: Call, remote?: string): AcceptedCall {
+/** Checks a call and finds its scope. A call from a `log` is an old one, and today's branch is not its own. */
+export function acceptCallFor(context: MemoryContext, call: Call, log?: Pick<LocationHints, 'remote'>): AcceptedCall {
+  const remote = log?.remote
   const accepted = acceptCall(call, ({ scope, cwd }) => context.locate({ scope, cwd, remote }), context.source)
+  if (context.probes && !log) fillInBranch(accepted.call)
   accepted.call.machine = storedMachine(context, accepted.call.machine)
   return accepted
 }

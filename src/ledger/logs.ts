@@ -103,7 +103,7 @@ async function addEntries(
     const { call, result, occurrence, remote } = entry
     allScopes ??= await searchableScopes(context, tx)
     // A log cannot name its own source.
-    const accepted = acceptCallFor(context, { ...call, source: undefined }, remote)
+    const accepted = acceptCallFor(context, { ...call, source: undefined }, { remote })
     const report = { ...accepted, result: learners.acceptOutcome(call, accepted.call, result), occurrence }
     const location = call.scope ?? call.cwd ?? remote ?? context.namedScope
     const scope = location ? accepted.scope : ((await scopeWithCopy(tx, report, allScopes)) ?? accepted.scope)

@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto'
-import { acceptCall } from '../../calls/accept.js'
+import { acceptCall, fillInBranch } from '../../calls/accept.js'
 import { actionsOf } from '../../calls/actions/index.js'
 import { FINISH_KEY } from '../../calls/bindings/keys.js'
 import type { Call } from '../../events/call.js'
 import { acceptTime, optionalName } from '../../events/intake.js'
 import { isThisMachine, thisMachine } from '../../events/machine.js'
+import type { LocationHints } from '../../events/scope.js'
 import { keysOf, type WrittenAdvice } from '../../learners/enforcement/enforcer.js'
 import { acceptSessionMoment, type EnforcementMethods, type SessionMoment } from '../../learners/enforcement/index.js'
 import { type CallerOptions, type CallerView, callerViewAt } from '../../learners/enforcement/questions.js'
@@ -103,9 +104,11 @@ function withCaller<Options extends CallerOptions>(
 }
 
 /** A call as it may leave this machine: bounded, redacted, and with all that the server cannot see filled in. */
-export function sendableCall(client: ScopedClient, given: Call, remote?: string): Call {
+export function sendableCall(client: ScopedClient, given: Call, log?: Pick<LocationHints, 'remote'>): Call {
+  const remote = log?.remote
   const locate = ({ scope, cwd }: Call): ReturnType<ScopedClient['locate']> => client.locate({ scope, cwd, remote })
   const { call, scope, source, at } = acceptCall(given, locate, client.viewpoint.source ?? '')
+  if (client.probes && !log) fillInBranch(call)
   const machine = call.machine ?? (client.probes ? thisMachine() : undefined)
   const { misdated, ...sent } = call
   // The server has to see a future time for itself, to know that it is not the call's.

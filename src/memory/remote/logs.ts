@@ -78,7 +78,7 @@ function entryContent(client: ScopedClient, entry: LogEntry): object {
     return { turn, refused, scope: client.locate(entry).scope }
   }
   const { call, result, occurrence, remote } = entry
-  const { scope, source, at, ...rest } = sendableCall(client, call, remote)
+  const { scope, source, at, ...rest } = sendableCall(client, call, { remote })
   // The server must be able to tell an undated call from one that came after an erasure.
   const sent = call.at == null ? rest : { ...rest, at }
   // For a call that says nothing of where it ran, the server looks for a copy that did.
