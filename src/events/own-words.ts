@@ -7,6 +7,8 @@ export const NOTE_OPENING = 'Hardwon note:'
 /** A host puts its own few words before a hold; further in, the text is output that merely quotes one. */
 const HOLD_WITHIN_CHARS = 160
 const NOTE_LINE = /Hardwon note:[^\n]{0,3000}?\(hardwon why [\w.-]+\)(?: \(hardwon why [\w.-]+\)){0,20}/g
+/** Some hosts send it as if the user had typed it. A user who pastes it may go on in the same line. */
+const FINISH_LINE = /Hardwon held the end of this turn:(?:[^\n]*\(hardwon why [\w.-]+\)|[^\n]*)/g
 const BLOCK_OPEN = '<hardwon>'
 const BLOCK_CLOSE = '</hardwon>'
 
@@ -35,13 +37,13 @@ export function isOwnHold(output: string): boolean {
   return output.slice(0, HOLD_WITHIN_CHARS + HOLD_OPENING.length).includes(HOLD_OPENING)
 }
 
-/** The text without the notes and blocks that Hardwon added to it. */
+/** The text without the notes, the reasons for going on and the blocks that Hardwon added to it. */
 export function stripOwnMessages(text: string): string {
-  if (!text.includes(NOTE_OPENING) && !text.includes(BLOCK_OPEN)) return text
+  if (![NOTE_OPENING, FINISH_OPENING, BLOCK_OPEN].some((mark) => text.includes(mark))) return text
   const [head = '', ...blocks] = text.split(BLOCK_OPEN)
   const outside = blocks.map((block) => {
     const end = block.indexOf(BLOCK_CLOSE)
     return end < 0 ? BLOCK_OPEN + block : block.slice(end + BLOCK_CLOSE.length)
   })
-  return (head + outside.join('')).replace(NOTE_LINE, '').trim()
+  return (head + outside.join('')).replace(NOTE_LINE, '').replace(FINISH_LINE, '').trim()
 }

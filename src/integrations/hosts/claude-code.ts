@@ -9,34 +9,43 @@ import type { HookEvent, Host, InstalledHooks, SetupProblem } from './host.js'
 import {
   afterEvent,
   beforeEvent,
+  blockStop,
   callInPayload,
   commandGroup,
   HOST_TIMEOUT_S,
   hookSpecificOutput,
   promptEvent,
   startEvent,
+  stopEvent,
   turnEndEvent,
 } from './protocol.js'
 
 /** A command's opening `cd` into a folder below. */
 const LEADING_CD = /^\s*cd +(["']?)(?:\.\/)?([^\n"'$;&|/~][^\n"'$;&|]{0,300}?)\/?\1 {0,8}(?:&&|;|\n|$)/
 
+/** The sources of prompts that a person typed, or sent through a program. Older versions name none. */
+const USER_SOURCES = new Set<unknown>([undefined, 'user', 'sdk'])
+
 export const claudeCodeHost: Host = {
   name: 'claude-code',
   title: 'Claude Code',
   events: {
     SessionStart: startEvent,
-    UserPromptSubmit: (payload) => promptEvent(payload, payload.source !== 'system'),
+    UserPromptSubmit: prompt,
     PreToolUse: beforeEvent,
     PostToolUse: (payload) =>
       afterEvent(withStartingFolder(callInPayload(payload)), success(payload.tool_response), payload.duration_ms),
     PostToolUseFailure: (payload) => afterEvent(callInPayload(payload), failure(payload), payload.duration_ms),
     PostToolBatch: rejectedCalls,
-    Stop: turnEndEvent,
+    // With tasks in the background, the turn only pauses until they report.
+    Stop: (payload) => (objectsOf(payload.background_tasks).length > 0 ? turnEndEvent(payload) : stopEvent(payload)),
     SubagentStop: (payload) => turnEndEvent(payload, payload.agent_transcript_path ?? null),
     SessionEnd: turnEndEvent,
   },
   answer: hookSpecificOutput,
+  // Context also makes the turn go on, and is not shown as a hook's error.
+  answerAtStop: (response, payload) =>
+    response.kind === 'hold' ? blockStop(response) : hookSpecificOutput(response, payload),
   // Cursor imports these hooks. Where it has Hardwon's own as well, these stay silent, or all would be said twice.
   actualHost(payload) {
     if (!isRunByCursor(payload)) return claudeCodeHost
@@ -52,6 +61,11 @@ export const claudeCodeHost: Host = {
     content: { entry: (command) => commandGroup(command, { timeout: HOST_TIMEOUT_S }) },
     findProblems,
   },
+}
+
+function prompt(payload: JsonObject): HookEvent {
+  const { source, agent_id } = payload
+  return promptEvent(payload, { isFromUser: USER_SOURCES.has(source) && !agent_id, takesContext: source !== 'system' })
 }
 
 /** After a success, `cwd` is where the command left the shell. Its own `cd` must not be followed twice. */

@@ -8,7 +8,17 @@ import { inferResult } from '../transcripts/output/infer.js'
 import { declined, flagged } from '../transcripts/output/result.js'
 import type { Host } from './host.js'
 import { isOwnCommand } from './host-settings.js'
-import { afterEvent, beforeEvent, callInPayload, HOST_TIMEOUT_S, promptEvent, startEvent } from './protocol.js'
+import {
+  afterEvent,
+  beforeEvent,
+  callInPayload,
+  compactionEvent,
+  HOST_TIMEOUT_S,
+  promptEvent,
+  replyEvent,
+  startEvent,
+  stopEvent,
+} from './protocol.js'
 
 export const cursorHost: Host = {
   name: 'cursor',
@@ -16,10 +26,15 @@ export const cursorHost: Host = {
   // `beforeShellExecution` is left out: it fires as well as `preToolUse`, and would count as the agent's repeat.
   events: {
     sessionStart: startEvent,
-    beforeSubmitPrompt: (payload) => promptEvent(payload, false),
+    beforeSubmitPrompt: (payload) => promptEvent(payload, { takesContext: false }),
     preToolUse: beforeEvent,
     postToolUse: (payload) => afterEvent(callInPayload(payload), success(payload), payload.duration),
     postToolUseFailure: (payload) => afterEvent(callInPayload(payload), failure(payload), payload.duration),
+    afterAgentResponse: replyEvent,
+    // It also fires when the user interrupts the turn, and after an error.
+    stop: (payload) =>
+      payload.status === 'completed' ? stopEvent(payload, { wasContinued: payload.loop_count !== 0 }) : undefined,
+    preCompact: compactionEvent,
   },
   normalise: (payload) => ({
     ...payload,
@@ -32,6 +47,7 @@ export const cursorHost: Host = {
   }),
   answer: ({ kind, text }) =>
     kind === 'hold' ? { permission: 'deny', agent_message: text, user_message: text } : { additional_context: text },
+  answerAtStop: ({ text }) => ({ followup_message: text }),
   // Cursor shows `user_message` only with a denial, so the model has to pass a warning on.
   warning: (text) => ({ user_message: text, additional_context: `The user has not been told this yet: ${text}` }),
   warnsAt: ['sessionStart', 'postToolUse', 'postToolUseFailure'],

@@ -8,14 +8,19 @@ import {
   beforeEvent,
   callInPayload,
   commandGroup,
+  compactionEvent,
   HOST_TIMEOUT_S,
   hookSpecificOutput,
   promptEvent,
   startEvent,
+  stopEvent,
   turnEndEvent,
 } from './protocol.js'
 
 const HOOK_NAME = 'hardwon'
+/** The trigger of a compression that the user asked for. */
+const MANUAL = 'manual'
+const NO_REPLY = '[no response text]'
 
 export const geminiHost: Host = {
   name: 'gemini',
@@ -25,7 +30,9 @@ export const geminiHost: Host = {
     BeforeAgent: promptEvent,
     BeforeTool: beforeEvent,
     AfterTool: afterTool,
-    AfterAgent: turnEndEvent,
+    AfterAgent: afterAgent,
+    // With the trigger `auto` it fires before every request to the model, whether or not anything is compressed.
+    PreCompress: (payload) => (payload.trigger === MANUAL ? compactionEvent(payload) : undefined),
     SessionEnd: turnEndEvent,
   },
   answer: (response, payload) =>
@@ -40,8 +47,11 @@ export const geminiHost: Host = {
     skillsFolder: (level, { home, project, env }) =>
       join(level === 'user' ? env.GEMINI_CLI_HOME || home : project, '.agents', 'skills'),
     content: {
-      // Gemini CLI alone counts in milliseconds.
-      entry: (command) => commandGroup(command, { name: HOOK_NAME, timeout: HOST_TIMEOUT_S * 1000 }),
+      entry: (command, event) => ({
+        ...(event === 'PreCompress' && { matcher: MANUAL }),
+        // Gemini CLI alone counts in milliseconds.
+        ...commandGroup(command, { name: HOOK_NAME, timeout: HOST_TIMEOUT_S * 1000 }),
+      }),
     },
     nextStep: (level) =>
       level === 'project'
@@ -57,6 +67,11 @@ function afterTool(payload: JsonObject): HookEvent {
   // The model and the transcript get the error's message in place of the content.
   const text = stringOf(objectOf(error).message ?? error) ?? (textOf(llmContent) || outputOf(llmContent))
   return afterEvent(call, geminiResult(call.tool, text, Boolean(error)))
+}
+
+function afterAgent(payload: JsonObject): HookEvent {
+  const reply = stringOf(payload.prompt_response)
+  return stopEvent(payload, { reply: reply === NO_REPLY ? undefined : reply })
 }
 
 /** Checks Gemini CLI's switches for hooks, and its trust in the project's folder. */

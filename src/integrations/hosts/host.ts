@@ -22,6 +22,8 @@ export interface Host {
   normalise?(payload: JsonObject): JsonObject
   /** The JSON that the hook prints. It must never grant a permission or ask for one. */
   answer(response: HookResponse, payload: JsonObject): object
+  /** The JSON that makes a turn go on, for a host whose events have a `stop`. By default Claude Code's `block`. */
+  answerAtStop?(response: HookResponse, payload: JsonObject): object
   /** The JSON that shows the user a warning, and decides nothing about a call. By default a `systemMessage`. */
   warning?(text: string): object
   /** The only events at which the host shows a warning. By default all but `SessionEnd`. */
@@ -38,19 +40,42 @@ export type EventReader = (payload: JsonObject) => HookEvent | undefined
 
 /** A hook event, in terms that all hosts share. A `log` is the path of the session's transcript. */
 export type HookEvent = { cwd?: string } & (
-  | { kind: 'start' }
-  | { kind: 'prompt'; prompt: string; session: string; log?: string; takesContext: boolean }
+  | { kind: 'start'; session: string; isAfterCompaction: boolean }
+  | { kind: 'compaction'; session: string }
+  | ({ kind: 'prompt' } & Prompt)
+  | { kind: 'reply'; session: string; text?: string }
   | { kind: 'before'; call: Call }
   | { kind: 'after'; calls: FinishedCall[] }
-  | { kind: 'turnEnd'; log?: string }
+  | { kind: 'turnEnd'; log?: string; stop?: Stop }
 )
+
+export interface Prompt {
+  prompt: string
+  session: string
+  log?: string
+  /** False for what a host or a parent agent sends in the user's place. */
+  isFromUser: boolean
+  /** False where the model would not see the answer. */
+  takesContext: boolean
+  /** The agent's words that it answers, for a host that has not reported them before. */
+  reply?: string
+}
+
+/** The main agent means to end its turn, and a hook's answer can make it go on. */
+export interface Stop {
+  session: string
+  /** The agent's last words. */
+  reply?: string
+  /** A hook has already made this turn go on. Another answer could start a loop. */
+  wasContinued: boolean
+}
 
 export interface FinishedCall {
   call: Call
   result: Result
 }
 
-/** A `hold` stops the call and gives its reason; `context` is only shown to the model. */
+/** A `hold` stops the call, or the end of the turn, and gives its reason; `context` is only shown to the model. */
 export interface HookResponse {
   kind: 'hold' | 'context'
   text: string

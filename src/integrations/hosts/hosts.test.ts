@@ -176,7 +176,11 @@ describe('OpenCode', () => {
       const use = (callID) => ({ tool: 'bash', sessionID: 's', callID, args: { command: 'frob' } })
       const before = (id) => hooks['tool.execute.before'](use(id), use(id)).then(() => 'ran', (error) => error.message)
       const [result, system] = [{ output: ${JSON.stringify(NOT_FOUND)}, metadata: { exit: 127 } }, []]
+      await hooks['experimental.text.complete']({ sessionID: 's' }, { text: 'Shall I?' })
       await hooks['chat.message']({ sessionID: 's' }, { parts: [{ type: 'text', text: 'Hello' }] })
+      await hooks.event({ event: { type: 'session.created', properties: { info: { id: 'child', parentID: 's' } } } })
+      await hooks['chat.message']({ sessionID: 'child' }, { parts: [{ type: 'text', text: 'Look around' }] })
+      await hooks.event({ event: { type: 'session.compacted', properties: { sessionID: 's' } } })
       await hooks['experimental.chat.system.transform']({ sessionID: 's' }, { system })
       const answers = [await before('1'), await before('2')]
       await hooks['tool.execute.after'](use('2'), result)
@@ -192,6 +196,19 @@ describe('OpenCode', () => {
       system: [expect.stringContaining('frob3')],
     })
     expect(await verdicts()).toEqual({ missing: 4, ok: 2 })
+    const events = (await run(['export'])).stdout
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line))
+    expect(
+      events
+        .filter(({ type }) => type === 'turn' || type === 'compaction')
+        .map(({ body }) => [body.session, body.text]),
+    ).toEqual([
+      ['s', 'Shall I?'],
+      ['s', 'Hello'],
+      ['s', undefined],
+    ])
     await run(['uninstall'])
     expect(JSON.parse((await shell('node host.mjs')).stdout)).toMatchObject({ answers: ['ran', 'ran'], system: [] })
   })

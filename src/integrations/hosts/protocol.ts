@@ -1,6 +1,6 @@
 import type { Call, Result } from '../../events/call.js'
 import { type JsonObject, nameOf, stringOf } from '../fields.js'
-import type { HookEvent, HookResponse, Host } from './host.js'
+import type { HookEvent, HookResponse, Host, Prompt, Stop } from './host.js'
 
 // The events and answers that hosts have in common. Most took their hook protocol from Claude Code.
 
@@ -17,19 +17,30 @@ export function parseHookEvent({ events, normalise }: Host, input: JsonObject): 
 }
 
 /** A resumed session is passed over, since it still has the brief that it began with. */
-export function startEvent({ source, cwd }: JsonObject): HookEvent | undefined {
-  return source === 'resume' || source === 'fork' ? undefined : { kind: 'start', cwd: stringOf(cwd) }
+export function startEvent(payload: JsonObject): HookEvent | undefined {
+  const { source, cwd } = payload
+  if (source === 'resume' || source === 'fork') return undefined
+  return { kind: 'start', session: sessionOf(payload), isAfterCompaction: source === 'compact', cwd: stringOf(cwd) }
 }
 
-/** `takesContext` is false where the model would not see the answer. */
-export function promptEvent(payload: JsonObject, takesContext = true): HookEvent {
+export function compactionEvent(payload: JsonObject): HookEvent {
+  return { kind: 'compaction', session: sessionOf(payload), cwd: stringOf(payload.cwd) }
+}
+
+export function replyEvent(payload: JsonObject): HookEvent {
+  return { kind: 'reply', session: sessionOf(payload), text: stringOf(payload.text), cwd: stringOf(payload.cwd) }
+}
+
+export function promptEvent(payload: JsonObject, differences?: Partial<Prompt>): HookEvent {
   return {
     kind: 'prompt',
     prompt: stringOf(payload.prompt) ?? '',
     session: sessionOf(payload),
     log: stringOf(payload.transcript_path),
     cwd: stringOf(payload.cwd),
-    takesContext,
+    isFromUser: !payload.agent_id,
+    takesContext: true,
+    ...differences,
   }
 }
 
@@ -43,6 +54,19 @@ export function afterEvent(call: Call, result: Result, duration?: unknown): Hook
   return { kind: 'after', calls: [{ call, result: { ...result, durationMs } }], cwd: call.cwd }
 }
 
+/** The main agent ends its turn. */
+export function stopEvent(payload: JsonObject, differences?: Partial<Stop>): HookEvent {
+  if (payload.agent_id) return turnEndEvent(payload)
+  const stop = {
+    session: sessionOf(payload),
+    reply: stringOf(payload.last_assistant_message),
+    wasContinued: Boolean(payload.stop_hook_active),
+    ...differences,
+  }
+  return { kind: 'turnEnd', log: stringOf(payload.transcript_path), stop, cwd: stringOf(payload.cwd) }
+}
+
+/** An end that is never held: a subagent's, a session's, or a pause. */
 export function turnEndEvent(payload: JsonObject, transcript = payload.transcript_path): HookEvent {
   return { kind: 'turnEnd', log: stringOf(transcript), cwd: stringOf(payload.cwd) }
 }
@@ -63,6 +87,11 @@ export function hookSpecificOutput({ kind, text }: HookResponse, payload: JsonOb
   const fields =
     kind === 'hold' ? { permissionDecision: 'deny', permissionDecisionReason: text } : { additionalContext: text }
   return { hookSpecificOutput: { hookEventName: payload.hook_event_name, ...fields, ...extra } }
+}
+
+/** Makes a turn go on, with the text as its reason. */
+export function blockStop({ text }: HookResponse): object {
+  return { decision: 'block', reason: text }
 }
 
 /** An entry for an event's list in the settings. With no matcher it covers every tool. */

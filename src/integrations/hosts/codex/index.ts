@@ -14,6 +14,7 @@ import {
   hookSpecificOutput,
   promptEvent,
   startEvent,
+  stopEvent,
   turnEndEvent,
 } from '../protocol.js'
 
@@ -31,7 +32,7 @@ export const codexHost: Host = {
     UserPromptSubmit: promptEvent,
     PreToolUse: beforeEvent,
     PostToolUse: afterTool,
-    Stop: turnEndEvent,
+    Stop: stopEvent,
     SessionEnd: turnEndEvent,
   },
   // A denial is thrown inside the model's script, which may catch it. Context arrives even then.

@@ -51,17 +51,17 @@ async function checkFile(target: SettingsFile, places: Places): Promise<{ checks
   const { host, level, file } = target
   const subject = host.title
   try {
-    const { commands, missing } = namingFile(file, () =>
+    const { commands, missing, isOutdated } = namingFile(file, () =>
       settingsEditor(host).inspect(withoutBom(readExact(file) ?? '')),
     )
     if (commands.length === 0) return { checks: [], commands }
     const { folder, findProblems } = host.setup
     const folders = { user: folder('user', places), project: folder('project', places) }
     const problems = (await findProblems?.({ file, level, places, folders, readSettings })) ?? []
-    if (missing.length > 0) {
-      const remedy = `Run \`hardwon init --${level} --host ${host.name}\`.`
-      problems.unshift({ detail: `${file} has no hook for ${missing.join(', ')}.`, remedy })
-    }
+    const upgrade = `Run \`hardwon init --${level} --host ${host.name}\`.`
+    if (missing.length > 0)
+      problems.unshift({ detail: `${file} has no hook for ${missing.join(', ')}.`, remedy: upgrade })
+    if (isOutdated) problems.unshift({ detail: `${file} is not this version's plugin.`, remedy: upgrade })
     const checks = problems.map(({ detail, remedy }) => problemCheck(subject, detail, remedy))
     return { checks: checks.length > 0 ? checks : [okCheck(subject, `Set up in ${file}.`)], commands }
   } catch (error) {

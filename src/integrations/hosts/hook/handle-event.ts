@@ -1,12 +1,16 @@
 import { statSync } from 'node:fs'
 import { stripOwnMessages } from '../../../events/own-words.js'
+import type { Turn } from '../../../events/turn.js'
 import type { Memory } from '../../../memory/memory.js'
 import { withoutHostWords } from '../../transcripts/output/host-words.js'
-import type { FinishedCall, HookEvent, HookResponse } from '../host.js'
+import type { FinishedCall, HookEvent, HookResponse, Prompt, Stop } from '../host.js'
 import { brief } from './brief.js'
 
-/** Time for reading a transcript. The user is waiting at a prompt, and Claude Code allows 1.5 s when it exits. */
-const READING_MS = { prompt: 250, turnEnd: 1000 }
+/**
+ * Time for reading a transcript. The user is waiting at a prompt, and Claude Code allows 1.5 s when it exits. A stop has
+ * the longest, since the turn's own outcomes are at the very end.
+ */
+const READING_MS = { prompt: 250, stop: 2000, otherEnd: 1000 }
 
 /** Applies an event to the memory, and returns what the model should be told, if anything. */
 export async function handleEvent(
@@ -16,7 +20,14 @@ export async function handleEvent(
 ): Promise<HookResponse | undefined> {
   switch (event.kind) {
     case 'start':
+      if (event.isAfterCompaction) await memory.compacted({ session: event.session, cwd: event.cwd }).catch(report)
       return context(await brief(memory))
+    case 'compaction':
+      await memory.compacted({ session: event.session, cwd: event.cwd })
+      return undefined
+    case 'reply':
+      await storeReply(memory, event.session, event.text)
+      return undefined
     case 'prompt':
       return context(await onPrompt(memory, event, report))
     case 'before': {
@@ -26,23 +37,47 @@ export async function handleEvent(
     case 'after':
       return context(await onFinishedCalls(memory, event.calls, report))
     case 'turnEnd':
-      // Anything said here would make the agent go on working.
-      if (event.log) await learnTranscript(memory, event.log, READING_MS.turnEnd).catch(report)
-      return undefined
+      // Some outcomes are only in the transcript, and the turn is judged by them too.
+      if (event.log)
+        await learnTranscript(memory, event.log, event.stop ? READING_MS.stop : READING_MS.otherEnd).catch(report)
+      return event.stop && onStop(memory, event.stop, event.cwd, report)
   }
 }
 
 async function onPrompt(
   memory: Memory,
-  { prompt, session, log, takesContext }: Extract<HookEvent, { kind: 'prompt' }>,
+  { prompt, session, log, isFromUser, takesContext, reply }: Prompt,
   report: (error: unknown) => void,
 ): Promise<string | undefined> {
-  // Gemini CLI puts the session's brief in front of the prompt.
+  const at = new Date().toISOString()
+  // Gemini CLI puts the session's brief in front of the prompt. It and Cursor send a stop's reason as a prompt.
   const text = stripOwnMessages(withoutHostWords(prompt)).trim()
-  const recalled = text && takesContext ? await memory.context(text) : undefined
+  // The transcript goes first, since it has what the prompt answers. It may not have the prompt yet.
   if (log) await learnTranscript(memory, log, READING_MS.prompt).catch(report)
-  else if (text) await memory.ingest([{ role: 'user', text, session }]).catch(report)
-  return recalled?.text
+  if (text && isFromUser) {
+    const answered: Turn[] = reply ? [{ role: 'assistant', text: reply, session, at }] : []
+    await memory.ingest([...answered, { role: 'user', text, session, at }]).catch(report)
+  }
+  return text && takesContext ? (await memory.context(text))?.text : undefined
+}
+
+/** Any answer makes the agent go on working. */
+async function onStop(
+  memory: Memory,
+  { session, reply, wasContinued }: Stop,
+  cwd: string | undefined,
+  report: (error: unknown) => void,
+): Promise<HookResponse | undefined> {
+  await storeReply(memory, session, reply).catch(report)
+  // A turn that was continued is reported too, so that a rule's record shows whether it was obeyed.
+  const advice = await memory.finish({ session, cwd })
+  if (advice.action === 'pass' || wasContinued) return undefined
+  return { kind: advice.action === 'hold' ? 'hold' : 'context', text: advice.message }
+}
+
+/** The user's next message may be a bare "yes" to it. */
+async function storeReply(memory: Memory, session: string, text: string | undefined): Promise<void> {
+  if (text) await memory.ingest([{ role: 'assistant', text, session, at: new Date().toISOString() }])
 }
 
 /** Records every call, and returns only the first note, since a model acts on one note and skims a list. */

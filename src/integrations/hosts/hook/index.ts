@@ -6,9 +6,9 @@ import { isServer } from '../../../memory/remote/address.js'
 import { defaultStore } from '../../../store/default-location.js'
 import { mayExitUnclosed } from '../../../store/sqlite/backend.js'
 import { parseObject } from '../../fields.js'
-import type { HookEvent } from '../host.js'
+import type { HookEvent, Host } from '../host.js'
 import { hostNamed } from '../index.js'
-import { parseHookEvent, SELF_TEST } from '../protocol.js'
+import { blockStop, parseHookEvent, SELF_TEST } from '../protocol.js'
 import type { HookArguments } from './arguments.js'
 import { handleEvent } from './handle-event.js'
 
@@ -27,10 +27,12 @@ export interface HookOutput {
  */
 const LOCK_WAIT_MS: Record<HookEvent['kind'], number> = {
   start: 150,
+  compaction: 150,
   prompt: 70,
+  reply: 70,
   before: 1000,
   after: 150,
-  turnEnd: 70,
+  turnEnd: 150,
 }
 const TIDY_MS = 150
 
@@ -68,7 +70,7 @@ export async function runHook(
     const response = await handleEvent(memory, event, report)
     if (host.tidiesAt.includes(event.kind)) await memory.tidy({ budgetMs: TIDY_MS }).catch(report)
     return {
-      answer: response && host.answer(response, payload),
+      answer: response && answerer(host, event)(response, payload),
       path: isNewStore ? undefined : [host.name, ...pathParts(event), response?.kind].join('-'),
     }
   } finally {
@@ -76,6 +78,10 @@ export async function runHook(
     const isCall = event.kind === 'before' || event.kind === 'after'
     if (!(isCall && isFile && mayExitUnclosed(store))) await memory.close()
   }
+}
+
+function answerer({ answer, answerAtStop = blockStop }: Host, { kind }: HookEvent): Host['answer'] {
+  return kind === 'turnEnd' ? answerAtStop : answer
 }
 
 /** An error as it may be logged. */

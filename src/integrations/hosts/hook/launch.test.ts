@@ -129,11 +129,11 @@ describe('a hook', () => {
     const calls = 60_000
     const pair = (n: number) => [claude.call(`t${n}`, `make part${n}`, { cwd: project }), claude.result(`t${n}`, 'ok')]
     const transcript_path = write('log.jsonl', jsonl(Array.from({ length: calls }, (_, n) => pair(n)).flat()))
-    const readSoFar = async () => {
-      await hook('claude-code', 'Stop', { transcript_path })
+    const readSoFar = async (event: string) => {
+      await hook('claude-code', event, { transcript_path })
       return (await verdicts()).ok ?? 0
     }
-    const [first, second] = [await readSoFar(), await readSoFar()]
+    const [first, second] = [await readSoFar('SessionEnd'), await readSoFar('Stop')]
     expect(second).toBeGreaterThan(first)
     expect(second).toBeLessThan(calls)
   })

@@ -1,9 +1,9 @@
 import { join } from 'node:path'
 import type { Result } from '../../../events/call.js'
-import { integerOf, type JsonObject, outputOf } from '../../fields.js'
+import { integerOf, type JsonObject, outputOf, stringOf } from '../../fields.js'
 import { declined, exited, flagged, noOutcome } from '../../transcripts/output/result.js'
 import type { Host } from '../host.js'
-import { afterEvent, beforeEvent, callInPayload, promptEvent, startEvent } from '../protocol.js'
+import { afterEvent, beforeEvent, callInPayload, compactionEvent, promptEvent, startEvent } from '../protocol.js'
 
 const REFUSAL = /^(?:Error: )?(?:The user (?:rejected|dismissed|has specified a rule)|Tool execution aborted)/
 
@@ -11,11 +11,13 @@ export const opencodeHost: Host = {
   name: 'opencode',
   title: 'OpenCode',
   // OpenCode has no hook programs. These are the events that the plugin beside this file sends.
+  // The end of a turn is not among them: `session.idle` cannot be held, and does not tell an end from an interruption.
   events: {
     start: startEvent,
-    prompt: promptEvent,
+    prompt: (payload) => promptEvent(payload, { reply: stringOf(payload.reply) }),
     before: beforeEvent,
     after: (payload) => afterEvent(callInPayload(payload), resultOf(payload)),
+    compacted: compactionEvent,
   },
   answer: ({ kind, text }) => ({ [kind]: text }),
   warning: (text) => ({ warning: text }),

@@ -36,7 +36,14 @@ interface Hooks {
   'tool.execute.after'(use: ToolUse, output?: ToolOutput): Promise<void>
   'chat.message'(input: { sessionID: string }, output: { parts?: Part[] }): Promise<void>
   'experimental.chat.system.transform'(input: { sessionID?: string }, output: { system: string[] }): Promise<void>
-  event(input: { event: { type: string; properties?: { part?: Part; info?: { id: string } } } }): Promise<void>
+  'experimental.text.complete'(input: { sessionID: string }, output: { text: string }): Promise<void>
+  event(input: { event: { type: string; properties?: EventProperties } }): Promise<void>
+}
+
+interface EventProperties {
+  part?: Part
+  info?: { id: string; parentID?: string }
+  sessionID?: string
 }
 
 interface PluginInput {
@@ -50,10 +57,16 @@ type Answer = { hold?: string; context?: string; warning?: string }
 
 export async function Hardwon({ directory, client }: PluginInput): Promise<Hooks> {
   const sessions = new Map<string, { brief?: string; forPrompt?: string }>()
+  /** The agent's latest words in each session, until the user answers them. */
+  const replies = new Map<string, string>()
+  /** A subagent has a session of its own, but its work counts for the user's. */
+  const mainSessions = new Map<string | undefined, string>()
   const warn = async (message: string): Promise<unknown> =>
     client?.tui.showToast({ body: { message, variant: 'warning', duration: TOAST_MS } })
   const tell = async (event: string, session: string | undefined, fields?: object): Promise<Answer> => {
-    const answer = await ask({ hook_event_name: event, session_id: session, cwd: directory, ...fields })
+    const main = mainSessions.get(session)
+    const who = { session_id: main ?? session, agent_id: main && session }
+    const answer = await ask({ hook_event_name: event, ...who, cwd: directory, ...fields })
     if (answer.warning) warn(answer.warning).catch(() => {})
     return answer
   }
@@ -75,14 +88,22 @@ export async function Hardwon({ directory, client }: PluginInput): Promise<Hooks
     async 'chat.message'({ sessionID }, { parts = [] }) {
       const prompt = parts.flatMap(({ type, text, synthetic }) => (type === 'text' && !synthetic ? [text] : []))
       const { brief } = sessions.get(sessionID) ?? { brief: (await tell('start', sessionID)).context }
-      const { context } = await tell('prompt', sessionID, { prompt: prompt.join('\n') })
+      const { context } = await tell('prompt', sessionID, { prompt: prompt.join('\n'), reply: replies.get(sessionID) })
+      replies.delete(sessionID)
       sessions.set(sessionID, { brief, forPrompt: context })
     },
     async 'experimental.chat.system.transform'({ sessionID = '' }, { system }) {
       for (const text of Object.values(sessions.get(sessionID) ?? {})) if (text) system.push(text)
     },
+    async 'experimental.text.complete'({ sessionID }, { text }) {
+      if (!mainSessions.has(sessionID)) replies.set(sessionID, text)
+    },
     async event({ event: { type, properties } }) {
-      if (type === 'session.deleted') sessions.delete(properties?.info?.id ?? '')
+      const { id = '', parentID } = properties?.info ?? {}
+      if (type === 'session.created' && parentID) mainSessions.set(id, mainSessions.get(parentID) ?? parentID)
+      if (type === 'session.deleted') for (const known of [sessions, replies, mainSessions]) known.delete(id)
+      if (type === 'session.compacted' && !mainSessions.has(properties?.sessionID))
+        await tell('compacted', properties?.sessionID)
       // The after hook is not called for a tool that throws.
       const part = type === 'message.part.updated' ? properties?.part : undefined
       if (part?.type !== 'tool' || part.state?.status !== 'error') return

@@ -13,7 +13,7 @@ export interface SettingsEditor {
   /** `original` is the file as it was before `add`: what was empty there is kept though it is empty again. */
   remove(text: string, original: string | undefined): string | undefined
   /** The events that call Hardwon and those that should, and with which commands. */
-  inspect(text: string): { events: string[]; missing: string[]; commands: string[] }
+  inspect(text: string): { events: string[]; missing: string[]; commands: string[]; isOutdated?: boolean }
 }
 
 /** One of Hardwon's hooks in a file. */
@@ -138,7 +138,9 @@ function pluginEditor(module: string): SettingsEditor {
     remove: (text) => (isOurs(text) ? undefined : text),
     inspect(text) {
       if (!isOurs(text)) return { events: [], missing: ['plugin'], commands: [] }
-      return { events: ['plugin'], missing: [], commands: [String(parseJson(COMMAND_LINE.exec(text)?.[1] ?? ''))] }
+      const command = String(parseJson(COMMAND_LINE.exec(text)?.[1] ?? ''))
+      const isOutdated = text.replaceAll('\r\n', '\n') !== pluginFor(command)
+      return { events: ['plugin'], missing: [], commands: [command], isOutdated }
     },
   }
 }

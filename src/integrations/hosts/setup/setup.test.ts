@@ -115,6 +115,21 @@ describe.for(['linux', 'win32'] as const)('the command for %s', (platform) => {
 })
 
 describe('doctor', () => {
+  it("notices an older version's settings and plugin, which init brings up to date", async () => {
+    const { write, read, json } = hookUser()
+    const plugin = '.config/opencode/plugins/hardwon.js'
+    for (const folder of ['.gemini', '.config/opencode']) write(`${folder}/other`, '')
+    await json('init', '--yes')
+    const current = [JSON.parse(read(GEMINI) ?? ''), read(plugin)]
+    const { PreCompress, ...hooks } = current[0].hooks
+    expect(PreCompress).toMatchObject([{ matcher: 'manual' }])
+    write(GEMINI, JSON.stringify({ hooks }))
+    write(plugin, current[1].replace('session.compacted', ''))
+    expect(JSON.stringify((await json('doctor')).checks)).toMatch(/no hook for PreCompress.*not this version's plugin/)
+    await json('init', '--yes')
+    expect([JSON.parse(read(GEMINI) ?? ''), read(plugin)]).toEqual(current)
+  })
+
   it('finds what keeps each host from running the hooks, and init grants no trust', async () => {
     const { write, read, run, json } = hookUser()
     write(CLAUDE, '{ "disableAllHooks": true }')
