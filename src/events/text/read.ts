@@ -27,20 +27,30 @@ export function decodeUtf8(bytes: Uint8Array, { keepBom = false } = {}): string 
 export async function readText(file: string, maxBytes: number, encoding?: string): Promise<string> {
   const handle = await openFile(file)
   try {
-    const parts: Buffer[] = []
-    let size = 0
-    for await (const chunk of (await openText(fileChunks(handle), file, encoding)).chunks) {
-      size += chunk.length
-      if (size > maxBytes) throw new InputError(`${file} is larger than the limit of ${maxBytes} bytes.`)
-      parts.push(chunk)
-    }
-    const bytes = Buffer.concat(parts)
-    const text = decodeUtf8(bytes)
-    if (text !== undefined) return text.replace(/\r\n?/g, '\n')
-    throw new EncodingError(`${file} ${isUtf8(bytes) ? 'holds NUL bytes, so it is binary or' : 'is'} ${NOT_UTF8}.`)
+    return await readStreamText(fileChunks(handle), file, maxBytes, encoding)
   } finally {
     await handle.close()
   }
+}
+
+/** The same for a stream, such as the standard input. `file` is its name in an error. */
+export async function readStreamText(
+  source: AsyncIterable<Uint8Array>,
+  file: string,
+  maxBytes: number,
+  encoding?: string,
+): Promise<string> {
+  const parts: Buffer[] = []
+  let size = 0
+  for await (const chunk of (await openText(source, file, encoding)).chunks) {
+    size += chunk.length
+    if (size > maxBytes) throw new InputError(`${file} is larger than the limit of ${maxBytes} bytes.`)
+    parts.push(chunk)
+  }
+  const bytes = Buffer.concat(parts)
+  const text = decodeUtf8(bytes)
+  if (text !== undefined) return text.replace(/\r\n?/g, '\n')
+  throw new EncodingError(`${file} ${isUtf8(bytes) ? 'holds NUL bytes, so it is binary or' : 'is'} ${NOT_UTF8}.`)
 }
 
 /** Whether a global pattern matches more than `limit` times. It keeps no match, and stops once it knows. */

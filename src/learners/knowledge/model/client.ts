@@ -1,7 +1,7 @@
 import { InputError, messageOf } from '../../../events/errors.js'
 import { clip } from '../../../events/limits.js'
 import { REDACTED } from '../../../events/redaction/redact.js'
-import { type ChatMessage, EXAMPLES, INSTRUCTIONS, REPLY_SCHEMA } from './prompt.js'
+import type { ChatMessage, ModelTask } from './prompt.js'
 import { languageModel, type ModelSettings, withModelPackages } from './settings.js'
 
 /** The model's reply, the reason why it cannot be used, or both. */
@@ -19,8 +19,8 @@ export interface ModelFailure {
   message: string
 }
 
-/** Room for about fifteen items. It also stops a small model that repeats itself. */
-const MAX_REPLY_TOKENS = 1024
+/** A hundred calls take minutes, which bounds a first run on a year of logs. */
+const DEFAULT_MAX_CALLS = 100
 /** How servers refuse a parameter that they do not know. */
 const REFUSED_STATUSES = [400, 422]
 
@@ -42,36 +42,40 @@ export class ModelClient {
 
   constructor(
     private readonly settings: ModelSettings,
-    private readonly maxCalls: number,
-  ) {}
+    private readonly task: ModelTask,
+    readonly maxCalls = DEFAULT_MAX_CALLS,
+  ) {
+    if (!Number.isInteger(maxCalls) || maxCalls < 1) throw new InputError('maxCalls must be a whole number above 0.')
+  }
 
   /** Never throws. */
-  async complete(prompt: ChatMessage, plain = this.#needsPlainRequests): Promise<Completion> {
+  async complete(messages: ChatMessage[], plain = this.#needsPlainRequests): Promise<Completion> {
     try {
-      const completion = await this.#send(prompt, plain)
+      const completion = await this.#send(messages, plain)
       this.#needsPlainRequests = plain
       return completion
     } catch (error) {
       if (!plain && REFUSED_STATUSES.includes(httpStatus(error) ?? 0) && this.calls < this.maxCalls)
-        return this.complete(prompt, true)
+        return this.complete(messages, true)
       return { raw: '', error: toModelFailure(error, this.settings) }
     }
   }
 
-  async #send(prompt: ChatMessage, plain: boolean): Promise<Completion> {
+  async #send(messages: ChatMessage[], plain: boolean): Promise<Completion> {
+    const { instructions, examples = [], replySchema: schema, maxReplyTokens } = this.task
     const model = await languageModel(this.settings)
     const { generateText, Output } = await withModelPackages(() => import('ai'))
     if (this.calls >= this.maxCalls)
       return { raw: '', error: { kind: 'cap', message: `The cap of ${this.maxCalls} model calls was reached.` } }
     this.calls++
     // Read as text even under a schema: servers ignore schemas silently, and the parser forgives more than the SDK.
-    const responseFormat = Promise.resolve({ type: 'json' as const, name: 'items', schema: REPLY_SCHEMA })
-    const output = this.settings.provider === 'anthropic' ? undefined : { ...Output.text(), responseFormat }
+    const responseFormat = Promise.resolve({ type: 'json' as const, name: 'items', schema })
+    const output = !schema || this.settings.provider === 'anthropic' ? undefined : { ...Output.text(), responseFormat }
     const { text, finishReason } = await generateText({
       model,
-      system: INSTRUCTIONS,
-      messages: [...EXAMPLES, prompt],
-      ...(!plain && { output, temperature: 0, maxOutputTokens: MAX_REPLY_TOKENS }),
+      system: instructions,
+      messages: [...examples, ...messages],
+      ...(!plain && { output, temperature: 0, maxOutputTokens: maxReplyTokens }),
       maxRetries: 0,
       abortSignal: AbortSignal.timeout(this.settings.timeoutMs),
     })

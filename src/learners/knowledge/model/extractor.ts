@@ -1,10 +1,10 @@
-import { InputError, messageOf } from '../../../events/errors.js'
+import { messageOf } from '../../../events/errors.js'
 import type { Knowledge } from '../../../events/knowledge-items.js'
 import type { ConversationTurn } from '../language/sentences.js'
 import { ModelClient, type ModelFailure } from './client.js'
 import { ground } from './ground.js'
 import { parseReply, type ReplyItem } from './parse.js'
-import { PROMPT_VERSION } from './prompt.js'
+import { EXTRACTION, PROMPT_VERSION } from './prompt.js'
 import { type ModelOptions, modelSettings } from './settings.js'
 import { TurnWindow } from './window.js'
 
@@ -45,19 +45,15 @@ export interface ModelExtractor {
   extractVerbose(turn: ConversationTurn, before?: readonly ConversationTurn[]): Promise<ModelExtraction>
 }
 
-/** A hundred calls take minutes and cost cents, which bounds a first run on a year of logs. */
-const DEFAULT_MAX_CALLS = 100
-
 /**
  * An extractor that asks a language model. Nothing is loaded or sent until it reads a turn.
  *
  * @throws InputError if an option or a `HARDWON_LLM_*` variable cannot be used. A missing key is a failure to read.
  */
 export function modelExtractor(options: ModelExtractorOptions = {}): ModelExtractor {
-  const { maxCalls = DEFAULT_MAX_CALLS, onError = logFailure } = options
-  if (!Number.isInteger(maxCalls) || maxCalls < 1) throw new InputError('maxCalls must be a whole number above 0.')
+  const { maxCalls, onError = logFailure } = options
   const settings = modelSettings(options)
-  const client = new ModelClient(settings, maxCalls)
+  const client = new ModelClient(settings, EXTRACTION, maxCalls)
   const name = `llm/${PROMPT_VERSION}:${settings.model}`
 
   async function extractVerbose(
@@ -72,7 +68,7 @@ export function modelExtractor(options: ModelExtractorOptions = {}): ModelExtrac
 
   return {
     name,
-    maxCalls,
+    maxCalls: client.maxCalls,
     get calls() {
       return client.calls
     },
@@ -86,7 +82,7 @@ async function extractFromWindow(window: TurnWindow, client: ModelClient, name: 
   const proposals: ReplyItem[] = []
   let malformed = 0
   for (const prompt of window.prompts()) {
-    const { raw, error } = await client.complete(prompt)
+    const { raw, error } = await client.complete([prompt])
     replies.push(raw)
     const parsed = parseReply(raw)
     const failure = error ?? (parsed.error && { kind: 'reply' as const, message: parsed.error })

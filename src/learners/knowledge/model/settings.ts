@@ -33,7 +33,7 @@ const MAX_TIMEOUT_S = 300
  *
  * @throws InputError if a setting cannot be used.
  */
-export function modelSettings(options: ModelOptions = {}): ModelSettings {
+export function modelSettings(options: ModelOptions = {}, defaultTimeoutS = DEFAULT_TIMEOUT_S): ModelSettings {
   const variable = (name: string): string | undefined => (options.env ?? process.env)[name]?.trim() || undefined
   const named = options.baseUrl ?? variable('HARDWON_LLM_BASE_URL')
   const provider = resolveProvider(options.provider ?? variable('HARDWON_LLM_PROVIDER'), named)
@@ -46,7 +46,7 @@ export function modelSettings(options: ModelOptions = {}): ModelSettings {
     model: options.model ?? variable('HARDWON_LLM_MODEL') ?? DEFAULT_MODELS[provider],
     baseUrl,
     apiKey: options.apiKey ?? variable('HARDWON_LLM_API_KEY') ?? vendorKey,
-    timeoutMs: resolveTimeout(options.timeoutMs, variable('HARDWON_LLM_TIMEOUT_S')),
+    timeoutMs: resolveTimeout(options.timeoutMs, variable('HARDWON_LLM_TIMEOUT_S') ?? defaultTimeoutS),
   }
 }
 
@@ -71,8 +71,8 @@ function resolveBaseUrl(text: string, provider: Provider): string {
   return url.origin + path + (lacksVersion ? '/v1' : '')
 }
 
-function resolveTimeout(milliseconds: number | undefined, seconds: string | undefined): number {
-  const timeout = milliseconds ?? 1000 * Number(seconds ?? DEFAULT_TIMEOUT_S)
+function resolveTimeout(milliseconds: number | undefined, seconds: string | number): number {
+  const timeout = milliseconds ?? 1000 * Number(seconds)
   if (timeout > 0 && timeout <= 1000 * MAX_TIMEOUT_S) return Math.ceil(timeout)
   throw new InputError(`HARDWON_LLM_TIMEOUT_S must be a number of seconds above 0 and at most ${MAX_TIMEOUT_S}.`)
 }
