@@ -8,7 +8,7 @@ export const RULES_FILE_RULE: WrittenRule = {
   bindings: [
     {
       type: 'check',
-      when: { change: '**/.hardwon/rules.toml' },
+      when: { change: ['.hardwon/rules.toml', '**/.hardwon/rules.toml'] },
       asked: ['rules.toml', 'rules file', 'rule', 'rules'],
     },
     {
