@@ -11,7 +11,15 @@ import { isAbsolute } from '../../calls/paths.js'
 import type { ActionPattern, WrittenRule } from '../../events/bindings.js'
 import { type Activity, currentTurn, type PastAction } from './activity.js'
 import { type Ask, TEXT_FIELDS } from './questions.js'
-import { type History, historyBefore, isCalledFor, isProjectChange, type OwedStep, owedSteps } from './steps.js'
+import {
+  type History,
+  historyBefore,
+  isCalledFor,
+  isProjectChange,
+  type OwedStep,
+  owedSteps,
+  withoutScratchFiles,
+} from './steps.js'
 
 /** A binding that has come up, and whose condition is not met. A reminder's never is. */
 export interface Breach {
@@ -32,11 +40,13 @@ export interface CallSituation {
 
 export function breachesOfCall(rules: readonly WrittenRule[], situation: CallSituation, ask: Ask): Breach[] {
   const { actions, activity } = situation
+  const histories = new Map<Action, History>()
   return eachBinding(rules, (rule, binding) => {
     const judge = (action: Action, pattern: ActionPattern): Breach | undefined => {
       if (!matchesAction(pattern, action, { siblings: actions }) || isElsewhere(rule, binding, action, situation))
         return undefined
-      const history = historyBefore(action, actions, activity.actions)
+      const history = histories.get(action) ?? historyBefore(action, actions, activity.actions)
+      histories.set(action, history)
       if (!isWithin(binding, action, history) || !isCalledFor(binding, history)) return undefined
       if (!hasText(pattern, action, ask, true) || isSpared(binding, pattern, action, actions, ask)) return undefined
       return withOwedSteps({ rule, binding, at: { action, pattern } }, history)
@@ -47,7 +57,8 @@ export function breachesOfCall(rules: readonly WrittenRule[], situation: CallSit
 
 /** An agent that is named answers only for its own part of the turn, though anyone's steps count for it. */
 export function breachesAtFinish(rules: readonly WrittenRule[], activity: Activity, agent?: string): Breach[] {
-  const history: History = { actions: activity.actions, recent: actionsOfTurn(activity, agent), unawaited: [] }
+  const actions = withoutScratchFiles(activity.actions)
+  const history: History = { actions, recent: actionsOfTurn({ ...activity, actions }, agent), unawaited: [] }
   return eachBinding(rules, (rule, binding) => {
     const isSpared = (action: Action): boolean => binding.except.some((pattern) => matchesAction(pattern, action))
     const recent = history.recent.filter((action) => !isSpared(action))

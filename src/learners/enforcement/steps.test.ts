@@ -36,6 +36,12 @@ test.each([
   ['only prose changed since the last commit', [edit('a.go'), COMMIT, edit('README.md')], COMMIT],
   ['the step wrote its own log', [edit('a.go'), bash('make lint > lint.out')], COMMIT],
   ['a file outside the project changed', [bash('make lint'), bash('echo hi > /tmp/note.go')], COMMIT],
+  [
+    'a scratch file came and went',
+    [edit('a.go'), bash('make lint'), bash('echo x > try.go'), bash('rm try.go')],
+    COMMIT,
+  ],
+  ['a stricter variant failed since', [edit('a.go'), bash('make lint'), [bash('make lint:all'), RED]], COMMIT],
   ['a subagent ran the step', [edit('a.go'), { ...bash('make lint'), agent: 'helper' }], COMMIT],
   ['the call waits for the step', [edit('a.go')], bash('make lint && git commit -m x')],
   ['it is made in another repository', [edit('a.go')], bash('cd /tmp/scratch && git commit -m x')],

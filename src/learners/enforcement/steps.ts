@@ -42,13 +42,23 @@ export function historyBefore(action: Action, call: readonly Action[], past: rea
   const isAwaited = (other: Action): boolean => other.kind !== 'run' || Boolean(action.waitsFor?.includes(other.step))
   const next = (past.at(-1)?.order ?? 0) + 1
   const actions: PastAction[] = [
-    ...past,
+    ...withoutScratchFiles(past),
     ...earlier.filter(isAwaited).map((each) => ({ ...each, order: next + each.step })),
   ]
   const lastCommit = matchesAction(COMMIT, action)
     ? actions.findLastIndex((each) => !each.failed && matchesAction(COMMIT, each))
     : -1
   return { actions, recent: actions.slice(lastCommit + 1), unawaited: earlier.filter((each) => !isAwaited(each)) }
+}
+
+/** A file that the session made and then removed has changed nothing. */
+export function withoutScratchFiles(actions: readonly PastAction[]): PastAction[] {
+  const last = new Map(
+    actions.flatMap((action) => (isChange(action) && 'path' in action ? [[action.path, action]] : [])),
+  )
+  const isScratch = (path: string): boolean =>
+    last.get(path)?.kind === 'delete' && actions.some((action) => action.kind === 'create' && action.path === path)
+  return actions.filter((action) => !('path' in action && isScratch(action.path)))
 }
 
 /** Whether what was done lately gives a binding a reason to come up. */
@@ -68,7 +78,8 @@ export function owedSteps(binding: ExpandedBinding, history: History, present?: 
     const isInCall = history.unawaited.some(isStep)
     // `make lint release` runs the step itself.
     if ((present?.kind === 'run' && isStep(present)) || (isInCall && !goesStale)) return []
-    const run = history.actions.findLast(isStep)
+    // A variant of the step, such as `lint:full`, may pass for it, but its failure is its own.
+    const run = history.actions.findLast((action) => isStep(action) && (!action.failed || matchesAction(step, action)))
     const isStale = goesStale && run && lastTrigger && run.order < lastTrigger.order
     if (run && !run.failed && !isStale) return []
     const why = isInCall ? 'unawaited' : !run ? 'missing' : run.failed ? 'failed' : 'stale'
@@ -91,8 +102,9 @@ function isTrigger(binding: ExpandedBinding, action: PastAction): boolean {
   return !action.failed && !isOutside && after.some((pattern) => matchesAction(pattern, action))
 }
 
+/** What a removed folder held is not known, so it is given the benefit of the doubt. */
 function isProse(action: Action): boolean {
-  return 'path' in action && PROSE.test(action.path)
+  return 'path' in action && (PROSE.test(action.path) || (action.recursive === true && !/\w\.\w+$/.test(action.path)))
 }
 
 function asksOnlyForTools({ passed, done }: ExpandedBinding): boolean {

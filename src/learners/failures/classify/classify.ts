@@ -3,11 +3,12 @@
 import { stripVTControlCharacters } from 'node:util'
 import { parseAlone } from '../../../calls/parse.js'
 import type { ParsedCall, Step } from '../../../calls/part.js'
+import { TASK_RUNNERS } from '../../../calls/shell/programs.js'
 import type { Result } from '../../../events/call.js'
 import type { StoredCall } from '../../../events/events.js'
 import { isOwnHold } from '../../../events/own-words.js'
 import { causeOfCode, causeOfExit } from '../error-patterns/codes.js'
-import { DECLINED, WORK } from '../error-patterns/general.js'
+import { DECLINED, FAILED_TASK, WORK } from '../error-patterns/general.js'
 import { ERROR_PATTERNS, NAMING_SHELL_PATTERNS } from '../error-patterns/index.js'
 import { findMatches } from '../error-patterns/pattern.js'
 import { DEPENDENCIES } from '../error-patterns/shell.js'
@@ -34,6 +35,7 @@ export interface Classification {
 const DECLINED_WITHIN_CHARS = 400
 /** From a build or a test, such an error that names nothing is about the code under test. */
 const ABOUT_CODE_UNDER_TEST = new Set<VerdictClass>(['missing', 'constraint', 'trigger'])
+const HOOK_RUNNER = /^(?:pre-commit|prek)$/
 const MAX_ERROR_CHARS = 200
 /** A line of `git log --oneline`, of `grep -n`, or of a dated log: an error in it is a quotation. */
 const QUOTED_LINE = /^(?:[\da-f]{7,40} |(?:[^\s:]{1,300}\.\w{1,6}:)?\d+:\D|\[?\d{4}-\d\d-\d\d).*$/gm
@@ -84,8 +86,12 @@ function hiddenFailure(parsed: ParsedCall, result: Result, text: string): Failur
   // A program that decides the exit status cannot have been missing from a call that succeeded.
   const isQuoted = found?.cause === 'no-program' && found.blame?.step?.role === 'decisive' && !result.inferred
   const named = isQuoted ? undefined : found
-  if (named || !hidden.some((step) => step.isBuildOrTest && !step.readOnly)) return named
-  const [match] = findMatches(text, [...DEPENDENCIES, ...WORK])
+  const acting = hidden.filter(({ readOnly }) => !readOnly)
+  if (named || acting.length === 0) return named
+  const isBuildOrTest = acting.some((step) => step.isBuildOrTest)
+  const runsTask = acting.some(({ words }) => words.some((word) => TASK_RUNNERS.has(word) || HOOK_RUNNER.test(word)))
+  if (!isBuildOrTest && !runsTask) return undefined
+  const [match] = findMatches(text, isBuildOrTest ? [...DEPENDENCIES, ...WORK, ...FAILED_TASK] : FAILED_TASK)
   return match && withBlame(parsed, { cause: match.pattern.cause, line: match.line })
 }
 

@@ -19,6 +19,18 @@ export const WORK: ErrorPattern[] = [
   },
 ]
 
+/** A task runner's last word on a task that failed. It shows a failure that a pipe hides, whatever the task is. */
+export const FAILED_TASK: ErrorPattern[] = [
+  {
+    cause: 'work',
+    patterns: [
+      /^g?make(?:\[\d+\])?: \*\*\* .{0,200}Error \d|\bELIFECYCLE\b|^npm (?:error|ERR!) (?:code [1-9]|Lifecycle script)/,
+      /^error(?:: script ".{1,200}" exited with code| Command failed with exit code|: Recipe .{1,200} failed)/,
+      /\bERROR task failed|^task: Failed to run task|\.{5}Failed$/,
+    ],
+  },
+]
+
 /** Faults of the surroundings, in any tool's words. */
 export const SURROUNDINGS: ErrorPattern[] = [
   { cause: 'deadlock', patterns: [/\bdeadlock/i] },
