@@ -3,6 +3,7 @@ import type { Fix } from '../../learners/failures/fix/fix.js'
 import type { RuleQuery } from '../../learners/failures/review/listing.js'
 import type { RuleView } from '../../learners/failures/review/views.js'
 import { memoryAction, print, withMemory } from '../context.js'
+import { registerRulesFile } from '../knowledge/rules-file.js'
 import { renderWrittenRules } from '../knowledge/written-rules.js'
 import { ALL_SCOPES, positiveInteger } from '../options.js'
 import { table } from '../output/layout.js'
@@ -11,7 +12,7 @@ import { dim, green, plain, yellow } from '../output/style.js'
 export const STATUS_PAINT = { active: green, watching: yellow, retired: dim }
 
 export function registerRules(program: Command): void {
-  program
+  const listing = program
     .command('rules')
     .description('list failure rules, or written ones')
     .argument('[text]', 'only rules that contain this')
@@ -34,6 +35,7 @@ export function registerRules(program: Command): void {
         return print(command, found.slice(0, query.limit), renderWrittenRules)
       },
     )
+  registerRulesFile(listing)
 }
 
 export function registerRuleControls(program: Command): void {

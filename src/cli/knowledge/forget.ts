@@ -1,7 +1,9 @@
 import type { Command } from 'commander'
 import { InputError } from '../../events/errors.js'
 import { isInteractive, print, withMemory } from '../context.js'
+import { joinLines } from '../output/layout.js'
 import { count, plain } from '../output/style.js'
+import { stillInRulesFile } from './reviewed.js'
 
 interface ForgetFlags {
   session?: string
@@ -38,10 +40,10 @@ async function runForget(id: string | undefined, flags: ForgetFlags, command: Co
     if (session !== undefined) return memory.forgetSession(session, { source })
     return wholeScope === undefined ? memory.forget(id as string) : memory.forgetScope(wholeScope)
   })
-  await print(
-    command,
-    forgotten,
-    ({ ids, events }) =>
+  await print(command, forgotten, async ({ ids, events }) =>
+    joinLines(
       `Forgot ${plain([...whole, ...ids].join(', '))}, and erased it from ${count(events, 'event')}.`,
+      ...(await stillInRulesFile(ids)),
+    ),
   )
 }

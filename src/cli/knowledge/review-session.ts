@@ -11,6 +11,7 @@ import { Terminal } from './terminal.js'
 
 const KEYS = {
   p: 'promote',
+  a: 'accept for the project',
   r: 'reject',
   n: 'next',
   e: 'edit',
@@ -36,7 +37,7 @@ export async function reviewInteractively(memory: Memory, queue: readonly KnownI
 class ReviewSession {
   private at = 0
   /** This session's reviews, for `undo`. */
-  private readonly decisions: { at: number; action: ReviewAction }[] = []
+  private readonly decisions: { at: number; action: ReviewAction; restoreFile?(): void }[] = []
 
   constructor(
     private readonly memory: Memory,
@@ -90,6 +91,7 @@ class ReviewSession {
     if (key === 'u') return this.undo()
     if (!item || key === 'n') this.at++
     else if (key === 'p') await this.decide('promote', {})
+    else if (key === 'a') await this.accept(item)
     else if (key === 'k') await this.decide('promote', { supersedes: [] })
     else if (key === 'r') await this.decide('reject', {})
     else if (key === 't') await this.decide('edit', { strict: !item.strict })
@@ -112,11 +114,19 @@ class ReviewSession {
     if (action !== 'edit') this.terminal.show(status === 'active' ? green('Promoted.') : red('Rejected.'))
   }
 
+  private async accept({ id }: KnownItem): Promise<void> {
+    const { acceptForProject } = await import('./accept.js')
+    const { file, restoreFile } = await acceptForProject(this.memory, [id])
+    this.decisions.push({ at: this.at, action: 'promote', restoreFile })
+    this.terminal.show(green(`Promoted, and added to ${plain(file)}.`))
+  }
+
   private async undo(): Promise<void> {
     const last = this.decisions.pop()
     if (!last) throw new InputError('There is nothing to undo.')
     this.at = last.at
     await this.review('undo', {})
+    last.restoreFile?.()
     this.terminal.show('Undone.')
   }
 

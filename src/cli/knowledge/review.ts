@@ -5,10 +5,11 @@ import type { ReviewAction, ReviewOptions } from '../../learners/knowledge/revie
 import type { Memory } from '../../memory/memory.js'
 import { isInteractive, print, withMemory } from '../context.js'
 import { ALL_SCOPES, positiveInteger } from '../options.js'
-import { plain } from '../output/style.js'
 import { type BindingFlags, bindOption, editOf } from './bindings.js'
-import { renderCard, renderKnowledgeTable } from './cards.js'
+import { renderKnowledgeTable } from './cards.js'
 import { itemsInView } from './knowledge.js'
+import { renderReviewed } from './reviewed.js'
+import { runAccept } from './rules-file.js'
 
 export function registerReview(program: Command): void {
   const review = program
@@ -23,9 +24,11 @@ export function registerReview(program: Command): void {
     .description('make candidates active, superseding what they contradict')
     .argument('<ids...>', 'the candidates')
     .option('--keep-both', 'supersede nothing')
-    .action((ids: string[], { keepBoth }: { keepBoth?: boolean }, command: Command) =>
-      decide(command, ids, 'promote', keepBoth ? { supersedes: [] } : {}),
-    )
+    .option('--project', "also add them to the project's rules file, as `rules accept` does")
+    .action((ids: string[], { keepBoth, project }: { keepBoth?: boolean; project?: boolean }, command: Command) => {
+      const options = keepBoth ? { supersedes: [] } : {}
+      return project ? runAccept(command, ids, options) : decide(command, ids, 'promote', options)
+    })
   review
     .command('reject')
     .description('turn candidates down, or withdraw active items')
@@ -76,15 +79,7 @@ async function decide(command: Command, ids: string[], action: ReviewAction, opt
     for (const id of ids) await memory.why(id)
     const items: KnownItem[] = []
     for (const id of ids) items.push(await memory.review(id, action, options))
-    const superseded =
-      action === 'promote' || action === 'supersede' ? await memory.knowledge({ status: 'superseded', all: true }) : []
-    const replaced = ({ id, scope }: KnownItem): string[] =>
-      superseded
-        .filter((old) => old.supersededBy === id && old.scope === scope)
-        .map((old) => `It supersedes ${old.id}: ${plain(old.text)}`)
-    await print(command, items, () =>
-      items.map((item) => [renderCard(item), ...replaced(item)].join('\n')).join('\n\n'),
-    )
+    await print(command, items, () => renderReviewed(memory, items, action))
   })
 }
 

@@ -8,6 +8,7 @@ import { remedyFor } from '../hook/remedies.js'
 import type { Places } from '../host.js'
 import type { Check } from './check.js'
 import { checkHooks, type NamedStore } from './hooks.js'
+import { checkRules } from './rules.js'
 import { checkServer } from './server.js'
 import { checkSpools, checkStore } from './store.js'
 
@@ -29,7 +30,7 @@ export interface DoctorOptions {
 const RECENT_MS = 7 * 24 * 60 * 60_000
 const MAX_ERRORS = 10
 
-/** Checks the store, the hooks and each host's trust in them, and gathers recent hook errors. */
+/** Checks the store, the hooks, each host's trust in them and the rules file, and gathers recent hook errors. */
 export async function diagnose(places: Places, { store, scope, clear }: DoctorOptions): Promise<DoctorReport> {
   const hooks = await checkHooks(places)
   const named = store === undefined ? [...new Map(hooks.stores.map((each) => [each.store, each])).values()] : []
@@ -42,7 +43,7 @@ export async function diagnose(places: Places, { store, scope, clear }: DoctorOp
       ? checkServer(each.store, scope ?? each.scope, clear)
       : [await checkStore(each.store), ...checkSpools(each.store, clear)]
   }
-  const checks = [...(await Promise.all(stores.map(checkOne))).flat(), ...hooks.checks]
+  const checks = [...(await Promise.all(stores.map(checkOne))).flat(), ...hooks.checks, ...(await checkRules(places))]
   const errors = recentErrors()
   if (clear) clearHookErrors()
   return { ok: checks.every(({ status }) => status !== 'problem'), checks, errors }

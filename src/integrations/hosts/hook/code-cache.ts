@@ -1,12 +1,15 @@
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs'
+import { mkdirSync, readFileSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { Script } from 'node:vm'
 import { orUndefined } from '../../../events/errors.js'
 import { dataFolder } from '../../../store/default-location.js'
+import { removeOldest } from '../../../store/private-file.js'
 import type * as Hook from './index.js'
 
 export interface HookBundle {
   hook: typeof Hook
+  /** A hash of its code. */
+  build: string
   /** Caches the code that has been compiled so far, unless the cache already covers this path. It never throws. */
   updateCache(path: string): void
 }
@@ -28,13 +31,15 @@ const KEPT_FILES = 12
  */
 export function loadBundle(file: string, profile: string): HookBundle {
   const source = readFileSync(file, 'latin1')
-  const name = [profile, source.slice(...VERSION_SPAN), process.version, process.arch].join('-')
+  const build = source.slice(...VERSION_SPAN)
+  const name = [profile, build, process.version, process.arch].join('-')
   const cacheFile = join(dataFolder(), 'code-cache', name)
   const cache = orUndefined(() => readCache(cacheFile))
   const script = new Script(source, { filename: file, cachedData: cache?.code })
   const paths = cache && !script.cachedDataRejected ? cache.paths : []
   return {
     hook: script.runInThisContext()(requireFrom(file), dirname(file)),
+    build,
     updateCache(path) {
       if (paths.includes(path)) return
       // If this fails, the next hook is only slower.
@@ -77,11 +82,5 @@ function writeCache(file: string, { code, paths }: CodeCache): void {
   } finally {
     rmSync(draft, { force: true })
   }
-  removeOldest(dirname(file))
-}
-
-function removeOldest(folder: string): void {
-  const files = readdirSync(folder).map((name) => join(folder, name))
-  const newestFirst = files.map((file) => ({ file, at: statSync(file).mtimeMs })).sort((a, b) => b.at - a.at)
-  for (const { file } of newestFirst.slice(KEPT_FILES)) rmSync(file, { force: true })
+  removeOldest(dirname(file), KEPT_FILES)
 }

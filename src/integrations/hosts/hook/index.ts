@@ -14,6 +14,8 @@ import { handleEvent } from './handle-event.js'
 
 // The entry of the hook's bundle, which launch.ts loads.
 
+export { cacheRulesOnDisk } from '../../../learners/enforcement/file/index.js'
+
 export interface HookOutput {
   /** The JSON to print. Undefined means no opinion. */
   answer?: object

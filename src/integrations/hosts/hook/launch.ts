@@ -27,6 +27,7 @@ export async function launchHook(args: HookArguments, bundleFile: string): Promi
   const run = async (): Promise<HookOutput> => {
     input = await readHookInput()
     bundle = loadBundle(bundleFile, cacheProfile(args, input))
+    bundle.hook.cacheRulesOnDisk({ build: bundle.build, report })
     return bundle.hook.runHook(args, input, report)
   }
   const failure = new Promise<never>((_resolve, reject) => {

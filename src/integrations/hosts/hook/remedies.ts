@@ -3,6 +3,8 @@
  * the log of an earlier hook, a server, SQLite or Node. A `transient` error is not likely to recur at the next hook.
  */
 const REMEDIES: [pattern: RegExp, remedy: string, kind?: 'transient'][] = [
+  // It comes first, since the rest of its message quotes the file.
+  [/^Not all of this project's rules/, 'Run `hardwon rules check`, and mend what it lists.'],
   [
     /refused the token|There is no token|A token is one word|Other users can read/,
     "Get a token from the server's owner, and save it with `hardwon login`.",

@@ -1,6 +1,7 @@
 import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { parseJson } from '../../../events/json.js'
+import { BROKEN_RULES } from '../../../learners/enforcement/file/format.js'
 import { dataFolder } from '../../../store/default-location.js'
 import { objectOf } from '../../fields.js'
 import { cursorHost, isRunByCursor } from '../cursor.js'
@@ -23,13 +24,14 @@ const KEPT_MS = 30 * 24 * 60 * 60_000
 
 /** The fields of an answer that show the user a warning. */
 export function warningFields(host: Host | undefined, cause: string, remedy: string): object {
-  const text = `Hardwon is not working, so calls may run unchecked. ${cause} ${remedy}`
+  const opening = isAboutRules(cause) ? 'Hardwon:' : 'Hardwon is not working, so calls may run unchecked.'
+  const text = `${opening} ${cause} ${remedy}`
   return host?.warning?.(text) ?? { systemMessage: text }
 }
 
 /** The warning for a hook's errors. It is empty if they are transient, or if the session has had one. */
 export function warnOncePerSession(hostName: string, input: string, errors: string[]): object {
-  const error = errors.find(isPersistent)
+  const error = errors.find((each) => isPersistent(each) && !isAboutRules(each)) ?? errors.find(isAboutRules)
   const payload = objectOf(parseJson(input.trim()))
   const host = isRunByCursor(payload) ? cursorHost : HOSTS.find(({ name }) => name === hostName)
   const session = payload.conversation_id ?? payload.session_id
@@ -37,9 +39,14 @@ export function warnOncePerSession(hostName: string, input: string, errors: stri
   const isEvent = (name: string): boolean => name.toLowerCase() === String(payload.hook_event_name).toLowerCase()
   if (host.warnsAt ? !host.warnsAt.some(isEvent) : isEvent(SESSION_END)) return {}
   // Where no mark can be written, the session's start is the one event that comes once.
-  if (!(markWarned(session) ?? START_EVENTS.some(isEvent))) return {}
+  if (!(markWarned(isAboutRules(error) ? `${session} rules` : session) ?? START_EVENTS.some(isEvent))) return {}
   const cause = error.replace(/\s+/g, ' ').slice(0, MAX_CAUSE_CHARS).replace(/\.?$/, '.')
   return warningFields(host, cause, remedyFor(error))
+}
+
+/** A bad entry in the rules file spoils nothing else, so it must not use up the warning about worse trouble. */
+function isAboutRules(error: string): boolean {
+  return error.startsWith(BROKEN_RULES)
 }
 
 /** Whether this hook is the session's first to mark it. Undefined if the mark cannot be written. */

@@ -9,6 +9,9 @@ export const RULES_VERSION = 1
 export const SCHEMA_FILE = 'rules.schema.json'
 
 export const RULES_LIMITS = { bytes: 1024 * 1024, rules: 1000, quoteChars: 2000, depth: 12 } as const
+export const TOO_LARGE = `The file is larger than the limit of ${RULES_LIMITS.bytes} bytes, so none of its rules holds.`
+/** Opens the warning about a file that has a problem. */
+export const BROKEN_RULES = "Not all of this project's rules are enforced."
 export const RULE_ID = /^[\w.-]{1,64}$/
 
 /** One `[[rules]]` table. */

@@ -1,9 +1,13 @@
-// The rules of a checkout's `.hardwon/rules.toml`, as a call needs them.
+// The rules of a checkout's `.hardwon/rules.toml`, as a call needs them. The file is read at every call, so that an edit
+// counts at once, but it is parsed and validated only when its bytes have changed.
 
+import { LRUCache } from 'lru-cache'
 import type { WrittenRule } from '../../../events/bindings.js'
 import { emitWarning, messageOf } from '../../../events/errors.js'
-import { formatProblem, ruleOfEntry } from './format.js'
-import { decodeRules, readRulesBytes } from './read.js'
+import { readCachedRules, writeCachedRules } from './cache.js'
+import type { CompiledRules } from './compile.js'
+import { BROKEN_RULES, formatProblem } from './format.js'
+import { readRulesBytes } from './read.js'
 
 export { RULES_FILE } from './format.js'
 export { findRulesFile } from './read.js'
@@ -14,15 +18,71 @@ export interface FileRules {
   ids: string[]
 }
 
-/** The file's rules, which include all that have one of the keys. Never throws: what is broken is left out. */
-export async function loadFileRules(file: string, _keys?: readonly string[]): Promise<FileRules> {
+/** How a process that ends after one call loads rules files. */
+interface ShortProcess {
+  /** Identifies its code. It uses only what the same code cached. */
+  build: string
+  /** Takes the warning about a broken file. */
+  report(warning: string): void
+}
+
+/** A file's bytes, or why it has none. */
+type Contents = Buffer | string
+
+const loaded = new LRUCache<string, { contents: Contents; compiled: Promise<CompiledRules> }>({ max: 50 })
+let shortProcess: ShortProcess | undefined
+
+/** From now on this process keeps compiled rules on the disk, for the next one. */
+export function cacheRulesOnDisk(settings: ShortProcess): void {
+  shortProcess = settings
+}
+
+/**
+ * The file's rules that have one of the keys, or without keys all of them. Never throws: what is broken is left out,
+ * with one warning for each state of the file.
+ */
+export async function loadFileRules(file: string, keys?: readonly string[]): Promise<FileRules> {
+  const { rules, byKey } = await loadCompiled(file)
+  const wanted = keys && new Set(keys.flatMap((key) => (Object.hasOwn(byKey, key) ? byKey[key] : [])))
+  return { rules: wanted ? rules.filter((_, index) => wanted.has(index)) : rules, ids: rules.map(({ id }) => id) }
+}
+
+function loadCompiled(file: string): Promise<CompiledRules> {
+  const contents = readContents(file)
+  const known = loaded.get(file)
+  if (known && isSame(known.contents, contents)) return known.compiled
+  const compiled = (typeof contents === 'string' ? Promise.reject(contents) : compile(file, contents))
+    .catch(
+      (error: unknown): CompiledRules => ({ rules: [], byKey: {}, problem: { line: 1, message: messageOf(error) } }),
+    )
+    .then((result) => warnIfBroken(file, result))
+  loaded.set(file, { contents, compiled })
+  return compiled
+}
+
+function readContents(file: string): Contents {
   try {
-    const { parseRulesFile } = await import('./parse.js')
-    const { entries, problems } = await parseRulesFile(decodeRules(readRulesBytes(file), file))
-    if (problems[0]) emitWarning(formatProblem(file, problems[0]))
-    return { rules: entries.map(ruleOfEntry), ids: entries.map(({ id }) => id) }
+    return readRulesBytes(file)
   } catch (error) {
-    emitWarning(messageOf(error))
-    return { rules: [], ids: [] }
+    return messageOf(error)
   }
+}
+
+function isSame(one: Contents, other: Contents): boolean {
+  return typeof one === 'string' || typeof other === 'string' ? one === other : one.equals(other)
+}
+
+async function compile(file: string, bytes: Buffer): Promise<CompiledRules> {
+  const key = shortProcess && { file, bytes, build: shortProcess.build }
+  const cached = key && readCachedRules(key)
+  if (cached) return cached
+  const compiled = await (await import('./compile.js')).compileRules(bytes)
+  if (key) writeCachedRules(key, compiled)
+  return compiled
+}
+
+function warnIfBroken(file: string, compiled: CompiledRules): CompiledRules {
+  const report = shortProcess?.report ?? emitWarning
+  if (compiled.problem) report(`${BROKEN_RULES} ${formatProblem(file, compiled.problem)}`)
+  return compiled
 }

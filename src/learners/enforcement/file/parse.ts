@@ -1,7 +1,8 @@
 // Reads the text of a rules file into entries. Each is checked by itself, so a bad one leaves the others working.
 
 import { posix, win32 } from 'node:path'
-import type { Binding, RuleExample } from '../../../events/bindings.js'
+import { acceptBindings, acceptExamples } from '../../../calls/bindings/accept.js'
+import type { Binding } from '../../../events/bindings.js'
 import { digest } from '../../../events/digest.js'
 import { InputError } from '../../../events/errors.js'
 import { isRecord } from '../../../events/json.js'
@@ -12,8 +13,9 @@ import {
   RULES_LIMITS,
   RULES_VERSION,
   type RulesProblem,
+  TOO_LARGE,
 } from './format.js'
-import { type Section, splitSections, tooManyRules } from './sections.js'
+import { type Section, splitSections, tablesOf, tooManyRules } from './sections.js'
 
 const FILE_FIELDS = ['version', 'rules']
 const ENTRY_FIELDS = ['id', 'quote', 'source', 'strict', 'bindings', 'examples']
@@ -22,8 +24,7 @@ const SHOWN_NAME_CHARS = 40
 
 /** Never throws for what is in the text. */
 export async function parseRulesFile(text: string): Promise<ParsedRules> {
-  if (Buffer.byteLength(text) > RULES_LIMITS.bytes)
-    return refuse({ line: 1, message: `The file is larger than the limit of ${RULES_LIMITS.bytes} bytes.` })
+  if (Buffer.byteLength(text) > RULES_LIMITS.bytes) return refuse({ line: 1, message: TOO_LARGE })
   const { sections, problems } = splitSections(text)
   const tables = sections.flatMap((section) => tablesOf(section).map((table) => ({ table, section })))
   const refusal = tables.length > RULES_LIMITS.rules ? tooManyRules(1) : sections[0] && versionProblem(sections[0])
@@ -54,10 +55,6 @@ function versionProblem(head: Section): RulesProblem | undefined {
   return { line: lineOf(head, 'version'), message }
 }
 
-function tablesOf({ data }: Section): unknown[] {
-  return Array.isArray(data?.rules) ? data.rules : []
-}
-
 function strayFields(section: Section): RulesProblem[] {
   const { data = {} } = section
   const problems = unknownFields(data, FILE_FIELDS, section)
@@ -86,7 +83,7 @@ async function readEntry(
   const source = await field('source', acceptSource)
   const strict = await field('strict', acceptStrict)
   const bindings = await field('bindings', acceptEntryBindings)
-  const examples = await field('examples', (value = []) => value as RuleExample[])
+  const examples = await field('examples', (value = []) => acceptExamples(value))
   if (problems.length > 0 || !quote || !bindings || !examples) return problems
   const expectLines = section.lines.flatMap((line, at) => (/^[^#]*\bexpect *=/.test(line) ? [section.line + at] : []))
   return {
@@ -142,7 +139,7 @@ function acceptStrict(strict: unknown): boolean | undefined {
 async function acceptEntryBindings(bindings: unknown): Promise<Binding[]> {
   if (!Array.isArray(bindings) || bindings.length === 0)
     throw new InputError('A rule needs `bindings`: a list such as [{ when = "git push --force" }].')
-  return bindings.map((each) => (isRecord(each) ? { type: 'check', ...each } : each))
+  return acceptBindings(bindings)
 }
 
 /** One sentence may be the quote of several entries, which are then told apart by their order. */

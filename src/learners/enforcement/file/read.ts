@@ -4,8 +4,8 @@ import { existsSync, readFileSync, statSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js'
 import { InputError, orUndefined } from '../../../events/errors.js'
-import { decodeUtf8, NOT_UTF8, unreadable } from '../../../events/text/read.js'
-import { RULES_FILE, RULES_LIMITS } from './format.js'
+import { decodeUtf8, unreadable } from '../../../events/text/read.js'
+import { RULES_FILE, RULES_LIMITS, TOO_LARGE } from './format.js'
 
 /**
  * The rules file for work in a folder. The search goes upwards as far as the folder that has a `.git`. A file there
@@ -22,27 +22,34 @@ export function findRulesFile(folder: string): string | undefined {
   }
 }
 
+/** Where a rules file's paths start: the folder above that has a `.git`, else that of the file, else this one. */
+export function checkoutAround(folder: string): string {
+  for (let current = resolve(folder); dirname(current) !== current; current = dirname(current))
+    if (existsSync(join(current, '.git'))) return current
+  const file = findRulesFile(folder)
+  return file ? dirname(dirname(file)) : resolve(folder)
+}
+
 /** Throws an `InputError`, without reading, for a file that is too large or that might never end. */
 export function readRulesBytes(file: string): Buffer {
   try {
     const stats = statSync(file)
-    if (!stats.isFile()) throw new InputError(`${file} is a folder, a device or a pipe, not a file.`)
-    if (stats.size > RULES_LIMITS.bytes)
-      throw new InputError(`${file} is larger than the limit of ${RULES_LIMITS.bytes} bytes.`)
+    if (!stats.isFile()) throw new InputError('It is a folder, a device or a pipe, not a file.')
+    if (stats.size > RULES_LIMITS.bytes) throw new InputError(TOO_LARGE)
     // The kernel's own files claim to be empty, and reading one may block.
     return stats.size === 0 ? Buffer.alloc(0) : readFileSync(file)
   } catch (error) {
-    throw error instanceof InputError ? error : unreadable(file, error)
+    throw error instanceof InputError ? error : unreadable('The file', error)
   }
 }
 
 /** The text, with its line ends as they are. UTF-16 is read too, since PowerShell writes it. */
-export function decodeRules(bytes: Buffer, file: string): string {
+export function decodeRules(bytes: Buffer): string {
   const encoding = getBOMEncoding(bytes) ?? 'utf-8'
   const text =
     encoding === 'utf-8'
       ? decodeUtf8(bytes, { keepBom: true })
       : orUndefined(() => new TextDecoder(encoding, { fatal: true }).decode(bytes))
-  if (text === undefined) throw new InputError(`${file} is ${NOT_UTF8}.`)
+  if (text === undefined) throw new InputError('The file is not UTF-8 text. Save it as UTF-8.')
   return text
 }

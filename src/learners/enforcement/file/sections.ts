@@ -48,6 +48,11 @@ export function splitSections(text: string): { sections: Section[]; problems: Ru
   return { sections, problems }
 }
 
+/** The rules that a section defines: one, unless they are written as a list above the first header. */
+export function tablesOf({ data }: Section): unknown[] {
+  return Array.isArray(data?.rules) ? data.rules : []
+}
+
 export function tooManyRules(line: number): RulesProblem {
   return { line, message: `The file has more than the limit of ${RULES_LIMITS.rules} rules, so none of them holds.` }
 }
@@ -55,6 +60,11 @@ export function tooManyRules(line: number): RulesProblem {
 /** Whether a line is empty, or only a comment. */
 export function isBlank(line: string): boolean {
   return /^\s*(?:#|$)/.test(line)
+}
+
+/** The comments in lines of valid TOML. */
+export function commentsIn(lines: string[]): string[] {
+  return (lines.join('\n').match(STRING_OR_COMMENT) ?? []).filter((token) => token.startsWith('#'))
 }
 
 function parseToml(lines: string[]): Record<string, unknown> {

@@ -49,21 +49,22 @@ export const CheckBindingSchema = strictModel(
   },
 )
 
+export const SHORT_BINDING_SCHEMAS = [
+  strictModel('Forbid', 'Holds a command.', { type: z.literal('forbid'), command: text, instead: text.optional() }),
+  strictModel('Require', 'Holds a command that lacks a flag.', {
+    type: z.literal('require'),
+    command: text,
+    flag: text,
+  }),
+  strictModel('Order', 'Holds the command `before` until `first` has passed.', {
+    type: z.literal('order'),
+    first: text,
+    before: text,
+  }),
+] as const
+
 export const BindingSchema = z
-  .union([
-    strictModel('Forbid', 'Holds a command.', { type: z.literal('forbid'), command: text, instead: text.optional() }),
-    strictModel('Require', 'Holds a command that lacks a flag.', {
-      type: z.literal('require'),
-      command: text,
-      flag: text,
-    }),
-    strictModel('Order', 'Holds the command `before` until `first` has passed.', {
-      type: z.literal('order'),
-      first: text,
-      before: text,
-    }),
-    CheckBindingSchema,
-  ])
+  .union([...SHORT_BINDING_SCHEMAS, CheckBindingSchema])
   .meta({ id: 'Binding', description: 'What an item means for calls.' })
 
 const ExampleCallSchema = z.union([

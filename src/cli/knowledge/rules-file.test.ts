@@ -1,0 +1,90 @@
+import { existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, it, onTestFinished, vi } from 'vitest'
+import { bash, hookUser } from '../../../test/support/hooks.js'
+import { userScope } from '../../events/scope.js'
+import { acceptForProject } from './accept.js'
+
+const FILE = 'my project/.hardwon/rules.toml'
+const LINT = 'Run `make lint` before committing.'
+const ban = (name: string) => `[[rules]]\nquote = "No ${name}."\nbindings = [{ when = "${name}" }]\n`
+
+it('accepts an item for the project, after which the file governs it', async () => {
+  const { project, write, read, run, memory: open } = hookUser()
+  write('my project/AGENTS.md', `- ${LINT}\n`)
+  const memory = await open()
+  const { candidates } = await memory.ingestInstructions({ file: 'AGENTS.md', text: `- ${LINT}\n` })
+  const [{ id }] = candidates
+  const holds = async () =>
+    (await memory.preview({ tool: 'Bash', input: { command: 'git commit -m x' }, session: 's', cwd: project }))
+      .action === 'hold'
+
+  expect(await run(['rules', 'accept', id])).toMatchObject({ code: 0, stdout: expect.stringContaining('Wrote 1 rule') })
+  const accepted = read(FILE) ?? ''
+  expect(accepted).toContain(`[[rules]]\nid = "${id}"\nquote = "${LINT}"\nsource = "AGENTS.md"\nbindings = [{`)
+  expect(accepted).toMatch(/^#:schema .\/rules.schema.json\n.*expect = "hold".*expect = "pass"/s)
+  expect(JSON.parse(read('my project/.hardwon/rules.schema.json') ?? '').title).toBe('Hardwon rules')
+  expect(await holds()).toBe(true)
+  expect((await run(['review', 'reject', id])).stdout).toContain(`.hardwon/rules.toml:5 still has the rule ${id}`)
+  expect(await holds()).toBe(true)
+})
+
+it('refuses what does not belong in the file, and then changes nothing', async () => {
+  const { home, project, write, read, memory: open } = hookUser()
+  const cwd = vi.spyOn(process, 'cwd').mockReturnValue(project)
+  onTestFinished(() => cwd.mockRestore())
+  const memory = await open()
+  const text = 'Never run `git stash`.'
+  const good = await memory.remember({ text: 'Never run `git gc`.' })
+  const fromFile = async (file: string, words: string) =>
+    (await memory.ingestInstructions({ file, text: words })).candidates[0]
+  const refused: [{ id: string }, RegExp][] = [
+    [await memory.remember({ text: 'The office is in Lisbon.' }), /holds nothing/],
+    [await memory.with({ scope: userScope('local') }).remember({ text }), /global instructions/],
+    [await memory.with({ scope: 'other' }).remember({ text: 'Never run `git am`.' }), /belongs to other/],
+    [await fromFile(write('notes/AGENTS.md', 'Never run `make clean`.'), 'Never run `make clean`.'), /does not share/],
+    [await fromFile('CLAUDE.md', 'Never run `make reset`.'), /CLAUDE.md does not exist/],
+  ]
+  for (const [{ id }, cause] of refused) await expect(acceptForProject(memory, [good.id, id])).rejects.toThrow(cause)
+  expect(existsSync(join(project, '.hardwon'))).toBe(false)
+
+  write(FILE, '')
+  symlinkSync(write('.profile', 'mine'), join(project, '.hardwon/rules.schema.json'))
+  await expect(acceptForProject(memory, [good.id])).rejects.toThrow(/leads outside/)
+  expect([read('.profile'), read(FILE), existsSync(join(home, '.hardwon'))]).toEqual(['mine', '', false])
+})
+
+it('checks a file for CI, with no store', async () => {
+  const { write, run, data } = hookUser()
+  write(FILE, ban('aaa'))
+  expect(await run(['rules', 'check'])).toMatchObject({ code: 0, stdout: 'No problem in 1 rule with 0 examples.\n' })
+  write(FILE, `${ban('aaa')}strict = 1\n`)
+  expect(await run(['rules', 'check'])).toMatchObject({
+    code: 1,
+    stdout: expect.stringMatching(/^.hardwon\/rules.toml:4: /),
+  })
+  expect(existsSync(data)).toBe(false)
+})
+
+it('compiles the file once for hooks, notices an edit, an upgrade or damage, and warns once a session', async () => {
+  const { project, write, hook, data, json } = hookUser()
+  const ask = (command: string) => hook('claude-code', 'PreToolUse', bash(command))
+  const denied = { hookSpecificOutput: expect.objectContaining({ permissionDecision: 'deny' }) }
+  write(FILE, ban('aaa'))
+  expect(await ask('aaa 1')).toEqual(denied)
+  const cache = join(data, 'rules-cache', readdirSync(join(data, 'rules-cache'))[0])
+  const [build, compiled, ...text] = readFileSync(cache, 'utf8').split('\n')
+  // Only a hook that uses the cache can say these words, and only one of the same build may.
+  const reworded = compiled.replace('No aaa.', 'Cached.')
+  writeFileSync(cache, [build, reworded, ...text].join('\n'))
+  expect(JSON.stringify(await ask('aaa 2'))).toContain('Cached.')
+  writeFileSync(cache, ['older', reworded, ...text].join('\n'))
+  expect(JSON.stringify(await ask('aaa 3'))).toContain('No aaa.')
+
+  write(FILE, `${ban('bbb')}[[rules]]\nquote = `)
+  expect(await ask('bbb 1')).toEqual({ ...denied, systemMessage: expect.stringMatching(/rules.toml:5: .*rules check/) })
+  writeFileSync(cache, readFileSync(cache).fill(0, 30, 40))
+  expect(await ask('bbb 2')).toEqual(denied)
+  expect((await json('doctor')).checks).toContainEqual(expect.objectContaining({ subject: 'rules', status: 'problem' }))
+  expect(readdirSync(join(project, '.hardwon'))).toEqual(['rules.toml'])
+})
