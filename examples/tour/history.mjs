@@ -8,6 +8,7 @@ const MINUTE_MS = 60_000
 const DAY_MS = 86_400_000
 
 const PROJECT = {
+  'AGENTS.md': '- Always run `npm run lint` before committing.\n- Never edit files in `generated/`.\n',
   'package.json': JSON.stringify({ name: 'shop', private: true, scripts: { 'test:unit': 'node cart.test.js' } }),
   'cart.js': 'exports.total = (prices) => prices.reduce((sum, price) => sum + price, 0)\n',
   'cart.test.js': "require('node:assert').equal(require('./cart.js').total([2, 3]), 5)\n",

@@ -1,31 +1,50 @@
-// `npm start`: learns from a history in a throwaway store, then shows the report and a held call.
+// `npm start`: enforces a project's written rules, and learns from its history, in a throwaway store.
 import { spawnSync } from 'node:child_process'
-import { mkdtempSync, rmSync } from 'node:fs'
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join, resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { makeHistory } from './history.mjs'
 
 const BIN = resolve(process.env.HARDWON_DIST ?? fileURLToPath(new URL('../../dist', import.meta.url)), 'cli/bin.cjs')
+const SCOPE = ['--scope', 'shop']
+/** The exit status of `hardwon check`. */
+const HELD = 1
 const folder = mkdtempSync(join(tmpdir(), 'hardwon-tour-'))
 const store = ['--store', join(folder, 'memory.db')]
 
-function show(args, quiet = []) {
+function show(args, quiet = [], cwd = undefined) {
   console.log(`\n$ hardwon ${args.map((arg) => (/\s/.test(arg) ? `'${arg}'` : arg)).join(' ')}`)
-  return spawnSync(process.execPath, [BIN, ...args, ...quiet, ...store], { stdio: 'inherit' }).status
+  return spawnSync(process.execPath, [BIN, ...args, ...quiet, ...store], { cwd, stdio: 'inherit' }).status
 }
 
 function tourExample() {
-  console.log('Running three short sessions of commands in a throwaway project.')
   const { log, cwd } = makeHistory(folder)
-  const where = ['--scope', 'shop']
-  const status = show(['learn', log], where)
-  if (status !== 0) return status
-  console.log('\nIn the next session, a call that has never been made before is held, and a look-alike is not:')
-  const held = show(['check', 'npm run test -- --watch'], [...where, '--cwd', cwd])
-  const passed = show(['check', 'grep "npm run test" package.json'], [...where, '--cwd', cwd])
+  const works = tourRules(cwd) && tourFailures(log, cwd)
   console.log('\nThe store was a throwaway. To try your own logs: npm start -- ~/.claude/projects')
-  return held === 1 && passed === 0 ? 0 : 1
+  return works ? 0 : 1
+}
+
+function tourRules(cwd) {
+  console.log(`A throwaway project has this AGENTS.md:\n\n${readFileSync(join(cwd, 'AGENTS.md'), 'utf8').trim()}`)
+  const run = (...args) => show(args, SCOPE, cwd)
+  run('knowledge', 'read', 'AGENTS.md')
+  const listed = spawnSync(process.execPath, [BIN, 'knowledge', '--status', 'candidate', '--json', ...SCOPE, ...store])
+  run('review', 'promote', ...JSON.parse(listed.stdout).map(({ id }) => id))
+  console.log('\nFrom now on a call that breaks a rule is held, and one that keeps it is not:')
+  return (
+    run('check', 'git commit -am "Add discounts"') === HELD &&
+    run('check', 'npm run lint && git commit -am "Add discounts"') === 0 &&
+    run('check', 'sed -i s/EUR/USD/ generated/prices.js') === HELD
+  )
+}
+
+function tourFailures(log, cwd) {
+  console.log('\nHardwon also learns from failures. Here are three short sessions that were just run in that project.')
+  const run = (...args) => show(args, SCOPE, cwd)
+  if (run('learn', log) !== 0) return false
+  console.log('\nIn the next session, a call that has never been made before is held, and a look-alike is not:')
+  return run('check', 'npm run test -- --watch') === HELD && run('check', 'grep "npm run test" package.json') === 0
 }
 
 function tourLogs(paths) {

@@ -1,12 +1,12 @@
 // Picks the items to add to a prompt. Unlike a recall, nobody asked for them, so an item must be clearly relevant.
 
+import { boundCommands } from '../../../calls/bindings/expand.js'
 import { InputError } from '../../../events/errors.js'
 import type { Knowledge } from '../../../events/knowledge-items.js'
 import { ownBlock, stripOwnMessages, whyHint } from '../../../events/own-words.js'
 import type { MemoryContext } from '../../../ledger/context.js'
 import { scopesInForce } from '../../../ledger/nested-scopes.js'
 import type { ScopeStore } from '../../../store/transaction.js'
-import { heldCommand } from '../enforce/match.js'
 import { type KnownItem, loadItems } from '../items.js'
 import { escapeBlockTags, renderKnowledge } from '../render.js'
 import { indexTerms, queryTerms } from './terms.js'
@@ -99,7 +99,7 @@ function scoreRelevance(item: Knowledge, sentences: readonly string[][]): number
 
 /** What an item can be asked for by: a procedure's name, and the commands that it is bound to. */
 function itemNames(item: Knowledge): string[] {
-  const commands = (item.bindings ?? []).map(heldCommand)
+  const commands = (item.bindings ?? []).flatMap(boundCommands)
   return item.kind === 'procedure' && item.name ? [item.name, ...commands] : commands
 }
 

@@ -1,10 +1,10 @@
 import { acceptBindings } from '../../../calls/bindings/accept.js'
+import { boundCommands } from '../../../calls/bindings/expand.js'
 import type { Binding } from '../../../events/bindings.js'
 import { InputError } from '../../../events/errors.js'
 import type { Edit } from '../../../events/knowledge-events.js'
 import type { Knowledge, Procedure } from '../../../events/knowledge-items.js'
 import { redact } from '../../../events/redaction/redact.js'
-import { boundProgram } from '../enforce/match.js'
 import { extractBindings } from '../extract/bindings.js'
 import { MAX_STEPS } from '../limits.js'
 import { procedureText } from '../render.js'
@@ -61,8 +61,9 @@ function bindingsAfterEdit({ kind, text: before, bindings = [] }: Knowledge, tex
   const stated = kind === 'procedure' ? [] : extractBindings(text)
   if (stated.length > 0) return stated
   if (kind !== 'procedure' && extractBindings(before).length > 0) return []
-  return bindings.filter((binding) => {
-    const program = boundProgram(binding)
-    return text.includes(program) || !before.includes(program)
-  })
+  const isDropped = (command: string): boolean => {
+    const program = command.split(' ').find((word) => !word.includes('=')) ?? ''
+    return before.includes(program) && !text.includes(program)
+  }
+  return bindings.filter((binding) => !boundCommands(binding).some(isDropped))
 }
