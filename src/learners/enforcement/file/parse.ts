@@ -22,8 +22,8 @@ const ENTRY_FIELDS = ['id', 'quote', 'source', 'strict', 'bindings', 'examples']
 const ID_CHARS = 12
 const SHOWN_NAME_CHARS = 40
 
-/** Never throws for what is in the text. */
-export async function parseRulesFile(text: string): Promise<ParsedRules> {
+/** Never throws for what is in the text. `anySource` is for proposals, which may quote the user's global files. */
+export async function parseRulesFile(text: string, { anySource = false } = {}): Promise<ParsedRules> {
   if (Buffer.byteLength(text) > RULES_LIMITS.bytes) return refuse({ line: 1, message: TOO_LARGE })
   const { sections, problems } = splitSections(text)
   const tables = sections.flatMap((section) => tablesOf(section).map((table) => ({ table, section })))
@@ -32,7 +32,7 @@ export async function parseRulesFile(text: string): Promise<ParsedRules> {
 
   const entries = new Map<string, ParsedEntry>()
   for (const { table, section } of tables) {
-    const read = await readEntry(table, section, entries)
+    const read = await readEntry(table, section, entries, anySource)
     if (Array.isArray(read)) problems.push(...read)
     else entries.set(read.id, read)
   }
@@ -66,6 +66,7 @@ async function readEntry(
   table: unknown,
   section: Section,
   earlier: ReadonlyMap<string, ParsedEntry>,
+  anySource: boolean,
 ): Promise<ParsedEntry | RulesProblem[]> {
   if (!isRecord(table)) return [{ line: lineOf(section, 'rules'), message: 'Each rule begins with `[[rules]]`.' }]
   const problems = unknownFields(table, ENTRY_FIELDS, section)
@@ -80,7 +81,9 @@ async function readEntry(
   }
   const id = await field('id', (value) => acceptId(value, earlier))
   const quote = await field('quote', acceptQuote)
-  const source = await field('source', acceptSource)
+  const source = await field('source', (value) =>
+    anySource && typeof value === 'string' ? value : acceptSource(value),
+  )
   const strict = await field('strict', acceptStrict)
   const bindings = await field('bindings', acceptEntryBindings)
   const examples = await field('examples', (value = []) => acceptExamples(value))
