@@ -4,7 +4,7 @@ import type { Call } from '../events/call.js'
 import { isRecord } from '../events/json.js'
 import { wordsOfName } from './family.js'
 import { parseFileCall } from './file.js'
-import { mapArgumentContents, mapCodeContents, mapScriptContents, type Replace } from './shell/contents.js'
+import { mapArgumentContents, mapCodeContents, mapDiff, mapScriptContents, type Replace } from './shell/contents.js'
 import { parseShellCall } from './shell/index.js'
 
 /** These hold a file's text in any tool. Names are compared in lower case, without `_` and `-`. */
@@ -86,7 +86,8 @@ function plainName(name: string): string {
 
 /** The argument of a patch tool, which may be a diff of any format. */
 function mapPatch(text: string, replace: Replace): string {
-  return text.includes('*** Begin Patch') ? mapPatches(text, replace) : mapHunks(text, '\n', replace)
+  if (text.includes('*** Begin Patch')) return mapPatches(text, replace)
+  return /^\*\*\* /m.test(text) ? mapHunks(text, '\n', replace) : mapDiff(text.trim(), replace)
 }
 
 /** Codex's patches, alone or inside a command or a program's string. */

@@ -32,6 +32,8 @@ const MIN_SIBLINGS = 3
 const NESTED_WORKTREE = /^(?!\.git\/)(?:[^/]+\/)?\.?worktrees\/[^/]+/
 const NOT_A_PROJECT = /^(?:[a-z]:)?\/(?:(?:Users|home)(?:\/[^/]+)?|root|tmp|private\/tmp)?$/
 
+export const HOME_FOLDER = /^(?:\/(?:home|Users)\/[^/]+|\/root|[a-z]:\/Users\/[^/]+)(?=\/|$)/
+
 export function isAbsolute(path: string): boolean {
   return path.startsWith('/') || path.startsWith('~') || WINDOWS_PATH.test(path)
 }
@@ -46,6 +48,12 @@ export function tidyPath(path: string): string {
 export function resolvePath(path: string, cwd: string | undefined): string {
   if (path === '.' && cwd) return tidyPath(cwd)
   return tidyPath(cwd === undefined || isAbsolute(path) ? path : `${cwd}/${path}`)
+}
+
+/** Spells out the `~` of a path, if the call's folder shows where home is. */
+export function fromHome(path: string, cwd: string | undefined): string {
+  const home = /^~(?:\/|$)/.test(path) && HOME_FOLDER.exec(tidyPath(cwd ?? '.'))
+  return home ? home[0] + path.slice(1) : path
 }
 
 export function locate(name: string, paths: PathContext): Location {

@@ -19,7 +19,7 @@ interface ActionBase {
 /** A step may have several: one for each branch of a push, and for each command that it starts, as `xargs` does. */
 export interface RunAction extends ActionBase {
   kind: 'run'
-  /** As written, with variables and wrappers. */
+  /** With variables and wrappers. A long word is cut. */
   words: string[]
   /** It only looks, like `git stash list`. */
   readOnly?: boolean
@@ -33,14 +33,16 @@ export interface RunAction extends ActionBase {
   operator?: Operator
   /** Each as an operator and a target, such as `2> nul`. */
   redirects?: string[]
-  /** Its text has no title, like that of a command that edits only the body of a pull request. */
-  untitled?: boolean
+  /** The shell does not wait for it. */
+  background?: boolean
+  /** Its text is only this part of a message. The call does not show the other, or there is none. */
+  only?: 'title' | 'body'
 }
 
 export interface PathAction extends ActionBase {
   /** A write of a whole file is `create`, though the file may have been there. A move is `delete` and `create`. */
   kind: 'read' | 'edit' | 'create' | 'delete' | 'commit'
-  /** From the top of the checkout, or absolute outside it. */
+  /** From the top of the checkout, or absolute outside it. It may hold a shell's `*`, and `…` for what is not known. */
   path: string
   /** The path may be a folder, and the action is then on all that is in it. */
   recursive?: boolean

@@ -7,6 +7,8 @@ import { type FlagSpec, flagsOf } from './flags.js'
 export interface Option {
   /** In its long form, if it has a known one. */
   name: string
+  /** The short form, if that is how it was written. */
+  typed?: string
   value?: string
   /** The operand after a flag that is not known, which may as well be its value. */
   next?: string
@@ -26,6 +28,8 @@ export interface Arguments {
   operands: Operand[]
 }
 
+const MAX_SUBCOMMAND_CHARS = 20
+const MAX_CLUSTER = 12
 const FLAG = /^--?[A-Za-z\d*][^\s=]*(?:=|$)|^-[A-Za-z]/
 /** Their long flags have one dash, so that `-race` is not four short flags. */
 const ONE_DASH =
@@ -40,8 +44,12 @@ const CMDLET = /^[A-Z][a-z]+-[A-Z]|^(?:pwsh|powershell)$/
 export function readArguments(program: string, words: readonly string[]): Arguments {
   const options: Option[] = []
   const operands: Operand[] = []
-  const specOf = (flag: string): FlagSpec | undefined =>
-    flagsOf(`${program} ${operands[0]?.value}`).get(flag) ?? flagsOf(program).get(flag)
+  const specOf = (flag: string): FlagSpec | undefined => {
+    const subcommand = operands[0]?.value
+    // Git's own flags stand only before the subcommand, and mean something else after it.
+    const general = program === 'git' && subcommand ? undefined : flagsOf(program).get(flag)
+    return (subcommand && flagsOf(`${program} ${subcommand.slice(0, MAX_SUBCOMMAND_CHARS)}`).get(flag)) || general
+  }
   let afterDashes = false
   let unknown: Option | undefined
   for (let at = 0; at < words.length; at++) {
@@ -51,10 +59,12 @@ export function readArguments(program: string, words: readonly string[]): Argume
     const flags = isOperand ? [] : splitFlags(program, word, specOf)
     const last = flags.at(-1)
     const spec = last && specOf(last.name)
-    if (word === '--' && !afterDashes) afterDashes = true
-    else if (last) {
+    if (word === '--' && !afterDashes) {
+      afterDashes = true
+      options.push({ name: word })
+    } else if (last) {
       if (spec?.takes === 'value') last.value ??= words[++at]
-      options.push(...flags)
+      for (const flag of flags) options.push(flag)
     } else {
       operands.push({ value: word, mayBeValue: unknown !== undefined, afterDashes })
       if (unknown) unknown.next = word
@@ -85,24 +95,22 @@ function splitFlags(program: string, word: string, specOf: (flag: string) => Fla
   const [flag = '', value] = word.split(/=(.*)/s)
   if (CMDLET.test(program)) return [{ name: flag.toLowerCase(), value }]
   const spec = specOf(flag)
-  if (spec || !isCluster(program, flag)) return [{ name: spec?.name ?? flag, value }]
+  if (spec || !isCluster(program, flag)) return [{ name: spec?.name ?? flag, typed: flag, value }]
   const flags: Option[] = []
   for (let at = 1; at < word.length; at++) {
-    const { name = `-${word[at]}`, takes } = specOf(`-${word[at]}`) ?? {}
+    const typed = `-${word[at]}`
+    const { name = typed, takes } = specOf(typed) ?? {}
     const rest = word.slice(at + 1)
-    if (takes || /^[^A-Za-z]/.test(rest)) return [...flags, { name, value: rest || undefined }]
-    flags.push({ name })
+    if (takes || at > MAX_CLUSTER || /^[^A-Za-z]/.test(rest))
+      return [...flags, { name, typed, value: rest || undefined }]
+    flags.push({ name, typed })
   }
   return flags
 }
 
 /** Whether a word with one dash is short flags, of which the last may have its value attached. */
 function isCluster(program: string, flag: string): boolean {
-  if (
-    !/^-[A-Za-z0]./s.test(flag) ||
-    ONE_DASH.test(program) ||
-    (/^(?:p?kill|killall)$/.test(program) && /^-[A-Z]+$/.test(flag))
-  )
-    return false
+  const isSignal = /^(?:p?kill|killall)$/.test(program) && /^-[A-Z]+$/.test(flag)
+  if (!/^-[A-Za-z0]./s.test(flag) || ONE_DASH.test(program) || isSignal) return false
   return SYSTEM_TOOLS.has(program) || flagsOf(program).size > 0 || /^-[a-zA-Z]{2,3}$/.test(flag)
 }

@@ -8,7 +8,7 @@ import { invocationsOf } from '../shell/unwrap.js'
 /** Stands for the result of an expansion that the script does not show. No argument can hold this character. */
 export const UNKNOWN = '\0'
 
-/** The values of the variables that a script has set. */
+/** The values of the variables that a script has set, and of substitutions such as `$(pwd)`. */
 export type Variables = ReadonlyMap<string, string>
 
 /** A variable can be doubled at each command. */
@@ -71,8 +71,7 @@ function expandPart(part: WordPart, variables: Variables): string {
 
 /** Agents write a message of several lines as `"$(cat <<'EOF' … )"`. */
 function outputOf(script: string, variables: Variables): string {
-  if (script.trim() === 'pwd') return variables.get('PWD') ?? UNKNOWN
-  if (!/^\s*cat\s*<</.test(script)) return UNKNOWN
+  if (!/^\s*cat\s*<</.test(script)) return variables.get(`$(${script.trim()})`) ?? UNKNOWN
   const [cat, other] = invocationsOf(script)
   const input = cat && !other ? inputOf(cat.redirects, variables) : undefined
   return input?.trimEnd() ?? UNKNOWN

@@ -9,6 +9,11 @@ const CODEX_HEADER = /^\*\*\* (Add File|Update File|Delete File|Move to): (.+)$/
 const CODEX_KINDS = { 'Add File': 'create', 'Update File': 'edit', 'Delete File': 'delete' } as const
 const NO_FILE = '/dev/null'
 
+/** A name with no extension may be a folder. */
+export function looksLikeFile(path: string): boolean {
+  return /[^/.]\.\w+$|(?:^|\/)\.(?:env|\w+rc)\*?$/.test(path)
+}
+
 /** The lines of `after` that `before` did not have. A line that is only indented anew is not added. */
 export function addedLines(before: string, after: string): string {
   const counts = new Map<string, number>()
@@ -32,13 +37,13 @@ export function patchUses(patch: string): FileUse[] {
 /** A moved file gives two uses, as it gives two steps. */
 function codexUses(lines: string[]): FileUse[] {
   const sections = splitAt(lines, (line) => CODEX_HEADER.test(line))
+  // A stored patch has lost its hunks.
+  const hasHunks = lines.some((line) => /^[-+]/.test(line))
   return sections.map(([header = '', ...body], at): FileUse => {
     const [, verb = '', name = ''] = CODEX_HEADER.exec(header) ?? []
     const path = name.trim()
     const isMoved = sections[at + 1]?.[0]?.startsWith('*** Move to')
     const kind = isMoved ? 'delete' : (CODEX_KINDS[verb as keyof typeof CODEX_KINDS] ?? 'create')
-    // A stored patch has lost its hunks.
-    const hasHunks = lines.some((line) => /^[-+]/.test(line))
     return kind === 'delete' || !hasHunks ? { kind, path } : { kind, path, text: addedByHunks(body) }
   })
 }
@@ -48,12 +53,16 @@ function diffUses(lines: string[]): FileUse[] {
   return sections.map(([oldHeader = '', newHeader = '', ...body]): FileUse => {
     const [from, to] = [diffPath(oldHeader), diffPath(newHeader)]
     if (to === NO_FILE) return { kind: 'delete', path: from }
-    return { kind: from === NO_FILE ? 'create' : 'edit', path: to, text: addedByHunks(body) }
+    return {
+      kind: from === NO_FILE ? 'create' : 'edit',
+      path: to,
+      text: body[0]?.startsWith('@@') ? addedByHunks(body) : undefined,
+    }
   })
 }
 
 function diffPath(header: string): string {
-  return (header.slice(4).split('\t')[0] ?? '').trim().replace(/^[ab]\//, '')
+  return (header.slice(4).split('\t')[0] ?? '').trim().replace(/^"?[ab]\/|"$/g, '')
 }
 
 export function addedByHunks(lines: string[]): string {

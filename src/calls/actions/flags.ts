@@ -10,7 +10,7 @@ export interface FlagSpec {
 }
 
 const GREP = `-e|--regexp= -f|--file= -A= -B= -C|--context= -m|--max-count= -i|--ignore-case -n|--line-number`
-const NODE_INSTALL = '-g|--global -D|--dev|--save-dev -E|--save-exact -h|--help'
+const NODE_INSTALL = '-g|--global -D|--dev|--save-dev -E|--save-exact'
 const PIP = '-r|--requirement= -e|--editable= -U|--upgrade -i|--index-url= -c|--constraint='
 const CONTAINER = `-e|--env= -v|--volume= -p|--publish= -w|--workdir= -u|--user= --name= --network= --env-file=
   --entrypoint= --platform= --mount= -d|--detach -i|--interactive -t|--tty`
@@ -22,7 +22,7 @@ const COPY = '-t|--target-directory= -S|--suffix= -r|-R|--recursive -f|--force'
  * whose value can only be attached.
  */
 const FLAGS: Record<string, string> = {
-  git: '-C= -c= --git-dir= --work-tree= -h|--help',
+  git: '-C= -c= --git-dir= --work-tree=',
   'git add': '-A|--all -u|--update -f|--force -n|--dry-run -p|--patch',
   'git branch': `-d|--delete -D -m|--move -c|--copy -C -f|--force -l|--list -a|--all -r|--remotes -u|--set-upstream-to=
     --sort= --format=`,
@@ -71,7 +71,8 @@ const FLAGS: Record<string, string> = {
   mvn: '-pl|--projects= -f|--file= -P=',
   gradle: '-x|--exclude-task= -p|--project-dir= --tests=',
 
-  docker: '-f|--force -H|--host= --context= -a|--all',
+  docker: '-H|--host= --context= -a|--all',
+  ...Object.fromEntries(['rm', 'rmi', 'system', 'image', 'volume'].map((verb) => [`docker ${verb}`, '-f|--force'])),
   'docker build': '-f|--file= -t|--tag=',
   'docker compose': COMPOSE,
   'docker exec': CONTAINER,
@@ -97,17 +98,19 @@ const FLAGS: Record<string, string> = {
   truncate: '-s|--size= -r|--reference=',
   tee: '-a|--append',
   sed: '-i|--in-place? -e|--expression= -f|--file= -r|-E|--regexp-extended',
-  perl: '-i? -E|-e= -M? -m? -I? -0? -F?',
+  perl: '-i? -E|-e= -M? -m? -I? -F?',
   awk: '-F= -v= -f|--file= -i=',
   jq: '-f|--from-file',
   yq: '-i|--inplace|--in-place -o=',
+  rsync: '-e= --exclude= --include= -n|--dry-run',
   sort: '-k= -t= -o|--output=',
   patch: '-p|--strip= -i|--input= -d|--directory= -o|--output= -R|--reverse',
+  cut: '-d= -f= -c= -b=',
   head: '-n|--lines= -c|--bytes=',
   tail: '-n|--lines= -c|--bytes= -f|--follow',
   grep: `${GREP} -r|-R|--recursive --include= --exclude= --exclude-dir=`,
   rg: `${GREP} -g|--glob= -t|--type= -T|--type-not= -r|--replace= --max-depth=`,
-  xargs: '-I= -n|--max-args= -P|--max-procs= -d|--delimiter= -L= -a|--arg-file= -s= -E= -i?',
+  xargs: '-I=',
 }
 
 /** Programs that take the flags of another. */
@@ -115,6 +118,8 @@ const RELATIVES: Record<string, string> = {
   egrep: 'grep',
   fgrep: 'grep',
   gawk: 'awk',
+  ruby: 'perl',
+  duckdb: 'psql',
   gsed: 'sed',
   gradlew: 'gradle',
   mvnw: 'mvn',

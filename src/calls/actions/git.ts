@@ -11,12 +11,13 @@ const CREATING_FLAGS = ['-b', '-B', '--create', '--force-create', '--orphan']
 const NO_BRANCH = /^(?:[-.@]|HEAD|origin\/|upstream\/|v?\d+\.\d|[\da-f]{7,40}$)|[~^*]|\/$/
 const FILE_NAME = /\.[a-z]\w{0,5}$/i
 
-/** The branches that it pushes to, creates or deletes, else the current one. One that is not known is undefined. */
+/** The branches that it pushes to or creates, else the current one. One that is not known is undefined. */
 export function branchesOf(git: Program, current: string | undefined): (string | undefined)[] {
   const [subcommand, ...rest] = operandValues(git)
   if (subcommand === 'push') return pushedBranches(git, rest.slice(1), current)
   if (subcommand === 'branch' && rest.length > 0 && !onlyLooks(git)) {
-    if (hasOption(git, '--delete')) return rest.map(known)
+    // A rule on the names of new branches says nothing about one that is deleted.
+    if (hasOption(git, '--delete', '-D')) return [undefined]
     return [known(hasOption(git, '--move', '-M', '--copy') ? rest.at(-1) : rest[0])]
   }
   const [created] = /^(?:checkout|switch|worktree)$/.test(subcommand ?? '') ? optionValues(git, ...CREATING_FLAGS) : []
@@ -24,15 +25,20 @@ export function branchesOf(git: Program, current: string | undefined): (string |
 }
 
 /** The branch that it makes the current one, if it switches. It is empty if that is not known, or is no branch. */
-export function switchOf(git: Program): string | undefined {
-  const [subcommand, target, ...paths] = operandValues(git)
+export function switchOf(git: Program | undefined): string | undefined {
+  const [subcommand, target, ...paths] = git ? operandValues(git) : []
+  if (git?.name === 'gh' && subcommand === 'pr' && target === 'checkout') return ''
+  if (git?.name !== 'git') return undefined
   const renames = subcommand === 'branch' && hasOption(git, '--move', '-M') && paths.length === 0
   if (renames) return known(target) ?? ''
   if (subcommand !== 'checkout' && subcommand !== 'switch') return undefined
   const [created] = optionValues(git, ...CREATING_FLAGS)
   if (created !== undefined) return known(created) ?? ''
   if (hasOption(git, '--detach')) return ''
-  if (target === undefined || (subcommand === 'checkout' && restoredPaths(git).length > 0)) return undefined
+  if (target === undefined) return undefined
+  // A branch may be named like a file.
+  if (subcommand === 'checkout' && restoresFiles(git))
+    return git.args.at(-2) === 'checkout' && FILE_NAME.test(target) ? '' : undefined
   if (hasOption(git, '--track')) return known(target.replace(/^[^/]+\//, '')) ?? ''
   return NO_BRANCH.test(target) ? '' : (known(target) ?? '')
 }
@@ -44,13 +50,13 @@ export function gitUses(git: Program, input: string | undefined): FileUse[] {
     case 'add':
     case 'stage':
     case 'commit':
-      return paths
+      return (paths.length === 0 && hasOption(git, '--all', '--update') ? ['.'] : paths)
         .filter((path) => !path.startsWith(':'))
-        .map((path) => ({ kind: 'commit', path, recursive: !FILE_NAME.test(path) || undefined }))
+        .map((path) => ({ kind: 'commit', path, recursive: true }))
     case 'rm':
       // With `--cached` the file stays, and only leaves the repository.
       if (hasOption(git, '--cached')) return []
-      return paths.map((path) => ({ kind: 'delete', path, recursive: hasOption(git, '-r') || undefined }))
+      return paths.map((path) => ({ kind: 'delete', path, recursive: hasOption(git, '-r') }))
     case 'apply':
       return patchUses(input ?? '')
     default:
@@ -69,9 +75,8 @@ function pushedBranches(git: Program, refspecs: string[], current: string | unde
   })
 }
 
-/** The files that a checkout takes from elsewhere, without leaving the branch. */
-function restoredPaths({ operands: [, ...operands] }: Program): string[] {
-  return operands
-    .filter(({ value, afterDashes }, at) => afterDashes || at > 0 || value.startsWith('.') || FILE_NAME.test(value))
-    .map(({ value }) => value)
+/** Whether a checkout takes files from elsewhere, without leaving the branch. */
+export function restoresFiles(git: Program): boolean {
+  const isPath = (operand: string, at: number): boolean => at > 0 || operand.startsWith('.') || FILE_NAME.test(operand)
+  return !hasOption(git, ...CREATING_FLAGS) && (hasOption(git, '--') || operandValues(git).slice(1).some(isPath))
 }

@@ -3,7 +3,7 @@
 import { REDACTED } from '../../events/redaction/redact.js'
 import { patchOf } from '../file.js'
 import type { CallRequest } from '../parse.js'
-import { locate, type PathContext } from '../paths.js'
+import { fromHome, locate, type PathContext } from '../paths.js'
 import { shellRequest, within } from '../shell/index.js'
 import { sqlOf } from '../sql/index.js'
 import type { Action, Effect, ToolAction } from './action.js'
@@ -19,45 +19,37 @@ const MAX_ACTIONS = 400
 
 /** In the order of the call's steps. Never throws: a script that cannot be parsed has no actions. */
 export function actionsOf(call: CallRequest & { branch?: string }, paths: PathContext): Action[] {
-  const shell =
-    patchOf(call.tool, call.input) === undefined &&
-    sqlOf(call.tool, call.input) === undefined &&
-    shellRequest(call.tool, call.input)
-  const actions = shell
-    ? shellActions(shell.script, paths, shell.folder ? within(shell.folder, paths) : paths, call.branch)
-    : toolActions(call, paths)
-  return actions.slice(0, MAX_ACTIONS).map(tidied)
+  return readActions(call, paths).slice(0, MAX_ACTIONS).map(tidied)
 }
 
 /** The branch that a call, if it succeeded, has switched to. It is empty if that is not known, or is no branch. */
 export function branchAfter(actions: readonly Action[]): string | undefined {
-  const switches = actions.flatMap((action) =>
-    action.kind === 'run' && !/^(?:[/~]|[a-z]:\/|\.\.)/.test(action.folder ?? '') ? (action.switchesTo ?? []) : [],
-  )
-  return switches.at(-1)
+  return actions.flatMap((action) => (action.kind === 'run' ? (action.switchesTo ?? []) : [])).at(-1)
 }
 
-function toolActions({ tool, input, branch }: CallRequest & { branch?: string }, paths: PathContext): Action[] {
-  const own: Effect<ToolAction> = {
-    kind: 'tool',
-    name: tool,
-    args: Object.fromEntries(plainArguments(input)),
-    text: argumentText(input),
+/** Tries the families of tools in the order that `parseCall` does. */
+function readActions({ tool, input, branch }: CallRequest & { branch?: string }, paths: PathContext): Action[] {
+  const located = (use: FileUse): Effect => ({ ...use, path: locate(fromHome(use.path, paths.cwd), paths).id })
+  const withTool = ([first = [], ...later]: Effect[][]): Action[] => {
+    const folder = locate('.', paths).id
+    const steps = [[toolAction(tool, input, [first, ...later].flat()), ...first], ...later]
+    return steps.flatMap((effects, step) => effects.map((effect) => ({ ...effect, step, folder, branch })))
   }
-  const [first = [], ...later] = effectsByStep(tool, input, paths)
-  const folder = locate('.', paths).id
-  return [[own, ...first], ...later].flatMap((effects, step) =>
-    effects.map((effect) => ({ ...effect, step, folder, branch })),
-  )
+  const patch = patchOf(tool, input)
+  if (patch !== undefined) return withTool(patchUses(patch).map((use) => [located(use)]))
+  const sql = sqlOf(tool, input)
+  if (sql !== undefined)
+    return withTool(readScript(sql).map((statement) => statement.map((each) => ({ kind: 'sql', ...each }))))
+  const shell = shellRequest(tool, input)
+  if (shell) return shellActions(shell.script, paths, shell.folder ? within(shell.folder, paths) : paths, branch)
+  return withTool([toolFileUses(tool, input).map(located)])
 }
 
-function effectsByStep(tool: string, input: unknown, paths: PathContext): Effect[][] {
-  const located = (use: FileUse): Effect => ({ ...use, path: locate(use.path, paths).id })
-  const patch = patchOf(tool, input)
-  if (patch !== undefined) return patchUses(patch).map((use) => [located(use)])
-  const sql = sqlOf(tool, input)
-  if (sql === undefined) return [toolFileUses(tool, input).map(located)]
-  return readScript(sql).map((operations) => operations.map((operation) => ({ kind: 'sql', ...operation })))
+/** The text of an edit is the lines that it adds, here too, since its arguments also hold those that it removes. */
+function toolAction(name: string, input: unknown, effects: Effect[]): Effect<ToolAction> {
+  const added = effects.flatMap(({ kind, text }) => (kind === 'edit' || kind === 'create' ? [text] : []))
+  const text = added.length === 0 ? argumentText(input) : added.includes(undefined) ? undefined : added.join('\n')
+  return { kind: 'tool', name, args: Object.fromEntries(plainArguments(input)), text }
 }
 
 /** Leaves out what is absent, and text that the call no longer has whole. */

@@ -5,12 +5,16 @@ import { hasOption, operandValues, optionValues } from './arguments.js'
 import { known, UNKNOWN } from './expansion.js'
 import type { Program } from './programs.js'
 
-type Message = Pick<RunAction, 'text' | 'untitled'>
+type Message = Pick<RunAction, 'text' | 'only'>
 
 /** Gives the text of a file, or of the standard input for `-`, if the call shows it. */
 type ReadFile = (path: string) => string | undefined
 
-/** Undefined for a command that has no message. A message that the call does not show whole has no `text`. */
+/** Git fills in the committer. */
+const SIGN_OFF = 'Signed-off-by: Name <name@example.com>'
+const PUBLISHES = /^(?:gh (?:pr|issue|release)|glab (?:mr|issue)) (?:create|new|edit|update|comment|review|merge)$/
+
+/** Undefined for a command that has no message. A message that the call does not show has no `text`. */
 export function messageOf(program: Program, read: ReadFile): Message | undefined {
   const [subcommand, verb] = operandValues(program)
   const fromFiles = (...flags: string[]): string[] =>
@@ -18,24 +22,28 @@ export function messageOf(program: Program, read: ReadFile): Message | undefined
   if (program.name === 'git' && (subcommand === 'commit' || hasOption(program, '--message'))) {
     const paragraphs = [...optionValues(program, '--message'), ...fromFiles('--file')]
     if (paragraphs.length === 0 || hasOption(program, '--fixup', '--squash')) return {}
-    return { text: joined([...paragraphs, trailersOf(program)]) }
+    return shownPartOf(joined([...paragraphs, trailersOf(program)]))
   }
-  const publishes = /^(?:gh (?:pr|issue|release)|glab (?:mr|issue)) (?:create|new|edit|update|comment|review|merge)$/
-  if (!publishes.test(`${program.name} ${subcommand} ${verb}`)) return undefined
+  if (!PUBLISHES.test(`${program.name} ${subcommand} ${verb}`)) return undefined
   const [title] = optionValues(program, '--title', '--subject')
-  const body = [
+  const bodies = [
     ...optionValues(program, '--body', '--notes', '--description'),
     ...fromFiles('--body-file', '--notes-file'),
   ]
-  if (title === undefined && body.length === 0) return {}
-  return { text: joined([title ?? '', ...body]), untitled: title === undefined || undefined }
+  const body = bodies.length > 0 ? joined(bodies) : UNKNOWN
+  return known(title) === undefined ? { text: known(body), only: 'body' } : shownPartOf(joined([title ?? '', body]))
+}
+
+function shownPartOf(message: string): Message {
+  if (!message.includes(UNKNOWN)) return { text: message }
+  return { text: known(message.trimStart().split('\n', 1)[0]), only: 'title' }
 }
 
 function trailersOf(git: Program): string {
   const trailers = optionValues(git, '--trailer').map((trailer) => trailer.replace(/^([\w-]+)[=:] */, '$1: '))
-  return [...trailers, ...(hasOption(git, '--signoff') ? ['Signed-off-by: '] : [])].join('\n')
+  return [...trailers, ...(hasOption(git, '--signoff') ? [SIGN_OFF] : [])].join('\n')
 }
 
-function joined(paragraphs: string[]): string | undefined {
-  return known(paragraphs.filter(Boolean).join('\n\n'))
+function joined(paragraphs: string[]): string {
+  return paragraphs.filter(Boolean).join('\n\n')
 }

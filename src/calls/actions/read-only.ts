@@ -1,7 +1,7 @@
 // The forms of a command that only look.
 
-import { READ_ONLY_GIT_COMMANDS, READ_ONLY_PROGRAMS } from '../shell/programs.js'
-import { hasOption, operandValues } from './arguments.js'
+import { READ_ONLY_GIT_COMMANDS, READ_ONLY_PROGRAMS, SYSTEM_TOOLS } from '../shell/programs.js'
+import { hasOption, type Option, operandValues } from './arguments.js'
 import { PACKAGE_MANAGER, type Program } from './programs.js'
 
 /** Flags with which a program that otherwise only reads writes too. */
@@ -12,6 +12,7 @@ const WRITING_FLAGS = new Map([
   ['sort', ['--output']],
   ['find', ['-delete', '-exec', '-execdir', '-ok']],
 ])
+const LISTS_TESTS = ['--collect-only', '--listTests']
 const LISTING_FLAGS = '--list --contains --no-contains --merged --no-merged --points-at --show-current'.split(' ')
 /** Subcommands with subcommands of their own, of which some only look. */
 const LOOKS = /^(?:list|ls|show|view|status|get|get-url|diff|checks|inspect|describe|logs|ps|history)$/
@@ -24,11 +25,12 @@ export function isHelpRequest(programs: Program[]): boolean {
   if (!program) return false
   const { name, operands, options } = program
   if (hasOption(program, '--help', '-help', '/?')) return true
+  // With a value, `-h` names a host. To the system's tools it asks for readable sizes.
+  const isShortHelp = (option: Option): boolean => option.name === '-h' && (option.value ?? option.next) === undefined
+  if (options.some(isShortHelp) && !SYSTEM_TOOLS.has(name) && name !== 'shutdown') return true
   // To most programs `-v` means verbose.
-  const asksVersion =
-    hasOption(program, '--version', '-version', '-V') ||
-    (hasOption(program, '-v') && (PACKAGE_MANAGER.test(name) || /^(?:git|node)$/.test(name)))
-  return asksVersion && options.length === 1 && operands.length === 0
+  const short = PACKAGE_MANAGER.test(name) || /^(?:git|node|tsc|docker|ruby|php)$/.test(name) ? ['-V', '-v'] : ['-V']
+  return hasOption(program, '--version', '-version', ...short) && options.length === 1 && operands.length === 0
 }
 
 export function onlyLooks(program: Program): boolean {
@@ -39,6 +41,7 @@ export function onlyLooks(program: Program): boolean {
   if (READ_ONLY_PROGRAMS.has(name)) return true
   if (options.some((option) => /^--dry-?run$/.test(option.name) && !/^(?:none|false)$/.test(option.value ?? '')))
     return true
+  if (hasOption(program, ...LISTS_TESTS)) return true
   if (HAS_VERBS.test(`${name} ${subcommand}`) && LOOKS.test(verb)) return true
   return name === 'git' && gitOnlyLooks(program)
 }

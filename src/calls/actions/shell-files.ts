@@ -2,9 +2,10 @@
 
 import { posix } from 'node:path'
 import { hasOption, operandValues, optionValues } from './arguments.js'
-import { type FileUse, patchUses } from './file-change.js'
+import { type FileUse, looksLikeFile, patchUses } from './file-change.js'
 import { gitUses } from './git.js'
 import type { Program } from './programs.js'
+import { foundPaths } from './started.js'
 
 /** `input` is the text that the program is given, if that is known. */
 type Reader = (program: Program, operands: string[], input: string | undefined) => FileUse[]
@@ -21,20 +22,19 @@ const READERS: [names: string, Reader][] = [
   ['yq', (yq, operands) => each(hasOption(yq, '--in-place') ? 'edit' : 'read', operands.slice(1).slice(-1))],
   [
     'perl ruby',
-    (perl, files) => (hasOption(perl, '-i') ? each('edit', files.slice(perl.name === 'ruby' ? 1 : 0)) : []),
+    (perl, files) => (hasOption(perl, '-i') ? each('edit', files.slice(hasOption(perl, '-e') ? 0 : 1)) : []),
   ],
   ['sort', (sort, files) => [...each('read', files), ...each('create', optionValues(sort, '--output'))]],
   ['tee sponge', (tee, files, text) => each(hasOption(tee, '--append') ? 'edit' : 'create', files, { text })],
   ['touch', (_, files) => each('create', files)],
   ['truncate', (_, files) => each('edit', files)],
-  [
-    'rm unlink shred trash',
-    (rm, files) => each('delete', files, { recursive: hasOption(rm, '--recursive') || undefined }),
-  ],
-  ['rimraf Remove-Item', (_, files) => each('delete', files, { recursive: true })],
+  ['rm unlink shred trash', (rm, files) => each('delete', files, { recursive: hasOption(rm, '--recursive') })],
+  ['rimraf Remove-Item del', (_, files) => each('delete', files, { recursive: true })],
   ['Set-Content Add-Content Out-File', (_, files) => each('edit', files.slice(0, 1))],
   ['cp install', (cp, operands) => (hasOption(cp, '--directory') ? [] : transfer(cp, operands, 'read'))],
   ['mv', (mv, operands) => transfer(mv, operands, 'delete')],
+  ['rsync', (rsync, operands) => (operands.join().includes(':') ? [] : transfer(rsync, operands))],
+  ['find', (find) => (hasOption(find, '-delete') ? each('delete', foundPaths([...find.args])) : [])],
   ['ln', (ln, operands) => transfer(ln, operands)],
   [
     'dd',
@@ -54,7 +54,8 @@ const READER_BY_NAME = new Map(READERS.flatMap(([names, read]) => names.split(' 
 
 export function fileUsesOf(programs: Program[], input: string | undefined): FileUse[] {
   const [program, outer] = [programs.at(-1), programs.at(-2)]
-  if (!program) return []
+  // Behind `xargs` it has more operands than it shows, and is read again with those.
+  if (!program || programs.some(({ name }) => name === 'xargs') || hasOption(program, '--dry-run')) return []
   if (outer?.name === 'source' || outer?.name === '.') return each('read', [program.path])
   // BSD sed takes an empty word after -i, and `-` is the standard input.
   const operands = operandValues(program).filter((value) => value !== '' && value !== '-')
@@ -82,12 +83,8 @@ function transfer(program: Program, operands: string[], fromKind?: 'read' | 'del
   if (target === undefined || sources.length === 0) return []
   const intoFolder = folder !== undefined || sources.length > 1 || /(?:^|\/)\.{0,2}$/.test(target)
   const created = intoFolder ? sources.map((source) => `${target}/${posix.basename(source)}`) : [target]
-  const used = fromKind ? each(fromKind, sources, { recursive: fromKind === 'delete' || undefined }) : []
+  const used = fromKind ? each(fromKind, sources, { recursive: fromKind === 'delete' }) : []
   return [...used, ...each('create', created)]
-}
-
-export function looksLikeFile(path: string): boolean {
-  return /[^/.]\.\w+$|(?:^|\/)\.(?:env|\w+rc)$/.test(path)
 }
 
 function valuesAfter(prefix: string, operands: string[]): string[] {

@@ -31,9 +31,8 @@ export function readScript(sql: string): (Operation & { text: string })[][] {
 /** One statement may do several things, as `WITH gone AS (DELETE …) INSERT …` does. */
 export function readStatement(tokens: Token[]): Operation[] {
   const verb = tokens.find(({ word }) => word !== '(')?.word ?? ''
-  if (DEFINES.test(verb)) return [definition(verb, tokens)]
-  if (verb === 'truncate') return [{ verb, tables: namesAt(tokens, 1) }]
-  if (CHANGES_ROWS.test(verb)) return [{ verb, tables: namesAt(tokens, 1) }]
+  if (DEFINES.test(verb)) return definitions(verb, tokens)
+  if (verb === 'truncate' || CHANGES_ROWS.test(verb)) return [{ verb, tables: namesAt(tokens, 1) }]
   // EXPLAIN only plans, unless it is told to analyze.
   const hasInner = verb === 'with' || (verb === 'explain' && tokens.some(({ word }) => word === 'analyze'))
   const changes = tokens.flatMap(({ word }, at) =>
@@ -49,9 +48,16 @@ export function readStatement(tokens: Token[]): Operation[] {
   return [{ verb: 'select', tables: referencesOf(tokens).tables.map(({ name }) => name.toLowerCase()) }]
 }
 
-function definition(verb: string, tokens: Token[]): Operation {
+function definitions(verb: string, tokens: Token[]): Operation[] {
   const at = tokens.findIndex(({ word }) => OBJECT.test(word))
-  return at < 0 ? { verb, tables: [] } : { verb, object: tokens[at]?.word, tables: namesAt(tokens, at + 1) }
+  if (at < 0) return [{ verb, tables: [] }]
+  const tables = namesAt(tokens, at + 1)
+  const dropsColumn =
+    verb === 'alter' && tokens.some(({ word }, index) => word === 'drop' && tokens[index + 1]?.word === 'column')
+  return [
+    { verb, object: tokens[at]?.word, tables },
+    ...(dropsColumn ? [{ verb: 'drop', object: 'column', tables }] : []),
+  ]
 }
 
 /** The list of names that starts here, each with its schema. */

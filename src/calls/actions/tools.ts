@@ -3,8 +3,7 @@
 import { isRecord } from '../../events/json.js'
 import { textField, wordsOfName } from '../family.js'
 import { PATH_FIELDS, REMOTE_FIELDS } from '../file.js'
-import { addedByHunks, addedLines, type FileUse } from './file-change.js'
-import { looksLikeFile } from './shell-files.js'
+import { addedByHunks, addedLines, type FileUse, looksLikeFile, patchUses } from './file-change.js'
 
 type Fields = Record<string, unknown>
 
@@ -16,9 +15,9 @@ const NEW_FIELDS = [
 const MORE_PATH_FIELDS = ['relative_path', 'target_notebook', 'notebookPath', 'targetFile', 'TargetFile']
 /** By a word of the tool's name. The first that applies decides. */
 const VERBS: [RegExp, FileUse['kind'] | 'move' | 'search' | 'none'][] = [
-  [/\b(?:directory|dir|folder|mkdir|glob|ls|list|tree|info|lints?)\b(?! (?:delete|remove))/, 'none'],
   [/\b(?:move|rename)\b/, 'move'],
   [/\b(?:delete|remove)\b/, 'delete'],
+  [/\b(?:directory|dir|folder|mkdir|glob|ls|list|tree|info|lints?)\b/, 'none'],
   [/\b(?:write|create|save)\b/, 'create'],
   [/\b(?:edit|multiedit|editor|replace|insert|append|patch|diff)\b/, 'edit'],
   [/\b(?:grep|search|find)\b/, 'search'],
@@ -30,6 +29,8 @@ const MAX_ARGUMENTS = 64
 
 export function toolFileUses(tool: string, input: unknown): FileUse[] {
   if (!isRecord(input) || REMOTE_FIELDS.some((field) => field in input)) return []
+  if (input.dryRun === true) return []
+  if (typeof input.patchText === 'string') return patchUses(input.patchText)
   // An editor tool names its action in `command`. The name of an MCP server says nothing of its tool.
   const words = wordsOfName(textField(input, ['command']) ?? tool.replace(/^mcp__.+?__/, '')).join(' ')
   const verb = VERBS.find(([pattern]) => pattern.test(words))?.[1] ?? 'none'
@@ -37,7 +38,8 @@ export function toolFileUses(tool: string, input: unknown): FileUse[] {
   if (verb === 'move') return moveUses(input)
   const paths = pathsOf(input)
   if (verb === 'search') return paths.filter(looksLikeFile).map((path) => ({ kind: 'read', path }))
-  if (verb === 'read' || verb === 'delete') return paths.map((path) => ({ kind: verb, path }))
+  if (verb === 'read') return paths.map((path) => ({ kind: verb, path }))
+  if (verb === 'delete') return paths.map((path) => deletion(path))
   // An edit of nothing creates the file.
   const kind = input.mode === 'append' ? 'edit' : textField(input, OLD_FIELDS) === '' ? 'create' : verb
   return paths.map((path) => ({ kind, path, text: addedText(input) }))
@@ -65,14 +67,15 @@ function pathsOf(input: Fields): string[] {
   return Array.isArray(paths) ? paths.filter((each) => typeof each === 'string') : []
 }
 
+function deletion(path: string): FileUse {
+  return { kind: 'delete', path, recursive: !looksLikeFile(path) || undefined }
+}
+
 function moveUses(input: Fields): FileUse[] {
   const from = textField(input, ['source', 'source_path', 'old_path', 'oldPath'])
   const to = textField(input, ['destination', 'destination_path', 'new_path', 'newPath'])
   if (!from || !to) return []
-  return [
-    { kind: 'delete', path: from, recursive: true },
-    { kind: 'create', path: to },
-  ]
+  return [deletion(from), { kind: 'create', path: to }]
 }
 
 function addedText(input: Fields): string | undefined {
@@ -84,5 +87,5 @@ function addedText(input: Fields): string | undefined {
   if (diff !== undefined)
     return /^\+/m.test(diff) ? addedByHunks(diff.split('\n').filter((line) => !line.startsWith('+++ '))) : undefined
   const [before, after] = [textField(input, OLD_FIELDS), textField(input, NEW_FIELDS)]
-  return before && after !== undefined ? addedLines(before, after) : after
+  return before && after !== undefined && after !== before ? addedLines(before, after) : after
 }

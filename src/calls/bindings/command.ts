@@ -3,50 +3,49 @@
 import { posix } from 'node:path'
 import type { Action, RunAction } from '../actions/action.js'
 import { operandValues } from '../actions/arguments.js'
-import { type Command, impliedProgram, type Program, readCommand, withoutVersion } from '../actions/programs.js'
+import { type Command, type Program, readCommand, withoutVersion } from '../actions/programs.js'
 import { listsByDefault, onlyLooks } from '../actions/read-only.js'
-import { shellActions } from '../actions/shell.js'
 import { resolvePath } from '../paths.js'
 import { quote } from '../shell/quote.js'
 import { ASSIGNMENT } from '../shell/unwrap.js'
 import { hasArguments } from './arguments.js'
 import { type CommandPattern, isAnyCommand, parseCommandPattern } from './command-pattern.js'
 import { matchesWildcard } from './glob.js'
-import { isRunOf, stepName, stepPrograms } from './step.js'
+import { impliedOperands, impliedProgram } from './spellings.js'
+import { isRunOf, overlap, stepPrograms } from './step.js'
 
 export interface MatchOptions {
-  /** The pattern names a step that is owed, which any way of running it counts for. */
+  /** The pattern names a step that is owed, and any way of running it counts. */
   asStep?: boolean
   /** All the actions of the call, for a pattern that joins several commands. */
   siblings?: readonly Action[]
 }
 
+/** The commands of a pattern, in order. */
+type Chain = readonly CommandPattern[]
+
+const SHELL = /^(?:ba|z|da)?sh$/
 const commands = new WeakMap<RunAction, Command>()
 
-export function matchesCommand(
-  pattern: string,
-  action: RunAction,
-  options: MatchOptions & { bare?: boolean },
-): boolean {
+export function matchesCommand(pattern: string, action: RunAction, options: MatchOptions, bare = false): boolean {
   const chain = parseCommandPattern(pattern)
   if (options.asStep) return matchesStep(chain, action)
   const at = subjectOf(chain)
   const subject = chain[at]
-  if (!subject || !matchesOne(subject, action, options.bare)) return false
+  if (!subject || !matchesOne(subject, action, bare)) return false
+  if (chain.length === 1) return true
   const runs = (options.siblings ?? []).filter((each): each is RunAction => each.kind === 'run' && !each.inner)
-  return (
-    chain.length === 1 ||
-    (!action.inner && isLinked(chain, at, action, runs, -1) && isLinked(chain, at, action, runs, 1))
-  )
+  return !action.inner && isLinked(chain, at, action, runs, -1) && isLinked(chain, at, action, runs, 1)
 }
 
-/** Whether running `command` is a case of `pattern`. */
+/** Whether running `command` is a case of `pattern`. The command may itself be a pattern. */
 export function commandCovers(pattern: string, command: string): boolean {
-  const start = { checkouts: [] }
-  const siblings = shellActions(command.replace(/<([\w .|/:-]+)>/g, "'<$1>'"), start, start, undefined)
-  return siblings.some(
-    (action) => action.kind === 'run' && matchesCommand(pattern, { ...action, readOnly: false }, { siblings }),
-  )
+  const siblings = parseCommandPattern(command).map((each, step): RunAction => {
+    const { redirects, operator, background } = each
+    const words = each.words.map((word) => word.replaceAll('\\*', '*'))
+    return { kind: 'run', step, words, redirects, operator, background, readOnly: namesLookingForm(each) }
+  })
+  return siblings.some((action) => matchesCommand(pattern, action, { siblings }))
 }
 
 /** Words as a shell command. The name in an assignment is not quoted, since it would then be taken for a program. */
@@ -54,19 +53,26 @@ export function commandText(words: readonly string[]): string {
   return words.map((word) => (ASSIGNMENT.test(word) ? word.replace(/(?<==).+/s, quote) : quote(word))).join(' ')
 }
 
-/** The names under which the rules that a command could match are indexed. */
-export function commandKeys(action: RunAction): string[] {
-  const programs = [...withImplied(commandOf(action).programs), ...stepPrograms(commandOf(action))]
-  return programs.flatMap(({ name }) => [name, withoutVersion(name), stepName(name)])
+/** Every name by which a pattern could know one of a command's programs. */
+export function programNames(action: RunAction): string[] {
+  const command = commandOf(action)
+  return [...withImplied(command.programs), ...stepPrograms(command)].flatMap(({ name, path }) => [
+    name,
+    withoutVersion(name),
+    posix.basename(path),
+  ])
 }
 
-/** The first is the pattern's first program. One with `*` stands for any. */
-export function commandPatternKeys(pattern: string): string[] {
+/** A command that matches the pattern has one of these among its `programNames`. Undefined if it may be any command. */
+export function patternNames(pattern: string): string[] | undefined {
   const chain = parseCommandPattern(pattern)
-  const [subject, step] = [chain[subjectOf(chain)], stepOf(chain)]
-  const names = [chain[0]?.programs[0], subject?.programs.at(-1)].map((program) => program?.name ?? '*')
-  const stepNames = step ? stepPrograms(step).slice(0, 1) : []
-  return [...names, ...stepNames.map(({ name }) => stepName(name))]
+  const namesOf = (command: CommandPattern | undefined): string[] =>
+    (command ? namedPrograms(command) : []).map(({ name }) => name).filter((name) => !name.includes('*'))
+  const step = stepOf(chain)
+  const [subjects, steps] = [namesOf(chain[subjectOf(chain)]), namesOf(step)]
+  if (!step || subjects.length === 0 || steps.length === 0 || isPipeToShell(step)) return undefined
+  const others = [...(chain[0]?.programs.slice(0, 1) ?? []), ...stepPrograms(step)].map(({ name }) => name)
+  return [...others.filter((name) => !name.includes('*')), ...subjects, ...steps]
 }
 
 function commandOf(action: RunAction): Command {
@@ -76,77 +82,105 @@ function commandOf(action: RunAction): Command {
 }
 
 /** The command that a chain is about: `make` in `cd web && make`. */
-function subjectOf(chain: readonly CommandPattern[]): number {
-  const named = chain.findIndex((each) => !isAnyCommand(each) && each.programs[0]?.name !== 'cd')
-  return Math.max(0, named >= 0 ? named : chain.findIndex((each) => !isAnyCommand(each)))
+function subjectOf(chain: Chain): number {
+  const named = chain.findIndex((each) => !isAnyCommand(each) && !isCd(each))
+  return Math.max(0, named >= 0 ? named : chain.findIndex(isCd))
 }
 
 /** Agents often run the commands of a chain one by one, so its last stands for all. What that is piped to does not count. */
-function stepOf(chain: readonly CommandPattern[]): CommandPattern | undefined {
-  return (
-    chain.findLast(
-      ({ operator, programs: [first] }) => first && first.name !== 'cd' && operator !== '|' && operator !== '||',
-    ) ?? chain[0]
-  )
+function stepOf(chain: Chain): CommandPattern | undefined {
+  const isStep = (each: CommandPattern): boolean =>
+    !isAnyCommand(each) && !isCd(each) && !each.operator?.startsWith('|')
+  return chain.findLast(isStep) ?? chain[subjectOf(chain)]
 }
 
-function matchesStep(chain: readonly CommandPattern[], action: RunAction): boolean {
+function isCd({ programs: [program] }: CommandPattern): boolean {
+  return program?.name === 'cd'
+}
+
+function matchesStep(chain: Chain, action: RunAction): boolean {
   const step = stepOf(chain)
-  if (!step || isSpared(step, action)) return false
+  const program = step?.programs.at(-1)
+  if (!step || (action.readOnly && program && !onlyLooks(program))) return false
+  const folder = chain.find(isCd)?.words[1]
+  if (folder && action.folder && !isCd(step) && !overlap(folder, action.folder) && !overlap(action.folder, folder))
+    return false
   return matchesOne(step, action) || isRunOf(step, commandOf(action), action.folder)
 }
 
-/** Whether the chain goes on from `from` as the pattern does, backwards or forwards. Other commands may stand between. */
-function isLinked(
-  chain: readonly CommandPattern[],
-  at: number,
-  from: RunAction,
-  runs: RunAction[],
-  way: 1 | -1,
-): boolean {
+/** Whether the call goes on from `from` as the pattern does, backwards or forwards. Other commands may stand between. */
+function isLinked(chain: Chain, at: number, from: RunAction, runs: RunAction[], way: 1 | -1): boolean {
   const wanted = chain[at + way]
   if (!wanted) return true
   const operator = chain[Math.max(at, at + way)]?.operator
-  for (let step = from.step + way; ; step += way) {
-    const link = runs.find((run) => run.step === Math.max(step, step - way))?.operator
-    const next = runs.find((run) => run.step === step)
-    const isExact = operator === '|' || operator === '||' || operator === '&' || chain.some(isAnyCommand)
-    if (!next || (isExact ? link !== operator : link === '||')) return false
-    if (matchesOne(wanted, next) && isLinked(chain, at + way, next, runs, way)) return true
-    // If the nearest command of a kind does not lead on, no later one does.
-    if (matchesOne(wanted, next)) return false
+  // Between named commands, `&&` and `;` both say that one follows the other.
+  const isExact = (operator !== '&&' && operator !== ';') || chain.some(isAnyCommand)
+  const runAt = (step: number): RunAction | undefined => runs.find((run) => run.step === step)
+  for (let step = from.step + way, next = runAt(step); next; step += way, next = runAt(step)) {
+    const link = runAt(Math.max(step, step - way))?.operator
+    if (isExact ? link !== operator : link === '||') return false
+    const isShell = isPipeToShell(wanted) && commandOf(next).programs.some(({ name }) => SHELL.test(name))
+    if (isShell || matchesOne(wanted, next)) return isLinked(chain, at + way, next, runs, way)
   }
+  return false
 }
 
-function matchesOne(pattern: CommandPattern, action: RunAction, bare?: boolean): boolean {
+/** A rule about `curl | sh` is about any shell. */
+function isPipeToShell({ operator, words }: CommandPattern): boolean {
+  return operator === '|' && words.length === 1 && SHELL.test(words[0] ?? '')
+}
+
+function matchesOne(pattern: CommandPattern, action: RunAction, bare = false): boolean {
   const { env, programs } = commandOf(action)
-  if (isSpared(pattern, action)) return false
-  if (!pattern.env.every((wanted) => env.some((given) => matchesWildcard(wanted, given)))) return false
-  if (!pattern.redirects.every((wanted) => action.redirects?.some((given) => isSameRedirect(wanted, given))))
-    return false
-  const given = withImplied(programs)
-  let next = 0
-  // A script is the same script by any interpreter.
-  const named = pattern.programs.filter(
-    (program, at) => !program.interprets || program.options.length > 0 || pattern.programs[at + 1]?.name.includes('*'),
+  const hasRedirect = (wanted: string): boolean =>
+    (action.redirects ?? []).some((given) => isSameRedirect(wanted, given))
+  return (
+    hasPrograms(namedPrograms(pattern), withImplied(programs), action, bare) &&
+    pattern.env.every((wanted) => env.some((given) => matchesWildcard(wanted, given))) &&
+    pattern.redirects.every(hasRedirect) &&
+    (!pattern.background || action.background === true) &&
+    !(action.readOnly && sparesLooking(pattern))
   )
+}
+
+/** The pattern's programs must be among those given, in order. */
+function hasPrograms(named: Program[], given: Program[], action: RunAction, bare: boolean): boolean {
+  let next = 0
   return named.every((wanted) => {
-    const isLast = wanted === named.at(-1)
-    const matches = (program: Program, at: number): boolean =>
-      at >= next &&
-      isSameProgram(wanted, program, action.folder) &&
-      hasArguments(wanted, withTargets(program, given[at + 1], action), isLast && bare === true)
+    const matches = (program: Program, at: number): boolean => {
+      if (at < next || (wanted.interprets && !program.interprets)) return false
+      if (!isSameProgram(wanted, program, given[at - 1], action.folder)) return false
+      // An interpreter has its script as an operand.
+      const implied = program.interprets ? [given[at + 1]?.path ?? ''] : impliedOperands(program, action.branch)
+      const isWrapper = at < commandOf(action).programs.length - 1
+      const isBare = bare && wanted === named.at(-1)
+      return !(isBare && isWrapper) && hasArguments(wanted, program, { bare: isBare, implied })
+    }
     next = given.findIndex(matches) + 1
     return next > 0
   })
 }
 
+/** A script is the same script by any interpreter, so that is left out, unless the pattern is about it. */
+function namedPrograms({ programs }: CommandPattern): Program[] {
+  return programs.filter(
+    ({ interprets, options }, at) => !interprets || options.length > 0 || programs[at + 1]?.name.includes('*'),
+  )
+}
+
 /** A form that only looks is no case of a command, unless the pattern names such a form, or the whole program. */
-function isSpared({ programs }: CommandPattern, { readOnly }: RunAction): boolean {
-  const wanted = programs.at(-1)
-  if (!readOnly || !wanted || wanted.name === '*') return false
-  const isWholeProgram = wanted.options.length === 0 && operandValues(wanted).every((value) => value === '*')
-  return !isWholeProgram && (!onlyLooks(wanted) || listsByDefault(wanted))
+function sparesLooking(pattern: CommandPattern): boolean {
+  const wanted = pattern.programs.at(-1)
+  if (!wanted) return false
+  // To `echo` or `grep`, a flag of other programs is only text.
+  if (wanted.name === '*') return wanted.options.length > 0
+  const isWholeProgram = wanted.options.length === 0 && operandValues(wanted).every((value) => /^\*+$/.test(value))
+  return !isWholeProgram && !namesLookingForm(pattern)
+}
+
+function namesLookingForm({ programs }: CommandPattern): boolean {
+  const program = programs.at(-1)
+  return program !== undefined && onlyLooks(program) && !listsByDefault(program)
 }
 
 function withImplied(programs: Program[]): Program[] {
@@ -155,21 +189,18 @@ function withImplied(programs: Program[]): Program[] {
   return implied ? [...programs, implied] : programs
 }
 
-/** An interpreter has its script as an operand, and a push the branch that it goes to, though it may not name that. */
-function withTargets(program: Program, next: Program | undefined, { branch }: RunAction): Program {
-  const [subcommand, remote = 'origin'] = operandValues(program)
-  const isPush = program.name === 'git' && subcommand === 'push' && branch !== undefined
-  const targets = isPush ? [remote, branch] : program.interprets && next ? [next.path] : []
-  return { ...program, options: [...program.options, ...targets.map((value) => ({ name: '', value }))] }
-}
-
-/** A pattern with a folder matches a path that ends so. */
-function isSameProgram(wanted: Program, given: Program, folder: string | undefined): boolean {
+/** A pattern with a folder matches a path that ends so, and never a program that is found on PATH. */
+function isSameProgram(
+  wanted: Program,
+  given: Program,
+  outer: Program | undefined,
+  folder: string | undefined,
+): boolean {
   if (![given.name, withoutVersion(given.name)].some((name) => matchesWildcard(wanted.name, name))) return false
-  if (!wanted.path.includes('/')) return true
-  if (!given.path.includes('/') && !given.isScript && !given.name.includes('.')) return false
-  const ending = posix.normalize(wanted.path).replace(/^(?:\.\.\/|~\/|\/)+/, '')
-  return matchesWildcard(`*/${ending}`, `/${resolvePath(given.path, folder)}`)
+  if (!wanted.path.includes('/') || wanted.path.startsWith('@')) return true
+  if (!/[/.]/.test(given.path) && !outer?.interprets) return false
+  const ending = posix.dirname(posix.normalize(wanted.path)).replace(/^(?:\.\.?(?:\/|$)|~\/?|\/)+/, '')
+  return ending === '' || matchesWildcard(`*/${ending}`, `/${posix.dirname(resolvePath(given.path, folder))}`)
 }
 
 /** `>` stands for every way to send output to a file, and an operator alone for any target. */
@@ -177,9 +208,10 @@ function isSameRedirect(wanted: string, given: string): boolean {
   const [operator = '', target = '*'] = wanted.split(/ (.*)/s)
   const [givenOperator = '', givenTarget = ''] = given.split(/ (.*)/s)
   if (operator.startsWith('<<')) return givenOperator.replace('-', '') === operator
+  const isAnyTarget = /^\*+$/.test(target)
   // With a target, the rule is about where output goes, from whichever stream.
-  const ways = target === '*' ? /^&?>[>|]?$/ : /^[\d&]?>[>|]?$/
-  const isSameOperator = operator === '>' ? ways.test(givenOperator) : operator === givenOperator
-  if (target === '*') return isSameOperator && givenTarget !== '/dev/null'
-  return isSameOperator && matchesWildcard(target.toLowerCase(), givenTarget.toLowerCase())
+  const ways = isAnyTarget ? /^&?>[>|]?$/ : /^[\d&]?>[>|]?$/
+  if (operator === '>' ? !ways.test(givenOperator) : operator !== givenOperator) return false
+  if (isAnyTarget) return operator !== '>' || givenTarget !== '/dev/null'
+  return matchesWildcard(target.toLowerCase(), givenTarget.toLowerCase())
 }

@@ -2,8 +2,9 @@
 // given glob, the time that a match takes is linear in the length of the path.
 
 import { memoized } from '../../events/memo.js'
+import { looksLikeFile } from '../actions/file-change.js'
 import { expandBraces } from '../braces.js'
-import { isAbsolute } from '../paths.js'
+import { HOME_FOLDER, isAbsolute } from '../paths.js'
 
 /** One alternative of a glob, split at its slashes. */
 interface Glob {
@@ -13,7 +14,6 @@ interface Glob {
   outside: boolean
 }
 
-const HOME = /^(?:\/(?:home|Users)\/[^/]+|\/root|[a-z]:\/Users\/[^/]+)(?=\/|$)/
 const WILDCARD = /[*?[\\]/
 
 /** Whether a path, or a folder above it, matches. The last glob that applies decides, and `!` before one excludes. */
@@ -22,12 +22,22 @@ export function matchesGlobs(globs: readonly string[], path: string): boolean {
   return decide(globs, (glob) => parseGlob(glob).some(covers))
 }
 
-/** The same for a folder with all that is in it: `src` matches `src/generated/**`, but not `*.lock`, which it may lack. */
-export function matchesTree(globs: readonly string[], folder: string): boolean {
-  const covers = coversPath(`${folder}/*`)
-  const isBelow = placed(folder, (segments, names) => names.every((name, at) => segments[at] === name))
+/**
+ * The same for the many paths that a shell's glob or a whole folder stands for. They match only what they are sure to
+ * include: the folder `src` matches `src/generated/**`, but not `*.lock`, which it may lack.
+ */
+export function matchesPaths(globs: readonly string[], path: string, recursive = false): boolean {
+  const covers = [recursive ? `${path}/…` : path, path.replace(/(?<=[^/])\*$/, '')].map(coversPath)
+  const includes = placed(path, (segments, names) => {
+    const fixed = segments.slice(
+      0,
+      segments.findIndex((segment) => WILDCARD.test(segment)),
+    )
+    const isWhole = recursive || (names.length === fixed.length && looksLikeFile(fixed.join('/')))
+    return isWhole && fixed.length > 0 && names.every((name, at) => expandsTo(name, fixed[at]))
+  })
   return decide(globs, (glob, excludes) =>
-    parseGlob(glob).some((each) => covers(each) || (!excludes && folder !== '.' && isBelow(each))),
+    parseGlob(glob).some((each) => covers.some((test) => test(each)) || (!excludes && includes(each))),
   )
 }
 
@@ -42,10 +52,10 @@ export function matchesNames(globs: readonly string[], name: string): boolean {
   return decide(globs, (glob) => expandBraces(glob).some((each) => matchesSegment(each, name)))
 }
 
-/** Only `*` is special, as in the words of a command. */
+/** Only `*` is special, as in the words of a command. `\*` is a star itself. */
 export function matchesWildcard(pattern: string, text: string): boolean {
   if (!pattern.includes('*')) return pattern === text
-  return matchesSequence(pattern, text, '*', (wanted, given) => wanted === given)
+  return matchesSequence(pattern.match(/\\\*|./gs) ?? [], text, '*', (wanted, given) => wanted.at(-1) === given)
 }
 
 /** A list of nothing but exclusions starts from everything. */
@@ -58,6 +68,11 @@ function isExclusion(glob: string): boolean {
   return glob.startsWith('!')
 }
 
+/** The shell's `*` leaves out names that start with a dot. */
+function expandsTo(name: string, segment: string | undefined): boolean {
+  return segment !== undefined && matchesWildcard(name, segment) && !(name.startsWith('*') && segment.startsWith('.'))
+}
+
 function coversPath(path: string): (glob: Glob) => boolean {
   return placed(path, (segments, names) => matchesSequence(segments, names, '**', matchesSegment))
 }
@@ -65,7 +80,7 @@ function coversPath(path: string): (glob: Glob) => boolean {
 /** Applies a test to the globs that can describe a path, given which side of the checkout it is on. */
 function placed(path: string, test: (segments: string[], names: string[]) => boolean): (glob: Glob) => boolean {
   const isOutside = isAbsolute(path) || /^\.\.(?:\/|$)/.test(path)
-  const spellings = (HOME.test(path) ? [path, path.replace(HOME, '~')] : [path]).map(segmentsOf)
+  const spellings = (HOME_FOLDER.test(path) ? [path, path.replace(HOME_FOLDER, '~')] : [path]).map(segmentsOf)
   return (glob) => (isOutside ? glob.outside : glob.inside) && spellings.some((names) => test(glob.segments, names))
 }
 

@@ -3,7 +3,7 @@
 
 import type { ActionPattern, Binding } from '../../events/bindings.js'
 import type { Action } from '../actions/action.js'
-import { commandKeys, commandPatternKeys } from './command.js'
+import { patternNames, programNames } from './command.js'
 import { expandBinding, listOf } from './expand.js'
 import { hasSubject, toolNames } from './match.js'
 
@@ -25,9 +25,7 @@ export function patternKeys(pattern: ActionPattern): string[] {
   if (!hasSubject(pattern)) return [ANY]
   const { run, tool, read, change, create, delete: deleted, commit, sql } = pattern
   const keys = [
-    ...listOf(run).flatMap((command) =>
-      commandPatternKeys(command).map((name) => (name.includes('*') ? ANY_COMMAND : name)),
-    ),
+    ...listOf(run).flatMap((command) => patternNames(command) ?? ANY_COMMAND),
     ...listOf(tool).map((name) => (/[*?[{!\\]/.test(name) ? ANY_TOOL : toolKey(name))),
     ...(read ? [':read'] : []),
     ...(change || create || deleted ? [':change'] : []),
@@ -40,7 +38,7 @@ export function patternKeys(pattern: ActionPattern): string[] {
 function ownKeys(action: Action): string[] {
   switch (action.kind) {
     case 'run':
-      return [...commandKeys(action), ANY_COMMAND]
+      return [...programNames(action), ANY_COMMAND]
     case 'tool':
       return [...toolNames(action.name).map(toolKey), ANY_TOOL]
     case 'edit':

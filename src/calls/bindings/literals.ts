@@ -2,7 +2,8 @@
 
 /** An escape, a set in brackets, the opening of a group, a repetition, or any one character. */
 const TOKEN =
-  /\\[pPxu]\{[^{}]*\}|\\[pP].|\\x..|\\u....|\\\d+|\\.|\[\^?\]?(?:\[:\^?[a-z]+:\]|\\.|[^\]\\])*\]?|\((?:\?P?<\w+>|\?[a-zA-Z-]*:?)?|(?:[*+?]|\{\d+,?\d*\})\??|./gsu
+  /\\[pPxu]\{[^{}]*\}|\\[pP].|\\x..|\\u....|\\\d+|\\.|\[\^?\]?(?:\[:\^?[a-z]+:\]|\\.|[^\]\\])*\]?|\((?:\?P?<\w+>|\?[a-zA-Z-]*[:)]?)?|(?:[*+?]|\{\d+,?\d*\})\??|./gsu
+const FLAGS = /^\(\?.*\)$/
 const REPETITION = /^(?:[*+?]|\{\d)/
 const OPTIONAL = /^(?:[*?]|\{0)/
 const LITERAL = /^(?:\\[^\p{L}\d]|[^\\[().^$|])$/su
@@ -13,7 +14,7 @@ export function mayMatch(regex: string, text: string): boolean {
   if (/\\Q|\(\?<?[=!]/.test(regex)) return true
   const ignoresCase = /\(\?[a-zA-Z]*i/.test(regex)
   const searched = ignoresCase ? foldCase(text) : text
-  const tokens = (regex.match(TOKEN) ?? []).reverse()
+  const tokens = (regex.match(TOKEN) ?? []).filter((token) => !FLAGS.test(token)).reverse()
   return readAlternatives(tokens, (literal) => searched.includes(ignoresCase ? foldCase(literal) : literal))
 }
 

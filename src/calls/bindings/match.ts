@@ -1,12 +1,11 @@
 // Whether an action is one that a pattern describes.
 
 import type { ActionPattern } from '../../events/bindings.js'
-import type { Action, PathAction, SqlAction, ToolAction } from '../actions/action.js'
-import { readStatement } from '../actions/sql.js'
-import { tokenize } from '../sql/tokens.js'
+import type { Action, PathAction, ToolAction } from '../actions/action.js'
 import { type MatchOptions, matchesCommand } from './command.js'
 import { listOf } from './expand.js'
-import { matchesFolder, matchesGlobs, matchesNames, matchesTree, matchesWildcard } from './glob.js'
+import { matchesFolder, matchesGlobs, matchesNames, matchesPaths, matchesWildcard } from './glob.js'
+import { matchesStatement } from './statement.js'
 
 const SUBJECTS = ['run', 'read', 'change', 'create', 'delete', 'commit', 'tool', 'sql'] as const
 
@@ -47,7 +46,7 @@ function isWithinLimits({ in: folders, branch: branches, args }: ActionPattern, 
 function matchesSubject(pattern: ActionPattern, action: Action, options: MatchOptions): boolean {
   switch (action.kind) {
     case 'run':
-      return listOf(pattern.run).some((command) => matchesCommand(command, action, { ...options, bare: pattern.bare }))
+      return listOf(pattern.run).some((command) => matchesCommand(command, action, options, pattern.bare))
     case 'tool':
       return matchesTool(listOf(pattern.tool), action)
     case 'sql':
@@ -58,9 +57,9 @@ function matchesSubject(pattern: ActionPattern, action: Action, options: MatchOp
 }
 
 function matchesPath(globs: string[], { kind, path, recursive }: PathAction): boolean {
-  if (!recursive) return matchesGlobs(globs, path)
-  // Git stages only what has changed, so nothing below a folder is certain to be staged.
-  return kind === 'commit' ? matchesGlobs(globs, `${path}/*`) : matchesTree(globs, path)
+  // Git stages only what has changed, so nothing in particular below a folder is certain to be staged.
+  if (kind === 'commit') return matchesGlobs(globs, recursive ? `${path}/…` : path)
+  return recursive || path.includes('*') ? matchesPaths(globs, path, recursive) : matchesGlobs(globs, path)
 }
 
 function matchesTool(patterns: string[], { name }: ToolAction): boolean {
@@ -79,23 +78,4 @@ function hasArguments(wanted: Record<string, string>, { args = {} }: ToolAction)
         matchesWildcard(String(pattern), value),
     ),
   )
-}
-
-/** A table matches with or without its schema, unless both name one. */
-function matchesStatement(opening: string, action: SqlAction): boolean {
-  // In quotes, a name with a wildcard is one token.
-  const quoted = opening
-    .replace(/<[\w ]+>|\.\.\.|…/g, '*')
-    .replace(/[\w*]+/g, (name) => (name.includes('*') ? `"${name}"` : name))
-  const [wanted] = readStatement(tokenize(quoted))
-  if (wanted?.verb !== action.verb || (wanted.object && wanted.object !== action.object)) return false
-  return wanted.tables.every((table) => table === '*' || action.tables.some((given) => isSameTable(table, given)))
-}
-
-function isSameTable(wanted: string, given: string): boolean {
-  const names = given.split('.').reverse()
-  return wanted
-    .split('.')
-    .reverse()
-    .every((name, at) => names[at] === undefined || matchesWildcard(name, names[at]))
 }

@@ -6,6 +6,8 @@ import type { Action } from '../actions/action.js'
 import { codeOf } from './code.js'
 import { mayMatch } from './literals.js'
 
+type TextField = 'text' | 'code' | 'title'
+
 const MAX_REGEX_CHARS = 1000
 /** `(a{30}){30}` is short, but the engine runs each of its 900 instructions for each character. */
 const MAX_INSTRUCTIONS = 2000
@@ -13,15 +15,15 @@ const MAX_INSTRUCTIONS = 2000
 const MAX_TEXT_CHARS = 256_000
 
 /** Whether an action's text has a match. Undefined if the text is unknown, or if the expression is not valid. */
-export async function matchesText(
-  action: Action,
-  field: 'text' | 'code' | 'title',
-  regex: string,
-): Promise<boolean | undefined> {
-  if (action.text === undefined || action.text.length > MAX_TEXT_CHARS) return undefined
-  const whole = action.text.replaceAll('\r\n', '\n')
-  const text = field === 'title' ? titleOf(action, whole) : field === 'code' ? codeOf(action, whole) : whole
+export async function matchesText(action: Action, field: TextField, regex: string): Promise<boolean | undefined> {
+  const text = searchedText(action, field)
   if (text === undefined) return undefined
+  const matches = await test(regex, text)
+  // The rest of a message may still have a match.
+  return !matches && field !== 'title' && action.kind === 'run' && action.only === 'title' ? undefined : matches
+}
+
+async function test(regex: string, text: string): Promise<boolean | undefined> {
   // Loading the engine takes longer than all else that a hook does for its rules.
   if (regex.length <= MAX_REGEX_CHARS && !mayMatch(regex, text)) return false
   const compiled = await compile(regex)
@@ -34,8 +36,12 @@ export async function regexProblem(regex: string): Promise<string | undefined> {
   return typeof compiled === 'string' ? compiled : undefined
 }
 
-function titleOf(action: Action, text: string): string | undefined {
-  return action.kind === 'run' && action.untitled ? undefined : text.trimStart().split('\n', 1)[0]
+function searchedText(action: Action, field: TextField): string | undefined {
+  if (action.text === undefined || action.text.length > MAX_TEXT_CHARS) return undefined
+  const text = action.text.replaceAll('\r\n', '\n')
+  if (field !== 'title') return field === 'code' ? codeOf(action, text) : text
+  if (action.kind === 'tool') return (action.args?.title ?? action.args?.message)?.split('\n', 1)[0]
+  return action.kind === 'run' && action.only === 'body' ? undefined : text.trimStart().split('\n', 1)[0]
 }
 
 /** The compiled expression, or what is wrong with it. */

@@ -26,6 +26,7 @@ const FILE_WRITER = /^(?:tee|dd|sponge|patch|Out-File|(?:Set|Add)-Content)$/i
 const MESSAGE_TAKER = /^(?:git|gh|glab|jj|hg)$/
 const WRITING_CODE =
   /\bopen\((?:[^\n]{0,300}?,)?\s*(?:mode\s*=\s*)?['"](?:[wax][bt+]{0,2}['"]|>)|\.write_(?:text|bytes)\(|\b(?:write|append)(?:Text)?File(?:Sync)?\(|\b(?:File|Bun)\.write\(|\bfile_put_contents\(|File\]::(?:Write|Append)All/
+const DIFF_HEADERS = /^--- \S.{0,300}\r?\n\+\+\+ \S.{0,300}$/gm
 const HERE_DOCUMENT = /(?<!<)<<-? ?\\?['"]?([A-Za-z_][\w-]*)/
 /** Some scripts cost the parser more than linear time, and a longer one is cut before it is stored anyway. */
 const MAX_PARSED_CHARS = 32_000
@@ -61,6 +62,14 @@ export function mapCodeContents(code: string, replace: Replace): string {
     /^[A-Za-z_]\w*$/.test(name) ? `import ${name}` : `require("${name}")`,
   )
   return [...imports, ...(code.includes('package.json') ? ['package.json'] : []), replace(code)].join('; ')
+}
+
+/** Keeps the lines of a unified diff that name files, since rules are about those. */
+export function mapDiff(diff: string, replace: Replace): string {
+  const headers = diff.match(DIFF_HEADERS) ?? []
+  return headers.length === 0
+    ? replace(diff)
+    : [...headers, replace(diff.replace(DIFF_HEADERS, '').trim())].filter(Boolean).join('\n')
 }
 
 function mapParsed(script: string, replace: Replace, depth: number): string | undefined {
@@ -155,6 +164,7 @@ class ContentFinder {
     if (SQL_CLIENTS.has(program)) return (sql) => sql
     if (SHELL.test(program) || program === 'ssh') return (text) => mapScriptContents(text, this.replace, this.depth + 1)
     if (INTERPRETER.test(program)) return (code) => mapCodeContents(code, this.replace)
+    if (program === 'patch' || program === 'git') return (diff) => mapDiff(diff, this.replace)
     // Its patch has been reduced to the names of its files already.
     return program === 'apply_patch' ? (patch) => patch : this.replace
   }

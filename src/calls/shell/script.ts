@@ -49,6 +49,7 @@ interface Position {
   waitsFor: number[]
   /** Its own, after those of the groups around it. */
   redirects: readonly Redirection[]
+  background?: boolean
   /** The variables of the `for` loops around it, with their values. */
   loops: { name: string; values: Word[] }[]
 }
@@ -100,7 +101,8 @@ class Walker {
     for (const [index, { command, background }] of statements.entries()) {
       const isLast = index === statements.length - 1
       const stops = this.exitsOnError || exitsOnFailure(command)
-      passed = this.node(command, !background && (this.exitsOnError || isLast) ? at : asIncidental(at))
+      const position = !background && (this.exitsOnError || isLast) ? at : asIncidental(at)
+      passed = this.node(command, background ? { ...position, background } : position)
       if (background) passed = []
       if (stops) at = after(passed, at)
       if (!isLast) this.operator = background ? '&' : this.source[command.end] === '\n' ? undefined : ';'

@@ -14,7 +14,7 @@ export interface Invocation extends SimpleCommand, CommandLine {
   via?: string
 }
 
-interface Wrapper {
+export interface Wrapper {
   /** Its flags that take a value. */
   valued?: string[]
   /** Words between its flags and the command, like the duration of `timeout`. */
@@ -31,7 +31,7 @@ const PYTHON_RUNNER: Wrapper = {
 }
 const NODE_RUNNER: Wrapper = { runner: true, valued: ['-p', '--package', '-w', '--workspace'] }
 const AFTER_DASHES: Wrapper = { runner: true, dashes: true }
-const WRAPPERS = new Map<string, Wrapper>([
+export const WRAPPERS = new Map<string, Wrapper>([
   ['sudo', { valued: ['-u', '-g'] }],
   ['env', { valued: ['-u'] }],
   ['timeout', { valued: ['-s', '-k'], skips: 1 }],
@@ -89,6 +89,7 @@ function open(command: SimpleCommand, depth: number): Invocation[] {
   return openAll(commandsOf(script, command.role), depth + 1).map((inner, index) => ({
     ...inner,
     operator: index === 0 ? command.operator : inner.operator,
+    background: inner.background || command.background,
     redirects: [...command.redirects, ...inner.redirects],
     written: invocation.wrappers.includes('sudo') ? ['sudo', ...inner.written] : inner.written,
     env: [...invocation.env, ...inner.env],
@@ -116,10 +117,13 @@ function unwrap(command: SimpleCommand): Invocation {
 }
 
 /** The words that belong to a command's outermost wrapper, if it has one. */
-export function wrapperWords(words: readonly string[]): { words: string[]; runner?: boolean } | undefined {
+export function wrapperWords(
+  words: readonly string[],
+  wrappers = WRAPPERS,
+): { words: string[]; runner?: boolean } | undefined {
   const [first = '', second] = words
-  const name = WRAPPERS.has(`${first} ${second}`) ? `${first} ${second}` : first
-  const wrapper = WRAPPERS.get(name)
+  const name = wrappers.has(`${first} ${second}`) ? `${first} ${second}` : first
+  const wrapper = wrappers.get(name)
   // `command -v x` asks whether x exists; it does not run it.
   if (!wrapper || (name === 'command' && second?.startsWith('-'))) return undefined
   const { valued = [], skips = 0, runner, dashes } = wrapper
