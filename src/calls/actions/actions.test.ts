@@ -32,7 +32,7 @@ test.each([
   ['cd web && rm a.ts; (cd ../api; rm b.ts); rm c.ts', 'delete web/a.ts, delete api/b.ts, delete web/c.ts'],
   ['pushd web; popd; rm a.ts; git -C api add b.ts; rm ~/shop/c.ts', 'delete a.ts, commit api/b.ts, delete c.ts'],
   ['rm $DIR/a.ts "gen/$name.ts"; cd "$X"; rm b.ts /tmp/c', 'delete gen/….ts, delete /tmp/c'],
-  ['f=a.ts; rm "$f"; for n in b c; do rm gen/${n}.ts; done', 'delete a.ts, delete gen/b.ts, delete gen/c.ts'],
+  [`f=a.ts; rm "$f"; for n in b c; do rm gen/\${n}.ts; done`, 'delete a.ts, delete gen/b.ts, delete gen/c.ts'],
   ['cd web; rm "$(git rev-parse --show-toplevel)/a.ts"', 'delete a.ts'],
   ["find gen -name '*.ts' -exec sed -i s/a/b/ {} +; find tmp -delete", 'edit gen/*.ts, delete tmp/…'],
   ["find gen -name '*.ts' | xargs rm; git ls-files | xargs -I{} cp {} {}.bak", 'delete gen/*.ts'],

@@ -24,7 +24,7 @@ test.each([
 test.each([
   [
     'a.ts',
-    ['bad()', 'f("//"); bad()', '`a ${bad()}`', "/'/.test(a)\nbad()"],
+    ['bad()', 'f("//"); bad()', `\`a \${bad()}\``, "/'/.test(a)\nbad()"],
     ['// bad()', '/* a\nbad() */', ' * bad()', "f('a \\' bad()')", '`a\nbad()`'],
   ],
   ['a.rs', ["fn f<'a>(a: &'a str) { bad() }", `f('"'); bad()`, '    *a = bad();'], ['/// bad()', 'f("bad()")']],
