@@ -15,7 +15,8 @@ const REFUSALS = ['InputError', 'Refusal', 'SqlError']
 
 /** Each reader: its name, its shapes, the larger size in characters, and how to call it. */
 async function readers(folder) {
-  const { extract, extractInstructions } = await load('learners/knowledge/extract/extract.js')
+  const { extract } = await load('learners/knowledge/extract/extract.js')
+  const { extractInstructions } = await load('learners/knowledge/extract/instructions.js')
   const { parseReply } = await load('learners/knowledge/model/parse.js')
   const { ground } = await load('learners/knowledge/model/ground.js')
   const { TurnWindow } = await load('learners/knowledge/model/window.js')

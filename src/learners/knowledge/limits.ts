@@ -4,6 +4,9 @@ export const MAX_TURN_CHARS = 100_000
 /** A longer instruction file is refused: no host would load it into a prompt whole. */
 export const MAX_INSTRUCTIONS_CHARS = 1_000_000
 
+/** A file whose lists or quotations are nested more deeply is refused, since parsing it would be slow. */
+export const MAX_NESTING = 40
+
 /** Longer sentences are skipped, which bounds the work of every pattern. */
 export const MAX_SENTENCE_CHARS = 1000
 

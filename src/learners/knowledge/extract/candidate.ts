@@ -2,7 +2,7 @@ import { hash } from 'node:crypto'
 import type { Binding } from '../../../events/bindings.js'
 import type { Knowledge, KnowledgeBase } from '../../../events/knowledge-items.js'
 import { contentStems } from '../language/lexicon.js'
-import { type Phrase, toEvidence } from '../language/phrase.js'
+import { type Phrase, type Quoted, toEvidence } from '../language/phrase.js'
 
 /** Raise the number whenever the same input would give different candidates. */
 export const EXTRACTOR = 'rules/1'
@@ -23,9 +23,11 @@ const EMPHASIS = new Set(
 /** The fields that every extracted item has. `confidence` is given in hundredths. */
 export function candidateFields(
   { id, text, confidence, bindings }: { id: string; text: string; confidence: number; bindings: Binding[] },
-  quotes: readonly Phrase[],
+  quotes: readonly Quoted[],
+  lead?: Phrase,
 ): KnowledgeBase {
-  const origin = { evidence: toEvidence(quotes), confidence: confidence / 100, extractor: EXTRACTOR }
+  const evidence = toEvidence(quotes).map((each, at) => (lead && at === 0 ? { ...each, lead: lead.verbatim } : each))
+  const origin = { evidence, confidence: confidence / 100, extractor: EXTRACTOR }
   return { id, text, status: 'candidate', ...origin, ...(bindings.length > 0 && { bindings }) }
 }
 

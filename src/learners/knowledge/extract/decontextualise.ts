@@ -2,11 +2,12 @@
 
 import type { Binding } from '../../../events/bindings.js'
 import { isRecord } from '../../../events/json.js'
+import { areAlternatives, firstWord } from '../grammar/programs.js'
+import type { Rule } from '../grammar/rules.js'
+import { commandsIn } from '../grammar/tokens.js'
 import { LETTER, pattern } from '../language/lexicon.js'
 import type { Clause, Sentence, SourceContext } from '../language/sentences.js'
 import { MAX_SENTENCE_CHARS } from '../limits.js'
-import { extractBindings } from './bindings.js'
-import { areAlternatives, commandsIn, firstWord } from './mentions.js'
 
 /** A heading or an introduction that turns every item under it into a prohibition. */
 const PROHIBITING = pattern`^\W{0,3}(?:(?:you (?:must|should) |things to |what to )?(?:never|do not|don'?ts?|avoid|not)(?: do| run| use)?(?: (?:this|these|the following)(?: \w+)?)?
@@ -15,8 +16,6 @@ const NEGATIVE = /^(?:never|do not|don'?t|avoid|no)\b/
 /** A heading that limits the rules under it to some occasions. */
 const OCCASION =
   /^(?:if|when|while|during|on|in|for|inside)\b(?! (?:this|the|all|every) (?:repo|project|codebase))|\bonly$/
-const DO_THAT =
-  /\b(?:run|do|use|running|doing|using) (?:that|this|it)(?: command| one)?\b(?=$|[.,!;:]| (?:again|here|ever|without|with|because|before|—|-))/i
 const ONLY_CHOICE =
   /^(?:(?:no|nope|please|always|just)\W{1,3}){0,3}(?:we )?use \S+(?: \S+)?(?: instead| here| in this \w+)?(?:$|[.,!;]| —| -| because)/i
 
@@ -41,21 +40,23 @@ function rowText(sentence: Sentence): string {
   return cells.join(' — ')
 }
 
-/** The bindings of a rule, given a heading that negates it and the call that `that` refers to. */
-export function bindingsInContext(text: string, sentence: Sentence): Binding[] {
-  const call = referencedCall(sentence.context)
-  const [command] = call ? commandsIn(`\`${call}\``) : []
-  const spelled = text
-    .replace(/^Never: /, 'Never ')
-    .replace(DO_THAT, (found) => (command ? `run \`${command}\`` : found))
-  const subject = command
-    ?.split(' ')
-    .slice(0, 2)
-    .filter((word) => /^[\w-]+$/.test(word) && !word.startsWith('-'))
-    .join(' ')
-  const bindings = extractBindings(spelled, sentence.context.refused && subject)
-  if (bindings.length > 0 || !command || !sentence.context.refused || !ONLY_CHOICE.test(text)) return bindings
-  const instead = commandsIn(text.replace(/[.!]$/, '')).find((named) => areAlternatives(named, command))
+/** A rule's words, with the heading or the lead-in that they depend on. */
+export function ruleText({ sentence, text, lead }: Rule): string {
+  if (isProhibited(sentence) && !text.startsWith('`')) return `Never: ${text.replace(/^❌ ?/, '')}`
+  return lead ? `${lead.cut().text}: ${text}` : text
+}
+
+/** The command that a sentence refers to, if it may refer to one. */
+export function referencedCommand({ phrase, context }: Sentence): string | undefined {
+  const call = context.refused || /\b(?:that|this|it)\b/.test(phrase.norm) ? referencedCall(context) : undefined
+  return call && !call.includes('&&') ? commandsIn(`\`${call}\``)[0] : undefined
+}
+
+/** `No, use pnpm`, said of a refused call of npm, replaces the one with the other. */
+export function replacesRefused(sentence: Sentence): Binding[] {
+  const { text } = sentence.phrase
+  const command = sentence.context.refused && ONLY_CHOICE.test(text) ? referencedCommand(sentence) : undefined
+  const instead = command && commandsIn(text).find((named) => areAlternatives(named, command))
   return instead ? [{ type: 'forbid', command: firstWord(command), instead: firstWord(instead) }] : []
 }
 

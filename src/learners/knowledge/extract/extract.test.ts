@@ -4,7 +4,8 @@ import { InputError } from '../../../events/errors.js'
 import { ownBlock } from '../../../events/own-words.js'
 import type { ConversationTurn } from '../language/sentences.js'
 import { MAX_TURN_CHARS } from '../limits.js'
-import { extract, extractInstructions } from './extract.js'
+import { extract } from './extract.js'
+import { extractInstructions } from './instructions.js'
 
 const user = (text: string): ConversationTurn => ({ role: 'user', text, session: 's' })
 const RULE = 'Never edit the dump because the next migration rewrites it.'

@@ -1,13 +1,16 @@
 import type { Binding } from '../../../events/bindings.js'
 import { InputError } from '../../../events/errors.js'
 import type { Knowledge } from '../../../events/knowledge-items.js'
+import { unique } from '../grammar/phrases.js'
+import { extractBindings, type Rule, readRules } from '../grammar/rules.js'
+import { parseInstructionFile } from '../language/instruction-file.js'
 import { LETTER } from '../language/lexicon.js'
-import { type ConversationTurn, parseInstructionFile, parseSessions, type Sentence } from '../language/sentences.js'
+import { type ConversationTurn, parseSessions, parseStatement, type Sentence } from '../language/sentences.js'
 import { MAX_INSTRUCTIONS_CHARS } from '../limits.js'
-import { extractBindings, uniqueBindings } from './bindings.js'
 import { mergeDuplicates } from './candidate.js'
 import type { Reason } from './cues.js'
-import { extractFact, QUALIFIER } from './facts.js'
+import { referencedCommand } from './decontextualise.js'
+import { extractFact, QUALIFIER, toRuleFact } from './facts.js'
 import { extractCorrection, resolveAntecedent, toLesson } from './lessons.js'
 import { findProcedures, toProcedure } from './procedures.js'
 import { findReasons } from './reasons.js'
@@ -37,33 +40,24 @@ function checkTurn(turn: Partial<ConversationTurn> | null | undefined, index: nu
   }
 }
 
-/**
- * The same for an instruction file such as AGENTS.md, where every rule is meant to last.
- *
- * @param session Names the file in the evidence.
- * @throws InputError if the text is longer than `MAX_INSTRUCTIONS_CHARS`.
- */
-export function extractInstructions(markdown: string, session: string): Knowledge[] {
-  if (typeof markdown !== 'string') throw new InputError(`the instructions in ${session} must be a string`)
-  if (markdown.length > MAX_INSTRUCTIONS_CHARS) {
-    throw new InputError(`${session} has ${markdown.length} characters; the limit is ${MAX_INSTRUCTIONS_CHARS}`)
-  }
-  return mergeDuplicates(extractFromSentences(parseInstructionFile({ text: markdown, session, turn: 0 })))
-}
-
 /** Classifies words that someone asked to have kept. Returns the main item in them, if any, and all their bindings. */
 export function readStatement(text: string): { item?: Knowledge; bindings: Binding[] } {
   const items = extract([{ role: 'user', text, session: '' }])
   const procedure = items.find(({ kind }) => kind === 'procedure')
   if (procedure) return { item: procedure, bindings: procedure.bindings ?? [] }
   // In a chat, bare steps are a one-off task. Steps that are to be kept are a routine, as in an instruction file.
-  const listed = extractInstructions(text, '').find(({ kind }) => kind === 'procedure')
-  if (listed) return { item: listed, bindings: uniqueBindings([...(listed.bindings ?? []), ...extractBindings(text)]) }
+  const listed = extractFromSentences(parseStatement({ text, session: '', turn: 0 })).find(
+    ({ kind }) => kind === 'procedure',
+  )
+  if (listed) return { item: listed, bindings: unique([...(listed.bindings ?? []), ...extractBindings(text)]) }
   return { item: items.find(({ kind }) => kind === 'lesson') ?? items[0], bindings: extractBindings(text) }
 }
 
 /** All items in one session or file. Only a sentence that is in no procedure and no lesson can be a fact. */
-function extractFromSentences(sentences: readonly Sentence[]): Knowledge[] {
+export function extractFromSentences(sentences: readonly Sentence[]): Knowledge[] {
+  const rules = readRules(sentences, referencedCommand)
+  const stated = new Map(rules.filter(({ isStated }) => isStated).map((rule) => [rule.sentence, rule]))
+  const unclaimed = new Set(rules)
   const reasons = bySentence(findReasons(sentences.flatMap((sentence) => sentence.clauses)))
   const drafts = findProcedures(sentences, reasonCutter(reasons))
   const owners = new Map(drafts.flatMap((draft) => [...draft.sentences.keys()].map((sentence) => [sentence, draft])))
@@ -84,7 +78,9 @@ function extractFromSentences(sentences: readonly Sentence[]): Knowledge[] {
       const qualified = [ruleSentence, sentence].flatMap((part) => (part ? [part, qualifierAfter(part)] : []))
       const parts = [antecedent.from, ...qualified].filter((part) => part !== undefined)
       const support = [...new Set(parts)].sort((a, b) => (positions.get(a) ?? 0) - (positions.get(b) ?? 0))
-      const lesson = toLesson(reason, antecedent, support)
+      const own = support.flatMap((part) => stated.get(part) ?? []).filter((rule) => isQuotedBy(rule, support))
+      const lesson = toLesson(reason, antecedent, support, own)
+      for (const rule of own) unclaimed.delete(rule)
       for (const part of support) used.add(part)
       found.push(lesson)
       if (!antecedent.procedure) continue
@@ -97,11 +93,24 @@ function extractFromSentences(sentences: readonly Sentence[]): Knowledge[] {
   for (const sentence of sentences) {
     if (used.has(sentence)) continue
     const rider = qualifierAfter(sentence)
-    const item = extractCorrection(sentence) ?? extractFact(sentence, rider)
+    const rule = stated.get(sentence)
+    const item = extractCorrection(sentence, rule) ?? extractFact(sentence, rider, rule)
     if (item) found.push(item)
-    if (item?.kind === 'fact' && rider) used.add(rider)
+    if (item?.kind === 'fact' && rider && !stated.has(rider) && (!rule || rule.range.end > rider.phrase.start))
+      used.add(rider)
+    unclaimed.delete(rule as Rule)
   }
-  return [...drafts.map(toProcedure), ...found]
+  // A rule among a procedure's steps, or in a code block, is also a candidate of its own.
+  const others = [...unclaimed].filter(({ sentence }) => sentence.context.register === 'file' || !owners.has(sentence))
+  const lasting = others.filter(({ isStated, sentence }) => isStated || sentence.context.register === 'file')
+  return [...drafts.map(toProcedure), ...found, ...lasting.map((rule) => toRuleFact(rule))]
+}
+
+function isQuotedBy({ range }: Rule, sentences: readonly Sentence[]): boolean {
+  return (
+    sentences.some(({ phrase }) => phrase.start <= range.start) &&
+    sentences.some(({ phrase }) => phrase.end >= range.end)
+  )
 }
 
 function bySentence(reasons: readonly Reason[]): Map<Sentence, Reason[]> {
@@ -120,4 +129,18 @@ function reasonCutter(reasons: Map<Sentence, Reason[]>): WithoutReason {
       ? part.upTo(reason.rule)
       : part.before(reason.clause.phrase)
   }
+}
+
+/**
+ * The candidates in an instruction file such as AGENTS.md, where every rule is meant to last.
+ *
+ * @param session Names the file in the evidence.
+ * @throws InputError if the text is longer than `MAX_INSTRUCTIONS_CHARS`, or is nested too deeply.
+ */
+export function extractInstructions(markdown: string, session: string): Knowledge[] {
+  if (typeof markdown !== 'string') throw new InputError(`the instructions in ${session} must be a string`)
+  if (markdown.length > MAX_INSTRUCTIONS_CHARS) {
+    throw new InputError(`${session} has ${markdown.length} characters; the limit is ${MAX_INSTRUCTIONS_CHARS}`)
+  }
+  return mergeDuplicates(extractFromSentences(parseInstructionFile({ text: markdown, session, turn: 0 })))
 }

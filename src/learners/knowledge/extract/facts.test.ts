@@ -54,10 +54,10 @@ describe('a fact', () => {
     ])
   })
 
-  it('keeps an exception that follows it, and stays unbound', () => {
+  it('keeps an exception that follows it', () => {
     const [fact] = taught('Never run `npm publish`. Unless I ask for it.')
     expect(fact?.text).toBe('Never run `npm publish`. Unless I ask for it.')
-    expect(fact).not.toHaveProperty('bindings')
+    expect(fact?.bindings).toEqual([{ type: 'check', when: 'npm publish', asked: true }])
   })
 
   it.each([

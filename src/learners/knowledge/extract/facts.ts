@@ -1,12 +1,13 @@
 import type { Binding } from '../../../events/bindings.js'
 import type { Fact, FactType, Stance } from '../../../events/knowledge-items.js'
+import { extractBindings, type Rule } from '../grammar/rules.js'
+import { NARROWS } from '../grammar/sentence.js'
 import { contentStems, pattern, TEMPORARY } from '../language/lexicon.js'
 import { directiveForce, isQuestion, isStatement, LEAD_IN, PERMANENT } from '../language/mood.js'
 import type { Phrase } from '../language/phrase.js'
 import { type Clause, parseTurn, type Sentence } from '../language/sentences.js'
-import { NARROWS } from './bindings.js'
 import { candidateFields, contentId } from './candidate.js'
-import { bindingsInContext, isProhibited, standaloneText } from './decontextualise.js'
+import { isProhibited, ruleText, standaloneText } from './decontextualise.js'
 
 /** The type and stance of a fact. `confidence` is in hundredths. */
 interface FactClass {
@@ -123,29 +124,48 @@ const LABELS: [RegExp, Stance][] = [
 ]
 
 /** The lasting fact that a sentence states, if any. `qualifier` is the next sentence, if it qualifies this one. */
-export function extractFact(sentence: Sentence, qualifier?: Sentence): Fact | undefined {
+export function extractFact(sentence: Sentence, qualifier?: Sentence, rule?: Rule): Fact | undefined {
   const { phrase, context } = sentence
   const adopted = adoptedRecommendation(sentence)
-  if (adopted)
-    return toFact(adopted.text, { type: 'project', stance: 'decision', confidence: 60 }, [], [adopted, phrase])
+  if (adopted) return toFact(adopted.text, { type: 'project', stance: 'decision', confidence: 60 }, [adopted, phrase])
+  if (rule && context.register === 'file') return toRuleFact(rule)
   const { norm, text: said } = phrase
-  if (said.length > MAX_FACT_CHARS || norm.endsWith(':')) return undefined
+  if (said.length > MAX_FACT_CHARS || (norm.endsWith(':') && !rule)) return undefined
   if (isQuestion(norm) && !(PERMANENT.test(norm) && /\b(?:can|could|would) you\b/.test(norm))) return undefined
   if (context.register !== 'file' && (TEMPORARY.test(norm) || HEDGED.test(norm))) return undefined
-  const text = qualifier ? `${standaloneText(sentence)} ${qualifier.phrase.text}` : standaloneText(sentence)
-  const bindings = bindingsInContext(text, sentence)
   // A rule with an exception has no bindings, but is still a rule.
-  const stated = qualifier && bindings.length === 0 ? bindingsInContext(standaloneText(sentence), sentence) : bindings
-  // "Run the build first, then push" and "pass -v to pytest" are as likely today's task as a rule.
-  const lasting = stated.filter(
-    ({ type }) =>
-      type === 'forbid' ||
-      context.register === 'file' ||
-      !/^(?:\w+ )?(?:run|pass|add)\b(?!.*\bbefore (?:\w+ing|every|each|any))/.test(norm),
-  )
-  const kind = classifySentence(sentence, lasting) ?? (sentence.dictated ? DICTATED : undefined)
+  const stated = rule?.bindings ?? (qualifier ? extractBindings(said) : [])
+  const isRule = stated.some((binding) => context.register === 'file' || isLasting(binding, sentence))
+  const kind = classifySentence(sentence, isRule) ?? (sentence.dictated ? DICTATED : undefined)
   if (!kind || contentStems(said).size === 0) return undefined
-  return toFact(text, kind, bindings, qualifier ? [phrase, qualifier.phrase] : [phrase])
+  if (rule) return toRuleFact(rule, kind)
+  const text = qualifier ? `${standaloneText(sentence)} ${qualifier.phrase.text}` : standaloneText(sentence)
+  return toFact(text, kind, qualifier ? [phrase, qualifier.phrase] : [phrase])
+}
+
+/** The fact that states a rule, with its bindings. */
+export function toRuleFact(rule: Rule, kind = classifySentence(rule.sentence, true) ?? BOUND_RULE): Fact {
+  const { confidence, ...rest } = kind
+  const { sentence, range, lead, bindings } = rule
+  const text = ruleText(rule)
+  const quotes = [{ source: sentence.phrase.source, start: range.start, end: range.end }]
+  const fields = {
+    id: contentId('fact', text),
+    text,
+    confidence: Math.max(confidence, BOUND_RULE.confidence),
+    bindings,
+  }
+  return { ...candidateFields(fields, quotes, lead), kind: 'fact', ...rest }
+}
+
+/** In a turn, "run the build first, then push" and "don't touch that file" are as likely today's task as a rule. */
+function isLasting(binding: Binding, { phrase: { norm } }: Sentence): boolean {
+  if (binding.type === 'forbid') return true
+  if (binding.type !== 'check')
+    return !/^(?:\w+ )?(?:run|pass|add)\b(?!.*\bbefore (?:\w+ing|every|each|any))/.test(norm)
+  if (binding.remind) return false
+  if (binding.asked) return /\b(?:unless|until|without)\b/.test(norm)
+  return binding.instead ? /\b(?:not|never|instead|we|always)\b/.test(norm) : /\b(?:every|each|whenever)\b/.test(norm)
 }
 
 /**
@@ -159,22 +179,17 @@ function adoptedRecommendation({ phrase, context }: Sentence): Phrase | undefine
   return offers.length === 1 ? offers[0]?.phrase : undefined
 }
 
-function toFact(
-  text: string,
-  { confidence, ...rest }: FactClass,
-  bindings: Binding[],
-  quotes: readonly Phrase[],
-): Fact {
+function toFact(text: string, { confidence, ...rest }: FactClass, quotes: readonly Phrase[]): Fact {
   return {
-    ...candidateFields({ id: contentId('fact', text), text, confidence, bindings }, quotes),
+    ...candidateFields({ id: contentId('fact', text), text, confidence, bindings: [] }, quotes),
     kind: 'fact',
     ...rest,
   }
 }
 
-function classifySentence(sentence: Sentence, bindings: readonly Binding[]): FactClass | undefined {
+function classifySentence(sentence: Sentence, isRule: boolean): FactClass | undefined {
   const { phrase, clauses, block, context, intro, heading } = sentence
-  const bound = bindings.length > 0 ? BOUND_RULE : undefined
+  const bound = isRule ? BOUND_RULE : undefined
   const label = clauses[1]?.separator === 'colon' ? clauses[0]?.phrase.norm : undefined
   if (label && NOTED.test(`${label}: `)) return (clauses[1] && classifyClause(clauses[1])) ?? NOTE
   const inline = label === undefined ? undefined : classifyLabel(label)

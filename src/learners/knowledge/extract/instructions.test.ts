@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest'
 import { InputError } from '../../../events/errors.js'
 import { MAX_INSTRUCTIONS_CHARS } from '../limits.js'
-import { extractInstructions } from './extract.js'
+import { extractInstructions } from './instructions.js'
 
 const read = (...lines: string[]) => extractInstructions(lines.join('\n'), 'AGENTS.md')
 

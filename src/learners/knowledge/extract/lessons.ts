@@ -1,11 +1,20 @@
 import type { Lesson } from '../../../events/knowledge-items.js'
+import { unique } from '../grammar/phrases.js'
+import type { Rule } from '../grammar/rules.js'
 import { PRONOUN, sharedStems, TEMPORARY } from '../language/lexicon.js'
 import { directiveForce, isQuestion, LEAD_IN } from '../language/mood.js'
 import type { Sentence } from '../language/sentences.js'
 import { stressedIn } from './announcements.js'
 import { candidateFields, contentId } from './candidate.js'
 import type { Reason } from './cues.js'
-import { bindingsInContext, isProhibited, isProhibitedCell, referencedCall, standaloneText } from './decontextualise.js'
+import {
+  isProhibited,
+  isProhibitedCell,
+  referencedCall,
+  replacesRefused,
+  ruleText,
+  standaloneText,
+} from './decontextualise.js'
 import { procedureId, REMARK_TURNS } from './procedures.js'
 import { type ProcedureDraft, type ProcedureStep, stepNamed } from './steps.js'
 
@@ -32,10 +41,21 @@ const CORRECTION_CONFIDENCE = 65
 
 const VERB_AND_PRONOUN = /\b(?:run|do|use|touch|edit|running|doing|using) (that|this|it)\b/
 
-/** The lesson for a reason, with `sentences` as its evidence. */
-export function toLesson(reason: Reason, antecedent: Antecedent, sentences: readonly Sentence[]): Lesson {
+/** The lesson for a reason, with `sentences` as its evidence. `rules` are those that the sentences state. */
+export function toLesson(
+  reason: Reason,
+  antecedent: Antecedent,
+  sentences: readonly Sentence[],
+  rules: readonly Rule[],
+): Lesson {
   const { step, procedure } = antecedent
-  const said = sentences.map(standaloneText).join(' ')
+  const led = rules.find(({ lead }) => lead)
+  const textOf = (sentence: Sentence): string =>
+    sentence === led?.sentence && sentence.block.kind !== 'row'
+      ? ruleText({ ...led, text: sentence.phrase.text })
+      : standaloneText(sentence)
+  const said = sentences.map(textOf).join(' ')
+  const replaced = sentences.flatMap(replacesRefused)
   const about = [procedure?.name, step].filter((part) => part && !said.includes(part.replace('Never: ', ''))).join(': ')
   const trigger = triggerText(reason, step)
   const consequence = reason.consequence.verbatim
@@ -43,11 +63,11 @@ export function toLesson(reason: Reason, antecedent: Antecedent, sentences: read
     id: contentId('lesson', step ?? trigger, reason.consequence.text),
     text: about ? `${said} (${about})` : said,
     confidence: step ? reason.confidence : UNATTACHED_CONFIDENCE,
-    bindings: bindingsInContext(said, reason.clause.sentence),
+    bindings: replaced.length > 0 ? replaced : unique(rules.flatMap(({ bindings }) => bindings)),
   }
   const quotes = sentences.map(({ phrase }) => phrase)
   return {
-    ...candidateFields(fields, quotes),
+    ...candidateFields(fields, quotes, led?.lead),
     kind: 'lesson',
     trigger,
     consequence,
@@ -65,13 +85,14 @@ function triggerText({ trigger, rule, clause }: Reason, step: string | undefined
 }
 
 /** A lesson without a reason, from a refusal that states a rule: `Never run that.` `No, use pnpm.` */
-export function extractCorrection(sentence: Sentence): Lesson | undefined {
+export function extractCorrection(sentence: Sentence, rule?: Rule): Lesson | undefined {
   const { phrase, context } = sentence
   if (isQuestion(phrase.norm) || TEMPORARY.test(phrase.norm)) return undefined
   const pronoun = VERB_AND_PRONOUN.exec(phrase.norm)?.[1]
   const step = context.refused || pronoun ? referencedCall(context) : undefined
   if (!step) return undefined
-  const bindings = bindingsInContext(phrase.text, sentence)
+  const replaced = replacesRefused(sentence)
+  const bindings = replaced.length > 0 ? replaced : (rule?.bindings ?? [])
   const lasting = directiveForce(phrase.topLevel) === 'lasting' || /\bagain\b/.test(phrase.norm)
   // A bare "don't run that" is about this one call.
   if (pronoun ? !lasting || !directiveForce(phrase.topLevel) : bindings.length === 0) return undefined

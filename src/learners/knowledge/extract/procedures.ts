@@ -1,5 +1,8 @@
 import type { Binding } from '../../../events/bindings.js'
 import type { Procedure } from '../../../events/knowledge-items.js'
+import { unique } from '../grammar/phrases.js'
+import { extractBindings } from '../grammar/rules.js'
+import { commandsIn } from '../grammar/tokens.js'
 import { PRONOUN, pattern } from '../language/lexicon.js'
 import { isQuestion } from '../language/mood.js'
 import type { Sentence } from '../language/sentences.js'
@@ -17,9 +20,7 @@ import {
   tidyName,
   UNORDERED_HEADING,
 } from './announcements.js'
-import { extractBindings, uniqueBindings } from './bindings.js'
 import { candidateFields, contentId } from './candidate.js'
-import { commandsIn } from './mentions.js'
 import {
   addSentence,
   CLOSING,
@@ -234,7 +235,7 @@ export function toProcedure(draft: ProcedureDraft): Procedure {
   const steps = draft.steps.map(({ text }) => text)
   const text = procedureText(name, steps)
   const stated = steps.filter((step) => /\b(?:always|never)\b/i.test(step)).flatMap((step) => extractBindings(step))
-  const bindings = uniqueBindings([...stated, ...orderBinding(draft)])
+  const bindings = unique([...stated, ...orderBinding(draft)])
   const phrases = [...draft.steps, ...draft.sentences.keys()].map(({ phrase }) => phrase)
   const confidence = name ? CONFIDENCE.named : CONFIDENCE.unnamed
   return {

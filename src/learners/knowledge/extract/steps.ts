@@ -1,12 +1,12 @@
 // Splits prose and lists into the steps of a procedure.
 
 import type { Lesson } from '../../../events/knowledge-items.js'
+import { commandsIn } from '../grammar/tokens.js'
 import { isFunctionWord, pattern, sharedStems } from '../language/lexicon.js'
 import { directiveForce, isImperative, isStatement } from '../language/mood.js'
 import { type Phrase, toPhrase } from '../language/phrase.js'
 import type { Sentence } from '../language/sentences.js'
 import { MAX_SENTENCE_CHARS, MAX_STEPS } from '../limits.js'
-import { commandsIn } from './mentions.js'
 
 /** One step, and the phrase that it came from. */
 export interface ProcedureStep {

@@ -1,4 +1,5 @@
-// Splits a turn or an instruction file into lines and blocks, and tells its prose from code and pasted output.
+// Splits a turn into lines and blocks, and tells its prose from code and pasted output. A turn is seldom well-formed
+// Markdown, and a hook reads it, so this does without a parser. Files are read by `instruction-file.ts`.
 
 import { HOLD_OPENING, NOTE_OPENING } from '../../../events/own-words.js'
 import type { Range } from './phrase.js'
@@ -15,24 +16,26 @@ export interface Block {
   /** Each run is one unbroken stretch of prose, wrapped over one or more lines. */
   runs: Range[][]
   indent: number
+  /** A heading's level, from 1. */
+  level?: number
   /** An item's number, if it has one. */
   number?: number
   /** A row's column titles, in lower case. */
   columns?: string[]
   /** The lines of the code fence that follows it. */
   code: Range[]
+  /** The language that the fence names. */
+  language?: string
 }
 
 /** Text copied from a web page or a word processor has no-break spaces after its list markers. */
-const FIXED_SPACE = /[\u00a0\u2007\u202f]/g
+export const FIXED_SPACE = /[\u00a0\u2007\u202f]/g
 const FENCE = /^\s{0,12}(`{3,9}(?!.{0,400}```)|~{3,9})/
 /** Hosts wrap injected text in tags with compound names, and people paste into `<log>` and the like. */
-export const INJECTED_TAG =
+const INJECTED_TAG =
   /^\s{0,12}<([a-z]{1,20}[-_][\w-]{1,40}|hardwon|logs?|output|stdout|stderr|error|code|pre|diff|file)[ >]/
-/** In an instruction file, only Hardwon's own tag wraps text that the author did not write. */
-export const OWN_TAG = /^<(hardwon)>/
-const LONE_TAG = /^\s{0,12}<\/?[\w-]{1,40}(?: [^<>]{0,200})?>$/
-const EXPORTED_BLOCK = /^<!--.{0,20}\bhardwon\b.{0,200}-->/i
+export const LONE_TAG = /^\s{0,12}<\/?[\w-]{1,40}(?: [^<>]{0,200})?>$/
+export const EXPORTED_BLOCK = /^<!--.{0,20}\bhardwon\b.{0,200}-->/i
 
 /** Output and code are recognised by the start of a line, so no more than this is examined. */
 const HEAD_CHARS = 200
@@ -62,8 +65,8 @@ const MARKER = /^(?:(#{1,6})[ \t]|[-*+•][ \t](?:\[[ xX]\] )?|(?:\*\*)?\(?(\d{1
 const TABLE_RULE = /^\|? ?:?-{2}[-|: ]*$/
 const DANGLING = /(?:,|\b(?:the|an?|and|or|to|of|in|on|for|with|because|that|is|are|if))$/
 
-/** Front matter, comments, the contents of a `wrapper` tag and Hardwon's own messages are marked as foreign. */
-export function parseLines(text: string, wrapper: RegExp): Line[] {
+/** Front matter, comments, what a host has injected and Hardwon's own messages are marked as foreign. */
+export function parseLines(text: string): Line[] {
   const lines: Line[] = []
   let fence: string | undefined
   let closer: string | RegExp | undefined
@@ -78,7 +81,7 @@ export function parseLines(text: string, wrapper: RegExp): Line[] {
       else line.origin = 'fenced'
     } else {
       fence = FENCE.exec(line.text)?.[1]
-      closer = closingMark(line.text, lines.length, wrapper)
+      closer = closingMark(line.text, lines.length)
       const advice = raw.includes(HOLD_OPENING) || raw.includes(NOTE_OPENING)
       if (!fence && !closer && !advice && !LONE_TAG.test(line.text)) line.origin = 'prose'
       if (typeof closer === 'string' && line.text.includes(closer)) closer = undefined
@@ -89,11 +92,11 @@ export function parseLines(text: string, wrapper: RegExp): Line[] {
 }
 
 /** If the line opens front matter, a comment or a wrapper tag, returns the text that closes it. */
-function closingMark(text: string, index: number, wrapper: RegExp): string | RegExp | undefined {
+function closingMark(text: string, index: number): string | RegExp | undefined {
   if (index === 0 && text === '---') return /^---$/
   if (EXPORTED_BLOCK.test(text)) return EXPORTED_BLOCK
   if (text.trimStart().startsWith('<!--')) return '-->'
-  const tag = wrapper.exec(text)?.[1]
+  const tag = INJECTED_TAG.exec(text)?.[1]
   return tag && !text.endsWith('/>') ? `</${tag}>` : undefined
 }
 
@@ -147,7 +150,7 @@ export function groupBlocks(lines: readonly Line[]): Block[] {
     const marker = MARKER.exec(unquoted)
     const body = { start: line.end - unquoted.length + (marker?.[0].length ?? 0), end: line.end }
     if (!marker && previous && (last?.kind === 'paragraph' || last?.kind === 'item')) {
-      if (continuesSentence(previous, unquoted) || (/^\s/.test(line.text) && /^[a-z]/.test(unquoted)))
+      if (continuesSentence(previous.text, unquoted) || (/^\s/.test(line.text) && /^[a-z]/.test(unquoted)))
         last.runs.at(-1)?.push(body)
       else if (last.kind === 'paragraph' || /^\s/.test(line.text)) last.runs.push([body])
       else blocks.push(newBlock(null, body, 0))
@@ -160,16 +163,17 @@ export function groupBlocks(lines: readonly Line[]): Block[] {
   return blocks
 }
 
-function continuesSentence(previous: Line, text: string): boolean {
-  if (DANGLING.test(previous.text.slice(-10))) return true
-  if (!/^[A-Z][a-z]/.test(text) && /^\s/.test(previous.text) && !/[.!?:]$/.test(previous.text)) return true
-  return previous.text.length >= WRAPPED_LINE_CHARS && !/^(?:Always|Never|Do|Don|Use|If|When|The|Then)\b/.test(text)
+/** Whether a line goes on with the sentence of the line before it. */
+export function continuesSentence(previous: string, text: string): boolean {
+  if (DANGLING.test(previous.slice(-10))) return true
+  if (!/^[A-Z][a-z]/.test(text) && /^\s/.test(previous) && !/[.!?:]$/.test(previous)) return true
+  return previous.length >= WRAPPED_LINE_CHARS && !/^(?:Always|Never|Do|Don|Use|If|When|The|Then)\b/.test(text)
 }
 
 function newBlock(marker: RegExpExecArray | null, body: Range, indent: number): Block {
   const block: Block = { kind: 'paragraph', runs: [[body]], indent, code: [] }
   if (!marker) return block
-  if (marker[1]) return { ...block, kind: 'heading' }
+  if (marker[1]) return { ...block, kind: 'heading', level: marker[1].length }
   if (marker[3]) return { ...block, kind: 'row' }
   return { ...block, kind: 'item', ...(marker[2] ? { number: Number(marker[2]) } : {}) }
 }

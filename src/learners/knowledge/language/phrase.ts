@@ -15,6 +15,11 @@ export interface Range {
   end: number
 }
 
+/** A part of a source that can be quoted. A phrase is one. */
+export interface Quoted extends Range {
+  source: SourceText
+}
+
 /** Cleaned text and its normalised form, with the source offset of each character. */
 export interface Prose {
   source: SourceText
@@ -249,8 +254,8 @@ function sentenceBoundaries(text: string): number[] {
 }
 
 /** Evidence for some phrases: one quote for each unbroken run of them, in the order of the input. */
-export function toEvidence(phrases: readonly Phrase[]): Evidence[] {
-  const runs: (Range & { source: SourceText })[] = []
+export function toEvidence(phrases: readonly Quoted[]): Evidence[] {
+  const runs: Quoted[] = []
   for (const { source, start, end } of phrases.toSorted((a, b) => a.source.turn - b.source.turn || a.start - b.start)) {
     const last = runs.at(-1)
     if (last?.source === source && !LETTER.test(source.text.slice(last.end, start))) last.end = Math.max(last.end, end)

@@ -4,7 +4,7 @@ import type { Call } from '../../../events/call.js'
 import type { Turn } from '../../../events/turn.js'
 import { MAX_TURN_CHARS } from '../limits.js'
 import { CONVERSATIONAL, pattern } from './lexicon.js'
-import { type Block, groupBlocks, INJECTED_TAG, type Line, markPastedLines, OWN_TAG, parseLines } from './markdown.js'
+import { type Block, groupBlocks, markPastedLines, parseLines } from './markdown.js'
 import { directiveForce, type Force, isQuestion } from './mood.js'
 import { type Phrase, type SourceText, splitSentences, toPhrase } from './phrase.js'
 
@@ -36,6 +36,8 @@ export interface Sentence {
   parent?: Phrase
   /** For a list item, the sentence that introduces the list with a colon. */
   intro?: Phrase
+  /** The nearest heading, lead-in or list item that it is under. */
+  lead?: Phrase
   /** Whether the user asked to have it written down, which marks it as lasting. */
   dictated?: boolean
 }
@@ -84,12 +86,12 @@ export function parseSessions(turns: readonly ConversationTurn[]): Sentence[][] 
 
 /** The sentences of a turn, without pasted and injected text. */
 export function parseTurn(source: SourceText, around: Omit<SourceContext, 'register'> = { position: 0 }): Sentence[] {
-  const lines = markPastedLines(parseLines(source.text.slice(0, MAX_TURN_CHARS), INJECTED_TAG))
+  const lines = markPastedLines(parseLines(source.text.slice(0, MAX_TURN_CHARS)))
   // A truncated line could say the opposite of the whole line.
   if (source.text.length > MAX_TURN_CHARS) lines.pop()
   const plan = lines.findIndex((line) => line.origin === 'prose' && PLAN_OPENING.test(line.text.toLowerCase()))
   const context: SourceContext = { ...around, register: 'prose' }
-  const sentences = sentencesIn(source, plan < 0 ? lines : lines.slice(0, plan), context)
+  const sentences = sentencesIn(source, groupBlocks(plan < 0 ? lines : lines.slice(0, plan)), context)
   if (sentences.some(isConversational)) context.register = 'chat'
   return sentences.map((sentence) => {
     const phrase = dictatedText(sentence.phrase)
@@ -97,20 +99,44 @@ export function parseTurn(source: SourceText, around: Omit<SourceContext, 'regis
   })
 }
 
-function sentencesIn(source: SourceText, lines: readonly Line[], context: SourceContext): Sentence[] {
+export function sentencesIn(source: SourceText, blocks: readonly Block[], context: SourceContext): Sentence[] {
   const sentences: Sentence[] = []
+  const outline: { block: Block; lead?: Phrase }[] = []
   let heading: Phrase | undefined
   let parent: Phrase | undefined
   let intro: Phrase | undefined
-  for (const block of groupBlocks(lines)) {
+  blocks.forEach((block, at) => {
     const phrases = block.runs.flatMap((run) => splitSentences(toPhrase(source, run)))
     if (block.kind === 'heading') heading = phrases[0]
     if (block.kind === 'heading' && !/^step \d/.test(heading?.norm ?? '')) parent = heading
     if (block.kind !== 'item') intro = undefined
-    for (const phrase of phrases) sentences.push(withClauses({ phrase, block, context, heading, parent, intro }))
-    if (block.kind === 'paragraph' && phrases.at(-1)?.norm.endsWith(':')) intro = phrases.at(-1)
-  }
+    while (outline.length > 0 && !isUnder(block, outline.at(-1)?.block as Block, blocks[at - 1])) outline.pop()
+    const above = outline.at(-1)?.lead
+    phrases.forEach((phrase, index) => {
+      const lead = phrases[index - 1]?.norm.endsWith(':') ? phrases[index - 1] : above
+      sentences.push(withClauses({ phrase, block, context, heading, parent, intro, lead }))
+    })
+    const last = phrases.at(-1)
+    if (block.kind === 'paragraph' && last?.norm.endsWith(':')) intro = last
+    if (last && isLeadIn(last)) outline.push({ block, lead: last })
+    else if (block.kind === 'heading' || block.kind === 'item') outline.push({ block, lead: phrases[0] ?? above })
+  })
   return sentences
+}
+
+/** Whether a sentence announces what follows it, or is a title in bold. */
+export function isLeadIn({ norm, source, start, end }: Phrase): boolean {
+  const isTitle = source.text.startsWith('\n**', start - 3) && source.text.startsWith('**', end) && !norm.endsWith('.')
+  return isTitle || /:$|\b(?:the following|below)\b/.test(norm)
+}
+
+/** Whether a block belongs to an earlier heading, lead-in or list item. */
+function isUnder(block: Block, earlier: Block, previous: Block | undefined): boolean {
+  if (block.kind === 'heading') return earlier.kind === 'heading' && (earlier.level ?? 2) < (block.level ?? 2)
+  if (earlier.kind !== 'paragraph') return earlier.kind === 'heading' || earlier.indent < block.indent
+  if (block.kind === 'paragraph' && block.indent <= earlier.indent)
+    return previous === earlier && earlier.code.length === 0
+  return earlier.indent <= block.indent && (earlier.code.length === 0 || earlier.indent < block.indent)
 }
 
 function withClauses(fields: Omit<Sentence, 'clauses'>): Sentence {
@@ -169,6 +195,7 @@ function dictatedText(sentence: Phrase): Phrase | undefined {
   return words.norm.includes(' ') ? words : undefined
 }
 
-export function parseInstructionFile(source: SourceText): Sentence[] {
-  return sentencesIn(source, parseLines(source.text, OWN_TAG), { register: 'file', position: 0 })
+/** The sentences of words that are meant to last, as those of a file are. */
+export function parseStatement(source: SourceText): Sentence[] {
+  return sentencesIn(source, groupBlocks(parseLines(source.text)), { register: 'file', position: 0 })
 }

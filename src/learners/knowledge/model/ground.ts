@@ -1,7 +1,7 @@
 import type { Evidence, Knowledge, KnowledgeBase, Lesson, Procedure } from '../../../events/knowledge-items.js'
 import { redact } from '../../../events/redaction/redact.js'
-import { extractBindings } from '../extract/bindings.js'
 import { contentId, mergeDuplicates } from '../extract/candidate.js'
+import { extractBindings } from '../grammar/rules.js'
 import { contentStems, sharedStems } from '../language/lexicon.js'
 import { MAX_SENTENCE_CHARS, MAX_STEPS } from '../limits.js'
 import { oneLine, procedureText } from '../render.js'

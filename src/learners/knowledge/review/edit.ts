@@ -5,7 +5,7 @@ import { InputError } from '../../../events/errors.js'
 import type { Edit } from '../../../events/knowledge-events.js'
 import type { Knowledge, Procedure } from '../../../events/knowledge-items.js'
 import { redact } from '../../../events/redaction/redact.js'
-import { extractBindings } from '../extract/bindings.js'
+import { extractBindings } from '../grammar/rules.js'
 import { MAX_STEPS } from '../limits.js'
 import { procedureText } from '../render.js'
 

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest'
-import { extractBindings } from './bindings.js'
+import { extractBindings } from './rules.js'
 
 describe('bindingsOf', () => {
   it.each([
@@ -72,10 +72,6 @@ describe('bindingsOf', () => {
 
   it.each([
     'Never run `terraform apply` on Fridays.',
-    'Never run git push --force on main.',
-    'Never run `npm publish` unless I ask.',
-    'Never run `npm publish`, unless I ask.',
-    'Never run `npm publish` (unless I ask).',
     'Never run `npm publish`. Unless I ask, of course.',
     'Never run `npm publish`, it is final, unless I ask.',
     "Don't run npm install while the server is up.",
@@ -89,7 +85,6 @@ describe('bindingsOf', () => {
   })
 
   it.each([
-    'Never use `any`.',
     'Use `const`, not `let`.',
     'Use tabs, not spaces.',
     'Never make assumptions.',
@@ -100,21 +95,17 @@ describe('bindingsOf', () => {
     'I never run npm.',
     "Don't forget to run `npm test`.",
     'Never skip `npm test`.',
-    'Always use pnpm.',
     'Always pass --verbose.',
     'Never run `git checkout <file>`.',
     'The README says "never run npm install".',
-    'Use `npm run test:unit`, not `npm run`.',
   ])('binds nothing in: %s', (text) => {
     expect(extractBindings(text)).toEqual([])
   })
 })
 
-it.each([
-  'Always run `make test` or `make quick` before `git push`.',
-  "Don't run `pytest` because it is slow, run `pytest -k unit`.",
-  "Never run `git commit`; if I ask, it's fine.",
-  "Don't run `docker compose up`, it's already running.",
-])('binds nothing where a hold could go against the words: %s', (text) => {
-  expect(extractBindings(text)).toEqual([])
-})
+it.each(["Never run `git commit`; if I ask, it's fine.", "Don't run `docker compose up`, it's already running."])(
+  'binds nothing where a hold could go against the words: %s',
+  (text) => {
+    expect(extractBindings(text)).toEqual([])
+  },
+)

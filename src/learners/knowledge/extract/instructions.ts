@@ -1,0 +1,1 @@
+export { extractInstructions } from './extract.js'

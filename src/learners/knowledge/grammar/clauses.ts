@@ -1,0 +1,190 @@
+// Splits a sentence's template into clauses, and each clause into its core and the limits around it.
+
+import { pattern } from '../language/lexicon.js'
+import type { Name } from './names.js'
+import { isNames, NEVER, whole } from './phrases.js'
+import { isRequest, LIMIT, OPENING_LIMIT, readLimits, type Setting } from './setting.js'
+
+export interface Clause {
+  /** The whole template. */
+  text: string
+  /** What is to be done or left undone, in the active voice. It is empty if the clause has only limits. */
+  core: string
+  /** The limits before the core, which hold for the rest of the sentence. */
+  opening: Setting
+  /** The limits after the core. */
+  closing: Setting
+  /** A colon follows it. */
+  introduces: boolean
+  /** It was in brackets. */
+  aside: boolean
+}
+
+const ASIDE = / ?\( ([^()]{1,400}) \)/g
+const EXAMPLES = /^(?:e\.g\.?,?|for example,?|like|such as|including) /
+const APPOSITION = /^(?:i\.e\.?,?|via|using|with|run) /
+const SEPARATOR = /(?:^| )([;:—])(?= |$)| (?=[❌✅])/
+/** A second directive in the same clause: `never run N0, use N1`. */
+const TURN = new RegExp(
+  pattern`(?<!e\.g\.?|example)(?:,| and| but|, and|, but|, so) (?=(?:never|do not|don't|avoid|no) (?!N\d+$)|always |keep (?:it|them) in sync )`
+    .source,
+)
+const TURN_TO_ADVICE =
+  /(?:,? (?:and|but)|,) (?=(?:just |only |instead,? )?(?:use|prefer|go through) )|, (?=(?:just )?run )/
+
+const REASON = pattern`,? (?:because|since|so that|so|otherwise|or else|as (?:it|they|this)|or it|or you|or the(?! N\d)|or(?= (?:\S+ ){1,3}(?:will|won't|fails|breaks|crashes))|which) .*
+  |, (?:it|it's|it'll|they|they're|that|that's|this|the(?! N\d)|we're|i|last time|even) .*| even (?:if|when|for) .*`
+/** A reason that contains an exception, or is true only at this moment. */
+const UNBINDING_REASON = / (?:unless|except) | already (?:running|up|done|installed|built)\b/
+const AIM = / (?:in order )?to (?:avoid|prevent|ensure|keep|catch|make sure) .*/
+const PURPOSE = /,? (?:in order )?to (?:verify|check|confirm|validate|regenerate|update|fix|format) .*/
+
+/** Words that stress a rule or say that it holds everywhere. */
+const EMPHASIS = new RegExp(
+  pattern`^(?:(?:and|but|also|so|then|no,|nope,|ok|okay|oh|hey|wait,|remember,|actually|again|important|critical|finally|additionally|✅),? )+
+  |(?<![\w-])(?:please|just|directly|straight|here|again|anymore|ever|strictly|absolutely|anywhere|everywhere|yourself|exclusively|manually|locally
+  |at all(?: times)?|from now on|going forward|in (?:the )?future|every time$|by hand|under any circumstances|for any reason|for anything
+  |instead(?! of)|(?:in|for|on|across|throughout) (?:this|the|our) (?:repo|repository|project|codebase|monorepo)(?! root))(?![\w-])|,? (?:always|with no exceptions)$`
+    .source,
+  'g',
+)
+const UNPROMPTED = / (?:automatically|proactively|on your own(?: initiative)?|unprompted|autonomously)\b/
+
+const OPENS_WITH_LIMIT = new RegExp(`^(?:${OPENING_LIMIT.source}|to\\b)`)
+const CLOSING_LIMIT = new RegExp(`,? (?:and |but )?(?=${LIMIT.source})`)
+const DIRECTIVE = pattern`${NEVER}|always|(?:you|we) (?:must|should|need|have)|also|first|make sure|be sure|remember|ensure|verify|run|re-?run|execute
+  |use|read|consult|update|regenerate|rebuild|pass`
+const MAIN_AFTER_COMMA = new RegExp(`, (?=(?:${DIRECTIVE.source})\\b)`)
+const MAIN_AFTER_SPACE =
+  /(?<! you| we| to| or| and|^\w+) (?=(?:always|never|do not|don't|run|make sure|(?:you|we) (?:must|should|need to|want to))\b)/
+/** A purpose that covers all that a tool is for, and so is no condition. */
+export const WHOLE_PURPOSE = pattern`(?:for|as|to) (?:everything|all [\w-]+(?: [\w-]+){0,2}|(?:the |our |your |its )?(?:N\d+ |js )?(?:package|dependency) manage\w+
+  |(?:(?:install|manage|add)(?:ing)? |managing )?(?:an? |new |the )?(?:N\d+ )?(?:packages?|dependenc(?:y|ies)|deps)|installs|search(?:ing)?|format(?:ting)?|lint(?:ing)?)`
+/** The same for a program that runs others, such as `uv run`. */
+export const RUNNING_PURPOSE = pattern`(?:for|to) (?:run |running |execute )?(?:an? |the |all |any )?(?:N\d+ )?(?:scripts?|tests|commands)`
+const IS_WHOLE_PURPOSE = whole(pattern`${WHOLE_PURPOSE}|${RUNNING_PURPOSE}`)
+
+const PARTICIPLES =
+  'run|used|called|edited|modified|changed|touched|committed|pushed|deleted|removed|renamed|read|checked in'
+const PARTICIPLE_LIST = `(?:hand-)?(?:${PARTICIPLES})(?: or (?:${PARTICIPLES}))?`
+
+/** Other ways to word a ban, each with its rewording as `never ...`. */
+const REWORDINGS: [RegExp, string][] = [
+  [pattern`^(?:❌ ?)(?:${NEVER} )?`, 'never '],
+  // In `no N0, short functions`, the negation ends at the comma.
+  [pattern`^no ([^,]+), (?!N\d|etc)(?!.* or ).*`, 'never $1'],
+  [pattern`^${NEVER}(?: |$)(?!forget)`, 'never '],
+  [pattern`^(?:forbidden|banned|prohibited) (?=N\d)`, 'never '],
+  [
+    pattern`^(.+?) (?:is|are) (?:forbidden|banned|prohibited|disallowed|not (?:allowed|permitted)|never allowed)((?: in .+)?)$`,
+    'never $1$2',
+  ],
+  [pattern`^(.+?) (?:is|are) (?:read-only|off[- ]limits)$`, 'never touch $1'],
+  [
+    pattern`^(?:(.+?) )??(?:(?:is|are) [\w-]+ and )?(?:must|should|may) ?(?:not|never) be (${PARTICIPLE_LIST})((?: .+)?)$`,
+    'never $2 $1$3',
+  ],
+  [pattern`^(.+?) (?:must|should) (?:not|never) appear (in .+)$`, 'never use $1 $2'],
+  [
+    pattern`^(?:always |you must )?(?:ask|confirm|check with|(?:get|wait for|require) (?:\w+ ){0,2}(?:approval|permission|confirmation))(?: (?:me|the user|first|for \w+))* before (.+)$`,
+    'never $1 unless asked',
+  ],
+  [pattern`^(.+?) (?:requires?|needs?) ((?:[\w']+ ){0,3}(?:approval|permission|confirmation))$`, 'never $1 without $2'],
+]
+const ONLY_WHEN = /^(?:only (.+?)|(.+?) only) (?:when|if|after|with|on|upon) (.+)$/
+
+export function splitClauses(template: string, names: readonly Name[]): Clause[] {
+  const asides: string[] = []
+  const flat = template.replace(ASIDE, (_, inner: string, at: number) => {
+    const inline = inlineAside(inner, template.slice(0, at))
+    return inline ?? ` A${asides.push(inner) - 1}`
+  })
+  const pieces = flat.split(SEPARATOR)
+  return pieces.flatMap((piece = '', at) => {
+    if (at % 2) return []
+    const own = splitTurns(piece.replace(/ ?A\d+/g, '').trim()).map((text) => toClause(text, names))
+    const last = own.at(-1)
+    if (last) last.introduces = pieces[at + 1] === ':'
+    const bracketed = Array.from(piece.matchAll(/A(\d+)/g), ([, index]) => asides[Number(index)] ?? '')
+    return [...own, ...bracketed.flatMap((text) => splitClauses(text, names).map((each) => ({ ...each, aside: true })))]
+  })
+}
+
+/** The words that take the place of brackets, unless they hold a clause of their own. */
+function inlineAside(inner: string, before: string): string | undefined {
+  if (/^(?:not|never|or) (?:N\d|from|in|at)/.test(inner)) return `, ${inner.replace(/ [—;] .*/, '')}`
+  const listed = inner
+    .replace(EXAMPLES, '')
+    .replace(APPOSITION, '')
+    .replace(/,? etc\.?$/, '')
+  if (!isNames(listed)) return undefined
+  if (/N\d+$/.test(before)) return ''
+  return ` ${EXAMPLES.test(inner) ? 'such as' : 'namely'} ${listed}`
+}
+
+function splitTurns(text: string): string[] {
+  const start = OPENS_WITH_LIMIT.test(text) ? (mainStart(text) ?? text.length) : 0
+  const [first = '', ...rest] = text
+    .slice(start)
+    .split(TURN)
+    .flatMap((part) => (isNegative(reworded(withoutEmphasis(part))) ? part.split(TURN_TO_ADVICE) : part))
+  return [text.slice(0, start) + first, ...rest].filter(Boolean)
+}
+
+/** Where the main clause starts, after opening limits. */
+function mainStart(text: string): number | undefined {
+  const found = MAIN_AFTER_COMMA.exec(text) ?? MAIN_AFTER_SPACE.exec(text) ?? /, (?!or |and )(?=[^,]*$)/.exec(text)
+  return found ? found.index + found[0].length : undefined
+}
+
+function toClause(text: string, names: readonly Name[]): Clause {
+  const said = withoutEmphasis(text)
+  const { opening, main } = splitOpening(said, names)
+  const reason = REASON.exec(main)
+  const stated = reworded(withoutEmphasis(main.slice(0, reason?.index).replace(UNPROMPTED, '')))
+  const limit = CLOSING_LIMIT.exec(stated)
+  const core = stated.slice(0, limit?.index)
+  const limits = limit ? stated.slice(limit.index + limit[0].length) : ''
+  const closing = limits ? readLimits(limits.replace(AIM, '').replace(PURPOSE, ''), names) : {}
+  if (UNBINDING_REASON.test(reason?.[0] ?? '') || / just (?:because|to) /.test(text)) closing.unknown = true
+  if (isNegative(core) && UNPROMPTED.test(main)) closing.asked = true
+  return {
+    text,
+    core: isNegative(core) ? core.replace(AIM, '') : core,
+    opening,
+    closing,
+    introduces: false,
+    aside: false,
+  }
+}
+
+function splitOpening(text: string, names: readonly Name[]): { opening: Setting; main: string } {
+  if (!OPENS_WITH_LIMIT.test(text)) return { opening: {}, main: text }
+  const read = (limits: string): Setting => (IS_WHOLE_PURPOSE.test(limits) ? {} : readLimits(limits, names))
+  const all = read(text)
+  const start = all.unknown || MAIN_AFTER_COMMA.test(text) ? mainStart(text) : undefined
+  if (start === undefined) return { opening: all, main: '' }
+  return { opening: read(text.slice(0, start).replace(/,? $/, '')), main: text.slice(start) }
+}
+
+function withoutEmphasis(text: string): string {
+  return text
+    .replace(EMPHASIS, '')
+    .replace(/ {2,}/g, ' ')
+    .replace(/ (?=,)|^[ ,]+|[ ,]{1,4}$/g, '')
+}
+
+function reworded(main: string): string {
+  const [, first, second, condition = ''] = ONLY_WHEN.exec(main) ?? []
+  if (condition && !isNegative(main)) {
+    const deed = first ?? second
+    if (isRequest(condition)) return `never ${deed} unless asked`
+    if (/\bN\d/.test(condition) && / after /.test(main)) return `never ${deed} until ${condition}`
+  }
+  const [wording, rewording = ''] = REWORDINGS.find(([each]) => each.test(main)) ?? []
+  return wording ? main.replace(wording, rewording).trim() : main
+}
+
+export function isNegative(core: string): boolean {
+  return /^never(?: |$)/.test(core)
+}

@@ -1,0 +1,112 @@
+// What a heading, a lead-in or a label passes on to the words under it.
+
+import { pattern } from '../language/lexicon.js'
+import { type Clause, isNegative } from './clauses.js'
+import type { Directive } from './directive.js'
+import { languageFiles } from './files.js'
+import { type Name, toGlob } from './names.js'
+import { namesIn, spelled, whole } from './phrases.js'
+import { type Setting, titleMoment } from './setting.js'
+import { isDemand } from './steps.js'
+
+/** All that a sentence takes from what is above it. */
+export interface Frame {
+  setting: Setting
+  subject?: Directive['subject']
+  /** The words that negate each item of a list, such as `never run`. */
+  prefix?: string
+  /** The items are things that people get wrong. */
+  mistakes?: boolean
+  /** The words are about an occasional task, such as a release, whose steps are not owed for other work. */
+  occasional?: boolean
+}
+
+const THESE = '(?:any of )?(?:this|these|the following)(?: [a-z-]+){0,3}'
+const PATH_VERBS = '(?:edit|modify|touch|change|commit|delete|read)(?: or [a-z]+)?'
+/** The group is the verb that the items lack. */
+const BANNING = [
+  pattern`never(?: do)?(?: ${THESE})?|don'?ts|(?:what|things) (?:not to do|to avoid|to never do|you must (?:not|never) do)|(?:[a-z]+ )?to avoid
+    |(?:forbidden|prohibited|banned|disallowed|not allowed)(?: (?:git )?(?:commands|operations|actions|patterns|practices))?|bad|wrong|incorrect`,
+  pattern`never (run|use|execute)(?: ${THESE}| (?:destructive|dangerous|interactive) (?:\S+ )?(?:commands|operations))?`,
+  pattern`never (${PATH_VERBS})(?: ${THESE}| (?:[a-z-]+ ){0,2}(?:files|directories|folders|paths|code))?`,
+  pattern`(?:[a-z-]+ )?(?:files|directories|paths) (?:you (?:must|should) (?:not|never)|to never|not to|never to) (${PATH_VERBS})`,
+].map(whole)
+const PROTECTED_FILES = /^(?:protected|read-only|off-limits) (?:files|paths|directories)$/
+const ASK_FIRST =
+  /^(?:ask (?:first|before(?: doing)?)|(?:requires?|needs?) (?:\w+ )?(?:approval|permission|confirmation))$/
+const MISTAKES = /\b(?:mistakes|anti-?patterns)\b/
+
+/** Words that name checks, or say nothing at all. Under a moment, any other label may be a condition. */
+const NEUTRAL = whole(
+  pattern`(?:(?:always|required|mandatory|important|critical|must|note|rules?|do|run|running|the|all|and|full|code|quality|checks?|checklist|commands?|steps?|\d+\.?|unit|tests?|testing|lint\w*|format\w*|fmt
+  |types?|type-?check\w*|checking|build|compile|static|analysis|style|verify|verification|validation|passes|pass|suite|auto-?fix|fix),?(?: |$))*`,
+)
+const ELSEWHERE =
+  /^(?:(?:an? )?examples?\b|e\.g\b|(?:windows|macos|linux|ci|humans?|maintainers?)(?:[- ](?:only|specific|notes|users))?$)/
+const OCCASIONAL =
+  /\b(?:releas(?:e|es|ing)|publishing|deploy(?:ing|ment)?|troubleshooting|upgrading|hotfix|backport\w*|adding|creating)\b/
+const AREA =
+  /\b(?:front-?end|back-?end|server|client|web|mobile|desktop|ios|android|ui|sdk|docs|documentation|website|dashboard|extension)\b/
+const TESTING = /^(?:(?:writing|unit) )?test(?:s|ing)?(?: (?:guidelines|conventions|rules|standards|patterns|style))?$/
+const SUBJECTS: [RegExp, Frame['subject']][] = [
+  [/^package manage(?:r|ment)$/, 'packages'],
+  [/\bcommit(?:s|ting)?\b|^git\b/, 'commits'],
+  [/\b(?:prs?|pull requests?)\b/, 'pull requests'],
+]
+
+/** The frame for what follows a clause, when the clause serves as its label. */
+export function frameAfter(frame: Frame, { core, opening, closing }: Clause, names: readonly Name[]): Frame {
+  const { before, during, changes, ...lasting } = frame.setting
+  const label = spelled(core, names).toLowerCase()
+  const prefix = prefixOf(core)
+  if (prefix)
+    return { ...frame, prefix, mistakes: MISTAKES.test(label), setting: { ...frame.setting, ...opening, ...closing } }
+  if (ASK_FIRST.test(core)) return { ...frame, prefix: 'never', setting: { ...lasting, asked: true } }
+  const hasLimits = Object.keys({ ...opening, ...closing }).length > 0
+  if (hasLimits && (isDemand(core) || NEUTRAL.test(label)) && !isNegative(core))
+    return { ...frame, prefix: undefined, setting: { ...frame.setting, ...opening, ...closing } }
+  if (NEUTRAL.test(label) && !hasLimits) return TESTING.test(label) ? withSetting(frame, { tests: 'only' }) : frame
+  const place = placeOf(core, label, names)
+  const keepsMoment =
+    place !== undefined || (isDemand(core) && !/\bN\d/.test(core) && /^(?:run|ensure|make sure)/.test(core))
+  return {
+    setting: {
+      ...(keepsMoment ? frame.setting : withoutMoment(frame.setting)),
+      ...opening,
+      ...place,
+      ...titleMoment(core, names),
+    },
+    subject: SUBJECTS.find(([wording]) => wording.test(label))?.[1] ?? frame.subject,
+    mistakes: MISTAKES.test(label),
+    occasional: frame.occasional || (isShort(label) && OCCASIONAL.test(label)),
+  }
+}
+
+function prefixOf(core: string): string | undefined {
+  if (PROTECTED_FILES.test(core)) return 'never edit'
+  const match = BANNING.map((wording) => wording.exec(core)).find(Boolean)
+  return match ? `never ${match[1] ?? ''}`.trim() : undefined
+}
+
+/** What a short label says about where its rules hold. */
+function placeOf(core: string, label: string, names: readonly Name[]): Setting | undefined {
+  if (ELSEWHERE.test(label)) return { unknown: true }
+  if (!isShort(label)) return undefined
+  const folders = namesIn(core, names).filter(({ kind, text }) => kind === 'path' && text.endsWith('/'))
+  if (folders.length > 0) return { within: folders.map(({ text }) => toGlob(text)) }
+  if (TESTING.test(label)) return { tests: 'only' }
+  return AREA.test(label) || label.split(' ').some(languageFiles) ? { area: true } : undefined
+}
+
+function isShort(label: string): boolean {
+  return label.split(' ').length <= 5
+}
+
+function withSetting(frame: Frame, setting: Setting): Frame {
+  return { ...frame, setting: { ...frame.setting, ...setting } }
+}
+
+/** A change that came with the moment still says which files the rules are for. */
+export function withoutMoment({ before, during, changes, ...rest }: Setting): Setting {
+  return { ...rest, ...(changes?.length && { within: changes }) }
+}

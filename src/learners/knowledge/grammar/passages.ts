@@ -1,0 +1,83 @@
+// Writes table rows and commented lines of code as sentences, so that one grammar reads them all.
+
+import type { Range } from '../language/phrase.js'
+import type { Sentence } from '../language/sentences.js'
+import { MAX_STEPS } from '../limits.js'
+import { classify, isRunnable } from './names.js'
+
+/** A command in a code block, with its comments. */
+export interface CodePassage extends Range {
+  command: string
+  text: string
+}
+
+/** Column titles, each with the words that go before its cells. `$&` is the title. */
+const COLUMNS: [RegExp, string][] = [
+  [
+    /^(?:❌ ?)?(?:never|don'?t|do not|avoid|instead of|wrong|bad|forbidden|not this)(?: use| do| run| this)*$|^❌$/,
+    'Never',
+  ],
+  [/^(?:✅ ?)?(?:use|do|prefer|instead|right|good|correct)(?: this| use| instead)*$|^✅$/, 'use'],
+  [/^(?:when|if|after|before|whenever)\b.*/, '$&'],
+  [/^(?:what |files? |paths? )?(?:changed?|changes|touched|modified)(?: files?| paths?)?$/, 'When you change'],
+  [/^(?:then |must |also )?(?:run|read|update)(?: first| this)?$/, '$&'],
+]
+const NEGATED = /^(?:❌|never|do not|don'?t|avoid|no)\b/
+
+const SHELL = /^(?:(?:ba|z)?sh|shell|console|powershell|text|)$/
+const COMMENT = /(?:^|\s)# ?/
+const WRONG =
+  /^(?:❌|(?:wrong|bad|incorrect|never|don'?t|do not|avoid|not)(?: do| use| run)?(?: this)?(?= ?(?:$|[:,(!—–-])))/i
+const RIGHT = /^(?:✅|(?:correct|good|right|do this|instead|use this)\b)/i
+/** A longer block is a script or a reference, and a longer line is no command that a rule could name. */
+const MAX_LINES = 4 * MAX_STEPS
+const MAX_LINE_CHARS = 300
+
+export function sentenceText({ phrase, block, clauses }: Sentence): string {
+  if (block.kind !== 'row') return phrase.text
+  const cells = clauses.map(({ phrase: { text, norm }, column = '' }, at) => {
+    const title = column.replace(/\*|…|\.{3}/g, '').trim()
+    const [wording, words = ''] = COLUMNS.find(([each]) => each.test(title)) ?? []
+    if (!wording || column === clauses[at - 1]?.column || NEGATED.test(norm)) return text
+    if (!norm.startsWith('`') && words === 'use') return text
+    if (words === 'Never' && norm.startsWith('`')) return `Never use ${text}`
+    return /^(?:when|if|after|before)\b/.test(norm) ? text : `${title.replace(wording, words)} ${text}`
+  })
+  return cells.join(' — ')
+}
+
+/** The commands in the code under a sentence. A comment on a line of its own is about the commands below it. */
+export function codePassages({ block, phrase }: Sentence): CodePassage[] {
+  if (!SHELL.test(block.language ?? '') || block.code.length > MAX_LINES) return []
+  const lines: (CodePassage & { comment: string })[] = []
+  let above: (Range & { text: string }) | undefined
+  let previousEnd = 0
+  for (const range of block.code) {
+    const line = phrase.source.text.slice(range.start, range.end).trim()
+    const mark = COMMENT.exec(line)
+    const command = line.slice(0, mark?.index).trim().replace(/^\$ /, '')
+    const remark = mark ? line.slice(mark.index + mark[0].length).trim() : ''
+    if (/\n\s*\n/.test(phrase.source.text.slice(previousEnd || range.start, range.start))) above = undefined
+    previousEnd = range.end
+    if (!command) above = { ...range, text: remark }
+    // What follows a `cd`, or is part of a longer command, would mean something else alone.
+    else if (/^cd \S+$|\\$|<</.test(command)) break
+    else if (line.length <= MAX_LINE_CHARS && !command.includes('`') && isRunnable(classify(command))) {
+      const comment = remark || (above?.text ?? '')
+      const start = remark || !above ? range.start : above.start
+      lines.push({ start, end: range.end, command, comment, text: `\`${command}\`${comment && ` — ${comment}`}` })
+    }
+  }
+  const right = lines.filter(({ comment }) => RIGHT.test(comment))
+  return lines.map(({ comment, ...line }) => {
+    if (!WRONG.test(comment)) return line
+    // With several right ways, it is not plain which of them replaces this one, or what is wrong with it.
+    const [only, ...others] = right
+    const isCovered = right.some(({ command }) => command.includes(line.command))
+    if (others.length > 0 && isCovered) return { ...line, text: '' }
+    return {
+      ...line,
+      text: `Never run \`${line.command}\`${only && others.length === 0 ? `; use \`${only.command}\`` : ''}`,
+    }
+  })
+}

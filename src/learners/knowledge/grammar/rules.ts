@@ -1,0 +1,162 @@
+// The grammar's entry: finds the rules in the sentences of one file or one turn, and gives each its bindings.
+// A rule that has a condition or a purpose which is not understood gets none, because its holds would often be wrong.
+
+import type { Binding } from '../../../events/bindings.js'
+import { isQuestion } from '../language/mood.js'
+import type { Phrase, Range } from '../language/phrase.js'
+import { isLeadIn, parseTurn, type Sentence } from '../language/sentences.js'
+import { type Clause, splitClauses } from './clauses.js'
+import { type Frame, withoutMoment } from './labels.js'
+import { commandsOf, isRunnable, type Name } from './names.js'
+import { type CodePassage, codePassages, sentenceText } from './passages.js'
+import { unique } from './phrases.js'
+import { type Project, readProject } from './project.js'
+import { readSentence, type Surroundings } from './sentence.js'
+import { joinSteps } from './steps.js'
+import { toTemplate } from './tokens.js'
+
+/** Words that say something about calls. */
+export interface Rule {
+  /** The sentence that states it, or that the line of code which states it is under. */
+  sentence: Sentence
+  /** Whether the sentence states it, rather than a comment in the code. */
+  isStated: boolean
+  /** It reads well alone, without its lead-in. */
+  text: string
+  /** Where its words are, with any code and any neighbouring sentence that it needs. */
+  range: Range
+  /** The heading or lead-in that its meaning depends on. */
+  lead?: Phrase
+  bindings: Binding[]
+}
+
+/** The command that a sentence is a reply to: what `that` stands for, and whose flags are meant. */
+export type Referent = (sentence: Sentence) => string | undefined
+
+const NO_FRAME: Frame = { setting: {} }
+
+/** What some words mean for calls: "use pnpm, not npm", "never edit `dist/`", "run `make lint` before committing". */
+export function extractBindings(text: string): Binding[] {
+  return unique(readRules(parseTurn({ text, session: '', turn: 0 })).flatMap((rule) => rule.bindings))
+}
+
+export function readRules(sentences: readonly Sentence[], referent?: Referent): Rule[] {
+  let project: Project | undefined
+  const reader: Reader = {
+    referent,
+    frames: new Map(),
+    project: () => (project ??= readProject(sentences.flatMap(passagesOf))),
+  }
+  const blocks = new Map<Sentence['block'], Sentence[]>()
+  for (const sentence of sentences) blocks.get(sentence.block)?.push(sentence) ?? blocks.set(sentence.block, [sentence])
+  return [...blocks.values()].flatMap((block) => readBlock(block, reader))
+}
+
+interface Reader {
+  referent?: Referent
+  /** What each sentence passes on to those that it leads, and the sentence that its negation or moment comes from. */
+  frames: Map<Phrase, { frame: Frame; lead?: Phrase }>
+  project: () => Project
+}
+
+function passagesOf(sentence: Sentence): string[] {
+  const isLast = sentence.phrase.end >= (sentence.block.runs.at(-1)?.at(-1)?.start ?? 0)
+  return [sentenceText(sentence), ...(isLast ? codePassages(sentence).map(({ text }) => text) : [])]
+}
+
+function readBlock(sentences: readonly Sentence[], reader: Reader): Rule[] {
+  const names: Name[] = []
+  const parsed = sentences.map((sentence) =>
+    isQuestion(sentence.phrase.norm) ? [] : splitClauses(toTemplate(sentenceText(sentence), names), names),
+  )
+  const named = unique(names.filter(isRunnable).flatMap(({ text }) => commandsOf(text).map((each) => each.text)))
+  const shared = { names, project: reader.project, discussed: named }
+  let topic: string | undefined
+  return sentences.flatMap((sentence, at) => {
+    const referent = reader.referent?.(sentence)
+    topic ??= referent && toTemplate(`\`${referent}\``, names)
+    const { frame, lead } = inheritedFrame(sentence, at, reader)
+    const discussed = referent && sentence.context.refused ? [withoutArguments(referent)] : named
+    const around = { ...shared, frame, topic, discussed, previous: parsed[at - 1]?.at(-1), next: parsed[at + 1]?.[0] }
+    const clauses = parsed[at] as Clause[]
+    const reading = readSentence(clauses, around)
+    topic = reading.topic
+    const isOwn = meaningOf(reading.frame) !== meaningOf(frame)
+    reader.frames.set(sentence.phrase, { frame: reading.frame, lead: isOwn ? sentence.phrase : lead })
+
+    const quoted = sentences.slice(at - Number(reading.usesPrevious), at + 1 + Number(reading.usesNext))
+    const rule: Rule = {
+      sentence,
+      isStated: true,
+      text: quoted.map(sentenceText).join(' '),
+      range: { start: quoted[0]?.phrase.start ?? 0, end: quoted.at(-1)?.phrase.end ?? 0 },
+      bindings: reading.bindings,
+    }
+    const isLast = at === sentences.length - 1
+    const rules = isLast ? withCode(rule, { ...shared, frame: codeFrame(sentence, frame, reading.frame) }) : [rule]
+    const bound = rules.filter(({ bindings }) => bindings.length > 0)
+    const needsLead = lead && bound.length > 0 && meaningOf(frame) !== ''
+    return needsLead && !isSame(readSentence(clauses, { ...around, frame: NO_FRAME }).bindings, rule.bindings)
+      ? bound.map((each) => ({ ...each, lead }))
+      : bound
+  })
+}
+
+function inheritedFrame({ lead, block }: Sentence, at: number, { frames }: Reader): { frame: Frame; lead?: Phrase } {
+  const inherited = frames.get(lead as Phrase) ?? { frame: NO_FRAME }
+  const { frame } = inherited
+  // A list's negation is for the first sentence of each item.
+  if (at === 0 && (block.kind === 'item' || block.kind === 'row')) return inherited
+  const setting = at > 0 && block.kind === 'item' ? withoutMoment(frame.setting) : frame.setting
+  return { ...inherited, frame: { ...frame, setting, prefix: undefined, mistakes: false } }
+}
+
+/** A sentence passes its own moment or negation on to the code under it only if it announces that code. */
+function codeFrame({ block, phrase }: Sentence, inherited: Frame, own: Frame): Frame {
+  if (
+    block.kind === 'heading' ||
+    isLeadIn(phrase) ||
+    (own.setting.before === inherited.setting.before && !own.prefix && !own.setting.changes)
+  )
+    return own
+  return { ...own, prefix: undefined, setting: withoutMoment(own.setting) }
+}
+
+function withoutArguments(command: string): string {
+  return /^[\w-]+(?: \w[\w-]*(?= |$))?/.exec(command)?.[0] ?? command
+}
+
+/** The rule with the commands under it that it is about, and then the rules that comments in the code state. */
+function withCode(rule: Rule, around: Omit<Surroundings, 'topic'>): Rule[] {
+  const read = ({ text }: CodePassage, frame: Frame): Binding[] => {
+    const names: Name[] = []
+    return readSentence(splitClauses(toTemplate(text, names), names), { ...around, names, frame, discussed: [] })
+      .bindings
+  }
+  const own: Rule[] = []
+  const listed: string[] = []
+  for (const passage of codePassages(rule.sentence)) {
+    const bindings = read(passage, around.frame)
+    if (bindings.length === 0) continue
+    if (isSame(bindings, read(passage, NO_FRAME))) {
+      own.push({ sentence: rule.sentence, isStated: false, text: passage.text, range: passage, bindings })
+      continue
+    }
+    listed.push(`\`${passage.command}\``)
+    rule.bindings = joinSteps([...rule.bindings, ...bindings])
+    rule.range.end = passage.end
+  }
+  if (listed.length > 0) rule.text = `${rule.text.replace(/[.:]$/, '')}: ${listed.join(', ')}`
+  return [rule, ...own]
+}
+
+/** The part of a frame that changes what the words under it demand. */
+function meaningOf({ prefix, mistakes, subject, setting }: Frame): string {
+  const { before, during, changes, asked, within } = setting
+  const parts = [prefix, mistakes || undefined, subject, before, during, changes, asked, within]
+  return parts.some((part) => part !== undefined) ? JSON.stringify(parts) : ''
+}
+
+function isSame(some: readonly Binding[], others: readonly Binding[]): boolean {
+  return JSON.stringify(some) === JSON.stringify(others)
+}

@@ -1,0 +1,226 @@
+// Reads the parts of a sentence that say when and where its rule holds: `before committing`, `unless I ask`.
+
+import { type ActionPattern, FINISH } from '../../../events/bindings.js'
+import { pattern } from '../language/lexicon.js'
+import { codeIn } from './files.js'
+import { COMMIT, OPEN_PR, operationCommands, PUSH } from './git.js'
+import { commandsOf, isRunnable, type Name, toFolder } from './names.js'
+import { lookUp, nameIn, oneOrMore, ROOT, RUN, readList, spelled, whole } from './phrases.js'
+
+/** A command, another action, or `FINISH`. */
+export type Moment = string | ActionPattern
+
+/** When and where a rule holds. A sentence starts with the setting of its headings and its lead-in. */
+export interface Setting {
+  /** Its steps come before these. */
+  before?: Moment[]
+  /** It is about the doing of these: `when committing`. */
+  during?: Moment[]
+  /** It is about changes to these globs, or to any code if there are none. */
+  changes?: string[]
+  /** The changes are new files. */
+  adding?: boolean
+  /** The changes are still to be made, or are being made: `when working in N0`. */
+  working?: boolean
+  /** The user's request lifts it. */
+  asked?: boolean
+  /** The template of what lifts it otherwise: `without running N0`. */
+  unless?: string
+  /** It is for these globs alone. */
+  within?: string[]
+  tests?: 'only' | 'spared'
+  /** It is for one part of the project, such as the frontend, whose files are not named. */
+  area?: boolean
+  /** It has a condition that is not understood, so it binds nothing. */
+  unknown?: boolean
+}
+
+const USER = '(?:i|me|you|(?:the |a )?(?:user|human|maintainers?|developer|owner|operator))'
+const CONSENT = pattern`(?:(?:getting|first|my|the|an?|their|explicit|express|prior|direct|clear|user(?:'s)?|human|maintainer) )*
+  (?:permission|approval|consent|confirmation|request|instructions?|authori[sz]ation|go-ahead|sign-off|ok|ask)(?: (?:from|by|of) ${USER})?`
+const TOLD = pattern`(?:(?:you(?:'re| are| were| have been)|it(?:'s| is| was)|being) )?(?:(?:explicitly|specifically|directly|expressly|clearly|otherwise) )?
+  (?:asked|requested|told|instructed|approved|directed|authori[sz]ed|permitted|confirmed)`
+const SAYS = pattern`${USER}(?: ha(?:s|ve))?(?: \w+ly)?(?: \w+ it and)? (?:ask|request|say|said|tell|told|approv|instruct|confirm|want|allow|permit|gives? ${CONSENT})\w*`
+const ASKING = pattern`(?:first )?(?:asking|confirming|checking|consulting)(?: with)?(?: ${USER})?`
+const REQUEST = whole(
+  pattern`${CONSENT}(?: first)?|(?:${TOLD}|${SAYS}|${ASKING})(?: (?:for|you|to|do|so|it|that|this|them|one|otherwise|ok|first|explicitly|by|the|user|an?|commit|push))*`,
+)
+
+const TASK =
+  '(?: (?:an?|the|your|any|each|every))?(?: (?:coding|code))?(?: (?:task|work|turn|changes?|implementation|feature|edits))?'
+const FINISHING = whole(
+  pattern`(?:finish|complet|finaliz|conclud)(?:e|ing|ed|ion)?${TASK}(?: up)?|task completion|(?:are |'re )?done|wrap(?:ping)? up|end(?:ing)? (?:your|the|a) turn
+  |(?:declar|consider|mark|call|say|report|claim)(?:e|ing)?(?: [\w']+){0,4} (?:done|completed?|completion|ready|finished|success)
+  |hand(?:ing)?${TASK} ?-?(?:off|back|over)${TASK}|(?:the |your )?final (?:response|answer|handoff)`,
+)
+const SUBMITTING = whole(
+  pattern`submi(?:t|tting|ssion)${TASK}(?: code)?(?: for review)?|(?:requesting|asking for) (?:a )?review`,
+)
+
+const CHANGE =
+  '(?:chang|edit|modif|touch|updat|alter|add|creat|remov|delet|renam|writ|implement)(?:e|es|ed|y|ying|ied|ing|s)?'
+const CHANGES = '(?:changes?|edits?|modifications?|updates?|work)'
+const ANY = '(?:(?:any|every|each|all|an?|your|the) )?'
+/** Each has one group, for what is changed. */
+const CHANGE_WORDINGS = [
+  pattern`(?:(?:finish(?:ed)? )?(?:mak(?:e|ing)|made|start(?:ing)?|doing) )?${ANY}(?:(.+?) )??${CHANGES}`,
+  pattern`(?:(?:mak(?:e|ing)|made) )?${ANY}(?:code )?${CHANGES} (?:to|in|under|inside|within|touching|on) (.+)`,
+  pattern`${CHANGE}(?:(?:,| or| and|, or) ${CHANGE})*(?: (.+))?`,
+  pattern`work(?:ing)? (?:in|on|under|inside|within|with) (.+)`,
+  pattern`(?:a|the|your) (?:task|change|pr|work)(?: \w+ly)? (?:touches|changes|modifies|affects) (.+)`,
+  pattern`(.+?) (?:is|are|was|were|has|have)(?: been)? (?:changed|modified|edited|updated|touched)`,
+].map(whole)
+const ANY_CODE = whole(pattern`${ANY}(?:source )?(?:code|files?|anything|source|code files)`)
+/** Words for all that a folder holds, unlike `URLs in N0`, which are a small part of it. */
+const CONTENTS = pattern`^${ANY}(?:new )?(?:[\w-]+ ){0,2}(?:files?|code|anything|sources?|endpoints?|routes?|schemas?|models?|definitions?|types|queries
+  |components?|templates?|modules?|pages?|specs?|migrations?|tests?|tools?|commands?|skills?|packages?) (?:in|under|inside|to|namely) (?=(?:the )?N\d)`
+
+const PRODUCTION = whole(
+  pattern`(?:the |any )?(?:production|prod|non-test|library|lib|application|runtime|shipped|committed|user-facing)(?: (?:code|paths?|code paths|crates|builds?))?`,
+)
+const TEST_CODE = whole(pattern`(?:the |unit )?tests?(?: (?:code|files))?`)
+/** A place or an occasion that leaves nothing out. */
+const EVERYWHERE = whole(
+  pattern`(?:(?:this|the|our|all|any|new|your) )*(?:repo|repository|project|codebase|monorepo|code|source(?: code| files)?|general|cases|(?:ai |coding )*(?:agents?|assistants?)|claude(?: code)?)`,
+)
+const IS_ROOT = whole(ROOT)
+
+/** Opens a part of a sentence that limits its rule. */
+export const LIMIT = pattern`(?:only |right |immediately )?(?:before|prior to|after|whenever|when|every time|each time|any ?time|if|once|while|until|unless|without|except|outside)\b`
+/** Opens such a part only at the start of a sentence. Later on, it belongs to a verb or a noun. */
+export const OPENING_LIMIT = pattern`${LIMIT}|(?:only )?(?:for|in|on|inside|within|under|during|where|from|with|at)\b`
+const NEXT_LIMIT = new RegExp(`,? (?:and |but |or )?(?<!only |right |immediately )(?=${LIMIT.source})`)
+const OPENER = new RegExp(`^(?:${OPENING_LIMIT.source})`)
+
+/** The setting that one or more limits give: `after changing N0 and before committing`. */
+export function readLimits(limits: string, names: readonly Name[]): Setting {
+  const settings = limits.split(NEXT_LIMIT).map((limit) => {
+    const opener = OPENER.exec(limit)?.[0] ?? ''
+    const rest = limit.slice(opener.length).replace(/^ (?:you(?:'ve| have|'re| are)? |we )?|,$/g, '')
+    return readLimit(opener.replace(/^(?:only|right|immediately) /, ''), rest, names) ?? { unknown: true }
+  })
+  return Object.assign({}, ...settings)
+}
+
+function readLimit(opener: string, rest: string, names: readonly Name[]): Setting | undefined {
+  switch (opener) {
+    case 'before':
+    case 'prior to': {
+      const before = readMoments(rest, names)
+      return before.length > 0 ? { before } : undefined
+    }
+    case 'unless':
+    case 'until':
+    case 'without':
+      if (REQUEST.test(rest)) return { asked: true }
+      return /\bN\d|\btests?\b|\blint/.test(rest) ? { unless: rest } : undefined
+    case 'except':
+    case 'outside':
+      if (TEST_CODE.test(rest.replace(/^(?:in|for|of) /, ''))) return { tests: 'spared' }
+      return rest === '' ? {} : undefined
+    case 'in':
+    case 'inside':
+    case 'within':
+    case 'under':
+    case 'for':
+    case 'on':
+      return readPlace(rest, names) ?? readOccasion(opener, rest, names)
+    default:
+      return readOccasion(opener, rest, names)
+  }
+}
+
+function readOccasion(opener: string, rest: string, names: readonly Name[]): Setting | undefined {
+  if (FINISHING.test(rest)) return { before: [FINISH] }
+  const changes = readChanges(rest, names)
+  if (changes) return { ...changes, working: opener !== 'after' && opener !== 'once' }
+  const during = opener === 'after' || opener === 'once' ? [] : readList(rest, (each) => readCommands(each, names))
+  return during.length > 0 ? { during } : undefined
+}
+
+/** The setting of a place: `production code`, `tests`, `N0 or N1`. */
+export function readPlace(place: string, names: readonly Name[]): Setting | undefined {
+  if (EVERYWHERE.test(place)) return {}
+  if (PRODUCTION.test(place)) return { tests: 'spared' }
+  if (TEST_CODE.test(place)) return { tests: 'only' }
+  const within = readFiles(place, names)
+  return within.length > 0 ? { within } : undefined
+}
+
+/** The folder of `from N0` or `in the repository root`. */
+export function readFolder(place: string, names: readonly Name[]): string | undefined {
+  if (IS_ROOT.test(place)) return '.'
+  const name = nameIn(place, names)
+  return (name?.kind === 'path' || name?.kind === 'word') && !/[*<]/.test(name.text) ? toFolder(name.text) : undefined
+}
+
+function readFiles(list: string, names: readonly Name[]): string[] {
+  return readList(list, (member) => codeIn(member.replace(CONTENTS, ''), names))
+}
+
+function readChanges(said: string, names: readonly Name[]): Setting | undefined {
+  // In `CLI changes under N0`, the first word only repeats the folder's name.
+  const phrase = said.replace(/^(\w+) (?=changes \w+ N\d)/, (all, word) =>
+    spelled(said.slice(all.length), names).includes(word) ? '' : all,
+  )
+  const adding = /^(?:add|creat)\w* (?!or |and )/.test(phrase)
+  for (const wording of CHANGE_WORDINGS) {
+    const match = wording.exec(phrase)
+    if (!match) continue
+    if (match[1] === undefined || ANY_CODE.test(match[1])) return adding ? undefined : { changes: [] }
+    const changes = readFiles(match[1], names)
+    if (changes.length > 0) return { changes, adding }
+  }
+  return undefined
+}
+
+function readMoments(phrase: string, names: readonly Name[]): Moment[] {
+  // What follows is another thing to do, as in `before committing and fix what it finds`.
+  const moments = phrase.replace(
+    /,? and (?:then )?(?:fix|make sure|ensure|address|resolve|include|verify|confirm)\b.*/,
+    '',
+  )
+  const read = (member: string): Moment[] | undefined => {
+    if (FINISHING.test(member)) return [FINISH]
+    if (SUBMITTING.test(member)) return [OPEN_PR]
+    const changes = readChanges(member, names)?.changes
+    if (changes) return [{ change: changes.length > 0 ? oneOrMore(changes) : '*' }]
+    return readCommands(member, names)
+  }
+  const together = /,| or | and /.test(moments) && readChanges(moments, names) ? read(moments) : undefined
+  return together ?? readList(moments, read)
+}
+
+const RUNNING = new RegExp(`^(?:(?:any|every|each) )?(?:(?:${RUN}) )?`)
+
+function readCommands(member: string, names: readonly Name[]): Moment[] | undefined {
+  const name = nameIn(member.replace(RUNNING, ''), names)
+  if (name && isRunnable(name)) return commandsOf(name.text).map(({ text }) => text)
+  if (name && isToolName(name)) return [{ tool: name.text }]
+  return operationCommands(member, names)
+}
+
+export function isToolName({ kind, text }: Name): boolean {
+  return kind === 'word' && /^[a-z][\w-]*_[\w-]+$/.test(text)
+}
+
+const CHECKLIST =
+  '(?:(?:quality |verification )?(?:check ?list|checks|gates?|requirements|steps|validation|verification|workflow|routine|commands))'
+const TITLES = (
+  [
+    [pattern`pre-?commit ${CHECKLIST}|commit checklist`, COMMIT],
+    [pattern`pre-?push ${CHECKLIST}`, PUSH],
+    [pattern`pre-(?:pr|submit|submission) ${CHECKLIST}|(?:pr|pull request) checklist`, OPEN_PR],
+    [pattern`definition of done|(?:task )?completion ${CHECKLIST}`, FINISH],
+  ] as [RegExp, string][]
+).map(([wording, moment]) => [whole(pattern`(?:(?:required|mandatory) )?${wording}`), moment] as const)
+
+/** The moment of a title such as `Pre-commit checklist`. */
+export function titleMoment(title: string, names: readonly Name[]): Setting | undefined {
+  const moment = lookUp(TITLES, spelled(title, names))
+  return moment ? { before: [moment] } : undefined
+}
+
+export function isRequest(phrase: string): boolean {
+  return REQUEST.test(phrase)
+}
