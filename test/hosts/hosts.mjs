@@ -40,7 +40,17 @@ ${off(['apps', 'plugins', 'remote_plugin', 'daemon_auto_start', 'daemon_updates'
 `,
     }),
     env: () => ({ SCRIPTED_KEY: 'scripted' }),
-    command: (prompt) => ['codex', 'exec', '-s', 'workspace-write', '--trust', prompt],
+    // Codex's sandbox keeps `.git` read-only unless it is named.
+    command: (prompt, project) => [
+      'codex',
+      'exec',
+      '-s',
+      'workspace-write',
+      '--add-dir',
+      `${project}/.git`,
+      '--trust',
+      prompt,
+    ],
   },
   gemini: {
     package: '@google/gemini-cli',

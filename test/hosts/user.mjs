@@ -1,0 +1,63 @@
+// A person with an empty home and one real host, which talks to the scripted model.
+import assert from 'node:assert/strict'
+import { execFile } from 'node:child_process'
+import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { pathToFileURL } from 'node:url'
+import { HOSTS } from './hosts.mjs'
+
+export function writeFiles(folder, files) {
+  for (const [file, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, file)), { recursive: true })
+    writeFileSync(join(folder, file), content, { mode: 0o700 })
+  }
+}
+
+/** `copy` is the folder of the package under test. */
+export function hostUser({ name, home, copy, model }) {
+  const host = HOSTS[name]
+  const project = join(home, 'my project')
+  mkdirSync(project, { recursive: true })
+  writeFiles(home, {
+    ...host.files(model.url),
+    '.profile': 'PATH="$HOME/bin:$PATH"\n',
+    '.gitconfig': '[user]\nname = Test\nemail = test@example.com\n',
+  })
+  const bin = join(copy, 'dist/cli/bin.cjs')
+  const env = { HOME: home, PATH: `${join(home, 'bin')}:${process.env.PATH}`, ...host.env(model.url) }
+  const run = ([program, ...args], cwd = project) =>
+    new Promise((resolve) => {
+      const child = execFile(program, args, { cwd, env, timeout: 300_000 }, (error, stdout, stderr) =>
+        resolve({ error, stdout, stderr }),
+      )
+      child.stdin.end()
+    })
+  return {
+    home,
+    project,
+    bin,
+    run,
+    async hardwon(...args) {
+      const { stdout, stderr } = await run([process.execPath, bin, '--json', ...args])
+      assert.ok(stdout, stderr)
+      return JSON.parse(stdout)
+    },
+    /** Runs the host once, and returns its requests to the model: one for each step, and one for the last reply. */
+    async session(prompt, steps) {
+      const requests = model.play(steps)
+      const { error, stderr } = await run(host.command(prompt, project))
+      assert.equal(error, null, stderr)
+      assert.equal(requests.length, steps.length + 1)
+      return requests
+    },
+    /** What a person does under /hooks. */
+    async trustInCodex() {
+      const { listHooks } = await import(pathToFileURL(join(copy, 'dist/integrations/hosts/codex/trust.js')))
+      for (const { key, currentHash } of await listHooks({ project, env }))
+        appendFileSync(
+          join(home, '.codex/config.toml'),
+          `[hooks.state.${JSON.stringify(key)}]\ntrusted_hash = "${currentHash}"\n`,
+        )
+    },
+  }
+}
