@@ -164,6 +164,22 @@ describe('with a transcript', () => {
   })
 })
 
+it('`hardwon check` asks about the end of a turn, and about another branch', async () => {
+  const { ran, run, json, write } = sessionIn('codex')
+  write(
+    'my project/.hardwon/rules.toml',
+    `${RULES}[[rules]]\nquote = "No."\nbindings = [{ when = { run = "make", branch = "main" } }]`,
+  )
+  await ran('echo a >> schema.graphql')
+  const [ended, here, elsewhere, bare] = await Promise.all([
+    json('check', '--finish', '--session', 's1'),
+    json('check', 'make'),
+    json('check', '--branch', 'other', 'make'),
+    run(['check', '--finish']),
+  ])
+  expect([ended.message, here.action, elsewhere.action, bare.code]).toEqual([REASON, 'hold', 'pass', 2])
+})
+
 it.each([
   ['gemini', 'PreCompress', { trigger: 'auto' }],
   ['cursor', 'stop', { status: 'aborted', loop_count: 0 }],
