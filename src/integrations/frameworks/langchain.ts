@@ -1,10 +1,12 @@
-import { ToolMessage } from '@langchain/core/messages'
+import { HumanMessage, ToolMessage } from '@langchain/core/messages'
 import type { Result } from '../../events/call.js'
 import { isRecord, parseJson } from '../../events/json.js'
 import type { ActionableAdvice } from '../../learners/failures/advice.js'
 import { resultOfValue } from '../../learners/failures/classify/tool-result.js'
 import { HoldError } from '../../learners/failures/guard.js'
+import { objectOf } from '../fields.js'
 import { NOTE_FIELD, rethrowWithNote, textWithNote, valueWithNote } from './notes.js'
+import { roleOf, wasContinued } from './prompts.js'
 import { createWatcher, isInterrupt, runWatched, type Watcher, type WrapOptions } from './watcher.js'
 
 export { HoldError, type WrapOptions }
@@ -44,6 +46,13 @@ export interface Middleware {
     request: Request,
     handler: (request: Request) => Answer | Promise<Answer>,
   ): Promise<Answer>
+  afterAgent: {
+    canJumpTo: 'model'[]
+    hook(
+      state: unknown,
+      runtime: LangChainCallContext,
+    ): Promise<{ messages: HumanMessage[]; jumpTo: 'model' } | undefined>
+  }
 }
 
 /** Errors that LangChain deals with itself when they come out of middleware. */
@@ -62,16 +71,17 @@ export function withHardwon<const Tools extends readonly object[]>(
   tools: Tools,
   options: WrapOptions<LangChainCallContext> = {},
 ): { -readonly [Index in keyof Tools]: Tools[Index] } {
-  const watch = createWatcher(options, threadOf)
+  const watch = createWatcher(options, threadOf, messagesOf)
   return tools.map((tool) => (isRunnable(tool) ? wrap(tool, watch) : tool)) as never
 }
 
 /**
  * For tools that you cannot wrap yourself, such as those that other middleware adds. List it first. Any `wrapToolCall` makes a
- * tool's error end the whole run, so this one gives the model the message that LangChain would have.
+ * tool's error end the whole run, so this one gives the model the message that LangChain would have. It also makes a turn go
+ * on, once, if a written rule asks for something before its end.
  */
 export function hardwonMiddleware(options: WrapOptions<LangChainCallContext> = {}): Middleware {
-  const watch = createWatcher(options, threadOf)
+  const watch = createWatcher(options, threadOf, messagesOf)
   return {
     name: 'Hardwon',
     async wrapToolCall(request, handler) {
@@ -84,6 +94,17 @@ export function hardwonMiddleware(options: WrapOptions<LangChainCallContext> = {
         if (isOwn || isInterrupt(error) || runtime.signal?.aborted) throw error
         return errorMessage(toolCall, `${error}\n Please fix your mistakes.`) as never
       }
+    },
+    afterAgent: {
+      canJumpTo: ['model'],
+      async hook(state, runtime) {
+        const context = { ...runtime, state }
+        const messages = messagesOf(context)
+        // A `returnDirect` tool, or a structured response, ends a run with a tool's message.
+        if (roleOf(objectOf(messages.at(-1))) !== 'assistant') return undefined
+        const reason = await watch.finish(context)
+        return reason && !wasContinued(messages) ? { messages: [new HumanMessage(reason)], jumpTo: 'model' } : undefined
+      },
     },
   }
 }
@@ -120,10 +141,14 @@ function invokeWatched(
 }
 
 /** The thread, else the id that LangGraph gave the conversation's first message. */
-function threadOf({ configurable, state }: LangChainCallContext): string | undefined {
-  const messages = isRecord(state) ? state.messages : state
-  const id = configurable?.thread_id ?? (Array.isArray(messages) ? messages[0]?.id : undefined)
+function threadOf(context: LangChainCallContext): string | undefined {
+  const id = context.configurable?.thread_id ?? objectOf(messagesOf(context)[0]).id
   return id == null || id === '' ? undefined : String(id)
+}
+
+function messagesOf({ state }: LangChainCallContext): unknown[] {
+  const messages = isRecord(state) ? state.messages : state
+  return Array.isArray(messages) ? messages : []
 }
 
 function isRunnable(tool: unknown): tool is Tool {

@@ -1,3 +1,4 @@
+import { orUndefined } from '../../events/errors.js'
 import { isRecord } from '../../events/json.js'
 import { stripOwnMessages } from '../../events/own-words.js'
 import type { ActionableAdvice } from '../../learners/failures/advice.js'
@@ -14,6 +15,12 @@ export function valueWithNote<Value>(value: Value, note: ActionableAdvice): Valu
   if (typeof value === 'string') return textWithNote(value, note) as Value
   const isPlain = isRecord(value) && Object.getPrototypeOf(value) === Object.prototype
   return isPlain ? { ...value, [NOTE_FIELD]: note.message } : value
+}
+
+/** As `valueWithNote`, for a value that only the model reads. One that cannot carry the note becomes its JSON text. */
+export function outputWithNote(value: unknown, note: ActionableAdvice): unknown {
+  const noted = valueWithNote(value, note)
+  return noted === value ? (orUndefined(() => textWithNote(JSON.stringify(value) ?? '', note)) ?? value) : noted
 }
 
 /** Frameworks show the model an error's message. The error is changed in place, as no copy could keep its class. */

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto'
 import { digest } from '../../events/digest.js'
+import { isRecord } from '../../events/json.js'
 import type { ActionableAdvice } from '../../learners/failures/advice.js'
 import { HoldError } from '../../learners/failures/guard.js'
-import { rethrowWithNote, valueWithNote } from './notes.js'
+import { outputWithNote, rethrowWithNote, valueWithNote } from './notes.js'
 import { createWatcher, runWatched, type WrapOptions } from './watcher.js'
 
 export { HoldError, type WrapOptions }
@@ -77,7 +78,7 @@ export function withHardwon<Make extends (definition: never) => object>(
             if (isTyped) throw new HoldError(hold)
             return hold.message
           },
-          noteValue: (value, note) => (isTyped ? value : valueWithNote(value, note)),
+          noteValue: (value, note) => (isTyped ? value : answerWithNote(value, note)),
           async noteError(error, note) {
             if (isTyped && errorFunction) rethrowWithNote(error, note)
             if (!isTyped && errorFunction === undefined)
@@ -98,6 +99,17 @@ export function withHardwon<Make extends (definition: never) => object>(
     return made
   }
   return makeWatched as unknown as Make
+}
+
+/** The SDK sends text, images and files as parts, and drops any other field of theirs. */
+function answerWithNote(value: unknown, note: ActionableAdvice): unknown {
+  const parts = [value].flat()
+  const areParts = parts.length > 0 && parts.every((part) => isRecord(part) && isPart(part))
+  return areParts ? [...parts, { type: 'text', text: note.message }] : outputWithNote(value, note)
+}
+
+function isPart(part: Record<string, unknown>): boolean {
+  return part.type === 'text' || part.type === 'image' || part.type === 'file'
 }
 
 /** The SDK's default answer to an error. It is not exported, so it is taken from a tool that only throws the error. */

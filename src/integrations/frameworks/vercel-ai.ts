@@ -63,10 +63,7 @@ export function withHardwon<Tools extends Record<string, object>>(
   tools: Tools,
   options: WrapOptions<AiSdkCallContext> = {},
 ): Tools {
-  const watch = createWatcher(options, (context) => {
-    const mastra = mastraCall(context)
-    return mastra ? mastraSession(mastra) : conversationOf(context)
-  })
+  const watch = createWatcher(options, sessionOf, (context) => (mastraCall(context) ?? context).messages)
   return Object.fromEntries(Object.entries(tools).map(([name, tool]) => [name, wrap(name, tool, watch)])) as Tools
 }
 
@@ -203,6 +200,11 @@ async function lastOf(result: unknown): Promise<unknown> {
 
 function isAsyncIterable(value: unknown): value is AsyncIterable<unknown> {
   return typeof (value as Partial<AsyncIterable<unknown>> | undefined)?.[Symbol.asyncIterator] === 'function'
+}
+
+function sessionOf(context: AiSdkCallContext): string | undefined {
+  const mastra = mastraCall(context)
+  return mastra ? mastraSession(mastra) : conversationOf(context)
 }
 
 /**

@@ -7,13 +7,16 @@ import type { ActionableAdvice } from '../../learners/failures/advice.js'
 import { resultOfError, resultOfValue } from '../../learners/failures/classify/tool-result.js'
 import { failOpen, snapshot, watchCall } from '../../learners/failures/guard.js'
 import type { Memory } from '../../memory/memory.js'
+import { tellPrompt } from './prompts.js'
 
 type Recorder = Pick<Memory, 'check' | 'record'>
+/** With the other two, written rules can also depend on the user's message and on the end of a turn. */
+type WatchedMemory = Recorder & Partial<Pick<Memory, 'with' | 'finish'>>
 
 /** What every wrapper takes. `Context` is what its framework tells a tool about the call. */
 export interface WrapOptions<Context = unknown> extends Pick<Call, 'source' | 'machine' | 'cwd' | 'agent'> {
   /** By default the user's store, opened at the first call. If the promise rejects, calls run unguarded. */
-  memory?: Recorder | Promise<Recorder>
+  memory?: WatchedMemory | Promise<WatchedMemory>
   /** If a function throws or gives no name, that call runs unguarded, and `onError` is told. */
   scope?: ScopeOption<[context: Context]>
   /** The conversation that a call belongs to. By default the wrapper works it out. */
@@ -40,8 +43,13 @@ export interface CheckedCall {
   threw(error: unknown): Promise<ActionableAdvice | undefined>
 }
 
-/** Checks a call. Never rejects. */
-export type Watcher<Context> = (request: FrameworkCall<Context>) => Promise<CheckedCall>
+/** Neither function ever rejects. */
+export interface Watcher<Context> {
+  /** Checks a call. */
+  (request: FrameworkCall<Context>): Promise<CheckedCall>
+  /** Asks before a turn ends. Resolves to the reason why it should go on, if there is one. */
+  finish(context: Context): Promise<string | undefined>
+}
 
 /** How one framework runs a tool, and how holds and notes reach its model. */
 export interface ToolAdapter<Value> {
@@ -51,7 +59,7 @@ export interface ToolAdapter<Value> {
   held(hold: ActionableAdvice): Value
   /** Reads what the tool returned, where the framework has wrapped it. */
   read?(value: unknown): Result
-  /** What to return for a failure that the tool returned. */
+  /** What to return for a value that has a note. */
   noteValue(value: Value, note: ActionableAdvice): Value
   /** What to do about a failure that the tool threw: throw, or return what the framework would have made of it. */
   noteError(error: unknown, note: ActionableAdvice): Value | PromiseLike<Value>
@@ -64,26 +72,43 @@ const PROCESS_SESSION = randomUUID()
 /** The default store, opened once for all wrappers. */
 let opening: Promise<Memory> | undefined
 
-/** The check and the record that the wrappers and the proxy share. `sessionOf` finds a call's conversation. */
+/** The check and the record that the wrappers and the proxy share. `sessionOf` finds a call's conversation, and `messagesOf` what was said in it. */
 export function createWatcher<Context>(
   options: WrapOptions<Context>,
   sessionOf: (context: Context) => string | undefined,
+  messagesOf?: (context: Context) => unknown,
 ): Watcher<Context> {
   const { scope, source, machine, cwd, agent, session } = options
   const safely = failOpen(options.onError)
   const given = options.memory && safely(() => options.memory)
 
-  const describe = ({ tool, input, id, context }: FrameworkCall<Context>): Call => ({
-    ...{ tool, source, machine, cwd, agent },
+  const placeOf = (context: Context): Omit<Call, 'tool' | 'input'> => ({
+    ...{ source, machine, cwd, agent },
     scope: scopeFrom(scope, context),
+    session: (typeof session === 'function' ? session(context) : session) ?? sessionOf(context) ?? PROCESS_SESSION,
+  })
+  const describe = ({ tool, input, id, context }: FrameworkCall<Context>): Call => ({
+    ...placeOf(context),
+    tool,
     input: snapshot(input),
     // Some providers call every call `call_0`, and a repeat with the held call's id would be held again.
     id: id && isUniqueId(id) ? id : undefined,
-    session: (typeof session === 'function' ? session(context) : session) ?? sessionOf(context) ?? PROCESS_SESSION,
   })
 
-  return async (request) => {
+  const finish: Watcher<Context>['finish'] = (context) =>
+    safely(async () => {
+      const memory = await (given ?? defaultMemory())
+      const { scope, session } = placeOf(context)
+      const asked = source === undefined ? memory : memory?.with?.({ source })
+      const advice = asked?.finish && (await withTimeout(asked.finish({ scope, session, cwd, agent })))
+      return advice && advice.action !== 'pass' ? advice.message : undefined
+    })
+
+  const check = async (request: FrameworkCall<Context>): Promise<CheckedCall> => {
     const [call, memory] = await Promise.all([safely(() => describe(request)), given ?? safely(defaultMemory)])
+    // A subagent's prompt is its parent's words, and not the user's.
+    if (agent === undefined && call && memory?.with)
+      await safely(() => withTimeout(tellPrompt(memory as Memory, call, messagesOf?.(request.context))))
     const { hold, record } = await watchCall(memory && withTimeouts(memory), call, {
       safely,
       onAdvice: (advice, made) => options.onAdvice?.(advice, made),
@@ -95,6 +120,7 @@ export function createWatcher<Context>(
       threw: (error) => record(() => resultOfError(error)),
     }
   }
+  return Object.assign(check, { finish })
 }
 
 function defaultMemory(): Promise<Memory> {
