@@ -1,10 +1,11 @@
 /** Each pair of braces multiplies the alternatives. */
 const MAX_ALTERNATIVES = 256
+const MAX_CHARS = 1000
 const INNERMOST_LIST = /(?<![\\$])\{([^{},]*,[^{}]*)\}/
 
-/** The alternatives of a glob or a word: `a.{js,ts}` gives `a.js` and `a.ts`. With too many, it stands for itself. */
+/** The alternatives of a glob or a word: `a.{js,ts}` gives `a.js` and `a.ts`. Past the limits, it stands for itself. */
 export function expandBraces(text: string): string[] {
-  if (!text.includes('{')) return [text]
+  if (!text.includes('{') || text.length > MAX_CHARS) return [text]
   const expanded = new Set<string>()
   const pending = [text]
   for (let each = pending.shift(); each !== undefined; each = pending.shift()) {
@@ -14,7 +15,7 @@ export function expandBraces(text: string): string[] {
       const [before, after] = [each.slice(0, list.index), each.slice(list.index + list[0].length)]
       for (const item of (list[1] ?? '').split(',')) pending.push(before + item.trim() + after)
     }
-    if (pending.length > MAX_ALTERNATIVES) return [text]
+    if (pending.length + expanded.size > MAX_ALTERNATIVES) return [text]
   }
   return [...expanded]
 }

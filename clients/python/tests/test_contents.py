@@ -5,6 +5,7 @@ from hardwon import Call, Result
 
 TEXT = "plum-orchard-ledger"
 PATCH = f"*** Begin Patch\n*** Update File: a.py\n@@\n-old\n+{TEXT}\n*** End Patch"
+DIFF = f"--- a/gen/a.py\n+++ b/gen/a.py\n@@ -1 +1 @@\n-old\n+{TEXT}"
 WROTE = Result(ok=True)
 
 
@@ -23,6 +24,7 @@ WROTE = Result(ok=True)
         (Call("Edit", {"file_path": "a", "old_string": TEXT}), Result(ok=False, output=f"Not found.\nString: {TEXT}")),
         (Call("apply_patch", PATCH), WROTE),
         (bash(f"apply_patch <<'EOF'\n{PATCH}\nEOF"), WROTE),
+        (bash(f"git apply <<'EOF'\n{DIFF}\nEOF"), WROTE),
         (bash(f"cat > a.txt <<'EOF'\n{TEXT}\nEOF\nls"), WROTE),
         (bash(f"cd x && echo '{TEXT}; more' >> a.txt"), WROTE),
         (bash(f"printf '%s' {TEXT} | sudo tee a.txt"), WROTE),
@@ -34,6 +36,12 @@ def test_sends_no_file_contents_and_no_output_of_a_success(server, relay, scope,
         memory.record(call, result)
     assert len(relay.bodies("/v1/record")) == 1
     assert not [body for _, body in relay.requests if TEXT.encode() in body]
+
+
+def test_a_diff_keeps_the_names_of_its_files(server, relay, scope):
+    with Server(relay.url, server.token).open(scope=scope) as memory:
+        memory.check(bash(f"patch -p1 <<'EOF'\n{DIFF}\nEOF"))
+    assert [body for _, body in relay.requests if b"+++ b/gen/a.py" in body]
 
 
 def test_a_failure_behind_a_pipe_still_counts(memory):

@@ -194,10 +194,14 @@ test('a request for help does nothing', () => {
 
 test('no input makes it throw, or gives actions without bound', () => {
   const loops = `${'for a in {1,2,3,4}{1,2,3,4}; do '.repeat(9)}rm $a{a,b}{a,b}{a,b}; ${'done; '.repeat(9)}`
-  const doubling = `a=xx; ${'a=$a$a; '.repeat(50)}rm $a`
+  const doubling = `a='x x'; ${'a="$a $a"; '.repeat(50)}rm ${'$a '.repeat(999)}`
   const nested = `${'eval '.repeat(500)}ls`
-  for (const command of ['', '"', 'a | | b', '$('.repeat(999), loops, doubling, nested, `rm ${'a '.repeat(9999)}`])
-    expect(bash(command).length).toBeLessThanOrEqual(400)
+  for (const command of ['', '"', 'a | | b', '$('.repeat(999)]) expect(bash(command)).toEqual([])
+  for (const command of [loops, doubling, nested, `rm ${'a '.repeat(999)}`.concat('\n').repeat(3)]) {
+    const actions = bash(`${command}\ngit push`)
+    expect(actions.length).toBeLessThan(500)
+    expect(actions.at(-1).words).toEqual(['git', 'push'])
+  }
   for (const input of [undefined, null, 7, 'text', [], { path: 7, edits: [null] }, { constructor: 1 }])
     expect(actionsOf({ tool: 'edit_file', input }, PATHS)).toMatchObject([{ kind: 'tool', step: 0 }])
 })

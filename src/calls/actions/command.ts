@@ -5,7 +5,7 @@ import { within } from '../shell/index.js'
 import { SQL_CLIENTS } from '../shell/programs.js'
 import type { Effect, RunAction } from './action.js'
 import { operandValues, optionValues } from './arguments.js'
-import { known, UNKNOWN } from './expansion.js'
+import { type ExpandedWords, known, UNKNOWN } from './expansion.js'
 import { type FileUse, looksLikeFile } from './file-change.js'
 import { branchesOf, switchOf } from './git.js'
 import { messageOf } from './message.js'
@@ -16,11 +16,7 @@ import { readScript } from './sql.js'
 import { startedCommands } from './started.js'
 import { type Redirect, redirectUses } from './streams.js'
 
-export interface Run extends Pick<RunAction, 'operator' | 'background'> {
-  /** As its programs receive them, with `UNKNOWN` for what the script does not show. */
-  words: string[]
-  /** The same, but a word that is not known stays as it was written. */
-  shown: string[]
+export interface Run extends ExpandedWords, Pick<RunAction, 'operator' | 'background'> {
   programs: Program[]
   redirects: Redirect[]
   /** Missing after a `cd` to somewhere unknown. */
@@ -52,7 +48,6 @@ export interface CommandEffects {
 /** A session's actions are stored, so a message or a script among the words is cut to its opening. */
 const MAX_WORD_CHARS = 200
 const KEPT_OF_LONG_WORD = 40
-const MAX_WORDS = 200
 /** With these a program runs as if it had been started in another folder. */
 const FOLDER_FLAGS = new Map([
   ['git', '-C'],
@@ -112,7 +107,7 @@ function runAction(run: Run, { exported, written }: ShellState): Effect<RunActio
   const commandLine = [...shown, ...redirects].join(' ').replaceAll(UNKNOWN, '…')
   return {
     kind: 'run',
-    words: shown.slice(0, MAX_WORDS).map(shortened),
+    words: shown.map(shortened),
     readOnly: (program && onlyLooks(program)) || undefined,
     env: exported.length > 0 ? exported.map(shortened) : undefined,
     operator,

@@ -14,12 +14,17 @@ import { argumentText, plainArguments, toolFileUses } from './tools.js'
 
 /** What stands in a stored call for a file's contents, or for a part that was cut. */
 const LEFT_OUT = /\[… [\da-f]{12,24}\]/
-/** No rule needs more of one call, and a session's actions are stored. */
+/** A session's actions are stored. Past this many in one call, each further step keeps only its first. */
 const MAX_ACTIONS = 400
 
 /** In the order of the call's steps. Never throws: a script that cannot be parsed has no actions. */
 export function actionsOf(call: CallRequest & { branch?: string }, paths: PathContext): Action[] {
-  return readActions(call, paths).slice(0, MAX_ACTIONS).map(tidied)
+  const isKept = (action: Action, at: number, all: Action[]): boolean =>
+    at < MAX_ACTIONS || action.step !== all[at - 1]?.step
+  return readActions(call, paths)
+    .filter(isKept)
+    .slice(0, 2 * MAX_ACTIONS)
+    .map(tidied)
 }
 
 /** The branch that a call, if it succeeded, has switched to. It is empty if that is not known, or is no branch. */

@@ -6,7 +6,7 @@ import { ASSIGNMENT, type Invocation, invocationsOf } from '../shell/unwrap.js'
 import type { Action, Effect } from './action.js'
 import { operandValues } from './arguments.js'
 import { commandEffects, enter, type Run, type ShellState } from './command.js'
-import { expandText, expandWord, inputOf, substitutionsOf, UNKNOWN } from './expansion.js'
+import { expandCommand, expandWord, inputOf, substitutionsOf, UNKNOWN, Variables } from './expansion.js'
 import { type Program, readCommand } from './programs.js'
 import { outputOf, redirectsOf } from './streams.js'
 
@@ -14,8 +14,10 @@ import { outputOf, redirectsOf } from './streams.js'
 const MAX_DEPTH = 3
 /** A command in a `for` loop is read once for each of the loop's first values. */
 const MAX_TURNS = 16
-/** Loops and nested scripts multiply. Past this many commands, the rest are not read. */
-const MAX_COMMANDS = 400
+const MAX_EXPORTED = 16
+/** Loops and inner commands multiply, so they are read up to this many characters in all. */
+const MAX_EXTRA_CHARS = 20_000
+const COST_OF_COMMAND = 100
 
 /** `branch` is that of the checkout at `home`, the session's folder. The script runs at `start`. */
 export function shellActions(script: string, home: PathContext, start: PathContext, branch?: string): Action[] {
@@ -28,8 +30,8 @@ export function shellActions(script: string, home: PathContext, start: PathConte
 class ScriptReader implements ShellState {
   readonly exported: string[] = []
   readonly written = new Map<string, string | undefined>()
-  private readonly variables = new Map([['HOME', '~']])
-  private commandsLeft = MAX_COMMANDS
+  private readonly variables = new Variables()
+  private charsLeft = MAX_EXTRA_CHARS
 
   constructor(
     private readonly home: PathContext,
@@ -49,8 +51,8 @@ class ScriptReader implements ShellState {
       const paths = pathsIn(command.subshells, pathsBySubshell)
       const piped = command.operator === '|' ? output : undefined
       output = undefined
-      return this.turnsOf(command).flatMap((turn) => {
-        if (this.commandsLeft-- <= 0) return []
+      return this.turnsOf(command).flatMap((turn, at) => {
+        if (at + depth > 0 && !this.canAfford(command.written, command.stdin)) return []
         for (const [name, value] of [...turn, ...this.factsAt(paths)]) this.variables.set(name, value)
         const run = this.expand(command, paths, piped)
         const program = run.programs.at(-1)
@@ -71,10 +73,11 @@ class ScriptReader implements ShellState {
 
   private effects(run: Run, depth: number): Effect[] {
     const { effects, started, paths } = commandEffects(run, this)
-    if (depth >= MAX_DEPTH) return effects
+    if (depth >= MAX_DEPTH || this.charsLeft <= 0) return effects
     const inner = started.flatMap((command) => {
-      if (typeof command === 'string') return this.script(command, paths, depth + 1).flat()
-      if (this.commandsLeft-- <= 0) return []
+      if (typeof command === 'string')
+        return this.canAfford([command]) ? this.script(command, paths, depth + 1).flat() : []
+      if (!this.canAfford(command)) return []
       return this.effects({ words: command, shown: command, ...readCommand(command), paths, redirects: [] }, depth + 1)
     })
     return [...effects, ...inner.map(asInner)]
@@ -82,7 +85,7 @@ class ScriptReader implements ShellState {
 
   /** What the commands in `$(…)` do. The `cat` that only hands on a here-document is left out. */
   private substituted({ outerWords, assigned }: Invocation, paths: PathContext | undefined, depth: number): Effect[] {
-    if (depth >= MAX_DEPTH) return []
+    if (depth >= MAX_DEPTH || this.charsLeft <= 0) return []
     return [...assigned, ...outerWords]
       .flatMap(({ parts }) => substitutionsOf(parts))
       .filter((script) => !/^\s*cat\s*<<-?\s*\S+\n/.test(script))
@@ -91,49 +94,28 @@ class ScriptReader implements ShellState {
   }
 
   private expand(command: Invocation, paths: PathContext | undefined, piped: string | undefined): Run {
-    const { env, assigned, outerWords, written, operator, background } = command
-    const own = written.slice(0, written.length - outerWords.length).filter((word) => ASSIGNMENT.test(word))
-    // The variables and the `sudo` of a shell that runs it are not among its own words.
-    const inherited = [
-      ...env.filter((setting) => !written.includes(setting)),
-      ...(written[0] === 'sudo' && outerWords[0]?.value !== 'sudo' ? ['sudo'] : []),
-    ]
-    const pairs = [
-      ...inherited.map((word) => [word, word]),
-      ...own.map((setting, at) => {
-        const value = assigned[at]
-        return [
-          value ? setting.slice(0, setting.indexOf('=') + 1) + expandText(value, this.variables) : setting,
-          setting,
-        ]
-      }),
-      ...outerWords.flatMap((word) => expandWord(word, this.variables).map((value) => [value, word.value])),
-    ]
-    const words = pairs.map(([value = '']) => value)
-    const shown = pairs.map(([value = '', asWritten = '']) => (value.includes(UNKNOWN) ? asWritten : value))
+    const { operator, background } = command
+    const { words, shown } = expandCommand(command, this.variables)
     const { programs } = readCommand(words)
     const input = inputOf(command.redirects, this.variables) ?? piped
+    const output = outputOf(programs, words, input)
     const redirects = redirectsOf(command.redirects, this.variables)
-    return {
-      words,
-      shown,
-      programs,
-      paths,
-      input,
-      output: outputOf(programs, words, input),
-      redirects,
-      operator,
-      background,
-    }
+    return { words, shown, programs, paths, input, output, redirects, operator, background }
+  }
+
+  /** Takes the cost of a command that is read a second time, or inside another, from what is left. */
+  private canAfford(words: readonly string[], input = ''): boolean {
+    if (this.charsLeft > 0) this.charsLeft -= COST_OF_COMMAND + words.join(' ').length + input.length
+    return this.charsLeft > 0
   }
 
   private assign(words: string[], program: Program | undefined): void {
-    if (program?.name === 'read') for (const name of operandValues(program)) this.variables.delete(name)
+    if (program?.name === 'read') for (const name of operandValues(program)) this.variables.set(name, UNKNOWN)
     if (program && !/^(?:export|local|declare|readonly)$/.test(program.name)) return
     for (const setting of words.filter((word) => ASSIGNMENT.test(word))) {
       const [name = '', value = ''] = setting.split(/=(.*)/s)
       this.variables.set(name, value)
-      if (program?.name === 'export') this.exported.push(setting)
+      if (program?.name === 'export' && this.exported.length < MAX_EXPORTED) this.exported.push(setting)
     }
   }
 
@@ -142,7 +124,9 @@ class ScriptReader implements ShellState {
     let turns: [string, string][][] = [[]]
     for (const { name, values } of loops) {
       const expanded = values.slice(0, MAX_TURNS).flatMap((word) => expandWord(word, this.variables))
-      const settings = (expanded.length > 0 ? expanded : [UNKNOWN]).map((value): [string, string] => [name, value])
+      const settings = (expanded.length > 0 ? expanded.slice(0, MAX_TURNS) : [UNKNOWN]).map(
+        (value): [string, string] => [name, value],
+      )
       turns = turns.flatMap((turn) => settings.map((setting) => [...turn, setting])).slice(0, MAX_TURNS)
     }
     return turns

@@ -2,7 +2,7 @@
 
 import { inlineScript } from '../shell/unwrap.js'
 import { operandValues, optionValues } from './arguments.js'
-import { UNKNOWN } from './expansion.js'
+import { MAX_WORDS, UNKNOWN } from './expansion.js'
 import type { Program } from './programs.js'
 
 interface Starter {
@@ -68,5 +68,5 @@ function withItems(words: string[], xargs: Program, input: string | undefined): 
 }
 
 function opened(words: string[]): string | string[] {
-  return inlineScript(words) ?? words
+  return inlineScript(words) ?? words.slice(0, MAX_WORDS)
 }

@@ -16,10 +16,11 @@ export interface Redirect {
 }
 
 const FILE_OUTPUT = /^[\d&]?>[>|]?$/
-const MAX_PRINTED_CHARS = 1_000_000
+const MAX_REDIRECTS = 16
+const MAX_PRINTED_CHARS = 100_000
 
 export function redirectsOf(redirects: readonly Redirection[], variables: Variables): Redirect[] {
-  return redirects.map((redirect) => {
+  return redirects.slice(0, MAX_REDIRECTS).map((redirect) => {
     const { descriptor, operator } = redirect
     const number = descriptor?.type === 'FileDescriptor' && descriptor.value > 1 ? descriptor.value : ''
     const target = redirect.type === 'Redirect' && redirect.target ? expandText(wordOf(redirect.target), variables) : ''

@@ -16,7 +16,7 @@ export interface ArgumentOptions {
 
 /** Their operands are tasks, which may stand in any order. */
 export const TAKES_TASKS = /^(?:g?make|just|task|rake|mvnw?|gradlew?|turbo|ninja)$/
-const SUBCOMMAND = /^\p{L}[\p{L}\d:_*-]*$/u
+const SUBCOMMAND = /^[A-Za-z\u0080-\uffff][\w:*\u0080-\uffff-]*$/
 /** An unknown program's leading words are taken for subcommands, which only narrows a rule. */
 const UNKNOWN_DEPTH = 2
 /** They choose what is worked on, as an operand does, so a command that has one is not bare. */

@@ -11,7 +11,7 @@ type Written = Pick<RunAction, 'words' | 'operator' | 'background'> & { redirect
 /** One command of a pattern, which may join several. */
 export type CommandPattern = Written & Command
 
-const PLACEHOLDER = /<\p{L}[\p{L}\d_ .|/:-]{0,40}(?<! )>|(?<![$@])\{\{?[A-Za-z_][\w -]{0,40}\}\}?/gu
+const PLACEHOLDER = /<[^\s<>&(][^<>&\n]{0,40}(?<! )>|(?<![$@])\{\{?[A-Za-z_][\w -]{0,40}\}\}?/g
 const ELLIPSIS = /(?<![\w./])(?:\.\.\.|…)(?![\w/])/g
 /** `[options]` in a line of usage. */
 const OPTIONAL = /(?<!\S)\[[^\s[\]][^[\]]{0,60}\](?:\.\.\.)?(?!\S)/g

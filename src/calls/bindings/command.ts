@@ -24,8 +24,13 @@ export interface MatchOptions {
 /** The commands of a pattern, in order. */
 type Chain = readonly CommandPattern[]
 
+interface GivenCommand extends Command {
+  /** Its programs, and the one that the last may run. */
+  candidates: Program[]
+}
+
 const SHELL = /^(?:ba|z|da)?sh$/
-const commands = new WeakMap<RunAction, Command>()
+const commands = new WeakMap<RunAction, GivenCommand>()
 
 export function matchesCommand(pattern: string, action: RunAction, options: MatchOptions, bare = false): boolean {
   const chain = parseCommandPattern(pattern)
@@ -56,7 +61,7 @@ export function commandText(words: readonly string[]): string {
 /** Every name by which a pattern could know one of a command's programs. */
 export function programNames(action: RunAction): string[] {
   const command = commandOf(action)
-  return [...withImplied(command.programs), ...stepPrograms(command)].flatMap(({ name, path }) => [
+  return [...command.candidates, ...stepPrograms(command)].flatMap(({ name, path }) => [
     name,
     withoutVersion(name),
     posix.basename(path),
@@ -75,10 +80,14 @@ export function patternNames(pattern: string): string[] | undefined {
   return [...others.filter((name) => !name.includes('*')), ...subjects, ...steps]
 }
 
-function commandOf(action: RunAction): Command {
-  const command = commands.get(action) ?? readCommand([...(action.env ?? []), ...action.words])
-  commands.set(action, command)
-  return command
+function commandOf(action: RunAction): GivenCommand {
+  const known = commands.get(action)
+  if (known) return known
+  const command = readCommand([...(action.env ?? []), ...action.words])
+  const last = command.programs.at(-1)
+  const given = { ...command, candidates: command.programs.concat((last && impliedProgram(last)) ?? []) }
+  commands.set(action, given)
+  return given
 }
 
 /** The command that a chain is about: `make` in `cd web && make`. */
@@ -131,11 +140,11 @@ function isPipeToShell({ operator, words }: CommandPattern): boolean {
 }
 
 function matchesOne(pattern: CommandPattern, action: RunAction, bare = false): boolean {
-  const { env, programs } = commandOf(action)
+  const { env } = commandOf(action)
   const hasRedirect = (wanted: string): boolean =>
     (action.redirects ?? []).some((given) => isSameRedirect(wanted, given))
   return (
-    hasPrograms(namedPrograms(pattern), withImplied(programs), action, bare) &&
+    hasPrograms(namedPrograms(pattern), action, bare) &&
     pattern.env.every((wanted) => env.some((given) => matchesWildcard(wanted, given))) &&
     pattern.redirects.every(hasRedirect) &&
     (!pattern.background || action.background === true) &&
@@ -144,7 +153,8 @@ function matchesOne(pattern: CommandPattern, action: RunAction, bare = false): b
 }
 
 /** The pattern's programs must be among those given, in order. */
-function hasPrograms(named: Program[], given: Program[], action: RunAction, bare: boolean): boolean {
+function hasPrograms(named: Program[], action: RunAction, bare: boolean): boolean {
+  const { programs, candidates: given } = commandOf(action)
   let next = 0
   return named.every((wanted) => {
     const matches = (program: Program, at: number): boolean => {
@@ -152,7 +162,7 @@ function hasPrograms(named: Program[], given: Program[], action: RunAction, bare
       if (!isSameProgram(wanted, program, given[at - 1], action.folder)) return false
       // An interpreter has its script as an operand.
       const implied = program.interprets ? [given[at + 1]?.path ?? ''] : impliedOperands(program, action.branch)
-      const isWrapper = at < commandOf(action).programs.length - 1
+      const isWrapper = at < programs.length - 1
       const isBare = bare && wanted === named.at(-1)
       return !(isBare && isWrapper) && hasArguments(wanted, program, { bare: isBare, implied })
     }
@@ -181,12 +191,6 @@ function sparesLooking(pattern: CommandPattern): boolean {
 function namesLookingForm({ programs }: CommandPattern): boolean {
   const program = programs.at(-1)
   return program !== undefined && onlyLooks(program) && !listsByDefault(program)
-}
-
-function withImplied(programs: Program[]): Program[] {
-  const last = programs.at(-1)
-  const implied = last && impliedProgram(last)
-  return implied ? [...programs, implied] : programs
 }
 
 /** A pattern with a folder matches a path that ends so, and never a program that is found on PATH. */

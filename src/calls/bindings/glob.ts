@@ -14,12 +14,16 @@ interface Glob {
   outside: boolean
 }
 
+const FIRST_LITERAL = /^[./*?]*(\w[\w-]+(?:[/.]\w[\w-]*)*)/
 const WILDCARD = /[*?[\\]/
 
 /** Whether a path, or a folder above it, matches. The last glob that applies decides, and `!` before one excludes. */
 export function matchesGlobs(globs: readonly string[], path: string): boolean {
-  const covers = coversPath(path)
-  return decide(globs, (glob) => parseGlob(glob).some(covers))
+  // A hook sees each glob once, and most are ruled out without being parsed.
+  return decide(
+    globs,
+    (glob) => path.includes(FIRST_LITERAL.exec(glob)?.[1] ?? '') && parseGlob(glob).some(coversPath(path)),
+  )
 }
 
 /**

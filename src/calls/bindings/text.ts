@@ -13,6 +13,8 @@ const MAX_REGEX_CHARS = 1000
 const MAX_INSTRUCTIONS = 2000
 /** A longer text counts as unknown, so that no call waits long for a rule. */
 const MAX_TEXT_CHARS = 256_000
+/** So does a text for which a large expression could take more steps than this. */
+const MAX_STEPS = 20_000_000
 
 /** Whether an action's text has a match. Undefined if the text is unknown, or if the expression is not valid. */
 export async function matchesText(action: Action, field: TextField, regex: string): Promise<boolean | undefined> {
@@ -27,7 +29,8 @@ async function test(regex: string, text: string): Promise<boolean | undefined> {
   // Loading the engine takes longer than all else that a hook does for its rules.
   if (regex.length <= MAX_REGEX_CHARS && !mayMatch(regex, text)) return false
   const compiled = await compile(regex)
-  return typeof compiled === 'string' ? undefined : compiled.test(text)
+  if (typeof compiled === 'string' || compiled.programSize() * text.length > MAX_STEPS) return undefined
+  return compiled.test(text)
 }
 
 /** Why an expression cannot be used, if it cannot. */

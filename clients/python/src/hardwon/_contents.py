@@ -28,6 +28,8 @@ _SHELL_TOOL = re.compile(r"sh\b|sh_|shell|terminal|exec|run|command|cmd|process"
 
 _PATCH = re.compile(r"(?<=\*\*\* Begin Patch\n).*?(?=\n\*\*\* End Patch|\Z)", re.DOTALL)
 _PATCH_HEADER = re.compile(r"\*\*\* (?:Add File|Update File|Delete File|Move to): ")
+_DIFF_HEADERS = re.compile(r"^--- \S.{0,300}\n\+\+\+ \S.{0,300}$", re.MULTILINE)
+_APPLIES_DIFF = re.compile(r"(?:^|[\s;&|(])(?:patch|git apply)\s")
 _HERE_DOCUMENT = re.compile(
     r"^([^\n]{0,1000}?(?<!<)<<-?[ \t]*\\?['\"]?([A-Za-z_]\w*)[^\n]*\n)(.*?)(?=\n\t*\2$|\Z)", re.DOTALL | re.MULTILINE
 )
@@ -101,7 +103,7 @@ def without_contents(tool: str, value: Any, dropped: list[str]) -> Any:
         if _CONTENT_FIELD.fullmatch(field) or (beside_path and field in ("content", "contents")):
             return drop(item)
         if (is_editor or "patch" in tool.lower()) and ("\n" in item or _TEXT_FIELD.fullmatch(field)):
-            return drop(item)
+            return _without_diff(item, drop) if "patch" in tool.lower() else drop(item)
         return _without_written(item, drop) if _SCRIPT_FIELD.fullmatch(field) else item
 
     return reduce(value, "", False)
@@ -161,6 +163,8 @@ def _command_of(tool: str, value: Any) -> str:
 
 def _without_written(script: str, drop: Callable[[str], str]) -> str:
     def here_document(match: re.Match[str]) -> str:
+        if _APPLIES_DIFF.search(match[1]):
+            return match[1] + _without_diff(match[3], drop)
         is_request = _READS_REQUEST.search(match[1]) and not re.search(r"\bcat +>|\btee\b", match[1])
         return match[0] if is_request and not _WRITING_CODE.search(match[3]) else match[1] + drop(match[3])
 
@@ -177,6 +181,12 @@ def _without_hunks(patch: str, drop: Callable[[str], str]) -> str:
     lines = patch.split("\n")
     hunks = "\n".join(line for line in lines if not _PATCH_HEADER.match(line))
     return "\n".join(filter(None, [*filter(_PATCH_HEADER.match, lines), drop(hunks)]))
+
+
+def _without_diff(diff: str, drop: Callable[[str], str]) -> str:
+    """The same for a unified diff."""
+    headers = _DIFF_HEADERS.findall(diff)
+    return "\n".join([*headers, drop(_DIFF_HEADERS.sub("", diff).strip())]) if headers else drop(diff)
 
 
 def _without_quotes(output: str, dropped: list[str]) -> str:
