@@ -34,6 +34,8 @@ export interface TokenEvent {
   subject: string
   role: Role
   scopes?: string[]
+  /** Without it, a scope that ends in `/*` is a plain name, as it was before there were families. */
+  families?: true
   expiresAt?: string
 }
 

@@ -44,7 +44,7 @@ export function createLocator(probes: boolean): (where?: LocationHints) => Locat
 const USER_PREFIX = 'hardwon:user:'
 const PROXY_MARK = ' mcp:'
 /** A folder's path or a URL, whose slashes say nothing about which scopes belong together. */
-const PATH_OR_URL = /^(?:[/\\]|(?:\.{1,2}|~|[a-z]:)[/\\])|\/\//i
+const PATH_OR_URL = /^(?:[/\\]|(?:\.{1,2}|~)[/\\])|[:/]\//
 /** Only so many levels of a name are parents, so that a name made of slashes cannot slow a call down. */
 const MAX_PARENTS = 8
 
@@ -89,30 +89,6 @@ export function scopeFrom<Args extends unknown[]>(
   return scope
 }
 
-/** A name that ends in `/*` stands for a family. One backslash more before the star makes it a plain name again. */
-const STAR = /(?<=\/)\\*\*$/
-
-/** Whether a token's or a viewpoint's list has a scope. `support/*` has every scope below `support`, but not that one. */
-export function listsScope(list: readonly string[] | undefined, scope: string): boolean {
-  return (
-    list?.some((entry) => (isFamily(entry) ? scope.startsWith(entry.slice(0, -1)) : scope === nameIn(entry))) ?? true
-  )
-}
-
-export function isFamily(entry: string): boolean {
-  return entry.endsWith('/*')
-}
-
-/** The entry of a list that stands for just this scope, whatever its name ends in. */
-export function entryFor(scope: string): string {
-  return scope.replace(STAR, '\\$&')
-}
-
-/** The scope that an entry of a list names. A family's own name is that of one of its members. */
-export function nameIn(entry: string): string {
-  return entry.replace(STAR, (star) => star.replace('\\', ''))
-}
-
 /** The source, role and scopes with which a memory is used. */
 export interface Viewpoint {
   /** The scope of things that name none, and the only one that listings cover. By default, the repository around their folder. */
@@ -127,6 +103,8 @@ export interface Viewpoint {
   scopes?: readonly string[]
   /** The folder of things that name none, as far as their scope depends on it. By default the process's. */
   cwd?: string
+  /** Whether it is a person's own work, to which their global rules apply. By default, if it has a `cwd` or no `scope`. */
+  personal?: boolean
 }
 
 /** A viewpoint, checked, with the rest taken from `base`. Another source does not inherit the role. */
@@ -142,7 +120,12 @@ export function acceptViewpoint(given: Viewpoint, base: Viewpoint = {}): Viewpoi
     role: given.role ?? (given.source === undefined ? base.role : undefined),
     scopes: given.scopes ?? base.scopes,
     cwd: given.cwd ?? base.cwd,
+    personal: given.personal ?? base.personal,
   }
+}
+
+export function isPersonal({ personal, cwd, scope }: Viewpoint): boolean {
+  return personal ?? (cwd !== undefined || scope === undefined)
 }
 
 /** Fills in missing hints from a viewpoint. A log's remote takes precedence over `home`. */

@@ -1,14 +1,12 @@
 import { ROLES, type Role } from '../events/control-events.js'
 import { AccessError } from '../events/errors.js'
-import { isUserScope, listsScope, userScope } from '../events/scope.js'
+import { mayUseScope } from '../events/scope-access.js'
 import type { Transaction } from '../store/transaction.js'
 import type { MemoryContext } from './context.js'
 import { finishRebuilds } from './rebuild/worker.js'
 
 /** The caller. */
 type Authority = Pick<MemoryContext, 'source' | 'role' | 'allowedScopes'>
-
-type ScopeAuthority = Omit<Authority, 'role'> & Partial<Authority>
 
 /** A role, or `administrator`: an owner of every scope, since what it changes holds for the whole store. */
 export type RequiredRole = Role | 'administrator'
@@ -27,14 +25,7 @@ export function requireRole({ source, role, allowedScopes }: Authority, required
     throw new AccessError(`Only an owner of every scope can ${action}.`)
 }
 
-/** Whether a caller may read and write a scope. A user's scope is open to that user, and closed to other agents. */
-export function mayUseScope({ source, role, allowedScopes }: ScopeAuthority, scope: string): boolean {
-  if (scope === userScope(source)) return true
-  if (role === 'agent' && isUserScope(scope)) return false
-  return listsScope(allowedScopes, scope)
-}
-
-export function requireScope(authority: ScopeAuthority, scope: string): void {
+export function requireScope(authority: Authority, scope: string): void {
   if (!mayUseScope(authority, scope))
     throw new AccessError(`The source ${authority.source} has no access to the scope ${scope}.`)
 }

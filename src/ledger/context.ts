@@ -5,6 +5,7 @@ import type { HoldEvent, LedgerEvent } from '../events/events.js'
 import type { AcceptedCall } from '../events/intake.js'
 import { isThisMachine, thisMachine } from '../events/machine.js'
 import type { Located, LocationHints } from '../events/scope.js'
+import { mayUseScope } from '../events/scope-access.js'
 import type { Store } from '../store/store.js'
 import type { Transaction } from '../store/transaction.js'
 import type { Backlog } from './backlog.js'
@@ -25,6 +26,8 @@ export interface MemoryContext {
   namedScope: string | undefined
   /** The folder that the memory was given, if it was given one. */
   cwd: string | undefined
+  /** Whether the user's scope is above the memory's own. */
+  isPersonal: boolean
   /** The source of calls and turns that name none. */
   source: string
   role: Role
@@ -47,7 +50,7 @@ export interface WrittenHold extends Required<Pick<HoldEvent, 'written'>> {
 /** The scopes that a listing covers: the one named; else this folder's, if anything is known of it; else all. */
 export async function listedScopes(context: MemoryContext, tx: Transaction, all = false): Promise<string[]> {
   if (context.namedScope !== undefined) return [context.namedScope]
-  const scopes = (await tx.scopes()).filter((scope) => context.allowedScopes?.includes(scope) ?? true)
+  const scopes = (await tx.scopes()).filter((scope) => mayUseScope(context, scope))
   if (all) return scopes
   const { scope } = context.locate()
   return scopes.includes(scope) ? [scope] : scopes

@@ -1,6 +1,8 @@
 // Scopes nest: what is known in a scope also applies in those below it. Writes still go to one scope.
 
+import { orUndefined } from '../events/errors.js'
 import { LOCAL_SOURCE } from '../events/events.js'
+import type { AcceptedCall } from '../events/intake.js'
 import { isProxyScope, isUserScope, parentScopes, userScope } from '../events/scope.js'
 import type { MemoryContext } from './context.js'
 import { isModel, MCP_SOURCE } from './trust/vector.js'
@@ -13,6 +15,10 @@ export interface Place {
   isInCheckout: boolean
 }
 
+export function placeOf({ scope, source, call: { cwd, checkout } }: AcceptedCall): Place {
+  return { scope, source, isInCheckout: (checkout ?? cwd) !== undefined }
+}
+
 /**
  * The scopes whose knowledge also applies at a place, nearest first: the scope's parents by name, and then the user's
  * own scope, unless the place is an application's. Whoever may use a scope may read what is in force above it.
@@ -21,7 +27,7 @@ export interface Place {
 export function scopesAbove(context: MemoryContext, { scope, source, isInCheckout }: Place): string[] {
   if (isUserScope(scope)) return []
   const parents = parentScopes(scope)
-  const isPersonal = isInCheckout || isProxyScope(scope) || isFolderScope(context, scope)
+  const isPersonal = isInCheckout || isProxyScope(scope) || (context.isPersonal && isOwnScope(context, scope))
   return isPersonal ? [...parents, userScope(personBehind(source))] : parents
 }
 
@@ -45,8 +51,9 @@ export function scopesAboveAny(context: MemoryContext, scopes: readonly string[]
   return [...above]
 }
 
-function isFolderScope(context: MemoryContext, scope: string): boolean {
-  return context.namedScope === undefined && context.allowedScopes === undefined && context.locate().scope === scope
+/** The memory's own scope may be out of its caller's reach, while a call names one that is not. */
+function isOwnScope(context: MemoryContext, scope: string): boolean {
+  return orUndefined(() => context.locate().scope) === scope
 }
 
 /** A model that uses the MCP server works for the store's owner, or for the source whose token it has. */

@@ -1,6 +1,6 @@
 import { emitWarning, InputError, messageOf } from '../events/errors.js'
 import { LOCAL_SOURCE } from '../events/events.js'
-import { acceptViewpoint, createLocator, type Viewpoint, withViewpointDefaults } from '../events/scope.js'
+import { acceptViewpoint, createLocator, isPersonal, type Viewpoint, withViewpointDefaults } from '../events/scope.js'
 import { Enforcer } from '../learners/enforcement/enforcer.js'
 import { foldEnforcement } from '../learners/enforcement/fold.js'
 import { enforcementMethods } from '../learners/enforcement/index.js'
@@ -148,13 +148,15 @@ function createMemory(parts: LocalParts, viewpoint: Viewpoint): Memory {
 /** Who is asking and which scopes they may use, with the store. Every learner's methods work through it. */
 function createContext(parts: LocalParts, viewpoint: Viewpoint): MemoryContext {
   const { scope, source = LOCAL_SOURCE, scopes: allowedScopes } = viewpoint
-  if (scope !== undefined) requireScope({ source, allowedScopes }, scope)
+  const role = viewpoint.role ?? (source === LOCAL_SOURCE ? 'owner' : 'agent')
+  if (scope !== undefined) requireScope({ source, role, allowedScopes }, scope)
   const context: MemoryContext = {
     ...parts,
     namedScope: scope,
     cwd: viewpoint.cwd,
+    isPersonal: isPersonal(viewpoint),
     source,
-    role: viewpoint.role ?? (source === LOCAL_SOURCE ? 'owner' : 'agent'),
+    role,
     allowedScopes,
     locate(where) {
       const located = parts.locate(withViewpointDefaults(viewpoint, where))

@@ -1,16 +1,27 @@
 import { setImmediate } from 'node:timers/promises'
 import { NotFoundError } from '../events/errors.js'
 import { optionalName } from '../events/intake.js'
+import { mayUseScope } from '../events/scope-access.js'
 import type { EnforcementMethods } from '../learners/enforcement/index.js'
 import type { WrittenRuleView } from '../learners/enforcement/listing.js'
 import { fixSentence } from '../learners/failures/advice.js'
-import { type CallExplanation, explainFailure, type RuleExplanation } from '../learners/failures/review/explain.js'
+import {
+  type CallExplanation,
+  explainFailure,
+  explainInheritedRule,
+  type RuleExplanation,
+} from '../learners/failures/review/explain.js'
 import { countRules, listRules } from '../learners/failures/review/listing.js'
 import { type Counts, loadCounts } from '../learners/failures/review/report.js'
-import { ownerAt, viewerOf } from '../learners/failures/review/views.js'
+import { ownerAt, type Viewer, viewerOf } from '../learners/failures/review/views.js'
 import { RULE_STATUSES, type RuleStatus } from '../learners/failures/rules/status.js'
 import type { ItemRecord } from '../learners/knowledge/items.js'
-import { countKnowledge, explainKnowledge, type KnowledgeExplanation } from '../learners/knowledge/queries.js'
+import {
+  countKnowledge,
+  explainKnowledge,
+  type KnowledgeExplanation,
+  withoutPlaces,
+} from '../learners/knowledge/queries.js'
 import {
   countReflexes,
   explainReflex,
@@ -19,6 +30,7 @@ import {
   toReflexView,
 } from '../learners/reflexes/queries.js'
 import { type MemoryContext, searchableScopes } from '../ledger/context.js'
+import { scopesAboveAny } from '../ledger/nested-scopes.js'
 import type { LearnedSummary } from '../ledger/rebuild/checkpoints.js'
 import { GATE_COUNTS, SETTINGS } from '../ledger/trust/gate.js'
 import { addCounts, loadGateCounts } from '../ledger/trust/sources.js'
@@ -58,14 +70,35 @@ export interface WhyOptions {
 export async function why(context: MemoryContext, id: string, { session }: WhyOptions = {}): Promise<Explanation> {
   const viewer = viewerOf(context, optionalName(session, 'session'))
   return context.store.read(async (tx) => {
-    for (const scope of await searchableScopes(context, tx)) {
-      for (const explain of [explainFailure, explainKnowledge, explainReflex]) {
-        const explanation = await explain(await tx.scope(scope), String(id), viewer)
-        if (explanation) return explanation
-      }
+    const scopes = await searchableScopes(context, tx)
+    for (const scope of scopes) {
+      const explanation = await explain(await tx.scope(scope), String(id), viewer)
+      if (explanation) return explanation
+    }
+    for (const data of await tx.existing(scopesAboveAny(context, scopes))) {
+      const explanation = await (mayUseScope(context, data.scope) ? explain : explainInherited)(
+        data,
+        String(id),
+        viewer,
+      )
+      if (explanation) return explanation
     }
     throw new NotFoundError(`Nothing has the id ${id}.`)
   })
+}
+
+async function explain(data: ScopeStore, id: string, viewer: Viewer): Promise<Explanation | undefined> {
+  return (
+    (await explainFailure(data, id, viewer)) ??
+    (await explainKnowledge(data, id, viewer)) ??
+    explainReflex(data, id, viewer)
+  )
+}
+
+/** From a scope above its own, a caller learns about what can hold its calls, and nothing of that scope's callers. */
+async function explainInherited(data: ScopeStore, id: string, viewer: Viewer): Promise<Explanation | undefined> {
+  const item = await explainKnowledge(data, id, { sees: () => false })
+  return item ? withoutPlaces(item) : explainInheritedRule(data, id, viewer)
 }
 
 /** A rule in a rules file is not in the store, so it is looked for once the store has nothing with its id. */

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache'
 import { LOCAL_SOURCE } from '../events/events.js'
-import { nameIn } from '../events/scope.js'
+import { nameIn } from '../events/scope-access.js'
 import { type Grant, hasHash, mintToken, tokenId } from '../ledger/trust/tokens.js'
 import type { Memory } from '../memory/memory.js'
 import { HttpError } from './errors.js'
@@ -65,9 +65,16 @@ export class Callers {
     const key = JSON.stringify([id, named.scope, named.home])
     const known = this.views.get(key)
     if (known) return known
-    const fallback = scopes ? { home: scopes.map(nameIn)[0] } : this.defaults
+    const fallback = scopes ? { home: scopes.map(nameIn)[0], personal: false } : this.defaults
     const placement = named.scope === undefined && named.home === undefined ? fallback : named
-    const view = this.memory.with({ ...placement, source, role, scopes })
+    // Only a caller that works in a folder sends `home`, even beside a `scope`.
+    const view = this.memory.with({
+      ...placement,
+      ...(named.home !== undefined && { personal: true }),
+      source,
+      role,
+      scopes,
+    })
     this.views.set(key, view)
     return view
   }

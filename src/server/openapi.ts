@@ -22,7 +22,10 @@ const PLACEMENT = {
   home: z
     .string()
     .optional()
-    .describe('In place of `scope`: the scope to work in, while listings may cover others too.'),
+    .describe(
+      'In place of `scope`: the scope to work in, while listings may cover others too. ' +
+        'It also says that the caller works in a folder, so that the global rules of its source apply.',
+    ),
 }
 const ROLE_DESCRIPTIONS: Record<RequiredRole, string> = {
   agent: 'Any token.',

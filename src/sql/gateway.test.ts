@@ -15,6 +15,17 @@ describe('the gateway', () => {
     expect((await gatewayTo(one, {}, memory.with({ scope: memory.scope }))).scope).toBe(memory.scope)
   })
 
+  it('takes a scope from a query or a function, and keeps nothing of a query that the function gives none', async () => {
+    const memory = await openMemory({ scope: undefined })
+    const tenants = ['alice', undefined]
+    const errors: unknown[] = []
+    const options = { scope: () => tenants.shift(), onError: (error: unknown) => errors.push(error) }
+    const gateway = await gatewayTo(sqliteWith(NOTES).url, options, memory)
+    for (const scope of [undefined, undefined, 'bob'])
+      expect((await gateway.query('SELECT * FROM notes', { scope })).rowCount).toBe(1)
+    expect([await memory.status(), errors.length]).toMatchObject([{ scopes: ['alice', 'bob'], calls: 2 }, 1])
+  })
+
   it('runs and judges queries when the store is broken', async () => {
     const memory = await openMemory()
     const errors: unknown[] = []

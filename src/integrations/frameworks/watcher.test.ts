@@ -70,3 +70,13 @@ it.each([
   expect(thrown[3]).toBe(error)
   expect(error.message.split(NOTE)).toHaveLength(1 + notes)
 })
+
+it("asks a function for each call's scope, and records nothing of a call that it gives none", async () => {
+  const memory = await openMemory({ scope: undefined })
+  const onError = vi.fn()
+  const execute = wrap(shell, { memory, onError, scope: (options) => options.experimental_context.tenant })
+  for (const experimental_context of [{ tenant: 'alice' }, { tenant: 'bob' }, {}, { tenant: '' }, undefined])
+    expect(await execute(GOOD, { experimental_context, messages: [] })).toEqual(shell(GOOD))
+  expect(await memory.status()).toMatchObject({ scopes: ['alice', 'bob'], calls: 2 })
+  expect(onError).toHaveBeenCalledTimes(3)
+})

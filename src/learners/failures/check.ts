@@ -3,23 +3,22 @@
 import type { ResourceVersions } from '../../events/call.js'
 import { StoreError } from '../../events/errors.js'
 import type { HoldEvent } from '../../events/events.js'
-import { type AcceptedCall, acceptVersions, latestPlausibleTime } from '../../events/intake.js'
+import { type AcceptedCall, acceptVersions } from '../../events/intake.js'
 import { isThisMachine } from '../../events/machine.js'
 import { wordlessHold } from '../../events/own-words.js'
+import { isProxyScope } from '../../events/scope.js'
 import type { DeferredCall } from '../../ledger/backlog.js'
 import type { MemoryContext, WrittenHold } from '../../ledger/context.js'
+import { placeOf, scopesAbove } from '../../ledger/nested-scopes.js'
 import type { ScopeStore } from '../../store/transaction.js'
 import { type ActionableAdvice, type Advice, PASS } from './advice.js'
 import { loadCallContext } from './analyse.js'
+import { loadCandidates } from './candidates.js'
 import { classifyWithoutStore } from './classify/classify.js'
 import type { LearnerConfig } from './features.js'
-import { type Candidate, type CheckInput, type HoldDecision, predict, probeRequests } from './predict.js'
+import { type CheckInput, type HoldDecision, predict, probeRequests } from './predict.js'
 import { type ProbeRequest, type ProbeResult, probeHere } from './probe.js'
 import { concealErased } from './record.js'
-import { KIND_RECORDS, predictsFailure } from './rules/confidence.js'
-import { loadUntestedHolds } from './rules/retest.js'
-import { lookupKeys, matchRule } from './rules/rule.js'
-import { findUsableFix, storedRules } from './rules/storage.js'
 import { loadSession } from './state/session.js'
 
 export interface CheckOptions {
@@ -85,16 +84,9 @@ export class Checker {
 
   private async load(data: ScopeStore, accepted: AcceptedCall): Promise<CheckInput> {
     const call = await loadCallContext(data, accepted, this.config)
-    const candidates: Candidate[] = []
-    for (const rule of await storedRules(data).about(lookupKeys(call.parsed))) {
-      const match = matchRule(rule, call).find((each) => predictsFailure(each, call))
-      // No success can retire a rule that is dated in the future, so it holds nothing until its events are redated.
-      if (!match || rule.muted || rule.last.at > latestPlausibleTime()) continue
-      // The fix for a missing folder is no fix for a file inside it.
-      const fix = match.part.implied ? undefined : await findUsableFix(data, rule, match.step)
-      candidates.push({ ...match, fix, untested: await loadUntestedHolds(data, rule, call.source) })
-    }
-    return { call, candidates, kinds: candidates.length > 0 ? await data.documents.get(KIND_RECORDS) : {} }
+    // A proxy's server may have other files and programs than the repository that it is started in.
+    const above = isProxyScope(accepted.scope) ? [] : scopesAbove(this.context, placeOf(accepted))
+    return { call, candidates: await loadCandidates(data, await data.tx.existing(above), call) }
   }
 
   private async write(data: ScopeStore, accepted: AcceptedCall, decision: HoldDecision): Promise<Advice> {
@@ -106,7 +98,7 @@ export class Checker {
     // Read under the lock: two hooks for one call must give one answer.
     const earlier = await findEarlierAnswer(data, accepted, decision)
     if (stillApplies(earlier, written)) return concealErased(ledger, data, earlier)
-    await ledger.append(data, { ...holdEvent(hold, written), at, source, call })
+    await ledger.append(data, { ...holdEvent(hold, decision), at, source, call })
     return hold
   }
 
@@ -121,12 +113,12 @@ export class Checker {
       if (!last) return findEarlierAnswer(data, accepted, decision)
       if (last.type === 'hold' && last.written?.state !== written?.written.state) return undefined
       if (last.type === 'hold') return isSameAttempt(accepted, last.call.id) ? hold : PASS
-      // A success will retire the rule when it arrives. After any other outcome the call is judged afresh.
-      return classifyWithoutStore(last) === 'ok' && (await storedRules(data).get(hold.id)) ? PASS : undefined
+      // A success will retire a failure rule when it arrives. After any other outcome the call is judged afresh.
+      return classifyWithoutStore(last) === 'ok' && !written ? PASS : undefined
     })
     if (stillApplies(earlier, written)) return earlier
     try {
-      backlog.add({ ...holdEvent(hold, written), ...accepted })
+      backlog.add({ ...holdEvent(hold, decision), ...accepted })
     } catch (error) {
       // With no trace of the hold, every repeat would be held too. That is right only for a strict hold.
       if (!written?.strict) throw error
@@ -148,10 +140,17 @@ export class Checker {
   }
 }
 
-function holdEvent({ action, ...advice }: ActionableAdvice, by: WrittenHold | undefined): Omit<HoldEvent, 'call'> {
-  return by
-    ? { type: 'hold', advice: { id: by.id, message: wordlessHold(by.id) }, written: by.written }
-    : { type: 'hold', advice }
+/** Words that are kept elsewhere are not copied here, where forgetting them would not reach. */
+function holdEvent(
+  { action, ...advice }: ActionableAdvice,
+  { written, isInherited }: HoldDecision,
+): Omit<HoldEvent, 'call'> {
+  if (!written && !isInherited) return { type: 'hold', advice }
+  return {
+    type: 'hold',
+    advice: { id: advice.id, message: wordlessHold(advice.id) },
+    ...(written && { written: written.written }),
+  }
 }
 
 /** For a call that was held and has not run since: the same attempt gets the same hold, and a new one is let through. */
@@ -166,7 +165,9 @@ async function findEarlierAnswer(
   const event = (await data.events.get(held.event)) as HoldEvent
   if (event.written?.state !== written?.written.state) return undefined
   if (!isSameAttempt(accepted, held.callId)) return PASS
-  return written ? hold : ({ action: 'hold', ...event.advice } as ActionableAdvice)
+  return event.advice.message === wordlessHold(event.advice.id)
+    ? hold
+    : ({ action: 'hold', ...event.advice } as ActionableAdvice)
 }
 
 function isSameAttempt({ call }: AcceptedCall, heldId: string | undefined): boolean {

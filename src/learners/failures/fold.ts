@@ -3,22 +3,14 @@
 
 import type { HoldEvent, LedgerEvent, ProbeEvent, RuleControlEvent } from '../../events/events.js'
 import type { Fold, FoldResult, TrustEvidence } from '../../ledger/ledger.js'
-import { loadMask } from '../../ledger/rebuild/mask.js'
 import type { ScopeStore } from '../../store/transaction.js'
 import { type AnalysedCall, loadAnalysedCall, loadCallContext, outcomeOf } from './analyse.js'
 import type { LearnerConfig } from './features.js'
 import { followOpenFailures } from './fix/find.js'
-import {
-  applyFixEvidence,
-  applyRuleEvent,
-  applySuccess,
-  callsToCompare,
-  changesMade,
-  learnFromCall,
-  type RuleUpdate,
-  type TargetState,
-} from './learn.js'
+import { applyLaterCalls } from './later-calls.js'
+import { applyFixEvidence, applyRuleEvent, changesMade, learnFromCall, type TargetState } from './learn.js'
 import { updateKindCounts } from './rules/confidence.js'
+import { countInheritedHold, overrule, resetInheritedHolds } from './rules/inherited.js'
 import { countUntestedHold, resetUntestedHolds } from './rules/retest.js'
 import { lookupKeys, type Rule, withoutEvent } from './rules/rule.js'
 import { saveRule, storedRules } from './rules/storage.js'
@@ -31,9 +23,6 @@ import { countOne, countVerdict, TALLY } from './state/tally.js'
 interface CallFoldResult extends FoldResult {
   call: AnalysedCall
 }
-
-/** A failure that arrives late is compared with calls from among this many of the newest events. */
-const LATE_SEARCH_EVENTS = 5000
 
 export function foldFailures(config: LearnerConfig): Fold {
   return async (data, event): Promise<CallFoldResult | undefined> => {
@@ -94,7 +83,8 @@ async function updateRules(data: ScopeStore, call: AnalysedCall): Promise<TrustE
   const updates = learnFromCall(rules, call, known)
   const failed = call.target && updates.at(-1)?.rule
   const isLate = failed?.last.at === call.at && call.at < (await data.documents.get(TALLY)).latestAt
-  if (isLate) updates.push(...(await applyLaterCalls(data, failed, call)))
+  // A failure from last month's log must not leave a rule against what worked yesterday.
+  if (isLate) updates.push(...(await applyLaterCalls(data, failed, call.event.seq - 1, call.config)))
 
   for (const { rule, observation } of updates) {
     await saveRule(data, rule)
@@ -119,22 +109,6 @@ async function loadTargetState(data: ScopeStore, { parsed, target }: AnalysedCal
     pathExisted: await hasExisted(data, target.subject.part),
     inputAccepted: parsed.family === 'json' && (await hasAccepted(data, target.subject)),
   }
-}
-
-/** A failure from last month's log must not leave a rule against what worked yesterday. */
-async function applyLaterCalls(data: ScopeStore, rule: Rule, call: AnalysedCall): Promise<RuleUpdate[]> {
-  const later = callsToCompare(rule, await data.events.laterCalls(call.event, LATE_SEARCH_EVENTS))
-  if (later.length === 0) return []
-  const mask = await loadMask(data)
-  const updates: RuleUpdate[] = []
-  for (const seq of later) {
-    const stored = await data.events.get(seq)
-    const event = stored && mask(stored)
-    if (event?.type !== 'call' || event.barred === 'untrusted') continue
-    const update = applySuccess(updates.at(-1)?.rule ?? rule, await loadAnalysedCall(data, event, call.config))
-    if (update) updates.push(update)
-  }
-  return updates
 }
 
 async function updateFixes(data: ScopeStore, session: SessionState, call: AnalysedCall): Promise<void> {
@@ -177,11 +151,20 @@ async function foldHold(data: ScopeStore, event: LedgerEvent<HoldEvent>, config:
   await countOne(data, at, 'holds')
   const rule = await storedRules(data).get(advice.id)
   if (rule) await countUntestedHold(data, rule, source, at)
+  else if (!event.written) await countInheritedHold(data, advice.id, source, at)
 }
 
 async function foldRuleEvent(data: ScopeStore, event: LedgerEvent<ProbeEvent | RuleControlEvent>): Promise<void> {
   const rule = await storedRules(data).get(event.rule)
-  if (!rule) return
+  if (!rule) return event.type === 'probe' ? foldInheritedProbe(data, event) : undefined
   if (event.type === 'probe') await resetUntestedHolds(data, rule, event.source)
   if (event.barred !== 'untrusted') await saveRule(data, applyRuleEvent(rule, event))
+}
+
+async function foldInheritedProbe(
+  data: ScopeStore,
+  { rule, source, at, barred }: LedgerEvent<ProbeEvent>,
+): Promise<void> {
+  await resetInheritedHolds(data, rule, source)
+  if (barred !== 'untrusted') await overrule(data, rule, at)
 }

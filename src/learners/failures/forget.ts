@@ -4,7 +4,7 @@ import type { Eraser, Erasure } from '../../ledger/rebuild/request.js'
 import { FORGOTTEN_RULES } from '../../store/kept-collections.js'
 import type { ScopeStore } from '../../store/transaction.js'
 import { loadAnalysedCall } from './analyse.js'
-import { lookupKey, type Rule, ruleId } from './rules/rule.js'
+import { type Rule, ruleId } from './rules/rule.js'
 import { storedRules } from './rules/storage.js'
 
 interface ForgottenRule {
@@ -24,13 +24,6 @@ export const RULE_ERASER: Eraser<ForgottenRule> = {
     for (; copy && copy.type !== 'erased'; copy = await loadAmended(data, copy))
       await data.events.rewrite(copy.seq, { type: 'erased' })
   },
-}
-
-/** A scope's rule about the same thing as `original`. Its id differs, since an id covers the scope. */
-export async function copyOfRule(data: ScopeStore, original: Rule): Promise<Rule | undefined> {
-  const subjectOf = ({ part, also, unless, machine }: Rule): string => JSON.stringify([part.key, also, unless, machine])
-  const rules = await storedRules(data).about([lookupKey(original.part)])
-  return rules.find(({ id }) => id === original.id) ?? rules.find((rule) => subjectOf(rule) === subjectOf(original))
 }
 
 /** The id of the rule that an event would teach, if that is a copy of a rule in the scope `home`. */

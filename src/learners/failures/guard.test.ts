@@ -19,6 +19,15 @@ describe('guard', () => {
     expect(tool).toHaveBeenCalledTimes(3)
   })
 
+  it("asks a function for each call's scope, and keeps nothing of a call that it gives none", async () => {
+    const memory = await openMemory({ scope: undefined })
+    const [tenants, onError] = [['alice', undefined, 'bob'], vi.fn()]
+    const run = memory.guard('shell', (command: string) => command, { scope: () => tenants.shift(), onError })
+    for (const command of ['ls', 'pwd', 'date']) expect(await run(command)).toBe(command)
+    expect(await memory.status()).toMatchObject({ scopes: ['alice', 'bob'], calls: 2 })
+    expect(onError).toHaveBeenCalledOnce()
+  })
+
   it('can answer a hold in place of the tool, and hand over notes', async () => {
     const notes: string[] = []
     const options = { onHold: ({ message }) => ({ error: message }), onNote: ({ message }) => void notes.push(message) }

@@ -12,20 +12,25 @@ import type { Fix } from './fix/fix.js'
 import { describeVersionChange, isPresent, type ProbeRequest, type ProbeResult } from './probe.js'
 import { hasLapsed, type KindRecords, matchContext, posteriorMean } from './rules/confidence.js'
 import { retestReason, type UntestedHolds } from './rules/retest.js'
-import type { Match, Rule } from './rules/rule.js'
+import type { Match, Observation, Rule } from './rules/rule.js'
 import { mayHold, ruleProfile } from './rules/status.js'
 
 /** A rule that predicts that the call will fail. It may still be too uncertain to hold the call. */
 export interface Candidate extends Match {
   fix?: Fix
   untested: UntestedHolds
+  /** Those of the rule's own scope. */
+  kinds: KindRecords
+  /** How many scopes above the call's it is. */
+  depth: number
+  /** For an inherited rule: what the call's own scope has seen since that speaks against it. */
+  contradictedBy?: Observation
 }
 
 /** What the store knows about a call. */
 export interface CheckInput {
   call: CallContext
   candidates: Candidate[]
-  kinds: KindRecords
 }
 
 /** What has been looked up outside the store. */
@@ -38,6 +43,8 @@ export interface HoldDecision {
   hold?: ActionableAdvice
   /** Present if the hold is for written rules. */
   written?: WrittenHold
+  /** The hold is by a failure rule of a scope above. */
+  isInherited?: boolean
   holdKey: string
   /** The resources, such as tables, whose versions could show that a holding rule is out of date. */
   resources: string[]
@@ -53,14 +60,19 @@ export function probeRequests({ call, candidates }: CheckInput): ProbeRequest[] 
   })
 }
 
-/** Chooses at most one hold: a rule with a fix before one without, and then the most confident. */
-export function predict({ call, candidates, kinds }: CheckInput, { probes, versions }: Lookups): HoldDecision {
+/** Chooses at most one hold: of the nearest scope, then a rule with a fix before one without, and then the most confident. */
+export function predict({ call, candidates }: CheckInput, { probes, versions }: Lookups): HoldDecision {
   const { holdKey, config } = call
   const outdated: HoldDecision['outdated'] = []
   const resources = new Set<string>()
-  const holding: { rule: Rule; fix?: Fix; rank: number }[] = []
+  const holding: { rule: Rule; fix?: Fix; depth: number; rank: number }[] = []
   for (const candidate of candidates) {
-    const { rule, part, fix, untested } = candidate
+    const { rule, part, fix, untested, kinds, depth, contradictedBy } = candidate
+    if (contradictedBy) {
+      const found = contradictedBy.what === 'worked'
+      outdated.push({ rule: rule.id, saw: found ? 'it has worked here' : 'what it rests on has changed here', found })
+      continue
+    }
     const target = probeTarget(candidate)
     const present = target && isPresent(target, probes)
     const contradiction = present ? `${part.name} exists` : describeVersionChange(rule.last.basis, versions)
@@ -80,12 +92,14 @@ export function predict({ call, candidates, kinds }: CheckInput, { probes, versi
     for (const name of Object.keys(rule.last.basis ?? {})) resources.add(name)
     const retest = isStillMissing || isConfirmedBy(versions, rule) ? undefined : retestReason(rule, untested, call.at)
     if (retest) outdated.push({ rule: rule.id, saw: retest, found: false })
-    else holding.push({ rule, fix, rank: confidence + (fix ? 1 : 0) })
+    else holding.push({ rule, fix, depth, rank: confidence + (fix ? 1 : 0) })
   }
 
-  const [best] = holding.sort((a, b) => b.rank - a.rank || a.rule.id.localeCompare(b.rule.id))
-  const hold = best && holdAdvice(best.rule, best.fix, reachesData(call.parsed))
-  return { hold, holdKey, resources: [...resources], outdated }
+  const [best] = holding.sort((a, b) => a.depth - b.depth || b.rank - a.rank || a.rule.id.localeCompare(b.rule.id))
+  const isInherited = best && best.depth > 0
+  // An error that was met in another scope is never quoted.
+  const hold = best && holdAdvice(best.rule, best.fix, isInherited || reachesData(call.parsed))
+  return { hold, isInherited, holdKey, resources: [...resources], outdated }
 }
 
 function probeTarget({ rule, part }: Match): ProbeTarget | undefined {

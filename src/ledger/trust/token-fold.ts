@@ -10,9 +10,9 @@ export const STORED_TOKENS: Collection<{ token?: StoredToken }> = { name: 'token
 
 export async function foldTokens({ documents }: ScopeStore, event: LedgerEvent): Promise<undefined> {
   if (event.type === 'token') {
-    const { id, hash, subject, role, scopes, expiresAt, at } = event
+    const { id, hash, subject, role, scopes, families, expiresAt, at } = event
     const stored = await documents.edit(STORED_TOKENS, id)
-    stored.token = { id, hash, subject, role, scopes, expiresAt, issuedAt: at }
+    stored.token = { id, hash, subject, role, scopes, families, expiresAt, issuedAt: at }
   } else if (event.type === 'revoke') {
     const { token } = await documents.edit(STORED_TOKENS, event.id)
     if (token) token.revokedAt = event.at

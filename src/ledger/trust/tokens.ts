@@ -2,6 +2,7 @@ import { hash as hashWith, randomBytes, timingSafeEqual } from 'node:crypto'
 import { CONTROL_SCOPE, ROLES, type Role } from '../../events/control-events.js'
 import { InputError, NotFoundError } from '../../events/errors.js'
 import { acceptName, acceptTime } from '../../events/intake.js'
+import { entryFor } from '../../events/scope-access.js'
 import type { DeepReadonly } from '../../store/tables/documents.js'
 import type { Transaction } from '../../store/transaction.js'
 import { requireRole, writeAs } from '../authority.js'
@@ -15,7 +16,7 @@ export interface Grant {
   /** The source of the bearer's events. Tokens may share a source, and with it their trust. */
   source: string
   role: Role
-  /** The only scopes that it can read or write. Absent for all. */
+  /** The only scopes that it can read or write, such as `shop` or the family `support/*`. Absent for all. */
   scopes?: string[]
 }
 
@@ -103,7 +104,8 @@ async function issue(
   const expiresAt = request.expiresAt == null ? undefined : acceptTime(request.expiresAt)
   if (expiresAt && expiresAt <= at) throw new InputError('A token cannot expire before it is issued.')
   const { id, token, hash } = mintToken()
-  const issued = { id, hash, subject, role, scopes, expiresAt }
+  const families = scopes?.some((entry) => entryFor(entry) !== entry) || undefined
+  const issued = { id, hash, subject, role, scopes, families, expiresAt }
   await context.ledger.append(await tx.scope(CONTROL_SCOPE), { type: 'token', at, source: context.source, ...issued })
   for (let left = request.vouch ? MAX_VOUCHES : 0; left > 0 && !(await isTrusted(tx.control, subject)); left--)
     await context.ledger.applyTrustEvidence(tx, { source: subject })
@@ -125,6 +127,8 @@ function hashToken(token: string): string {
   return hashWith('sha256', token, 'hex')
 }
 
-function toView({ id, subject, role, scopes, issuedAt, expiresAt, revokedAt }: DeepReadonly<StoredToken>): TokenView {
-  return { id, source: subject, role, scopes: scopes && [...scopes], issuedAt, expiresAt, revokedAt }
+function toView(token: DeepReadonly<StoredToken>): TokenView {
+  const { id, subject, role, families, issuedAt, expiresAt, revokedAt } = token
+  const scopes = token.scopes?.map((entry) => (families ? entry : entryFor(entry)))
+  return { id, source: subject, role, scopes, issuedAt, expiresAt, revokedAt }
 }

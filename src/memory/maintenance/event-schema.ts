@@ -102,6 +102,7 @@ const STORE_EVENTS = {
     subject: name,
     role: z.enum(ROLES),
     scopes: names.optional(),
+    families: flag,
     expiresAt: time.optional(),
   },
   revoke: { id: name },

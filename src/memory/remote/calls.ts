@@ -64,7 +64,8 @@ export function remoteEnforcementMethods(client: ScopedClient): EnforcementMetho
   const { server, outbox } = client
   const prepare = async (given: SessionMoment): Promise<{ moment: SessionMoment; placement: QueryFields }> => {
     const moment = acceptSessionMoment(given)
-    const placement = { scope: client.locate(given).scope }
+    const { scope } = client.locate(given)
+    const placement = { scope, home: client.homeAt(scope) }
     await outbox.catchUp(server.timeoutMs * BACKLOG_SHARE)
     return { moment, placement }
   }
@@ -130,7 +131,7 @@ async function ask(
   const { look = runsHere(client, call) ? async (requests) => probeHere(requests) : undefined, caller } = options
   const rules = await rulesFor(call, caller)
   const answer = await sendAnswering(server, { ...options, look }, (offered) =>
-    server.send(name, { call, ...rules, ...offered }),
+    server.send(name, { call, ...rules, ...offered }, { placement: { home: client.homeAt(call.scope) } }),
   )
   return acceptAdvice(client, answer)
 }

@@ -151,7 +151,7 @@ it("warns of a revoked token, and leaves its outcomes to a new token of the same
   await after.close()
   expect(warnings).toEqual([expect.stringMatching(/refused the token \(401\)/)])
 
-  for (const grant of [{ source: 'other' }, { source: 'ci', scopes: ['elsewhere'] }, { source: 'ci' }]) {
+  for (const grant of [{ source: 'other' }, { source: 'ci', scopes: ['test/*'] }, { source: 'ci', scopes: ['test'] }]) {
     expect(spooled()).toHaveLength(1)
     await (await openRemote(await server.issue(grant))).close()
   }

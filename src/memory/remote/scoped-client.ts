@@ -1,5 +1,11 @@
 import { AccessError } from '../../events/errors.js'
-import { type Located, type LocationHints, type Viewpoint, withViewpointDefaults } from '../../events/scope.js'
+import {
+  isPersonal,
+  type Located,
+  type LocationHints,
+  type Viewpoint,
+  withViewpointDefaults,
+} from '../../events/scope.js'
 import { MCP_SOURCE } from '../../ledger/trust/vector.js'
 import type { OperationName, OperationTypes, QueryFields } from '../operations/index.js'
 import type { Outbox } from './outbox.js'
@@ -49,7 +55,14 @@ export class ScopedClient {
     const { source, scope } = this.viewpoint
     const actual = source === undefined || source === MCP_SOURCE ? source : await this.tokenSource()
     if (actual !== source) throw new AccessError(`This token speaks as the source ${actual}, and cannot name another.`)
-    return scope === undefined ? { home: this.locate().scope } : { scope }
+    const own = this.locate().scope
+    const home = this.homeAt(own)
+    return { scope: scope ?? (home ? undefined : own), home }
+  }
+
+  /** Sent as `home`, it tells the server that the user's global rules apply in a scope. */
+  homeAt(scope: string | undefined): string | undefined {
+    return isPersonal(this.viewpoint) && scope === this.locate().scope ? scope : undefined
   }
 
   private async tokenSource(): Promise<string> {

@@ -98,7 +98,7 @@ export class Events extends ScopedTable {
   }
 
   /** The calls among the newest `limit` events that arrived before an event but happened after it, newest first. */
-  async laterCalls({ seq, at }: LedgerEvent, limit: number): Promise<UnparsedEvent[]> {
+  async laterCalls({ seq, at }: Pick<LedgerEvent, 'seq' | 'at'>, limit: number): Promise<UnparsedEvent[]> {
     const rows = await later(this.connection, { scope: this.scope, seq, at, limit })
     return rows.filter(({ type }) => type === 'call')
   }

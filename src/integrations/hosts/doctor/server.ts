@@ -1,4 +1,5 @@
-import { createLocator, listsScope } from '../../../events/scope.js'
+import { createLocator } from '../../../events/scope.js'
+import { listsScope } from '../../../events/scope-access.js'
 import { exposureOf, serverUrl } from '../../../memory/remote/address.js'
 import { credentialFor } from '../../../memory/remote/credentials.js'
 import { Outbox } from '../../../memory/remote/outbox.js'

@@ -1,9 +1,11 @@
 import { describeCall, describeStructure, parseCall } from '../../../calls/parse.js'
+import { OMITTED } from '../../../calls/structure.js'
 import { eventId, type LedgerEvent, seqOf } from '../../../events/events.js'
 import type { ScopeStore } from '../../../store/transaction.js'
 import type { VerdictClass } from '../classify/causes.js'
 import { classify } from '../classify/classify.js'
 import { type Fix, offeredFix, publicFix } from '../fix/fix.js'
+import { inheritedFix } from '../rules/inherited.js'
 import type { Observation } from '../rules/rule.js'
 import { storedRules } from '../rules/storage.js'
 import { loadRuleView, type RuleView, type Viewer } from './views.js'
@@ -57,6 +59,25 @@ export async function explainFailure(
     return { ...publicFix(fix), worked, failed, risk, evidence: eventId({ scope: data.scope, seq: event }) }
   })
   return { kind: 'rule', ...view, evidence, fixes }
+}
+
+/** A rule as it is shown to a caller that may not use its scope: without any call's values, error text or source. */
+export async function explainInheritedRule(
+  data: ScopeStore,
+  id: string,
+  viewer: Viewer,
+): Promise<RuleExplanation | undefined> {
+  const found = await explainFailure(data, id, { ...viewer, sees: () => false, reviews: false })
+  const rule = await storedRules(data).get(id)
+  if (!rule || found?.kind !== 'rule') return undefined
+  return {
+    ...found,
+    machine: OMITTED,
+    error: rule.last.code ?? '',
+    evidence: found.evidence.map((each) => ({ ...each, source: OMITTED })),
+    fix: found.fix && inheritedFix(found.fix, rule),
+    fixes: found.fixes.map((fix) => inheritedFix(fix, rule)),
+  }
 }
 
 function explainCall(event: LedgerEvent | undefined, viewer: Viewer): CallExplanation | undefined {

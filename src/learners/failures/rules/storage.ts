@@ -29,6 +29,13 @@ export function saveRule(data: ScopeStore, rule: Rule): Promise<void> {
   })
 }
 
+/** A scope's rule about the same thing as `original`. Its id differs, since an id covers the scope. */
+export async function copyOfRule(data: ScopeStore, original: Rule): Promise<Rule | undefined> {
+  const subjectOf = ({ part, also, unless, machine }: Rule): string => JSON.stringify([part.key, also, unless, machine])
+  const rules = await storedRules(data).about([lookupKey(original.part)])
+  return rules.find(({ id }) => id === original.id) ?? rules.find((rule) => subjectOf(rule) === subjectOf(original))
+}
+
 /** The rule's fix, unless following it could do harm in this step, or what it brings in has since failed too. */
 export async function findUsableFix(data: ScopeStore, rule: Rule, step?: Step): Promise<Fix | undefined> {
   const fix = offeredFix(rule.fixes)

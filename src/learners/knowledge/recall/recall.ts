@@ -1,6 +1,6 @@
 import { InputError } from '../../../events/errors.js'
 import { acceptLimit } from '../../../events/intake.js'
-import { mayUseScope } from '../../../ledger/authority.js'
+import { mayUseScope } from '../../../events/scope-access.js'
 import type { MemoryContext } from '../../../ledger/context.js'
 import { scopesInForce } from '../../../ledger/nested-scopes.js'
 import type { Indexed } from '../../../store/tables/knowledge-search.js'

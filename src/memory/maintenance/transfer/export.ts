@@ -1,7 +1,7 @@
 import { setImmediate as pause } from 'node:timers/promises'
 import { CONTROL_SCOPE } from '../../../events/control-events.js'
 import { StoreError } from '../../../events/errors.js'
-import { mayUseScope } from '../../../ledger/authority.js'
+import { mayUseScope } from '../../../events/scope-access.js'
 import type { MemoryContext } from '../../../ledger/context.js'
 import { finishErasures } from '../../../ledger/rebuild/worker.js'
 import { ERASURE_COUNT } from '../../../store/kept-collections.js'

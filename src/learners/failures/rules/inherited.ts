@@ -1,0 +1,48 @@
+// The rules that a scope inherits. It cannot change them, and its fold cannot read them, so it keeps notes by their ids.
+
+import type { Collection } from '../../../store/tables/documents.js'
+import type { ScopeStore } from '../../../store/transaction.js'
+import type { Fix } from '../fix/fix.js'
+import type { UntestedHolds } from './retest.js'
+import type { Rule } from './rule.js'
+
+/** By rule: when it was last found not to apply here, or was due for a retest. A later failure brings it back. */
+const OVERRULED: Collection<{ at: string }> = { name: 'overruled', empty: () => ({ at: '' }) }
+/** By rule and source: the holds that it has given here since they were last tested. */
+const INHERITED_HOLDS: Collection<Omit<UntestedHolds, 'after'>> = {
+  name: 'inherited-holds',
+  empty: () => ({ holds: 0, firstAt: '' }),
+}
+
+export async function loadOverruledAt(data: ScopeStore, rule: Rule): Promise<string> {
+  return (await data.documents.get(OVERRULED, rule.id)).at
+}
+
+export async function overrule(data: ScopeStore, id: string, at: string): Promise<void> {
+  const overruled = await data.documents.edit(OVERRULED, id)
+  if (at > overruled.at) overruled.at = at
+}
+
+/** A failure above tests nothing here, so the count is always the current one. */
+export async function loadInheritedHolds(data: ScopeStore, rule: Rule, source: string): Promise<UntestedHolds> {
+  return {
+    ...(await data.documents.get(INHERITED_HOLDS, `${rule.id} ${source}`)),
+    after: rule.history.at(-1)?.event ?? 0,
+  }
+}
+
+export async function countInheritedHold(data: ScopeStore, id: string, source: string, at: string): Promise<void> {
+  const untested = await data.documents.edit(INHERITED_HOLDS, `${id} ${source}`)
+  if (untested.holds === 0) untested.firstAt = at
+  untested.holds++
+}
+
+export async function resetInheritedHolds(data: ScopeStore, id: string, source: string): Promise<void> {
+  const untested = await data.documents.edit(INHERITED_HOLDS, `${id} ${source}`)
+  untested.holds = 0
+}
+
+/** The example of a shell command or a file call has its operands, which are not shown outside their scope. */
+export function inheritedFix<Shown extends Fix>(fix: Shown, { family }: Rule): Shown {
+  return family === 'sql' || family === 'json' ? fix : { ...fix, example: fix.use ?? fix.argument ?? '' }
+}
