@@ -83,6 +83,8 @@ async function knowledge(memory) {
   await memory.review(candidates[0].id, 'promote')
   const [turn] = await memory.extraction.pending('model/1')
   await memory.extraction.complete(turn.id, 'model/1', [])
+  for (const lines of ['- Never run `make wipe`.', ''])
+    await memory.ingestInstructions({ file: 'AGENTS.md', text: lines })
   const procedure = await memory.remember({
     text: 'Here is how we release: first run the tests, then tag the commit, and finally publish it.',
   })

@@ -1,6 +1,6 @@
 import type { Binding } from './bindings.js'
 import type { Call } from './call.js'
-import type { Knowledge } from './knowledge-items.js'
+import type { DiskOrigin, Knowledge } from './knowledge-items.js'
 import type { Turn } from './turn.js'
 
 /** Something that was said, redacted and bounded. */
@@ -23,6 +23,26 @@ export interface CandidateEvent {
   verbatim?: boolean
   /** The ids of the candidates that earlier parts of the same conversation gave, and that this one replaces. */
   replaces?: string[]
+}
+
+/** An instruction file was read again, and some of the quotes from it have moved, gone or come back. */
+export interface ReadingEvent {
+  type: 'reading'
+  file: string
+  /** The absolute path under which the first release stored its quotes. */
+  formerly?: string
+  disk?: DiskOrigin
+  places: QuotePlace[]
+}
+
+export interface QuotePlace {
+  /** The item's. */
+  id: string
+  /** A hash of the quote and its lead. */
+  quote: string
+  /** Absent if the quote is gone. */
+  line?: number
+  endsLine?: boolean
 }
 
 /** What a reviewer may change. */
@@ -79,4 +99,5 @@ export interface RunEvent {
   step?: number
 }
 
-export type KnowledgeEvent = TurnEvent | CandidateEvent | ReviewEvent | ForgetEvent | ExtractionEvent | RunEvent
+export type KnowledgeEvent =
+  TurnEvent | CandidateEvent | ReadingEvent | ReviewEvent | ForgetEvent | ExtractionEvent | RunEvent

@@ -19,6 +19,12 @@ export interface Evidence {
   at?: string
   file?: string
   line?: number
+  /** Set if the instruction file was read from the disk. */
+  disk?: DiskOrigin
+  /** The quote ends its line with no full stop, so words that are added there change what it says. */
+  endsLine?: boolean
+  /** When a reading of the file no longer found the quote. */
+  goneAt?: string
 }
 
 /** How an instruction file came to be read. */
@@ -29,7 +35,10 @@ export interface DiskOrigin {
   repository?: string
 }
 
-export type ItemStatus = 'candidate' | 'active' | 'superseded' | 'rejected'
+/** An item has `ended` if it was known only from files, and none of them has its words any more. */
+export const ITEM_STATUSES = ['candidate', 'active', 'superseded', 'rejected', 'ended'] as const
+
+export type ItemStatus = (typeof ITEM_STATUSES)[number]
 
 /** What every kind of knowledge has. */
 export interface KnowledgeBase {
@@ -42,6 +51,8 @@ export interface KnowledgeBase {
   confidence: number
   /** Which extractor proposed it, with its version, such as `rules/1`. */
   extractor: string
+  /** Globs of the paths that its file is for, if that is not the whole checkout. */
+  within?: string[]
   bindings?: Binding[]
   /** What its bindings were shown to do, when they were proposed. */
   examples?: RuleExample[]

@@ -4,11 +4,12 @@ import { InputError } from '../../events/errors.js'
 import type { Host, SettingsLevel } from '../../integrations/hosts/host.js'
 import type { FileChangeView } from '../../integrations/hosts/setup/install.js'
 import type { SkillChange } from '../../integrations/hosts/setup/skills.js'
+import type { InstructionsReport } from '../../integrations/instructions/read.js'
 import type { LogFolder } from '../../integrations/transcripts/find.js'
 import type { Learned } from '../../integrations/transcripts/learn.js'
 import type { Report } from '../../learners/failures/review/report.js'
 import type { Memory } from '../../memory/memory.js'
-import { globalsOf, isInputError, isInteractive, print, storeLocation, withMemory } from '../context.js'
+import { globalsOf, isInputError, isInteractive, print, storeLocation, warn, withMemory } from '../context.js'
 import { REPORT_ROWS, renderLearned } from '../failures/learn.js'
 import { renderReport } from '../failures/report.js'
 import { commaSeparated, DRY_RUN, HOST_NAMES } from '../options.js'
@@ -48,21 +49,26 @@ interface Initialised {
   credentials?: string
   /** The logs that can be learned from. */
   history: LogFolder[]
+  /** The instruction files that agents load here. */
+  instructionFiles: string[]
   notes: string[]
+  instructions?: InstructionsReport
   learned?: Learned
   report?: Report
 }
 
+const FILES_SHOWN = 8
+
 export function registerInit(program: Command): void {
   program
     .command('init')
-    .description("add Hardwon's hooks to your agents, and learn from their history")
+    .description("add Hardwon's hooks to your agents, and learn from their instruction files and history")
     .option('--host <names>', `${HOST_NAMES}, separated by commas (default: those in use)`, commaSeparated)
     .addOption(new Option('--user', 'in your own settings, for every project (the default)').conflicts('project'))
     .option('--project', "in this project's shared settings")
     .option(...DRY_RUN)
     .option('-y, --yes', 'make the changes and learn from history without asking')
-    .option('--no-learn', 'do not read existing history')
+    .option('--no-learn', 'do not read existing history, nor send instruction files to a server')
     .option('--follow-links', 'edit a settings file through a symbolic link')
     .action(runInit)
 }
@@ -76,6 +82,9 @@ async function runInit(flags: InitFlags, command: Command): Promise<void> {
   )
   const { knownLogFolders } = await import('../../integrations/transcripts/find.js')
   const { isServer } = await import('../../memory/remote/address.js')
+  const { findInstructions } = await import('../../integrations/instructions/find.js')
+  const { readInstructions } = await import('../../integrations/instructions/read.js')
+  const { renderBriefReport, reportAsJson } = await import('../knowledge/read.js')
   const { store, scope, json } = globalsOf(command)
   const places = currentPlaces()
   const level = flags.project ? 'project' : 'user'
@@ -86,6 +95,8 @@ async function runInit(flags: InitFlags, command: Command): Promise<void> {
   const options = { store: hookStore.name, scope, followLinks: flags.followLinks }
   const plan = planInstall(findSettingsFiles(hosts, [level], places), places, options)
   const history = flags.learn ? await knownLogFolders() : []
+  const isRemote = isServer(storeLocation(command))
+  const found = flags.learn || !isRemote ? await findInstructions() : undefined
   const shown: Initialised = {
     applied: false,
     changes: plan.changes.map(describeFileChange),
@@ -93,6 +104,7 @@ async function runInit(flags: InitFlags, command: Command): Promise<void> {
     skills: plan.skill.changes,
     credentials: hookStore.credentials,
     history: history.filter((logs) => hosts.some(({ name }) => name === logs.host)),
+    instructionFiles: found?.files.map(({ disk }) => disk.path) ?? [],
     notes: [...notesFor(hosts, level, store, currentPrograms().bin), ...hookStore.notes],
   }
   if (flags.dryRun) return print(command, shown, () => `${renderPlan(shown)}\n\nNothing was changed.`)
@@ -113,14 +125,22 @@ async function runInit(flags: InitFlags, command: Command): Promise<void> {
     hookStore.saveSecret?.()
     install(plan, places)
     const done: Initialised = { ...shown, applied: true }
-    const question = isServer(storeLocation(command))
-      ? 'Send that history, redacted, to the server now?'
-      : 'Learn from that history now?'
+    const hasFiles = found !== undefined && found.files.length + found.skipped.length > 0
+    if (
+      hasFiles &&
+      (!isRemote || (await agrees('Send those instruction files, redacted, to the server?', flags, command)))
+    )
+      // The hooks are in place even if the store takes nothing new, as when it is frozen.
+      done.instructions = await readInstructions(memory, found).catch((error) => void warn(error))
+    const question = isRemote ? 'Send that history, redacted, to the server now?' : 'Learn from that history now?'
     if (shown.history.length > 0 && (await agrees(question, flags, command))) {
       const folders = shown.history.map(({ folder }) => folder)
       Object.assign(done, await learnFrom(folders, memory))
     }
-    await print(command, done, renderInitialised)
+    const { instructions } = done
+    await print(command, { ...done, instructions: instructions && reportAsJson(instructions) }, () =>
+      sections(instructions && renderBriefReport(instructions), renderInitialised(done)),
+    )
   })
 }
 
@@ -192,7 +212,7 @@ async function planServerStore(url: string, command: Command): Promise<HookStore
   }
 }
 
-function renderPlan({ changes, launchers, skills, credentials, history }: Initialised): string {
+function renderPlan({ changes, launchers, skills, credentials, history, instructionFiles }: Initialised): string {
   return sections(
     ...changes.map(({ title, action, file, events, commands }) =>
       action === 'none'
@@ -206,6 +226,7 @@ function renderPlan({ changes, launchers, skills, credentials, history }: Initia
     launchers.length > 0 && `${bold('Launchers')}: write ${launchers.map(plain).join(' and ')}`,
     skills.map(renderSkill).join('\n'),
     credentials && `${bold('Credentials')}: write ${plain(credentials)}, which only you can read`,
+    instructionFiles.length > 0 && `${bold('Instructions')}: read ${listFiles(instructionFiles)}`,
     history
       .map(
         ({ folder, files, bytes }) => `${bold('History')}: ${count(files, 'log')}, ${size(bytes)}, in ${plain(folder)}`,
@@ -217,6 +238,11 @@ function renderPlan({ changes, launchers, skills, credentials, history }: Initia
 function renderSkill({ file, action, reason = '' }: SkillChange): string {
   if (action === 'keep') return `${bold('Skill')}: leave ${plain(file)} as it is: ${plain(reason)}`
   return `${bold('Skill')}: ${action === 'none' ? 'already in' : action} ${plain(file)}`
+}
+
+function listFiles(files: readonly string[]): string {
+  const more = files.length > FILES_SHOWN ? ` and ${files.length - FILES_SHOWN} more` : ''
+  return files.slice(0, FILES_SHOWN).map(plain).join(', ') + more
 }
 
 function renderInitialised({ changes, skills, history, notes, learned, report }: Initialised): string {

@@ -14,12 +14,15 @@ const DECISIONS = {
   edit: 'edited',
 }
 
+const ENDED =
+  'No file has its words any more, so it holds nothing. To bring it back, restore its line and read the file.'
+
 /** Room for the labels of `fields`. */
 const LABEL_WIDTH = 14
 
 /** An item with all that a reviewer must see of it. */
 export function renderCard(item: KnownItem, withScope = false): string {
-  const last = item.evidence.at(-1)
+  const last = item.evidence.findLast(({ goneAt }) => !goneAt) ?? item.evidence.at(-1)
   const tellings = new Set(item.evidence.map(({ event, file, at }) => event ?? file ?? at)).size
   const quote = plain(item.evidence[0]?.quote ?? '')
   const isReworded = item.kind !== 'procedure' && !plain(item.text).includes(quote)
@@ -98,13 +101,17 @@ function detailsOf(item: KnownItem): Field[] {
       ({ id, text, newer }): Field => [newer ? 'contradicts' : 'supersedes', `${yellow(plain(text))} ${dim(id)}`],
     ),
     ['source', source !== 'local' && plain(source) + (untrusted ? yellow(' (not trusted)') : '')],
+    ['for', item.within && plain(item.within.join(', '))],
+    ['ended', item.status === 'ended' && yellow(ENDED)],
     ['superseded by', supersededBy],
   ]
 }
 
-function placeOf({ at, file, line, session }: Evidence): string {
+function placeOf({ at, file, line, session, goneAt }: Evidence): string {
   const where = file ? `${file}${line ? `:${line}` : ''}` : session && `session ${session}`
-  return plain([at && time(at), where].filter(Boolean).join(' in '))
+  return plain(
+    [at && time(at), where].filter(Boolean).join(' in ') + (goneAt ? `, gone from it since ${time(goneAt)}` : ''),
+  )
 }
 
 function decisionOf({ action, at, by, edit, undoneAt }: Decision): string {

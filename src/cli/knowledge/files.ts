@@ -1,11 +1,7 @@
-import { existsSync } from 'node:fs'
 import { mkdir, readFile, writeFile } from 'node:fs/promises'
-import { dirname, join, resolve } from 'node:path'
+import { dirname, join } from 'node:path'
 import { InputError, messageOf } from '../../events/errors.js'
-import { findRepository } from '../../events/repository.js'
-import { decodeUtf8, readText } from '../../events/text/read.js'
-import type { Instructions } from '../../learners/knowledge/intake/ingest.js'
-import { MAX_INSTRUCTIONS_CHARS } from '../../learners/knowledge/limits.js'
+import { decodeUtf8 } from '../../events/text/read.js'
 import { agentsBlock, skillOf, withBlock } from '../../learners/knowledge/render.js'
 import type { Memory } from '../../memory/memory.js'
 
@@ -13,19 +9,6 @@ import type { Memory } from '../../memory/memory.js'
 export interface Exported {
   text: string
   file?: string
-}
-
-const INSTRUCTION_FILES = ['AGENTS.md', 'CLAUDE.md', 'GEMINI.md']
-
-/** Reads every file before any is learned from, so that a refused one changes nothing. */
-export async function readInstructions(named: readonly string[]): Promise<Instructions[]> {
-  const root = findRepository(process.cwd())?.root ?? process.cwd()
-  const files =
-    named.length > 0 ? named : INSTRUCTION_FILES.map((name) => join(root, name)).filter((file) => existsSync(file))
-  if (files.length === 0) throw new InputError(`${root} has none of ${INSTRUCTION_FILES.join(', ')}. Name a file.`)
-  return Promise.all(
-    files.map(async (file) => ({ file: resolve(file), text: await readText(file, MAX_INSTRUCTIONS_CHARS) })),
-  )
 }
 
 export async function exportAgents(memory: Memory, file: string | undefined): Promise<Exported> {

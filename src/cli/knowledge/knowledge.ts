@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander'
+import { ITEM_STATUSES } from '../../events/knowledge-items.js'
 import type { KnownItem } from '../../learners/knowledge/items.js'
 import type { KnowledgeQuery } from '../../learners/knowledge/queries.js'
 import type { Memory } from '../../memory/memory.js'
@@ -15,11 +16,7 @@ export function registerKnowledge(program: Command): void {
   knowledge
     .command('list', { isDefault: true })
     .description('list what is kept')
-    .addOption(
-      new Option('--status <status>', 'only items of this status')
-        .choices(['active', 'candidate', 'superseded', 'rejected'])
-        .default('active'),
-    )
+    .addOption(new Option('--status <status>', 'only items of this status').choices(ITEM_STATUSES).default('active'))
     .addOption(new Option('--kind <kind>', 'only items of this kind').choices(['lesson', 'procedure', 'fact']))
     .option(...ALL_SCOPES)
     .option('--limit <n>', 'at most this many', positiveInteger)
@@ -32,20 +29,11 @@ export function registerKnowledge(program: Command): void {
 
   knowledge
     .command('read')
-    .description('propose what instruction files teach')
-    .argument('[files...]', "default: the repository's AGENTS.md, CLAUDE.md and GEMINI.md")
-    .action(async (named: string[], _flags: object, command: Command) => {
-      const { readInstructions } = await import('./files.js')
-      const files = await readInstructions(named)
-      const candidates = await withMemory(command, async (memory) => {
-        const found = []
-        for (const each of files) found.push(...(await memory.ingestInstructions(each)).candidates)
-        return found
-      })
-      const next = candidates.length > 0 ? ' Go through them with `hardwon review`.' : ''
-      const summary = `Read ${count(files.length, 'file')} and found ${count(candidates.length, 'new candidate')}.${next}`
-      await print(command, { files: files.map(({ file }) => file), candidates }, () => summary)
-    })
+    .description('propose what instruction files teach, and end what has gone from them')
+    .argument('[files...]', 'default: all that agents load here, with your global ones')
+    .action(async (named: string[], _flags: object, command: Command) =>
+      (await import('./read.js')).runRead(named, command),
+    )
 
   knowledge
     .command('export')

@@ -66,7 +66,7 @@ function explainedAmong(explained: readonly StatedRule[]): (rule: string) => boo
 }
 
 function isRejected({ where }: Note): boolean {
-  return 'status' in where && (where.status === 'rejected' || where.status === 'superseded')
+  return 'status' in where && where.status !== 'active' && where.status !== 'candidate'
 }
 
 /** A rule that a transcript or a memory states. */

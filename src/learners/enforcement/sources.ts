@@ -9,21 +9,28 @@ import { quoteFinder } from '../../events/instructions/quotes.js'
 /** How many files are read in search of the one that imports a source. */
 const MAX_IMPORTERS = 50
 
-/**
- * Whether a source still has its quote. A relative file is looked for in `checkout`, so each clone is judged by its own
- * copy. Sources come from rules files and servers, which must not learn what other files hold. So only a file that a
- * host loads is read, and where nothing can be told the answer is true.
- */
+/** Whether a source still has its quote. Where that cannot be told, the rule goes on holding. */
 export async function isStillWritten(source: RuleSource, checkout: string | undefined): Promise<boolean> {
-  const { file, quote, mustExist } = source
-  if (checkout === undefined && !isAbsolute(file)) return true
+  const state = await lookForQuote(source, checkout)
+  return state === 'no file' ? !source.mustExist : state !== 'gone'
+}
+
+/**
+ * A relative file is looked for in `checkout`, so each clone is judged by its own copy. Sources come from rules files and
+ * servers, which must not learn what other files hold, so only a file that a host loads is read.
+ */
+export async function lookForQuote(
+  { file, quote }: RuleSource,
+  checkout: string | undefined,
+): Promise<'there' | 'gone' | 'no file' | 'unknown'> {
   const path = resolve(checkout ?? '', file)
   const top = checkout !== undefined && pathWithin(checkout, path) !== undefined ? checkout : undefined
-  if (top === undefined && !isAbsolute(file)) return true
-  if (!hasHostName(path) && !(await isImported(path, top))) return true
-  if (isMissing(path)) return !mustExist
+  if (top === undefined && !isAbsolute(file)) return 'unknown'
+  if (!hasHostName(path) && !(await isImported(path, top))) return 'unknown'
+  if (isMissing(path)) return 'no file'
   const text = await readIfAllowed(path, top)
-  return text === undefined || quoteFinder(text)(quote) !== undefined
+  if (text === undefined) return 'unknown'
+  return quoteFinder(text)(quote) === undefined ? 'gone' : 'there'
 }
 
 function hasHostName(path: string): boolean {

@@ -5,10 +5,12 @@ import type { Fold } from '../../ledger/ledger.js'
 import type { StoredTurn } from '../../store/tables/knowledge-turns.js'
 import type { ScopeStore } from '../../store/transaction.js'
 import { foldForget } from './forget/tombstones.js'
+import { foldReading, indexByFile } from './intake/readings.js'
 import { conversationKey, isFrozen } from './intake/turns.js'
 import {
   type Decision,
   findRecordFor,
+  hasNewBindings,
   type ItemRecord,
   itemStatus,
   newEvidence,
@@ -26,6 +28,8 @@ export const foldKnowledge: Fold = async (data, event) => {
       return foldTurn(data, event)
     case 'candidate':
       return foldCandidate(data, event)
+    case 'reading':
+      return foldReading(data, event)
     case 'review':
       return foldReview(data, event)
     case 'extraction':
@@ -49,6 +53,7 @@ async function foldCandidate(data: ScopeStore, event: Candidate): Promise<void> 
   for (const old of shorter) if (isObsolete(old, event)) await data.knowledge.delete(old.item.id)
   if (!known || takesOver(event, known)) await saveRecord(data, newRecord(event, known?.seq ?? event.seq, shorter))
   else if (mayChange(event, known)) await saveRecord(data, restated(known, event), known)
+  await indexByFile(data, (known ?? event).item.id, event.item.evidence)
 }
 
 /** An untrusted source may change only its own unreviewed candidates. */
@@ -96,6 +101,7 @@ function restated(known: ItemRecord, { item, lessons = [], at, seq }: Candidate)
   if (kept.kind === 'lesson' && item.kind === 'lesson' && item.procedure) kept.procedure = item.procedure
   // The content of a reviewed item changes only by another review.
   if (itemStatus(record) !== 'candidate') return record
+  if (hasNewBindings(known, item)) Object.assign(kept, { bindings: item.bindings, extractor: item.extractor })
   kept.confidence = Math.max(kept.confidence, item.confidence)
   if (kept.kind === 'procedure' && item.kind === 'procedure') {
     const { name = kept.name, criticalStep = kept.criticalStep, bindings = kept.bindings } = item

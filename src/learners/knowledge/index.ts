@@ -2,10 +2,12 @@
 // model propose candidates (extract/, model/), and a review makes them active (review/). Active items are recalled
 // (recall/) and, if they have bindings, enforced (written-rules.ts). fold.ts derives every item from the events.
 
+import type { Instructions } from '../../events/instructions/instructions.js'
 import type { MemoryContext } from '../../ledger/context.js'
 import { type KeptOut, keptOutNote } from '../../ledger/trust/gate.js'
 import { type Forgotten, forget } from './forget/forget.js'
-import { type Instructions, ingest, ingestInstructions } from './intake/ingest.js'
+import { ingest } from './intake/ingest.js'
+import type { InstructionsRead } from './intake/instructions.js'
 import { type Extraction, extractionMethods } from './intake/pending.js'
 import type { ProposeInput, RememberInput } from './intake/remember.js'
 import type { KnownItem } from './items.js'
@@ -21,8 +23,8 @@ import { type Runs, runMethods } from './runs.js'
 export interface KnowledgeMethods {
   /** Stores turns, and returns the new candidates in them. A turn that was stored before is skipped. */
   ingest(turns: readonly ConversationTurn[]): Promise<{ candidates: KnownItem[] } & KeptOut>
-  /** The same for an instruction file, such as AGENTS.md. */
-  ingestInstructions(instructions: Instructions): Promise<{ candidates: KnownItem[] }>
+  /** The same for an instruction file, such as AGENTS.md. Reading one again ends the items that have gone from it. */
+  ingestInstructions(instructions: Instructions): Promise<InstructionsRead>
   /** Keeps words verbatim: active at once for the owner, and as a candidate for any other source. */
   remember(input: RememberInput): Promise<KnownItem>
   /** As `remember`, but never active without a review. */
@@ -51,7 +53,7 @@ export function knowledgeMethods(context: MemoryContext, findHeldCalls: FindHeld
       ...(await ingest(context, turns)),
       ...(await keptOutNote(context.store, context.source)),
     }),
-    ingestInstructions: (instructions) => ingestInstructions(context, instructions),
+    ingestInstructions: async (given) => (await import('./intake/instructions.js')).ingestInstructions(context, given),
     // Imported on demand, since the extraction rules come with it.
     remember: async (input) => (await import('./intake/remember.js')).remember(context, input),
     propose: async (input) => (await import('./intake/remember.js')).proposeStatement(context, input),

@@ -1,8 +1,10 @@
 import { bindingKeys } from '../../calls/bindings/keys.js'
+import { digest } from '../../events/digest.js'
 import type { CandidateEvent, Edit } from '../../events/knowledge-events.js'
 import type { Evidence, ItemStatus, Knowledge, Lesson } from '../../events/knowledge-items.js'
 import type { ScopeStore } from '../../store/transaction.js'
 import { indexTerms } from './recall/terms.js'
+import { isUnwritten } from './sources.js'
 
 /** One entry in an item's history. */
 export interface Decision {
@@ -73,7 +75,7 @@ export function currentItem(record: ItemRecord, scope: string): KnownItem {
   const status = itemStatus(record)
   const known: KnownItem = { ...item, ...edits, status, scope, source, at }
   if (untrusted) known.untrusted = true
-  if (edits.text !== undefined) known.edited = true
+  if (isReworded(record)) known.edited = true
   if (status === 'superseded') known.supersededBy = statusDecision(record)?.by
   if (known.kind === 'procedure' && !known.steps.includes(known.criticalStep ?? '')) delete known.criticalStep
   return known
@@ -81,7 +83,22 @@ export function currentItem(record: ItemRecord, scope: string): KnownItem {
 
 export function itemStatus(record: ItemRecord): ItemStatus {
   const action = statusDecision(record)?.action
-  return action && action !== 'edit' ? STATUS_AFTER[action] : 'candidate'
+  const status = action && action !== 'edit' ? STATUS_AFTER[action] : 'candidate'
+  const hasEnded = (status === 'active' || status === 'candidate') && isUnwritten(record.item) && !isReworded(record)
+  return hasEnded ? 'ended' : status
+}
+
+function isReworded(record: ItemRecord): boolean {
+  const text = decisionsInForce(record).findLast(({ edit }) => edit?.text !== undefined)?.edit?.text
+  return text !== undefined && text !== record.item.text
+}
+
+/** Whether a newer version of the rules finds other bindings in an item's words, and the owner has chosen none. */
+export function hasNewBindings(known: ItemRecord, { id, extractor, bindings }: Knowledge): boolean {
+  const old = known.item
+  const isNewer = extractor !== old.extractor && [extractor, old.extractor].every((name) => name.startsWith('rules/'))
+  const areChosen = decisionsInForce(known).some(({ edit }) => edit?.bindings)
+  return id === old.id && isNewer && !areChosen && bindings !== undefined && digest(bindings) !== digest(old.bindings)
 }
 
 /** The decision that gave the item its status. */
@@ -96,7 +113,8 @@ export function decisionsInForce({ history }: ItemRecord): Decision[] {
 
 /** The evidence that a record lacks. Lines of a file move, so a quote from a file is compared by its words alone. */
 export function newEvidence({ item }: ItemRecord, evidence: readonly Evidence[]): Evidence[] {
-  const key = ({ event, session, quote }: Evidence): string => `${event ?? session} ${quote}`
+  const key = ({ event, session, disk, lead, quote }: Evidence): string =>
+    JSON.stringify([event ?? session, disk?.repository, lead, quote])
   const known = new Set(item.evidence.map(key))
   return evidence.filter((each) => !known.has(key(each))).slice(0, Math.max(0, MAX_EVIDENCE - item.evidence.length))
 }

@@ -13,8 +13,9 @@ const SKILL = { nameChars: 64, descriptionChars: 1024 }
 
 /** An item as text for a model. A procedure has all its steps, numbered, with each warning under its step. */
 export function renderKnowledge(item: Knowledge): string {
-  if (item.kind !== 'procedure') return item.text
-  return `Procedure${item.name ? ` "${item.name}"` : ''}, in this order:\n${renderSteps(item)}`
+  const within = item.within ? ` (for ${item.within.join(', ')})` : ''
+  if (item.kind !== 'procedure') return item.text + within
+  return `Procedure${item.name ? ` "${item.name}"` : ''}${within}, in this order:\n${renderSteps(item)}`
 }
 
 export function renderSteps(procedure: Procedure): string {

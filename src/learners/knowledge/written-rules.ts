@@ -1,13 +1,13 @@
 // Active items as the enforcement learner takes them: their words, their bindings, and where they are written.
 
 import { expandBinding, listOf } from '../../calls/bindings/expand.js'
-import { isAbsolute } from '../../calls/paths.js'
-import type { RuleSource, WrittenRule } from '../../events/bindings.js'
+import type { WrittenRule } from '../../events/bindings.js'
 import { LOCAL_SOURCE } from '../../events/events.js'
 import type { Procedure } from '../../events/knowledge-items.js'
 import type { ScopeStore } from '../../store/transaction.js'
 import { currentItem, type ItemRecord, type KnownItem, loadWithLessons } from './items.js'
 import { lessonsAt, warningText } from './render.js'
+import { sourcesOf } from './sources.js'
 
 const VERBATIM_EXTRACTORS = /^(?:rules\/|owner$)/
 
@@ -46,14 +46,4 @@ function stepWords(procedure: Procedure, command: string): Pick<WrittenRule, 'wo
   if (!step || !lesson) return { words: procedure.text }
   const warning = warningText(lesson, procedure)
   return { words: warning.includes(step) ? warning : `${step} … ${warning}`, consequence: lesson.consequence }
-}
-
-/** None for an item that was also said, since it then holds whatever the files say. */
-function sourcesOf({ evidence, edited }: KnownItem): RuleSource[] {
-  const written = evidence.flatMap(({ file, quote, lead, event }) =>
-    file !== undefined && event === undefined
-      ? { file, quote: lead ? `${lead} … ${quote}` : quote, mustExist: isAbsolute(file) }
-      : [],
-  )
-  return edited || written.length < evidence.length ? [] : written
 }

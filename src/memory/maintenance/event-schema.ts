@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { CONTROL_SCOPE, ROLES } from '../../events/control-events.js'
 import type { EventBody, LedgerEvent } from '../../events/events.js'
 import { MAX_DEPTH } from '../../events/json.js'
-import { FACT_TYPES } from '../../events/knowledge-items.js'
+import { FACT_TYPES, ITEM_STATUSES } from '../../events/knowledge-items.js'
 import { LIMITS } from '../../events/limits.js'
 import type { EventRow } from '../../store/tables/ledger-rows.js'
 import { BindingSchema, RuleExampleSchema } from '../operations/schemas/bindings.js'
@@ -50,17 +50,20 @@ const result = z.object({
   basis: z.record(name, z.object({ version: name, rows: z.number().optional() })).optional(),
 })
 const bindings = z.array(BindingSchema)
+const disk = z.object({ how: z.enum(['found', 'named']), repository: name.optional() })
 const evidence = z
   .object({ session: text, turn: whole, start: whole, end: whole, event: seq, at: time, file: text, line: whole })
+  .extend({ lead: text, disk, endsLine: z.boolean(), goneAt: time })
   .partial()
-  .extend({ quote: text, lead: text.optional() })
+  .extend({ quote: text })
 const known = z.object({
   id: name,
   text,
-  status: z.enum(['candidate', 'active', 'superseded', 'rejected']),
+  status: z.enum(ITEM_STATUSES),
   evidence: z.array(evidence),
   confidence: z.number().min(0).max(1),
   extractor: name,
+  within: z.array(text).optional(),
   bindings: bindings.optional(),
   examples: z.array(RuleExampleSchema).optional(),
 })
@@ -149,6 +152,12 @@ const SCOPE_EVENTS = {
     gist: text.optional(),
     verbatim: z.boolean().optional(),
     replaces: names.optional(),
+  },
+  reading: {
+    file: text,
+    formerly: text.optional(),
+    disk: disk.optional(),
+    places: z.array(z.object({ id: name, quote: name, line: whole.optional(), endsLine: z.boolean().optional() })),
   },
   review: {
     id: name,

@@ -18,11 +18,11 @@ export const KNOWLEDGE_OPERATIONS = [
   }),
   operation('ingestInstructions', 'POST /v1/instructions', {
     role: 'agent',
-    summary: 'Make candidates from an instruction file, such as AGENTS.md',
-    options: ['file', 'text'],
+    summary: 'Make candidates from an instruction file, such as AGENTS.md, and end the items that have gone from it',
+    options: ['file', 'text', 'covers', 'global', 'disk'],
     names: { file: 'file' },
-    input: (s) => ({ file: s.text.describe('Its name, for the evidence.'), text: s.text }),
-    output: (s) => s.CandidatesSchema,
+    input: (s) => s.INSTRUCTIONS_FIELDS,
+    output: (s) => s.InstructionsReadSchema,
     timeout: 'bulk',
   }),
   operation('remember', 'POST /v1/remember', {

@@ -1,4 +1,5 @@
 import { InputError } from '../../events/errors.js'
+import { locateOnDisk } from '../../events/instructions/instructions.js'
 import { acceptOffset, optionalName } from '../../events/intake.js'
 import { stripOwnMessages } from '../../events/own-words.js'
 import { redact } from '../../events/redaction/redact.js'
@@ -49,7 +50,7 @@ async function gatherRules(table: TableMethods, query: RuleQuery): Promise<RuleP
 export function remoteKnowledgeMethods(
   client: ScopedClient,
   table: TableMethods,
-): Pick<Memory, 'ingest' | 'knowledge' | 'recall' | 'context' | 'extraction'> {
+): Pick<Memory, 'ingest' | 'ingestInstructions' | 'knowledge' | 'recall' | 'context' | 'extraction'> {
   const { server } = client
   return {
     async ingest(given) {
@@ -62,6 +63,10 @@ export function remoteKnowledgeMethods(
         all = { ...all, ...part, candidates: [...all.candidates, ...(part.candidates as KnownItem[])] }
       }
       return all
+    },
+    async ingestInstructions(given) {
+      const locator = { namedScope: client.viewpoint.scope, locate: client.locate.bind(client) }
+      return table.ingestInstructions(await locateOnDisk(given, locator))
     },
     knowledge: async ({ limit, offset, ...filter } = {}) =>
       acrossPages({ limit: rowsWanted(limit), offset: acceptOffset(offset) }, (page) =>

@@ -14,7 +14,7 @@ const LEAST_EVENT_BYTES = 60
 export class Salvage {
   /** How far each scope's ledger reached, by its rows or by any index of them. */
   readonly extents = new Map<string, number>()
-  /** The ids of what the store had derived, but for rejected and superseded items. */
+  /** The ids of what the store had derived, but for rejected, superseded and ended items. */
   readonly derived = new Set<string>()
   /** The documents of the collections that were asked for. */
   readonly documents: Tables['documents'][] = []
@@ -64,7 +64,7 @@ export class Salvage {
       // A row of `scopes`, a row or an index entry of something derived, or a document.
       if (record.length === 1) extend(this.extents, 0)
       for (const value of [second, third]) if (typeof value === 'string' && ID.test(value)) this.derived.add(value)
-      if (fourth === 'rejected' || fourth === 'superseded') this.dismissed.push(String(second))
+      if (['rejected', 'superseded', 'ended'].includes(String(fourth))) this.dismissed.push(String(second))
       if (record.length === 4 && this.collections.includes(String(second)) && typeof fourth === 'string')
         this.documents.push({ scope: scopeOfKey(scope), shelf: String(second), id: String(third), body: fourth })
     }

@@ -22,6 +22,7 @@ const TONES: Record<KnowledgeExplanation['status'], Tone> = {
   active: 'good',
   superseded: 'plain',
   rejected: 'plain',
+  ended: 'plain',
 }
 /** Longer words than these are read, not scanned, and are set as a paragraph. */
 const HEADLINE_CHARS = 180

@@ -14,7 +14,7 @@ import { Details } from '../details.js'
 import { Reflexes } from './reflexes.js'
 import { ItemSummary } from './summary.js'
 
-const STATUSES = ['active', 'superseded', 'rejected']
+const STATUSES = ['active', 'superseded', 'rejected', 'ended']
 const KINDS = [
   { name: 'All' },
   { name: 'Procedures', value: 'procedure' },

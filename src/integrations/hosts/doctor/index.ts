@@ -10,6 +10,7 @@ import type { Check } from './check.js'
 import { checkHooks, type NamedStore } from './hooks.js'
 import { checkRules } from './rules.js'
 import { checkServer } from './server.js'
+import { checkRuleSources } from './sources.js'
 import { checkSpools, checkStore } from './store.js'
 
 export interface DoctorReport {
@@ -39,9 +40,11 @@ export async function diagnose(places: Places, { store, scope, clear }: DoctorOp
     // A project's settings are other people's text, so no address in them is contacted unless the user has logged in to it.
     if (named.length > 0 && each.store.includes('://') && !existsSync(credentialFile(each.store)))
       return [notContacted(each)]
-    return isServer(each.store)
-      ? checkServer(each.store, scope ?? each.scope, clear)
+    const found = isServer(each.store)
+      ? await checkServer(each.store, scope ?? each.scope, clear)
       : [await checkStore(each.store), ...checkSpools(each.store, clear)]
+    if (found.some(({ status }) => status === 'problem')) return found
+    return [...found, ...(await checkRuleSources(each.store, scope ?? each.scope, places.project))]
   }
   const checks = [...(await Promise.all(stores.map(checkOne))).flat(), ...hooks.checks, ...(await checkRules(places))]
   const errors = recentErrors()

@@ -5,7 +5,7 @@ import { contentStems } from '../language/lexicon.js'
 import { type Phrase, type Quoted, toEvidence } from '../language/phrase.js'
 
 /** Raise the number whenever the same input would give different candidates. */
-export const EXTRACTOR = 'rules/1'
+export const EXTRACTOR = 'rules/2'
 
 /** 48 bits are short enough to type, and make a collision within one store very unlikely. */
 export const ID_CHARS = 12

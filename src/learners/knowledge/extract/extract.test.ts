@@ -62,7 +62,7 @@ describe('extract', () => {
       { ...user('**NEVER** edit the dump  because the next migration rewrites it!'), session: 't' },
     ])
     expect(loud?.id).toBe(plain?.id)
-    expect(plain).toMatchObject({ id: expect.stringMatching(/^[0-9a-f]{12}$/), extractor: 'rules/1' })
+    expect(plain).toMatchObject({ id: expect.stringMatching(/^[0-9a-f]{12}$/), extractor: 'rules/2' })
   })
 
   it('reads a turn up to the limit and no further', () => {

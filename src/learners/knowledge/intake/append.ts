@@ -3,7 +3,7 @@ import type { CandidateEvent } from '../../../events/knowledge-events.js'
 import type { MemoryContext } from '../../../ledger/context.js'
 import type { ScopeStore } from '../../../store/transaction.js'
 import { BLANK, KNOWLEDGE_TOMBSTONES } from '../forget/tombstones.js'
-import { findRecordFor, newEvidence } from '../items.js'
+import { findRecordFor, hasNewBindings, itemStatus, newEvidence } from '../items.js'
 import type { Proposal } from './proposals.js'
 import { isFrozen } from './turns.js'
 
@@ -14,7 +14,8 @@ export async function appendProposal(context: MemoryContext, data: ScopeStore, p
   if (ids.includes(id) || ids.includes(proposal.gist ?? id) || evidence.some(({ quote }) => quote.includes(BLANK)))
     return []
   const known = await findRecordFor(data, proposal)
-  if (known && !known.untrusted && newEvidence(known, evidence).length === 0) return []
+  const isRebound = known && itemStatus(known) === 'candidate' && hasNewBindings(known, proposal.item)
+  if (known && !known.untrusted && !isRebound && newEvidence(known, evidence).length === 0) return []
   await appendCandidate(context, data, proposal)
   return known ? [] : [id]
 }

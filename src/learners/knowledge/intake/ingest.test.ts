@@ -95,19 +95,6 @@ describe('ingest', () => {
     await expect(memory.ingest([ROUTINE, { role: 'system', text: '', session: 's' }])).rejects.toThrow(InputError)
     expect((await memory.status()).events).toBe(0)
   })
-
-  test('an instruction file gives candidates with their lines, once', async () => {
-    const memory = await openMemory()
-    const file = {
-      file: 'AGENTS.md',
-      text: '# Rules\n\n- Never edit generated files, because the build overwrites them.\n',
-    }
-    expect((await memory.ingestInstructions(file)).candidates).toMatchObject([
-      { evidence: [{ file: 'AGENTS.md', line: 3 }] },
-    ])
-    await memory.ingestInstructions({ ...file, text: `\n${file.text}` })
-    expect((await memory.status()).events).toBe(1)
-  })
 })
 
 describe('remember', () => {

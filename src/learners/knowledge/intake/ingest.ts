@@ -1,7 +1,6 @@
 import { InputError, UnwritableError } from '../../../events/errors.js'
-import { acceptName, acceptTime } from '../../../events/intake.js'
+import { acceptName } from '../../../events/intake.js'
 import type { TurnEvent } from '../../../events/knowledge-events.js'
-import { redact } from '../../../events/redaction/redact.js'
 import type { MemoryContext } from '../../../ledger/context.js'
 import { wasTurnErased } from '../../../ledger/erasures.js'
 import { type Batch, inOneTransaction, inSteps } from '../../../ledger/steps.js'
@@ -12,7 +11,6 @@ import type { ScopeStore } from '../../../store/transaction.js'
 import { withoutForgotten } from '../forget/tombstones.js'
 import { type KnownItem, loadItems } from '../items.js'
 import type { ConversationTurn } from '../language/sentences.js'
-import { MAX_INSTRUCTIONS_CHARS } from '../limits.js'
 import { appendProposal } from './append.js'
 import { isKnownTurn, turnKey } from './known-turns.js'
 import type { Proposal, TurnsToRead } from './proposals.js'
@@ -40,13 +38,6 @@ interface Unread extends TurnsToRead {
   conversation: string
   /** The scope's count of erasures when the turns were fetched. */
   erasures: number
-}
-
-/** An instruction file, such as AGENTS.md. */
-export interface Instructions {
-  /** Its name, for the evidence. */
-  file: string
-  text: string
 }
 
 /** How much of a session is read again with its new turns: enough for a procedure given one step a turn. */
@@ -225,25 +216,4 @@ export async function ingestBatch(
   // An invalid line of a log is skipped, so that the rest of its batch is still read.
   const valid = turns.filter((turn) => !turnProblem(turn))
   return (await ingestTurns(context, batch, scope, valid)).length
-}
-
-/** Proposes the rules in a file. Only their quotes are stored, and a second reading adds only what has changed. */
-export async function ingestInstructions(
-  context: MemoryContext,
-  instructions: Instructions,
-): Promise<{ candidates: KnownItem[] }> {
-  const file = acceptName(instructions?.file, 'file')
-  if (typeof instructions.text !== 'string') throw new InputError(`The text of ${file} must be a string.`)
-  if (instructions.text.length > MAX_INSTRUCTIONS_CHARS)
-    throw new InputError(`${file} is longer than the limit of ${MAX_INSTRUCTIONS_CHARS} characters.`)
-  const { scope } = context.locate()
-  const safe = redact(instructions.text)
-  const text = await context.store.readScope(scope, (data) => withoutForgotten(data, safe))
-  const proposals = await runExtraction(context, { file, text, at: acceptTime(undefined), source: context.source })
-  return inSteps(context.store, async (batch) => {
-    const added = await batch.write(proposals, async (tx, proposal) =>
-      appendProposal(context, await tx.scope(scope), proposal),
-    )
-    return { candidates: await loadItemsInSteps(batch, scope, added.flat()) }
-  })
 }

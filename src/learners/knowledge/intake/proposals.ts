@@ -2,12 +2,14 @@
 // This loads the rules, which takes tens of milliseconds, so whatever a check loads must import it on demand.
 
 import { digest } from '../../../events/digest.js'
+import type { Coverage } from '../../../events/instructions/coverage.js'
 import type { CandidateEvent } from '../../../events/knowledge-events.js'
-import type { Evidence, Knowledge } from '../../../events/knowledge-items.js'
+import type { DiskOrigin, Evidence, Knowledge } from '../../../events/knowledge-items.js'
 import { redactValue } from '../../../events/redaction/redact.js'
 import type { StoredTurn } from '../../../store/tables/knowledge-turns.js'
 import { dedupKey } from '../extract/candidate.js'
 import { extract, extractInstructions } from '../extract/extract.js'
+import { limitItem } from './within.js'
 
 /** A session's new turns, and those just before them. */
 export interface TurnsToRead {
@@ -18,6 +20,8 @@ export interface TurnsToRead {
 export interface InstructionFile extends Pick<Proposal, 'at' | 'source'> {
   file: string
   text: string
+  covers: Coverage[]
+  disk?: DiskOrigin
 }
 
 export type ExtractionInput = TurnsToRead | InstructionFile
@@ -25,18 +29,24 @@ export type ExtractionInput = TurnsToRead | InstructionFile
 /** A candidate event that has not been appended yet. */
 export type Proposal = Omit<CandidateEvent, 'type'> & { at: string; source: string }
 
+/** What follows the last words of a paragraph or a list's item. */
+const BLOCK_END = /^[*_ \t]*(?:$|\n[ \t>]*(?:$|\n|#|```|[-*+] |\d+[.)] ))/
+const BLOCK_END_CHARS = 80
+
 export function extractProposals(input: ExtractionInput): Proposal[] {
   return 'file' in input ? fromFile(input) : fromTurns(input)
 }
 
-function fromFile({ file, text, ...header }: InstructionFile): Proposal[] {
+function fromFile({ file, text, covers, disk, ...header }: InstructionFile): Proposal[] {
   const { at } = header
   const breaks = Array.from(text.matchAll(/\n/g), ({ index }) => index)
   const lineAt = (offset = 0): number => countBelow(breaks, offset) + 1
-  return extractInstructions(text, file).map((item) => {
-    const evidence = item.evidence.map(({ quote, start }) => ({ quote, session: file, at, file, line: lineAt(start) }))
-    return toProposal({ ...item, evidence }, header)
-  })
+  const citeFile = ({ quote, lead, start, end = 0 }: Evidence): Evidence => {
+    const endsLine = !/[.!?:;。！？][*_]*$/.test(quote) && BLOCK_END.test(text.slice(end, end + BLOCK_END_CHARS))
+    return { quote, lead, session: file, at, file, line: lineAt(start), disk, ...(endsLine && { endsLine }) }
+  }
+  const items = extractInstructions(text, file).map((item) => ({ ...item, evidence: item.evidence.map(citeFile) }))
+  return covers.flatMap((coverage) => items.map((item) => toProposal(limitItem(item, coverage), header)))
 }
 
 function countBelow(sorted: readonly number[], value: number): number {
@@ -96,7 +106,7 @@ function grounded(item: Knowledge, turn: StoredTurn): Knowledge[] {
 /** An item in the form that the ledger stores: with its dedup key, and with a procedure's lessons by id. */
 export function toProposal(item: Knowledge, header: Pick<Proposal, 'at' | 'source'>): Proposal {
   const key = dedupKey(item)
-  const base = { at: header.at, source: header.source, gist: key && digest(key) }
+  const base = { at: header.at, source: header.source, gist: key && digest(key, ...(item.within ?? [])) }
   if (item.kind !== 'procedure') return { ...base, item }
   return { ...base, item: { ...item, lessons: [] }, lessons: item.lessons.map(({ id }) => id) }
 }

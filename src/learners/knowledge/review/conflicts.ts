@@ -76,6 +76,8 @@ function saidTogether(one: ItemRecord, other: ItemRecord): boolean {
  * both have exactly the same subject.
  */
 function contradicts(one: Knowledge, other: Knowledge): boolean {
+  // Each folder may have its own way.
+  if (String(one.within) !== String(other.within)) return false
   if (one.kind === 'procedure' && other.kind === 'procedure')
     return Boolean(one.name && other.name && isSame(contentTerms(one.name), contentTerms(other.name)))
   if (one.kind === 'procedure' || other.kind === 'procedure') return false

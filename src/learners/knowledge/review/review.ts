@@ -41,6 +41,10 @@ export async function review(
     if (action === 'undo') return undo(context, data, record)
     if (action === 'reject')
       return item.status === 'rejected' ? item : appendReview(context, data, { id: item.id, action })
+    if (item.status === 'ended')
+      throw new InputError(
+        `No file has the words of ${item.id} any longer. Restore its line and run \`hardwon knowledge read\`, or reword it with an edit.`,
+      )
     const conflicts = supersedes || item.status === 'active' ? [] : await findConflicts(data, record)
     const outdated = conflicts.filter(({ newer }) => !newer).map(({ id }) => id)
     const promoted = await promote(context, data, item, supersedes ?? outdated)

@@ -147,9 +147,10 @@ function unlessRefused(error: unknown): undefined {
 
 /** A quote points into our copy of its turn, if that has the words. */
 function repointed(evidence: Evidence, turn: LedgerEvent | undefined): Evidence {
-  const { quote, session, file, line, start: claimed = 0 } = evidence
+  const { quote, lead, session, file, line, disk, endsLine, start: claimed = 0 } = evidence
   const at = evidence.at && acceptEventTime(evidence.at)
-  if (turn?.type !== 'turn' || !turn.text.includes(quote)) return { quote, session, at, file, line }
+  if (turn?.type !== 'turn' || !turn.text.includes(quote))
+    return { quote, lead, session, at, file, line, disk, endsLine }
   const start = turn.text.startsWith(quote, claimed) ? claimed : turn.text.indexOf(quote)
   return cite({ quote, start, end: start + quote.length }, turn)
 }

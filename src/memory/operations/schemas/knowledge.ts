@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { FACT_TYPES } from '../../../events/knowledge-items.js'
+import { FACT_TYPES, ITEM_STATUSES } from '../../../events/knowledge-items.js'
 import { LIMITS } from '../../../events/limits.js'
 import { REVIEW_ACTIONS } from '../../../learners/knowledge/review/review.js'
 import { BindingSchema, RuleExampleSchema } from './bindings.js'
@@ -25,9 +25,7 @@ export const TurnSchema = strictModel('Turn', 'One message of a conversation.', 
   refused: RefusedSchema.optional(),
 })
 
-export const ItemStatusSchema = z
-  .enum(['candidate', 'active', 'superseded', 'rejected'])
-  .meta({ id: 'KnowledgeStatus' })
+export const ItemStatusSchema = z.enum(ITEM_STATUSES).meta({ id: 'KnowledgeStatus' })
 
 export const ReviewActionSchema = z.enum(REVIEW_ACTIONS).meta({ id: 'ReviewAction' })
 
@@ -38,6 +36,28 @@ export const EDIT_FIELDS = {
   name: text.optional(),
   steps: z.array(text).optional(),
   criticalStep: text.optional(),
+}
+
+const DISK_FIELDS = {
+  how: z.enum(['found', 'named']).describe('It was found where a host looks, or someone named it.'),
+  repository: text.optional(),
+}
+
+export const INSTRUCTIONS_FIELDS = {
+  file: text.describe('Its name, for the evidence: from the top of the checkout, or absolute outside it.'),
+  text,
+  covers: strictModel('Coverage', 'A folder of the checkout, and globs from that folder.', {
+    folder: text.optional(),
+    paths: z.array(text).optional(),
+  })
+    .array()
+    .optional()
+    .describe('What its rules are for. By default what its name and its front matter say.'),
+  global: flag.optional().describe("Its items go to the caller's own scope, and hold in every repository."),
+  disk: strictModel('DiskFile', 'Where a file was read. Its rules hold only while it has their words.', {
+    ...DISK_FIELDS,
+    path: text,
+  }).optional(),
 }
 
 const EvidenceSchema = model('Evidence', 'A quote, and where it stands.', {
@@ -51,6 +71,9 @@ const EvidenceSchema = model('Evidence', 'A quote, and where it stands.', {
   at: isoTime.optional(),
   file: text.optional(),
   line: integer.optional(),
+  disk: model('DiskOrigin', 'How an instruction file came to be read from the disk.', DISK_FIELDS).optional(),
+  endsLine: flag.optional().describe('The quote ends its line with no full stop.'),
+  goneAt: isoTime.optional().describe('When a reading of the file no longer found the quote.'),
 })
 
 const base = {
@@ -60,6 +83,7 @@ const base = {
   evidence: z.array(EvidenceSchema),
   confidence: z.number().min(0).max(1),
   extractor: text,
+  within: z.array(text).optional().describe('Globs of the paths that its file is for.'),
   bindings: z.array(BindingSchema).optional(),
   examples: z.array(RuleExampleSchema).optional(),
   // The rest is there once an item is stored.
@@ -105,6 +129,11 @@ export const KnowledgeSchema = z
   .discriminatedUnion('kind', [LessonSchema, ProcedureSchema, FactSchema])
   .meta({ id: 'Knowledge' })
 export const CandidatesSchema = z.object({ candidates: z.array(KnowledgeSchema) })
+export const InstructionsReadSchema = CandidatesSchema.extend({
+  ended: z.array(KnowledgeSchema).describe('Items that were active, and whose words are no longer written anywhere.'),
+  restored: z.array(KnowledgeSchema).describe('Items that had ended, and whose words are back.'),
+  dropped: z.array(text).describe('The ids of candidates whose words are no longer written anywhere.'),
+})
 
 const DecisionSchema = model('Decision', 'One review of an item.', {
   action: z.enum(['promote', 'reject', 'supersede', 'restate', 'edit']),

@@ -1,0 +1,102 @@
+import { homedir } from 'node:os'
+import type { Command } from 'commander'
+import { InputError } from '../../events/errors.js'
+import { pathWithin } from '../../events/instructions/files.js'
+import { findInstructions, type InstructionsOnDisk } from '../../integrations/instructions/find.js'
+import { type InstructionsReport, readInstructions } from '../../integrations/instructions/read.js'
+import { withinOf } from '../../learners/knowledge/intake/within.js'
+import type { KnownItem } from '../../learners/knowledge/items.js'
+import { oneLine } from '../../learners/knowledge/render.js'
+import { EXIT, print, withMemory } from '../context.js'
+import { sections, terminalWidth, truncate } from '../output/layout.js'
+import { bold, count, dim, plain, yellow } from '../output/style.js'
+import { describeItem } from './cards.js'
+
+/** How many of each are listed. The rest are counted. */
+const SHOWN = { files: 30, holding: 50, other: 10, changed: 20 }
+
+export async function runRead(named: string[], command: Command): Promise<void> {
+  const found = await findInstructions(named)
+  const faults = found.skipped.filter(({ onRequest }) => !onRequest)
+  if (found.files.length === 0 && faults.length > 0) throw new InputError(faults.map(({ reason }) => reason).join(' '))
+  const report = await withMemory(command, (memory) => readInstructions(memory, found))
+  if (report.files.length + report.skipped.length + report.ended.length + report.dropped.length === 0) {
+    const folder = found.repository?.root ?? process.cwd()
+    throw new InputError(`Neither ${folder} nor your home has an instruction file, such as AGENTS.md. Name a file.`)
+  }
+  await print(command, reportAsJson(report), () => renderReport(report))
+  if (named.length > 0 && report.skipped.length > 0) process.exitCode = EXIT.badInput
+}
+
+export function reportAsJson(report: InstructionsReport): Omit<InstructionsReport, 'files'> & { files: string[] } {
+  return { ...report, files: report.files.map(({ disk }) => disk.path) }
+}
+
+/** The report in a few lines, for `init`. */
+export function renderBriefReport(report: InstructionsReport): string {
+  return sections(renderFiles(report), renderSummary(report))
+}
+
+function renderReport(report: InstructionsReport): string {
+  const { candidates, ended, restored } = report
+  const holding = candidates.filter(holdsSomething)
+  const others = candidates.filter((item) => !holdsSomething(item))
+  return sections(
+    renderFiles(report),
+    listed(holding, SHOWN.holding, renderCandidate, 'that will hold something'),
+    listed(others, SHOWN.other, renderCandidate, 'that hold nothing'),
+    ended.length > 0 &&
+      `${yellow(bold('Ended, since no file says so any more'))}\n${listed(ended, SHOWN.changed, renderItem)}`,
+    restored.length > 0 &&
+      `${bold('Active again, since the line is back')}\n${listed(restored, SHOWN.changed, renderItem)}`,
+    renderSummary(report),
+  )
+}
+
+function renderFiles({ files, skipped }: InstructionsReport): string {
+  const left = listed(skipped, SHOWN.files, ({ reason, onRequest }) =>
+    (onRequest ? dim : yellow)(`Not read: ${plain(reason)}`),
+  )
+  return [listed(files, SHOWN.files, renderFile), left].filter(Boolean).join('\n')
+}
+
+function renderFile({ file, covers, global }: InstructionsOnDisk): string {
+  const within = covers.flatMap(withinOf).join(', ')
+  const reach = [within, global && 'every repository'].filter(Boolean).join(' in ')
+  return `Read ${plain(shortPath(file))}${reach && dim(`, for ${plain(reach)}`)}`
+}
+
+function renderCandidate(item: KnownItem): string {
+  return [renderItem(item), ...describeItem(item).map((effect) => `    ${plain(effect)}`)].join('\n')
+}
+
+function renderItem({ id, text, evidence: [first] }: KnownItem): string {
+  const place = first?.file ? `${shortPath(first.file)}${first.line ? `:${first.line}` : ''}` : ''
+  return `${dim(plain(`${id}  ${place}`))}\n  ${truncate(plain(oneLine(text)), 2 * terminalWidth())}`
+}
+
+function renderSummary({ files, candidates, ended, dropped }: InstructionsReport): string {
+  const holding = candidates.filter(holdsSomething).length
+  return [
+    `Read ${count(files.length, 'file')} and found ${count(candidates.length, 'new candidate')}.`,
+    candidates.length > 0 && `${holding} of them would hold something. Go through them with \`hardwon review\`.`,
+    ended.length > 0 && `${count(ended.length, 'item')} ended.`,
+    dropped.length > 0 && `Dropped ${count(dropped.length, 'candidate')} that no file has any more.`,
+  ]
+    .filter(Boolean)
+    .join(' ')
+}
+
+function holdsSomething(item: KnownItem): boolean {
+  return [item, ...(item.kind === 'procedure' ? item.lessons : [])].some(({ bindings }) => bindings?.length)
+}
+
+function listed<T>(all: readonly T[], most: number, render: (each: T) => string, kind = ''): string {
+  const rest = all.length > most ? [dim(`… and ${all.length - most} more ${kind}`.trimEnd())] : []
+  return [...all.slice(0, most).map(render), ...rest].join('\n')
+}
+
+function shortPath(file: string): string {
+  const inHome = file.startsWith(homedir()) && pathWithin(homedir(), file)
+  return inHome ? `~/${inHome}` : file
+}

@@ -1,0 +1,65 @@
+import { rmSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { checkoutWith, writeTree } from '../../../test/support/checkout.js'
+import { startServer } from '../../../test/support/http.js'
+import { openMemory, scratch } from '../../../test/support/memory.js'
+import { clientHome, openRemote } from '../../../test/support/remote.js'
+import type { Memory } from '../../index.js'
+import { findInstructions } from './find.js'
+import { readInstructions } from './read.js'
+
+const ban = (target: string) => `- Never run \`make ${target}\`.\n`
+const texts = (items: { text: string }[]) => items.map(({ text }) => /make (\w+)/.exec(text)?.[1]).sort()
+
+/** Reads as `knowledge read` does, and accepts whatever is new. */
+async function read(memory: Memory, cwd: string, home: string, named: string[] = []) {
+  const report = await readInstructions(memory, await findInstructions(named, { cwd, home, env: {} }))
+  for (const { id } of report.candidates) await memory.review(id, 'promote')
+  return report
+}
+
+test('a file that is deleted or no longer imported ends its items, and a rule that moves does not end', async () => {
+  const home = writeTree(scratch(), { '.claude/CLAUDE.md': ban('mine'), '.codex/AGENTS.md': ban('kept') })
+  const cwd = checkoutWith({
+    'AGENTS.md': `@docs/more.md\n\n${ban('moves')}`,
+    'GEMINI.md': ban('unreadable'),
+    'docs/more.md': ban('imported'),
+    'docs/named.md': ban('named'),
+    'web/AGENTS.md': ban('deleted'),
+  })
+  const memory = await openMemory({ cwd, scope: undefined, probes: true })
+  await read(memory, cwd, home)
+  await read(memory, cwd, home, ['docs/named.md'])
+  writeTree(cwd, { 'AGENTS.md': '', 'CLAUDE.md': ban('moves'), 'GEMINI.md': Buffer.from([0xe9]) })
+  for (const path of [join(cwd, 'web'), join(home, '.claude/CLAUDE.md')]) rmSync(path, { recursive: true })
+
+  const { ended, restored, candidates } = await read(memory, cwd, home)
+  expect([texts(ended), restored, candidates]).toEqual([['deleted', 'imported', 'mine'], [], []])
+  expect(texts(await memory.knowledge({ status: 'active' }))).toEqual(['kept', 'moves', 'named', 'unreadable'])
+})
+
+test("through a server, limits and global files are kept, and each teammate's own copy decides", async () => {
+  const home = writeTree(clientHome().home, { '.claude/CLAUDE.md': ban('mine') })
+  const server = await startServer({ scope: undefined })
+  const cwd = checkoutWith({ 'web/AGENTS.md': ban('wipe') })
+  const memoryOf = async (source: string, role: string) =>
+    openRemote(await server.issue({ source, role, vouch: true }), { cwd, scope: undefined, probes: true })
+  const [ada, bo] = [await memoryOf('ada', 'reviewer'), await memoryOf('bo', 'agent')]
+  await read(ada, cwd, home)
+  const holds = async (memory: Memory, target: string, folder: string) =>
+    (await memory.check({ tool: 'Bash', input: { command: `make ${target}` }, cwd: folder, session: folder }))
+      .action === 'hold'
+
+  const edited = checkoutWith({ 'web/AGENTS.md': '' })
+  const blog = checkoutWith({}, undefined, 'blog')
+  await read(bo.with({ cwd: edited }), edited, scratch())
+  expect({
+    inFolder: await holds(bo, 'wipe', join(cwd, 'web')),
+    outsideFolder: await holds(bo, 'wipe', cwd),
+    inEditedClone: await holds(bo, 'wipe', join(edited, 'web')),
+    ownGlobal: await holds(ada, 'mine', blog),
+    othersGlobal: await holds(bo, 'mine', blog),
+  }).toEqual({ inFolder: true, outsideFolder: false, inEditedClone: false, ownGlobal: true, othersGlobal: false })
+  expect(texts((await read(ada.with({ cwd: edited }), edited, home)).ended)).toEqual(['wipe'])
+})
