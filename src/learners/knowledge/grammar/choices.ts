@@ -5,12 +5,13 @@ import { pattern } from '../language/lexicon.js'
 import { readBan } from './bans.js'
 import { RUNNING_PURPOSE, WHOLE_PURPOSE } from './clauses.js'
 import { type Directive, limited } from './directive.js'
+import { COMMIT } from './git.js'
 import { commandsOf, isRunnable, type Name } from './names.js'
 import { ALWAYS, hasName, MANY, nameIn, namesIn, ONE, oneOrMore, RUN, whole } from './phrases.js'
-import { firstWord, RUNNER } from './programs.js'
+import { areAlternatives, firstWord, RUNNER } from './programs.js'
 
-const CHOOSE = pattern`${ALWAYS}(?:${RUN}|prefer|stick (?:to|with)|go (?:with|through)|switch to|install with|we're on|it's|(?:this|the|our) (?:repo|repository|project|codebase|team) uses
-  |(?:run|execute|invoke|install|manage|add|prefix) (?:(?:all|the|any|every|new|N\d+) ){0,2}[a-z]+ (?:with|via|through|using)) `
+const CHOOSE = pattern`${ALWAYS}(?:${RUN}|prefer|stick (?:to|with)|go (?:with|through)|switch to|commit (?:via|through)|we're on|it's|(?:this|the|our) (?:repo|repository|project|codebase|team) uses
+  |(?:run|execute|invoke|install|manage|add|prefix) (?:(?:all|the|any|every|new|N\d+) )*(?:[a-z]+s|everything|N\d+) (?:with|via|through|using)) `
 const FOR_ALL = `(?: ${WHOLE_PURPOSE.source})?`
 const NOT = pattern`,? (?:and |but )?(?:not|never)|,? instead of|,? rather than| over| in place of`
 const WANTED = `(?<wanted>${MANY.source})`
@@ -73,6 +74,9 @@ export function readChoice(directive: Directive): Binding[] {
   const name = chosenName(core, names) ?? (subject === 'packages' ? nameIn(core, names) : undefined)
   const chosen = name && isRunnable(name) ? commandsOf(name.text)[0]?.text : undefined
   if (!chosen || /\bprefer\b/.test(core) || setting.area) return []
+  if (namesIn(core, names).some(({ text }) => areAlternatives(text, chosen) && !/^python/.test(text))) return []
+  if (/^(?:always |only )?commit\b/.test(core))
+    return chosen.startsWith('git ') ? [] : [limited({ type: 'forbid', command: COMMIT, instead: chosen }, setting)]
   const shown = directive.project().commands.filter((command) => !GLOBAL.test(command))
   const { rivals, instead = chosen, except } = rivalsOf(chosen)
   const used = rivals.filter((rival) => shown.some((command) => `${command} `.startsWith(`${rival} `))).map(firstWord)

@@ -3,7 +3,8 @@
 import { pattern } from '../language/lexicon.js'
 import type { Name } from './names.js'
 import { isNames, NEVER, whole } from './phrases.js'
-import { isRequest, LIMIT, OPENING_LIMIT, readLimits, type Setting } from './setting.js'
+import { isNegative, reworded } from './rewordings.js'
+import { LIMIT, OPENING_LIMIT, readLimits, type Setting } from './setting.js'
 
 export interface Clause {
   /** The whole template. */
@@ -26,8 +27,8 @@ const APPOSITION = /^(?:i\.e\.?,?|via|using|with|run) /
 const SEPARATOR = /(?:^| )([;:—])(?= |$)| (?=[❌✅])/
 /** A second directive in the same clause: `never run N0, use N1`. */
 const TURN = new RegExp(
-  pattern`(?<!e\.g\.?|example)(?:,| and| but|, and|, but|, so) (?=(?:never|do not|don't|avoid|no) (?!N\d+$)|always |keep (?:it|them) in sync )`
-    .source,
+  pattern`(?<!e\.g\.?|example)(?:,| and| but|, and|, but|, so) (?=(?:never|do not|don't|avoid|no) (?!N\d+$)|always |keep (?:it|them) in sync )
+  |(?<=\b(?:before|after) [^,]+), and (?=(?:run )?N\d+ (?:before|after) )`.source,
 )
 const TURN_TO_ADVICE =
   /(?:,? (?:and|but)|,) (?=(?:just |only |instead,? )?(?:use|prefer|go through) )|, (?=(?:just )?run )/
@@ -48,50 +49,27 @@ const EMPHASIS = new RegExp(
     .source,
   'g',
 )
-const UNPROMPTED = / (?:automatically|proactively|on your own(?: initiative)?|unprompted|autonomously)\b/
+/** What to do about a check's findings. */
+const FIXING = /,? and (?:then )?(?:fix|address|resolve) (?!N\d)(?:(?! before | after ).)*/
+const UNPROMPTED = /(?:^| )(?:automatically|proactively|on your own(?: initiative)?|unprompted|autonomously)\b/
 
 const OPENS_WITH_LIMIT = new RegExp(`^(?:${OPENING_LIMIT.source}|to\\b)`)
+/** A reason, as in `on Windows it fails`, and no limit. */
+const PLACED_STATEMENT = /^(?:on|in|under|with|for) [^,]* (?:it|they|this) \w+/
 const CLOSING_LIMIT = new RegExp(`,? (?:and |but )?(?=${LIMIT.source})`)
 const DIRECTIVE = pattern`${NEVER}|always|(?:you|we) (?:must|should|need|have)|also|first|make sure|be sure|remember|ensure|verify|run|re-?run|execute
-  |use|read|consult|update|regenerate|rebuild|pass`
+  |use|read|follow|prepare|stage|keep|consult|automatically|update|regenerate|rebuild|pass`
 const MAIN_AFTER_COMMA = new RegExp(`, (?=(?:${DIRECTIVE.source})\\b)`)
 const MAIN_AFTER_SPACE =
   /(?<! you| we| to| or| and|^\w+) (?=(?:always|never|do not|don't|run|make sure|(?:you|we) (?:must|should|need to|want to))\b)/
 /** A purpose that covers all that a tool is for, and so is no condition. */
 export const WHOLE_PURPOSE = pattern`(?:for|as|to) (?:everything|all [\w-]+(?: [\w-]+){0,2}|(?:the |our |your |its )?(?:N\d+ |js )?(?:package|dependency) manage\w+
-  |(?:(?:install|manage|add)(?:ing)? |managing )?(?:an? |new |the )?(?:N\d+ )?(?:packages?|dependenc(?:y|ies)|deps)|installs|search(?:ing)?|format(?:ting)?|lint(?:ing)?)`
+  |(?:(?:install|manage|add)(?:ing)? |managing )?(?:an? |new |the )?(?:N\d+ )?(?:packages?|dependenc(?:y|ies)|deps)|installs|search(?:ing)?|logging|debug(?:ging)?(?: output)?|(?:task|issue) tracking|format(?:ting)?|lint(?:ing)?)`
 /** The same for a program that runs others, such as `uv run`. */
-export const RUNNING_PURPOSE = pattern`(?:for|to) (?:run |running |execute )?(?:an? |the |all |any )?(?:N\d+ )?(?:scripts?|tests|commands)`
-const IS_WHOLE_PURPOSE = whole(pattern`${WHOLE_PURPOSE}|${RUNNING_PURPOSE}`)
-
-const PARTICIPLES =
-  'run|used|called|edited|modified|changed|touched|committed|pushed|deleted|removed|renamed|read|checked in'
-const PARTICIPLE_LIST = `(?:hand-)?(?:${PARTICIPLES})(?: or (?:${PARTICIPLES}))?`
-
-/** Other ways to word a ban, each with its rewording as `never ...`. */
-const REWORDINGS: [RegExp, string][] = [
-  [pattern`^(?:❌ ?)(?:${NEVER} )?`, 'never '],
-  // In `no N0, short functions`, the negation ends at the comma.
-  [pattern`^no ([^,]+), (?!N\d|etc)(?!.* or ).*`, 'never $1'],
-  [pattern`^${NEVER}(?: |$)(?!forget)`, 'never '],
-  [pattern`^(?:forbidden|banned|prohibited) (?=N\d)`, 'never '],
-  [
-    pattern`^(.+?) (?:is|are) (?:forbidden|banned|prohibited|disallowed|not (?:allowed|permitted)|never allowed)((?: in .+)?)$`,
-    'never $1$2',
-  ],
-  [pattern`^(.+?) (?:is|are) (?:read-only|off[- ]limits)$`, 'never touch $1'],
-  [
-    pattern`^(?:(.+?) )??(?:(?:is|are) [\w-]+ and )?(?:must|should|may) ?(?:not|never) be (${PARTICIPLE_LIST})((?: .+)?)$`,
-    'never $2 $1$3',
-  ],
-  [pattern`^(.+?) (?:must|should) (?:not|never) appear (in .+)$`, 'never use $1 $2'],
-  [
-    pattern`^(?:always |you must )?(?:ask|confirm|check with|(?:get|wait for|require) (?:\w+ ){0,2}(?:approval|permission|confirmation))(?: (?:me|the user|first|for \w+))* before (.+)$`,
-    'never $1 unless asked',
-  ],
-  [pattern`^(.+?) (?:requires?|needs?) ((?:[\w']+ ){0,3}(?:approval|permission|confirmation))$`, 'never $1 without $2'],
-]
-const ONLY_WHEN = /^(?:only (.+?)|(.+?) only) (?:when|if|after|with|on|upon) (.+)$/
+export const RUNNING_PURPOSE = pattern`(?:for|to|when) (?:run |running |execute |executing )?(?:an? |the |all |any )?(?:N\d+ |python )?(?:scripts?|tests|commands)`
+const IS_WHOLE_PURPOSE = whole(
+  pattern`${WHOLE_PURPOSE}|${RUNNING_PURPOSE}|to (?:ensure|keep|avoid|prevent|maintain) .*`,
+)
 
 export function splitClauses(template: string, names: readonly Name[]): Clause[] {
   const asides: string[] = []
@@ -118,7 +96,7 @@ function inlineAside(inner: string, before: string): string | undefined {
     .replace(APPOSITION, '')
     .replace(/,? etc\.?$/, '')
   if (!isNames(listed)) return undefined
-  if (/N\d+$/.test(before)) return ''
+  if (/(?:N\d+(?: cli| binary| tool| command)?|\bin tests)$/.test(before)) return ''
   return ` ${EXAMPLES.test(inner) ? 'such as' : 'namely'} ${listed}`
 }
 
@@ -141,7 +119,7 @@ function toClause(text: string, names: readonly Name[]): Clause {
   const said = withoutEmphasis(text)
   const { opening, main } = splitOpening(said, names)
   const reason = REASON.exec(main)
-  const stated = reworded(withoutEmphasis(main.slice(0, reason?.index).replace(UNPROMPTED, '')))
+  const stated = reworded(withoutEmphasis(main.slice(0, reason?.index).replace(UNPROMPTED, '').replace(FIXING, '')))
   const limit = CLOSING_LIMIT.exec(stated)
   const core = stated.slice(0, limit?.index)
   const limits = limit ? stated.slice(limit.index + limit[0].length) : ''
@@ -159,7 +137,7 @@ function toClause(text: string, names: readonly Name[]): Clause {
 }
 
 function splitOpening(text: string, names: readonly Name[]): { opening: Setting; main: string } {
-  if (!OPENS_WITH_LIMIT.test(text)) return { opening: {}, main: text }
+  if (!OPENS_WITH_LIMIT.test(text) || PLACED_STATEMENT.test(text)) return { opening: {}, main: text }
   const read = (limits: string): Setting => (IS_WHOLE_PURPOSE.test(limits) ? {} : readLimits(limits, names))
   const all = read(text)
   const start = all.unknown || MAIN_AFTER_COMMA.test(text) ? mainStart(text) : undefined
@@ -172,19 +150,4 @@ function withoutEmphasis(text: string): string {
     .replace(EMPHASIS, '')
     .replace(/ {2,}/g, ' ')
     .replace(/ (?=,)|^[ ,]+|[ ,]{1,4}$/g, '')
-}
-
-function reworded(main: string): string {
-  const [, first, second, condition = ''] = ONLY_WHEN.exec(main) ?? []
-  if (condition && !isNegative(main)) {
-    const deed = first ?? second
-    if (isRequest(condition)) return `never ${deed} unless asked`
-    if (/\bN\d/.test(condition) && / after /.test(main)) return `never ${deed} until ${condition}`
-  }
-  const [wording, rewording = ''] = REWORDINGS.find(([each]) => each.test(main)) ?? []
-  return wording ? main.replace(wording, rewording).trim() : main
-}
-
-export function isNegative(core: string): boolean {
-  return /^never(?: |$)/.test(core)
 }

@@ -1,10 +1,9 @@
 // Bans on what code says: `no N0 in production code`, `never leave a catch block empty`.
 
 import type { ActionPattern, Binding } from '../../../events/bindings.js'
-import { pattern } from '../language/lexicon.js'
 import type { Directive } from './directive.js'
 import { JAVASCRIPT, SOURCE, TESTS, TYPESCRIPT } from './files.js'
-import type { Name } from './names.js'
+import { type Name, toGlob } from './names.js'
 import { lookUp, nameIn, oneOrMore, spelled, whole } from './phrases.js'
 import type { Setting } from './setting.js'
 
@@ -51,7 +50,6 @@ const CONSTRUCTS = (
 ).map(([wording, construct]) => [whole(wording), construct] as const)
 
 const OPENING = /^(?:(?:the|an?|explicit|raw|plain|new) )+/
-const MODULE = pattern`\b(?:import|library|package|crate|module)\b`
 /** A longer snippet is an example of something wider. */
 const MAX_SNIPPET_CHARS = 40
 
@@ -60,33 +58,39 @@ export function banCode(phrase: string, setting: Setting, directive: Directive):
   const { names, instead } = directive
   const name = nameIn(phrase, names)
   const said = spelled(phrase.replace(/^any (?!types?$)/, ''), names).replace(OPENING, '')
-  const construct =
-    lookUp(CONSTRUCTS, said) ?? (name && (lookUp(CONSTRUCTS, name.text) ?? literal(name, phrase, directive)))
+  const construct = lookUp(CONSTRUCTS, said) ?? (name && (lookUp(CONSTRUCTS, name.text) ?? literal(name, phrase)))
   if (!construct) return undefined
   const { files, ...limit } = construct
   // The right way would be held too.
-  if (instead && name && instead.text.includes(name.text.replace(/\(\)$/, '('))) return []
+  if (instead?.kind === 'code' && name && instead.text.includes(name.text.replace(/\(\)$/, '('))) return []
   const folders = setting.changes?.length ? setting.changes : setting.within
   const tests = setting.tests ?? (files === RUST && /unwrap|expect|panic/.test(said) ? 'spared' : undefined)
   const inFolders = folders && files === SOURCE
   const scope = inFolders ? undefined : (folders ?? (tests === 'only' ? TESTS : undefined))
-  const except = [{ change: TESTS }, ...(files === RUST ? [{ code: RUST_TEST }] : [])]
+  const except: ActionPattern[] = [
+    ...(tests === 'spared' ? [{ change: TESTS }, ...(files === RUST ? [{ code: RUST_TEST }] : [])] : []),
+    // The file that wraps a thing has to use it.
+    ...(instead?.kind === 'path' ? [{ change: toGlob(instead.text) }] : []),
+  ]
   return [
     {
       type: 'check',
       when: { change: inFolders ? oneOrMore(folders) : files, ...limit },
-      ...(tests === 'spared' && { except: oneOrMore<ActionPattern>(except) }),
+      ...(except.length > 0 && { except: oneOrMore(except) }),
       ...(scope && { within: oneOrMore(scope) }),
       ...(setting.asked && { asked: true }),
     },
   ]
 }
 
+export function banImport(name: string): Binding {
+  const text = String.raw`\b(?:from|import|use|require\()\s*["']?${escaped(name)}(?:["'\s.:;/]|$)`
+  return { type: 'check', when: { change: SOURCE, text } }
+}
+
 /** A snippet is looked for as it is written, up to its first placeholder. */
-function literal({ kind, text }: Name, phrase: string, { core }: Directive): Construct | undefined {
-  if (MODULE.test(`${core.split(' ')[1]} ${phrase}`) && /^@?[\w./-]+$/.test(text))
-    return { files: SOURCE, text: String.raw`\b(?:from|import|use|require\()\s*["']?${escaped(text)}(?:["'\s.:;/]|$)` }
-  const isIdentifier = kind === 'word' && /[a-z][A-Z]|_/.test(text) && !/case$/i.test(text) && /^never /.test(core)
+function literal({ kind, text }: Name, phrase: string): Construct | undefined {
+  const isIdentifier = kind === 'word' && /[a-z][A-Z]|_/.test(text) && !/case$/i.test(text)
   if ((kind !== 'code' && !isIdentifier) || text.length > MAX_SNIPPET_CHARS) return undefined
   const start = text
     .replace(/(?<=\()\)$|(?:\.{3}|…|\*|<\w+>$).*/, '')

@@ -147,7 +147,9 @@ function impliedOwners(flag: string, { setting, discussed, core }: Directive): r
 }
 
 function commandsIn(template: string | undefined, { names, core }: Directive): string[] {
-  return namesIn(template, names).flatMap((name) => commandNamed(name, /\brun(?:ning)?\b/.test(core)) ?? [])
+  return namesIn(template, names).flatMap(
+    (name) => commandNamed(name, /\b(?:run|running|commands?)\b/.test(core)) ?? [],
+  )
 }
 
 function withFlag(command: string, flag: string): string {

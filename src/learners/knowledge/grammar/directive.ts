@@ -19,8 +19,8 @@ export interface Directive {
   instead?: Name
   /** The commands under discussion, for a rule that names only a flag. */
   discussed: readonly string[]
-  /** Its label or its heading is about commits, pull requests or packages. */
-  subject?: 'commits' | 'pull requests' | 'packages'
+  /** Its label or its heading is about one of these. */
+  subject?: 'commits' | 'pull requests' | 'packages' | 'files' | 'additions'
   /** Details follow it, after a colon. */
   introduces?: boolean
   project: () => Project

@@ -14,7 +14,7 @@ export const SKIP_HOOKS = ['git commit --no-verify', 'git push --no-verify']
 export const MAIN_BRANCHES = ['main', 'master']
 
 const SOME = '(?:(?:an?|the|any|your|every|each|new|all|git) )*'
-const CREATE = '(?:creat|mak|open|rais|submitt?|send|fil|request)(?:e|ing)?'
+const CREATE = '(?:perform|creat|mak|open|rais|submitt?|send|fil|request)(?:e|ing)?'
 const WORK = pattern`(?: (?:up )?${SOME}(?:code(?: changes)?|changes?|work|anything|commits?|files?|it))?`
 const REMOTE = '(?: to (?:the )?(?:github|origin|remote(?: repository)?|git|version control|repo|repository))?'
 export const PULL_REQUEST = 'prs?|pull requests?'
@@ -34,6 +34,9 @@ const OPERATIONS = (
     ],
     [pattern`merg(?:e|ing) ${SOME}(?:own )?${PULL_REQUEST}`, ['gh pr merge']],
     [pattern`amend(?:ing)?(?: ${SOME}(?:existing )?commits?)?`, ['git commit --amend']],
+    [pattern`pull(?:ing)?`, ['git pull']],
+    [pattern`(?:switch|chang)(?:e|ing)? branch(?:es)?`, ['git switch', 'git checkout -b']],
+    [pattern`publish(?:ing)?(?: ${SOME}packages?)? to (?:the )?npm(?: registry)?`, ['npm publish']],
     [pattern`rebas(?:e|ing)`, ['git rebase']],
     [pattern`stash(?:ing)?${WORK}`, ['git stash']],
     [pattern`(?:${CREATE}|push(?:ing)?) ${SOME}(?:release )?tags?`, ['git tag']],
@@ -58,7 +61,7 @@ export function operationCommands(member: string, names: readonly Name[]): strin
 
 /** The operations of a phrase such as `commit or push to main`. */
 export function readOperations(phrase: string, names: readonly Name[]): (string | ActionPattern)[] {
-  const [, operations = phrase, place] = ON_BRANCHES.exec(phrase) ?? []
+  const [, operations = phrase, place] = (phrase.startsWith('publish') ? undefined : ON_BRANCHES.exec(phrase)) ?? []
   const branches = place ? readBranches(place, names) : undefined
   if (branches?.length === 0) return []
   const read = (member: string): string[] | undefined => {

@@ -1,11 +1,12 @@
 // What a heading, a lead-in or a label passes on to the words under it.
 
 import { pattern } from '../language/lexicon.js'
-import { type Clause, isNegative } from './clauses.js'
+import type { Clause } from './clauses.js'
 import type { Directive } from './directive.js'
 import { languageFiles } from './files.js'
 import { type Name, toGlob } from './names.js'
 import { namesIn, spelled, whole } from './phrases.js'
+import { isNegative } from './rewordings.js'
 import { type Setting, titleMoment } from './setting.js'
 import { isDemand } from './steps.js'
 
@@ -21,13 +22,13 @@ export interface Frame {
   occasional?: boolean
 }
 
-const THESE = '(?:any of )?(?:this|these|the following)(?: [a-z-]+){0,3}'
+const THESE = String.raw`(?:any of )?(?:this|these|the following)(?: (?!(?:in|on|for|from|to|at|with|during)\b)[\w-]+){0,3}`
 const PATH_VERBS = '(?:edit|modify|touch|change|commit|delete|read)(?: or [a-z]+)?'
 /** The group is the verb that the items lack. */
 const BANNING = [
   pattern`never(?: do)?(?: ${THESE})?|don'?ts|(?:what|things) (?:not to do|to avoid|to never do|you must (?:not|never) do)|(?:[a-z]+ )?to avoid
-    |(?:forbidden|prohibited|banned|disallowed|not allowed)(?: (?:git )?(?:commands|operations|actions|patterns|practices))?|bad|wrong|incorrect`,
-  pattern`never (run|use|execute)(?: ${THESE}| (?:destructive|dangerous|interactive) (?:\S+ )?(?:commands|operations))?`,
+    |(?:forbidden|prohibited|banned|disallowed|not allowed)(?: (?:N\d+ )?(?:commands|operations|actions|patterns|practices))?|bad|wrong|incorrect`,
+  pattern`never (run|use|execute)d?(?: ${THESE}| (?:destructive|dangerous|interactive) (?:\S+ )?(?:commands|operations))?`,
   pattern`never (${PATH_VERBS})(?: ${THESE}| (?:[a-z-]+ ){0,2}(?:files|directories|folders|paths|code))?`,
   pattern`(?:[a-z-]+ )?(?:files|directories|paths) (?:you (?:must|should) (?:not|never)|to never|not to|never to) (${PATH_VERBS})`,
 ].map(whole)
@@ -49,6 +50,8 @@ const AREA =
   /\b(?:front-?end|back-?end|server|client|web|mobile|desktop|ios|android|ui|sdk|docs|documentation|website|dashboard|extension)\b/
 const TESTING = /^(?:(?:writing|unit) )?test(?:s|ing)?(?: (?:guidelines|conventions|rules|standards|patterns|style))?$/
 const SUBJECTS: [RegExp, Frame['subject']][] = [
+  [/^(?:files?|file ?names?|file naming)$/, 'files'],
+  [/^(?:new|adding (?:an? )?new) /, 'additions'],
   [/^package manage(?:r|ment)$/, 'packages'],
   [/\bcommit(?:s|ting)?\b|^git\b/, 'commits'],
   [/\b(?:prs?|pull requests?)\b/, 'pull requests'],
@@ -56,19 +59,20 @@ const SUBJECTS: [RegExp, Frame['subject']][] = [
 
 /** The frame for what follows a clause, when the clause serves as its label. */
 export function frameAfter(frame: Frame, { core, opening, closing }: Clause, names: readonly Name[]): Frame {
-  const { before, during, changes, ...lasting } = frame.setting
   const label = spelled(core, names).toLowerCase()
   const prefix = prefixOf(core)
   if (prefix)
     return { ...frame, prefix, mistakes: MISTAKES.test(label), setting: { ...frame.setting, ...opening, ...closing } }
-  if (ASK_FIRST.test(core)) return { ...frame, prefix: 'never', setting: { ...lasting, asked: true } }
+  if (ASK_FIRST.test(core))
+    return { ...frame, prefix: 'never', setting: { ...withoutMoment(frame.setting), asked: true } }
   const hasLimits = Object.keys({ ...opening, ...closing }).length > 0
   if (hasLimits && (isDemand(core) || NEUTRAL.test(label)) && !isNegative(core))
     return { ...frame, prefix: undefined, setting: { ...frame.setting, ...opening, ...closing } }
   if (NEUTRAL.test(label) && !hasLimits) return TESTING.test(label) ? withSetting(frame, { tests: 'only' }) : frame
   const place = placeOf(core, label, names)
   const keepsMoment =
-    place !== undefined || (isDemand(core) && !/\bN\d/.test(core) && /^(?:run|ensure|make sure)/.test(core))
+    place !== undefined ||
+    (isDemand(core) && !/\bN\d/.test(core) && /^(?:run|ensure|make sure|verify|check|all)\b/.test(core))
   return {
     setting: {
       ...(keepsMoment ? frame.setting : withoutMoment(frame.setting)),

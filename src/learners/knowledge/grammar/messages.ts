@@ -38,12 +38,13 @@ const UNSURE =
   /\b(?:prefer\w*|optional\w*|recommended|encouraged|possible|loosely|not|or|(?:git|e)mojis?|changesets?|changelog)\b/
 
 const SIGN_OFF = whole(
-  pattern`${ALWAYS}sign[- ]off (?:on )?(?:all |every |your )?commits?.*|(?:all |every )?commits? (?:must|need to) (?:be signed[- ]off|(?:include|have) an? (?:dco )?sign-?off).*`,
+  pattern`${ALWAYS}sign[- ]off (?:on )?(?:all |every |your )?commits?.*|(?:all |every )?commits? (?:must|need to) (?:be signed[- ]off|(?:include|have) an? (?:dco )?sign-?off).*
+  |(?:dco )?sign-?off (?:is )?required(?: (?:on|for) (?:all |every )?commits?)?|required for (?:the )?dco(?: sign-?off)?`,
 )
 const TRAILER_DEMAND = whole(pattern`${ALWAYS}(?:include|add|append) (.+) (?:in|to) ${MESSAGE}`)
 
 const WORK_BRANCH = whole(
-  pattern`(?=always|all|you must|work|use)${ALWAYS}(?:(?:work|develop) (?:on|in|from)|use|create) (?:an? )?(?:new |separate |dedicated )?(?:(?:feature|topic) branch(?:es)?|new branch)(?: for (?:all|every|each|any|new) \w+)?
+  pattern`(?=always|all|you must|work|use)${ALWAYS}(?:(?:work|develop) (?:on|in|from)|use|create) (?:an? )?(?:new |separate |dedicated )?(?:(?:feature|topic) branch(?:es)?|new branch)(?: for (?:all|every|each|any|new) .+)?
   |${ALWAYS}work (?:on|from) a non- ?(N\d+) branch|all changes (?:must )?go (?:through|via) (?:a )?${PULL_REQUEST}`,
 )
 const PROTECTED = whole(pattern`(${BRANCHES}) (?:is|are) (?:a )?protected(?: branch(?:es)?)?`)
@@ -51,7 +52,7 @@ const BRANCH_PREFIX = whole(
   pattern`(?:all )?branch(?:es| names) must (?:start|begin|be prefixed) with (N\d+(?:(?:,|,? or) N\d+)*)`,
 )
 const PR_BASE = whole(
-  pattern`(?:(?:all )?${PULL_REQUEST} (?:(?:must|should|always) ){0,2}(?:target|go to|be (?:opened|made) against)|${ALWAYS}(?:open|create|target|submit) (?:all |an? )?${PULL_REQUEST} (?:against|to|at)) (${BRANCHES})(?:, (?:not|never) ${BRANCHES})?`,
+  pattern`(?:(?:all )?${PULL_REQUEST} (?:(?:must|should|always) ){0,2}(?:target|go to|be (?:opened|made) against)|${ALWAYS}(?:open|create|target|submit) (?:all |an? )?${PULL_REQUEST} (?:against|to|into|at)) (${BRANCHES})(?:, (?:not|never) ${BRANCHES})?`,
 )
 const BRANCH_BASE = whole(
   pattern`${ALWAYS}(?:branch|(?:create )?(?:(?:new|feature|all) ){0,2}branches(?: (?:are |must be |should be )?(?:created|cut|start))?) (?:off(?: of)?|from) (${BRANCHES})(?:, (?:not|never) ${BRANCHES}| for ${PULL_REQUEST})?`,
@@ -67,7 +68,7 @@ export function readMessageBan({ core, names, subject, setting }: Directive): Bi
     const known = lookUp(isAboutMessages ? MESSAGE_PARTS : MESSAGE_PARTS.slice(0, 2), spelled(part, names))
     const name = place === undefined ? undefined : nameIn(part, names)
     const isText = name && (name.kind === 'code' || name.kind === 'word') && !/[<…]|\.{3}/.test(name.text)
-    return known ? [known] : isText ? [escaped(name.text)] : undefined
+    return known ? [known] : isText ? [escaped(name.text).replace(/^(?=\w)|(?<=\w)$/g, '\\b')] : undefined
   })
   if (regexes.length === 0) return undefined
   const run = oneOrMore(commandsWith(place ?? 'commit'))
@@ -83,7 +84,8 @@ function commandsWith(messages: string): string[] {
 /** What messages must say, and which branches work goes to. */
 export function readGitDemand(directive: Directive): Binding[] {
   const { core, names } = directive
-  if (!/commit|conventional|type|branch|protected|\bprs?\b|pull request/.test(spelled(core, names))) return []
+  if (!/commit|sign-?off|dco|conventional|type|branch|protected|\bprs?\b|pull request/.test(spelled(core, names)))
+    return []
   if (SIGN_OFF.test(core)) return [{ type: 'require', command: COMMIT, flag: '--signoff' }]
   const trailer = /^[A-Z][a-z]+(?:-\w+)+(?=:)/.exec(nameIn(TRAILER_DEMAND.exec(core)?.[1] ?? '', names)?.text ?? '')
   if (trailer && !/^Signed/.test(trailer[0]))
@@ -94,7 +96,7 @@ export function readGitDemand(directive: Directive): Binding[] {
 function readConvention({ core, names, subject, setting }: Directive): Binding[] {
   const said = spelled(core, names)
   if (UNSURE.test(core) || !CONVENTION_DEMANDS.some((wording) => wording.test(said))) return []
-  const others = said.replace(/conventional[- ]commits?(?! messages?)/, '')
+  const others = said.replace(/conventional[- ]commits?(?!(?:-style)? messages?)/, '')
   const isNamed = /\b(?:commits?|prs?|pull requests?)\b/.test(others)
   const about = isNamed ? others : setting.during?.includes(OPEN_PR) || subject === 'pull requests' ? 'pr' : 'commit'
   // Without a verb, the words are a rule only under a label about commits.

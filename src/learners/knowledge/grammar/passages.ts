@@ -4,6 +4,7 @@ import type { Range } from '../language/phrase.js'
 import type { Sentence } from '../language/sentences.js'
 import { MAX_STEPS } from '../limits.js'
 import { classify, isRunnable } from './names.js'
+import { areAlternatives, firstWord, takesSubcommand } from './programs.js'
 
 /** A command in a code block, with its comments. */
 export interface CodePassage extends Range {
@@ -43,7 +44,8 @@ export function sentenceText({ phrase, block, clauses }: Sentence): string {
     if (words === 'Never' && norm.startsWith('`')) return `Never use ${text}`
     return /^(?:when|if|after|before)\b/.test(norm) ? text : `${title.replace(wording, words)} ${text}`
   })
-  return cells.join(' — ')
+  // Alone in a cell, a mark gives a status.
+  return cells.filter((cell) => !/^[❌✅]$/.test(cell)).join(' — ')
 }
 
 /** The commands in the code under a sentence. A comment on a line of its own is about the commands below it. */
@@ -70,14 +72,27 @@ export function codePassages({ block, phrase }: Sentence): CodePassage[] {
   }
   const right = lines.filter(({ comment }) => RIGHT.test(comment))
   return lines.map(({ comment, ...line }) => {
+    const unwanted = /^not:? (\S+ .+)/i.exec(comment)?.[1]
+    if (unwanted && firstWord(unwanted) === firstWord(line.command))
+      return { ...line, text: contrast(unwanted, line.command) }
     if (!WRONG.test(comment)) return line
-    // With several right ways, it is not plain which of them replaces this one, or what is wrong with it.
-    const [only, ...others] = right
-    const isCovered = right.some(({ command }) => command.includes(line.command))
-    if (others.length > 0 && isCovered) return { ...line, text: '' }
-    return {
-      ...line,
-      text: `Never run \`${line.command}\`${only && others.length === 0 ? `; use \`${only.command}\`` : ''}`,
-    }
+    const related = right.filter(
+      ({ command }) => areAlternatives(command, line.command) || command.includes(firstWord(line.command)),
+    )
+    // A command that the right ones contain is wrong only for what it lacks, which is plain if there is one of them.
+    const [wanted, ...others] = related.length > 0 ? related : right
+    if (others.length > 0 && right.some(({ command }) => command.includes(line.command))) return { ...line, text: '' }
+    return { ...line, text: contrast(line.command, others.length === 0 ? wanted?.command : undefined) }
   })
+}
+
+/** The operands that two examples end with are only there to make them whole. */
+function contrast(unwanted: string, wanted: string | undefined): string {
+  if (!wanted) return `Never run \`${unwanted}\``
+  const [wrong, right] = [unwanted.split(' '), wanted.split(' ')]
+  while (wrong.length > 1 + Number(takesSubcommand(wrong[0] ?? '', wrong[1] ?? '')) && wrong.at(-1) === right.at(-1)) {
+    wrong.pop()
+    right.pop()
+  }
+  return `Never run \`${wrong.join(' ')}\`; use \`${right.join(' ')}\``
 }

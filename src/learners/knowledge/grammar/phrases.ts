@@ -6,11 +6,11 @@ import { isFunctionWord, pattern } from '../language/lexicon.js'
 import type { Name } from './names.js'
 
 const MODIFIER = pattern`the|an?|any|all|our|your|new|plain|raw|bare|direct|explicit|old|legacy|deprecated|global|system
-  |(?:auto-?)?generated|vendored|existing|real|local|actual|root(?:-level)?|top-level`
+  |(?:auto-?)?generated|vendored|existing|migration|real|local|actual|root(?:-level)?|top-level`
 const CONTAINER = pattern`(?:files?|anything|everything|code|contents?|output|artifacts)(?: (?:in|under|inside|within|of|from|matching))`
 const HEAD = pattern`commands?|cli|binary|scripts?|tools?|flags?|options?|files?|director(?:y|ies)|dirs?|folders?|tree|types?
   |statements?|calls?|comments?|markers?|keywords?|code|blocks?|macros?|functions?|methods?|class|attributes?|annotations?
-  |directives?|assertions?|casts?|library|package|crate|module|trailers?|lines?|footers?|tags?|contents?|usage|syntax`
+  |directives?|assertions?|casts?|library|package|crate|module|trailers?|lines?|footers?|tags?|contents?|usage|syntax|dependency`
 
 /** One name with the words around it: `the N0 flag`, `any generated files under N1`. */
 export const ONE = pattern`(?:${MODIFIER} )*(?:${CONTAINER} (?:${MODIFIER} )*)?N\d+(?: ${HEAD})*`
@@ -25,12 +25,16 @@ export const NEVER = pattern`(?:(?:you|we|agents?|claude|ai(?: agents)?) )?(?:ne
   |i (?:don't|never) want you(?: to)?)`
 export const ALWAYS = pattern`(?:(?:you|we|i|agents?|claude|contributors) )?(?:(?:always|only|also|first|then|must|should|need to|have to|want to
   |make sure(?: to| you)|be sure to|remember to|(?:don't|do not|never) forget to) )*`
+export const PRONOUN = pattern`^(?:it|them|(?:this|that|these|those)(?: (?:files?|director(?:y|ies)|folders?|commands?|one))?|(?:anything|files) (?:t?here|in it|inside))$`
 export const ROOT = pattern`(?:the )?(?:(?:repo|repository|project|workspace|monorepo) )?root(?: directory| folder| of the \w+)?`
 
 const IS_ONE = whole(ONE)
 const IS_MANY = whole(MANY)
 /** `destructive commands such as N0` is about `N0`. */
-const KIND_OF = /^(?:[a-z-]+ ){1,5}?(?:such as|like|including|namely) (?=(?:the )?N\d)/
+const KIND_OF = /^(?:[a-z-]+ |N\d+ (?=commands|operations)){1,5}?(?:such as|like|including|namely) (?=(?:the )?N\d)/
+
+const AND_SO_ON =
+  /,? etc\.?$|,? (?:or|and) (?:any )?(?:similar|variations?|variants?|equivalents?)\b(?: (?:of N\d+|[a-z]+s))*$/
 
 /** A pattern that must match a whole text. */
 export function whole(wording: RegExp): RegExp {
@@ -57,7 +61,9 @@ export function nameIn(member: string, names: readonly Name[]): Name | undefined
 
 function withoutKind(member: string): string {
   const kind = KIND_OF.exec(member)?.[0]
-  return kind && isPlain(kind.replace(/(?:such as|like|including|namely) $/, '')) ? member.slice(kind.length) : member
+  return kind && isPlain(kind.replace(/(?:such as|like|including|namely) $|N\d+/g, ''))
+    ? member.slice(kind.length)
+    : member
 }
 
 /** A template with its names written out, for looking it up in a table of wordings. */
@@ -70,7 +76,7 @@ export function spelled(template: string, names: readonly Name[]): string {
  * may own those after it, as in `URLs in X or Y`, and as the last it may limit them all, as in `X or Y on Fridays`.
  */
 export function readList<T>(list: string, read: (member: string) => T[] | undefined, separator = AND_OR): T[] {
-  const members = list.replace(/,? etc\.?$/, '').split(separator)
+  const members = list.replace(AND_SO_ON, '').split(separator)
   const results = members.map((member) => read(member) ?? (IS_ONE.test(member) || isPlain(member) ? [] : undefined))
   if (!results.at(-1)) return []
   const unknown = results.indexOf(undefined)

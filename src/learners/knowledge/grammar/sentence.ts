@@ -4,16 +4,18 @@ import type { Binding } from '../../../events/bindings.js'
 import { pattern } from '../language/lexicon.js'
 import { readBan } from './bans.js'
 import { chosenName, readChoice, readContrast } from './choices.js'
-import { type Clause, isNegative } from './clauses.js'
+import type { Clause } from './clauses.js'
 import { readCommandDemand } from './commands.js'
 import type { Directive } from './directive.js'
 import { type Frame, frameAfter } from './labels.js'
 import { readGitDemand } from './messages.js'
 import { isRunnable, type Name } from './names.js'
+import { readFileNaming } from './paths.js'
 import { hasName, isNames, MANY, namesIn, RUN, unique, whole } from './phrases.js'
 import { areAlternatives, firstWord } from './programs.js'
+import { isNegative } from './rewordings.js'
 import type { Setting } from './setting.js'
-import { HEDGE, readReminder, readSteps } from './steps.js'
+import { HEDGE, readRegistration, readReminder, readSteps } from './steps.js'
 
 /** What a sentence takes from its paragraph and its file. */
 export interface Surroundings extends Pick<Directive, 'names' | 'discussed' | 'project' | 'topic'> {
@@ -56,6 +58,7 @@ export function readSentence(clauses: readonly Clause[], around: Surroundings): 
     const core = withPrefix(clause, frame)
     const later = [...clauses.slice(at + 1), ...(around.next ? [around.next] : [])]
     const setting = {
+      ...(isOnCondition(clause, around.previous) && { unknown: true }),
       ...frame.setting,
       ...clause.opening,
       ...clause.closing,
@@ -86,7 +89,13 @@ export function readSentence(clauses: readonly Clause[], around: Surroundings): 
         EXCEPTION.test(around.next.text) || (instead !== undefined && instead === chosenName(around.next.core, names))
     reading.bindings.push(...bindings)
     reading.topic = topicOf(clause.core, names) ?? reading.topic
-    reading.frame = nextFrame(frame, clause, clauses[at + 1], bindings.length > 0, names)
+    reading.frame = nextFrame(
+      frame,
+      clause,
+      clauses.slice(at + 1).find(({ aside }) => !aside),
+      bindings.length > 0,
+      names,
+    )
   })
   const checks = reading.bindings.filter((binding) => !('remind' in binding))
   return { ...reading, bindings: unique(checks.length > 0 ? checks : reading.bindings) }
@@ -104,9 +113,9 @@ function readDirective(directive: Directive, { occasional }: Frame, isOffer: boo
     !occasional ||
     setting.changes?.length ||
     setting.before?.some((moment) => !/^(?:git|gh|finish)\b/.test(String(moment)))
-  const steps = isRoutine ? readSteps(directive) : []
+  const steps = [...(isRoutine ? readSteps(directive) : []), ...readRegistration(directive)]
   if (steps.length > 0) return steps
-  const conventions = occasional ? [] : readGitDemand(directive)
+  const conventions = occasional ? [] : [...readGitDemand(directive), ...readFileNaming(directive)]
   if (conventions.length > 0 || setting.before || !hasName(core)) return conventions
   const demands = occasional ? [] : readCommandDemand(directive)
   if (demands.length > 0 || setting.during) return demands
@@ -168,6 +177,12 @@ function offered(
   return offers.find(Boolean)
 }
 
+/** A sentence goes on under the condition of the one before it, unless its own words say that it always holds. */
+function isOnCondition({ text, opening, closing }: Clause, previous: Clause | undefined): boolean {
+  if (!previous?.opening.unknown || !/^(?:if|when|while|during|for)\b/.test(previous.text)) return false
+  return !/\b(?:never|always)\b/.test(text) && Object.keys({ ...opening, ...closing }).length === 0
+}
+
 function hasOwnMoment({ opening, closing }: Clause): boolean {
   return Boolean(opening.before ?? opening.during ?? closing.before ?? closing.during)
 }
@@ -189,8 +204,10 @@ function nextFrame(
   names: readonly Name[],
 ): Frame {
   const opened = { ...frame, setting: { ...frame.setting, ...clause.opening } }
-  if (clause.aside)
-    return isNegative(clause.core) && !/\bN\d/.test(clause.core) && !isBound ? frameAfter(frame, clause, names) : frame
+  if (clause.aside) {
+    if (!clause.core) return clause.opening.unknown ? frame : opened
+    return isNegative(clause.core) && !hasName(clause.core) && !isBound ? frameAfter(frame, clause, names) : frame
+  }
   // A list's negation is spent on the first thing that it bans.
   if (isBound || (isNames(clause.core) && !frame.prefix)) return { ...opened, prefix: undefined, mistakes: false }
   const isLabel = clause.introduces || !next || isNames(next.core) || clause.core.split(' ').length <= 3

@@ -1,11 +1,12 @@
 // Reads the parts of a sentence that say when and where its rule holds: `before committing`, `unless I ask`.
 
 import { type ActionPattern, FINISH } from '../../../events/bindings.js'
+import { wordSet } from '../../../events/text/word-set.js'
 import { pattern } from '../language/lexicon.js'
 import { codeIn } from './files.js'
 import { COMMIT, OPEN_PR, operationCommands, PUSH } from './git.js'
 import { commandsOf, isRunnable, type Name, toFolder } from './names.js'
-import { lookUp, nameIn, oneOrMore, ROOT, RUN, readList, spelled, whole } from './phrases.js'
+import { lookUp, nameIn, oneOrMore, ROOT, RUN, readList, spelled, unique, whole } from './phrases.js'
 
 /** A command, another action, or `FINISH`. */
 export type Moment = string | ActionPattern
@@ -35,23 +36,21 @@ export interface Setting {
   unknown?: boolean
 }
 
-const USER = '(?:i|me|you|(?:the |a )?(?:user|human|maintainers?|developer|owner|operator))'
-const CONSENT = pattern`(?:(?:getting|first|my|the|an?|their|explicit|express|prior|direct|clear|user(?:'s)?|human|maintainer) )*
-  (?:permission|approval|consent|confirmation|request|instructions?|authori[sz]ation|go-ahead|sign-off|ok|ask)(?: (?:from|by|of) ${USER})?`
-const TOLD = pattern`(?:(?:you(?:'re| are| were| have been)|it(?:'s| is| was)|being) )?(?:(?:explicitly|specifically|directly|expressly|clearly|otherwise) )?
-  (?:asked|requested|told|instructed|approved|directed|authori[sz]ed|permitted|confirmed)`
-const SAYS = pattern`${USER}(?: ha(?:s|ve))?(?: \w+ly)?(?: \w+ it and)? (?:ask|request|say|said|tell|told|approv|instruct|confirm|want|allow|permit|gives? ${CONSENT})\w*`
-const ASKING = pattern`(?:first )?(?:asking|confirming|checking|consulting)(?: with)?(?: ${USER})?`
-const REQUEST = whole(
-  pattern`${CONSENT}(?: first)?|(?:${TOLD}|${SAYS}|${ASKING})(?: (?:for|you|to|do|so|it|that|this|them|one|otherwise|ok|first|explicitly|by|the|user|an?|commit|push))*`,
-)
+const ASKS =
+  /\b(?:ask|request|approv|permi|instruct|t[oe]ll?d?\b|tells|consent|confirm|authori|sa(?:y|id)|directed|go-ahead|sign-off|checking with|consulting|wants?\b|ok\b)/
+/** The words that may stand around one of `ASKS` without adding a condition. */
+const AROUND_ASKING =
+  wordSet(`i me my you you're your the a an user user's users human maintainer maintainers developer owner operator their it it's
+  is are was were be been being has have had explicit explicitly express expressly specific specifically prior direct directly clear clearly otherwise
+  first getting obtaining receiving given gives give or and by from of for to do so that this them one with commit push tested reviewed`)
 
 const TASK =
   '(?: (?:an?|the|your|any|each|every))?(?: (?:coding|code))?(?: (?:task|work|turn|changes?|implementation|feature|edits))?'
 const FINISHING = whole(
   pattern`(?:finish|complet|finaliz|conclud)(?:e|ing|ed|ion)?${TASK}(?: up)?|task completion|(?:are |'re )?done|wrap(?:ping)? up|end(?:ing)? (?:your|the|a) turn
   |(?:declar|consider|mark|call|say|report|claim)(?:e|ing)?(?: [\w']+){0,4} (?:done|completed?|completion|ready|finished|success)
-  |hand(?:ing)?${TASK} ?-?(?:off|back|over)${TASK}|(?:the |your )?final (?:response|answer|handoff)`,
+  |hand(?:ing)?${TASK} ?-?(?:off|back|over)${TASK}|(?:the |your )?final (?:response|answer|handoff)|(?:reporting|responding|returning)(?: back)? to (?:the )?user
+  |(?:finish|complete) a task that involves code changes`,
 )
 const SUBMITTING = whole(
   pattern`submi(?:t|tting|ssion)${TASK}(?: code)?(?: for review)?|(?:requesting|asking for) (?:a )?review`,
@@ -70,7 +69,7 @@ const CHANGE_WORDINGS = [
   pattern`(?:a|the|your) (?:task|change|pr|work)(?: \w+ly)? (?:touches|changes|modifies|affects) (.+)`,
   pattern`(.+?) (?:is|are|was|were|has|have)(?: been)? (?:changed|modified|edited|updated|touched)`,
 ].map(whole)
-const ANY_CODE = whole(pattern`${ANY}(?:source )?(?:code|files?|anything|source|code files)`)
+const ANY_CODE = whole(pattern`${ANY}(?:source )?(?:code|files?|anything|source|code files|codebase|repo|project)`)
 /** Words for all that a folder holds, unlike `URLs in N0`, which are a small part of it. */
 const CONTENTS = pattern`^${ANY}(?:new )?(?:[\w-]+ ){0,2}(?:files?|code|anything|sources?|endpoints?|routes?|schemas?|models?|definitions?|types|queries
   |components?|templates?|modules?|pages?|specs?|migrations?|tests?|tools?|commands?|skills?|packages?) (?:in|under|inside|to|namely) (?=(?:the )?N\d)`
@@ -99,7 +98,8 @@ export function readLimits(limits: string, names: readonly Name[]): Setting {
     const rest = limit.slice(opener.length).replace(/^ (?:you(?:'ve| have|'re| are)? |we )?|,$/g, '')
     return readLimit(opener.replace(/^(?:only|right|immediately) /, ''), rest, names) ?? { unknown: true }
   })
-  return Object.assign({}, ...settings)
+  const before = settings.flatMap((setting) => setting.before ?? [])
+  return Object.assign({}, ...settings, before.length > 0 && { before: unique(before) })
 }
 
 function readLimit(opener: string, rest: string, names: readonly Name[]): Setting | undefined {
@@ -112,7 +112,7 @@ function readLimit(opener: string, rest: string, names: readonly Name[]): Settin
     case 'unless':
     case 'until':
     case 'without':
-      if (REQUEST.test(rest)) return { asked: true }
+      if (isRequest(rest)) return { asked: true }
       return /\bN\d|\btests?\b|\blint/.test(rest) ? { unless: rest } : undefined
     case 'except':
     case 'outside':
@@ -174,7 +174,7 @@ function readChanges(said: string, names: readonly Name[]): Setting | undefined 
   return undefined
 }
 
-function readMoments(phrase: string, names: readonly Name[]): Moment[] {
+export function readMoments(phrase: string, names: readonly Name[]): Moment[] {
   // What follows is another thing to do, as in `before committing and fix what it finds`.
   const moments = phrase.replace(
     /,? and (?:then )?(?:fix|make sure|ensure|address|resolve|include|verify|confirm)\b.*/,
@@ -211,7 +211,7 @@ const TITLES = (
     [pattern`pre-?commit ${CHECKLIST}|commit checklist`, COMMIT],
     [pattern`pre-?push ${CHECKLIST}`, PUSH],
     [pattern`pre-(?:pr|submit|submission) ${CHECKLIST}|(?:pr|pull request) checklist`, OPEN_PR],
-    [pattern`definition of done|(?:task )?completion ${CHECKLIST}`, FINISH],
+    [pattern`definition of done|pre-handoff ${CHECKLIST}|(?:task )?completion ${CHECKLIST}`, FINISH],
   ] as [RegExp, string][]
 ).map(([wording, moment]) => [whole(pattern`(?:(?:required|mandatory) )?${wording}`), moment] as const)
 
@@ -221,6 +221,10 @@ export function titleMoment(title: string, names: readonly Name[]): Setting | un
   return moment ? { before: [moment] } : undefined
 }
 
+/** Whether a phrase is about the user asking: `explicitly requested`, `my permission`. */
 export function isRequest(phrase: string): boolean {
-  return REQUEST.test(phrase)
+  return (
+    ASKS.test(phrase) &&
+    phrase.split(' ').every((word) => AROUND_ASKING.has(word) || ASKS.test(word) || word === 'checking')
+  )
 }

@@ -6,14 +6,14 @@ import { requireFolder } from './commands.js'
 import type { Directive } from './directive.js'
 import { filesCheckedBy, filesIn, SOURCE } from './files.js'
 import { HANDING_ON } from './git.js'
-import { type Command, commandsOf, isRunnable, type Name, toFolder } from './names.js'
+import { type Command, commandsOf, isRunnable, type Name, toFolder, toGlob } from './names.js'
 import { ALWAYS, isNames, namesIn, ONE, oneOrMore, ROOT, readList, unique, whole } from './phrases.js'
 import type { Check } from './programs.js'
 import { isToolName, type Moment, readFolder, readLimits, type Setting } from './setting.js'
 
 const OPENING = new RegExp(`^${ALWAYS.source}`)
 const STEP_VERB =
-  /^(?:re-?run|run|execute|call|use|ensure|make sure|verify|check|validate|confirm|format|lint|test|type-?check|build|rebuild|regenerate|generate|install|pass|do|fix)\b/
+  /^(?:re-?run|run|execute|call|use|ensure|make sure|verify|check|validate|confirm|format|lint|test|type-?check|build|rebuild|regenerate|generate|install|pass|do|fix|(?:follow|complete|perform)(?= (?:these|the following|this)))\b/
 const MUST_PASS =
   /\b(?:must|should|has to|have to|needs? to)(?: all| always)? (?:be )?(?:pass|run|succeed|come|happen|green|clean)|\b(?:is|are) (?:required|mandatory)$|^(?:required|mandatory)$/
 const REMARK = whole(
@@ -53,7 +53,7 @@ const READ = whole(
 /** A host loads these itself. */
 const LOADED = /^(?:\.\/)?(?:AGENTS|CLAUDE|GEMINI)\.md$/
 const UPDATE = whole(
-  pattern`(?:update|bump [\w ]{1,20} in|(?:add|register|export|document|list|record|wire|reflect) [\w ]{0,40}?(?:to|in|into|from)|add) (?:(?:both|all \w+)(?: of)? )?(.+?)(?: (?:too|as well|accordingly|to match|in the same \w+))?`,
+  pattern`(?:update|bump [\w ]{1,20} in|(?:add|register|export|document|list|record|wire|reflect) [\w ]{0,40}?(?:to|in|into|from)|add) (?:(?:both|all \w+)(?: of)? )?(.+?)(?: (?:too|as well|accordingly|to match|in the same \w+|under .+))?`,
 )
 const NEEDS_UPDATE =
   /^(.+?) (?:needs?|requires?|must (?:include|have|update|come with|be (?:accompanied by|reflected in|recorded in|documented in))) (.+)$/
@@ -100,6 +100,19 @@ export function readReminder({ core, setting, introduces }: Directive): Binding[
   return [{ type: 'check', when: oneOrMore(moments), ...trigger(setting), remind: true }]
 }
 
+/** `New tools: add to N0, export from N1`. The label says that a new file in the folder is the occasion. */
+export function readRegistration({ core, names, subject }: Directive): Binding[] {
+  const [first = '', ...others] = subject === 'additions' ? core.split(/,? and |, (?:then )?/) : []
+  const [folder, ...more] = namesIn(first, names)
+  if (!/^(?:add|create|put)\b/.test(first) || !folder?.text.endsWith('/') || more.length > 0) return []
+  const files = others
+    .filter((part) => /^(?:add|register|export|wire|list)\b/.test(part) && !HEDGE.test(part) && !/\bor\b/.test(part))
+    .flatMap((part) => namesIn(part, names).filter(({ kind, text }) => kind === 'path' && /\.\w+$/.test(text)))
+  if (files.length === 0) return []
+  const done = oneOrMore(files.map(({ text }) => ({ change: toGlob(text) })))
+  return [{ type: 'check', when: FINISH, after: { create: toGlob(folder.text) }, done }]
+}
+
 /** Moves a change that is the clause's subject or object into its setting: `changes to N0 need N1`. */
 function withTrigger(directive: Directive): Directive {
   const { core, names, setting, topic = '' } = directive
@@ -142,8 +155,8 @@ function readCommands(deed: string, directive: Directive): Step[] {
   if (HEDGE.test(core) || QUALIFIED.test(core) || !(isListed || isDemand(core))) return []
   const named = namesIn(core, names)
   if (named.length === 0) return directive.introduces ? [] : readNamedChecks(core, directive)
-  // After a change, `use N0` says how to make it rather than what to run.
-  if (/^use\b/.test(core) && !setting.before && setting.working) return []
+  // Except before work is handed on, `use N0` says how to do something rather than that it must be done.
+  if (/^use\b/.test(core) && !setting.before?.some((moment) => moment !== FINISH)) return []
   const steps = named.flatMap((name) => stepsOf(name, core, folder))
   if (!/\bor\b/.test(core)) return steps
   const isChoice = steps.length === named.length && /^[^,]*N\d+,? or N\d+$/.test(core) && named.length === 2

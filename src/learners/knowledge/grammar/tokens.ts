@@ -14,8 +14,9 @@ const TOKEN =
   /`[^`]{1,400}`|["“][^"“”]{1,200}["”]|(?<!\w)'[^']{1,200}'(?!\w)|[\w.!]{1,80}\(\)|[,;()|—→❌✅]|:(?= |$)|(?:[^\s,;:()|—→`❌✅]|:(?=\S))+/g
 const DASH = /^(?:--?|–|→|->|=>|\|)$/
 const UNMARKED_CODE = /\(\)$|^console\.\w+$|^@ts-|^\w+!$(?<=panic!|println!|dbg!)/
+const IDENTIFIER = /^(?:[a-z]{3,}(?:[A-Z][a-z]+)+|[A-Z][a-z]+\.(?!js$|md$)[a-z]{4,}|TodoWrite|WebFetch|WebSearch)$/
 const ENDS_COMMAND =
-  /^(?:(?!(?:re)?apply$|assembly$)\w+ly|needs?|requires?|commands?|flags?|options?|ever|anymore|anywhere|yourself|rather|except|yet|today|passe[sd]|succeeds|exclusively|everywhere|comes|goes|runs|beforehand|hooks?|checks|checklist|gate|packages?|workspaces?|cli|history|operations|dependencies)$/
+  /^(?:(?!(?:re)?apply$|assembly$)\w+ly|needs?|requires?|commands?|flags?|options?|ever|anymore|anywhere|yourself|rather|except|yet|today|passe[sd]|succeeds|exclusively|everywhere|comes|goes|runs|beforehand|hooks?|checks|checklist|gate|packages?|workspaces?|cli|history|operations|dependencies|commits|pushes)$/
 const RUNS = /^(?:run|running|execute)$/i
 const FOLDERS = /^(?:src|lib|libs|docs?|apps?|packages|crates|pkg|cmd|internal|scripts?|bin|dist|public|vendor)\//
 
@@ -59,6 +60,7 @@ function nameOf(token: string): Name | undefined {
     return isSpeech || (quoted.kind === 'code' && quoted.text.includes(' ')) ? { ...quoted, kind: 'word' } : quoted
   }
   if (FLAG.test(token)) return { kind: 'flag', text: token }
+  if (IDENTIFIER.test(token)) return { kind: token.includes('.') ? 'code' : 'word', text: token }
   if (UNMARKED_CODE.test(token)) return { kind: 'code', text: token }
   return isPath(token) && !/^[A-Z][a-z]+\.js$/.test(token) ? { kind: 'path', text: token } : undefined
 }

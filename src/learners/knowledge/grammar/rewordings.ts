@@ -1,0 +1,63 @@
+// Says a rule in the few ways that the productions know: a ban starts with `never`, and has an active verb.
+
+import { pattern } from '../language/lexicon.js'
+import { hasName, NEVER } from './phrases.js'
+import { isRequest } from './setting.js'
+
+const PARTICIPLE =
+  '(?:hand-)?(?:run|executed|used|called|edited|modified|changed|touched|committed|pushed|deleted|removed|renamed|read|checked in)'
+const MUST_NOT = '(?:(?:must|should|may|can) ?(?:not|never)|(?:is|are) (?:not|never) to)'
+const CONSENT = '(?:approval|permission|confirmation)'
+const EVERY_PR = '(?:all |every |each )?(?:prs?|pull requests?)'
+const DONE = '(?:done|complete|finished|ready)'
+
+const REWORDINGS: [RegExp, string][] = [
+  [pattern`^❌ ?(?:${NEVER} )?`, 'never '],
+  // In `no N0, short functions`, the negation ends at the comma.
+  [pattern`^no ([^,]+), (?!N\d|etc)(?!.* or ).*`, 'never $1'],
+  [pattern`^${NEVER}(?: |$)(?!forget)`, 'never '],
+  [pattern`^(?:forbidden|banned|prohibited) (?=N\d)`, 'never '],
+  [pattern`^(?:it(?:'s| is) )?(?:forbidden|not allowed) to `, 'never '],
+  [
+    pattern`^(.+?) (?:is|are) (?:explicitly )?(?:forbidden|banned|prohibited|disallowed|not (?:allowed|permitted)|never allowed)((?: (?:in|unless|without) .+)?)$`,
+    'never $1$2',
+  ],
+  [pattern`^(.+?) (?:is|are) (?:read-only|off[- ]limits)$`, 'never touch $1'],
+  [
+    pattern`^(?:(.+?) )??(?:(?:is|are) [\w-]+(?: (?:by|from) N\d+)?,? and )?${MUST_NOT} be (${PARTICIPLE}(?: or ${PARTICIPLE})?)((?: .+)?)$`,
+    'never $2 $1$3',
+  ],
+  [pattern`^(N\d+) (?:.* and )?${MUST_NOT} appear (in .+)$`, 'never use $1 marker $2'],
+  [pattern`^(.+?) ${MUST_NOT} (?:use|contain|call) (.+)$`, 'never use $2 in $1'],
+  [
+    pattern`^(?:always |you must )?(?:ask|confirm|check with|(?:get|wait for|require) (?:\w+ ){0,2}${CONSENT})(?: (?:me|the user|first|for \w+))* before (.+)$`,
+    'never $1 unless asked',
+  ],
+  [pattern`^(.+?) (?:requires?|needs?) ((?:[\w']+ ){0,3}${CONSENT})$`, 'never $1 without $2'],
+  [pattern`^(N\d+) (?:requires|needs|depends on) (N\d+)(?: to (?:have |be )?run)? first$`, 'never run $1 without $2'],
+  [
+    pattern`^(?:an? |the |your )?(?:task|work|change) is (?:only ${DONE}|${DONE} only|not ${DONE}) (?:after|when|once|if|until|unless) `,
+    'never finish until ',
+  ],
+  [pattern`^${EVERY_PR} must pass (.+)$`, 'run $1 before prs'],
+  [
+    pattern`^${EVERY_PR} must (?:include|have|update|add) (?:an? |the )?changelog\b(?: entry| updates?)?$`,
+    'update the changelog before prs',
+  ],
+]
+const ONLY_WHEN = /^(?:only (.+?)|(.+?) only) (?:when|if|after|with|on|upon) (.+)$/
+
+export function reworded(clause: string): string {
+  const [, first, second, condition = ''] = ONLY_WHEN.exec(clause) ?? []
+  if (condition && !isNegative(clause)) {
+    const deed = first ?? second
+    if (isRequest(condition)) return `never ${deed} unless asked`
+    if (hasName(condition) && / after /.test(clause)) return `never ${deed} until ${condition}`
+  }
+  const [wording, rewording = ''] = REWORDINGS.find(([each]) => each.test(clause)) ?? []
+  return wording ? clause.replace(wording, rewording).trim() : clause
+}
+
+export function isNegative(core: string): boolean {
+  return /^never(?: |$)/.test(core)
+}
