@@ -29,7 +29,16 @@ function tourRules(cwd) {
   console.log(`A throwaway project has this AGENTS.md:\n\n${readFileSync(join(cwd, 'AGENTS.md'), 'utf8').trim()}`)
   const run = (...args) => show(args, SCOPE, cwd)
   run('knowledge', 'read', 'AGENTS.md')
-  const listed = spawnSync(process.execPath, [BIN, 'knowledge', '--status', 'candidate', '--json', ...SCOPE, ...store])
+  const listed = spawnSync(process.execPath, [
+    BIN,
+    'knowledge',
+    'list',
+    '--status',
+    'candidate',
+    '--json',
+    ...SCOPE,
+    ...store,
+  ])
   run('review', 'promote', ...JSON.parse(listed.stdout).map(({ id }) => id))
   console.log('\nFrom now on a call that breaks a rule is held, and one that keeps it is not:')
   return (

@@ -1,7 +1,7 @@
 // What a session has done, as far as a written rule could ask. It is kept whatever the rules are, so a rule that is
 // accepted in the middle of a session knows what came before. The functions here are pure.
 
-import type { Action } from '../../calls/actions/action.js'
+import type { Action, ToolAction } from '../../calls/actions/action.js'
 import { branchAfter } from '../../calls/actions/index.js'
 import { digest } from '../../events/digest.js'
 import type { CallOutcome } from '../../ledger/ledger.js'
@@ -55,6 +55,9 @@ export const ACTIVITY: Collection<Activity> = {
 
 /** Of each kind of action. The whole is read and written at every call, so it must stay small. */
 const MAX_ACTIONS = { changes: 200, reads: 150, lookups: 30, others: 120 }
+const MAX_CALLS_OF_TOOL = 5
+const MAX_ARGUMENTS = 8
+const MAX_ARGUMENT_CHARS = 40
 const MAX_WORDS = 24
 const MAX_WORD_CHARS = 120
 /** Events of one millisecond are told apart by counting on from it. */
@@ -152,8 +155,13 @@ function toPastAction(action: Action, order: number, { agent, hasEffect }: Ended
   const { text, waitsFor, ...kept } = action
   const past: PastAction = { ...kept, order, agent }
   if (past.kind === 'run') past.words = past.words.slice(0, MAX_WORDS).map((word) => word.slice(0, MAX_WORD_CHARS))
-  else if (past.kind === 'tool' && isFileTool) past.args = undefined
   else if (hasEffect && !isFileTool) past.hadEffect = true
+  if (past.kind === 'tool') {
+    const short = Object.entries(past.args ?? {}).filter(
+      ([, value]) => !isFileTool && value.length <= MAX_ARGUMENT_CHARS,
+    )
+    past.args = Object.fromEntries(short.slice(0, MAX_ARGUMENTS))
+  }
   return past
 }
 
@@ -172,9 +180,14 @@ function bounded(actions: PastAction[]): PastAction[] {
     if (action.kind === 'read') return 'reads'
     return action.kind === 'run' && action.readOnly ? 'lookups' : 'others'
   }
+  const calls = new Map<string, number>()
+  const isAmongLatestCalls = ({ name }: ToolAction): boolean => {
+    calls.set(name, (calls.get(name) ?? 0) + 1)
+    return (calls.get(name) ?? 0) <= MAX_CALLS_OF_TOOL
+  }
   return actions
     .sort((a, b) => b.order - a.order)
-    .filter((action) => room[groupOf(action)]-- > 0)
+    .filter((action) => (action.kind !== 'tool' || isAmongLatestCalls(action)) && room[groupOf(action)]-- > 0)
     .reverse()
 }
 
