@@ -23,6 +23,8 @@ export interface RunAction extends ActionBase {
   words: string[]
   /** It only looks, like `git stash list`. */
   readOnly?: boolean
+  /** It asks for help or a version, and so is no run of its program. */
+  asksHelp?: boolean
   /** The branch that it makes the current one. It is empty if that is not known, or is no branch. */
   switchesTo?: string
   /** The variables that the call has set for it beforehand, as `NAME=value`. */

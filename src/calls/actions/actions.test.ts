@@ -144,7 +144,8 @@ test.each([
   ['! a && c', []],
   ['a | tail && c', [1]],
   ['set -o pipefail; a | tail && c', [1, 2]],
-  ['set -e; a; b | tail; c', [1, 3]],
+  ['set -e; a; b | tail; c', [0, 1, 3]],
+  ['set -e; a && b; c', [0, 2]],
   ['(a; b) && c', [1]],
   ['a && (b; c)', [0]],
   ['a || exit 1; c', [0]],
@@ -188,8 +189,9 @@ test('a call tells which branch it leaves checked out', () => {
 })
 
 test('a request for help does nothing', () => {
-  expect(bash('git push --help; npm publish -h; yarn -v; python --version')).toEqual([])
-  expect(bash('pytest -v; psql -h db; npm i a --version')).toHaveLength(3)
+  const asksHelp = (command) => bash(command).map((action) => action.asksHelp === true)
+  expect(asksHelp('rm a --help; npm publish -h; yarn -v; python --version')).toEqual([true, true, true, true])
+  expect(asksHelp('pytest -v; psql -h db; npm i a --version')).toEqual([false, false, false])
 })
 
 test('no input makes it throw, or gives actions without bound', () => {

@@ -67,8 +67,9 @@ const REMOTE_RUNNER = /^(?:docker|docker-compose|podman|kubectl|ssh)$/
 export function commandEffects(run: Run, state: ShellState): CommandEffects {
   const { programs, input } = run
   const paths = programs.reduce(enterByFlag, run.paths)
-  if (isHelpRequest(programs)) return { effects: [], started: [], paths }
   const place = { folder: paths && locate('.', paths).id, branch: state.isHome(paths) ? state.branch : undefined }
+  if (isHelpRequest(programs))
+    return { effects: [{ ...place, ...runAction(run, state), readOnly: true, asksHelp: true }], started: [], paths }
   const files = [
     ...located(fileUsesOf(programs, input), paths),
     ...located(redirectUses(run.redirects, run.output), run.paths),

@@ -98,7 +98,7 @@ export function readCommand(words: readonly string[]): Command {
   return command
 }
 
-export function readProgram(path: string, args: readonly string[]): Program {
+function readProgram(path: string, args: readonly string[]): Program {
   const name = programName(path)
   // A toolchain stands before the subcommand, as a flag would.
   const words = args.map((word, at) => (at === 0 && name === 'cargo' ? word.replace(/^\+/, '--toolchain=') : word))

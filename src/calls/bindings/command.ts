@@ -4,14 +4,14 @@ import { posix } from 'node:path'
 import type { Action, RunAction } from '../actions/action.js'
 import { operandValues } from '../actions/arguments.js'
 import { type Command, type Program, readCommand, withoutVersion } from '../actions/programs.js'
-import { listsByDefault, onlyLooks } from '../actions/read-only.js'
+import { isHelpRequest, listsByDefault, onlyLooks } from '../actions/read-only.js'
 import { resolvePath } from '../paths.js'
 import { quote } from '../shell/quote.js'
 import { ASSIGNMENT } from '../shell/unwrap.js'
 import { hasArguments } from './arguments.js'
 import { type CommandPattern, isAnyCommand, parseCommandPattern } from './command-pattern.js'
 import { matchesWildcard } from './glob.js'
-import { impliedOperands, impliedProgram } from './spellings.js'
+import { impliedOperands, impliedPrograms } from './spellings.js'
 import { isRunOf, overlap, stepPrograms } from './step.js'
 
 export interface MatchOptions {
@@ -25,7 +25,7 @@ export interface MatchOptions {
 type Chain = readonly CommandPattern[]
 
 interface GivenCommand extends Command {
-  /** Its programs, and the one that the last may run. */
+  /** Its programs, and those that the last may run. */
   candidates: Program[]
 }
 
@@ -48,7 +48,16 @@ export function commandCovers(pattern: string, command: string): boolean {
   const siblings = parseCommandPattern(command).map((each, step): RunAction => {
     const { redirects, operator, background } = each
     const words = each.words.map((word) => word.replaceAll('\\*', '*'))
-    return { kind: 'run', step, words, redirects, operator, background, readOnly: namesLookingForm(each) }
+    return {
+      kind: 'run',
+      step,
+      words,
+      redirects,
+      operator,
+      background,
+      readOnly: namesLookingForm(each),
+      asksHelp: isHelpRequest(each.programs),
+    }
   })
   return siblings.some((action) => matchesCommand(pattern, action, { siblings }))
 }
@@ -84,8 +93,10 @@ function commandOf(action: RunAction): GivenCommand {
   const known = commands.get(action)
   if (known) return known
   const command = readCommand([...(action.env ?? []), ...action.words])
-  const last = command.programs.at(-1)
-  const given = { ...command, candidates: command.programs.concat((last && impliedProgram(last)) ?? []) }
+  const given = {
+    ...command,
+    candidates: [...command.programs, ...command.programs.slice(-1).flatMap(impliedPrograms)],
+  }
   commands.set(action, given)
   return given
 }
@@ -110,7 +121,8 @@ function isCd({ programs: [program] }: CommandPattern): boolean {
 function matchesStep(chain: Chain, action: RunAction): boolean {
   const step = stepOf(chain)
   const program = step?.programs.at(-1)
-  if (!step || (action.readOnly && program && !onlyLooks(program))) return false
+  if (!step || isHelpRequest(step.programs) !== Boolean(action.asksHelp)) return false
+  if (action.readOnly && !action.asksHelp && program && !onlyLooks(program)) return false
   const folder = chain.find(isCd)?.words[1]
   if (folder && action.folder && !isCd(step) && !overlap(folder, action.folder) && !overlap(action.folder, folder))
     return false
@@ -148,7 +160,7 @@ function matchesOne(pattern: CommandPattern, action: RunAction, bare = false): b
     pattern.env.every((wanted) => env.some((given) => matchesWildcard(wanted, given))) &&
     pattern.redirects.every(hasRedirect) &&
     (!pattern.background || action.background === true) &&
-    !(action.readOnly && sparesLooking(pattern))
+    !isSpared(pattern, action)
   )
 }
 
@@ -179,11 +191,12 @@ function namedPrograms({ programs }: CommandPattern): Program[] {
 }
 
 /** A form that only looks is no case of a command, unless the pattern names such a form, or the whole program. */
-function sparesLooking(pattern: CommandPattern): boolean {
+function isSpared(pattern: CommandPattern, { readOnly, asksHelp }: RunAction): boolean {
   const wanted = pattern.programs.at(-1)
-  if (!wanted) return false
+  if (!wanted || !readOnly) return false
   // To `echo` or `grep`, a flag of other programs is only text.
   if (wanted.name === '*') return wanted.options.length > 0
+  if (asksHelp) return !isHelpRequest(pattern.programs)
   const isWholeProgram = wanted.options.length === 0 && operandValues(wanted).every((value) => /^\*+$/.test(value))
   return !isWholeProgram && !namesLookingForm(pattern)
 }

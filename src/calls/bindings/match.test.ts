@@ -115,7 +115,7 @@ const BANS = [
     ['git commit -m --no-verify', 'git commit -m "no --no-verify"', 'echo --no-verify'],
   ],
   ['* -f', ['git push -f'], ['git push']],
-  ['* && *', ['a && b'], ['a; b', 'echo "a && b"']],
+  ['* && *', ['a && b', 'npm -v && b'], ['a; b', 'echo "a && b"']],
   ['* ; *', ['a; b'], ['a\nb', 'a && b']],
   ['npm start &', ['npm start & sleep 1'], ['npm start && a']],
   ['cd * && git *', ['cd a && git log'], ['git log && cd a', 'git -C a log']],
@@ -233,6 +233,8 @@ const STEPS = [
     ['npm --prefix web test', 'cd web/src; npm test'],
     ['cd web', 'cd api && npm test', 'tail a'],
   ],
+  ['java -version', ['java --version 2>&1'], ['java -jar a.jar']],
+  ['pnpm tsx tools/gen.ts', ['npx tsx tools/gen.ts', 'yarn tsx ./tools/gen.ts'], ['npx tsx a.ts']],
   ['git diff --staged', ['git diff'], ['git log']],
 ]
 

@@ -2,7 +2,7 @@
 
 import { hasOption, operandValues } from '../actions/arguments.js'
 import { restoresFiles } from '../actions/git.js'
-import { type Program, readProgram } from '../actions/programs.js'
+import { type Program, readCommand } from '../actions/programs.js'
 import { SYSTEM_TOOLS } from '../shell/programs.js'
 
 /** Commands of a package manager itself, which no script replaces: `bun test` is not `bun run test`. */
@@ -19,12 +19,12 @@ export function withoutRun(program: Program): Program {
   return BUILT_IN.test(`${name} ${task}`) ? program : { ...program, operands: operands.slice(1) }
 }
 
-/** The tool that a package manager runs if the project has no script of that name, as in `pnpm tsc`. */
-export function impliedProgram({ name, args, operands: [first] }: Program): Program | undefined {
-  if (!first || !/^(?:pnpm|yarn|bun)$/.test(name) || BUILT_IN.test(`${name} ${first.value}`)) return undefined
+/** What a package manager runs if the project has no script of that name, as in `pnpm tsc`. */
+export function impliedPrograms({ name, args, operands: [first] }: Program): Program[] {
+  if (!first || !/^(?:pnpm|yarn|bun)$/.test(name) || BUILT_IN.test(`${name} ${first.value}`)) return []
   // `pnpm test` does not run the shell's `test`.
-  if (SYSTEM_TOOLS.has(first.value) || first.value.includes('*')) return undefined
-  return readProgram(first.value, args.slice(args.indexOf(first.value) + 1))
+  if (SYSTEM_TOOLS.has(first.value) || first.value.includes('*')) return []
+  return readCommand(args.slice(args.indexOf(first.value))).programs
 }
 
 /** A command with the flags that it has in effect, though it does not spell them so. */

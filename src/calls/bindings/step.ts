@@ -7,9 +7,9 @@ import { resolvePath } from '../paths.js'
 import { SUBCOMMAND_DEPTH } from '../shell/programs.js'
 import { afterSubcommands, isSameWord, plainPath, subcommandsOf, TAKES_TASKS } from './arguments.js'
 import { matchesWildcard } from './glob.js'
-import { impliedProgram, OPTIONAL_RUN } from './spellings.js'
+import { impliedPrograms, OPTIONAL_RUN } from './spellings.js'
 
-/** Commands that do the same job as the last in their row. The longest opening is first. */
+/** Commands that do the same job as the last in their row. */
 const SAME_JOB: string[][] = [
   ['pnpm', 'yarn', 'bun', 'npm'],
   ['npm ci', 'npm install'],
@@ -17,6 +17,7 @@ const SAME_JOB: string[][] = [
   ['vitest run', 'vitest'],
   ['docker-compose', 'docker compose'],
   ['podman', 'docker'],
+  ['uv pip', 'pip'],
   ['prek', 'pre-commit'],
   ['gradlew', 'gradle'],
   ['mvnw', 'mvn'],
@@ -37,7 +38,7 @@ export function stepPrograms({ programs }: Command): Program[] {
     OPTIONAL_RUN.test(last.name) && last.operands[0]?.value === 'run'
       ? { ...last, operands: last.operands.slice(1) }
       : last
-  return [task, impliedProgram(task) ?? []].flat().map(plainest)
+  return [task, ...impliedPrograms(task).slice(-1)].map(plainest)
 }
 
 export function isRunOf(step: Command, command: Command, folder: string | undefined): boolean {

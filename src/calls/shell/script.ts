@@ -100,11 +100,12 @@ class Walker {
     let passed: number[] = []
     for (const [index, { command, background }] of statements.entries()) {
       const isLast = index === statements.length - 1
-      const stops = this.exitsOnError || exitsOnFailure(command)
       const position = !background && (this.exitsOnError || isLast) ? at : asIncidental(at)
       passed = this.node(command, background ? { ...position, background } : position)
       if (background) passed = []
-      if (stops) at = after(passed, at)
+      if (exitsOnFailure(command)) at = after(passed, at)
+      // `set -e` lets a script go on when any but the last command of `a && b` fails.
+      else if (this.exitsOnError) at = after(command.type === 'AndOr' ? passed.slice(-1) : passed, at)
       if (!isLast) this.operator = background ? '&' : this.source[command.end] === '\n' ? undefined : ';'
     }
     return after(passed, at).waitsFor

@@ -23,6 +23,12 @@ test('text is judged in each file of a call, and is never quoted', async () => {
   expect(await session.holds(edit('a.js', 'print(1)'))).toBe(false)
 })
 
+test('each statement of one command is judged by its own text', async () => {
+  const session = await ruledSession({ when: { sql: 'DELETE' }, except: { text: '(?i)where' } })
+  expect(await session.holds(bash('psql -c "begin; delete from a where id = 1; commit"'))).toBe(false)
+  expect(await session.holds(bash('psql -c "delete from a where id = 1; delete from b"'))).toBe(true)
+})
+
 test('text that must match holds only a message that is known', async () => {
   const session = await ruledSession({ when: 'git commit', except: { title: '^SHOP-\\d+ ' } })
   expect((await session.check(bash('git commit -m "Fix it"'))).message).toContain('Its title must match')

@@ -10,7 +10,7 @@ import { matchesAction } from '../../calls/bindings/match.js'
 import { isAbsolute } from '../../calls/paths.js'
 import type { ActionPattern, WrittenRule } from '../../events/bindings.js'
 import { type Activity, currentTurn, type PastAction } from './activity.js'
-import { type Ask, TEXT_FIELDS } from './questions.js'
+import { type Ask, placeOf, TEXT_FIELDS } from './questions.js'
 import {
   type History,
   historyBefore,
@@ -48,7 +48,8 @@ export function breachesOfCall(rules: readonly WrittenRule[], situation: CallSit
       const history = histories.get(action) ?? historyBefore(action, actions, activity.actions)
       histories.set(action, history)
       if (!isWithin(binding, action, history) || !isCalledFor(binding, history)) return undefined
-      if (!hasText(pattern, action, ask, true) || isSpared(binding, pattern, action, actions, ask)) return undefined
+      if (!hasText(pattern, action, actions, ask, true) || isSpared(binding, pattern, action, actions, ask))
+        return undefined
       return withOwedSteps({ rule, binding, at: { action, pattern } }, history)
     }
     return actions.flatMap((action) => binding.when.flatMap((pattern) => judge(action, pattern) ?? []))
@@ -94,12 +95,18 @@ function hasSteps({ passed, done }: ExpandedBinding): boolean {
 }
 
 /** `ifHolds` is the answer that would lead to a hold. Unknown text counts as the other. */
-function hasText(pattern: ActionPattern, action: Action, ask: Ask, ifHolds: boolean): boolean {
-  const { step, kind } = action
-  const path = 'path' in action ? action.path : undefined
+function hasText(
+  pattern: ActionPattern,
+  action: Action,
+  siblings: readonly Action[],
+  ask: Ask,
+  ifHolds: boolean,
+): boolean {
   const answers = TEXT_FIELDS.flatMap((field) => {
     const regex = pattern[field]
-    return regex === undefined ? [] : [ask({ about: 'text', step, kind, path, field, regex }, ifHolds) ?? !ifHolds]
+    return regex === undefined
+      ? []
+      : [ask({ about: 'text', ...placeOf(action, siblings), field, regex }, ifHolds) ?? !ifHolds]
   })
   return answers.every(Boolean)
 }
@@ -144,7 +151,7 @@ function isSpared(
     ...(action.folder === undefined && { in: undefined }),
   })
   const isExcepted = (pattern: ActionPattern): boolean =>
-    matchesAction(known(pattern), action, { siblings }) && hasText(pattern, action, ask, false)
+    matchesAction(known(pattern), action, { siblings }) && hasText(pattern, action, siblings, ask, false)
   return except.some(isExcepted) || (instead !== undefined && isDoneInstead(instead, matched, action, siblings))
 }
 

@@ -15,10 +15,15 @@ import { isStillWritten } from './sources.js'
 
 export const TEXT_FIELDS = ['text', 'code', 'title'] as const
 
-/** Whether the text of one of the call's actions matches. */
-interface TextQuestion extends Pick<Action, 'step' | 'kind'> {
-  about: 'text'
+interface ActionPlace extends Pick<Action, 'step' | 'kind'> {
   path?: string
+  /** Its index among the step's actions of that kind and file name, as when one `psql` runs several statements. */
+  nth: number
+}
+
+/** Whether the text of one of the call's actions matches. */
+interface TextQuestion extends ActionPlace {
+  about: 'text'
   field: (typeof TEXT_FIELDS)[number]
   regex: string
 }
@@ -88,10 +93,20 @@ export async function decideAsking<Decision>(caller: CallerView, decide: (ask: A
   return decide((question) => answers.get(JSON.stringify(question)))
 }
 
+/** Says which of a call's actions a question is about. */
+export function placeOf(action: Action, actions: readonly Action[]): ActionPlace {
+  const place = { step: action.step, kind: action.kind, path: 'path' in action ? action.path : undefined }
+  return { ...place, nth: actionsAt(actions, place).indexOf(action) }
+}
+
+function findAsked(actions: readonly Action[], place: ActionPlace): Action | undefined {
+  return actionsAt(actions, place)[place.nth]
+}
+
 /** The store may place a path in a checkout that the caller does not know of, so only file names are compared. */
-function findAsked(actions: readonly Action[], { step, kind, path }: TextQuestion): Action | undefined {
+function actionsAt(actions: readonly Action[], { step, kind, path }: Omit<ActionPlace, 'nth'>): Action[] {
   const fileName = (of: string | undefined): string | undefined => of?.slice(of.lastIndexOf('/') + 1)
-  return actions.find(
+  return actions.filter(
     (action) =>
       action.step === step &&
       ('path' in action ? fileName(action.path) === fileName(path) && action.kind !== 'read' : action.kind === kind),

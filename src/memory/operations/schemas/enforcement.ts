@@ -32,6 +32,7 @@ export const CallerQuestionSchema = z.union([
     step: integer,
     kind: z.enum(['run', 'read', 'edit', 'create', 'delete', 'commit', 'tool', 'sql']),
     path: text.optional(),
+    nth: integer,
     field: z.enum(['text', 'code', 'title']),
     regex: text,
   }),
