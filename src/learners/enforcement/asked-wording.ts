@@ -15,6 +15,7 @@ const HANDS_ON = [
   `(?:${OPENS})(?: [a-z]+){0,3} ?[一个]{0,2} ?(?:${PULL_REQUEST})`,
   `(?<=^|and |then |[+,/] ?)(?:${PULL_REQUEST})(?= it| this| please|[.!]?$)`,
   `(?:${PULL_REQUEST})(?= ?(?:を?(?:作|出)|[을를]? ?(?:만들|올려|생성)|erstellen|offnen))`,
+  `(?<=commits? and (?:the )?)(?:${PULL_REQUEST})`,
   'ship|land (?:it|this)|(?:cut|make|do) (?:a|the) release',
 ]
 
@@ -86,4 +87,4 @@ export const LOOKS_BACK: Surroundings = {
 export const WANTS_DONE = /\b(?:get|want|need|needs|sure|ensure|be)\b/
 
 export const AGREES =
-  /^\W*(?:(?:y+e+[sap]+h?|yup|y|ok(?:ay)?|sure|please|go|do (?:it|that|both|all)|let'?s (?:do|go)|proceed|continue|confirm(?:ed)?|approved?|agreed?|lgtm|(?:looks|sounds) good|perfect|great|both|all|oui|d'accord|vas-y|si|vale|dale|adelante|ja|gerne?|mach)\b|(?:option )?[\da-d]\W*$)|\bgo (?:ahead|for it)\b|^(?:好|是|可以|行|对|继续|はい|うん|ええ|お願い|どうぞ|네|예|응|좋아|그래)|👍/
+  /^\W*(?:(?:y+e+[sap]+h?|yup|y|ok(?:ay)?|sure|please|go|do (?:it|that|both|all)|let'?s (?:do|go)|proceed|continue|confirm(?:ed)?|approved?|agreed?|lgtm|(?:looks|sounds) good|perfect|great|ready|done|merged|both|all|oui|d'accord|vas-y|si|vale|dale|adelante|ja|gerne?|mach)\b|(?:option )?[\da-d]\W*$)|\bgo (?:ahead|for it)\b|^(?:好|是|可以|行|对|继续|はい|うん|ええ|お願い|どうぞ|네|예|응|좋아|그래)|👍/

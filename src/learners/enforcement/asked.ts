@@ -29,6 +29,8 @@ type Stance = 'requests' | 'refuses' | 'mentions'
 
 /** Of a long message, this many characters are read at each end. What lies between is mostly pasted. */
 const END_LENGTH = 4000
+/** An offer is looked for in this many characters at the end of the agent's message. */
+const OFFER_LENGTH = 1500
 /** How far from a name its clause is read. */
 const CLAUSE_LENGTH = 80
 /** Words of a command that do not say what it does. */
@@ -52,7 +54,7 @@ export function isAskedFor(
   if (stances.includes('refuses')) return false
   if (stancesOn(implied, prompt).includes('requests')) return true
   if (!exchange.reply || !AGREES.test(prompt)) return false
-  return stancesOn([...names, ...implied], normalise(shorten(exchange.reply)), 'agent').includes('requests')
+  return stancesOn([...names, ...implied], normalise(exchange.reply.slice(-OFFER_LENGTH)), 'agent').includes('requests')
 }
 
 function namesOf(action: Action, pattern: ActionPattern): Names {
@@ -122,7 +124,7 @@ function pathWords(path: string, { read, change, create, delete: remove, commit 
 function stancesOn(names: string[], text: string, speaker: 'user' | 'agent' = 'user'): Stance[] {
   const alternatives = names.filter(Boolean).join('|')
   if (!alternatives) return []
-  const start = '(?<![a-z_]|pre-|post-)(?:re-?)?'
+  const start = '(?<![a-z_]|(?:pre|post|auto|manual|un)-)(?:re-?)?'
   const end = `(?:(?<=[^a-z])|${VERB_ENDING}(?![a-z_]))`
   return [...text.matchAll(new RegExp(`(?:${start}|(?=[^ -~]))(?:${alternatives})${end}`, 'g'))].map((match) => {
     const stop = match.index + match[0].length
