@@ -5,6 +5,7 @@ import type { Binding } from '../../../events/bindings.js'
 import { isQuestion } from '../language/mood.js'
 import type { Phrase, Range } from '../language/phrase.js'
 import { isLeadIn, parseTurn, type Sentence } from '../language/sentences.js'
+import { readBans } from '../multilingual/bans.js'
 import { type Clause, splitClauses } from './clauses.js'
 import { type Frame, withoutMoment } from './labels.js'
 import { commandsOf, isRunnable, type Name } from './names.js'
@@ -37,7 +38,12 @@ const NO_FRAME: Frame = { setting: {} }
 
 /** What some words mean for calls: "use pnpm, not npm", "never edit `dist/`", "run `make lint` before committing". */
 export function extractBindings(text: string): Binding[] {
-  return unique(readRules(parseTurn({ text, session: '', turn: 0 })).flatMap((rule) => rule.bindings))
+  const sentences = parseTurn({ text, session: '', turn: 0 })
+  return unique([...readRules(sentences), ...readBans(sentences, bindEnglish)].flatMap((rule) => rule.bindings))
+}
+
+export function bindEnglish(text: string): Binding[] {
+  return readRules(parseTurn({ text, session: '', turn: 0 })).flatMap((rule) => rule.bindings)
 }
 
 export function readRules(sentences: readonly Sentence[], referent?: Referent): Rule[] {

@@ -127,7 +127,7 @@ export function sentencesIn(source: SourceText, blocks: readonly Block[], contex
 /** Whether a sentence announces what follows it, or is a title in bold. */
 export function isLeadIn({ norm, source, start, end }: Phrase): boolean {
   const isTitle = source.text.startsWith('\n**', start - 3) && source.text.startsWith('**', end) && !norm.endsWith('.')
-  return isTitle || /:$|\b(?:the following|below)\b/.test(norm)
+  return isTitle || /[:：]$|\b(?:the following|below)\b/.test(norm)
 }
 
 /** Whether a block belongs to an earlier heading, lead-in or list item. */
