@@ -11,6 +11,7 @@ const text = fc.constantFrom(
   'Always run `pnpm test` before `git push`, otherwise CI goes red.',
   'This is how I close the books, memorise it. Export the ledger, reconcile against the bank, then mail the summary.',
   'Then archive the receipts.',
+  'Our release process:\n1. Run `pnpm test`\n2. Run `pnpm pack`\n3. Run `pnpm publish`',
   'The reconcile step matters most. If you skip it the totals drift.',
 )
 const action = fc.record({
@@ -51,7 +52,7 @@ const rowsIn = (store) =>
   rowsOf(store, [
     ...['knowledge', 'bindings', 'turns'].map((table) => `SELECT * FROM ${table} ORDER BY 1, 2, 3`),
     'SELECT id, seq, terms FROM terms ORDER BY id',
-    `SELECT * FROM documents WHERE shelf IN ('run', 'forgotten', 'prerequisites met') ORDER BY shelf, id`,
+    `SELECT * FROM documents WHERE shelf IN ('run', 'forgotten', 'open runs') ORDER BY shelf, id`,
   ])
 
 test('a rebuild arrives at the same state after any history', async () => {

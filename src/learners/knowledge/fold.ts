@@ -17,13 +17,15 @@ import {
   saveRecord,
   statusDecision,
 } from './items.js'
-import { foldRun } from './runs.js'
+import { foldCallInRuns, foldRun } from './runs.js'
 
 type Candidate = LedgerEvent<CandidateEvent>
 
 /** Applies an event to a scope's knowledge. It cannot rely on any earlier event, which may have been masked. */
-export const foldKnowledge: Fold = async (data, event) => {
+export const foldKnowledge: Fold = async (data, event, earlier) => {
   switch (event.type) {
+    case 'call':
+      return foldCallInRuns(data, event, earlier.find((result) => result.outcome)?.outcome)
     case 'turn':
       return foldTurn(data, event)
     case 'candidate':

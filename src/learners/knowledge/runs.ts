@@ -1,11 +1,14 @@
+import { actionsOf } from '../../calls/actions/index.js'
 import { AccessError, InputError, NotFoundError } from '../../events/errors.js'
-import { eventId, seqOf } from '../../events/events.js'
+import { type CallEvent, eventId, type LedgerEvent, seqOf } from '../../events/events.js'
 import { acceptTime } from '../../events/intake.js'
 import type { RunEvent } from '../../events/knowledge-events.js'
 import { type MemoryContext, searchableScopes } from '../../ledger/context.js'
+import type { CallOutcome } from '../../ledger/ledger.js'
 import type { Collection } from '../../store/tables/documents.js'
 import type { ScopeStore, Transaction } from '../../store/transaction.js'
 import { loadItems, loadWithLessons } from './items.js'
+import type { Progress } from './procedures/advance.js'
 import { findItem } from './queries.js'
 import { lessonsAt, warningText } from './render.js'
 
@@ -33,19 +36,69 @@ export interface Run {
 export type StepResult = Run & { accepted: boolean; skipped: RunStep[] }
 
 export interface Runs {
-  /** Begins a run of an active procedure. */
+  /** Begins a run of an active procedure. A step that names commands or tools is done once those succeed. */
   start(procedure: string): Promise<Run>
   /** Marks a step, counted from 1, as done. Only the source that began the run may. */
   step(run: string, step: number, options?: { force?: boolean }): Promise<StepResult>
   get(run: string): Promise<Run>
 }
 
-const RUNS: Collection<{ procedure?: string; done: number[] }> = { name: 'run', empty: () => ({ done: [] }) }
+/** A run that calls may take further. */
+interface OpenRun {
+  id: string
+  startedAt: string
+  steppedAt: string
+}
 
-export async function foldRun(data: ScopeStore, { run, procedure, step }: RunEvent): Promise<void> {
+const RUNS: Collection<Progress & { procedure?: string }> = { name: 'run', empty: () => ({ done: [] }) }
+/** By source. While it has none, its calls are not read here. */
+const OPEN_RUNS: Collection<{ runs: OpenRun[] }> = { name: 'open runs', empty: () => ({ runs: [] }) }
+
+/** A run that was abandoned must not take a later day's calls for its own. */
+const MAX_IDLE_MS = 24 * 60 * 60 * 1000
+const MAX_OPEN_RUNS = 10
+
+export async function foldRun(
+  data: ScopeStore,
+  { run, procedure, step, source, at }: LedgerEvent<RunEvent>,
+): Promise<void> {
   const progress = await data.documents.edit(RUNS, run)
   progress.procedure = procedure
   if (step !== undefined && !progress.done.includes(step)) progress.done.push(step)
+
+  const open = await data.documents.edit(OPEN_RUNS, source)
+  const startedAt = open.runs.find(({ id }) => id === run)?.startedAt ?? at
+  const others = open.runs.filter(({ id }) => id !== run)
+  open.runs = [...others, { id: run, startedAt, steppedAt: at }].slice(-MAX_OPEN_RUNS)
+}
+
+/** A successful call does the steps that name it, in the open runs of its source. */
+export async function foldCallInRuns(
+  data: ScopeStore,
+  event: LedgerEvent<CallEvent>,
+  outcome?: CallOutcome,
+): Promise<void> {
+  const { call, source, at, amends } = event
+  if (!outcome?.isOk || amends !== undefined) return
+  if ((await data.documents.get(OPEN_RUNS, source)).runs.length === 0) return
+  // Imported on demand, since the grammar comes with it.
+  const { advance } = await import('./procedures/advance.js')
+  const actions = actionsOf(call, outcome.paths)
+
+  const afterCall = async (run: OpenRun): Promise<OpenRun[]> => {
+    if (at < run.startedAt) return [run]
+    const progress = await data.documents.edit(RUNS, run.id)
+    const [item] = await loadItems(data, [progress.procedure ?? ''])
+    if (item?.kind !== 'procedure' || Date.parse(at) - Date.parse(run.steppedAt) > MAX_IDLE_MS) return []
+    const { isOpen, ...after } = advance(item.steps, progress, actions)
+    const steppedAt = after.done.length > progress.done.length && at > run.steppedAt ? at : run.steppedAt
+    Object.assign(progress, after)
+    return isOpen ? [{ ...run, steppedAt }] : []
+  }
+  const open = await data.documents.edit(OPEN_RUNS, source)
+  const stillOpen: OpenRun[] = []
+  for (const run of open.runs) stillOpen.push(...(await afterCall(run)))
+  open.runs = stillOpen
 }
 
 export function runMethods(context: MemoryContext): Runs {

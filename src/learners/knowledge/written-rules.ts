@@ -41,9 +41,11 @@ export function toWrittenRules(item: KnownItem): WrittenRule[] {
 }
 
 function stepWords(procedure: Procedure, command: string): Pick<WrittenRule, 'words' | 'consequence'> {
-  const step = procedure.steps.find((each) => each.includes(command))
-  const [lesson] = step ? lessonsAt(procedure, step) : []
-  if (!step || !lesson) return { words: procedure.text }
+  const { name, steps, text } = procedure
+  const step = steps.find((each) => each.includes(`\`${command}\``)) ?? steps.find((each) => each.includes(command))
+  if (!step || !command) return { words: text }
+  const lesson = lessonsAt(procedure, step).find(({ status }) => status !== 'rejected')
+  if (!lesson) return { words: `${name ? `${name}: … ` : ''}${steps.indexOf(step) + 1}. ${step}` }
   const warning = warningText(lesson, procedure)
   return { words: warning.includes(step) ? warning : `${step} … ${warning}`, consequence: lesson.consequence }
 }

@@ -2,11 +2,13 @@ import type { Binding } from '../../../events/bindings.js'
 import { InputError } from '../../../events/errors.js'
 import type { Knowledge } from '../../../events/knowledge-items.js'
 import { unique } from '../grammar/phrases.js'
-import { extractBindings, type Rule, readRules } from '../grammar/rules.js'
+import { bindEnglish, extractBindings, type Rule, readRules } from '../grammar/rules.js'
 import { parseInstructionFile } from '../language/instruction-file.js'
 import { LETTER } from '../language/lexicon.js'
 import { type ConversationTurn, parseSessions, parseStatement, type Sentence } from '../language/sentences.js'
 import { MAX_INSTRUCTIONS_CHARS } from '../limits.js'
+import { readBans } from '../multilingual/bans.js'
+import { toBanCandidate } from '../multilingual/candidate.js'
 import { mergeDuplicates } from './candidate.js'
 import type { Reason } from './cues.js'
 import { referencedCommand } from './decontextualise.js'
@@ -18,7 +20,7 @@ import type { ProcedureDraft, WithoutReason } from './steps.js'
 
 /**
  * The lessons, procedures and facts that the user teaches in some turns, as candidates for review. Pure, synchronous
- * and linear in the input; the rules read English. A procedure's lessons are returned inside it and beside it.
+ * and linear in the input; the rules read English, and plain bans in six other languages. A procedure's lessons are returned inside it and beside it.
  *
  * A pronoun is resolved only within the turns of one call, so pass the session's last few along with a new one: what
  * they taught already comes back under the same ids. Of each turn, the first `MAX_TURN_CHARS` characters are read.
@@ -55,7 +57,9 @@ export function readStatement(text: string): { item?: Knowledge; bindings: Bindi
 
 /** All items in one session or file. Only a sentence that is in no procedure and no lesson can be a fact. */
 export function extractFromSentences(sentences: readonly Sentence[]): Knowledge[] {
-  const rules = readRules(sentences, referencedCommand)
+  const bans = readBans(sentences, bindEnglish).filter(({ lasting }) => lasting)
+  const foreign = new Set(bans.flatMap(({ quoted }) => quoted))
+  const rules = readRules(sentences, referencedCommand).filter(({ sentence }) => !foreign.has(sentence))
   const stated = new Map(rules.filter(({ isStated }) => isStated).map((rule) => [rule.sentence, rule]))
   const unclaimed = new Set(rules)
   const reasons = bySentence(findReasons(sentences.flatMap((sentence) => sentence.clauses)))
@@ -66,8 +70,8 @@ export function extractFromSentences(sentences: readonly Sentence[]): Knowledge[
     const next = sentences[(positions.get(sentence) ?? 0) + 1]
     return next?.block === sentence.block && QUALIFIER.test(next.phrase.norm) && !reasons.has(next) ? next : undefined
   }
-  const used = new Set(owners.keys())
-  const found: Knowledge[] = []
+  const used = new Set([...owners.keys(), ...foreign])
+  const found: Knowledge[] = bans.map(toBanCandidate)
 
   let procedure: ProcedureDraft | undefined
   sentences.forEach((sentence, index) => {
@@ -85,8 +89,8 @@ export function extractFromSentences(sentences: readonly Sentence[]): Knowledge[
       found.push(lesson)
       if (!antecedent.procedure) continue
       antecedent.procedure.lessons.push(lesson)
-      // Unless a step was stressed, the critical step is the first whose omission was warned against.
-      if (reason.cue === 'omission') antecedent.procedure.critical ??= antecedent.procedureStep
+      if (reason.cue === 'omission' && antecedent.procedureStep)
+        antecedent.procedure.warned.push(antecedent.procedureStep)
     }
   })
 

@@ -91,7 +91,7 @@ describe('a procedure', () => {
 
   it('guards the command that ships with the critical one', () => {
     const [procedure] = procedures('How we release: git pull, npm test, then npm publish.', 'Never skip the test step.')
-    expect(procedure?.bindings).toEqual([{ type: 'order', first: 'npm test', before: 'npm publish' }])
+    expect(procedure?.bindings).toEqual([{ type: 'check', when: 'npm publish', done: 'npm test' }])
   })
 
   it('does not take advice that follows the last step for another step', () => {

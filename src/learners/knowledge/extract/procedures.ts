@@ -1,12 +1,11 @@
-import type { Binding } from '../../../events/bindings.js'
 import type { Procedure } from '../../../events/knowledge-items.js'
 import { unique } from '../grammar/phrases.js'
 import { extractBindings } from '../grammar/rules.js'
-import { commandsIn } from '../grammar/tokens.js'
 import { PRONOUN, pattern } from '../language/lexicon.js'
 import { isQuestion } from '../language/mood.js'
 import type { Sentence } from '../language/sentences.js'
 import { MAX_STEPS } from '../limits.js'
+import { orderBindings } from '../procedures/order.js'
 import { procedureText } from '../render.js'
 import {
   announcementIn,
@@ -54,9 +53,6 @@ const PLACED = pattern`^(?:oh,? )?(?:and |also,? |but )?(?:right |just )?(before
 
 /** In hundredths. A name shows that the user thinks of the steps as one thing. */
 const CONFIDENCE = { named: 85, unnamed: 65 }
-
-/** Commands that publish work, and so are not run outside their procedure. */
-const RELEASES = /\b(?:publish|deploy|release|upload|apply)\b/
 
 /** The procedures in a session. A sequence that nothing marks as a routine is a one-off task, and is left out. */
 export function findProcedures(sentences: readonly Sentence[], withoutReason: WithoutReason): ProcedureDraft[] {
@@ -108,7 +104,16 @@ function draftForList(
 }
 
 function newDraft(sentence: Sentence, fields: Partial<ProcedureDraft>): ProcedureDraft {
-  return { steps: [], lessons: [], sentences: new Map(), last: sentence, habitual: false, closed: false, ...fields }
+  return {
+    steps: [],
+    warned: [],
+    lessons: [],
+    sentences: new Map(),
+    last: sentence,
+    habitual: false,
+    closed: false,
+    ...fields,
+  }
 }
 
 function addItems(draft: ProcedureDraft, items: readonly ListItem[]): void {
@@ -231,11 +236,12 @@ function isProcedure({ steps, habitual, last, title, sentences }: ProcedureDraft
 
 /** The finished procedure, with its lessons inside it. */
 export function toProcedure(draft: ProcedureDraft): Procedure {
-  const { name, critical, title, lessons } = draft
+  const { name, warned, critical = warned[0], title, lessons } = draft
   const steps = draft.steps.map(({ text }) => text)
   const text = procedureText(name, steps)
   const stated = steps.filter((step) => /\b(?:always|never)\b/i.test(step)).flatMap((step) => extractBindings(step))
-  const bindings = unique([...stated, ...orderBinding(draft)])
+  const vital = [critical, ...warned].flatMap((step) => step?.text ?? [])
+  const bindings = unique([...stated, ...orderBindings(steps, vital)])
   const phrases = [...draft.steps, ...draft.sentences.keys()].map(({ phrase }) => phrase)
   const confidence = name ? CONFIDENCE.named : CONFIDENCE.unnamed
   return {
@@ -251,16 +257,4 @@ export function toProcedure(draft: ProcedureDraft): Procedure {
 /** The id leaves out the name and the critical step, which may be taught later. */
 export function procedureId({ steps }: ProcedureDraft): string {
   return contentId('procedure', ...steps.map(({ text }) => text))
-}
-
-/**
- * Most of a procedure's commands are also run on their own, so the only order enforced is that the critical step comes
- * before a release command.
- */
-function orderBinding({ steps, critical }: ProcedureDraft): Binding[] {
-  if (!critical) return []
-  const [first, ...others] = commandsIn(critical.text)
-  const later = steps.slice(steps.indexOf(critical) + 1).flatMap(({ text }) => commandsIn(text))
-  const before = later.find((command) => RELEASES.test(command))
-  return first && before && others.length === 0 && first !== before ? [{ type: 'order', first, before }] : []
 }

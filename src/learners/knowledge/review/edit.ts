@@ -7,6 +7,7 @@ import type { Knowledge, Procedure } from '../../../events/knowledge-items.js'
 import { redact } from '../../../events/redaction/redact.js'
 import { extractBindings } from '../grammar/rules.js'
 import { MAX_STEPS } from '../limits.js'
+import { reorderBindings } from '../procedures/order.js'
 import { procedureText } from '../render.js'
 
 /** A model must be able to read an item whole, beside its task. */
@@ -30,7 +31,10 @@ export async function acceptEdit(given: Edit, item: Knowledge): Promise<Edit> {
   if (item.kind === 'procedure' && (changesProcedure || edit.text))
     Object.assign(edit, procedureEdit(item, { ...(edit.text && parseProcedureText(edit.text)), ...given }))
   if (bindings !== undefined) edit.bindings = await acceptBindings(bindings)
-  else if (edit.text) edit.bindings = bindingsAfterEdit(item, edit.text)
+  else if (edit.text) {
+    const kept = bindingsAfterEdit(item, edit.text)
+    edit.bindings = item.kind === 'procedure' ? reorderBindings(kept, item, edit) : kept
+  }
   if (strict !== undefined && typeof strict !== 'boolean') throw new InputError('Strict must be true or false.')
   if (strict && (edit.bindings ?? item.bindings ?? []).length === 0)
     throw new InputError('Only an item that is bound to calls can be strict. Give it a binding first.')
