@@ -1,5 +1,5 @@
 // JSON Schemas as Python types. An object becomes a frozen dataclass, and any other named schema an alias.
-import { MODEL_OVERRIDES } from './overrides.mjs'
+import { CLASS_NAMES, MODEL_OVERRIDES } from './overrides.mjs'
 import { bracketed, docstring, indent, pascalCase, snakeCase } from './syntax.mjs'
 
 const SCALARS = { string: 'str', integer: 'int', number: 'float', boolean: 'bool', null: 'None' }
@@ -47,7 +47,10 @@ export class Models {
     if (schema.type === 'array') return `list[${this.typeOf(schema.items, fallback)}]`
     if (schema.type !== 'object') return schema.format === 'date-time' ? 'datetime' : (SCALARS[schema.type] ?? 'Any')
     if (schema.additionalProperties) return `Mapping[str, ${this.typeOf(schema.additionalProperties, fallback)}]`
-    return this.#defineClass(fallback.name, { description: fallback.description, ...schema })
+    return this.#defineClass(CLASS_NAMES[fallback.name] ?? fallback.name, {
+      description: fallback.description,
+      ...schema,
+    })
   }
 
   /** The fields of an object, with its overrides applied. `owner` is the name of its class or method. */

@@ -3,7 +3,7 @@
 /** Operations that get no generated method. */
 export const SKIPPED_OPERATIONS = [
   // Written by hand in `_api/`: they use the spool, stream a body, or take other arguments than their input.
-  ...['check', 'preview', 'record', 'export', 'import', 'drafts.subscribe'],
+  ...['check', 'preview', 'record', 'finish', 'compacted', 'export', 'import', 'drafts.subscribe'],
   ...['review', 'trust.policy', 'trust.setPolicy'],
   // Left to probes, scrapers and MCP clients.
   ...['health', 'metrics', 'mcp'],
@@ -12,7 +12,14 @@ export const SKIPPED_OPERATIONS = [
 ]
 
 /** Schemas of the document that no method takes or returns. */
-export const SKIPPED_MODELS = ['Background', 'Error', 'Health', 'Question']
+export const SKIPPED_MODELS = [
+  ...['Background', 'Error', 'Health', 'Question'],
+  // The client reads no instruction file or rules file from the disk, and answers no question about one.
+  ...['DiskFile', 'FileRule', 'FileRules', 'SourceQuestion', 'TextQuestion'],
+]
+
+/** Better names for objects that have none in the document, by the name that they would get. */
+export const CLASS_NAMES = { RuleExampleCalls: 'ExampleCall' }
 
 /**
  * Changes to the fields of a model, or to the parameters of a method.
@@ -47,6 +54,7 @@ export const MODEL_OVERRIDES = {
       session: DEFAULT_SESSION,
       scope: "Where a rule that is learned from it applies. By default the memory's.",
       machine: "Where it ran. By default `HARDWON_MACHINE`, else the host's name or the container's image.",
+      branch: 'By default, the one that is checked out in `cwd`.',
       at: 'By default, now.',
     },
   },
@@ -76,8 +84,9 @@ export const MODEL_OVERRIDES = {
  */
 export const METHOD_OVERRIDES = {
   rulePage: { name: 'rules' },
+  writtenRules: { omit: ['asks', 'fileRules', 'answers'], returns: 'list[WrittenRule]' },
   ingest: { returnsField: 'candidates' },
-  ingestInstructions: { positional: ['text'], returnsField: 'candidates' },
+  ingestInstructions: { positional: ['text'], omit: ['disk'], returnsField: 'candidates' },
   teachAll: { types: { examples: 'Iterable[Example]' } },
   perceive: {
     optional: ['session'],

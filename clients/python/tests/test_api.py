@@ -111,11 +111,14 @@ def test_results_have_the_documented_fields(document, requests):
                 yield from min((list(differences(each, variant, where)) for each in kinds), key=len)
 
     def differences(kind, schema, where):
-        if "items" in schema:
+        is_list, is_object = typing.get_origin(kind) is list, dataclasses.is_dataclass(kind)
+        if is_list != ("items" in schema) or (is_object and "properties" not in schema):
+            yield f"{where} has another shape"
+        elif is_list:
             yield from mismatches(typing.get_args(kind)[0], schema["items"], where)
         elif typing.get_origin(kind) is typing.Literal:
             yield from (f"{where} may be {each}" for each in set(schema["enum"]) - set(typing.get_args(kind)))
-        elif dataclasses.is_dataclass(kind):
+        elif is_object:
             fields = fields_of(kind)
             for name, inner in schema["properties"].items():
                 if name in fields:
@@ -134,7 +137,7 @@ def test_results_have_the_documented_fields(document, requests):
             schema = variants(schema)[0]["properties"][request.key]
         found.update(mismatches(request.gives, schema, operation["operationId"]))
     # A second check carries its findings, so it gets no question; and the client never offers to look up `names`.
-    gaps = ("action may be ask", "sought is missing", "names is missing")
+    gaps = ("action may be ask", "sought is missing", "names is missing", "questions is missing")
     assert found == {f"{name}.{gap}" for name in ("check", "preview") for gap in gaps}
 
 

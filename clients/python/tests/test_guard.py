@@ -180,3 +180,10 @@ def test_misuse_is_refused_at_once(memory):
         memory.guard("shell")
     with pytest.raises(TypeError, match="sesion"):
         memory.guard(sesion="s")
+
+
+def test_a_function_gives_each_calls_scope_and_a_call_with_none_is_not_kept(server, memory, scope):
+    tenants = iter([f"{scope}/alice", None, f"{scope}/bob"])
+    guarded = memory.guard(lambda command: command, name="shell", scope=lambda: next(tenants))
+    assert [guarded(command) for command in ("ls", "pwd", "date")] == ["ls", "pwd", "date"]
+    assert [memory.with_scope(scope + name).status().calls for name in ("", "/alice", "/bob")] == [0, 1, 1]

@@ -128,3 +128,8 @@ def test_a_tool_node_takes_it_too(memory):
     assert held.content.startswith("Hardwon held")
     assert repeated.content.startswith("Error: RuntimeError")
     assert memory.status().failures == 2
+
+
+def test_a_function_of_the_request_gives_the_scope(memory, scope):
+    converse(memory, [calling("true")], scope=lambda request: f"{scope}/{request.tool_call['name']}")
+    assert [memory.with_scope(scope + name).status().calls for name in ("", "/shell")] == [0, 1]

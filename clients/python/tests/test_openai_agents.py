@@ -152,3 +152,10 @@ def test_misuse_is_refused_at_once(memory):
         with_hardwon([agents.function_tool(shell)], memory)
     with pytest.raises(TypeError, match=r"hardwon\.open"):
         with_hardwon(agents.function_tool, "memory.db")
+
+
+def test_a_function_of_the_context_gives_the_scope(memory, scope):
+    tool = with_hardwon(agents.function_tool, memory, scope=lambda call: call.context)(shell)
+    for tenant in (f"{scope}/alice", None):
+        converse(tool, "true", context=tenant)
+    assert [memory.with_scope(scope + name).status().calls for name in ("", "/alice")] == [0, 1]

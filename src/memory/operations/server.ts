@@ -21,7 +21,7 @@ export const SERVER_OPERATIONS = [
       id: s.text,
       session: s.text.optional().describe("Show the values of this session's calls alone."),
     }),
-    output: (s, z) => z.union([s.ExplanationSchema, s.WrittenRuleSchema]),
+    output: (s) => s.ExplanationSchema,
   }),
   customOperation('mcp', 'POST /mcp', {
     role: 'agent',

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any, NoReturn, TypedDict
 
 from ._api.calls import CallOperations
-from ._watch import Handling, ReadResult, Watcher, is_a
+from ._watch import Handling, ReadResult, Watcher, is_a, scope_from
 from .errors import HoldError
 from .models import Advice, Call
 
@@ -23,6 +23,7 @@ class GuardOptions(TypedDict, total=False):
 
     name: str
     session: str | Callable[[], str | None]
+    scope: str | Callable[[], str | None]
     agent: str
     cwd: str | os.PathLike[str]
     input: Callable[..., object]
@@ -38,6 +39,7 @@ class Guard:
     memory: CallOperations[Any]
     name: str | None = None
     session: str | Callable[[], str | None] | None = None
+    scope: str | Callable[[], str | None] | None = None
     agent: str | None = None
     cwd: str | os.PathLike[str] | None = None
     input: Callable[..., object] | None = None
@@ -74,6 +76,7 @@ class Guard:
             self.name or str(getattr(named, "__name__", type(named).__name__)),
             self.input(*args, **kwargs) if self.input else _arguments_of(tool, args, kwargs),
             session=self.session() if callable(self.session) else self.session,
+            scope=scope_from(self.scope),
         )
 
     def _pass_on(self, value: object, note: Advice) -> object:

@@ -61,6 +61,7 @@ class _Memory(Operations[Mode], CallOperations[Mode], ReviewOperations[Mode], Tr
         Keyword Args:
             name: The tool's name. By default the function's.
             session: The conversation, or a function that returns it. By default the memory's.
+            scope: In place of the memory's, or a function that returns it. Given no name, the call runs unguarded.
             agent: The subagent that makes the calls.
             cwd: The folder that the calls run in.
             input: Given the function's arguments, returns the call's input. By default, the arguments by name.

@@ -1,4 +1,4 @@
-"""The checkout around a folder, and the scope that the hooks give it."""
+"""The checkout around a folder, its branch, and the scope that the hooks give it."""
 
 from __future__ import annotations
 
@@ -18,6 +18,16 @@ def find_checkout(folder: str | os.PathLike[str]) -> str | None:
     path = Path(folder)
     tops = (path, *path.parents) if path.is_absolute() else ()
     return next((str(top) for top in tops if os.path.exists(top / ".git")), None)
+
+
+def read_branch(top: str) -> str | None:
+    """The branch of a checkout, unless its HEAD is detached."""
+    with suppress(OSError):
+        # With git's reftable format, this file names `.invalid`, which no branch can be called.
+        head = (_git_folder(Path(top)) / "HEAD").read_text("utf-8", "replace").strip()
+        if found := re.fullmatch(r"ref: *refs/heads/([^\s.\0][^\s\0]{0,254})", head):
+            return found[1]
+    return None
 
 
 def current_scope() -> str | None:
@@ -49,11 +59,15 @@ def scope_of_remote(remote: str) -> str | None:
     return re.sub(r"^(dev\.azure\.com)/(?:v3/|(.*?/)_git/)", r"\1/\2", name) or None
 
 
+def _git_folder(top: Path) -> Path:
+    """A checkout's own git folder. In a worktree or a submodule, `.git` is a file that names it."""
+    folder = top / ".git"
+    return top / os.fsdecode(folder.read_bytes()).removeprefix("gitdir:").strip() if folder.is_file() else folder
+
+
 def _shared_folder(top: Path) -> Path:
     """The git folder that a checkout shares with its other worktrees."""
-    folder = top / ".git"
-    if folder.is_file():
-        folder = top / os.fsdecode(folder.read_bytes()).removeprefix("gitdir:").strip()
+    folder = _git_folder(top)
     if (pointer := folder / "commondir").is_file():
         folder /= os.fsdecode(pointer.read_bytes()).strip()
     return folder.resolve()

@@ -17,6 +17,7 @@ from ._api.calls import CallOperations
 from ._outcome import result_of_error, result_of_value
 from ._plain import plain
 from ._request import Plan
+from .errors import InputError
 from .models import Advice, Call, Result
 
 log = logging.getLogger("hardwon")
@@ -147,6 +148,15 @@ class Watcher:
             tell = log.debug if type(error) in self._warned_of else log.warning
             self._warned_of.add(type(error))
             tell("A call went on without Hardwon. %s: %s", type(error).__name__, error)
+
+
+def scope_from(option: str | Callable[..., str | None] | None, *context: object) -> str | None:
+    """A call's scope. A function must give one, since a default would put several tenants' calls in one scope."""
+    if not callable(option):
+        return option
+    if isinstance(scope := option(*context), str) and scope:
+        return scope
+    raise InputError("The scope function returned no name.")
 
 
 def is_a(value: object, *class_names: str) -> bool:

@@ -17,7 +17,7 @@ from langgraph.types import Command
 
 from ._memory import AsyncMemory, Memory
 from ._outcome import result_of_value
-from ._watch import Handling, ReadResult, Watcher, with_note
+from ._watch import Handling, ReadResult, Watcher, scope_from, with_note
 from .models import Advice, Call, Result
 
 __all__ = ["HardwonMiddleware"]
@@ -37,6 +37,8 @@ class HardwonMiddleware(AgentMiddleware[Any, Any]):
     Args:
         memory: From `hardwon.open` or `hardwon.open_async`. Either serves both `invoke` and `ainvoke`.
         session: The conversation, or a function of the request that returns it. By default the thread.
+        scope: In place of the memory's, or a function of the request that returns it. Given no name, the call runs
+            unguarded.
         agent: The subagent that makes the calls.
         cwd: The folder that the calls run in.
         result: Reads a tool's `ToolMessage` or `Command` as a `Result`, or returns `None` for the usual reading.
@@ -47,13 +49,14 @@ class HardwonMiddleware(AgentMiddleware[Any, Any]):
         memory: Memory | AsyncMemory,
         *,
         session: str | Callable[[ToolCallRequest], str | None] | None = None,
+        scope: str | Callable[[ToolCallRequest], str | None] | None = None,
         agent: str | None = None,
         cwd: str | os.PathLike[str] | None = None,
         result: ReadResult | None = None,
     ) -> None:
         super().__init__()
         self._watcher = Watcher(memory, agent=agent, cwd=cwd, result=result)
-        self._session = session
+        self._session, self._scope = session, scope
 
     def wrap_tool_call(self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], _Answer]) -> _Answer:
         """Watches one call of `invoke` or `stream`."""
@@ -70,8 +73,8 @@ class HardwonMiddleware(AgentMiddleware[Any, Any]):
     def _handling(self, request: ToolCallRequest) -> Handling:
         def describe() -> Call:
             session = self._session(request) if callable(self._session) else self._session
-            call = request.tool_call
-            return Call(call["name"], call["args"], id=call["id"], session=session or _thread_of(request))
+            call, scope = request.tool_call, scope_from(self._scope, request)
+            return Call(call["name"], call["args"], id=call["id"], scope=scope, session=session or _thread_of(request))
 
         if request.tool and request.tool.return_direct:
             # Its answer ends the run: no model would read a hold, or repeat the call.

@@ -13,6 +13,7 @@ from typing import Any, Literal
 from ._draft import Draft
 
 __all__ = [
+    "ActionPattern",
     "Advice",
     "Answer",
     "Basis",
@@ -20,18 +21,22 @@ __all__ = [
     "Call",
     "CallExplanation",
     "Change",
+    "Check",
     "Checkpoint",
     "Conflict",
     "Context",
+    "Coverage",
     "Culprit",
     "Day",
     "Decision",
     "Defect",
+    "DiskOrigin",
     "Draft",
     "Edit",
     "Entity",
     "Evidence",
     "Example",
+    "ExampleCall",
     "ExampleExplanation",
     "Explanation",
     "Fact",
@@ -70,9 +75,11 @@ __all__ = [
     "Rule",
     "RuleCounts",
     "RuleEvidence",
+    "RuleExample",
     "RuleExplanation",
     "RulePage",
     "RuleRecord",
+    "RuleSource",
     "RuleStatus",
     "Run",
     "RunStep",
@@ -92,6 +99,8 @@ __all__ = [
     "Turn",
     "Verdict",
     "VerdictClass",
+    "WrittenRule",
+    "WrittenRuleRecord",
 ]
 
 
@@ -123,6 +132,7 @@ class Call:
         agent: The subagent that made the call.
         scope: Where a rule that is learned from it applies. By default the memory's.
         machine: Where it ran. By default `HARDWON_MACHINE`, else the host's name or the container's image.
+        branch: By default, the one that is checked out in `cwd`.
         at: By default, now.
     """
 
@@ -135,7 +145,124 @@ class Call:
     scope: str | None = None
     machine: str | None = None
     cwd: str | os.PathLike[str] | None = None
+    branch: str | None = None
     at: datetime | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Forbid:
+    """Holds a command."""
+
+    type: Literal["forbid"] = "forbid"
+    command: str
+    instead: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Require:
+    """Holds a command that lacks a flag."""
+
+    type: Literal["require"] = "require"
+    command: str
+    flag: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Order:
+    """Holds the command `before` until `first` has passed."""
+
+    type: Literal["order"] = "order"
+    first: str
+    before: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class ActionPattern:
+    """Things that an agent does.
+
+    It matches if any of its subjects does and all of its limits do.
+
+    Attributes:
+        run: Subject: a command as it is typed, with any further arguments.
+        read: Subject: globs of paths that are read.
+        change: Subject: globs of paths that are edited, created or deleted.
+        create: Subject: globs of paths that are created.
+        delete: Subject: globs of paths that are deleted or moved away.
+        commit: Subject: globs of paths that are staged or committed.
+        tool: Subject: a tool's name.
+        sql: Subject: the opening of a statement, such as `DELETE FROM accounts`.
+        bare: Limit: the command has no operands but those in `run`.
+        in_: Limit: the folder that the command runs in. `.` is the top of the checkout.
+        branch: Limit: the branch that the command pushes to or creates, else the current one.
+        args: Limit: values of a tool's arguments.
+        text: Limit: a regular expression in the added lines, message, statement or arguments.
+        code: Limit: as `text`, outside comments and strings.
+        title: Limit: as `text`, in a commit's first line or a pull request's title.
+    """
+
+    run: str | list[str] | None = None
+    read: str | list[str] | None = None
+    change: str | list[str] | None = None
+    create: str | list[str] | None = None
+    delete: str | list[str] | None = None
+    commit: str | list[str] | None = None
+    tool: str | list[str] | None = None
+    sql: str | list[str] | None = None
+    bare: bool | None = None
+    in_: str | list[str] | None = None
+    branch: str | list[str] | None = None
+    args: Mapping[str, str] | None = None
+    text: str | None = None
+    code: str | None = None
+    title: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Check:
+    """When a rule comes up, and at most one condition.
+
+    With none, it must not happen. A string is short for `run`.
+
+    Attributes:
+        when: It comes up at any of these, or with `finish` at the end of a turn.
+        except_: It does not come up at any of these.
+        after: It comes up only once the session has done one of these.
+        within: It is only for work on these paths.
+        instead: Condition: this command is used in its place.
+        asked: Condition: the user's latest message asks for it. Words are other ways to ask.
+        passed: Condition: all of these have passed since `after` last happened, or else since code last changed.
+        done: Condition: all of these have happened at some time in the session.
+        remind: Nothing is checked. The rule's words are shown, once a session.
+    """
+
+    type: Literal["check"] = "check"
+    when: str | ActionPattern | list[str | ActionPattern]
+    except_: str | ActionPattern | list[str | ActionPattern] | None = None
+    after: str | ActionPattern | list[str | ActionPattern] | None = None
+    within: str | list[str] | None = None
+    instead: str | None = None
+    asked: Literal[True] | list[str] | None = None
+    passed: str | ActionPattern | list[str | ActionPattern] | None = None
+    done: str | ActionPattern | list[str | ActionPattern] | None = None
+    remind: Literal[True] | None = None
+
+
+#: What an item means for calls.
+Binding = Forbid | Require | Order | Check
+
+
+@dataclass(frozen=True, kw_only=True)
+class RuleSource:
+    """Where a rule is written.
+
+    Attributes:
+        file: From the top of the checkout, or absolute.
+        must_exist: The rule ends if the file is gone.
+    """
+
+    file: str
+    quote: str
+    must_exist: bool | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -375,7 +502,19 @@ class Turn:
     refused: RefusedCall | None = None
 
 
-KnowledgeStatus = Literal["candidate", "active", "superseded", "rejected"]
+KnowledgeStatus = Literal["candidate", "active", "superseded", "rejected", "ended"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class DiskOrigin:
+    """How an instruction file came to be read from the disk.
+
+    Attributes:
+        how: It was found where a host looks, or someone named it.
+    """
+
+    how: Literal["found", "named"]
+    repository: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -384,10 +523,13 @@ class Evidence:
 
     Attributes:
         quote: Verbatim.
+        lead: The verbatim heading or lead-in that gives the quote its meaning.
         start: In UTF-16 code units.
+        ends_line: The quote ends its line with no full stop.
     """
 
     quote: str
+    lead: str | None = None
     session: str | None = None
     turn: int | None = None
     start: int | None = None
@@ -396,37 +538,40 @@ class Evidence:
     at: datetime | None = None
     file: str | None = None
     line: int | None = None
+    disk: DiskOrigin | None = None
+    ends_line: bool | None = None
+    gone_at: datetime | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
-class Forbid:
-    """Holds a command."""
+class ExampleCall:
+    """The `calls` of `RuleExample`."""
 
-    type: Literal["forbid"] = "forbid"
-    command: str
-    instead: str | None = None
-
-
-@dataclass(frozen=True, kw_only=True)
-class Require:
-    """Holds a command that lacks a flag."""
-
-    type: Literal["require"] = "require"
-    command: str
-    flag: str
+    fail: str | None = None
+    read: str | None = None
+    edit: str | None = None
+    text: str | None = None
+    write: str | None = None
+    sql: str | None = None
+    tool: str | None = None
+    args: Mapping[str, Any] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
-class Order:
-    """Holds the command `before` until `first` has run."""
+class RuleExample:
+    """A short session.
 
-    type: Literal["order"] = "order"
-    first: str
-    before: str
+    Its last call is the one judged.
 
+    Attributes:
+        calls: A string is a shell command that succeeds, or `finish`.
+        said: The user's message.
+    """
 
-#: What an item means for calls.
-Binding = Forbid | Require | Order
+    expect: Literal["hold", "remind", "pass"]
+    calls: list[ExampleCall | str]
+    said: str | None = None
+    branch: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -440,7 +585,11 @@ class Conflict:
 
 @dataclass(frozen=True, kw_only=True)
 class Lesson:
-    """A trigger, its consequence, and the step that it warns about."""
+    """A trigger, its consequence, and the step that it warns about.
+
+    Attributes:
+        within: Globs of the paths that its file is for.
+    """
 
     id: str
     text: str
@@ -448,7 +597,9 @@ class Lesson:
     evidence: list[Evidence]
     confidence: float
     extractor: str
+    within: list[str] | None = None
     bindings: list[Binding] = field(default_factory=list)
+    examples: list[RuleExample] | None = None
     scope: str | None = None
     source: str | None = None
     at: datetime | None = None
@@ -466,7 +617,11 @@ class Lesson:
 
 @dataclass(frozen=True, kw_only=True)
 class Procedure:
-    """Ordered steps, kept whole."""
+    """Ordered steps, kept whole.
+
+    Attributes:
+        within: Globs of the paths that its file is for.
+    """
 
     id: str
     text: str
@@ -474,7 +629,9 @@ class Procedure:
     evidence: list[Evidence]
     confidence: float
     extractor: str
+    within: list[str] | None = None
     bindings: list[Binding] = field(default_factory=list)
+    examples: list[RuleExample] | None = None
     scope: str | None = None
     source: str | None = None
     at: datetime | None = None
@@ -493,7 +650,11 @@ class Procedure:
 
 @dataclass(frozen=True, kw_only=True)
 class Fact:
-    """A statement, such as of a preference."""
+    """A statement, such as of a preference.
+
+    Attributes:
+        within: Globs of the paths that its file is for.
+    """
 
     id: str
     text: str
@@ -501,7 +662,9 @@ class Fact:
     evidence: list[Evidence]
     confidence: float
     extractor: str
+    within: list[str] | None = None
     bindings: list[Binding] = field(default_factory=list)
+    examples: list[RuleExample] | None = None
     scope: str | None = None
     source: str | None = None
     at: datetime | None = None
@@ -516,6 +679,14 @@ class Fact:
 
 
 Knowledge = Lesson | Procedure | Fact
+
+
+@dataclass(frozen=True, kw_only=True)
+class Coverage:
+    """A folder of the checkout, and globs from that folder."""
+
+    folder: str | None = None
+    paths: list[str] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -574,6 +745,39 @@ class Stepped(Run):
 
     accepted: bool
     skipped: list[RunStep]
+
+
+@dataclass(frozen=True, kw_only=True)
+class WrittenRuleRecord:
+    """A hold was obeyed if the rule was not broken after it."""
+
+    broken: int
+    held: int
+    obeyed: int
+    overridden: int
+    reminded: int
+    last_at: datetime | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class WrittenRule:
+    """A written rule that is in force, with its record.
+
+    Attributes:
+        holds: A sentence for each binding.
+        gone: Its line has been changed or removed, so it holds nothing.
+    """
+
+    kind: Literal["written"] = "written"
+    id: str
+    text: str
+    origin: Literal["item", "file", "built-in"]
+    bindings: list[Binding]
+    holds: list[str]
+    strict: bool
+    sources: list[RuleSource]
+    gone: bool
+    record: WrittenRuleRecord
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -754,7 +958,7 @@ class Token:
     """What is stored of a token.
 
     Attributes:
-        scopes: Absent for every scope.
+        scopes: Absent for every scope. `support/*` stands for all below `support`.
     """
 
     source: str
@@ -803,7 +1007,7 @@ class Identity:
     """A token's source, role and scopes, and whether its reports are learned from.
 
     Attributes:
-        scopes: Absent for every scope.
+        scopes: Absent for every scope. `support/*` stands for all below `support`.
         scope: Where things go that name no scope.
     """
 
@@ -1013,4 +1217,5 @@ Explanation = (
     | FactExplanation
     | ReflexExplanation
     | ExampleExplanation
+    | WrittenRule
 )

@@ -17,14 +17,14 @@ from agents.tool_context import ToolContext
 from pydantic import BaseModel
 
 from ._memory import AsyncMemory, Memory
-from ._watch import Handling, ReadResult, Watcher, with_note
+from ._watch import Handling, ReadResult, Watcher, scope_from, with_note
 from .models import Advice, Call
 
 __all__ = ["with_hardwon"]
 
 _Make = TypeVar("_Make", bound=Callable[..., Any])
 _Value = TypeVar("_Value")
-_Session = str | Callable[[ToolContext[Any]], str | None] | None
+_Name = str | Callable[[ToolContext[Any]], str | None] | None
 
 _CONTEXT_PARAMETER = "hardwon_context"
 
@@ -33,7 +33,8 @@ def with_hardwon(
     function_tool: _Make,
     memory: Memory | AsyncMemory,
     *,
-    session: _Session = None,
+    session: _Name = None,
+    scope: _Name = None,
     agent: str | None = None,
     cwd: str | os.PathLike[str] | None = None,
     result: ReadResult | None = None,
@@ -51,6 +52,8 @@ def with_hardwon(
         memory: From `hardwon.open` or `hardwon.open_async`.
         session: The conversation, or a function of the tool's context that returns it. By default the run's
             `group_id`, else the run.
+        scope: In place of the memory's, or a function of the tool's context that returns it. Given no name, the call
+            runs unguarded.
         agent: The subagent that makes the calls.
         cwd: The folder that the calls run in.
         result: Reads a returned value as a `Result`, or returns `None` for the usual reading.
@@ -68,7 +71,7 @@ def with_hardwon(
             # An output schema leaves no room for words.
             is_typed = getattr(tool, "output_json_schema", None) is not None
             return Handling(
-                describe=lambda: _describe(context, session),
+                describe=lambda: _describe(context, session, scope),
                 held=None if is_typed else lambda hold: hold.message,
                 note_value=(lambda value, _note: value) if is_typed else _with_note,
                 note_error=lambda note: is_typed or _notes.setdefault(context, note),
@@ -106,11 +109,15 @@ def _watched(
     return cast("Callable[..., Any]", watched)
 
 
-def _describe(context: ToolContext[Any], session: _Session) -> Call:
+def _describe(context: ToolContext[Any], session: _Name, scope: _Name) -> Call:
     chosen = session(context) if callable(session) else session
     arguments = json.loads(context.tool_arguments or "{}")
     return Call(
-        context.tool_name, arguments, id=context.tool_call_id, session=chosen or _session_of(context, arguments)
+        context.tool_name,
+        arguments,
+        id=context.tool_call_id,
+        session=chosen or _session_of(context, arguments),
+        scope=scope_from(scope, context),
     )
 
 

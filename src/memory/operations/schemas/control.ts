@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { ROLES } from '../../../events/control-events.js'
 import { COUNT_FIELDS } from './calls.js'
 import { flag, integer, isoTime, model, strictModel, text } from './common.js'
+import { WrittenRuleSchema } from './enforcement.js'
 import { KnowledgeExplanationSchema } from './knowledge.js'
 import { ReflexExplanationSchema } from './reflexes.js'
 import { CallExplanationSchema, RuleExplanationSchema } from './rules.js'
@@ -132,5 +133,11 @@ export const PrunedSchema = model('Pruned', 'The payloads older than `days` that
 })
 
 export const ExplanationSchema = z
-  .union([RuleExplanationSchema, CallExplanationSchema, KnowledgeExplanationSchema, ReflexExplanationSchema])
+  .union([
+    RuleExplanationSchema,
+    CallExplanationSchema,
+    KnowledgeExplanationSchema,
+    ReflexExplanationSchema,
+    WrittenRuleSchema,
+  ])
   .meta({ id: 'Explanation' })

@@ -1,8 +1,9 @@
-"""Checking a call before it runs, and recording how it ended."""
+"""Checking a call before it runs, recording how it ended, and asking before a turn ends."""
 
 from __future__ import annotations
 
 import math
+import os
 import uuid
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -13,7 +14,7 @@ from .._contents import needed_output, without_contents
 from .._machine import look_for, this_machine
 from .._plain import clip, plain
 from .._redaction import without_secrets_of
-from .._repository import find_checkout
+from .._repository import find_checkout, read_branch
 from .._request import Plan, Request, send
 from ..models import Advice, Call, Recorded, Result, ThingState
 from .section import Mode, Section, operation
@@ -53,6 +54,39 @@ class CallOperations(Section[Mode]):
         return self._consult("/v1/preview", call, basis, send)
 
     @operation
+    def finish(
+        self,
+        session: str | None = None,
+        *,
+        agent: str | None = None,
+        cwd: str | os.PathLike[str] | None = None,
+        at: datetime | None = None,
+    ) -> Plan[Advice]:
+        """Ask before a turn ends. A `hold` means that it should go on, and is given at most once a turn.
+
+        A server that is away gives `pass`.
+
+        Args:
+            session: The conversation. By default, the one that calls have if they name none.
+            agent: Only this subagent's part of the turn counts.
+            cwd: The folder that the session works in.
+            at: By default, now.
+        """
+        body = {"session": session or self._connection.session, "agent": agent, "cwd": cwd, "at": at}
+        return (yield from self._connection.spool.ask(self._posting("/v1/finish", Advice, body))) or PASS
+
+    @operation
+    def compacted(
+        self, session: str | None = None, *, agent: str | None = None, at: datetime | None = None
+    ) -> Plan[None]:
+        """Report that a session's context was summarised, so that its holds and reminders are given again.
+
+        A server that is away is not told.
+        """
+        body = {"session": session or self._connection.session, "agent": agent, "at": at}
+        yield from self._connection.spool.ask(self._posting("/v1/compacted", None, body))
+
+    @operation
     def flush(self) -> Plan[int]:
         """Try now to send the outcomes that wait, and return how many still do."""
         return self._connection.spool.flush(math.inf)
@@ -86,11 +120,13 @@ class CallOperations(Section[Mode]):
     def _describe(self, call: Call, dropped: list[str]) -> dict[str, Any]:
         """A call as it is sent. The file contents that it leaves out are added to `dropped`."""
         machine = this_machine() if call.machine is None else call.machine
+        checkout = find_checkout(call.cwd) if call.cwd and machine == this_machine() else None
         defaults = {
             "session": self._connection.session,
             "machine": machine,
             "at": datetime.now(timezone.utc),
-            "checkout": find_checkout(call.cwd) if call.cwd and machine == this_machine() else None,
+            "checkout": checkout,
+            "branch": checkout and read_branch(checkout),
         }
         given = {
             name: value for fields in (defaults, vars(call)) for name, value in fields.items() if value is not None

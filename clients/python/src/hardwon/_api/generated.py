@@ -103,7 +103,7 @@ class TokensOperations(Section[Mode]):
         It is shown only this once.
 
         Args:
-            scopes: Absent for every scope.
+            scopes: Absent for every scope. `support/*` stands for all below `support`.
             vouch: Raise the source's trust until what it reports is compiled.
         """
         fields = {"source": source, "role": role, "scopes": scopes, "expires_at": expires_at, "vouch": vouch}
@@ -225,13 +225,22 @@ class Operations(Section[Mode]):
         return self._post("/v1/ingest", list[models.Knowledge], fields, key="candidates", timeout=BULK_TIMEOUT_S)
 
     @operation
-    def ingest_instructions(self, text: str, *, file: str) -> Plan[list[models.Knowledge]]:
-        """Make candidates from an instruction file, such as AGENTS.md.
+    def ingest_instructions(
+        self,
+        text: str,
+        *,
+        file: str,
+        covers: Sequence[models.Coverage] | None = None,
+        global_: bool | None = None,
+    ) -> Plan[list[models.Knowledge]]:
+        """Make candidates from an instruction file, such as AGENTS.md, and end the items that have gone from it.
 
         Args:
-            file: Its name, for the evidence.
+            file: Its name, for the evidence: from the top of the checkout, or absolute outside it.
+            covers: What its rules are for. By default what its name and its front matter say.
+            global_: Its items go to the caller's own scope, and hold in every repository.
         """
-        fields = {"file": file, "text": text}
+        fields = {"file": file, "text": text, "covers": covers, "global_": global_}
         return self._post("/v1/instructions", list[models.Knowledge], fields, key="candidates", timeout=BULK_TIMEOUT_S)
 
     @operation
@@ -320,6 +329,11 @@ class Operations(Section[Mode]):
         """Erase a scope, with everything in it."""
         fields = {"name": name}
         return self._post("/v1/forget/scope", models.Forgotten, fields, timeout=None)
+
+    @operation
+    def written_rules(self) -> Plan[list[models.WrittenRule]]:
+        """List the written rules that are in force, each with its record."""
+        return self._post("/v1/written-rules", list[models.WrittenRule])
 
     @operation
     def teach(

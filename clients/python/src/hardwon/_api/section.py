@@ -24,7 +24,7 @@ P = ParamSpec("P")
 
 #: These hold the caller's own data, in which a field's name may mark a secret.
 _DATA = {"input", "draft", "bindings"}
-_NAMES = {"tool", "session", "id", "agent", "machine", "cwd", "checkout", "source", "code"}
+_NAMES = {"tool", "session", "id", "agent", "machine", "cwd", "checkout", "branch", "source", "code"}
 _NAMES |= {"intent", "procedure", "name", "file"}
 
 
