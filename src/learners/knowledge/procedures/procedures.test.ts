@@ -89,7 +89,7 @@ describe('with no run', () => {
   it('the order follows an edit of the steps', async () => {
     const { memory, id } = await following(REFUND)
     const steps = ['Call `issue_refund`', 'Call `check_policy`', 'Call `close_ticket`']
-    await memory.review(id, 'edit', { edit: { steps, criticalStep: steps[1] } })
+    await memory.review(id, 'edit', { steps, criticalStep: steps[1] })
     expect(await memory.check(call('issue_refund'))).toMatchObject({ action: 'pass' })
     expect(await memory.check(call('close_ticket'))).toMatchObject({ action: 'hold' })
   })
