@@ -34,6 +34,8 @@ const FLAG = /^--?[A-Za-z\d*][^\s=]*(?:=|$)|^-[A-Za-z]/
 /** Their long flags have one dash, so that `-race` is not four short flags. */
 const ONE_DASH =
   /^(?:find|go|gofmt|javac?|terraform|tofu|xcodebuild|gcc|g\+\+|clang|ffmpeg|openssl|mvnw?|gradlew?|sqlite3|tsc)$/
+/** They also take such a flag with two. */
+const EITHER_DASH = /^(?:go|terraform|tofu)$/
 const WINDOWS_PROGRAM =
   /^(?:taskkill|tasklist|cmd|del|erase|rd|rmdir|dir|xcopy|robocopy|reg|sc|shutdown|msbuild|findstr)$/i
 /** Git Bash needs the slash doubled. */
@@ -92,7 +94,7 @@ function splitFlags(program: string, word: string, specOf: (flag: string) => Fla
   const windows = WINDOWS_PROGRAM.test(program) && WINDOWS_FLAG.exec(word)
   if (windows) return [{ name: `/${windows[1]?.toLowerCase()}`, value: windows[2] }]
   if (!FLAG.test(word)) return []
-  const [flag = '', value] = word.split(/=(.*)/s)
+  const [flag = '', value] = (EITHER_DASH.test(program) ? word.replace(/^--/, '-') : word).split(/=(.*)/s)
   if (CMDLET.test(program)) return [{ name: flag.toLowerCase(), value }]
   const spec = specOf(flag)
   if (spec || !isCluster(program, flag)) return [{ name: spec?.name ?? flag, typed: flag, value }]

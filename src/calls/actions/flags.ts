@@ -63,6 +63,9 @@ const FLAGS: Record<string, string> = {
   pip: PIP,
   uv: `${PIP} --directory= --project= --package= --with= --group= --extra= -p|--python=`,
   pytest: '-x|--exitfirst -k= -m= -n|--numprocesses= -p= -c= -v|--verbose -q|--quiet --tb= --maxfail=',
+  tox: '-e|--env=',
+  nox: '-s|--session=',
+  nx: '-t|--targets|--target=',
   cargo: `-p|--package= --manifest-path= -F|--features= --target= -r|--release -j|--jobs= --all|--workspace --bin=
     --test= --profile=`,
   go: '-C= -run= -tags= -o= -timeout= -count= -p=',

@@ -57,13 +57,18 @@ const ALL_WRAPPERS = new Map<string, Wrapper>([
   ['dotenvx run', { dashes: true }],
   ['xargs', { valued: ['-I', '-n', '-P', '-d', '-L', '-a', '-s', '-E'] }],
 ])
-const ALIASES = new Map([
-  ['i', 'install'],
-  ['t', 'test'],
-  ['run-script', 'run'],
-  ['rm', 'remove'],
-  ['uninstall', 'remove'],
-])
+/** Other names of subcommands: the programs that have one, the other name, and the usual one. */
+const ALIASES: [programs: RegExp, alias: string, name: string][] = [
+  [PACKAGE_MANAGER, 'i', 'install'],
+  [PACKAGE_MANAGER, 'rm', 'remove'],
+  [PACKAGE_MANAGER, 'uninstall', 'remove'],
+  [/^npm$/, 'add', 'install'],
+  [/^(?:npm|pnpm|composer)$/, 'run-script', 'run'],
+  [/^(?:npm|pnpm|cargo)$/, 't', 'test'],
+  [/^cargo$/, 'b', 'build'],
+  [/^cargo$/, 'c', 'check'],
+  [/^(?:cargo|mise)$/, 'r', 'run'],
+]
 /** They take `NAME=value` after the program as they do before it. */
 const TAKES_VARIABLES = /^(?:g?make|just|task|rake)$/
 const SCRIPT_FILE = /\.[cm]?[jt]sx?$/
@@ -106,7 +111,8 @@ function readProgram(path: string, args: readonly string[]): Program {
   if (name === 'yarn' && operands[0]?.value === 'workspace' && operands.length > 2)
     options.push({ name: '--workspace', value: operands.splice(0, 2)[1]?.value })
   const [first] = operands
-  if (first && PACKAGE_MANAGER.test(name)) first.value = ALIASES.get(first.value) ?? first.value
+  const alias = ALIASES.find(([programs, alias]) => alias === first?.value && programs.test(name))
+  if (first && alias) first.value = alias[2]
   return { path, name, args, options, operands }
 }
 

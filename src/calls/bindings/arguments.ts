@@ -5,7 +5,7 @@ import { type Operand, type Option, optionValues } from '../actions/arguments.js
 import type { Program } from '../actions/programs.js'
 import { COMMAND_GROUPS, SUBCOMMAND_DEPTH } from '../shell/programs.js'
 import { matchesWildcard } from './glob.js'
-import { withImpliedFlags, withoutRun } from './spellings.js'
+import { withImplied, withoutRun } from './spellings.js'
 
 export interface ArgumentOptions {
   /** It may have no operand that the pattern lacks. */
@@ -26,7 +26,8 @@ const NARROWING_FLAGS = '-k -m -run --testNamePattern --test --tests --package -
 
 /** Subcommands must come first and in order. Operands and flags may be anywhere. */
 export function hasArguments(wanted: Program, given: Program, options: ArgumentOptions): boolean {
-  const actual = withImpliedFlags(given)
+  // A bare pattern is about the command as it is typed.
+  const actual = options.bare ? given : withImplied(given)
   if (!wanted.options.every((option) => hasOption(option, wanted, actual))) return false
   return hasOperands(wanted, actual, options) || hasOperands(withoutRun(wanted), withoutRun(actual), options)
 }

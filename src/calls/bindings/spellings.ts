@@ -27,8 +27,9 @@ export function impliedPrograms({ name, args, operands: [first] }: Program): Pro
   return readCommand(args.slice(args.indexOf(first.value))).programs
 }
 
-/** A command with the flags that it has in effect, though it does not spell them so. */
-export function withImpliedFlags(program: Program): Program {
+/** A program with the subcommand and the flags that it has in effect, though it does not spell them so. */
+export function withImplied(program: Program): Program {
+  if (program.name === 'yarn' && program.operands.length === 0) return { ...program, operands: [{ value: 'install' }] }
   if (program.name !== 'git') return program
   const [subcommand, ...rest] = operandValues(program)
   const implied: [applies: boolean, ...flags: string[]][] = [

@@ -1,19 +1,20 @@
 // Whether a command counts as a run of a step that a rule asks for. A run that is not recognised causes a wrong hold, so
 // runners, most flags and missing operands do not matter. A command counts unless it does something else.
 
-import { type Operand, type Option, operandValues } from '../actions/arguments.js'
+import { hasOption, type Operand, type Option, operandValues, optionValues } from '../actions/arguments.js'
 import { type Command, PACKAGE_MANAGER, type Program, readCommand, withoutVersion } from '../actions/programs.js'
+import { isHelpRequest } from '../actions/read-only.js'
 import { resolvePath } from '../paths.js'
-import { SUBCOMMAND_DEPTH } from '../shell/programs.js'
+import { INTERPRETER, SUBCOMMAND_DEPTH } from '../shell/programs.js'
 import { afterSubcommands, isSameWord, plainPath, subcommandsOf, TAKES_TASKS } from './arguments.js'
 import { matchesWildcard } from './glob.js'
-import { impliedPrograms, OPTIONAL_RUN } from './spellings.js'
+import { impliedPrograms, OPTIONAL_RUN, withImplied } from './spellings.js'
 
 /** Commands that do the same job as the last in their row. */
 const SAME_JOB: string[][] = [
   ['pnpm', 'yarn', 'bun', 'npm'],
   ['npm ci', 'npm install'],
-  ['cargo nextest run', 'cargo t', 'cargo test'],
+  ['cargo nextest run', 'cargo test'],
   ['vitest run', 'vitest'],
   ['docker-compose', 'docker compose'],
   ['podman', 'docker'],
@@ -26,7 +27,7 @@ const SAME_JOB: string[][] = [
 ]
 /** These choose what is worked on. Any other flag may have another value. */
 const SELECTS =
-  /^--(?:path|package|filter|workspace|project|manifest-path|directory|dir|prefix|cwd|file|config|target|bin|env)$/
+  /^--(?:path|package|filter|workspace|project|manifest-path|directory|dir|prefix|cwd|file|config|target|bin|env|session)$/
 
 /** What a command runs in the end, in its plainest spelling. `pnpm tsc` may be a script or a tool, so it gives both. */
 export function stepPrograms({ programs }: Command): Program[] {
@@ -38,7 +39,7 @@ export function stepPrograms({ programs }: Command): Program[] {
     OPTIONAL_RUN.test(last.name) && last.operands[0]?.value === 'run'
       ? { ...last, operands: last.operands.slice(1) }
       : last
-  return [task, ...impliedPrograms(task).slice(-1)].map(plainest)
+  return [task, ...impliedPrograms(task).slice(-1)].map(withImplied).map(plainest)
 }
 
 export function isRunOf(step: Command, command: Command, folder: string | undefined): boolean {
@@ -71,9 +72,15 @@ function plainest(program: Program): Program {
     operands = [...subcommands.map((value) => ({ value })), ...operands.slice(opening.length - 1)]
     words = [name, ...operands.map(({ value }) => value)]
   }
-  // `yarn` alone installs.
-  if (program.name === 'yarn' && operands.length === 0) operands = [{ value: 'install' }]
+  if (program.name === 'nx') operands = nxTask(program).map((value) => ({ value }))
   return { ...program, name: words[0] ?? '', operands }
+}
+
+/** `nx run app:test` is `nx test app`, and `nx affected -t test` is `nx test`. */
+function nxTask(nx: Program): string[] {
+  const [verb, target = ''] = operandValues(nx)
+  if (verb === 'run') return target.split(':', 2).reverse()
+  return hasOption(nx, '--target') ? optionValues(nx, '--target') : operandValues(nx)
 }
 
 /** The command after the container's name in `docker compose exec app pytest`. */
@@ -90,6 +97,9 @@ function commandInContainer(program: Program): Command | undefined {
 function doesTheSame(wanted: Program, given: Program, folder: string | undefined): boolean {
   if (isOtherScript(wanted, given, folder) || wanted.options.some((option) => isContradicted(option, given)))
     return false
+  // With no script, an interpreter's flag says what it does, as in `node --test`.
+  const mode = INTERPRETER.test(wanted.name) ? wanted.options[0] : undefined
+  if (mode && !hasOption(given, mode.name) && !isHelpRequest([wanted])) return false
   if (TAKES_TASKS.test(wanted.name)) {
     // Agents often run the tasks of `make fmt lint` one by one.
     const tasks = operandValues(wanted).filter((task, _, all) => task !== 'clean' || all.length === 1)
