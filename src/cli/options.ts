@@ -46,9 +46,13 @@ export function withModeOptions(command: Command, description: string): Command 
 }
 
 /** The model that the flags ask for, if any. Its failures are left to the command's report. */
-export async function chosenModel({ mode, maxCalls }: ModeFlags): Promise<ModelExtractor | undefined> {
-  if (mode === 'rule' && maxCalls) throw new InputError('--max-calls needs --mode llm.')
-  if (mode === 'rule') return undefined
+export async function chosenModel(flags: ModeFlags): Promise<ModelExtractor | undefined> {
+  if (!usesModel(flags)) return undefined
   const { modelExtractor } = await import('../learners/knowledge/model/extractor.js')
-  return modelExtractor({ maxCalls, onError: () => {} })
+  return modelExtractor({ maxCalls: flags.maxCalls, onError: () => {} })
+}
+
+export function usesModel({ mode, maxCalls }: ModeFlags): boolean {
+  if (mode === 'rule' && maxCalls) throw new InputError('--max-calls needs --mode llm.')
+  return mode === 'llm'
 }

@@ -135,6 +135,7 @@ function createMemory(parts: LocalParts, viewpoint: Viewpoint): Memory {
     logs: logMethods(context, { acceptOutcome, isDeclined, absorbTurns: ingestBatch }),
     with: (other) => createMemory(parts, acceptViewpoint(other, viewpoint)),
     forget: (id) => forgetById(context, id, knowledge.forget),
+    proposeRules: async (proposals) => (await import('./propose-rules.js')).proposeRules(context, proposals),
     why: (id, options) => orWrittenRule(why(context, id, options), id, enforcement),
     status: () => status(context),
     async rebuild() {

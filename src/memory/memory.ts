@@ -4,6 +4,7 @@ import type { EnforcementMethods } from '../learners/enforcement/index.js'
 import type { Feature } from '../learners/failures/features.js'
 import type { FailureMethods } from '../learners/failures/index.js'
 import type { KnowledgeMethods } from '../learners/knowledge/index.js'
+import type { ProposalOutcome, RuleProposals } from '../learners/knowledge/intake/proposed-rules.js'
 import type { ReflexMethods } from '../learners/reflexes/index.js'
 import type { Logs } from '../ledger/logs.js'
 import type { CheckpointMethods } from '../ledger/rebuild/checkpoints.js'
@@ -38,6 +39,8 @@ export interface Memory
   with(viewpoint: Viewpoint): Memory
   /** Erases an item, a rule, a reflex or a call, with the words that it came from, from every byte of the store. */
   forget: KnowledgeMethods['forget']
+  /** Verifies bindings for the sentences of an instruction file by their examples, and makes all or none candidates. */
+  proposeRules(proposals: RuleProposals): Promise<{ rules: ProposalOutcome[] }>
   /** The evidence behind any id that Hardwon has shown. Below the reviewer's role, others' calls have no values. */
   why(id: string, options?: WhyOptions): Promise<Explanation>
   /** Counts for the memory's scope if it was given one, else for the whole store. */

@@ -82,6 +82,22 @@ export function samplesFor(ids: Awaited<ReturnType<typeof furnish>>): Record<str
     extract: { body: { turns } },
     ingest: { body: { turns } },
     ingestInstructions: { body: { file: 'AGENTS.md', text: '- Never edit `dist`, because the build overwrites it.' } },
+    proposeRules: {
+      body: {
+        file: 'AGENTS.md',
+        text: 'Use pnpm, never npm.',
+        rules: [
+          {
+            quote: 'never npm',
+            bindings: [{ type: 'forbid', command: 'npm' }],
+            examples: [
+              { expect: 'hold', calls: ['npm ci'] },
+              { expect: 'pass', calls: ['pnpm i'] },
+            ],
+          },
+        ],
+      },
+    },
     remember: { body: { text: 'Releases go out on Tuesdays.' } },
     propose: { body: { text: 'The team prefers short commits.' } },
     recall: { body: { query: 'staging host release', embeddings: false } },

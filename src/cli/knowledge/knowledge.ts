@@ -4,7 +4,7 @@ import type { KnownItem } from '../../learners/knowledge/items.js'
 import type { KnowledgeQuery } from '../../learners/knowledge/queries.js'
 import type { Memory } from '../../memory/memory.js'
 import { memoryAction, print, withMemory } from '../context.js'
-import { ALL_SCOPES, positiveInteger } from '../options.js'
+import { ALL_SCOPES, type ModeFlags, positiveInteger, withModeOptions } from '../options.js'
 import { count, plain, plainLines } from '../output/style.js'
 import { renderKnowledgeTable } from './cards.js'
 
@@ -27,13 +27,14 @@ export function registerKnowledge(program: Command): void {
       )
     })
 
-  knowledge
+  const read = knowledge
     .command('read')
     .description('propose what instruction files teach, and end what has gone from them')
     .argument('[files...]', 'default: all that agents load here, with your global ones')
-    .action(async (named: string[], _flags: object, command: Command) =>
-      (await import('./read.js')).runRead(named, command),
-    )
+  withModeOptions(read, 'with llm, a model also writes bindings for their rules').action(
+    async (named: string[], flags: ModeFlags, command: Command) =>
+      (await import('./read.js')).runRead(named, flags, command),
+  )
 
   knowledge
     .command('export')

@@ -4,27 +4,37 @@ import { InputError } from '../../events/errors.js'
 import { pathWithin } from '../../events/instructions/files.js'
 import { findInstructions, type InstructionsOnDisk } from '../../integrations/instructions/find.js'
 import { type InstructionsReport, readInstructions } from '../../integrations/instructions/read.js'
+import { RuleWriter } from '../../integrations/skill/ask-model.js'
 import { withinOf } from '../../learners/knowledge/intake/within.js'
 import type { KnownItem } from '../../learners/knowledge/items.js'
 import { oneLine } from '../../learners/knowledge/render.js'
 import { EXIT, print, withMemory } from '../context.js'
+import { type ModeFlags, usesModel } from '../options.js'
 import { sections, terminalWidth, truncate } from '../output/layout.js'
 import { bold, count, dim, plain, yellow } from '../output/style.js'
 import { describeItem } from './cards.js'
+import { renderRuleWriting } from './proposals.js'
 
 /** How many of each are listed. The rest are counted. */
 const SHOWN = { files: 30, holding: 50, other: 10, changed: 20 }
 
-export async function runRead(named: string[], command: Command): Promise<void> {
+export async function runRead(named: string[], flags: ModeFlags, command: Command): Promise<void> {
+  const writer = usesModel(flags) ? new RuleWriter({ maxCalls: flags.maxCalls }) : undefined
   const found = await findInstructions(named)
   const faults = found.skipped.filter(({ onRequest }) => !onRequest)
   if (found.files.length === 0 && faults.length > 0) throw new InputError(faults.map(({ reason }) => reason).join(' '))
-  const report = await withMemory(command, (memory) => readInstructions(memory, found))
+  const { report, model } = await withMemory(command, async (memory) => {
+    const report = await readInstructions(memory, found)
+    const model = await writer?.propose(memory, report.files)
+    const replaced = new Set(model?.rules.flatMap(({ replaces }) => replaces))
+    return { report: { ...report, candidates: report.candidates.filter(({ id }) => !replaced.has(id)) }, model }
+  })
   if (report.files.length + report.skipped.length + report.ended.length + report.dropped.length === 0) {
     const folder = found.repository?.root ?? process.cwd()
     throw new InputError(`Neither ${folder} nor your home has an instruction file, such as AGENTS.md. Name a file.`)
   }
-  await print(command, reportAsJson(report), () => renderReport(report))
+  const render = (): string => sections(renderReport(report), model && renderRuleWriting(model))
+  await print(command, { ...reportAsJson(report), model }, render, !model?.failures.length)
   if (named.length > 0 && report.skipped.length > 0) process.exitCode = EXIT.badInput
 }
 

@@ -12,6 +12,26 @@ export function isWritten(evidence: Evidence): evidence is WrittenEvidence {
   return evidence.file !== undefined && evidence.event === undefined
 }
 
+/** The extractor of items whose bindings a model wrote. The model's name may follow, after a colon. */
+export const SKILL_EXTRACTOR = 'skill/1'
+
+export function isFromSkill({ extractor }: Knowledge): boolean {
+  return extractor.startsWith('skill/')
+}
+
+/** Whether two items are drawn from the same words of a file. A procedure is more than any one of its steps. */
+export function isSameSentence(one: Knowledge, other: Knowledge): boolean {
+  if ([one, other].some(({ kind }) => kind === 'procedure') || String(one.within) !== String(other.within)) return false
+  const includes = (outer: Evidence, inner: Evidence): boolean =>
+    outer.quote.replace(/\s+/g, ' ').includes(inner.quote.replace(/\s+/g, ' '))
+  const [ours, theirs] = [one.evidence.filter(isWritten), other.evidence.filter(isWritten)]
+  // A few words may also be part of another sentence, so then their line must be the same too.
+  const isSame = (a: Evidence, b: Evidence): boolean =>
+    a.file === b.file &&
+    (a.line === b.line ? includes(a, b) || includes(b, a) : a.lead === b.lead && includes(a, b) && includes(b, a))
+  return ours.some((a) => theirs.some((b) => isSame(a, b)))
+}
+
 /** Whether every quote of an item has gone from its file. */
 export function isUnwritten({ evidence }: Knowledge): boolean {
   return evidence.length > 0 && evidence.every(({ goneAt }) => goneAt !== undefined)

@@ -25,6 +25,19 @@ export const KNOWLEDGE_OPERATIONS = [
     output: (s) => s.InstructionsReadSchema,
     timeout: 'bulk',
   }),
+  operation('proposeRules', 'POST /v1/instructions/rules', {
+    role: 'agent',
+    summary: "Verify bindings for an instruction file's sentences by their examples, and make all or none candidates",
+    options: ['file', 'text', 'covers', 'global', 'disk', 'rules', 'model'],
+    names: { file: 'file', model: 'model' },
+    input: (s) => ({
+      ...s.INSTRUCTIONS_FIELDS,
+      rules: s.ProposedRuleSchema.array(),
+      model: s.text.optional().describe('The model that wrote them.'),
+    }),
+    output: (s, z) => z.object({ rules: s.ProposalOutcomeSchema.array() }),
+    timeout: 'bulk',
+  }),
   operation('remember', 'POST /v1/remember', {
     role: 'agent',
     summary: 'Store a statement word for word: active at once for an owner, and as a candidate for anyone else',

@@ -50,8 +50,9 @@ async function gatherRules(table: TableMethods, query: RuleQuery): Promise<RuleP
 export function remoteKnowledgeMethods(
   client: ScopedClient,
   table: TableMethods,
-): Pick<Memory, 'ingest' | 'ingestInstructions' | 'knowledge' | 'recall' | 'context' | 'extraction'> {
+): Pick<Memory, 'ingest' | 'ingestInstructions' | 'proposeRules' | 'knowledge' | 'recall' | 'context' | 'extraction'> {
   const { server } = client
+  const locator = { namedScope: client.viewpoint.scope, locate: client.locate.bind(client) }
   return {
     async ingest(given) {
       if (!Array.isArray(given)) throw new InputError('The turns must be an array.')
@@ -64,10 +65,8 @@ export function remoteKnowledgeMethods(
       }
       return all
     },
-    async ingestInstructions(given) {
-      const locator = { namedScope: client.viewpoint.scope, locate: client.locate.bind(client) }
-      return table.ingestInstructions(await locateOnDisk(given, locator))
-    },
+    ingestInstructions: async (given) => table.ingestInstructions(await locateOnDisk(given, locator)),
+    proposeRules: async (given) => table.proposeRules({ ...given, ...(await locateOnDisk(given, locator)) }),
     knowledge: async ({ limit, offset, ...filter } = {}) =>
       acrossPages({ limit: rowsWanted(limit), offset: acceptOffset(offset) }, (page) =>
         table.knowledge({ ...filter, ...page }),

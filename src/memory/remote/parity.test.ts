@@ -78,6 +78,22 @@ it('answers every method as a local store does', async () => {
     } as const
     const [lesson] = (await note(m.ingest([said]))).candidates
     await note(m.ingestInstructions({ file: 'AGENTS.md', text: 'Always use pnpm, never npm.' }))
+    await note(
+      m.proposeRules({
+        file: 'AGENTS.md',
+        text: 'Always use pnpm, never npm.',
+        rules: [
+          {
+            quote: 'never npm',
+            bindings: [{ type: 'forbid', command: 'npm' }],
+            examples: [
+              { expect: 'hold', calls: ['npm ci'] },
+              { expect: 'pass', calls: ['pnpm i'] },
+            ],
+          },
+        ],
+      }),
+    )
     await note(m.background(lesson?.id ?? ''))
     await note(m.review(lesson?.id ?? '', 'promote'))
     const bindings = [

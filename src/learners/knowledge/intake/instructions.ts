@@ -21,6 +21,7 @@ import type { ScopeStore } from '../../../store/transaction.js'
 import { withoutForgotten } from '../forget/tombstones.js'
 import { hasNewBindings, type ItemRecord, itemStatus, type KnownItem, loadItems } from '../items.js'
 import { MAX_INSTRUCTIONS_CHARS } from '../limits.js'
+import { isFromSkill, isSameSentence } from '../sources.js'
 import { appendProposal } from './append.js'
 import type { Proposal } from './proposals.js'
 import { type FileState, findChangedPlaces, loadRecordsOf } from './readings.js'
@@ -39,13 +40,16 @@ export interface InstructionsRead {
   dropped: string[]
 }
 
+/** A file that has been checked and redacted, with the scope that its items go to. */
+export interface OpenedInstructions extends Omit<FileState, 'limits' | 'extracted'> {
+  covers: Coverage[]
+  global: boolean
+  scope: string
+}
+
 /** Only the quotes of a file are stored, and a second reading stores only what has changed. */
 export async function ingestInstructions(context: MemoryContext, given: Instructions): Promise<InstructionsRead> {
-  const mayLook = context.probes && !context.isShared
-  const { text: whole, covers, global, ...named } = accept(mayLook ? await locateOnDisk(given, context) : given)
-  const { scope } = context.locate(global ? { scope: userScope(context.source) } : undefined)
-  const names = named.disk?.repository === scope ? { ...named, disk: { how: named.disk.how } } : named
-  const safe = redact(withoutFrontMatter(whole))
+  const { text: safe, covers, global, scope, ...names } = await openInstructions(context, given)
   const text = await context.store.readScope(scope, (data) => withoutForgotten(data, safe))
   const header = { at: acceptTime(undefined), source: context.source }
   const proposals = await runExtraction(context, { file: names.file, disk: names.disk, text, covers, ...header })
@@ -60,7 +64,7 @@ export async function ingestInstructions(context: MemoryContext, given: Instruct
     before.quoting.filter((record) => global || mayEnd(context, record, state.file)),
   )
   const added = await inSteps(context.store, (batch) =>
-    batch.write([reading, ...proposals], async (tx, step) => {
+    batch.write([reading, ...withoutReplaced(proposals, before.quoting)], async (tx, step) => {
       const data = await tx.scope(scope)
       if ('item' in step) return appendProposal(context, data, await asSuccessor(data, step))
       if (step.places.length > 0) await context.ledger.append(data, { ...step, ...header })
@@ -72,9 +76,15 @@ export async function ingestInstructions(context: MemoryContext, given: Instruct
   return context.store.readScope(scope, (data) => loadChanges(data, added.flat(), watched))
 }
 
-function accept(
-  given: Instructions,
-): Omit<FileState, 'limits' | 'extracted'> & { covers: Coverage[]; global: boolean } {
+export async function openInstructions(context: MemoryContext, given: Instructions): Promise<OpenedInstructions> {
+  const mayLook = context.probes && !context.isShared
+  const { text, disk, ...rest } = accept(mayLook ? await locateOnDisk(given, context) : given)
+  const { scope } = context.locate(rest.global ? { scope: userScope(context.source) } : undefined)
+  const origin = disk?.repository === scope ? { how: disk.how } : disk
+  return { ...rest, text: redact(withoutFrontMatter(text)), disk: origin, scope }
+}
+
+function accept(given: Instructions): Omit<OpenedInstructions, 'scope'> {
   const file = acceptName(given?.file, 'file')
   const { text, disk } = given
   if (typeof text !== 'string') throw new InputError(`The text of ${file} must be a string.`)
@@ -110,6 +120,14 @@ function toReading(state: FileState, records: readonly ItemRecord[]): ReadingEve
   const items = records.map(({ item }) => item)
   const isRenamed = formerly !== file && items.some(({ evidence }) => evidence.some((each) => each.file === formerly))
   return { type: 'reading', file, ...(isRenamed && { formerly }), disk, places: findChangedPlaces(items, state) }
+}
+
+/** A sentence for which a model has written bindings is not proposed a second time, unless those were rejected. */
+function withoutReplaced(proposals: readonly Proposal[], quoting: readonly ItemRecord[]): Proposal[] {
+  const written = quoting.filter(
+    (record) => isFromSkill(record.item) && !record.untrusted && itemStatus(record) !== 'rejected',
+  )
+  return proposals.filter(({ item }) => !written.some((record) => isSameSentence(record.item, item)))
 }
 
 /** An accepted item changes only by a review, so new bindings for its words are a candidate that would supersede it. */

@@ -129,6 +129,17 @@ export const KnowledgeSchema = z
   .discriminatedUnion('kind', [LessonSchema, ProcedureSchema, FactSchema])
   .meta({ id: 'Knowledge' })
 export const CandidatesSchema = z.object({ candidates: z.array(KnowledgeSchema) })
+export const ProposedRuleSchema = strictModel('ProposedRule', 'Words of an instruction file, with their bindings.', {
+  quote: text.describe('Verbatim. An ellipsis between spaces separates passages.'),
+  bindings: z.array(BindingSchema),
+  examples: z.array(RuleExampleSchema).describe('At least one that brings the rule up, and one that passes.'),
+})
+
+export const ProposalOutcomeSchema = model('ProposalOutcome', 'What became of a proposed rule.', {
+  items: z.array(KnowledgeSchema).describe('One that was reviewed before keeps its status. None if it was forgotten.'),
+  replaces: z.array(text).describe('The ids of earlier items for the same sentence.'),
+})
+
 export const InstructionsReadSchema = CandidatesSchema.extend({
   ended: z.array(KnowledgeSchema).describe('Items that were active, and whose words are no longer written anywhere.'),
   restored: z.array(KnowledgeSchema).describe('Items that had ended, and whose words are back.'),

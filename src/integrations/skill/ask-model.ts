@@ -1,0 +1,142 @@
+// `--mode llm`: a model behind an API does what the skill asks of an agent, and gets one chance to mend its errors.
+
+import { withoutFrontMatter } from '../../events/instructions/coverage.js'
+import type { Instructions } from '../../events/instructions/instructions.js'
+import { redact } from '../../events/redaction/redact.js'
+import type { RulesProblem } from '../../learners/enforcement/file/format.js'
+import { ModelClient, type ModelFailure, StopCondition } from '../../learners/knowledge/model/client.js'
+import type { ChatMessage } from '../../learners/knowledge/model/prompt.js'
+import { type ModelOptions, modelSettings } from '../../learners/knowledge/model/settings.js'
+import type { Memory } from '../../memory/memory.js'
+import { type FileCoverage, listCoverage, type SubmittedRule, submitProposals } from './propose.js'
+import { skillTeaching } from './text.js'
+import { type VerifiedRule, verifyProposals } from './verify.js'
+
+/** The totals of one run. */
+export interface RuleWriting {
+  model: string
+  calls: number
+  rules: SubmittedRule[]
+  /** What was still wrong after the second request. Those rules are not stored. */
+  errors: { file: string; message: string }[]
+  /** Requests that gave nothing, or only the start of a reply. */
+  failures: (ModelFailure & { file: string })[]
+  /** Why the run ended with parts of files still unread. */
+  stopped?: ModelFailure
+}
+
+interface Answer {
+  rules: VerifiedRule[]
+  errors: RulesProblem[]
+  failure?: ModelFailure
+}
+
+/** Most files fit whole, which matters because a rule often leans on a list of commands far above it. */
+const PART_CHARS = 16_000
+/** Room for about fifty rules with their examples. */
+const MAX_REPLY_TOKENS = 8192
+/** A reply of that length takes far longer than one about a single turn. */
+const DEFAULT_TIMEOUT_S = 180
+const NO_RULES = 'NONE'
+const PREFACE = `You translate the rules of an instruction file into bindings, which Hardwon checks before each tool call \
+of an agent, and at the end of each turn. Answer with the TOML alone, or with ${NO_RULES} if no rule can be checked.`
+
+/** Sends nothing until it is given files. Throws an `InputError` if a setting cannot be used. */
+export class RuleWriter {
+  private readonly client: ModelClient
+  private readonly model: string
+
+  constructor({ maxCalls, ...options }: ModelOptions & { maxCalls?: number } = {}) {
+    const settings = modelSettings(options, DEFAULT_TIMEOUT_S)
+    const task = { instructions: `${PREFACE}\n\n${skillTeaching()}`, maxReplyTokens: MAX_REPLY_TOKENS }
+    this.client = new ModelClient(settings, task, maxCalls)
+    this.model = settings.model
+  }
+
+  /** Each file's rules are stored as soon as it has been read, so stopping loses little. */
+  async propose(memory: Memory, files: readonly Instructions[]): Promise<RuleWriting> {
+    const run: RuleWriting = { model: this.model, calls: 0, rules: [], errors: [], failures: [] }
+    const stopCondition = new StopCondition()
+    const coverage = await listCoverage(memory, files)
+    for (const [index, file] of files.entries()) {
+      const verified: VerifiedRule[] = []
+      for (const part of partsOf(redact(withoutFrontMatter(file.text)))) {
+        const { rules, errors, failure } = await this.ask(file, question(part, coverage[index] as FileCoverage))
+        verified.push(...rules)
+        run.errors.push(...errors.map(({ message }) => ({ file: file.file, message })))
+        if (failure && failure.kind !== 'cap') run.failures.push({ ...failure, file: file.file })
+        if (stopCondition.shouldStop(failure)) run.stopped = failure
+        if (run.stopped) break
+      }
+      run.rules.push(...(await submitProposals(memory, verified, [file], this.model)))
+      if (run.stopped) break
+    }
+    return { ...run, calls: this.client.calls }
+  }
+
+  private async ask(file: Instructions, content: string): Promise<Answer> {
+    const asked: ChatMessage = { role: 'user', content }
+    const first = await this.answer(file, [asked])
+    if (first.errors.length === 0) return first
+    const reply: ChatMessage = { role: 'assistant', content: first.toml }
+    const second = await this.answer(file, [
+      asked,
+      reply,
+      { role: 'user', content: correction(first.toml, first.errors) },
+    ])
+    const isRepeated = ({ quote }: VerifiedRule): boolean => second.rules.some((rule) => rule.quote === quote)
+    return {
+      rules: [...first.rules.filter((rule) => !isRepeated(rule)), ...second.rules],
+      errors: second.toml === '' ? first.errors : second.errors,
+      failure: second.failure ?? first.failure,
+    }
+  }
+
+  /** Of a reply that was cut off, the whole entries are still used. */
+  private async answer(file: Instructions, messages: ChatMessage[]): Promise<Answer & { toml: string }> {
+    const { raw, error: failure } = await this.client.complete(messages)
+    const toml = tomlIn(raw)
+    if (toml === '' || toml === NO_RULES) return { toml: '', rules: [], errors: [], failure }
+    return { toml, ...(await verifyProposals(toml, [file])), failure }
+  }
+}
+
+function question(text: string, { file, within, enforced }: FileCoverage): string {
+  return [
+    `source = ${JSON.stringify(file)}`,
+    within.length > 0 && `This file is for ${within.join(', ')}.`,
+    enforced.length > 0 && `Skip these, which are enforced:\n${enforced.map(({ quote }) => `- ${quote}`).join('\n')}`,
+    `<file>\n${text}\n</file>`,
+  ]
+    .filter(Boolean)
+    .join('\n\n')
+}
+
+/** A model cannot count lines, so each error comes with the opening of its own. */
+function correction(toml: string, errors: readonly RulesProblem[]): string {
+  const lines = toml.split('\n')
+  const listed = errors.map(({ line, message }) => {
+    const quote = lines.slice(lines.findLastIndex((text, at) => at < line && text.startsWith('[[rules]]')) + 1)
+    return `- In the entry with ${quote.find((text) => text.startsWith('quote'))?.slice(0, 120) ?? `line ${line}`}\n  ${message}`
+  })
+  return `These entries have errors. Write only them again, whole and corrected.\n${listed.join('\n')}`
+}
+
+/** Models wrap an answer in a fence, and some think aloud before it. */
+function tomlIn(reply: string): string {
+  const answer = reply.slice(reply.lastIndexOf('</think>') + 1).replace(/^\/think>/, '')
+  const [, ...fenced] = answer.split(/^```toml[ \t]*\r?\n/m)
+  return (fenced.length > 0 ? fenced.map((block) => block.split(/^```\s*$/m)[0]).join('\n') : answer).trim()
+}
+
+/** Cuts a long file before a heading if it can, or else at the end of a line. */
+function* partsOf(text: string): Generator<string> {
+  let rest = text.trim()
+  while (rest.length > PART_CHARS) {
+    const cuts = ['\n#', '\n'].map((mark) => rest.lastIndexOf(mark, PART_CHARS))
+    const end = cuts.find((at) => at > PART_CHARS / 2) ?? PART_CHARS
+    yield rest.slice(0, end)
+    rest = rest.slice(end).trim()
+  }
+  if (rest !== '') yield rest
+}
