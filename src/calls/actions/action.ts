@@ -8,7 +8,9 @@ interface ActionBase {
   step: number
   /** The earlier steps of the call that must succeed for this one to run. */
   waitsFor?: number[]
-  /** Where it happens: from the top of the checkout, which is `.`, or absolute outside it. Absent if it is not known. */
+  /**
+   * Where it happens: from the top of the checkout, which is `.`, or absolute outside it. Absent if it is not known.
+   */
   folder?: string
   /** The branch that it pushes to or creates, else the current one. Absent if it is not known. */
   branch?: string

@@ -38,7 +38,7 @@ export interface ShellState {
   isHome(paths: PathContext | undefined): boolean
 }
 
-export interface CommandEffects {
+interface CommandEffects {
   effects: Effect[]
   /** The commands that it starts, as words or as a script, and where it does so. */
   started: (string | string[])[]
@@ -118,7 +118,10 @@ function runAction(run: Run, { exported, written }: ShellState): Effect<RunActio
   }
 }
 
-/** What is not known of a path's end becomes `…`, which only a wildcard matches. A path whose start is not known is left out. */
+/**
+ * What is not known of a path's end becomes `…`, which only a wildcard matches. A path whose start is not known is
+ * left out.
+ */
 function located(uses: FileUse[], paths: PathContext | undefined): FileUse[] {
   return uses.flatMap(({ kind, path, text, recursive }) => {
     const isPlaced = !path.startsWith(UNKNOWN) && (paths !== undefined || isAbsolute(path))

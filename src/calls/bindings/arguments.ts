@@ -7,7 +7,7 @@ import { COMMAND_GROUPS, SUBCOMMAND_DEPTH } from '../shell/programs.js'
 import { matchesWildcard } from './glob.js'
 import { withImplied, withoutRun } from './spellings.js'
 
-export interface ArgumentOptions {
+interface ArgumentOptions {
   /** It may have no operand that the pattern lacks. */
   bare?: boolean
   /** Operands that it has in effect, though they are not among its own words. */

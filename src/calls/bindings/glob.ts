@@ -45,7 +45,10 @@ export function matchesPaths(globs: readonly string[], path: string, recursive =
   )
 }
 
-/** Whether a command that runs in a folder runs in one of these. `.` is only the top, and any other covers its subfolders. */
+/**
+ * Whether a command that runs in a folder runs in one of these. `.` is only the top, and any other covers its
+ * subfolders.
+ */
 export function matchesFolder(globs: readonly string[], folder: string): boolean {
   const covers = coversPath(folder)
   return decide(globs, (glob) => (/^(?:\.\/?|\/)$/.test(glob) ? folder === '.' : parseGlob(glob).some(covers)))
@@ -123,7 +126,7 @@ function matchesCharacter(token: string, character: string): boolean {
   return ranges.some((range) => range.charAt(0) <= character && character <= range.slice(-1)) !== excludes
 }
 
-/** `star` stands for any run of items. After a mismatch only the latest star need take more, so nothing is tried twice. */
+/** `star` stands for any run of items. After a mismatch only the latest star takes more, which bounds the work. */
 function matchesSequence(
   pattern: ArrayLike<string>,
   items: ArrayLike<string>,

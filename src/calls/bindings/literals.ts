@@ -18,7 +18,10 @@ export function mayMatch(regex: string, text: string): boolean {
   return readAlternatives(tokens, (literal) => searched.includes(ignoresCase ? foldCase(literal) : literal))
 }
 
-/** Takes tokens, which are in reverse, up to the end of their group. Tells if any alternative has all of its literals. */
+/**
+ * Takes tokens, which are in reverse, up to the end of their group. Tells if any alternative has all of its
+ * literals.
+ */
 function readAlternatives(tokens: string[], has: (literal: string) => boolean): boolean {
   let [any, all, literal] = [false, true, '']
   for (let token = tokens.pop(); token !== undefined && token !== ')'; token = tokens.pop()) {

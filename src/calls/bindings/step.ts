@@ -1,5 +1,5 @@
-// Whether a command counts as a run of a step that a rule asks for. A run that is not recognised causes a wrong hold, so
-// runners, most flags and missing operands do not matter. A command counts unless it does something else.
+// Whether a command counts as a run of a step that a rule asks for. A run that is not recognised causes a wrong hold,
+// so runners, most flags and missing operands do not matter. A command counts unless it does something else.
 
 import { hasOption, type Operand, type Option, operandValues, optionValues } from '../actions/arguments.js'
 import { type Command, PACKAGE_MANAGER, type Program, readCommand, withoutVersion } from '../actions/programs.js'
