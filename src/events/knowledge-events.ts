@@ -50,6 +50,8 @@ export interface Edit {
   text?: string
   bindings?: Binding[]
   strict?: boolean
+  /** The project's rules file has the item's rule. Only the entry there holds calls, so deleting it ends the rule. */
+  inRulesFile?: boolean
   /** For a procedure. */
   name?: string
   steps?: string[]

@@ -41,10 +41,11 @@ export async function acceptForProject(memory: Memory, ids: string[], options?: 
   const text = await withEntries(before ?? '', entries, file)
 
   // In this order a rule holds throughout, from the store or from the file, wherever a failure stops the work.
-  const items: KnownItem[] = []
-  for (const { id } of entries) items.push(await memory.review(id, 'promote', options))
+  for (const { id } of entries) await memory.review(id, 'promote', options)
   writeExact(file, text)
   writeExact(schemaFile, rulesSchemaText())
+  const items: KnownItem[] = []
+  for (const { id } of entries) items.push(await memory.review(id, 'edit', { inRulesFile: true }))
 
   const restoreFile = (): void => {
     if (before !== undefined) writeExact(file, before)
@@ -91,7 +92,8 @@ async function wordsFor(
   if (sources.length === 0) return { quote: [...new Set(rules.map(({ words }) => words))].join(PASSAGE_BREAK) }
   const inside = sources.flatMap(({ file, quote }): RuleSource[] => {
     const path = pathWithin(checkout, resolve(checkout, file))
-    return path && !isPersonalName(path) ? [{ file: path, quote }] : []
+    const unwrapped = quote.replace(/[ \t]*\n[\s>]*/g, ' ').trim()
+    return path && !isPersonalName(path) ? [{ file: path, quote: unwrapped }] : []
   })
   let problem = `it comes from ${sources[0]?.file}, which the repository does not share.`
   for (const { file, quote } of inside) {

@@ -1,5 +1,6 @@
 import { describeBinding } from '../../calls/bindings/describe.js'
 import type { Evidence } from '../../events/knowledge-items.js'
+import { RULES_FILE } from '../../learners/enforcement/file/format.js'
 import type { Decision, KnownItem } from '../../learners/knowledge/items.js'
 import type { KnowledgeExplanation } from '../../learners/knowledge/queries.js'
 import { renderSteps } from '../../learners/knowledge/render.js'
@@ -100,6 +101,7 @@ function detailsOf(item: KnownItem): Field[] {
     ...conflicts.map(
       ({ id, text, newer }): Field => [newer ? 'contradicts' : 'supersedes', `${yellow(plain(text))} ${dim(id)}`],
     ),
+    ['kept in', item.inRulesFile && `${RULES_FILE}, which decides what is held`],
     ['source', source !== 'local' && plain(source) + (untrusted ? yellow(' (not trusted)') : '')],
     ['for', item.within && plain(item.within.join(', '))],
     ['ended', item.status === 'ended' && yellow(ENDED)],

@@ -126,7 +126,11 @@ class ReviewSession {
     if (!last) throw new InputError('There is nothing to undo.')
     this.at = last.at
     await this.review('undo', {})
-    last.restoreFile?.()
+    if (last.restoreFile) {
+      // Accepting is two reviews: the promotion, and the mark that the file has the rule.
+      await this.review('undo', {})
+      last.restoreFile()
+    }
     this.terminal.show('Undone.')
   }
 

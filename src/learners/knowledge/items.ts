@@ -59,6 +59,8 @@ export type KnownItem = Knowledge & {
   edited?: boolean
   /** Repeating a call that it holds does not let the call through. */
   strict?: boolean
+  /** Its entry in the project's rules file holds calls, and its own bindings do not. */
+  inRulesFile?: boolean
   supersededBy?: string
   /** Set for a candidate in a listing or an explanation. */
   conflicts?: Conflict[]

@@ -18,7 +18,7 @@ export async function loadWrittenRules(data: ScopeStore, keys?: readonly string[
   const rules: WrittenRule[] = []
   for (const record of records) {
     const item = record.item.kind === 'procedure' ? await loadWithLessons(data, record) : currentItem(record, scope)
-    rules.push(...toWrittenRules(item))
+    if (!item.inRulesFile) rules.push(...toWrittenRules(item))
   }
   return rules
 }

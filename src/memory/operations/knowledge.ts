@@ -113,7 +113,7 @@ export const KNOWLEDGE_OPERATIONS = [
     role: 'reviewer',
     summary: 'Promote, reject or edit an item, or undo its last review',
     args: ['id', 'action'],
-    options: ['supersedes', 'text', 'bindings', 'strict', 'name', 'steps', 'criticalStep'],
+    options: ['supersedes', 'text', 'bindings', 'strict', 'inRulesFile', 'name', 'steps', 'criticalStep'],
     input: (s) => ({
       id: s.text,
       action: s.ReviewActionSchema,

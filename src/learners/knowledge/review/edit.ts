@@ -24,7 +24,7 @@ export function acceptText(text: unknown, field = 'text'): string {
 
 /** Validates an edit and adds the steps and bindings that follow from it, so that the fold needs no extractor. */
 export async function acceptEdit(given: Edit, item: Knowledge): Promise<Edit> {
-  const { text, name, steps, criticalStep, bindings, strict } = given ?? {}
+  const { text, name, steps, criticalStep, bindings, strict, inRulesFile } = given ?? {}
   const changesProcedure = [name, steps, criticalStep].some((field) => field !== undefined)
   if (changesProcedure && item.kind !== 'procedure') throw new InputError('Only a procedure has a name and steps.')
   const edit: Edit = text === undefined ? {} : { text: acceptText(text) }
@@ -39,6 +39,9 @@ export async function acceptEdit(given: Edit, item: Knowledge): Promise<Edit> {
   if (strict && (edit.bindings ?? item.bindings ?? []).length === 0)
     throw new InputError('Only an item that is bound to calls can be strict. Give it a binding first.')
   if (strict !== undefined) edit.strict = strict
+  if (inRulesFile !== undefined && typeof inRulesFile !== 'boolean')
+    throw new InputError('inRulesFile must be true or false.')
+  if (inRulesFile !== undefined) edit.inRulesFile = inRulesFile
   if (Object.keys(edit).length === 0) throw new InputError('The edit changes nothing.')
   return edit
 }

@@ -33,6 +33,7 @@ export const EDIT_FIELDS = {
   text: text.optional(),
   bindings: z.array(BindingSchema).optional(),
   strict: flag.optional().describe('Repeating a call that it holds does not let the call through.'),
+  inRulesFile: flag.optional().describe("Only its entry in the project's rules file holds calls."),
   name: text.optional(),
   steps: z.array(text).optional(),
   criticalStep: text.optional(),
@@ -93,6 +94,7 @@ const base = {
   untrusted: flag.optional(),
   edited: flag.optional(),
   strict: flag.optional(),
+  inRulesFile: flag.optional(),
   supersededBy: text.optional(),
   conflicts: model('Conflict', 'Another item that says otherwise.', { id: text, text, newer: flag.optional() })
     .array()
