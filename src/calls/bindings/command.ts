@@ -8,7 +8,7 @@ import { isHelpRequest, listsByDefault, onlyLooks } from '../actions/read-only.j
 import { resolvePath } from '../paths.js'
 import { quote } from '../shell/quote.js'
 import { ASSIGNMENT } from '../shell/unwrap.js'
-import { hasArguments } from './arguments.js'
+import { hasArguments, subcommandsOf } from './arguments.js'
 import { type CommandPattern, isAnyCommand, parseCommandPattern } from './command-pattern.js'
 import { matchesWildcard } from './glob.js'
 import { impliedOperands, impliedPrograms } from './spellings.js'
@@ -70,16 +70,20 @@ export function commandText(words: readonly string[]): string {
 /** Every name by which a pattern could know one of a command's programs. */
 export function programNames(action: RunAction): string[] {
   const command = commandOf(action)
-  return [...command.candidates, ...stepPrograms(command)].flatMap(({ name, path }) => [
-    name,
-    withoutVersion(name),
-    posix.basename(path),
-  ])
+  return [...command.candidates, ...stepPrograms(command)].flatMap((program) => {
+    const names = [program.name, withoutVersion(program.name), posix.basename(program.path)]
+    if (!names.includes('git')) return names
+    // The value of a flag may stand before the subcommand.
+    const last = program.operands.findIndex(({ mayBeValue }) => !mayBeValue)
+    return [...names, ...program.operands.slice(0, last + 1 || undefined).map(({ value }) => `git ${value}`)]
+  })
 }
 
 /** A command that matches the pattern has one of these among its `programNames`. Undefined if it may be any command. */
 export function patternNames(pattern: string): string[] | undefined {
   const chain = parseCommandPattern(pattern)
+  const subcommand = gitSubcommand(chain)
+  if (subcommand) return [`git ${subcommand}`]
   const namesOf = (command: CommandPattern | undefined): string[] =>
     (command ? namedPrograms(command) : []).map(({ name }) => name).filter((name) => !name.includes('*'))
   const step = stepOf(chain)
@@ -87,6 +91,13 @@ export function patternNames(pattern: string): string[] | undefined {
   if (!step || subjects.length === 0 || steps.length === 0 || isPipeToShell(step)) return undefined
   const others = [...(chain[0]?.programs.slice(0, 1) ?? []), ...stepPrograms(step)].map(({ name }) => name)
   return [...others.filter((name) => !name.includes('*')), ...subjects, ...steps]
+}
+
+/** So many rules are about git that each of its subcommands has a name of its own. */
+function gitSubcommand(chain: Chain): string | undefined {
+  const [program, ...others] = chain.flatMap(({ programs }) => programs)
+  const [subcommand] = program?.name === 'git' && others.length === 0 ? subcommandsOf(program) : []
+  return subcommand?.includes('*') ? undefined : subcommand
 }
 
 function commandOf(action: RunAction): GivenCommand {

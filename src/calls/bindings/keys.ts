@@ -1,5 +1,6 @@
 // Keys index bindings, so that a call loads only the rules that could be about it. A pattern and an action that match
-// share a key. The key of a command is its program's file name, and every other key starts with a colon.
+// share a key. The key of a command is its program's file name, and for git also its subcommand. Every other key starts
+// with a colon.
 
 import type { ActionPattern, Binding } from '../../events/bindings.js'
 import type { Action } from '../actions/action.js'

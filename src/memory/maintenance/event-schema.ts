@@ -90,7 +90,15 @@ const item = z.discriminatedUnion('kind', [
     stance: z.enum(['decision', 'constraint', 'requirement', 'preference', 'recommendation']).optional(),
   }),
 ])
-const edit = z.object({ text, bindings, strict: z.boolean(), inRulesFile: z.boolean(), name: text, steps: z.array(text), criticalStep: text })
+const edit = z.object({
+  text,
+  bindings,
+  strict: z.boolean(),
+  inRulesFile: z.boolean(),
+  name: text,
+  steps: z.array(text),
+  criticalStep: text,
+})
 const fix: z.ZodType<object> = z.record(text, text)
 const flag = z.literal(true).optional()
 const inSession = { session: name, agent: name.optional() }
