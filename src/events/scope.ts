@@ -66,6 +66,11 @@ export function isProxyScope(scope: string): boolean {
   return scope.indexOf(PROXY_MARK) > 0
 }
 
+/** Whether a scope is named after a database, as the SQL gateway's is by default. */
+export function isDatabaseScope(scope: string): boolean {
+  return /^(?:sqlite:|postgres:\/\/|mongodb:\/\/)/.test(scope)
+}
+
 /** The scopes that a name is inside, nearest first: `a/b` and `a` for `a/b/c`, and its repository for a proxy's. */
 export function parentScopes(scope: string): string[] {
   if (isUserScope(scope)) return []

@@ -3,7 +3,7 @@
 import { orUndefined } from '../events/errors.js'
 import { LOCAL_SOURCE } from '../events/events.js'
 import type { AcceptedCall } from '../events/intake.js'
-import { isProxyScope, isUserScope, parentScopes, userScope } from '../events/scope.js'
+import { isDatabaseScope, isProxyScope, isUserScope, parentScopes, userScope } from '../events/scope.js'
 import type { MemoryContext } from './context.js'
 import { isModel, MCP_SOURCE } from './trust/vector.js'
 
@@ -26,8 +26,12 @@ export function placeOf({ scope, source, call: { cwd, checkout } }: AcceptedCall
  */
 export function scopesAbove(context: MemoryContext, { scope, source, isInCheckout }: Place): string[] {
   if (isUserScope(scope)) return []
+  // A database is shared by projects, and its statements keep the rules of the one that they are made in.
+  const project = isDatabaseScope(scope) && context.isPersonal ? ownScope(context) : undefined
+  if (project !== undefined && !isDatabaseScope(project))
+    return [project, ...scopesAbove(context, { scope: project, source, isInCheckout: true })]
   const parents = parentScopes(scope)
-  const isPersonal = isInCheckout || isProxyScope(scope) || (context.isPersonal && isOwnScope(context, scope))
+  const isPersonal = isInCheckout || isProxyScope(scope) || (context.isPersonal && ownScope(context) === scope)
   return isPersonal ? [...parents, userScope(personBehind(source))] : parents
 }
 
@@ -52,8 +56,8 @@ export function scopesAboveAny(context: MemoryContext, scopes: readonly string[]
 }
 
 /** The memory's own scope may be out of its caller's reach, while a call names one that is not. */
-function isOwnScope(context: MemoryContext, scope: string): boolean {
-  return orUndefined(() => context.locate().scope) === scope
+function ownScope(context: MemoryContext): string | undefined {
+  return orUndefined(() => context.locate().scope)
 }
 
 /** A model that uses the MCP server works for the store's owner, or for the source whose token it has. */

@@ -9,6 +9,7 @@ import type { Call } from '../../events/call.js'
 import { boundInput } from '../../events/limits.js'
 import { isThisMachine } from '../../events/machine.js'
 import { findRepository } from '../../events/repository.js'
+import { isDatabaseScope, isProxyScope } from '../../events/scope.js'
 import type { MemoryContext } from '../../ledger/context.js'
 import { type FileRules, findRulesFile, loadFileRules } from './file/index.js'
 import { isStillWritten } from './sources.js'
@@ -59,7 +60,9 @@ export const NO_DISK: DiskAccess = { probes: false, cwd: undefined, namedScope: 
 /** The view from this machine of a call as it was given, with its file contents, or of a moment that has no call. */
 export function callerViewAt({ probes, cwd, namedScope }: DiskAccess, given: Partial<Call>): CallerView {
   // An application that names its scopes is not governed by the repository that it happens to be started in.
-  const fallback = cwd ?? ((given.scope ?? namedScope) === undefined ? process.cwd() : undefined)
+  const scope = given.scope ?? namedScope
+  const isAutomatic = scope === undefined || isProxyScope(scope) || (isDatabaseScope(scope) && namedScope === undefined)
+  const fallback = cwd ?? (isAutomatic ? process.cwd() : undefined)
   const isHere = probes && (given.machine == null || isThisMachine(given.machine))
   const folder = isHere ? given.cwd || fallback : undefined
   let actions: Action[] | undefined

@@ -6,7 +6,7 @@ import type { HoldEvent } from '../../events/events.js'
 import { type AcceptedCall, acceptVersions } from '../../events/intake.js'
 import { isThisMachine } from '../../events/machine.js'
 import { wordlessHold } from '../../events/own-words.js'
-import { isProxyScope } from '../../events/scope.js'
+import { isDatabaseScope, isProxyScope } from '../../events/scope.js'
 import type { DeferredCall } from '../../ledger/backlog.js'
 import type { MemoryContext, WrittenHold } from '../../ledger/context.js'
 import { placeOf, scopesAbove } from '../../ledger/nested-scopes.js'
@@ -84,8 +84,9 @@ export class Checker {
 
   private async load(data: ScopeStore, accepted: AcceptedCall): Promise<CheckInput> {
     const call = await loadCallContext(data, accepted, this.config)
-    // A proxy's server may have other files and programs than the repository that it is started in.
-    const above = isProxyScope(accepted.scope) ? [] : scopesAbove(this.context, placeOf(accepted))
+    // A proxy's server, or a gateway's database, may have other files and tables than the repository that it is used in.
+    const isApart = isProxyScope(accepted.scope) || isDatabaseScope(accepted.scope)
+    const above = isApart ? [] : scopesAbove(this.context, placeOf(accepted))
     return { call, candidates: await loadCandidates(data, await data.tx.existing(above), call) }
   }
 

@@ -75,7 +75,7 @@ export function remoteEnforcementMethods(client: ScopedClient): EnforcementMetho
       const options = withCaller(client, turn, given)
       const request = { ...moment, ...(await sendableRules(options.caller, [FINISH_KEY])) }
       return server.orElse<WrittenAdvice | typeof PASS>(PASS, async () =>
-        acceptAdvice(
+        acceptAdvice<WrittenAdvice | typeof PASS>(
           client,
           await sendAnswering(server, options, (offered) =>
             server.send('finish', { ...request, ...offered }, { placement }),

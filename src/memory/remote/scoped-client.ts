@@ -1,5 +1,6 @@
 import { AccessError } from '../../events/errors.js'
 import {
+  isDatabaseScope,
   isPersonal,
   type Located,
   type LocationHints,
@@ -60,9 +61,11 @@ export class ScopedClient {
     return { scope: scope ?? (home ? undefined : own), home }
   }
 
-  /** Sent as `home`, it tells the server that the user's global rules apply in a scope. */
+  /** Sent as `home`, it tells the server that the user's global rules apply in a scope, or a project's in a database. */
   homeAt(scope: string | undefined): string | undefined {
-    return isPersonal(this.viewpoint) && scope === this.locate().scope ? scope : undefined
+    if (!isPersonal(this.viewpoint)) return undefined
+    const own = this.locate().scope
+    return scope === own || isDatabaseScope(scope ?? '') ? own : undefined
   }
 
   private async tokenSource(): Promise<string> {
