@@ -89,8 +89,10 @@ export function extractFromSentences(sentences: readonly Sentence[]): Knowledge[
       found.push(lesson)
       if (!antecedent.procedure) continue
       antecedent.procedure.lessons.push(lesson)
-      if (reason.cue === 'omission' && antecedent.procedureStep)
-        antecedent.procedure.warned.push(antecedent.procedureStep)
+      const step = antecedent.procedureStep
+      if (step && (reason.cue === 'omission' || reason.cue === 'otherwise')) antecedent.procedure.warned.push(step)
+      // Unless a step was stressed, the critical step is the first whose omission was warned against.
+      if (reason.cue === 'omission') antecedent.procedure.critical ??= step
     }
   })
 

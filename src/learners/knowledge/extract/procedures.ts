@@ -236,7 +236,7 @@ function isProcedure({ steps, habitual, last, title, sentences }: ProcedureDraft
 
 /** The finished procedure, with its lessons inside it. */
 export function toProcedure(draft: ProcedureDraft): Procedure {
-  const { name, warned, critical = warned[0], title, lessons } = draft
+  const { name, warned, critical, title, lessons } = draft
   const steps = draft.steps.map(({ text }) => text)
   const text = procedureText(name, steps)
   const stated = steps.filter((step) => /\b(?:always|never)\b/i.test(step)).flatMap((step) => extractBindings(step))

@@ -24,9 +24,8 @@ export interface ListItem {
 export interface ProcedureDraft {
   name?: string
   steps: ProcedureStep[]
-  /** The step that was stressed. */
   critical?: ProcedureStep
-  /** The steps whose omission was warned against. */
+  /** The steps of which the user said what goes wrong without them. */
   warned: ProcedureStep[]
   lessons: Lesson[]
   /** Every sentence that went into it, with the one step that the sentence is about, if there is one. */

@@ -53,9 +53,15 @@ export function reorderBindings(
   old: Procedure,
   { steps = old.steps, criticalStep = old.criticalStep }: Edit,
 ): Binding[] {
-  const derived = [...orderBindings(old.steps, []), ...orderBindings(old.steps, old.steps)]
-  const own = bindings.filter((binding) => !derived.some((each) => isDeepStrictEqual(each, binding)))
-  return unique([...own, ...orderBindings(steps, criticalStep ? [criticalStep] : [])])
+  const isIn = (some: readonly Binding[], binding: Binding): boolean =>
+    some.some((each) => isDeepStrictEqual(each, binding))
+  const [unwarned, allWarned] = [orderBindings(old.steps, []), orderBindings(old.steps, old.steps)]
+  const own = bindings.filter((binding) => !isIn([...unwarned, ...allWarned], binding))
+  // A lesson was a warning against skipping its step if the step was bound for it.
+  const warned = old.lessons
+    .flatMap(({ step }) => step ?? [])
+    .filter((step) => orderBindings(old.steps, [step]).some((each) => isIn(bindings, each) && !isIn(unwarned, each)))
+  return unique([...own, ...orderBindings(steps, [...warned, ...listOf(criticalStep)])])
 }
 
 function toBinding(when: ActionPattern[], done: ActionPattern[], after: ActionPattern[]): Binding[] {

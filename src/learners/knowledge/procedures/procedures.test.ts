@@ -86,6 +86,22 @@ describe('with no run', () => {
     expect(await memory.check(call('issue_credit'))).toMatchObject({ action: 'pass' })
   })
 
+  it.each([
+    [
+      'Our release process:\n1. Run `make pack`, otherwise old files ship\n2. Edit `bin/notes.sh`\n3. Run `npm publish`',
+      'npm publish',
+    ],
+    [
+      'Our deploy process: run terraform init, then terraform plan, then terraform apply. Never skip the plan step.',
+      'terraform apply',
+    ],
+  ])('a warning holds the last step of %j, also once it is renamed', async (text, command) => {
+    const { memory, id } = await following(text)
+    await memory.review(id, 'edit', { name: 'shipping' })
+    expect(await memory.check(call('bin/notes.sh'))).toMatchObject({ action: 'pass' })
+    expect(await memory.check(call(command))).toMatchObject({ action: 'hold' })
+  })
+
   it('the order follows an edit of the steps', async () => {
     const { memory, id } = await following(REFUND)
     const steps = ['Call `issue_refund`', 'Call `check_policy`', 'Call `close_ticket`']

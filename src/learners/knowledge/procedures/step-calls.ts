@@ -17,15 +17,17 @@ const OPTIONAL = /\boptional/
 const CONDITION = /\b(?:if|unless|when|whenever|as (?:needed|necessary)|first time|only (?:for|on))\b/
 /** What follows is refused, an example, or for another time. */
 const ASIDE =
-  /\b(?:(?:not|never|don't)(?! skip| forget)|instead of|rather than|without|e\.g|such as|before|after|runs|which)\b[^,]*/g
+  /\b(?:(?:not|never|don't)(?! skip| forget)|instead of|rather than|without|e\.g|such as|runs|which)\b[^,]*|\b(?:before|after)\b(?:(?! run | call )[^,])*/g
 /** "`load_cart` — reads the basket" describes a part of a program, and asks for no call. */
 const DESCRIBES = /^N0 [—:] [a-z]+[^s]s\b/
+/** A script is also a file. */
+const AS_FILE = /\b(?:edit|update|open|read|see|in|to|from) $/
 const CLAUSE_END = /[;—]|(?<!e\.g)\. /
 
 /** A name with underscores, which needs no backticks to stand out. */
 const BARE_TOOL = /`[^`]*`|(?<![\w./-])([a-z][a-z\d]*(?:_+[a-z\d]+)+)(?![\w/-]|\.\w)/g
 const CALLS = /\b(?:call|invoke) (?:the )?$/
-const USES = /(?:^|\b(?:use|using|with|via|through|run|and|or|then)|[:(]) ?(?:the )?$/
+const USES = /(?:^|\b(?:use|using|with|via|through|and|or|then)|[:(]) ?(?:the )?$/
 const FIELD = /_(?:id|ids|key|url|name|date|at|type|code|number|path|dir|modules)$/
 
 export function stepCalls(step: string): StepCalls {
@@ -51,6 +53,7 @@ function clauseCalls(clause: string, names: readonly Name[]): ActionPattern[] {
     const name = names[Number(index)] as Name
     const before = said.slice(0, at)
     const last = calls.at(-1)
+    if (name.kind === 'path' && AS_FILE.test(before)) continue
     const found = isRunnable(name)
       ? commandsOf(name.text).map(({ text }) => ({ run: text }))
       : toolCall(name, before, said.slice(at + slot.length), last)
@@ -64,6 +67,7 @@ function clauseCalls(clause: string, names: readonly Name[]): ActionPattern[] {
 function toolCall({ kind, text }: Name, before: string, after: string, last?: ActionPattern): ActionPattern[] {
   if (kind !== 'word') return []
   if (CALLS.test(before) || after.startsWith(' tool')) return [{ tool: text }]
+  if (/\brun $/.test(before) && text.includes('_')) return [{ run: text, tool: text }]
   // In "call `get_order` with `order_ref`", the second is an argument.
   const isArgument = FIELD.test(text) || (last?.tool !== undefined && /\b(?:with|using)\b/.test(before))
   return /^[a-z][a-z\d]*_/.test(text) && USES.test(before) && !isArgument ? [{ tool: text }] : []
