@@ -70,7 +70,13 @@ export async function findInstructions(
   const folders = globalFolders(home, env)
   const places = { repository, searched: [checkout ?? cwd, ...Object.values(folders)] }
   const loaded = new Collector(repository, home)
-  for (const path of listGlobalFiles(folders)) await loaded.add(path, { how: 'found', global: true, depth: 0 })
+  const chosenPaths = named.map((each) => resolve(cwd, each))
+  // Naming only the project's files opens none of the user's own.
+  const mayBeGlobal = (path: string): boolean =>
+    pathWithin(checkout ?? cwd, path) === undefined ||
+    Object.values(folders).some((folder) => pathWithin(folder, path) !== undefined)
+  if (named.length === 0 || chosenPaths.some(mayBeGlobal))
+    for (const path of listGlobalFiles(folders)) await loaded.add(path, { how: 'found', global: true, depth: 0 })
   // A folder that is no checkout may be a home or a whole disk, so nothing below it is searched.
   const { paths, isComplete } = checkout
     ? listCheckoutFiles(checkout)
@@ -81,7 +87,7 @@ export async function findInstructions(
   if (named.length === 0) return { ...places, ...loaded.result() }
 
   const chosen = new Collector(repository, home, loaded)
-  for (const path of named.map((each) => resolve(cwd, each))) {
+  for (const path of chosenPaths) {
     const global = loaded.get(path)?.global === true
     const bound = global ? undefined : (findRepository(dirname(path))?.root ?? dirname(path))
     await chosen.add(path, { how: 'named', global, bound, depth: 0 })
