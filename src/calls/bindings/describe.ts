@@ -33,7 +33,7 @@ function condition({ instead, adds, asked, passed, done, after }: ExpandedBindin
     const since = after.length > 0 ? 'since then' : 'since code last changed'
     return `until ${passed.map(describePattern).join(' and ')} ${passed.length > 1 ? 'have' : 'has'} passed ${since}`
   }
-  return done.length > 0 ? `until the session has got as far as ${done.map(describePattern).join(' and ')}` : undefined
+  return done.length > 0 ? `unless the session has included ${done.map(describePattern).join(' and ')}` : undefined
 }
 
 function anyOf(patterns: readonly ActionPattern[]): string {
