@@ -27,7 +27,8 @@ export function answerOrAsk<Answer>(
     if (answers || asks.includes('answers')) {
       caller.answer = async (asked) => {
         const questions = asked.map((question) => ({ ...question, id: digest(JSON.stringify(question)) }))
-        return answers ? questions.map(({ id }) => answers[id] ?? null) : ask({ questions })
+        const mayAsk = asks.includes('answers') && questions.some(({ id }) => answers?.[id] === undefined)
+        return mayAsk ? ask({ questions }) : questions.map(({ id }) => answers?.[id] ?? null)
       }
     }
     method({ ...options, caller }).then(resolve, reject)

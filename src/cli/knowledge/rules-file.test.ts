@@ -11,6 +11,7 @@ const ban = (name: string) => `[[rules]]\nquote = "No ${name}."\nbindings = [{ w
 
 it('accepts an item for the project, after which the file governs it', async () => {
   const { project, write, read, run, memory: open } = hookUser()
+  write('my project/.git/objects/pack', '')
   write('my project/AGENTS.md', `- ${LINT}\n`)
   const memory = await open()
   const { candidates } = await memory.ingestInstructions({ file: 'AGENTS.md', text: `- ${LINT}\n` })
@@ -34,20 +35,23 @@ it('accepts an item for the project, after which the file governs it', async () 
 
 it('refuses what does not belong in the file, and then changes nothing', async () => {
   const { home, project, write, read, memory: open } = hookUser()
+  write('my project/.git/objects/pack', '')
   const cwd = vi.spyOn(process, 'cwd').mockReturnValue(project)
   onTestFinished(() => cwd.mockRestore())
   const memory = await open()
   const text = 'Never run `git stash`.'
   const good = await memory.remember({ text: 'Never run `git gc`.' })
   const fromFile = async (file: string, words: string) =>
-    (await memory.ingestInstructions({ file, text: words })).candidates[0]
+    (await memory.ingestInstructions({ file: write(file, words), text: words })).candidates[0]
   const refused: [{ id: string }, RegExp][] = [
     [await memory.remember({ text: 'The office is in Lisbon.' }), /holds nothing/],
     [await memory.with({ scope: userScope('local') }).remember({ text }), /global instructions/],
     [await memory.with({ scope: 'other' }).remember({ text: 'Never run `git am`.' }), /belongs to other/],
-    [await fromFile(write('notes/AGENTS.md', 'Never run `make clean`.'), 'Never run `make clean`.'), /does not share/],
-    [await fromFile('CLAUDE.md', 'Never run `make reset`.'), /CLAUDE.md does not exist/],
+    [await fromFile('notes/AGENTS.md', 'Never run `make clean`.'), /does not share/],
+    [await fromFile('my project/CLAUDE.local.md', 'Never run `make wipe`.'), /does not share/],
+    [await fromFile('my project/CLAUDE.md', 'Never run `make reset`.'), /does not have the quote/],
   ]
+  write('my project/CLAUDE.md', 'Run what you like.')
   for (const [{ id }, cause] of refused) await expect(acceptForProject(memory, [good.id, id])).rejects.toThrow(cause)
   expect(existsSync(join(project, '.hardwon'))).toBe(false)
 

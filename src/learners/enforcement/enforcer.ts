@@ -148,9 +148,9 @@ export class Enforcer {
     const mayComeUp = breachesOfCall(rules, situation, (_question, assumed) => assumed)
     const exchange = mayComeUp.some(({ binding }) => binding.asked) ? await this.loadExchange(who, activity) : undefined
     const candidates = [...new Set(mayComeUp.map(({ rule }) => rule))]
-    return decideAsking(caller, (ask) =>
-      sortBreaches(breachesOfCall(candidates, situation, ask), activity, ask, exchange),
-    )
+    // Text is asked about first. It seldom matches, and then no instruction file need be read.
+    const breaches = await decideAsking(caller, (ask) => breachesOfCall(candidates, situation, ask))
+    return decideAsking(caller, (ask) => sortBreaches(breaches, activity, ask, exchange))
   }
 
   private async loadExchange({ scope }: SessionRef, { prompt }: Activity): Promise<Exchange | undefined> {

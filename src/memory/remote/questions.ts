@@ -20,28 +20,36 @@ interface Seen {
   answers?: Record<string, boolean | null>
 }
 
-/** Sends a request until its answer is no question. Each kind of question is answered once. */
+/** A server asks about the call's text, and then about the sources of the rules that are left. */
+const MAX_ANSWER_ROUNDS = 2
+
+/** Sends a request until its answer is no question. */
 export async function sendAnswering<Answer>(
   server: ServerClient,
   { look, inspect, caller }: CheckOptions & { caller: CallerView },
   send: (offered: Seen & { asks: (keyof Seen)[] }) => Promise<Answer | Question>,
 ): Promise<Answer> {
-  const asks: (keyof Seen)[] = [
-    ...(look ? ['findings' as const] : []),
-    ...(inspect ? ['basis' as const] : []),
-    'answers',
-  ]
   const seen: Seen = {}
-  for (;;) {
+  for (let rounds = 0; ; ) {
+    const mayAnswer = rounds < MAX_ANSWER_ROUNDS
+    const asks: (keyof Seen)[] = [
+      ...(look ? ['findings' as const] : []),
+      ...(inspect ? ['basis' as const] : []),
+      ...(mayAnswer ? ['answers' as const] : []),
+    ]
     const answer = await send({ asks, ...seen })
     if (!isQuestion(answer)) return answer
     const { sought, names, questions } = answer
     if (look && sought && !seen.findings)
       seen.findings = redactValue(await look(sought as ProbeRequest[])) as ProbeResult[]
     else if (inspect && names && !seen.basis) seen.basis = acceptVersions(await inspect(names)) ?? {}
-    else if (questions && !seen.answers) {
+    else if (questions && mayAnswer) {
       const answers = await caller.answer(questions)
-      seen.answers = Object.fromEntries(questions.map(({ id }, at) => [id, answers[at] ?? null]))
+      seen.answers = {
+        ...seen.answers,
+        ...Object.fromEntries(questions.map(({ id }, at) => [id, answers[at] ?? null])),
+      }
+      rounds++
     } else throw foreignAnswer(server.url)
   }
 }
