@@ -94,7 +94,10 @@ export interface RuleExample {
   branch?: string
 }
 
-/** Where a rule is written. ` … ` in the quote separates passages, such as a list's lead-in and one of its items. */
+/**
+ * Where a rule is written. ` … ` in the quote separates passages, such as a list's lead-in and one of its items. A
+ * passage that ends in a line break must still end its line.
+ */
 export interface RuleSource {
   /** From the top of the checkout, or absolute. */
   file: string
