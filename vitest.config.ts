@@ -31,7 +31,7 @@ const postgres = {
     'src/learners/knowledge/{forget,intake,review}/*.test.ts',
     'src/learners/reflexes/induction/*.test.ts',
     'src/learners/knowledge/{model/read-pending,recall/recall}.test.ts',
-    'src/integrations/transcripts/learn.test.ts',
+    'src/integrations/{skill/propose,transcripts/learn}.test.ts',
   ],
 }
 

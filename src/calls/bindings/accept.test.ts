@@ -1,3 +1,4 @@
+import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { InputError } from '../../events/errors.js'
 import { acceptBindings, acceptExamples, acceptStoredBindings } from './accept.js'
@@ -68,6 +69,24 @@ test.each<[unknown, string]>([
   const refusal = acceptBindings([binding])
   await expect(refusal).rejects.toThrow(problem)
   await expect(refusal).rejects.toBeInstanceOf(InputError)
+})
+
+test('any value is either refused as bad input, or accepted in a form that is accepted again unchanged', async () => {
+  const words = fc.oneof(fc.constantFrom('make', 'git push', 'finish', 'src/**', 'a && b', '^x', 'check'), fc.string())
+  const tableOf = (names: string, value: fc.Arbitrary<unknown>) =>
+    fc.dictionary(fc.constantFrom(...names.split(' ')), value, { maxKeys: 2 })
+  const leaf = fc.oneof({ weight: 8, arbitrary: words }, fc.array(words), fc.jsonValue({ maxDepth: 2 }))
+  const patterns = fc.oneof(leaf, tableOf('run change commit tool sql bare in args text title __proto__', leaf))
+  const binding = fc.tuple(patterns, tableOf('type except after within instead asked passed remind', patterns))
+  let accepted = 0
+  const property = fc.asyncProperty(binding, async ([when, rest]) => {
+    const outcome = await acceptBindings([{ when, ...rest }]).catch((error: unknown) => error)
+    if (outcome instanceof InputError) return
+    expect(await acceptBindings(outcome)).toEqual(outcome)
+    accepted++
+  })
+  await fc.assert(property, { seed: 1, numRuns: 500 })
+  expect(accepted).toBeGreaterThan(50)
 })
 
 test('a chain before a command becomes one order for each of its steps', async () => {

@@ -1,5 +1,6 @@
 // `--mode llm`: a model behind an API does what the skill asks of an agent, and gets one chance to mend its errors.
 
+import { digest } from '../../events/digest.js'
 import { withoutFrontMatter } from '../../events/instructions/coverage.js'
 import type { Instructions } from '../../events/instructions/instructions.js'
 import { redact } from '../../events/redaction/redact.js'
@@ -84,7 +85,8 @@ export class RuleWriter {
       reply,
       { role: 'user', content: correction(first.toml, first.errors) },
     ])
-    const isRepeated = ({ quote }: VerifiedRule): boolean => second.rules.some((rule) => rule.quote === quote)
+    const key = ({ quote, bindings }: VerifiedRule): string => digest(quote, bindings)
+    const isRepeated = (rule: VerifiedRule): boolean => second.rules.map(key).includes(key(rule))
     return {
       rules: [...first.rules.filter((rule) => !isRepeated(rule)), ...second.rules],
       errors: second.toml === '' ? first.errors : second.errors,

@@ -18,25 +18,26 @@ export function nearestFinder(
   const passages = files.flatMap(({ file, text }) =>
     text.split(/\r?\n/).map((words, at) => ({ file, line: at + 1, text: words.slice(0, MAX_LINE_CHARS).trim() })),
   )
-  let comparable: string[] | undefined
+  let index: Map<string, number[]> | undefined
   return (quote) => {
-    comparable ??= passages.map(({ text }) => plainWords(text))
-    const wanted = new Set(triplesOf(plainWords(quote)))
-    let best: { passage?: Passage; score: number } = { score: MIN_LIKENESS * wanted.size }
-    for (const [at, words] of comparable.entries()) {
-      const shared = new Set(triplesOf(words).filter((triple) => wanted.has(triple))).size
-      // A long line has many triples by chance, so the shorter of two like lines wins.
-      const score = shared - words.length / 50
-      if (score > best.score) best = { passage: passages[at], score }
-    }
-    return best.passage
+    index ??= indexByTriple(passages)
+    const wanted = triplesOf(quote)
+    // A long line has many triples by chance, so the shorter of two like lines wins.
+    const scores = Float64Array.from(passages, ({ text }) => -text.length / 50)
+    for (const triple of wanted) for (const at of index.get(triple) ?? []) scores[at] = (scores[at] ?? 0) + 1
+    const best = scores.reduce((most, score) => Math.max(most, score), 0)
+    return best > MIN_LIKENESS * wanted.size ? passages[scores.indexOf(best)] : undefined
   }
 }
 
-function plainWords(text: string): string {
-  return text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, ' ')
+function indexByTriple(passages: readonly Passage[]): Map<string, number[]> {
+  const index = new Map<string, number[]>()
+  for (const [at, { text }] of passages.entries())
+    for (const triple of triplesOf(text)) index.get(triple)?.push(at) ?? index.set(triple, [at])
+  return index
 }
 
-function triplesOf(words: string): string[] {
-  return Array.from({ length: Math.max(0, words.length - 2) }, (_, at) => words.slice(at, at + 3))
+function triplesOf(text: string): Set<string> {
+  const words = text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, ' ')
+  return new Set(Array.from({ length: Math.max(0, words.length - 2) }, (_, at) => words.slice(at, at + 3)))
 }

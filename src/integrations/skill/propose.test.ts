@@ -68,7 +68,8 @@ describe('a proposed rule', () => {
     })
     expect(await verdict(memory, 'make clean')).toBe('pass')
     await memory.review(item?.id ?? '', 'promote')
-    expect(await verdict(memory, 'make clean')).toBe('hold')
+    const call = { tool: 'Bash', input: { command: 'make clean' }, session: 'later' }
+    expect(await memory.check(call)).toMatchObject({ message: expect.stringContaining(`Working here … ${BAN}`) })
     expect(await propose(memory, ban('"make clean"'))).toMatchObject([{ enforcedAs: item?.id, items: [] }])
   })
 

@@ -9,7 +9,7 @@ import { currentItem, type ItemRecord, type KnownItem, loadWithLessons } from '.
 import { lessonsAt, warningText } from './render.js'
 import { sourcesOf } from './sources.js'
 
-const VERBATIM_EXTRACTORS = /^(?:rules\/|owner$)/
+const VERBATIM_EXTRACTORS = /^(?:rules\/|skill\/|owner$)/
 
 /** The rules of one scope that have one of the keys. Without keys, all of them. */
 export async function loadWrittenRules(data: ScopeStore, keys?: readonly string[]): Promise<WrittenRule[]> {

@@ -98,5 +98,6 @@ function syntaxProblem(error: unknown, { line, lines }: Section): RulesProblem {
   const cause = /: (.*)/.exec(error.message)?.[1]
   // What was never closed is noticed only after the entry's end.
   const last = lines.findLastIndex((each) => !isBlank(each))
-  return { line: line + Math.min(error.line - 1, last), message: `This is not valid TOML: ${cause}.` }
+  const advice = cause?.includes('escape') ? ' Put text that has a backslash between single quotes.' : ''
+  return { line: line + Math.min(error.line - 1, last), message: `This is not valid TOML: ${cause}.${advice}` }
 }
