@@ -11,12 +11,12 @@ import { isModel, MCP_SOURCE } from './trust/vector.js'
 export interface Place {
   scope: string
   source: string
-  /** Whether it is work on someone's files, as a coding session is, whatever its scope is called. */
-  isInCheckout: boolean
+  /** Whether it has a working folder, as a coding session is, whatever its scope is called. */
+  hasFolder: boolean
 }
 
 export function placeOf({ scope, source, call: { cwd, checkout } }: AcceptedCall): Place {
-  return { scope, source, isInCheckout: (checkout ?? cwd) !== undefined }
+  return { scope, source, hasFolder: (checkout ?? cwd) !== undefined }
 }
 
 /**
@@ -24,21 +24,21 @@ export function placeOf({ scope, source, call: { cwd, checkout } }: AcceptedCall
  * own scope, unless the place is an application's. Whoever may use a scope may read what is in force above it.
  * Open them with `Transaction.existing`, since most are empty.
  */
-export function scopesAbove(context: MemoryContext, { scope, source, isInCheckout }: Place): string[] {
+export function scopesAbove(context: MemoryContext, { scope, source, hasFolder }: Place): string[] {
   if (isUserScope(scope)) return []
   // A database is shared by projects, and its statements keep the rules of the one that they are made in.
   const project = isDatabaseScope(scope) && context.isPersonal ? ownScope(context) : undefined
   if (project !== undefined && !isDatabaseScope(project))
-    return [project, ...scopesAbove(context, { scope: project, source, isInCheckout: true })]
+    return [project, ...scopesAbove(context, { scope: project, source, hasFolder: true })]
   const parents = parentScopes(scope)
-  const isPersonal = isInCheckout || isProxyScope(scope) || (context.isPersonal && ownScope(context) === scope)
+  const isPersonal = hasFolder || isProxyScope(scope) || (context.isPersonal && ownScope(context) === scope)
   return isPersonal ? [...parents, userScope(personBehind(source))] : parents
 }
 
 /** The memory's own scope, and then those above it. */
 export function scopesInForce(context: MemoryContext): string[] {
   const { scope } = context.locate()
-  return [scope, ...scopesAbove(context, { scope, source: context.source, isInCheckout: false })]
+  return [scope, ...scopesAbove(context, { scope, source: context.source, hasFolder: false })]
 }
 
 /** The scopes whose items a person lists and reviews from here: the memory's own, and their own if it is above that. */
@@ -49,7 +49,7 @@ export function reviewedScopes(context: MemoryContext): string[] {
 /** Every other scope from which a call in one of these could have been held. */
 export function scopesAboveAny(context: MemoryContext, scopes: readonly string[]): string[] {
   const above = new Set(
-    scopes.flatMap((scope) => scopesAbove(context, { scope, source: context.source, isInCheckout: true })),
+    scopes.flatMap((scope) => scopesAbove(context, { scope, source: context.source, hasFolder: true })),
   )
   for (const scope of scopes) above.delete(scope)
   return [...above]

@@ -207,5 +207,5 @@ function idsOf(breaches: readonly Breach[]): string[] {
 }
 
 function sessionOf({ scope, source, at, call: { session, agent, cwd, checkout } }: AcceptedCall): SessionRef {
-  return { scope, source, at, session, agent, isInCheckout: (checkout ?? cwd) !== undefined }
+  return { scope, source, at, session, agent, hasFolder: (checkout ?? cwd) !== undefined }
 }

@@ -26,7 +26,7 @@ export function enforcementMethods(context: MemoryContext, enforcer: Enforcer): 
   const accept = (given: SessionMoment): SessionRef => {
     const { session, agent, cwd, at } = acceptSessionMoment(given)
     const { scope, checkout } = context.locate({ scope: given.scope, cwd })
-    return { scope, source: context.source, session, agent, at, isInCheckout: (checkout ?? cwd) !== undefined }
+    return { scope, source: context.source, session, agent, at, hasFolder: (checkout ?? cwd) !== undefined }
   }
   return {
     finish: async (turn, options) =>

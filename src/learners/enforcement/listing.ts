@@ -33,7 +33,7 @@ export async function listWrittenRules(
   caller: CallerView,
 ): Promise<WrittenRuleView[]> {
   const { scope, checkout } = context.locate()
-  const place = { scope, source: context.source, isInCheckout: checkout !== undefined }
+  const place = { scope, source: context.source, hasFolder: checkout !== undefined }
   const { stored, records } = await context.store.readScope(scope, async (data) => ({
     stored: await enforcer.loadStoredRules(data, place),
     records: await data.documents.all(RULE_RECORDS),
