@@ -87,6 +87,7 @@ export const METHOD_OVERRIDES = {
   writtenRules: { omit: ['asks', 'fileRules', 'answers'], returns: 'list[WrittenRule]' },
   ingest: { returnsField: 'candidates' },
   ingestInstructions: { positional: ['text'], omit: ['disk'], returnsField: 'candidates' },
+  proposeRules: { omit: ['disk'] },
   teachAll: { types: { examples: 'Iterable[Example]' } },
   perceive: {
     optional: ['session'],

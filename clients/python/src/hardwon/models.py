@@ -57,6 +57,9 @@ __all__ = [
     "Policy",
     "Procedure",
     "ProcedureExplanation",
+    "ProposalOutcome",
+    "ProposeRulesResult",
+    "ProposedRule",
     "Pruned",
     "Rebuilt",
     "Recorded",
@@ -606,6 +609,7 @@ class Lesson:
     untrusted: bool = False
     edited: bool = False
     strict: bool = False
+    in_rules_file: bool | None = None
     superseded_by: str | None = None
     conflicts: list[Conflict] = field(default_factory=list)
     kind: Literal["lesson"] = "lesson"
@@ -638,6 +642,7 @@ class Procedure:
     untrusted: bool = False
     edited: bool = False
     strict: bool = False
+    in_rules_file: bool | None = None
     superseded_by: str | None = None
     conflicts: list[Conflict] = field(default_factory=list)
     kind: Literal["procedure"] = "procedure"
@@ -671,6 +676,7 @@ class Fact:
     untrusted: bool = False
     edited: bool = False
     strict: bool = False
+    in_rules_file: bool | None = None
     superseded_by: str | None = None
     conflicts: list[Conflict] = field(default_factory=list)
     kind: Literal["fact"] = "fact"
@@ -687,6 +693,33 @@ class Coverage:
 
     folder: str | None = None
     paths: list[str] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProposalOutcome:
+    """What became of a proposed rule.
+
+    Attributes:
+        items: One that was reviewed before keeps its status. None if it was forgotten.
+        replaces: The ids of earlier items for the same sentence.
+    """
+
+    items: list[Knowledge]
+    replaces: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProposedRule:
+    """Words of an instruction file, with their bindings.
+
+    Attributes:
+        quote: Verbatim. An ellipsis between spaces separates passages.
+        examples: At least one that brings the rule up, and one that passes.
+    """
+
+    quote: str
+    bindings: list[Binding]
+    examples: list[RuleExample]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -1126,11 +1159,13 @@ class Edit:
 
     Attributes:
         strict: Repeating a call that it holds does not let the call through.
+        in_rules_file: Only its entry in the project's rules file holds calls.
     """
 
     text: str | None = None
     bindings: list[Binding] | None = None
     strict: bool | None = None
+    in_rules_file: bool | None = None
     name: str | None = None
     steps: list[str] | None = None
     critical_step: str | None = None
@@ -1219,3 +1254,10 @@ Explanation = (
     | ExampleExplanation
     | WrittenRule
 )
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProposeRulesResult:
+    """What `proposeRules` returns."""
+
+    rules: list[ProposalOutcome]

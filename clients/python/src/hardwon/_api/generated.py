@@ -244,6 +244,28 @@ class Operations(Section[Mode]):
         return self._post("/v1/instructions", list[models.Knowledge], fields, key="candidates", timeout=BULK_TIMEOUT_S)
 
     @operation
+    def propose_rules(
+        self,
+        file: str,
+        text: str,
+        rules: Iterable[models.ProposedRule],
+        *,
+        covers: Sequence[models.Coverage] | None = None,
+        global_: bool | None = None,
+        model: str | None = None,
+    ) -> Plan[models.ProposeRulesResult]:
+        """Verify bindings for an instruction file's sentences by their examples, and make all or none candidates.
+
+        Args:
+            file: Its name, for the evidence: from the top of the checkout, or absolute outside it.
+            covers: What its rules are for. By default what its name and its front matter say.
+            global_: Its items go to the caller's own scope, and hold in every repository.
+            model: The model that wrote them.
+        """
+        fields = {"file": file, "text": text, "covers": covers, "global_": global_, "rules": [*rules], "model": model}
+        return self._post("/v1/instructions/rules", models.ProposeRulesResult, fields, timeout=BULK_TIMEOUT_S)
+
+    @operation
     def remember(
         self,
         text: str,
