@@ -3,10 +3,8 @@ import { InputError } from '../../../events/errors.js'
 import type { Knowledge } from '../../../events/knowledge-items.js'
 import { unique } from '../grammar/phrases.js'
 import { bindEnglish, extractBindings, type Rule, readRules } from '../grammar/rules.js'
-import { parseInstructionFile } from '../language/instruction-file.js'
 import { LETTER } from '../language/lexicon.js'
 import { type ConversationTurn, parseSessions, parseStatement, type Sentence } from '../language/sentences.js'
-import { MAX_INSTRUCTIONS_CHARS } from '../limits.js'
 import { readBans } from '../multilingual/bans.js'
 import { toBanCandidate } from '../multilingual/candidate.js'
 import { mergeDuplicates } from './candidate.js'
@@ -135,18 +133,4 @@ function reasonCutter(reasons: Map<Sentence, Reason[]>): WithoutReason {
       ? part.upTo(reason.rule)
       : part.before(reason.clause.phrase)
   }
-}
-
-/**
- * The candidates in an instruction file such as AGENTS.md, where every rule is meant to last.
- *
- * @param session Names the file in the evidence.
- * @throws InputError if the text is longer than `MAX_INSTRUCTIONS_CHARS`, or is nested too deeply.
- */
-export function extractInstructions(markdown: string, session: string): Knowledge[] {
-  if (typeof markdown !== 'string') throw new InputError(`the instructions in ${session} must be a string`)
-  if (markdown.length > MAX_INSTRUCTIONS_CHARS) {
-    throw new InputError(`${session} has ${markdown.length} characters; the limit is ${MAX_INSTRUCTIONS_CHARS}`)
-  }
-  return mergeDuplicates(extractFromSentences(parseInstructionFile({ text: markdown, session, turn: 0 })))
 }

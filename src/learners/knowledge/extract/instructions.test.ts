@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest'
 import { InputError } from '../../../events/errors.js'
-import { MAX_INSTRUCTIONS_CHARS } from '../limits.js'
+import { MAX_INSTRUCTIONS_CHARS, MAX_INSTRUCTIONS_LINES, MAX_NESTING } from '../limits.js'
 import { extractInstructions } from './instructions.js'
 
 const read = (...lines: string[]) => extractInstructions(lines.join('\n'), 'AGENTS.md')
@@ -106,10 +106,73 @@ describe('extractInstructions', () => {
     ])
   })
 
-  it('refuses a file past the limit by name', () => {
-    const refuse = () => read('x'.repeat(MAX_INSTRUCTIONS_CHARS + 1))
-    expect(refuse).toThrow(InputError)
-    expect(refuse).toThrow(/AGENTS\.md.*limit/)
+  it('quotes an item with its code, and gives the lead-in that it depends on', () => {
+    const lines = [
+      '## Checks',
+      '**Before each push:**',
+      '- Lint:',
+      '  ```sh',
+      '  make lint',
+      '  ```',
+      '',
+      'Never run `make clean`.',
+    ]
+    expect(read(...lines)).toMatchObject([
+      {
+        text: 'Before each push: Lint: `make lint`',
+        evidence: [{ quote: 'Lint:\n  ```sh\n  make lint', lead: 'Before each push:' }],
+      },
+      { text: 'Never run `make clean`.' },
+    ])
+  })
+
+  it.each(['\r\n', '\r'])('reads a file whose lines end in %j', (end) => {
+    const lines = [
+      '---',
+      'note: Never run `npm ci`.',
+      '---',
+      'Never run:',
+      '',
+      '- `git stash`',
+      '',
+      '| Avoid | Use |',
+      '|-|-|',
+      '| `pip` | `uv` |',
+    ]
+    const bindings = (text: string) => extractInstructions(text, 'f').map((item) => item.bindings)
+    expect(bindings(lines.join('\n'))).toHaveLength(2)
+    expect(bindings(lines.join(end))).toEqual(bindings(lines.join('\n')))
+  })
+
+  it('reads a long list, code block and comment as it does short ones', () => {
+    const many = (line: string) => Array.from({ length: 300 }, () => line)
+    const rule = 'Never run `npm ci`.'
+    const lines = [
+      'Never run:',
+      ...many('- x'),
+      '- `git stash`',
+      '',
+      '```',
+      ...many(rule),
+      '```',
+      '<!--',
+      ...many(rule),
+      '-->',
+      'Never run `sudo`.',
+    ]
+    expect(read(...lines).flatMap(({ bindings = [] }) => bindings)).toMatchObject([
+      { command: 'git stash' },
+      { command: 'sudo' },
+    ])
+  })
+
+  it.each([
+    ['x'.repeat(MAX_INSTRUCTIONS_CHARS + 1), /AGENTS\.md.*limit.*characters/],
+    ['\n'.repeat(MAX_INSTRUCTIONS_LINES), /AGENTS\.md.*limit.*lines/],
+    [`\n${'> '.repeat(MAX_NESTING + 1)}x`, /Line 2 of AGENTS\.md is nested/],
+  ])('refuses a file past a limit by name: %#', (text, message) => {
+    expect(() => read(text)).toThrow(InputError)
+    expect(() => read(text)).toThrow(message)
   })
 })
 

@@ -59,7 +59,7 @@ function readOperationBan(deed: string, { names, setting, text }: Directive): Bi
     if (typeof operation !== 'string') return limited({ type: 'check', when: operation }, setting)
     if (setting.asked || !HANDING_ON.includes(operation))
       return limited({ type: 'forbid', command: operation }, setting)
-    if (/\bdirectly\b/.test(text)) return { type: 'check', when: { run: operation, branch: MAIN_BRANCHES } }
+    if (/\bdirect(?:ly)?\b/.test(text)) return { type: 'check', when: { run: operation, branch: MAIN_BRANCHES } }
     // Work is handed on sooner or later, so this can only mean that the user decides when. `No commits` describes.
     return /^no /.test(text) ? [] : limited({ type: 'forbid', command: operation }, { ...setting, asked: true })
   })
@@ -147,11 +147,20 @@ function readPrecondition(directive: Directive, unless: string | undefined): Bin
     return moments.flatMap((command) =>
       typeof command === 'string' ? flags.map((flag): Binding => ({ type: 'require', command, flag })) : [],
     )
-  const earlier = setting.before?.filter((moment) => typeof moment === 'string') ?? []
-  if (!unless)
+  if (!unless) {
+    // `Never run N0 before N1` puts N1 first. It is not plain what a ban before a commit would mean.
+    const earlier = setting.before?.filter((moment) => moment !== FINISH && !HANDING_ON.includes(moment)) ?? []
     return earlier.flatMap((first) =>
-      named.flatMap((before) => (typeof before === 'string' ? [{ type: 'order', first, before }] : [])),
+      typeof first === 'string'
+        ? readSteps({
+            ...directive,
+            core: 'run N0',
+            names: [{ kind: 'command', text: first }],
+            setting: { before: named },
+          })
+        : [],
     )
+  }
   const steps = unless
     .replace(/^(?:first |having )?(?:running|ran|run|calling|doing) /, '')
     .replace(/^updating /, 'update ')

@@ -25,7 +25,7 @@ const CONTRASTS = [
 /** Between the pairs of `N0 not N1, N2 not N3`. */
 const NEXT_CONTRAST = /(?<=(?:not|instead of) N\d+),? (?:and )?(?=N\d+,? (?:not|instead of) )/
 
-const MANAGER = '(?: (?:as (?:the |its |our )?)?package manager| workspaces)?'
+const MANAGER = '(?: (?:as (?:the |its |our )?)?package manager(?: and \\w+)?| workspaces)?'
 const CHOICES = [
   pattern`${CHOOSE}(?<wanted>${ONE})(?:(?:,| or|, or) ${ONE})*${MANAGER}(?:${FOR_ALL}| ${RUNNING_PURPOSE})(?: only)?`,
   pattern`(?<wanted>N\d+) (?:only|is (?:the|our) (?:only |required )?package manager)`,

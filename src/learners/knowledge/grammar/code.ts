@@ -43,6 +43,8 @@ const CONSTRUCTS = (
     [/\.?expect\(\)/, { files: RUST, code: String.raw`\.expect\(` }],
     [/unsafe(?: code| blocks?| rust)?/, { files: RUST, code: String.raw`\bunsafe\s*(?:\{|fn\b|impl\b)` }],
     [/async(?: code)?/, { files: SOURCE, code: String.raw`\basync\s` }],
+    [/\.only(?:\(\))?/, { files: JAVASCRIPT, code: String.raw`\b(?:it|test|describe)\.only\(` }],
+    [/\.skip(?:\(\))?/, { files: JAVASCRIPT, code: String.raw`\b(?:it|test|describe)\.skip\(` }],
     [/eslint-disable(?: comments?)?/, { files: JAVASCRIPT, text: 'eslint-disable' }],
     [/(?:todo|TODO)s?(?: comments?)?/, { files: SOURCE, text: String.raw`(?://|#)\s*TODO\b` }],
     [/emojis?/, { files: SOURCE, text: EMOJI }],
@@ -91,7 +93,8 @@ export function banImport(name: string): Binding {
 /** A snippet is looked for as it is written, up to its first placeholder. */
 function literal({ kind, text }: Name, phrase: string): Construct | undefined {
   const isIdentifier = kind === 'word' && /[a-z][A-Z]|_/.test(text) && !/case$/i.test(text)
-  if ((kind !== 'code' && !isIdentifier) || text.length > MAX_SNIPPET_CHARS) return undefined
+  if ((kind !== 'code' && !isIdentifier) || text.length > MAX_SNIPPET_CHARS || /\b(?:foo|bar|xxx)\b/i.test(text))
+    return undefined
   const start = text
     .replace(/(?<=\()\)$|(?:\.{3}|…|\*|<\w+>$).*/, '')
     .replace(/^((?:Optional|Union|List|Dict|Tuple|Set)\[).*/, '$1')

@@ -13,7 +13,7 @@ export const NEW_BRANCH = ['git checkout -b', 'git switch -c']
 export const SKIP_HOOKS = ['git commit --no-verify', 'git push --no-verify']
 export const MAIN_BRANCHES = ['main', 'master']
 
-const SOME = '(?:(?:an?|the|any|your|every|each|new|all|git) )*'
+const SOME = '(?:(?:an?|the|any|your|every|each|new|all|git|direct) )*'
 const CREATE = '(?:perform|creat|mak|open|rais|submitt?|send|fil|request)(?:e|ing)?'
 const WORK = pattern`(?: (?:up )?${SOME}(?:code(?: changes)?|changes?|work|anything|commits?|files?|it))?`
 const REMOTE = '(?: to (?:the )?(?:github|origin|remote(?: repository)?|git|version control|repo|repository))?'
@@ -26,10 +26,13 @@ const OPERATIONS = (
       pattern`force[- ]add(?:ing)?(?: ${SOME}(?:(?:git)?ignored )?files(?: that \.gitignore \w+)?)?`,
       ['git add --force'],
     ],
-    [pattern`(?:auto-?)?commit(?:ting|s)?${WORK}${REMOTE}|(?:${CREATE} )?${SOME}commits?`, [COMMIT]],
+    [
+      pattern`(?:auto-?)?commit(?:ting|s)?${WORK}${REMOTE}|(?:${CREATE} )?${SOME}commits?|(?:it|they|code) (?:is|are|can be) committed`,
+      [COMMIT],
+    ],
     [pattern`${SOME}(?:auto-?)?push(?:ing|es)?${WORK}${REMOTE}`, [PUSH]],
     [
-      pattern`(?:${CREATE} )?(?:or updat(?:e|ing) )?${SOME}${PULL_REQUEST}(?: submission| creation| for review)?`,
+      pattern`(?:(?:${CREATE}|push(?:ing)?) )?(?:or updat(?:e|ing) )?${SOME}${PULL_REQUEST}(?: submission| creation| for review)?`,
       [OPEN_PR],
     ],
     [pattern`merg(?:e|ing) ${SOME}(?:own )?${PULL_REQUEST}`, ['gh pr merge']],
@@ -52,7 +55,7 @@ const OPERATIONS = (
 const BRANCH = pattern`(?:(?:the|an?|origin|protected) )*(?:main|master|develop|development|dev|trunk|production|staging|default(?= branch)
   |(?:protected|shared)(?= branch)|N\d+)(?: branch(?:es)?)?`
 export const BRANCHES = pattern`${BRANCH}(?:${AND_OR}${BRANCH})*`
-const ON_BRANCHES = whole(pattern`(.+?) (?:to|on|onto|into|against) (${BRANCHES})`)
+const ON_BRANCHES = whole(pattern`(.+?)(?: (?:to|on|onto|into|against)|(?<=force[- ]push)) (${BRANCHES})`)
 
 /** The commands that one operation stands for. */
 export function operationCommands(member: string, names: readonly Name[]): string[] | undefined {

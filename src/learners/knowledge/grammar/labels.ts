@@ -42,6 +42,9 @@ const NEUTRAL = whole(
   pattern`(?:(?:always|required|mandatory|important|critical|must|note|rules?|do|run|running|the|all|and|full|code|quality|checks?|checklist|commands?|steps?|\d+\.?|unit|tests?|testing|lint\w*|format\w*|fmt
   |types?|type-?check\w*|checking|build|compile|static|analysis|style|verify|verification|validation|passes|pass|suite|auto-?fix|fix),?(?: |$))*`,
 )
+/** Under a moment, a lead-in with such words announces what is owed then, unless it only offers it or describes a hook. */
+const ANNOUNCES_CHECKS = /\b(?:these|the following|all|same) (?:\w+ )?(?:steps|checks|commands)\b/
+const OFFERS = /\b(?:hooks?|automatically|optional\w*|can|may|useful|available|fix|only|for|when|individually)\b/
 const ELSEWHERE =
   /^(?:(?:an? )?examples?\b|e\.g\b|(?:windows|macos|linux|ci|humans?|maintainers?)(?:[- ](?:only|specific|notes|users))?$)/
 const OCCASIONAL =
@@ -58,13 +61,15 @@ const SUBJECTS: [RegExp, Frame['subject']][] = [
 ]
 
 /** The frame for what follows a clause, when the clause serves as its label. */
-export function frameAfter(frame: Frame, { core, opening, closing }: Clause, names: readonly Name[]): Frame {
+export function frameAfter(frame: Frame, { text, core, opening, closing }: Clause, names: readonly Name[]): Frame {
   const label = spelled(core, names).toLowerCase()
   const prefix = prefixOf(core)
   if (prefix)
     return { ...frame, prefix, mistakes: MISTAKES.test(label), setting: { ...frame.setting, ...opening, ...closing } }
   if (ASK_FIRST.test(core))
     return { ...frame, prefix: 'never', setting: { ...withoutMoment(frame.setting), asked: true } }
+  if (frame.setting.before && ANNOUNCES_CHECKS.test(text) && !OFFERS.test(text) && !closing.before && !opening.unknown)
+    return { ...frame, setting: { ...frame.setting, ...opening } }
   const hasLimits = Object.keys({ ...opening, ...closing }).length > 0
   if (hasLimits && (isDemand(core) || NEUTRAL.test(label)) && !isNegative(core))
     return { ...frame, prefix: undefined, setting: { ...frame.setting, ...opening, ...closing } }
@@ -93,7 +98,7 @@ function prefixOf(core: string): string | undefined {
 }
 
 /** What a short label says about where its rules hold. */
-function placeOf(core: string, label: string, names: readonly Name[]): Setting | undefined {
+export function placeOf(core: string, label: string, names: readonly Name[]): Setting | undefined {
   if (ELSEWHERE.test(label)) return { unknown: true }
   if (!isShort(label)) return undefined
   const folders = namesIn(core, names).filter(({ kind, text }) => kind === 'path' && text.endsWith('/'))

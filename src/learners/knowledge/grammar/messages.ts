@@ -37,6 +37,11 @@ const CONVENTION_DEMANDS = [
 const UNSURE =
   /\b(?:prefer\w*|optional\w*|recommended|encouraged|possible|loosely|not|or|(?:git|e)mojis?|changesets?|changelog)\b/
 
+const TITLE = pattern`(?:the |your )?(?:commit )?(?:message )?(?:subjects?|titles?|summary|first line)(?: lines?)?|commit messages?(?= .* first line$)`
+const TITLE_LIMIT = whole(
+  pattern`${ALWAYS}(?:keep |limit )?${TITLE} (?:(?:must|should) (?:be |stay )?)?(?:to |under |below |at most |no (?:more|longer) than |max |<=? ?|≤ ?)(\d{2,3}) char(?:acter)?s(?: or (?:less|fewer)| max)?(?: for the first line)?`,
+)
+
 const SIGN_OFF = whole(
   pattern`${ALWAYS}sign[- ]off (?:on )?(?:all |every |your )?commits?.*|(?:all |every )?commits? (?:must|need to) (?:be signed[- ]off|(?:include|have) an? (?:dco )?sign-?off).*
   |(?:dco )?sign-?off (?:is )?required(?: (?:on|for) (?:all |every )?commits?)?|required for (?:the )?dco(?: sign-?off)?`,
@@ -83,7 +88,10 @@ function commandsWith(messages: string): string[] {
 
 /** What messages must say, and which branches work goes to. */
 export function readGitDemand(directive: Directive): Binding[] {
-  const { core, names } = directive
+  const { core, names, subject } = directive
+  const isAboutCommits = subject === 'commits' || core.includes('commit')
+  const limit = isAboutCommits && core.includes(' char') ? TITLE_LIMIT.exec(core)?.[1] : undefined
+  if (limit) return [{ type: 'check', when: { run: COMMIT, title: `^.{${Number(limit) + 1}}` } }]
   if (!/commit|sign-?off|dco|conventional|type|branch|protected|\bprs?\b|pull request/.test(spelled(core, names)))
     return []
   if (SIGN_OFF.test(core)) return [{ type: 'require', command: COMMIT, flag: '--signoff' }]

@@ -21,6 +21,9 @@ export interface Command {
   partial?: boolean
 }
 
+/** A binding takes a little more, which leaves room for a flag or a folder. */
+const MAX_COMMAND_CHARS = 160
+
 export const FLAG = /^--?[a-zA-Z][\w-]*(?:=\S*)?$/
 const VARIABLE = /^[A-Z][A-Z\d_]*=\S+$/
 const OPERATOR = /^(?:&&|\|\||[12&]?>>? ?[\w/&]+)$/
@@ -83,7 +86,7 @@ export function commandsOf(line: string): Command[] {
     if (all[0] === 'cd' && plain.includes('&&')) folder = toFolder(all[1] ?? '')
     else commands.push({ ...withoutPlaceholders(all), ...(folder && { folder }) })
   }
-  return commands.filter(({ text }) => text)
+  return commands.filter(({ text }) => text && text.length <= MAX_COMMAND_CHARS && !/["']/.test(text))
 }
 
 function withoutPlaceholders(all: readonly string[]): Command {

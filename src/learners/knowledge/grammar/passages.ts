@@ -26,6 +26,7 @@ const COLUMNS: [RegExp, string][] = [
 const NEGATED = /^(?:❌|never|do not|don'?t|avoid|no)\b/
 
 const SHELL = /^(?:(?:ba|z)?sh|shell|console|powershell|text|)$/
+const MESSAGE_FORMAT = /^<?type>?[([]/
 const COMMENT = /(?:^|\s)# ?/
 const WRONG =
   /^(?:❌|(?:wrong|bad|incorrect|never|don'?t|do not|avoid|not)(?: do| use| run)?(?: this)?(?= ?(?:$|[:,(!—–-])))/i
@@ -36,8 +37,18 @@ const MAX_LINE_CHARS = 300
 
 export function sentenceText({ phrase, block, clauses }: Sentence): string {
   if (block.kind !== 'row') return phrase.text
+  const isRouting = block.columns?.some((column) =>
+    /^(?:read(?: this)? first|(?:must|also) (?:read|update))$/.test(titleOf(column)),
+  )
   const cells = clauses.map(({ phrase: { text, norm }, column = '' }, at) => {
-    const title = column.replace(/\*|…|\.{3}/g, '').trim()
+    const title = titleOf(column)
+    if (
+      at === 0 &&
+      isRouting &&
+      /^`[^`]*[/.][^`]*`(?:,| or| and|$)/.test(text) &&
+      !COLUMNS.some(([each]) => each.test(title))
+    )
+      return `When you change ${text}`
     const [wording, words = ''] = COLUMNS.find(([each]) => each.test(title)) ?? []
     if (!wording || column === clauses[at - 1]?.column || NEGATED.test(norm)) return text
     if (!norm.startsWith('`') && words === 'use') return text
@@ -46,6 +57,10 @@ export function sentenceText({ phrase, block, clauses }: Sentence): string {
   })
   // Alone in a cell, a mark gives a status.
   return cells.filter((cell) => !/^[❌✅]$/.test(cell)).join(' — ')
+}
+
+function titleOf(column: string): string {
+  return column.replace(/\*|…|\.{3}/g, '').trim()
 }
 
 /** The commands in the code under a sentence. A comment on a line of its own is about the commands below it. */
@@ -64,7 +79,11 @@ export function codePassages({ block, phrase }: Sentence): CodePassage[] {
     if (!command) above = { ...range, text: remark }
     // What follows a `cd`, or is part of a longer command, would mean something else alone.
     else if (/^cd \S+$|\\$|<</.test(command)) break
-    else if (line.length <= MAX_LINE_CHARS && !command.includes('`') && isRunnable(classify(command))) {
+    else if (
+      line.length <= MAX_LINE_CHARS &&
+      !command.includes('`') &&
+      (isRunnable(classify(command)) || MESSAGE_FORMAT.test(command))
+    ) {
       const comment = remark || (above?.text ?? '')
       const start = remark || !above ? range.start : above.start
       lines.push({ start, end: range.end, command, comment, text: `\`${command}\`${comment && ` — ${comment}`}` })

@@ -15,6 +15,7 @@ const REWORDINGS: [RegExp, string][] = [
   [pattern`^❌ ?(?:${NEVER} )?`, 'never '],
   // In `no N0, short functions`, the negation ends at the comma.
   [pattern`^no ([^,]+), (?!N\d|etc)(?!.* or ).*`, 'never $1'],
+  [pattern`^${NEVER} (commit|push)(?: code| changes)? (?:with|that has) failing tests$`, 'never $1 until tests pass'],
   [pattern`^${NEVER}(?: |$)(?!forget)`, 'never '],
   [pattern`^(?:forbidden|banned|prohibited) (?=N\d)`, 'never '],
   [pattern`^(?:it(?:'s| is) )?(?:forbidden|not allowed) to `, 'never '],
@@ -39,6 +40,8 @@ const REWORDINGS: [RegExp, string][] = [
     pattern`^(?:an? |the |your )?(?:task|work|change) is (?:only ${DONE}|${DONE} only|not ${DONE}) (?:after|when|once|if|until|unless) `,
     'never finish until ',
   ],
+  [pattern`^(?:treat (.+) as read-only|leave (.+) (?:untouched|alone))$`, 'never touch $1$2'],
+  [pattern`^(?:all|every|each) commits? must pass (.+)$`, 'run $1 before committing'],
   [pattern`^${EVERY_PR} must pass (.+)$`, 'run $1 before prs'],
   [
     pattern`^${EVERY_PR} must (?:include|have|update|add) (?:an? |the )?changelog\b(?: entry| updates?)?$`,

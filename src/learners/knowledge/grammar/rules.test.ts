@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest'
 import { extractBindings } from './rules.js'
 
-describe('bindingsOf', () => {
+describe('extractBindings', () => {
   it.each([
     'Use pnpm, not npm.',
     'use pnpm not npm',

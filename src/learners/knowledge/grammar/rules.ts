@@ -1,19 +1,23 @@
 // The grammar's entry: finds the rules in the sentences of one file or one turn, and gives each its bindings.
 // A rule that has a condition or a purpose which is not understood gets none, because its holds would often be wrong.
 
+import { MAX_BINDINGS } from '../../../calls/bindings/accept.js'
 import type { Binding } from '../../../events/bindings.js'
 import { isQuestion } from '../language/mood.js'
 import type { Phrase, Range } from '../language/phrase.js'
 import { isLeadIn, parseTurn, type Sentence } from '../language/sentences.js'
+import { MAX_STEPS } from '../limits.js'
 import { readBans } from '../multilingual/bans.js'
 import { type Clause, splitClauses } from './clauses.js'
+import { COMMIT } from './git.js'
 import { type Frame, withoutMoment } from './labels.js'
 import { commandsOf, isRunnable, type Name } from './names.js'
 import { type CodePassage, codePassages, sentenceText } from './passages.js'
-import { unique } from './phrases.js'
+import { hasName, unique } from './phrases.js'
+import { checkRunBy } from './programs.js'
 import { type Project, readProject } from './project.js'
 import { readSentence, type Surroundings } from './sentence.js'
-import { joinSteps } from './steps.js'
+import { isCheck, joinSteps } from './steps.js'
 import { toTemplate } from './tokens.js'
 
 /** Words that say something about calls. */
@@ -34,6 +38,8 @@ export interface Rule {
 /** The command that a sentence is a reply to: what `that` stands for, and whose flags are meant. */
 export type Referent = (sentence: Sentence) => string | undefined
 
+const WORKFLOW =
+  /^(?:(?:git|dev|development|contribution|commit|standard|general|pr) )?(?:workflow|process|loop)$|^making changes$/
 const NO_FRAME: Frame = { setting: {} }
 
 /** What some words mean for calls: "use pnpm, not npm", "never edit `dist/`", "run `make lint` before committing". */
@@ -55,14 +61,41 @@ export function readRules(sentences: readonly Sentence[], referent?: Referent): 
   }
   const blocks = new Map<Sentence['block'], Sentence[]>()
   for (const sentence of sentences) blocks.get(sentence.block)?.push(sentence) ?? blocks.set(sentence.block, [sentence])
-  return [...blocks.values()].flatMap((block) => readBlock(block, reader))
+  const all = [...blocks.values()]
+  return all.flatMap((block, at) => {
+    const rules = readBlock(block, reader)
+    return rules.length === 0 && comesBeforeCommit(all, at) ? readWorkflowStep(block, reader) : rules
+  })
 }
 
 interface Reader {
   referent?: Referent
   /** What each sentence passes on to those that it leads, and the sentence that its negation or moment comes from. */
-  frames: Map<Phrase, { frame: Frame; lead?: Phrase }>
+  frames: Map<Phrase, Inherited>
   project: () => Project
+}
+
+interface Inherited {
+  frame: Frame
+  lead?: Phrase
+}
+
+/** Whether a block is a numbered step of the everyday workflow, and a later step of it is the commit. */
+function comesBeforeCommit(blocks: readonly Sentence[][], at: number): boolean {
+  const { block, lead } = blocks[at]?.[0] ?? {}
+  if (block?.number === undefined || !WORKFLOW.test(lead?.cut().norm ?? '')) return false
+  const later = blocks.slice(at + 1, at + MAX_STEPS).flatMap(([first]) => (first?.lead === lead ? (first ?? []) : []))
+  return later.some(({ phrase }) => /^(?:commit|`git commit)\b/i.test(phrase.text))
+}
+
+/** Of a workflow's steps, only the checks are owed before every commit. */
+function readWorkflowStep(block: readonly Sentence[], reader: Reader): Rule[] {
+  const lead = block[0]?.lead as Phrase
+  const frames = new Map([[lead, { frame: { setting: { before: [COMMIT] } }, lead }]])
+  return readBlock(block, { ...reader, frames }).flatMap((rule) => {
+    const bindings = rule.bindings.filter((binding) => binding.type === 'order' && checkRunBy(binding.first))
+    return bindings.length > 0 ? { ...rule, bindings } : []
+  })
 }
 
 function passagesOf(sentence: Sentence): string[] {
@@ -78,17 +111,25 @@ function readBlock(sentences: readonly Sentence[], reader: Reader): Rule[] {
   const named = unique(names.filter(isRunnable).flatMap(({ text }) => commandsOf(text).map((each) => each.text)))
   const shared = { names, project: reader.project, discussed: named }
   let topic: string | undefined
+  let announced: Inherited | undefined
   return sentences.flatMap((sentence, at) => {
     const referent = reader.referent?.(sentence)
     topic ??= referent && toTemplate(`\`${referent}\``, names)
-    const { frame, lead } = inheritedFrame(sentence, at, reader)
+    const { frame, lead } = announced ?? inheritedFrame(sentence, at, reader)
     const discussed = referent && sentence.context.refused ? [withoutArguments(referent)] : named
     const around = { ...shared, frame, topic, discussed, previous: parsed[at - 1]?.at(-1), next: parsed[at + 1]?.[0] }
     const clauses = parsed[at] as Clause[]
     const reading = readSentence(clauses, around)
     topic = reading.topic
     const isOwn = meaningOf(reading.frame) !== meaningOf(frame)
-    reader.frames.set(sentence.phrase, { frame: reading.frame, lead: isOwn ? sentence.phrase : lead })
+    const isComplete = reading.bindings.some(isCheck) && !isLeadIn(sentence.phrase)
+    const passed = {
+      frame: isComplete ? afterRule(reading.frame) : reading.frame,
+      lead: isOwn ? sentence.phrase : lead,
+    }
+    reader.frames.set(sentence.phrase, passed)
+    // `Before committing, run all checks.` leaves it to the next sentence to name them.
+    announced = passed.frame.setting.before && !clauses.some(({ core }) => hasName(core)) ? passed : undefined
 
     const quoted = sentences.slice(at - Number(reading.usesPrevious), at + 1 + Number(reading.usesNext))
     const rule: Rule = {
@@ -100,7 +141,9 @@ function readBlock(sentences: readonly Sentence[], reader: Reader): Rule[] {
     }
     const isLast = at === sentences.length - 1
     const rules = isLast ? withCode(rule, { ...shared, frame: codeFrame(sentence, frame, reading.frame) }) : [rule]
-    const bound = rules.filter(({ bindings }) => bindings.length > 0)
+    const bound = rules.flatMap((each) =>
+      each.bindings.length > 0 ? { ...each, bindings: each.bindings.slice(0, MAX_BINDINGS) } : [],
+    )
     const needsLead = lead && bound.length > 0 && meaningOf(frame) !== ''
     return needsLead && !isSame(readSentence(clauses, { ...around, frame: NO_FRAME }).bindings, rule.bindings)
       ? bound.map((each) => ({ ...each, lead }))
@@ -108,7 +151,7 @@ function readBlock(sentences: readonly Sentence[], reader: Reader): Rule[] {
   })
 }
 
-function inheritedFrame({ lead, block }: Sentence, at: number, { frames }: Reader): { frame: Frame; lead?: Phrase } {
+function inheritedFrame({ lead, block }: Sentence, at: number, { frames }: Reader): Inherited {
   const inherited = frames.get(lead as Phrase) ?? { frame: NO_FRAME }
   const { frame } = inherited
   // A list's negation is for the first sentence of each item.
@@ -119,13 +162,13 @@ function inheritedFrame({ lead, block }: Sentence, at: number, { frames }: Reade
 
 /** A sentence passes its own moment or negation on to the code under it only if it announces that code. */
 function codeFrame({ block, phrase }: Sentence, inherited: Frame, own: Frame): Frame {
-  if (
-    block.kind === 'heading' ||
-    isLeadIn(phrase) ||
-    (own.setting.before === inherited.setting.before && !own.prefix && !own.setting.changes)
-  )
-    return own
-  return { ...own, prefix: undefined, setting: withoutMoment(own.setting) }
+  const addsNothing = own.setting.before === inherited.setting.before && !own.prefix && !own.setting.changes
+  return block.kind === 'heading' || isLeadIn(phrase) || addsNothing ? own : afterRule(own)
+}
+
+/** What is under a rule that is complete in itself explains it, and is not more of the same. */
+function afterRule(frame: Frame): Frame {
+  return { ...frame, prefix: undefined, setting: withoutMoment(frame.setting) }
 }
 
 function withoutArguments(command: string): string {
@@ -142,14 +185,14 @@ function withCode(rule: Rule, around: Omit<Surroundings, 'topic'>): Rule[] {
   const own: Rule[] = []
   const listed: string[] = []
   for (const passage of codePassages(rule.sentence)) {
-    const bindings = read(passage, around.frame)
+    const bindings = read(passage, around.frame).filter(isCheck)
     if (bindings.length === 0) continue
     if (isSame(bindings, read(passage, NO_FRAME))) {
       own.push({ sentence: rule.sentence, isStated: false, text: passage.text, range: passage, bindings })
       continue
     }
     listed.push(`\`${passage.command}\``)
-    rule.bindings = joinSteps([...rule.bindings, ...bindings])
+    rule.bindings = joinSteps([...rule.bindings.filter(isCheck), ...bindings])
     rule.range.end = passage.end
   }
   if (listed.length > 0) rule.text = `${rule.text.replace(/[.:]$/, '')}: ${listed.join(', ')}`

@@ -7,15 +7,15 @@ import { chosenName, readChoice, readContrast } from './choices.js'
 import type { Clause } from './clauses.js'
 import { readCommandDemand } from './commands.js'
 import type { Directive } from './directive.js'
-import { type Frame, frameAfter } from './labels.js'
+import { type Frame, frameAfter, placeOf } from './labels.js'
 import { readGitDemand } from './messages.js'
 import { isRunnable, type Name } from './names.js'
 import { readFileNaming } from './paths.js'
-import { hasName, isNames, MANY, namesIn, RUN, unique, whole } from './phrases.js'
+import { hasName, isNames, MANY, namesIn, RUN, spelled, unique, whole } from './phrases.js'
 import { areAlternatives, firstWord } from './programs.js'
 import { isNegative } from './rewordings.js'
 import type { Setting } from './setting.js'
-import { HEDGE, readRegistration, readReminder, readSteps } from './steps.js'
+import { HEDGE, isCheck, readRegistration, readReminder, readSteps } from './steps.js'
 
 /** What a sentence takes from its paragraph and its file. */
 export interface Surroundings extends Pick<Directive, 'names' | 'discussed' | 'project' | 'topic'> {
@@ -62,7 +62,7 @@ export function readSentence(clauses: readonly Clause[], around: Surroundings): 
       ...frame.setting,
       ...clause.opening,
       ...clause.closing,
-      ...laterLimits(core, later, around.next),
+      ...laterLimits(core, later, around),
     }
     const instead = isNegative(core) ? offered(clause, all[at], all[at + 2], around) : undefined
     const introduces = clause.introduces || isNames(clauses[at + 1]?.core ?? '')
@@ -97,7 +97,7 @@ export function readSentence(clauses: readonly Clause[], around: Surroundings): 
       names,
     )
   })
-  const checks = reading.bindings.filter((binding) => !('remind' in binding))
+  const checks = reading.bindings.filter(isCheck)
   return { ...reading, bindings: unique(checks.length > 0 ? checks : reading.bindings) }
 }
 
@@ -137,18 +137,23 @@ function withPrefix({ core, text, aside }: Clause, { prefix, mistakes }: Frame):
 }
 
 /** What later clauses add to a clause's limits: `N0 — before each commit`, `... Unless I ask.` */
-function laterLimits(core: string, later: readonly Clause[], next: Clause | undefined): Setting {
+function laterLimits(core: string, later: readonly Clause[], { next, names }: Surroundings): Setting {
   const setting: Setting = {}
   for (const [at, other] of later.entries()) {
     const isLimit = !other.core && (!other.introduces || other.aside) && (other !== next || EXCEPTION.test(other.text))
     if (isLimit) Object.assign(setting, other.opening)
     else if (EXCEPTION.test(other.text) && !isNegative(other.core)) setting.unknown = true
-    // After a command, `optional` or `only for releases` takes back the demand for it.
-    else if (other !== next && isNames(core) && HEDGE.test(other.text) && !isNegative(other.core) && at === 0)
-      setting.before = []
+    else if (at === 0 && other !== next && isNames(core) && !isNegative(other.core))
+      Object.assign(setting, noteOn(other, names))
     else if (isNegative(other.core)) break
   }
   return setting
+}
+
+/** What a note beside a command says about when it is owed: `optional`, `frontend`, `fixes what the linter finds`. */
+function noteOn({ text, core }: Clause, names: readonly Name[]): Setting {
+  if (HEDGE.test(text) || /^(?:or|(?:auto-?)?fix(?:es)?(?! all| any))\b/.test(text)) return { before: [] }
+  return { ...(placeOf(core, spelled(core, names).toLowerCase(), names)?.area && { area: true }) }
 }
 
 /** What the clause before or after a ban says to use instead. */

@@ -47,7 +47,7 @@ const AROUND_ASKING =
 const TASK =
   '(?: (?:an?|the|your|any|each|every))?(?: (?:coding|code))?(?: (?:task|work|turn|changes?|implementation|feature|edits))?'
 const FINISHING = whole(
-  pattern`(?:finish|complet|finaliz|conclud)(?:e|ing|ed|ion)?${TASK}(?: up)?|task completion|(?:are |'re )?done|wrap(?:ping)? up|end(?:ing)? (?:your|the|a) turn
+  pattern`(?:finish|complet|finaliz|conclud)(?:e|ing|ed|ion)?${TASK}(?: up)?|task completion|(?:are |'re )?done(?: (?:making|with) (?:[a-z]+ ){0,4}changes)?|wrap(?:ping)? up|end(?:ing)? (?:your|the|a) turn
   |(?:declar|consider|mark|call|say|report|claim)(?:e|ing)?(?: [\w']+){0,4} (?:done|completed?|completion|ready|finished|success)
   |hand(?:ing)?${TASK} ?-?(?:off|back|over)${TASK}|(?:the |your )?final (?:response|answer|handoff)|(?:reporting|responding|returning)(?: back)? to (?:the )?user
   |(?:finish|complete) a task that involves code changes`,
@@ -69,6 +69,7 @@ const CHANGE_WORDINGS = [
   pattern`(?:a|the|your) (?:task|change|pr|work)(?: \w+ly)? (?:touches|changes|modifies|affects) (.+)`,
   pattern`(.+?) (?:is|are|was|were|has|have)(?: been)? (?:changed|modified|edited|updated|touched)`,
 ].map(whole)
+const HANDING_ON_CHANGES = /^(commit(?:ting)?|push(?:ing)?) (.*\bchanges\b.*)$/
 const ANY_CODE = whole(pattern`${ANY}(?:source )?(?:code|files?|anything|source|code files|codebase|repo|project)`)
 /** Words for all that a folder holds, unlike `URLs in N0`, which are a small part of it. */
 const CONTENTS = pattern`^${ANY}(?:new )?(?:[\w-]+ ){0,2}(?:files?|code|anything|sources?|endpoints?|routes?|schemas?|models?|definitions?|types|queries
@@ -106,6 +107,9 @@ function readLimit(opener: string, rest: string, names: readonly Name[]): Settin
   switch (opener) {
     case 'before':
     case 'prior to': {
+      const [, verb, work = ''] = HANDING_ON_CHANGES.exec(rest) ?? []
+      const changed = verb ? readChanges(work, names) : undefined
+      if (verb && changed?.changes?.length) return { ...changed, before: readMoments(verb, names) }
       const before = readMoments(rest, names)
       return before.length > 0 ? { before } : undefined
     }

@@ -1,7 +1,9 @@
 // What is owed at a moment: commands that must pass, files to read first, and files that must change too.
 
+import { commandCovers } from '../../../calls/bindings/command.js'
 import { type ActionPattern, type Binding, type CheckBinding, FINISH } from '../../../events/bindings.js'
-import { isImperativeVerb, pattern } from '../language/lexicon.js'
+import { pattern } from '../language/lexicon.js'
+import { isImperative } from '../language/mood.js'
 import { requireFolder } from './commands.js'
 import type { Directive } from './directive.js'
 import { filesCheckedBy, filesIn, SOURCE } from './files.js'
@@ -15,9 +17,9 @@ const OPENING = new RegExp(`^${ALWAYS.source}`)
 const STEP_VERB =
   /^(?:re-?run|run|execute|call|use|ensure|make sure|verify|check|validate|confirm|format|lint|test|type-?check|build|rebuild|regenerate|generate|install|pass|do|fix|(?:follow|complete|perform)(?= (?:these|the following|this)))\b/
 const MUST_PASS =
-  /\b(?:must|should|has to|have to|needs? to)(?: all| always)? (?:be )?(?:pass|run|succeed|come|happen|green|clean)|\b(?:is|are) (?:required|mandatory)$|^(?:required|mandatory)$/
+  /\b(?:must|should|has to|have to|needs? to)(?: all| always)? (?:be )?(?:pass|run|succeed|come|happen|green|clean|formatted|linted)|\b(?:is|are) (?:required|mandatory)$|^(?:required|mandatory)$/
 const REMARK = whole(
-  pattern`(?:[\w-]+ ){0,3}(?:N\d+(?:(?:,| and|, and) N\d+)* )?(?:pass(?:es|ing)?|succeeds|is (?:clean|green))(?: namely .+)?`,
+  pattern`(?:[\w-]+ ){0,3}(?:N\d+(?:(?:,| and|, and) N\d+)* )?(?:pass(?:es|ing)?|succeeds|is (?:clean|green|happy))(?: namely .+)?`,
 )
 /** With one of these words, a step is owed only sometimes, or is one example of several. */
 export const HEDGE = pattern`\b(?:optional\w*|recommended|consider|may|might|can|could|ideally|prefer\w*|try|e\.g|such as|like|for example|relevant|affected|appropriate|applicable|related|targeted
@@ -32,14 +34,14 @@ const QUALIFIED =
   /\b(?:for|in|on|against|from|inside|within) (?!(?:\w+ )?(?:errors|issues|warnings|formatting|linting|order|sequence|full)\b)/
 
 const CHECK_WORDS: [RegExp, Check][] = [
-  [/\b(?<!(?:integration|e2e|end-to-end|add|write|new|update) )(?:tests|test suite)\b|^test\b/, 'test'],
+  [/\b(?<!(?:integration|e2e|end-to-end|add|write|new|update) )(?:tests|test suite)\b|(?:^|and )test\b/, 'test'],
   [/\blint(?:ers?|ing|s)?\b/, 'lint'],
   [/\bformat(?:ters?|ting)?\b/, 'format'],
   [/\btype[- ]?check(?:s|er|ing)?\b/, 'typecheck'],
   [/\bbuild\b/, 'build'],
 ]
 const ONLY_CHECKS = whole(
-  pattern`(?:(?:run|ensure|make sure|verify|that|the|all|full|whole|entire|unit|your|code|and|must|should|pass(?:es)?|checks?|suite|tests?|lint(?:ers?|ing)?|format(?:ters?|ting)?|type[- ]?check\w*|build|first),?(?: |$))+`,
+  pattern`(?:(?:run|ensure|make sure|verify|that|the|all|full|whole|entire|unit|your|code|and|must|should|pass(?:es)?|changes|is|are|clean|green|there|no|errors|checks?|suite|tests?|lint(?:ers?|ing)?|format(?:ters?|ting)?|type[- ]?check\w*|build|first),?(?: |$))+`,
 )
 
 /** These check nothing, are the moment itself, or never end. */
@@ -48,7 +50,7 @@ const NO_STEP =
 const OUTPUT_FLAGS = / (?:-v+|-q|--verbose|--quiet)(?= |$)|(?<=pytest.*) (?:-[xsvq]+|--tb=\w+)(?= |$)/g
 
 const READ = whole(
-  pattern`(?:read|consult|review|load)(?: and follow)? (.+?)(?: first| in full| carefully)?(?: (?:for|and|to) (?!N\d).*)?`,
+  pattern`(?:read|consult|review|load)(?: and follow| first)? (.+?)(?: first| in full| carefully)?(?: (?:for|and|to) (?!N\d).*)?`,
 )
 /** A host loads these itself. */
 const LOADED = /^(?:\.\/)?(?:AGENTS|CLAUDE|GEMINI)\.md$/
@@ -58,6 +60,8 @@ const UPDATE = whole(
 const NEEDS_UPDATE =
   /^(.+?) (?:needs?|requires?|must (?:include|have|update|come with|be (?:accompanied by|reflected in|recorded in|documented in))) (.+)$/
 const IN_SYNC = /^keep (.+?) in sync with (.+)$/
+const BOTH_IN_SYNC =
+  /^keep (N\d+) and (N\d+) in sync$|^(N\d+) and (N\d+) must (?:always )?(?:be kept|stay|remain) in sync$/
 const FOR_CHANGES = / ((?:for|with|on) (?:every|each|all|any) .+)$/
 
 /** Whether a clause demands something, without a hedge. Only such a clause passes its moment on to what it introduces. */
@@ -68,6 +72,11 @@ export function isDemand(core: string): boolean {
 
 /** The bindings of a clause that says what to do at a moment. */
 export function readSteps(given: Directive): Binding[] {
+  const [one, other] = BOTH_IN_SYNC.exec(given.core.replace(OPENING, ''))?.slice(1).filter(Boolean) ?? []
+  if (one)
+    return [`keep ${one} in sync with ${other}`, `keep ${other} in sync with ${one}`].flatMap((core) =>
+      readSteps({ ...given, core }),
+    )
   const directive = withTrigger(given)
   const { core, setting } = directive
   const deed = core.replace(OPENING, '')
@@ -77,6 +86,10 @@ export function readSteps(given: Directive): Binding[] {
   const commands = readCommands(deed, directive)
   if (commands.length > 0) return toBindings(commands, moments, setting)
   return readCompanions(deed, moments, directive)
+}
+
+export function isCheck(binding: Binding): boolean {
+  return !('remind' in binding)
 }
 
 /** Joins the steps that are owed at the same moments. */
@@ -94,8 +107,12 @@ export function joinSteps(bindings: readonly Binding[]): Binding[] {
 /** The rule's words are shown, where nothing can be checked and the moment is plain. */
 export function readReminder({ core, setting, introduces }: Directive): Binding[] {
   const moments = (setting.before ?? setting.during)?.filter((moment) => HANDING_ON.includes(moment)) ?? []
-  const verb = core.replace(OPENING, '').split(' ', 1)[0] ?? ''
-  if (moments.length === 0 || introduces || !isImperativeVerb(verb) || !/ (?!(?:it|them|this|these)$)/.test(core))
+  if (
+    moments.length === 0 ||
+    introduces ||
+    !isImperative(core.replace(OPENING, '')) ||
+    !/ (?!(?:it|them|this|these)$)/.test(core)
+  )
     return []
   return [{ type: 'check', when: oneOrMore(moments), ...trigger(setting), remind: true }]
 }
@@ -145,7 +162,7 @@ function readCommands(deed: string, directive: Directive): Step[] {
     .replace(PURPOSE, '')
     .replace(AFTERWARDS, '')
     .replace(/ first$/, '')
-  const pointsBack = /^(?:(?:re-?)?run(?: (?:it|this|them|these))?|must pass|required|mandatory)$/.test(said)
+  const pointsBack = /^(?:(?:re-?)?run(?: (?:it|this|them|these))?|pass|required|mandatory)$/.test(said)
   const full = pointsBack && topic && !directive.introduces ? `run ${topic}` : said
   const place = FOLDER.exec(full)
   const folder = place ? readFolder(place[1] ?? '', names) : undefined
@@ -156,7 +173,7 @@ function readCommands(deed: string, directive: Directive): Step[] {
   const named = namesIn(core, names)
   if (named.length === 0) return directive.introduces ? [] : readNamedChecks(core, directive)
   // Except before work is handed on, `use N0` says how to do something rather than that it must be done.
-  if (/^use\b/.test(core) && !setting.before?.some((moment) => moment !== FINISH)) return []
+  if (/^use\b/.test(core) && (said !== deed || !setting.before?.some((moment) => moment !== FINISH))) return []
   const steps = named.flatMap((name) => stepsOf(name, core, folder))
   if (!/\bor\b/.test(core)) return steps
   const isChoice = steps.length === named.length && /^[^,]*N\d+,? or N\d+$/.test(core) && named.length === 2
@@ -190,7 +207,8 @@ function toBindings(all: Step[], moments: Moment[], setting: Setting): Binding[]
   const patterns = unique(steps.map(toPattern))
   const isShort = !after && patterns.every((step) => typeof step === 'string')
   return groupMoments(moments, isShort).flatMap((when): Binding[] => {
-    const owed = patterns.filter((step) => step !== when)
+    const owed = patterns.filter((step) => ![when].flat().some((moment) => isSameStep(step, moment)))
+    if (owed.length === 0) return []
     if (isShort && isCommand(when))
       return owed.map((first) => ({ type: 'order', first: first as string, before: when }))
     const isOnce = [when].flat().some((moment) => typeof moment !== 'string')
@@ -221,6 +239,11 @@ function groupMoments(moments: Moment[], apart: boolean): (Moment | Moment[])[] 
   if (apart) return unique(moments)
   const others = moments.filter((moment) => moment !== FINISH)
   return [...(others.length > 0 ? [oneOrMore(others)] : []), ...(moments.includes(FINISH) ? [FINISH] : [])]
+}
+
+function isSameStep(one: Moment, other: Moment): boolean {
+  if (typeof one !== 'string' || typeof other !== 'string') return JSON.stringify(one) === JSON.stringify(other)
+  return commandCovers(one, other) && commandCovers(other, one)
 }
 
 function isCommand(moment: Moment | Moment[]): moment is string {

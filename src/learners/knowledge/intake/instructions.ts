@@ -20,7 +20,7 @@ import { inSteps } from '../../../ledger/steps.js'
 import type { ScopeStore } from '../../../store/transaction.js'
 import { withoutForgotten } from '../forget/tombstones.js'
 import { hasNewBindings, type ItemRecord, itemStatus, type KnownItem, loadItems } from '../items.js'
-import { MAX_INSTRUCTIONS_CHARS } from '../limits.js'
+import { requireWithinLimits } from '../limits.js'
 import { isFromSkill, isSameSentence } from '../sources.js'
 import { appendProposal } from './append.js'
 import type { Proposal } from './proposals.js'
@@ -88,8 +88,7 @@ function accept(given: Instructions): Omit<OpenedInstructions, 'scope'> {
   const file = acceptName(given?.file, 'file')
   const { text, disk } = given
   if (typeof text !== 'string') throw new InputError(`The text of ${file} must be a string.`)
-  if (text.length > MAX_INSTRUCTIONS_CHARS)
-    throw new InputError(`${file} is longer than the limit of ${MAX_INSTRUCTIONS_CHARS} characters.`)
+  requireWithinLimits(text, file)
   if (disk && disk.how !== 'found' && disk.how !== 'named')
     throw new InputError('A file on the disk was either found or named.')
   const covers = given.covers ?? [coverageOf(given.file, text)]

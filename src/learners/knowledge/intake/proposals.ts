@@ -8,7 +8,7 @@ import type { DiskOrigin, Evidence, Knowledge } from '../../../events/knowledge-
 import { redactValue } from '../../../events/redaction/redact.js'
 import type { StoredTurn } from '../../../store/tables/knowledge-turns.js'
 import { dedupKey } from '../extract/candidate.js'
-import { extract, extractInstructions } from '../extract/extract.js'
+import { extract } from '../extract/extract.js'
 import { limitItem } from './within.js'
 
 /** A session's new turns, and those just before them. */
@@ -33,11 +33,13 @@ export type Proposal = Omit<CandidateEvent, 'type'> & { at: string; source: stri
 const BLOCK_END = /^[*_ \t]*(?:$|\n[ \t>]*(?:$|\n|#|```|[-*+] |\d+[.)] ))/
 const BLOCK_END_CHARS = 80
 
-export function extractProposals(input: ExtractionInput): Proposal[] {
+export async function extractProposals(input: ExtractionInput): Promise<Proposal[]> {
   return 'file' in input ? fromFile(input) : fromTurns(input)
 }
 
-function fromFile({ file, text, covers, disk, ...header }: InstructionFile): Proposal[] {
+async function fromFile({ file, text, covers, disk, ...header }: InstructionFile): Promise<Proposal[]> {
+  // Imported on demand, since the Markdown parser comes with it.
+  const { extractInstructions } = await import('../extract/instructions.js')
   const { at } = header
   const breaks = Array.from(text.matchAll(/\n/g), ({ index }) => index)
   const lineAt = (offset = 0): number => countBelow(breaks, offset) + 1
@@ -112,6 +114,6 @@ export function toProposal(item: Knowledge, header: Pick<Proposal, 'at' | 'sourc
 }
 
 /** Evidence that points into the ledger, rather than into an extractor's input. */
-export function cite({ quote, start, end }: Evidence, { session, seq, at, file, line }: StoredTurn): Evidence {
-  return { quote, session, start, end, event: seq, at, file, line }
+export function cite({ quote, lead, start, end }: Evidence, { session, seq, at, file, line }: StoredTurn): Evidence {
+  return { quote, ...(lead && { lead }), session, start, end, event: seq, at, file, line }
 }

@@ -2,4 +2,4 @@
 import { parentPort } from 'node:worker_threads'
 import { type ExtractionInput, extractProposals } from './proposals.js'
 
-parentPort?.on('message', (input: ExtractionInput) => parentPort?.postMessage(extractProposals(input)))
+parentPort?.on('message', async (input: ExtractionInput) => parentPort?.postMessage(await extractProposals(input)))

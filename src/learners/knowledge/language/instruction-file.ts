@@ -4,9 +4,7 @@ import type { Code, Heading, ListItem, Nodes, Table } from 'mdast'
 import { fromMarkdown } from 'mdast-util-from-markdown'
 import { gfmTableFromMarkdown } from 'mdast-util-gfm-table'
 import { gfmTable } from 'micromark-extension-gfm-table'
-import { InputError } from '../../../events/errors.js'
 import { HOLD_OPENING, NOTE_OPENING } from '../../../events/own-words.js'
-import { MAX_NESTING } from '../limits.js'
 import { type Block, continuesSentence, EXPORTED_BLOCK, FIXED_SPACE, LONE_TAG } from './markdown.js'
 import type { Range, SourceText } from './phrase.js'
 import { type Sentence, sentencesIn } from './sentences.js'
@@ -29,46 +27,75 @@ const UNUSED = [
 ]
 
 const FRONT_MATTER = /^\ufeff?---\r?\n(?:[^\n]*\n){0,200}?---[ \t]*(?=\r?\n|$)/
-const CONTAINER_MARKS = /^(?:[ \t]*(?:>|[-*+][ \t]|\d{1,9}[.)][ \t]))*[ \t]*/
 const LINE_PREFIX = /^[\s>]*(?:\[![A-Z]{1,12}\] ?|\[[ xX]\] )?/
 
+/** The parser takes quadratic time on long lists, tables and paragraphs, so it is given this many lines at a time. */
+const WINDOW = /(?:[^\n]*\n){250}/y
+/** A line with more bars is taken for data, not for a table's row. */
+const MAX_CELLS = 100
+
 export function parseInstructionFile(source: SourceText): Sentence[] {
-  const text = authorsText(source)
-  const tree = fromMarkdown(text, {
-    extensions: [gfmTable(), { disable: { null: UNUSED } }],
-    mdastExtensions: [gfmTableFromMarkdown()],
-  })
+  const text = authorsText(source.text)
   const blocks: Block[] = []
-  addBlocks(tree, 0, text, blocks)
+  for (let start = 0; start < text.length; ) {
+    const { nodes, next } = parseWindow(text, start)
+    for (const node of nodes) addBlocks(node, 0, text, blocks)
+    start = next
+  }
   return sentencesIn(source, blocks, { register: 'file', position: 0 })
 }
 
+/** The blocks that are whole in the window at `start`, and where the next window starts. */
+function parseWindow(text: string, start: number): { nodes: Nodes[]; next: number } {
+  WINDOW.lastIndex = start
+  const end = WINDOW.test(text) ? WINDOW.lastIndex : text.length
+  const tree = fromMarkdown(text.slice(start, end), {
+    extensions: [gfmTable(), { disable: { null: UNUSED } }],
+    mdastExtensions: [gfmTableFromMarkdown()],
+  })
+  shift(tree, start)
+  const nodes = tree.children.flatMap((node): Nodes[] => (node.type === 'list' ? node.children : [node]))
+  const last = nodes.at(-1)
+  if (!last || end === text.length) return { nodes, next: end }
+  const lastLine = text.lastIndexOf('\n', rangeOf(last).start) + 1
+  if (nodes.length > 1 && lastLine > start) return { nodes: nodes.slice(0, -1), next: lastLine }
+  // One block fills the window. The rest of it is read as blocks of its own, unless it is code or a comment.
+  const opening = /^(?:`{3,}|~{3,}|<!--)/.exec(text.slice(rangeOf(last).start, end))?.[0]
+  if (!opening || rangeOf(last).end < end - 1) return { nodes, next: end }
+  const closing = text.indexOf(opening === '<!--' ? '-->' : `\n${opening}`, end - 1)
+  return { nodes: [], next: (closing < 0 ? 0 : text.indexOf('\n', closing + 1) + 1) || text.length }
+}
+
+function shift(node: Nodes, by: number): void {
+  const { start, end } = rangeOf(node)
+  if (node.position)
+    node.position = {
+      start: { ...node.position.start, offset: start + by },
+      end: { ...node.position.end, offset: end + by },
+    }
+  if ('children' in node) for (const child of node.children) shift(child, by)
+}
+
 /** A copy of the same length, with spaces for front matter, lone tags and whatever Hardwon itself wrote. */
-function authorsText({ text, session }: SourceText): string {
+function authorsText(text: string): string {
   const blank = (part: string): string => part.replace(/[^\r\n]/g, ' ')
   const plain = text
+    .replace(/\r(?!\n)/g, '\n')
     .replace(FRONT_MATTER, blank)
     .replace(FIXED_SPACE, ' ')
     .replace(/^\ufeff/, ' ')
     .replace(/•(?=[ \t])/g, '-')
   let closer: RegExp | undefined
-  const lines = plain.split('\n').map((line, at) => {
-    if (nesting(line) > MAX_NESTING)
-      throw new InputError(`Line ${at + 1} of ${session} is nested more than ${MAX_NESTING} levels deep.`)
+  const lines = plain.split('\n').map((line) => {
     const isInside = closer !== undefined
     if (closer) closer = closer.test(line) ? undefined : closer
     else if (EXPORTED_BLOCK.test(line)) closer = EXPORTED_BLOCK
     else if (line.startsWith('<hardwon>') && !line.includes('</hardwon>')) closer = /<\/hardwon>/
     const isOwn = line.startsWith('<hardwon>') || line.includes(HOLD_OPENING) || line.includes(NOTE_OPENING)
-    return isInside || closer || isOwn || LONE_TAG.test(line.trimEnd()) ? blank(line) : line
+    const isData = line.split('|', MAX_CELLS + 1).length > MAX_CELLS
+    return isInside || closer || isOwn || isData || LONE_TAG.test(line.trimEnd()) ? blank(line) : line
   })
   return lines.join('\n')
-}
-
-/** The most lists and quotations that a line can be inside, if it opens one. */
-function nesting(line: string): number {
-  const marks = CONTAINER_MARKS.exec(line.slice(0, 8 * MAX_NESTING))?.[0] ?? ''
-  return marks.trim() ? marks.length / 4 : 0
 }
 
 function addBlocks(node: Nodes, indent: number, text: string, blocks: Block[]): void {

@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest'
 import { openMemory } from '../../../../test/support/memory.js'
-import { extract, extractInstructions } from '../extract/extract.js'
+import { extract } from '../extract/extract.js'
+import { extractInstructions } from '../extract/instructions.js'
 
 const bindingsIn = (markdown: string) =>
   extractInstructions(markdown, 'AGENTS.md').flatMap((item) => item.bindings ?? [])

@@ -1,7 +1,8 @@
-import type { Binding } from '../../../events/bindings.js'
-import type { Knowledge } from '../../../events/knowledge-items.js'
+import { commandCovers } from '../../../calls/bindings/command.js'
+import { type ExpandedBinding, expandBinding, listOf } from '../../../calls/bindings/expand.js'
+import type { ActionPattern, Binding } from '../../../events/bindings.js'
+import type { Evidence, Knowledge } from '../../../events/knowledge-items.js'
 import type { ScopeStore } from '../../../store/transaction.js'
-import { patternCovers } from '../enforce/match.js'
 import { type Conflict, currentItem, type ItemRecord } from '../items.js'
 import { indexTerms, queryTerms } from '../recall/terms.js'
 
@@ -60,15 +61,21 @@ export async function findConflicts(data: ScopeStore, record: ItemRecord): Promi
 function relatedWords({ text, bindings = [] }: Knowledge): string {
   const slots = SLOTS.filter(([wording]) => wording.test(text)).map(([, words]) => words)
   const answers = ANSWERS.test(text) ? ['answer reply response explanation'] : []
-  const commands = bindings.flatMap(({ type: _type, ...named }) => Object.values(named))
+  const commands = bindings
+    .map(expandBinding)
+    .flatMap((binding) => [...plainCommands(binding.when), ...wantedBy(binding)])
   return [...slots, ...answers, ...commands].join(' ')
 }
 
 /** Items from one turn, or from one reading of a file, are assumed not to contradict each other. */
 function saidTogether(one: ItemRecord, other: ItemRecord): boolean {
-  const [a, b] = [one.item.evidence.at(-1), other.item.evidence.at(-1)]
-  if (a?.event !== undefined) return a.event === b?.event
-  return a?.file !== undefined && a.file === b?.file && a.at === b.at
+  const occasion = ({ event, file, at }: Evidence): unknown => event ?? (file && `${file} ${at}`)
+  const [latest, otherLatest] = [one, other].map(({ item }) => item.evidence.at(-1))
+  // Each may have been read from another file as well, but one that was said again since has a later word.
+  const occasions = ({ item }: ItemRecord, last?: Evidence): unknown[] =>
+    item.evidence.filter((each) => each === last || (each.file && last?.event === undefined)).map(occasion)
+  const others = occasions(other, otherLatest)
+  return occasions(one, latest).some((each) => each !== undefined && others.includes(each))
 }
 
 /**
@@ -81,8 +88,7 @@ function contradicts(one: Knowledge, other: Knowledge): boolean {
   if (one.kind === 'procedure' && other.kind === 'procedure')
     return Boolean(one.name && other.name && isSame(contentTerms(one.name), contentTerms(other.name)))
   if (one.kind === 'procedure' || other.kind === 'procedure') return false
-  if (one.bindings?.length && other.bindings?.length)
-    return one.bindings.some((a) => other.bindings?.some((b) => clashes(a, b) || clashes(b, a)))
+  if (one.bindings?.length && other.bindings?.length) return bindingsClash(one.bindings, other.bindings)
   // Two things that happened are both true, and so are two warnings.
   if (one.kind !== 'fact' || other.kind !== 'fact' || one.type === 'episodic' || other.type === 'episodic') return false
   const tests = [fillsSameSlot, wantsOtherAnswers, isReversed, isAbandoned, isNegated, changesNumber, changesValue]
@@ -101,12 +107,35 @@ function contentTerms(text: string): string[] {
   return indexTerms(text).filter((term) => !INCIDENTAL.has(term))
 }
 
-function clashes(a: Binding, b: Binding): boolean {
-  if (a.type === 'order') return b.type === 'order' && a.first === b.before && a.before === b.first
-  if (a.type !== 'forbid' || b.type === 'order' || b.type === 'check') return false
-  const wanted = b.type === 'require' ? `${b.command} ${b.flag}` : b.instead
-  if (!wanted || (a.instead && patternCovers(a.instead, wanted))) return false
-  return patternCovers(a.command, wanted) || (b.type === 'forbid' && a.command === b.command && a.instead !== undefined)
+function bindingsClash(some: readonly Binding[], others: readonly Binding[]): boolean {
+  const expanded = others.map(expandBinding)
+  return some.map(expandBinding).some((a) => expanded.some((b) => clashes(a, b) || clashes(b, a)))
+}
+
+/** Whether `a` always holds what `b` asks for, offers another way than `b` does, or wants two steps the other way round. */
+function clashes(a: ExpandedBinding, b: ExpandedBinding): boolean {
+  if (a.within.length + b.within.length + a.after.length > 0 || a.asked || a.remind) return false
+  const held = plainCommands(a.when)
+  const steps = plainCommands([...a.passed, ...a.done])
+  if (a.passed.length + a.done.length > 0)
+    return plainCommands(b.when).some((each) => steps.includes(each)) && wantedBy(b).some((each) => held.includes(each))
+  const allowed = [...listOf(a.instead), ...plainCommands(a.except)]
+  // An exception by folder, branch or text may be just where `b` applies, and a flag can be added to any command.
+  if (a.adds || plainCommands(a.except).length < a.except.length) return false
+  const refused = wantedBy(b).filter((wanted) => !allowed.some((each) => commandCovers(each, wanted)))
+  if (refused.some((wanted) => held.some((each) => commandCovers(each, wanted)))) return true
+  const isRival = a.instead && b.instead && !b.adds && refused.length > 0 && !commandCovers(b.instead, a.instead)
+  return Boolean(isRival) && plainCommands(b.when).some((each) => held.includes(each))
+}
+
+/** The commands that a binding tells an agent to run. */
+function wantedBy({ instead, passed, done }: ExpandedBinding): string[] {
+  return [...listOf(instead), ...plainCommands([...passed, ...done])]
+}
+
+/** The commands of those patterns that have no limits. */
+function plainCommands(patterns: readonly ActionPattern[]): string[] {
+  return patterns.flatMap(({ run, ...limits }) => (Object.keys(limits).length === 0 ? listOf(run) : []))
 }
 
 function fillsSameSlot(a: string, b: string): boolean {
