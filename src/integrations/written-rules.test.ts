@@ -1,4 +1,5 @@
 // The same written rules, through each way of reaching the memory that is not a host's hooks.
+
 import { mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { PassThrough } from 'node:stream'
@@ -12,7 +13,9 @@ import * as langchain from 'langchain'
 import { describe, expect, it } from 'vitest'
 import { z } from 'zod'
 import { gatewayTo, sqliteWith } from '../../test/support/gateway.js'
+import { startServer } from '../../test/support/http.js'
 import { openMemory, scratch } from '../../test/support/memory.js'
+import { clientHome } from '../../test/support/remote.js'
 import { withHardwon as forLangChain, hardwonMiddleware } from './frameworks/langchain.js'
 import { withHardwon as forAgents } from './frameworks/openai-agents.js'
 import { withHardwon as forAi } from './frameworks/vercel-ai.js'
@@ -180,7 +183,9 @@ describe("the user's messages in a framework", () => {
   })
 })
 
-it('the SQL gateway obeys the items and the rules file of the project that it is opened in', async () => {
+it.each(['a store', 'a server'])("the SQL gateway obeys its project's items and rules file, with %s", async (kind) => {
+  clientHome()
+  const { url: store, token } = kind === 'a server' ? await startServer() : { url: ':memory:' }
   const cwd = scratch()
   mkdirSync(join(cwd, '.git/objects'), { recursive: true })
   mkdirSync(join(cwd, '.hardwon'))
@@ -191,7 +196,7 @@ it('the SQL gateway obeys the items and the rules file of the project that it is
      quote = "Read the accounts before you update them, and only insert when asked."
      bindings = [{ when = { sql = "UPDATE accounts" }, done = { sql = "SELECT FROM accounts" } }, { when = { sql = "INSERT" }, asked = true }]`,
   )
-  const memory = await memoryWithRules({ scope: undefined, probes: true, cwd })
+  const memory = await memoryWithRules({ store, token, scope: undefined, probes: true, cwd })
   const { url } = sqliteWith('CREATE TABLE accounts (n); CREATE TABLE prices (n)')
   const gateway = await gatewayTo(url, { write: true, session: 's' }, memory)
   const run = (...steps) => inTurn(steps, async ({ args }) => (await gateway.query(args.sql)).advice.action)

@@ -53,7 +53,7 @@ export function remoteCallMethods(client: ScopedClient): CallMethods {
         delivery: optionalName(options?.delivery, 'delivery'),
         ...(await rulesFor(call, withCaller(client, given, options).caller)),
       }
-      return (await outbox.deliver(report)) ?? verdictOnly(report)
+      return (await outbox.deliver(report, client.homeAt(call.scope))) ?? verdictOnly(report)
     },
     guard: (tool, fn, options) => guard(methods, tool, fn, { ...options, session: options?.session ?? ownSession }),
   }

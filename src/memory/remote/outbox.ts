@@ -38,14 +38,14 @@ export class Outbox {
     this.allowanceMs = server.mode.caller === 'hook' ? server.timeoutMs : Infinity
   }
 
-  /** The server's answer, or nothing if the report has been spooled. */
-  async deliver(given: OutcomeReport): Promise<Recorded | undefined> {
+  /** The server's answer, or nothing if the report has been spooled. `home` only affects the answer, and is not spooled. */
+  async deliver(given: OutcomeReport, home?: string): Promise<Recorded | undefined> {
     const { server } = this
     server.requireOpen()
     const [stamp, id] = [nextStamp(), randomUUID()]
     const report = { ...given, delivery: given.delivery ?? id }
     try {
-      if (await this.catchUp(server.timeoutMs)) return await this.sendNow(report)
+      if (await this.catchUp(server.timeoutMs)) return await this.sendNow(report, home)
     } catch (error) {
       if (!isServerProblem(error)) throw error
       server.report(error)
@@ -166,9 +166,9 @@ export class Outbox {
     return false
   }
 
-  private async sendNow(report: OutcomeReport): Promise<Recorded> {
+  private async sendNow(report: OutcomeReport, home?: string): Promise<Recorded> {
     const { server } = this
-    const answer = await this.send(report, false)
+    const answer = await this.send(report, false, home)
     // This also notes the token's source, while the server still accepts the token.
     if (!server.identities.own) void this.drain()
     if (this.suspects.length > 0)
@@ -179,8 +179,8 @@ export class Outbox {
     return answer
   }
 
-  private async send(report: OutcomeReport, background: boolean): Promise<Recorded> {
-    const answer = await this.server.send('record', report, { background })
+  private async send(report: OutcomeReport, background: boolean, home?: string): Promise<Recorded> {
+    const answer = await this.server.send('record', report, { background, placement: { home } })
     if (!answer?.verdict?.class || !answer.advice) throw foreignAnswer(this.server.url)
     return answer
   }
