@@ -6,7 +6,7 @@ const TOKEN =
 const FLAGS = /^\(\?.*\)$/
 const REPETITION = /^(?:[*+?]|\{\d)/
 const OPTIONAL = /^(?:[*?]|\{0)/
-const LITERAL = /^(?:\\[^\p{L}\d]|[^\\[().^$|])$/su
+const LITERAL = /^(?:\\[^a-zA-Z\d]|[^\\[().^$|])/
 
 /** False only if the expression cannot match the text. */
 export function mayMatch(regex: string, text: string): boolean {

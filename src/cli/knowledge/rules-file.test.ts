@@ -80,12 +80,12 @@ it('compiles the file once for hooks, notices an edit, an upgrade or damage, and
   write(FILE, ban('aaa'))
   expect(await ask('aaa 1')).toEqual(denied)
   const cache = join(data, 'rules-cache', readdirSync(join(data, 'rules-cache'))[0])
-  const [build, compiled, ...text] = readFileSync(cache, 'utf8').split('\n')
+  const [build, index, compiled, ...text] = readFileSync(cache, 'utf8').split('\n')
   // Only a hook that uses the cache can say these words, and only one of the same build may.
   const reworded = compiled.replace('No aaa.', 'Cached.')
-  writeFileSync(cache, [build, reworded, ...text].join('\n'))
+  writeFileSync(cache, [build, index, reworded, ...text].join('\n'))
   expect(JSON.stringify(await ask('aaa 2'))).toContain('Cached.')
-  writeFileSync(cache, ['older', reworded, ...text].join('\n'))
+  writeFileSync(cache, ['older', index, reworded, ...text].join('\n'))
   expect(JSON.stringify(await ask('aaa 3'))).toContain('No aaa.')
 
   write(FILE, `${ban('bbb')}[[rules]]\nquote = `)

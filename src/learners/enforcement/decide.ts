@@ -86,8 +86,9 @@ function eachBinding(
 }
 
 function withOwedSteps(breach: Omit<Breach, 'owed'>, history: History): Breach | undefined {
+  if (!hasSteps(breach.binding)) return { ...breach, owed: [] }
   const owed = owedSteps(breach.binding, history, breach.at?.action)
-  return hasSteps(breach.binding) && owed.length === 0 ? undefined : { ...breach, owed }
+  return owed.length === 0 ? undefined : { ...breach, owed }
 }
 
 function hasSteps({ passed, done }: ExpandedBinding): boolean {

@@ -144,12 +144,15 @@ export class Enforcer {
     caller: CallerView,
   ): Promise<Findings> {
     const { actions, activity } = situation
-    const rules = [RULES_FILE_RULE, ...withFileRules(stored, await caller.fileRules(keysOf(actions)))]
-    const mayComeUp = breachesOfCall(rules, situation, (_question, assumed) => assumed)
-    const exchange = mayComeUp.some(({ binding }) => binding.asked) ? await this.loadExchange(who, activity) : undefined
-    const candidates = [...new Set(mayComeUp.map(({ rule }) => rule))]
+    let rules = [RULES_FILE_RULE, ...withFileRules(stored, await caller.fileRules(keysOf(actions)))]
     // Text is asked about first. It seldom matches, and then no instruction file need be read.
-    const breaches = await decideAsking(caller, (ask) => breachesOfCall(candidates, situation, ask))
+    const breaches = await decideAsking(caller, (ask) => {
+      const found = breachesOfCall(rules, situation, ask)
+      // Answers can only rule a breach out, so the other rules need no second look.
+      rules = [...new Set(found.map(({ rule }) => rule))]
+      return found
+    })
+    const exchange = breaches.some(({ binding }) => binding.asked) ? await this.loadExchange(who, activity) : undefined
     return decideAsking(caller, (ask) => sortBreaches(breaches, activity, ask, exchange))
   }
 

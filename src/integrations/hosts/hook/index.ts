@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs'
 import { InputError, messageOf, UnwritableError } from '../../../events/errors.js'
 import { redact } from '../../../events/redaction/redact.js'
+import { rulesFileWork } from '../../../learners/enforcement/file/index.js'
 import { open, openAs } from '../../../memory/open.js'
 import { isServer } from '../../../memory/remote/address.js'
 import { defaultStore } from '../../../store/default-location.js'
@@ -71,9 +72,10 @@ export async function runHook(
   try {
     const response = await handleEvent(memory, event, report)
     if (host.tidiesAt.includes(event.kind)) await memory.tidy({ budgetMs: TIDY_MS }).catch(report)
+    const isRare = isNewStore || rulesFileWork() === 'compiled'
     return {
       answer: response && answerer(host, event)(response, payload),
-      path: isNewStore ? undefined : [host.name, ...pathParts(event), response?.kind].join('-'),
+      path: isRare ? undefined : [host.name, ...pathParts(event), rulesFileWork(), response?.kind].join('-'),
     }
   } finally {
     // Closing a SQLite store waits for the disk, which a tool call should not.
@@ -99,5 +101,9 @@ async function selfTest(store: string): Promise<HookOutput> {
 function pathParts(event: HookEvent): unknown[] {
   if (event.kind !== 'before' && event.kind !== 'after') return [event.kind]
   const { call, result } = event.kind === 'before' ? { ...event, result: undefined } : (event.calls[0] ?? {})
-  return [event.kind, 'command' in Object(call?.input), result?.ok]
+  const { command } = Object(call?.input)
+  // Commits and edits bring up most written rules, each through code of its own.
+  const isGuarded =
+    typeof command === 'string' ? command.includes('git commit') : /edit|write|replace/i.test(call?.tool ?? '')
+  return [event.kind, command !== undefined, isGuarded, result?.ok]
 }

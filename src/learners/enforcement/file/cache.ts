@@ -19,23 +19,24 @@ export interface CacheKey {
 
 /** One for each checkout that is in use. */
 const KEPT_FILES = 64
+/** A cache has a line for the build, one for the index and one for each entry. The rules file's own bytes follow. */
+const END_OF_LINES = '\n\n'
 
-/** The cache's file has a line for the build, a line of JSON, and then the rules file's own bytes. */
 export function readCachedRules({ file, bytes, build }: CacheKey): CompiledRules | undefined {
   return orUndefined(() => {
     const cached = readFileSync(cacheFile(file))
-    const start = cached.indexOf('\n') + 1
-    const end = cached.indexOf('\n', start) + 1
-    const isCurrent = cached.toString('utf8', 0, start - 1) === build && bytes.equals(cached.subarray(end))
-    return isCurrent ? JSON.parse(cached.toString('utf8', start, end)) : undefined
+    const end = cached.indexOf(END_OF_LINES)
+    if (!bytes.equals(cached.subarray(end + END_OF_LINES.length))) return undefined
+    const lines = cached.toString('utf8', 0, end).split('\n')
+    return lines[0] === build ? { ...JSON.parse(lines[1] ?? ''), entries: lines.slice(2) } : undefined
   })
 }
 
 /** Never throws: without the cache, the next hook is only slower. */
-export function writeCachedRules({ file, bytes, build }: CacheKey, compiled: CompiledRules): void {
+export function writeCachedRules({ file, bytes, build }: CacheKey, { entries, ...index }: CompiledRules): void {
+  const lines = [build, JSON.stringify(index), ...entries].join('\n')
   orUndefined(() => {
-    const head = Buffer.from(`${build}\n${JSON.stringify(compiled)}\n`)
-    writePrivate(cacheFile(file), Buffer.concat([head, bytes]), { flush: false })
+    writePrivate(cacheFile(file), Buffer.concat([Buffer.from(lines + END_OF_LINES), bytes]))
     removeOldest(cacheFolder(), KEPT_FILES)
   })
 }

@@ -45,7 +45,7 @@ export interface ParsedRules {
 }
 
 /** The source need not exist, so that the rule holds in a clone that has only the rules file. */
-export function ruleOfEntry({ id, quote, source, strict, bindings }: RuleEntry): WrittenRule {
+export function ruleOfEntry({ id, quote, source, strict, bindings }: Omit<RuleEntry, 'examples'>): WrittenRule {
   return {
     id,
     words: quote,

@@ -3,10 +3,10 @@
 
 import { LRUCache } from 'lru-cache'
 import type { WrittenRule } from '../../../events/bindings.js'
-import { emitWarning, messageOf } from '../../../events/errors.js'
+import { emitWarning, messageOf, orUndefined } from '../../../events/errors.js'
 import { readCachedRules, writeCachedRules } from './cache.js'
 import type { CompiledRules } from './compile.js'
-import { BROKEN_RULES, formatProblem } from './format.js'
+import { BROKEN_RULES, formatProblem, ruleOfEntry } from './format.js'
 import { readRulesBytes } from './read.js'
 
 export { RULES_FILE } from './format.js'
@@ -31,10 +31,16 @@ type Contents = Buffer | string
 
 const loaded = new LRUCache<string, { contents: Contents; compiled: Promise<CompiledRules> }>({ max: 50 })
 let shortProcess: ShortProcess | undefined
+let work: 'compiled' | 'matched' | undefined
 
 /** From now on this process keeps compiled rules on the disk, for the next one. */
 export function cacheRulesOnDisk(settings: ShortProcess): void {
   shortProcess = settings
+}
+
+/** The most that this process has had to do for a rules file, which tells how much of its code has run. */
+export function rulesFileWork(): typeof work {
+  return work
 }
 
 /**
@@ -42,9 +48,11 @@ export function cacheRulesOnDisk(settings: ShortProcess): void {
  * with one warning for each state of the file.
  */
 export async function loadFileRules(file: string, keys?: readonly string[]): Promise<FileRules> {
-  const { rules, byKey } = await loadCompiled(file)
-  const wanted = keys && new Set(keys.flatMap((key) => (Object.hasOwn(byKey, key) ? byKey[key] : [])))
-  return { rules: wanted ? rules.filter((_, index) => wanted.has(index)) : rules, ids: rules.map(({ id }) => id) }
+  const { ids, entries, byKey } = await loadCompiled(file)
+  const indexes = keys?.flatMap((key) => (Object.hasOwn(byKey, key) && byKey[key]) || []) ?? entries.keys()
+  const wanted = [...new Set(indexes)].sort((a, b) => a - b)
+  if (wanted.length > 0) work ??= 'matched'
+  return { rules: wanted.flatMap((at) => orUndefined(() => ruleOfEntry(JSON.parse(entries[at] ?? ''))) ?? []), ids }
 }
 
 function loadCompiled(file: string): Promise<CompiledRules> {
@@ -53,7 +61,12 @@ function loadCompiled(file: string): Promise<CompiledRules> {
   if (known && isSame(known.contents, contents)) return known.compiled
   const compiled = (typeof contents === 'string' ? Promise.reject(contents) : compile(file, contents))
     .catch(
-      (error: unknown): CompiledRules => ({ rules: [], byKey: {}, problem: { line: 1, message: messageOf(error) } }),
+      (error: unknown): CompiledRules => ({
+        ids: [],
+        entries: [],
+        byKey: {},
+        problem: { line: 1, message: messageOf(error) },
+      }),
     )
     .then((result) => warnIfBroken(file, result))
   loaded.set(file, { contents, compiled })
@@ -77,6 +90,7 @@ async function compile(file: string, bytes: Buffer): Promise<CompiledRules> {
   const cached = key && readCachedRules(key)
   if (cached) return cached
   const compiled = await (await import('./compile.js')).compileRules(bytes)
+  work = 'compiled'
   if (key) writeCachedRules(key, compiled)
   return compiled
 }
