@@ -140,7 +140,10 @@ function splitOpening(text: string, names: readonly Name[]): { opening: Setting;
   if (!OPENS_WITH_LIMIT.test(text) || PLACED_STATEMENT.test(text)) return { opening: {}, main: text }
   const read = (limits: string): Setting => (IS_WHOLE_PURPOSE.test(limits) ? {} : readLimits(limits, names))
   const all = read(text)
-  const start = all.unknown || MAIN_AFTER_COMMA.test(text) ? mainStart(text) : undefined
+  const start =
+    all.unknown || !/^[^,]*$|, (?:or |and |N\d+$)[^,]*$/.test(text) || MAIN_AFTER_COMMA.test(text)
+      ? mainStart(text)
+      : undefined
   if (start === undefined) return { opening: all, main: '' }
   return { opening: read(text.slice(0, start).replace(/,? $/, '')), main: text.slice(start) }
 }

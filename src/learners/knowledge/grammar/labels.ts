@@ -2,13 +2,13 @@
 
 import { pattern } from '../language/lexicon.js'
 import type { Clause } from './clauses.js'
-import type { Directive } from './directive.js'
 import { languageFiles } from './files.js'
 import { type Name, toGlob } from './names.js'
 import { namesIn, spelled, whole } from './phrases.js'
+import type { Directive } from './productions/directive.js'
+import { isDemand } from './productions/steps.js'
 import { isNegative } from './rewordings.js'
 import { type Setting, titleMoment } from './setting.js'
-import { isDemand } from './steps.js'
 
 /** All that a sentence takes from what is above it. */
 export interface Frame {
@@ -20,6 +20,8 @@ export interface Frame {
   mistakes?: boolean
   /** The words are about an occasional task, such as a release, whose steps are not owed for other work. */
   occasional?: boolean
+  /** The nearest label names one part of the code, and not rules in general. */
+  topical?: boolean
 }
 
 const THESE = String.raw`(?:any of )?(?:this|these|the following)(?: (?!(?:in|on|for|from|to|at|with|during)\b)[\w-]+){0,3}`
@@ -27,7 +29,7 @@ const PATH_VERBS = '(?:edit|modify|touch|change|commit|delete|read)(?: or [a-z]+
 /** The group is the verb that the items lack. */
 const BANNING = [
   pattern`never(?: do)?(?: ${THESE})?|don'?ts|(?:what|things) (?:not to do|to avoid|to never do|you must (?:not|never) do)|(?:[a-z]+ )?to avoid
-    |(?:forbidden|prohibited|banned|disallowed|not allowed)(?: (?:N\d+ )?(?:commands|operations|actions|patterns|practices))?|bad|wrong|incorrect`,
+    |(?:forbidden|prohibited|banned|disallowed|not allowed)(?: (?:N\d+ )?(?:commands|operations|actions|patterns|practices))?`,
   pattern`never (run|use|execute)d?(?: ${THESE}| (?:destructive|dangerous|interactive) (?:\S+ )?(?:commands|operations))?`,
   pattern`never (${PATH_VERBS})(?: ${THESE}| (?:[a-z-]+ ){0,2}(?:files|directories|folders|paths|code))?`,
   pattern`(?:[a-z-]+ )?(?:files|directories|paths) (?:you (?:must|should) (?:not|never)|to never|not to|never to) (${PATH_VERBS})`,
@@ -46,14 +48,16 @@ const NEUTRAL = whole(
 const ANNOUNCES_CHECKS = /\b(?:these|the following|all|same) (?:\w+ )?(?:steps|checks|commands)\b/
 const OFFERS = /\b(?:hooks?|automatically|optional\w*|can|may|useful|available|fix|only|for|when|individually)\b/
 const ELSEWHERE =
-  /^(?:(?:an? )?examples?\b|e\.g\b|(?:windows|macos|linux|ci|humans?|maintainers?)(?:[- ](?:only|specific|notes|users))?$)/
+  /^(?:(?:an? )?examples?\b|e\.g\b|(?:bad|wrong|incorrect)$|(?:windows|macos|linux|ci|humans?|maintainers?)(?:[- ](?:only|specific|notes|users))?$)/
 const OCCASIONAL =
   /\b(?:releas(?:e|es|ing)|publishing|deploy(?:ing|ment)?|troubleshooting|upgrading|hotfix|backport\w*|adding|creating)\b/
 const AREA =
   /\b(?:front-?end|back-?end|server|client|web|mobile|desktop|ios|android|ui|sdk|docs|documentation|website|dashboard|extension)\b/
+const GENERAL = pattern`\b(?:style|conventions?|rules?|guidelines?|standards?|practices|principles|quality|instructions|important|notes|general|syntax|typ(?:es?|ing)
+  |imports|logging|errors?|security|agents|claude|gotchas|pitfalls|do|always)\b`
 const TESTING = /^(?:(?:writing|unit) )?test(?:s|ing)?(?: (?:guidelines|conventions|rules|standards|patterns|style))?$/
 const SUBJECTS: [RegExp, Frame['subject']][] = [
-  [/^(?:files?|file ?names?|file naming)$/, 'files'],
+  [/^(?:(?:source )?files?|file ?names?|file naming)$/, 'files'],
   [/^(?:new|adding (?:an? )?new) /, 'additions'],
   [/^package manage(?:r|ment)$/, 'packages'],
   [/\bcommit(?:s|ting)?\b|^git\b/, 'commits'],
@@ -87,6 +91,7 @@ export function frameAfter(frame: Frame, { text, core, opening, closing }: Claus
     },
     subject: SUBJECTS.find(([wording]) => wording.test(label))?.[1] ?? frame.subject,
     mistakes: MISTAKES.test(label),
+    topical: !GENERAL.test(label) && !label.split(' ').some(languageFiles),
     occasional: frame.occasional || (isShort(label) && OCCASIONAL.test(label)),
   }
 }

@@ -135,6 +135,16 @@ test.each([
   'Do not add `npm ci` to the image.',
   'When you review a branch, only read. Do not run `make test`.',
   'Use `npm` or `yarn`.',
+  '## Secrets\n\n- Never commit',
+  '`app.secret` holds the key; do not commit it.',
+  'The site is static — no `npm install`.',
+  'After updating, run `make check`.',
+  'When done, run `docker compose down`.',
+  'Run `uv run python seed.py`.',
+  'Replies:\n\n- Use `.nullish()` instead of `.optional()`',
+  '❌ `git commit -m "stuff"`',
+  `# Flow${fence('# Wrong', 'make build', 'git push')}`,
+  '## Web (`web/`)\n\nRead `web/README.md` for details.',
   '## Releasing\n\nRun `make notes` before committing.',
   '## Common mistakes\n\n- Use `npm` instead of `bun`',
   '## Examples\n\n- Never run `make clean`.',
@@ -199,6 +209,6 @@ test('whatever is bound is accepted, and is quoted verbatim', async () => {
       if (bindings) bound += (await acceptBindings(bindings)).length
     }
   })
-  await fc.assert(isUsable, { seed: 7, numRuns: Number(process.env.RUNS ?? 400) })
+  await fc.assert(isUsable, { seed: 7, numRuns: 400 })
   expect(bound).toBeGreaterThan(20)
 })

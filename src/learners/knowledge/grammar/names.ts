@@ -17,7 +17,7 @@ export interface Command {
   text: string
   /** Where a `cd` before it leads. */
   folder?: string
-  /** An operand was a placeholder, so the text covers more than was meant. */
+  /** An operand was a placeholder or an example, so the text covers more than was meant. */
   partial?: boolean
 }
 
@@ -29,6 +29,7 @@ const VARIABLE = /^[A-Z][A-Z\d_]*=\S+$/
 const OPERATOR = /^(?:&&|\|\||[12&]?>>? ?[\w/&]+)$/
 const SQL = /^(?:(?:DELETE|DROP|TRUNCATE|UPDATE|ALTER|INSERT)(?: [\w.]+){0,3}|(?:delete from|drop table)(?: [\w.]+)?)$/
 const PLACEHOLDER = /<[^<>]*>|^\[.*\]$|^\{.*\}$|\.\.\.$|…|^["'].*["']$|path\/to\//
+const QUOTED_PLACEHOLDER = /^(?:<.*>|\.{3}|…|pattern|message|msg|name|command)$/
 const PROGRAM = /^(?:[a-z]|\.{0,2}\/\.?\w)[\w./+-]*$/
 const KEYWORDS =
   wordSet(`as import from export let const var new type if else for while async await except catch try use
@@ -77,6 +78,10 @@ export function isRunnable({ kind, text }: Name): boolean {
 
 /** The commands that `&&` joins. There are none if the line has any other operator, which a binding cannot say. */
 export function commandsOf(line: string): Command[] {
+  // What is wrong with `git commit -m "stuff"` is in the quotes.
+  const isExample = Array.from(line.matchAll(/"([^"]*)"|'([^']*)'/g)).some(
+    ([, a, b]) => !QUOTED_PLACEHOLDER.test(a ?? b ?? ''),
+  )
   const plain = line.replace(/^\((.*)\)$/, '$1').replace(/"[^"]*"|'[^']*'|<[\w /|.-]+>/g, '<>')
   if (/[|;$`(]|[<>]|(?<!&)&(?!&)/.test(plain.replaceAll('<>', ''))) return []
   const commands: Command[] = []
@@ -84,7 +89,7 @@ export function commandsOf(line: string): Command[] {
   for (const part of plain.split(/ ?&& ?/)) {
     const all = part.split(' ')
     if (all[0] === 'cd' && plain.includes('&&')) folder = toFolder(all[1] ?? '')
-    else commands.push({ ...withoutPlaceholders(all), ...(folder && { folder }) })
+    else commands.push({ ...withoutPlaceholders(all), ...(folder && { folder }), ...(isExample && { partial: true }) })
   }
   return commands.filter(({ text }) => text && text.length <= MAX_COMMAND_CHARS && !/["']/.test(text))
 }

@@ -95,6 +95,9 @@ export function codePassages({ block, phrase }: Sentence): CodePassage[] {
     if (unwanted && firstWord(unwanted) === firstWord(line.command))
       return { ...line, text: contrast(unwanted, line.command) }
     if (!WRONG.test(comment)) return line
+    // Of several commands that are wrong together, it is not plain which is at fault.
+    const isAlone = lines.filter(({ start }) => start === line.start).length === 1
+    if (!isAlone && !right.some(({ command }) => areAlternatives(command, line.command))) return { ...line, text: '' }
     const related = right.filter(
       ({ command }) => areAlternatives(command, line.command) || command.includes(firstWord(line.command)),
     )

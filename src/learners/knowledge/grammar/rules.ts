@@ -14,10 +14,10 @@ import { type Frame, withoutMoment } from './labels.js'
 import { commandsOf, isRunnable, type Name } from './names.js'
 import { type CodePassage, codePassages, sentenceText } from './passages.js'
 import { hasName, unique } from './phrases.js'
+import { isCheck, joinSteps } from './productions/moments.js'
 import { checkRunBy } from './programs.js'
 import { type Project, readProject } from './project.js'
 import { readSentence, type Surroundings } from './sentence.js'
-import { isCheck, joinSteps } from './steps.js'
 import { toTemplate } from './tokens.js'
 
 /** Words that say something about calls. */
@@ -40,6 +40,8 @@ export type Referent = (sentence: Sentence) => string | undefined
 
 const WORKFLOW =
   /^(?:(?:git|dev|development|contribution|commit|standard|general|pr) )?(?:workflow|process|loop)$|^making changes$/
+/** In an example of what not to do, these are only the commands around the fault. */
+const EVERYDAY = /^git (?:add|commit|push|pull|checkout|status)(?: \w[\w/.-]*)*$/
 const NO_FRAME: Frame = { setting: {} }
 
 /** What some words mean for calls: "use pnpm, not npm", "never edit `dist/`", "run `make lint` before committing". */
@@ -186,7 +188,7 @@ function withCode(rule: Rule, around: Omit<Surroundings, 'topic'>): Rule[] {
   const listed: string[] = []
   for (const passage of codePassages(rule.sentence)) {
     const bindings = read(passage, around.frame).filter(isCheck)
-    if (bindings.length === 0) continue
+    if (bindings.length === 0 || (around.frame.prefix === 'never' && EVERYDAY.test(passage.command))) continue
     if (isSame(bindings, read(passage, NO_FRAME))) {
       own.push({ sentence: rule.sentence, isStated: false, text: passage.text, range: passage, bindings })
       continue

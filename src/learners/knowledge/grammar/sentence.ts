@@ -2,20 +2,22 @@
 
 import type { Binding } from '../../../events/bindings.js'
 import { pattern } from '../language/lexicon.js'
-import { readBan } from './bans.js'
-import { chosenName, readChoice, readContrast } from './choices.js'
 import type { Clause } from './clauses.js'
-import { readCommandDemand } from './commands.js'
-import type { Directive } from './directive.js'
 import { type Frame, frameAfter, placeOf } from './labels.js'
-import { readGitDemand } from './messages.js'
 import { isRunnable, type Name } from './names.js'
-import { readFileNaming } from './paths.js'
-import { hasName, isNames, MANY, namesIn, RUN, spelled, unique, whole } from './phrases.js'
+import { HEDGE, hasName, isNames, MANY, namesIn, RUN, spelled, unique, whole } from './phrases.js'
+import { readBan } from './productions/bans.js'
+import { chosenName, readChoice, readContrast } from './productions/choices.js'
+import { readCommandDemand } from './productions/commands.js'
+import type { Directive } from './productions/directive.js'
+import { readRegistration } from './productions/documents.js'
+import { readGitDemand } from './productions/messages.js'
+import { isCheck } from './productions/moments.js'
+import { readFileNaming } from './productions/paths.js'
+import { readReminder, readSteps } from './productions/steps.js'
 import { areAlternatives, firstWord } from './programs.js'
 import { isNegative } from './rewordings.js'
 import type { Setting } from './setting.js'
-import { HEDGE, isCheck, readRegistration, readReminder, readSteps } from './steps.js'
 
 /** What a sentence takes from its paragraph and its file. */
 export interface Surroundings extends Pick<Directive, 'names' | 'discussed' | 'project' | 'topic'> {
@@ -74,6 +76,7 @@ export function readSentence(clauses: readonly Clause[], around: Surroundings): 
       setting,
       instead,
       introduces,
+      opens: !clause.aside && (at === 0 || Boolean(clauses[at - 1]?.introduces)),
       topic: reading.topic,
     }
     const isOffer = [all[at], all[at + 2]].some((other) => other && isNegative(other.core) && /\bN\d/.test(other.core))

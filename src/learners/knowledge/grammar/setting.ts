@@ -171,7 +171,11 @@ function readChanges(said: string, names: readonly Name[]): Setting | undefined 
   for (const wording of CHANGE_WORDINGS) {
     const match = wording.exec(phrase)
     if (!match) continue
-    if (match[1] === undefined || ANY_CODE.test(match[1])) return adding ? undefined : { changes: [] }
+    if (match[1] === undefined || ANY_CODE.test(match[1]))
+      // `After updating` and `after adding files` are about other things than editing.
+      return adding || (!match[1] && /^(?:an? )?(?:updat|remov|delet|renam|writ|add|creat)/.test(phrase))
+        ? undefined
+        : { changes: [] }
     const changes = readFiles(match[1], names)
     if (changes.length > 0) return { changes, adding }
   }

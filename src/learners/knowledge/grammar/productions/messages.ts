@@ -1,11 +1,11 @@
 // Rules about commit messages, the titles of pull requests, and branches.
 
-import type { Binding } from '../../../events/bindings.js'
-import { pattern } from '../language/lexicon.js'
+import type { Binding } from '../../../../events/bindings.js'
+import { pattern } from '../../language/lexicon.js'
+import { BRANCHES, COMMIT, MAIN_BRANCHES, NEW_BRANCH, OPEN_PR, PULL_REQUEST, PUSH, readBranches } from '../git.js'
+import { ALWAYS, lookUp, nameIn, namesIn, oneOrMore, readList, spelled, whole } from '../phrases.js'
 import { EMOJI, escaped } from './code.js'
 import type { Directive } from './directive.js'
-import { BRANCHES, COMMIT, MAIN_BRANCHES, NEW_BRANCH, OPEN_PR, PULL_REQUEST, PUSH, readBranches } from './git.js'
-import { ALWAYS, lookUp, nameIn, namesIn, oneOrMore, readList, spelled, whole } from './phrases.js'
 
 const CONVENTIONAL_TITLE = String.raw`^(?:[a-z]+(?:\([^)]+\))?!?: |Merge |Revert |fixup! |squash! )`
 const CO_AUTHOR = '(?i)co-authored-by'

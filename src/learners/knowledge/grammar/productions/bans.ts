@@ -1,18 +1,18 @@
 // Bans. The verb decides what a name is: `never edit N0` is about a path, and `never run N0` about a command.
 
-import { type ActionPattern, type Binding, FINISH } from '../../../events/bindings.js'
-import { pattern } from '../language/lexicon.js'
-import { WHOLE_PURPOSE } from './clauses.js'
+import { type ActionPattern, type Binding, FINISH } from '../../../../events/bindings.js'
+import { pattern } from '../../language/lexicon.js'
+import { WHOLE_PURPOSE } from '../clauses.js'
+import { COMMIT, HANDING_ON, MAIN_BRANCHES, PUSH, readOperations } from '../git.js'
+import type { Name } from '../names.js'
+import { AND_OR, nameIn, namesIn, PRONOUN, RUN, readList, spelled, whole } from '../phrases.js'
+import { areAlternatives, GIT_SUBCOMMANDS } from '../programs.js'
+import { isToolName, type Moment, readMoments, readPlace } from '../setting.js'
 import { banCode, banImport } from './code.js'
 import { banNamedCommand, commandNamed, flagsIn, readFlagBan } from './commands.js'
-import { type Directive, limited } from './directive.js'
-import { COMMIT, HANDING_ON, MAIN_BRANCHES, PUSH, readOperations } from './git.js'
+import { type Directive, isRemark, limited } from './directive.js'
 import { readMessageBan } from './messages.js'
-import type { Name } from './names.js'
 import { PATH_VERB, readPathBan } from './paths.js'
-import { AND_OR, nameIn, namesIn, PRONOUN, RUN, readList, spelled, whole } from './phrases.js'
-import { areAlternatives, GIT_SUBCOMMANDS } from './programs.js'
-import { isToolName, type Moment, readMoments, readPlace } from './setting.js'
 import { readSteps } from './steps.js'
 
 const USE = pattern`(?:write|introduce|add) code that (?:uses|requires)|(?:suppress|silence) [a-z ]{1,40} (?:with|using|via)|(?:join|chain) commands with
@@ -54,14 +54,20 @@ function readDeed(deed: string, directive: Directive): Binding[] | undefined {
   return undefined
 }
 
-function readOperationBan(deed: string, { names, setting, text }: Directive): Binding[] {
+function readOperationBan(deed: string, directive: Directive): Binding[] {
+  const { names, setting, text, subject } = directive
+  if (isRemark(directive) && !/ to /.test(deed)) return []
   return readOperations(deed, names).flatMap((operation) => {
     if (typeof operation !== 'string') return limited({ type: 'check', when: operation }, setting)
-    if (setting.asked || !HANDING_ON.includes(operation))
-      return limited({ type: 'forbid', command: operation }, setting)
-    if (/\bdirect(?:ly)?\b/.test(text)) return { type: 'check', when: { run: operation, branch: MAIN_BRANCHES } }
-    // Work is handed on sooner or later, so this can only mean that the user decides when. `No commits` describes.
-    return /^no /.test(text) ? [] : limited({ type: 'forbid', command: operation }, { ...setting, asked: true })
+    if (!HANDING_ON.includes(operation)) return limited({ type: 'forbid', command: operation }, setting)
+    // After the name of a file, or under `Secrets`, `do not commit` has that as its object.
+    const isAboutFiles = / it$/.test(deed) || names.some(({ kind }) => kind === 'path' || kind === 'code')
+    const lacksObject = deed === 'commit' && subject !== 'commits' && !/\byourself\b/.test(text)
+    if (!setting.asked && (isAboutFiles || lacksObject || /^no (?!direct)/.test(text))) return []
+    if (!setting.asked && /\bdirect(?:ly)?\b/.test(text))
+      return { type: 'check', when: { run: operation, branch: MAIN_BRANCHES } }
+    // Work is handed on sooner or later, so this can only mean that the user decides when.
+    return limited({ type: 'forbid', command: operation }, { ...setting, asked: true })
   })
 }
 
@@ -112,7 +118,7 @@ function banNamed(name: Name | undefined, { verb, member, place }: Use, directiv
   const isRun = /^(?:run|execut)/.test(verb) || /\b(?:command|cli|binary)/.test(member)
   const command = commandNamed(name, isRun || areAlternatives(name?.text ?? '', instead?.text ?? ''))
   if (command) {
-    if (/^(?:add|adding|introduce|leave|write|import|include|install)$/.test(verb)) return []
+    if (/^(?:add|adding|introduce|leave|write|import|include|install)$/.test(verb) || isRemark(directive)) return []
     return banNamedCommand(command, member, place, directive).map((binding) => limited(binding, setting))
   }
   if (isRun) return undefined

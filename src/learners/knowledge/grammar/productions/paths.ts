@@ -1,10 +1,10 @@
 // Rules about files themselves: those that are not to be read, changed or committed, and how new ones are named.
 
-import type { ActionPattern, Binding } from '../../../events/bindings.js'
-import { pattern } from '../language/lexicon.js'
+import type { ActionPattern, Binding } from '../../../../events/bindings.js'
+import { pattern } from '../../language/lexicon.js'
+import { filesIn } from '../files.js'
+import { ALWAYS, AND_OR, lookUp, oneOrMore, PRONOUN, readList, spelled, whole } from '../phrases.js'
 import { type Directive, limited } from './directive.js'
-import { filesIn } from './files.js'
-import { ALWAYS, AND_OR, lookUp, oneOrMore, PRONOUN, readList, spelled, whole } from './phrases.js'
 
 type PathSubject = keyof Pick<ActionPattern, 'read' | 'change' | 'create' | 'delete' | 'commit'>
 
@@ -45,6 +45,8 @@ export function readPathBan(deed: string, directive: Directive): Binding[] {
     subjects.includes('commit') && SECRETS.test(member) ? SECRET_FILES : filesIn(member, names),
   )
   if (subjects.length === 0 || globs.length === 0 || setting.tests === 'spared') return []
+  // A task's own limits, such as `do not change N0`, are not for other work.
+  if (directive.occasional && !/\b(?:never|generated|manually|hand|directly|commit)\b/.test(text)) return []
   const all = oneOrMore([...globs, ...inFolderAtHand(globs, directive)])
   const when = Object.fromEntries(subjects.map((subject) => [subject, all]))
   const disposable = when.change && !when.delete ? globs.filter((glob) => DISPOSABLE.test(glob)) : []

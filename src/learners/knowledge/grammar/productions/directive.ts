@@ -1,9 +1,9 @@
-import { toCheckBinding } from '../../../calls/bindings/expand.js'
-import type { Binding } from '../../../events/bindings.js'
-import type { Name } from './names.js'
-import { oneOrMore } from './phrases.js'
-import type { Project } from './project.js'
-import type { Setting } from './setting.js'
+import { toCheckBinding } from '../../../../calls/bindings/expand.js'
+import type { Binding } from '../../../../events/bindings.js'
+import type { Name } from '../names.js'
+import { oneOrMore } from '../phrases.js'
+import type { Project } from '../project.js'
+import type { Setting } from '../setting.js'
 
 /** A clause with all that it takes from its surroundings. The productions turn one into bindings. */
 export interface Directive {
@@ -21,9 +21,20 @@ export interface Directive {
   discussed: readonly string[]
   /** Its label or its heading is about one of these. */
   subject?: 'commits' | 'pull requests' | 'packages' | 'files' | 'additions'
+  /** It opens its sentence, or follows a label. A later clause is more often a remark than a rule. */
+  opens: boolean
+  /** It is about an occasional task, such as a release. */
+  occasional?: boolean
+  /** Its label names one part of the code. */
+  topical?: boolean
   /** Details follow it, after a colon. */
   introduces?: boolean
   project: () => Project
+}
+
+/** Whether a clause may only describe something: `a static site — no N0`. */
+export function isRemark({ text, opens, instead }: Directive): boolean {
+  return !opens && !instead && /^no (?!bare|raw|direct)/.test(text)
 }
 
 /** A ban that the user's request lifts, or that holds in some folders only, if the setting says so. */

@@ -1,14 +1,14 @@
 // Rules that say what to use: `N0, not N1`, and `always use N0` where its rivals are known.
 
-import type { Binding } from '../../../events/bindings.js'
-import { pattern } from '../language/lexicon.js'
+import type { Binding } from '../../../../events/bindings.js'
+import { pattern } from '../../language/lexicon.js'
+import { RUNNING_PURPOSE, WHOLE_PURPOSE } from '../clauses.js'
+import { COMMIT } from '../git.js'
+import { commandsOf, isRunnable, type Name } from '../names.js'
+import { ALWAYS, hasName, MANY, nameIn, namesIn, ONE, oneOrMore, RUN, whole } from '../phrases.js'
+import { areAlternatives, firstWord, RUNNER } from '../programs.js'
 import { readBan } from './bans.js'
-import { RUNNING_PURPOSE, WHOLE_PURPOSE } from './clauses.js'
 import { type Directive, limited } from './directive.js'
-import { COMMIT } from './git.js'
-import { commandsOf, isRunnable, type Name } from './names.js'
-import { ALWAYS, hasName, MANY, nameIn, namesIn, ONE, oneOrMore, RUN, whole } from './phrases.js'
-import { areAlternatives, firstWord, RUNNER } from './programs.js'
 
 const CHOOSE = pattern`${ALWAYS}(?:${RUN}|prefer|stick (?:to|with)|go (?:with|through)|switch to|commit (?:via|through)|we're on|it's|(?:this|the|our) (?:repo|repository|project|codebase|team) uses
   |(?:run|execute|invoke|install|manage|add|prefix) (?:(?:all|the|any|every|new|N\d+) )*(?:[a-z]+s|everything|N\d+) (?:with|via|through|using)) `
@@ -56,11 +56,15 @@ export function readContrast(directive: Directive): Binding[] | undefined {
   if (!/\b(?:not|never|instead|rather|over|place|from)\b/.test(core)) return undefined
   const pairs = core.split(NEXT_CONTRAST).map((part) => CONTRASTS.map((each) => each.exec(part)).find(Boolean)?.groups)
   if (!pairs.every(Boolean)) return undefined
+  const isForOneCase =
+    /\bprefer\b/.test(core) ||
+    (!directive.opens && core.startsWith('N')) ||
+    (directive.topical && !/\b(?:always|never)\b/.test(core))
   return pairs.flatMap((pair) => {
     const [instead] = namesIn(pair?.wanted, names)
     const unwanted = namesIn(pair?.unwanted, names)
-    // Between two identifiers or flags, a contrast is mostly advice for one case, and so is a preference about code.
-    const isPlain = ({ kind }: Name): boolean => kind !== 'flag' && (kind !== 'code' || !/\bprefer\b/.test(core))
+    // Between two identifiers or flags, a contrast is mostly advice for one case.
+    const isPlain = ({ kind }: Name): boolean => kind !== 'flag' && (kind !== 'code' || !isForOneCase)
     if (!unwanted.every(isPlain) || unwanted.some(({ kind, text }) => kind === 'word' && /[A-Z_]/.test(text))) return []
     return readBan({ ...directive, core: `never use ${pair?.unwanted}`, instead })
   })
@@ -77,6 +81,8 @@ export function readChoice(directive: Directive): Binding[] {
   if (namesIn(core, names).some(({ text }) => areAlternatives(text, chosen) && !/^python/.test(text))) return []
   if (/^(?:always |only )?commit\b/.test(core))
     return chosen.startsWith('git ') ? [] : [limited({ type: 'forbid', command: COMMIT, instead: chosen }, setting)]
+  // `Run N0` gives one step, and says nothing about other ways to run its program.
+  if (/^(?:run|execute|call) N\d+$/.test(core) && RUNNER.exec(chosen)?.[0] !== chosen && RUNNER.test(chosen)) return []
   const shown = directive.project().commands.filter((command) => !GLOBAL.test(command))
   const { rivals, instead = chosen, except } = rivalsOf(chosen)
   const used = rivals.filter((rival) => shown.some((command) => `${command} `.startsWith(`${rival} `))).map(firstWord)
@@ -98,7 +104,7 @@ function rivalsOf(chosen: string): { rivals: string[]; instead?: string; except?
   const program = firstWord(chosen.slice(runner.length + 1))
   if (/^[a-z][\w-]*$/.test(program) && program !== 'python')
     return { rivals: [program], instead: `${runner} ${program}` }
-  const runsPython = (program === '' || program === 'python') && runner !== 'bundle exec'
+  const runsPython = /^(?: python)?$/.test(chosen.slice(runner.length)) && runner !== 'bundle exec'
   // A one-line program seldom needs the project's environment.
   return { rivals: runsPython ? PYTHONS : [], instead: runner, except: PYTHONS.map((python) => `${python} -c`) }
 }

@@ -1,11 +1,11 @@
 // Bans on what code says: `no N0 in production code`, `never leave a catch block empty`.
 
-import type { ActionPattern, Binding } from '../../../events/bindings.js'
-import type { Directive } from './directive.js'
-import { JAVASCRIPT, SOURCE, TESTS, TYPESCRIPT } from './files.js'
-import { type Name, toGlob } from './names.js'
-import { lookUp, nameIn, oneOrMore, spelled, whole } from './phrases.js'
-import type { Setting } from './setting.js'
+import type { ActionPattern, Binding } from '../../../../events/bindings.js'
+import { JAVASCRIPT, SOURCE, TESTS, TYPESCRIPT } from '../files.js'
+import { type Name, toGlob } from '../names.js'
+import { lookUp, nameIn, namesIn, oneOrMore, spelled, whole } from '../phrases.js'
+import type { Setting } from '../setting.js'
+import { type Directive, isRemark } from './directive.js'
 
 /** Something that code can contain, and the files in which it means that. */
 interface Construct extends Pick<ActionPattern, 'text' | 'code'> {
@@ -45,6 +45,8 @@ const CONSTRUCTS = (
     [/async(?: code)?/, { files: SOURCE, code: String.raw`\basync\s` }],
     [/\.only(?:\(\))?/, { files: JAVASCRIPT, code: String.raw`\b(?:it|test|describe)\.only\(` }],
     [/\.skip(?:\(\))?/, { files: JAVASCRIPT, code: String.raw`\b(?:it|test|describe)\.skip\(` }],
+    [/console\.log(?:\(\))?/, { files: JAVASCRIPT, code: String.raw`\bconsole\.log\(` }],
+    [/@ts-ignore/, { files: JAVASCRIPT, text: '@ts-ignore' }],
     [/eslint-disable(?: comments?)?/, { files: JAVASCRIPT, text: 'eslint-disable' }],
     [/(?:todo|TODO)s?(?: comments?)?/, { files: SOURCE, text: String.raw`(?://|#)\s*TODO\b` }],
     [/emojis?/, { files: SOURCE, text: EMOJI }],
@@ -57,15 +59,19 @@ const MAX_SNIPPET_CHARS = 40
 
 /** A ban on the construct that a noun phrase names, or nothing if it names none. */
 export function banCode(phrase: string, setting: Setting, directive: Directive): Binding[] | undefined {
-  const { names, instead } = directive
+  const { names, instead, topic } = directive
   const name = nameIn(phrase, names)
   const said = spelled(phrase.replace(/^any (?!types?$)/, ''), names).replace(OPENING, '')
-  const construct = lookUp(CONSTRUCTS, said) ?? (name && (lookUp(CONSTRUCTS, name.text) ?? literal(name, phrase)))
+  const construct =
+    lookUp(CONSTRUCTS, said) ??
+    (name && (lookUp(CONSTRUCTS, name.text) ?? (isRemark(directive) ? undefined : literal(name, phrase))))
   if (!construct) return undefined
   const { files, ...limit } = construct
   // The right way would be held too.
   if (instead?.kind === 'code' && name && instead.text.includes(name.text.replace(/\(\)$/, '('))) return []
-  const folders = setting.changes?.length ? setting.changes : setting.within
+  // In an entry about some files, the rule is for those.
+  const entry = namesIn(topic, names).flatMap(({ kind, text }) => (kind === 'path' ? toGlob(text) : []))
+  const folders = setting.changes?.length ? setting.changes : (setting.within ?? (entry.length > 0 ? entry : undefined))
   const tests = setting.tests ?? (files === RUST && /unwrap|expect|panic/.test(said) ? 'spared' : undefined)
   const inFolders = folders && files === SOURCE
   const scope = inFolders ? undefined : (folders ?? (tests === 'only' ? TESTS : undefined))

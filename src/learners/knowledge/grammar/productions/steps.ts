@@ -1,29 +1,29 @@
-// What is owed at a moment: commands that must pass, files to read first, and files that must change too.
+// What is owed at a moment: `run N0 before committing`, `after changing N1, run the tests`.
 
-import { commandCovers } from '../../../calls/bindings/command.js'
-import { type ActionPattern, type Binding, type CheckBinding, FINISH } from '../../../events/bindings.js'
-import { pattern } from '../language/lexicon.js'
-import { isImperative } from '../language/mood.js'
+import { commandCovers } from '../../../../calls/bindings/command.js'
+import { type ActionPattern, type Binding, FINISH } from '../../../../events/bindings.js'
+import { pattern } from '../../language/lexicon.js'
+import { isImperative } from '../../language/mood.js'
+import { filesCheckedBy } from '../files.js'
+import { HANDING_ON } from '../git.js'
+import { type Command, commandsOf, isRunnable, type Name, toFolder } from '../names.js'
+import { ALWAYS, HEDGE, isNames, namesIn, ONE, oneOrMore, ROOT, unique, whole } from '../phrases.js'
+import type { Check } from '../programs.js'
+import { isToolName, type Moment, readFolder, readLimits, type Setting } from '../setting.js'
 import { requireFolder } from './commands.js'
 import type { Directive } from './directive.js'
-import { filesCheckedBy, filesIn, SOURCE } from './files.js'
-import { HANDING_ON } from './git.js'
-import { type Command, commandsOf, isRunnable, type Name, toFolder, toGlob } from './names.js'
-import { ALWAYS, isNames, namesIn, ONE, oneOrMore, ROOT, readList, unique, whole } from './phrases.js'
-import type { Check } from './programs.js'
-import { isToolName, type Moment, readFolder, readLimits, type Setting } from './setting.js'
+import { readCompanions, readFirst } from './documents.js'
+import { groupMoments, momentsOf, trigger } from './moments.js'
 
 const OPENING = new RegExp(`^${ALWAYS.source}`)
 const STEP_VERB =
   /^(?:re-?run|run|execute|call|use|ensure|make sure|verify|check|validate|confirm|format|lint|test|type-?check|build|rebuild|regenerate|generate|install|pass|do|fix|(?:follow|complete|perform)(?= (?:these|the following|this)))\b/
 const MUST_PASS =
   /\b(?:must|should|has to|have to|needs? to)(?: all| always)? (?:be )?(?:pass|run|succeed|come|happen|green|clean|formatted|linted)|\b(?:is|are) (?:required|mandatory)$|^(?:required|mandatory)$/
-const REMARK = whole(
+/** An entry of a checklist: `N0 passes`. */
+const CHECKLIST_ENTRY = whole(
   pattern`(?:[\w-]+ ){0,3}(?:N\d+(?:(?:,| and|, and) N\d+)* )?(?:pass(?:es|ing)?|succeeds|is (?:clean|green|happy))(?: namely .+)?`,
 )
-/** With one of these words, a step is owed only sometimes, or is one example of several. */
-export const HEDGE = pattern`\b(?:optional\w*|recommended|consider|may|might|can|could|ideally|prefer\w*|try|e\.g|such as|like|for example|relevant|affected|appropriate|applicable|related|targeted
-  |as needed|necessary|possible|not|never|don't|only|either|large|significant|substantial|major|non-trivial|specific|smallest|narrowest|skip|alternatively|if|when|unless)\b`
 const PURPOSE = /,? to (?!N\d)(?:[^,]*?(?=,? (?:and|then) (?:then )?(?:run )?N\d+(?:$|,| to ))|.*)/g
 /** What to do with a step's result, or what it is not. */
 const AFTERWARDS =
@@ -47,16 +47,12 @@ const ONLY_CHECKS = whole(
 /** These check nothing, are the moment itself, or never end. */
 const NO_STEP =
   /^(?:git (?:add|commit|push|checkout|switch|status|diff|log|branch)|gh pr|source|export|echo|cd|ls|cat)\b|\b(?:dev|start|serve|watch)$|--watch\b|^pre-commit install/
+/** Found in the name of almost any command that checks or formats code. */
+const CHECKS_CODE =
+  /test|lint|check|verify|valid|fmt|format|prett|build|compile|fix|vet|tidy|clippy|commit|preflight|quality|analy[sz]e|tsc|mypy|pyright|ruff|black|biome|rubocop|rspec|jest|\b(?:ci|qa|all|gate|tox|nox|prek|make)$|prek /
+/** These change only what a check prints, so a run without them counts. */
 const OUTPUT_FLAGS = / (?:-v+|-q|--verbose|--quiet)(?= |$)|(?<=pytest.*) (?:-[xsvq]+|--tb=\w+)(?= |$)/g
 
-const READ = whole(
-  pattern`(?:read|consult|review|load)(?: and follow| first)? (.+?)(?: first| in full| carefully)?(?: (?:for|and|to) (?!N\d).*)?`,
-)
-/** A host loads these itself. */
-const LOADED = /^(?:\.\/)?(?:AGENTS|CLAUDE|GEMINI)\.md$/
-const UPDATE = whole(
-  pattern`(?:update|bump [\w ]{1,20} in|(?:add|register|export|document|list|record|wire|reflect) [\w ]{0,40}?(?:to|in|into|from)|add) (?:(?:both|all \w+)(?: of)? )?(.+?)(?: (?:too|as well|accordingly|to match|in the same \w+|under .+))?`,
-)
 const NEEDS_UPDATE =
   /^(.+?) (?:needs?|requires?|must (?:include|have|update|come with|be (?:accompanied by|reflected in|recorded in|documented in))) (.+)$/
 const IN_SYNC = /^keep (.+?) in sync with (.+)$/
@@ -80,7 +76,8 @@ export function readSteps(given: Directive): Binding[] {
   const directive = withTrigger(given)
   const { core, setting } = directive
   const deed = core.replace(OPENING, '')
-  if (READ.test(deed)) return readFirst(deed, directive)
+  const reading = readFirst(deed, directive)
+  if (reading) return reading
   const moments = momentsOf(setting)
   if (moments.length === 0 || setting.asked) return []
   const commands = readCommands(deed, directive)
@@ -88,46 +85,13 @@ export function readSteps(given: Directive): Binding[] {
   return readCompanions(deed, moments, directive)
 }
 
-export function isCheck(binding: Binding): boolean {
-  return !('remind' in binding)
-}
-
-/** Joins the steps that are owed at the same moments. */
-export function joinSteps(bindings: readonly Binding[]): Binding[] {
-  const joined = new Map<string, Binding>()
-  for (const binding of bindings) {
-    const { passed, ...rest } = binding as CheckBinding
-    const key = JSON.stringify([rest, Boolean(passed)])
-    const earlier = (joined.get(key) as CheckBinding | undefined)?.passed
-    joined.set(key, passed && earlier ? { ...rest, passed: oneOrMore([earlier, passed].flat()) } : binding)
-  }
-  return [...joined.values()]
-}
-
 /** The rule's words are shown, where nothing can be checked and the moment is plain. */
 export function readReminder({ core, setting, introduces }: Directive): Binding[] {
   const moments = (setting.before ?? setting.during)?.filter((moment) => HANDING_ON.includes(moment)) ?? []
-  if (
-    moments.length === 0 ||
-    introduces ||
-    !isImperative(core.replace(OPENING, '')) ||
-    !/ (?!(?:it|them|this|these)$)/.test(core)
-  )
-    return []
+  // With a pronoun for its object, or with its details still to come, it would make no sense alone.
+  const standsAlone = !introduces && / (?!(?:it|them|this|these)$)/.test(core)
+  if (moments.length === 0 || !standsAlone || !isImperative(core.replace(OPENING, ''))) return []
   return [{ type: 'check', when: oneOrMore(moments), ...trigger(setting), remind: true }]
-}
-
-/** `New tools: add to N0, export from N1`. The label says that a new file in the folder is the occasion. */
-export function readRegistration({ core, names, subject }: Directive): Binding[] {
-  const [first = '', ...others] = subject === 'additions' ? core.split(/,? and |, (?:then )?/) : []
-  const [folder, ...more] = namesIn(first, names)
-  if (!/^(?:add|create|put)\b/.test(first) || !folder?.text.endsWith('/') || more.length > 0) return []
-  const files = others
-    .filter((part) => /^(?:add|register|export|wire|list)\b/.test(part) && !HEDGE.test(part) && !/\bor\b/.test(part))
-    .flatMap((part) => namesIn(part, names).filter(({ kind, text }) => kind === 'path' && /\.\w+$/.test(text)))
-  if (files.length === 0) return []
-  const done = oneOrMore(files.map(({ text }) => ({ change: toGlob(text) })))
-  return [{ type: 'check', when: FINISH, after: { create: toGlob(folder.text) }, done }]
 }
 
 /** Moves a change that is the clause's subject or object into its setting: `changes to N0 need N1`. */
@@ -142,15 +106,6 @@ function withTrigger(directive: Directive): Directive {
   const [named] = namesIn(needed, names)
   const deed = occasion ? core.slice(0, occasion.index) : `${named && isRunnable(named) ? 'run' : 'update'} ${needed}`
   return { ...directive, core: deed, setting: { ...setting, ...found } }
-}
-
-function momentsOf({ before, during, changes }: Setting): Moment[] {
-  return before ?? during?.filter((moment) => HANDING_ON.includes(moment)) ?? (changes ? [FINISH] : [])
-}
-
-function trigger({ changes, within, adding }: Setting): Pick<CheckBinding, 'after'> {
-  const globs = changes?.length ? changes : within
-  return globs ? { after: { [adding ? 'create' : 'change']: oneOrMore(globs) } } : {}
 }
 
 /** One step, which any of its commands satisfies. */
@@ -168,7 +123,7 @@ function readCommands(deed: string, directive: Directive): Step[] {
   const folder = place ? readFolder(place[1] ?? '', names) : undefined
   const core = folder ? full.replace(FOLDER, '') : full
   const comesFirst = /^N\d+ (?:always )?(?:comes|goes)$/.test(core)
-  const isListed = isNames(core.replace(/,? then /g, ', ')) || REMARK.test(core) || comesFirst
+  const isListed = isNames(core.replace(/,? then /g, ', ')) || CHECKLIST_ENTRY.test(core) || comesFirst
   if (HEDGE.test(core) || QUALIFIED.test(core) || !(isListed || isDemand(core))) return []
   const named = namesIn(core, names)
   if (named.length === 0) return directive.introduces ? [] : readNamedChecks(core, directive)
@@ -204,6 +159,9 @@ function toBindings(all: Step[], moments: Moment[], setting: Setting): Binding[]
   const commands = steps.flatMap((step) => (Array.isArray(step) ? step : []))
   const after = trigger(setting).after ?? impliedTrigger(commands, setting)
   if (steps.length === 0 || (setting.area && !after)) return []
+  // `When done, run N0` may end some other task, unless `N0` checks the code.
+  const isForAnyTurn = !after && moments.includes(FINISH)
+  if (isForAnyTurn && !commands.every(({ text }) => CHECKS_CODE.test(text))) return []
   const patterns = unique(steps.map(toPattern))
   const isShort = !after && patterns.every((step) => typeof step === 'string')
   return groupMoments(moments, isShort).flatMap((when): Binding[] => {
@@ -219,11 +177,9 @@ function toBindings(all: Step[], moments: Moment[], setting: Setting): Binding[]
 /** Steps that all run in one folder, or that are for one part of the project, are owed for changes there. */
 function impliedTrigger(commands: readonly Command[], { area }: Setting): ActionPattern | undefined {
   const folders = unique(commands.map(({ folder }) => folder))
-  const globs = folders.every(Boolean)
-    ? folders.map((folder) => `${folder}/**`)
-    : area
-      ? commands.map(({ text }) => filesCheckedBy(text))
-      : []
+  if (folders.length > 0 && folders.every(Boolean))
+    return { change: oneOrMore(folders.map((folder) => `${folder}/**`)) }
+  const globs = area ? commands.map(({ text }) => filesCheckedBy(text)) : []
   return globs.length > 0 && globs.every(Boolean) ? { change: oneOrMore(globs as string[]) } : undefined
 }
 
@@ -234,13 +190,6 @@ function toPattern(step: Step): string | ActionPattern {
   return typeof run === 'string' && !folder ? run : { run, ...(folder && { in: folder }) }
 }
 
-/** The end of a turn needs a binding of its own, and so does each command in the short form. */
-function groupMoments(moments: Moment[], apart: boolean): (Moment | Moment[])[] {
-  if (apart) return unique(moments)
-  const others = moments.filter((moment) => moment !== FINISH)
-  return [...(others.length > 0 ? [oneOrMore(others)] : []), ...(moments.includes(FINISH) ? [FINISH] : [])]
-}
-
 function isSameStep(one: Moment, other: Moment): boolean {
   if (typeof one !== 'string' || typeof other !== 'string') return JSON.stringify(one) === JSON.stringify(other)
   return commandCovers(one, other) && commandCovers(other, one)
@@ -248,31 +197,4 @@ function isSameStep(one: Moment, other: Moment): boolean {
 
 function isCommand(moment: Moment | Moment[]): moment is string {
   return typeof moment === 'string' && moment !== FINISH
-}
-
-/** `Read N0 before changing N1`. */
-function readFirst(deed: string, { names, setting }: Directive): Binding[] {
-  const list = READ.exec(deed)?.[1] ?? ''
-  const files = / or /.test(list) ? [] : readList(list, (member) => filesIn(member, names))
-  const read = files.filter((file) => /\.\w+$/.test(file) && !file.includes('*') && !LOADED.test(file))
-  const scope = setting.changes?.length ? setting.changes : setting.within
-  const moments = (setting.before ?? setting.during ?? []).filter((moment) => moment !== FINISH)
-  const isChange = (moment: Moment): boolean => typeof moment !== 'string' && moment.change === '*'
-  const when = scope && moments.every(isChange) ? [{ change: oneOrMore(scope) }] : scope ? [] : moments
-  if (read.length === 0 || when.length === 0 || (setting.area && !scope) || (setting.changes && !setting.working))
-    return []
-  return [{ type: 'check', when: oneOrMore(when), done: oneOrMore(read.map((file) => ({ read: file }))) }]
-}
-
-/** `When you change N0, update N1`. */
-function readCompanions(deed: string, moments: Moment[], { names, setting }: Directive): Binding[] {
-  const list = UPDATE.exec(deed)?.[1] ?? ''
-  if (HEDGE.test(deed) || / or /.test(list) || setting.area) return []
-  const files = readList(list, (member) => filesIn(member, names)).filter((file) => !/lock/.test(file))
-  const { after = { change: SOURCE } } = trigger(setting)
-  // Of all files, only the changelog goes with any change at all.
-  const companions = trigger(setting).after ? files : files.filter((file) => /changelog/i.test(file))
-  if (companions.length === 0) return []
-  const done = oneOrMore(companions.map((change) => ({ change })))
-  return groupMoments(moments, false).map((when) => ({ type: 'check', when, after, done }))
 }

@@ -1,13 +1,13 @@
 // Bindings about how commands are run: bans, replacements, required flags and folders.
 
-import type { ActionPattern, Binding } from '../../../events/bindings.js'
-import { pattern } from '../language/lexicon.js'
+import type { ActionPattern, Binding } from '../../../../events/bindings.js'
+import { pattern } from '../../language/lexicon.js'
+import { BRANCHES, readBranches, SKIP_HOOKS } from '../git.js'
+import { commandsOf, isRunnable, type Name } from '../names.js'
+import { ALWAYS, MANY, namesIn, ONE, oneOrMore, PASS, ROOT, RUN, whole } from '../phrases.js'
+import { areAlternatives, firstWord } from '../programs.js'
+import { readFolder } from '../setting.js'
 import { type Directive, limited } from './directive.js'
-import { BRANCHES, readBranches, SKIP_HOOKS } from './git.js'
-import { commandsOf, isRunnable, type Name } from './names.js'
-import { ALWAYS, MANY, namesIn, ONE, oneOrMore, PASS, ROOT, RUN, whole } from './phrases.js'
-import { areAlternatives, firstWord } from './programs.js'
-import { readFolder } from './setting.js'
 
 const TO = '(?:to|with|on|for|in)'
 const COMMANDS = `(?:(?:${RUN}) )?(?<commands>${MANY.source})`
