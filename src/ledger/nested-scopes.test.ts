@@ -58,6 +58,18 @@ describe('a failure rule', () => {
     expect((await lines(memory.with({ scope: 'support/alice' }))).join()).not.toContain('python3')
   })
 
+  it('shows no fix below that would name a path of the call that worked', async () => {
+    const memory = await openMemory()
+    for (const session of ['a', 'b', 'c']) {
+      const teacher = agent(memory, { scope: 'support', session, ...earlier() })
+      await teacher.fails('cat conf/app.yml', 'cat: conf/app.yml: No such file or directory', { exitCode: 1 })
+      await teacher.works('cat zanzibar/conf/app.yml')
+    }
+    const told = async (scope: string) => JSON.stringify(await agent(memory, { scope }).advice('cat conf/app.yml'))
+    expect(await told('support')).toContain('zanzibar')
+    expect(await told('support/alice')).not.toContain('zanzibar')
+  })
+
   it.each(['python b.py', 'apt-get install python-is-python3'])(
     'ends in a scope where `%s` worked',
     async (command) => {
@@ -133,6 +145,17 @@ describe('items', () => {
     const views = [memory, memory.with({ scope: 'team', cwd: '/srv/notes' }), memory.with({ scope: 'support' })]
     const recalled = await Promise.all(views.map((view) => view.recall('git push', { embeddings: false })))
     expect(recalled.map(({ length }) => length)).toEqual([1, 1, 0])
+  })
+
+  it.each(['support', userScope('local')])('that are forgotten in %s leave no quotation below', async (scope) => {
+    const memory = await openMemory({ scope: undefined })
+    const { id } = await memory.with({ scope }).remember({ text: 'Never run `make wipe`, because zanzibar breaks.' })
+    const alice = memory.with({ scope: 'support/alice', cwd: '/srv/alice' })
+    const { message } = await agent(alice).check('make wipe')
+    await alice.ingest([{ role: 'assistant', text: `I was stopped. ${message}`, session: 'monday' }])
+    expect((await lines(alice)).join()).toContain('zanzibar')
+    await memory.with({ scope }).forget(id)
+    expect((await lines(memory)).join()).not.toContain('zanzibar')
   })
 
   it("in someone else's exported user scope stay theirs", async () => {

@@ -4,6 +4,8 @@ import { orUndefined } from '../events/errors.js'
 import { LOCAL_SOURCE } from '../events/events.js'
 import type { AcceptedCall } from '../events/intake.js'
 import { isDatabaseScope, isProxyScope, isUserScope, parentScopes, userScope } from '../events/scope.js'
+import { mayUseScope } from '../events/scope-access.js'
+import type { Transaction } from '../store/transaction.js'
 import type { MemoryContext } from './context.js'
 import { isModel, MCP_SOURCE } from './trust/vector.js'
 
@@ -11,7 +13,7 @@ import { isModel, MCP_SOURCE } from './trust/vector.js'
 export interface Place {
   scope: string
   source: string
-  /** Whether it has a working folder, as a coding session is, whatever its scope is called. */
+  /** Whether it has a working folder, as a coding session has, whatever its scope is called. */
   hasFolder: boolean
 }
 
@@ -53,6 +55,17 @@ export function scopesAboveAny(context: MemoryContext, scopes: readonly string[]
   )
   for (const scope of scopes) above.delete(scope)
   return [...above]
+}
+
+/** The other scopes, of those that the caller may use, in which what these know may have been shown. */
+export async function scopesBelow(
+  context: MemoryContext,
+  tx: Transaction,
+  scopes: readonly string[],
+): Promise<string[]> {
+  const isBelow = (scope: string): boolean =>
+    parentScopes(scope).some((parent) => scopes.includes(parent)) || (scopes.some(isUserScope) && !isUserScope(scope))
+  return (await tx.scopes()).filter((scope) => !scopes.includes(scope) && isBelow(scope) && mayUseScope(context, scope))
 }
 
 /** The memory's own scope may be out of its caller's reach, while a call names one that is not. */

@@ -17,10 +17,10 @@ import { ownerAt, type Viewer, viewerOf } from '../learners/failures/review/view
 import { RULE_STATUSES, type RuleStatus } from '../learners/failures/rules/status.js'
 import type { ItemRecord } from '../learners/knowledge/items.js'
 import {
+  asInherited,
   countKnowledge,
   explainKnowledge,
   type KnowledgeExplanation,
-  withoutPlaces,
 } from '../learners/knowledge/queries.js'
 import {
   countReflexes,
@@ -98,7 +98,8 @@ async function explain(data: ScopeStore, id: string, viewer: Viewer): Promise<Ex
 /** From a scope above its own, a caller learns about what can hold its calls, and nothing of that scope's callers. */
 async function explainInherited(data: ScopeStore, id: string, viewer: Viewer): Promise<Explanation | undefined> {
   const item = await explainKnowledge(data, id, { sees: () => false })
-  return item ? withoutPlaces(item) : explainInheritedRule(data, id, viewer)
+  if (!item) return explainInheritedRule(data, id, viewer)
+  return item.status === 'active' ? { ...asInherited(item), history: [] } : undefined
 }
 
 /** A rule in a rules file is not in the store, so it is looked for once the store has nothing with its id. */

@@ -85,7 +85,8 @@ function operationRoutes({ callers, rate, draining, report, warn }: AppOptions):
         requireRole({ source, role, allowedScopes: scopes }, operation.role, `use ${label}`)
         const { scope, home } = http.req.query()
         const memory = callers.memoryFor(caller, { scope, home })
-        const result = await handle({ caller, memory, http }, await readInput(http))
+        const disk = { probes: caller.isParent === true, cwd: undefined, namedScope: memory.namedScope }
+        const result = await handle({ caller, memory, disk, http }, await readInput(http))
         response = operation.gives ? (result as Response) : jsonResponse(result)
       } catch (error) {
         const refusal = toHttpError(error, isAdministrator(caller))

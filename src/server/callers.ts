@@ -9,6 +9,8 @@ import { SERVER_LIMITS } from './limits.js'
 /** Whoever sent a valid token. */
 export interface Caller extends Grant {
   id: string
+  /** It started this server, and shares its machine, its folder and its user. */
+  isParent?: boolean
   /** Whether the token is still valid. */
   isCurrent(): Promise<boolean>
 }
@@ -42,6 +44,7 @@ export class Callers {
     /** For a request that names no scope, with a token that names none either. */
     private readonly defaults: Placement,
     hasStartToken: boolean,
+    private readonly isAttached = false,
   ) {
     this.start = hasStartToken ? mintToken() : undefined
     this.startToken = this.start?.token
@@ -53,7 +56,13 @@ export class Callers {
     if (!token) throw new HttpError('unauthorized', 'Send a token, as "Authorization: Bearer TOKEN".', CHALLENGE)
     const { start } = this
     if (start && tokenId(token) === start.id && hasHash(token, start.hash))
-      return { id: start.id, source: LOCAL_SOURCE, role: 'owner', isCurrent: async () => true }
+      return {
+        id: start.id,
+        source: LOCAL_SOURCE,
+        role: 'owner',
+        isParent: this.isAttached,
+        isCurrent: async () => true,
+      }
     const grant = await this.verify(token)
     if (!grant) throw new HttpError('unauthorized', 'The token is unknown, expired or revoked.', CHALLENGE)
     const { id, source, role, scopes } = grant

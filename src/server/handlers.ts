@@ -4,6 +4,7 @@ import type { Context } from 'hono'
 import type { Call } from '../events/call.js'
 import { AccessError } from '../events/errors.js'
 import type { EventHeader } from '../events/events.js'
+import type { DiskAccess } from '../learners/enforcement/questions.js'
 import { extract } from '../learners/knowledge/extract/extract.js'
 import { isPinned, MCP_SOURCE } from '../ledger/trust/vector.js'
 import { inChunks, linesOf } from '../memory/maintenance/transfer/files.js'
@@ -21,6 +22,8 @@ interface RequestContext {
   /** The store as the caller may see it: with its source, its role and its scopes. */
   memory: Memory
   caller: Caller
+  /** Whether the caller's rules file and instruction files can be read from here. */
+  disk: DiskAccess
   http: Context
 }
 
@@ -70,16 +73,16 @@ function customHandlers({ metrics, draining, warn }: Services): CustomHandlers {
   const warnIfKeptOut = keptOutWarner(warn)
   const streams = new DraftStreams(draining)
   return {
-    check: ({ memory, caller }, input) =>
-      answerOrAsk(input, (options) => memory.check(attributeCall(caller, input.call), options)),
-    preview: ({ memory, caller }, input) =>
-      answerOrAsk(input, (options) => memory.preview(attributeCall(caller, input.call), options)),
-    finish: ({ memory }, input) => answerOrAsk(input, (options) => memory.finish(input, options)),
+    check: ({ memory, caller, disk }, input) =>
+      answerOrAsk(input, disk, (options) => memory.check(attributeCall(caller, input.call), options)),
+    preview: ({ memory, caller, disk }, input) =>
+      answerOrAsk(input, disk, (options) => memory.preview(attributeCall(caller, input.call), options)),
+    finish: ({ memory, disk }, input) => answerOrAsk(input, disk, (options) => memory.finish(input, options)),
     compacted: ({ memory }, session) => memory.compacted(session).then(() => null),
-    writtenRules: ({ memory }, input) => answerOrAsk(input, (options) => memory.writtenRules(options)),
-    async record({ memory, caller }, { call: given, result, delivery, fileRules }) {
+    writtenRules: ({ memory, disk }, input) => answerOrAsk(input, disk, (options) => memory.writtenRules(options)),
+    async record({ memory, caller, disk }, { call: given, result, delivery, fileRules }) {
       const call = attributeCall(caller, given)
-      const recorded = await memory.record(call, result, { delivery, ...callerOptions({ call, fileRules }) })
+      const recorded = await memory.record(call, result, { delivery, ...callerOptions({ call, fileRules }, disk) })
       warnIfKeptOut(call.source ?? caller.source, recorded.reason)
       return recorded
     },

@@ -24,6 +24,8 @@ export interface ServeOptions extends ListenOptions {
   rate?: number
   /** With `false`, only tokens that were issued are taken. */
   startToken?: boolean
+  /** The owner's token is for the process that started the server, so its calls obey this machine's rules files. */
+  attached?: boolean
   /** Takes the errors that are not a caller's fault. By default they go to stderr. */
   onError?(error: unknown): void
   /** Takes what the owner should know, such as that a source is being kept out. By default it goes to stderr. */
@@ -43,7 +45,7 @@ export async function serve(options: ServeOptions = {}): Promise<Server> {
   const { store = defaultStore(), scope, host, allowHosts = [], rate = SERVER_LIMITS.rate } = options
   if (isServer(store)) throw new InputError('A server needs a file or a postgres:// URL, not another server.')
   if (!(rate >= 1)) throw new InputError('The rate must be at least 1.')
-  // The server looks at its own folder only here. No request makes it look at this machine.
+  // The server looks at its own folder only here. No request makes it look at this machine, unless it is attached.
   const defaults = scope === undefined ? { home: createLocator(true)().scope } : { scope }
   const report = options.onError ?? log
   const memory = await openAs({ report, isShared: true }, { store, probes: false })
@@ -53,7 +55,7 @@ export async function serve(options: ServeOptions = {}): Promise<Server> {
     const warn = options.onWarning ?? log
     const stopping = new AbortController()
     setMaxListeners(0, stopping.signal)
-    const callers = new Callers(memory, defaults, options.startToken ?? true)
+    const callers = new Callers(memory, defaults, options.startToken ?? true, options.attached)
     const app = createApp({ memory, callers, rate, draining: stopping.signal, report, warn })
     const checkOrigin = originGuard(host ? [host, ...allowHosts] : allowHosts)
     const listener = getRequestListener((request, bindings) => {

@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest'
 import { agent, NO_PYTHON } from '../../test/support/agent.js'
+import { checkoutWith } from '../../test/support/checkout.js'
 import { startServer } from '../../test/support/http.js'
 import { openMemory, scratchStore } from '../../test/support/memory.js'
 import { clientHome, openRemote } from '../../test/support/remote.js'
@@ -47,6 +48,24 @@ it("holds a tenant by the scope above and explains why, and shows nothing of tha
   await expect(alice.with({ scope: 'support' }).remember({ text: 'Never run `ls`.' })).rejects.toThrow(AccessError)
 })
 
+it('shows a tenant only the words that are in force above it', async () => {
+  const { owner, member } = await team()
+  const support = owner.with({ scope: 'support' })
+  const text = 'Never run `make wipe`, it deleted the zanzibar account.'
+  const [{ id }] = (await support.ingest([{ role: 'user', text, session: 'monday' }])).candidates
+  for (const reworded of [text.replace('deleted', 'lost'), 'Never run `make wipe`.'])
+    await support.review(id, 'edit', { text: reworded })
+  await support.review(id, 'promote')
+  const withdrawn = await support.remember({ text: 'Never run `make old`.' })
+  await support.review(withdrawn.id, 'reject')
+
+  const alice = await member({ source: 'alice', scopes: ['support/alice'] }, { scope: 'support/alice' })
+  const shown = [await agent(alice).check('make wipe'), await alice.why(id), ...(await alice.recall('wipe'))]
+  expect(shown).toMatchObject([{ id }, { id }, { id }])
+  expect(JSON.stringify([shown, await alice.context('Run make wipe.')])).not.toContain('zanzibar')
+  await expect(alice.why(withdrawn.id)).rejects.toThrow(NotFoundError)
+})
+
 it("gives each source a scope of its own, which holds that source's work in folders and nothing else", async () => {
   const { owner, member } = await team()
   const ada = await member({ source: 'ada', scopes: ['shop', 'support/*'] })
@@ -57,10 +76,16 @@ it("gives each source a scope of its own, which holds that source's work in fold
   const coding = { scope: 'shop', cwd: '/srv/shop' }
   expect(await agent(ada, coding).isHeld(FORCE)).toBe(true)
   expect(await ada.with(coding).recall('git push')).toMatchObject([{ id }])
+  const bindings = [{ type: 'check', when: 'make docs', remind: true }]
+  await owner.with({ scope: userScope('ada') }).remember({ text: 'Check the links.', bindings })
+  const recorded = await ada
+    .with(coding)
+    .record({ tool: 'Bash', input: { command: 'make docs' }, session: 'a' }, { ok: true })
+  expect(recorded.advice.message).toContain('Check the links.')
   expect(await agent(robot, { scope: 'support/alice' }).isHeld(FORCE)).toBe(false)
   expect(await robot.with({ scope: 'support/alice' }).recall('git push')).toEqual([])
   expect(await agent(bob, coding).isHeld(FORCE)).toBe(false)
-  expect([await bob.knowledge({ all: true }), (await bob.status()).scopes]).toEqual([[], []])
+  expect([await bob.knowledge({ all: true }), (await bob.status()).scopes]).toEqual([[], ['shop']])
   await expect(bob.with({ scope: userScope('ada') }).knowledge()).rejects.toThrow(AccessError)
   await expect(agent(bob, { scope: userScope('ada') }).advice('ls')).rejects.toThrow(AccessError)
 })
@@ -96,4 +121,15 @@ it('keeps a token from before there were families to the one scope that it named
   const ci = await openRemote({ url: upgraded.url, token }, { scope: undefined })
   expect(await agent(ci, { scope: 'support/*' }).isHeld('ls')).toBe(false)
   await expect(agent(ci, { scope: 'support/alice' }).advice('ls')).rejects.toThrow(AccessError)
+})
+
+it("reads a caller's rules file only for the process that the server is attached to", async () => {
+  const rules = 'version = 1\n[[rules]]\nquote = "No stashing."\nbindings = [{ when = "git stash" }]\n'
+  const call = { tool: 'Bash', input: { command: 'git stash' }, cwd: checkoutWith({ '.hardwon/rules.toml': rules }) }
+  clientHome()
+  const [attached, shared] = [await startServer({ attached: true }), await startServer()]
+  const actions: string[] = []
+  for (const client of [attached, await attached.issue({ source: 'ada', role: 'owner' }), shared])
+    actions.push((await (await openRemote(client, { probes: false })).preview({ ...call, session: 'a' })).action)
+  expect(actions).toEqual(['hold', 'pass', 'pass'])
 })

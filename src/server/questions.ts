@@ -3,16 +3,17 @@
 
 import type { Call } from '../events/call.js'
 import { digest } from '../events/digest.js'
-import { type CallerOptions, callerViewAt, NO_DISK } from '../learners/enforcement/questions.js'
+import { type CallerOptions, callerViewAt, type DiskAccess } from '../learners/enforcement/questions.js'
 import type { CheckOptions } from '../learners/failures/check.js'
 import type { OperationTypes } from '../memory/operations/index.js'
 
 type Question = Extract<OperationTypes['check']['result'], { action: 'ask' }>
-type Offered = Partial<OperationTypes['check']['parsed']>
+type Offered = Partial<OperationTypes['check']['parsed']> & Pick<Call, 'cwd'>
 
 /** Runs a method with look-ups that answer from the request, or else end it with a question. */
 export function answerOrAsk<Answer>(
   offered: Offered,
+  disk: DiskAccess,
   method: (options: CheckOptions & CallerOptions) => Promise<Answer>,
 ): Promise<Answer | Question> {
   const { asks = [], findings, basis, answers } = offered
@@ -20,7 +21,7 @@ export function answerOrAsk<Answer>(
     // After a question the look-up never returns, so the method stops there. It holds no lock during a look-up.
     const ask = (question: Omit<Question, 'action'>): Promise<never> =>
       new Promise(() => resolve({ action: 'ask', ...question }))
-    const { caller } = callerOptions(offered)
+    const { caller } = callerOptions(offered, disk)
     const options: CheckOptions = {}
     if (findings || asks.includes('findings')) options.look = async (sought) => findings ?? ask({ sought })
     if (basis || asks.includes('basis')) options.inspect = async (names) => basis ?? ask({ names })
@@ -36,10 +37,7 @@ export function answerOrAsk<Answer>(
 }
 
 /** What the request itself shows: the rules that were sent, and any text that its call still has. */
-export function callerOptions({
-  call,
-  fileRules,
-}: { call?: Call } & Pick<Offered, 'fileRules'>): Required<CallerOptions> {
-  const view = callerViewAt(NO_DISK, call ?? {})
+export function callerOptions({ call, cwd, fileRules }: Offered, disk: DiskAccess): Required<CallerOptions> {
+  const view = callerViewAt(disk, call ?? { cwd })
   return { caller: fileRules ? { ...view, fileRules: async () => fileRules } : view }
 }

@@ -2,6 +2,7 @@ import subprocess
 
 from support import WORKED, bash
 
+import hardwon
 from hardwon import Call
 from hardwon.models import ActionPattern, Check
 
@@ -54,3 +55,14 @@ def test_a_condition_sees_a_commits_title_but_not_the_lines_of_an_edit(memory):
     memory.remember("Our team does it this way.", bindings=[title, lines])
     calls = [bash("git commit -m stuff"), bash("git commit -m 'fix: it'"), edit("a.py", "pass")]
     assert [memory.preview(call).action for call in calls] == ["hold", "pass", "pass"]
+
+
+def test_a_scripts_own_server_obeys_the_rules_file(tmp_path, monkeypatch):
+    subprocess.run(["git", "init", "--quiet", tmp_path], check=True)
+    (tmp_path / ".hardwon").mkdir()
+    rules = 'version = 1\n[[rules]]\nquote = "No stashing."\nbindings = [{ when = "git stash" }]\n'
+    (tmp_path / ".hardwon/rules.toml").write_text(rules)
+    monkeypatch.chdir(tmp_path)
+    with hardwon.open(":memory:") as memory:
+        assert "No stashing." in memory.check(bash("git stash")).message
+        assert memory.with_scope("support").check(bash("git stash")).action == "pass"

@@ -37,10 +37,10 @@ export function registerServe(program: Command): void {
 async function runServe(flags: ServeFlags, command: Command): Promise<void> {
   const { serve } = await import('../../server/index.js')
   const { store, scope, json } = globalsOf(command)
-  const { port, host, allowHost: allowHosts, rate, startToken } = flags
+  const { port, host, allowHost: allowHosts, rate, startToken, attached } = flags
   const tls = readTlsFiles(flags)
-  const server = await serve({ store, scope, port, host, allowHosts, rate, startToken, tls })
-  const stopped = untilStopped(server, flags.attached)
+  const server = await serve({ store, scope, port, host, allowHosts, rate, startToken, attached, tls })
+  const stopped = untilStopped(server, attached)
   if (host && !tls && !LOOPBACK.test(host))
     warn('tokens will cross the network unencrypted. Give --cert and --key, or use a TLS proxy.')
   const { url, token } = server

@@ -23,10 +23,10 @@ export async function loadCandidates(own: ScopeStore, above: ScopeStore[], call:
   for (const [index, data] of above.entries()) {
     for (const match of await loadMatches(data, call)) {
       const { rule } = match
-      if (!isActive(match, call) || (await isOverruled(rule, [own, ...above.slice(0, index)]))) continue
+      const fix = match.fix && inheritedFix(match.fix, rule)
+      if (!isActive({ ...match, fix }, call) || (await isOverruled(rule, [own, ...above.slice(0, index)]))) continue
       const [contradicted] = await applyLaterCalls(own, rule, await own.events.lastSeq(), call.config)
       const untested = await loadInheritedHolds(own, rule, call.source)
-      const fix = match.fix && inheritedFix(match.fix, rule)
       candidates.push({ ...match, fix, depth: index + 1, untested, contradictedBy: contradicted?.observation })
     }
   }

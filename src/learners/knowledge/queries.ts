@@ -1,3 +1,4 @@
+import { OMITTED } from '../../calls/structure.js'
 import { NotFoundError } from '../../events/errors.js'
 import { acceptLimit, acceptOffset } from '../../events/intake.js'
 import type { ItemStatus, Knowledge } from '../../events/knowledge-items.js'
@@ -80,10 +81,28 @@ export async function explainKnowledge(
   return { ...(await withConflicts(data, record)), history: record.history }
 }
 
-/** An item of a scope that the caller only inherits from. Where it was said, and in which session, is that scope's business. */
-export function withoutPlaces<Item extends Knowledge>(item: Item): Item {
-  const evidence = item.evidence.map(({ quote, lead, at }) => ({ quote, lead, at }))
-  return { ...item, evidence, ...(item.kind === 'procedure' && { lessons: item.lessons.map(withoutPlaces) }) }
+/**
+ * An item as a caller sees it who only inherits from its scope: the words that were accepted. Who said them and where
+ * is that scope's business, and so is whatever a rewording took out of them.
+ */
+export function asInherited<Item extends Knowledge & { edited?: boolean }>(item: Item): Item {
+  const inText = (part: string | undefined): string | undefined =>
+    !item.edited || (part && item.text.includes(part)) ? part : undefined
+  const [first] = item.edited ? [] : item.evidence
+  // Quotes from other sessions are other callers' tellings of it.
+  const quotes = item.evidence.filter(({ session }) => first && session === first.session)
+  return {
+    ...item,
+    ...('source' in item && { source: OMITTED }),
+    evidence: quotes.map(({ quote, lead, at }) => ({ quote, lead, at })),
+    examples: undefined,
+    ...(item.kind === 'lesson' && {
+      trigger: inText(item.trigger) ?? '',
+      consequence: inText(item.consequence),
+      step: inText(item.step),
+    }),
+    ...(item.kind === 'procedure' && { notes: inText(item.notes), lessons: item.lessons.map(asInherited) }),
+  }
 }
 
 export async function countKnowledge(data: ScopeStore): Promise<{ knowledge: number; pendingReviews: number }> {

@@ -76,7 +76,7 @@ export async function explainInheritedRule(
     error: rule.last.code ?? '',
     evidence: found.evidence.map((each) => ({ ...each, source: OMITTED })),
     fix: found.fix && inheritedFix(found.fix, rule),
-    fixes: found.fixes.map((fix) => inheritedFix(fix, rule)),
+    fixes: found.fixes.flatMap((fix) => inheritedFix(fix, rule) ?? []),
   }
 }
 

@@ -1,5 +1,6 @@
 // The rules that a scope inherits. It cannot change them, and its fold cannot read them, so it keeps notes by their ids.
 
+import type { PartKind } from '../../../calls/part.js'
 import type { Collection } from '../../../store/tables/documents.js'
 import type { ScopeStore } from '../../../store/transaction.js'
 import type { Fix } from '../fix/fix.js'
@@ -13,6 +14,9 @@ const INHERITED_HOLDS: Collection<Omit<UntestedHolds, 'after'>> = {
   name: 'inherited-holds',
   empty: () => ({ holds: 0, firstAt: '' }),
 }
+
+/** The parts that are a program's vocabulary, and not a caller's data. */
+const NAMES: PartKind[] = ['program', 'command', 'subcommand', 'script', 'flag', 'module']
 
 export async function loadOverruledAt(data: ScopeStore, rule: Rule): Promise<string> {
   return (await data.documents.get(OVERRULED, rule.id)).at
@@ -42,7 +46,12 @@ export async function resetInheritedHolds(data: ScopeStore, id: string, source: 
   untested.holds = 0
 }
 
-/** The example of a shell command or a file call has its operands, which are not shown outside their scope. */
-export function inheritedFix<Shown extends Fix>(fix: Shown, { family }: Rule): Shown {
-  return family === 'sql' || family === 'json' ? fix : { ...fix, example: fix.use ?? fix.argument ?? '' }
+/**
+ * A fix as it may be shown below its scope, if at all. Those of shell and file calls quote the call that worked, so only
+ * a change to one name is shown, and without its example.
+ */
+export function inheritedFix<Shown extends Fix>(fix: Shown, { family, part }: Rule): Shown | undefined {
+  if (family === 'sql' || family === 'json') return fix
+  const changesName = ['replace', 'drop'].includes(fix.kind) && NAMES.includes(part.kind)
+  return changesName ? { ...fix, example: fix.use ?? '' } : undefined
 }

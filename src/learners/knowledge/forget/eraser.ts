@@ -24,10 +24,14 @@ export interface KnowledgeTarget {
 export const KNOWLEDGE_ERASER: Eraser<KnowledgeTarget> = {
   name: 'knowledge',
   async erase(event, { data, target }) {
-    const remaining = erased(event, target)
-    if (JSON.stringify(remaining) !== JSON.stringify(event)) await data.events.rewrite(event.seq, remaining)
+    if (quotesTarget(event, target)) await data.events.rewrite(event.seq, erased(event, target))
   },
   conceal: withProseBlanked,
+}
+
+/** Whether an event has any of the words. */
+export function quotesTarget(event: LedgerEvent, target: KnowledgeTarget): boolean {
+  return JSON.stringify(erased(event, target)) !== JSON.stringify(event)
 }
 
 function erased(event: LedgerEvent, target: KnowledgeTarget): EventBody {

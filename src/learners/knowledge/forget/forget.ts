@@ -6,11 +6,13 @@ import type { Edit, Tombstone } from '../../../events/knowledge-events.js'
 import type { Evidence, Knowledge } from '../../../events/knowledge-items.js'
 import { requireRole } from '../../../ledger/authority.js'
 import { type MemoryContext, searchableScopes } from '../../../ledger/context.js'
+import { scopesBelow } from '../../../ledger/nested-scopes.js'
 import type { Erasure } from '../../../ledger/rebuild/request.js'
 import { erase } from '../../../ledger/rebuild/worker.js'
+import { scan } from '../../../ledger/scan.js'
 import type { ScopeStore } from '../../../store/transaction.js'
 import { deleteRecord, type ItemRecord } from '../items.js'
-import { KNOWLEDGE_ERASER, type KnowledgeTarget } from './eraser.js'
+import { KNOWLEDGE_ERASER, type KnowledgeTarget, quotesTarget } from './eraser.js'
 import { createTombstone, KNOWLEDGE_TOMBSTONES } from './tombstones.js'
 
 export interface Forgotten {
@@ -49,13 +51,19 @@ export async function forget(context: MemoryContext, id: string): Promise<Forgot
     all.set(scope, await loadItemEvents(context, scope))
   const copies = idsOfCopies(id, [...all.values()])
   const found: string[] = []
+  const plans: Plan[] = []
   for (const [scope, { events }] of all) {
     const { ids } = await context.store.readScope(scope, (data) => data.documents.get(KNOWLEDGE_TOMBSTONES))
-    if (ids.includes(id) || planFrom(copies, events)) found.push(scope)
+    const plan = planFrom(copies, events)
+    if (plan) plans.push(plan)
+    if (plan || ids.includes(id)) found.push(scope)
   }
   if (found.length === 0) throw new NotFoundError(`Nothing has the id ${id}.`)
   const ids = new Set([id])
-  const { events } = await erase(context, found, async (data) => {
+  const quotations = planForQuotations(plans)
+  const quoting = await findQuotingScopes(context, found, quotations)
+  const { events } = await erase(context, [...found, ...quoting], async (data) => {
+    if (quoting.includes(data.scope)) return beginErasure(context, data, quotations)
     const { seq, events } = all.get(data.scope) as ItemEvents
     const since = await data.rows.ofTypes(ITEM_EVENT_TYPES, seq, await data.events.lastSeq())
     const plan = planFrom(copies, events.concat(since))
@@ -63,6 +71,33 @@ export async function forget(context: MemoryContext, id: string): Promise<Forgot
     return plan && beginErasure(context, data, plan)
   })
   return { ids: [...ids], events }
+}
+
+/** What is erased in a scope that only inherited the item. */
+function planForQuotations(plans: Plan[]): Plan {
+  const tombstones = new Map(plans.flatMap((plan) => plan.tombstones).map((each) => [each.digest, each]))
+  return {
+    ids: new Set(plans.flatMap(({ ids }) => [...ids])),
+    dedupKeys: [],
+    spans: [],
+    tombstones: [...tombstones.values()],
+  }
+}
+
+/** The scopes below the item's that have its words, as when an agent repeated a hold to its user. */
+async function findQuotingScopes(
+  context: MemoryContext,
+  homes: string[],
+  { ids, tombstones }: Plan,
+): Promise<string[]> {
+  const target = { ids: [...ids], spans: [], tombstones }
+  const quoting = new Set<string>()
+  for (const scope of await context.store.read((tx) => scopesBelow(context, tx, homes))) {
+    await scan(context, scope, async (_data, event) => {
+      if (!quoting.has(scope) && quotesTarget(event, target)) quoting.add(scope)
+    })
+  }
+  return [...quoting]
 }
 
 /** Reads the ledger in pages, without the write lock, and lets other work run between them. */

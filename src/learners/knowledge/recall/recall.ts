@@ -6,7 +6,7 @@ import { scopesInForce } from '../../../ledger/nested-scopes.js'
 import type { Indexed } from '../../../store/tables/knowledge-search.js'
 import type { ScopeStore } from '../../../store/transaction.js'
 import { type KnownItem, loadItems } from '../items.js'
-import { withoutPlaces } from '../queries.js'
+import { asInherited } from '../queries.js'
 import { availableEmbedder, loadSimilarities, type Similarity } from './embeddings.js'
 import { queryTerms } from './terms.js'
 
@@ -71,7 +71,7 @@ export async function recall(context: MemoryContext, text: string, options: Reca
         best.flatMap(({ id, scope }) => (scope === data.scope ? id : [])),
       ),
     )
-    const items = new Map(found.map((item) => [item.id, mayUseScope(context, item.scope) ? item : withoutPlaces(item)]))
+    const items = new Map(found.map((item) => [item.id, mayUseScope(context, item.scope) ? item : asInherited(item)]))
     return best.flatMap(({ id }) => items.get(id) ?? []).filter(({ status }) => status === 'active')
   })
 }
