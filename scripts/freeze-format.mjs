@@ -20,7 +20,7 @@ try {
   mock.timers.enable({ apis: ['Date'], now: Date.UTC(2026, 0, 1) })
   const { open } = await load('index.js')
   const memory = await open({ store: join(scratch, 'store.sqlite'), home: 'shop', cwd: '/shop', probes: false })
-  for (const part of [pruning, failures, knowledge, reflexes, controls]) await part(memory)
+  for (const part of [pruning, failures, knowledge, enforcement, reflexes, controls]) await part(memory)
   const lines = []
   for await (const line of memory.export()) lines.push(line)
   await memory.close()
@@ -92,6 +92,21 @@ async function knowledge(memory) {
   await memory.forget((await memory.remember({ text: 'The spare key is under the flowerpot.' })).id)
 }
 
+async function enforcement(memory) {
+  const bindings = [
+    { type: 'check', when: { run: 'git commit', branch: 'main' }, passed: 'make lint' },
+    { type: 'check', when: 'finish', after: { change: '*.proto' }, passed: 'make stubs' },
+    { type: 'check', when: { change: '*.proto' }, remind: true },
+  ]
+  await memory.remember({ text: 'Keep the stubs and the lint up to date.', bindings })
+  await memory.record(shell('touch shop.proto', 'm'), { ok: true })
+  const commit = shell('git commit -am wip', 'm', { branch: 'main' })
+  await memory.check(commit)
+  await memory.record(commit, { ok: true })
+  await memory.finish({ session: 'm' })
+  await memory.compacted({ session: 'm' })
+}
+
 async function reflexes(memory) {
   for (const _ of [1, 2, 3])
     await memory.teach({ text: 'check my balance', intent: 'balance', response: 'Here it is.' })
@@ -101,7 +116,7 @@ async function reflexes(memory) {
 
 async function controls(memory) {
   await memory.trust.policy({ threshold: 0.18 })
-  await memory.tokens.revoke((await memory.tokens.issue({ source: 'ci', scopes: ['shop'], vouch: true })).id)
+  await memory.tokens.revoke((await memory.tokens.issue({ source: 'ci', scopes: ['shop', 'shop/*'], vouch: true })).id)
   await memory.record(shell('make', 'j', { source: 'ci', machine: 'runner' }), { ok: true })
   await memory.trust.report('ci', 'bad')
   await memory.record(shell('make', 'k', { source: 'guest' }), { ok: true })
