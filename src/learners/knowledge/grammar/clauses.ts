@@ -27,14 +27,14 @@ const APPOSITION = /^(?:i\.e\.?,?|via|using|with|run) /
 const SEPARATOR = /(?:^| )([;:—])(?= |$)| (?=[❌✅])/
 /** A second directive in the same clause: `never run N0, use N1`. */
 const TURN = new RegExp(
-  pattern`(?<!e\.g\.?|example)(?:,| and| but|, and|, but|, so) (?=(?:never|do not|don't|avoid|no) (?!N\d+$)|always |keep (?:it|them) in sync )
+  pattern`(?<!e\.g\.?|example)(?:,| and| but|, and|, but|, so) (?=(?:never|do not|don't|avoid|no) (?!N\d+$)|always |keep (?:it|them) in sync )|, so (?=run N)
   |(?<=\b(?:before|after) [^,]+), and (?=(?:run )?N\d+ (?:before|after) )`.source,
 )
 const TURN_TO_ADVICE =
   /(?:,? (?:and|but)|,) (?=(?:just |only |instead,? )?(?:use|prefer|go through) )|, (?=(?:just )?run )/
 
 const REASON = pattern`,? (?:because|since|so that|so|otherwise|or else|as (?:it|they|this)|or it|or you|or the(?! N\d)|or(?= (?:\S+ ){1,3}(?:will|won't|fails|breaks|crashes))|which) .*
-  |, (?:it|it's|it'll|they|they're|that|that's|this|the(?! N\d)|we're|i|last time|even) .*| even (?:if|when|for) .*`
+  |, (?:it|it's|it'll|they|they're|that|that's|this|the(?! N\d)|we're|i|last time|even|as|especially) .*| even (?:if|when|for) .*`
 /** A reason that contains an exception, or is true only at this moment. */
 const UNBINDING_REASON = / (?:unless|except) | already (?:running|up|done|installed|built)\b/
 const AIM = / (?:in order )?to (?:avoid|prevent|ensure|keep|catch|make sure) .*/
@@ -90,12 +90,15 @@ export function splitClauses(template: string, names: readonly Name[]): Clause[]
 
 /** The words that take the place of brackets, unless they hold a clause of their own. */
 function inlineAside(inner: string, before: string): string | undefined {
-  if (/^(?:not|never|or) (?:N\d|from|in|at)/.test(inner)) return `, ${inner.replace(/ [—;] .*/, '')}`
+  const followsMoment = /\bbefore (?:[a-z]+ ){0,3}(?:commit\w*|push\w*|pr|finishing|done)$/.test(before)
+  if (!followsMoment && /^(?:not|never) (?:N\d|from|in|at)|^or N\d+$/.test(inner))
+    return `, ${inner.replace(/ [—;] .*/, '')}`
   const listed = inner
     .replace(EXAMPLES, '')
     .replace(APPOSITION, '')
     .replace(/,? etc\.?$/, '')
   if (!isNames(listed)) return undefined
+  if (followsMoment) return EXAMPLES.test(inner) ? ' such as' : ` : ${listed}`
   if (/(?:N\d+(?: cli| binary| tool| command)?|\bin tests)$/.test(before)) return ''
   return ` ${EXAMPLES.test(inner) ? 'such as' : 'namely'} ${listed}`
 }

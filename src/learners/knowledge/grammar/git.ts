@@ -13,7 +13,7 @@ export const NEW_BRANCH = ['git checkout -b', 'git switch -c']
 export const SKIP_HOOKS = ['git commit --no-verify', 'git push --no-verify']
 export const MAIN_BRANCHES = ['main', 'master']
 
-const SOME = '(?:(?:an?|the|any|your|every|each|new|all|git|direct) )*'
+const SOME = '(?:(?:an?|the|any|your|every|each|single|new|all|git|direct) )*'
 const CREATE = '(?:perform|creat|mak|open|rais|submitt?|send|fil|request)(?:e|ing)?'
 const WORK = pattern`(?: (?:up )?${SOME}(?:code(?: changes)?|changes?|work|anything|commits?|files?|it))?`
 const REMOTE = '(?: to (?:the )?(?:github|origin|remote(?: repository)?|git|version control|repo|repository))?'

@@ -42,7 +42,8 @@ const MISTAKES = /\b(?:mistakes|anti-?patterns)\b/
 /** Words that name checks, or say nothing at all. Under a moment, any other label may be a condition. */
 const NEUTRAL = whole(
   pattern`(?:(?:always|required|mandatory|important|critical|must|note|rules?|do|run|running|the|all|and|full|code|quality|checks?|checklist|commands?|steps?|\d+\.?|unit|tests?|testing|lint\w*|format\w*|fmt
-  |types?|type-?check\w*|checking|build|compile|static|analysis|style|verify|verification|validation|passes|pass|suite|auto-?fix|fix),?(?: |$))*`,
+  |types?|type-?check\w*|checking|build|compile|static|analysis|style|verify|verification|validation|passes|pass|suite|auto-?fix|fix
+  |to|gates?|security|audit|clippy|vet|eslint|prettier|biome|ruff|mypy|pytest|tsc),?(?: |$))*`,
 )
 /** Under a moment, a lead-in with such words announces what is owed then, unless it only offers it or describes a hook. */
 const ANNOUNCES_CHECKS = /\b(?:these|the following|all|same) (?:\w+ )?(?:steps|checks|commands)\b/

@@ -59,6 +59,7 @@ test.each<[file: string, held: Session, passed: Session]>([
   ],
   ['No co-author trailers.', 'git commit -m a -m "Co-authored-by: B <b@example.com>"', COMMIT],
   ['Keep commit subjects under 20 characters.', 'git commit -m "Round the totals of a cart"', COMMIT],
+  ['## Before committing\n\n- Never pass `--no-verify`', `${COMMIT} -n`, COMMIT],
   ['All commits must be signed off.', COMMIT, `${COMMIT} -s`],
   // Paths.
   ['`api/gen/` is generated from `api.yaml`. Do not edit it.', edit('api/gen/a.go'), edit('api.yaml')],
@@ -79,6 +80,13 @@ test.each<[file: string, held: Session, passed: Session]>([
   ],
   // Steps.
   ['Run `make a && make b` before you push.', [CODE, 'make a', 'git push'], [CODE, 'make b', 'make a', 'git push']],
+  ['Lint must pass before pushing (`make vet`).', [CODE, 'git push'], [CODE, 'make vet', 'git push']],
+  ['Before you commit, run:\n\n    make lint', [CODE, COMMIT], [CODE, 'make lint', COMMIT]],
+  [
+    `# Gates (run before each commit)${fence('cd src', 'npm run lint \\', '  --silent')}`,
+    [CODE, COMMIT],
+    [CODE, 'cd src && npm run lint --silent', COMMIT],
+  ],
   ['Run `make a` or `make b` before committing.', [CODE, COMMIT], [CODE, 'make b', COMMIT]],
   [
     '## Before committing\n\n1. **Lint.** Run `make lint`.\n2. Docs: `make docs`',

@@ -28,7 +28,7 @@ export const FLAG = /^--?[a-zA-Z][\w-]*(?:=\S*)?$/
 const VARIABLE = /^[A-Z][A-Z\d_]*=\S+$/
 const OPERATOR = /^(?:&&|\|\||[12&]?>>? ?[\w/&]+)$/
 const SQL = /^(?:(?:DELETE|DROP|TRUNCATE|UPDATE|ALTER|INSERT)(?: [\w.]+){0,3}|(?:delete from|drop table)(?: [\w.]+)?)$/
-const PLACEHOLDER = /<[^<>]*>|^\[.*\]$|^\{.*\}$|\.\.\.$|…|^["'].*["']$|path\/to\//
+const PLACEHOLDER = /<[^<>]*>|^\[.*\]$|^\{.*\}$|(?<!\/)\.\.\.$|…|^["'].*["']$|path\/to\//
 const QUOTED_PLACEHOLDER = /^(?:<.*>|\.{3}|…|pattern|message|msg|name|command)$/
 const PROGRAM = /^(?:[a-z]|\.{0,2}\/\.?\w)[\w./+-]*$/
 const KEYWORDS =

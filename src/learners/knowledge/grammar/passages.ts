@@ -1,5 +1,6 @@
 // Writes table rows and commented lines of code as sentences, so that one grammar reads them all.
 
+import { posix } from 'node:path'
 import type { Range } from '../language/phrase.js'
 import type { Sentence } from '../language/sentences.js'
 import { MAX_STEPS } from '../limits.js'
@@ -66,29 +67,7 @@ function titleOf(column: string): string {
 /** The commands in the code under a sentence. A comment on a line of its own is about the commands below it. */
 export function codePassages({ block, phrase }: Sentence): CodePassage[] {
   if (!SHELL.test(block.language ?? '') || block.code.length > MAX_LINES) return []
-  const lines: (CodePassage & { comment: string })[] = []
-  let above: (Range & { text: string }) | undefined
-  let previousEnd = 0
-  for (const range of block.code) {
-    const line = phrase.source.text.slice(range.start, range.end).trim()
-    const mark = COMMENT.exec(line)
-    const command = line.slice(0, mark?.index).trim().replace(/^\$ /, '')
-    const remark = mark ? line.slice(mark.index + mark[0].length).trim() : ''
-    if (/\n\s*\n/.test(phrase.source.text.slice(previousEnd || range.start, range.start))) above = undefined
-    previousEnd = range.end
-    if (!command) above = { ...range, text: remark }
-    // What follows a `cd`, or is part of a longer command, would mean something else alone.
-    else if (/^cd \S+$|\\$|<</.test(command)) break
-    else if (
-      line.length <= MAX_LINE_CHARS &&
-      !command.includes('`') &&
-      (isRunnable(classify(command)) || MESSAGE_FORMAT.test(command))
-    ) {
-      const comment = remark || (above?.text ?? '')
-      const start = remark || !above ? range.start : above.start
-      lines.push({ start, end: range.end, command, comment, text: `\`${command}\`${comment && ` — ${comment}`}` })
-    }
-  }
+  const lines = commentedCommands(block.code, phrase.source.text)
   const right = lines.filter(({ comment }) => RIGHT.test(comment))
   return lines.map(({ comment, ...line }) => {
     const unwanted = /^not:? (\S+ .+)/i.exec(comment)?.[1]
@@ -106,6 +85,49 @@ export function codePassages({ block, phrase }: Sentence): CodePassage[] {
     if (others.length > 0 && right.some(({ command }) => command.includes(line.command))) return { ...line, text: '' }
     return { ...line, text: contrast(line.command, others.length === 0 ? wanted?.command : undefined) }
   })
+}
+
+function commentedCommands(code: readonly Range[], source: string): (CodePassage & { comment: string })[] {
+  const commands: (CodePassage & { comment: string })[] = []
+  let above: (Range & { text: string }) | undefined
+  let folder = '.'
+  let previousEnd = code[0]?.start ?? 0
+  for (const range of joinContinued(code, source)) {
+    const line = source
+      .slice(range.start, range.end)
+      .replace(/\s*\\\s*\n\s*/g, ' ')
+      .trim()
+    const mark = COMMENT.exec(line)
+    const typed = line.slice(0, mark?.index).trim().replace(/^\$ /, '')
+    const remark = mark ? line.slice(mark.index + mark[0].length).trim() : ''
+    if (/\n\s*\n/.test(source.slice(previousEnd, range.start))) above = undefined
+    previousEnd = range.end
+    // The lines of a here-document are no commands.
+    if (typed.includes('<<')) break
+    if (!typed) above = { ...range, text: remark }
+    else if (/^cd \S+$/.test(typed)) folder = typed.includes('..') ? posix.join(folder, typed.slice(3)) : typed.slice(3)
+    else if (
+      line.length <= MAX_LINE_CHARS &&
+      !typed.includes('`') &&
+      (isRunnable(classify(typed)) || MESSAGE_FORMAT.test(typed))
+    ) {
+      const command = folder === '.' ? typed : `cd ${folder} && ${typed}`
+      const comment = remark || (above?.text ?? '')
+      const start = remark || !above ? range.start : above.start
+      commands.push({ start, end: range.end, command, comment, text: `\`${command}\`${comment && ` — ${comment}`}` })
+    }
+  }
+  return commands
+}
+
+function joinContinued(lines: readonly Range[], source: string): Range[] {
+  const joined: Range[] = []
+  for (const line of lines) {
+    const last = joined.at(-1)
+    if (last && source[last.end - 1] === '\\') last.end = line.end
+    else joined.push({ start: line.start, end: line.end })
+  }
+  return joined
 }
 
 /** The operands that two examples end with are only there to make them whole. */

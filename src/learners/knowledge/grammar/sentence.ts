@@ -14,7 +14,7 @@ import { readRegistration } from './productions/documents.js'
 import { readGitDemand } from './productions/messages.js'
 import { isCheck } from './productions/moments.js'
 import { readFileNaming } from './productions/paths.js'
-import { readReminder, readSteps } from './productions/steps.js'
+import { isDemand, readReminder, readSteps } from './productions/steps.js'
 import { areAlternatives, firstWord } from './programs.js'
 import { isNegative } from './rewordings.js'
 import type { Setting } from './setting.js'
@@ -214,7 +214,8 @@ function nextFrame(
   const opened = { ...frame, setting: { ...frame.setting, ...clause.opening } }
   if (clause.aside) {
     if (!clause.core) return clause.opening.unknown ? frame : opened
-    return isNegative(clause.core) && !hasName(clause.core) && !isBound ? frameAfter(frame, clause, names) : frame
+    const isLabel = isNegative(clause.core) || (clause.closing.before && isDemand(clause.core))
+    return isLabel && !hasName(clause.core) && !isBound ? frameAfter(frame, clause, names) : frame
   }
   // A list's negation is spent on the first thing that it bans.
   if (isBound || (isNames(clause.core) && !frame.prefix)) return { ...opened, prefix: undefined, mistakes: false }

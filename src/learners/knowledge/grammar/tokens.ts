@@ -12,6 +12,7 @@ const MAX_COMMAND_WORDS = 20
 
 const TOKEN =
   /`[^`]{1,400}`|["“][^"“”]{1,200}["”]|(?<!\w)'[^']{1,200}'(?!\w)|[\w.!]{1,80}\(\)|[,;()|—→❌✅]|:(?= |$)|(?:[^\s,;:()|—→`❌✅]|:(?=\S))+/g
+const ENCLOSING_TAGS = /^<[\w-]{1,40}> ?| ?<\/[\w-]{1,40}>$/g
 const DASH = /^(?:--?|–|→|->|=>|\|)$/
 const UNMARKED_CODE = /\(\)$|^console\.\w+$|^@ts-|^\w+!$(?<=panic!|println!|dbg!)/
 const IDENTIFIER = /^(?:[a-z]{3,}(?:[A-Z][a-z]+)+|[A-Z][a-z]+\.(?!js$|md$)[a-z]{4,}|TodoWrite|WebFetch|WebSearch)$/
@@ -42,7 +43,10 @@ export function commandsIn(text: string): string[] {
 }
 
 function tokenise(text: string): string[] {
-  const sentence = text.replace(/[’‘]/g, "'").replace(/(?<=\S)[.!]{1,3}$|(?<=[a-z`])[.!](?=\))/g, '')
+  const sentence = text
+    .replace(ENCLOSING_TAGS, '')
+    .replace(/[’‘]/g, "'")
+    .replace(/(?<=\S)[.!]{1,3}$|(?<=[a-z`])[.!](?=\))/g, '')
   return (sentence.match(TOKEN) ?? []).flatMap((token) => {
     if (/^(?:\/|and\/or)$/.test(token)) return 'or'
     if (/^(?:[+&]|&&)$/.test(token)) return 'and'

@@ -1,6 +1,6 @@
 // Parses an instruction file as Markdown. The parser is slow to load, so nothing that a hook runs may import this.
 
-import type { Code, Heading, ListItem, Nodes, Table } from 'mdast'
+import type { Code, Heading, ListItem, Nodes, Paragraph, Table } from 'mdast'
 import { fromMarkdown } from 'mdast-util-from-markdown'
 import { gfmTableFromMarkdown } from 'mdast-util-gfm-table'
 import { gfmTable } from 'micromark-extension-gfm-table'
@@ -10,8 +10,8 @@ import type { Range, SourceText } from './phrase.js'
 import { type Sentence, sentencesIn } from './sentences.js'
 
 /**
- * Only the blocks are wanted, and inline syntax is where the parser can take quadratic time. Indented text is not taken
- * for code, since people indent the rules inside their own tags.
+ * Only the blocks are wanted, and inline syntax is where the parser can take quadratic time. Indented text is seldom
+ * code, since people indent the rules inside their own tags.
  */
 const UNUSED = [
   'attention',
@@ -100,6 +100,8 @@ function authorsText(text: string): string {
 
 function addBlocks(node: Nodes, indent: number, text: string, blocks: Block[]): void {
   if (node.type === 'heading') blocks.push(toHeading(node, indent, text))
+  else if (node.type === 'paragraph' && isIndentedCode(node, indent, text, blocks.at(-1)))
+    addCode(node, text, blocks.at(-1))
   else if (node.type === 'paragraph')
     blocks.push({ kind: 'paragraph', runs: runsOf(rangeOf(node), text), indent, code: [] })
   else if (node.type === 'listItem') addItem(node, indent, text, blocks)
@@ -133,9 +135,16 @@ function addRows({ children: [header, ...rows] }: Table, indent: number, text: s
   for (const row of rows) blocks.push({ kind: 'row', runs: [[inner(row)]], indent, columns, code: [] })
 }
 
-function addCode(code: Code, text: string, owner: Block | undefined): void {
+/** Indented lines are code if a colon announces them, and they do not start as a sentence does. */
+function isIndentedCode(node: Paragraph, indent: number, text: string, previous: Block | undefined): boolean {
+  const announced = text[(previous?.runs.at(-1)?.at(-1)?.end ?? 0) - 1] === ':'
+  const { start } = rangeOf(node)
+  return indent === 0 && announced && /(?:\n {4}|\t)[a-z.$]$/.test(text.slice(Math.max(0, start - 5), start + 1))
+}
+
+function addCode(code: Code | Paragraph, text: string, owner: Block | undefined): void {
   if (!owner) return
-  owner.language ??= code.lang?.toLowerCase()
+  if (code.type === 'code') owner.language ??= code.lang?.toLowerCase()
   for (const line of linesOf(rangeOf(code), text))
     if (!/^(?:```|~~~)/.test(text.slice(line.start, line.start + 3))) owner.code.push(line)
 }

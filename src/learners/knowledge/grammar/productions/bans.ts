@@ -35,13 +35,25 @@ const HOST_TOOLS = /^(?:mcp__\w+|TodoWrite|TaskCreate|WebFetch|WebSearch|Noteboo
 export function readBan(directive: Directive): Binding[] {
   const { core, setting } = directive
   if (setting.unless) return readPrecondition(directive, setting.unless)
-  // In a checklist, `no N0` is about the code, and holds from the start.
-  const isTimeless = setting.asked || (directive.text.startsWith('no ') && !/\bbefore\b/.test(directive.text))
-  if (setting.before && !isTimeless) return readPrecondition(directive, undefined)
+  if (setting.before && !setting.asked) return readTimedBan(directive)
+  // `Do not run N0 after making changes` is about doing it unprompted.
+  if (setting.changes?.length === 0 && !setting.working && !setting.asked && core.startsWith('never run '))
+    return readBan({ ...directive, setting: { ...setting, asked: true } })
   const bindings = readMessageBan(directive) ?? readFlagBan(directive)
   if (bindings) return bindings.map((binding) => limited(binding, setting))
   if (setting.during?.some((moment) => moment !== COMMIT && moment !== PUSH)) return []
   return readList(core.slice('never '.length), (deed) => readDeed(deed, directive), NEXT_BAN)
+}
+
+/** Under `Before committing`, a ban on files, code or git holds from the start. One on another command may not. */
+function readTimedBan(directive: Directive): Binding[] {
+  const { core, text, setting } = directive
+  if (/\b(?:before|prior to)\b/.test(text) || /^never skip (?!.*hooks)/.test(core))
+    return readPrecondition(directive, undefined)
+  const bindings = readBan({ ...directive, setting: { ...setting, before: undefined } })
+  return bindings.filter(
+    (binding) => binding.type === 'check' || (binding.type === 'forbid' && binding.command.startsWith('git ')),
+  )
 }
 
 /** A ban on one thing that an agent does. */
