@@ -21,6 +21,11 @@ const FILE_FIELDS = ['version', 'rules']
 const ENTRY_FIELDS = ['id', 'quote', 'source', 'strict', 'bindings', 'examples']
 const ID_CHARS = 12
 const SHOWN_NAME_CHARS = 40
+const FIELD_NAME = /^[\s[]*(?:rules\.)?["']?([\w-]+)["']?\s*[=.\]]/
+/** Each example has one, anywhere on its line. */
+const EXPECTATION = /^[^#]*\b(expect) *=/
+
+const fieldLines = new WeakMap<Section, Map<string, number[]>>()
 
 /** Never throws for what is in the text. `anySource` is for proposals, which may quote the user's global files. */
 export async function parseRulesFile(text: string, { anySource = false } = {}): Promise<ParsedRules> {
@@ -88,7 +93,7 @@ async function readEntry(
   const bindings = await field('bindings', acceptEntryBindings)
   const examples = await field('examples', (value = []) => acceptExamples(value))
   if (problems.length > 0 || !quote || !bindings || !examples) return problems
-  const expectLines = section.lines.flatMap((line, at) => (/^[^#]*\bexpect *=/.test(line) ? [section.line + at] : []))
+  const expectLines = linesOf(section, 'expect')
   return {
     id: id ?? defaultId(quote, source, earlier),
     quote,
@@ -153,13 +158,23 @@ function defaultId(quote: string, source: string | undefined, earlier: ReadonlyM
 }
 
 /** The line that sets a field or opens its table, or else the section's first. */
-function lineOf({ line, lines }: Section, field: string): number {
-  const nameIn = (text: string): string | undefined => /^[\s[]*(?:rules\.)?["']?([\w-]+)["']?\s*[=.\]]/.exec(text)?.[1]
-  return (
-    line +
-    Math.max(
-      0,
-      lines.findIndex((text) => nameIn(text) === field),
-    )
-  )
+function lineOf(section: Section, field: string): number {
+  return linesOf(section, field)[0] ?? section.line
+}
+
+/** A section is searched once, since it may hold every rule as one list. */
+function linesOf(section: Section, field: string): number[] {
+  let index = fieldLines.get(section)
+  if (!index) {
+    index = new Map<string, number[]>()
+    for (const [at, text] of section.lines.entries()) {
+      for (const name of new Set([FIELD_NAME.exec(text)?.[1], EXPECTATION.exec(text)?.[1]])) {
+        if (name === undefined) continue
+        if (!index.has(name)) index.set(name, [])
+        index.get(name)?.push(section.line + at)
+      }
+    }
+    fieldLines.set(section, index)
+  }
+  return index.get(field) ?? []
 }
