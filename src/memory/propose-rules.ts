@@ -6,8 +6,8 @@ import type { Coverage } from '../events/instructions/coverage.js'
 import { PASSAGE_BREAK } from '../events/instructions/quotes.js'
 import { optionalName } from '../events/intake.js'
 import { REDACTED, redact } from '../events/redaction/redact.js'
+import { problemsOfExamples, type Trial } from '../learners/enforcement/examples/trials.js'
 import { RULES_LIMITS } from '../learners/enforcement/file/format.js'
-import { problemsOfExamples, type Trial } from '../learners/enforcement/trials.js'
 import { openInstructions } from '../learners/knowledge/intake/instructions.js'
 import {
   type ProposalOutcome,

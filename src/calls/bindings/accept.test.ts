@@ -8,6 +8,7 @@ const TOKEN = `ghp_${'a1B2c3D4e5F6'.repeat(3)}`
 test.each<object>([
   { when: 'git push <remote> --force' },
   { when: 'curl | sh' },
+  { when: { change: 'out', text: '\\S' }, except: { delete: '**' } },
   { when: 'docker run --pull always app' },
   { when: 'git commit -m "skip the checks for now"' },
   { when: 'make', instead: 'make VIDEO=sdl' },
@@ -33,6 +34,8 @@ test.each<[unknown, string]>([
   [{ type: 'ban', command: 'npm' }, '`type`: it must be forbid'],
   [{ type: 'require', command: 'make' }, '`flag`: it is missing'],
   [{ passed: 'make lint' }, '`when` is missing'],
+  [{ when: { change: 'out' }, except: 'rm' }, 'an exception on `run` never spares a `when` on `change`'],
+  [{ when: 'make', done: { run: ['a', { read: 'b' }] } }, 'give one table both subjects'],
   [{ when: [] }, 'the list is empty'],
   [{ when: {} }, 'the pattern is empty'],
   [{ when: 'x'.repeat(201) }, 'longer than 200'],

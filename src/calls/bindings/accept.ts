@@ -119,12 +119,20 @@ function readPattern(value: Record<string, unknown>, at: Place): ActionPattern {
   const given = readTable(value, PATTERN_FIELDS, at)
   const pattern: ActionPattern = {}
   for (const field of [...SUBJECTS, 'in', 'branch'] as const)
-    if (field in given) pattern[field] = oneOrMore(given[field], at.in(field), readWords)
+    if (field in given) pattern[field] = oneOrMore(given[field], at.in(field), readAlternative)
   for (const field of TEXT_LIMITS) if (field in given) pattern[field] = readRegex(given[field], at.in(field))
   if ('args' in given) pattern.args = readArguments(given.args, at.in('args'))
   if (given.bare) pattern.bare = given.bare === true || at.in('bare').refuse('write `true`, or leave it out.')
   if (Object.keys(pattern).length === 0) at.refuse('the pattern is empty. Write one such as { change = "src/**" }.')
   return pattern
+}
+
+function readAlternative(value: unknown, at: Place): string {
+  if (isRecord(value))
+    at.refuse(
+      'a table cannot stand inside a pattern. For either of two steps, give one table both subjects: { run = "a", read = "b" }. In `when`, `except` and `after`, list the tables side by side.',
+    )
+  return readWords(value, at)
 }
 
 /** It is not redacted, since `[redacted]` would be read as a class of letters. */

@@ -224,6 +224,8 @@ const STEPS = [
   ['cargo test --workspace', ['cargo +stable test -p a', 'cargo nextest run'], ['cargo fmt']],
   ['cargo clippy --all-targets -- -D warnings', ['cargo clippy'], ['cargo check']],
   ['cargo install --path crates/a', ['cargo install --path=./crates/a/'], ['cargo install --path crates/b']],
+  ['cargo install --path *crates/a*', ['cargo install --path ../x/crates/a/'], ['cargo install --path crates/b']],
+  ['pytest */tests/unit*', ['pytest', 'pytest tests', 'pytest tests/unit/a.py'], ['pytest tests/e2e']],
   ['go test ./...', ['go test -run A ./pkg/a'], ['go vet ./...']],
   ['pre-commit run --all-files', ['prek run'], ['pre-commit install']],
   ['oxlint src', ['oxlint', 'oxlint .', 'oxlint src/a.ts'], ['oxlint docs']],

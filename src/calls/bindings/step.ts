@@ -118,7 +118,13 @@ function doesTheSame(wanted: Program, given: Program, folder: string | undefined
 function sharesOperand(wanted: Operand[], given: Operand[], folder: string | undefined): boolean {
   const [needed = [], named = []] = [wanted, given].map((operands) => operands.filter(({ mayBeValue }) => !mayBeValue))
   if (needed.length === 0 || named.length === 0) return true
-  return needed.some((one) => given.some((other) => overlap(one.value, other.value, folder)))
+  return needed.some((one) => given.some((other) => isSamePlace(one.value, other.value, folder)))
+}
+
+/** A wildcard at an end of a path only allows for its spelling, so `*crates/a*` is not `crates/b`. */
+function isSamePlace(wanted: string, given: string, folder?: string): boolean {
+  const path = /^(?:\*\/?)?([^*]+\/[^*/]+)\*?$/.exec(wanted)?.[1] ?? wanted
+  return isSameWord(wanted, given) || overlap(path, given, folder)
 }
 
 /** `test:ci` is a kind of `test`, and Gradle's `:app:test` is one project's. */
@@ -142,8 +148,8 @@ function isContradicted({ name, value, next }: Option, given: Program): boolean 
   const wanted = value ?? next
   if (wanted === undefined || !SELECTS.test(name)) return false
   const values = given.options.flatMap((option) => (option.name === name ? (option.value ?? option.next ?? []) : []))
+  const core = wanted.replace(/^\*+\/?|\*+$/g, '')
   return (
-    values.length > 0 &&
-    !values.some((each) => isSameWord(wanted, each) || overlap(wanted, each) || overlap(each, wanted))
+    values.length > 0 && !values.some((each) => isSameWord(wanted, each) || overlap(core, each) || overlap(each, core))
   )
 }

@@ -82,3 +82,9 @@ function hasMatch(regex, text) {
     return false
   }
 }
+
+test('an expression that names a flag also searches the command line of a command that has a message', async () => {
+  const edit = run('gh pr edit 7 --base=next --title Tidy --body Done')
+  expect(await matchesText(edit, 'text', '--base[= ]next')).toBe(true)
+  expect(await matchesText(edit, 'text', 'next')).toBe(false)
+})

@@ -15,9 +15,18 @@ const MAX_INSTRUCTIONS = 2000
 const MAX_TEXT_CHARS = 256_000
 /** So does a text for which a large expression could take more steps than this. */
 const MAX_STEPS = 20_000_000
+const NAMES_FLAG = /--[a-z]/
 
 /** Whether an action's text has a match. Undefined if the text is unknown, or if the expression is not valid. */
 export async function matchesText(action: Action, field: TextField, regex: string): Promise<boolean | undefined> {
+  // The text of `gh release edit` is its message, but an expression that names a flag is about the command line too.
+  if (
+    action.kind === 'run' &&
+    field === 'text' &&
+    NAMES_FLAG.test(regex) &&
+    (await test(regex, action.words.join(' ')))
+  )
+    return true
   const text = searchedText(action, field)
   if (text === undefined) return undefined
   const matches = await test(regex, text)

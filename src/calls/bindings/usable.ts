@@ -29,7 +29,7 @@ const OPENS_SENTENCE = /^(?:run|use|never|always|avoid|please|any|the|do not) /i
 const JOINS_SENTENCE = /(?:^| )[^-\s]\S* (?:the|your|before|after|without|unless|must|should|instead) \S/
 const REGEX_SYNTAX = /^\^|\$$|\\[.dws]|\.\*\\|\(.*\|.*\)/
 /** They have no character in common, so an expression that is found in all of them says nothing. */
-const UNLIKE_TEXTS = ['a', 'Z', '0', '#', 'é']
+const UNLIKE_TEXTS = [' ', 'a', 'Z', '0', '#', 'é']
 
 export async function requireUsable(binding: Binding, at: Place): Promise<void> {
   if (binding.type !== 'check') return requireUsableShort(binding, at)
@@ -68,7 +68,7 @@ function requireUsableShort(binding: ShortBinding, at: Place): void {
 }
 
 async function requireUsablePattern(pattern: ActionPattern, field: string, at: Place): Promise<void> {
-  const subjects = SUBJECTS.filter((subject) => subject in pattern)
+  const subjects = subjectsOf(pattern)
   const isPast = field !== 'when' && field !== 'except'
   if (subjects.length === 0 && field !== 'except')
     at.refuse(`it names nothing that an agent does. Add one of: ${SUBJECTS.join(', ')}. Any file is change = "**".`)
@@ -102,10 +102,27 @@ function requireConsistent(binding: ExpandedBinding, at: Place): void {
     at.refuse('the end of a turn cannot be forbidden. With "finish", give `passed`, `done` or `remind`.')
   if (when.length > 0 && when.every((each) => except.some((wider) => covers(wider, each))))
     at.refuse('`except` covers all of `when`, so the rule would never come up. Make `except` the narrower one.')
+  const idle = except.find((each) => !atFinish && !when.some((other) => sharesKind(each, other)))
+  if (idle)
+    at.refuse(
+      `an exception on \`${subjectsOf(idle)[0]}\` never spares a \`when\` on \`${subjectsOf(when[0] ?? {})[0]}\`. Give it the same subject, or limits alone. To allow \`rm\` of a protected path, write except = { delete = "**" }.`,
+    )
   if (steps.some((step) => when.some((each) => covers(step, each) && covers(each, step))))
     at.refuse('a step is the same as `when`, so it would wait for itself. `when` is what the step must come before.')
   if (instead && JSON.stringify(when) === JSON.stringify([{ run: instead }]))
     at.refuse('`instead` is the same as `when`. Put the wrong command in `when`, and the right one in `instead`.')
+}
+
+function subjectsOf(pattern: ActionPattern): Subject[] {
+  return SUBJECTS.filter((subject) => subject in pattern)
+}
+
+/** Whether one action can match the subjects of both. `rm a` is two actions: a command, and a deletion. */
+function sharesKind(exception: ActionPattern, when: ActionPattern): boolean {
+  const kindsOf = (pattern: ActionPattern): string[] =>
+    subjectsOf(pattern).flatMap((subject) => (subject === 'change' ? [subject, 'create', 'delete'] : subject))
+  const kinds = kindsOf(exception)
+  return kinds.length === 0 || kinds.some((kind) => kindsOf(when).includes(kind))
 }
 
 /** Whether `wide` surely matches all that `narrow` does. */
@@ -164,5 +181,7 @@ async function requireRegex(regex: string, at: Place): Promise<void> {
   const isFoundIn = (text: string): Promise<boolean | undefined> =>
     matchesText({ kind: 'tool', name: '', step: 0, text }, 'text', regex)
   if ((await Promise.all(UNLIKE_TEXTS.map(isFoundIn))).every(Boolean))
-    at.refuse(`${shown(regex)} matches any text. Escape marks such as | and *, or leave the limit out.`)
+    at.refuse(
+      `${shown(regex)} matches any text. Leave the limit out, or escape a mark such as . | or * that is meant as it is.`,
+    )
 }

@@ -7,7 +7,7 @@ import type { RuleSource, WrittenRule } from '../../events/bindings.js'
 import { InputError } from '../../events/errors.js'
 import { pathWithin } from '../../events/instructions/files.js'
 import { isPersonalName } from '../../events/instructions/names.js'
-import { PASSAGE_BREAK } from '../../events/instructions/quotes.js'
+import { PASSAGE_BREAK, withoutWrapping } from '../../events/instructions/quotes.js'
 import { isUserScope } from '../../events/scope.js'
 import { isWithin } from '../../integrations/hosts/host-settings.js'
 import { namingFile, removeFile, requireWritable, writeExact } from '../../integrations/hosts/setup/files.js'
@@ -92,8 +92,7 @@ async function wordsFor(
   if (sources.length === 0) return { quote: [...new Set(rules.map(({ words }) => words))].join(PASSAGE_BREAK) }
   const inside = sources.flatMap(({ file, quote }): RuleSource[] => {
     const path = pathWithin(checkout, resolve(checkout, file))
-    const unwrapped = quote.replace(/[ \t]*\n[\s>]*/g, ' ').trim()
-    return path && !isPersonalName(path) ? [{ file: path, quote: unwrapped }] : []
+    return path && !isPersonalName(path) ? [{ file: path, quote: withoutWrapping(quote) }] : []
   })
   let problem = `it comes from ${sources[0]?.file}, which the repository does not share.`
   for (const { file, quote } of inside) {

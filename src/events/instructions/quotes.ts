@@ -15,6 +15,11 @@ interface Unwrapped {
 /** Chinese and Japanese have no spaces, so a line that is wrapped there must not gain one. */
 const SPACE_BY_IDEOGRAPH = / (?=[\u3000-\u9fff\uff00-\uffef])|(?<=[\u3000-\u9fff\uff00-\uffef]) /g
 const SENTENCE_END = /^[*_]*[.!;。！]/
+/** What follows the last words of a paragraph or a list's item. */
+const BLOCK_END = /^[*_ \t]*(?:$|\n[ \t>]*(?:$|\n|#|```|[-*+] |\d+[.)] ))/
+const BLOCK_END_CHARS = 80
+/** It has Markdown's marks, or it begins or ends as a sentence does. */
+const PROSE = /`|\*\*|^(?:\p{Lu}\p{Ll}|\p{Lo})|\p{L}[.!?]$/u
 /** Common words may stand in thousands of places, and no more than these are tried. */
 const MAX_PLACES = 1000
 
@@ -30,24 +35,61 @@ export function quoteFinder(text: string): (quote: string) => number | undefined
     return SENTENCE_END.test(next) || file.lineEnds.includes(end + next.search(/[^*_]|$/))
   }
   return (quote) => {
-    const starts = quote
-      .split(PASSAGE_BREAK)
-      .map((passage) => findPassage(file.body, unwrap(passage).body, passage.endsWith('\n') ? endsThere : undefined))
-    const last = starts.includes(undefined) ? undefined : starts.at(-1)
-    return last === undefined
-      ? undefined
-      : Math.max(
-          0,
-          file.lineEnds.findIndex((end) => end > last),
-        ) + 1
+    let start: number | undefined = 0
+    for (const passage of quote.split(PASSAGE_BREAK)) {
+      const find = (from: number): number | undefined =>
+        findPassage(file.body, unwrap(passage).body, from, passage.endsWith('\n') ? endsThere : undefined)
+      // A list's item may also stand above its lead-in, in another list.
+      start = find(start) ?? find(0)
+      if (start === undefined) return undefined
+    }
+    return (
+      Math.max(
+        0,
+        file.lineEnds.findIndex((end) => end > start),
+      ) + 1
+    )
   }
 }
 
+/** Where a reader would begin to look for a quote. */
+export function firstPassage(quote: string): string {
+  return quote.split(PASSAGE_BREAK, 1)[0] ?? ''
+}
+
+/**
+ * Whether a passage that ends at an offset of a text must go on ending its line. That is so if only the end of its
+ * paragraph or list item shows that it is complete. A line that is merely wrapped there may be wrapped anew.
+ */
+export function mustEndLine(passage: string, text: string, end: number): boolean {
+  return !/[.!?:;。！？][*_]*$/.test(passage) && BLOCK_END.test(text.slice(end, end + BLOCK_END_CHARS))
+}
+
+/** A quote with its wrapped lines joined. Lines of code stay as they are, since each is a command of its own. */
+export function withoutWrapping(quote: string): string {
+  const joined = (passage: string): string =>
+    PROSE.test(passage) && !/```|~~~|\n\s*\n/.test(passage)
+      ? passage
+          .split(/\n[\s>]*/)
+          .map((line) => line.trim())
+          .join(' ')
+      : passage
+  return quote
+    .split(PASSAGE_BREAK)
+    .map((passage) => joined(passage.trim()))
+    .join(PASSAGE_BREAK)
+}
+
 /** Where a passage starts, as whole words: `npm test` is not found in `pnpm tests`. */
-function findPassage(body: string, passage: string, mayEndAt = (_end: number): boolean => true): number | undefined {
+function findPassage(
+  body: string,
+  passage: string,
+  from: number,
+  mayEndAt = (_end: number): boolean => true,
+): number | undefined {
   const [first = '', ...rest] = passage.split(REDACTED)
   const splitsWord = (at: number): boolean => at > 0 && /^\w\w$/.test(body.slice(at - 1, at + 1))
-  let start = body.indexOf(first)
+  let start = body.indexOf(first, from)
   if (rest.length > 0) return start >= 0 && hasInOrder(body, rest, start + first.length) ? start : undefined
   for (let tried = 0; start >= 0 && tried < MAX_PLACES; tried++, start = body.indexOf(first, start + 1)) {
     const end = start + first.length

@@ -9,6 +9,7 @@ import { ModelClient, type ModelFailure, StopCondition } from '../../learners/kn
 import type { ChatMessage } from '../../learners/knowledge/model/prompt.js'
 import { type ModelOptions, modelSettings } from '../../learners/knowledge/model/settings.js'
 import type { Memory } from '../../memory/memory.js'
+import { withoutFences } from './fences.js'
 import { type FileCoverage, listCoverage, type SubmittedRule, submitProposals } from './propose.js'
 import { skillTeaching } from './text.js'
 import { type VerifiedRule, verifyProposals } from './verify.js'
@@ -124,11 +125,9 @@ function correction(toml: string, errors: readonly RulesProblem[]): string {
   return `These entries have errors. Write only them again, whole and corrected.\n${listed.join('\n')}`
 }
 
-/** Models wrap an answer in a fence, and some think aloud before it. */
+/** Some models think aloud before they answer. */
 function tomlIn(reply: string): string {
-  const answer = reply.slice(reply.lastIndexOf('</think>') + 1).replace(/^\/think>/, '')
-  const [, ...fenced] = answer.split(/^```toml[ \t]*\r?\n/m)
-  return (fenced.length > 0 ? fenced.map((block) => block.split(/^```\s*$/m)[0]).join('\n') : answer).trim()
+  return withoutFences(reply.split('</think>').at(-1) ?? '').trim()
 }
 
 /** Cuts a long file before a heading if it can, or else at the end of a line. */

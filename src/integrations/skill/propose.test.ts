@@ -47,6 +47,19 @@ describe('verifying', () => {
     })
   })
 
+  it('reads rules in a Markdown fence, and cites a joined quote where it begins', async () => {
+    const text = `Here they are:\n\`\`\`toml\n${lint}${ban('"make clean"', `Working here … ${BAN}`)}\`\`\`\nThat's all.`
+    expect(await verifyProposals(text, [AGENTS])).toMatchObject({
+      errors: [],
+      rules: [{ line: 3 }, { line: 10, source: { line: 1 } }],
+    })
+  })
+
+  it("does not warn of a passing example that only leaves out another rule's step", async () => {
+    const tests = lint.replaceAll('"make lint"', '"make test"')
+    expect(await verifyProposals(lint + tests, [AGENTS])).toMatchObject({ rules: [{}, {}], warnings: [] })
+  })
+
   it("warns of a rule that holds everyday calls, or another's passing example", async () => {
     const { rules, warnings } = await verifyProposals(ban('["make clean", "git"]') + lint, [AGENTS])
     expect(rules).toHaveLength(2)
@@ -71,6 +84,14 @@ describe('a proposed rule', () => {
     const call = { tool: 'Bash', input: { command: 'make clean' }, session: 'later' }
     expect(await memory.check(call)).toMatchObject({ message: expect.stringContaining(`Working here … ${BAN}`) })
     expect(await propose(memory, ban('"make clean"'))).toMatchObject([{ enforcedAs: item?.id, items: [] }])
+  })
+
+  it.for([
+    ['Avoid `make clean`\nas it is slow.', undefined],
+    ['- Avoid\n  `make clean`\n- Be kind', true],
+  ] as const)('must go on ending its line only if it ends a block: %j', async ([text, endsLine]) => {
+    const [rule] = await propose(await openMemory(), ban('"make clean"', 'Avoid `make clean`'), { ...AGENTS, text })
+    expect(rule?.items[0]?.evidence[0]?.endsLine).toBe(endsLine)
   })
 
   it("takes the place of the patterns' candidate and of its own earlier form, also after another reading", async () => {

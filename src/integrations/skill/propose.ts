@@ -3,7 +3,7 @@
 import { expandBinding } from '../../calls/bindings/expand.js'
 import { digest } from '../../events/digest.js'
 import type { Instructions } from '../../events/instructions/instructions.js'
-import { quoteFinder } from '../../events/instructions/quotes.js'
+import { firstPassage, quoteFinder } from '../../events/instructions/quotes.js'
 import type { WrittenRuleView } from '../../learners/enforcement/listing.js'
 import type { ProposalOutcome } from '../../learners/knowledge/intake/proposed-rules.js'
 import { withinOf } from '../../learners/knowledge/intake/within.js'
@@ -32,7 +32,7 @@ export async function listCoverage(memory: Memory, files: readonly Instructions[
     const findLine = quoteFinder(text)
     const enforced = rules.flatMap(({ id, sources, holds }) => {
       const quote = sources.find((source) => source.file === file)?.quote
-      const line = quote && findLine(quote)
+      const line = quote && findLine(quote) && findLine(firstPassage(quote))
       return quote && line ? { id, line, quote: quote.trim(), holds } : []
     })
     return { file, within: covers.flatMap(withinOf), global, enforced: enforced.sort((a, b) => a.line - b.line) }

@@ -6,19 +6,25 @@ import { describeBinding } from '../../calls/bindings/describe.js'
 import type { ExampleCall } from '../../events/bindings.js'
 import { coverageOf, withoutFrontMatter } from '../../events/instructions/coverage.js'
 import type { Instructions } from '../../events/instructions/instructions.js'
-import { PASSAGE_BREAK, quoteFinder } from '../../events/instructions/quotes.js'
+import { firstPassage, PASSAGE_BREAK, quoteFinder } from '../../events/instructions/quotes.js'
 import { redact } from '../../events/redaction/redact.js'
+import {
+  everydayCallsHeld,
+  findClashes,
+  problemsOfExamples,
+  type Trial,
+} from '../../learners/enforcement/examples/trials.js'
 import type { ParsedEntry, RulesProblem } from '../../learners/enforcement/file/format.js'
 import { parseRulesFile } from '../../learners/enforcement/file/parse.js'
-import { everydayCallsHeld, findClashes, problemsOfExamples, type Trial } from '../../learners/enforcement/trials.js'
 import type { ProposedRule } from '../../learners/knowledge/intake/proposed-rules.js'
 import { hasWords, MAX_PROPOSALS, trialOf } from '../../memory/propose-rules.js'
+import { withoutFences } from './fences.js'
 import { nearestFinder, type Passage } from './nearest.js'
 
 export interface VerifiedRule extends ProposedRule {
   /** In the file of proposals. */
   line: number
-  /** Where the quote is. */
+  /** Where the quote begins. */
   source: { file: string; line: number }
   /** A sentence for each binding, as it will hold. */
   holds: string[]
@@ -46,7 +52,7 @@ interface Tried {
 const SHOWN_LINES = 8
 
 export async function verifyProposals(text: string, files: readonly Instructions[]): Promise<Verification> {
-  const { entries, problems: errors } = await parseRulesFile(text, { anySource: true })
+  const { entries, problems: errors } = await parseRulesFile(withoutFences(text), { anySource: true })
   const tooMany = entries[MAX_PROPOSALS]
   if (tooMany) errors.push({ line: tooMany.line, message: `Only ${MAX_PROPOSALS} rules are read at once. Split here.` })
   if (entries.length + errors.length === 0)
@@ -82,7 +88,7 @@ function locate({ quote, source }: ParsedEntry, sources: readonly Source[]): [So
   if (!hasWords(quote)) return undefined
   const rank = ({ file, global }: Source): number => (isNamed(file, source) ? 0 : global ? 2 : 1)
   for (const each of sources.toSorted((a, b) => rank(a) - rank(b))) {
-    const line = each.findLine(redact(quote))
+    const line = each.findLine(redact(quote)) && each.findLine(firstPassage(redact(quote)))
     if (line !== undefined) return [each, line]
   }
   return undefined
@@ -120,7 +126,7 @@ async function ownWarnings({ entry, trial, source }: Tried): Promise<RulesProble
   ].flatMap((message) => (message ? { line: entry.line, message } : []))
 }
 
-/** One for each rule that holds, since a rule about commits meets most examples that commit. */
+/** One for each rule that holds, since a rule that is too wide meets many examples. */
 async function clashWarnings(trials: readonly Trial[]): Promise<RulesProblem[]> {
   const clashes = await findClashes(trials)
   return trials.flatMap(({ rule: { id } }) => {

@@ -1,10 +1,18 @@
 // Plays a rule's example as a short session, with no store and no disk.
 
 import { actionsOf } from '../../calls/actions/index.js'
+import { hasSubject } from '../../calls/bindings/match.js'
 import type { CallRequest } from '../../calls/parse.js'
-import { type ExampleCall, FINISH, type RuleExample, type WrittenRule } from '../../events/bindings.js'
+import {
+  type CheckBinding,
+  type ExampleCall,
+  FINISH,
+  type RuleExample,
+  type WrittenRule,
+} from '../../events/bindings.js'
 import { ACTIVITY, type Activity, afterCall, currentBranch, withKnownFiles } from './activity.js'
-import { breachesAtFinish, breachesOfCall } from './decide.js'
+import { type Breach, breachesAtFinish, breachesOfCall } from './decide.js'
+import { explainPass } from './examples/explain-pass.js'
 import { type Findings, sortBreaches } from './findings.js'
 import { finishMessage, holdMessage } from './message.js'
 import { callerViewAt, decideAsking, NO_DISK } from './questions.js'
@@ -16,15 +24,31 @@ const DEFAULT_BRANCH = 'topic'
 const AT = new Date(0).toISOString()
 const OUTCOMES = { hold: 'is held', remind: 'brings up a reminder', pass: 'passes' }
 
-/** What is wrong, if an example does not end as it expects under these rules. */
+/** What is wrong and why, if an example does not end as it expects under these rules. */
 export async function exampleProblem(rules: readonly WrittenRule[], example: RuleExample): Promise<string | undefined> {
   const { holds, reminders } = await playExample(rules, example)
   const outcome = holds.length > 0 ? 'hold' : reminders.length > 0 ? 'remind' : 'pass'
   if (outcome === example.expect) return undefined
   const last = example.calls.at(-1)
-  const said =
-    holds.length === 0 ? '' : ` The agent would be told: ${(last === FINISH ? finishMessage : holdMessage)(holds)}`
-  return `It expects "${example.expect}", but ${JSON.stringify(last)} ${OUTCOMES[outcome]}.${said}`
+  const problem = `It expects "${example.expect}", but ${JSON.stringify(last)} ${OUTCOMES[outcome]}.`
+  if (outcome === 'hold')
+    return `${problem} The agent would be told: ${(last === FINISH ? finishMessage : holdMessage)(holds)}`
+  return example.expect === 'pass' ? problem : `${problem} ${await explainPass(rules, example, comesUp)}`
+}
+
+/**
+ * The ids of the rules that forbid what an example does. An example for one rule leaves out what others ask for: their
+ * steps, the user's request, the form of a message. A hold for the lack of those says nothing about either rule.
+ */
+export async function rulesAgainst(rules: readonly WrittenRule[], example: RuleExample): Promise<string[]> {
+  const isOmission = ({ owed, binding }: Breach): boolean =>
+    owed.length > 0 || binding.asked !== undefined || !binding.except.every(hasSubject)
+  const { holds } = await playExample(rules, example)
+  return [...new Set(holds.filter((breach) => !isOmission(breach)).map(({ rule }) => rule.id))]
+}
+
+async function comesUp(binding: CheckBinding, example: RuleExample): Promise<boolean> {
+  return (await playExample([{ id: '', words: '', bindings: [binding] }], example)).holds.length > 0
 }
 
 /** What the rules make of an example's last call. */

@@ -4,6 +4,7 @@ import type { Action } from '../../calls/actions/action.js'
 import { commandText } from '../../calls/bindings/command.js'
 import { listOf, withFlag } from '../../calls/bindings/expand.js'
 import type { ActionPattern, WrittenRule } from '../../events/bindings.js'
+import { withoutWrapping } from '../../events/instructions/quotes.js'
 import { FINISH_OPENING, HOLD_OPENING, NOTE_OPENING, whyHint } from '../../events/own-words.js'
 import type { WrittenHold } from '../../ledger/context.js'
 import { RULES_FILE_RULE } from './built-in.js'
@@ -18,10 +19,13 @@ const MIN_QUOTE_CHARS = 100
 /** An agent acts on a short list, and skims a long one. The rest come up at the next attempt. */
 export const MAX_RULES = 8
 const MAX_REMEDIES = 6
+/** Of the ways to take one step. */
+const MAX_WAYS = 4
 const CODE_CHARS = 80
 /** A command that is to be run is cut only if it is longer than any that a binding may hold. */
 const COMMAND_CHARS = 200
 const VERBS = { read: 'reads', edit: 'changes', create: 'creates', delete: 'removes', commit: 'commits' }
+const PATH_STEPS = { read: 'read', change: 'update', create: 'create', delete: 'remove', commit: 'stage' }
 
 export function holdMessage(breaches: readonly Breach[]): string {
   const isStrict = breaches.some(({ rule }) => rule.strict)
@@ -42,7 +46,7 @@ export function reminderMessage(breaches: readonly Breach[], opening = NOTE_OPEN
 /** For a rule that would have come up, had its line still been there. */
 export function goneMessage({ id, words, sources }: WrittenRule): string {
   const file = code(sources?.[0]?.file ?? '')
-  const quote = cut(oneLine(words), 2 * MIN_QUOTE_CHARS)
+  const quote = cut(quoted(words), 2 * MIN_QUOTE_CHARS)
   return `${NOTE_OPENING} the rule "${quote}" no longer holds, since ${file} no longer says so. Tell the user. ${whyHint(id)}`
 }
 
@@ -70,12 +74,20 @@ function message(opening: string, breaches: readonly Breach[], ending: string): 
     for (const each of fresh) said.add(each)
     const remedy = fresh.join(' ')
     if (rule.id === RULES_FILE_RULE.id) return `${rule.words} ${remedy}`
-    const intro = `${at === 0 ? 'the user' : 'The user also'} ${rule.approved ? 'approved' : 'said'}`
+    const intro = introOf(rule, rules[at - 1])
     const around = (quote: string): string => `${intro} "${quote}" ${remedy}`.trimEnd()
     const room = (at === 0 ? MESSAGE_CHARS - frame : MORE_CHARS) - around('').length - whyHint(rule.id).length - 1
     return around(shortened(rule, Math.max(room, MIN_QUOTE_CHARS)))
   })
   return [opening, ...sentences, ending, ...rules.map(({ id }) => whyHint(id))].filter(Boolean).join(' ')
+}
+
+/** Whose words a rule has. Only the first of a message follows a colon. */
+function introOf({ sources, approved }: WrittenRule, previous: WrittenRule | undefined): string {
+  const file = sources?.[0]?.file
+  const also = previous && previous.sources?.[0]?.file === file ? ' also' : ''
+  if (file !== undefined) return `${cut(oneLine(file), CODE_CHARS)}${also} says`
+  return `${previous ? 'The' : 'the'} user${also} ${approved ? 'approved' : 'said'}`
 }
 
 function remediesFor({ binding, at, owed }: Breach): string[] {
@@ -93,15 +105,21 @@ function remediesFor({ binding, at, owed }: Breach): string[] {
 }
 
 function stepRemedy({ step, why, since }: OwedStep, when: 'first' | 'now'): string {
-  const [command] = listOf(step.run ?? step.tool ?? step.sql)
-  if (command === undefined) {
-    const paths = listOf(step.read ?? step.change ?? step.create ?? step.delete ?? step.commit)
-    const verb = step.read ? 'Read' : step.create ? 'Create' : step.delete ? 'Remove' : step.commit ? 'Stage' : 'Update'
-    return `${verb} ${paths.flatMap((path) => (path.startsWith('!') ? [] : code(path))).join(' or ')} ${when}.`
-  }
+  const commands = [step.run, step.tool, step.sql].flatMap((each) => listOf(each))
+  const [command, ...others] = commands.slice(0, MAX_WAYS).map((each) => code(each, COMMAND_CHARS))
   const [folder] = listOf(step.in)
-  const name = code(command, COMMAND_CHARS) + (folder && folder !== '.' ? ` in ${code(folder)}` : '')
-  const run = `${step.tool ? 'call' : 'run'} it ${when}`
+  const place = folder && folder !== '.' ? ` in ${code(folder)}` : ''
+  const name = `${command}${others.length > 0 ? ` (or ${others.join(', or ')})` : ''}${place}`
+  const verb = step.tool && !step.run ? 'call' : 'run'
+  const onPaths = Object.entries(PATH_STEPS).flatMap(([subject, action]) => {
+    const paths = listOf(step[subject as keyof typeof PATH_STEPS]).filter((path) => !path.startsWith('!'))
+    return paths.length > 0 ? `${action} ${paths.map((path) => code(path)).join(' or ')}` : []
+  })
+  if (onPaths.length > 0 || command === undefined) {
+    const ways = [...onPaths, ...(command ? [`${verb} ${name}`] : [])].join(' or ')
+    return `${ways.charAt(0).toUpperCase()}${ways.slice(1)} ${when}.`
+  }
+  const run = `${verb} it ${when}`
   const change = since && `${code(subjectOf(since))} ${'path' in since ? 'changed' : 'ran'}`
   return {
     missing: `${name} has not succeeded in this session: ${run}.`,
@@ -127,7 +145,7 @@ function subjectOf(action: Action): string {
 
 /** A quote that is too long keeps its start and its reason. */
 function shortened(rule: WrittenRule, room: number): string {
-  const [words, consequence] = [oneLine(rule.words), oneLine(rule.consequence ?? '')]
+  const [words, consequence] = [quoted(rule.words), quoted(rule.consequence ?? '')]
   const start = cut(words, room)
   if (start.includes(consequence) || !words.includes(consequence)) return start
   const reason = cut(consequence, Math.floor(room / 2))
@@ -140,6 +158,11 @@ function code(text: string, limit = CODE_CHARS): string {
 
 function cut(text: string, limit: number): string {
   return text.length <= limit ? text : `${text.slice(0, limit - 1).replace(/[\ud800-\udbff]$/, '')}…`
+}
+
+/** A rule's words on one line. The lines of a code block stay apart, or they would read as one command. */
+function quoted(words: string): string {
+  return withoutWrapping(words).split('\n').map(oneLine).filter(Boolean).join(' ⏎ ')
 }
 
 /** Without control characters, since a message goes to a model and often to a terminal. */

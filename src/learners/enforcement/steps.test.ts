@@ -141,3 +141,9 @@ test('a commit is held exactly when code changed after the last pass, before and
   await session.memory.rebuild()
   for (const [other, isHeld] of expected) expect(await other.holds(COMMIT)).toBe(isHeld)
 })
+
+test('asking for a version shows that a program has run, but not that it has passed', async () => {
+  const session = await ruledSession({ when: 'make docs', done: 'pandoc' }, { when: 'make site', passed: 'pandoc' })
+  await session.play([bash('pandoc --version')])
+  expect([await session.holds(bash('make docs')), await session.holds(bash('make site'))]).toEqual([false, true])
+})

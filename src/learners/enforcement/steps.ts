@@ -1,7 +1,7 @@
 // The conditions that depend on what a session has done: `after`, `passed` and `done`. Pure.
 
 import type { Action } from '../../calls/actions/action.js'
-import type { ExpandedBinding } from '../../calls/bindings/expand.js'
+import { type ExpandedBinding, listOf } from '../../calls/bindings/expand.js'
 import { matchesGlobs } from '../../calls/bindings/glob.js'
 import { matchesAction } from '../../calls/bindings/match.js'
 import { isAbsolute } from '../../calls/paths.js'
@@ -74,7 +74,8 @@ export function isCalledFor(binding: ExpandedBinding, { recent }: History): bool
 export function owedSteps(binding: ExpandedBinding, history: History, present?: Action): OwedStep[] {
   const lastTrigger = history.actions.findLast((action) => isTrigger(binding, action))
   const owe = (step: ActionPattern, goesStale: boolean): OwedStep[] => {
-    const isStep = (action: Action): boolean => matchesAction(step, action, { asStep: true })
+    const isStep = (action: Action): boolean =>
+      matchesAction(step, action, { asStep: true }) || (!goesStale && asksVersionOf(step, action))
     const isInCall = history.unawaited.some(isStep)
     // `make lint release` runs the step itself.
     if ((present?.kind === 'run' && isStep(present)) || (isInCall && !goesStale)) return []
@@ -86,6 +87,13 @@ export function owedSteps(binding: ExpandedBinding, history: History, present?: 
     return [{ step, why, lastRun: run?.order, ...(why === 'stale' && { since: lastTrigger }) }]
   }
   return [...binding.passed.flatMap((step) => owe(step, true)), ...binding.done.flatMap((step) => owe(step, false))]
+}
+
+/** `done = "jq"` asks only that the program has run, and `jq --version` is how one sees that it is there. */
+function asksVersionOf({ run }: ActionPattern, action: Action): boolean {
+  if (action.kind !== 'run' || !action.asksHelp) return false
+  const [program = '', flag = ''] = action.words
+  return listOf(run).includes(program) && /^--?v(?:ersion)?$/i.test(flag)
 }
 
 /** Whether an action changed one of the project's own files, within the binding's paths. */

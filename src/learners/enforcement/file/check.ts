@@ -4,7 +4,7 @@ import { resolve } from 'node:path'
 import { InputError } from '../../../events/errors.js'
 import { readInstructionFile } from '../../../events/instructions/files.js'
 import { quoteFinder } from '../../../events/instructions/quotes.js'
-import { exampleProblem, playExample } from '../examples.js'
+import { exampleProblem, rulesAgainst } from '../examples.js'
 import { type ParsedEntry, type ParsedRules, type RulesProblem, ruleOfEntry } from './format.js'
 import { parseRulesFile } from './parse.js'
 import { decodeRules, readRulesBytes } from './read.js'
@@ -16,7 +16,7 @@ export interface RulesCheck {
   rules: number
   examples: number
   problems: RulesProblem[]
-  /** Passing examples that another rule holds. That is often right, since a commit may owe two steps. */
+  /** Passing examples that another rule forbids, which may mean that the two contradict each other. */
   notes: RulesProblem[]
 }
 
@@ -33,8 +33,7 @@ export async function checkRulesFile(file: string, checkout: string): Promise<Ru
       const problem = await exampleProblem([ruleOfEntry(entry)], example)
       if (problem) problems.push({ line, message: `Example ${index + 1}: ${problem}` })
       if (problem || example.expect !== 'pass') continue
-      const { holds } = await playExample(rules, example)
-      const others = [...new Set(holds.map(({ rule }) => lineOfRule.get(rule.id)))]
+      const others = (await rulesAgainst(rules, example)).map((id) => lineOfRule.get(id))
       const holders =
         others.length > 1 ? `the rules at lines ${others.join(', ')} hold` : `the rule at line ${others[0]} holds`
       if (others.length > 0)

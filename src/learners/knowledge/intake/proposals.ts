@@ -3,6 +3,7 @@
 
 import { digest } from '../../../events/digest.js'
 import type { Coverage } from '../../../events/instructions/coverage.js'
+import { mustEndLine } from '../../../events/instructions/quotes.js'
 import type { CandidateEvent } from '../../../events/knowledge-events.js'
 import type { DiskOrigin, Evidence, Knowledge } from '../../../events/knowledge-items.js'
 import { redactValue } from '../../../events/redaction/redact.js'
@@ -29,10 +30,6 @@ export type ExtractionInput = TurnsToRead | InstructionFile
 /** A candidate event that has not been appended yet. */
 export type Proposal = Omit<CandidateEvent, 'type'> & { at: string; source: string }
 
-/** What follows the last words of a paragraph or a list's item. */
-const BLOCK_END = /^[*_ \t]*(?:$|\n[ \t>]*(?:$|\n|#|```|[-*+] |\d+[.)] ))/
-const BLOCK_END_CHARS = 80
-
 export async function extractProposals(input: ExtractionInput): Promise<Proposal[]> {
   return 'file' in input ? fromFile(input) : fromTurns(input)
 }
@@ -44,7 +41,7 @@ async function fromFile({ file, text, covers, disk, ...header }: InstructionFile
   const breaks = Array.from(text.matchAll(/\n/g), ({ index }) => index)
   const lineAt = (offset = 0): number => countBelow(breaks, offset) + 1
   const citeFile = ({ quote, lead, start, end = 0 }: Evidence): Evidence => {
-    const endsLine = !/[.!?:;。！？][*_]*$/.test(quote) && BLOCK_END.test(text.slice(end, end + BLOCK_END_CHARS))
+    const endsLine = mustEndLine(quote, text, end)
     return { quote, lead, session: file, at, file, line: lineAt(start), disk, ...(endsLine && { endsLine }) }
   }
   const items = extractInstructions(text, file).map((item) => ({ ...item, evidence: item.evidence.map(citeFile) }))

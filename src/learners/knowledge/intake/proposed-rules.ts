@@ -5,7 +5,7 @@ import type { Binding, RuleExample } from '../../../events/bindings.js'
 import { digest } from '../../../events/digest.js'
 import { InputError } from '../../../events/errors.js'
 import type { Instructions } from '../../../events/instructions/instructions.js'
-import { PASSAGE_BREAK, quoteFinder } from '../../../events/instructions/quotes.js'
+import { mustEndLine, PASSAGE_BREAK, quoteFinder } from '../../../events/instructions/quotes.js'
 import { acceptTime } from '../../../events/intake.js'
 import type { Evidence, Fact } from '../../../events/knowledge-items.js'
 import type { MemoryContext } from '../../../ledger/context.js'
@@ -87,14 +87,24 @@ export async function storeProposedRules(
 
 function citer({ file, disk, text }: OpenedInstructions, at: string): (quote: string, index: number) => Evidence {
   const findLine = quoteFinder(text)
+  const lines = text.split(/\r\n?|\n/)
   return (words, index) => {
     const line = findLine(words)
     if (line === undefined) throw new InputError(`Rule ${index + 1}: ${file} does not have its quote, word for word.`)
     const passages = words.split(PASSAGE_BREAK)
     const [lead, quote = ''] = [passages.slice(0, -1).join(PASSAGE_BREAK), passages.at(-1)]
-    const endsLine = !/[.!?:;。！？][*_]*$/.test(quote) && findLine(`${words}\n`) === line
+    const rest = lines.slice(line - 1).join('\n')
+    const end = endOf(quote, rest)
+    const endsLine = end !== undefined && mustEndLine(quote, rest, end) && findLine(`${words}\n`) === line
     return { quote, ...(lead && { lead }), session: file, at, file, line, disk, ...(endsLine && { endsLine }) }
   }
+}
+
+/** Where a passage ends in a text that may wrap it differently. */
+function endOf(passage: string, text: string): number | undefined {
+  const escaped = passage.trim().replace(/[^\w\s]/g, '\\$&')
+  const found = new RegExp(escaped.replace(/\s+/g, '[\\s>]+')).exec(text)
+  return found ? found.index + found[0].length : undefined
 }
 
 function toItem({ quote, bindings, examples }: ProposedRule, evidence: Evidence, extractor: string): Fact {

@@ -1,9 +1,8 @@
 // Tries proposed rules on examples: their own, each other's, and the calls that every session makes.
 
-import { expandBinding } from '../../calls/bindings/expand.js'
-import type { ExampleCall, RuleExample, WrittenRule } from '../../events/bindings.js'
-import { REDACTED } from '../../events/redaction/redact.js'
-import { exampleProblem, playExample } from './examples.js'
+import { expandBinding } from '../../../calls/bindings/expand.js'
+import type { ExampleCall, RuleExample, WrittenRule } from '../../../events/bindings.js'
+import { exampleProblem, playExample, rulesAgainst } from '../examples.js'
 
 /** A rule with its examples. A file that applies to several parts of a checkout gives it the bindings for all. */
 export interface Trial {
@@ -17,7 +16,7 @@ export interface TrialProblem {
   message: string
 }
 
-/** A passing example of one rule that another rule holds. */
+/** A passing example of one rule that another rule forbids. */
 export interface Clash {
   holder: string
   owner: string
@@ -48,20 +47,9 @@ export async function problemsOfExamples({ rule, examples }: Trial): Promise<Tri
     problems.push({ message: 'Add an example with expect = "pass": the most similar call that keeps the rule.' })
   for (const [index, example] of examples.entries()) {
     const problem = await exampleProblem([rule], example)
-    if (problem) problems.push({ example: index, message: `Example ${index + 1}: ${problem}${hintFor(rule, example)}` })
+    if (problem) problems.push({ example: index, message: `Example ${index + 1}: ${problem}` })
   }
   return problems
-}
-
-/** The causes that a writer cannot see in their own entry, or most often overlooks. */
-function hintFor({ bindings }: WrittenRule, { expect, calls }: RuleExample): string {
-  if (expect === 'pass') return ''
-  const expanded = bindings.map(expandBinding)
-  const [within] = expanded.flatMap((binding) => binding.within)
-  if (JSON.stringify(calls).includes(REDACTED)) return ' A secret in it was redacted first, so use a plainer value.'
-  if (within) return ` The rule is only for work on ${within}: use a path there, or \`cd\` there first.`
-  const needsChange = expanded.every(({ atFinish, after }) => atFinish || after.length > 0)
-  return needsChange && calls.length === 1 ? ' Begin the example with the change that brings the rule up.' : ''
 }
 
 /** The everyday sessions whose last call a rule holds. */
@@ -77,8 +65,8 @@ export async function findClashes(trials: readonly Trial[]): Promise<Clash[]> {
   const clashes: Clash[] = []
   for (const { rule, examples } of trials)
     for (const example of examples.filter(({ expect }) => expect === 'pass')) {
-      const holders = new Set((await playExample(rules, example)).holds.map((breach) => breach.rule.id))
-      clashes.push(...[...holders].map((holder) => ({ holder, owner: rule.id, calls: example.calls })))
+      const holders = await rulesAgainst(rules, example)
+      clashes.push(...holders.map((holder) => ({ holder, owner: rule.id, calls: example.calls })))
     }
   return clashes
 }
