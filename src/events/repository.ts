@@ -25,6 +25,7 @@ const MAX_FILE_BYTES = 4 * 1024 * 1024
 const WORKTREE_FOLDER = /^[\\/](?:\.worktrees?|\.trees|worktrees|\.[\w-]+[\\/]worktrees)[\\/][^\\/]+/
 /** A URL or git's scp-like form. One letter before the colon is a Windows drive. */
 const NETWORK_REMOTE = /^(?!file:)[^/\\:]{2,}:/i
+const USUAL_DEFAULTS = ['main', 'master']
 
 /** Finds the repository that holds `cwd`, even a deleted `cwd`, from git's own files. Never throws. */
 export function findRepository(cwd: string): Repository | undefined {
@@ -36,6 +37,20 @@ export function readBranch(top: string): string | undefined {
   const head = readText(join(gitFolderPointer(top) ?? join(top, '.git'), 'HEAD'))
   // With git's reftable format, this file names `.invalid`, which no branch can be called.
   return /^ref: *refs\/heads\/([^\s.\0][^\s\0]{0,254})$/.exec(head)?.[1]
+}
+
+/** Whether a checkout is known to be on another branch than the default: the remote's, else `main` or `master`. */
+export function isOnSideBranch(top: string): boolean {
+  const [branch, shared] = [readBranch(top), checkoutAt(top)?.shared]
+  if (branch === undefined || shared === undefined) return false
+  const remoteDefault = /^ref: *refs\/remotes\/origin\/(\S+)$/.exec(
+    readText(join(shared, 'refs/remotes/origin/HEAD')),
+  )?.[1]
+  if (remoteDefault) return branch !== remoteDefault
+  const packed = readText(join(shared, 'packed-refs')).split(/\s/)
+  const exists = (name: string): boolean =>
+    existsSync(join(shared, 'refs/heads', name)) || packed.includes(`refs/heads/${name}`)
+  return !USUAL_DEFAULTS.includes(branch) && USUAL_DEFAULTS.some(exists)
 }
 
 /** One name for every way to write a remote, without credentials: `github.com/owner/name`. A local path stays a path. */

@@ -85,12 +85,14 @@ function renderItem({ id, text, evidence: [first] }: KnownItem): string {
   return `${dim(plain(`${id}  ${place}`))}\n  ${truncate(plain(oneLine(text)), 2 * terminalWidth())}`
 }
 
-function renderSummary({ files, candidates, ended, dropped }: InstructionsReport): string {
+function renderSummary({ files, candidates, ended, dropped, keptForOtherBranches: kept }: InstructionsReport): string {
   const holding = candidates.filter(holdsSomething).length
   return [
     `Read ${count(files.length, 'file')} and found ${count(candidates.length, 'new candidate')}.`,
     candidates.length > 0 && `${holding} of them would hold something. Go through them with \`hardwon review\`.`,
     ended.length > 0 && `${count(ended.length, 'item')} ended.`,
+    kept.length > 0 &&
+      `This branch lacks ${count(kept.length, 'accepted rule')}. Such a rule holds nothing here, and ends once the default branch lacks it too and is read.`,
     dropped.length > 0 && `Dropped ${count(dropped.length, 'candidate')} that no file has any more.`,
   ]
     .filter(Boolean)

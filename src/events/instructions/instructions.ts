@@ -1,6 +1,6 @@
 import { resolve } from 'node:path'
 import type { DiskOrigin } from '../knowledge-items.js'
-import { findRepository } from '../repository.js'
+import { findRepository, isOnSideBranch } from '../repository.js'
 import type { Located, LocationHints } from '../scope.js'
 import type { Coverage } from './coverage.js'
 import { pathWithin, readInstructionFile } from './files.js'
@@ -18,6 +18,8 @@ export interface Instructions {
   disk?: DiskOrigin & {
     /** Absolute. */
     path: string
+    /** Its checkout is not on the default branch, which may still have a line that is missing here. */
+    sideBranch?: boolean
   }
 }
 
@@ -42,5 +44,6 @@ export async function locateOnDisk(given: Instructions, memory: Locator): Promis
   const saved = file && (await readInstructionFile(path, checkout).catch(() => undefined))
   const isSame = saved?.trim() === given.text.replace(/\r\n?/g, '\n').trim()
   if (!file || !isSame) return given
-  return { ...given, file, disk: { path, how: 'named', repository: findRepository(checkout)?.scope } }
+  const repository = findRepository(checkout)?.scope
+  return { ...given, file, disk: { path, how: 'named', repository, sideBranch: isOnSideBranch(checkout) } }
 }

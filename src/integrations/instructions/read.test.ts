@@ -63,3 +63,22 @@ test("through a server, limits and global files are kept, and each teammate's ow
   }).toEqual({ inFolder: true, outsideFolder: false, inEditedClone: false, ownGlobal: true, othersGlobal: false })
   expect(texts((await read(ada.with({ cwd: edited }), edited, home)).ended)).toEqual(['wipe'])
 })
+
+test.each([
+  [{ '.git/refs/remotes/origin/HEAD': 'ref: refs/remotes/origin/develop\n' }, []],
+  [{ '.git/packed-refs': '# pack-refs\nabc refs/heads/master\n' }, []],
+  [{ '.git/refs/heads/main': 'abc\n' }, []],
+  [{ '.git/refs/remotes/origin/HEAD': 'ref: refs/remotes/origin/topic\n' }, ['deleted', 'removed']],
+  [{}, ['deleted', 'removed']],
+])('with %j, a reading on the branch `topic` ends %j', async (refs, expected) => {
+  const home = scratch()
+  const main = checkoutWith({ 'AGENTS.md': ban('removed'), 'web/AGENTS.md': ban('deleted') })
+  const topic = checkoutWith({ 'AGENTS.md': '', '.git/HEAD': 'ref: refs/heads/topic\n', ...refs })
+  const memory = await openMemory({ cwd: main, scope: undefined, probes: true })
+  await read(memory, main, home)
+  const { ended, keptForOtherBranches } = await read(memory.with({ cwd: topic }), topic, home)
+  expect([texts(ended), keptForOtherBranches.length]).toEqual([expected, 2 - expected.length])
+  const holds = async (cwd: string) =>
+    (await memory.preview({ tool: 'Bash', input: { command: 'make removed' }, cwd, session: cwd })).action === 'hold'
+  expect([await holds(main), await holds(topic)]).toEqual([expected.length === 0, false])
+})

@@ -6,6 +6,7 @@ import { messageOf } from '../../events/errors.js'
 import { isMissing, pathWithin } from '../../events/instructions/files.js'
 import type { Instructions } from '../../events/instructions/instructions.js'
 import { isMarkdownName } from '../../events/instructions/names.js'
+import { isOnSideBranch } from '../../events/repository.js'
 import { isUserScope } from '../../events/scope.js'
 import type { InstructionsRead } from '../../learners/knowledge/intake/instructions.js'
 import { isWritten, type WrittenEvidence } from '../../learners/knowledge/sources.js'
@@ -16,6 +17,8 @@ import type { FoundInstructions, InstructionsOnDisk, SkippedFile } from './find.
 export interface InstructionsReport extends InstructionsRead {
   files: InstructionsOnDisk[]
   skipped: SkippedFile[]
+  /** The ids of rules whose lines are missing here, and which have not ended since this is not the default branch. */
+  keptForOtherBranches: string[]
 }
 
 /** A file that the memory refuses is reported, and the rest are read. Throws if it refuses them all. */
@@ -24,9 +27,12 @@ export async function readInstructions(memory: Memory, found: FoundInstructions)
   const skipped = [...found.skipped]
   const readings: InstructionsRead[] = []
   const refusals: unknown[] = []
+  const sideBranch = found.repository !== undefined && isOnSideBranch(found.repository.root)
+  const onThisBranch = (given: Instructions): Instructions =>
+    sideBranch && given.disk && !isAbsolute(given.file) ? { ...given, disk: { ...given.disk, sideBranch } } : given
   for (const file of found.files) {
     try {
-      readings.push(await memory.ingestInstructions(file))
+      readings.push(await memory.ingestInstructions(onThisBranch(file)))
       files.push(file)
     } catch (error) {
       if (!(error instanceof Error && ['InputError', 'AccessError'].includes(error.name))) throw error
@@ -35,9 +41,13 @@ export async function readInstructions(memory: Memory, found: FoundInstructions)
     }
   }
   if (files.length === 0 && refusals.length > 0) throw refusals[0]
-  for (const gone of found.isComplete ? await findGoneFiles(memory, found) : [])
-    readings.push(await memory.ingestInstructions(gone))
-  return { files, skipped, ...netChanges(readings) }
+  for (const gone of found.isComplete ? await findGoneFiles(memory, found) : []) {
+    // A file that is there but no longer loaded would go on holding this branch's calls, so its items end.
+    const isDeleted = gone.disk !== undefined && isMissing(gone.disk.path)
+    readings.push(await memory.ingestInstructions(isDeleted ? onThisBranch(gone) : gone))
+  }
+  const kept = sideBranch ? (await memory.writtenRules()).filter(({ gone, origin }) => gone && origin === 'item') : []
+  return { files, skipped, keptForOtherBranches: kept.map(({ id }) => id), ...netChanges(readings) }
 }
 
 /** The files that items quote, but that were deleted or are no longer loaded, each as an empty text. */

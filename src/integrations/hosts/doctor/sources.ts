@@ -36,12 +36,12 @@ async function checkGone(memory: Memory): Promise<Check[]> {
     const remedy =
       origin === 'file'
         ? 'Restore the line, or change or remove its entry in .hardwon/rules.toml.'
-        : 'Restore the line, or run `hardwon knowledge read` to end the rule and propose what is written now.'
+        : 'Restore the line, or run `hardwon knowledge read` to propose what is written now. On the default branch, that also ends the rule.'
     return warningCheck(SUBJECT, `${id} holds nothing, since ${files} no longer says ${quoted(text)}`, remedy)
   })
 }
 
-/** A reading on another branch ends a rule, and nothing else tells the user once they are back. */
+/** A line may come back, as by a merge, and nothing else tells the user that its rule has ended. */
 async function checkEnded(memory: Memory, project: string): Promise<Check[]> {
   const checks: Check[] = []
   for (const item of await memory.knowledge({ status: 'ended' })) {

@@ -24,7 +24,7 @@ import { requireWithinLimits } from '../limits.js'
 import { isFromSkill, isSameSentence } from '../sources.js'
 import { appendProposal } from './append.js'
 import type { Proposal } from './proposals.js'
-import { type FileState, findChangedPlaces, loadRecordsOf } from './readings.js'
+import { type FileState, findChangedPlaces, findLacking, loadRecordsOf } from './readings.js'
 import { withinOf } from './within.js'
 import { runExtraction } from './worker-pool.js'
 
@@ -44,12 +44,13 @@ export interface InstructionsRead {
 export interface OpenedInstructions extends Omit<FileState, 'limits' | 'extracted'> {
   covers: Coverage[]
   global: boolean
+  sideBranch: boolean
   scope: string
 }
 
 /** Only the quotes of a file are stored, and a second reading stores only what has changed. */
 export async function ingestInstructions(context: MemoryContext, given: Instructions): Promise<InstructionsRead> {
-  const { text: safe, covers, global, scope, ...names } = await openInstructions(context, given)
+  const { text: safe, covers, global, sideBranch, scope, ...names } = await openInstructions(context, given)
   const text = await context.store.readScope(scope, (data) => withoutForgotten(data, safe))
   const header = { at: acceptTime(undefined), source: context.source }
   const proposals = await runExtraction(context, { file: names.file, disk: names.disk, text, covers, ...header })
@@ -59,10 +60,8 @@ export async function ingestInstructions(context: MemoryContext, given: Instruct
     quoting: await loadRecordsOf(data, state),
     ended: await data.knowledge.list<ItemRecord>({ status: 'ended' }),
   }))
-  const reading = toReading(
-    state,
-    before.quoting.filter((record) => global || mayEnd(context, record, state.file)),
-  )
+  const changeable = before.quoting.filter((record) => global || mayEnd(context, record, state.file))
+  const reading = toReading(state, sideBranch ? withoutLacking(changeable, state) : changeable)
   const added = await inSteps(context.store, (batch) =>
     batch.write([reading, ...withoutReplaced(proposals, before.quoting)], async (tx, step) => {
       const data = await tx.scope(scope)
@@ -96,7 +95,8 @@ function accept(given: Instructions): Omit<OpenedInstructions, 'scope'> {
     throw new InputError(`What ${file} covers must be a list of 1 to ${MAX_COVERS} parts.`)
   const origin = disk && { how: disk.how, repository: disk.repository && acceptName(disk.repository, 'scope') }
   const names = { file, formerly: disk && acceptName(disk.path, 'path'), disk: origin }
-  return { ...names, text, covers: covers.map((each) => acceptCoverage(each, file)), global: given.global === true }
+  const flags = { global: given.global === true, sideBranch: disk?.sideBranch === true && !isPersonalName(file) }
+  return { ...names, ...flags, text, covers: covers.map((each) => acceptCoverage(each, file)) }
 }
 
 function acceptCoverage({ folder, paths = [] }: Coverage, file: string): Coverage {
@@ -112,6 +112,13 @@ function acceptCoverage({ folder, paths = [] }: Coverage, file: string): Coverag
 function mayEnd({ role, source }: MemoryContext, record: ItemRecord, file: string): boolean {
   if (role === 'agent') return record.source === source && record.history.length === 0
   return record.source === source || !isPersonalName(file)
+}
+
+/** Other branches still have an accepted line that this one lacks. The check before a hold spares this one's calls. */
+function withoutLacking(records: readonly ItemRecord[], state: FileState): ItemRecord[] {
+  const accepted = records.filter((record) => itemStatus(record) === 'active').map(({ item }) => item)
+  const lacking = new Set(findLacking(accepted, state))
+  return records.filter(({ item }) => !lacking.has(item))
 }
 
 function toReading(state: FileState, records: readonly ItemRecord[]): ReadingEvent {

@@ -58,6 +58,13 @@ export function findChangedPlaces(items: readonly Knowledge[], state: FileState)
   })
 }
 
+/** The items of which the file had a quote, and now lacks it. */
+export function findLacking(items: readonly Knowledge[], state: FileState): Knowledge[] {
+  const findLine = quoteFinder(state.text)
+  const isLacking = (each: Evidence): boolean => isFrom(state, each) && !each.goneAt && !findLine(passagesOf(each))
+  return items.filter(({ evidence }) => evidence.some(isLacking))
+}
+
 /** A candidate whose quotes have all gone is dropped. A reviewed item is kept, so that its line can bring it back. */
 export async function foldReading(data: ScopeStore, event: LedgerEvent<ReadingEvent>): Promise<void> {
   const places = new Map(event.places.map((place) => [`${place.id} ${place.quote}`, place]))

@@ -58,6 +58,7 @@ export const INSTRUCTIONS_FIELDS = {
   disk: strictModel('DiskFile', 'Where a file was read. Its rules hold only while it has their words.', {
     ...DISK_FIELDS,
     path: text,
+    sideBranch: flag.optional().describe('It is not on the default branch, so a missing line ends no accepted item.'),
   }).optional(),
 }
 
