@@ -15,7 +15,7 @@ import type { CallReport } from './deduplicate.js'
 export type DeferredCall = (CallReport & { type: 'call' }) | (AcceptedCall & HoldEvent)
 
 /** A write on an agent's path that the store could not take. It has been bounded and redacted. */
-type DeferredWrite = DeferredCall | (NewEvent<TurnEvent> & { scope: string })
+export type DeferredWrite = DeferredCall | (NewEvent<TurnEvent> & { scope: string })
 
 /** Puts a deferred write in the ledger. Two processes may both deliver it, so it must count once for each `delivery`. */
 export type DeliverWrite = (
@@ -141,11 +141,11 @@ export class Backlog {
     this.deliverLater(RETRY_MS)
   }
 
-  /** The deferred calls and holds of a call's session, oldest first. */
-  pendingInSession(call: AcceptedCall): DeferredCall[] {
-    const [scope, session] = [digest(call.scope), sessionTag(call)]
+  /** The deferred writes of a call's session, oldest first. */
+  pendingInSession(call: AcceptedCall): DeferredWrite[] {
+    const [scope, session] = [digest(call.scope), sessionTag(call.source, call.call.session)]
     const pending = this.list().filter((each) => each.scope === scope && each.token === session)
-    return pending.flatMap((each) => each.read() ?? []).filter((deferred) => deferred.type !== 'turn')
+    return pending.flatMap((each) => each.read() ?? [])
   }
 
   /**
@@ -274,10 +274,10 @@ export class Backlog {
 
 function labelOf(deferred: DeferredWrite): Label {
   const stamp = nextStamp()
-  const token = deferred.type === 'turn' ? 'turn' : sessionTag(deferred)
+  const token = sessionTag(deferred.source, deferred.type === 'turn' ? deferred.session : deferred.call.session)
   return { stamp, token, scope: digest(deferred.scope), delivery: digest(stamp, process.pid, Math.random()) }
 }
 
-function sessionTag({ source, call }: AcceptedCall): string {
-  return digest(source, call.session)
+function sessionTag(source: string, session: string): string {
+  return digest(source, session)
 }

@@ -1,9 +1,14 @@
 // What a session has done, as far as a written rule could ask. It is kept whatever the rules are, so a rule that is
 // accepted in the middle of a session knows what came before. The functions here are pure.
 
-import type { Action, ToolAction } from '../../calls/actions/action.js'
-import { branchAfter } from '../../calls/actions/index.js'
+import type { Action } from '../../calls/actions/action.js'
+import { actionsOf, branchAfter } from '../../calls/actions/index.js'
+import { listOf } from '../../calls/bindings/expand.js'
+import type { PathContext } from '../../calls/paths.js'
+import type { ActionPattern } from '../../events/bindings.js'
 import { digest } from '../../events/digest.js'
+import type { CallEvent, StoredCall } from '../../events/events.js'
+import type { TurnEvent } from '../../events/knowledge-events.js'
 import type { CallOutcome } from '../../ledger/ledger.js'
 import type { Collection } from '../../store/tables/documents.js'
 import type { ScopeStore } from '../../store/transaction.js'
@@ -18,16 +23,22 @@ export type PastAction = Action & {
   hadEffect?: true
 }
 
+type ActionGroup = keyof typeof MAX_ACTIONS
+
 export interface Activity {
   actions: readonly PastAction[]
+  /** For each group that has overflowed, the `order` of the latest action that is no longer kept. */
+  dropped?: Partial<Record<ActionGroup, number>>
   /** The highest `order` so far. */
   latest: number
   /** Where its last call ran. Hosts report no folder for some tools. */
   cwd?: string
   /** A call changed the branch, and the caller still reports the one before. */
   switched?: { from?: string; to: string }
-  /** The `seq` of the user's latest message and of the reply before it, and the message's `order`. */
-  prompt?: { seq: number; reply?: number; order: number }
+  /** The user's latest message, with the `reply` and the `heldSincePrompt` that came before it. */
+  prompt?: { seq: number; order: number; reply?: number; held?: readonly string[] }
+  /** The rules that have held something since that message. */
+  heldSincePrompt?: readonly string[]
   /** The `seq` of the agent's latest reply, until the user answers it. */
   reply?: number
   /** The `order` at which each agent's turn began, if that was after the prompt, and whether its end was held. */
@@ -53,7 +64,7 @@ export const ACTIVITY: Collection<Activity> = {
   empty: () => ({ actions: [], latest: 0, turns: {}, holding: [], shown: [] }),
 }
 
-/** Of each kind of action. The whole is read and written at every call, so it must stay small. */
+/** Of each group of actions. The whole is read and written at every call, so it must stay small. */
 const MAX_ACTIONS = { changes: 200, reads: 150, lookups: 30, others: 120 }
 const MAX_CALLS_OF_TOOL = 5
 const MAX_ARGUMENTS = 8
@@ -77,6 +88,23 @@ export function currentBranch({ switched }: Activity, reported: string | undefin
   return switched && switched.from === reported ? switched.to : reported
 }
 
+/** What a call does, given the branch and the files that its session knows. */
+export function actionsInSession(activity: Activity, call: StoredCall, paths: PathContext): Action[] {
+  return withKnownFiles(activity, actionsOf({ ...call, branch: currentBranch(activity, call.branch) }, paths))
+}
+
+/** For a report that the failure learner has not judged. Its own word on how it ended is taken. */
+export function afterReport(
+  activity: Activity,
+  { call, result, at }: Pick<CallEvent, 'call' | 'result'> & { at: string },
+  paths: PathContext,
+): Activity {
+  if (result.declined && !result.ok) return activity
+  const { agent, branch } = call
+  const actions = actionsInSession(activity, call, paths)
+  return { ...afterCall(activity, { at, agent, branch, actions, isOk: result.ok, hasEffect: true }), cwd: paths.cwd }
+}
+
 export function afterCall(activity: Activity, call: EndedCall): Activity {
   const first = nextOrder(activity, call.at)
   const known = new Map(activity.actions.map((action) => [identity(action), action]))
@@ -93,22 +121,29 @@ export function afterCall(activity: Activity, call: EndedCall): Activity {
     known.set(identity(past), { ...past, order, ...(failed && { failed }) })
     latest = Math.max(latest, order)
   }
-  const to = switchedTo(call)
-  const stillSwitched = activity.switched?.from === call.branch ? activity.switched : undefined
   return {
     ...activity,
-    actions: bounded([...known.values()]),
+    ...bounded([...known.values()], activity.dropped),
     latest,
-    switched: to ? { from: call.branch, to } : stillSwitched,
+    switched: switchAfter(activity, call),
   }
 }
 
-/** The user's message begins a turn, unless it is an older one that was read late. */
-export function afterPrompt(activity: Activity, seq: number, at: string): Activity {
+/**
+ * The user's message begins a turn, unless it is an older one that was read late. What is said while refusing a call adds
+ * to the turn's request, and does not begin another.
+ */
+export function afterMessage(
+  activity: Activity,
+  { role, refused, at }: TurnEvent & { at: string },
+  seq: number,
+): Activity {
+  if (role === 'assistant') return { ...activity, reply: seq }
   const order = nextOrder(activity, at)
-  if (order < (activity.prompt?.order ?? 0)) return activity
+  if (refused || order < (activity.prompt?.order ?? 0)) return activity
+  const prompt = { seq, order, reply: activity.reply, held: activity.heldSincePrompt }
   const latest = Math.max(activity.latest, order)
-  return { ...activity, prompt: { seq, reply: activity.reply, order }, reply: undefined, turns: {}, latest }
+  return { ...activity, prompt, reply: undefined, heldSincePrompt: undefined, turns: {}, latest }
 }
 
 /** A turn that was held goes on. Any other is over, so that a caller who reports no messages still has turns. */
@@ -130,15 +165,34 @@ export function withKnownFiles({ actions: past }: Activity, actions: readonly Ac
   })
 }
 
+/** The latest `order` at which the session may have taken a step that it no longer keeps. Zero if there is none. */
+export function lastForgotten(dropped: Activity['dropped'], step: ActionPattern): number {
+  if (!dropped) return 0
+  const runs = listOf(step.run)
+    .flatMap((command) => actionsOf({ tool: 'Bash', input: { command } }, { checkouts: [] }))
+    .filter(({ kind }) => kind === 'run')
+  const orders = [
+    ...runs.map((run) => dropped[groupOf(run)]),
+    step.read && dropped.reads,
+    (step.change ?? step.create ?? step.delete) && dropped.changes,
+    (step.tool ?? step.sql ?? step.commit) && dropped.others,
+  ]
+  return Math.max(...orders.map((order) => order || 0))
+}
+
 export function isChange({ kind }: Action): boolean {
   return kind === 'edit' || kind === 'create' || kind === 'delete'
 }
 
-/** `git checkout NAME` may restore a file, so there the caller's word counts for more. */
-function switchedTo({ isOk, branch, actions }: EndedCall): string | undefined {
+function switchAfter({ switched }: Activity, { isOk, branch, actions, amends }: EndedCall): Activity['switched'] {
+  // The session has moved on since the call that is amended.
+  if (amends) return switched
+  // `git checkout NAME` may restore a file, so there the caller's word counts for more.
   const isCertain = (action: Action): boolean =>
     branch === undefined || action.kind !== 'run' || !action.words.includes('checkout') || action.words.includes('-b')
-  return isOk ? branchAfter(actions.filter(isCertain)) : undefined
+  const to = isOk && branchAfter(actions.filter(isCertain))
+  if (to) return { from: branch, to }
+  return switched?.from === branch ? switched : undefined
 }
 
 /** Whether an action failed. Undefined if that is not known, or if it leaves no trace by failing. */
@@ -172,23 +226,29 @@ function identity(action: Action): string {
   return `${action.kind} ${action.path}`
 }
 
-/** The latest of each kind, oldest first. Each kind has its own room, so that many searches do not push out a test run. */
-function bounded(actions: PastAction[]): PastAction[] {
+/** The latest of each group, oldest first. Each has its own room, so that many searches do not push out a test run. */
+function bounded(all: PastAction[], before: Activity['dropped']): Pick<Activity, 'actions' | 'dropped'> {
   const room = { ...MAX_ACTIONS }
-  const groupOf = (action: PastAction): keyof typeof room => {
-    if (isChange(action)) return 'changes'
-    if (action.kind === 'read') return 'reads'
-    return action.kind === 'run' && action.readOnly ? 'lookups' : 'others'
+  const callsOfTool = new Map<string, number>()
+  const actions: PastAction[] = []
+  let dropped = before
+  for (const action of all.sort((a, b) => b.order - a.order)) {
+    if (action.kind === 'tool') {
+      const calls = (callsOfTool.get(action.name) ?? 0) + 1
+      callsOfTool.set(action.name, calls)
+      if (calls > MAX_CALLS_OF_TOOL) continue
+    }
+    const group = groupOf(action)
+    if (room[group]-- > 0) actions.push(action)
+    else dropped = { ...dropped, [group]: Math.max(action.order, dropped?.[group] ?? 0) }
   }
-  const calls = new Map<string, number>()
-  const isAmongLatestCalls = ({ name }: ToolAction): boolean => {
-    calls.set(name, (calls.get(name) ?? 0) + 1)
-    return (calls.get(name) ?? 0) <= MAX_CALLS_OF_TOOL
-  }
-  return actions
-    .sort((a, b) => b.order - a.order)
-    .filter((action) => (action.kind !== 'tool' || isAmongLatestCalls(action)) && room[groupOf(action)]-- > 0)
-    .reverse()
+  return { actions: actions.reverse(), dropped }
+}
+
+function groupOf(action: Action): ActionGroup {
+  if (isChange(action)) return 'changes'
+  if (action.kind === 'read') return 'reads'
+  return action.kind === 'run' && action.readOnly ? 'lookups' : 'others'
 }
 
 /** Follows the events' own times, and their arrival where those are equal. */

@@ -23,6 +23,8 @@ export interface Exchange {
   prompt: string
   /** The agent's message that it answers. */
   reply?: string
+  /** The rule held a call in the turn that the message answers, so the agent was told to ask. */
+  followsHold?: boolean
 }
 
 type Stance = 'requests' | 'refuses' | 'mentions'
@@ -44,17 +46,23 @@ export function isAskedFor(
   words: readonly string[],
 ): boolean {
   const { direct, implied } = namesOf(action, pattern)
-  const names = [...direct, ...words.map(literal)]
+  // "Fix the last migration" asks for an edit, though "fix the last commit" asks for no new one.
+  return isRequested(exchange, { direct: [...direct, ...words.map(literal)], implied }, 'path' in action)
+}
+
+/** Whether the message asks for what has one of these names, or agrees to an offer of it. */
+export function isRequested(exchange: Exchange, { direct, implied }: Names, mentionCounts = false): boolean {
   const prompt = normalise(withoutPasted(shorten(exchange.prompt)))
 
-  const stances = stancesOn(names, prompt)
+  const stances = stancesOn(direct, prompt)
   if (stances.includes('requests')) return true
-  // "Fix the last migration" asks for an edit, though "fix the last commit" asks for no new one.
-  if ('path' in action && stances.includes('mentions')) return true
+  if (mentionCounts && stances.includes('mentions')) return true
   if (stances.includes('refuses')) return false
   if (stancesOn(implied, prompt).includes('requests')) return true
-  if (!exchange.reply || !AGREES.test(prompt)) return false
-  return stancesOn([...names, ...implied], normalise(exchange.reply.slice(-OFFER_LENGTH)), 'agent').includes('requests')
+  if (!AGREES.test(prompt)) return false
+  const offer = normalise(exchange.reply?.slice(-OFFER_LENGTH) ?? '')
+  if (exchange.followsHold && (offer === '' || offer.includes('?'))) return true
+  return stancesOn([...direct, ...implied], offer, 'agent').includes('requests')
 }
 
 function namesOf(action: Action, pattern: ActionPattern): Names {

@@ -1,4 +1,11 @@
 import type { WrittenRule } from '../../events/bindings.js'
+import type { Names } from './asked-wording.js'
+
+const COMMANDS = ['rules accept', 'review promote', 'review reject', 'review edit', 'forget']
+const DECIDES = 'accept|promote|approve|reject'
+const CHANGES = `${DECIDES}|enforce|forget|add|write|change|edit|update|fix|relax|tighten|disable|remove|delete|drop`
+/** Up to three words of the verb's object. Any of these would begin something else, as in "fix it per the rules". */
+const OBJECT_OPENING = '(?: (?!(?:and|per|by|to|with|within|using|follow|according|under)(?:ing)? )\\S+){0,3}'
 
 /** An agent that could change or accept rules could lift any of them, so this one is in every project, and strict. */
 export const RULES_FILE_RULE: WrittenRule = {
@@ -6,17 +13,18 @@ export const RULES_FILE_RULE: WrittenRule = {
   words: 'Only a person decides which rules hold.',
   strict: true,
   bindings: [
-    {
-      type: 'check',
-      when: { change: ['.hardwon/rules.toml', '**/.hardwon/rules.toml'] },
-      asked: ['rules.toml', 'rules file', 'rule', 'rules'],
-    },
-    {
-      type: 'check',
-      when: {
-        run: ['rules accept', 'review promote', 'review reject', 'review edit'].map((name) => `hardwon ${name}`),
-      },
-      asked: ['accept', 'promote', 'reject', 'edit', 'enforce', 'review'],
-    },
+    { type: 'check', when: { change: ['.hardwon/rules.toml', '**/.hardwon/rules.toml'] }, asked: true },
+    { type: 'check', when: { run: COMMANDS.map((name) => `hardwon ${name}`) }, asked: true },
   ],
+}
+
+/** Any other rule takes its own words for a request. Here "follow the rules" and "review my change" must not count. */
+export const WAYS_TO_ASK: Names = {
+  direct: [
+    'rules\\.toml|rules file|\\.hardwon',
+    `hardwon (?:${COMMANDS.join('|')})`,
+    `(?:${CHANGES})${OBJECT_OPENING} (?:rule|candidate|proposal|propose|[\\da-f]{12})`,
+    `(?:${DECIDES}) (?:it|them|all|both|these|those)`,
+  ],
+  implied: [],
 }

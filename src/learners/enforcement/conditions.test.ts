@@ -1,5 +1,10 @@
-import { expect, test } from 'vitest'
-import { bash, edit, read, ruledSession } from '../../../test/support/written-rules.js'
+import { mkdirSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, onTestFinished, test } from 'vitest'
+import { lock } from '../../../test/support/locks.js'
+import { openMemory, scratch, scratchStore } from '../../../test/support/memory.js'
+import { bash, edit, read, ruledSession, sessionIn } from '../../../test/support/written-rules.js'
+import { openLocal } from '../../memory/local.js'
 
 test('"only when asked" goes by the latest message', async () => {
   const session = await ruledSession({ when: 'git push', asked: true })
@@ -76,7 +81,81 @@ test.each([edit('.hardwon/rules.toml'), bash('rm -r .hardwon'), bash('npx hardwo
     await session.say('make the tests pass')
     expect([(await session.check(call)).id, (await session.check(call)).id]).toEqual(['rules-file', 'rules-file'])
     expect((await session.memory.why('rules-file')).origin).toBe('built-in')
-    await session.say('clean up rules.toml, and accept what you proposed')
-    expect(await session.holds(call)).toBe(false)
+    for (const [said, isHeld] of [
+      ['Use the hardwon-rules skill.', true],
+      ['Follow the rules in AGENTS.md, review my change and edit the README', true],
+      ['fix it per the rules', true],
+      ["don't touch the rules file", true],
+      ['clean up rules.toml', false],
+      ['accept what you proposed', false],
+      ['drop the changelog rule', false],
+    ] as const) {
+      await session.say(said)
+      expect(await session.holds(call), said).toBe(isHeld)
+    }
   },
 )
+
+test.each([
+  ['yes', false],
+  ["ok, but don't push", true],
+  ['no', true],
+])('after a hold has sent the agent to ask, the answer "%s" decides', async (answer, isHeld) => {
+  const session = await ruledSession({ when: 'git push', asked: true })
+  await session.say('tidy the imports')
+  await session.check(bash('git push'))
+  await session.memory.ingest([{ role: 'assistant', text: 'Shall I send it off?', session: 's' }])
+  await session.say(answer)
+  expect((await session.check(bash('git push'))).action).toBe(isHeld ? 'hold' : 'pass')
+})
+
+test('a step in the background counts, until a later report shows that it failed', async () => {
+  const session = await ruledSession({ when: 'git commit', passed: 'make test' })
+  const step = { ...bash('make test'), id: 'call_1' }
+  await session.play([edit('a.go'), [step, { ok: true, inferred: true, declined: true }]])
+  expect(await session.holds(bash('git commit'))).toBe(false)
+  await session.play([[step, { ok: false, exitCode: 2, output: 'FAIL' }]])
+  expect(await session.holds(bash('git commit'))).toBe(true)
+})
+
+test('a step and a request count while they wait in the spool', async () => {
+  const store = scratchStore()
+  const memory = await openLocal(store, { scope: 'test', probes: false, lockTimeoutMs: 20 }, { caller: 'hook' })
+  onTestFinished(() => memory.close())
+  const session = sessionIn(memory)
+  await session.accept({ when: 'git commit', passed: 'make test' })
+  await session.accept({ when: 'git commit', asked: true })
+  await session.play([edit('a.go')])
+  const unlock = await lock(store)
+  await session.say('commit it')
+  expect(await session.holds(bash('git commit'))).toBe(true)
+  await session.play([bash('make test')])
+  expect(await session.holds(bash('git commit'))).toBe(false)
+  unlock()
+})
+
+test('a step that a long session no longer keeps is owed again only after a change', async () => {
+  const session = await ruledSession({ when: 'git commit', passed: 'make test' })
+  await session.accept({ when: 'git tag', done: 'git fetch' })
+  const many = Array.from({ length: 130 }, (_, at) => `./probe ${at}`).join('; ')
+  await session.play([edit('a.go'), bash('git fetch'), bash('make test'), bash(many)])
+  expect([await session.holds(bash('git commit')), await session.holds(bash('git tag v2'))]).toEqual([false, false])
+  await session.play([edit('a.go')])
+  expect(await session.holds(bash('git commit'))).toBe(true)
+})
+
+test('a repository inside the checkout is another repository', async () => {
+  const cwd = scratch()
+  for (const folder of ['.', 'vendor/lib']) {
+    mkdirSync(join(cwd, folder, '.git/objects'), { recursive: true })
+    writeFileSync(join(cwd, folder, '.git/HEAD'), 'ref: refs/heads/main')
+  }
+  const session = sessionIn(await openMemory({ probes: true }), { session: 's', cwd })
+  await session.accept({ when: 'git commit', passed: 'make test' })
+  for (const [command, isHeld] of [
+    ['cd vendor && git commit', true],
+    ['git -C vendor/lib commit', false],
+    ['mkdir trial && cd trial && git init && git commit', false],
+  ] as const)
+    expect(await session.holds(bash(command)), command).toBe(isHeld)
+})

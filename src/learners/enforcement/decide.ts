@@ -7,9 +7,10 @@ import { commandCovers } from '../../calls/bindings/command.js'
 import { type ExpandedBinding, expandBinding, listOf } from '../../calls/bindings/expand.js'
 import { matchesGlobs } from '../../calls/bindings/glob.js'
 import { matchesAction } from '../../calls/bindings/match.js'
-import { isAbsolute } from '../../calls/paths.js'
+import { isAbsolute, type PathContext } from '../../calls/paths.js'
 import type { ActionPattern, WrittenRule } from '../../events/bindings.js'
-import { type Activity, currentTurn, type PastAction } from './activity.js'
+import type { StoredCall } from '../../events/events.js'
+import { type Activity, actionsInSession, currentTurn, type PastAction } from './activity.js'
 import { type Ask, placeOf, TEXT_FIELDS } from './questions.js'
 import {
   type History,
@@ -38,14 +39,18 @@ export interface CallSituation {
   knowsCheckout: boolean
 }
 
+export function situationOf(activity: Activity, call: StoredCall, paths: PathContext): CallSituation {
+  return { actions: actionsInSession(activity, call, paths), activity, knowsCheckout: paths.checkouts.length > 0 }
+}
+
 export function breachesOfCall(rules: readonly WrittenRule[], situation: CallSituation, ask: Ask): Breach[] {
   const { actions, activity } = situation
   const histories = new Map<Action, History>()
   return eachBinding(rules, (rule, binding) => {
     const judge = (action: Action, pattern: ActionPattern): Breach | undefined => {
-      if (!matchesAction(pattern, action, { siblings: actions }) || isElsewhere(rule, binding, action, situation))
+      if (!matchesAction(pattern, action, { siblings: actions }) || isElsewhere(rule, binding, action, situation, ask))
         return undefined
-      const history = histories.get(action) ?? historyBefore(action, actions, activity.actions)
+      const history = histories.get(action) ?? historyBefore(action, actions, activity)
       histories.set(action, history)
       if (!isWithin(binding, action, history) || !isCalledFor(binding, history)) return undefined
       if (!hasText(pattern, action, actions, ask, true) || isSpared(binding, pattern, action, actions, ask))
@@ -59,10 +64,11 @@ export function breachesOfCall(rules: readonly WrittenRule[], situation: CallSit
 /** An agent that is named answers only for its own part of the turn, though anyone's steps count for it. */
 export function breachesAtFinish(rules: readonly WrittenRule[], activity: Activity, agent?: string): Breach[] {
   const actions = withoutScratchFiles(activity.actions)
-  const history: History = { actions, recent: actionsOfTurn({ ...activity, actions }, agent), unawaited: [] }
+  const ofTurn = actionsOfTurn({ ...activity, actions }, agent)
+  const history: History = { actions, recent: ofTurn, unawaited: [], dropped: activity.dropped }
   return eachBinding(rules, (rule, binding) => {
     const isSpared = (action: Action): boolean => binding.except.some((pattern) => matchesAction(pattern, action))
-    const recent = history.recent.filter((action) => !isSpared(action))
+    const recent = ofTurn.filter((action) => !isSpared(action))
     const comesUp = binding.atFinish && isCalledFor(binding, { ...history, recent })
     return listOf(comesUp ? withOwedSteps({ rule, binding }, history) : undefined)
   })
@@ -113,11 +119,23 @@ function hasText(
 }
 
 /** A project's rules say nothing about another repository, and this session's steps say nothing about it either. */
-function isElsewhere(rule: WrittenRule, binding: ExpandedBinding, action: Action, situation: CallSituation): boolean {
+function isElsewhere(
+  rule: WrittenRule,
+  binding: ExpandedBinding,
+  action: Action,
+  situation: CallSituation,
+  ask: Ask,
+): boolean {
   const { folder, kind } = action
   if (kind !== 'run' && kind !== 'commit') return false
-  const isOutside = folder === undefined || (situation.knowsCheckout && isAbsolute(folder))
-  return isOutside && (hasSteps(binding) || (!rule.everywhere && isAboutRepository(action)))
+  if (!hasSteps(binding) && (rule.everywhere || !isAboutRepository(action))) return false
+  if (folder === undefined) return true
+  if (isAbsolute(folder)) return situation.knowsCheckout
+  if (folder === '.' || !isAboutRepository(action)) return false
+  // A folder of the checkout may be a submodule, or a repository that the call is about to make.
+  const makesRepository = (other: Action): boolean =>
+    other.step < action.step && matchesAction({ run: ['git init', 'git clone'] }, other)
+  return situation.actions.some(makesRepository) || ask({ about: 'repository', folder }, false) === true
 }
 
 function isAboutRepository(action: Action): boolean {

@@ -2,23 +2,31 @@
 // and the session, lets `decide.ts` find the breaches, and then writes.
 
 import type { Action } from '../../calls/actions/action.js'
-import { actionsOf } from '../../calls/actions/index.js'
-import { actionKeys, FINISH_KEY } from '../../calls/bindings/keys.js'
+import { actionKeys, bindingKeys, FINISH_KEY } from '../../calls/bindings/keys.js'
 import type { WrittenRule } from '../../events/bindings.js'
 import { digest } from '../../events/digest.js'
 import type { EnforcementEvent } from '../../events/enforcement-events.js'
 import type { AcceptedCall } from '../../events/intake.js'
 import { FINISH_OPENING } from '../../events/own-words.js'
+import type { DeferredWrite } from '../../ledger/backlog.js'
 import { loadPathContext } from '../../ledger/checkouts.js'
 import type { MemoryContext, WrittenHold } from '../../ledger/context.js'
 import type { FoldResult } from '../../ledger/ledger.js'
 import { type Place, scopesAbove } from '../../ledger/nested-scopes.js'
 import type { ScopeStore } from '../../store/transaction.js'
-import { type Activity, currentBranch, currentTurn, loadActivity, withKnownFiles } from './activity.js'
+import { type Activity, afterMessage, afterReport, currentTurn, loadActivity } from './activity.js'
+import type { Exchange } from './asked.js'
 import { RULES_FILE_RULE } from './built-in.js'
-import { actionsOfTurn, type Breach, breachesAtFinish, breachesOfCall, type CallSituation } from './decide.js'
+import {
+  actionsOfTurn,
+  type Breach,
+  breachesAtFinish,
+  breachesOfCall,
+  type CallSituation,
+  situationOf,
+} from './decide.js'
 import type { FileRules } from './file/index.js'
-import { type Exchange, type Findings, sortBreaches } from './findings.js'
+import { type Findings, sortBreaches } from './findings.js'
 import { isRecordedActions } from './fold.js'
 import { finishMessage, fixFor, goneMessage, holdMessage, reminderMessage } from './message.js'
 import { type CallerView, decideAsking } from './questions.js'
@@ -41,6 +49,8 @@ export interface WrittenAdvice {
   fix?: WrittenHold['fix']
 }
 
+const BUILT_IN_KEYS = RULES_FILE_RULE.bindings.flatMap(bindingKeys)
+
 export class Enforcer {
   constructor(
     private readonly context: MemoryContext,
@@ -49,24 +59,19 @@ export class Enforcer {
 
   /** Only reads. Whoever asks writes the hold, and tells a repeat from a first attempt. */
   async beforeCall(accepted: AcceptedCall, caller: CallerView): Promise<WrittenHold | undefined> {
-    const { call, scope, source } = accepted
-    const who = sessionOf(accepted)
-    const { situation, stored } = await this.context.store.readScope(scope, async (data) => {
-      const activity = await loadActivity(data, source, call.session)
-      const paths = await loadPathContext(data, call, activity.cwd)
-      const actions = withKnownFiles(
-        activity,
-        actionsOf({ ...call, branch: currentBranch(activity, call.branch) }, paths),
-      )
-      const situation = { actions, activity, knowsCheckout: paths.checkouts.length > 0 }
-      return { situation, stored: await this.loadStoredRules(data, who, keysOf(actions)) }
-    })
-    const { holds } = await this.judgeCall(who, stored, situation, caller)
+    let judged = await this.judgeAttempt(accepted, [], caller)
+    // While the store is locked, the step that is owed or the user's request may be waiting in the spool.
+    const spooled = judged.holds.length > 0 ? this.context.backlog.pendingInSession(accepted) : []
+    if (spooled.length > 0) judged = await this.judgeAttempt(accepted, spooled, caller)
+    const { holds, activity } = judged
     const [first] = holds
     if (!first) return undefined
     const rules = idsOf(holds)
-    // After the agent has run a step, its next attempt is judged afresh and is not taken for a repeat.
-    const state = digest(rules, ...holds.flatMap(({ owed }) => owed.map(({ lastRun }) => lastRun)))
+    // Once the agent has run a step, or has asked the user, its next attempt is not taken for a repeat.
+    const progress = holds.flatMap(({ owed, binding }) =>
+      binding.asked ? [activity.prompt?.order] : owed.map(({ lastRun }) => lastRun),
+    )
+    const state = digest(rules, ...progress)
     const strict = holds.some(({ rule }) => rule.strict)
     return { id: first.rule.id, message: holdMessage(holds), fix: fixFor(holds), strict, written: { rules, state } }
   }
@@ -137,14 +142,33 @@ export class Enforcer {
     return rules
   }
 
+  private async judgeAttempt(
+    accepted: AcceptedCall,
+    spooled: readonly DeferredWrite[],
+    caller: CallerView,
+  ): Promise<{ holds: Breach[]; activity: Activity }> {
+    const { call, scope, source } = accepted
+    const who = sessionOf(accepted)
+    const { situation, stored } = await this.context.store.readScope(scope, async (data) => {
+      const activity = await withSpooled(data, await loadActivity(data, source, call.session), spooled)
+      const situation = situationOf(activity, call, await loadPathContext(data, call, activity.cwd))
+      return { situation, stored: await this.loadStoredRules(data, who, keysOf(situation.actions)) }
+    })
+    const { holds } = await this.judgeCall(who, stored, situation, caller, spooled)
+    return { holds, activity: situation.activity }
+  }
+
   private async judgeCall(
     who: SessionRef,
     stored: WrittenRule[],
     situation: CallSituation,
     caller: CallerView,
+    spooled: readonly DeferredWrite[] = [],
   ): Promise<Findings> {
     const { actions, activity } = situation
-    let rules = [RULES_FILE_RULE, ...withFileRules(stored, await caller.fileRules(keysOf(actions)))]
+    const keys = keysOf(actions)
+    const builtIn = keys.some((key) => BUILT_IN_KEYS.includes(key)) ? [RULES_FILE_RULE] : []
+    let rules = [...builtIn, ...withFileRules(stored, await caller.fileRules(keys))]
     // Text is asked about first. It seldom matches, and then no instruction file need be read.
     const breaches = await decideAsking(caller, (ask) => {
       const found = breachesOfCall(rules, situation, ask)
@@ -152,15 +176,22 @@ export class Enforcer {
       rules = [...new Set(found.map(({ rule }) => rule))]
       return found
     })
-    const exchange = breaches.some(({ binding }) => binding.asked) ? await this.loadExchange(who, activity) : undefined
+    const exchange = breaches.some(({ binding }) => binding.asked)
+      ? await this.loadExchange(who, activity, spooled)
+      : undefined
     return decideAsking(caller, (ask) => sortBreaches(breaches, activity, ask, exchange))
   }
 
-  private async loadExchange({ scope }: SessionRef, { prompt }: Activity): Promise<Exchange | undefined> {
+  private async loadExchange(
+    { scope }: SessionRef,
+    { prompt }: Activity,
+    spooled: readonly DeferredWrite[],
+  ): Promise<Exchange | undefined> {
     if (!prompt) return undefined
     return this.context.store.readScope(scope, async (data) => {
       const textOf = async (seq: number | undefined): Promise<string | undefined> => {
-        const event = seq === undefined ? undefined : await data.events.get(seq)
+        if (seq === undefined) return undefined
+        const event = seq < 0 ? spooled.at(seq) : await data.events.get(seq)
         return event?.type === 'turn' ? event.text : undefined
       }
       return { prompt: (await textOf(prompt.seq)) ?? '', reply: await textOf(prompt.reply) }
@@ -184,6 +215,17 @@ type SessionEvent<Event = EnforcementEvent> = Event extends unknown ? Omit<Event
 /** A rule in the file takes the place of the item that it was made from. */
 export function withFileRules(stored: readonly WrittenRule[], { rules, ids }: FileRules): WrittenRule[] {
   return [...rules, ...stored.filter(({ id }) => !ids.includes(id))]
+}
+
+/** The activity as it will be once the spool is delivered. A spooled message's `seq` is its index from the end. */
+async function withSpooled(data: ScopeStore, stored: Activity, spooled: readonly DeferredWrite[]): Promise<Activity> {
+  let activity = stored
+  for (const [at, write] of spooled.entries()) {
+    if (write.type === 'turn') activity = afterMessage(activity, write, at - spooled.length)
+    else if (write.type === 'call')
+      activity = afterReport(activity, write, await loadPathContext(data, write.call, activity.cwd))
+  }
+  return activity
 }
 
 export function keysOf(actions: readonly Action[]): string[] {

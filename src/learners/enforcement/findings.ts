@@ -2,16 +2,11 @@
 
 import type { WrittenRule } from '../../events/bindings.js'
 import type { Activity } from './activity.js'
-import { isAskedFor } from './asked.js'
+import { type Exchange, isAskedFor, isRequested } from './asked.js'
+import { RULES_FILE_RULE, WAYS_TO_ASK } from './built-in.js'
 import type { Breach } from './decide.js'
 import { MAX_RULES } from './message.js'
 import type { Ask } from './questions.js'
-
-/** The user's latest message, and the reply that it answers. */
-export interface Exchange {
-  prompt: string
-  reply?: string
-}
 
 export interface Findings {
   /** Strict rules come first, so that none is left out of a long list. */
@@ -23,12 +18,14 @@ export interface Findings {
 
 export function sortBreaches(
   breaches: readonly Breach[],
-  { shown }: Activity,
+  { shown, prompt }: Activity,
   ask: Ask,
   exchange?: Exchange,
 ): Findings {
   const isNew = ({ id }: WrittenRule): boolean => !shown.includes(id)
-  const due = breaches.filter((breach) => (breach.binding.remind ? isNew(breach.rule) : !wasAskedFor(breach, exchange)))
+  const isAskedOf = (breach: Breach): boolean =>
+    exchange !== undefined && wasAskedFor(breach, { ...exchange, followsHold: prompt?.held?.includes(breach.rule.id) })
+  const due = breaches.filter((breach) => (breach.binding.remind ? isNew(breach.rule) : !isAskedOf(breach)))
   const rules = [...new Set(due.map(({ rule }) => rule))].sort((a, b) => Number(!a.strict) - Number(!b.strict))
   const gone = rules.filter((rule) => isGone(rule, ask))
   const standing = rules.filter((rule) => !gone.includes(rule))
@@ -47,6 +44,8 @@ export function isGone({ sources = [] }: WrittenRule, ask: Ask): boolean {
   return answers.length > 0 && answers.every((answer) => answer === false)
 }
 
-function wasAskedFor({ binding: { asked }, at }: Breach, exchange: Exchange | undefined): boolean {
-  return Boolean(asked && at && exchange && isAskedFor(exchange, at.action, at.pattern, asked === true ? [] : asked))
+function wasAskedFor({ rule, binding: { asked }, at }: Breach, exchange: Exchange): boolean {
+  if (!asked || !at) return false
+  if (rule === RULES_FILE_RULE) return isRequested(exchange, WAYS_TO_ASK)
+  return isAskedFor(exchange, at.action, at.pattern, asked === true ? [] : asked)
 }

@@ -1,21 +1,12 @@
 // How each event changes a session's activity and the rules' records.
 
 import type { Action } from '../../calls/actions/action.js'
-import { actionsOf } from '../../calls/actions/index.js'
 import type { EnforcementEvent } from '../../events/enforcement-events.js'
 import type { CallEvent, LedgerEvent } from '../../events/events.js'
 import type { CallOutcome, Fold, FoldResult } from '../../ledger/ledger.js'
 import type { Collection } from '../../store/tables/documents.js'
 import type { ScopeStore } from '../../store/transaction.js'
-import {
-  type Activity,
-  afterCall,
-  afterFinish,
-  afterPrompt,
-  currentBranch,
-  editActivity,
-  withKnownFiles,
-} from './activity.js'
+import { type Activity, actionsInSession, afterCall, afterFinish, afterMessage, editActivity } from './activity.js'
 
 /** What has come of one written rule, in one scope. */
 export interface RuleRecord {
@@ -49,9 +40,7 @@ export const foldEnforcement: Fold = async (data, event, earlier): Promise<Recor
     }
     case 'turn': {
       const activity = await editActivity(data, event.source, event.session)
-      if (event.role === 'assistant') activity.reply = event.seq
-      // What is said while refusing a call adds to the turn's request, and does not begin another.
-      else if (!event.refused) Object.assign(activity, afterPrompt(activity, event.seq, event.at))
+      Object.assign(activity, afterMessage(activity, event, event.seq))
       break
     }
     case 'hold':
@@ -78,11 +67,11 @@ async function foldCall(
   const activity = await editActivity(data, source, call.session)
   const before = { ...activity }
   const { agent, branch } = call
-  const actions = actionsOf({ ...call, branch: currentBranch(before, branch) }, outcome.paths)
+  const actions = actionsInSession(before, call, outcome.paths)
   const isAmendment = amends !== undefined
   const after = afterCall(before, { ...outcome, at, agent, branch, actions, amends: isAmendment })
   Object.assign(activity, after, { cwd: outcome.paths.cwd })
-  return isAmendment ? undefined : { before, actions: withKnownFiles(before, actions), outcome }
+  return isAmendment ? undefined : { before, actions, outcome }
 }
 
 async function foldRuleEvent(data: ScopeStore, event: LedgerEvent<EnforcementEvent>): Promise<void> {
@@ -110,6 +99,7 @@ async function countHold(
 ): Promise<void> {
   const activity = await editActivity(data, source, session)
   activity.holding = [...new Set([...activity.holding, ...rules])]
+  activity.heldSincePrompt = [...new Set([...(activity.heldSincePrompt ?? []), ...rules])]
   for (const id of rules) (await editRecord(data, id, at)).held++
 }
 

@@ -1,6 +1,7 @@
 // A store keeps no file contents, and a server cannot see its caller's disk. So whatever depends on those is put to the
 // caller as a question with a yes or no for an answer, and only once everything else says that a rule would come up.
 
+import { join } from 'node:path'
 import type { Action } from '../../calls/actions/action.js'
 import { actionsOf } from '../../calls/actions/index.js'
 import { matchesText } from '../../calls/bindings/text.js'
@@ -34,7 +35,13 @@ interface SourceQuestion extends RuleSource {
   about: 'source'
 }
 
-export type CallerQuestion = TextQuestion | SourceQuestion
+/** Whether a folder of the checkout belongs to another repository, as a submodule's does. */
+interface RepositoryQuestion {
+  about: 'repository'
+  folder: string
+}
+
+export type CallerQuestion = TextQuestion | SourceQuestion | RepositoryQuestion
 
 /** Undefined if it is not known. Before the caller has been asked, the answer is `assumed`. */
 export type Ask = (question: CallerQuestion, assumed: boolean) => boolean | undefined
@@ -69,9 +76,10 @@ export function callerViewAt({ probes, cwd, namedScope }: DiskAccess, given: Par
   const answer = async (question: CallerQuestion): Promise<boolean | undefined> => {
     if (question.about === 'source')
       return folder ? isStillWritten(question, findRepository(folder)?.root ?? cwd ?? folder) : undefined
+    if (question.about === 'repository') return folder ? isOtherRepository(question.folder, folder) : undefined
     const { tool, input } = given
     actions ??= tool ? actionsOf({ tool, input: boundInput(input, { cutsText: false }) }, { checkouts: [] }) : []
-    const action = findAsked(actions, question)
+    const action = actionsAt(actions, question)[question.nth]
     return action && matchesText(action, question.field, question.regex)
   }
   return {
@@ -81,6 +89,13 @@ export function callerViewAt({ probes, cwd, namedScope }: DiskAccess, given: Par
     },
     answer: (questions) => Promise.all(questions.map(async (question) => (await answer(question)) ?? null)),
   }
+}
+
+/** The question may come from a server, which learns nothing of what lies outside the checkout. */
+function isOtherRepository(folder: string, cwd: string): boolean | undefined {
+  const own = findRepository(cwd)
+  if (!own || folder.includes('..')) return undefined
+  return findRepository(join(own.root, folder))?.scope !== own.scope
 }
 
 /** Runs a pure decision, and if it had any questions, runs it again with their answers. */
@@ -100,10 +115,6 @@ export async function decideAsking<Decision>(caller: CallerView, decide: (ask: A
 export function placeOf(action: Action, actions: readonly Action[]): ActionPlace {
   const place = { step: action.step, kind: action.kind, path: 'path' in action ? action.path : undefined }
   return { ...place, nth: actionsAt(actions, place).indexOf(action) }
-}
-
-function findAsked(actions: readonly Action[], place: ActionPlace): Action | undefined {
-  return actionsAt(actions, place)[place.nth]
 }
 
 /** The store may place a path in a checkout that the caller does not know of, so only file names are compared. */

@@ -1,13 +1,12 @@
 // Shows a reviewer what bindings would catch, by trying them on a scope's latest calls.
 
-import { actionsOf } from '../../calls/actions/index.js'
 import { describeCall } from '../../calls/parse.js'
 import type { Binding } from '../../events/bindings.js'
 import { digest } from '../../events/digest.js'
 import { loadPathContext } from '../../ledger/checkouts.js'
 import type { ScopeStore } from '../../store/transaction.js'
-import { ACTIVITY, type Activity, afterCall, currentBranch, withKnownFiles } from './activity.js'
-import { breachesOfCall } from './decide.js'
+import { ACTIVITY, type Activity, afterReport } from './activity.js'
+import { breachesOfCall, situationOf } from './decide.js'
 
 export interface HeldCall {
   call: string
@@ -28,25 +27,16 @@ export async function findCallsHeldBy(data: ScopeStore, bindings: Binding[]): Pr
   for await (const page of data.events.pages((await data.events.lastSeq()) - RECENT_EVENTS)) {
     for (const event of page) {
       if (event.type !== 'call' || event.amends !== undefined) continue
-      const { call, result, source, at } = event
+      const { call, source, at } = event
       const session = digest(source, call.session)
       const activity = sessions.get(session) ?? ACTIVITY.empty()
       const paths = await loadPathContext(data, call, activity.cwd)
-      const actions = withKnownFiles(
-        activity,
-        actionsOf({ ...call, branch: currentBranch(activity, call.branch) }, paths),
-      )
-      const breaches = breachesOfCall(
-        rules,
-        { actions, activity, knowsCheckout: paths.checkouts.length > 0 },
-        () => undefined,
-      )
+      const breaches = breachesOfCall(rules, situationOf(activity, call, paths), () => undefined)
       if (breaches.some(({ binding }) => !binding.remind)) {
         const text = describeCall(call)
         held.set(text, { call: text, times: (held.get(text)?.times ?? 0) + 1, lastAt: at })
       }
-      const after = afterCall(activity, { at, actions, branch: call.branch, isOk: result.ok, hasEffect: true })
-      sessions.set(session, { ...after, cwd: paths.cwd })
+      sessions.set(session, afterReport(activity, event, paths))
     }
   }
   return [...held.values()].sort((a, b) => b.times - a.times || b.lastAt.localeCompare(a.lastAt)).slice(0, MAX_CALLS)

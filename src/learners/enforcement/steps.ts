@@ -6,7 +6,7 @@ import { matchesGlobs } from '../../calls/bindings/glob.js'
 import { matchesAction } from '../../calls/bindings/match.js'
 import { isAbsolute } from '../../calls/paths.js'
 import type { ActionPattern } from '../../events/bindings.js'
-import { isChange, type PastAction } from './activity.js'
+import { type Activity, isChange, lastForgotten, type PastAction } from './activity.js'
 
 /** A step that a rule asks for, and why it does not count yet. */
 export interface OwedStep {
@@ -20,7 +20,7 @@ export interface OwedStep {
 }
 
 /** What a session has done up to the moment at which a rule comes up. */
-export interface History {
+export interface History extends Pick<Activity, 'dropped'> {
   /** Oldest first, with the earlier steps of the present call. */
   actions: readonly PastAction[]
   /** Those that the moment is about: since the last commit for a commit, and this turn's for the end of a turn. */
@@ -37,7 +37,8 @@ const NOT_SOURCE =
 const COMMIT: ActionPattern = { run: 'git commit' }
 
 /** The history of one action of a call. */
-export function historyBefore(action: Action, call: readonly Action[], past: readonly PastAction[]): History {
+export function historyBefore(action: Action, call: readonly Action[], activity: Activity): History {
+  const { actions: past, dropped } = activity
   const earlier = call.filter(({ step }) => step < action.step)
   const isAwaited = (other: Action): boolean => other.kind !== 'run' || Boolean(action.waitsFor?.includes(other.step))
   const next = (past.at(-1)?.order ?? 0) + 1
@@ -48,7 +49,8 @@ export function historyBefore(action: Action, call: readonly Action[], past: rea
   const lastCommit = matchesAction(COMMIT, action)
     ? actions.findLastIndex((each) => !each.failed && matchesAction(COMMIT, each))
     : -1
-  return { actions, recent: actions.slice(lastCommit + 1), unawaited: earlier.filter((each) => !isAwaited(each)) }
+  const unawaited = earlier.filter((each) => !isAwaited(each))
+  return { actions, recent: actions.slice(lastCommit + 1), unawaited, dropped }
 }
 
 /** A file that the session made and then removed has changed nothing. */
@@ -83,6 +85,8 @@ export function owedSteps(binding: ExpandedBinding, history: History, present?: 
     const run = history.actions.findLast((action) => isStep(action) && (!action.failed || matchesAction(step, action)))
     const isStale = goesStale && run && lastTrigger && run.order < lastTrigger.order
     if (run && !run.failed && !isStale) return []
+    const dueSince = goesStale ? (lastTrigger?.order ?? 0) : 0
+    if (!run && lastForgotten(history.dropped, step) > dueSince) return []
     const why = isInCall ? 'unawaited' : !run ? 'missing' : run.failed ? 'failed' : 'stale'
     return [{ step, why, lastRun: run?.order, ...(why === 'stale' && { since: lastTrigger }) }]
   }

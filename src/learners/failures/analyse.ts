@@ -90,14 +90,16 @@ export async function loadAnalysedCall(
   return { ...context, event, classification, target }
 }
 
-/** Nothing for a call that never ran. */
+/** Nothing for a call that never ran. One whose end is not known, as in the background, has not been seen to fail. */
 export function outcomeOf({
   cwd,
   checkouts,
   parsed: { steps },
   classification,
+  event: { result },
 }: AnalysedCall): CallOutcome | undefined {
-  if (classification.class === 'declined') return undefined
+  const hasNoOutcome = result.ok && result.inferred && result.declined
+  if (classification.class === 'declined' && !hasNoOutcome) return undefined
   const { failure } = classification
   const acting = steps.filter(({ readOnly }) => !readOnly)
   const failed = failure && (failure.blame?.step ?? (acting.length === 1 ? acting[0] : undefined))

@@ -108,7 +108,7 @@ export class Checker {
     const { holdKey, written } = decision
     const { store, backlog } = this.context
     // The spool is read first, since a report leaves it only once it is in the store.
-    const spooled = backlog.pendingInSession(accepted)
+    const spooled = backlog.pendingInSession(accepted).filter((deferred) => deferred.type !== 'turn')
     const earlier = await store.readScope(accepted.scope, async (data) => {
       const last = await this.findLastSpooled(data, spooled, holdKey)
       if (!last) return findEarlierAnswer(data, accepted, decision)

@@ -41,6 +41,11 @@ export const CallerQuestionSchema = z.union([
     about: z.literal('source'),
     ...SOURCE_FIELDS,
   }),
+  model('RepositoryQuestion', 'Whether a folder of the checkout belongs to another repository.', {
+    id: text,
+    about: z.literal('repository'),
+    folder: text.describe('From the top of the checkout.'),
+  }),
 ])
 
 export const CALLER_FIELDS = {
