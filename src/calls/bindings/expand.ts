@@ -51,6 +51,16 @@ export function boundCommands(binding: Binding): string[] {
   return expandBinding(binding).when.flatMap(({ run }) => listOf(run))
 }
 
+/** The commands that a binding tells an agent to run. */
+export function wantedBy({ instead, passed, done }: ExpandedBinding): string[] {
+  return [...listOf(instead), ...plainCommands([...passed, ...done])]
+}
+
+/** The commands of those patterns that have no limits. */
+export function plainCommands(patterns: readonly ActionPattern[]): string[] {
+  return patterns.flatMap(({ run, ...limits }) => (Object.keys(limits).length === 0 ? listOf(run) : []))
+}
+
 /** The same binding in the full form. */
 export function toCheckBinding(binding: Binding): CheckBinding {
   return binding.type === 'check' ? binding : { type: 'check', ...fromShort(binding) }

@@ -5,7 +5,7 @@
 import type { ActionPattern, Binding } from '../../events/bindings.js'
 import type { Action } from '../actions/action.js'
 import { patternNames, programNames } from './command.js'
-import { expandBinding, listOf } from './expand.js'
+import { expandBinding, listOf, wantedBy } from './expand.js'
 import { hasSubject, toolNames } from './match.js'
 
 export const FINISH_KEY = ':finish'
@@ -17,9 +17,11 @@ export function actionKeys(action: Action): string[] {
   return [...new Set([...ownKeys(action), ANY])]
 }
 
+/** A binding is also loaded for the commands that it asks for, since it may lift a wider rule's ban on them. */
 export function bindingKeys(binding: Binding): string[] {
-  const { atFinish, when } = expandBinding(binding)
-  return atFinish ? [FINISH_KEY] : when.flatMap(patternKeys)
+  const expanded = expandBinding(binding)
+  const wanted = wantedBy(expanded).flatMap((command) => patternNames(command) ?? [])
+  return [...new Set([...(expanded.atFinish ? [FINISH_KEY] : expanded.when.flatMap(patternKeys)), ...wanted])]
 }
 
 export function patternKeys(pattern: ActionPattern): string[] {

@@ -147,13 +147,18 @@ function isWithin(binding: ExpandedBinding, action: Action, { recent }: History)
   const { within } = binding
   if (within.length === 0) return true
   if ('path' in action) return matchesGlobs(within, action.path)
-  const { folder = '.' } = action
-  const named = action.kind === 'run' ? action.words.slice(1).filter((word) => /[./]/.test(word)) : []
-  if ([folder, ...named.map((word) => posix.join(folder, word))].some((path) => matchesGlobs(within, path))) return true
+  if (runsWithin(within, action)) return true
   // A rule for a kind of file, such as `*.py`, has no folder to run in.
   const followsChanges =
     action.kind !== 'run' || isAboutRepository(action) || within.every((glob) => glob.startsWith('*'))
   return followsChanges && recent.some((each) => isProjectChange(binding, each))
+}
+
+/** Whether an action runs on one of the paths, or is a command that names one. */
+export function runsWithin(within: readonly string[], action: Action): boolean {
+  const { folder = '.' } = action
+  const named = action.kind === 'run' ? action.words.slice(1).filter((word) => /[./]/.test(word)) : []
+  return [folder, ...named.map((word) => posix.join(folder, word))].some((path) => matchesGlobs(within, path))
 }
 
 function isSpared(

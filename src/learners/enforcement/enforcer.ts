@@ -29,6 +29,7 @@ import type { FileRules } from './file/index.js'
 import { type Findings, sortBreaches } from './findings.js'
 import { isRecordedActions } from './fold.js'
 import { finishMessage, fixFor, goneMessage, holdMessage, reminderMessage } from './message.js'
+import { withoutOverruled } from './precedence.js'
 import { type CallerView, decideAsking } from './questions.js'
 
 /** The rules among one scope's active items that have one of the keys. Without keys, all of them. */
@@ -168,7 +169,8 @@ export class Enforcer {
     const { actions, activity } = situation
     const keys = keysOf(actions)
     const builtIn = keys.some((key) => BUILT_IN_KEYS.includes(key)) ? [RULES_FILE_RULE] : []
-    let rules = [...builtIn, ...withFileRules(stored, await caller.fileRules(keys))]
+    const loaded = [...builtIn, ...withFileRules(stored, await caller.fileRules(keys))]
+    let rules = loaded
     // Text is asked about first. It seldom matches, and then no instruction file need be read.
     const breaches = await decideAsking(caller, (ask) => {
       const found = breachesOfCall(rules, situation, ask)
@@ -179,7 +181,7 @@ export class Enforcer {
     const exchange = breaches.some(({ binding }) => binding.asked)
       ? await this.loadExchange(who, activity, spooled)
       : undefined
-    return decideAsking(caller, (ask) => sortBreaches(breaches, activity, ask, exchange))
+    return decideAsking(caller, (ask) => sortBreaches(withoutOverruled(breaches, loaded, ask), activity, ask, exchange))
   }
 
   private async loadExchange(

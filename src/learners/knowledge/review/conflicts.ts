@@ -1,6 +1,6 @@
 import { commandCovers } from '../../../calls/bindings/command.js'
-import { type ExpandedBinding, expandBinding, listOf } from '../../../calls/bindings/expand.js'
-import type { ActionPattern, Binding } from '../../../events/bindings.js'
+import { type ExpandedBinding, expandBinding, listOf, plainCommands, wantedBy } from '../../../calls/bindings/expand.js'
+import type { Binding } from '../../../events/bindings.js'
 import type { Evidence, Knowledge } from '../../../events/knowledge-items.js'
 import type { ScopeStore } from '../../../store/transaction.js'
 import { type Conflict, currentItem, type ItemRecord } from '../items.js'
@@ -126,16 +126,6 @@ function clashes(a: ExpandedBinding, b: ExpandedBinding): boolean {
   if (refused.some((wanted) => held.some((each) => commandCovers(each, wanted)))) return true
   const isRival = a.instead && b.instead && !b.adds && refused.length > 0 && !commandCovers(b.instead, a.instead)
   return Boolean(isRival) && plainCommands(b.when).some((each) => held.includes(each))
-}
-
-/** The commands that a binding tells an agent to run. */
-function wantedBy({ instead, passed, done }: ExpandedBinding): string[] {
-  return [...listOf(instead), ...plainCommands([...passed, ...done])]
-}
-
-/** The commands of those patterns that have no limits. */
-function plainCommands(patterns: readonly ActionPattern[]): string[] {
-  return patterns.flatMap(({ run, ...limits }) => (Object.keys(limits).length === 0 ? listOf(run) : []))
 }
 
 function fillsSameSlot(a: string, b: string): boolean {
