@@ -24,6 +24,8 @@ export interface FindOptions {
   cwd?: string
   home?: string
   env?: NodeJS.ProcessEnv
+  /** Others can read the store, so the user's own files are left out unless they are named. */
+  isStoreShared?: boolean
 }
 
 /** A file as `ingestInstructions` takes it. */
@@ -63,7 +65,7 @@ const MAX_FILES = 500
 /** Reads the named files, or else all that hosts load here. A file that cannot be read is reported, and the rest are read. */
 export async function findInstructions(
   named: readonly string[] = [],
-  { cwd = process.cwd(), home = homedir(), env = process.env }: FindOptions = {},
+  { cwd = process.cwd(), home = homedir(), env = process.env, isStoreShared }: FindOptions = {},
 ): Promise<FoundInstructions> {
   const repository = findRepository(cwd)
   const checkout = repository?.root
@@ -84,6 +86,7 @@ export async function findInstructions(
   for (const path of paths) await loaded.add(path, { how: 'found', global: false, bound: checkout ?? cwd, depth: 0 })
   if (!isComplete)
     loaded.stop(checkout ?? cwd, `The search ended after ${MAX_FOLDERS} folders. Name the files that it missed.`)
+  if (named.length === 0 && isStoreShared) loaded.withholdGlobal()
   if (named.length === 0) return { ...places, ...loaded.result() }
 
   const chosen = new Collector(repository, home, loaded)
@@ -120,6 +123,15 @@ class Collector {
   stop(path: string, reason: string): void {
     if (this.isComplete) this.skipped.set(path, { path, reason })
     this.isComplete = false
+  }
+
+  withholdGlobal(): void {
+    for (const [real, { global, disk }] of this.files) {
+      if (!global) continue
+      this.files.delete(real)
+      const reason = `${disk.path} is your own, and the store is shared. To send it, name it to \`hardwon knowledge read\`.`
+      this.skipped.set(disk.path, { path: disk.path, reason })
+    }
   }
 
   async add(path: string, route: Route): Promise<void> {

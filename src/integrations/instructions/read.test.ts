@@ -82,3 +82,18 @@ test.each([
     (await memory.preview({ tool: 'Bash', input: { command: 'make removed' }, cwd, session: cwd })).action === 'hold'
   expect([await holds(main), await holds(topic)]).toEqual([expected.length === 0, false])
 })
+
+test("a shared store is sent the user's own file only when it is named, and then keeps its rules", async () => {
+  const home = writeTree(scratch(), {
+    '.claude/CLAUDE.md': `@more.md\n\n${ban('mine')}`,
+    '.claude/more.md': ban('too'),
+  })
+  const cwd = checkoutWith({ 'AGENTS.md': ban('ours') })
+  const memory = await openMemory({ cwd, scope: undefined, probes: true })
+  const readShared = async (named: string[]) =>
+    readInstructions(memory, await findInstructions(named, { cwd, home, env: {}, isStoreShared: true }))
+  const { candidates, skipped } = await readShared([])
+  expect([texts(candidates), skipped.length]).toEqual([['ours'], 2])
+  expect(texts((await readShared([join(home, '.claude/CLAUDE.md')])).candidates)).toEqual(['mine', 'too'])
+  expect((await readShared([])).dropped).toEqual([])
+})

@@ -5,6 +5,11 @@ export function isServer(store: string): boolean {
   return /^https?:\/\//i.test(store)
 }
 
+/** Whether other people may read a store. */
+export function isSharedStore(store: string): boolean {
+  return isServer(store) || sharedDatabaseUrl(store) !== undefined
+}
+
 /** A server's URL in its one spelling: with any path prefix, and no slash at the end. */
 export function serverUrl(store: string): string {
   // What was given is never repeated: it may hold a secret.
