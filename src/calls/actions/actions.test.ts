@@ -177,6 +177,8 @@ test.each([
   ['git checkout main -- a.ts && git commit', ['dev']],
   ['git checkout - && git commit', [undefined]],
   ['git -C ../other push', [undefined]],
+  ['cd .worktrees/fix && git push', [undefined]],
+  ['git -C .worktrees/fix push origin main', ['main']],
   ['(cd ../other && git switch main); git push', ['dev']],
 ])('on dev, %j is about %j', (command, branches) => {
   const actions = bash(command, 'dev').filter(({ kind, inner }) => kind === 'run' && !inner)

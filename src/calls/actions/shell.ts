@@ -18,6 +18,8 @@ const MAX_EXPORTED = 16
 /** Loops and inner commands multiply, so they are read up to this many characters in all. */
 const MAX_EXTRA_CHARS = 20_000
 const COST_OF_COMMAND = 100
+/** Where people keep worktrees inside a checkout. Each is on a branch of its own. */
+const MAY_BE_WORKTREE = /(?:^|\/)(?:\.\w[^/]*|(?:work)?trees)\//
 
 /** `branch` is that of the checkout at `home`, the session's folder. The script runs at `start`. */
 export function shellActions(script: string, home: PathContext, start: PathContext, branch?: string): Action[] {
@@ -39,7 +41,9 @@ class ScriptReader implements ShellState {
   ) {}
 
   isHome(paths: PathContext | undefined): boolean {
-    return paths !== undefined && this.topOf(paths) === this.topOf(this.home)
+    const top = this.topOf(this.home)
+    if (paths === undefined || this.topOf(paths) !== top) return false
+    return paths.cwd === this.home.cwd || !MAY_BE_WORKTREE.test(paths.cwd?.slice(top?.length) ?? '')
   }
 
   /** The effects of each of a script's commands. */

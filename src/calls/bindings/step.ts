@@ -33,7 +33,7 @@ const SELECTS =
 export function stepPrograms({ programs }: Command): Program[] {
   const last = programs.at(-1)
   if (!last) return []
-  const contained = commandInContainer(last)
+  const contained = commandInContainer(last) ?? commandInNixShell(last)
   if (contained) return stepPrograms(contained)
   const task =
     OPTIONAL_RUN.test(last.name) && last.operands[0]?.value === 'run'
@@ -92,6 +92,11 @@ function commandInContainer(program: Program): Command | undefined {
   if (command === undefined) return undefined
   const container = program.args.indexOf(operands[verb + 1] ?? '')
   return readCommand(program.args.slice(program.args.indexOf(command, container + 1)))
+}
+
+function commandInNixShell({ name, args }: Program): Command | undefined {
+  const flag = name === 'nix' ? args.findIndex((word) => word === '-c' || word === '--command') : -1
+  return flag < 0 ? undefined : readCommand(args.slice(flag + 1))
 }
 
 function doesTheSame(wanted: Program, given: Program, folder: string | undefined): boolean {

@@ -48,8 +48,8 @@ export function breachesOfCall(rules: readonly WrittenRule[], situation: CallSit
   const histories = new Map<Action, History>()
   return eachBinding(rules, (rule, binding) => {
     const judge = (action: Action, pattern: ActionPattern): Breach | undefined => {
-      if (!matchesAction(pattern, action, { siblings: actions }) || isElsewhere(rule, binding, action, situation, ask))
-        return undefined
+      if (!matchesAction(pattern, action, { siblings: actions })) return undefined
+      if (isElsewhere(rule, binding, action, situation, ask)) return undefined
       const history = histories.get(action) ?? historyBefore(action, actions, activity)
       histories.set(action, history)
       if (!isWithin(binding, action, history) || !isCalledFor(binding, history)) return undefined

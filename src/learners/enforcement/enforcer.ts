@@ -88,11 +88,11 @@ export class Enforcer {
     if (!recorded) return undefined
     const { before: activity, actions, outcome } = recorded
     const who = sessionOf(accepted)
-    const stored = await this.context.store.readScope(who.scope, (data) =>
-      this.loadStoredRules(data, who, keysOf(actions)),
-    )
+    const keys = keysOf(actions)
+    const stored = await this.context.store.readScope(who.scope, (data) => this.loadStoredRules(data, who, keys))
+    const rules = await rulesForCall(stored, keys, caller)
     const situation = { actions, activity, knowsCheckout: outcome.paths.checkouts.length > 0 }
-    const findings = await this.judgeCall(who, stored, situation, caller)
+    const findings = await this.judgeCall(who, rules, situation, caller)
     const note = mayRemind && outcome.isOk ? noteFor(findings) : undefined
     const isWritten = await this.append(who, [
       ...eventFor('breach', idsOf(findings.holds)),
@@ -150,26 +150,25 @@ export class Enforcer {
   ): Promise<{ holds: Breach[]; activity: Activity }> {
     const { call, scope, source } = accepted
     const who = sessionOf(accepted)
-    const { situation, stored } = await this.context.store.readScope(scope, async (data) => {
+    const { situation, keys, stored } = await this.context.store.readScope(scope, async (data) => {
       const activity = await withSpooled(data, await loadActivity(data, source, call.session), spooled)
       const situation = situationOf(activity, call, await loadPathContext(data, call, activity.cwd))
-      return { situation, stored: await this.loadStoredRules(data, who, keysOf(situation.actions)) }
+      const keys = keysOf(situation.actions)
+      return { situation, keys, stored: await this.loadStoredRules(data, who, keys) }
     })
-    const { holds } = await this.judgeCall(who, stored, situation, caller, spooled)
+    const rules = await rulesForCall(stored, keys, caller)
+    const { holds } = await this.judgeCall(who, rules, situation, caller, spooled)
     return { holds, activity: situation.activity }
   }
 
   private async judgeCall(
     who: SessionRef,
-    stored: WrittenRule[],
+    loaded: WrittenRule[],
     situation: CallSituation,
     caller: CallerView,
     spooled: readonly DeferredWrite[] = [],
   ): Promise<Findings> {
-    const { actions, activity } = situation
-    const keys = keysOf(actions)
-    const builtIn = keys.some((key) => BUILT_IN_KEYS.includes(key)) ? [RULES_FILE_RULE] : []
-    const loaded = [...builtIn, ...withFileRules(stored, await caller.fileRules(keys))]
+    const { activity } = situation
     let rules = loaded
     // Text is asked about first. It seldom matches, and then no instruction file need be read.
     const breaches = await decideAsking(caller, (ask) => {
@@ -217,6 +216,12 @@ type SessionEvent<Event = EnforcementEvent> = Event extends unknown ? Omit<Event
 /** A rule in the file takes the place of the item that it was made from. */
 export function withFileRules(stored: readonly WrittenRule[], { rules, ids }: FileRules): WrittenRule[] {
   return [...rules, ...stored.filter(({ id }) => !ids.includes(id))]
+}
+
+/** The rules that could be about a call with these keys. */
+async function rulesForCall(stored: WrittenRule[], keys: string[], caller: CallerView): Promise<WrittenRule[]> {
+  const builtIn = keys.some((key) => BUILT_IN_KEYS.includes(key)) ? [RULES_FILE_RULE] : []
+  return [...builtIn, ...withFileRules(stored, await caller.fileRules(keys))]
 }
 
 /** The activity as it will be once the spool is delivered. A spooled message's `seq` is its index from the end. */

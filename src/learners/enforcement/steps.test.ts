@@ -10,6 +10,7 @@ test.each([
   ['has never run', [], 'has not succeeded'],
   ['ran before an edit', [bash('make lint'), edit('src/a.go')], 'since `src/a.go` changed'],
   ['ran before an edit through the shell', [bash('make lint'), bash('sed -i s/a/b/ a.go')], 'since `a.go` changed'],
+  ['has not run, and a folder is staged', [bash('git add README.md src')], 'has not succeeded'],
   ['failed', [edit('a.go'), [bash('make lint'), RED]], 'failed when it last ran'],
   [
     'failed behind a pipe',
@@ -34,6 +35,12 @@ test.each([
   ['only prose changed since', [edit('a.go'), bash('make lint'), edit('docs/a.md')], COMMIT],
   ['only prose changed at all', [edit('README.md')], COMMIT],
   ['only prose changed since the last commit', [edit('a.go'), COMMIT, edit('README.md')], COMMIT],
+  ['prose is committed in two parts', [edit('README.md'), edit('docs/a.md'), COMMIT], COMMIT],
+  ['only prose is staged, and nothing was edited', [], bash('git add README.md && git commit -m x')],
+  ['only an image and .gitignore changed since', [bash('make lint'), bash('cp /x.png .'), edit('.gitignore')], COMMIT],
+  ['by-products came and went', [edit('a.go'), bash('make lint | tee lint.out'), bash('rm .DS_Store a.pyc')], COMMIT],
+  ['a scratch folder came and went', [bash('make lint'), bash('echo x > try/a.go'), bash('rm -r try')], COMMIT],
+  ['the step ran in a Nix shell', [edit('a.go'), bash('nix develop .#ci -c make lint')], COMMIT],
   ['the step wrote its own log', [edit('a.go'), bash('make lint > lint.out')], COMMIT],
   ['a file outside the project changed', [bash('make lint'), bash('echo hi > /tmp/note.go')], COMMIT],
   [

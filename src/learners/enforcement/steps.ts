@@ -31,9 +31,14 @@ export interface History extends Pick<Activity, 'dropped'> {
 
 const PROSE =
   /(?:\.(?:md|mdx|markdown|mdc|rst|adoc|asciidoc)|(?<!requirements[\w.-]{0,20}|constraints|cmakelists)\.txt|(?:^|\/)(?:readme|licen[cs]e|notice|changelog|authors))$/i
-/** What tools write, and no check reads. */
-const NOT_SOURCE =
-  /(?:^|\/)(?:\.git|node_modules|dist|coverage|__pycache__|\.?venv|\.?tmp)(?:\/|$)|\.(?:log|bak|orig|tmp)$/
+/** Like prose, these belong to the project but cannot break its checks: images, and the settings of Git and of agents. */
+const UNCHECKED =
+  /\.(?:png|jpe?g|gif|webp|ico|pdf)$|(?:^|\/)(?:\.gitignore$|\.(?:claude|codex|cursor|gemini|hardwon)\/)/i
+const TOOL_FOLDER =
+  /(?:^|\/)(?:\.git|node_modules|dist|coverage|target\/(?:debug|release)|__pycache__|\.\w*cache|\.?venv|\.?tmp)(?:\/|$)/
+/** What tools leave behind, and the drafts of messages. */
+const BY_PRODUCT =
+  /\.(?:log|out|bak|orig|rej|tmp|patch|diff|pyc|pid|prof|DS_Store)$|(?:^|\/)\.?(?:commit[-_]?(?:msg|message)|pr[-_]body)$/i
 const COMMIT: ActionPattern = { run: 'git commit' }
 
 /** The history of one action of a call. */
@@ -53,24 +58,30 @@ export function historyBefore(action: Action, call: readonly Action[], activity:
   return { actions, recent: actions.slice(lastCommit + 1), unawaited, dropped }
 }
 
-/** A file that the session made and then removed has changed nothing. */
+/** A file that the session made and then removed, alone or with its folder, has changed nothing. */
 export function withoutScratchFiles(actions: readonly PastAction[]): PastAction[] {
-  const last = new Map(
-    actions.flatMap((action) => (isChange(action) && 'path' in action ? [[action.path, action]] : [])),
-  )
-  const isScratch = (path: string): boolean =>
-    last.get(path)?.kind === 'delete' && actions.some((action) => action.kind === 'create' && action.path === path)
-  return actions.filter((action) => !('path' in action && isScratch(action.path)))
+  const made = new Set<string>()
+  const removed = new Set<string>()
+  for (const action of actions) {
+    if (!isChange(action) || !('path' in action)) continue
+    const { kind, path, recursive } = action
+    if (kind === 'create') made.add(path)
+    if (kind !== 'delete') removed.delete(path)
+    else for (const each of made) if (each === path || (recursive && each.startsWith(`${path}/`))) removed.add(each)
+  }
+  return actions.filter((action) => !('path' in action && removed.has(action.path)))
 }
 
 /** Whether what was done lately gives a binding a reason to come up. */
-export function isCalledFor(binding: ExpandedBinding, { recent }: History): boolean {
+export function isCalledFor(binding: ExpandedBinding, { actions, recent }: History): boolean {
   if (binding.after.length > 0) return recent.some((action) => isTrigger(binding, action))
-  const changes = recent.filter((action) => isProjectChange(binding, action))
-  const needsCode = binding.passed.length > 0
-  if (changes.length > 0) return !needsCode || changes.some((action) => !isProse(action))
-  // A commit with no edit before it hands on what was changed elsewhere, but a turn with none has nothing to check.
-  return !binding.atFinish || (asksOnlyForTools(binding) && recent.some(({ hadEffect }) => hadEffect))
+  const isChanged = (action: Action): boolean => isProjectChange(binding, action)
+  const needsSteps = (work: readonly Action[]): boolean => binding.passed.length === 0 || !work.every(isProse)
+  if (recent.some(isChanged)) return needsSteps(recent.filter(isChanged))
+  if (binding.atFinish) return asksOnlyForTools(binding) && recent.some(({ hadEffect }) => hadEffect)
+  // A commit with no edit before it hands on earlier work. If the session shows none, that may be anything.
+  const earlier = [...actions.filter(isChanged), ...recent.filter(({ kind }) => kind === 'commit')]
+  return earlier.length === 0 || needsSteps(earlier)
 }
 
 export function owedSteps(binding: ExpandedBinding, history: History, present?: Action): OwedStep[] {
@@ -102,7 +113,8 @@ function asksVersionOf({ run }: ActionPattern, action: Action): boolean {
 
 /** Whether an action changed one of the project's own files, within the binding's paths. */
 export function isProjectChange({ within }: ExpandedBinding, action: Action): boolean {
-  if (!isChange(action) || !('path' in action) || isAbsolute(action.path) || NOT_SOURCE.test(action.path)) return false
+  if (!isChange(action) || !('path' in action) || isAbsolute(action.path)) return false
+  if (TOOL_FOLDER.test(action.path) || BY_PRODUCT.test(action.path)) return false
   return within.length === 0 || matchesGlobs(within, action.path)
 }
 
@@ -116,7 +128,9 @@ function isTrigger(binding: ExpandedBinding, action: PastAction): boolean {
 
 /** What a removed folder held is not known, so it is given the benefit of the doubt. */
 function isProse(action: Action): boolean {
-  return 'path' in action && (PROSE.test(action.path) || (action.recursive === true && !/\w\.\w+$/.test(action.path)))
+  if (!('path' in action)) return false
+  const { kind, path, recursive } = action
+  return PROSE.test(path) || UNCHECKED.test(path) || (kind === 'delete' && recursive === true && !/\w\.\w+$/.test(path))
 }
 
 function asksOnlyForTools({ passed, done }: ExpandedBinding): boolean {
