@@ -32,11 +32,12 @@ export function createLocator(probes: boolean): (where?: LocationHints) => Locat
   })
   return ({ scope, cwd, remote } = {}) => {
     const named = scope == null ? undefined : acceptName(scope, 'scope')
-    if (named !== undefined && !cwd) return { scope: named }
+    // An application that names its scope has nothing to do with the folder that it runs in.
+    if (named !== undefined && !cwd && !isProxyScope(named)) return { scope: named }
     const folder = cwd || process.cwd()
     const repository = probes ? repositories.memo(folder).repository : undefined
     const found = named ?? acceptName(remote ? scopeOfRemote(remote) : (repository?.scope ?? folder), 'scope')
-    return { scope: found, checkout: cwd ? repository?.root : undefined }
+    return { scope: found, checkout: cwd || !remote ? repository?.root : undefined }
   }
 }
 

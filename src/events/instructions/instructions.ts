@@ -1,7 +1,7 @@
 import { resolve } from 'node:path'
 import type { DiskOrigin } from '../knowledge-items.js'
 import { findRepository, isOnSideBranch } from '../repository.js'
-import type { Located, LocationHints } from '../scope.js'
+import type { Located } from '../scope.js'
 import type { Coverage } from './coverage.js'
 import { pathWithin, readInstructionFile } from './files.js'
 
@@ -23,21 +23,13 @@ export interface Instructions {
   }
 }
 
-/** A memory, as far as it knows where it is used. */
-interface Locator {
-  namedScope: string | undefined
-  locate(where?: LocationHints): Located
-}
-
 /**
  * Marks the instructions as being on the disk, if the caller's checkout has that very text under that name. Otherwise
  * the name is only a label, and a file that happens to have it says nothing about these rules.
  */
-export async function locateOnDisk(given: Instructions, memory: Locator): Promise<Instructions> {
+export async function locateOnDisk(given: Instructions, memory: { locate(): Located }): Promise<Instructions> {
   if (typeof given?.file !== 'string' || typeof given.text !== 'string' || given.disk || given.global) return given
-  // An application that names its scope has nothing to do with the folder that it runs in.
-  const inProcessFolder = memory.namedScope === undefined ? { cwd: process.cwd() } : undefined
-  const checkout = memory.locate().checkout ?? memory.locate(inProcessFolder).checkout
+  const { checkout } = memory.locate()
   if (checkout === undefined) return given
   const path = resolve(checkout, given.file)
   const file = pathWithin(checkout, path)

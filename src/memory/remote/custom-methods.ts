@@ -52,7 +52,6 @@ export function remoteKnowledgeMethods(
   table: TableMethods,
 ): Pick<Memory, 'ingest' | 'ingestInstructions' | 'proposeRules' | 'knowledge' | 'recall' | 'context' | 'extraction'> {
   const { server } = client
-  const locator = { namedScope: client.viewpoint.scope, locate: client.locate.bind(client) }
   return {
     async ingest(given) {
       if (!Array.isArray(given)) throw new InputError('The turns must be an array.')
@@ -65,8 +64,8 @@ export function remoteKnowledgeMethods(
       }
       return all
     },
-    ingestInstructions: async (given) => table.ingestInstructions(await locateOnDisk(given, locator)),
-    proposeRules: async (given) => table.proposeRules({ ...given, ...(await locateOnDisk(given, locator)) }),
+    ingestInstructions: async (given) => table.ingestInstructions(await locateOnDisk(given, client)),
+    proposeRules: async (given) => table.proposeRules({ ...given, ...(await locateOnDisk(given, client)) }),
     knowledge: async ({ limit, offset, ...filter } = {}) =>
       acrossPages({ limit: rowsWanted(limit), offset: acceptOffset(offset) }, (page) =>
         table.knowledge({ ...filter, ...page }),
