@@ -6,6 +6,7 @@ import { claudeCodeResult } from '../transcripts/output/claude-code.js'
 import { declined, noOutcome } from '../transcripts/output/result.js'
 import { cursorHost, hasOwnHooks, isRunByCursor } from './cursor.js'
 import type { HookEvent, Host, InstalledHooks, SetupProblem } from './host.js'
+import { findInTail } from './log-tail.js'
 import {
   afterEvent,
   beforeEvent,
@@ -23,6 +24,12 @@ import {
 /** A command's opening `cd` into a folder below. */
 const LEADING_CD = /^\s*cd +(["']?)(?:\.\/)?([^\n"'$;&|/~][^\n"'$;&|]{0,300}?)\/?\1 {0,8}(?:&&|;|\n|$)/
 
+/** An absolute folder may be followed twice. */
+const RELATIVE_CD = /(?:^|[\s;&])(?:cd|pushd) +["']?[^\s"'/~$]/
+/** A server or a watcher, which runs until it is stopped. */
+const ENDLESS =
+  /(?<!\b(?:cd|-C|-F|--filter|--prefix) )(?<=^|[\s:])(?:dev|serve|server|runserver|start|preview|(?:--)?watch|storybook|uvicorn|nodemon|vite(?! build)|http\.server|tail -[fF]|compose up)(?![\w/.-])/
+
 /** The sources of prompts that a person typed, or sent through a program. Older versions name none. */
 const USER_SOURCES = new Set<unknown>([undefined, 'user', 'sdk'])
 
@@ -34,11 +41,15 @@ export const claudeCodeHost: Host = {
     UserPromptSubmit: prompt,
     PreToolUse: beforeEvent,
     PostToolUse: (payload) =>
-      afterEvent(withStartingFolder(callInPayload(payload)), success(payload.tool_response), payload.duration_ms),
+      afterEvent(
+        withStartingFolder(callInPayload(payload), stringOf(payload.transcript_path)),
+        success(payload.tool_response),
+        payload.duration_ms,
+      ),
     PostToolUseFailure: (payload) => afterEvent(callInPayload(payload), failure(payload), payload.duration_ms),
     PostToolBatch: rejectedCalls,
-    // With tasks in the background, the turn only pauses until they report.
-    Stop: (payload) => (objectsOf(payload.background_tasks).length > 0 ? turnEndEvent(payload) : stopEvent(payload)),
+    Stop: (payload) =>
+      objectsOf(payload.background_tasks).some(isAwaited) ? turnEndEvent(payload) : stopEvent(payload),
     SubagentStop: (payload) => turnEndEvent(payload, payload.agent_transcript_path ?? null),
     SessionEnd: turnEndEvent,
   },
@@ -68,11 +79,24 @@ function prompt(payload: JsonObject): HookEvent {
   return promptEvent(payload, { isFromUser: USER_SOURCES.has(source) && !agent_id, takesContext: source !== 'system' })
 }
 
+/** While a task that will report is in the background, the turn only pauses. */
+function isAwaited({ command }: JsonObject): boolean {
+  return !ENDLESS.test(stringOf(command) ?? '')
+}
+
 /** After a success, `cwd` is where the command left the shell. Its own `cd` must not be followed twice. */
-function withStartingFolder(call: Call): Call {
-  const entered = LEADING_CD.exec(stringOf(objectOf(call.input).command) ?? '')?.[2]
-  if (!entered || !call.cwd?.replaceAll('\\', '/').endsWith(`/${entered}`)) return call
-  return { ...call, cwd: call.cwd.slice(0, -entered.length - 1) || '/' }
+function withStartingFolder(call: Call, log: string | undefined): Call {
+  const entered = LEADING_CD.exec(commandOf(call))?.[2]
+  if (entered && call.cwd?.replaceAll('\\', '/').endsWith(`/${entered}`))
+    return { ...call, cwd: call.cwd.slice(0, -entered.length - 1) || '/' }
+  if (!RELATIVE_CD.test(commandOf(call))) return call
+  // Where `cd ..` began cannot be told from where it ended, but the record of the call says.
+  const start = findInTail(log, call.id, ({ type, cwd }) => (type === 'assistant' ? stringOf(cwd) : undefined))
+  return { ...call, cwd: start ?? call.cwd }
+}
+
+function commandOf({ input }: Call): string {
+  return stringOf(objectOf(input).command) ?? ''
 }
 
 function success(response: unknown): Result {

@@ -151,7 +151,36 @@ describe('with a transcript', () => {
     expect(await send('SubagentStop', { agent_id: 'helper' })).toBeUndefined()
     expect(await send('SessionEnd')).toBeUndefined()
     expect(await stop({ background_tasks: [{ id: 'b1', type: 'shell', status: 'running' }] })).toBeUndefined()
-    expect(await stop({ background_tasks: [] })).toEqual(block(REASON))
+    const running = (command) => stop({ background_tasks: [{ id: 'b2', type: 'shell', command }] })
+    expect(await running('cd server && make check 2>/dev/null')).toBeUndefined()
+    expect(await running('npm run dev')).toEqual(block(REASON))
+  })
+
+  it.each([
+    ['<task-id>b1</task-id><summary>"x" completed (exit code 0)</summary>', false],
+    ['<task-id>b1</task-id><summary>"x" failed with exit code 2</summary>', true],
+    ['<task_id>b1</task_id>\n<exit_code>2</exit_code>', true],
+    ['<task_id>b1</task_id>\n<task_id>b2</task_id><exit_code>2</exit_code>', false],
+  ])('learns how a step ended in the background: %j', async (prompt, hasFailed) => {
+    const { ran, send, stop, write, project } = sessionIn('claude-code')
+    await ran('echo a >> schema.graphql')
+    const toolUseResult = { stdout: '', backgroundTaskId: 'b1' }
+    await send('PostToolUse', { ...bash('make generate'), tool_use_id: 'gen', tool_response: toolUseResult })
+    const started = claude.result('gen', 'Running.', false, { ...now(project), toolUseResult })
+    const transcript_path = write('log.jsonl', jsonl([claude.call('gen', 'make generate', now(project)), started]))
+    await stop({ transcript_path, background_tasks: [{ command: 'make generate' }] })
+    const attachment = { type: 'queued_command', commandMode: 'task-notification', prompt }
+    appendFileSync(transcript_path, jsonl([{ type: 'attachment', sessionId: 's1', attachment }]))
+    const failed = block(expect.stringContaining('failed when it last ran'))
+    expect(await stop({ transcript_path })).toEqual(hasFailed ? failed : undefined)
+  })
+
+  it('follows a `cd` upwards once', async () => {
+    const { send, stop, write, project } = sessionIn('claude-code')
+    const command = 'cd .. && echo a >> schema.graphql'
+    const transcript_path = write('log.jsonl', jsonl([claude.call('up', command, now(`${project}/web`))]))
+    await send('PostToolUse', { ...bash(command), tool_use_id: 'up', tool_response: { stdout: '' }, transcript_path })
+    expect(await stop()).toEqual(block(REASON))
   })
 
   it('judges the end by an outcome that only the transcript has', async () => {

@@ -1,10 +1,10 @@
-import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Call, Result } from '../../../events/call.js'
-import { integerOf, type JsonObject, objectOf, outputOf, parseObject, stringOf, workingFolder } from '../../fields.js'
+import { integerOf, type JsonObject, objectOf, outputOf, stringOf, workingFolder } from '../../fields.js'
 import { inferResult } from '../../transcripts/output/infer.js'
 import { exited, flagged } from '../../transcripts/output/result.js'
 import type { HookEvent, Host } from '../host.js'
+import { findInTail } from '../log-tail.js'
 import {
   afterEvent,
   beforeEvent,
@@ -20,9 +20,6 @@ import {
 
 /** The longest timeout that Codex allows at the end of a session. */
 const SESSION_END_TIMEOUT_S = 3
-/** How much of a transcript's end is searched for a command's record. The second size is for one that holds a long output. */
-const TAIL_BYTES = [64 * 1024, 4 * 1024 * 1024]
-const NEWLINE = 0x0a
 
 export const codexHost: Host = {
   name: 'codex',
@@ -75,38 +72,8 @@ function toolResult(response: unknown): Result {
 }
 
 function findExecution(transcript: string | undefined, { id }: Call): JsonObject | undefined {
-  if (!transcript || !id) return undefined
-  for (const bytes of TAIL_BYTES) {
-    const tail = readTail(transcript, bytes)
-    const found = executionIn(tail, id)
-    if (found || tail.length < bytes) return found
-  }
-  return undefined
-}
-
-function executionIn(tail: Buffer, id: string): JsonObject | undefined {
-  const quoted = JSON.stringify(id)
-  for (let at = tail.lastIndexOf(quoted); at >= 0; ) {
-    const start = tail.lastIndexOf(NEWLINE, at) + 1
-    const end = tail.indexOf(NEWLINE, at)
-    const item = objectOf(objectOf(parseObject(tail.toString('utf8', start, end < 0 ? undefined : end))?.payload).item)
-    if (item.type === 'CommandExecution' && item.id === id) return item
-    at = start > 0 ? tail.lastIndexOf(quoted, start - 1) : -1
-  }
-  return undefined
-}
-
-/** Empty for a file that cannot be read. */
-function readTail(file: string, bytes: number): Buffer {
-  let descriptor: number | undefined
-  try {
-    descriptor = openSync(file, constants.O_RDONLY | constants.O_NONBLOCK)
-    const { size } = fstatSync(descriptor)
-    const tail = Buffer.allocUnsafe(Math.min(size, bytes))
-    return tail.subarray(0, readSync(descriptor, tail, 0, tail.length, size - tail.length))
-  } catch {
-    return Buffer.alloc(0)
-  } finally {
-    if (descriptor !== undefined) closeSync(descriptor)
-  }
+  return findInTail(transcript, id, ({ payload }) => {
+    const item = objectOf(objectOf(payload).item)
+    return item.type === 'CommandExecution' && item.id === id ? item : undefined
+  })
 }

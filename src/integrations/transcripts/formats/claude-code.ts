@@ -2,7 +2,8 @@ import { isRecord } from '../../../events/json.js'
 import { type JsonObject, keywordOf, labelOf, nameOf, objectOf, objectsOf, stringOf, textOf } from '../../fields.js'
 import type { LogCollector } from '../collector.js'
 import { derivedSession } from '../ids.js'
-import { blockResult, refusalWords } from '../output/claude-code.js'
+import { blockResult, refusalWords, taskResults } from '../output/claude-code.js'
+import { noOutcome } from '../output/result.js'
 import { timeOf } from '../times.js'
 import type { LogFormat } from './format.js'
 
@@ -71,6 +72,7 @@ function readUser(record: JsonObject, envelope: Envelope, log: LogCollector): vo
   for (const block of objectsOf(content)) {
     if (keywordOf(block.type) === 'tool_result') readResult(block, record, envelope, log)
   }
+  closeTasks(textOf(content), log)
   const isHostText = record.isMeta || record.isCompactSummary || record.isSynthetic || record.promptSource === 'system'
   if (isHostText || !isHuman(record.origin)) return
   for (const part of Array.isArray(content) ? content : [content]) addTurn('user', asTyped(textOf(part)), envelope, log)
@@ -87,7 +89,10 @@ function readResult(block: JsonObject, record: JsonObject, envelope: Envelope, l
   const result = blockResult(block)
   const denied = !result.ok && (record.toolDenialKind || objectOf(record.permissionDecision).decision === 'reject')
   if (denied || objectOf(record.toolUseResult).interrupted === true) result.declined = true
-  log.closeCall(open, result)
+  const process = stringOf(objectOf(record.toolUseResult ?? record.tool_use_result).backgroundTaskId)
+  if (process) open.running = { process, result: noOutcome(result.output) }
+  else log.closeCall(open, result)
+  closeTasks(result.output ?? '', log)
   // A subagent's prompts come from its parent, but a refusal of its call is typed by the person.
   const text = refusalWords(result)
   const { tool, input } = open.call
@@ -95,7 +100,16 @@ function readResult(block: JsonObject, record: JsonObject, envelope: Envelope, l
     log.addTurn({ role: 'user', text, session: envelope.session, at: envelope.at }, { refused: { tool, input } })
 }
 
+/** Ends the background commands that a notice reports on. No hook is told how they ended. */
+function closeTasks(text: string, log: LogCollector): void {
+  for (const [process, result] of taskResults(text)) {
+    const open = log.pending.calls.find(({ running }) => running && running.process === process)
+    if (open) log.closeCall(open, result)
+  }
+}
+
 function readQueuedPrompt(attachment: JsonObject, envelope: Envelope, log: LogCollector): void {
+  closeTasks(textOf(attachment.prompt), log)
   const isPrompt = keywordOf(attachment.type) === 'queued_command' && (attachment.commandMode ?? 'prompt') === 'prompt'
   if (isPrompt && isHuman(attachment.origin) && !attachment.isMeta)
     addTurn('user', textOf(attachment.prompt), envelope, log)

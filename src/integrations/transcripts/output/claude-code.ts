@@ -18,6 +18,11 @@ const USER_SAID =
   /(?:To tell you how to proceed, the user said|The user provided the following reason for the rejection):\s/
 /** What the host may add after the user's words. */
 const TRAILING_NOTE = /\n\n(?:Note: The user's next message|IMPORTANT: You \*may\* attempt)/
+/** A notice of a background command's end, or the answer to a wait for it. Its fields come in this order. */
+const TASK_END =
+  /<task[-_]id>([\w-]{1,64})<(?:(?!<task[-_]id>|<output>).){0,2000}?(?:exit code (\d{1,3})\)?<\/summary>|<exit_code>(\d{1,3})<)/gs
+/** Higher exit codes mean that a signal ended the command, as when a server is stopped. */
+const MAX_OWN_EXIT_CODE = 128
 
 /** A result from the text that Claude Code shows the model, and its error flag. */
 export function claudeCodeResult(text: string, isError: boolean): Result {
@@ -41,6 +46,16 @@ export function blockResult(block: JsonObject): Result {
 export function refusalWords({ declined, output = '' }: Result): string | undefined {
   const marker = declined && USER_REFUSAL.test(output) ? USER_SAID.exec(output) : null
   return marker ? output.slice(marker.index + marker[0].length).split(TRAILING_NOTE, 1)[0] : undefined
+}
+
+/** How the background commands that a text reports on have ended, by their ids. Their output is not in the text. */
+export function taskResults(text: string): Map<string | undefined, Result> {
+  return new Map(
+    [...text.matchAll(TASK_END)].map(([, id, inNotice, inAnswer]) => {
+      const exitCode = Number(inNotice ?? inAnswer)
+      return [id, exitCode > MAX_OWN_EXIT_CODE ? noOutcome() : exited(exitCode, '')]
+    }),
+  )
 }
 
 function isRefusal(output: string): boolean {
