@@ -28,7 +28,7 @@ const SEPARATOR = /(?:^| )([;:—])(?= |$)| (?=[❌✅])/
 /** A second directive in the same clause: `never run N0, use N1`. */
 const TURN = new RegExp(
   pattern`(?<!e\.g\.?|example)(?:,| and| but|, and|, but|, so) (?=(?:never|do not|don't|avoid|no) (?!N\d+$)|always |keep (?:it|them) in sync )|, so (?=run N)
-  |(?<=\b(?:before|after) [^,]+), and (?=(?:run )?N\d+ (?:before|after) )`.source,
+  |(?<=\b(?:before|after) [^,]+),? and (?=(?:run )?N\d+ (?:before|after) )`.source,
 )
 const TURN_TO_ADVICE =
   /(?:,? (?:and|but)|,) (?=(?:just |only |instead,? )?(?:use|prefer|go through) )|, (?=(?:just )?run )/
@@ -37,7 +37,7 @@ const REASON = pattern`,? (?:because|since|so that|so|otherwise|or else|as (?:it
   |, (?:it|it's|it'll|they|they're|that|that's|this|the(?! N\d)|we're|i|last time|even|as|especially) .*| even (?:if|when|for) .*`
 /** A reason that contains an exception, or is true only at this moment. */
 const UNBINDING_REASON = / (?:unless|except) | already (?:running|up|done|installed|built)\b/
-const AIM = / (?:in order )?to (?:avoid|prevent|ensure|keep|catch|make sure) .*/
+export const AIM = / (?:in order )?to (?:avoid|prevent|ensure|keep|catch|make sure) .*/
 const PURPOSE = /,? (?:in order )?to (?:verify|check|confirm|validate|regenerate|update|fix|format) .*/
 
 /** Words that stress a rule or say that it holds everywhere. */
@@ -51,6 +51,8 @@ const EMPHASIS = new RegExp(
 )
 /** What to do about a check's findings. */
 const FIXING = /,? and (?:then )?(?:fix|address|resolve) (?!N\d)(?:(?! before | after ).)*/
+const AT_THE_END =
+  /\b(?:at the end of (?:each|every|the|a|your) (?:task|turn|session|work)|as (?:the|a|your) (?:last|final) step)\b/
 const UNPROMPTED = /(?:^| )(?:automatically|proactively|on your own(?: initiative)?|unprompted|autonomously)\b/
 
 const OPENS_WITH_LIMIT = new RegExp(`^(?:${OPENING_LIMIT.source}|to\\b)`)
@@ -64,7 +66,7 @@ const MAIN_AFTER_SPACE =
   /(?<! you| we| to| or| and|^\w+) (?=(?:always|never|do not|don't|run|make sure|(?:you|we) (?:must|should|need to|want to))\b)/
 /** A purpose that covers all that a tool is for, and so is no condition. */
 export const WHOLE_PURPOSE = pattern`(?:for|as|to) (?:everything|all [\w-]+(?: [\w-]+){0,2}|(?:the |our |your |its )?(?:N\d+ |js )?(?:package|dependency) manage\w+
-  |(?:(?:install|manage|add)(?:ing)? |managing )?(?:an? |new |the )?(?:N\d+ )?(?:packages?|dependenc(?:y|ies)|deps)|installs|search(?:ing)?|logging|debug(?:ging)?(?: output)?|(?:task|issue) tracking|format(?:ting)?|lint(?:ing)?)`
+  |(?:(?:install|manage|add)(?:ing)? |managing )?(?:an? |new |the )?(?:N\d+ )?(?:packages?|dependenc(?:y|ies)|deps)|installs|search(?:ing)?|type (?:casting|casts|assertions?)|logging|debug(?:ging)?(?: output)?|(?:task|issue) tracking|format(?:ting)?|lint(?:ing)?)`
 /** The same for a program that runs others, such as `uv run`. */
 export const RUNNING_PURPOSE = pattern`(?:for|to|when) (?:run |running |execute |executing )?(?:an? |the |all |any )?(?:N\d+ |python )?(?:scripts?|tests|commands)`
 const IS_WHOLE_PURPOSE = whole(
@@ -119,7 +121,7 @@ function mainStart(text: string): number | undefined {
 }
 
 function toClause(text: string, names: readonly Name[]): Clause {
-  const said = withoutEmphasis(text)
+  const said = withoutEmphasis(text).replace(AT_THE_END, 'before finishing')
   const { opening, main } = splitOpening(said, names)
   const reason = REASON.exec(main)
   const stated = reworded(withoutEmphasis(main.slice(0, reason?.index).replace(UNPROMPTED, '').replace(FIXING, '')))

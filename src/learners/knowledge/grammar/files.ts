@@ -25,6 +25,10 @@ const LANGUAGES: [RegExp, string][] = [
   [/^dart$/, '*.dart'],
   [/^(?:proto|protobuf)$/, '*.proto'],
   [/^markdown$/, '*.md'],
+  [/^prisma$/, '*.prisma'],
+  [/^graphql$/, '*.{graphql,graphqls,gql}'],
+  [/^terraform$/, '*.tf'],
+  [/^(?:shell|bash)$/, '*.sh'],
 ]
 
 const PROGRAM_LANGUAGES: [RegExp, string][] = [
@@ -43,7 +47,7 @@ const KINDS: [RegExp, string[]][] = [
   [/^changelog(?: file| entry)?$/i, ['CHANGELOG*']],
 ]
 
-const LANGUAGE_FILES = whole(pattern`(\S+)(?: source)?(?: (?:code|files?|sources?))?`)
+const LANGUAGE_FILES = whole(pattern`(\S+)(?: source)?(?: (?:code|files?|sources?|schemas?|definitions|scripts?))?`)
 
 /** The globs for one member of a list, or nothing if it names no files. */
 export function filesIn(member: string, names: readonly Name[]): string[] | undefined {
@@ -56,11 +60,12 @@ export function filesIn(member: string, names: readonly Name[]): string[] | unde
   return isFolder ? [name.text] : undefined
 }
 
-/** As `filesIn`, and also the files of a language. */
+/** As `filesIn`, and also the files of a language, or the documentation. */
 export function codeIn(member: string, names: readonly Name[]): string[] | undefined {
   const said = spelled(member, names).replace(/^(?:(?:the|an?|any|all|new) )+/, '')
   const language = languageFiles(LANGUAGE_FILES.exec(said)?.[1] ?? '')
-  return language ? [language] : filesIn(member, names)
+  if (language) return [language]
+  return /^(?:docs|documentation)$/.test(said) ? ['docs/'] : filesIn(member, names)
 }
 
 export function languageFiles(word: string): string | undefined {

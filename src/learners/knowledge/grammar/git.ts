@@ -13,6 +13,7 @@ export const NEW_BRANCH = ['git checkout -b', 'git switch -c']
 export const SKIP_HOOKS = ['git commit --no-verify', 'git push --no-verify']
 export const MAIN_BRANCHES = ['main', 'master']
 
+const DESTRUCTIVE = ['git reset --hard', 'git clean --force', 'git push --force']
 const SOME = '(?:(?:an?|the|any|your|every|each|single|new|all|git|direct) )*'
 const CREATE = '(?:perform|creat|mak|open|rais|submitt?|send|fil|request)(?:e|ing)?'
 const WORK = pattern`(?: (?:up )?${SOME}(?:code(?: changes)?|changes?|work|anything|commits?|files?|it))?`
@@ -27,7 +28,7 @@ const OPERATIONS = (
       ['git add --force'],
     ],
     [
-      pattern`(?:auto-?)?commit(?:ting|s)?${WORK}${REMOTE}|(?:${CREATE} )?${SOME}commits?|(?:it|they|code) (?:is|are|can be) committed`,
+      pattern`(?:auto-?)?commit(?:ting|s)?${WORK}${REMOTE}|(?:${CREATE} )?${SOME}commits?|(?:(?:it|they|code) (?:is|are|can be)|being) committed`,
       [COMMIT],
     ],
     [pattern`${SOME}(?:auto-?)?push(?:ing|es)?${WORK}${REMOTE}`, [PUSH]],
@@ -37,6 +38,7 @@ const OPERATIONS = (
     ],
     [pattern`merg(?:e|ing) ${SOME}(?:own )?${PULL_REQUEST}`, ['gh pr merge']],
     [pattern`amend(?:ing)?(?: ${SOME}(?:existing )?commits?)?`, ['git commit --amend']],
+    [pattern`(?:(?:run|use|running|using) )?(?:any )?destructive git (?:commands|operations)`, DESTRUCTIVE],
     [pattern`pull(?:ing)?`, ['git pull']],
     [pattern`(?:switch|chang)(?:e|ing)? branch(?:es)?`, ['git switch', 'git checkout -b']],
     [pattern`publish(?:ing)?(?: ${SOME}packages?)? to (?:the )?npm(?: registry)?`, ['npm publish']],

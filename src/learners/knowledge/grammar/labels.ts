@@ -4,7 +4,7 @@ import { pattern } from '../language/lexicon.js'
 import type { Clause } from './clauses.js'
 import { languageFiles } from './files.js'
 import { type Name, toGlob } from './names.js'
-import { namesIn, spelled, whole } from './phrases.js'
+import { ALWAYS, namesIn, spelled, whole } from './phrases.js'
 import type { Directive } from './productions/directive.js'
 import { isDemand } from './productions/steps.js'
 import { isNegative } from './rewordings.js'
@@ -42,12 +42,14 @@ const MISTAKES = /\b(?:mistakes|anti-?patterns)\b/
 /** Words that name checks, or say nothing at all. Under a moment, any other label may be a condition. */
 const NEUTRAL = whole(
   pattern`(?:(?:always|required|mandatory|important|critical|must|note|rules?|do|run|running|the|all|and|full|code|quality|checks?|checklist|commands?|steps?|\d+\.?|unit|tests?|testing|lint\w*|format\w*|fmt
-  |types?|type-?check\w*|checking|build|compile|static|analysis|style|verify|verification|validation|passes|pass|suite|auto-?fix|fix
+  |types?|type-?check\w*|checking|build|compile|static|analysis|style|verify|verification|validation|passes|pass|is|are|suite|auto-?fix|fix
   |to|gates?|security|audit|clippy|vet|eslint|prettier|biome|ruff|mypy|pytest|tsc),?(?: |$))*`,
 )
 /** Under a moment, a lead-in with such words announces what is owed then, unless it only offers it or describes a hook. */
 const ANNOUNCES_CHECKS = /\b(?:these|the following|all|same) (?:\w+ )?(?:steps|checks|commands)\b/
+const POINTS_TO_STEPS = pattern`^${ALWAYS}(?:run|ensure|make sure|verify|check|all)\b`
 const OFFERS = /\b(?:hooks?|automatically|optional\w*|can|may|useful|available|fix|only|for|when|individually)\b/
+const DESCRIBES = /\b(?:runs|executes|performs|will|ci|not|never|no|skip)\b/
 const ELSEWHERE =
   /^(?:(?:an? )?examples?\b|e\.g\b|(?:bad|wrong|incorrect)$|(?:windows|macos|linux|ci|humans?|maintainers?)(?:[- ](?:only|specific|notes|users))?$)/
 const OCCASIONAL =
@@ -59,7 +61,6 @@ const GENERAL = pattern`\b(?:style|conventions?|rules?|guidelines?|standards?|pr
 const TESTING = /^(?:(?:writing|unit) )?test(?:s|ing)?(?: (?:guidelines|conventions|rules|standards|patterns|style))?$/
 const SUBJECTS: [RegExp, Frame['subject']][] = [
   [/^(?:(?:source )?files?|file ?names?|file naming)$/, 'files'],
-  [/^(?:new|adding (?:an? )?new) /, 'additions'],
   [/^package manage(?:r|ment)$/, 'packages'],
   [/\bcommit(?:s|ting)?\b|^git\b/, 'commits'],
   [/\b(?:prs?|pull requests?)\b/, 'pull requests'],
@@ -75,14 +76,14 @@ export function frameAfter(frame: Frame, { text, core, opening, closing }: Claus
     return { ...frame, prefix: 'never', setting: { ...withoutMoment(frame.setting), asked: true } }
   if (frame.setting.before && ANNOUNCES_CHECKS.test(text) && !OFFERS.test(text) && !closing.before && !opening.unknown)
     return { ...frame, setting: { ...frame.setting, ...opening } }
+  if (closing.before && ANNOUNCES_CHECKS.test(core) && !OFFERS.test(text) && !DESCRIBES.test(core))
+    return withSetting(frame, { ...opening, ...closing })
   const hasLimits = Object.keys({ ...opening, ...closing }).length > 0
   if (hasLimits && (isDemand(core) || NEUTRAL.test(label)) && !isNegative(core))
     return { ...frame, prefix: undefined, setting: { ...frame.setting, ...opening, ...closing } }
   if (NEUTRAL.test(label) && !hasLimits) return TESTING.test(label) ? withSetting(frame, { tests: 'only' }) : frame
   const place = placeOf(core, label, names)
-  const keepsMoment =
-    place !== undefined ||
-    (isDemand(core) && !/\bN\d/.test(core) && /^(?:run|ensure|make sure|verify|check|all)\b/.test(core))
+  const keepsMoment = place !== undefined || (isDemand(core) && !/\bN\d/.test(core) && POINTS_TO_STEPS.test(core))
   return {
     setting: {
       ...(keepsMoment ? frame.setting : withoutMoment(frame.setting)),

@@ -6,6 +6,7 @@ import type { Sentence } from '../language/sentences.js'
 import { MAX_STEPS } from '../limits.js'
 import { classify, isRunnable } from './names.js'
 import { areAlternatives, firstWord, takesSubcommand } from './programs.js'
+import { treeEntries } from './trees.js'
 
 /** A command in a code block, with its comments. */
 export interface CodePassage extends Range {
@@ -66,7 +67,9 @@ function titleOf(column: string): string {
 
 /** The commands in the code under a sentence. A comment on a line of its own is about the commands below it. */
 export function codePassages({ block, phrase }: Sentence): CodePassage[] {
-  if (!SHELL.test(block.language ?? '') || block.code.length > MAX_LINES) return []
+  if (!SHELL.test(block.language ?? '')) return []
+  const entries = treeEntries(block.code, phrase.source.text)
+  if (entries.length > 0 || block.code.length > MAX_LINES) return entries
   const lines = commentedCommands(block.code, phrase.source.text)
   const right = lines.filter(({ comment }) => RIGHT.test(comment))
   return lines.map(({ comment, ...line }) => {

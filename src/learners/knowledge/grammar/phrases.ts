@@ -7,7 +7,7 @@ import type { Name } from './names.js'
 
 const MODIFIER = pattern`the|an?|any|all|our|your|new|plain|raw|bare|direct|explicit|old|legacy|deprecated|global|system
   |(?:auto-?)?generated|vendored|existing|migration|real|local|actual|root(?:-level)?|top-level`
-const CONTAINER = pattern`(?:files?|anything|everything|code|contents?|output|artifacts)(?: (?:in|under|inside|within|of|from|matching))`
+const CONTAINER = pattern`(?:files?|anything|everything|code|contents?|output|artifacts|(?:(?:auto-?)?generated|translated|compiled|vendored) (?:[a-z]+ )?[a-z]+)(?: (?:in|under|inside|within|of|from|matching|ending (?:in|with)))`
 const HEAD = pattern`commands?|cli|binary|scripts?|tools?|flags?|options?|files?|director(?:y|ies)|dirs?|folders?|tree|types?
   |statements?|calls?|comments?|markers?|keywords?|code|blocks?|macros?|functions?|methods?|class|attributes?|annotations?
   |directives?|assertions?|casts?|library|package|crate|module|trailers?|lines?|footers?|tags?|contents?|usage|syntax|dependency`
@@ -24,7 +24,7 @@ export const NEVER = pattern`(?:(?:you|we|agents?|claude|ai(?: agents)?) )?(?:ne
   |(?:must |should |always )?avoid|stop(?= \w+ing)|quit|no more|no|refrain from|(?:are|is) not allowed to|under no circumstances(?: should you)?
   |i (?:don't|never) want you(?: to)?)`
 export const ALWAYS = pattern`(?:(?:you|we|i|agents?|claude|contributors) )?(?:(?:always|only|also|first|then|must|should|need to|have to|want to
-  |it(?:'s| is) (?:required|mandatory|important|essential|critical) to|make sure(?: to| you)|be sure to|remember to|(?:don't|do not|never) forget to) )*`
+  |it(?:'s| is) (?:required|mandatory|important|essential|critical) (?:to|that you)|make sure(?: to| you)|be sure to|remember to|(?:don't|do not|never) forget to) )*`
 /** With one of these words, a step is owed only sometimes, or is one example of several. */
 export const HEDGE = pattern`\b(?:optional\w*|recommended|consider|may|might|can|could|ideally|prefer\w*|try|e\.g|such as|like|for example|relevant|affected|appropriate|applicable|related|targeted
   |as needed|necessary|possible|not|never|don't|only|either|large|significant|substantial|major|non-trivial|specific|smallest|narrowest|skip|alternatively|if|when|unless)\b`

@@ -1,7 +1,7 @@
 // Says a rule in the few ways that the productions know: a ban starts with `never`, and has an active verb.
 
 import { pattern } from '../language/lexicon.js'
-import { hasName, NEVER } from './phrases.js'
+import { hasName, MANY, NEVER } from './phrases.js'
 import { isRequest } from './setting.js'
 
 const PARTICIPLE =
@@ -9,13 +9,21 @@ const PARTICIPLE =
 const MUST_NOT = '(?:(?:must|should|may|can) ?(?:not|never)|(?:is|are) (?:not|never) to)'
 const CONSENT = '(?:approval|permission|confirmation)'
 const EVERY_PR = '(?:all |every |each )?(?:prs?|pull requests?)'
+const ALL_WORK = '(?:(?:all|every|each|any|new|your) )*(?:code|changes?|code changes?|contributions?)'
+const MUST_PASS = '(?:must|has to|have to|needs? to) (?:pass|be (?:formatted|linted|checked) (?:with|using|by))'
 const DONE = '(?:done|complete|finished|ready)'
 
 const REWORDINGS: [RegExp, string][] = [
   [pattern`^❌ ?(?:${NEVER} )?`, 'never '],
+  [pattern`^no (.+) (?:committed|checked in)$`, 'never commit $1'],
+  [pattern`^no (?:[a-z]+ ){0,2}(?:errors|warnings|failures) namely (N\d+)$`, '$1 passes'],
   // In `no N0, short functions`, the negation ends at the comma.
   [pattern`^no ([^,]+), (?!N\d|etc)(?!.* or ).*`, 'never $1'],
   [pattern`^${NEVER} (commit|push)(?: code| changes)? (?:with|that has) failing tests$`, 'never $1 until tests pass'],
+  [
+    pattern`^${NEVER} (commit|push) (?:code|changes|anything) that (?:fails?|(?:does|do)(?: not|n't) pass) (.+)$`,
+    'never $1 until $2',
+  ],
   [pattern`^${NEVER}(?: |$)(?!forget)`, 'never '],
   [pattern`^(?:forbidden|banned|prohibited) (?=N\d)`, 'never '],
   [pattern`^(?:it(?:'s| is) )?(?:forbidden|not allowed) to `, 'never '],
@@ -31,7 +39,7 @@ const REWORDINGS: [RegExp, string][] = [
   [pattern`^(N\d+) (?:.* and )?${MUST_NOT} appear (in .+)$`, 'never use $1 marker $2'],
   [pattern`^(.+?) ${MUST_NOT} (?:use|contain|call) (.+)$`, 'never use $2 in $1'],
   [
-    pattern`^(?:always |you must )?(?:ask|confirm|check with|(?:get|wait for|require) (?:\w+ ){0,2}${CONSENT})(?: (?:me|the user|first|for \w+))* before (.+)$`,
+    pattern`^(?:always |you must )?(?:ask|confirm|check with|(?:get|ask for|wait for|require) (?:\w+ ){0,2}${CONSENT})(?: (?:me|the user|first|for \w+))* before (.+)$`,
     'never $1 unless asked',
   ],
   [pattern`^(.+?) (?:requires?|needs?) ((?:[\w']+ ){0,3}${CONSENT})$`, 'never $1 without $2'],
@@ -41,7 +49,15 @@ const REWORDINGS: [RegExp, string][] = [
     'never finish until ',
   ],
   [pattern`^(?:treat (.+) as read-only|leave (.+) (?:untouched|alone))$`, 'never touch $1$2'],
+  [pattern`^${ALL_WORK} ${MUST_PASS} (${MANY} before .+)$`, 'run $1'],
+  [pattern`^${ALL_WORK} ${MUST_PASS} (${MANY})$`, 'run $1 before committing'],
   [pattern`^(?:all|every|each) commits? must pass (.+)$`, 'run $1 before committing'],
+  [pattern`^(?:always )?(?:finish|end) (?:\w+ ){0,2}by running (.+)$`, 'run $1 before finishing'],
+  [
+    pattern`^always (?:verify|validate|check|test) (?:your |all )?(?:changes|work) (?:with|using|by running) (${MANY})$`,
+    'run $1 before finishing',
+  ],
+  [pattern`^(?:always )?use [a-z -]+?,? (?:not|instead of|rather than) ([a-z-]+ [a-z]+)$`, 'never use $1'],
   [pattern`^${EVERY_PR} must pass (.+)$`, 'run $1 before prs'],
   [
     pattern`^${EVERY_PR} must (?:include|have|update|add) (?:an? |the )?changelog\b(?: entry| updates?)?$`,

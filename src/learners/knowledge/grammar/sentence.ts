@@ -10,14 +10,13 @@ import { readBan } from './productions/bans.js'
 import { chosenName, readChoice, readContrast } from './productions/choices.js'
 import { readCommandDemand } from './productions/commands.js'
 import type { Directive } from './productions/directive.js'
-import { readRegistration } from './productions/documents.js'
 import { readGitDemand } from './productions/messages.js'
 import { isCheck } from './productions/moments.js'
 import { readFileNaming } from './productions/paths.js'
 import { isDemand, readReminder, readSteps } from './productions/steps.js'
 import { areAlternatives, firstWord } from './programs.js'
 import { isNegative } from './rewordings.js'
-import type { Setting } from './setting.js'
+import type { Moment, Setting } from './setting.js'
 
 /** What a sentence takes from its paragraph and its file. */
 export interface Surroundings extends Pick<Directive, 'names' | 'discussed' | 'project' | 'topic'> {
@@ -44,11 +43,12 @@ const EXCEPTION = pattern`^(?:unless|except|exceptions?|the (?:only|one) excepti
   |\b(?:is|are|it's) (?:fine|ok|okay|allowed|acceptable) (?:if|when|on|in|for)\b|${NARROWS}|^(?:ok|fine|allowed) (?:if|when|on|in|for)\b
   |^(?:if|when) .{1,80}\b(?:fine|ok|okay|allowed|go ahead)\b`
 const SUBJECT = new RegExp(
-  `^(${MANY.source})(?: (.+))?$|^(?:[a-z-]+ ){1,3}(?:namely|(?:live|lives|are|is) (?:in|under|at)) (${MANY.source})`,
+  `^(?:run (?=N\\d+$))?(${MANY.source})(?: (.+))?$|^(?:[a-z-]+ ){1,3}(?:namely|(?:live|lives|are|is) (?:in|under|at)) (${MANY.source})`,
 )
 /** A second path in a clause is where its subject comes from, or else `it` could be either. */
 const SOURCE_OF = /\b(?:from|by|via|with) (?:running )?N\d+/g
 const STARTS_WITH_VERB = new RegExp(`^(?:${RUN}|[a-z-]+ing|edit|modify|commit|push|delete|add)\\b`)
+const NOT_ALWAYS_OWED = /^(?:or|(?:auto-?)?fix(?:es)?(?! all| any))\b|\b(?:one-time|once|first[- ]time|set ?up)\b/
 const SEQUENCE = whole(pattern`(?:always )?(?:run )?(N\d+) first,? (?:and )?(?:only )?then (?:run )?(N\d+)`)
 
 export function readSentence(clauses: readonly Clause[], around: Surroundings): SentenceReading {
@@ -112,17 +112,20 @@ function readDirective(directive: Directive, { occasional }: Frame, isOffer: boo
   const [, first, then] = SEQUENCE.exec(core) ?? []
   const [last] = namesIn(then, names).filter(isRunnable)
   if (last) return readSteps({ ...directive, core: `run ${first}`, setting: { ...setting, before: [last.text] } })
-  const isRoutine =
-    !occasional ||
-    setting.changes?.length ||
-    setting.before?.some((moment) => !/^(?:git|gh|finish)\b/.test(String(moment)))
-  const steps = [...(isRoutine ? readSteps(directive) : []), ...readRegistration(directive)]
+  const steps = !occasional || isParticular(setting) ? readSteps(directive) : []
   if (steps.length > 0) return steps
   const conventions = occasional ? [] : [...readGitDemand(directive), ...readFileNaming(directive)]
   if (conventions.length > 0 || setting.before || !hasName(core)) return conventions
   const demands = occasional ? [] : readCommandDemand(directive)
   if (demands.length > 0 || setting.during) return demands
   return readContrast(directive) ?? (isOffer ? [] : readChoice(directive))
+}
+
+/** Whether a setting picks out its own task, unlike `before committing` or `before any change`, which all work meets. */
+function isParticular({ changes, before = [] }: Setting): boolean {
+  const isEveryday = (moment: Moment): boolean =>
+    typeof moment === 'string' ? /^(?:git|gh|finish)\b/.test(moment) : moment.change === '*'
+  return Boolean(changes?.length) || !before.every(isEveryday)
 }
 
 /** A clause's core with the negation that its list gives it. Nothing is left of a mistake that reads like advice. */
@@ -155,7 +158,7 @@ function laterLimits(core: string, later: readonly Clause[], { next, names }: Su
 
 /** What a note beside a command says about when it is owed: `optional`, `frontend`, `fixes what the linter finds`. */
 function noteOn({ text, core }: Clause, names: readonly Name[]): Setting {
-  if (HEDGE.test(text) || /^(?:or|(?:auto-?)?fix(?:es)?(?! all| any))\b/.test(text)) return { before: [] }
+  if (HEDGE.test(text) || NOT_ALWAYS_OWED.test(text)) return { before: [] }
   return { ...(placeOf(core, spelled(core, names).toLowerCase(), names)?.area && { area: true }) }
 }
 

@@ -44,16 +44,15 @@ const AROUND_ASKING =
   is are was were be been being has have had explicit explicitly express expressly specific specifically prior direct directly clear clearly otherwise
   first getting obtaining receiving given gives give or and by from of for to do so that this them one with commit push tested reviewed`)
 
-const TASK =
-  '(?: (?:an?|the|your|any|each|every))?(?: (?:coding|code))?(?: (?:task|work|turn|changes?|implementation|feature|edits))?'
+const WORK = '(?:tasks?|work|turn|session|changes?|implementation|feature|(?:bug ?)?fix|edits)'
+const TASK = `(?: (?:implementing|making|writing))?(?: (?:an?|the|your|any|each|every|all))?(?: (?:coding|code|work))?(?: ${WORK}(?: or ${WORK})?)?(?: that (?:changes|touches|modifies|involves) code(?: changes)?)?`
 const FINISHING = whole(
-  pattern`(?:finish|complet|finaliz|conclud)(?:e|ing|ed|ion)?${TASK}(?: up)?|task completion|(?:are |'re )?done(?: (?:making|with) (?:[a-z]+ ){0,4}changes)?|wrap(?:ping)? up|end(?:ing)? (?:your|the|a) turn
-  |(?:declar|consider|mark|call|say|report|claim)(?:e|ing)?(?: [\w']+){0,4} (?:done|completed?|completion|ready|finished|success)
-  |hand(?:ing)?${TASK} ?-?(?:off|back|over)${TASK}|(?:the |your )?final (?:response|answer|handoff)|(?:reporting|responding|returning)(?: back)? to (?:the )?user
-  |(?:finish|complete) a task that involves code changes`,
+  pattern`(?:finish|complet|finaliz|conclud)(?:e|ing|ed|ion)?${TASK}(?: up)?|task completion|(?:are |'re )?done(?: (?:making|with) (?:[a-z]+ ){0,4}changes)?|wrap(?:ping)? up|stop(?:ping)?|end(?:ing)? (?:your|the|a) (?:work )?(?:turn|session|task)
+  |(?:declar|consider|mark|call|say|tell|report|claim)(?:e|ing)?(?: [\w']+){0,4} (?:done|completed?|completion|ready|finished|success)
+  |hand(?:ing)?${TASK} ?-?(?:off|back|over)${TASK}|(?:the |your )?final (?:response|answer|handoff)|(?:reporting|responding|returning)(?: back| control)? to (?:the )?user`,
 )
 const SUBMITTING = whole(
-  pattern`submi(?:t|tting|ssion)${TASK}(?: code)?(?: for review)?|(?:requesting|asking for) (?:a )?review`,
+  pattern`submi(?:t|tting|ssion)${TASK}(?: code)?(?: for review)?|(?:send|sending|proposing)${TASK} for review|(?:requesting|asking for) (?:a )?review`,
 )
 
 const CHANGE =
@@ -66,14 +65,18 @@ const CHANGE_WORDINGS = [
   pattern`(?:(?:mak(?:e|ing)|made) )?${ANY}(?:code )?${CHANGES} (?:to|in|under|inside|within|touching|on) (.+)`,
   pattern`${CHANGE}(?:(?:,| or| and|, or) ${CHANGE})*(?: (.+))?`,
   pattern`work(?:ing)? (?:in|on|under|inside|within|with) (.+)`,
-  pattern`(?:a|the|your) (?:task|change|pr|work)(?: \w+ly)? (?:touches|changes|modifies|affects) (.+)`,
-  pattern`(.+?) (?:is|are|was|were|has|have)(?: been)? (?:changed|modified|edited|updated|touched)`,
+  pattern`(?:a|the|your) (?:task|changes?|edits?|pr|work)(?: \w+ly)? (?:touch(?:es)?|changes?|modif(?:y|ies)|affects?) (.+)`,
+  pattern`(.+?)(?: is| are| was| were| has| have)?(?: been)? (?:changed|modified|edited|updated|touched)`,
 ].map(whole)
 const HANDING_ON_CHANGES = /^(commit(?:ting)?|push(?:ing)?) (.*\bchanges\b.*)$/
-const ANY_CODE = whole(pattern`${ANY}(?:source )?(?:code|files?|anything|source|code files|codebase|repo|project)`)
+const ANY_CODE = whole(
+  pattern`${ANY}(?:source )?(?:code|files?|changes?|anything|source|code files|codebase|repo|project)`,
+)
 /** Words for all that a folder holds, unlike `URLs in N0`, which are a small part of it. */
 const CONTENTS = pattern`^${ANY}(?:new )?(?:[\w-]+ ){0,2}(?:files?|code|anything|sources?|endpoints?|routes?|schemas?|models?|definitions?|types|queries
   |components?|templates?|modules?|pages?|specs?|migrations?|tests?|tools?|commands?|skills?|packages?) (?:in|under|inside|to|namely) (?=(?:the )?N\d)`
+/** In `N0 query files`, the word only describes the files that `N0` names. */
+const KIND_OF_FILES = /(?<=N\d+) [a-z]+(?= files?$)/
 
 const PRODUCTION = whole(
   pattern`(?:the |any )?(?:production|prod|non-test|library|lib|application|runtime|shipped|committed|user-facing)(?: (?:code|paths?|code paths|crates|builds?))?`,
@@ -159,14 +162,10 @@ export function readFolder(place: string, names: readonly Name[]): string | unde
 }
 
 function readFiles(list: string, names: readonly Name[]): string[] {
-  return readList(list, (member) => codeIn(member.replace(CONTENTS, ''), names))
+  return readList(list, (member) => codeIn(member.replace(CONTENTS, '').replace(KIND_OF_FILES, ''), names))
 }
 
-function readChanges(said: string, names: readonly Name[]): Setting | undefined {
-  // In `CLI changes under N0`, the first word only repeats the folder's name.
-  const phrase = said.replace(/^(\w+) (?=changes \w+ N\d)/, (all, word) =>
-    spelled(said.slice(all.length), names).includes(word) ? '' : all,
-  )
+function readChanges(phrase: string, names: readonly Name[]): Setting | undefined {
   const adding = /^(?:add|creat)\w* (?!or |and )/.test(phrase)
   for (const wording of CHANGE_WORDINGS) {
     const match = wording.exec(phrase)
@@ -195,7 +194,7 @@ export function readMoments(phrase: string, names: readonly Name[]): Moment[] {
     if (changes) return [{ change: changes.length > 0 ? oneOrMore(changes) : '*' }]
     return readCommands(member, names)
   }
-  const together = /,| or | and /.test(moments) && readChanges(moments, names) ? read(moments) : undefined
+  const together = FINISHING.test(moments) || readChanges(moments, names) ? read(moments) : undefined
   return together ?? readList(moments, read)
 }
 
@@ -219,7 +218,10 @@ const TITLES = (
     [pattern`pre-?commit ${CHECKLIST}|commit checklist`, COMMIT],
     [pattern`pre-?push ${CHECKLIST}`, PUSH],
     [pattern`pre-(?:pr|submit|submission) ${CHECKLIST}|(?:pr|pull request) checklist`, OPEN_PR],
-    [pattern`definition of done|pre-handoff ${CHECKLIST}|(?:task )?completion ${CHECKLIST}`, FINISH],
+    [
+      pattern`definition of done|pre-handoff ${CHECKLIST}|(?:(?:task )?completion|post-(?:change|edit|task)) ${CHECKLIST}`,
+      FINISH,
+    ],
   ] as [RegExp, string][]
 ).map(([wording, moment]) => [whole(pattern`(?:(?:required|mandatory) )?${wording}`), moment] as const)
 

@@ -18,6 +18,8 @@ const UNMARKED_CODE = /\(\)$|^console\.\w+$|^@ts-|^\w+!$(?<=panic!|println!|dbg!
 const IDENTIFIER = /^(?:[a-z]{3,}(?:[A-Z][a-z]+)+|[A-Z][a-z]+\.(?!js$|md$)[a-z]{4,}|TodoWrite|WebFetch|WebSearch)$/
 const ENDS_COMMAND =
   /^(?:(?!(?:re)?apply$|assembly$)\w+ly|needs?|requires?|commands?|flags?|options?|ever|anymore|anywhere|yourself|rather|except|yet|today|passe[sd]|succeeds|exclusively|everywhere|comes|goes|runs|beforehand|hooks?|checks|checklist|gate|packages?|workspaces?|cli|history|operations|dependencies|commits|pushes)$/
+/** In `npm/yarn install`, the subcommand is for each program. */
+const SHARED_SUBCOMMAND = /(?<![\w/`])([a-z]{2,10}(?:\/[a-z]{2,10}){1,4}) (install|add|run|test|build)\b/g
 const RUNS = /^(?:run|running|execute)$/i
 const FOLDERS = /^(?:src|lib|libs|docs?|apps?|packages|crates|pkg|cmd|internal|scripts?|bin|dist|public|vendor)\//
 
@@ -46,6 +48,9 @@ function tokenise(text: string): string[] {
   const sentence = text
     .replace(ENCLOSING_TAGS, '')
     .replace(/[’‘]/g, "'")
+    .replace(SHARED_SUBCOMMAND, (all, programs: string, subcommand: string) =>
+      programs.split('/').every(isProgram) ? `${programs.replaceAll('/', ` ${subcommand} or `)} ${subcommand}` : all,
+    )
     .replace(/(?<=\S)[.!]{1,3}$|(?<=[a-z`])[.!](?=\))/g, '')
   return (sentence.match(TOKEN) ?? []).flatMap((token) => {
     if (/^(?:\/|and\/or)$/.test(token)) return 'or'
@@ -93,8 +98,10 @@ function commandLength(tokens: readonly string[], at: number): number {
     (FLAG.test(next) || /[._/]/.test(program))
   if (!isProgram(program) && !doubtful && !unknown) return 0
   // With a capital, `Helm values` names a product and no command.
-  if (at > 0 && /^[A-Z][a-z]/.test(tokens[at] ?? '') && !afterRun)
-    return takesSubcommand(program, next) && /^[a-z]+s$/.test(next) ? 0 : 1
+  if (/^[A-Z][a-z]/.test(tokens[at] ?? '') && !afterRun) {
+    if (takesSubcommand(program, next) && /^[a-z]{3,}[^su]s$/.test(next)) return 0
+    if (at > 0) return 1
+  }
   // Unless it is run, `pre-commit` is an adjective.
   if (program === 'pre-commit' && !afterRun && next !== 'run') return 0
   let length = 1

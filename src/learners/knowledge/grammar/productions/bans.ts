@@ -16,7 +16,7 @@ import { PATH_VERB, readPathBan } from './paths.js'
 import { readSteps } from './steps.js'
 
 const USE = pattern`(?:write|introduce|add) code that (?:uses|requires)|(?:suppress|silence) [a-z ]{1,40} (?:with|using|via)|(?:join|chain) commands with
-  |${RUN}|executed|used|called|access|install|mix in|pull in|depend on|add|adding|introduce|leave|write|import|reach for|rely on|include`
+  |${RUN}|executed|used|called|access|install|pull in|depend on|add|adding|introduce|leave|write|import|reach for|rely on|include`
 const USE_BAN = whole(
   pattern`(?:(${USE})(?: or (?:${USE}))? )?(.+?)(?: ${WHOLE_PURPOSE})?(?: ((?:in|inside|within|under|on|from|at|to|against|outside) (?!N\d+ (?:such as|namely)).+))?`,
 )
@@ -124,7 +124,7 @@ function banNamed(name: Name | undefined, { verb, member, place }: Use, directiv
   const isTool = name && isToolName(name) && (/^(?:call|invoke)/.test(verb) || /\btool/.test(member))
   if (name && (isTool || HOST_TOOLS.test(name.text))) return ban({ tool: name.text })
   const isPackage =
-    /^(?:install|mix in|pull in|depend on|import)$/.test(verb) || /\b(?:library|package|crate|dependency)$/.test(member)
+    /^(?:install|pull in|depend on|import)$/.test(verb) || /\b(?:library|package|crate|dependency)$/.test(member)
   if (name && isPackage && !place && /^@?[a-z][\w./-]*$/.test(name.text))
     return banPackage(name.text, verb).map((each) => limited(each, setting))
   const isRun = /^(?:run|execut)/.test(verb) || /\b(?:command|cli|binary)/.test(member)

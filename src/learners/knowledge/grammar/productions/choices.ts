@@ -2,7 +2,7 @@
 
 import type { Binding } from '../../../../events/bindings.js'
 import { pattern } from '../../language/lexicon.js'
-import { RUNNING_PURPOSE, WHOLE_PURPOSE } from '../clauses.js'
+import { AIM, RUNNING_PURPOSE, WHOLE_PURPOSE } from '../clauses.js'
 import { COMMIT } from '../git.js'
 import { commandsOf, isRunnable, type Name } from '../names.js'
 import { ALWAYS, hasName, MANY, nameIn, namesIn, ONE, oneOrMore, RUN, whole } from '../phrases.js'
@@ -10,7 +10,7 @@ import { areAlternatives, firstWord, RUNNER } from '../programs.js'
 import { readBan } from './bans.js'
 import { type Directive, limited } from './directive.js'
 
-const CHOOSE = pattern`${ALWAYS}(?:${RUN}|prefer|stick (?:to|with)|go (?:with|through)|switch to|commit (?:via|through)|we're on|it's|(?:this|the|our) (?:repo|repository|project|codebase|team) uses
+const CHOOSE = pattern`${ALWAYS}(?:${RUN}|prefer|stick (?:to|with)|go (?:with|through)|switch to|commit (?:via|through)|we're on|it's|(?:the |our )?package manager is|(?:this|the|our) (?:repo|repository|project|codebase|team) uses
   |(?:run|execute|invoke|install|manage|add|prefix) (?:(?:all|the|any|every|new|N\d+) )*(?:[a-z]+s|everything|N\d+) (?:with|via|through|using)) `
 const FOR_ALL = `(?: ${WHOLE_PURPOSE.source})?`
 const NOT = pattern`,? (?:and |but )?(?:not|never)|,? instead of|,? rather than| over| in place of`
@@ -46,7 +46,7 @@ const PYTHONS = ['python', 'python3']
 /** What a clause says to use, if that is all that it says. */
 export function chosenName(core: string, names: readonly Name[]): Name | undefined {
   if (!hasName(core)) return undefined
-  const wanted = CHOICES.map((wording) => wording.exec(core)).find(Boolean)?.groups?.wanted
+  const wanted = CHOICES.map((wording) => wording.exec(core.replace(AIM, ''))).find(Boolean)?.groups?.wanted
   return namesIn(wanted, names)[0]
 }
 

@@ -25,10 +25,22 @@ const CONSTRUCTS = (
     [/any(?: types?| keyword)?|: any/, { files: TYPESCRIPT, code: String.raw`(?:[:<,|=]|\bas)\s*any\b` }],
     [/as any(?: casts?)?/, { files: TYPESCRIPT, code: String.raw`\bas any\b` }],
     [/Any(?: types?)?/, { files: PYTHON, code: String.raw`[:[,>|]\s*Any\b` }],
-    [/non-null assertions?(?: operator)?(?: namely !)?/, { files: TYPESCRIPT, code: String.raw`[\w)\]]![.;,)[]` }],
+    [
+      /as (?:keyword|(?:type )?(?:casts?|assertions?))|type assertions namely as/,
+      // An import's `as` has no assignment, call or return before it.
+      {
+        files: TYPESCRIPT,
+        code: String.raw`(?:[=(]|\breturn\b).*[\w)\]}] as (?:[A-Z]|(?:any|unknown|string|number)\b)`,
+      },
+    ],
+    [
+      /(?:! )?non-null (?:assertions?(?: operator)?|operator)(?: namely !)?|! operator/,
+      { files: TYPESCRIPT, code: String.raw`[\w)\]]![.;,)[]` },
+    ],
     [/(?:typescript )?enums?/, { files: TYPESCRIPT, code: String.raw`\benum \w+\s*\{` }],
     [/var(?: keyword| declarations)?/, { files: JAVASCRIPT, code: String.raw`\bvar\s+\w` }],
     [/default exports?|export default/, { files: JAVASCRIPT, code: String.raw`\bexport default\b` }],
+    [/require(?:\(\)| calls| statements)/, { files: JAVASCRIPT, code: String.raw`(?:^|[^.\w])require\(` }],
     [/(?:inline|dynamic) imports/, { files: JAVASCRIPT, code: String.raw`\bimport\(` }],
     [/inline styles/, { files: '*.{tsx,jsx}', code: String.raw`\bstyle=\{\{` }],
     [
@@ -49,6 +61,13 @@ const CONSTRUCTS = (
     [/@ts-ignore/, { files: JAVASCRIPT, text: '@ts-ignore' }],
     [/eslint-disable(?: comments?)?/, { files: JAVASCRIPT, text: 'eslint-disable' }],
     [/(?:todo|TODO)s?(?: comments?)?/, { files: SOURCE, text: String.raw`(?://|#)\s*TODO\b` }],
+    [
+      /hard-?coded (?:hex )?colou?rs?(?: values)?/,
+      {
+        files: '*.{tsx,jsx}',
+        text: String.raw`(?i)(?:color|background|fill|stroke)\w*[:=] ?["']#[0-9a-f]{3}|-\[#[0-9a-f]{3}`,
+      },
+    ],
     [/emojis?/, { files: SOURCE, text: EMOJI }],
   ] as [RegExp, Construct][]
 ).map(([wording, construct]) => [whole(wording), construct] as const)

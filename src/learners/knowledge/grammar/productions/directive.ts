@@ -20,7 +20,7 @@ export interface Directive {
   /** The commands under discussion, for a rule that names only a flag. */
   discussed: readonly string[]
   /** Its label or its heading is about one of these. */
-  subject?: 'commits' | 'pull requests' | 'packages' | 'files' | 'additions'
+  subject?: 'commits' | 'pull requests' | 'packages' | 'files'
   /** It opens its sentence, or follows a label. A later clause is more often a remark than a rule. */
   opens: boolean
   /** It is about an occasional task, such as a release. */
@@ -32,8 +32,9 @@ export interface Directive {
   project: () => Project
 }
 
-/** Whether a clause may only describe something: `a static site — no N0`. */
+/** Whether a clause may only describe something: `a static site — no N0`, `no N0 script`. */
 export function isRemark({ text, opens, instead }: Directive): boolean {
+  if (/^no N\d+ (?:script|command|target|task)$/.test(text)) return true
   return !opens && !instead && /^no (?!bare|raw|direct)/.test(text)
 }
 

@@ -3,8 +3,7 @@
 import { type Binding, FINISH } from '../../../../events/bindings.js'
 import { pattern } from '../../language/lexicon.js'
 import { filesIn, SOURCE } from '../files.js'
-import { toGlob } from '../names.js'
-import { HEDGE, namesIn, oneOrMore, readList, whole } from '../phrases.js'
+import { HEDGE, oneOrMore, readList, whole } from '../phrases.js'
 import type { Moment } from '../setting.js'
 import type { Directive } from './directive.js'
 import { groupMoments, trigger } from './moments.js'
@@ -46,17 +45,4 @@ export function readCompanions(deed: string, moments: Moment[], { names, setting
   if (companions.length === 0) return []
   const done = oneOrMore(companions.map((change) => ({ change })))
   return groupMoments(moments, false).map((when) => ({ type: 'check', when, after, done }))
-}
-
-/** `New tools: add to N0, export from N1`. The label says that a new file in the folder is the occasion. */
-export function readRegistration({ core, names, subject }: Directive): Binding[] {
-  const [first = '', ...others] = subject === 'additions' ? core.split(/,? and |, (?:then )?/) : []
-  const [folder, ...more] = namesIn(first, names)
-  if (!/^(?:add|create|put)\b/.test(first) || !folder?.text.endsWith('/') || more.length > 0) return []
-  const files = others
-    .filter((part) => /^(?:add|register|export|wire|list)\b/.test(part) && !HEDGE.test(part) && !/\bor\b/.test(part))
-    .flatMap((part) => namesIn(part, names).filter(({ kind, text }) => kind === 'path' && /\.\w+$/.test(text)))
-  if (files.length === 0) return []
-  const done = oneOrMore(files.map(({ text }) => ({ change: toGlob(text) })))
-  return [{ type: 'check', when: FINISH, after: { create: toGlob(folder.text) }, done }]
 }

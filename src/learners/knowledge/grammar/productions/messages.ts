@@ -39,11 +39,12 @@ const UNSURE =
 
 const TITLE = pattern`(?:the |your )?(?:commit )?(?:message )?(?:subjects?|titles?|summary|first line)(?: lines?)?|commit messages?(?= .* first line$)`
 const TITLE_LIMIT = whole(
-  pattern`${ALWAYS}(?:keep |limit )?${TITLE} (?:(?:must|should) (?:be |stay )?)?(?:to |under |below |at most |no (?:more|longer) than |max |<=? ?|≤ ?)(\d{2,3}) char(?:acter)?s(?: or (?:less|fewer)| max)?(?: for the first line)?`,
+  pattern`${ALWAYS}(?:keep |limit )?${TITLE} (?:(?:must|should) (?:be |stay )?)?(?:to |under |below |at most |no (?:more|longer) than |max |<=? ?|≤ ?|(?=.* or (?:less|fewer)))(\d{2,3}) char(?:acter)?s(?: or (?:less|fewer)| max)?(?: for the first line)?`,
 )
 
 const SIGN_OFF = whole(
   pattern`${ALWAYS}sign[- ]off (?:on )?(?:all |every |your )?commits?.*|(?:all |every )?commits? (?:must|need to) (?:be signed[- ]off|(?:include|have) an? (?:dco )?sign-?off).*
+  |${ALWAYS}sign (?:all |every |your )*commits? (?:with|using|namely) (?:git commit )?(?:-s|--signoff)
   |(?:dco )?sign-?off (?:is )?required(?: (?:on|for) (?:all |every )?commits?)?|required for (?:the )?dco(?: sign-?off)?`,
 )
 const TRAILER_DEMAND = whole(pattern`${ALWAYS}(?:include|add|append) (.+) (?:in|to) ${MESSAGE}`)
@@ -94,7 +95,7 @@ export function readGitDemand(directive: Directive): Binding[] {
   if (limit) return [{ type: 'check', when: { run: COMMIT, title: `^.{${Number(limit) + 1}}` } }]
   if (!/commit|sign-?off|dco|conventional|type|branch|protected|\bprs?\b|pull request/.test(spelled(core, names)))
     return []
-  if (SIGN_OFF.test(core)) return [{ type: 'require', command: COMMIT, flag: '--signoff' }]
+  if (SIGN_OFF.test(spelled(core, names))) return [{ type: 'require', command: COMMIT, flag: '--signoff' }]
   const trailer = /^[A-Z][a-z]+(?:-\w+)+(?=:)/.exec(nameIn(TRAILER_DEMAND.exec(core)?.[1] ?? '', names)?.text ?? '')
   if (trailer && !/^Signed/.test(trailer[0]))
     return [{ type: 'check', when: COMMIT, except: [{ text: `(?i)${trailer[0]}:` }, `${COMMIT} --trailer`] }]

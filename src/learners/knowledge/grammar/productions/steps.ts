@@ -5,10 +5,10 @@ import { type ActionPattern, type Binding, FINISH } from '../../../../events/bin
 import { pattern } from '../../language/lexicon.js'
 import { isImperative } from '../../language/mood.js'
 import { filesCheckedBy } from '../files.js'
-import { HANDING_ON } from '../git.js'
+import { HANDING_ON, OPEN_PR } from '../git.js'
 import { type Command, commandsOf, isRunnable, type Name, toFolder } from '../names.js'
 import { ALWAYS, HEDGE, isNames, namesIn, ONE, oneOrMore, ROOT, unique, whole } from '../phrases.js'
-import type { Check } from '../programs.js'
+import { type Check, mayBeProgram } from '../programs.js'
 import { isToolName, type Moment, readFolder, readLimits, type Setting } from '../setting.js'
 import { requireFolder } from './commands.js'
 import type { Directive } from './directive.js'
@@ -22,7 +22,7 @@ const MUST_PASS =
   /\b(?:must|should|has to|have to|needs? to)(?: all| always)? (?:be )?(?:pass|run|succeed|come|happen|green|clean|formatted|linted)|\b(?:is|are) (?:required|mandatory)$|^(?:required|mandatory)$/
 /** An entry of a checklist: `N0 passes`. */
 const CHECKLIST_ENTRY = whole(
-  pattern`(?:[\w-]+ ){0,3}(?:N\d+(?:(?:,| and|, and) N\d+)* )?(?:pass(?:es|ing)?|succeeds|is (?:clean|green|happy))(?: namely .+)?`,
+  pattern`(?:[\w-]+ ){0,3}(?:N\d+(?:(?:,| and|, and) N\d+)* )?(?:pass(?:es|ing)?|succeeds|is (?:clean|green|happy|formatted))(?: namely .+)?`,
 )
 const PURPOSE = /,? to (?!N\d)(?:[^,]*?(?=,? (?:and|then) (?:then )?(?:run )?N\d+(?:$|,| to ))|.*)/g
 /** What to do with a step's result, or what it is not. */
@@ -31,7 +31,7 @@ const AFTERWARDS =
 const FOLDER = new RegExp(` (?:from|in|inside|at) (${ROOT.source}|${ONE.source})`)
 /** A place or a kind of work, as in `for frontend changes`. */
 const QUALIFIED =
-  /\b(?:for|in|on|against|from|inside|within) (?!(?:\w+ )?(?:errors|issues|warnings|formatting|linting|order|sequence|full)\b)/
+  /\b(?:for|in|on|against|from|inside|within) (?!(?:\w+ )?(?:errors|issues|warnings|formatting|linting|order|sequence|full)\b|(?:(?:all|any|the|your) )*(?:changed |modified |edited |staged )?(?:files|code|changes)$)/
 
 const CHECK_WORDS: [RegExp, Check][] = [
   [/\b(?<!(?:integration|e2e|end-to-end|add|write|new|update) )(?:tests|test suite)\b|(?:^|and )test\b/, 'test'],
@@ -44,9 +44,13 @@ const ONLY_CHECKS = whole(
   pattern`(?:(?:run|ensure|make sure|verify|that|the|all|full|whole|entire|unit|your|code|and|must|should|pass(?:es)?|changes|is|are|clean|green|there|no|errors|checks?|suite|tests?|lint(?:ers?|ing)?|format(?:ters?|ting)?|type[- ]?check\w*|build|first),?(?: |$))+`,
 )
 
-/** These check nothing, are the moment itself, or never end. */
-const NO_STEP =
-  /^(?:git (?:add|commit|push|checkout|switch|status|diff|log|branch)|gh pr|source|export|echo|cd|ls|cat)\b|\b(?:dev|start|serve|watch)$|--watch\b|^pre-commit install/
+/** These check nothing, are the moment itself, never end, install a tool once, or are made-up examples. */
+const NO_STEP = pattern`^(?:git (?:add|commit|push|checkout|switch|status|diff|log|branch)|gh pr|source|export|echo|cd|ls|cat)\b
+  |\b(?:dev|start|serve|watch)$|--watch\b
+  |^(?:pre-commit|prek|lefthook|brew|apt|apt-get|pipx|uv tool) install|^(?:pip3?|cargo|gem|go) install [a-z]|^\S+ (?:install|add|i) (?:-g|--global)
+  |(?<![a-z])(?:foo|bar|my_?test|your)(?![a-z])`
+/** Among the checks for every change, these only prepare the others. */
+const INSTALLS = /^(?:(?:npm|pnpm|yarn|bun|pip3?|poetry|bundle|composer) (?:install|ci|i)|uv sync)(?: |$)/
 /** Found in the name of almost any command that checks or formats code. */
 const CHECKS_CODE =
   /test|lint|check|verify|valid|fmt|format|prett|build|compile|fix|vet|tidy|clippy|commit|preflight|quality|analy[sz]e|tsc|mypy|pyright|ruff|black|biome|rubocop|rspec|jest|\b(?:ci|qa|all|gate|tox|nox|prek|make)$|prek /
@@ -79,18 +83,29 @@ export function readSteps(given: Directive): Binding[] {
   const reading = readFirst(deed, directive)
   if (reading) return reading
   const moments = momentsOf(setting)
-  if (moments.length === 0 || setting.asked) return []
+  if (setting.asked) return []
+  if (moments.length === 0) return readGate(deed, directive)
   const commands = readCommands(deed, directive)
   if (commands.length > 0) return toBindings(commands, moments, setting)
   return readCompanions(deed, moments, directive)
 }
 
+/** Under a label about commits or pull requests, a check that must pass is owed at the later of the two. */
+function readGate(deed: string, directive: Directive): Binding[] {
+  const { subject, setting, occasional } = directive
+  if ((subject !== 'pull requests' && subject !== 'commits') || setting.during || setting.before || occasional)
+    return []
+  if (!/^(?:ensure|make sure|verify|N\d).* pass(?:es)?(?: namely .+)?$/.test(deed)) return []
+  return toBindings(readCommands(deed, directive), [OPEN_PR], setting)
+}
+
 /** The rule's words are shown, where nothing can be checked and the moment is plain. */
 export function readReminder({ core, setting, introduces }: Directive): Binding[] {
   const moments = (setting.before ?? setting.during)?.filter((moment) => HANDING_ON.includes(moment)) ?? []
+  const deed = core.replace(OPENING, '')
   // With a pronoun for its object, or with its details still to come, it would make no sense alone.
-  const standsAlone = !introduces && / (?!(?:it|them|this|these)$)/.test(core)
-  if (moments.length === 0 || !standsAlone || !isImperative(core.replace(OPENING, ''))) return []
+  const standsAlone = !introduces && / (?!(?:it|them|this|these)$)/.test(deed)
+  if (moments.length === 0 || !standsAlone || !isImperative(deed)) return []
   return [{ type: 'check', when: oneOrMore(moments), ...trigger(setting), remind: true }]
 }
 
@@ -124,11 +139,12 @@ function readCommands(deed: string, directive: Directive): Step[] {
   const core = folder ? full.replace(FOLDER, '') : full
   const comesFirst = /^N\d+ (?:always )?(?:comes|goes)$/.test(core)
   const isListed = isNames(core.replace(/,? then /g, ', ')) || CHECKLIST_ENTRY.test(core) || comesFirst
-  if (HEDGE.test(core) || QUALIFIED.test(core) || !(isListed || isDemand(core))) return []
+  if (HEDGE.test(core) || QUALIFIED.test(core) || /\bthis file\b/.test(core) || !(isListed || isDemand(core))) return []
   const named = namesIn(core, names)
   if (named.length === 0) return directive.introduces ? [] : readNamedChecks(core, directive)
+  const hasOtherPurpose = said !== deed && !/ to (?:check|verify|validate|format|lint)\b/.test(deed)
   // Except before work is handed on, `use N0` says how to do something rather than that it must be done.
-  if (/^use\b/.test(core) && (said !== deed || !setting.before?.some((moment) => moment !== FINISH))) return []
+  if (/^use\b/.test(core) && (hasOtherPurpose || !setting.before?.some((moment) => moment !== FINISH))) return []
   const steps = named.flatMap((name) => stepsOf(name, core, folder))
   if (!/\bor\b/.test(core)) return steps
   const isChoice = steps.length === named.length && /^[^,]*N\d+,? or N\d+$/.test(core) && named.length === 2
@@ -138,9 +154,11 @@ function readCommands(deed: string, directive: Directive): Step[] {
 function stepsOf(name: Name, core: string, folder: string | undefined): Step[] {
   if (isToolName(name)) return /^(?:call|use|run)\b/.test(core) ? [{ tool: name.text }] : []
   const isScript = name.kind === 'path' && /^run N\d+$/.test(core) && /\.(?:py|[cm]?[jt]s)$/.test(name.text)
-  if (!isRunnable(name) && !isScript) return []
+  if (!isRunnable(name) && !isScript && !(mayBeProgram(name.text) && /^run N\d+$/.test(core))) return []
+  // The options of a line with a placeholder show one way to call it.
+  const unowed = /<[^<>]+>/.test(name.text) ? / --.*/ : OUTPUT_FLAGS
   return commandsOf(name.text).map((command) => [
-    { ...(folder && folder !== '.' && { folder }), ...command, text: command.text.replace(OUTPUT_FLAGS, '') },
+    { ...(folder && folder !== '.' && { folder }), ...command, text: command.text.replace(unowed, '') },
   ])
 }
 
@@ -155,7 +173,9 @@ function toBindings(all: Step[], moments: Moment[], setting: Setting): Binding[]
   const [only] = all.length === 1 && Array.isArray(all[0]) ? all[0] : []
   if (only?.text.startsWith('cd '))
     return moments.flatMap((each) => (isCommand(each) ? requireFolder(each, toFolder(only.text.slice(3))) : []))
-  const steps = all.filter((step) => !Array.isArray(step) || !step.some(({ text }) => NO_STEP.test(text)))
+  const isRoutine = !trigger(setting).after && moments.every((each) => each === FINISH || HANDING_ON.includes(each))
+  const isOwed = ({ text }: Command): boolean => !NO_STEP.test(text) && !(isRoutine && INSTALLS.test(text))
+  const steps = all.filter((step) => !Array.isArray(step) || step.every(isOwed))
   const commands = steps.flatMap((step) => (Array.isArray(step) ? step : []))
   const after = trigger(setting).after ?? impliedTrigger(commands, setting)
   if (steps.length === 0 || (setting.area && !after)) return []
