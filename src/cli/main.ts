@@ -86,6 +86,7 @@ export function createProgram(): Command {
 
 /** Runs one command line, and sets the exit code. */
 export async function main(argv: string[]): Promise<void> {
+  printWarningsPlainly()
   try {
     await createProgram().parseAsync(argv)
   } catch (error) {
@@ -97,4 +98,13 @@ export async function main(argv: string[]): Promise<void> {
     if (process.env.HARDWON_DEBUG) console.error(error)
     process.exitCode = isInputError(error) ? EXIT.badInput : EXIT.failed
   }
+}
+
+/** Node would print the library's warnings with a process id and advice for programmers. */
+function printWarningsPlainly(): void {
+  const printers = process.listeners('warning')
+  process.removeAllListeners('warning').on('warning', (warning) => {
+    if (warning.name === 'HardwonWarning') warn(warning)
+    else for (const print of printers) print(warning)
+  })
 }

@@ -33,7 +33,7 @@ export function registerRules(program: Command): void {
           return print(command, await withMemory(command, (memory) => memory.rules({ ...query, search })), renderRules)
         const rules = await withMemory(command, (memory) => memory.writtenRules())
         const found = rules.filter(({ text }) => text.toLowerCase().includes(search?.toLowerCase() ?? ''))
-        return print(command, found.slice(0, query.limit), renderWrittenRules)
+        return print(command, found.slice(0, query.limit), (shown) => renderWrittenRules(shown, search))
       },
     )
   registerRulesFile(listing)
@@ -60,7 +60,7 @@ function renderChange({ claim, status, reason }: RuleView): string {
 
 function renderRules(rules: RuleView[]): string {
   if (rules.length === 0)
-    return 'No rules. `hardwon learn` reads your agent logs, and `hardwon rules --written` lists written rules.'
+    return 'No failure rules. `hardwon learn` reads your agent logs, and `hardwon rules --written` lists written rules.'
   const severalScopes = rules.some((rule) => rule.scope !== rules[0]?.scope)
   return table(rules, [
     { title: 'ID', cell: ({ id }) => id, paint: dim },

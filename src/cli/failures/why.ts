@@ -1,9 +1,9 @@
 import type { Command } from 'commander'
 import type { CallExplanation, RuleExplanation } from '../../learners/failures/review/explain.js'
+import type { Memory } from '../../memory/memory.js'
 import type { Explanation } from '../../memory/overview.js'
 import { print, withMemory } from '../context.js'
-import { renderKnowledgeExplanation } from '../knowledge/cards.js'
-import { renderWrittenRule, standingOf } from '../knowledge/written-rules.js'
+import { renderItemInForce, renderWrittenRule } from '../knowledge/written-rules.js'
 import { fields, sections, table } from '../output/layout.js'
 import { bold, count, dim, plain, plainLines, time } from '../output/style.js'
 import { renderReflexExplanation } from '../reflexes/reflexes.js'
@@ -15,23 +15,20 @@ export function registerWhy(program: Command): void {
     .description('show the evidence and the record behind an id')
     .argument('<id>', 'any id that Hardwon has shown')
     .action(async (id: string, _flags: object, command: Command) => {
-      const { explanation, written } = await withMemory(command, async (memory) => {
+      await withMemory(command, async (memory) => {
         const explanation = await memory.why(id)
-        const isBound = 'bindings' in explanation && explanation.kind !== 'written' && explanation.status === 'active'
-        const rules = isBound ? await memory.writtenRules() : []
-        return { explanation, written: rules.find((rule) => rule.id === id) }
+        await print(command, explanation, () => renderExplanation(explanation, memory))
       })
-      await print(command, explanation, async () =>
-        sections(await renderExplanation(explanation), written && fields(standingOf(written))),
-      )
     })
 }
 
-async function renderExplanation(explanation: Explanation): Promise<string> {
+async function renderExplanation(explanation: Explanation, memory: Memory): Promise<string> {
   if (explanation.kind === 'rule') return renderRule(explanation)
   if (explanation.kind === 'written') return renderWrittenRule(explanation)
   if (explanation.kind === 'call') return renderCall(explanation)
-  return explanation.kind === 'reflex' ? renderReflexExplanation(explanation) : renderKnowledgeExplanation(explanation)
+  if (explanation.kind === 'reflex') return renderReflexExplanation(explanation)
+  const rule = (await memory.writtenRules()).find(({ id }) => id === explanation.id)
+  return renderItemInForce(explanation, rule)
 }
 
 async function renderRule(rule: RuleExplanation): Promise<string> {

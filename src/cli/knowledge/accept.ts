@@ -3,6 +3,7 @@
 
 import { existsSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
+import { toCheckBinding } from '../../calls/bindings/expand.js'
 import type { RuleSource, WrittenRule } from '../../events/bindings.js'
 import { InputError } from '../../events/errors.js'
 import { pathWithin } from '../../events/instructions/files.js'
@@ -14,17 +15,22 @@ import { namingFile, removeFile, requireWritable, writeExact } from '../../integ
 import { quoteChecker } from '../../learners/enforcement/file/check.js'
 import { deriveExamples } from '../../learners/enforcement/file/derive-examples.js'
 import { RULES_FILE, type RuleEntry, SCHEMA_FILE } from '../../learners/enforcement/file/format.js'
+import { parseRulesFile } from '../../learners/enforcement/file/parse.js'
 import { checkoutAround, decodeRules, findRulesFile, readRulesBytes } from '../../learners/enforcement/file/read.js'
 import { withEntries } from '../../learners/enforcement/file/update.js'
 import type { KnownItem } from '../../learners/knowledge/items.js'
+import type { KnowledgeExplanation } from '../../learners/knowledge/queries.js'
 import type { ReviewOptions } from '../../learners/knowledge/review/review.js'
 import { toWrittenRules } from '../../learners/knowledge/written-rules.js'
 import type { Memory } from '../../memory/memory.js'
 import { rulesSchemaText } from '../../memory/operations/schemas/rules-file.js'
+import { onlyInRulesFile } from './filed.js'
 
 export interface Acceptance {
   file: string
   items: KnownItem[]
+  /** The ids of the entries that were written. The other items had one already. */
+  written: string[]
   /** Puts the rules file back as it was. The reviews have their own undo. */
   restoreFile(): void
 }
@@ -35,23 +41,29 @@ export async function acceptForProject(memory: Memory, ids: string[], options?: 
   const file = findRulesFile(process.cwd()) ?? join(checkout, RULES_FILE)
   const schemaFile = join(dirname(file), SCHEMA_FILE)
   for (const target of [file, schemaFile]) requireOwnFile(target, checkout)
-  const entries: RuleEntry[] = []
-  for (const id of new Set(ids)) entries.push(await entryFor(await findItem(memory, id), checkout))
   const before = existsSync(file) ? namingFile(file, () => decodeRules(readRulesBytes(file))) : undefined
+  const filed = new Set((await parseRulesFile(before ?? '')).entries.map(({ id }) => id))
+  const accepted = new Set(ids)
+  const entries: RuleEntry[] = []
+  for (const id of accepted) {
+    const item = await findItem(memory, id)
+    // An entry may have been edited by hand, so only a later edit of the item takes its place.
+    if (!filed.has(id) || hasUnfiledEdit(item)) entries.push(await entryFor(item, checkout))
+  }
   const text = await withEntries(before ?? '', entries, file)
 
   // In this order a rule holds throughout, from the store or from the file, wherever a failure stops the work.
-  for (const { id } of entries) await memory.review(id, 'promote', options)
+  for (const id of accepted) await memory.review(id, 'promote', options)
   writeExact(file, text)
   writeExact(schemaFile, rulesSchemaText())
   const items: KnownItem[] = []
-  for (const { id } of entries) items.push(await memory.review(id, 'edit', { inRulesFile: true }))
+  for (const id of accepted) items.push(await memory.review(id, 'edit', { inRulesFile: true }))
 
   const restoreFile = (): void => {
     if (before !== undefined) writeExact(file, before)
     else for (const made of [file, schemaFile]) removeFile(made, dirname(file))
   }
-  return { file, items, restoreFile }
+  return { file, items, written: entries.map(({ id }) => id), restoreFile }
 }
 
 /** A repository may hold a link to any file on this machine. */
@@ -63,18 +75,26 @@ function requireOwnFile(file: string, checkout: string): void {
   })
 }
 
-async function findItem(memory: Memory, id: string): Promise<KnownItem> {
+async function findItem(memory: Memory, id: string): Promise<KnowledgeExplanation> {
   const found = await memory.why(id)
+  if (found.kind === 'written' && found.origin === 'file') throw new InputError(onlyInRulesFile(id))
   if (!('evidence' in found && 'text' in found)) throw new InputError(`${id} is not a lesson, a procedure or a fact.`)
-  const item = found as KnownItem
+  const item = found as KnowledgeExplanation
   if (isUserScope(item.scope))
     throw new InputError(`${id} comes from your global instructions, so it stays out of the project's rules.`)
   if (item.scope !== memory.scope) throw new InputError(`${id} belongs to ${item.scope}. Accept it from there.`)
   return item
 }
 
+function hasUnfiledEdit({ history }: KnowledgeExplanation): boolean {
+  const last = history.findLast(({ edit, undoneAt }) => edit && !undoneAt)
+  return last !== undefined && !last.edit?.inRulesFile
+}
+
 async function entryFor(item: KnownItem, checkout: string): Promise<RuleEntry> {
-  const { id, strict, bindings = [], examples = [] } = item
+  const { id, strict, examples = [] } = item
+  // Only the full form can be given an exception by hand. `require` stays short, since its hold names the flag.
+  const bindings = (item.bindings ?? []).map((each) => (each.type === 'require' ? each : toCheckBinding(each)))
   const rules = toWrittenRules(item)
   if (bindings.length === 0)
     throw new InputError(`${id} holds nothing. Give it a binding first: hardwon review edit ${id} --bind …`)

@@ -1,4 +1,6 @@
 import { describeBinding } from '../../calls/bindings/describe.js'
+import { expandBinding } from '../../calls/bindings/expand.js'
+import type { Binding } from '../../events/bindings.js'
 import type { Evidence } from '../../events/knowledge-items.js'
 import { RULES_FILE } from '../../learners/enforcement/file/format.js'
 import type { Decision, KnownItem } from '../../learners/knowledge/items.js'
@@ -43,10 +45,8 @@ export function renderItems(items: readonly KnownItem[]): string {
 
 /** One line an item. */
 export function renderKnowledgeTable(items: readonly KnownItem[]): string {
-  const marks = ({ conflicts, untrusted, strict, bindings }: KnownItem): string =>
-    [conflicts && 'conflict', untrusted && 'untrusted', bindings?.length && (strict ? 'strict' : 'bound')]
-      .filter(Boolean)
-      .join(', ')
+  const marks = (item: KnownItem): string =>
+    [item.conflicts && 'conflict', item.untrusted && 'untrusted', effectOf(item)].filter(Boolean).join(', ')
   const varies = (field: 'scope' | 'status'): boolean => items.some((item) => item[field] !== items[0]?.[field])
   return table(items, [
     { title: 'id', cell: ({ id }) => id, paint: dim },
@@ -56,6 +56,14 @@ export function renderKnowledgeTable(items: readonly KnownItem[]): string {
     { title: 'text', cell: ({ text }) => text, shrinks: true },
     items.some(marks) && { title: 'notes', cell: marks, paint: yellow },
   ])
+}
+
+/** The table, with what accepting each item would hold below its row. */
+export function renderCandidateTable(items: readonly KnownItem[]): string {
+  const [head, ...rows] = renderKnowledgeTable(items).split('\n')
+  const effects = (item: KnownItem): string[] =>
+    holdsSomething(item) ? describeItem(item).map((sentence) => `    ${plain(sentence)}`) : []
+  return joinLines(head, ...items.flatMap((item, at) => [rows[at], ...effects(item)]))
 }
 
 export function renderKnowledgeExplanation(item: KnowledgeExplanation): string {
@@ -74,9 +82,24 @@ export function renderKnowledgeExplanation(item: KnowledgeExplanation): string {
 
 /** What accepting an item means for calls, in at least one sentence. */
 export function describeItem(item: KnownItem): string[] {
-  const parts = item.kind === 'procedure' ? [item, ...item.lessons] : [item]
-  const sentences = new Set(parts.flatMap(({ bindings = [] }) => bindings.map(describeBinding)))
+  const sentences = new Set(bindingsOf(item).map(describeBinding))
   return sentences.size > 0 ? [...sentences] : ['Holds nothing. It is only recalled when a prompt is about it.']
+}
+
+export function holdsSomething(item: KnownItem): boolean {
+  return bindingsOf(item).length > 0
+}
+
+function bindingsOf(item: KnownItem): Binding[] {
+  return [item, ...(item.kind === 'procedure' ? item.lessons : [])].flatMap(({ bindings = [] }) => bindings)
+}
+
+/** A word or two for a table. */
+function effectOf(item: KnownItem): string | undefined {
+  if (item.inRulesFile) return 'rules file'
+  if (!holdsSomething(item)) return undefined
+  if (item.strict) return 'strict'
+  return bindingsOf(item).every((binding) => expandBinding(binding).remind) ? 'reminds' : 'holds'
 }
 
 function headOf(item: KnownItem): string {
@@ -118,6 +141,7 @@ function placeOf({ at, file, line, session, goneAt }: Evidence): string {
 
 function decisionOf({ action, at, by, edit, undoneAt }: Decision): string {
   const other = by && `${action === 'supersede' ? 'by' : 'with'} ${by}`
-  const what = [DECISIONS[action], other, edit && `(${Object.keys(edit).join(', ')})`].filter(Boolean).join(' ')
+  const parts = [DECISIONS[action], other, edit && `(${Object.keys(edit).join(', ')})`]
+  const what = edit?.inRulesFile ? `added to ${RULES_FILE}` : parts.filter(Boolean).join(' ')
   return `${dim(time(at))}  ${what}${undoneAt ? `, undone ${time(undoneAt)}` : ''}`
 }

@@ -3,7 +3,7 @@ import { InputError } from '../../events/errors.js'
 import { isInteractive, print, withMemory } from '../context.js'
 import { joinLines } from '../output/layout.js'
 import { count, plain } from '../output/style.js'
-import { stillInRulesFile } from './reviewed.js'
+import { rulesFileNotes } from './filed.js'
 
 interface ForgetFlags {
   session?: string
@@ -43,7 +43,7 @@ async function runForget(id: string | undefined, flags: ForgetFlags, command: Co
   await print(command, forgotten, async ({ ids, events }) =>
     joinLines(
       `Forgot ${plain([...whole, ...ids].join(', '))}, and erased it from ${count(events, 'event')}.`,
-      ...(await stillInRulesFile(ids)),
+      ...(await rulesFileNotes(ids.map((id) => ({ id })))),
     ),
   )
 }

@@ -96,12 +96,13 @@ function renderRule(rule: VerifiedRule | SubmittedRule): string {
   )
 }
 
-function renderOutcome({ items, enforcedAs }: SubmittedRule): string {
+function renderOutcome({ items, replaces, enforcedAs }: SubmittedRule): string {
   if (enforcedAs) return `is enforced already, as ${plain(enforcedAs)}`
   if (items.length === 0) return 'is not kept: the owner had these words forgotten'
-  return items
-    .map(({ id, status }) => (status === 'candidate' ? `candidate ${id}` : `${id} is ${status} already`))
-    .join(', ')
+  const made = items.map(({ id, status }) =>
+    status === 'candidate' ? `candidate ${id}` : `${id} is ${status} already`,
+  )
+  return made.join(', ') + (replaces.length > 0 ? `, in place of ${replaces.join(', ')}` : '')
 }
 
 function renderHold(sentence: string): string {

@@ -2,21 +2,29 @@ import { homedir } from 'node:os'
 import type { Command } from 'commander'
 import { InputError } from '../../events/errors.js'
 import { pathWithin } from '../../events/instructions/files.js'
-import { findInstructions, type InstructionsOnDisk } from '../../integrations/instructions/find.js'
+import {
+  type FoundInstructions,
+  findInstructions,
+  type InstructionsOnDisk,
+} from '../../integrations/instructions/find.js'
 import { type InstructionsReport, readInstructions } from '../../integrations/instructions/read.js'
 import { RuleWriter } from '../../integrations/skill/ask-model.js'
 import { withinOf } from '../../learners/knowledge/intake/within.js'
 import type { KnownItem } from '../../learners/knowledge/items.js'
 import { oneLine } from '../../learners/knowledge/render.js'
+import type { Memory } from '../../memory/memory.js'
 import { EXIT, print, withMemory } from '../context.js'
 import { type ModeFlags, usesModel } from '../options.js'
 import { sections, terminalWidth, truncate } from '../output/layout.js'
 import { bold, count, dim, plain, yellow } from '../output/style.js'
-import { describeItem } from './cards.js'
+import { describeItem, holdsSomething } from './cards.js'
+import { withoutFiled } from './filed.js'
 import { renderRuleWriting } from './proposals.js'
 
 /** How many of each are listed. The rest are counted. */
 const SHOWN = { files: 30, holding: 50, other: 10, changed: 20 }
+
+const SKILL_ADVICE = 'To have more of them enforced, tell your agent: "Use the hardwon-rules skill."'
 
 export async function runRead(named: string[], flags: ModeFlags, command: Command): Promise<void> {
   const writer = usesModel(flags) ? new RuleWriter({ maxCalls: flags.maxCalls }) : undefined
@@ -24,7 +32,7 @@ export async function runRead(named: string[], flags: ModeFlags, command: Comman
   const faults = found.skipped.filter(({ onRequest }) => !onRequest)
   if (found.files.length === 0 && faults.length > 0) throw new InputError(faults.map(({ reason }) => reason).join(' '))
   const { report, model } = await withMemory(command, async (memory) => {
-    const report = await readInstructions(memory, found)
+    const report = await readForReview(memory, found)
     const model = await writer?.propose(memory, report.files)
     const replaced = new Set(model?.rules.flatMap(({ replaces }) => replaces))
     return { report: { ...report, candidates: report.candidates.filter(({ id }) => !replaced.has(id)) }, model }
@@ -33,9 +41,17 @@ export async function runRead(named: string[], flags: ModeFlags, command: Comman
     const folder = found.repository?.root ?? process.cwd()
     throw new InputError(`Neither ${folder} nor your home has an instruction file, such as AGENTS.md. Name a file.`)
   }
-  const render = (): string => sections(renderReport(report), model && renderRuleWriting(model))
+  const hasUnbound = !report.candidates.every(holdsSomething)
+  const render = (): string =>
+    sections(renderReport(report), model ? renderRuleWriting(model) : hasUnbound && SKILL_ADVICE)
   await print(command, { ...reportAsJson(report), model }, render, !model?.failures.length)
   if (named.length > 0 && report.skipped.length > 0) process.exitCode = EXIT.badInput
+}
+
+/** Reads the files, and reports only the candidates that `review` will ask about. */
+export async function readForReview(memory: Memory, found: FoundInstructions): Promise<InstructionsReport> {
+  const report = await readInstructions(memory, found)
+  return { ...report, candidates: await withoutFiled(report.candidates, memory.scope) }
 }
 
 export function reportAsJson(report: InstructionsReport): Omit<InstructionsReport, 'files'> & { files: string[] } {
@@ -97,10 +113,6 @@ function renderSummary({ files, candidates, ended, dropped, keptForOtherBranches
   ]
     .filter(Boolean)
     .join(' ')
-}
-
-function holdsSomething(item: KnownItem): boolean {
-  return [item, ...(item.kind === 'procedure' ? item.lessons : [])].some(({ bindings }) => bindings?.length)
 }
 
 function listed<T>(all: readonly T[], most: number, render: (each: T) => string, kind = ''): string {

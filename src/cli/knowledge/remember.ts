@@ -1,8 +1,10 @@
 import type { Command } from 'commander'
 import { print, withMemory } from '../context.js'
 import { positiveInteger } from '../options.js'
+import { sections } from '../output/layout.js'
 import { type BindingFlags, bindOption, editOf } from './bindings.js'
 import { renderCard, renderItems } from './cards.js'
+import { rulesFileNotes } from './filed.js'
 
 export function registerRemember(program: Command): void {
   program
@@ -13,7 +15,8 @@ export function registerRemember(program: Command): void {
     .option('--strict', 'never let a repeat of a held call through')
     .action(async (words: string[], flags: BindingFlags, command: Command) => {
       const input = { ...editOf(flags), text: words.join(' ') }
-      await print(command, await withMemory(command, (memory) => memory.remember(input)), renderCard)
+      const item = await withMemory(command, (memory) => memory.remember(input))
+      await print(command, item, async () => sections(renderCard(item), ...(await rulesFileNotes([item]))))
     })
 
   program

@@ -1,12 +1,16 @@
 import type { Command } from 'commander'
+import { InputError } from '../../events/errors.js'
 import type { KnownItem } from '../../learners/knowledge/items.js'
 import type { KnowledgeQuery } from '../../learners/knowledge/queries.js'
 import type { ReviewAction, ReviewOptions } from '../../learners/knowledge/review/review.js'
 import type { Memory } from '../../memory/memory.js'
 import { isInteractive, print, withMemory } from '../context.js'
 import { ALL_SCOPES, positiveInteger } from '../options.js'
+import { joinLines, sections } from '../output/layout.js'
+import { count } from '../output/style.js'
 import { type BindingFlags, bindOption, editOf } from './bindings.js'
-import { renderKnowledgeTable } from './cards.js'
+import { holdsSomething, renderCandidateTable } from './cards.js'
+import { onlyInRulesFile, withoutFiled } from './filed.js'
 import { itemsInView } from './knowledge.js'
 import { renderReviewed } from './reviewed.js'
 import { runAccept } from './rules-file.js'
@@ -63,29 +67,47 @@ async function runReview(query: KnowledgeQuery, command: Command): Promise<void>
     const queue = await reviewQueue(memory, query)
     if (queue.length > 0 && isInteractive(command))
       return (await import('./review-session.js')).reviewInteractively(memory, queue)
-    const elsewhere =
-      queue.length === 0 && (await memory.knowledge({ status: 'candidate', all: true, limit: 1 })).length > 0
+    const others = queue.length === 0 ? await memory.knowledge({ status: 'candidate', all: true }) : []
+    const elsewhere = (await withoutFiled(others, memory.scope)).length > 0
     await print(command, queue, () =>
       queue.length > 0
-        ? `${renderKnowledgeTable(queue)}\n\nDecide with: hardwon review promote|reject ID...`
+        ? renderQueue(queue)
         : `Nothing waits for review${elsewhere ? ' in this scope. Others have candidates: hardwon review --all' : '.'}`,
     )
   })
 }
 
+function renderQueue(queue: readonly KnownItem[]): string {
+  const idle = queue.filter((item) => !holdsSomething(item)).length
+  const advice = joinLines(
+    idle > 0 &&
+      `${count(idle, 'candidate')} would hold nothing. Such an item is only recalled when a prompt is about it.`,
+    'Decide with: hardwon review promote|reject ID...',
+    idle < queue.length && 'To share a rule with everyone who clones the project: hardwon rules accept ID...',
+  )
+  return sections(renderCandidateTable(queue), advice)
+}
+
 async function decide(command: Command, ids: string[], action: ReviewAction, options?: ReviewOptions): Promise<void> {
   await withMemory(command, async (memory) => {
     // One mistyped id must not leave the list half done.
-    for (const id of ids) await memory.why(id)
+    for (const id of ids) {
+      const found = await memory.why(id)
+      if (found.kind === 'written' && found.origin === 'file') throw new InputError(onlyInRulesFile(id))
+    }
     const items: KnownItem[] = []
     for (const id of ids) items.push(await memory.review(id, action, options))
     await print(command, items, () => renderReviewed(memory, items, action))
   })
 }
 
-/** The candidates, the surest first. A waiting procedure's lessons follow it, since promoting it settles them too. */
+/**
+ * The candidates: those that would hold something first, and then the surest. A waiting procedure's lessons follow it,
+ * since promoting it settles them too.
+ */
 async function reviewQueue(memory: Memory, { all, limit }: KnowledgeQuery): Promise<KnownItem[]> {
-  const candidates = await itemsInView(memory, { status: 'candidate', all })
+  const candidates = await withoutFiled(await itemsInView(memory, { status: 'candidate', all }), memory.scope)
+  candidates.sort((a, b) => Number(holdsSomething(b)) - Number(holdsSomething(a)))
   const byKey = new Map(candidates.map((item) => [`${item.id} ${item.scope}`, item]))
   const lessonsOf = (item: KnownItem): KnownItem[] =>
     item.kind === 'procedure' ? item.lessons.flatMap(({ id }) => byKey.get(`${id} ${item.scope}`) ?? []) : []

@@ -4,6 +4,9 @@ import { expect, it, onTestFinished, vi } from 'vitest'
 import { bash, hookUser } from '../../../test/support/hooks.js'
 import { userScope } from '../../events/scope.js'
 import { acceptForProject } from './accept.js'
+import { renderCandidateTable } from './cards.js'
+import { withoutFiled } from './filed.js'
+import { renderItemInForce } from './written-rules.js'
 
 const FILE = 'my project/.hardwon/rules.toml'
 const LINT = 'Run `make lint` before committing.'
@@ -26,11 +29,42 @@ it('accepts an item for the project, after which the file governs it', async () 
   expect(accepted).toMatch(/^#:schema .\/rules.schema.json\n.*expect = "hold".*expect = "pass"/s)
   expect(JSON.parse(read('my project/.hardwon/rules.schema.json') ?? '').title).toBe('Hardwon rules')
   expect(await holds()).toBe(true)
-  write(FILE, 'version = 1\n')
+  write(FILE, '[[rules]]\n')
   expect(await holds()).toBe(false)
+  const { stdout, stderr } = await run(['why', id])
+  expect(stdout).toMatch(/does +Holds nothing.*No entry of .hardwon\/rules.toml works/s)
+  expect(stderr).toMatch(/^hardwon: Not all of this project's rules are enforced/)
   write(FILE, accepted)
   expect((await run(['review', 'reject', id])).stdout).toContain(`.hardwon/rules.toml:5 still has the rule ${id}`)
   expect(await holds()).toBe(true)
+})
+
+it('keeps an entry that was edited by hand, shows it, and does not ask about it in a clone', async () => {
+  const { project, write, read, memory: open } = hookUser()
+  write('my project/.git/objects/pack', '')
+  const cwd = vi.spyOn(process, 'cwd').mockReturnValue(project)
+  onTestFinished(() => cwd.mockRestore())
+  const memory = await open()
+  const { id } = await memory.remember({ text: 'Never run `git gc`.' })
+  await acceptForProject(memory, [id])
+  expect(read(FILE)).toContain('bindings = [{ when = "git gc" }]')
+  const edited = read(FILE)?.replace('when = "git gc"', 'when = "git gc", except = "git gc --auto"') ?? ''
+  write(FILE, edited)
+  expect([(await acceptForProject(memory, [id])).written, read(FILE)]).toEqual([[], edited])
+  const [rule] = await memory.writtenRules()
+  expect(renderItemInForce(await memory.why(id), rule)).toContain('unless it is `git gc --auto`')
+
+  await memory.review(id, 'edit', { strict: true })
+  expect((await acceptForProject(memory, [id])).written).toEqual([id])
+  expect(read(FILE)).toContain('strict = true')
+
+  write(FILE, ban('aaa'))
+  const text = '- Never run `aaa`.\n- Never run `bbb`.\n'
+  const { candidates } = await memory.ingestInstructions({ file: 'AGENTS.md', text })
+  expect(candidates).toHaveLength(2)
+  const waiting = await withoutFiled(candidates, memory.scope)
+  expect(renderCandidateTable(waiting)).toMatch(/^id.*\n.*`bbb`\. +holds\n {4}Holds `bbb`\.$/)
+  await expect(acceptForProject(memory, [(await memory.writtenRules())[0].id])).rejects.toThrow(/Edit or delete it/)
 })
 
 it('refuses what does not belong in the file, and then changes nothing', async () => {
@@ -64,7 +98,10 @@ it('refuses what does not belong in the file, and then changes nothing', async (
 it('checks a file for CI, with no store', async () => {
   const { write, run, data } = hookUser()
   write(FILE, ban('aaa'))
-  expect(await run(['rules', 'check'])).toMatchObject({ code: 0, stdout: 'No problem in 1 rule with 0 examples.\n' })
+  expect(await run(['rules', 'check'])).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/:1: note: No example.*\nNo problem in 1 rule with 0 examples/),
+  })
   write(FILE, `${ban('aaa')}strict = 1\n`)
   expect(await run(['rules', 'check'])).toMatchObject({
     code: 1,

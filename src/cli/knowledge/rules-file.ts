@@ -27,9 +27,11 @@ export function registerRulesFile(rules: Command): void {
 export async function runAccept(command: Command, ids: string[], options?: ReviewOptions): Promise<void> {
   const { acceptForProject } = await import('./accept.js')
   await withMemory(command, async (memory) => {
-    const { file, items } = await acceptForProject(memory, ids, options)
-    const done = `Wrote ${count(items.length, 'rule')} to ${plain(relative('', file))}. Commit its folder to share it.`
-    await print(command, items, async () => sections(await renderReviewed(memory, items, 'promote'), done))
+    const { file, items, written } = await acceptForProject(memory, ids, options)
+    const done =
+      written.length > 0 &&
+      `Wrote ${count(written.length, 'rule')} to ${plain(relative('', file))}. Commit its folder to share it.`
+    await print(command, items, async () => sections(await renderReviewed(memory, items, 'promote', written), done))
   })
 }
 

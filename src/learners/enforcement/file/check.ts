@@ -16,7 +16,7 @@ export interface RulesCheck {
   rules: number
   examples: number
   problems: RulesProblem[]
-  /** Passing examples that another rule forbids, which may mean that the two contradict each other. */
+  /** Rules with no example, and passing examples that another rule forbids, since the two may contradict each other. */
   notes: RulesProblem[]
 }
 
@@ -24,7 +24,7 @@ export interface RulesCheck {
 export async function checkRulesFile(file: string, checkout: string): Promise<RulesCheck> {
   const { entries, problems } = await readRulesFile(file)
   problems.push(...(await sourceProblems(entries, checkout)))
-  const notes: RulesProblem[] = []
+  const notes = untriedNote(entries)
   const rules = entries.map(ruleOfEntry)
   const lineOfRule = new Map(entries.map(({ id, line }) => [id, line]))
   for (const entry of entries) {
@@ -66,6 +66,13 @@ export async function quoteChecker(source: string, checkout: string): Promise<(q
   const find = await readInstructionFile(resolve(checkout, source), checkout).then(quoteFinder, refusalIn)
   if (typeof find === 'string') return () => `The quote cannot be checked: ${find}`
   return (quote) => (find(quote) === undefined ? `${source} does not have the quote, word for word.` : undefined)
+}
+
+/** One note for them all, since a whole file may have been written without examples. */
+function untriedNote(entries: readonly ParsedEntry[]): RulesProblem[] {
+  const [first, ...others] = entries.filter(({ examples }) => examples.length === 0)
+  const rules = others.length > 0 ? `this rule, or ${others.length} more below,` : 'this rule'
+  return first ? [{ line: first.line, message: `No example shows that ${rules} ever comes up.` }] : []
 }
 
 async function sourceProblems(entries: readonly ParsedEntry[], checkout: string): Promise<RulesProblem[]> {

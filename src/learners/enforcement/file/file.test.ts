@@ -208,7 +208,10 @@ describe('checking', () => {
         { line: 13, message: expect.stringContaining('CLAUDE.md does not exist') },
         { line: 21, message: expect.stringMatching(/^Example 2: .*"ls" passes/) },
       ],
-      notes: [{ line: 20, message: 'Example 1 passes its own rule, but the rule at line 6 holds it.' }],
+      notes: [
+        { line: 1, message: 'No example shows that this rule, or 2 more below, ever comes up.' },
+        { line: 20, message: 'Example 1 passes its own rule, but the rule at line 6 holds it.' },
+      ],
     })
   })
 })
