@@ -6,7 +6,7 @@ import type { Sentence } from '../language/sentences.js'
 import { MAX_STEPS } from '../limits.js'
 import { classify, isRunnable } from './names.js'
 import { areAlternatives, firstWord, takesSubcommand } from './programs.js'
-import { treeEntries } from './trees.js'
+import { banningEntries, type TreeEntry } from './trees.js'
 
 /** A command in a code block, with its comments. */
 export interface CodePassage extends Range {
@@ -68,7 +68,7 @@ function titleOf(column: string): string {
 /** The commands in the code under a sentence. A comment on a line of its own is about the commands below it. */
 export function codePassages({ block, phrase }: Sentence): CodePassage[] {
   if (!SHELL.test(block.language ?? '')) return []
-  const entries = treeEntries(block.code, phrase.source.text)
+  const entries = banningEntries(block.code, phrase.source.text).map(treePassage)
   if (entries.length > 0 || block.code.length > MAX_LINES) return entries
   const lines = commentedCommands(block.code, phrase.source.text)
   const right = lines.filter(({ comment }) => RIGHT.test(comment))
@@ -142,4 +142,9 @@ function contrast(unwanted: string, wanted: string | undefined): string {
     right.pop()
   }
   return `Never run \`${wrong.join(' ')}\`; use \`${right.join(' ')}\``
+}
+
+function treePassage({ start, end, paths, note }: TreeEntry): CodePassage {
+  const command = paths.map((path) => `\`${path}\``).join(', ')
+  return { start, end, command, text: `${command} — ${note}` }
 }

@@ -1,8 +1,13 @@
-// Writes the entries of a drawn folder tree as sentences: `├── gen/  # generated, do not edit`.
+// Reads the entries of a drawn folder tree: `├── gen/  # generated, do not edit`.
 
 import { posix } from 'node:path'
 import type { Range } from '../language/phrase.js'
-import type { CodePassage } from './passages.js'
+
+export interface TreeEntry extends Range {
+  /** The tree's top line is either the repository itself or a folder in it, so there may be two. */
+  paths: string[]
+  note: string
+}
 
 const ENTRY = /^([│| ]{0,80})[├└]─{1,3} ([\w.*@-][\w.*@/-]{0,200})(?: +(?:#|\/\/|←|<-|[—–-])? *(.{1,300}))?$/
 const TOP = /^([\w.-][\w./-]{0,200}\/)(?: |$)/
@@ -10,7 +15,7 @@ const TOP = /^([\w.-][\w./-]{0,200}\/)(?: |$)/
 const BAN = /\b(?:do not|don't|never)(?: \w+ly)? (?:hand-)?(?:edit|modify|touch|commit)\b/i
 
 /** The entries whose note bans something, each with its whole path. */
-export function treeEntries(code: readonly Range[], source: string): CodePassage[] {
+export function banningEntries(code: readonly Range[], source: string): TreeEntry[] {
   let top = ''
   let parents: { depth: number; name: string }[] = []
   return code.flatMap(({ start, end }) => {
@@ -23,8 +28,6 @@ export function treeEntries(code: readonly Range[], source: string): CodePassage
     parents = [...parents.filter(({ depth }) => depth < indent.length), { depth: indent.length, name }]
     if (!BAN.test(note)) return []
     const path = posix.join(...parents.map((parent) => parent.name))
-    // The top line is either the repository itself or a folder in it.
-    const paths = [`./${path}`, ...(top ? [posix.join(top, path)] : [])]
-    return { start, end, command: path, text: `${paths.map((each) => `\`${each}\``).join(', ')} — ${note}` }
+    return { start, end, paths: [`./${path}`, ...(top ? [posix.join(top, path)] : [])], note }
   })
 }
