@@ -44,7 +44,7 @@ const PURPOSE = /,? (?:in order )?to (?:verify|check|confirm|validate|regenerate
 const EMPHASIS = new RegExp(
   pattern`^(?:(?:and|but|also|so|then|no,|nope,|ok|okay|oh|hey|wait,|remember,|actually|again|important|critical|finally|additionally|✅),? )+
   |(?<![\w-])(?:please|just|directly|straight|here|again|anymore|ever|strictly|absolutely|anywhere|everywhere|yourself|exclusively|manually|locally
-  |at all(?: times)?|from now on|going forward|in (?:the )?future|every time$|by hand|under any circumstances|for any reason|for anything
+  |at all(?: times)?|from now on|going forward|in (?:the )?future|(?:every|each) time(?= before| after|$)|by hand|under any circumstances|for any reason|for anything
   |instead(?! of)|(?:in|for|on|across|throughout) (?:this|the|our) (?:repo|repository|project|codebase|monorepo)(?! root))(?![\w-])|,? (?:always|with no exceptions)$`
     .source,
   'g',

@@ -138,6 +138,16 @@ test.each<[file: string, held: Session, passed: Session]>([
     edit('api/gen/a.go'),
     edit('gen/a.go'),
   ],
+  [
+    `Before you push, run the following commands. Paste what they print:${fence('make vet')}`,
+    [CODE, 'git push'],
+    [CODE, 'make vet', 'git push'],
+  ],
+  ['Run `task` every time before pushing.', [CODE, 'git push'], [CODE, 'task', 'git push']],
+  ['Never hand\u2011edit `gen/`.', edit('gen/a.go'), edit('a.go')],
+  ['Do not panic in library code.', edit('a.go', 'panic(err)'), edit('a_test.go', 'panic(err)')],
+  ['Never use `example.com/old/log`.', edit('a.go', '\t"example.com/old/log"'), edit('a.go', '\t"example.com/log"')],
+  ['Never edit the generated types in `api.gen.ts`.', edit('api.gen.ts'), CODE],
   ['## Common mistakes\n\n- Using `npm` instead of `bun`', 'npm test', 'bun test'],
 ])('%j holds one call and passes its look-alike', async (file, held, passed) => {
   expect(await problem(file, 'hold', held)).toBeUndefined()
@@ -162,6 +172,7 @@ test.each([
   'When you review a branch, only read. Do not run `make test`.',
   'Use `npm` or `yarn`.',
   'No `npm test` script.',
+  'Never edit the generated table in `README.md`.',
   '## Before pushing\n\nDocker images: CI builds them.',
   '## Releasing\n\nRun `make test` before changing anything.',
   'Husky runs these checks before each commit:\n\n- `make lint`',

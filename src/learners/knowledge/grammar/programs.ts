@@ -13,7 +13,7 @@ const WITH_SUBCOMMANDS =
 const WITHOUT_SUBCOMMANDS =
   wordSet(`python3 pytest tox nox mypy pyright flake8 pylint isort eslint prettier tsc tsx ts-node
   jest vitest mocha webpack vite esbuild rm mv cp ls cd chmod chown sudo su dd mkfs pkill killall grep egrep rg ag ripgrep
-  fd sed awk jq curl wget ssh scp rsync psql mysql sqlite3 redis-cli mongosh gofmt goimports golangci-lint rustfmt cmake
+  fd sed awk jq curl wget ssh scp rsync psql mysql sqlite3 redis-cli mongosh gofmt gofumpt goimports golangci-lint rustfmt cmake
   gcc clang xcodebuild rspec rubocop phpunit shellcheck ansible-playbook nvm virtualenv taskkill ctest swiftlint`)
 
 /** Programs that are also English words or languages, each with the subcommands that show it to be a program. */
@@ -22,6 +22,7 @@ const AMBIGUOUS = new Map(
     go: 'build test run get mod vet fmt generate install',
     make: 'build test tests lint install clean check fmt format all dev deploy release docs generate migrate',
     just: '',
+    task: '',
     bundle: 'install exec update',
     gem: 'install push',
     mix: 'test compile format',

@@ -42,6 +42,7 @@ const WORKFLOW =
   /^(?:(?:git|dev|development|contribution|commit|standard|general|pr) )?(?:workflow|process|loop)$|^making changes$/
 /** In an example of what not to do, these are only the commands around the fault. */
 const EVERYDAY = /^git (?:add|commit|push|pull|checkout|status)(?: \w[\w/.-]*)*$/
+const POINTS_TO_CODE = /\bthe following (?:commands?|checks)\b|\b(?:commands?|checks) below\b/
 const NO_FRAME: Frame = { setting: {} }
 
 /** What some words mean for calls: "use pnpm, not npm", "never edit `dist/`", "run `make lint` before committing". */
@@ -112,6 +113,7 @@ function readBlock(sentences: readonly Sentence[], reader: Reader): Rule[] {
   )
   const named = unique(names.filter(isRunnable).flatMap(({ text }) => commandsOf(text).map((each) => each.text)))
   const shared = { names, project: reader.project, discussed: named }
+  const aboutCode = sentences.findLast(({ phrase }) => POINTS_TO_CODE.test(phrase.norm)) ?? sentences.at(-1)
   let topic: string | undefined
   let announced: Inherited | undefined
   return sentences.flatMap((sentence, at) => {
@@ -141,8 +143,8 @@ function readBlock(sentences: readonly Sentence[], reader: Reader): Rule[] {
       range: { start: quoted[0]?.phrase.start ?? 0, end: quoted.at(-1)?.phrase.end ?? 0 },
       bindings: reading.bindings,
     }
-    const isLast = at === sentences.length - 1
-    const rules = isLast ? withCode(rule, { ...shared, frame: codeFrame(sentence, frame, reading.frame) }) : [rule]
+    const rules =
+      sentence === aboutCode ? withCode(rule, { ...shared, frame: codeFrame(sentence, frame, reading.frame) }) : [rule]
     const bound = rules.flatMap((each) =>
       each.bindings.length > 0 ? { ...each, bindings: each.bindings.slice(0, MAX_BINDINGS) } : [],
     )
@@ -165,7 +167,8 @@ function inheritedFrame({ lead, block }: Sentence, at: number, { frames }: Reade
 /** A sentence passes its own moment or negation on to the code under it only if it announces that code. */
 function codeFrame({ block, phrase }: Sentence, inherited: Frame, own: Frame): Frame {
   const addsNothing = own.setting.before === inherited.setting.before && !own.prefix && !own.setting.changes
-  return block.kind === 'heading' || isLeadIn(phrase) || addsNothing ? own : afterRule(own)
+  const announces = block.kind === 'heading' || isLeadIn(phrase) || POINTS_TO_CODE.test(phrase.norm)
+  return announces || addsNothing ? own : afterRule(own)
 }
 
 /** What is under a rule that is complete in itself explains it, and is not more of the same. */

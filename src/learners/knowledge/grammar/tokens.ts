@@ -48,6 +48,7 @@ function tokenise(text: string): string[] {
   const sentence = text
     .replace(ENCLOSING_TAGS, '')
     .replace(/[’‘]/g, "'")
+    .replace(/[\u2010\u2011]/g, '-')
     .replace(SHARED_SUBCOMMAND, (all, programs: string, subcommand: string) =>
       programs.split('/').every(isProgram) ? `${programs.replaceAll('/', ` ${subcommand} or `)} ${subcommand}` : all,
     )
@@ -90,7 +91,7 @@ function commandLength(tokens: readonly string[], at: number): number {
     (afterRun ||
       FLAG.test(next) ||
       takesSubcommand(program, next) ||
-      !/^(?:make|just|go|find|kill|mix|bundle)$/.test(program))
+      !/^(?:make|just|task|go|find|kill|mix|bundle)$/.test(program))
   const unknown =
     afterRun &&
     !isFunctionWord(program) &&

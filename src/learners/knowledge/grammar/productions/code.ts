@@ -54,6 +54,7 @@ const CONSTRUCTS = (
     [/\.?unwrap(?:\(\))?(?: calls?)?/, { files: RUST, code: String.raw`\.unwrap\(\)` }],
     [/\.?expect\(\)/, { files: RUST, code: String.raw`\.expect\(` }],
     [/unsafe(?: code| blocks?| rust)?/, { files: RUST, code: String.raw`\bunsafe\s*(?:\{|fn\b|impl\b)` }],
+    [/panic(?:s|\(\))?/, { files: '*.go', code: String.raw`\bpanic\(` }],
     [/async(?: code)?/, { files: SOURCE, code: String.raw`\basync\s` }],
     [/\.only(?:\(\))?/, { files: JAVASCRIPT, code: String.raw`\b(?:it|test|describe)\.only\(` }],
     [/\.skip(?:\(\))?/, { files: JAVASCRIPT, code: String.raw`\b(?:it|test|describe)\.skip\(` }],
@@ -73,6 +74,7 @@ const CONSTRUCTS = (
 ).map(([wording, construct]) => [whole(wording), construct] as const)
 
 const OPENING = /^(?:(?:the|an?|explicit|raw|plain|new) )+/
+const GO_PACKAGE = /^[a-z.]+\.(?:com|org|io|in|dev)(?:\/[\w.-]+)+$/
 /** A longer snippet is an example of something wider. */
 const MAX_SNIPPET_CHARS = 40
 
@@ -91,7 +93,7 @@ export function banCode(phrase: string, setting: Setting, directive: Directive):
   // In an entry about some files, the rule is for those.
   const entry = namesIn(topic, names).flatMap(({ kind, text }) => (kind === 'path' ? toGlob(text) : []))
   const folders = setting.changes?.length ? setting.changes : (setting.within ?? (entry.length > 0 ? entry : undefined))
-  const tests = setting.tests ?? (files === RUST && /unwrap|expect|panic/.test(said) ? 'spared' : undefined)
+  const tests = setting.tests ?? (/^\.?(?:unwrap|expect|panic)/.test(said) && files !== SOURCE ? 'spared' : undefined)
   const inFolders = folders && files === SOURCE
   const scope = inFolders ? undefined : (folders ?? (tests === 'only' ? TESTS : undefined))
   const except: ActionPattern[] = [
@@ -117,6 +119,7 @@ export function banImport(name: string): Binding {
 
 /** A snippet is looked for as it is written, up to its first placeholder. */
 function literal({ kind, text }: Name, phrase: string): Construct | undefined {
+  if (GO_PACKAGE.test(text)) return { files: '*.go', text: `"${escaped(text)}"` }
   const isIdentifier = kind === 'word' && /[a-z][A-Z]|_/.test(text) && !/case$/i.test(text)
   if ((kind !== 'code' && !isIdentifier) || text.length > MAX_SNIPPET_CHARS || /\b(?:foo|bar|xxx)\b/i.test(text))
     return undefined

@@ -43,7 +43,7 @@ const TITLE_LIMIT = whole(
 )
 
 const SIGN_OFF = whole(
-  pattern`${ALWAYS}sign[- ]off (?:on )?(?:all |every |your )?commits?.*|(?:all |every )?commits? (?:must|need to) (?:be signed[- ]off|(?:include|have) an? (?:dco )?sign-?off).*
+  pattern`${ALWAYS}sign[- ]off (?:on )?(?:all |every |your )?commits?.*|(?:all |every )?commits? (?:must|need to) (?:be signed[- ]off|(?:include|have) (?:an? )?(?:dco )?sign-?off).*
   |${ALWAYS}sign (?:all |every |your )*commits? (?:with|using|namely) (?:git commit )?(?:-s|--signoff)
   |(?:dco )?sign-?off (?:is )?required(?: (?:on|for) (?:all |every )?commits?)?|required for (?:the )?dco(?: sign-?off)?`,
 )

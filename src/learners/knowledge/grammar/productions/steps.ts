@@ -53,7 +53,7 @@ const NO_STEP = pattern`^(?:git (?:add|commit|push|checkout|switch|status|diff|l
 const INSTALLS = /^(?:(?:npm|pnpm|yarn|bun|pip3?|poetry|bundle|composer) (?:install|ci|i)|uv sync)(?: |$)/
 /** Found in the name of almost any command that checks or formats code. */
 const CHECKS_CODE =
-  /test|lint|check|verify|valid|fmt|format|prett|build|compile|fix|vet|tidy|clippy|commit|preflight|quality|analy[sz]e|tsc|mypy|pyright|ruff|black|biome|rubocop|rspec|jest|\b(?:ci|qa|all|gate|tox|nox|prek|make)$|prek /
+  /test|lint|check|verify|valid|fmt|format|prett|build|compile|fix|vet|tidy|clippy|commit|preflight|quality|analy[sz]e|tsc|mypy|pyright|ruff|black|isort|goimports|gofumpt|biome|rubocop|rspec|jest|\b(?:ci|qa|all|gate|tox|nox|prek|make)$|prek /
 /** These change only what a check prints, so a run without them counts. */
 const OUTPUT_FLAGS = / (?:-v+|-q|--verbose|--quiet)(?= |$)|(?<=pytest.*) (?:-[xsvq]+|--tb=\w+)(?= |$)/g
 
