@@ -47,7 +47,6 @@ const KINDS: [RegExp, string[]][] = [
   [/^changelog(?: file| entry)?$/i, ['CHANGELOG*']],
 ]
 
-const GENERATED_PART = /generated (?:[a-z]+ ){1,2}(?:in|inside|within|of) /
 const LANGUAGE_FILES = whole(pattern`(\S+)(?: source)?(?: (?:code|files?|sources?|schemas?|definitions|scripts?))?`)
 
 /** The globs for one member of a list, or nothing if it names no files. */
@@ -56,14 +55,9 @@ export function filesIn(member: string, names: readonly Name[]): string[] | unde
   const kind = lookUp(KINDS, said)
   if (kind) return kind
   const name = nameIn(member, names)
-  if (name?.kind === 'path') return isPartOfFile(member, name.text) ? [] : [toGlob(name.text)]
+  if (name?.kind === 'path') return [toGlob(name.text)]
   const isFolder = name?.kind === 'word' && /\b(?:directory|dir|folder|under)\b/.test(member)
   return isFolder ? [name.text] : undefined
-}
-
-/** `The generated table in N0` leaves the rest of that file to be edited, unless its name says that all of it is generated. */
-function isPartOfFile(member: string, path: string): boolean {
-  return GENERATED_PART.test(member) && /^[^*]*\w\.\w+$/.test(path) && !/gen|\.pb\./i.test(path)
 }
 
 /** As `filesIn`, and also the files of a language, or the documentation. */

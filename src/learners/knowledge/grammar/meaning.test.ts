@@ -172,7 +172,7 @@ test.each([
   'When you review a branch, only read. Do not run `make test`.',
   'Use `npm` or `yarn`.',
   'No `npm test` script.',
-  'Never edit the generated table in `README.md`.',
+  'Never edit the generated tables in `README.md` or `API.md`.',
   '## Before pushing\n\nDocker images: CI builds them.',
   '## Releasing\n\nRun `make test` before changing anything.',
   'Husky runs these checks before each commit:\n\n- `make lint`',

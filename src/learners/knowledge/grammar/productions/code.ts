@@ -99,7 +99,7 @@ export function banCode(phrase: string, setting: Setting, directive: Directive):
   const except: ActionPattern[] = [
     ...(tests === 'spared' ? [{ change: TESTS }, ...(files === RUST ? [{ code: RUST_TEST }] : [])] : []),
     // The file that wraps a thing has to use it.
-    ...(instead?.kind === 'path' ? [{ change: toGlob(instead.text) }] : []),
+    ...(instead?.kind === 'path' && !GO_PACKAGE.test(instead.text) ? [{ change: toGlob(instead.text) }] : []),
   ]
   return [
     {

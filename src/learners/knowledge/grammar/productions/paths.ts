@@ -28,6 +28,9 @@ const SECRET_FILES = ['.env', '.env.local', '.env.*.local']
 /** These are not edited, but are often cleared and made again. */
 const DISPOSABLE = /(?:^|\/)(?:dist|build|out|target|node_modules|coverage|\.next|\.venv)(?:\/|\/\*\*)?$/
 
+/** `The generated table in N0` leaves the rest of a file to be edited. */
+const GENERATED_PART = /generated (?:[a-z]+ ){1,2}(?:in|inside|within|of) /
+
 const CASE = String.raw`(?:kebab-case|snake_case)(?:\.\w+)?`
 const FILE_NAMES = '(?:all |new )?(?:python )?(?:file ?names|files|file naming)'
 const NAMING = [
@@ -45,6 +48,7 @@ export function readPathBan(deed: string, directive: Directive): Binding[] {
     subjects.includes('commit') && SECRETS.test(member) ? SECRET_FILES : filesIn(member, names),
   )
   if (subjects.length === 0 || globs.length === 0 || setting.tests === 'spared') return []
+  if (GENERATED_PART.test(object) && globs.some(isWrittenByHand)) return []
   // A task's own limits, such as `do not change N0`, are not for other work.
   if (directive.occasional && !/\b(?:never|generated|manually|hand|directly|commit)\b/.test(text)) return []
   const all = oneOrMore([...globs, ...inFolderAtHand(globs, directive)])
@@ -55,6 +59,11 @@ export function readPathBan(deed: string, directive: Directive): Binding[] {
   const except = { ...(sparesNew && { create: all }), ...(disposable.length > 0 && { delete: oneOrMore(disposable) }) }
   const binding: Binding = { type: 'check', when, ...(Object.keys(except).length > 0 && { except }) }
   return [limited(binding, { asked: setting.asked })]
+}
+
+/** Whether a glob is one file, with no sign in its name that all of it is generated. */
+function isWrittenByHand(glob: string): boolean {
+  return /^[^*]*\w\.\w+$/.test(glob) && !/gen|\.pb\./i.test(glob)
 }
 
 /** In an entry or a section about one folder, a path may start there. */
