@@ -81,8 +81,8 @@ async function runInit(flags: InitFlags, command: Command): Promise<void> {
     '../../integrations/hosts/setup/targets.js'
   )
   const { knownLogFolders } = await import('../../integrations/transcripts/find.js')
-  const { isServer, isSharedStore } = await import('../../memory/remote/address.js')
-  const { findInstructions } = await import('../../integrations/instructions/find.js')
+  const { isServer } = await import('../../memory/remote/address.js')
+  const { findInstructionsFor } = await import('../knowledge/instruction-files.js')
   const { readInstructions } = await import('../../integrations/instructions/read.js')
   const { renderBriefReport, reportAsJson } = await import('../knowledge/read.js')
   const { store, scope, json } = globalsOf(command)
@@ -96,8 +96,7 @@ async function runInit(flags: InitFlags, command: Command): Promise<void> {
   const plan = planInstall(findSettingsFiles(hosts, [level], places), places, options)
   const history = flags.learn ? await knownLogFolders() : []
   const isRemote = isServer(storeLocation(command))
-  const isStoreShared = isSharedStore(storeLocation(command))
-  const found = flags.learn || !isRemote ? await findInstructions([], { isStoreShared }) : undefined
+  const found = flags.learn || !isRemote ? await findInstructionsFor(command) : undefined
   const shown: Initialised = {
     applied: false,
     changes: plan.changes.map(describeFileChange),

@@ -1,7 +1,9 @@
 import { mkdir, readFile, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { InputError, messageOf } from '../../events/errors.js'
+import { isPersonalName } from '../../events/instructions/names.js'
 import { decodeUtf8 } from '../../events/text/read.js'
+import type { KnownItem } from '../../learners/knowledge/items.js'
 import { agentsBlock, skillOf, withBlock } from '../../learners/knowledge/render.js'
 import type { Memory } from '../../memory/memory.js'
 
@@ -12,7 +14,7 @@ export interface Exported {
 }
 
 export async function exportAgents(memory: Memory, file: string | undefined): Promise<Exported> {
-  const text = agentsBlock(await memory.knowledge({ status: 'active' }))
+  const text = agentsBlock((await memory.knowledge({ status: 'active' })).filter((item) => !isPersonal(item, memory)))
   if (file === undefined) return { text }
   await write(file, withBlock(await existingText(file), text))
   return { text, file }
@@ -30,6 +32,11 @@ export async function exportSkill(memory: Memory, id: string, folder: string | u
     throw new InputError(`${file} exists and differs. Remove it first to have it written anew.`)
   await write(file, text)
   return { text, file }
+}
+
+/** AGENTS.md is committed, so it gets nothing that is only in the user's global or personal files. */
+function isPersonal({ scope, evidence }: KnownItem, memory: Memory): boolean {
+  return scope !== memory.scope || (evidence.length > 0 && evidence.every(({ file = '' }) => isPersonalName(file)))
 }
 
 /** Read as it is saved, so that all but the block is written back byte for byte. */

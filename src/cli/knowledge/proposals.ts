@@ -1,7 +1,7 @@
 import type { Command } from 'commander'
 import { InputError } from '../../events/errors.js'
 import { readStreamText, readText } from '../../events/text/read.js'
-import { type FoundInstructions, findInstructions } from '../../integrations/instructions/find.js'
+import type { FoundInstructions } from '../../integrations/instructions/find.js'
 import type { RuleWriting } from '../../integrations/skill/ask-model.js'
 import {
   type FileCoverage,
@@ -14,6 +14,7 @@ import { formatProblem, RULES_LIMITS } from '../../learners/enforcement/file/for
 import { print, withMemory } from '../context.js'
 import { sections } from '../output/layout.js'
 import { bold, count, dim, plain, red, yellow } from '../output/style.js'
+import { findInstructionsFor } from './instruction-files.js'
 
 interface Proposed extends Verification {
   /** No rule has an error. */
@@ -23,7 +24,7 @@ interface Proposed extends Verification {
 }
 
 export async function runFiles(command: Command): Promise<void> {
-  const found = await requireInstructions()
+  const found = await requireInstructions(command)
   const files = await withMemory(command, (memory) => listCoverage(memory, found.files))
   const skipped = found.skipped.map(({ reason }) => dim(`Not read: ${plain(reason)}`))
   await print(command, { files, skipped: found.skipped }, () => sections(...files.map(renderFile), skipped.join('\n')))
@@ -34,7 +35,7 @@ export async function runPropose(file: string, { dryRun }: { dryRun?: boolean },
   const name = file === '-' ? 'stdin' : file
   const { bytes } = RULES_LIMITS
   const text = await (file === '-' ? readStreamText(process.stdin, 'The standard input', bytes) : readText(file, bytes))
-  const { files } = await requireInstructions()
+  const { files } = await requireInstructions(command)
   const verified = await verifyProposals(text, files)
   const applied = !dryRun && verified.rules.length > 0
   const rules = applied
@@ -56,8 +57,8 @@ export function renderRuleWriting({ model, calls, rules, errors, failures, stopp
   )
 }
 
-async function requireInstructions(): Promise<FoundInstructions> {
-  const found = await findInstructions()
+async function requireInstructions(command: Command): Promise<FoundInstructions> {
+  const found = await findInstructionsFor(command)
   if (found.files.length > 0) return found
   const reasons = found.skipped.map(({ reason }) => ` ${reason}`).join('')
   throw new InputError(`There is no instruction file here, such as AGENTS.md. Run this in the project.${reasons}`)

@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { checkoutWith, writeTree } from '../../../test/support/checkout.js'
 import { cliUser } from '../../../test/support/cli.js'
+import { startServer } from '../../../test/support/http.js'
 
 test('init reads what the hosts read, doctor notices an edit, and the next reading ends the rule', async () => {
   const { home, run, json } = cliUser()
@@ -29,4 +30,24 @@ test('init reads what the hosts read, doctor notices an edit, and the next readi
   expect((await run(['doctor'], { cwd })).stdout).toContain(`${id} holds nothing, since it has ended`)
   const named = await run(['--json', 'knowledge', 'read', 'missing.md', 'web/AGENTS.md'], { cwd })
   expect([named.code, JSON.parse(named.stdout)]).toMatchObject([2, { restored: [{ id }], skipped: [{}] }])
+})
+
+test("a person's own files reach neither a server nor AGENTS.md", async () => {
+  const { home, run, json } = cliUser()
+  const ban = (name: string) => `- Never run \`make ${name}\`.\n`
+  writeTree(home, { '.claude/CLAUDE.md': ban('global') })
+  const cwd = checkoutWith({
+    'CLAUDE.local.md': `@mine.md @both.md\n\n${ban('local')}`,
+    'GEMINI.md': '@both.md',
+    'mine.md': 'Hello.',
+    'both.md': ban('ours'),
+  })
+  const { url, token = '' } = await startServer()
+  const { files } = await json(['knowledge', 'read'], { cwd, env: { HARDWON_STORE: url, HARDWON_TOKEN: token } })
+  expect(files).toEqual([join(cwd, 'both.md'), join(cwd, 'GEMINI.md')])
+
+  const { candidates } = await json(['knowledge', 'read'], { cwd })
+  await run(['review', 'promote', ...candidates.map(({ id }) => id)], { cwd })
+  const { text } = await json(['knowledge', 'export'], { cwd })
+  expect([candidates.length, text.match(/make \w+/g)]).toEqual([3, ['make ours']])
 })

@@ -2,11 +2,7 @@ import { homedir } from 'node:os'
 import type { Command } from 'commander'
 import { InputError } from '../../events/errors.js'
 import { pathWithin } from '../../events/instructions/files.js'
-import {
-  type FoundInstructions,
-  findInstructions,
-  type InstructionsOnDisk,
-} from '../../integrations/instructions/find.js'
+import type { FoundInstructions, InstructionsOnDisk } from '../../integrations/instructions/find.js'
 import { type InstructionsReport, readInstructions } from '../../integrations/instructions/read.js'
 import { RuleWriter } from '../../integrations/skill/ask-model.js'
 import { withinOf } from '../../learners/knowledge/intake/within.js'
@@ -19,6 +15,7 @@ import { sections, terminalWidth, truncate } from '../output/layout.js'
 import { bold, count, dim, plain, yellow } from '../output/style.js'
 import { describeItem, holdsSomething } from './cards.js'
 import { withoutFiled } from './filed.js'
+import { findInstructionsFor } from './instruction-files.js'
 import { renderRuleWriting } from './proposals.js'
 
 /** How many of each are listed. The rest are counted. */
@@ -28,7 +25,7 @@ const SKILL_ADVICE = 'To have more of them enforced, tell your agent: "Use the h
 
 export async function runRead(named: string[], flags: ModeFlags, command: Command): Promise<void> {
   const writer = usesModel(flags) ? new RuleWriter({ maxCalls: flags.maxCalls }) : undefined
-  const found = await findInstructions(named)
+  const found = await findInstructionsFor(command, named)
   const faults = found.skipped.filter(({ onRequest }) => !onRequest)
   if (found.files.length === 0 && faults.length > 0) throw new InputError(faults.map(({ reason }) => reason).join(' '))
   const { report, model } = await withMemory(command, async (memory) => {

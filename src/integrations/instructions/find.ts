@@ -13,7 +13,7 @@ import {
 } from '../../events/instructions/coverage.js'
 import { importedPaths, isMissing, pathWithin, readInstructionFile } from '../../events/instructions/files.js'
 import type { Instructions } from '../../events/instructions/instructions.js'
-import { MAX_IMPORT_DEPTH, MAX_INSTRUCTIONS_BYTES } from '../../events/instructions/names.js'
+import { isPersonalName, MAX_IMPORT_DEPTH, MAX_INSTRUCTIONS_BYTES } from '../../events/instructions/names.js'
 import type { DiskOrigin } from '../../events/knowledge-items.js'
 import { findRepository, type Repository } from '../../events/repository.js'
 import { readText } from '../../events/text/read.js'
@@ -24,7 +24,7 @@ export interface FindOptions {
   cwd?: string
   home?: string
   env?: NodeJS.ProcessEnv
-  /** Others can read the store, so the user's own files are left out unless they are named. */
+  /** Others can read the store, so the user's global and personal files are left out unless they are named. */
   isStoreShared?: boolean
 }
 
@@ -58,6 +58,8 @@ interface Route {
   covers?: Coverage[]
   /** The number of imports that led here. */
   depth: number
+  /** It is imported by one person's own file, such as CLAUDE.local.md. */
+  personal?: boolean
 }
 
 const MAX_FILES = 500
@@ -86,7 +88,7 @@ export async function findInstructions(
   for (const path of paths) await loaded.add(path, { how: 'found', global: false, bound: checkout ?? cwd, depth: 0 })
   if (!isComplete)
     loaded.stop(checkout ?? cwd, `The search ended after ${MAX_FOLDERS} folders. Name the files that it missed.`)
-  if (named.length === 0 && isStoreShared) loaded.withholdGlobal()
+  if (named.length === 0 && isStoreShared) loaded.withholdOwn()
   if (named.length === 0) return { ...places, ...loaded.result() }
 
   const chosen = new Collector(repository, home, loaded)
@@ -102,6 +104,8 @@ class Collector {
   /** By real path, so that a link and its target are one file. */
   private readonly files = new Map<string, InstructionsOnDisk>()
   private readonly skipped = new Map<string, SkippedFile>()
+  /** The real paths of the files that everyone who has the checkout loads. */
+  private readonly shared = new Set<string>()
   private isComplete = true
 
   /** A file that is among `loaded` is taken as it is there, so that naming it changes nothing about its rules. */
@@ -125,9 +129,9 @@ class Collector {
     this.isComplete = false
   }
 
-  withholdGlobal(): void {
-    for (const [real, { global, disk }] of this.files) {
-      if (!global) continue
+  withholdOwn(): void {
+    for (const [real, { disk }] of this.files) {
+      if (this.shared.has(real)) continue
       this.files.delete(real)
       const reason = `${disk.path} is your own, and the store is shared. To send it, name it to \`hardwon knowledge read\`.`
       this.skipped.set(disk.path, { path: disk.path, reason })
@@ -147,14 +151,17 @@ class Collector {
     const own = coverageOf(file, text)
     const covers = asLoaded?.covers ?? (isLimited(own) ? [own] : (route.covers ?? [own]))
     const merged = mergeCovers([...(known?.covers ?? []), ...covers])
-    // Imports are followed again only for a new coverage, which also ends a cycle.
-    if (known && JSON.stringify(merged) === JSON.stringify(known.covers)) return
+    const personal = route.personal || route.global || isPersonalName(file)
+    const isNewlyShared = !personal && !this.shared.has(realPath(path))
+    if (isNewlyShared) this.shared.add(realPath(path))
+    // Imports are followed again only if they would inherit something new, which also ends a cycle.
+    if (known && !isNewlyShared && JSON.stringify(merged) === JSON.stringify(known.covers)) return
     const disk = { path, how: route.how, repository: file === path ? undefined : this.repository?.scope }
     const fresh = { file, text, disk, ...(route.global && { global: true }) }
     this.files.set(realPath(path), { ...(known ?? asLoaded ?? fresh), covers: merged })
     if (route.depth === MAX_IMPORT_DEPTH) return
     for (const imported of importedPaths(path, text, this.home).slice(0, MAX_FILES))
-      if (!isMissing(imported)) await this.add(imported, { ...route, covers, depth: route.depth + 1 })
+      if (!isMissing(imported)) await this.add(imported, { ...route, covers, personal, depth: route.depth + 1 })
   }
 
   private async read(path: string, { how, bound, depth }: Route): Promise<string | undefined> {
