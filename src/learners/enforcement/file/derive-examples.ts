@@ -1,13 +1,8 @@
 // Makes simple examples for a rule that came with none. They are guessed from its bindings, and then run.
 
+import { posix } from 'node:path'
 import { type ExpandedBinding, expandBinding, listOf } from '../../../calls/bindings/expand.js'
-import {
-  type ActionPattern,
-  type Binding,
-  type ExampleCall,
-  FINISH,
-  type RuleExample,
-} from '../../../events/bindings.js'
+import { type ActionPattern, type ExampleCall, FINISH, type RuleExample } from '../../../events/bindings.js'
 import { exampleProblem } from '../examples.js'
 import { type RuleEntry, ruleOfEntry } from './format.js'
 
@@ -17,13 +12,23 @@ const SOME_CODE = 'src/example.ts'
 export async function deriveExamples(entry: RuleEntry): Promise<RuleExample[]> {
   const isRight = async (example: RuleExample): Promise<boolean> =>
     !(await exampleProblem([ruleOfEntry(entry)], example))
-  for (const [broken, kept] of entry.bindings.map(guessExamples))
+  const guesses = entry.bindings.map(expandBinding).flatMap((binding) => [binding, ...atItsPlace(binding)])
+  for (const [broken, kept] of guesses.map(guessExamples))
     if (broken && (await isRight(broken))) return kept && (await isRight(kept)) ? [broken, kept] : [broken]
   return []
 }
 
-function guessExamples(binding: Binding): RuleExample[] {
-  const expanded = expandBinding(binding)
+/** The binding with its first pattern moved to where it is for, since a call elsewhere may not bring it up. */
+function atItsPlace(binding: ExpandedBinding): ExpandedBinding[] {
+  const [[pattern], place] = [binding.when, pathMatching(binding.within)]
+  if (!pattern || !place) return []
+  const folder = posix.dirname(place)
+  const moved = { ...pattern, in: folder }
+  if (pattern.change) moved.change = posix.join(folder, posix.basename(pathMatching(listOf(pattern.change)) ?? ''))
+  return [{ ...binding, when: [moved], within: [] }]
+}
+
+function guessExamples(expanded: ExpandedBinding): RuleExample[] {
   const { atFinish, when, after, within, remind } = expanded
   const last = atFinish ? FINISH : when[0] && callMatching(when[0])
   if (!last) return []

@@ -184,6 +184,8 @@ describe('writing', () => {
     ['hold pass', { when: 'finish', after: { change: '*.proto' }, passed: 'buf generate' }],
     ['hold', { when: 'git stash' }],
     ['remind pass', { when: { change: 'src/' }, remind: true }],
+    ['hold pass', { when: 'pnpm', instead: 'npm', within: 'legacy/**' }],
+    ['hold pass', { when: { change: 'api/**/*.lock' }, within: 'api/src/**' }],
     ['', { when: { change: '*.rs', code: 'unwrap' } }],
   ])('derives examples that %s', async ([expected, binding]) => {
     const examples = await deriveExamples(entry('aaa', { bindings: [{ type: 'check', ...binding } as Binding] }))
