@@ -16,6 +16,7 @@ test('init reads what the hosts read, doctor notices an edit, and the next readi
   expect(stdout).toContain('found 2 new candidates')
   const { id } = (await json(['knowledge', 'list', '--status', 'candidate'], { cwd })).find((item) => item.within)
   await run(['review', 'promote', id], { cwd })
+  expect((await run(['rules', '--written'], { cwd })).stdout).toContain('for web/**')
 
   rmSync(join(cwd, 'web/AGENTS.md'))
   expect((await run(['doctor'], { cwd })).stdout).toContain(`${id} holds nothing, since web/AGENTS.md no longer says`)

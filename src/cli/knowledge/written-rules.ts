@@ -1,3 +1,4 @@
+import { expandBinding } from '../../calls/bindings/expand.js'
 import { RULES_FILE } from '../../learners/enforcement/file/format.js'
 import type { WrittenRuleView } from '../../learners/enforcement/listing.js'
 import type { KnowledgeExplanation } from '../../learners/knowledge/queries.js'
@@ -14,8 +15,12 @@ const NONE =
 /** `search` is the text by which they were chosen. */
 export function renderWrittenRules(rules: readonly WrittenRuleView[], search?: string): string {
   if (rules.length === 0) return search ? `No written rule in force has "${plain(search)}".` : NONE
-  const marks = ({ gone, strict, origin }: WrittenRuleView): string =>
-    gone ? 'line is gone' : [origin === 'file' && 'file', strict && 'strict'].filter(Boolean).join(', ')
+  const marks = ({ gone, strict, origin, bindings }: WrittenRuleView): string => {
+    // Two folders' rules may have the same words, or opposite ones.
+    const within = [...new Set(bindings.flatMap((binding) => expandBinding(binding).within))].join(' ')
+    const notes = [origin === 'file' && 'file', strict && 'strict', within && `for ${within}`]
+    return gone ? 'line is gone' : notes.filter(Boolean).join(', ')
+  }
   return table(rules, [
     { title: 'ID', cell: ({ id }) => id, paint: dim },
     { title: 'HELD', cell: ({ record }) => record.held },
