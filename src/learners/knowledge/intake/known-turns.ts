@@ -38,7 +38,8 @@ export async function isKnownTurn(
   if (!isDated && fromEnd === undefined) return true
 
   const latest = await data.knowledge.turns.before(conversationKey(turn), Number.MAX_SAFE_INTEGER, fromEnd ?? 1)
-  const isLatest = (copy: LedgerEvent): boolean => latest.some(({ seq }) => seq === copy.seq)
+  // A pruned turn has left its conversation, but still counts while nothing has followed it.
+  const isLatest = (copy: LedgerEvent): boolean => copy.seq >= (latest[0]?.seq ?? 0)
   if (!isDated) return copies.some(isLatest)
   const isNear = ({ at }: LedgerEvent): boolean => Math.abs(Date.parse(at) - Date.parse(turn.at)) < SAME_TURN_WITHIN_MS
   const logged = unpaired.findLast((copy) => isFromLog(copy) && (isLatest(copy) || isNear(copy)))
