@@ -23,11 +23,12 @@ const LIMIT_HINTS = {
   in: 'a call runs at the top unless it begins with `cd`',
   branch: "set the example's `branch`",
   args: 'the call has other arguments',
-  text: 'it looks at the added lines, or the message, or else the command line',
+  text: 'it looks at the added lines, or the message, or else the words of one command, without quotes',
   code: 'it sees no comments, and only empty strings',
   title: 'it looks at the first line of a message',
 }
 const LIMITS = Object.keys(LIMIT_HINTS) as (keyof typeof LIMIT_HINTS)[]
+const UNKNOWN_TEXT = ' It also spares a call with no known text, such as a deletion or one with no message.'
 const NEVER_TAKEN: ActionPattern = { tool: 'no such tool' }
 
 /** The reason of the binding that came nearest to coming up. */
@@ -85,7 +86,7 @@ function stagesOf({ atFinish, when, after, within, except, instead, asked }: Exp
     ...except.map(
       (pattern, at): Stage => [
         { except: except.slice(0, at + 1) },
-        `The exception for ${describePattern(pattern)} spares it.`,
+        `The exception for ${describePattern(pattern)} spares it.${pattern.text ? UNKNOWN_TEXT : ''}`,
       ],
     ),
     [{ instead }, `It counts as \`${instead}\`, which \`instead\` allows.`],
