@@ -4,6 +4,7 @@ import { agent, edit, NO_PYTHON, read } from '../../../../test/support/agent.js'
 import { control, learnedBy, play, teaching } from '../../../../test/support/histories.js'
 import { exported } from '../../../../test/support/maintenance.js'
 import { openMemory } from '../../../../test/support/memory.js'
+import { ruledSession } from '../../../../test/support/written-rules.js'
 import { AccessError, type Call, type Memory, type Result } from '../../../index.js'
 
 const DAY_MS = 24 * 60 * 60_000
@@ -202,6 +203,18 @@ describe('retention', () => {
       expect(await memory.status()).toMatchObject({ sessions: 3, calls: 5 })
       await memory.rebuild()
     }
+  })
+
+  it('follows a session for as long as it has messages', async () => {
+    const setDay = calendar()
+    const session = await ruledSession({ when: 'git push', asked: true })
+    await session.play([bash('ls')])
+    await session.named('only talk').say('Hello.')
+    await session.memory.prune()
+    setDay(31)
+    await session.say('Push it.')
+    expect(await session.memory.prune()).toMatchObject({ sessions: 1 })
+    expect(await session.holds(bash('git push'))).toBe(false)
   })
 
   it('can be changed or switched off, by an owner of every scope', async () => {

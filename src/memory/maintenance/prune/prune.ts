@@ -119,8 +119,9 @@ async function noteSessionEnds({ store }: MemoryContext, scope: string): Promise
     const progress = await documents.edit(RETENTION_PROGRESS)
     for (const event of events.filter(({ seq }) => seq > progress.surveyed)) {
       progress.surveyed = event.seq
-      if (event.type === 'call' || event.type === 'hold') {
-        const note = await documents.edit(SESSION_ENDS, JSON.stringify([event.source, event.call.session]))
+      const session = sessionOf(event)
+      if (session !== undefined) {
+        const note = await documents.edit(SESSION_ENDS, JSON.stringify([event.source, session]))
         note.end = { seq: event.seq, at: note.end && note.end.at > event.at ? note.end.at : event.at }
       } else if (event.type === 'expire') {
         for (const session of event.sessions) delete (await documents.edit(SESSION_ENDS, JSON.stringify(session))).end
@@ -128,6 +129,12 @@ async function noteSessionEnds({ store }: MemoryContext, scope: string): Promise
     }
   })
   return true
+}
+
+/** A message counts too, since written rules keep a session's latest one. */
+function sessionOf(event: LedgerEvent): string | undefined {
+  if (event.type === 'call' || event.type === 'hold') return event.call.session
+  return 'session' in event ? event.session : undefined
 }
 
 async function nextUnsurveyed({ documents, rows }: ScopeStore): Promise<LedgerEvent[]> {
