@@ -27,6 +27,8 @@ export interface CallOutcome {
   isOk: boolean
   /** The index of the step that failed, where that is certain. */
   failedStep?: number
+  /** The indexes of the steps that an exit status of 0 vouches for, even if a pipe hid another's failure. */
+  passedSteps?: number[]
   /** It did more than read. */
   hasEffect: boolean
 }

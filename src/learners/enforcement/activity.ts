@@ -50,7 +50,7 @@ export interface Activity {
 }
 
 /** A call that has ended, with what it did. */
-export interface EndedCall extends Pick<CallOutcome, 'isOk' | 'failedStep' | 'hasEffect'> {
+export interface EndedCall extends Omit<CallOutcome, 'paths'> {
   at: string
   agent?: string
   branch?: string
@@ -111,7 +111,7 @@ export function afterCall(activity: Activity, call: EndedCall): Activity {
   const isFileTool = call.actions.some((action) => 'path' in action)
   let { latest } = activity
   for (const action of withKnownFiles(activity, call.actions)) {
-    const failed = outcomeOf(action, call)
+    const failed = hasFailed(action, call)
     if (failed === undefined) continue
     const past = toPastAction(action, first + action.step, call, isFileTool)
     const earlier = known.get(identity(past))
@@ -195,9 +195,9 @@ function switchAfter({ switched }: Activity, { isOk, branch, actions, amends }: 
   return switched?.from === branch ? switched : undefined
 }
 
-/** Whether an action failed. Undefined if that is not known, or if it leaves no trace by failing. */
-function outcomeOf(action: Action, { isOk, failedStep, actions }: EndedCall): boolean | undefined {
-  if (isOk) return false
+/** Undefined if that is not known, or if the action leaves no trace by failing. */
+function hasFailed(action: Action, { isOk, failedStep, passedSteps, actions }: EndedCall): boolean | undefined {
+  if (isOk || passedSteps?.includes(action.step)) return false
   if (action.step === failedStep) return 'path' in action ? undefined : true
   const failed = actions.find(({ step }) => step === failedStep)
   if (failed?.waitsFor?.includes(action.step)) return false

@@ -33,12 +33,12 @@ const PROSE =
   /(?:\.(?:md|mdx|markdown|mdc|rst|adoc|asciidoc)|(?<!requirements[\w.-]{0,20}|constraints|cmakelists)\.txt|(?:^|\/)(?:readme|licen[cs]e|notice|changelog|authors))$/i
 /** Like prose, these belong to the project but cannot break its checks: images, and the settings of Git and of agents. */
 const UNCHECKED =
-  /\.(?:png|jpe?g|gif|webp|ico|pdf)$|(?:^|\/)(?:\.gitignore$|\.(?:claude|codex|cursor|gemini|hardwon)\/)/i
+  /\.(?:png|jpe?g|gif|webp|ico|pdf)$|(?:^|\/)(?:\.git(?:ignore|keep)$|\.(?:claude|codex|cursor|gemini|hardwon)\/)/i
 const TOOL_FOLDER =
   /(?:^|\/)(?:\.git|node_modules|dist|coverage|target\/(?:debug|release)|__pycache__|\.\w*cache|\.?venv|\.?tmp)(?:\/|$)/
 /** What tools leave behind, and the drafts of messages. */
 const BY_PRODUCT =
-  /\.(?:log|out|bak|orig|rej|tmp|patch|diff|pyc|pid|prof|DS_Store)$|(?:^|\/)\.?(?:commit[-_]?(?:msg|message)|pr[-_]body)$/i
+  /\.(?:log|out|bak|orig|rej|tmp|patch|diff|pyc|pid|prof|tsbuildinfo|coverage|DS_Store)$|(?:^|\/)\.?(?:commit[-_]?(?:msg|message)|pr[-_]body)$/i
 const COMMIT: ActionPattern = { run: 'git commit' }
 
 /** The history of one action of a call. */

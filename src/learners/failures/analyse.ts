@@ -103,10 +103,12 @@ export function outcomeOf({
   const { failure } = classification
   const acting = steps.filter(({ readOnly }) => !readOnly)
   const failed = failure && (failure.blame?.step ?? (acting.length === 1 ? acting[0] : undefined))
+  const exitedWell = result.ok && !result.inferred && !result.exitCode
   return {
     paths: { cwd, checkouts },
     isOk: !failure,
     failedStep: failed && steps.includes(failed) ? steps.indexOf(failed) : undefined,
+    passedSteps: steps.flatMap(({ role }, at) => (exitedWell && role === 'decisive' ? at : [])),
     hasEffect: acting.length > 0,
   }
 }
