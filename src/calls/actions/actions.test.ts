@@ -188,6 +188,8 @@ test.each([
 test('a call tells which branch it leaves checked out', () => {
   const commands = ['git switch a && git checkout -b b', 'git branch a', 'git checkout .', 'gh pr checkout 7']
   expect(commands.map((command) => branchAfter(bash(command)))).toEqual(['b', undefined, undefined, ''])
+  const others = ['git rebase main', 'git rebase main a', 'git stash branch a', 'gh issue develop 7 --checkout']
+  expect(others.map((command) => branchAfter(bash(command)))).toEqual([undefined, '', '', ''])
 })
 
 test('a request for help does nothing', () => {

@@ -52,9 +52,10 @@ const FLAGS: Record<string, string> = {
   glab: '-t|--title= -d|--description= -m|--message=',
 
   npm: `${NODE_INSTALL} -f|--force -w|--workspace= -C|--prefix= -s|--silent`,
-  pnpm: `${NODE_INSTALL} -F|--filter= -C|--prefix|--dir= -r|--recursive -w|--workspace-root -s|--silent`,
+  pnpm: `${NODE_INSTALL} -F|--filter= -C|--prefix|--dir= -r|--recursive -w|--workspace-root -s|--silent --loglevel=`,
   yarn: `${NODE_INSTALL} --cwd=`,
   bun: `${NODE_INSTALL} -F|--filter= --cwd= -e|--eval=`,
+  'bun test': '-t|--test-name-pattern|--testNamePattern=',
   turbo: '-F|--filter=',
   jest: '-i|--runInBand -u|--updateSnapshot -t|--testNamePattern= -c|--config=',
   vitest: '-u|--update -t|--testNamePattern= -c|--config= --project= -w|--watch',
@@ -103,7 +104,7 @@ const FLAGS: Record<string, string> = {
   sed: '-i|--in-place? -e|--expression= -f|--file= -r|-E|--regexp-extended',
   perl: '-i? -E|-e= -M? -m? -I? -F?',
   awk: '-F= -v= -f|--file= -i=',
-  jq: '-f|--from-file',
+  jq: '-f|--from-file --indent=',
   yq: '-i|--inplace|--in-place -o=',
   rsync: '-e= --exclude= --include= -n|--dry-run',
   sort: '-k= -t= -o|--output=',
@@ -112,7 +113,7 @@ const FLAGS: Record<string, string> = {
   head: '-n|--lines= -c|--bytes=',
   tail: '-n|--lines= -c|--bytes= -f|--follow',
   grep: `${GREP} -r|-R|--recursive --include= --exclude= --exclude-dir=`,
-  rg: `${GREP} -g|--glob= -t|--type= -T|--type-not= -r|--replace= --max-depth=`,
+  rg: `${GREP} -g|--glob= -t|--type= -T|--type-not= -r|--replace= --max-depth= --color= --sort= -M|--max-columns=`,
   xargs: '-I=',
 }
 

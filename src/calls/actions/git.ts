@@ -10,6 +10,8 @@ const CREATING_FLAGS = ['-b', '-B', '--create', '--force-create', '--orphan']
 /** A path, a commit or a tag, rather than a branch. */
 const NO_BRANCH = /^(?:[-.@]|HEAD|origin\/|upstream\/|v?\d+\.\d|[\da-f]{7,40}$)|[~^*]|\/$/
 const FILE_NAME = /\.[a-z]\w{0,5}$/i
+const SWITCHES =
+  /^(?:(?:gh pr|glab mr) checkout|gt (?:create|c|checkout|co|up|down)|git (?:stash branch|rebase \S+ \S+|flow \w+ (?:start|finish))) /
 
 /** The branches that it pushes to or creates, else the current one. One that is not known is undefined. */
 export function branchesOf(git: Program, current: string | undefined): (string | undefined)[] {
@@ -26,9 +28,9 @@ export function branchesOf(git: Program, current: string | undefined): (string |
 
 /** The branch that it makes the current one, if it switches. It is empty if that is not known, or is no branch. */
 export function switchOf(git: Program | undefined): string | undefined {
-  const [subcommand, target, ...paths] = git ? operandValues(git) : []
-  if (git?.name === 'gh' && subcommand === 'pr' && target === 'checkout') return ''
+  if (git && switchesOnTheWay(git)) return ''
   if (git?.name !== 'git') return undefined
+  const [subcommand, target, ...paths] = operandValues(git)
   const renames = subcommand === 'branch' && hasOption(git, '--move', '-M') && paths.length === 0
   if (renames) return known(target) ?? ''
   if (subcommand !== 'checkout' && subcommand !== 'switch') return undefined
@@ -41,6 +43,13 @@ export function switchOf(git: Program | undefined): string | undefined {
     return git.args.at(-2) === 'checkout' && FILE_NAME.test(target) ? '' : undefined
   if (hasOption(git, '--track')) return known(target.replace(/^[^/]+\//, '')) ?? ''
   return NO_BRANCH.test(target) ? '' : (known(target) ?? '')
+}
+
+/** Whether a command other than `git checkout` and `git switch` leaves the checkout on another branch. */
+function switchesOnTheWay(program: Program): boolean {
+  const words = [program.name, ...operandValues(program)]
+  if (program.name === 'gh' && hasOption(program, '--checkout')) return true
+  return SWITCHES.test(`${words.slice(0, 4).join(' ')} `)
 }
 
 export function gitUses(git: Program, input: string | undefined): FileUse[] {

@@ -33,7 +33,15 @@ interface Split {
 export const PACKAGE_MANAGER = /^(?:npm|pnpm|yarn|bun)$/
 
 const MAX_PROGRAMS = 8
-const UV_RUN_VALUED = [...(WRAPPERS.get('uv run')?.valued ?? []), '--directory', '--with-requirements', '--only-group']
+const UV_RUN_VALUED = [
+  ...(WRAPPERS.get('uv run')?.valued ?? []),
+  '--directory',
+  '--with-requirements',
+  '--only-group',
+  '--no-group',
+  '--index',
+  '--index-url',
+]
 /** More than the failure learner takes off, since a rule about a command holds behind any of them. */
 const ALL_WRAPPERS = new Map<string, Wrapper>([
   ...WRAPPERS,
@@ -46,11 +54,17 @@ const ALL_WRAPPERS = new Map<string, Wrapper>([
     'setsid',
     'winpty',
     'go tool',
-    'coverage run',
     'rtk',
+    'asdf exec',
+    'pyenv exec',
+    'rbenv exec',
   ].map((name): [string, Wrapper] => [name, {}]),
   ['uv run', { valued: UV_RUN_VALUED }],
   ['pixi run', { valued: ['-e', '--environment'] }],
+  ['fnm exec', { valued: ['--using'] }],
+  ['nvm exec', { skips: 1 }],
+  ['volta run', { valued: ['--node', '--npm', '--pnpm', '--yarn'] }],
+  ['coverage run', { valued: ['--source', '--rcfile', '--omit', '--include'] }],
   ['watch', { valued: ['-n'] }],
   ['direnv exec', { skips: 1 }],
   ['devbox run', { dashes: true }],

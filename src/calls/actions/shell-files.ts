@@ -19,7 +19,13 @@ const READERS: [names: string, Reader][] = [
   ['sed gsed', (sed, operands) => filter(sed, operands, hasOption(sed, '--in-place'))],
   ['awk gawk', (awk, operands) => filter(awk, operands, optionValues(awk, '-i').includes('inplace'))],
   ['jq', (jq, operands) => filter(jq, hasOption(jq, '--arg', '--argjson') ? [] : operands, false)],
-  ['yq', (yq, operands) => each(hasOption(yq, '--in-place') ? 'edit' : 'read', operands.slice(1).slice(-1))],
+  [
+    'yq',
+    (yq, operands) => {
+      const files = operands.slice(/^e(?:val)?$/.test(operands[0] ?? '') ? 2 : 1)
+      return each(hasOption(yq, '--in-place') ? 'edit' : 'read', files.slice(-1))
+    },
+  ],
   [
     'perl ruby',
     (perl, files) => (hasOption(perl, '-i') ? each('edit', files.slice(hasOption(perl, '-e') ? 0 : 1)) : []),

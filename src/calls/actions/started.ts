@@ -22,9 +22,15 @@ const MAX_ITEMS = 32
 export function startedCommands({ programs, words, input }: Starter): (string | string[])[] {
   const program = programs.at(-1)
   if (!program) return []
-  const args = words.slice(words.indexOf(program.path) + 1)
-  const xargs = programs.slice(0, -1).find(({ name }) => name === 'xargs')
-  if (xargs) return [opened(withItems([program.path, ...args], xargs, input))]
+  const wordsFrom = ({ path }: Program): string[] => words.slice(words.indexOf(path))
+  const args = wordsFrom(program).slice(1)
+  const at = programs.findIndex(({ name }) => name === 'xargs')
+  const [xargs, started] = [programs[at], programs[at + 1]]
+  if (xargs && started) {
+    // A runner stays, since `uv run ruff` may be what a rule advises in place of `ruff`.
+    const first = inlineScript(wordsFrom(program)) === undefined ? started : program
+    return [opened(withItems(wordsFrom(first), xargs, input))]
+  }
   switch (program.name) {
     case 'find':
       return foundCommands(args).map(opened)

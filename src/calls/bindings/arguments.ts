@@ -23,6 +23,8 @@ const UNKNOWN_DEPTH = 2
 const NARROWING_FLAGS = '-k -m -run --testNamePattern --test --tests --package --filter --workspace --project'.split(
   ' ',
 )
+/** Their values stand for no operand: a message only mentions what it holds, and a folder is where the command runs. */
+const NO_OPERAND = /^(?:--(?:message|title|body|directory)|-C)$/
 
 /** Subcommands must come first and in order. Operands and flags may be anywhere. */
 export function hasArguments(wanted: Program, given: Program, options: ArgumentOptions): boolean {
@@ -72,10 +74,8 @@ function hasOperands(wanted: Program, given: Program, { bare, implied }: Argumen
   const rest = afterSubcommands(subcommands, given.operands)?.map(({ value }) => value)
   if (!rest) return false
   const operands = wanted.operands.slice(subcommands.length).map(({ value }) => value)
-  // A pattern may leave out the flag that a value belongs to. A message only mentions what it holds.
-  const flagValues = given.options.flatMap(({ name, value }) =>
-    /^--(?:message|title|body)$/.test(name) ? [] : (value ?? []),
-  )
+  // A pattern may leave out the flag that a value belongs to.
+  const flagValues = given.options.flatMap(({ name, value }) => (NO_OPERAND.test(name) ? [] : (value ?? [])))
   const isGiven = (operand: string): boolean =>
     operand === '*' ||
     [...rest, ...implied, ...(operand === '**' ? [] : flagValues)].some((value) => isSameWord(operand, value))

@@ -185,9 +185,10 @@ function hasPrograms(named: Program[], action: RunAction, bare: boolean): boolea
       if (!isSameProgram(wanted, program, given[at - 1], action.folder)) return false
       // An interpreter has its script as an operand.
       const implied = program.interprets ? [given[at + 1]?.path ?? ''] : impliedOperands(program, action.branch)
-      const isWrapper = at < programs.length - 1
       const isBare = bare && wanted === named.at(-1)
-      return !(isBare && isWrapper) && hasArguments(wanted, program, { bare: isBare, implied })
+      // `xargs` adds operands, and the command that it starts is an action of its own.
+      if (isBare && (at < programs.length - 1 || programs.some(({ name }) => name === 'xargs'))) return false
+      return hasArguments(wanted, program, { bare: isBare, implied })
     }
     next = given.findIndex(matches) + 1
     return next > 0

@@ -56,7 +56,7 @@ export function readTable(value: unknown, known: readonly string[], at: Place): 
   return Object.fromEntries(given)
 }
 
-export function unknownField(name: string, known: readonly string[]): string {
+function unknownField(name: string, known: readonly string[]): string {
   const singular = name.toLowerCase().replace(/s$/, '')
   const meant =
     Object.entries(GUESSES)

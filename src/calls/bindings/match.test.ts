@@ -23,9 +23,13 @@ const BANS = [
   [
     'npm',
     ['sudo /usr/bin/npm i', 'bash -lc "npm ci"', 'npm exec tsc', 'X=$(npm ls)', 'npm.cmd i'],
-    ['npx tsc', 'which npm', 'npm -v'],
+    ['npx tsc', 'which npm', 'npm -v', 'yarn npm audit'],
   ],
   ['pip install', ['pip3 install a', 'python3 -m pip install a'], ['uv pip install a', 'pip list']],
+  [{ run: 'bun test', bare: true }, ['bun test'], ['ls | xargs bun test', 'bun test --test-name-pattern=a']],
+  [{ read: '.env' }, ['yq e .a .env'], ['yq eval .env', 'rg --color never .env', 'jq --indent 2 .env a.json']],
+  [{ change: 'db' }, ['rm db/a.bak'], ['rm -r db/__pycache__', 'rm db/a.sql.bak', 'find db -name "*.pyc" -delete']],
+  [{ delete: '*.pyc' }, ['rm db/a.pyc'], ['rm db/a.py']],
   ['python3', ['python3 a.py'], ['python a.py']],
   [
     'git push --force',
@@ -37,7 +41,7 @@ const BANS = [
     ['git push', 'git push origin HEAD', 'git push origin a:main'],
     ['git push origin main:a', 'git push fork main'],
   ],
-  ['git add .', ['git add ./', 'git -C web add -v .'], ['git add ./a.ts']],
+  ['git add .', ['git add ./', 'git -C web add -v .'], ['git add ./a.ts', 'git -C . add a.ts']],
   ['git add \\*', ['git add *'], ['git add a.ts']],
   [
     'git checkout -- <file>',

@@ -17,6 +17,9 @@ const PATH_SUBJECTS = {
   delete: ['change', 'delete'],
   commit: ['commit'],
 } as const
+/** What tools leave among a project's files. Removing it changes their folder only for a rule that names it. */
+const LEFTOVER = /(?:^|\/)(?:__pycache__|\.\w+_cache|\.DS_Store)(?:\/|$)|\.pyc$|(?:\.\w+|\*)\.(?:bak|orig|rej)$/
+const NAMES_LEFTOVER = /cache|DS_Store|\b(?:pyc|bak|orig|rej)\b/
 
 /** The limits on text are left to `matchesText`. An unknown folder or branch is within no limit. */
 export function matchesAction(pattern: ActionPattern, action: Action, options: MatchOptions = {}): boolean {
@@ -52,11 +55,14 @@ function matchesSubject(pattern: ActionPattern, action: Action, options: MatchOp
     case 'sql':
       return listOf(pattern.sql).some((opening) => matchesStatement(opening, action))
     default:
+      // A file that is staged by name has changed, though a program may have written it unseen.
+      if (options.asStep && action.kind === 'commit' && matchesPath(listOf(pattern.change), action)) return true
       return PATH_SUBJECTS[action.kind].some((subject) => matchesPath(listOf(pattern[subject]), action))
   }
 }
 
 function matchesPath(globs: string[], { kind, path, recursive }: PathAction): boolean {
+  if (kind === 'delete' && LEFTOVER.test(path) && !globs.some((glob) => NAMES_LEFTOVER.test(glob))) return false
   // Git stages only what has changed, so nothing in particular below a folder is certain to be staged.
   if (kind === 'commit') return matchesGlobs(globs, recursive ? `${path}/…` : path)
   return recursive || path.includes('*') ? matchesPaths(globs, path, recursive) : matchesGlobs(globs, path)

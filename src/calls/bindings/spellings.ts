@@ -7,7 +7,7 @@ import { SYSTEM_TOOLS } from '../shell/programs.js'
 
 /** Commands of a package manager itself, which no script replaces: `bun test` is not `bun run test`. */
 const BUILT_IN =
-  /^(?:(?:npm|pnpm|bun|yarn) (?:install|ci|add|remove|update|upgrade|publish|pack|version|audit|link|exec|dlx|init|create|run)|bun (?:test|build|x)|pnpm deploy)$/
+  /^(?:(?:npm|pnpm|bun|yarn) (?:install|ci|add|remove|update|upgrade|publish|pack|version|audit|link|exec|dlx|init|create|run)|bun (?:test|build|x)|pnpm deploy|yarn npm)$/
 /** Runners that take a task's name with or without `run`. */
 export const OPTIONAL_RUN = /^(?:npm|pnpm|yarn|bun|turbo|mise|composer)$/
 

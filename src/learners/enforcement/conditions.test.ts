@@ -159,3 +159,9 @@ test('a repository inside the checkout is another repository', async () => {
   ] as const)
     expect(await session.holds(bash(command)), command).toBe(isHeld)
 })
+
+test('the advised runner counts behind xargs', async () => {
+  const session = await ruledSession({ when: 'ruff', instead: 'uv run ruff' })
+  const holds = (command) => session.holds(bash(`git ls-files | xargs ${command} check`))
+  expect([await holds('ruff'), await holds('uv run ruff')]).toEqual([true, false])
+})

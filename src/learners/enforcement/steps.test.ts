@@ -116,6 +116,13 @@ test('a companion file may change before or after the source', async () => {
   expect(await session.holds(COMMIT)).toBe(false)
 })
 
+test('a companion file that a program wrote counts once it is staged by name', async () => {
+  const session = await ruledSession({ when: 'git commit', after: { change: 'src' }, done: { change: 'CHANGES.md' } })
+  await session.play([edit('src/a.ts')])
+  const commit = (paths) => session.holds(bash(`git add ${paths} && git commit -m x`))
+  expect([await commit('.'), await commit('src CHANGES.md')]).toEqual([true, false])
+})
+
 test('a guide is read once, however much changes afterwards', async () => {
   const session = await ruledSession({ when: { change: 'api' }, done: { read: 'api/GUIDE.md' } })
   expect([await session.holds(edit('api/a.py')), await session.holds(edit('web/a.ts'))]).toEqual([true, false])
