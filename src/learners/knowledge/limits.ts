@@ -9,6 +9,8 @@ export const MAX_INSTRUCTIONS_LINES = 20_000
 
 /** A file is refused if one line opens more lists and quotations, since parsing it would be slow. */
 export const MAX_NESTING = 12
+/** Lists nest by indentation too. A tab counts as four columns. */
+export const MAX_LIST_INDENT = 100
 
 /** Longer sentences are skipped, which bounds the work of every pattern. */
 export const MAX_SENTENCE_CHARS = 1000
@@ -24,6 +26,8 @@ const TOO_DEEP = new RegExp(
   String.raw`^(?![-* \t]{1,200}$)(?:[ \t]*(?:>|[-*+•][^\S\n]|\d{1,9}[.)][^\S\n])){${MAX_NESTING + 1}}`,
 )
 
+const LIST_INDENT = /^[ \t]*(?=(?:[-*+]|\d{1,9}[.)])[ \t])/
+
 /** @throws InputError if an instruction file is past a limit. */
 export function requireWithinLimits(text: string, file: string): void {
   if (text.length > MAX_INSTRUCTIONS_CHARS)
@@ -33,4 +37,10 @@ export function requireWithinLimits(text: string, file: string): void {
     throw new InputError(`${file} is longer than the limit of ${MAX_INSTRUCTIONS_LINES} lines.`)
   const deep = lines.findIndex((line) => TOO_DEEP.test(line))
   if (deep >= 0) throw new InputError(`Line ${deep + 1} of ${file} is nested more than ${MAX_NESTING} levels deep.`)
+  const far = lines.findIndex((line) => listIndentOf(line) > MAX_LIST_INDENT)
+  if (far >= 0) throw new InputError(`Line ${far + 1} of ${file} is indented by more than ${MAX_LIST_INDENT} columns.`)
+}
+
+function listIndentOf(line: string): number {
+  return LIST_INDENT.exec(line)?.[0].replaceAll('\t', '    ').length ?? 0
 }

@@ -170,6 +170,7 @@ describe('extractInstructions', () => {
     ['x'.repeat(MAX_INSTRUCTIONS_CHARS + 1), /AGENTS\.md.*limit.*characters/],
     ['\n'.repeat(MAX_INSTRUCTIONS_LINES), /AGENTS\.md.*limit.*lines/],
     [`\n${'> '.repeat(MAX_NESTING + 1)}x`, /Line 2 of AGENTS\.md is nested/],
+    [`- a\n${'\t'.repeat(26)}- b`, /Line 2 of AGENTS\.md is indented/],
   ])('refuses a file past a limit by name: %#', (text, message) => {
     expect(() => read(text)).toThrow(InputError)
     expect(() => read(text)).toThrow(message)
