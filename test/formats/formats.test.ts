@@ -13,14 +13,19 @@ import { openMemory, scratchStore } from '../support/memory.js'
 // Each folder was made by scripts/freeze-format.mjs in a release, and must never be made again.
 const FORMATS = readdirSync(import.meta.dirname).filter((name) => /^\d+$/.test(name))
 const VIEWPOINT = { scope: undefined, home: 'shop' }
+const COUNTS = { 1: { calls: 11, holds: 1, knowledge: 2 }, 2: { calls: 13, holds: 2, knowledge: 3 } }
 
-async function expectContents(memory: Memory) {
+async function expectContents(memory: Memory, format: string) {
   const advice = (command: string) =>
     memory.preview({ tool: 'Bash', input: { command }, session: 'new', cwd: '/shop', at: '2026-01-09T12:00:00Z' })
   expect(await advice('python other.py')).toMatchObject({ action: 'hold', fix: { use: 'python3' } })
   expect(await advice('terraform destroy')).toMatchObject({ action: 'hold' })
   for (const command of ['jq .', 'frob']) expect(await advice(command)).toEqual({ action: 'pass' })
-  expect(await memory.status()).toMatchObject({ state: 'running', scopes: ['shop'], calls: 11, holds: 1, knowledge: 2 })
+  expect(await memory.status()).toMatchObject({ state: 'running', scopes: ['shop'], ...COUNTS[format] })
+  if (format !== '1') {
+    const { record } = (await memory.writtenRules()).find(({ text }) => text.includes('stubs')) ?? {}
+    expect(record).toMatchObject({ held: 2, broken: 1, reminded: 1 })
+  }
   expect(await memory.recall('how do we release')).toMatchObject([{ kind: 'procedure', steps: { length: 3 } }])
   expect(await memory.recall('deploy Fridays')).toEqual([])
   await expect(memory.propose({ text: 'The spare key is under the flowerpot.' })).rejects.toThrow(/forgotten/)
@@ -67,23 +72,23 @@ describe.each(FORMATS)('format %s', (format) => {
     onTestFinished(() => memory.close())
     const outdated = () =>
       rowsOf(store, [`SELECT scope FROM generations WHERE version < ${DERIVED_VERSION} ORDER BY 1`])
-    await expectContents(memory)
+    await expectContents(memory, format)
     const [rules, counts] = [await memory.rules(), (await memory.status()).rules]
     for (const [status, count] of Object.entries(counts))
       expect(rules.filter((rule) => rule.status === status)).toHaveLength(count)
     if (format === '1') expect(await outdated()).toEqual([[{ scope: '' }, { scope: 'shop' }]])
     await memory.tidy({ budgetMs: 60_000 })
     expect(await outdated()).toEqual([[]])
-    await expectContents(memory)
+    await expectContents(memory, format)
   })
 
   it('opens as a store, and rebuilds to the same', async () => {
     const store = scratchStore()
     copyFileSync(join(import.meta.dirname, format, 'store.sqlite'), store)
     const memory = await openMemory({ store, ...VIEWPOINT })
-    await expectContents(memory)
+    await expectContents(memory, format)
     await memory.rebuild()
-    await expectContents(memory)
+    await expectContents(memory, format)
     await expectKeys(memory)
     expect(await exported(memory)).toHaveLength(lines.length)
   })
@@ -100,9 +105,10 @@ describe.each(FORMATS)('format %s', (format) => {
     await own.import(lines)
     // The header and the checksum name the present format.
     expect((await exported(own)).slice(1, -1)).toEqual(lines.slice(1, -1))
-    await expectContents(own)
+    await expectContents(own, format)
     await expectKeys(own)
     await other.import(lines, { source: 'ada' })
-    expect(await other.knowledge({ status: 'candidate' })).toHaveLength(2)
+    // A stranger decides nothing, so an item that had ended waits for review too.
+    expect(await other.knowledge({ status: 'candidate' })).toHaveLength(format === '1' ? 2 : 4)
   })
 })

@@ -69,6 +69,7 @@ __all__ = [
     "ReflexRecord",
     "RefusedCall",
     "Report",
+    "RepositoryQuestion",
     "Require",
     "Result",
     "ReviewAction",
@@ -121,6 +122,19 @@ class Fix:
     drop: str | None = None
     argument: str | None = None
     example: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class RepositoryQuestion:
+    """Whether a folder of the checkout belongs to another repository.
+
+    Attributes:
+        folder: From the top of the checkout.
+    """
+
+    id: str
+    about: Literal["repository"] = "repository"
+    folder: str
 
 
 @dataclass(frozen=True)
