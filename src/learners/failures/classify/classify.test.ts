@@ -139,6 +139,7 @@ describe('the verdict on a failure, and what it blames', () => {
     const memory = await openMemory()
     const session = agent(memory)
     expect((await session.works('cat ci.log | tail', 'bash: python: command not found')).verdict.class).toBe('ok')
+    expect((await session.works('bun test | tail -2', ' 0 fail\nRan 4 tests across 2 files.')).verdict.class).toBe('ok')
     await session.fails('bash deploy.sh', 'deploy.sh: line 3: helm: command not found', { exitCode: 127 })
     expect((await memory.rules()).map(({ culprit }) => culprit.kind)).toEqual(['call'])
   })
