@@ -32,6 +32,7 @@ test.each([
 
 test.each([
   ['the step passed after the edit', [edit('a.go'), bash('make lint')], COMMIT],
+  ['a local database was cleared', [edit('a.go'), bash('make lint'), bash('rm dev.sqlite dev.db-wal')], COMMIT],
   ['only prose changed since', [edit('a.go'), bash('make lint'), edit('docs/a.md')], COMMIT],
   ['only prose changed at all', [edit('README.md')], COMMIT],
   ['only prose changed since the last commit', [edit('a.go'), COMMIT, edit('README.md')], COMMIT],

@@ -36,9 +36,9 @@ const UNCHECKED =
   /\.(?:png|jpe?g|gif|webp|ico|pdf)$|(?:^|\/)(?:\.git(?:ignore|keep)$|\.(?:claude|codex|cursor|gemini|hardwon)\/)/i
 const TOOL_FOLDER =
   /(?:^|\/)(?:\.git|node_modules|dist|coverage|target\/(?:debug|release)|__pycache__|\.\w*cache|\.?venv|\.?tmp)(?:\/|$)/
-/** What tools leave behind, and the drafts of messages. */
+/** What tools and local runs leave behind, and the drafts of messages. */
 const BY_PRODUCT =
-  /\.(?:log|out|bak|orig|rej|tmp|patch|diff|pyc|pid|prof|tsbuildinfo|coverage|DS_Store)$|(?:^|\/)\.?(?:commit[-_]?(?:msg|message)|pr[-_]body)$/i
+  /\.(?:log|out|bak|orig|rej|tmp|patch|diff|pyc|pid|prof|tsbuildinfo|coverage|DS_Store|(?:db|sqlite3?)(?:-\w+)?)$|(?:^|\/)\.?(?:commit[-_]?(?:msg|message)|pr[-_]body)$/i
 const COMMIT: ActionPattern = { run: 'git commit' }
 
 /** The history of one action of a call. */

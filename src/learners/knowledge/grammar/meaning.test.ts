@@ -143,6 +143,11 @@ test.each<[file: string, held: Session, passed: Session]>([
     [CODE, 'git push'],
     [CODE, 'make vet', 'git push'],
   ],
+  [
+    `Format with \`make fmt\`.\n\n## Before pushing${fence('make ci  # Checks (lint + format)')}`,
+    [CODE, 'git push'],
+    [CODE, 'make ci', 'git push'],
+  ],
   ['Run `task` every time before pushing.', [CODE, 'git push'], [CODE, 'task', 'git push']],
   ['Never hand\u2011edit `gen/`.', edit('gen/a.go'), edit('a.go')],
   ['Do not panic in library code.', edit('a.go', 'panic(err)'), edit('a_test.go', 'panic(err)')],

@@ -163,8 +163,9 @@ function stepsOf(name: Name, core: string, folder: string | undefined): Step[] {
 }
 
 /** `Run the tests and the linter`, where the file gives one command for each. */
-function readNamedChecks(core: string, { project }: Directive): Step[] {
-  if (!ONLY_CHECKS.test(core)) return []
+function readNamedChecks(core: string, { project, topic }: Directive): Step[] {
+  // After a command, `lint and format` only says what that command does.
+  if (!ONLY_CHECKS.test(core) || (topic && !/\b(?:run|pass(?:es)?)\b/.test(core))) return []
   const named = CHECK_WORDS.filter(([word]) => word.test(core))
   return named.flatMap(([, check]) => commandsOf(project().checks.get(check) ?? '').map((command) => [command]))
 }
