@@ -1,23 +1,17 @@
-// A hook on the largest store as a multiple of `node -e 0`, and with 200 written rules as a multiple of one with none.
-// Both are by wall clock, with the runs interleaved.
+// A hook on the largest store as a multiple of `node -e 0`, by wall clock, with the runs interleaved.
 import { spawnSync } from 'node:child_process'
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { copyOfStore, sizesFor } from './fixtures.mjs'
-import { BIN, count, duration, inScratchFolder, load, median } from './support.mjs'
+import { BIN, count, duration, inScratchFolder, median } from './support.mjs'
 import { SCOPE } from './workload.mjs'
-import { RULES } from './written-rules.mjs'
 
 /** These fill the code cache. */
-const WARM_UPS = 2
+export const WARM_UPS = 2
 const TARGET = 'at most 1.7'
-const HOOK = [process.execPath, BIN, 'hook', 'claude-code']
-const MOMENTS = {
-  before: { hook_event_name: 'PreToolUse' },
-  after: { hook_event_name: 'PostToolUse', tool_response: { stdout: 'done' } },
-}
+export const HOOK = [process.execPath, BIN, 'hook', 'claude-code']
 
-const event = (hook_event_name, command, n, fields) => ({
+export const event = (hook_event_name, command, n, fields) => ({
   hook_event_name,
   tool_name: 'Bash',
   tool_input: { command },
@@ -32,11 +26,7 @@ const failed = (n) =>
 
 export const fixtures = ({ quick }) => [`events:${sizesFor(quick).events.at(-1)}`]
 
-export async function run({ quick }) {
-  return [...(await againstNode(quick)), ...(await againstNoRules(quick))]
-}
-
-function againstNode(quick) {
+export function run({ quick }) {
   return inScratchFolder(async (home) => {
     const size = sizesFor(quick).events.at(-1)
     const start = starter(home, await copyOfStore('events', size, home))
@@ -80,71 +70,8 @@ function againstNode(quick) {
   })
 }
 
-/** Calls that keep every rule, as most do, in a session that has edited code and run its lint. */
-export function sessionCalls(cwd, n) {
-  const file_path = join(cwd, 'packages/api/src/orders.ts')
-  const new_string = `export function total${n}(order: Order): number {\n  return sum(order.lines) // in cents\n}`
-  return {
-    'a Read': ['Read', { file_path }],
-    'an Edit': ['Edit', { file_path, old_string: 'export {}', new_string }],
-    'a Bash call': ['Bash', { command: 'make lint-api 2>&1 && git status --short' }],
-    'a commit': ['Bash', { command: `git add packages/api/src && git commit -m "Total the order ${n}"` }],
-  }
-}
-
-/** A user whose rules are in the rules `file`, in the `store` or `nowhere`. */
-export async function userWithRules(home, place) {
-  const store = join(home, 'memory.db')
-  const { cwd, env } = checkoutIn(home, store)
-  writeFileSync(join(cwd, 'AGENTS.md'), RULES.map(({ quote }) => `- ${quote}\n`).join(''))
-  const memory = await (await load()).open({ store, cwd })
-  if (place === 'store') for (const { quote, bindings } of RULES) await memory.remember({ text: quote, bindings })
-  await memory.close()
-  if (place === 'file') {
-    const { withEntries } = await load('learners/enforcement/file/update.js')
-    mkdirSync(join(cwd, '.hardwon'))
-    writeFileSync(join(cwd, '.hardwon/rules.toml'), await withEntries('', RULES, 'rules.toml'))
-  }
-  return { place, home, cwd, env, start: starter(home, store) }
-}
-
-function againstNoRules(quick) {
-  return inScratchFolder(async (folder) => {
-    const users = []
-    for (const place of ['nowhere', 'file', 'store']) users.push(await userWithRules(join(folder, place), place))
-    const times = {}
-    for (let n = 0; n < WARM_UPS + (quick ? 3 : 21); n++) {
-      for (const { place, cwd, start } of users) {
-        for (const [name, [tool_name, tool_input]] of Object.entries(sessionCalls(cwd, n))) {
-          const call = { tool_name, tool_input, tool_use_id: `t${n} ${name}` }
-          for (const [moment, fields] of Object.entries(MOMENTS)) {
-            const { ms, stdout } = start(HOOK, { ...call, ...fields })
-            if (stdout.trim() !== '{}') throw new Error(`${name} was answered with ${stdout}`)
-            times[`${moment} ${name}`] ??= { nowhere: [], file: [], store: [] }
-            if (n >= WARM_UPS) times[`${moment} ${name}`][place].push(ms)
-          }
-        }
-      }
-    }
-    for (const { place, home, start } of users) {
-      const isHeld = start(HOOK, event('PreToolUse', 'git stash', 0)).stdout.includes('deny')
-      if (isHeld === (place === 'nowhere')) throw new Error(`The rules in the ${place} were not in force.`)
-      requireNoErrors(home)
-    }
-    return Object.entries(times).flatMap(([name, { nowhere, ...places }]) =>
-      Object.entries(places).map(([place, withRules]) => ({
-        work: `hook, ${RULES.length} rules in the ${place}: ${name}`,
-        measured: duration(median(withRules)),
-        against: `no rules, ${duration(median(nowhere))}`,
-        ratio: median(withRules) / median(nowhere),
-        target: 'at most 1.1',
-      })),
-    )
-  })
-}
-
 /** A hook that fails is quick too. */
-function requireNoErrors(home) {
+export function requireNoErrors(home) {
   const errors = join(home, 'hardwon/hook-errors.jsonl')
   if (existsSync(errors)) throw new Error(readFileSync(errors, 'utf8'))
 }
@@ -160,7 +87,7 @@ export function checkoutIn(home, store, scope = SCOPE) {
   return { cwd, env }
 }
 
-function starter(home, store) {
+export function starter(home, store) {
   const { cwd, env } = checkoutIn(home, store)
   return ([program, ...args], payload) => {
     const input = payload && JSON.stringify({ session_id: 'bench', cwd, ...payload })
