@@ -75,6 +75,7 @@ export function withoutScratchFiles(actions: readonly PastAction[]): PastAction[
 /** Whether what was done lately gives a binding a reason to come up. */
 export function isCalledFor(binding: ExpandedBinding, { actions, recent }: History): boolean {
   if (binding.after.length > 0) return recent.some((action) => isTrigger(binding, action))
+  if (!binding.atFinish && binding.passed.length === 0) return true
   const isChanged = (action: Action): boolean => isProjectChange(binding, action)
   const needsSteps = (work: readonly Action[]): boolean => binding.passed.length === 0 || !work.every(isProse)
   if (recent.some(isChanged)) return needsSteps(recent.filter(isChanged))
