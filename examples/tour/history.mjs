@@ -45,6 +45,8 @@ export function makeHistory(folder) {
     mkdirSync(dirname(join(cwd, name)), { recursive: true })
     writeFileSync(join(cwd, name), text)
   }
+  // In a repository, a message names a file by its short path.
+  spawnSync('git', ['init', '--quiet'], { cwd })
   const env = { ...process.env, LC_ALL: 'C', npm_config_loglevel: 'notice', npm_config_logs_max: '0' }
   const calls = Object.entries(SESSIONS).flatMap(([session, commands], day, days) =>
     commands.map((command, minute) => {
