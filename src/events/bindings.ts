@@ -39,6 +39,13 @@ export interface ActionPattern {
 /** A string is short for `{ run }`. */
 export type Patterns = OneOrMore<string | ActionPattern>
 
+export const PATH_SUBJECTS = ['read', 'change', 'create', 'delete', 'commit'] as const
+export const SUBJECTS = ['run', ...PATH_SUBJECTS, 'tool', 'sql'] as const
+/** The limits that are regular expressions. */
+export const TEXT_LIMITS = ['text', 'code', 'title'] as const
+
+export type TextLimit = (typeof TEXT_LIMITS)[number]
+
 /** As the `when` of a binding, the end of a turn. */
 export const FINISH = 'finish'
 
@@ -121,4 +128,8 @@ export interface WrittenRule {
   bindings: Binding[]
   /** If there are any, the rule holds only while one of them still has its quote. */
   sources?: RuleSource[]
+}
+
+export function isExclusion(glob: string): boolean {
+  return glob.startsWith('!')
 }

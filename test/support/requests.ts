@@ -5,6 +5,16 @@ type Client = ReturnType<typeof clientOf>
 
 const shell = (command: string, session = 'first') => ({ tool: 'Bash', input: { command }, session })
 
+/** A good proposal for a file that has the words "never npm". */
+export const NPM_PROPOSAL = {
+  quote: 'never npm',
+  bindings: [{ type: 'forbid', command: 'npm' }],
+  examples: [
+    { expect: 'hold', calls: ['npm ci'] },
+    { expect: 'pass', calls: ['pnpm i'] },
+  ],
+}
+
 /** Fills a scope with one of everything, each holding `word`, and gives their ids. */
 export async function furnish(owner: Client, scope: string, word: string) {
   const post = (path: string, body: object) => owner.post(`/v1/${path}?scope=${scope}`, body)
@@ -86,16 +96,7 @@ export function samplesFor(ids: Awaited<ReturnType<typeof furnish>>): Record<str
       body: {
         file: 'AGENTS.md',
         text: 'Use pnpm, never npm.',
-        rules: [
-          {
-            quote: 'never npm',
-            bindings: [{ type: 'forbid', command: 'npm' }],
-            examples: [
-              { expect: 'hold', calls: ['npm ci'] },
-              { expect: 'pass', calls: ['pnpm i'] },
-            ],
-          },
-        ],
+        rules: [NPM_PROPOSAL],
       },
     },
     remember: { body: { text: 'Releases go out on Tuesdays.' } },

@@ -86,7 +86,7 @@ const ALIASES: [programs: RegExp, alias: string, name: string][] = [
 /** They take `NAME=value` after the program as they do before it. */
 const TAKES_VARIABLES = /^(?:g?make|just|task|rake)$/
 const SCRIPT_FILE = /\.[cm]?[jt]sx?$/
-const SHELL = /^(?:ba|z|da)?sh$/
+export const SHELL = /^(?:ba|z|da)?sh$/
 /** With one of these flags an interpreter runs no script. */
 const NO_SCRIPT = { shell: /^-[a-z]*[cns]/, other: /^(?:-|-[a-z0]*[ceEpi](?:\..*)?|--eval|--print|--test|--check)$/ }
 const INTERPRETER_VALUED = /^-(?:[WXrI]|[a-z]*o)$|^--(?:require|import|loader)$/

@@ -1,21 +1,23 @@
 // The one way in for bindings and examples: from `remember`, a review, an import, the rules file or a proposal.
 // This checks their shape, bounds them and redacts them. `usable.ts` refuses those that could never work.
 
-import type {
-  ActionPattern,
-  Binding,
-  CheckBinding,
-  ExampleCall,
-  OneOrMore,
-  Patterns,
-  RuleExample,
-  ShortBinding,
+import {
+  type ActionPattern,
+  type Binding,
+  type CheckBinding,
+  type ExampleCall,
+  type OneOrMore,
+  type Patterns,
+  type RuleExample,
+  type ShortBinding,
+  SUBJECTS,
+  TEXT_LIMITS,
 } from '../../events/bindings.js'
 import { InputError, orUndefined } from '../../events/errors.js'
 import { exceededLimit, isRecord } from '../../events/json.js'
 import { redact, redactValue } from '../../events/redaction/redact.js'
 import { Place, readList, readString, readTable, shown } from './fields.js'
-import { requireUsable, SUBJECTS, splitOrder, TEXT_LIMITS } from './usable.js'
+import { requireUsable, splitOrder } from './usable.js'
 
 export const MAX_BINDINGS = 20
 export const MAX_EXAMPLES = 20

@@ -27,7 +27,7 @@ export const parseCommandPattern = memoized((pattern): readonly CommandPattern[]
     .replace(PLACEHOLDER, '**')
     .replace(ELLIPSIS, '*')
   return splitCommands(text.trim()).map((written) => {
-    // Any program may stand for a program.
+    // A placeholder in first place, as in `<tool> --force`, stands for any program.
     const words = written.words.map((word, at) => (at === 0 && word === '**' ? '*' : word))
     return { ...written, ...readCommand(words) }
   })

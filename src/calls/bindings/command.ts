@@ -3,7 +3,7 @@
 import { posix } from 'node:path'
 import type { Action, RunAction } from '../actions/action.js'
 import { operandValues } from '../actions/arguments.js'
-import { type Command, type Program, readCommand, withoutVersion } from '../actions/programs.js'
+import { type Command, type Program, readCommand, SHELL, withoutVersion } from '../actions/programs.js'
 import { isHelpRequest, listsByDefault, onlyLooks } from '../actions/read-only.js'
 import { resolvePath } from '../paths.js'
 import { quote } from '../shell/quote.js'
@@ -29,7 +29,6 @@ interface GivenCommand extends Command {
   candidates: Program[]
 }
 
-const SHELL = /^(?:ba|z|da)?sh$/
 const commands = new WeakMap<RunAction, GivenCommand>()
 
 export function matchesCommand(pattern: string, action: RunAction, options: MatchOptions, bare = false): boolean {
@@ -60,6 +59,10 @@ export function commandCovers(pattern: string, command: string): boolean {
     }
   })
   return siblings.some((action) => matchesCommand(pattern, action, { siblings }))
+}
+
+export function isSameCommand(one: string, other: string): boolean {
+  return commandCovers(one, other) && commandCovers(other, one)
 }
 
 /** Words as a shell command. The name in an assignment is not quoted, since it would then be taken for a program. */

@@ -1,6 +1,6 @@
 // A binding in plain English, so that a person can tell what accepting it will do.
 
-import type { ActionPattern, Binding, OneOrMore } from '../../events/bindings.js'
+import { type ActionPattern, type Binding, isExclusion, type OneOrMore } from '../../events/bindings.js'
 import { type ExpandedBinding, expandBinding, listOf } from './expand.js'
 
 /** How each subject opens: as a thing that happens, and after "the session has". */
@@ -105,10 +105,6 @@ function codes(values: OneOrMore<string>, any = 'any file'): string {
   const excluded = all.filter(isExclusion).map((glob) => code(glob.slice(1)))
   const included = all.filter((value) => !isExclusion(value)).map((value) => (value === '**' ? any : code(value)))
   return (series(included) || any) + (excluded.length > 0 ? ` (but not ${series(excluded)})` : '')
-}
-
-function isExclusion(glob: string): boolean {
-  return glob.startsWith('!')
 }
 
 /** "a, b or c". */

@@ -1,6 +1,7 @@
 // Globs as in .gitignore. They come from files that others wrote, so none is turned into a regular expression: for a
 // given glob, the time that a match takes is linear in the length of the path.
 
+import { isExclusion } from '../../events/bindings.js'
 import { memoized } from '../../events/memo.js'
 import { looksLikeFile } from '../actions/file-change.js'
 import { expandBraces } from '../braces.js'
@@ -69,10 +70,6 @@ export function matchesWildcard(pattern: string, text: string): boolean {
 function decide(globs: readonly string[], applies: (glob: string, excludes: boolean) => boolean): boolean {
   const last = globs.findLast((glob) => (isExclusion(glob) ? applies(glob.slice(1), true) : applies(glob, false)))
   return last === undefined ? globs.length > 0 && globs.every(isExclusion) : !isExclusion(last)
-}
-
-function isExclusion(glob: string): boolean {
-  return glob.startsWith('!')
 }
 
 /** The shell's `*` leaves out names that start with a dot. */

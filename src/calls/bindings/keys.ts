@@ -3,6 +3,7 @@
 // with a colon.
 
 import type { ActionPattern, Binding } from '../../events/bindings.js'
+import { digest } from '../../events/digest.js'
 import type { Action } from '../actions/action.js'
 import { patternNames, programNames } from './command.js'
 import { expandBinding, listOf, wantedBy } from './expand.js'
@@ -22,6 +23,11 @@ export function bindingKeys(binding: Binding): string[] {
   const expanded = expandBinding(binding)
   const wanted = wantedBy(expanded).flatMap((command) => patternNames(command) ?? [])
   return [...new Set([...(expanded.atFinish ? [FINISH_KEY] : expanded.when.flatMap(patternKeys)), ...wanted])]
+}
+
+/** The same for two lists of bindings that differ only in how briefly they are written. */
+export function meaningOf(bindings: readonly Binding[] = []): string {
+  return digest(bindings.map(expandBinding))
 }
 
 export function patternKeys(pattern: ActionPattern): string[] {

@@ -1,16 +1,14 @@
 // Whether an action is one that a pattern describes.
 
-import type { ActionPattern } from '../../events/bindings.js'
+import { type ActionPattern, SUBJECTS } from '../../events/bindings.js'
 import type { Action, PathAction, ToolAction } from '../actions/action.js'
 import { type MatchOptions, matchesCommand } from './command.js'
 import { listOf } from './expand.js'
 import { matchesFolder, matchesGlobs, matchesNames, matchesPaths, matchesWildcard } from './glob.js'
 import { matchesStatement } from './statement.js'
 
-const SUBJECTS = ['run', 'read', 'change', 'create', 'delete', 'commit', 'tool', 'sql'] as const
-
 /** The subjects of a pattern that can describe each kind of action on a path. */
-const PATH_SUBJECTS = {
+const SUBJECTS_OF_KIND = {
   read: ['read'],
   edit: ['change'],
   create: ['change', 'create'],
@@ -57,7 +55,7 @@ function matchesSubject(pattern: ActionPattern, action: Action, options: MatchOp
     default:
       // A file that is staged by name has changed, though a program may have written it unseen.
       if (options.asStep && action.kind === 'commit' && matchesPath(listOf(pattern.change), action)) return true
-      return PATH_SUBJECTS[action.kind].some((subject) => matchesPath(listOf(pattern[subject]), action))
+      return SUBJECTS_OF_KIND[action.kind].some((subject) => matchesPath(listOf(pattern[subject]), action))
   }
 }
 

@@ -1,12 +1,11 @@
 // The regular expressions of bindings. They come from files that others wrote, so RE2 runs them, in linear time.
 
 import type { RE2JS } from 're2js'
+import type { TextLimit } from '../../events/bindings.js'
 import { memoized } from '../../events/memo.js'
 import type { Action } from '../actions/action.js'
 import { codeOf } from './code.js'
 import { mayMatch } from './literals.js'
-
-type TextField = 'text' | 'code' | 'title'
 
 const MAX_REGEX_CHARS = 1000
 /** `(a{30}){30}` is short, but the engine runs each of its 900 instructions for each character. */
@@ -18,7 +17,7 @@ const MAX_STEPS = 20_000_000
 const NAMES_FLAG = /--[a-z]/
 
 /** Whether an action's text has a match. Undefined if the text is unknown, or if the expression is not valid. */
-export async function matchesText(action: Action, field: TextField, regex: string): Promise<boolean | undefined> {
+export async function matchesText(action: Action, field: TextLimit, regex: string): Promise<boolean | undefined> {
   // The text of `gh release edit` is its message, but an expression that names a flag is about the command line too.
   if (
     action.kind === 'run' &&
@@ -48,7 +47,7 @@ export async function regexProblem(regex: string): Promise<string | undefined> {
   return typeof compiled === 'string' ? compiled : undefined
 }
 
-function searchedText(action: Action, field: TextField): string | undefined {
+function searchedText(action: Action, field: TextLimit): string | undefined {
   if (action.text === undefined || action.text.length > MAX_TEXT_CHARS) return undefined
   const text = action.text.replaceAll('\r\n', '\n')
   if (field !== 'title') return field === 'code' ? codeOf(action, text) : text

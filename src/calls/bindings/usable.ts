@@ -1,16 +1,20 @@
 // Refuses a binding that can never match, or whose condition can never be met. Its writer would otherwise believe that
 // a rule is enforced.
 
-import { type ActionPattern, type Binding, FINISH, type ShortBinding } from '../../events/bindings.js'
-import { commandCovers } from './command.js'
+import {
+  type ActionPattern,
+  type Binding,
+  FINISH,
+  PATH_SUBJECTS,
+  type ShortBinding,
+  SUBJECTS,
+  TEXT_LIMITS,
+} from '../../events/bindings.js'
+import { commandCovers, isSameCommand } from './command.js'
 import { parseCommandPattern } from './command-pattern.js'
 import { type ExpandedBinding, expandBinding, listOf, withFlag } from './expand.js'
 import { type Place, shown } from './fields.js'
 import { matchesText, regexProblem } from './text.js'
-
-const PATH_SUBJECTS = ['read', 'change', 'create', 'delete', 'commit'] as const
-export const SUBJECTS = ['run', ...PATH_SUBJECTS, 'tool', 'sql'] as const
-export const TEXT_LIMITS = ['text', 'code', 'title'] as const
 
 type Subject = (typeof SUBJECTS)[number]
 
@@ -138,10 +142,6 @@ function covers(wide: ActionPattern, narrow: ActionPattern): boolean {
     if (wider.some((each) => each.startsWith('!'))) return String(wider) === String(narrow[subject])
     return listOf(narrow[subject]).every((each) => wider.some((one) => includes(one, each)))
   })
-}
-
-function isSameCommand(one: string, other: string): boolean {
-  return commandCovers(one, other) && commandCovers(other, one)
 }
 
 function requireOneCommand(command: string, at: Place, advice: string): void {

@@ -1,3 +1,4 @@
+import { escapeRegex } from '../text/escape-regex.js'
 import { COMMANDS, findAfterShortOptions, findOptions, LEADS, SHORT_OPTION_HINTS } from './commands.js'
 import { isSecret, looksRandom, NAME_STEMS, secrecyOf } from './names.js'
 import { findInProse, PROSE_HINTS } from './prose.js'
@@ -92,7 +93,7 @@ function pairAt(text: string, at: number): number {
 }
 
 function anyOf(literals: string[]): string {
-  return `(?:${literals.map((literal) => literal.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&')).join('|')})`
+  return `(?:${literals.map(escapeRegex).join('|')})`
 }
 
 function findTokens(text: string): Span[] {

@@ -1,7 +1,6 @@
 // What the skill's commands ask of a memory: which rules it has already, and to keep new ones as candidates.
 
-import { expandBinding } from '../../calls/bindings/expand.js'
-import { digest } from '../../events/digest.js'
+import { meaningOf } from '../../calls/bindings/keys.js'
 import type { Instructions } from '../../events/instructions/instructions.js'
 import { firstPassage, quoteFinder } from '../../events/instructions/quotes.js'
 import type { WrittenRuleView } from '../../learners/enforcement/listing.js'
@@ -71,8 +70,4 @@ export async function submitProposals(
 
 async function rulesInForce(memory: Memory): Promise<WrittenRuleView[]> {
   return (await memory.writtenRules()).filter(({ gone }) => !gone)
-}
-
-function meaningOf(bindings: WrittenRuleView['bindings']): string {
-  return digest(bindings.map(expandBinding))
 }

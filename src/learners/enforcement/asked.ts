@@ -4,6 +4,7 @@
 import type { Action } from '../../calls/actions/action.js'
 import { listOf } from '../../calls/bindings/expand.js'
 import type { ActionPattern } from '../../events/bindings.js'
+import { escapeRegex } from '../../events/text/escape-regex.js'
 import {
   AGREES,
   BY_THE_USER,
@@ -196,5 +197,5 @@ function fold(text: string): string {
 }
 
 function literal(word: string): string {
-  return fold(word.trim()).replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')
+  return escapeRegex(fold(word.trim()))
 }

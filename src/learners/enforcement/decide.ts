@@ -8,10 +8,10 @@ import { type ExpandedBinding, expandBinding, listOf } from '../../calls/binding
 import { matchesGlobs } from '../../calls/bindings/glob.js'
 import { matchesAction } from '../../calls/bindings/match.js'
 import { isAbsolute, type PathContext } from '../../calls/paths.js'
-import type { ActionPattern, WrittenRule } from '../../events/bindings.js'
+import { type ActionPattern, TEXT_LIMITS, type WrittenRule } from '../../events/bindings.js'
 import type { StoredCall } from '../../events/events.js'
 import { type Activity, actionsInSession, currentTurn, type PastAction } from './activity.js'
-import { type Ask, placeOf, TEXT_FIELDS } from './questions.js'
+import { type Ask, placeOf } from './questions.js'
 import {
   type History,
   historyBefore,
@@ -109,7 +109,7 @@ function hasText(
   ask: Ask,
   ifHolds: boolean,
 ): boolean {
-  const answers = TEXT_FIELDS.flatMap((field) => {
+  const answers = TEXT_LIMITS.flatMap((field) => {
     const regex = pattern[field]
     return regex === undefined
       ? []

@@ -12,7 +12,7 @@ import type { DeferredWrite } from '../../ledger/backlog.js'
 import { loadPathContext } from '../../ledger/checkouts.js'
 import type { MemoryContext, WrittenHold } from '../../ledger/context.js'
 import type { FoldResult } from '../../ledger/ledger.js'
-import { type Place, scopesAbove } from '../../ledger/nested-scopes.js'
+import { type Place, placeOf, scopesAbove } from '../../ledger/nested-scopes.js'
 import type { ScopeStore } from '../../store/transaction.js'
 import { type Activity, afterMessage, afterReport, currentTurn, loadActivity } from './activity.js'
 import type { Exchange } from './asked.js'
@@ -258,6 +258,7 @@ function idsOf(breaches: readonly Breach[]): string[] {
   return [...new Set(breaches.map(({ rule }) => rule.id))]
 }
 
-function sessionOf({ scope, source, at, call: { session, agent, cwd, checkout } }: AcceptedCall): SessionRef {
-  return { scope, source, at, session, agent, hasFolder: (checkout ?? cwd) !== undefined }
+function sessionOf(accepted: AcceptedCall): SessionRef {
+  const { at, call } = accepted
+  return { ...placeOf(accepted), at, session: call.session, agent: call.agent }
 }

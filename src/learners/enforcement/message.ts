@@ -3,13 +3,12 @@
 import type { Action } from '../../calls/actions/action.js'
 import { commandText } from '../../calls/bindings/command.js'
 import { listOf, withFlag } from '../../calls/bindings/expand.js'
-import type { ActionPattern, WrittenRule } from '../../events/bindings.js'
+import { type ActionPattern, TEXT_LIMITS, type WrittenRule } from '../../events/bindings.js'
 import { withoutWrapping } from '../../events/instructions/quotes.js'
 import { FINISH_OPENING, HOLD_OPENING, NOTE_OPENING, whyHint } from '../../events/own-words.js'
 import type { WrittenHold } from '../../ledger/context.js'
 import { RULES_FILE_RULE } from './built-in.js'
 import type { Breach } from './decide.js'
-import { TEXT_FIELDS } from './questions.js'
 import type { OwedStep } from './steps.js'
 
 /** For one rule, as for all advice. Each further rule has as much room again as it needs, up to `MORE_CHARS`. */
@@ -131,7 +130,7 @@ function stepRemedy({ step, why, since }: OwedStep, when: 'first' | 'now'): stri
 
 /** The text itself is never quoted, since it may be a file's contents. */
 function textLimits(pattern: ActionPattern, verb: string): string[] {
-  return TEXT_FIELDS.flatMap((field) => {
+  return TEXT_LIMITS.flatMap((field) => {
     const regex = pattern[field]
     return regex === undefined ? [] : [`Its ${field} ${verb} ${code(regex, COMMAND_CHARS)}.`]
   })

@@ -5,7 +5,7 @@ import { join } from 'node:path'
 import type { Action } from '../../calls/actions/action.js'
 import { actionsOf } from '../../calls/actions/index.js'
 import { matchesText } from '../../calls/bindings/text.js'
-import type { RuleSource } from '../../events/bindings.js'
+import type { RuleSource, TextLimit } from '../../events/bindings.js'
 import type { Call } from '../../events/call.js'
 import { boundInput } from '../../events/limits.js'
 import { isThisMachine } from '../../events/machine.js'
@@ -14,8 +14,6 @@ import { isDatabaseScope, isProxyScope } from '../../events/scope.js'
 import type { MemoryContext } from '../../ledger/context.js'
 import { type FileRules, findRulesFile, loadFileRules } from './file/index.js'
 import { isStillWritten } from './sources.js'
-
-export const TEXT_FIELDS = ['text', 'code', 'title'] as const
 
 interface ActionPlace extends Pick<Action, 'step' | 'kind'> {
   path?: string
@@ -26,7 +24,7 @@ interface ActionPlace extends Pick<Action, 'step' | 'kind'> {
 /** Whether the text of one of the call's actions matches. */
 interface TextQuestion extends ActionPlace {
   about: 'text'
-  field: (typeof TEXT_FIELDS)[number]
+  field: TextLimit
   regex: string
 }
 

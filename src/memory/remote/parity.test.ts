@@ -5,6 +5,7 @@ import { control, learnedBy, play, teaching } from '../../../test/support/histor
 import { startServer } from '../../../test/support/http.js'
 import { openMemory } from '../../../test/support/memory.js'
 import { clientHome, openRemote } from '../../../test/support/remote.js'
+import { NPM_PROPOSAL } from '../../../test/support/requests.js'
 import { HoldError, type Memory, StoreError } from '../../index.js'
 import { REMOTE_LIMITS } from './limits.js'
 
@@ -82,16 +83,7 @@ it('answers every method as a local store does', async () => {
       m.proposeRules({
         file: 'AGENTS.md',
         text: 'Always use pnpm, never npm.',
-        rules: [
-          {
-            quote: 'never npm',
-            bindings: [{ type: 'forbid', command: 'npm' }],
-            examples: [
-              { expect: 'hold', calls: ['npm ci'] },
-              { expect: 'pass', calls: ['pnpm i'] },
-            ],
-          },
-        ],
+        rules: [NPM_PROPOSAL],
       }),
     )
     await note(m.background(lesson?.id ?? ''))

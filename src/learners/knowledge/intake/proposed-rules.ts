@@ -1,6 +1,6 @@
 // Stores the bindings that a model has written for the sentences of an instruction file, as candidates.
 
-import { expandBinding } from '../../../calls/bindings/expand.js'
+import { meaningOf } from '../../../calls/bindings/keys.js'
 import type { Binding, RuleExample } from '../../../events/bindings.js'
 import { digest } from '../../../events/digest.js'
 import { InputError } from '../../../events/errors.js'
@@ -117,9 +117,8 @@ async function withoutForgottenItems(data: ScopeStore, items: Fact[]): Promise<F
   return JSON.stringify(await withoutForgotten(data, items)).includes(BLANK) ? [] : items
 }
 
-function hasBindings(record: ItemRecord, { bindings = [] }: Fact, { scope }: ScopeStore): boolean {
-  const meaning = (all: Binding[]): string => digest(all.map(expandBinding))
-  return meaning(currentItem(record, scope).bindings ?? []) === meaning(bindings)
+function hasBindings(record: ItemRecord, { bindings }: Fact, { scope }: ScopeStore): boolean {
+  return meaningOf(currentItem(record, scope).bindings) === meaningOf(bindings)
 }
 
 /** A rule that was accepted or written for a longer passage may enforce more than the proposal does, so it stays. */

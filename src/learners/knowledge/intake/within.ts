@@ -3,12 +3,10 @@
 import { posix } from 'node:path'
 import { listOf, toCheckBinding } from '../../../calls/bindings/expand.js'
 import { isAbsolute } from '../../../calls/paths.js'
-import type { ActionPattern, Binding, Patterns } from '../../../events/bindings.js'
+import { type ActionPattern, type Binding, PATH_SUBJECTS, type Patterns } from '../../../events/bindings.js'
 import { digest } from '../../../events/digest.js'
 import { type Coverage, isLimited } from '../../../events/instructions/coverage.js'
 import type { Knowledge } from '../../../events/knowledge-items.js'
-
-const PATH_SUBJECTS = ['read', 'change', 'create', 'delete', 'commit'] as const
 
 /** The globs, from the top of the checkout, of what a file covers. None if it covers everything. */
 export function withinOf({ folder, paths = [] }: Coverage): string[] {

@@ -1,9 +1,8 @@
 import { z } from 'zod'
+import { TEXT_LIMITS } from '../../../events/bindings.js'
+import { RULE_ID, RULES_LIMITS } from '../../../learners/enforcement/file/format.js'
 import { BindingSchema } from './bindings.js'
 import { flag, integer, isoTime, model, strictModel, text } from './common.js'
-
-/** As many as a rules file may have. */
-const MAX_RULES = 1000
 
 const SOURCE_FIELDS = {
   file: text.describe('From the top of the checkout, or absolute.'),
@@ -13,7 +12,7 @@ const SOURCE_FIELDS = {
 const RuleSourceSchema = strictModel('RuleSource', 'Where a rule is written.', SOURCE_FIELDS)
 
 const FileRuleSchema = strictModel('FileRule', 'An entry of a rules file.', {
-  id: text.regex(/^[\w.-]{1,64}$/),
+  id: text.regex(RULE_ID),
   words: text,
   strict: flag.optional(),
   bindings: z.array(BindingSchema),
@@ -21,8 +20,11 @@ const FileRuleSchema = strictModel('FileRule', 'An entry of a rules file.', {
 })
 
 export const FileRulesSchema = strictModel('FileRules', "What the caller's rules file has. It is not stored.", {
-  rules: z.array(FileRuleSchema).max(MAX_RULES).describe('Those that could come up.'),
-  ids: z.array(text).max(MAX_RULES).describe('Of all its rules. Each takes the place of an item with the same id.'),
+  rules: z.array(FileRuleSchema).max(RULES_LIMITS.rules).describe('Those that could come up.'),
+  ids: z
+    .array(text)
+    .max(RULES_LIMITS.rules)
+    .describe('Of all its rules. Each takes the place of an item with the same id.'),
 })
 
 export const CallerQuestionSchema = z.union([
@@ -33,7 +35,7 @@ export const CallerQuestionSchema = z.union([
     kind: z.enum(['run', 'read', 'edit', 'create', 'delete', 'commit', 'tool', 'sql']),
     path: text.optional(),
     nth: integer,
-    field: z.enum(['text', 'code', 'title']),
+    field: z.enum(TEXT_LIMITS),
     regex: text,
   }),
   model('SourceQuestion', 'Whether an instruction file still has a quote.', {

@@ -1,6 +1,7 @@
 // Bans on what code says: `no N0 in production code`, `never leave a catch block empty`.
 
 import type { ActionPattern, Binding } from '../../../../events/bindings.js'
+import { escapeRegex } from '../../../../events/text/escape-regex.js'
 import { JAVASCRIPT, SOURCE, TESTS, TYPESCRIPT } from '../files.js'
 import { type Name, toGlob } from '../names.js'
 import { lookUp, nameIn, namesIn, oneOrMore, spelled, whole } from '../phrases.js'
@@ -113,13 +114,13 @@ export function banCode(phrase: string, setting: Setting, directive: Directive):
 }
 
 export function banImport(name: string): Binding {
-  const text = String.raw`\b(?:from|import|use|require\()\s*["']?${escaped(name)}(?:["'\s.:;/]|$)`
+  const text = String.raw`\b(?:from|import|use|require\()\s*["']?${escapeRegex(name)}(?:["'\s.:;/]|$)`
   return { type: 'check', when: { change: SOURCE, text } }
 }
 
 /** A snippet is looked for as it is written, up to its first placeholder. */
 function literal({ kind, text }: Name, phrase: string): Construct | undefined {
-  if (GO_PACKAGE.test(text)) return { files: '*.go', text: `"${escaped(text)}"` }
+  if (GO_PACKAGE.test(text)) return { files: '*.go', text: `"${escapeRegex(text)}"` }
   const isIdentifier = kind === 'word' && /[a-z][A-Z]|_/.test(text) && !/case$/i.test(text)
   if ((kind !== 'code' && !isIdentifier) || text.length > MAX_SNIPPET_CHARS || /\b(?:foo|bar|xxx)\b/i.test(text))
     return undefined
@@ -128,15 +129,11 @@ function literal({ kind, text }: Name, phrase: string): Construct | undefined {
     .replace(/^((?:Optional|Union|List|Dict|Tuple|Set)\[).*/, '$1')
   const isComment = /^(?:\/\/|# |\/\*|@ts-)/.test(start)
   if (!/\w{3}/.test(start) || (!isComment && /\w \w+ \w/.test(start))) return undefined
-  const regex = `${/^\w/.test(start) ? '\\b' : ''}${escaped(start)}${/\w$/.test(text) && start === text ? '\\b' : ''}`
+  const regex = `${/^\w/.test(start) ? '\\b' : ''}${escapeRegex(start)}${/\w$/.test(text) && start === text ? '\\b' : ''}`
   const files = /^#!?\[|!\(?$/.test(start) ? RUST : /^[A-Z]\w+\[$/.test(start) ? PYTHON : SOURCE
   return isComment || isMarker(phrase) || /["']/.test(start) ? { files, text: regex } : { files, code: regex }
 }
 
 function isMarker(phrase: string): boolean {
   return /\b(?:comments?|markers?)$/.test(phrase)
-}
-
-export function escaped(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')
 }

@@ -1,10 +1,11 @@
 // Rules about commit messages, the titles of pull requests, and branches.
 
 import type { Binding } from '../../../../events/bindings.js'
+import { escapeRegex } from '../../../../events/text/escape-regex.js'
 import { pattern } from '../../language/lexicon.js'
 import { BRANCHES, COMMIT, MAIN_BRANCHES, NEW_BRANCH, OPEN_PR, PULL_REQUEST, PUSH, readBranches } from '../git.js'
 import { ALWAYS, lookUp, nameIn, namesIn, oneOrMore, readList, spelled, whole } from '../phrases.js'
-import { EMOJI, escaped } from './code.js'
+import { EMOJI } from './code.js'
 import type { Directive } from './directive.js'
 
 const CONVENTIONAL_TITLE = String.raw`^(?:[a-z]+(?:\([^)]+\))?!?: |Merge |Revert |fixup! |squash! )`
@@ -74,7 +75,7 @@ export function readMessageBan({ core, names, subject, setting }: Directive): Bi
     const known = lookUp(isAboutMessages ? MESSAGE_PARTS : MESSAGE_PARTS.slice(0, 2), spelled(part, names))
     const name = place === undefined ? undefined : nameIn(part, names)
     const isText = name && (name.kind === 'code' || name.kind === 'word') && !/[<…]|\.{3}/.test(name.text)
-    return known ? [known] : isText ? [escaped(name.text).replace(/^(?=\w)|(?<=\w)$/g, '\\b')] : undefined
+    return known ? [known] : isText ? [escapeRegex(name.text).replace(/^(?=\w)|(?<=\w)$/g, '\\b')] : undefined
   })
   if (regexes.length === 0) return undefined
   const run = oneOrMore(commandsWith(place ?? 'commit'))

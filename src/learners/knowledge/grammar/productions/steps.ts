@@ -1,6 +1,6 @@
 // What is owed at a moment: `run N0 before committing`, `after changing N1, run the tests`.
 
-import { commandCovers } from '../../../../calls/bindings/command.js'
+import { isSameCommand } from '../../../../calls/bindings/command.js'
 import { type ActionPattern, type Binding, FINISH } from '../../../../events/bindings.js'
 import { pattern } from '../../language/lexicon.js'
 import { isImperative } from '../../language/mood.js'
@@ -213,7 +213,7 @@ function toPattern(step: Step): string | ActionPattern {
 
 function isSameStep(one: Moment, other: Moment): boolean {
   if (typeof one !== 'string' || typeof other !== 'string') return JSON.stringify(one) === JSON.stringify(other)
-  return commandCovers(one, other) && commandCovers(other, one)
+  return isSameCommand(one, other)
 }
 
 function isCommand(moment: Moment | Moment[]): moment is string {
