@@ -28,7 +28,8 @@ const postgres = {
     'src/learners/{knowledge,reflexes}/*.test.ts',
     'src/learners/enforcement/{finish,conditions}.test.ts',
     'src/memory/maintenance/**/*.test.ts',
-    'src/learners/knowledge/{forget,intake,review}/*.test.ts',
+    'src/memory/scopes/merge.test.ts',
+    'src/learners/knowledge/{forget,intake,repeats,review}/*.test.ts',
     'src/learners/reflexes/induction/*.test.ts',
     'src/learners/knowledge/{model/read-pending,recall/recall}.test.ts',
     'src/integrations/{skill/propose,transcripts/learn}.test.ts',
@@ -38,8 +39,8 @@ const postgres = {
 export default defineConfig({
   test: {
     globalSetup: 'test/support/build.ts',
-    // Most tests wait for processes, so two cores have room for two.
-    maxWorkers: Math.max(2, availableParallelism() - 1),
+    // Many tests wait for a process, a lock or a timer, so two cores have room for three.
+    maxWorkers: Math.max(3, availableParallelism() - 1),
     projects: (hasPostgres ? [sqlite, postgres] : [sqlite]).map((test) => ({ test })),
   },
 })

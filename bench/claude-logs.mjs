@@ -31,15 +31,18 @@ const VERBS = 'add build check load merge move parse read rename resolve save se
 const REFUSAL =
   "The user doesn't want to proceed with this tool use. The tool use was rejected (eg. if it was a file edit, the new_string was NOT written to the file). STOP what you are doing and wait for the user to tell you how to proceed."
 
-/** Appends sessions of about `bytes` in all under `folder`: one file each, or all to one. Returns what it wrote. */
-export function writeLogs(folder, bytes, { seed = 1, oneFile = false, callsPerSession = CALLS_PER_SESSION } = {}) {
+/**
+ * Appends sessions of about `bytes` in all under `folder`: one file each, or all to one. They are of several projects,
+ * unless `cwd` names one. Returns what it wrote.
+ */
+export function writeLogs(folder, bytes, { seed = 1, oneFile = false, callsPerSession = CALLS_PER_SESSION, cwd } = {}) {
   const dice = diceFrom(seed)
   const written = { bytes: 0, calls: 0, sessions: 0 }
   const clock = { now: Date.UTC(2026, 0, 1) }
   mkdirSync(folder, { recursive: true })
   while (written.bytes < bytes) {
     const calls = 1 + dice.below(2 * callsPerSession - 1)
-    const { id, lines } = session(dice, clock, calls)
+    const { id, lines } = session(dice, clock, calls, cwd)
     const text = lines.map((line) => `${JSON.stringify(line)}\n`).join('')
     appendFileSync(join(folder, `${oneFile ? 'all' : id}.jsonl`), text)
     written.bytes += Buffer.byteLength(text)
@@ -167,9 +170,9 @@ function failure(tool, input, dice, write) {
   return `Exit code 127\nbash: ${program}: command not found`
 }
 
-function session(dice, clock, calls) {
+function session(dice, clock, calls, folder) {
   const sessionId = dice.uuid()
-  const cwd = `/srv/hardwon-bench/work/project-${dice.below(PROJECTS)}`
+  const cwd = folder ?? `/srv/hardwon-bench/work/project-${dice.below(PROJECTS)}`
   const write = writer(dice, cwd)
   const envelope = { isSidechain: false, userType: 'external', cwd, sessionId, version: '2.1.45' }
   Object.assign(envelope, { gitBranch: `feature/${write.name()}`, slug: `${write.name()}-${write.name()}` })

@@ -1,12 +1,11 @@
 // `hardwon learn` into an empty store, against a program that only parses the same lines. Both are whole processes,
 // timed by the wall clock.
 // Usage: node bench/learn.mjs [--quick | FOLDER]. FOLDER holds .jsonl logs of your own, which are only read.
-import { spawnSync } from 'node:child_process'
 import { readdirSync, statSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { writeLogs } from './claude-logs.mjs'
-import { BIN, count, duration, inScratchFolder, median } from './support.mjs'
+import { BIN, count, duration, inScratchFolder, median, timedProcess } from './support.mjs'
 
 const MB = 1_000_000
 const SIZES = { full: [100 * MB, 1000 * MB], quick: [4 * MB, 40 * MB] }
@@ -21,33 +20,15 @@ const PARSE_LINES = `
     const input = createReadStream(join(process.argv[1], name))
     for await (const line of createInterface({ input, crlfDelay: Infinity })) try { JSON.parse(line) } catch {}
   }`
-/** On Linux, `maxRSS` starts from the parent's, so the kernel's own figure is read. Both are in KiB. */
-const REPORT_USAGE = `
-  import { existsSync, readFileSync, writeSync } from 'node:fs'
-  process.on('exit', () => {
-    const { maxRSS, userCPUTime, systemCPUTime } = process.resourceUsage()
-    const status = existsSync('/proc/self/status') ? readFileSync('/proc/self/status', 'utf8') : ''
-    const peak = /VmHWM:\\s*(\\d+)/.exec(status)?.[1] ?? maxRSS
-    writeSync(3, JSON.stringify({ resident: 1024 * peak, cpuMs: (userCPUTime + systemCPUTime) / 1000 }))
-  })`
-
-function node(args, home) {
-  const started = performance.now()
-  const { status, output } = spawnSync(
-    process.execPath,
-    ['--import', `data:text/javascript,${encodeURIComponent(REPORT_USAGE)}`, ...args],
-    { cwd: home, env: { PATH: process.env.PATH, HOME: home }, stdio: ['ignore', 'pipe', 'inherit', 'pipe'] },
-  )
-  if (status !== 0) throw new Error(`A process exited with ${status}.`)
-  return { ms: performance.now() - started, stdout: String(output[1]), ...JSON.parse(output[3]) }
-}
 
 function measure(logs, bytes) {
   return inScratchFolder((home) => {
     const parsings = Array.from({ length: BASELINE_RUNS }, () =>
-      node(['--input-type=module', '-e', PARSE_LINES, logs], home),
+      timedProcess(['--input-type=module', '-e', PARSE_LINES, logs], { home }),
     )
-    const { stdout, ...usage } = node([BIN, 'learn', logs, '--json', '--store', join(home, 'memory.db')], home)
+    const { stdout, ...usage } = timedProcess([BIN, 'learn', logs, '--json', '--store', join(home, 'memory.db')], {
+      home,
+    })
     const size = `${Number((bytes / MB).toPrecision(2))} MB`
     return { ...usage, bytes, size, parseMs: median(parsings.map(({ ms }) => ms)), calls: JSON.parse(stdout).newCalls }
   })

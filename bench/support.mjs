@@ -1,4 +1,5 @@
 // What the benchmarks share.
+import { spawnSync } from 'node:child_process'
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join, resolve } from 'node:path'
@@ -33,6 +34,33 @@ export async function inScratchFolder(work) {
   } finally {
     rmSync(folder, { recursive: true, force: true })
   }
+}
+
+/** On Linux, `maxRSS` starts from the parent's, so the kernel's own figure is read. Both are in KiB. */
+const REPORT_USAGE = `
+  import { existsSync, readFileSync, writeSync } from 'node:fs'
+  process.on('exit', () => {
+    const { maxRSS, userCPUTime, systemCPUTime } = process.resourceUsage()
+    const status = existsSync('/proc/self/status') ? readFileSync('/proc/self/status', 'utf8') : ''
+    const peak = /VmHWM:\\s*(\\d+)/.exec(status)?.[1] ?? maxRSS
+    writeSync(3, JSON.stringify({ resident: 1024 * peak, cpuMs: (userCPUTime + systemCPUTime) / 1000 }))
+  })`
+
+/** Runs Node with only a scratch home, and returns its output, its times and its peak memory. */
+export function timedProcess(args, { home, cwd = home }) {
+  const started = performance.now()
+  const { status, output } = spawnSync(
+    process.execPath,
+    ['--import', `data:text/javascript,${encodeURIComponent(REPORT_USAGE)}`, ...args],
+    {
+      cwd,
+      maxBuffer: 2 ** 28,
+      env: { PATH: process.env.PATH, HOME: home },
+      stdio: ['ignore', 'pipe', 'inherit', 'pipe'],
+    },
+  )
+  if (status !== 0) throw new Error(`A process exited with ${status}.`)
+  return { ms: performance.now() - started, stdout: String(output[1]), ...JSON.parse(output[3]) }
 }
 
 /** Numbers from 0 up to 1, the same for the same seed (Mulberry32). */

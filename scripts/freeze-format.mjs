@@ -83,6 +83,7 @@ async function knowledge(memory) {
   await memory.review(candidates[0].id, 'promote')
   const [turn] = await memory.extraction.pending('model/1')
   await memory.extraction.complete(turn.id, 'model/1', [])
+  for (const session of ['o', 'p']) await memory.ingest([{ role: 'user', text: 'Did you add tests?', session }])
   for (const lines of ['- Never run `make wipe`.', ''])
     await memory.ingestInstructions({ file: 'AGENTS.md', text: lines })
   const procedure = await memory.remember({
@@ -98,13 +99,14 @@ async function enforcement(memory) {
     { type: 'check', when: 'finish', after: { change: '*.proto' }, passed: 'make stubs' },
     { type: 'check', when: { change: '*.proto' }, remind: true },
   ]
-  await memory.remember({ text: 'Keep the stubs and the lint up to date.', bindings })
+  const { id } = await memory.remember({ text: 'Keep the stubs and the lint up to date.', bindings })
   await memory.record(shell('touch shop.proto', 'm'), { ok: true })
   const commit = shell('git commit -am wip', 'm', { branch: 'main' })
   await memory.check(commit)
   await memory.record(commit, { ok: true })
   await memory.finish({ session: 'm' })
   await memory.compacted({ session: 'm' })
+  await memory.keep(id)
 }
 
 async function reflexes(memory) {
@@ -127,6 +129,8 @@ async function controls(memory) {
   await memory.forget(proposed.id)
   await memory.record(shell('whoami', 'erased'), { ok: true })
   await memory.forgetSession('erased')
+  await memory.record(shell('pwd', 'n', { scope: 'old-shop' }), { ok: true })
+  await memory.scopes.merge(['old-shop'], 'shop')
   await memory.freeze()
   await memory.record(shell('date', 'l'), { ok: true })
   await memory.resume()

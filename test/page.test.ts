@@ -156,7 +156,7 @@ describe.runIf(hasChromium())('the review page', () => {
     await stocked('overview')
     const page = await visit('overview?scope=overview')
     const holds = page.getByRole('region', { name: 'Holds' })
-    await says(holds, '2 calls held')
+    await says(holds, '2 holds')
     expect(await holds.getByRole('definition').allInnerTexts()).toEqual(['1', '0', '1'])
     await page.getByRole('img', { name: /3 failures, with 1 repeat among them/ }).waitFor()
     await page.getByText('The same, as a table').click()

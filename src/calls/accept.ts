@@ -14,6 +14,7 @@ import { boundInput, LIMITS } from '../events/limits.js'
 import { isThisMachine } from '../events/machine.js'
 import { REDACTED, redact, redactValue } from '../events/redaction/redact.js'
 import { readBranch } from '../events/repository.js'
+import type { Located } from '../events/scope.js'
 import { mapContents } from './contents.js'
 import { type CallRequest, fingerprint } from './parse.js'
 
@@ -22,11 +23,7 @@ const PLACEHOLDER = /^\[(?:… [\da-f]{12,24}|redacted)\]$/
 const PLACEHOLDER_HASH_CHARS = 12
 
 /** Checks, bounds and redacts a call, and drops file contents. The caller settles its scope, since that may take the disk. */
-export function acceptCall(
-  call: Call,
-  locate: (call: Call) => { scope: string; checkout?: string },
-  source: string,
-): AcceptedCall {
+export function acceptCall(call: Call, locate: (call: Call) => Located, source: string): AcceptedCall {
   if (typeof call !== 'object' || call === null)
     throw new InputError('A call must be an object with tool, input and session.')
   const tool = acceptName(call.tool, 'tool')
@@ -41,14 +38,16 @@ export function acceptCall(
     machine: optionalName(call.machine, 'machine'),
     cwd: optionalName(call.cwd, 'cwd'),
     checkout: undefined,
+    assumedCheckout: undefined,
     branch: optionalName(call.branch, 'branch'),
     misdated: undefined,
   }
   const at = acceptEventTime(call.at)
   // A time that was accepted unchanged is not in the future, and need not be parsed again.
   if (at !== call.at && call.at != null && acceptTime(call.at) > latestPlausibleTime()) stored.misdated = true
-  const { scope, checkout } = locate(call)
+  const { scope, checkout, assumedCheckout } = locate(call)
   stored.checkout = optionalName(call.checkout ?? checkout, 'checkout')
+  stored.assumedCheckout = optionalName(call.assumedCheckout ?? assumedCheckout, 'checkout')
   return { scope, source: optionalName(call.source, 'source') ?? source, at, call: stored }
 }
 

@@ -5,6 +5,7 @@ import { registerHook } from './agents/hook.js'
 import { registerInit } from './agents/init.js'
 import { registerLogin } from './agents/login.js'
 import { registerMcp } from './agents/mcp.js'
+import { registerScan } from './agents/scan/scan.js'
 import { registerSql } from './agents/sql.js'
 import { registerUninstall } from './agents/uninstall.js'
 import { EXIT, isInputError, warn } from './context.js'
@@ -14,6 +15,7 @@ import { registerTrust } from './control/trust.js'
 import { registerUi } from './control/ui.js'
 import { registerCheck } from './failures/check.js'
 import { registerLearn } from './failures/learn.js'
+import { registerKeep, registerLog } from './failures/log.js'
 import { registerReplay } from './failures/replay.js'
 import { registerReport } from './failures/report.js'
 import { registerRuleControls, registerRules } from './failures/rules.js'
@@ -30,6 +32,7 @@ import { registerTeach } from './reflexes/teach.js'
 import { registerExport } from './store/export.js'
 import { registerPrune } from './store/prune.js'
 import { registerRecover } from './store/recover.js'
+import { registerScopes } from './store/scopes.js'
 import { registerStatus } from './store/status.js'
 import { registerServe } from './team/serve.js'
 import { registerToken } from './team/token.js'
@@ -40,15 +43,26 @@ import { registerToken } from './team/token.js'
  * `await import()`.
  */
 const COMMANDS: Record<string, ((program: Command) => void)[]> = {
-  Agents: [registerInit, registerUninstall, registerLogin, registerDoctor, registerHook, registerMcp, registerSql],
+  Agents: [
+    registerScan,
+    registerInit,
+    registerUninstall,
+    registerLogin,
+    registerDoctor,
+    registerHook,
+    registerMcp,
+    registerSql,
+  ],
   Failures: [
     registerLearn,
     registerReplay,
     registerCheck,
     registerReport,
+    registerLog,
     registerRules,
     registerWhy,
     registerRuleControls,
+    registerKeep,
   ],
   Knowledge: [
     registerReview,
@@ -61,7 +75,7 @@ const COMMANDS: Record<string, ((program: Command) => void)[]> = {
   ],
   Reflexes: [registerTeach, registerReflexes],
   Control: [registerTrust, registerCheckpoints, registerFreeze, registerUi],
-  Store: [registerStatus, registerExport, registerPrune, registerRecover],
+  Store: [registerStatus, registerScopes, registerExport, registerPrune, registerRecover],
   Team: [registerServe, registerToken],
 }
 

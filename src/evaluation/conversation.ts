@@ -2,7 +2,7 @@ import { digest } from '../events/digest.js'
 import { InputError } from '../events/errors.js'
 import { acceptName } from '../events/intake.js'
 import { boundInput, clip } from '../events/limits.js'
-import type { LogPlace, TurnEntry } from '../events/log-entry.js'
+import { hintsOf, type LogPlace, type TurnEntry } from '../events/log-entry.js'
 import { redactValue } from '../events/redaction/redact.js'
 import { createLocator } from '../events/scope.js'
 import { selectLogs } from '../integrations/transcripts/find.js'
@@ -41,7 +41,7 @@ export async function readConversation(paths: string | readonly string[], scope?
         replies.set(entry.turn.session, entry)
         if (entry.turn.role !== 'user' || seen.size === seen.add(digest(entry.turn)).size) continue
         for (const said of reply?.turn.role === 'assistant' ? [reply, entry] : [entry]) {
-          const turn = toLoggedTurn(said, locate({ ...entry, scope: entry.scope ?? scope }).scope)
+          const turn = toLoggedTurn(said, locate({ ...hintsOf(entry), scope: entry.scope ?? scope }).scope)
           read.turns.push(turn)
           chars += turn.text.length
         }

@@ -2,7 +2,7 @@ import { describeCall, fingerprint } from '../calls/parse.js'
 import type { Call } from '../events/call.js'
 import { InputError } from '../events/errors.js'
 import { boundInput } from '../events/limits.js'
-import type { CallEntry, LogPlace } from '../events/log-entry.js'
+import { type CallEntry, hintsOf, type LogPlace } from '../events/log-entry.js'
 import { redactValue } from '../events/redaction/redact.js'
 import { createLocator } from '../events/scope.js'
 import { selectLogs } from '../integrations/transcripts/find.js'
@@ -69,9 +69,9 @@ export async function replay(paths: string | readonly string[], options: ReplayO
       tally.skipped += batch.problems.length
       for (const entry of batch.entries) {
         if (entry.type !== 'call') continue
-        const { call, remote, occurrence } = entry
+        const { call, occurrence } = entry
         try {
-          const { scope } = locate({ scope: call.scope ?? options.scope, cwd: call.cwd, remote })
+          const { scope } = locate({ ...hintsOf(entry), scope: call.scope ?? options.scope })
           const key = callKey(scope, call, fingerprint(call), occurrence)
           if (seen.size < seen.add(key).size) await play(memory.with({ scope }), entry, tally, fixes, options.withhold)
         } catch (error) {

@@ -125,9 +125,29 @@ export interface WrittenRule {
   strict?: boolean
   /** It comes from a scope above the project's, and so holds in other repositories too. */
   everywhere?: boolean
+  /** Set if the user said it in this session. Nobody has accepted it, so it holds in no other. */
+  correction?: Correction
   bindings: Binding[]
   /** If there are any, the rule holds only while one of them still has its quote. */
   sources?: RuleSource[]
+}
+
+/** Words of the user that hold calls in the session in which they were said. */
+export interface Correction {
+  /** The `seq` of the candidate event, which has the words. */
+  event?: number
+  /** The words of a request to wait, such as "don't push yet", which has no candidate since it is not meant to last. */
+  words?: string
+  /** The `seq` and the time of the user's message. */
+  turn: number
+  at: string
+  bindings: Binding[]
+  /** Its words leave room for requests, as "unless I ask" does, so that one request does not end it. */
+  allowsRequests?: boolean
+  /** The user has written again since, so "never mind" is about something else. */
+  isEarlier?: boolean
+  /** The user's latest message may be asking for what it bans. */
+  isSuspended?: boolean
 }
 
 export function isExclusion(glob: string): boolean {

@@ -19,6 +19,8 @@ export interface Call {
   cwd?: string
   /** The top of the checkout that holds `cwd`. Defaults to what the disk shows, if probes are on. */
   checkout?: string
+  /** For a log's call whose folder is gone: what is taken for the top of its checkout, unless one above it is known. */
+  assumedCheckout?: string
   /** The branch that is checked out. Defaults to what the disk shows, if probes are on. */
   branch?: string
   /** ISO time. Defaults to now. */

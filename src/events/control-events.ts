@@ -51,17 +51,27 @@ type StoreControlEvent =
   | { type: 'undo-trust'; subject: string; undoes: number }
   | TokenEvent
   | ErasureEvent
+  | { type: 'merge'; from: string; into: string }
   | { type: 'revoke'; id: string }
   | { type: 'freeze' | 'resume' }
   | { type: 'policy'; policy: TrustPolicy }
   | { type: 'retention'; days: number | null }
 
-/** Events that decide which of a scope's earlier events count. An action on several scopes has the same `id` in each. */
+/** The events after one `seq`, up to and including another. */
+export interface SeqRange {
+  after: number
+  until: number
+}
+
+/**
+ * Events that decide which of a scope's earlier events count. An action on several scopes has the same `id` in each.
+ * One that a merge has moved is only about the events of its own former ledger, which come `after` a `seq`.
+ */
 export type MaskEvent =
-  | { type: 'checkpoint'; id: string; name: string; wholeStore: boolean }
-  | { type: 'rollback'; id: string; checkpoint: string; to: number }
+  | { type: 'checkpoint'; id: string; name: string; wholeStore: boolean; after?: number }
+  | { type: 'rollback'; id: string; checkpoint: string; to: number; keeps?: SeqRange[] }
   | { type: 'undo-rollback'; rollback: number }
-  | { type: 'withdraw' | 'admit'; subject: string }
+  | { type: 'withdraw' | 'admit'; subject: string; after?: number }
 
 /** The state of these idle sessions is dropped. A session that continues later starts afresh. */
 export interface ExpireEvent {

@@ -1,4 +1,17 @@
-// What happens to written rules in a session. Rules are named by id and never quoted, so these hold no one's words.
+// What happens to written rules in a session. Rules are named by id and never quoted.
+
+import type { ActionPattern } from './bindings.js'
+
+/** The way forward that a hold gave for one rule. It lets a fold tell what the agent did, without the rule itself. */
+export interface Remedy {
+  rule: string
+  /** The steps that were owed, or the command to use instead. */
+  steps: ActionPattern[]
+  /** They are commands to use instead, so the same script run by another program is not one of them. */
+  exact?: true
+  /** The agent was to ask the user. */
+  asks?: true
+}
 
 interface InSession {
   session: string
@@ -21,6 +34,7 @@ export interface ReminderEvent extends InSession {
 export interface FinishEvent extends InSession {
   type: 'finish'
   rules: string[]
+  remedies?: Remedy[]
 }
 
 /** The agent's context was summarised, so it may no longer know what it was told. */

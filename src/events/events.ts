@@ -1,7 +1,7 @@
 import type { Call, Result } from './call.js'
 import type { ControlEvent } from './control-events.js'
 import { digest } from './digest.js'
-import type { EnforcementEvent } from './enforcement-events.js'
+import type { EnforcementEvent, Remedy } from './enforcement-events.js'
 import type { KnowledgeEvent } from './knowledge-events.js'
 import type { ReflexEvent } from './reflex-events.js'
 
@@ -42,7 +42,18 @@ export interface HoldEvent {
   /** The rule or lesson that held the call, and its message. */
   advice: { id: string; message: string; fix?: object }
   /** For written rules: all that held it, and a hash of what was owed. A repeat passes only while that is the same. */
-  written?: { rules: string[]; state: string }
+  written?: { rules: string[]; state: string; remedies?: Remedy[] }
+  /** For a failure rule: a probe or `inspect` had just found that what the rule rests on is still so. */
+  confirmed?: true
+  /** For a failure rule of a scope above, whose words are not copied here: hashes of its part and of its fix. */
+  inherited?: { culprit: string; fix?: FixMark }
+}
+
+/** A fix without its words: how many there are, and their hash. */
+export interface FixMark {
+  kind: string
+  words: number
+  hash: string
 }
 
 /** A check of PATH, a file or a table found that what a rule depends on has changed. */
@@ -60,8 +71,22 @@ export interface RuleControlEvent {
   rule: string
 }
 
+/** A person has decided that a rule of either kind stays as it is, though it is often overridden. */
+export interface KeepEvent {
+  type: 'keep'
+  rule: string
+}
+
 export type EventBody =
-  CallEvent | HoldEvent | ProbeEvent | RuleControlEvent | ControlEvent | KnowledgeEvent | EnforcementEvent | ReflexEvent
+  | CallEvent
+  | HoldEvent
+  | ProbeEvent
+  | RuleControlEvent
+  | KeepEvent
+  | ControlEvent
+  | KnowledgeEvent
+  | EnforcementEvent
+  | ReflexEvent
 
 export type LedgerEvent<Body extends EventBody = EventBody> = EventHeader & Body
 

@@ -23,6 +23,10 @@ export interface CandidateEvent {
   verbatim?: boolean
   /** The ids of the candidates that earlier parts of the same conversation gave, and that this one replaces. */
   replaces?: string[]
+  /** Its text and bindings take the place of those that the same extractor gave, unless the item has been reviewed. */
+  revises?: boolean
+  /** It is a model's wording of the candidates with these ids. It takes their place, and their later tellings. */
+  rewords?: string[]
 }
 
 /** An instruction file was read again, and some of the quotes from it have moved, gone or come back. */

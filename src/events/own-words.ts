@@ -3,6 +3,8 @@
 export const HOLD_OPENING = 'Hardwon held this call:'
 export const FINISH_OPENING = 'Hardwon held the end of this turn:'
 export const NOTE_OPENING = 'Hardwon note:'
+/** In a hold, between "the user" and the words of a correction. */
+export const SAID_IN_SESSION = 'said in this session'
 
 /** A host puts its own few words before a hold; further in, the text is output that merely quotes one. */
 const HOLD_WITHIN_CHARS = 160

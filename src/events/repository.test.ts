@@ -4,8 +4,9 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import fc from 'fast-check'
-import { afterEach, beforeEach, describe, expect, it } from 'vitest'
-import { findRepository, readBranch, scopeOfRemote } from './repository.js'
+import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest'
+import { scopeOfRemote } from './remotes.js'
+import { findRepository, readBranch } from './repository.js'
 
 const SCOPE = 'github.com/owner/name'
 const REMOTE = 'git@github.com:owner/name.git'
@@ -58,7 +59,10 @@ describe('findRepository', () => {
   beforeEach(() => {
     scratch = realpathSync(mkdtempSync(join(tmpdir(), 'hardwon 倉庫 ')))
   })
-  afterEach(() => rmSync(scratch, { recursive: true }))
+  afterEach(() => {
+    vi.unstubAllEnvs()
+    rmSync(scratch, { recursive: true })
+  })
 
   it('finds the checkout from any folder in it', () => {
     create('app', REMOTE)
@@ -114,6 +118,28 @@ describe('findRepository', () => {
     expect(scopeAt('second')).toBe(SCOPE)
     rmSync(at('app'), { recursive: true })
     expect(scopeAt('second')).toBe(at('app'))
+  })
+
+  it('names a checkout by its own path if its remote names no repository', () => {
+    create('code/app')
+    for (const url of ['https://github.com/.', 'git@github.com:owner/', 'https://example.com', '.', '..', '/', '~']) {
+      writeFileSync(at('code/app/.git/config'), `[remote "origin"]\nurl = ${url}`)
+      expect(scopeAt('code/app'), url).toBe(at('code/app'))
+    }
+  })
+
+  it('follows the longest insteadOf for a short name, and none for a real host', () => {
+    create('app')
+    vi.stubEnv('GIT_CONFIG_GLOBAL', at('settings'))
+    writeFileSync(
+      at('settings'),
+      `[url "git@github.com:"]\ninsteadOf = hub/\ninsteadOf = gh:\n[url "https://github.com/owner/"]\ninsteadOf = gh:my/
+      [url "https://mirror.example.com/"]\ninsteadOf = https://github.com/`,
+    )
+    for (const url of ['gh:owner/name', 'hub/owner/name', 'gh:my/name', 'https://github.com/owner/name']) {
+      writeFileSync(at('app/.git/config'), `[remote "origin"]\nurl = ${url}`)
+      expect(scopeAt('app'), url).toBe(SCOPE)
+    }
   })
 
   it('agrees on one scope for repositories that are remotes of each other', () => {

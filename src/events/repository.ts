@@ -1,7 +1,8 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs'
+import { homedir } from 'node:os'
 import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path'
-import { fileURLToPath } from 'node:url'
 import { orUndefined } from './errors.js'
+import { isNetworkRemote, scopeOfRemote } from './remotes.js'
 
 /** The repository around a folder. */
 export interface Repository {
@@ -23,8 +24,6 @@ const MAX_FOLDERS = 128
 const MAX_FILE_BYTES = 4 * 1024 * 1024
 /** Where people and agents keep worktrees inside a checkout. Git forgets a worktree once it is removed. */
 const WORKTREE_FOLDER = /^[\\/](?:\.worktrees?|\.trees|worktrees|\.[\w-]+[\\/]worktrees)[\\/][^\\/]+/
-/** A URL or git's scp-like form. One letter before the colon is a Windows drive. */
-const NETWORK_REMOTE = /^(?!file:)[^/\\:]{2,}:/i
 const USUAL_DEFAULTS = ['main', 'master']
 
 /** Finds the repository that holds `cwd`, even a deleted `cwd`, from git's own files. Never throws. */
@@ -39,6 +38,12 @@ export function readBranch(top: string): string | undefined {
   return /^ref: *refs\/heads\/([^\s.\0][^\s\0]{0,254})$/.exec(head)?.[1]
 }
 
+/** The remote that a checkout is named after, as it is written. It may hold credentials. */
+export function readRemote(top: string): string | undefined {
+  const checkout = checkoutAt(top)
+  return checkout && remoteIn(readConfig(checkout.shared))
+}
+
 /** Whether a checkout is known to be on another branch than the default: the remote's, else `main` or `master`. */
 export function isOnSideBranch(top: string): boolean {
   const [branch, shared] = [readBranch(top), checkoutAt(top)?.shared]
@@ -51,28 +56,6 @@ export function isOnSideBranch(top: string): boolean {
   const exists = (name: string): boolean =>
     existsSync(join(shared, 'refs/heads', name)) || packed.includes(`refs/heads/${name}`)
   return !USUAL_DEFAULTS.includes(branch) && USUAL_DEFAULTS.some(exists)
-}
-
-/** One name for every way to write a remote, without credentials: `github.com/owner/name`. A local path stays a path. */
-export function scopeOfRemote(url: string): string {
-  const remote = url.trim()
-  if (!NETWORK_REMOTE.test(remote)) return localPath(remote).replace(/(?<=.)[\\/](?:\.git[\\/]?)?$/, '')
-  const scheme = /^(?:\w+::)?[\w+.-]+:\/\//.exec(remote)?.[0] ?? ''
-  const written = remote.slice(scheme.length).replace(/\?[\w-]+=[^/?]*$/, '')
-  // A password may hold `@` and `/`. Without one, an `@` that opens a path segment belongs to the path.
-  const hasPassword = scheme !== '' && /^[^/:]*:(?!\d+\/)/.test(written)
-  const address = written.replace(hasPassword ? /^.*@/s : /^.*[^/]@/s, '')
-  const [authority = '', host = ''] =
-    (scheme ? /^(\[[^\]]*\]|[^/:]*)(?::\d*)?/ : /^(\[[^\]]*\]|[^/:]*):?/).exec(address) ?? []
-  const segments = address
-    .slice(authority.length)
-    .replace(/[?#].*/s, '')
-    .split('/')
-  return [host.toLowerCase().replace(/^(?:www|ssh|altssh)\.(?=.*\.)/, ''), ...segments]
-    .filter((segment) => segment !== '' && segment !== '.git')
-    .join('/')
-    .replace(/\.git$/, '')
-    .replace(/^(dev\.azure\.com)\/(?:v3\/|(.*?\/)_git\/)/, '$1/$2')
 }
 
 function locate(cwd: string): Repository | undefined {
@@ -140,36 +123,59 @@ function scopeOf(shared: string, config: Map<string, string>, clones: string[] =
   const home = mainCheckout(shared, config) ?? shared
   // Clones that are each other's remote form a cycle. All of them get the path that sorts first.
   if (clones.includes(home)) return clones.slice(clones.indexOf(home)).sort()[0] ?? home
-  const url = config.get('remote.origin.url') ?? [...config].find(([key]) => /^remote\..*\.url$/.test(key))?.[1]
-  if (!url) return home
-  if (NETWORK_REMOTE.test(url)) return scopeOfRemote(url) || home
-  const path = resolve(home, scopeOfRemote(url))
+  const written = remoteIn(config)
+  if (!written) return home
+  const url = expandAlias(written, shared)
+  if (isNetworkRemote(url)) return scopeOfRemote(url) || home
+  const path = resolve(home, scopeOfRemote(url).replace(/^~(?=\/|$)/, homedir))
   const source = checkoutAt(path) ?? checkoutAt(`${path}.git`)
-  return source ? scopeOf(source.shared, readConfig(source.shared), [...clones, home]) : path
+  if (source) return scopeOf(source.shared, readConfig(source.shared), [...clones, home])
+  // A source that is gone still joins its clones. Any other folder, such as `..`, would join unrelated projects.
+  return existsSync(path) ? home : path
 }
 
-/** The first value of each `section.subsection.key`. Includes are not followed. */
+function remoteIn(config: Map<string, string>): string | undefined {
+  return config.get('remote.origin.url') ?? [...config].find(([key]) => /^remote\..*\.url$/.test(key))?.[1]
+}
+
+/**
+ * Follows `url.BASE.insteadOf` for a short name such as `gh:owner/name`. A remote that names a real host stays as it
+ * is, since one person's mirror must not give them another scope than their team's.
+ */
+function expandAlias(url: string, shared: string): string {
+  if (isNetworkRemote(url) && /^[^/]*[.[]/.test(scopeOfRemote(url))) return url
+  const { GIT_CONFIG_GLOBAL, XDG_CONFIG_HOME } = process.env
+  const usual = [join(XDG_CONFIG_HOME || join(homedir(), '.config'), 'git/config'), join(homedir(), '.gitconfig')]
+  const [longest] = [...(GIT_CONFIG_GLOBAL ? [GIT_CONFIG_GLOBAL] : usual), join(shared, 'config')]
+    .flatMap(readSettings)
+    .filter(([key, alias]) => /^url\..*\.insteadof$/.test(key) && url.startsWith(alias))
+    .sort(([, one], [, other]) => other.length - one.length)
+  return longest ? longest[0].slice('url.'.length, -'.insteadof'.length) + url.slice(longest[1].length) : url
+}
+
+/** The first value of each key. */
 function readConfig(shared: string): Map<string, string> {
   const config = new Map<string, string>()
+  for (const [key, value] of readSettings(join(shared, 'config'))) if (!config.has(key)) config.set(key, value)
+  return config
+}
+
+/** Each `section.subsection.key` of a config file, with its value. Includes are not followed. */
+function readSettings(file: string): [key: string, value: string][] {
+  const settings: [string, string][] = []
   let section = ''
-  for (const line of readText(join(shared, 'config')).split('\n')) {
+  for (const line of readText(file).split('\n')) {
     const [header = '', name, subsection] = /^\s*\[([\w.-]+)(?:\s+"(.*?)")?\]/.exec(line) ?? []
     if (name) section = name.toLowerCase() + (subsection ? `.${subsection}` : '')
     const [, key, written] = /^\s*([\w-]+)\s*=(.*)/.exec(line.slice(header.length)) ?? []
     const value = written?.replace(/\\(.)|"((?:\\.|[^"\\])*)"?|[#;].*/g, unquote).trim()
-    const path = `${section}.${key?.toLowerCase()}`
-    if (value && !config.has(path)) config.set(path, value)
+    if (value) settings.push([`${section}.${key?.toLowerCase()}`, value])
   }
-  return config
+  return settings
 }
 
 function unquote(_match: string, escaped?: string, quoted?: string): string {
   return escaped ?? quoted?.replace(/\\(.)/g, '$1') ?? ''
-}
-
-function localPath(remote: string): string {
-  if (!/^file:/i.test(remote)) return remote
-  return orUndefined(() => fileURLToPath(remote)) ?? remote.replace(/^file:(?:\/\/[^/]*)?/i, '')
 }
 
 function ancestors(path: string): string[] {

@@ -1,15 +1,18 @@
+import { existsSync } from 'node:fs'
+import { isAbsolute } from 'node:path'
 import { LRUCache } from 'lru-cache'
 import { ROLES, type Role } from './control-events.js'
 import { digest } from './digest.js'
 import { InputError } from './errors.js'
 import { acceptName } from './intake.js'
 import { LIMITS } from './limits.js'
-import { findRepository, type Repository, scopeOfRemote } from './repository.js'
+import { assumeProject, isHomeOrRoot, isWithin, type LoggedFolder, worktreeAround } from './missing-folders.js'
+import { isNetworkRemote, scopeOfRemote } from './remotes.js'
+import { findRepository, type Repository } from './repository.js'
 
 /** What is known of where something happened. */
-export interface LocationHints {
+export interface LocationHints extends Partial<LoggedFolder> {
   scope?: string
-  cwd?: string
   /** The repository's remote, when a log names it. */
   remote?: string
 }
@@ -17,28 +20,77 @@ export interface LocationHints {
 export interface Located {
   scope: string
   checkout?: string
+  /** In place of `checkout`, for a log's folder that is gone. */
+  assumedCheckout?: string
+  /** The scope is only named after a folder that is gone, so a store may know better. */
+  isAssumed?: boolean
+}
+
+/** What the disk shows of a folder. */
+interface Probed {
+  repository?: Repository
+  exists: boolean
 }
 
 /** A long-lived process must notice a new repository or remote, but need not ask the disk on every call. */
 const FRESH_MS = 5000
 const MAX_CACHED = 500
 
-/** Returns a function that finds a scope: the one named, else the repository around the folder, else the folder. */
+/**
+ * Returns a function that finds a scope: the one named, else the repository around the folder, else the folder. For a
+ * log's folder that is gone, the last is the project's top folder. No answer depends on an earlier one.
+ */
 export function createLocator(probes: boolean): (where?: LocationHints) => Located {
-  const repositories = new LRUCache<string, { repository?: Repository }>({
+  const folders = new LRUCache<string, Probed>({
     max: MAX_CACHED,
     ttl: FRESH_MS,
-    memoMethod: (folder) => ({ repository: findRepository(folder) }),
+    memoMethod: (folder) => ({ repository: findRepository(folder), exists: existsSync(folder) }),
   })
-  return ({ scope, cwd, remote } = {}) => {
+  const probe = (folder: string): Probed => (probes ? folders.memo(folder) : { exists: false })
+  return ({ scope, cwd, remote, start, branch } = {}) => {
     const named = scope == null ? undefined : acceptName(scope, 'scope')
     // An application that names its scope has nothing to do with the folder that it runs in.
     if (named !== undefined && !cwd && !isProxyScope(named)) return { scope: named }
     const folder = cwd || process.cwd()
-    const repository = probes ? repositories.memo(folder).repository : undefined
-    const found = named ?? acceptName(remote ? scopeOfRemote(remote) : (repository?.scope ?? folder), 'scope')
-    return { scope: found, checkout: cwd || !remote ? repository?.root : undefined }
+    const isGone = cwd && start && !probe(cwd).exists
+    const found = isGone ? locateMissing({ cwd, start, branch }, probe) : locateExisting(folder, probe)
+    const ofRemote = remote && scopeOfLoggedRemote(remote, probe)
+    // A log's remote is that of the folder in which its session began, and not of another repository inside that.
+    const isNested = cwd && start && found.checkout && probe(cwd).repository?.scope !== probe(start).repository?.scope
+    const given = named ?? ((!isNested && ofRemote) || undefined)
+    if (given === undefined) return { ...found, scope: acceptName(found.scope, 'scope') }
+    const { checkout, assumedCheckout } = found
+    return {
+      scope: named ?? acceptName(given, 'scope'),
+      checkout: cwd || !remote ? checkout : undefined,
+      assumedCheckout,
+    }
   }
+}
+
+function locateExisting(folder: string, probe: (folder: string) => Probed): Located {
+  const { repository } = probe(folder)
+  return { scope: repository?.scope ?? folder, checkout: repository?.root }
+}
+
+function locateMissing(logged: LoggedFolder, probe: (folder: string) => Probed): Located {
+  const { repository } = probe(logged.cwd)
+  if (repository && !isHomeOrRoot(repository.root)) {
+    const top = worktreeAround(logged)?.checkout
+    const isRemoved = top !== undefined && isWithin(top, repository.root) && !probe(top).exists
+    return { scope: repository.scope, checkout: isRemoved ? top : repository.root }
+  }
+  const project = assumeProject(logged, (folder) => probe(folder).exists)
+  return { scope: project?.folder ?? logged.cwd, assumedCheckout: project?.checkout, isAssumed: true }
+}
+
+/** A remote on the disk has the scope of the repository there. A relative one says nothing, away from its checkout. */
+function scopeOfLoggedRemote(remote: string, probe: (folder: string) => Probed): string | undefined {
+  const name = scopeOfRemote(remote)
+  if (isNetworkRemote(remote)) return name
+  if (!isAbsolute(name)) return undefined
+  const { repository, exists } = probe(name)
+  return exists ? repository?.scope : name
 }
 
 /** Unlike `user:`, no application has had reason to begin its own scopes with this. */
@@ -67,6 +119,12 @@ export function isProxyScope(scope: string): boolean {
   return scope.indexOf(PROXY_MARK) > 0
 }
 
+/** What `proxyScope` was given. */
+export function splitProxyScope(scope: string): [folderScope: string, name: string] {
+  const at = scope.indexOf(PROXY_MARK)
+  return [scope.slice(0, at), scope.slice(at + PROXY_MARK.length)]
+}
+
 /** Whether a scope is named after a database, as the SQL gateway's is by default. */
 export function isDatabaseScope(scope: string): boolean {
   return /^(?:sqlite:|postgres:\/\/|mongodb:\/\/)/.test(scope)
@@ -75,7 +133,7 @@ export function isDatabaseScope(scope: string): boolean {
 /** The scopes that a name is inside, nearest first: `a/b` and `a` for `a/b/c`, and its repository for a proxy's. */
 export function parentScopes(scope: string): string[] {
   if (isUserScope(scope)) return []
-  const name = isProxyScope(scope) ? scope.slice(0, scope.indexOf(PROXY_MARK)) : scope
+  const name = isProxyScope(scope) ? splitProxyScope(scope)[0] : scope
   const levels = PATH_OR_URL.test(name) ? [] : name.split('/').slice(0, -1).slice(0, MAX_PARENTS)
   const parents = levels.map((_, index) => levels.slice(0, index + 1).join('/')).reverse()
   return name === scope ? parents : [name, ...parents]
@@ -135,6 +193,7 @@ export function isPersonal({ personal, cwd, scope }: Viewpoint): boolean {
 }
 
 /** Fills in missing hints from a viewpoint. A log's remote takes precedence over `home`. */
-export function withViewpointDefaults(own: Viewpoint, { scope, cwd, remote }: LocationHints = {}): LocationHints {
-  return { scope: scope ?? own.scope ?? (remote ? undefined : own.home), cwd: cwd ?? own.cwd, remote }
+export function withViewpointDefaults(own: Viewpoint, where: LocationHints = {}): LocationHints {
+  const { scope, cwd, remote, start, branch } = where
+  return { scope: scope ?? own.scope ?? (remote ? undefined : own.home), cwd: cwd ?? own.cwd, remote, start, branch }
 }

@@ -6,6 +6,7 @@ import type { AcceptedCall } from '../events/intake.js'
 import { isThisMachine, thisMachine } from '../events/machine.js'
 import type { Located, LocationHints } from '../events/scope.js'
 import { mayUseScope } from '../events/scope-access.js'
+import { scopeNames } from '../store/merges.js'
 import type { Store } from '../store/store.js'
 import type { Transaction } from '../store/transaction.js'
 import type { Backlog } from './backlog.js'
@@ -49,11 +50,19 @@ export interface WrittenHold extends Required<Pick<HoldEvent, 'written'>> {
 
 /** The scopes that a listing covers: the one named; else this folder's, if anything is known of it; else all. */
 export async function listedScopes(context: MemoryContext, tx: Transaction, all = false): Promise<string[]> {
-  if (context.namedScope !== undefined) return [context.namedScope]
-  const scopes = (await tx.scopes()).filter((scope) => mayUseScope(context, scope))
+  if (context.namedScope !== undefined) return [await tx.resolve(context.namedScope)]
+  const merges = await tx.merges()
+  const isAllowed = (scope: string): boolean =>
+    mayUseScope(context, scope) || scopeNames(merges, scope).some((name) => mayUseScope(context, name))
+  const scopes = (await tx.scopes()).filter(isAllowed)
   if (all) return scopes
-  const { scope } = context.locate()
+  const scope = await tx.resolve(context.locate().scope)
   return scopes.includes(scope) ? [scope] : scopes
+}
+
+/** For one piece of work that must fail if a scope is merged meanwhile: see `Store.pinned`. */
+export function withPinnedScopes(context: MemoryContext): MemoryContext {
+  return { ...context, store: context.store.pinned() }
 }
 
 /** The scopes in which to look for an id. */
@@ -62,9 +71,8 @@ export async function searchableScopes(context: MemoryContext, tx: Transaction):
 }
 
 /** Checks a call and finds its scope. A call from a `log` is an old one, and today's branch is not its own. */
-export function acceptCallFor(context: MemoryContext, call: Call, log?: Pick<LocationHints, 'remote'>): AcceptedCall {
-  const remote = log?.remote
-  const accepted = acceptCall(call, ({ scope, cwd }) => context.locate({ scope, cwd, remote }), context.source)
+export function acceptCallFor(context: MemoryContext, call: Call, log?: LocationHints): AcceptedCall {
+  const accepted = acceptCall(call, ({ scope, cwd }) => context.locate(log ?? { scope, cwd }), context.source)
   if (context.probes && !log) fillInBranch(accepted.call)
   accepted.call.machine = storedMachine(context, accepted.call.machine)
   return accepted

@@ -29,7 +29,7 @@ interface AppendedCall extends Appended<CallEvent> {
 }
 
 /** A hook fires as its call ends, and a log dates the call by its start. */
-const SAME_CALL_WITHIN_MS = 60 * 60_000
+export const SAME_CALL_WITHIN_MS = 60 * 60_000
 
 /** Puts a call in the ledger unless it is there already; a more complete report amends the earlier one. */
 export async function appendDeduplicated(ledger: Ledger, data: ScopeStore, report: CallReport): Promise<AppendedCall> {
@@ -57,7 +57,7 @@ export async function appendDeduplicated(ledger: Ledger, data: ScopeStore, repor
   if (!copy) return { ...(await append()), key, novelty: 'new' }
   // What was forgotten, barred or rolled back stays out, whoever brings a better copy.
   if (copy.type !== 'call') return known({ ...copy, type: 'call', call, result })
-  if (completeness(result) <= completeness(copy.result) || !(await isCounted(data, copy))) {
+  if (!(await isBetterCopy(data, result, copy))) {
     if (!copy.call.id) await data.events.setKey(copy.seq, key)
     return known(copy)
   }
@@ -116,15 +116,17 @@ async function findCopy(
 }
 
 /** Two certain reports with opposite outcomes are two calls, for which a live caller has reused an id. */
-function isAnotherCall(copy: LedgerEvent, result: Result): boolean {
+export function isAnotherCall(copy: LedgerEvent, result: Result): boolean {
   if (copy.type !== 'call' || copy.result.ok === result.ok) return false
   const isCertain = ({ inferred, declined }: Result): boolean => !inferred && !declined
   const addsExitCode = copy.result.ok && copy.result.exitCode === undefined && result.exitCode !== undefined
   return isCertain(copy.result) && isCertain(result) && !addsExitCode
 }
 
-async function isCounted(data: ScopeStore, event: LedgerEvent): Promise<boolean> {
-  const seen = (await loadMask(data))(event)
+/** Whether a result is to amend a stored call: it is more complete, and the call counts. */
+export async function isBetterCopy(data: ScopeStore, result: Result, copy: LedgerEvent<CallEvent>): Promise<boolean> {
+  if (completeness(result) <= completeness(copy.result)) return false
+  const seen = (await loadMask(data))(copy)
   return seen !== undefined && !seen.barred
 }
 

@@ -5,6 +5,7 @@ import { digest } from '../events/digest.js'
 import type { LedgerEvent, NewEvent } from '../events/events.js'
 import type { AcceptedCall } from '../events/intake.js'
 import type { TurnEvent } from '../events/knowledge-events.js'
+import { MERGES, scopeNames } from '../store/merges.js'
 import type { Collection, Documents } from '../store/tables/documents.js'
 import type { ScopeStore } from '../store/transaction.js'
 
@@ -54,10 +55,11 @@ export async function wasCallErased(
   { scope, source, call }: Pick<AcceptedCall, 'scope' | 'source' | 'call'>,
   at: string | undefined,
 ): Promise<boolean> {
-  return (
-    (await wasErased(control, sessionHash(scope, source, call.session), at)) ||
-    wasErased(control, requestHash(scope, source, call), at)
-  )
+  const hashesIn = (name: string): string[] => [
+    sessionHash(name, source, call.session),
+    requestHash(name, source, call),
+  ]
+  return wasErasedIn(control, scope, hashesIn, at)
 }
 
 /** Whether a turn, its session or the call that it refused was erased after it was said. */
@@ -67,8 +69,22 @@ export async function wasTurnErased(
   at: string | undefined,
 ): Promise<boolean> {
   const { source, session, refused } = turn
-  const hashes = [sessionHash(scope, source, session), turnHash(scope, turn)]
-  if (refused) hashes.push(requestHash(scope, source, { session, ...refused }))
-  for (const hash of hashes) if (await wasErased(tx.control, hash, at)) return true
+  const hashesIn = (name: string): string[] => [
+    sessionHash(name, source, session),
+    turnHash(name, turn),
+    ...(refused ? [requestHash(name, source, { session, ...refused })] : []),
+  ]
+  return wasErasedIn(tx.control, scope, hashesIn, at)
+}
+
+/** A hash holds the name that the scope had when the thing was erased, so all its names are tried. */
+async function wasErasedIn(
+  control: Documents,
+  scope: string,
+  hashesIn: (name: string) => string[],
+  at: string | undefined,
+): Promise<boolean> {
+  const { merges } = await control.get(MERGES)
+  for (const hash of scopeNames(merges, scope).flatMap(hashesIn)) if (await wasErased(control, hash, at)) return true
   return false
 }

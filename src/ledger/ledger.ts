@@ -3,7 +3,9 @@ import { CONTROL_SCOPE, type MaskEvent } from '../events/control-events.js'
 import { digest } from '../events/digest.js'
 import { type CallEvent, type EventBody, type LedgerEvent, LOCAL_SOURCE, type NewEvent } from '../events/events.js'
 import { DERIVED_VERSION } from '../store/generations.js'
+import { MERGES, withMerge } from '../store/merges.js'
 import type { ScopeStore, Transaction } from '../store/transaction.js'
+import { foldCheckouts } from './checkouts.js'
 import { foldDelivery } from './deliveries.js'
 import { loadMask, MASK_KEY } from './rebuild/mask.js'
 import { type Eraser, isStale, requestRebuild } from './rebuild/request.js'
@@ -68,7 +70,7 @@ export class Ledger {
     readonly eraseForgotten: <Value>(data: ScopeStore, value: Value, madeAt?: string) => Promise<Value>,
     readonly erasers: readonly Eraser[],
   ) {
-    this.folds = [foldGate, foldDelivery, foldTokens, ...folds]
+    this.folds = [foldGate, foldDelivery, foldTokens, foldMerge, foldCheckouts, ...folds]
   }
 
   async append<Body extends EventBody>(data: ScopeStore, event: NewEvent<Body>, key?: string): Promise<Appended<Body>> {
@@ -150,6 +152,12 @@ export class Ledger {
     }
     return results
   }
+}
+
+async function foldMerge({ documents }: ScopeStore, event: LedgerEvent): Promise<undefined> {
+  if (event.type !== 'merge') return
+  const stored = await documents.edit(MERGES)
+  stored.merges = withMerge(stored.merges, event)
 }
 
 async function evidenceInForce(control: ScopeStore, key: string): Promise<LedgerEvent | undefined> {

@@ -2,11 +2,13 @@ import type { Call, Result } from '../events/call.js'
 import { digest } from '../events/digest.js'
 import { InputError } from '../events/errors.js'
 import type { StoredCall } from '../events/events.js'
-import type { CallEntry, LogEntry, LogProblem, TurnEntry } from '../events/log-entry.js'
+import { type CallEntry, hintsOf, type LogEntry, type LogProblem, type TurnEntry } from '../events/log-entry.js'
+import type { LocationHints } from '../events/scope.js'
 import type { Transaction } from '../store/transaction.js'
 import { acceptCallFor, type MemoryContext, searchableScopes } from './context.js'
 import { appendDeduplicated, scopeWithCopy } from './deduplicate.js'
 import { wasCallErased } from './erasures.js'
+import { findKnownScopes } from './log-scopes.js'
 import { type Batch, inOneTransaction, inSteps } from './steps.js'
 import { type KeptOut, keptOutNote, SETTINGS } from './trust/gate.js'
 
@@ -78,8 +80,9 @@ export function logMethods(context: MemoryContext, learners: LogLearners): Logs 
       return { calls: readings.flatMap(({ calls }) => calls), scopes: readings.flatMap(({ scopes }) => scopes) }
     },
     async add(log, { entries, cursor, restarted }) {
+      const known = await findKnownScopes(context, entries)
       const added = await (context.isShared ? inSteps : inOneTransaction)(context.store, async (batch) => {
-        const result = await addEntries(context, learners, batch, entries)
+        const result = await addEntries(context, learners, batch, entries, known)
         const { calls, scopes } = result
         await batch.write([nameOf(log)], async ({ logCursors: readings }, name) => {
           if (restarted) await readings.clear(name)
@@ -97,16 +100,22 @@ async function addEntries(
   learners: LogLearners,
   batch: Batch,
   entries: LogEntry[],
+  knownScopes: Map<LogEntry, string>,
 ): Promise<AddedEntries> {
+  const hintsFor = (entry: LogEntry): LocationHints => {
+    const hints = hintsOf(entry)
+    return { ...hints, scope: knownScopes.get(entry) ?? hints.scope }
+  }
   let allScopes: string[] | undefined
   const addCall = async (tx: Transaction, entry: CallEntry): Promise<AddedEntry | undefined> => {
     const { call, result, occurrence, remote } = entry
     allScopes ??= await searchableScopes(context, tx)
     // A log cannot name its own source.
-    const accepted = acceptCallFor(context, { ...call, source: undefined }, { remote })
+    const accepted = acceptCallFor(context, { ...call, source: undefined }, hintsFor(entry))
     const report = { ...accepted, result: learners.acceptOutcome(call, accepted.call, result), occurrence }
     const location = call.scope ?? call.cwd ?? remote ?? context.namedScope
-    const scope = location ? accepted.scope : ((await scopeWithCopy(tx, report, allScopes)) ?? accepted.scope)
+    const withCopy = location ? undefined : await scopeWithCopy(tx, report, allScopes)
+    const scope = await tx.resolve(withCopy ?? accepted.scope)
     if (await wasCallErased(tx.control, { ...accepted, scope }, call.at)) return undefined
     const { key, novelty } = await appendDeduplicated(context.ledger, await tx.scope(scope), report)
     const failed = learners.isDeclined(report.result) ? 'd' : 'f'
@@ -116,7 +125,9 @@ async function addEntries(
   // A step may be undone and run again, so its results are counted afterwards.
   const results = await batch.write(entries, async (tx, entry): Promise<AddedEntry | undefined> => {
     try {
-      return entry.type === 'call' ? await addCall(tx, entry) : { scope: context.locate(entry).scope, turn: entry }
+      return entry.type === 'call'
+        ? await addCall(tx, entry)
+        : { scope: await tx.resolve(context.locate(hintsFor(entry)).scope), turn: entry }
     } catch (error) {
       if (!(error instanceof InputError)) throw error
       return { problem: { ...entry.place, reason: error.message } }

@@ -5,6 +5,7 @@ import { LOCAL_SOURCE } from '../events/events.js'
 import type { AcceptedCall } from '../events/intake.js'
 import { isDatabaseScope, isProxyScope, isUserScope, parentScopes, userScope } from '../events/scope.js'
 import { mayUseScope } from '../events/scope-access.js'
+import { type Merge, resolveScope } from '../store/merges.js'
 import type { Transaction } from '../store/transaction.js'
 import type { MemoryContext } from './context.js'
 import { isModel, MCP_SOURCE } from './trust/vector.js'
@@ -26,32 +27,44 @@ export function placeOf({ scope, source, call: { cwd, checkout } }: AcceptedCall
  * own scope, unless the place is an application's. Whoever may use a scope may read what is in force above it.
  * Open them with `Transaction.existing`, since most are empty.
  */
-export function scopesAbove(context: MemoryContext, { scope, source, hasFolder }: Place): string[] {
+export async function scopesAbove(context: MemoryContext, tx: Transaction, place: Place): Promise<string[]> {
+  return namesAbove(context, await tx.merges(), place)
+}
+
+/**
+ * A merged scope has the parents of the one that it went into. A parent that has been merged is not followed, or
+ * merging a stray `github.com/owner` into one project would give that project's rules to all the owner's others.
+ */
+function namesAbove(context: MemoryContext, merges: readonly Merge[], place: Place): string[] {
+  const { source, hasFolder } = place
+  const scope = resolveScope(merges, place.scope)
   if (isUserScope(scope)) return []
   // A database is shared by projects, and its statements keep the rules of the one that they are made in.
-  const project = isDatabaseScope(scope) && context.isPersonal ? ownScope(context) : undefined
+  const project = isDatabaseScope(scope) && context.isPersonal ? ownScope(context, merges) : undefined
   if (project !== undefined && !isDatabaseScope(project))
-    return [project, ...scopesAbove(context, { scope: project, source, hasFolder: true })]
+    return [project, ...namesAbove(context, merges, { scope: project, source, hasFolder: true })]
   const parents = parentScopes(scope)
-  const isPersonal = hasFolder || isProxyScope(scope) || (context.isPersonal && ownScope(context) === scope)
+  const isPersonal = hasFolder || isProxyScope(scope) || (context.isPersonal && ownScope(context, merges) === scope)
   return isPersonal ? [...parents, userScope(personBehind(source))] : parents
 }
 
 /** The memory's own scope, and then those above it. */
-export function scopesInForce(context: MemoryContext): string[] {
-  const { scope } = context.locate()
-  return [scope, ...scopesAbove(context, { scope, source: context.source, hasFolder: false })]
+export async function scopesInForce(context: MemoryContext, tx: Transaction): Promise<string[]> {
+  const scope = await tx.resolve(context.locate().scope)
+  return [scope, ...(await scopesAbove(context, tx, { scope, source: context.source, hasFolder: false }))]
 }
 
 /** The scopes whose items a person lists and reviews from here: the memory's own, and their own if it is above that. */
-export function reviewedScopes(context: MemoryContext): string[] {
-  return scopesInForce(context).filter((scope, depth) => depth === 0 || isUserScope(scope))
+export async function reviewedScopes(context: MemoryContext, tx: Transaction): Promise<string[]> {
+  return (await scopesInForce(context, tx)).filter((scope, depth) => depth === 0 || isUserScope(scope))
 }
 
 /** Every other scope from which a call in one of these could have been held. */
 export function scopesAboveAny(context: MemoryContext, scopes: readonly string[]): string[] {
   const above = new Set(
-    scopes.flatMap((scope) => scopesAbove(context, { scope, source: context.source, hasFolder: true })),
+    scopes.flatMap((scope) =>
+      namesAbove(context, context.store.knownMerges, { scope, source: context.source, hasFolder: true }),
+    ),
   )
   for (const scope of scopes) above.delete(scope)
   return [...above]
@@ -69,8 +82,8 @@ export async function scopesBelow(
 }
 
 /** The memory's own scope may be out of its caller's reach, while a call names one that is not. */
-function ownScope(context: MemoryContext): string | undefined {
-  return orUndefined(() => context.locate().scope)
+function ownScope(context: MemoryContext, merges: readonly Merge[]): string | undefined {
+  return orUndefined(() => resolveScope(merges, context.locate().scope))
 }
 
 /** A model that uses the MCP server works for the store's owner, or for the source whose token it has. */

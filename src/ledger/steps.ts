@@ -35,6 +35,7 @@ export function inTransaction(tx: Transaction): Batch {
 
 /** In many short transactions. After an error, the steps before it stay written. */
 export function inSteps<T>(store: Store, run: (batch: Batch) => Promise<T>): Promise<T> {
+  const pinned = store.pinned()
   // All the writes of a batch share this deadline, so that a run of small ones leaves gaps too.
   let pauseAt = performance.now() + STEP_MS
   const batch: Batch = {
@@ -43,7 +44,7 @@ export function inSteps<T>(store: Store, run: (batch: Batch) => Promise<T>): Pro
       while (results.length < items.length) {
         await batch.pause()
         const rest = items.slice(results.length)
-        results = results.concat(await store.write((tx) => writerUntil(tx, pauseAt)(rest, work)))
+        results = results.concat(await pinned.write((tx) => writerUntil(tx, pauseAt)(rest, work)))
       }
       return results
     },

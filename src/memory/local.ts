@@ -1,6 +1,7 @@
 import { emitWarning, InputError, messageOf } from '../events/errors.js'
 import { LOCAL_SOURCE } from '../events/events.js'
 import { acceptViewpoint, createLocator, isPersonal, type Viewpoint, withViewpointDefaults } from '../events/scope.js'
+import { foldCorrections } from '../learners/enforcement/corrections/fold.js'
 import { Enforcer } from '../learners/enforcement/enforcer.js'
 import { foldEnforcement } from '../learners/enforcement/fold.js'
 import { enforcementMethods } from '../learners/enforcement/index.js'
@@ -11,6 +12,7 @@ import { configWithout, type LearnerConfig } from '../learners/failures/features
 import { foldFailures } from '../learners/failures/fold.js'
 import { RULE_ERASER } from '../learners/failures/forget.js'
 import { failureMethods } from '../learners/failures/index.js'
+import { loadCorrectionRule } from '../learners/knowledge/correction-rule.js'
 import { foldKnowledge } from '../learners/knowledge/fold.js'
 import { KNOWLEDGE_ERASER } from '../learners/knowledge/forget/eraser.js'
 import { withoutForgotten } from '../learners/knowledge/forget/tombstones.js'
@@ -23,7 +25,8 @@ import { REFLEX_ERASER } from '../learners/reflexes/forget.js'
 import { reflexMethods } from '../learners/reflexes/index.js'
 import { requireRole, requireScope } from '../ledger/authority.js'
 import { Backlog } from '../ledger/backlog.js'
-import { type MemoryContext, searchableScopes } from '../ledger/context.js'
+import { type MemoryContext, searchableScopes, withPinnedScopes } from '../ledger/context.js'
+import { foldKeep } from '../ledger/holds/overridden.js'
 import { Ledger } from '../ledger/ledger.js'
 import { logMethods } from '../ledger/logs.js'
 import { checkpointMethods } from '../ledger/rebuild/checkpoints.js'
@@ -36,10 +39,13 @@ import { IN_MEMORY } from '../store/sqlite/backend.js'
 import { Store } from '../store/store.js'
 import { callMethods } from './calls.js'
 import { forgetById } from './forget.js'
+import { holdMethods } from './holds/index.js'
+import { ingestMethod } from './ingest.js'
 import { foldMaintenance, maintenanceMethods, SESSION_ERASER } from './maintenance/index.js'
 import { TidySchedule } from './maintenance/schedule.js'
 import type { CallerMode, Memory, OpenOptions } from './memory.js'
 import { orWrittenRule, status, summarizeLearned, why } from './overview.js'
+import { currentScope, scopeMethods } from './scopes/index.js'
 import { spoolDeliverer } from './spooled.js'
 
 /** How long opening waits for a rebuild that is due. A small store is done by then, and a large one goes on meanwhile. */
@@ -91,6 +97,8 @@ export async function openLocal(location: string, options: OpenOptions, mode: Ca
     const memory = createMemory(parts, viewpoint)
     // An agent may be waiting for a hook, so hooks catch up only at the end of a turn, through `tidy`.
     if (!isHook) await backlog.deliverAll(0, OPENING_DELIVERY_MS)
+    // So that `memory.scope` is right from the start.
+    if (!isHook) await opened.read((tx) => tx.merges())
     if (options.trust) await memory.trust.policy(options.trust)
     if (!isHook) await resumeRebuilds({ store, ledger }, REBUILD_WAIT_MS[caller ?? 'program'])
     if (autoTidy) {
@@ -107,7 +115,15 @@ export async function openLocal(location: string, options: OpenOptions, mode: Ca
 
 /** Each learner gives the ledger a fold, which derives its state from events, and an eraser, for forgetting. */
 function createLedger(config: LearnerConfig): Ledger {
-  const folds = [foldFailures(config), foldKnowledge, foldEnforcement, foldReflexes, foldMaintenance]
+  const folds = [
+    foldFailures(config),
+    foldKnowledge,
+    foldEnforcement,
+    foldCorrections,
+    foldReflexes,
+    foldKeep,
+    foldMaintenance,
+  ]
   const erasers = [RULE_ERASER, KNOWLEDGE_ERASER, REFLEX_ERASER, SESSION_ERASER]
   return new Ledger(folds, withoutForgotten, erasers)
 }
@@ -115,11 +131,12 @@ function createLedger(config: LearnerConfig): Ledger {
 function createMemory(parts: LocalParts, viewpoint: Viewpoint): Memory {
   const context = createContext(parts, viewpoint)
   const knowledge = knowledgeMethods(context, findCallsHeldBy)
-  const enforcer = new Enforcer(context, loadWrittenRules)
+  const enforcer = new Enforcer(context, loadWrittenRules, loadCorrectionRule)
   const enforcement = enforcementMethods(context, enforcer)
   return {
     ...callMethods(context, parts.config, enforcer),
     ...failureMethods(context),
+    ...holdMethods(context),
     ...enforcement,
     ...knowledge,
     ...reflexMethods(context, parts.broker),
@@ -128,14 +145,18 @@ function createMemory(parts: LocalParts, viewpoint: Viewpoint): Memory {
     ...maintenanceMethods(context),
     trust: trustMethods(context),
     tokens: tokenMethods(context),
+    scopes: scopeMethods(context),
     namedScope: context.namedScope,
     get scope() {
-      return context.locate().scope
+      return currentScope(context)
     },
     logs: logMethods(context, { acceptOutcome, isDeclined, absorbTurns: ingestBatch }),
     with: (other) => createMemory(parts, acceptViewpoint(other, viewpoint)),
-    forget: (id) => forgetById(context, id, knowledge.forget),
+    ingest: ingestMethod(knowledge.ingest, enforcer),
+    corrections: (session) => enforcer.corrections([session]),
+    forget: (id) => forgetById(withPinnedScopes(context), id, knowledge.forget),
     proposeRules: async (proposals) => (await import('./propose-rules.js')).proposeRules(context, proposals),
+    proposeWording: async (wording) => (await import('./propose-wording.js')).proposeWording(context, wording),
     why: (id, options) => orWrittenRule(why(context, id, options), id, enforcement),
     status: () => status(context),
     async rebuild() {

@@ -1,10 +1,12 @@
 import type { TrustPolicy } from '../events/control-events.js'
 import type { Viewpoint } from '../events/scope.js'
+import type { CorrectionView } from '../learners/enforcement/corrections/list.js'
 import type { EnforcementMethods } from '../learners/enforcement/index.js'
 import type { Feature } from '../learners/failures/features.js'
 import type { FailureMethods } from '../learners/failures/index.js'
 import type { KnowledgeMethods } from '../learners/knowledge/index.js'
 import type { ProposalOutcome, RuleProposals } from '../learners/knowledge/intake/proposed-rules.js'
+import type { ProposedWording, WordingOutcome } from '../learners/knowledge/wordings/propose.js'
 import type { ReflexMethods } from '../learners/reflexes/index.js'
 import type { Logs } from '../ledger/logs.js'
 import type { CheckpointMethods } from '../ledger/rebuild/checkpoints.js'
@@ -12,8 +14,11 @@ import type { FreezeMethods } from '../ledger/trust/freeze.js'
 import type { TrustMethods } from '../ledger/trust/sources.js'
 import type { TokenMethods } from '../ledger/trust/tokens.js'
 import type { CallMethods } from './calls.js'
+import type { HoldMethods } from './holds/index.js'
+import type { Ingested } from './ingest.js'
 import type { MaintenanceMethods } from './maintenance/index.js'
 import type { Explanation, MemoryStatus, WhyOptions } from './overview.js'
+import type { ScopeMethods } from './scopes/index.js'
 
 /**
  * A store, seen from one viewpoint. Each learner adds its own methods. local.ts implements it on a database, and
@@ -22,25 +27,33 @@ import type { Explanation, MemoryStatus, WhyOptions } from './overview.js'
 export interface Memory
   extends CallMethods,
     FailureMethods,
+    HoldMethods,
     EnforcementMethods,
     KnowledgeMethods,
     ReflexMethods,
     FreezeMethods,
     CheckpointMethods,
     MaintenanceMethods {
-  /** The scope of things that name neither a scope nor a folder. */
+  /** The scope of things that name neither a scope nor a folder. If that was merged, it is the one that it went into. */
   readonly scope: string
   /** The scope that the memory was given, if it was given one. */
   readonly namedScope: string | undefined
   readonly trust: TrustMethods
   readonly tokens: TokenMethods
+  readonly scopes: ScopeMethods
   readonly logs: Logs
   /** The same store from another viewpoint. Closing either closes both. */
   with(viewpoint: Viewpoint): Memory
+  /** Stores turns, and returns the new candidates in them and the corrections that now hold in their sessions. */
+  ingest(turns: Parameters<KnowledgeMethods['ingest']>[0]): Promise<Ingested>
+  /** The candidates that hold calls in one session, because the user said them there. */
+  corrections(session: string): Promise<CorrectionView[]>
   /** Erases an item, a rule, a reflex or a call, with the words that it came from, from every byte of the store. */
   forget: KnowledgeMethods['forget']
   /** Verifies bindings for the sentences of an instruction file by their examples, and makes all or none candidates. */
   proposeRules(proposals: RuleProposals): Promise<{ rules: ProposalOutcome[] }>
+  /** Puts a model's wording of some of `extraction.groups` in their place, as one candidate that cites their tellings. */
+  proposeWording(wording: ProposedWording): Promise<WordingOutcome>
   /** The evidence behind any id that Hardwon has shown. Below the reviewer's role, others' calls have no values. */
   why(id: string, options?: WhyOptions): Promise<Explanation>
   /** Counts for the memory's scope if it was given one, else for the whole store. */

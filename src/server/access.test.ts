@@ -10,10 +10,10 @@ const failure = { ok: false, exitCode: 127, output: NO_PYTHON }
 
 // Written out, so that lowering a route's role by mistake fails here.
 const FOR_REVIEWERS =
-  'mute unmute approve background review extraction.pending extraction.complete trust.get trust.list trust.show trust.policy checkpoints'
+  'mute unmute approve keep background review extraction.pending extraction.complete extraction.skipGroup trust.get trust.list trust.show trust.policy checkpoints scopes.list'
 const FOR_OWNERS = 'forget forgetSession forgetScope checkpoint rollback undoRollback rebuild prune export'
 const FOR_OWNERS_OF_ALL =
-  'bootstrap embed trust.report trust.admit trust.setPolicy freeze resume tokens.list tokens.issue tokens.revoke import setRetention'
+  'bootstrap embed trust.report trust.admit trust.setPolicy freeze resume tokens.list tokens.issue tokens.revoke import setRetention scopes.merge'
 
 async function furnished() {
   const server = await startServer()

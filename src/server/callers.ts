@@ -71,7 +71,8 @@ export class Callers {
 
   /** The store as the caller may see it. Throws if the request names a scope that the caller has no access to. */
   memoryFor({ id, source, role, scopes }: Caller, named: Placement): Memory {
-    const key = JSON.stringify([id, named.scope, named.home])
+    // A merge adds to a token's scopes.
+    const key = JSON.stringify([id, scopes, named.scope, named.home])
     const known = this.views.get(key)
     if (known) return known
     const fallback = scopes ? { home: scopes.map(nameIn)[0], personal: false } : this.defaults

@@ -32,6 +32,7 @@ test('every route answers, with exactly the fields that its document promises', 
     const explanation = await owner.get(`/v1/why/${id}`)
     expect(outputOf('why')?.parse(explanation)).toEqual(explanation)
   }
+  await owner.post('/v1/remember?scope=spare', { text: 'This scope is here to be merged.' })
   const routes = await routesOf(url, samplesFor(ids))
   expect(routes).toHaveLength(OPERATIONS.length)
   // One would download a model, and the other has a test of its own.

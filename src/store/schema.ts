@@ -38,6 +38,8 @@ export interface Tables {
     part: string
     failures: number
     last_at: string
+    /** Its latest failure, or a later hold that renewed it. */
+    confirmed_at: string
     cost: number
     sessions: number
     profile: string
@@ -47,6 +49,22 @@ export interface Tables {
   }
   /** The changes that would suspend each rule. A rule that is silent anyway has none. */
   rule_changes: { scope: string; change: string; rule: string }
+  /** What came of each hold, with a row for each of its rules. */
+  holds: {
+    scope: string
+    seq: number
+    rule: string
+    at: string
+    source: string
+    /** A hash. */
+    session: string
+    /** 1 for the row whose outcome stands for the whole hold. */
+    leads: number
+    outcome: string
+    result: string | null
+    /** The `seq` of the call that shows the outcome. */
+    shown_by: number | null
+  }
   /** Small documents that are fetched by id, such as a session's progress. `shelf` names the collection. */
   documents: { scope: string; shelf: string; id: string; body: string }
   knowledge: {
@@ -94,6 +112,7 @@ export interface Tables {
 export const DERIVED_TABLES = [
   'rules',
   'rule_changes',
+  'holds',
   'documents',
   'knowledge',
   'bindings',

@@ -1,5 +1,6 @@
 import { InputError, StoreError } from '../events/errors.js'
 import { type Backend, type Channel, type DriverConnection, RetryableError } from './backend.js'
+import type { Merge } from './merges.js'
 import { migrate, STORE_VERSION } from './migrate.js'
 import { pendingScrub, type ScrubStep } from './scrub.js'
 import { IN_MEMORY, openSqlite } from './sqlite/backend.js'
@@ -14,6 +15,8 @@ export interface StoreOptions {
   conceal?: Conceal
   /** How long its writes wait for another process's lock, if not as long as the store was opened with. */
   waitMs?: number
+  /** See `pinned`. */
+  pins?: Map<string, string>
   /** Runs before each of its reads and writes. */
   before?(use: 'read' | 'write'): Promise<void> | undefined
 }
@@ -22,7 +25,7 @@ export interface StoreOptions {
 export class Store {
   private constructor(
     private readonly backend: Backend,
-    private readonly state = { closed: false },
+    private readonly state = { closed: false, merges: [] as readonly Merge[] },
     private readonly options: StoreOptions = {},
   ) {}
 
@@ -48,6 +51,19 @@ export class Store {
     return new Store(this.backend, this.state, { ...this.options, ...options })
   }
 
+  /**
+   * For work that carries `seq`s from one transaction to the next, since a merge renumbers events. It throws if a name
+   * comes to lead to another scope than at first. Each of `scopes` must lead to itself.
+   */
+  pinned(scopes: readonly string[] = []): Store {
+    return this.with({ pins: new Map(scopes.map((scope) => [scope, scope])) })
+  }
+
+  /** The merges as they were last read. */
+  get knownMerges(): readonly Merge[] {
+    return this.state.merges
+  }
+
   get location(): string {
     return this.backend.location
   }
@@ -68,12 +84,12 @@ export class Store {
   read<T>(work: (tx: Transaction) => Promise<T>): Promise<T> {
     return this.afterHook('read', () =>
       this.connect(async (connection) => {
-        const begin = (): Transaction => new Transaction(connection, false, this.options.conceal)
-        if (connection.beginSnapshot) return connection.beginSnapshot().then(() => work(begin()))
+        const begin = (): Transaction => new Transaction(connection, false, this.options.conceal, this.options.pins)
+        if (connection.beginSnapshot) return connection.beginSnapshot().then(() => this.run(begin(), work))
         for (;;) {
           const tx = begin()
           try {
-            const result = await work(tx)
+            const result = await this.run(tx, work)
             if (!(await tx.isOutdated())) return result
           } catch (error) {
             // A rebuild may have moved the rows that `work` did not find. After an error of the database, ask it no more.
@@ -91,7 +107,7 @@ export class Store {
   write<T>(work: (tx: Transaction) => Promise<T>): Promise<T> {
     return this.afterHook('write', () =>
       this.transaction(async (connection) => {
-        const tx = new Transaction(connection, true)
+        const tx = new Transaction(connection, true, undefined, this.options.pins)
         const result = await work(tx)
         await tx.finish()
         return result
@@ -128,6 +144,12 @@ export class Store {
     this.state.closed = true
     await this.backend.channel?.close()
     await this.backend.close()
+  }
+
+  private async run<T>(tx: Transaction, work: (tx: Transaction) => Promise<T>): Promise<T> {
+    const result = await work(tx)
+    this.state.merges = tx.knownMerges ?? this.state.merges
+    return result
   }
 
   private afterHook<T>(use: 'read' | 'write', work: () => Promise<T>): Promise<T> {

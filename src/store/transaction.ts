@@ -1,5 +1,6 @@
 import { sql } from 'kysely'
 import { CONTROL_SCOPE } from '../events/control-events.js'
+import { StoreError } from '../events/errors.js'
 import { type Connection, type DriverConnection, type Query, RetryableError } from './backend.js'
 import {
   type GenerationState,
@@ -11,11 +12,13 @@ import {
   unfinishedScopes,
 } from './generations.js'
 import { ERASURE_COUNT, KEPT_COLLECTIONS } from './kept-collections.js'
+import { MERGES, type Merge, resolveScope } from './merges.js'
 import { run, selectIn } from './query.js'
 import { DERIVED_TABLES } from './schema.js'
 import { requestScrub } from './scrub.js'
 import { Documents } from './tables/documents.js'
 import { Events } from './tables/events.js'
+import { Holds } from './tables/holds.js'
 import { KnowledgeRows } from './tables/knowledge.js'
 import { LedgerRows, PAGE_ROWS } from './tables/ledger-rows.js'
 import { LogCursors } from './tables/log-cursors.js'
@@ -38,6 +41,8 @@ export class Transaction {
   readonly logCursors: LogCursors
   /** The scopes that this transaction has asked to have rebuilt. */
   readonly rebuildsRequested = new Set<string>()
+  /** Set once `merges` has been called. */
+  knownMerges: readonly Merge[] | undefined
   private readonly opened = new Map<string, ScopeStore>()
   /** Each scope as it was when it was opened. */
   private readonly versions = new Map<string, ScopeVersion>()
@@ -51,6 +56,8 @@ export class Transaction {
     private readonly connection: DriverConnection,
     readonly writes: boolean,
     private readonly conceal?: Conceal,
+    /** The scope that each name must lead to. A new name is added when it is first opened. */
+    private readonly pins?: Map<string, string>,
   ) {
     this.logCursors = new LogCursors(connection)
   }
@@ -60,8 +67,24 @@ export class Transaction {
     return this.open(CONTROL_SCOPE).documents
   }
 
-  /** In a write this also locks the scope. */
-  async scope(scope: string): Promise<ScopeStore> {
+  async merges(): Promise<readonly Merge[]> {
+    this.knownMerges = (await this.control.get(MERGES)).merges
+    return this.knownMerges
+  }
+
+  /** The scope that a name leads to, which is another if it has been merged. */
+  async resolve(name: string): Promise<string> {
+    if (name === CONTROL_SCOPE) return name
+    const scope = resolveScope(await this.merges(), name)
+    if (scope !== (this.pins?.get(name) ?? scope))
+      throw new StoreError(`The scope ${name} has just been merged into ${scope}. Try again.`)
+    this.pins?.set(name, scope)
+    return scope
+  }
+
+  /** The scope that a name leads to. In a write this also locks it. */
+  async scope(name: string): Promise<ScopeStore> {
+    const scope = await this.resolve(name)
     if (this.writes && !this.locked.has(scope)) {
       await this.connection.lock(scope)
       this.locked.add(scope)
@@ -75,7 +98,7 @@ export class Transaction {
 
   /**
    * Those of these scopes that have events, in the same order, found with one query. They are only to be read: a write
-   * does not lock them, and saves no change to them.
+   * does not lock them, and saves no change to them. It follows no merge.
    */
   async existing(scopes: readonly string[]): Promise<ScopeStore[]> {
     const states = await loadGenerations(this.connection, scopes)
@@ -178,6 +201,10 @@ export class ScopeStore {
 
   get rules(): Rules {
     return new Rules(this.connection, this.key)
+  }
+
+  get holds(): Holds {
+    return new Holds(this.connection, this.key)
   }
 
   get knowledge(): KnowledgeRows {

@@ -22,6 +22,7 @@ export async function furnish(owner: Client, scope: string, word: string) {
   await post('checkpoints', { name: 'start' })
   await record(`python ${word}.py`, { ok: false, exitCode: 127, output: NO_PYTHON })
   await record(`python3 ${word}.py`, { ok: true })
+  await post('check', { call: shell(`python ${word}.py`, 'held') })
   await record(`rm /etc/${word}`, {
     ok: false,
     exitCode: 1,
@@ -31,6 +32,8 @@ export async function furnish(owner: Client, scope: string, word: string) {
   await record(`git push --force ${word}`, { ok: true })
   const said = `Never run \`git push --force\` here, because it wipes the history of ${word}.`
   const { candidates } = await post('ingest', { turns: [{ role: 'user', text: said, session: 'talk' }] })
+  const told = ['monday', 'tuesday'].map((session) => ({ role: 'user', text: 'I prefer short commits.', session }))
+  const [group] = (await post('ingest', { turns: told })).candidates
   const procedure = await post('remember', {
     text: `Here is how we release ${word}:\n1. Run the tests.\n2. Tag the commit.\n3. Push the tag.`,
   })
@@ -43,6 +46,7 @@ export async function furnish(owner: Client, scope: string, word: string) {
     rule: rules.find((rule) => rule.fix).id,
     risky: rules.find((rule) => rule.riskyFix).id,
     candidate: candidates[0].id,
+    group: group.id,
     procedure: procedure.id,
     fact: fact.id,
     example: example.id,
@@ -78,13 +82,16 @@ export function samplesFor(ids: Awaited<ReturnType<typeof furnish>>): Record<str
     preview: { body: { call } },
     record: { body: { call, result: { ok: false, exitCode: 127, output: NO_PYTHON } } },
     finish: { body: { session: 'second' } },
+    corrections: { body: { session: 'talk' } },
     compacted: { body: { session: 'second' } },
     writtenRules: { body: {} },
     rulePage: { query: 'all=true' },
     report: { query: 'all=true' },
+    log: { query: 'all=true' },
     activity: { query: 'all=true' },
     mute: { id: ids.rule },
     unmute: { id: ids.rule },
+    keep: { id: ids.rule },
     approve: { id: ids.risky },
     'logs.add': { body: { log: 'log', entries, cursor: { offset: 1 } } },
     'logs.cursor': { query: 'log=log' },
@@ -109,6 +116,9 @@ export function samplesFor(ids: Awaited<ReturnType<typeof furnish>>): Record<str
     review: { id: ids.candidate, body: { action: 'promote' } },
     'extraction.pending': { query: 'extractor=model' },
     'extraction.complete': { body: { id: ids.turn, extractor: 'model', candidates: [] } },
+    'extraction.groups': {},
+    'extraction.skipGroup': { body: { id: ids.candidate, extractor: 'model' } },
+    proposeWording: { body: { groups: [ids.group], text: 'Keep commits short.' } },
     'runs.start': { body: { procedure: ids.procedure } },
     'runs.get': { id: ids.run },
     'runs.step': { id: ids.run, body: { step: 1 } },
@@ -140,6 +150,9 @@ export function samplesFor(ids: Awaited<ReturnType<typeof furnish>>): Record<str
     rollback: { body: { name: 'start' } },
     undoRollback: { body: {} },
     rebuild: {},
+    'scopes.list': {},
+    'scopes.names': {},
+    'scopes.merge': { body: { scopes: ['spare'], into: ids.scope } },
     prune: { body: { preview: true } },
     setRetention: { body: { days: 60 } },
     retention: {},

@@ -5,7 +5,10 @@ from pathlib import Path
 import pytest
 from support import claude_hook, learn_typo
 
-#: Each scope, with ways to write its remote. test/python.test.ts holds the TypeScript to the same table.
+from hardwon._repository import current_scope
+
+#: Each scope, with ways to write its remote, and under the empty name those that name no repository.
+#: test/python.test.ts holds the TypeScript to the same table.
 REMOTES = json.loads(Path(__file__).with_name("remotes.json").read_text())
 
 
@@ -44,8 +47,19 @@ def test_the_scope_is_the_origin_however_it_is_written_else_another_remote_else_
     for scope, remotes in REMOTES.items():
         for remote in remotes:
             git("config", "remote.origin.url", remote)
-            assert scope_on(server) == scope, remote
+            assert scope_on(server) == (scope or str(checkout.resolve())), remote
     assert scope_on(server, scope="named") == "named"
+
+
+def test_a_short_name_and_a_local_source_are_followed_to_the_real_remote(checkout, monkeypatch):
+    git("config", "url.git@github.com:.insteadOf", "gh:")
+    git("remote", "add", "origin", "gh:acme/shop")
+    git("clone", "--quiet", ".", "plain/copy")
+    monkeypatch.chdir("plain/copy")
+    assert current_scope() == "github.com/acme/shop"
+    for url in (".", ".."):
+        git("config", "remote.origin.url", url)
+        assert current_scope() == str(Path.cwd())
 
 
 def test_outside_a_repository_the_scope_is_the_tokens_first(server, memory):

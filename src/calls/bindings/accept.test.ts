@@ -64,6 +64,7 @@ test.each<[unknown, string]>([
   [{ when: 'finish', after: { change: 'src' } }, 'give `passed`, `done` or `remind`'],
   [{ when: ['finish', 'git commit'], passed: 'make' }, 'It stands alone'],
   [{ when: 'npm test', passed: 'npm run test' }, 'wait for itself'],
+  [{ when: 'finish', after: { read: 'plans' }, remind: true }, 'reading does not bring up'],
   [{ type: 'order', first: 'make', before: 'make' }, 'the same command'],
   [{ type: 'require', command: 'cargo build --locked', flag: '--locked' }, 'has the flag already'],
   [{ when: 'npm', instead: 'npm' }, '`instead` is the same as `when`'],

@@ -100,10 +100,12 @@ async function requireUsablePattern(pattern: ActionPattern, field: string, at: P
 }
 
 function requireConsistent(binding: ExpandedBinding, at: Place): void {
-  const { atFinish, when, except, passed, done, remind, instead } = binding
+  const { atFinish, when, except, after, passed, done, remind, instead } = binding
   const steps = [...passed, ...done]
   if (atFinish && steps.length === 0 && !remind)
     at.refuse('the end of a turn cannot be forbidden. With "finish", give `passed`, `done` or `remind`.')
+  if (atFinish && after.length > 0 && after.every((each) => String(subjectsOf(each)) === 'read'))
+    at.refuse('reading does not bring up the end of a turn. With "finish", `after` needs a change or a command.')
   if (when.length > 0 && when.every((each) => except.some((wider) => covers(wider, each))))
     at.refuse('`except` covers all of `when`, so the rule would never come up. Make `except` the narrower one.')
   const idle = except.find((each) => !atFinish && !when.some((other) => sharesKind(each, other)))

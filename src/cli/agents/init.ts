@@ -4,25 +4,19 @@ import { InputError } from '../../events/errors.js'
 import type { Host, SettingsLevel } from '../../integrations/hosts/host.js'
 import type { FileChangeView } from '../../integrations/hosts/setup/install.js'
 import type { SkillChange } from '../../integrations/hosts/setup/skills.js'
-import type { InstructionsReport } from '../../integrations/instructions/read.js'
 import type { LogFolder } from '../../integrations/transcripts/find.js'
-import type { Learned } from '../../integrations/transcripts/learn.js'
-import type { Report } from '../../learners/failures/review/report.js'
-import type { Memory } from '../../memory/memory.js'
-import { globalsOf, isInputError, isInteractive, print, storeLocation, warn, withMemory } from '../context.js'
-import { REPORT_ROWS, renderLearned } from '../failures/learn.js'
-import { renderReport } from '../failures/report.js'
+import { globalsOf, isInteractive, print, storeLocation, warn, withMemory } from '../context.js'
 import { commaSeparated, DRY_RUN, HOST_NAMES } from '../options.js'
 import { sections } from '../output/layout.js'
-import { withProgress } from '../output/progress.js'
-import { bold, count, dim, green, plain, size, yellow } from '../output/style.js'
+import { bold, count, dim, green, plain, size } from '../output/style.js'
 import { askForToken, signIn } from './login.js'
+import type { EndingFlags } from './scan/end-init.js'
+import { FULL } from './scan/scan.js'
 
-interface InitFlags {
+interface InitFlags extends EndingFlags {
   host?: string[]
   project?: boolean
   dryRun?: boolean
-  yes?: boolean
   learn: boolean
   followLinks?: boolean
 }
@@ -52,9 +46,6 @@ interface Initialised {
   /** The instruction files that agents load here. */
   instructionFiles: string[]
   notes: string[]
-  instructions?: InstructionsReport
-  learned?: Learned
-  report?: Report
 }
 
 const FILES_SHOWN = 8
@@ -67,14 +58,18 @@ export function registerInit(program: Command): void {
     .addOption(new Option('--user', 'in your own settings, for every project (the default)').conflicts('project'))
     .option('--project', "in this project's shared settings")
     .option(...DRY_RUN)
-    .option('-y, --yes', 'make the changes and learn from history without asking')
+    .option('-y, --yes', 'make the changes and learn from history without asking, but accept no rule')
     .option('--no-learn', 'do not read existing history, nor send instruction files to a server')
+    .option(...FULL)
+    .option('--accept [ids...]', 'accept these candidates, as `scan` shows them (default: those that are marked +)')
+    .option('--share', 'with --accept, also write them to .hardwon/rules.toml')
     .option('--follow-links', 'edit a settings file through a symbolic link')
     .action(runInit)
 }
 
 /** Shows the plan, asks, installs, learns, and shows what was found. */
 async function runInit(flags: InitFlags, command: Command): Promise<void> {
+  if (flags.share && !flags.accept) throw new InputError('--share writes the rules that --accept names. Give both.')
   const { install, planInstall, describeFileChange } = await import('../../integrations/hosts/setup/install.js')
   const { currentPrograms } = await import('../../integrations/hosts/setup/launchers.js')
   const { currentPlaces, findHostsInUse, hostsNamed, findSettingsFiles } = await import(
@@ -124,23 +119,23 @@ async function runInit(flags: InitFlags, command: Command): Promise<void> {
   await withMemory(command, async (memory) => {
     hookStore.saveSecret?.()
     install(plan, places)
-    const done: Initialised = { ...shown, applied: true }
     const hasFiles = found !== undefined && found.files.length + found.skipped.length > 0
-    if (
+    const reads =
       hasFiles &&
       (!isRemote || (await agrees('Send those instruction files, redacted, to the server?', flags, command)))
-    )
-      // The hooks are in place even if the store takes nothing new, as when it is frozen.
-      done.instructions = await readInstructions(memory, found).catch((error) => void warn(error))
+    // The hooks are in place even if the store takes nothing new, as when it is frozen.
+    const instructions = reads ? await readInstructions(memory, found).catch((error) => void warn(error)) : undefined
+    if (instructions && !json) process.stdout.write(`${renderBriefReport(instructions)}\n\n`)
     const question = isRemote ? 'Send that history, redacted, to the server now?' : 'Learn from that history now?'
-    if (shown.history.length > 0 && (await agrees(question, flags, command))) {
-      const folders = shown.history.map(({ folder }) => folder)
-      Object.assign(done, await learnFrom(folders, memory))
+    const learns = shown.history.length > 0 && (await agrees(question, flags, command))
+    const { endInit } = await import('./scan/end-init.js')
+    const setUp = {
+      ...{ memory, to: options, files: found?.files, notes: shown.notes },
+      folders: learns ? shown.history.map(({ folder }) => folder) : [],
+      status: statusOf(shown, learns),
+      result: { ...shown, applied: true, instructions: instructions && reportAsJson(instructions) },
     }
-    const { instructions } = done
-    await print(command, { ...done, instructions: instructions && reportAsJson(instructions) }, () =>
-      sections(instructions && renderBriefReport(instructions), renderInitialised(done)),
-    )
+    await endInit(setUp, flags, command)
   })
 }
 
@@ -148,18 +143,6 @@ async function agrees(message: string, { yes }: InitFlags, command: Command): Pr
   if (yes || !isInteractive(command)) return Boolean(yes)
   const { confirm } = await import('@clack/prompts')
   return (await confirm({ message })) === true
-}
-
-async function learnFrom(folders: string[], memory: Memory): Promise<Pick<Initialised, 'learned' | 'report'>> {
-  const { learn } = await import('../../integrations/transcripts/learn.js')
-  const { selectLogs } = await import('../../integrations/transcripts/find.js')
-  // The folders may hold no log that can be read, and the hooks are in place all the same.
-  const selection = await selectLogs(folders).catch((error) => {
-    if (!isInputError(error)) throw error
-  })
-  if (!selection) return {}
-  const learned = await withProgress((onProgress) => learn(memory, selection, { onProgress }))
-  return { learned, report: await memory.report({ scopes: learned.scopes, limit: REPORT_ROWS }) }
 }
 
 function notesFor(hosts: Host[], level: SettingsLevel, store: string | undefined, bin: string): string[] {
@@ -245,15 +228,11 @@ function listFiles(files: readonly string[]): string {
   return files.slice(0, FILES_SHOWN).map(plain).join(', ') + more
 }
 
-function renderInitialised({ changes, skills, history, notes, learned, report }: Initialised): string {
+function statusOf({ changes, skills, history }: Initialised, learns: boolean): string[] {
   const hosts = new Intl.ListFormat('en').format(changes.map(({ title }) => title))
-  return sections(
-    learned && renderLearned(learned),
-    report && report.calls > 0 && renderReport(report),
+  return [
     `Hardwon is set up for ${hosts}, from the next session on. \`hardwon doctor\` checks it.`,
-    skills.length > 0 &&
-      'To have the rules in your instruction files enforced, tell your agent: "Use the hardwon-rules skill."',
-    !learned && history.length > 0 && '`hardwon learn` reads your history whenever you like.',
-    notes.map(yellow).join('\n'),
-  )
+    skills.length > 0 && 'To have more rules enforced, tell your agent: "Use the hardwon-rules skill."',
+    !learns && history.length > 0 && '`hardwon learn` reads your history whenever you like.',
+  ].filter((line) => typeof line === 'string')
 }

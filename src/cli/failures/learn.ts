@@ -2,15 +2,16 @@ import type { Command } from 'commander'
 import { InputError } from '../../events/errors.js'
 import type { Selection } from '../../integrations/transcripts/find.js'
 import type { Learned } from '../../integrations/transcripts/learn.js'
-import type { ModelExtractor } from '../../learners/knowledge/model/extractor.js'
-import type { ModelRun } from '../../learners/knowledge/model/read-pending.js'
 import type { Memory } from '../../memory/memory.js'
-import { EXIT, isInputError, isInteractive, print, warn, withMemory } from '../context.js'
-import { chosenModel, type ModeFlags, withModeOptions } from '../options.js'
+import { isInputError, isInteractive, print, withMemory } from '../context.js'
+import { chosenReader, type ModelReader, renderModelRun } from '../knowledge/learn-by-model.js'
+import { loadQueue, renderWaiting } from '../knowledge/queue.js'
+import { type ModeFlags, withModeOptions } from '../options.js'
 import { joinLines, sections } from '../output/layout.js'
-import { withProgress, withStatusLine } from '../output/progress.js'
-import { count, dim, plain, size } from '../output/style.js'
+import { withProgress } from '../output/progress.js'
+import { count, plain, size } from '../output/style.js'
 import { REJECTION_REASONS } from '../reflexes/teach.js'
+import { renderLeftBehind } from '../store/scopes.js'
 import { renderReport } from './report.js'
 
 /** The rows of the report that follows learning, so that it fits one screen. */
@@ -29,7 +30,7 @@ export function registerLearn(program: Command): void {
 
 async function runLearn(named: string[], flags: ModeFlags & { yes?: boolean }, command: Command): Promise<void> {
   const { selectLogs } = await import('../../integrations/transcripts/find.js')
-  const model = await chosenModel(flags)
+  const model = await chosenReader(flags)
   const paths = named.length > 0 ? named : await chooseLogs(command, flags.yes)
   if (paths.length === 0) return
   // Before the store is opened, so that a refused input changes nothing.
@@ -62,31 +63,20 @@ async function chooseLogs(command: Command, yes = false): Promise<string[]> {
 }
 
 /** Learns under a progress bar, then shows what was read and what it taught. A `model` reads after the rules. */
-async function learnAndShow(command: Command, memory: Memory, logs: Selection, model?: ModelExtractor): Promise<void> {
+async function learnAndShow(command: Command, memory: Memory, logs: Selection, model?: ModelReader): Promise<void> {
   const { learn } = await import('../../integrations/transcripts/learn.js')
   const learned = await withProgress((onProgress) => learn(memory, logs, { onProgress }))
-  const run = model && (await readByModel(memory, learned.scopes, model))
+  const run = await model?.(memory, learned.scopes)
   const result = run ? { ...learned, candidates: learned.candidates + run.candidates, model: run } : learned
   await print(command, result, async () =>
     sections(
       renderLearned(learned),
+      result.candidates > 0 && renderWaiting(await loadQueue(memory, learned.scopes)),
       run && renderModelRun(run),
       learned.calls > 0 && renderReport(await memory.report({ scopes: learned.scopes, limit: REPORT_ROWS })),
+      await renderLeftBehind(memory),
     ),
   )
-}
-
-async function readByModel(memory: Memory, scopes: string[], model: ModelExtractor): Promise<ModelRun> {
-  const { readPending } = await import('../../learners/knowledge/model/read-pending.js')
-  const memories = scopes.map((scope) => memory.with({ scope }))
-  const run = await withStatusLine((show) =>
-    readPending(memories, model, {
-      onProgress: ({ calls }) => show(`${calls} of at most ${model.maxCalls} model calls`),
-    }),
-  )
-  for (const { message } of run.errors) warn(message)
-  if (run.failed > 0) process.exitCode = EXIT.failed
-  return run
 }
 
 /** Adds the command that reads instruction files to a refusal of one as a log. */
@@ -97,28 +87,27 @@ function withInstructionsHint(error: unknown, paths: readonly string[]): unknown
 }
 
 export function renderLearned(learned: Learned): string {
-  const { calls, newCalls, files, skipped, problems, ignoredFiles, candidates, keptOut } = learned
-  const shown = problems.slice(0, SHOWN_PROBLEMS)
+  const { calls, newCalls, files, skipped, problems, skippedFiles, keptOut } = learned
   return joinLines(
     `Read ${count(calls, 'call')} from ${count(files, 'log')}, ${newCalls === calls ? 'all' : newCalls.toLocaleString('en')} of them new.`,
     keptOut && `They were stored, but teach nothing: ${REJECTION_REASONS[keptOut]}.`,
-    candidates > 0 && `${count(candidates, 'thing')} that you said can be kept: \`hardwon review\`.`,
-    ignoredFiles.length > 0 && dim(`Passed over ${count(ignoredFiles.length, 'file')} of no known format.`),
-    skipped > 0 && `Skipped ${count(skipped, 'line')}:`,
-    ...shown.map(({ file, line, reason }) => `  ${plain(`${file}${line === undefined ? '' : `:${line}`}: ${reason}`)}`),
-    skipped > shown.length && `  and ${count(skipped - shown.length, 'more', 'more')}`,
+    renderSkipped('file', skippedFiles.length, skippedFiles, ({ file, reason }) => `${file} ${reason}`),
+    renderSkipped(
+      'line',
+      skipped,
+      problems,
+      ({ file, line, reason }) => `${file}${line === undefined ? '' : `:${line}`}: ${reason}`,
+    ),
   )
 }
 
-function renderModelRun({ extractor, read, calls, candidates, dropped, failed, stopped }: ModelRun): string {
-  const lost = dropped.unquoted + dropped.malformed
-  const found = candidates > 0 ? `${count(candidates, 'more candidate')}: \`hardwon review\`` : 'nothing new'
+/** How many things were skipped, and why for the first few. */
+function renderSkipped<Item>(noun: string, total: number, items: Item[], explain: (item: Item) => string): string {
+  const shown = items.slice(0, SHOWN_PROBLEMS)
   return joinLines(
-    read > 0 && `${plain(extractor)} read ${count(read, 'turn')} in ${count(calls, 'call')}, and found ${found}.`,
-    read + failed === 0 && !stopped && `${plain(extractor)} has no turn left to read.`,
-    lost > 0 && dim(`Dropped ${count(lost, 'item')}: ${dropped.unquoted} misquoted, ${dropped.malformed} malformed.`),
-    failed > 0 && `The model failed on ${count(failed, 'turn')}, which the next run will try again.`,
-    stopped?.kind === 'cap' && `${stopped.message} Run it again to go on, or raise --max-calls.`,
-    stopped && stopped.kind !== 'cap' && 'It stopped there; any later turns are still pending too.',
+    total > 0 && `Skipped ${count(total, noun)}:`,
+    ...shown.map((item) => `  ${plain(explain(item))}`),
+    total > shown.length &&
+      `  and ${count(total - shown.length, 'more', 'more')}, which --json lists${total > items.length ? ' in part' : ''}`,
   )
 }

@@ -2,10 +2,13 @@ import type { Command } from 'commander'
 import type { RuleQuery } from '../../learners/failures/review/listing.js'
 import type { Report } from '../../learners/failures/review/report.js'
 import type { RuleView } from '../../learners/failures/review/views.js'
-import { memoryAction } from '../context.js'
+import type { MemoryReport } from '../../memory/holds/index.js'
+import { print, withMemory } from '../context.js'
+import { loadContradictions, renderContradictions } from '../knowledge/contradictions.js'
 import { ALL_SCOPES, positiveInteger } from '../options.js'
 import { joinLines, sections, terminalWidth, truncate } from '../output/layout.js'
 import { bold, count, dim, green, plain } from '../output/style.js'
+import { renderOftenOverridden, renderOutcomes } from './outcomes.js'
 import { shortFix } from './rules.js'
 
 const INDENT = '      '
@@ -14,12 +17,33 @@ const MAX_NAMED_SCOPES = 3
 export function registerReport(program: Command): void {
   program
     .command('report')
-    .description('show the costliest repeats, their fixes, and what deserves a real repair')
+    .description('show what came of the holds, the costliest repeats, and what deserves a real repair')
     .option(...ALL_SCOPES)
     .option('--limit <n>', 'rows in each list', positiveInteger)
-    .action(memoryAction((memory, query: RuleQuery) => memory.report(query), renderReport))
+    .action(runReport)
 }
 
+async function runReport(query: RuleQuery, command: Command): Promise<void> {
+  const report = await withMemory(command, async (memory) => ({
+    ...(await memory.report(query)),
+    contradictions: await loadContradictions(command, memory),
+  }))
+  await print(command, report, () =>
+    sections(
+      renderHolds(report),
+      renderOftenOverridden(report.oftenOverridden),
+      renderContradictions(report.contradictions),
+      (report.calls > 0 || report.outcomes.held === 0) && renderReport(report),
+    ),
+  )
+}
+
+function renderHolds({ outcomes, calls }: MemoryReport): string | false {
+  if (outcomes.held === 0) return calls > 0 && 'Nothing has been held yet.'
+  return joinLines(renderOutcomes(outcomes), dim('Each one: hardwon log'))
+}
+
+/** The part about failures. */
 export function renderReport(report: Report): string {
   if (report.calls === 0) return 'Nothing is known yet. `hardwon learn` reads your agent logs.'
   const { scopes, costliest, fixed, defects, awaitingApproval } = report
@@ -31,7 +55,7 @@ export function renderReport(report: Report): string {
       `${count(report.calls, 'call')} in ${count(report.sessions, 'session')}. ${report.failures.toLocaleString('en')} failed: ` +
         `${report.lasting.toLocaleString('en')} for a lasting reason, ${report.repeats.toLocaleString('en')} of those as a repeat.`,
     ].join('\n'),
-    costliest.length > 0 ? list('Costliest repeats', costliest.map(item)) : 'No failure has repeated.',
+    costliest.length > 0 ? list('Costliest repeats', costliest.map(item)) : noRepeats(report),
     list('Failed once, with a fix ready', fixed.map(item)),
     list(
       'Worth a real repair',
@@ -48,6 +72,12 @@ export function renderReport(report: Report): string {
       ),
     ),
   )
+}
+
+function noRepeats({ repeats }: Report): string {
+  return repeats === 0
+    ? 'No failure has repeated.'
+    : 'No failure keeps coming back. `hardwon rules` lists the past ones.'
 }
 
 function renderItem(rule: RuleView, withScope: boolean): string {

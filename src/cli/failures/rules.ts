@@ -3,6 +3,7 @@ import type { Fix } from '../../learners/failures/fix/fix.js'
 import type { RuleQuery } from '../../learners/failures/review/listing.js'
 import type { RuleView } from '../../learners/failures/review/views.js'
 import { memoryAction, print, withMemory } from '../context.js'
+import { registerBacktest } from '../knowledge/backtest.js'
 import { registerProposing } from '../knowledge/propose.js'
 import { registerRulesFile } from '../knowledge/rules-file.js'
 import { renderWrittenRules } from '../knowledge/written-rules.js'
@@ -38,6 +39,7 @@ export function registerRules(program: Command): void {
     )
   registerRulesFile(listing)
   registerProposing(listing)
+  registerBacktest(listing)
 }
 
 export function registerRuleControls(program: Command): void {

@@ -102,6 +102,12 @@ async function entryFor(item: KnownItem, checkout: string): Promise<RuleEntry> {
   return examples.length > 0 ? entry : { ...entry, examples: await deriveExamples(entry) }
 }
 
+/** An instruction file's path in the checkout, if everyone who has the checkout has the file. */
+export function sharedPath(file: string, checkout: string): string | undefined {
+  const path = pathWithin(checkout, resolve(checkout, file))
+  return path && !isPersonalName(path) ? path : undefined
+}
+
 /** The quote in a file of this checkout. What was said, or reworded, has its own words and no source. */
 async function wordsFor(
   id: string,
@@ -111,8 +117,8 @@ async function wordsFor(
   const sources = rules[0]?.sources ?? []
   if (sources.length === 0) return { quote: [...new Set(rules.map(({ words }) => words))].join(PASSAGE_BREAK) }
   const inside = sources.flatMap(({ file, quote }): RuleSource[] => {
-    const path = pathWithin(checkout, resolve(checkout, file))
-    return path && !isPersonalName(path) ? [{ file: path, quote: withoutWrapping(quote) }] : []
+    const path = sharedPath(file, checkout)
+    return path ? [{ file: path, quote: withoutWrapping(quote) }] : []
   })
   let problem = `it comes from ${sources[0]?.file}, which the repository does not share.`
   for (const { file, quote } of inside) {

@@ -1,5 +1,6 @@
 import { describeBinding } from '../../calls/bindings/describe.js'
 import { expandBinding } from '../../calls/bindings/expand.js'
+import type { PreviewedRule } from '../../evaluation/backtest/preview.js'
 import type { Binding } from '../../events/bindings.js'
 import type { Evidence } from '../../events/knowledge-items.js'
 import { RULES_FILE } from '../../learners/enforcement/file/format.js'
@@ -8,6 +9,7 @@ import type { KnowledgeExplanation } from '../../learners/knowledge/queries.js'
 import { renderSteps } from '../../learners/knowledge/render.js'
 import { type Field, fields, joinLines, sections, table, terminalWidth, truncate } from '../output/layout.js'
 import { bold, count, dim, plain, plainLines, time, yellow } from '../output/style.js'
+import { backtestFields, describePreview } from './backtest-results.js'
 
 const DECISIONS = {
   promote: 'promoted',
@@ -24,7 +26,7 @@ const ENDED =
 const LABEL_WIDTH = 14
 
 /** An item with all that a reviewer must see of it. */
-export function renderCard(item: KnownItem, withScope = false): string {
+export function renderCard(item: KnownItem, withScope = false, backtests: readonly PreviewedRule[] = []): string {
   const last = item.evidence.findLast(({ goneAt }) => !goneAt) ?? item.evidence.at(-1)
   const tellings = new Set(item.evidence.map(({ event, file, at }) => event ?? file ?? at)).size
   const quote = plain(item.evidence[0]?.quote ?? '')
@@ -34,6 +36,7 @@ export function renderCard(item: KnownItem, withScope = false): string {
     ['quote', isReworded && truncate(quote, 3 * (terminalWidth() - LABEL_WIDTH))],
     ['said', last && `${placeOf(last)}${tellings > 1 ? `, and in ${count(tellings - 1, 'other place')}` : ''}`],
     ['scope', withScope && plain(item.scope)],
+    ...backtests.flatMap(backtestFields),
   ])
   return [headOf(item), bodyOf(item), details].join('\n')
 }
@@ -59,11 +62,17 @@ export function renderKnowledgeTable(items: readonly KnownItem[]): string {
 }
 
 /** The table, with what accepting each item would hold below its row. */
-export function renderCandidateTable(items: readonly KnownItem[]): string {
+export function renderCandidateTable(items: readonly KnownItem[], backtests: readonly PreviewedRule[][] = []): string {
   const [head, ...rows] = renderKnowledgeTable(items).split('\n')
   const effects = (item: KnownItem): string[] =>
     holdsSomething(item) ? describeItem(item).map((sentence) => `    ${plain(sentence)}`) : []
-  return joinLines(head, ...items.flatMap((item, at) => [rows[at], ...effects(item)]))
+  // A procedure's lessons have rows of their own.
+  const records = (item: KnownItem, at: number): string[] =>
+    (backtests[at] ?? [])
+      .filter(({ id }) => id === item.id)
+      .flatMap(describePreview)
+      .map((line) => `    ${line}`)
+  return joinLines(head, ...items.flatMap((item, at) => [rows[at], ...effects(item), ...records(item, at)]))
 }
 
 export function renderKnowledgeExplanation(item: KnowledgeExplanation): string {

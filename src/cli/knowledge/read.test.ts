@@ -23,7 +23,7 @@ test('init reads what the hosts read, doctor notices an edit, and the next readi
   const facts = Array.from({ length: 14 }, (_, at) => `- We always deploy service ${at} on Fridays.\n`)
   writeTree(cwd, { 'AGENTS.md': `${facts.join('')}- Never run \`make nuke\`.\n` })
   expect((await run(['knowledge', 'read'], { cwd })).stdout).toMatch(
-    new RegExp(`AGENTS.md:15\\n.*Holds \`make nuke\`.*Holds nothing.*and 4 more that hold nothing.*Ended.*${id}`, 's'),
+    new RegExp(`AGENTS.md:15\\n.*Holds \`make nuke\`.*Ended.*${id}.*1 new candidate.*Left out 14 candidates`, 's'),
   )
   expect((await run(['why', id], { cwd })).stdout).toContain('No file has its words any more')
 

@@ -1,7 +1,5 @@
-import { homedir } from 'node:os'
 import type { Command } from 'commander'
 import { InputError } from '../../events/errors.js'
-import { pathWithin } from '../../events/instructions/files.js'
 import type { FoundInstructions, InstructionsOnDisk } from '../../integrations/instructions/find.js'
 import { type InstructionsReport, readInstructions } from '../../integrations/instructions/read.js'
 import { RuleWriter } from '../../integrations/skill/ask-model.js'
@@ -16,7 +14,9 @@ import { bold, count, dim, plain, yellow } from '../output/style.js'
 import { describeItem, holdsSomething } from './cards.js'
 import { withoutFiled } from './filed.js'
 import { findInstructionsFor } from './instruction-files.js'
+import { shortPath } from './place.js'
 import { renderRuleWriting } from './proposals.js'
+import { renderMinor, splitQueue } from './queue.js'
 
 /** How many of each are listed. The rest are counted. */
 const SHOWN = { files: 30, holding: 50, other: 10, changed: 20 }
@@ -63,7 +63,7 @@ export function renderBriefReport(report: InstructionsReport): string {
 function renderReport(report: InstructionsReport): string {
   const { candidates, ended, restored } = report
   const holding = candidates.filter(holdsSomething)
-  const others = candidates.filter((item) => !holdsSomething(item))
+  const others = splitQueue(candidates).waiting.filter((item) => !holdsSomething(item))
   return sections(
     renderFiles(report),
     listed(holding, SHOWN.holding, renderCandidate, 'that will hold something'),
@@ -100,9 +100,11 @@ function renderItem({ id, text, evidence: [first] }: KnownItem): string {
 
 function renderSummary({ files, candidates, ended, dropped, keptForOtherBranches: kept }: InstructionsReport): string {
   const holding = candidates.filter(holdsSomething).length
+  const { waiting, minor } = splitQueue(candidates)
   return [
-    `Read ${count(files.length, 'file')} and found ${count(candidates.length, 'new candidate')}.`,
-    candidates.length > 0 && `${holding} of them would hold something. Go through them with \`hardwon review\`.`,
+    `Read ${count(files.length, 'file')} and found ${count(waiting.length, 'new candidate')}.`,
+    waiting.length > 0 && `${holding} of them would hold something. Go through them with \`hardwon review\`.`,
+    renderMinor(minor),
     ended.length > 0 && `${count(ended.length, 'item')} ended.`,
     kept.length > 0 &&
       `This branch lacks ${count(kept.length, 'accepted rule')}. Such a rule holds nothing here, and ends once the default branch lacks it too and is read.`,
@@ -115,9 +117,4 @@ function renderSummary({ files, candidates, ended, dropped, keptForOtherBranches
 function listed<T>(all: readonly T[], most: number, render: (each: T) => string, kind = ''): string {
   const rest = all.length > most ? [dim(`… and ${all.length - most} more ${kind}`.trimEnd())] : []
   return [...all.slice(0, most).map(render), ...rest].join('\n')
-}
-
-function shortPath(file: string): string {
-  const inHome = file.startsWith(homedir()) && pathWithin(homedir(), file)
-  return inHome ? `~/${inHome}` : file
 }

@@ -1,9 +1,11 @@
+import { type BacktestPreview, previewBacktests } from '../../evaluation/backtest/preview.js'
 import { InputError } from '../../events/errors.js'
 import type { Edit } from '../../events/knowledge-events.js'
 import type { Procedure } from '../../events/knowledge-items.js'
 import type { KnownItem } from '../../learners/knowledge/items.js'
 import type { ReviewAction, ReviewOptions } from '../../learners/knowledge/review/review.js'
 import type { Memory } from '../../memory/memory.js'
+import { withStatusLine } from '../output/progress.js'
 import { bold, count, dim, green, plain, red } from '../output/style.js'
 import { BINDING_FORMS, formatBindings, parseBindingLine } from './bindings.js'
 import { renderCard } from './cards.js'
@@ -24,11 +26,16 @@ const KEYS = {
 
 const OTHER_KEYS: Record<string, string> = { space: 'n', right: 'n', escape: 'q' }
 
-/** Walks the owner through a queue, one key a decision. Each is stored as it is made. */
-export async function reviewInteractively(memory: Memory, queue: readonly KnownItem[]): Promise<void> {
+/** Walks the owner through a queue, one key a decision. Each is stored as it is made. `note` is the last line. */
+export async function reviewInteractively(memory: Memory, queue: readonly KnownItem[], note = ''): Promise<void> {
+  const preview = await withStatusLine((show) => {
+    show('Trying the candidates on your latest sessions…')
+    return previewBacktests(memory, queue)
+  })
   const terminal = new Terminal()
   try {
-    await new ReviewSession(memory, queue, terminal).run()
+    await new ReviewSession(memory, queue, terminal, preview).run()
+    if (note) terminal.show(note)
   } finally {
     terminal.close()
   }
@@ -43,6 +50,7 @@ class ReviewSession {
     private readonly memory: Memory,
     private readonly queue: readonly KnownItem[],
     private readonly terminal: Terminal,
+    private readonly preview: BacktestPreview,
   ) {}
 
   async run(): Promise<void> {
@@ -76,7 +84,7 @@ class ReviewSession {
       : { u: 'undo', q: 'quit' }
     const place = `${this.at + 1} of ${this.queue.length}`
     const card = item
-      ? `${bold(place)}  ${renderCard(item, item.scope !== this.memory.scope)}`
+      ? `${bold(place)}  ${renderCard(item, item.scope !== this.memory.scope, await this.preview(item))}`
       : `That was the last of ${count(this.queue.length, 'candidate')}.`
     const legend = Object.entries(keys).map(([key, name]) => `${bold(key)} ${dim(name)}`)
     this.terminal.show(`\n${card}\n${legend.join('  ')}`)

@@ -1,10 +1,10 @@
 import type { Command } from 'commander'
 import { InputError } from '../../events/errors.js'
 import type { KnownItem } from '../../learners/knowledge/items.js'
-import type { KnowledgeQuery } from '../../learners/knowledge/queries.js'
 import type { ReviewAction, ReviewOptions } from '../../learners/knowledge/review/review.js'
 import type { Memory } from '../../memory/memory.js'
 import { isInteractive, print, withMemory } from '../context.js'
+import { loadOftenOverridden } from '../failures/outcomes.js'
 import { ALL_SCOPES, positiveInteger } from '../options.js'
 import { joinLines, sections } from '../output/layout.js'
 import { count } from '../output/style.js'
@@ -12,14 +12,22 @@ import { type BindingFlags, bindOption, editOf } from './bindings.js'
 import { holdsSomething, renderCandidateTable } from './cards.js'
 import { onlyInRulesFile, withoutFiled } from './filed.js'
 import { itemsInView } from './knowledge.js'
+import { loadQueue, type Queue, renderMinor, splitQueue } from './queue.js'
 import { renderReviewed } from './reviewed.js'
 import { runAccept } from './rules-file.js'
+
+interface ReviewFlags {
+  all?: boolean
+  minor?: boolean
+  limit?: number
+}
 
 export function registerReview(program: Command): void {
   const review = program
     .command('review')
     .description('go through what you said that could be kept; without a terminal, list it')
     .option(...ALL_SCOPES)
+    .option('--minor', 'also the candidates that hold nothing and were said once')
     .option('--limit <n>', 'at most this many', positiveInteger)
     .action(runReview)
 
@@ -62,22 +70,28 @@ export function registerReview(program: Command): void {
     .action((id: string, _flags: object, command: Command) => decide(command, [id], 'undo'))
 }
 
-async function runReview(query: KnowledgeQuery, command: Command): Promise<void> {
+async function runReview(flags: ReviewFlags, command: Command): Promise<void> {
   await withMemory(command, async (memory) => {
-    const queue = await reviewQueue(memory, query)
-    if (queue.length > 0 && isInteractive(command))
-      return (await import('./review-session.js')).reviewInteractively(memory, queue)
-    const others = queue.length === 0 ? await memory.knowledge({ status: 'candidate', all: true }) : []
-    const elsewhere = (await withoutFiled(others, memory.scope)).length > 0
-    await print(command, queue, () =>
-      queue.length > 0
-        ? renderQueue(queue)
-        : `Nothing waits for review${elsewhere ? ' in this scope. Others have candidates: hardwon review --all' : '.'}`,
-    )
+    const { waiting, minor } = await reviewQueue(memory, flags)
+    const overridden = await loadOftenOverridden(memory, flags)
+    if (waiting.length > 0 && isInteractive(command)) {
+      const { reviewInteractively } = await import('./review-session.js')
+      return reviewInteractively(memory, waiting, sections(renderMinor(minor), overridden))
+    }
+    await print(command, waiting, async () => {
+      const queue = waiting.length > 0 ? await renderQueue(memory, waiting) : !overridden && (await renderEmpty(memory))
+      return sections(joinLines(queue, renderMinor(minor)), overridden)
+    })
   })
 }
 
-function renderQueue(queue: readonly KnownItem[]): string {
+async function renderEmpty(memory: Memory): Promise<string> {
+  const elsewhere = (await loadQueue(memory)).waiting.length > 0
+  return `Nothing waits for review${elsewhere ? ' in this scope. Others have candidates: hardwon review --all' : '.'}`
+}
+
+async function renderQueue(memory: Memory, queue: readonly KnownItem[]): Promise<string> {
+  const preview = await (await import('../../evaluation/backtest/preview.js')).previewBacktests(memory, queue)
   const idle = queue.filter((item) => !holdsSomething(item)).length
   const advice = joinLines(
     idle > 0 &&
@@ -85,7 +99,7 @@ function renderQueue(queue: readonly KnownItem[]): string {
     'Decide with: hardwon review promote|reject ID...',
     idle < queue.length && 'To share a rule with everyone who clones the project: hardwon rules accept ID...',
   )
-  return sections(renderCandidateTable(queue), advice)
+  return sections(renderCandidateTable(queue, await Promise.all(queue.map(preview))), advice)
 }
 
 async function decide(command: Command, ids: string[], action: ReviewAction, options?: ReviewOptions): Promise<void> {
@@ -105,13 +119,14 @@ async function decide(command: Command, ids: string[], action: ReviewAction, opt
  * The candidates: those that would hold something first, and then the surest. A waiting procedure's lessons follow it,
  * since promoting it settles them too.
  */
-async function reviewQueue(memory: Memory, { all, limit }: KnowledgeQuery): Promise<KnownItem[]> {
-  const candidates = await withoutFiled(await itemsInView(memory, { status: 'candidate', all }), memory.scope)
+async function reviewQueue(memory: Memory, { all, minor: withMinor, limit }: ReviewFlags): Promise<Queue> {
+  const listed = await withoutFiled(await itemsInView(memory, { status: 'candidate', all }), memory.scope)
+  const { waiting: candidates, minor } = withMinor ? { waiting: listed, minor: [] } : splitQueue(listed)
   candidates.sort((a, b) => Number(holdsSomething(b)) - Number(holdsSomething(a)))
   const byKey = new Map(candidates.map((item) => [`${item.id} ${item.scope}`, item]))
   const lessonsOf = (item: KnownItem): KnownItem[] =>
     item.kind === 'procedure' ? item.lessons.flatMap(({ id }) => byKey.get(`${id} ${item.scope}`) ?? []) : []
   const inside = new Set(candidates.flatMap(lessonsOf))
   const queue = candidates.flatMap((item) => (inside.has(item) ? [] : [item, ...lessonsOf(item)]))
-  return [...new Set(queue)].slice(0, limit)
+  return { waiting: [...new Set(queue)].slice(0, limit), minor }
 }

@@ -25,6 +25,7 @@ export function renderWrittenRules(rules: readonly WrittenRuleView[], search?: s
     { title: 'ID', cell: ({ id }) => id, paint: dim },
     { title: 'HELD', cell: ({ record }) => record.held },
     { title: 'OBEYED', cell: ({ record }) => record.obeyed },
+    { title: 'DIVERTED', cell: ({ record }) => record.diverted },
     { title: 'BROKEN', cell: ({ record }) => record.broken },
     { title: 'RULE', cell: ({ text }) => text, shrinks: true },
     rules.some(marks) && { title: 'NOTES', cell: marks, paint: yellow },
@@ -56,8 +57,8 @@ export function renderItemInForce(item: KnowledgeExplanation, rule: WrittenRuleV
 
 /** Whether a rule still holds, and what has come of it. */
 function standingOf({ id, origin, gone, record }: WrittenRuleView): Field[] {
-  const { held, obeyed, overridden, broken, reminded, lastAt } = record
-  const counts = `held ${held}, obeyed ${obeyed}, overridden ${overridden}, broken ${broken}, shown ${reminded}`
+  const { held, obeyed, diverted, overridden, broken, reminded, lastAt } = record
+  const counts = `held ${held}, obeyed ${obeyed}, diverted ${diverted}, overridden ${overridden}, broken ${broken}, shown ${reminded}`
   return [
     ['status', gone && yellow('Its line has been changed or removed, so it holds nothing.')],
     ['record', lastAt ? `${counts}; last at ${time(lastAt)} UTC` : 'It has not come up yet.'],

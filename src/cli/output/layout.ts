@@ -76,6 +76,17 @@ export function truncate(text: string, width: number): string {
   return `${shown}…`
 }
 
+/** Plain text in lines of a width, broken at spaces. If it needs more than `most` lines, the last is cut. */
+export function wrap(text: string, width: number, most = Number.POSITIVE_INFINITY): string[] {
+  const lines: string[] = []
+  for (const word of text.split(' ').filter(Boolean)) {
+    const joined = `${lines.at(-1)} ${word}`
+    if (lines.length > 0 && (lines.length === most || stringWidth(joined) <= width)) lines.splice(-1, 1, joined)
+    else lines.push(word)
+  }
+  return lines.map((line) => truncate(line, width))
+}
+
 function shrink(widths: number[], columns: { shrinks?: boolean }[]): void {
   const total = widths.reduce((sum, width) => sum + width + GAP.length, -GAP.length)
   for (let excess = total - terminalWidth(); excess > 0; excess--) {

@@ -1,14 +1,23 @@
 import type { Command } from 'commander'
 import type { MemoryStatus } from '../../memory/overview.js'
-import { memoryAction } from '../context.js'
-import { fields } from '../output/layout.js'
+import { memoryAction, print, withMemory } from '../context.js'
+import { loadQueue } from '../knowledge/queue.js'
+import { fields, sections } from '../output/layout.js'
 import { count, green, plain, size, yellow } from '../output/style.js'
+import { renderLeftBehind } from './scopes.js'
 
 export function registerStatus(program: Command): void {
   program
     .command('status')
     .description('show what the store holds, and whether it is learning')
-    .action(memoryAction((memory) => memory.status(), renderStatus))
+    .action((_flags: object, command: Command) =>
+      withMemory(command, async (memory) => {
+        const status = await memory.status()
+        await print(command, status, async () =>
+          sections(renderStatus(status, (await loadQueue(memory)).minor.length), await renderLeftBehind(memory)),
+        )
+      }),
+    )
 
   program
     .command('rebuild')
@@ -21,13 +30,18 @@ export function registerStatus(program: Command): void {
     )
 }
 
-function renderStatus(status: MemoryStatus): string {
+function renderStatus(status: MemoryStatus, minor: number): string {
   const { state, store, scopes, rules, overridden } = status
   const insisted = overridden.failed + overridden.worked
   return fields([
     ['state', (state === 'running' ? green : yellow)(state)],
     ['store', `${plain(store.location)} (${size(store.bytes)}, ${count(status.events, 'event')})`],
-    ['scope', scopes.length === 1 ? plain(scopes.join()) : count(scopes.length, 'scope')],
+    [
+      'scope',
+      scopes.length === 1
+        ? plain(scopes.join())
+        : `${count(scopes.length, 'scope')}${scopes.length > 1 ? ': hardwon scopes' : ''}`,
+    ],
     [
       'calls',
       `${status.calls.toLocaleString('en')} in ${count(status.sessions, 'session')}; ${status.failures.toLocaleString('en')} failed`,
@@ -40,6 +54,6 @@ function renderStatus(status: MemoryStatus): string {
     ['gate', `${status.admitted.toLocaleString('en')} admitted, ${status.rejected.toLocaleString('en')} rejected`],
     ['knowledge', count(status.knowledge, 'item')],
     ['reflexes', String(status.reflexes)],
-    ['to review', String(status.pendingReviews)],
+    ['to review', `${status.pendingReviews - minor}${minor > 0 ? `, and ${minor} minor: hardwon review --minor` : ''}`],
   ])
 }

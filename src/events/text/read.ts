@@ -88,8 +88,8 @@ export async function openFile(file: string): Promise<FileHandle> {
 const CHUNK_BYTES = 256 * 1024
 
 /** The bytes of an open file. Stopping early closes it. Leave `start` out for a pipe, which cannot seek. */
-export function fileChunks(handle: FileHandle, start?: number): AsyncIterable<Buffer> {
-  return handle.createReadStream({ start, highWaterMark: CHUNK_BYTES, autoClose: false })
+export function fileChunks(handle: FileHandle, start?: number, end = Infinity): AsyncIterable<Buffer> {
+  return handle.createReadStream({ start, end: end - 1, highWaterMark: CHUNK_BYTES, autoClose: false })
 }
 
 /** A stream of bytes that should be UTF-8. They stay bytes, since cursors count in bytes and lines are decoded singly. */

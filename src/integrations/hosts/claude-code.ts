@@ -2,10 +2,10 @@ import { join } from 'node:path'
 import type { Call, Result } from '../../events/call.js'
 import { isRecord } from '../../events/json.js'
 import { type JsonObject, objectOf, objectsOf, outputOf, stringOf } from '../fields.js'
-import { claudeCodeResult } from '../transcripts/output/claude-code.js'
+import { claudeCodeResult, refusalWords } from '../transcripts/output/claude-code.js'
 import { declined, noOutcome } from '../transcripts/output/result.js'
 import { cursorHost, hasOwnHooks, isRunByCursor } from './cursor.js'
-import type { HookEvent, Host, InstalledHooks, SetupProblem } from './host.js'
+import type { FinishedCall, HookEvent, Host, InstalledHooks, Refusal, SetupProblem } from './host.js'
 import { findInTail } from './log-tail.js'
 import {
   afterEvent,
@@ -47,7 +47,7 @@ export const claudeCodeHost: Host = {
         payload.duration_ms,
       ),
     PostToolUseFailure: (payload) => afterEvent(callInPayload(payload), failure(payload), payload.duration_ms),
-    PostToolBatch: rejectedCalls,
+    PostToolBatch: batch,
     Stop: (payload) =>
       objectsOf(payload.background_tasks).some(isAwaited) ? turnEndEvent(payload) : stopEvent(payload),
     SubagentStop: (payload) => turnEndEvent(payload, payload.agent_transcript_path ?? null),
@@ -112,15 +112,19 @@ function failure({ error, is_interrupt }: JsonObject): Result {
   return is_interrupt === true ? declined(outputOf(error)) : claudeCodeResult(outputOf(error), true)
 }
 
-/** A batch lists every call, with no error flag. Only those that failed validation had no event of their own. */
-function rejectedCalls(payload: JsonObject): HookEvent | undefined {
-  const calls = objectsOf(payload.tool_calls).flatMap((use) => {
-    const text = outputOf(use.tool_response)
-    if (!text.startsWith('<tool_use_error>')) return []
+/** A batch lists every call, with no error flag. Those that failed validation or were refused had no event of their own. */
+function batch(payload: JsonObject): HookEvent | undefined {
+  const log = stringOf(payload.transcript_path)
+  const calls: FinishedCall[] = []
+  let refusal: Refusal | undefined
+  for (const use of objectsOf(payload.tool_calls)) {
+    const [call, text] = [callInPayload({ ...payload, ...use }), outputOf(use.tool_response)]
     const result = claudeCodeResult(text, true)
-    return result.declined ? [] : [{ call: callInPayload({ ...payload, ...use }), result }]
-  })
-  return calls.length > 0 ? { kind: 'after', calls, cwd: stringOf(payload.cwd) } : undefined
+    const words = refusalWords(result)
+    if (words && log) refusal = { call, words, log }
+    else if (text.startsWith('<tool_use_error>') && !result.declined) calls.push({ call, result })
+  }
+  return calls.length > 0 || refusal ? { kind: 'after', calls, refusal, cwd: stringOf(payload.cwd) } : undefined
 }
 
 /** Claude Code asks about a folder's trust itself, so only its switch for all hooks can stop them unnoticed. */

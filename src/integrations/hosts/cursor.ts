@@ -50,6 +50,7 @@ export const cursorHost: Host = {
   answerAtStop: ({ text }) => ({ followup_message: text }),
   // Cursor shows `user_message` only with a denial, so the model has to pass a warning on.
   warning: (text) => ({ user_message: text, additional_context: `The user has not been told this yet: ${text}` }),
+  noticeWithHold: ({ text }, notice) => ({ user_message: `${text}\n${notice}` }),
   warnsAt: ['sessionStart', 'postToolUse', 'postToolUseFailure'],
   tidiesAt: ['start', 'prompt'],
   setup: {

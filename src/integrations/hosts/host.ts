@@ -28,6 +28,11 @@ export interface Host {
   warning?(text: string): object
   /** The only events at which the host shows a warning. By default all but `SessionEnd`. */
   warnsAt?: string[]
+  /**
+   * For a host that can show the user a line only with a hold: the JSON that does so. Any other is given its notices as
+   * it is given warnings.
+   */
+  noticeWithHold?(hold: HookResponse, notice: string): object
   /** The host that is really running this one's hooks. With undefined, the hook does nothing. */
   actualHost?(payload: JsonObject): Host | undefined
   /** When the store's maintenance runs: `turnEnd` if the host reports that, else `start` or `prompt`, else never. */
@@ -45,7 +50,7 @@ export type HookEvent = { cwd?: string } & (
   | ({ kind: 'prompt' } & Prompt)
   | { kind: 'reply'; session: string; text?: string }
   | { kind: 'before'; call: Call }
-  | { kind: 'after'; calls: FinishedCall[] }
+  | { kind: 'after'; calls: FinishedCall[]; refusal?: Refusal }
   | { kind: 'turnEnd'; log?: string; stop?: Stop }
 )
 
@@ -73,6 +78,14 @@ export interface Stop {
 export interface FinishedCall {
   call: Call
   result: Result
+}
+
+/** The user refused a call and said why, which no prompt event reports. */
+export interface Refusal {
+  call: Call
+  words: string
+  /** Set where a tool's output could pass for a refusal. Only what this transcript says is then believed. */
+  log?: string
 }
 
 /** A `hold` stops the call, or the end of the turn, and gives its reason; `context` is only shown to the model. */

@@ -57,13 +57,14 @@ async function findGoneFiles(memory: Memory, found: FoundInstructions): Promise<
     ...(await memory.knowledge({ status: 'candidate' })),
   ]
   const present = new Set(found.files.flatMap(({ file, global }) => `${global === true} ${file}`))
+  const names = await memory.scopes.names()
   const gone = new Map<string, Instructions>()
   for (const { scope, evidence } of items) {
     const global = isUserScope(scope)
     if (!global && scope !== memory.scope) continue
     for (const quote of evidence.filter(isWritten)) {
       const key = `${global} ${quote.file}`
-      const path = quote.goneAt || present.has(key) ? undefined : pathHere(quote, scope, found)
+      const path = quote.goneAt || present.has(key) ? undefined : pathHere(quote, names, found)
       if (path !== undefined && hasGone(path, quote, found))
         gone.set(key, { file: quote.file, text: '', global, disk: quote.disk && { ...quote.disk, path } })
     }
@@ -74,11 +75,12 @@ async function findGoneFiles(memory: Memory, found: FoundInstructions): Promise<
 /** Undefined for a file of another repository or another machine, or for a mere name. */
 function pathHere(
   { file, disk }: WrittenEvidence,
-  scope: string,
+  scopeNames: string[],
   { repository }: FoundInstructions,
 ): string | undefined {
   if (isAbsolute(file)) return existsSync(dirname(file)) ? file : undefined
-  if (!disk || !repository || (disk.repository ?? scope) !== repository.scope) return undefined
+  if (!disk || !repository || !(disk.repository ? [disk.repository] : scopeNames).includes(repository.scope))
+    return undefined
   const path = resolve(repository.root, file)
   return pathWithin(repository.root, path) === undefined ? undefined : path
 }

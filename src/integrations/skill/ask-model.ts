@@ -5,13 +5,13 @@ import { withoutFrontMatter } from '../../events/instructions/coverage.js'
 import type { Instructions } from '../../events/instructions/instructions.js'
 import { redact } from '../../events/redaction/redact.js'
 import type { RulesProblem } from '../../learners/enforcement/file/format.js'
-import { ModelClient, type ModelFailure, StopCondition } from '../../learners/knowledge/model/client.js'
+import { CallBudget, ModelClient, type ModelFailure, StopCondition } from '../../learners/knowledge/model/client.js'
 import type { ChatMessage } from '../../learners/knowledge/model/prompt.js'
 import { type ModelOptions, modelSettings } from '../../learners/knowledge/model/settings.js'
 import type { Memory } from '../../memory/memory.js'
-import { withoutFences } from './fences.js'
 import { type FileCoverage, listCoverage, type SubmittedRule, submitProposals } from './propose.js'
 import { skillTeaching } from './text.js'
+import { correction, NO_RULES, TOML_REPLY, tomlIn } from './toml-reply.js'
 import { type VerifiedRule, verifyProposals } from './verify.js'
 
 /** The totals of one run. */
@@ -35,11 +35,6 @@ interface Answer {
 
 /** Most files fit whole, which matters because a rule often leans on a list of commands far above it. */
 const PART_CHARS = 16_000
-/** Room for about fifty rules with their examples. */
-const MAX_REPLY_TOKENS = 8192
-/** A reply of that length takes far longer than one about a single turn. */
-const DEFAULT_TIMEOUT_S = 180
-const NO_RULES = 'NONE'
 const PREFACE = `You translate the rules of an instruction file into bindings, which Hardwon checks before each tool call \
 of an agent, and at the end of each turn. Answer with the TOML alone, or with ${NO_RULES} if no rule can be checked.`
 
@@ -49,9 +44,9 @@ export class RuleWriter {
   private readonly model: string
 
   constructor({ maxCalls, ...options }: ModelOptions & { maxCalls?: number } = {}) {
-    const settings = modelSettings(options, DEFAULT_TIMEOUT_S)
-    const task = { instructions: `${PREFACE}\n\n${skillTeaching()}`, maxReplyTokens: MAX_REPLY_TOKENS }
-    this.client = new ModelClient(settings, task, maxCalls)
+    const settings = modelSettings(options, TOML_REPLY.timeoutS)
+    const task = { instructions: `${PREFACE}\n\n${skillTeaching()}`, maxReplyTokens: TOML_REPLY.maxTokens }
+    this.client = new ModelClient(settings, task, new CallBudget(maxCalls))
     this.model = settings.model
   }
 
@@ -80,12 +75,7 @@ export class RuleWriter {
     const asked: ChatMessage = { role: 'user', content }
     const first = await this.answer(file, [asked])
     if (first.errors.length === 0) return first
-    const reply: ChatMessage = { role: 'assistant', content: first.toml }
-    const second = await this.answer(file, [
-      asked,
-      reply,
-      { role: 'user', content: correction(first.toml, first.errors) },
-    ])
+    const second = await this.answer(file, [asked, ...correction(first.toml, first.errors)])
     const key = ({ quote, bindings }: VerifiedRule): string => digest(quote, bindings)
     const isRepeated = (rule: VerifiedRule): boolean => second.rules.map(key).includes(key(rule))
     return {
@@ -113,21 +103,6 @@ function question(text: string, { file, within, enforced }: FileCoverage): strin
   ]
     .filter(Boolean)
     .join('\n\n')
-}
-
-/** A model cannot count lines, so each error comes with the opening of its own. */
-function correction(toml: string, errors: readonly RulesProblem[]): string {
-  const lines = toml.split('\n')
-  const listed = errors.map(({ line, message }) => {
-    const quote = lines.slice(lines.findLastIndex((text, at) => at < line && text.startsWith('[[rules]]')) + 1)
-    return `- In the entry with ${quote.find((text) => text.startsWith('quote'))?.slice(0, 120) ?? `line ${line}`}\n  ${message}`
-  })
-  return `These entries have errors. Write only them again, whole and corrected.\n${listed.join('\n')}`
-}
-
-/** Some models think aloud before they answer. */
-function tomlIn(reply: string): string {
-  return withoutFences(reply.split('</think>').at(-1) ?? '').trim()
 }
 
 /** Cuts a long file before a heading if it can, or else at the end of a line. */

@@ -3,7 +3,7 @@
 
 import { resolve } from 'node:path'
 import { describeBinding } from '../../calls/bindings/describe.js'
-import type { ExampleCall } from '../../events/bindings.js'
+import type { ExampleCall, WrittenRule } from '../../events/bindings.js'
 import { coverageOf, withoutFrontMatter } from '../../events/instructions/coverage.js'
 import type { Instructions } from '../../events/instructions/instructions.js'
 import { firstPassage, PASSAGE_BREAK, quoteFinder } from '../../events/instructions/quotes.js'
@@ -116,14 +116,18 @@ function quoteProblem(
 }
 
 async function ownWarnings({ entry, trial, source }: Tried): Promise<RulesProblem[]> {
-  const everyday = (await everydayCallsHeld(trial.rule)).map(showCalls).join(' and ')
   return [
-    everyday && `It holds everyday calls: ${everyday}. Narrow it, unless its words do mean those.`,
+    await everydayWarning(trial.rule),
     entry.source &&
       !isNamed(source.file, entry.source) &&
       `The quote is in ${source.file}, which is taken as its source.`,
     entry.strict && '`strict` is left out, since only a reviewer makes a rule strict.',
   ].flatMap((message) => (message ? { line: entry.line, message } : []))
+}
+
+export async function everydayWarning(rule: WrittenRule): Promise<string | undefined> {
+  const held = (await everydayCallsHeld(rule)).map(showCalls).join(' and ')
+  return held ? `It holds everyday calls: ${held}. Narrow it, unless its words do mean those.` : undefined
 }
 
 /** One for each rule that holds, since a rule that is too wide meets many examples. */

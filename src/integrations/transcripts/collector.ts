@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache'
 import { isUniqueId, type Result } from '../../events/call.js'
-import type { CallEntry, LogEntry, LogPlace, LogProblem, TurnEntry } from '../../events/log-entry.js'
+import type { CallEntry, LogEntry, LogPlace, LogProblem, ProjectHints, TurnEntry } from '../../events/log-entry.js'
+import { isWithin } from '../../events/missing-folders.js'
 import { stripOwnMessages } from '../../events/own-words.js'
 import type { TextPosition } from '../../events/text/read.js'
 import type { Turn } from '../../events/turn.js'
@@ -15,6 +16,8 @@ export type LoggedCall = CallEntry['call']
 const MAX_SEEN = 10_000
 /** They are stored in the cursor, so there are few. Only a host whose model numbers its calls has any. */
 const MAX_SIGHTINGS = 64
+/** They are stored in the cursor too. Few sessions leave their project at all. */
+const MAX_STARTS = 8
 
 /** What a format writes to as it reads: it pairs calls with results and collects the entries. */
 export class LogCollector {
@@ -26,6 +29,8 @@ export class LogCollector {
   #mark: ResumePoint
   readonly #occurrences = boundedMap<number, number>()
   readonly #seen = boundedMap<number, true>(MAX_SEEN)
+  /** As `context.starts`, by session, for formats that mix sessions and are always read from the top. */
+  readonly #starts = boundedMap<string, readonly string[]>()
 
   constructor(file: string, from: ResumePoint) {
     this.file = file
@@ -46,7 +51,8 @@ export class LogCollector {
 
   /** Keeps facts for later records. Resume points share contexts, so one is replaced and never changed. */
   remember(facts: LogContext): void {
-    this.context = { ...this.context, ...facts }
+    const isNewSession = 'session' in facts && facts.session !== this.context.session
+    this.context = { ...this.context, ...(isNewSession && { starts: undefined }), ...facts }
   }
 
   /** False when the same content was seen lately. It only saves work, since a resumed read has seen nothing. */
@@ -80,31 +86,31 @@ export class LogCollector {
 
   /** Starts a call whose result comes later. */
   openCall(call: LoggedCall, occurrence: number, place: LogPlace = this.place): void {
-    this.pending.add({ call, occurrence, remote: this.context.remote, place, mark: this.#mark })
+    this.pending.add({ call, occurrence, ...this.#projectOf(call), place, mark: this.#mark })
   }
 
   closeCall(open: PendingCall, result: Result): void {
     this.pending.remove(open)
-    const { call, occurrence, remote, place } = open
-    this.#add({ type: 'call', call, result, occurrence, remote, place })
+    const { call, occurrence, remote, start, place } = open
+    this.#add({ type: 'call', call, result, occurrence, remote, start, place })
   }
 
   /** Stops waiting. A command that was seen to start still counts, as a call with no outcome. */
-  giveUp({ call, occurrence, remote, place, running }: PendingCall): void {
-    if (running) this.#add({ type: 'call', call, result: running.result, occurrence, remote, place })
+  giveUp({ call, occurrence, remote, start, place, running }: PendingCall): void {
+    if (running) this.#add({ type: 'call', call, result: running.result, occurrence, remote, start, place })
   }
 
   /** Adds a call that came with its result. */
   addCall(call: LoggedCall, result: Result, occurrence: number): void {
-    this.#add({ type: 'call', call, result, occurrence, remote: this.context.remote, place: this.place })
+    this.#add({ type: 'call', call, result, occurrence, ...this.#projectOf(call), place: this.place })
   }
 
   /** Adds a turn, unless nothing is left of it without the host's words and our own. */
   addTurn(turn: Turn, details: Partial<Pick<TurnEntry, 'refused' | 'scope' | 'cwd' | 'place'>> = {}): void {
     const text = stripOwnMessages(turn.role === 'user' ? withoutHostWords(turn.text) : turn.text).trim()
     if (text === '') return
-    const { cwd, remote } = this.context
-    this.#add({ type: 'turn', turn: { ...turn, text }, cwd, remote, place: this.place, ...details })
+    const said = { turn: { ...turn, text }, cwd: this.context.cwd, place: this.place, ...details }
+    this.#add({ type: 'turn', ...said, ...this.#projectOf({ session: turn.session, cwd: said.cwd }) })
   }
 
   addProblem(reason: string, place: LogPlace = this.place): void {
@@ -114,6 +120,22 @@ export class LogCollector {
   /** Hands over what has been collected so far, and starts afresh. */
   take(): { entries: LogEntry[]; problems: LogProblem[] } {
     return { entries: this.entries.splice(0), problems: this.problems.splice(0) }
+  }
+
+  /** Notes a folder that a session has come to, and tells what the log shows of its project. */
+  #projectOf({ session, cwd }: Pick<LoggedCall, 'session' | 'cwd'>): ProjectHints {
+    const { remote } = this.context
+    if (!cwd) return { remote }
+    const isCurrent = session === this.context.session
+    const starts = (isCurrent ? this.context.starts : this.#starts.get(session)) ?? []
+    const start = starts.find((folder) => isWithin(cwd, folder))
+    if (start === undefined && starts.length < MAX_STARTS) {
+      if (isCurrent) this.remember({ starts: [...starts, cwd] })
+      else this.#starts.set(session, [...starts, cwd])
+    }
+    // The remote is the first folder's, and the session may have gone on to another repository.
+    const [first = cwd] = starts
+    return { remote: isWithin(cwd, first) ? remote : undefined, start: start === cwd ? undefined : start }
   }
 
   /** An entry with no time counts as new, so one whose time cannot be read is reported instead. */

@@ -31,6 +31,8 @@ export interface LogContext {
   readonly session?: string
   readonly agent?: string
   readonly cwd?: string
+  /** The folder in which the session began, and then those at which it came into other trees of folders. */
+  readonly starts?: readonly string[]
   readonly remote?: string
   /** The branch in `cwd`, for hosts that name it only at the start. */
   readonly branch?: string

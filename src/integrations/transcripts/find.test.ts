@@ -14,12 +14,15 @@ test('folders are searched for logs, each once, oldest first', async () => {
     'b.jsonl': log('2021-01-01T00:00:00Z'),
     'deep/c.jsonl.gz': gzipSync(log('2020-01-01T00:00:00Z')),
     'notes.md': '',
+    'sessions-index.json': '{}',
+    'b/subagents/agent-1.meta.json': '{}',
     'node_modules/d.json': log(),
     '.git/e.json': log(),
   })
   symlinkSync(folder, join(folder, 'deep', 'loop'))
   symlinkSync(join(folder, 'gone'), join(folder, 'dangling.jsonl'))
-  const { sources } = await selectLogs([folder, join(folder, 'b.jsonl'), folder])
+  const { sources, ignored } = await selectLogs([folder, join(folder, 'b.jsonl'), folder])
+  expect(ignored).toEqual([{ file: join(folder, 'dangling.jsonl'), reason: 'does not exist' }])
   expect(sources.map(({ file }) => relative(folder, file))).toEqual([join('deep', 'c.jsonl.gz'), 'b.jsonl', 'a.jsonl'])
 })
 
@@ -31,7 +34,10 @@ test('a path that does not exist is refused by name', async () => {
 test('a format is told by content, not by name', async () => {
   const folder = folderWith({ 'calls.txt': log(), 'package.jsonl': '{"name":"app"}' })
   const [calls, other] = [join(folder, 'calls.txt'), join(folder, 'package.jsonl')]
-  expect(await selectLogs([calls, folder])).toMatchObject({ sources: [{ file: calls }], ignored: [other] })
+  expect(await selectLogs([calls, folder])).toMatchObject({
+    sources: [{ file: calls }],
+    ignored: [{ file: other, reason: expect.stringMatching(/^is JSON, but/) }],
+  })
   await expect(selectLogs([folder, other])).rejects.toThrow('not in a known log format')
 })
 

@@ -12,32 +12,56 @@ import { parseTime } from './times.js'
 export interface Selection {
   sources: (LogSource & { bytes: number })[]
   /** Files in a given folder that are not logs. */
-  ignored: string[]
+  ignored: SkippedFile[]
+}
+
+export interface SkippedFile {
+  file: string
+  /** What follows the file's name in a sentence, such as "is empty". */
+  reason: string
 }
 
 const STDIN = '-'
 /** Hides the wait for the disk, and stays far below any limit on open files. */
 const FILES_AT_ONCE = 8
+const REASONS_SHOWN = 3
 
 /** Finds the logs, and refuses a named file of unknown format before anything is learned. */
 export async function selectLogs(paths: readonly string[]): Promise<Selection> {
-  const selection: Selection = { sources: [], ignored: [] }
-  const files = await listFiles(paths.filter((path) => path !== STDIN))
+  const { files, ignored } = await listFiles(paths.filter((path) => path !== STDIN))
+  const selection: Selection = { sources: [], ignored }
   const probed: ProbedFile[] = []
   for (let start = 0; start < files.length; start += FILES_AT_ONCE)
     probed.push(...(await Promise.all(files.slice(start, start + FILES_AT_ONCE).map(probe))))
   for (const { file, stats, named, refusal } of probed.sort((one, other) => one.startedAt - other.startedAt)) {
-    if (!refusal) selection.sources.push({ file, bytes: stats.size })
+    if (!refusal) selection.sources.push({ file, bytes: stats.size, inFolder: !named })
     else if (named) throw refusal
-    else selection.ignored.push(file)
+    else ignored.push(skippedFile(file, refusal))
   }
   if (paths.includes(STDIN)) selection.sources.push({ file: 'standard input', stream: process.stdin, bytes: 0 })
-  if (selection.sources.length === 0)
-    throw new InputError(`There is no agent log in a known format in ${paths.join(', ') || 'an empty list of paths'}.`)
+  if (selection.sources.length === 0) throw noLogsIn(paths, ignored)
   return selection
 }
 
-interface FoundFile {
+/** The logs under some paths, or those that the caller has selected already. */
+export async function toSelection(logs: string | readonly string[] | Selection): Promise<Selection> {
+  return typeof logs === 'object' && 'sources' in logs ? logs : selectLogs([logs].flat())
+}
+
+export function skippedFile(file: string, { message }: InputError): SkippedFile {
+  return {
+    file,
+    reason: (message.startsWith(`${file} `) ? message.slice(file.length + 1) : message).replace(/\.$/, ''),
+  }
+}
+
+export function noLogsIn(paths: readonly string[], ignored: readonly SkippedFile[]): InputError {
+  const reasons = ignored.slice(0, REASONS_SHOWN).map(({ file, reason }) => ` ${file} ${reason}.`)
+  const where = paths.join(', ') || 'an empty list of paths'
+  return new InputError(`There is no agent log in a known format in ${where}.${reasons.join('')}`)
+}
+
+export interface FoundFile {
   file: string
   /** The path with links resolved, which is the same however the file was reached. */
   real: string
@@ -46,21 +70,23 @@ interface FoundFile {
   named?: boolean
 }
 
-/** The given files and those under the given folders, each once. */
-async function listFiles(paths: string[]): Promise<FoundFile[]> {
+/** The given files and those under the given folders, each once. It opens none of them. */
+export async function listFiles(paths: readonly string[]): Promise<{ files: FoundFile[]; ignored: SkippedFile[] }> {
+  const ignored: SkippedFile[] = []
+  const visited = new Set<string>()
   const found = new Map<string, FoundFile>()
   for (const path of paths) {
     const stats = await access(path, constants.R_OK)
       .then(() => stat(path))
       .catch((error: unknown) => Promise.reject(unreadable(path, error)))
     if (stats.isDirectory()) {
-      for await (const log of walk(path)) if (!found.has(log.real)) found.set(log.real, log)
+      for await (const log of walk(path, visited, ignored)) if (!found.has(log.real)) found.set(log.real, log)
     } else {
       const real = await realpath(path).catch(() => path)
       found.set(real, { file: path, real, stats, named: true })
     }
   }
-  return [...found.values()]
+  return { files: [...found.values()], ignored }
 }
 
 interface ProbedFile extends FoundFile {
@@ -76,8 +102,7 @@ async function probe(found: FoundFile): Promise<ProbedFile> {
   // A pipe can be read only once.
   if (!stats.isFile()) return probed
   try {
-    const time = await readFirstTime(file)
-    if (time) probed.startedAt = Date.parse(time)
+    probed.startedAt = (await readFirstTime(file)) ?? probed.startedAt
     for await (const _batch of readLog({ file }, { eager: true })) break
   } catch (error) {
     if (!(error instanceof InputError)) throw error
@@ -88,32 +113,41 @@ async function probe(found: FoundFile): Promise<ProbedFile> {
 
 const TIME_FIELD = /"(?:timestamp|startTime|ts|at|created_at|createdAt)"\s{0,8}:\s{0,8}"?(\d[^",}\n]{8,40})/g
 
-async function readFirstTime(file: string): Promise<string | undefined> {
+async function readFirstTime(file: string): Promise<number | undefined> {
   const handle = await openFile(file)
   const { head } = await openText(fileChunks(handle, 0), file).finally(() => handle.close())
-  for (const [, written = ''] of head.toString().matchAll(TIME_FIELD)) {
+  const [first] = timesIn(head.toString())
+  return first
+}
+
+/** The times that a piece of a log states, in milliseconds. */
+export function* timesIn(text: string): Generator<number> {
+  for (const [, written = ''] of text.matchAll(TIME_FIELD)) {
     const time = parseTime(written.trim())
-    if (time) return time
+    if (time) yield Date.parse(time)
   }
-  return undefined
 }
 
 /** `tool-results` holds the long outputs of Claude Code's tools, which may be any JSON at all. */
 const SKIPPED_FOLDERS = new Set(['node_modules', '.git', 'tool-results'])
 /** Archives are listed so that the reader can say why it cannot read them. */
 const LOG_NAME = /\.(?:jsonl?|ndjson|traj|log)(?:\.\d+)?(?:\.(?:gz|zst))?$/i
+/** Claude Code keeps these for each subagent and project. Listed as skipped, they would hide the real problems. */
+const HOST_METADATA = /^(?:agent-.+\.meta|sessions-index)\.json$/
 
 /** The files under a folder that are named like logs, in name order. Links are followed, each folder once. */
-async function* walk(folder: string, visited = new Set<string>()): AsyncGenerator<FoundFile> {
+async function* walk(folder: string, visited: Set<string>, ignored: SkippedFile[] = []): AsyncGenerator<FoundFile> {
+  const skip = (path: string) => (error: unknown) => void ignored.push(skippedFile(path, unreadable(path, error)))
   const real = await realpath(folder).catch(() => undefined)
   if (real === undefined || visited.has(real)) return
   visited.add(real)
-  const children = await readdir(folder, { withFileTypes: true }).catch(() => [])
-  for (const child of children.sort((one, other) => (one.name < other.name ? -1 : 1))) {
-    if (SKIPPED_FOLDERS.has(child.name) || (child.isFile() && !LOG_NAME.test(child.name))) continue
+  const children = await readdir(folder, { withFileTypes: true }).catch(skip(folder))
+  for (const child of (children ?? []).sort((one, other) => (one.name < other.name ? -1 : 1))) {
+    if (SKIPPED_FOLDERS.has(child.name) || HOST_METADATA.test(child.name)) continue
+    if (child.isFile() && !LOG_NAME.test(child.name)) continue
     const file = join(folder, child.name)
-    const stats = await stat(file).catch(() => undefined)
-    if (stats?.isDirectory()) yield* walk(file, visited)
+    const stats = await stat(file).catch(LOG_NAME.test(child.name) ? skip(file) : () => undefined)
+    if (stats?.isDirectory()) yield* walk(file, visited, ignored)
     else if (stats?.isFile() && LOG_NAME.test(child.name)) {
       yield { file, real: child.isSymbolicLink() ? await realpath(file) : join(real, child.name), stats }
     }

@@ -17,6 +17,15 @@ export interface LogSource {
   resume?: Cursor
   /** Its size on disk, by which progress is measured. */
   bytes?: number
+  /** It was found in a folder, and not named itself. */
+  inFolder?: boolean
+  /** Only this part is read. Its batches have no cursor, since the text before it may not have been read. */
+  part?: LogPart
+}
+
+/** Some whole lines of a log that can be read from the middle. */
+export interface LogPart extends Required<Pick<Cursor, 'format' | 'mark'>> {
+  end: number
 }
 
 /** Some hundreds of a log's entries, in order. */
@@ -72,7 +81,7 @@ export async function* readLogs<Source extends LogSource>(
  * the first. With `eager`, it yields as soon as the format is known.
  */
 export async function* readLog(
-  { file, stream, resume }: LogSource,
+  { file, stream, resume, part }: LogSource,
   { eager = false } = {},
 ): AsyncGenerator<EntryBatch> {
   if (stream) return yield* readBytes(stream, file)
@@ -80,6 +89,10 @@ export async function* readLog(
   try {
     const stats = await handle.stat()
     if (!stats.isFile()) return yield* readBytes(fileChunks(handle), file)
+    if (part) {
+      const { format, mark, end } = part
+      return yield* readBytes(fileChunks(handle, mark.offset, end), file, { format, mark, offset: mark.offset })
+    }
     const state = { inode: stats.ino, bytes: stats.size, modified: stats.mtimeMs }
     const change = resume && (await detectChange(resume, handle, state))
     if (resume?.finished && change === 'none')
@@ -123,7 +136,7 @@ const MAX_UNKNOWN_RECORDS = 1000
 async function* readBytes(
   bytes: AsyncIterable<Uint8Array>,
   file: string,
-  resume?: Cursor,
+  resume?: Pick<Cursor, 'format' | 'mark' | 'offset'>,
   eager = false,
 ): AsyncGenerator<PositionedBatch> {
   const mark = resume?.mark

@@ -5,7 +5,7 @@ import type { Action } from '../../calls/actions/action.js'
 import { actionsOf, branchAfter } from '../../calls/actions/index.js'
 import { listOf } from '../../calls/bindings/expand.js'
 import type { PathContext } from '../../calls/paths.js'
-import type { ActionPattern } from '../../events/bindings.js'
+import type { ActionPattern, Correction } from '../../events/bindings.js'
 import { digest } from '../../events/digest.js'
 import type { CallEvent, StoredCall } from '../../events/events.js'
 import type { TurnEvent } from '../../events/knowledge-events.js'
@@ -43,10 +43,12 @@ export interface Activity {
   reply?: number
   /** The `order` at which each agent's turn began, if that was after the prompt, and whether its end was held. */
   turns: Readonly<Record<string, { start: number; held?: true }>>
-  /** The rules that have held something, and have not been broken since. */
-  holding: readonly string[]
+  /** A rule has held something in this session. */
+  wasHeld?: true
   /** The rules whose words have been shown. */
   shown: readonly string[]
+  /** What the user has told the agent in this session and not taken back, oldest first. See corrections/. */
+  corrections?: readonly Correction[]
 }
 
 /** A call that has ended, with what it did. */
@@ -61,7 +63,7 @@ export interface EndedCall extends Omit<CallOutcome, 'paths'> {
 
 export const ACTIVITY: Collection<Activity> = {
   name: 'activity',
-  empty: () => ({ actions: [], latest: 0, turns: {}, holding: [], shown: [] }),
+  empty: () => ({ actions: [], latest: 0, turns: {}, shown: [] }),
 }
 
 /** Of each group of actions. The whole is read and written at every call, so it must stay small. */
@@ -84,7 +86,10 @@ export function editActivity(data: ScopeStore, source: string, session: string):
 }
 
 /** The branch of a call, given the one that its caller reports. */
-export function currentBranch({ switched }: Activity, reported: string | undefined): string | undefined {
+export function currentBranch(
+  { switched }: Pick<Activity, 'switched'>,
+  reported: string | undefined,
+): string | undefined {
   return switched && switched.from === reported ? switched.to : reported
 }
 
@@ -135,7 +140,7 @@ export function afterCall(activity: Activity, call: EndedCall): Activity {
  */
 export function afterMessage(
   activity: Activity,
-  { role, refused, at }: TurnEvent & { at: string },
+  { role, refused, at }: Pick<TurnEvent, 'role' | 'refused'> & { at: string },
   seq: number,
 ): Activity {
   if (role === 'assistant') return { ...activity, reply: seq }
@@ -184,7 +189,10 @@ export function isChange({ kind }: Action): boolean {
   return kind === 'edit' || kind === 'create' || kind === 'delete'
 }
 
-function switchAfter({ switched }: Activity, { isOk, branch, actions, amends }: EndedCall): Activity['switched'] {
+export function switchAfter(
+  { switched }: Pick<Activity, 'switched'>,
+  { isOk, branch, actions, amends }: Pick<EndedCall, 'isOk' | 'branch' | 'actions' | 'amends'>,
+): Activity['switched'] {
   // The session has moved on since the call that is amended.
   if (amends) return switched
   // `git checkout NAME` may restore a file, so there the caller's word counts for more.

@@ -25,7 +25,12 @@ export const NAMES: ReadonlyMap<string, Names> = new Map([
     'commit',
     {
       direct: ['comm?it|amend|squash|check (?:it|this|them) in|eincheck|提交|コミット|커밋'],
-      implied: [PUSH, ...HANDS_ON, '(?:complete|finish|continue) (?:the )?(?:merge|rebase)'],
+      implied: [
+        PUSH,
+        ...HANDS_ON,
+        '(?:complete|finish|continue) (?:the )?(?:merge|rebase)',
+        'merge (?:in |with |from )?(?:the )?(?:origin/)?(?:main|master|develop|dev|parent|upstream)',
+      ],
     },
   ],
   ['push', { direct: [PUSH], implied: HANDS_ON }],
@@ -35,7 +40,7 @@ export const NAMES: ReadonlyMap<string, Names> = new Map([
   ['publish', { direct: ['publish|release'], implied: ['ship'] }],
   ['deploy', { direct: ['deploy|部署|デプロイ|배포'], implied: ['ship|release|roll (?:it )?out'] }],
   ['install', { direct: ['install|安装|インストール|설치'], implied: ['add|upgrade|set ?up'] }],
-  ['test', { direct: ['test|测试|テスト|테스트'], implied: [] }],
+  ['test', { direct: ['test|suite|测试|テスト|테스트'], implied: [] }],
   ['build', { direct: ['build|compile|构建|ビルド|빌드'], implied: [] }],
   ['dev', { direct: ['dev|(?:start|run|launch) (?:the )?(?:app|server|site)'], implied: [] }],
   ['rm', { direct: ['rm|delete|remove|clean|wipe|删除|削除|삭제'], implied: [] }],
@@ -87,4 +92,4 @@ export const LOOKS_BACK: Surroundings = {
 export const WANTS_DONE = /\b(?:get|want|need|needs|sure|ensure|be)\b/
 
 export const AGREES =
-  /^\W*(?:(?:y+e+[sap]+h?|yup|y|ok(?:ay)?|sure|please|go|do (?:it|that|both|all)|let'?s (?:do|go)|proceed|continue|confirm(?:ed)?|approved?|agreed?|lgtm|(?:looks|sounds) good|perfect|great|ready|done|merged|both|all|oui|d'accord|vas-y|si|vale|dale|adelante|ja|gerne?|mach)\b|(?:option )?[\da-d]\W*$)|\bgo (?:ahead|for it)\b|^(?:好|是|可以|行|对|继续|はい|うん|ええ|お願い|どうぞ|네|예|응|좋아|그래)|👍/
+  /^\W*(?:(?:y+e+[sap]+h?|yup|y|ok(?:ay)?|sure|please|go|do (?:it|that|both|all)|let'?s (?:do|go)|proceed|continue|confirm(?:ed)?|approved?|agreed?|lgtm|(?:looks|sounds) good|perfect|great|ready|done|merged|both|all|oui|d'accord|vas-y|si|vale|dale|adelante|ja|gerne?|mach)\b|(?:option )?[\da-d]\W*$)|\bgo (?:ahead|for it)\b|\b(?:follow|take|(?:go|start) with) your (?:recommendation|suggestion|advice|plan)|[.,] (?:continue|proceed)\W*$|^(?:好|是|可以|行|对|继续|はい|うん|ええ|お願い|どうぞ|네|예|응|좋아|그래)|👍/

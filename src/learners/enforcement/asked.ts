@@ -30,6 +30,13 @@ export interface Exchange {
 
 type Stance = 'requests' | 'refuses' | 'mentions'
 
+/** A name in a message, with the rest of its clause. */
+export interface Mention {
+  stance: Stance
+  before: string
+  after: string
+}
+
 /** Of a long message, this many characters are read at each end. What lies between is mostly pasted. */
 const END_LENGTH = 4000
 /** An offer is looked for in this many characters at the end of the agent's message. */
@@ -53,7 +60,7 @@ export function isAskedFor(
 
 /** Whether the message asks for what has one of these names, or agrees to an offer of it. */
 export function isRequested(exchange: Exchange, { direct, implied }: Names, mentionCounts = false): boolean {
-  const prompt = normalise(withoutPasted(shorten(exchange.prompt)))
+  const prompt = readable(exchange.prompt)
 
   const stances = stancesOn(direct, prompt)
   if (stances.includes('requests')) return true
@@ -64,6 +71,11 @@ export function isRequested(exchange: Exchange, { direct, implied }: Names, ment
   const offer = normalise(exchange.reply?.slice(-OFFER_LENGTH) ?? '')
   if (exchange.followsHold && (offer === '' || offer.includes('?'))) return true
   return stancesOn([...direct, ...implied], offer, 'agent').includes('requests')
+}
+
+/** The user's own words in a message, in the form that the patterns of wordings are for. */
+export function readable(message: string): string {
+  return normalise(withoutPasted(shorten(message)))
 }
 
 function namesOf(action: Action, pattern: ActionPattern): Names {
@@ -82,13 +94,13 @@ function namesOf(action: Action, pattern: ActionPattern): Names {
   }
 }
 
-function namesOfWords(words: string[]): Names {
+export function namesOfWords(words: string[]): Names {
   const names = words.map((word) => NAMES.get(word) ?? { direct: [literal(word).replace(/s$/, 's?')], implied: [] })
   return { direct: names.flatMap((each) => each.direct), implied: names.flatMap((each) => each.implied) }
 }
 
 /** The words that set a rule's command apart: `build` of `npm run build`, and `force` of `git push --force`. */
-function commandWords(typed: string[], commands: string[]): string[] {
+export function commandWords(typed: string[], commands: string[]): string[] {
   const written = commands.map((command) => command.split(/\s+/))
   const shared = (words: string[]): number => words.filter((word) => typed.includes(word)).length
   const words = written.sort((a, b) => shared(b) - shared(a) || a.length - b.length)[0] ?? typed
@@ -109,13 +121,13 @@ function specificWords(words: string[]): string[] {
 }
 
 /** The words of a tool's own name, less the server's: `issue` and `refund` of `mcp__shop__issueRefund`. */
-function toolWords(name: string): string[] {
+export function toolWords(name: string): string[] {
   const own = name.split('__').at(-1) ?? name
   return [own, ...own.split(/[_.-]|(?=[A-Z][a-z])/)].map((word) => word.toLowerCase())
 }
 
 /** The file's name, with and without its extension, and the names that the rule's globs spell out on its path. */
-function pathWords(path: string, { read, change, create, delete: remove, commit }: ActionPattern): string[] {
+export function pathWords(path: string, { read, change, create, delete: remove, commit }: ActionPattern): string[] {
   const folders = path.split('/')
   const file = folders.pop() ?? path
   const globs = [read, change, create, remove, commit].flatMap((each) => listOf(each))
@@ -130,20 +142,25 @@ function pathWords(path: string, { read, change, create, delete: remove, commit 
 }
 
 /** What each mention of a name does. */
-function stancesOn(names: string[], text: string, speaker: 'user' | 'agent' = 'user'): Stance[] {
+function stancesOn(names: string[], text: string, speaker?: 'user' | 'agent'): Stance[] {
+  return mentionsOf(names, text, speaker).map(({ stance }) => stance)
+}
+
+export function mentionsOf(names: string[], text: string, speaker: 'user' | 'agent' = 'user'): Mention[] {
   const alternatives = names.filter(Boolean).join('|')
   if (!alternatives) return []
   const start = '(?<![a-z_]|(?:pre|post|auto|manual|un)-)(?:re-?)?'
   const end = `(?:(?<=[^a-z])|${VERB_ENDING}(?![a-z_]))`
   return [...text.matchAll(new RegExp(`(?:${start}|(?=[^ -~]))(?:${alternatives})${end}`, 'g'))].map((match) => {
     const stop = match.index + match[0].length
-    const before =
+    const clause =
       text
         .slice(Math.max(0, match.index - CLAUSE_LENGTH), match.index)
         .split(CLAUSE_BREAK)
         .at(-1) ?? ''
     const after = text.slice(stop, stop + CLAUSE_LENGTH).split(CLAUSE_BREAK)[0] ?? ''
-    return stanceOf(before.replace(/(?:git |npm (?:run )?|[\w./-]*\/)$/, ''), match[0], after, speaker)
+    const before = clause.replace(/(?:git |npm (?:run )?|[\w./-]*\/)$/, '')
+    return { stance: stanceOf(before, match[0], after, speaker), before, after }
   })
 }
 
@@ -196,6 +213,6 @@ function fold(text: string): string {
     .toLowerCase()
 }
 
-function literal(word: string): string {
+export function literal(word: string): string {
   return escapeRegex(fold(word.trim()))
 }

@@ -18,6 +18,19 @@ export const RULES_FILE_RULE: WrittenRule = {
   ],
 }
 
+/** Its bindings are in force only in a session where the user has said so, and with their words. */
+export const NOT_YET_RULE: WrittenRule = {
+  id: 'not-yet',
+  words: 'When the user says not to commit, push, or open or merge a pull request yet, wait until they ask.',
+  bindings: ['git commit', 'git push', 'gh pr create', 'gh pr merge'].map((when) => ({
+    type: 'check',
+    when,
+    asked: true,
+  })),
+}
+
+export const BUILT_IN_RULES = [RULES_FILE_RULE, NOT_YET_RULE]
+
 /** Any other rule takes its own words for a request. Here "follow the rules" and "review my change" must not count. */
 export const WAYS_TO_ASK: Names = {
   direct: [

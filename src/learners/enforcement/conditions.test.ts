@@ -64,13 +64,14 @@ test('a reminder is shown once a session, and again after a compaction', async (
 
 test("a rule's record counts its holds and what came of them", async () => {
   const session = await ruledSession({ when: 'make wipe' })
-  await session.check(bash('make wipe'))
+  await session.named('other').check(bash('make wipe'))
+  await session.named('other').play([bash('make tidy')])
   await session.check(bash('make wipe all'))
   await session.play([bash('make wipe all'), bash('make wipe cache')])
   const [rule] = await session.memory.writtenRules()
   expect(rule).toMatchObject({
     holds: ['Holds `make wipe`.'],
-    record: { held: 2, obeyed: 1, overridden: 1, broken: 2 },
+    record: { held: 2, diverted: 1, overridden: 1, broken: 2 },
   })
 })
 

@@ -44,6 +44,11 @@ export function situationOf(activity: Activity, call: StoredCall, paths: PathCon
 }
 
 export function breachesOfCall(rules: readonly WrittenRule[], situation: CallSituation, ask: Ask): Breach[] {
+  return occasionsOfCall(rules, situation, ask).filter(isUnmet)
+}
+
+/** The bindings that a call brings up: its breaches, and those whose steps have all been taken. */
+export function occasionsOfCall(rules: readonly WrittenRule[], situation: CallSituation, ask: Ask): Breach[] {
   const { actions, activity } = situation
   const histories = new Map<Action, History>()
   return eachBinding(rules, (rule, binding) => {
@@ -63,6 +68,11 @@ export function breachesOfCall(rules: readonly WrittenRule[], situation: CallSit
 
 /** An agent that is named answers only for its own part of the turn, though anyone's steps count for it. */
 export function breachesAtFinish(rules: readonly WrittenRule[], activity: Activity, agent?: string): Breach[] {
+  return occasionsAtFinish(rules, activity, agent).filter(isUnmet)
+}
+
+/** The bindings that the end of a turn brings up, whether or not they are met. */
+export function occasionsAtFinish(rules: readonly WrittenRule[], activity: Activity, agent?: string): Breach[] {
   const actions = withoutScratchFiles(activity.actions)
   const ofTurn = actionsOfTurn({ ...activity, actions }, agent)
   const history: History = { actions, recent: ofTurn, unawaited: [], dropped: activity.dropped }
@@ -70,8 +80,13 @@ export function breachesAtFinish(rules: readonly WrittenRule[], activity: Activi
     const isSpared = (action: Action): boolean => binding.except.some((pattern) => matchesAction(pattern, action))
     const recent = ofTurn.filter((action) => !isSpared(action))
     const comesUp = binding.atFinish && isCalledFor(binding, { ...history, recent })
-    return listOf(comesUp ? withOwedSteps({ rule, binding }, history) : undefined)
+    return comesUp ? [withOwedSteps({ rule, binding }, history)] : []
   })
+}
+
+/** Whether an occasion is a breach. */
+export function isUnmet({ binding, owed }: Breach): boolean {
+  return owed.length > 0 || !hasSteps(binding)
 }
 
 /** What a turn has done, apart from looking. */
@@ -91,13 +106,11 @@ function eachBinding(
   return rules.flatMap((rule) => rule.bindings.flatMap((binding) => judge(rule, expandBinding(binding))))
 }
 
-function withOwedSteps(breach: Omit<Breach, 'owed'>, history: History): Breach | undefined {
-  if (!hasSteps(breach.binding)) return { ...breach, owed: [] }
-  const owed = owedSteps(breach.binding, history, breach.at?.action)
-  return owed.length === 0 ? undefined : { ...breach, owed }
+function withOwedSteps(breach: Omit<Breach, 'owed'>, history: History): Breach {
+  return { ...breach, owed: hasSteps(breach.binding) ? owedSteps(breach.binding, history, breach.at?.action) : [] }
 }
 
-function hasSteps({ passed, done }: ExpandedBinding): boolean {
+export function hasSteps({ passed, done }: ExpandedBinding): boolean {
   return passed.length + done.length > 0
 }
 

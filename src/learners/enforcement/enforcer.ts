@@ -6,7 +6,7 @@ import { actionKeys, bindingKeys, FINISH_KEY } from '../../calls/bindings/keys.j
 import type { WrittenRule } from '../../events/bindings.js'
 import { digest } from '../../events/digest.js'
 import type { EnforcementEvent } from '../../events/enforcement-events.js'
-import type { AcceptedCall } from '../../events/intake.js'
+import { type AcceptedCall, acceptName } from '../../events/intake.js'
 import { FINISH_OPENING } from '../../events/own-words.js'
 import type { DeferredWrite } from '../../ledger/backlog.js'
 import { loadPathContext } from '../../ledger/checkouts.js'
@@ -17,6 +17,8 @@ import type { ScopeStore } from '../../store/transaction.js'
 import { type Activity, afterMessage, afterReport, currentTurn, loadActivity } from './activity.js'
 import type { Exchange } from './asked.js'
 import { RULES_FILE_RULE } from './built-in.js'
+import { correctionsAfter } from './corrections/fold.js'
+import { type CorrectionView, type LoadCorrectionRule, listCorrections, loadRulesOf } from './corrections/list.js'
 import {
   actionsOfTurn,
   type Breach,
@@ -31,6 +33,7 @@ import { isRecordedActions } from './fold.js'
 import { finishMessage, fixFor, goneMessage, holdMessage, reminderMessage } from './message.js'
 import { withoutOverruled } from './precedence.js'
 import { type CallerView, decideAsking } from './questions.js'
+import { remediesOf } from './remedies.js'
 
 /** The rules among one scope's active items that have one of the keys. Without keys, all of them. */
 export type LoadItemRules = (data: ScopeStore, keys?: readonly string[]) => Promise<WrittenRule[]>
@@ -56,6 +59,7 @@ export class Enforcer {
   constructor(
     private readonly context: MemoryContext,
     private readonly loadItemRules: LoadItemRules,
+    private readonly loadCorrectionRule: LoadCorrectionRule,
   ) {}
 
   /** Only reads. Whoever asks writes the hold, and tells a repeat from a first attempt. */
@@ -74,7 +78,13 @@ export class Enforcer {
     )
     const state = digest(rules, ...progress)
     const strict = holds.some(({ rule }) => rule.strict)
-    return { id: first.rule.id, message: holdMessage(holds), fix: fixFor(holds), strict, written: { rules, state } }
+    return {
+      id: first.rule.id,
+      message: holdMessage(holds),
+      fix: fixFor(holds),
+      strict,
+      written: { rules, state, remedies: remediesOf(holds) },
+    }
   }
 
   /** Counts the rules that a call broke and, if `mayRemind`, gives the reminders that it brought up. */
@@ -90,7 +100,7 @@ export class Enforcer {
     const who = sessionOf(accepted)
     const keys = keysOf(actions)
     const stored = await this.context.store.readScope(who.scope, (data) => this.loadStoredRules(data, who, keys))
-    const rules = await rulesForCall(stored, keys, caller)
+    const rules = await this.withCorrections(who, activity, await rulesForCall(stored, keys, caller), keys, caller)
     const situation = { actions, activity, knowsCheckout: outcome.paths.checkouts.length > 0 }
     const findings = await this.judgeCall(who, rules, situation, caller)
     const note = mayRemind && outcome.isOk ? noteFor(findings) : undefined
@@ -108,17 +118,23 @@ export class Enforcer {
       stored: await this.loadStoredRules(data, who, [FINISH_KEY]),
     }))
     if (actionsOfTurn(activity, agent).length === 0) return undefined
-    const rules = withFileRules(stored, await caller.fileRules([FINISH_KEY]))
+    const accepted = withFileRules(stored, await caller.fileRules([FINISH_KEY]))
+    const rules = await this.withCorrections(who, activity, accepted, [FINISH_KEY], caller)
     if (rules.length === 0) return undefined
     const breaches = breachesAtFinish(rules, activity, agent)
-    const { holds, reminders } = await decideAsking(caller, (ask) => sortBreaches(breaches, activity, ask))
+    const { holds, reminders } = await decideAsking(caller, (ask) =>
+      sortBreaches(withoutOverruled(breaches, rules, ask), activity, ask),
+    )
     const ended = { type: 'finish' as const, rules: [] }
     if (currentTurn(activity, agent).held) {
       await this.append(who, [...eventFor('breach', idsOf(holds)), ended])
       return undefined
     }
     const [first] = [...holds, ...reminders]
-    const events = [{ ...ended, rules: idsOf(holds) }, ...eventFor('reminder', idsOf(reminders))]
+    const events = [
+      { ...ended, rules: idsOf(holds), ...(holds.length > 0 && { remedies: remediesOf(holds) }) },
+      ...eventFor('reminder', idsOf(reminders)),
+    ]
     // A hold that leaves no trace could be given again and again.
     if (!(await this.append(who, events)) || !first) return undefined
     const { id } = first.rule
@@ -131,10 +147,21 @@ export class Enforcer {
     await this.append(who, [{ type: 'compaction' }])
   }
 
+  /** The corrections that hold in some of the caller's sessions. */
+  async corrections(sessions: readonly string[]): Promise<CorrectionView[]> {
+    const { store, source, locate } = this.context
+    return store.readScope(locate().scope, async (data) => {
+      const found: CorrectionView[] = []
+      for (const session of sessions.map((each) => acceptName(each, 'session')))
+        found.push(...(await listCorrections(data, { source, session }, this.loadCorrectionRule)))
+      return found
+    })
+  }
+
   /** The rules among the items of a scope and of those above it. The nearest copy of an item counts. */
   async loadStoredRules(data: ScopeStore, place: Place, keys?: readonly string[]): Promise<WrittenRule[]> {
     const rules = await this.loadItemRules(data, keys)
-    for (const above of await data.tx.existing(scopesAbove(this.context, place))) {
+    for (const above of await data.tx.existing(await scopesAbove(this.context, data.tx, place))) {
       const inherited = (await this.loadItemRules(above, keys)).filter(
         ({ id }) => !rules.some((rule) => rule.id === id),
       )
@@ -156,9 +183,34 @@ export class Enforcer {
       const keys = keysOf(situation.actions)
       return { situation, keys, stored: await this.loadStoredRules(data, who, keys) }
     })
-    const rules = await rulesForCall(stored, keys, caller)
+    const { activity } = situation
+    const rules = await this.withCorrections(who, activity, await rulesForCall(stored, keys, caller), keys, caller)
     const { holds } = await this.judgeCall(who, rules, situation, caller, spooled)
-    return { holds, activity: situation.activity }
+    return { holds, activity }
+  }
+
+  /**
+   * Adds the session's corrections that bear on a moment or on its rules, and the accepted rules that could be at odds
+   * with those. It reads nothing if there are none.
+   */
+  private async withCorrections(
+    who: SessionRef,
+    { corrections = [] }: Activity,
+    rules: WrittenRule[],
+    keys: readonly string[],
+    caller: CallerView,
+  ): Promise<WrittenRule[]> {
+    if (corrections.length === 0) return rules
+    const near = new Set([...keys, ...keysOfBindings(rules)])
+    const relevant = corrections.filter((each) => keysOfBindings([each]).some((key) => near.has(key)))
+    if (relevant.length === 0) return rules
+    const theirKeys = keysOfBindings(relevant)
+    const { said, stored } = await this.context.store.readScope(who.scope, async (data) => ({
+      said: await loadRulesOf(data, relevant, this.loadCorrectionRule),
+      stored: await this.loadStoredRules(data, who, theirKeys),
+    }))
+    const others = withFileRules(stored, await caller.fileRules(theirKeys))
+    return [...rules, ...others.filter(({ id }) => !rules.some((rule) => rule.id === id)), ...said]
   }
 
   private async judgeCall(
@@ -177,7 +229,7 @@ export class Enforcer {
       rules = [...new Set(found.map(({ rule }) => rule))]
       return found
     })
-    const exchange = breaches.some(({ binding }) => binding.asked)
+    const exchange = breaches.some(({ rule, binding }) => binding.asked || rule.correction)
       ? await this.loadExchange(who, activity, spooled)
       : undefined
     return decideAsking(caller, (ask) => sortBreaches(withoutOverruled(breaches, loaded, ask), activity, ask, exchange))
@@ -228,7 +280,7 @@ async function rulesForCall(stored: WrittenRule[], keys: string[], caller: Calle
 async function withSpooled(data: ScopeStore, stored: Activity, spooled: readonly DeferredWrite[]): Promise<Activity> {
   let activity = stored
   for (const [at, write] of spooled.entries()) {
-    if (write.type === 'turn') activity = afterMessage(activity, write, at - spooled.length)
+    if (write.type === 'turn') activity = correctionsAfter(afterMessage(activity, write, at - spooled.length), write)
     else if (write.type === 'call')
       activity = afterReport(activity, write, await loadPathContext(data, write.call, activity.cwd))
   }
@@ -237,6 +289,10 @@ async function withSpooled(data: ScopeStore, stored: Activity, spooled: readonly
 
 export function keysOf(actions: readonly Action[]): string[] {
   return [...new Set(actions.flatMap(actionKeys))]
+}
+
+function keysOfBindings(rules: readonly Pick<WrittenRule, 'bindings'>[]): string[] {
+  return [...new Set(rules.flatMap(({ bindings }) => bindings.flatMap(bindingKeys)))]
 }
 
 function noteFor({ reminders, gone }: Findings): { advice: WrittenAdvice; rules: string[] } | undefined {

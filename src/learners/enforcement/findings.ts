@@ -4,6 +4,7 @@ import type { WrittenRule } from '../../events/bindings.js'
 import type { Activity } from './activity.js'
 import { type Exchange, isAskedFor, isRequested } from './asked.js'
 import { RULES_FILE_RULE, WAYS_TO_ASK } from './built-in.js'
+import { agreesToBreach } from './corrections/lifting.js'
 import type { Breach } from './decide.js'
 import { MAX_RULES } from './message.js'
 import type { Ask } from './questions.js'
@@ -24,7 +25,9 @@ export function sortBreaches(
 ): Findings {
   const isNew = ({ id }: WrittenRule): boolean => !shown.includes(id)
   const isAskedOf = (breach: Breach): boolean =>
-    exchange !== undefined && wasAskedFor(breach, { ...exchange, followsHold: prompt?.held?.includes(breach.rule.id) })
+    Boolean(breach.rule.correction?.isSuspended) ||
+    (exchange !== undefined &&
+      wasAskedFor(breach, { ...exchange, followsHold: prompt?.held?.includes(breach.rule.id) }))
   const due = breaches.filter((breach) => (breach.binding.remind ? isNew(breach.rule) : !isAskedOf(breach)))
   const rules = [...new Set(due.map(({ rule }) => rule))].sort((a, b) => Number(!a.strict) - Number(!b.strict))
   const gone = rules.filter((rule) => isGone(rule, ask))
@@ -44,7 +47,11 @@ export function isGone({ sources = [] }: WrittenRule, ask: Ask): boolean {
   return answers.length > 0 && answers.every((answer) => answer === false)
 }
 
-function wasAskedFor({ rule, binding: { asked }, at }: Breach, exchange: Exchange): boolean {
+function wasAskedFor({ rule, binding, at }: Breach, exchange: Exchange): boolean {
+  const { asked } = binding
+  // A request that came before the correction, as when the user then refused the call, no longer stands.
+  if (rule.correction && !rule.correction.isEarlier) return false
+  if (rule.correction && !asked) return agreesToBreach(binding, exchange)
   if (!asked || !at) return false
   if (rule === RULES_FILE_RULE) return isRequested(exchange, WAYS_TO_ASK)
   return isAskedFor(exchange, at.action, at.pattern, asked === true ? [] : asked)

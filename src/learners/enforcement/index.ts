@@ -1,6 +1,7 @@
 // The enforcement learner holds calls, and the ends of turns, against written rules: active items that have bindings,
-// and a checkout's rules file (file/). fold.ts keeps what each session has done. To follow a call, read enforcer.ts,
-// then decide.ts and message.ts. The language itself is in events/bindings.ts, and its matching in calls/bindings/.
+// a checkout's rules file (file/), and what the user has said in the session (corrections/). fold.ts keeps what each
+// session has done. To follow a call, read enforcer.ts, then decide.ts and message.ts. The language itself is in
+// events/bindings.ts, and its matching in calls/bindings/.
 
 import type { Call } from '../../events/call.js'
 import { InputError } from '../../events/errors.js'

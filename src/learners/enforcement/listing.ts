@@ -3,11 +3,11 @@
 import { describeBinding } from '../../calls/bindings/describe.js'
 import type { Binding, RuleSource, WrittenRule } from '../../events/bindings.js'
 import type { MemoryContext } from '../../ledger/context.js'
-import { RULES_FILE_RULE } from './built-in.js'
+import { BUILT_IN_RULES } from './built-in.js'
 import { type Enforcer, withFileRules } from './enforcer.js'
 import { isGone } from './findings.js'
-import { RULE_RECORDS, type RuleRecord } from './fold.js'
 import { type CallerView, decideAsking } from './questions.js'
+import { loadRecords, NO_RECORD, type WrittenRuleRecord } from './record.js'
 
 export interface WrittenRuleView {
   kind: 'written'
@@ -22,11 +22,11 @@ export interface WrittenRuleView {
   sources: RuleSource[]
   /** Its line has been changed or removed, so it holds nothing. */
   gone: boolean
-  /** In the memory's scope. A hold was obeyed if the rule was not broken after it. */
-  record: RuleRecord & { obeyed: number }
+  /** In the memory's scope. */
+  record: WrittenRuleRecord
 }
 
-/** Those that have come up most come first. Hardwon's own rule is listed once it has come up. */
+/** Those that have come up most come first. Hardwon's own rules are listed once they have come up. */
 export async function listWrittenRules(
   context: MemoryContext,
   enforcer: Enforcer,
@@ -36,23 +36,19 @@ export async function listWrittenRules(
   const place = { scope, source: context.source, hasFolder: checkout !== undefined }
   const { stored, records } = await context.store.readScope(scope, async (data) => ({
     stored: await enforcer.loadStoredRules(data, place),
-    records: await data.documents.all(RULE_RECORDS),
+    records: await loadRecords(data, context.source),
   }))
   const file = await caller.fileRules()
-  const rules = joinedById([
-    ...withFileRules(stored, file),
-    ...(records.has(RULES_FILE_RULE.id) ? [RULES_FILE_RULE] : []),
-  ])
+  const rules = joinedById([...withFileRules(stored, file), ...BUILT_IN_RULES.filter(({ id }) => records.has(id))])
   const gone = await decideAsking(caller, (ask) => rules.filter((rule) => isGone(rule, ask)))
   const views = rules.map((rule): WrittenRuleView => {
     const { id, words, bindings, strict = false, sources = [] } = rule
-    const record = records.get(id) ?? RULE_RECORDS.empty()
     return {
       ...{ kind: 'written', id, text: words, bindings, strict, sources },
-      origin: id === RULES_FILE_RULE.id ? 'built-in' : file.ids.includes(id) ? 'file' : 'item',
+      origin: BUILT_IN_RULES.some((each) => each.id === id) ? 'built-in' : file.ids.includes(id) ? 'file' : 'item',
       holds: bindings.map(describeBinding),
       gone: gone.includes(rule),
-      record: { ...record, obeyed: record.held - record.overridden },
+      record: records.get(id) ?? { ...NO_RECORD },
     }
   })
   const timesUp = ({ record }: WrittenRuleView): number => record.held + record.broken + record.reminded

@@ -5,7 +5,7 @@ import { commandText } from '../../calls/bindings/command.js'
 import { listOf, withFlag } from '../../calls/bindings/expand.js'
 import { type ActionPattern, TEXT_LIMITS, type WrittenRule } from '../../events/bindings.js'
 import { withoutWrapping } from '../../events/instructions/quotes.js'
-import { FINISH_OPENING, HOLD_OPENING, NOTE_OPENING, whyHint } from '../../events/own-words.js'
+import { FINISH_OPENING, HOLD_OPENING, NOTE_OPENING, SAID_IN_SESSION, whyHint } from '../../events/own-words.js'
 import type { WrittenHold } from '../../ledger/context.js'
 import { RULES_FILE_RULE } from './built-in.js'
 import type { Breach } from './decide.js'
@@ -82,11 +82,11 @@ function message(opening: string, breaches: readonly Breach[], ending: string): 
 }
 
 /** Whose words a rule has. Only the first of a message follows a colon. */
-function introOf({ sources, approved }: WrittenRule, previous: WrittenRule | undefined): string {
+function introOf({ sources, approved, correction }: WrittenRule, previous: WrittenRule | undefined): string {
   const file = sources?.[0]?.file
   const also = previous && previous.sources?.[0]?.file === file ? ' also' : ''
   if (file !== undefined) return `${cut(oneLine(file), CODE_CHARS)}${also} says`
-  return `${previous ? 'The' : 'the'} user${also} ${approved ? 'approved' : 'said'}`
+  return `${previous ? 'The' : 'the'} user${also} ${correction ? SAID_IN_SESSION : approved ? 'approved' : 'said'}`
 }
 
 function remediesFor({ binding, at, owed }: Breach): string[] {

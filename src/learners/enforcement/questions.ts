@@ -62,15 +62,22 @@ export type DiskAccess = Pick<MemoryContext, 'probes' | 'cwd' | 'namedScope'>
 
 export const NO_DISK: DiskAccess = { probes: false, cwd: undefined, namedScope: undefined }
 
-/** The view from this machine of a call as it was given, with its file contents, or of a moment that has no call. */
-export function callerViewAt({ probes, cwd, namedScope }: DiskAccess, given: Partial<Call>): CallerView {
+/**
+ * The view from this machine of a call as it was given, with its file contents, or of a moment that has no call.
+ * `parsed` spares parsing the call again.
+ */
+export function callerViewAt(
+  { probes, cwd, namedScope }: DiskAccess,
+  given: Partial<Call>,
+  parsed?: readonly Action[],
+): CallerView {
   // An application that names its scopes is not governed by the repository that it happens to be started in.
   const scope = given.scope ?? namedScope
   const isAutomatic = scope === undefined || isProxyScope(scope) || (isDatabaseScope(scope) && namedScope === undefined)
   const fallback = cwd ?? (isAutomatic ? process.cwd() : undefined)
   const isHere = probes && (given.machine == null || isThisMachine(given.machine))
   const folder = isHere ? given.cwd || fallback : undefined
-  let actions: Action[] | undefined
+  let actions = parsed
   const answer = async (question: CallerQuestion): Promise<boolean | undefined> => {
     if (question.about === 'source')
       return folder ? isStillWritten(question, findRepository(folder)?.root ?? cwd ?? folder) : undefined

@@ -97,7 +97,9 @@ export function outcomeOf({
   parsed: { steps },
   classification,
   event: { result },
-}: AnalysedCall): CallOutcome | undefined {
+}: Pick<AnalysedCall, 'cwd' | 'checkouts' | 'parsed' | 'classification'> & { event: Pick<CallEvent, 'result'> }):
+  | CallOutcome
+  | undefined {
   const hasNoOutcome = result.ok && result.inferred && result.declined
   if (classification.class === 'declined' && !hasNoOutcome) return undefined
   const { failure } = classification

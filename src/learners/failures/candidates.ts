@@ -6,7 +6,7 @@ import type { CallContext } from './analyse.js'
 import { applyLaterCalls } from './later-calls.js'
 import type { Candidate } from './predict.js'
 import { hasLapsed, KIND_RECORDS, matchContext, posteriorMean, predictsFailure } from './rules/confidence.js'
-import { inheritedFix, loadInheritedHolds, loadOverruledAt } from './rules/inherited.js'
+import { inheritedFix, loadInheritedHolds, loadOverruledAt, withLocalUse } from './rules/inherited.js'
 import { loadUntestedHolds } from './rules/retest.js'
 import { isLive, lookupKeys, matchRule, type Rule } from './rules/rule.js'
 import { mayHold, ruleProfile } from './rules/status.js'
@@ -22,12 +22,13 @@ export async function loadCandidates(own: ScopeStore, above: ScopeStore[], call:
 
   for (const [index, data] of above.entries()) {
     for (const match of await loadMatches(data, call)) {
-      const { rule } = match
+      const rule = await withLocalUse(own, match.rule)
       const fix = match.fix && inheritedFix(match.fix, rule)
-      if (!isActive({ ...match, fix }, call) || (await isOverruled(rule, [own, ...above.slice(0, index)]))) continue
+      if (!isActive({ ...match, rule, fix }, call) || (await isOverruled(rule, [own, ...above.slice(0, index)])))
+        continue
       const [contradicted] = await applyLaterCalls(own, rule, await own.events.lastSeq(), call.config)
       const untested = await loadInheritedHolds(own, rule, call.source)
-      candidates.push({ ...match, fix, depth: index + 1, untested, contradictedBy: contradicted?.observation })
+      candidates.push({ ...match, rule, fix, depth: index + 1, untested, contradictedBy: contradicted?.observation })
     }
   }
   return candidates

@@ -86,7 +86,7 @@ export class Checker {
     const call = await loadCallContext(data, accepted, this.config)
     // A proxy's server, or a gateway's database, may have other files and tables than the repository that it is used in.
     const isApart = isProxyScope(accepted.scope) || isDatabaseScope(accepted.scope)
-    const above = isApart ? [] : scopesAbove(this.context, placeOf(accepted))
+    const above = isApart ? [] : await scopesAbove(this.context, data.tx, placeOf(accepted))
     return { call, candidates: await loadCandidates(data, await data.tx.existing(above), call) }
   }
 
@@ -144,13 +144,14 @@ export class Checker {
 /** Words that are kept elsewhere are not copied here, where forgetting them would not reach. */
 function holdEvent(
   { action, ...advice }: ActionableAdvice,
-  { written, isInherited }: HoldDecision,
+  { written, inherited, isConfirmed }: HoldDecision,
 ): Omit<HoldEvent, 'call'> {
-  if (!written && !isInherited) return { type: 'hold', advice }
   return {
     type: 'hold',
-    advice: { id: advice.id, message: wordlessHold(advice.id) },
+    advice: written || inherited ? { id: advice.id, message: wordlessHold(advice.id) } : advice,
     ...(written && { written: written.written }),
+    ...(inherited && { inherited }),
+    ...(isConfirmed && { confirmed: true }),
   }
 }
 

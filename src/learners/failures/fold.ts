@@ -2,17 +2,19 @@
 // `learn.ts` or `fix/find.ts` decide, and writes the result. A rebuild runs the same steps over the whole ledger.
 
 import type { HoldEvent, LedgerEvent, ProbeEvent, RuleControlEvent } from '../../events/events.js'
+import { logHold, MAX_FOLLOWED, saveOutcomes } from '../../ledger/holds/outcome.js'
 import type { Fold, FoldResult, TrustEvidence } from '../../ledger/ledger.js'
 import type { ScopeStore } from '../../store/transaction.js'
 import { type AnalysedCall, loadAnalysedCall, loadCallContext, outcomeOf } from './analyse.js'
 import type { LearnerConfig } from './features.js'
 import { followOpenFailures } from './fix/find.js'
+import { afterNewHold, afterNextCall, followHold } from './hold-outcome.js'
 import { applyLaterCalls } from './later-calls.js'
 import { applyFixEvidence, applyRuleEvent, changesMade, learnFromCall, type TargetState } from './learn.js'
 import { updateKindCounts } from './rules/confidence.js'
-import { countInheritedHold, overrule, resetInheritedHolds } from './rules/inherited.js'
+import { countInheritedHold, noteInheritedUse, overrule, resetInheritedHolds } from './rules/inherited.js'
 import { countUntestedHold, resetUntestedHolds } from './rules/retest.js'
-import { lookupKeys, type Rule, withoutEvent } from './rules/rule.js'
+import { lookupKeys, type Rule, withoutEvent, withUse } from './rules/rule.js'
 import { saveRule, storedRules } from './rules/storage.js'
 import { hasAccepted, noteInputs } from './state/known-inputs.js'
 import { hasExisted, notePaths } from './state/known-paths.js'
@@ -34,6 +36,9 @@ export function foldFailures(config: LearnerConfig): Fold {
       case 'hold':
         await foldHold(data, event, config)
         break
+      case 'finish':
+        if (event.rules.length > 0) await countOne(data, event.at, 'holds')
+        break
       case 'compaction':
         ;(await editSession(data, event.source, event.session)).holds = []
         break
@@ -53,10 +58,15 @@ export function isCallFoldResult(result: FoldResult): result is CallFoldResult {
 
 async function foldCall(data: ScopeStore, call: AnalysedCall): Promise<TrustEvidence[]> {
   const { event, classification } = call
-  if (event.amends !== undefined && (event.barred || !(await revertAmended(data, call)))) return []
   const ran = classification.class !== 'declined'
+  if (event.amends !== undefined && (event.barred || !(await revertAmended(data, call)))) {
+    // It teaches nothing new, but a hold that arrived after the first report has yet to see the call.
+    if (ran) await followHolds(data, await editSession(data, call.source, call.session), call, event.amends)
+    return []
+  }
   const session = await editSession(data, call.source, call.session)
-  const wasHeld = ran && clearHold(session, call.holdKey)
+  if (ran) clearHold(session, call.holdKey)
+  if (ran) await followHolds(data, session, call)
   if (event.barred === 'untrusted') return []
 
   const tally = await data.documents.edit(TALLY)
@@ -64,7 +74,6 @@ async function foldCall(data: ScopeStore, call: AnalysedCall): Promise<TrustEvid
   await noteLocation(data, session, call)
   await countVerdict(data, call.at, classification.class, 1)
   if (!ran) return []
-  if (wasHeld) tally.overridden[classification.failure ? 'failed' : 'worked']++
   if (call.at > tally.latestAt) tally.latestAt = call.at
 
   // While learning is frozen, a call may still retire a rule, but it teaches nothing new.
@@ -146,12 +155,45 @@ async function revertAmended(data: ScopeStore, call: AnalysedCall): Promise<bool
 
 async function foldHold(data: ScopeStore, event: LedgerEvent<HoldEvent>, config: LearnerConfig): Promise<void> {
   const { at, source, call, seq, advice } = event
-  const { holdKey } = await loadCallContext(data, event, config)
-  addHold(await editSession(data, source, call.session), { key: holdKey, callId: call.id, event: seq })
+  const context = await loadCallContext(data, event, config)
+  const session = await editSession(data, source, call.session)
+  addHold(session, { key: context.holdKey, callId: call.id, event: seq })
   await countOne(data, at, 'holds')
+  if (event.written) return
   const rule = await storedRules(data).get(advice.id)
   if (rule) await countUntestedHold(data, rule, source, at)
-  else if (!event.written) await countInheritedHold(data, advice.id, source, at)
+  else await countInheritedHold(data, advice.id, source, at)
+
+  await logHold(data, event, call.session, [advice.id])
+  const { followed = [] } = session
+  const earlier = await saveOutcomes(
+    data,
+    followed,
+    followed.map((hold) => afterNewHold(hold, context.holdKey)),
+  )
+  session.followed = [...earlier, followHold(event, context, rule)].slice(-MAX_FOLLOWED)
+}
+
+/**
+ * Notes what the call shows of the session's holds, or of those after a `seq`. One that was confirmed and is heeded counts
+ * as its rule's use.
+ */
+async function followHolds(data: ScopeStore, session: SessionState, call: AnalysedCall, after = 0): Promise<void> {
+  const { followed: before } = session
+  if (!before) return
+  session.followed = await saveOutcomes(
+    data,
+    before,
+    before.map((hold) => (hold.event > after ? afterNextCall(hold, call) : hold)),
+  )
+  // The look-up is the caller's own word, so it counts only if the gate lets that caller's calls in.
+  if (call.event.barred) return
+  for (const [index, { rule: id, at, outcome, isConfirmed }] of session.followed.entries()) {
+    const isHeeded = outcome.kind === 'obeyed' || outcome.kind === 'diverted'
+    if (!isConfirmed || !isHeeded || before[index]?.outcome.kind !== 'pending') continue
+    const rule = await storedRules(data).get(id)
+    await (rule ? saveRule(data, withUse(rule, at)) : noteInheritedUse(data, id, at))
+  }
 }
 
 async function foldRuleEvent(data: ScopeStore, event: LedgerEvent<ProbeEvent | RuleControlEvent>): Promise<void> {

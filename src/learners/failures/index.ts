@@ -6,9 +6,10 @@ import type { RuleControlEvent } from '../../events/events.js'
 import { acceptTime } from '../../events/intake.js'
 import { writeAs } from '../../ledger/authority.js'
 import { listedScopes, type MemoryContext, searchableScopes } from '../../ledger/context.js'
+import { scopeNames } from '../../store/merges.js'
 import type { ScopeStore, Transaction } from '../../store/transaction.js'
 import { listRules, loadRulePage, type RulePage, type RuleQuery } from './review/listing.js'
-import { type Day, loadActivity, loadReport, type Report } from './review/report.js'
+import { type Day, loadActivity } from './review/report.js'
 import { loadRuleView, type RuleView, viewerOf } from './review/views.js'
 import { storedRules } from './rules/storage.js'
 
@@ -19,16 +20,12 @@ export interface FailureMethods {
   rulePage(query?: RuleQuery): Promise<RulePage>
   /** Calls, failures, repeats and holds for each day that had any. */
   activity(options?: Pick<RuleQuery, 'all' | 'scopes'>): Promise<Day[]>
-  /** The costliest repeats, their fixes, and what deserves a real repair. */
-  report(options?: Pick<RuleQuery, 'limit' | 'all' | 'scopes'>): Promise<Report>
   /** Silences a rule. It is still scored. */
   mute(id: string): Promise<RuleView>
   unmute(id: string): Promise<RuleView>
   /** Lets a rule offer a fix that removes a safeguard. */
   approve(id: string): Promise<RuleView>
 }
-
-const DEFAULT_REPORT_ROWS = 10
 
 export function failureMethods(context: MemoryContext): FailureMethods {
   const read = <T>(query: RuleQuery, work: (scopes: ScopeStore[]) => Promise<T>): Promise<T> =>
@@ -37,17 +34,22 @@ export function failureMethods(context: MemoryContext): FailureMethods {
     rules: (query = {}) => read(query, (scopes) => listRules(scopes, query, viewerOf(context))),
     rulePage: (query = {}) => read(query, (scopes) => loadRulePage(scopes, query, viewerOf(context))),
     activity: (query = {}) => read(query, loadActivity),
-    report: ({ limit = DEFAULT_REPORT_ROWS, ...query } = {}) =>
-      read(query, (scopes) => loadReport(scopes, limit, viewerOf(context))),
     mute: (id) => control(context, 'mute', id),
     unmute: (id) => control(context, 'unmute', id),
     approve: (id) => control(context, 'approve', id),
   }
 }
 
-async function openScopes(context: MemoryContext, tx: Transaction, { all, scopes }: RuleQuery): Promise<ScopeStore[]> {
+/** The scopes that a listing with these options covers. */
+export async function openScopes(
+  context: MemoryContext,
+  tx: Transaction,
+  { all, scopes }: Pick<RuleQuery, 'all' | 'scopes'>,
+): Promise<ScopeStore[]> {
   const listed = await listedScopes(context, tx, all || scopes !== undefined)
-  return Promise.all(listed.filter((scope) => scopes?.includes(scope) ?? true).map((scope) => tx.scope(scope)))
+  const merges = await tx.merges()
+  const isWanted = (scope: string): boolean => scopeNames(merges, scope).some((name) => scopes?.includes(name) ?? true)
+  return Promise.all(listed.filter(isWanted).map((scope) => tx.scope(scope)))
 }
 
 function control(context: MemoryContext, type: RuleControlEvent['type'], id: string): Promise<RuleView> {
@@ -62,6 +64,7 @@ function control(context: MemoryContext, type: RuleControlEvent['type'], id: str
       await context.ledger.append(data, { type, at, source: context.source, rule: id })
       return loadRuleView(data, (await storedRules(data).get(id)) ?? rule, viewerOf(context))
     }
-    throw new NotFoundError(`There is no rule ${id}.`)
+    const hint = type === 'mute' ? ` To end a written rule or a correction: hardwon review reject ${id}` : ''
+    throw new NotFoundError(`There is no rule ${id}.${hint}`)
   })
 }

@@ -3,12 +3,14 @@
 import type { ProbeTarget } from '../../calls/part.js'
 import { reachesData } from '../../calls/structure.js'
 import type { ResourceVersions } from '../../events/call.js'
-import type { ProbeEvent } from '../../events/events.js'
+import type { HoldEvent, ProbeEvent } from '../../events/events.js'
 import type { WrittenHold } from '../../ledger/context.js'
 import { type ActionableAdvice, holdAdvice } from './advice.js'
 import type { CallContext } from './analyse.js'
 import { CAUSES } from './classify/causes.js'
 import type { Fix } from './fix/fix.js'
+import { markOf } from './fix/recognise.js'
+import { hashOfCulprit } from './hold-outcome.js'
 import { describeVersionChange, isPresent, type ProbeRequest, type ProbeResult } from './probe.js'
 import { hasLapsed, type KindRecords, matchContext, posteriorMean } from './rules/confidence.js'
 import { retestReason, type UntestedHolds } from './rules/retest.js'
@@ -43,8 +45,10 @@ export interface HoldDecision {
   hold?: ActionableAdvice
   /** Present if the hold is for written rules. */
   written?: WrittenHold
-  /** The hold is by a failure rule of a scope above. */
-  isInherited?: boolean
+  /** Present if the hold is by a failure rule of a scope above. */
+  inherited?: HoldEvent['inherited']
+  /** A look-up has confirmed the rule that holds. */
+  isConfirmed?: boolean
   holdKey: string
   /** The resources, such as tables, whose versions could show that a holding rule is out of date. */
   resources: string[]
@@ -65,7 +69,7 @@ export function predict({ call, candidates }: CheckInput, { probes, versions }: 
   const { holdKey, config } = call
   const outdated: HoldDecision['outdated'] = []
   const resources = new Set<string>()
-  const holding: { rule: Rule; fix?: Fix; depth: number; rank: number }[] = []
+  const holding: { rule: Rule; fix?: Fix; depth: number; rank: number; isConfirmed: boolean }[] = []
   for (const candidate of candidates) {
     const { rule, part, fix, untested, kinds, depth, contradictedBy } = candidate
     if (contradictedBy) {
@@ -90,16 +94,19 @@ export function predict({ call, candidates }: CheckInput, { probes, versions }: 
     if (!mayHold(profile, confidence)) continue
 
     for (const name of Object.keys(rule.last.basis ?? {})) resources.add(name)
-    const retest = isStillMissing || isConfirmedBy(versions, rule) ? undefined : retestReason(rule, untested, call.at)
+    const isConfirmed = isStillMissing || isConfirmedBy(versions, rule)
+    const retest = isConfirmed ? undefined : retestReason(rule, untested, call.at)
     if (retest) outdated.push({ rule: rule.id, saw: retest, found: false })
-    else holding.push({ rule, fix, depth, rank: confidence + (fix ? 1 : 0) })
+    else holding.push({ rule, fix, depth, rank: confidence + (fix ? 1 : 0), isConfirmed })
   }
 
   const [best] = holding.sort((a, b) => a.depth - b.depth || b.rank - a.rank || a.rule.id.localeCompare(b.rule.id))
-  const isInherited = best && best.depth > 0
+  const decision = { holdKey, resources: [...resources], outdated }
+  if (!best) return decision
+  const { rule, fix, depth, isConfirmed } = best
+  const inherited = depth > 0 ? { culprit: hashOfCulprit(rule.part), fix: fix && markOf(fix) } : undefined
   // An error that was met in another scope is never quoted.
-  const hold = best && holdAdvice(best.rule, best.fix, isInherited || reachesData(call.parsed))
-  return { hold, isInherited, holdKey, resources: [...resources], outdated }
+  return { ...decision, hold: holdAdvice(rule, fix, depth > 0 || reachesData(call.parsed)), inherited, isConfirmed }
 }
 
 function probeTarget({ rule, part }: Match): ProbeTarget | undefined {

@@ -9,6 +9,7 @@ import { wasCallErased } from '../../ledger/erasures.js'
 import type { FoldResult, Ledger } from '../../ledger/ledger.js'
 import { createConcealer } from '../../ledger/rebuild/request.js'
 import { FORGOTTEN_RULES } from '../../store/kept-collections.js'
+import { scopeNames } from '../../store/merges.js'
 import type { ScopeStore } from '../../store/transaction.js'
 import { type Advice, fixNote, limitNote, PASS, transientNote } from './advice.js'
 import { type AnalysedCall, loadAnalysedCall } from './analyse.js'
@@ -16,6 +17,7 @@ import { isTransient, type VerdictClass } from './classify/causes.js'
 import { classifyWithoutStore } from './classify/classify.js'
 import type { LearnerConfig } from './features.js'
 import { isCallFoldResult } from './fold.js'
+import { ruleId } from './rules/rule.js'
 import { findUsableFix, storedRules } from './rules/storage.js'
 
 export interface Verdict {
@@ -68,7 +70,11 @@ export async function appendOutcome(
   const forgotten = report.delivery === undefined ? [] : await findForgottenSince(data, report.madeAt ?? report.at)
   if (forgotten.length > 0) {
     const call = await loadAnalysedCall(data, { ...report, type: 'call', seq: 0 }, config)
-    if (forgotten.includes(digest(call.target?.id))) return { call, results: [] }
+    const { target, machine } = call
+    // The id of a rule holds the name that its scope had when it was forgotten.
+    const names = scopeNames(await data.tx.merges(), data.scope)
+    if (target && names.some((name) => forgotten.includes(digest(ruleId(name, target.subject, machine, target.role)))))
+      return { call, results: [] }
   }
   const { event, results } = await appendDeduplicated(ledger, data, report)
   // A call that the ledger has already is not folded again.
@@ -81,11 +87,11 @@ export async function appendSpooledHold(
   data: ScopeStore,
   hold: AcceptedCall & HoldEvent & { delivery: string; madeAt: string },
 ): Promise<void> {
-  const { at, source, call, advice, written, delivery, madeAt } = hold
+  const { at, source, call, advice, written, inherited, confirmed, delivery, madeAt } = hold
   const key = digest('hold', delivery)
   if ((await data.events.withKey(key)).length > 0 || (await wasCallErased(data.tx.control, hold, at))) return
   if ((await findForgottenSince(data, madeAt)).includes(digest(advice.id))) return
-  await ledger.append<HoldEvent>(data, { type: 'hold', at, source, call, advice, written }, key)
+  await ledger.append<HoldEvent>(data, { type: 'hold', at, source, call, advice, written, inherited, confirmed }, key)
 }
 
 /** Blanks words that are being erased. The store does that for a read, but not inside a write. */

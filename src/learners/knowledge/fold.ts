@@ -8,6 +8,7 @@ import { foldForget } from './forget/tombstones.js'
 import { foldReading, indexByFile } from './intake/readings.js'
 import { conversationKey, isFrozen } from './intake/turns.js'
 import {
+  addsReason,
   type Decision,
   findRecordFor,
   hasNewBindings,
@@ -18,6 +19,7 @@ import {
   statusDecision,
 } from './items.js'
 import { foldCallInRuns, foldRun } from './runs.js'
+import { foldWording } from './wordings/fold.js'
 
 type Candidate = LedgerEvent<CandidateEvent>
 
@@ -50,12 +52,21 @@ async function foldTurn(data: ScopeStore, event: StoredTurn): Promise<void> {
 
 async function foldCandidate(data: ScopeStore, event: Candidate): Promise<void> {
   if (isFrozen(event)) return
+  if (event.rewords) return foldWording(data, event)
   const known = await findRecordFor(data, event)
-  const shorter = (await data.knowledge.getAll<ItemRecord>(event.replaces ?? [])).filter((old) => mayChange(event, old))
+  const shorter = (await findShorter(data, event, known)).filter((old) => mayChange(event, old))
   for (const old of shorter) if (isObsolete(old, event)) await data.knowledge.delete(old.item.id)
   if (!known || takesOver(event, known)) await saveRecord(data, newRecord(event, known?.seq ?? event.seq, shorter))
   else if (mayChange(event, known)) await saveRecord(data, restated(known, event), known)
   await indexByFile(data, (known ?? event).item.id, event.item.evidence)
+}
+
+/** The items that a candidate extends: those that it names, and the same rule without its reason. */
+async function findShorter(data: ScopeStore, event: Candidate, known?: ItemRecord): Promise<ItemRecord[]> {
+  const { item, gist, verbatim, replaces = [] } = event
+  const alike = gist && !known && !verbatim ? await data.knowledge.withDedupKey<ItemRecord>(gist) : []
+  const unexplained = alike.filter((old) => addsReason(old.item, item)).map((old) => old.item.id)
+  return data.knowledge.getAll<ItemRecord>([...new Set([...replaces, ...unexplained])])
 }
 
 /** An untrusted source may change only its own unreviewed candidates. */
@@ -63,9 +74,10 @@ function mayChange(event: Candidate, known: ItemRecord): boolean {
   return !event.barred || (Boolean(known.untrusted) && known.source === event.source && known.history.length === 0)
 }
 
-/** A shorter version of an item is dropped if nobody has reviewed it and no other session has said it. */
+/** A shorter version of an item is dropped if nobody has reviewed it and no other session has said it. A revision cites them all. */
 function isObsolete({ history, item }: ItemRecord, event: Candidate): boolean {
-  return history.length === 0 && item.evidence.every(({ session }) => session === event.item.evidence[0]?.session)
+  const isOfSameSession = item.evidence.every(({ session }) => session === event.item.evidence[0]?.session)
+  return history.length === 0 && (event.revises === true || isOfSameSession)
 }
 
 /**
@@ -89,7 +101,7 @@ function newRecord(
 }
 
 /** The record after its item was said again. */
-function restated(known: ItemRecord, { item, lessons = [], at, seq }: Candidate): ItemRecord {
+function restated(known: ItemRecord, { item, lessons = [], at, seq, source, revises }: Candidate): ItemRecord {
   const decision = statusDecision(known)
   const isRevived = decision?.action === 'supersede' && at > decision.at
   const kept = { ...known.item, evidence: [...known.item.evidence, ...newEvidence(known, item.evidence)] }
@@ -104,12 +116,16 @@ function restated(known: ItemRecord, { item, lessons = [], at, seq }: Candidate)
   // The content of a reviewed item changes only by another review.
   if (itemStatus(record) !== 'candidate') return record
   if (hasNewBindings(known, item)) Object.assign(kept, { bindings: item.bindings, extractor: item.extractor })
+  if (revises && known.history.length === 0 && item.extractor === kept.extractor)
+    Object.assign(kept, { text: item.text, bindings: item.bindings })
   kept.confidence = Math.max(kept.confidence, item.confidence)
   if (kept.kind === 'procedure' && item.kind === 'procedure') {
     const { name = kept.name, criticalStep = kept.criticalStep, bindings = kept.bindings } = item
     Object.assign(kept, { name, criticalStep, bindings, text: item.name ? item.text : kept.text })
   }
-  return record
+  const mayReword = known.history.length === 0 && source === known.source && kept.extractor.startsWith('rules/')
+  if (!mayReword || !addsReason(kept, item)) return record
+  return { ...record, item: { ...item, id: kept.id, evidence: kept.evidence, confidence: kept.confidence } }
 }
 
 /** A review of an item that was masked or forgotten changes nothing, not even the items that it superseded. */

@@ -3,7 +3,7 @@
 // (recall/) and, if they have bindings, enforced (written-rules.ts). fold.ts derives every item from the events.
 
 import type { Instructions } from '../../events/instructions/instructions.js'
-import type { MemoryContext } from '../../ledger/context.js'
+import { type MemoryContext, withPinnedScopes } from '../../ledger/context.js'
 import { type KeptOut, keptOutNote } from '../../ledger/trust/gate.js'
 import { type Forgotten, forget } from './forget/forget.js'
 import { ingest } from './intake/ingest.js'
@@ -62,7 +62,7 @@ export function knowledgeMethods(context: MemoryContext, findHeldCalls: FindHeld
     background: (id) => loadBackground(context, id, findHeldCalls),
     recall: (query, options) => recall(context, query, options),
     context: (prompt) => loadPromptContext(context, prompt),
-    forget: (id) => forget(context, String(id)),
+    forget: (id) => forget(withPinnedScopes(context), String(id)),
     embed: () => embedAll(context),
     runs: runMethods(context),
     extraction: extractionMethods(context),

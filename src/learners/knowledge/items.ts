@@ -2,6 +2,7 @@ import { bindingKeys } from '../../calls/bindings/keys.js'
 import { digest } from '../../events/digest.js'
 import type { CandidateEvent, Edit } from '../../events/knowledge-events.js'
 import type { Evidence, ItemStatus, Knowledge, Lesson } from '../../events/knowledge-items.js'
+import type { Collection } from '../../store/tables/documents.js'
 import type { ScopeStore } from '../../store/transaction.js'
 import { indexTerms } from './recall/terms.js'
 import { isUnwritten } from './sources.js'
@@ -36,9 +37,13 @@ export interface ItemRecord {
   gist?: string
   /** The ids of active items that this one extends, such as the same procedure with fewer steps. */
   outgrows?: string[]
+  /** The `seq`s of turns that a model's wording left out, as being about something else. */
+  dropped?: number[]
+  /** For a wording, the id of its first group. Later tellings are appended to that, so that they outlast the wording. */
+  groupId?: string
 }
 
-/** An active item that a candidate seems to contradict. */
+/** An item that a candidate seems to contradict. It is active, unless one of the two reports a change. */
 export interface Conflict {
   id: string
   text: string
@@ -68,7 +73,10 @@ export type KnownItem = Knowledge & {
 
 const STATUS_AFTER = { promote: 'active', reject: 'rejected', supersede: 'superseded', restate: 'candidate' } as const
 /** A record keeps an item's first quotes. The ledger has the rest. */
-const MAX_EVIDENCE = 100
+export const MAX_EVIDENCE = 100
+
+/** By the id and the gist of a candidate, the wording that has taken its place. */
+export const REWORDED: Collection<{ id?: string }> = { name: 'reworded', empty: () => ({}) }
 
 /** The item with its edits applied, and without a procedure's lessons. */
 export function currentItem(record: ItemRecord, scope: string): KnownItem {
@@ -114,11 +122,19 @@ export function decisionsInForce({ history }: ItemRecord): Decision[] {
 }
 
 /** The evidence that a record lacks. Lines of a file move, so a quote from a file is compared by its words alone. */
-export function newEvidence({ item }: ItemRecord, evidence: readonly Evidence[]): Evidence[] {
+export function newEvidence({ item, dropped }: ItemRecord, evidence: readonly Evidence[]): Evidence[] {
   const key = ({ event, session, disk, lead, quote }: Evidence): string =>
     JSON.stringify([event ?? session, disk?.repository, lead, quote])
   const known = new Set(item.evidence.map(key))
-  return evidence.filter((each) => !known.has(key(each))).slice(0, Math.max(0, MAX_EVIDENCE - item.evidence.length))
+  const isNew = (each: Evidence): boolean =>
+    !known.has(key(each)) && !dropped?.includes(each.event ?? 0) && !item.evidence.some((old) => overlaps(old, each))
+  return evidence.filter(isNew).slice(0, Math.max(0, MAX_EVIDENCE - item.evidence.length))
+}
+
+/** Whether two quotes share words of one turn, and so are one telling. */
+export function overlaps(one: Evidence, other: Pick<Evidence, 'event' | 'start' | 'end'>): boolean {
+  const isSameTurn = one.event !== undefined && one.event === other.event
+  return isSameTurn && (one.start ?? 0) < (other.end ?? 0) && (other.start ?? 0) < (one.end ?? 0)
 }
 
 /** The record that has a candidate's id, or else the one that the candidate restates. */
@@ -126,8 +142,28 @@ export async function findRecordFor(
   data: ScopeStore,
   { item, gist, verbatim }: Omit<CandidateEvent, 'type'>,
 ): Promise<ItemRecord | undefined> {
-  const same = await data.knowledge.get<ItemRecord>(item.id)
-  return same ?? (gist && !verbatim ? data.knowledge.withDedupKey<ItemRecord>(gist) : undefined)
+  const same = await findRecord(data, item.id)
+  if (!gist || verbatim || (same && itemStatus(same) !== 'superseded')) return same
+  const alike = await data.knowledge.withDedupKey<ItemRecord>(gist)
+  const wording = await findRecord(data, gist)
+  if (wording) alike.push(wording)
+  // Only a review changes an active item, so a reason for it is a candidate of its own.
+  const open = alike.filter((each) => itemStatus(each) !== 'active' || !addsReason(each.item, item))
+  const current = open.find((each) => itemStatus(each) !== 'superseded')
+  return current ?? same ?? (open.length === alike.length ? open[0] : undefined)
+}
+
+/** Whether a restatement gives the reason that an item lacks. */
+export function addsReason(item: Knowledge, restatement: Knowledge): boolean {
+  const hasReason = (each: Knowledge): boolean => each.kind === 'lesson' && each.consequence !== undefined
+  return item.kind !== 'procedure' && hasReason(restatement) && !hasReason(item)
+}
+
+/** The record with an id, or else the wording that has taken its place. */
+export async function findRecord(data: ScopeStore, id: string): Promise<ItemRecord | undefined> {
+  const record = await data.knowledge.get<ItemRecord>(id)
+  const wording = record ? undefined : (await data.documents.get(REWORDED, id)).id
+  return wording === undefined ? record : findRecord(data, wording)
 }
 
 /** An item that is known to exist. */

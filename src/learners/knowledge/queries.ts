@@ -37,7 +37,9 @@ export function listKnowledge(context: MemoryContext, { all, search, ...query }:
     const limit = acceptLimit(query.limit)
     const offset = acceptOffset(query.offset)
     const isEverywhere = all && context.namedScope === undefined
-    const scopes = await tx.existing(isEverywhere ? await searchableScopes(context, tx) : reviewedScopes(context))
+    const scopes = await tx.existing(
+      isEverywhere ? await searchableScopes(context, tx) : await reviewedScopes(context, tx),
+    )
     const needle = search ? String(search).toLowerCase() : undefined
     const sees = visibilityFor(context)
     const isFiltered = needle !== undefined || (context.role === 'agent' && query.status !== 'active')
@@ -115,7 +117,7 @@ export async function findItem(
   tx: Transaction,
   id: string,
 ): Promise<{ data: ScopeStore; record: ItemRecord }> {
-  const near = reviewedScopes(context).filter((scope) => mayUseScope(context, scope))
+  const near = (await reviewedScopes(context, tx)).filter((scope) => mayUseScope(context, scope))
   for (const scope of new Set([...near, ...(await searchableScopes(context, tx))])) {
     const data = await tx.scope(scope)
     const record = await data.knowledge.get<ItemRecord>(String(id))

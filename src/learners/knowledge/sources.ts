@@ -19,6 +19,18 @@ export function isFromSkill({ extractor }: Knowledge): boolean {
   return extractor.startsWith('skill/')
 }
 
+/** The extractor of items whose text a model wrote for a group of tellings. The model's name may follow here too. */
+export const WORDING_EXTRACTOR = 'wording/1'
+
+export function isModelWording({ extractor }: Knowledge): boolean {
+  return extractor.startsWith('wording/')
+}
+
+/** Whether an item's text stands for several tellings, and so may be in the words of none. */
+export function isSummary(item: Knowledge): boolean {
+  return isModelWording(item) || item.extractor.startsWith('repeats/')
+}
+
 /** Whether two items are drawn from the same words of a file. A procedure is more than any one of its steps. */
 export function isSameSentence(one: Knowledge, other: Knowledge): boolean {
   if ([one, other].some(({ kind }) => kind === 'procedure') || String(one.within) !== String(other.within)) return false
@@ -55,7 +67,11 @@ export function sourcesOf(item: Knowledge & { edited?: boolean }): RuleSource[] 
   const present = item.evidence.filter(({ goneAt }) => goneAt === undefined)
   // The first release stored absolute paths, and did not say whether they were on the disk.
   const written = present.filter(isWritten).filter(({ disk, file }) => disk !== undefined || isAbsolute(file))
-  if (item.edited || written.length < present.length) return []
+  return item.edited || written.length < present.length ? [] : toSources(item, written)
+}
+
+/** Some of an item's quotes, grouped into the places that each have the whole of it. */
+export function toSources(item: Knowledge, written: readonly WrittenEvidence[]): RuleSource[] {
   const groups = new Map<unknown, WrittenEvidence[]>()
   for (const each of written) {
     const key = needsAllQuotes(item) ? each.file : each

@@ -7,9 +7,9 @@ import type { Procedure } from '../../events/knowledge-items.js'
 import type { ScopeStore } from '../../store/transaction.js'
 import { currentItem, type ItemRecord, type KnownItem, loadWithLessons } from './items.js'
 import { lessonsAt, warningText } from './render.js'
-import { sourcesOf } from './sources.js'
+import { isSummary, sourcesOf } from './sources.js'
 
-const VERBATIM_EXTRACTORS = /^(?:rules\/|skill\/|owner$)/
+const VERBATIM_EXTRACTORS = /^(?:rules\/|repeats\/|skill\/|owner$)/
 
 /** The rules of one scope that have one of the keys. Without keys, all of them. */
 export async function loadWrittenRules(data: ScopeStore, keys?: readonly string[]): Promise<WrittenRule[]> {
@@ -27,7 +27,8 @@ export async function loadWrittenRules(data: ScopeStore, keys?: readonly string[
 export function toWrittenRules(item: KnownItem): WrittenRule[] {
   const { id, strict, bindings = [], extractor, source } = item
   if (bindings.length === 0) return []
-  const rule = { id, strict, approved: extractor === 'proposed' || source !== LOCAL_SOURCE, sources: sourcesOf(item) }
+  const approved = extractor === 'proposed' || source !== LOCAL_SOURCE || isSummary(item)
+  const rule = { id, strict, approved, sources: sourcesOf(item) }
   if (item.kind === 'procedure') {
     return bindings.map((binding) => {
       const { passed, done, when } = expandBinding(binding)
@@ -35,8 +36,9 @@ export function toWrittenRules(item: KnownItem): WrittenRule[] {
       return { ...rule, ...stepWords(item, named[0] ?? ''), bindings: [binding] }
     })
   }
-  // The text of a model's item is a paraphrase, so its quote is shown instead.
-  const words = item.edited || VERBATIM_EXTRACTORS.test(extractor) ? item.text : (item.evidence[0]?.quote ?? item.text)
+  // The text of a model's item is a paraphrase, so its quote is shown instead, unless it stands for many.
+  const showsText = item.edited || VERBATIM_EXTRACTORS.test(extractor) || isSummary(item)
+  const words = showsText ? item.text : (item.evidence[0]?.quote ?? item.text)
   return [{ ...rule, words, consequence: item.kind === 'lesson' ? item.consequence : undefined, bindings }]
 }
 

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { setImmediate as yieldToOthers } from 'node:timers/promises'
-import type { MaskEvent } from '../../events/control-events.js'
+import type { MaskEvent, SeqRange } from '../../events/control-events.js'
 import { InputError, NotFoundError } from '../../events/errors.js'
 import { acceptName, acceptTime } from '../../events/intake.js'
 import { Store } from '../../store/store.js'
@@ -53,7 +53,7 @@ export interface CheckpointMethods {
   undoRollback(options?: RollbackOptions): Promise<RollbackResult>
 }
 
-/** A rollback, or the undoing of one: the event to append in each scope. */
+/** A rollback, or the undoing of one: the events to append, each with its scope. */
 interface Plan {
   checkpoint: string
   events: [scope: string, event: MaskEvent][]
@@ -80,9 +80,10 @@ export function checkpointMethods(
     }
     const { checkpoint, events } = plan
     const result: RollbackResult = { scopes: [], checkpoint, applied: !preview, removed: [], restored: [] }
-    for (const [scope, event] of events) {
+    for (const scope of new Set(events.map(([each]) => each))) {
       const before = (preview ? undefined : await rebuildScope(scope)) ?? atStart.get(scope) ?? []
-      const after = await (preview ? tryOnCopy(scope, event) : loadLearned(store, scope))
+      const own = events.flatMap(([each, event]) => (each === scope ? event : []))
+      const after = await (preview ? tryOnCopy(scope, own) : loadLearned(store, scope))
       result.scopes.push(scope)
       result.removed = result.removed.concat(without(before, after))
       result.restored = result.restored.concat(without(after, before))
@@ -102,8 +103,8 @@ export function checkpointMethods(
     return isOld ? learned : undefined
   }
 
-  /** What a scope would know after an event. It works on a copy, so that the store is neither locked nor changed. */
-  async function tryOnCopy(scope: string, event: MaskEvent): Promise<LearnedSummary[]> {
+  /** What a scope would know after some events. It works on a copy, so that the store is neither locked nor changed. */
+  async function tryOnCopy(scope: string, events: MaskEvent[]): Promise<LearnedSummary[]> {
     const copy = await Store.temporary()
     try {
       for (let seq = 0; ; await yieldToOthers()) {
@@ -112,7 +113,7 @@ export function checkpointMethods(
         await copy.write(async (tx) => (await tx.scope(scope)).rows.load(rows))
         seq += rows.length
       }
-      await copy.write(async (tx) => ledger.appendAndRebuild(await tx.scope(scope), event))
+      for (const event of events) await copy.write(async (tx) => ledger.appendAndRebuild(await tx.scope(scope), event))
       await finishRebuilds({ store: copy, ledger }, [scope])
       return await loadLearned(copy, scope)
     } finally {
@@ -150,12 +151,16 @@ async function loadCheckpoints(scopes: ScopeStore[]): Promise<Marker<'checkpoint
   return markers.filter((marker) => marker.type === 'checkpoint').sort((a, b) => a.at.localeCompare(b.at))
 }
 
-/** The `seq` of a checkpoint in each scope that it covers. One of the whole store covers later scopes too, from 0. */
-function positionsOf(id: string, checkpoints: Marker<'checkpoint'>[], scopes: ScopeStore[]): [ScopeStore, number][] {
+/**
+ * The events that a checkpoint has in each scope that it covers: one range for each ledger that has since been merged
+ * into the scope, and its own. One of the whole store covers later scopes too, with no events.
+ */
+function rangesOf(id: string, checkpoints: Marker<'checkpoint'>[], scopes: ScopeStore[]): [ScopeStore, SeqRange[]][] {
   const markers = checkpoints.filter((marker) => marker.id === id)
   return scopes.flatMap((data) => {
-    const seq = markers.find(({ scope }) => scope === data.scope)?.seq ?? (markers[0]?.wholeStore ? 0 : undefined)
-    return seq === undefined ? [] : [[data, seq]]
+    const own = markers.filter(({ scope }) => scope === data.scope)
+    const ranges = own.map(({ after = 0, seq }) => ({ after, until: seq }))
+    return ranges.length > 0 || markers[0]?.wholeStore ? [[data, ranges]] : []
   })
 }
 
@@ -164,7 +169,8 @@ async function listCheckpoints(scopes: ScopeStore[]): Promise<Checkpoint[]> {
   const listed: Checkpoint[] = []
   for (const { id, name, at } of new Map(markers.map((marker) => [marker.id, marker])).values()) {
     let eventsSince = 0
-    for (const [data, seq] of positionsOf(id, markers, scopes)) eventsSince += (await data.events.lastSeq()) - seq
+    for (const [data, ranges] of rangesOf(id, markers, scopes))
+      eventsSince += ranges.reduce((left, { after, until }) => left - (until - after), await data.events.lastSeq())
     listed.push({ id, name, at, eventsSince })
   }
   return listed
@@ -175,16 +181,20 @@ async function planRollback(scopes: ScopeStore[], wanted: string): Promise<Plan>
   const found = markers.findLast(({ name, id }) => name === wanted || id === wanted)
   if (!found) throw new NotFoundError(`There is no checkpoint "${wanted}".`)
   const rollback = { type: 'rollback', id: newId(), checkpoint: found.name } as const
-  const positions = positionsOf(found.id, markers, scopes)
-  return { checkpoint: found.name, events: positions.map(([{ scope }, to]) => [scope, { ...rollback, to }]) }
+  const events: Plan['events'] = rangesOf(found.id, markers, scopes).map(([{ scope }, ranges]) => {
+    const to = ranges.find(({ after }) => after === 0)?.until ?? 0
+    const keeps = ranges.filter(({ after }) => after > 0)
+    return [scope, { ...rollback, to, ...(keeps.length > 0 && { keeps }) }]
+  })
+  return { checkpoint: found.name, events }
 }
 
 async function planUndo(scopes: ScopeStore[]): Promise<Plan> {
-  const newest: Marker<'rollback'>[] = []
-  for (const data of scopes) newest.push(...rollbacksInForce(await loadMarkers(data)).slice(0, 1))
-  const latest = newest.toSorted((a, b) => a.at.localeCompare(b.at)).at(-1)
+  const inForce: Marker<'rollback'>[] = []
+  for (const data of scopes) inForce.push(...rollbacksInForce(await loadMarkers(data)).reverse())
+  const latest = inForce.toSorted((a, b) => a.at.localeCompare(b.at)).at(-1)
   if (!latest) throw new InputError('There is no rollback to undo.')
-  const parts = newest.filter(({ id }) => id === latest.id)
+  const parts = inForce.filter(({ id }) => id === latest.id)
   const events: Plan['events'] = parts.map(({ scope, seq }) => [scope, { type: 'undo-rollback', rollback: seq }])
   return { checkpoint: latest.checkpoint, events }
 }

@@ -23,26 +23,32 @@ export function rollbacksInForce(markers: Marker[]): Marker<'rollback'>[] {
   const inForce: Marker<'rollback'>[] = []
   const undone = new Set<number>()
   for (const marker of markers.toReversed()) {
-    if (marker.seq > (inForce.at(-1)?.to ?? Infinity)) continue
+    if (inForce.some((later) => covers(later, marker.seq))) continue
     if (marker.type === 'undo-rollback') undone.add(marker.rollback)
     else if (marker.type === 'rollback' && !undone.has(marker.seq)) inForce.push(marker)
   }
   return inForce
 }
 
+function covers(rollback: Marker<'rollback'>, seq: number): boolean {
+  const isKept = rollback.keeps?.some(({ after, until }) => after < seq && seq <= until)
+  return rollback.to < seq && seq < rollback.seq && !isKept
+}
+
 export function createMask(markers: Marker[]): Mask {
   const rollbacks = rollbacksInForce(markers)
-  const isRolledBack = (seq: number): boolean => rollbacks.some((rollback) => rollback.to < seq && seq < rollback.seq)
+  const isRolledBack = (seq: number): boolean => rollbacks.some((rollback) => covers(rollback, seq))
   // A source's latest `withdraw` or `admit` applies to all its earlier events. A rollback does not undo a `withdraw`.
-  const rulings = new Map<string, Marker>()
-  for (const marker of markers) {
-    if (marker.type === 'withdraw' || (marker.type === 'admit' && !isRolledBack(marker.seq)))
-      rulings.set(marker.subject, marker)
-  }
+  const rulings = markers.filter(
+    (marker): marker is Marker<'withdraw' | 'admit'> =>
+      marker.type === 'withdraw' || (marker.type === 'admit' && !isRolledBack(marker.seq)),
+  )
   return (event) => {
     if (isRolledBack(event.seq) && !NEVER_MASKED.has(event.type)) return undefined
-    const ruling = rulings.get(event.source)
-    if (!ruling || ruling.seq < event.seq || !isClaim(event)) return event
+    const ruling = rulings.findLast(
+      ({ subject, after = 0, seq }) => subject === event.source && after < event.seq && event.seq < seq,
+    )
+    if (!ruling || !isClaim(event)) return event
     if (ruling.type === 'withdraw') return { ...event, barred: 'untrusted' }
     return { ...event, barred: event.whileFrozen ? 'frozen' : undefined }
   }

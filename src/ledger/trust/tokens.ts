@@ -2,7 +2,8 @@ import { hash as hashWith, randomBytes, timingSafeEqual } from 'node:crypto'
 import { CONTROL_SCOPE, ROLES, type Role } from '../../events/control-events.js'
 import { InputError, NotFoundError } from '../../events/errors.js'
 import { acceptName, acceptTime } from '../../events/intake.js'
-import { entryFor } from '../../events/scope-access.js'
+import { entryFor, listsScope } from '../../events/scope-access.js'
+import { type Merge, scopeNames } from '../../store/merges.js'
 import type { DeepReadonly } from '../../store/tables/documents.js'
 import type { Transaction } from '../../store/transaction.js'
 import { requireRole, writeAs } from '../authority.js'
@@ -39,7 +40,7 @@ export interface TokenMethods {
   issue(request: TokenRequest): Promise<TokenView & { token: string; trusted: boolean }>
   list(): Promise<TokenView[]>
   revoke(id: string): Promise<TokenView>
-  /** What a token grants now, if anything. */
+  /** What a token grants now, if anything. That includes the other names of a scope that has been merged. */
   verify(token: string): Promise<TokenView | undefined>
 }
 
@@ -74,7 +75,10 @@ export function tokenMethods(context: MemoryContext): TokenMethods {
       const id = tokenId(secret)
       const token = id && (await context.store.read((tx) => tx.control.get(STORED_TOKENS, id))).token
       if (!token || token.revokedAt || !hasHash(secret, token.hash)) return undefined
-      return token.expiresAt && token.expiresAt <= acceptTime(undefined) ? undefined : toView(token)
+      if (token.expiresAt && token.expiresAt <= acceptTime(undefined)) return undefined
+      const view = toView(token)
+      if (!view.scopes) return view
+      return { ...view, scopes: withOtherNames(view.scopes, await context.store.read((tx) => tx.merges())) }
     },
   }
 }
@@ -121,6 +125,14 @@ function acceptGrant(request: TokenRequest): Grant {
   if (scopes !== undefined && !(Array.isArray(scopes) && scopes.length > 0 && scopes.length <= MAX_SCOPES))
     throw new InputError(`A token's scopes are a list of 1 to ${MAX_SCOPES} names. Leave it out for every scope.`)
   return { source, role, scopes: scopes && [...new Set(scopes.map((scope) => acceptName(scope, 'scope')))] }
+}
+
+function withOtherNames(list: string[], merges: readonly Merge[]): string[] {
+  const others = [...new Set(merges.map(({ into }) => into))]
+    .map((scope) => scopeNames(merges, scope))
+    .filter((names) => names.some((name) => listsScope(list, name)))
+    .flatMap((names) => names.filter((name) => !listsScope(list, name)))
+  return [...list, ...others.map(entryFor)]
 }
 
 function hashToken(token: string): string {

@@ -5,7 +5,7 @@ import { MAX_DEPTH } from '../../events/json.js'
 import { FACT_TYPES, ITEM_STATUSES } from '../../events/knowledge-items.js'
 import { LIMITS } from '../../events/limits.js'
 import type { EventRow } from '../../store/tables/ledger-rows.js'
-import { BindingSchema, RuleExampleSchema } from '../operations/schemas/bindings.js'
+import { ActionPatternSchema, BindingSchema, RuleExampleSchema } from '../operations/schemas/bindings.js'
 
 // What an event must be before it may enter a ledger from an import or a recovery. Nothing here may be stricter than what a
 // live caller meets, or one odd report would make a whole backup useless.
@@ -37,6 +37,7 @@ const call = z.object({
   machine: name.optional(),
   cwd: name.optional(),
   checkout: name.optional(),
+  assumedCheckout: name.optional(),
   branch: name.optional(),
 })
 const result = z.object({
@@ -101,6 +102,9 @@ const edit = z.object({
 })
 const fix: z.ZodType<object> = z.record(text, text)
 const flag = z.literal(true).optional()
+const remedies = z
+  .array(z.object({ rule: name, steps: z.array(ActionPatternSchema), exact: flag, asks: flag }))
+  .optional()
 const inSession = { session: name, agent: name.optional() }
 const phrase = { text, intent: text, erased: flag }
 
@@ -117,6 +121,7 @@ const STORE_EVENTS = {
     expiresAt: time.optional(),
   },
   revoke: { id: name },
+  merge: { from: name, into: name },
   erasure: { hashes: names },
   freeze: {},
   resume: {},
@@ -129,21 +134,31 @@ const SCOPE_EVENTS = {
   hold: {
     call,
     advice: z.object({ id: name, message: text, fix: fix.optional() }),
-    written: z.object({ rules: names, state: name }).optional(),
+    written: z.object({ rules: names, state: name, remedies }).optional(),
+    confirmed: flag,
+    inherited: z
+      .object({ culprit: name, fix: z.object({ kind: name, words: whole, hash: name }).optional() })
+      .optional(),
   },
   breach: { ...inSession, rules: names },
   reminder: { ...inSession, rules: names },
-  finish: { ...inSession, rules: names },
+  finish: { ...inSession, rules: names, remedies },
   compaction: inSession,
   probe: { rule: name, saw: text, found: z.boolean() },
   mute: { rule: name },
   unmute: { rule: name },
   approve: { rule: name },
-  checkpoint: { id: name, name, wholeStore: z.boolean() },
-  rollback: { id: name, checkpoint: name, to: whole },
+  keep: { rule: name },
+  checkpoint: { id: name, name, wholeStore: z.boolean(), after: whole.optional() },
+  rollback: {
+    id: name,
+    checkpoint: name,
+    to: whole,
+    keeps: z.array(z.object({ after: whole, until: seq })).optional(),
+  },
   'undo-rollback': { rollback: seq },
-  withdraw: { subject: name },
-  admit: { subject: name },
+  withdraw: { subject: name, after: whole.optional() },
+  admit: { subject: name, after: whole.optional() },
   expire: { sessions: z.array(z.tuple([name, name])) },
   erased: {},
   turn: {
@@ -160,6 +175,8 @@ const SCOPE_EVENTS = {
     gist: text.optional(),
     verbatim: z.boolean().optional(),
     replaces: names.optional(),
+    revises: z.boolean().optional(),
+    rewords: names.optional(),
   },
   reading: {
     file: text,

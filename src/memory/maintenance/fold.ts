@@ -1,5 +1,6 @@
 import type { ExpireEvent } from '../../events/control-events.js'
 import { ACTIVITY, editActivity } from '../../learners/enforcement/activity.js'
+import { editFollowed, FOLLOWED } from '../../learners/enforcement/fold.js'
 import { editSession, SESSIONS } from '../../learners/failures/state/session.js'
 import { foldErasure } from '../../ledger/erasures.js'
 import type { Fold } from '../../ledger/ledger.js'
@@ -19,6 +20,7 @@ async function expire(data: ScopeStore, { sessions }: ExpireEvent): Promise<void
   for (const [source, session] of sessions) {
     reset(await editSession(data, source, session), SESSIONS.empty())
     reset(await editActivity(data, source, session), ACTIVITY.empty())
+    reset(await editFollowed(data, source, session), FOLLOWED.empty())
   }
 }
 

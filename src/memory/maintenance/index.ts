@@ -1,6 +1,6 @@
 import type { Forgotten } from '../../learners/knowledge/forget/forget.js'
 import { requireRole } from '../../ledger/authority.js'
-import { type MemoryContext, searchableScopes } from '../../ledger/context.js'
+import { type MemoryContext, searchableScopes, withPinnedScopes } from '../../ledger/context.js'
 import { continueRebuilds } from '../../ledger/rebuild/worker.js'
 import { RETENTION_PROGRESS } from '../../store/kept-collections.js'
 import { RETENTION, retention } from './retention.js'
@@ -50,18 +50,18 @@ export function maintenanceMethods(context: MemoryContext): MaintenanceMethods {
     },
     async prune(options = {}) {
       requireRole(context, 'owner', 'prune')
-      return (await import('./prune/prune.js')).prune(context, options)
+      return (await import('./prune/prune.js')).prune(withPinnedScopes(context), options)
     },
     forgetSession: async (session, options) =>
-      (await import('./forget/forget.js')).forgetSession(context, session, options),
-    forgetScope: async (scope) => (await import('./forget/forget.js')).forgetScope(context, scope),
+      (await import('./forget/forget.js')).forgetSession(withPinnedScopes(context), session, options),
+    forgetScope: async (scope) => (await import('./forget/forget.js')).forgetScope(withPinnedScopes(context), scope),
     retention: (change) => retention(context, change),
     async tidy({ budgetMs = DEFAULT_BUDGET_MS } = {}) {
       if (!(await continueRebuilds(context, budgetMs))) return { done: false }
       const { days } = await context.store.read((tx) => tx.control.get(RETENTION))
       const scopes = days === null ? [] : await scopesDue(context)
       if (days === null || scopes.length === 0) return { done: true }
-      return { done: await (await import('./prune/prune.js')).tidy(context, scopes, days, budgetMs) }
+      return { done: await (await import('./prune/prune.js')).tidy(withPinnedScopes(context), scopes, days, budgetMs) }
     },
   }
 }

@@ -128,6 +128,29 @@ export const CONTROL_OPERATIONS = [
     output: (s) => s.TokenSchema,
   }),
 
+  // Scopes
+  operation('scopes.list', 'GET /v1/scopes', {
+    role: 'reviewer',
+    summary: 'List the scopes that have events, the latest in use first',
+    output: (s) => s.ScopeSchema.array(),
+  }),
+  operation('scopes.names', 'GET /v1/scopes/names', {
+    role: 'agent',
+    summary: "Get the request's scope, and then the names that were merged into it",
+    output: (s) => s.text.array(),
+  }),
+  operation('scopes.merge', 'POST /v1/scopes/merge', {
+    // It changes what other tokens reach.
+    role: 'administrator',
+    summary: 'Move everything in some scopes into another, to which their names lead from then on',
+    args: ['scopes', 'into'],
+    options: ['preview'],
+    names: { into: 'scope' },
+    input: (s) => ({ scopes: s.text.array().describe('The scopes to merge.'), into: s.text, preview: s.PreviewSchema }),
+    output: (s) => s.MergedSchema,
+    timeout: 'long',
+  }),
+
   // Maintenance
   customOperation('export', 'GET /v1/export', {
     role: 'owner',

@@ -1,4 +1,4 @@
-import { customOperation, type Operation } from './operation.js'
+import { customOperation, type Operation, operation } from './operation.js'
 
 export const ENFORCEMENT_OPERATIONS = [
   customOperation('finish', 'POST /v1/finish', {
@@ -14,6 +14,15 @@ export const ENFORCEMENT_OPERATIONS = [
     input: (s) => s.SESSION_FIELDS,
     output: (_s, z) => z.null(),
     timeout: 'quick',
+    repeatable: true,
+  }),
+  operation('corrections', 'POST /v1/corrections', {
+    role: 'agent',
+    summary: 'List the candidates that hold calls in one session, because the user said them there',
+    args: ['session'],
+    names: { session: 'session' },
+    input: (_s, z) => ({ session: z.string() }),
+    output: (s) => s.CorrectionSchema.array(),
     repeatable: true,
   }),
   customOperation('writtenRules', 'POST /v1/written-rules', {

@@ -51,10 +51,27 @@ export const FAILURE_OPERATIONS = [
   }),
   operation('report', 'GET /v1/report', {
     role: 'agent',
-    summary: 'Get the costliest repeated failures, their fixes, and what should be repaired in the project',
+    summary: 'Get what came of the holds, the costliest repeated failures, and what should be repaired in the project',
     options: ['limit', 'all', 'scopes'],
     input: (s) => ({ limit: s.queryLimit(10), ...s.SCOPE_FIELDS }),
     output: (s) => s.ReportSchema,
+  }),
+  operation('log', 'GET /v1/log', {
+    role: 'agent',
+    summary:
+      "List a page of holds, each with what the agent did next. Below the reviewer's role, only the caller's own",
+    options: ['session', 'rule', 'outcome', 'since', 'limit', 'after', 'all', 'scopes'],
+    names: { session: 'session' },
+    input: (s) => ({
+      session: s.text.optional(),
+      rule: s.text.optional().describe('Only holds by the rule with this id.'),
+      outcome: s.OutcomeKindSchema.optional(),
+      since: s.text.optional().describe('Only holds at this ISO time or later.'),
+      limit: s.queryLimit(50),
+      after: s.text.optional(),
+      ...s.SCOPE_FIELDS,
+    }),
+    output: (s) => s.HoldLogSchema,
   }),
   operation('activity', 'GET /v1/activity', {
     role: 'agent',
@@ -83,6 +100,13 @@ export const FAILURE_OPERATIONS = [
     args: ['id'],
     input: (s) => ({ id: s.text }),
     output: (s) => s.RuleSchema,
+  }),
+  operation('keep', 'POST /v1/rules/{id}/keep', {
+    role: 'reviewer',
+    summary: 'Leave a rule of either kind as it is, and stop putting it up for review',
+    args: ['id'],
+    input: (s) => ({ id: s.text }),
+    output: (s) => s.KeptSchema,
   }),
 
   // Logs, which `hardwon learn` and the hooks read into a remote store

@@ -13,7 +13,8 @@ export const KNOWLEDGE_OPERATIONS = [
     role: 'agent',
     summary: 'Store the turns of a conversation, and get the new candidates that are found in them',
     input: (s) => ({ turns: s.TurnSchema.array() }),
-    output: (s) => s.CandidatesSchema.extend({ keptOut: s.KeptOutSchema }),
+    output: (s) =>
+      s.CandidatesSchema.extend({ keptOut: s.KeptOutSchema, corrections: s.CorrectionSchema.array().optional() }),
     timeout: 'bulk',
   }),
   operation('ingestInstructions', 'POST /v1/instructions', {
@@ -173,6 +174,32 @@ export const KNOWLEDGE_OPERATIONS = [
     names: { extractor: 'extractor' },
     input: (s) => ({ id: s.text, extractor: s.text, candidates: s.KnowledgeSchema.array() }),
     output: (s) => s.CandidatesSchema,
+  }),
+  operation('extraction.groups', 'GET /v1/extraction/groups', {
+    role: 'agent',
+    summary: 'List the unreviewed candidates that were said in several sessions, with their tellings',
+    options: ['extractor'],
+    names: { extractor: 'extractor' },
+    input: (s) => ({ extractor: s.text.optional().describe('The groups that it has skipped are left out.') }),
+    output: (s) => s.GroupSchema.array(),
+    timeout: 'bulk',
+  }),
+  operation('extraction.skipGroup', 'POST /v1/extraction/skip', {
+    role: 'reviewer',
+    summary: 'Note that an extractor has no wording for a group',
+    args: ['id', 'extractor'],
+    names: { extractor: 'extractor' },
+    input: (s) => ({ id: s.text, extractor: s.text }),
+    output: (s, z) => z.object({ id: s.text }),
+  }),
+  operation('proposeWording', 'POST /v1/extraction/wordings', {
+    role: 'agent',
+    summary: "Verify a model's wording of some groups, and put it in their place as one candidate",
+    options: ['groups', 'drop', 'text', 'bindings', 'examples', 'model', 'dryRun'],
+    names: { model: 'model' },
+    input: (s) => s.WORDING_FIELDS,
+    output: (s) => s.WordingOutcomeSchema,
+    timeout: 'bulk',
   }),
 
   // Runs of a procedure

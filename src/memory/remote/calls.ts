@@ -105,9 +105,8 @@ function withCaller<Options extends CallerOptions>(
 }
 
 /** A call as it may leave this machine: bounded, redacted, and with all that the server cannot see filled in. */
-export function sendableCall(client: ScopedClient, given: Call, log?: Pick<LocationHints, 'remote'>): Call {
-  const remote = log?.remote
-  const locate = ({ scope, cwd }: Call): ReturnType<ScopedClient['locate']> => client.locate({ scope, cwd, remote })
+export function sendableCall(client: ScopedClient, given: Call, log?: LocationHints): Call {
+  const locate = ({ scope, cwd }: Call): ReturnType<ScopedClient['locate']> => client.locate(log ?? { scope, cwd })
   const { call, scope, source, at } = acceptCall(given, locate, client.viewpoint.source ?? '')
   if (client.probes && !log) fillInBranch(call)
   const machine = call.machine ?? (client.probes ? thisMachine() : undefined)

@@ -12,6 +12,7 @@ import type { ReflexMethods } from '../../learners/reflexes/index.js'
 import { acceptTeaching, acceptUtterance, type Teaching } from '../../learners/reflexes/intake.js'
 import { type FastPath, perceive, race } from '../../learners/reflexes/live.js'
 import type { Taught } from '../../learners/reflexes/teach.js'
+import type { Ingested } from '../ingest.js'
 import type { Memory } from '../memory.js'
 import { AuthError, unreachableError } from './errors.js'
 import { acrossPages, batchesOf, onePage, pageSize, rowsWanted } from './paging.js'
@@ -25,12 +26,10 @@ const DEFAULT_RULES_PER_PAGE = 50
 /** A server reads no more than this of a query or a prompt. */
 const QUERY_CHARS = 10_000
 
-export function remoteRuleMethods(table: TableMethods): Pick<Memory, 'rules' | 'rulePage' | 'report'> {
+export function remoteRuleMethods(table: TableMethods): Pick<Memory, 'rules' | 'rulePage'> {
   return {
     rules: async (query = {}) => (await gatherRules(table, query)).rules,
     rulePage: (query = {}) => gatherRules(table, { ...query, limit: query.limit ?? DEFAULT_RULES_PER_PAGE }),
-    report: async ({ limit, ...query } = {}) =>
-      table.report({ ...query, limit: limit === undefined ? limit : pageSize(rowsWanted(limit)) }),
   }
 }
 
@@ -57,10 +56,15 @@ export function remoteKnowledgeMethods(
       if (!Array.isArray(given)) throw new InputError('The turns must be an array.')
       // A hook sends one prompt, and someone is waiting at it.
       const timeout = server.mode.caller === 'hook' ? 'usual' : undefined
-      let all = { candidates: [] as KnownItem[] }
+      let all: Ingested = { candidates: [] }
       for (const turns of batchesOf(given.map((turn) => sendableTurn({ turn, refused: turn?.refused })))) {
         const part = await client.send('ingest', { turns }, { timeout })
-        all = { ...all, ...part, candidates: [...all.candidates, ...(part.candidates as KnownItem[])] }
+        // What the server says of a session replaces what it said of it after an earlier batch.
+        const { corrections: earlier = [], ...rest } = all
+        const sessions = new Set(turns.map(({ session }) => session))
+        const corrections = [...earlier.filter(({ session }) => !sessions.has(session)), ...(part.corrections ?? [])]
+        const candidates = [...all.candidates, ...(part.candidates as KnownItem[])]
+        all = { ...rest, ...part, candidates, ...(corrections.length > 0 && { corrections }) }
       }
       return all
     },

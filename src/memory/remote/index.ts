@@ -12,24 +12,27 @@ import {
   remoteRuleMethods,
 } from './custom-methods.js'
 import { RemoteDrafts } from './drafts.js'
+import { remoteHoldMethods } from './holds.js'
 import { remoteLogMethods } from './logs.js'
 import { Outbox } from './outbox.js'
 import { type RemoteParts, ScopedClient } from './scoped-client.js'
 import { ServerClient } from './server-client.js'
 import { tableMethods } from './table-methods.js'
 
-/** A memory that is kept by a server. Unless it is to change the trust policy, this makes no request. */
+/** A memory that is kept by a server. For a program this makes no request, unless it is to change the trust policy. */
 export async function openServer(store: string, options: OpenOptions, mode: CallerMode): Promise<Memory> {
   const { probes = true, without = [] } = options
   if (without.length > 0) throw new InputError('Features can be switched off only for the store :memory:.')
   const server = new ServerClient(credentialFor(serverUrl(store), options.token), mode)
   if (mode.caller === 'hook') limitDnsWait(server.timeoutMs)
-  const parts = { server, outbox: new Outbox(server), probes, locate: createLocator(probes) }
+  const parts = { server, outbox: new Outbox(server), probes, locate: createLocator(probes), merged: new Map() }
   const memory = createMemory(parts, new RemoteDrafts(server), acceptViewpoint(options))
   // A hook would say it at every call. `init` and `doctor` say it instead.
   const exposure = mode.caller === 'hook' ? undefined : exposureOf(server.url)
   if (exposure) server.report(new Error(exposure))
   try {
+    // A command compares `memory.scope` with the scopes of items. If this fails, its next request says why.
+    if (mode.caller === 'command') await memory.scopes.names().catch(() => {})
     if (options.trust) await memory.trust.policy(options.trust)
     return memory
   } catch (error) {
@@ -54,13 +57,24 @@ function createMemory(parts: RemoteParts, drafts: RemoteDrafts, viewpoint: Viewp
     why: (id, options) => orWrittenRule(table.why(id, options), id, enforcement),
     ...remoteCallMethods(client),
     ...remoteRuleMethods(table),
+    ...remoteHoldMethods(client, table),
     ...remoteKnowledgeMethods(client, table),
     ...remoteReflexMethods(client, table, drafts.forClient(client)),
     ...remoteControlMethods(client, table),
     logs: remoteLogMethods(client),
     namedScope: viewpoint.scope,
+    scopes: {
+      ...table.scopes,
+      async names() {
+        const { scope } = client.locate()
+        const names = await table.scopes.names()
+        parts.merged.set(scope, names[0] ?? scope)
+        return names
+      },
+    },
     get scope() {
-      return client.locate().scope
+      const { scope } = client.locate()
+      return parts.merged.get(scope) ?? scope
     },
     with: (other) => createMemory(parts, drafts, acceptViewpoint(other, viewpoint)),
     async close() {

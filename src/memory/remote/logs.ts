@@ -1,6 +1,7 @@
 import { digest } from '../../events/digest.js'
 import { InputError } from '../../events/errors.js'
-import type { LogEntry, LogProblem } from '../../events/log-entry.js'
+import { optionalName } from '../../events/intake.js'
+import { hintsOf, type LogEntry, type LogProblem } from '../../events/log-entry.js'
 import { givenName } from '../../events/machine.js'
 import { redact } from '../../events/redaction/redact.js'
 import { acceptOutcome } from '../../learners/failures/classify/kept-output.js'
@@ -73,15 +74,22 @@ function sendableEntries(client: ScopedClient, entry: LogEntry, problems: LogPro
 }
 
 function entryContent(client: ScopedClient, entry: LogEntry): object {
+  const hints = hintsOf(entry)
+  const { scope, isAssumed } = client.locate(hints)
   if (entry.type === 'turn') {
     const { refused, ...turn } = sendableTurn(entry)
-    return { turn, refused, scope: client.locate(entry).scope }
+    return { turn, refused, scope, isAssumed, cwd: isAssumed ? optionalName(entry.cwd, 'cwd') : undefined }
   }
   const { call, result, occurrence, remote } = entry
-  const { scope, source, at, ...rest } = sendableCall(client, call, { remote })
+  const { scope: _scope, source, at, ...rest } = sendableCall(client, call, hints)
   // The server must be able to tell an undated call from one that came after an erasure.
   const sent = call.at == null ? rest : { ...rest, at }
   // For a call that says nothing of where it ran, the server looks for a copy that did.
   const isPlaced = (call.scope ?? call.cwd ?? remote) !== undefined
-  return { call: isPlaced ? { ...sent, scope } : sent, result: acceptOutcome(call, sent, result), occurrence }
+  return {
+    call: isPlaced ? { ...sent, scope } : sent,
+    result: acceptOutcome(call, sent, result),
+    occurrence,
+    isAssumed,
+  }
 }

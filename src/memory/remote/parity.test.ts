@@ -66,10 +66,11 @@ it('answers every method as a local store does', async () => {
     await note(m.check(call('python b.py', 't')))
     await expect(m.guard('Bash', (input) => input)({ command: 'python c.py' })).rejects.toThrow(HoldError)
     const [{ id } = { id: '' }] = await note(m.rules())
-    for (const act of ['why', 'mute', 'unmute', 'approve'] as const) await note<unknown>(m[act](id))
+    for (const act of ['why', 'mute', 'unmute', 'approve', 'keep'] as const) await note<unknown>(m[act](id))
     await note(m.rulePage({ limit: 1, search: 'python' }))
     await note(m.rules({ scopes: [] }))
     await note(m.report({ all: true }))
+    await note(m.log({ limit: 1, session: 't' }))
     await note(m.activity())
 
     const said = {
@@ -102,6 +103,7 @@ it('answers every method as a local store does', async () => {
       await note(m.finish({ session: 's' })),
     ]
     expect(advised.map(({ action }) => action)).toEqual(['hold', 'pass', 'note', 'hold'])
+    await note(m.corrections('s'))
     await note(m.compacted({ session: 's' }))
     await note(m.writtenRules())
     await note(m.propose({ text: 'We deploy on Tuesdays.' }))
@@ -115,6 +117,10 @@ it('answers every method as a local store does', async () => {
     await note(m.context('hello'))
     const [turn] = await note(m.extraction.pending('test'))
     await note(m.extraction.complete(turn?.id ?? '', 'test', lesson ? [lesson] : []))
+    await m.ingest(['t', 'u'].map((session) => ({ ...said, session, text: 'I prefer short commits.' })))
+    const groups = (await note(m.extraction.groups())).map((group) => group.id)
+    await note(m.extraction.skipGroup(groups[0] ?? '', 'test'))
+    await note(m.proposeWording({ groups, text: 'Keep commits short.' }))
     await note(m.forget(lesson?.id ?? ''))
 
     const live = { text: 'check my balance', session: 's' }
@@ -148,6 +154,10 @@ it('answers every method as a local store does', async () => {
     await note(m.rollback('mark', { preview: true }))
     await note(m.undoRollback())
     await note(m.rebuild())
+    await m.with({ scope: 'old' }).remember({ text: 'The shop opens at nine.' })
+    await note(m.scopes.merge(['old'], m.scope))
+    await note(m.scopes.names())
+    await note(m.scopes.list())
     await note(m.retention({ days: 10 }))
     await note(m.prune({ preview: true }))
     await note(m.tidy())

@@ -17,6 +17,8 @@ export interface RemoteParts {
   server: ServerClient
   outbox: Outbox
   probes: boolean
+  /** The scope that a name leads to, where the server has said. */
+  merged: Map<string, string>
   locate(where?: LocationHints): Located
 }
 

@@ -1,5 +1,5 @@
 import { sql } from 'kysely'
-import type { LedgerEvent } from '../../events/events.js'
+import type { CallEvent, LedgerEvent } from '../../events/events.js'
 import type { TurnEvent } from '../../events/knowledge-events.js'
 import type { Connection } from '../backend.js'
 import { prepare, prepareDelete, prepareInsert, ScopedTable } from '../query.js'
@@ -23,6 +23,15 @@ const following = prepare<Search, Row>(`${SELECT_TURNS} and turns.seq > :seq ord
 const saidAt = prepare<{ scope: string; at: string; limit: number }, Row>(
   "select * from events where scope = :scope and at = :at and type = 'turn' order by seq + 0 limit :limit",
 )
+const latestPrompts = prepare<{ scope: string; key: string; source: string; limit: number }, Row>(
+  `select events.* from (select seq from turns where scope = :key and teaches = 1 order by seq desc limit :limit) latest
+  join events on events.scope = :scope and events.seq = latest.seq where source = :source and type = 'turn'`,
+)
+const CALLS_BETWEEN =
+  "select * from events where scope = :scope and at > :since and at < :until and type = 'call' order by at"
+type Between = { scope: string; since: string; until: string; limit: number }
+const firstCalls = prepare<Between, Row>(`${CALLS_BETWEEN} limit :limit`)
+const lastCalls = prepare<Between, Row>(`${CALLS_BETWEEN} desc limit :limit`)
 
 /** Turns rarely share an instant, but a log with coarse times may give them all the same one. */
 const MAX_AT_ONCE = 20
@@ -60,6 +69,22 @@ export class Turns extends ScopedTable {
 
   async saidAt(at: string): Promise<StoredTurn[]> {
     return (await saidAt(this.connection, { scope: this.ledger, at, limit: MAX_AT_ONCE })).map(parseTurn)
+  }
+
+  /** One source's, among the latest user's turns that may teach. They are in no order. */
+  async latestPrompts(source: string, limit: number): Promise<StoredTurn[]> {
+    return (await latestPrompts(this.connection, { scope: this.ledger, key: this.scope, source, limit })).map(parseTurn)
+  }
+
+  /** The calls of a turn's session, among the `limit` that are nearest to it on the way to an earlier or a later time. */
+  async callsNear(
+    { at, source, session }: StoredTurn,
+    other: string,
+    limit: number,
+  ): Promise<LedgerEvent<CallEvent>[]> {
+    const [query, since, until] = other < at ? [lastCalls, other, at] : [firstCalls, at, other]
+    const calls = (await query(this.connection, { scope: this.ledger, since, until, limit })).map(eventOf)
+    return (calls as LedgerEvent<CallEvent>[]).filter((each) => each.source === source && each.call.session === session)
   }
 
   /** The `seq`s of turns that may teach and that an extractor has not finished, from `seq` on, oldest first. */

@@ -28,7 +28,7 @@ const byIds = prepareList<Body & { id: string }>(
   'select id, body from knowledge where scope = :scope and id in (:list)',
 )
 const byDedupKey = prepare<{ scope: string; gist: string }, Body>(
-  'select body from knowledge where scope = :scope and gist = :gist order by seq limit 1',
+  'select body from knowledge where scope = :scope and gist = :gist order by seq',
 )
 const byPrograms = prepareList<{ id: string }>('select id from bindings where scope = :scope and program in (:list)')
 const upsert = prepareUpsert('knowledge', ['scope', 'id'], ['seq'])
@@ -58,8 +58,9 @@ export class KnowledgeRows extends ScopedTable {
     return parseBodies(ids.flatMap((id) => rows.get(id) ?? []))
   }
 
-  async withDedupKey<Item>(gist: string): Promise<Item | undefined> {
-    return parseBodies<Item>(await byDedupKey(this.connection, { scope: this.scope, gist }))[0]
+  /** The oldest first. */
+  async withDedupKey<Item>(gist: string): Promise<Item[]> {
+    return parseBodies<Item>(await byDedupKey(this.connection, { scope: this.scope, gist }))
   }
 
   /** The active items that are bound to any of these programs. */

@@ -30,6 +30,10 @@ export class LedgerRows extends ScopedTable {
     return (await this.run(later.orderBy((eb) => eb('seq', '+', 0), 'desc').limit(PAGE_ROWS))).map(({ seq }) => seq)
   }
 
+  async latestTime(): Promise<string | undefined> {
+    return (await this.run(this.from('events').select('at').orderBy('at', 'desc').limit(1)))[0]?.at
+  }
+
   async setTime(seq: number, at: string): Promise<void> {
     await this.run(this.db.updateTable('events').set({ at }).where('scope', '=', this.scope).where('seq', '=', seq))
   }

@@ -9,7 +9,7 @@ import {
 import { type Body, COUNT, parseBodies, ScopedTable } from '../query.js'
 import type { Tables } from '../schema.js'
 
-/** A rule is in the group if it has one of the profiles and, where `since` is given, failed then or later. */
+/** A rule is in the group if it has one of the profiles and, where `since` is given, was confirmed then or later. */
 export interface RuleGroup {
   profiles: readonly string[]
   since?: string
@@ -116,7 +116,7 @@ function inGroup(
   profile: Column = eb.ref('profile'),
 ): Expression<SqlBool> {
   const terms = [among(eb, profile, profiles)]
-  if (since) terms.push(eb('last_at', '>=', since))
+  if (since) terms.push(eb('confirmed_at', '>=', since))
   if (except) terms.push(eb.not(among(eb, eb.ref('id'), except)))
   return eb.and(terms)
 }

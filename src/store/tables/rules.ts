@@ -20,6 +20,8 @@ interface RuleIndex {
   invalidatedBy: readonly string[]
   failures: number
   lastAt: string
+  /** When it began to count down to its lapse. */
+  confirmedAt: string
   cost: number
   sessions: number
   /** Rules with one profile have one status, until they lapse or their fix fails. */
@@ -72,6 +74,7 @@ export class Rules<Rule = unknown> extends ScopedTable {
       part: indexKey(index.part),
       failures,
       last_at: index.lastAt,
+      confirmed_at: index.confirmedAt,
       cost,
       sessions,
       profile,

@@ -188,10 +188,10 @@ function Holds({ counts: { holds, overridden } }: { counts: Status }): VNode {
   const outcomes = [
     ['good', 'Run anyway, and failed', 'The hold was right.', overridden.failed],
     ['bad', 'Run anyway, and worked', 'The hold was wrong.', overridden.worked],
-    ['plain', 'Not run again', 'Nothing shows whether the hold was right.', untested],
+    ['plain', 'Not overridden', 'Nothing shows whether the hold was right.', untested],
   ] as const
   return (
-    <Card title="Holds" aside={<span class="quiet">{count(holds, 'call')} held</span>}>
+    <Card title="Holds" aside={<span class="quiet">{count(holds, 'hold')}</span>}>
       <Shares parts={{ good: overridden.failed, bad: overridden.worked, plain: untested }} />
       <dl class="outcomes">
         {outcomes.map(([tone, name, meaning, amount]) => (

@@ -25,6 +25,7 @@ __all__ = [
     "Checkpoint",
     "Conflict",
     "Context",
+    "Correction",
     "Coverage",
     "Culprit",
     "Day",
@@ -39,21 +40,35 @@ __all__ = [
     "ExampleCall",
     "ExampleExplanation",
     "Explanation",
+    "ExtractionSkipGroupResult",
     "Fact",
     "FactExplanation",
     "Fix",
     "Forbid",
     "Forgotten",
+    "Group",
+    "GroupTelling",
+    "HoldCounts",
+    "HoldLog",
+    "HoldOutcome",
     "Identity",
     "Imported",
     "IssuedToken",
     "Judged",
+    "Kept",
     "Knowledge",
     "KnowledgeStatus",
     "Lesson",
     "LessonExplanation",
+    "LoggedHold",
+    "LoggedRule",
+    "Merged",
+    "MergedScope",
+    "NextCall",
     "Order",
+    "OutcomeKind",
     "Overridden",
+    "OverriddenRule",
     "Policy",
     "Procedure",
     "ProcedureExplanation",
@@ -68,6 +83,7 @@ __all__ = [
     "ReflexExplanation",
     "ReflexRecord",
     "RefusedCall",
+    "RepeatCounts",
     "Report",
     "RepositoryQuestion",
     "Require",
@@ -87,6 +103,7 @@ __all__ = [
     "RuleStatus",
     "Run",
     "RunStep",
+    "Scope",
     "ScoredFix",
     "Source",
     "SourceDetail",
@@ -103,6 +120,7 @@ __all__ = [
     "Turn",
     "Verdict",
     "VerdictClass",
+    "WordingOutcome",
     "WrittenRule",
     "WrittenRuleRecord",
 ]
@@ -149,6 +167,7 @@ class Call:
         agent: The subagent that made the call.
         scope: Where a rule that is learned from it applies. By default the memory's.
         machine: Where it ran. By default `HARDWON_MACHINE`, else the host's name or the container's image.
+        assumed_checkout: For a log's call whose folder is gone: the likely top of its checkout.
         branch: By default, the one that is checked out in `cwd`.
         at: By default, now.
     """
@@ -162,6 +181,7 @@ class Call:
     scope: str | None = None
     machine: str | None = None
     cwd: str | os.PathLike[str] | None = None
+    assumed_checkout: str | None = None
     branch: str | None = None
     at: datetime | None = None
 
@@ -442,6 +462,56 @@ class RulePage:
 
 
 @dataclass(frozen=True, kw_only=True)
+class RepeatCounts:
+    """Overridden calls by how they ended.
+
+    Attributes:
+        predicted: Of those that failed: they proved a learned rule right.
+    """
+
+    worked: int
+    failed: int
+    predicted: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class HoldCounts:
+    """Holds by what the agent did next.
+
+    Strangers are not counted.
+
+    Attributes:
+        passed: Of those obeyed: the fix or the step then passed.
+        overridden: Of those repeated: the call ran, or the turn ended.
+    """
+
+    held: int
+    obeyed: int
+    passed: int
+    repeated: int
+    overridden: int
+    repeats: RepeatCounts
+    diverted: int
+    pending: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class OverriddenRule:
+    """A rule that is put up for review, with the counts of its latest holds.
+
+    Attributes:
+        text: Absent if the rule has been forgotten, or is only in a rules file.
+    """
+
+    id: str
+    origin: Literal["failures", "item", "correction", "file", "built-in"] | None = None
+    text: str | None = None
+    scope: str
+    held: int
+    overridden: int
+
+
+@dataclass(frozen=True, kw_only=True)
 class Overridden:
     """Held calls that were run anyway, by how they ended."""
 
@@ -459,12 +529,14 @@ class Defect:
 
 @dataclass(frozen=True, kw_only=True)
 class Report:
-    """The costliest repeated failures, and their fixes.
+    """What came of the holds, and the costliest repeated failures.
 
     Attributes:
         lasting: Failures that say something lasting about the call.
     """
 
+    outcomes: HoldCounts
+    often_overridden: list[OverriddenRule]
     sessions: int
     calls: int
     failures: int
@@ -480,6 +552,81 @@ class Report:
     awaiting_approval: list[Rule]
 
 
+OutcomeKind = Literal["repeated", "pending", "obeyed", "diverted"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class NextCall:
+    """The call that shows an outcome."""
+
+    id: str
+    at: datetime
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class HoldOutcome:
+    """What the agent did after a hold.
+
+    `diverted` is that it went another way.
+
+    Attributes:
+        result: `predicted` is the failure that a learned rule foretold, and `held` is another hold.
+    """
+
+    kind: OutcomeKind
+    result: Literal["passed", "failed", "predicted", "held"] | None = None
+    call: NextCall | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class LoggedRule:
+    """One of the rules that gave a hold.
+
+    Attributes:
+        text: Absent if the rule has been forgotten, or is only in a rules file.
+    """
+
+    id: str
+    origin: Literal["failures", "item", "correction", "file", "built-in"] | None = None
+    text: str | None = None
+    remedy: str | None = None
+    outcome: HoldOutcome
+
+
+@dataclass(frozen=True, kw_only=True)
+class LoggedHold:
+    """A hold, and what came of it.
+
+    Attributes:
+        call: Absent for the end of a turn.
+    """
+
+    at: datetime
+    scope: str
+    source: str
+    session: str
+    agent: str | None = None
+    call: str | None = None
+    rules: list[LoggedRule]
+    outcome: HoldOutcome
+    untrusted: bool | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class HoldLog:
+    """Some holds, and the counts of all that match.
+
+    Attributes:
+        next: For `after`. Absent on the last page.
+    """
+
+    holds: list[LoggedHold]
+    next: str | None = None
+    outcomes: HoldCounts
+    often_overridden: list[OverriddenRule]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Day:
     """One day's counts.
@@ -493,6 +640,14 @@ class Day:
     failures: int
     repeats: int
     holds: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Kept:
+    """A rule that is no longer put up for review."""
+
+    id: str
+    at: datetime
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -702,6 +857,21 @@ Knowledge = Lesson | Procedure | Fact
 
 
 @dataclass(frozen=True, kw_only=True)
+class Correction:
+    """A candidate that holds in the session where the user said it.
+
+    Attributes:
+        id: The candidate's. Promoting it keeps the rule beyond the session.
+        holds: A sentence for each binding.
+    """
+
+    id: str
+    session: str
+    text: str
+    holds: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
 class Coverage:
     """A folder of the checkout, and globs from that folder."""
 
@@ -756,6 +926,52 @@ class Forgotten:
 
 
 @dataclass(frozen=True, kw_only=True)
+class GroupTelling:
+    """One time that it was said.
+
+    Only the latest few have a message and actions.
+
+    Attributes:
+        message: The part of the user's message around the quote.
+        actions: What the agent did in answer.
+    """
+
+    event: int
+    at: datetime
+    quote: str
+    message: str | None = None
+    actions: list[str] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Group:
+    """A candidate that was said in several sessions.
+
+    Attributes:
+        worded: Its text is a model's already.
+    """
+
+    id: str
+    text: str
+    bindings: list[Binding]
+    worded: bool
+    sessions: int
+    tellings: list[GroupTelling]
+
+
+@dataclass(frozen=True, kw_only=True)
+class WordingOutcome:
+    """What became of a proposed wording.
+
+    Attributes:
+        replaces: The ids of the candidates whose place it takes.
+    """
+
+    item: Knowledge
+    replaces: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
 class StepWarning:
     """A lesson about one step."""
 
@@ -796,12 +1012,19 @@ class Stepped(Run):
 
 @dataclass(frozen=True, kw_only=True)
 class WrittenRuleRecord:
-    """A hold was obeyed if the rule was not broken after it."""
+    """What has come of a rule.
+
+    Strangers are not counted.
+
+    Attributes:
+        diverted: Holds after which the agent went another way.
+    """
 
     broken: int
     held: int
     obeyed: int
     overridden: int
+    diverted: int
     reminded: int
     last_at: datetime | None = None
 
@@ -1023,6 +1246,49 @@ class IssuedToken(Token):
 
     token: str = field(repr=False)
     trusted: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scope:
+    """A scope that has events.
+
+    Attributes:
+        last_at: When its latest event happened.
+        checkouts: The latest in which its calls ran on the store's own machine.
+        former_names: The scopes that were merged into it.
+    """
+
+    name: str
+    events: int
+    last_at: str
+    checkouts: list[str]
+    former_names: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class MergedScope:
+    """A scope that is merged into another."""
+
+    name: str
+    events: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Merged:
+    """What a merge of scopes did, or would do.
+
+    Attributes:
+        duplicates: Calls and turns that were in two of the scopes. Absent in a preview.
+        tokens: The ids of the tokens that reached or inherited from only some of the scopes.
+        orphans: The scopes that inherited from a merged one, and no longer do.
+    """
+
+    into: str
+    applied: bool
+    scopes: list[MergedScope]
+    duplicates: int | None = None
+    tokens: list[str]
+    orphans: list[str]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -1268,6 +1534,13 @@ Explanation = (
     | ExampleExplanation
     | WrittenRule
 )
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExtractionSkipGroupResult:
+    """What `extraction.skipGroup` returns."""
+
+    id: str
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,6 +4,7 @@ import type { KnownItem } from '../../../learners/knowledge/items.js'
 import { oneLine } from '../../../learners/knowledge/render.js'
 import { isWritten, needsAllQuotes, passagesOf } from '../../../learners/knowledge/sources.js'
 import type { Memory } from '../../../memory/memory.js'
+import { describeLeftBehind, findLeftBehind } from '../../../memory/scopes/suggest.js'
 import { IN_MEMORY } from '../../../store/sqlite/backend.js'
 import { type Check, errorCheck, warningCheck } from './check.js'
 
@@ -11,14 +12,21 @@ const SUBJECT = 'rule'
 const MAX_LISTED = 20
 const QUOTED_CHARS = 80
 
-/** Lists the written rules that hold nothing here because their lines have changed. A missing store is not created. */
+/**
+ * Lists the rules that hold nothing here, because the project's scope or their lines have changed. A missing store is
+ * not created.
+ */
 export async function checkRuleSources(store: string, scope: string | undefined, project: string): Promise<Check[]> {
   const { open } = await import('../../../memory/open.js')
   let memory: Memory | undefined
   try {
     const exists = store.includes('://') || existsSync(store)
     memory = await open({ store: exists ? store : IN_MEMORY, scope, cwd: project, autoTidy: false })
-    const checks = [...(await checkGone(memory)), ...(await checkEnded(memory, project))]
+    const checks = [
+      ...(await checkScope(memory, project)),
+      ...(await checkGone(memory)),
+      ...(await checkEnded(memory, project)),
+    ]
     if (checks.length <= MAX_LISTED) return checks
     const rest = `${checks.length - MAX_LISTED} more hold nothing for such reasons.`
     return [...checks.slice(0, MAX_LISTED), warningCheck(SUBJECT, rest, 'Run `hardwon knowledge read`.')]
@@ -27,6 +35,13 @@ export async function checkRuleSources(store: string, scope: string | undefined,
   } finally {
     await memory?.close()
   }
+}
+
+async function checkScope(memory: Memory, project: string): Promise<Check[]> {
+  const left = await findLeftBehind(memory, project)
+  return left
+    ? [warningCheck('scope', describeLeftBehind(left), `If it is this project's, run \`${left.command}\`.`)]
+    : []
 }
 
 async function checkGone(memory: Memory): Promise<Check[]> {

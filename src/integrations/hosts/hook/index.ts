@@ -12,6 +12,7 @@ import { hostNamed } from '../index.js'
 import { blockStop, parseHookEvent, SELF_TEST } from '../protocol.js'
 import type { HookArguments } from './arguments.js'
 import { handleEvent } from './handle-event.js'
+import { noticeFields } from './notice.js'
 
 // The entry of the hook's bundle, which launch.ts loads.
 
@@ -70,11 +71,13 @@ export async function runHook(
   })
   if (!memory) return {}
   try {
-    const response = await handleEvent(memory, event, report)
+    const { response, corrections = [] } = await handleEvent(memory, event, report)
     if (host.tidiesAt.includes(event.kind)) await memory.tidy({ budgetMs: TIDY_MS }).catch(report)
     const isRare = isNewStore || rulesFileWork() === 'compiled'
+    const answer = response && answerer(host, event)(response, payload)
+    const notice = noticeFields(host, response, corrections)
     return {
-      answer: response && answerer(host, event)(response, payload),
+      answer: notice ? { ...answer, ...notice } : answer,
       path: isRare ? undefined : [host.name, ...pathParts(event), rulesFileWork(), response?.kind].join('-'),
     }
   } finally {

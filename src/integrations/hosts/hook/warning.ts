@@ -1,13 +1,11 @@
-import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
 import { parseJson } from '../../../events/json.js'
 import { BROKEN_RULES } from '../../../learners/enforcement/file/format.js'
-import { dataFolder } from '../../../store/default-location.js'
 import { objectOf } from '../../fields.js'
 import { cursorHost, isRunByCursor } from '../cursor.js'
 import type { Host } from '../host.js'
 import { HOSTS } from '../index.js'
 import { startEvent } from '../protocol.js'
+import { markOnce } from './marks.js'
 import { isPersistent, remedyFor } from './remedies.js'
 
 // Tells the user that hooks are broken. It is built apart from the hook's bundle, since that may be what is broken.
@@ -19,8 +17,6 @@ export const START_EVENTS = [
   ...new Set(HOSTS.flatMap(({ events }) => Object.keys(events).filter((name) => events[name] === startEvent))),
 ]
 const MAX_CAUSE_CHARS = 400
-const MAX_NAME_CHARS = 100
-const KEPT_MS = 30 * 24 * 60 * 60_000
 
 /** The fields of an answer that show the user a warning. */
 export function warningFields(host: Host | undefined, cause: string, remedy: string): object {
@@ -39,7 +35,7 @@ export function warnOncePerSession(hostName: string, input: string, errors: stri
   const isEvent = (name: string): boolean => name.toLowerCase() === String(payload.hook_event_name).toLowerCase()
   if (host.warnsAt ? !host.warnsAt.some(isEvent) : isEvent(SESSION_END)) return {}
   // Where no mark can be written, the session's start is the one event that comes once.
-  if (!(markWarned(isAboutRules(error) ? `${session} rules` : session) ?? START_EVENTS.some(isEvent))) return {}
+  if (!(markOnce(isAboutRules(error) ? `${session} rules` : session) ?? START_EVENTS.some(isEvent))) return {}
   const cause = error.replace(/\s+/g, ' ').slice(0, MAX_CAUSE_CHARS).replace(/\.?$/, '.')
   return warningFields(host, cause, remedyFor(error))
 }
@@ -47,20 +43,4 @@ export function warnOncePerSession(hostName: string, input: string, errors: stri
 /** A bad entry in the rules file spoils nothing else, so it must not use up the warning about worse trouble. */
 function isAboutRules(error: string): boolean {
   return error.startsWith(BROKEN_RULES)
-}
-
-/** Whether this hook is the session's first to mark it. Undefined if the mark cannot be written. */
-function markWarned(session: string): boolean | undefined {
-  const folder = join(dataFolder(), 'warned')
-  try {
-    mkdirSync(folder, { recursive: true, mode: 0o700 })
-    const name = Buffer.from(session).subarray(-MAX_NAME_CHARS).toString('hex')
-    writeFileSync(join(folder, name), '', { flag: 'wx', mode: 0o600 })
-  } catch (error) {
-    const { code, syscall } = error as NodeJS.ErrnoException
-    return code === 'EEXIST' && syscall === 'open' ? false : undefined
-  }
-  for (const file of readdirSync(folder).map((name) => join(folder, name)))
-    if (Date.now() - (statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0) > KEPT_MS) rmSync(file, { force: true })
-  return true
 }

@@ -2,10 +2,11 @@ import { join } from 'node:path'
 import type { Result } from '../../../events/call.js'
 import { integerOf, type JsonObject, outputOf, stringOf } from '../../fields.js'
 import { declined, exited, flagged, noOutcome } from '../../transcripts/output/result.js'
-import type { Host } from '../host.js'
+import type { HookEvent, Host } from '../host.js'
 import { afterEvent, beforeEvent, callInPayload, compactionEvent, promptEvent, startEvent } from '../protocol.js'
 
 const REFUSAL = /^(?:Error: )?(?:The user (?:rejected|dismissed|has specified a rule)|Tool execution aborted)/
+const FEEDBACK = /^(?:Error: )?The user rejected permission [a-z ]{1,60} with the following feedback: (.+)/s
 
 export const opencodeHost: Host = {
   name: 'opencode',
@@ -16,7 +17,7 @@ export const opencodeHost: Host = {
     start: startEvent,
     prompt: (payload) => promptEvent(payload, { reply: stringOf(payload.reply) }),
     before: beforeEvent,
-    after: (payload) => afterEvent(callInPayload(payload), resultOf(payload)),
+    after: afterTool,
     compacted: compactionEvent,
   },
   answer: ({ kind, text }) => ({ [kind]: text }),
@@ -29,6 +30,13 @@ export const opencodeHost: Host = {
     file: join('plugins', 'hardwon.js'),
     content: { plugin: 'opencode/plugin.js' },
   },
+}
+
+function afterTool(payload: JsonObject): HookEvent {
+  const call = callInPayload(payload)
+  // An MCP server's error is a list of parts, so it cannot pass for the user's words.
+  const words = payload.is_error ? FEEDBACK.exec(stringOf(payload.output) ?? '')?.[1] : undefined
+  return { ...afterEvent(call, resultOf(payload)), ...(words && { refusal: { call, words } }) }
 }
 
 function resultOf({ output, exit_code, is_error }: JsonObject): Result {

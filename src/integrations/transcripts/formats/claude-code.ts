@@ -1,4 +1,6 @@
+import { resolve, sep } from 'node:path'
 import { isRecord } from '../../../events/json.js'
+import { foldersDownTo } from '../../../events/missing-folders.js'
 import { type JsonObject, keywordOf, labelOf, nameOf, objectOf, objectsOf, stringOf, textOf } from '../../fields.js'
 import type { LogCollector } from '../collector.js'
 import { derivedSession } from '../ids.js'
@@ -50,9 +52,19 @@ function readEnvelope(record: JsonObject, log: LogCollector): Envelope {
   const session = nameOf(record.sessionId ?? record.session_id) ?? known.session ?? derivedSession(record)
   const cwd = labelOf(record.cwd) ?? (session === known.session ? known.cwd : undefined)
   if (session !== known.session || cwd !== known.cwd) log.remember({ session, cwd })
+  if (cwd && !log.context.starts) log.remember({ starts: [projectFolder(log.file, cwd) ?? cwd] })
   const agent = record.isSidechain ? (nameOf(record.agentId) ?? 'sidechain') : labelOf(record.parent_tool_use_id)
   const branch = record.gitBranch === DETACHED ? undefined : labelOf(record.gitBranch)
   return { session, agent, cwd, branch, at: timeOf(record.timestamp) }
+}
+
+/**
+ * Claude Code files a log under the name of its project's folder, with a dash for each other character than a letter
+ * or a digit. The log of a subagent, or of a session that was resumed, may begin in a subfolder.
+ */
+function projectFolder(file: string, cwd: string): string | undefined {
+  const names = resolve(file).split(sep)
+  return foldersDownTo(cwd).findLast((folder) => names.includes(folder.replace(/[^a-z\d]/gi, '-')))
 }
 
 function readAssistant(record: JsonObject, envelope: Envelope, log: LogCollector): void {

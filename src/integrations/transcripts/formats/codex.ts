@@ -80,10 +80,12 @@ function readHeader(header: JsonObject, log: LogCollector): void {
   const id = nameOf(header.id)
   if (id !== undefined && id === log.context.forkedFrom) return
   const isSubagent = header.parent_thread_id || objectOf(header.source).subagent
+  const cwd = labelOf(header.cwd)
   log.remember({
     session: nameOf(header.session_id) ?? id,
     agent: isSubagent ? id : undefined,
-    cwd: labelOf(header.cwd),
+    cwd,
+    starts: cwd ? [cwd] : undefined,
     // The cursor is stored as it is, so a password in the address must not reach it.
     remote: labelOf(stringOf(objectOf(header.git).repository_url)?.replace(/^(\w+:\/\/)[^/]*@/, '$1')),
     branch: labelOf(objectOf(header.git).branch),

@@ -51,7 +51,8 @@ export function ruleOfEntry({ id, quote, source, strict, bindings }: Omit<RuleEn
     words: quote,
     bindings,
     ...(strict && { strict }),
-    ...(source && { sources: [{ file: source, quote }] }),
+    // The file does not say who first wrote words that have no source. It may have been a model.
+    ...(source ? { sources: [{ file: source, quote }] } : { approved: true }),
   }
 }
 

@@ -56,6 +56,11 @@ export function classify(parsed: ParsedCall, reported: Result): Classification {
   return { class: CAUSES[failure.cause].class, failure, proven: provenDespite(parsed, failure) }
 }
 
+/** Whether a result is a success whatever its call's steps were, so that they need not be parsed to tell. */
+export function isPlainSuccess(result: Result, isShell: boolean): boolean {
+  return result.ok && !result.exitCode && !isDeclined(result) && !(isShell && TROUBLE.test(result.output ?? ''))
+}
+
 /** For a report that cannot reach the store, and so is parsed without its session. */
 export function classifyWithoutStore({ call, result }: { call: StoredCall; result: Result }): VerdictClass {
   return classify(parseAlone(call), result).class

@@ -9,6 +9,7 @@ import type { RuleQuery } from './listing.js'
 
 const DAY_MS = 86_400_000
 const daysAgo = (days: number) => new Date(Date.now() - days * DAY_MS).toISOString()
+const current = (rules) => rules.filter(({ status, lastAt }) => status !== 'retired' && lastAt > daysAgo(30))
 
 /** Each mistake, its error, and a call that works in its place. Some of those are mistakes in their turn. */
 const MISTAKES = [
@@ -73,7 +74,7 @@ describe('listing rules', () => {
         expect(counted.rules[status]).toBe(rules.length)
         expect(await paged(memory, { all: true, status, limit: 2 })).toEqual({ rules, totals: [rules.length] })
       }
-      expect(counted.pendingReviews).toBe(all.filter(({ riskyFix }) => riskyFix).length)
+      expect(counted.pendingReviews).toBe(current(all).filter(({ riskyFix }) => riskyFix).length)
       for (const { reason } of all) reasons.add(reason)
     }, 16)
     expect([...reasons].join()).toMatch(/(?=.*has a fix)(?=.*30 days)(?=.*muted)(?=.*has worked)/)
@@ -126,7 +127,7 @@ describe('listing rules', () => {
 })
 
 describe('the report', () => {
-  it('has the costliest of all repeats, and every rule whose fix waits', () =>
+  it('has the costliest repeats, and the fixes that wait, of the rules that have not retired or expired', () =>
     forAll(async (memory) => {
       const all = await memory.rules({ all: true })
       const costs = (rules: typeof all) => rules.map(({ failures, lostCalls }) => failures + lostCalls)
@@ -134,11 +135,11 @@ describe('the report', () => {
         costs(rules)
           .sort((a, b) => b - a)
           .slice(0, 2)
-      const standing = all.filter(({ status }) => status !== 'retired')
+      const standing = current(all)
       const report = await memory.report({ all: true, limit: 2 })
-      expect(costs(report.costliest)).toEqual(highest(all.filter(({ failures }) => failures > 1)))
+      expect(costs(report.costliest)).toEqual(highest(standing.filter(({ failures }) => failures > 1)))
       expect(costs(report.fixed)).toEqual(highest(standing.filter(({ failures, fix }) => failures === 1 && fix)))
-      expect(costs(report.awaitingApproval)).toEqual(highest(all.filter(({ riskyFix }) => riskyFix)))
+      expect(costs(report.awaitingApproval)).toEqual(highest(standing.filter(({ riskyFix }) => riskyFix)))
     }))
 })
 

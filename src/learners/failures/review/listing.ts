@@ -103,7 +103,8 @@ async function loadStatusFilters(data: ScopeStore, now: string): Promise<Record<
   for (const rule of await listing.withDoubtedFix(recent))
     if ((await loadRuleView(data, rule, ownerAt(now))).status !== 'active') except.push(rule.id)
   const active = { ...recent, except }
-  const risky = { within: groupWith(stored, ({ isRisky }) => isRisky) }
+  const waiting = groupWith(stored, ({ isRisky, state }) => isRisky && state !== 'retired')
+  const risky = { within: { ...waiting, since: lapsedBefore(now) } }
   return { active: { within: active }, watching: { outside: [active, retired] }, retired: { within: retired }, risky }
 }
 

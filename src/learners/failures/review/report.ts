@@ -1,7 +1,10 @@
-import type { RuleFilter } from '../../../store/tables/rule-listing.js'
+import { countHolds } from '../../../ledger/holds/counts.js'
+import type { RuleFilter, RuleGroup } from '../../../store/tables/rule-listing.js'
 import type { ScopeStore } from '../../../store/transaction.js'
-import { isLasting, type VerdictClass } from '../classify/causes.js'
-import { groupWith } from '../rules/status.js'
+import { type CauseName, isLasting, type VerdictClass } from '../classify/causes.js'
+import { lapsedBefore } from '../rules/confidence.js'
+import type { Rule } from '../rules/rule.js'
+import { groupWith, type RuleProfile } from '../rules/status.js'
 import { costInCalls, storedRules } from '../rules/storage.js'
 import { DAYS, type DayCounts, isFailure, TALLY } from '../state/tally.js'
 import { loadRuleView, type RuleView, type Viewer } from './views.js'
@@ -17,7 +20,7 @@ export interface Counts {
   /** Those of a part that had failed before. */
   repeats: number
   holds: number
-  /** Held calls that the agent ran anyway, by how they ended. */
+  /** Held calls that the agent ran without what the hold asked for, by how they ended. */
   overridden: { failed: number; worked: number }
   verdicts: Partial<Record<VerdictClass, number>>
 }
@@ -28,6 +31,7 @@ export interface Defect {
   repair: string
 }
 
+/** Its lists leave out rules that have retired or expired, and edits that missed in only one session. */
 export interface Report extends Counts {
   scopes: string[]
   /** Failures that happened more than once, the costliest first. */
@@ -48,15 +52,15 @@ export interface Day extends DayCounts {
 /** One session's mistake is the agent's; the same one in this many sessions is the project's. */
 const DEFECT_SESSIONS = 3
 const READ_AT_ONCE = 100
+/** The agent's picture of a file was out of date, which says nothing about the project. */
+const EDIT_MISMATCHES: CauseName[] = ['no-match', 'unread']
 
 export async function loadCounts(scopes: ScopeStore[]): Promise<Counts> {
-  const overridden = { failed: 0, worked: 0 }
   const counts = { sessions: 0, calls: 0, failures: 0, lasting: 0, repeats: 0, holds: 0 }
   const verdicts: Counts['verdicts'] = {}
   for (const data of scopes) {
     const tally = await data.documents.get(TALLY)
     for (const name of ['sessions', 'repeats', 'holds'] as const) counts[name] += tally[name]
-    for (const name of ['failed', 'worked'] as const) overridden[name] += tally.overridden[name]
     for (const [verdict, count] of Object.entries(tally.verdicts) as [VerdictClass, number][]) {
       if (count > 0) verdicts[verdict] = (verdicts[verdict] ?? 0) + count
       counts.calls += count
@@ -64,7 +68,8 @@ export async function loadCounts(scopes: ScopeStore[]): Promise<Counts> {
       if (isLasting(verdict)) counts.lasting += count
     }
   }
-  return { ...counts, overridden, verdicts }
+  const { failed, worked } = (await countHolds(scopes, {})).repeats
+  return { ...counts, overridden: { failed, worked }, verdicts }
 }
 
 /** Every day on which something happened, oldest first. */
@@ -92,17 +97,19 @@ export async function loadReport(scopes: ScopeStore[], limit: number, viewer: Vi
     rules.sort((a, b) => costInCalls(b) - costInCalls(a) || b.lostMs - a.lostMs || b.lastAt.localeCompare(a.lastAt))
     return rules.slice(0, limit)
   }
-  const notRetired = groupWith(stored, ({ state }) => state !== 'retired')
-  const withFix = groupWith(notRetired.profiles, ({ hasFix }) => hasFix)
+  const current = (wanted: (profile: RuleProfile) => boolean = () => true): RuleGroup => ({
+    ...groupWith(stored, (profile) => profile.state !== 'retired' && wanted(profile)),
+    since: lapsedBefore(viewer.now),
+  })
   // The bound on failures follows from the one on sessions, and lets the query use an index.
-  const widespread = { within: notRetired, minSessions: DEFECT_SESSIONS, minFailures: DEFECT_SESSIONS }
+  const widespread = { within: current(), minSessions: DEFECT_SESSIONS, minFailures: DEFECT_SESSIONS }
   return {
     scopes: scopes.map(({ scope }) => scope),
     ...(await loadCounts(scopes)),
-    costliest: await top({ minFailures: 2 }),
-    fixed: await top({ within: withFix, maxFailures: 1 }, (rule) => rule.fix),
+    costliest: await top({ within: current(), minFailures: 2 }),
+    fixed: await top({ within: current(({ hasFix }) => hasFix), maxFailures: 1 }, (rule) => rule.fix),
     defects: (await top(widespread, repairOf)).map((rule) => ({ rule, repair: repairOf(rule) ?? '' })),
-    awaitingApproval: viewer.reviews ? await top({ within: groupWith(stored, ({ isRisky }) => isRisky) }) : [],
+    awaitingApproval: viewer.reviews ? await top({ within: current(({ isRisky }) => isRisky) }) : [],
   }
 }
 
@@ -118,12 +125,17 @@ async function loadCostliest(
     for (const rule of rules) {
       const cheapest = found[limit - 1]
       if (cheapest && costInCalls(rule) < costInCalls(cheapest)) break
+      if (isOneOffMismatch(rule)) continue
       const view = await loadRuleView(data, rule, viewer)
       if (!wanted || wanted(view)) found.push(view)
     }
     if (rules.length < READ_AT_ONCE) break
   }
   return found
+}
+
+function isOneOffMismatch({ cause, sessions }: Rule): boolean {
+  return EDIT_MISMATCHES.includes(cause) && sessions === 1
 }
 
 function repairOf({ culprit: { kind, name }, class: verdict, fix }: RuleView): string | undefined {

@@ -8,6 +8,7 @@ import { CAUSES, INTERMITTENT, type Prior, REFUSAL } from '../classify/causes.js
 import { DEFAULT_CONFIG } from '../features.js'
 import { offeredFix, withheldFix } from '../fix/fix.js'
 import {
+  confirmedAt,
   type Distance,
   failuresInARow,
   isLive,
@@ -110,11 +111,11 @@ export function generalisesTo(rule: Rule, { distance, identical }: MatchContext)
   return rule.calls.length > 1 && failures >= (rule.conditional ? CONDITIONAL_FAILURES : VALUE_FAILURES)
 }
 
-export function hasLapsed({ last }: Rule, at: string, { lapseDays } = DEFAULT_CONFIG): boolean {
-  return Date.parse(at) - Date.parse(last.at) > lapseDays * DAY_MS
+export function hasLapsed(rule: Rule, at: string, { lapseDays } = DEFAULT_CONFIG): boolean {
+  return Date.parse(at) - Date.parse(confirmedAt(rule)) > lapseDays * DAY_MS
 }
 
-/** A rule that last failed before the returned time has lapsed by `at`. */
+/** A rule that was last confirmed before the returned time has lapsed by `at`. */
 export function lapsedBefore(at: string): string {
   return new Date(Date.parse(at) - DEFAULT_CONFIG.lapseDays * DAY_MS).toISOString()
 }

@@ -5,7 +5,7 @@ import type { Collection } from '../../../store/tables/documents.js'
 import type { ScopeStore } from '../../../store/transaction.js'
 import type { Fix } from '../fix/fix.js'
 import type { UntestedHolds } from './retest.js'
-import type { Rule } from './rule.js'
+import { type Rule, withUse } from './rule.js'
 
 /** By rule: when it was last found not to apply here, or was due for a retest. A later failure brings it back. */
 const OVERRULED: Collection<{ at: string }> = { name: 'overruled', empty: () => ({ at: '' }) }
@@ -14,6 +14,8 @@ const INHERITED_HOLDS: Collection<Omit<UntestedHolds, 'after'>> = {
   name: 'inherited-holds',
   empty: () => ({ holds: 0, firstAt: '' }),
 }
+/** By rule: as `Rule.usedAt`, for its holds here. */
+const INHERITED_USE: Collection<{ at: string }> = { name: 'inherited-use', empty: () => ({ at: '' }) }
 
 /** The parts that are a program's vocabulary, and not a caller's data. */
 const NAMES: PartKind[] = ['program', 'command', 'subcommand', 'script', 'flag', 'module']
@@ -25,6 +27,16 @@ export async function loadOverruledAt(data: ScopeStore, rule: Rule): Promise<str
 export async function overrule(data: ScopeStore, id: string, at: string): Promise<void> {
   const overruled = await data.documents.edit(OVERRULED, id)
   if (at > overruled.at) overruled.at = at
+}
+
+/** A rule that is of use here goes on holding here, though it may lapse in its own scope. */
+export async function withLocalUse(data: ScopeStore, rule: Rule): Promise<Rule> {
+  return withUse(rule, (await data.documents.get(INHERITED_USE, rule.id)).at)
+}
+
+export async function noteInheritedUse(data: ScopeStore, id: string, at: string): Promise<void> {
+  const use = await data.documents.edit(INHERITED_USE, id)
+  if (at > use.at) use.at = at
 }
 
 /** A failure above tests nothing here, so the count is always the current one. */

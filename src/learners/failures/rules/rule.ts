@@ -29,6 +29,8 @@ export interface Rule {
   /** The keys of the latest distinct calls that failed. */
   calls: string[]
   firstAt: string
+  /** Its latest hold that was heeded while a probe or `inspect` showed that the rule still applied. */
+  usedAt?: string
   failures: number
   /** How many times the failure moved on to another session. */
   sessions: number
@@ -104,6 +106,15 @@ export function ruleId(scope: string, { part, also, unless }: Blame, machine?: s
 /** Whether the rule's latest observation is a failure, so that it predicts another. */
 export function isLive(rule: Rule): boolean {
   return rule.history.at(-1)?.what === 'failed'
+}
+
+/** A rule that works prevents the failures that would confirm it, so its use counts too. */
+export function confirmedAt({ last, usedAt = '' }: Rule): string {
+  return usedAt > last.at ? usedAt : last.at
+}
+
+export function withUse(rule: Rule, at: string): Rule {
+  return at > confirmedAt(rule) ? { ...rule, usedAt: at } : rule
 }
 
 /** How often the part has failed since it last worked. */

@@ -6,7 +6,7 @@ import type { Rules } from '../../../store/tables/rules.js'
 import type { ScopeStore } from '../../../store/transaction.js'
 import { describeClaim } from '../advice.js'
 import { couldHarm, type Fix, offeredFix, publicFix } from '../fix/fix.js'
-import { isLive, lookupKey, type Rule } from './rule.js'
+import { confirmedAt, isLive, lookupKey, type Rule } from './rule.js'
 import { encodeProfile, ruleProfile } from './status.js'
 
 /** A scope's rules. Only `saveRule` writes their bodies, so each is a `Rule`. */
@@ -21,6 +21,7 @@ export function saveRule(data: ScopeStore, rule: Rule): Promise<void> {
     invalidatedBy: isLive(rule) ? (rule.part.restsOn ?? []) : [],
     failures: rule.failures,
     lastAt: rule.last.at,
+    confirmedAt: confirmedAt(rule),
     cost: costInCalls(rule),
     sessions: rule.sessions,
     profile: encodeProfile(ruleProfile(rule)),

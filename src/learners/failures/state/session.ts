@@ -1,7 +1,9 @@
 import { CHECKOUTS } from '../../../ledger/checkouts.js'
+import type { FollowedHold } from '../../../ledger/holds/outcome.js'
 import type { Collection, DeepReadonly } from '../../../store/tables/documents.js'
 import type { ScopeStore } from '../../../store/transaction.js'
 import type { OpenFailure } from '../fix/open-failure.js'
+import type { OfferedFix } from '../fix/recognise.js'
 
 /** What is followed within one session. */
 export interface SessionState {
@@ -10,6 +12,23 @@ export interface SessionState {
   cwd?: string
   holds: PendingHold[]
   open: OpenFailure[]
+  /** Its latest holds by failure rules, for the log. */
+  followed?: LearnedHold[]
+}
+
+/** A failure rule's hold, with what it takes to tell what came of it. */
+export interface LearnedHold extends FollowedHold {
+  /** The agent and the exact call. */
+  key: string
+  /** For a rule of a scope above, whose failure here would have another id: a hash of its part. */
+  culprit?: string
+  fix?: OfferedFix
+  /** The changes that would remove the cause of the failure, and whether the agent has made one. */
+  restsOn: string[]
+  hasChanged?: boolean
+  /** How many calls have followed, up to `FIX_WITHIN_CALLS`. */
+  calls: number
+  isConfirmed?: boolean
 }
 
 /** A held call that has not run since. A repeat of it is let through. */
@@ -41,11 +60,9 @@ export function addHold(session: SessionState, hold: PendingHold): void {
   session.holds = [...session.holds, hold].slice(-MAX_HOLDS)
 }
 
-/** An outcome ends the hold on its call, so that the next attempt is judged afresh. Returns whether there was one. */
-export function clearHold(session: SessionState, holdKey: string): boolean {
-  const wasHeld = session.holds.some(({ key }) => key === holdKey)
+/** An outcome ends the hold on its call, so that the next attempt is judged afresh. */
+export function clearHold(session: SessionState, holdKey: string): void {
   session.holds = session.holds.filter(({ key }) => key !== holdKey)
-  return wasHeld
 }
 
 /** Keeps where a call ran, for the paths of later calls. */

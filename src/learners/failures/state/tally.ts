@@ -9,8 +9,6 @@ interface CallTally {
   /** Failures of a part that had failed before. */
   repeats: number
   holds: number
-  /** Held calls that the agent ran anyway, by how they ended. */
-  overridden: { failed: number; worked: number }
   /** The time of the latest call. */
   latestAt: string
   /** The day that was counted last. It is kept here, so that a call seldom writes a second document. */
@@ -39,7 +37,6 @@ export const TALLY: Collection<CallTally> = {
     verdicts: {},
     repeats: 0,
     holds: 0,
-    overridden: { failed: 0, worked: 0 },
     latestAt: '',
   }),
 }

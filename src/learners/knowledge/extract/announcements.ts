@@ -43,7 +43,7 @@ export const MARKS_ROUTINE = pattern`\b(?:memori[sz]e|remember (?:this|these|tha
 /** What may follow an announcement whose steps come later. `The release process is broken` announces nothing. */
 export const PREAMBLE = pattern`^$|${MARKS_ROUTINE}|^(?:simple|easy|short|as follows|so you know|for reference|in order|step by step|pay attention|note)\b`
 /** Marks a list as part of the current task. */
-export const ONE_OFF = pattern`${TEMPORARY}|\b(?:(?<!terraform |tofu )plan(?! step)|to-?do|next steps|tasks|reproduce|repro|remaining|what i (?:did|tried)|this (?:bug|issue|pr|ticket|error)|so far)\b`
+export const ONE_OFF = pattern`${TEMPORARY}|\b(?:(?<!terraform |tofu )plan(?! step)|to-?do|next steps|tasks|reproduce|repro|remaining|what i (?:did|tried)|this (?:bug|issue|pr|ticket|error)|so far)\b|#\d{2}`
 /** A heading under which even bullets are in order. */
 export const ORDERED_HEADING = /\b(?:steps|procedure|runbook|in (?:this |that )?order|step[- ]by[- ]step)\b/
 export const ROUTINE_HEADING = pattern`\b${ROUTINE}\b|^how (?:to|we|i)\b`

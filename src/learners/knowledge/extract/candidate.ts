@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto'
 import type { Binding } from '../../../events/bindings.js'
-import type { Knowledge, KnowledgeBase } from '../../../events/knowledge-items.js'
+import type { Knowledge, KnowledgeBase, Lesson } from '../../../events/knowledge-items.js'
+import { addsReason } from '../items.js'
 import { contentStems } from '../language/lexicon.js'
 import { type Phrase, type Quoted, toEvidence } from '../language/phrase.js'
 
@@ -19,6 +20,12 @@ const PIVOT = /\b(?:not|never|no|don't|avoid|instead|rather|over|before|after|wi
 const EMPHASIS = new Set(
   ['remember', 'really', 'actually', 'said', 'told', 'anymore', 'ever'].flatMap((word) => [...contentStems(word)]),
 )
+
+/** Only such a step is the rule itself. Any other may be what the rule warns against. */
+const STATES_RULE = /^(?:never|always|do not|don['’]?t|avoid)\b/i
+/** A closing condition that leaves the matter to the agent, and so narrows nothing. */
+const HEDGE = / if (?:you think\b.*|possible|applicable)\W*$/
+const JOINING = contentStems('why reason else skip forget avoid prevent')
 
 /** The fields that every extracted item has. `confidence` is given in hundredths. */
 export function candidateFields(
@@ -50,19 +57,34 @@ function normalise(content: string): string {
     .trim()
 }
 
-/** A key that other wordings of a fact share. Lessons and procedures have none, and are compared by id. */
+/** A key that other wordings of a rule share, with a reason or without. A procedure and its lessons have none. */
 export function dedupKey(item: Knowledge): string | undefined {
-  if (item.kind !== 'fact') return undefined
-  if (item.bindings) return JSON.stringify(item.bindings)
+  if (item.kind === 'procedure' || (item.kind === 'lesson' && item.procedure)) return undefined
+  // A reminder's binding says only when it is shown, and many are shown at the same moment.
+  if (item.bindings?.some((binding) => binding.type !== 'check' || !binding.remind))
+    return JSON.stringify(item.bindings)
+  const words = item.kind === 'fact' ? item.text : withoutReason(item)
+  return words && wordingKey(words)
+}
+
+/** A lesson's rule, unless the lesson says more than that and its reason, such as an exception. */
+function withoutReason({ text, step = '', consequence = '' }: Lesson): string | undefined {
+  const known = contentStems(`${step} ${consequence}`)
+  const saysMore = [...contentStems(text)].some((word) => !known.has(word) && !JOINING.has(word) && !EMPHASIS.has(word))
+  return STATES_RULE.test(step) && !saysMore ? step : undefined
+}
+
+function wordingKey(text: string): string {
   // The skeleton ignores short flags, numbers and symbols, which may be the only difference between two facts.
-  const details = item.text.match(/`[^`]*`|\d+|[+#<>=]|\b(?:all|only|any|some|on|off|up|down|I|[Ww]e)\b/g)
-  return `${skeleton(item.text)} ${details ?? ''}`
+  const details = text.match(/`[^`]*`|\d+|[+#<>=]|\b(?:all|only|any|some|on|off|up|down|I|[Ww]e)\b/g)
+  return `${skeleton(text)} ${details ?? ''}`
 }
 
 /** A fact's content stems and pivots, in order. Two facts with the same skeleton say the same. */
 function skeleton(text: string): string {
   const plain = text
     .toLowerCase()
+    .replace(HEDGE, '')
     .replace(/’/g, "'")
     .replace(/\b(?:do not|don't|never|avoid|instead of|rather than)\b/g, 'not')
   return plain
@@ -71,19 +93,23 @@ function skeleton(text: string): string {
     .join('|')
 }
 
-/** Merges items that say the same, in the order of the input. The first wording gets the evidence of the later ones. */
+/**
+ * Merges items that say the same, in the order of the input. The first wording that has a reason, or else the very
+ * first, gets the evidence of the others.
+ */
 export function mergeDuplicates(items: readonly Knowledge[]): Knowledge[] {
-  const byKey = new Map<string, Knowledge>()
+  const byKey = new Map<string, { item: Knowledge }>()
   for (const item of items.toSorted(byPlace)) {
     const keys = [item.id, dedupKey(item)].filter((key) => key !== undefined)
     const first = keys.map((key) => byKey.get(key)).find(Boolean)
-    if (first) mergeInto(first, item)
-    for (const key of keys) byKey.set(key, first ?? item)
+    if (first) first.item = merged(first.item, item)
+    const group = first ?? { item }
+    for (const key of keys) byKey.set(key, group)
   }
-  const kept = [...new Set(byKey.values())]
+  const kept = Array.from(new Set(byKey.values()), ({ item }) => item)
   for (const item of kept) {
     if (item.kind === 'procedure')
-      item.lessons = [...new Set(item.lessons.map((lesson) => byKey.get(lesson.id)))].filter(
+      item.lessons = [...new Set(item.lessons.map((lesson) => byKey.get(lesson.id)?.item))].filter(
         (lesson) => lesson?.kind === 'lesson',
       )
   }
@@ -94,11 +120,13 @@ function byPlace({ evidence: [a] }: Knowledge, { evidence: [b] }: Knowledge): nu
   return (a?.turn ?? 0) - (b?.turn ?? 0) || (a?.start ?? 0) - (b?.start ?? 0)
 }
 
-function mergeInto(first: Knowledge, duplicate: Knowledge): void {
+function merged(first: Knowledge, duplicate: Knowledge): Knowledge {
   const last = first.evidence.at(-1)
   first.evidence.push(...duplicate.evidence.filter(({ turn, start }) => turn !== last?.turn || start !== last?.start))
   first.confidence = Math.max(first.confidence, duplicate.confidence)
-  if (first.kind !== 'procedure' || duplicate.kind !== 'procedure') return
+  if (addsReason(first, duplicate)) return { ...duplicate, evidence: first.evidence, confidence: first.confidence }
+  if (first.kind !== 'procedure' || duplicate.kind !== 'procedure') return first
   first.lessons.push(...duplicate.lessons)
   if (duplicate.criticalStep) first.criticalStep = first.steps[duplicate.steps.indexOf(duplicate.criticalStep)]
+  return first
 }

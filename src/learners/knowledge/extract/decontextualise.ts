@@ -2,10 +2,11 @@
 
 import type { Binding } from '../../../events/bindings.js'
 import { isRecord } from '../../../events/json.js'
+import { isPath } from '../grammar/names.js'
 import { areAlternatives, firstWord } from '../grammar/programs.js'
 import type { Rule } from '../grammar/rules.js'
 import { commandsIn } from '../grammar/tokens.js'
-import { LETTER, pattern } from '../language/lexicon.js'
+import { LETTER, pattern, THAT_FILE } from '../language/lexicon.js'
 import type { Clause, Sentence, SourceContext } from '../language/sentences.js'
 import { MAX_SENTENCE_CHARS } from '../limits.js'
 
@@ -17,7 +18,10 @@ const NEGATIVE = /^(?:never|do not|don'?t|avoid|no)\b/
 const OCCASION =
   /^(?:if|when|while|during|on|in|for|inside)\b(?! (?:this|the|all|every) (?:repo|project|codebase))|\bonly$/
 const ONLY_CHOICE =
-  /^(?:(?:no|nope|please|always|just)\W{1,3}){0,3}(?:we )?use \S+(?: \S+)?(?: instead| here| in this \w+)?(?:$|[.,!;]| —| -| because)/i
+  /^(?:(?:no|nope|please|always|just)\W{1,3}){0,3}(?:we )?use \S+(?: \S+)?(?: instead| here| in this \w+)?(?:$|[.,!;]| —| -| because)|^[\w`]+(?:,? please)?[.!]?$/i
+/** Not a folder, a branch or a package, which look like paths too. */
+const FILE_NAME = /\.[a-z]\w*$/i
+const MAX_REPLY_CHARS = 2000
 
 /** A sentence with the negation or the condition that its heading gives it. */
 export function standaloneText(sentence: Sentence): string {
@@ -52,12 +56,28 @@ export function referencedCommand({ phrase, context }: Sentence): string | undef
   return call && !call.includes('&&') ? commandsIn(`\`${call}\``)[0] : undefined
 }
 
+/** The path that `that file` stands for: the only one in the refused call, or else in the assistant's last turn. */
+export function referencedFile({ phrase, context: { refused, reply } }: Sentence): string | undefined {
+  if (!THAT_FILE.test(phrase.norm)) return undefined
+  const { file_path: edited } = isRecord(refused?.input) ? refused.input : { file_path: undefined }
+  const command = refused && shellCommand(refused.input)?.replace(/"[^"]*"|'[^']*'/g, '')
+  const said = refused ? (command ?? (typeof edited === 'string' ? edited : '')) : (reply?.text ?? '')
+  const words = said.slice(-MAX_REPLY_CHARS).split(/[\s`*()"',;]+/)
+  const paths = new Set(words.map((word) => word.replace(/[.:]$/, '')).filter(isPath))
+  const [path = ''] = paths
+  return paths.size === 1 && FILE_NAME.test(path) ? path : undefined
+}
+
 /** `No, use pnpm`, said of a refused call of npm, replaces the one with the other. */
 export function replacesRefused(sentence: Sentence): Binding[] {
-  const { text } = sentence.phrase
-  const command = sentence.context.refused && ONLY_CHOICE.test(text) ? referencedCommand(sentence) : undefined
-  const instead = command && commandsIn(text).find((named) => areAlternatives(named, command))
-  return instead ? [{ type: 'forbid', command: firstWord(command), instead: firstWord(instead) }] : []
+  const { text } = sentence.plain ?? sentence.phrase
+  const call = sentence.context.refused && ONLY_CHOICE.test(text) ? referencedCall(sentence.context) : undefined
+  const offered = call ? commandsIn(text) : []
+  for (const command of call?.split('&&').flatMap((part) => commandsIn(`\`${part.trim()}\``)) ?? []) {
+    const instead = offered.find((named) => areAlternatives(named, command))
+    if (instead) return [{ type: 'forbid', command: firstWord(command), instead: firstWord(instead) }]
+  }
+  return []
 }
 
 /** The call that `that` refers to: the refused call, or else the only command in the assistant's last turn. */

@@ -4,17 +4,30 @@ import type { Knowledge } from '../../../events/knowledge-items.js'
 import { unique } from '../grammar/phrases.js'
 import { bindEnglish, extractBindings, type Rule, readRules } from '../grammar/rules.js'
 import { LETTER } from '../language/lexicon.js'
-import { type ConversationTurn, parseSessions, parseStatement, type Sentence } from '../language/sentences.js'
+import {
+  type ConversationTurn,
+  isTalk,
+  parseSessions,
+  parseStatement,
+  parseTurn,
+  type Sentence,
+} from '../language/sentences.js'
 import { readBans } from '../multilingual/bans.js'
 import { toBanCandidate } from '../multilingual/candidate.js'
 import { mergeDuplicates } from './candidate.js'
 import type { Reason } from './cues.js'
-import { referencedCommand } from './decontextualise.js'
+import { referencedCommand, referencedFile } from './decontextualise.js'
 import { extractFact, QUALIFIER, toRuleFact } from './facts.js'
-import { extractCorrection, resolveAntecedent, toLesson } from './lessons.js'
+import { type Antecedent, extractCorrection, resolveAntecedent, toLesson } from './lessons.js'
+import { extractPermissions } from './permissions.js'
 import { findProcedures, toProcedure } from './procedures.js'
 import { findReasons } from './reasons.js'
+import { extractReproach } from './reproaches.js'
+import { explainsPractice, STANDING, standingOf } from './standing.js'
 import type { ProcedureDraft, WithoutReason } from './steps.js'
+
+/** In hundredths. A rule that the user took the trouble to explain comes before one that they did not. */
+const WITH_REASON = 5
 
 /**
  * The lessons, procedures and facts that the user teaches in some turns, as candidates for review. Pure, synchronous
@@ -28,7 +41,23 @@ import type { ProcedureDraft, WithoutReason } from './steps.js'
 export function extract(turns: readonly ConversationTurn[]): Knowledge[] {
   if (!Array.isArray(turns)) throw new InputError('turns must be an array')
   for (const [index, turn] of turns.entries()) checkTurn(turn, index)
-  return mergeDuplicates(parseSessions(turns).flatMap(extractFromSentences))
+  return extractWithGoAheads(turns).items
+}
+
+/** As `extract`, with the permissions that are worth a review only if they lift a rule that the memory has. */
+export function extractWithGoAheads(turns: readonly ConversationTurn[]): { items: Knowledge[]; goAheads: Knowledge[] } {
+  const sessions = parseSessions(turns)
+  const permissions = sessions.flatMap(extractPermissions)
+  const lasting = permissions.filter(({ mayBeGoAhead }) => !mayBeGoAhead)
+  // `No need to lint any more` also reads as a ban.
+  const withdrawing = new Set(lasting.map(({ sentence }) => sentence))
+  const stated = sessions.flatMap((sentences) =>
+    extractFromSentences(sentences.filter((each) => !withdrawing.has(each))),
+  )
+  return {
+    items: mergeDuplicates([...stated, ...lasting.map(({ item }) => item)]),
+    goAheads: permissions.filter(({ mayBeGoAhead }) => mayBeGoAhead).map(({ item }) => item),
+  }
 }
 
 function checkTurn(turn: Partial<ConversationTurn> | null | undefined, index: number): void {
@@ -42,7 +71,8 @@ function checkTurn(turn: Partial<ConversationTurn> | null | undefined, index: nu
 
 /** Classifies words that someone asked to have kept. Returns the main item in them, if any, and all their bindings. */
 export function readStatement(text: string): { item?: Knowledge; bindings: Binding[] } {
-  const items = extract([{ role: 'user', text, session: '' }])
+  const sentences = parseTurn({ text, session: '', turn: 0 }, { position: 0, isKept: true })
+  const items = mergeDuplicates(extractFromSentences(sentences))
   const procedure = items.find(({ kind }) => kind === 'procedure')
   if (procedure) return { item: procedure, bindings: procedure.bindings ?? [] }
   // In a chat, bare steps are a one-off task. Steps that are to be kept are a routine, as in an instruction file.
@@ -57,7 +87,7 @@ export function readStatement(text: string): { item?: Knowledge; bindings: Bindi
 export function extractFromSentences(sentences: readonly Sentence[]): Knowledge[] {
   const bans = readBans(sentences, bindEnglish).filter(({ lasting }) => lasting)
   const foreign = new Set(bans.flatMap(({ quoted }) => quoted))
-  const rules = readRules(sentences, referencedCommand).filter(({ sentence }) => !foreign.has(sentence))
+  const rules = readRules(sentences, referencedCommand, referencedFile).filter(({ sentence }) => !foreign.has(sentence))
   const stated = new Map(rules.filter(({ isStated }) => isStated).map((rule) => [rule.sentence, rule]))
   const unclaimed = new Set(rules)
   const reasons = bySentence(findReasons(sentences.flatMap((sentence) => sentence.clauses)))
@@ -68,6 +98,8 @@ export function extractFromSentences(sentences: readonly Sentence[]): Knowledge[
     const next = sentences[(positions.get(sentence) ?? 0) + 1]
     return next?.block === sentence.block && QUALIFIER.test(next.phrase.norm) && !reasons.has(next) ? next : undefined
   }
+  const reproachIn = (sentence: Sentence): Knowledge | undefined =>
+    extractReproach(sentence, sentences[(positions.get(sentence) ?? 0) - 1])
   const used = new Set([...owners.keys(), ...foreign])
   const found: Knowledge[] = bans.map(toBanCandidate)
 
@@ -81,7 +113,11 @@ export function extractFromSentences(sentences: readonly Sentence[]): Knowledge[
       const parts = [antecedent.from, ...qualified].filter((part) => part !== undefined)
       const support = [...new Set(parts)].sort((a, b) => (positions.get(a) ?? 0) - (positions.get(b) ?? 0))
       const own = support.flatMap((part) => stated.get(part) ?? []).filter((rule) => isQuotedBy(rule, support))
-      const lesson = toLesson(reason, antecedent, support, own)
+      const confidence = lessonConfidence(reason, antecedent, own)
+      if (confidence === undefined) continue
+      // What looks like the reason for `never do that again` is the deed itself.
+      if (!antecedent.step && ruleSentence && reproachIn(ruleSentence)) continue
+      const lesson = toLesson({ ...reason, confidence }, antecedent, support, own)
       for (const rule of own) unclaimed.delete(rule)
       for (const part of support) used.add(part)
       found.push(lesson)
@@ -98,7 +134,7 @@ export function extractFromSentences(sentences: readonly Sentence[]): Knowledge[
     if (used.has(sentence)) continue
     const rider = qualifierAfter(sentence)
     const rule = stated.get(sentence)
-    const item = extractCorrection(sentence, rule) ?? extractFact(sentence, rider, rule)
+    const item = extractCorrection(sentence, rule) ?? extractFact(sentence, rider, rule) ?? reproachIn(sentence)
     if (item) found.push(item)
     if (item?.kind === 'fact' && rider && !stated.has(rider) && (!rule || rule.range.end > rider.phrase.start))
       used.add(rider)
@@ -108,6 +144,19 @@ export function extractFromSentences(sentences: readonly Sentence[]): Knowledge[
   const others = [...unclaimed].filter(({ sentence }) => sentence.context.register === 'file' || !owners.has(sentence))
   const lasting = others.filter(({ isStated, sentence }) => isStated || sentence.context.register === 'file')
   return [...drafts.map(toProcedure), ...found, ...lasting.map((rule) => toRuleFact(rule))]
+}
+
+/** A reason in a turn makes a lesson only if what it explains outlasts the task. */
+function lessonConfidence(reason: Reason, { procedure }: Antecedent, rules: readonly Rule[]): number | undefined {
+  const { sentence } = reason.ruleClause ?? reason.clause
+  if (!isTalk(sentence.context)) return reason.confidence
+  const bindings = rules.flatMap((rule) => rule.bindings)
+  const standing = standingOf(sentence, bindings)
+  if (standing) return Math.min(standing + WITH_REASON, STANDING.insisted)
+  const isTaught = procedure !== undefined || explainsPractice(reason)
+  return isTaught
+    ? Math.min(reason.confidence, procedure || bindings.length > 0 ? STANDING.explicit : STANDING.customary)
+    : undefined
 }
 
 function isQuotedBy({ range }: Rule, sentences: readonly Sentence[]): boolean {

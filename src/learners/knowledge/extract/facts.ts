@@ -4,10 +4,12 @@ import { extractBindings, type Rule } from '../grammar/rules.js'
 import { NARROWS } from '../grammar/sentence.js'
 import { contentStems, pattern, TEMPORARY } from '../language/lexicon.js'
 import { directiveForce, isQuestion, isStatement, LEAD_IN, PERMANENT } from '../language/mood.js'
-import type { Phrase } from '../language/phrase.js'
-import { type Clause, parseTurn, type Sentence } from '../language/sentences.js'
+import { normalised, type Phrase } from '../language/phrase.js'
+import { type Clause, isTalk, parseTurn, type Sentence } from '../language/sentences.js'
+import { reportsSwitch } from '../language/switches.js'
 import { candidateFields, contentId } from './candidate.js'
-import { isProhibited, ruleText, standaloneText } from './decontextualise.js'
+import { isProhibited, referencedFile, ruleText, standaloneText } from './decontextualise.js'
+import { isAboutTask, STANDING, standingOf } from './standing.js'
 
 /** The type and stance of a fact. `confidence` is in hundredths. */
 interface FactClass {
@@ -23,6 +25,9 @@ const NOTED =
   /^(?:fyi|for (?:future reference|the record)|(?:remember|keep in mind|bear in mind)(?: that|(?=[:,])))[:,]? /
 const HEDGED =
   /\b(?:maybe|perhaps|might|probably|i (?:think|guess|wonder)|not sure|what if|suppose we|imagine|pretend)\b/
+/** Chooses among what was just proposed, which means nothing in a later session. */
+const PICKS_OPTION = pattern`\b(?:(?:option|approach|alternative|variant) (?:\d|[a-d]\b)|(?:first|second|third|last|other|your|that|this) (?:option|approach|idea|suggestion|proposal|one)\b
+  |the (?:former|latter)\b|(?:prefer|with) [a-d1-4]\W*$)|\bi (?:strongly )?recommend\b`
 /** The sentence depends on an earlier one, and would make no sense alone. */
 const DEPENDENT = pattern`^(?:it|this|that|they|these|those)\b(?! (?:repo|repository|project|codebase|monorepo|is recommended|was decided)|'s (?:recommended|best))
   |^(?:always|never|do not|don'?t) \w+ (?:it|that|this|them)(?: again)?$|:$`
@@ -31,6 +36,9 @@ export const QUALIFIER = pattern`^(?:unless|except|the (?:only|one) exception|bu
 
 const BOUND_RULE: FactClass = { type: 'project', stance: 'constraint', confidence: 75 }
 const NOTE: FactClass = { type: 'knowledge', confidence: 65 }
+const ASKED_TO_KEEP: FactClass = { ...NOTE, confidence: STANDING.explicit }
+const ADAPTATION: FactClass = { type: 'adaptation', confidence: 75 }
+const SWITCH: FactClass = { type: 'project', stance: 'decision', confidence: 80 }
 const DICTATED: FactClass = { type: 'project', confidence: 70 }
 
 /** A bare "yes" or "go ahead" approves the next action. These words adopt a choice. */
@@ -53,7 +61,7 @@ const WHEN = pattern`last (?:week|month|year|quarter|spring|summer|autumn|fall|w
 /** Wordings of lasting statements, tried in order against the start of a clause. */
 const STATEMENTS: [RegExp, FactClass][] = [
   [
-    pattern`^(?:my name(?: is|'s)|my (?:pronouns are|time ?zone is|role is|job is|address is|birthday is)|call me (?!when|if|back|out)|i go by) ?\S`,
+    pattern`^(?:my name(?: is|'s)|my (?:pronouns are|time ?zone is|role is|job is(?! to )|address is|birthday is)|call me (?!when|if|back|out)|i go by) ?\S`,
     { type: 'identity', confidence: 85 },
   ],
   [
@@ -76,7 +84,7 @@ const STATEMENTS: [RegExp, FactClass][] = [
     { type: 'preference', confidence: 65 },
   ],
   [
-    pattern`^(?:we|i|the team)(?:'ve| have| has)? (?:decided|agreed|settled on|standardi[sz]ed on|(?:switched|migrated) (?:to|from))\b|^we(?:'ve| have)? (?:chose|chosen|picked|opted|went with|adopted)\b
+    pattern`^(?:we|i|the team)(?:'ve| have| has)? (?:decided|agreed|settled on|standardi[sz]ed on|(?:switched|migrated) from)\b|^we(?:'ve| have)? (?:switched|migrated) to (?!main\b|master\b|(?:the|an?|another|\S+) branch)|^we(?:'ve| have)? (?:chose|chosen|picked|opted|went with|adopted)\b
     |^we(?:'re| are) (?:going|sticking) with ${NOT_DEICTIC}|^(?:the |our )?decision (?:is|was)\b|^it was decided\b`,
     { type: 'project', stance: 'decision', confidence: 80 },
   ],
@@ -123,6 +131,9 @@ const LABELS: [RegExp, Stance][] = [
   [/\b(?:recommendations?|recommended)\b/, 'recommendation'],
 ]
 
+/** In a turn, requirements and recommendations are those of today's work. */
+const LASTING_LABEL = /\b(?:decisions?|decided|constraints?|invariants?|preferences?)$/
+
 /** The lasting fact that a sentence states, if any. `qualifier` is the next sentence, if it qualifies this one. */
 export function extractFact(sentence: Sentence, qualifier?: Sentence, rule?: Rule): Fact | undefined {
   const { phrase, context } = sentence
@@ -131,28 +142,52 @@ export function extractFact(sentence: Sentence, qualifier?: Sentence, rule?: Rul
   if (rule && context.register === 'file') return toRuleFact(rule)
   const { norm, text: said } = phrase
   if (said.length > MAX_FACT_CHARS || (norm.endsWith(':') && !rule)) return undefined
-  if (isQuestion(norm) && !(PERMANENT.test(norm) && /\b(?:can|could|would) you\b/.test(norm))) return undefined
-  if (context.register !== 'file' && (TEMPORARY.test(norm) || HEDGED.test(norm))) return undefined
   // A rule with an exception has no bindings, but is still a rule.
   const stated = rule?.bindings ?? (qualifier ? extractBindings(said) : [])
-  const isRule = stated.some((binding) => context.register === 'file' || isLasting(binding, sentence))
-  const kind = classifySentence(sentence, isRule) ?? (sentence.dictated ? DICTATED : undefined)
+  const kind = classifyStanding(sentence, stated) ?? classifyUnmarked(sentence, stated)
   if (!kind || contentStems(said).size === 0) return undefined
   if (rule) return toRuleFact(rule, kind)
   const text = qualifier ? `${standaloneText(sentence)} ${qualifier.phrase.text}` : standaloneText(sentence)
   return toFact(text, kind, qualifier ? [phrase, qualifier.phrase] : [phrase])
 }
 
+/** The class of a sentence in a turn that shows itself to be a standing rule. */
+function classifyStanding(sentence: Sentence, bindings: readonly Binding[]): FactClass | undefined {
+  const { plain, phrase, dictated } = sentence
+  const confidence = plain && standingOf(sentence, bindings)
+  if (!confidence || (DEPENDENT.test(phrase.cut().norm) && bindings.length === 0)) return undefined
+  const said = normalised(plain.text)
+  const stance = /^(?:stop|quit)\b/.test(said) ? 'constraint' : directiveStance(said)
+  const directive = MANNER.test(said) ? ADAPTATION : classForStance(stance, confidence)
+  return { ...(classifySentence(sentence, false) ?? (dictated ? DICTATED : directive)), confidence }
+}
+
+function classifyUnmarked(sentence: Sentence, stated: readonly Binding[]): FactClass | undefined {
+  const {
+    phrase: { norm },
+    context,
+  } = sentence
+  if (isTalk(context) && (context.genre === 'report' || (stated.length === 0 && PICKS_OPTION.test(norm))))
+    return undefined
+  if (isQuestion(norm) && stated.length === 0 && !(PERMANENT.test(norm) && /\b(?:can|could|would) you\b/.test(norm)))
+    return undefined
+  if (context.register !== 'file' && (TEMPORARY.test(norm) || HEDGED.test(norm))) return undefined
+  const isRule = stated.some((binding) => context.register === 'file' || isLasting(binding, sentence))
+  const kind = classifySentence(sentence, isRule)
+  return kind && isRule ? { ...kind, confidence: Math.max(kind.confidence, BOUND_RULE.confidence) } : kind
+}
+
 /** The fact that states a rule, with its bindings. */
 export function toRuleFact(rule: Rule, kind = classifySentence(rule.sentence, true) ?? BOUND_RULE): Fact {
   const { confidence, ...rest } = kind
   const { sentence, range, lead, bindings } = rule
-  const text = ruleText(rule)
+  const file = referencedFile(sentence)
+  const text = file ? `${ruleText(rule)} (${file})` : ruleText(rule)
   const quotes = [{ source: sentence.phrase.source, start: range.start, end: range.end }]
   const fields = {
     id: contentId('fact', text),
     text,
-    confidence: Math.max(confidence, BOUND_RULE.confidence),
+    confidence: sentence.plain ? confidence : Math.max(confidence, BOUND_RULE.confidence),
     bindings,
   }
   return { ...candidateFields(fields, quotes, lead), kind: 'fact', ...rest }
@@ -191,20 +226,24 @@ function classifySentence(sentence: Sentence, isRule: boolean): FactClass | unde
   const { phrase, clauses, block, context, intro, heading } = sentence
   const bound = isRule ? BOUND_RULE : undefined
   const label = clauses[1]?.separator === 'colon' ? clauses[0]?.phrase.norm : undefined
-  if (label && NOTED.test(`${label}: `)) return (clauses[1] && classifyClause(clauses[1])) ?? NOTE
-  const inline = label === undefined ? undefined : classifyLabel(label)
+  if (label && NOTED.test(`${label}: `)) return (clauses[1] && classifyClause(clauses[1])) ?? classForNote(label)
+  const labelled = (words: string): FactClass | undefined =>
+    isTalk(context) && (context.genre || !LASTING_LABEL.test(words)) ? undefined : classifyLabel(words)
+  const inline = label === undefined ? undefined : labelled(label)
   if (inline) return inline
   if (block.kind === 'heading' && clauses[0]?.force !== 'lasting') return bound
   // In a chat, "Requirements:" introduces the specification of one task.
   const above = block.kind === 'heading' ? undefined : context.register === 'file' ? (intro ?? heading) : heading
-  const listed = above && !DEPENDENT.test(phrase.norm) ? classifyLabel(above.cut().norm) : undefined
+  const listed = above && !DEPENDENT.test(phrase.norm) ? labelled(above.cut().norm) : undefined
   // After a command, `Run the tests` says what the command does.
   const glossary = /^`x+`$/.test(clauses[0]?.phrase.norm ?? '') || block.kind === 'row'
   const own = clauses
     .filter(({ force }) => !glossary || force === 'lasting')
     .map(classifyClause)
     .find(Boolean)
-  return listed ?? (isProhibited(sentence) && context.register !== 'chat' ? BOUND_RULE : own) ?? bound
+  const isBanned =
+    isProhibited(sentence) && context.register !== 'chat' && !(isTalk(context) && (context.genre || context.reply))
+  return listed ?? (isBanned ? BOUND_RULE : own) ?? bound
 }
 
 function classifyClause(clause: Clause): FactClass | undefined {
@@ -214,11 +253,19 @@ function classifyClause(clause: Clause): FactClass | undefined {
   const body = said.cut(noted?.[0].length)
   if (DEPENDENT.test(body.norm)) return undefined
   const kind = classifyStatement(body.text, body.norm) ?? classifyDirective(clause)
-  return kind ?? (noted && isStatement(body.topLevel) ? NOTE : undefined)
+  // Beside a request, `keep in mind` gives the background for it.
+  const isBackground = clause.sentence.context.genre === 'task' && said.norm.includes(' in mind')
+  return kind ?? (noted && !isBackground && isStatement(body.topLevel) ? classForNote(said.norm) : undefined)
+}
+
+/** `FYI` only informs, where `remember that` asks to have it kept. */
+function classForNote(opening: string): FactClass {
+  return /^(?:remember|for future)/.test(opening) ? ASKED_TO_KEEP : NOTE
 }
 
 function classifyStatement(text: string, norm: string): FactClass | undefined {
   if (INTRODUCTION.test(text)) return { type: 'identity', confidence: 80 }
+  if (reportsSwitch(text)) return SWITCH
   // Only the capital tells `I left Acme` from `I left the flag on`, so case is restored after such verbs.
   const cased = norm.replace(
     /(?<=\b(?:leaving|joining|left|joined|starting at|mov(?:ed|ing) to) )[a-z]/g,
@@ -234,8 +281,14 @@ function classifyDirective({ phrase, sentence, force }: Clause): FactClass | und
   const request = /^(?:also,? )?(?:can|could|would) you (?:please )?(.+)/.exec(topLevel)?.[1]
   const said = request && PERMANENT.test(topLevel) ? directiveForce(request) : force
   if (!said) return undefined
-  if (MANNER.test(topLevel) && (said === 'lasting' || register === 'file' || OF_MANNER_ALONE.test(topLevel))) {
-    return { type: 'adaptation', confidence: 75 }
+  const isTask = isTalk(sentence.context) && isAboutTask(sentence)
+  if (MANNER.test(topLevel) && !isTask) {
+    if (said === 'lasting' || register === 'file') return ADAPTATION
+    // `Be brief` may be meant for one answer.
+    if (OF_MANNER_ALONE.test(topLevel))
+      return /\b(?:answers|responses|replies|explanations)\b/.test(topLevel)
+        ? ADAPTATION
+        : { ...ADAPTATION, confidence: STANDING.implied }
   }
   if (register === 'file')
     return said === 'task' ? undefined : classForStance(directiveStance(topLevel), said === 'lasting' ? 75 : 55)
@@ -244,7 +297,7 @@ function classifyDirective({ phrase, sentence, force }: Clause): FactClass | und
     /\b(?:must|shall|should|required)\b/.test(topLevel) &&
     !SYSTEM.test(topLevel) &&
     !/^(?:you|always|never)\b/.test(topLevel)
-  return said === 'lasting' && (!specifies || PERMANENT.test(topLevel))
+  return !isTask && said === 'lasting' && (!specifies || PERMANENT.test(topLevel))
     ? classForStance(directiveStance(topLevel), 70)
     : undefined
 }

@@ -20,6 +20,7 @@ import {
   UNORDERED_HEADING,
 } from './announcements.js'
 import { candidateFields, contentId } from './candidate.js'
+import { teachesRoutine } from './standing.js'
 import {
   addSentence,
   CLOSING,
@@ -79,7 +80,7 @@ export function findProcedures(sentences: readonly Sentence[], withoutReason: Wi
     }
     if (draft && draft !== open) drafts.push(draft)
   }
-  return drafts.filter(isProcedure)
+  return drafts.filter((draft) => isProcedure(draft) && teachesRoutine(draft))
 }
 
 /** The draft that a list belongs to: one that was announced or is being continued, or a new one under a heading. */

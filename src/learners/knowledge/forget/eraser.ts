@@ -3,12 +3,15 @@ import { isRecord } from '../../../events/json.js'
 import type { Tombstone } from '../../../events/knowledge-events.js'
 import type { Evidence } from '../../../events/knowledge-items.js'
 import { forgottenHold, HOLD_OPENING, whyHint } from '../../../events/own-words.js'
+import { withoutRemedies } from '../../../events/remedies.js'
 import type { Eraser } from '../../../ledger/rebuild/request.js'
 import { blankForgotten, blankSpans } from './tombstones.js'
 
 /** The fields that hold free text. The others are names and ids, which are never blanked. */
 const PROSE = new Set(
-  'text quote trigger consequence step steps name notes criticalStep input output message fix response saw'.split(' '),
+  'text quote said trigger consequence step steps name notes criticalStep input output message fix response saw'.split(
+    ' ',
+  ),
 )
 
 /** The fields in which a failure rule quotes a call. */
@@ -36,7 +39,7 @@ export function quotesTarget(event: LedgerEvent, target: KnowledgeTarget): boole
 
 function erased(event: LedgerEvent, target: KnowledgeTarget): EventBody {
   if (event.type === 'candidate' && target.ids.includes(event.item.id)) return { type: 'erased' }
-  return withProseBlanked(withoutQuotes(event, target), target) as EventBody
+  return withProseBlanked(withoutQuotes(withoutRemedies(event, target.ids), target), target) as EventBody
 }
 
 function withoutQuotes(event: LedgerEvent, { ids, spans }: KnowledgeTarget): LedgerEvent {

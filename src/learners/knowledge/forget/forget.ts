@@ -2,7 +2,7 @@ import { setImmediate as pause } from 'node:timers/promises'
 import { NotFoundError } from '../../../events/errors.js'
 import type { LedgerEvent, NewEvent } from '../../../events/events.js'
 import { acceptTime } from '../../../events/intake.js'
-import type { Edit, Tombstone } from '../../../events/knowledge-events.js'
+import type { CandidateEvent, Edit, Tombstone } from '../../../events/knowledge-events.js'
 import type { Evidence, Knowledge } from '../../../events/knowledge-items.js'
 import { requireRole } from '../../../ledger/authority.js'
 import { type MemoryContext, searchableScopes } from '../../../ledger/context.js'
@@ -124,7 +124,8 @@ function planFrom(copies: string[], events: LedgerEvent[]): Plan | undefined {
   const candidates = events.filter((event) => event.type === 'candidate')
   const id = copies.find((each) => candidates.some(({ item }) => item.id === each))
   if (id === undefined) return undefined
-  const named = candidates.filter(({ item }) => item.id === id)
+  const wordings = withWordings(id, candidates)
+  const named = candidates.filter(({ item }) => wordings.has(item.id))
   const dedupKeys = new Set(named.flatMap(({ gist }) => gist ?? []))
   const restatements = candidates.filter(({ gist = '', verbatim }) => dedupKeys.has(gist) && !verbatim)
   const ids = new Set([...named, ...restatements].flatMap(({ item, lessons = [] }) => [item.id, ...lessons]))
@@ -137,6 +138,15 @@ function planFrom(copies: string[], events: LedgerEvent[]): Plan | undefined {
   const spans = forgotten.flatMap((item) => item.evidence.filter((each) => !isSharedStep(each, item, cited)))
   const edits = events.flatMap((event) => (event.type === 'review' && ids.has(event.id) ? (event.edit ?? []) : []))
   return { ids, dedupKeys: [...dedupKeys], spans, tombstones: tombstonesFor(forgotten, edits, spans) }
+}
+
+/** A wording and the groups that it has replaced are one lesson, whichever of their ids is named. */
+function withWordings(id: string, candidates: readonly CandidateEvent[]): Set<string> {
+  const families = candidates.flatMap(({ item, rewords }) => (rewords ? [[item.id, ...rewords]] : []))
+  const ids = new Set([id])
+  // The loop also visits what it adds.
+  for (const known of ids) for (const each of families.filter((family) => family.includes(known)).flat()) ids.add(each)
+  return ids
 }
 
 /** Other items whose only evidence is the forgotten words, such as a model's paraphrase or a shorter version. */

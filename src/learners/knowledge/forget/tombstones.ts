@@ -37,7 +37,8 @@ export async function foldForget(
   const forgotten = await data.documents.edit(KNOWLEDGE_TOMBSTONES)
   forgotten.ids.push(...ids)
   forgotten.tombstones.push(...tombstones)
-  forgotten.at = at
+  // A merge appends older events after later ones.
+  if (at > (forgotten.at ?? '')) forgotten.at = at
 }
 
 /** JSON data with forgotten words blanked out. Data made (`madeAt`) after the last forget is returned unchanged. */

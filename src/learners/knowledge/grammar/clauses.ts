@@ -25,10 +25,13 @@ const ASIDE = / ?\( ([^()]{1,400}) \)/g
 const EXAMPLES = /^(?:e\.g\.?,?|for example,?|like|such as|including) /
 const APPOSITION = /^(?:i\.e\.?,?|via|using|with|run) /
 const SEPARATOR = /(?:^| )([;:—])(?= |$)| (?=[❌✅])/
+/** Between a choice and a task: `use N0, not N1, and then add the parser`. */
+const BESIDE_CHOICE = pattern`(?<=\b(?:not|instead of) N\d+)(?:,|,? (?:and then|and|then)) (?=(?:add|install|fix|try|retry|redo|continue|finish|update|remove|run it|do it)\b)
+  |(?:, and|,? but) (?=use N\d+,? (?:not|instead of) N)`
 /** A second directive in the same clause: `never run N0, use N1`. */
 const TURN = new RegExp(
   pattern`(?<!e\.g\.?|example)(?:,| and| but|, and|, but|, so) (?=(?:never|do not|don't|avoid|no) (?!N\d+$)|always |keep (?:it|them) in sync )|, so (?=run N)
-  |(?<=\b(?:before|after) [^,]+),? and (?=(?:run )?N\d+ (?:before|after) )`.source,
+  |(?<=\b(?:before|after) [^,]+),? and (?=(?:run )?N\d+ (?:before|after) )|${BESIDE_CHOICE}`.source,
 )
 const TURN_TO_ADVICE =
   /(?:,? (?:and|but)|,) (?=(?:just |only |instead,? )?(?:use|prefer|go through) )|, (?=(?:just )?run )/
@@ -43,9 +46,9 @@ const PURPOSE = /,? (?:in order )?to (?:verify|check|confirm|validate|regenerate
 /** Words that stress a rule or say that it holds everywhere. */
 const EMPHASIS = new RegExp(
   pattern`^(?:(?:and|but|also|so|then|no,|nope,|ok|okay|oh|hey|wait,|remember,|actually|again|important|critical|finally|additionally|✅),? )+
-  |(?<![\w-])(?:please|just|directly|straight|here|again|anymore|ever|strictly|absolutely|anywhere|everywhere|yourself|exclusively|manually|locally
-  |at all(?: times)?|from now on|going forward|in (?:the )?future|(?:every|each) time(?= before| after|$)|by hand|under any circumstances|for any reason|for anything
-  |instead(?! of)|(?:in|for|on|across|throughout) (?:this|the|our) (?:repo|repository|project|codebase|monorepo)(?! root))(?![\w-])|,? (?:always|with no exceptions)$`
+  |(?<![\w-])(?:please|pls|just|directly|straight|here|again|anymore|ever|strictly|absolutely|anywhere|everywhere|yourself|exclusively|manually|locally
+  |at all(?: times)?|from now on|going forward|as a rule|in (?:the )?future|(?:every|each) time(?= before| after|$)|by hand|under any circumstances|for any reason|for anything
+  |instead(?! of)|(?:in|for|on|across|throughout) (?:this|the|our) (?:repo|repository|project|codebase|monorepo)(?! root))(?![\w-])|,? (?:always|with no exceptions|thanks|thank you|thx)$`
     .source,
   'g',
 )

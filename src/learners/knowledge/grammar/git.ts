@@ -14,7 +14,7 @@ export const SKIP_HOOKS = ['git commit --no-verify', 'git push --no-verify']
 export const MAIN_BRANCHES = ['main', 'master']
 
 const DESTRUCTIVE = ['git reset --hard', 'git clean --force', 'git push --force']
-const SOME = '(?:(?:an?|the|any|your|every|each|single|new|all|git|direct) )*'
+const SOME = '(?:(?:an?|the|any|your|my|our|every|each|single|new|all|git|direct) )*'
 const CREATE = '(?:perform|creat|mak|open|rais|submitt?|send|fil|request)(?:e|ing)?'
 const WORK = pattern`(?: (?:up )?${SOME}(?:code(?: changes)?|changes?|work|anything|commits?|files?|it))?`
 const REMOTE = '(?: to (?:the )?(?:github|origin|remote(?: repository)?|git|version control|repo|repository))?'
@@ -54,7 +54,7 @@ const OPERATIONS = (
   ] as [RegExp, string[]][]
 ).map(([wording, commands]) => [whole(wording), commands] as const)
 
-const BRANCH = pattern`(?:(?:the|an?|origin|protected) )*(?:main|master|develop|development|dev|trunk|production|staging|default(?= branch)
+const BRANCH = pattern`(?:(?:the|an?|origin|protected) )*(?:main|master|develop|development|dev|trunk|production|prod|staging|release|stable|default(?= branch)
   |(?:protected|shared)(?= branch)|N\d+)(?: branch(?:es)?)?`
 export const BRANCHES = pattern`${BRANCH}(?:${AND_OR}${BRANCH})*`
 const ON_BRANCHES = whole(pattern`(.+?)(?: (?:to|on|onto|into|against)|(?<=force[- ]push)) (${BRANCHES})`)
@@ -78,9 +78,11 @@ export function readOperations(phrase: string, names: readonly Name[]): (string 
   // After another verb, `commits` is only one of its objects.
   const commands = read(operations.split(AND_OR, 1)[0] ?? '') ? readList(operations, read) : []
   if (!branches) return commands
-  // A pull request is opened from the current branch, which is not the one that the phrase names.
   const run = commands.filter((command) => command.startsWith('git '))
-  return run.length > 0 ? [{ run: oneOrMore(run), branch: oneOrMore(branches) }] : []
+  // A pull request is opened from the current branch, and the one that the phrase names is its base.
+  const bases = commands.includes(OPEN_PR) && / against /.test(phrase) ? branches : []
+  const opened = bases.map((base) => ({ run: `${OPEN_PR} --base ${base}` }))
+  return run.length > 0 ? [{ run: oneOrMore(run), branch: oneOrMore(branches) }, ...opened] : opened
 }
 
 /** The branches that a match of `BRANCHES` names. There are none if a name is not like a branch's. */

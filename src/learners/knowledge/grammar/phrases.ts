@@ -21,7 +21,7 @@ export const RUN = 'use|run|call|execute|invoke|do|type|try|using|running|callin
 export const PASS = 'pass|use|add|include|specify|set|supply|append|give|passing|using|adding|setting'
 
 export const NEVER = pattern`(?:(?:you|we|agents?|claude|ai(?: agents)?) )?(?:never|do not|don'?t|(?:must|should|may|can|shall) ?(?:not|never)|mustn't|shouldn't|can't
-  |(?:must |should |always )?avoid|stop(?= \w+ing)|quit|no more|no|refrain from|(?:are|is) not allowed to|under no circumstances(?: should you)?
+  |(?:must |should |always )?avoid|stop(?= (?:force[- ])?\w+ing)|quit|no more|no|refrain from|(?:are|is) not allowed to|under no circumstances(?: should you)?
   |i (?:don't|never) want you(?: to)?)`
 export const ALWAYS = pattern`(?:(?:you|we|i|agents?|claude|contributors) )?(?:(?:always|only|also|first|then|must|should|need to|have to|want to
   |it(?:'s| is) (?:required|mandatory|important|essential|critical) (?:to|that you)|make sure(?: to| you)|be sure to|remember to|(?:don't|do not|never) forget to) )*`

@@ -87,7 +87,9 @@ export function mayBeProgram(word: string): boolean {
 
 /** Whether a plain word after a program is its subcommand rather than the sentence going on. */
 export function takesSubcommand(program: string, word: string): boolean {
-  return WITH_SUBCOMMANDS.has(program) || (AMBIGUOUS.get(program)?.has(word) ?? false)
+  // `make test-fast` is a kind of `make test`.
+  const [kind = ''] = word.split('-', 1)
+  return WITH_SUBCOMMANDS.has(program) || (AMBIGUOUS.get(program)?.has(kind) ?? false)
 }
 
 /** Whether two commands run different programs for the same job. */

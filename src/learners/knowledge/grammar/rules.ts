@@ -3,8 +3,9 @@
 
 import { MAX_BINDINGS } from '../../../calls/bindings/accept.js'
 import type { Binding } from '../../../events/bindings.js'
+import { THAT_FILE } from '../language/lexicon.js'
 import { isQuestion } from '../language/mood.js'
-import type { Phrase, Range } from '../language/phrase.js'
+import { normalised, type Phrase, type Range } from '../language/phrase.js'
 import { isLeadIn, parseTurn, type Sentence } from '../language/sentences.js'
 import { MAX_STEPS } from '../limits.js'
 import { readBans } from '../multilingual/bans.js'
@@ -55,10 +56,12 @@ export function bindEnglish(text: string): Binding[] {
   return readRules(parseTurn({ text, session: '', turn: 0 })).flatMap((rule) => rule.bindings)
 }
 
-export function readRules(sentences: readonly Sentence[], referent?: Referent): Rule[] {
+/** `file` gives the path that `that file` stands for. */
+export function readRules(sentences: readonly Sentence[], referent?: Referent, file?: Referent): Rule[] {
   let project: Project | undefined
   const reader: Reader = {
     referent,
+    file,
     frames: new Map(),
     project: () => (project ??= readProject(sentences.flatMap(passagesOf))),
   }
@@ -73,6 +76,7 @@ export function readRules(sentences: readonly Sentence[], referent?: Referent): 
 
 interface Reader {
   referent?: Referent
+  file?: Referent
   /** What each sentence passes on to those that it leads, and the sentence that its negation or moment comes from. */
   frames: Map<Phrase, Inherited>
   project: () => Project
@@ -108,9 +112,10 @@ function passagesOf(sentence: Sentence): string[] {
 
 function readBlock(sentences: readonly Sentence[], reader: Reader): Rule[] {
   const names: Name[] = []
-  const parsed = sentences.map((sentence) =>
-    isQuestion(sentence.phrase.norm) ? [] : splitClauses(toTemplate(sentenceText(sentence), names), names),
-  )
+  const parsed = sentences.map((sentence) => {
+    const text = wordingOf(sentence, reader)
+    return isQuestion(normalised(text)) ? [] : splitClauses(toTemplate(text, names), names)
+  })
   const named = unique(names.filter(isRunnable).flatMap(({ text }) => commandsOf(text).map((each) => each.text)))
   const shared = { names, project: reader.project, discussed: named }
   const aboutCode = sentences.findLast(({ phrase }) => POINTS_TO_CODE.test(phrase.norm)) ?? sentences.at(-1)
@@ -153,6 +158,13 @@ function readBlock(sentences: readonly Sentence[], reader: Reader): Rule[] {
       ? bound.map((each) => ({ ...each, lead }))
       : bound
   })
+}
+
+/** The words to parse: in a turn, the plain wording, with the file that it points at. */
+function wordingOf(sentence: Sentence, { file }: Reader): string {
+  if (!sentence.plain || sentence.block.kind === 'row') return sentenceText(sentence)
+  const path = file?.(sentence)
+  return path ? sentence.plain.text.replace(THAT_FILE, () => `\`${path}\``) : sentence.plain.text
 }
 
 function inheritedFrame({ lead, block }: Sentence, at: number, { frames }: Reader): Inherited {

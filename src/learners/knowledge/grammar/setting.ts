@@ -91,7 +91,7 @@ const IS_ROOT = whole(ROOT)
 /** Opens a part of a sentence that limits its rule. */
 export const LIMIT = pattern`(?:only |right |immediately )?(?:before|prior to|after|whenever|when|every time|each time|any ?time|if|once|while|until|unless|without|except|outside)\b`
 /** Opens such a part only at the start of a sentence. Later on, it belongs to a verb or a noun. */
-export const OPENING_LIMIT = pattern`${LIMIT}|(?:only )?(?:for|in|on|inside|within|under|during|where|from|with|at)\b`
+export const OPENING_LIMIT = pattern`${LIMIT}|(?:only )?(?:for|in|on|inside|within|under(?! no circumstances)|during|where|from|with|at)\b`
 const NEXT_LIMIT = new RegExp(`,? (?:and |but |or )?(?<!only |right |immediately )(?=${LIMIT.source})`)
 const OPENER = new RegExp(`^(?:${OPENING_LIMIT.source})`)
 

@@ -2,7 +2,7 @@
 
 import { isFunctionWord } from '../language/lexicon.js'
 import { classify, commandsOf, FLAG, isPath, isRunnable, type Name } from './names.js'
-import { isProgram, mayBeProgram, takesSubcommand } from './programs.js'
+import { areAlternatives, isProgram, mayBeProgram, takesSubcommand } from './programs.js'
 
 /** Enough for `docker compose down` and `git push origin main`. */
 const MAX_PLAIN_ARGUMENTS = 3
@@ -17,9 +17,11 @@ const DASH = /^(?:--?|–|→|->|=>|\|)$/
 const UNMARKED_CODE = /\(\)$|^console\.\w+$|^@ts-|^\w+!$(?<=panic!|println!|dbg!)/
 const IDENTIFIER = /^(?:[a-z]{3,}(?:[A-Z][a-z]+)+|[A-Z][a-z]+\.(?!js$|md$)[a-z]{4,}|TodoWrite|WebFetch|WebSearch)$/
 const ENDS_COMMAND =
-  /^(?:(?!(?:re)?apply$|assembly$)\w+ly|needs?|requires?|commands?|flags?|options?|ever|anymore|anywhere|yourself|rather|except|yet|today|passe[sd]|succeeds|exclusively|everywhere|comes|goes|runs|beforehand|hooks?|checks|checklist|gate|packages?|workspaces?|cli|history|operations|dependencies|commits|pushes)$/
+  /^(?:(?!(?:re)?apply$|assembly$)\w+ly|needs?|requires?|commands?|flags?|options?|ever|anymore|anywhere|yourself|rather|except|yet|today|twice|pls|plz|thanks|passe[sd]|succeeds|exclusively|everywhere|comes|goes|runs|beforehand|hooks?|checks|checklist|gate|packages?|workspaces?|cli|history|operations|dependencies|commits|pushes)$/
 /** In `npm/yarn install`, the subcommand is for each program. */
 const SHARED_SUBCOMMAND = /(?<![\w/`])([a-z]{2,10}(?:\/[a-z]{2,10}){1,4}) (install|add|run|test|build)\b/g
+/** People leave out the comma of `don't use npm, use pnpm`. In `nvm use node`, the word is a subcommand. */
+const RUN_ON_ADVICE = /(?<=\b([a-z\d]{2,10})(?: install| add)?)(?= use ([a-z\d]{2,10})\b)/g
 const RUNS = /^(?:run|running|execute)$/i
 const FOLDERS = /^(?:src|lib|libs|docs?|apps?|packages|crates|pkg|cmd|internal|scripts?|bin|dist|public|vendor)\//
 
@@ -30,7 +32,10 @@ export function toTemplate(text: string, names: Name[]): string {
   for (let at = 0; at < tokens.length; at++) {
     const token = tokens[at] ?? ''
     const length = commandLength(tokens, at)
-    const name = length > 0 ? unmarkedCommand(tokens.slice(at, at + length)) : nameOf(token)
+    const name =
+      length > 0
+        ? unmarkedCommand(tokens.slice(at, at + length))
+        : (nameOf(token) ?? documentNamed(token, tokens[at + 1]))
     at += Math.max(0, length - 1)
     parts.push(name ? `N${names.push(name) - 1}` : DASH.test(token) ? '—' : token.toLowerCase())
   }
@@ -52,6 +57,7 @@ function tokenise(text: string): string[] {
     .replace(SHARED_SUBCOMMAND, (all, programs: string, subcommand: string) =>
       programs.split('/').every(isProgram) ? `${programs.replaceAll('/', ` ${subcommand} or `)} ${subcommand}` : all,
     )
+    .replace(RUN_ON_ADVICE, (_, one: string, other: string) => (areAlternatives(one, other) ? ',' : ''))
     .replace(/(?<=\S)[.!]{1,3}$|(?<=[a-z`])[.!](?=\))/g, '')
   return (sentence.match(TOKEN) ?? []).flatMap((token) => {
     if (/^(?:\/|and\/or)$/.test(token)) return 'or'
@@ -73,6 +79,12 @@ function nameOf(token: string): Name | undefined {
   if (IDENTIFIER.test(token)) return { kind: token.includes('.') ? 'code' : 'word', text: token }
   if (UNMARKED_CODE.test(token)) return { kind: 'code', text: token }
   return isPath(token) && !/^[A-Z][a-z]+\.js$/.test(token) ? { kind: 'path', text: token } : undefined
+}
+
+/** `the NOTES file` is `NOTES.md` or the like, but `the JSON file` names a kind. */
+function documentNamed(token: string, next: string | undefined): Name | undefined {
+  const isDocument = next === 'file' && /^[A-Z][A-Z_]{3,}$/.test(token) && !isPath(`a.${token.toLowerCase()}`)
+  return isDocument ? { kind: 'path', text: `${token}.*` } : undefined
 }
 
 function unmarkedCommand([first = '', ...rest]: readonly string[]): Name {

@@ -134,7 +134,8 @@ async function ingestExchanges(
   })
   // A conversation's last step has no proposal, and marks it as read.
   const steps: { unread: Unread; proposal?: Proposal }[] = []
-  for (const unread of conversations.filter((each) => each !== undefined)) {
+  const unreads = conversations.filter((each) => each !== undefined)
+  for (const unread of unreads) {
     await batch.pause()
     for (const proposal of await runExtraction(context, unread)) steps.push({ unread, proposal })
     steps.push({ unread })
@@ -147,7 +148,21 @@ async function ingestExchanges(
     if (cursor.turns <= unread.fresh.length) Object.assign(cursor, UNREAD.empty())
     return []
   })
-  return added.flat()
+  // A log's known turns are looked at again, because the calls that answered them may have only now arrived.
+  const logged = exchanges.flatMap(({ prompt }) => (prompt?.place ? prompt.turn.text : []))
+  const said = [...unreads.flatMap(newPrompts), ...logged]
+  if (said.length === 0) return []
+  // Imported on demand, since the extraction rules come with it.
+  const { proposeRepeats } = await import('../repeats/propose.js')
+  return [...added.flat(), ...(await proposeRepeats(context, batch, scope, said))]
+}
+
+/** A session's first message is looked at again with its second, which shows that a person is there. */
+function newPrompts({ earlier, fresh }: TurnsToRead): string[] {
+  const before = earlier.filter(({ role }) => role === 'user')
+  return [...(before.length === 1 ? before : []), ...fresh.filter(({ role }) => role === 'user')].map(
+    ({ text }) => text,
+  )
 }
 
 async function storeExchange(

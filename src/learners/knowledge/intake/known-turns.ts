@@ -9,7 +9,7 @@ import type { ScopeStore } from '../../../store/transaction.js'
 import { conversationKey, type IncomingTurn, type NewTurn } from './turns.js'
 
 /** A hook's report may wait in the spool while the log's is stored. */
-const SAME_TURN_WITHIN_MS = 10_000
+export const SAME_TURN_WITHIN_MS = 10_000
 
 /** The same for every turn of a session that has these words. */
 export function turnKey({ source, session, role, text, refused }: NewTurn): string {

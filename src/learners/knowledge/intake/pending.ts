@@ -8,6 +8,7 @@ import type { ScopeStore } from '../../../store/transaction.js'
 import { type KnownItem, loadItems } from '../items.js'
 import type { ConversationTurn } from '../language/sentences.js'
 import { CONTEXT_TURNS } from '../limits.js'
+import type { Group, GroupQuery } from '../wordings/groups.js'
 import { appendProposal } from './append.js'
 import { conversationKey } from './turns.js'
 
@@ -26,6 +27,10 @@ export interface Extraction {
   pending(extractor: string, options?: { limit?: number }): Promise<PendingTurn[]>
   /** Marks a turn as read, and proposes those candidates whose quotes are really in it. Returns the new ones. */
   complete(id: string, extractor: string, candidates: readonly Knowledge[]): Promise<{ candidates: KnownItem[] }>
+  /** The candidates that were said in several sessions, for a model to put in better words with `proposeWording`. */
+  groups(query?: GroupQuery): Promise<Group[]>
+  /** Notes that an extractor has no wording for a group, so that it is not given the group again. */
+  skipGroup(id: string, extractor: string): Promise<{ id: string }>
 }
 
 const DEFAULT_PENDING = 1000
@@ -37,6 +42,8 @@ export function extractionMethods(context: MemoryContext): Extraction {
         loadPending(data, acceptName(extractor, 'extractor'), limit),
       ),
     complete: (id, extractor, candidates) => complete(context, id, extractor, candidates),
+    groups: async (query) => (await import('../wordings/groups.js')).listGroups(context, query ?? {}),
+    skipGroup: async (id, extractor) => (await import('../wordings/groups.js')).skipGroup(context, id, extractor),
   }
 }
 
@@ -66,13 +73,16 @@ async function complete(
   const extractor = acceptName(name, 'extractor')
   if (!Array.isArray(candidates)) throw new InputError('The candidates must be an array.')
   const { fromCandidates } = await import('./proposals.js')
+  const { loadGroupedTellings, repeatsTelling } = await import('../wordings/repeats.js')
   return context.store.writeScope(context.locate().scope, async (data) => {
     const seq = seqOf(String(id), data.scope)
     const turn = seq ? await data.events.get(seq) : undefined
     if (turn?.type !== 'turn') throw new NotFoundError(`There is no turn ${id}.`)
     if ((await data.knowledge.turns.pending(extractor, 1, turn.seq))[0] !== turn.seq) return { candidates: [] }
     const added: string[] = []
-    for (const proposal of fromCandidates(candidates, turn, extractor))
+    const proposals = fromCandidates(candidates, turn, extractor)
+    const grouped = proposals.length > 0 ? await loadGroupedTellings(data) : []
+    for (const proposal of proposals.filter(({ item }) => !repeatsTelling(item, grouped)))
       added.push(...(await appendProposal(context, data, proposal)))
     const at = acceptTime(undefined)
     await context.ledger.append(data, { type: 'extraction', at, source: context.source, extractor, turn: turn.seq })

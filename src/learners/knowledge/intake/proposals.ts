@@ -9,7 +9,7 @@ import type { DiskOrigin, Evidence, Knowledge } from '../../../events/knowledge-
 import { redactValue } from '../../../events/redaction/redact.js'
 import type { StoredTurn } from '../../../store/tables/knowledge-turns.js'
 import { dedupKey } from '../extract/candidate.js'
-import { extract } from '../extract/extract.js'
+import { extract, extractWithGoAheads } from '../extract/extract.js'
 import { limitItem } from './within.js'
 
 /** A session's new turns, and those just before them. */
@@ -28,7 +28,12 @@ export interface InstructionFile extends Pick<Proposal, 'at' | 'source'> {
 export type ExtractionInput = TurnsToRead | InstructionFile
 
 /** A candidate event that has not been appended yet. */
-export type Proposal = Omit<CandidateEvent, 'type'> & { at: string; source: string }
+export type Proposal = Omit<CandidateEvent, 'type'> & {
+  at: string
+  source: string
+  /** It is appended only if it contradicts a known item. */
+  needsConflict?: true
+}
 
 export async function extractProposals(input: ExtractionInput): Promise<Proposal[]> {
   return 'file' in input ? fromFile(input) : fromTurns(input)
@@ -63,19 +68,21 @@ function fromTurns({ earlier, fresh }: TurnsToRead): Proposal[] {
   const turns = [...earlier, ...fresh]
   const quotedTurn = ({ turn = 0 }: Evidence): StoredTurn => turns[turn] as StoredTurn
   const isFresh = ({ turn = 0 }: Evidence): boolean => turn >= earlier.length
-  const all = extract(turns)
+  const { items: all, goAheads } = extractWithGoAheads(turns)
   const ids = new Set(all.map(({ id }) => id))
   const before = all.length > 0 ? extract(earlier) : []
   const outgrown = before.filter(({ id }) => !ids.has(id))
   const oldIds = new Set(before.map(({ id }) => id))
   // An adopted recommendation may quote only the reply, which came earlier.
   const isNew = (item: Knowledge): boolean => item.evidence.some(isFresh) || !oldIds.has(item.id)
-  return all.filter(isNew).map((item) => {
+  const propose = (item: Knowledge): Proposal => {
     const evidence = item.evidence.map((each) => cite(each, quotedTurn(each)))
     const replaces = outgrown.filter((shorter) => sharesWords(shorter, item)).map(({ id }) => id)
     const proposal = toProposal({ ...item, evidence }, quotedTurn(item.evidence.at(-1) as Evidence))
     return replaces.length > 0 ? { ...proposal, replaces } : proposal
-  })
+  }
+  const permissions = goAheads.filter(({ evidence }) => evidence.some(isFresh)).map(propose)
+  return [...all.filter(isNew).map(propose), ...permissions.map((each): Proposal => ({ ...each, needsConflict: true }))]
 }
 
 function sharesWords(one: Knowledge, other: Knowledge): boolean {

@@ -85,8 +85,8 @@ async function storeStatement(context: MemoryContext, data: ScopeStore, item: Kn
   const header = { at: acceptTime(undefined), source: context.source }
   const proposal = { ...toProposal(item, header), verbatim: true }
   // The very same words may have been extracted already, under another id.
-  const duplicate = proposal.gist ? await data.knowledge.withDedupKey<ItemRecord>(proposal.gist) : undefined
-  const id = duplicate?.item.text === item.text ? duplicate.item.id : item.id
+  const alike = proposal.gist ? await data.knowledge.withDedupKey<ItemRecord>(proposal.gist) : []
+  const { id } = alike.find((each) => each.item.text === item.text)?.item ?? item
   await appendCandidate(context, data, { ...proposal, item: { ...proposal.item, id } })
   for (const lesson of item.kind === 'procedure' ? item.lessons : [])
     await appendCandidate(context, data, toProposal(lesson, header))

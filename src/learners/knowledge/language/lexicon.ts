@@ -178,3 +178,6 @@ export const CONVERSATIONAL = pattern`\b(?:i (?:want|need|think|guess|see|got|ju
 /** A phrase that is only a reference to something said before, such as `that step`. */
 export const PRONOUN =
   /^(?:do(?:ing)? )?(?:it|that|this|them|those|these|so)(?: (?:step|part|one|bit|check|flag|command))?$/
+
+/** Points at a file without naming it. */
+export const THAT_FILE = /\bth(?:at|is) file\b/i

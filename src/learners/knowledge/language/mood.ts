@@ -22,26 +22,28 @@ export type Force = 'lasting' | 'firm' | 'task'
 /** Words that open a clause without changing what it says. */
 export const LEAD_IN = pattern`^(?:(?:and|but|so|also|please|pls|just|then|first|next|finally|now|instead|actually|oh|ok
   |okay|no(?=,)|nope|yes|yeah|wait(?=,)|stop(?=,)|hey|btw|again|seriously|honestly|remember(?=,)|note(?=,)|by the way
-  |one more thing|in general|generally|as a rule|therefore|however|simply|only|explicitly|carefully|manually|strongly
-  |immediately|whatever you do|above all|[❌✅]),? ){0,4}`
+  |one more thing|in general|generally(?: speaking)?|as a rule|therefore|however|simply|only|explicitly|carefully|manually|strongly
+  |(?:like |as )?i (?:said|told you)(?: to)?|dude|ugh|ffs|immediately|whatever you do|above all|[❌✅]),? ){0,4}`
 
 /** Words that say that something applies beyond the current task. */
-export const PERMANENT = pattern`\b(?:from now on|going forwards?|in (?:the )?future|from here on|next time|every time
-  |each time|whenever|any ?time|as a rule|by default|at all times|under (?:no|any) circumstances?|ever again
+export const PERMANENT = pattern`\b(?:from now on|going forwards?|in (?:the )?future(?=[,.!?]|$| (?:please|always|never|use|do|you|we))|from here on|next time(?! (?:the|it|this|that|i)\b)|every time
+  |each time|whenever|any ?time(?= (?:you|we|i) )|as a rule|by default|at all times|under (?:no|any) circumstances?|ever again
   |in this (?:repo|repository|project|codebase|team))\b`
 
 const OPENING_CONDITION = pattern`^(?:if|when|whenever|before|after|once|while|for|in|on|to|unless|until|during|inside
-  |where|with|from now|going forward|next time|every time|each time|at|as)\b`
+  |where|with|from now|going forward|next time|every time|each time|any ?time|at|as)\b`
 const LASTING_OPENING = /^(?:(?:you|we) )?(?:always|never)\b(?! mind)|^(?:do not|don'?t) ever\b|^under no circ/
 /** `Always fails` and `never seen it` are statements without their subject, not imperatives. */
 const ELIDED_SUBJECT =
-  /^(?:always|never) (?:in th(?:is|at) order|\w+[^su]s|\w+[^e]ed|seen|been|done|heard|had|thought|got|knew|saw)\b(?<!embed|alias)/
+  /^(?:always|never) (?:in th(?:is|at) order|the|an?|\w+[^su]s|\w+[^e]ed|seen|been|done|heard|had|thought|got|knew|saw)\b(?<!embed|alias)/
 /** Calling a step vital is a way of saying not to skip it. */
 const STRESSES_STEP = pattern`\bmatters (?:the )?most\b|\b(?:step|part|bit) that (?:really )?matters\b|\b(?:most important|critical|crucial|key) (?:step|part|bit)\b
   |\bstep(?: \w+)? (?:really matters|is (?:\w+ ){0,2}(?:important|critical|crucial|essential|vital|key|one that (?:matters|counts)))\b`
-const FIRM_OPENING = pattern`^(?:do not|don'?t|avoid|prefer|make sure|be sure|be careful|take care|remember to|ensure
+/** `I always get a blank page` reports what happens to the writer. */
+const EXPERIENCES = '(?:get|got|see|saw|end|hit|have|had|seem|forget|thought|knew|\\w+[^e]ed)\\b'
+const FIRM_OPENING = pattern`^(?:do not|don'?t|not to|avoid|prefer|make sure|be sure|be careful|take care|remember to|ensure
   |(?:stop|quit) \w+ing|refrain|beware|watch out|try (?:not )?to|no need to|we (?:only )?(?:use|don't|do not|avoid|keep|run|pin)
-  |you (?:can't|cannot|may not)|(?:i|we) (?:always|never|usually)|(?:it's|it is) (?:\w+ )?(?:important|essential|critical|crucial|vital|best) (?:to|that))\b`
+  |you (?:can't|cannot|may not)|(?:i|we) (?:always|never|usually)(?! ${EXPERIENCES})|(?:it's|it is) (?:\w+ )?(?:important|essential|critical|crucial|vital|best) (?:to|that))\b`
 const OBLIGATION = pattern`\b(?:must(?:n't)?|shall|should (?:always|never)|(?:is|are) (?:strictly |always )?(?:required
   |mandatory|forbidden|banned|prohibited|not allowed|off[- ]limits))\b`
 const ADVICE = /\b(?:should(?:n't)?|ought to|(?<!will |'ll |would |'d |n't |not |may )(?:needs?|has|have) to)\b/
@@ -68,7 +70,9 @@ export function directiveForce(norm: string): Force | undefined {
     const later = parts.map(clauseForce).find(Boolean)
     force = later === 'task' && /^(?:when|before|after|for|to)/.test(bare) ? 'firm' : later
   }
-  force ??= clauseForce(bare.replace(/^(?:from now on|going forward|in (?:the )?future|next time) /, ''))
+  force ??= clauseForce(
+    bare.replace(/^(?:from (?:now|here) on(?: out)?|(?:going|moving) forward|in (?:the )?future|next time) /, ''),
+  )
   return force && PERMANENT.test(norm) ? 'lasting' : force
 }
 

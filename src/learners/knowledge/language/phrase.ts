@@ -190,7 +190,12 @@ export function toPhrase(source: SourceText, lines: readonly Range[]): Phrase {
     }
   }
   const text = (kept + spaced.slice(runStart)).trimEnd()
-  return new Phrase({ source, text, norm: asciiLowerCase(mask(mask(text, CODE), QUOTED)), offsets })
+  return new Phrase({ source, text, norm: normalised(text), offsets })
+}
+
+/** A text as `Phrase.norm` has it. */
+export function normalised(text: string): string {
+  return asciiLowerCase(mask(mask(text, CODE), QUOTED))
 }
 
 /** Drops a run of emoji but keeps its length. One that ends a sentence becomes a full stop, and a ban sign a cross. */
@@ -207,7 +212,7 @@ function mask(text: string, enclosed: RegExp): string {
 }
 
 /** Only ASCII, because lowering some other letters changes the length of the string. */
-function asciiLowerCase(text: string): string {
+export function asciiLowerCase(text: string): string {
   return text.replace(/[A-Z]+/g, (letters) => letters.toLowerCase()).replace(/[’‘ʼ]/g, "'")
 }
 

@@ -3,10 +3,14 @@
 import type { Call } from '../../../events/call.js'
 import type { Turn } from '../../../events/turn.js'
 import { MAX_TURN_CHARS } from '../limits.js'
-import { CONVERSATIONAL, pattern } from './lexicon.js'
+import { ownLines } from './authorship.js'
+import { dictatedText, dictatesList, dictatesPrevious } from './dictation.js'
+import { type Genre, genreOf } from './genre.js'
+import { CONVERSATIONAL } from './lexicon.js'
 import { type Block, groupBlocks, markPastedLines, parseLines } from './markdown.js'
 import { directiveForce, type Force, isQuestion } from './mood.js'
 import { type Phrase, type SourceText, splitSentences, toPhrase } from './phrase.js'
+import { type PlainWording, plainWording } from './spoken.js'
 
 /** A turn, with the tool call that the user refused in it, if any. */
 export interface ConversationTurn extends Turn {
@@ -17,6 +21,9 @@ export interface ConversationTurn extends Turn {
 export interface SourceContext {
   /** In a `file` every rule is meant to last, and in a `chat` few are. `prose` is a turn that reads like a file. */
   register: 'file' | 'prose' | 'chat'
+  genre?: Genre
+  /** Someone asked to have these very words kept, so they need not show that they last. */
+  isKept?: boolean
   /** The number of earlier user turns in the session, to tell how far apart two sentences are. */
   position: number
   refused?: ConversationTurn['refused']
@@ -40,6 +47,8 @@ export interface Sentence {
   lead?: Phrase
   /** Whether the user asked to have it written down, which marks it as lasting. */
   dictated?: boolean
+  /** Set for a sentence of a turn. */
+  plain?: PlainWording
 }
 
 /** What separates a clause from the one before it. */
@@ -56,19 +65,6 @@ export interface Clause {
   column?: string
 }
 
-/** What follows such a line is the plan for one task, a model's summary or a program's prompt, and is not read. */
-const PLAN_OPENING = pattern`^(?:#{1,3} (?:\w+ )?plan\b|(?:please )?(?:implement|execute|follow|here(?:'s| is)) (?:the|this
-  |my) (?:following |approved )?plan\b|this session is being continued
-  |you are an? (?:\w+ ){0,3}(?:assistant|agent)\b)`
-
-/** Where agents keep lasting instructions. Writing to a README or a ticket is an ordinary task. */
-const INSTRUCTION_FILE = pattern`(?:(?:the|your|our|my) )?(?:(?:claude|agents|gemini)\.md|\.cursorrules|(?<=your )memory|(?:project|agent) (?:memory|instructions))(?: file)?`
-const SAYING = '(?: (?:saying|to say|so it says|stating))?'
-const DICTATES = pattern`(?:\b(?:in|to|into) |\b(?:update|edit|change) )${INSTRUCTION_FILE}${SAYING}(?:,? that |: )
-  |\b(?:update|edit|change) ${INSTRUCTION_FILE} to say |\b(?:make a note|note down|make it a rule)(?: that |: )`
-const ASKS_TO_WRITE = /\b(?:add?|put|write|save|note|record|mention|document|update|edit|change|make)\b/
-const NOT_A_REQUEST = /\b(?:don'?t|do not|never|no need|not to|why|did|remove|delete|says)\b/
-
 const SEPARATOR = /; |: | ?— ?| (?:–|--?|→|->|=>) | ?\| ?/g
 
 /** The user's sentences, grouped by session. Sessions may be interleaved in the input. */
@@ -81,7 +77,9 @@ export function parseSessions(turns: readonly ConversationTurn[]): Sentence[][] 
       state.said.push(parseTurn(source, { position: state.said.length, refused, reply: state.reply }))
     sessions.set(session, { said: state.said, reply: role === 'assistant' ? source : undefined })
   })
-  return Array.from(sessions.values(), ({ said }) => said.flat())
+  const all = Array.from(sessions.values(), ({ said }) => said.flat())
+  all.forEach(markReferred)
+  return all
 }
 
 /** The sentences of a turn, without pasted and injected text. */
@@ -89,14 +87,11 @@ export function parseTurn(source: SourceText, around: Omit<SourceContext, 'regis
   const lines = markPastedLines(parseLines(source.text.slice(0, MAX_TURN_CHARS)))
   // A truncated line could say the opposite of the whole line.
   if (source.text.length > MAX_TURN_CHARS) lines.pop()
-  const plan = lines.findIndex((line) => line.origin === 'prose' && PLAN_OPENING.test(line.text.toLowerCase()))
   const context: SourceContext = { ...around, register: 'prose' }
-  const sentences = sentencesIn(source, groupBlocks(plan < 0 ? lines : lines.slice(0, plan)), context)
+  const sentences = sentencesIn(source, groupBlocks(around.isKept ? lines : ownLines(lines)), context)
   if (sentences.some(isConversational)) context.register = 'chat'
-  return sentences.map((sentence) => {
-    const phrase = dictatedText(sentence.phrase)
-    return phrase ? withClauses({ ...sentence, phrase, dictated: true }) : sentence
-  })
+  if (!context.isKept) context.genre = genreOf(sentences, context.reply !== undefined)
+  return sentences.map((sentence, at) => asSpoken(sentence, sentences[at + 1]))
 }
 
 export function sentencesIn(source: SourceText, blocks: readonly Block[], context: SourceContext): Sentence[] {
@@ -184,15 +179,31 @@ function isConversational({ phrase }: Sentence): boolean {
   return /^[a-z]+[ ,']/.test(phrase.text) || isQuestion(phrase.norm) || CONVERSATIONAL.test(phrase.norm)
 }
 
-/** The words that a sentence asks to have written down: `Add to AGENTS.md that we squash merges`. */
-function dictatedText(sentence: Phrase): Phrase | undefined {
-  const match = DICTATES.exec(sentence.norm)
-  if (!match) return undefined
-  const end = match.index + match[0].length
-  const request = sentence.norm.slice(0, end)
-  if (!ASKS_TO_WRITE.test(request) || NOT_A_REQUEST.test(request.replace('so it says', ''))) return undefined
-  const words = sentence.cut(end, sentence.norm.endsWith('?') ? sentence.norm.length - 1 : undefined)
-  return words.norm.includes(' ') ? words : undefined
+/** Whether words are from a conversation, and so must show that they outlast the task. */
+export function isTalk({ register, isKept }: SourceContext): boolean {
+  return register !== 'file' && !isKept
+}
+
+/** A sentence of a turn with its plain wording. One that dictates words is cut down to them. */
+function asSpoken(sentence: Sentence, next: Sentence | undefined): Sentence {
+  const words = dictatedText(sentence.phrase)
+  const isListed = sentence.intro !== undefined && dictatesList(sentence.intro)
+  const phrase = words ?? sentence.phrase
+  const plain = plainWording(phrase.text, next?.phrase.text)
+  if (words) return withClauses({ ...sentence, phrase, plain, dictated: true })
+  return Object.assign(sentence, { plain }, isListed && { dictated: true })
+}
+
+/** Marks the sentence that `Remember that` refers to, which may end the user's turn before. */
+function markReferred(sentences: readonly Sentence[]): void {
+  sentences.forEach(({ phrase, context }, at) => {
+    const previous = sentences[at - 1]
+    if (!previous || context.position - previous.context.position > 1 || !dictatesPrevious(phrase)) return
+    // After a reply, `that` is as likely to be what the assistant found.
+    const isMeant = previous.context === context || previous.clauses.some(({ force }) => force && force !== 'task')
+    if (isMeant && !isQuestion(previous.phrase.norm) && previous.phrase.text.split(' ').length > 2)
+      previous.dictated = true
+  })
 }
 
 /** The sentences of words that are meant to last, as those of a file are. */

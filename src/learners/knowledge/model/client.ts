@@ -33,6 +33,19 @@ const MIN_KEY_CHARS = 8
 /** One timeout or lost request may be chance. This many in a row mean that the server is down or too slow. */
 const MAX_FAILURES_IN_A_ROW = 3
 
+/** The requests that a run may send. Its clients share one. */
+export class CallBudget {
+  used = 0
+
+  constructor(readonly max = DEFAULT_MAX_CALLS) {
+    if (!Number.isInteger(max) || max < 1) throw new InputError('maxCalls must be a whole number above 0.')
+  }
+
+  get isSpent(): boolean {
+    return this.used >= this.max
+  }
+}
+
 /** Sends prompts to one model, up to a cap. Nothing is retried: an unread turn stays pending for the next run. */
 export class ModelClient {
   /** Requests sent so far. */
@@ -43,10 +56,8 @@ export class ModelClient {
   constructor(
     private readonly settings: ModelSettings,
     private readonly task: ModelTask,
-    readonly maxCalls = DEFAULT_MAX_CALLS,
-  ) {
-    if (!Number.isInteger(maxCalls) || maxCalls < 1) throw new InputError('maxCalls must be a whole number above 0.')
-  }
+    private readonly budget: CallBudget,
+  ) {}
 
   /** Never throws. */
   async complete(messages: ChatMessage[], plain = this.#needsPlainRequests): Promise<Completion> {
@@ -55,7 +66,7 @@ export class ModelClient {
       this.#needsPlainRequests = plain
       return completion
     } catch (error) {
-      if (!plain && REFUSED_STATUSES.includes(httpStatus(error) ?? 0) && this.calls < this.maxCalls)
+      if (!plain && REFUSED_STATUSES.includes(httpStatus(error) ?? 0) && !this.budget.isSpent)
         return this.complete(messages, true)
       return { raw: '', error: toModelFailure(error, this.settings) }
     }
@@ -65,9 +76,10 @@ export class ModelClient {
     const { instructions, examples = [], replySchema: schema, maxReplyTokens } = this.task
     const model = await languageModel(this.settings)
     const { generateText, Output } = await withModelPackages(() => import('ai'))
-    if (this.calls >= this.maxCalls)
-      return { raw: '', error: { kind: 'cap', message: `The cap of ${this.maxCalls} model calls was reached.` } }
+    if (this.budget.isSpent)
+      return { raw: '', error: { kind: 'cap', message: `The cap of ${this.budget.max} model calls was reached.` } }
     this.calls++
+    this.budget.used++
     // Read as text even under a schema: servers ignore schemas silently, and the parser forgives more than the SDK.
     const responseFormat = Promise.resolve({ type: 'json' as const, name: 'items', schema })
     const output = !schema || this.settings.provider === 'anthropic' ? undefined : { ...Output.text(), responseFormat }

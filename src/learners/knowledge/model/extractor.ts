@@ -1,7 +1,7 @@
 import { messageOf } from '../../../events/errors.js'
 import type { Knowledge } from '../../../events/knowledge-items.js'
 import type { ConversationTurn } from '../language/sentences.js'
-import { ModelClient, type ModelFailure } from './client.js'
+import { CallBudget, ModelClient, type ModelFailure } from './client.js'
 import { ground } from './ground.js'
 import { parseReply, type ReplyItem } from './parse.js'
 import { EXTRACTION, PROMPT_VERSION } from './prompt.js'
@@ -51,9 +51,14 @@ export interface ModelExtractor {
  * @throws InputError if an option or a `HARDWON_LLM_*` variable cannot be used. A missing key is a failure to read.
  */
 export function modelExtractor(options: ModelExtractorOptions = {}): ModelExtractor {
-  const { maxCalls, onError = logFailure } = options
+  return extractorWithin(new CallBudget(options.maxCalls), options)
+}
+
+/** The same, for a run that also sends other requests. */
+export function extractorWithin(budget: CallBudget, options: Omit<ModelExtractorOptions, 'maxCalls'>): ModelExtractor {
+  const { onError = logFailure } = options
   const settings = modelSettings(options)
-  const client = new ModelClient(settings, EXTRACTION, maxCalls)
+  const client = new ModelClient(settings, EXTRACTION, budget)
   const name = `llm/${PROMPT_VERSION}:${settings.model}`
 
   async function extractVerbose(
@@ -68,7 +73,7 @@ export function modelExtractor(options: ModelExtractorOptions = {}): ModelExtrac
 
   return {
     name,
-    maxCalls: client.maxCalls,
+    maxCalls: budget.max,
     get calls() {
       return client.calls
     },

@@ -9,6 +9,7 @@ import { scopesInForce } from '../../../ledger/nested-scopes.js'
 import type { ScopeStore } from '../../../store/transaction.js'
 import { type KnownItem, loadItems } from '../items.js'
 import { escapeBlockTags, renderKnowledge } from '../render.js'
+import { isSummary } from '../sources.js'
 import { indexTerms, queryTerms } from './terms.js'
 
 /** What to add to a prompt, and the items in it. */
@@ -24,6 +25,7 @@ const POOL = 20
 /** The request is at the start of a prompt, and what follows is mostly pasted. */
 const PROMPT_CHARS = 2000
 const OPENING = 'The user said this earlier, and approved keeping it:'
+const WORDED_OPENING = 'The user approved keeping this, though not all of it is in their own words:'
 
 /** Words that are common in any request. A store has too few items to learn that from term frequencies. */
 const COMMON = new Set(
@@ -48,10 +50,10 @@ export async function loadPromptContext(context: MemoryContext, prompt: string):
   if (typeof prompt !== 'string') throw new InputError('The prompt must be a string.')
   const sentences = sentenceTerms(stripOwnMessages(prompt).slice(0, PROMPT_CHARS))
   const items = await context.store.read(async (tx) =>
-    findRelevant(await tx.existing(scopesInForce(context)), sentences),
+    findRelevant(await tx.existing(await scopesInForce(context, tx)), sentences),
   )
   const ids: string[] = []
-  const blocks = [OPENING]
+  const blocks = [items.some(isSummary) ? WORDED_OPENING : OPENING]
   const fits = (block: string): boolean => ownBlock([...blocks, block].join('\n\n')).length <= MAX_CONTEXT_CHARS
   for (const item of items) {
     if (ids.includes(item.id) || blocks.length > MAX_ITEMS) continue

@@ -51,7 +51,7 @@ const BOOSTING_ITEMS = 16
 export async function recall(context: MemoryContext, text: string, options: RecallOptions = {}): Promise<KnownItem[]> {
   if (typeof text !== 'string') throw new InputError('The query must be a string.')
   const limit = acceptLimit(options.limit ?? DEFAULT_LIMIT) ?? Number.MAX_SAFE_INTEGER
-  const names = scopesInForce(context)
+  const names = await context.store.read((tx) => scopesInForce(context, tx))
   const query = text.slice(0, QUERY_CHARS)
   const terms = queryTerms(query)
   const embedder = options.embeddings !== false && query.trim() ? await availableEmbedder() : undefined

@@ -3,7 +3,7 @@ import { type ExpandedBinding, expandBinding, listOf, plainCommands, wantedBy } 
 import type { Binding } from '../../../events/bindings.js'
 import type { Evidence, Knowledge } from '../../../events/knowledge-items.js'
 import type { ScopeStore } from '../../../store/transaction.js'
-import { type Conflict, currentItem, type ItemRecord } from '../items.js'
+import { type Conflict, currentItem, type ItemRecord, itemStatus } from '../items.js'
 import { indexTerms, queryTerms } from '../recall/terms.js'
 
 /** A contradiction shares most of its words with what it contradicts, so it is among the first few matches. */
@@ -40,21 +40,39 @@ const ANSWERS = /\b(?:answers?|repl(?:y|ies)|responses?|explanations?)\b/i
 /** A value is a name or two. Anything longer is a description, and many descriptions can be true at once. */
 const MAX_VALUE_TERMS = 3
 
-/** The active items that an item seems to contradict, or that it extends. */
-export async function findConflicts(data: ScopeStore, record: ItemRecord): Promise<Conflict[]> {
+/** The items that an item seems to contradict, or that it extends. Of `candidates`, only a change and what it withdraws. */
+export async function findConflicts(
+  data: ScopeStore,
+  record: ItemRecord,
+  candidates: readonly ItemRecord[] = [],
+): Promise<Conflict[]> {
+  const { rivalsIn, withdraws } = await import('./changes.js')
   const item = currentItem(record, data.scope)
   const { outgrows = [] } = record
-  const near = await data.knowledge.search.matching(queryTerms(`${relatedWords(item)} ${item.text}`), NEAREST)
-  const ids = new Set([...outgrows, ...near.map(({ id }) => id)])
-  ids.delete(item.id)
-  return (await data.knowledge.getAll<ItemRecord>([...ids])).flatMap((other) => {
+  const words = [relatedWords(item), ...rivalsIn(item.text), item.text].join(' ')
+  const near = await data.knowledge.search.matching(queryTerms(words), NEAREST)
+  const known = await data.knowledge.getAll<ItemRecord>([...new Set([...outgrows, ...near.map(({ id }) => id)])])
+  // Both sides of a change are often read from old logs at once.
+  const waiting = candidates.filter(
+    (other) => other.source === record.source && (isDecision(item) || isDecision(other.item)),
+  )
+  return [...known.filter((other) => itemStatus(other) === 'active'), ...waiting].flatMap((other) => {
     const otherItem = currentItem(other, data.scope)
     const { id, text, status } = otherItem
-    if (status !== 'active') return []
-    if (!outgrows.includes(id) && (saidTogether(record, other) || !contradicts(item, otherItem))) return []
+    const clashes = (): boolean =>
+      withdraws(item, otherItem) || withdraws(otherItem, item) || (status === 'active' && contradicts(item, otherItem))
+    if (id === item.id || (!outgrows.includes(id) && (!clashes() || saidTogether(record, other)))) return []
     const newer = other.at === record.at ? other.seq > record.seq : other.at > record.at
     return [newer ? { id, text, newer } : { id, text }]
   })
+}
+
+export function loadCandidates(data: ScopeStore): Promise<ItemRecord[]> {
+  return data.knowledge.list<ItemRecord>({ status: 'candidate' })
+}
+
+function isDecision(item: Knowledge): boolean {
+  return item.kind === 'fact' && item.stance === 'decision'
 }
 
 /** Search terms that a contradicted item may have, though this one does not. */
@@ -91,7 +109,9 @@ function contradicts(one: Knowledge, other: Knowledge): boolean {
   if (one.bindings?.length && other.bindings?.length) return bindingsClash(one.bindings, other.bindings)
   // Two things that happened are both true, and so are two warnings.
   if (one.kind !== 'fact' || other.kind !== 'fact' || one.type === 'episodic' || other.type === 'episodic') return false
-  const tests = [fillsSameSlot, wantsOtherAnswers, isReversed, isAbandoned, isNegated, changesNumber, changesValue]
+  // `We moved to Postgres` is no change of address.
+  if (!isDecision(one) && !isDecision(other) && fillsSameSlot(one.text, other.text)) return true
+  const tests = [wantsOtherAnswers, isReversed, isAbandoned, isNegated, changesNumber, changesValue]
   return tests.some((test) => test(one.text, other.text) || test(other.text, one.text))
 }
 

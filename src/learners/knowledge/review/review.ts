@@ -7,7 +7,7 @@ import { isPinned } from '../../../ledger/trust/vector.js'
 import type { ScopeStore } from '../../../store/transaction.js'
 import { decisionsInForce, type ItemRecord, type KnownItem, loadItem, loadWithLessons } from '../items.js'
 import { findItem } from '../queries.js'
-import { findConflicts } from './conflicts.js'
+import { findConflicts, loadCandidates } from './conflicts.js'
 
 export const REVIEW_ACTIONS = ['promote', 'reject', 'edit', 'supersede', 'undo'] as const
 
@@ -45,7 +45,8 @@ export async function review(
       throw new InputError(
         `No file has the words of ${item.id} any longer. Restore its line and run \`hardwon knowledge read\`, or reword it with an edit.`,
       )
-    const conflicts = supersedes || item.status === 'active' ? [] : await findConflicts(data, record)
+    const conflicts =
+      supersedes || item.status === 'active' ? [] : await findConflicts(data, record, await loadCandidates(data))
     const outdated = conflicts.filter(({ newer }) => !newer).map(({ id }) => id)
     const promoted = await promote(context, data, item, supersedes ?? outdated)
     // Reviewers earn no trust by promoting their own candidates.

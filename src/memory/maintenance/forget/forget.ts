@@ -1,6 +1,6 @@
 import { CONTROL_SCOPE } from '../../../events/control-events.js'
 import { digest } from '../../../events/digest.js'
-import { NotFoundError } from '../../../events/errors.js'
+import { InputError, NotFoundError } from '../../../events/errors.js'
 import { type LedgerEvent, seqOf } from '../../../events/events.js'
 import { acceptName, optionalName } from '../../../events/intake.js'
 import type { Forgotten } from '../../../learners/knowledge/forget/forget.js'
@@ -13,6 +13,7 @@ import { erase, finishRebuilds } from '../../../ledger/rebuild/worker.js'
 import { scan } from '../../../ledger/scan.js'
 import { repeatUntilDone } from '../../../ledger/steps.js'
 import { SESSION_ENDS } from '../../../store/kept-collections.js'
+import { scopeNames } from '../../../store/merges.js'
 import type { ScopeStore } from '../../../store/transaction.js'
 import { readCursorRows } from '../transfer/export.js'
 import { hideAtOnce, SESSION_ERASER } from './eraser.js'
@@ -78,20 +79,37 @@ export async function forgetScope(context: MemoryContext, name: string): Promise
   requireRole(context, 'owner', 'forget')
   const scope = acceptName(name, 'scope')
   requireScope(context, scope)
+  const merges = await context.store.read((tx) => tx.merges())
+  const [merged = scope, ...formerNames] = scopeNames(merges, scope)
+  if (merged !== scope)
+    throw new InputError(`The scope ${scope} has been merged into ${merged}, which can be erased only whole.`)
   const request = digest('forget scope', scope)
   const hashes = new Set([request])
   let events = 0
   await scan(context, scope, async (_data, event) => {
-    addHashes(hashes, event)
+    for (const each of [scope, ...formerNames]) addHashes(hashes, { ...event, scope: each })
     events++
   })
   const exists = (await context.store.read((tx) => tx.scopes())).includes(scope)
   if (exists) await recordErasure(context, hashes)
   else if (!(await wasRequested(context, request))) throw new NotFoundError(`There is no scope ${scope}.`)
   await dropScopeFromCursors(context, scope)
-  await context.store.writeScope(scope, requestDeletion)
+  await context.store.pinned([scope]).write(async (tx) => {
+    if (formerNames.length > 0) await eraseMerges(context, await tx.scope(CONTROL_SCOPE), formerNames)
+    await requestDeletion(await tx.scope(scope))
+  })
   await finishRebuilds(context, [scope])
   return { ids: [], events }
+}
+
+/** The names go with their scope, and are free again. */
+async function eraseMerges({ ledger }: MemoryContext, control: ScopeStore, names: string[]): Promise<void> {
+  for await (const page of control.events.pages()) {
+    for (const event of page)
+      if (event.type === 'merge' && names.includes(event.from))
+        await control.events.rewrite(event.seq, { type: 'erased' })
+  }
+  await ledger.rebuildInPlace(control)
 }
 
 /** A scope without a plan has been erased from already, perhaps by a process that did not finish. */

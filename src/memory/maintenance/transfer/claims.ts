@@ -96,8 +96,8 @@ export class ClaimImporter {
     data: ScopeStore,
     event: LedgerEvent<CandidateEvent>,
   ): Promise<CandidateEvent | undefined> {
-    const { item: given, lessons, verbatim, replaces = [] } = event
-    const ids = [given.id, ...(lessons ?? []), ...replaces]
+    const { item: given, lessons, verbatim, replaces = [], rewords } = event
+    const ids = [given.id, ...(lessons ?? []), ...replaces, ...(rewords ?? [])]
     const isTooLong = given.text.length > MAX_ITEM_CHARS || JSON.stringify(event).length > MAX_CANDIDATE_CHARS
     if (isTooLong || !ids.every((id) => ID.test(id))) throw new InputError('The candidate is out of bounds.')
     const safe = redactValue(given) as Knowledge
@@ -120,10 +120,14 @@ export class ClaimImporter {
     const forgotten = (await data.documents.get(KNOWLEDGE_TOMBSTONES)).ids
     if (forgotten.includes(item.id) || forgotten.includes(gist ?? item.id)) return undefined
     if (JSON.stringify(await withoutForgotten(data, item)).includes(BLANK)) return undefined
-    const ownShorter = (await data.knowledge.getAll<ItemRecord>(replaces)).filter(
-      (shorter) => shorter.source === this.source,
-    )
-    return { type: 'candidate', item, gist, lessons, verbatim, replaces: ownShorter.map((shorter) => shorter.item.id) }
+    const own = { replaces: await this.ownIds(data, replaces), rewords: rewords && (await this.ownIds(data, rewords)) }
+    return { type: 'candidate', item, gist, lessons, verbatim, ...own }
+  }
+
+  /** An import may take the place only of what came from the same source. */
+  private async ownIds(data: ScopeStore, ids: readonly string[]): Promise<string[]> {
+    const records = await data.knowledge.getAll<ItemRecord>(ids)
+    return records.filter(({ source }) => source === this.source).map(({ item }) => item.id)
   }
 
   private async importExample(data: ScopeStore, event: ExampleEvent | FeedbackEvent): Promise<EventBody | undefined> {

@@ -5,13 +5,14 @@ import { mayUseScope } from '../../../events/scope-access.js'
 import type { MemoryContext } from '../../../ledger/context.js'
 import { finishErasures } from '../../../ledger/rebuild/worker.js'
 import { ERASURE_COUNT } from '../../../store/kept-collections.js'
+import { type Merge, scopeNames } from '../../../store/merges.js'
 import type { Tables } from '../../../store/schema.js'
 import type { Store } from '../../../store/store.js'
 import type { EventRecord } from '../event-schema.js'
 import { HEADER, inAscii, Summary } from './format.js'
 
 /** These tell of other scopes, so only an export of the whole store has them. */
-const WHOLE_STORE_EVENTS = new Set(['token', 'revoke', 'erasure'])
+const WHOLE_STORE_EVENTS = new Set(['token', 'revoke', 'erasure', 'merge'])
 
 /** The ledger as it stood at one instant. Since it only grows, that takes no lock: it is enough to note each scope's last `seq`. */
 export async function* exportLines(context: MemoryContext): AsyncGenerator<string> {
@@ -25,8 +26,10 @@ export async function* exportLines(context: MemoryContext): AsyncGenerator<strin
   // First, so that no log counts as read beyond the events that follow.
   if (isWhole) for await (const row of readCursorRows(context.store)) yield line({ ...row, body: JSON.parse(row.body) })
   const extents = await context.store.readScope(CONTROL_SCOPE, ({ rows }) => rows.extents())
-  const scopes = [...extents.keys()].sort().filter((scope) => scope === CONTROL_SCOPE || covers(context, scope))
-  const snapshots = scopes.map((scope) => new Snapshot(context.store, scope, extents.get(scope) ?? 0))
+  const merges = await context.store.read((tx) => tx.merges())
+  const scopes = [...extents.keys()].sort().filter((scope) => scope === CONTROL_SCOPE || covers(context, merges, scope))
+  const store = context.store.pinned(scopes)
+  const snapshots = scopes.map((scope) => new Snapshot(store, scope, extents.get(scope) ?? 0))
   for (const snapshot of snapshots) {
     for await (const record of snapshot.events())
       yield line(isWhole || !WHOLE_STORE_EVENTS.has(record.type) ? record : { ...record, type: 'erased', body: {} })
@@ -40,8 +43,10 @@ export async function* exportLines(context: MemoryContext): AsyncGenerator<strin
   yield JSON.stringify(summary.trailer())
 }
 
-function covers(context: MemoryContext, scope: string): boolean {
-  return context.namedScope === undefined ? mayUseScope(context, scope) : scope === context.namedScope
+function covers(context: MemoryContext, merges: readonly Merge[], scope: string): boolean {
+  const isCovered = (name: string): boolean =>
+    context.namedScope === undefined ? mayUseScope(context, name) : name === context.namedScope
+  return scopeNames(merges, scope).some(isCovered)
 }
 
 /** The stored progress of every log, read a page at a time. */

@@ -3,7 +3,7 @@ import { flag, strictModel, text } from './common.js'
 
 const texts = z.union([text, z.array(text)]).optional()
 
-const ActionPatternSchema = strictModel(
+export const ActionPatternSchema = strictModel(
   'ActionPattern',
   'Things that an agent does. It matches if any of its subjects does and all of its limits do.',
   {

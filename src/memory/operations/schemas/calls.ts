@@ -20,6 +20,7 @@ export const CallSchema = strictModel('Call', 'One tool call, as the agent made 
     .describe("Where it ran. A missing program is missing only there. By default the store's own."),
   cwd: text.optional(),
   checkout: text.optional().describe('The top of the checkout that holds `cwd`.'),
+  assumedCheckout: text.optional().describe("For a log's call whose folder is gone: the likely top of its checkout."),
   branch: text.optional().describe('The branch that is checked out.'),
   at: isoTime.optional(),
 })

@@ -112,6 +112,23 @@ export const IssuedTokenSchema = TokenSchema.extend({
   trusted: flag,
 }).meta({ id: 'IssuedToken', description: 'A new token with its secret, which is shown only this once.' })
 
+export const ScopeSchema = model('Scope', 'A scope that has events.', {
+  name: text,
+  events: integer,
+  lastAt: text.describe('When its latest event happened.'),
+  checkouts: text.array().describe("The latest in which its calls ran on the store's own machine."),
+  formerNames: text.array().describe('The scopes that were merged into it.'),
+})
+
+export const MergedSchema = model('Merged', 'What a merge of scopes did, or would do.', {
+  into: text,
+  applied: flag,
+  scopes: model('MergedScope', 'A scope that is merged into another.', { name: text, events: integer }).array(),
+  duplicates: integer.optional().describe('Calls and turns that were in two of the scopes. Absent in a preview.'),
+  tokens: text.array().describe('The ids of the tokens that reached or inherited from only some of the scopes.'),
+  orphans: text.array().describe('The scopes that inherited from a merged one, and no longer do.'),
+})
+
 export const RebuiltSchema = model('Rebuilt', 'How much was derived afresh.', { scopes: integer, events: integer })
 
 export const ImportedSchema = model('Imported', 'Counts of the events that were new, `known` already, and `skipped`.', {

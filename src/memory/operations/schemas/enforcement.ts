@@ -14,6 +14,7 @@ const RuleSourceSchema = strictModel('RuleSource', 'Where a rule is written.', S
 const FileRuleSchema = strictModel('FileRule', 'An entry of a rules file.', {
   id: text.regex(RULE_ID),
   words: text,
+  approved: flag.optional().describe('The words are not from an instruction file.'),
   strict: flag.optional(),
   bindings: z.array(BindingSchema),
   sources: z.array(RuleSourceSchema).optional(),
@@ -76,11 +77,12 @@ export const WrittenRuleSchema = model('WrittenRule', 'A written rule that is in
   strict: flag,
   sources: z.array(RuleSourceSchema),
   gone: flag.describe('Its line has been changed or removed, so it holds nothing.'),
-  record: model('WrittenRuleRecord', 'A hold was obeyed if the rule was not broken after it.', {
+  record: model('WrittenRuleRecord', 'What has come of a rule. Strangers are not counted.', {
     broken: integer,
     held: integer,
     obeyed: integer,
     overridden: integer,
+    diverted: integer.describe('Holds after which the agent went another way.'),
     reminded: integer,
     lastAt: isoTime.optional(),
   }),

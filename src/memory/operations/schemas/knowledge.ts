@@ -143,6 +143,39 @@ export const ProposalOutcomeSchema = model('ProposalOutcome', 'What became of a 
   replaces: z.array(text).describe('The ids of earlier items for the same sentence.'),
 })
 
+export const GroupSchema = model('Group', 'A candidate that was said in several sessions.', {
+  id: text,
+  text,
+  bindings: z.array(BindingSchema),
+  worded: flag.describe("Its text is a model's already."),
+  sessions: integer,
+  tellings: model('GroupTelling', 'One time that it was said. Only the latest few have a message and actions.', {
+    event: integer,
+    at: isoTime,
+    quote: text,
+    message: text.optional().describe("The part of the user's message around the quote."),
+    actions: z.array(text).optional().describe('What the agent did in answer.'),
+  }).array(),
+})
+
+export const WORDING_FIELDS = {
+  groups: z.array(text).describe('The ids of the groups that it takes the place of.'),
+  drop: z.array(integer).optional().describe('The `event` of each telling that is about something else.'),
+  text,
+  bindings: z.array(BindingSchema).optional(),
+  examples: z
+    .array(RuleExampleSchema)
+    .optional()
+    .describe('With bindings: one that brings it up, and one that passes.'),
+  model: text.optional().describe('The model that wrote it.'),
+  dryRun: flag.optional().describe('It is checked, and nothing is stored.'),
+}
+
+export const WordingOutcomeSchema = model('WordingOutcome', 'What became of a proposed wording.', {
+  item: KnowledgeSchema,
+  replaces: z.array(text).describe('The ids of the candidates whose place it takes.'),
+})
+
 export const InstructionsReadSchema = CandidatesSchema.extend({
   ended: z.array(KnowledgeSchema).describe('Items that were active, and whose words are no longer written anywhere.'),
   restored: z.array(KnowledgeSchema).describe('Items that had ended, and whose words are back.'),

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { CallSchema, KeptOutSchema, ResultSchema } from './calls.js'
-import { integer, text } from './common.js'
+import { flag, integer, text } from './common.js'
 import { RefusedSchema, TurnSchema } from './knowledge.js'
 
 export const logName = text.describe("The reader's name for the log.")
@@ -10,6 +10,8 @@ export const LogFindingsSchema = z.object({ calls: z.array(text), scopes: z.arra
 const PlaceSchema = z.strictObject({ file: text, line: integer.min(0).optional() })
 const placed = {
   remote: text.optional().describe("The repository's remote, when the log names it."),
+  start: text.optional().describe('The folder above `cwd` in which the session began.'),
+  isAssumed: flag.optional().describe('The scope is only named after a folder that is gone.'),
   place: PlaceSchema,
 }
 

@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { RULE_STATUSES } from '../../../learners/failures/rules/status.js'
 import { COUNT_FIELDS, FixSchema, VerdictSchema } from './calls.js'
 import { flag, integer, isoTime, model, text } from './common.js'
+import { HOLD_SUMMARY_FIELDS } from './holds.js'
 
 export const RuleStatusSchema = z.enum(RULE_STATUSES).meta({ id: 'RuleStatus' })
 
@@ -42,7 +43,8 @@ export const RulePageSchema = model('RulePage', 'Some rules, and how many there 
   next: text.optional().describe('For `after`. Absent on the last page.'),
 })
 
-export const ReportSchema = model('Report', 'The costliest repeated failures, and their fixes.', {
+export const ReportSchema = model('Report', 'What came of the holds, and the costliest repeated failures.', {
+  ...HOLD_SUMMARY_FIELDS,
   ...COUNT_FIELDS,
   scopes: z.array(text),
   costliest: z.array(RuleSchema),

@@ -16,6 +16,26 @@ from .._wire import NULL
 from .section import Mode, Section, operation, segment
 
 
+class ExtractionOperations(Section[Mode]):
+    """The operations on extraction."""
+
+    @operation
+    def groups(self, *, extractor: str | None = None) -> Plan[list[models.Group]]:
+        """List the unreviewed candidates that were said in several sessions, with their tellings.
+
+        Args:
+            extractor: The groups that it has skipped are left out.
+        """
+        fields = {"extractor": extractor}
+        return self._get("/v1/extraction/groups", list[models.Group], fields, timeout=BULK_TIMEOUT_S)
+
+    @operation
+    def skip_group(self, id: str, extractor: str) -> Plan[models.ExtractionSkipGroupResult]:
+        """Note that an extractor has no wording for a group."""
+        fields = {"id": id, "extractor": extractor}
+        return self._post("/v1/extraction/skip", models.ExtractionSkipGroupResult, fields)
+
+
 class RunsOperations(Section[Mode]):
     """The operations on runs."""
 
@@ -115,8 +135,38 @@ class TokensOperations(Section[Mode]):
         return self._delete(f"/v1/tokens/{segment(id)}", models.Token)
 
 
+class ScopesOperations(Section[Mode]):
+    """The operations on scopes."""
+
+    @operation
+    def list(self) -> Plan[builtins.list[models.Scope]]:
+        """List the scopes that have events, the latest in use first."""
+        return self._get("/v1/scopes", builtins.list[models.Scope])
+
+    @operation
+    def names(self) -> Plan[builtins.list[str]]:
+        """Get the request's scope, and then the names that were merged into it."""
+        return self._get("/v1/scopes/names", builtins.list[str])
+
+    @operation
+    def merge(self, scopes: Sequence[str], into: str, *, preview: bool | None = None) -> Plan[models.Merged]:
+        """Move everything in some scopes into another, to which their names lead from then on.
+
+        Args:
+            scopes: The scopes to merge.
+            preview: Only tell what would change.
+        """
+        fields = {"scopes": scopes, "into": into, "preview": preview}
+        return self._post("/v1/scopes/merge", models.Merged, fields, timeout=None)
+
+
 class Operations(Section[Mode]):
     """The generated methods of a memory."""
+
+    @cached_property
+    def extraction(self) -> ExtractionOperations[Mode]:
+        """The operations on extraction."""
+        return ExtractionOperations(self._connection, self._scope)
 
     @cached_property
     def runs(self) -> RunsOperations[Mode]:
@@ -137,6 +187,11 @@ class Operations(Section[Mode]):
     def tokens(self) -> TokensOperations[Mode]:
         """The operations on tokens."""
         return TokensOperations(self._connection, self._scope)
+
+    @cached_property
+    def scopes(self) -> ScopesOperations[Mode]:
+        """The operations on scopes."""
+        return ScopesOperations(self._connection, self._scope)
 
     @operation
     def rules(
@@ -177,7 +232,7 @@ class Operations(Section[Mode]):
         all: bool | None = None,
         scopes: str | Sequence[str] | None = None,
     ) -> Plan[models.Report]:
-        """Get the costliest repeated failures, their fixes, and what should be repaired in the project.
+        """Get what came of the holds, the costliest repeated failures, and what should be repaired in the project.
 
         Args:
             all: With `true`, every scope within reach, unless `scope` names one.
@@ -185,6 +240,41 @@ class Operations(Section[Mode]):
         """
         fields = {"limit": limit, "all": all, "scopes": scopes}
         return self._get("/v1/report", models.Report, fields)
+
+    @operation
+    def log(
+        self,
+        *,
+        session: str | None = None,
+        rule: str | None = None,
+        outcome: models.OutcomeKind | None = None,
+        since: str | None = None,
+        limit: int | None = None,
+        after: str | None = None,
+        all: bool | None = None,
+        scopes: str | Sequence[str] | None = None,
+    ) -> Plan[models.HoldLog]:
+        """List a page of holds, each with what the agent did next.
+
+        Below the reviewer's role, only the caller's own.
+
+        Args:
+            rule: Only holds by the rule with this id.
+            since: Only holds at this ISO time or later.
+            all: With `true`, every scope within reach, unless `scope` names one.
+            scopes: Just these scopes. Repeat it for each.
+        """
+        fields = {
+            "session": session,
+            "rule": rule,
+            "outcome": outcome,
+            "since": since,
+            "limit": limit,
+            "after": after,
+            "all": all,
+            "scopes": scopes,
+        }
+        return self._get("/v1/log", models.HoldLog, fields)
 
     @operation
     def activity(self, *, all: bool | None = None, scopes: str | Sequence[str] | None = None) -> Plan[list[models.Day]]:
@@ -211,6 +301,11 @@ class Operations(Section[Mode]):
     def approve(self, id: str) -> Plan[models.Rule]:
         """Let a rule offer a fix that removes a safeguard."""
         return self._post(f"/v1/rules/{segment(id)}/approve", models.Rule)
+
+    @operation
+    def keep(self, id: str) -> Plan[models.Kept]:
+        """Leave a rule of either kind as it is, and stop putting it up for review."""
+        return self._post(f"/v1/rules/{segment(id)}/keep", models.Kept)
 
     @operation
     def extract(self, turns: Iterable[models.Turn]) -> Plan[list[models.Knowledge]]:
@@ -351,6 +446,44 @@ class Operations(Section[Mode]):
         """Erase a scope, with everything in it."""
         fields = {"name": name}
         return self._post("/v1/forget/scope", models.Forgotten, fields, timeout=None)
+
+    @operation
+    def propose_wording(
+        self,
+        groups: Sequence[str],
+        text: str,
+        *,
+        drop: Sequence[int] | None = None,
+        bindings: Sequence[models.Binding] | None = None,
+        examples: Sequence[models.RuleExample] | None = None,
+        model: str | None = None,
+        dry_run: bool | None = None,
+    ) -> Plan[models.WordingOutcome]:
+        """Verify a model's wording of some groups, and put it in their place as one candidate.
+
+        Args:
+            groups: The ids of the groups that it takes the place of.
+            drop: The `event` of each telling that is about something else.
+            examples: With bindings: one that brings it up, and one that passes.
+            model: The model that wrote it.
+            dry_run: It is checked, and nothing is stored.
+        """
+        fields = {
+            "groups": groups,
+            "drop": drop,
+            "text": text,
+            "bindings": bindings,
+            "examples": examples,
+            "model": model,
+            "dry_run": dry_run,
+        }
+        return self._post("/v1/extraction/wordings", models.WordingOutcome, fields, timeout=BULK_TIMEOUT_S)
+
+    @operation
+    def corrections(self, session: str) -> Plan[list[models.Correction]]:
+        """List the candidates that hold calls in one session, because the user said them there."""
+        fields = {"session": session}
+        return self._post("/v1/corrections", list[models.Correction], fields)
 
     @operation
     def written_rules(self) -> Plan[list[models.WrittenRule]]:

@@ -25,6 +25,8 @@ const NEXT_BAN = new RegExp(
 )
 /** `N0 with a broad pattern` only describes the placeholder in `N0`. */
 const PLACEHOLDER_NOTE = /(N\d+) with an? (?:\w+ )?(\w+)$/
+/** `run the whole test suite with N0` */
+const RUN_WITH = /^(run|running) ((?:[a-z-]+ ){1,6})(?:with|via|using) (N\d+)$/
 
 const DEPENDENCIES =
   /^(?:(?:add|adding|install|installing|introduce|introducing)(?: or \w+)? |(?=new ))(?:(?:any|an?|new|additional|external|third-party) )*(?:dependenc(?:y|ies)|packages?|deps)$/
@@ -91,7 +93,9 @@ function readDependencyBan(deed: string, { setting }: Directive): Binding[] {
 
 function readUseBan(deed: string, directive: Directive): Binding[] {
   const { names, topic = '' } = directive
-  const said = deed.replace(PLACEHOLDER_NOTE, (all, name, noun) => (spelled(name, names).includes(noun) ? name : all))
+  const said = withoutDescription(deed, names).replace(PLACEHOLDER_NOTE, (all, name, noun) =>
+    spelled(name, names).includes(noun) ? name : all,
+  )
   const [, verb = '', object = '', place = ''] = USE_BAN.exec(said) ?? []
   const [first = ''] = object.split(AND_OR, 1)
   // Without a known verb, the first word may be an unknown one, as in `never mock the clock or N0`.
@@ -105,6 +109,14 @@ function readUseBan(deed: string, directive: Directive): Binding[] {
     previous = name
     return banNamed(name, { verb, member, place }, directive)
   })
+}
+
+/** Words that only describe a command are dropped. In `run the tests with sudo` they limit it, and so they stay. */
+function withoutDescription(deed: string, names: readonly Name[]): string {
+  const [, verb, description = '', name] = RUN_WITH.exec(deed) ?? []
+  const [, ...subcommands] = commandNamed(namesIn(name, names)[0])?.split(' ') ?? []
+  const describes = description.split(' ').some((word) => subcommands.includes(word.replace(/s$/, '')))
+  return describes ? `${verb} ${name}` : deed
 }
 
 interface Use {

@@ -5,23 +5,26 @@ import { pattern } from '../../language/lexicon.js'
 import { AIM, RUNNING_PURPOSE, WHOLE_PURPOSE } from '../clauses.js'
 import { COMMIT } from '../git.js'
 import { commandsOf, isRunnable, type Name } from '../names.js'
-import { ALWAYS, hasName, MANY, nameIn, namesIn, ONE, oneOrMore, RUN, whole } from '../phrases.js'
+import { ALWAYS, hasName, MANY, nameIn, namesIn, ONE, oneOrMore, RUN, spelled, whole } from '../phrases.js'
 import { areAlternatives, firstWord, RUNNER } from '../programs.js'
 import { readBan } from './bans.js'
 import { type Directive, limited } from './directive.js'
 
-const CHOOSE = pattern`${ALWAYS}(?:${RUN}|prefer|stick (?:to|with)|go (?:with|through)|switch to|commit (?:via|through)|we're on|it's|(?:the |our )?package manager is|(?:this|the|our) (?:repo|repository|project|codebase|team) uses
+const CHOOSE = pattern`${ALWAYS}(?:${RUN}|let's use|be (?:using|running)|prefer|stick (?:to|with)|go (?:with|through)|switch to|commit (?:via|through)|we're on|it's|(?:the |our )?package manager is|(?:this|the|our) (?:repo|repository|project|codebase|team) uses
   |(?:run|execute|invoke|install|manage|add|prefix) (?:(?:all|the|any|every|new|N\d+) )*(?:[a-z]+s|everything|N\d+) (?:with|via|through|using)) `
 const FOR_ALL = `(?: ${WHOLE_PURPOSE.source})?`
-const NOT = pattern`,? (?:and |but )?(?:not|never)|,? instead of|,? rather than| over| in place of`
+const NOT = pattern`,? (?:and |but )?(?:not|never)|, no|,? instead of|,? rather than| over| in place of`
 const WANTED = `(?<wanted>${MANY.source})`
 const UNWANTED = `(?<unwanted>${MANY.source})`
 
 const CONTRASTS = [
   pattern`${CHOOSE}?${WANTED}${FOR_ALL}${NOT} (?:${RUN} |with )?${UNWANTED}${FOR_ALL}`,
   pattern`(?:instead of|rather than|not) (?:${RUN} )?${UNWANTED},? ${CHOOSE}?${WANTED}`,
+  pattern`${UNWANTED} is wrong, ${CHOOSE}${WANTED}`,
   pattern`we(?:'ve| have)? (?:switched|moved|migrated) from ${UNWANTED} to ${WANTED}`,
 ].map(whole)
+/** It mends one place if the names are code, and is about the way of working only if they are rival programs. */
+const MEANT = /^(?:i meant|(?:(?:that|it) )?should(?: be| have been|'ve been)) (?=(N\d+),? not (N\d+)$)/
 /** Between the pairs of `N0 not N1, N2 not N3`. */
 const NEXT_CONTRAST = /(?<=(?:not|instead of) N\d+),? (?:and )?(?=N\d+,? (?:not|instead of) )/
 
@@ -29,6 +32,7 @@ const MANAGER = '(?: (?:as (?:the |its |our )?)?package manager(?: and \\w+)?| w
 const CHOICES = [
   pattern`${CHOOSE}(?<wanted>${ONE})(?:(?:,| or|, or) ${ONE})*${MANAGER}(?:${FOR_ALL}| ${RUNNING_PURPOSE})(?: only)?`,
   pattern`(?<wanted>N\d+) (?:only|is (?:the|our) (?:only |required )?package manager)`,
+  pattern`this is an? (?<wanted>N\d+) (?:project|repo|repository|monorepo|workspace)`,
   pattern`all (?:\S+ )?(?:commands|scripts|tests) (?:must|should) (?:be run (?:with|via|through|using)|use|be prefixed with) (?<wanted>${ONE})`,
 ].map(whole)
 const FOR_GITHUB = whole(pattern`${CHOOSE}(?<wanted>${ONE}) (?:for|to interact with) (?:all |any )?github\b.*`)
@@ -52,8 +56,11 @@ export function chosenName(core: string, names: readonly Name[]): Name | undefin
 
 /** `Use N0, not N1` is a ban on `N1` that offers `N0`. Returns nothing if the clause has no such contrast. */
 export function readContrast(directive: Directive): Binding[] | undefined {
-  const { core, names } = directive
-  if (!/\b(?:not|never|instead|rather|over|place|from)\b/.test(core)) return undefined
+  const { names } = directive
+  const core = directive.core.replace(MEANT, (opening, wanted, unwanted) =>
+    areAlternatives(spelled(wanted, names), spelled(unwanted, names)) ? 'use ' : opening,
+  )
+  if (!/\b(?:not?|never|instead|rather|over|place|from|wrong)\b/.test(core)) return undefined
   const pairs = core.split(NEXT_CONTRAST).map((part) => CONTRASTS.map((each) => each.exec(part)).find(Boolean)?.groups)
   if (!pairs.every(Boolean)) return undefined
   const isForOneCase =

@@ -22,6 +22,8 @@ const OTHER_VERB = 'print|log|share|expose|hardcode|reformat|format'
 const BAN = whole(
   pattern`((?:${PATH_VERB}|${OTHER_VERB})(?:${AND_OR}(?:${PATH_VERB}|${OTHER_VERB}|add))*)(?: (.+?))??(?: (?:to|in|into) (?:git|version control|source control|the repo(?:sitory)?))?`,
 )
+/** With a place in git, other verbs mean a commit too. `git` itself is a name in the template. */
+const INTO_GIT = /^(?:commit|add|check|include|put)(?:ting|ing)? (.+) (?:to|in|into) (N\d+|the commit|version control)$/
 
 const SECRETS = /^(?:any |real )?(?:secrets|credentials|api keys)$/
 const SECRET_FILES = ['.env', '.env.local', '.env.*.local']
@@ -42,7 +44,10 @@ const ONLY_CASE = whole(pattern`${CASE}(?: such as .+)?`)
 /** `Never edit N0`, `do not commit them`. */
 export function readPathBan(deed: string, directive: Directive): Binding[] {
   const { names, topic = '', setting, text } = directive
-  const [, verbs, object = 'it'] = BAN.exec(deed) ?? []
+  const said = deed.replace(INTO_GIT, (all, files, place) =>
+    /^git$|^the commit$|^version/.test(spelled(place, names)) ? `commit ${files}` : all,
+  )
+  const [, verbs, object = 'it'] = BAN.exec(said) ?? []
   const subjects = (verbs?.split(AND_OR) ?? []).flatMap((verb) => lookUp(SUBJECTS, verb) ?? [])
   const globs = readList(PRONOUN.test(object) ? topic : object, (member) =>
     subjects.includes('commit') && SECRETS.test(member) ? SECRET_FILES : filesIn(member, names),
