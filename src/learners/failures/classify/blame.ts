@@ -1,11 +1,11 @@
 // Finds the part of a call that an error is about.
 
 import { fieldIdentity } from '../../../calls/json.js'
-import { type ParsedCall, type Part, type PartKind, partKey, type Step } from '../../../calls/part.js'
-import { constructAt } from '../../../calls/sql/constructs.js'
+import { type ParsedCall, type Part, partKey, type Step } from '../../../calls/part.js'
 import { isFieldName } from '../../../calls/structure.js'
 import { isOverridingField } from '../fix/safeguards.js'
-import { CAUSES, type CauseName } from './causes.js'
+import { CAUSES } from './causes.js'
+import { type ErrorInfo, isNamed, mentions, trimmed } from './naming.js'
 
 /** What a rule is about: one part, perhaps only together with others or in the absence of one. */
 export interface Blame {
@@ -14,21 +14,6 @@ export interface Blame {
   also?: string[]
   unless?: string[]
 }
-
-/** What an error says of its culprit. */
-export interface ErrorInfo {
-  cause: CauseName
-  line: string
-  name?: string
-  /** The output that the line is from. */
-  output?: string
-}
-
-/** Shorter values, like `1` or `no`, turn up in an error by chance. */
-const MIN_MENTION_CHARS = 3
-const SHORT_ID = /^[a-z]\d$/i
-/** `grep:` or `./run.sh: line 4:` names the program that reports the error, not the culprit. */
-const REPORTER_PREFIX = /^\S{1,200}?:(?:(?: line)? ?\d+:| (?=.*: )) ?/
 
 /** Words that make a demand for a field conditional, as in "a reason is required after 30 days". */
 const CIRCUMSTANCE =
@@ -103,61 +88,6 @@ function reports(step: Step, line: string): boolean {
   return line.startsWith(`${step.words[0]}:`)
 }
 
-function isNamed(part: Part, { name, line, cause }: ErrorInfo, step: Step): boolean {
-  if (name === undefined) return isMentioned(part, line.replace(REPORTER_PREFIX, ''), cause)
-  // MySQL's HAVING sees only what was selected, so the table may well have the column.
-  if (part.kind === 'column' && line.includes('having clause')) return false
-  if (part.kind === 'construct') return constructAt(step.words, name) === part.name
-  return sameName(part.kind, part.name, name) || sameName(part.kind, part.name, trimmed(name))
-}
-
-function sameName(kind: PartKind, written: string, named: string): boolean {
-  if (written === named) return true
-  switch (kind) {
-    case 'flag':
-      return written.replace(/^-+/, '') === named.replace(/^-+|=.*/g, '')
-    case 'table':
-    case 'function':
-      // MySQL puts the database in front; PostgreSQL folds the case.
-      return `.${named}`.toLowerCase().endsWith(`.${written}`.toLowerCase())
-    case 'program':
-    case 'column':
-      return written.toLowerCase() === named.toLowerCase()
-    case 'module':
-      return written.startsWith(`${named}.`)
-    case 'path':
-      return named.endsWith(`/${written.replace(/^\.\//, '')}`)
-    case 'operand':
-      return named.startsWith(`${written}@`)
-    case 'field':
-    case 'type':
-      return named.endsWith(`/${written}`)
-    default:
-      return false
-  }
-}
-
-function isMentioned({ kind, name }: Part, line: string, cause: CauseName): boolean {
-  const isPath = cause === 'no-path' || cause === 'is-folder'
-  const isShort = name.length < MIN_MENTION_CHARS && !SHORT_ID.test(name)
-  if (kind === 'argument' && (isShort || /^(?:[\d.]{1,5}|true|false|null)$/.test(name))) return false
-  if (kind === 'function') return cause === 'untranslatable' && mentions(line.toLowerCase(), name.toLowerCase())
-  if (!isPath && kind !== 'argument' && kind !== 'operand') return false
-  // A path may be reported in full, so it can follow a slash.
-  return mentions(line, isPath ? name.replace(/^(?:\.|~)\/|\/$/g, '') : name, isPath)
-}
-
-/** Whether the text has the name as a whole word or path. */
-export function mentions(text: string, name: string, afterSlash = false): boolean {
-  if (name === '' || name === '.') return false
-  for (let at = text.indexOf(name); at >= 0; at = text.indexOf(name, at + 1)) {
-    const before = text.charAt(at - 1)
-    const continues = /^(?:[\p{L}\p{N}_-]|[./][\p{L}\p{N}_.])/u.test(text.slice(at + name.length, at + name.length + 2))
-    if (!continues && !/[\p{L}\p{N}_.-]/u.test(before) && (afterSlash || before !== '/')) return true
-  }
-  return false
-}
-
 /** PostgreSQL and MongoDB name the column and the value, MySQL only the value, SQLite only the column. */
 function duplicates(values: Part[], line: string): Part[] {
   const inColumn = ({ owner = '' }: Part): boolean => mentions(line.replaceAll('.', ' '), owner)
@@ -194,8 +124,4 @@ function combine(named: Part[]): Blame | undefined {
 /** A column that a subquery lacks, the tables around it lack too. */
 function isOtherColumn(part: Part, other: Part): boolean {
   return part.among?.tables.some((table) => !other.among?.tables.includes(table)) ?? false
-}
-
-function trimmed(name: string): string {
-  return name.replace(/[.,:;)]{1,3}$/, '')
 }

@@ -12,8 +12,9 @@ import { DECLINED, FAILED_TASK, WORK } from '../error-patterns/general.js'
 import { ERROR_PATTERNS, NAMING_SHELL_PATTERNS } from '../error-patterns/index.js'
 import { findMatches } from '../error-patterns/pattern.js'
 import { DEPENDENCIES } from '../error-patterns/shell.js'
-import { type Blame, blame, blameEvident, type ErrorInfo } from './blame.js'
+import { type Blame, blame, blameEvident } from './blame.js'
 import { CAUSES, type CauseName, type VerdictClass } from './causes.js'
+import type { ErrorInfo } from './naming.js'
 
 /** Why a call failed. */
 export interface FailureDiagnosis {
