@@ -1,12 +1,17 @@
 import asyncio
 import inspect
+import io
+import json
 import sqlite3
 import subprocess
 from contextlib import closing, nullcontext, suppress
+from dataclasses import make_dataclass
+from pathlib import Path
 from types import SimpleNamespace
 
 import httpx
 import pytest
+import requests
 from support import learn_typo, ledger, shell
 
 import hardwon
@@ -107,7 +112,13 @@ def query(sql):
 
 
 def refused(status):
-    httpx.Response(status, request=httpx.Request("GET", "http://127.0.0.1/")).raise_for_status()
+    return httpx.Response(status, json={"detail": "Not now"}, request=httpx.Request("GET", "http://127.0.0.1/"))
+
+
+def streamed(status):
+    response = requests.Response()
+    response.status_code, response.reason, response.raw = status, "Gone", io.BytesIO(b"It has moved")
+    return response
 
 
 OUTCOMES = {
@@ -123,7 +134,11 @@ OUTCOMES = {
         lambda: raising(Exception("wrapped"), code="f405", orig=type("Driver", (Exception,), {"pgcode": "23505"})()),
         {"code": "23505"},
     ),
-    "an HTTP error": (lambda: refused(429), {"code": "429"}),
+    "an HTTP error": (lambda: refused(429).raise_for_status(), {"code": "429"}),
+    "an error of requests": (lambda: streamed(410).raise_for_status(), {"code": "410"}),
+    "a response of httpx": (lambda: refused(422), {"code": "422", "output": "Not now"}),
+    "a good response": (lambda: refused(200), {"ok": True}),
+    "a dataclass": (lambda: make_dataclass("Reply", ["status"], slots=True)(404), {"code": "404"}),
     "a bare error": (lambda: {}["colour"], {"output": "KeyError: 'colour'"}),
     "an error field": (lambda: {"error": {"message": "gone", "code": 410}}, {"output": "gone", "code": "410"}),
     "an MCP error": (lambda: SimpleNamespace(is_error=True, content=[{"text": "bad"}]), {"output": "bad"}),
@@ -142,6 +157,31 @@ def test_an_outcome_is_read(memory, tmp_path, name):
     [event] = ledger(memory, tmp_path)
     assert event["result"] == {**event["result"], "ok": False, **expected}
     assert event["result"]["durationMs"] >= 0
+
+
+#: The TypeScript tests read the same table.
+RESULTS = json.loads(Path(__file__).with_name("results.json").read_text())
+
+
+def test_a_refusal_is_told_from_a_record_that_has_a_status(memory, tmp_path):
+    for name in RESULTS:
+        memory.guard(lambda case: RESULTS[case]["value"], name=name)(name)
+    read = {
+        event["call"]["tool"]: {
+            key: value for key, value in event["result"].items() if key != "durationMs" and value != ""
+        }
+        for event in ledger(memory, tmp_path)
+    }
+    assert read == {name: case["result"] for name, case in RESULTS.items()}
+
+
+def test_a_body_is_read_only_if_the_tool_has_read_it(memory, tmp_path):
+    response = streamed(410)
+    fetch = memory.guard(lambda: response, name="fetch")
+    assert fetch().raw.tell() == 0
+    assert response.text == "It has moved"
+    fetch()
+    assert [event["result"]["output"] for event in ledger(memory, tmp_path)] == ["Gone", "Gone\nIt has moved"]
 
 
 @pytest.mark.parametrize(

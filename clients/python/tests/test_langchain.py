@@ -2,6 +2,7 @@ import asyncio
 import json
 import uuid
 
+import httpx
 import pytest
 from langchain.agents import create_agent
 from langchain_core.language_models import BaseChatModel
@@ -90,6 +91,15 @@ def test_an_exception_is_recorded_and_ends_the_run_as_it_would_have(memory, tmp_
     with pytest.raises(PermissionError):
         converse(memory, [calling("ls /root")], fails)
     assert [event["result"]["code"] for event in ledger(memory, tmp_path)] == ["EACCES"]
+
+
+def test_a_failed_response_is_a_failure(memory, tmp_path):
+    def fetches(command: str):
+        """Fetches a page."""
+        return httpx.Response(int(command))
+
+    converse(memory, [calling("404"), calling("200")], fetches)
+    assert [event["result"].get("code") for event in ledger(memory, tmp_path)] == ["404", None]
 
 
 def test_an_interrupt_is_no_outcome(memory):

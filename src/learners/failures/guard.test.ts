@@ -1,7 +1,10 @@
 import { execSync, spawnSync } from 'node:child_process'
+import { readFileSync } from 'node:fs'
 import { describe, expect, it, vi } from 'vitest'
 import { openMemory } from '../../../test/support/memory.js'
 import { HoldError, StoreError } from '../../index.js'
+import { PASS } from './advice.js'
+import { guard } from './guard.js'
 
 describe('guard', () => {
   it.each([
@@ -78,6 +81,35 @@ describe('guard', () => {
       ['pay {"input":{"id":"first"},"params":[1]}', 2],
       ['pay {"input":{"id":"first"},"params":[2]}', 1],
     ])
+  })
+
+  /** What a guard records of a tool that does this. */
+  async function recorded(tool: () => unknown) {
+    const record = vi.fn().mockResolvedValue({ advice: PASS })
+    await guard({ check: async () => PASS, record }, 'api', tool, { session: 'one' })().catch(() => {})
+    const { ok, output, code } = record.mock.calls[0][1]
+    return { ok, output: output || undefined, code }
+  }
+
+  it("tells a refusal from a record that has a status, as Python's guard does", async () => {
+    const table = JSON.parse(readFileSync('clients/python/tests/results.json', 'utf8'))
+    for (const name of Object.keys(table))
+      expect(await recorded(() => table[name].value), name).toEqual(table[name].result)
+  })
+
+  it('learns from a failed response, and leaves its body unread', async () => {
+    const memory = await openMemory()
+    const fetchPage = memory.guard('page', () => new Response('It has moved', { status: 410, statusText: 'Gone' }))
+    expect(await (await fetchPage()).text()).toBe('It has moved')
+    await memory.guard('order', () => ({ status: 404 }))()
+    expect((await memory.status()).verdicts).toEqual({ missing: 2 })
+  })
+
+  it("takes the status and the message from an error's response", async () => {
+    const response = { status: 422, data: { message: 'sku is required' } }
+    const error = Object.assign(new Error('Request failed'), { code: 'ERR_BAD_REQUEST', response })
+    const expected = { ok: false, code: '422', output: 'Request failed\nsku is required' }
+    expect(await recorded(() => Promise.reject(error))).toEqual(expected)
   })
 
   it('learns nothing from an abort', async () => {

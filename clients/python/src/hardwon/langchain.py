@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import json
 import os
+import re
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from functools import partial
@@ -25,6 +26,7 @@ __all__ = ["HardwonMiddleware"]
 _Answer = ToolMessage | Command[Any]
 #: A report of failure is short. Longer text is data, and not worth parsing again.
 _MAX_PARSED_CHARS = 1_000_000
+_RESPONSE = re.compile(r"<Response \[(\d{3}) ?([^]]{0,100})\]>")
 
 
 class HardwonMiddleware(AgentMiddleware[Any, Any]):
@@ -108,7 +110,7 @@ def _result_of(answer: object) -> Result:
     text = str(answer.text)
     if answer.status == "error":
         return Result(ok=False, output=text)
-    return result_of_value(_object_in(text) or _process_in(text) or text)
+    return result_of_value(_object_in(text) or _process_in(text) or _response_in(text) or text)
 
 
 def _object_in(text: str) -> dict[str, Any] | None:
@@ -126,6 +128,12 @@ def _process_in(text: str) -> dict[str, Any] | None:
             if isinstance(call := ast.parse(text, mode="eval").body, ast.Call):
                 return {str(each.arg): ast.literal_eval(each.value) for each in call.keywords if each.arg != "args"}
     return None
+
+
+def _response_in(text: str) -> dict[str, Any] | None:
+    """LangChain has by now turned a response of requests or httpx into its `repr`."""
+    found = _RESPONSE.fullmatch(text)
+    return {"status": int(found[1]), "reason": found[2]} if found else None
 
 
 def _with_note(answer: _Answer, note: Advice) -> _Answer:

@@ -1,6 +1,7 @@
 import type { Result } from '../../../events/call.js'
 import { messageOf } from '../../../events/errors.js'
 import { isRecord } from '../../../events/json.js'
+import { apiMessageOf, failedStatusOf, isApiFailure } from './api-result.js'
 
 const ERROR_OPENING = /^\s*(?:error|exception|fatal)\b[^\n]{0,40}?:/i
 /** Longer text that opens like an error is a log that the tool has read. */
@@ -17,6 +18,7 @@ export function resultOfValue(value: unknown): Result {
   const status = 'stdout' in value ? numberOf(value.status, value.code) : undefined
   const exitCode = numberOf(value.exitCode, value.exit_code, value.returncode, status)
   if (exitCode !== undefined) return { ok: exitCode === 0, exitCode, output: streams || textOf(value.output) }
+  if (isApiFailure(value)) return { ok: false, output: apiMessageOf(value), code: codeOf(value) ?? codeOf(value.error) }
   const failed =
     value.isError === true ||
     value.is_error === true ||
@@ -27,7 +29,7 @@ export function resultOfValue(value: unknown): Result {
   const output = ['error', 'content', 'message', 'output', 'statusText']
     .map((name) => textOf(value[name]))
     .find(Boolean)
-  return { ok: false, output: output || streams, code: codeOf(value.error) ?? codeOf(value) }
+  return { ok: false, output: output || streams, code: failedStatusOf(value) ?? codeOf(value.error) ?? codeOf(value) }
 }
 
 /** Reads what a tool threw. */
@@ -38,8 +40,10 @@ export function resultOfError(error: unknown): Result {
   const streams = streamsOf(error)
   const exitCode = 'stderr' in error ? numberOf(error.exitCode, error.status, error.code) : undefined
   if (exitCode !== undefined) return { ok: false, exitCode, output: streams }
+  const answer = failedStatusOf(error.response) && apiMessageOf(error.response)
   // PostgreSQL says where a trigger raised its error apart from the message.
-  return { ok: false, output: [output, streams, textOf(error.where)].filter(Boolean).join('\n'), code: codeOf(error) }
+  const lines = [output, answer, streams, textOf(error.where)]
+  return { ok: false, output: lines.filter(Boolean).join('\n'), code: codeOf(error) }
 }
 
 function streamsOf({ stdout, stderr }: Record<string, unknown>): string {
@@ -60,8 +64,11 @@ function textOf(value: unknown, depth = 0): string {
   return isRecord(value) ? textOf(value.message ?? value.text, depth + 1) : ''
 }
 
+/** An HTTP status comes first, since the `code` beside one is a client's or an application's own. */
 function codeOf(value: unknown): string | undefined {
-  const code = isRecord(value) ? (value.code ?? value.status ?? value.statusCode) : undefined
+  if (!isRecord(value)) return undefined
+  const status = value.status === 'error' ? undefined : value.status
+  const code = failedStatusOf(value.response) ?? failedStatusOf(value) ?? value.code ?? status ?? value.statusCode
   return typeof code === 'string' || typeof code === 'number' ? String(code) : undefined
 }
 
