@@ -135,6 +135,32 @@ describe('the verdict on a failure, and what it blames', () => {
     expect(await agent(memory).isHeld(query)).toBe(false)
   })
 
+  it.each([
+    'Hook PreToolUse:Bash denied this tool',
+    'PreToolUse:Bash hook error: [guard.sh]: no such command `deploy`',
+    '<tool_use_error>This command requires approval</tool_use_error>',
+    'Script error:\nCommand blocked by PreToolUse hook: permission denied',
+    "`bash -lc 'make deploy'` rejected: blocked by policy",
+    'Denied by preToolUse hook: not on Fridays',
+    'Error executing tool run_shell_command: Tool execution denied by policy.',
+    'Rejected: Command execution was blocked by a hook: no',
+    'The user has specified a rule which prevents you from using this specific tool call.',
+  ])('takes %j for a call that never ran', async (output) => {
+    const memory = await openMemory()
+    expect((await agent(memory).fails('make deploy', output)).verdict.class).toBe('declined')
+    expect(await memory.rules()).toEqual([])
+  })
+
+  it.each([
+    'husky - pre-push hook error: lint failed',
+    'remote: push rejected: blocked by policy\n ! [remote rejected] main -> main (pre-receive hook declined)',
+    'Error from server: admission webhook "gate" denied the request: this change requires approval',
+    'FAIL guard.test.ts\nHook PreToolUse:Bash denied this tool',
+  ])('takes %j for the failure of a call that ran', async (output) => {
+    const { verdict } = await agent(await openMemory()).fails('git push', output, { exitCode: 1 })
+    expect(verdict.class).not.toBe('declined')
+  })
+
   it('does not take an error that the output merely quotes for its own', async () => {
     const memory = await openMemory()
     const session = agent(memory)

@@ -8,7 +8,7 @@ import type { Result } from '../../../events/call.js'
 import type { StoredCall } from '../../../events/events.js'
 import { isOwnHold } from '../../../events/own-words.js'
 import { causeOfCode, causeOfExit } from '../error-patterns/codes.js'
-import { DECLINED, FAILED_TASK, WORK } from '../error-patterns/general.js'
+import { BLOCKED, DECLINED, FAILED_TASK, HOST_PREFIX, WORK } from '../error-patterns/general.js'
 import { ERROR_PATTERNS, NAMING_SHELL_PATTERNS } from '../error-patterns/index.js'
 import { findMatches } from '../error-patterns/pattern.js'
 import { DEPENDENCIES } from '../error-patterns/shell.js'
@@ -68,8 +68,15 @@ export function classifyWithoutStore({ call, result }: { call: StoredCall; resul
 }
 
 /** Whether the call never ran to its end, and so has no outcome. */
-export function isDeclined({ ok, declined, output = '' }: Result): boolean {
-  return declined || isOwnHold(output) || (!ok && DECLINED.test(output.slice(0, DECLINED_WITHIN_CHARS)))
+export function isDeclined({ ok, declined, exitCode, output = '' }: Result): boolean {
+  if (declined || isOwnHold(output)) return true
+  if (ok) return false
+  const opening = output.slice(0, DECLINED_WITHIN_CHARS)
+  if (DECLINED.test(opening)) return true
+  // A command with an exit status ran, so only its very first words can be a host's.
+  const refusal = opening.replace(HOST_PREFIX, '')
+  const words = exitCode === undefined ? refusal : (refusal.split('\n', 1)[0] ?? '')
+  return BLOCKED.some((pattern) => pattern.test(words))
 }
 
 /** Behind a pipe only the text can tell, so a step there is proven by an output with no hint of trouble. */

@@ -64,4 +64,25 @@ export const SURROUNDINGS: ErrorPattern[] = [
 
 /** How hosts say that a call was refused or cancelled. Only the start of an output counts: the rest may quote it. */
 export const DECLINED =
-  /user doesn't want to|Request interrupted|Permission (?:to use|for this).{0,300} denied|requested permissions to|User (?:rejected|denied|cancell?ed|did not allow)|(?:rejected|aborted|cancell?ed) by (?:the )?user|tool use was rejected|Sibling tool call errored|Cancelled: parallel|hook error: |blocked by PreToolUse hook|Tool execution blocked|Operation cancelled/i
+  /user doesn't want to|Request interrupted|Permission (?:to use|for this).{0,300} denied|requested permissions to|User (?:rejected|denied|cancell?ed|did not allow)|(?:rejected|aborted|cancell?ed) by (?:the )?user|tool use was rejected|Sibling tool call errored|Cancelled: parallel|Operation cancelled/i
+
+/**
+ * How hosts say that a hook, a permission rule or a policy kept a call from running. Git's hooks and servers use
+ * similar words, so each is the host's own phrase at the start of a line.
+ */
+export const BLOCKED: RegExp[] = [
+  // Claude Code
+  /^(?:Hook )?PreToolUse:\S{1,200} (?:hook|denied this tool)|^Blocked by hook|operation blocked by hook|^Execution stopped by (?:PreToolUse )?hook/m,
+  /^This (?:Bash )?command (?:requires approval|contains multiple operations)|^Blocked: sleep \d/m,
+  /^File is in a directory that is denied by your permission|For security, Claude Code may only /m,
+  // Codex, Copilot CLI
+  /^(?:(?:Command|Tool call) blocked|Denied) by PreToolUse hook|^Permission denied and could not request permission/im,
+  /` rejected: (?:blocked by policy|policy forbids)|^exec_command failed.{0,200}Rejected\(|^patch rejected: /m,
+  // Gemini CLI, Cursor, OpenCode
+  /^Tool execution (?:blocked|(?:for "[^"]{1,200}" )?(?:denied by policy|requires user confirmation))/m,
+  /^(?:Command execution|File read|MCP tool execution) was blocked by a hook|^The terminal command was rejected by a hook/m,
+  /^The user has specified a rule which prevents you/m,
+]
+
+/** What hosts put before a refusal. */
+export const HOST_PREFIX = /^(?:<tool_use_error>|Error executing tool \S{1,200}: |Error: |Rejected: ){1,3}/gm
