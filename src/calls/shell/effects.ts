@@ -1,5 +1,7 @@
 // What a command does to the world, as far as its words show.
 
+import { substitutionsOf } from '../actions/expansion.js'
+import { commandOnlyLooks } from '../actions/read-only.js'
 import { CHANGES, partKey } from '../part.js'
 import { creationChanges, locate, type PathContext } from '../paths.js'
 import { hasFlag, headOf } from './command-line.js'
@@ -9,12 +11,10 @@ import {
   type Commands,
   EXIT_1_IS_ANSWER,
   isAmong,
-  READ_ONLY_GIT_COMMANDS,
-  READ_ONLY_PROGRAMS,
   SQL_CLIENTS,
 } from './programs.js'
 import type { Word } from './script.js'
-import type { Invocation } from './unwrap.js'
+import { type Invocation, invocationsOf } from './unwrap.js'
 
 const SYSTEM_VERB = /^ (?:install|use|link|upgrade|update|local|global)\b/
 const SYSTEM_INSTALL: Commands = {
@@ -31,7 +31,6 @@ const PACKAGE_INSTALL: Commands = {
 const CHANGES_TASKS: Commands = {
   npm: /^ (?:pkg|set-script|init)/,
   git: /^ (?:(?:checkout|switch) (?!-[bc] )|merge|pull|rebase|reset|cherry-pick|stash)/,
-  'node, jq, python, python3': /^ .*package\.json/s,
 }
 const ADDS_COMMANDS: Commands = {
   'git config': /^ .*alias\./,
@@ -49,12 +48,15 @@ const MAX_WRITTEN_PATHS = 12
 
 /** Whether the command leaves the world as it was. */
 export function isReadOnly(command: Invocation): boolean {
-  const { program, subcommands, words, writes } = command
-  if (writes.length > 0) return false
-  if (program === 'git') return READ_ONLY_GIT_COMMANDS.has(subcommands[0] ?? '')
-  if (program === 'sed') return !hasFlag(command, /^-[a-zA-Z]?i|^--in-place/)
-  if (program === 'find') return !hasFlag(command, /^-(?:delete|exec)/)
-  return words.length === 0 || READ_ONLY_PROGRAMS.has(program) || hasFlag(command, /^--(?:help|version)$/)
+  const { writes, outerWords, assigned } = command
+  if (writes.length > 0 || !looks(command)) return false
+  // As in `url=$(gh pr create)`.
+  const substituted = [...assigned, ...outerWords].flatMap(({ parts }) => substitutionsOf(parts))
+  return substituted.every((script) => invocationsOf(script).every(isReadOnly))
+}
+
+function looks({ words }: Invocation): boolean {
+  return commandOnlyLooks(words.map(({ value }) => value))
 }
 
 export function exit1IsAnswer({ program, subcommands: [first = ''] }: Invocation): boolean {
@@ -82,18 +84,25 @@ export function setsSearchPath(setting: string): boolean {
 
 /** What the success of a command that is not read-only may have changed. */
 export function changesOf(command: Invocation, paths: PathContext | undefined): string[] {
-  const { program, script, stdin, reads, written } = command
+  const created = (path: string): string[] => (paths ? creationChanges(locate(path, paths)) : [])
+  const acts = !looks(command)
+  const files = [...literals(command.writes), ...(acts ? writtenOperands(command) : [])]
+  const plain = [...new Set(files)].filter((path) => PLAIN_PATH.test(path)).slice(0, MAX_WRITTEN_PATHS)
+  return [CHANGES.workspace, ...(acts ? broadChanges(command) : []), ...plain.flatMap(created)]
+}
+
+function broadChanges(command: Invocation): string[] {
+  const { program, script, stdin, code = stdin ?? '', reads, written } = command
   const text = written.join(' ')
   const isSqlScript = SQL_CLIENTS.has(program) && (reads.length > 0 || hasFlag(command, /^(?:-f|--file)$/))
   // The `sh` of `curl … | sh`.
   const isPipedInstaller = /^(?:ba|z)?sh$/.test(program) && !script && stdin === undefined
-  const changes: string[] = [CHANGES.workspace, ...installChanges(command)]
-  if (isAmong(CHANGES_TASKS, text)) changes.push(CHANGES.scripts)
+  // Of code that writes files, `mapCodeContents` keeps this name as a statement of its own.
+  const editsManifest = code.split('; ').includes('package.json')
+  const changes = installChanges(command)
+  if (isAmong(CHANGES_TASKS, text) || editsManifest) changes.push(CHANGES.scripts)
   if (CHANGES_TABLES.test(text) || isSqlScript) changes.push(CHANGES.schema, CHANGES.tables)
   if (isAmong(ADDS_COMMANDS, text) || isPipedInstaller) changes.push(CHANGES.programs)
-  if (!paths) return changes
-  for (const path of writtenPaths(command).slice(0, MAX_WRITTEN_PATHS))
-    changes.push(...creationChanges(locate(path, paths)))
   return changes
 }
 
@@ -107,13 +116,16 @@ function installChanges(command: Invocation): string[] {
   return [CHANGES.packages, ...named, ...(global ? [CHANGES.programs] : [])]
 }
 
-function writtenPaths({ program, operands, flags, writes }: Invocation): string[] {
-  const values = (words: Word[]): string[] => words.filter(({ dynamic }) => !dynamic).map(({ value }) => value)
-  const [targets, named] = [values(writes), values(operands)]
-  if (READ_ONLY_PROGRAMS.has(program) || /^rm(?:dir)?$/.test(program)) return targets
+function literals(words: Word[]): string[] {
+  return words.filter(({ dynamic }) => !dynamic).map(({ value }) => value)
+}
+
+function writtenOperands({ program, operands, flags }: Invocation): string[] {
+  if (/^rm(?:dir)?$/.test(program)) return []
+  const named = literals(operands)
   const folder = named.at(-1) ?? ''
   const sources = /^(?:cp|mv|ln)$/.test(program) && PLAIN_PATH.test(folder) ? named.slice(0, -1) : []
   const copies = sources.map((source) => `${folder}/${source.split('/').at(-1)}`)
   const attached = flags.map(({ value = '' }) => value).filter((value) => /[./]/.test(value))
-  return [...new Set([...targets, ...named, ...copies, ...attached].filter((path) => PLAIN_PATH.test(path)))]
+  return [...named, ...copies, ...attached]
 }

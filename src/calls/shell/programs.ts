@@ -20,15 +20,17 @@ export const BUILTINS = wordSet(`cd pushd popd echo printf export set unset sour
   false : pwd read local declare alias exit return wait trap shift time ulimit umask shopt mapfile readarray let
   typeset readonly getopts hash jobs disown builtin kill`)
 
-/** They only read. `sed`, `find` and `git` do when their arguments say so. */
+/** They only read. actions/read-only.ts has the exceptions, and the programs that do when their arguments say so. */
 export const READ_ONLY_PROGRAMS =
   wordSet(`ls ll tree cat bat head tail less wc grep egrep fgrep rg ag ack fd stat file du df pwd echo
   printf which whereis type command test [ true false : diff cmp sort uniq cut tr nl awk jq yq xxd od realpath readlink
-  basename dirname date whoami id uname printenv env ps pgrep lsof man sleep cd pushd popd column set export`)
+  basename dirname date whoami id uname printenv env ps pgrep lsof man sleep cd pushd popd column set export more tac rev comm
+  paste seq strings hexdump base64 md5 md5sum shasum sha1sum sha256sum nproc free uptime netstat dig nslookup
+  read wait jobs exit break continue`)
 
-export const READ_ONLY_GIT_COMMANDS = wordSet(
-  'status log diff show blame grep ls-files ls-tree rev-parse cat-file describe shortlog',
-)
+export const READ_ONLY_GIT_COMMANDS = wordSet(`status log diff show blame grep ls-files ls-tree rev-parse cat-file
+  describe shortlog merge-base rev-list ls-remote for-each-ref show-ref name-rev check-ignore check-attr check-ref-format
+  diff-tree diff-index diff-files range-diff cherry count-objects help version`)
 
 /** Exit status 1 means "no" or "they differ". */
 export const EXIT_1_IS_ANSWER = wordSet(
