@@ -10,6 +10,7 @@ import threading
 from contextlib import contextmanager
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Literal
 
 import hardwon
 from hardwon import Call, Result
@@ -50,6 +51,20 @@ def serve(store):
 def shell(command: str):
     """Runs a command."""
     return subprocess.run(command, shell=True, capture_output=True, text=True)
+
+
+def forecast(city: str, days: int = 1, unit: Literal["celsius", "fahrenheit"] = "celsius"):
+    """Gives the weather."""
+    return "sunny"
+
+
+#: Arguments that it refuses, with the claim of the rule that each should make.
+INVALID_FORECASTS = [
+    ({"days": 2}, "tool `forecast` without `city` is refused"),
+    ({"city": 7}, "`forecast city as number` has the wrong type"),
+    ({"city": "Oslo", "days": "many"}, "`forecast days=many` is not valid"),
+    ({"city": "celsius", "unit": "kelvin"}, "`forecast unit=kelvin` is not valid"),
+]
 
 
 def bash(command, **fields):

@@ -13,7 +13,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import MessagesState, StateGraph
 from langgraph.prebuilt import ToolNode
 from langgraph.types import Command, interrupt
-from support import learn_typo, ledger, shell
+from support import INVALID_FORECASTS, forecast, learn_typo, ledger, shell
 
 from hardwon.langchain import HardwonMiddleware
 
@@ -100,6 +100,16 @@ def test_a_failed_response_is_a_failure(memory, tmp_path):
 
     converse(memory, [calling("404"), calling("200")], fetches)
     assert [event["result"].get("code") for event in ledger(memory, tmp_path)] == ["404", None]
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "claim"),
+    [*(("forecast", *each) for each in INVALID_FORECASTS), ("weather", {}, "tool `weather` is not available")],
+)
+def test_a_call_that_langchain_refuses_is_blamed_on_the_right_part(memory, name, arguments, claim):
+    model = Scripted(script=[AIMessage("", tool_calls=[{"name": name, "args": arguments, "id": "call_0"}])])
+    create_agent(model, [tool(forecast)], middleware=[HardwonMiddleware(memory)]).invoke(START)
+    assert [rule.claim for rule in memory.rules().rules] == [claim]
 
 
 def test_an_interrupt_is_no_outcome(memory):

@@ -8,7 +8,7 @@ import agents
 import pytest
 from agents import Agent, RunConfig, RunContextWrapper, Runner
 from agents.testing import ScriptedModel, assistant_message, function_call
-from support import learn_typo, ledger, shell
+from support import INVALID_FORECASTS, forecast, learn_typo, ledger, shell
 
 import hardwon
 from hardwon.openai_agents import with_hardwon
@@ -20,7 +20,8 @@ def function_tool(memory):
 
 
 def scripted(tool, commands):
-    calls = [[function_call("shell", {"command": command}, call_id=str(uuid.uuid4()))] for command in commands]
+    inputs = [{"command": each} if isinstance(each, str) else each for each in commands]
+    calls = [[function_call(tool.name, each, call_id=str(uuid.uuid4()))] for each in inputs]
     return Agent(name="builder", model=ScriptedModel([*calls, [assistant_message("Done.")]]), tools=[tool])
 
 
@@ -67,6 +68,24 @@ def test_an_error_that_nothing_handles_is_recorded_and_ends_the_run(memory, func
     with pytest.raises(agents.UserError):
         converse(function_tool(checked, name_override="shell", failure_error_function=None), "pyhton a.py")
     assert memory.status().verdicts["missing"] == 1
+
+
+@pytest.mark.parametrize(("arguments", "claim"), INVALID_FORECASTS)
+def test_invalid_arguments_are_blamed_on_their_field(memory, function_tool, arguments, claim):
+    assert converse(function_tool(forecast), arguments) == converse(agents.function_tool(forecast), arguments)
+    assert [(rule.class_, rule.claim) for rule in memory.rules().rules] == [("usage", claim)]
+
+
+def test_invalid_arguments_get_a_note_and_are_not_held_once_the_tool_accepts_them(function_tool):
+    def newer(city: str = "here", days: int = 1):
+        return "rainy"
+
+    tool = function_tool(forecast)
+    converse(tool, {"days": 2}, {"days": 2, "city": "Oslo"})
+    [answer] = converse(tool, {"days": 3})
+    assert "Hardwon note: tool `forecast` without `city`" in answer
+    assert "Oslo" not in answer
+    assert converse(function_tool(newer, name_override="forecast"), {"days": 3}) == ["rainy"]
 
 
 def test_a_session_is_the_group_else_the_run(memory, function_tool):

@@ -5,6 +5,7 @@ import { ToolNode } from '@langchain/langgraph/prebuilt'
 import { createAgent, createMiddleware, FakeToolCallingModel, tool, toolRetryMiddleware } from 'langchain'
 import { describe, expect, it, vi } from 'vitest'
 import { z } from 'zod'
+import { FORECAST, INVALID_FORECASTS } from '../../../test/support/forecast.js'
 import { openMemory } from '../../../test/support/memory.js'
 import {
   BAD,
@@ -21,11 +22,14 @@ import { HoldError, hardwonMiddleware, withHardwon } from './langchain.js'
 
 const schema = z.object({ command: z.string() })
 const toolsOf = (execute, more) => [tool(execute, { name: 'shell', description: 'Runs.', schema, ...more })]
-const callOf = (args, index = 0) => ({ type: 'tool_call', name: 'shell', args, id: `call_${index}` })
+const forecastTools = (schema = FORECAST) => toolsOf(() => 'sunny', { name: 'forecast', schema })
+const callOf = (args, index = 0, name = 'shell') => ({ type: 'tool_call', name, args, id: `call_${index}` })
 const ASK = { messages: [{ role: 'user', content: 'Run it.' }] }
 
-function agentOf(setup, inputs) {
-  const model = new FakeToolCallingModel({ toolCalls: [...inputs.map((args, index) => [callOf(args, index)]), []] })
+function agentOf({ calling, ...setup }, inputs) {
+  const model = new FakeToolCallingModel({
+    toolCalls: [...inputs.map((args, index) => [callOf(args, index, calling)]), []],
+  })
   return createAgent({ model, ...setup })
 }
 
@@ -107,6 +111,23 @@ describe.each(Object.entries(WAYS))('with %s', (_way, setUp) => {
     expect((await memory.status()).events).toBe(0)
   })
 
+  it.each(INVALID_FORECASTS.slice(0, 4))('the invalid input %j is blamed on its field', async (input, claim) => {
+    const memory = await openMemory()
+    await run({ ...setUp(forecastTools(), { memory }), calling: 'forecast' }, [input])
+    expect(await memory.rules()).toMatchObject([{ class: 'usage', claim }])
+  })
+
+  it('invalid input is held in the next run, and its repeat gets a note, until the schema accepts it', async () => {
+    const memory = await openMemory()
+    const ask = (inputs, schema) => run({ ...setUp(forecastTools(schema), { memory }), calling: 'forecast' }, inputs)
+    const invalid = { city: 'Oslo', lang: 'nb' }
+    await ask([invalid, { city: 'Oslo' }])
+    const [held, repeated] = await ask([invalid, invalid])
+    expect(held.content).toMatch(/^Hardwon held.* without `lang`/)
+    expect(repeated.content).toMatch(/Hardwon note.* without `lang`/)
+    expect(await ask([invalid], FORECAST.loose())).toMatchObject([{ content: 'sunny' }])
+  })
+
   it('a Command is passed on', async () => {
     const messages = [new ToolMessage({ tool_call_id: 'call_0', content: 'updated' })]
     const tools = toolsOf(() => new Command({ update: { messages } }))
@@ -139,6 +160,14 @@ it("wrapped tools leave it to other middleware whether a tool's error ends the r
   const middleware = [createMiddleware({ name: 'pass', wrapToolCall: (request, handler) => handler(request) })]
   for (const tools of [toolsOf(throwingShell), withHardwon(toolsOf(throwingShell), { memory: await openMemory() })])
     await expect(run({ tools, middleware }, [BAD])).rejects.toThrow(NOT_FOUND)
+})
+
+it('middleware learns of an unknown tool, and does not hold it in an agent that has it', async () => {
+  const memory = await openMemory()
+  const setup = { middleware: [hardwonMiddleware({ memory, session: 'chat' })], calling: 'forecast' }
+  await run({ ...setup, tools: toolsOf(shell) }, [{ city: 'Oslo' }])
+  expect(await memory.rules()).toMatchObject([{ class: 'missing', claim: 'tool `forecast` is not available' }])
+  expect(await run({ ...setup, tools: forecastTools() }, [{ city: 'Oslo' }])).toMatchObject([{ content: 'sunny' }])
 })
 
 it("works in LangGraph's ToolNode, where a hold is a message even if errors are not", async () => {

@@ -1,4 +1,5 @@
 import { HumanMessage, ToolMessage } from '@langchain/core/messages'
+import { ToolInputParsingException } from '@langchain/core/tools'
 import type { Result } from '../../events/call.js'
 import { isRecord, parseJson } from '../../events/json.js'
 import type { ActionableAdvice } from '../../learners/failures/advice.js'
@@ -7,6 +8,7 @@ import { HoldError } from '../../learners/failures/guard.js'
 import { objectOf } from '../fields.js'
 import { NOTE_FIELD, rethrowWithNote, textWithNote, valueWithNote } from './notes.js'
 import { roleOf, wasContinued } from './prompts.js'
+import { invalidInputResult, issuesOf, unknownToolResult } from './refusals.js'
 import { createWatcher, isInterrupt, runWatched, type Watcher, type WrapOptions } from './watcher.js'
 
 export { HoldError, type WrapOptions }
@@ -23,6 +25,7 @@ export interface LangChainCallContext {
 interface Tool {
   name: string
   returnDirect?: boolean
+  schema?: unknown
   invoke(input: unknown, config?: LangChainCallContext): Promise<unknown>
 }
 
@@ -57,6 +60,9 @@ export interface Middleware {
 
 /** Errors that LangChain deals with itself when they come out of middleware. */
 const HANDLED_BY_LANGCHAIN = ['ToolInvocationError', 'MiddlewareError']
+const UNKNOWN_TOOL = 'is not a valid tool'
+/** LangChain wraps a tool's error once, and again for each middleware that it passes. */
+const MAX_CAUSES = 10
 /** A report of failure is short. Longer JSON is data, and not worth parsing again. */
 const MAX_PARSED_CHARS = 1_000_000
 
@@ -86,7 +92,7 @@ export function hardwonMiddleware(options: WrapOptions<LangChainCallContext> = {
     name: 'Hardwon',
     async wrapToolCall(request, handler) {
       const { toolCall, tool, state, runtime } = request
-      const call = { toolCall, direct: isRunnable(tool) && tool.returnDirect, context: { ...runtime, state } }
+      const call = { toolCall, tool: isRunnable(tool) ? tool : undefined, context: { ...runtime, state } }
       try {
         return (await invokeWatched(watch, call, () => handler(request))) as never
       } catch (error) {
@@ -113,7 +119,7 @@ function wrap(tool: Tool, watch: Watcher<LangChainCallContext>): Tool {
   const invoke: Tool['invoke'] = (input, config) => {
     const fromModel = isRecord(input) && input.type === 'tool_call'
     const toolCall = { name: tool.name, args: fromModel ? input.args : input, id: fromModel ? input.id : undefined }
-    const call = { toolCall: toolCall as ToolCall, direct: tool.returnDirect, context: config ?? {} }
+    const call = { toolCall: toolCall as ToolCall, tool, context: config ?? {} }
     return invokeWatched(watch, call, () => tool.invoke(input, config))
   }
   // A proxy keeps the tool's class and its private fields, and leaves the original unwrapped.
@@ -122,15 +128,29 @@ function wrap(tool: Tool, watch: Watcher<LangChainCallContext>): Tool {
 
 function invokeWatched(
   watch: Watcher<LangChainCallContext>,
-  { toolCall, direct, context }: { toolCall: ToolCall; direct?: boolean; context: LangChainCallContext },
+  { toolCall, tool, context }: { toolCall: ToolCall; tool?: Tool; context: LangChainCallContext },
   run: () => unknown,
 ): Promise<unknown> {
   const { name, args, id } = toolCall
   // A `returnDirect` tool's answer ends the run: no model would read a hold, or repeat the call.
-  return runWatched(() => watch({ tool: name, input: args, id, context, holdable: !direct }), {
+  const direct = tool?.returnDirect
+  // A schema that throws will throw at LangChain too, which reports it.
+  const findIssues = (): Promise<unknown> => issuesOf(tool?.schema, args).catch(() => [])
+  const isAccepted = async (): Promise<boolean> => tool !== undefined && !(await findIssues())
+  return runWatched(() => watch({ tool: name, input: args, id, context, holdable: !direct, isAccepted }), {
     signal: context.signal,
     run,
-    read: resultOfAnswer,
+    read(answer) {
+      const result = resultOfAnswer(answer)
+      return !tool && !result.ok && result.output?.includes(UNKNOWN_TOOL) ? unknownToolResult(name, args) : result
+    },
+    async refusal(error) {
+      if (!isParsingError(error)) return undefined
+      const issues = await findIssues()
+      // If its own schema accepts the input, the error is from another tool that this one called.
+      const isOwn = issues !== undefined || !('~standard' in objectOf(tool?.schema))
+      return isOwn ? invalidInputResult(name, args, tool?.schema, issues) : undefined
+    },
     held(hold) {
       if (id === undefined) throw new HoldError(hold)
       return errorMessage(toolCall, hold.message)
@@ -153,6 +173,11 @@ function messagesOf({ state }: LangChainCallContext): unknown[] {
 
 function isRunnable(tool: unknown): tool is Tool {
   return isRecord(tool) && typeof tool.invoke === 'function'
+}
+
+function isParsingError(error: unknown, depth = 0): boolean {
+  if (error instanceof ToolInputParsingException) return true
+  return isRecord(error) && depth < MAX_CAUSES && isParsingError(error.toolError ?? error.cause, depth + 1)
 }
 
 function errorMessage({ name, id = '' }: ToolCall, content: string): ToolMessage {

@@ -3,6 +3,7 @@ import { generateText, simulateReadableStream, stepCountIs, streamText, tool } f
 import { MockLanguageModelV3 } from 'ai/test'
 import { describe, expect, it, vi } from 'vitest'
 import { z } from 'zod'
+import { FORECAST, INVALID_FORECASTS } from '../../../test/support/forecast.js'
 import { openMemory } from '../../../test/support/memory.js'
 import {
   BAD,
@@ -22,14 +23,18 @@ const toolsOf = (execute, more = {}) => ({
   shell: tool({ inputSchema: z.object({ command: z.string() }), execute, ...more }),
 })
 
+/** An input for the shell, or a tool's name with its input. */
+function callOf(given) {
+  const [toolName, input] = Array.isArray(given) ? given : ['shell', given]
+  return { toolName, input: typeof input === 'string' ? input : JSON.stringify(input) }
+}
+
 /** A model that makes these calls, one a step, and then stops. */
 function scripted(inputs, idOf = (step) => `call_${step}`) {
   let step = 0
   const next = () => {
     const input = inputs[step++]
-    const content = input
-      ? [{ type: 'tool-call', toolCallId: idOf(step), toolName: 'shell', input: JSON.stringify(input) }]
-      : []
+    const content = input ? [{ type: 'tool-call', toolCallId: idOf(step), ...callOf(input) }] : []
     return { content, usage, warnings: [], finishReason: { unified: input ? 'tool-calls' : 'stop' } }
   }
   return new MockLanguageModelV3({
@@ -203,4 +208,80 @@ it.each(Object.entries(BROKEN_MEMORIES))('runs calls when the store is %s', asyn
   const tools = withHardwon(toolsOf(throwingShell), { memory: broken(), onError })
   expect(await run(tools, [BAD, GOOD])).toEqual(await run(toolsOf(throwingShell), [BAD, GOOD]))
   expect(onError).toHaveBeenCalled()
+})
+
+describe('a call that the SDK refuses', () => {
+  const forecastTools = (inputSchema = FORECAST) => ({ forecast: tool({ inputSchema, execute: async () => 'sunny' }) })
+  const forecast = (input) => ['forecast', input]
+  const claims = async (memory) => (await memory.rules()).map((rule) => `${rule.class}: ${rule.claim}`)
+
+  it.each(INVALID_FORECASTS)('is blamed on the right part of %j', async (input, claim) => {
+    const memory = await openMemory()
+    await run(withHardwon(forecastTools(), { memory }), [forecast(input)])
+    expect(await claims(memory)).toEqual([expect.stringContaining(`usage: ${claim}`)])
+  })
+
+  it.each([run, stream])("gets a note with the fix, and none of another caller's values (%o)", async (drive) => {
+    const tools = withHardwon(forecastTools(), { memory: await openMemory() })
+    const first = [forecast({ city: 'Oslo', lang: 'nb' }), forecast({ city: 'Oslo' })]
+    expect(await drive(tools, first)).toEqual(await drive(forecastTools(), first))
+    const later = [forecast({ city: 'Lima', lang: 'es' }), forecast({ city: 'Lima' })]
+    const [{ seen }, unwrapped] = [await drive(tools, later), await drive(forecastTools(), later)]
+    expect(seen[0].value.split('\n\n')).toEqual([
+      unwrapped.seen[0].value,
+      expect.stringMatching(/^Hardwon note.* without `lang`/),
+    ])
+    expect(seen[0].value).not.toMatch(/Oslo|\bnb\b/)
+    expect(seen[1].value).toBe('sunny')
+  })
+
+  it.each([run, stream])('is blamed on the tool if there is no such tool (%o)', async (drive) => {
+    const memory = await openMemory()
+    await drive(withHardwon(forecastTools(), { memory }), [['weather', { city: 'Oslo' }]])
+    expect(await claims(memory)).toEqual(['missing: tool `weather` is not available'])
+  })
+
+  it('is not blamed on a command, which never ran', async () => {
+    const memory = await openMemory()
+    const calls = [{ command: 'make test', timeout: '5' }, ['bash', { command: 'make test' }]]
+    const inputSchema = z.object({ command: z.string(), timeout: z.number() })
+    await run(withHardwon(toolsOf(shell, { inputSchema }), { memory }), calls)
+    expect((await memory.status()).verdicts).toEqual({ declined: 1, missing: 1 })
+    expect(await claims(memory)).toEqual(['missing: tool `bash` is not available'])
+  })
+
+  it("is recorded once in a run's last step", async () => {
+    const memory = await openMemory()
+    const tools = withHardwon(forecastTools(), { memory })
+    await run(tools, [forecast({})], { stopWhen: stepCountIs(1) })
+    const model = scripted([forecast({ days: 1 }), forecast({ days: 2 })])
+    await streamText({ model, tools, prompt: 'Run it.', stopWhen: stepCountIs(2) }).consumeStream()
+    expect(await memory.status()).toMatchObject({ calls: 3, failures: 3 })
+  })
+
+  it('goes to the scope of its own run, and nowhere from a run with no wrapped tool', async () => {
+    const memory = await openMemory({ scope: undefined })
+    const tools = withHardwon(forecastTools(), { memory, scope: (call) => call.experimental_context })
+    const runs = ['alice', 'bob'].map((name) => run(tools, [forecast({})], { experimental_context: name }))
+    await Promise.all([...runs, run(forecastTools(), [forecast({}), ['weather', {}]])])
+    expect(await memory.status()).toMatchObject({ scopes: ['alice', 'bob'], calls: 2 })
+  })
+
+  it('is not recorded if it was repaired, cut short, or made to a tool that is not active', async () => {
+    const memory = await openMemory()
+    const tools = withHardwon(forecastTools(), { memory })
+    const experimental_repairToolCall = async ({ toolCall }) => ({ ...toolCall, input: '{"city":"Oslo"}' })
+    await run(tools, [forecast({})], { experimental_repairToolCall })
+    await run(tools, [forecast('{"city":"Os')])
+    await run(tools, [forecast({ city: 'Oslo' })], { activeTools: [] })
+    expect(await memory.status()).toMatchObject({ calls: 1, failures: 0 })
+  })
+
+  it('never holds a call that the SDK accepts, as with a new schema or in an agent that has the tool', async () => {
+    const options = { memory: await openMemory(), session: 'chat' }
+    const calls = [forecast({ days: 1 }), ['weather', { city: 'Oslo' }]]
+    await run(withHardwon(forecastTools(), options), calls)
+    const newer = { ...forecastTools(FORECAST.partial()), weather: forecastTools().forecast }
+    expect((await run(withHardwon(newer, options), calls)).seen.map(({ value }) => value)).toEqual(['sunny', 'sunny'])
+  })
 })

@@ -8,6 +8,7 @@ import { resultOfValue } from '../../learners/failures/classify/tool-result.js'
 import { HoldError } from '../../learners/failures/guard.js'
 import { isMastraTool, mastraArguments, mastraCall, mastraSession } from './mastra.js'
 import { errorWithNote, rethrowWithNote, textWithNote, valueWithNote } from './notes.js'
+import { type AiSdkCallContext, watchRefusals } from './vercel-ai-refusals.js'
 import {
   beginUnlessAborted,
   type CheckedCall,
@@ -19,14 +20,7 @@ import {
   type WrapOptions,
 } from './watcher.js'
 
-export { HoldError, type WrapOptions }
-
-/** What the AI SDK tells a tool about its call. */
-export interface AiSdkCallContext {
-  toolCallId: string
-  messages: readonly { role: string; content: unknown }[]
-  abortSignal?: AbortSignal
-}
+export { type AiSdkCallContext, HoldError, type WrapOptions }
 
 /** A tool's result as the AI SDK sends it to the model. */
 interface ModelOutput {
@@ -74,10 +68,10 @@ function wrap(name: string, tool: Tool, watch: Watcher<AiSdkCallContext>): Tool 
   const noted = new LRUCache<string, { output: unknown; note: ActionableAdvice }>({ max: MAX_CALLS_IN_FLIGHT })
   const checked = new LRUCache<string, { input: unknown; attempt: CheckedCall }>({ max: MAX_CALLS_IN_FLIGHT })
   const check = (input: unknown, context: AiSdkCallContext): Promise<CheckedCall> =>
-    watch({ tool: name, input, id: context?.toolCallId, context: context ?? {} })
+    watch({ tool: name, input, id: context?.toolCallId, context: context ?? {}, isAccepted: () => true })
   let usedByMastra = false
 
-  const wrapped: Tool = {
+  const wrapped: Tool & Required<Pick<Tool, 'execute'>> = {
     execute(input, context) {
       if (mastraCall(context)) {
         usedByMastra = true
@@ -109,6 +103,7 @@ function wrap(name: string, tool: Tool, watch: Watcher<AiSdkCallContext>): Tool 
   }
   const copy = (): Tool => Object.assign(Object.create(Object.getPrototypeOf(tool)), tool, wrapped)
   if (isMastraTool(tool)) return copy()
+  watchRefusals(wrapped.execute, watch)
 
   // The note goes to the model alone. The application gets the result as the tool gave it.
   wrapped.toModelOutput = (result) => {

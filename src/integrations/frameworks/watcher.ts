@@ -4,10 +4,12 @@ import { StoreError } from '../../events/errors.js'
 import { isRecord } from '../../events/json.js'
 import { type ScopeOption, scopeFrom } from '../../events/scope.js'
 import type { ActionableAdvice } from '../../learners/failures/advice.js'
+import type { CheckOptions } from '../../learners/failures/check.js'
 import { resultOfError, resultOfValue } from '../../learners/failures/classify/tool-result.js'
 import { failOpen, snapshot, watchCall } from '../../learners/failures/guard.js'
 import type { Memory } from '../../memory/memory.js'
 import { tellPrompt } from './prompts.js'
+import { acceptedVersions } from './refusals.js'
 
 type Recorder = Pick<Memory, 'check' | 'record'>
 /** With the other two, written rules can also depend on the user's message and on the end of a turn. */
@@ -34,6 +36,8 @@ export interface FrameworkCall<Context> extends Pick<Call, 'tool' | 'input' | 'i
   context: Context
   /** False where a hold could not reach the model. Such a call is only recorded. */
   holdable?: boolean
+  /** Whether the framework knows the tool and accepts the input. It is asked only before a hold. */
+  isAccepted?(): boolean | Promise<boolean>
 }
 
 /** A call that has been checked. Each method records how it ended, resolves to any note on that, and never rejects. */
@@ -41,6 +45,8 @@ export interface CheckedCall {
   hold?: ActionableAdvice
   returned(value: unknown, read?: (value: unknown) => Result): Promise<ActionableAdvice | undefined>
   threw(error: unknown): Promise<ActionableAdvice | undefined>
+  /** For a call that the framework did not pass to a tool. */
+  refused(result: Result): Promise<ActionableAdvice | undefined>
 }
 
 /** Neither function ever rejects. */
@@ -59,6 +65,8 @@ export interface ToolAdapter<Value> {
   held(hold: ActionableAdvice): Value
   /** Reads what the tool returned, where the framework has wrapped it. */
   read?(value: unknown): Result
+  /** The result, if what `run` threw is the framework's refusal of the input. It must not reject. */
+  refusal?(error: unknown): Promise<Result | undefined>
   /** What to return for a value that has a note. */
   noteValue(value: Value, note: ActionableAdvice): Value
   /** What to do about a failure that the tool threw: throw, or return what the framework would have made of it. */
@@ -109,7 +117,10 @@ export function createWatcher<Context>(
     // A subagent's prompt is its parent's words, and not the user's.
     if (agent === undefined && call && memory?.with)
       await safely(() => withTimeout(tellPrompt(memory as Memory, call, messagesOf?.(request.context))))
-    const { hold, record } = await watchCall(memory && withTimeouts(memory), call, {
+    const { isAccepted } = request
+    const inspect: CheckOptions['inspect'] =
+      isAccepted && (async (names) => ((await isAccepted()) ? acceptedVersions(names) : {}))
+    const { hold, record } = await watchCall(memory && withTimeouts(memory, { inspect }), call, {
       safely,
       onAdvice: (advice, made) => options.onAdvice?.(advice, made),
       holdable: request.holdable,
@@ -118,6 +129,7 @@ export function createWatcher<Context>(
       hold,
       returned: (value, read = resultOfValue) => record(() => options.result?.(value, request.tool) ?? read(value)),
       threw: (error) => record(() => resultOfError(error)),
+      refused: (result) => record(() => result),
     }
   }
   return Object.assign(check, { finish })
@@ -133,9 +145,9 @@ function defaultMemory(): Promise<Memory> {
   return opening
 }
 
-function withTimeouts(memory: Recorder): Recorder {
+function withTimeouts(memory: Recorder, options: CheckOptions): Recorder {
   return {
-    check: (call) => withTimeout(memory.check(call)),
+    check: (call) => withTimeout(memory.check(call, options)),
     record: (call, result) => withTimeout(memory.record(call, result)),
   }
 }
@@ -158,7 +170,8 @@ export async function runWatched<Value>(
   try {
     value = await adapter.run()
   } catch (error) {
-    const note = await recordError(attempt, error, adapter.signal)
+    const refusal = await adapter.refusal?.(error)
+    const note = await (refusal ? attempt.refused(refusal) : recordError(attempt, error, adapter.signal))
     if (note) return adapter.noteError(error, note)
     throw error
   }

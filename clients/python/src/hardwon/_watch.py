@@ -18,7 +18,7 @@ from ._outcome import result_of_error, result_of_value
 from ._plain import plain
 from ._request import Plan
 from .errors import InputError
-from .models import Advice, Call, Result
+from .models import Advice, Basis, Call, Result
 
 log = logging.getLogger("hardwon")
 
@@ -44,6 +44,7 @@ class Handling:
         note_value: What to return for a value that got a note.
         note_error: Takes the note about an exception. The exception is raised all the same.
         time_limit: Seconds after which the framework cancels the call.
+        basis: The present state of what the call depends on.
     """
 
     describe: Callable[[], Call]
@@ -52,6 +53,7 @@ class Handling:
     note_value: Callable[[Any, Advice], Any]
     note_error: Callable[[Advice], object] = lambda _note: None
     time_limit: float | None = None
+    basis: Basis | None = None
 
 
 class Watcher:
@@ -104,6 +106,15 @@ class Watcher:
             raise
         return await run(self._returned(handling, call, started, value))
 
+    async def arefused(self, handling: Handling, read: Callable[[], Result | None]) -> None:
+        """Records a call that never reached its tool, if `read` gives a result. A note goes to `note_error`."""
+        run = self._memory._connection.arun
+        with self._shield():
+            if result := read():
+                call, _hold = await run(self._check(replace(handling, held=None)))
+                if call and (note := await run(self._record(call, time.monotonic(), result))):
+                    handling.note_error(note)
+
     def _check(self, handling: Handling) -> Plan[tuple[Call | None, Advice | None]]:
         call = None
         with self._shield():
@@ -112,7 +123,7 @@ class Watcher:
             unique = given.id if given.id and _UNIQUE_ID.search(given.id) else None
             # The input is copied now, since the tool may change its arguments.
             call = replace(given, input=plain(given.input), id=unique, agent=self._agent, cwd=self._cwd)
-            if handling.held and (advice := (yield from self._memory._check(call))).action == "hold":
+            if handling.held and (advice := (yield from self._memory._check(call, handling.basis))).action == "hold":
                 return call, advice
         return call, None
 

@@ -18,6 +18,7 @@ from langgraph.types import Command
 
 from ._memory import AsyncMemory, Memory
 from ._outcome import result_of_value
+from ._refusals import invalid_input_result
 from ._watch import Handling, ReadResult, Watcher, scope_from, with_note
 from .models import Advice, Call, Result
 
@@ -26,6 +27,9 @@ __all__ = ["HardwonMiddleware"]
 _Answer = ToolMessage | Command[Any]
 #: A report of failure is short. Longer text is data, and not worth parsing again.
 _MAX_PARSED_CHARS = 1_000_000
+#: How a `ToolNode` opens its answer to invalid arguments. A line for each of pydantic's errors follows.
+_INVALID_INPUT = re.compile(r"Error invoking tool '(.{1,200}?)' with kwargs .* with error:\n ")
+_ISSUE = re.compile(r"^(\S{1,200}): (.{1,200})$", re.MULTILINE)
 _RESPONSE = re.compile(r"<Response \[(\d{3}) ?([^]]{0,100})\]>")
 
 
@@ -109,8 +113,15 @@ def _result_of(answer: object) -> Result:
         return Result(ok=True)
     text = str(answer.text)
     if answer.status == "error":
-        return Result(ok=False, output=text)
+        return _refusal_in(text) or Result(ok=False, output=text)
     return result_of_value(_object_in(text) or _process_in(text) or _response_in(text) or text)
+
+
+def _refusal_in(text: str) -> Result | None:
+    if not (opening := _INVALID_INPUT.match(text)):
+        return None
+    issues = _ISSUE.findall(text[opening.end() :])
+    return invalid_input_result(opening[1], ((location.split("."), message) for location, message in issues))
 
 
 def _object_in(text: str) -> dict[str, Any] | None:

@@ -14,11 +14,12 @@ from typing import Any, Generic, TypeVar, cast
 from agents import FunctionTool, ToolGuardrailFunctionOutput, ToolOutputGuardrail, ToolOutputGuardrailData
 from agents.function_schema import function_schema
 from agents.tool_context import ToolContext
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
 from ._memory import AsyncMemory, Memory
+from ._refusals import accepted_basis, invalid_input_result
 from ._watch import Handling, ReadResult, Watcher, scope_from, with_note
-from .models import Advice, Call
+from .models import Advice, Call, Result
 
 __all__ = ["with_hardwon"]
 
@@ -76,10 +77,17 @@ def with_hardwon(
                 note_value=(lambda value, _note: value) if is_typed else _with_note,
                 note_error=lambda note: is_typed or _notes.setdefault(context, note),
                 time_limit=tool.timeout_seconds,
+                basis=accepted_basis(context.tool_name),
             )
 
+        async def after_call(data: ToolOutputGuardrailData) -> ToolGuardrailFunctionOutput:
+            # The SDK answers invalid arguments without calling the function, and hides why.
+            if not _entered.get(data.context):
+                await watcher.arefused(handling(data.context), lambda: _refusal_of(func, data.context))
+            return _add_note(data)
+
         tool: FunctionTool = function_tool(_watched(func, watcher, handling), **options)
-        tool.tool_output_guardrails = [*(tool.tool_output_guardrails or []), ToolOutputGuardrail(_add_note, "hardwon")]
+        tool.tool_output_guardrails = [*(tool.tool_output_guardrails or []), ToolOutputGuardrail(after_call, "hardwon")]
         return tool
 
     return cast(_Make, make_watched)
@@ -95,9 +103,11 @@ def _watched(
     skipped = 0 if takes_context else 1
 
     def blocking(*args: Any, **kwargs: Any) -> Any:
+        _entered.setdefault(args[0], True)
         return watcher.call(handling(args[0]), lambda: func(*args[skipped:], **kwargs))
 
     async def awaiting(*args: Any, **kwargs: Any) -> Any:
+        _entered.setdefault(args[0], True)
         return await watcher.acall(handling(args[0]), lambda: func(*args[skipped:], **kwargs))
 
     watched: Any = functools.wraps(func)(awaiting if inspect.iscoroutinefunction(func) else blocking)
@@ -107,6 +117,18 @@ def _watched(
         watched.__signature__ = signature.replace(parameters=[first, *signature.parameters.values()])
         watched.__annotations__ = {first.name: first.annotation, **func.__annotations__}
     return cast("Callable[..., Any]", watched)
+
+
+def _refusal_of(func: Callable[..., Any], context: ToolContext[Any]) -> Result | None:
+    """Arguments that are not JSON were mostly cut short, and have no field to blame."""
+    model = function_schema(func, use_docstring_info=False, strict_json_schema=False).params_pydantic_model
+    try:
+        model.model_validate(json.loads(context.tool_arguments or "{}"))
+    except ValidationError as error:
+        return invalid_input_result(context.tool_name, ((each["loc"], each["msg"]) for each in error.errors()))
+    except json.JSONDecodeError:
+        return None
+    return None
 
 
 def _describe(context: ToolContext[Any], session: _Name, scope: _Name) -> Call:
@@ -138,7 +160,7 @@ def _with_note(value: object, note: Advice) -> object:
     return with_note(value if isinstance(value, dict | list | tuple | BaseModel) else str(value), note)
 
 
-async def _add_note(data: ToolOutputGuardrailData) -> ToolGuardrailFunctionOutput:
+def _add_note(data: ToolOutputGuardrailData) -> ToolGuardrailFunctionOutput:
     """Only a guardrail sees what the SDK, or the tool's `failure_error_function`, has made of an exception."""
     note = _notes.get(data.context)
     if note and isinstance(data.output, str):
@@ -163,4 +185,5 @@ class _Attached(Generic[_Value]):
 
 
 _runs: _Attached[str] = _Attached()
+_entered: _Attached[bool] = _Attached()
 _notes: _Attached[Advice] = _Attached()
