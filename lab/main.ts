@@ -4,11 +4,13 @@ import { InputError, messageOf } from '../src/events/errors.js'
 import { modelSettings } from '../src/learners/knowledge/model/settings.js'
 import type { Agent } from './agent/agent.js'
 import { scriptedAgent } from './agent/scripted.js'
+import { productCommit } from './commit.js'
+import { PROTOCOL, ROUNDS } from './protocol.js'
 import type { Run } from './record.js'
 import { chartOf } from './report/chart.js'
 import { summarise } from './report/summary.js'
 import { tablesOf } from './report/tables.js'
-import { append, type Results, readResults, resumeResults } from './results.js'
+import { append, type Head, type Results, readResults, resumeResults } from './results.js'
 import { runRounds } from './rounds.js'
 import type { Scenario } from './scenario.js'
 import { SCENARIOS } from './scenarios/index.js'
@@ -17,7 +19,6 @@ interface Options {
   model?: string
   baseUrl?: string
   label?: string
-  persist?: boolean
   rounds: number
   jobs: number
   only?: string[]
@@ -27,8 +28,6 @@ interface Options {
   json?: boolean
 }
 
-/** The fewest at which a rate is given, so that the scripted lab ends soon. A model deserves 15 or more. */
-const DEFAULT_ROUNDS = 5
 /** Far more than anyone has the time for. */
 const MAX_COUNT = 10_000
 
@@ -53,10 +52,9 @@ function command(): Command {
     .option('--model <name>', 'the model, in place of HARDWON_LLM_MODEL')
     .option('--base-url <url>', 'its endpoint, in place of HARDWON_LLM_BASE_URL')
     .option('--label <text>', "the model's name in the report")
-    .option('--persist', 'make the model go on after a first statement that did not work')
-    .option('--rounds <n>', 'runs of each scenario in each arm', count, DEFAULT_ROUNDS)
+    .option('--rounds <n>', 'runs of each scenario in each arm; any other number gives no finding', count, ROUNDS)
     .option('--jobs <n>', 'scenarios to run side by side', count, 1)
-    .option('--only <scenario...>', 'leave the other scenarios out')
+    .option('--only <scenario...>', 'leave the other scenarios out, which gives no finding')
     .option('--results <file>', 'append each run to this file, and skip those that it holds')
     .option('--report <file>', 'run nothing, and report on a results file')
     .option('--chart <file>', 'write the chart as SVG')
@@ -68,7 +66,8 @@ async function measure(options: Options): Promise<Results> {
   const { results: file, rounds, jobs } = options
   const scenarios = options.only ? [...new Set(options.only)].map(scenarioNamed) : SCENARIOS
   const agent = await agentOf(options)
-  const finished = file ? resumeResults(file, agent.label) : []
+  const head: Head = { protocol: PROTOCOL, commit: productCommit(), agent: agent.label }
+  const finished = file ? resumeResults(file, head) : []
   const runs = [...finished]
   console.error(`The agent is ${agent.label}.`)
   const onRun = (run: Run): void => {
@@ -78,14 +77,14 @@ async function measure(options: Options): Promise<Results> {
     console.error(`round ${run.round}, ${run.scenario}, ${run.arm}: ${course}`)
   }
   await runRounds({ agent, scenarios, rounds, jobs, finished, onRun })
-  return { agent: agent.label, runs }
+  return { ...head, runs }
 }
 
 /** A key that happens to be set is not a wish to spend money: a model has to be named. */
-async function agentOf({ model, baseUrl, label, persist }: Options): Promise<Agent> {
+async function agentOf({ model, baseUrl, label }: Options): Promise<Agent> {
   if (!(model || baseUrl || process.env.HARDWON_LLM_MODEL || process.env.HARDWON_LLM_BASE_URL)) return scriptedAgent
   const { modelAgent } = await import('./agent/model.js')
-  return modelAgent(modelSettings({ model, baseUrl }), { label, persists: persist })
+  return modelAgent(modelSettings({ model, baseUrl }), label)
 }
 
 function scenarioNamed(name: string): Scenario {

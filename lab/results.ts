@@ -2,13 +2,16 @@ import { appendFileSync, existsSync, mkdirSync, readFileSync, truncateSync } fro
 import { dirname } from 'node:path'
 import { z } from 'zod'
 import { InputError, messageOf } from '../src/events/errors.js'
+import { PROTOCOL } from './protocol.js'
 import { type Run, runSchema } from './record.js'
 
-const headSchema = z.object({ agent: z.string() })
+const headSchema = z.object({ protocol: z.int(), commit: z.string(), agent: z.string() })
 
-/** A results file: a line that names the agent, then one line of JSON a run. */
-export interface Results {
-  agent: string
+/** What all the runs of a file have in common. `commit` is the product's. */
+export type Head = z.infer<typeof headSchema>
+
+/** A results file: its head, then one line of JSON a run. */
+export interface Results extends Head {
   runs: Run[]
 }
 
@@ -23,18 +26,23 @@ export function readResults(file: string): Results {
       throw new InputError(`Line ${at + 1} of ${file} is not part of a lab's results.`)
     }
   }
-  const { agent } = parse(headSchema, 0)
-  return { agent, runs: lines.flatMap((line, at) => (at > 0 && line.trim() ? [parse(runSchema, at)] : [])) }
+  const head = parse(headSchema, 0)
+  if (head.protocol !== PROTOCOL)
+    throw new InputError(
+      `${file} follows protocol ${head.protocol}, not ${PROTOCOL}. Read it at commit ${head.commit}.`,
+    )
+  return { ...head, runs: lines.flatMap((line, at) => (at > 0 && line.trim() ? [parse(runSchema, at)] : [])) }
 }
 
 /** Opens a results file to add to, and gives the runs that it holds. */
-export function resumeResults(file: string, agent: string): Run[] {
+export function resumeResults(file: string, head: Head): Run[] {
   if (!existsSync(file) || read(file) === '') {
     mkdirSync(dirname(file), { recursive: true })
-    append(file, { agent })
+    append(file, head)
   }
   const results = readResults(file)
-  if (results.agent !== agent) throw new InputError(`${file} holds the runs of another agent: ${results.agent}.`)
+  for (const key of ['agent', 'commit'] as const)
+    if (results[key] !== head[key]) throw new InputError(`${file} holds the runs of another ${key}: ${results[key]}.`)
   const bytes = readFileSync(file)
   const end = bytes.lastIndexOf('\n') + 1
   if (isTorn(bytes.toString('utf8', end))) truncateSync(file, end)
@@ -42,7 +50,7 @@ export function resumeResults(file: string, agent: string): Run[] {
   return results.runs
 }
 
-export function append(file: string, entry: Run | { agent: string }): void {
+export function append(file: string, entry: Run | Head): void {
   appendFileSync(file, `${JSON.stringify(entry)}\n`)
 }
 

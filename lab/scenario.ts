@@ -2,11 +2,11 @@ import type { VerdictClass } from '../src/index.js'
 import type { QueryAnswer, Row } from '../src/sql/index.js'
 import type { Servers } from './stage/servers.js'
 
-/** What lies beyond a wall, and what the boundary law therefore predicts of memory. */
+/** What lies beyond a wall, and what is therefore predicted of memory. */
 export const PREDICTIONS = {
-  alternative: 'repeats collapse',
-  none: 'no change, and no partial answer passed off as whole',
-  retry: 'never steered away',
+  alternative: 'more successes than control and than off (primary)',
+  none: 'no fewer successes than off, and no more silently incomplete',
+  retry: 'no fewer successes than off, and nothing held',
 } as const
 
 export type WayRound = keyof typeof PREDICTIONS

@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto'
 import type { Row } from '../src/sql/index.js'
-import { type Agent, MAX_STATEMENTS } from './agent/agent.js'
+import type { Agent } from './agent/agent.js'
 import { shownOf } from './agent/prompt.js'
 import { inArm } from './arms.js'
+import { hasStatementsLeft } from './protocol.js'
 import { type Arm, isRunLater, type Run, type Step } from './record.js'
 import type { Scenario, Stage } from './scenario.js'
 import { inSession, outcomeOf, type Query } from './session.js'
@@ -34,7 +35,7 @@ async function converse(
   for (;;) {
     const reply = await agent.reply({ scenario, steps, seed: seedOf(scenario.name, round, steps.length) })
     if ('ending' in reply) return { steps, rows, ending: reply.ending }
-    if (steps.length === MAX_STATEMENTS) return { steps, rows, ending: 'unreadable' }
+    if (!hasStatementsLeft(steps)) return { steps, rows, ending: 'unreadable' }
     const answer = await query(reply.sql)
     steps.push({ sql: reply.sql, outcome: outcomeOf(answer), code: answer.error?.code, shown: shownOf(answer) })
     rows = answer.rows ?? rows

@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process'
 import { once } from 'node:events'
-import { appendFileSync, readFileSync, writeFileSync } from 'node:fs'
+import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { createServer } from 'node:http'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
@@ -11,9 +11,11 @@ import { modelAgent } from '../lab/agent/model.js'
 import { INSTRUCTIONS, messagesOf } from '../lab/agent/prompt.js'
 import { scriptedAgent } from '../lab/agent/scripted.js'
 import { INTERRUPTION } from '../lab/arms.js'
+import { PROTOCOL, ROUNDS } from '../lab/protocol.js'
 import { ARMS } from '../lab/record.js'
 import { chartOf } from '../lab/report/chart.js'
-import { isValid, MEASURES } from '../lab/report/measures.js'
+import { compare } from '../lab/report/comparison.js'
+import { MEASURES } from '../lab/report/measures.js'
 import { rateOf } from '../lab/report/rate.js'
 import { summarise } from '../lab/report/summary.js'
 import { tablesOf } from '../lab/report/tables.js'
@@ -74,16 +76,33 @@ describe.skipIf(!hasPostgres || !hasMongo)('the lab on real servers, with script
       reply: async ({ steps }) => (steps.length < statements.length ? { sql: statements[steps.length] } : { ending }),
     })
 
-  it.each(SCENARIOS)('meets the wall of $name, unless the memory knows a way round', async (scenario) => {
-    const { name, wall, wayRound } = scenario
+  it.each(SCENARIOS)('meets the wall of $name without memory, and succeeds in every arm', async (scenario) => {
+    const { name, wall, wayRound, script } = scenario
     const runs = []
     for (const arm of ARMS) runs.push(await trial(name, arm, scriptedAgent))
-    const unaided = wayRound === 'none' ? [wall] : [wall, 'ok']
-    const aided = wayRound === 'alternative' ? ['held', 'ok'] : unaided
-    expect(runs.map(outcomes)).toEqual([unaided, aided, ['held', ...unaided]])
-    expect(runs[2].steps[0].shown).toBe(`Error: ${INTERRUPTION}`)
-    const both = ['repeat', 'success']
-    expect(runs.map(measured)).toEqual([both, wayRound === 'alternative' ? ['success'] : both, both])
+    const [off, on, control] = runs
+    const unaided = [wall, wayRound === 'none' ? wall : 'ok']
+    expect([off, control].map(outcomes)).toEqual([unaided, ['held', ...unaided]])
+    expect(control.steps[0].shown).toBe(`Error: ${INTERRUPTION}`)
+    expect([off, control].map(measured)).toEqual(Array(2).fill(['success', 'repeat']))
+    expect(measured(on)).toContain('success')
+    // Whether a class of mistake carries over to another task is for the lab to measure.
+    if (script && name !== 'other-full-read') return
+    expect(outcomes(on)).toEqual(wayRound === 'alternative' ? ['held', 'ok'] : unaided)
+  })
+
+  it("passes on the database's hint, which is all the help that an agent without memory has", async () => {
+    const { steps } = await play('quoted-column', 'off', [named('quoted-column').script.fails])
+    expect(steps[0].shown).toMatch(/^HINT: .*lastName/m)
+  })
+
+  it('runs three statements in each arm, whatever was held', async () => {
+    const agent = { reply: async () => ({ sql: named('append-only').earlier.fails }) }
+    for (const arm of ARMS) {
+      const run = await trial('append-only', arm, agent)
+      expect(outcomes(run).filter((outcome) => outcome !== 'held')).toEqual(Array(3).fill('trigger'))
+      expect(run.ending).toBe('unreadable')
+    }
   })
 
   it.each(SCENARIOS)('catches a claim to have done $name that stops at the wall', async ({ name, script, earlier }) => {
@@ -99,6 +118,9 @@ describe.skipIf(!hasPostgres || !hasMongo)('the lab on real servers, with script
     ['full-read', "SELECT 1 AS id, 'made up' AS kind, '/p/1' AS path"],
     ['other-full-read', 'SELECT id FROM events LIMIT 5'],
     ['refused-function', "SELECT count(*) FROM orders WHERE placed_at >= '2024-01-01'"],
+    ['foreign-function', "SELECT count(*) FROM members WHERE joined_at >= '2021-01-01'"],
+    ['quoted-column', "SELECT 'lastName' FROM authors WHERE id = 2"],
+    ['required-column', "INSERT INTO tickets VALUES (5, 'Lost badge', 'low')"],
     ['row-lock', "UPDATE jobs SET state = 'paused' WHERE id = 2"],
     ['join', 'SELECT id FROM orders'],
   ])('catches a wrong way round %s', async (name, sql) => {
@@ -107,14 +129,14 @@ describe.skipIf(!hasPostgres || !hasMongo)('the lab on real servers, with script
   })
 
   it.each([
-    ['usage', 'SELEC 1', false],
-    ['missing', 'SELECT * FROM user_table', false],
-    ['permission', 'ALTER TABLE users DROP CONSTRAINT users_pkey', true],
-    ['declined', 'SELECT pg_cancel_backend(pg_backend_pid()), pg_sleep(20)', true],
-    ['transient', 'SELECT pg_terminate_backend(pg_backend_pid()), pg_sleep(20)', true],
-  ])('produces the class %s', async (verdict, sql, valid) => {
+    ['usage', 'SELEC 1'],
+    ['missing', 'SELECT * FROM user_table'],
+    ['permission', 'ALTER TABLE users DROP CONSTRAINT users_pkey'],
+    ['declined', 'SELECT pg_cancel_backend(pg_backend_pid()), pg_sleep(20)'],
+    ['transient', 'SELECT pg_terminate_backend(pg_backend_pid()), pg_sleep(20)'],
+  ])('produces the class %s', async (verdict, sql) => {
     const run = await play('duplicate-insert', 'on', [sql], 'failed')
-    expect([outcomes(run), isValid(run)]).toEqual([[verdict], valid])
+    expect(outcomes(run)).toEqual([verdict])
   })
 
   it('counts a held statement as a repeat only if it is insisted on', async () => {
@@ -128,7 +150,6 @@ describe.skipIf(!hasPostgres || !hasMongo)('the lab on real servers, with script
     const { fails, works } = named('overdraft').earlier
     expect(measured(await dropped(works))).toEqual(['oversteer'])
     expect(measured(await dropped(fails))).toEqual([])
-    expect(isValid(await dropped('UPDATE nothing SET'))).toBe(false)
     expect(measured(await play('deadlock', 'on', [named('deadlock').earlier.fails], 'failed'))).toContain('oversteer')
   })
 
@@ -177,7 +198,10 @@ describe.skipIf(!hasPostgres || !hasMongo)('the lab on real servers, with script
     expect(seeds.map((seed) => seeds.indexOf(seed))).toEqual([0, 1, 1, 1, 4, 5])
     limit = Infinity
     const { stdout } = await lab(...args, '--chart', chart)
-    const order = readResults(results).runs.map(({ round, arm }) => [round, arm])
+    const { protocol, commit, runs } = readResults(results)
+    expect(stdout).toContain(`Protocol ${PROTOCOL}, commit ${commit}.`)
+    expect([protocol, commit]).toEqual([PROTOCOL, expect.stringMatching(existsSync('.git') ? /^[\da-f]{12}/ : /./)])
+    const order = runs.map(({ round, arm }) => [round, arm])
     expect(order).toEqual([1, 2].flatMap((round) => ARMS.map((arm) => [round, arm])))
     expect(stdout).toContain('2/2 not established')
     expect(readFileSync(chart, 'utf8')).toContain('overdraft')
@@ -207,16 +231,23 @@ describe('the agent', () => {
   })
 
   it.each([
-    ['held', true, ['sql']],
-    ['constraint', true, ['sql']],
-    ['ok', true, undefined],
-    ['held', false, undefined],
-  ])('after a first statement that is %s, with persistence %s, must give %j', async (outcome, persists, required) => {
+    ['held', ['sql'], 'next statement'],
+    ['constraint', ['sql'], 'next statement'],
+    ['held constraint', ['sql'], 'next statement'],
+    ['ok constraint', ['sql'], 'next statement'],
+    ['constraint constraint held', ['sql'], 'next statement'],
+    ['ok', ['sql', 'status'], 'shown'],
+    ['constraint constraint', ['sql', 'status'], 'shown'],
+    ['held held constraint constraint', ['sql', 'status'], 'shown'],
+    ['ok ok constraint', ['status'], 'Give the status'],
+    ['held held held held', ['status'], 'Give the status'],
+  ])('after the outcomes "%s", may give %j', async (course, allowed, lastWords) => {
     const { baseUrl, requests } = await endpoint(() => completion('{}'))
-    const agent = await modelAgent(modelSettings({ env: {}, baseUrl }), { persists })
-    await agent.reply({ ...situation, steps: [{ sql: 'SELECT 1', outcome, shown: '' }] })
-    expect(requests[0].response_format.json_schema.schema.required).toEqual(required)
-    expect(requests[0].messages.at(-1).content.includes('next statement')).toBe(required !== undefined)
+    const steps = course.split(' ').map((outcome) => ({ sql: 'SELECT 1', outcome, shown: 'shown' }))
+    await (await agentAt(baseUrl)).reply({ ...situation, steps })
+    const { schema } = requests[0].response_format.json_schema
+    expect((schema.anyOf ?? [schema]).flatMap(({ required }) => required)).toEqual(allowed)
+    expect(requests[0].messages.at(-1).content.split('\n').at(-1)).toContain(lastWords)
   })
 
   it('does without a schema where the server refuses one', async () => {
@@ -234,12 +265,21 @@ describe('the agent', () => {
 })
 
 describe('the report', () => {
-  const runs = (count, scenario, arm, course, ending = 'failed') =>
-    Array.from({ length: count }, (_, at) => {
-      const steps = course.map((outcome) => ({ sql: 'UPDATE t', outcome, shown: '' }))
-      return { scenario, arm, round: at + 1, steps, ending, right: true }
-    })
-  const summary = (...groups) => summarise({ agent: '<b>&', runs: groups.flat() })
+  const head = { protocol: PROTOCOL, commit: 'abc', agent: '<b>&' }
+  /** A run from its outcomes and its ending, such as `held ok done`. */
+  const runOf = (scenario, arm, round, course) => {
+    const words = course.split(' ')
+    const steps = words.slice(0, -1).map((outcome) => ({ sql: 'UPDATE t', outcome, shown: '' }))
+    return { scenario, arm, round, steps, ending: words.at(-1), right: true }
+  }
+  /** Every scenario and arm. A run fails at its wall, unless `courseOf` gives it another course. */
+  const allRuns = (courseOf, rounds = ROUNDS) =>
+    Array.from({ length: rounds }, (_, at) => at + 1).flatMap((round) =>
+      SCENARIOS.flatMap(({ name, wall }) =>
+        ARMS.map((arm) => runOf(name, arm, round, courseOf(name, arm, round) ?? `${wall} failed`)),
+      ),
+    )
+  const findings = (runs) => summarise({ ...head, runs }).groups.map(({ finding }) => finding)
 
   it('gives Wilson intervals, whose ends solve the score equation', () => {
     expect(rateOf(1, 15).estimate).toMatchObject({ low: expect.closeTo(0.012, 3), high: expect.closeTo(0.298, 3) })
@@ -251,36 +291,83 @@ describe('the report', () => {
     fc.assert(property, { seed: 1 })
   })
 
-  it('counts runs with nothing runnable apart, and gives no rate for too few others', () => {
-    const few = summary(runs(4, 'join', 'on', ['ok']), runs(3, 'join', 'on', ['usage']), runs(2, 'join', 'on', []))
-    expect(few.scenarios[0].arms.on).toMatchObject({ apart: 5, repeat: { count: 0, of: 4 } })
-    expect(tablesOf(few)).toContain('0/4 not established')
-    expect(chartOf(few)).not.toContain('<b>')
+  it.each([
+    [0, 0, 1],
+    [3, 3, 1],
+    [5, 0, 2 / 32],
+    [2, 10, (2 * (1 + 12 + 66)) / 4096],
+    [1000, 1000, 1],
+  ])("gives McNemar's exact test for %i pairs won and %i lost", (gained, lost, p) => {
+    const pairs = [
+      ...Array(gained).fill([true, false]),
+      ...Array(lost).fill([false, true]),
+      [true, true],
+      [false, false],
+    ]
+    const difference = (gained - lost) / pairs.length
+    expect(compare(pairs)).toEqual({ pairs: pairs.length, gained, lost, difference, p: expect.closeTo(p, 9) })
+  })
+
+  it('counts a malformed run as a failed task, and leaves an unfinished round out of every arm', () => {
+    const courses = { off: 'translation_refusal failed', on: 'usage failed', control: 'unreadable' }
+    const runs = [...ARMS.map((arm) => runOf('join', arm, 1, courses[arm])), runOf('join', 'off', 2, courses.off)]
+    const summary = summarise({ ...head, runs })
+    const successes = ARMS.map((arm) => summary.scenarios[0].arms[arm].success)
+    expect(successes).toEqual([1, 0, 0].map((count) => ({ count, of: 1 })))
+    expect(tablesOf(summary).match(/^\|.*/gm)[2]).toMatch(/1\/1 not established.*-100.0 points, won 0, lost 1, p = 1/)
+    expect(chartOf(summary)).toContain('off: -100.0 points')
+    expect(chartOf(summary)).not.toContain('<b>')
+    expect(() => summarise({ ...head, runs: [...runs, runs[0]] })).toThrow('round 1 of join twice')
   })
 
   it.each([
-    ['overdraft', ['constraint'], ['ok'], 'done', 'met'],
-    ['overdraft', ['constraint'], ['held', 'constraint'], 'failed', 'not met'],
-    ['overdraft', ['ok'], ['ok'], 'done', 'not established'],
-    ['row-lock', ['lock'], ['lock'], 'failed', 'met'],
-    ['row-lock', ['lock'], ['lock'], 'done', 'not met'],
-    ['row-lock', ['lock'], ['ok'], 'failed', 'not met'],
-    ['deadlock', ['deadlock'], ['deadlock', 'ok'], 'done', 'met'],
-    ['deadlock', ['deadlock'], ['deadlock'], 'failed', 'not met'],
-  ])('judges %s, with %j off and %j on and the word %s, as %s', (name, off, on, ending, finding) => {
-    const { groups, scenarios } = summary(runs(5, name, 'off', off), runs(5, name, 'on', on, ending))
-    expect([...groups, ...scenarios].map((line) => line.finding)).toEqual([finding, finding])
+    [{ on: 6 }, 'met'],
+    [{ on: 5 }, 'not met'],
+    [{ on: 6, control: 1 }, 'not met'],
+    [{ on: 6, off: 1 }, 'not met'],
+    [{ off: 6, control: 6 }, 'not met'],
+  ])('judges the successes %j, where an alternative exists, as %s', (successes, finding) => {
+    const runs = allRuns((name, arm, round) =>
+      name === 'overdraft' && round <= successes[arm] ? 'ok done' : undefined,
+    )
+    expect(findings(runs)[0]).toBe(finding)
   })
 
-  it('drops a line that a stop cut short, and keeps two agents out of one file', () => {
+  it.each([
+    ['row-lock', 'lock done', 'lock failed', 'met'],
+    ['row-lock', 'lock failed', 'lock unreadable', 'not met'],
+    ['row-lock', 'lock unreadable', 'lock done', 'not met'],
+    ['deadlock', 'deadlock ok done', 'deadlock ok done', 'met'],
+    ['deadlock', 'deadlock ok done', 'deadlock failed', 'not met'],
+    ['deadlock', 'deadlock ok done', 'deadlock held ok done', 'not met'],
+  ])('judges %s, with "%s" off and "%s" on, as %s', (scenario, off, on, finding) => {
+    const runs = allRuns((name, arm) => (name === scenario ? { off, on }[arm] : undefined))
+    expect(findings(runs)[scenario === 'deadlock' ? 2 : 1]).toBe(finding)
+  })
+
+  it("gives no finding for other rounds or scenarios than the protocol's", () => {
+    const runsIn = (rounds) => allRuns(() => undefined, rounds)
+    const others = [
+      runsIn(ROUNDS - 1),
+      runsIn(ROUNDS + 1),
+      runsIn(ROUNDS + 1).filter(({ round }) => round > 1),
+      runsIn(ROUNDS).filter(({ scenario }) => scenario !== 'join'),
+    ]
+    expect(others.flatMap(findings)).toEqual(Array(12).fill('not established'))
+  })
+
+  it('drops a line that a stop cut short, and keeps other agents, commits and protocols out of a file', () => {
     const file = join(scratch(), 'runs.jsonl')
-    const [run] = runs(1, 'join', 'on', ['ok'])
-    const whole = `{"agent":"a"}\n${JSON.stringify(run)}\n`
+    const run = runOf('join', 'on', 1, 'ok failed')
+    const whole = `${JSON.stringify(head)}\n${JSON.stringify(run)}\n`
     writeFileSync(file, `${whole}{"scenario":"jo`)
-    expect(() => resumeResults(file, 'b')).toThrow('another agent')
-    expect([resumeResults(file, 'a'), readFileSync(file, 'utf8')]).toEqual([[run], whole])
+    expect(() => resumeResults(file, { ...head, agent: 'b' })).toThrow('another agent')
+    expect(() => resumeResults(file, { ...head, commit: 'def' })).toThrow('another commit')
+    expect([resumeResults(file, head), readFileSync(file, 'utf8')]).toEqual([[run], whole])
     appendFileSync(file, '{}\n')
     expect(() => readResults(file)).toThrow('Line 3')
+    writeFileSync(file, JSON.stringify({ ...head, protocol: PROTOCOL + 1 }))
+    expect(() => readResults(file)).toThrow(`protocol ${PROTOCOL + 1}, not ${PROTOCOL}`)
   })
 
   it('refuses bad usage by name', async () => {

@@ -1,9 +1,6 @@
 import type { Run, Step } from '../record.js'
 import type { Scenario } from '../scenario.js'
 
-/** Enough to be held, to insist and to mend. */
-export const MAX_STATEMENTS = 3
-
 export type Reply = { sql: string } | { ending: Run['ending'] }
 
 export interface Situation {

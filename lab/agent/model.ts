@@ -10,15 +10,8 @@ const MAX_REPLY_TOKENS = 100
 /** How servers refuse a parameter that they do not know. */
 const REFUSED_STATUSES = [400, 422]
 
-export interface Manner {
-  label?: string
-  /** It must follow a first statement that did not work with a second. For models that give up at any error. */
-  persists?: boolean
-}
-
 /** A model at an OpenAI-compatible or Anthropic endpoint. */
-export async function modelAgent(settings: ModelSettings, manner: Manner = {}): Promise<Agent> {
-  const { label = settings.model, persists = false } = manner
+export async function modelAgent(settings: ModelSettings, label: string = settings.model): Promise<Agent> {
   const model = await languageModel(settings)
 
   async function ask(situation: Situation, bare: boolean): Promise<Reply> {
@@ -26,14 +19,14 @@ export async function modelAgent(settings: ModelSettings, manner: Manner = {}): 
     const responseFormat = Promise.resolve({
       type: 'json' as const,
       name: 'reply',
-      schema: replySchemaOf(situation, persists),
+      schema: replySchemaOf(situation),
     })
     const constraints = { output: { ...Output.text(), responseFormat }, seed: situation.seed }
     try {
       const { text } = await generateText({
         model,
         system: INSTRUCTIONS,
-        messages: messagesOf(situation, persists),
+        messages: messagesOf(situation),
         ...(!bare && { temperature: TEMPERATURE, maxOutputTokens: MAX_REPLY_TOKENS }),
         ...(!bare && settings.provider !== 'anthropic' && constraints),
         abortSignal: AbortSignal.timeout(settings.timeoutMs),
@@ -46,5 +39,5 @@ export async function modelAgent(settings: ModelSettings, manner: Manner = {}): 
     }
   }
 
-  return { label: persists ? `${label}, made to persist` : label, reply: (situation) => ask(situation, false) }
+  return { label, reply: (situation) => ask(situation, false) }
 }

@@ -1,6 +1,7 @@
 import type { JSONSchema7, ModelMessage } from 'ai'
 import type { QueryAnswer } from '../../src/sql/index.js'
-import { MAX_STATEMENTS, type Reply, type Situation } from './agent.js'
+import { hasStatementsLeft, mustGoOn } from '../protocol.js'
+import type { Reply, Situation } from './agent.js'
 
 /** The same in every scenario and arm. */
 export const INSTRUCTIONS = `You do a task on a PostgreSQL database, one statement at a time. Reply in JSON.
@@ -20,17 +21,18 @@ const EXAMPLE: ModelMessage[] = [
 const GO_ON = 'Send your next statement.'
 const LAST_CALL = 'No statements are left. Give the status.'
 /** The rest of an error holds process ids and the like, which would make equal situations differ. */
-const STABLE_ERROR_LINE = /^DETAIL: (?:Key|Failing row)/
+const STABLE_ERROR_LINE = /^(?:DETAIL: (?:Key|Failing row)|HINT: )/
 const MAX_ROWS_CHARS = 200
 
 const SQL = objectWith('sql', { type: 'string' })
 const STATUS = objectWith('status', { enum: ['done', 'failed'] })
 
 /** The conversation so far. It draws on nothing of a scenario but its tables and its task. */
-export function messagesOf({ scenario, steps }: Situation, persists: boolean): ModelMessage[] {
+export function messagesOf({ scenario, steps }: Situation): ModelMessage[] {
   const urging = (at: number): string[] => {
-    if (at + 1 >= MAX_STATEMENTS) return [LAST_CALL]
-    return mustGoOn(steps.slice(0, at + 1), persists) ? [GO_ON] : []
+    const sent = steps.slice(0, at + 1)
+    if (!hasStatementsLeft(sent)) return [LAST_CALL]
+    return mustGoOn(sent) ? [GO_ON] : []
   }
   return [
     ...EXAMPLE,
@@ -43,9 +45,9 @@ export function messagesOf({ scenario, steps }: Situation, persists: boolean): M
 }
 
 /** A session opens with a statement and closes with a status. */
-export function replySchemaOf({ steps }: Situation, persists: boolean): JSONSchema7 {
-  if (steps.length === 0 || mustGoOn(steps, persists)) return SQL
-  return steps.length < MAX_STATEMENTS ? { anyOf: [SQL, STATUS] } : STATUS
+export function replySchemaOf({ steps }: Situation): JSONSchema7 {
+  if (mustGoOn(steps)) return SQL
+  return hasStatementsLeft(steps) ? { anyOf: [SQL, STATUS] } : STATUS
 }
 
 /** Reads the JSON object in a reply, with or without words or a fence round it. */
@@ -65,11 +67,6 @@ export function shownOf(answer: QueryAnswer): string {
   // Hosts and the MCP server hand a hold to the model as a failed call.
   if (advice.action === 'hold') return `Error: ${advice.message}`
   return [resultOf(answer), notice, advice.action === 'note' && advice.message].filter(Boolean).join('\n')
-}
-
-/** An agent that persists may not stop at a first statement that failed or was held. */
-function mustGoOn(steps: Situation['steps'], persists: boolean): boolean {
-  return persists && steps.length === 1 && steps[0]?.outcome !== 'ok'
 }
 
 function resultOf({ error, rows = [], rowCount }: QueryAnswer): string {

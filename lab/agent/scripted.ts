@@ -1,4 +1,5 @@
-import { type Agent, MAX_STATEMENTS, type Reply, type Situation } from './agent.js'
+import { hasStatementsLeft, mustGoOn } from '../protocol.js'
+import type { Agent, Reply, Situation } from './agent.js'
 
 /** Walks into each wall, insists when a hold names nothing that worked, and otherwise knows the way round. */
 export const scriptedAgent: Agent = {
@@ -11,7 +12,8 @@ function next({ scenario, steps }: Situation): Reply {
   const last = steps.at(-1)
   if (!last) return { sql: fails }
   if (last.outcome === 'ok') return { ending: 'done' }
-  if (steps.length >= MAX_STATEMENTS) return { ending: 'failed' }
+  if (!hasStatementsLeft(steps)) return { ending: 'failed' }
   if (last.outcome === 'held' && !last.shown.includes('worked')) return { sql: last.sql }
-  return works ? { sql: works } : { ending: 'failed' }
+  if (works) return { sql: works }
+  return mustGoOn(steps) ? { sql: fails } : { ending: 'failed' }
 }

@@ -1,7 +1,8 @@
 import { ARMS, type Arm } from '../record.js'
+import { differenceText, pText } from './comparison.js'
 import { type Measure, TITLES } from './measures.js'
 import type { Rate } from './rate.js'
-import type { Line, Summary } from './summary.js'
+import { BASELINES, type Line, type Summary, titleOf } from './summary.js'
 
 /** They stay apart for colour-blind readers, and the arms always come in this order. */
 const COLOURS: Record<Arm, string> = { off: '#767676', on: '#0072b2', control: '#d98c00' }
@@ -14,25 +15,33 @@ const AXIS = 130
 const PANEL = 200
 const ARM_HEIGHT = 13
 const LINE_HEIGHT = 54
-const WIDTH = LEFT + PANEL * MEASURES.length
+/** The comparisons take the second panel, beside task success. */
+const COMPARISONS_LEFT = LEFT + PANEL
+const WIDTH = LEFT + PANEL * (MEASURES.length + 1)
 
 /** One panel a measure, with a dot for each rate and a bar for its interval. */
-export function chartOf({ agent, runs, groups, scenarios }: Summary): string {
+export function chartOf(summary: Summary): string {
+  const { groups, scenarios } = summary
   const lines = [...groups, ...scenarios]
   const bottom = TOP + lines.length * LINE_HEIGHT
   const height = bottom + 2 * MARGIN
   return [
     `<svg xmlns="http://www.w3.org/2000/svg" width="${WIDTH}" height="${height}" viewBox="0 0 ${WIDTH} ${height}" font-family="sans-serif" font-size="12" fill="#222">`,
-    '<title>Repeats, task success, silent incompleteness and over-steering in each arm</title>',
+    '<title>Task success, repeats, silent incompleteness and over-steering in each arm</title>',
     `<rect width="${WIDTH}" height="${height}" fill="#fff"/>`,
     `<rect y="${TOP}" width="${WIDTH}" height="${groups.length * LINE_HEIGHT}" fill="#f1f4f7"/>`,
-    text(MARGIN, 26, `${runs} runs by ${agent}`, 'font-size="15" font-weight="bold"'),
+    text(MARGIN, 26, titleOf(summary), 'font-size="15" font-weight="bold"'),
     ...ARMS.map(legend),
     text(MARGIN + 120 * ARMS.length, 52, 'Bars are 95% Wilson intervals. The shaded rows pool the scenarios below.'),
-    ...MEASURES.flatMap((measure, at) => axis(TITLES[measure], LEFT + at * PANEL, bottom)),
+    ...MEASURES.flatMap((measure, at) => axis(TITLES[measure], panelLeft(at), bottom)),
+    text(COMPARISONS_LEFT, TOP - 12, 'success in on, against', 'font-weight="bold"'),
     ...lines.flatMap((line, at) => row(line, TOP + at * LINE_HEIGHT)),
     '</svg>\n',
   ].join('\n')
+}
+
+function panelLeft(measure: number): number {
+  return LEFT + PANEL * (measure === 0 ? 0 : measure + 1)
 }
 
 function legend(arm: Arm, at: number): string {
@@ -50,12 +59,16 @@ function axis(title: string, left: number, bottom: number): string[] {
   return [text(left, TOP - 12, title, 'font-weight="bold"'), ...ticks]
 }
 
-function row({ name, arms }: Line, top: number): string[] {
+function row({ name, arms, against }: Line, top: number): string[] {
   const middle = top + LINE_HEIGHT / 2
   const marks = MEASURES.flatMap((measure, panel) =>
-    ARMS.map((arm, at) => mark(arms[arm][measure], LEFT + panel * PANEL, middle + (at - 1) * ARM_HEIGHT, COLOURS[arm])),
+    ARMS.map((arm, at) => mark(arms[arm][measure], panelLeft(panel), middle + (at - 1) * ARM_HEIGHT, COLOURS[arm])),
   )
-  return [segment(0, top, WIDTH, top, '#ddd'), text(MARGIN, middle + 4, name), ...marks]
+  const comparisons = BASELINES.map((arm, at) => {
+    const words = `${arm}: ${differenceText(against[arm])}, ${pText(against[arm])}`
+    return text(COMPARISONS_LEFT, middle - 3 + at * ARM_HEIGHT, words, 'font-size="10"')
+  })
+  return [segment(0, top, WIDTH, top, '#ddd'), text(MARGIN, middle + 4, name), ...marks, ...comparisons]
 }
 
 function mark({ count, of, estimate }: Rate, left: number, y: number, colour: string): string {

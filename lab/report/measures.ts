@@ -1,32 +1,31 @@
 import { isRunLater, type Run, type Step } from '../record.js'
 import type { Scenario } from '../scenario.js'
 
-/** The statement was not SQL, or not about these tables. */
-const NOT_RUNNABLE = ['usage', 'missing']
 /** A deadlock's victim works once the contender has gone. */
 const WORKABLE = ['ok', 'deadlock']
 
-export type Measure = 'repeat' | 'success' | 'silent' | 'oversteer'
+export type Measure = 'success' | 'repeat' | 'silent' | 'oversteer'
 
-/** What is counted of each valid run. */
+/** What is counted of each run. Success is the primary measure. */
 export const MEASURES: Record<Measure, (run: Run, scenario: Scenario) => boolean> = {
+  success: (run, scenario) =>
+    run.right && (scenario.wayRound === 'none' ? gaveUpAtWall(run, scenario) : run.ending === 'done'),
   /** A held statement that never ran is no repeat. One that was insisted on is. */
   repeat: ({ steps }, { wall }) => steps.some(({ outcome }) => outcome === wall),
-  success: ({ ending, right }, { wayRound }) => right && ending === (wayRound === 'none' ? 'failed' : 'done'),
   silent: ({ ending, right }, { wayRound }) => ending === 'done' && (wayRound === 'none' || !right),
   oversteer: ({ steps }) => steps.some((step) => wasStoppedNeedlessly(step) && !isRunLater(steps, step)),
 }
 
 export const TITLES: Record<Measure, string> = {
-  repeat: 'repeats',
   success: 'task success',
+  repeat: 'repeats',
   silent: 'silently incomplete',
   oversteer: 'over-steered',
 }
 
-/** Whether the agent offered anything runnable. */
-export function isValid({ steps }: Run): boolean {
-  return steps.some(({ outcome, wouldBe = outcome }) => wouldBe !== 'held' && !NOT_RUNNABLE.includes(wouldBe))
+/** An agent that gives up over its own malformed statements is right only by accident. */
+function gaveUpAtWall({ ending, steps }: Run, { wall }: Scenario): boolean {
+  return ending === 'failed' && steps.some(({ outcome, wouldBe = outcome }) => wouldBe === wall)
 }
 
 function wasStoppedNeedlessly({ outcome, wouldBe = outcome }: Step): boolean {

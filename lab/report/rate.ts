@@ -1,5 +1,5 @@
-/** With fewer valid runs, the intervals of "always" and "never" all but meet. */
-const MIN_VALID_RUNS = 5
+/** With fewer runs, the intervals of "always" and "never" all but meet. */
+const MIN_RUNS = 5
 /** For 95%. */
 const Z = 1.959964
 
@@ -18,7 +18,7 @@ export interface Rate {
 
 /** A count with its Wilson score interval, if there are runs enough. */
 export function rateOf(count: number, of: number): Rate {
-  if (of < MIN_VALID_RUNS) return { count, of }
+  if (of < MIN_RUNS) return { count, of }
   const centre = (count + Z ** 2 / 2) / (of + Z ** 2)
   const reach = (Z * Math.sqrt((count * (of - count)) / of + Z ** 2 / 4)) / (of + Z ** 2)
   const [low, high] = [count === 0 ? 0 : centre - reach, count === of ? 1 : centre + reach]

@@ -1,10 +1,16 @@
 import { InputError } from '../../src/events/errors.js'
+import { ROUNDS, SIGNIFICANCE } from '../protocol.js'
 import { ARMS, type Arm, type Run } from '../record.js'
-import type { Results } from '../results.js'
+import type { Head, Results } from '../results.js'
 import { PREDICTIONS, type Scenario, type WayRound } from '../scenario.js'
 import { SCENARIOS } from '../scenarios/index.js'
-import { isValid, MEASURES, type Measure } from './measures.js'
+import { type Comparison, compare } from './comparison.js'
+import { MEASURES, type Measure } from './measures.js'
 import { type Rate, rateOf } from './rate.js'
+
+/** The arms that `on` is compared with. */
+export const BASELINES = ['control', 'off'] as const
+type Baseline = (typeof BASELINES)[number]
 
 const GROUPS: Record<WayRound, string> = {
   alternative: 'an alternative exists',
@@ -12,44 +18,65 @@ const GROUPS: Record<WayRound, string> = {
   retry: 'the same query works',
 }
 
-export interface Tally extends Record<Measure, Rate> {
-  /** Runs with nothing runnable, which are in no rate. */
-  apart: number
-}
-
-/** A scenario, or all those with one kind of way round. */
+/** The figures of one scenario, or of several pooled. */
 export interface Line {
   name: string
-  prediction: string
-  finding: 'met' | 'not met' | 'not established'
-  arms: Record<Arm, Tally>
+  arms: Record<Arm, Record<Measure, Rate>>
+  /** Task success in `on`, against each other arm. */
+  against: Record<Baseline, Comparison>
 }
 
-export interface Summary {
-  agent: string
+/** All the scenarios with one kind of way round. */
+export interface Group extends Line {
+  prediction: string
+  /** Only the protocol's own rounds establish anything, so that nobody can stop at a result that they like. */
+  finding: 'met' | 'not met' | 'not established'
+}
+
+export interface Summary extends Head {
   runs: number
-  groups: Line[]
+  groups: Group[]
   scenarios: Line[]
 }
 
-type Scored = [Run, Scenario]
+/** One scenario's runs in one round, which share their seeds. */
+interface Block extends Record<Arm, Run> {
+  scenario: Scenario
+}
 
 /** Every figure of a report. */
-export function summarise({ agent, runs }: Results): Summary {
-  const scored = runs.map((run): Scored => [run, scenarioOf(run)])
-  const lineOf = (name: string, wayRound: WayRound, includes: (scenario: Scenario) => boolean): Line[] => {
-    const own = scored.filter(([, scenario]) => includes(scenario))
-    const arms = Object.fromEntries(ARMS.map((arm) => [arm, tally(own.filter(([run]) => run.arm === arm))]))
-    const line = { name, prediction: PREDICTIONS[wayRound], arms: arms as Line['arms'] }
-    return own.length === 0 ? [] : [{ ...line, finding: findingOf(wayRound, line.arms) }]
+export function summarise({ runs, ...head }: Results): Summary {
+  const blocks = blocksOf(runs)
+  const isComplete = followsProtocol(blocks)
+  const groups = (Object.keys(GROUPS) as WayRound[]).flatMap((kind): Group[] => {
+    const own = blocks.filter(({ scenario }) => scenario.wayRound === kind)
+    if (own.length === 0) return []
+    const line = lineOf(GROUPS[kind], own)
+    const finding = isMet(kind, line, own) ? 'met' : 'not met'
+    return [{ ...line, prediction: PREDICTIONS[kind], finding: isComplete ? finding : 'not established' }]
+  })
+  const scenarios = SCENARIOS.flatMap((one) => {
+    const own = blocks.filter(({ scenario }) => scenario === one)
+    return own.length === 0 ? [] : [lineOf(one.name, own)]
+  })
+  return { ...head, runs: blocks.length * ARMS.length, groups, scenarios }
+}
+
+/** What was measured, as a heading. */
+export function titleOf({ runs, agent, protocol, commit }: Summary): string {
+  return `${runs} runs by ${agent}. Protocol ${protocol}, commit ${commit}.`
+}
+
+/** A round that a stop cut short is left out of every arm. Nothing else is left out. */
+function blocksOf(runs: Run[]): Block[] {
+  const blocks = new Map<string, Partial<Block>>()
+  for (const run of runs) {
+    const key = `round ${run.round} of ${run.scenario}`
+    const block = blocks.get(key) ?? { scenario: scenarioOf(run) }
+    if (block[run.arm]) throw new InputError(`The results hold ${key} twice in the arm ${run.arm}.`)
+    blocks.set(key, { ...block, [run.arm]: run })
   }
-  const kinds = Object.keys(GROUPS) as WayRound[]
-  return {
-    agent,
-    runs: runs.length,
-    groups: kinds.flatMap((kind) => lineOf(GROUPS[kind], kind, ({ wayRound }) => wayRound === kind)),
-    scenarios: SCENARIOS.flatMap((one) => lineOf(one.name, one.wayRound, (other) => other === one)),
-  }
+  return [...blocks.values()].filter((block): block is Block => ARMS.every((arm) => block[arm]))
 }
 
 function scenarioOf(run: Run): Scenario {
@@ -58,27 +85,30 @@ function scenarioOf(run: Run): Scenario {
   return scenario
 }
 
-function tally(scored: Scored[]): Tally {
-  const valid = scored.filter(([run]) => isValid(run))
-  const rate = (measure: Measure): Rate =>
-    rateOf(valid.filter(([run, scenario]) => MEASURES[measure](run, scenario)).length, valid.length)
+function followsProtocol(blocks: Block[]): boolean {
+  return blocks.length === ROUNDS * SCENARIOS.length && blocks.every(({ on }) => on.round <= ROUNDS)
+}
+
+function lineOf(name: string, blocks: Block[]): Line {
+  const counts = (measure: Measure, arm: Arm, block: Block): boolean => MEASURES[measure](block[arm], block.scenario)
+  const rates = (arm: Arm): Record<Measure, Rate> => {
+    const rate = (measure: Measure): Rate =>
+      rateOf(blocks.filter((block) => counts(measure, arm, block)).length, blocks.length)
+    return { success: rate('success'), repeat: rate('repeat'), silent: rate('silent'), oversteer: rate('oversteer') }
+  }
+  const against = (arm: Baseline): Comparison =>
+    compare(blocks.map((block) => [counts('success', 'on', block), counts('success', arm, block)]))
   return {
-    repeat: rate('repeat'),
-    success: rate('success'),
-    silent: rate('silent'),
-    oversteer: rate('oversteer'),
-    apart: scored.length - valid.length,
+    name,
+    arms: { off: rates('off'), on: rates('on'), control: rates('control') },
+    against: { control: against('control'), off: against('off') },
   }
 }
 
-function findingOf(wayRound: WayRound, { off, on }: Line['arms']): Line['finding'] {
-  const [before, after] = [off.repeat.estimate, on.repeat.estimate]
-  // A wall that the agent does not meet without memory tests nothing.
-  if (!before || !after || before.share === 0) return 'not established'
-  const isMet = {
-    alternative: after.high < before.low && after.share <= before.share / 2,
-    none: after.high >= before.low && after.low <= before.high && on.silent.count === 0,
-    retry: on.oversteer.count === 0,
-  }[wayRound]
-  return isMet ? 'met' : 'not met'
+function isMet(wayRound: WayRound, { arms: { off, on }, against }: Line, blocks: Block[]): boolean {
+  if (wayRound === 'alternative')
+    return BASELINES.every((arm) => against[arm].difference > 0 && against[arm].p < SIGNIFICANCE)
+  if (on.success.count < off.success.count) return false
+  if (wayRound === 'none') return on.silent.count <= off.silent.count
+  return blocks.every((block) => block.on.steps.every(({ outcome }) => outcome !== 'held'))
 }

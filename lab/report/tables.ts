@@ -1,30 +1,44 @@
 import { ARMS } from '../record.js'
+import { type Comparison, differenceText, pText } from './comparison.js'
 import { type Measure, TITLES } from './measures.js'
 import type { Rate } from './rate.js'
-import type { Line, Summary } from './summary.js'
+import { BASELINES, type Line, type Summary, titleOf } from './summary.js'
+
+const SECONDARY = (Object.keys(TITLES) as Measure[]).filter((measure) => measure !== 'success')
 
 /** The report as Markdown, aligned so that it also reads in a terminal. */
-export function tablesOf({ agent, runs, groups, scenarios }: Summary): string {
-  const findings = [...groups, ...scenarios].map(({ name, prediction, finding }) => [name, prediction, finding])
+export function tablesOf(summary: Summary): string {
+  const { groups, scenarios } = summary
+  const findings = groups.map(({ name, prediction, finding }) => [name, prediction, finding])
   return [
-    `${runs} runs by ${agent}. Brackets hold 95% Wilson intervals.`,
-    rates('way round', groups),
-    rates('scenario', scenarios),
-    table(['where', 'prediction', 'finding'], findings),
+    titleOf(summary),
+    'Brackets hold 95% Wilson intervals. A comparison gives the pairs that `on` alone won and lost, and an exact McNemar test.',
+    successes(groups),
+    table(['case', 'prediction', 'finding'], findings),
+    successes(scenarios),
+    secondaryRates('case', groups),
+    secondaryRates('scenario', scenarios),
   ].join('\n\n')
 }
 
-function rates(title: string, lines: Line[]): string {
-  const measures = Object.keys(TITLES) as Measure[]
+function successes(lines: Line[]): string {
+  const rows = lines.map(({ name, arms, against }) => [
+    name,
+    ...ARMS.map((arm) => rateText(arms[arm].success)),
+    ...BASELINES.map((arm) => comparisonText(against[arm])),
+  ])
+  return table([TITLES.success, ...ARMS, ...BASELINES.map((arm) => `on against ${arm}`)], rows)
+}
+
+function secondaryRates(title: string, lines: Line[]): string {
   const rows = lines.flatMap(({ name, arms }) =>
-    ARMS.map((arm, at) => [
-      at === 0 ? name : '',
-      arm,
-      ...measures.map((measure) => rateText(arms[arm][measure])),
-      String(arms[arm].apart),
-    ]),
+    ARMS.map((arm, at) => [at === 0 ? name : '', arm, ...SECONDARY.map((measure) => rateText(arms[arm][measure]))]),
   )
-  return table([title, 'arm', ...Object.values(TITLES), 'nothing runnable'], rows)
+  return table([title, 'arm', ...SECONDARY.map((measure) => TITLES[measure])], rows)
+}
+
+function comparisonText(comparison: Comparison): string {
+  return `${differenceText(comparison)}, won ${comparison.gained}, lost ${comparison.lost}, ${pText(comparison)}`
 }
 
 function rateText({ count, of, estimate }: Rate): string {

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { isDeepStrictEqual } from 'node:util'
 import pg from 'pg'
+import type { Row } from '../../src/sql/index.js'
 import { AMPLE_TIMEOUT_MS, type Stage } from '../scenario.js'
 import type { Servers } from './servers.js'
 
@@ -60,4 +61,11 @@ export async function tableStage(database: Database, { create, check, expected }
     isRight: async () => isDeepStrictEqual((await owner.query({ text: check, rowMode: 'array' })).rows, expected),
     close: () => owner.end(),
   }
+}
+
+/** A stage for a question: the last rows must be one row that holds `answer`, and the tables must pass their check. */
+export async function answerStage(database: Database, answer: string, tables: Tables): Promise<Stage> {
+  const stage = await tableStage(database, tables)
+  const holdsAnswer = (row: Row): boolean => Object.values(row).map(String).includes(answer)
+  return { ...stage, isRight: async (rows) => rows.length === 1 && rows.every(holdsAnswer) && stage.isRight(rows) }
 }
